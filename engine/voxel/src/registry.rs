@@ -1,0 +1,249 @@
+//! Node definitions by id and by name.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{Blend, ContentId, Face, Faces, Light, LightPassage, Node, NodeBox, NodeDef, Shape};
+
+/// Names that one world can ever hold. Past it, the world refuses to open with more.
+pub const NODE_TYPES_MAX: usize = 1 << 16;
+
+/// A world's names, by id. It only grows, so a stored id never changes its meaning.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NameTable(Vec<String>);
+
+impl Default for NameTable {
+    fn default() -> Self {
+        Self(vec!["air".to_owned(), "ignore".to_owned()])
+    }
+}
+
+impl NameTable {
+    /// `unknown` for an id that was never given out.
+    pub fn name(&self, id: ContentId) -> &str {
+        self.0.get(usize::from(id.0)).map_or("unknown", String::as_str)
+    }
+}
+
+bitflags::bitflags! {
+    /// What kernels ask about a node, in one table lookup.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct NodeFlags: u8 {
+        const PASSES_LIGHT = 1;
+        const PASSES_SUN = 1 << 1;
+        const SOLID = 1 << 2;
+        /// Solid, and collides as the whole cube.
+        const FULL_COLLISION = 1 << 3;
+        /// Hides whatever is behind it.
+        const OPAQUE_CUBE = 1 << 4;
+        const LIQUID = 1 << 5;
+        const CLIMBABLE = 1 << 6;
+        const POINTABLE = 1 << 7;
+    }
+}
+
+/// Why a set of definitions cannot be used.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RegistryError {
+    #[error("node {0:?} is defined twice")]
+    Duplicate(String),
+    #[error("node {0:?} glows brighter than {max}", max = Light::LAMP_LEVEL_MAX)]
+    TooBright(String),
+    #[error("a world holds at most {NODE_TYPES_MAX} kinds of node")]
+    TooMany,
+}
+
+/// Answers for every possible id, so that no stored or received block can cause a panic.
+#[derive(Debug)]
+pub struct NodeRegistry {
+    defs: Vec<NodeDef>,
+    unknown: NodeDef,
+    ids: FxHashMap<String, ContentId>,
+    flags: Box<[NodeFlags; NODE_TYPES_MAX]>,
+    glow: Box<[u8; NODE_TYPES_MAX]>,
+}
+
+impl NodeRegistry {
+    /// For a world with no stored names.
+    pub fn new(defs: Vec<NodeDef>) -> Result<Self, RegistryError> {
+        Self::for_world(&NameTable::default(), defs, |_| None)
+    }
+
+    /// Stored names keep their ids and new ones follow. A stored name that `defs` lacks acts as the
+    /// node that `stand_in` names for it, or as a plain cube with no texture.
+    pub fn for_world(
+        stored: &NameTable,
+        defs: Vec<NodeDef>,
+        stand_in: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, RegistryError> {
+        let air =
+            NodeDef { light: LightPassage::Clear, replaceable: true, ..NodeDef::intangible("air") };
+        let defs: Vec<_> = [air, NodeDef::intangible("ignore")].into_iter().chain(defs).collect();
+        let mut by_name = FxHashMap::default();
+        for def in &defs {
+            if by_name.insert(def.name.as_str(), def).is_some() {
+                return Err(RegistryError::Duplicate(def.name.clone()));
+            }
+        }
+        let mut by_id = Vec::new();
+        for name in &stored.0 {
+            let def = by_name.get(name.as_str()).or_else(|| by_name.get(stand_in(name)?.as_str()));
+            let def = def.map_or_else(NodeDef::default, |&def| def.clone());
+            by_id.push(NodeDef { name: name.clone(), ..def });
+        }
+        for name in &stored.0 {
+            by_name.remove(name.as_str());
+        }
+        by_id.extend(defs.iter().filter(|def| by_name.contains_key(def.name.as_str())).cloned());
+        Self::from_ids(by_id)
+    }
+
+    /// From what another registry's [`defs`](Self::defs) gave.
+    pub fn from_ids(defs: Vec<NodeDef>) -> Result<Self, RegistryError> {
+        if defs.len() > NODE_TYPES_MAX {
+            return Err(RegistryError::TooMany);
+        }
+        let unknown = NodeDef { name: "unknown".to_owned(), ..NodeDef::default() };
+        let mut flags = Box::new([flags_of(&unknown); NODE_TYPES_MAX]);
+        let mut glow = Box::new([0; NODE_TYPES_MAX]);
+        let mut ids = FxHashMap::default();
+        for (id, def) in defs.iter().enumerate() {
+            if def.glow > Light::LAMP_LEVEL_MAX {
+                return Err(RegistryError::TooBright(def.name.clone()));
+            }
+            (flags[id], glow[id]) = (flags_of(def), def.glow);
+            ids.insert(def.name.clone(), ContentId(id as u16));
+        }
+        Ok(Self { defs, unknown, ids, flags, glow })
+    }
+
+    /// Every definition, by id.
+    pub fn defs(&self) -> &[NodeDef] {
+        &self.defs
+    }
+
+    /// What the world must store for its blocks to be read again.
+    pub fn names(&self) -> NameTable {
+        NameTable(self.defs.iter().map(|def| def.name.clone()).collect())
+    }
+
+    pub fn id(&self, name: &str) -> Option<ContentId> {
+        self.ids.get(name).copied()
+    }
+
+    #[inline]
+    pub fn def(&self, id: ContentId) -> &NodeDef {
+        self.defs.get(usize::from(id.0)).unwrap_or(&self.unknown)
+    }
+
+    #[inline]
+    pub fn flags(&self, id: ContentId) -> NodeFlags {
+        self.flags[usize::from(id.0)]
+    }
+
+    #[inline]
+    pub fn glow(&self, id: ContentId) -> u8 {
+        self.glow[usize::from(id.0)]
+    }
+
+    /// The sides to which a [`Shape::Connected`] reaches out; none for any other shape.
+    pub fn joined_sides(&self, shape: &Shape, neighbour: impl Fn(Face) -> ContentId) -> Faces {
+        let Shape::Connected { joins, .. } = shape else { return Faces::NONE };
+        let is_joined = |&side: &Face| {
+            let other = neighbour(side);
+            self.flags(other).contains(NodeFlags::OPAQUE_CUBE)
+                || joins.iter().any(|group| self.def(other).groups.contains_key(group))
+        };
+        Face::SIDES.into_iter().filter(is_joined).collect()
+    }
+
+    /// Visits the boxes that a player aims at.
+    pub fn selection_boxes(
+        &self,
+        node: Node,
+        neighbour: impl Fn(Face) -> ContentId,
+        visit: impl FnMut(NodeBox),
+    ) {
+        self.boxes(node, &self.def(node.content).shape, neighbour, visit);
+    }
+
+    /// Visits the boxes that a body collides with.
+    pub fn collision_boxes(
+        &self,
+        node: Node,
+        neighbour: impl Fn(Face) -> ContentId,
+        visit: impl FnMut(NodeBox),
+    ) {
+        let def = self.def(node.content);
+        if def.solid {
+            self.boxes(node, def.collision.as_ref().unwrap_or(&def.shape), neighbour, visit);
+        }
+    }
+
+    fn boxes(
+        &self,
+        node: Node,
+        shape: &Shape,
+        neighbour: impl Fn(Face) -> ContentId,
+        visit: impl FnMut(NodeBox),
+    ) {
+        let (def, joined) = (self.def(node.content), self.joined_sides(shape, neighbour));
+        shape.for_each_box(def.rotation(node.param2), def.mount(node.param2), joined, visit);
+    }
+}
+
+fn flags_of(def: &NodeDef) -> NodeFlags {
+    let collision = def.collision.as_ref().unwrap_or(&def.shape);
+    [
+        (NodeFlags::PASSES_LIGHT, def.light != LightPassage::Blocked),
+        (NodeFlags::PASSES_SUN, def.light == LightPassage::Clear),
+        (NodeFlags::SOLID, def.solid),
+        (NodeFlags::FULL_COLLISION, def.solid && matches!(collision, Shape::Cube | Shape::Leaves)),
+        (NodeFlags::OPAQUE_CUBE, def.shape == Shape::Cube && def.blend == Blend::Opaque),
+        (NodeFlags::LIQUID, def.liquid.is_some()),
+        (NodeFlags::CLIMBABLE, def.climbable),
+        (NodeFlags::POINTABLE, def.pointable),
+    ]
+    .into_iter()
+    .filter_map(|(flag, holds)| holds.then_some(flag))
+    .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn def(name: &str, glow: u8) -> NodeDef {
+        NodeDef { name: name.to_owned(), glow, ..NodeDef::default() }
+    }
+
+    #[test]
+    fn stored_names_keep_their_ids_when_the_game_changes() -> Result<(), RegistryError> {
+        let old = NodeRegistry::new(vec![def("a:lamp", 9), def("a:gone", 1), def("a:rock", 0)])?;
+        let stand_in = |name: &str| (name == "a:lamp").then(|| "b:lamp".to_owned());
+        let new = vec![def("b:lamp", 12), def("a:rock", 0)];
+        let new = NodeRegistry::for_world(&old.names(), new, stand_in)?;
+
+        let listed: Vec<_> = new.defs().iter().map(|def| (def.name.as_str(), def.glow)).collect();
+        assert_eq!(
+            listed,
+            [
+                ("air", 0),
+                ("ignore", 0),
+                ("a:lamp", 12),
+                ("a:gone", 0),
+                ("a:rock", 0),
+                ("b:lamp", 12)
+            ]
+        );
+        assert_eq!(new.def(ContentId(60_000)).name, "unknown");
+        Ok(())
+    }
+
+    #[test]
+    fn faulty_definitions_are_named() {
+        let error = |defs| NodeRegistry::new(defs).err();
+        assert_eq!(error(vec![def("air", 0)]), Some(RegistryError::Duplicate("air".into())));
+        assert_eq!(error(vec![def("a:sun", 15)]), Some(RegistryError::TooBright("a:sun".into())));
+    }
+}
