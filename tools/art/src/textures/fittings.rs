@@ -1,0 +1,137 @@
+//! Lights, doors, ladders and rails.
+
+use super::{Texture, named};
+use crate::{palette::*, sprite::Sprite};
+
+pub(super) fn all() -> Vec<Texture> {
+    let iron = [SLATE[2], STONE[0], STONE[2], STONE[5], CHALK[1], CHALK[3]];
+    let sleepers = Sprite::drawn(&[WOOD], &SLEEPER.repeat(4));
+    let rails = Sprite::drawn(&[iron], &"...41......41... ".repeat(16));
+    let curved_rails = Sprite::drawn(&[iron], CURVED_RAILS);
+    let straight = sleepers.under(&rails);
+    named([
+        ("torch", torch()),
+        ("lamp", Sprite::drawn(&[GOLD, EARTH], LAMP)),
+        ("ladder", Sprite::drawn(&[WOOD], &RUNG.repeat(4))),
+        ("door", Sprite::drawn(&[WOOD, GOLD], DOOR)),
+        ("door_top", Sprite::drawn(&[WOOD], DOOR_TOP)),
+        ("door_edge", Sprite::drawn(&[WOOD], &"2322322322232232 ".repeat(16))),
+        ("rail_curve", Sprite::drawn(&[WOOD], CURVED_SLEEPERS).under(&curved_rails)),
+        ("rail_junction", straight.under(&curved_rails)),
+        ("rail_crossing", sleepers.transposed().under(&straight).under(&rails.transposed())),
+        ("rail", straight),
+    ])
+}
+
+fn torch() -> Sprite {
+    const FLAMES: [&str; 4] = [
+        ".3.. .43. 3e4. 4fe3 3ff4 .ff.",
+        ".... ..3. .4e3 3ef4 4ff3 .ff.",
+        "..3. .34. .ee3 3ff4 4ff3 .ff.",
+        ".... .3.. 34e. 4fe3 3ff4 .ff.",
+    ];
+    let stick =
+        Sprite::filled(CLEAR).stamp(&[WOOD, FIRE], "fe db 10 42 42 32 42 31 31 21", &[(7, 6)]);
+    Sprite::animated(4, |frame| {
+        stick.clone().stamp(&[FIRE, GOLD], FLAMES[frame as usize], &[(6, 1)])
+    })
+}
+
+const LAMP: &str = "
+    deeeeeeeeeeeeeec
+    ec233333333332cb
+    e23444444444432b
+    e34444455444443b
+    e34445555554443b
+    e34455533555443b
+    e34455355355443b
+    e34553555535543b
+    e34553555535543b
+    e34455355355443b
+    e34455533555443b
+    e34445555554443b
+    e34444455444443b
+    e23444444444432b
+    ec233333333332cb
+    cbbbbbbbbbbbbbba";
+
+const RUNG: &str = "
+    ..31........31..
+    .45455444454543.
+    .12222222222211.
+    ..20........20..";
+
+const SLEEPER: &str = "
+    ................
+    .22322222232222.
+    .10111111101111.
+    ................";
+
+/// Joins the bottom edge to the right one.
+const CURVED_RAILS: &str = "
+    ............4444
+    ..........441111
+    ........4411....
+    .......411......
+    ......41........
+    .....41.........
+    .....41.........
+    ....41..........
+    ....41........44
+    ...41........411
+    ...41.......41..
+    ...41......41...
+    ...41......41...";
+
+const CURVED_SLEEPERS: &str = "
+    .............21.
+    .........2...21.
+    ........221..21.
+    ....22...21..21.
+    ....122..221.21.
+    .....122..21.21.
+    ......122.22121.
+    ...22..122.2121.
+    ..21222.122.221.
+    ....11222122.21.
+    ......1122122...
+    ........11.122..
+    .222222222221...
+    .111111111111...
+    ................";
+
+const DOOR: &str = "
+    4333333333333ed1
+    4323333333323cb1
+    4311111111111231
+    4312323323324431
+    4312423423424431
+    4312423423424431
+    4312423323424431
+    4312323423424431
+    4312423423324431
+    4312423423424431
+    4312423423424431
+    4312323323324431
+    4344444444444431
+    4333333333333331
+    3233322333332321
+    1111111111111110";
+
+const DOOR_TOP: &str = "
+    4554444455444443
+    4333333333333331
+    4311111311111131
+    431....41....431
+    431....41....431
+    431....41....431
+    4314444414444431
+    4311111311111131
+    431....41....431
+    431....41....431
+    431....41....431
+    4344444434444431
+    4333333333333331
+    4332233333223331
+    4333333333333331
+    4333333223333331";
