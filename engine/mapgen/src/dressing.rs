@@ -1,0 +1,161 @@
+//! What a game lays over the bare terrain. Nodes are given by name; ranges are inclusive.
+
+use serde::{Deserialize, Serialize};
+
+/// A game's biomes, ores, decorations and caves.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dressing {
+    pub stone: String,
+    pub water: String,
+    /// Needed only with `caves`.
+    pub lava: String,
+    /// The biome that covers flat terrain; the first if none is named.
+    pub flat_biome: Option<String>,
+    pub biomes: Vec<Biome>,
+    pub ores: Vec<Ore>,
+    pub decorations: Vec<Decoration>,
+    pub caves: Option<Caves>,
+}
+
+impl Dressing {
+    /// Leaves stone, water and air, with no caves.
+    #[must_use]
+    pub fn terrain_only(self) -> Self {
+        Self { stone: self.stone, water: self.water, ..Self::default() }
+    }
+}
+
+/// Of the biomes whose `y` holds the surface, the nearest in heat and humidity covers it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Biome {
+    pub name: String,
+    /// About 0 to 100, as is `humidity`.
+    pub heat: f32,
+    pub humidity: f32,
+    /// Heights of the surface, measured from sea level.
+    #[serde(default = "any_height")]
+    pub y: [i32; 2],
+    /// Nodes and their depths, from the surface down.
+    pub soil: Vec<(String, u8)>,
+    /// Takes the place of `soil` where the ground is steep; stone if empty.
+    #[serde(default)]
+    pub cliff: Vec<(String, u8)>,
+    /// Takes the place of the topmost water.
+    pub ice: Option<String>,
+    /// Factors on the red, green and blue of foliage, where 128 changes nothing.
+    pub tint: Option<[u8; 3]>,
+    /// Whether a new player may start here.
+    #[serde(default)]
+    pub spawn: bool,
+}
+
+/// Lumps of one node in stone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ore {
+    pub node: String,
+    #[serde(default = "any_height")]
+    pub y: [i32; 2],
+    /// Lumps in a block, on average.
+    pub per_block: f32,
+    /// Each axis of a lump takes its own radius from this range, in nodes.
+    pub radius: [f32; 2],
+}
+
+/// Something that grows or lies on the surface.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Decoration {
+    pub form: Form,
+    /// The plant, trunk or rock.
+    pub node: String,
+    /// The crown of a tree or bush.
+    pub leaves: Option<String>,
+    /// Of the plant or the trunk.
+    #[serde(default = "one_node")]
+    pub height: [u8; 2],
+    /// Biomes, each with the chance that a node of its surface bears one.
+    pub biomes: std::collections::BTreeMap<String, f32>,
+    /// Gathers it into patches about this many nodes across, with none between.
+    pub patch: Option<u16>,
+    #[serde(default)]
+    pub site: Site,
+}
+
+/// The shape of a [`Decoration`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    /// One node, or a stack of them.
+    Plant,
+    Boulder,
+    Bush,
+    /// A broad crown of several lobes.
+    Round,
+    /// A tall, narrow crown.
+    Slender,
+    /// Tiers that narrow to a point.
+    Conifer,
+    /// A forked trunk under flat crowns.
+    Umbrella,
+    /// A thick trunk with roots, boughs and a wide canopy.
+    Giant,
+    /// A leaning trunk with fronds.
+    Palm,
+    /// A dome from which leaves hang.
+    Weeping,
+}
+
+/// Where a [`Decoration`] stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Site {
+    /// On dry ground.
+    #[default]
+    Land,
+    /// On ground at sea level, beside water.
+    Shore,
+    /// On shallow water.
+    Afloat,
+    /// On ground well under water.
+    Seabed,
+}
+
+/// Winding tunnels, and caverns further down.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Caves {
+    /// From 0 (none) to 1; 0.1 gives tunnels about five nodes across.
+    pub tunnel_width: f32,
+    /// Caverns open below this y.
+    pub cavern_y: i32,
+    /// From 0 (none) to 1 (about half of the rock).
+    pub cavern_size: f32,
+    /// The y of the highest lava lakes.
+    pub lava_y: i32,
+    /// How far below each level of lava lakes the next one lies.
+    pub lava_period: u16,
+    #[serde(default)]
+    pub fixtures: Vec<Fixture>,
+}
+
+/// A node found in caves: a liquid springs from a wall, anything else stands on a floor.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fixture {
+    pub node: String,
+    #[serde(default = "any_height")]
+    pub y: [i32; 2],
+    /// Random places tried in each chunk. Only those in a cave bear one.
+    pub tries: u16,
+}
+
+fn any_height() -> [i32; 2] {
+    [i32::MIN, i32::MAX]
+}
+
+fn one_node() -> [u8; 2] {
+    [1, 1]
+}

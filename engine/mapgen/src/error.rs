@@ -1,0 +1,32 @@
+//! Why a generator cannot be made.
+
+use std::{fmt::Display, ops::RangeInclusive};
+
+/// A fault in the parameters or the dressing.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MapgenError {
+    #[error("{user} names the node {name:?}, which the game does not define")]
+    UnknownNode { user: String, name: String },
+    #[error("{user} names the biome {name:?}, which the game does not define")]
+    UnknownBiome { user: String, name: String },
+    #[error("generator parameter {name} is {value}, but must be {expected}")]
+    Parameter { name: String, value: String, expected: String },
+}
+
+impl MapgenError {
+    /// NaN lies in no range.
+    pub(crate) fn check_range<T: PartialOrd + Display>(
+        name: impl Display,
+        value: T,
+        range: RangeInclusive<T>,
+    ) -> Result<(), Self> {
+        if range.contains(&value) {
+            return Ok(());
+        }
+        Err(Self::Parameter {
+            name: name.to_string(),
+            value: value.to_string(),
+            expected: format!("from {} to {}", range.start(), range.end()),
+        })
+    }
+}
