@@ -1,0 +1,3 @@
+//! The bundled game.
+
+pub mod content;
