@@ -1,0 +1,89 @@
+//! Nodes that are meshed one at a time: those of the shape table, and see-through cubes.
+
+use glam::IVec3;
+use loam_voxel::{Blend, Face, Faces, Shape};
+
+use crate::{
+    Group, Quad, ShapeQuad,
+    mesher::{Context, Output},
+    padded::{index, stride},
+    quad::{Corner, FORM_HALO, FORM_PLANT, FORM_SHAPE, face_axes},
+    shade::{blend, face_corners, flat_corner},
+    shapes::RAIL_SLOPES,
+    table::kind,
+};
+
+impl Context<'_> {
+    pub(crate) fn details(&self, out: &mut Output) {
+        if let Some(details) = self.padded.mask(kind::DETAIL) {
+            details.for_each(|at| self.detail(at, out));
+        }
+    }
+
+    fn detail(&self, at: IVec3, out: &mut Output) {
+        let here = index(at);
+        let content = self.padded.content(here);
+        let (def, look) = (self.nodes.def(content), self.table.look(content));
+        let group = match (def.blend, &def.shape) {
+            (Blend::Translucent, _) => Group::Translucent,
+            (_, Shape::Plant) => Group::Plants,
+            _ => Group::Details,
+        };
+        let Some(variants) = look.variants else { return self.clear_cube(at, group, out) };
+        let neighbour = |side: Face| self.padded.content(here + stride(side.normal()));
+        let variant = match def.shape {
+            Shape::Connected { .. } => self.nodes.joined_sides(&def.shape, neighbour).bits() >> 2,
+            Shape::Rail => self.rail_variant(at),
+            _ if look.turns => self.around.node(at).param2,
+            _ => 0,
+        };
+        let form = if matches!(def.shape, Shape::Plant) { FORM_PLANT } else { FORM_SHAPE };
+        let flat = [flat_corner(self.padded, here); 4];
+        let mut push = |group, form, number: usize, tile: Face, corners| {
+            let (material, high) = (look.materials[tile as usize], (number >> 16) as u8);
+            out.push(
+                group,
+                Quad::new(form, material, high, number as u16, corners).placed(at, 1, 1),
+            );
+        };
+
+        let numbers = self.table.shapes.variant(variants, variant);
+        for number in numbers.clone() {
+            let quad = &self.table.shapes.quads[number];
+            let front = here + stride(quad.facing.normal());
+            if quad.flush && self.padded.is(front, kind::HIDES) {
+                continue;
+            }
+            let front = if quad.flush || !self.padded.is(here, kind::LIT) { front } else { here };
+            let smooth = !quad.two_sided && def.glow == 0 && self.padded.is(front, kind::LIT);
+            let corners = if smooth { self.shape_corners(quad, front) } else { flat };
+            push(group, form, number, quad.tile, corners);
+        }
+        if matches!(def.shape, Shape::Torch) && def.glow > 0 && !numbers.is_empty() {
+            push(Group::Halos, FORM_HALO, numbers.start, Face::Up, flat);
+        }
+    }
+
+    /// Shades part of a face as the whole face of a cube would be shaded there.
+    fn shape_corners(&self, quad: &ShapeQuad, front: isize) -> [Corner; 4] {
+        let whole = face_corners(self.padded, front, quad.facing);
+        let (right, down) = face_axes(quad.facing);
+        quad.corners.map(|corner| {
+            let along = |axis: IVec3| (corner.dot(axis.as_vec3()) + 0.5).clamp(0.0, 1.0);
+            blend(whole, along(right), along(down))
+        })
+    }
+
+    /// A rail climbs towards one that is a node higher, and otherwise joins those beside or below.
+    fn rail_variant(&self, at: IVec3) -> u8 {
+        let is_rail = |side: Face, up: i32| {
+            let content = self.padded.content(index(at + side.normal() + IVec3::Y * up));
+            matches!(self.nodes.def(content).shape, Shape::Rail)
+        };
+        if let Some(turns) = Face::SIDES.iter().position(|&side| is_rail(side, 1)) {
+            return RAIL_SLOPES + turns as u8;
+        }
+        let joined = Face::SIDES.into_iter().filter(|&side| is_rail(side, 0) || is_rail(side, -1));
+        joined.collect::<Faces>().bits() >> 2
+    }
+}

@@ -1,0 +1,28 @@
+//! Turns blocks into quads. Knows no GPU, so it runs on any worker thread.
+//!
+//! Build one [`MeshTable`] for a set of definitions. Then take a [`Neighbourhood`] on the thread
+//! that owns the map, and hand it to a [`Mesher`] anywhere.
+
+mod cubes;
+mod details;
+mod geometry;
+mod greedy;
+mod liquid;
+mod mesher;
+mod neighbourhood;
+mod padded;
+mod quad;
+mod shade;
+mod shapes;
+mod sight;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use geometry::{ShapeQuad, box_quads};
+pub use mesher::{BLOCK_QUADS_MAX, BlockMesh, Group, Mesher};
+pub use neighbourhood::Neighbourhood;
+pub use quad::Quad;
+pub use shapes::{SHAPE_BOXES_MAX, SHAPE_QUADS_MAX};
+pub use sight::Sight;
+pub use table::{MATERIALS_MAX, Material, MaterialId, MeshTable};

@@ -1,0 +1,35 @@
+//! What a worker needs to know of the map to mesh one block.
+
+use glam::IVec3;
+use loam_voxel::{Block, BlockPos, Map, Node, NodePos};
+
+/// Snapshots of a block and the 26 that touch it. Taking them copies no nodes.
+#[derive(Clone, Debug)]
+pub struct Neighbourhood {
+    blocks: Box<[Option<Block>; 27]>,
+}
+
+impl Neighbourhood {
+    /// `None` if the block itself is not loaded. Neighbours may be missing.
+    pub fn of(map: &Map, pos: BlockPos) -> Option<Self> {
+        map.block(pos)?;
+        let mut blocks = Box::new([const { None }; 27]);
+        for (slot, pos) in blocks.iter_mut().zip(pos.neighbourhood()) {
+            *slot = map.block(pos).cloned();
+        }
+        Some(Self { blocks })
+    }
+
+    /// Each coordinate of `offset` is -1, 0 or 1.
+    #[inline]
+    pub(crate) fn block(&self, offset: IVec3) -> Option<&Block> {
+        self.blocks[(offset.y * 9 + offset.z * 3 + offset.x + 13) as usize].as_ref()
+    }
+
+    /// `at` is relative to the middle block's first node.
+    #[inline]
+    pub(crate) fn node(&self, at: IVec3) -> Node {
+        let at = NodePos(at);
+        self.block(at.block().0).map_or(Node::IGNORE, |block| block.node(at.local()))
+    }
+}

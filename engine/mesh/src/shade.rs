@@ -1,0 +1,88 @@
+//! Smooth light and corner shading: a corner averages the four nodes in front of it.
+
+use loam_voxel::{Face, Light};
+
+use crate::{
+    padded::{Padded, stride},
+    quad::{Corner, face_axes},
+    table::kind,
+};
+
+/// What one node gives to a corner, in fields that four samples can be added in at once: sky 8
+/// bits, lamp 8, nodes with light 4, occluders 4, walls 4. An unknown node gives nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sample(u32);
+
+impl Sample {
+    const LIT: u32 = 1 << 16;
+    const OCCLUDER: u32 = 1 << 20;
+    const WALL: u32 = 1 << 24;
+
+    #[inline]
+    pub(crate) fn new(kinds: u8, light: Light) -> Self {
+        let when = |kind: u8, value: u32| if kinds & kind != 0 { value } else { 0 };
+        let light = u32::from(light.sky()) | u32::from(light.lamp()) << 8;
+        Self(
+            when(kind::LIT, light | Self::LIT)
+                | when(kind::OPAQUE | kind::LEAVES, Self::OCCLUDER)
+                | when(kind::OPAQUE, Self::WALL),
+        )
+    }
+
+    /// `sum` holds up to four samples.
+    #[inline]
+    fn corner(sum: u32) -> Corner {
+        // 4 / count, in 1024ths and rounded up, turns a sum of levels into quarter levels.
+        const SCALE: [u32; 8] = [0, 4096, 2048, 1366, 1024, 0, 0, 0];
+        let scale = SCALE[(sum >> 16 & 7) as usize];
+        let (sky, lamp) = (((sum & 255) * scale) >> 10, ((sum >> 8 & 255) * scale) >> 10);
+        (sky | lamp << 6 | (sum >> 20 & 7) << 12) as Corner
+    }
+}
+
+/// The corners of a face that looks into the node at `front`, clockwise from the top left.
+#[inline]
+pub(crate) fn face_corners(padded: &Padded, front: isize, face: Face) -> [Corner; 4] {
+    let (right, down) = face_axes(face);
+    let (right, down) = (stride(right), stride(down));
+    let at = |step: isize| padded.sample(front + step).0;
+    // Whatever the face looks into does not shade it.
+    let middle = at(0) & (Sample::OCCLUDER - 1);
+    let corner = |across: isize, along: isize| {
+        let (a, b) = (at(across), at(along));
+        // Light does not squeeze between two walls that meet at an edge.
+        let diagonal = if a & b & Sample::WALL != 0 { a } else { at(across + along) };
+        Sample::corner(middle + a + b + diagonal)
+    };
+    [corner(-right, -down), corner(right, -down), corner(right, down), corner(-right, down)]
+}
+
+/// A node's own light, without shading. One that holds no light takes its neighbours' brightest.
+pub(crate) fn flat_corner(padded: &Padded, index: isize) -> Corner {
+    let light = |index| Sample::corner(padded.sample(index).0 & (Sample::OCCLUDER - 1));
+    if padded.is(index, kind::LIT) {
+        return light(index);
+    }
+    let around = Face::ALL.map(|face| light(index + stride(face.normal())));
+    let brightest = |field: u16| around.iter().fold(0, |most, corner| most.max(corner & field));
+    brightest(63) | brightest(63 << 6)
+}
+
+/// The value at (`u`, `v`) of a face, each from 0 to 1.
+pub(crate) fn blend(corners: [Corner; 4], u: f32, v: f32) -> Corner {
+    let weights = [(1.0 - u) * (1.0 - v), u * (1.0 - v), u * v, (1.0 - u) * v];
+    let field = |shift: u16, mask: u16| {
+        let sum: f32 = (0..4).map(|n| f32::from(corners[n] >> shift & mask) * weights[n]).sum();
+        ((sum + 0.5) as u16).min(mask) << shift
+    };
+    field(0, 63) | field(6, 63) | field(12, 15)
+}
+
+/// Whether the shade stays more even if the quad is split from its top right corner.
+#[inline]
+pub(crate) fn prefers_other_diagonal(corners: [Corner; 4]) -> bool {
+    let [a, b, c, d] = corners.map(|corner| {
+        i32::from(corner & 63) + i32::from(corner >> 6 & 63) - 10 * i32::from(corner >> 12)
+    });
+    (a - c).abs() > (b - d).abs()
+}
