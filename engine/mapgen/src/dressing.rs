@@ -1,6 +1,10 @@
 //! What a game lays over the bare terrain. Nodes are given by name; ranges are inclusive.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+
+use crate::MapgenError;
 
 /// A game's biomes, ores, decorations and caves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +27,12 @@ impl Dressing {
     #[must_use]
     pub fn terrain_only(self) -> Self {
         Self { stone: self.stone, water: self.water, ..Self::default() }
+    }
+
+    /// The index of a biome. `user` says who asks, for the error.
+    pub(crate) fn biome(&self, user: &str, name: &str) -> Result<usize, MapgenError> {
+        let index = self.biomes.iter().position(|biome| biome.name == name);
+        index.ok_or_else(|| MapgenError::UnknownBiome { user: user.into(), name: name.into() })
     }
 }
 
@@ -77,7 +87,7 @@ pub struct Decoration {
     #[serde(default = "one_node")]
     pub height: [u8; 2],
     /// Biomes, each with the chance that a node of its surface bears one.
-    pub biomes: std::collections::BTreeMap<String, f32>,
+    pub biomes: BTreeMap<String, f32>,
     /// Gathers it into patches about this many nodes across, with none between.
     pub patch: Option<u16>,
     #[serde(default)]
@@ -127,7 +137,7 @@ pub enum Site {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Caves {
-    /// From 0 (none) to 1; 0.1 gives tunnels about five nodes across.
+    /// From 0 (none) to 1; 0.07 gives tunnels about five nodes across.
     pub tunnel_width: f32,
     /// Caverns open below this y.
     pub cavern_y: i32,

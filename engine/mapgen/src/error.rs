@@ -2,6 +2,8 @@
 
 use std::{fmt::Display, ops::RangeInclusive};
 
+use loam_voxel::{ContentId, NodeRegistry};
+
 /// A fault in the parameters or the dressing.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MapgenError {
@@ -29,4 +31,13 @@ impl MapgenError {
             expected: format!("from {} to {}", range.start(), range.end()),
         })
     }
+}
+
+/// `user` says who asks, for the error.
+pub(crate) fn node_id(
+    nodes: &NodeRegistry,
+    user: &str,
+    name: &str,
+) -> Result<ContentId, MapgenError> {
+    nodes.id(name).ok_or_else(|| MapgenError::UnknownNode { user: user.into(), name: name.into() })
 }

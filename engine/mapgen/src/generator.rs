@@ -1,44 +1,188 @@
-use crate::*;
-use loam_voxel::*;
-pub struct Generator(ContentId);
-pub struct Spawn {
-    pub feet: NodePos,
-    pub yaw: f32,
+//! The stages of generation, in order.
+
+use std::sync::Arc;
+
+use loam_voxel::{
+    BLOCK_EDGE, Block, BlockPos, CHUNK_EDGE, CHUNK_EDGE_BLOCKS, ChunkPos, ContentId, Node,
+    NodeFlags, NodePos, NodeRegistry, Tint,
+};
+
+use crate::{
+    Dressing, Feature, Kernels, MapgenError, Params, Terrain,
+    biomes::Biomes,
+    canvas::Canvas,
+    caves::{Carver, MouthFinder},
+    decorations::Decorator,
+    error::node_id,
+    fixtures::Fitter,
+    ground::{Extent, Ground},
+    noise::Area,
+    ores::Deposit,
+    relief::Shaper,
+    survey::{Surface, Survey, SurveyCache},
+};
+
+/// Makes the chunks of one world, on any number of threads at once.
+///
+/// The chunks of one column share most of their work, so ask for them close together in time.
+pub struct Generator {
+    pub(crate) shaper: Shaper,
+    pub(crate) biomes: Biomes,
+    pub(crate) ground: Ground,
+    deposits: Vec<Deposit>,
+    pub(crate) carver: Option<Carver>,
+    fitters: Vec<Fitter>,
+    pub(crate) decorator: Decorator,
+    /// By content id.
+    is_opaque: Vec<bool>,
+    surveys: SurveyCache,
 }
+
+/// Arrays over the ground are indexed by `z * 80 + x`.
+#[derive(Clone, Debug, PartialEq)]
 pub struct GeneratedChunk {
+    /// In the order of [`ChunkPos::blocks`]; packed, and dark.
     pub blocks: Vec<Block>,
+    /// The guess of whether full sunlight enters the chunk's top. It overlooks trees and caves.
     pub open_sky: Vec<bool>,
+    /// The y of the topmost ground before caves and decorations, in this chunk or not.
     pub heights: Vec<i32>,
+    /// The biome there: an index into [`Dressing::biomes`], or [`NO_BIOME`](crate::NO_BIOME).
     pub biomes: Vec<u8>,
+    /// The decorations whose foot is in the chunk.
+    pub features: Vec<Feature>,
+    /// Sources beside or above air.
     pub unsettled_liquids: Vec<NodePos>,
 }
+
 impl Generator {
     pub fn new(
-        _: u64,
+        seed: u64,
         params: &Params,
         dressing: &Dressing,
         nodes: &NodeRegistry,
     ) -> Result<Self, MapgenError> {
-        params.check()?;
-        Ok(Self(nodes.id(&dressing.stone).unwrap_or_default()))
+        Self::with_kernels(seed, params, dressing, nodes, Kernels::chosen())
     }
+
+    /// For comparing kernels; [`new`](Self::new) chooses them itself.
+    pub fn with_kernels(
+        seed: u64,
+        params: &Params,
+        dressing: &Dressing,
+        nodes: &NodeRegistry,
+        kernels: Kernels,
+    ) -> Result<Self, MapgenError> {
+        params.check()?;
+        let (dressing, sea_level) = match params.terrain {
+            Terrain::Hills => (dressing, params.sea_level),
+            Terrain::Flat => {
+                let (ores, decorations) = Default::default();
+                (&Dressing { ores, decorations, caves: None, ..dressing.clone() }, i32::MIN)
+            }
+        };
+        let caves = dressing.caves.as_ref();
+        let ores = dressing.ores.iter().enumerate();
+        let fixtures = caves.iter().flat_map(|caves| &caves.fixtures).enumerate();
+        let is_opaque = |id| nodes.flags(ContentId(id as u16)).contains(NodeFlags::OPAQUE_CUBE);
+        Ok(Self {
+            shaper: Shaper::new(seed, params, kernels),
+            biomes: Biomes::new(seed, params, dressing, nodes, kernels)?,
+            ground: Ground {
+                stone: node_id(nodes, "stone", &dressing.stone)?,
+                water: node_id(nodes, "water", &dressing.water)?,
+                sea_level,
+            },
+            deposits: ores
+                .map(|(index, ore)| Deposit::new(seed, index, ore, nodes))
+                .collect::<Result<_, _>>()?,
+            carver: caves
+                .map(|caves| Carver::new(seed, caves, &dressing.lava, sea_level, nodes, kernels))
+                .transpose()?,
+            fitters: fixtures
+                .map(|(index, fixture)| Fitter::new(seed, index, fixture, nodes))
+                .collect::<Result<_, _>>()?,
+            decorator: Decorator::new(seed, dressing, sea_level, nodes)?,
+            is_opaque: (0..nodes.defs().len()).map(is_opaque).collect(),
+            surveys: SurveyCache::default(),
+        })
+    }
+
     pub fn generate(&self, chunk: ChunkPos) -> GeneratedChunk {
-        let blocks = chunk
-            .blocks()
-            .map(|b| Block::filled(if b.0.y < 0 { Node::new(self.0) } else { Node::AIR }))
-            .collect();
+        let survey = self.survey(chunk);
+        let Survey { surface, cave_bounds, features } = &*survey;
+        let is_rock = |node: ContentId| self.is_opaque[usize::from(node.0)];
+        let mut canvas = Canvas::new(chunk.origin().0);
+        let mut unsettled_liquids = Vec::new();
+
+        let extents = self.ground.paint(surface, &self.biomes, &mut canvas);
+        let top = extents.iter().fold(i32::MIN, |top, extent| top.max(extent.top_max));
+        for deposit in &self.deposits {
+            deposit.scatter(self.ground.stone, top, &mut canvas);
+        }
+        if let Some((carver, bounds)) = self.carver.as_ref().zip(cave_bounds.as_ref()) {
+            carver.carve(bounds, &mut canvas);
+        }
+        for fitter in self.fitters.iter().filter(|_| top >= chunk.origin().0.y) {
+            fitter.fit(surface, is_rock, &mut canvas, &mut unsettled_liquids);
+        }
+        self.decorator.draw(features, &is_rock, &mut canvas);
+
+        let (heights, region) = (without_margin(&surface.tops), chunk.region());
+        let is_open = |&top: &i32| top.max(self.ground.sea_level) <= region.max().0.y;
         GeneratedChunk {
-            blocks,
-            open_sky: vec![chunk.0.y >= 0; 6400],
-            heights: vec![-1; 6400],
-            biomes: vec![0; 6400],
-            unsettled_liquids: vec![],
+            blocks: chunk.blocks().map(|pos| self.block(pos, &canvas, surface, &extents)).collect(),
+            open_sky: heights.iter().map(is_open).collect(),
+            heights,
+            biomes: without_margin(&surface.biomes),
+            features: features.iter().filter(|it| region.contains(it.pos)).copied().collect(),
+            unsettled_liquids,
         }
     }
-    pub fn spawn(&self) -> Spawn {
-        Spawn { feet: NodePos::new(0, 0, 0), yaw: 0.0 }
+
+    /// The lowest and highest topmost ground in the block column that holds node `x`, `z`, before
+    /// caves and decorations. Under the sea that is the sea bed.
+    pub fn ground_range(&self, x: i32, z: i32) -> (i32, i32) {
+        let origin = NodePos::new(x, 0, z).block().origin().0;
+        let area = Area { x: origin.x, z: origin.z, edge: BLOCK_EDGE as usize };
+        let relief = self.shaper.relief(area);
+        let tops = (0..area.len()).map(|index| relief.top(index));
+        tops.fold((i32::MAX, i32::MIN), |(low, high), top| (low.min(top), high.max(top)))
     }
-    pub fn ground_range(&self, _: i32, _: i32) -> (i32, i32) {
-        (-1, -1)
+
+    pub(crate) fn survey(&self, chunk: ChunkPos) -> Arc<Survey> {
+        self.surveys.get(chunk, || {
+            let area = Surface::area_of(chunk);
+            let surface = Surface::new(area, self.shaper.relief(area), &self.biomes);
+            let cave_bounds = self.carver.as_ref().map(|carver| carver.bounds(&surface));
+            let mut mouths = MouthFinder::new(self.carver.as_ref(), cave_bounds.as_ref(), &surface);
+            let features = self.decorator.features(&surface, &mut mouths);
+            Survey { surface, cave_bounds, features }
+        })
     }
+
+    fn block(
+        &self,
+        pos: BlockPos,
+        canvas: &Canvas,
+        surface: &Surface,
+        extents: &[Extent],
+    ) -> Block {
+        let (index, edge) = (pos.index_in_chunk(), CHUNK_EDGE_BLOCKS as usize);
+        let (x, z) = (index % edge, index / edge % edge);
+        let shaded_up_to = extents[z * edge + x].top_min.max(self.ground.sea_level);
+        Block {
+            content: canvas.packed(index),
+            tint: Tint(
+                [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dz)| surface.tints[z + dz][x + dx]),
+            ),
+            underground: pos.region().max().0.y < shaded_up_to,
+            ..Block::filled(Node::AIR)
+        }
+    }
+}
+
+fn without_margin<T: Copy>(values: &[T]) -> Vec<T> {
+    let row = |z| &values[Surface::index(0, z)..Surface::index(CHUNK_EDGE, z)];
+    (0..CHUNK_EDGE).map(row).collect::<Vec<_>>().concat()
 }

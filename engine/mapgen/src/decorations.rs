@@ -1,0 +1,207 @@
+//! Chooses where trees, plants and rocks stand, from the surface alone.
+
+use glam::IVec3;
+use loam_voxel::{CHUNK_EDGE, ContentId, NodePos, NodeRegistry};
+
+use crate::{
+    Dressing, Form, MapgenError, NO_BIOME, Site,
+    canvas::Canvas,
+    caves::MouthFinder,
+    error::node_id,
+    forms::{self, Brush, FORM_REACH_MAX},
+    noise::single_octave,
+    random::Random,
+    survey::{MARGIN, Surface},
+};
+
+/// More decorations than this are refused.
+pub const DECORATIONS_MAX: usize = 4096;
+/// A taller plant or trunk is refused.
+pub const DECORATION_HEIGHT_MAX: u8 = 48;
+
+/// A square of this edge bears at most one tree, bush or boulder.
+const PLOT_EDGE: i32 = 4;
+const AFLOAT_DEPTH_MAX: i32 = 4;
+const SEABED_DEPTH_MIN: i32 = 5;
+const _: () = assert!(FORM_REACH_MAX < MARGIN && MARGIN % PLOT_EDGE == 0);
+
+/// A decoration that was placed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Feature {
+    /// Its lowest node above the ground.
+    pub pos: NodePos,
+    /// An index into [`Dressing::decorations`].
+    pub decoration: u16,
+}
+
+struct Kind {
+    form: Form,
+    node: ContentId,
+    leaves: ContentId,
+    height: [i32; 2],
+    patch: Option<i32>,
+    site: Site,
+}
+
+/// Decorations of one biome, each with the running total of their chances.
+type Odds = Vec<(u16, f32)>;
+
+pub(crate) struct Decorator {
+    kinds: Vec<Kind>,
+    /// By biome.
+    plants: Vec<Odds>,
+    large: Vec<Odds>,
+    sea_level: i32,
+    patch_seed: u32,
+    plant_random: Random,
+    plot_random: Random,
+    shape_random: Random,
+}
+
+impl Decorator {
+    pub(crate) fn new(
+        seed: u64,
+        dressing: &Dressing,
+        sea_level: i32,
+        nodes: &NodeRegistry,
+    ) -> Result<Self, MapgenError> {
+        let count = dressing.decorations.len();
+        MapgenError::check_range("decorations (their number)", count, 0..=DECORATIONS_MAX)?;
+        let mut plants = vec![Odds::new(); usize::from(NO_BIOME) + 1];
+        let (mut large, mut kinds) = (plants.clone(), Vec::new());
+        for (index, decoration) in (0..).zip(&dressing.decorations) {
+            let user = format!("decoration {}", decoration.node);
+            let key = |key: &str| format!("{key} of {user}");
+            let [low, high] = decoration.height;
+            MapgenError::check_range(key("height"), low, 1..=DECORATION_HEIGHT_MAX)?;
+            MapgenError::check_range(key("height"), high, low..=DECORATION_HEIGHT_MAX)?;
+            MapgenError::check_range(key("patch"), decoration.patch.unwrap_or(1), 1..=u16::MAX)?;
+            let node = node_id(nodes, "a decoration", &decoration.node)?;
+            let leaves = decoration.leaves.as_ref().map(|name| node_id(nodes, &user, name));
+            kinds.push(Kind {
+                form: decoration.form,
+                node,
+                leaves: leaves.transpose()?.unwrap_or(ContentId::AIR),
+                height: decoration.height.map(i32::from),
+                patch: decoration.patch.map(i32::from),
+                site: decoration.site,
+            });
+            let (tables, nodes_per_roll) = match decoration.form {
+                Form::Plant => (&mut plants, 1),
+                _ => (&mut large, PLOT_EDGE * PLOT_EDGE),
+            };
+            for (biome, &chance) in &decoration.biomes {
+                MapgenError::check_range(key("chance"), chance, 0.0..=1.0)?;
+                let odds = &mut tables[dressing.biome(&user, biome)?];
+                odds.push((index, total(odds) + chance * nodes_per_roll as f32));
+            }
+        }
+        Ok(Self {
+            kinds,
+            plants,
+            large,
+            sea_level,
+            patch_seed: Random::new(seed, "patches").next() as u32,
+            plant_random: Random::new(seed, "plants"),
+            plot_random: Random::new(seed, "plots"),
+            shape_random: Random::new(seed, "shapes"),
+        })
+    }
+
+    pub(crate) fn form(&self, feature: &Feature) -> Form {
+        self.kinds[usize::from(feature.decoration)].form
+    }
+
+    pub(crate) fn has_trees(&self) -> bool {
+        self.kinds.iter().any(|kind| kind.form.is_tree())
+    }
+
+    /// The plants of a chunk column, then whatever larger thing may reach into it.
+    pub(crate) fn features(&self, surface: &Surface, mouths: &mut MouthFinder) -> Vec<Feature> {
+        let mut features = Vec::new();
+        for z in 0..CHUNK_EDGE {
+            for index in Surface::index(0, z)..Surface::index(CHUNK_EDGE, z) {
+                let roll = self.plant_random.at(surface.ground(index)).fraction();
+                features.extend(self.choose(&self.plants, roll, index, surface, mouths));
+            }
+        }
+        let plots = || (-MARGIN..CHUNK_EDGE + MARGIN).step_by(PLOT_EDGE as usize);
+        let near = -FORM_REACH_MAX..CHUNK_EDGE + FORM_REACH_MAX;
+        for (x, z) in plots().flat_map(|z| plots().map(move |x| (x, z))) {
+            let mut random = self.plot_random.at(surface.ground(Surface::index(x, z)));
+            // The last row and column of a plot stay free, so that no two trunks touch.
+            let [x, z] = [x, z].map(|start| start + random.int(0, PLOT_EDGE - 2));
+            if near.contains(&x) && near.contains(&z) {
+                let index = Surface::index(x, z);
+                features.extend(self.choose(
+                    &self.large,
+                    random.fraction(),
+                    index,
+                    surface,
+                    mouths,
+                ));
+            }
+        }
+        features
+    }
+
+    #[inline]
+    fn choose(
+        &self,
+        tables: &[Odds],
+        roll: f32,
+        index: usize,
+        surface: &Surface,
+        mouths: &mut MouthFinder,
+    ) -> Option<Feature> {
+        let odds = &tables[usize::from(surface.biomes[index])];
+        if roll >= total(odds) {
+            return None;
+        }
+        let &(decoration, _) = odds.iter().find(|(_, total)| roll < *total)?;
+        let (kind, ground) = (&self.kinds[usize::from(decoration)], surface.ground(index));
+        let depth = self.sea_level - ground.y;
+        let suits = match kind.site {
+            Site::Land => depth <= 0,
+            Site::Shore => depth == 0 && surface.lowest_neighbour(index) < ground.y,
+            Site::Afloat => (1..=AFLOAT_DEPTH_MAX).contains(&depth),
+            Site::Seabed => depth >= SEABED_DEPTH_MIN,
+        };
+        let in_patch = |spread| {
+            let seed = self.patch_seed.wrapping_add(u32::from(decoration) * 7919);
+            single_octave(ground.x, ground.z, spread, seed) > 0.2
+        };
+        let y = if kind.site == Site::Afloat { self.sea_level } else { ground.y } + 1;
+        (suits
+            && !surface.is_cliff(index)
+            && kind.patch.is_none_or(in_patch)
+            && !mouths.is_mouth(index))
+        .then_some(Feature { pos: NodePos(ground.with_y(y)), decoration })
+    }
+
+    /// Draws the part of each feature that lies in the canvas.
+    pub(crate) fn draw(
+        &self,
+        features: &[Feature],
+        is_rock: &dyn Fn(ContentId) -> bool,
+        canvas: &mut Canvas,
+    ) {
+        for feature in features {
+            let kind = &self.kinds[usize::from(feature.decoration)];
+            let foot: IVec3 = feature.pos.0 - canvas.origin;
+            if foot.y - FORM_REACH_MAX >= CHUNK_EDGE || foot.y + kind.height[1] + FORM_REACH_MAX < 0
+            {
+                continue;
+            }
+            let mut random = self.shape_random.at(feature.pos.0);
+            let height = random.int(kind.height[0], kind.height[1]);
+            let mut brush =
+                Brush { canvas, foot, wood: kind.node, leaves: kind.leaves, is_rock, random };
+            forms::draw(kind.form, height, &mut brush);
+        }
+    }
+}
+
+fn total(odds: &Odds) -> f32 {
+    odds.last().map_or(0.0, |&(_, total)| total)
+}

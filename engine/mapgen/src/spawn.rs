@@ -1,0 +1,151 @@
+//! Finds a good place for a new player to start.
+
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use loam_voxel::{CHUNK_EDGE, ChunkPos, NodePos};
+
+use crate::{
+    Form, Generator,
+    caves::MouthFinder,
+    forms::FORM_REACH_MAX,
+    noise::Area,
+    survey::{Surface, Survey},
+};
+
+/// Chunk columns are glanced at out to this many from the origin.
+pub const SPAWN_RINGS_MAX: i32 = 16;
+/// Of those, this many are searched. Past either limit, the best place so far is taken.
+pub const SPAWN_SURVEYS_MAX: usize = 24;
+
+const TREE_DISTANCE_MAX: i32 = 30;
+/// The view must be clear of rising ground for this many nodes.
+const VIEW_LENGTH: i32 = 14;
+/// The view directions of yaw 0, an eighth of a turn, and so on.
+const VIEWS: [[i32; 2]; 8] = [[0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1], [1, 0], [1, 1]];
+
+/// Where a new player starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spawn {
+    /// The free node above the ground.
+    pub feet: NodePos,
+    /// In radians. 0 faces +z, and the view direction is (-sin, 0, cos).
+    pub yaw: f32,
+}
+
+/// Ordered by the first field that differs.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    is_dry: bool,
+    is_open: bool,
+    is_level: bool,
+    is_pleasant: bool,
+    faces_trees: bool,
+    trees_in_view: usize,
+}
+
+impl Generator {
+    /// Open, dry, level land in a biome marked for it, facing trees, or the nearest to that.
+    pub fn spawn(&self) -> Spawn {
+        let promising = rings().filter(|&chunk| self.looks_habitable(chunk));
+        let mut best = self.best_place(ChunkPos::default());
+        for chunk in promising.take(SPAWN_SURVEYS_MAX) {
+            let Merit { is_dry, is_open, is_level, is_pleasant, faces_trees, .. } = best.0;
+            if is_dry && is_open && is_level && is_pleasant && faces_trees {
+                break;
+            }
+            best = std::cmp::max_by_key(self.best_place(chunk), best, |place| place.0);
+        }
+        best.1
+    }
+
+    fn looks_habitable(&self, chunk: ChunkPos) -> bool {
+        let middle = chunk.origin().0 + CHUNK_EDGE / 2;
+        let area = Area { x: middle.x, z: middle.z, edge: 8 };
+        let top = self.shaper.relief(area).top(0);
+        top > self.ground.sea_level
+            && self.is_pleasant(self.biomes.choose(&self.biomes.climate(area), 0, top))
+    }
+
+    fn is_pleasant(&self, biome: u8) -> bool {
+        self.biomes.cover(biome).is_for_spawn || !self.biomes.any_is_for_spawn()
+    }
+
+    fn best_place(&self, chunk: ChunkPos) -> (Merit, Spawn) {
+        let survey = self.survey(chunk);
+        let Survey { surface, cave_bounds, features } = &*survey;
+        let mut mouths = MouthFinder::new(self.carver.as_ref(), cave_bounds.as_ref(), surface);
+        let mut is_taken = vec![false; surface.area.len()];
+        let mut trees = Vec::new();
+        for feature in features {
+            let at = (feature.pos.0 - chunk.origin().0).xz();
+            let form = self.decorator.form(feature);
+            let reach = match form {
+                Form::Plant => 0,
+                Form::Boulder | Form::Bush => 3,
+                _ => FORM_REACH_MAX,
+            };
+            square(at, reach).for_each(|index| is_taken[index] = true);
+            trees.extend(form.is_tree().then_some(at));
+        }
+
+        let spots = (2..CHUNK_EDGE - 2).step_by(2);
+        let spots = spots.clone().flat_map(|z| spots.clone().map(move |x| IVec2::new(x, z)));
+        let places = spots.map(|at| {
+            let index = Surface::index(at.x, at.y);
+            let ground = surface.ground(index);
+            let mut merit = Merit { is_dry: ground.y > self.ground.sea_level, ..Merit::default() };
+            merit.is_open = !is_taken[index]
+                && surface.relief.edges(index).len() == 1
+                && !square(at, 2).any(|near| mouths.is_mouth(near));
+            merit.is_level = square(at, 2).all(|near| (surface.tops[near] - ground.y).abs() <= 1);
+            merit.is_pleasant = self.is_pleasant(surface.biomes[index]);
+            let (count, view) = if merit.is_open { best_view(surface, at, &trees) } else { (0, 0) };
+            merit.trees_in_view = count;
+            merit.faces_trees = count >= 3 || !self.decorator.has_trees();
+            let feet = ground.with_y(ground.y.max(self.ground.sea_level)) + IVec3::Y;
+            (merit, Spawn { feet: NodePos(feet), yaw: view as f32 * FRAC_PI_4 })
+        });
+        let nearness = |spawn: &Spawn| -spawn.feet.0.xz().length_squared();
+        let best = places.max_by_key(|(merit, spawn)| (*merit, nearness(spawn)));
+        best.expect("a chunk has spots")
+    }
+}
+
+/// The most trees that one unblocked view holds, and that view's index in [`VIEWS`].
+fn best_view(surface: &Surface, at: IVec2, trees: &[IVec2]) -> (usize, usize) {
+    let eye = surface.tops[Surface::index(at.x, at.y)] + 2;
+    let trees_in = |view: IVec2| {
+        let is_clear = (1..=VIEW_LENGTH).map(|step| at + view * step).all(|ahead| {
+            is_in_chunk(ahead) && surface.tops[Surface::index(ahead.x, ahead.y)] <= eye
+        });
+        let is_seen = |tree: &&IVec2| {
+            let to = **tree - at;
+            to.length_squared() <= TREE_DISTANCE_MAX.pow(2)
+                && 2 * to.perp_dot(view).abs() < to.dot(view)
+        };
+        if is_clear { trees.iter().filter(is_seen).count() } else { 0 }
+    };
+    let counts = VIEWS.map(|view| trees_in(view.into())).into_iter().zip(0..VIEWS.len());
+    counts.rev().max_by_key(|&(count, _)| count).unwrap_or_default()
+}
+
+fn is_in_chunk(at: IVec2) -> bool {
+    at.as_uvec2().max_element() < CHUNK_EDGE as u32
+}
+
+/// The survey indices of the chunk's node columns within `reach` of a place.
+fn square(middle: IVec2, reach: i32) -> impl Iterator<Item = usize> {
+    let offsets =
+        (-reach..=reach).flat_map(move |z| (-reach..=reach).map(move |x| IVec2::new(x, z)));
+    let places = offsets.map(move |offset| middle + offset);
+    places.filter(|&at| is_in_chunk(at)).map(|at| Surface::index(at.x, at.y))
+}
+
+/// Chunk columns around the origin, the nearest ring first.
+fn rings() -> impl Iterator<Item = ChunkPos> {
+    (1..=SPAWN_RINGS_MAX).flat_map(|ring| {
+        let sides = move |step| [(step, -ring), (ring, step), (-step, ring), (-ring, -step)];
+        (-ring..ring).flat_map(sides).map(|(x, z)| ChunkPos::new(x, 0, z))
+    })
+}
