@@ -1,0 +1,82 @@
+//! Skins, item pictures and particles, packed into one texture when they are first drawn.
+
+use image::RgbaImage;
+use rustc_hash::FxHashMap;
+
+use crate::{Gpu, Media, media, patterns};
+
+/// Pictures that no longer fit show the placeholder.
+const ATLAS_PIXELS: u32 = 2048;
+/// Larger pictures are shrunk to this.
+const ATLAS_PICTURE_PIXELS_MAX: u32 = 256;
+/// Names that are remembered. Further ones show the placeholder.
+const ATLAS_PICTURES_MAX: usize = 16_384;
+
+/// A picture's corner and size in pixels, drawn in a little so that no neighbour shows.
+pub(crate) type Place = [f32; 4];
+
+pub(crate) struct Atlas {
+    pub(crate) texture: wgpu::Texture,
+    pub(crate) placeholder: Place,
+    places: FxHashMap<String, Place>,
+    shelves: Vec<Shelf>,
+}
+
+struct Shelf {
+    top: u32,
+    height: u32,
+    used: u32,
+}
+
+impl Atlas {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        let mut atlas = Self {
+            texture: gpu.picture("atlas", [ATLAS_PIXELS, ATLAS_PIXELS, 1], 1),
+            placeholder: Place::default(),
+            places: FxHashMap::default(),
+            shelves: Vec::new(),
+        };
+        // `outline.wgsl` looks for the cracks in the corner.
+        atlas.add(gpu, &patterns::cracks());
+        atlas.placeholder = atlas.add(gpu, &media::placeholder());
+        atlas
+    }
+
+    pub(crate) fn place(&mut self, gpu: &Gpu, media: &Media, name: &str) -> Place {
+        if let Some(&place) = self.places.get(name) {
+            return place;
+        }
+        if self.places.len() == ATLAS_PICTURES_MAX {
+            return self.placeholder;
+        }
+        let picture = media.picture(name);
+        let size =
+            [picture.width(), picture.height()].map(|edge| edge.min(ATLAS_PICTURE_PIXELS_MAX));
+        let place = self.add(gpu, &media::frame(&picture, 0, 1, size));
+        self.places.insert(name.to_owned(), place);
+        place
+    }
+
+    fn add(&mut self, gpu: &Gpu, picture: &RgbaImage) -> Place {
+        let (width, height) = picture.dimensions();
+        let Some([x, y]) = self.reserve(width, height.next_power_of_two()) else {
+            return self.placeholder;
+        };
+        gpu.write_pixels(&self.texture, 0, [x, y], [width, height, 1], picture);
+        [x as f32 + 0.01, y as f32 + 0.01, width as f32 - 0.02, height as f32 - 0.02]
+    }
+
+    fn reserve(&mut self, width: u32, height: u32) -> Option<[u32; 2]> {
+        let fits =
+            |shelf: &&mut Shelf| shelf.height == height && shelf.used + width <= ATLAS_PIXELS;
+        if let Some(shelf) = self.shelves.iter_mut().find(fits) {
+            shelf.used += width;
+            return Some([shelf.used - width, shelf.top]);
+        }
+        let top = self.shelves.last().map_or(0, |shelf| shelf.top + shelf.height);
+        (top + height <= ATLAS_PIXELS).then(|| {
+            self.shelves.push(Shelf { top, height, used: width });
+            [0, top]
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! The colours of the sky and of daylight through the day. All are display values.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec3, vec3};
+use loam_protocol::{Sky, SkyColours};
+use loam_shaders::ORBIT_TILT;
+
+use crate::{Scene, camera::within};
+
+/// The sine of the sun's height at which the moon takes over. No direct light falls then.
+const TWILIGHT: f32 = -0.13;
+
+/// One moment's colours.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Palette {
+    pub(crate) zenith: Vec3,
+    /// Keeps the way from a blue zenith to an orange horizon from passing through brown.
+    pub(crate) middle: Vec3,
+    /// The horizon under the sun, and opposite it.
+    pub(crate) sunward: Vec3,
+    pub(crate) leeward: Vec3,
+    pub(crate) glow: Vec3,
+    /// Light on the land from the whole sky, and from the sun or the moon.
+    pub(crate) ambient: Vec3,
+    pub(crate) direct: Vec3,
+    pub(crate) cloud_lit: Vec3,
+    pub(crate) cloud_shade: Vec3,
+    pub(crate) stars: f32,
+}
+
+pub(crate) struct Atmosphere {
+    pub(crate) colours: Palette,
+    pub(crate) sun: Vec3,
+    /// Towards whichever of the sun and the moon lights the land.
+    pub(crate) light: Vec3,
+    /// The same, moving in steps, because the edges of shadows would crawl.
+    pub(crate) shadow_light: Vec3,
+}
+
+impl Atmosphere {
+    pub(crate) fn of(scene: &Scene<'_>) -> Self {
+        let time = within(scene.time_of_day.rem_euclid(1.0), 0.0, 1.0);
+        let height = ((time - 0.25) * TAU).sin();
+        let [night, twilight, sunset, golden, day] = palettes(&scene.sky);
+        let keys =
+            [(-0.46, night), (TWILIGHT, twilight), (0.01, sunset), (0.17, golden), (0.45, day)];
+        let by_height = keys.windows(2).fold(night, |so_far, pair| {
+            let ((low, below), (high, above)) = (pair[0], pair[1]);
+            let share = ((height - low) / (high - low)).min(1.0);
+            if share > 0.0 { below.towards(above, share) } else { so_far }
+        });
+        let fixed = scene.day_night_ratio.map(|ratio| night.towards(day, within(ratio, 0.0, 1.0)));
+        let light = |time: f32| {
+            let body = if height < TWILIGHT { -sun_at(time) } else { sun_at(time) };
+            body.with_y(body.y.max(0.07)).normalize()
+        };
+        Self {
+            colours: fixed.unwrap_or(by_height),
+            sun: sun_at(time),
+            light: light(time),
+            shadow_light: light((time * 2400.0).round() / 2400.0),
+        }
+    }
+}
+
+/// It rises in the east and passes to the south.
+fn sun_at(time: f32) -> Vec3 {
+    let (height, east) = ((time - 0.25) * TAU).sin_cos();
+    vec3(east, height * ORBIT_TILT.cos(), -height * ORBIT_TILT.sin())
+}
+
+pub(crate) fn display_colour(colour: [u8; 3]) -> Vec3 {
+    Vec3::from(colour.map(f32::from)) / 255.0
+}
+
+/// From night to day, worked out from the three moments that the server gives.
+fn palettes(sky: &Sky) -> [Palette; 5] {
+    // A sky with no sun in it gets none of the sun's colouring.
+    let sunlit = |r, g, b| if sky.heavens { vec3(r, g, b) } else { Vec3::ZERO };
+    let plain = |colours: SkyColours| {
+        let (zenith, horizon) = (display_colour(colours.zenith), display_colour(colours.horizon));
+        Palette {
+            zenith,
+            middle: zenith.lerp(horizon, 0.5),
+            sunward: horizon,
+            leeward: horizon,
+            glow: sunlit(0.16, 0.13, 0.06),
+            ambient: vec3(0.77, 0.81, 0.89),
+            direct: vec3(0.28, 0.24, 0.13),
+            cloud_lit: Vec3::ONE,
+            cloud_shade: vec3(0.76, 0.83, 0.94),
+            stars: 0.0,
+        }
+    };
+    let (day, dusk) = (plain(sky.noon), plain(sky.sunset));
+    let night = Palette {
+        glow: Vec3::ZERO,
+        ambient: vec3(0.16, 0.21, 0.36),
+        direct: vec3(0.07, 0.09, 0.11),
+        cloud_lit: vec3(0.17, 0.21, 0.33),
+        cloud_shade: vec3(0.08, 0.11, 0.21),
+        stars: 1.0,
+        ..plain(sky.night)
+    };
+    let sunset = Palette {
+        middle: dusk.zenith.lerp(dusk.sunward, 0.36) + sunlit(0.06, 0.05, 0.22),
+        leeward: dusk.zenith.lerp(dusk.sunward, 0.6) + sunlit(0.08, 0.08, 0.27),
+        glow: sunlit(0.3, 0.21, 0.05),
+        ambient: vec3(0.55, 0.51, 0.62),
+        direct: vec3(0.76, 0.38, 0.02),
+        cloud_lit: vec3(1.0, 0.68, 0.58),
+        cloud_shade: vec3(0.55, 0.42, 0.58),
+        ..dusk
+    };
+    let golden = Palette {
+        sunward: sunset.sunward.lerp(day.sunward, 0.3) + sunlit(0.07, 0.08, 0.03),
+        glow: sunlit(0.26, 0.2, 0.06),
+        ambient: vec3(0.68, 0.68, 0.76),
+        direct: vec3(0.58, 0.38, 0.06),
+        cloud_lit: vec3(1.0, 0.9, 0.78),
+        ..sunset.towards(day, 0.6)
+    };
+    let twilight = Palette {
+        sunward: sunset.sunward.lerp(night.sunward, 0.35) + sunlit(0.04, -0.07, 0.03),
+        glow: sunlit(0.16, 0.07, 0.0),
+        ambient: vec3(0.42, 0.39, 0.56),
+        direct: Vec3::ZERO,
+        stars: 0.3,
+        ..sunset.towards(night, 0.55)
+    };
+    [night, twilight, sunset, golden, day]
+}
+
+impl Palette {
+    fn towards(self, other: Self, share: f32) -> Self {
+        let mix = |pick: fn(&Self) -> Vec3| pick(&self).lerp(pick(&other), share);
+        Self {
+            zenith: mix(|palette| palette.zenith),
+            middle: mix(|palette| palette.middle),
+            sunward: mix(|palette| palette.sunward),
+            leeward: mix(|palette| palette.leeward),
+            glow: mix(|palette| palette.glow),
+            ambient: mix(|palette| palette.ambient),
+            direct: mix(|palette| palette.direct),
+            cloud_lit: mix(|palette| palette.cloud_lit),
+            cloud_shade: mix(|palette| palette.cloud_shade),
+            stars: self.stars + (other.stars - self.stars) * share,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn daylight_never_jumps() {
+        let on_a_wall = |step: u16| {
+            let scene = Scene { time_of_day: f32::from(step) / 2000.0, ..Scene::default() };
+            let Atmosphere { colours, light, .. } = Atmosphere::of(&scene);
+            colours.ambient + colours.direct * light.x.max(0.0)
+        };
+        for step in 0..2000 {
+            assert!(on_a_wall(step).abs_diff_eq(on_a_wall(step + 1), 0.025), "step {step}");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Finds the blocks that the eye may see, by walking outwards from it through open space.
+//!
+//! The walk stays within the frustum and never turns back towards the eye, so it also puts the
+//! blocks in order from near to far.
+
+use glam::{IVec3, Vec3};
+use loam_mesh::Sight;
+use loam_voxel::{BLOCK_EDGE, BlockPos, Face, Faces};
+
+use crate::{blocks::Blocks, camera::View};
+
+/// Half a block, and as much again as a shape may stick out of it.
+pub(crate) const BLOCK_HALF_EDGE: f32 = 9.0;
+
+#[derive(Default)]
+pub(crate) struct Walk {
+    /// The blocks with quads, nearest first.
+    pub(crate) visible: Vec<BlockPos>,
+    /// For each block within range, the faces through which the walk came in. Empty between walks.
+    entries: Vec<Faces>,
+    queue: Vec<IVec3>,
+}
+
+impl Walk {
+    /// A block that is not loaded hides nothing.
+    pub(crate) fn run(&mut self, blocks: &Blocks, view: &View, range: f32) {
+        let home = view.eye_node.block();
+        let home_centre = view.block_centre(home.origin().0 - view.eye_node.0);
+        let centre = |offset: IVec3| home_centre + (offset * BLOCK_EDGE).as_vec3();
+        let radius = range as i32 / BLOCK_EDGE + 2;
+        let edge = radius * 2 + 1;
+        let slot = |offset: IVec3| (offset + radius).dot(IVec3::new(1, edge * edge, edge)) as usize;
+        let levels = blocks.levels[0].min(home.0.y)..=blocks.levels[1].max(home.0.y);
+        self.entries.resize(edge.pow(3) as usize, Faces::NONE);
+        self.visible.clear();
+        self.queue.clear();
+        self.queue.push(IVec3::ZERO);
+
+        // Every way into a block comes from one a step nearer, so all are known by its turn.
+        let mut next = 0;
+        while let Some(&offset) = self.queue.get(next) {
+            next += 1;
+            let pos = BlockPos(home.0 + offset);
+            let block = blocks.resident.get(&pos);
+            if block.is_some_and(|block| block.mesh.is_some()) {
+                self.visible.push(pos);
+            }
+            let entries = std::mem::take(&mut self.entries[slot(offset)]);
+            let sight = block.map_or(Sight::OPEN, |block| block.sight);
+            let exits = if offset == IVec3::ZERO { Faces::ALL } else { sight.exits(entries) };
+            for face in exits.iter().filter(|face| offset.dot(face.normal()) >= 0) {
+                let beyond = offset + face.normal();
+                let entries = &mut self.entries[slot(beyond)];
+                if *entries == Faces::NONE {
+                    let wanted = levels.contains(&(home.0.y + beyond.y))
+                        && distance_to_block(centre(beyond)) < range
+                        && view.sees(centre(beyond), BLOCK_HALF_EDGE);
+                    if !wanted {
+                        continue;
+                    }
+                    self.queue.push(beyond);
+                }
+                *entries = entries.with(Face::opposite(face));
+            }
+        }
+    }
+}
+
+/// From the eye to the nearest point of the block with this centre.
+#[inline]
+pub(crate) fn distance_to_block(centre: Vec3) -> f32 {
+    (centre.abs() - 8.0).max(Vec3::ZERO).length()
+}

@@ -1,0 +1,62 @@
+//! Pictures from the server's media, which may be missing, damaged or meant to do harm.
+
+use std::{io::Cursor, sync::Arc};
+
+use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+
+/// Larger pictures show the placeholder. The height leaves room for a column of frames.
+const PICTURE_WIDTH_MAX: u32 = 1024;
+const PICTURE_HEIGHT_MAX: u32 = 4096;
+const PICTURE_BYTES_MAX: u64 = 8 << 20;
+
+type Lookup = dyn Fn(&str) -> Option<RgbaImage> + Send + Sync;
+
+/// Finds PNG files by name. Clones share the lookup.
+#[derive(Clone)]
+pub struct Media(Arc<Lookup>);
+
+impl Media {
+    pub fn new<Png: AsRef<[u8]>>(
+        lookup: impl Fn(&str) -> Option<Png> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(move |name| decode(lookup(name)?.as_ref())))
+    }
+
+    /// Decodes the file afresh. One that is missing, damaged or too large gives a chequered square.
+    pub fn picture(&self, name: &str) -> RgbaImage {
+        self.0(name).unwrap_or_else(placeholder)
+    }
+}
+
+fn decode(png: &[u8]) -> Option<RgbaImage> {
+    let mut limits = Limits::default();
+    limits.max_image_width = Some(PICTURE_WIDTH_MAX);
+    limits.max_image_height = Some(PICTURE_HEIGHT_MAX);
+    limits.max_alloc = Some(PICTURE_BYTES_MAX);
+    let mut reader = ImageReader::with_format(Cursor::new(png), ImageFormat::Png);
+    reader.limits(limits);
+    Some(reader.decode().ok()?.into_rgba8()).filter(|picture| !picture.is_empty())
+}
+
+pub(crate) fn placeholder() -> RgbaImage {
+    let colours = [[214, 64, 200, 255], [38, 30, 46, 255]];
+    RgbaImage::from_fn(16, 16, |x, y| colours[((x / 4 + y / 4) % 2) as usize].into())
+}
+
+/// One of `frames` that lie in a column, brought to `size` without blending its pixels.
+pub(crate) fn frame(picture: &RgbaImage, index: u32, frames: u32, size: [u32; 2]) -> RgbaImage {
+    let (width, height) = (picture.width(), picture.height() / frames);
+    RgbaImage::from_fn(size[0], size[1], |x, y| {
+        picture[(x * width / size[0], index * height + y * height / size[1])]
+    })
+}
+
+/// How many square frames a picture holds.
+pub(crate) fn frame_count(picture: &RgbaImage) -> u32 {
+    (picture.height() / picture.width()).max(1)
+}
+
+/// The top square of a picture, at most `edge_max` wide.
+pub(crate) fn first_frame(picture: &RgbaImage, edge_max: u32) -> RgbaImage {
+    frame(picture, 0, frame_count(picture), [picture.width().min(edge_max); 2])
+}

@@ -1,0 +1,74 @@
+// Sky colour, fog and the light on a surface.
+
+// The sky and the fog are one function, so far land melts into whatever is behind it.
+fn sky_colour(direction: vec3f) -> vec3f {
+    let low = 1.0 - max(direction.y, 0.0);
+    let low2 = low * low;
+    let low4 = low2 * low2;
+    let near = saturate(dot(direction, frame.sun) * 0.5 + 0.5);
+    let near2 = near * near;
+    let near8 = near2 * near2 * near2 * near2;
+    let near32 = near8 * near8 * near8 * near8;
+    let horizon = mix(frame.leeward, frame.sunward, near2);
+    let band = low4 * mix(low4, low, near2);
+    let colour = mix(mix(frame.zenith, frame.middle, low2), horizon, band);
+    return colour + frame.glow * (0.45 * near8 * low2 + 0.55 * near32);
+}
+
+// From a cave, whatever has sky light of its own still fades into the sky.
+fn fog_colour(position: vec3f, sky_light: f32) -> vec3f {
+    let murk = max(frame.submerged, frame.underground * saturate(1.0 - 4.0 * sky_light));
+    let direction = normalize(position);
+    let lighter_above = 1.0 + 0.45 * frame.submerged * direction.y;
+    return mix(sky_colour(direction), frame.murk * lighter_above, murk);
+}
+
+fn fog_amount(distance: f32) -> f32 {
+    let haze = frame.haze * min(distance / frame.fog_end, 1.0);
+    return mix(haze, 1.0, smoothstep(frame.fog_start, frame.fog_end, distance));
+}
+
+// Close to level^1.3, without the cost of a power.
+fn light_curve(level: f32) -> f32 {
+    return level * (0.6 + 0.4 * level);
+}
+
+fn face_shade(normal: vec3f) -> f32 {
+    return dot(normal * normal, vec3f(0.72, select(0.55, 1.0, normal.y > 0.0), 0.85));
+}
+
+// How much direct light a face takes. Level ground stays golden under a low sun.
+fn facing_light(normal: vec3f) -> f32 {
+    return saturate(dot(normal, frame.light) + 0.55 * normal.y * (1.0 - frame.light.y));
+}
+
+fn sunlight(position: vec3f, normal: vec3f, sky_light: f32) -> f32 {
+    // Without a shadow map, sky light under the full level stands in for shade.
+    let guess = smoothstep(0.8, 1.0, sky_light);
+    if !SHADOWS {
+        return guess;
+    }
+    let at = (frame.shadow_projection * vec4f(position + normal * 0.12, 1.0)).xyz;
+    let uv = at.xy * vec2f(0.5, -0.5) + 0.5;
+    let step = 0.6 / f32(textureDimensions(shadow_map).x);
+    var lit = 0.0;
+    for (var n = 0u; n < 4u; n++) {
+        let tap = uv + (corner_of(n) * 2.0 - 1.0) * step;
+        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, tap, at.z + 0.0001) / 4.0;
+    }
+    let beyond = smoothstep(0.8, 0.98, max(abs(at.x), abs(at.y)));
+    return mix(lit * smoothstep(0.1, 0.5, sky_light), guess, beyond);
+}
+
+// `levels` is sky and lamp light from 0 to 1, `shade` the face's, and `direct` its share of sun.
+fn surface_light(levels: vec2f, shade: f32, direct: f32, distance: f32) -> vec3f {
+    let day = light_curve(levels.x) * (frame.ambient * shade + frame.direct * direct);
+    let level = max(levels.y, frame.held_light - distance / 13.0);
+    let colour = mix(vec3f(1.0, 0.6, 0.32), vec3f(1.0, 0.88, 0.68), level * level);
+    // Lamps fill only the room that daylight leaves.
+    let room = saturate(1.0 - 1.15 * day.g);
+    let lamp = colour * (1.3 * light_curve(level) * room * (0.3 + 0.7 * shade));
+    let floor = frame.light_floor * vec3f(0.85, 0.95, 1.25) * shade;
+    let light = floor + (1.0 - frame.light_floor) * (day + lamp);
+    return light * mix(vec3f(1.0), vec3f(0.62, 0.92, 1.05), frame.submerged);
+}

@@ -1,0 +1,151 @@
+// Expands the 16-byte records of loam-mesh, whose `Quad` gives the layout.
+
+const FORM_SHAPE: u32 = 6u;
+const FORM_PLANT: u32 = 7u;
+const FORM_LIQUID: u32 = 8u;
+
+// `packed` is u 12 bits, v 12, the face that shades it 3, and whether it has two sides 1.
+struct ShapeCorner {
+    position: vec3f,
+    packed: u32,
+}
+
+@group(1) @binding(0) var<storage, read> quads: array<vec4u>;
+@group(1) @binding(1) var<storage, read> shape_corners: array<ShapeCorner>;
+
+struct Block {
+    // Whole nodes from the eye's node, so that blocks agree exactly on a corner that they share.
+    @location(0) origin: vec3i,
+    @location(1) hidden: f32,
+    @location(2) tint_00: vec4f,
+    @location(3) tint_10: vec4f,
+    @location(4) tint_01: vec4f,
+    @location(5) tint_11: vec4f,
+}
+
+struct Corner {
+    // Within the block.
+    local: vec3f,
+    normal: vec3f,
+    uv: vec2f,
+    // Sky light, lamp light, and the shade field as it is stored.
+    light: vec3f,
+    two_sided: bool,
+}
+
+fn form_of(quad: vec4u) -> u32 {
+    return (quad.x >> 12u) & 15u;
+}
+
+fn node_of(quad: vec4u) -> vec3i {
+    return vec3i((vec3u(quad.x) >> vec3u(0u, 4u, 8u)) & vec3u(15u));
+}
+
+fn from_eye(block: Block, local: vec3f) -> vec3f {
+    return (vec3f(block.origin) + local) - frame.eye_offset;
+}
+
+fn corner_light(quad: vec4u, number: u32) -> vec3f {
+    let bits = select(quad.z, quad.w, number >= 2u) >> ((number & 1u) * 16u);
+    let fields = (vec3u(bits) >> vec3u(0u, 6u, 12u)) & vec3u(63u, 63u, 15u);
+    return vec3f(fields) * vec3f(1.0 / 60.0, 1.0 / 56.0, 1.0);
+}
+
+// A corner of a cube's or a liquid's face, pushed outwards by `growth` pixels.
+fn face_corner(block: Block, quad: vec4u, number: u32, growth: f32) -> Corner {
+    let axes = face_axes(form_of(quad) & 7u);
+    let size = vec2f((vec2u(quad.x) >> vec2u(16u, 20u)) & vec2u(15u)) + 1.0;
+    let corner = corner_of(number);
+    let span = corner * size - 0.5;
+    var local = vec3f(node_of(quad)) + axes.normal * 0.5 + axes.right * span.x + axes.down * span.y;
+    // Where a corner meets the middle of a longer edge, rounding would leave pinholes.
+    let distance = abs(from_eye(block, local));
+    let outwards = (corner * 2.0 - 1.0) * growth * frame.pixel * (distance.x + distance.y + distance.z);
+    local += axes.right * outwards.x + axes.down * outwards.y;
+    let uv = mix(vec2f(0.001), size - 0.001, corner);
+    return Corner(local, axes.normal, uv, corner_light(quad, number), false);
+}
+
+fn cube_corner(block: Block, quad: vec4u, vertex: u32) -> Corner {
+    var corner = face_corner(block, quad, (vertex + (quad.x >> 26u)) & 3u, 0.03);
+    corner.uv = turned(corner.uv, quad.x >> 24u);
+    return corner;
+}
+
+// By the quarter turns in the low two bits.
+fn turned(uv: vec2f, turns: u32) -> vec2f {
+    let once = select(uv, vec2f(uv.y, -uv.x), (turns & 1u) != 0u);
+    return select(once, -once, (turns & 2u) != 0u);
+}
+
+fn liquid_heights(quad: vec4u) -> vec4f {
+    return (vec4f((vec4u(quad.y) >> vec4u(16u, 20u, 24u, 28u)) & vec4u(15u)) + 1.0) / 16.0;
+}
+
+fn liquid_corner(block: Block, quad: vec4u, number: u32) -> Corner {
+    var corner = face_corner(block, quad, number, 0.0);
+    let drop = 1.0 - f32(((quad.y >> (16u + 4u * number)) & 15u) + 1u) / 16.0;
+    corner.local.y -= drop;
+    corner.uv.y += drop * (1.0 - abs(corner.normal.y));
+    corner.two_sided = true;
+    return corner;
+}
+
+// How fast a liquid's picture slides: down the slope of its top, and down its sides.
+fn liquid_flow(quad: vec4u) -> vec2f {
+    let height = liquid_heights(quad);
+    let slope = vec2f(dot(height, vec4f(1.0, -1.0, -1.0, 1.0)), dot(height, vec4f(1.0, 1.0, -1.0, -1.0)));
+    let downhill = slope / max(length(slope), 0.01);
+    return select(downhill, vec2f(0.0, 1.5), form_of(quad) > FORM_LIQUID + 1u);
+}
+
+fn shape_index(quad: vec4u) -> u32 {
+    return ((quad.y >> 16u) | ((quad.x >> 24u) << 16u)) * 4u;
+}
+
+fn shape_corner(quad: vec4u, number: u32) -> Corner {
+    let stored = shape_corners[shape_index(quad) + number];
+    let uv = vec2f((vec2u(stored.packed) >> vec2u(0u, 12u)) & vec2u(4095u)) / 1024.0 - 1.0;
+    let normal = face_axes((stored.packed >> 24u) & 7u).normal;
+    let local = vec3f(node_of(quad)) + stored.position;
+    return Corner(local, normal, uv, corner_light(quad, number), (stored.packed >> 27u) != 0u);
+}
+
+fn wind(position: vec3f) -> vec3f {
+    let at = in_pattern(position) * (TAU / 64.0);
+    let gust = sin(frame.seconds * 1.1 + at.x * 3.0 + at.z * 2.0);
+    let flutter = sin(frame.seconds * 2.3 + dot(at, vec3f(11.0, 7.0, -13.0)));
+    return vec3f(gust + 0.4 * flutter, 0.3 * flutter, 0.5 * gust - 0.4 * flutter) * frame.motion;
+}
+
+// Each plant stands a little differently, is darker at its root, and shrinks away with distance.
+fn plant_corner(block: Block, quad: vec4u, number: u32, tile: u32) -> Corner {
+    var corner = shape_corner(quad, number);
+    let node = node_of(quad);
+    let foot = vec3f(node) - vec3f(0.0, 0.5, 0.0);
+    let tip = corner.local.y - foot.y;
+    let waves = f32((tile & WAVES) != 0u);
+    let chance = hash_fractions((frame.eye_node + block.origin + node) * vec3i(1, 0, 1)) - 0.5;
+    let position = from_eye(block, foot);
+    let nearness = saturate((frame.plant_range - length(position)) / 12.0);
+    // What does not sway, such as a cane, may be stacked and must keep its height.
+    let scale = (1.0 + waves * 0.3 * chance.y) * nearness;
+    let shift = vec3f(chance.x, 0.0, chance.z) * 0.3 + wind(position) * (0.06 * tip * waves * nearness);
+    corner.local = foot + (corner.local - foot) * scale + shift;
+    corner.light.z = waves * (1.0 - tip);
+    return corner;
+}
+
+fn any_corner(block: Block, quad: vec4u, vertex: u32, tile: u32) -> Corner {
+    let form = form_of(quad);
+    if form >= FORM_LIQUID {
+        return liquid_corner(block, quad, vertex & 3u);
+    }
+    if form == FORM_PLANT {
+        return plant_corner(block, quad, vertex & 3u, tile);
+    }
+    if form == FORM_SHAPE {
+        return shape_corner(quad, vertex & 3u);
+    }
+    return cube_corner(block, quad, vertex);
+}
