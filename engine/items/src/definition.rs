@@ -1,0 +1,118 @@
+//! What a game says about one kind of item.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// Also the limit for an item that the game does not define.
+pub const STACK_MAX_DEFAULT: u16 = 64;
+
+/// The item with the empty name is the bare hand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ItemDef {
+    pub name: String,
+    pub look: ItemLook,
+    pub stack_max: u16,
+    /// The node that placing it makes.
+    pub places: Option<String>,
+    pub digs: Vec<DigRule>,
+    /// The lamp level that it casts while held.
+    pub glow: u8,
+    /// Whether the creative palette leaves it out.
+    pub hidden: bool,
+    pub groups: BTreeMap<String, i32>,
+}
+
+impl Default for ItemDef {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            look: ItemLook::Node,
+            stack_max: STACK_MAX_DEFAULT,
+            places: None,
+            digs: Vec::new(),
+            glow: 0,
+            hidden: false,
+            groups: BTreeMap::new(),
+        }
+    }
+}
+
+/// How an item is shown in a slot, in a hand and on the ground.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ItemLook {
+    /// As the node that it places.
+    Node,
+    /// As this flat media file.
+    Picture(String),
+}
+
+/// How fast an item digs the nodes of one group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DigRule {
+    pub group: String,
+    /// By the node's rating in the group, from 1; a higher rating takes the last entry.
+    pub seconds: Vec<f32>,
+}
+
+/// Item definitions by name, in the order of the creative palette.
+#[derive(Debug, Default)]
+pub struct ItemRegistry {
+    defs: Vec<ItemDef>,
+    indices: FxHashMap<String, usize>,
+}
+
+impl ItemRegistry {
+    pub fn new(defs: Vec<ItemDef>) -> Self {
+        let indices = defs.iter().enumerate().map(|(at, def)| (def.name.clone(), at)).collect();
+        Self { defs, indices }
+    }
+
+    pub fn defs(&self) -> &[ItemDef] {
+        &self.defs
+    }
+
+    pub fn def(&self, name: &str) -> Option<&ItemDef> {
+        self.indices.get(name).map(|&at| &self.defs[at])
+    }
+
+    pub fn stack_max(&self, name: &str) -> u16 {
+        self.def(name).map_or(STACK_MAX_DEFAULT, |def| def.stack_max.max(1))
+    }
+
+    /// The time that `held`, or the hand if that is faster, takes over a node in `groups`.
+    pub fn dig_seconds(&self, held: Option<&str>, groups: &BTreeMap<String, i32>) -> Option<f32> {
+        let tools = [held, Some("")].into_iter().filter_map(|name| self.def(name?));
+        let seconds = |rule: &DigRule| {
+            let rating = usize::try_from(groups.get(&rule.group)?.checked_sub(1)?).ok()?;
+            rule.seconds.get(rating).or(rule.seconds.last()).copied()
+        };
+        tools.flat_map(|tool| &tool.digs).filter_map(seconds).reduce(f32::min)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_faster_of_tool_and_hand_digs() {
+        let tool = |name: &str, group: &str, seconds: &[f32]| ItemDef {
+            name: name.to_owned(),
+            digs: vec![DigRule { group: group.to_owned(), seconds: seconds.to_vec() }],
+            ..ItemDef::default()
+        };
+        let items =
+            ItemRegistry::new(vec![tool("", "soft", &[0.6]), tool("pick", "hard", &[2.0, 1.0])]);
+        let groups = |name: &str, rating| BTreeMap::from([(name.to_owned(), rating)]);
+        assert_eq!(items.dig_seconds(Some("pick"), &groups("soft", 3)), Some(0.6));
+        assert_eq!(items.dig_seconds(Some("pick"), &groups("hard", 1)), Some(2.0));
+        assert_eq!(items.dig_seconds(Some("pick"), &groups("hard", 3)), Some(1.0));
+        assert_eq!(items.dig_seconds(Some("pick"), &groups("hard", 0)), None);
+        assert_eq!(items.dig_seconds(None, &groups("hard", 1)), None);
+    }
+}

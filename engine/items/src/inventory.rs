@@ -1,0 +1,93 @@
+//! Named lists of slots.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ItemRegistry, Stack};
+
+/// A player's items. The hotbar is its first slots.
+pub const MAIN_LIST: &str = "main";
+/// The one slot that holds what a player is dragging.
+pub const CURSOR_LIST: &str = "cursor";
+pub const HOTBAR_SLOTS: usize = 9;
+pub const MAIN_SLOTS: usize = 4 * HOTBAR_SLOTS;
+
+pub type Slot = Option<Stack>;
+
+/// What a player or a node holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inventory {
+    lists: BTreeMap<String, Vec<Slot>>,
+}
+
+impl Inventory {
+    pub fn for_player() -> Self {
+        let mut inventory = Self::default();
+        inventory.ensure_list(MAIN_LIST, MAIN_SLOTS);
+        inventory.ensure_list(CURSOR_LIST, 1);
+        inventory
+    }
+
+    /// Makes the list at least `slots` long. It never shrinks, so nothing is lost.
+    pub fn ensure_list(&mut self, name: &str, slots: usize) {
+        let list = self.lists.entry(name.to_owned()).or_default();
+        list.resize(slots.max(list.len()), None);
+    }
+
+    /// Empty if there is no such list.
+    pub fn list(&self, name: &str) -> &[Slot] {
+        self.lists.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn list_mut(&mut self, name: &str) -> &mut [Slot] {
+        self.lists.get_mut(name).map_or(&mut [], Vec::as_mut_slice)
+    }
+
+    pub fn lists(&self) -> impl Iterator<Item = (&str, &[Slot])> {
+        self.lists.iter().map(|(name, slots)| (name.as_str(), slots.as_slice()))
+    }
+
+    pub fn stack(&self, list: &str, index: usize) -> Option<&Stack> {
+        self.list(list).get(index)?.as_ref()
+    }
+
+    /// Tops up stacks of the same kind, then fills empty slots. Returns what did not fit.
+    pub fn add(&mut self, list: &str, stack: Stack, items: &ItemRegistry) -> Option<Stack> {
+        let mut rest = Some(stack);
+        for occupied in [true, false] {
+            for slot in self.list_mut(list).iter_mut().filter(|slot| slot.is_some() == occupied) {
+                transfer(&mut rest, slot, u16::MAX, items);
+            }
+        }
+        rest
+    }
+
+    /// Takes up to `count` items out of one slot.
+    pub fn take(&mut self, list: &str, index: usize, count: u16) -> Option<Stack> {
+        split(self.list_mut(list).get_mut(index)?, count)
+    }
+}
+
+pub(crate) fn split(slot: &mut Slot, count: u16) -> Option<Stack> {
+    let stack = slot.as_mut().filter(|_| count > 0)?;
+    if count >= stack.count {
+        return slot.take();
+    }
+    stack.count -= count;
+    Some(Stack { count, ..stack.clone() })
+}
+
+/// Moves as many of `count` items as `to` can hold.
+pub(crate) fn transfer(from: &mut Slot, to: &mut Slot, count: u16, items: &ItemRegistry) {
+    let Some(source) = from else { return };
+    let held = match to {
+        Some(target) if !target.stacks_with(source) => return,
+        Some(target) => target.count,
+        None => 0,
+    };
+    let room = items.stack_max(&source.name).saturating_sub(held);
+    if let Some(moved) = split(from, count.min(room)) {
+        *to = Some(Stack { count: held + moved.count, ..moved });
+    }
+}

@@ -1,0 +1,13 @@
+//! Item definitions, stacks, inventories, and the moves that players make in them.
+//!
+//! Client and server run the same moves: one to predict, the other to decide.
+
+mod definition;
+mod inventory;
+mod moves;
+mod stack;
+
+pub use definition::{DigRule, ItemDef, ItemLook, ItemRegistry, STACK_MAX_DEFAULT};
+pub use inventory::{CURSOR_LIST, HOTBAR_SLOTS, Inventory, MAIN_LIST, MAIN_SLOTS, Slot};
+pub use moves::{Accepts, Grid, Holder, Move, MoveError, SlotRef, Table};
+pub use stack::Stack;

@@ -1,0 +1,103 @@
+//! Threads that take the most urgent job first.
+
+use std::{
+    num::NonZeroUsize,
+    sync::Arc,
+    thread::{self, JoinHandle},
+};
+
+use crossbeam::{
+    channel::{Sender, bounded},
+    queue::ArrayQueue,
+};
+
+/// Jobs that may wait at each priority. Past it, a submission is refused.
+const QUEUED_JOBS_MAX: usize = 4096;
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// Jobs of one priority start in the order of their submission.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Priority {
+    /// Someone is watching for this very result.
+    Urgent,
+    Normal,
+    /// Long work that anything else may overtake.
+    Background,
+}
+
+/// Dropping the pool finishes the queued jobs that were not cancelled, and joins its threads.
+pub struct Pool {
+    lanes: Arc<[ArrayQueue<Job>; 3]>,
+    /// Holds one token for each queued job, and lets idle workers sleep.
+    tokens: Option<Sender<()>>,
+    workers: Vec<JoinHandle<()>>,
+}
+
+impl Pool {
+    /// Workers for computing. They yield the processor to ticks, frames and the network.
+    pub fn for_computing(name: &str, threads: NonZeroUsize) -> Self {
+        Self::start(name, threads.get(), step_back)
+    }
+
+    /// One worker that mostly waits for a disk.
+    pub fn for_io(name: &str) -> Self {
+        Self::start(name, 1, || {})
+    }
+
+    /// One thread for each processor.
+    pub fn default_threads() -> NonZeroUsize {
+        thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+    }
+
+    pub fn threads(&self) -> usize {
+        self.workers.len()
+    }
+
+    fn start(name: &str, threads: usize, prepare: fn()) -> Self {
+        let lanes: Arc<[ArrayQueue<Job>; 3]> =
+            Arc::new(std::array::from_fn(|_| ArrayQueue::new(QUEUED_JOBS_MAX)));
+        let (tokens, waiting) = bounded(lanes.len() * QUEUED_JOBS_MAX);
+        let spawn = |index| {
+            let (lanes, waiting) = (Arc::clone(&lanes), waiting.clone());
+            let work = move || {
+                prepare();
+                for () in waiting {
+                    // A token promises a job, but another worker may take it from under one pass.
+                    let mut passes =
+                        std::iter::repeat_with(|| lanes.iter().find_map(ArrayQueue::pop));
+                    passes.find_map(|job| job).into_iter().for_each(|job| job());
+                }
+            };
+            let builder = thread::Builder::new().name(format!("{name}-{index}"));
+            builder.spawn(work).expect("the system can start a thread")
+        };
+        let workers = (0..threads).map(spawn).collect();
+        Self { lanes, tokens: Some(tokens), workers }
+    }
+
+    /// Whether there was room.
+    pub(crate) fn push(&self, priority: Priority, job: Job) -> bool {
+        self.lanes[priority as usize].push(job).is_ok()
+            && self.tokens.as_ref().is_some_and(|tokens| tokens.send(()).is_ok())
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.tokens = None;
+        for worker in self.workers.drain(..) {
+            // A job's panic has already gone to its mailbox.
+            _ = worker.join();
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn step_back() {
+    // On Linux this applies to the calling thread alone. Failing only costs smoothness.
+    _ = rustix::process::nice(5);
+}
+
+#[cfg(not(target_os = "linux"))]
+fn step_back() {}

@@ -1,0 +1,258 @@
+//! Unpacked copies of the blocks that light is spreading through, and the two floods over them.
+
+use loam_voxel::{
+    BLOCK_NODES, BlockPos, Cells, ContentId, Face, Faces, Layer, Light, LocalPos, Map, NodeFlags,
+    NodeRegistry,
+};
+use rustc_hash::FxHashMap;
+
+/// The shifts that select a channel of [`Light`].
+pub(crate) const SKY: u8 = 0;
+pub(crate) const LAMP: u8 = 4;
+const SUN: u8 = Light::SUN_LEVEL;
+
+/// Slots whose memory is kept between uses: a chunk and its surroundings.
+const SLOTS_KEPT_MAX: usize = 512;
+
+/// A node in the workspace: its block's slot times 4,096, plus its index in the block.
+pub(crate) type Cell = u32;
+
+/// The first cell of a block, or one of these.
+const UNVISITED: Cell = Cell::MAX;
+const MISSING: Cell = Cell::MAX - 1;
+
+/// What is read but never changed while light spreads.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub(crate) map: &'a Map,
+    pub(crate) nodes: &'a NodeRegistry,
+}
+
+#[derive(Default)]
+pub(crate) struct Workspace {
+    slots: Vec<Slot>,
+    firsts: FxHashMap<BlockPos, Cell>,
+    light: Vec<u8>,
+    /// Cells that have been set to zero, with the level that they had.
+    darkened: Vec<(Cell, u8)>,
+    /// Cells whose level may be enough to raise a neighbour.
+    brightened: Vec<Cell>,
+}
+
+struct Slot {
+    pos: BlockPos,
+    content: Layer<ContentId>,
+    underground: bool,
+    neighbours: [Cell; 6],
+    /// Faces that light reached while the block beyond was missing.
+    reached: Faces,
+}
+
+impl Workspace {
+    /// The first cell of the block, which is copied in if this is its first use.
+    pub(crate) fn open(&mut self, map: &Map, pos: BlockPos) -> Option<Cell> {
+        if let Some(&first) = self.firsts.get(&pos) {
+            return Some(first);
+        }
+        let (block, first) = (map.block(pos)?, self.light.len());
+        self.light.resize(first + BLOCK_NODES, 0);
+        block.light.read_run(0, bytemuck::cast_slice_mut(&mut self.light[first..]));
+        self.slots.push(Slot {
+            pos,
+            content: block.content.clone(),
+            underground: block.underground,
+            neighbours: [UNVISITED; 6],
+            reached: Faces::NONE,
+        });
+        self.firsts.insert(pos, first as Cell);
+        Some(first as Cell)
+    }
+
+    /// Writes back what changed, in the form that `store` gives it, and empties the workspace.
+    pub(crate) fn commit(&mut self, map: &mut Map, store: fn(&Cells<Light>) -> Layer<Light>) {
+        let (mut cells, mut scratch) = (Cells::default(), Cells::default());
+        for (slot, light) in self.slots.drain(..).zip(self.light.as_chunks::<BLOCK_NODES>().0) {
+            let Some(block) = map.block(slot.pos) else { continue };
+            let is_changed =
+                bytemuck::cast_slice::<_, u8>(&block.light.cells(&mut scratch).0) != light;
+            let unsettled = Faces::from_bits(block.unsettled.bits() | slot.reached.bits());
+            if (is_changed || unsettled != block.unsettled)
+                && let Some(block) = map.edit(slot.pos)
+            {
+                block.unsettled = unsettled;
+                if is_changed {
+                    cells.copy_from_slice(bytemuck::cast_slice(light));
+                    block.light = store(&cells);
+                }
+            }
+        }
+        self.firsts.clear();
+        self.light.clear();
+        self.light.shrink_to(SLOTS_KEPT_MAX * BLOCK_NODES);
+    }
+
+    #[inline(always)]
+    pub(crate) fn both_levels(&self, cell: Cell) -> Light {
+        Light(self.light[cell as usize])
+    }
+
+    #[inline(always)]
+    fn level<const CHANNEL: u8>(&self, cell: Cell) -> u8 {
+        self.light[cell as usize] >> CHANNEL & 15
+    }
+
+    #[inline(always)]
+    fn set_level<const CHANNEL: u8>(&mut self, cell: Cell, level: u8) {
+        let light = &mut self.light[cell as usize];
+        *light = *light & !(15 << CHANNEL) | level << CHANNEL;
+    }
+
+    #[inline(always)]
+    fn content(&self, cell: Cell) -> ContentId {
+        self.slots[cell as usize / BLOCK_NODES].content.get(LocalPos::from_index(cell as usize))
+    }
+
+    /// The cell across `face`, or `None` if its block is missing.
+    #[inline(always)]
+    fn step(&mut self, map: &Map, cell: Cell, face: Face) -> Option<Cell> {
+        let shift = [0, 8, 4][face.axis()];
+        let (stride, row) = (1 << shift, 15 << shift);
+        if cell & row != if face.is_positive() { row } else { 0 } {
+            return Some(if face.is_positive() { cell + stride } else { cell - stride });
+        }
+        let slot = cell as usize / BLOCK_NODES;
+        let mut first = self.slots[slot].neighbours[face as usize];
+        if first == UNVISITED {
+            first = self.visit(map, slot, face);
+        }
+        (first != MISSING).then(|| first + ((cell % BLOCK_NODES as Cell) ^ row))
+    }
+
+    #[cold]
+    fn visit(&mut self, map: &Map, slot: usize, face: Face) -> Cell {
+        let first = self.open(map, self.slots[slot].pos.neighbour(face));
+        let slot = &mut self.slots[slot];
+        if first.is_none() {
+            slot.reached = slot.reached.with(face);
+        }
+        slot.neighbours[face as usize] = first.unwrap_or(MISSING);
+        slot.neighbours[face as usize]
+    }
+
+    /// Gives the cell at least `level`, and lets it shine on its neighbours.
+    pub(crate) fn seed<const CHANNEL: u8>(&mut self, cell: Cell, level: u8) {
+        if level >= self.level::<CHANNEL>(cell) {
+            self.set_level::<CHANNEL>(cell, level);
+            self.brightened.push(cell);
+        }
+    }
+
+    /// Compares the cell's level with what its node and its neighbours call for, and queues it if
+    /// they differ. `is_edited` says that the level may stem from another node.
+    pub(crate) fn check<const CHANNEL: u8>(&mut self, source: Source, cell: Cell, is_edited: bool) {
+        let (content, level) = (self.content(cell), self.level::<CHANNEL>(cell));
+        let flags = source.nodes.flags(content);
+        let mut due = if CHANNEL == LAMP { source.nodes.glow(content) } else { 0 };
+        let mut own = due;
+        if flags.contains(NodeFlags::PASSES_LIGHT) {
+            for face in Face::ALL {
+                match self.step(source.map, cell, face) {
+                    Some(other) => {
+                        let offered = self.level::<CHANNEL>(other);
+                        due = due.max(passed_on::<CHANNEL>(offered, face.opposite(), flags));
+                    }
+                    None if CHANNEL == SKY && face == Face::Up => {
+                        let sunlit = passed_on::<SKY>(SUN, Face::Down, flags);
+                        let is_open = !self.slots[cell as usize / BLOCK_NODES].underground;
+                        if level >= sunlit
+                            || is_edited && is_open && (level == 0 || level >= SUN - 1)
+                        {
+                            (own, due) = (sunlit, sunlit);
+                        }
+                    }
+                    None => {}
+                }
+            }
+        }
+        if level > due {
+            self.set_level::<CHANNEL>(cell, 0);
+            self.darkened.push((cell, level));
+            self.seed::<CHANNEL>(cell, own);
+        } else if level < due {
+            self.seed::<CHANNEL>(cell, due);
+        }
+    }
+
+    /// Takes away all light that may have come from the darkened cells, then spreads what is left.
+    pub(crate) fn flood<const CHANNEL: u8>(&mut self, source: Source) {
+        // Unrolled by hand: with a constant face, `step` is one test and one addition.
+        macro_rules! each_face {
+            ($method:ident, $cell:expr, $level:expr) => {
+                self.$method::<CHANNEL>(source, $cell, $level, Face::Down);
+                self.$method::<CHANNEL>(source, $cell, $level, Face::East);
+                self.$method::<CHANNEL>(source, $cell, $level, Face::West);
+                self.$method::<CHANNEL>(source, $cell, $level, Face::North);
+                self.$method::<CHANNEL>(source, $cell, $level, Face::South);
+                self.$method::<CHANNEL>(source, $cell, $level, Face::Up);
+            };
+        }
+        let mut next = 0;
+        while let Some(&(cell, level)) = self.darkened.get(next) {
+            next += 1;
+            each_face!(darken, cell, level);
+        }
+        self.darkened.clear();
+
+        next = 0;
+        while let Some(&cell) = self.brightened.get(next) {
+            next += 1;
+            let level = self.level::<CHANNEL>(cell);
+            if level > 1 {
+                each_face!(brighten, cell, level);
+            }
+        }
+        self.brightened.clear();
+    }
+
+    #[inline(always)]
+    fn darken<const CHANNEL: u8>(&mut self, source: Source, from: Cell, lost: u8, face: Face) {
+        let Some(cell) = self.step(source.map, from, face) else { return };
+        let level = self.level::<CHANNEL>(cell);
+        if level == 0 {
+            return;
+        }
+        if level < lost || CHANNEL == SKY && face == Face::Down && lost == SUN {
+            let own = if CHANNEL == LAMP { source.nodes.glow(self.content(cell)) } else { 0 };
+            if own < level {
+                self.set_level::<CHANNEL>(cell, own);
+                self.darkened.push((cell, level));
+            }
+            if own == 0 {
+                return;
+            }
+        }
+        self.brightened.push(cell);
+    }
+
+    #[inline(always)]
+    fn brighten<const CHANNEL: u8>(&mut self, source: Source, from: Cell, level: u8, face: Face) {
+        let Some(cell) = self.step(source.map, from, face) else { return };
+        let present = self.level::<CHANNEL>(cell);
+        if present >= passed_on::<CHANNEL>(level, face, NodeFlags::PASSES_SUN) {
+            return;
+        }
+        let flags = source.nodes.flags(self.content(cell));
+        let offered = passed_on::<CHANNEL>(level, face, flags);
+        if flags.contains(NodeFlags::PASSES_LIGHT) && offered > present {
+            self.set_level::<CHANNEL>(cell, offered);
+            self.brightened.push(cell);
+        }
+    }
+}
+
+/// What is left of `level` once it has travelled towards `face` into a node with `flags`.
+#[inline(always)]
+fn passed_on<const CHANNEL: u8>(level: u8, face: Face, flags: NodeFlags) -> u8 {
+    let is_sunbeam = CHANNEL == SKY && face == Face::Down && level == SUN;
+    if is_sunbeam && flags.contains(NodeFlags::PASSES_SUN) { SUN } else { level.saturating_sub(1) }
+}

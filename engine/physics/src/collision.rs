@@ -1,0 +1,100 @@
+//! Sliding a box along obstacles, one axis at a time.
+
+use std::cell::RefCell;
+
+use glam::DVec3;
+
+use crate::{Aabb, Terrain, aabb::snap};
+
+/// How high a ledge a body walks straight onto.
+pub(crate) const STEP_HEIGHT: f64 = 0.625;
+
+thread_local! {
+    static SCRATCH: RefCell<Vec<Aabb>> = const { RefCell::new(Vec::new()) };
+}
+
+/// What stands in and around the way of one body during one step.
+pub(crate) struct Obstacles<'a>(&'a [Aabb]);
+
+impl Obstacles<'_> {
+    /// Runs `work` on the obstacles in `space`, unless some of that land is not loaded.
+    pub(crate) fn within<R>(
+        terrain: &Terrain,
+        space: &Aabb,
+        work: impl FnOnce(&Obstacles) -> R,
+    ) -> Option<R> {
+        SCRATCH.with_borrow_mut(|boxes| {
+            terrain.obstacles(space, boxes)?;
+            Some(work(&Obstacles(boxes)))
+        })
+    }
+
+    pub(crate) fn block(&self, space: &Aabb) -> bool {
+        self.0.iter().any(|obstacle| obstacle.overlaps(space))
+    }
+
+    /// How far `body` gets. An obstacle that it is already inside lets it go.
+    pub(crate) fn slide(&self, body: &Aabb, wanted: DVec3) -> DVec3 {
+        let mut moved = DVec3::ZERO;
+        let across = if wanted.x.abs() >= wanted.z.abs() { [0, 2] } else { [2, 0] };
+        for axis in [1, across[0], across[1]] {
+            moved[axis] = self.clip(&body.moved(moved), axis, wanted[axis]);
+        }
+        moved
+    }
+
+    /// As [`slide`](Self::slide), but climbs a low ledge if that gets further.
+    pub(crate) fn slide_or_step(&self, body: &Aabb, wanted: DVec3) -> DVec3 {
+        let flat = self.slide(body, wanted);
+        let is_supported = wanted.y < 0.0 && flat.y > wanted.y;
+        if !is_supported || flat.with_y(0.0) == wanted.with_y(0.0) {
+            return flat;
+        }
+        let ahead = body.swept(wanted.with_y(0.0));
+        let headroom = [body, &ahead].map(|space| self.clip(space, 1, STEP_HEIGHT));
+        let across = |moved: DVec3| moved.with_y(0.0).length_squared();
+        headroom.into_iter().fold(flat, |best, rise| {
+            let mut stepped = self.slide(body, wanted.with_y(rise));
+            stepped.y += self.clip(&body.moved(stepped), 1, flat.y - stepped.y);
+            if across(stepped) > across(best) { stepped } else { best }
+        })
+    }
+
+    /// Takes out of `wanted` what would leave `body` with nothing to stand on.
+    pub(crate) fn keep_on_edge(&self, body: &Aabb, mut wanted: DVec3) -> DVec3 {
+        let has_ground = |x: f64, z: f64| {
+            let feet = Aabb { min: body.min, max: body.max.with_y(body.min.y) };
+            self.block(&feet.moved(DVec3::new(x, 0.0, z)).swept(DVec3::NEG_Y * STEP_HEIGHT))
+        };
+        // Halving closes in on the edge, so that one leans out far enough to bridge.
+        let shorten = |distance: f64, is_safe: &dyn Fn(f64) -> bool| {
+            let tries = [1.0, 0.5, 0.25].map(|share| snap(DVec3::splat(distance * share)).x);
+            tries.into_iter().find(|&distance| is_safe(distance)).unwrap_or(0.0)
+        };
+        if has_ground(0.0, 0.0) {
+            wanted.x = shorten(wanted.x, &|x| has_ground(x, 0.0));
+            wanted.z = shorten(wanted.z, &|z| has_ground(wanted.x, z));
+        }
+        wanted
+    }
+
+    fn clip(&self, body: &Aabb, axis: usize, mut distance: f64) -> f64 {
+        if distance == 0.0 {
+            return 0.0;
+        }
+        let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+        for obstacle in self.0 {
+            let is_in_line =
+                |a: usize| obstacle.min[a] < body.max[a] && obstacle.max[a] > body.min[a];
+            if !(is_in_line(u) && is_in_line(v)) {
+                continue;
+            }
+            if distance > 0.0 && obstacle.min[axis] >= body.max[axis] {
+                distance = distance.min(obstacle.min[axis] - body.max[axis]);
+            } else if distance < 0.0 && obstacle.max[axis] <= body.min[axis] {
+                distance = distance.max(obstacle.max[axis] - body.min[axis]);
+            }
+        }
+        distance
+    }
+}

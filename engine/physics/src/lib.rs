@@ -1,0 +1,27 @@
+//! Collision, rays, player movement and the rules of placing a node.
+//!
+//! Client and server run this same code: one to predict, the other to decide.
+
+mod aabb;
+mod building;
+mod collision;
+mod input;
+mod loose;
+mod player;
+mod ray;
+mod terrain;
+
+pub use aabb::Aabb;
+pub use building::{Aim, plan_placement};
+pub use input::{Buttons, INPUT_SECONDS, INPUTS_PER_SECOND, Input, Look};
+pub use loose::LooseBody;
+pub use player::{Body, Mobility, Stance, Step};
+pub use ray::Hit;
+pub use terrain::Terrain;
+
+/// In nodes per second squared.
+pub const GRAVITY: f32 = 32.0;
+/// Nothing falls faster, in nodes per second.
+pub const FALL_SPEED_MAX: f32 = 78.0;
+/// Nothing moves faster along an axis, which bounds the nodes that one step looks at.
+pub const SPEED_MAX: f32 = 120.0;

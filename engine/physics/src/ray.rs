@@ -1,0 +1,75 @@
+//! Finding what a player is looking at.
+
+use glam::{DVec3, Vec3};
+use loam_voxel::{Face, NodeBox, NodeFlags, NodePos};
+
+use crate::{Aabb, Terrain};
+
+/// Where a ray meets a node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub pos: NodePos,
+    pub face: Face,
+    pub point: DVec3,
+    pub distance: f64,
+}
+
+impl Terrain<'_> {
+    /// The first pointable node within `reach`. The direction has length 1.
+    pub fn aim(&self, origin: DVec3, direction: Vec3, reach: f64) -> Option<Hit> {
+        self.cast(origin, direction.as_dvec3(), reach, NodeFlags::POINTABLE)
+    }
+
+    /// The first solid node within `reach`, as for keeping a camera out of walls.
+    pub fn first_solid(&self, origin: DVec3, direction: Vec3, reach: f64) -> Option<Hit> {
+        self.cast(origin, direction.as_dvec3(), reach, NodeFlags::SOLID)
+    }
+
+    fn cast(&self, origin: DVec3, direction: DVec3, reach: f64, wanted: NodeFlags) -> Option<Hit> {
+        let mut pos = NodePos::containing(origin);
+        loop {
+            if self.nodes.flags(self.map.node(pos).content).contains(wanted) {
+                let mut nearest: Option<(f64, Face)> = None;
+                self.selection_boxes(pos, |part| {
+                    let entry = Aabb::of_node(pos, part).entry(origin, direction);
+                    nearest = nearest.into_iter().chain(entry).min_by(|a, b| a.0.total_cmp(&b.0));
+                });
+                if let Some((distance, face)) = nearest.filter(|&(distance, _)| distance <= reach) {
+                    return Some(Hit { pos, face, point: origin + direction * distance, distance });
+                }
+            }
+            let (_, exits) = Aabb::of_node(pos, NodeBox::FULL).slabs(origin, direction);
+            let axis = exits.min_position();
+            if !(0.0..=reach).contains(&exits[axis].abs()) {
+                return None;
+            }
+            pos = pos.neighbour(Face::on_axis(axis, direction[axis] > 0.0));
+        }
+    }
+}
+
+impl Aabb {
+    /// How far along the ray it enters the box, and through which face. Not from inside.
+    pub fn entry(&self, origin: DVec3, direction: DVec3) -> Option<(f64, Face)> {
+        let (entries, exits) = self.slabs(origin, direction);
+        let axis = entries.max_position();
+        (0.0..=exits.min_element())
+            .contains(&entries[axis])
+            .then(|| (entries[axis], Face::on_axis(axis, direction[axis] < 0.0)))
+    }
+
+    /// For each axis, the distances at which the ray enters and leaves the box's extent.
+    fn slabs(&self, origin: DVec3, direction: DVec3) -> (DVec3, DVec3) {
+        let (mut entries, mut exits) = (DVec3::NEG_INFINITY, DVec3::INFINITY);
+        for axis in 0..3 {
+            let (low, high) = (self.min[axis] - origin[axis], self.max[axis] - origin[axis]);
+            if direction[axis] != 0.0 {
+                let (a, b) = (low / direction[axis], high / direction[axis]);
+                (entries[axis], exits[axis]) = (a.min(b), a.max(b));
+            } else if low > 0.0 || high < 0.0 {
+                entries[axis] = f64::INFINITY;
+            }
+        }
+        (entries, exits)
+    }
+}

@@ -1,0 +1,85 @@
+//! The map, as physics sees it.
+
+use glam::DVec3;
+use loam_voxel::{
+    ContentId, Map, Node, NodeBox, NodeDef, NodeFlags, NodePos, NodeRegistry, Param2Kind, Region,
+};
+
+use crate::Aabb;
+
+/// A map with its definitions.
+#[derive(Clone, Copy)]
+pub struct Terrain<'a> {
+    pub map: &'a Map,
+    pub nodes: &'a NodeRegistry,
+}
+
+impl<'a> Terrain<'a> {
+    pub fn def_at(&self, pos: NodePos) -> &'a NodeDef {
+        self.nodes.def(self.map.node(pos).content)
+    }
+
+    /// The liquid node whose liquid covers `point`.
+    pub fn liquid_at(&self, point: DVec3) -> Option<&'a NodeDef> {
+        let pos = NodePos::containing(point);
+        let node = self.map.node(pos);
+        let is_liquid = |node: Node| self.nodes.flags(node.content).contains(NodeFlags::LIQUID);
+        if !is_liquid(node) {
+            return None;
+        }
+        let def = self.nodes.def(node.content);
+        let eighths = if def.param2 == Param2Kind::FlowingLiquid { node.param2 & 7 } else { 7 };
+        let surface = pos.centre().y - 0.5 + f64::from(eighths.max(1)) / 8.0;
+        (point.y < surface || is_liquid(self.map.node(pos.offset(0, 1, 0)))).then_some(def)
+    }
+
+    /// The most health a second that any node inside `space` takes.
+    pub fn harm_in(&self, space: &Aabb) -> Option<&'a NodeDef> {
+        let defs = space.nodes().nodes().map(|pos| self.def_at(pos));
+        defs.filter(|def| def.damage_per_s > 0).max_by_key(|def| def.damage_per_s)
+    }
+
+    pub(crate) fn is_climbable(&self, space: &Aabb) -> bool {
+        let flags = |pos| self.nodes.flags(self.map.node(pos).content);
+        space.nodes().nodes().any(|pos| flags(pos).contains(NodeFlags::CLIMBABLE))
+    }
+
+    /// The boxes that `node` would collide with at `pos`.
+    pub(crate) fn collision_boxes(&self, pos: NodePos, node: Node, mut visit: impl FnMut(Aabb)) {
+        let neighbour = |face| self.map.node(pos.neighbour(face)).content;
+        self.nodes.collision_boxes(node, neighbour, |part| visit(Aabb::of_node(pos, part)));
+    }
+
+    /// The boxes that a player aims at, which the selection outline shows.
+    pub fn selection_boxes(&self, pos: NodePos, visit: impl FnMut(NodeBox)) {
+        let neighbour = |face| self.map.node(pos.neighbour(face)).content;
+        self.nodes.selection_boxes(self.map.node(pos), neighbour, visit);
+    }
+
+    /// Fills `out` with what could stop a body inside `space`; `None` if some of it is not loaded.
+    /// The edge of the world and nodes that are not known are solid.
+    pub(crate) fn obstacles(&self, space: &Aabb, out: &mut Vec<Aabb>) -> Option<()> {
+        out.clear();
+        let nodes = space.nodes();
+        // One row more below, since a fence is taller than its node.
+        let nodes = Region::between(nodes.min().offset(0, -1, 0), nodes.max());
+        for block_pos in nodes.blocks() {
+            let block = match self.map.block(block_pos) {
+                None if block_pos.is_in_world() => return None,
+                block => block,
+            };
+            for pos in nodes.intersection(block_pos.region())?.nodes() {
+                let block = block.filter(|_| pos.is_in_world());
+                let content =
+                    block.map_or(ContentId::IGNORE, |block| block.content.get(pos.local()));
+                let flags = self.nodes.flags(content);
+                if flags.contains(NodeFlags::FULL_COLLISION) || content == ContentId::IGNORE {
+                    out.push(Aabb { min: pos.centre() - 0.5, max: pos.centre() + 0.5 });
+                } else if flags.contains(NodeFlags::SOLID) {
+                    self.collision_boxes(pos, self.map.node(pos), |part| out.push(part));
+                }
+            }
+        }
+        Some(())
+    }
+}
