@@ -49,6 +49,7 @@ item-loam-cherry_log = Cherry Log
 item-loam-cherry_planks = Cherry Planks
 item-loam-cherry_leaves = Cherry Leaves
 item-loam-amber_leaves = Amber Leaves
+item-loam-golden_leaves = Golden Leaves
 item-loam-snowy_pine_leaves = Snowy Pine Leaves
 
 item-loam-bricks = Bricks

@@ -49,6 +49,7 @@ item-loam-cherry_log = 樱花木原木
 item-loam-cherry_planks = 樱花木板
 item-loam-cherry_leaves = 樱花树叶
 item-loam-amber_leaves = 琥珀色树叶
+item-loam-golden_leaves = 金黄树叶
 item-loam-snowy_pine_leaves = 覆雪松树叶
 
 item-loam-bricks = 砖块

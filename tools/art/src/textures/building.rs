@@ -7,7 +7,10 @@ pub(super) fn all() -> Vec<Texture> {
     let mut textures = named([
         (
             "bricks",
-            Sprite::drawn(&[RUST, [SAND[0], SAND[1], SAND[1], SAND[2], SAND[2], SAND[3]]], BRICKS),
+            Sprite::drawn(
+                &[shades(RUST, [0, 1, 2, 2, 3, 4]), shades(SAND, [1, 2, 2, 2, 2, 2])],
+                BRICKS,
+            ),
         ),
         ("stone_bricks", Sprite::drawn(&[STONE], ASHLAR)),
         ("glass", Sprite::drawn(&[FROST], PANE)),

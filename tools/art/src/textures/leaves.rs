@@ -28,6 +28,7 @@ const BROAD_LEAF: &str = "443... 35332. 234321 .22321 .11121 ...10.";
 
 pub(super) fn all() -> Vec<Texture> {
     let grown = |ramp, pattern, places: &[_]| Sprite::filled(CLEAR).stamp(&[ramp], pattern, places);
+    let amber = [RUST[0], RUST[1], FIRE[1], FIRE[2], FIRE[3], FIRE[4]];
     let needles = grown(PINE, NEEDLES, &SPRIGS);
     let snow = Sprite::filled(FROST[4]).stamp(&[FROST, PINE], ".55. 5433 .cd.", &CLUMPS[1..6]);
     named([
@@ -50,7 +51,8 @@ pub(super) fn all() -> Vec<Texture> {
             "cherry_leaves",
             grown(PINK, ".54.. 54433 43322 .22..", &SPRIGS).stamp(&[GOLD], "5", &CLUMPS[2..6]),
         ),
-        ("amber_leaves", grown(FIRE, SMALL_LEAVES, &SPRIGS)),
+        ("amber_leaves", grown(amber, SMALL_LEAVES, &SPRIGS)),
+        ("golden_leaves", grown(shades(GOLD, [0, 1, 2, 2, 3, 4]), SMALL_LEAVES, &SPRIGS)),
         ("snowy_pine_leaves", needles.clone().stamp(&[FROST], SNOW_LOAD, &[(0, 0)])),
         ("snowy_pine_leaves_top", snow),
         ("pine_leaves", needles),

@@ -88,12 +88,12 @@ pub(super) fn pebbles(centres: &[(i32, i32)], ramps: &[Ramp], joint: f32) -> Spr
 }
 
 fn granite() -> Sprite {
-    let ramps = [RUST, STONE, SAND];
-    Sprite::filled(EARTH[5])
-        .stamp(&ramps, "44. 433", &[(1, 1), (9, 3), (5, 8), (12, 11), (2, 13)])
-        .stamp(&ramps, ".e ed", &[(5, 2), (13, 5), (1, 8), (8, 12), (13, 15)])
-        .stamp(&ramps, "AA .A", &[(10, 0), (2, 5), (9, 7), (5, 11), (14, 8)])
-        .stamp(&ramps, "c", &[(7, 5), (14, 2), (11, 9), (0, 12), (7, 15)])
+    let ramps = [GRANITE, STONE];
+    Sprite::filled(GRANITE[3])
+        .stamp(&ramps, "54. 442", &[(1, 1), (9, 3), (5, 8), (12, 11), (2, 13)])
+        .stamp(&ramps, ".2 21", &[(5, 2), (13, 5), (1, 8), (8, 12), (13, 15)])
+        .stamp(&ramps, "44 .4", &[(10, 0), (2, 5), (9, 7), (5, 11), (14, 8)])
+        .stamp(&ramps, "b", &[(7, 5), (14, 2), (11, 9), (0, 12), (7, 15)])
 }
 
 fn coral(ramp: Ramp) -> Sprite {

@@ -5,12 +5,12 @@ use crate::{palette::*, sprite::Sprite};
 
 pub(super) fn all() -> Vec<Texture> {
     let dark = [SLATE[1], EARTH[0], EARTH[1], EARTH[2], EARTH[3], EARTH[4]];
-    let ash = [EARTH[0], STONE[0], STONE[1], STONE[2], STONE[3], STONE[4]];
+    let ash = [EARTH[0], GRANITE[0], GRANITE[0], GRANITE[1], GRANITE[2], GRANITE[3]];
     let plum = [EARTH[0], EARTH[0], RUST[0], EARTH[1], RUST[1], RUST[2]];
     let pale = [WOOD[3], SAND[0], SAND[1], SAND[2], SAND[3], SAND[4]];
     let ruddy = [EARTH[1], RUST[1], WOOD[1], EARTH[5], WOOD[3], RUST[4]];
     let honey = [WOOD[1], WOOD[2], WOOD[3], WOOD[4], WOOD[5], SAND[2]];
-    let rose = [PINK[0], PINK[1], PINK[2], PINK[3], PINK[4], PINK[4]];
+    let rose = [GRANITE[1], GRANITE[3], GRANITE[5], PINK[3], PINK[4], PINK[4]];
     let vine = "3. 24 .2 .3 42 2. 3.";
     [
         ("", Sprite::drawn(&[EARTH], FURROWS), WOOD),
