@@ -88,14 +88,14 @@ fn slender(brush: &mut Brush, height: i32) {
 }
 
 fn conifer(brush: &mut Brush, height: i32) {
-    brush.limb(IVec3::ZERO, up(height - 1));
+    brush.limb(IVec3::ZERO, up(height - 2));
     let lowest = brush.random.int(2, 3) + height / 12;
     let taper = brush.random.between(0.24, 0.3);
     for y in lowest..=height {
         let from_tip = height - y;
-        let tier = (1.1 + from_tip as f32 * taper).min(4.4);
+        let tier = (1.2 + from_tip as f32 * taper).min(4.4);
         // Every other level is drawn in, which leaves a shadow under each tier.
-        brush.crown(up(y), if from_tip % 2 == 0 { tier } else { (tier * 0.5).max(0.5) }, 0.5);
+        brush.crown(up(y), if from_tip % 2 == 0 { tier } else { (tier * 0.55).max(1.1) }, 0.5);
     }
     brush.leaf(up(height + 1));
     brush.leaf(up(height + 2));

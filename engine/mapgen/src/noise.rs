@@ -125,11 +125,14 @@ impl Noise {
             let shift = self.params.octaves - 1 - octave;
             let seed = self.seed.wrapping_add(octave.into());
             let [x, y, z] = point.map(|along| along >> shift);
-            let [tx, ty, tz] =
-                point.map(|along| (along & ((1 << shift) - 1)) as i32 as f32 / (1 << shift) as f32);
-            let value = blend(tz, |dz| {
-                blend(ty, |dy| blend(tx, |dx| lattice_value(x + dx, y + dy, z + dz, seed)))
-            });
+            let step = 1.0 / (1 << shift) as f32;
+            let [tx, ty, tz] = point.map(|along| (along as i32 & ((1 << shift) - 1)) as f32 * step);
+            let near = plane_value([x, y, z], [tx, ty], seed);
+            let value = if tz == 0.0 {
+                near
+            } else {
+                lerp(near, plane_value([x, y, z + 1], [tx, ty], seed), tz)
+            };
             sum += value * gain;
             gain *= self.params.persistence;
         }
@@ -229,12 +232,20 @@ impl Volume<'_> {
 pub(crate) fn single_octave(x: i32, z: i32, spread: i32, seed: u32) -> f32 {
     let [tx, tz] = [x, z].map(|along| ease(along.rem_euclid(spread) as f32 / spread as f32));
     let [x, z] = [x, z].map(|along| i64::from(along.div_euclid(spread)));
-    blend(tz, |dz| blend(tx, |dx| lattice_value(x + dx, z + dz, 0, seed)))
+    plane_value([x, z, 0], [tx, tz], seed)
+}
+
+/// Between four lattice points of one z. Those of no weight are not hashed.
+#[inline(always)]
+fn plane_value([x, y, z]: [i64; 3], [tx, ty]: [f32; 2], seed: u32) -> f32 {
+    let low = row_value([x, y, z], tx, seed);
+    if ty == 0.0 { low } else { lerp(low, row_value([x, y + 1, z], tx, seed), ty) }
 }
 
 #[inline(always)]
-fn blend(weight: f32, end: impl Fn(i64) -> f32) -> f32 {
-    if weight == 0.0 { end(0) } else { lerp(end(0), end(1), weight) }
+fn row_value([x, y, z]: [i64; 3], tx: f32, seed: u32) -> f32 {
+    let west = lattice_value(x, y, z, seed);
+    if tx == 0.0 { west } else { lerp(west, lattice_value(x + 1, y, z, seed), tx) }
 }
 
 fn ease(t: f32) -> f32 {

@@ -19,8 +19,14 @@ pub const SPAWN_RINGS_MAX: i32 = 16;
 pub const SPAWN_SURVEYS_MAX: usize = 24;
 
 const TREE_DISTANCE_MAX: i32 = 30;
-/// The view must be clear of rising ground for this many nodes.
+/// The view must be clear of obstacles and rising ground for this many nodes.
 const VIEW_LENGTH: i32 = 14;
+/// What stands further above or below the player is out of sight.
+const VIEW_RISE_MAX: i32 = 8;
+/// A steeper drop makes a view no better.
+const VIEW_FALL_MAX: i32 = 4;
+/// Lower ground is too near the shore to be pleasant.
+const HEIGHT_OVER_SEA_MIN: i32 = 4;
 /// The view directions of yaw 0, an eighth of a turn, and so on.
 const VIEWS: [[i32; 2]; 8] = [[0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1], [1, 0], [1, 1]];
 
@@ -41,7 +47,15 @@ struct Merit {
     is_level: bool,
     is_pleasant: bool,
     faces_trees: bool,
-    trees_in_view: usize,
+    fall: i32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct View {
+    /// Several, with nothing so near as to hide them.
+    has_trees: bool,
+    /// How much the ground drops away, since a view downhill shows the most.
+    fall: i32,
 }
 
 impl Generator {
@@ -63,12 +77,12 @@ impl Generator {
         let middle = chunk.origin().0 + CHUNK_EDGE / 2;
         let area = Area { x: middle.x, z: middle.z, edge: 8 };
         let top = self.shaper.relief(area).top(0);
-        top > self.ground.sea_level
-            && self.is_pleasant(self.biomes.choose(&self.biomes.climate(area), 0, top))
+        self.is_pleasant(self.biomes.choose(&self.biomes.climate(area), 0, top), top)
     }
 
-    fn is_pleasant(&self, biome: u8) -> bool {
-        self.biomes.cover(biome).is_for_spawn || !self.biomes.any_is_for_spawn()
+    fn is_pleasant(&self, biome: u8, top: i32) -> bool {
+        top >= self.ground.sea_level + HEIGHT_OVER_SEA_MIN
+            && (self.biomes.cover(biome).is_for_spawn || !self.biomes.any_is_for_spawn())
     }
 
     fn best_place(&self, chunk: ChunkPos) -> (Merit, Spawn) {
@@ -76,7 +90,7 @@ impl Generator {
         let Survey { surface, cave_bounds, features } = &*survey;
         let mut mouths = MouthFinder::new(self.carver.as_ref(), cave_bounds.as_ref(), surface);
         let mut is_taken = vec![false; surface.area.len()];
-        let mut trees = Vec::new();
+        let (mut trees, mut obstacles) = (Vec::new(), Vec::new());
         for feature in features {
             let at = (feature.pos.0 - chunk.origin().0).xz();
             let form = self.decorator.form(feature);
@@ -87,6 +101,7 @@ impl Generator {
             };
             square(at, reach).for_each(|index| is_taken[index] = true);
             trees.extend(form.is_tree().then_some(at));
+            obstacles.extend((form != Form::Plant).then_some(at));
         }
 
         let spots = (2..CHUNK_EDGE - 2).step_by(2);
@@ -99,12 +114,16 @@ impl Generator {
                 && surface.relief.edges(index).len() == 1
                 && !square(at, 2).any(|near| mouths.is_mouth(near));
             merit.is_level = square(at, 2).all(|near| (surface.tops[near] - ground.y).abs() <= 1);
-            merit.is_pleasant = self.is_pleasant(surface.biomes[index]);
-            let (count, view) = if merit.is_open { best_view(surface, at, &trees) } else { (0, 0) };
-            merit.trees_in_view = count;
-            merit.faces_trees = count >= 3 || !self.decorator.has_trees();
+            merit.is_pleasant = self.is_pleasant(surface.biomes[index], ground.y);
+            let (view, way) = if merit.is_open {
+                best_view(surface, at, &trees, &obstacles)
+            } else {
+                Default::default()
+            };
+            (merit.faces_trees, merit.fall) =
+                (view.has_trees || !self.decorator.has_trees(), view.fall);
             let feet = ground.with_y(ground.y.max(self.ground.sea_level)) + IVec3::Y;
-            (merit, Spawn { feet: NodePos(feet), yaw: view as f32 * FRAC_PI_4 })
+            (merit, Spawn { feet: NodePos(feet), yaw: way as f32 * FRAC_PI_4 })
         });
         let nearness = |spawn: &Spawn| -spawn.feet.0.xz().length_squared();
         let best = places.max_by_key(|(merit, spawn)| (*merit, nearness(spawn)));
@@ -112,22 +131,29 @@ impl Generator {
     }
 }
 
-/// The most trees that one unblocked view holds, and that view's index in [`VIEWS`].
-fn best_view(surface: &Surface, at: IVec2, trees: &[IVec2]) -> (usize, usize) {
-    let eye = surface.tops[Surface::index(at.x, at.y)] + 2;
-    let trees_in = |view: IVec2| {
-        let is_clear = (1..=VIEW_LENGTH).map(|step| at + view * step).all(|ahead| {
-            is_in_chunk(ahead) && surface.tops[Surface::index(ahead.x, ahead.y)] <= eye
-        });
-        let is_seen = |tree: &&IVec2| {
-            let to = **tree - at;
-            to.length_squared() <= TREE_DISTANCE_MAX.pow(2)
-                && 2 * to.perp_dot(view).abs() < to.dot(view)
+/// The best of the views from a place, and its index in [`VIEWS`].
+fn best_view(surface: &Surface, at: IVec2, trees: &[IVec2], obstacles: &[IVec2]) -> (View, usize) {
+    let top = |at: IVec2| surface.tops[Surface::index(at.x, at.y)];
+    let judge = |way: IVec2| {
+        let mut fall = 0;
+        for ahead in (1..=VIEW_LENGTH).map(|step| at + way * step) {
+            if !is_in_chunk(ahead) || top(ahead) > top(at) {
+                return View::default();
+            }
+            fall += (top(at) - top(ahead)).min(VIEW_FALL_MAX);
+        }
+        let ahead = |things: &[IVec2], nodes: i32| {
+            let is_in_view = |to: &IVec2| 3 * to.perp_dot(way).abs() < 2 * to.dot(way);
+            let level =
+                things.iter().filter(|&&thing| (top(thing) - top(at)).abs() <= VIEW_RISE_MAX);
+            let offsets = level.map(|&thing| thing - at);
+            offsets.filter(|to| to.length_squared() <= nodes * nodes).filter(is_in_view).count()
         };
-        if is_clear { trees.iter().filter(is_seen).count() } else { 0 }
+        let has_trees = ahead(obstacles, VIEW_LENGTH) == 0 && ahead(trees, TREE_DISTANCE_MAX) >= 3;
+        View { has_trees, fall }
     };
-    let counts = VIEWS.map(|view| trees_in(view.into())).into_iter().zip(0..VIEWS.len());
-    counts.rev().max_by_key(|&(count, _)| count).unwrap_or_default()
+    let views = VIEWS.map(|way| judge(way.into())).into_iter().zip(0..VIEWS.len());
+    views.rev().max_by_key(|&(view, _)| view).unwrap_or_default()
 }
 
 fn is_in_chunk(at: IVec2) -> bool {

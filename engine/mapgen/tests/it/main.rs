@@ -1,0 +1,6 @@
+//! The generator, through its public interface.
+
+mod dressed;
+mod faults;
+mod fixture;
+mod terrain;

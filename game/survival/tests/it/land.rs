@@ -1,0 +1,76 @@
+//! The overworld as the game dresses it.
+
+use std::collections::BTreeSet;
+
+use loam_mapgen::{Generator, NO_BIOME, Params, Terrain};
+use loam_survival::content;
+use loam_voxel::{ChunkPos, NodePos, NodeRegistry, Region};
+
+fn world(seed: u64, terrain: Terrain) -> (Generator, NodeRegistry) {
+    let nodes = NodeRegistry::new(content::nodes()).expect("the nodes are valid");
+    let params = Params { terrain, ..Params::default() };
+    (Generator::new(seed, &params, &content::dressing(), &nodes).expect("the land is valid"), nodes)
+}
+
+fn name_at((generator, nodes): &(Generator, NodeRegistry), pos: NodePos) -> &str {
+    let block = &generator.generate(pos.chunk()).blocks[pos.block().index_in_chunk()];
+    &nodes.def(block.content.get(pos.local())).name
+}
+
+#[test]
+fn the_benchmark_volume_is_varied_and_compact() {
+    let (generator, nodes) = world(42, Terrain::Hills);
+    let volume = Region::between(NodePos::new(-192, -112, -192), NodePos::new(207, 127, 207));
+    let (mut names, mut bytes) = (BTreeSet::new(), 0);
+    for block in volume.chunks().flat_map(|chunk| generator.generate(chunk).blocks) {
+        names.extend(block.content.values().iter().map(|&id| nodes.def(id).name.as_str()));
+        bytes += block.encode().len() as u64;
+    }
+    assert!(names.len() >= 20, "{names:?}");
+    assert!(names.contains("loam:lava_source") && names.contains("loam:diamond_ore"), "{names:?}");
+    assert!(bytes / volume.block_count() < 300, "{bytes} bytes");
+}
+
+#[test]
+fn every_biome_occurs_and_leaves_no_gap() {
+    let (generator, _) = world(42, Terrain::Hills);
+    let mut seen = [false; 256];
+    for step in 0..400 {
+        let chunk = ChunkPos::new(step % 20 * 7, 20, step / 20 * 7);
+        generator.generate(chunk).biomes.into_iter().for_each(|it| seen[usize::from(it)] = true);
+    }
+    for (biome, is_seen) in content::dressing().biomes.iter().zip(seen) {
+        assert!(is_seen, "{}", biome.name);
+    }
+    assert!(!seen[usize::from(NO_BIOME)]);
+}
+
+#[test]
+fn a_new_player_stands_on_open_grass_and_faces_trees() {
+    let decorations = content::dressing().decorations;
+    for seed in (0..12).chain([42]) {
+        let world = world(seed, Terrain::Hills);
+        let spawn = world.0.spawn();
+        assert_eq!(name_at(&world, spawn.feet.offset(0, -1, 0)), "loam:grass_block", "seed {seed}");
+        for y in [0, 1, 4, 7, 10] {
+            assert_eq!(name_at(&world, spawn.feet.offset(0, y, 0)), "air", "seed {seed}");
+        }
+        let chunks = Region::at(spawn.feet).grown(30).chunks();
+        let mut features = chunks.flat_map(|chunk| world.0.generate(chunk).features);
+        let faces_a_tree = features.any(|feature| {
+            let to = (feature.pos.0 - spawn.feet.0).as_vec3();
+            let ahead = to.z * spawn.yaw.cos() - to.x * spawn.yaw.sin();
+            let is_tree = decorations[usize::from(feature.decoration)].height[0] >= 5;
+            is_tree && to.length() < 32.0 && ahead > 0.8 * to.length()
+        });
+        assert!(faces_a_tree, "seed {seed}");
+    }
+}
+
+#[test]
+fn flat_land_is_grass_over_dirt_over_stone() {
+    let world = world(1, Terrain::Flat);
+    let feet = world.0.spawn().feet;
+    let column = [0, -1, -2, -5].map(|y| name_at(&world, feet.offset(0, y, 0)));
+    assert_eq!(column, ["air", "loam:grass_block", "loam:dirt", "loam:stone"]);
+}

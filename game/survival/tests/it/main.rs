@@ -1,0 +1,4 @@
+//! The bundled game, through its public interface.
+
+mod content;
+mod land;
