@@ -13,10 +13,10 @@ use crate::{
 };
 
 impl Context<'_> {
-    pub(crate) fn opaque_cubes(&self, opaque: &Mask, out: &mut Output) {
+    pub(crate) fn opaque_cubes(&self, out: &mut Output) {
         for face in Face::ALL {
-            let visible = opaque.without(&self.hiding.beside(face));
-            self.cube_faces(&visible, face, |quad| out.push(Group::Opaque(face), quad));
+            let visible = self.opaque.without(&self.hiding.beside(face));
+            self.cube_faces(&visible, face, Group::Opaque(face), out);
         }
     }
 
@@ -29,9 +29,9 @@ impl Context<'_> {
         let outermost = leaves.without(&buried);
         for face in Face::ALL {
             let outer = leaves.without(&cover.beside(face));
-            self.cube_faces(&outer, face, |quad| out.push(Group::Leaves(face), quad));
+            self.cube_faces(&outer, face, Group::Leaves(face), out);
             let inner = leaves.and(&outermost.beside(face));
-            self.cube_faces(&inner, face, |quad| out.push(Group::InnerLeaves(face), quad));
+            self.cube_faces(&inner, face, Group::InnerLeaves(face), out);
         }
     }
 
@@ -47,13 +47,30 @@ impl Context<'_> {
         }
     }
 
-    #[inline]
-    fn cube_faces(&self, visible: &Mask, face: Face, emit: impl FnMut(Quad)) {
-        merge(visible, face, |at| self.cube_face(at, face), emit);
+    /// Each direction gets its own copy of the code, in which every stride is a constant.
+    fn cube_faces(&self, visible: &Mask, face: Face, group: Group, out: &mut Output) {
+        let towards = [
+            Self::towards::<0>,
+            Self::towards::<1>,
+            Self::towards::<2>,
+            Self::towards::<3>,
+            Self::towards::<4>,
+            Self::towards::<5>,
+        ];
+        towards[face as usize](self, visible, group, out);
     }
 
-    #[inline]
-    pub(crate) fn cube_face(&self, at: IVec3, face: Face) -> Unit {
+    fn towards<const FACE: usize>(&self, visible: &Mask, group: Group, out: &mut Output) {
+        merge(
+            visible,
+            Face::ALL[FACE],
+            |at| self.cube_face(at, Face::ALL[FACE]),
+            |quad| out.push(group, quad),
+        );
+    }
+
+    #[inline(always)]
+    fn cube_face(&self, at: IVec3, face: Face) -> Unit {
         let here = index(at);
         let look = self.table.look(self.padded.content(here));
         let (material, turns) = if look.turns {

@@ -14,7 +14,7 @@ pub(crate) struct Unit {
 /// Emits quads that cover `face` of each node in `visible`.
 ///
 /// Faces merge only along an axis on which their corners are equal, so merging changes no pixel.
-#[inline]
+#[inline(always)]
 pub(crate) fn merge(
     visible: &Mask,
     face: Face,
@@ -24,14 +24,19 @@ pub(crate) fn merge(
     let (right, down) = face_axes(face);
     let out = face.normal().abs();
     let first = (right + down).min(IVec3::ZERO) * -15;
-    let mut planes = [[0_u16; 16]; 16];
+    let (mut planes, mut slices) = ([[0_u16; 16]; 16], 0_u16);
     visible.for_each(|at| {
-        let [slice, row, column] = [out, down, right].map(|axis| (at - first).dot(axis) as usize);
-        planes[slice & 15][row & 15] |= 1 << (column & 15);
+        let along = |axis| (at - first).dot(axis) as usize & 15;
+        planes[along(out)][along(down)] |= 1 << along(right);
+        slices |= 1 << along(out);
     });
+    if slices == 0 {
+        return;
+    }
 
     let mut units = [[Quad::default(); 16]; 16];
-    for (slice, rows) in planes.iter_mut().enumerate().filter(|(_, rows)| **rows != [0; 16]) {
+    for (slice, rows) in planes.iter_mut().enumerate().filter(|(slice, _)| slices >> slice & 1 != 0)
+    {
         let node = |row: usize, column: usize| {
             first + out * slice as i32 + down * row as i32 + right * column as i32
         };

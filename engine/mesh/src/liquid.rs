@@ -2,7 +2,7 @@
 //! of flow from the slope.
 
 use glam::IVec3;
-use loam_voxel::{Face, Param2Kind};
+use loam_voxel::{ContentId, Face, NodePos, Param2Kind};
 
 use crate::{
     Group, Quad,
@@ -17,6 +17,8 @@ use crate::{
 /// Heights are in sixteenths of a node.
 const FULL: u16 = 16;
 const SOURCE: u16 = 14;
+/// The bits of a corner that hold its light.
+const UNSHADED: Corner = 0xfff;
 /// Deeper liquid looks no different.
 const DEPTH_NODES_MAX: u8 = 8;
 /// Towards the corners of a top face, clockwise from the north-west.
@@ -25,10 +27,20 @@ const TOP_CORNERS: [(i32, i32); 4] = [(-1, 1), (1, 1), (1, -1), (-1, -1)];
 const SHORE: [(i32, i32); 8] =
     [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
 
-/// The depths under one level of the padded volume, each found when it is first asked for.
-struct Depths {
+/// One level of the padded volume. Neighbouring faces share columns and corners, so each is worked
+/// out when it is first asked for.
+struct Level {
     y: i32,
-    columns: [[Option<u8>; 18]; 18],
+    /// In nodes, under each column.
+    depths: [[Option<u8>; 18]; 18],
+    /// The height, and the depth in half nodes, at each corner.
+    corners: [[Option<(u8, u8)>; 17]; 17],
+}
+
+impl Level {
+    fn at(y: i32) -> Self {
+        Self { y, depths: [[None; 18]; 18], corners: [[None; 17]; 17] }
+    }
 }
 
 impl Context<'_> {
@@ -36,7 +48,7 @@ impl Context<'_> {
     pub(crate) fn liquids(&self, liquid: u8, group: Group, out: &mut Output) {
         let Some(wet) = self.padded.mask(liquid) else { return };
         let cover = wet.or(&self.hiding);
-        let mut depths = Depths { y: i32::MIN, columns: [[None; 18]; 18] };
+        let mut level = Level::at(0);
         for face in Face::ALL {
             let mut visible = wet.without(&cover.beside(face));
             if face != Face::Up {
@@ -44,42 +56,35 @@ impl Context<'_> {
                 continue;
             }
             // Under a ceiling the surface can still be seen from an open side.
-            let ceiling = self.padded.mask(kind::OPAQUE).map(|opaque| opaque.beside(Face::Up));
-            if let Some(ceiling) = ceiling {
-                let shut =
-                    Face::SIDES.iter().fold(wet.clone(), |all, &to| all.and(&cover.beside(to)));
-                visible = visible.or(&wet.and(&ceiling).without(&shut));
-            }
-            let top = |at| self.liquid_top(at, liquid, &mut depths);
-            merge(&visible, face, top, |quad| out.push(group, quad));
+            let shut = Face::SIDES.iter().fold(wet.clone(), |all, &to| all.and(&cover.beside(to)));
+            visible = visible.or(&wet.and(&self.opaque.beside(Face::Up)).without(&shut));
+            let top = |at| self.liquid_top(at, liquid, &mut level);
+            merge(&visible, Face::Up, top, |quad| out.push(group, quad));
         }
     }
 
-    fn liquid_top(&self, at: IVec3, liquid: u8, depths: &mut Depths) -> Unit {
-        let here = index(at);
-        let heights = TOP_CORNERS.map(|(x, z)| self.corner_height(at, x, z, liquid));
-        let mut corners = self.liquid_light(here, Face::Up);
-        for (corner, (x, z)) in corners.iter_mut().zip(TOP_CORNERS) {
-            let columns = [(0, 0), (x, 0), (0, z), (x, z)];
-            let own = self.depth(at, liquid, depths);
-            let sum: u8 =
-                columns
-                    .map(|(x, z)| at + IVec3::new(x, 0, z))
-                    .map(|at| {
-                        if self.is_unknown(index(at)) {
-                            own
-                        } else {
-                            self.depth(at, liquid, depths)
-                        }
-                    })
-                    .iter()
-                    .sum();
-            *corner |= u16::from((sum / 2).min(15)) << 12;
+    fn liquid_top(&self, at: IVec3, liquid: u8, level: &mut Level) -> Unit {
+        if level.y != at.y {
+            *level = Level::at(at.y);
         }
-        let shore = SHORE.iter().enumerate().fold(0, |shore, (bit, &(x, z))| {
-            shore
-                | u8::from(self.padded.is(here + stride(IVec3::new(x, 0, z)), kind::OPAQUE)) << bit
-        });
+        let here = index(at);
+        let (mut corners, mut heights, mut shore) = (self.liquid_light(here, Face::Up), [0; 4], 0);
+        for (n, (x, z)) in TOP_CORNERS.into_iter().enumerate() {
+            let (row, column) = ((at.z + z.max(0)) as usize, (at.x + x.max(0)) as usize);
+            let (height, depth) = level.corners[row][column].unwrap_or_else(|| {
+                (
+                    self.corner_height(at, x, z, liquid) as u8,
+                    self.corner_depth(at, x, z, liquid, level),
+                )
+            });
+            level.corners[row][column] = Some((height, depth));
+            heights[n] = height.into();
+            corners[n] |= u16::from(depth) << 12;
+        }
+        for (bit, (x, z)) in SHORE.into_iter().enumerate() {
+            let beside = here + stride(IVec3::new(x, 0, z));
+            shore |= u8::from(self.padded.is(beside, kind::OPAQUE)) << bit;
+        }
         let material = self.table.look(self.padded.content(here)).materials[Face::Up as usize];
         Unit {
             quad: Quad::new(FORM_LIQUID, material, shore, pack_heights(heights), corners),
@@ -105,10 +110,12 @@ impl Context<'_> {
             .placed(at, 1, 1)
     }
 
+    #[inline(always)]
     fn liquid_light(&self, here: isize, face: Face) -> [Corner; 4] {
         let front = here + stride(face.normal());
         if self.padded.is(front, kind::LIT) {
-            face_corners(self.padded, front, face).map(|corner| corner & 0xfff)
+            let [a, b, c, d] = face_corners(self.padded, front, face);
+            [a & UNSHADED, b & UNSHADED, c & UNSHADED, d & UNSHADED]
         } else {
             [flat_corner(self.padded, here); 4]
         }
@@ -137,16 +144,27 @@ impl Context<'_> {
         if by_source { SOURCE } else { (sum / count.max(1)).max(1) }
     }
 
-    fn depth(&self, at: IVec3, liquid: u8, depths: &mut Depths) -> u8 {
-        if depths.y != at.y {
-            *depths = Depths { y: at.y, columns: [[None; 18]; 18] };
+    /// The mean of the columns around it that are loaded.
+    fn corner_depth(&self, at: IVec3, x: i32, z: i32, liquid: u8, level: &mut Level) -> u8 {
+        let (mut sum, mut count) = (0, 0);
+        for step in [IVec3::ZERO, IVec3::new(x, 0, 0), IVec3::new(0, 0, z), IVec3::new(x, 0, z)] {
+            if !self.is_unknown(index(at + step)) {
+                sum += self.depth(at + step, liquid, level);
+                count += 1;
+            }
         }
-        *depths.columns[(at.z + 1) as usize][(at.x + 1) as usize].get_or_insert_with(|| {
+        (sum * 2 / count.max(1)).min(15)
+    }
+
+    fn depth(&self, at: IVec3, liquid: u8, level: &mut Level) -> u8 {
+        *level.depths[(at.z + 1) as usize][(at.x + 1) as usize].get_or_insert_with(|| {
+            let below = self.around.block(NodePos(at.with_y(-1)).block().0);
             let is_wet = |&down: &u8| {
                 let at = at - IVec3::Y * i32::from(down);
                 let content = match at.y {
                     -1.. => self.padded.content(index(at)),
-                    _ => self.around.node(at).content,
+                    _ => below
+                        .map_or(ContentId::IGNORE, |block| block.content.get(NodePos(at).local())),
                 };
                 // What is not loaded yet is taken to be more of the same.
                 let kinds = self.table.kind(content);

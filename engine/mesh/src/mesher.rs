@@ -95,6 +95,8 @@ pub(crate) struct Context<'a> {
     pub(crate) nodes: &'a NodeRegistry,
     pub(crate) around: &'a Neighbourhood,
     pub(crate) padded: &'a Padded,
+    pub(crate) opaque: Mask,
+    /// Nodes towards which no face is drawn: opaque and unknown ones.
     pub(crate) hiding: Mask,
 }
 
@@ -117,12 +119,11 @@ impl Mesher {
         }
         self.padded.gather(table, around);
         let (padded, out) = (&*self.padded, &mut self.output);
-        let context = Context { table, nodes, around, padded, hiding: padded.hiding() };
-        let mut sight = Sight::OPEN;
-        if let Some(opaque) = padded.mask(kind::OPAQUE) {
-            context.opaque_cubes(&opaque, out);
-            sight = Sight::through(&opaque, &mut self.flood);
-        }
+        let [opaque, hiding] =
+            [kind::OPAQUE, kind::HIDES].map(|kind| padded.mask(kind).unwrap_or(Mask::EMPTY));
+        let sight = Sight::through(&opaque, &mut self.flood);
+        let context = Context { table, nodes, around, padded, opaque, hiding };
+        context.opaque_cubes(out);
         context.leaves(out);
         context.liquids(kind::CLEAR_LIQUID, Group::Translucent, out);
         context.liquids(kind::OPAQUE_LIQUID, Group::Details, out);

@@ -27,7 +27,7 @@ impl Neighbourhood {
     }
 
     /// `at` is relative to the middle block's first node.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn node(&self, at: IVec3) -> Node {
         let at = NodePos(at);
         self.block(at.block().0).map_or(Node::IGNORE, |block| block.node(at.local()))

@@ -1,11 +1,9 @@
 //! A block and one node of border, unpacked into flat arrays and one bit mask for each row.
 
-use std::ops::Range;
-
 use glam::IVec3;
 use loam_voxel::{Cell, ContentId, Face, Layer, Light, LocalPos};
 
-use crate::{MeshTable, Neighbourhood, shade::Sample, table::kind};
+use crate::{MeshTable, Neighbourhood, shade::Sample};
 
 const EDGE: usize = 18;
 const NODES: usize = EDGE * EDGE * EDGE;
@@ -87,7 +85,7 @@ impl Padded {
         self.samples[index as usize % CAPACITY]
     }
 
-    /// The nodes that have one [`kind`] bit, or `None` if there are none.
+    /// The nodes that have one [`kind`](crate::table::kind) bit, or `None` if there are none.
     pub(crate) fn mask(&self, kind: u8) -> Option<Mask> {
         if self.kinds_present & kind == 0 {
             return None;
@@ -105,26 +103,25 @@ impl Padded {
         }
         Some(mask)
     }
-
-    /// Nodes towards which no face is drawn.
-    pub(crate) fn hiding(&self) -> Mask {
-        self.mask(kind::HIDES).unwrap_or(Mask::EMPTY)
-    }
 }
 
 /// Copies the part of the block at `offset` that lies within the padded volume.
 fn copy_part<T: Cell>(layer: &Layer<T>, offset: IVec3, out: &mut [T; CAPACITY]) {
-    let span =
-        |offset: i32| -> Range<i32> { [-1..0, 0..16, 16..17][(offset + 1) as usize].clone() };
-    let x = span(offset.x).start;
+    let span = |offset: i32| (offset * 16).max(-1)..(offset * 16 + 16).min(17);
+    let (x, uniform) = (span(offset.x).start, layer.as_uniform());
+    let mut level = [[uniform.unwrap_or(T::zeroed()); 16]; 16];
     for y in span(offset.y) {
-        for z in span(offset.z) {
-            let from = LocalPos::new(x as usize, y as usize, z as usize);
-            let to = index(IVec3::new(x, y, z)) as usize;
+        if offset.x == 0 && uniform.is_none() {
+            let rows = span(offset.z);
+            let first = LocalPos::new(0, y as usize, rows.start as usize);
+            layer.read_run(first.index(), level[..rows.len()].as_flattened_mut());
+        }
+        for (row, z) in span(offset.z).enumerate() {
+            let to = index(IVec3::new(x, y, z)) as usize % CAPACITY;
             if offset.x == 0 {
-                layer.read_run(from.index(), &mut out[to..to + 16]);
+                out[to..to + 16].copy_from_slice(&level[row % 16]);
             } else {
-                out[to] = layer.get(from);
+                out[to] = layer.get(LocalPos::new(x as usize, y as usize, z as usize));
             }
         }
     }
@@ -139,23 +136,30 @@ impl Mask {
     const INSIDE: u32 = 0xffff << 1;
 
     pub(crate) fn or(&self, other: &Self) -> Self {
-        Self(std::array::from_fn(|row| self.0[row] | other.0[row]))
+        self.combined(other, |a, b| a | b)
     }
 
     pub(crate) fn and(&self, other: &Self) -> Self {
-        Self(std::array::from_fn(|row| self.0[row] & other.0[row]))
+        self.combined(other, |a, b| a & b)
     }
 
     pub(crate) fn without(&self, other: &Self) -> Self {
-        Self(std::array::from_fn(|row| self.0[row] & !other.0[row]))
+        self.combined(other, |a, b| a & !b)
+    }
+
+    #[inline(always)]
+    fn combined(&self, other: &Self, combine: impl Fn(u32, u32) -> u32) -> Self {
+        let mut out = self.clone();
+        out.0.iter_mut().zip(&other.0).for_each(|(a, &b)| *a = combine(*a, b));
+        out
     }
 
     /// The nodes whose neighbour towards `face` is in the mask. Past the border, none is.
     pub(crate) fn beside(&self, face: Face) -> Self {
         let (mut out, len) = (Self::EMPTY, self.0.len());
         match face {
-            Face::East => out.0 = self.0.map(|row| row >> 1),
-            Face::West => out.0 = self.0.map(|row| row << 1),
+            Face::East => (0..len).for_each(|row| out.0[row] = self.0[row] >> 1),
+            Face::West => (0..len).for_each(|row| out.0[row] = self.0[row] << 1),
             Face::Up => out.0[..len - EDGE].copy_from_slice(&self.0[EDGE..]),
             Face::Down => out.0[EDGE..].copy_from_slice(&self.0[..len - EDGE]),
             Face::North => out.0[..len - 1].copy_from_slice(&self.0[1..]),
@@ -171,7 +175,7 @@ impl Mask {
     }
 
     /// Visits the block's own nodes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn for_each(&self, mut visit: impl FnMut(IVec3)) {
         for y in 0..16 {
             if (0..16).fold(0, |any, z| any | self.row(y, z)) == 0 {

@@ -56,12 +56,12 @@ impl Quad {
         extra: u16,
         corners: [Corner; 4],
     ) -> Self {
-        let [a, b, c, d] = corners.map(u32::from);
+        let pair = |first: usize| u32::from(corners[first]) | u32::from(corners[first + 1]) << 16;
         Self([
             form << 12 | u32::from(detail) << 24,
             u32::from(material.0) | u32::from(extra) << 16,
-            a | b << 16,
-            c | d << 16,
+            pair(0),
+            pair(2),
         ])
     }
 

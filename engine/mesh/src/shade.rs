@@ -30,7 +30,7 @@ impl Sample {
     }
 
     /// `sum` holds up to four samples.
-    #[inline]
+    #[inline(always)]
     fn corner(sum: u32) -> Corner {
         // 4 / count, in 1024ths and rounded up, turns a sum of levels into quarter levels.
         const SCALE: [u32; 8] = [0, 4096, 2048, 1366, 1024, 0, 0, 0];
@@ -41,7 +41,7 @@ impl Sample {
 }
 
 /// The corners of a face that looks into the node at `front`, clockwise from the top left.
-#[inline]
+#[inline(always)]
 pub(crate) fn face_corners(padded: &Padded, front: isize, face: Face) -> [Corner; 4] {
     let (right, down) = face_axes(face);
     let (right, down) = (stride(right), stride(down));
@@ -79,10 +79,10 @@ pub(crate) fn blend(corners: [Corner; 4], u: f32, v: f32) -> Corner {
 }
 
 /// Whether the shade stays more even if the quad is split from its top right corner.
-#[inline]
-pub(crate) fn prefers_other_diagonal(corners: [Corner; 4]) -> bool {
-    let [a, b, c, d] = corners.map(|corner| {
+#[inline(always)]
+pub(crate) fn prefers_other_diagonal([a, b, c, d]: [Corner; 4]) -> bool {
+    let brightness = |corner: Corner| {
         i32::from(corner & 63) + i32::from(corner >> 6 & 63) - 10 * i32::from(corner >> 12)
-    });
-    (a - c).abs() > (b - d).abs()
+    };
+    brightness(a).abs_diff(brightness(c)) > brightness(b).abs_diff(brightness(d))
 }

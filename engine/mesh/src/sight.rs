@@ -22,6 +22,9 @@ impl Sight {
     /// Floods each open space a row at a time. `pending` is scratch.
     pub(crate) fn through(opaque: &Mask, pending: &mut Vec<(u8, u16)>) -> Self {
         let mut open: [u16; 256] = std::array::from_fn(|row| !opaque.row(row / 16, row % 16));
+        if open == [u16::MAX; 256] {
+            return Self::OPEN;
+        }
         let mut sight = Self::BLOCKED;
         for start in 0..256 {
             while open[start] != 0 {
