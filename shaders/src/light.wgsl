@@ -62,7 +62,8 @@ fn sunlight(position: vec3f, normal: vec3f, sky_light: f32) -> f32 {
 
 // `levels` is sky and lamp light from 0 to 1, `shade` the face's, and `direct` its share of sun.
 fn surface_light(levels: vec2f, shade: f32, direct: f32, distance: f32) -> vec3f {
-    let day = light_curve(levels.x) * (frame.ambient * shade + frame.direct * direct);
+    // A diver's eyes adjust to the depth.
+    let day = mix(light_curve(levels.x), levels.x * (2.0 - levels.x), frame.submerged) * (frame.ambient * shade + frame.direct * direct);
     let level = max(levels.y, frame.held_light - distance / 13.0);
     let colour = mix(vec3f(1.0, 0.6, 0.32), vec3f(1.0, 0.88, 0.68), level * level);
     // Lamps fill only the room that daylight leaves.

@@ -70,8 +70,8 @@ fn body_fragment(in: Body) -> @location(0) vec4f {
         let cell = floor(in.offset * 24.0);
         let disc = step(length(cell + 0.5), 5.8);
         let sea = step(0.62, hash_fractions(vec3i(vec2i(floor((cell + 1.0) / 2.0)), 9)).x);
-        let face = select(vec3f(1.0, 0.97, 0.86), vec3f(0.9, 0.93, 1.0) - 0.15 * sea, in.number == MOON);
-        let glow = in.colour.rgb * inside * inside * select(0.85, 0.3, in.number == MOON);
+        let face = select(vec3f(1.0, 0.99, 0.92), vec3f(0.9, 0.93, 1.0) - 0.15 * sea, in.number == MOON);
+        let glow = in.colour.rgb * inside * inside * select(0.5, 0.3, in.number == MOON);
         colour = mix(vec4f(glow, 0.0), vec4f(face, 1.0), disc);
         risen = smoothstep(-0.005, 0.05, in.direction.y);
     }
@@ -87,21 +87,29 @@ fn cloud_vertex(@builtin(vertex_index) vertex: u32) -> Ray {
     return Ray(project(position), position);
 }
 
-// The noise holds a density that is even from 0 to 1, its slope, and finer detail.
 @fragment
 fn cloud_fragment(in: Ray) -> @location(0) vec4f {
-    let at = (in_pattern(in.direction).xz + frame.cloud_drift) / 2048.0;
+    return cloud(in.direction);
+}
+
+// Premultiplied. The noise holds a density that is even from 0 to 1, its slope, and finer detail.
+fn cloud(position: vec3f) -> vec4f {
+    let at = (in_pattern(position).xz + frame.cloud_drift) / 2048.0;
     let noise = textureSampleLevel(cloud_noise, cloud_sampler, at, 0.0);
-    let distance = length(in.direction);
-    let view = in.direction / distance;
-    let density = (noise.r + (noise.a - 0.5) * 0.12 - 1.0) / frame.cloud_cover + 1.0;
+    let wisps = textureSampleLevel(cloud_noise, cloud_sampler, vec2f(at.y, -at.x) * 5.0, 0.0);
+    let distance = length(position);
+    let view = position / distance;
+    // Detail finer than a pixel would sparkle.
+    let detail = saturate(1.3 - distance / 900.0);
+    let ragged = (noise.a - 0.5) * 0.1 + ((wisps.r - 0.5) * 0.15 + (wisps.a - 0.5) * 0.04) * detail;
+    let density = (noise.r + ragged - 1.0) / max(frame.cloud_cover, 1e-4) + 1.0;
     // The edge that faces the eye shows the cloud's lit flank, the far edge its belly.
-    let slope = noise.gb * 2.0 - 1.0;
+    let slope = (noise.gb - 0.5) * 1.3 + vec2f(0.5 - wisps.b, wisps.g - 0.5) * 0.35 * detail;
     let flank = dot(slope, view.xz * 0.75 - frame.light.xz * 0.55);
-    let belly = saturate(density * 0.75 - flank + 0.1) * saturate(view.y * 20.0 + 1.0);
+    let belly = saturate(density * 0.8 - flank - 0.05) * saturate(view.y * 20.0 + 1.0);
     let near_sun = saturate(dot(view, frame.sun));
     let colour = mix(frame.cloud_lit, frame.cloud_shade, belly) + frame.glow * near_sun * near_sun * (0.9 - belly * 0.6);
     let far = saturate(1.0 - distance / CLOUD_REACH);
     let passing = saturate(abs(frame.cloud_height) / 12.0);
-    return vec4f(colour, 1.0) * smoothstep(0.0, 0.22, density) * min(far * 1.4, 0.94) * passing;
+    return vec4f(colour, 1.0) * smoothstep(-0.12, 0.4, density) * min(far * 1.4, 0.94) * passing;
 }

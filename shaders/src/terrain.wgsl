@@ -5,7 +5,8 @@ struct Surface {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     // With multisampling, a pixel's centre may lie outside the quad, where the tile would wrap.
-    @location(1) @interpolate(perspective, centroid) uv: vec2f,
+    // The second pair does not slide with a liquid's flow.
+    @location(1) @interpolate(perspective, centroid) uv: vec4f,
     // Sky light, lamp light, and corner shade or a liquid's depth.
     @location(2) @interpolate(perspective, centroid) light: vec3f,
     @location(3) tint: vec3f,
@@ -23,7 +24,7 @@ fn surface(block: Block, corner: Corner, tile: u32) -> Surface {
     var out: Surface;
     out.position = from_eye(block, corner.local);
     out.clip = project(out.position);
-    out.uv = corner.uv;
+    out.uv = corner.uv.xyxy;
     // One, two and three occluders leave 0.82, 0.68 and 0.55.
     let leaves = f32((tile & LEAVES) != 0u);
     let occlusion = corner.light.z * (0.19 - 0.0135 * corner.light.z) * (1.0 - 0.5 * leaves);
@@ -75,7 +76,7 @@ fn any_vertex(@builtin(vertex_index) vertex: u32, block: Block) -> Surface {
     var out = surface(block, corner, tile);
     if form_of(quad) >= FORM_LIQUID {
         // Thick liquids, which glow, creep.
-        out.uv -= fract(liquid_flow(quad) * frame.seconds * mix(0.9, 0.2, glow_of(tile)));
+        out.uv -= vec4f(fract(liquid_flow(quad) * frame.seconds * mix(0.9, 0.2, glow_of(tile))), 0.0, 0.0);
         out.light.z = corner.light.z / 15.0;
         out.paint.y = (quad.x >> 24u) | IS_LIQUID | (material.y & 0xffff0000u);
     }
@@ -89,8 +90,8 @@ fn any_vertex(@builtin(vertex_index) vertex: u32, block: Block) -> Surface {
 fn albedo(in: Surface) -> vec4f {
     let node = vec3i(floor(in.position + frame.eye_offset + 0.5 - in.normal * 0.25));
     let turns = select(0u, hash(frame.eye_node + node) >> 30u, (in.paint.x & SCATTERED) != 0u);
-    let uv = fract(turned(in.uv, turns));
-    let texel = sample_tile(in.paint.x, uv, turned(dpdx(in.uv), turns), turned(dpdy(in.uv), turns));
+    let uv = fract(turned(in.uv.xy, turns));
+    let texel = sample_tile(in.paint.x, uv, turned(dpdx(in.uv.xy), turns), turned(dpdy(in.uv.xy), turns));
     return vec4f(apply_tint(texel.rgb, in.tint), texel.a);
 }
 
@@ -117,6 +118,16 @@ fn painted(in: Surface, colour: vec4f) -> vec4f {
 fn opaque_fragment(in: Surface) -> @location(0) vec4f {
     let colour = albedo(in);
     return painted(in, vec4f(colour.rgb * (0.7 + 0.3 * colour.a), 1.0));
+}
+
+// Far land above the horizon melts into the clouds too, or it would cut a hole in them.
+@fragment
+fn skyline_fragment(in: Surface) -> @location(0) vec4f {
+    let colour = albedo(in);
+    let land = painted(in, vec4f(colour.rgb * (0.7 + 0.3 * colour.a), 1.0));
+    let gone = smoothstep(frame.fog_start, frame.fog_end, length(in.position));
+    let behind = cloud(in.position * frame.cloud_height / max(in.position.y, 0.01)) * gone * gone * gone * gone;
+    return behind + land * (1.0 - behind.a);
 }
 
 @fragment

@@ -37,27 +37,30 @@ fn water(in: Surface, texel: vec3f) -> vec4f {
     let packed = (vec3u(in.paint.y) >> vec3u(27u, 21u, 16u)) & vec3u(31u, 63u, 31u);
     let own = vec3f(packed) / vec3f(31.0, 63.0, 31.0);
     let depth = in.light.z * (2.0 - in.light.z);
-    let body = mix(own * vec3f(1.3, 1.75, 1.3), own * vec3f(0.45, 0.68, 0.98), depth);
-    let opacity = mix(mix(0.3, 0.9, depth), 1.0, 0.45 * grazing * grazing);
-    var colour = vec4f(mix(body, texel, mix(0.6, 0.22, is_top)) * light, 1.0) * mix(0.72, opacity, is_top);
+    let body = mix(own * vec3f(0.5, 1.85, 1.42), own * vec3f(0.45, 0.68, 0.98), depth);
+    let crests = 1.0 + 0.045 * floor(slope.x * 1.5 - slope.y * 1.5 + 0.5) * is_top / (1.0 + distance * 0.04);
+    let opacity = mix(mix(0.32, 0.92, depth), 1.0, 0.45 * grazing * grazing);
+    // Blue water under blue moonlight would be brighter than the sky.
+    let lit = min(light, vec3f(1.0, 1.0, 0.5 * (light.r + light.g)));
+    var colour = vec4f(mix(body, texel, mix(0.6, 0.2, is_top)) * lit * crests, 1.0) * mix(0.72, opacity, is_top);
 
     let open_sky = smoothstep(0.4, 0.95, in.light.x);
     var mirrored = view - 2.0 * facing * normal;
     mirrored.y = abs(mirrored.y);
     let grazing2 = grazing * grazing;
-    let fresnel = (0.04 + 0.66 * grazing2 * grazing2 * grazing) * open_sky;
+    let fresnel = (0.03 + 0.72 * grazing2 * grazing2) * open_sky;
     colour = mix(colour, vec4f(sky_colour(mirrored), 1.0), fresnel);
     let aim = smoothstep(0.988, 0.998, dot(mirrored, frame.light));
     let glint = aim * open_sky * is_top * max(frame.sun_alpha, frame.moon_alpha);
     colour += vec4f(frame.direct * 1.2 + frame.ambient * 0.3, 0.3) * glint * (1.0 - frame.submerged);
 
     let reach = 0.14 + 0.07 * slope.x + 0.04 * slope.y;
-    let shore = shore_distance(fract(at), in.paint.y);
+    let shore = shore_distance((floor(vec2f(in.uv.z, 1.0 - in.uv.w) * 16.0) + 0.5) / 16.0, in.paint.y);
     let foam = 0.5 * step(shore, reach) + 0.14 * step(shore, reach * 2.0 + 0.08);
     colour = mix(colour, vec4f(light * vec3f(0.93, 0.98, 1.0), 1.0), foam);
 
     // From below, the sky shows only overhead; further out the surface mirrors the depths.
     let underside = frame.submerged * smoothstep(0.25, 0.6, grazing + slope.x * 0.12);
-    let beneath = vec4f(frame.murk * (1.55 + 0.2 * slope.y), 1.0);
+    let beneath = vec4f(frame.murk * (1.35 + 0.15 * slope.y), 1.0);
     return fogged(in, mix(colour, beneath, max(underside, 0.35 * frame.submerged)), distance);
 }

@@ -86,8 +86,8 @@ fn palettes(sky: &Sky) -> [Palette; 5] {
             sunward: horizon,
             leeward: horizon,
             glow: sunlit(0.16, 0.13, 0.06),
-            ambient: vec3(0.77, 0.81, 0.89),
-            direct: vec3(0.28, 0.24, 0.13),
+            ambient: vec3(0.8, 0.825, 0.87),
+            direct: vec3(0.26, 0.225, 0.14),
             cloud_lit: Vec3::ONE,
             cloud_shade: vec3(0.76, 0.83, 0.94),
             stars: 0.0,
@@ -106,8 +106,8 @@ fn palettes(sky: &Sky) -> [Palette; 5] {
     let sunset = Palette {
         middle: dusk.zenith.lerp(dusk.sunward, 0.36) + sunlit(0.06, 0.05, 0.22),
         leeward: dusk.zenith.lerp(dusk.sunward, 0.6) + sunlit(0.08, 0.08, 0.27),
-        glow: sunlit(0.3, 0.21, 0.05),
-        ambient: vec3(0.55, 0.51, 0.62),
+        glow: sunlit(0.27, 0.15, 0.02),
+        ambient: vec3(0.59, 0.52, 0.61),
         direct: vec3(0.76, 0.38, 0.02),
         cloud_lit: vec3(1.0, 0.68, 0.58),
         cloud_shade: vec3(0.55, 0.42, 0.58),
@@ -115,8 +115,8 @@ fn palettes(sky: &Sky) -> [Palette; 5] {
     };
     let golden = Palette {
         sunward: sunset.sunward.lerp(day.sunward, 0.3) + sunlit(0.07, 0.08, 0.03),
-        glow: sunlit(0.26, 0.2, 0.06),
-        ambient: vec3(0.68, 0.68, 0.76),
+        glow: sunlit(0.22, 0.14, 0.03),
+        ambient: vec3(0.7, 0.68, 0.73),
         direct: vec3(0.58, 0.38, 0.06),
         cloud_lit: vec3(1.0, 0.9, 0.78),
         ..sunset.towards(day, 0.6)
@@ -126,6 +126,8 @@ fn palettes(sky: &Sky) -> [Palette; 5] {
         glow: sunlit(0.16, 0.07, 0.0),
         ambient: vec3(0.42, 0.39, 0.56),
         direct: Vec3::ZERO,
+        cloud_lit: vec3(0.55, 0.38, 0.54),
+        cloud_shade: vec3(0.24, 0.22, 0.42),
         stars: 0.3,
         ..sunset.towards(night, 0.55)
     };

@@ -25,6 +25,8 @@ const FADE_FROM_NODES: f32 = 16.0;
 #[derive(Clone, Copy)]
 pub(crate) enum Batch {
     Opaque,
+    /// Opaque faces that are deep in the fog, with clouds behind them.
+    Skyline,
     Leaves,
     Plants,
     Details,
@@ -46,6 +48,16 @@ pub(crate) struct BlockInstance {
     tint: [[u8; 4]; 4],
 }
 
+/// What decides how a visible block is drawn.
+pub(crate) struct Outlook<'a> {
+    pub(crate) view: &'a View,
+    pub(crate) quality: &'a Quality,
+    /// The distance from which blocks go into [`Batch::Skyline`].
+    pub(crate) skyline_from: f32,
+    /// Without it, nothing fades in.
+    pub(crate) now: Option<Moment>,
+}
+
 pub(crate) struct Batches {
     lists: [Vec<DrawIndexedIndirectArgs>; BATCHES],
     instances: Vec<BlockInstance>,
@@ -64,15 +76,13 @@ impl Batches {
         }
     }
 
-    /// Starts a frame with the blocks in view, nearest first. Nothing fades without a `now`.
+    /// Starts a frame with the blocks in view, nearest first.
     pub(crate) fn start(
         &mut self,
         gpu: &Gpu,
         blocks: &mut Blocks,
         visible: &[BlockPos],
-        view: &View,
-        quality: &Quality,
-        now: Option<Moment>,
+        &Outlook { view, quality, skyline_from, now }: &Outlook<'_>,
     ) {
         self.lists.iter_mut().for_each(Vec::clear);
         self.instances.clear();
@@ -91,12 +101,14 @@ impl Batches {
             self.instances.push(BlockInstance { origin, hidden, tint: mesh.tint });
             // The nearest plane that holds such faces lies one node inside the block.
             let faces_eye = |face: Face| face.normal().as_vec3().dot(centre) < 7.1;
-            self.add_faces(Batch::Opaque, mesh, Group::Opaque, faces_eye);
-            if distance < quality.leaf_range {
+            let on_skyline = distance > skyline_from && centre.y > 0.0;
+            let opaque = if on_skyline { Batch::Skyline } else { Batch::Opaque };
+            self.add_faces(opaque, mesh, Group::Opaque, faces_eye);
+            if distance < quality.leaf_range && !on_skyline {
                 self.add_faces(Batch::Leaves, mesh, Group::Leaves, faces_eye);
                 self.add_faces(Batch::Leaves, mesh, Group::InnerLeaves, faces_eye);
             } else {
-                self.add_faces(Batch::Opaque, mesh, Group::Leaves, faces_eye);
+                self.add_faces(opaque, mesh, Group::Leaves, faces_eye);
             }
             if distance < quality.plant_range {
                 self.add(Batch::Plants, mesh.range(Group::Plants));

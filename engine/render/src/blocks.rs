@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{Gpu, arena::Arena};
 
+/// One write to the arena takes about as long as sorting this many quads.
+const UPLOAD_COST_QUADS: usize = 128;
 const FADE_SECONDS: f64 = 0.7;
 /// Ends a fade even while the scene's clock stands still.
 const FADE_FRAMES_MAX: u64 = 120;
@@ -95,7 +97,7 @@ impl Uploaded {
         start(group.index())..start(group.index() + 1)
     }
 
-    /// Puts the see-through quads in order from far to near, and tells how many it had to sort.
+    /// Puts the see-through quads in order from far to near, and tells what that cost, in quads.
     /// `eye` is relative to the block's first node.
     pub(crate) fn sort(&mut self, gpu: &Gpu, arena: &Arena, eye: Vec3) -> usize {
         // From afar the order changes only when the eye passes the block altogether.
@@ -113,6 +115,6 @@ impl Uploaded {
         let distance = |quad: &Quad| quad.nearest_to(eye).distance_squared(eye);
         self.translucent.sort_by_cached_key(|quad| Reverse(distance(quad).to_bits()));
         arena.write(gpu, self.range(Group::Translucent).start, &self.translucent);
-        self.translucent.len()
+        self.translucent.len() + UPLOAD_COST_QUADS
     }
 }

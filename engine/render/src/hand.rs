@@ -44,7 +44,7 @@ pub(crate) fn wrist(hand: &Hand<'_>, view: &View, reduced_motion: bool) -> Affin
 pub(crate) fn in_wrist(form: Form) -> Affine3A {
     let (scale, turn, shift) = match form {
         Form::Block => {
-            (0.3, Quat::from_rotation_x(-0.1) * Quat::from_rotation_y(-0.3), vec3(0.05, 0.0, 0.05))
+            (0.27, Quat::from_rotation_x(-0.1) * Quat::from_rotation_y(-0.3), vec3(0.05, 0.0, 0.05))
         }
         Form::Stick => {
             let leaning = Quat::from_rotation_x(0.2) * Quat::from_rotation_z(0.1);
@@ -63,6 +63,6 @@ pub(crate) fn bare_arm(shoulder: Vec3, grip: Vec3) -> Affine3A {
     let (along, aim) =
         ((grip - shoulder).normalize_or(Vec3::NEG_Y), vec3(-0.2, 0.62, 0.76).normalize());
     let turn = Quat::from_axis_angle(aim, 0.35) * Quat::from_rotation_arc(along, aim);
-    Affine3A::from_scale_rotation_translation(Vec3::splat(0.8), turn, vec3(0.0, 0.1, 0.08))
+    Affine3A::from_scale_rotation_translation(Vec3::splat(0.7), turn, vec3(0.04, 0.08, 0.08))
         * Affine3A::from_translation(-grip)
 }

@@ -27,10 +27,13 @@ pub fn node_icon(def: &NodeDef, media: &Media, pixels: u32) -> RgbaImage {
     let (tiles, quads) = (Face::ALL.map(tile), MeshTable::loose_quads(def));
     let turn =
         Quat::from_rotation_x(-30_f32.to_radians()) * Quat::from_rotation_y(45_f32.to_radians());
-    // A cube just fits. A thin shape at the node's edge is moved to the middle.
+    // A slab keeps the scale of a cube, which just fits. A thin shape is centred and enlarged.
     let corners = || quads.iter().flat_map(|quad| quad.corners);
     let (low, high) = (corners().fold(Vec3::MAX, Vec3::min), corners().fold(Vec3::MIN, Vec3::max));
-    let (middle, scale) = ((low + high) / 2.0, 0.62 / (high - low).max_element().max(0.6));
+    let middle = (low + high) / 2.0;
+    let reach = corners().map(|corner| (turn * (corner - middle)).truncate().abs().max_element());
+    let scale = (0.49 / reach.fold(0.6, f32::max))
+        .min(if (high.x - low.x).min(high.z - low.z) > 0.9 { 0.62 } else { 1.0 });
     let place = |corner| turn * (corner - middle) * Vec3::new(scale, -scale, 1.0) + 0.5;
     let sides: Vec<_> = quads.iter().filter_map(|quad| Side::new(quad, place)).collect();
 

@@ -130,6 +130,7 @@ impl Passes {
         frame.batches.draw(pass, Batch::Leaves, &pipelines.leaves, stats);
         frame.batches.draw(pass, Batch::Details, &pipelines.details, stats);
         frame.batches.draw(pass, Batch::Plants, &pipelines.plants, stats);
+        frame.batches.draw(pass, Batch::Skyline, &pipelines.skyline, stats);
         draw_quads(pass, &pipelines.sky, 1, 1, stats);
     }
 

@@ -43,6 +43,7 @@ const BOXES: &[Option<VertexBufferLayout<'_>>] = &[Some(VertexBufferLayout {
 
 pub(crate) struct Pipelines {
     pub(crate) opaque: RenderPipeline,
+    pub(crate) skyline: RenderPipeline,
     pub(crate) leaves: RenderPipeline,
     pub(crate) plants: RenderPipeline,
     pub(crate) details: RenderPipeline,
@@ -142,6 +143,7 @@ impl Pipelines {
         };
         Self {
             opaque: make("cube_vertex", Some("opaque_fragment"), BLOCKS, Mode::Solid),
+            skyline: make("cube_vertex", Some("skyline_fragment"), BLOCKS, Mode::Solid),
             leaves: make("leaves_vertex", Some("cutout_fragment"), BLOCKS, Mode::Solid),
             plants: make("plant_vertex", Some("cutout_fragment"), BLOCKS, Mode::TwoSided),
             details: make("any_vertex", Some("cutout_fragment"), BLOCKS, Mode::TwoSided),

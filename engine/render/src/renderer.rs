@@ -10,7 +10,7 @@ use loam_voxel::{BlockPos, NodeRegistry};
 use crate::{
     Gpu, Media, Quality, Scene, Target,
     atmosphere::Atmosphere,
-    batches::Batches,
+    batches::{Batches, Outlook},
     bindings::Resources,
     blocks::{Blocks, Moment},
     buffer::GrowingBuffer,
@@ -117,7 +117,8 @@ impl Renderer {
         let (range, shadows) = (uniforms.fog_end, quality.shadows);
 
         walk.run(blocks, view, range);
-        batches.start(gpu, blocks, &walk.visible, view, quality, scene.fade_in.then_some(self.now));
+        let (skyline_from, now) = (uniforms.skyline_from(), scene.fade_in.then_some(self.now));
+        batches.start(gpu, blocks, &walk.visible, &Outlook { view, quality, skyline_from, now });
         if shadows {
             batches.add_shadows(blocks, view, air.shadow_light);
         }

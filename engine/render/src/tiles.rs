@@ -37,7 +37,7 @@ impl Tiles {
             let key @ (name, animated, alpha) = texture_key(material);
             *known.entry(key).or_insert_with(|| {
                 let room = bank_layers * BANKS as u32 - layers.len() as u32;
-                if room == 0 {
+                if room == 0 || name.is_empty() {
                     return (0, 1);
                 }
                 let (picture, first) = (media.picture(name), layers.len() as u32);

@@ -87,7 +87,7 @@ impl FrameUniforms {
         };
         // A shadow map needs some light to take away.
         let contrast =
-            colours.ambient * 0.12 * flag(quality.shadows) * (colours.direct.y * 5.0).min(1.0);
+            colours.ambient * 0.17 * flag(quality.shadows) * (colours.direct.y * 5.0).min(1.0);
         Self {
             view_projection: view.projection.to_cols_array(),
             shadow_projection: shadow_projection(view, air.shadow_light).to_cols_array(),
@@ -107,7 +107,7 @@ impl FrameUniforms {
             moon_alpha: heavens * within(0.4 - air.sun.y * 4.0, 0.0, 1.0),
             ambient: colours.ambient - contrast,
             light_floor,
-            direct: colours.direct + contrast,
+            direct: colours.direct + contrast * 1.2,
             held_light: held_light * 0.92,
             zenith: colours.zenith,
             star_alpha: heavens * colours.stars,
@@ -137,6 +137,13 @@ impl FrameUniforms {
     /// The same frame as the sun sees it.
     pub(crate) fn for_shadows(self) -> Self {
         Self { view_projection: self.shadow_projection, casting_shadows: 1.0, ..self }
+    }
+
+    /// How far away a block begins that reaches deep enough into the fog for clouds to show.
+    pub(crate) fn skyline_from(&self) -> f32 {
+        let has_clouds =
+            self.cloud_cover > 0.0 && self.cloud_height > 0.0 && self.underground == 0.0;
+        if has_clouds { self.fog_start - 8.0 } else { f32::INFINITY }
     }
 
     pub(crate) fn has_heavens(&self) -> bool {

@@ -1,0 +1,129 @@
+//! What must hold whatever the pictures look like.
+
+use glam::IVec3;
+use loam_protocol::Sky;
+use loam_render::*;
+use loam_voxel::BlockPos;
+
+use crate::stage::{Stage, differing, middle};
+
+#[test]
+fn the_picture_is_the_same_29_million_nodes_out() {
+    let mut stage = Stage::new();
+    stage.renderer.set_quality(Quality { shadows: true, ..Preset::Low.into() });
+    // Clouds and scattered tiles repeat every 4,096 nodes.
+    let [near, far] = [0, 7081 * 4096].map(|out| {
+        stage.move_to(IVec3::new(out, 0, -out));
+        stage.build_garden();
+        [0.0, 1.0 / 64.0].map(|step| {
+            let mut scene = stage.garden_view();
+            scene.camera.eye.x += step;
+            stage.draw(&scene)
+        })
+    });
+    assert!(near[0] != near[1], "a small step shows");
+    assert!(near == far);
+}
+
+#[test]
+fn plain_draws_equal_indirect_ones() {
+    let mut stage = Stage::new();
+    stage.build_garden();
+    let indirect = stage.draw(&stage.garden_view());
+    stage.renderer.set_quality(Quality { multi_draw: false, ..Preset::Low.into() });
+    assert!(indirect == stage.draw(&stage.garden_view()));
+}
+
+#[test]
+fn no_sky_shows_between_merged_quads() {
+    let mut stage = Stage::new();
+    stage.fill([-40, 1, -40], [40, 1, 40], "stone", 0);
+    for n in 0..300 {
+        stage.put([n * 37 % 80 - 40, 1, n * n % 79 - 40], "grass", 0);
+    }
+    stage.upload();
+    for turn in 0..12 {
+        let (sin, cos) = f64::from(turn).sin_cos();
+        let down = stage.looking([sin * 3.0, 13.3, cos * 3.0], [0.0, 1.0, 0.0]);
+        let picture =
+            stage.draw(&Scene { sky: Sky::plain([255, 0, 255]), view_range: 999.0, ..down });
+        assert!(picture.pixels().all(|pixel| pixel[1] > 40), "turn {turn}");
+    }
+}
+
+#[test]
+fn a_cave_is_drawn_only_once_it_is_opened() {
+    let mut stage = Stage::new();
+    stage.fill([-16, -48, -16], [31, 7, 31], "stone", 0);
+    stage.fill([4, -28, 4], [9, -24, 9], "air", 0);
+    let mut drawn = |shaft: &str| {
+        stage.fill([6, -23, 6], [6, 7, 6], shaft, 0);
+        stage.upload();
+        let mut scene = stage.looking([6.0, 12.0, 6.0], [6.0, 0.0, 6.01]);
+        scene.camera.fov = 0.1;
+        stage.draw(&scene);
+        stage.stats.blocks_drawn
+    };
+    assert_eq!([drawn("stone"), drawn("air")], [1, 3]);
+}
+
+#[test]
+fn the_nearer_glass_is_on_top_from_either_side() {
+    let mut stage = Stage::new();
+    stage.put([8, 8, 7], "red_glass", 0);
+    stage.put([8, 8, 9], "blue_glass", 0);
+    stage.upload();
+    let [from_south, from_north] = [4.0, 12.0].map(|z| {
+        let scene = stage.looking([8.0, 8.0, z], [8.0; 3]);
+        middle(&stage.draw(&Scene { sky: Sky::plain([0; 3]), ..scene }))
+    });
+    assert!(from_south[0] > from_south[2] && from_south[2] > 20, "{from_south:?}");
+    assert!(from_north[2] > from_north[0] && from_north[0] > 20, "{from_north:?}");
+}
+
+#[test]
+fn new_blocks_fade_in_but_remeshed_ones_do_not() {
+    let mut stage = Stage::new();
+    let view = Scene { fade_in: true, ..stage.looking([8.0, 8.0, -30.0], [8.0; 3]) };
+    let at = |seconds| Scene { seconds, sky: Sky::plain([0; 3]), ..view.clone() };
+    stage.draw(&at(10.0));
+    stage.fill([4, 4, 4], [12, 12, 12], "stone", 0);
+    stage.upload();
+    let [first, soon, later] =
+        [10.0, 10.2, 12.0].map(|seconds| middle(&stage.draw(&at(seconds)))[0]);
+    assert!(first < 5 && soon > 20 && later > soon + 20, "{first} {soon} {later}");
+    stage.upload();
+    assert_eq!(middle(&stage.draw(&at(12.0)))[0], later);
+    stage.renderer.remove_block(BlockPos::new(0, 0, 0));
+    assert!(middle(&stage.draw(&at(12.0)))[0] < 2);
+}
+
+#[test]
+fn tiles_animate_and_a_held_light_shows_them_in_the_dark() {
+    let mut stage = Stage::new();
+    stage.fill([1, 1, 1], [14, 14, 14], "blink", 0);
+    stage.fill([6, 6, 6], [9, 9, 9], "air", 0);
+    stage.upload();
+    let view = Scene { eye_sky_light: 0.0, ..stage.looking([8.0; 3], [8.0, 8.0, 9.0]) };
+    let [dark, red, green] = [(0.1, 0), (0.1, 13), (0.6, 13)].map(|(seconds, held_light)| {
+        middle(&stage.draw(&Scene { seconds, held_light, ..view.clone() }))
+    });
+    assert!(dark[0] < 40 && red[0] > 150 && red[1] < 9, "{dark:?} {red:?}");
+    assert!(green[1] > 120 && green[0] < 9, "{green:?}");
+}
+
+#[test]
+fn reduced_motion_holds_the_land_still() {
+    let mut stage = Stage::new();
+    stage.build_garden();
+    stage.fill([2, 7, 10], [2, 7, 12], "air", 0);
+    stage.upload();
+    let mut moved = |reduced_motion| {
+        let view = Scene { reduced_motion, sky: Sky::plain([99; 3]), ..stage.garden_view() };
+        let [before, after] =
+            [1.0, 2.0].map(|seconds| stage.draw(&Scene { seconds, ..view.clone() }));
+        differing(&before, &after, 0)
+    };
+    assert!(moved(false) > 0.01);
+    assert_eq!(moved(true), 0.0);
+}
