@@ -1,0 +1,88 @@
+//! Plays the sounds that a world asks for, from where they happen.
+//!
+//! The [`Mixer`] keeps each sound's time itself, so that with no sound device everything but the
+//! noise still happens: sounds end, the server is told, and captions show.
+
+mod captions;
+mod decode;
+mod library;
+mod listener;
+mod mixer;
+mod output;
+#[cfg(test)]
+mod tests;
+mod voice;
+
+use std::{sync::Arc, time::Instant};
+
+use loam_client::{Content, Notice, Play};
+use loam_protocol::{Epoch, Sound, SoundPlace, Text};
+
+use self::{listener::Listener, mixer::Mixer, output::Output};
+
+pub(crate) struct Audio {
+    mixer: Mixer,
+    /// The stay in a world that the mixer's sounds belong to.
+    stay: Option<(Epoch, Arc<Content>)>,
+    updated_at: Instant,
+}
+
+impl Audio {
+    /// With no sound device it works in silence.
+    pub(crate) fn open() -> Self {
+        Self { mixer: Mixer::new(Output::open()), stay: None, updated_at: Instant::now() }
+    }
+
+    /// Each is a slider's position, from 0 to 1.
+    pub(crate) fn set_volumes(&mut self, master: f32, effects: f32, music: f32) {
+        self.mixer.set_volumes(master, effects, music);
+    }
+
+    /// Call it every frame.
+    pub(crate) fn update(&mut self, play: Option<&mut Play>) {
+        self.follow(play.as_deref());
+        let now = Instant::now();
+        let seconds = (now - std::mem::replace(&mut self.updated_at, now)).as_secs_f32();
+        let Some(play) = play else { return };
+        let (eye, (yaw, _)) = (play.eye(), play.angles());
+        let listener = Listener { eye, yaw, is_submerged: play.terrain().liquid_at(eye).is_some() };
+        for id in self.mixer.advance(seconds, listener, |entity| play.position_of(entity)) {
+            play.sound_ended(id);
+        }
+    }
+
+    /// A game gives damage and pickups a sound by having media named `hurt` and `pickup`.
+    pub(crate) fn handle(&mut self, notice: &Notice, play: &Play) {
+        self.follow(Some(play));
+        match notice {
+            Notice::PlaySound(id, sound) => self.mixer.play(*id, sound),
+            Notice::FadeSound { id, gain, seconds } => self.mixer.fade(*id, *gain, *seconds),
+            Notice::Damage(_) => self.mixer.play(None, &Sound::new("hurt", SoundPlace::Local)),
+            Notice::Gained(_) => self.mixer.play(None, &Sound::new("pickup", SoundPlace::Local)),
+            Notice::Chat(..) => {}
+        }
+    }
+
+    /// The sound of a button. It needs no server's media.
+    pub(crate) fn click(&mut self) {
+        self.mixer.click();
+    }
+
+    /// What was lately heard, oldest first, each with its side from -1 (left) to 1 (right).
+    pub(crate) fn captions(&self) -> impl Iterator<Item = (Text, f32)> {
+        self.mixer.captions()
+    }
+
+    fn follow(&mut self, play: Option<&Play>) {
+        let stay = self.stay.as_ref().map(|(epoch, content)| (*epoch, Arc::as_ptr(content)));
+        if stay != play.map(|play| (play.epoch(), Arc::as_ptr(play.content()))) {
+            self.stay = play.map(|play| (play.epoch(), Arc::clone(play.content())));
+            self.mixer.restart(play.iter().flat_map(|play| &play.content().media));
+        }
+    }
+}
+
+/// A server's number within bounds. One that is no number takes the lower bound.
+fn bounded(value: f32, min: f32, max: f32) -> f32 {
+    if value.is_nan() { min } else { value.clamp(min, max) }
+}
