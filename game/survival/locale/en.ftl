@@ -110,3 +110,4 @@ item-loam-water_source = Water
 item-loam-water_flowing = Flowing Water
 item-loam-lava_source = Lava
 item-loam-lava_flowing = Flowing Lava
+form-inventory = Inventory

@@ -110,3 +110,4 @@ item-loam-water_source = 水
 item-loam-water_flowing = 流动的水
 item-loam-lava_source = 熔岩
 item-loam-lava_flowing = 流动的熔岩
+form-inventory = 物品栏

@@ -1,0 +1,102 @@
+//! The link, with messages decoded and counted.
+
+use loam_net::{Channel, Closure, Fingerprint, Link, Received};
+use loam_protocol::{
+    BlockBatch, CHAT_CHARS_MAX, CodecError, InputBatch, Snapshot, Text, ToClient, ToServer, Wire,
+    clean_line,
+};
+
+use crate::{Traffic, traffic::Meter};
+
+/// Why a connection is over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ending {
+    pub reason: Text,
+    /// The server's key, if the reason is that it has changed. Pin it to trust it.
+    pub new_key: Option<Fingerprint>,
+}
+
+impl Ending {
+    /// The server has sent what no honest one would.
+    pub(crate) fn fault(cause: impl ToString) -> Self {
+        Text::key("end-server-fault").with("cause", cause).into()
+    }
+}
+
+impl From<Text> for Ending {
+    fn from(reason: Text) -> Self {
+        Self { reason, new_key: None }
+    }
+}
+
+impl From<CodecError> for Ending {
+    fn from(cause: CodecError) -> Self {
+        Self::fault(cause)
+    }
+}
+
+impl From<Closure> for Ending {
+    fn from(closure: Closure) -> Self {
+        match closure {
+            Closure::ByPeer(reason) => {
+                Text::decode(&reason).unwrap_or_else(|_| Text::key("end-closed")).into()
+            }
+            Closure::TimedOut => Text::key("end-timed-out").into(),
+            Closure::NoAnswer => Text::key("end-no-answer").into(),
+            Closure::Failed(cause) => {
+                Text::key("end-failed").with("cause", clean_line(&cause, CHAT_CHARS_MAX)).into()
+            }
+            Closure::KeyChanged { pinned, found } => Self {
+                reason: Text::key("end-key-changed").with("pinned", pinned).with("found", &found),
+                new_key: Some(found),
+            },
+        }
+    }
+}
+
+pub(crate) enum Incoming {
+    Control(ToClient),
+    Blocks(BlockBatch),
+    Snapshot(Snapshot),
+}
+
+pub(crate) struct Connection {
+    pub(crate) link: Box<dyn Link>,
+    pub(crate) meter: Meter,
+}
+
+impl Connection {
+    pub(crate) fn new(link: Box<dyn Link>) -> Self {
+        let mut connection = Self { link, meter: Meter::default() };
+        connection.send(&ToServer::Version(loam_protocol::PROTOCOL_VERSION));
+        connection
+    }
+
+    pub(crate) fn send(&mut self, message: &ToServer) {
+        let bytes = message.encode();
+        self.meter.count_sent(message.kind(), bytes.len());
+        self.link.send(Channel::Control, bytes);
+    }
+
+    pub(crate) fn send_inputs(&mut self, batch: &InputBatch) {
+        let bytes = batch.encode();
+        self.meter.count_sent("Inputs", bytes.len());
+        self.link.send(Channel::Datagram, bytes);
+    }
+
+    pub(crate) fn receive(&mut self) -> Result<Option<Incoming>, Ending> {
+        let (channel, bytes) = match self.link.receive() {
+            None => return Ok(None),
+            Some(Received::Closed(closure)) => return Err(closure.into()),
+            Some(Received::Message(channel, bytes)) => (channel, bytes),
+        };
+        let (kind, incoming) = match channel {
+            Channel::Control => ToClient::decode(&bytes)
+                .map(|message| (message.kind(), Incoming::Control(message)))?,
+            Channel::Bulk => (Traffic::BLOCKS, Incoming::Blocks(BlockBatch::decode(&bytes)?)),
+            Channel::Datagram => ("Snapshot", Incoming::Snapshot(Snapshot::decode(&bytes)?)),
+        };
+        self.meter.count_received(kind, bytes.len());
+        Ok(Some(incoming))
+    }
+}

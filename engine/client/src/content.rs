@@ -1,0 +1,156 @@
+//! The server's definitions, and fetching the media that they name.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use bytes::Bytes;
+use loam_items::ItemRegistry;
+use loam_mesh::MeshTable;
+use loam_protocol::{
+    Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo, Model,
+};
+use loam_voxel::NodeRegistry;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Ending;
+
+/// What the client knows of the game.
+pub struct Content {
+    pub nodes: NodeRegistry,
+    pub items: ItemRegistry,
+    pub models: Vec<Model>,
+    pub skins: Vec<String>,
+    /// By file name. Each has been checked against its hash.
+    pub media: BTreeMap<String, Bytes>,
+    /// `None` for a client that does not mesh.
+    pub mesh_table: Option<MeshTable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MediaPolicy {
+    /// For a client that shows nothing.
+    Skip,
+    Fetch,
+    /// Fetch only what this folder lacks, and keep it there under its hash.
+    Cache(PathBuf),
+}
+
+/// Media on its way from the cache and the server.
+pub(crate) struct Download {
+    definitions: Definitions,
+    cache: Option<PathBuf>,
+    unchecked: VecDeque<MediaInfo>,
+    /// In the order in which they were asked for, and will come.
+    asked: VecDeque<MediaInfo>,
+    partial: Vec<u8>,
+    files: FxHashMap<MediaHash, Bytes>,
+    pub(crate) done_bytes: u64,
+    pub(crate) total_bytes: u64,
+}
+
+impl Download {
+    pub(crate) fn new(mut definitions: Definitions, policy: &MediaPolicy) -> Result<Self, Ending> {
+        if *policy == MediaPolicy::Skip {
+            definitions.media.clear();
+        }
+        let mut seen = FxHashSet::default();
+        let unchecked: VecDeque<_> =
+            definitions.media.iter().filter(|info| seen.insert(info.hash)).cloned().collect();
+        let total_bytes = unchecked.iter().map(|info| u64::from(info.bytes)).sum();
+        if total_bytes > MEDIA_BYTES_MAX
+            || unchecked.iter().any(|info| info.bytes > MEDIA_FILE_BYTES_MAX)
+        {
+            return Err(Ending::fault("its media are too large"));
+        }
+        let cache = if let MediaPolicy::Cache(dir) = policy { Some(dir.clone()) } else { None };
+        let (asked, partial, files) = Default::default();
+        Ok(Self {
+            definitions,
+            cache,
+            unchecked,
+            asked,
+            partial,
+            files,
+            done_bytes: 0,
+            total_bytes,
+        })
+    }
+
+    /// Looks in the cache for as long as `has_time`, and returns the files to ask the server for.
+    pub(crate) fn check_cache(&mut self, has_time: impl Fn() -> bool) -> Vec<MediaHash> {
+        let mut missing = Vec::new();
+        while let Some(info) = self.unchecked.pop_front() {
+            let cached = self
+                .cache
+                .as_ref()
+                .and_then(|dir| std::fs::read(dir.join(info.hash.to_string())).ok());
+            if let Some(file) = cached.filter(|file| MediaHash::of(file) == info.hash) {
+                self.done_bytes += u64::from(info.bytes);
+                self.files.insert(info.hash, file.into());
+            } else {
+                missing.push(info.hash);
+                self.asked.push_back(info);
+            }
+            if !has_time() {
+                break;
+            }
+        }
+        missing
+    }
+
+    pub(crate) fn take_piece(&mut self, hash: MediaHash, piece: &[u8]) -> Result<(), Ending> {
+        let info = self.asked.front().filter(|info| info.hash == hash);
+        let info = info.ok_or_else(|| Ending::fault("it sent a file that was not asked for"))?;
+        self.partial.extend_from_slice(piece);
+        self.done_bytes += piece.len() as u64;
+        if self.partial.len() < info.bytes as usize {
+            return Ok(());
+        }
+        let file = std::mem::take(&mut self.partial);
+        if MediaHash::of(&file) != hash {
+            return Err(Ending::fault(format!("the file {:?} does not match its hash", info.name)));
+        }
+        if let Some(dir) = &self.cache
+            && let Err(cause) = store(dir, hash, &file)
+        {
+            tracing::warn!("media will not be cached: {}: {cause}", dir.display());
+            self.cache = None;
+        }
+        self.files.insert(hash, file.into());
+        self.asked.pop_front();
+        Ok(())
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.unchecked.is_empty() && self.asked.is_empty()
+    }
+
+    pub(crate) fn finish(self, meshes: bool) -> Result<Arc<Content>, Ending> {
+        let Definitions { nodes, items, models, media, skins } = self.definitions;
+        let nodes = NodeRegistry::from_ids(nodes).map_err(Ending::fault)?;
+        let media = media
+            .into_iter()
+            .filter_map(|info| Some((info.name, self.files.get(&info.hash)?.clone())))
+            .collect();
+        let mesh_table = meshes.then(|| MeshTable::new(&nodes));
+        Ok(Arc::new(Content {
+            nodes,
+            items: ItemRegistry::new(items),
+            models,
+            skins,
+            media,
+            mesh_table,
+        }))
+    }
+}
+
+/// The name is the hash, so a server cannot choose where a file goes. A torn write needs no care:
+/// it fails its hash, and is fetched again.
+fn store(dir: &Path, hash: MediaHash, bytes: &[u8]) -> io::Result<()> {
+    std::fs::create_dir_all(dir)?;
+    std::fs::write(dir.join(hash.to_string()), bytes)
+}

@@ -1,0 +1,135 @@
+//! Other players and things, shown a little in the past so that their movement is smooth.
+
+use std::{
+    collections::VecDeque,
+    f32::consts::{PI, TAU},
+    time::Duration,
+};
+
+use loam_physics::Look;
+use loam_protocol::{Appearance, EntityId, Pose};
+use rustc_hash::FxHashMap;
+
+/// Two ticks and a little, so that one lost datagram leaves no gap.
+const DELAY_MS: f64 = 120.0;
+/// An entity at rest is seldom sent. When it moves again, it is taken to have started a tick ago.
+const REST_GAP_MS: f64 = 250.0;
+const TICK_MS: f64 = 50.0;
+/// A longer move between two samples is a teleport.
+const GLIDE_NODES_MAX: f64 = 16.0;
+const SAMPLES_MAX: usize = 16;
+/// Any more are not shown.
+const ENTITIES_MAX: usize = 65_536;
+/// Two steps.
+const STRIDE_NODES: f32 = 3.4;
+const WALK_SPEED: f32 = 4.3;
+const SWING_SECONDS: f32 = 0.3;
+const HURT_SECONDS: f32 = 0.4;
+
+/// Where a body is in its animations.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gait {
+    /// From 0 to 1 over two steps.
+    pub walk_phase: f32,
+    /// 0 at rest, 1 at a walk or faster.
+    pub walk_weight: f32,
+    /// From 0 to 1 over one swing of the arm.
+    pub swing: Option<f32>,
+    /// 1 when hit, fading to 0.
+    pub hurt: f32,
+}
+
+impl Gait {
+    /// Returns whether a foot came down.
+    pub(crate) fn advance(&mut self, seconds: f32, walked_nodes: f32, is_swinging: bool) -> bool {
+        let before = self.walk_phase;
+        self.walk_phase = (before + walked_nodes / STRIDE_NODES).fract();
+        let weight = (walked_nodes / seconds.max(1e-4) / WALK_SPEED).min(1.0);
+        self.walk_weight += (weight - self.walk_weight) * (seconds * 10.0).min(1.0);
+        let swing =
+            self.swing.map(|swing| swing + seconds / SWING_SECONDS).filter(|&swing| swing < 1.0);
+        self.swing = swing.or(is_swinging.then_some(0.0));
+        self.hurt = (self.hurt - seconds / HURT_SECONDS).max(0.0);
+        (before < 0.5) != (self.walk_phase < 0.5)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct SeenEntity {
+    pub appearance: Appearance,
+    /// For this frame.
+    pub pose: Pose,
+    pub gait: Gait,
+    /// By the server's clock, in milliseconds.
+    samples: VecDeque<(f64, Pose)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Entities {
+    pub(crate) seen: FxHashMap<EntityId, SeenEntity>,
+    /// The server's clock less ours, as judged by the fastest recent datagrams.
+    clock_offset_ms: Option<f64>,
+}
+
+impl Entities {
+    pub(crate) fn show(&mut self, id: EntityId, appearance: Appearance, pose: Pose) {
+        if let Some(entity) = self.seen.get_mut(&id) {
+            entity.appearance = appearance;
+        } else if self.seen.len() < ENTITIES_MAX && pose.position.is_finite() {
+            let samples = VecDeque::from([(0.0, pose)]);
+            self.seen.insert(id, SeenEntity { appearance, pose, gait: Gait::default(), samples });
+        }
+    }
+
+    pub(crate) fn note_clock(&mut self, time_ms: u64, now: Duration) {
+        let sample = time_ms as f64 - now.as_secs_f64() * 1e3;
+        let offset = self.clock_offset_ms.get_or_insert(sample);
+        *offset += (sample - *offset) * if sample > *offset { 0.5 } else { 0.02 };
+    }
+
+    pub(crate) fn take_pose(&mut self, id: EntityId, time_ms: u64, pose: Pose) -> Option<()> {
+        let (samples, time_ms) = (&mut self.seen.get_mut(&id)?.samples, time_ms as f64);
+        let (last_ms, last) = *samples.back().filter(|(last_ms, _)| *last_ms < time_ms)?;
+        if time_ms - last_ms > REST_GAP_MS {
+            samples.push_back((time_ms - TICK_MS, last));
+        }
+        samples.push_back((time_ms, pose));
+        samples.drain(..samples.len().saturating_sub(SAMPLES_MAX));
+        Some(())
+    }
+
+    /// Moves everyone on, and calls `stepped` for each foot that comes down.
+    pub(crate) fn advance(
+        &mut self,
+        now: Duration,
+        seconds: f32,
+        mut stepped: impl FnMut(EntityId, &Pose),
+    ) {
+        let shown_ms = now.as_secs_f64() * 1e3 + self.clock_offset_ms.unwrap_or(0.0) - DELAY_MS;
+        for (&id, entity) in &mut self.seen {
+            while entity.samples.get(1).is_some_and(|&(time_ms, _)| time_ms <= shown_ms) {
+                entity.samples.pop_front();
+            }
+            let ((from_ms, from), next) = (entity.samples[0], entity.samples.get(1));
+            let share = |to_ms: f64| ((shown_ms - from_ms) / (to_ms - from_ms)).clamp(0.0, 1.0);
+            let pose = next.map_or(from, |(to_ms, to)| between(&from, to, share(*to_ms)));
+            let walked =
+                (pose.position - entity.pose.position).with_y(0.0).length().min(1.0) as f32;
+            entity.pose = pose;
+            if entity.gait.advance(seconds, walked, pose.swinging) {
+                stepped(id, &pose);
+            }
+        }
+    }
+}
+
+fn between(from: &Pose, to: &Pose, share: f64) -> Pose {
+    if from.position.distance(to.position) > GLIDE_NODES_MAX {
+        return *from;
+    }
+    let turn = (to.look.yaw() - from.look.yaw() + PI).rem_euclid(TAU) - PI;
+    let tilt = to.look.pitch() - from.look.pitch();
+    let look =
+        Look::new(from.look.yaw() + turn * share as f32, from.look.pitch() + tilt * share as f32);
+    Pose { position: from.position.lerp(to.position, share), look, ..*to }
+}

@@ -1,0 +1,33 @@
+//! A player's side of a connection, with no window: the desktop draws it, and bots run it bare.
+//!
+//! It knows no game. It is handed its link and its clock, and is advanced by [`Client::step`].
+
+mod access;
+mod building;
+mod client;
+mod connection;
+mod content;
+mod entities;
+mod events;
+mod intent;
+mod inventory;
+mod meshing;
+mod movement;
+mod particles;
+mod play;
+mod replica;
+mod screen;
+mod status;
+mod traffic;
+
+pub use client::{Client, Options, Stage};
+pub use connection::Ending;
+pub use content::{Content, MediaPolicy};
+pub use entities::{Gait, SeenEntity};
+pub use intent::{Button, Intent};
+pub use meshing::MeshUpdate;
+pub use particles::LiveParticle;
+pub use play::Play;
+pub use screen::{Notice, Screen};
+pub use status::StatusQuery;
+pub use traffic::{Count, Traffic};

@@ -1,0 +1,197 @@
+//! Deciding which blocks to mesh and when.
+//!
+//! A mesh depends on all 26 neighbours, so a block waits briefly for those that are still to come,
+//! rather than being meshed again as each arrives.
+
+use std::{cell::RefCell, sync::Arc, time::Duration};
+
+use glam::IVec3;
+use loam_jobs::{Mailbox, Pool, Priority};
+use loam_mesh::{BlockMesh, Mesher, Neighbourhood};
+use loam_protocol::View;
+use loam_voxel::{BLOCK_EDGE, Block, BlockPos, ContentId, Map, Patch};
+use rustc_hash::FxHashMap;
+
+use crate::Content;
+
+const NEIGHBOUR_WAIT: Duration = Duration::from_millis(150);
+const JOBS_MAX: usize = 1024;
+/// Meshes handed to the renderer in one frame. The rest wait.
+const SWAPS_PER_FRAME_MAX: usize = 512;
+/// Blocks meshed on the spot, so that one's own edit shows in the next frame. The rest are queued.
+const AT_ONCE_MAX: usize = 27;
+
+thread_local! {
+    static MESHER: RefCell<Mesher> = RefCell::default();
+}
+
+/// What the renderer must do to stay in step.
+pub enum MeshUpdate {
+    Set(BlockPos, BlockMesh),
+    Remove(BlockPos),
+}
+
+pub(crate) struct Meshing {
+    content: Arc<Content>,
+    pool: Arc<Pool>,
+    results: Mailbox<(BlockPos, u64, BlockMesh)>,
+    waiting: FxHashMap<BlockPos, Waiting>,
+    /// The serial of the job whose result is wanted; any other is stale.
+    running: FxHashMap<BlockPos, u64>,
+    last_serial: u64,
+    pub(crate) updates: Vec<MeshUpdate>,
+}
+
+struct Waiting {
+    due_at: Duration,
+    neighbours_to_come: usize,
+}
+
+impl Meshing {
+    pub(crate) fn new(content: Arc<Content>, pool: Arc<Pool>) -> Self {
+        let (waiting, running, updates) = Default::default();
+        Self {
+            content,
+            pool,
+            results: Mailbox::new(JOBS_MAX),
+            waiting,
+            running,
+            last_serial: 0,
+            updates,
+        }
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.waiting.is_empty() && self.running.is_empty()
+    }
+
+    pub(crate) fn wait_for_workers(&mut self) {
+        self.results.wait_for_all();
+    }
+
+    pub(crate) fn arrived(&mut self, map: &Map, view: View, pos: BlockPos, now: Duration) {
+        for other in pos.neighbourhood() {
+            if let Some(waiting) = self.waiting.get_mut(&other) {
+                waiting.neighbours_to_come = waiting.neighbours_to_come.saturating_sub(1);
+            } else if map.block(other).is_some_and(|block| !is_air(block)) {
+                let to_come =
+                    other.neighbourhood().filter(|&it| !map.contains(it) && view.contains(it));
+                self.waiting.insert(
+                    other,
+                    Waiting { due_at: now + NEIGHBOUR_WAIT, neighbours_to_come: to_come.count() },
+                );
+            } else if other == pos {
+                self.mark(pos);
+            }
+        }
+    }
+
+    /// Queues the blocks whose look depends on what has changed since `before`.
+    pub(crate) fn changed(&mut self, map: &Map, pos: BlockPos, before: &Block) -> Vec<BlockPos> {
+        let Some(block) = map.block(pos) else { return Vec::new() };
+        let mut reached = [false; 27];
+        for at in Patch::between(before, block).positions().map(|at| at.to_ivec3()) {
+            let low = IVec3::select(at.cmpeq(IVec3::ZERO), IVec3::ZERO, IVec3::ONE);
+            let high =
+                IVec3::select(at.cmpeq(IVec3::splat(BLOCK_EDGE - 1)), IVec3::splat(2), IVec3::ONE);
+            for corner in 0..8 {
+                let pick = |axis: usize| if corner >> axis & 1 == 0 { low[axis] } else { high[axis] } as usize;
+                reached[(pick(1) * 3 + pick(2)) * 3 + pick(0)] = true;
+            }
+        }
+        let affected = pos
+            .neighbourhood()
+            .zip(reached)
+            .filter(|&(other, is_reached)| is_reached && map.contains(other));
+        affected.map(|(other, _)| other).inspect(|&other| self.mark(other)).collect()
+    }
+
+    pub(crate) fn mark(&mut self, pos: BlockPos) {
+        self.waiting.insert(pos, Waiting { due_at: Duration::ZERO, neighbours_to_come: 0 });
+    }
+
+    pub(crate) fn remove(&mut self, pos: BlockPos) {
+        self.waiting.remove(&pos);
+        self.running.remove(&pos);
+        self.updates.push(MeshUpdate::Remove(pos));
+    }
+
+    /// Meshes the nearest of `blocks` now, and adds them to `shown`.
+    pub(crate) fn mesh_at_once(
+        &mut self,
+        map: &Map,
+        view: View,
+        mut blocks: Vec<BlockPos>,
+        shown: &mut Vec<BlockPos>,
+    ) {
+        blocks.sort_unstable_by_key(|&pos| (view.distance_squared(pos), pos.sort_key()));
+        blocks.dedup();
+        for pos in blocks.into_iter().take(AT_ONCE_MAX) {
+            self.waiting.remove(&pos);
+            self.running.remove(&pos);
+            if let Some(around) = Neighbourhood::of(map, pos) {
+                self.updates.push(MeshUpdate::Set(pos, mesh(&self.content, &around)));
+                shown.push(pos);
+            }
+        }
+    }
+
+    /// Takes in finished meshes, and adds their blocks to `shown`.
+    pub(crate) fn collect(&mut self, shown: &mut Vec<BlockPos>) {
+        for (pos, serial, mesh) in
+            std::iter::from_fn(|| self.results.take()).take(SWAPS_PER_FRAME_MAX)
+        {
+            if self.running.get(&pos) == Some(&serial) {
+                self.running.remove(&pos);
+                self.updates.push(MeshUpdate::Set(pos, mesh));
+                shown.push(pos);
+            }
+        }
+    }
+
+    /// Starts the jobs that are due, nearest first. A block has one job at a time, so one that
+    /// keeps changing is still shown.
+    pub(crate) fn dispatch(
+        &mut self,
+        map: &Map,
+        view: View,
+        now: Duration,
+        has_time: impl Fn() -> bool,
+    ) {
+        let is_due = |waiting: &Waiting| waiting.neighbours_to_come == 0 || waiting.due_at <= now;
+        let due = self
+            .waiting
+            .iter()
+            .filter(|(pos, waiting)| is_due(waiting) && !self.running.contains_key(pos));
+        let mut due: Vec<_> = due.map(|(&pos, _)| pos).collect();
+        due.sort_unstable_by_key(|&pos| view.distance_squared(pos));
+        for (index, pos) in due.into_iter().enumerate() {
+            if index % 32 == 31 && !has_time() {
+                break;
+            }
+            if let Some(around) = Neighbourhood::of(map, pos) {
+                let (content, serial) = (Arc::clone(&self.content), self.last_serial + 1);
+                let job = move || (pos, serial, mesh(&content, &around));
+                let priority = if view.distance_squared(pos) <= 4 {
+                    Priority::Urgent
+                } else {
+                    Priority::Normal
+                };
+                let Some(ticket) = self.results.submit(&self.pool, priority, job) else { break };
+                ticket.detach();
+                self.last_serial = serial;
+                self.running.insert(pos, serial);
+            }
+            self.waiting.remove(&pos);
+        }
+    }
+}
+
+fn is_air(block: &Block) -> bool {
+    block.content.as_uniform() == Some(ContentId::AIR)
+}
+
+fn mesh(content: &Content, around: &Neighbourhood) -> BlockMesh {
+    let mesh = |table| MESHER.with_borrow_mut(|mesher| mesher.mesh(table, &content.nodes, around));
+    content.mesh_table.as_ref().map(mesh).unwrap_or_default()
+}

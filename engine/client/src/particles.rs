@@ -1,0 +1,131 @@
+//! Particles and their spawners. They exist only on the client.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec3};
+use loam_physics::{GRAVITY, Terrain};
+use loam_protocol::{EntityId, Particle, ParticleSpawner, ParticleTexture, SpawnerId};
+use loam_voxel::{ContentId, NodeFlags, NodePos};
+
+/// New ones are not made while there are this many.
+const PARTICLES_MAX: usize = 4096;
+const SPAWNERS_MAX: usize = 1024;
+const PARTICLE_SECONDS_MAX: f32 = 60.0;
+/// A spawner further than this many nodes from the eye rests.
+const SPAWNER_RANGE: f64 = 64.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LiveParticle {
+    /// Its `seconds` are those that it has left.
+    pub particle: Particle,
+    /// Random, and fixed for its life: picks the scrap of a node's texture.
+    pub variety: u8,
+}
+
+pub(crate) struct Particles {
+    pub(crate) live: Vec<LiveParticle>,
+    /// Each with the fraction of a particle that it owes.
+    spawners: BTreeMap<SpawnerId, (ParticleSpawner, f32)>,
+    rng: fastrand::Rng,
+}
+
+impl Particles {
+    pub(crate) fn new() -> Self {
+        Self { live: Vec::new(), spawners: BTreeMap::new(), rng: fastrand::Rng::with_seed(0) }
+    }
+
+    pub(crate) fn add(&mut self, mut particle: Particle) {
+        if self.live.len() < PARTICLES_MAX {
+            particle.seconds = particle.seconds.min(PARTICLE_SECONDS_MAX);
+            self.live.push(LiveParticle { particle, variety: self.rng.u8(..) });
+        }
+    }
+
+    pub(crate) fn add_spawner(&mut self, id: SpawnerId, spawner: ParticleSpawner) {
+        if self.spawners.len() < SPAWNERS_MAX {
+            self.spawners.insert(id, (spawner, 0.0));
+        }
+    }
+
+    pub(crate) fn remove_spawner(&mut self, id: SpawnerId) {
+        self.spawners.remove(&id);
+    }
+
+    /// Scraps of a node that fly from within `spread` of `point`.
+    pub(crate) fn add_debris(
+        &mut self,
+        content: ContentId,
+        point: DVec3,
+        spread: f32,
+        count: usize,
+    ) {
+        for _ in 0..count {
+            let outwards = scatter(&mut self.rng, Vec3::ONE);
+            let particle = Particle {
+                velocity: outwards * 2.0 + Vec3::Y * 2.5,
+                acceleration: Vec3::NEG_Y * GRAVITY * 0.6,
+                size: 0.09 + self.rng.f32() * 0.08,
+                seconds: 0.4 + self.rng.f32() * 0.5,
+                collides: true,
+                ..Particle::new(
+                    ParticleTexture::Debris(content),
+                    point + (outwards * spread).as_dvec3(),
+                )
+            };
+            self.add(particle);
+        }
+    }
+
+    pub(crate) fn advance(
+        &mut self,
+        seconds: f32,
+        eye: DVec3,
+        terrain: &Terrain,
+        position_of: impl Fn(EntityId) -> Option<DVec3>,
+    ) {
+        self.live.retain_mut(|live| fly(&mut live.particle, seconds, terrain));
+        let mut born = Vec::new();
+        self.spawners.retain(|_, (spawner, owed)| {
+            let anchor = spawner.attached.map_or(Some(DVec3::ZERO), &position_of);
+            let centre = anchor.map(|anchor| anchor + spawner.particle.position);
+            if let Some(centre) = centre.filter(|centre| centre.distance(eye) < SPAWNER_RANGE) {
+                let due = *owed + spawner.per_second * seconds;
+                *owed = due.fract();
+                for _ in 0..(due as usize).min(PARTICLES_MAX - born.len()) {
+                    let position =
+                        centre + scatter(&mut self.rng, spawner.position_spread).as_dvec3();
+                    let velocity =
+                        spawner.particle.velocity + scatter(&mut self.rng, spawner.velocity_spread);
+                    born.push(Particle { position, velocity, ..spawner.particle.clone() });
+                }
+            }
+            spawner.seconds = spawner.seconds.map(|left| left - seconds);
+            spawner.seconds.is_none_or(|left| left > 0.0)
+        });
+        born.into_iter().for_each(|particle| self.add(particle));
+    }
+}
+
+fn scatter(rng: &mut fastrand::Rng, spread: Vec3) -> Vec3 {
+    (Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0) * spread
+}
+
+/// Returns whether it lives on.
+fn fly(particle: &mut Particle, seconds: f32, terrain: &Terrain) -> bool {
+    particle.velocity += particle.acceleration * seconds;
+    for axis in 0..3 {
+        let mut next = particle.position;
+        next[axis] += f64::from(particle.velocity[axis] * seconds);
+        let underside = next - DVec3::Y * f64::from(particle.size) / 2.0;
+        let flags =
+            || terrain.nodes.flags(terrain.map.node(NodePos::containing(underside)).content);
+        if particle.collides && flags().contains(NodeFlags::FULL_COLLISION) {
+            particle.velocity[axis] = 0.0;
+            particle.velocity *= 0.7;
+        } else {
+            particle.position = next;
+        }
+    }
+    particle.seconds -= seconds;
+    particle.seconds > 0.0 && particle.position.is_finite()
+}

@@ -1,0 +1,173 @@
+//! The client's copy of the map: the server's blocks, with the player's unconfirmed edits on top.
+
+use std::{collections::VecDeque, time::Duration};
+
+use loam_light::Relighter;
+use loam_protocol::{EncodedBlock, View};
+use loam_voxel::{Block, BlockPos, Map, Node, NodePos, NodeRegistry, Patch, Revision};
+use rustc_hash::FxHashMap;
+
+use crate::Ending;
+
+/// A block that has been out of view this long is dropped.
+const UNUSED_AGE_MAX: Duration = Duration::from_secs(30);
+/// An edited block is packed again once it has rested this long.
+const PACK_AFTER: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(crate) struct Replica {
+    pub(crate) map: Map,
+    known: FxHashMap<BlockPos, Known>,
+    /// The server's version of each block that predictions have changed.
+    confirmed: FxHashMap<BlockPos, Block>,
+    predictions: VecDeque<Prediction>,
+    /// The predictions have been taken off, and must be made again.
+    is_rewound: bool,
+    /// Blocks that have been touched since they were last handed on, as they were then.
+    shown: FxHashMap<BlockPos, Block>,
+    relighter: Relighter,
+    pub(crate) memory_bytes: usize,
+}
+
+struct Known {
+    revision: Revision,
+    in_view_at: Duration,
+    edited_at: Option<Duration>,
+}
+
+struct Prediction {
+    serial: u32,
+    pos: NodePos,
+    node: Node,
+}
+
+impl Replica {
+    pub(crate) fn revision(&self, pos: BlockPos) -> Option<Revision> {
+        self.known.get(&pos).map(|known| known.revision)
+    }
+
+    /// Returns whether the block is new, rather than a later version of one that is there.
+    pub(crate) fn take_block(
+        &mut self,
+        encoded: &EncodedBlock,
+        now: Duration,
+    ) -> Result<bool, Ending> {
+        let EncodedBlock { pos, revision, ref bytes } = *encoded;
+        if !pos.is_in_world() {
+            return Err(Ending::fault("it sent a block from outside the world"));
+        }
+        let block = Block::decode(bytes).map_err(Ending::fault)?;
+        self.memory_bytes += block.memory_bytes();
+        self.known.insert(pos, Known { revision, in_view_at: now, edited_at: None });
+        let Some(old) = self.edit_confirmed(pos) else {
+            self.map.insert(pos, block);
+            return Ok(true);
+        };
+        *old = block;
+        Ok(false)
+    }
+
+    /// A patch for a block that has been dropped, or since been sent whole, is passed over.
+    pub(crate) fn take_patch(
+        &mut self,
+        pos: BlockPos,
+        revision: Revision,
+        patch: &Patch,
+        now: Duration,
+    ) -> Result<(), Ending> {
+        let Some(known) = self.known.get_mut(&pos).filter(|known| known.revision < revision) else {
+            return Ok(());
+        };
+        (known.revision, known.edited_at) = (revision, Some(now));
+        self.edit_confirmed(pos).map_or(Ok(()), |block| patch.apply(block).map_err(Ending::fault))
+    }
+
+    pub(crate) fn predict(&mut self, serial: u32, pos: NodePos, node: Node, nodes: &NodeRegistry) {
+        self.predictions.push_back(Prediction { serial, pos, node });
+        self.apply(pos, node, nodes);
+    }
+
+    /// Whatever the server made of the actions up to `serial` has arrived, so their guesses go.
+    pub(crate) fn forget_predictions(&mut self, serial: u32) {
+        while self.predictions.pop_front_if(|prediction| prediction.serial <= serial).is_some() {
+            self.rewind();
+        }
+    }
+
+    /// Puts the predictions back on after messages have been taken in.
+    pub(crate) fn replay(&mut self, nodes: &NodeRegistry) {
+        if std::mem::take(&mut self.is_rewound) {
+            for index in 0..self.predictions.len() {
+                self.apply(self.predictions[index].pos, self.predictions[index].node, nodes);
+            }
+        }
+    }
+
+    /// The blocks that may look different since the last call, each as it was then.
+    pub(crate) fn take_touched(&mut self) -> FxHashMap<BlockPos, Block> {
+        self.note_changes();
+        std::mem::take(&mut self.shown)
+    }
+
+    /// Drops what is out of view and old, or all that is out of view if memory is short.
+    pub(crate) fn unload(
+        &mut self,
+        view: View,
+        now: Duration,
+        memory_bytes_max: usize,
+    ) -> Vec<(BlockPos, Revision)> {
+        let is_short = self.memory_bytes > memory_bytes_max;
+        let mut dropped = Vec::new();
+        self.known.retain(|&pos, known| {
+            if view.contains(pos) {
+                known.in_view_at = now;
+            } else if is_short || now.saturating_sub(known.in_view_at) > UNUSED_AGE_MAX {
+                dropped.push((pos, known.revision));
+                return false;
+            }
+            if known.edited_at.take_if(|at| now.saturating_sub(*at) > PACK_AFTER).is_some() {
+                self.map.pack(pos);
+            }
+            true
+        });
+        for (pos, _) in &dropped {
+            self.map.remove(*pos);
+            self.confirmed.remove(pos);
+            self.shown.remove(pos);
+        }
+        self.memory_bytes = self.map.blocks().map(|(_, block)| block.memory_bytes()).sum();
+        dropped
+    }
+
+    fn edit_confirmed(&mut self, pos: BlockPos) -> Option<&mut Block> {
+        if self.confirmed.contains_key(&pos) {
+            self.rewind();
+        }
+        self.map.edit(pos)
+    }
+
+    fn rewind(&mut self) {
+        self.is_rewound = true;
+        for (pos, confirmed) in self.confirmed.drain() {
+            if let Some(block) = self.map.edit(pos) {
+                *block = confirmed;
+            }
+        }
+    }
+
+    fn apply(&mut self, pos: NodePos, node: Node, nodes: &NodeRegistry) {
+        self.note_changes();
+        self.map.set_node(pos, node);
+        self.relighter.relight(&mut self.map, nodes, &[pos]);
+        for change in self.map.take_changes() {
+            self.confirmed.entry(change.pos).or_insert_with(|| change.before.clone());
+            self.shown.entry(change.pos).or_insert(change.before);
+        }
+    }
+
+    fn note_changes(&mut self) {
+        for change in self.map.take_changes() {
+            self.shown.entry(change.pos).or_insert(change.before);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Why a world cannot be opened or closed.
+
+use loam_sim::ContentError;
+use loam_store::StoreError;
+
+/// Each message includes its cause.
+#[derive(Debug, thiserror::Error)]
+pub enum HostError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the game's content is faulty: {0}")]
+    Content(ContentError),
+    #[error("unknown mode {mode:?}; the modes are: {known}")]
+    UnknownMode { mode: String, known: String },
+    #[error("{key} must be {expected}")]
+    Setting { key: &'static str, expected: String },
+    #[error("the last changes could not be saved: {0}")]
+    Unsaved(String),
+    #[error("the room's thread failed; the world is as of its last save")]
+    Crashed,
+}

@@ -1,0 +1,50 @@
+//! Keeping a whole region loaded.
+
+use std::collections::VecDeque;
+
+use loam_voxel::{BlockPos, ChunkPos, NodePos, Region};
+
+use super::Land;
+
+/// How many of its missing blocks a hold asks for at a time.
+const WINDOW_BLOCKS: usize = 4096;
+
+/// Its owner must also name the region to [`Land::sweep`], or its blocks may be unloaded again.
+pub(crate) struct Hold {
+    pub(crate) region: Region,
+    missing: VecDeque<BlockPos>,
+}
+
+impl Hold {
+    pub(crate) fn new(region: Region) -> Self {
+        // A column of chunks at a time, since they share most of the generator's work.
+        let mut chunks: Vec<ChunkPos> = region.chunks().collect();
+        chunks.sort_unstable_by_key(|chunk| (chunk.0.x, chunk.0.z, -chunk.0.y));
+        let pieces = chunks.into_iter().filter_map(|chunk| chunk.region().intersection(region));
+        Self { region, missing: pieces.flat_map(Region::blocks).collect() }
+    }
+
+    /// The blocks within `nodes` of a point.
+    pub(crate) fn around(centre: NodePos, nodes: i32) -> Self {
+        Self::new(Region::at(centre).grown(nodes))
+    }
+
+    /// Asks for what is missing, and returns whether everything is there.
+    pub(crate) fn fetch(&mut self, land: &mut Land) -> bool {
+        let mut waiting = Vec::new();
+        while waiting.len() < WINDOW_BLOCKS
+            && let Some(pos) = self.missing.pop_front()
+        {
+            // Its place in the line stands for its distance.
+            if !land.want(pos, waiting.len() as u32 / 16) {
+                waiting.push(pos);
+            }
+        }
+        waiting.into_iter().rev().for_each(|pos| self.missing.push_front(pos));
+        self.missing.is_empty()
+    }
+
+    pub(crate) fn missing_blocks(&self) -> usize {
+        self.missing.len()
+    }
+}

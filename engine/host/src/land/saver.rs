@@ -1,0 +1,201 @@
+//! Save points: everything that changed up to one tick, in one write, off the tick.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use loam_jobs::{Mailbox, Pool, Priority};
+use loam_protocol::PlayerName;
+use loam_sim::{PlayerRecord, Sim, WorldState};
+use loam_store::{SavePoint, Store, StoreError};
+use loam_voxel::BlockPos;
+
+use super::residents::{Reasons, Residents};
+
+/// What may wait for unloading is saved at least this often.
+const AUTOSAVE_PERIOD: Duration = Duration::from_secs(300);
+
+/// One save point is in flight at a time, and later changes gather for the next.
+pub(crate) struct Saver {
+    store: Arc<Store>,
+    interval: Duration,
+    in_flight: Option<InFlight>,
+    result: Mailbox<Result<(), StoreError>>,
+    /// As last made durable.
+    saved_state: WorldState,
+    /// The latest record of each player who is here or whose record is not durable yet, by identity.
+    players: BTreeMap<String, KnownPlayer>,
+    begun_at: Duration,
+    autosaved_at: Duration,
+    wants_everything: bool,
+    /// How many save points have begun, and how many of those have ended.
+    begun: u64,
+    ended: u64,
+    /// Why the last save point failed, if it did.
+    pub(crate) failure: Option<String>,
+    /// Blocks written for each reason. One write may have several.
+    pub(crate) by_reason: BTreeMap<String, u64>,
+    pub(crate) save_points: u64,
+    writer: Pool,
+}
+
+struct InFlight {
+    blocks: Vec<(BlockPos, Reasons)>,
+    players: Vec<PlayerRecord>,
+    state: WorldState,
+}
+
+struct KnownPlayer {
+    record: PlayerRecord,
+    is_durable: bool,
+    has_left: bool,
+}
+
+impl Saver {
+    pub(super) fn new(store: Arc<Store>, saved_state: WorldState, interval: Duration) -> Self {
+        Self {
+            store,
+            interval,
+            in_flight: None,
+            result: Mailbox::new(1),
+            saved_state,
+            players: BTreeMap::new(),
+            begun_at: Duration::ZERO,
+            autosaved_at: Duration::ZERO,
+            wants_everything: false,
+            begun: 0,
+            ended: 0,
+            failure: None,
+            by_reason: Reasons::all()
+                .iter_names()
+                .map(|(name, _)| (name.to_lowercase(), 0))
+                .collect(),
+            save_points: 0,
+            writer: Pool::for_io("save"),
+        }
+    }
+
+    pub(crate) fn store(&self) -> &Arc<Store> {
+        &self.store
+    }
+
+    /// Asks for a save point of everything as soon as possible, and returns its number.
+    pub(crate) fn request(&mut self) -> u64 {
+        self.wants_everything = true;
+        self.begun + 1
+    }
+
+    /// How the save point of that number went, once it has ended.
+    pub(crate) fn outcome(&self, number: u64) -> Option<Result<(), String>> {
+        (self.ended >= number).then(|| self.failure.clone().map_or(Ok(()), Err))
+    }
+
+    pub(crate) fn note_departure(&mut self, record: PlayerRecord) {
+        self.players.insert(
+            record.name.identity(),
+            KnownPlayer { record, is_durable: false, has_left: true },
+        );
+    }
+
+    /// The record of a player who has only just left, which the disk may not have yet.
+    pub(crate) fn recent_record(&self, name: &PlayerName) -> Option<PlayerRecord> {
+        self.players.get(&name.identity()).map(|known| known.record.clone())
+    }
+
+    pub(super) fn begin_if_due(&mut self, sim: &Sim, residents: &mut Residents, now: Duration) {
+        let is_autosave_due = now.saturating_sub(self.autosaved_at) >= AUTOSAVE_PERIOD;
+        let everything = self.wants_everything || is_autosave_due;
+        if self.in_flight.is_some()
+            || !everything && now.saturating_sub(self.begun_at) < self.interval
+        {
+            return;
+        }
+        (self.begun_at, self.wants_everything) = (now, false);
+        if everything {
+            self.autosaved_at = now;
+        }
+        let (state, players) = (sim.state(), self.changed_players(sim));
+        let blocks = residents.begin_saving(sim.dimension(), everything);
+        // The clock alone is no reason to wake the disk.
+        let (game_time, day_time) = (self.saved_state.game_time, self.saved_state.day_time);
+        let same_state = self.saved_state == WorldState { game_time, day_time, ..state.clone() };
+        if !everything && same_state && blocks.is_empty() && players.is_empty() {
+            return;
+        }
+        let (booked, blocks) =
+            blocks.into_iter().map(|(pos, reasons, block)| ((pos, reasons), (pos, block))).unzip();
+        let (store, point) = (
+            Arc::clone(&self.store),
+            SavePoint { state: state.clone(), players: players.clone(), blocks },
+        );
+        let ticket = self.result.submit(&self.writer, Priority::Normal, move || store.write(point));
+        ticket.expect("the writer is idle while nothing is in flight").detach();
+        self.in_flight = Some(InFlight { blocks: booked, players, state });
+        self.begun += 1;
+    }
+
+    pub(super) fn collect(&mut self, residents: &mut Residents) {
+        let Some(result) = self.result.take() else { return };
+        let Some(InFlight { blocks, players, state }) = self.in_flight.take() else { return };
+        self.ended += 1;
+        residents.end_saving(&blocks, result.is_ok());
+        match (result.err().map(|cause| cause.to_string()), self.failure.take()) {
+            (Some(cause), before) => {
+                if before.is_none() {
+                    tracing::error!("saving failed, and is tried again until it works: {cause}");
+                }
+                self.failure = Some(cause);
+                return;
+            }
+            (None, Some(_)) => tracing::info!("saving works again"),
+            (None, None) => {}
+        }
+        self.saved_state = state;
+        self.save_points += 1;
+        for (name, reason) in Reasons::all().iter_names() {
+            let count = blocks.iter().filter(|(_, reasons)| reasons.contains(reason)).count();
+            *self.by_reason.entry(name.to_lowercase()).or_default() += count as u64;
+        }
+        for record in players {
+            self.players
+                .entry(record.name.identity())
+                .and_modify(|known| known.is_durable = known.record == record);
+        }
+        self.players.retain(|_, known| !(known.has_left && known.is_durable));
+    }
+
+    pub(super) fn wait(&mut self) {
+        self.result.wait_for_all();
+    }
+
+    pub(super) fn save_and_wait(
+        &mut self,
+        sim: &Sim,
+        residents: &mut Residents,
+        now: Duration,
+    ) -> Result<(), String> {
+        let number = self.request();
+        loop {
+            self.wait();
+            self.collect(residents);
+            match self.outcome(number) {
+                Some(outcome) => return outcome,
+                None => self.begin_if_due(sim, residents, now),
+            }
+        }
+    }
+
+    fn changed_players(&mut self, sim: &Sim) -> Vec<PlayerRecord> {
+        for (_, player) in sim.world.players() {
+            let (identity, record) = (player.name.identity(), player.record());
+            let is_durable = self
+                .players
+                .get(&identity)
+                .is_some_and(|known| known.is_durable && known.record == record);
+            self.players.insert(identity, KnownPlayer { record, is_durable, has_left: false });
+        }
+        self.players
+            .values()
+            .filter(|known| !known.is_durable)
+            .map(|known| known.record.clone())
+            .collect()
+    }
+}

@@ -1,0 +1,105 @@
+//! A room with no players and no clock, for tools.
+
+use std::time::Duration;
+
+use glam::IVec3;
+use loam_mapgen::Generator;
+use loam_sim::{GameFactory, Sim};
+use loam_voxel::{BLOCK_EDGE, CHUNK_BLOCKS, ChunkPos, Region};
+
+use crate::{
+    HostError, Settings, WorldSpec,
+    land::{Hold, Land},
+};
+
+/// Pre-generation works on about this many chunks at a time, which bounds its memory.
+const TILE_CHUNKS: u32 = 256;
+/// Loaded around a tile, so that the light that crosses its seams has room to spread.
+const TILE_MARGIN: i32 = 2 * BLOCK_EDGE;
+/// What each tile adds to the pretend clock: enough for a sweep, which then unloads the last tile.
+const TILE_TIME: Duration = Duration::from_secs(3600);
+
+/// Runs the same pipeline as a server, as fast as it goes.
+pub struct OfflineWorld {
+    sim: Sim,
+    land: Land,
+    now: Duration,
+}
+
+impl OfflineWorld {
+    /// With 0 `threads`, one for each processor.
+    pub fn open(
+        games: &dyn GameFactory,
+        spec: &WorldSpec,
+        threads: usize,
+    ) -> Result<Self, HostError> {
+        let mut settings = Settings::default();
+        settings.map.threads = threads;
+        // One tile is saved at a time, and must fit whatever its height.
+        settings.save.unsaved_mib = 4096;
+        let (sim, land) = spec.open(games, &settings)?;
+        Ok(Self { sim, land, now: Duration::ZERO })
+    }
+
+    pub fn sim(&mut self) -> &mut Sim {
+        &mut self.sim
+    }
+
+    pub fn generator(&self) -> &Generator {
+        self.land.generator()
+    }
+
+    /// How many blocks have been read from disk, and how many chunks generated.
+    pub fn emerged(&self) -> (u64, u64) {
+        self.land.emerged()
+    }
+
+    /// Reads or generates all of `region`, and settles its light. `progress` is told how many
+    /// blocks are still missing.
+    pub fn load(&mut self, region: Region, mut progress: impl FnMut(usize)) {
+        let mut hold = Hold::new(region);
+        while !hold.fetch(&mut self.land) {
+            progress(hold.missing_blocks());
+            self.land.dispatch();
+            self.land.wait_for_progress();
+            self.land.admit(&mut self.sim, self.now);
+            self.land.take_changes(&mut self.sim);
+        }
+    }
+
+    /// Makes and saves every chunk that touches `region`. `progress` is told how many are done.
+    /// What has been saved stays if this is interrupted, and another run goes on from there.
+    pub fn pregenerate(
+        &mut self,
+        region: Region,
+        mut progress: impl FnMut(u64),
+    ) -> Result<(), HostError> {
+        let (first, last) = (region.min().chunk().0, region.max().chunk().0);
+        let span = |from: IVec3, to: IVec3| {
+            Region::between(ChunkPos(from).origin(), ChunkPos(to).region().max()).grown(0)
+        };
+        let edge = (TILE_CHUNKS / (last.y.abs_diff(first.y) + 1)).isqrt().max(1) as i32;
+        let starts = |axis: usize| (first[axis]..=last[axis]).step_by(edge as usize);
+        let mut done = 0;
+        for corner in starts(0).flat_map(|x| starts(2).map(move |z| IVec3::new(x, first.y, z))) {
+            let tile = span(corner, (corner + edge - 1).with_y(last.y).min(last));
+            let held = tile.grown(TILE_MARGIN).intersection(span(first, last)).unwrap_or(tile);
+            self.now += TILE_TIME;
+            self.land.admit(&mut self.sim, self.now);
+            self.land.sweep(&mut self.sim, std::iter::once(held));
+            let chunks = tile.chunk_count();
+            self.load(held, |missing| {
+                progress(done + chunks.saturating_sub((missing / CHUNK_BLOCKS) as u64))
+            });
+            self.save()?;
+            done += chunks;
+            progress(done);
+        }
+        Ok(())
+    }
+
+    /// Returns once everything is durable.
+    pub fn save(&mut self) -> Result<(), HostError> {
+        self.land.save_and_wait(&mut self.sim).map_err(HostError::Unsaved)
+    }
+}

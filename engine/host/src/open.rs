@@ -1,0 +1,127 @@
+//! From a folder to a world that is ready to tick.
+
+use std::{path::PathBuf, sync::Arc};
+
+use glam::DVec3;
+use loam_mapgen::{Generator, Terrain};
+use loam_physics::Look;
+use loam_sim::{Game, GameFactory, Registry, Sim, SpawnPoint};
+use loam_store::{Seed, Store, StoreError, WorldConfig};
+use loam_voxel::NameTable;
+
+use crate::{HostError, Settings, land::Land};
+
+/// A world to open, or to make if its folder has none. What is left out takes the world's own
+/// value, or else the default; what is given must agree with a world that exists.
+#[derive(Clone, Debug)]
+pub struct WorldSpec {
+    pub dir: PathBuf,
+    pub seed: Option<Seed>,
+    /// The exception: a world can be opened in another mode than its own.
+    pub mode: Option<String>,
+    pub terrain: Option<Terrain>,
+    /// Stone, water and air, with no caves or dressing.
+    pub terrain_only: bool,
+}
+
+impl WorldSpec {
+    pub fn new(dir: impl Into<PathBuf>) -> Self {
+        Self { dir: dir.into(), seed: None, mode: None, terrain: None, terrain_only: false }
+    }
+
+    /// The folder's name.
+    pub(crate) fn name(&self) -> String {
+        let dir = std::path::absolute(&self.dir).unwrap_or_default();
+        dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Finds what would keep the world from opening, short of damage to its map, and writes nothing.
+    pub fn check(&self, games: &dyn GameFactory) -> Result<(), HostError> {
+        let (config, mode) = self.config(games)?;
+        self.prepare(&*games.make(&mode), &config, &NameTable::default())?;
+        if Store::is_in_use(&self.dir) {
+            Err(StoreError::InUse(self.dir.clone()).into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Everything that can be checked is, before anything is written.
+    pub(crate) fn open(
+        &self,
+        games: &dyn GameFactory,
+        settings: &Settings,
+    ) -> Result<(Sim, Land), HostError> {
+        settings.check()?;
+        let (config, mode) = self.config(games)?;
+        let game = games.make(&mode);
+        let (mut generator, mut registry) = self.prepare(&*game, &config, &NameTable::default())?;
+
+        let store = Store::open(&self.dir, config)?;
+        let mut state = store.read_state()?;
+        if state.names != NameTable::default() && state.names != registry.nodes.names() {
+            (generator, registry) = self.prepare(&*game, store.config(), &state.names)?;
+        }
+        let land = Land::new(Arc::new(store), Arc::new(generator), &registry, &state, settings);
+        state.spawn.get_or_insert_with(|| {
+            let spawn = land.generator().spawn();
+            SpawnPoint {
+                position: spawn.feet.centre() - DVec3::Y * 0.5,
+                look: Look::new(spawn.yaw, 0.0),
+            }
+        });
+        Ok((Sim::new(game, registry, state), land))
+    }
+
+    fn prepare(
+        &self,
+        game: &dyn Game,
+        config: &WorldConfig,
+        names: &NameTable,
+    ) -> Result<(Generator, Registry), HostError> {
+        let registry = Registry::new(game, names).map_err(HostError::Content)?;
+        let mut dressing = registry.dressing.clone();
+        if config.generator.terrain_only {
+            dressing = dressing.terrain_only();
+        }
+        let generator =
+            Generator::new(config.seed.0, &config.generator.params, &dressing, &registry.nodes);
+        Ok((generator.map_err(|cause| WorldConfig::fault(&self.dir, cause))?, registry))
+    }
+
+    fn config(&self, games: &dyn GameFactory) -> Result<(WorldConfig, String), HostError> {
+        let known = |mode: &str| {
+            let found = games.modes().iter().find(|known| known.eq_ignore_ascii_case(mode));
+            let unknown = || HostError::UnknownMode {
+                mode: mode.to_owned(),
+                known: games.modes().join(", "),
+            };
+            found.map(|&mode| mode.to_owned()).ok_or_else(unknown)
+        };
+        let asked = self.mode.as_deref().map(known).transpose()?;
+        let Some(config) = WorldConfig::read(&self.dir)? else {
+            let mode = asked.map_or_else(|| known(games.modes().first().unwrap_or(&"")), Ok)?;
+            let mut config = WorldConfig::new(self.seed.unwrap_or_else(Seed::random), &mode);
+            config.generator.params.terrain = self.terrain.unwrap_or_default();
+            config.generator.terrain_only = self.terrain_only;
+            return Ok((config, mode));
+        };
+        let fault = |cause: String| HostError::from(WorldConfig::fault(&self.dir, cause));
+        if let Some(seed) = self.seed.filter(|&seed| seed != config.seed) {
+            return Err(fault(format!(
+                "this world has the seed {}, not {seed}; use a new folder for a new seed",
+                config.seed
+            )));
+        }
+        let other_terrain =
+            self.terrain.is_some_and(|terrain| terrain != config.generator.params.terrain);
+        if other_terrain || self.terrain_only && !config.generator.terrain_only {
+            return Err(fault(
+                "this world was made with another kind of terrain; use a new folder".to_owned(),
+            ));
+        }
+        let mode = asked
+            .map_or_else(|| known(&config.mode).map_err(|cause| fault(cause.to_string())), Ok)?;
+        Ok((config, mode))
+    }
+}

@@ -1,0 +1,196 @@
+//! A running world with its players. One thread owns it, and never waits.
+
+mod commands;
+mod pacer;
+mod runner;
+mod session;
+mod sight;
+mod stats;
+mod streaming;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use loam_net::Channel;
+use loam_protocol::{
+    ChatKind, EntityId, Epoch, Event, PlayerName, Text, ToClient, Translator, Wire,
+};
+use loam_sim::{Audience, Sim};
+use loam_voxel::{BLOCK_EDGE, NodePos, Region};
+
+pub use self::stats::{Stats, TickTimes};
+use self::{pacer::Pacer, runner::Runner, session::Session, sight::Tracker, streaming::Watchers};
+use crate::{
+    Settings,
+    land::{Hold, Land, Saver},
+};
+
+/// So many nodes around the spawn point are always loaded.
+const SPAWN_HELD_NODES: i32 = 2 * BLOCK_EDGE;
+/// So many nodes around each player are kept loaded and stamped, once a second.
+const PLAYER_HELD_NODES: i32 = 2 * BLOCK_EDGE;
+const PLAYER_HOLD_TICKS: u64 = 20;
+
+pub(crate) struct Room {
+    name: String,
+    pub(crate) sim: Sim,
+    land: Land,
+    sessions: BTreeMap<EntityId, Session>,
+    watchers: Watchers,
+    tracker: Tracker,
+    runner: Runner,
+    /// The spawn, then the force-loaded areas.
+    holds: Vec<Hold>,
+    pub(crate) pacer: Pacer,
+    pub(crate) settings: Settings,
+    /// For the console and the log.
+    english: Translator,
+    pub(crate) replies: Vec<String>,
+    last_epoch: Epoch,
+    now: Duration,
+    is_ready: bool,
+    is_overdrawn: bool,
+    pub(crate) is_paused: bool,
+    pub(crate) is_stopping: bool,
+}
+
+impl Room {
+    pub(crate) fn new(name: String, sim: Sim, land: Land, settings: Settings) -> Self {
+        let mut english = Translator::new("en");
+        sim.world.registry.media.iter().for_each(|(name, file)| english.add_media(name, file));
+        Self {
+            name,
+            runner: Runner::new(commands::tree(&sim)),
+            holds: vec![Hold::around(
+                NodePos::containing(sim.world.spawn.position),
+                SPAWN_HELD_NODES,
+            )],
+            sim,
+            land,
+            sessions: BTreeMap::new(),
+            watchers: Watchers::default(),
+            tracker: Tracker::default(),
+            pacer: Pacer::new(&settings.tick),
+            settings,
+            english,
+            replies: Vec::new(),
+            last_epoch: Epoch::default(),
+            now: Duration::ZERO,
+            is_ready: false,
+            is_overdrawn: false,
+            is_paused: false,
+            is_stopping: false,
+        }
+    }
+
+    pub(crate) fn tick(&mut self, now: Duration) {
+        self.now = now;
+        self.land.admit(&mut self.sim, now);
+        self.hold_land();
+        self.receive();
+        self.run_commands();
+        self.step_world();
+        self.send_patches(); // Before events, whose acknowledgements promise that they have gone.
+        self.send_movement();
+        self.send_events();
+        self.stream_blocks();
+        self.land.dispatch();
+        self.land.save(&self.sim);
+        self.unload_land();
+    }
+
+    pub(crate) fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    pub(crate) fn player_count(&self) -> usize {
+        self.sessions.len()
+    }
+
+    pub(crate) fn has_player(&self, name: &PlayerName) -> bool {
+        self.sim.world.players().any(|(_, player)| player.name == *name)
+    }
+
+    pub(crate) fn saver(&self) -> &Saver {
+        &self.land.saver
+    }
+
+    pub(crate) fn wait_for_workers(&mut self) {
+        self.land.wait_for_workers();
+    }
+
+    pub(crate) fn close(&mut self, reason: &Text) -> Result<(), String> {
+        while let Some((&id, _)) = self.sessions.first_key_value() {
+            self.remove(id, reason);
+        }
+        self.land.save_and_wait(&mut self.sim)
+    }
+
+    /// Asks for the spawn, the force-loaded areas, and the land around players and entities.
+    fn hold_land(&mut self) {
+        let areas = self.sim.world.force_loaded();
+        if !self.holds[1..].iter().map(|hold| &hold.region).eq(areas) {
+            self.holds.splice(1.., areas.iter().copied().map(Hold::new));
+        }
+        let missing = self
+            .holds
+            .iter_mut()
+            .map(|hold| hold.fetch(&mut self.land))
+            .filter(|&is_there| !is_there)
+            .count();
+        self.is_ready |= missing == 0;
+
+        let game_time = self.sim.world.game_time();
+        for id in self.sim.world.player_ids() {
+            let Some(feet) = self.sim.world.position_of(id).map(NodePos::containing) else {
+                continue;
+            };
+            let is_due = (self.pacer.ticks + u64::from(id.0)).is_multiple_of(PLAYER_HOLD_TICKS);
+            for pos in Region::at(feet).grown(if is_due { PLAYER_HELD_NODES } else { 4 }).blocks() {
+                if self.land.want(pos, 0) && is_due {
+                    self.sim.dimension_mut().stamp(pos, game_time);
+                }
+            }
+        }
+        let map = self.sim.dimension().map();
+        for pos in self.sim.world.entities().blocks().filter(|&pos| !map.contains(pos)) {
+            self.land.want(pos, 0);
+        }
+    }
+
+    fn step_world(&mut self) {
+        let is_overdrawn = self.land.is_overdrawn();
+        if std::mem::replace(&mut self.is_overdrawn, is_overdrawn) != is_overdrawn {
+            let news = Text::key(if is_overdrawn { "room-overdrawn" } else { "room-resumed" });
+            tracing::warn!("{}", self.english.translate(&news));
+            self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, news));
+        }
+        let is_running = self.is_ready && !self.is_paused && !is_overdrawn;
+        let pace = self.pacer.begin_tick(self.now, is_running);
+        if is_running {
+            self.sim.tick(pace);
+        }
+    }
+
+    fn send_events(&mut self) {
+        for (audience, event) in self.sim.take_events() {
+            let message = ToClient::Event(event).encode();
+            let send = |session: &mut Session| session.link.send(Channel::Control, message.clone());
+            match audience {
+                Audience::Everyone => self.sessions.values_mut().for_each(send),
+                Audience::Player(id) => self.sessions.get_mut(&id).into_iter().for_each(send),
+                Audience::Near { point, range, except } => {
+                    let players = self.sim.world.players().zip(self.sessions.values_mut());
+                    let near = players.filter(|((id, it), _)| {
+                        Some(*id) != except && it.body.position.distance(point) <= range
+                    });
+                    near.map(|(_, session)| session).for_each(send);
+                }
+            }
+        }
+    }
+
+    fn unload_land(&mut self) {
+        let held = self.holds.iter().map(|hold| hold.region).chain(self.runner.held_regions());
+        self.land.sweep(&mut self.sim, held);
+    }
+}

@@ -1,0 +1,191 @@
+//! Running commands. Each caller's finish one after another, and none holds up the tick.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use loam_protocol::{CHAT_CHARS_MAX, ChatKind, EntityId, Event, Text, clean_line};
+use loam_sim::{
+    Audience, Cause, Ctx,
+    commands::{self, Call, Outcome, Progress, Tree},
+};
+use loam_voxel::Region;
+
+use super::Room;
+use crate::land::Hold;
+
+/// A player's further commands are refused while this many wait.
+const QUEUED_COMMANDS_MAX: usize = 64;
+/// Steps of one caller's commands in a tick. The rest wait for the next.
+const STEPS_PER_TICK_MAX: usize = 512;
+/// Once a tick has made this many edits, commands wait for the next.
+const EDITS_PER_TICK_MAX: usize = 32_768;
+
+pub(super) enum Handler {
+    World(commands::Handler),
+    Room(fn(&mut Room, &Call) -> Result<Flow, Text>),
+}
+
+/// A command's answer, or the lines that say why it failed.
+type Answer = Result<Vec<Text>, Vec<Text>>;
+type Poll = Box<dyn FnMut(&mut Room) -> Option<Result<Text, Text>>>;
+
+/// How far a command has got.
+pub(super) enum Flow {
+    Done(Answer),
+    Load(Region, Box<dyn FnOnce(&mut Ctx) -> Outcome>),
+    /// Polled every tick until it answers.
+    Wait(Poll),
+}
+
+impl Flow {
+    pub(super) fn reply(text: Text) -> Result<Self, Text> {
+        Ok(Self::Done(Ok(vec![text])))
+    }
+
+    fn from_answer(answer: Result<Text, Text>) -> Self {
+        Self::Done(answer.map(|text| vec![text]).map_err(|text| vec![text]))
+    }
+}
+
+impl From<Outcome> for Flow {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Ok(Progress::Load(region, then)) => Self::Load(region, then),
+            Ok(Progress::Done(text)) => Self::from_answer(Ok(text)),
+            Err(text) => Self::from_answer(Err(text)),
+        }
+    }
+}
+
+pub(super) struct Runner {
+    pub(super) tree: Tree<Handler>,
+    /// By caller; `None` is the console.
+    queues: BTreeMap<Option<EntityId>, Queue>,
+}
+
+#[derive(Default)]
+struct Queue {
+    lines: VecDeque<String>,
+    running: Option<Flow>,
+    /// The land that the running command has asked for.
+    hold: Option<Hold>,
+}
+
+impl Runner {
+    pub(super) fn new(tree: Tree<Handler>) -> Self {
+        Self { tree, queues: BTreeMap::new() }
+    }
+
+    /// Returns whether there was room. The console's lines are bounded by whoever feeds them.
+    pub(super) fn submit(&mut self, caller: Option<EntityId>, line: &str) -> bool {
+        let lines = &mut self.queues.entry(caller).or_default().lines;
+        (caller.is_none() || lines.len() < QUEUED_COMMANDS_MAX)
+            .then(|| lines.push_back(line.to_owned()))
+            .is_some()
+    }
+
+    pub(super) fn forget(&mut self, player: EntityId) {
+        self.queues.remove(&Some(player));
+    }
+
+    pub(super) fn held_regions(&self) -> impl Iterator<Item = Region> {
+        self.queues.values().filter_map(|queue| Some(queue.hold.as_ref()?.region))
+    }
+}
+
+impl Room {
+    /// Blank lines and those that start with `#` are passed over.
+    pub(crate) fn submit_console(&mut self, line: &str) {
+        let line = clean_line(line, CHAT_CHARS_MAX);
+        if !line.is_empty() && !line.starts_with('#') {
+            self.runner.submit(None, &line);
+        }
+    }
+
+    pub(crate) fn pending_console_commands(&self) -> usize {
+        self.runner
+            .queues
+            .get(&None)
+            .map_or(0, |queue| queue.lines.len() + usize::from(queue.running.is_some()))
+    }
+
+    pub(super) fn run_commands(&mut self) {
+        let callers: Vec<_> =
+            self.runner.queues.keys().copied().filter(|_| self.is_ready).collect();
+        for caller in callers {
+            let Some(mut queue) = self.runner.queues.remove(&caller) else { continue };
+            for _ in 0..STEPS_PER_TICK_MAX {
+                if self.step_command(caller, &mut queue).is_none() {
+                    break;
+                }
+            }
+            let is_here = caller.is_none_or(|id| self.sessions.contains_key(&id));
+            if is_here && (queue.running.is_some() || !queue.lines.is_empty()) {
+                self.runner.queues.insert(caller, queue);
+            }
+        }
+    }
+
+    /// `None` if nothing more can be done in this tick.
+    fn step_command(&mut self, caller: Option<EntityId>, queue: &mut Queue) -> Option<()> {
+        let (flow, has_advanced) = match queue.running.take() {
+            None if self.is_stopping => return None,
+            None => (self.begin_command(caller, &queue.lines.pop_front()?), true),
+            Some(Flow::Done(answer)) => {
+                queue.hold = None;
+                self.answer(caller, answer);
+                return Some(());
+            }
+            Some(Flow::Load(region, then)) => {
+                queue.hold.take_if(|hold| hold.region != region);
+                let is_loaded =
+                    queue.hold.get_or_insert_with(|| Hold::new(region)).fetch(&mut self.land);
+                let may_edit =
+                    !self.is_overdrawn && self.sim.dimension().edit_count() < EDITS_PER_TICK_MAX;
+                if is_loaded && may_edit {
+                    let cause = self.cause(caller);
+                    (then(&mut self.sim.ctx(cause)).into(), true)
+                } else {
+                    (Flow::Load(region, then), false)
+                }
+            }
+            Some(Flow::Wait(mut poll)) => match poll(self) {
+                Some(answer) => (Flow::from_answer(answer), true),
+                None => (Flow::Wait(poll), false),
+            },
+        };
+        queue.running = Some(flow);
+        has_advanced.then_some(())
+    }
+
+    fn begin_command(&mut self, caller: Option<EntityId>, line: &str) -> Flow {
+        let cause = self.cause(caller);
+        match self.runner.tree.parse(line, self.caller(caller), &self.sim.world) {
+            Ok((&Handler::World(run), call)) => run(&mut self.sim.ctx(cause), &call).into(),
+            Ok((&Handler::Room(run), call)) => {
+                run(self, &call).unwrap_or_else(|text| Flow::from_answer(Err(text)))
+            }
+            Err(lines) => Flow::Done(Err(lines)),
+        }
+    }
+
+    fn cause(&self, caller: Option<EntityId>) -> Cause {
+        let player = caller.and_then(|id| self.sim.world.player(id));
+        player.map_or(Cause::Console, |player| Cause::Player(player.name.clone()))
+    }
+
+    fn answer(&mut self, caller: Option<EntityId>, answer: Answer) {
+        let (kind, lines) =
+            answer.map_or_else(|lines| (ChatKind::Error, lines), |lines| (ChatKind::Notice, lines));
+        match caller {
+            Some(id) => lines.into_iter().for_each(|line| {
+                self.sim.world.send(Audience::Player(id), Event::Chat(kind, line))
+            }),
+            // A failure is one line, so that a script reads one answer for each command.
+            None if kind == ChatKind::Error => {
+                let lines: Vec<_> = lines.iter().map(|line| self.english.translate(line)).collect();
+                self.replies.push(format!("error: {}", lines.join(" ")));
+            }
+            None => self.replies.extend(lines.iter().map(|line| self.english.translate(line))),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! A room's figures.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Room, pacer::Pacer};
+
+/// What the `stats` command prints, as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stats {
+    pub players: usize,
+    /// Over the ticks since `stats reset`, and the last 12,000 at most.
+    #[serde(flatten)]
+    pub ticks: TickTimes,
+    pub blocks_loaded: usize,
+    pub block_memory_bytes: usize,
+    pub unsaved_bytes: usize,
+    pub blocks_read: u64,
+    pub chunks_generated: u64,
+    pub save_points: u64,
+    /// Blocks written for each reason. One write may have several.
+    pub saves_by_reason: BTreeMap<String, u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TickTimes {
+    pub ticks_measured: usize,
+    pub ticks_per_s: f64,
+    pub tick_ms_mean: f64,
+    pub tick_ms_p50: f64,
+    pub tick_ms_p95: f64,
+    pub tick_ms_p99: f64,
+    pub tick_ms_max: f64,
+}
+
+impl Pacer {
+    /// Over the last `count` ticks.
+    pub(super) fn tick_times(&self, count: usize) -> TickTimes {
+        let recent = || self.times.iter().rev().take(count);
+        let mut ms: Vec<_> = recent().map(|(_, took)| took.as_secs_f64() * 1e3).collect();
+        ms.sort_unstable_by(f64::total_cmp);
+        let percentile = |share: f64| {
+            ms.get(((ms.len() as f64 * share).ceil() as usize).saturating_sub(1))
+                .copied()
+                .unwrap_or(0.0)
+        };
+        let span = recent()
+            .next()
+            .zip(recent().next_back())
+            .map_or(Duration::ZERO, |(last, first)| last.0 - first.0);
+        TickTimes {
+            ticks_measured: ms.len(),
+            ticks_per_s: if span.is_zero() {
+                0.0
+            } else {
+                (ms.len() - 1) as f64 / span.as_secs_f64()
+            },
+            tick_ms_mean: ms.iter().fold(0.0, |sum, ms| sum + ms) / ms.len().max(1) as f64,
+            tick_ms_p50: percentile(0.5),
+            tick_ms_p95: percentile(0.95),
+            tick_ms_p99: percentile(0.99),
+            tick_ms_max: percentile(1.0),
+        }
+    }
+}
+
+impl Room {
+    pub(crate) fn stats(&self) -> Stats {
+        let (blocks_read, chunks_generated) = self.land.emerged();
+        Stats {
+            players: self.player_count(),
+            ticks: self.pacer.tick_times(usize::MAX),
+            blocks_loaded: self.sim.dimension().map().len(),
+            block_memory_bytes: self.land.memory_bytes(),
+            unsaved_bytes: self.land.unsaved_bytes(),
+            blocks_read,
+            chunks_generated,
+            save_points: self.land.saver.save_points,
+            saves_by_reason: self.land.saver.by_reason.clone(),
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Sending blocks to those who see them, and then keeping their copies up to date.
+//!
+//! Blocks travel on streams of their own, and patches on the control stream. So a block's patches are
+//! held back until the client has acknowledged it, and it is never sent twice at once.
+
+use std::collections::VecDeque;
+
+use bytes::Bytes;
+use glam::Vec3;
+use loam_net::Channel;
+use loam_protocol::{BlockBatch, EncodedBlock, EntityId, Event, ToClient, View, Wire};
+use loam_sim::Player;
+use loam_voxel::{BlockPos, Map, NodePos, Patch, Revision};
+use rustc_hash::FxHashMap;
+
+use super::{Room, session::Session};
+use crate::land::Land;
+
+/// Blocks that a client may have unacknowledged. Past it, the stream waits.
+const WINDOW_BLOCKS: usize = 1024;
+/// Blocks that a client may hold. Past it, nothing new is sent until it drops some.
+const HELD_BLOCKS_MAX: usize = 1 << 18;
+/// Blocks that one tick looks at, shared among the clients that wait for any.
+const LOOKS_PER_TICK: usize = 8192;
+const LOOKS_PER_CLIENT: std::ops::RangeInclusive<usize> = 16..=1024;
+/// For a larger change, or for more patches than this held back, the block is sent again whole.
+const PATCH_BYTES_MAX: usize = 6 << 10;
+const HELD_PATCHES_MAX: usize = 8;
+/// A block behind the player waits as if it were twice as far.
+const BEHIND_PENALTY: i64 = 4;
+/// The queue is sorted again after a turn of about 45 degrees.
+const TURN_COSINE: f32 = 0.7;
+
+/// One client's blocks.
+#[derive(Default)]
+pub(super) struct Viewer {
+    /// `None` until the client asks for land.
+    pub(super) range: Option<u16>,
+    /// The view that `queue` was made for, and the direction that it is sorted for.
+    plan: Option<(View, Vec3)>,
+    queue: VecDeque<BlockPos>,
+    copies: FxHashMap<BlockPos, ClientCopy>,
+    unacknowledged: usize,
+    is_told_complete: bool,
+    /// Whether the client has acknowledged the blocks around the plan's centre.
+    has_surroundings: bool,
+}
+
+/// What a client has of one block.
+struct ClientCopy {
+    /// The revision at which it was last sent whole.
+    sent: Revision,
+    /// Until it is acknowledged, the patches that are held back.
+    held_patches: Option<Vec<Bytes>>,
+    /// It has missed a change, and must be sent again.
+    is_stale: bool,
+}
+
+/// For each block, the players whose clients hold it.
+#[derive(Default)]
+pub(super) struct Watchers(FxHashMap<BlockPos, Vec<EntityId>>);
+
+impl Watchers {
+    pub(super) fn drop_blocks(
+        &mut self,
+        id: EntityId,
+        viewer: &mut Viewer,
+        blocks: &[(BlockPos, Revision)],
+    ) {
+        for &(pos, revision) in blocks {
+            // An older revision means that a newer copy is on its way, which the client will keep.
+            if viewer.copies.get(&pos).is_some_and(|copy| copy.sent <= revision) {
+                let was_unacknowledged =
+                    viewer.copies.remove(&pos).is_some_and(|copy| copy.held_patches.is_some());
+                viewer.unacknowledged -= usize::from(was_unacknowledged);
+                self.remove(id, pos);
+                viewer.requeue(pos, false);
+            }
+        }
+    }
+
+    pub(super) fn forget(&mut self, id: EntityId, viewer: &Viewer) {
+        viewer.copies.keys().for_each(|&pos| self.remove(id, pos));
+    }
+
+    fn remove(&mut self, id: EntityId, pos: BlockPos) {
+        if let Some(watchers) = self.0.get_mut(&pos) {
+            watchers.retain(|&other| other != id);
+            if watchers.is_empty() {
+                self.0.remove(&pos);
+            }
+        }
+    }
+}
+
+impl Viewer {
+    fn needs(&self, pos: BlockPos) -> bool {
+        self.copies.get(&pos).is_none_or(|copy| copy.is_stale && copy.held_patches.is_none())
+    }
+
+    fn has(&self, pos: BlockPos) -> bool {
+        !pos.is_in_world() || self.copies.get(&pos).is_some_and(|copy| copy.held_patches.is_none())
+    }
+
+    fn requeue(&mut self, pos: BlockPos, is_urgent: bool) {
+        if self.needs(pos) && self.plan.is_some_and(|(view, _)| view.contains(pos)) {
+            self.is_told_complete = false;
+            if is_urgent { self.queue.push_front(pos) } else { self.queue.push_back(pos) }
+        }
+    }
+
+    /// Lists what the client lacks, nearest and in view first, if the player has moved or turned.
+    fn replan(&mut self, player: &Player) {
+        let Some(range) = self.range else { return };
+        let view = View { centre: NodePos::containing(player.body.position).block(), range };
+        let heading = player.look.direction();
+        match self.plan {
+            Some((old, sorted_for)) if old == view => {
+                if self.queue.is_empty() || sorted_for.dot(heading) > TURN_COSINE {
+                    return;
+                }
+            }
+            _ => {
+                self.queue = view.blocks().filter(|&pos| self.needs(pos)).collect();
+                self.is_told_complete = false;
+                self.has_surroundings = false;
+            }
+        }
+        self.plan = Some((view, heading));
+        self.queue.make_contiguous().sort_by_cached_key(|&pos| urgency(view, heading, pos));
+    }
+}
+
+fn urgency(view: View, heading: Vec3, pos: BlockPos) -> u32 {
+    let (distance_squared, way) = (view.distance_squared(pos), (pos.0 - view.centre.0).as_vec3());
+    let is_ahead = distance_squared <= 3 || way.dot(heading) > 0.4 * way.length() - 1.0;
+    (distance_squared * if is_ahead { 1 } else { BEHIND_PENALTY }) as u32
+}
+
+impl Session {
+    pub(super) fn take_acknowledgements(&mut self, blocks: &[(BlockPos, Revision)]) {
+        for &(pos, revision) in blocks {
+            let copy = self.viewer.copies.get_mut(&pos).filter(|copy| copy.sent <= revision);
+            if let Some(patches) = copy.and_then(|copy| copy.held_patches.take()) {
+                self.viewer.unacknowledged -= 1;
+                patches.into_iter().for_each(|patch| self.link.send(Channel::Control, patch));
+                self.viewer.requeue(pos, true);
+            }
+        }
+    }
+
+    /// `patch` is `None` for a change that is too large for one.
+    fn update_copy(&mut self, pos: BlockPos, patch: Option<&Bytes>) {
+        let Some(copy) = self.viewer.copies.get_mut(&pos).filter(|copy| !copy.is_stale) else {
+            return;
+        };
+        match (patch, &mut copy.held_patches) {
+            (Some(patch), None) => self.link.send(Channel::Control, patch.clone()),
+            (Some(patch), Some(held)) if held.len() < HELD_PATCHES_MAX => held.push(patch.clone()),
+            _ => {
+                copy.is_stale = true;
+                self.viewer.requeue(pos, true);
+            }
+        }
+    }
+
+    /// Looks at the front of the queue: sends what is ready, and asks for the rest.
+    fn stream(
+        &mut self,
+        id: EntityId,
+        looks: usize,
+        land: &mut Land,
+        map: &Map,
+        watchers: &mut Watchers,
+    ) {
+        let Some((view, heading)) = self.viewer.plan else { return };
+        let (viewer, mut ready, mut waiting) = (&mut self.viewer, Vec::new(), Vec::new());
+        for _ in 0..looks {
+            let Some(pos) = viewer.queue.pop_front() else { break };
+            if !viewer.needs(pos) {
+                continue;
+            }
+            let has_room =
+                viewer.unacknowledged < WINDOW_BLOCKS && viewer.copies.len() < HELD_BLOCKS_MAX;
+            let bytes = (land.want(pos, urgency(view, heading, pos)) && has_room)
+                .then(|| land.encoded(pos, map));
+            let Some((bytes, revision)) = bytes.flatten().zip(map.revision(pos)) else {
+                waiting.push(pos);
+                continue;
+            };
+            if viewer
+                .copies
+                .insert(
+                    pos,
+                    ClientCopy { sent: revision, held_patches: Some(Vec::new()), is_stale: false },
+                )
+                .is_none()
+            {
+                watchers.0.entry(pos).or_default().push(id);
+            }
+            viewer.unacknowledged += 1;
+            ready.push(EncodedBlock { pos, revision, bytes });
+        }
+        waiting.into_iter().rev().for_each(|pos| viewer.queue.push_front(pos));
+        for blocks in ready.chunks(BlockBatch::BLOCKS_MAX) {
+            self.link.send(
+                Channel::Bulk,
+                BlockBatch { epoch: self.epoch, blocks: blocks.to_vec() }.encode(),
+            );
+        }
+        let is_complete = viewer.queue.is_empty() && viewer.unacknowledged == 0;
+        if is_complete && !std::mem::replace(&mut viewer.is_told_complete, true) {
+            self.send(Event::ViewComplete(view));
+        }
+    }
+}
+
+impl Room {
+    /// Each change is worked out and encoded once, whatever the number of its watchers.
+    pub(super) fn send_patches(&mut self) {
+        for change in self.land.take_changes(&mut self.sim) {
+            let (pos, map) = (change.pos, self.sim.dimension().map());
+            let Some(((watchers, block), revision)) =
+                self.watchers.0.get(&pos).zip(map.block(pos)).zip(map.revision(pos))
+            else {
+                continue;
+            };
+            let patch = Some(Patch::between(&change.before, block))
+                .filter(|patch| patch.size_bytes() <= PATCH_BYTES_MAX);
+            let message =
+                patch.map(|patch| ToClient::Event(Event::Patch { pos, revision, patch }).encode());
+            for id in watchers {
+                self.sessions
+                    .entry(*id)
+                    .and_modify(|session| session.update_copy(pos, message.as_ref()));
+            }
+        }
+    }
+
+    pub(super) fn stream_blocks(&mut self) {
+        for (&id, session) in &mut self.sessions {
+            let (Some(player), viewer) = (self.sim.world.player_mut(id), &mut session.viewer)
+            else {
+                continue;
+            };
+            viewer.replan(player);
+            viewer.has_surroundings = viewer.has_surroundings
+                || viewer.plan.is_some_and(|(view, _)| {
+                    view.centre.neighbourhood().all(|pos| viewer.has(pos))
+                });
+            player.awaits_land = !viewer.has_surroundings;
+        }
+        let waiting =
+            self.sessions.values().filter(|session| !session.viewer.queue.is_empty()).count();
+        let looks = (LOOKS_PER_TICK / waiting.max(1))
+            .clamp(*LOOKS_PER_CLIENT.start(), *LOOKS_PER_CLIENT.end());
+        for (&id, session) in &mut self.sessions {
+            session.stream(
+                id,
+                looks,
+                &mut self.land,
+                self.sim.dimension().map(),
+                &mut self.watchers,
+            );
+        }
+    }
+}

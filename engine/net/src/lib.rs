@@ -1,0 +1,14 @@
+//! Transport. Host and client see only [`Link`] and [`Listener`], whose calls never wait.
+//!
+//! Behind them is QUIC on a thread of its own or, in tests, a [`PretendNetwork`] on a pretend clock.
+
+mod link;
+mod pretend;
+mod quic;
+
+pub use link::{Channel, Closure, Link, Listener, Received};
+pub use pretend::{Conditions, PretendNetwork};
+pub use quic::{
+    Address, AddressError, Dialer, Fingerprint, KnownServers, NetError, QuicListener, ServerKey,
+    Trust,
+};

@@ -1,0 +1,269 @@
+//! Carrying one [`Link`]'s queues over one QUIC connection.
+//!
+//! Control is one two-way stream of messages, each after its length as a big-endian `u32`. A bulk
+//! message is a whole one-way stream.
+
+use std::{
+    net::IpAddr,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use bytes::Bytes;
+use quinn::{Connection, ConnectionError, ReadExactError, RecvStream, SendStream, VarInt};
+use tokio::sync::mpsc::{self, error::TryRecvError};
+
+use crate::{Channel, Closure, Link, Received};
+
+/// The reason is the owner's bytes.
+const CODE_CLOSED: VarInt = VarInt::from_u32(0);
+/// The reason is English text about a broken frame.
+const CODE_FAULT: VarInt = VarInt::from_u32(1);
+/// Messages that wait for the owner. Past this, streams stall and datagrams are dropped.
+const INBOX_MESSAGES_MAX: usize = 128;
+/// Datagrams that wait for the network thread. Past this they are dropped.
+const OUTBOX_DATAGRAMS_MAX: usize = 128;
+const BULK_PRIORITY: i32 = -1;
+
+/// The owner's half.
+pub(super) struct QuicLink {
+    control: mpsc::UnboundedSender<Bytes>,
+    bulk: mpsc::UnboundedSender<Bytes>,
+    datagrams: mpsc::Sender<Bytes>,
+    inbox: Option<mpsc::Receiver<(Channel, Bytes)>>,
+    shared: Arc<Shared>,
+}
+
+/// The network thread's half.
+pub(super) struct Driver {
+    control: mpsc::UnboundedReceiver<Bytes>,
+    bulk: mpsc::UnboundedReceiver<Bytes>,
+    datagrams: mpsc::Receiver<Bytes>,
+    inbox: mpsc::Sender<(Channel, Bytes)>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    connection: OnceLock<Connection>,
+    closure: OnceLock<Closure>,
+    backlog_bytes: AtomicUsize,
+}
+
+/// Why one of a connection's loops ended.
+enum Stop {
+    /// The connection is closed or closing, and knows why.
+    Closed,
+    Fault(String),
+}
+
+pub(super) fn pair() -> (QuicLink, Driver) {
+    let (control, bulk) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+    let (datagrams, inbox) =
+        (mpsc::channel(OUTBOX_DATAGRAMS_MAX), mpsc::channel(INBOX_MESSAGES_MAX));
+    let shared = Arc::<Shared>::default();
+    (
+        QuicLink {
+            control: control.0,
+            bulk: bulk.0,
+            datagrams: datagrams.0,
+            inbox: Some(inbox.1),
+            shared: shared.clone(),
+        },
+        Driver { control: control.1, bulk: bulk.1, datagrams: datagrams.1, inbox: inbox.0, shared },
+    )
+}
+
+impl Link for QuicLink {
+    fn send(&mut self, channel: Channel, message: Bytes) {
+        // A failure means that the connection has ended, which `receive` reports.
+        match channel {
+            Channel::Control => {
+                self.shared.backlog_bytes.fetch_add(message.len(), Relaxed);
+                _ = self.control.send(message);
+            }
+            Channel::Bulk => _ = self.bulk.send(message),
+            Channel::Datagram => _ = self.datagrams.try_send(message),
+        }
+    }
+
+    fn receive(&mut self) -> Option<Received> {
+        match self.inbox.as_mut()?.try_recv() {
+            Ok((channel, message)) => Some(Received::Message(channel, message)),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => {
+                self.inbox = None;
+                let stopped = || Closure::Failed("the network has been shut down".to_owned());
+                Some(Received::Closed(self.shared.closure.get().cloned().unwrap_or_else(stopped)))
+            }
+        }
+    }
+
+    fn backlog_bytes(&self) -> usize {
+        self.shared.backlog_bytes.load(Relaxed)
+    }
+
+    fn close(&mut self, reason: Bytes) {
+        self.inbox = None;
+        if let Some(connection) =
+            self.shared.connection.get().filter(|it| it.close_reason().is_none())
+        {
+            connection.close(CODE_CLOSED, &reason);
+        }
+    }
+
+    fn remote(&self) -> Option<IpAddr> {
+        Some(self.shared.connection.get()?.remote_address().ip().to_canonical())
+    }
+
+    fn round_trip(&self) -> Duration {
+        self.shared.connection.get().map(Connection::rtt).unwrap_or_default()
+    }
+}
+
+impl Drop for QuicLink {
+    fn drop(&mut self) {
+        self.close(Bytes::new());
+    }
+}
+
+impl Driver {
+    /// Ends a link that never got a connection.
+    pub(super) fn fail(self, closure: Closure) {
+        _ = self.shared.closure.set(closure);
+    }
+
+    /// Lets the owner see the connection. Call before handing over a link that is connected.
+    pub(super) fn attach(&self, connection: &Connection) {
+        _ = self.shared.connection.set(connection.clone());
+    }
+
+    pub(super) async fn run(
+        mut self,
+        connection: Connection,
+        control: (SendStream, RecvStream),
+        message_bytes_max: usize,
+    ) {
+        self.attach(&connection);
+        let (inbox, backlog) = (&self.inbox, &self.shared.backlog_bytes);
+        let stop = tokio::select! {
+            _ = connection.closed() => Stop::Closed,
+            () = inbox.closed() => Stop::Closed,
+            Err(stop) = write_control(control.0, &mut self.control, backlog) => stop,
+            Err(stop) = read_control(control.1, inbox, message_bytes_max) => stop,
+            Err(stop) = write_bulk(&connection, &mut self.bulk) => stop,
+            Err(stop) = read_bulk(&connection, inbox, message_bytes_max) => stop,
+            () = carry_datagrams(&connection, &mut self.datagrams, inbox) => Stop::Closed,
+        };
+        let closure = match (connection.close_reason(), stop) {
+            (Some(error), _) => closure_of(error),
+            (None, stop) => {
+                let fault = if let Stop::Fault(fault) = stop {
+                    fault
+                } else {
+                    "a stream was ended".to_owned()
+                };
+                connection.close(CODE_FAULT, fault.as_bytes());
+                Closure::Failed(fault)
+            }
+        };
+        self.fail(closure);
+    }
+}
+
+pub(super) fn closure_of(error: ConnectionError) -> Closure {
+    match error {
+        ConnectionError::ApplicationClosed(close) if close.error_code == CODE_CLOSED => {
+            Closure::ByPeer(close.reason)
+        }
+        ConnectionError::ApplicationClosed(close) => {
+            Closure::Failed(String::from_utf8_lossy(&close.reason).into_owned())
+        }
+        ConnectionError::TimedOut => Closure::TimedOut,
+        other => Closure::Failed(other.to_string()),
+    }
+}
+
+async fn write_control(
+    mut stream: SendStream,
+    queue: &mut mpsc::UnboundedReceiver<Bytes>,
+    backlog: &AtomicUsize,
+) -> Result<(), Stop> {
+    let mut messages = Vec::new();
+    while queue.recv_many(&mut messages, 64).await > 0 {
+        let mut frames = Vec::new();
+        for message in &messages {
+            frames.extend_from_slice(&(message.len() as u32).to_be_bytes());
+            frames.extend_from_slice(message);
+        }
+        stream.write_chunk(frames.into()).await.map_err(|_| Stop::Closed)?;
+        backlog.fetch_sub(messages.drain(..).map(|message| message.len()).sum(), Relaxed);
+    }
+    Err(Stop::Closed)
+}
+
+async fn read_control(
+    mut stream: RecvStream,
+    inbox: &mpsc::Sender<(Channel, Bytes)>,
+    bytes_max: usize,
+) -> Result<(), Stop> {
+    let stop = |error| match error {
+        ReadExactError::FinishedEarly(_) => Stop::Fault("a message was cut short".to_owned()),
+        ReadExactError::ReadError(_) => Stop::Closed,
+    };
+    loop {
+        let mut length = [0; 4];
+        stream.read_exact(&mut length).await.map_err(stop)?;
+        let length = u32::from_be_bytes(length) as usize;
+        if length > bytes_max {
+            return Err(Stop::Fault(format!("a message is longer than {bytes_max} bytes")));
+        }
+        let mut message = vec![0; length];
+        stream.read_exact(&mut message).await.map_err(stop)?;
+        inbox.send((Channel::Control, message.into())).await.map_err(|_| Stop::Closed)?;
+    }
+}
+
+async fn write_bulk(
+    connection: &Connection,
+    queue: &mut mpsc::UnboundedReceiver<Bytes>,
+) -> Result<(), Stop> {
+    while let Some(message) = queue.recv().await {
+        let mut stream = connection.open_uni().await.map_err(|_| Stop::Closed)?;
+        stream.set_priority(BULK_PRIORITY).map_err(|_| Stop::Closed)?;
+        stream.write_chunk(message).await.map_err(|_| Stop::Closed)?;
+        stream.finish().map_err(|_| Stop::Closed)?;
+    }
+    Err(Stop::Closed)
+}
+
+async fn read_bulk(
+    connection: &Connection,
+    inbox: &mpsc::Sender<(Channel, Bytes)>,
+    bytes_max: usize,
+) -> Result<(), Stop> {
+    loop {
+        let mut stream = connection.accept_uni().await.map_err(|_| Stop::Closed)?;
+        let message =
+            stream.read_to_end(bytes_max).await.map_err(|error| Stop::Fault(error.to_string()))?;
+        inbox.send((Channel::Bulk, message.into())).await.map_err(|_| Stop::Closed)?;
+    }
+}
+
+async fn carry_datagrams(
+    connection: &Connection,
+    queue: &mut mpsc::Receiver<Bytes>,
+    inbox: &mpsc::Sender<(Channel, Bytes)>,
+) {
+    // Either failure just loses a datagram, as the network may.
+    loop {
+        tokio::select! {
+            Some(datagram) = queue.recv() => drop(connection.send_datagram(datagram)),
+            Ok(datagram) = connection.read_datagram() => drop(inbox.try_send((Channel::Datagram, datagram))),
+            else => return,
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A server's key, by which clients know it again.
+
+use std::{
+    fmt,
+    io::{self, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+use rcgen::{CertificateParams, KeyPair, PublicKeyData};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
+use serde::{Deserialize, Serialize};
+
+use super::NetError;
+
+pub struct ServerKey(KeyPair);
+
+impl ServerKey {
+    /// For a server that nobody needs to know again.
+    pub fn generate() -> Result<Self, NetError> {
+        KeyPair::generate_for(&rcgen::PKCS_ED25519).map(Self).map_err(NetError::setup)
+    }
+
+    /// The file is PKCS#8, and readable only by its owner. A damaged one is an error, since a new
+    /// key would make every client distrust the server.
+    pub fn load_or_create(path: &Path) -> Result<Self, NetError> {
+        match std::fs::read(path) {
+            Ok(bytes) => {
+                KeyPair::try_from(bytes).map(Self).map_err(|cause| NetError::file(path, cause))
+            }
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                let key = Self::generate()?;
+                key.write(path).map_err(|cause| NetError::file(path, cause))?;
+                Ok(key)
+            }
+            Err(cause) => Err(NetError::file(path, cause)),
+        }
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(&self.0.subject_public_key_info())
+    }
+
+    /// The certificate only carries the key: nothing else in it is looked at.
+    pub(super) fn certified(
+        &self,
+    ) -> Result<(CertificateDer<'static>, PrivateKeyDer<'static>), NetError> {
+        let certificate =
+            CertificateParams::default().self_signed(&self.0).map_err(NetError::setup)?;
+        Ok((certificate.into(), PrivatePkcs8KeyDer::from(self.0.serialize_der()).into()))
+    }
+
+    fn write(&self, path: &Path) -> io::Result<()> {
+        let mut options = AtomicWriteFile::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut file = options.open(path)?;
+        file.write_all(&self.0.serialize_der())?;
+        file.commit()
+    }
+}
+
+/// The BLAKE3 hash of a public key, in hexadecimal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint(String);
+
+impl Fingerprint {
+    pub(super) fn of(subject_public_key_info: &[u8]) -> Self {
+        Self(blake3::hash(subject_public_key_info).to_string())
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,132 @@
+//! Real QUIC on loopback.
+
+use std::{
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
+    time::{Duration, Instant},
+};
+
+use bytes::Bytes;
+use loam_net::{
+    Channel, Closure, Dialer, KnownServers, Link, Listener, NetError, QuicListener, Received,
+    ServerKey, Trust,
+};
+
+const BYTES_MAX: usize = 1 << 20;
+
+/// Polls, since the network thread gives no signal. The deadline only ends a test that would hang.
+fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    loop {
+        if let Some(found) = poll() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "nothing came");
+        std::thread::park_timeout(Duration::from_millis(1));
+    }
+}
+
+fn loopback(port: u16) -> SocketAddr {
+    (Ipv4Addr::LOCALHOST, port).into()
+}
+
+fn greet(dialer: &Dialer, address: SocketAddr, trust: &Trust) -> Box<dyn Link> {
+    let mut client = dialer.connect(&address.into(), trust);
+    client.send(Channel::Control, "hello".into());
+    client
+}
+
+fn accept(listener: &mut QuicListener) -> Box<dyn Link> {
+    let mut server = eventually(|| listener.accept());
+    assert_eq!(
+        eventually(|| server.receive()),
+        Received::Message(Channel::Control, "hello".into())
+    );
+    server
+}
+
+#[test]
+fn every_channel_and_the_reason_for_closing_arrive_over_ipv4_and_ipv6() -> Result<(), NetError> {
+    let (key, dialer) = (ServerKey::generate()?, Dialer::new(BYTES_MAX)?);
+    for address in [loopback(0), (Ipv6Addr::LOCALHOST, 0).into()] {
+        if UdpSocket::bind(address).is_err() {
+            eprintln!("skipping {address}: this system lacks it");
+            continue;
+        }
+        let mut listener = QuicListener::bind(address, &key, BYTES_MAX)?;
+        let mut client = greet(&dialer, listener.address(), &Trust::Key(key.fingerprint()));
+        let mut server = accept(&mut listener);
+        assert_eq!(server.remote(), Some(address.ip()));
+        for (channel, length) in
+            [(Channel::Control, BYTES_MAX), (Channel::Bulk, 300_000), (Channel::Datagram, 1100)]
+        {
+            let message = Bytes::from(vec![7; length]);
+            server.send(channel, message.clone());
+            assert!(
+                eventually(|| client.receive()) == Received::Message(channel, message),
+                "{channel:?}"
+            );
+        }
+        server.close("goodbye".into());
+        assert_eq!(
+            eventually(|| client.receive()),
+            Received::Closed(Closure::ByPeer("goodbye".into()))
+        );
+        assert_eq!(client.receive(), None);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_overlong_message_ends_that_connection_only() -> Result<(), NetError> {
+    let (key, dialer) = (ServerKey::generate()?, Dialer::new(BYTES_MAX)?);
+    let (mut listener, trust) =
+        (QuicListener::bind(loopback(0), &key, 100)?, Trust::Key(key.fingerprint()));
+    let mut connect = || (greet(&dialer, listener.address(), &trust), accept(&mut listener));
+    let (mut rude, mut polite) = (connect(), connect());
+
+    rude.0.send(Channel::Control, vec![0; 101].into());
+    let closed = Received::Closed(Closure::Failed("a message is longer than 100 bytes".to_owned()));
+    assert_eq!(
+        [eventually(|| rude.0.receive()), eventually(|| rude.1.receive())],
+        [closed.clone(), closed]
+    );
+    polite.0.send(Channel::Control, vec![0; 100].into());
+    assert!(matches!(eventually(|| polite.1.receive()), Received::Message(..)));
+    Ok(())
+}
+
+#[test]
+fn a_key_is_pinned_on_first_use_and_another_is_refused() -> Result<(), NetError> {
+    let (dir, dialer) = (tempfile::tempdir().unwrap(), Dialer::new(BYTES_MAX)?);
+    let (known, key_file) =
+        (KnownServers(dir.path().join("known.toml")), dir.path().join("server.key"));
+    let trust = Trust::FirstUse(known.clone());
+    let mut address = loopback(0);
+    for _restart in 0..2 {
+        let mut listener =
+            QuicListener::bind(address, &ServerKey::load_or_create(&key_file)?, BYTES_MAX)?;
+        address = listener.address();
+        let _client = greet(&dialer, address, &trust);
+        accept(&mut listener);
+    }
+
+    let impostor = ServerKey::generate()?;
+    let mut listener = QuicListener::bind(address, &impostor, BYTES_MAX)?;
+    let mut client = greet(&dialer, address, &trust);
+    let (pinned, found) =
+        (ServerKey::load_or_create(&key_file)?.fingerprint(), impostor.fingerprint());
+    assert_eq!(
+        eventually(|| client.receive()),
+        Received::Closed(Closure::KeyChanged { pinned, found })
+    );
+    assert!(listener.accept().is_none());
+
+    known.pin(&address.into(), impostor.fingerprint())?;
+    let _client = greet(&dialer, address, &trust);
+    accept(&mut listener);
+    assert!(matches!(
+        QuicListener::bind(address, &impostor, BYTES_MAX),
+        Err(NetError::PortInUse(_))
+    ));
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! Everything that a client must be told before it can show a game.
+
+use std::fmt;
+
+use loam_items::ItemDef;
+use loam_voxel::NodeDef;
+use serde::{Deserialize, Serialize};
+
+use crate::Model;
+
+/// A server with a larger file does not start, and a client leaves one that lists it.
+pub const MEDIA_FILE_BYTES_MAX: u32 = 16 << 20;
+/// The same, for all files together.
+pub const MEDIA_BYTES_MAX: u64 = 512 << 20;
+/// Files travel in pieces, so that a slow link shows progress and other messages get through.
+pub const MEDIA_PIECE_BYTES: usize = 16 << 10;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Definitions {
+    /// By content id.
+    pub nodes: Vec<NodeDef>,
+    pub items: Vec<ItemDef>,
+    pub models: Vec<Model>,
+    pub media: Vec<MediaInfo>,
+    /// The textures that a player may wear.
+    pub skins: Vec<String>,
+}
+
+/// A texture, a sound or a file of translations.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MediaInfo {
+    /// What definitions call it. Never used as a path.
+    pub name: String,
+    pub hash: MediaHash,
+    pub bytes: u32,
+}
+
+/// The BLAKE3 hash of a file, by which it is fetched and cached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MediaHash([u8; 32]);
+
+impl MediaHash {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(blake3::hash(bytes).into())
+    }
+}
+
+impl fmt::Display for MediaHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        blake3::Hash::from(self.0).fmt(f)
+    }
+}

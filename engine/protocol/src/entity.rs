@@ -1,0 +1,87 @@
+//! What clients are told about things that move.
+
+use glam::{DVec3, IVec3};
+use loam_physics::{Look, Stance};
+use loam_voxel::NodePos;
+use serde::{Deserialize, Serialize};
+
+/// Unique in a running room. It is not saved.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct EntityId(pub u32);
+
+/// What seldom changes about an entity. It travels reliably.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Appearance {
+    pub figure: Figure,
+    pub name_tag: Option<String>,
+    /// The item in its hand.
+    pub held: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Figure {
+    Hidden,
+    Model {
+        model: String,
+        texture: String,
+    },
+    /// A small, turning item.
+    Item(String),
+}
+
+/// What changes every tick. It travels in datagrams.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    pub position: DVec3,
+    pub look: Look,
+    pub stance: Stance,
+    pub swinging: bool,
+}
+
+/// A cube of space. Entities' poses are encoded once for each cell, and viewers subscribe to cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CellPos(pub IVec3);
+
+impl CellPos {
+    /// In nodes.
+    pub const EDGE: i32 = 32;
+    /// Places along an edge that a packed pose can tell apart: 256 to a node.
+    const STEPS_PER_NODE: f64 = 256.0;
+
+    pub fn containing(point: DVec3) -> Self {
+        Self(NodePos::containing(point).0.div_euclid(IVec3::splat(Self::EDGE)))
+    }
+
+    fn corner(self) -> DVec3 {
+        self.0.as_dvec3() * f64::from(Self::EDGE) - 0.5
+    }
+}
+
+/// A pose relative to its cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackedPose {
+    offset: [u16; 3],
+    look: Look,
+    stance: Stance,
+    swinging: bool,
+}
+
+impl PackedPose {
+    pub fn new(pose: &Pose, cell: CellPos) -> Self {
+        let offset = ((pose.position - cell.corner()) * CellPos::STEPS_PER_NODE + 0.5).as_u16vec3();
+        Self {
+            offset: offset.into(),
+            look: pose.look,
+            stance: pose.stance,
+            swinging: pose.swinging,
+        }
+    }
+
+    pub fn unpack(self, cell: CellPos) -> Pose {
+        let position =
+            cell.corner() + DVec3::from(self.offset.map(f64::from)) / CellPos::STEPS_PER_NODE;
+        Pose { position, look: self.look, stance: self.stance, swinging: self.swinging }
+    }
+}

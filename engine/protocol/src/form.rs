@@ -1,0 +1,100 @@
+//! Windows that the server describes and the client lays out.
+
+use std::cell::Cell;
+
+use loam_items::{Grid, HOTBAR_SLOTS};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+use crate::Text;
+
+/// A deeper form is a malformed message.
+const DEPTH_MAX: u32 = 16;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Form {
+    /// What the game knows it by.
+    pub name: String,
+    pub title: Text,
+    pub body: Widget,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Widget {
+    Column(Children),
+    Row(Children),
+    Gap,
+    Label(Text),
+    /// A media file, so many slots wide and tall.
+    Image {
+        texture: String,
+        slots: [f32; 2],
+    },
+    /// Pressing it submits the form.
+    Button {
+        name: String,
+        label: Text,
+    },
+    Field {
+        name: String,
+        label: Text,
+        value: String,
+    },
+    /// Submitted as `true` or `false`.
+    Checkbox {
+        name: String,
+        label: Text,
+        checked: bool,
+    },
+    /// From 0 to 1.
+    Progress(f32),
+    /// An empty slot shows the `ghost` item faintly, as a hint of what belongs there.
+    Slots {
+        grid: Grid,
+        columns: u8,
+        ghost: Option<String>,
+    },
+    /// Every item, searchable, for a player with endless items.
+    Palette,
+}
+
+/// Decoding counts their depth, so that no message can overflow the stack.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Children(pub Vec<Widget>);
+
+impl<'de> Deserialize<'de> for Children {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+        let depth = DEPTH.get();
+        if depth == DEPTH_MAX {
+            return Err(D::Error::custom("the form is nested too deeply"));
+        }
+        DEPTH.set(depth + 1);
+        let children = Vec::deserialize(deserializer);
+        DEPTH.set(depth);
+        children.map(Self)
+    }
+}
+
+impl Form {
+    /// Every widget, parents before their children.
+    pub fn widgets(&self) -> impl Iterator<Item = &Widget> {
+        let mut stack = vec![&self.body];
+        std::iter::from_fn(move || {
+            let widget = stack.pop()?;
+            if let Widget::Column(children) | Widget::Row(children) = widget {
+                stack.extend(children.0.iter().rev());
+            }
+            Some(widget)
+        })
+    }
+
+    /// The slots that a player can touch with `form` open: its own, or else the hotbar.
+    pub fn reachable_grids(form: Option<&Self>) -> Vec<Grid> {
+        let grid = |widget: &Widget| match widget {
+            Widget::Slots { grid, .. } => Some(grid.clone()),
+            _ => None,
+        };
+        let grids: Vec<_> = form.into_iter().flat_map(Self::widgets).filter_map(grid).collect();
+        if grids.is_empty() { vec![Grid::main(0..HOTBAR_SLOTS)] } else { grids }
+    }
+}

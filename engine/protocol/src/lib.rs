@@ -1,0 +1,55 @@
+//! What client and server say to each other, and how it is put into bytes. No I/O.
+//!
+//! A connection has three channels. *Control* is reliable and ordered, and carries [`ToServer`] and
+//! [`ToClient`]. *Bulk* carries each [`BlockBatch`] on a stream of its own. *Datagrams* may be lost,
+//! and carry [`InputBatch`] up and [`Snapshot`] down.
+
+mod codec;
+mod content;
+mod datagram;
+mod effects;
+mod entity;
+mod form;
+mod hud;
+mod model;
+mod name;
+mod sky;
+mod text;
+mod to_client;
+mod to_server;
+mod translator;
+mod view;
+
+pub use codec::{CodecError, TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, Wire};
+pub use content::{
+    Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MEDIA_PIECE_BYTES, MediaHash, MediaInfo,
+};
+pub use datagram::{
+    DATAGRAM_BYTES_MAX, INPUTS_PER_BATCH_MAX, InputBatch, Snapshot, SnapshotPart, SnapshotWriter,
+};
+pub use effects::{
+    Particle, ParticleSpawner, ParticleTexture, Sound, SoundId, SoundPlace, SpawnerId,
+};
+pub use entity::{Appearance, CellPos, EntityId, Figure, PackedPose, Pose};
+pub use form::{Children, Form, Widget};
+pub use hud::{BarValue, HudElement, HudKind};
+pub use model::*;
+pub use name::{NameError, PlayerName};
+pub use sky::{Sky, SkyColours};
+pub use text::{Arg, CHAT_CHARS_MAX, Text, clean_line};
+pub use to_client::{
+    Abilities, BlockBatch, ChatKind, Clock, Completions, EncodedBlock, Event, RosterEntry, Status,
+    ToClient, Vitals,
+};
+pub use to_server::{ACKS_PER_MESSAGE_MAX, Action, Request, ToServer};
+pub use translator::{LANGUAGES, Translator};
+pub use view::{VIEW_RANGES, View};
+
+/// Client and server must have the same. The first message says it, in bytes that never change.
+pub const PROTOCOL_VERSION: u32 = 1;
+pub const DEFAULT_PORT: u16 = 30100;
+
+/// Changes whenever a player enters a world or a dimension. Channels are not ordered against each
+/// other, so world traffic carries it, and whatever bears an old one is dropped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Epoch(pub u32);

@@ -1,0 +1,52 @@
+//! What the server says about the sky.
+
+use serde::{Deserialize, Serialize};
+
+/// The default is the overworld's sky.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sky {
+    pub noon: SkyColours,
+    pub sunset: SkyColours,
+    pub night: SkyColours,
+    /// Whether the sun, the moon and the stars show.
+    pub heavens: bool,
+    /// The share of the sky under cloud, 0 to 1.
+    pub cloud_cover: f32,
+    /// Where fog closes, in nodes, if that is nearer than the view range.
+    pub fog_range: Option<f32>,
+}
+
+/// Display (sRGB) red, green and blue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkyColours {
+    pub zenith: [u8; 3],
+    pub horizon: [u8; 3],
+}
+
+impl Default for Sky {
+    fn default() -> Self {
+        Self {
+            noon: SkyColours { zenith: [0x4a, 0x8f, 0xe0], horizon: [0xbf, 0xe0, 0xf5] },
+            sunset: SkyColours { zenith: [0x2e, 0x3f, 0x78], horizon: [0xff, 0x9a, 0x50] },
+            night: SkyColours { zenith: [0x07, 0x0b, 0x1e], horizon: [0x18, 0x24, 0x4a] },
+            heavens: true,
+            cloud_cover: 0.3,
+            fog_range: None,
+        }
+    }
+}
+
+impl Sky {
+    /// One colour by day and by night, with nothing in it.
+    pub fn plain(colour: [u8; 3]) -> Self {
+        let flat = SkyColours { zenith: colour, horizon: colour };
+        Self {
+            noon: flat,
+            sunset: flat,
+            night: flat,
+            heavens: false,
+            cloud_cover: 0.0,
+            fog_range: None,
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What a client says on the control channel.
+
+use loam_items::Move;
+use loam_physics::Aim;
+use loam_voxel::{BlockPos, NodePos, Revision};
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+use crate::{Epoch, MediaHash, PlayerName, SoundId};
+
+/// A client splits longer lists of blocks or media, to stay within the size of a message.
+pub const ACKS_PER_MESSAGE_MAX: usize = 1024;
+
+/// In the order of a login.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
+pub enum ToServer {
+    /// Always first, and always this variant, so that any two versions can tell each other apart.
+    Version(u32),
+    /// Instead of logging in.
+    AskStatus,
+    Hello {
+        name: PlayerName,
+    },
+    AskMedia(Vec<MediaHash>),
+    /// The client has all that it needs to enter a world.
+    Ready,
+    Play(Epoch, Request),
+}
+
+impl ToServer {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Play(_, request) => request.into(),
+            other => other.into(),
+        }
+    }
+}
+
+/// What a client in a world says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
+pub enum Request {
+    /// In nodes. The first one starts the stream of blocks.
+    ViewRange(u16),
+    /// These blocks are on show, so more may come.
+    Got(Vec<(BlockPos, Revision)>),
+    Dropped(Vec<(BlockPos, Revision)>),
+    /// Done after the input of that number. Serials count up from 1.
+    Act {
+        serial: u32,
+        input: u32,
+        action: Action,
+    },
+    /// A line of chat, or a command if it starts with `/`.
+    Say(String),
+    /// Asks what could come next in a command.
+    Complete(String),
+    AskRoster,
+    /// One of the definitions' skins.
+    Skin(String),
+    SoundsEnded(Vec<SoundId>),
+}
+
+/// Something that a player does. The client predicts its result, and the server checks it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    /// Takes up a hotbar slot.
+    Select(u8),
+    StartDigging(NodePos),
+    Dig(NodePos),
+    Place(Aim),
+    /// The place key on a usable node.
+    Use(NodePos),
+    Move(Move),
+    /// A button of the open form was pressed; the fields are its text boxes and checkboxes.
+    Submit {
+        form: String,
+        button: String,
+        fields: Vec<(String, String)>,
+    },
+    CloseForm,
+    Respawn,
+}

@@ -1,0 +1,162 @@
+//! Checking and doing what a player asks for. A refused action simply has no result, and the
+//! client's prediction of it lapses when the acknowledgement comes.
+
+use std::collections::BTreeMap;
+
+use loam_items::{HOTBAR_SLOTS, MAIN_LIST, Move, Table};
+use loam_physics::{Aabb, Aim, INPUT_SECONDS, plan_placement};
+use loam_protocol::{Action, CHAT_CHARS_MAX, EntityId, Form, Widget, clean_line};
+use loam_voxel::{Node, NodeBox, NodePos};
+
+use crate::{Ctx, World};
+
+/// Nodes of reach that allow for a body that has moved on since the click.
+const REACH_SLACK: f64 = 1.0;
+/// Inputs of digging that allow for lost datagrams and for frames that fall between inputs.
+const DIG_SLACK_INPUTS: u64 = 6;
+
+impl Ctx<'_> {
+    pub(crate) fn act(&mut self, id: EntityId, action: Action) -> Option<()> {
+        let player = self.world.player_mut(id)?;
+        match action {
+            Action::Respawn => self.respawn(id),
+            Action::CloseForm => self.world.put_form_away(id),
+            _ if !player.is_alive() => None,
+            Action::Select(slot) => {
+                (usize::from(slot) < HOTBAR_SLOTS).then(|| player.selected = slot)
+            }
+            Action::StartDigging(pos) => {
+                player.digging = Some((pos, player.controls.inputs_taken));
+                Some(())
+            }
+            Action::Dig(pos) => self.finish_digging(id, pos),
+            Action::Place(aim) => self.place(id, aim),
+            Action::Use(pos) => {
+                let is_usable =
+                    self.world.reaches(id, pos) && self.world.terrain().def_at(pos).usable;
+                is_usable.then(|| self.game.on_used(self, id, pos))
+            }
+            Action::Move(gesture) => self.world.move_items(id, &gesture),
+            Action::Submit { form, button, fields } => self.submit(id, &form, &button, fields),
+        }
+    }
+
+    fn finish_digging(&mut self, id: EntityId, pos: NodePos) -> Option<()> {
+        let started = self.world.player_mut(id)?.digging.take();
+        let (player, def) = (self.world.player(id)?, self.world.terrain().def_at(pos));
+        if !def.pointable || !self.world.reaches(id, pos) {
+            return None;
+        }
+        if !player.abilities.instant_dig {
+            let held = player.held().map(|stack| stack.name.as_str());
+            let needed = self.world.registry.items.dig_seconds(held, &def.groups)?;
+            let (_, since) = started.filter(|&(started_at, _)| started_at == pos)?;
+            let spent =
+                (player.controls.inputs_taken - since + DIG_SLACK_INPUTS) as f32 * INPUT_SECONDS;
+            (spent >= needed).then_some(())?;
+        }
+        self.game.allows_edit(self, id, pos, Node::AIR).then(|| self.dig(Some(id), pos))?.map(drop)
+    }
+
+    fn place(&mut self, id: EntityId, aim: Aim) -> Option<()> {
+        let (world, terrain) = (&*self.world, self.world.terrain());
+        let item = world.registry.items.def(&world.player(id)?.held()?.name)?;
+        let content = world.content_id(item.places.as_ref()?)?;
+        if !world.reaches(id, aim.pos) || !terrain.def_at(aim.pos).pointable {
+            return None;
+        }
+        let is_near = |body: &Aabb| body.distance_to(aim.pos.centre()) < 3.0;
+        let living = world.players().filter(|(_, player)| player.is_alive());
+        let bodies: Vec<_> = living.map(|(_, player)| player.body.aabb()).filter(is_near).collect();
+        let (pos, node) = plan_placement(&terrain, content, aim, &bodies)?;
+        self.game.allows_edit(self, id, pos, node).then_some(())?;
+
+        let player = self.world.player_mut(id)?;
+        if !player.abilities.endless_items {
+            let slot = player.selected.into();
+            player.inventory_mut().take(MAIN_LIST, slot, 1)?;
+        }
+        self.set_node(pos, node);
+        self.announce_work(Some(id), pos, content, false);
+        Some(())
+    }
+
+    /// Only a button and fields that the open form really has get through to the game.
+    fn submit(
+        &mut self,
+        id: EntityId,
+        name: &str,
+        button: &str,
+        sent: Vec<(String, String)>,
+    ) -> Option<()> {
+        let form = self.world.player(id)?.current_form().filter(|form| form.name == name)?;
+        form.widgets()
+            .find(|widget| matches!(widget, Widget::Button { name, .. } if name == button))?;
+        let sent: BTreeMap<_, _> = sent.into_iter().collect();
+        let value = |widget: &Widget| match widget {
+            Widget::Field { name, .. } => {
+                Some((name.clone(), clean_line(sent.get(name)?, CHAT_CHARS_MAX)))
+            }
+            Widget::Checkbox { name, .. } => {
+                Some((name.clone(), (sent.get(name)? == "true").to_string()))
+            }
+            _ => None,
+        };
+        let fields = form.widgets().filter_map(value).collect();
+        self.game.on_submitted(self, id, name, button, &fields);
+        Some(())
+    }
+}
+
+impl World {
+    pub(crate) fn reaches(&self, id: EntityId, pos: NodePos) -> bool {
+        self.player(id).is_some_and(|player| {
+            let distance = Aabb::of_node(pos, NodeBox::FULL).distance_to(player.body.eye());
+            distance <= f64::from(player.abilities.reach) + REACH_SLACK
+        })
+    }
+
+    pub(crate) fn put_form_away(&mut self, id: EntityId) -> Option<()> {
+        self.players.get_mut(&id)?.shown_form = None;
+        self.move_items(id, &Move::ReturnCursor)
+    }
+
+    /// Closes the forms of nodes that have gone, or that their players have left behind.
+    pub(crate) fn close_stale_forms(&mut self) {
+        let is_stale = |id, node| !self.reaches(id, node) || self.metadata(node).is_none();
+        let stale = self
+            .players()
+            .filter(|(id, player)| player.opened_node().is_some_and(|node| is_stale(*id, node)));
+        for id in stale.map(|(id, _)| id).collect::<Vec<_>>() {
+            self.close_form(id);
+        }
+    }
+
+    fn move_items(&mut self, id: EntityId, gesture: &Move) -> Option<()> {
+        let player = self.player(id)?;
+        let grids = Form::reachable_grids(player.current_form());
+        let node = player
+            .opened_node()
+            .filter(|&node| self.reaches(id, node) && self.metadata(node).is_some());
+        let (endless_items, mut inventory) =
+            (player.abilities.endless_items, player.inventory.clone());
+        let mut opened = node.and_then(|node| Some(self.metadata(node)?.inventory.clone()));
+        let items = &self.registry.items;
+        let mut table = Table {
+            player: &mut inventory,
+            opened: opened.as_mut(),
+            grids: &grids,
+            items,
+            endless_items,
+        };
+        // The move was made on copies, so that it is undone if its stack cannot be thrown.
+        if let Some(thrown) = table.apply(gesture).ok()?
+            && self.throw(id, thrown).is_some()
+        {
+            return None;
+        }
+        *self.player_mut(id)?.inventory_mut() = inventory;
+        self.metadata_mut(node?)?.inventory = opened?;
+        Some(())
+    }
+}

@@ -1,0 +1,91 @@
+//! Commands that put things on players' screens.
+
+use glam::Vec2;
+use loam_protocol::{BarValue, Children, Form, HudElement, HudKind, Text, Widget};
+
+use super::{Access::Operators, Call, Handler, Outcome, Tree, done};
+use crate::Ctx;
+
+const WHITE: [u8; 3] = [255; 3];
+const TITLE_SECONDS: f32 = 4.0;
+
+pub(super) fn add_to(tree: &mut Tree<Handler>) {
+    tree.add(Operators, "title <text:text>", title);
+    tree.add(Operators, "hud text <name:word> <x:0..1.0> <y:0..1.0> <text:text>", hud_text);
+    tree.add(
+        Operators,
+        "hud image <name:word> <x:0..1.0> <y:0..1.0> <texture:texture> [size:1..1024]",
+        hud_image,
+    );
+    tree.add(
+        Operators,
+        "hud bar <name:word> <x:0..1.0> <y:0..1.0> <value:0..20> <full:texture> <empty:texture>",
+        hud_bar,
+    );
+    tree.add(Operators, "hud waypoint <name:word> <at:point> <text:text>", hud_waypoint);
+    tree.add(Operators, "hud hotbar <name:word> <x:0..1.0> <y:0..1.0>", |ctx, call| {
+        set_hud(ctx, call, HudKind::Hotbar)
+    });
+    tree.add(Operators, "hud remove <name:word>", remove_hud);
+    tree.add(Operators, "form show <player:player> <text:text>", show_notice);
+    tree.add(Operators, "form close [player:player]", close_form);
+}
+
+fn title(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let text = HudKind::Text { text: Text::Plain(call.get("text")?), size: 40.0, colour: WHITE };
+    let element =
+        HudElement { seconds: Some(TITLE_SECONDS), ..HudElement::new([0.5, 0.3], [0.0; 2], text) };
+    ctx.world.set_hud(call.audience(), "title", element);
+    done(Text::key("command-done"))
+}
+
+fn set_hud(ctx: &mut Ctx, call: &Call, kind: HudKind) -> Outcome {
+    let anchor = ["x", "y"].map(|axis| call.optional(axis).unwrap_or(0.0));
+    ctx.world.set_hud(
+        call.audience(),
+        &call.get::<String>("name")?,
+        HudElement::new(anchor, [0.0; 2], kind),
+    );
+    done(Text::key("command-done"))
+}
+
+fn hud_text(ctx: &mut Ctx, call: &Call) -> Outcome {
+    set_hud(
+        ctx,
+        call,
+        HudKind::Text { text: Text::Plain(call.get("text")?), size: 18.0, colour: WHITE },
+    )
+}
+
+fn hud_image(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let size = Vec2::splat(call.optional("size").unwrap_or(48.0));
+    set_hud(ctx, call, HudKind::Image { texture: call.get("texture")?, size })
+}
+
+fn hud_bar(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let (value, full, empty) =
+        (BarValue::Fixed(call.get("value")?), call.get("full")?, call.get("empty")?);
+    set_hud(ctx, call, HudKind::Bar { value, icons: 10, full, empty })
+}
+
+fn hud_waypoint(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let (position, text) = (call.get("at")?, Text::Plain(call.get("text")?));
+    set_hud(ctx, call, HudKind::Waypoint { position, text, colour: [255, 214, 92] })
+}
+
+fn remove_hud(ctx: &mut Ctx, call: &Call) -> Outcome {
+    ctx.world.remove_hud(call.audience(), &call.get::<String>("name")?);
+    done(Text::key("command-done"))
+}
+
+fn show_notice(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let body = Widget::Column(Children(vec![Widget::Label(Text::Plain(call.get("text")?))]));
+    let form = Form { name: "notice".to_owned(), title: Text::key("form-notice"), body };
+    ctx.world.show_form(call.target()?, form, None);
+    done(Text::key("command-done"))
+}
+
+fn close_form(ctx: &mut Ctx, call: &Call) -> Outcome {
+    ctx.world.close_form(call.target()?);
+    done(Text::key("command-done"))
+}

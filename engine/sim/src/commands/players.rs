@@ -1,0 +1,115 @@
+//! Commands that act on a player.
+
+use glam::DVec3;
+use loam_items::{MAIN_LIST, Stack};
+use loam_physics::Look;
+use loam_protocol::{EntityId, Text};
+use loam_voxel::NodePos;
+
+use super::{Access::Operators, Call, Handler, Outcome, Tree, about, done};
+use crate::Ctx;
+
+pub(super) fn add_to(tree: &mut Tree<Handler>) {
+    tree.add(Operators, "tp <to:point> [yaw:-360..360.0] [pitch:-90..90.0]", teleport);
+    tree.add(
+        Operators,
+        "tp <player:player> <to:point> [yaw:-360..360.0] [pitch:-90..90.0]",
+        teleport,
+    );
+    tree.add(Operators, "tp <other:player>", teleport);
+    tree.add(Operators, "tp <player:player> <other:player>", teleport);
+    tree.add(Operators, "give <item:item> [count:1..2304]", give);
+    tree.add(Operators, "give <player:player> <item:item> [count:1..2304]", give);
+    tree.add(Operators, "clear [player:player]", clear);
+    tree.add(Operators, "damage <amount:1..1000>", damage);
+    tree.add(Operators, "damage <player:player> <amount:1..1000>", damage);
+    tree.add(Operators, "kill [player:player]", damage);
+    tree.add(Operators, "heal [player:player]", heal);
+    tree.add(
+        Operators,
+        "push <east:-100..100.0> <up:-100..100.0> <north:-100..100.0> [player:player]",
+        push,
+    );
+    tree.add(Operators, "speed <percent:10..500> [player:player]", set_speed);
+    tree.add(
+        Operators,
+        "ability <ability:fly|invulnerable|instant_dig|endless_items> <state:on|off> [player:player]",
+        set_ability,
+    );
+}
+
+fn teleport(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let player = call.target()?;
+    let other = call.optional::<EntityId>("other").and_then(|other| ctx.world.position_of(other));
+    let to: DVec3 = other.map_or_else(|| call.get("to"), Ok)?;
+    let radians = |name| call.optional(name).map(f32::to_radians);
+    let look = radians("yaw").map(|yaw| Look::new(yaw, radians("pitch").unwrap_or(0.0)));
+    ctx.world
+        .teleport(player, to, look)
+        .ok_or_else(|| Text::key("command-outside-world").with("word", to))?;
+    done(about(ctx.world, player, "tp-done").with("pos", NodePos::containing(to)))
+}
+
+fn give(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let (player, item, count) =
+        (call.target()?, call.get::<String>("item")?, call.optional("count").unwrap_or(1));
+    let given =
+        count - ctx.world.give(player, Stack::new(&item, count)).map_or(0, |rest| rest.count);
+    if given == 0 {
+        return Err(about(ctx.world, player, "give-full"));
+    }
+    done(about(ctx.world, player, "give-done").with_count("count", given).with_item("item", &item))
+}
+
+fn clear(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let id = call.target()?;
+    if let Some(player) = ctx.world.player_mut(id) {
+        player.inventory_mut().list_mut(MAIN_LIST).fill(None);
+    }
+    done(about(ctx.world, id, "clear-done"))
+}
+
+fn damage(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let player = call.target()?;
+    ctx.force_damage(player, call.optional("amount").unwrap_or(u16::MAX), Text::key("death-other"));
+    tell_health(ctx, player)
+}
+
+fn heal(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let player = call.target()?;
+    ctx.heal(player, u16::MAX);
+    tell_health(ctx, player)
+}
+
+fn tell_health(ctx: &Ctx, id: EntityId) -> Outcome {
+    let health = ctx.world.player(id).map_or(0, |player| player.vitals().health);
+    done(about(ctx.world, id, "health-is").with_count("health", health))
+}
+
+fn push(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let player = call.target()?;
+    ctx.world.push(player, [call.get("east")?, call.get("up")?, call.get("north")?].into());
+    done(about(ctx.world, player, "push-done"))
+}
+
+fn set_speed(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let (id, percent) = (call.target()?, call.get("percent")?);
+    if let Some(player) = ctx.world.player_mut(id) {
+        player.body.mobility.speed_percent = percent;
+    }
+    done(about(ctx.world, id, "speed-done").with_count("percent", percent))
+}
+
+fn set_ability(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let (id, ability, state) =
+        (call.target()?, call.get::<String>("ability")?, call.get::<String>("state")?);
+    if let Some(player) = ctx.world.player_mut(id) {
+        *match ability.as_str() {
+            "fly" => &mut player.body.mobility.may_fly,
+            "invulnerable" => &mut player.abilities.invulnerable,
+            "instant_dig" => &mut player.abilities.instant_dig,
+            _ => &mut player.abilities.endless_items,
+        } = state == "on";
+    }
+    done(about(ctx.world, id, "ability-done").with("ability", ability).with("state", state))
+}

@@ -1,0 +1,179 @@
+//! A player's inputs and actions, between the network and the tick.
+//!
+//! Inputs arrive in bursts, out of order, twice or not at all. The server's clock grants each player
+//! sixty a second, so a client that sends more gains nothing.
+
+use std::{collections::VecDeque, time::Duration};
+
+use loam_physics::{INPUTS_PER_SECOND, Input};
+use loam_protocol::{Action, INPUTS_PER_BATCH_MAX, InputBatch};
+
+/// One second of input. Past this the oldest is dropped, and the client corrected.
+const QUEUED_INPUTS_MAX: usize = INPUTS_PER_SECOND as usize;
+/// Unused inputs are saved up to this many, so that a stall of a second can be made up.
+const CREDIT_MAX: f32 = INPUTS_PER_SECOND as f32;
+/// No two clocks agree; without this a slightly fast client would lag more and more.
+const CLOCK_TOLERANCE: f32 = 1.01;
+/// Past this the connection is closed.
+const QUEUED_ACTIONS_MAX: usize = 256;
+/// The rest wait for the next tick.
+const ACTIONS_PER_TICK_MAX: u8 = 16;
+/// An action whose input has not come after this many ticks is done anyway.
+const ACTION_WAIT_TICKS_MAX: u8 = 10;
+
+/// Something that no honest client does. It ends the connection.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Violation {
+    #[error("more than {INPUTS_PER_BATCH_MAX} inputs in one datagram")]
+    TooManyInputs,
+    #[error("more than {QUEUED_ACTIONS_MAX} actions are waiting")]
+    TooManyActions,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Controls {
+    inputs: VecDeque<(u32, Input)>,
+    actions: VecDeque<QueuedAction>,
+    newest_input: u32,
+    /// The number of the input that the body last took.
+    pub(crate) last_input: u32,
+    /// The serial of the last action that was done or refused.
+    pub(crate) last_serial: u32,
+    /// Inputs taken so far, which unlike their numbers a client cannot skip.
+    pub(crate) inputs_taken: u64,
+    credit: f32,
+    /// Inputs granted that could be neither used nor saved.
+    overflow: f32,
+    actions_left: u8,
+}
+
+#[derive(Debug)]
+struct QueuedAction {
+    serial: u32,
+    input: u32,
+    action: Action,
+    waited_ticks: u8,
+}
+
+impl Controls {
+    pub(crate) fn queue_inputs(&mut self, batch: &InputBatch) -> Result<(), Violation> {
+        if batch.inputs.len() > INPUTS_PER_BATCH_MAX {
+            return Err(Violation::TooManyInputs);
+        }
+        let unseen =
+            batch.last_number.saturating_sub(self.newest_input).min(batch.inputs.len() as u32);
+        for back in (0..unseen).rev() {
+            if self.inputs.len() == QUEUED_INPUTS_MAX {
+                self.inputs.pop_front();
+            }
+            self.newest_input = batch.last_number - back;
+            self.inputs.push_back((
+                self.newest_input,
+                batch.inputs[batch.inputs.len() - 1 - back as usize],
+            ));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn queue_action(
+        &mut self,
+        serial: u32,
+        input: u32,
+        action: Action,
+    ) -> Result<(), Violation> {
+        if self.actions.len() == QUEUED_ACTIONS_MAX {
+            return Err(Violation::TooManyActions);
+        }
+        self.actions.push_back(QueuedAction { serial, input, action, waited_ticks: 0 });
+        Ok(())
+    }
+
+    pub(crate) fn begin_tick(&mut self, elapsed: Duration) {
+        let granted =
+            self.credit + elapsed.as_secs_f32() * INPUTS_PER_SECOND as f32 * CLOCK_TOLERANCE;
+        self.credit = granted.min(CREDIT_MAX);
+        let is_silent = self.inputs.is_empty() && granted > CREDIT_MAX;
+        self.overflow = if is_silent {
+            (self.overflow.fract() + granted - CREDIT_MAX).min(CREDIT_MAX)
+        } else {
+            0.0
+        };
+        self.actions_left = ACTIONS_PER_TICK_MAX;
+        for queued in &mut self.actions {
+            queued.waited_ticks = queued.waited_ticks.saturating_add(1);
+        }
+    }
+
+    /// The next input, if the clock has granted it.
+    pub(crate) fn peek_input(&self) -> Option<Input> {
+        self.inputs.front().filter(|_| self.credit >= 1.0).map(|&(_, input)| input)
+    }
+
+    pub(crate) fn pop_input(&mut self) {
+        if let Some((number, _)) = self.inputs.pop_front() {
+            self.last_input = number;
+            self.inputs_taken += 1;
+            self.credit -= 1.0;
+        }
+    }
+
+    /// How many inputs a client that has been silent for over a second has missed in this tick.
+    pub(crate) fn missed_inputs(&self) -> u32 {
+        self.overflow as u32
+    }
+
+    pub(crate) fn pop_due_action(&mut self) -> Option<Action> {
+        let is_due = |queued: &mut QueuedAction| {
+            self.actions_left > 0
+                && (queued.input <= self.last_input || queued.waited_ticks > ACTION_WAIT_TICKS_MAX)
+        };
+        let queued = self.actions.pop_front_if(is_due)?;
+        self.actions_left -= 1;
+        self.last_serial = queued.serial;
+        Some(queued.action)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use loam_protocol::Epoch;
+
+    use super::*;
+
+    fn batch(last_number: u32, count: usize) -> InputBatch {
+        InputBatch { epoch: Epoch(0), last_number, inputs: vec![Input::default(); count] }
+    }
+
+    fn tick(controls: &mut Controls) -> Vec<u32> {
+        controls.begin_tick(Duration::from_millis(50));
+        let take = || {
+            controls.peek_input()?;
+            controls.pop_input();
+            Some(controls.last_input)
+        };
+        std::iter::from_fn(take).collect()
+    }
+
+    #[test]
+    fn repeats_are_taken_once_and_gaps_are_skipped() -> Result<(), Violation> {
+        let mut controls = Controls::default();
+        for (last, count) in [(2, 12), (1, 1), (3, 3), (9, 2)] {
+            controls.queue_inputs(&batch(last, count))?;
+        }
+        assert_eq!([tick(&mut controls), tick(&mut controls)], [vec![1, 2, 3], vec![8, 9]]);
+        assert_eq!(controls.queue_inputs(&batch(30, 13)), Err(Violation::TooManyInputs));
+        Ok(())
+    }
+
+    #[test]
+    fn a_client_that_sends_too_fast_gets_only_the_clocks_worth() -> Result<(), Violation> {
+        let mut controls = Controls::default();
+        for round in 1..=200 {
+            controls.queue_inputs(&batch(round * 12, 12))?;
+            tick(&mut controls);
+        }
+        assert!((600..=606).contains(&controls.inputs_taken), "{}", controls.inputs_taken);
+        assert!(controls.inputs.len() <= QUEUED_INPUTS_MAX);
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! The world together with its game: edits made here run hooks.
+
+use loam_protocol::{EntityId, Event};
+use loam_voxel::{ContentId, Face, Node, NodeFlags, NodePos};
+
+use crate::{Audience, Cause, Game, NodeHooks, World};
+
+/// How deep hooks may nest. Deeper edits are still made, but run no hooks.
+pub const HOOK_DEPTH_MAX: u32 = 64;
+/// How far others see and hear digging and placing, in nodes.
+const WORK_RANGE: f64 = 24.0;
+
+/// What every hook and command is handed.
+pub struct Ctx<'a> {
+    pub world: &'a mut World,
+    pub(crate) game: &'a dyn Game,
+    depth: u32,
+}
+
+impl<'a> Ctx<'a> {
+    pub(crate) fn new(world: &'a mut World, game: &'a dyn Game, cause: Cause) -> Self {
+        world.cause = cause;
+        Self { world, game, depth: 0 }
+    }
+
+    /// Runs `work` with its edits, and those of the hooks that they run, put down to `cause`.
+    pub fn because_of<R>(&mut self, cause: Cause, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.world.cause, cause);
+        let result = work(self);
+        self.world.cause = outer;
+        result
+    }
+
+    /// Returns the old node, or `None` if the place is not loaded. All hooks have run by then, in
+    /// this order: the old node's removal, the new one's placing, the neighbours'.
+    pub fn set_node(&mut self, pos: NodePos, node: Node) -> Option<Node> {
+        let (old, metadata) = self.world.dimension.set_node(pos, node, &self.world.cause)?;
+        if old == node {
+            return Some(old);
+        }
+        if self.depth == HOOK_DEPTH_MAX {
+            tracing::debug!("hooks nest deeper than {HOOK_DEPTH_MAX} at {pos}; running no more");
+            return Some(old);
+        }
+        self.depth += 1;
+        if old.content != node.content {
+            if self.has_hook(old.content, NodeHooks::REMOVED) {
+                self.game.on_removed(self, pos, old, metadata);
+            }
+            if self.has_hook(node.content, NodeHooks::PLACED) && self.world.node(pos) == node {
+                self.game.on_placed(self, pos, node);
+            }
+        }
+        for face in Face::ALL {
+            self.notify(pos.neighbour(face), face.opposite());
+        }
+        self.depth -= 1;
+        Some(old)
+    }
+
+    /// Takes a node away with the noise and debris of digging, and lets the game hand out its drops.
+    pub fn dig(&mut self, digger: Option<EntityId>, pos: NodePos) -> Option<Node> {
+        let old = self.set_node(pos, Node::AIR)?;
+        self.announce_work(digger, pos, old.content, true);
+        self.game.on_dug(self, digger, pos, old);
+        Some(old)
+    }
+
+    /// The worker has predicted it, and needs no telling.
+    pub(crate) fn announce_work(
+        &mut self,
+        worker: Option<EntityId>,
+        pos: NodePos,
+        content: ContentId,
+        dug: bool,
+    ) {
+        let near = Audience::Near { point: pos.centre(), range: WORK_RANGE, except: worker };
+        self.world.send(near, Event::Worked { pos, content, dug });
+    }
+
+    fn has_hook(&self, content: ContentId, hook: NodeHooks) -> bool {
+        self.world.registry.hooks(content).contains(hook)
+    }
+
+    /// Tells the node at `pos` that its neighbour on `side` has changed.
+    fn notify(&mut self, pos: NodePos, side: Face) {
+        let (node, nodes) = (self.world.node(pos), &self.world.registry.nodes);
+        let def = nodes.def(node.content);
+        if def.attached && def.mount(node.param2) == side {
+            let support = self.world.node(pos.neighbour(side)).content;
+            if !nodes.flags(support).contains(NodeFlags::SOLID) && support != node.content {
+                self.dig(None, pos);
+                return;
+            }
+        }
+        if self.has_hook(node.content, NodeHooks::NEIGHBOUR) {
+            self.game.on_neighbour_changed(self, pos, side);
+        }
+    }
+}

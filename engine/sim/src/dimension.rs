@@ -1,0 +1,185 @@
+//! One map with its light, its metadata and its entities.
+
+use std::sync::Arc;
+
+use loam_light::{Relighter, changes_light};
+use loam_protocol::PlayerName;
+use loam_voxel::{Block, BlockPos, Change, ContentId, Map, Node, NodePos, NodeRegistry, Revision};
+use rustc_hash::FxHashMap;
+
+use crate::{BlockExtras, Entities, Metadata};
+
+/// Who or what made an edit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// By hand or by command.
+    Player(PlayerName),
+    Console,
+    /// A creature or another entity, by its kind.
+    Entity(Arc<str>),
+    /// The world by itself.
+    Rule,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub pos: NodePos,
+    pub old: Node,
+    pub new: Node,
+    pub cause: Cause,
+}
+
+/// A change to a block's extras, which the map's journal does not see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Touch {
+    Metadata,
+    Entities,
+    Timestamp,
+}
+
+/// The host loads and unloads its blocks; games reach it through the [`World`](crate::World).
+pub struct Dimension {
+    pub(crate) map: Map,
+    pub(crate) entities: Entities,
+    nodes: Arc<NodeRegistry>,
+    extras: FxHashMap<BlockPos, BlockExtras>,
+    relighter: Relighter,
+    /// Light is worked out when it is next read, so that a run of edits shares one flood.
+    unlit: Vec<NodePos>,
+    arrived: Vec<BlockPos>,
+    edits: Vec<Edit>,
+    touches: Vec<(BlockPos, Touch)>,
+}
+
+impl Dimension {
+    pub(crate) fn new(nodes: Arc<NodeRegistry>) -> Self {
+        Self {
+            map: Map::default(),
+            entities: Entities::default(),
+            nodes,
+            extras: FxHashMap::default(),
+            relighter: Relighter::default(),
+            unlit: Vec::new(),
+            arrived: Vec::new(),
+            edits: Vec::new(),
+            touches: Vec::new(),
+        }
+    }
+
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// Makes a block that is not loaded part of the world, and brings its entities to life.
+    pub fn publish(&mut self, pos: BlockPos, block: Block, mut extras: BlockExtras) -> Revision {
+        if self.entities.in_block(pos).next().is_some() {
+            self.touches.push((pos, Touch::Entities));
+        }
+        for entity in std::mem::take(&mut extras.entities) {
+            self.entities.insert(entity);
+        }
+        if extras != BlockExtras::default() {
+            self.extras.insert(pos, extras);
+        }
+        self.arrived.push(pos);
+        self.map.insert(pos, block)
+    }
+
+    /// The block's extras as they are to be saved, its entities included.
+    pub fn extras_to_save(&self, pos: BlockPos) -> BlockExtras {
+        let entities = self.entities.in_block(pos).map(|(_, entity)| entity.clone()).collect();
+        BlockExtras { entities, ..self.extras.get(&pos).cloned().unwrap_or_default() }
+    }
+
+    /// Forgets a block that has been saved, and its entities.
+    pub fn unload(&mut self, pos: BlockPos) {
+        self.map.remove(pos);
+        self.extras.remove(&pos);
+        self.entities.forget_block(pos);
+    }
+
+    /// Packs a block that has come to rest.
+    pub fn pack(&mut self, pos: BlockPos) {
+        self.map.pack(pos);
+    }
+
+    /// Notes that a player is near the block.
+    pub fn stamp(&mut self, pos: BlockPos, game_time: u64) {
+        if self.map.contains(pos) {
+            self.extras.entry(pos).or_default().visited_at = game_time;
+            self.touches.push((pos, Touch::Timestamp));
+        }
+    }
+
+    /// Brings light up to date with every arrival and edit so far.
+    pub fn relight(&mut self) {
+        if !self.unlit.is_empty() {
+            self.relighter.relight(&mut self.map, &self.nodes, &self.unlit);
+            self.unlit.clear();
+        }
+        if !self.arrived.is_empty() {
+            self.relighter.settle(&mut self.map, &self.nodes, &self.arrived);
+            self.arrived.clear();
+        }
+    }
+
+    /// The blocks whose nodes or light changed since the last call.
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        self.relight();
+        self.map.take_changes()
+    }
+
+    pub fn take_edits(&mut self) -> Vec<Edit> {
+        std::mem::take(&mut self.edits)
+    }
+
+    /// How many edits wait to be taken: this tick's so far.
+    pub fn edit_count(&self) -> usize {
+        self.edits.len()
+    }
+
+    pub fn take_touches(&mut self) -> Vec<(BlockPos, Touch)> {
+        let moved = self.entities.take_touched().into_iter().map(|pos| (pos, Touch::Entities));
+        std::mem::take(&mut self.touches).into_iter().chain(moved).collect()
+    }
+
+    /// Returns the old node and, if its kind changed, its metadata. `None` where nothing is known.
+    pub(crate) fn set_node(
+        &mut self,
+        pos: NodePos,
+        new: Node,
+        cause: &Cause,
+    ) -> Option<(Node, Option<Metadata>)> {
+        let old = self.map.node(pos);
+        if [old.content, new.content].contains(&ContentId::IGNORE) || !pos.is_in_world() {
+            return None;
+        }
+        if old == new {
+            return Some((old, None));
+        }
+        self.map.edit(pos.block())?.set_node(pos.local(), new);
+        self.edits.push(Edit { pos, old, new, cause: cause.clone() });
+        if changes_light(&self.nodes, old.content, new.content) {
+            self.unlit.push(pos);
+        }
+        let extras = self.extras.get_mut(&pos.block()).filter(|_| old.content != new.content);
+        let metadata = extras.and_then(|extras| {
+            extras.timers.remove(&pos.local());
+            extras.metadata.remove(&pos.local())
+        });
+        Some((old, metadata))
+    }
+
+    pub(crate) fn metadata(&self, pos: NodePos) -> Option<&Metadata> {
+        self.extras.get(&pos.block())?.metadata.get(&pos.local())
+    }
+
+    pub(crate) fn metadata_mut(&mut self, pos: NodePos) -> Option<&mut Metadata> {
+        if self.map.node(pos).content == ContentId::IGNORE {
+            return None;
+        }
+        self.touches.push((pos.block(), Touch::Metadata));
+        Some(self.extras.entry(pos.block()).or_default().metadata.entry(pos.local()).or_default())
+    }
+}

@@ -1,0 +1,191 @@
+//! Everything that moves and is not a player, in a dense array indexed by block.
+
+use glam::{DVec3, Vec3};
+use loam_items::Stack;
+use loam_physics::{Look, LooseBody};
+use loam_protocol::{Appearance, EntityId, Figure};
+use loam_voxel::{BlockPos, NodePos, Region};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::Fields;
+
+/// Spawning into a block that holds this many is refused.
+const ENTITIES_PER_BLOCK_MAX: usize = 4096;
+
+/// It is saved with the block that it is in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entity {
+    /// The game's name for what it is.
+    pub kind: String,
+    pub body: LooseBody,
+    pub look: Look,
+    pub appearance: Appearance,
+    /// Makes it a dropped item, which players pick up.
+    pub stack: Option<Stack>,
+    /// Ticks until that is allowed.
+    pub pickup_delay: u16,
+    /// Ticks that it has spent loaded.
+    pub age: u32,
+    pub fields: Fields,
+}
+
+impl Entity {
+    /// Something of a player's size, at rest.
+    pub fn new(kind: impl Into<String>, figure: Figure, position: DVec3) -> Self {
+        Self {
+            kind: kind.into(),
+            body: LooseBody {
+                position,
+                velocity: Vec3::ZERO,
+                width: 0.6,
+                height: 1.8,
+                friction: 12.0,
+                on_ground: false,
+            },
+            look: Look::default(),
+            appearance: Appearance { figure, name_tag: None, held: None },
+            stack: None,
+            pickup_delay: 0,
+            age: 0,
+            fields: Fields::new(),
+        }
+    }
+
+    fn block(&self) -> BlockPos {
+        NodePos::containing(self.body.position).block()
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SpawnError {
+    #[error("its position, speed or size is not a finite one inside the world")]
+    InvalidBody,
+    #[error("its block already holds {ENTITIES_PER_BLOCK_MAX} entities")]
+    Crowded,
+}
+
+#[derive(Default)]
+pub struct Entities {
+    ids: Vec<EntityId>,
+    entities: Vec<Entity>,
+    indices: FxHashMap<EntityId, usize>,
+    by_block: FxHashMap<BlockPos, Vec<EntityId>>,
+    /// Blocks whose entities differ from the saved ones.
+    touched: FxHashSet<BlockPos>,
+    last_id: u32,
+}
+
+impl Entities {
+    /// An entity in a block that is not loaded waits there, unmoving, for the block to arrive.
+    pub fn spawn(&mut self, entity: Entity) -> Result<EntityId, SpawnError> {
+        if !entity.body.is_valid() {
+            return Err(SpawnError::InvalidBody);
+        }
+        if self.by_block.get(&entity.block()).is_some_and(|ids| ids.len() >= ENTITIES_PER_BLOCK_MAX)
+        {
+            return Err(SpawnError::Crowded);
+        }
+        self.touched.insert(entity.block());
+        Ok(self.insert(entity))
+    }
+
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.indices.get(&id).map(|&index| &self.entities[index])
+    }
+
+    /// Changes an entity. A change that leaves its body invalid has that part undone.
+    pub fn update<R>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity) -> R) -> Option<R> {
+        let entity = &mut self.entities[*self.indices.get(&id)?];
+        let (body, from) = (entity.body, entity.block());
+        let result = change(entity);
+        if !entity.body.is_valid() {
+            entity.body = body;
+        }
+        let to = entity.block();
+        self.touched.extend([from, to]);
+        if from != to {
+            self.leave_block(id, from);
+            self.by_block.entry(to).or_default().push(id);
+        }
+        Some(result)
+    }
+
+    pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
+        let entity = self.take(id)?;
+        self.leave_block(id, entity.block());
+        self.touched.insert(entity.block());
+        Some(entity)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
+        self.ids.iter().copied().zip(&self.entities)
+    }
+
+    /// Those whose position is within `radius` of `point`.
+    pub fn near(&self, point: DVec3, radius: f64) -> impl Iterator<Item = (EntityId, &Entity)> {
+        let region = Region::at(NodePos::containing(point)).grown(radius.ceil() as i32);
+        let candidates = region.blocks().flat_map(|pos| self.in_block(pos));
+        candidates.filter(move |(_, entity)| entity.body.position.distance(point) <= radius)
+    }
+
+    /// The blocks that hold any entity, in no particular order.
+    pub fn blocks(&self) -> impl Iterator<Item = BlockPos> {
+        self.by_block.keys().copied()
+    }
+
+    pub(crate) fn in_block(&self, pos: BlockPos) -> impl Iterator<Item = (EntityId, &Entity)> {
+        self.by_block.get(&pos).into_iter().flatten().filter_map(|&id| Some((id, self.get(id)?)))
+    }
+
+    /// Players draw on the same ids.
+    pub(crate) fn next_id(&mut self) -> EntityId {
+        self.last_id = self.last_id.wrapping_add(1);
+        EntityId(self.last_id)
+    }
+
+    pub(crate) fn insert(&mut self, entity: Entity) -> EntityId {
+        let id = self.next_id();
+        self.by_block.entry(entity.block()).or_default().push(id);
+        self.indices.insert(id, self.ids.len());
+        self.ids.push(id);
+        self.entities.push(entity);
+        id
+    }
+
+    /// Counts a tick. Like a timestamp, that alone is no reason to save the block.
+    pub(crate) fn grow_older(&mut self) {
+        for entity in &mut self.entities {
+            entity.age = entity.age.saturating_add(1);
+            entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
+        }
+    }
+
+    pub(crate) fn forget_block(&mut self, pos: BlockPos) {
+        for id in self.by_block.remove(&pos).unwrap_or_default() {
+            self.take(id);
+        }
+    }
+
+    pub(crate) fn take_touched(&mut self) -> FxHashSet<BlockPos> {
+        std::mem::take(&mut self.touched)
+    }
+
+    fn take(&mut self, id: EntityId) -> Option<Entity> {
+        let index = self.indices.remove(&id)?;
+        self.ids.swap_remove(index);
+        if let Some(&moved) = self.ids.get(index) {
+            self.indices.insert(moved, index);
+        }
+        Some(self.entities.swap_remove(index))
+    }
+
+    fn leave_block(&mut self, id: EntityId, pos: BlockPos) {
+        if let Some(ids) = self.by_block.get_mut(&pos) {
+            ids.retain(|&other| other != id);
+            if ids.is_empty() {
+                self.by_block.remove(&pos);
+            }
+        }
+    }
+}

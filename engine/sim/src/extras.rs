@@ -1,0 +1,38 @@
+//! What a block holds beside its nodes.
+
+use std::collections::BTreeMap;
+
+use loam_items::Inventory;
+use loam_voxel::LocalPos;
+use serde::{Deserialize, Serialize};
+
+use crate::Entity;
+
+/// A game's own values. They are bytes, as in Luanti, and need not be UTF-8.
+pub type Fields = BTreeMap<String, Vec<u8>>;
+
+/// Saved with the block, and not sent with it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BlockExtras {
+    pub metadata: BTreeMap<LocalPos, Metadata>,
+    pub timers: BTreeMap<LocalPos, NodeTimer>,
+    /// Liquids that may still have to flow, in the order in which they were queued.
+    pub unsettled_liquids: Vec<LocalPos>,
+    /// Empty while the block is loaded: its entities are then among the live ones.
+    pub entities: Vec<Entity>,
+    /// The game time at which a player was last near, or 0.
+    pub visited_at: u64,
+}
+
+/// What one node remembers. It goes when the node is replaced by another kind.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Metadata {
+    pub fields: Fields,
+    pub inventory: Inventory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NodeTimer {
+    pub timeout_ms: u32,
+    pub elapsed_ms: u32,
+}

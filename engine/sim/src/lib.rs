@@ -1,0 +1,36 @@
+//! One world's tick. It does no I/O and reads no clock: the host feeds it blocks, requests and
+//! time, and carries away its events and changes.
+//!
+//! The engine owns the phases and the mechanisms. A [`Game`] supplies content and rules, and acts
+//! on the [`World`] through a [`Ctx`].
+
+mod actions;
+pub mod commands;
+mod controls;
+mod ctx;
+mod dimension;
+mod effects;
+mod entities;
+mod extras;
+mod game;
+mod loose_items;
+mod movement;
+mod player;
+mod records;
+mod sim;
+mod vitals;
+mod world;
+
+pub use controls::Violation;
+pub use ctx::{Ctx, HOOK_DEPTH_MAX};
+pub use dimension::{Cause, Dimension, Edit, Touch};
+pub use entities::{Entities, Entity, SpawnError};
+pub use extras::{BlockExtras, Fields, Metadata, NodeTimer};
+pub use game::{Content, ContentError, Game, GameFactory, NodeHooks, Phase, Registry};
+pub use player::Player;
+pub use records::{PlayerRecord, SpawnPoint, WorldState};
+pub use sim::{Pace, Sim};
+pub use world::{Audience, TICKS_PER_DAY, World};
+
+/// The usual tick rate. Rules count in ticks, so another rate makes the world faster or slower.
+pub const TICKS_PER_SECOND: u32 = 20;

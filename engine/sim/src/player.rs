@@ -1,0 +1,163 @@
+//! One player in a world.
+
+use loam_items::{Inventory, MAIN_LIST, Stack};
+use loam_physics::{Body, Look, Stance};
+use loam_protocol::{Abilities, Appearance, Event, Figure, Form, PlayerName, Pose, Vitals};
+use loam_voxel::NodePos;
+
+use crate::{Fields, PlayerRecord, controls::Controls};
+
+/// The model that players are drawn with.
+pub(crate) const PLAYER_MODEL: &str = "player";
+
+/// Whatever a game changes here reaches the client at the end of the tick.
+#[derive(Debug)]
+pub struct Player {
+    pub name: PlayerName,
+    /// Move it with [`World::teleport`](crate::World::teleport).
+    pub body: Body,
+    pub look: Look,
+    pub abilities: Abilities,
+    pub fields: Fields,
+    /// Set by the host while the client lacks the land around, so that it is not pushed on blindly.
+    pub awaits_land: bool,
+    pub(crate) vitals: Vitals,
+    pub(crate) inventory: Inventory,
+    pub(crate) selected: u8,
+    pub(crate) skin: Option<String>,
+    pub(crate) swinging: bool,
+    pub(crate) controls: Controls,
+    /// The node being dug, and how many inputs had been taken when that began.
+    pub(crate) digging: Option<(NodePos, u64)>,
+    pub(crate) inventory_form: Option<Form>,
+    /// A form that the server showed, and the node whose inventory it opens.
+    pub(crate) shown_form: Option<(Form, Option<NodePos>)>,
+    pub(crate) told: Told,
+}
+
+/// What the client has last been sent.
+#[derive(Debug, Default)]
+pub(crate) struct Told {
+    pub(crate) inventory: bool,
+    abilities: Option<Abilities>,
+    vitals: Option<Vitals>,
+    serial: u32,
+}
+
+impl Player {
+    pub(crate) fn new(record: PlayerRecord, skin: Option<String>) -> Self {
+        let mut body = Body::at(record.position);
+        (body.velocity, body.fallen, body.mobility) =
+            (record.velocity, record.fallen, record.mobility);
+        body.stance.set(Stance::FLYING, record.flying);
+        Self {
+            name: record.name,
+            body,
+            look: record.look,
+            abilities: record.abilities,
+            fields: record.fields,
+            awaits_land: true,
+            vitals: record.vitals,
+            inventory: record.inventory,
+            selected: record.selected,
+            skin,
+            swinging: false,
+            controls: Controls::default(),
+            digging: None,
+            inventory_form: None,
+            shown_form: None,
+            told: Told::default(),
+        }
+    }
+
+    pub fn record(&self) -> PlayerRecord {
+        PlayerRecord {
+            name: self.name.clone(),
+            position: self.body.position,
+            velocity: self.body.velocity,
+            fallen: self.body.fallen,
+            flying: self.body.stance.contains(Stance::FLYING),
+            look: self.look,
+            mobility: self.body.mobility,
+            abilities: self.abilities,
+            vitals: self.vitals,
+            inventory: self.inventory.clone(),
+            selected: self.selected,
+            fields: self.fields.clone(),
+        }
+    }
+
+    pub fn vitals(&self) -> Vitals {
+        self.vitals
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.vitals.health > 0
+    }
+
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    pub fn inventory_mut(&mut self) -> &mut Inventory {
+        self.told.inventory = false;
+        &mut self.inventory
+    }
+
+    pub fn held(&self) -> Option<&Stack> {
+        self.inventory.stack(MAIN_LIST, self.selected.into())
+    }
+
+    /// The number of the input that the body last took.
+    pub fn last_input(&self) -> u32 {
+        self.controls.last_input
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose {
+            position: self.body.position,
+            look: self.look,
+            stance: self.body.stance,
+            swinging: self.swinging,
+        }
+    }
+
+    pub fn appearance(&self) -> Appearance {
+        let model = |texture: &String| Figure::Model {
+            model: PLAYER_MODEL.to_owned(),
+            texture: texture.clone(),
+        };
+        Appearance {
+            figure: self.skin.as_ref().filter(|_| self.is_alive()).map_or(Figure::Hidden, model),
+            name_tag: self.is_alive().then(|| self.name.to_string()),
+            held: self.held().map(|stack| stack.name.clone()),
+        }
+    }
+
+    /// The form whose slots and buttons the player can touch now.
+    pub(crate) fn current_form(&self) -> Option<&Form> {
+        self.shown_form.as_ref().map(|(form, _)| form).or(self.inventory_form.as_ref())
+    }
+
+    pub(crate) fn opened_node(&self) -> Option<NodePos> {
+        self.shown_form.as_ref().and_then(|&(_, node)| node)
+    }
+
+    /// Tells the client what it does not know yet. The acknowledgement comes last.
+    pub(crate) fn catch_up(&mut self, opened: Option<&Inventory>, mut send: impl FnMut(Event)) {
+        let serial = self.controls.last_serial;
+        if self.told.abilities.replace(self.abilities) != Some(self.abilities) {
+            send(Event::Abilities(self.abilities));
+        }
+        if self.told.vitals.replace(self.vitals) != Some(self.vitals) {
+            send(Event::Vitals(self.vitals));
+        }
+        if !std::mem::replace(&mut self.told.inventory, true) {
+            let (player, opened) = (self.inventory.clone(), opened.cloned());
+            send(Event::Inventory { serial, player, opened, selected: self.selected });
+        }
+        if std::mem::replace(&mut self.told.serial, serial) != serial {
+            send(Event::Acted { serial });
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What is saved of a world and of a player, beside the blocks.
+
+use glam::{DVec3, Vec3};
+use loam_items::Inventory;
+use loam_physics::{Look, Mobility};
+use loam_protocol::{Abilities, PlayerName, Vitals};
+use loam_voxel::{NameTable, Region};
+use serde::{Deserialize, Serialize};
+
+use crate::{Entity, Fields};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WorldState {
+    pub names: NameTable,
+    /// Ticks since the world began.
+    pub game_time: u64,
+    /// Ticks since the last midnight; `None` in a world that has never run.
+    pub day_time: Option<u32>,
+    pub spawn: Option<SpawnPoint>,
+    pub force_loaded: Vec<Region>,
+    pub storage: Fields,
+    /// Entities whose block is not loaded yet, and so cannot hold them.
+    pub strays: Vec<Entity>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SpawnPoint {
+    pub position: DVec3,
+    pub look: Look,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlayerRecord {
+    pub name: PlayerName,
+    pub position: DVec3,
+    /// With `fallen`, so that leaving does not break a fall.
+    pub velocity: Vec3,
+    pub fallen: f32,
+    pub flying: bool,
+    pub look: Look,
+    pub mobility: Mobility,
+    pub abilities: Abilities,
+    pub vitals: Vitals,
+    pub inventory: Inventory,
+    pub selected: u8,
+    pub fields: Fields,
+}
+
+impl PlayerRecord {
+    pub(crate) fn newcomer(name: PlayerName, spawn: SpawnPoint) -> Self {
+        Self {
+            name,
+            position: spawn.position,
+            velocity: Vec3::ZERO,
+            fallen: 0.0,
+            flying: false,
+            look: spawn.look,
+            mobility: Mobility::default(),
+            abilities: Abilities::default(),
+            vitals: Vitals::FULL,
+            inventory: Inventory::for_player(),
+            selected: 0,
+            fields: Fields::new(),
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! A world and its game, as the host drives them.
+
+use std::time::Duration;
+
+use loam_mapgen::GeneratedChunk;
+use loam_protocol::{Action, Clock, EntityId, Event, InputBatch, PlayerName, SoundId, Text};
+use loam_voxel::ChunkPos;
+
+use crate::{
+    Audience, Cause, Ctx, Dimension, Game, Phase, Player, PlayerRecord, Registry, TICKS_PER_DAY,
+    TICKS_PER_SECOND, Violation, World, WorldState,
+    commands::{self, Handler, Tree},
+};
+
+/// What the host knows about time, and the world does not.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    /// On the server's clock since the last tick. It decides how many inputs players are granted.
+    pub elapsed: Duration,
+    /// Players still move and act in a frozen world.
+    pub is_frozen: bool,
+    pub ticks_per_second: f32,
+    pub last_tick_took: Duration,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self {
+            elapsed: Duration::from_secs(1) / TICKS_PER_SECOND,
+            is_frozen: false,
+            ticks_per_second: TICKS_PER_SECOND as f32,
+            last_tick_took: Duration::ZERO,
+        }
+    }
+}
+
+pub struct Sim {
+    pub world: World,
+    game: Box<dyn Game>,
+    ticks: u64,
+}
+
+impl Sim {
+    /// `registry` is that game's, bound to the names in `state`.
+    pub fn new(game: Box<dyn Game>, registry: Registry, state: WorldState) -> Self {
+        Self { world: World::new(registry, state), game, ticks: 0 }
+    }
+
+    pub fn tick(&mut self, pace: Pace) {
+        self.ticks += 1;
+        let mut ctx = self.ctx(Cause::Rule);
+        ctx.move_players(pace.elapsed);
+        if !pace.is_frozen {
+            ctx.phase(Phase::Players, Ctx::wear_on_players);
+            ctx.phase(Phase::Time, Ctx::advance_time);
+            ctx.phase(Phase::Entities, Ctx::move_entities);
+        }
+        self.tell_the_time(pace);
+    }
+
+    pub fn ctx(&mut self, cause: Cause) -> Ctx<'_> {
+        Ctx::new(&mut self.world, &*self.game, cause)
+    }
+
+    pub fn dimension(&self) -> &Dimension {
+        &self.world.dimension
+    }
+
+    pub fn dimension_mut(&mut self) -> &mut Dimension {
+        &mut self.world.dimension
+    }
+
+    /// The engine's commands that need only the world, and the game's.
+    pub fn commands(&self) -> Tree<Handler> {
+        let mut tree = commands::built_in();
+        self.game.add_commands(&mut tree);
+        tree
+    }
+
+    pub fn run_generation_hook(&mut self, pos: ChunkPos, chunk: &mut GeneratedChunk) {
+        let mut ctx = self.ctx(Cause::Rule);
+        ctx.game.on_generated(&mut ctx, pos, chunk);
+    }
+
+    /// What to save beside the blocks and the players.
+    pub fn state(&self) -> WorldState {
+        let (world, entities) = (&self.world, self.world.entities());
+        let mut unloaded: Vec<_> =
+            entities.blocks().filter(|&pos| !world.dimension.map.contains(pos)).collect();
+        unloaded.sort_by_key(|pos| pos.sort_key());
+        WorldState {
+            names: world.registry.nodes.names(),
+            game_time: world.game_time,
+            day_time: Some(world.day_time),
+            spawn: Some(world.spawn),
+            force_loaded: world.force_loaded.clone(),
+            storage: world.storage.clone(),
+            strays: unloaded
+                .into_iter()
+                .flat_map(|pos| entities.in_block(pos))
+                .map(|(_, it)| it.clone())
+                .collect(),
+        }
+    }
+
+    /// Brings a player in, where they left off or at the spawn point.
+    pub fn join(&mut self, name: PlayerName, stored: Option<PlayerRecord>) -> EntityId {
+        let (world, is_new) = (&mut self.world, stored.is_none());
+        let record = stored.unwrap_or_else(|| PlayerRecord::newcomer(name.clone(), world.spawn));
+        // Until they choose, friends should at least tend to look different.
+        let (skins, pick) =
+            (&world.registry.skins, name.identity().bytes().map(usize::from).sum::<usize>());
+        let player = Player::new(
+            PlayerRecord { name, ..record },
+            skins.get(pick % skins.len().max(1)).cloned(),
+        );
+        let (id, cause) = (world.dimension.entities.next_id(), Cause::Player(player.name.clone()));
+        let death = Event::Died { cause: Text::key("death-other").with("player", &player.name) };
+        for event in
+            world.effects.lasting().into_iter().chain((!player.is_alive()).then_some(death))
+        {
+            world.send(Audience::Player(id), event);
+        }
+        world.players.insert(id, player);
+        world.is_clock_told = false;
+        let mut ctx = self.ctx(cause);
+        ctx.game.on_joined(&mut ctx, id, is_new);
+        id
+    }
+
+    /// Returns what is to be saved of the player.
+    pub fn leave(&mut self, id: EntityId) -> Option<PlayerRecord> {
+        let cause = Cause::Player(self.world.player(id)?.name.clone());
+        let mut ctx = self.ctx(cause);
+        ctx.world.put_form_away(id);
+        ctx.game.on_leaving(&mut ctx, id);
+        self.world.effects.end_sounds(id, |_| true);
+        self.world.players.remove(&id).map(|player| player.record())
+    }
+
+    pub fn queue_inputs(&mut self, id: EntityId, batch: &InputBatch) -> Result<(), Violation> {
+        self.world.player_mut(id).map_or(Ok(()), |player| player.controls.queue_inputs(batch))
+    }
+
+    pub fn queue_action(
+        &mut self,
+        id: EntityId,
+        serial: u32,
+        input: u32,
+        action: Action,
+    ) -> Result<(), Violation> {
+        self.world
+            .player_mut(id)
+            .map_or(Ok(()), |player| player.controls.queue_action(serial, input, action))
+    }
+
+    /// A skin that the game does not offer is ignored.
+    pub fn choose_skin(&mut self, id: EntityId, skin: String) {
+        if self.world.registry.skins.contains(&skin)
+            && let Some(player) = self.world.player_mut(id)
+        {
+            player.skin = Some(skin);
+        }
+    }
+
+    pub fn sounds_ended(&mut self, listener: EntityId, mut ended: Vec<SoundId>) {
+        ended.sort_unstable();
+        self.world.effects.end_sounds(listener, |id| ended.binary_search(&id).is_ok());
+    }
+
+    /// Everything that players are to be told, in order. Send the tick's block patches first: an
+    /// acknowledgement promises that they have gone.
+    pub fn take_events(&mut self) -> Vec<(Audience, Event)> {
+        let World { players, dimension, outbox, .. } = &mut self.world;
+        for (&id, player) in players {
+            let opened = player.opened_node().and_then(|node| dimension.metadata(node));
+            player.catch_up(opened.map(|it| &it.inventory), |event| {
+                outbox.push((Audience::Player(id), event))
+            });
+        }
+        std::mem::take(outbox)
+    }
+
+    fn tell_the_time(&mut self, pace: Pace) {
+        let was_told = std::mem::replace(&mut self.world.is_clock_told, true);
+        if !was_told || self.ticks.is_multiple_of(TICKS_PER_SECOND.into()) {
+            let clock = Clock {
+                time_of_day: self.world.day_time as f32 / TICKS_PER_DAY as f32,
+                days_per_second: if pace.is_frozen {
+                    0.0
+                } else {
+                    pace.ticks_per_second / TICKS_PER_DAY as f32
+                },
+                tick_ms: pace.last_tick_took.as_secs_f32() * 1e3,
+            };
+            self.world.send(Audience::Everyone, Event::Clock(clock));
+        }
+    }
+}
+
+impl Ctx<'_> {
+    fn phase(&mut self, phase: Phase, work: fn(&mut Self)) {
+        work(self);
+        self.game.on_phase(self, phase);
+    }
+
+    fn move_players(&mut self, elapsed: Duration) {
+        for id in self.world.player_ids() {
+            self.run_controls(id, elapsed);
+        }
+        self.world.close_stale_forms();
+    }
+
+    fn wear_on_players(&mut self) {
+        for id in self.world.player_ids() {
+            self.suffer_surroundings(id);
+        }
+    }
+
+    fn advance_time(&mut self) {
+        self.world.game_time += 1;
+        self.world.day_time = (self.world.day_time + 1) % TICKS_PER_DAY;
+    }
+
+    fn move_entities(&mut self) {
+        self.world.step_entities();
+        self.world.pick_up_items();
+    }
+}

@@ -1,0 +1,217 @@
+//! All of one world's live state, and what can be done to it without running a hook.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec3};
+use loam_items::{MAIN_LIST, Stack};
+use loam_physics::{Body, Look, Terrain};
+use loam_protocol::{ChatKind, EntityId, Event, Form, Text};
+use loam_voxel::{ContentId, Light, Node, NodePos, Region};
+
+use crate::{
+    Cause, Dimension, Entities, Fields, Metadata, Player, Registry, SpawnPoint, WorldState,
+    effects::Effects,
+};
+
+pub const TICKS_PER_DAY: u32 = 24_000;
+/// A new world starts a little after sunrise.
+const FIRST_DAY_TIME: u32 = 7_200;
+
+/// Who is sent an event.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Audience {
+    Everyone,
+    Player(EntityId),
+    Near { point: DVec3, range: f64, except: Option<EntityId> },
+}
+
+pub struct World {
+    pub registry: Registry,
+    pub spawn: SpawnPoint,
+    /// The game's own values, saved with the world.
+    pub storage: Fields,
+    pub(crate) dimension: Dimension,
+    pub(crate) players: BTreeMap<EntityId, Player>,
+    pub(crate) force_loaded: Vec<Region>,
+    pub(crate) game_time: u64,
+    pub(crate) day_time: u32,
+    pub(crate) is_clock_told: bool,
+    pub(crate) effects: Effects,
+    pub(crate) cause: Cause,
+    pub(crate) outbox: Vec<(Audience, Event)>,
+}
+
+impl World {
+    pub(crate) fn new(registry: Registry, state: WorldState) -> Self {
+        let mut dimension = Dimension::new(registry.nodes.clone());
+        for stray in state.strays {
+            dimension.entities.insert(stray);
+        }
+        Self {
+            registry,
+            spawn: state.spawn.unwrap_or_default(),
+            storage: state.storage,
+            dimension,
+            players: BTreeMap::new(),
+            force_loaded: state.force_loaded,
+            game_time: state.game_time,
+            day_time: state.day_time.unwrap_or(FIRST_DAY_TIME) % TICKS_PER_DAY,
+            is_clock_told: false,
+            effects: Effects::default(),
+            cause: Cause::Rule,
+            outbox: Vec::new(),
+        }
+    }
+
+    pub fn terrain(&self) -> Terrain<'_> {
+        Terrain { map: &self.dimension.map, nodes: &self.registry.nodes }
+    }
+
+    pub fn content_id(&self, name: &str) -> Option<ContentId> {
+        self.registry.nodes.id(name)
+    }
+
+    /// [`Node::IGNORE`] where the block is not loaded.
+    pub fn node(&self, pos: NodePos) -> Node {
+        self.dimension.map.node(pos)
+    }
+
+    /// Takes every edit so far into account.
+    pub fn light(&mut self, pos: NodePos) -> Option<Light> {
+        self.dimension.relight();
+        self.dimension.map.light(pos)
+    }
+
+    /// Runs no hook. Returns the old node, or `None` if the place is not loaded.
+    pub fn set_node(&mut self, pos: NodePos, node: Node) -> Option<Node> {
+        self.dimension.set_node(pos, node, &self.cause).map(|(old, _)| old)
+    }
+
+    pub fn metadata(&self, pos: NodePos) -> Option<&Metadata> {
+        self.dimension.metadata(pos)
+    }
+
+    /// Gives the node empty metadata if it has none. `None` if the place is not loaded.
+    pub fn metadata_mut(&mut self, pos: NodePos) -> Option<&mut Metadata> {
+        for player in self.players.values_mut().filter(|player| player.opened_node() == Some(pos)) {
+            player.told.inventory = false;
+        }
+        self.dimension.metadata_mut(pos)
+    }
+
+    pub fn entities(&self) -> &Entities {
+        &self.dimension.entities
+    }
+
+    pub fn entities_mut(&mut self) -> &mut Entities {
+        &mut self.dimension.entities
+    }
+
+    /// The areas that stay loaded with nobody near.
+    pub fn force_loaded(&self) -> &[Region] {
+        &self.force_loaded
+    }
+
+    /// Ticks since the world began.
+    pub fn game_time(&self) -> u64 {
+        self.game_time
+    }
+
+    /// Ticks since midnight.
+    pub fn day_time(&self) -> u32 {
+        self.day_time
+    }
+
+    pub fn set_day_time(&mut self, ticks: u32) {
+        self.day_time = ticks % TICKS_PER_DAY;
+        self.is_clock_told = false;
+    }
+
+    pub fn player(&self, id: EntityId) -> Option<&Player> {
+        self.players.get(&id)
+    }
+
+    pub fn player_mut(&mut self, id: EntityId) -> Option<&mut Player> {
+        self.players.get_mut(&id)
+    }
+
+    /// In the order in which they joined.
+    pub fn players(&self) -> impl Iterator<Item = (EntityId, &Player)> {
+        self.players.iter().map(|(&id, player)| (id, player))
+    }
+
+    /// A copy, so that the world can be changed while going through them.
+    pub fn player_ids(&self) -> Vec<EntityId> {
+        self.players.keys().copied().collect()
+    }
+
+    pub fn send(&mut self, to: Audience, event: Event) {
+        self.outbox.push((to, event));
+    }
+
+    pub fn tell(&mut self, to: Audience, text: Text) {
+        self.send(to, Event::Chat(ChatKind::Notice, text));
+    }
+
+    /// Also ends any fall. `None` if there is no such player, or no such place in the world.
+    pub fn teleport(&mut self, id: EntityId, position: DVec3, look: Option<Look>) -> Option<()> {
+        let position = Some(Body::at(position)).filter(Body::is_valid)?.position;
+        let player = self.players.get_mut(&id)?;
+        (player.body.position, player.body.velocity, player.body.fallen) =
+            (position, Vec3::ZERO, 0.0);
+        player.look = look.unwrap_or(player.look);
+        self.send(Audience::Player(id), Event::ForcedMove { look });
+        Some(())
+    }
+
+    /// Adds to a player's velocity, as a blow does. A push that is not finite is ignored.
+    pub fn push(&mut self, id: EntityId, velocity: Vec3) {
+        if let Some(player) =
+            self.players.get_mut(&id).filter(|it| (it.body.velocity + velocity).is_finite())
+        {
+            player.body.velocity += velocity;
+        }
+    }
+
+    /// Returns what did not fit.
+    pub fn give(&mut self, id: EntityId, stack: Stack) -> Option<Stack> {
+        let Some(player) = self.players.get_mut(&id) else { return Some(stack) };
+        let rest = player.inventory_mut().add(MAIN_LIST, stack.clone(), &self.registry.items);
+        let count = stack.count - rest.as_ref().map_or(0, |rest| rest.count);
+        if count > 0 {
+            self.send(Audience::Player(id), Event::Gained(Stack { count, ..stack }));
+        }
+        rest
+    }
+
+    /// Whether at least one item of the stack would fit.
+    pub(crate) fn has_room(&self, id: EntityId, stack: &Stack) -> bool {
+        let limit = self.registry.items.stack_max(&stack.name);
+        let fits = |slot: &Option<Stack>| {
+            slot.as_ref().is_none_or(|it| it.stacks_with(stack) && it.count < limit)
+        };
+        self.player(id).is_some_and(|player| player.inventory.list(MAIN_LIST).iter().any(fits))
+    }
+
+    /// Sets the form that the player's inventory key opens.
+    pub fn set_inventory_form(&mut self, id: EntityId, form: Form) {
+        if let Some(player) = self.players.get_mut(&id) {
+            player.inventory_form = Some(form.clone());
+            self.send(Audience::Player(id), Event::InventoryForm(form));
+        }
+    }
+
+    /// Grids of [`Holder::Opened`](loam_items::Holder::Opened) show the inventory of `node`.
+    pub fn show_form(&mut self, id: EntityId, form: Form, node: Option<NodePos>) {
+        if let Some(player) = self.players.get_mut(&id) {
+            player.shown_form = Some((form.clone(), node));
+            player.told.inventory = false;
+            self.send(Audience::Player(id), Event::ShowForm(form));
+        }
+    }
+
+    pub fn close_form(&mut self, id: EntityId) {
+        self.put_form_away(id);
+        self.send(Audience::Player(id), Event::CloseForm);
+    }
+}

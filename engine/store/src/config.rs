@@ -1,0 +1,188 @@
+//! `world.toml`: what a world is made from.
+
+use std::{
+    convert::Infallible,
+    fmt,
+    io::{self, Write},
+    path::Path,
+    str::FromStr,
+};
+
+use atomic_write_file::AtomicWriteFile;
+use loam_mapgen::{GENERATOR_VERSION, Params};
+use serde::{Deserialize, Serialize};
+
+use crate::StoreError;
+
+const FILE_NAME: &str = "world.toml";
+const FORMAT: u32 = 1;
+const HEADER: &str = "\
+# A Loam world. Land that exists is not made again, so changing the seed or the
+# generator leaves a seam. `backend` is \"rocksdb\", or \"memory\" to keep nothing.
+";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WorldConfig {
+    #[serde(default = "current_format")]
+    format: u32,
+    pub seed: Seed,
+    pub mode: String,
+    pub backend: Backend,
+    #[serde(default)]
+    pub generator: GeneratorConfig,
+}
+
+fn current_format() -> u32 {
+    FORMAT
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GeneratorConfig {
+    version: u32,
+    /// Leaves stone, water and air, with no caves or dressing.
+    pub terrain_only: bool,
+    pub params: Params,
+}
+
+impl Default for GeneratorConfig {
+    fn default() -> Self {
+        Self { version: GENERATOR_VERSION, terrain_only: false, params: Params::default() }
+    }
+}
+
+impl WorldConfig {
+    pub fn new(seed: Seed, mode: &str) -> Self {
+        let (mode, generator) = (mode.to_owned(), GeneratorConfig::default());
+        Self { format: FORMAT, seed, mode, backend: Backend::RocksDb, generator }
+    }
+
+    /// `None` if the folder has no such file.
+    pub fn read(dir: &Path) -> Result<Option<Self>, StoreError> {
+        let path = dir.join(FILE_NAME);
+        match std::fs::read_to_string(&path) {
+            Ok(text) => {
+                Self::parse(&text).map(Some).map_err(|cause| StoreError::Config { path, cause })
+            }
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(StoreError::Io { path, cause }),
+        }
+    }
+
+    /// An error about this file, for faults that only its user can see.
+    pub fn fault(dir: &Path, cause: impl ToString) -> StoreError {
+        StoreError::Config { path: dir.join(FILE_NAME), cause: cause.to_string() }
+    }
+
+    pub(crate) fn write(&self, dir: &Path) -> Result<(), StoreError> {
+        let text = toml::to_string(self).map_err(|cause| Self::fault(dir, cause))?;
+        let path = dir.join(FILE_NAME);
+        let write =
+            |mut file: AtomicWriteFile| write!(file, "{HEADER}{text}").and_then(|()| file.commit());
+        AtomicWriteFile::open(&path).and_then(write).map_err(|cause| StoreError::Io { path, cause })
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        // A newer file may have keys that this version lacks, so its version is read first.
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: Option<u32>,
+        }
+        let explain = |error: toml::de::Error| error.to_string().trim_end().to_owned();
+        let format = toml::from_str::<Versioned>(text).map_err(explain)?.format;
+        if let Some(format) = format.filter(|&format| format > FORMAT) {
+            return Err(format!(
+                "format {format} needs a newer Loam; this one reads format {FORMAT}"
+            ));
+        }
+        let mut config: Self = toml::from_str(text).map_err(explain)?;
+        config.mode = config.mode.trim().to_lowercase();
+        match config.generator.version {
+            GENERATOR_VERSION => Ok(config),
+            other => Err(format!(
+                "generator version {other} is unknown; this Loam has {GENERATOR_VERSION}"
+            )),
+        }
+    }
+}
+
+/// Where a world's blocks are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", try_from = "String")]
+pub enum Backend {
+    RocksDb,
+    /// For a throwaway world: nothing outlives the process.
+    Memory,
+}
+
+impl TryFrom<String> for Backend {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match name.trim().to_lowercase().as_str() {
+            "rocksdb" => Ok(Self::RocksDb),
+            "memory" => Ok(Self::Memory),
+            _ => Err(format!("unknown backend {name:?}; use \"rocksdb\" or \"memory\"")),
+        }
+    }
+}
+
+/// Written as a string, since TOML's integers are too small for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "toml::Value")]
+pub struct Seed(pub u64);
+
+impl Seed {
+    pub fn random() -> Self {
+        Self(std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0))
+    }
+}
+
+impl FromStr for Seed {
+    type Err = Infallible;
+
+    /// A whole number stands for itself, a negative one wrapping round; any other text is hashed.
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        let text = text.trim();
+        let hashed = || {
+            blake3::hash(text.as_bytes())
+                .as_bytes()
+                .first_chunk()
+                .map_or(0, |it| u64::from_le_bytes(*it))
+        };
+        Ok(Self(
+            text.parse()
+                .or_else(|_| text.parse().map(i64::cast_unsigned))
+                .unwrap_or_else(|_| hashed()),
+        ))
+    }
+}
+
+impl TryFrom<toml::Value> for Seed {
+    type Error = &'static str;
+
+    /// In the file only a number will do: hashing a damaged one would quietly change the land.
+    fn try_from(value: toml::Value) -> Result<Self, &'static str> {
+        let number = match value {
+            toml::Value::Integer(number) => u64::try_from(number).ok(),
+            toml::Value::String(text) => text.trim().parse().ok(),
+            _ => None,
+        };
+        number
+            .map(Self)
+            .ok_or("the seed must be a whole number from 0 to 18446744073709551615, in quotes")
+    }
+}
+
+impl From<Seed> for String {
+    fn from(seed: Seed) -> Self {
+        seed.to_string()
+    }
+}
+
+impl fmt::Display for Seed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,39 @@
+//! What can go wrong with a world's folder.
+
+use std::{io, path::PathBuf};
+
+/// Each message names the file or folder, and includes its cause.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("{}: {cause}", .path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", .path.display())]
+    Config { path: PathBuf, cause: String },
+    #[error("{} is not a world: it has no world.toml", .0.display())]
+    NotAWorld(PathBuf),
+    #[error("{} holds a map but no world.toml; restore that file, which has the seed", .0.display())]
+    ConfigLost(PathBuf),
+    #[error("the world {} is in use by another server, game or tool", .0.display())]
+    InUse(PathBuf),
+    #[error("{}: {cause}", .path.display())]
+    Database { path: PathBuf, cause: String },
+    #[error("{}: {what} cannot be read: {damage}", .path.display())]
+    Damaged { path: PathBuf, what: String, damage: Damage },
+}
+
+/// Why one stored value cannot be read. Its bytes are left as they are.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Damage {
+    #[error("it has format version {0}, which needs a newer Loam")]
+    Newer(u8),
+    #[error("its checksum does not match")]
+    Checksum,
+    #[error("{0}")]
+    Unreadable(String),
+}
+
+impl Damage {
+    pub(crate) fn unreadable(cause: impl ToString) -> Self {
+        Self::Unreadable(cause.to_string())
+    }
+}

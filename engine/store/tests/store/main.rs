@@ -1,0 +1,134 @@
+//! World folders on a real RocksDB.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use loam_sim::{BlockExtras, WorldState};
+use loam_store::{Backend, SavePoint, Seed, Store, StoreError, StoredBlock, WorldConfig};
+use loam_voxel::{Block, BlockPos, ContentId, Face, Faces, LocalPos, Node};
+use tempfile::TempDir;
+
+const FAR: BlockPos = BlockPos::new(-1_875_000, -2000, 1_875_000);
+
+fn config() -> WorldConfig {
+    WorldConfig::new(Seed(u64::MAX), "creative")
+}
+
+fn sample() -> StoredBlock {
+    let mut block = Block {
+        unsettled: Faces::NONE.with(Face::West),
+        underground: true,
+        ..Block::filled(Node::AIR)
+    };
+    block.set_node(LocalPos::new(1, 2, 3), Node { content: ContentId(9), param2: 4 });
+    let extras =
+        BlockExtras { unsettled_liquids: vec![LocalPos::new(4, 5, 6)], ..BlockExtras::default() };
+    StoredBlock { encoded: Some(block.encode().into()), block, extras, is_generated: true }
+}
+
+fn save_sample(store: &Store) {
+    let state = WorldState { game_time: 77, ..WorldState::default() };
+    let blocks = vec![(FAR, StoredBlock { encoded: None, ..sample() })];
+    store.write(SavePoint { state, blocks, players: Vec::new() }).expect("the write succeeds");
+}
+
+fn contents(dir: &Path) -> BTreeMap<String, Vec<u8>> {
+    let entries = fs::read_dir(dir).expect("the folder exists").flatten();
+    entries
+        .map(|entry| {
+            (entry.path().display().to_string(), fs::read(entry.path()).unwrap_or_default())
+        })
+        .collect()
+}
+
+#[test]
+fn a_save_point_comes_back_whole_in_a_non_ascii_folder() -> Result<(), StoreError> {
+    let root = TempDir::new().unwrap();
+    let dir = root.path().join("世界 é");
+    save_sample(&Store::open(&dir, config())?);
+    assert_eq!(WorldConfig::read(&dir)?, Some(config()));
+    let store = Store::open(&dir, config())?;
+    assert_eq!(store.read_block(FAR)?, Some(sample()));
+    assert_eq!(store.read_block(FAR.neighbour(Face::Up))?, None);
+    assert_eq!(store.read_state()?.game_time, 77);
+    Ok(())
+}
+
+#[test]
+fn a_memory_world_keeps_blocks_only_while_it_is_open() -> Result<(), StoreError> {
+    let (dir, mut config) = (TempDir::new().unwrap(), config());
+    config.backend = Backend::Memory;
+    let store = Store::open(dir.path(), config.clone())?;
+    save_sample(&store);
+    assert_eq!(store.read_block(FAR)?, Some(sample()));
+    drop(store);
+    assert_eq!(Store::open(dir.path(), config)?.read_block(FAR)?, None);
+    assert!(!dir.path().join("db").exists());
+    Ok(())
+}
+
+#[test]
+fn a_second_writer_is_refused_but_a_reader_is_harmless() -> Result<(), StoreError> {
+    let dir = TempDir::new().unwrap();
+    let writer = Store::open(dir.path(), config())?;
+    save_sample(&writer);
+    assert!(matches!(Store::open(dir.path(), config()), Err(StoreError::InUse(_))));
+    assert!(Store::is_in_use(dir.path()));
+
+    let before = contents(&dir.path().join("db"));
+    assert_eq!(Store::open_to_read(dir.path())?.read_block(FAR)?, Some(sample()));
+    assert_eq!(contents(&dir.path().join("db")), before);
+    drop(writer);
+    assert!(!Store::is_in_use(dir.path()));
+    Ok(())
+}
+
+#[test]
+fn a_bad_world_file_is_named_and_nothing_changes() {
+    let good = "seed = \"1\"\nmode = \"creative\"\nbackend = \"rocksdb\"\n";
+    let faults = [
+        (good.replace("rocksdb", "leveldb").into_bytes(), "unknown backend \"leveldb\""),
+        (good.replace("\"1\"", "\"1x\"").into_bytes(), "the seed must be"),
+        (format!("format = 2\nnovelty = 1\n{good}").into_bytes(), "needs a newer Loam"),
+        (format!("{good}[generator]\nversion = 9").into_bytes(), "generator version 9"),
+        (format!("{good}sead = 1").into_bytes(), "line 4"),
+        (Vec::new(), "missing field `seed`"),
+        (b"\xff\x00\xfe".to_vec(), "UTF-8"),
+    ];
+    for (text, cause) in faults {
+        let dir = TempDir::new().unwrap();
+        fs::write(dir.path().join("world.toml"), text).unwrap();
+        let before = contents(dir.path());
+        let message = Store::open(dir.path(), config()).err().expect(cause).to_string();
+        assert!(message.contains("world.toml") && message.contains(cause), "{message}");
+        assert_eq!(contents(dir.path()), before);
+    }
+}
+
+#[test]
+fn a_world_file_as_people_save_it_reads_like_a_clean_one() -> Result<(), StoreError> {
+    let dir = TempDir::new().unwrap();
+    let text = "\u{feff}\r\nseed = 42\r\n\r\nmode = \"Creative\"\r\nbackend = \"RocksDB\"";
+    fs::write(dir.path().join("world.toml"), text).unwrap();
+    assert_eq!(WorldConfig::read(dir.path())?, Some(WorldConfig::new(Seed(42), "creative")));
+    Ok(())
+}
+
+#[test]
+fn a_map_that_has_lost_a_file_is_not_started_afresh() -> Result<(), StoreError> {
+    for lost in ["world.toml", "db/CURRENT"] {
+        let dir = TempDir::new().unwrap();
+        save_sample(&Store::open(dir.path(), config())?);
+        fs::remove_file(dir.path().join(lost)).unwrap();
+        assert!(Store::open(dir.path(), config()).is_err(), "{lost}");
+        assert!(!dir.path().join(lost).exists());
+    }
+    Ok(())
+}
+
+#[test]
+fn seeds_are_numbers_or_hashed_text() {
+    let seeds = ["18446744073709551615", " -1 ", "7", "loam", "Loam"]
+        .map(|text| text.parse::<Seed>().unwrap().0);
+    assert_eq!(seeds[..3], [u64::MAX, u64::MAX, 7]);
+    assert_ne!(seeds[3], seeds[4]);
+}

@@ -1,0 +1,53 @@
+//! A door is two nodes that come, go and swing together.
+
+use loam_sim::{Ctx, NodeHooks, World};
+use loam_voxel::{Node, NodePos};
+
+const BOTTOM: &str = "loam:door";
+const TOP: &str = "loam:door_top";
+/// In `param2`, above the two bits that turn the node.
+const OPEN: u8 = 1 << 2;
+
+pub(crate) fn hooks() -> impl Iterator<Item = (String, NodeHooks)> {
+    [(BOTTOM, NodeHooks::PLACED | NodeHooks::REMOVED), (TOP, NodeHooks::REMOVED)]
+        .into_iter()
+        .map(|(name, hooks)| (name.to_owned(), hooks))
+}
+
+/// Anything but a door with no room for its top.
+pub(crate) fn has_room(world: &World, pos: NodePos, node: Node) -> bool {
+    world.content_id(BOTTOM) != Some(node.content)
+        || world.terrain().def_at(pos.offset(0, 1, 0)).replaceable
+}
+
+pub(crate) fn add_top(ctx: &mut Ctx, pos: NodePos, bottom: Node) {
+    if let Some(content) = ctx.world.content_id(TOP).filter(|_| has_room(ctx.world, pos, bottom)) {
+        ctx.set_node(pos.offset(0, 1, 0), Node { content, ..bottom });
+    }
+}
+
+pub(crate) fn remove_other_half(ctx: &mut Ctx, pos: NodePos, half: Node) {
+    if let Some(other) = other_half(ctx.world, pos, half) {
+        ctx.set_node(other, Node::AIR);
+    }
+}
+
+pub(crate) fn swing(ctx: &mut Ctx, pos: NodePos) {
+    let half = ctx.world.node(pos);
+    let param2 = if half.param2 & OPEN == 0 {
+        half.param2.wrapping_add(1) & 3 | OPEN
+    } else {
+        (half.param2 - 1) & 3
+    };
+    for pos in other_half(ctx.world, pos, half).into_iter().chain([pos]) {
+        ctx.set_node(pos, Node { param2, ..ctx.world.node(pos) });
+    }
+}
+
+/// Where the half that belongs to `half` stands, if it does.
+fn other_half(world: &World, pos: NodePos, half: Node) -> Option<NodePos> {
+    let (rise, name) =
+        if world.content_id(BOTTOM) == Some(half.content) { (1, TOP) } else { (-1, BOTTOM) };
+    Some(pos.offset(0, rise, 0))
+        .filter(|&other| world.content_id(name) == Some(world.node(other).content))
+}
