@@ -97,6 +97,9 @@ impl Connection {
             Channel::Datagram => ("Snapshot", Incoming::Snapshot(Snapshot::decode(&bytes)?)),
         };
         self.meter.count_received(kind, bytes.len());
+        if let Incoming::Blocks(batch) = &incoming {
+            self.meter.total.blocks += batch.blocks.len() as u64;
+        }
         Ok(Some(incoming))
     }
 }

@@ -22,6 +22,8 @@ impl AddAssign for Count {
 pub struct Traffic {
     pub received: BTreeMap<&'static str, Count>,
     pub sent: BTreeMap<&'static str, Count>,
+    /// Whole blocks received.
+    pub blocks: u64,
 }
 
 impl Traffic {

@@ -1,0 +1,173 @@
+//! One bot: a real client that walks, and digs or places every two seconds.
+
+use std::{collections::BTreeSet, f32::consts::TAU, time::Duration};
+
+use glam::{DVec3, Vec2};
+use loam_client::{Button, Client, Intent, Play, Stage};
+use loam_physics::{Look, Stance};
+use loam_protocol::Translator;
+use loam_voxel::{Node, NodePos};
+
+const EDIT_PERIOD: Duration = Duration::from_secs(2);
+const TURN_PERIOD: Duration = Duration::from_millis(1500);
+/// Further from its place than this, a bot turns back.
+const WANDER_NODES: f64 = 24.0;
+/// Looking at the ground a few nodes off.
+const EDIT_PITCH: f32 = -0.6;
+
+pub(super) struct Bot {
+    pub(super) client: Client,
+    rng: fastrand::Rng,
+    /// Where it is to start, until that has been asked for.
+    unasked_place: Option<DVec3>,
+    home: Option<DVec3>,
+    has_arrived: bool,
+    heading: Option<f32>,
+    yaw: f32,
+    /// When it last chose a direction, and where it was then.
+    turned: (Duration, DVec3),
+    edit_due_at: Duration,
+    digs_next: bool,
+    /// An edit that the server has not answered, as it was predicted.
+    predicted: Option<(NodePos, Node)>,
+    pub(super) nodes_walked: f64,
+    /// Edits that the server has answered, and that came out as predicted.
+    pub(super) edits_acked: u64,
+    pub(super) worlds_seen: BTreeSet<String>,
+}
+
+impl Bot {
+    pub(super) fn new(
+        client: Client,
+        seed: u64,
+        place: Option<DVec3>,
+        heading: Option<f32>,
+    ) -> Self {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        Self {
+            client,
+            unasked_place: place,
+            home: place,
+            has_arrived: false,
+            heading,
+            yaw: heading.unwrap_or(rng.f32() * TAU),
+            turned: (Duration::ZERO, DVec3::ZERO),
+            edit_due_at: EDIT_PERIOD.mul_f32(rng.f32()),
+            digs_next: true,
+            predicted: None,
+            nodes_walked: 0.0,
+            edits_acked: 0,
+            worlds_seen: BTreeSet::new(),
+            rng,
+        }
+    }
+
+    pub(super) fn take_place_to_ask_for(&mut self) -> Option<DVec3> {
+        self.unasked_place.take_if(|_| self.client.play().is_some())
+    }
+
+    /// Whether it is in the world, and at its place if it has one.
+    pub(super) fn has_arrived(&self) -> bool {
+        self.has_arrived
+    }
+
+    pub(super) fn ending(&self) -> Option<String> {
+        let Stage::Ended(ending) = self.client.stage() else { return None };
+        Some(Translator::new("en").translate(&ending.reason))
+    }
+
+    pub(super) fn begin_measuring(&mut self) {
+        (self.nodes_walked, self.edits_acked) = (0.0, 0);
+    }
+
+    pub(super) fn step(&mut self, clock: &dyn Fn() -> Duration) {
+        let Some(start) = self.client.play().map(|play| play.body().position) else {
+            return self.client.step(clock, &Intent::default());
+        };
+        let home = *self.home.get_or_insert(start);
+        self.has_arrived |=
+            self.unasked_place.is_none() && (home - start).with_y(0.0).length() < 1.0;
+        let (intent, watched) =
+            if self.has_arrived { self.decide(clock(), start, home) } else { Default::default() };
+        self.client.step(clock, &intent);
+
+        let Some(play) = self.client.play_mut() else { return };
+        play.take_notices().for_each(drop);
+        if self.has_arrived {
+            self.nodes_walked += (play.body().position - start).with_y(0.0).length();
+        }
+        let map = play.terrain().map;
+        if let Some((pos, node)) = self.predicted.take_if(|_| play.unanswered_actions() == 0) {
+            self.edits_acked += u64::from(map.node(pos) == node);
+        }
+        if let Some((pos, _)) = watched
+            .into_iter()
+            .find(|&(pos, before)| play.unanswered_actions() > 0 && map.node(pos) != before)
+        {
+            self.predicted = Some((pos, map.node(pos)));
+            let behind = (clock().saturating_sub(self.edit_due_at).as_millis()
+                / EDIT_PERIOD.as_millis()) as u32;
+            self.edit_due_at += EDIT_PERIOD * (behind + 1);
+        }
+        if !map.is_empty() && !self.worlds_seen.contains(play.world_name()) {
+            self.worlds_seen.insert(play.world_name().to_owned());
+        }
+    }
+
+    /// Also returns the nodes that its click, if any, may change.
+    fn decide(
+        &mut self,
+        now: Duration,
+        position: DVec3,
+        home: DVec3,
+    ) -> (Intent, Vec<(NodePos, Node)>) {
+        self.steer(now, position, home);
+        let Some(play) = self.client.play_mut() else { return Default::default() };
+        if play.screen().death.is_some() && play.unanswered_actions() == 0 {
+            play.respawn();
+        }
+        let mut intent = Intent {
+            walk: Vec2::Y,
+            jump: play.body().stance.intersects(Stance::AGAINST_WALL | Stance::SWIMMING),
+            sprint: self.heading.is_some(),
+            ..Intent::default()
+        };
+        play.set_angles(self.yaw, 0.0);
+        if now < self.edit_due_at || self.predicted.is_some() {
+            return (intent, Vec::new());
+        }
+        play.set_angles(self.yaw, EDIT_PITCH);
+        // Whichever of the two is not possible here gives way to the other in the next frame.
+        let is_digging = play.digging().is_some() || self.digs_next;
+        self.digs_next = !is_digging;
+        *if is_digging { &mut intent.dig } else { &mut intent.place } =
+            Button { pressed: true, held: is_digging };
+        if play.digging().is_some() {
+            intent.walk = Vec2::ZERO;
+        }
+        (intent, nodes_near_aim(play))
+    }
+
+    fn steer(&mut self, now: Duration, position: DVec3, home: DVec3) {
+        let (turned_at, turned_from) = self.turned;
+        if now < turned_at + TURN_PERIOD {
+            return;
+        }
+        self.turned = (now, position);
+        let (is_stuck, way_home) =
+            ((position - turned_from).with_y(0.0).length() < 2.0, (home - position).with_y(0.0));
+        self.yaw = match self.heading {
+            _ if is_stuck => self.yaw + (0.25 + self.rng.f32() / 2.0) * TAU,
+            Some(heading) => heading,
+            None if way_home.length() > WANDER_NODES => Look::towards(way_home.as_vec3()).yaw(),
+            None => self.yaw + self.rng.f32() - 0.5,
+        };
+    }
+}
+
+/// The body moves a little before it clicks, so the aim may slip to a neighbour.
+fn nodes_near_aim(play: &Play) -> Vec<(NodePos, Node)> {
+    let near =
+        play.aim().into_iter().flat_map(|hit| loam_voxel::Region::at(hit.pos).grown(2).nodes());
+    near.map(|pos| (pos, play.terrain().map.node(pos))).collect()
+}

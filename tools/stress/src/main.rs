@@ -1,0 +1,85 @@
+//! `loam-stress`: workloads that measure Loam. Each checks that its work really happened.
+
+mod bots;
+mod land;
+mod light;
+mod mesh;
+mod usage;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use serde_json::Value;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Measures Loam on Linux. CPU time is user plus system time, over all threads.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    /// Print one line of JSON instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    workload: Workload,
+}
+
+#[derive(Subcommand)]
+enum Workload {
+    /// Generates, lights and saves 75 chunks of seed 42
+    Mapgen(land::MapgenArgs),
+    /// Loads those chunks from disk
+    Load,
+    /// Places and removes a lamp in a dark room
+    Light,
+    /// Meshes the surface blocks of those chunks
+    Mesh,
+    /// Plays on a server with many real clients
+    Bots(bots::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let log =
+        tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(io::stderr().is_terminal());
+    log.with_max_level(tracing_subscriber::filter::LevelFilter::WARN).init();
+    run(cli).map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let mut figures = match cli.workload {
+        Workload::Mapgen(args) => land::mapgen(&args)?,
+        Workload::Load => land::load()?,
+        Workload::Light => light::run()?,
+        Workload::Mesh => mesh::run()?,
+        Workload::Bots(args) => bots::run(&args)?,
+    };
+    for value in figures.as_object_mut().into_iter().flat_map(|figures| figures.values_mut()) {
+        if let Some(number) = value.as_f64().filter(|_| value.is_f64()) {
+            *value = Value::from((number * 1e3).round() / 1e3);
+        }
+    }
+    let mut output = io::stdout().lock();
+    if cli.json {
+        return Ok(writeln!(output, "{figures}")?);
+    }
+    for (key, value) in figures.as_object().into_iter().flatten() {
+        writeln!(
+            output,
+            "{key:<30} {}",
+            value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! Time and memory, as the system counts them.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use rustix::time::{ClockId, clock_gettime};
+
+pub(crate) const MIB: f64 = (1 << 20) as f64;
+
+/// Measures this process from the moment that it is made.
+pub(crate) struct Stopwatch {
+    cpu_s: f64,
+    wall: Instant,
+}
+
+impl Stopwatch {
+    pub(crate) fn start() -> Self {
+        Self { cpu_s: cpu_s(ClockId::ProcessCPUTime), wall: Instant::now() }
+    }
+
+    /// Seconds of CPU time, and of wall time.
+    pub(crate) fn read(&self) -> (f64, f64) {
+        (cpu_s(ClockId::ProcessCPUTime) - self.cpu_s, self.wall.elapsed().as_secs_f64())
+    }
+}
+
+pub(crate) fn cpu_s(clock: ClockId) -> f64 {
+    let time = clock_gettime(clock);
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}
+
+/// A running process, by its id.
+#[derive(Clone, Copy)]
+pub(crate) struct Process(pub(crate) u32);
+
+impl Process {
+    pub(crate) fn this() -> Self {
+        Self(std::process::id())
+    }
+
+    pub(crate) fn rss_bytes(self) -> Result<f64> {
+        self.status_bytes("VmRSS:")
+    }
+
+    pub(crate) fn peak_rss_bytes(self) -> Result<f64> {
+        self.status_bytes("VmHWM:")
+    }
+
+    pub(crate) fn cpu_s(self) -> Result<f64> {
+        let stat = self.read("stat")?;
+        // The program's name may hold spaces. User and system time are the 12th and 13th after it.
+        let after_name = stat.rsplit(')').next().unwrap_or_default();
+        let ticks: f64 = after_name
+            .split_whitespace()
+            .skip(11)
+            .take(2)
+            .map(str::parse::<f64>)
+            .sum::<Result<_, _>>()?;
+        Ok(ticks / rustix::param::clock_ticks_per_second() as f64)
+    }
+
+    fn status_bytes(self, key: &str) -> Result<f64> {
+        let status = self.read("status")?;
+        let kib = status.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
+        Ok(kib.with_context(|| format!("the process has no {key}"))?.parse::<f64>()? * 1024.0)
+    }
+
+    fn read(self, file: &str) -> Result<String> {
+        let path = format!("/proc/{}/{file}", self.0);
+        std::fs::read_to_string(&path).context(path)
+    }
+}

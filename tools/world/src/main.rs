@@ -1,0 +1,123 @@
+//! `loam-world`: pre-generates worlds, and reads them.
+
+mod hash;
+mod inspect;
+mod nodes;
+mod pregen;
+mod reader;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use loam_host::WorldSpec;
+use loam_store::Seed;
+use loam_voxel::{NodePos, Region};
+
+use crate::reader::Reader;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Works on a Loam world's folder. Only pregen changes it; the rest never generate, take what is not
+/// stored to be `ignore`, and are safe beside a running server.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Generates, lights and saves every chunk that touches a box; makes the world if it is missing
+    Pregen {
+        #[command(flatten)]
+        area: Area,
+        /// For a new world: a number, or any text [default: random]
+        #[arg(long, value_name = "N", allow_negative_numbers = true)]
+        seed: Option<Seed>,
+        /// Threads that generate [default: one for each processor]
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+        threads: Option<u16>,
+        /// Leave stone, water and air, with no caves or dressing
+        #[arg(long)]
+        terrain_only: bool,
+    },
+    /// Prints one digest of the names, param2 and light in a box
+    Hash(Area),
+    /// Reads "X Y Z" lines, and prints each node as a line of JSON
+    Nodes {
+        /// The world's folder
+        dir: PathBuf,
+    },
+    /// Prints a box's node counts, metadata, timers and entities, and the players, as JSON
+    Inspect(Area),
+}
+
+#[derive(Args)]
+struct Area {
+    /// The world's folder
+    dir: PathBuf,
+    /// One corner of the box, in nodes
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    from: NodePos,
+    /// The opposite corner, which belongs to it too
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    to: NodePos,
+}
+
+impl Area {
+    fn region(&self) -> Region {
+        Region::between(self.from, self.to)
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal())
+        .with_target(false)
+        .init();
+    match run(cli.command) {
+        // Whoever was reading has seen enough.
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) != Some(io::ErrorKind::BrokenPipe) =>
+        {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn run(command: Command) -> Result<()> {
+    let output = match command {
+        Command::Pregen { area, seed, threads, terrain_only } => {
+            let world = WorldSpec { seed, terrain_only, ..WorldSpec::new(&area.dir) };
+            return pregen::run(&world, area.region(), threads.map_or(0, usize::from));
+        }
+        Command::Nodes { dir } => return nodes::run(&Reader::open(&dir)?),
+        Command::Hash(area) => hash::digest(&Reader::open(&area.dir)?, area.region())?,
+        Command::Inspect(area) => {
+            format!("{:#}", inspect::report(&Reader::open(&area.dir)?, area.region())?)
+        }
+    };
+    Ok(writeln!(io::stdout(), "{output}")?)
+}
+
+/// Shown on standard error, if that is a terminal.
+fn progress_bar(total: u64, unit: &'static str) -> Result<ProgressBar> {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left")?;
+    Ok(ProgressBar::new(total)
+        .with_style(style)
+        .with_message(unit)
+        .with_finish(ProgressFinish::AndClear))
+}

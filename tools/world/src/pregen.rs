@@ -1,0 +1,28 @@
+//! Generating land ahead of players.
+
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use loam_host::{OfflineWorld, WorldSpec};
+use loam_survival::Survival;
+use loam_voxel::Region;
+
+/// About 100 GB. A larger box is refused, since it is likely a slip of the hand.
+const CHUNKS_MAX: u64 = 4_000_000;
+
+pub(crate) fn run(spec: &WorldSpec, region: Region, threads: usize) -> Result<()> {
+    let (chunks, started) = (region.chunk_count(), Instant::now());
+    ensure!(
+        chunks <= CHUNKS_MAX,
+        "that box touches {chunks} chunks, and one run takes up to {CHUNKS_MAX}"
+    );
+    let mut world = OfflineWorld::open(&Survival, spec, threads)?;
+    let bar = crate::progress_bar(chunks, "chunks")?;
+    world.pregenerate(region, |done| bar.set_position(done))?;
+    drop(bar);
+    let (generated, seconds) = (world.emerged().1, started.elapsed().as_secs_f32());
+    eprintln!(
+        "generated {generated} of {chunks} chunks in {seconds:.1} s; any others were there already"
+    );
+    Ok(())
+}
