@@ -1,11 +1,11 @@
 //! What a window or a bot reads from a [`Play`], and the simple things that it can ask for.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use glam::DVec3;
 use loam_physics::{Body, Terrain};
 use loam_protocol::{
-    Action, Appearance, CHAT_CHARS_MAX, EntityId, Epoch, Pose, Request, SoundId, VIEW_RANGES,
+    Action, Appearance, CHAT_CHARS_MAX, EntityId, Epoch, Pose, Request, SoundId, VIEW_RANGES, View,
     clean_line,
 };
 
@@ -19,6 +19,11 @@ impl Play {
     /// Tells this stay in a world from the next.
     pub fn epoch(&self) -> Epoch {
         self.arrival.epoch
+    }
+
+    /// What the clock said at the last step.
+    pub fn now(&self) -> Duration {
+        self.now
     }
 
     pub fn world_name(&self) -> &str {
@@ -132,6 +137,18 @@ impl Play {
     pub fn has_ground(&self) -> bool {
         let is_shown = |pos| self.replica.map.contains(pos) && !self.unacknowledged.contains(&pos);
         self.view().centre.neighbourhood().all(|pos| is_shown(pos) || !pos.is_in_world())
+    }
+
+    /// The share of the blocks within `range` nodes that are on show, from 0 to 1.
+    pub fn share_shown(&self, range: u16) -> f32 {
+        let near = View { range: range.min(self.view_range), ..self.view() };
+        let (mut shown, mut all) = (0_u32, 0_u32);
+        for pos in near.blocks() {
+            all += 1;
+            shown +=
+                u32::from(self.replica.map.contains(pos) && !self.unacknowledged.contains(&pos));
+        }
+        shown as f32 / all.max(1) as f32
     }
 
     /// Whether every block in view has arrived and been meshed.

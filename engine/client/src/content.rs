@@ -20,14 +20,14 @@ use crate::Ending;
 
 /// What the client knows of the game.
 pub struct Content {
-    pub nodes: NodeRegistry,
+    pub nodes: Arc<NodeRegistry>,
     pub items: ItemRegistry,
     pub models: Vec<Model>,
     pub skins: Vec<String>,
     /// By file name. Each has been checked against its hash.
     pub media: BTreeMap<String, Bytes>,
     /// `None` for a client that does not mesh.
-    pub mesh_table: Option<MeshTable>,
+    pub mesh_table: Option<Arc<MeshTable>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -131,12 +131,12 @@ impl Download {
 
     pub(crate) fn finish(self, meshes: bool) -> Result<Arc<Content>, Ending> {
         let Definitions { nodes, items, models, media, skins } = self.definitions;
-        let nodes = NodeRegistry::from_ids(nodes).map_err(Ending::fault)?;
+        let nodes = Arc::new(NodeRegistry::from_ids(nodes).map_err(Ending::fault)?);
         let media = media
             .into_iter()
             .filter_map(|info| Some((info.name, self.files.get(&info.hash)?.clone())))
             .collect();
-        let mesh_table = meshes.then(|| MeshTable::new(&nodes));
+        let mesh_table = meshes.then(|| Arc::new(MeshTable::new(&nodes)));
         Ok(Arc::new(Content {
             nodes,
             items: ItemRegistry::new(items),

@@ -193,5 +193,5 @@ fn is_air(block: &Block) -> bool {
 
 fn mesh(content: &Content, around: &Neighbourhood) -> BlockMesh {
     let mesh = |table| MESHER.with_borrow_mut(|mesher| mesher.mesh(table, &content.nodes, around));
-    content.mesh_table.as_ref().map(mesh).unwrap_or_default()
+    content.mesh_table.as_deref().map(mesh).unwrap_or_default()
 }

@@ -1,7 +1,8 @@
 //! Draws the world. This crate is the sole home of wgpu, and knows no window system and no game.
 //!
 //! Open a [`Gpu`], make a [`Renderer`] for one set of definitions and media, hand it block meshes
-//! as they come, and each frame describe everything else in a [`Scene`].
+//! as they come, and each frame describe everything else in a [`Scene`]. A [`PlayRenderer`]
+//! does all that for a client's [`Play`](loam_client::Play).
 
 mod arena;
 mod atlas;
@@ -24,6 +25,7 @@ mod outline;
 mod passes;
 mod patterns;
 mod pipelines;
+mod play;
 mod quality;
 mod renderer;
 mod scene;
@@ -37,6 +39,7 @@ pub use gpu::{Gpu, GpuError};
 pub use icon::node_icon;
 pub use image::RgbaImage;
 pub use media::Media;
+pub use play::{Perspective, PlayRenderer, Viewing};
 pub use quality::{Preset, Quality};
 pub use renderer::{Content, FrameStats, Renderer};
 pub use scene::{
