@@ -1,0 +1,238 @@
+## Buttons
+
+button-back = Back
+button-cancel = Cancel
+button-done = Done
+button-ok = OK
+
+## The title screen
+
+title-motto = Dig in. Build up. Wander far.
+title-version = Loam { $version }
+title-play = Play
+title-join = Join a server
+title-quit = Quit
+
+## Worlds
+
+worlds-title = Your worlds
+worlds-none = No worlds yet. Make one, and it will be kept here.
+worlds-play = Play
+worlds-new = New world
+worlds-rename = Rename
+worlds-delete = Delete
+worlds-damaged = Its description cannot be read
+worlds-played-now = Played just now
+worlds-played-minutes = { $count ->
+    [one] Played a minute ago
+   *[other] Played { $count } minutes ago
+}
+worlds-played-hours = { $count ->
+    [one] Played an hour ago
+   *[other] Played { $count } hours ago
+}
+worlds-played-days = { $count ->
+    [one] Played a day ago
+   *[other] Played { $count } days ago
+}
+worlds-default-name = { $number ->
+    [1] My world
+   *[other] My world { $number }
+}
+worlds-name = Name
+worlds-create = Create
+worlds-more = More
+worlds-less = Less
+worlds-seed = Seed
+worlds-seed-hint = A number or words; empty is random
+worlds-mode = Mode
+worlds-terrain = Terrain
+worlds-terrain-hills = Hills and seas
+worlds-terrain-flat = Flat
+worlds-delete-title = Delete this world?
+worlds-delete-warning = “{ $name }” and everything built in it will be gone. This cannot be undone.
+worlds-keep = Keep it
+worlds-delete-for-good = Delete for good
+mode-creative = Creative
+
+## Servers
+
+servers-none = Servers that you join or save are listed here.
+servers-address = Address
+servers-address-hint = example.org or 192.0.2.7:30100
+servers-name = Your name
+servers-bad-name = A name has 1 to 20 letters (A to Z), digits, _ or -.
+servers-join = Join
+servers-save = Save
+servers-forget = Forget
+servers-refresh = Refresh
+servers-asking = Asking…
+servers-players = { $count } / { $most } players
+servers-link = v{ $version } · { $ms } ms
+
+## Waiting, endings and reports
+
+wait-opening = Opening the world
+wait-connecting = Connecting
+wait-content = Loading the game
+wait-land = Laying out the land
+wait-saving = Saving the world
+ended-title = Disconnected
+ended-reconnect = Reconnect
+ended-to-menu = Back to the menu
+ended-key-title = Is this the same server?
+ended-key-warning = Trust the new key only if the server's operator tells you that it was changed.
+ended-trust = Trust the new key
+report-title = Something went wrong
+report-picture-saved = Screenshot saved as { $path }
+report-unreadable = A file cannot be read, so it is left as it is and changes to it will not be kept. Mend or remove it, then start Loam again.
+
+    { $cause }
+report-not-saved = A file could not be written: { $cause }
+report-world-failed = There is a problem with the world: { $cause }
+report-world-in-use = That world is open in another game or server. Close it there first.
+report-bad-address = That is not an address. Try one such as example.org, 192.0.2.7:30100 or [::1]:30100.
+report-network-failed = The network cannot be used: { $cause }
+
+## In a world
+
+pause-title = Paused
+pause-title-online = Menu
+pause-goes-on = The game goes on while you are here.
+pause-resume = Back to the game
+pause-save-and-leave = Save and leave
+pause-leave = Leave the server
+pause-quit = Quit Loam
+died-title = You died
+died-respawn = Respawn
+chat-hint = Say something, or type / for commands
+hint-walk = Walk
+hud-gained = +{ $count } { $item }
+hud-inventory-full = Your inventory is full
+hud-needs-tool = Needs: { $tool }
+hud-cannot-dig = This cannot be dug
+hud-waypoint = { $name } · { $distance } m
+hud-players = { $count ->
+    [one] 1 player
+   *[other] { $count } players
+}
+hud-latency = { $ms } ms
+palette-search = Search
+palette-nothing = Nothing matches
+palette-bin = Bin
+palette-bin-hint = Put a stack here to discard it
+slot-condition = Condition: { $percent }%
+
+## The debug screen
+
+debug-position = At { $at } in block { $block }, facing { $heading }
+debug-north = north (+z)
+debug-west = west (-x)
+debug-south = south (-z)
+debug-east = east (+x)
+debug-light = Sky light { $sky }, lamp light { $lamp }, time { $time }
+debug-aim = Aiming at { $name } ({ $id }) at { $at }
+debug-no-aim = Aiming at nothing
+debug-drawing = { $fps } frames a second, { $calls } draw calls, { $quads } quads
+debug-blocks = { $drawn } of { $held } blocks drawn, view range { $range }
+debug-memory = Map { $map } MiB, graphics { $gpu } MiB
+debug-traffic = In { $received } KiB/s, out { $sent } KiB/s, round trip { $ms } ms
+debug-frame = Frame { $mean } ms, worst { $worst }
+debug-tick = Tick { $mean } ms, worst { $worst }
+
+## Settings
+
+settings-title = Settings
+settings-video = Video
+settings-sound = Sound
+settings-controls = Controls
+settings-keys = Keys
+settings-general = General
+settings-view-range = View range
+settings-nodes = { $count } m
+settings-field-of-view = Field of view
+settings-degrees = { $count }°
+settings-percent = { $count }%
+settings-brightness = Brightness
+settings-preset = Graphics
+settings-low = Low
+settings-medium = Medium
+settings-high = High
+settings-other = Custom
+settings-shadows = Sun shadows
+settings-anti-aliasing = Anti-aliasing
+settings-frame-cap = Frame cap
+settings-frames = { $count ->
+    [0] In step with the display
+   *[other] { $count } a second
+}
+settings-fullscreen = Fullscreen
+settings-volume = Volume
+settings-effects = Effects
+settings-music = Music
+settings-captions = Captions for sounds
+settings-sensitivity = Sensitivity
+settings-invert-look = Invert up and down
+settings-toggle-sneak = Sneak stays on
+settings-toggle-sprint = Sprint stays on
+settings-press-key = Press a key, or Esc to keep it
+settings-unbound = No key
+settings-reset-keys = Reset all keys
+settings-language = Language
+settings-system-language = As the system
+settings-interface-scale = Interface size
+settings-reduced-motion = Reduced motion
+settings-skin = Skin
+settings-skin-number = { $number } of { $count }
+settings-skin-in-play = Your skin can be chosen here once you are in a world.
+
+## Controls
+
+control-forward = Walk forward
+control-back = Walk back
+control-left = Step left
+control-right = Step right
+control-jump = Jump
+control-sneak = Sneak
+control-sprint = Sprint
+control-fly = Fly
+control-dig = Dig
+control-place = Place or use
+control-pick = Pick what is aimed at
+control-drop = Drop
+control-inventory = Inventory
+control-chat = Chat
+control-command = Command
+control-players = Player list
+control-zoom = Zoom
+control-camera = Change camera
+control-hide-hud = Hide the interface
+control-screenshot = Screenshot
+control-debug = Debug screen
+control-fullscreen = Fullscreen
+control-pause = Menu
+control-next-slot = Next slot
+control-previous-slot = Previous slot
+control-slot = Slot { $number }
+
+## Keys, by their codes. Any other goes by what is printed on it.
+
+key-MouseLeft = Left click
+key-MouseRight = Right click
+key-MouseMiddle = Middle click
+key-MouseBack = Mouse back
+key-MouseForward = Mouse forward
+key-WheelUp = Wheel up
+key-WheelDown = Wheel down
+key-Space = Space
+key-Slash = /
+key-ShiftLeft = Left Shift
+key-ShiftRight = Right Shift
+key-ControlLeft = Left Ctrl
+key-ControlRight = Right Ctrl
+key-AltLeft = Left Alt
+key-AltRight = Right Alt
+key-ArrowUp = Up arrow
+key-ArrowDown = Down arrow
+key-ArrowLeft = Left arrow
+key-ArrowRight = Right arrow

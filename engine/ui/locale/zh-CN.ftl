@@ -1,0 +1,226 @@
+## Buttons
+
+button-back = 返回
+button-cancel = 取消
+button-done = 完成
+button-ok = 确定
+
+## The title screen
+
+title-motto = 向下挖掘，向上建造，走向远方。
+title-version = Loam { $version }
+title-play = 开始游戏
+title-join = 加入服务器
+title-quit = 退出
+
+## Worlds
+
+worlds-title = 你的世界
+worlds-none = 还没有世界。创建一个，它会保存在这里。
+worlds-play = 进入世界
+worlds-new = 新建世界
+worlds-rename = 重命名
+worlds-delete = 删除
+worlds-damaged = 无法读取该世界的描述文件
+worlds-played-now = 刚刚玩过
+worlds-played-minutes = { $count } 分钟前玩过
+worlds-played-hours = { $count } 小时前玩过
+worlds-played-days = { $count } 天前玩过
+worlds-default-name = { $number ->
+    [1] 我的天地
+   *[other] 我的天地 { $number }
+}
+worlds-name = 名称
+worlds-create = 创建
+worlds-more = 更多
+worlds-less = 收起
+worlds-seed = 种子
+worlds-seed-hint = 数字或文字，留空则随机
+worlds-mode = 模式
+worlds-terrain = 地形
+worlds-terrain-hills = 山川与海洋
+worlds-terrain-flat = 平坦
+worlds-delete-title = 要删除这个世界吗？
+worlds-delete-warning = “{ $name }”及其中建造的一切都会消失，且无法恢复。
+worlds-keep = 保留
+worlds-delete-for-good = 永久删除
+mode-creative = 创造
+
+## Servers
+
+servers-none = 加入过或保存过的服务器会列在这里。
+servers-address = 地址
+servers-address-hint = example.org 或 192.0.2.7:30100
+servers-name = 你的名字
+servers-bad-name = 名字由 1 至 20 个英文字母、数字、_ 或 - 组成。
+servers-join = 加入
+servers-save = 保存
+servers-forget = 移除
+servers-refresh = 刷新
+servers-asking = 正在查询…
+servers-players = { $count } / { $most } 名玩家
+servers-link = v{ $version } · { $ms } 毫秒
+
+## Waiting, endings and reports
+
+wait-opening = 正在打开世界
+wait-connecting = 正在连接
+wait-content = 正在加载游戏内容
+wait-land = 正在铺开大地
+wait-saving = 正在保存世界
+ended-title = 连接已断开
+ended-reconnect = 重新连接
+ended-to-menu = 返回主菜单
+ended-key-title = 这还是同一台服务器吗？
+ended-key-warning = 只有在服务器管理员确认更换过密钥时，才应信任新密钥。
+ended-trust = 信任新密钥
+report-title = 出了点问题
+report-picture-saved = 截图已保存到 { $path }
+report-unreadable = 有一个文件无法读取。它将保持原样，相关更改不会保存。请修复或删除该文件，然后重新启动 Loam。
+
+    { $cause }
+report-not-saved = 无法写入文件：{ $cause }
+report-world-failed = 世界出现问题：{ $cause }
+report-world-in-use = 该世界已在另一个游戏或服务器中打开，请先在那里关闭它。
+report-bad-address = 这不是有效的地址。格式示例：example.org、192.0.2.7:30100 或 [::1]:30100。
+report-network-failed = 无法使用网络：{ $cause }
+
+## In a world
+
+pause-title = 已暂停
+pause-title-online = 菜单
+pause-goes-on = 打开菜单时游戏仍在继续。
+pause-resume = 回到游戏
+pause-save-and-leave = 保存并离开
+pause-leave = 离开服务器
+pause-quit = 退出 Loam
+died-title = 你倒下了
+died-respawn = 重生
+chat-hint = 说点什么，或输入 / 使用命令
+hint-walk = 行走
+hud-gained = +{ $count } { $item }
+hud-inventory-full = 物品栏已满
+hud-needs-tool = 需要：{ $tool }
+hud-cannot-dig = 无法挖掘
+hud-waypoint = { $name } · { $distance } 米
+hud-players = { $count } 名玩家
+hud-latency = { $ms } 毫秒
+palette-search = 搜索
+palette-nothing = 没有匹配的物品
+palette-bin = 垃圾桶
+palette-bin-hint = 把物品放到这里即可销毁
+slot-condition = 耐久：{ $percent }%
+
+## The debug screen
+
+debug-position = 位置 { $at }，区块 { $block }，朝向{ $heading }
+debug-north = 北 (+z)
+debug-west = 西 (-x)
+debug-south = 南 (-z)
+debug-east = 东 (+x)
+debug-light = 天光 { $sky }，灯光 { $lamp }，时间 { $time }
+debug-aim = 瞄准 { $name }（{ $id }），位于 { $at }
+debug-no-aim = 未瞄准任何方块
+debug-drawing = 每秒 { $fps } 帧，{ $calls } 次绘制调用，{ $quads } 个四边形
+debug-blocks = 已绘制 { $drawn } / { $held } 个区块，视距 { $range }
+debug-memory = 地图 { $map } MiB，显存 { $gpu } MiB
+debug-traffic = 接收 { $received } KiB/s，发送 { $sent } KiB/s，往返 { $ms } 毫秒
+debug-frame = 帧 { $mean } 毫秒，最差 { $worst }
+debug-tick = 刻 { $mean } 毫秒，最差 { $worst }
+
+## Settings
+
+settings-title = 设置
+settings-video = 画面
+settings-sound = 声音
+settings-controls = 操作
+settings-keys = 按键
+settings-general = 通用
+settings-view-range = 视距
+settings-nodes = { $count } 米
+settings-field-of-view = 视野
+settings-degrees = { $count }°
+settings-percent = { $count }%
+settings-brightness = 亮度
+settings-preset = 画质
+settings-low = 低
+settings-medium = 中
+settings-high = 高
+settings-other = 自定义
+settings-shadows = 日光阴影
+settings-anti-aliasing = 抗锯齿
+settings-frame-cap = 帧率上限
+settings-frames = { $count ->
+    [0] 与显示器同步
+   *[other] 每秒 { $count } 帧
+}
+settings-fullscreen = 全屏
+settings-volume = 总音量
+settings-effects = 音效
+settings-music = 音乐
+settings-captions = 声音字幕
+settings-sensitivity = 灵敏度
+settings-invert-look = 上下视角反转
+settings-toggle-sneak = 潜行改为切换
+settings-toggle-sprint = 疾跑改为切换
+settings-press-key = 请按键，按 Esc 取消
+settings-unbound = 未绑定
+settings-reset-keys = 重置所有按键
+settings-language = 语言
+settings-system-language = 跟随系统
+settings-interface-scale = 界面大小
+settings-reduced-motion = 减少动态效果
+settings-skin = 皮肤
+settings-skin-number = 第 { $number } 款，共 { $count } 款
+settings-skin-in-play = 进入世界后，可以在这里选择皮肤。
+
+## Controls
+
+control-forward = 前进
+control-back = 后退
+control-left = 向左
+control-right = 向右
+control-jump = 跳跃
+control-sneak = 潜行
+control-sprint = 疾跑
+control-fly = 飞行
+control-dig = 挖掘
+control-place = 放置或使用
+control-pick = 选取瞄准的方块
+control-drop = 丢弃
+control-inventory = 物品栏
+control-chat = 聊天
+control-command = 命令
+control-players = 玩家列表
+control-zoom = 放大
+control-camera = 切换视角
+control-hide-hud = 隐藏界面
+control-screenshot = 截图
+control-debug = 调试界面
+control-fullscreen = 全屏
+control-pause = 菜单
+control-next-slot = 下一格
+control-previous-slot = 上一格
+control-slot = 第 { $number } 格
+
+## Keys, by their codes. Any other goes by what is printed on it.
+
+key-MouseLeft = 鼠标左键
+key-MouseRight = 鼠标右键
+key-MouseMiddle = 鼠标中键
+key-MouseBack = 鼠标后退键
+key-MouseForward = 鼠标前进键
+key-WheelUp = 滚轮向上
+key-WheelDown = 滚轮向下
+key-Space = 空格
+key-Slash = /
+key-ShiftLeft = 左 Shift
+key-ShiftRight = 右 Shift
+key-ControlLeft = 左 Ctrl
+key-ControlRight = 右 Ctrl
+key-AltLeft = 左 Alt
+key-AltRight = 右 Alt
+key-ArrowUp = 上方向键
+key-ArrowDown = 下方向键
+key-ArrowLeft = 左方向键
+key-ArrowRight = 右方向键

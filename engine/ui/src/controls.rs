@@ -1,0 +1,178 @@
+//! The one table of things that a player can do, and the keys that do them.
+
+use std::collections::BTreeMap;
+
+use loam_items::HOTBAR_SLOTS;
+use serde::{Deserialize, Serialize};
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
+
+/// In the order of the settings screen.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    EnumIter,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Control {
+    Forward,
+    Back,
+    Left,
+    Right,
+    Jump,
+    Sneak,
+    Sprint,
+    Fly,
+    Dig,
+    Place,
+    Pick,
+    Drop,
+    Inventory,
+    Chat,
+    Command,
+    Players,
+    Zoom,
+    Camera,
+    HideHud,
+    Screenshot,
+    Debug,
+    Fullscreen,
+    Pause,
+    NextSlot,
+    PreviousSlot,
+    Slot1,
+    Slot2,
+    Slot3,
+    Slot4,
+    Slot5,
+    Slot6,
+    Slot7,
+    Slot8,
+    Slot9,
+}
+
+impl Control {
+    /// The hotbar slot that it takes up, from 0.
+    pub fn slot(self) -> Option<u8> {
+        (self as u8).checked_sub(Self::Slot1 as u8).filter(|&slot| usize::from(slot) < HOTBAR_SLOTS)
+    }
+
+    fn default_keys(self) -> Vec<Key> {
+        let names: &[&str] = match self {
+            Self::Forward => &["KeyW"],
+            Self::Back => &["KeyS"],
+            Self::Left => &["KeyA"],
+            Self::Right => &["KeyD"],
+            Self::Jump => &["Space"],
+            Self::Sneak => &["ShiftLeft"],
+            Self::Sprint => &["ControlLeft"],
+            Self::Dig => &["MouseLeft"],
+            Self::Place => &["MouseRight"],
+            Self::Pick => &["MouseMiddle"],
+            Self::Drop => &["KeyQ"],
+            Self::Inventory => &["KeyE", "KeyI"],
+            Self::Chat => &["KeyT"],
+            Self::Command => &["Slash"],
+            Self::Players => &["Tab"],
+            Self::Zoom => &["KeyZ"],
+            Self::Camera => &["F5"],
+            Self::HideHud => &["F1"],
+            Self::Screenshot => &["F2"],
+            Self::Debug => &["F3"],
+            Self::Fullscreen => &["F11"],
+            Self::Pause => &[Key::ESCAPE],
+            Self::NextSlot => &["WheelDown"],
+            Self::PreviousSlot => &["WheelUp"],
+            _ => {
+                return self
+                    .slot()
+                    .map(|slot| Key(format!("Digit{}", slot + 1)))
+                    .into_iter()
+                    .collect();
+            }
+        };
+        names.iter().copied().map(Key::new).collect()
+    }
+}
+
+/// A place on the keyboard by its W3C code, such as `KeyW`; or `MouseLeft`, `WheelUp` and the like.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Key(pub(crate) String);
+
+impl Key {
+    pub(crate) const ESCAPE: &str = "Escape";
+
+    pub fn new(name: impl Into<String>) -> Self {
+        Self(name.into())
+    }
+}
+
+/// A control that a file leaves out has its default keys.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "BTreeMap<Control, Vec<Key>>")]
+pub struct Bindings(BTreeMap<Control, Vec<Key>>);
+
+impl Default for Bindings {
+    fn default() -> Self {
+        BTreeMap::new().into()
+    }
+}
+
+impl From<BTreeMap<Control, Vec<Key>>> for Bindings {
+    fn from(mut keys: BTreeMap<Control, Vec<Key>>) -> Self {
+        // Escape always leads to the menu, so that no binding can lock a player in.
+        keys.remove(&Control::Pause);
+        for control in Control::iter() {
+            keys.entry(control).or_insert_with(|| control.default_keys());
+        }
+        Self(keys)
+    }
+}
+
+impl Bindings {
+    pub fn control_of(&self, key: &Key) -> Option<Control> {
+        let bound =
+            || self.0.iter().find(|(_, keys)| keys.contains(key)).map(|(&control, _)| control);
+        (key.0 == Key::ESCAPE).then_some(Control::Pause).or_else(bound)
+    }
+
+    pub(crate) fn keys(&self, control: Control) -> &[Key] {
+        self.0.get(&control).map_or(&[], Vec::as_slice)
+    }
+
+    /// A control that so loses its only key gets the keys that `control` had.
+    pub(crate) fn bind(&mut self, control: Control, key: Key) {
+        let mut freed = self.0.remove(&control).unwrap_or_default();
+        freed.retain(|old| *old != key);
+        for keys in self.0.values_mut().filter(|keys| keys.contains(&key)) {
+            keys.retain(|old| *old != key);
+            if keys.is_empty() {
+                *keys = std::mem::take(&mut freed);
+            }
+        }
+        self.0.insert(control, vec![key]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn binding_a_key_that_is_taken_swaps_the_two() {
+        let mut bindings = Bindings::default();
+        bindings.bind(Control::Jump, Key::new("KeyW"));
+        assert_eq!(bindings.control_of(&Key::new("KeyW")), Some(Control::Jump));
+        assert_eq!(bindings.control_of(&Key::new("Space")), Some(Control::Forward));
+        assert_eq!(bindings.control_of(&Key::new("Digit9")).and_then(Control::slot), Some(8));
+    }
+}

@@ -1,0 +1,177 @@
+//! The HUD elements that the server has set. Its numbers are not trusted.
+
+use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
+use glam::DVec3;
+use loam_client::Play;
+use loam_items::{HOTBAR_SLOTS, Holder, MAIN_LIST};
+use loam_protocol::{BarValue, HudElement, HudKind, Text, Vitals};
+
+use super::{Pictures, slots::paint_stack};
+use crate::{
+    InGame,
+    look::{CREAM, GOLD, INK, Ink, Relief, SMALL, WELL, WOOD, bevel, fill, picture},
+    words::Words,
+};
+
+const HOTBAR_SLOT: f32 = 44.0;
+const BAR_ICON: f32 = 18.0;
+const BAR_ICONS_MAX: u8 = 40;
+const TEXT_SIZES: [f32; 2] = [8.0, 72.0];
+const IMAGE_EDGE_MAX: f32 = 4096.0;
+const FADE_SECONDS: f32 = 0.5;
+/// A waypoint that is out of view waits this far inside the window's edge.
+const WAYPOINT_MARGIN: Vec2 = vec2(60.0, 70.0);
+
+pub(super) fn paint(painter: &Painter, words: &Words, view: &InGame<'_>, pictures: &mut Pictures) {
+    let play = &*view.play;
+    for (element, since) in play.screen().hud.values() {
+        let Some(middle) = middle_of(painter, element) else { continue };
+        let age = play.now().saturating_sub(*since).as_secs_f32();
+        let mut painter = painter.clone();
+        painter.set_opacity(
+            element
+                .seconds
+                .map_or(1.0, |seconds| within((seconds - age) / FADE_SECONDS, [0.0, 1.0])),
+        );
+        match &element.kind {
+            HudKind::Text { text, size, colour: [red, green, blue] } => {
+                let ink = Ink::new(
+                    within(*size, TEXT_SIZES).round(),
+                    Color32::from_rgb(*red, *green, *blue),
+                );
+                let ink = if *size >= 24.0 { ink.bold() } else { ink };
+                let width = painter.ctx().content_rect().width() * 0.9;
+                ink.wrapped(width).centred().write(
+                    &painter,
+                    middle,
+                    Align2::CENTER_CENTER,
+                    &words.text(text),
+                );
+            }
+            HudKind::Image { texture, size } => {
+                let size = size.to_array().map(|edge| within(edge, [0.0, IMAGE_EDGE_MAX]));
+                picture(
+                    &painter,
+                    pictures.file(&painter, texture),
+                    Rect::from_center_size(middle, size.into()),
+                    Color32::WHITE,
+                );
+            }
+            HudKind::Bar { value, icons, full, empty } => {
+                if let Some(value) = bar_value(*value, play) {
+                    let textures = [full, empty].map(|name| pictures.file(&painter, name));
+                    paint_bar(&painter, middle, value, (*icons).min(BAR_ICONS_MAX), textures);
+                }
+            }
+            HudKind::Waypoint { position, text, colour: [red, green, blue] }
+                if position.is_finite() =>
+            {
+                let distance = position.distance(play.eye()) as u64;
+                let label = Text::key("hud-waypoint")
+                    .with("name", words.text(text))
+                    .with_count("distance", distance);
+                paint_waypoint(
+                    &painter,
+                    view,
+                    *position,
+                    &words.text(&label),
+                    Color32::from_rgb(*red, *green, *blue),
+                );
+            }
+            HudKind::Waypoint { .. } => {}
+            HudKind::Hotbar => paint_hotbar(&painter, middle, play, pictures),
+        }
+    }
+}
+
+fn middle_of(painter: &Painter, element: &HudElement) -> Option<Pos2> {
+    let screen = painter.ctx().content_rect();
+    let middle =
+        screen.lerp_inside(element.anchor.to_array()) + Vec2::from(element.offset.to_array());
+    screen.expand(IMAGE_EDGE_MAX).contains(middle).then(|| middle.round())
+}
+
+/// A clamp that turns NaN into the lower bound.
+fn within(value: f32, [low, high]: [f32; 2]) -> f32 {
+    value.max(low).min(high)
+}
+
+fn bar_value(value: BarValue, play: &Play) -> Option<u16> {
+    let (vitals, is_safe) = (play.screen().vitals, play.screen().abilities.invulnerable);
+    match value {
+        BarValue::Fixed(value) => Some(value),
+        BarValue::Health => {
+            Some(vitals.health).filter(|&health| !is_safe || health < Vitals::FULL.health)
+        }
+        BarValue::Breath => Some(vitals.breath).filter(|&breath| breath < Vitals::FULL.breath),
+    }
+}
+
+fn paint_bar(
+    painter: &Painter,
+    middle: Pos2,
+    value: u16,
+    icons: u8,
+    [full, empty]: [egui::TextureId; 2],
+) {
+    let row = Rect::from_center_size(middle, vec2(f32::from(icons) * BAR_ICON, BAR_ICON));
+    let filled =
+        painter.with_clip_rect(row.with_max_x(row.left() + f32::from(value) * BAR_ICON / 2.0));
+    for icon in 0..icons {
+        // One point is left all round, so that 16-pixel art is not stretched.
+        let rect = Rect::from_min_size(
+            row.min + vec2(f32::from(icon) * BAR_ICON, 0.0),
+            Vec2::splat(BAR_ICON),
+        )
+        .shrink(1.0);
+        picture(painter, empty, rect, Color32::WHITE);
+        picture(&filled, full, rect, Color32::WHITE);
+    }
+}
+
+fn paint_hotbar(painter: &Painter, middle: Pos2, play: &Play, pictures: &mut Pictures) {
+    let row = Rect::from_center_size(middle, vec2(HOTBAR_SLOTS as f32 * HOTBAR_SLOT, HOTBAR_SLOT));
+    let slot = |index: usize| {
+        Rect::from_min_size(
+            row.min + vec2(index as f32 * HOTBAR_SLOT, 0.0),
+            Vec2::splat(HOTBAR_SLOT),
+        )
+    };
+    painter.add(bevel(painter, row.expand(3.0), WOOD.lerp_to_gamma(WELL, 0.3), Relief::Raised));
+    for index in 0..HOTBAR_SLOTS {
+        painter.add(bevel(
+            painter,
+            slot(index).shrink(2.0),
+            WELL.lerp_to_gamma(WOOD, 0.15),
+            Relief::Sunken,
+        ));
+    }
+    let chosen = slot(usize::from(play.selected()).min(HOTBAR_SLOTS - 1));
+    painter.add(bevel(painter, chosen.expand(3.0), GOLD, Relief::Raised));
+    fill(painter, chosen.shrink(2.0), WELL.lerp_to_gamma(WOOD, 0.5));
+    let stacks =
+        play.inventory(Holder::Player).map_or(&[][..], |inventory| inventory.list(MAIN_LIST));
+    for (index, stack) in stacks.iter().take(HOTBAR_SLOTS).enumerate() {
+        stack.iter().for_each(|stack| paint_stack(painter, pictures, stack, slot(index).center()));
+    }
+}
+
+fn paint_waypoint(
+    painter: &Painter,
+    view: &InGame<'_>,
+    position: DVec3,
+    label: &str,
+    colour: Color32,
+) {
+    let screen = painter.ctx().content_rect();
+    let (way, yaw) = (position - view.camera.eye, f64::from(view.camera.yaw));
+    let is_to_the_right = way.x * yaw.cos() + way.z * yaw.sin() > 0.0;
+    let behind = if is_to_the_right { screen.right_center() } else { screen.left_center() };
+    let at = view.camera.project(position, glam::Vec2::new(screen.width(), screen.height()));
+    let at = at.filter(|at| at.is_finite()).map_or(behind, |at| pos2(at.x, at.y));
+    let at = at.min(screen.max - WAYPOINT_MARGIN).max(screen.min + WAYPOINT_MARGIN);
+    let corners = [(0.0, -8.0), (6.0, 0.0), (0.0, 8.0), (-6.0, 0.0)].map(|(x, y)| at + vec2(x, y));
+    painter.add(Shape::convex_polygon(corners.to_vec(), colour, Stroke::new(1.5, INK)));
+    let ink = Ink::new(SMALL, CREAM).wrapped(2.0 * WAYPOINT_MARGIN.x - 12.0).centred();
+    ink.tag(painter, at - vec2(0.0, 12.0), Align2::CENTER_BOTTOM, label);
+}

@@ -1,0 +1,177 @@
+//! The parts of the HUD that are the client's own.
+
+use egui::{Align2, Color32, Mesh, Painter, Rect, pos2, vec2};
+use glam::DVec3;
+use loam_client::Play;
+use loam_physics::Stance;
+use loam_protocol::{Text, clean_line};
+
+use crate::{
+    Control, InGame,
+    look::{BODY, CREAM, GOLD, INK, Ink, Relief, SMALL, SOIL, STRAW, WOOD, bevel, fill},
+    shell::Shell,
+    words::Words,
+};
+
+/// In nodes.
+const NAME_TAG_RANGE: f64 = 48.0;
+const NAME_TAG_HEIGHT: f64 = 2.1;
+/// Only the nearest so many show.
+const NAME_TAGS_MAX: usize = 64;
+const ROSTER_PERIOD_SECONDS: f64 = 2.0;
+/// The rest are counted in the title.
+const ROSTER_COLUMNS_MAX: usize = 4;
+const ROSTER_ROWS_MAX: usize = 15;
+const HINTS_SHOWN: usize = 4;
+/// In the order in which a new player needs them.
+const HINTS: [(Control, &str); 8] = [
+    (Control::Forward, "hint-walk"),
+    (Control::Jump, "control-jump"),
+    (Control::Dig, "control-dig"),
+    (Control::Inventory, "control-inventory"),
+    (Control::Place, "control-place"),
+    (Control::Fly, "control-fly"),
+    (Control::Sprint, "control-sprint"),
+    (Control::Chat, "control-chat"),
+];
+
+pub(super) fn paint_crosshair(painter: &Painter, words: &Words, play: &Play) {
+    let middle = painter.ctx().content_rect().center().round();
+    for (grown, colour) in [(1.0, INK.gamma_multiply(0.55)), (0.0, CREAM)] {
+        for size in [vec2(14.0, 2.0), vec2(2.0, 14.0)] {
+            fill(painter, Rect::from_center_size(middle, size).expand(grown), colour);
+        }
+    }
+    if let Some(hint) = tool_hint(words, play) {
+        Ink::new(SMALL, CREAM).tag(
+            painter,
+            middle + vec2(18.0, 0.0),
+            Align2::LEFT_CENTER,
+            &words.text(&hint),
+        );
+    }
+}
+
+/// Names the first tool that could dig the node in the crosshair, if what is in hand cannot.
+fn tool_hint(words: &Words, play: &Play) -> Option<Text> {
+    let pos = play.aim().map(|hit| hit.pos).filter(|&pos| play.dig_seconds(pos).is_none())?;
+    let (items, groups) = (&play.content().items, &play.terrain().def_at(pos).groups);
+    let mut tools = items.defs().iter().filter(|def| !def.digs.is_empty());
+    match tools.find(|tool| items.dig_seconds(Some(&tool.name), groups).is_some()) {
+        Some(tool) => Some(Text::key("hud-needs-tool").with("tool", words.item(&tool.name))),
+        None => play.pose().swinging.then(|| Text::key("hud-cannot-dig")),
+    }
+}
+
+/// Reddens the edges of the view.
+pub(super) fn paint_hurt(painter: &Painter, play: &Play) {
+    let (screen, hurt) = (painter.ctx().content_rect(), play.gait().hurt);
+    if hurt <= 0.0 {
+        return;
+    }
+    let (red, mut mesh) = (Color32::from_rgb(170, 16, 10), Mesh::default());
+    for (rect, strength) in [(screen, 0.65), (screen.scale_from_center(0.55), 0.0)] {
+        for corner in [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom()] {
+            mesh.colored_vertex(corner, red.gamma_multiply(strength * hurt));
+        }
+    }
+    for (corner, next) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
+        mesh.add_triangle(corner, next, corner + 4);
+        mesh.add_triangle(next, next + 4, corner + 4);
+    }
+    painter.add(mesh);
+}
+
+/// Sneaking hides a name.
+pub(super) fn paint_name_tags(painter: &Painter, view: &InGame<'_>) {
+    let size = painter.ctx().content_rect().size();
+    let tags = view.play.entities().filter_map(|(_, entity)| {
+        let name = entity
+            .appearance
+            .name_tag
+            .as_ref()
+            .filter(|_| !entity.pose.stance.contains(Stance::SNEAKING))?;
+        let place = entity.pose.position + DVec3::Y * NAME_TAG_HEIGHT;
+        let distance =
+            Some(place.distance(view.camera.eye)).filter(|&distance| distance < NAME_TAG_RANGE)?;
+        Some((distance, view.camera.project(place, glam::Vec2::new(size.x, size.y))?, name))
+    });
+    let mut tags: Vec<_> = tags.collect();
+    tags.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (distance, at, name) in tags.into_iter().take(NAME_TAGS_MAX).rev() {
+        let ink = Ink::new(if distance < 12.0 { BODY } else { SMALL }, CREAM);
+        ink.tag(painter, pos2(at.x, at.y), Align2::CENTER_BOTTOM, &clean_line(name, 40));
+    }
+}
+
+/// Each key shows as it is bound, until it has been used.
+pub(super) fn paint_hints(painter: &Painter, shell: &Shell<'_>, play: &Play) {
+    let key = |control| shell.words.first_key(&shell.settings.keys, control);
+    let keys = |control| match control {
+        Control::Forward => [Control::Forward, Control::Left, Control::Back, Control::Right]
+            .into_iter()
+            .map(key)
+            .collect(),
+        Control::Fly if !play.body().mobility.may_fly => None,
+        Control::Fly => {
+            key(Control::Fly).map(|own| vec![own]).or_else(|| Some(vec![key(Control::Jump)?; 2]))
+        }
+        _ => Some(vec![key(control)?]),
+    };
+    let unused =
+        HINTS.into_iter().filter(|(control, _)| !shell.settings.controls_used.contains(control));
+    let hints = unused.filter_map(|(control, label)| Some((keys(control)?, shell.say(label))));
+    for (row, (keys, label)) in hints.take(HINTS_SHOWN).enumerate() {
+        let (mut at, ink) = (pos2(10.0, 22.0 + row as f32 * 28.0), Ink::new(SMALL + 1.0, CREAM));
+        for key in keys {
+            let width = (ink.lay_out(painter, &key).size().x + 16.0).max(26.0).round();
+            let cap = Align2::LEFT_CENTER.anchor_size(at, vec2(width, 26.0));
+            painter.add(bevel(painter, cap, WOOD, Relief::Raised));
+            ink.write(painter, cap.center() - vec2(0.0, 1.0), Align2::CENTER_CENTER, &key);
+            at.x += width;
+        }
+        ink.tag(painter, at + vec2(4.0, 0.0), Align2::LEFT_CENTER, &label);
+    }
+}
+
+pub(super) fn paint_roster(
+    painter: &Painter,
+    words: &Words,
+    play: &mut Play,
+    asked_at: &mut Option<f64>,
+) {
+    const CELL: egui::Vec2 = vec2(170.0, 20.0);
+    let now = painter.ctx().time();
+    if asked_at.is_none_or(|at| now - at > ROSTER_PERIOD_SECONDS) {
+        *asked_at = Some(now);
+        play.ask_roster();
+    }
+    let roster = &play.screen().roster;
+    let shown = roster.len().min(ROSTER_COLUMNS_MAX * ROSTER_ROWS_MAX);
+    let columns = shown.div_ceil(ROSTER_ROWS_MAX).max(1);
+    let rows = shown.div_ceil(columns);
+    let size = vec2(columns as f32 * CELL.x + 20.0, rows as f32 * CELL.y + 46.0);
+    let panel = Align2::CENTER_TOP
+        .anchor_size(painter.ctx().content_rect().center_top() + vec2(0.0, 12.0), size);
+    painter.add(bevel(painter, panel, SOIL, Relief::Raised));
+    let title = words.text(&Text::key("hud-players").with_count("count", roster.len()));
+    Ink::new(BODY, GOLD).bold().write(
+        painter,
+        panel.center_top() + vec2(0.0, 10.0),
+        Align2::CENTER_TOP,
+        &title,
+    );
+    for (index, entry) in roster.iter().take(shown).enumerate() {
+        let place = vec2((index / rows) as f32, (index % rows) as f32) * CELL;
+        let cell =
+            Rect::from_min_size(panel.min + vec2(10.0, 34.0) + place, CELL).shrink2(vec2(4.0, 0.0));
+        Ink::new(BODY - 1.0, CREAM).within(CELL.x - 60.0).write(
+            painter,
+            cell.left_center(),
+            Align2::LEFT_CENTER,
+            entry.name.as_str(),
+        );
+        let latency = words.text(&Text::key("hud-latency").with_count("ms", entry.latency_ms));
+        Ink::new(SMALL, STRAW).write(painter, cell.right_center(), Align2::RIGHT_CENTER, &latency);
+    }
+}

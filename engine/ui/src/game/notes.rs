@@ -1,0 +1,135 @@
+//! Words that come and go: what is in hand, what was gained, and captions of sounds.
+
+use egui::{Align2, Color32, Painter, Rect, Shape, Stroke, Vec2, vec2};
+use loam_client::Play;
+use loam_items::{Holder, MAIN_LIST, Stack};
+use loam_protocol::Text;
+
+use super::Pictures;
+use crate::{
+    InGame,
+    look::{BODY, CREAM, EMBER, GOLD, Ink, SMALL},
+    words::Words,
+};
+
+const NAME_SECONDS: f64 = 2.0;
+const GAIN_SECONDS: f64 = 3.0;
+const FADE_SECONDS: f64 = 0.4;
+/// Past this the oldest goes.
+const GAINS_MAX: usize = 5;
+const CAPTIONS_MAX: usize = 6;
+/// Clear of the hotbar and the bars over it.
+const LIFT: f32 = 84.0;
+
+#[derive(Default)]
+pub(super) struct Notes {
+    /// The slot and the item in hand, and since when.
+    held: Option<(u8, String, f64)>,
+    /// The item, how many, and when the last came.
+    gains: Vec<(String, u32, f64)>,
+    filled_at: Option<f64>,
+}
+
+impl Notes {
+    pub(super) fn gained(&mut self, stack: &Stack, play: &Play, now: f64) {
+        let earlier: u32 = self
+            .gains
+            .extract_if(.., |(item, ..)| *item == stack.name)
+            .map(|(_, count, _)| count)
+            .sum();
+        self.gains.insert(0, (stack.name.clone(), earlier.saturating_add(stack.count.into()), now));
+        self.gains.truncate(GAINS_MAX);
+        let slots =
+            play.inventory(Holder::Player).map_or(&[][..], |inventory| inventory.list(MAIN_LIST));
+        self.filled_at = (!slots.is_empty() && slots.iter().all(Option::is_some)).then_some(now);
+    }
+
+    pub(super) fn paint(
+        &mut self,
+        painter: &Painter,
+        words: &Words,
+        view: &InGame<'_>,
+        pictures: &mut Pictures,
+    ) {
+        self.paint_held(painter, words, view.play);
+        self.paint_gains(painter, words, pictures);
+        paint_captions(painter, words, &view.captions);
+    }
+
+    fn paint_held(&mut self, painter: &Painter, words: &Words, play: &Play) {
+        let (now, slot) = (painter.ctx().time(), play.selected());
+        self.held = play.held().map(|stack| match self.held.take() {
+            Some(held) if (held.0, &held.1) == (slot, &stack.name) => held,
+            _ => (slot, stack.name.clone(), now),
+        });
+        if let Some((_, item, since)) = &self.held {
+            let at = painter.ctx().content_rect().center_bottom() - vec2(0.0, LIFT);
+            let colour = faded(CREAM, since + NAME_SECONDS - now);
+            Ink::new(BODY, colour).within(400.0).tag(
+                painter,
+                at,
+                Align2::CENTER_BOTTOM,
+                &words.item(item),
+            );
+        }
+    }
+
+    fn paint_gains(&mut self, painter: &Painter, words: &Words, pictures: &mut Pictures) {
+        let now = painter.ctx().time();
+        self.gains.retain(|(.., at)| now - at < GAIN_SECONDS);
+        let mut corner = painter.ctx().content_rect().right_bottom() - vec2(10.0, LIFT);
+        if let Some(at) = self.filled_at.filter(|at| now - at < GAIN_SECONDS) {
+            let ink = Ink::new(BODY, faded(EMBER, at + GAIN_SECONDS - now));
+            corner.y -= ink
+                .tag(painter, corner, Align2::RIGHT_BOTTOM, &words.say("hud-inventory-full"))
+                .height()
+                + 4.0;
+        }
+        for (item, count, at) in &self.gains {
+            let left = at + GAIN_SECONDS - now;
+            let icon = Align2::RIGHT_BOTTOM.anchor_size(corner, Vec2::splat(32.0));
+            pictures.paint_item(painter, item, icon, faded(Color32::WHITE, left));
+            let text =
+                Text::key("hud-gained").with_count("count", *count).with("item", words.item(item));
+            let ink = Ink::new(BODY, faded(CREAM, left)).within(240.0);
+            ink.tag(
+                painter,
+                icon.left_center() - vec2(4.0, 0.0),
+                Align2::RIGHT_CENTER,
+                &words.text(&text),
+            );
+            corner.y -= 34.0;
+        }
+    }
+}
+
+fn faded(colour: Color32, seconds_left: f64) -> Color32 {
+    colour.gamma_multiply((seconds_left / FADE_SECONDS).clamp(0.0, 1.0) as f32)
+}
+
+fn paint_captions(painter: &Painter, words: &Words, captions: &[(Text, f32)]) {
+    let mut corner = painter.ctx().content_rect().right_top() + vec2(-22.0, 10.0);
+    for (text, side) in captions.iter().take(CAPTIONS_MAX) {
+        let strip: Rect = Ink::new(SMALL + 1.0, CREAM).within(240.0).tag(
+            painter,
+            corner,
+            Align2::RIGHT_TOP,
+            &words.text(text),
+        );
+        if side.abs() > 0.3 {
+            let (edge, out) = if *side < 0.0 {
+                (strip.left_center(), -Vec2::X)
+            } else {
+                (strip.right_center(), Vec2::X)
+            };
+            let corners =
+                [out * 11.0, out * 3.0 - out.rot90() * 6.0, out * 3.0 + out.rot90() * 6.0];
+            painter.add(Shape::convex_polygon(
+                corners.map(|corner| edge + corner).to_vec(),
+                GOLD,
+                Stroke::NONE,
+            ));
+        }
+        corner.y += strip.height() + 2.0;
+    }
+}

@@ -1,0 +1,67 @@
+//! Painting a stack, and the box that names it.
+
+use egui::{Align2, Color32, Painter, Pos2, Rect, Vec2, vec2};
+use loam_items::Stack;
+
+use super::Pictures;
+use crate::look::{
+    BRICK, CREAM, GOLD, INK, Ink, LEAF, Relief, SMALL, SOIL, STRAW, WELL, bevel, fill,
+};
+
+/// The edge of a form's slot, in points.
+pub(super) const SLOT: f32 = 38.0;
+const ICON: f32 = 32.0;
+
+pub(super) fn paint_slot(painter: &Painter, rect: Rect, is_lit: bool) {
+    let face = if is_lit { SOIL.lerp_to_gamma(GOLD, 0.25) } else { WELL.lerp_to_gamma(SOIL, 0.25) };
+    painter.add(bevel(painter, rect, face, Relief::Sunken));
+}
+
+pub(super) fn paint_icon(
+    painter: &Painter,
+    pictures: &mut Pictures,
+    item: &str,
+    middle: Pos2,
+    tint: Color32,
+) {
+    pictures.paint_item(painter, item, Rect::from_center_size(middle, Vec2::splat(ICON)), tint);
+}
+
+pub(super) fn paint_stack(painter: &Painter, pictures: &mut Pictures, stack: &Stack, middle: Pos2) {
+    paint_icon(painter, pictures, &stack.name, middle, Color32::WHITE);
+    if stack.wear > 0 {
+        let left = 1.0 - f32::from(stack.wear) / f32::from(u16::MAX);
+        let track = Rect::from_center_size(middle + vec2(0.0, 13.0), vec2(28.0, 4.0));
+        let colour = if left > 0.5 {
+            LEAF.lerp_to_gamma(CREAM, 0.2)
+        } else {
+            BRICK.lerp_to_gamma(GOLD, left * 2.0)
+        };
+        fill(painter, track, INK);
+        fill(painter, Rect::from_min_size(track.min, vec2(track.width() * left, 3.0)), colour);
+    }
+    if stack.count > 1 {
+        let corner = middle + vec2(16.0, 18.0);
+        Ink::new(SMALL + 1.0, Color32::WHITE).bold().write(
+            painter,
+            corner,
+            Align2::RIGHT_BOTTOM,
+            &stack.count.to_string(),
+        );
+    }
+}
+
+/// Beside the pointer, and within the window.
+pub(super) fn paint_tooltip(painter: &Painter, pointer: Pos2, title: &str, detail: &str) {
+    const WIDTH_MAX: f32 = 300.0;
+    let inks = [Ink::BODY.wrapped(WIDTH_MAX), Ink::new(SMALL, STRAW).wrapped(WIDTH_MAX)];
+    let (upper, lower) =
+        (inks[0].lay_out(painter, title).size(), inks[1].lay_out(painter, detail).size());
+    let size = vec2(upper.x.max(lower.x), upper.y + lower.y) + vec2(18.0, 14.0);
+    let screen = painter.ctx().content_rect();
+    let corner = (pointer + vec2(14.0, -size.y - 2.0)).min(screen.max - size).max(screen.min);
+    let rect = Rect::from_min_size(corner, size);
+    painter.add(bevel(painter, rect, WELL, Relief::Raised));
+    let title = inks[0].write(painter, corner + vec2(9.0, 6.0), Align2::LEFT_TOP, title);
+    inks[1].write(painter, title.left_bottom(), Align2::LEFT_TOP, detail);
+}

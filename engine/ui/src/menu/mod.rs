@@ -1,0 +1,142 @@
+//! The main menu and its pages.
+
+mod dialogs;
+mod servers;
+mod settings;
+mod worlds;
+
+use std::collections::VecDeque;
+
+use egui::{Align2, Rect, Ui, UiBuilder, pos2, vec2};
+use loam_client::Ending;
+use loam_protocol::Text;
+
+pub(crate) use dialogs::show_wait;
+pub(crate) use settings::SettingsScreen;
+
+use crate::{
+    Command, Lobby, WorldEntry,
+    look::{BODY, Backdrop, CREAM, Ink, SMALL, STRAW, button_row},
+    shell::Shell,
+};
+
+const TITLE_BUTTON: [f32; 2] = [280.0, 40.0];
+
+#[derive(Default)]
+pub(crate) struct Menu {
+    page: Page,
+    /// Whether the page has been shown, and so has put the keyboard where it wants it.
+    is_settled: bool,
+    /// Each covers the page until it is dismissed.
+    alerts: VecDeque<Text>,
+    /// Kept, so that it is still there after a failed attempt.
+    address: String,
+}
+
+#[derive(Default)]
+enum Page {
+    #[default]
+    Title,
+    Worlds {
+        chosen: usize,
+    },
+    NewWorld(worlds::Draft),
+    Rename(WorldEntry),
+    Delete(WorldEntry),
+    Servers,
+    Settings,
+    Ended(Ending),
+}
+
+impl Page {
+    const WORLDS: Self = Self::Worlds { chosen: 0 };
+}
+
+impl Menu {
+    pub(crate) fn add_alerts(&mut self, alerts: impl Iterator<Item = Text>) {
+        self.alerts.extend(alerts);
+    }
+
+    pub(crate) fn show_ending(&mut self, ending: Ending) {
+        self.page = Page::Ended(ending);
+    }
+
+    pub(crate) fn show(
+        &mut self,
+        ui: &mut Ui,
+        shell: &mut Shell<'_>,
+        lobby: &Lobby<'_>,
+        backdrop: &Backdrop,
+        settings: &mut SettingsScreen,
+    ) {
+        if let Some(alert) = self.alerts.front() {
+            if dialogs::show_alert(ui, shell, alert) {
+                self.alerts.pop_front();
+            }
+            return;
+        }
+        let is_fresh = !std::mem::replace(&mut self.is_settled, true);
+        let next = match &mut self.page {
+            Page::Title => show_title(ui, shell, backdrop),
+            Page::Worlds { chosen } => worlds::show_list(ui, shell, lobby, chosen),
+            Page::NewWorld(draft) => draft.show(ui, shell, lobby, is_fresh),
+            Page::Rename(world) => worlds::show_rename(ui, shell, world, is_fresh),
+            Page::Delete(world) => worlds::show_delete(ui, shell, world),
+            Page::Servers => servers::show(ui, shell, lobby, &mut self.address, is_fresh),
+            Page::Settings => settings.show(ui, shell, None).then_some(Page::Title),
+            Page::Ended(ending) => dialogs::show_ending(ui, shell, ending).then_some(Page::Title),
+        };
+        if let Some(page) = next {
+            (self.page, self.is_settled) = (page, false);
+        }
+    }
+}
+
+fn show_title(ui: &mut Ui, shell: &mut Shell<'_>, backdrop: &Backdrop) -> Option<Page> {
+    let screen = ui.ctx().content_rect();
+    let title = backdrop.paint_title(ui, pos2(screen.center().x, screen.height() * 0.37));
+    let motto = shell.say("title-motto");
+    let motto = Ink::new(BODY + 2.0, CREAM).write(
+        ui.painter(),
+        title.center_bottom() + vec2(0.0, 8.0),
+        Align2::CENTER_TOP,
+        &motto,
+    );
+    let version =
+        shell.text(&Text::key("title-version").with("version", env!("CARGO_PKG_VERSION")));
+    Ink::new(SMALL, STRAW).write(
+        ui.painter(),
+        screen.left_bottom() + vec2(8.0, -6.0),
+        Align2::LEFT_BOTTOM,
+        &version,
+    );
+
+    let corner = (motto.center_bottom() + vec2(-TITLE_BUTTON[0] / 2.0, 24.0)).round();
+    let column = Rect::from_min_size(corner, vec2(TITLE_BUTTON[0], screen.height()));
+    let ui = &mut ui.new_child(UiBuilder::new().id_salt("title").max_rect(column));
+    let play = shell.button("title-play").main().show_sized(ui, TITLE_BUTTON.into());
+    let join = shell.button("title-join").show_sized(ui, TITLE_BUTTON.into());
+    let [settings, quit] =
+        button_row(ui, [shell.button("settings-title"), shell.button("title-quit")]);
+    if quit {
+        shell.send(Command::Quit);
+    }
+    let pages = [
+        (play || shell.take_enter(), Page::WORLDS),
+        (join, Page::Servers),
+        (settings, Page::Settings),
+    ];
+    pages.into_iter().find_map(|(is_wanted, page)| is_wanted.then_some(page))
+}
+
+/// Moves a list's choice with the arrow keys, and returns whether it moved.
+fn step_choice(ui: &Ui, chosen: &mut usize, count: usize) -> bool {
+    let [up, down] = [egui::Key::ArrowUp, egui::Key::ArrowDown]
+        .map(|key| ui.ctx().input(|it| it.num_presses(key)));
+    *chosen = (*chosen + down).saturating_sub(up).min(count.saturating_sub(1));
+    if up + down > 0 {
+        // The arrows must not also take the keyboard to a button.
+        ui.ctx().memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    }
+    up + down > 0
+}

@@ -1,0 +1,119 @@
+//! Joining a server, by its address or from the saved ones.
+
+use egui::{Response, Ui};
+use loam_protocol::{PlayerName, Text, clean_line};
+
+use super::{Page, step_choice};
+use crate::{
+    Command, Lobby, Reach, ServerEntry,
+    look::{CREAM, EMBER, Field, GOLD, Panel, STRAW, button_row, labelled, list, list_row, note},
+    shell::Shell,
+};
+
+const ADDRESS_CHARS_MAX: usize = 260;
+const NAME_CHARS_MAX: usize = 20;
+const STATUS_CHARS_MAX: usize = 200;
+
+pub(super) fn show(
+    ui: &mut Ui,
+    shell: &mut Shell<'_>,
+    lobby: &Lobby<'_>,
+    address: &mut String,
+    is_fresh: bool,
+) -> Option<Page> {
+    let servers = lobby.servers;
+    if is_fresh {
+        shell.send(Command::RefreshServers);
+        if let Some(first) = servers.first().filter(|_| address.is_empty()) {
+            address.clone_from(&first.address);
+        }
+    }
+    let mut index = servers.iter().position(|server| server.address == address.trim()).unwrap_or(0);
+    let has_moved = step_choice(ui, &mut index, servers.len());
+    if let Some(server) = servers.get(index).filter(|_| has_moved) {
+        address.clone_from(&server.address);
+    }
+
+    let mut is_done = false;
+    Panel::new("servers", 520.0).titled(shell.say("title-join")).show(ui, |ui| {
+        let mut was_opened = false;
+        list(ui, 200.0, servers.is_empty().then(|| shell.say("servers-none")), |ui| {
+            for server in servers {
+                let is_chosen = server.address == address.trim();
+                let row = show_server(ui, shell, server, is_chosen);
+                if row.clicked() {
+                    address.clone_from(&server.address);
+                    was_opened = row.double_clicked();
+                } else if has_moved && is_chosen {
+                    row.scroll_to_me(None);
+                }
+            }
+        });
+        let has_name = show_fields(ui, shell, address, is_fresh);
+
+        let address = address.trim().to_owned();
+        let (is_saved, can_join) =
+            (servers.iter().any(|it| it.address == address), has_name && !address.is_empty());
+        let buttons = [
+            shell.button("servers-join").main().enabled_if(can_join),
+            shell
+                .button(if is_saved { "servers-forget" } else { "servers-save" })
+                .enabled_if(!address.is_empty()),
+            shell.button("servers-refresh").enabled_if(!servers.is_empty()),
+            shell.button("button-back"),
+        ];
+        match button_row(ui, buttons) {
+            [_, true, ..] if is_saved => shell.send(Command::ForgetServer(address)),
+            [_, true, ..] => shell.send(Command::SaveServer(address)),
+            [_, _, true, _] => shell.send(Command::RefreshServers),
+            [join, ..] if can_join && (join || was_opened || shell.take_enter()) => {
+                shell.send(Command::Join(address))
+            }
+            [.., back] => is_done = back || shell.take_escape(),
+        }
+    });
+    is_done.then_some(Page::Title)
+}
+
+/// Returns whether the player's name is a valid one.
+fn show_fields(ui: &mut Ui, shell: &mut Shell<'_>, address: &mut String, is_fresh: bool) -> bool {
+    labelled(ui, &shell.say("servers-address"), |ui| {
+        let (field, width) =
+            (Field::new("address", address, ADDRESS_CHARS_MAX), ui.available_width());
+        field.hint(shell.say("servers-address-hint")).focused_if(ui, is_fresh).show(ui, width)
+    });
+    labelled(ui, &shell.say("servers-name"), |ui| {
+        let width = ui.available_width();
+        Field::new("player name", &mut shell.settings.name, NAME_CHARS_MAX).show(ui, width)
+    });
+    let has_name = shell.settings.name.parse::<PlayerName>().is_ok();
+    if !has_name {
+        note(ui, &shell.say("servers-bad-name"), EMBER);
+    }
+    has_name
+}
+
+fn show_server(ui: &mut Ui, shell: &Shell<'_>, server: &ServerEntry, is_chosen: bool) -> Response {
+    let (message, colour, players, link) = match &server.reach {
+        Reach::Asking => (shell.say("servers-asking"), STRAW, String::new(), String::new()),
+        Reach::Failed(reason) => (shell.text(reason), EMBER, String::new(), String::new()),
+        Reach::Answered { status, round_trip } => {
+            let players = Text::key("servers-players")
+                .with_count("count", status.players)
+                .with_count("most", status.players_max);
+            let link = Text::key("servers-link").with("version", clean_line(&status.version, 20));
+            let link = link.with_count("ms", round_trip.as_millis());
+            (
+                clean_line(&status.message, STATUS_CHARS_MAX),
+                STRAW,
+                shell.text(&players),
+                shell.text(&link),
+            )
+        }
+    };
+    list_row(
+        ui,
+        is_chosen,
+        [[(&server.address, CREAM), (&players, GOLD)], [(&message, colour), (&link, STRAW)]],
+    )
+}

@@ -1,0 +1,222 @@
+//! Choosing, making, renaming and deleting worlds.
+
+use std::time::Duration;
+
+use egui::Ui;
+use loam_protocol::{Text, clean_line};
+
+use super::{Page, step_choice};
+use crate::{
+    Command, Lobby, NewWorld, WORLD_NAME_CHARS_MAX, WorldEntry,
+    look::{
+        CREAM, EMBER, Field, Panel, STRAW, button_row, labelled, list, list_row, paragraph, stepper,
+    },
+    shell::Shell,
+};
+
+const SEED_CHARS_MAX: usize = 100;
+
+pub(super) fn show_list(
+    ui: &mut Ui,
+    shell: &mut Shell<'_>,
+    lobby: &Lobby<'_>,
+    chosen: &mut usize,
+) -> Option<Page> {
+    let has_moved = step_choice(ui, chosen, lobby.worlds.len());
+    let (has_worlds, mut next) = (!lobby.worlds.is_empty(), None);
+    Panel::new("worlds", 480.0).titled(shell.say("worlds-title")).show(ui, |ui| {
+        let mut was_opened = false;
+        list(ui, 248.0, (!has_worlds).then(|| shell.say("worlds-none")), |ui| {
+            for (index, world) in lobby.worlds.iter().enumerate() {
+                let row = show_world(ui, shell, world, index == *chosen);
+                if row.clicked() {
+                    (*chosen, was_opened) = (index, row.double_clicked());
+                } else if has_moved && index == *chosen {
+                    row.scroll_to_me(None);
+                }
+            }
+        });
+        let play = shell.button("worlds-play").main().enabled_if(has_worlds);
+        let [play, create] =
+            button_row(ui, [play, shell.button("worlds-new").main_if(!has_worlds)]);
+        let [rename, delete] =
+            ["worlds-rename", "worlds-delete"].map(|key| shell.button(key).enabled_if(has_worlds));
+        let [rename, delete, back] = button_row(ui, [rename, delete, shell.button("button-back")]);
+        let has_entered = shell.take_enter();
+        match lobby.worlds.get(*chosen) {
+            _ if back || shell.take_escape() => next = Some(Page::Title),
+            _ if create || has_entered && !has_worlds => {
+                next = Some(Page::NewWorld(Draft::new(shell, lobby)))
+            }
+            Some(world) if rename => next = Some(Page::Rename(world.clone())),
+            Some(world) if delete => next = Some(Page::Delete(world.clone())),
+            Some(world) if play || has_entered || was_opened => {
+                shell.send(Command::PlayWorld(world.dir.clone()));
+                next = Some(Page::WORLDS);
+            }
+            _ => {}
+        }
+    });
+    next
+}
+
+fn show_world(
+    ui: &mut Ui,
+    shell: &Shell<'_>,
+    world: &WorldEntry,
+    is_chosen: bool,
+) -> egui::Response {
+    let (mode, colour) = match &world.mode {
+        Some(mode) => (shell.words.mode(mode), STRAW),
+        None => (shell.say("worlds-damaged"), EMBER),
+    };
+    let played = shell.text(&played(world.since_played));
+    list_row(
+        ui,
+        is_chosen,
+        [[(&world.name, CREAM), ("", CREAM)], [(&mode, colour), (&played, STRAW)]],
+    )
+}
+
+fn played(ago: Duration) -> Text {
+    match ago.as_secs() / 60 {
+        0 => Text::key("worlds-played-now"),
+        minutes @ 1..60 => Text::key("worlds-played-minutes").with_count("count", minutes),
+        minutes @ 60..1440 => Text::key("worlds-played-hours").with_count("count", minutes / 60),
+        minutes => Text::key("worlds-played-days").with_count("count", minutes / 1440),
+    }
+}
+
+/// A world that is being described.
+pub(super) struct Draft {
+    name: String,
+    seed: String,
+    mode: usize,
+    is_flat: bool,
+    shows_more: bool,
+}
+
+impl Draft {
+    fn new(shell: &Shell<'_>, lobby: &Lobby<'_>) -> Self {
+        let mut names = (1..).map(|number: u32| {
+            shell.text(&Text::key("worlds-default-name").with_count("number", number))
+        });
+        let is_free = |name: &String| lobby.worlds.iter().all(|world| world.name != *name);
+        let name = names.by_ref().take(lobby.worlds.len() + 1).find(is_free).unwrap_or_default();
+        Self { name, seed: String::new(), mode: 0, is_flat: false, shows_more: false }
+    }
+
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        shell: &mut Shell<'_>,
+        lobby: &Lobby<'_>,
+        is_fresh: bool,
+    ) -> Option<Page> {
+        let mut is_done = false;
+        Panel::new("new world", 420.0).titled(shell.say("worlds-new")).show(ui, |ui| {
+            let name = name_field(ui, shell, &mut self.name, is_fresh);
+            if self.shows_more {
+                self.show_more(ui, shell, lobby);
+            }
+            ui.add_space(4.0);
+            let create = shell.button("worlds-create").main().enabled_if(name.is_some());
+            let more = shell.button(if self.shows_more { "worlds-less" } else { "worlds-more" });
+            let [create, more, cancel] =
+                button_row(ui, [create, more, shell.button("button-cancel")]);
+            self.shows_more ^= more;
+            is_done = cancel || shell.take_escape();
+            if let Some(name) = name.filter(|_| create || shell.take_enter()) {
+                let (seed, mode) =
+                    (self.seed.trim().to_owned(), lobby.modes.get(self.mode).cloned());
+                shell.send(Command::CreateWorld(NewWorld {
+                    name,
+                    seed,
+                    mode,
+                    is_flat: self.is_flat,
+                }));
+                is_done = true;
+            }
+        });
+        is_done.then_some(Page::WORLDS)
+    }
+
+    fn show_more(&mut self, ui: &mut Ui, shell: &Shell<'_>, lobby: &Lobby<'_>) {
+        labelled(ui, &shell.say("worlds-seed"), |ui| {
+            let width = ui.available_width();
+            Field::new("seed", &mut self.seed, SEED_CHARS_MAX)
+                .hint(shell.say("worlds-seed-hint"))
+                .show(ui, width)
+        });
+        if let Some(mode) = lobby.modes.get(self.mode) {
+            let shown = shell.words.mode(mode);
+            let chosen = labelled(ui, &shell.say("worlds-mode"), |ui| {
+                stepper(ui, self.mode, lobby.modes.len(), &shown)
+            });
+            self.mode = chosen.unwrap_or(self.mode);
+        }
+        let shown =
+            shell.say(if self.is_flat { "worlds-terrain-flat" } else { "worlds-terrain-hills" });
+        let chosen = labelled(ui, &shell.say("worlds-terrain"), |ui| {
+            stepper(ui, self.is_flat.into(), 2, &shown)
+        });
+        self.is_flat ^= chosen.is_some();
+    }
+}
+
+pub(super) fn show_rename(
+    ui: &mut Ui,
+    shell: &mut Shell<'_>,
+    world: &mut WorldEntry,
+    is_fresh: bool,
+) -> Option<Page> {
+    let mut is_done = false;
+    Panel::new("rename", 420.0).titled(shell.say("worlds-rename")).show(ui, |ui| {
+        let name = name_field(ui, shell, &mut world.name, is_fresh);
+        ui.add_space(4.0);
+        let rename = shell.button("worlds-rename").main().enabled_if(name.is_some());
+        let [rename, cancel] = button_row(ui, [rename, shell.button("button-cancel")]);
+        is_done = cancel || shell.take_escape();
+        if let Some(name) = name.filter(|_| rename || shell.take_enter()) {
+            shell.send(Command::RenameWorld(world.dir.clone(), name));
+            is_done = true;
+        }
+    });
+    is_done.then_some(Page::WORLDS)
+}
+
+/// Enter keeps the world: what cannot be undone takes a click.
+pub(super) fn show_delete(ui: &mut Ui, shell: &mut Shell<'_>, world: &WorldEntry) -> Option<Page> {
+    let mut is_done = false;
+    Panel::new("delete", 420.0).titled(shell.say("worlds-delete-title")).show(ui, |ui| {
+        paragraph(
+            ui,
+            &shell.text(&Text::key("worlds-delete-warning").with("name", &world.name)),
+            CREAM,
+        );
+        ui.add_space(4.0);
+        let [keep, delete] = button_row(
+            ui,
+            [
+                shell.button("worlds-keep").main(),
+                shell.button("worlds-delete-for-good").dangerous(),
+            ],
+        );
+        if delete {
+            shell.send(Command::DeleteWorld(world.dir.clone()));
+        }
+        is_done = delete || keep || shell.take_enter() || shell.take_escape();
+    });
+    is_done.then_some(Page::WORLDS)
+}
+
+/// Returns the cleaned name, unless that is empty.
+fn name_field(ui: &mut Ui, shell: &Shell<'_>, name: &mut String, is_fresh: bool) -> Option<String> {
+    labelled(ui, &shell.say("worlds-name"), |ui| {
+        let width = ui.available_width();
+        Field::new("world name", name, WORLD_NAME_CHARS_MAX)
+            .focused_if(ui, is_fresh)
+            .show(ui, width)
+    });
+    Some(clean_line(name, WORLD_NAME_CHARS_MAX)).filter(|name| !name.is_empty())
+}

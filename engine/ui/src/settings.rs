@@ -1,0 +1,119 @@
+//! What a player has chosen. Numbers are whole, so that none can be NaN.
+
+use std::{collections::BTreeSet, ops::RangeInclusive};
+
+use loam_protocol::VIEW_RANGES;
+use loam_render::{Preset, Quality};
+use serde::{Deserialize, Serialize};
+
+use crate::{Bindings, Control};
+
+pub(crate) const FIELDS_OF_VIEW: RangeInclusive<u16> = 40..=110;
+pub(crate) const PERCENTS: RangeInclusive<u16> = 0..=100;
+pub(crate) const SENSITIVITIES: RangeInclusive<u16> = 10..=300;
+pub(crate) const INTERFACE_SCALES: [u16; 5] = [50, 75, 100, 125, 150];
+pub(crate) const FRAME_CAPS: [u16; 7] = [0, 30, 60, 90, 120, 144, 240];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// On other people's servers.
+    pub name: String,
+    /// `None` follows the system.
+    pub language: Option<String>,
+    pub skin: Option<String>,
+
+    /// In nodes.
+    pub view_range: u16,
+    /// In degrees, from the bottom of the window to its top.
+    pub field_of_view: u16,
+    pub brightness_percent: u16,
+    pub interface_scale_percent: u16,
+    pub fullscreen: bool,
+    /// Frames a second. 0 keeps step with the display.
+    pub frame_cap: u16,
+    pub preset: Preset,
+    pub shadows: bool,
+    pub anti_aliasing: bool,
+    pub reduced_motion: bool,
+
+    pub volume_percent: u16,
+    pub effects_percent: u16,
+    pub music_percent: u16,
+    pub captions: bool,
+
+    pub sensitivity_percent: u16,
+    pub invert_look: bool,
+    pub toggle_sneak: bool,
+    pub toggle_sprint: bool,
+    /// These need no hint any more.
+    pub controls_used: BTreeSet<Control>,
+    pub keys: Bindings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::for_preset(Preset::Medium)
+    }
+}
+
+impl Settings {
+    /// For a first start on an adapter that suits `preset`.
+    pub fn for_preset(preset: Preset) -> Self {
+        let quality = Quality::from(preset);
+        Self {
+            name: String::new(),
+            language: None,
+            skin: None,
+            view_range: match preset {
+                Preset::Low => 64,
+                Preset::Medium => 160,
+                Preset::High => 256,
+            },
+            field_of_view: 72,
+            brightness_percent: 25,
+            interface_scale_percent: 100,
+            fullscreen: false,
+            frame_cap: 0,
+            preset,
+            shadows: quality.shadows,
+            anti_aliasing: quality.anti_aliasing,
+            reduced_motion: false,
+            volume_percent: 80,
+            effects_percent: 100,
+            music_percent: 60,
+            captions: false,
+            sensitivity_percent: 100,
+            invert_look: false,
+            toggle_sneak: false,
+            toggle_sprint: false,
+            controls_used: BTreeSet::new(),
+            keys: Bindings::default(),
+        }
+    }
+
+    /// Brings the numbers of an edited file within what the settings screen offers.
+    pub fn clamp(&mut self) {
+        let [smallest, .., largest] = INTERFACE_SCALES;
+        let [_, slowest, .., fastest] = FRAME_CAPS;
+        let frame_caps = if self.frame_cap == 0 { 0..=0 } else { slowest..=fastest };
+        let numbers = [
+            (&mut self.view_range, VIEW_RANGES),
+            (&mut self.field_of_view, FIELDS_OF_VIEW),
+            (&mut self.brightness_percent, PERCENTS),
+            (&mut self.interface_scale_percent, smallest..=largest),
+            (&mut self.frame_cap, frame_caps),
+            (&mut self.volume_percent, PERCENTS),
+            (&mut self.effects_percent, PERCENTS),
+            (&mut self.music_percent, PERCENTS),
+            (&mut self.sensitivity_percent, SENSITIVITIES),
+        ];
+        for (number, range) in numbers {
+            *number = (*number).clamp(*range.start(), *range.end());
+        }
+    }
+
+    pub fn quality(&self) -> Quality {
+        Quality { shadows: self.shadows, anti_aliasing: self.anti_aliasing, ..self.preset.into() }
+    }
+}

@@ -1,0 +1,65 @@
+//! What every screen is handed.
+
+use egui::{Context, Event};
+use loam_protocol::Text;
+
+use crate::{Command, Settings, look::Button, words::Words};
+
+pub(crate) struct Shell<'a> {
+    pub(crate) words: &'a Words,
+    pub(crate) settings: &'a mut Settings,
+    commands: &'a mut Vec<Command>,
+    has_entered: bool,
+    has_escaped: bool,
+}
+
+impl<'a> Shell<'a> {
+    pub(crate) fn new(
+        ctx: &Context,
+        words: &'a Words,
+        settings: &'a mut Settings,
+        commands: &'a mut Vec<Command>,
+    ) -> Self {
+        // A button that has the focus takes Enter for itself.
+        let is_enter_free = ctx.text_edit_focused() || ctx.memory(|it| it.focused().is_none());
+        let has_entered = is_enter_free && was_struck(ctx, egui::Key::Enter);
+        Self {
+            words,
+            settings,
+            commands,
+            has_entered,
+            has_escaped: was_struck(ctx, egui::Key::Escape),
+        }
+    }
+
+    pub(crate) fn say(&self, key: &str) -> String {
+        self.words.say(key)
+    }
+
+    pub(crate) fn text(&self, text: &Text) -> String {
+        self.words.text(text)
+    }
+
+    pub(crate) fn button(&self, key: &str) -> Button {
+        Button::new(self.say(key))
+    }
+
+    pub(crate) fn send(&mut self, command: Command) {
+        self.commands.push(command);
+    }
+
+    /// Whether Enter asks for the screen's main action. Only the first to ask is told.
+    pub(crate) fn take_enter(&mut self) -> bool {
+        std::mem::take(&mut self.has_entered)
+    }
+
+    pub(crate) fn take_escape(&mut self) -> bool {
+        std::mem::take(&mut self.has_escaped)
+    }
+}
+
+/// Repeats do not count, or a held key would run through several screens.
+fn was_struck(ctx: &Context, wanted: egui::Key) -> bool {
+    let is_it = |event: &Event| matches!(event, Event::Key { key, pressed: true, repeat: false, .. } if *key == wanted);
+    ctx.input(|input| input.events.iter().any(is_it))
+}

@@ -1,0 +1,221 @@
+//! Giving each key, click and stick to the interface or to the world.
+
+use glam::Vec2;
+use loam_items::HOTBAR_SLOTS;
+use loam_ui::{Control, Key, PadInput};
+use winit::{
+    event::{MouseScrollDelta, WindowEvent},
+    keyboard::{self, NamedKey, PhysicalKey},
+};
+
+use super::App;
+use crate::controls::{Source, pad_control, pad_press};
+
+const RADIANS_PER_MOUSE_COUNT: f32 = 0.0025;
+const STICK_RADIANS_PER_SECOND: Vec2 = Vec2::new(3.4, 2.4);
+const ZOOMED_TURN_SHARE: f32 = 0.3;
+/// A touchpad scrolls this many pixels for one notch of a wheel.
+const NOTCH_PIXELS: f32 = 40.0;
+/// In a frame shorter than this no hand does two things that depend on their order.
+const SLOW_FRAME_SECONDS: f32 = 1.0 / 30.0;
+
+pub(crate) enum Input {
+    Window(WindowEvent),
+    /// Of the mouse itself, and not of the pointer.
+    Motion(Vec2),
+}
+
+impl App {
+    pub(crate) fn queue(&mut self, input: Input) {
+        self.inputs.push_back(input);
+    }
+
+    /// What follows a click, Enter or Escape waits for the next frame, so that it meets the screen
+    /// and the world that those lead to.
+    pub(super) fn take_inputs(&mut self) {
+        while let Some(input) = self.inputs.pop_front() {
+            match input {
+                Input::Motion(counts) if self.display.holds_pointer() => {
+                    self.turn(counts * Vec2::new(1.0, -1.0) * RADIANS_PER_MOUSE_COUNT)
+                }
+                Input::Motion(_) => {}
+                Input::Window(event) => {
+                    if self.take_event(&event) {
+                        self.overlay.take_event(&self.display.window, &event);
+                    }
+                    if ends_a_step(&event)
+                        && (self.interface.is_open() || self.seconds > SLOW_FRAME_SECONDS)
+                    {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Returns the stick that walks.
+    pub(super) fn take_gamepads(&mut self) -> Vec2 {
+        let pad = Some(self.gamepads.poll()).filter(|_| self.display.has_focus).unwrap_or_default();
+        let (was_open, seconds) = (self.interface.is_open(), self.seconds.min(0.1));
+        for &button in
+            pad.pressed.iter().filter(|&&button| !was_open || pad_press(button).is_none())
+        {
+            self.press(Source::Pad(button), pad_control(button));
+        }
+        self.controls.release_pad_but(&pad.held);
+        if was_open {
+            let presses = pad.pressed.into_iter().filter_map(pad_press).collect();
+            self.interface.take_pad(&PadInput {
+                pointer: pad.walk,
+                scroll: pad.look.y,
+                presses,
+                seconds,
+            });
+            return Vec2::ZERO;
+        }
+        if pad.walk != Vec2::ZERO {
+            self.preferences.settings.controls_used.insert(Control::Forward);
+        }
+        self.turn(pad.look * STICK_RADIANS_PER_SECOND * seconds);
+        pad.walk
+    }
+
+    /// Returns whether the interface should see the event. It sees every release.
+    fn take_event(&mut self, event: &WindowEvent) -> bool {
+        let was_open = self.interface.is_open();
+        match event {
+            WindowEvent::Focused(has_focus) => self.take_focus(*has_focus),
+            WindowEvent::Occluded(is_occluded) => self.display.is_occluded = *is_occluded,
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                let PhysicalKey::Code(code) = event.physical_key else { return was_open };
+                let key = Key::new(format!("{code:?}"));
+                if !event.state.is_pressed() {
+                    self.controls.release(&Source::Key(key));
+                    return true;
+                }
+                let keycap = event.logical_key.to_text().and_then(|text| text.parse::<char>().ok());
+                if let Some(letter) = keycap.filter(char::is_ascii_alphabetic) {
+                    self.interface.note_keycap(key.clone(), letter);
+                }
+                // A synthetic press is a key that was already down when the window got the focus.
+                let is_control = !(event.repeat
+                    || *is_synthetic
+                    || self.interface.is_typing() && event.text.is_some());
+                return !(is_control && self.strike(key)) && was_open;
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                let key = Key::new(format!("Mouse{button:?}"));
+                if state.is_pressed() {
+                    // Without a window manager, a click is the only sign that the window is in use.
+                    self.display.has_focus = true;
+                    return !self.strike_with_mouse(key) && was_open;
+                }
+                self.controls.release(&Source::Key(key));
+            }
+            WindowEvent::MouseWheel { delta, .. } => return !self.take_wheel(*delta) && was_open,
+            _ => {}
+        }
+        true
+    }
+
+    /// A game of one's own pauses when its window is left.
+    fn take_focus(&mut self, has_focus: bool) {
+        let is_left = std::mem::replace(&mut self.display.has_focus, has_focus) && !has_focus;
+        if is_left {
+            self.controls.release_all();
+            if self.travel.is_in_own_world() && self.errand.screenshot.is_none() {
+                self.travel
+                    .play_mut()
+                    .map(|play| self.interface.take_control(Control::Pause, play));
+            }
+        }
+    }
+
+    /// Returns whether a notch was used.
+    fn take_wheel(&mut self, delta: MouseScrollDelta) -> bool {
+        self.wheel += match delta {
+            MouseScrollDelta::LineDelta(_, lines) => lines,
+            MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH_PIXELS,
+        };
+        let (key, notches) = (
+            Key::new(if self.wheel > 0.0 { "WheelUp" } else { "WheelDown" }),
+            self.wheel.abs() as usize,
+        );
+        self.wheel = self.wheel.fract();
+        let uses =
+            (0..notches.min(HOTBAR_SLOTS)).filter(|_| self.strike_with_mouse(key.clone())).count();
+        self.controls.release(&Source::Key(key));
+        uses > 0
+    }
+
+    /// Over a screen the mouse only points, whatever it is bound to.
+    fn strike_with_mouse(&mut self, key: Key) -> bool {
+        match self.interface.is_open() {
+            true => self.interface.take_key_to_bind(&key, &mut self.preferences.settings),
+            false => self.strike(key),
+        }
+    }
+
+    /// Returns whether the key was used.
+    fn strike(&mut self, key: Key) -> bool {
+        let settings = &mut self.preferences.settings;
+        self.interface.take_key_to_bind(&key, settings)
+            || settings
+                .keys
+                .control_of(&key)
+                .is_some_and(|control| self.press(Source::Key(key), control))
+    }
+
+    /// Returns whether the control was used.
+    fn press(&mut self, source: Source, control: Control) -> bool {
+        let settings = &mut self.preferences.settings;
+        self.wants_screenshot |= control == Control::Screenshot;
+        settings.fullscreen ^= control == Control::Fullscreen;
+        let Some(play) = self.travel.play_mut() else { return false };
+        if self.interface.take_control(control, play) {
+            settings.controls_used.insert(control);
+            return true;
+        }
+        if self.interface.is_open() {
+            return false;
+        }
+        let (control, slots) =
+            (self.controls.press(source, control, self.now, settings), HOTBAR_SLOTS as u8);
+        settings.controls_used.insert(control);
+        match control {
+            Control::Fly => play.toggle_flying(),
+            Control::Pick => _ = play.pick_node(),
+            Control::Drop => play.drop_held(self.controls.is_held(Control::Sprint)),
+            Control::Camera => self.perspective = self.perspective.next(),
+            Control::NextSlot => play.select((play.selected() % slots + 1) % slots),
+            Control::PreviousSlot => play.select((play.selected() % slots + slots - 1) % slots),
+            _ => control.slot().into_iter().for_each(|slot| play.select(slot)),
+        }
+        true
+    }
+
+    /// To the right and upwards, before the player's sensitivity.
+    fn turn(&mut self, radians: Vec2) {
+        let settings = &self.preferences.settings;
+        let zoom = if self.controls.is_held(Control::Zoom) { ZOOMED_TURN_SHARE } else { 1.0 };
+        let by = radians * f32::from(settings.sensitivity_percent) / 100.0 * zoom;
+        if let Some(play) = self.travel.play_mut().filter(|_| !self.interface.is_open()) {
+            let (yaw, pitch) = play.angles();
+            play.set_angles(yaw - by.x, pitch + if settings.invert_look { -by.y } else { by.y });
+        }
+    }
+}
+
+fn ends_a_step(event: &WindowEvent) -> bool {
+    match event {
+        WindowEvent::MouseInput { state, .. } => !state.is_pressed(),
+        WindowEvent::KeyboardInput { event, .. } => {
+            let is_decisive = matches!(
+                event.logical_key,
+                keyboard::Key::Named(NamedKey::Enter | NamedKey::Escape | NamedKey::Tab)
+            );
+            is_decisive && event.state.is_pressed() && !event.repeat
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,276 @@
+//! The running program, a frame at a time.
+
+mod errand;
+mod input;
+mod picture;
+
+use std::{
+    collections::VecDeque,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, bail};
+use glam::Vec2;
+use loam_client::Intent;
+use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, Viewing};
+use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, Stage};
+
+pub(crate) use self::{errand::Errand, input::Input};
+use crate::{
+    audio::Audio,
+    controls::Controls,
+    display::Display,
+    flags::Flags,
+    folders::Folders,
+    gamepad::Gamepads,
+    preferences::Preferences,
+    travel::{Travel, Trouble},
+    worlds::Worlds,
+};
+
+/// How often a frame runs in the menus, and in a window that cannot be seen.
+const IDLE_PERIOD: Duration = Duration::from_millis(16);
+
+pub(crate) struct App {
+    started: Instant,
+    /// When this frame began, and how long the last one took.
+    now: Duration,
+    seconds: f32,
+    preferences: Preferences,
+    travel: Travel,
+    /// After `travel`, since a throwaway world must outlast its server.
+    errand: Errand,
+    is_done: bool,
+
+    inputs: VecDeque<Input>,
+    controls: Controls,
+    gamepads: Gamepads,
+    /// The part of a notch by which the wheel has turned.
+    wheel: f32,
+
+    audio: Audio,
+    interface: Interface,
+    overlay: Overlay,
+    world: Option<PlayRenderer>,
+    perspective: Perspective,
+    stats: FrameStats,
+    drawn_at: Duration,
+    screenshots: PathBuf,
+    wants_screenshot: bool,
+    display: Display,
+}
+
+impl App {
+    pub(crate) fn new(display: Display, flags: &Flags, errand: Errand) -> Result<Self> {
+        let folders = Folders::find()?;
+        let (preferences, report) =
+            Preferences::load(folders.settings.clone(), Preset::for_gpu(&display.gpu), flags);
+        let interface = Interface::new(&sys_locale::get_locale().unwrap_or_default());
+        let mut travel = Travel::new(&folders)?;
+        travel.troubles.extend(report.map(Trouble::Report));
+        let destination = errand.destination(flags, &Worlds(folders.worlds));
+        if let Err(report) =
+            destination.and_then(|it| it.map_or(Ok(()), |it| travel.go(it, &preferences.settings)))
+        {
+            bail!("{}", interface.translate(&report.text()));
+        }
+        travel
+            .session
+            .iter_mut()
+            .for_each(|session| session.needs_whole_view = errand.screenshot.is_some());
+        Ok(Self {
+            started: Instant::now(),
+            now: Duration::ZERO,
+            seconds: 0.0,
+            preferences,
+            travel,
+            errand,
+            is_done: false,
+            inputs: VecDeque::new(),
+            controls: Controls::default(),
+            gamepads: Gamepads::open(),
+            wheel: 0.0,
+            audio: Audio::open(),
+            overlay: Overlay::new(&interface, &display.window, &display.gpu),
+            interface,
+            world: None,
+            perspective: Perspective::default(),
+            stats: FrameStats::default(),
+            drawn_at: Duration::ZERO,
+            screenshots: folders.screenshots,
+            wants_screenshot: false,
+            display,
+        })
+    }
+
+    /// Returns how long after this frame's start the next is due, or `None` to exit.
+    pub(crate) fn frame(&mut self) -> Result<Option<Duration>> {
+        self.read_clock();
+        self.take_inputs();
+        let stick = self.take_gamepads();
+        self.step_session(stick);
+        self.tell_troubles()?;
+        self.update_world();
+        self.run_interface();
+        self.hand_out_notices(); // After the interface, which must have met the world first.
+        self.apply_settings();
+        let has_drawn = self.draw()?;
+        self.take_screenshots()?;
+        Ok((!self.is_done).then(|| self.frame_period(has_drawn)))
+    }
+
+    /// Saves the world and the settings.
+    pub(crate) fn finish(mut self) -> Result<()> {
+        if let Err(report) = self.preferences.save() {
+            tracing::warn!("{}", self.interface.translate(&report.text()));
+        }
+        self.travel.finish()?;
+        if self.errand.screenshot.is_some() && !self.is_done {
+            bail!("no screenshot was taken");
+        }
+        Ok(())
+    }
+
+    fn read_clock(&mut self) {
+        let before = std::mem::replace(&mut self.now, self.started.elapsed());
+        self.seconds = (self.now - before).as_secs_f32();
+    }
+
+    fn is_world_paused(&self) -> bool {
+        self.interface.is_paused() && self.travel.is_in_own_world()
+    }
+
+    fn step_session(&mut self, stick: Vec2) {
+        if self.interface.is_open() {
+            self.controls.release_all();
+        }
+        let (settings, started) = (&self.preferences.settings, self.started);
+        let intent = self.controls.take_intent(stick, settings);
+        let intent = Intent { is_paused: self.is_world_paused(), ..intent };
+        self.travel.step(&|| started.elapsed(), &intent, settings);
+    }
+
+    /// A run that is only for a screenshot fails at the end of its connection.
+    fn tell_troubles(&mut self) -> Result<()> {
+        let is_fatal = self.errand.screenshot.is_some() && self.travel.session.is_none();
+        for trouble in std::mem::take(&mut self.travel.troubles) {
+            let words = self.interface.translate(&match &trouble {
+                Trouble::Ended(ending) => ending.reason.clone(),
+                Trouble::Report(report) => report.text(),
+            });
+            let words = loam_protocol::clean_line(&words, usize::MAX);
+            if is_fatal {
+                bail!("{words}");
+            }
+            tracing::warn!("{words}");
+            match trouble {
+                Trouble::Ended(ending) => self.interface.show_ending(ending),
+                Trouble::Report(report) => self.interface.report(report),
+            }
+        }
+        if is_fatal && self.travel.wait().is_none() {
+            bail!("cancelled");
+        }
+        self.errand.check_time(self.now)
+    }
+
+    fn update_world(&mut self) {
+        let (settings, seconds) =
+            (&self.preferences.settings, if self.is_world_paused() { 0.0 } else { self.seconds });
+        let viewing = Viewing {
+            perspective: self.perspective,
+            field_of_view: settings.field_of_view.into(),
+            is_zoomed: self.controls.is_held(Control::Zoom),
+            brightness: f32::from(settings.brightness_percent) / 100.0,
+            reduced_motion: settings.reduced_motion,
+            shows_hand: !self.interface.is_hud_hidden(),
+            fade_in: self.errand.screenshot.is_none(),
+        };
+        let Some(play) = self.travel.session.as_mut().and_then(|session| session.play_mut()) else {
+            (self.world, self.perspective) = (None, Perspective::default());
+            return;
+        };
+        let world = self
+            .world
+            .get_or_insert_with(|| PlayRenderer::new(&self.display.gpu, play, settings.quality()));
+        world.set_quality(settings.quality());
+        world.update(play, viewing, seconds);
+    }
+
+    fn run_interface(&mut self) {
+        let (settings, is_own_world) =
+            (&mut self.preferences.settings, self.travel.is_in_own_world());
+        let client = self.travel.session.as_ref().and_then(|session| session.client());
+        let (traffic, round_trip) =
+            client.map(|it| (it.traffic().clone(), it.round_trip())).unwrap_or_default();
+        let stage = if let Some(wait) = self.travel.wait() {
+            Stage::Waiting(wait)
+        } else if let (Some(play), Some(world)) = (self.travel.play_mut(), &self.world) {
+            Stage::Playing(InGame {
+                play,
+                camera: world.camera(),
+                is_own_world,
+                shows_crosshair: self.perspective != Perspective::InFront,
+                shows_hints: self.errand.screenshot.is_none(),
+                shows_players: self.controls.is_held(Control::Players),
+                captions: self.audio.captions().filter(|_| settings.captions).collect(),
+                adapter: &self.display.adapter,
+                stats: self.stats,
+                traffic,
+                round_trip,
+            })
+        } else {
+            Stage::Menu(self.travel.lobby())
+        };
+        for command in self.overlay.run(&self.display.window, &mut self.interface, stage, settings)
+        {
+            self.obey(command);
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        match command {
+            Command::Click => self.audio.click(),
+            Command::Quit => self.is_done = true,
+            command => {
+                let outcome = self.travel.obey(command, &self.preferences.settings, self.now);
+                self.report_failure(outcome);
+            }
+        }
+    }
+
+    fn hand_out_notices(&mut self) {
+        self.audio.update(self.travel.play_mut());
+        let Some(play) = self.travel.play_mut() else { return };
+        for notice in play.take_notices() {
+            self.audio.handle(&notice, play);
+            self.interface.take_notice(&notice, play);
+        }
+    }
+
+    fn apply_settings(&mut self) {
+        let settings = &self.preferences.settings;
+        let [master, effects, music] =
+            [settings.volume_percent, settings.effects_percent, settings.music_percent]
+                .map(|it| f32::from(it) / 100.0);
+        self.audio.set_volumes(master, effects, music);
+        if self.errand.screenshot.is_none() {
+            self.display.apply(settings);
+            self.display.hold_pointer(!self.interface.is_open());
+        }
+        let outcome = self.preferences.save_now_and_then(self.now);
+        self.report_failure(outcome);
+    }
+
+    fn report_failure(&mut self, outcome: Result<(), Report>) {
+        self.travel.troubles.extend(outcome.err().map(Trouble::Report));
+    }
+
+    fn frame_period(&mut self, has_drawn: bool) -> Duration {
+        let capped = Duration::from_secs(1)
+            .checked_div(self.preferences.settings.frame_cap.into())
+            .unwrap_or_default();
+        if has_drawn && self.travel.play_mut().is_some() { capped } else { capped.max(IDLE_PERIOD) }
+    }
+}

@@ -1,0 +1,31 @@
+//! Where the player's files live.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use directories::ProjectDirs;
+
+pub(crate) struct Folders {
+    pub(crate) settings: PathBuf,
+    pub(crate) servers: PathBuf,
+    pub(crate) server_keys: PathBuf,
+    pub(crate) worlds: PathBuf,
+    pub(crate) screenshots: PathBuf,
+    pub(crate) media_cache: PathBuf,
+}
+
+impl Folders {
+    /// The system's usual places. Nothing is made until it is needed.
+    pub(crate) fn find() -> Result<Self> {
+        let dirs = ProjectDirs::from("", "", "Loam")
+            .context("there is no home folder to keep worlds and settings in")?;
+        Ok(Self {
+            settings: dirs.config_dir().join("settings.toml"),
+            servers: dirs.config_dir().join("servers.toml"),
+            server_keys: dirs.config_dir().join("server-keys.toml"),
+            worlds: dirs.data_dir().join("worlds"),
+            screenshots: dirs.data_dir().join("screenshots"),
+            media_cache: dirs.cache_dir().join("media"),
+        })
+    }
+}
