@@ -4,10 +4,10 @@ use loam_items::{Grid, HOTBAR_SLOTS, MAIN_LIST, MAIN_SLOTS, Stack};
 use loam_protocol::{
     Abilities, BarValue, Children, EntityId, Form, HudElement, HudKind, Text, Widget,
 };
-use loam_sim::{Audience, Content, Ctx, Game, Metadata, World};
+use loam_sim::{Audience, Content, Ctx, Game, Metadata, Phase, World};
 use loam_voxel::{Node, NodePos};
 
-use crate::{content, doors, items};
+use crate::{ambience::Ambience, content, doors, items};
 
 const ABILITIES: Abilities =
     Abilities { invulnerable: true, instant_dig: true, endless_items: true, reach: 8.0 };
@@ -24,7 +24,10 @@ const FIRST_HOTBAR: [&str; HOTBAR_SLOTS] = [
     "loam:lamp",
 ];
 
-pub(crate) struct Creative;
+#[derive(Default)]
+pub(crate) struct Creative {
+    ambience: Ambience,
+}
 
 impl Game for Creative {
     fn content(&self) -> Content {
@@ -34,8 +37,16 @@ impl Game for Creative {
             nodes,
             hooks: doors::hooks().collect(),
             media: content::media().into_iter().map(|(name, file)| (name, file.into())).collect(),
+            models: content::models(),
+            skins: content::skins(),
             dressing: content::dressing(),
             ..Content::default()
+        }
+    }
+
+    fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
+        if phase == Phase::Players {
+            self.ambience.tick(ctx.world);
         }
     }
 
@@ -51,6 +62,10 @@ impl Game for Creative {
         }
         world.set_inventory_form(id, inventory_form());
         show_hud(world, id);
+    }
+
+    fn on_leaving(&self, _: &mut Ctx, id: EntityId) {
+        self.ambience.forget(id);
     }
 
     fn allows_edit(&self, ctx: &mut Ctx, _: EntityId, pos: NodePos, new: Node) -> bool {

@@ -1,5 +1,6 @@
 //! A door is two nodes that come, go and swing together.
 
+use loam_protocol::{Sound, SoundPlace};
 use loam_sim::{Ctx, NodeHooks, World};
 use loam_voxel::{Node, NodePos};
 
@@ -42,6 +43,8 @@ pub(crate) fn swing(ctx: &mut Ctx, pos: NodePos) {
     for pos in other_half(ctx.world, pos, half).into_iter().chain([pos]) {
         ctx.set_node(pos, Node { param2, ..ctx.world.node(pos) });
     }
+    let name = if param2 & OPEN == 0 { "door_close" } else { "door_open" };
+    ctx.world.play_sound(None, Sound::new(name, SoundPlace::At(pos.centre())));
 }
 
 /// Where the half that belongs to `half` stands, if it does.

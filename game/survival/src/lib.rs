@@ -1,5 +1,6 @@
 //! The bundled game: content as TOML, textures and sounds, and rules in Rust.
 
+mod ambience;
 pub mod content;
 mod creative;
 mod doors;
@@ -16,6 +17,6 @@ impl GameFactory for Survival {
     }
 
     fn make(&self, _mode: &str) -> Box<dyn Game> {
-        Box::new(creative::Creative)
+        Box::new(creative::Creative::default())
     }
 }

@@ -1,20 +1,25 @@
-//! Draws the bundled game's art. The results are committed, so building the game does not run this.
+//! Makes the bundled game's art. The results are committed, so building the game does not run this.
 
 mod palette;
 mod sheet;
+mod skins;
+mod sounds;
 mod sprite;
 mod textures;
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Context;
 use clap::Parser;
 
-/// Draws the textures of Loam's bundled game.
+/// Makes the textures, skins and sounds of Loam's bundled game.
 #[derive(Parser)]
 #[command(name = "loam-art", version)]
 struct Args {
-    /// The game's folder; pictures go to `textures/` inside it
+    /// The game's folder; files go to `textures/`, `skins/` and `sounds/` inside it
     #[arg(long, value_name = "DIR", default_value = "game/survival")]
     out: PathBuf,
     /// Also write one picture of every texture, tiled and enlarged
@@ -24,18 +29,31 @@ struct Args {
 
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
-    let folder = args.out.join("textures");
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let textures = textures::all();
+    let (textures, skins, sounds) = (textures::all(), skins::all(), sounds::all());
     for (name, sprite) in &textures {
-        let path = folder.join(format!("{name}.png"));
-        sprite.image().save(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        write(&args.out.join(format!("textures/{name}.png")), |path| {
+            Ok(sprite.image().save(path)?)
+        })?;
     }
-    eprintln!("wrote {} textures to {}", textures.len(), folder.display());
+    for (name, image) in &skins {
+        write(&args.out.join(format!("skins/{name}.png")), |path| Ok(image.save(path)?))?;
+    }
+    for sound in &sounds {
+        write(&args.out.join("sounds").join(&sound.file_name), |path| Ok(sound.save(path)?))?;
+    }
     if let Some(path) = args.sheet {
-        sheet::contact_sheet(&textures)
-            .save(&path)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        write(&path, |path| Ok(sheet::contact_sheet(&textures).save(path)?))?;
     }
+    let [textures, skins, sounds] = [textures.len(), skins.len(), sounds.len()];
+    eprintln!(
+        "wrote {textures} textures, {skins} skins and {sounds} sounds to {}",
+        args.out.display()
+    );
     Ok(())
+}
+
+fn write(path: &Path, save: impl FnOnce(&Path) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let context = || format!("cannot write {}", path.display());
+    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(context)?;
+    save(path).with_context(context)
 }

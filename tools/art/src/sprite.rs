@@ -42,14 +42,9 @@ impl Sprite {
         for &(left, top) in places {
             for (y, row) in (top..).zip(pattern.split_whitespace()) {
                 for (x, code) in (left..).zip(row.bytes()) {
-                    let (ramp, shade) = match code {
-                        b'.' => continue,
-                        b'0'..=b'5' => (0, code - b'0'),
-                        b'a'..=b'f' => (1, code - b'a'),
-                        b'A'..=b'F' => (2, code - b'A'),
-                        _ => panic!("{:?} is not a shade in {pattern}", char::from(code)),
-                    };
-                    self.set(x, y, ramps[ramp][usize::from(shade)]);
+                    if let Some(colour) = shade(ramps, code) {
+                        self.set(x, y, colour);
+                    }
                 }
             }
         }
@@ -77,4 +72,16 @@ impl Sprite {
     pub(crate) fn image(&self) -> &RgbaImage {
         &self.0
     }
+}
+
+/// The colour that one character of a pattern stands for.
+pub(crate) fn shade(ramps: &[Ramp], code: u8) -> Option<Colour> {
+    let (ramp, shade) = match code {
+        b'.' => return None,
+        b'0'..=b'5' => (0, code - b'0'),
+        b'a'..=b'f' => (1, code - b'a'),
+        b'A'..=b'F' => (2, code - b'A'),
+        _ => panic!("{:?} is not a shade", char::from(code)),
+    };
+    Some(ramps[ramp][usize::from(shade)])
 }

@@ -46,3 +46,51 @@ fn both_nodes_of_a_liquid_exist_and_agree() {
         }
     }
 }
+
+#[test]
+fn every_sound_of_a_node_and_of_the_client_exists() {
+    let of_nodes = content::nodes()
+        .into_iter()
+        .flat_map(|def| [def.sounds.step, def.sounds.dig, def.sounds.place]);
+    let names: BTreeSet<_> =
+        of_nodes.flatten().chain(["hurt", "pickup"].map(String::from)).collect();
+    names.iter().for_each(|name| assert_sound_exists(name));
+}
+
+#[test]
+fn every_sound_has_a_caption_and_every_skin_a_name() {
+    let sounds = content::media().into_iter().filter(|(file, _)| file.ends_with(".wav"));
+    let captions = sounds.map(|(file, _)| format!("sound-{}", file.split('.').next().unwrap()));
+    let names =
+        content::skins().into_iter().map(|file| file.replace("skin_", "skin-").replace(".png", ""));
+    let media = BTreeMap::from_iter(content::media());
+    let english = str::from_utf8(media["en.ftl"]).unwrap();
+    for key in captions.chain(names) {
+        assert!(english.contains(&format!("\n{key} = ")), "no {key}");
+    }
+}
+
+#[test]
+fn the_player_has_what_clients_animate() {
+    let player = content::models().into_iter().find(|model| model.name == "player").unwrap();
+    let clips: Vec<_> = player.clips.iter().map(|clip| clip.name.as_str()).collect();
+    assert_eq!(clips, ["idle", "walk", "sneak", "swim", "swing"]);
+    assert!(
+        player.bones.iter().any(|bone| bone.looks)
+            && player.bones.iter().any(|bone| bone.grip.is_some())
+    );
+    // Clients pass over a name that they cannot find, so a slip would only show as a stiff limb.
+    let mut known = BTreeSet::new();
+    for bone in &player.bones {
+        assert!(bone.parent.iter().all(|parent| known.contains(parent)), "{}", bone.name);
+        known.insert(&bone.name);
+    }
+    for track in player.clips.iter().flat_map(|clip| &clip.tracks) {
+        assert!(known.contains(&track.bone), "{}", track.bone);
+    }
+}
+
+pub(crate) fn assert_sound_exists(name: &str) {
+    let files = [format!("{name}.wav"), format!("{name}.1.wav")];
+    assert!(content::media().iter().any(|(file, _)| files.contains(file)), "no sound {name}");
+}

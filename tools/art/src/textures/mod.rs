@@ -1,4 +1,4 @@
-//! The faces of nodes. Light falls from the top left, and every pattern wraps.
+//! The faces of nodes, and other tiles. Light falls from the top left, and every pattern wraps.
 
 mod building;
 mod fittings;
@@ -6,6 +6,7 @@ mod leaves;
 mod liquids;
 mod plants;
 mod rock;
+mod signs;
 mod soil;
 mod wood;
 
@@ -24,6 +25,7 @@ pub(crate) fn all() -> Vec<Texture> {
         building::all(),
         fittings::all(),
         liquids::all(),
+        signs::all(),
     ]
     .concat()
 }

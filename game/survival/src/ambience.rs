@@ -1,0 +1,163 @@
+//! What each player hears of the place that they are in: loops, splashes and now and then music.
+
+use std::{cell::RefCell, collections::BTreeMap, ops::Range};
+
+use loam_physics::{Body, Terrain};
+use loam_protocol::{EntityId, Event, Sound, SoundId, SoundPlace};
+use loam_sim::{Audience, TICKS_PER_SECOND, World};
+use loam_voxel::{Light, NodeDef, NodePos};
+
+const SECOND: u64 = TICKS_PER_SECOND as u64;
+const LOOPS: [&str; 4] = ["wind", "cave", "shore", "underwater"];
+/// Gains are whole steps, so that a small change sends nothing.
+const GAIN_STEPS: f32 = 8.0;
+const FADE_SECONDS: f32 = 2.5;
+/// Going under water, or coming up, is heard at once.
+const PLUNGE_FADE_SECONDS: f32 = 0.25;
+const FIRST_MUSIC_SECONDS: Range<u64> = 40..100;
+const NEXT_MUSIC_SECONDS: Range<u64> = 240..480;
+/// The wind is at its strongest from this height up.
+const GALE_Y: f32 = 140.0;
+/// How far up the roof of a cave is looked for.
+const ROOF_NODES_MAX: i32 = 24;
+/// Where water is looked for, as x and z from the player.
+const SHORE_SOUNDINGS: [(i32, i32); 8] =
+    [(3, 3), (3, -3), (-3, 3), (-3, -3), (8, 0), (-8, 0), (0, 8), (0, -8)];
+
+/// Sounds end with a player's stay, so none of this belongs in the saved world.
+#[derive(Default)]
+pub(crate) struct Ambience(RefCell<BTreeMap<EntityId, Hearer>>);
+
+struct Hearer {
+    /// For each of [`LOOPS`] that is playing, its gain.
+    loops: [Option<(SoundId, f32)>; LOOPS.len()],
+    is_submerged: bool,
+    /// In game time.
+    last_wet: u64,
+    music_due: u64,
+    /// As of the tick before, since water has already slowed whoever is in it.
+    sinking_speed: f32,
+    random: fastrand::Rng,
+}
+
+impl Ambience {
+    /// Two node reads for each player, and for one player in twenty a look around.
+    pub(crate) fn tick(&self, world: &mut World) {
+        let (mut hearers, now) = (self.0.borrow_mut(), world.game_time());
+        for id in world.player_ids() {
+            let Some(body) = world.player(id).map(|player| player.body) else { continue };
+            let hearer = hearers.entry(id).or_insert_with(|| Hearer::new(id, now));
+            hearer.splash(world, &body);
+            let is_submerged = world.terrain().liquid_at(body.eye()).is_some();
+            if std::mem::replace(&mut hearer.is_submerged, is_submerged) != is_submerged {
+                hearer.mix_loops(world, id, &body, PLUNGE_FADE_SECONDS);
+            } else if (now + u64::from(id.0)).is_multiple_of(SECOND) {
+                hearer.mix_loops(world, id, &body, FADE_SECONDS);
+                hearer.play_music(world, id);
+            }
+        }
+    }
+
+    pub(crate) fn forget(&self, player: EntityId) {
+        self.0.borrow_mut().remove(&player);
+    }
+}
+
+impl Hearer {
+    fn new(id: EntityId, now: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(now << 32 | u64::from(id.0));
+        Self {
+            loops: Default::default(),
+            is_submerged: false,
+            last_wet: now,
+            music_due: now + random.u64(FIRST_MUSIC_SECONDS) * SECOND,
+            sinking_speed: 0.0,
+            random,
+        }
+    }
+
+    fn splash(&mut self, world: &mut World, body: &Body) {
+        let speed = std::mem::replace(&mut self.sinking_speed, -body.velocity.y);
+        if !world.terrain().liquid_at(body.position).is_some_and(is_water) {
+            return;
+        }
+        // Bobbing at the surface is not a new splash each time.
+        let now = world.game_time();
+        if now - std::mem::replace(&mut self.last_wet, now) > SECOND {
+            let gain = (0.35 + speed / 20.0).clamp(0.35, 1.0);
+            world.play_sound(
+                None,
+                Sound { gain, ..Sound::new("splash", SoundPlace::At(body.position)) },
+            );
+        }
+    }
+
+    fn mix_loops(&mut self, world: &mut World, id: EntityId, body: &Body, seconds: f32) {
+        let gains = if self.is_submerged {
+            Some([0.0, 0.0, 0.0, 1.0])
+        } else {
+            gains_in_air(&world.terrain(), body)
+        };
+        let Some(gains) = gains else { return };
+        for ((name, playing), gain) in LOOPS.into_iter().zip(&mut self.loops).zip(gains) {
+            let gain = (gain * GAIN_STEPS).round() / GAIN_STEPS;
+            match *playing {
+                None if gain > 0.0 => {
+                    let sound = Sound {
+                        gain,
+                        looped: true,
+                        fade_in_s: seconds,
+                        ..Sound::new(name, SoundPlace::Local)
+                    };
+                    *playing = Some((world.play_sound(Some(id), sound), gain));
+                }
+                Some((sound, old)) if old != gain => {
+                    // Sent directly: a full room has more loops than the world keeps track of.
+                    world.send(Audience::Player(id), Event::FadeSound { id: sound, gain, seconds });
+                    *playing = (gain > 0.0).then_some((sound, gain));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn play_music(&mut self, world: &mut World, id: EntityId) {
+        if world.game_time() >= self.music_due {
+            self.music_due = world.game_time() + self.random.u64(NEXT_MUSIC_SECONDS) * SECOND;
+            world.play_sound(
+                Some(id),
+                Sound { is_music: true, ..Sound::new("music", SoundPlace::Local) },
+            );
+        }
+    }
+}
+
+/// For each of [`LOOPS`]. `None` where the land is not loaded.
+fn gains_in_air(terrain: &Terrain, body: &Body) -> Option<[f32; LOOPS.len()]> {
+    let eye = NodePos::containing(body.eye());
+    let sky = terrain.map.light(eye)?.sky();
+    let openness = (f32::from(sky) / f32::from(Light::SUN_LEVEL)).powi(2);
+    let height = (body.position.y as f32 / GALE_Y).clamp(0.0, 1.0);
+    let is_cave = sky == 0 && is_under_rock(terrain, eye);
+    let has_water = |&&(x, z): &&(i32, i32)| {
+        (2..=5).any(|down| is_water(terrain.def_at(eye.offset(x, -down, z))))
+    };
+    let water =
+        SHORE_SOUNDINGS.iter().filter(has_water).count() as f32 / SHORE_SOUNDINGS.len() as f32;
+    Some([
+        openness * (0.3 + 0.7 * height),
+        f32::from(u8::from(is_cave)),
+        water.sqrt() * (0.3 + 0.7 * openness),
+        0.0,
+    ])
+}
+
+/// Tells a cave from a shuttered hut.
+fn is_under_rock(terrain: &Terrain, eye: NodePos) -> bool {
+    let mut above = (1..=ROOF_NODES_MAX).map(|up| terrain.def_at(eye.offset(0, up, 0)));
+    above.find(|def| def.solid).is_none_or(|roof| roof.groups.contains_key("cracky"))
+}
+
+fn is_water(def: &NodeDef) -> bool {
+    def.liquid.is_some() && def.groups.contains_key("water")
+}

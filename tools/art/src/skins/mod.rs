@@ -1,0 +1,110 @@
+//! The players' looks, each put together from a body, hair and clothes.
+
+mod clothes;
+mod figure;
+mod heads;
+
+use image::RgbaImage;
+
+use self::{clothes::*, figure::Figure, heads::*};
+use crate::palette::*;
+
+/// File names without their extension, and the pictures.
+pub(crate) fn all() -> Vec<(String, RgbaImage)> {
+    let body =
+        |skin, eyes, hair| Figure::blank().with(BODY, &[skin, eyes, CHALK]).with(BROWS, &[hair]);
+    let blush = [BLUSH];
+    let skins = [
+        (
+            "rowan",
+            body(FAIR, GREEN, GINGER)
+                .with(CHEEKS, &blush)
+                .with(SWEPT_BACK, &[GINGER])
+                .with(TIED, &[GINGER, GREEN])
+                .with(LEGS, &[SAND, EARTH])
+                .with(TUNIC, &[GREEN, EARTH, GOLD])
+                .with(RUCKSACK, &[WOOD, RED, GOLD]),
+        ),
+        (
+            "amara",
+            body(DEEP, EARTH, RAVEN)
+                .with(SWEPT_BACK, &[RAVEN])
+                .with(TOPKNOT, &[RAVEN, TEAL])
+                .with(LEGS, &[TEAL, RUST])
+                .with(JACKET, &[GOLD, CHALK, EARTH]),
+        ),
+        (
+            "kai",
+            body(TAN, EARTH, RAVEN)
+                .with(TOUSLED, &[RAVEN])
+                .with(LEGS, &[DENIM, WOOD])
+                .with(STRIPES, &[BLUE, CHALK])
+                .with(NECKERCHIEF, &[RED]),
+        ),
+        (
+            "barley",
+            body(FAIR, BLUE, EARTH)
+                .with(TOUSLED, &[EARTH])
+                .with(BEARD, &[EARTH])
+                .with(STRAW_HAT, &[shades(GOLD, [1, 2, 2, 3, 4, 5]), RED])
+                .with(LEGS, &[DENIM, EARTH])
+                .with(CHECKS, &[RED])
+                .with(DUNGAREES, &[DENIM, GOLD]),
+        ),
+        (
+            "mei",
+            body(GOLDEN, EARTH, RAVEN)
+                .with(CHEEKS, &blush)
+                .with(BOB, &[RAVEN])
+                .with(LEGS, &[SLATE, RED])
+                .with(JACKET, &[VIOLET, CHALK, GOLD])
+                .with(NECKERCHIEF, &[PINK]),
+        ),
+        (
+            "flint",
+            body(BROWN, EARTH, CHALK)
+                .with(TOUSLED, &[CHALK])
+                .with(BEARD, &[CHALK])
+                .with(HELMET, &[FIRE, FROST])
+                .with(LEGS, &[STONE, SLATE])
+                .with(JACKET, &[DENIM, SAND, GOLD])
+                .with(RUCKSACK, &[RUST, OLIVE, CHALK]),
+        ),
+        (
+            "juniper",
+            body(FAIR, BLUE, FLAXEN)
+                .with(CHEEKS, &blush)
+                .with(LONG, &[FLAXEN])
+                .with(BOBBLE_HAT, &[BLUE, CHALK])
+                .with(LEGS, &[PINE, WOOD])
+                .with(SWEATER, &[RED, CHALK]),
+        ),
+        (
+            "wren",
+            body(BROWN, OLIVE, RAVEN)
+                .with(TOUSLED, &[RAVEN])
+                .with(HOOD, &[shades(TEAL, [0, 0, 1, 2, 3, 4]), GOLD])
+                .with(LEGS, &[SLATE, RUST])
+                .with(TUNIC, &[SAND, RUST, GOLD])
+                .with(NECKERCHIEF, &[shades(TEAL, [0, 0, 0, 1, 2, 3])])
+                .with(RUCKSACK, &[EARTH, VIOLET, GOLD]),
+        ),
+    ];
+    skins.map(|(name, figure)| (format!("skin_{name}"), figure.image)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    #[test]
+    fn the_committed_files_are_what_is_drawn() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../game/survival/skins");
+        let skins = super::all();
+        for (name, image) in &skins {
+            let file = image::open(folder.join(format!("{name}.png"))).expect(name);
+            assert!(&file.into_rgba8() == image, "{name}.png is stale: run loam-art");
+        }
+        assert_eq!(folder.read_dir().unwrap().count(), skins.len(), "a file is not drawn");
+    }
+}
