@@ -32,8 +32,9 @@ pub(crate) fn wrist(hand: &Hand<'_>, view: &View, reduced_motion: bool) -> Affin
     let place = vec3(0.29 * aspect, -0.44 - 0.6 * hand.lowered, 0.8)
         + vec3(-0.27 * reach, 0.09 * lift + 0.1 * reach, 0.16 * reach)
         + vec3(step.sin() * 0.025, -step.cos().abs() * 0.03, 0.0) * bob;
-    let turn =
-        Quat::from_rotation_y(-0.35 * reach) * Quat::from_rotation_x(reach * (0.7 - 0.35 * lift));
+    // A bare arm punches: if it chopped, its shoulder would rise into view.
+    let chop = if hand.held.is_some() { reach * (0.7 - 0.35 * lift) } else { 0.0 };
+    let turn = Quat::from_rotation_y(-0.35 * reach) * Quat::from_rotation_x(chop);
     let zoom = view.tan_half.y / TAN_HALF_FOV;
     Affine3A::from_mat3(view.axes)
         * Affine3A::from_scale(vec3(zoom, zoom, 1.0))
@@ -63,6 +64,6 @@ pub(crate) fn bare_arm(shoulder: Vec3, grip: Vec3) -> Affine3A {
     let (along, aim) =
         ((grip - shoulder).normalize_or(Vec3::NEG_Y), vec3(-0.2, 0.62, 0.76).normalize());
     let turn = Quat::from_axis_angle(aim, 0.35) * Quat::from_rotation_arc(along, aim);
-    Affine3A::from_scale_rotation_translation(Vec3::splat(0.7), turn, vec3(0.04, 0.08, 0.08))
+    Affine3A::from_scale_rotation_translation(Vec3::splat(0.9), turn, vec3(0.04, 0.08, 0.08))
         * Affine3A::from_translation(-grip)
 }
