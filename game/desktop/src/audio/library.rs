@@ -48,7 +48,7 @@ struct File {
 enum State {
     Encoded,
     Decoding { _cancels_on_drop: Ticket },
-    Decoded(StaticSoundData),
+    Decoded(Box<StaticSoundData>),
     Unplayable,
 }
 
@@ -108,7 +108,7 @@ impl Library {
                     tracing::warn!("the sound {:?} cannot be played: {cause}", file.name);
                     State::Unplayable
                 },
-                State::Decoded,
+                |clip| State::Decoded(Box::new(clip)),
             );
         }
     }
