@@ -1,11 +1,12 @@
 //! A room with no players and no clock, for tools.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use glam::IVec3;
 use loam_mapgen::Generator;
 use loam_sim::{GameFactory, Sim};
-use loam_voxel::{BLOCK_EDGE, CHUNK_BLOCKS, ChunkPos, Region};
+use loam_voxel::{BlockPos, CHUNK_BLOCKS, ChunkPos, Face, Region};
+use rustc_hash::FxHashSet;
 
 use crate::{
     HostError, Settings, WorldSpec,
@@ -14,10 +15,8 @@ use crate::{
 
 /// Pre-generation works on about this many chunks at a time, which bounds its memory.
 const TILE_CHUNKS: u32 = 256;
-/// Loaded around a tile, so that the light that crosses its seams has room to spread.
-const TILE_MARGIN: i32 = 2 * BLOCK_EDGE;
-/// What each tile adds to the pretend clock: enough for a sweep, which then unloads the last tile.
-const TILE_TIME: Duration = Duration::from_secs(3600);
+/// What the pretend clock gains for each sweep: more than any timer that a sweep looks at.
+const SWEEP_TIME: Duration = Duration::from_secs(3600);
 
 /// Runs the same pipeline as a server, as fast as it goes.
 pub struct OfflineWorld {
@@ -57,14 +56,7 @@ impl OfflineWorld {
     /// Reads or generates all of `region`, and settles its light. `progress` is told how many
     /// blocks are still missing.
     pub fn load(&mut self, region: Region, mut progress: impl FnMut(usize)) {
-        let mut hold = Hold::new(region);
-        while !hold.fetch(&mut self.land) {
-            progress(hold.missing_blocks());
-            self.land.dispatch();
-            self.land.wait_for_progress();
-            self.land.admit(&mut self.sim, self.now);
-            self.land.take_changes(&mut self.sim);
-        }
+        self.fetch(Hold::new(region), &mut progress);
     }
 
     /// Makes and saves every chunk that touches `region`. `progress` is told how many are done.
@@ -83,14 +75,12 @@ impl OfflineWorld {
         let mut done = 0;
         for corner in starts(0).flat_map(|x| starts(2).map(move |z| IVec3::new(x, first.y, z))) {
             let tile = span(corner, (corner + edge - 1).with_y(last.y).min(last));
-            let held = tile.grown(TILE_MARGIN).intersection(span(first, last)).unwrap_or(tile);
-            self.now += TILE_TIME;
-            self.land.admit(&mut self.sim, self.now);
-            self.land.sweep(&mut self.sim, std::iter::once(held));
+            self.unload_everything();
             let chunks = tile.chunk_count();
-            self.load(held, |missing| {
+            self.load(tile, |missing| {
                 progress(done + chunks.saturating_sub((missing / CHUNK_BLOCKS) as u64))
             });
+            self.settle_with_stored_land();
             self.save()?;
             done += chunks;
             progress(done);
@@ -101,5 +91,48 @@ impl OfflineWorld {
     /// Returns once everything is durable.
     pub fn save(&mut self) -> Result<(), HostError> {
         self.land.save_and_wait(&mut self.sim).map_err(HostError::Unsaved)
+    }
+
+    fn fetch(&mut self, mut hold: Hold, progress: &mut dyn FnMut(usize)) {
+        while !hold.fetch(&mut self.land) {
+            progress(hold.missing_blocks());
+            self.land.dispatch();
+            self.land.wait_for_progress();
+            self.land.admit(&mut self.sim, self.now);
+            self.land.take_changes(&mut self.sim);
+        }
+    }
+
+    /// Follows unsettled faces into the land that is stored, as far as light keeps changing.
+    fn settle_with_stored_land(&mut self) {
+        let (store, mut looked_for) = (Arc::clone(self.land.saver.store()), FxHashSet::default());
+        loop {
+            let map = self.sim.dimension().map();
+            let sides = map.blocks().flat_map(|(pos, block)| {
+                block.unsettled.iter().flat_map(move |face| [pos, pos.neighbour(face)])
+            });
+            let around = sides.flat_map(|pos| Face::ALL.map(|face| pos.neighbour(face)));
+            let is_stored = |&pos: &BlockPos| matches!(store.read_block(pos), Ok(Some(stored)) if stored.is_generated);
+            let stored: Vec<_> = around
+                .filter(|&pos| !map.contains(pos) && pos.is_in_world() && looked_for.insert(pos))
+                .filter(is_stored)
+                .collect();
+            if stored.is_empty() {
+                return;
+            }
+            self.fetch(Hold::of_blocks(stored), &mut |_| {});
+        }
+    }
+
+    /// Of what has been saved.
+    fn unload_everything(&mut self) {
+        let mut idle_sweeps = 0;
+        while idle_sweeps < 2 {
+            let before = self.sim.dimension().map().len();
+            self.now += SWEEP_TIME;
+            self.land.admit(&mut self.sim, self.now);
+            self.land.sweep(&mut self.sim, std::iter::empty());
+            idle_sweeps += usize::from(self.sim.dimension().map().len() == before);
+        }
     }
 }

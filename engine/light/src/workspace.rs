@@ -44,8 +44,7 @@ struct Slot {
     content: Layer<ContentId>,
     underground: bool,
     neighbours: [Cell; 6],
-    /// Faces that light reached while the block beyond was missing.
-    reached: Faces,
+    unsettled: Faces,
 }
 
 impl Workspace {
@@ -62,7 +61,7 @@ impl Workspace {
             content: block.content.clone(),
             underground: block.underground,
             neighbours: [UNVISITED; 6],
-            reached: Faces::NONE,
+            unsettled: block.unsettled,
         });
         self.firsts.insert(pos, first as Cell);
         Some(first as Cell)
@@ -75,11 +74,11 @@ impl Workspace {
             let Some(block) = map.block(slot.pos) else { continue };
             let is_changed =
                 bytemuck::cast_slice::<_, u8>(&block.light.cells(&mut scratch).0) != light;
-            let unsettled = Faces::from_bits(block.unsettled.bits() | slot.reached.bits());
-            if (is_changed || unsettled != block.unsettled)
+
+            if (is_changed || slot.unsettled != block.unsettled)
                 && let Some(block) = map.edit(slot.pos)
             {
-                block.unsettled = unsettled;
+                block.unsettled = slot.unsettled;
                 if is_changed {
                     cells.copy_from_slice(bytemuck::cast_slice(light));
                     block.light = store(&cells);
@@ -131,12 +130,19 @@ impl Workspace {
     #[cold]
     fn visit(&mut self, map: &Map, slot: usize, face: Face) -> Cell {
         let first = self.open(map, self.slots[slot].pos.neighbour(face));
-        let slot = &mut self.slots[slot];
-        if first.is_none() {
-            slot.reached = slot.reached.with(face);
-        }
-        slot.neighbours[face as usize] = first.unwrap_or(MISSING);
-        slot.neighbours[face as usize]
+        let known = &mut self.slots[slot].neighbours[face as usize];
+        *known = first.unwrap_or(MISSING);
+        *known
+    }
+
+    /// The unsettled faces of the cell's block.
+    fn unsettled(&mut self, cell: Cell) -> &mut Faces {
+        &mut self.slots[cell as usize / BLOCK_NODES].unsettled
+    }
+
+    #[cold]
+    fn unsettle(&mut self, cell: Cell, face: Face) {
+        *self.unsettled(cell) = self.unsettled(cell).with(face);
     }
 
     /// Gives the cell at least `level`, and lets it shine on its neighbours.
@@ -148,12 +154,17 @@ impl Workspace {
     }
 
     /// Compares the cell's level with what its node and its neighbours call for, and queues it if
-    /// they differ. `is_edited` says that the level may stem from another node.
-    pub(crate) fn check<const CHANNEL: u8>(&mut self, source: Source, cell: Cell, is_edited: bool) {
+    /// they differ. `seam` is the face that is being settled; without one, the node was edited.
+    pub(crate) fn check<const CHANNEL: u8>(
+        &mut self,
+        source: Source,
+        cell: Cell,
+        seam: Option<Face>,
+    ) {
         let (content, level) = (self.content(cell), self.level::<CHANNEL>(cell));
         let flags = source.nodes.flags(content);
         let mut due = if CHANNEL == LAMP { source.nodes.glow(content) } else { 0 };
-        let mut own = due;
+        let (mut own, mut has_unseen_source) = (due, false);
         if flags.contains(NodeFlags::PASSES_LIGHT) {
             for face in Face::ALL {
                 match self.step(source.map, cell, face) {
@@ -161,26 +172,39 @@ impl Workspace {
                         let offered = self.level::<CHANNEL>(other);
                         due = due.max(passed_on::<CHANNEL>(offered, face.opposite(), flags));
                     }
-                    None if CHANNEL == SKY && face == Face::Up => {
-                        let sunlit = passed_on::<SKY>(SUN, Face::Down, flags);
-                        let is_open = !self.slots[cell as usize / BLOCK_NODES].underground;
-                        if level >= sunlit
-                            || is_edited && is_open && (level == 0 || level >= SUN - 1)
-                        {
-                            (own, due) = (sunlit, sunlit);
+                    None => {
+                        if CHANNEL == SKY && face == Face::Up {
+                            own = self.guess_sun(cell, level, flags, seam.is_none());
+                        }
+                        match seam {
+                            Some(_) => has_unseen_source |= !self.unsettled(cell).contains(face),
+                            None => self.unsettle(cell, face),
                         }
                     }
-                    None => {}
                 }
             }
         }
-        if level > due {
+        due = due.max(own);
+        if let Some(seam) = seam.filter(|_| level > due && has_unseen_source) {
+            // Darkening on a guess would unsettle the next face, and so on across the whole world.
+            self.unsettle(cell, seam);
+        } else if level > due {
             self.set_level::<CHANNEL>(cell, 0);
             self.darkened.push((cell, level));
             self.seed::<CHANNEL>(cell, own);
         } else if level < due {
             self.seed::<CHANNEL>(cell, due);
         }
+    }
+
+    /// The sky level that a missing block gives to the cell below it.
+    fn guess_sun(&self, cell: Cell, level: u8, flags: NodeFlags, is_edited: bool) -> u8 {
+        let sunlit = passed_on::<SKY>(SUN, Face::Down, flags);
+        // An edited node's level stems from what stood there before.
+        let may_be_open = is_edited
+            && !self.slots[cell as usize / BLOCK_NODES].underground
+            && (level == 0 || level >= SUN - 1);
+        if level >= sunlit || may_be_open { sunlit } else { 0 }
     }
 
     /// Takes away all light that may have come from the darkened cells, then spreads what is left.
@@ -216,7 +240,9 @@ impl Workspace {
 
     #[inline(always)]
     fn darken<const CHANNEL: u8>(&mut self, source: Source, from: Cell, lost: u8, face: Face) {
-        let Some(cell) = self.step(source.map, from, face) else { return };
+        let Some(cell) = self.step(source.map, from, face) else {
+            return self.unsettle(from, face);
+        };
         let level = self.level::<CHANNEL>(cell);
         if level == 0 {
             return;
@@ -236,7 +262,9 @@ impl Workspace {
 
     #[inline(always)]
     fn brighten<const CHANNEL: u8>(&mut self, source: Source, from: Cell, level: u8, face: Face) {
-        let Some(cell) = self.step(source.map, from, face) else { return };
+        let Some(cell) = self.step(source.map, from, face) else {
+            return self.unsettle(from, face);
+        };
         let present = self.level::<CHANNEL>(cell);
         if present >= passed_on::<CHANNEL>(level, face, NodeFlags::PASSES_SUN) {
             return;

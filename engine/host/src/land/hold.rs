@@ -24,6 +24,11 @@ impl Hold {
         Self { region, missing: pieces.flat_map(Region::blocks).collect() }
     }
 
+    /// Loose blocks, which nothing keeps from being unloaded again.
+    pub(crate) fn of_blocks(blocks: Vec<BlockPos>) -> Self {
+        Self { region: Region::at(NodePos::default()), missing: blocks.into() }
+    }
+
     /// The blocks within `nodes` of a point.
     pub(crate) fn around(centre: NodePos, nodes: i32) -> Self {
         Self::new(Region::at(centre).grown(nodes))

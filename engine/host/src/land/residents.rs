@@ -166,7 +166,11 @@ impl Residents {
         let (pos, before) = (change.pos, &change.before);
         let has_new_light = before.light != block.light;
         let has_new_seam = block.unsettled.iter().any(|face| !before.unsettled.contains(face));
-        self.mark(pos, if has_new_light || has_new_seam { Reasons::LIGHT } else { Reasons::SEAM });
+        if has_new_light || has_new_seam {
+            self.mark(pos, Reasons::LIGHT);
+        } else if block.unsettled != before.unsettled {
+            self.mark(pos, Reasons::SEAM);
+        }
         let is_visible =
             has_new_light || before.content != block.content || before.param2 != block.param2;
         if is_visible {

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use loam_light::{Relighter, full_relight, light_chunk};
 use loam_voxel::{
-    Block, BlockPos, ChunkPos, ContentId, Faces, Light, LightPassage, Map, Node, NodeDef, NodePos,
-    NodeRegistry, Region,
+    Block, BlockPos, ChunkPos, ContentId, Face, Faces, Light, LightPassage, Map, Node, NodeDef,
+    NodePos, NodeRegistry, Region,
 };
 
 const STONE: ContentId = ContentId(2);
@@ -145,6 +145,35 @@ fn a_missing_block_is_sky_above_the_surface_and_dark_far_below() {
         map.set_node(top, Node::AIR);
         Relighter::default().relight(&mut map, &nodes, &[top]);
         assert_eq!(map.light(top), Some(Light::new(sky, 0)));
-        assert!(map.block(top.block()).unwrap().unsettled.contains(loam_voxel::Face::Up));
+        assert!(map.block(top.block()).unwrap().unsettled.contains(Face::Up));
     }
+}
+
+#[test]
+fn a_seam_does_not_unsettle_the_land_behind_it() {
+    let nodes = registry();
+    let region = Region::between(NodePos::new(-16, -16, -16), NodePos::new(31, 15, 31));
+    let (mut land, mut relighter) = (open_air(region), Relighter::default());
+    // It shines on the seam's edge from a third block.
+    let torch = NodePos::new(15, -8, 18);
+    land.set_node(torch, Node::new(TORCH));
+    relighter.relight(&mut land, &nodes, &[torch]);
+    let (marked, mut map) = (BlockPos::new(0, -1, 0), Map::default());
+    let mut arrive = |map: &mut Map, pos: BlockPos| {
+        let unsettled = if pos == marked { Faces::NONE.with(Face::East) } else { Faces::NONE };
+        map.insert(pos, Block { unsettled, ..land.block(pos).unwrap().clone() });
+        relighter.settle(map, &nodes, &[pos]);
+        for (pos, block) in map.blocks() {
+            assert!(block.light == land.block(pos).unwrap().light, "right light was disturbed");
+            assert!(block.unsettled.iter().all(|face| face.axis() == 0));
+        }
+    };
+    let pair = [marked, marked.neighbour(Face::East)];
+    pair.into_iter().for_each(|pos| arrive(&mut map, pos));
+    assert!(
+        map.blocks().any(|(_, block)| block.unsettled != Faces::NONE),
+        "it waits for its edges"
+    );
+    region.blocks().filter(|pos| !pair.contains(pos)).for_each(|pos| arrive(&mut map, pos));
+    assert!(map.blocks().all(|(_, block)| block.unsettled == Faces::NONE));
 }
