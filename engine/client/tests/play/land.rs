@@ -1,0 +1,143 @@
+use loam_host::Settings;
+use loam_protocol::Figure;
+use loam_sim::{Entity, SpawnError};
+use loam_voxel::{BlockPos, NodePos};
+
+use crate::{game::BEACON, rig::Rig};
+
+fn is_loaded(rig: &mut Rig, x: i32) -> bool {
+    rig.world().terrain().map.contains(NodePos::new(x, 9, 0).block())
+}
+
+#[test]
+fn a_block_comes_from_memory_then_disk_then_the_generator() {
+    let mut rig = Rig::new();
+    let sources = |rig: &mut Rig| {
+        let before = rig.host.stats();
+        assert!(rig.command("getnode 800 9 0").starts_with("air"));
+        let after = rig.host.stats();
+        (after.blocks_read > before.blocks_read, after.chunks_generated > before.chunks_generated)
+    };
+    assert_eq!(sources(&mut rig), (false, true));
+    assert_eq!(sources(&mut rig), (false, false));
+    rig.run(58 * 20);
+    assert!(is_loaded(&mut rig, 800));
+    rig.run(8 * 20);
+    assert!(!is_loaded(&mut rig, 800) && is_loaded(&mut rig, 0), "the spawn stays");
+    assert_eq!(sources(&mut rig), (true, false));
+}
+
+#[test]
+fn a_memory_budget_unloads_early_but_never_what_is_unsaved_or_held() {
+    let mut settings = Settings::default();
+    (settings.map.memory_mib, settings.save.interval_ms) = (0, 20_000);
+    let mut rig = Rig::with(settings);
+    rig.order("forceload add 1600 9 0 1600 9 0");
+    rig.order("setnode 800 9 0 lamp");
+    rig.run(10 * 20);
+    assert!(is_loaded(&mut rig, 800));
+    rig.run(16 * 20);
+    assert!(!is_loaded(&mut rig, 800) && is_loaded(&mut rig, 1600));
+    assert_eq!(rig.command("getnode 801 9 0"), "air param2=0 sky=15 lamp=13");
+}
+
+#[test]
+fn saves_are_counted_by_reason_and_timestamps_wait() {
+    let mut rig = Rig::new();
+    let seat = rig.join("builder");
+    rig.order("save");
+    let before = rig.host.stats().saves_by_reason;
+    let growth = |rig: &Rig| {
+        let after = rig.host.stats().saves_by_reason.into_iter();
+        after
+            .filter(|(reason, count)| *count > before[reason])
+            .map(|(reason, _)| reason)
+            .collect::<Vec<_>>()
+    };
+    let save_points = rig.host.stats().save_points;
+    rig.run(100);
+    assert_eq!(rig.host.stats().save_points, save_points, "an idle world is not written");
+
+    rig.order("setnode 20 0 20 water");
+    rig.run(25);
+    assert_eq!(growth(&rig), ["console", "timestamp"], "that one block had a timestamp waiting");
+    rig.dig(seat, [2.0, 8.5, 2.0]);
+    rig.run(25);
+    assert_eq!(growth(&rig), ["console", "light", "player", "timestamp"]);
+    assert!(rig.host.stats().saves_by_reason["timestamp"] - before["timestamp"] <= 2);
+    rig.order("save");
+    assert!(rig.host.stats().saves_by_reason["timestamp"] - before["timestamp"] > 100);
+}
+
+#[test]
+fn after_a_crash_player_and_map_are_from_the_same_tick() {
+    for ticks_before_crash in [0, 7, 14, 21, 28] {
+        let mut rig = Rig::new();
+        let seat = rig.join("builder");
+        rig.order("save");
+        let spots = [[0, 3], [3, 0], [-3, 0], [2, 2], [-2, 2]];
+        for [x, z] in spots {
+            rig.place(seat, [x.into(), 8.5, z.into()]);
+            rig.run(4);
+        }
+        rig.run(ticks_before_crash);
+        let mut rig = rig.crash();
+        let seat = rig.join("builder");
+        let placed = spots
+            .iter()
+            .filter(|[x, z]| rig.shown(seat, [*x, 9, *z]).starts_with("test:stone"))
+            .count();
+        assert_eq!(usize::from(rig.play(seat).held().unwrap().count) + placed, 50);
+        assert!(ticks_before_crash < 21 || placed == 5);
+    }
+}
+
+#[test]
+fn generation_that_nobody_wants_any_more_stops() {
+    let mut rig = Rig::new();
+    let seat = rig.join("hopper");
+    rig.play(seat).set_view_range(256);
+    rig.run(3);
+    rig.play(seat).set_view_range(32);
+    rig.run(100);
+    assert!(rig.host.stats().chunks_generated < 50, "the whole view would take over 150");
+}
+
+#[test]
+fn the_generation_hook_runs_once_and_its_lamp_lights_the_next_chunk() {
+    let mut rig = Rig::new();
+    let beside = BEACON.offset(3, 0, 0);
+    assert_ne!(beside.chunk(), BEACON.chunk());
+    for _ in 0..2 {
+        assert_eq!(rig.command("getnode 50 20 0"), "air param2=0 sky=15 lamp=11");
+        assert_eq!(rig.world().storage["beacons"], [1]);
+        rig = rig.restart();
+    }
+}
+
+#[test]
+fn force_loaded_areas_are_loaded_before_the_host_is_ready() {
+    let mut rig = Rig::new();
+    assert_eq!(rig.command("forceload add 900 0 0 931 15 15"), "keeping 3 blocks loaded");
+    let mut rig = rig.restart();
+    assert!(rig.world().terrain().map.contains(BlockPos::new(58, 0, 0)));
+    assert_eq!(rig.command("forceload remove 900 0 0 900 0 0"), "released 1 area");
+}
+
+#[test]
+fn an_entity_in_unloaded_land_is_there_on_arrival_and_a_broken_one_is_refused() {
+    let mut rig = Rig::new();
+    let entity =
+        |x| Entity::new("statue", Figure::Item("test:lamp".to_owned()), [x, 12.0, 0.0].into());
+    assert_eq!(rig.world().entities_mut().spawn(entity(f64::NAN)), Err(SpawnError::InvalidBody));
+    rig.world().entities_mut().spawn(entity(3000.0)).unwrap();
+    for _ in 0..2 {
+        rig = rig.restart();
+        let seat = rig.join("visitor");
+        rig.order("tp visitor 3005 9 0");
+        rig.settle(seat);
+        rig.run(20);
+        let seen: Vec<_> = rig.play(seat).entities().map(|(_, it)| it.pose.position).collect();
+        assert_eq!(seen, [[3000.0, 8.5, 0.0].into()]);
+    }
+}

@@ -1,0 +1,180 @@
+use bytes::Bytes;
+use loam_client::{MediaPolicy, Options, Stage, StatusQuery};
+use loam_host::Settings;
+use loam_items::Stack;
+use loam_net::{Channel, Closure, Conditions, Link, Received};
+use loam_protocol::{PROTOCOL_VERSION, Request, Text, ToClient, ToServer, Translator, Wire};
+use loam_voxel::BlockPos;
+
+use crate::{
+    game::BIG_FILE_BYTES,
+    rig::{BAD_LINK, Rig, options},
+};
+
+/// A connection that has logged in, and then sends whatever the test likes.
+fn raw_player(rig: &mut Rig) -> (Box<dyn Link>, loam_protocol::Epoch) {
+    let mut link = rig.network.connect(Conditions::default());
+    for message in [
+        ToServer::Version(PROTOCOL_VERSION),
+        ToServer::Hello { name: "raw".parse().unwrap() },
+        ToServer::Ready,
+    ] {
+        link.send(Channel::Control, message.encode());
+    }
+    rig.run(3);
+    let epoch = std::iter::from_fn(|| link.receive()).find_map(|received| match received {
+        Received::Message(_, bytes) => match ToClient::decode(&bytes) {
+            Ok(ToClient::Enter { epoch, .. }) => Some(epoch),
+            _ => None,
+        },
+        Received::Closed(_) => None,
+    });
+    (link, epoch.expect("the login works"))
+}
+
+fn reason(rig: &mut Rig, link: &mut dyn Link) -> String {
+    rig.run(3);
+    let Some(Received::Closed(Closure::ByPeer(reason))) =
+        std::iter::from_fn(|| link.receive()).last()
+    else {
+        panic!("the connection is still open");
+    };
+    Translator::new("en").translate(&Text::decode(&reason).unwrap())
+}
+
+#[test]
+fn a_malformed_or_cut_message_ends_that_connection_only_with_a_reason() {
+    let mut rig = Rig::new();
+    let bystander = rig.join("bystander");
+    let whole = ToServer::Play(loam_protocol::Epoch(0), Request::Say("hello".to_owned())).encode();
+    let faults = [
+        (Channel::Control, Bytes::new(), "no known form"),
+        (Channel::Control, whole.slice(..whole.len() - 1), "malformed"),
+        (Channel::Control, [&whole[..], &[0]].concat().into(), "bytes left over"),
+        (Channel::Control, Bytes::from_static(&[0, 99]), "malformed"),
+        (Channel::Control, Bytes::from_static(&[1, 2, 3]), "does not state its size"),
+        (Channel::Control, vec![0; 70_000].into(), "longer than 65536 bytes"),
+        (Channel::Control, ToServer::Ready.encode(), "Ready came out of turn"),
+        (Channel::Datagram, Bytes::from_static(&[0, 1, 1, 200]), "malformed"),
+    ];
+    for (channel, bytes, cause) in faults {
+        let (mut link, _) = raw_player(&mut rig);
+        link.send(channel, bytes.clone());
+        let after_login = reason(&mut rig, &mut *link);
+        assert!(after_login.contains(cause), "{after_login}");
+
+        let mut link = rig.network.connect(Conditions::default());
+        link.send(channel, bytes);
+        assert!(reason(&mut rig, &mut *link).starts_with("The server could not accept a message"));
+        assert_eq!(rig.command("players"), "1 player: bystander");
+    }
+    assert_eq!(rig.seats[bystander].client.stage(), Stage::Ready);
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    let mut rig = Rig::with(Settings { players_max: 2, ..Settings::default() });
+    let mut link = rig.network.connect(Conditions::default());
+    link.send(Channel::Control, ToServer::Version(99).encode());
+    assert_eq!(
+        reason(&mut rig, &mut *link),
+        "This client speaks protocol 99, and the server speaks protocol 1."
+    );
+
+    let seats = ["Test", "TeSt", "NUL", "third"]
+        .map(|name| rig.connect(options(name), Conditions::default()));
+    assert_eq!(rig.ending(seats[1]), "TeSt is already playing here.");
+    assert_eq!(rig.ending(seats[3]), "The server is full: it takes 2 players.");
+
+    let mut silent = rig.network.connect(Conditions::default());
+    rig.run(30 * 20);
+    assert_eq!(reason(&mut rig, &mut *silent), "The login made no progress.");
+
+    let Rig { host, mut seats, now, .. } = rig;
+    host.close().unwrap();
+    seats[0].client.step(&|| now, &Default::default());
+    assert!(
+        matches!(seats[0].client.stage(), Stage::Ended(it) if it.reason == Text::key("end-shutdown"))
+    );
+}
+
+#[test]
+fn the_status_needs_no_login() {
+    let mut rig =
+        Rig::with(Settings { message: "Welcome\u{1b}".to_owned(), ..Settings::default() });
+    rig.join("someone");
+    let mut query = StatusQuery::new(rig.network.connect(BAD_LINK));
+    rig.run(5);
+    let (status, latency) = query.poll().unwrap().unwrap();
+    assert_eq!((status.message.as_str(), status.players, latency.as_millis()), ("Welcome", 1, 150));
+}
+
+#[test]
+fn chat_is_shortened_cleaned_and_limited() {
+    let mut rig = Rig::new();
+    let (talker, listener) = (rig.join("talker"), rig.join("listener"));
+    rig.play(talker).say(&"x".repeat(70_000));
+    let (mut link, epoch) = raw_player(&mut rig);
+    link.send(
+        Channel::Control,
+        ToServer::Play(epoch, Request::Say(format!("a\n<b> {{ $c }}\u{1b}{}", "!".repeat(60_000))))
+            .encode(),
+    );
+    rig.run(2);
+    let heard = rig.chat(listener);
+    assert!(heard.contains(&format!("<talker> {}", "x".repeat(500))));
+    assert!(heard.contains(&format!("<raw> a <b> {{ $c }}{}", "!".repeat(488))));
+
+    rig.run(20);
+    (0..30).for_each(|_| rig.play(talker).say("spam"));
+    rig.run(2);
+    assert_eq!(rig.chat(listener).len(), 10);
+}
+
+#[test]
+fn a_block_full_of_loaded_chests_is_saved_and_sent() {
+    let mut rig = Rig::new();
+    rig.order("fill 16 16 0 31 31 15 chest");
+    let mut book = Stack::new("test:stone", 1);
+    book.fields.insert("text".to_owned(), vec![b'x'; 200]);
+    for pos in BlockPos::new(1, 1, 0).region().nodes() {
+        rig.world().metadata_mut(pos).unwrap().inventory.list_mut("box").fill(Some(book.clone()));
+    }
+    let mut rig = rig.restart();
+    let seat = rig.join("visitor");
+    rig.order("setnode 14 15 3 stone");
+    rig.order("tp visitor 14 15.5 3");
+    rig.settle(seat);
+    rig.place(seat, [15.5, 17.0, 3.0]);
+    rig.settle(seat);
+    let opened = rig.play(seat).inventory(loam_items::Holder::Opened).unwrap();
+    assert_eq!(opened.list("box"), vec![Some(book); 27]);
+}
+
+#[test]
+fn a_slow_lossy_login_fetches_media_once_and_never_times_out() {
+    let (mut rig, cache) = (Rig::new(), tempfile::tempdir().unwrap());
+    let options =
+        |name| Options { media: MediaPolicy::Cache(cache.path().join("缓存")), ..options(name) };
+    let seat =
+        rig.connect(options("slow"), Conditions { bytes_per_second: Some(6000), ..BAD_LINK });
+    let mut progress = Vec::new();
+    rig.until("it has loaded", |rig| {
+        if let Stage::Loading { done_bytes, .. } = rig.seats[seat].client.stage() {
+            progress.push(done_bytes);
+        }
+        !matches!(rig.seats[seat].client.stage(), Stage::Connecting | Stage::Loading { .. })
+    });
+    progress.dedup();
+    assert!(rig.now.as_secs() > 100 && progress.len() > 40);
+    assert_eq!(rig.play(seat).content().media["big.wav"].len(), BIG_FILE_BYTES);
+
+    // Only a file that has been spoiled in the cache is fetched again.
+    let files = std::fs::read_dir(cache.path().join("缓存")).unwrap().flatten();
+    let small =
+        files.map(|file| file.path()).find(|path| path.metadata().unwrap().len() == 9).unwrap();
+    std::fs::write(small, "spoiled!!").unwrap();
+    let again = rig.join_with(options("again"), Conditions::default());
+    assert_eq!(rig.seats[again].client.traffic().received["MediaPiece"].messages, 1);
+    assert_eq!(rig.play(again).content().media.clone(), rig.play(seat).content().media);
+}

@@ -1,0 +1,197 @@
+//! The real program, with its console, its signals and QUIC on loopback.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Lines, Write},
+    path::Path,
+    process::{Child, ChildStdout, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use loam_client::{Button, Client, Intent, Options, Stage};
+use loam_net::{Address, Dialer, KnownServers, Trust};
+use loam_protocol::{TO_CLIENT_BYTES_MAX, Text};
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+struct Running {
+    child: Child,
+    replies: Lines<BufReader<ChildStdout>>,
+    address: Address,
+}
+
+fn server(world: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_loam-server"));
+    command.arg("--world").arg(world).args(["--listen", "127.0.0.1:0"]).stdin(Stdio::null());
+    command
+}
+
+impl Running {
+    fn start(command: &mut Command) -> Self {
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("it starts");
+        let mut replies = BufReader::new(child.stdout.take().expect("it is piped")).lines();
+        let first = replies.next().and_then(Result::ok).expect("it gets ready");
+        let address =
+            Address::parse(first.strip_prefix("listening on ").expect("it says where"), 0)
+                .expect("an address");
+        Self { child, replies, address }
+    }
+
+    fn ask(&mut self, line: &str) -> String {
+        writeln!(self.child.stdin.as_ref().expect("it is open"), "{line}").expect("it reads");
+        self.replies.next().and_then(Result::ok).expect("it answers")
+    }
+
+    /// Returns whether it then exits with success.
+    fn signal(&mut self, signal: Signal) -> bool {
+        kill_process(Pid::from_child(&self.child), signal).expect("it is running");
+        self.child.wait().expect("it ends").success()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+#[track_caller]
+fn refused(command: &mut Command, code: i32, cause: &str) {
+    let output = command.output().expect("it starts");
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(code) && message.contains(cause),
+        "{}: {message}",
+        output.status
+    );
+}
+
+#[test]
+fn signals_save_and_what_was_reported_saved_survives_a_kill() {
+    let dir = TempDir::new().unwrap();
+    let signals = [Signal::INT, Signal::TERM, Signal::KILL];
+    for (x, signal) in signals.into_iter().enumerate() {
+        let mut running =
+            Running::start(server(dir.path()).args(["--set", "save.interval_ms=3600000"]));
+        running.ask(&format!("setnode {x} 500 0 loam:glass {x}"));
+        if signal == Signal::KILL {
+            assert_eq!(running.ask("save"), "saved");
+        }
+        drop(running.child.stdin.take());
+        assert_eq!(running.signal(signal), signal != Signal::KILL);
+    }
+    let mut running = Running::start(&mut server(dir.path()));
+    for x in 0..signals.len() {
+        assert_eq!(
+            running.ask(&format!("getnode {x} 500 0")),
+            format!("loam:glass param2={x} sky=15 lamp=0")
+        );
+    }
+    assert_eq!(running.ask("stop"), "stopping");
+    assert!(running.child.wait().unwrap().success());
+}
+
+#[test]
+fn a_second_server_and_bad_files_are_refused_and_change_nothing() {
+    let dir = TempDir::new().unwrap();
+    let (world, other) = (dir.path().join("世界"), dir.path().join("other"));
+    let running = Running::start(&mut server(&world));
+    refused(&mut server(&world), 1, "is in use by another server");
+    let port = running.address.to_string().rsplit(':').next().unwrap().to_owned();
+    refused(server(&other).args(["--port", &port]), 1, &format!("UDP port {port} is in use"));
+    assert!(!other.join("world.toml").exists());
+
+    let good = fs::read_to_string(world.join("world.toml")).unwrap();
+    let faults = [
+        (
+            "world.toml",
+            good.replace("backend = \"rocksdb\"", "backend = \"redis\""),
+            "unknown backend \"redis\"",
+        ),
+        ("world.toml", good.replace("creative", "chess"), "unknown mode \"chess\""),
+        ("world.toml", good.replace("octaves = 3", "octaves = 99"), "world.toml"),
+        ("world.toml", good[..good.len() / 2].to_owned() + "\0[", "world.toml"),
+        ("server.toml", "[tick]\r\nrat = 20".to_owned(), "line 2"),
+    ];
+    for (file, text, cause) in faults {
+        let dir = TempDir::new().unwrap();
+        fs::write(dir.path().join(file), &text).unwrap();
+        refused(&mut server(dir.path()), 1, cause);
+        assert_eq!(
+            (
+                fs::read_dir(dir.path()).unwrap().count(),
+                fs::read_to_string(dir.path().join(file)).unwrap()
+            ),
+            (1, text)
+        );
+    }
+    refused(server(&other).args(["--set", "tick.rate=0"]), 2, "tick.rate must be from 1 to 10000");
+    refused(server(&other).args(["--set", "tick.froze=true"]), 2, "unknown field `froze`");
+}
+
+#[test]
+fn settings_come_from_the_file_and_then_the_flags() {
+    let dir = TempDir::new().unwrap();
+    fs::write(dir.path().join("server.toml"), "\u{feff}[tick]\r\nrate = 40\r\nfrozen = false\r\n")
+        .unwrap();
+    let mut running = Running::start(server(dir.path()).args([
+        "--set",
+        "tick.frozen=true",
+        "--set",
+        "message=12",
+        "--seed",
+        "-1",
+    ]));
+    assert!(running.ask("tick query").starts_with("rate 40 ticks a second, frozen"));
+    assert_eq!(running.ask("seed"), "the seed is 18446744073709551615");
+}
+
+#[test]
+fn a_client_plays_over_quic_and_is_told_of_the_shutdown() {
+    let dir = TempDir::new().unwrap();
+    let mut running = Running::start(server(dir.path()).args(["--seed", "42"]));
+    let (dialer, trust) = (
+        Dialer::new(TO_CLIENT_BYTES_MAX).unwrap(),
+        Trust::FirstUse(KnownServers(dir.path().join("known"))),
+    );
+    let mut client = Client::new(
+        dialer.connect(&running.address, &trust),
+        Options::headless("ann".parse().unwrap(), 48),
+    );
+    // The server keeps real time, so this test must too. The deadline only ends one that would hang.
+    let start = Instant::now();
+    let until = |client: &mut Client, intent: Intent, holds: &dyn Fn(&Client) -> bool| {
+        while !holds(client) {
+            assert!(start.elapsed() < Duration::from_secs(120), "{:?}", client.stage());
+            std::thread::sleep(Duration::from_millis(5));
+            client.step(&|| start.elapsed(), &intent);
+        }
+    };
+    until(&mut client, Intent::default(), &|client| {
+        client.play().is_some_and(|play| play.is_view_complete())
+    });
+    client.play_mut().unwrap().set_angles(0.0, -0.8);
+    let pos = client.play().unwrap().aim().unwrap().pos;
+    until(&mut client, Intent { dig: Button::HELD, ..Intent::default() }, &|client| {
+        client.play().unwrap().unanswered_actions() > 0
+    });
+    until(&mut client, Intent::default(), &|client| {
+        client.play().unwrap().unanswered_actions() == 0
+    });
+    assert!(
+        running.ask(&format!("getnode {} {} {}", pos.0.x, pos.0.y, pos.0.z)).starts_with("air ")
+    );
+    assert_eq!(running.ask("players"), "1 player: ann");
+
+    assert!(running.signal(Signal::TERM));
+    until(&mut client, Intent::default(), &|client| client.play().is_none());
+    assert!(
+        matches!(client.stage(), Stage::Ended(ending) if ending.reason == Text::key("end-shutdown"))
+    );
+}
