@@ -1,6 +1,6 @@
 //! The interface in a window: its events come in, and its triangles go over the world.
 
-use egui::{ClippedPrimitive, TextureId, ViewportId};
+use egui::{ClippedPrimitive, CursorIcon, TextureId, ViewportId};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use egui_winit::winit::{event::WindowEvent, window::Window};
 use loam_render::{Gpu, Target, wgpu};
@@ -10,7 +10,7 @@ use crate::{Command, Interface, Settings, Stage};
 /// The scale grows by halves with each half of this, which keeps 16-pixel art even.
 const COMFORTABLE_POINTS: [f32; 2] = [850.0, 480.0];
 /// Every screen fits in this, so the scale never leaves less.
-const POINTS_MIN: [f32; 2] = [720.0, 440.0];
+const POINTS_MIN: [f32; 2] = [780.0, 440.0];
 
 pub struct Overlay {
     gpu: Gpu,
@@ -55,11 +55,15 @@ impl Overlay {
         interface: &mut Interface,
         stage: Stage<'_>,
         settings: &mut Settings,
+        shows_pointer: bool,
     ) -> Vec<Command> {
         let scale = pixels_per_point(window.inner_size().into(), settings.interface_scale_percent);
         interface.context().options_mut(|it| it.zoom_factor = scale / window.scale_factor() as f32);
         let (mut output, commands) =
             interface.run(self.platform.take_egui_input(window), stage, settings);
+        if !shows_pointer {
+            output.platform_output.cursor_icon = CursorIcon::None;
+        }
         self.platform.handle_platform_output(window, output.platform_output);
 
         for id in self.textures_to_free.drain(..) {

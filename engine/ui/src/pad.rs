@@ -86,6 +86,7 @@ impl PadPointer {
 
     pub(crate) fn paint(&self, ui: &Ui) {
         if let Some(tip) = self.position {
+            ui.ctx().set_cursor_icon(egui::CursorIcon::None);
             let arrow = vec![tip, tip + vec2(13.0, 12.0), tip + vec2(0.0, 18.0)];
             ui.painter().add(Shape::convex_polygon(arrow, CREAM, Stroke::new(1.5, INK)));
         }

@@ -185,7 +185,8 @@ impl Travel {
         destination: Destination,
         settings: &Settings,
     ) -> Result<(), Report> {
-        let options = |name: &str, media| {
+        let options = |name: &str| {
+            let media = MediaPolicy::Cache(self.media_cache.clone());
             let name: PlayerName = name.parse().map_err(|_| Report::BadName)?;
             let (view_range, mesh_pool) = (settings.view_range, Some(Arc::clone(&self.mesh_pool)));
             Ok(Options {
@@ -203,12 +204,11 @@ impl Travel {
             Destination::World(world) => {
                 self.troubles
                     .extend(self.worlds.note_played(&world.dir).err().map(Trouble::Report));
-                let session = Session::host(world.clone(), options(OWNER, MediaPolicy::Fetch)?);
+                let session = Session::host(world.clone(), options(OWNER)?);
                 session.map_err(|cause| Report::NetworkFailed(cause.to_string()))?
             }
             Destination::Server(address) => {
-                let options =
-                    options(&settings.name, MediaPolicy::Cache(self.media_cache.clone()))?;
+                let options = options(&settings.name)?;
                 Session::join(&self.dialer, address, &Trust::FirstUse(self.keys.clone()), options)
             }
         });
@@ -242,3 +242,6 @@ impl Travel {
 fn saved(thread: JoinHandle<Result<(), HostError>>) -> Result<()> {
     Ok(thread.join().map_err(|_| anyhow!("the world's server crashed"))??)
 }
+
+#[cfg(test)]
+mod tests;

@@ -25,7 +25,8 @@ const USAGES_SHOWN: usize = 5;
 const SIZE: f32 = 15.0;
 const MARGIN: f32 = 8.0;
 const WIDTH: f32 = 460.0;
-/// The log stays above the hotbar and the bars over it.
+const LINE_WIDTH: f32 = 620.0;
+/// The log, and the line under it, stay above the hotbar and the bars over it.
 const LOG_LIFT: f32 = 110.0;
 
 #[derive(Default)]
@@ -87,10 +88,11 @@ impl Chat {
             .iter()
             .skip(self.scrolled as usize)
             .map(|(kind, text, _)| (*kind, text, 1.0));
-        paint_log(ui.painter(), shell.words, lines, 0.7);
+        paint_log(ui.painter(), shell.words, lines, 0.65);
 
-        let screen = ui.ctx().content_rect().shrink(MARGIN);
-        let line = screen.with_min_y(screen.bottom() - ROW);
+        let screen = ui.ctx().content_rect();
+        let size = vec2((screen.width() - 2.0 * MARGIN).min(LINE_WIDTH), ROW);
+        let line = Rect::from_min_size(pos2(MARGIN, screen.bottom() - LOG_LIFT + 2.0), size);
         self.edit(ui, line, shell.say("chat-hint"));
         self.browse_history(ui);
         self.complete(ui, play);

@@ -72,7 +72,7 @@ impl Pictures {
             let def = content.items.def(item);
             let node = def.and_then(|def| content.nodes.id(def.places.as_ref()?));
             match (def.map(|def| &def.look), node) {
-                (Some(ItemLook::Picture(name)), _) => media.picture(name),
+                (Some(ItemLook::Picture(name)), _) => first_frame(&media.picture(name)),
                 (_, Some(node)) => node_icon(content.nodes.def(node), media, pixels),
                 // No file has the empty name, so this is the placeholder.
                 _ => media.picture(""),
@@ -128,4 +128,11 @@ impl Pictures {
         };
         self.textures.entry(key).or_insert_with(load).id()
     }
+}
+
+/// An animated picture is a column of square frames.
+fn first_frame(picture: &RgbaImage) -> RgbaImage {
+    RgbaImage::from_fn(picture.width(), picture.width().min(picture.height()), |x, y| {
+        picture[(x, y)]
+    })
 }

@@ -16,6 +16,7 @@ use super::{
 
 const INPUT_HEIGHT: f32 = 28.0;
 const LABEL_SHARE: f32 = 0.42;
+const VALUE_WIDTH: f32 = 62.0;
 const HANDLE_WIDTH: f32 = 14.0;
 
 /// A line with a label on the left, and on the right whatever `add` makes.
@@ -86,7 +87,7 @@ pub(crate) fn slider(
     step: u16,
     shown: &str,
 ) {
-    let size = vec2(ui.available_width(), INPUT_HEIGHT);
+    let size = vec2(ui.available_width() - VALUE_WIDTH, INPUT_HEIGHT - 4.0);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
     let (track, (low, high)) = (rect.shrink2(vec2(HANDLE_WIDTH / 2.0, 0.0)), range.into_inner());
     let steps = f32::from((high - low) / step);
@@ -108,7 +109,12 @@ pub(crate) fn slider(
         Rect::from_center_size(egui::pos2(x, rect.center().y), vec2(HANDLE_WIDTH, rect.height()));
     let face = if response.hovered() { WOOD.lerp_to_gamma(GOLD, 0.3) } else { WOOD };
     painter.add(bevel(painter, handle, face, Relief::Raised));
-    Ink::BODY.write(painter, rect.center(), Align2::CENTER_CENTER, shown);
+    Ink::BODY.write(
+        painter,
+        rect.right_center() + vec2(VALUE_WIDTH - 4.0, 0.0),
+        Align2::RIGHT_CENTER,
+        shown,
+    );
     mark_focus(ui, &response);
 }
 

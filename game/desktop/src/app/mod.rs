@@ -223,7 +223,8 @@ impl App {
         } else {
             Stage::Menu(self.travel.lobby())
         };
-        for command in self.overlay.run(&self.display.window, &mut self.interface, stage, settings)
+        let (window, shows_pointer) = (&self.display.window, !self.display.holds_pointer());
+        for command in self.overlay.run(window, &mut self.interface, stage, settings, shows_pointer)
         {
             self.obey(command);
         }

@@ -42,7 +42,7 @@ impl App {
             self.is_done = true;
         }
         if std::mem::take(&mut self.wants_screenshot) {
-            let path = free_path(&self.screenshots);
+            let path = timed_path(&self.screenshots);
             let folder = fs::create_dir_all(&self.screenshots)
                 .with_context(|| self.screenshots.display().to_string());
             match folder.and_then(|()| self.save_picture(&path)) {
@@ -74,7 +74,7 @@ impl App {
 }
 
 /// Named by the time in milliseconds, so that pictures sort in the order in which they were taken.
-fn free_path(folder: &Path) -> PathBuf {
+fn timed_path(folder: &Path) -> PathBuf {
     folder.join(format!(
         "loam-{}.png",
         SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis()

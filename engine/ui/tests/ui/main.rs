@@ -1,0 +1,8 @@
+//! The interface under synthetic input, with a real client and a scripted server.
+
+mod chat;
+mod forms;
+mod hud;
+mod locale;
+mod menus;
+mod rig;

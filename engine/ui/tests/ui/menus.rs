@@ -1,0 +1,92 @@
+use std::time::Duration;
+
+use egui::Key;
+use glam::Vec2;
+use loam_protocol::Text;
+use loam_ui::{Command, Control, NewWorld, PadInput, PadPress, WorldEntry};
+
+use crate::rig::{Rig, SCREEN};
+
+fn with_a_world() -> Rig {
+    let mut rig = Rig::in_menu();
+    let mode = Some("creative".to_owned());
+    rig.worlds.push(WorldEntry {
+        dir: "old-1".into(),
+        name: "My world".to_owned(),
+        mode,
+        since_played: Duration::from_secs(7300),
+    });
+    rig.strike(Key::Enter);
+    rig
+}
+
+#[test]
+fn three_enters_lead_from_a_first_start_into_a_new_world() {
+    let mut rig = Rig::in_menu();
+    (0..3).for_each(|_| rig.strike(Key::Enter));
+    assert_eq!(
+        rig.commands,
+        [Command::CreateWorld(NewWorld { name: "My world".to_owned(), ..NewWorld::default() })]
+    );
+}
+
+#[test]
+fn the_next_world_gets_a_free_name_that_typing_replaces() {
+    let mut rig = with_a_world();
+    assert!(rig.shows("Played 2 hours ago") && rig.shows("Creative"));
+    rig.click_on("New world");
+    assert!(rig.shows("My world 2"));
+    rig.write("{ $x } Vale");
+    rig.click_on("More");
+    rig.click_on("Hills and seas");
+    rig.click_on("Create");
+    let world = NewWorld { name: "{ $x } Vale".to_owned(), is_flat: true, ..NewWorld::default() };
+    assert_eq!(rig.commands, [Command::CreateWorld(world)]);
+}
+
+#[test]
+fn deleting_takes_a_click_and_enter_keeps_the_world() {
+    let mut rig = with_a_world();
+    rig.click_on("Delete");
+    rig.strike(Key::Enter);
+    assert_eq!(rig.commands, []);
+    rig.click_on("Delete");
+    rig.click_on("Delete for good");
+    assert_eq!(rig.commands, [Command::DeleteWorld("old-1".into())]);
+}
+
+#[test]
+fn an_ending_gives_its_reason_and_enter_reconnects() {
+    let mut rig = Rig::in_menu();
+    rig.interface.show_ending(Text::key("end-timed-out").into());
+    rig.frame([]);
+    assert!(rig.shows("The connection timed out."));
+    rig.strike(Key::Enter);
+    assert_eq!(rig.commands, [Command::Reconnect]);
+}
+
+#[test]
+fn settings_fit_a_small_window_and_apply_at_once() {
+    let mut rig = Rig::in_menu();
+    rig.click_on("Settings");
+    assert!(rig.texts.iter().all(|(_, rect)| SCREEN.contains_rect(*rect)));
+    rig.click_on("Keys");
+    rig.click_on("Space");
+    assert!(rig.interface.take_key_to_bind(&loam_ui::Key::new("KeyJ"), &mut rig.settings));
+    assert_eq!(rig.settings.keys.control_of(&loam_ui::Key::new("KeyJ")), Some(Control::Jump));
+    rig.click_on("General");
+    rig.click_on("As the system");
+    rig.click_on("English");
+    assert!(rig.shows("设置"));
+}
+
+#[test]
+fn a_gamepad_steps_between_buttons_and_presses_them() {
+    let mut rig = Rig::in_menu();
+    let down = PadPress::Step(Vec2::NEG_Y);
+    for press in [down, down, PadPress::Step(Vec2::X), PadPress::Click] {
+        rig.interface.take_pad(&PadInput { presses: vec![press], ..PadInput::default() });
+        rig.frame([]);
+    }
+    assert_eq!(rig.commands, [Command::Quit]);
+}
