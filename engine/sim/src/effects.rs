@@ -1,6 +1,9 @@
 //! What players see and hear that changes nothing: sounds, particles, the HUD and the sky.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
+};
 
 use glam::DVec3;
 use loam_protocol::{
@@ -10,8 +13,9 @@ use loam_protocol::{
 
 use crate::{Audience, World};
 
-/// Sounds that are followed until they end. Past this the oldest can no longer be faded.
-const SOUNDS_TRACKED_MAX: usize = 1024;
+/// Sounds that are followed for one listener. Past this the oldest, a loop last of all, can no
+/// longer be faded.
+const SOUNDS_TRACKED_MAX: usize = 64;
 /// Endless particle spawners. Past this the oldest is removed.
 const SPAWNERS_MAX: usize = 256;
 /// Particles are not sent further than this many nodes.
@@ -20,8 +24,6 @@ const PARTICLE_RANGE: f64 = 64.0;
 /// None of this is saved.
 #[derive(Default)]
 pub(crate) struct Effects {
-    /// Each sound with those who still hear it.
-    sounds: BTreeMap<SoundId, Vec<EntityId>>,
     spawners: BTreeMap<SpawnerId, ParticleSpawner>,
     sky: Sky,
     day_night_ratio: Option<f32>,
@@ -40,13 +42,26 @@ impl Effects {
             self.spawners.iter().map(|(&id, spawner)| Event::AddSpawner(id, spawner.clone()));
         spawners.chain([Event::Sky(self.sky), Event::DayNightRatio(self.day_night_ratio)]).collect()
     }
+}
 
-    /// The listener no longer hears those of their sounds for which `has_ended` holds.
-    pub(crate) fn end_sounds(&mut self, listener: EntityId, has_ended: impl Fn(SoundId) -> bool) {
-        self.sounds.retain(|&id, listeners| {
-            listeners.retain(|&other| other != listener || !has_ended(id));
-            !listeners.is_empty()
-        });
+/// The sounds that one player still hears, oldest first, each with whether it loops.
+#[derive(Debug, Default)]
+pub(crate) struct Hearing(Vec<(SoundId, bool)>);
+
+impl Hearing {
+    fn begin(&mut self, id: SoundId, is_looped: bool) {
+        if self.0.len() == SOUNDS_TRACKED_MAX {
+            self.0.remove(self.0.iter().position(|&(_, is_looped)| !is_looped).unwrap_or(0));
+        }
+        self.0.push((id, is_looped));
+    }
+
+    pub(crate) fn end(&mut self, ended: &[SoundId]) {
+        self.0.retain(|(id, _)| !ended.contains(id));
+    }
+
+    fn sounds(&self) -> impl Iterator<Item = SoundId> {
+        self.0.iter().map(|&(id, _)| id)
     }
 }
 
@@ -60,34 +75,29 @@ impl World {
         };
         let is_in_earshot =
             |at: DVec3| sound.looped || source.is_none_or(|it| it.distance(at) <= Sound::RANGE);
-        let listeners: Vec<_> = (self.players())
-            .filter(|(id, player)| {
-                only.is_none_or(|only| only == *id) && is_in_earshot(player.body.position)
-            })
-            .map(|(id, _)| id)
-            .collect();
         let id = SoundId(self.effects.next_id());
-        for &listener in &listeners {
-            self.send(Audience::Player(listener), Event::PlaySound(Some(id), sound.clone()));
-        }
-        if !listeners.is_empty() {
-            self.effects.sounds.insert(id, listeners);
-        }
-        if self.effects.sounds.len() > SOUNDS_TRACKED_MAX {
-            self.effects.sounds.pop_first();
+        for (&listener, player) in self.players.range_mut(one_or_all(only)) {
+            if is_in_earshot(player.body.position) {
+                player.hearing.begin(id, sound.looped);
+                self.outbox
+                    .push((Audience::Player(listener), Event::PlaySound(Some(id), sound.clone())));
+            }
         }
         id
     }
 
     /// The sounds that someone still hears.
-    pub fn playing_sounds(&self) -> impl Iterator<Item = SoundId> {
-        self.effects.sounds.keys().copied()
+    pub fn playing_sounds(&self) -> BTreeSet<SoundId> {
+        self.players.values().flat_map(|player| player.hearing.sounds()).collect()
     }
 
-    /// A sound that reaches gain 0 ends.
-    pub fn fade_sound(&mut self, id: SoundId, gain: f32, seconds: f32) {
-        for listener in self.effects.sounds.get(&id).cloned().unwrap_or_default() {
-            self.send(Audience::Player(listener), Event::FadeSound { id, gain, seconds });
+    /// For one player, or for all who hear it. A sound that reaches gain 0 ends.
+    pub fn fade_sound(&mut self, only: Option<EntityId>, id: SoundId, gain: f32, seconds: f32) {
+        for (&listener, player) in self.players.range(one_or_all(only)) {
+            if player.hearing.sounds().any(|heard| heard == id) {
+                self.outbox
+                    .push((Audience::Player(listener), Event::FadeSound { id, gain, seconds }));
+            }
         }
     }
 
@@ -145,4 +155,8 @@ impl World {
         let of_player = self.player(id).map(|player| player.body.position);
         of_player.or_else(|| Some(self.entities().get(id)?.body.position))
     }
+}
+
+fn one_or_all(only: Option<EntityId>) -> RangeInclusive<EntityId> {
+    only.map_or(EntityId(0)..=EntityId(u32::MAX), |id| id..=id)
 }

@@ -5,7 +5,7 @@ use loam_physics::{Body, Look, Stance};
 use loam_protocol::{Abilities, Appearance, Event, Figure, Form, PlayerName, Pose, Vitals};
 use loam_voxel::NodePos;
 
-use crate::{Fields, PlayerRecord, controls::Controls};
+use crate::{Fields, PlayerRecord, controls::Controls, effects::Hearing};
 
 /// The model that players are drawn with.
 pub(crate) const PLAYER_MODEL: &str = "player";
@@ -27,6 +27,7 @@ pub struct Player {
     pub(crate) skin: Option<String>,
     pub(crate) swinging: bool,
     pub(crate) controls: Controls,
+    pub(crate) hearing: Hearing,
     /// The node being dug, and how many inputs had been taken when that began.
     pub(crate) digging: Option<(NodePos, u64)>,
     pub(crate) inventory_form: Option<Form>,
@@ -63,6 +64,7 @@ impl Player {
             skin,
             swinging: false,
             controls: Controls::default(),
+            hearing: Hearing::default(),
             digging: None,
             inventory_form: None,
             shown_form: None,

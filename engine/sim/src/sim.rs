@@ -134,7 +134,6 @@ impl Sim {
         let mut ctx = self.ctx(cause);
         ctx.world.put_form_away(id);
         ctx.game.on_leaving(&mut ctx, id);
-        self.world.effects.end_sounds(id, |_| true);
         self.world.players.remove(&id).map(|player| player.record())
     }
 
@@ -163,9 +162,10 @@ impl Sim {
         }
     }
 
-    pub fn sounds_ended(&mut self, listener: EntityId, mut ended: Vec<SoundId>) {
-        ended.sort_unstable();
-        self.world.effects.end_sounds(listener, |id| ended.binary_search(&id).is_ok());
+    pub fn sounds_ended(&mut self, listener: EntityId, ended: &[SoundId]) {
+        if let Some(player) = self.world.player_mut(listener) {
+            player.hearing.end(ended);
+        }
     }
 
     /// Everything that players are to be told, in order. Send the tick's block patches first: an

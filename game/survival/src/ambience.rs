@@ -3,8 +3,8 @@
 use std::{cell::RefCell, collections::BTreeMap, ops::Range};
 
 use loam_physics::{Body, Terrain};
-use loam_protocol::{EntityId, Event, Sound, SoundId, SoundPlace};
-use loam_sim::{Audience, TICKS_PER_SECOND, World};
+use loam_protocol::{EntityId, Sound, SoundId, SoundPlace};
+use loam_sim::{TICKS_PER_SECOND, World};
 use loam_voxel::{Light, NodeDef, NodePos};
 
 const SECOND: u64 = TICKS_PER_SECOND as u64;
@@ -112,8 +112,7 @@ impl Hearer {
                     *playing = Some((world.play_sound(Some(id), sound), gain));
                 }
                 Some((sound, old)) if old != gain => {
-                    // Sent directly: a full room has more loops than the world keeps track of.
-                    world.send(Audience::Player(id), Event::FadeSound { id: sound, gain, seconds });
+                    world.fade_sound(Some(id), sound, gain, seconds);
                     *playing = (gain > 0.0).then_some((sound, gain));
                 }
                 _ => {}

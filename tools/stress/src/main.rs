@@ -4,6 +4,7 @@ mod bots;
 mod land;
 mod light;
 mod mesh;
+mod render;
 mod usage;
 
 use std::{
@@ -39,6 +40,8 @@ enum Workload {
     Light,
     /// Meshes the surface blocks of those chunks
     Mesh,
+    /// Flies a fixed path over a new world, drawing off screen
+    Render(render::Args),
     /// Plays on a server with many real clients
     Bots(bots::Args),
 }
@@ -63,6 +66,7 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Load => land::load()?,
         Workload::Light => light::run()?,
         Workload::Mesh => mesh::run()?,
+        Workload::Render(args) => render::run(&args)?,
         Workload::Bots(args) => bots::run(&args)?,
     };
     for value in figures.as_object_mut().into_iter().flat_map(|figures| figures.values_mut()) {

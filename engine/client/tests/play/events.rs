@@ -184,7 +184,7 @@ fn sounds_are_placed_faded_and_reported_when_they_end() {
 
     rig.play(seat).sound_ended(SoundId(1));
     rig.run(2);
-    assert!(rig.world().playing_sounds().eq([SoundId(2), SoundId(4)]));
+    assert_eq!(rig.world().playing_sounds(), [SoundId(2), SoundId(4)].into());
     rig.order("stopsound 4 1.5");
     assert!(rig.seats[seat].notices.contains(&Notice::FadeSound {
         id: SoundId(4),

@@ -22,7 +22,7 @@ fn at_a_chest() -> (Rig, [usize; 2]) {
     for seat in seats {
         rig.place(seat, [0.0, 9.0, 2.0]);
         rig.settle(seat);
-        assert_eq!(rig.play(seat).screen().form.as_ref().unwrap().name, "chest");
+        assert_eq!(rig.play(seat).screen().form.as_ref().expect("a form is open").name, "chest");
     }
     (rig, seats)
 }

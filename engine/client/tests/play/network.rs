@@ -16,7 +16,7 @@ fn raw_player(rig: &mut Rig) -> (Box<dyn Link>, loam_protocol::Epoch) {
     let mut link = rig.network.connect(Conditions::default());
     for message in [
         ToServer::Version(PROTOCOL_VERSION),
-        ToServer::Hello { name: "raw".parse().unwrap() },
+        ToServer::Hello { name: "raw".parse().expect("the name is valid") },
         ToServer::Ready,
     ] {
         link.send(Channel::Control, message.encode());
@@ -39,7 +39,7 @@ fn reason(rig: &mut Rig, link: &mut dyn Link) -> String {
     else {
         panic!("the connection is still open");
     };
-    Translator::new("en").translate(&Text::decode(&reason).unwrap())
+    Translator::new("en").translate(&Text::decode(&reason).expect("the reason is a text"))
 }
 
 #[test]

@@ -191,7 +191,7 @@ impl Room {
                 self.sim.world.send(Audience::Player(id), Event::Roster(roster));
             }
             Request::Skin(skin) => self.sim.choose_skin(id, skin),
-            Request::SoundsEnded(sounds) => self.sim.sounds_ended(id, sounds),
+            Request::SoundsEnded(sounds) => self.sim.sounds_ended(id, &sounds),
         }
         Ok(())
     }

@@ -63,10 +63,14 @@ fn play_sound(ctx: &mut Ctx, call: &Call) -> Outcome {
 
 fn stop_sound(ctx: &mut Ctx, call: &Call) -> Outcome {
     let only = call.optional("id").map(SoundId);
-    let ids: Vec<_> =
-        ctx.world.playing_sounds().filter(|&id| only.is_none_or(|only| only == id)).collect();
+    let ids: Vec<_> = ctx
+        .world
+        .playing_sounds()
+        .into_iter()
+        .filter(|&id| only.is_none_or(|only| only == id))
+        .collect();
     for &id in &ids {
-        ctx.world.fade_sound(id, 0.0, call.optional("fade_seconds").unwrap_or(0.0));
+        ctx.world.fade_sound(None, id, 0.0, call.optional("fade_seconds").unwrap_or(0.0));
     }
     done(Text::key("stopsound-done").with_count("count", ids.len()))
 }
