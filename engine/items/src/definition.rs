@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::{Recipe, Slot, Stack};
+
 /// Also the limit for an item that the game does not define.
 pub const STACK_MAX_DEFAULT: u16 = 64;
 
@@ -18,6 +20,10 @@ pub struct ItemDef {
     /// The node that placing it makes.
     pub places: Option<String>,
     pub digs: Vec<DigRule>,
+    /// How often it can be used before it breaks; 0 if it never wears.
+    pub uses: u16,
+    /// If the place key uses it, as with food or a bow: how long the key must be held.
+    pub use_seconds: Option<f32>,
     /// The lamp level that it casts while held.
     pub glow: u8,
     /// Whether the creative palette leaves it out.
@@ -33,6 +39,8 @@ impl Default for ItemDef {
             stack_max: STACK_MAX_DEFAULT,
             places: None,
             digs: Vec::new(),
+            uses: 0,
+            use_seconds: None,
             glow: 0,
             hidden: false,
             groups: BTreeMap::new(),
@@ -64,12 +72,33 @@ pub struct DigRule {
 pub struct ItemRegistry {
     defs: Vec<ItemDef>,
     indices: FxHashMap<String, usize>,
+    recipes: Vec<Recipe>,
 }
 
 impl ItemRegistry {
     pub fn new(defs: Vec<ItemDef>) -> Self {
         let indices = defs.iter().enumerate().map(|(at, def)| (def.name.clone(), at)).collect();
-        Self { defs, indices }
+        Self { defs, indices, recipes: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn with_recipes(self, recipes: Vec<Recipe>) -> Self {
+        Self { recipes, ..self }
+    }
+
+    pub fn recipes(&self) -> &[Recipe] {
+        &self.recipes
+    }
+
+    /// What a square grid makes. Of several recipes, the later wins.
+    pub fn craft(&self, grid: &[Slot]) -> Option<&Stack> {
+        grid.iter().flatten().next()?;
+        self.recipes.iter().rfind(|recipe| recipe.matches(grid, self)).map(|recipe| &recipe.output)
+    }
+
+    /// The item's value in a group; 0 if it is not in it.
+    pub fn rating(&self, name: &str, group: &str) -> i32 {
+        self.def(name).and_then(|def| def.groups.get(group)).copied().unwrap_or(0)
     }
 
     pub fn defs(&self) -> &[ItemDef] {

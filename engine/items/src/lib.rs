@@ -5,9 +5,11 @@
 mod definition;
 mod inventory;
 mod moves;
+mod recipe;
 mod stack;
 
 pub use definition::{DigRule, ItemDef, ItemLook, ItemRegistry, STACK_MAX_DEFAULT};
 pub use inventory::{CURSOR_LIST, HOTBAR_SLOTS, Inventory, MAIN_LIST, MAIN_SLOTS, Slot};
 pub use moves::{Accepts, Grid, Holder, Move, MoveError, SlotRef, Table};
+pub use recipe::{Ingredient, Pattern, Recipe};
 pub use stack::Stack;

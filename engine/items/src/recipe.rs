@@ -1,0 +1,129 @@
+//! What can be made from what.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ItemRegistry, Slot, Stack};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub output: Stack,
+    pub pattern: Pattern,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Pattern {
+    /// Row by row from the top. It may lie anywhere on the grid, and be mirrored.
+    Shaped {
+        width: u8,
+        cells: Vec<Option<Ingredient>>,
+    },
+    Shapeless(Vec<Ingredient>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Ingredient {
+    Item(String),
+    /// Any item of the group.
+    Group(String),
+}
+
+impl Ingredient {
+    pub fn accepts(&self, item: &str, items: &ItemRegistry) -> bool {
+        match self {
+            Self::Item(name) => name == item,
+            Self::Group(group) => items.rating(item, group) > 0,
+        }
+    }
+}
+
+impl Recipe {
+    /// The recipe laid out from the top left of a square grid; `None` if it does not fit.
+    pub fn layout(&self, edge: usize) -> Option<Vec<Option<&Ingredient>>> {
+        let mut grid = vec![None; edge * edge];
+        match &self.pattern {
+            Pattern::Shaped { width, cells } => {
+                let width = Some(usize::from(*width)).filter(|width| (1..=edge).contains(width))?;
+                for (at, cell) in cells.iter().enumerate() {
+                    *grid.get_mut(at / width * edge + at % width)? = cell.as_ref();
+                }
+            }
+            Pattern::Shapeless(parts) => {
+                for (at, part) in parts.iter().enumerate() {
+                    *grid.get_mut(at)? = Some(part);
+                }
+            }
+        }
+        Some(grid)
+    }
+
+    /// For each cell of the [`layout`](Self::layout), the index in `stock` of the stack that would
+    /// supply it, or else the ingredient that is missing there.
+    pub fn sources<'a>(
+        &'a self,
+        edge: usize,
+        stock: &[Slot],
+        items: &ItemRegistry,
+    ) -> Option<Vec<Option<Result<usize, &'a Ingredient>>>> {
+        let mut left: Vec<_> =
+            stock.iter().map(|slot| slot.as_ref().map_or(0, |it| it.count)).collect();
+        let layout = self.layout(edge)?;
+        let mut sources = vec![None; layout.len()];
+        // Named items first, or a group might use up the one item that only they can take.
+        let mut wanted: Vec<_> =
+            layout.into_iter().enumerate().filter_map(|(at, part)| Some((part?, at))).collect();
+        wanted.sort();
+        for (part, cell) in wanted {
+            let offers = |&at: &usize| {
+                left[at] > 0 && stock[at].as_ref().is_some_and(|it| part.accepts(&it.name, items))
+            };
+            let source = (0..stock.len()).find(offers).inspect(|&at| left[at] -= 1);
+            sources[cell] = Some(source.ok_or(part));
+        }
+        Some(sources)
+    }
+
+    /// Whether a square grid holds exactly this recipe.
+    pub(crate) fn matches(&self, grid: &[Slot], items: &ItemRegistry) -> bool {
+        let edge = grid.len().isqrt();
+        let fits = |part: &Ingredient, at: usize| {
+            grid[at].as_ref().is_some_and(|it| part.accepts(&it.name, items))
+        };
+        let used: Vec<_> = (0..edge * edge).filter(|&at| grid[at].is_some()).collect();
+        match &self.pattern {
+            Pattern::Shapeless(parts) => parts.len() == used.len() && can_pair(parts, &used, &fits),
+            Pattern::Shaped { width, cells } => {
+                let width = usize::from(*width).max(1);
+                let parts = || {
+                    cells
+                        .iter()
+                        .enumerate()
+                        .filter_map(|(at, cell)| Some((at % width, at / width, cell.as_ref()?)))
+                };
+                let lies_at = |corner: usize, is_mirrored: bool| {
+                    parts().all(|(x, y, part)| {
+                        let (x, y) = (
+                            corner % edge + if is_mirrored { width - 1 - x } else { x },
+                            corner / edge + y,
+                        );
+                        x < edge && y < edge && fits(part, y * edge + x)
+                    })
+                };
+                parts().count() == used.len()
+                    && (0..edge * edge)
+                        .any(|corner| lies_at(corner, false) || lies_at(corner, true))
+            }
+        }
+    }
+}
+
+/// Whether each part can be given a cell of its own.
+fn can_pair(
+    parts: &[Ingredient],
+    cells: &[usize],
+    fits: &impl Fn(&Ingredient, usize) -> bool,
+) -> bool {
+    let Some((part, rest)) = parts.split_first() else { return true };
+    (0..cells.len()).any(|at| {
+        fits(part, cells[at]) && can_pair(rest, &[&cells[..at], &cells[at + 1..]].concat(), fits)
+    })
+}
