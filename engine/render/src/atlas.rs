@@ -18,7 +18,7 @@ pub(crate) type Place = [f32; 4];
 pub(crate) struct Atlas {
     pub(crate) texture: wgpu::Texture,
     pub(crate) placeholder: Place,
-    places: FxHashMap<String, Place>,
+    places: FxHashMap<String, (Place, u32)>,
     shelves: Vec<Shelf>,
 }
 
@@ -43,18 +43,30 @@ impl Atlas {
     }
 
     pub(crate) fn place(&mut self, gpu: &Gpu, media: &Media, name: &str) -> Place {
-        if let Some(&place) = self.places.get(name) {
-            return place;
+        self.find(gpu, media, name).0
+    }
+
+    /// The top square of a picture, which may be a column of frames.
+    pub(crate) fn first_frame(&mut self, gpu: &Gpu, media: &Media, name: &str) -> Place {
+        let ([x, y, width, height], frames) = self.find(gpu, media, name);
+        [x, y, width, height / frames as f32]
+    }
+
+    /// Also gives the number of frames.
+    fn find(&mut self, gpu: &Gpu, media: &Media, name: &str) -> (Place, u32) {
+        if let Some(&found) = self.places.get(name) {
+            return found;
         }
         if self.places.len() == ATLAS_PICTURES_MAX {
-            return self.placeholder;
+            return (self.placeholder, 1);
         }
         let picture = media.picture(name);
         let size =
             [picture.width(), picture.height()].map(|edge| edge.min(ATLAS_PICTURE_PIXELS_MAX));
-        let place = self.add(gpu, &media::frame(&picture, 0, 1, size));
-        self.places.insert(name.to_owned(), place);
-        place
+        let found =
+            (self.add(gpu, &media::frame(&picture, 0, 1, size)), media::frame_count(&picture));
+        self.places.insert(name.to_owned(), found);
+        found
     }
 
     fn add(&mut self, gpu: &Gpu, picture: &RgbaImage) -> Place {

@@ -14,7 +14,10 @@ pub enum GpuError {
     TooOld(String),
     #[error("the graphics adapter would not start: {0}")]
     Device(#[from] wgpu::RequestDeviceError),
-    #[error("the window cannot be drawn to: {0}")]
+    #[error(
+        "no graphics driver can draw to the window. Install or update yours; on Debian and \
+         Ubuntu, the package mesa-vulkan-drivers also works without a graphics card ({0})"
+    )]
     Surface(#[from] wgpu::CreateSurfaceError),
     #[error("the graphics adapter cannot show ordinary 8-bit colour in this window")]
     NoFormat,

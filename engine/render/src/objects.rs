@@ -211,7 +211,7 @@ impl Objects {
                 (mesh, form, WHOLE_TILE)
             }
             ItemLook::Picture(name) => {
-                let picture = self.atlas.place(at.gpu, &at.content.media, name);
+                let picture = self.atlas.first_frame(at.gpu, &at.content.media, name);
                 (self.meshes.picture(at.content, name), Form::Flat, picture)
             }
         }
