@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use loam_render::{Gpu, GpuError, WindowFrame, WindowSurface};
 use loam_ui::Settings;
 use winit::{
@@ -42,7 +42,9 @@ impl Display {
         let attributes = Window::default_attributes().with_title(TITLE).with_inner_size(size);
         let window =
             Arc::new(event_loop.create_window(attributes).context("a window cannot be opened")?);
-        let (gpu, surface) = WindowSurface::open(Arc::clone(&window))?;
+        // Its message has the cause in it already.
+        let (gpu, surface) =
+            WindowSurface::open(Arc::clone(&window)).map_err(|error| anyhow!("{error}"))?;
         let (adapter, has_focus) = (gpu.describe(), window.has_focus());
         tracing::info!("drawing with {adapter}");
         Ok(Self {

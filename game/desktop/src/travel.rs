@@ -46,8 +46,7 @@ pub(crate) enum Trouble {
 pub(crate) struct Travel {
     pub(crate) session: Option<Session>,
     pub(crate) troubles: Vec<Trouble>,
-    /// The player's own server while it stops, and why it was left, unless by choice.
-    saving: Option<(JoinHandle<Result<(), HostError>>, Option<Ending>)>,
+    saving: Option<Saving>,
     last: Option<Destination>,
     /// The key that the last server has changed to.
     new_key: Option<Fingerprint>,
@@ -59,6 +58,13 @@ pub(crate) struct Travel {
     media_cache: PathBuf,
     mesh_pool: Arc<Pool>,
     dialer: Dialer,
+}
+
+/// The player's own server while it stops.
+struct Saving {
+    thread: JoinHandle<Result<(), HostError>>,
+    /// Why it was left, unless by choice.
+    ending: Option<Ending>,
 }
 
 impl Travel {
@@ -113,7 +119,7 @@ impl Travel {
                 self.leave(Some(ending));
             }
         }
-        if let Some((thread, ending)) = self.saving.take_if(|(thread, _)| thread.is_finished()) {
+        if let Some(Saving { thread, ending }) = self.saving.take_if(|it| it.thread.is_finished()) {
             let failure = saved(thread)
                 .err()
                 .map(|cause| Trouble::Report(Report::WorldFailed(cause.to_string())));
@@ -219,7 +225,7 @@ impl Travel {
     /// Leaves, and waits until the player's own world is saved.
     pub(crate) fn finish(&mut self) -> Result<()> {
         self.leave(None);
-        self.saving.take().map_or(Ok(()), |(thread, _)| saved(thread))
+        self.saving.take().map_or(Ok(()), |saving| saved(saving.thread))
     }
 
     fn create(
@@ -233,7 +239,9 @@ impl Travel {
 
     fn leave(&mut self, ending: Option<Ending>) {
         match self.session.take().and_then(Session::close) {
-            Some(server) => self.saving = Some((thread::spawn(move || server.stop()), ending)),
+            Some(server) => {
+                self.saving = Some(Saving { thread: thread::spawn(move || server.stop()), ending })
+            }
             None => self.troubles.extend(ending.map(Trouble::Ended)),
         }
     }

@@ -11,7 +11,7 @@ use super::{
     Pictures,
     gestures::{Gestures, Target},
     palette::Palette,
-    slots::{SLOT, paint_icon, paint_slot, paint_stack, paint_tooltip},
+    slots::{SLOT, is_over, paint_icon, paint_slot, paint_stack, paint_tooltip},
 };
 use crate::{
     Control,
@@ -271,7 +271,7 @@ impl Layout<'_> {
                 continue;
             }
             let shown = rect.intersect(ui.clip_rect());
-            paint_slot(painter, rect, self.pointer.is_some_and(|pointer| shown.contains(pointer)));
+            paint_slot(painter, rect, is_over(shown, self.pointer));
             match (self.holdings.stack(&slot), ghost) {
                 (Some(stack), _) => paint_stack(painter, self.pictures, stack, rect.center()),
                 (None, Some(ghost)) => paint_icon(

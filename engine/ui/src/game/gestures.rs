@@ -6,6 +6,7 @@ use egui::{Context, Event, Id, PointerButton, Pos2, Rect};
 use loam_client::Play;
 use loam_items::{CURSOR_LIST, Holder, MAIN_LIST, Move, SlotRef, Stack};
 
+use super::slots::is_over;
 use crate::Control;
 
 const DOUBLE_CLICK_SECONDS: f64 = 0.35;
@@ -65,7 +66,7 @@ impl Gestures {
         let place = self
             .places
             .iter()
-            .find(|(rect, _)| rect.contains(pos))
+            .find(|(rect, _)| is_over(*rect, Some(pos)))
             .map(|(_, target)| target.clone());
         place.or_else(|| (!self.panel?.contains(pos)).then_some(Target::Outside))
     }

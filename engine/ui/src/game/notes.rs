@@ -23,8 +23,9 @@ const LIFT: f32 = 84.0;
 
 #[derive(Default)]
 pub(super) struct Notes {
-    /// The slot and the item in hand, and since when.
-    held: Option<(u8, String, f64)>,
+    /// The slot and the item in hand. `None` before the first frame.
+    held: Option<(u8, Option<String>)>,
+    changed_hands_at: Option<f64>,
     /// The item, how many, and when the last came.
     gains: Vec<(String, u32, f64)>,
     filled_at: Option<f64>,
@@ -57,12 +58,12 @@ impl Notes {
     }
 
     fn paint_held(&mut self, painter: &Painter, words: &Words, play: &Play) {
-        let (now, slot) = (painter.ctx().time(), play.selected());
-        self.held = play.held().map(|stack| match self.held.take() {
-            Some(held) if (held.0, &held.1) == (slot, &stack.name) => held,
-            _ => (slot, stack.name.clone(), now),
-        });
-        if let Some((_, item, since)) = &self.held {
+        let (now, item) = (painter.ctx().time(), play.held().map(|stack| &stack.name));
+        let held = (play.selected(), item.cloned());
+        if self.held.replace(held.clone()).is_some_and(|before| before != held) {
+            self.changed_hands_at = Some(now);
+        }
+        if let Some((item, since)) = item.zip(self.changed_hands_at) {
             let at = painter.ctx().content_rect().center_bottom() - vec2(0.0, LIFT);
             let colour = faded(CREAM, since + NAME_SECONDS - now);
             Ink::new(BODY, colour).within(400.0).tag(

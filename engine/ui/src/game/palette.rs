@@ -9,7 +9,7 @@ use loam_items::ItemRegistry;
 use super::{
     Pictures,
     gestures::Target,
-    slots::{SLOT, paint_icon, paint_slot},
+    slots::{SLOT, is_over, paint_icon, paint_slot},
 };
 use crate::{
     look::{BODY, BRICK, CREAM, Field, GAP, Ink, Relief, STRAW, WELL, bevel, fill},
@@ -56,7 +56,7 @@ impl Palette {
             search.show(&mut ui.new_child(UiBuilder::new().max_rect(head)), width - SLOT - GAP);
         let bin =
             Rect::from_min_size(head.min + vec2(width - SLOT, 0.0), vec2(SLOT, SEARCH_HEIGHT));
-        paint_bin(ui.painter(), bin, pointer.is_some_and(|pointer| bin.contains(pointer)));
+        paint_bin(ui.painter(), bin, is_over(bin, pointer));
         places.push((bin, Target::Bin));
 
         self.found.take_if(|_| has_changed);
@@ -83,11 +83,7 @@ impl Palette {
                         );
                         let (item, shown) =
                             (found.get(row * COLUMNS + column), rect.intersect(ui.clip_rect()));
-                        paint_slot(
-                            ui.painter(),
-                            rect,
-                            item.is_some() && pointer.is_some_and(|it| shown.contains(it)),
-                        );
+                        paint_slot(ui.painter(), rect, item.is_some() && is_over(shown, pointer));
                         if let Some(item) = item {
                             paint_icon(ui.painter(), pictures, item, rect.center(), Color32::WHITE);
                             places.push((shown, Target::Palette(item.clone())));

@@ -12,6 +12,11 @@ use crate::look::{
 pub(super) const SLOT: f32 = 38.0;
 const ICON: f32 = 32.0;
 
+/// An edge that two slots share belongs to only one.
+pub(super) fn is_over(rect: Rect, pointer: Option<Pos2>) -> bool {
+    pointer.is_some_and(|at| rect.contains(at) && at.x < rect.right() && at.y < rect.bottom())
+}
+
 pub(super) fn paint_slot(painter: &Painter, rect: Rect, is_lit: bool) {
     let face = if is_lit { SOIL.lerp_to_gamma(GOLD, 0.25) } else { WELL.lerp_to_gamma(SOIL, 0.25) };
     painter.add(bevel(painter, rect, face, Relief::Sunken));

@@ -1,5 +1,7 @@
 //! One warm, earthy theme.
 
+use std::num::NonZeroUsize;
+
 use egui::{
     Color32, Context, CornerRadius, FontId, Stroke, TextStyle, Theme,
     epaint::FontColorTransferFunction,
@@ -35,6 +37,8 @@ pub(crate) const fn rgb(hex: u32) -> Color32 {
 pub(super) fn apply_theme(ctx: &Context) {
     ctx.set_theme(Theme::Dark);
     ctx.options_mut(|options| {
+        // One pass to change the page, one to measure its panel and one to centre it.
+        options.max_passes = NonZeroUsize::MIN.saturating_add(2);
         options.zoom_with_keyboard = false;
         options.quit_shortcuts.clear();
         options.input_options.line_scroll_speed = 36.0;

@@ -6,11 +6,11 @@ use loam_protocol::Text;
 
 use crate::{
     Command, Wait,
-    look::{CREAM, EMBER, Panel, button_row, paragraph, progress},
+    look::{CREAM, EMBER, Panel, button_row, note, paragraph, progress},
     shell::Shell,
 };
 
-const WIDTH: f32 = 480.0;
+const WIDTH: f32 = 500.0;
 const MESSAGE_HEIGHT_MAX: f32 = 290.0;
 
 pub(crate) fn show_wait(ui: &mut Ui, shell: &mut Shell<'_>, wait: Wait) {
@@ -49,9 +49,12 @@ pub(super) fn show_ending(ui: &mut Ui, shell: &mut Shell<'_>, ending: &Ending) -
     let title = shell.say(if has_new_key { "ended-key-title" } else { "ended-title" });
     Panel::new("ended", WIDTH).titled(title).show(ui, |ui| {
         message(ui, |ui| {
-            paragraph(ui, &shell.text(&ending.reason), CREAM);
             if has_new_key {
+                // Smaller, so that each fingerprint fits a line.
+                note(ui, &shell.text(&ending.reason), CREAM);
                 paragraph(ui, &shell.say("ended-key-warning"), EMBER);
+            } else {
+                paragraph(ui, &shell.text(&ending.reason), CREAM);
             }
         });
         let (retry, command) = match has_new_key {

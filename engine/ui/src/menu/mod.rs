@@ -88,6 +88,7 @@ impl Menu {
         };
         if let Some(page) = next {
             (self.page, self.is_settled) = (page, false);
+            ui.ctx().request_discard("the new page shows in this frame");
         }
     }
 }
