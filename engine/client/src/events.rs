@@ -53,8 +53,12 @@ impl Play {
             }
             Event::Gained(stack) => self.notify(Notice::Gained(stack)),
             Event::InventoryForm(form) => self.inventories.own_form = Some(form),
-            Event::ShowForm(form) => screen.form = Some(form),
-            Event::CloseForm => screen.form = None,
+            // A change to a form can cross with its closing.
+            Event::ShowForm(id, _) if id <= self.inventories.closed_form => {}
+            Event::ShowForm(id, form) => {
+                (screen.form, self.inventories.open_form) = (Some(form), id)
+            }
+            Event::CloseForm => (screen.form, self.inventories.open_form) = Default::default(),
 
             Event::Chat(kind, text) => self.notify(Notice::Chat(kind, text)),
             Event::Completions(completions) => screen.completions = completions,

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use loam_items::{
     Grid, HOTBAR_SLOTS, Holder, Inventory, ItemRegistry, MAIN_LIST, Move, SlotRef, Stack, Table,
 };
-use loam_protocol::{Action, Form};
+use loam_protocol::{Action, Form, FormId};
 
 use crate::Play;
 
@@ -23,6 +23,9 @@ pub(crate) struct Inventories {
     /// `None` until the server has said which slot the player had taken up.
     pub(crate) selected: Option<u8>,
     pub(crate) own_form: Option<Form>,
+    /// The form that the server has shown and that is open, and the last that the player closed.
+    pub(crate) open_form: FormId,
+    pub(crate) closed_form: FormId,
 }
 
 pub(crate) enum Change {
@@ -103,7 +106,7 @@ impl Play {
     /// Shows at once. A move that is not possible does nothing.
     pub fn move_items(&mut self, gesture: Move) {
         if self.predict_move(gesture.clone()) {
-            self.act(Action::Move(gesture));
+            self.act(Action::Move { form: self.inventories.open_form, gesture });
         }
     }
 
@@ -156,17 +159,20 @@ impl Play {
     pub fn close_form(&mut self) {
         if self.screen.form.take().is_some() {
             self.predict_move(Move::ReturnCursor);
-            self.act(Action::CloseForm);
+            let form = std::mem::take(&mut self.inventories.open_form);
+            self.inventories.closed_form = self.inventories.closed_form.max(form);
+            self.act(Action::CloseForm(form));
         }
     }
 
     /// Presses a button of the open form. `fields` are its text boxes and checkboxes.
     pub fn submit(&mut self, button: &str, fields: Vec<(String, String)>) {
-        if let Some(form) = &self.screen.form {
+        if self.screen.form.is_some() {
             let clean = |(name, value): (String, String)| {
                 (name, loam_protocol::clean_line(&value, loam_protocol::CHAT_CHARS_MAX))
             };
-            let (form, fields) = (form.name.clone(), fields.into_iter().map(clean).collect());
+            let (form, fields) =
+                (self.inventories.open_form, fields.into_iter().map(clean).collect());
             self.act(Action::Submit { form, button: button.to_owned(), fields });
         }
     }

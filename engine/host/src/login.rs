@@ -19,6 +19,8 @@ use crate::room::Room;
 const LOGINS_MAX: usize = 256;
 /// A login that makes no progress for this long is closed.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+/// Beyond that it is allowed the time that its definitions and media take at this speed, in all.
+const BYTES_PER_SECOND_MIN: u32 = 2048;
 /// Media is sent only while less than this waits to go out.
 const MEDIA_BACKLOG_BYTES: usize = 256 << 10;
 /// The rest wait for the next tick.
@@ -43,6 +45,8 @@ struct Login {
     link: Box<dyn Link>,
     step: Step,
     progressed_at: Duration,
+    /// When it is closed even if it claims progress.
+    deadline: Duration,
     /// What is left to send of each file that was asked for.
     unsent: VecDeque<(MediaHash, Bytes)>,
     asked: FxHashSet<MediaHash>,
@@ -95,6 +99,7 @@ impl Logins {
                 link,
                 step: Step::Version,
                 progressed_at: now,
+                deadline: now + 2 * STALL_TIMEOUT,
                 unsent,
                 asked,
             });
@@ -124,8 +129,8 @@ impl Logins {
                 None => break,
                 Some(Received::Closed(_)) => return Err(Text::key("end-closed")),
                 Some(Received::Message(Channel::Control, bytes)) => {
+                    login.progressed_at = login.progressed_at.max(now);
                     self.handle(login, ToServer::decode(&bytes).map_err(bad_message)?, room)?;
-                    login.progressed_at = now;
                 }
                 Some(Received::Message(..)) => {
                     return Err(bad_message("a datagram came before the login was over"));
@@ -146,7 +151,7 @@ impl Logins {
             login.unsent.pop_front_if(|(_, file)| file.is_empty());
             login.progressed_at = now;
         }
-        (now.saturating_sub(login.progressed_at) < STALL_TIMEOUT)
+        (now.saturating_sub(login.progressed_at) < STALL_TIMEOUT && now < login.deadline)
             .then_some(())
             .ok_or_else(|| Text::key("end-login-stalled"))
     }
@@ -178,6 +183,10 @@ impl Logins {
                 if room.player_count() + joining.len() >= room.settings.players_max as usize {
                     return Err(Text::key("end-full").with("max", room.settings.players_max));
                 }
+                // The client cannot report on one message while it is still arriving.
+                let allowance = sending_time(self.offer.definitions.len());
+                (login.progressed_at, login.deadline) =
+                    (login.progressed_at + allowance, login.deadline + allowance);
                 login.link.send(Channel::Control, self.offer.definitions.clone());
                 Step::Media(name)
             }
@@ -187,6 +196,7 @@ impl Logins {
                     let file = file.ok_or_else(|| {
                         bad_message("it asked for an unknown file, or for one twice")
                     })?;
+                    login.deadline += sending_time(file.len());
                     login.unsent.push_back((hash, file.clone()));
                 }
                 step
@@ -233,6 +243,10 @@ impl Logins {
             login.step = reading;
         }
     }
+}
+
+fn sending_time(bytes: usize) -> Duration {
+    Duration::from_secs(bytes as u64) / BYTES_PER_SECOND_MIN
 }
 
 /// The reason given to a client that has sent what no honest one would.

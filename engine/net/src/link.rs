@@ -48,7 +48,7 @@ pub trait Link: Send {
 
     fn receive(&mut self) -> Option<Received>;
 
-    /// Bytes of control messages that are still waiting to go out.
+    /// Bytes of control and bulk messages that are still waiting to go out.
     fn backlog_bytes(&self) -> usize;
 
     /// Messages that have not gone yet are lost; the reason is not, if the link still works.

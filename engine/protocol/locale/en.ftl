@@ -23,6 +23,7 @@ chat-said = <{ $player }> { $text }
 chat-too-fast = That was too fast. Wait a moment and send it again.
 player-joined = { $player } joined.
 player-left = { $player } left.
+room-save-failed = The server cannot save. What you do now may be lost; tell its operator.
 room-overdrawn = The world is frozen, because too many changes could not be saved. It goes on once saving works.
 room-resumed = Saving has caught up, and the world goes on.
 form-notice = Notice

@@ -23,6 +23,7 @@ chat-said = <{ $player }> { $text }
 chat-too-fast = 发送太快了，请稍后再试。
 player-joined = { $player } 加入了游戏。
 player-left = { $player } 离开了游戏。
+room-save-failed = 服务器无法保存。你现在的改动可能会丢失，请告知管理员。
 room-overdrawn = 未能保存的改动过多，世界已冻结。保存恢复后将继续运行。
 room-resumed = 保存已恢复，世界继续运行。
 form-notice = 通知

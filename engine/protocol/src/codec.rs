@@ -135,7 +135,7 @@ mod tests {
         let nested = |depth| {
             let body = (0..depth).fold(Widget::Gap, |inner, _| Widget::Row(Children(vec![inner])));
             let form = Form { name: String::new(), title: Text::plain(""), body };
-            ToClient::decode(&ToClient::Event(Event::ShowForm(form)).encode())
+            ToClient::decode(&ToClient::Event(Event::ShowForm(Default::default(), form)).encode())
         };
         assert!(nested(17).is_err());
         assert!(nested(16).is_ok());

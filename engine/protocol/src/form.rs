@@ -10,6 +10,11 @@ use crate::Text;
 /// A deeper form is a malformed message.
 const DEPTH_MAX: u32 = 16;
 
+/// Tells one showing of a form from the next, so that a click cannot land in a form that has
+/// replaced the one that the player saw. The default stands for the player's own inventory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FormId(pub u32);
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Form {
     /// What the game knows it by.

@@ -31,7 +31,7 @@ pub use effects::{
     Particle, ParticleSpawner, ParticleTexture, Sound, SoundId, SoundPlace, SpawnerId,
 };
 pub use entity::{Appearance, CellPos, EntityId, Figure, PackedPose, Pose};
-pub use form::{Children, Form, Widget};
+pub use form::{Children, Form, FormId, Widget};
 pub use hud::{BarValue, HudElement, HudKind};
 pub use model::*;
 pub use name::{NameError, PlayerName};

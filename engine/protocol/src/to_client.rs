@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use crate::{
-    Appearance, Definitions, EntityId, Epoch, Form, HudElement, MediaHash, Particle,
+    Appearance, Definitions, EntityId, Epoch, Form, FormId, HudElement, MediaHash, Particle,
     ParticleSpawner, PlayerName, Pose, Sky, Sound, SoundId, SpawnerId, Text, View,
 };
 
@@ -108,7 +108,8 @@ pub enum Event {
     Gained(Stack),
     /// The form that the inventory key opens.
     InventoryForm(Form),
-    ShowForm(Form),
+    /// Opens a form, or changes the open one if the id is the same.
+    ShowForm(FormId, Form),
     CloseForm,
 
     Chat(ChatKind, Text),

@@ -6,7 +6,7 @@ use loam_voxel::{BlockPos, NodePos, Revision};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::{Epoch, MediaHash, PlayerName, SoundId};
+use crate::{Epoch, FormId, MediaHash, PlayerName, SoundId};
 
 /// A client splits longer lists of blocks or media, to stay within the size of a message.
 pub const ACKS_PER_MESSAGE_MAX: usize = 1024;
@@ -70,13 +70,16 @@ pub enum Action {
     Place(Aim),
     /// The place key on a usable node.
     Use(NodePos),
-    Move(Move),
+    Move {
+        form: FormId,
+        gesture: Move,
+    },
     /// A button of the open form was pressed; the fields are its text boxes and checkboxes.
     Submit {
-        form: String,
+        form: FormId,
         button: String,
         fields: Vec<(String, String)>,
     },
-    CloseForm,
+    CloseForm(FormId),
     Respawn,
 }

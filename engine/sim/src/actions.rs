@@ -20,11 +20,16 @@ impl Ctx<'_> {
         let player = self.world.player_mut(id)?;
         match action {
             Action::Respawn => self.respawn(id),
-            Action::CloseForm => self.world.put_form_away(id),
-            _ if !player.is_alive() => None,
+            Action::CloseForm(form) | Action::Move { form, .. } | Action::Submit { form, .. }
+                if !player.has_open(form) =>
+            {
+                None
+            }
+            Action::CloseForm(_) => self.world.put_form_away(id),
             Action::Select(slot) => {
                 (usize::from(slot) < HOTBAR_SLOTS).then(|| player.selected = slot)
             }
+            _ if !player.is_alive() => None,
             Action::StartDigging(pos) => {
                 player.digging = Some((pos, player.controls.inputs_taken));
                 Some(())
@@ -36,8 +41,8 @@ impl Ctx<'_> {
                     self.world.reaches(id, pos) && self.world.terrain().def_at(pos).usable;
                 is_usable.then(|| self.game.on_used(self, id, pos))
             }
-            Action::Move(gesture) => self.world.move_items(id, &gesture),
-            Action::Submit { form, button, fields } => self.submit(id, &form, &button, fields),
+            Action::Move { gesture, .. } => self.world.move_items(id, &gesture),
+            Action::Submit { button, fields, .. } => self.submit(id, &button, fields),
         }
     }
 
@@ -82,14 +87,8 @@ impl Ctx<'_> {
     }
 
     /// Only a button and fields that the open form really has get through to the game.
-    fn submit(
-        &mut self,
-        id: EntityId,
-        name: &str,
-        button: &str,
-        sent: Vec<(String, String)>,
-    ) -> Option<()> {
-        let form = self.world.player(id)?.current_form().filter(|form| form.name == name)?;
+    fn submit(&mut self, id: EntityId, button: &str, sent: Vec<(String, String)>) -> Option<()> {
+        let form = self.world.player(id)?.current_form()?;
         form.widgets()
             .find(|widget| matches!(widget, Widget::Button { name, .. } if name == button))?;
         let sent: BTreeMap<_, _> = sent.into_iter().collect();
@@ -103,7 +102,8 @@ impl Ctx<'_> {
             _ => None,
         };
         let fields = form.widgets().filter_map(value).collect();
-        self.game.on_submitted(self, id, name, button, &fields);
+        let name = form.name.clone();
+        self.game.on_submitted(self, id, &name, button, &fields);
         Some(())
     }
 }

@@ -5,6 +5,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
+use loam_items::Move;
 use loam_physics::{INPUTS_PER_SECOND, Input};
 use loam_protocol::{Action, INPUTS_PER_BATCH_MAX, InputBatch};
 
@@ -16,6 +17,8 @@ const CREDIT_MAX: f32 = INPUTS_PER_SECOND as f32;
 const CLOCK_TOLERANCE: f32 = 1.01;
 /// Past this the connection is closed.
 const QUEUED_ACTIONS_MAX: usize = 256;
+/// Likewise, for the fields or the slots of one action.
+const ACTION_PARTS_MAX: usize = 256;
 /// The rest wait for the next tick.
 const ACTIONS_PER_TICK_MAX: u8 = 16;
 /// An action whose input has not come after this many ticks is done anyway.
@@ -28,6 +31,8 @@ pub enum Violation {
     TooManyInputs,
     #[error("more than {QUEUED_ACTIONS_MAX} actions are waiting")]
     TooManyActions,
+    #[error("an action names more than {ACTION_PARTS_MAX} fields or slots")]
+    TooManyParts,
 }
 
 #[derive(Debug, Default)]
@@ -81,6 +86,14 @@ impl Controls {
         input: u32,
         action: Action,
     ) -> Result<(), Violation> {
+        let parts = match &action {
+            Action::Submit { fields, .. } => fields.len(),
+            Action::Move { gesture: Move::Spread { slots, .. }, .. } => slots.len(),
+            _ => 0,
+        };
+        if parts > ACTION_PARTS_MAX {
+            return Err(Violation::TooManyParts);
+        }
         if self.actions.len() == QUEUED_ACTIONS_MAX {
             return Err(Violation::TooManyActions);
         }
@@ -120,6 +133,11 @@ impl Controls {
     /// How many inputs a client that has been silent for over a second has missed in this tick.
     pub(crate) fn missed_inputs(&self) -> u32 {
         self.overflow as u32
+    }
+
+    pub(crate) fn refuse_actions(&mut self) {
+        self.last_serial =
+            self.actions.drain(..).next_back().map_or(self.last_serial, |queued| queued.serial);
     }
 
     pub(crate) fn pop_due_action(&mut self) -> Option<Action> {

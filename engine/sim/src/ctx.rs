@@ -3,7 +3,7 @@
 use loam_protocol::{EntityId, Event};
 use loam_voxel::{ContentId, Face, Node, NodeFlags, NodePos};
 
-use crate::{Audience, Cause, Game, NodeHooks, World};
+use crate::{Audience, Cause, Game, Metadata, NodeHooks, World};
 
 /// How deep hooks may nest. Deeper edits are still made, but run no hooks.
 pub const HOOK_DEPTH_MAX: u32 = 64;
@@ -35,14 +35,13 @@ impl<'a> Ctx<'a> {
     /// this order: the old node's removal, the new one's placing, the neighbours'.
     pub fn set_node(&mut self, pos: NodePos, node: Node) -> Option<Node> {
         let (old, metadata) = self.world.dimension.set_node(pos, node, &self.world.cause)?;
-        if old == node {
-            return Some(old);
+        if old != node {
+            self.nested(|ctx| ctx.run_hooks(pos, old, node, metadata));
         }
-        if self.depth == HOOK_DEPTH_MAX {
-            tracing::debug!("hooks nest deeper than {HOOK_DEPTH_MAX} at {pos}; running no more");
-            return Some(old);
-        }
-        self.depth += 1;
+        Some(old)
+    }
+
+    fn run_hooks(&mut self, pos: NodePos, old: Node, node: Node, metadata: Option<Metadata>) {
         if old.content != node.content {
             if self.has_hook(old.content, NodeHooks::REMOVED) {
                 self.game.on_removed(self, pos, old, metadata);
@@ -54,15 +53,21 @@ impl<'a> Ctx<'a> {
         for face in Face::ALL {
             self.notify(pos.neighbour(face), face.opposite());
         }
-        self.depth -= 1;
-        Some(old)
+    }
+
+    fn nested(&mut self, hooks: impl FnOnce(&mut Self)) {
+        if self.depth < HOOK_DEPTH_MAX {
+            self.depth += 1;
+            hooks(self);
+            self.depth -= 1;
+        }
     }
 
     /// Takes a node away with the noise and debris of digging, and lets the game hand out its drops.
     pub fn dig(&mut self, digger: Option<EntityId>, pos: NodePos) -> Option<Node> {
         let old = self.set_node(pos, Node::AIR)?;
         self.announce_work(digger, pos, old.content, true);
-        self.game.on_dug(self, digger, pos, old);
+        self.nested(|ctx| ctx.game.on_dug(ctx, digger, pos, old));
         Some(old)
     }
 

@@ -94,9 +94,18 @@ impl Dimension {
 
     /// Forgets a block that has been saved, and its entities.
     pub fn unload(&mut self, pos: BlockPos) {
+        if self.can_hold_entities(pos) {
+            self.entities.forget_block(pos);
+        }
         self.map.remove(pos);
         self.extras.remove(&pos);
-        self.entities.forget_block(pos);
+    }
+
+    /// Not if it is not loaded, or only stands in for a damaged one. Its entities are then strays.
+    pub(crate) fn can_hold_entities(&self, pos: BlockPos) -> bool {
+        self.map
+            .block(pos)
+            .is_some_and(|block| block.content.as_uniform() != Some(ContentId::IGNORE))
     }
 
     /// Packs a block that has come to rest.
@@ -166,13 +175,13 @@ impl Dimension {
         let extras = self.extras.get_mut(&pos.block()).filter(|_| old.content != new.content);
         let metadata = extras.and_then(|extras| {
             extras.timers.remove(&pos.local());
-            extras.metadata.remove(&pos.local())
+            extras.metadata.remove(&pos.local()).map(Arc::unwrap_or_clone)
         });
         Some((old, metadata))
     }
 
     pub(crate) fn metadata(&self, pos: NodePos) -> Option<&Metadata> {
-        self.extras.get(&pos.block())?.metadata.get(&pos.local())
+        self.extras.get(&pos.block())?.metadata.get(&pos.local()).map(Arc::as_ref)
     }
 
     pub(crate) fn metadata_mut(&mut self, pos: NodePos) -> Option<&mut Metadata> {
@@ -180,6 +189,8 @@ impl Dimension {
             return None;
         }
         self.touches.push((pos.block(), Touch::Metadata));
-        Some(self.extras.entry(pos.block()).or_default().metadata.entry(pos.local()).or_default())
+        Some(Arc::make_mut(
+            self.extras.entry(pos.block()).or_default().metadata.entry(pos.local()).or_default(),
+        ))
     }
 }

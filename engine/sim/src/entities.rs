@@ -12,6 +12,8 @@ use crate::Fields;
 
 /// Spawning into a block that holds this many is refused.
 const ENTITIES_PER_BLOCK_MAX: usize = 4096;
+/// Spawning is refused while this many are loaded. Stored ones still come to life.
+const ENTITIES_MAX: usize = 65_536;
 
 /// It is saved with the block that it is in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,7 +63,7 @@ impl Entity {
 pub enum SpawnError {
     #[error("its position, speed or size is not a finite one inside the world")]
     InvalidBody,
-    #[error("its block already holds {ENTITIES_PER_BLOCK_MAX} entities")]
+    #[error("a block holds up to {ENTITIES_PER_BLOCK_MAX} entities, and a world {ENTITIES_MAX}")]
     Crowded,
 }
 
@@ -82,7 +84,11 @@ impl Entities {
         if !entity.body.is_valid() {
             return Err(SpawnError::InvalidBody);
         }
-        if self.by_block.get(&entity.block()).is_some_and(|ids| ids.len() >= ENTITIES_PER_BLOCK_MAX)
+        if self.ids.len() >= ENTITIES_MAX
+            || self
+                .by_block
+                .get(&entity.block())
+                .is_some_and(|ids| ids.len() >= ENTITIES_PER_BLOCK_MAX)
         {
             return Err(SpawnError::Crowded);
         }

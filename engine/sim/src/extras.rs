@@ -1,6 +1,6 @@
 //! What a block holds beside its nodes.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use loam_items::Inventory;
 use loam_voxel::LocalPos;
@@ -14,7 +14,8 @@ pub type Fields = BTreeMap<String, Vec<u8>>;
 /// Saved with the block, and not sent with it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BlockExtras {
-    pub metadata: BTreeMap<LocalPos, Metadata>,
+    /// Shared with the save point in flight, so that a block of full chests is cheap to save.
+    pub metadata: BTreeMap<LocalPos, Arc<Metadata>>,
     pub timers: BTreeMap<LocalPos, NodeTimer>,
     /// Liquids that may still have to flow, in the order in which they were queued.
     pub unsettled_liquids: Vec<LocalPos>,
@@ -22,6 +23,17 @@ pub struct BlockExtras {
     pub entities: Vec<Entity>,
     /// The game time at which a player was last near, or 0.
     pub visited_at: u64,
+}
+
+impl BlockExtras {
+    /// Roughly: the text inside stacks and fields is not looked at.
+    pub fn memory_bytes(&self) -> usize {
+        let slots = |it: &Arc<Metadata>| {
+            it.inventory.lists().map(|(_, slots)| size_of_val(slots)).sum::<usize>()
+        };
+        self.metadata.values().map(|it| size_of::<Metadata>() + slots(it)).sum::<usize>()
+            + size_of_val(&self.entities[..])
+    }
 }
 
 /// What one node remembers. It goes when the node is replaced by another kind.

@@ -12,7 +12,7 @@ use loam_voxel::{
 };
 
 use crate::{
-    Ctx, Metadata,
+    Ctx, Metadata, World,
     commands::{Handler, Tree},
 };
 
@@ -41,8 +41,12 @@ pub trait Game {
     /// Runs at the end of each phase of a tick that is not frozen.
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {}
 
-    /// Runs once for a new chunk, before it is lit, if [`Content::hooks_generation`] is set.
-    fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos, chunk: &mut GeneratedChunk) {}
+    /// Changes a chunk before it is lit, if [`Content::hooks_generation`] is set. It cannot change
+    /// the world, since the chunk may yet be given up and made again.
+    fn dress_chunk(&self, world: &World, pos: ChunkPos, chunk: &mut GeneratedChunk) {}
+
+    /// A new chunk has joined the world. This runs once, and is saved together with the chunk.
+    fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {}
 
     /// A node with [`NodeHooks::PLACED`] has appeared.
     fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}

@@ -2,7 +2,7 @@
 
 use loam_items::{Inventory, MAIN_LIST, Stack};
 use loam_physics::{Body, Look, Stance};
-use loam_protocol::{Abilities, Appearance, Event, Figure, Form, PlayerName, Pose, Vitals};
+use loam_protocol::{Abilities, Appearance, Event, Figure, Form, FormId, PlayerName, Pose, Vitals};
 use loam_voxel::NodePos;
 
 use crate::{Fields, PlayerRecord, controls::Controls, effects::Hearing};
@@ -33,6 +33,8 @@ pub struct Player {
     pub(crate) inventory_form: Option<Form>,
     /// A form that the server showed, and the node whose inventory it opens.
     pub(crate) shown_form: Option<(Form, Option<NodePos>)>,
+    /// The id of that form, or of the last.
+    pub(crate) form_id: FormId,
     pub(crate) told: Told,
 }
 
@@ -68,6 +70,7 @@ impl Player {
             digging: None,
             inventory_form: None,
             shown_form: None,
+            form_id: FormId::default(),
             told: Told::default(),
         }
     }
@@ -141,7 +144,12 @@ impl Player {
         self.shown_form.as_ref().map(|(form, _)| form).or(self.inventory_form.as_ref())
     }
 
-    pub(crate) fn opened_node(&self) -> Option<NodePos> {
+    pub(crate) fn has_open(&self, form: FormId) -> bool {
+        form == if self.shown_form.is_some() { self.form_id } else { FormId::default() }
+    }
+
+    /// The node whose form the player has open.
+    pub fn opened_node(&self) -> Option<NodePos> {
         self.shown_form.as_ref().and_then(|&(_, node)| node)
     }
 

@@ -77,16 +77,26 @@ impl Sim {
         tree
     }
 
-    pub fn run_generation_hook(&mut self, pos: ChunkPos, chunk: &mut GeneratedChunk) {
+    pub fn run_generation_hook(&self, pos: ChunkPos, chunk: &mut GeneratedChunk) {
+        self.game.dress_chunk(&self.world, pos, chunk);
+    }
+
+    /// Call in the tick in which a new chunk's blocks were published.
+    pub fn announce_chunk(&mut self, pos: ChunkPos) {
         let mut ctx = self.ctx(Cause::Rule);
-        ctx.game.on_generated(&mut ctx, pos, chunk);
+        ctx.game.on_generated(&mut ctx, pos);
+    }
+
+    /// For a room that cannot tick: players' actions are answered, and have no result.
+    pub fn refuse_actions(&mut self) {
+        self.world.players.values_mut().for_each(|player| player.controls.refuse_actions());
     }
 
     /// What to save beside the blocks and the players.
     pub fn state(&self) -> WorldState {
         let (world, entities) = (&self.world, self.world.entities());
         let mut unloaded: Vec<_> =
-            entities.blocks().filter(|&pos| !world.dimension.map.contains(pos)).collect();
+            entities.blocks().filter(|&pos| !world.dimension.can_hold_entities(pos)).collect();
         unloaded.sort_by_key(|pos| pos.sort_key());
         WorldState {
             names: world.registry.nodes.names(),

@@ -202,11 +202,15 @@ impl World {
     }
 
     /// Grids of [`Holder::Opened`](loam_items::Holder::Opened) show the inventory of `node`.
+    /// Showing the form that is open already changes it in place.
     pub fn show_form(&mut self, id: EntityId, form: Form, node: Option<NodePos>) {
         if let Some(player) = self.players.get_mut(&id) {
-            player.shown_form = Some((form.clone(), node));
-            player.told.inventory = false;
-            self.send(Audience::Player(id), Event::ShowForm(form));
+            let shown = player.shown_form.replace((form.clone(), node));
+            if shown.is_none_or(|(old, old_node)| old.name != form.name || old_node != node) {
+                player.form_id.0 += 1;
+                player.told.inventory = false;
+            }
+            self.outbox.push((Audience::Player(id), Event::ShowForm(player.form_id, form)));
         }
     }
 

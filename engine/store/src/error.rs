@@ -13,6 +13,8 @@ pub enum StoreError {
     NotAWorld(PathBuf),
     #[error("{} holds a map but no world.toml; restore that file, which has the seed", .0.display())]
     ConfigLost(PathBuf),
+    #[error("{} has lost its map; restore db/, or delete world.lock to start afresh", .0.display())]
+    MapLost(PathBuf),
     #[error("the world {} is in use by another server, game or tool", .0.display())]
     InUse(PathBuf),
     #[error("{}: {cause}", .path.display())]

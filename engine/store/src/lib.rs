@@ -3,6 +3,7 @@
 //! Every call here blocks. The host makes them on threads of their own, never on the tick.
 
 mod config;
+mod database;
 mod error;
 mod key;
 mod store;

@@ -48,6 +48,11 @@ impl Block {
         self.light.pack();
     }
 
+    /// Whether [`pack`](Self::pack) might shrink it.
+    pub fn is_unpacked(&self) -> bool {
+        self.content.is_unpacked() || self.param2.is_unpacked() || self.light.is_unpacked()
+    }
+
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>()
             + self.content.heap_bytes()

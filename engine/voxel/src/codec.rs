@@ -84,7 +84,7 @@ impl Block {
 fn write_layer<T: Cell>(layer: &Layer<T>, out: &mut Vec<u8>) {
     let mut layer = layer.clone();
     layer.pack();
-    let palette_len = if matches!(layer.0, Form::Dense(_)) { 0 } else { layer.values().len() };
+    let palette_len = if layer.is_unpacked() { 0 } else { layer.values().len() };
     out.extend_from_slice(&(palette_len as u16).to_le_bytes());
     for value in layer.values() {
         out.extend_from_slice(&value.to_u16().to_le_bytes()[..size_of::<T>()]);

@@ -189,7 +189,11 @@ impl<T: Cell> Layer<T> {
         }
     }
 
-    pub fn heap_bytes(&self) -> usize {
+    pub(crate) fn is_unpacked(&self) -> bool {
+        matches!(self.0, Form::Dense(_))
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
         match &self.0 {
             Form::Uniform(_) => 0,
             Form::Packed(packed) => {

@@ -31,7 +31,6 @@ struct Slot {
 pub struct Change {
     pub pos: BlockPos,
     pub before: Block,
-    pub revision_before: Revision,
 }
 
 impl Map {
@@ -62,8 +61,7 @@ impl Map {
     pub fn edit(&mut self, pos: BlockPos) -> Option<&mut Block> {
         let slot = self.slots.get_mut(&pos)?;
         if !std::mem::replace(&mut slot.journalled, true) {
-            let (before, revision_before) = (slot.block.clone(), slot.revision);
-            self.journal.push(Change { pos, before, revision_before });
+            self.journal.push(Change { pos, before: slot.block.clone() });
         }
         self.last_revision.0 += 1;
         slot.revision = self.last_revision;
@@ -144,7 +142,7 @@ mod tests {
         map.set_node(pos, stone);
         map.set_node(pos.offset(0, 1, 0), stone);
         let [change] = &map.take_changes()[..] else { panic!("one block changed") };
-        assert_eq!((change.before.node(pos.local()), change.revision_before), (Node::AIR, loaded));
+        assert_eq!(change.before.node(pos.local()), Node::AIR);
         assert!(map.revision(pos.block()) > Some(loaded));
         assert!(map.take_changes().is_empty());
     }

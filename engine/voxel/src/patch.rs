@@ -32,15 +32,6 @@ impl Patch {
         self.light.apply(&mut block.light)
     }
 
-    pub fn is_empty(&self) -> bool {
-        !self.changes_nodes() && self.light.spans.is_empty()
-    }
-
-    /// Whether more than light differs.
-    pub fn changes_nodes(&self) -> bool {
-        !(self.content.spans.is_empty() && self.param2.spans.is_empty())
-    }
-
     /// Every place that differs, once for each layer that differs there.
     pub fn positions(&self) -> impl Iterator<Item = LocalPos> {
         self.content.positions().chain(self.param2.positions()).chain(self.light.positions())
@@ -127,7 +118,7 @@ mod tests {
             }
             assert_eq!(Patch::between(&old, &new).apply(&mut old), Ok(()));
             old.pack();
-            assert!(old == new && Patch::between(&old, &new).is_empty(), "seed {seed}");
+            assert!(old == new && Patch::between(&old, &new) == Patch::default(), "seed {seed}");
         }
     }
 

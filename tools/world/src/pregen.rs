@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use loam_host::{OfflineWorld, WorldSpec};
+use loam_store::{Backend, WorldConfig};
 use loam_survival::Survival;
 use loam_voxel::Region;
 
@@ -16,6 +17,9 @@ pub(crate) fn run(spec: &WorldSpec, region: Region, threads: usize) -> Result<()
         chunks <= CHUNKS_MAX,
         "that box touches {chunks} chunks, and one run takes up to {CHUNKS_MAX}"
     );
+    let is_throwaway =
+        WorldConfig::read(&spec.dir)?.is_some_and(|config| config.backend == Backend::Memory);
+    ensure!(!is_throwaway, "that world's backend is \"memory\", so nothing would be kept");
     let mut world = OfflineWorld::open(&Survival, spec, threads)?;
     let bar = crate::progress_bar(chunks, "chunks")?;
     world.pregenerate(region, |done| bar.set_position(done))?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use loam_items::{Accepts, DigRule, Grid, Holder, ItemDef, MAIN_LIST, MAIN_SLOTS, Stack};
 use loam_mapgen::{Dressing, GeneratedChunk};
 use loam_protocol::{Abilities, Children, EntityId, Form, Text, Widget};
-use loam_sim::{Audience, Content, Ctx, Game, GameFactory, NodeHooks};
+use loam_sim::{Audience, Content, Ctx, Game, GameFactory, NodeHooks, World};
 use loam_voxel::{
     ChunkPos, LightPassage, Liquid, Node, NodeDef, NodePos, NodeSounds, Param2Kind, Shape,
 };
@@ -93,9 +93,14 @@ impl Game for Sandbox {
         }
     }
 
-    fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos, chunk: &mut GeneratedChunk) {
-        if let Some(lamp) = ctx.world.content_id("test:lamp").filter(|_| pos == BEACON.chunk()) {
+    fn dress_chunk(&self, world: &World, pos: ChunkPos, chunk: &mut GeneratedChunk) {
+        if let Some(lamp) = world.content_id("test:lamp").filter(|_| pos == BEACON.chunk()) {
             chunk.blocks[BEACON.block().index_in_chunk()].set_node(BEACON.local(), Node::new(lamp));
+        }
+    }
+
+    fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {
+        if pos == BEACON.chunk() {
             ctx.world.storage.entry("beacons".to_owned()).or_default().push(1);
         }
     }

@@ -136,3 +136,20 @@ fn picking_a_node_finds_its_item_or_conjures_it() {
     assert_eq!(rig.player(seat).inventory().stack(MAIN_LIST, 2), Some(&Stack::new("test:lamp", 1)));
     assert_eq!(rig.player(seat).held().unwrap().name, "test:lamp");
 }
+
+#[test]
+fn clicks_meant_for_one_form_do_not_land_in_the_next() {
+    let (mut rig, [a, _]) = at_a_chest();
+    rig.play(a).move_items(Move::Click(SlotRef::main(0)));
+    rig.play(a).close_form();
+    rig.host.submit("form show a Listen");
+    rig.settle(a);
+    assert_eq!(rig.play(a).screen().form.as_ref().unwrap().name, "notice");
+    rig.play(a).move_items(Move::Drop { slot: Some(SlotRef::main(0)), all: false });
+    rig.settle(a);
+    assert_eq!(
+        slot(&mut rig, a, SlotRef::main(0)),
+        "test:stone 49",
+        "both sides have the notice open"
+    );
+}

@@ -141,3 +141,23 @@ fn an_entity_in_unloaded_land_is_there_on_arrival_and_a_broken_one_is_refused() 
         assert_eq!(seen, [[3000.0, 8.5, 0.0].into()]);
     }
 }
+
+#[test]
+fn much_unsaved_land_is_saved_without_waiting_for_the_interval() {
+    let mut settings = Settings::default();
+    (settings.save.unsaved_mib, settings.save.interval_ms) = (1, 3_600_000);
+    let mut rig = Rig::with(settings);
+    rig.order("forceload add 1000 -100 0 1800 100 400");
+    assert!(rig.host.stats().save_points > 1);
+}
+
+#[test]
+fn an_entity_in_sight_keeps_its_block_loaded() {
+    let mut rig = Rig::new();
+    let seat = rig.join("watcher");
+    rig.play(seat).set_view_range(96);
+    rig.order("figure add red 80 8.5 0");
+    rig.run(70 * 20);
+    assert_eq!(rig.play(seat).entities().count(), 1);
+    assert!(!is_loaded(&mut rig, -80));
+}

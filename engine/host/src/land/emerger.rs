@@ -44,6 +44,8 @@ pub(super) struct Emerger {
     made: Mailbox<(u64, Made)>,
     round: u64,
     last_serial: u64,
+    /// The last one that was logged.
+    read_failure: Option<String>,
     pub(super) blocks_read: u64,
     pub(super) chunks_generated: u64,
     reader: Pool,
@@ -87,6 +89,7 @@ impl Emerger {
             made: Mailbox::new((workers * CHUNKS_PER_WORKER).min(4 * CHUNKS_ADMITTED_MAX)),
             round: 0,
             last_serial: 0,
+            read_failure: None,
             blocks_read: 0,
             chunks_generated: 0,
             reader: Pool::for_io("read"),
@@ -187,9 +190,9 @@ impl Emerger {
         };
     }
 
-    /// The blocks that have come since the last call.
-    pub(super) fn collect(&mut self, sim: &mut Sim, workers: &Pool) -> Vec<Arrival> {
-        let mut arrivals = Vec::new();
+    /// The blocks that have come since the last call, and the new chunks among them.
+    pub(super) fn collect(&mut self, sim: &Sim, workers: &Pool) -> (Vec<Arrival>, Vec<ChunkPos>) {
+        let (mut arrivals, mut new_chunks) = (Vec::new(), Vec::new());
         while let Some((serial, blocks)) = self.reads.take() {
             arrivals.extend(
                 blocks.into_iter().filter_map(|(pos, read)| self.take_read(serial, pos, read)),
@@ -210,6 +213,9 @@ impl Emerger {
                 Made::Finished(pos, blocks) if is_current(pos) => {
                     self.chunks.remove(&pos);
                     self.chunks_generated += 1;
+                    let map = sim.dimension().map();
+                    new_chunks
+                        .extend(blocks.iter().any(|(pos, _)| !map.contains(*pos)).then_some(pos));
                     // Those still wanted after this are stored ones, and are asked for afresh.
                     pos.blocks().for_each(|pos| _ = self.wants.remove(&pos));
                     arrivals.extend(
@@ -219,7 +225,7 @@ impl Emerger {
                 Made::Draft(_) | Made::Finished(..) => {}
             }
         }
-        arrivals
+        (arrivals, new_chunks)
     }
 
     fn take_read(&mut self, serial: u64, pos: BlockPos, read: Read) -> Option<Arrival> {
@@ -227,7 +233,14 @@ impl Emerger {
             self.wants.get_mut(&pos).filter(|want| want.state == WantState::Reading(serial))?;
         let arrival = match read {
             Ok(Some(stored)) if stored.is_generated => Arrival::Read(pos, stored),
-            Err(cause) => Arrival::Damaged(pos, cause),
+            Err(cause @ StoreError::Damaged { .. }) => Arrival::Damaged(pos, cause),
+            Err(cause) => {
+                if self.read_failure.replace(cause.to_string()) != self.read_failure {
+                    tracing::error!("reading failed, and is tried again: {cause}");
+                }
+                want.state = WantState::Unread;
+                return None;
+            }
             Ok(_) => {
                 want.state = WantState::NotStored;
                 return None;

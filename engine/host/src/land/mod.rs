@@ -87,9 +87,11 @@ impl Land {
                 if is_current { Encoding::Ready(bytes) } else { Encoding::Restless },
             );
         }
-        for arrival in self.emerger.collect(sim, &self.workers) {
+        let (arrivals, new_chunks) = self.emerger.collect(sim, &self.workers);
+        for arrival in arrivals {
             self.residents.add(arrival, sim.dimension_mut(), now);
         }
+        new_chunks.into_iter().for_each(|chunk| sim.announce_chunk(chunk));
     }
 
     /// Says that a block is in use, and returns whether it is loaded. If not, it is fetched for as
@@ -137,7 +139,8 @@ impl Land {
 
     /// Begins a save point if one is due. Call after [`take_changes`](Self::take_changes).
     pub(crate) fn save(&mut self, sim: &Sim) {
-        self.saver.begin_if_due(sim, &mut self.residents, self.now);
+        let is_pressed = self.residents.unsaved_bytes() > self.unsaved_bytes_max / 2;
+        self.saver.begin_if_due(sim, &mut self.residents, self.now, is_pressed);
     }
 
     /// Saves everything and waits for it.

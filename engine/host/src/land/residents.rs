@@ -1,6 +1,6 @@
 //! What the host knows about each loaded block: whether and why it needs saving, and when it was used.
 
-use std::{collections::VecDeque, time::Duration};
+use std::time::Duration;
 
 use bytes::Bytes;
 use loam_sim::{BlockExtras, Cause, Dimension, Touch};
@@ -50,8 +50,8 @@ pub(super) enum Encoding {
 pub(super) struct Residents {
     residents: FxHashMap<BlockPos, Resident>,
     write_needed: Vec<BlockPos>,
-    /// Blocks that have been unpacked, oldest first.
-    unpacked: VecDeque<(Duration, BlockPos)>,
+    /// Blocks that are unpacked, each with the time of its last edit.
+    unpacked: FxHashMap<BlockPos, Duration>,
     /// So that each is logged once, however often it is loaded.
     damaged: FxHashSet<BlockPos>,
     memory_bytes: usize,
@@ -62,9 +62,10 @@ struct Resident {
     reasons: Reasons,
     is_write_needed: bool,
     is_being_saved: bool,
-    is_unpacked: bool,
     encoding: Encoding,
     used_at: Duration,
+    /// As of its last load or save.
+    extras_bytes: usize,
     bytes: usize,
 }
 
@@ -105,12 +106,12 @@ impl Residents {
             self.damaged.remove(&pos);
         }
         let encoding = stored.encoded.map_or(Encoding::Missing, Encoding::Ready);
-        let (is_write_needed, is_being_saved, is_unpacked, bytes) = Default::default();
+        let (is_write_needed, is_being_saved, bytes) = Default::default();
         let resident = Resident {
             reasons: Reasons::empty(),
             is_write_needed,
             is_being_saved,
-            is_unpacked,
+            extras_bytes: stored.extras.memory_bytes(),
             encoding,
             used_at: now,
             bytes,
@@ -176,12 +177,10 @@ impl Residents {
         if is_visible {
             self.set_encoding(pos, Encoding::Missing);
             self.touch(pos, now);
+            self.measure(pos, block);
         }
-        self.measure(pos, block);
-        if self.update(pos, |resident| std::mem::replace(&mut resident.is_unpacked, true))
-            == Some(false)
-        {
-            self.unpacked.push_back((now, pos));
+        if block.is_unpacked() {
+            self.unpacked.insert(pos, now);
         }
         is_visible
     }
@@ -206,6 +205,9 @@ impl Residents {
                 (dimension.map().block(pos)?.clone(), dimension.extras_to_save(pos));
             self.update(pos, |resident| {
                 (resident.is_write_needed, resident.is_being_saved) = (false, true);
+                resident.bytes -=
+                    std::mem::replace(&mut resident.extras_bytes, extras.memory_bytes());
+                resident.bytes += resident.extras_bytes;
                 let encoded = if let Encoding::Ready(bytes) = &resident.encoding {
                     Some(bytes.clone())
                 } else {
@@ -232,14 +234,9 @@ impl Residents {
     }
 
     pub(super) fn pack_rested(&mut self, dimension: &mut Dimension, now: Duration) {
-        for _ in 0..PACKS_MAX {
-            let Some((_, pos)) =
-                self.unpacked.pop_front_if(|(since, _)| *since + PACK_AFTER <= now)
-            else {
-                break;
-            };
+        let rested = self.unpacked.extract_if(|_, edited_at| *edited_at + PACK_AFTER <= now);
+        for (pos, _) in rested.take(PACKS_MAX).collect::<Vec<_>>() {
             dimension.pack(pos);
-            self.update(pos, |resident| resident.is_unpacked = false);
             dimension.map().block(pos).inspect(|block| self.measure(pos, block));
         }
     }
@@ -270,6 +267,7 @@ impl Residents {
                 self.demand_write(pos);
             } else if !resident.is_being_saved {
                 self.residents.remove(&pos);
+                self.unpacked.remove(&pos);
                 self.memory_bytes -= bytes;
                 dimension.unload(pos);
             }
@@ -299,7 +297,8 @@ impl Residents {
         self.update(pos, |resident| {
             let encoded =
                 if let Encoding::Ready(bytes) = &resident.encoding { bytes.len() } else { 0 };
-            resident.bytes = size_of::<Resident>() + block.memory_bytes() + encoded;
+            resident.bytes =
+                size_of::<Resident>() + block.memory_bytes() + encoded + resident.extras_bytes;
         });
     }
 

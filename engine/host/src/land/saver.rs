@@ -100,16 +100,24 @@ impl Saver {
         self.players.get(&name.identity()).map(|known| known.record.clone())
     }
 
-    pub(super) fn begin_if_due(&mut self, sim: &Sim, residents: &mut Residents, now: Duration) {
+    /// With `is_pressed`, it does not wait for the interval, unless the last one failed.
+    pub(super) fn begin_if_due(
+        &mut self,
+        sim: &Sim,
+        residents: &mut Residents,
+        now: Duration,
+        is_pressed: bool,
+    ) {
         let is_autosave_due = now.saturating_sub(self.autosaved_at) >= AUTOSAVE_PERIOD;
         let everything = self.wants_everything || is_autosave_due;
-        if self.in_flight.is_some()
-            || !everything && now.saturating_sub(self.begun_at) < self.interval
-        {
+        let is_due = everything
+            || is_pressed && self.failure.is_none()
+            || now.saturating_sub(self.begun_at) >= self.interval;
+        if self.in_flight.is_some() || !is_due {
             return;
         }
         (self.begun_at, self.wants_everything) = (now, false);
-        if everything {
+        if is_autosave_due {
             self.autosaved_at = now;
         }
         let (state, players) = (sim.state(), self.changed_players(sim));
@@ -126,7 +134,14 @@ impl Saver {
             Arc::clone(&self.store),
             SavePoint { state: state.clone(), players: players.clone(), blocks },
         );
-        let ticket = self.result.submit(&self.writer, Priority::Normal, move || store.write(point));
+        let write = move || {
+            store.write(point)?;
+            if is_autosave_due {
+                store.flush();
+            }
+            Ok(())
+        };
+        let ticket = self.result.submit(&self.writer, Priority::Normal, write);
         ticket.expect("the writer is idle while nothing is in flight").detach();
         self.in_flight = Some(InFlight { blocks: booked, players, state });
         self.begun += 1;
@@ -178,7 +193,7 @@ impl Saver {
             self.collect(residents);
             match self.outcome(number) {
                 Some(outcome) => return outcome,
-                None => self.begin_if_due(sim, residents, now),
+                None => self.begin_if_due(sim, residents, now, true),
             }
         }
     }

@@ -30,6 +30,13 @@ const SPAWN_HELD_NODES: i32 = 2 * BLOCK_EDGE;
 const PLAYER_HELD_NODES: i32 = 2 * BLOCK_EDGE;
 const PLAYER_HOLD_TICKS: u64 = 20;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Trouble {
+    SaveFailed,
+    /// So much is unsaved that the world must stop changing.
+    Overdrawn,
+}
+
 pub(crate) struct Room {
     name: String,
     pub(crate) sim: Sim,
@@ -48,7 +55,7 @@ pub(crate) struct Room {
     last_epoch: Epoch,
     now: Duration,
     is_ready: bool,
-    is_overdrawn: bool,
+    trouble: Option<Trouble>,
     pub(crate) is_paused: bool,
     pub(crate) is_stopping: bool,
 }
@@ -76,7 +83,7 @@ impl Room {
             last_epoch: Epoch::default(),
             now: Duration::ZERO,
             is_ready: false,
-            is_overdrawn: false,
+            trouble: None,
             is_paused: false,
             is_stopping: false,
         }
@@ -85,6 +92,7 @@ impl Room {
     pub(crate) fn tick(&mut self, now: Duration) {
         self.now = now;
         self.land.admit(&mut self.sim, now);
+        self.report_trouble();
         self.hold_land();
         self.receive();
         self.run_commands();
@@ -125,6 +133,21 @@ impl Room {
         self.land.save_and_wait(&mut self.sim)
     }
 
+    /// Players hear when saving fails, when that freezes the world, and when it works again.
+    fn report_trouble(&mut self) {
+        let failure = self.land.saver.failure.is_some().then_some(Trouble::SaveFailed);
+        let trouble = self.land.is_overdrawn().then_some(Trouble::Overdrawn).or(failure);
+        if std::mem::replace(&mut self.trouble, trouble) != trouble {
+            let news = Text::key(match trouble {
+                Some(Trouble::SaveFailed) => "room-save-failed",
+                Some(Trouble::Overdrawn) => "room-overdrawn",
+                None => "room-resumed",
+            });
+            tracing::warn!("{}", self.english.translate(&news));
+            self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, news));
+        }
+    }
+
     /// Asks for the spawn, the force-loaded areas, and the land around players and entities.
     fn hold_land(&mut self) {
         let areas = self.sim.world.force_loaded();
@@ -152,22 +175,22 @@ impl Room {
             }
         }
         let map = self.sim.dimension().map();
-        for pos in self.sim.world.entities().blocks().filter(|&pos| !map.contains(pos)) {
+        // An entity must neither wait in missing land, nor vanish from under someone's eyes.
+        let is_needed = |&pos: &_| !map.contains(pos) || self.watchers.is_watched(pos);
+        let is_due = self.pacer.ticks.is_multiple_of(2);
+        for pos in self.sim.world.entities().blocks().filter(|pos| is_due && is_needed(pos)) {
             self.land.want(pos, 0);
         }
     }
 
     fn step_world(&mut self) {
-        let is_overdrawn = self.land.is_overdrawn();
-        if std::mem::replace(&mut self.is_overdrawn, is_overdrawn) != is_overdrawn {
-            let news = Text::key(if is_overdrawn { "room-overdrawn" } else { "room-resumed" });
-            tracing::warn!("{}", self.english.translate(&news));
-            self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, news));
-        }
+        let is_overdrawn = self.trouble == Some(Trouble::Overdrawn);
         let is_running = self.is_ready && !self.is_paused && !is_overdrawn;
         let pace = self.pacer.begin_tick(self.now, is_running);
         if is_running {
             self.sim.tick(pace);
+        } else if is_overdrawn {
+            self.sim.refuse_actions();
         }
     }
 

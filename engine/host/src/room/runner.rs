@@ -139,8 +139,8 @@ impl Room {
                 queue.hold.take_if(|hold| hold.region != region);
                 let is_loaded =
                     queue.hold.get_or_insert_with(|| Hold::new(region)).fetch(&mut self.land);
-                let may_edit =
-                    !self.is_overdrawn && self.sim.dimension().edit_count() < EDITS_PER_TICK_MAX;
+                let may_edit = !self.land.is_overdrawn()
+                    && self.sim.dimension().edit_count() < EDITS_PER_TICK_MAX;
                 if is_loaded && may_edit {
                     let cause = self.cause(caller);
                     (then(&mut self.sim.ctx(cause)).into(), true)

@@ -18,6 +18,8 @@ use crate::login::bad_message;
 
 /// The rest wait in the transport for the next tick.
 const MESSAGES_PER_TICK_MAX: usize = 64;
+/// Further requests for completions or the roster go unanswered.
+const QUERIES_PER_TICK_MAX: u8 = 4;
 /// A client for which this much is waiting cannot keep up, and is disconnected.
 const BACKLOG_BYTES_MAX: usize = 16 << 20;
 /// A player who is no operator may say a line this often, and ten in a burst. More are refused.
@@ -32,6 +34,7 @@ pub(super) struct Session {
     pub(super) sight: Sight,
     /// When all that the player has said will have been paid for.
     quiet_at: Duration,
+    queries_left: u8,
 }
 
 impl Session {
@@ -76,8 +79,9 @@ impl Room {
         };
         link.send(Channel::Control, enter.encode());
         let access = if is_owner { Access::Operators } else { Access::Everyone };
-        let (viewer, sight, quiet_at) = Default::default();
-        self.sessions.insert(entity, Session { link, epoch, access, viewer, sight, quiet_at });
+        let (viewer, sight, quiet_at, queries_left) = Default::default();
+        self.sessions
+            .insert(entity, Session { link, epoch, access, viewer, sight, quiet_at, queries_left });
     }
 
     pub(super) fn remove(&mut self, id: EntityId, reason: &Text) {
@@ -96,6 +100,7 @@ impl Room {
 
     /// A fault ends that one connection.
     pub(super) fn receive(&mut self) {
+        self.sessions.values_mut().for_each(|session| session.queries_left = QUERIES_PER_TICK_MAX);
         for id in self.sim.world.player_ids() {
             if let Err(reason) = self.receive_from(id) {
                 self.remove(id, &reason);
@@ -180,13 +185,16 @@ impl Room {
                 self.sim.queue_action(id, serial, input, action).map_err(bad_message)?
             }
             Request::Say(line) => self.hear(id, &clean_line(&line, CHAT_CHARS_MAX)),
+            Request::Complete(_) | Request::AskRoster if session.queries_left == 0 => {}
             Request::Complete(line) => {
+                session.queries_left -= 1;
                 let line: String = line.chars().take(CHAT_CHARS_MAX).collect();
                 let completions =
                     self.runner.tree.complete(&line, self.caller(Some(id)), &self.sim.world);
                 self.sim.world.send(Audience::Player(id), Event::Completions(completions));
             }
             Request::AskRoster => {
+                session.queries_left -= 1;
                 let roster = self.roster();
                 self.sim.world.send(Audience::Player(id), Event::Roster(roster));
             }

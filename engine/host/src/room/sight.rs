@@ -2,6 +2,8 @@
 //!
 //! Poses are encoded once for each cell, and those bytes go to everyone who sees the cell.
 
+use std::sync::LazyLock;
+
 use bytes::Bytes;
 use glam::{IVec2, Vec3Swizzles};
 use loam_net::Channel;
@@ -16,6 +18,10 @@ use super::{Room, session::Session};
 
 /// Entities are seen up to this many cells away along each axis: 96 nodes or more.
 const SIGHT_CELLS: i32 = 3;
+/// Past this many bytes of poses, the further cells go only in one tick of [`REPEAT_TICKS`]. So do
+/// all, to a client for which too much is waiting.
+const POSE_BYTES_PER_TICK: usize = 900;
+const CHOKED_BYTES: usize = 128 << 10;
 /// A pose is repeated for this many ticks after it last changed, in case datagrams are lost...
 const REPEAT_TICKS: u64 = 3;
 /// ...and after that once in this many.
@@ -97,10 +103,16 @@ impl Tracker {
         }
     }
 
+    /// Nearest first.
     fn cells_around(&self, centre: CellPos) -> impl Iterator<Item = &Cell> {
-        let reach = || -SIGHT_CELLS..=SIGHT_CELLS;
-        let columns =
-            reach().flat_map(move |x| reach().map(move |z| centre.0.xz() + IVec2::new(x, z)));
+        static OFFSETS: LazyLock<Vec<IVec2>> = LazyLock::new(|| {
+            let reach = || -SIGHT_CELLS..=SIGHT_CELLS;
+            let mut offsets: Vec<_> =
+                reach().flat_map(|x| reach().map(move |z| IVec2::new(x, z))).collect();
+            offsets.sort_by_key(|offset| offset.length_squared());
+            offsets
+        });
+        let columns = OFFSETS.iter().map(move |&offset| centre.0.xz() + offset);
         let cells = columns.filter_map(|column| self.columns.get(&column)).flatten();
         cells.filter(move |cell| (cell.pos.0.y - centre.0.y).abs() <= SIGHT_CELLS)
     }
@@ -108,11 +120,16 @@ impl Tracker {
 
 impl Session {
     fn send_snapshot(&mut self, player: &Player, tracker: &Tracker, time_ms: u64) {
-        let (mut snapshot, mut in_sight) = (SnapshotWriter::new(self.epoch, time_ms), 0);
-        snapshot
-            .push(&SnapshotPart::Body { input: player.last_input(), body: player.body }.encode());
-        for cell in tracker.cells_around(CellPos::containing(player.body.position)) {
-            cell.parts.iter().for_each(|part| snapshot.push(part));
+        let (mut snapshot, centre) =
+            (SnapshotWriter::new(self.epoch, time_ms), CellPos::containing(player.body.position));
+        let (mut in_sight, mut pose_bytes) = (0, 0);
+        // QUIC sends datagrams first, so on a choked link they would starve the streams.
+        let budget = if self.link.backlog_bytes() > CHOKED_BYTES { 0 } else { POSE_BYTES_PER_TICK };
+        for cell in tracker.cells_around(centre) {
+            if pose_bytes < budget || tracker.tick.is_multiple_of(REPEAT_TICKS) {
+                cell.parts.iter().for_each(|part| snapshot.push(part));
+                pose_bytes += cell.parts.iter().map(Bytes::len).sum::<usize>();
+            }
             in_sight += cell.members.len();
             for &(id, is_restyled) in &cell.members {
                 if self.sight.0.insert(id, tracker.tick).is_none() || is_restyled {
@@ -130,6 +147,9 @@ impl Session {
                 self.sight.0.extract_if(|_, seen_at| *seen_at != tracker.tick).collect();
             gone.into_iter().for_each(|(id, _)| self.send(Event::HideEntity(id)));
         }
+        // Last, since a full queue drops its oldest datagram.
+        snapshot
+            .push(&SnapshotPart::Body { input: player.last_input(), body: player.body }.encode());
         snapshot.finish().for_each(|datagram| self.link.send(Channel::Datagram, datagram));
     }
 }

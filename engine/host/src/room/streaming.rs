@@ -18,6 +18,10 @@ use crate::land::Land;
 
 /// Blocks that a client may have unacknowledged. Past it, the stream waits.
 const WINDOW_BLOCKS: usize = 1024;
+/// Nor are blocks sent while this much waits to go out, whatever the client has acknowledged.
+const BACKLOG_BYTES_MAX: usize = 1 << 20;
+/// A client's queue is made or sorted at most once in this many ticks.
+const REPLAN_TICKS: u8 = 4;
 /// Blocks that a client may hold. Past it, nothing new is sent until it drops some.
 const HELD_BLOCKS_MAX: usize = 1 << 18;
 /// Blocks that one tick looks at, shared among the clients that wait for any.
@@ -42,8 +46,9 @@ pub(super) struct Viewer {
     copies: FxHashMap<BlockPos, ClientCopy>,
     unacknowledged: usize,
     is_told_complete: bool,
-    /// Whether the client has acknowledged the blocks around the plan's centre.
-    has_surroundings: bool,
+    ticks_until_replan: u8,
+    /// The last block whose whole neighbourhood the client was found to have acknowledged.
+    surrounded: Option<BlockPos>,
 }
 
 /// What a client has of one block.
@@ -79,6 +84,10 @@ impl Watchers {
         }
     }
 
+    pub(super) fn is_watched(&self, pos: BlockPos) -> bool {
+        self.0.contains_key(&pos)
+    }
+
     pub(super) fn forget(&mut self, id: EntityId, viewer: &Viewer) {
         viewer.copies.keys().for_each(|&pos| self.remove(id, pos));
     }
@@ -111,7 +120,8 @@ impl Viewer {
 
     /// Lists what the client lacks, nearest and in view first, if the player has moved or turned.
     fn replan(&mut self, player: &Player) {
-        let Some(range) = self.range else { return };
+        self.ticks_until_replan = self.ticks_until_replan.saturating_sub(1);
+        let Some(range) = self.range.filter(|_| self.ticks_until_replan == 0) else { return };
         let view = View { centre: NodePos::containing(player.body.position).block(), range };
         let heading = player.look.direction();
         match self.plan {
@@ -123,10 +133,9 @@ impl Viewer {
             _ => {
                 self.queue = view.blocks().filter(|&pos| self.needs(pos)).collect();
                 self.is_told_complete = false;
-                self.has_surroundings = false;
             }
         }
-        self.plan = Some((view, heading));
+        (self.plan, self.ticks_until_replan) = (Some((view, heading)), REPLAN_TICKS);
         self.queue.make_contiguous().sort_by_cached_key(|&pos| urgency(view, heading, pos));
     }
 }
@@ -174,28 +183,25 @@ impl Session {
         watchers: &mut Watchers,
     ) {
         let Some((view, heading)) = self.viewer.plan else { return };
+        let is_clear = self.link.backlog_bytes() < BACKLOG_BYTES_MAX;
         let (viewer, mut ready, mut waiting) = (&mut self.viewer, Vec::new(), Vec::new());
         for _ in 0..looks {
             let Some(pos) = viewer.queue.pop_front() else { break };
             if !viewer.needs(pos) {
                 continue;
             }
-            let has_room =
-                viewer.unacknowledged < WINDOW_BLOCKS && viewer.copies.len() < HELD_BLOCKS_MAX;
+            let has_room = is_clear
+                && viewer.unacknowledged < WINDOW_BLOCKS
+                && viewer.copies.len() < HELD_BLOCKS_MAX;
             let bytes = (land.want(pos, urgency(view, heading, pos)) && has_room)
                 .then(|| land.encoded(pos, map));
             let Some((bytes, revision)) = bytes.flatten().zip(map.revision(pos)) else {
                 waiting.push(pos);
                 continue;
             };
-            if viewer
-                .copies
-                .insert(
-                    pos,
-                    ClientCopy { sent: revision, held_patches: Some(Vec::new()), is_stale: false },
-                )
-                .is_none()
-            {
+            let copy =
+                ClientCopy { sent: revision, held_patches: Some(Vec::new()), is_stale: false };
+            if viewer.copies.insert(pos, copy).is_none() {
                 watchers.0.entry(pos).or_default().push(id);
             }
             viewer.unacknowledged += 1;
@@ -244,11 +250,10 @@ impl Room {
                 continue;
             };
             viewer.replan(player);
-            viewer.has_surroundings = viewer.has_surroundings
-                || viewer.plan.is_some_and(|(view, _)| {
-                    view.centre.neighbourhood().all(|pos| viewer.has(pos))
-                });
-            player.awaits_land = !viewer.has_surroundings;
+            let centre = NodePos::containing(player.body.position).block();
+            player.awaits_land = viewer.surrounded != Some(centre)
+                && !centre.neighbourhood().all(|pos| viewer.has(pos));
+            viewer.surrounded = Some(centre).filter(|_| !player.awaits_land);
         }
         let waiting =
             self.sessions.values().filter(|session| !session.viewer.queue.is_empty()).count();

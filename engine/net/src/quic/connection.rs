@@ -81,11 +81,11 @@ impl Link for QuicLink {
     fn send(&mut self, channel: Channel, message: Bytes) {
         // A failure means that the connection has ended, which `receive` reports.
         match channel {
-            Channel::Control => {
+            Channel::Control | Channel::Bulk => {
                 self.shared.backlog_bytes.fetch_add(message.len(), Relaxed);
-                _ = self.control.send(message);
+                _ = if channel == Channel::Control { &self.control } else { &self.bulk }
+                    .send(message);
             }
-            Channel::Bulk => _ = self.bulk.send(message),
             Channel::Datagram => _ = self.datagrams.try_send(message),
         }
     }
@@ -154,7 +154,7 @@ impl Driver {
             () = inbox.closed() => Stop::Closed,
             Err(stop) = write_control(control.0, &mut self.control, backlog) => stop,
             Err(stop) = read_control(control.1, inbox, message_bytes_max) => stop,
-            Err(stop) = write_bulk(&connection, &mut self.bulk) => stop,
+            Err(stop) = write_bulk(&connection, &mut self.bulk, backlog) => stop,
             Err(stop) = read_bulk(&connection, inbox, message_bytes_max) => stop,
             () = carry_datagrams(&connection, &mut self.datagrams, inbox) => Stop::Closed,
         };
@@ -230,11 +230,14 @@ async fn read_control(
 async fn write_bulk(
     connection: &Connection,
     queue: &mut mpsc::UnboundedReceiver<Bytes>,
+    backlog: &AtomicUsize,
 ) -> Result<(), Stop> {
     while let Some(message) = queue.recv().await {
         let mut stream = connection.open_uni().await.map_err(|_| Stop::Closed)?;
         stream.set_priority(BULK_PRIORITY).map_err(|_| Stop::Closed)?;
+        let length = message.len();
         stream.write_chunk(message).await.map_err(|_| Stop::Closed)?;
+        backlog.fetch_sub(length, Relaxed);
         stream.finish().map_err(|_| Stop::Closed)?;
     }
     Err(Stop::Closed)

@@ -115,10 +115,10 @@ fn a_world_file_as_people_save_it_reads_like_a_clean_one() -> Result<(), StoreEr
 
 #[test]
 fn a_map_that_has_lost_a_file_is_not_started_afresh() -> Result<(), StoreError> {
-    for lost in ["world.toml", "db/CURRENT"] {
+    for lost in ["world.toml", "db/CURRENT", "db"] {
         let dir = TempDir::new().unwrap();
         save_sample(&Store::open(dir.path(), config())?);
-        fs::remove_file(dir.path().join(lost)).unwrap();
+        fs::rename(dir.path().join(lost), dir.path().join("elsewhere")).unwrap();
         assert!(Store::open(dir.path(), config()).is_err(), "{lost}");
         assert!(!dir.path().join(lost).exists());
     }
@@ -131,4 +131,29 @@ fn seeds_are_numbers_or_hashed_text() {
         .map(|text| text.parse::<Seed>().unwrap().0);
     assert_eq!(seeds[..3], [u64::MAX, u64::MAX, 7]);
     assert_ne!(seeds[3], seeds[4]);
+}
+
+#[test]
+fn a_damaged_log_is_kept_and_the_world_goes_back_to_a_whole_save_point() -> Result<(), StoreError> {
+    let (live, killed) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let store = Store::open(live.path(), config())?;
+    for game_time in 1..=9 {
+        store.write(SavePoint {
+            state: WorldState { game_time, ..WorldState::default() },
+            ..SavePoint::default()
+        })?;
+    }
+    // What a kill would leave, with one flaw in the middle of the log.
+    fs::create_dir(killed.path().join("db")).unwrap();
+    for (path, mut bytes) in contents(&live.path().join("db")) {
+        let (middle, path) = (bytes.len() / 2, Path::new(&path));
+        if path.extension().is_some_and(|extension| extension == "log") {
+            bytes[middle] ^= 1;
+        }
+        fs::write(killed.path().join("db").join(path.file_name().unwrap()), bytes).unwrap();
+    }
+    fs::copy(live.path().join("world.toml"), killed.path().join("world.toml")).unwrap();
+    assert_eq!(Store::open(killed.path(), config())?.read_state()?.game_time, 4);
+    assert_eq!(contents(&killed.path().join("damaged-logs")).len(), 1);
+    Ok(())
 }

@@ -195,3 +195,35 @@ fn a_client_plays_over_quic_and_is_told_of_the_shutdown() {
         matches!(client.stage(), Stage::Ended(ending) if ending.reason == Text::key("end-shutdown"))
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn saving_resumes_after_writes_have_failed() {
+    use rustix::process::{Resource, Rlimit, prlimit};
+
+    let dir = TempDir::new().unwrap();
+    // A write past the limit on file sizes fails, once the signal that comes with it is ignored.
+    let (program, mut shell) = (server(dir.path()), Command::new("sh"));
+    shell
+        .args(["-c", "trap '' XFSZ; exec \"$@\"", "sh"])
+        .arg(program.get_program())
+        .args(program.get_args());
+    let mut running = Running::start(&mut shell);
+    let pid = Some(Pid::from_child(&running.child));
+    for (x, limit, answer) in [
+        (0, None, "saved"),
+        (1, Some(100), "error: Saving failed"),
+        (2, Some(100), "error: Saving failed"),
+        (3, None, "saved"),
+    ] {
+        prlimit(pid, Resource::Fsize, Rlimit { current: limit, maximum: None }).unwrap();
+        running.ask(&format!("setnode {} 500 0 loam:glass", x * 200));
+        let reply = running.ask("save");
+        assert!(reply.starts_with(answer), "{reply}");
+    }
+    running.signal(Signal::KILL);
+    let mut running = Running::start(&mut server(dir.path()));
+    for x in 0..4 {
+        assert!(running.ask(&format!("getnode {} 500 0", x * 200)).starts_with("loam:glass"));
+    }
+}
