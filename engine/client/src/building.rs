@@ -1,7 +1,7 @@
 //! Digging, placing and using: what the two buttons do, input by input.
 
-use loam_physics::{Aim, Hit, INPUT_SECONDS, plan_placement};
-use loam_protocol::{Action, Figure, Sound, SoundPlace};
+use loam_physics::{Aabb, Aim, Hit, INPUT_SECONDS, plan_placement};
+use loam_protocol::{Action, Sound, SoundPlace};
 use loam_voxel::{ContentId, Node, NodePos};
 
 use crate::{Button, Intent, Notice, Play, inventory::Change};
@@ -21,6 +21,8 @@ pub(crate) struct Hands {
     clicks: [bool; 2],
     rest_inputs: u32,
     digging: Option<Digging>,
+    /// For how many inputs the item in hand has been in use.
+    pub(crate) using: Option<u32>,
     /// A slow frame holds many inputs, and must not turn one click into several nodes.
     has_worked_this_frame: bool,
     pub(crate) is_swinging: bool,
@@ -49,7 +51,7 @@ impl Play {
             self.movement.look().direction(),
             reach.into(),
         );
-        hit.filter(|_| self.screen.death.is_none())
+        hit.filter(|_| self.may_act())
     }
 
     /// The node being dug, and how far that has got, from 0 to 1.
@@ -76,16 +78,22 @@ impl Play {
             (hands.rest_inputs == 0 && !hands.has_worked_this_frame, dig.pressed || dig.held);
         hands.is_swinging =
             wants_to_dig || hands.is_swinging && hands.rest_inputs > PLACE_REPEAT / 2;
-        let hit = (is_ready && (wants_to_dig || place.pressed || place.held))
-            .then(|| self.aim())
-            .flatten();
-        match hit {
-            Some(hit) if wants_to_dig => self.dig(hit),
-            Some(hit) => {
-                self.hands.digging = None;
-                self.use_or_place(hit, intent.sneak, place.pressed);
+        if hands.using.is_some() {
+            return self.keep_using(place.held);
+        }
+        let is_wanted = is_ready && self.may_act() && (wants_to_dig || place.pressed || place.held);
+        if !is_wanted || self.work_on_entity(dig, place) {
+            self.hands.digging = None;
+        } else if let Some(hit) = self.aim().filter(|_| wants_to_dig) {
+            self.dig(hit);
+        } else {
+            self.hands.digging = None;
+            let hit = self.aim().filter(|_| self.aimed_entity().is_none());
+            if !wants_to_dig
+                && hit.and_then(|hit| self.use_or_place(hit, intent.sneak, place.pressed)).is_none()
+            {
+                self.begin_using(place.pressed);
             }
-            None => self.hands.digging = None,
         }
     }
 
@@ -147,21 +155,22 @@ impl Play {
     fn use_or_place(&mut self, hit: Hit, is_sneaking: bool, is_click: bool) -> Option<()> {
         if self.terrain().def_at(hit.pos).usable && !is_sneaking {
             // Holding the button must not flap a door.
-            return is_click.then(|| {
+            is_click.then(|| {
                 self.act(Action::Use(hit.pos));
                 self.rest(PLACE_REPEAT);
             });
+            return Some(());
         }
-        let content = self.content.nodes.id(self
-            .content
-            .items
-            .def(&self.held()?.name)?
-            .places
-            .as_ref()?)?;
-        let others = self
-            .entities()
-            .filter(|(_, entity)| matches!(entity.appearance.figure, Figure::Model { .. }));
-        let others = others.map(|(_, entity)| loam_physics::Body::at(entity.pose.position).aabb());
+        let item =
+            self.held_def().filter(|item| item.can_go_on(&self.terrain().def_at(hit.pos).name))?;
+        let content = self.content.nodes.id(item.places.as_ref()?)?;
+        let space = |(_, entity): (_, &crate::SeenEntity)| {
+            entity
+                .appearance
+                .size
+                .map(|[width, height]| Aabb::standing(entity.pose.position, width, height))
+        };
+        let others = self.entities().filter_map(space);
         let bodies: Vec<_> = others.chain([self.movement.body.aabb()]).collect();
         let aim = Aim::new(&hit, self.movement.look());
         let (pos, node) = plan_placement(&self.terrain(), content, aim, &bodies)?;
@@ -184,7 +193,7 @@ impl Play {
         self.act(action);
     }
 
-    fn rest(&mut self, inputs: u32) {
+    pub(crate) fn rest(&mut self, inputs: u32) {
         let hands = &mut self.hands;
         (hands.rest_inputs, hands.has_worked_this_frame, hands.is_swinging) = (inputs, true, true);
     }

@@ -130,7 +130,7 @@ impl Download {
     }
 
     pub(crate) fn finish(self, meshes: bool) -> Result<Arc<Content>, Ending> {
-        let Definitions { nodes, items, models, media, skins } = self.definitions;
+        let Definitions { nodes, items, recipes, models, media, skins } = self.definitions;
         let nodes = Arc::new(NodeRegistry::from_ids(nodes).map_err(Ending::fault)?);
         let media = media
             .into_iter()
@@ -139,7 +139,7 @@ impl Download {
         let mesh_table = meshes.then(|| Arc::new(MeshTable::new(&nodes)));
         Ok(Arc::new(Content {
             nodes,
-            items: ItemRegistry::new(items),
+            items: ItemRegistry::new(items).with_recipes(recipes),
             models,
             skins,
             media,

@@ -99,6 +99,7 @@ impl Play {
     pub fn select(&mut self, slot: u8) {
         if usize::from(slot) < HOTBAR_SLOTS && self.inventories.selected.replace(slot) != Some(slot)
         {
+            self.hands.using = None;
             self.act(Action::Select(slot));
         }
     }

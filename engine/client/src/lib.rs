@@ -9,6 +9,7 @@ mod connection;
 mod content;
 mod entities;
 mod events;
+mod fighting;
 mod intent;
 mod inventory;
 mod meshing;

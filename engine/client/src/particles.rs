@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DVec3, Vec3};
 use loam_physics::{GRAVITY, Terrain};
 use loam_protocol::{EntityId, Particle, ParticleSpawner, ParticleTexture, SpawnerId};
-use loam_voxel::{ContentId, NodeFlags, NodePos};
+use loam_voxel::{ContentId, Light, NodeFlags, NodePos};
 
 /// New ones are not made while there are this many.
 const PARTICLES_MAX: usize = 4096;
@@ -102,6 +102,7 @@ impl Particles {
             spawner.seconds = spawner.seconds.map(|left| left - seconds);
             spawner.seconds.is_none_or(|left| left > 0.0)
         });
+        born.retain_mut(|particle| fly(particle, 0.0, terrain));
         born.into_iter().for_each(|particle| self.add(particle));
     }
 }
@@ -127,5 +128,11 @@ fn fly(particle: &mut Particle, seconds: f32, terrain: &Terrain) -> bool {
         }
     }
     particle.seconds -= seconds;
-    particle.seconds > 0.0 && particle.position.is_finite()
+    let sees_sky = || {
+        terrain
+            .map
+            .light(NodePos::containing(particle.position))
+            .is_some_and(|it| it.sky() == Light::SUN_LEVEL)
+    };
+    (!particle.needs_sky || sees_sky()) && particle.seconds > 0.0 && particle.position.is_finite()
 }

@@ -10,6 +10,8 @@ pub enum HostError {
     Store(#[from] StoreError),
     #[error("the game's content is faulty: {0}")]
     Content(ContentError),
+    #[error("{0}")]
+    Game(String),
     #[error("unknown mode {mode:?}; the modes are: {known}")]
     UnknownMode { mode: String, known: String },
     #[error("{key} must be {expected}")]

@@ -33,7 +33,7 @@ impl Host {
         if self.room.is_ready() {
             self.logins.tick(&mut self.room, started);
         }
-        self.room.tick(started);
+        self.room.tick(started, clock);
         self.room.pacer.end_tick(started, clock());
     }
 

@@ -38,7 +38,11 @@ impl WorldSpec {
     /// Finds what would keep the world from opening, short of damage to its map, and writes nothing.
     pub fn check(&self, games: &dyn GameFactory) -> Result<(), HostError> {
         let (config, mode) = self.config(games)?;
-        self.prepare(&*games.make(&mode), &config, &NameTable::default())?;
+        self.prepare(
+            &*games.make(&mode, &self.dir).map_err(HostError::Game)?,
+            &config,
+            &NameTable::default(),
+        )?;
         if Store::is_in_use(&self.dir) {
             Err(StoreError::InUse(self.dir.clone()).into())
         } else {
@@ -54,7 +58,7 @@ impl WorldSpec {
     ) -> Result<(Sim, Land), HostError> {
         settings.check()?;
         let (config, mode) = self.config(games)?;
-        let game = games.make(&mode);
+        let game = games.make(&mode, &self.dir).map_err(HostError::Game)?;
         let (mut generator, mut registry) = self.prepare(&*game, &config, &NameTable::default())?;
 
         let store = Store::open(&self.dir, config)?;
@@ -62,7 +66,8 @@ impl WorldSpec {
         if state.names != NameTable::default() && state.names != registry.nodes.names() {
             (generator, registry) = self.prepare(&*game, store.config(), &state.names)?;
         }
-        let land = Land::new(Arc::new(store), Arc::new(generator), &registry, &state, settings);
+        let generator = Arc::clone(registry.generator.insert(Arc::new(generator)));
+        let land = Land::new(Arc::new(store), generator, &registry, &state, settings);
         state.spawn.get_or_insert_with(|| {
             let spawn = land.generator().spawn();
             SpawnPoint {

@@ -24,6 +24,10 @@ pub struct ItemDef {
     pub uses: u16,
     /// If the place key uses it, as with food or a bow: how long the key must be held.
     pub use_seconds: Option<f32>,
+    /// Whether it is used when the key is let go, as a bow is, rather than when that time is up.
+    pub use_on_release: bool,
+    /// The nodes on which it can be placed; on any, if empty.
+    pub places_on: Vec<String>,
     /// The lamp level that it casts while held.
     pub glow: u8,
     /// Whether the creative palette leaves it out.
@@ -41,10 +45,19 @@ impl Default for ItemDef {
             digs: Vec::new(),
             uses: 0,
             use_seconds: None,
+            use_on_release: false,
+            places_on: Vec::new(),
             glow: 0,
             hidden: false,
             groups: BTreeMap::new(),
         }
+    }
+}
+
+impl ItemDef {
+    /// Whether it can be placed against the node of that name.
+    pub fn can_go_on(&self, node: &str) -> bool {
+        self.places_on.is_empty() || self.places_on.iter().any(|name| name == node)
     }
 }
 
@@ -94,6 +107,17 @@ impl ItemRegistry {
     pub fn craft(&self, grid: &[Slot]) -> Option<&Stack> {
         grid.iter().flatten().next()?;
         self.recipes.iter().rfind(|recipe| recipe.matches(grid, self)).map(|recipe| &recipe.output)
+    }
+
+    /// Whether digging a node in `groups` with `held` yields anything. A node rated in `needs_tier`
+    /// takes a tool that digs it and is rated as high in `tier`.
+    pub fn harvests(&self, held: Option<&str>, groups: &BTreeMap<String, i32>) -> bool {
+        let suits = |tool: &ItemDef| tool.digs.iter().any(|rule| groups.contains_key(&rule.group));
+        let tier = held
+            .and_then(|name| self.def(name))
+            .filter(|tool| suits(tool))
+            .map_or(0, |tool| self.rating(&tool.name, "tier"));
+        tier >= groups.get("needs_tier").copied().unwrap_or(0)
     }
 
     /// The item's value in a group; 0 if it is not in it.

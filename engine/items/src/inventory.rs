@@ -10,6 +10,9 @@ use crate::{ItemRegistry, Stack};
 pub const MAIN_LIST: &str = "main";
 /// The one slot that holds what a player is dragging.
 pub const CURSOR_LIST: &str = "cursor";
+/// A player's crafting grid. A smaller grid is its first slots.
+pub const CRAFT_LIST: &str = "craft";
+pub(crate) const CRAFT_SLOTS: usize = 9;
 pub const HOTBAR_SLOTS: usize = 9;
 pub const MAIN_SLOTS: usize = 4 * HOTBAR_SLOTS;
 
@@ -26,6 +29,7 @@ impl Inventory {
         let mut inventory = Self::default();
         inventory.ensure_list(MAIN_LIST, MAIN_SLOTS);
         inventory.ensure_list(CURSOR_LIST, 1);
+        inventory.ensure_list(CRAFT_LIST, CRAFT_SLOTS);
         inventory
     }
 
@@ -61,6 +65,17 @@ impl Inventory {
             }
         }
         rest
+    }
+
+    /// Moves a slot's stack into the main list. Returns what did not fit.
+    pub(crate) fn put_away(
+        &mut self,
+        list: &str,
+        index: usize,
+        items: &ItemRegistry,
+    ) -> Option<Stack> {
+        let stack = self.take(list, index, u16::MAX)?;
+        self.add(MAIN_LIST, stack, items)
     }
 
     /// Takes up to `count` items out of one slot.

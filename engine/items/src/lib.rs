@@ -2,6 +2,7 @@
 //!
 //! Client and server run the same moves: one to predict, the other to decide.
 
+mod crafting;
 mod definition;
 mod inventory;
 mod moves;
@@ -9,7 +10,9 @@ mod recipe;
 mod stack;
 
 pub use definition::{DigRule, ItemDef, ItemLook, ItemRegistry, STACK_MAX_DEFAULT};
-pub use inventory::{CURSOR_LIST, HOTBAR_SLOTS, Inventory, MAIN_LIST, MAIN_SLOTS, Slot};
+pub use inventory::{
+    CRAFT_LIST, CURSOR_LIST, HOTBAR_SLOTS, Inventory, MAIN_LIST, MAIN_SLOTS, Slot,
+};
 pub use moves::{Accepts, Grid, Holder, Move, MoveError, SlotRef, Table};
 pub use recipe::{Ingredient, Pattern, Recipe};
 pub use stack::Stack;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CURSOR_LIST, HOTBAR_SLOTS, Inventory, ItemRegistry, MAIN_LIST, Slot, Stack,
-    inventory::{split, transfer},
+    CRAFT_LIST, CURSOR_LIST, HOTBAR_SLOTS, Inventory, ItemRegistry, MAIN_LIST, Slot, Stack,
+    inventory::{CRAFT_SLOTS, split, transfer},
 };
 
 /// Whose inventory a slot is in.
@@ -51,6 +51,11 @@ impl Grid {
         }
     }
 
+    /// The player's crafting grid, 2 or 3 slots each way.
+    pub fn crafting(edge: u8) -> Self {
+        Self { list: CRAFT_LIST.to_owned(), ..Self::main(0..usize::from(edge.min(3)).pow(2)) }
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = SlotRef> {
         (self.first..self.first.saturating_add(self.count)).map(|index| SlotRef {
             holder: self.holder,
@@ -74,7 +79,7 @@ pub enum Accepts {
     Nothing,
 }
 
-/// One gesture. None makes or destroys an item, except the two that need endless items.
+/// One gesture. None makes or destroys an item, except crafting and the two that need endless items.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Move {
     /// Picks the stack up, puts the cursor's down, or swaps the two.
@@ -99,7 +104,16 @@ pub enum Move {
         slot: Option<SlotRef>,
         all: bool,
     },
-    /// Puts the cursor's stack away, as when a form closes. What does not fit is dropped.
+    /// Takes the crafting grid's result into the cursor, or as many as fit into the inventory.
+    Craft {
+        all: bool,
+    },
+    /// Lays out the recipe of that index once more, or as often as there is stock for.
+    FillGrid {
+        recipe: u32,
+        all: bool,
+    },
+    /// Puts the cursor's stack and the crafting grid away, as when a form closes. What does not fit is dropped.
     ReturnCursor,
     /// Replaces what a slot, or the cursor, holds with new items.
     Conjure {
@@ -122,6 +136,8 @@ pub enum MoveError {
     NoSuchItem,
     #[error("that takes endless items")]
     NotEndless,
+    #[error("nothing can be made of that")]
+    NoSuchRecipe,
 }
 
 /// Everything that a move can reach.
@@ -134,8 +150,8 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Returns the stack that the move throws into the world, if any.
-    pub fn apply(&mut self, gesture: &Move) -> Result<Option<Stack>, MoveError> {
+    /// Returns the stacks that the move throws into the world.
+    pub fn apply(&mut self, gesture: &Move) -> Result<Vec<Stack>, MoveError> {
         // The cursor is lifted out, so that it and a slot can be borrowed together.
         let mut cursor = self.player.take(CURSOR_LIST, 0, u16::MAX);
         let thrown = self.apply_holding(gesture, &mut cursor);
@@ -144,7 +160,11 @@ impl<'a> Table<'a> {
         thrown
     }
 
-    fn apply_holding(&mut self, gesture: &Move, cursor: &mut Slot) -> Result<Slot, MoveError> {
+    fn apply_holding(
+        &mut self,
+        gesture: &Move,
+        cursor: &mut Slot,
+    ) -> Result<Vec<Stack>, MoveError> {
         match gesture {
             Move::Click(at) => self.click(at, cursor, false)?,
             Move::SplitClick(at) => self.click(at, cursor, true)?,
@@ -154,12 +174,16 @@ impl<'a> Table<'a> {
             Move::SwapWithHotbar { slot, hotbar } => self.swap_with_hotbar(slot, *hotbar)?,
             Move::Drop { slot, all } => {
                 let count = if *all { u16::MAX } else { 1 };
-                return Ok(split(self.slot_or(slot, cursor)?, count));
+                return Ok(split(self.slot_or(slot, cursor)?, count).into_iter().collect());
             }
+            Move::Craft { all } => self.craft(*all, cursor)?,
+            Move::FillGrid { recipe, all } => self.fill_grid(*recipe as usize, *all)?,
             Move::ReturnCursor => {
-                return Ok(cursor
-                    .take()
-                    .and_then(|held| self.player.add(MAIN_LIST, held, self.items)));
+                let held =
+                    cursor.take().and_then(|held| self.player.add(MAIN_LIST, held, self.items));
+                let laid = (0..CRAFT_SLOTS)
+                    .filter_map(|cell| self.player.put_away(CRAFT_LIST, cell, self.items));
+                return Ok(held.into_iter().chain(laid).collect());
             }
             Move::Conjure { .. } | Move::Discard { .. } if !self.endless_items => {
                 return Err(MoveError::NotEndless);
@@ -171,7 +195,7 @@ impl<'a> Table<'a> {
             }
             Move::Discard { slot } => *self.slot_or(slot, cursor)? = None,
         }
-        Ok(None)
+        Ok(Vec::new())
     }
 
     fn click(&mut self, at: &SlotRef, cursor: &mut Slot, halve: bool) -> Result<(), MoveError> {
@@ -190,8 +214,11 @@ impl<'a> Table<'a> {
     fn send(&mut self, at: &SlotRef) -> Result<(), MoveError> {
         let home = self.grid(at)?;
         let mut moving = self.slot(at)?.take();
-        let mut targets: Vec<_> =
-            self.grids.iter().filter(|&grid| grid != home && self.accepts(grid, &moving)).collect();
+        let mut targets: Vec<_> = self
+            .grids
+            .iter()
+            .filter(|&grid| grid != home && grid.list != CRAFT_LIST && self.accepts(grid, &moving))
+            .collect();
         // The other inventory before one's own, and a grid meant for this item before any other.
         let rank = |grid: &Grid| (grid.holder == home.holder, grid.accepts == Accepts::Anything);
         let best = targets.iter().map(|grid| rank(grid)).min();

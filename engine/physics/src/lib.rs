@@ -7,6 +7,7 @@ mod building;
 mod collision;
 mod input;
 mod loose;
+mod path;
 mod player;
 mod ray;
 mod terrain;

@@ -1,15 +1,21 @@
 //! Bodies that nobody steers by input: dropped items and creatures.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use loam_voxel::NodePos;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Aabb, FALL_SPEED_MAX, GRAVITY, SPEED_MAX, Step, Terrain, aabb::snap, collision::Obstacles,
+    Aabb, FALL_SPEED_MAX, GRAVITY, SPEED_MAX, Step, Terrain,
+    aabb::snap,
+    collision::{Obstacles, STEP_HEIGHT},
+    player::jump_speed,
 };
 
 /// How fast things bob up through a liquid, in nodes per second.
 const FLOAT_SPEED: f32 = 1.0;
+const SINK_SPEED: f32 = 3.0;
+/// The share of its friction with which a driven body steers in the air.
+const AIR_GRIP: f32 = 0.4;
 
 /// A box that falls, slides and floats.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,8 +25,11 @@ pub struct LooseBody {
     pub velocity: Vec3,
     pub width: f32,
     pub height: f32,
-    /// The speed that it loses each second on the ground or in a liquid.
+    /// The speed over the ground, as x and z, that it tries to have. It hops up what is in the way.
+    pub drive: Vec2,
+    /// How fast it gets to that speed on the ground or in a liquid, in nodes per second squared.
     pub friction: f32,
+    pub floats: bool,
     pub on_ground: bool,
 }
 
@@ -37,6 +46,7 @@ impl LooseBody {
         self.position.is_finite()
             && NodePos::containing(self.position).is_in_world()
             && self.velocity.is_finite()
+            && self.drive.is_finite()
             && self.friction >= 0.0
             && [self.width, self.height].iter().all(|size| (0.0..=Self::SIZE_MAX).contains(size))
     }
@@ -45,22 +55,37 @@ impl LooseBody {
         let mut velocity = self.velocity.clamp(Vec3::splat(-SPEED_MAX), Vec3::splat(SPEED_MAX));
         let is_afloat =
             terrain.liquid_at(self.position + DVec3::Y * f64::from(self.height) / 2.0).is_some();
-        if self.on_ground || is_afloat {
-            velocity = velocity.move_towards(Vec3::Y * velocity.y, self.friction * seconds);
+        let is_driven = self.drive != Vec2::ZERO;
+        if self.on_ground || is_afloat || is_driven {
+            let grip =
+                if self.on_ground || is_afloat { self.friction } else { self.friction * AIR_GRIP };
+            let across = velocity
+                .xz()
+                .move_towards(self.drive + terrain.current_at(self.position), grip * seconds);
+            velocity = Vec3::new(across.x, velocity.y, across.y);
         }
-        velocity.y = if is_afloat {
-            (velocity.y + FLOAT_SPEED) / 2.0
-        } else {
-            (velocity.y - GRAVITY * seconds).max(-FALL_SPEED_MAX)
+        let rise_before = velocity.y;
+        velocity.y = match is_afloat {
+            true => (velocity.y + if self.floats { FLOAT_SPEED } else { -SINK_SPEED }) / 2.0,
+            false => (velocity.y - GRAVITY * seconds).max(-FALL_SPEED_MAX),
         };
-        let (body, wanted) = (self.aabb(), snap((velocity * seconds).as_dvec3()));
-        let slide = |obstacles: &Obstacles| obstacles.slide(&body, wanted);
-        let Some(moved) = Obstacles::within(terrain, &body.swept(wanted), slide) else {
-            return Step::Held;
+        let mean = velocity.with_y((rise_before + velocity.y) / 2.0);
+        let (body, wanted) = (self.aabb(), snap((mean * seconds).as_dvec3()));
+        let space = body.swept(wanted).swept(DVec3::Y * if is_driven { STEP_HEIGHT } else { 0.0 });
+        let slide = |it: &Obstacles| {
+            if is_driven { it.slide_or_step(&body, wanted) } else { it.slide(&body, wanted) }
         };
+        let Some(moved) = Obstacles::within(terrain, &space, slide) else { return Step::Held };
         self.position = snap(self.position) + moved;
         self.velocity = Vec3::select(moved.cmpne(wanted), Vec3::ZERO, velocity);
         self.on_ground = wanted.y < 0.0 && moved.y > wanted.y;
-        Step::Moved
+        let is_blocked = moved.xz().length_squared() < wanted.xz().length_squared() / 2.0;
+        if is_driven && is_blocked && (self.on_ground || is_afloat) {
+            self.velocity.y = jump_speed();
+        }
+        match self.on_ground && rise_before < 0.0 {
+            true => Step::Landed(rise_before * rise_before / (2.0 * GRAVITY)),
+            false => Step::Moved,
+        }
     }
 }

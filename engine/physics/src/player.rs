@@ -70,13 +70,15 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mobility {
     pub may_fly: bool,
+    /// Always flies, and passes through nodes.
+    pub is_ghost: bool,
     /// A factor on every speed, in hundredths.
     pub speed_percent: u16,
 }
 
 impl Default for Mobility {
     fn default() -> Self {
-        Self { may_fly: false, speed_percent: 100 }
+        Self { may_fly: false, is_ghost: false, speed_percent: 100 }
     }
 }
 
@@ -132,7 +134,8 @@ impl Body {
     }
 
     fn take_stance(&mut self, input: Input, terrain: &Terrain) {
-        let flying = self.mobility.may_fly && input.buttons.contains(Buttons::FLY);
+        let flying =
+            self.mobility.is_ghost || self.mobility.may_fly && input.buttons.contains(Buttons::FLY);
         let swimming =
             !flying && terrain.liquid_at(self.position + DVec3::Y * SWIM_DEPTH).is_some();
         let climbing = !flying && terrain.is_climbable(&Aabb::standing(self.position, 0.4, 1.0));
@@ -166,7 +169,7 @@ impl Body {
             let speed = if sneaking { SNEAK_SPEED } else { pace(WALK_SPEEDS) } * factor;
             let climbing = self.stance.contains(Stance::CLIMBING);
             let grip = if on_ground || climbing { GROUND_ACCELERATION } else { AIR_ACCELERATION };
-            self.steer(input.heading() * speed, grip);
+            self.steer(input.heading() * speed + terrain.current_at(self.position), grip);
             if climbing {
                 self.climb(input, rise);
             } else {
@@ -190,7 +193,10 @@ impl Body {
     fn swim(&mut self, input: Input, rise: f32, speed: f32, terrain: &Terrain) {
         self.velocity =
             self.velocity.lerp(self.velocity.clamp_length_max(speed * 1.5), LIQUID_DRAG);
-        self.steer(input.heading() * speed, LIQUID_ACCELERATION);
+        self.steer(
+            input.heading() * speed + terrain.current_at(self.position),
+            LIQUID_ACCELERATION,
+        );
         let is_at_surface = terrain.liquid_at(self.position + DVec3::Y * 1.2).is_none();
         if rise > 0.0 && is_at_surface && self.stance.contains(Stance::AGAINST_WALL) {
             self.velocity.y = jump_speed();
@@ -241,7 +247,9 @@ impl Body {
         if wants_to_sneak && wanted.y <= 0.0 {
             wanted = obstacles.keep_on_edge(&body, wanted);
         }
-        let moved = obstacles.slide_or_step(&body, wanted);
+        let passes =
+            self.mobility.is_ghost && NodePos::containing(self.position + wanted).is_in_world();
+        let moved = if passes { wanted } else { obstacles.slide_or_step(&body, wanted) };
         self.position += moved;
         self.velocity = Vec3::select(moved.cmpne(asked), Vec3::ZERO, self.velocity);
         let on_ground = wanted.y < 0.0 && moved.y > wanted.y;
@@ -257,6 +265,6 @@ impl Body {
     }
 }
 
-fn jump_speed() -> f32 {
+pub(crate) fn jump_speed() -> f32 {
     (2.0 * GRAVITY * JUMP_HEIGHT).sqrt()
 }

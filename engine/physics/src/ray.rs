@@ -25,10 +25,20 @@ impl Terrain<'_> {
         self.cast(origin, direction.as_dvec3(), reach, NodeFlags::SOLID)
     }
 
+    /// The first pointable node or liquid within `reach`, as for filling a bucket.
+    pub fn first_wet_or_pointable(
+        &self,
+        origin: DVec3,
+        direction: Vec3,
+        reach: f64,
+    ) -> Option<Hit> {
+        self.cast(origin, direction.as_dvec3(), reach, NodeFlags::POINTABLE | NodeFlags::LIQUID)
+    }
+
     fn cast(&self, origin: DVec3, direction: DVec3, reach: f64, wanted: NodeFlags) -> Option<Hit> {
         let mut pos = NodePos::containing(origin);
         loop {
-            if self.nodes.flags(self.map.node(pos).content).contains(wanted) {
+            if self.nodes.flags(self.map.node(pos).content).intersects(wanted) {
                 let mut nearest: Option<(f64, Face)> = None;
                 self.selection_boxes(pos, |part| {
                     let entry = Aabb::of_node(pos, part).entry(origin, direction);
@@ -49,8 +59,14 @@ impl Terrain<'_> {
 }
 
 impl Aabb {
+    /// How far along the ray it meets the box; 0 from inside.
+    pub fn distance_along(&self, origin: DVec3, direction: DVec3) -> Option<f64> {
+        let inside = (self.distance_to(origin) == 0.0).then_some(0.0);
+        inside.or_else(|| Some(self.entry(origin, direction)?.0))
+    }
+
     /// How far along the ray it enters the box, and through which face. Not from inside.
-    pub fn entry(&self, origin: DVec3, direction: DVec3) -> Option<(f64, Face)> {
+    fn entry(&self, origin: DVec3, direction: DVec3) -> Option<(f64, Face)> {
         let (entries, exits) = self.slabs(origin, direction);
         let axis = entries.max_position();
         (0.0..=exits.min_element())

@@ -1,11 +1,15 @@
 //! The map, as physics sees it.
 
-use glam::DVec3;
+use glam::{DVec3, Vec2, Vec3Swizzles};
 use loam_voxel::{
-    ContentId, Map, Node, NodeBox, NodeDef, NodeFlags, NodePos, NodeRegistry, Param2Kind, Region,
+    ContentId, Face, Map, Node, NodeBox, NodeDef, NodeFlags, NodePos, NodeRegistry, Param2Kind,
+    Region,
 };
 
 use crate::Aabb;
+
+/// In nodes per second: a swimmer can just beat it.
+const CURRENT_SPEED: f32 = 1.5;
 
 /// A map with its definitions.
 #[derive(Clone, Copy)]
@@ -31,6 +35,23 @@ impl<'a> Terrain<'a> {
         let eighths = if def.param2 == Param2Kind::FlowingLiquid { node.param2 & 7 } else { 7 };
         let surface = pos.centre().y - 0.5 + f64::from(eighths.max(1)) / 8.0;
         (point.y < surface || is_liquid(self.map.node(pos.offset(0, 1, 0)))).then_some(def)
+    }
+
+    /// How fast flowing liquid carries a body at `point`, as x and z.
+    pub(crate) fn current_at(&self, point: DVec3) -> Vec2 {
+        let level = |pos: NodePos| {
+            let (node, def) = (self.map.node(pos), self.def_at(pos));
+            def.liquid
+                .as_ref()
+                .map(|_| if def.param2 == Param2Kind::FlowingLiquid { node.param2 & 7 } else { 8 })
+        };
+        let pos = NodePos::containing(point);
+        let Some(here) = level(pos).filter(|&level| level < 8) else { return Vec2::ZERO };
+        let pull = |side: Face| {
+            let fall = f32::from(here) - f32::from(level(pos.neighbour(side)).unwrap_or(here));
+            side.normal().as_vec3().xz() * fall
+        };
+        Face::SIDES.into_iter().map(pull).sum::<Vec2>().normalize_or_zero() * CURRENT_SPEED
     }
 
     /// The most health a second that any node inside `space` takes.

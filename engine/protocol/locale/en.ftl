@@ -26,6 +26,7 @@ player-left = { $player } left.
 room-save-failed = The server cannot save. What you do now may be lost; tell its operator.
 room-overdrawn = The world is frozen, because too many changes could not be saved. It goes on once saving works.
 room-resumed = Saving has caught up, and the world goes on.
+inventory-full = Your inventory is full.
 form-notice = Notice
 
 death-fall = { $player } fell too far.
@@ -52,6 +53,8 @@ command-bad-item = There is no item "{ $word }".
 command-bad-player = Nobody here is called "{ $word }".
 command-bad-texture = There is no texture "{ $word }".
 command-bad-sound = There is no sound "{ $word }".
+command-bad-rule = There is no rule "{ $word }".
+command-bad-creature = There is no creature "{ $word }".
 command-bad-colour = "{ $word }" is not a colour, such as ff9a50.
 command-done = done
 
@@ -78,6 +81,10 @@ forceload-list = { $count ->
     }
 forceload-too-large = At most { $blocks } blocks in { $areas } areas can be force-loaded.
 time-is = it is { $clock }, tick { $ticks } of the day; the world is { $age } ticks old
+weather-is = the weather is { $kind }
+difficulty-is = the difficulty is { $kind }
+schedule-done = scheduled for game time { $time }
+schedule-full = At most { $max } commands can be scheduled.
 tp-done = moved { $player } to { $pos }
 give-done = gave { $player } { $count } × { $item }
 give-full = { $player } has no room for that.
@@ -159,3 +166,7 @@ help-tick = Shows how long ticks take, or freezes, steps or speeds up the world.
 help-time = Tells or sets the time of day. A day is 24000 ticks from midnight.
 help-title = Shows large words to everyone for a moment.
 help-tp = Moves a player to a place or to another player.
+help-difficulty = Tells or sets the difficulty.
+help-gamerule = Lists the rules, or tells or sets one.
+help-schedule = Runs a command after so many ticks, with the rights of the console. It is saved with the world.
+help-weather = Tells or sets the weather.

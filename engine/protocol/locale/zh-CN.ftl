@@ -26,6 +26,7 @@ player-left = { $player } 离开了游戏。
 room-save-failed = 服务器无法保存。你现在的改动可能会丢失，请告知管理员。
 room-overdrawn = 未能保存的改动过多，世界已冻结。保存恢复后将继续运行。
 room-resumed = 保存已恢复，世界继续运行。
+inventory-full = 物品栏已满。
 form-notice = 通知
 
 death-fall = { $player } 从高处摔落而死。
@@ -52,6 +53,8 @@ command-bad-item = 没有“{ $word }”这种物品。
 command-bad-player = 这里没有名为“{ $word }”的玩家。
 command-bad-texture = 没有“{ $word }”这张贴图。
 command-bad-sound = 没有“{ $word }”这个声音。
+command-bad-rule = 没有“{ $word }”这条规则。
+command-bad-creature = 没有“{ $word }”这种生物。
 command-bad-colour = “{ $word }”不是颜色，颜色形如 ff9a50。
 command-done = 完成
 
@@ -69,6 +72,10 @@ forceload-list = { $count ->
     }
 forceload-too-large = 最多可强制加载 { $areas } 个区域、{ $blocks } 个区块。
 time-is = 现在是 { $clock }，当天第 { $ticks } 刻；世界已运行 { $age } 刻
+weather-is = 天气为 { $kind }
+difficulty-is = 难度为 { $kind }
+schedule-done = 已安排在游戏时间 { $time } 执行
+schedule-full = 最多可安排 { $max } 条命令。
 tp-done = 已将 { $player } 传送到 { $pos }
 give-done = 已给予 { $player } { $count } × { $item }
 give-full = { $player } 的物品栏已满。
@@ -140,3 +147,7 @@ help-tick = 显示每刻耗时，或冻结、单步、加速世界。
 help-time = 查看或设置时间。一天从午夜起共 24000 刻。
 help-title = 向所有人短暂显示大字标题。
 help-tp = 将玩家传送到某处或另一名玩家身边。
+help-difficulty = 查看或设置难度。
+help-gamerule = 列出规则，或查看、设置某条规则。
+help-schedule = 在若干刻后以控制台权限执行命令。它随世界保存。
+help-weather = 查看或设置天气。

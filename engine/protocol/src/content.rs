@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use loam_items::ItemDef;
+use loam_items::{ItemDef, Recipe};
 use loam_voxel::NodeDef;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,7 @@ pub struct Definitions {
     /// By content id.
     pub nodes: Vec<NodeDef>,
     pub items: Vec<ItemDef>,
+    pub recipes: Vec<Recipe>,
     pub models: Vec<Model>,
     pub media: Vec<MediaInfo>,
     /// The textures that a player may wear.

@@ -64,6 +64,8 @@ pub struct Particle {
     pub collides: bool,
     /// Whether it is as bright in the dark.
     pub glows: bool,
+    /// Whether it vanishes under any cover, as rain does.
+    pub needs_sky: bool,
 }
 
 impl Particle {
@@ -77,6 +79,7 @@ impl Particle {
             seconds: 1.5,
             collides: false,
             glows: false,
+            needs_sky: false,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec3};
 use loam_physics::{Look, Stance};
-use loam_voxel::NodePos;
+use loam_voxel::{ContentId, NodePos};
 use serde::{Deserialize, Serialize};
 
 /// Unique in a running room. It is not saved.
@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 )]
 pub struct EntityId(pub u32);
 
+/// How far from the eye a player can hit or touch an entity, in nodes.
+pub const ENTITY_REACH: f64 = 3.0;
+
 /// What seldom changes about an entity. It travels reliably.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Appearance {
@@ -18,6 +21,10 @@ pub struct Appearance {
     pub name_tag: Option<String>,
     /// The item in its hand.
     pub held: Option<String>,
+    /// A factor on its model's size.
+    pub scale: f32,
+    /// Its width and height, if players can aim at it.
+    pub size: Option<[f32; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +36,8 @@ pub enum Figure {
     },
     /// A small, turning item.
     Item(String),
+    /// A whole node, as when it falls.
+    Node(ContentId),
 }
 
 /// What changes every tick. It travels in datagrams.

@@ -58,6 +58,10 @@ pub enum Widget {
         columns: u8,
         ghost: Option<String>,
     },
+    /// The player's crafting grid, 2 or 3 slots each way, with its result and the recipe book.
+    Crafting {
+        edge: u8,
+    },
     /// Every item, searchable, for a player with endless items.
     Palette,
 }
@@ -97,6 +101,7 @@ impl Form {
     pub fn reachable_grids(form: Option<&Self>) -> Vec<Grid> {
         let grid = |widget: &Widget| match widget {
             Widget::Slots { grid, .. } => Some(grid.clone()),
+            Widget::Crafting { edge } => Some(Grid::crafting(*edge)),
             _ => None,
         };
         let grids: Vec<_> = form.into_iter().flat_map(Self::widgets).filter_map(grid).collect();

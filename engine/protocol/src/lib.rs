@@ -30,7 +30,7 @@ pub use datagram::{
 pub use effects::{
     Particle, ParticleSpawner, ParticleTexture, Sound, SoundId, SoundPlace, SpawnerId,
 };
-pub use entity::{Appearance, CellPos, EntityId, Figure, PackedPose, Pose};
+pub use entity::{Appearance, CellPos, ENTITY_REACH, EntityId, Figure, PackedPose, Pose};
 pub use form::{Children, Form, FormId, Widget};
 pub use hud::{BarValue, HudElement, HudKind};
 pub use model::*;

@@ -158,13 +158,21 @@ pub struct Abilities {
     pub instant_dig: bool,
     /// Placing uses nothing up, and any item can be had.
     pub endless_items: bool,
+    /// Is not seen, and touches nothing.
+    pub only_watches: bool,
     /// In nodes from the eye.
     pub reach: f32,
 }
 
 impl Default for Abilities {
     fn default() -> Self {
-        Self { invulnerable: false, instant_dig: false, endless_items: false, reach: 5.0 }
+        Self {
+            invulnerable: false,
+            instant_dig: false,
+            endless_items: false,
+            only_watches: false,
+            reach: 5.0,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use loam_voxel::{BlockPos, NodePos, Revision};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::{Epoch, FormId, MediaHash, PlayerName, SoundId};
+use crate::{EntityId, Epoch, FormId, MediaHash, PlayerName, SoundId};
 
 /// A client splits longer lists of blocks or media, to stay within the size of a message.
 pub const ACKS_PER_MESSAGE_MAX: usize = 1024;
@@ -70,6 +70,12 @@ pub enum Action {
     Place(Aim),
     /// The place key on a usable node.
     Use(NodePos),
+    Attack(EntityId),
+    /// The place key on an entity.
+    UseOn(EntityId),
+    /// The place key has gone down, with an item that takes time to use.
+    StartUsing,
+    UseItem(Option<Aim>),
     Move {
         form: FormId,
         gesture: Move,

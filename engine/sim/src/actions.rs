@@ -26,10 +26,9 @@ impl Ctx<'_> {
                 None
             }
             Action::CloseForm(_) => self.world.put_form_away(id),
-            Action::Select(slot) => {
-                (usize::from(slot) < HOTBAR_SLOTS).then(|| player.selected = slot)
-            }
-            _ if !player.is_alive() => None,
+            Action::Select(slot) => (usize::from(slot) < HOTBAR_SLOTS)
+                .then(|| (player.selected, player.using_since) = (slot, None)),
+            _ if !player.is_present() => None,
             Action::StartDigging(pos) => {
                 player.digging = Some((pos, player.controls.inputs_taken));
                 Some(())
@@ -41,7 +40,21 @@ impl Ctx<'_> {
                     self.world.reaches(id, pos) && self.world.terrain().def_at(pos).usable;
                 is_usable.then(|| self.game.on_used(self, id, pos))
             }
-            Action::Move { gesture, .. } => self.world.move_items(id, &gesture),
+            Action::Attack(target) => {
+                self.world.aims_at(id, target).map(|()| self.game.on_attack(self, id, target))
+            }
+            Action::UseOn(target) => {
+                self.world.aims_at(id, target).map(|()| self.game.on_used_entity(self, id, target))
+            }
+            Action::StartUsing => {
+                player.using_since = Some(player.controls.inputs_taken);
+                Some(())
+            }
+            Action::UseItem(aim) => self.use_item(id, aim),
+            Action::Move { gesture, .. } => self
+                .world
+                .move_items(id, &gesture)
+                .map(|pos| self.game.on_inventory_changed(self, pos)),
             Action::Submit { button, fields, .. } => self.submit(id, &button, fields),
         }
     }
@@ -63,16 +76,32 @@ impl Ctx<'_> {
         self.game.allows_edit(self, id, pos, Node::AIR).then(|| self.dig(Some(id), pos))?.map(drop)
     }
 
+    fn use_item(&mut self, id: EntityId, aim: Option<Aim>) -> Option<()> {
+        let since = self.world.player_mut(id)?.using_since.take();
+        let player = self.world.player(id)?;
+        let item = self.world.registry.items.def(&player.held()?.name)?;
+        let inputs =
+            since.map_or(0, |since| player.controls.inputs_taken - since + DIG_SLACK_INPUTS);
+        let needed = item.use_seconds?;
+        let charge =
+            if needed > 0.0 { (inputs as f32 * INPUT_SECONDS / needed).min(1.0) } else { 1.0 };
+        let aim = aim.filter(|aim| self.world.reaches(id, aim.pos));
+        (charge == 1.0 || item.use_on_release)
+            .then(|| self.game.on_used_item(self, id, aim, charge))
+    }
+
     fn place(&mut self, id: EntityId, aim: Aim) -> Option<()> {
         let (world, terrain) = (&*self.world, self.world.terrain());
         let item = world.registry.items.def(&world.player(id)?.held()?.name)?;
         let content = world.content_id(item.places.as_ref()?)?;
-        if !world.reaches(id, aim.pos) || !terrain.def_at(aim.pos).pointable {
+        if !world.reaches(id, aim.pos)
+            || !terrain.def_at(aim.pos).pointable
+            || !item.can_go_on(&terrain.def_at(aim.pos).name)
+        {
             return None;
         }
-        let is_near = |body: &Aabb| body.distance_to(aim.pos.centre()) < 3.0;
-        let living = world.players().filter(|(_, player)| player.is_alive());
-        let bodies: Vec<_> = living.map(|(_, player)| player.body.aabb()).filter(is_near).collect();
+        let bodies: Vec<_> =
+            world.targets_near(aim.pos.centre(), 3.0).into_iter().map(|(_, body)| body).collect();
         let (pos, node) = plan_placement(&terrain, content, aim, &bodies)?;
         self.game.allows_edit(self, id, pos, node).then_some(())?;
 
@@ -118,7 +147,7 @@ impl World {
 
     pub(crate) fn put_form_away(&mut self, id: EntityId) -> Option<()> {
         self.players.get_mut(&id)?.shown_form = None;
-        self.move_items(id, &Move::ReturnCursor)
+        self.move_items(id, &Move::ReturnCursor).map(drop)
     }
 
     /// Closes the forms of nodes that have gone, or that their players have left behind.
@@ -132,7 +161,8 @@ impl World {
         }
     }
 
-    fn move_items(&mut self, id: EntityId, gesture: &Move) -> Option<()> {
+    /// Returns the node whose inventory has changed, if any.
+    fn move_items(&mut self, id: EntityId, gesture: &Move) -> Option<NodePos> {
         let player = self.player(id)?;
         let grids = Form::reachable_grids(player.current_form());
         let node = player
@@ -149,14 +179,20 @@ impl World {
             items,
             endless_items,
         };
-        // The move was made on copies, so that it is undone if its stack cannot be thrown.
-        if let Some(thrown) = table.apply(gesture).ok()?
-            && self.throw(id, thrown).is_some()
-        {
-            return None;
+        // The move was made on copies, so that it is undone if its stacks cannot be thrown.
+        let mut thrown = Vec::new();
+        for stack in table.apply(gesture).ok()? {
+            let Some(item) = self.throw(id, stack) else {
+                thrown.into_iter().for_each(|item| _ = self.entities_mut().remove(item));
+                return None;
+            };
+            thrown.push(item);
         }
         *self.player_mut(id)?.inventory_mut() = inventory;
-        self.metadata_mut(node?)?.inventory = opened?;
-        Some(())
+        let (node, opened) = node
+            .zip(opened)
+            .filter(|(node, new)| self.metadata(*node).is_some_and(|old| old.inventory != *new))?;
+        self.metadata_mut(node)?.inventory = opened;
+        Some(node)
     }
 }

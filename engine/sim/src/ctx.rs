@@ -50,6 +50,7 @@ impl<'a> Ctx<'a> {
                 self.game.on_placed(self, pos, node);
             }
         }
+        self.world.stir(pos, node.content);
         for face in Face::ALL {
             self.notify(pos.neighbour(face), face.opposite());
         }
@@ -83,13 +84,15 @@ impl<'a> Ctx<'a> {
         self.world.send(near, Event::Worked { pos, content, dug });
     }
 
-    fn has_hook(&self, content: ContentId, hook: NodeHooks) -> bool {
+    pub(crate) fn has_hook(&self, content: ContentId, hook: NodeHooks) -> bool {
         self.world.registry.hooks(content).contains(hook)
     }
 
     /// Tells the node at `pos` that its neighbour on `side` has changed.
     fn notify(&mut self, pos: NodePos, side: Face) {
-        let (node, nodes) = (self.world.node(pos), &self.world.registry.nodes);
+        let node = self.world.node(pos);
+        self.world.stir(pos, node.content);
+        let nodes = &self.world.registry.nodes;
         let def = nodes.def(node.content);
         if def.attached && def.mount(node.param2) == side {
             let support = self.world.node(pos.neighbour(side)).content;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use loam_light::{Relighter, changes_light};
 use loam_protocol::PlayerName;
 use loam_voxel::{Block, BlockPos, Change, ContentId, Map, Node, NodePos, NodeRegistry, Revision};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{BlockExtras, Entities, Metadata};
+use crate::{BlockExtras, Entities, Metadata, activity::Activity, tick_queue::TickQueue};
 
 /// Who or what made an edit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub struct Edit {
 pub enum Touch {
     Metadata,
     Entities,
+    /// Scheduled ticks or timers.
+    Schedule,
     Timestamp,
 }
 
@@ -42,6 +44,15 @@ pub enum Touch {
 pub struct Dimension {
     pub(crate) map: Map,
     pub(crate) entities: Entities,
+    pub(crate) activity: Activity,
+    pub(crate) node_ticks: TickQueue,
+    pub(crate) fluid_ticks: TickQueue,
+    /// Active blocks that hold a node with random or interval ticks.
+    pub(crate) lively: FxHashSet<BlockPos>,
+    /// Blocks for which that must be worked out again.
+    pub(crate) rewritten: FxHashSet<BlockPos>,
+    /// Blocks that hold a timer.
+    pub(crate) timed: FxHashSet<BlockPos>,
     nodes: Arc<NodeRegistry>,
     extras: FxHashMap<BlockPos, BlockExtras>,
     relighter: Relighter,
@@ -57,6 +68,12 @@ impl Dimension {
         Self {
             map: Map::default(),
             entities: Entities::default(),
+            activity: Activity::default(),
+            node_ticks: TickQueue::default(),
+            fluid_ticks: TickQueue::default(),
+            lively: FxHashSet::default(),
+            rewritten: FxHashSet::default(),
+            timed: FxHashSet::default(),
             nodes,
             extras: FxHashMap::default(),
             relighter: Relighter::default(),
@@ -79,6 +96,12 @@ impl Dimension {
         for entity in std::mem::take(&mut extras.entities) {
             self.entities.insert(entity);
         }
+        self.node_ticks.load(pos, std::mem::take(&mut extras.node_ticks));
+        self.fluid_ticks.load(pos, std::mem::take(&mut extras.fluid_ticks));
+        for at in std::mem::take(&mut extras.unsettled_liquids) {
+            self.fluid_ticks.schedule(pos.node(at), ContentId::AIR, 0, 0);
+        }
+        self.timed.extend((!extras.timers.is_empty()).then_some(pos));
         if extras != BlockExtras::default() {
             self.extras.insert(pos, extras);
         }
@@ -89,7 +112,14 @@ impl Dimension {
     /// The block's extras as they are to be saved, its entities included.
     pub fn extras_to_save(&self, pos: BlockPos) -> BlockExtras {
         let entities = self.entities.in_block(pos).map(|(_, entity)| entity.clone()).collect();
-        BlockExtras { entities, ..self.extras.get(&pos).cloned().unwrap_or_default() }
+        let (node_ticks, fluid_ticks) =
+            (self.node_ticks.to_save(pos), self.fluid_ticks.to_save(pos));
+        BlockExtras {
+            entities,
+            node_ticks,
+            fluid_ticks,
+            ..self.extras.get(&pos).cloned().unwrap_or_default()
+        }
     }
 
     /// Forgets a block that has been saved, and its entities.
@@ -99,6 +129,19 @@ impl Dimension {
         }
         self.map.remove(pos);
         self.extras.remove(&pos);
+        self.node_ticks.unload(pos);
+        self.fluid_ticks.unload(pos);
+        self.timed.remove(&pos);
+    }
+
+    /// Whether the block is active or beside one that is, or soon will be. It must stay loaded.
+    pub fn needs(&self, pos: BlockPos) -> bool {
+        self.activity.needs(pos)
+    }
+
+    /// Blocks that would be active if they and their six neighbours were loaded.
+    pub fn waiting_blocks(&self) -> impl Iterator<Item = BlockPos> {
+        self.activity.waiting.iter().copied()
     }
 
     /// Not if it is not loaded, or only stands in for a damaged one. Its entities are then strays.
@@ -115,10 +158,15 @@ impl Dimension {
 
     /// Notes that a player is near the block.
     pub fn stamp(&mut self, pos: BlockPos, game_time: u64) {
-        if self.map.contains(pos) {
-            self.extras.entry(pos).or_default().visited_at = game_time;
-            self.touches.push((pos, Touch::Timestamp));
+        if let Some(extras) = self.extras_mut(pos, Touch::Timestamp) {
+            extras.visited_at = game_time;
         }
+    }
+
+    /// `None` if the block is not loaded.
+    pub(crate) fn extras_mut(&mut self, pos: BlockPos, why: Touch) -> Option<&mut BlockExtras> {
+        self.map.contains(pos).then(|| self.touches.push((pos, why)))?;
+        Some(self.extras.entry(pos).or_default())
     }
 
     /// Brings light up to date with every arrival and edit so far.
@@ -150,7 +198,12 @@ impl Dimension {
 
     pub fn take_touches(&mut self) -> Vec<(BlockPos, Touch)> {
         let moved = self.entities.take_touched().into_iter().map(|pos| (pos, Touch::Entities));
-        std::mem::take(&mut self.touches).into_iter().chain(moved).collect()
+        let queued = self.node_ticks.touched.drain().chain(self.fluid_ticks.touched.drain());
+        self.touches
+            .drain(..)
+            .chain(moved)
+            .chain(queued.map(|pos| (pos, Touch::Schedule)))
+            .collect()
     }
 
     /// Returns the old node and, if its kind changed, its metadata. `None` where nothing is known.
@@ -168,6 +221,7 @@ impl Dimension {
             return Some((old, None));
         }
         self.map.edit(pos.block())?.set_node(pos.local(), new);
+        self.rewritten.insert(pos.block());
         self.edits.push(Edit { pos, old, new, cause: cause.clone() });
         if changes_light(&self.nodes, old.content, new.content) {
             self.unlit.push(pos);
@@ -188,9 +242,8 @@ impl Dimension {
         if self.map.node(pos).content == ContentId::IGNORE {
             return None;
         }
-        self.touches.push((pos.block(), Touch::Metadata));
         Some(Arc::make_mut(
-            self.extras.entry(pos.block()).or_default().metadata.entry(pos.local()).or_default(),
+            self.extras_mut(pos.block(), Touch::Metadata)?.metadata.entry(pos.local()).or_default(),
         ))
     }
 }

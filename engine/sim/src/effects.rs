@@ -7,8 +7,8 @@ use std::{
 
 use glam::DVec3;
 use loam_protocol::{
-    EntityId, Event, HudElement, Particle, ParticleSpawner, Sky, Sound, SoundId, SoundPlace,
-    SpawnerId,
+    EntityId, Event, HudElement, HudKind, Particle, ParticleSpawner, Sky, Sound, SoundId,
+    SoundPlace, SpawnerId, Text,
 };
 
 use crate::{Audience, World};
@@ -106,10 +106,10 @@ impl World {
         self.send(near, Event::Particle(particle));
     }
 
-    /// An endless spawner also reaches those who join later.
-    pub fn add_spawner(&mut self, spawner: ParticleSpawner) -> SpawnerId {
+    /// For one player, or for all. An endless one for all also reaches those who join later.
+    pub fn add_spawner(&mut self, only: Option<EntityId>, spawner: ParticleSpawner) -> SpawnerId {
         let id = SpawnerId(self.effects.next_id());
-        if spawner.seconds.is_none() {
+        if spawner.seconds.is_none() && only.is_none() {
             self.effects.spawners.insert(id, spawner.clone());
         }
         if self.effects.spawners.len() > SPAWNERS_MAX
@@ -117,7 +117,10 @@ impl World {
         {
             self.remove_spawner(oldest);
         }
-        self.send(Audience::Everyone, Event::AddSpawner(id, spawner));
+        self.send(
+            only.map_or(Audience::Everyone, Audience::Player),
+            Event::AddSpawner(id, spawner),
+        );
         id
     }
 
@@ -129,6 +132,14 @@ impl World {
     /// Adds the element, or changes the one of that name.
     pub fn set_hud(&mut self, to: Audience, name: &str, element: HudElement) {
         self.send(to, Event::SetHud { name: name.to_owned(), element });
+    }
+
+    /// A few words above the hotbar, for a moment.
+    pub fn hint(&mut self, player: EntityId, text: Text) {
+        let words = HudKind::Text { text, size: 16.0, colour: [255, 236, 190] };
+        let element =
+            HudElement { seconds: Some(2.5), ..HudElement::new([0.5, 1.0], [0.0, -140.0], words) };
+        self.set_hud(Audience::Player(player), "hint", element);
     }
 
     pub fn remove_hud(&mut self, to: Audience, name: &str) {

@@ -1,6 +1,6 @@
 //! Everything that moves and is not a player, in a dense array indexed by block.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use loam_items::Stack;
 use loam_physics::{Look, LooseBody};
 use loam_protocol::{Appearance, EntityId, Figure};
@@ -27,8 +27,15 @@ pub struct Entity {
     pub stack: Option<Stack>,
     /// Ticks until that is allowed.
     pub pickup_delay: u16,
-    /// Ticks that it has spent loaded.
+    /// Ticks that it has spent in active blocks.
     pub age: u32,
+    /// [`Game::on_think`](crate::Game::on_think) is called once in so many ticks; never for 0.
+    pub think_period: u8,
+    /// Where it is walking, last first, and at how many nodes a second.
+    pub path: Vec<NodePos>,
+    pub pace: f32,
+    /// The game's own numbers, for what it reads too often to keep in `fields`.
+    pub memory: [i32; 8],
     pub fields: Fields,
 }
 
@@ -42,14 +49,20 @@ impl Entity {
                 velocity: Vec3::ZERO,
                 width: 0.6,
                 height: 1.8,
+                drive: Vec2::ZERO,
                 friction: 12.0,
+                floats: true,
                 on_ground: false,
             },
             look: Look::default(),
-            appearance: Appearance { figure, name_tag: None, held: None },
+            appearance: Appearance { figure, name_tag: None, held: None, scale: 1.0, size: None },
             stack: None,
             pickup_delay: 0,
             age: 0,
+            think_period: 0,
+            path: Vec::new(),
+            pace: 0.0,
+            memory: [0; 8],
             fields: Fields::new(),
         }
     }
@@ -103,17 +116,13 @@ impl Entities {
     /// Changes an entity. A change that leaves its body invalid has that part undone.
     pub fn update<R>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity) -> R) -> Option<R> {
         let entity = &mut self.entities[*self.indices.get(&id)?];
-        let (body, from) = (entity.body, entity.block());
+        let (body, pace, from) = (entity.body, entity.pace, entity.block());
         let result = change(entity);
-        if !entity.body.is_valid() {
-            entity.body = body;
+        if !entity.body.is_valid() || !entity.pace.is_finite() {
+            (entity.body, entity.pace) = (body, pace);
         }
         let to = entity.block();
-        self.touched.extend([from, to]);
-        if from != to {
-            self.leave_block(id, from);
-            self.by_block.entry(to).or_default().push(id);
-        }
+        self.note_move(id, from, to);
         Some(result)
     }
 
@@ -159,11 +168,28 @@ impl Entities {
         id
     }
 
-    /// Counts a tick. Like a timestamp, that alone is no reason to save the block.
-    pub(crate) fn grow_older(&mut self) {
-        for entity in &mut self.entities {
-            entity.age = entity.age.saturating_add(1);
-            entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
+    /// `step` says whether the entity must be saved: its age alone, like a timestamp, is no reason.
+    pub(crate) fn step_each(
+        &mut self,
+        active: &FxHashSet<BlockPos>,
+        mut step: impl FnMut(EntityId, &mut Entity) -> bool,
+    ) {
+        for index in 0..self.ids.len() {
+            let (id, entity) = (self.ids[index], &mut self.entities[index]);
+            let from = entity.block();
+            if active.contains(&from) && step(id, entity) {
+                let to = entity.block();
+                self.note_move(id, from, to);
+            }
+        }
+    }
+
+    fn note_move(&mut self, id: EntityId, from: BlockPos, to: BlockPos) {
+        self.touched.insert(from);
+        if from != to {
+            self.touched.insert(to);
+            self.leave_block(id, from);
+            self.by_block.entry(to).or_default().push(id);
         }
     }
 

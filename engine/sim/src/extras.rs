@@ -6,7 +6,7 @@ use loam_items::Inventory;
 use loam_voxel::LocalPos;
 use serde::{Deserialize, Serialize};
 
-use crate::Entity;
+use crate::{Entity, ScheduledTick};
 
 /// A game's own values. They are bytes, as in Luanti, and need not be UTF-8.
 pub type Fields = BTreeMap<String, Vec<u8>>;
@@ -19,8 +19,10 @@ pub struct BlockExtras {
     pub timers: BTreeMap<LocalPos, NodeTimer>,
     /// Liquids that may still have to flow, in the order in which they were queued.
     pub unsettled_liquids: Vec<LocalPos>,
-    /// Empty while the block is loaded: its entities are then among the live ones.
+    /// These three, and the liquids above, are empty while the block is loaded: they are then live.
     pub entities: Vec<Entity>,
+    pub node_ticks: Vec<ScheduledTick>,
+    pub fluid_ticks: Vec<ScheduledTick>,
     /// The game time at which a player was last near, or 0.
     pub visited_at: u64,
 }

@@ -1,9 +1,10 @@
 //! The one seam between the engine and a game's content and rules.
 
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, path::Path, sync::Arc};
 
-use loam_items::{ItemDef, ItemRegistry};
-use loam_mapgen::{Dressing, GeneratedChunk};
+use loam_items::{ItemDef, ItemRegistry, Recipe};
+use loam_mapgen::{Dressing, GeneratedChunk, Generator};
+use loam_physics::Aim;
 use loam_protocol::{
     Definitions, EntityId, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo, Model,
 };
@@ -12,8 +13,10 @@ use loam_voxel::{
 };
 
 use crate::{
-    Ctx, Metadata, World,
+    Ctx, Flow, Metadata, Rule, World,
+    climate::ENGINE_RULES,
     commands::{Handler, Tree},
+    fluids::Fluid,
 };
 
 /// Makes the games of a room. It is `Send`, so that the game itself need not be.
@@ -21,8 +24,9 @@ pub trait GameFactory: Send + Sync {
     /// The ways to play. The first is the default.
     fn modes(&self) -> &[&str];
 
-    /// Called on the room's thread, with one of [`modes`](Self::modes).
-    fn make(&self, mode: &str) -> Box<dyn Game>;
+    /// Called on the room's thread, with one of [`modes`](Self::modes) and the world's folder, which
+    /// may not exist yet. An error is shown to the operator.
+    fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String>;
 }
 
 /// Content and rules. Hooks take `&self`: what a game must remember belongs in the world (node
@@ -56,6 +60,35 @@ pub trait Game {
 
     /// The node on that `side` of a node with [`NodeHooks::NEIGHBOUR`] has changed.
     fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {}
+
+    /// A tick that [`World::schedule`] asked for is due.
+    fn on_scheduled(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
+
+    /// Chance has picked a node with [`NodeHooks::RANDOM`]: about once a minute, in an active block.
+    fn on_random_tick(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
+
+    /// For every node with [`NodeHooks::INTERVAL`] in an active block, once in [`Content::interval_ticks`].
+    fn on_interval(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
+
+    /// A timer from [`World::start_timer`] has run out, and is gone.
+    fn on_timer(&self, ctx: &mut Ctx, pos: NodePos, node: Node, elapsed_ms: u32) {}
+
+    /// A player has moved items in or out of the node's inventory.
+    fn on_inventory_changed(&self, ctx: &mut Ctx, pos: NodePos) {}
+
+    /// For an entity in an active block, as often as its `think_period` says.
+    fn on_think(&self, ctx: &mut Ctx, entity: EntityId) {}
+
+    /// An entity that thinks has hit the ground after dropping so many nodes. It may be gone by now.
+    fn on_landed(&self, ctx: &mut Ctx, entity: EntityId, depth: f32) {}
+
+    /// The player has struck an entity or another player, in reach and in sight.
+    fn on_attack(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {}
+
+    fn on_used_entity(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {}
+
+    /// `charge` is 1, or less for an item that is used on release and was let go early.
+    fn on_used_item(&self, ctx: &mut Ctx, player: EntityId, aim: Option<Aim>, charge: f32) {}
 
     /// Whether the player may turn the node at `pos` into `new`, by digging or placing.
     fn allows_edit(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos, new: Node) -> bool {
@@ -93,8 +126,33 @@ pub trait Game {
 #[non_exhaustive]
 pub enum Phase {
     Players,
+    Weather,
+    /// Wholly the game's.
+    Sleep,
     Time,
+    NodeTicks,
+    FluidTicks,
+    /// Random and interval ticks; the game spawns creatures here.
+    Blocks,
+    /// This and the next stop while the world is idle.
     Entities,
+    NodeTimers,
+}
+
+impl Phase {
+    pub fn name(self) -> &'static str {
+        [
+            "players",
+            "weather",
+            "sleep",
+            "time",
+            "node_ticks",
+            "fluid_ticks",
+            "blocks",
+            "entities",
+            "node_timers",
+        ][self as usize]
+    }
 }
 
 bitflags::bitflags! {
@@ -104,6 +162,8 @@ bitflags::bitflags! {
         const PLACED = 1;
         const REMOVED = 1 << 1;
         const NEIGHBOUR = 1 << 2;
+        const RANDOM = 1 << 3;
+        const INTERVAL = 1 << 4;
     }
 }
 
@@ -113,7 +173,15 @@ pub struct Content {
     pub nodes: Vec<NodeDef>,
     /// By node name.
     pub hooks: BTreeMap<String, NodeHooks>,
+    pub interval_ticks: u32,
+    /// A liquid that is not here stands still.
+    pub flows: Vec<Flow>,
     pub items: Vec<ItemDef>,
+    pub recipes: Vec<Recipe>,
+    /// The game's own, beside the engine's.
+    pub rules: BTreeMap<String, Rule>,
+    /// What commands take as a `creature`.
+    pub creatures: Vec<String>,
     /// Players are drawn with the model named `player`.
     pub models: Vec<Model>,
     /// Textures for that model.
@@ -144,13 +212,32 @@ pub struct Registry {
     pub media: BTreeMap<String, Cow<'static, [u8]>>,
     pub dressing: Dressing,
     pub hooks_generation: bool,
+    /// The world's own, once the host has made it.
+    pub generator: Option<Arc<Generator>>,
+    pub(crate) rules: BTreeMap<String, Rule>,
+    pub(crate) creatures: Vec<String>,
+    pub(crate) interval_ticks: u64,
     hooks: Vec<NodeHooks>,
+    fluids: Vec<Fluid>,
 }
 
 impl Registry {
     pub fn new(game: &dyn Game, stored: &NameTable) -> Result<Self, ContentError> {
-        let Content { nodes, hooks, items, models, skins, media, dressing, hooks_generation } =
-            game.content();
+        let Content {
+            nodes,
+            hooks,
+            interval_ticks,
+            flows,
+            items,
+            recipes,
+            mut rules,
+            creatures,
+            models,
+            skins,
+            media,
+            dressing,
+            hooks_generation,
+        } = game.content();
         if let Some((name, _)) =
             media.iter().find(|(_, file)| file.len() > MEDIA_FILE_BYTES_MAX as usize)
         {
@@ -164,12 +251,38 @@ impl Registry {
             |name: &str| hooks.get(name).or_else(|| hooks.get(&game.stand_in(name)?)).copied();
         let hooks =
             nodes.defs().iter().map(|def| hooks_of(&def.name).unwrap_or_default()).collect();
-        let items = ItemRegistry::new(items);
-        Ok(Self { nodes, items, models, skins, media, dressing, hooks_generation, hooks })
+        let items = ItemRegistry::new(items).with_recipes(recipes);
+        let bind = |Flow { source, period, reach, renews }| {
+            let source = nodes.id(&source)?;
+            let flowing = nodes.id(&nodes.def(source).liquid.as_ref()?.flowing)?;
+            Some(Fluid { source, flowing, period: period.max(1), reach: reach.clamp(1, 7), renews })
+        };
+        let (fluids, interval_ticks) =
+            (flows.into_iter().filter_map(bind).collect(), interval_ticks.max(1).into());
+        rules.extend(ENGINE_RULES.map(|(name, rule)| (name.to_owned(), rule)));
+        Ok(Self {
+            nodes,
+            items,
+            models,
+            skins,
+            media,
+            dressing,
+            hooks_generation,
+            generator: None,
+            rules,
+            creatures,
+            interval_ticks,
+            hooks,
+            fluids,
+        })
     }
 
     pub(crate) fn hooks(&self, id: ContentId) -> NodeHooks {
         self.hooks.get(usize::from(id.0)).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn fluid(&self, id: ContentId) -> Option<Fluid> {
+        self.fluids.iter().copied().find(|fluid| fluid.source == id || fluid.flowing == id)
     }
 
     /// What clients are sent.
@@ -182,6 +295,7 @@ impl Registry {
         Definitions {
             nodes: self.nodes.defs().to_vec(),
             items: self.items.defs().to_vec(),
+            recipes: self.items.recipes().to_vec(),
             models: self.models.clone(),
             media: self.media.iter().map(info).collect(),
             skins: self.skins.clone(),

@@ -5,6 +5,9 @@
 //! on the [`World`] through a [`Ctx`].
 
 mod actions;
+mod activity;
+mod climate;
+mod combat;
 pub mod commands;
 mod controls;
 mod ctx;
@@ -12,24 +15,31 @@ mod dimension;
 mod effects;
 mod entities;
 mod extras;
+mod fluids;
 mod game;
 mod loose_items;
+mod motion;
 mod movement;
+mod node_ticks;
 mod player;
 mod records;
 mod sim;
+mod tick_queue;
 mod vitals;
 mod world;
 
+pub use climate::{Climate, Difficulty, Rule, Weather};
 pub use controls::Violation;
 pub use ctx::{Ctx, HOOK_DEPTH_MAX};
 pub use dimension::{Cause, Dimension, Edit, Touch};
 pub use entities::{Entities, Entity, SpawnError};
 pub use extras::{BlockExtras, Fields, Metadata, NodeTimer};
+pub use fluids::Flow;
 pub use game::{Content, ContentError, Game, GameFactory, NodeHooks, Phase, Registry};
 pub use player::Player;
 pub use records::{PlayerRecord, SpawnPoint, WorldState};
 pub use sim::{Pace, Sim};
+pub use tick_queue::ScheduledTick;
 pub use world::{Audience, TICKS_PER_DAY, World};
 
 /// The usual tick rate. Rules count in ticks, so another rate makes the world faster or slower.

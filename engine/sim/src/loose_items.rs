@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec3};
 use loam_items::Stack;
-use loam_physics::Step;
-use loam_protocol::{EntityId, Figure};
+use loam_protocol::{EntityId, Figure, Text};
+use loam_voxel::NodePos;
 
 use crate::{Entity, SpawnError, TICKS_PER_SECOND, World};
 
@@ -11,6 +11,9 @@ use crate::{Entity, SpawnError, TICKS_PER_SECOND, World};
 const ITEM_KIND: &str = "item";
 const ITEM_SIZE: f32 = 0.25;
 const ITEM_AGE_MAX: u32 = 20 * 60 * TICKS_PER_SECOND;
+const MERGE_RADIUS: f64 = 1.0;
+/// In a heap, an item looks at only so many others.
+const MERGE_LOOKS_MAX: usize = 64;
 const DROP_DELAY: u16 = 6;
 const THROW_DELAY: u16 = 40;
 const THROW_SPEED: f32 = 6.0;
@@ -22,41 +25,65 @@ const PULL_SPEED: f32 = 8.0;
 impl World {
     /// Leaves a stack lying at `position`.
     pub fn drop_item(&mut self, position: DVec3, stack: Stack) -> Result<EntityId, SpawnError> {
-        self.entities_mut().spawn(item(position, Vec3::Y * 3.0, DROP_DELAY, stack))
+        let velocity = Vec3::new(self.rng.f32() * 2.0 - 1.0, 3.0, self.rng.f32() * 2.0 - 1.0);
+        self.entities_mut().spawn(item(position, velocity, DROP_DELAY, stack))
     }
 
-    /// Throws a stack from a player's hand. If there is no room for it, it comes back.
-    pub(crate) fn throw(&mut self, player: EntityId, stack: Stack) -> Option<Stack> {
-        let Some(player) = self.player(player) else { return Some(stack) };
+    /// Throws a stack from a player's hand. `None` if the world has no room for it.
+    pub(crate) fn throw(&mut self, player: EntityId, stack: Stack) -> Option<EntityId> {
+        let player = self.player(player)?;
         let velocity = player.look.direction() * THROW_SPEED + Vec3::Y * 2.0;
-        let thrown = item(player.body.eye() - DVec3::Y * 0.3, velocity, THROW_DELAY, stack.clone());
-        self.entities_mut().spawn(thrown).err().map(|_| stack)
+        let thrown = item(player.body.eye() - DVec3::Y * 0.3, velocity, THROW_DELAY, stack);
+        self.entities_mut().spawn(thrown).ok()
     }
 
-    pub(crate) fn step_entities(&mut self) {
-        self.dimension.entities.grow_older();
-        let (terrain, mut moved, mut expired) = (self.terrain(), Vec::new(), Vec::new());
-        for (id, entity) in self.entities().iter() {
-            let mut body = entity.body;
-            if entity.stack.is_some() && entity.age > ITEM_AGE_MAX {
-                expired.push(id);
-            } else if body.step(1.0 / TICKS_PER_SECOND as f32, &terrain) != Step::Held
-                && body != entity.body
-            {
-                moved.push((id, body));
+    /// Once a second, an item that is too old vanishes, and any other takes in its like from nearby.
+    pub(crate) fn tend_items(&mut self) {
+        let is_due =
+            |entity: &Entity| entity.stack.is_some() && entity.age % TICKS_PER_SECOND == 10;
+        let due = self
+            .entities()
+            .iter()
+            .filter(|(_, it)| is_due(it) && self.is_active(NodePos::containing(it.body.position)));
+        for id in due.map(|(id, _)| id).collect::<Vec<_>>() {
+            match self.entities().get(id) {
+                Some(item)
+                    if item.age > ITEM_AGE_MAX
+                        || self.terrain().harm_in(&item.body.aabb()).is_some() =>
+                {
+                    self.entities_mut().remove(id);
+                }
+                _ => while self.merge_into(id).is_some() {},
             }
         }
-        for (id, body) in moved {
-            self.entities_mut().update(id, |entity| entity.body = body);
-        }
-        for id in expired {
-            self.entities_mut().remove(id);
-        }
+    }
+
+    fn merge_into(&mut self, id: EntityId) -> Option<()> {
+        let (item, stack) =
+            self.entities().get(id).and_then(|item| Some((item, item.stack.as_ref()?)))?;
+        let room = self
+            .registry
+            .items
+            .stack_max(&stack.name)
+            .checked_sub(stack.count)
+            .filter(|&room| room > 0)?;
+        let fits = |other: &Entity| {
+            other.stack.as_ref().is_some_and(|it| it.stacks_with(stack) && it.count <= room)
+        };
+        let mut near = self.entities().near(item.body.position, MERGE_RADIUS).take(MERGE_LOOKS_MAX);
+        let (other, _) = near.find(|&(other, entity)| other != id && fits(entity))?;
+        drop(near);
+        let other = self.entities_mut().remove(other)?;
+        self.entities_mut().update(id, |item| {
+            (item.age, item.pickup_delay) =
+                (item.age.min(other.age), item.pickup_delay.max(other.pickup_delay));
+            item.stack.as_mut().zip(other.stack).map(|(stack, other)| stack.count += other.count)
+        })?
     }
 
     pub(crate) fn pick_up_items(&mut self) {
         for player in self.player_ids() {
-            let Some(picker) = self.player(player).filter(|player| player.is_alive()) else {
+            let Some(picker) = self.player(player).filter(|player| player.is_present()) else {
                 continue;
             };
             let middle = picker.body.position + DVec3::Y * 0.8;
@@ -68,6 +95,8 @@ impl World {
             for (id, way, stack) in offered {
                 if self.has_room(player, &stack) {
                     self.draw_in(player, id, way, stack);
+                } else if self.game_time.is_multiple_of(TICKS_PER_SECOND.into()) {
+                    self.hint(player, Text::key("inventory-full"));
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! One player in a world.
 
-use loam_items::{Inventory, MAIN_LIST, Stack};
+use loam_items::{Inventory, MAIN_LIST, Slot, Stack};
 use loam_physics::{Body, Look, Stance};
 use loam_protocol::{Abilities, Appearance, Event, Figure, Form, FormId, PlayerName, Pose, Vitals};
 use loam_voxel::NodePos;
@@ -30,6 +30,8 @@ pub struct Player {
     pub(crate) hearing: Hearing,
     /// The node being dug, and how many inputs had been taken when that began.
     pub(crate) digging: Option<(NodePos, u64)>,
+    /// How many inputs had been taken when the use of the item in hand began.
+    pub(crate) using_since: Option<u64>,
     pub(crate) inventory_form: Option<Form>,
     /// A form that the server showed, and the node whose inventory it opens.
     pub(crate) shown_form: Option<(Form, Option<NodePos>)>,
@@ -68,6 +70,7 @@ impl Player {
             controls: Controls::default(),
             hearing: Hearing::default(),
             digging: None,
+            using_since: None,
             inventory_form: None,
             shown_form: None,
             form_id: FormId::default(),
@@ -98,6 +101,17 @@ impl Player {
 
     pub fn is_alive(&self) -> bool {
         self.vitals.health > 0
+    }
+
+    /// Alive, and not merely watching.
+    pub fn is_present(&self) -> bool {
+        self.is_alive() && !self.abilities.only_watches
+    }
+
+    /// The slot of the main list that is in hand.
+    pub fn held_slot(&mut self) -> &mut Slot {
+        let index = usize::from(self.selected);
+        &mut self.inventory_mut().list_mut(MAIN_LIST)[index]
     }
 
     pub fn inventory(&self) -> &Inventory {
@@ -132,10 +146,13 @@ impl Player {
             model: PLAYER_MODEL.to_owned(),
             texture: texture.clone(),
         };
+        let size = self.body.aabb().max - self.body.aabb().min;
         Appearance {
-            figure: self.skin.as_ref().filter(|_| self.is_alive()).map_or(Figure::Hidden, model),
-            name_tag: self.is_alive().then(|| self.name.to_string()),
+            figure: self.skin.as_ref().filter(|_| self.is_present()).map_or(Figure::Hidden, model),
+            name_tag: self.is_present().then(|| self.name.to_string()),
             held: self.held().map(|stack| stack.name.clone()),
+            scale: 1.0,
+            size: self.is_present().then_some([size.x as f32, size.y as f32]),
         }
     }
 

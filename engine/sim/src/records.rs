@@ -7,7 +7,7 @@ use loam_protocol::{Abilities, PlayerName, Vitals};
 use loam_voxel::{NameTable, Region};
 use serde::{Deserialize, Serialize};
 
-use crate::{Entity, Fields};
+use crate::{Climate, Entity, Fields};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorldState {
@@ -18,6 +18,7 @@ pub struct WorldState {
     pub day_time: Option<u32>,
     pub spawn: Option<SpawnPoint>,
     pub force_loaded: Vec<Region>,
+    pub climate: Climate,
     pub storage: Fields,
     /// Entities whose block is not loaded yet, and so cannot hold them.
     pub strays: Vec<Entity>,

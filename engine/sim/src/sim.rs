@@ -4,13 +4,17 @@ use std::time::Duration;
 
 use loam_mapgen::GeneratedChunk;
 use loam_protocol::{Action, Clock, EntityId, Event, InputBatch, PlayerName, SoundId, Text};
-use loam_voxel::ChunkPos;
+use loam_voxel::{ChunkPos, Region};
 
 use crate::{
     Audience, Cause, Ctx, Dimension, Game, Phase, Player, PlayerRecord, Registry, TICKS_PER_DAY,
     TICKS_PER_SECOND, Violation, World, WorldState,
     commands::{self, Handler, Tree},
+    motion::PATH_PLACES_PER_TICK,
 };
+
+/// With no player and nothing force-loaded for this long, entities and timers stop.
+const IDLE_AFTER_TICKS: u32 = 300;
 
 /// What the host knows about time, and the world does not.
 #[derive(Clone, Copy, Debug)]
@@ -38,24 +42,66 @@ pub struct Sim {
     pub world: World,
     game: Box<dyn Game>,
     ticks: u64,
+    /// For how long there has been no player and nothing force-loaded.
+    empty_ticks: u32,
 }
 
 impl Sim {
     /// `registry` is that game's, bound to the names in `state`.
     pub fn new(game: Box<dyn Game>, registry: Registry, state: WorldState) -> Self {
-        Self { world: World::new(registry, state), game, ticks: 0 }
+        Self { world: World::new(registry, state), game, ticks: 0, empty_ticks: 0 }
     }
 
     pub fn tick(&mut self, pace: Pace) {
+        self.tick_timed(pace, &mut |_| {});
+    }
+
+    /// `lap` is called as each phase ends.
+    pub fn tick_timed(&mut self, pace: Pace, lap: &mut dyn FnMut(Phase)) {
         self.ticks += 1;
+        let is_idle = self.count_idleness();
         let mut ctx = self.ctx(Cause::Rule);
+        ctx.world.path_budget = PATH_PLACES_PER_TICK;
         ctx.move_players(pace.elapsed);
-        if !pace.is_frozen {
-            ctx.phase(Phase::Players, Ctx::wear_on_players);
-            ctx.phase(Phase::Time, Ctx::advance_time);
-            ctx.phase(Phase::Entities, Ctx::move_entities);
+        ctx.world.update_activity();
+        let mut run = |phase, work: fn(&mut Ctx)| {
+            if !pace.is_frozen {
+                work(&mut ctx);
+                ctx.game.on_phase(&mut ctx, phase);
+            }
+            lap(phase);
+        };
+        run(Phase::Players, |ctx| ctx.wear_on_players());
+        run(Phase::Weather, |ctx| ctx.world.advance_weather());
+        run(Phase::Sleep, |_| {});
+        run(Phase::Time, |ctx| ctx.advance_time());
+        run(Phase::NodeTicks, |ctx| ctx.run_scheduled_ticks());
+        run(Phase::FluidTicks, |ctx| ctx.run_fluid_ticks());
+        run(Phase::Blocks, |ctx| ctx.run_random_and_interval_ticks());
+        if !is_idle {
+            run(Phase::Entities, |ctx| ctx.move_entities());
+            run(Phase::NodeTimers, |ctx| ctx.run_timers());
         }
+        self.world.extend_trail();
         self.tell_the_time(pace);
+    }
+
+    /// The commands from `schedule` whose time has come.
+    pub fn take_due_commands(&mut self) -> Vec<String> {
+        let timed = &mut self.world.climate.timed_commands;
+        let due = timed.partition_point(|&(due, _)| due <= self.world.game_time);
+        timed.drain(..due).map(|(_, command)| command).collect()
+    }
+
+    /// Keeps an area loaded and active, whatever its size. For tools; the command has limits.
+    pub fn force_load(&mut self, area: Region) {
+        self.world.force_loaded.push(area);
+    }
+
+    fn count_idleness(&mut self) -> bool {
+        let is_empty = self.world.players.is_empty() && self.world.force_loaded.is_empty();
+        self.empty_ticks = if is_empty { self.empty_ticks.saturating_add(1) } else { 0 };
+        self.empty_ticks > IDLE_AFTER_TICKS
     }
 
     pub fn ctx(&mut self, cause: Cause) -> Ctx<'_> {
@@ -104,6 +150,7 @@ impl Sim {
             day_time: Some(world.day_time),
             spawn: Some(world.spawn),
             force_loaded: world.force_loaded.clone(),
+            climate: world.climate.clone(),
             storage: world.storage.clone(),
             strays: unloaded
                 .into_iter()
@@ -196,7 +243,7 @@ impl Sim {
         if !was_told || self.ticks.is_multiple_of(TICKS_PER_SECOND.into()) {
             let clock = Clock {
                 time_of_day: self.world.day_time as f32 / TICKS_PER_DAY as f32,
-                days_per_second: if pace.is_frozen {
+                days_per_second: if pace.is_frozen || !self.world.is_rule_on("daylight_cycle") {
                     0.0
                 } else {
                     pace.ticks_per_second / TICKS_PER_DAY as f32
@@ -209,11 +256,6 @@ impl Sim {
 }
 
 impl Ctx<'_> {
-    fn phase(&mut self, phase: Phase, work: fn(&mut Self)) {
-        work(self);
-        self.game.on_phase(self, phase);
-    }
-
     fn move_players(&mut self, elapsed: Duration) {
         for id in self.world.player_ids() {
             self.run_controls(id, elapsed);
@@ -229,11 +271,7 @@ impl Ctx<'_> {
 
     fn advance_time(&mut self) {
         self.world.game_time += 1;
-        self.world.day_time = (self.world.day_time + 1) % TICKS_PER_DAY;
-    }
-
-    fn move_entities(&mut self) {
-        self.world.step_entities();
-        self.world.pick_up_items();
+        let step = u32::from(self.world.is_rule_on("daylight_cycle"));
+        self.world.day_time = (self.world.day_time + step) % TICKS_PER_DAY;
     }
 }

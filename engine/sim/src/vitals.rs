@@ -59,7 +59,9 @@ impl Ctx<'_> {
 
     pub(crate) fn land(&mut self, id: EntityId, depth: f32) {
         let Some(player) = self.world.player(id) else { return };
-        if self.world.terrain().liquid_at(player.body.position).is_none() {
+        if self.world.terrain().liquid_at(player.body.position).is_none()
+            && self.world.is_rule_on("fall_damage")
+        {
             self.damage(id, (depth - FALL_SAFE_NODES).round() as u16, Text::key("death-fall"));
         }
     }

@@ -9,8 +9,8 @@ use loam_protocol::{ChatKind, EntityId, Event, Form, Text};
 use loam_voxel::{ContentId, Light, Node, NodePos, Region};
 
 use crate::{
-    Cause, Dimension, Entities, Fields, Metadata, Player, Registry, SpawnPoint, WorldState,
-    effects::Effects,
+    Cause, Climate, Dimension, Entities, Fields, Metadata, Player, Registry, SpawnPoint,
+    WorldState, combat::Trail, effects::Effects,
 };
 
 pub const TICKS_PER_DAY: u32 = 24_000;
@@ -30,6 +30,12 @@ pub struct World {
     pub spawn: SpawnPoint,
     /// The game's own values, saved with the world.
     pub storage: Fields,
+    /// For the game's chances too.
+    pub rng: fastrand::Rng,
+    pub(crate) climate: Climate,
+    pub(crate) trail: Trail,
+    /// Places that searches for paths may still look at in this tick.
+    pub(crate) path_budget: u32,
     pub(crate) dimension: Dimension,
     pub(crate) players: BTreeMap<EntityId, Player>,
     pub(crate) force_loaded: Vec<Region>,
@@ -51,6 +57,10 @@ impl World {
             registry,
             spawn: state.spawn.unwrap_or_default(),
             storage: state.storage,
+            rng: fastrand::Rng::with_seed(state.game_time),
+            climate: state.climate,
+            trail: Trail::default(),
+            path_budget: 0,
             dimension,
             players: BTreeMap::new(),
             force_loaded: state.force_loaded,

@@ -23,8 +23,8 @@ impl GameFactory for Sandbox {
         &["sandbox"]
     }
 
-    fn make(&self, _: &str) -> Box<dyn Game> {
-        Box::new(Self)
+    fn make(&self, _: &str, _: &std::path::Path) -> Result<Box<dyn Game>, String> {
+        Ok(Box::new(Self))
     }
 }
 

@@ -65,17 +65,20 @@ fn others_are_seen_to_move_smoothly_and_to_leave() {
 #[test]
 fn a_fall_into_land_not_yet_received_is_held_and_keeps_its_damage() {
     let mut rig = Rig::new();
-    let slow = Conditions { bytes_per_second: Some(4000), ..BAD_LINK };
+    let slow = Conditions { bytes_per_second: Some(1000), ..BAD_LINK };
     let seat = rig.join_with(options("faller"), slow);
     rig.order("tp faller 5000 22.5 5000");
     rig.until("the client has been moved", |rig| rig.play(seat).body().position.x > 4000.0);
-    let (held, mut ticks_held) = (*rig.play(seat).body(), 0);
+    let mut heights = Vec::new();
     while rig.play(seat).terrain().map.light(loam_voxel::NodePos::new(5000, 22, 5000)).is_none() {
-        assert!(rig.play(seat).body().position.y > held.position.y - 1.0);
-        ticks_held += 1;
+        heights.push(rig.play(seat).body().position.y);
         rig.tick();
     }
-    assert!(ticks_held > 3);
+    // The inputs that were under way at the teleport still move it a little.
+    assert!(
+        heights.len() > 10 && heights[6..].iter().all(|&y| y == heights[6] && y > 20.0),
+        "{heights:?}"
+    );
     rig.until("the fall has hurt", |rig| rig.seats[seat].notices.contains(&Notice::Damage(10)));
     assert_eq!(rig.player(seat).body.position, DVec3::new(5000.0, 8.5, 5000.0));
 }

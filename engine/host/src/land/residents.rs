@@ -31,6 +31,7 @@ bitflags::bitflags! {
         /// A face was found to be settled. If that is lost, it is merely checked again.
         const SEAM = 1 << 7;
         const TIMESTAMP = 1 << 8;
+        const SCHEDULE = 1 << 9;
     }
 }
 
@@ -156,6 +157,7 @@ impl Residents {
             let reason = match touch {
                 Touch::Metadata => Reasons::METADATA,
                 Touch::Entities => Reasons::ENTITIES,
+                Touch::Schedule => Reasons::SCHEDULE,
                 Touch::Timestamp => Reasons::TIMESTAMP,
             };
             self.mark(pos, reason);
@@ -253,9 +255,16 @@ impl Residents {
     ) {
         let mut excess = self.memory_bytes.saturating_sub(memory_bytes_max);
         let cutoff = if excess > 0 { Some(idle_since) } else { expired_at };
-        let unused =
-            self.residents.iter().filter(|(pos, it)| Some(it.used_at) < cutoff && !is_busy(**pos));
-        let mut unused: Vec<_> = unused.map(|(&pos, it)| (it.used_at, pos, it.bytes)).collect();
+        let mut unused = Vec::new();
+        for (&pos, resident) in
+            self.residents.iter_mut().filter(|(_, it)| Some(it.used_at) < cutoff)
+        {
+            if dimension.needs(pos) || is_busy(pos) {
+                resident.used_at = idle_since;
+            } else {
+                unused.push((resident.used_at, pos, resident.bytes));
+            }
+        }
         unused.sort_unstable_by_key(|&(used_at, pos, _)| (used_at, pos.sort_key()));
         for (used_at, pos, bytes) in unused.into_iter().take(UNLOADS_MAX) {
             if excess == 0 && Some(used_at) >= expired_at {

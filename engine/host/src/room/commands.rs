@@ -30,6 +30,7 @@ pub(super) fn tree(sim: &Sim) -> Tree<Handler> {
     add(Operators, "op <player:player>", |room, call| set_access(room, call, Operators));
     add(Operators, "deop <player:player>", |room, call| set_access(room, call, Everyone));
     add(Operators, "tick query", query_tick);
+    add(Operators, "tick phases", list_phases);
     add(Operators, "tick freeze", |room, _| set_frozen(room, true));
     add(Operators, "tick unfreeze", |room, _| set_frozen(room, false));
     add(Operators, "tick step [ticks:1..1000000]", step);
@@ -116,6 +117,12 @@ fn query_tick(room: &mut Room, _: &Call) -> Run {
     )
 }
 
+fn list_phases(room: &mut Room, _: &Call) -> Run {
+    let phases: Vec<_> =
+        room.laps.means().iter().map(|(name, ms)| format!("{name} {ms:.3} ms")).collect();
+    Flow::reply(Text::plain(phases.join(", ")))
+}
+
 fn set_frozen(room: &mut Room, is_frozen: bool) -> Run {
     room.pacer.is_frozen = is_frozen;
     Flow::reply(Text::key(if is_frozen { "tick-freeze-done" } else { "tick-unfreeze-done" }))
@@ -158,6 +165,7 @@ fn stats(room: &mut Room, _: &Call) -> Run {
 
 fn reset_stats(room: &mut Room, _: &Call) -> Run {
     room.pacer.times.clear();
+    room.laps = Default::default();
     Flow::reply(Text::key("command-done"))
 }
 

@@ -15,10 +15,17 @@ use loam_protocol::{
     ChatKind, EntityId, Epoch, Event, PlayerName, Text, ToClient, Translator, Wire,
 };
 use loam_sim::{Audience, Sim};
-use loam_voxel::{BLOCK_EDGE, NodePos, Region};
+use loam_voxel::{BLOCK_EDGE, Face, NodePos, Region};
 
 pub use self::stats::{Stats, TickTimes};
-use self::{pacer::Pacer, runner::Runner, session::Session, sight::Tracker, streaming::Watchers};
+use self::{
+    pacer::Pacer,
+    runner::{Runner, Source},
+    session::Session,
+    sight::Tracker,
+    stats::Laps,
+    streaming::Watchers,
+};
 use crate::{
     Settings,
     land::{Hold, Land, Saver},
@@ -29,6 +36,9 @@ const SPAWN_HELD_NODES: i32 = 2 * BLOCK_EDGE;
 /// So many nodes around each player are kept loaded and stamped, once a second.
 const PLAYER_HELD_NODES: i32 = 2 * BLOCK_EDGE;
 const PLAYER_HOLD_TICKS: u64 = 20;
+/// Blocks that wait to become active are asked for, so many a tick, as if they were three blocks off.
+const WAITING_BLOCKS_MAX: usize = 2048;
+const ACTIVE_URGENCY: u32 = 9;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Trouble {
@@ -48,6 +58,7 @@ pub(crate) struct Room {
     /// The spawn, then the force-loaded areas.
     holds: Vec<Hold>,
     pub(crate) pacer: Pacer,
+    laps: Laps,
     pub(crate) settings: Settings,
     /// For the console and the log.
     english: Translator,
@@ -77,6 +88,7 @@ impl Room {
             watchers: Watchers::default(),
             tracker: Tracker::default(),
             pacer: Pacer::new(&settings.tick),
+            laps: Laps::default(),
             settings,
             english,
             replies: Vec::new(),
@@ -89,21 +101,26 @@ impl Room {
         }
     }
 
-    pub(crate) fn tick(&mut self, now: Duration) {
+    pub(crate) fn tick(&mut self, now: Duration, clock: &dyn Fn() -> Duration) {
         self.now = now;
-        self.land.admit(&mut self.sim, now);
-        self.report_trouble();
-        self.hold_land();
-        self.receive();
-        self.run_commands();
-        self.step_world();
-        self.send_patches(); // Before events, whose acknowledgements promise that they have gone.
-        self.send_movement();
-        self.send_events();
-        self.stream_blocks();
-        self.land.dispatch();
-        self.land.save(&self.sim);
-        self.unload_land();
+        self.laps.begin(now);
+        let run = |room: &mut Self, name, work: fn(&mut Self)| {
+            work(room);
+            room.laps.end(name, clock());
+        };
+        run(self, "admit", |room| room.land.admit(&mut room.sim, room.now));
+        run(self, "hold", Self::hold_land);
+        run(self, "receive", Self::receive);
+        run(self, "commands", Self::run_commands);
+        self.step_world(clock);
+        // Before events, whose acknowledgements promise that they have gone.
+        run(self, "patches", Self::send_patches);
+        run(self, "movement", Self::send_movement);
+        run(self, "events", Self::send_events);
+        run(self, "stream", Self::stream_blocks);
+        run(self, "dispatch", |room| room.land.dispatch());
+        run(self, "save", |room| room.land.save(&room.sim));
+        run(self, "unload", Self::unload_land);
     }
 
     pub(crate) fn is_ready(&self) -> bool {
@@ -150,9 +167,10 @@ impl Room {
 
     /// Asks for the spawn, the force-loaded areas, and the land around players and entities.
     fn hold_land(&mut self) {
-        let areas = self.sim.world.force_loaded();
-        if !self.holds[1..].iter().map(|hold| &hold.region).eq(areas) {
-            self.holds.splice(1.., areas.iter().copied().map(Hold::new));
+        // A block is active only once its neighbours are there.
+        let areas = self.sim.world.force_loaded().iter().map(|area| area.grown(BLOCK_EDGE));
+        if !self.holds[1..].iter().map(|hold| hold.region).eq(areas.clone()) {
+            self.holds.splice(1.., areas.map(Hold::new));
         }
         let missing = self
             .holds
@@ -175,6 +193,10 @@ impl Room {
             }
         }
         let map = self.sim.dimension().map();
+        for pos in self.sim.dimension().waiting_blocks().take(WAITING_BLOCKS_MAX) {
+            let around = Face::ALL.map(|face| pos.neighbour(face));
+            around.into_iter().chain([pos]).for_each(|pos| _ = self.land.want(pos, ACTIVE_URGENCY));
+        }
         // An entity must neither wait in missing land, nor vanish from under someone's eyes.
         let is_needed = |&pos: &_| !map.contains(pos) || self.watchers.is_watched(pos);
         let is_due = self.pacer.ticks.is_multiple_of(2);
@@ -183,12 +205,17 @@ impl Room {
         }
     }
 
-    fn step_world(&mut self) {
+    fn step_world(&mut self, clock: &dyn Fn() -> Duration) {
+        self.report_trouble();
         let is_overdrawn = self.trouble == Some(Trouble::Overdrawn);
         let is_running = self.is_ready && !self.is_paused && !is_overdrawn;
         let pace = self.pacer.begin_tick(self.now, is_running);
         if is_running {
-            self.sim.tick(pace);
+            self.sim.tick_timed(pace, &mut |phase| self.laps.end(phase.name(), clock()));
+            self.sim
+                .take_due_commands()
+                .iter()
+                .for_each(|line| _ = self.runner.submit(Source::Timer, line));
         } else if is_overdrawn {
             self.sim.refuse_actions();
         }

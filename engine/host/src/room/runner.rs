@@ -19,6 +19,21 @@ const STEPS_PER_TICK_MAX: usize = 512;
 /// Once a tick has made this many edits, commands wait for the next.
 const EDITS_PER_TICK_MAX: usize = 32_768;
 
+/// Whose commands. They take their turns in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Source {
+    /// From `schedule`. They have the console's rights, and answer into the log.
+    Timer,
+    Console,
+    Player(EntityId),
+}
+
+impl Source {
+    fn player(self) -> Option<EntityId> {
+        if let Self::Player(id) = self { Some(id) } else { None }
+    }
+}
+
 pub(super) enum Handler {
     World(commands::Handler),
     Room(fn(&mut Room, &Call) -> Result<Flow, Text>),
@@ -58,8 +73,7 @@ impl From<Outcome> for Flow {
 
 pub(super) struct Runner {
     pub(super) tree: Tree<Handler>,
-    /// By caller; `None` is the console.
-    queues: BTreeMap<Option<EntityId>, Queue>,
+    queues: BTreeMap<Source, Queue>,
 }
 
 #[derive(Default)]
@@ -76,15 +90,15 @@ impl Runner {
     }
 
     /// Returns whether there was room. The console's lines are bounded by whoever feeds them.
-    pub(super) fn submit(&mut self, caller: Option<EntityId>, line: &str) -> bool {
+    pub(super) fn submit(&mut self, caller: Source, line: &str) -> bool {
         let lines = &mut self.queues.entry(caller).or_default().lines;
-        (caller.is_none() || lines.len() < QUEUED_COMMANDS_MAX)
+        (caller.player().is_none() || lines.len() < QUEUED_COMMANDS_MAX)
             .then(|| lines.push_back(line.to_owned()))
             .is_some()
     }
 
     pub(super) fn forget(&mut self, player: EntityId) {
-        self.queues.remove(&Some(player));
+        self.queues.remove(&Source::Player(player));
     }
 
     pub(super) fn held_regions(&self) -> impl Iterator<Item = Region> {
@@ -97,14 +111,14 @@ impl Room {
     pub(crate) fn submit_console(&mut self, line: &str) {
         let line = clean_line(line, CHAT_CHARS_MAX);
         if !line.is_empty() && !line.starts_with('#') {
-            self.runner.submit(None, &line);
+            self.runner.submit(Source::Console, &line);
         }
     }
 
     pub(crate) fn pending_console_commands(&self) -> usize {
         self.runner
             .queues
-            .get(&None)
+            .get(&Source::Console)
             .map_or(0, |queue| queue.lines.len() + usize::from(queue.running.is_some()))
     }
 
@@ -118,7 +132,7 @@ impl Room {
                     break;
                 }
             }
-            let is_here = caller.is_none_or(|id| self.sessions.contains_key(&id));
+            let is_here = caller.player().is_none_or(|id| self.sessions.contains_key(&id));
             if is_here && (queue.running.is_some() || !queue.lines.is_empty()) {
                 self.runner.queues.insert(caller, queue);
             }
@@ -126,7 +140,7 @@ impl Room {
     }
 
     /// `None` if nothing more can be done in this tick.
-    fn step_command(&mut self, caller: Option<EntityId>, queue: &mut Queue) -> Option<()> {
+    fn step_command(&mut self, caller: Source, queue: &mut Queue) -> Option<()> {
         let (flow, has_advanced) = match queue.running.take() {
             None if self.is_stopping => return None,
             None => (self.begin_command(caller, &queue.lines.pop_front()?), true),
@@ -157,9 +171,9 @@ impl Room {
         has_advanced.then_some(())
     }
 
-    fn begin_command(&mut self, caller: Option<EntityId>, line: &str) -> Flow {
+    fn begin_command(&mut self, caller: Source, line: &str) -> Flow {
         let cause = self.cause(caller);
-        match self.runner.tree.parse(line, self.caller(caller), &self.sim.world) {
+        match self.runner.tree.parse(line, self.caller(caller.player()), &self.sim.world) {
             Ok((&Handler::World(run), call)) => run(&mut self.sim.ctx(cause), &call).into(),
             Ok((&Handler::Room(run), call)) => {
                 run(self, &call).unwrap_or_else(|text| Flow::from_answer(Err(text)))
@@ -168,24 +182,29 @@ impl Room {
         }
     }
 
-    fn cause(&self, caller: Option<EntityId>) -> Cause {
-        let player = caller.and_then(|id| self.sim.world.player(id));
+    fn cause(&self, caller: Source) -> Cause {
+        let player = caller.player().and_then(|id| self.sim.world.player(id));
         player.map_or(Cause::Console, |player| Cause::Player(player.name.clone()))
     }
 
-    fn answer(&mut self, caller: Option<EntityId>, answer: Answer) {
+    fn answer(&mut self, caller: Source, answer: Answer) {
         let (kind, lines) =
             answer.map_or_else(|lines| (ChatKind::Error, lines), |lines| (ChatKind::Notice, lines));
         match caller {
-            Some(id) => lines.into_iter().for_each(|line| {
+            Source::Timer => lines
+                .iter()
+                .for_each(|line| tracing::info!("scheduled: {}", self.english.translate(line))),
+            Source::Player(id) => lines.into_iter().for_each(|line| {
                 self.sim.world.send(Audience::Player(id), Event::Chat(kind, line))
             }),
             // A failure is one line, so that a script reads one answer for each command.
-            None if kind == ChatKind::Error => {
+            Source::Console if kind == ChatKind::Error => {
                 let lines: Vec<_> = lines.iter().map(|line| self.english.translate(line)).collect();
                 self.replies.push(format!("error: {}", lines.join(" ")));
             }
-            None => self.replies.extend(lines.iter().map(|line| self.english.translate(line))),
+            Source::Console => {
+                self.replies.extend(lines.iter().map(|line| self.english.translate(line)))
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ use loam_sim::{
     commands::{Access, Caller},
 };
 
-use super::{Room, sight::Sight, streaming::Viewer};
+use super::{Room, runner::Source, sight::Sight, streaming::Viewer};
 use crate::login::bad_message;
 
 /// The rest wait in the transport for the next tick.
@@ -214,7 +214,7 @@ impl Room {
         }
         let quiet_at = session.quiet_at.max(self.now) + CHAT_INTERVAL;
         let is_flood = quiet_at > self.now + CHAT_BURST && session.access != Access::Operators;
-        if is_flood || line.starts_with('/') && !self.runner.submit(Some(id), line) {
+        if is_flood || line.starts_with('/') && !self.runner.submit(Source::Player(id), line) {
             return session.send(Event::Chat(ChatKind::Error, Text::key("chat-too-fast")));
         }
         session.quiet_at = quiet_at;

@@ -14,6 +14,9 @@ pub struct Stats {
     /// Over the ticks since `stats reset`, and the last 12,000 at most.
     #[serde(flatten)]
     pub ticks: TickTimes,
+    /// The mean time of each part of the tick.
+    pub phase_ms: BTreeMap<String, f64>,
+    pub entities: usize,
     pub blocks_loaded: usize,
     pub block_memory_bytes: usize,
     pub unsaved_bytes: usize,
@@ -34,6 +37,36 @@ pub struct TickTimes {
     pub tick_ms_p95: f64,
     pub tick_ms_p99: f64,
     pub tick_ms_max: f64,
+}
+
+/// The time that each part of the tick has taken, since `stats reset`.
+#[derive(Default)]
+pub(super) struct Laps {
+    totals: BTreeMap<&'static str, Duration>,
+    ticks: u32,
+    last: Duration,
+}
+
+impl Laps {
+    pub(super) fn begin(&mut self, now: Duration) {
+        (self.ticks, self.last) = (self.ticks.saturating_add(1), now);
+    }
+
+    pub(super) fn end(&mut self, name: &'static str, now: Duration) {
+        *self.totals.entry(name).or_default() +=
+            now.saturating_sub(std::mem::replace(&mut self.last, now));
+    }
+
+    /// In milliseconds, the costliest first.
+    pub(super) fn means(&self) -> Vec<(&'static str, f64)> {
+        let mut means: Vec<_> = self
+            .totals
+            .iter()
+            .map(|(&name, total)| (name, total.as_secs_f64() * 1e3 / f64::from(self.ticks.max(1))))
+            .collect();
+        means.sort_by(|a, b| b.1.total_cmp(&a.1));
+        means
+    }
 }
 
 impl Pacer {
@@ -73,6 +106,13 @@ impl Room {
         Stats {
             players: self.player_count(),
             ticks: self.pacer.tick_times(usize::MAX),
+            phase_ms: self
+                .laps
+                .means()
+                .into_iter()
+                .map(|(name, ms)| (name.to_owned(), ms))
+                .collect(),
+            entities: self.sim.world.entities().iter().count(),
             blocks_loaded: self.sim.dimension().map().len(),
             block_memory_bytes: self.land.memory_bytes(),
             unsaved_bytes: self.land.unsaved_bytes(),

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::{ItemDef, MAIN_SLOTS};
+use crate::{Ingredient, ItemDef, MAIN_SLOTS, Pattern, Recipe};
 
 /// A player at a furnace-like node, with a slot for anything, one for fuel and an output.
 struct Bench {
@@ -37,7 +37,7 @@ impl Bench {
         bench
     }
 
-    fn apply(&mut self, gesture: Move) -> Result<Slot, MoveError> {
+    fn apply(&mut self, gesture: Move) -> Result<Vec<Stack>, MoveError> {
         let Self { player, opened, grids, items } = self;
         Table { player, opened: Some(opened), grids, items, endless_items: false }.apply(&gesture)
     }
@@ -106,7 +106,8 @@ fn no_run_of_moves_makes_or_loses_an_item() {
                 37 => Move::Drop { slot: flag.then(slot), all: false },
                 _ => Move::ReturnCursor,
             };
-            thrown += bench.apply(gesture).ok().flatten().map_or(0, |stack| stack.count);
+            thrown +=
+                bench.apply(gesture).into_iter().flatten().map(|stack| stack.count).sum::<u16>();
             assert!(
                 bench.stacks().all(|(_, stack)| (1..=64).contains(&stack.count)),
                 "seed {seed}"
@@ -116,4 +117,62 @@ fn no_run_of_moves_makes_or_loses_an_item() {
             assert_eq!(total + thrown, 121, "seed {seed}");
         }
     }
+}
+
+/// A hook of two ores and any fuel, and a brick of one of each in any order.
+fn crafting_bench(edge: u8) -> Bench {
+    let (ore, fuel) = (Ingredient::Item("ore".to_owned()), Ingredient::Group("fuel".to_owned()));
+    let cells = vec![Some(ore.clone()), Some(ore.clone()), None, Some(fuel.clone())];
+    let recipes = vec![
+        Recipe { output: Stack::new("hook", 1), pattern: Pattern::Shaped { width: 2, cells } },
+        Recipe { output: Stack::new("brick", 4), pattern: Pattern::Shapeless(vec![fuel, ore]) },
+    ];
+    let mut bench = Bench::new();
+    bench.items = bench.items.with_recipes(recipes);
+    bench.grids.push(Grid::crafting(edge));
+    bench
+}
+
+#[test]
+fn a_shape_matches_anywhere_and_mirrored_but_not_upside_down() {
+    let bench = crafting_bench(3);
+    let made = |cells: &str| {
+        let stack = |cell| {
+            [('o', "ore"), ('c', "coal")]
+                .iter()
+                .find(|it| it.0 == cell)
+                .map(|it| Stack::new(it.1, 1))
+        };
+        bench
+            .items
+            .craft(&cells.chars().map(stack).collect::<Vec<_>>())
+            .map(|stack| stack.name.as_str())
+    };
+    assert_eq!(
+        ["oo.c", "....oo..c", "...oo.c..", "c.......o"].map(made),
+        ["hook", "hook", "hook", "brick"].map(Some)
+    );
+    assert_eq!([".coo", "..oo...c.", "oo.cc....", "...."].map(made), [None; 4]);
+}
+
+#[test]
+fn the_book_fills_the_grid_and_closing_returns_it() -> Result<(), MoveError> {
+    let mut bench = crafting_bench(2);
+    for _ in 0..2 {
+        bench.apply(Move::FillGrid { recipe: 0, all: false })?;
+    }
+    bench.apply(Move::Craft { all: false })?;
+    assert_eq!(
+        bench.contents(),
+        "craft0=ore, craft1=ore, craft3=coal, cursor0=hook, main0=coal 19, main1=ore 60, main2=ore 36"
+    );
+    bench.apply(Move::FillGrid { recipe: 1, all: true })?;
+    bench.apply(Move::Craft { all: true })?;
+    bench.apply(Move::ReturnCursor)?;
+    assert_eq!(
+        bench.contents(),
+        "main0=brick 64, main1=ore 42, main2=ore 36, main3=brick 16, main4=hook"
+    );
+    assert_eq!(bench.apply(Move::FillGrid { recipe: 0, all: false }), Err(MoveError::NoSuchRecipe));
+    Ok(())
 }

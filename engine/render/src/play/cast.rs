@@ -48,7 +48,7 @@ impl<'a> Cast<'a> {
         seconds: f64,
     ) {
         match figure {
-            Figure::Hidden => {}
+            Figure::Hidden | Figure::Node(_) => {}
             Figure::Model { model, texture } => {
                 let figure = ModelInstance {
                     model,

@@ -64,6 +64,8 @@ pub(super) enum Kind {
     Player,
     Texture,
     Sound,
+    Rule,
+    Creature,
     Colour,
     Word,
     /// The rest of the line.
@@ -85,6 +87,8 @@ impl Kind {
             "texture" => Self::Texture,
             "sound" => Self::Sound,
             "colour" => Self::Colour,
+            "rule" => Self::Rule,
+            "creature" => Self::Creature,
             "word" => Self::Word,
             "text" => Self::Text,
             _ if pattern.contains('|') => Self::Choice(pattern.split('|').collect()),
@@ -149,6 +153,10 @@ impl Kind {
             Self::Item => named("command-bad-item").map(|name| Value::Text(name.to_owned())),
             Self::Texture => named("command-bad-texture").map(|name| Value::Text(name.to_owned())),
             Self::Sound => named("command-bad-sound").map(|name| Value::Text(name.to_owned())),
+            Self::Rule => named("command-bad-rule").map(|name| Value::Text(name.to_owned())),
+            Self::Creature => {
+                named("command-bad-creature").map(|name| Value::Text(name.to_owned()))
+            }
             Self::Colour => {
                 let digits = Some(word.trim_start_matches('#')).filter(|digits| digits.len() == 6);
                 let colour = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
@@ -193,6 +201,8 @@ impl Kind {
                 .filter(|it| !it.is_empty())
                 .collect(),
             Self::Player => world.players().map(|(_, player)| player.name.as_str()).collect(),
+            Self::Rule => registry.rules.keys().map(String::as_str).collect(),
+            Self::Creature => registry.creatures.iter().map(String::as_str).collect(),
             Self::Texture => files(&[".png"]).collect(),
             Self::Sound => {
                 files(&[".wav", ".ogg"]).filter_map(|name| name.split('.').next()).collect()

@@ -88,14 +88,17 @@ fn particle(ctx: &mut Ctx, call: &Call) -> Outcome {
 }
 
 fn add_spawner(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let id = ctx.world.add_spawner(ParticleSpawner {
-        particle: rising_particle(call)?,
-        position_spread: Vec3::splat(0.3),
-        velocity_spread: Vec3::splat(0.5),
-        per_second: call.optional("rate").unwrap_or(20.0),
-        seconds: call.optional("seconds"),
-        attached: None,
-    });
+    let id = ctx.world.add_spawner(
+        None,
+        ParticleSpawner {
+            particle: rising_particle(call)?,
+            position_spread: Vec3::splat(0.3),
+            velocity_spread: Vec3::splat(0.5),
+            per_second: call.optional("rate").unwrap_or(20.0),
+            seconds: call.optional("seconds"),
+            attached: None,
+        },
+    );
     done(Text::key("spawner-added").with("id", id.0))
 }
 

@@ -120,7 +120,8 @@ fn force_load(ctx: &mut Ctx, call: &Call) -> Outcome {
         areas.push(region);
     }
     let reply = Text::key("forceload-added").with_count("count", region.block_count());
-    Ok(Progress::Load(region, Box::new(|_| done(reply))))
+    // A block is active only once its neighbours are there.
+    Ok(Progress::Load(region.grown(BLOCK_EDGE), Box::new(|_| done(reply))))
 }
 
 /// Releases the areas that touch the given one, or all.

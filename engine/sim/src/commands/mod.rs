@@ -4,6 +4,7 @@
 //! `setnode <pos:position> <node:node> [param2:0..255]`. See [`Tree::add`].
 
 mod argument;
+mod climate;
 mod display;
 mod effects;
 mod map;
@@ -31,6 +32,7 @@ pub enum Progress {
 pub(crate) fn built_in() -> Tree<Handler> {
     let mut tree = Tree::default();
     map::add_to(&mut tree);
+    climate::add_to(&mut tree);
     players::add_to(&mut tree);
     effects::add_to(&mut tree);
     display::add_to(&mut tree);

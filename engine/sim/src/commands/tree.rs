@@ -78,7 +78,8 @@ impl<H> Default for Tree<H> {
 
 impl<H> Tree<H> {
     /// A pattern is fixed words, `<name:kind>` and, at the end, optional `[name:kind]`. The kinds are
-    /// `position` (of a node), `point`, `node`, `item`, `player`, `texture`, `sound`, `colour`, `word`,
+    /// `position` (of a node), `point`, `node`, `item`, `player`, `texture`, `sound`, `rule`,
+    /// `creature`, `colour`, `word`,
     /// `text` (the rest of the line), a choice such as `on|off`, and a range such as `1..64` or
     /// `0..1.0`. The help text has the key `help-` and the first word.
     ///

@@ -243,7 +243,7 @@ impl Layout<'_> {
                 let items = &self.play.content().items;
                 self.palette.show(ui, self.words, items, self.pictures, &mut self.places);
             }
-            Widget::Palette => {}
+            Widget::Palette | Widget::Crafting { .. } => {}
         }
     }
 

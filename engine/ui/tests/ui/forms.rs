@@ -1,6 +1,6 @@
 use egui::{Key, Modifiers, PointerButton, Pos2, pos2, vec2};
 use loam_items::{CURSOR_LIST, Grid, Holder, Inventory, MAIN_LIST, Stack};
-use loam_protocol::{Abilities, Action, Children, Event, Form, Request, Text, Widget};
+use loam_protocol::{Abilities, Action, Children, Event, Form, FormId, Request, Text, Widget};
 use loam_ui::Control;
 
 use crate::rig::{Rig, SCREEN};
@@ -102,26 +102,26 @@ fn the_palette_is_searched_gives_items_and_takes_them_back() {
 #[test]
 fn a_button_submits_what_was_typed_and_ticked() {
     let mut rig = Rig::in_world();
-    rig.tell(Event::ShowForm(form(vec![
-        Widget::Field {
-            name: "sign".to_owned(),
-            label: Text::plain("Sign"),
-            value: "Mill".to_owned(),
-        },
-        Widget::Checkbox { name: "lit".to_owned(), label: Text::plain("Lit"), checked: false },
-        Widget::Button { name: "write".to_owned(), label: Text::plain("Write") },
-    ])));
+    rig.tell(Event::ShowForm(
+        FormId(1),
+        form(vec![
+            Widget::Field {
+                name: "sign".to_owned(),
+                label: Text::plain("Sign"),
+                value: "Mill".to_owned(),
+            },
+            Widget::Checkbox { name: "lit".to_owned(), label: Text::plain("Lit"), checked: false },
+            Widget::Button { name: "write".to_owned(), label: Text::plain("Write") },
+        ]),
+    ));
     rig.click(rig.place_of("Lit") - vec2(40.0, 0.0));
     rig.click(rig.place_of("Mill") + vec2(100.0, 0.0));
     rig.write(" Lane");
     rig.strike(Key::Enter);
     let fields = [("lit", "true"), ("sign", "Mill Lane")]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
-    let submit = Action::Submit {
-        form: "test".to_owned(),
-        button: "write".to_owned(),
-        fields: fields.into(),
-    };
+    let submit =
+        Action::Submit { form: FormId(1), button: "write".to_owned(), fields: fields.into() };
     assert!(matches!(rig.requests().pop(), Some(Request::Act { action, .. }) if action == submit));
 }
 
@@ -129,13 +129,16 @@ fn a_button_submits_what_was_typed_and_ticked() {
 fn a_senseless_form_still_shows_and_closes() {
     let mut rig = Rig::in_world();
     let grid = Grid { first: 60_000, count: u16::MAX, ..Grid::main(0..0) };
-    rig.tell(Event::ShowForm(form(vec![
-        Widget::Image { texture: "missing.png".to_owned(), slots: [f32::NAN, f32::INFINITY] },
-        Widget::Progress(f32::NAN),
-        Widget::Label(Text::plain("x".repeat(100_000))),
-        Widget::Slots { grid, columns: 0, ghost: Some("a:nothing".to_owned()) },
-        Widget::Row(Children(vec![Widget::Progress(-1e30); 10_000])),
-    ])));
+    rig.tell(Event::ShowForm(
+        FormId(1),
+        form(vec![
+            Widget::Image { texture: "missing.png".to_owned(), slots: [f32::NAN, f32::INFINITY] },
+            Widget::Progress(f32::NAN),
+            Widget::Label(Text::plain("x".repeat(100_000))),
+            Widget::Slots { grid, columns: 0, ghost: Some("a:nothing".to_owned()) },
+            Widget::Row(Children(vec![Widget::Progress(-1e30); 10_000])),
+        ]),
+    ));
     assert!(SCREEN.contains(rig.place_of("Test")));
     rig.strike(Key::Escape);
     assert!(!rig.interface.is_open());

@@ -1,0 +1,93 @@
+//! The entity phase: bodies follow their paths, fall and slide, and then the game has its say.
+
+use glam::Vec3Swizzles;
+use loam_physics::{Look, LooseBody, Step};
+use loam_protocol::EntityId;
+use loam_voxel::NodePos;
+
+use crate::{Ctx, Entity, TICKS_PER_SECOND, World};
+
+/// Places that all searches of one tick may look at, and that one search may.
+pub(crate) const PATH_PLACES_PER_TICK: u32 = 4000;
+const PATH_PLACES_MAX: u32 = 400;
+/// A walker is at a place of its path within this many nodes of its middle.
+const ARRIVAL_NODES: f32 = 0.4;
+
+impl World {
+    /// Sends an entity walking towards `goal`, as near as a way can be found. Returns `false` if
+    /// this tick's budget for searching is spent; ask again later.
+    pub fn walk_to(&mut self, id: EntityId, goal: NodePos, speed: f32) -> bool {
+        let Some(body) = self
+            .entities()
+            .get(id)
+            .map(|entity| entity.body)
+            .filter(|_| self.path_budget >= PATH_PLACES_MAX)
+        else {
+            return false;
+        };
+        let (start, mut budget) =
+            (NodePos::containing(body.position + glam::DVec3::Y * 0.6), PATH_PLACES_MAX);
+        let path = self.terrain().find_path(start, goal, body.height.ceil() as i32, &mut budget);
+        self.path_budget -= PATH_PLACES_MAX - budget;
+        self.entities_mut()
+            .update(id, |entity| (entity.path, entity.pace) = (path, speed))
+            .is_some()
+    }
+}
+
+impl Ctx<'_> {
+    pub(crate) fn move_entities(&mut self) {
+        let world = &mut *self.world;
+        let (terrain, active) = (
+            loam_physics::Terrain { map: &world.dimension.map, nodes: &world.registry.nodes },
+            &world.dimension.activity.active,
+        );
+        let (mut thinkers, mut landings) = (Vec::new(), Vec::new());
+        world.dimension.entities.step_each(active, |id, entity| {
+            let before = entity.body;
+            entity.age = entity.age.saturating_add(1);
+            entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
+            follow_path(entity);
+            if let Step::Landed(depth) = entity.body.step(1.0 / TICKS_PER_SECOND as f32, &terrain) {
+                landings.extend((entity.think_period > 0 && depth > 1.5).then_some((id, depth)));
+            }
+            if !LooseBody::is_valid(&entity.body) {
+                entity.body = before;
+            }
+            if entity.think_period > 0
+                && entity.age.wrapping_add(id.0).is_multiple_of(entity.think_period.into())
+            {
+                thinkers.push(id);
+            }
+            entity.body != before
+        });
+        for (id, depth) in landings {
+            self.game.on_landed(self, id, depth);
+        }
+        for id in thinkers {
+            if let Some(kind) =
+                self.world.entities().get(id).map(|entity| entity.kind.as_str().into())
+            {
+                self.because_of(crate::Cause::Entity(kind), |ctx| ctx.game.on_think(ctx, id));
+            }
+        }
+        self.world.tend_items();
+        self.world.pick_up_items();
+    }
+}
+
+fn follow_path(entity: &mut Entity) {
+    let Some(next) = entity.path.last() else { return };
+    let way = (next.centre() - entity.body.position).as_vec3();
+    if way.xz().length() < ARRIVAL_NODES {
+        entity.path.pop();
+    }
+    entity.body.drive = if entity.path.is_empty() {
+        Default::default()
+    } else {
+        way.xz().normalize_or_zero() * entity.pace
+    };
+    if way.xz().length() > ARRIVAL_NODES {
+        entity.look = Look::towards(way.with_y(0.0));
+    }
+}
