@@ -1,7 +1,7 @@
 //! Chooses where trees, plants and rocks stand, from the surface alone.
 
 use glam::IVec3;
-use loam_voxel::{CHUNK_EDGE, ContentId, NodePos, NodeRegistry};
+use loam_voxel::{CHUNK_EDGE, ContentId, Node, NodePos, NodeRegistry, Region};
 
 use crate::{
     Dressing, Form, MapgenError, NO_BIOME, Site,
@@ -23,6 +23,7 @@ pub const DECORATION_HEIGHT_MAX: u8 = 48;
 const PLOT_EDGE: i32 = 4;
 const AFLOAT_DEPTH_MAX: i32 = 4;
 const SEABED_DEPTH_MIN: i32 = 5;
+const _: () = assert!(DECORATION_HEIGHT_MAX as i32 + FORM_REACH_MAX < CHUNK_EDGE);
 const _: () = assert!(FORM_REACH_MAX < MARGIN && MARGIN % PLOT_EDGE == 0);
 
 /// A decoration that was placed.
@@ -41,6 +42,7 @@ struct Kind {
     height: [i32; 2],
     patch: Option<i32>,
     site: Site,
+    sapling: Option<String>,
 }
 
 /// Decorations of one biome, each with the running total of their chances.
@@ -78,6 +80,7 @@ impl Decorator {
             MapgenError::check_range(key("patch"), decoration.patch.unwrap_or(1), 1..=u16::MAX)?;
             let node = node_id(nodes, "a decoration", &decoration.node)?;
             let leaves = decoration.leaves.as_ref().map(|name| node_id(nodes, &user, name));
+            decoration.sapling.as_ref().map(|name| node_id(nodes, &user, name)).transpose()?;
             kinds.push(Kind {
                 form: decoration.form,
                 node,
@@ -85,6 +88,7 @@ impl Decorator {
                 height: decoration.height.map(i32::from),
                 patch: decoration.patch.map(i32::from),
                 site: decoration.site,
+                sapling: decoration.sapling.clone(),
             });
             let (tables, nodes_per_roll) = match decoration.form {
                 Form::Plant => (&mut plants, 1),
@@ -113,7 +117,7 @@ impl Decorator {
     }
 
     pub(crate) fn has_trees(&self) -> bool {
-        self.kinds.iter().any(|kind| kind.form.is_tree())
+        self.large.iter().flatten().any(|&(kind, _)| self.kinds[usize::from(kind)].form.is_tree())
     }
 
     /// The plants of a chunk column, then whatever larger thing may reach into it.
@@ -193,12 +197,42 @@ impl Decorator {
             {
                 continue;
             }
-            let mut random = self.shape_random.at(feature.pos.0);
-            let height = random.int(kind.height[0], kind.height[1]);
-            let mut brush =
-                Brush { canvas, foot, wood: kind.node, leaves: kind.leaves, is_rock, random };
-            forms::draw(kind.form, height, &mut brush);
+            kind.draw(foot, self.shape_random.at(feature.pos.0), is_rock, canvas);
         }
+    }
+
+    pub(crate) fn grow(&self, sapling: &str, foot: NodePos, seed: u64) -> Vec<(NodePos, Node)> {
+        let kinds = self.kinds.iter().filter(|kind| kind.sapling.as_deref() == Some(sapling));
+        let (kinds, mut random) = (Vec::from_iter(kinds), Random::new(seed, "saplings").at(foot.0));
+        let Some(kind) = kinds.get(random.int(0, kinds.len().max(1) as i32 - 1) as usize) else {
+            return Vec::new();
+        };
+        let middle = IVec3::new(FORM_REACH_MAX, 0, FORM_REACH_MAX);
+        let mut canvas = Canvas::new(foot.0 - middle);
+        kind.draw(middle, random, &|_| false, &mut canvas);
+        let top = (middle * 2).with_y(kind.height[1] + FORM_REACH_MAX);
+        Region::between(NodePos(IVec3::ZERO), NodePos(top))
+            .nodes()
+            .map(|at| {
+                (NodePos(canvas.origin + at.0), Node { content: canvas.get(at.0), ..Node::AIR })
+            })
+            .filter(|(_, node)| node.content != ContentId::AIR)
+            .collect()
+    }
+}
+
+impl Kind {
+    fn draw(
+        &self,
+        foot: IVec3,
+        mut random: Random,
+        is_rock: &dyn Fn(ContentId) -> bool,
+        canvas: &mut Canvas,
+    ) {
+        let height = random.int(self.height[0], self.height[1]);
+        let mut brush =
+            Brush { canvas, foot, wood: self.node, leaves: self.leaves, is_rock, random };
+        forms::draw(self.form, height, &mut brush);
     }
 }
 

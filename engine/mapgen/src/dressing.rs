@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::MapgenError;
 
-/// A game's biomes, ores, decorations and caves.
+/// A game's biomes, ores, decorations, structures and caves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Dressing {
@@ -19,6 +19,7 @@ pub struct Dressing {
     pub biomes: Vec<Biome>,
     pub ores: Vec<Ore>,
     pub decorations: Vec<Decoration>,
+    pub structures: Vec<Structure>,
     pub caves: Option<Caves>,
 }
 
@@ -65,6 +66,8 @@ pub struct Biome {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ore {
+    /// For a game to refer to it by.
+    pub name: Option<String>,
     pub node: String,
     #[serde(default = "any_height")]
     pub y: [i32; 2],
@@ -78,6 +81,8 @@ pub struct Ore {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Decoration {
+    /// For a game to refer to it by.
+    pub name: Option<String>,
     pub form: Form,
     /// The plant, trunk or rock.
     pub node: String,
@@ -92,6 +97,27 @@ pub struct Decoration {
     pub patch: Option<u16>,
     #[serde(default)]
     pub site: Site,
+    /// The node from which [`Generator::grow`](crate::Generator::grow) makes one.
+    pub sapling: Option<String>,
+}
+
+/// A ruin on the surface, or a room in the rock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Structure {
+    pub name: String,
+    /// Where it stands on the surface. With none, it lies underground.
+    #[serde(default)]
+    pub biomes: Vec<String>,
+    /// Heights of its floor.
+    #[serde(default = "any_height")]
+    pub y: [i32; 2],
+    /// That a place is sought for it in a chunk column or, underground, in a chunk.
+    pub chance: f32,
+    /// For each character, the nodes of which one is picked. `.` is air and `-` changes nothing.
+    pub legend: BTreeMap<char, Vec<String>>,
+    /// From the floor up; each is rows of characters, parted by white space.
+    pub layers: Vec<String>,
 }
 
 /// The shape of a [`Decoration`].

@@ -8,7 +8,7 @@ use loam_voxel::{
 };
 
 use crate::{
-    Dressing, Feature, Kernels, MapgenError, Params, Terrain,
+    Dressing, Feature, Form, Kernels, MapgenError, Params, Terrain,
     biomes::Biomes,
     canvas::Canvas,
     caves::{Carver, MouthFinder},
@@ -19,6 +19,7 @@ use crate::{
     noise::Area,
     ores::Deposit,
     relief::Shaper,
+    structures::Builder,
     survey::{Surface, Survey, SurveyCache},
 };
 
@@ -33,6 +34,7 @@ pub struct Generator {
     pub(crate) carver: Option<Carver>,
     fitters: Vec<Fitter>,
     pub(crate) decorator: Decorator,
+    builder: Builder,
     /// By content id.
     is_opaque: Vec<bool>,
     surveys: SurveyCache,
@@ -77,8 +79,14 @@ impl Generator {
         let (dressing, sea_level) = match params.terrain {
             Terrain::Hills => (dressing, params.sea_level),
             Terrain::Flat => {
-                let (ores, decorations) = Default::default();
-                (&Dressing { ores, decorations, caves: None, ..dressing.clone() }, i32::MIN)
+                let (ores, structures) = Default::default();
+                // They stay for saplings to grow into.
+                let mut decorations = dressing.decorations.clone();
+                decorations.iter_mut().for_each(|decoration| decoration.biomes.clear());
+                (
+                    &Dressing { ores, decorations, structures, caves: None, ..dressing.clone() },
+                    i32::MIN,
+                )
             }
         };
         let caves = dressing.caves.as_ref();
@@ -103,6 +111,7 @@ impl Generator {
                 .map(|(index, fixture)| Fitter::new(seed, index, fixture, nodes))
                 .collect::<Result<_, _>>()?,
             decorator: Decorator::new(seed, dressing, sea_level, nodes)?,
+            builder: Builder::new(seed, dressing, sea_level, nodes)?,
             is_opaque: (0..nodes.defs().len()).map(is_opaque).collect(),
             surveys: SurveyCache::default(),
         })
@@ -110,7 +119,7 @@ impl Generator {
 
     pub fn generate(&self, chunk: ChunkPos) -> GeneratedChunk {
         let survey = self.survey(chunk);
-        let Survey { surface, cave_bounds, features } = &*survey;
+        let Survey { surface, cave_bounds, features, ruin } = &*survey;
         let is_rock = |node: ContentId| self.is_opaque[usize::from(node.0)];
         let mut canvas = Canvas::new(chunk.origin().0);
         let mut unsettled_liquids = Vec::new();
@@ -123,10 +132,14 @@ impl Generator {
         if let Some((carver, bounds)) = self.carver.as_ref().zip(cave_bounds.as_ref()) {
             carver.carve(bounds, &mut canvas);
         }
+        if top >= chunk.origin().0.y {
+            self.builder.dig_room(surface, &mut canvas);
+        }
         for fitter in self.fitters.iter().filter(|_| top >= chunk.origin().0.y) {
             fitter.fit(surface, is_rock, &mut canvas, &mut unsettled_liquids);
         }
         self.decorator.draw(features, &is_rock, &mut canvas);
+        ruin.iter().for_each(|ruin| ruin.draw(&mut canvas));
 
         let (heights, region) = (without_margin(&surface.tops), chunk.region());
         let is_open = |&top: &i32| top.max(self.ground.sea_level) <= region.max().0.y;
@@ -138,6 +151,12 @@ impl Generator {
             features: features.iter().filter(|it| region.contains(it.pos)).copied().collect(),
             unsettled_liquids,
         }
+    }
+
+    /// The nodes of one tree whose trunk starts at `foot`, with none below that. It is of a
+    /// decoration that names `sapling`; if none does, there are no nodes.
+    pub fn grow(&self, sapling: &str, foot: NodePos, seed: u64) -> Vec<(NodePos, Node)> {
+        self.decorator.grow(sapling, foot, seed)
     }
 
     /// The lowest and highest topmost ground in the block column that holds node `x`, `z`, before
@@ -156,8 +175,13 @@ impl Generator {
             let surface = Surface::new(area, self.shaper.relief(area), &self.biomes);
             let cave_bounds = self.carver.as_ref().map(|carver| carver.bounds(&surface));
             let mut mouths = MouthFinder::new(self.carver.as_ref(), cave_bounds.as_ref(), &surface);
-            let features = self.decorator.features(&surface, &mut mouths);
-            Survey { surface, cave_bounds, features }
+            let mut features = self.decorator.features(&surface, &mut mouths);
+            let ruin = self.builder.ruin(&surface, &mut mouths);
+            if let Some(ruin) = &ruin {
+                features
+                    .retain(|it| !ruin.displaces(it.pos.0, self.decorator.form(it) != Form::Plant));
+            }
+            Survey { surface, cave_bounds, features, ruin }
         })
     }
 

@@ -87,9 +87,11 @@ impl Generator {
 
     fn best_place(&self, chunk: ChunkPos) -> (Merit, Spawn) {
         let survey = self.survey(chunk);
-        let Survey { surface, cave_bounds, features } = &*survey;
+        let Survey { surface, cave_bounds, features, ruin } = &*survey;
         let mut mouths = MouthFinder::new(self.carver.as_ref(), cave_bounds.as_ref(), surface);
-        let mut is_taken = vec![false; surface.area.len()];
+        let by_ruin =
+            |index| ruin.as_ref().is_some_and(|it| it.displaces(surface.ground(index), true));
+        let mut is_taken: Vec<_> = (0..surface.area.len()).map(by_ruin).collect();
         let (mut trees, mut obstacles) = (Vec::new(), Vec::new());
         for feature in features {
             let at = (feature.pos.0 - chunk.origin().0).xz();

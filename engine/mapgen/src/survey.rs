@@ -5,7 +5,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use glam::IVec3;
 use loam_voxel::{BLOCK_EDGE, CHUNK_EDGE, CHUNK_EDGE_BLOCKS, ChunkPos};
 
-use crate::{biomes::Biomes, caves::CaveBounds, decorations::Feature, noise::Area, relief::Relief};
+use crate::{
+    biomes::Biomes, caves::CaveBounds, decorations::Feature, noise::Area, relief::Relief,
+    structures::Ruin,
+};
 
 /// Chunk columns remembered, at about 250 kB each. Past it, the least recently used is forgotten.
 pub const CACHED_COLUMNS_MAX: usize = 64;
@@ -21,6 +24,7 @@ pub(crate) struct Survey {
     pub(crate) cave_bounds: Option<CaveBounds>,
     /// In an order that every survey agrees on, since the first to be drawn wins a node.
     pub(crate) features: Vec<Feature>,
+    pub(crate) ruin: Option<Ruin>,
 }
 
 /// The bare land of a survey's area. Arrays are indexed as [`Area`] says.
