@@ -7,10 +7,10 @@ use loam_protocol::{
 use loam_sim::{Audience, Content, Ctx, Game, Metadata, Phase, World};
 use loam_voxel::{Node, NodePos};
 
-use crate::{ambience::Ambience, content, doors, items};
+use crate::{ambience::Ambience, content::Catalog, doors};
 
 const ABILITIES: Abilities =
-    Abilities { invulnerable: true, instant_dig: true, endless_items: true, reach: 8.0 };
+    Abilities { invulnerable: true, instant_dig: true, endless_items: true, only_watches: false, reach: 8.0 };
 /// Enough for a first hut.
 const FIRST_HOTBAR: [&str; HOTBAR_SLOTS] = [
     "loam:planks",
@@ -31,15 +31,15 @@ pub(crate) struct Creative {
 
 impl Game for Creative {
     fn content(&self) -> Content {
-        let nodes = content::nodes();
+        let Catalog { nodes, items, models, skins, dressing, media, .. } = Catalog::bundled();
         Content {
-            items: items::all(&nodes),
             nodes,
+            items,
             hooks: doors::hooks().collect(),
-            media: content::media().into_iter().map(|(name, file)| (name, file.into())).collect(),
-            models: content::models(),
-            skins: content::skins(),
-            dressing: content::dressing(),
+            media,
+            models,
+            skins,
+            dressing,
             ..Content::default()
         }
     }

@@ -4,7 +4,6 @@ mod ambience;
 pub mod content;
 mod creative;
 mod doors;
-mod items;
 
 use loam_sim::{Game, GameFactory};
 
@@ -16,7 +15,7 @@ impl GameFactory for Survival {
         &["creative"]
     }
 
-    fn make(&self, _mode: &str) -> Box<dyn Game> {
-        Box::new(creative::Creative::default())
+    fn make(&self, _mode: &str, _: &std::path::Path) -> Result<Box<dyn Game>, String> {
+        Ok(Box::new(creative::Creative::default()))
     }
 }

@@ -5,7 +5,7 @@
 
 use image::RgbaImage;
 
-use crate::palette::{CLEAR, Colour, Ramp};
+use crate::palette::{CLEAR, Colour, Ramp, SLATE};
 
 /// Pixels along one edge of a tile.
 pub(crate) const EDGE: i32 = 16;
@@ -28,6 +28,21 @@ impl Sprite {
         let rows = pattern.split_whitespace().count() as i32;
         assert!(rows <= EDGE, "{pattern}");
         Self::filled(CLEAR).stamp(ramps, pattern, &[(0, EDGE - rows)])
+    }
+
+    /// A pattern in the middle of the tile, with a dark outline. Rows may leave off their last dots.
+    pub(crate) fn icon(ramps: &[Ramp], pattern: &str) -> Self {
+        let width = pattern.split_whitespace().map(str::len).max().unwrap_or(0) as i32;
+        let height = pattern.split_whitespace().count() as i32;
+        assert!(width.max(height) <= EDGE - 2, "{pattern}");
+        let corner = ((EDGE - width) / 2, (EDGE - height) / 2);
+        let shape = Self::filled(CLEAR).stamp(ramps, pattern, &[corner]);
+        let touches = |x, y| {
+            [(1, 0), (-1, 0), (0, 1), (0, -1)]
+                .iter()
+                .any(|(dx, dy)| shape.get(x + dx, y + dy)[3] > 0)
+        };
+        Self::from_fn(|x, y| if touches(x, y) { SLATE[0] } else { CLEAR }).under(&shape)
     }
 
     /// Frames of an animation, in a column.

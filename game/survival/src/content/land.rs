@@ -1,23 +1,120 @@
-//! Reads the dressing of the land, which may be spread over several files.
+//! Reads the dressing of the land, which may be spread over several files and packs.
 
-use loam_mapgen::Dressing;
+use loam_mapgen::{
+    Biome, Caves, Decoration, Dressing, Generator, MapgenError, Ore, Params, Structure,
+};
+use loam_voxel::NodeRegistry;
+use serde::Deserialize;
+use toml::Spanned;
 
-use super::source::{ContentError, Source};
+use super::{
+    pack::Pack,
+    source::{ContentError, Name, Source},
+};
 
-/// Lists are joined; of any other key, the last file that gives it wins.
-pub(super) fn load(sources: &[Source]) -> Result<Dressing, ContentError> {
-    sources.iter().try_fold(Dressing::default(), |known, source| {
-        let new: Dressing = source.parse()?;
-        let latest = |known: String, new: String| if new.is_empty() { known } else { new };
-        Ok(Dressing {
-            stone: latest(known.stone, new.stone),
-            water: latest(known.water, new.water),
-            lava: latest(known.lava, new.lava),
-            flat_biome: new.flat_biome.or(known.flat_biome),
-            caves: new.caves.or(known.caves),
-            biomes: [known.biomes, new.biomes].concat(),
-            ores: [known.ores, new.ores].concat(),
-            decorations: [known.decorations, new.decorations].concat(),
-        })
-    })
+/// An entry of a list replaces an earlier one of its `name`, or else is added to the end. Of any
+/// other key, the last file that gives it wins.
+pub(super) fn load(packs: &[Pack], nodes: &NodeRegistry) -> Result<Dressing, ContentError> {
+    let sources = packs.iter().flat_map(|pack| pack.sources("land"));
+    let files = sources.map(|source| Ok((source, source.parse::<File>()?)));
+    let files = files.collect::<Result<Vec<_>, ContentError>>()?;
+    let mut dressing = Dressing::default();
+    files.iter().for_each(|(_, file)| file.apply(&mut dressing));
+    let Some(fault) = fault_of(&dressing, nodes) else { return Ok(dressing) };
+    let mut latest_first = files.iter().rev();
+    let located =
+        latest_first.find_map(|(source, file)| file.blame(source, &fault, &dressing, nodes));
+    Err(located.unwrap_or_else(|| match files.last() {
+        Some((source, _)) => ContentError::in_file(&source.path, &fault),
+        None => ContentError::in_file("land".as_ref(), &fault),
+    }))
+}
+
+fn fault_of(dressing: &Dressing, nodes: &NodeRegistry) -> Option<MapgenError> {
+    Generator::new(0, &Params::default(), dressing, nodes).err()
+}
+
+/// A [`Dressing`] whose parts remember where they were written.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    stone: Option<Name>,
+    water: Option<Name>,
+    lava: Option<Name>,
+    flat_biome: Option<Name>,
+    caves: Option<Spanned<Caves>>,
+    biomes: Vec<Spanned<Biome>>,
+    ores: Vec<Spanned<Ore>>,
+    decorations: Vec<Spanned<Decoration>>,
+    structures: Vec<Spanned<Structure>>,
+}
+
+impl File {
+    fn apply(&self, to: &mut Dressing) {
+        let names = [
+            (&self.stone, &mut to.stone),
+            (&self.water, &mut to.water),
+            (&self.lava, &mut to.lava),
+        ];
+        for (new, old) in names {
+            new.iter().for_each(|new| old.clone_from(new.get_ref()));
+        }
+        to.flat_biome = self.flat_biome.clone().map(Spanned::into_inner).or(to.flat_biome.take());
+        to.caves = self.caves.clone().map(Spanned::into_inner).or(to.caves.take());
+        join(&mut to.biomes, &self.biomes, |it| Some(&it.name));
+        join(&mut to.ores, &self.ores, |it| it.name.as_ref());
+        join(&mut to.decorations, &self.decorations, |it| it.name.as_ref());
+        join(&mut to.structures, &self.structures, |it| Some(&it.name));
+    }
+
+    /// The generator does not say where a fault was written, so each part is tried by itself.
+    fn blame(
+        &self,
+        source: &Source,
+        fault: &MapgenError,
+        all: &Dressing,
+        nodes: &NodeRegistry,
+    ) -> Option<ContentError> {
+        let word = match fault {
+            MapgenError::UnknownNode { name, .. } | MapgenError::UnknownBiome { name, .. } => name,
+            MapgenError::Parameter { value, .. } => value,
+        };
+        let mut names =
+            [&self.stone, &self.water, &self.lava, &self.flat_biome].into_iter().flatten();
+        if let Some(name) = names.find(|name| name.get_ref() == word) {
+            return Some(source.error(name, fault));
+        }
+        let bare = Dressing { lava: all.lava.clone(), ..all.clone().terrain_only() };
+        let base = Dressing { biomes: all.biomes.clone(), ..bare.clone() };
+        // With a faulty biome in `base`, every other part would seem guilty.
+        let parts = if fault_of(&base, nodes).is_some() {
+            alone(&self.biomes, |it| Dressing { biomes: vec![it], ..bare.clone() })
+        } else {
+            [
+                alone(self.caves.as_slice(), |it| Dressing { caves: Some(it), ..base.clone() }),
+                alone(&self.ores, |it| Dressing { ores: vec![it], ..base.clone() }),
+                alone(&self.decorations, |it| Dressing { decorations: vec![it], ..base.clone() }),
+                alone(&self.structures, |it| Dressing { structures: vec![it], ..base.clone() }),
+            ]
+            .concat()
+        };
+        let (start, _) =
+            parts.iter().find(|(_, part)| fault_of(part, nodes).as_ref() == Some(fault))?;
+        Some(source.error_near(*start, word, fault))
+    }
+}
+
+/// A replacement keeps the place of the old entry, since random numbers are drawn by place.
+fn join<T: Clone>(list: &mut Vec<T>, new: &[Spanned<T>], name: impl Fn(&T) -> Option<&String>) {
+    for new in new.iter().map(Spanned::get_ref) {
+        match list.iter_mut().find(|old| name(new).is_some() && name(old) == name(new)) {
+            Some(old) => old.clone_from(new),
+            None => list.push(new.clone()),
+        }
+    }
+}
+
+/// Where each part starts, and a dressing of just that part.
+fn alone<T: Clone>(parts: &[Spanned<T>], dress: impl Fn(T) -> Dressing) -> Vec<(usize, Dressing)> {
+    parts.iter().map(|part| (part.span().start, dress(part.get_ref().clone()))).collect()
 }

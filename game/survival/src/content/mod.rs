@@ -1,69 +1,92 @@
-//! The game's data, embedded in the program: node definitions, the dressing of the land, models
-//! and media.
+//! The game's data: what is embedded in the program, and over it the packs of a world.
 
+mod drops;
+mod items;
 mod land;
+mod layers;
+mod media;
+mod models;
 mod nodes;
+mod pack;
+mod recipes;
 mod source;
 
-use include_dir::{Dir, include_dir};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+use loam_items::{ItemDef, Recipe};
 use loam_mapgen::Dressing;
 use loam_protocol::Model;
-use loam_voxel::NodeDef;
+use loam_voxel::{NodeDef, NodeRegistry};
 
-use self::source::Source;
+pub use self::{drops::Yield, source::ContentError};
+use self::{items::ItemIndex, pack::Pack};
 
-static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
-static LOCALE: Dir = include_dir!("$CARGO_MANIFEST_DIR/locale");
-static SKINS: Dir = include_dir!("$CARGO_MANIFEST_DIR/skins");
-static SOUNDS: Dir = include_dir!("$CARGO_MANIFEST_DIR/sounds");
-static TEXTURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/textures");
-
-/// Every node, in the order of the creative palette.
-pub fn nodes() -> Vec<NodeDef> {
-    nodes::load(&sources("presets"), &sources("nodes"))
-        .unwrap_or_else(|error| panic!("the embedded content is faulty: {error}"))
+/// Everything that the game is made of, apart from its rules. Every name in it resolves.
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    pub nodes: Vec<NodeDef>,
+    /// In the order of the creative palette: the hand, one for each node, and then the rest.
+    pub items: Vec<ItemDef>,
+    pub recipes: Vec<Recipe>,
+    /// What each item becomes in a furnace.
+    pub smelting: BTreeMap<String, String>,
+    /// By the name of a node or creature, or `loot:NAME`. A node with no entry drops itself.
+    pub yields: BTreeMap<String, Vec<Yield>>,
+    pub models: Vec<Model>,
+    /// The textures that a player may wear, such as `skin_rowan.png`.
+    pub skins: Vec<String>,
+    pub dressing: Dressing,
+    /// Every file that clients are sent, by bare name, such as `stone.png` or `en.ftl`.
+    pub media: BTreeMap<String, Cow<'static, [u8]>>,
 }
 
-/// The biomes, ores, decorations and caves of the overworld.
-pub fn dressing() -> Dressing {
-    land::load(&sources("land"))
-        .unwrap_or_else(|error| panic!("the embedded content is faulty: {error}"))
-}
-
-/// One for each file of `content/models/`.
-pub fn models() -> Vec<Model> {
-    let models: Result<_, _> = sources("models").iter().map(Source::parse).collect();
-    models.unwrap_or_else(|error| panic!("the embedded content is faulty: {error}"))
-}
-
-/// The textures that a player may wear, such as `skin_rowan.png`.
-pub fn skins() -> Vec<String> {
-    let mut skins: Vec<_> =
-        SKINS.files().map(|file| file.path().to_string_lossy().into_owned()).collect();
-    skins.sort_unstable();
-    skins
-}
-
-/// Every file that clients are sent, by bare name, such as `stone.png` or `en.ftl`.
-pub fn media() -> Vec<(String, &'static [u8])> {
-    let mut media: Vec<_> = [&LOCALE, &SKINS, &SOUNDS, &TEXTURES]
-        .into_iter()
-        .flat_map(Dir::files)
-        .map(|file| (file.path().to_string_lossy().into_owned(), file.contents()))
-        .collect();
-    media.sort_unstable();
-    media
-}
-
-/// The files of one folder of `content/`, by name.
-fn sources(folder: &str) -> Vec<Source<'static>> {
-    let files = CONTENT.get_dir(folder).into_iter().flat_map(Dir::files);
-    let mut sources: Vec<_> = files
-        .map(|file| Source {
-            path: file.path(),
-            text: file.contents_utf8().expect("the embedded content is UTF-8"),
+impl Catalog {
+    /// `packs` is a folder of packs, and need not exist.
+    pub fn load(packs: Option<&Path>) -> Result<Self, ContentError> {
+        let added = packs.map(Pack::read_all).transpose()?.unwrap_or_default();
+        let mut packs = Vec::from_iter([Pack::bundled()?].into_iter().chain(added));
+        let media = media::merge(&mut packs);
+        let nodes = nodes::load(&packs, &media)?;
+        let registry = NodeRegistry::new(nodes.clone())
+            .map_err(|error| ContentError::in_file("nodes".as_ref(), error))?;
+        let items = items::load(&packs, &nodes, &media)?;
+        let index = ItemIndex::new(&items);
+        let models = models::load(&packs)?;
+        let can_drop = |name: &str| {
+            registry.id(name).is_some()
+                || models.iter().any(|it| it.name == name)
+                || models.len() == 1
+        };
+        let skins = BTreeSet::from_iter(packs.iter().flat_map(|pack| &pack.skins));
+        Ok(Self {
+            recipes: recipes::crafting(&packs, &index)?,
+            smelting: recipes::smelting(&packs, &index)?,
+            yields: drops::load(&packs, &index, can_drop)?,
+            dressing: land::load(&packs, &registry)?,
+            skins: skins.into_iter().cloned().collect(),
+            nodes,
+            items,
+            models,
+            media,
         })
-        .collect();
-    sources.sort_unstable_by_key(|source| source.path);
-    sources
+    }
+
+    /// With no packs.
+    pub fn bundled() -> Self {
+        Self::load(None).unwrap_or_else(|error| panic!("the embedded content is faulty: {error}"))
+    }
+}
+
+/// The bundled nodes.
+pub fn nodes() -> Vec<NodeDef> {
+    Catalog::bundled().nodes
+}
+
+/// The bundled biomes, ores, decorations, structures and caves.
+pub fn dressing() -> Dressing {
+    Catalog::bundled().dressing
 }

@@ -3,45 +3,61 @@
 use std::{collections::BTreeMap, fmt};
 
 use loam_voxel::{
-    Blend, LightPassage, Liquid, NodeDef, NodeSounds, Param2Kind, Placement, Shape, Tile, Waving,
+    Blend, Light, LightPassage, Liquid, NODE_TYPES_MAX, NodeDef, NodeSounds, Param2Kind, Placement,
+    Shape, Tile, Waving,
 };
 use serde::{Deserialize, Deserializer, de};
-use toml::Spanned;
 
-use super::source::{ContentError, Source};
+use super::{
+    layers::Layers,
+    media::{has_sound, resolve_texture},
+    pack::{Media, Pack},
+    source::{ContentError, Name, Source, default_texture, full_name},
+};
 
-const NAMESPACE: &str = "loam";
+/// More kinds of node are refused, which leaves a world room for the names that it once held.
+const NODES_MAX: usize = NODE_TYPES_MAX / 4;
 
-/// An entry may be `like` any preset or node that comes before it.
-pub(super) fn load(presets: &[Source], nodes: &[Source]) -> Result<Vec<NodeDef>, ContentError> {
-    // For each name, the entries that make it up, the weakest first.
-    let mut known = BTreeMap::<String, Vec<Entry>>::new();
-    let mut defs = Vec::new();
-    for (index, source) in presets.iter().chain(nodes).enumerate() {
-        let mut entries = Vec::from_iter(source.parse::<BTreeMap<Spanned<String>, Entry>>()?);
-        entries.sort_by_key(|(name, _)| name.span().start);
-        for (name, mut entry) in entries {
-            let mut layers = Vec::new();
-            for like in &entry.like {
-                layers.extend_from_slice(known.get(like.get_ref()).ok_or_else(|| {
-                    let message = format!("no earlier preset or node is called `{like}`");
-                    source.error_at(like.span().start, message)
-                })?);
+/// In the order in which they are first defined.
+pub(super) fn load(packs: &[Pack], media: &Media) -> Result<Vec<NodeDef>, ContentError> {
+    let mut known = Layers::<Entry>::new();
+    let mut defs = Vec::<NodeDef>::new();
+    let mut liquids = Vec::new();
+    for pack in packs {
+        known.begin_pack();
+        let presets = pack.sources("presets").iter().map(|source| (source, false));
+        let nodes = pack.sources("nodes").iter().map(|source| (source, true));
+        for (source, is_node) in presets.chain(nodes) {
+            for (name, mut entry) in source.entries::<Entry>()? {
+                let full = full_name(name.get_ref());
+                let layers = known.inherit(source, &name, &entry.like)?;
+                if is_node && entry.tiles.is_none() && layers.iter().all(|it| it.tiles.is_none()) {
+                    entry.tiles = Some(vec![TileEntry(Tile::new(default_texture(&full)))]);
+                }
+                entry.check(source, &name, media)?;
+                liquids.extend(entry.liquid.clone().map(|it| (source, name.span().start, it)));
+                layers.push(entry);
+                if is_node {
+                    let mut def = NodeDef { name: full, ..NodeDef::default() };
+                    layers.iter().cloned().for_each(|layer| layer.apply(&mut def));
+                    match defs.iter_mut().find(|old| old.name == def.name) {
+                        Some(old) => *old = def,
+                        None => defs.push(def),
+                    }
+                    let has_room = defs.len() <= NODES_MAX;
+                    source.require(has_room, &name, || format!("more than {NODES_MAX} nodes"))?;
+                }
             }
-            let is_node = index >= presets.len();
-            if is_node && entry.tiles.is_none() && layers.iter().all(|it| it.tiles.is_none()) {
-                entry.tiles = Some(vec![TileEntry(Tile::new(format!("{name}.png")))]);
-            }
-            layers.push(entry);
-            if is_node {
-                let mut def = NodeDef { name: format!("{NAMESPACE}:{name}"), ..NodeDef::default() };
-                layers.iter().cloned().for_each(|layer| layer.apply(&mut def));
-                defs.push(def);
-            }
-            if known.insert(name.get_ref().clone(), layers).is_some() {
-                return Err(
-                    source.error_at(name.span().start, format!("`{name}` is defined twice"))
-                );
+        }
+    }
+    for (source, start, liquid) in liquids {
+        for name in [liquid.source, liquid.flowing] {
+            if !defs.iter().any(|def| def.name == name && def.liquid.is_some()) {
+                return Err(source.error_near(
+                    start,
+                    &name,
+                    format!("no liquid is called `{name}`"),
+                ));
             }
         }
     }
@@ -52,7 +68,7 @@ pub(super) fn load(presets: &[Source], nodes: &[Source]) -> Result<Vec<NodeDef>,
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Entry {
-    like: Vec<Spanned<String>>,
+    like: Vec<Name>,
     shape: Option<Shape>,
     tiles: Option<Vec<TileEntry>>,
     blend: Option<Blend>,
@@ -73,10 +89,24 @@ struct Entry {
     /// Added to the inherited groups; a rating of 0 leaves one.
     groups: BTreeMap<String, i32>,
     /// A material, such as `stone` for `step_stone`, `dig_stone` and `place_stone`.
-    sounds: Option<String>,
+    sounds: Option<Name>,
 }
 
 impl Entry {
+    fn check(&mut self, source: &Source, name: &Name, media: &Media) -> Result<(), ContentError> {
+        for TileEntry(tile) in self.tiles.iter_mut().flatten() {
+            resolve_texture(media, source, name.span().start, &mut tile.texture)?;
+        }
+        if let Some(material) = &self.sounds {
+            let exists = has_sound(media, &format!("step_{material}"));
+            source
+                .require(exists, material, || format!("no pack has the sound `step_{material}`"))?;
+        }
+        source.require(self.glow.unwrap_or(0) <= Light::LAMP_LEVEL_MAX, name, || {
+            format!("`{name}` glows brighter than {}", Light::LAMP_LEVEL_MAX)
+        })
+    }
+
     fn apply(self, def: &mut NodeDef) {
         macro_rules! replace {
             ($($key:ident),*) => { $(if let Some(value) = self.$key { def.$key = value.into(); })* };
@@ -122,39 +152,5 @@ impl<'de> de::Visitor<'de> for TileVisitor {
 
     fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Tile, A::Error> {
         Tile::deserialize(de::value::MapAccessDeserializer::new(map))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn load_text(text: &str) -> Result<Vec<NodeDef>, String> {
-        let presets = "[rock]\nsounds = 'stone'\ngroups = { cracky = 3, stone = 1 }";
-        let [presets, nodes] = [presets, text].map(|text| Source { path: "a.toml".as_ref(), text });
-        load(&[presets], &[nodes]).map_err(|error| error.to_string())
-    }
-
-    #[test]
-    fn a_node_inherits_and_overrides() {
-        let text = "[slate]\nlike = ['rock']\n[a_slab]\nlike = ['slate']\ngroups = { stone = 0 }";
-        let defs = load_text(text).unwrap();
-        assert_eq!([&defs[0].name, &defs[1].name], ["loam:slate", "loam:a_slab"]);
-        assert_eq!(defs[1].tiles, [Tile::new("slate.png")]);
-        assert_eq!(defs[1].groups, BTreeMap::from([("cracky".to_owned(), 3)]));
-        assert_eq!(defs[1].sounds.dig.as_deref(), Some("dig_stone"));
-    }
-
-    #[test]
-    fn faults_name_their_file_and_line() {
-        for (text, start) in [
-            ("[a]\n\nglwo = 3", "a.toml:3: unknown field `glwo`"),
-            ("[a]\r\ntiles = [{ tint = true }]", "a.toml:2: unknown field `tint`"),
-            ("[a]\nlike = ['b']", "a.toml:2: no earlier preset or node is called `b`"),
-            ("[a]\n[rock]", "a.toml:2: `rock` is defined twice"),
-        ] {
-            let error = load_text(text).unwrap_err();
-            assert!(error.starts_with(start), "{error}");
-        }
     }
 }

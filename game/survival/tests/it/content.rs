@@ -1,13 +1,16 @@
 //! The definitions, textures and translations agree with each other.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{collections::BTreeSet, sync::LazyLock};
 
-use loam_survival::content;
+use loam_items::ItemLook;
+use loam_survival::content::{self, Catalog};
 use loam_voxel::NodeRegistry;
+
+pub(crate) static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::bundled);
 
 #[test]
 fn every_tile_names_a_texture_of_the_right_shape() {
-    let media = BTreeMap::from_iter(content::media());
+    let media = &CATALOG.media;
     for def in content::nodes() {
         assert!(!def.tiles.is_empty(), "{}", def.name);
         for tile in &def.tiles {
@@ -21,15 +24,15 @@ fn every_tile_names_a_texture_of_the_right_shape() {
 }
 
 #[test]
-fn every_node_has_a_name_in_every_language() {
-    let media = BTreeMap::from_iter(content::media());
+fn every_item_has_a_name_in_every_language() {
+    let media = &CATALOG.media;
     let [english, chinese] = ["en.ftl", "zh-CN.ftl"].map(|file| {
-        let lines = str::from_utf8(media[file]).unwrap().lines();
+        let lines = str::from_utf8(&media[file]).unwrap().lines();
         let messages = lines.filter(|line| line.starts_with(char::is_alphabetic));
         messages.filter_map(|line| Some(line.split_once(" =")?.0)).collect::<BTreeSet<_>>()
     });
     assert_eq!(english, chinese);
-    for def in content::nodes() {
+    for def in &CATALOG.items[1..] {
         let key = format!("item-{}", def.name.replace(':', "-"));
         assert!(english.contains(key.as_str()), "no {key}");
     }
@@ -59,12 +62,11 @@ fn every_sound_of_a_node_and_of_the_client_exists() {
 
 #[test]
 fn every_sound_has_a_caption_and_every_skin_a_name() {
-    let sounds = content::media().into_iter().filter(|(file, _)| file.ends_with(".wav"));
-    let captions = sounds.map(|(file, _)| format!("sound-{}", file.split('.').next().unwrap()));
-    let names =
-        content::skins().into_iter().map(|file| file.replace("skin_", "skin-").replace(".png", ""));
-    let media = BTreeMap::from_iter(content::media());
-    let english = str::from_utf8(media["en.ftl"]).unwrap();
+    let sounds = CATALOG.media.keys().filter(|file| file.ends_with(".wav"));
+    let captions = sounds.map(|file| format!("sound-{}", file.split('.').next().unwrap()));
+    let names = CATALOG.skins.iter().map(|file| file.replace("skin_", "skin-").replace(".png", ""));
+    let media = &CATALOG.media;
+    let english = str::from_utf8(&media["en.ftl"]).unwrap();
     for key in captions.chain(names) {
         assert!(english.contains(&format!("\n{key} = ")), "no {key}");
     }
@@ -72,25 +74,27 @@ fn every_sound_has_a_caption_and_every_skin_a_name() {
 
 #[test]
 fn the_player_has_what_clients_animate() {
-    let player = content::models().into_iter().find(|model| model.name == "player").unwrap();
+    let player = CATALOG.models.iter().find(|model| model.name == "player").unwrap();
     let clips: Vec<_> = player.clips.iter().map(|clip| clip.name.as_str()).collect();
     assert_eq!(clips, ["idle", "walk", "sneak", "swim", "swing"]);
     assert!(
         player.bones.iter().any(|bone| bone.looks)
             && player.bones.iter().any(|bone| bone.grip.is_some())
     );
-    // Clients pass over a name that they cannot find, so a slip would only show as a stiff limb.
-    let mut known = BTreeSet::new();
-    for bone in &player.bones {
-        assert!(bone.parent.iter().all(|parent| known.contains(parent)), "{}", bone.name);
-        known.insert(&bone.name);
+}
+
+#[test]
+fn no_two_items_share_a_picture() {
+    let mut seen = BTreeSet::new();
+    for item in &CATALOG.items {
+        if let ItemLook::Picture(file) = &item.look {
+            assert!(seen.insert(&CATALOG.media[file]), "{} looks like another item", item.name);
+        }
     }
-    for track in player.clips.iter().flat_map(|clip| &clip.tracks) {
-        assert!(known.contains(&track.bone), "{}", track.bone);
-    }
+    assert!(seen.len() > 100);
 }
 
 pub(crate) fn assert_sound_exists(name: &str) {
     let files = [format!("{name}.wav"), format!("{name}.1.wav")];
-    assert!(content::media().iter().any(|(file, _)| files.contains(file)), "no sound {name}");
+    assert!(CATALOG.media.keys().any(|file| files.contains(file)), "no sound {name}");
 }

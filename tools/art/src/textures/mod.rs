@@ -1,9 +1,14 @@
 //! The faces of nodes, and other tiles. Light falls from the top left, and every pattern wraps.
 
 mod building;
+mod crops;
 mod fittings;
+mod food;
+mod furniture;
+mod gear;
 mod leaves;
 mod liquids;
+mod materials;
 mod plants;
 mod rock;
 mod signs;
@@ -26,6 +31,11 @@ pub(crate) fn all() -> Vec<Texture> {
         fittings::all(),
         liquids::all(),
         signs::all(),
+        furniture::all(),
+        crops::all(),
+        gear::all(),
+        materials::all(),
+        food::all(),
     ]
     .concat()
 }

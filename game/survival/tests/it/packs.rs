@@ -1,0 +1,159 @@
+//! Packs add to the bundled content and change it, and their faults say where they are.
+
+use std::fs;
+
+use loam_items::{ItemLook, ItemRegistry, Stack};
+use loam_protocol::{Text, Translator};
+use loam_survival::content::Catalog;
+
+use crate::content::CATALOG;
+
+/// An error is given from the pack's name on, with forward slashes.
+fn load(files: &[(&str, &[u8])]) -> Result<Catalog, String> {
+    let packs = tempfile::tempdir().expect("a temporary folder");
+    for (name, bytes) in files {
+        let path = packs.path().join(name);
+        fs::create_dir_all(path.parent().expect("a parent")).expect("the folder is made");
+        fs::write(path, bytes).expect("the file is written");
+    }
+    let root = packs.path().display().to_string().len() + 1;
+    Catalog::load(Some(packs.path())).map_err(|error| error.to_string()[root..].replace('\\', "/"))
+}
+
+/// The files of the manual's example: each block of code starts with a comment that names it.
+fn example() -> Vec<(&'static str, &'static [u8])> {
+    let blocks = include_str!("../../../../docs/packs.md").split("```").skip(1).step_by(2);
+    let files = blocks.filter_map(|block| block.split_once("# packs/")?.1.split_once('\n'));
+    let picture = &*CATALOG.media["diamond.png"];
+    let pictures = ["gems/textures/ruby.png", "gems/textures/ruby_ore.png"].map(|it| (it, picture));
+    files.map(|(name, text)| (name.trim(), text.as_bytes())).chain(pictures).collect()
+}
+
+#[test]
+fn the_example_of_the_manual_adds_a_gem() {
+    let catalog = load(&example()).unwrap();
+    let ore = catalog.nodes.last().unwrap();
+    assert_eq!((&*ore.name, &*ore.tiles[0].texture), ("gems:ruby_ore", "ruby_ore.png"));
+    assert_eq!((ore.groups["cracky"], ore.groups["needs_tier"]), (2, 3));
+    assert_eq!(catalog.yields["gems:ruby_ore"][0].item, "gems:ruby");
+    assert_eq!(catalog.dressing.ores.last().unwrap().node, "gems:ruby_ore");
+    let items = ItemRegistry::new(catalog.items).with_recipes(catalog.recipes);
+    let grid = [Some("gems:ruby"), Some("loam:torch"), None, None];
+    let made = items.craft(&grid.map(|name| name.map(|name| Stack::new(name, 1))));
+    assert_eq!(made, Some(&Stack::new("loam:lamp", 4)));
+}
+
+#[test]
+fn later_packs_override_and_keep_places() {
+    let catalog = load(&[
+        ("b/content/nodes/n.toml", b"[stone]\nglow = 5"),
+        ("a/content/nodes/n.toml", b"[stone]\nglow = 3\ngroups = { needs_tier = 0 }"),
+        ("a/content/items/i.toml", b"[apple]\ngroups = { food = 9 }"),
+        ("a/content/recipes/r.toml", b"bread.count = 0\nstick = { count = 9, parts = ['bone'] }"),
+        ("a/content/smelting/s.toml", b"sand = ''\ndirt = 'brick'"),
+        ("a/content/drops/d.toml", b"stone = []"),
+        (
+            "a/content/land/l.toml",
+            b"ores = [{ name = 'coal', node = 'loam:clay', per_block = 1, radius = [1, 2] }]",
+        ),
+        (
+            "a/content/land/m.toml",
+            b"[[decorations]]\nname = 'poppy'\nform = 'plant'\nnode = 'loam:poppy'\nbiomes = {}",
+        ),
+        ("a/sounds/hurt.wav", &CATALOG.media["pickup.wav"]),
+    ])
+    .unwrap();
+    let stone = CATALOG.nodes.iter().position(|def| def.name == "loam:stone").unwrap();
+    let stone = &catalog.nodes[stone];
+    assert_eq!((stone.glow, stone.groups.get("needs_tier"), stone.groups["cracky"]), (5, None, 3));
+    let apple = catalog.items.iter().find(|def| def.name == "loam:apple").unwrap();
+    assert_eq!((apple.groups["food"], apple.use_seconds), (9, Some(1.2)));
+    let makes = |name| catalog.recipes.iter().filter(move |it| it.output.name == name);
+    assert_eq!(makes("loam:bread").count(), 0);
+    assert_eq!(Vec::from_iter(makes("loam:stick").map(|it| it.output.count)), [9]);
+    assert!(!catalog.smelting.contains_key("loam:sand") && catalog.yields["loam:stone"].is_empty());
+    assert_eq!(catalog.smelting["loam:dirt"], "loam:brick");
+    let (land, bundled) = (&catalog.dressing, &CATALOG.dressing);
+    assert_eq!((&*land.ores[0].node, &land.ores[1..]), ("loam:clay", &bundled.ores[1..]));
+    assert!(land.decorations.iter().all(|it| (it.node == "loam:poppy") == it.biomes.is_empty()));
+    assert!(catalog.media.contains_key("hurt.wav") && !catalog.media.contains_key("hurt.1.wav"));
+}
+
+#[test]
+fn files_from_any_system_load_and_translations_add_up() {
+    let catalog = load(&[
+        ("a/locale/en.ftl", b"item-loam-dirt = Soil\nitem-loam-mud = Muck\n"),
+        ("宝石 é/content/items/Gem.TOML", b"\xef\xbb\xbf[gem]\r\npicture = 'Gem.PNG'\r\n"),
+        ("宝石 é/content/items/._Gem.toml", b"\xff\xfe"),
+        ("宝石 é/textures/Gem.PNG", &CATALOG.media["coal.png"]),
+        ("宝石 é/textures/Thumbs.db", b"?"),
+        ("宝石 é/locale/en.FTL", b"\xef\xbb\xbfitem-loam-dirt = Loam\r\n"),
+        ("README.txt", b"Not a pack."),
+    ])
+    .unwrap();
+    assert_eq!(catalog.items.last().unwrap().look, ItemLook::Picture("Gem.png".to_owned()));
+    let mut english = Translator::new("en");
+    catalog.media.iter().for_each(|(name, file)| english.add_media(name, file));
+    let words =
+        ["dirt", "mud", "sand"].map(|it| english.translate(&Text::key(format!("item-loam-{it}"))));
+    assert_eq!(words, ["Loam", "Muck", "Sand"]);
+}
+
+#[test]
+fn a_missing_folder_is_no_packs() {
+    let world = tempfile::tempdir().unwrap();
+    assert_eq!(Catalog::load(Some(&world.path().join("packs"))).unwrap().items, CATALOG.items);
+}
+
+#[test]
+fn faults_name_their_file_and_line() {
+    let ore = "[[ores]]\nnode = 'loam:dirt'\nper_block = 1\nradius = [1, 2]\n";
+    let room = "[[structures]]\nname = 'a'\nchance = 1\nlegend = {}\n";
+    for (kind, text, line, words) in [
+        ("nodes", "[a]\n\nglwo = 3", 3, "unknown field `glwo`"),
+        ("nodes", "[a]\r\ntiles = [{ tint = true }]", 2, "unknown field `tint`"),
+        ("nodes", "[a]\nlike = ['b']", 2, "nothing earlier is called `b`"),
+        ("nodes", "[dirt]\n['loam:dirt']", 2, "defined twice"),
+        ("nodes", "\n['My Node']", 2, "a-z, 0-9"),
+        ("nodes", "[dirt]\ntiles = [\n'dirt.png',\n'drit.png']", 4, "the texture `drit.png`"),
+        ("nodes", "\n[ruby]", 2, "the texture `ruby.png`"),
+        ("nodes", "[dirt]\nsounds = 'jelly'", 2, "the sound `step_jelly`"),
+        ("nodes", "[dirt]\nglow = 15", 1, "brighter than 14"),
+        ("items", "[apple]\nplaces = 'tree'", 2, "no node is called `tree`"),
+        ("items", "[apple]\nuse_seconds = nan", 1, "from 0 to 3600"),
+        ("items", "\n\n[pear]", 3, "the texture `pear.png`"),
+        ("recipes", "[bow]\nrows = [\n'stick',\n'twine']", 4, "no item is called `twine`"),
+        ("recipes", "[bow]\nrows = ['stick',\n'. stick']", 3, "must have 1 cells"),
+        ("recipes", "[bow]\nrows = ['. . . stick']", 1, "3x3"),
+        ("recipes", "[bow]\nparts = ['#twigs']", 2, "the group `twigs`"),
+        ("recipes", "[bow]\ncount = 2\nparts = ['stick']", 1, "holds only 1"),
+        ("recipes", "[bow]", 1, "either `rows` or `parts`"),
+        ("smelting", "dirt = 'brick'\nmud = 'pie'", 2, "no item is called `pie`"),
+        ("drops", "dirt = [\n{ item = 'worm' }]", 2, "no item is called `worm`"),
+        ("drops", "dirt = [{ item = 'bone', count = [3, 1] }]", 1, "[low, high]"),
+        ("drops", "\ndrit = []", 2, "no node or creature"),
+        ("land", "\nstone = 'loam:cheese'", 2, "\"loam:cheese\""),
+        ("land", &format!("{ore}{}", ore.replace("dirt", "tin")), 6, "\"loam:tin\""),
+        ("land", &format!("{ore}{}", ore.replace("1, 2", "1, 99")), 5, "radius"),
+        ("land", &format!("\n{room}layers = ['.. .']"), 2, "2 rows of 2"),
+        ("land", &format!("{room}layers = ['.']\nbiomes = ['moon']"), 6, "\"moon\""),
+        ("models", "name = 'a'\ntexture_size = [1, 1]\n[[bones]]\nparent = 'b'", 4, "bone"),
+    ] {
+        let file = format!("p/content/{kind}/a.toml");
+        let error = load(&[(&file, text.as_bytes())]).map(drop).expect_err(text);
+        assert!(error.starts_with(&format!("{file}:{line}: ")) && error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn unusable_files_are_named() {
+    for (file, bytes, rest) in [
+        ("p/content/nodes/a.toml", &b"\n# caf\xe9"[..], "/a.toml:2: the file must be UTF-8"),
+        ("p/content/nodes/a.toml", &vec![b'\n'; 2 << 20], "/a.toml: the file is larger than"),
+        ("p/content/node/a.toml", b"", "p/content/node: `content` holds only"),
+        ("p/textures/a.png", b"GIF89a", "p/textures/a.png: the file is not in the PNG format"),
+    ] {
+        let error = load(&[(file, bytes)]).map(drop).unwrap_err();
+        assert!(error.contains(rest), "{error}");
+    }
+}
