@@ -1,5 +1,7 @@
 //! Makes the bundled game's art. The results are committed, so building the game does not run this.
 
+mod creatures;
+mod figure;
 mod palette;
 mod sheet;
 mod skins;
@@ -35,6 +37,10 @@ fn main() -> anyhow::Result<()> {
             Ok(sprite.image().save(path)?)
         })?;
     }
+    let creatures = creatures::all();
+    for (name, image) in &creatures {
+        write(&args.out.join(format!("textures/{name}.png")), |path| Ok(image.save(path)?))?;
+    }
     for (name, image) in &skins {
         write(&args.out.join(format!("skins/{name}.png")), |path| Ok(image.save(path)?))?;
     }
@@ -44,7 +50,7 @@ fn main() -> anyhow::Result<()> {
     if let Some(path) = args.sheet {
         write(&path, |path| Ok(sheet::contact_sheet(&textures).save(path)?))?;
     }
-    let [textures, skins, sounds] = [textures.len(), skins.len(), sounds.len()];
+    let [textures, skins, sounds] = [textures.len() + creatures.len(), skins.len(), sounds.len()];
     eprintln!(
         "wrote {textures} textures, {skins} skins and {sounds} sounds to {}",
         args.out.display()

@@ -3,4 +3,5 @@
 mod dressed;
 mod faults;
 mod fixture;
+mod structures;
 mod terrain;

@@ -84,6 +84,25 @@ fn the_player_has_what_clients_animate() {
 }
 
 #[test]
+fn every_creature_has_a_fitting_model_a_voice_and_drops() {
+    let animals = [("woolback", 1.2), ("tusker", 0.9), ("longhorn", 1.4), ("puffhen", 0.7)];
+    let monsters = [("mossling", 1.8), ("rattler", 1.8), ("skitter", 0.6), ("puffcap", 1.3)];
+    for (name, height) in animals.into_iter().chain(monsters) {
+        let full = format!("loam:{name}");
+        let model = CATALOG.models.iter().find(|model| model.name == full).expect(name);
+        let clips = Vec::from_iter(model.clips.iter().map(|clip| clip.name.as_str()));
+        let count = if monsters.contains(&(name, height)) { 3 } else { 2 };
+        assert_eq!(clips, ["idle", "walk", "swing"][..count]);
+        let boxes = model.bones.iter().flat_map(|bone| &bone.boxes);
+        let top = boxes.map(|it| (it.from.y + it.size.y) / 16.0).fold(0.0, f32::max);
+        assert!((top - height).abs() < 0.16, "{name} is {top} tall");
+        assert!(CATALOG.media.contains_key(&format!("{name}.png")), "{name}");
+        assert!(!CATALOG.yields[&full].is_empty());
+        ["idle", "hurt"].iter().for_each(|call| assert_sound_exists(&format!("{name}_{call}")));
+    }
+}
+
+#[test]
 fn no_two_items_share_a_picture() {
     let mut seen = BTreeSet::new();
     for item in &CATALOG.items {

@@ -6,6 +6,8 @@ use loam_mapgen::{Generator, NO_BIOME, Params, Terrain};
 use loam_survival::content;
 use loam_voxel::{ChunkPos, NodePos, NodeRegistry, Region};
 
+use crate::content::CATALOG;
+
 fn world(seed: u64, terrain: Terrain) -> (Generator, NodeRegistry) {
     let nodes = NodeRegistry::new(content::nodes()).expect("the nodes are valid");
     let params = Params { terrain, ..Params::default() };
@@ -73,4 +75,34 @@ fn flat_land_is_grass_over_dirt_over_stone() {
     let feet = world.0.spawn().feet;
     let column = [0, -1, -2, -5].map(|y| name_at(&world, feet.offset(0, y, 0)));
     assert_eq!(column, ["air", "loam:grass_block", "loam:dirt", "loam:stone"]);
+}
+
+#[test]
+fn every_sapling_grows_a_tree_whose_leaves_drop_it_even_on_flat_land() {
+    let (generator, nodes) = world(1, Terrain::Flat);
+    let foot = NodePos::new(-37, 9, 500);
+    let saplings =
+        Vec::from_iter(nodes.defs().iter().filter(|it| it.groups.contains_key("sapling")));
+    assert_eq!(saplings.len(), 9);
+    for sapling in saplings {
+        let tree = generator.grow(&sapling.name, foot, 5);
+        let defs = tree.iter().map(|&(pos, node)| (pos, nodes.def(node.content)));
+        let of = |group| defs.clone().filter(move |(_, def)| def.groups.contains_key::<str>(group));
+        assert!(of("log").any(|(pos, _)| pos == foot), "{}", sapling.name);
+        let leaves = &of("leaves").nth(15).expect("a crown").1.name;
+        assert_eq!(CATALOG.yields[leaves][0].item, sapling.name);
+    }
+}
+
+#[test]
+fn ruins_and_dungeons_are_there_to_be_found() {
+    let (generator, nodes) = world(42, Terrain::Hills);
+    let counts = [("loam:ruin_chest", 0), ("loam:dungeon_chest", -1)].map(|(chest, y)| {
+        let chest = nodes.id(chest).unwrap();
+        let chunks = (0..144).map(|at| ChunkPos::new(at % 12 - 6, y, at / 12 - 6));
+        let blocks = chunks.flat_map(|chunk| generator.generate(chunk).blocks);
+        blocks.filter(|block| block.content.values().contains(&chest)).count()
+    });
+    println!("{counts:?}");
+    assert!((3..30).contains(&counts[0]) && (30..120).contains(&counts[1]), "{counts:?}");
 }

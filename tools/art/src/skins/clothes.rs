@@ -1,6 +1,7 @@
 //! What is worn below the neck. A torso is eight pixels wide, nine tall and five deep.
 
-use super::figure::*;
+use super::parts::*;
+use crate::figure::{Piece, Wrap};
 
 /// Cloth, leather, buckle.
 pub(super) const TUNIC: Piece = &[

@@ -1,6 +1,7 @@
 //! Faces, hair and hats. A head is ten pixels wide, nine tall and nine deep.
 
-use super::figure::*;
+use super::parts::*;
+use crate::figure::{Part, Piece, Wrap};
 
 /// Skin, eyes, white.
 pub(super) const BODY: Piece = &[

@@ -1,18 +1,19 @@
 //! The players' looks, each put together from a body, hair and clothes.
 
 mod clothes;
-mod figure;
 mod heads;
+mod parts;
 
 use image::RgbaImage;
 
-use self::{clothes::*, figure::Figure, heads::*};
-use crate::palette::*;
+use self::{clothes::*, heads::*, parts::MODEL};
+use crate::{figure::Figure, palette::*};
 
 /// File names without their extension, and the pictures.
 pub(crate) fn all() -> Vec<(String, RgbaImage)> {
-    let body =
-        |skin, eyes, hair| Figure::blank().with(BODY, &[skin, eyes, CHALK]).with(BROWS, &[hair]);
+    let body = |skin, eyes, hair| {
+        Figure::blank(MODEL).with(BODY, &[skin, eyes, CHALK]).with(BROWS, &[hair])
+    };
     let blush = [BLUSH];
     let skins = [
         (

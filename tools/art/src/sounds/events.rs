@@ -37,7 +37,7 @@ fn pickup() -> Wave {
     Wave::default().with(0.0, 0.7, &blip(587.0)).with(0.045, 1.0, &blip(880.0))
 }
 
-fn door_open(random: &mut Rng) -> Wave {
+pub(super) fn door_open(random: &mut Rng) -> Wave {
     // A hinge sticks and slips, faster as the door gathers way; each slip rings the boards.
     let (mut creak, mut time) = (Wave::default(), 0.0);
     let slip = Wave::ring(520.0, 0.005).with(0.0, 0.6, &Wave::ring(1_130.0, 0.003));
@@ -54,7 +54,7 @@ fn door_close(random: &mut Rng) -> Wave {
     wave.with(0.105, 0.35, &latch(random))
 }
 
-fn latch(random: &mut Rng) -> Wave {
+pub(super) fn latch(random: &mut Rng) -> Wave {
     let tick = Wave::noise(0.03, random).around(2_800.0, 2.0).struck(0.000_4, 0.004);
     Wave::default()
         .with(0.0, 0.4, &tick)

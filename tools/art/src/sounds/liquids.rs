@@ -33,7 +33,7 @@ pub(super) fn bubbles(count: u32, hz: Range<f32>, seconds: f32, random: &mut Rng
     wave
 }
 
-fn slosh(seconds: f32, pitch: f32, random: &mut Rng) -> Wave {
+pub(super) fn slosh(seconds: f32, pitch: f32, random: &mut Rng) -> Wave {
     let wash = Wave::noise(seconds, random)
         .swept(Pass::Band, 1.2, |time| pitch * (600.0 + 2_200.0 * time))
         .below(3_500.0 * pitch)

@@ -2,10 +2,13 @@
 //! leaves the others as they are.
 
 mod ambience;
+mod deeds;
+mod elements;
 mod events;
 mod liquids;
 mod materials;
 mod music;
+mod voices;
 mod wave;
 
 use std::path::Path;
@@ -30,9 +33,18 @@ pub(crate) fn all() -> Vec<Recording> {
 }
 
 fn recipes() -> impl Iterator<Item = Recipe> {
-    [materials::all(), liquids::all(), events::all(), ambience::all(), vec![music::recipe()]]
-        .into_iter()
-        .flatten()
+    [
+        materials::all(),
+        liquids::all(),
+        events::all(),
+        deeds::all(),
+        elements::all(),
+        voices::all(),
+        ambience::all(),
+        vec![music::recipe()],
+    ]
+    .into_iter()
+    .flatten()
 }
 
 impl Recording {

@@ -11,7 +11,7 @@ pub(super) fn all() -> Vec<Texture> {
         ("lava_bucket", bucket(FIRE)),
         ("fire_striker", Sprite::icon(&[IRON, SLATE, GOLD], FIRE_STRIKER)),
         ("bow", Sprite::icon(&[WOOD, CHALK, RED], BOW)),
-        ("arrow", Sprite::icon(&[IRON, WOOD, RED], ARROW)),
+        ("arrow_item", Sprite::icon(&[IRON, WOOD, RED], ARROW)),
         (
             "compass",
             Sprite::icon(
@@ -55,20 +55,19 @@ const PICKAXE: &str = "
     ec";
 
 const AXE: &str = "
-    ......455
-    .....45443
-    ....454433.f
-    ....54433342
-    ....5433242d
-    .....3..f2321
-    .......fd.21
+    ......55
+    .....5443
+    ....54433..f
+    ...5443332fd
+    ...5433222d
+    ...43321fd21
+    ....32.fd.1
     ......fd
     .....fd
     ....fd
     ...fd
     ..fd
-    .fd
-    ec";
+    .ec";
 
 const SHOVEL: &str = "
     ..........4554

@@ -53,10 +53,11 @@ mod tests {
     #[test]
     fn the_committed_files_are_what_is_drawn() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../game/survival/textures");
-        let textures = all();
-        for (name, sprite) in &textures {
+        let tiles = all().into_iter().map(|(name, sprite)| (name, sprite.image().clone()));
+        let textures = Vec::from_iter(tiles.chain(crate::creatures::all()));
+        for (name, image) in &textures {
             let file = image::open(folder.join(format!("{name}.png"))).expect(name);
-            assert!(&file.into_rgba8() == sprite.image(), "{name}.png is stale: run loam-art");
+            assert!(&file.into_rgba8() == image, "{name}.png is stale: run loam-art");
         }
         assert_eq!(fs::read_dir(folder).unwrap().count(), textures.len(), "a file is not drawn");
     }

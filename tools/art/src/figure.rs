@@ -1,46 +1,37 @@
-//! Paints patterns onto the boxes of the player model, wherever the model says that they lie.
+//! Paints patterns onto the boxes of a model, wherever the model says that they lie.
 
 use image::RgbaImage;
 use serde::Deserialize;
 
 use crate::{palette::Ramp, sprite::shade};
 
-const MODEL: &str = include_str!("../../../../game/survival/content/models/player.toml");
-
 /// A bone, and a place in its list of boxes. Left limbs share the pixels of the right ones.
 #[derive(Clone, Copy)]
-pub(super) struct Part(&'static str, usize);
-
-pub(super) const TORSO: Part = Part("torso", 0);
-pub(super) const SCARF: Part = Part("torso", 1);
-pub(super) const PACK: Part = Part("torso", 2);
-pub(super) const BEDROLL: Part = Part("torso", 3);
-pub(super) const HEAD: Part = Part("head", 0);
-pub(super) const HAIR: Part = Part("head", 1);
-pub(super) const NOSE: Part = Part("head", 2);
-pub(super) const BRIM: Part = Part("head", 3);
-pub(super) const BUN: Part = Part("head", 4);
-pub(super) const PONYTAIL: Part = Part("ponytail", 0);
-pub(super) const ARM: Part = Part("right_arm", 0);
-pub(super) const THIGH: Part = Part("right_thigh", 0);
-pub(super) const SHIN: Part = Part("right_shin", 0);
-pub(super) const TOE: Part = Part("right_shin", 1);
+pub(crate) struct Part(pub(crate) &'static str, pub(crate) usize);
 
 /// A pattern for each face. A short row repeats across, and on the top and the bottom the rows
 /// repeat too. The side has the figure's front at its right, and the top has it below.
 #[derive(Clone, Copy)]
-pub(super) struct Wrap {
-    pub(super) front: &'static str,
-    pub(super) side: &'static str,
-    pub(super) back: &'static str,
-    pub(super) top: &'static str,
-    pub(super) bottom: &'static str,
+pub(crate) struct Wrap {
+    pub(crate) front: &'static str,
+    pub(crate) side: &'static str,
+    pub(crate) back: &'static str,
+    pub(crate) top: &'static str,
+    pub(crate) bottom: &'static str,
 }
 
 impl Wrap {
-    pub(super) const NONE: Self = Self::around("", "", "");
+    pub(crate) const NONE: Self = Self::around("", "", "");
 
-    pub(super) const fn around(
+    pub(crate) const fn front(front: &'static str) -> Self {
+        Self { front, ..Self::NONE }
+    }
+
+    pub(crate) const fn sides(sides: &'static str) -> Self {
+        Self::around(sides, "", "")
+    }
+
+    pub(crate) const fn around(
         sides: &'static str,
         top: &'static str,
         bottom: &'static str,
@@ -50,11 +41,11 @@ impl Wrap {
 }
 
 /// One layer of a skin.
-pub(super) type Piece = &'static [(Part, Wrap)];
+pub(crate) type Piece = &'static [(Part, Wrap)];
 
-pub(super) struct Figure {
+pub(crate) struct Figure {
     model: Model,
-    pub(super) image: RgbaImage,
+    pub(crate) image: RgbaImage,
 }
 
 #[derive(Deserialize)]
@@ -77,19 +68,32 @@ struct Cuboid {
 }
 
 impl Figure {
-    pub(super) fn blank() -> Self {
-        let model: Model = toml::from_str(MODEL).expect("the player model is valid");
+    pub(crate) fn blank(model: &str) -> Self {
+        let model: Model = toml::from_str(model).expect("the model is valid");
         Self { image: RgbaImage::new(model.texture_size[0], model.texture_size[1]), model }
     }
 
-    pub(super) fn with(mut self, piece: Piece, ramps: &[Ramp]) -> Self {
+    pub(crate) fn with(mut self, piece: Piece, ramps: &[Ramp]) -> Self {
         for &(part, wrap) in piece {
-            self.paint(part, wrap, ramps);
+            self.paint(part, wrap, ramps, false);
         }
         self
     }
 
-    fn paint(&mut self, Part(bone, index): Part, wrap: Wrap, ramps: &[Ramp]) {
+    /// Tiles every face of a box with `coat`, and draws `marks` over that.
+    pub(crate) fn coated(
+        mut self,
+        part: Part,
+        ramps: &[Ramp],
+        coat: &'static str,
+        marks: Wrap,
+    ) -> Self {
+        self.paint(part, Wrap::around(coat, coat, coat), ramps, true);
+        self.paint(part, marks, ramps, false);
+        self
+    }
+
+    fn paint(&mut self, Part(bone, index): Part, wrap: Wrap, ramps: &[Ramp], tiles: bool) {
         let bone =
             self.model.bones.iter().find(|it| it.name == bone).expect("the model has the bone");
         let Cuboid { size: [width, height, depth], uv: [u, v] } = bone.boxes[index];
@@ -101,7 +105,7 @@ impl Figure {
             (wrap.side, [depth + width, depth], [depth, height], true),
             (wrap.back, [2 * depth + width, depth], [width, height], false),
         ] {
-            let repeats = if top == 0 { down } else { 1 };
+            let repeats = if top == 0 || tiles { down } else { 1 };
             let rows = std::iter::repeat_n(pattern.split_whitespace(), repeats).flatten();
             for (y, row) in rows.take(down).enumerate() {
                 for (x, code) in row.bytes().cycle().take(across).enumerate() {

@@ -1,0 +1,172 @@
+//! The voices of creatures: a buzz shaped by a mouth, or for those with no throat, clicks and air.
+
+use std::f32::consts::{PI, TAU};
+
+use fastrand::Rng;
+
+use super::{
+    Recipe,
+    materials::{knock, thud},
+    wave::{Pass, RATE, Wave, between, pitch_between},
+};
+
+pub(super) fn all() -> Vec<Recipe> {
+    let idle = |name: &str, make: fn(&mut Rng) -> Wave| {
+        Recipe::effect(format!("{name}_idle"), 2, -19.0, make)
+    };
+    let hurt = |name: &str, make: fn(&mut Rng) -> Wave| {
+        Recipe::effect(format!("{name}_hurt"), 1, -15.0, make)
+    };
+    vec![
+        idle("woolback", |random| BLEAT.sing(1.0, 1.0, random)),
+        hurt("woolback", |random| BLEAT.sing(1.45, 0.45, random)),
+        idle("tusker", |random| GRUNT.repeat(&[1.0, 1.15, 0.9], 0.22, random)),
+        hurt("tusker", |random| SQUEAL.sing(1.0, 1.0, random)),
+        idle("longhorn", |random| LOW.sing(1.0, 1.0, random)).dark(),
+        hurt("longhorn", |random| LOW.sing(1.5, 0.4, random)).dark(),
+        idle("puffhen", |random| CLUCK.repeat(&[1.0, 1.0, 0.95, 1.35], 0.15, random)),
+        hurt("puffhen", |random| {
+            CLUCK.sing(1.4, 1.0, random).with(0.1, 0.9, &CLUCK.sing(1.8, 3.0, random))
+        }),
+        idle("mossling", |random| GROAN.sing(1.0, 1.0, random)).dark(),
+        hurt("mossling", |random| GROAN.sing(1.5, 0.35, random).with(0.0, 0.7, &thud(80.0, 0.04)))
+            .dark(),
+        idle("rattler", |random| rattle(11, 0.055, random)),
+        hurt("rattler", |random| rattle(8, 0.025, random).with(0.0, 1.0, &knock(1.7, random))),
+        idle("skitter", |random| chirps(3, 2_300.0, 0.11, random)),
+        hurt("skitter", |random| chirps(1, 3_000.0, 0.3, random)),
+        idle("puffcap", |random| MUTTER.repeat(&[1.0, 1.25, 0.9], 0.19, random)),
+        hurt("puffcap", |random| MUTTER.sing(1.7, 1.3, random).with(0.03, 0.6, &puff(random))),
+    ]
+}
+
+/// Each triple is the value at the start, the middle and the end.
+struct Call {
+    seconds: f32,
+    hz: [f32; 3],
+    /// The two lowest resonances of the mouth, which make the vowel.
+    formants: [[f32; 3]; 2],
+    /// The rate and depth of the waver in loudness, and a little in pitch.
+    waver: (f32, f32),
+    /// How unevenly the throat beats, from 0 to 1.
+    rasp: f32,
+}
+
+const BLEAT: Call = Call {
+    seconds: 0.75,
+    hz: [250.0, 290.0, 245.0],
+    formants: [[420.0, 760.0, 680.0], [1_500.0, 1_850.0, 1_700.0]],
+    waver: (9.0, 0.55),
+    rasp: 0.15,
+};
+const GRUNT: Call = Call {
+    seconds: 0.16,
+    hz: [75.0, 110.0, 70.0],
+    formants: [[320.0, 520.0, 350.0], [900.0, 1_250.0, 1_500.0]],
+    waver: (31.0, 0.4),
+    rasp: 0.7,
+};
+const SQUEAL: Call = Call {
+    seconds: 0.36,
+    hz: [520.0, 880.0, 600.0],
+    formants: [[800.0, 1_000.0, 800.0], [1_900.0, 2_600.0, 2_100.0]],
+    waver: (38.0, 0.3),
+    rasp: 0.3,
+};
+const LOW: Call = Call {
+    seconds: 1.3,
+    hz: [92.0, 128.0, 98.0],
+    formants: [[200.0, 480.0, 300.0], [600.0, 880.0, 700.0]],
+    waver: (4.0, 0.08),
+    rasp: 0.08,
+};
+const CLUCK: Call = Call {
+    seconds: 0.085,
+    hz: [340.0, 470.0, 330.0],
+    formants: [[500.0, 900.0, 600.0], [1_200.0, 1_600.0, 1_300.0]],
+    waver: (50.0, 0.2),
+    rasp: 0.2,
+};
+const GROAN: Call = Call {
+    seconds: 1.25,
+    hz: [58.0, 72.0, 46.0],
+    formants: [[260.0, 520.0, 280.0], [700.0, 950.0, 620.0]],
+    waver: (13.0, 0.3),
+    rasp: 0.6,
+};
+const MUTTER: Call = Call {
+    seconds: 0.15,
+    hz: [210.0, 250.0, 280.0],
+    formants: [[250.0, 430.0, 260.0], [800.0, 1_100.0, 2_000.0]],
+    waver: (20.0, 0.15),
+    rasp: 0.1,
+};
+
+impl Call {
+    /// `pitch` and `length` are factors.
+    fn sing(&self, pitch: f32, length: f32, random: &mut Rng) -> Wave {
+        let pitch = pitch * between(random, 0.94..1.06);
+        let seconds = self.seconds * length * between(random, 0.9..1.1);
+        let arc = |[start, middle, end]: [f32; 3], time: f32| {
+            let progress = time / seconds;
+            let rim = if progress < 0.5 { start } else { end };
+            rim + (middle - rim) * (PI * progress).sin()
+        };
+        let waver = |time: f32| self.waver.1 * (TAU * self.waver.0 * time).sin();
+        // The unevenness follows time and not the beats, so that rounding cannot change its course.
+        let unevenness = Wave::noise(seconds, random).below(160.0).0;
+        let (mut phase, mut index) = (0.0_f64, 0);
+        let throat = Wave::from_fn(seconds, |time| {
+            let rasp = 6.0 * self.rasp * unevenness[index];
+            let hz = pitch * arc(self.hz, time) * (1.0 + 0.06 * waver(time) + 0.3 * rasp);
+            (phase, index) = ((phase + f64::from(hz / RATE as f32)).fract(), index + 1);
+            let harmonics = (1..=(4_000.0 / (pitch * self.hz[1])) as u32).map(|n| n as f32);
+            let buzz: f32 = harmonics.map(|n| (TAU * n * phase as f32).sin() / n).sum();
+            buzz * (1.0 + waver(time) + rasp)
+        });
+        let [first, second] =
+            self.formants.map(|hz| throat.clone().swept(Pass::Band, 5.0, |time| arc(hz, time)));
+        let mouth = Wave::default().with(0.0, 1.0, &first).with(0.0, 0.55, &second);
+        mouth.with(0.0, 0.3, &throat.below(500.0)).faded(seconds * 0.15, seconds * 0.4)
+    }
+
+    fn repeat(&self, pitches: &[f32], gap_s: f32, random: &mut Rng) -> Wave {
+        let (mut wave, mut time) = (Wave::default(), 0.0);
+        for &pitch in pitches {
+            wave.add(time, between(random, 0.7..1.0), &self.sing(pitch, 1.0, random));
+            time += gap_s * between(random, 0.85..1.25);
+        }
+        wave
+    }
+}
+
+/// Dry, hollow sticks that knock together.
+fn rattle(knocks: u32, gap_s: f32, random: &mut Rng) -> Wave {
+    let (mut wave, mut time) = (Wave::default(), 0.0);
+    for _ in 0..knocks {
+        let hz = pitch_between(random, 650.0..1_400.0);
+        let bone = Wave::ring(hz, 0.011).with(0.0, 0.6, &Wave::ring(hz * 2.76, 0.005));
+        wave.add(time, between(random, 0.4..1.0), &bone);
+        time += gap_s * between(random, 0.6..1.4);
+    }
+    wave
+}
+
+/// A leg drawn over a ridged wing.
+fn chirps(count: u32, hz: f32, seconds: f32, random: &mut Rng) -> Wave {
+    let mut wave = Wave::default();
+    for chirp in 0..count {
+        let hz = hz * between(random, 0.93..1.07);
+        let scrape = Wave::noise(seconds, random).around(hz * 0.6, 3.0);
+        let note = Wave::tone(seconds, |time| hz * (1.0 - 0.9 * time)).with(0.0, 0.9, &scrape);
+        let ridged = note.shaped(|time| (PI * 62.0 * time).sin().powi(4));
+        wave.add(chirp as f32 * seconds * 1.6, 1.0, &ridged.faded(0.015, seconds / 2.0));
+    }
+    wave
+}
+
+fn puff(random: &mut Rng) -> Wave {
+    Wave::noise(0.35, random)
+        .swept(Pass::Band, 2.0, |time| 2_200.0 - 4_000.0 * time)
+        .struck(0.02, 0.1)
+}
