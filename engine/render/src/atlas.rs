@@ -18,6 +18,7 @@ pub(crate) type Place = [f32; 4];
 pub(crate) struct Atlas {
     pub(crate) texture: wgpu::Texture,
     pub(crate) placeholder: Place,
+    pub(crate) blob: Place,
     places: FxHashMap<String, (Place, u32)>,
     shelves: Vec<Shelf>,
 }
@@ -33,12 +34,14 @@ impl Atlas {
         let mut atlas = Self {
             texture: gpu.picture("atlas", [ATLAS_PIXELS, ATLAS_PIXELS, 1], 1),
             placeholder: Place::default(),
+            blob: Place::default(),
             places: FxHashMap::default(),
             shelves: Vec::new(),
         };
         // `outline.wgsl` looks for the cracks in the corner.
         atlas.add(gpu, &patterns::cracks());
         atlas.placeholder = atlas.add(gpu, &media::placeholder());
+        atlas.blob = atlas.add(gpu, &patterns::blob());
         atlas
     }
 

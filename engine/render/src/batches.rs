@@ -30,6 +30,8 @@ pub(crate) enum Batch {
     Leaves,
     Plants,
     Details,
+    /// See-through quads on the far side of the clouds, and on the eye's.
+    PastClouds,
     Translucent,
     Halos,
     OpaqueShadows,
@@ -54,6 +56,8 @@ pub(crate) struct Outlook<'a> {
     pub(crate) quality: &'a Quality,
     /// The distance from which blocks go into [`Batch::Skyline`].
     pub(crate) skyline_from: f32,
+    /// Over the eye; negative from above them.
+    pub(crate) cloud_height: f32,
     /// Without it, nothing fades in.
     pub(crate) now: Option<Moment>,
 }
@@ -82,7 +86,7 @@ impl Batches {
         gpu: &Gpu,
         blocks: &mut Blocks,
         visible: &[BlockPos],
-        &Outlook { view, quality, skyline_from, now }: &Outlook<'_>,
+        &Outlook { view, quality, skyline_from, cloud_height, now }: &Outlook<'_>,
     ) {
         self.lists.iter_mut().for_each(Vec::clear);
         self.instances.clear();
@@ -114,9 +118,12 @@ impl Batches {
                 self.add(Batch::Plants, mesh.range(Group::Plants));
             }
             self.add(Batch::Details, mesh.range(Group::Details));
-            self.add(Batch::Translucent, mesh.range(Group::Translucent));
+            let is_past_clouds = (centre.y - cloud_height) * cloud_height > 0.0;
+            let translucent = if is_past_clouds { Batch::PastClouds } else { Batch::Translucent };
+            self.add(translucent, mesh.range(Group::Translucent));
             self.add(Batch::Halos, mesh.range(Group::Halos));
         }
+        self.lists[Batch::PastClouds as usize].reverse();
         self.lists[Batch::Translucent as usize].reverse();
     }
 

@@ -31,6 +31,9 @@ pub(crate) fn wrist(hand: &Hand<'_>, view: &View, reduced_motion: bool) -> Affin
     let aspect = (view.tan_half.x / view.tan_half.y).min(2.0);
     let place = vec3(0.29 * aspect, -0.44 - 0.6 * hand.lowered, 0.8)
         + vec3(-0.27 * reach, 0.09 * lift + 0.1 * reach, 0.16 * reach)
+        + vec3(-0.26 * aspect, 0.06, -0.2) * hand.eating
+        + vec3(-0.15 * aspect, 0.17, 0.05) * hand.aiming
+        + vec3(0.0, 0.02, -0.17) * hand.drawn
         + vec3(step.sin() * 0.025, -step.cos().abs() * 0.03, 0.0) * bob;
     // A bare arm punches: if it chopped, its shoulder would rise into view.
     let chop = if hand.held.is_some() { reach * (0.7 - 0.35 * lift) } else { 0.0 };
@@ -39,6 +42,13 @@ pub(crate) fn wrist(hand: &Hand<'_>, view: &View, reduced_motion: bool) -> Affin
     Affine3A::from_mat3(view.axes)
         * Affine3A::from_scale(vec3(zoom, zoom, 1.0))
         * Affine3A::from_rotation_translation(turn, place)
+}
+
+/// Food turns its face to the eye, and a bow leans inwards.
+pub(crate) fn in_use(hand: &Hand<'_>) -> Affine3A {
+    let turn = Quat::from_rotation_z(0.35 * hand.aiming)
+        * Quat::from_rotation_y(-0.9 * hand.eating + 0.15 * hand.aiming);
+    Affine3A::from_quat(turn)
 }
 
 /// From an item's mesh to the wrist.

@@ -43,8 +43,8 @@ pub use play::{Perspective, PlayRenderer, Viewing};
 pub use quality::{Preset, Quality};
 pub use renderer::{Content, FrameStats, Renderer};
 pub use scene::{
-    Crack, Hand, ItemLook, LiquidFog, LooseItem, ModelInstance, Particle, ParticleLook, Playing,
-    Scene, Selection,
+    Blob, Crack, Hand, ItemLook, LiquidFog, LooseItem, ModelInstance, Particle, ParticleLook,
+    Playing, Scene, Selection,
 };
 pub use target::Target;
 pub use wgpu;

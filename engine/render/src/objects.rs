@@ -1,13 +1,13 @@
 //! Gathers a scene's models, items and particles into instanced draws.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
+use glam::{Affine3A, Mat3, Mat4, Quat, Vec2, Vec3};
 use loam_mesh::box_quads;
 use loam_voxel::{Face, Light, NodeBox};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Content, FrameStats, Gpu, Hand, ItemLook, ModelInstance, Particle, ParticleLook, Scene,
+    Blob, Content, FrameStats, Gpu, Hand, ItemLook, ModelInstance, Particle, ParticleLook, Scene,
     atlas::{Atlas, Place},
     buffer::GrowingBuffer,
     camera::View,
@@ -21,6 +21,8 @@ use crate::{
 const OBJECTS_MAX: usize = 32_768;
 /// With shadows on, objects this near are drawn even when out of view, for their shadows' sake.
 const CASTER_RANGE: f32 = 16.0;
+/// Keeps a blob from flickering with the ground.
+const BLOB_LIFT: f32 = 0.01;
 const WHOLE_TILE: Place = [0.0, 0.0, 1.0, 1.0];
 
 /// `Instance` in `object.wgsl`.
@@ -36,6 +38,7 @@ pub(crate) struct Instance {
 #[derive(Clone, Copy)]
 pub(crate) enum Layer {
     World,
+    Blobs,
     Particles,
     Hand,
 }
@@ -45,7 +48,7 @@ pub(crate) struct Objects {
     meshes: Meshes,
     rigs: FxHashMap<String, Rig>,
     placeholder: Mesh,
-    layers: [Vec<(Mesh, Instance)>; 3],
+    layers: [Vec<(Mesh, Instance)>; 4],
     instances: GrowingBuffer,
     pose: Vec<Affine3A>,
 }
@@ -90,6 +93,7 @@ impl Objects {
                 self.push(Layer::World, mesh, Instance::new(place, picture, item.light));
             }
         }
+        scene.blobs.iter().for_each(|blob| self.add_blob(blob, at));
         scene.particles.iter().for_each(|particle| self.add_particle(particle, at));
         if let Some(hand) = &scene.hand {
             self.add_hand(hand, scene.reduced_motion, at);
@@ -165,6 +169,23 @@ impl Objects {
         }
     }
 
+    fn add_blob(&mut self, blob: &Blob, at: &Setting<'_>) {
+        let ([low, high], [x, y, width, height]) = (blob.part, self.atlas.blob);
+        let (middle, share) = (((low + high) / 2.0 - 0.5) * blob.width, high - low);
+        let centre = at.view.relative(blob.centre) + Vec3::new(middle.x, BLOB_LIFT, middle.y);
+        if at.view.sees(centre, blob.width) {
+            let size = share * blob.width;
+            let flat = Mat3::from_cols(Vec3::X * size.x, Vec3::NEG_Z * size.y, Vec3::Y);
+            let picture =
+                [x + low.x * width, y + low.y * height, share.x * width, share.y * height];
+            let mut instance =
+                Instance::new(Affine3A::from_mat3_translation(flat, centre), picture, Light::DARK);
+            instance.colour[3] = (blob.strength * 255.0) as u8;
+            let mesh = self.meshes.square(None);
+            self.push(Layer::Blobs, mesh, instance);
+        }
+    }
+
     fn add_particle(&mut self, particle: &Particle<'_>, at: &Setting<'_>) {
         let centre = at.view.relative(particle.position);
         if !at.shows(centre, particle.size) {
@@ -182,7 +203,11 @@ impl Objects {
                 )
             }
         };
-        let place = Affine3A::from_mat3_translation(at.view.axes * particle.size, centre);
+        let axes = particle.axis.cross(centre).try_normalize().map_or(at.view.axes, |across| {
+            let up = particle.axis.normalize();
+            Mat3::from_cols(across, up, across.cross(up))
+        });
+        let place = Affine3A::from_mat3_translation(axes * particle.size, centre);
         let mut instance = Instance::new(place, picture, particle.light);
         instance.light[2] = f32::from(u8::from(particle.glows));
         instance.colour = particle.colour;
@@ -193,7 +218,7 @@ impl Objects {
     fn add_hand(&mut self, hand: &Hand<'_>, reduced_motion: bool, at: &Setting<'_>) {
         let (mesh, place, picture) = if let Some(look) = hand.held {
             let (mesh, form, picture) = self.item(look, at);
-            (mesh, hand::in_wrist(form), picture)
+            (mesh, hand::in_use(hand) * hand::in_wrist(form), picture)
         } else {
             let mut bones = self.rigs.get(hand.model).into_iter().flat_map(|rig| &rig.bones);
             let Some((arm, grip)) = bones.find_map(|bone| Some((bone, bone.grip?))) else { return };

@@ -138,7 +138,6 @@ impl Passes {
     fn draw_blended(&self, pass: &mut RenderPass<'_>, frame: &Frame<'_>, stats: &mut FrameStats) {
         let Self { pipelines, .. } = self;
         let clouds = u32::from(frame.uniforms.cloud_cover > 0.0);
-        let overhead = u32::from(frame.uniforms.cloud_height > 0.0);
         draw_quads(
             pass,
             &pipelines.heavens,
@@ -146,13 +145,14 @@ impl Passes {
             frame.uniforms.has_heavens().into(),
             stats,
         );
-        draw_quads(pass, &pipelines.clouds, 1, clouds & overhead, stats);
+        frame.objects.draw(pass, Layer::Blobs, &pipelines.particles, stats);
+        frame.batches.draw(pass, Batch::PastClouds, &pipelines.translucent, stats);
+        draw_quads(pass, &pipelines.clouds, 1, clouds, stats);
         frame.batches.draw(pass, Batch::Translucent, &pipelines.translucent, stats);
         pass.set_vertex_buffer(0, frame.boxes.0.slice(..));
         draw_quads(pass, &pipelines.outlines, 6, frame.boxes.1, stats);
         frame.objects.draw(pass, Layer::Particles, &pipelines.particles, stats);
         frame.batches.draw(pass, Batch::Halos, &pipelines.halos, stats);
-        draw_quads(pass, &pipelines.clouds, 1, clouds & !overhead, stats);
     }
 }
 

@@ -24,6 +24,15 @@ fn noise(at: IVec2, cells: i32) -> f32 {
     row(0) + (row(1) - row(0)) * ease.y
 }
 
+/// Black, and fading to nothing at its round edge.
+pub(crate) fn blob() -> RgbaImage {
+    RgbaImage::from_fn(64, 64, |x, y| {
+        let from_middle = (Vec2::new(x as f32, y as f32) - 31.5) / 32.0;
+        let inside = ((1.0 - from_middle.length()) * 1.6).clamp(0.0, 1.0);
+        Rgba([0, 0, 0, (inside * inside * (3.0 - 2.0 * inside) * 255.0) as u8])
+    })
+}
+
 /// Red is density, spread evenly so that a threshold gives an exact cover. Green and blue are its
 /// slope, and alpha is finer detail.
 pub(crate) fn clouds() -> RgbaImage {

@@ -118,7 +118,9 @@ impl Renderer {
 
         walk.run(blocks, view, range);
         let (skyline_from, now) = (uniforms.skyline_from(), scene.fade_in.then_some(self.now));
-        batches.start(gpu, blocks, &walk.visible, &Outlook { view, quality, skyline_from, now });
+        let outlook =
+            Outlook { view, quality, skyline_from, cloud_height: uniforms.cloud_height, now };
+        batches.start(gpu, blocks, &walk.visible, &outlook);
         if shadows {
             batches.add_shadows(blocks, view, air.shadow_light);
         }

@@ -1,6 +1,6 @@
 //! Everything in a frame except the blocks, as plain data.
 
-use glam::{DVec3, Vec2};
+use glam::{DVec3, Vec2, Vec3};
 use loam_protocol::Sky;
 use loam_voxel::{ContentId, Light, Liquid, NodeBox, NodePos};
 
@@ -31,6 +31,7 @@ pub struct Scene<'a> {
     pub selection: Option<Selection<'a>>,
     pub cracks: &'a [Crack<'a>],
     pub models: &'a [ModelInstance<'a>],
+    pub blobs: &'a [Blob],
     pub items: &'a [LooseItem<'a>],
     pub particles: &'a [Particle<'a>],
     /// `None` in third person, and with the interface hidden.
@@ -57,6 +58,7 @@ impl Default for Scene<'_> {
             selection: None,
             cracks: &[],
             models: &[],
+            blobs: &[],
             items: &[],
             particles: &[],
             hand: None,
@@ -132,6 +134,18 @@ pub struct Playing<'a> {
     pub weight: f32,
 }
 
+/// The soft shadow under a figure, or as much of it as lies on one node.
+#[derive(Clone, Copy, Debug)]
+pub struct Blob {
+    /// The middle of the whole shadow, on the ground.
+    pub centre: DVec3,
+    pub width: f32,
+    /// The corners of the part, as x and z from (0, 0) to (1, 1).
+    pub part: [Vec2; 2],
+    /// From 0 to 1.
+    pub strength: f32,
+}
+
 /// A dropped item, or a falling node.
 #[derive(Clone, Copy, Debug)]
 pub struct LooseItem<'a> {
@@ -150,6 +164,8 @@ pub struct Particle<'a> {
     pub position: DVec3,
     /// Its edge, in nodes.
     pub size: f32,
+    /// The way that its picture's top points, as with rain. Zero leaves it upright on the screen.
+    pub axis: Vec3,
     /// Multiplies its red, green, blue and alpha.
     pub colour: [u8; 4],
     pub light: Light,
@@ -181,5 +197,9 @@ pub struct Hand<'a> {
     pub bob_strength: f32,
     /// From 0 to 1, takes it out of view, as when the held item changes.
     pub lowered: f32,
+    /// From 0 to 1: brings food to the mouth, a bow before the eye, and that bow's string back.
+    pub eating: f32,
+    pub aiming: f32,
+    pub drawn: f32,
     pub light: Light,
 }

@@ -53,6 +53,8 @@ worlds-delete-title = Delete this world?
 worlds-delete-warning = “{ $name }” and everything built in it will be gone. This cannot be undone.
 worlds-keep = Keep it
 worlds-delete-for-good = Delete for good
+mode-survival = Survival
+mode-spectator = Spectator
 mode-creative = Creative
 
 ## Servers
@@ -121,6 +123,13 @@ palette-search = Search
 palette-nothing = Nothing matches
 palette-bin = Bin
 palette-bin-hint = Put a stack here to discard it
+craft-take = Click to make it; Shift-click to make all
+book-title = Recipes
+book-several = { $count } × { $item }
+book-missing = Missing: { $count } × { $item }
+book-or-alike = { $item } or the like
+book-needs-workbench = Needs a workbench
+book-click = Click to lay it out
 slot-condition = Condition: { $percent }%
 
 ## The debug screen

@@ -44,6 +44,8 @@ worlds-delete-title = 要删除这个世界吗？
 worlds-delete-warning = “{ $name }”及其中建造的一切都会消失，且无法恢复。
 worlds-keep = 保留
 worlds-delete-for-good = 永久删除
+mode-survival = 生存
+mode-spectator = 旁观
 mode-creative = 创造
 
 ## Servers
@@ -109,6 +111,13 @@ palette-search = 搜索
 palette-nothing = 没有匹配的物品
 palette-bin = 垃圾桶
 palette-bin-hint = 把物品放到这里即可销毁
+craft-take = 点击合成；按住 Shift 点击全部合成
+book-title = 配方
+book-several = { $count } × { $item }
+book-missing = 缺少：{ $count } × { $item }
+book-or-alike = { $item }或同类物品
+book-needs-workbench = 需要工作台
+book-click = 点击摆放材料
 slot-condition = 耐久：{ $percent }%
 
 ## The debug screen

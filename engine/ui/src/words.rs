@@ -62,6 +62,11 @@ impl Words {
         self.known(Text::item(name)).unwrap_or_else(|| self.text(&Text::plain(name)))
     }
 
+    /// Such as "any wood", if the game has words for the group.
+    pub(crate) fn group(&self, name: &str) -> Option<String> {
+        self.known(Text::key(format!("group-{name}")))
+    }
+
     pub(crate) fn mode(&self, name: &str) -> String {
         self.known(Text::key(format!("mode-{name}"))).unwrap_or_else(|| name.to_owned())
     }

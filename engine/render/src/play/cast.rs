@@ -1,20 +1,28 @@
 //! Entities and particles, as the renderer wants them.
 
-use glam::{DVec3, Vec2};
+use glam::{DVec3, Vec2, Vec3};
 use loam_client::{Content, Gait, LiveParticle, Play};
 use loam_physics::Stance;
-use loam_protocol::{Figure, ParticleTexture, Pose};
+use loam_protocol::{Appearance, Figure, ParticleTexture, Pose};
 
-use super::light_at;
-use crate::{ItemLook, LooseItem, ModelInstance, Particle, ParticleLook, Playing};
+use super::{blobs::add_blob, light_at};
+use crate::{
+    Blob, ItemLook, LooseItem, ModelInstance, Particle, ParticleLook, Playing, camera::within,
+};
 
 const IDLE_SECONDS: f64 = 4.0;
 const SWIM_SECONDS: f64 = 1.2;
 const ITEM_SIZE: f32 = 0.28;
+const SCALE_MAX: f32 = 16.0;
+/// A blob's width, as a share of its figure's.
+const BLOB_SPREAD: f32 = 1.7;
+/// A raindrop nearer to the eye than this, in nodes, fades, or it would be a bar across the view.
+const RAIN_FADE_RANGE: f64 = 3.0;
 
 pub(super) struct Cast<'a> {
     /// Each with the clips that its `clips` will point to.
     figures: Vec<(ModelInstance<'a>, [Playing<'static>; 5])>,
+    pub(super) blobs: Vec<Blob>,
     pub(super) items: Vec<LooseItem<'a>>,
     pub(super) particles: Vec<Particle<'a>>,
 }
@@ -22,15 +30,16 @@ pub(super) struct Cast<'a> {
 impl<'a> Cast<'a> {
     pub(super) fn of(play: &'a Play, includes_player: bool, seconds: f64) -> Self {
         let particles = play.particles().iter().map(|live| particle(play, live)).collect();
-        let mut cast = Self { figures: Vec::new(), items: Vec::new(), particles };
+        let mut cast =
+            Self { figures: Vec::new(), blobs: Vec::new(), items: Vec::new(), particles };
         for (id, entity) in play.entities() {
             // Each keeps its own time, so that a crowd does not move as one.
             let (look, seconds) = (&entity.appearance, seconds + f64::from(id.0 % 64) * 0.37);
-            cast.add(play, &look.figure, look.held.as_deref(), (entity.pose, entity.gait), seconds);
+            cast.add(play, look, look.held.as_deref(), (entity.pose, entity.gait), seconds);
         }
         if let Some(own) = play.appearance().filter(|_| includes_player) {
             let held = play.held().map(|stack| stack.name.as_str());
-            cast.add(play, &own.figure, held, (play.pose(), play.gait()), seconds);
+            cast.add(play, own, held, (play.pose(), play.gait()), seconds);
         }
         cast
     }
@@ -42,13 +51,20 @@ impl<'a> Cast<'a> {
     fn add(
         &mut self,
         play: &'a Play,
-        figure: &'a Figure,
+        look: &'a Appearance,
         held: Option<&str>,
         (pose, gait): (Pose, Gait),
         seconds: f64,
     ) {
-        match figure {
-            Figure::Hidden | Figure::Node(_) => {}
+        let scale = within(look.scale, 0.0, SCALE_MAX);
+        match &look.figure {
+            Figure::Hidden => {}
+            Figure::Node(node) if usize::from(node.0) < play.content().nodes.defs().len() => {
+                let (look, centre) = (ItemLook::Node(*node), pose.position + DVec3::Y * 0.5);
+                let light = light_at(play, centre);
+                self.items.push(LooseItem { look, centre, yaw: 0.0, size: scale, light });
+            }
+            Figure::Node(_) => {}
             Figure::Model { model, texture } => {
                 let figure = ModelInstance {
                     model,
@@ -56,12 +72,15 @@ impl<'a> Cast<'a> {
                     position: pose.position,
                     yaw: pose.look.yaw(),
                     pitch: pose.look.pitch(),
-                    scale: 1.0,
+                    scale,
                     clips: &[],
-                    light: light_at(play, pose.position + DVec3::Y * 0.9),
+                    light: light_at(play, pose.position + DVec3::Y * 0.4),
                     hurt: gait.hurt,
                     held: held.map(|item| item_look(play.content(), item)),
                 };
+                if let Some([width, _]) = look.size {
+                    add_blob(play, pose.position, width * BLOB_SPREAD, &mut self.blobs);
+                }
                 self.figures.push((figure, clips(pose.stance, gait, seconds)));
             }
             Figure::Item(item) => {
@@ -70,6 +89,7 @@ impl<'a> Cast<'a> {
                     item_look(play.content(), item),
                     (seconds * 1.2 % std::f64::consts::TAU) as f32,
                 );
+                add_blob(play, pose.position, ITEM_SIZE * BLOB_SPREAD, &mut self.blobs);
                 self.items.push(LooseItem {
                     look,
                     centre,
@@ -121,11 +141,16 @@ fn particle<'a>(play: &Play, LiveParticle { particle, variety }: &'a LiveParticl
     // It shrinks away in its last moment.
     let size = particle.size * (particle.seconds / 0.15).min(1.0);
     let light = light_at(play, particle.position);
+    let (axis, opacity) = match particle.needs_sky {
+        true => (-particle.velocity, particle.position.distance(play.eye()) / RAIN_FADE_RANGE),
+        false => (Vec3::ZERO, 1.0),
+    };
     Particle {
         look,
+        axis,
         position: particle.position,
         size,
-        colour: [255; 4],
+        colour: [255, 255, 255, (opacity * opacity * 255.0) as u8],
         light,
         glows: particle.glows,
     }

@@ -8,7 +8,7 @@ use loam_physics::{Look, Stance};
 use loam_protocol::Figure;
 
 use super::{Perspective, Viewing, cast::item_look, light_at};
-use crate::{Camera, Hand};
+use crate::{Camera, Hand, camera::within};
 
 const SPRINT_DEGREES: f32 = 8.0;
 const ZOOM_FACTOR: f32 = 0.25;
@@ -21,6 +21,9 @@ const HEAD_RADIUS: f64 = 0.6;
 const BOB: Vec3 = vec3(0.022, 0.04, 0.0);
 const HURT_TILT_DEGREES: f32 = 7.0;
 const RAISE_SECONDS: f32 = 0.2;
+const BITES: f32 = 6.0;
+/// How much a fully drawn bow narrows the view.
+const DRAW_DEGREES: f32 = 8.0;
 
 #[derive(Default)]
 pub(super) struct Eye {
@@ -33,6 +36,9 @@ pub(super) struct Eye {
     zoom: f32,
     bob: f32,
     lowered: f32,
+    eating: f32,
+    aiming: f32,
+    drawn: f32,
     /// The hotbar slot and the item in it. `None` before the first frame.
     held: Option<(u8, Option<String>)>,
 }
@@ -49,6 +55,15 @@ impl Eye {
         let sky_light = f32::from(light_at(play, play.eye()).sky());
         ease(self.sky_light.get_or_insert(sky_light), sky_light, 0.7);
 
+        let def = play.held().and_then(|stack| play.content().items.def(&stack.name));
+        let is_bow = def.is_some_and(|def| def.use_on_release);
+        let using = play.using().map(|share| within(share, 0.0, 1.0));
+        let (meal, draw) = (using.filter(|_| !is_bow), using.filter(|_| is_bow));
+        let chew = |share: f32| 1.0 - 0.2 * f32::from(is_lively) * (share * BITES * PI).sin().abs();
+        ease(&mut self.eating, meal.map_or(0.0, chew), 0.05);
+        ease(&mut self.aiming, draw.is_some().into(), 0.07);
+        ease(&mut self.drawn, draw.unwrap_or(0.0), 0.04);
+
         let held = (play.selected(), play.held().map(|stack| stack.name.clone()));
         let has_changed = self.held.as_ref().is_some_and(|before| *before != held);
         self.lowered = if has_changed && is_lively {
@@ -64,7 +79,8 @@ impl Eye {
         } else {
             (yaw, pitch)
         };
-        let degrees = (viewing.field_of_view + SPRINT_DEGREES * self.sprint)
+        let degrees = (viewing.field_of_view + SPRINT_DEGREES * self.sprint
+            - DRAW_DEGREES * self.drawn * f32::from(is_lively))
             * (1.0 + (ZOOM_FACTOR - 1.0) * self.zoom);
         let tilt =
             if is_lively { (gait.hurt * gait.hurt * PI).sin() * HURT_TILT_DEGREES } else { 0.0 };
@@ -103,6 +119,9 @@ impl Eye {
             bob_phase: play.gait().walk_phase,
             bob_strength: self.bob,
             lowered: self.lowered * self.lowered,
+            eating: self.eating,
+            aiming: self.aiming,
+            drawn: self.drawn,
             light: light_at(play, play.eye()),
         }
     }

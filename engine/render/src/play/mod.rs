@@ -1,5 +1,6 @@
 //! Drawing what a client's [`Play`] holds.
 
+mod blobs;
 mod cast;
 mod eye;
 
@@ -127,8 +128,8 @@ impl PlayRenderer {
     /// Fills the whole target and submits the work.
     pub fn draw(&mut self, target: &Target, play: &Play) -> FrameStats {
         let (viewing, screen, camera) = (self.viewing, play.screen(), self.eye.camera);
-        let aimed =
-            play.aim().filter(|_| viewing.shows_hand).map(|hit| (hit.pos, boxes(play, hit.pos)));
+        let aimed = play.aim().filter(|_| viewing.shows_hand && play.aimed_entity().is_none());
+        let aimed = aimed.map(|hit| (hit.pos, boxes(play, hit.pos)));
         let dug = play.digging().map(|(pos, progress)| (pos, progress, boxes(play, pos)));
         let cracks = dug.as_ref().map(|(pos, progress, boxes)| Crack {
             pos: *pos,
@@ -141,6 +142,7 @@ impl PlayRenderer {
         let shows_hand = viewing.shows_hand
             && !viewing.is_zoomed
             && !self.eye.is_outside_body
+            && !screen.abilities.only_watches
             && screen.death.is_none();
         let scene = Scene {
             camera,
@@ -156,6 +158,7 @@ impl PlayRenderer {
             selection: aimed.as_ref().map(|(pos, boxes)| Selection { pos: *pos, boxes }),
             cracks: cracks.as_slice(),
             models: &cast.models(),
+            blobs: &cast.blobs,
             items: &cast.items,
             particles: &cast.particles,
             hand: shows_hand.then(|| self.eye.hand(play)),

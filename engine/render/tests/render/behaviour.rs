@@ -1,6 +1,6 @@
 //! What must hold whatever the pictures look like.
 
-use glam::IVec3;
+use glam::{DVec3, IVec3, Vec2};
 use loam_protocol::Sky;
 use loam_render::*;
 use loam_voxel::BlockPos;
@@ -126,4 +126,31 @@ fn reduced_motion_holds_the_land_still() {
     };
     assert!(moved(false) > 0.01);
     assert_eq!(moved(true), 0.0);
+}
+
+#[test]
+fn glass_tints_the_clouds_behind_it_from_above() {
+    let mut stage = Stage::new();
+    stage.move_to(IVec3::Y * 320);
+    stage.fill([0, 0, 0], [3, 0, 3], "red_glass", 0);
+    stage.upload();
+    let sky = Sky { cloud_cover: 1.0, ..Sky::default() };
+    let [red, green, _] =
+        middle(&stage.draw(&Scene { sky, ..stage.looking([1.0, 3.0, 0.0], [1.0, 0.5, 1.0]) }));
+    assert!(red > green.saturating_add(30), "{red} {green}");
+}
+
+#[test]
+fn a_blob_darkens_only_its_part_of_the_ground() {
+    let mut stage = Stage::new();
+    stage.fill([0, 1, 0], [8, 1, 8], "stone", 0);
+    stage.upload();
+    let centre = DVec3::new(4.0, 1.5, 4.0);
+    let view = stage.looking([4.0, 4.0, 2.0], [4.0, 1.5, 4.1]);
+    let [bare, south, north] = [(0.0, 0.0), (0.0, 0.5), (0.5, 1.0)].map(|(from, to)| {
+        let part = [Vec2::new(0.0, from), Vec2::new(1.0, to)];
+        let blobs = &[Blob { centre, width: 1.0, part, strength: 0.5 }];
+        middle(&stage.draw(&Scene { blobs, ..view.clone() }))[1]
+    });
+    assert!(south == bare && north < bare - bare / 3, "{bare} {south} {north}");
 }

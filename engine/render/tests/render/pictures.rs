@@ -95,6 +95,7 @@ fn models_items_and_particles() {
         light: Light::SUN,
     };
     let particle = |x, look| Particle {
+        axis: glam::Vec3::ZERO,
         look,
         position: DVec3::new(x, 3.2, 7.5),
         size: 0.3,
@@ -131,5 +132,17 @@ fn icons_of_every_shape() {
 
 fn hand(held: Option<ItemLook<'static>>, light: Light) -> Hand<'static> {
     let (swing, bob_phase, bob_strength, lowered) = Default::default();
-    Hand { model: "figure", texture: "skin", held, swing, bob_phase, bob_strength, lowered, light }
+    Hand {
+        model: "figure",
+        texture: "skin",
+        held,
+        swing,
+        bob_phase,
+        bob_strength,
+        lowered,
+        eating: 0.0,
+        aiming: 0.0,
+        drawn: 0.0,
+        light,
+    }
 }

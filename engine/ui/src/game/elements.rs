@@ -17,6 +17,8 @@ const HOTBAR_SLOT: f32 = 44.0;
 const BAR_ICON: f32 = 18.0;
 const BAR_ICONS_MAX: u8 = 40;
 const TEXT_SIZES: [f32; 2] = [8.0, 72.0];
+const TITLE_SIZE: f32 = 24.0;
+const STRIP_WIDTHS: [f32; 2] = [240.0, 380.0];
 const IMAGE_EDGE_MAX: f32 = 4096.0;
 const FADE_SECONDS: f32 = 0.5;
 /// A waypoint that is out of view waits this far inside the window's edge.
@@ -35,18 +37,9 @@ pub(super) fn paint(painter: &Painter, words: &Words, view: &InGame<'_>, picture
         );
         match &element.kind {
             HudKind::Text { text, size, colour: [red, green, blue] } => {
-                let ink = Ink::new(
-                    within(*size, TEXT_SIZES).round(),
-                    Color32::from_rgb(*red, *green, *blue),
-                );
-                let ink = if *size >= 24.0 { ink.bold() } else { ink };
-                let width = painter.ctx().content_rect().width() * 0.9;
-                ink.wrapped(width).centred().write(
-                    &painter,
-                    middle,
-                    Align2::CENTER_CENTER,
-                    &words.text(text),
-                );
+                let (size, colour) =
+                    (within(*size, TEXT_SIZES).round(), Color32::from_rgb(*red, *green, *blue));
+                paint_text(&painter, middle, &words.text(text), size, colour);
             }
             HudKind::Image { texture, size } => {
                 let size = size.to_array().map(|edge| within(edge, [0.0, IMAGE_EDGE_MAX]));
@@ -81,6 +74,22 @@ pub(super) fn paint(painter: &Painter, words: &Words, view: &InGame<'_>, picture
             HudKind::Waypoint { .. } => {}
             HudKind::Hotbar => paint_hotbar(&painter, middle, play, pictures),
         }
+    }
+}
+
+/// Small text lies on a dark strip, and a title has a shadow. Both are kept within the window.
+fn paint_text(painter: &Painter, middle: Pos2, text: &str, size: f32, colour: Color32) {
+    let (screen, is_title) = (painter.ctx().content_rect().shrink(10.0), size >= TITLE_SIZE);
+    // A strip near a side wraps sooner, rather than reaching over the middle of the view.
+    let room = 2.0 * (middle.x - screen.left()).min(screen.right() - middle.x);
+    let width = if is_title { screen.width() } else { within(room, STRIP_WIDTHS) };
+    let ink = Ink::new(size, colour).wrapped(width.min(screen.width())).centred();
+    let half = ink.lay_out(painter, text).size() / 2.0;
+    let middle = middle.min(screen.max - half).max(screen.min + half);
+    if is_title {
+        ink.bold().write(painter, middle, Align2::CENTER_CENTER, text);
+    } else if !text.is_empty() {
+        ink.tag(painter, middle, Align2::CENTER_CENTER, text);
     }
 }
 

@@ -1,32 +1,29 @@
-//! Laying out a form that the server has described.
+//! A form that the server has described: its panel, its tooltips and its buttons.
 
 use std::collections::BTreeMap;
 
-use egui::{Align2, Color32, Pos2, Rect, ScrollArea, Ui, Vec2, vec2};
+use egui::{Rect, ScrollArea, Ui, Vec2, vec2};
 use loam_client::Play;
-use loam_items::{CURSOR_LIST, Grid, Holder, Inventory, SlotRef, Stack, Table};
-use loam_protocol::{CHAT_CHARS_MAX, Form, Text, Widget};
+use loam_items::{CURSOR_LIST, HOTBAR_SLOTS, Holder, SlotRef, Stack, Table};
+use loam_protocol::{Form, Text, Widget};
 
 use super::{
     Pictures,
+    book::{BOOK_WIDTH, Book, Reader, paint_recipe},
     gestures::{Gestures, Target},
+    layout::{Extents, Holdings, Layout, PARTS_MAX, TEXT_WIDTH, main_button, text},
     palette::Palette,
-    slots::{SLOT, is_over, paint_icon, paint_slot, paint_stack, paint_tooltip},
+    slots::{SLOT, paint_stack, paint_tooltip},
 };
 use crate::{
     Control,
-    look::{BODY, Button, Field, GOLD, INK, Ink, Panel, ROW, picture, progress, shade, switch},
+    look::{BODY, GOLD, INK, Ink, Panel, shade},
     shell::Shell,
     words::Words,
 };
 
-/// Further widgets and slots of one form are left out.
-const PARTS_MAX: usize = 4096;
-/// The largest edge of an image, in slots.
-const IMAGE_SLOTS_MAX: f32 = 16.0;
-const COLUMNS_MAX: u8 = 32;
-/// The width of text, which is that of a player's rows.
-const TEXT_WIDTH: f32 = 9.0 * SLOT;
+/// Where the hotbar's first slot lies in every form, from the middle of the window.
+const HOTBAR_CORNER: Vec2 = vec2(HOTBAR_SLOTS as f32 * SLOT / -2.0, 125.0);
 /// What the panel needs around a form's body: across, and down with the title.
 const SURROUND: Vec2 = vec2(44.0, 60.0);
 
@@ -34,6 +31,10 @@ const SURROUND: Vec2 = vec2(44.0, 60.0);
 pub(super) struct FormScreen {
     gestures: Gestures,
     palette: Palette,
+    book: Book,
+    extents: Extents,
+    /// From the panel's corner to the hotbar's, if the form has one.
+    to_hotbar: Option<Vec2>,
     /// By form and widget: what the server gave, and what the player has made of it.
     entries: BTreeMap<(String, String), (String, String)>,
 }
@@ -62,14 +63,21 @@ impl FormScreen {
             pictures,
             palette: &mut self.palette,
             entries: &mut self.entries,
+            extents: &mut self.extents,
             pointer: ui.ctx().pointer_latest_pos(),
             places: Vec::new(),
             pressed: None,
             parts_left: PARTS_MAX,
         };
         shade(ui.painter(), INK.gamma_multiply(0.45));
-        let room = (ui.ctx().content_rect().size() - SURROUND).max(Vec2::splat(SLOT));
-        let panel = Panel::new("form", room.x).show(ui, |ui| {
+        let edge = form.widgets().find_map(|widget| match widget {
+            Widget::Crafting { edge } => Some(usize::from(*edge).min(3)),
+            _ => None,
+        });
+        let (screen, margin) = (ui.ctx().content_rect(), edge.map_or(0.0, |_| BOOK_WIDTH + 2.0));
+        let room = (screen.size() - SURROUND - vec2(margin, 0.0)).max(Vec2::splat(SLOT));
+        let corner = self.to_hotbar.map(|way| screen.center() + HOTBAR_CORNER - way);
+        let mut panel = Panel::new("form", room.x).placed(corner, margin).show(ui, |ui| {
             text(
                 ui,
                 Ink::new(BODY + 2.0, GOLD).bold().within(TEXT_WIDTH),
@@ -78,12 +86,19 @@ impl FormScreen {
             let body = ScrollArea::both().max_width(room.x).max_height(room.y);
             body.show(ui, |ui| layout.widget(ui, &form.body));
         });
-        let Layout { places, mut pressed, .. } = layout;
+        let Layout { mut places, mut pressed, .. } = layout;
+        self.find_hotbar(ui, panel, &places);
+        let (words, items) = (shell.words, &play.content().items);
+        let reader = Reader { words, items, inventory: &holdings.player, edge: edge.unwrap_or(0) };
+        if edge.is_some() {
+            panel = panel.union(self.book.show(ui, panel, &reader, pictures, &mut places));
+        }
         self.gestures.set_places(ui.ctx(), panel, places);
-        self.paint_at_pointer(ui, shell.words, &holdings, pictures);
+        self.paint_at_pointer(ui, &reader, &holdings, pictures);
 
-        // Enter in the palette's search box only ends the search.
-        if shell.take_enter() && !(was_typing && form.widgets().any(|it| *it == Widget::Palette)) {
+        // Enter in a search box only ends the search.
+        let has_search = edge.is_some() || form.widgets().any(|it| *it == Widget::Palette);
+        if shell.take_enter() && !(was_typing && has_search) {
             pressed = pressed.or_else(|| main_button(&form).cloned());
         }
         if let Some(button) = pressed {
@@ -93,6 +108,15 @@ impl FormScreen {
         }
         if shell.take_escape() {
             play.close_form();
+        }
+    }
+
+    fn find_hotbar(&mut self, ui: &Ui, panel: Rect, places: &[(Rect, Target)]) {
+        let first = Target::Slot(SlotRef::main(0));
+        let found = places.iter().find(|(_, target)| *target == first);
+        let way = found.map(|(slot, _)| (slot.min - panel.min).round());
+        if std::mem::replace(&mut self.to_hotbar, way) != way {
+            ui.ctx().request_discard("a form must be moved to its hotbar's place");
         }
     }
 
@@ -117,7 +141,7 @@ impl FormScreen {
     fn paint_at_pointer(
         &self,
         ui: &Ui,
-        words: &Words,
+        reader: &Reader<'_>,
         holdings: &Holdings,
         pictures: &mut Pictures,
     ) -> Option<()> {
@@ -126,11 +150,19 @@ impl FormScreen {
             paint_stack(painter, pictures, stack, pointer);
             return Some(());
         }
+        let words = reader.words;
         let (title, detail) = match self.gestures.target_at(pointer)? {
             Target::Slot(slot) => holdings
                 .stack(&slot)
                 .map(|stack| (words.item(&stack.name), detail(words, stack)))?,
             Target::Palette(item) => (words.item(&item), words.text(&Text::Plain(item))),
+            Target::Product => {
+                let product = holdings.product(reader.items, reader.edge)?;
+                (words.item(&product.name), words.say("craft-take"))
+            }
+            Target::Recipe(index) => {
+                return paint_recipe(painter, pointer, reader, pictures, index);
+            }
             Target::Bin => (words.say("palette-bin"), words.say("palette-bin-hint")),
             Target::Outside => return None,
         };
@@ -145,150 +177,4 @@ fn detail(words: &Words, stack: &Stack) -> String {
         0 => Text::plain(&stack.name),
         _ => Text::key("slot-condition").with_count("percent", percent),
     })
-}
-
-/// The first button, which Enter presses.
-fn main_button(form: &Form) -> Option<&String> {
-    form.widgets().find_map(|widget| match widget {
-        Widget::Button { name, .. } => Some(name),
-        _ => None,
-    })
-}
-
-struct Holdings {
-    player: Inventory,
-    opened: Inventory,
-}
-
-impl Holdings {
-    fn stack(&self, slot: &SlotRef) -> Option<&Stack> {
-        let inventory = if slot.holder == Holder::Player { &self.player } else { &self.opened };
-        inventory.stack(&slot.list, slot.index.into())
-    }
-}
-
-/// One walk over a form's widgets.
-struct Layout<'a> {
-    form: &'a Form,
-    play: &'a Play,
-    holdings: &'a Holdings,
-    words: &'a Words,
-    pictures: &'a mut Pictures,
-    palette: &'a mut Palette,
-    entries: &'a mut BTreeMap<(String, String), (String, String)>,
-    pointer: Option<Pos2>,
-    places: Vec<(Rect, Target)>,
-    pressed: Option<String>,
-    parts_left: usize,
-}
-
-impl Layout<'_> {
-    fn widget(&mut self, ui: &mut Ui, widget: &Widget) {
-        let Some(parts_left) = self.parts_left.checked_sub(1) else { return };
-        self.parts_left = parts_left;
-        match widget {
-            Widget::Column(children) => {
-                _ = ui.vertical(|ui| children.0.iter().for_each(|it| self.widget(ui, it)))
-            }
-            Widget::Row(children) => {
-                _ = ui.horizontal_top(|ui| children.0.iter().for_each(|it| self.widget(ui, it)))
-            }
-            Widget::Gap => ui.add_space(4.0),
-            Widget::Label(label) => {
-                text(ui, Ink::BODY.wrapped(TEXT_WIDTH), &self.words.text(label))
-            }
-            Widget::Image { texture, slots } => {
-                let size = slots
-                    .map(|slots| if slots > 0.0 { slots.min(IMAGE_SLOTS_MAX) * SLOT } else { 0.0 });
-                let (_, rect) = ui.allocate_space(size.into());
-                if ui.is_rect_visible(rect) {
-                    picture(
-                        ui.painter(),
-                        self.pictures.file(ui.painter(), texture),
-                        rect,
-                        Color32::WHITE,
-                    );
-                }
-            }
-            Widget::Button { name, label } => {
-                let label = self.words.text(label);
-                let width =
-                    Ink::BODY.within(TEXT_WIDTH).lay_out(ui.painter(), &label).size().x + 32.0;
-                let button = Button::new(label).main_if(main_button(self.form) == Some(name));
-                if button.show_sized(ui, vec2(width.max(2.0 * SLOT), ROW)) {
-                    self.pressed = Some(name.clone());
-                }
-            }
-            Widget::Field { name, label, value } => {
-                ui.vertical(|ui| {
-                    text(ui, Ink::BODY.wrapped(TEXT_WIDTH), &self.words.text(label));
-                    Field::new(name, self.entry(name, value), CHAT_CHARS_MAX)
-                        .show(ui, TEXT_WIDTH * 2.0 / 3.0);
-                });
-            }
-            Widget::Checkbox { name, label, checked } => {
-                ui.horizontal(|ui| {
-                    let entry = self.entry(name, &checked.to_string());
-                    let mut is_on = entry == "true";
-                    switch(ui, &mut is_on);
-                    *entry = is_on.to_string();
-                    text(ui, Ink::BODY.within(TEXT_WIDTH), &self.words.text(label));
-                });
-            }
-            Widget::Progress(share) => progress(ui, 3.0 * SLOT, Some(*share)),
-            Widget::Slots { grid, columns, ghost } => {
-                self.slots(ui, grid, *columns, ghost.as_deref())
-            }
-            Widget::Palette if self.play.screen().abilities.endless_items => {
-                let items = &self.play.content().items;
-                self.palette.show(ui, self.words, items, self.pictures, &mut self.places);
-            }
-            Widget::Palette | Widget::Crafting { .. } => {}
-        }
-    }
-
-    /// What the player has typed survives a new copy of the form, unless that has a new value.
-    fn entry(&mut self, name: &str, given: &str) -> &mut String {
-        let entry = self.entries.entry((self.form.name.clone(), name.to_owned())).or_default();
-        if entry.0 != given {
-            *entry = (given.to_owned(), given.chars().take(CHAT_CHARS_MAX).collect());
-        }
-        &mut entry.1
-    }
-
-    fn slots(&mut self, ui: &mut Ui, grid: &Grid, columns: u8, ghost: Option<&str>) {
-        let (count, columns) = (
-            usize::from(grid.count).min(self.parts_left),
-            usize::from(columns.clamp(1, COLUMNS_MAX)),
-        );
-        self.parts_left -= count;
-        let (_, area) = ui
-            .allocate_space(vec2(columns.min(count) as f32, count.div_ceil(columns) as f32) * SLOT);
-        for (index, slot) in grid.slots().take(count).enumerate() {
-            let corner = area.min + vec2((index % columns) as f32, (index / columns) as f32) * SLOT;
-            let (rect, painter) = (Rect::from_min_size(corner, Vec2::splat(SLOT)), ui.painter());
-            if !ui.is_rect_visible(rect) {
-                continue;
-            }
-            let shown = rect.intersect(ui.clip_rect());
-            paint_slot(painter, rect, is_over(shown, self.pointer));
-            match (self.holdings.stack(&slot), ghost) {
-                (Some(stack), _) => paint_stack(painter, self.pictures, stack, rect.center()),
-                (None, Some(ghost)) => paint_icon(
-                    painter,
-                    self.pictures,
-                    ghost,
-                    rect.center(),
-                    Color32::from_white_alpha(60),
-                ),
-                (None, None) => {}
-            }
-            self.places.push((shown, Target::Slot(slot)));
-        }
-    }
-}
-
-fn text(ui: &mut Ui, ink: Ink, text: &str) {
-    let (_, rect) = ui.allocate_space(ink.lay_out(ui.painter(), text).size());
-    ink.write(ui.painter(), rect.min, Align2::LEFT_TOP, text);
 }

@@ -18,6 +18,9 @@ const SPREAD_SLOTS_MAX: usize = 64;
 pub(super) enum Target {
     Slot(SlotRef),
     Palette(String),
+    /// What the crafting grid makes.
+    Product,
+    Recipe(u32),
     Bin,
     Outside,
 }
@@ -136,6 +139,8 @@ impl Gestures {
                 Some(full_stack(stack.name.clone(), None))
             }
             _ if !is_primary && button != PointerButton::Secondary => None,
+            (Target::Product, _) => Some(Move::Craft { all: is_shifted }),
+            (Target::Recipe(recipe), _) => Some(Move::FillGrid { recipe, all: is_shifted }),
             (Target::Slot(slot), _) if is_shifted => Some(Move::Send(slot)),
             (Target::Slot(slot), None) => {
                 (self.drag, self.last_lift) =
@@ -192,6 +197,7 @@ impl Gestures {
             Drag::Spread(mut slots) => spread.or_else(|| Some(click(slots.pop()?, button))),
             Drag::Carry(from) => match self.target_at(pos).filter(|to| *to != from)? {
                 Target::Slot(slot) => Some(Move::Click(slot)),
+                Target::Product | Target::Recipe(_) => None,
                 Target::Palette(_) if matches!(from, Target::Palette(_)) => None,
                 Target::Palette(_) | Target::Bin => Some(Move::Discard { slot: None }),
                 Target::Outside => Some(Move::Drop { slot: None, all: true }),

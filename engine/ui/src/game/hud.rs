@@ -37,12 +37,17 @@ const HINTS: [(Control, &str); 8] = [
 
 pub(super) fn paint_crosshair(painter: &Painter, words: &Words, play: &Play) {
     let middle = painter.ctx().content_rect().center().round();
-    for (grown, colour) in [(1.0, INK.gamma_multiply(0.55)), (0.0, CREAM)] {
+    let face = if play.aimed_entity().is_some() { GOLD } else { CREAM };
+    for (grown, colour) in [(1.0, INK.gamma_multiply(0.55)), (0.0, face)] {
         for size in [vec2(14.0, 2.0), vec2(2.0, 14.0)] {
             fill(painter, Rect::from_center_size(middle, size).expand(grown), colour);
         }
     }
-    if let Some(hint) = tool_hint(words, play) {
+    if let Some(share) = play.using() {
+        let track = Rect::from_center_size(middle + vec2(0.0, 18.0), vec2(28.0, 3.0));
+        fill(painter, track.expand(1.0), INK.gamma_multiply(0.55));
+        fill(painter, track.with_max_x(track.left() + track.width() * share.max(0.0)), GOLD);
+    } else if let Some(hint) = tool_hint(words, play) {
         Ink::new(SMALL, CREAM).tag(
             painter,
             middle + vec2(18.0, 0.0),
@@ -52,14 +57,12 @@ pub(super) fn paint_crosshair(painter: &Painter, words: &Words, play: &Play) {
     }
 }
 
-/// Names the first tool that could dig the node in the crosshair, if what is in hand cannot.
 fn tool_hint(words: &Words, play: &Play) -> Option<Text> {
-    let pos = play.aim().map(|hit| hit.pos).filter(|&pos| play.dig_seconds(pos).is_none())?;
-    let (items, groups) = (&play.content().items, &play.terrain().def_at(pos).groups);
-    let mut tools = items.defs().iter().filter(|def| !def.digs.is_empty());
-    match tools.find(|tool| items.dig_seconds(Some(&tool.name), groups).is_some()) {
-        Some(tool) => Some(Text::key("hud-needs-tool").with("tool", words.item(&tool.name))),
-        None => play.pose().swinging.then(|| Text::key("hud-cannot-dig")),
+    let pos = play.aim().filter(|_| play.aimed_entity().is_none())?.pos;
+    match play.tool_hint() {
+        Some(tool) => Some(Text::key("hud-needs-tool").with("tool", words.item(tool))),
+        None => (play.pose().swinging && play.dig_seconds(pos).is_none())
+            .then(|| Text::key("hud-cannot-dig")),
     }
 }
 

@@ -1,11 +1,13 @@
 //! What is drawn over a world, and the screens that open in one.
 
+mod book;
 mod chat;
 mod debug;
 mod elements;
 mod form;
 mod gestures;
 mod hud;
+mod layout;
 mod notes;
 mod palette;
 mod pause;

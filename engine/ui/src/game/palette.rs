@@ -17,8 +17,8 @@ use crate::{
 };
 
 const COLUMNS: usize = 9;
-const SEARCH_CHARS_MAX: usize = 40;
-const SEARCH_HEIGHT: f32 = 30.0;
+pub(super) const SEARCH_CHARS_MAX: usize = 40;
+pub(super) const SEARCH_HEIGHT: f32 = 30.0;
 const SCROLL_BAR_WIDTH: f32 = 12.0;
 /// The height that a player's own rows, the title and the frame need.
 const REST_OF_FORM: f32 = 275.0;
@@ -103,18 +103,17 @@ impl Palette {
     }
 }
 
-/// Each word must be in the item's translated or technical name.
 fn matching(items: &ItemRegistry, words: &Words, search: &str) -> Vec<String> {
-    let search = search.to_lowercase();
-    let fits = |name: &&String| {
-        let names = format!("{} {}", words.item(name), name.rsplit(':').next().unwrap_or_default())
-            .to_lowercase();
-        search
-            .split_whitespace()
-            .all(|word| names.contains(word) || word.contains(':') && name.contains(word))
-    };
     let offered = items.defs().iter().filter(|def| !def.hidden && !def.name.is_empty());
-    offered.map(|def| &def.name).filter(fits).cloned().collect()
+    offered.map(|def| &def.name).filter(|name| is_found(words, name, search)).cloned().collect()
+}
+
+/// Each word must be in the item's translated or technical name.
+pub(super) fn is_found(words: &Words, item: &str, search: &str) -> bool {
+    let own = item.rsplit(':').next().unwrap_or_default();
+    let names = || format!("{} {own}", words.item(item)).to_lowercase();
+    let fits = |word: &str| names().contains(word) || word.contains(':') && item.contains(word);
+    search.to_lowercase().split_whitespace().all(fits)
 }
 
 fn paint_bin(painter: &Painter, rect: Rect, is_lit: bool) {

@@ -56,17 +56,22 @@ pub(super) fn paint_stack(painter: &Painter, pictures: &mut Pictures, stack: &St
     }
 }
 
-/// Beside the pointer, and within the window.
 pub(super) fn paint_tooltip(painter: &Painter, pointer: Pos2, title: &str, detail: &str) {
     const WIDTH_MAX: f32 = 300.0;
     let inks = [Ink::BODY.wrapped(WIDTH_MAX), Ink::new(SMALL, STRAW).wrapped(WIDTH_MAX)];
     let (upper, lower) =
         (inks[0].lay_out(painter, title).size(), inks[1].lay_out(painter, detail).size());
-    let size = vec2(upper.x.max(lower.x), upper.y + lower.y) + vec2(18.0, 14.0);
-    let screen = painter.ctx().content_rect();
-    let corner = (pointer + vec2(14.0, -size.y - 2.0)).min(screen.max - size).max(screen.min);
-    let rect = Rect::from_min_size(corner, size);
-    painter.add(bevel(painter, rect, WELL, Relief::Raised));
-    let title = inks[0].write(painter, corner + vec2(9.0, 6.0), Align2::LEFT_TOP, title);
+    let corner =
+        paint_tooltip_frame(painter, pointer, vec2(upper.x.max(lower.x), upper.y + lower.y));
+    let title = inks[0].write(painter, corner, Align2::LEFT_TOP, title);
     inks[1].write(painter, title.left_bottom(), Align2::LEFT_TOP, detail);
+}
+
+/// Beside the pointer, and within the window. Returns the corner of the room inside it.
+pub(super) fn paint_tooltip_frame(painter: &Painter, pointer: Pos2, room: Vec2) -> Pos2 {
+    let (screen, size) = (painter.ctx().content_rect(), room + vec2(18.0, 14.0));
+    let corner =
+        (pointer + vec2(14.0, -size.y - 2.0)).min(screen.max - size).max(screen.min).round();
+    painter.add(bevel(painter, Rect::from_min_size(corner, size), WELL, Relief::Raised));
+    corner + vec2(9.0, 6.0)
 }

@@ -1,8 +1,8 @@
 //! Panels, buttons, lists and text.
 
 use egui::{
-    Align2, Color32, Id, Rect, Response, ScrollArea, Sense, Shape, Stroke, StrokeKind, Ui,
-    UiBuilder, Vec2, vec2,
+    Align2, Color32, Id, Painter, Pos2, Rect, Response, ScrollArea, Sense, Shape, Stroke,
+    StrokeKind, Ui, UiBuilder, Vec2, vec2,
 };
 
 use super::{
@@ -18,12 +18,19 @@ pub(crate) struct Panel<'a> {
     name: &'a str,
     width: f32,
     title: Option<String>,
+    corner: Option<Pos2>,
+    left_margin: f32,
 }
 
 impl<'a> Panel<'a> {
     /// `width` is the most that its contents may take.
     pub(crate) fn new(name: &'a str, width: f32) -> Self {
-        Self { name, width, title: None }
+        Self { name, width, title: None, corner: None, left_margin: 0.0 }
+    }
+
+    /// As near to `corner` as the window allows, leaving `left_margin` free.
+    pub(crate) fn placed(self, corner: Option<Pos2>, left_margin: f32) -> Self {
+        Self { corner, left_margin, ..self }
     }
 
     pub(crate) fn titled(self, title: String) -> Self {
@@ -34,7 +41,8 @@ impl<'a> Panel<'a> {
     pub(crate) fn show(self, ui: &mut Ui, add: impl FnOnce(&mut Ui)) -> Rect {
         let (id, screen) = (Id::unique(("panel", self.name)), ui.ctx().content_rect());
         let size: Vec2 = ui.ctx().data(|data| data.get_temp(id)).unwrap_or_default();
-        let corner = (screen.center() - size / 2.0).max(screen.min).round();
+        let corner = self.corner.unwrap_or(screen.center() - size / 2.0).min(screen.max - size);
+        let corner = corner.max(screen.min + vec2(self.left_margin, 0.0)).round();
         let room = vec2(self.width, screen.height() - 2.0 * PADDING).max(Vec2::ZERO);
         let inside = Rect::from_min_size(corner + Vec2::splat(PADDING), room);
 
@@ -47,15 +55,18 @@ impl<'a> Panel<'a> {
         }
         add(&mut child);
         let rect = child.min_rect().expand(PADDING);
-        let shadow =
-            Shape::rect_filled(rect.translate(vec2(4.0, 6.0)), 0.0, INK.gamma_multiply(0.35));
-        ui.painter().set(ground, vec![shadow, bevel(ui.painter(), rect, SOIL, Relief::Raised)]);
+        ui.painter().set(ground, panel_ground(ui.painter(), rect));
         if (rect.size() - size).length() > 1.0 {
             ui.ctx().data_mut(|data| data.insert_temp(id, rect.size()));
             ui.ctx().request_discard("a panel must be centred anew");
         }
         rect
     }
+}
+
+pub(crate) fn panel_ground(painter: &Painter, rect: Rect) -> Shape {
+    let shadow = Shape::rect_filled(rect.translate(vec2(4.0, 6.0)), 0.0, INK.gamma_multiply(0.35));
+    Shape::Vec(vec![shadow, bevel(painter, rect, SOIL, Relief::Raised)])
 }
 
 pub(crate) struct Button {

@@ -5,9 +5,9 @@ use loam_ui::Control;
 
 use crate::rig::{Rig, SCREEN};
 
-const SLOT: f32 = 38.0;
+pub(crate) const SLOT: f32 = 38.0;
 
-fn form(widgets: Vec<Widget>) -> Form {
+pub(crate) fn form(widgets: Vec<Widget>) -> Form {
     Form {
         name: "test".to_owned(),
         title: Text::plain("Test"),
@@ -37,7 +37,7 @@ fn open_inventory() -> (Rig, [Pos2; 9]) {
 }
 
 /// Each stack as `SLOT NAME COUNT`, and last the one on the pointer.
-fn stacks(rig: &mut Rig) -> Vec<String> {
+pub(crate) fn stacks(rig: &mut Rig) -> Vec<String> {
     let inventory = rig.play().inventory(Holder::Player).expect("every player has one");
     let slots = inventory
         .list(MAIN_LIST)

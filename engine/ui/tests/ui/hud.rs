@@ -75,3 +75,13 @@ fn senseless_numbers_are_clamped_and_a_waypoint_behind_stays_in_view() {
     assert!(rig.shows("Loud") && SCREEN.contains(rig.place_of("Home · 30 m")));
     assert!(rig.texts.iter().all(|(_, rect)| rect.is_finite() && rect.height() < SCREEN.height()));
 }
+
+#[test]
+fn a_long_text_in_a_corner_wraps_and_stays_in_view() {
+    let (mut rig, goal) = (Rig::in_world(), "Find a tree and punch it. ".repeat(5));
+    let kind = HudKind::Text { text: Text::plain(&goal), size: 14.0, colour: [255; 3] };
+    let element = HudElement::new([1.0, 0.0], [0.0; 2], kind);
+    rig.tell(Event::SetHud { name: "goal".to_owned(), element });
+    let (_, rect) = rig.texts.iter().rfind(|(text, _)| *text == goal).expect("it shows");
+    assert!(SCREEN.contains_rect(*rect) && rect.left() > SCREEN.center().x, "{rect}");
+}

@@ -8,7 +8,7 @@ use std::{
 use bytes::Bytes;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, vec2};
 use loam_client::{Client, Intent, Options, Play};
-use loam_items::ItemDef;
+use loam_items::{ItemDef, Recipe};
 use loam_net::{Channel, Link, Received};
 use loam_physics::{Body, Look};
 use loam_protocol::{Definitions, EntityId, Epoch, Request, ToClient, ToServer, Wire};
@@ -86,17 +86,25 @@ impl Rig {
         rig
     }
 
-    /// The game has the items `a:clay`, `a:moss` and `a:reed`.
+    /// The game has the items `a:clay`, `a:moss` and `a:reed`, all in the group `soft`.
     pub(crate) fn in_world() -> Self {
+        Self::with_recipes(Vec::new())
+    }
+
+    pub(crate) fn with_recipes(recipes: Vec<Recipe>) -> Self {
         let mut rig = Self::in_menu();
         let options = Options::headless("Ada".parse().expect("a valid name"), 32);
         rig.client = Some(Client::new(Box::new(rig.script.clone()), options));
         let nodes = NodeRegistry::new(Vec::new()).expect("no nodes to be wrong").defs().to_vec();
-        let items = ["a:clay", "a:moss", "a:reed"]
-            .map(|name| ItemDef { name: name.to_owned(), ..ItemDef::default() });
+        let items = ["a:clay", "a:moss", "a:reed"].map(|name| ItemDef {
+            name: name.to_owned(),
+            groups: [("soft".to_owned(), 1)].into(),
+            ..ItemDef::default()
+        });
         rig.send(ToClient::Definitions(Box::new(Definitions {
             nodes,
             items: items.into(),
+            recipes,
             ..Definitions::default()
         })));
         let (epoch, entity, body, look) = (Epoch(1), EntityId(1), Body::default(), Look::default());

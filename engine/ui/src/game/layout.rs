@@ -1,0 +1,258 @@
+//! Laying out and painting a form's widgets.
+
+use std::collections::BTreeMap;
+
+use egui::{Align2, Color32, Painter, Pos2, Rect, Ui, Vec2, vec2};
+use loam_client::Play;
+use loam_items::{CRAFT_LIST, Grid, Holder, Inventory, ItemRegistry, SlotRef, Stack};
+use loam_protocol::{CHAT_CHARS_MAX, Form, Widget};
+
+use super::{
+    Pictures,
+    gestures::Target,
+    palette::Palette,
+    slots::{SLOT, is_over, paint_icon, paint_slot, paint_stack},
+};
+use crate::{
+    look::{Button, Field, GOLD, INK, Ink, ROW, WELL, fill, picture, progress, switch},
+    words::Words,
+};
+
+/// Further widgets and slots of one form are left out.
+pub(super) const PARTS_MAX: usize = 4096;
+/// The largest edge of an image, in slots.
+const IMAGE_SLOTS_MAX: f32 = 16.0;
+const COLUMNS_MAX: u8 = 32;
+/// The width of text, which is that of a player's rows.
+pub(super) const TEXT_WIDTH: f32 = 9.0 * SLOT;
+const ARROW: Vec2 = vec2(36.0, 26.0);
+const PRODUCT_SLOT: f32 = 50.0;
+
+/// By a row's or column's place in the walk: the size of each child across it, as last drawn.
+pub(super) type Extents = BTreeMap<usize, Vec<f32>>;
+
+/// The first button, which Enter presses.
+pub(super) fn main_button(form: &Form) -> Option<&String> {
+    form.widgets().find_map(|widget| match widget {
+        Widget::Button { name, .. } => Some(name),
+        _ => None,
+    })
+}
+
+pub(super) struct Holdings {
+    pub(super) player: Inventory,
+    pub(super) opened: Inventory,
+}
+
+impl Holdings {
+    /// What a crafting grid of that edge would make.
+    pub(super) fn product<'a>(&self, items: &'a ItemRegistry, edge: usize) -> Option<&'a Stack> {
+        items.craft(self.player.list(CRAFT_LIST).get(..edge * edge)?)
+    }
+
+    pub(super) fn stack(&self, slot: &SlotRef) -> Option<&Stack> {
+        let inventory = if slot.holder == Holder::Player { &self.player } else { &self.opened };
+        inventory.stack(&slot.list, slot.index.into())
+    }
+}
+
+/// One walk over a form's widgets.
+pub(super) struct Layout<'a> {
+    pub(super) form: &'a Form,
+    pub(super) play: &'a Play,
+    pub(super) holdings: &'a Holdings,
+    pub(super) words: &'a Words,
+    pub(super) pictures: &'a mut Pictures,
+    pub(super) palette: &'a mut Palette,
+    pub(super) entries: &'a mut BTreeMap<(String, String), (String, String)>,
+    pub(super) extents: &'a mut Extents,
+    pub(super) pointer: Option<Pos2>,
+    pub(super) places: Vec<(Rect, Target)>,
+    pub(super) pressed: Option<String>,
+    pub(super) parts_left: usize,
+}
+
+impl Layout<'_> {
+    pub(super) fn widget(&mut self, ui: &mut Ui, widget: &Widget) {
+        let Some(parts_left) = self.parts_left.checked_sub(1) else { return };
+        self.parts_left = parts_left;
+        match widget {
+            Widget::Column(children) => _ = ui.vertical(|ui| self.line(ui, &children.0, false)),
+            Widget::Row(children) => _ = ui.horizontal_top(|ui| self.line(ui, &children.0, true)),
+            Widget::Gap => ui.add_space(4.0),
+            Widget::Label(label) => {
+                text(ui, Ink::BODY.wrapped(TEXT_WIDTH), &self.words.text(label))
+            }
+            Widget::Image { texture, slots } => {
+                let size = slots
+                    .map(|slots| if slots > 0.0 { slots.min(IMAGE_SLOTS_MAX) * SLOT } else { 0.0 });
+                let (_, rect) = ui.allocate_space(size.into());
+                if ui.is_rect_visible(rect) {
+                    picture(
+                        ui.painter(),
+                        self.pictures.file(ui.painter(), texture),
+                        rect,
+                        Color32::WHITE,
+                    );
+                }
+            }
+            Widget::Button { name, label } => {
+                let label = self.words.text(label);
+                let width =
+                    Ink::BODY.within(TEXT_WIDTH).lay_out(ui.painter(), &label).size().x + 32.0;
+                let button = Button::new(label).main_if(main_button(self.form) == Some(name));
+                if button.show_sized(ui, vec2(width.max(2.0 * SLOT), ROW)) {
+                    self.pressed = Some(name.clone());
+                }
+            }
+            Widget::Field { name, label, value } => {
+                ui.vertical(|ui| {
+                    text(ui, Ink::BODY.wrapped(TEXT_WIDTH), &self.words.text(label));
+                    Field::new(name, self.entry(name, value), CHAT_CHARS_MAX)
+                        .show(ui, TEXT_WIDTH * 2.0 / 3.0);
+                });
+            }
+            Widget::Checkbox { name, label, checked } => {
+                ui.horizontal(|ui| {
+                    let entry = self.entry(name, &checked.to_string());
+                    let mut is_on = entry == "true";
+                    switch(ui, &mut is_on);
+                    *entry = is_on.to_string();
+                    text(ui, Ink::BODY.within(TEXT_WIDTH), &self.words.text(label));
+                });
+            }
+            Widget::Progress(share) => progress(ui, 3.0 * SLOT, Some(*share)),
+            Widget::Slots { grid, columns, ghost } => {
+                self.slots(ui, grid, *columns, ghost.as_deref())
+            }
+            Widget::Palette if self.play.screen().abilities.endless_items => {
+                let items = &self.play.content().items;
+                self.palette.show(ui, self.words, items, self.pictures, &mut self.places);
+            }
+            Widget::Palette => {}
+            Widget::Crafting { edge } => self.crafting(ui, (*edge).min(3)),
+        }
+    }
+
+    /// A row or a column, with its children centred across it.
+    fn line(&mut self, ui: &mut Ui, children: &[Widget], is_row: bool) {
+        let (place, across) = (self.parts_left, usize::from(is_row));
+        let known = self.extents.remove(&place).unwrap_or_default();
+        let (widest, mut extents) = (known.iter().copied().fold(0.0, f32::max), Vec::new());
+        for (index, child) in children.iter().enumerate() {
+            if self.parts_left == 0 {
+                break;
+            }
+            let reads_from_left =
+                matches!(child, Widget::Label(_) | Widget::Field { .. } | Widget::Checkbox { .. });
+            let extent = known.get(index).filter(|_| is_row || !reads_from_left);
+            let slack = extent.map_or(0.0, |extent| ((widest - extent) / 2.0).floor());
+            let mut add = |ui: &mut Ui| {
+                ui.add_space(slack);
+                ui.vertical(|ui| self.child(ui, child, is_row)).response.rect.size()[across]
+            };
+            extents.push(match (child, is_row) {
+                (Widget::Gap, _) => {
+                    self.widget(ui, child);
+                    0.0
+                }
+                (_, true) => ui.vertical(&mut add).inner.round(),
+                (_, false) => ui.horizontal_top(&mut add).inner.round(),
+            });
+        }
+        if extents != known {
+            ui.ctx().request_discard("widgets must be centred anew");
+        }
+        self.extents.insert(place, extents);
+    }
+
+    /// In a row, progress leads from what is on its left to what is on its right.
+    fn child(&mut self, ui: &mut Ui, widget: &Widget, is_in_row: bool) {
+        let (Widget::Progress(share), true) = (widget, is_in_row) else {
+            return self.widget(ui, widget);
+        };
+        self.parts_left -= 1;
+        let (_, rect) = ui.allocate_space(ARROW + vec2(12.0, 0.0));
+        if ui.is_rect_visible(rect) {
+            paint_arrow(ui.painter(), rect.center(), *share);
+        }
+    }
+
+    fn crafting(&mut self, ui: &mut Ui, edge: u8) {
+        ui.horizontal_top(|ui| {
+            self.slots(ui, &Grid::crafting(edge), edge, None);
+            let height = (f32::from(edge) * SLOT).max(PRODUCT_SLOT);
+            let (_, area) = ui.allocate_space(vec2(ARROW.x + 18.0 + PRODUCT_SLOT, height));
+            let rect =
+                Align2::RIGHT_CENTER.anchor_size(area.right_center(), Vec2::splat(PRODUCT_SLOT));
+            let (painter, shown) = (ui.painter(), rect.intersect(ui.clip_rect()));
+            let product = self.holdings.product(&self.play.content().items, edge.into());
+            let arrow = area.left_center() + vec2(ARROW.x / 2.0 + 6.0, 0.0);
+            paint_arrow(painter, arrow, product.is_some().into());
+            paint_slot(painter, rect, is_over(shown, self.pointer));
+            if let Some(product) = product {
+                paint_stack(painter, self.pictures, product, rect.center());
+            }
+            self.places.push((shown, Target::Product));
+        });
+    }
+
+    /// What the player has typed survives a new copy of the form, unless that has a new value.
+    fn entry(&mut self, name: &str, given: &str) -> &mut String {
+        let entry = self.entries.entry((self.form.name.clone(), name.to_owned())).or_default();
+        if entry.0 != given {
+            *entry = (given.to_owned(), given.chars().take(CHAT_CHARS_MAX).collect());
+        }
+        &mut entry.1
+    }
+
+    fn slots(&mut self, ui: &mut Ui, grid: &Grid, columns: u8, ghost: Option<&str>) {
+        let (count, columns) = (
+            usize::from(grid.count).min(self.parts_left),
+            usize::from(columns.clamp(1, COLUMNS_MAX)),
+        );
+        self.parts_left -= count;
+        let (_, area) = ui
+            .allocate_space(vec2(columns.min(count) as f32, count.div_ceil(columns) as f32) * SLOT);
+        for (index, slot) in grid.slots().take(count).enumerate() {
+            let corner = area.min + vec2((index % columns) as f32, (index / columns) as f32) * SLOT;
+            let (rect, painter) = (Rect::from_min_size(corner, Vec2::splat(SLOT)), ui.painter());
+            if !ui.is_rect_visible(rect) {
+                continue;
+            }
+            let shown = rect.intersect(ui.clip_rect());
+            paint_slot(painter, rect, is_over(shown, self.pointer));
+            match (self.holdings.stack(&slot), ghost) {
+                (Some(stack), _) => paint_stack(painter, self.pictures, stack, rect.center()),
+                (None, Some(ghost)) => paint_icon(
+                    painter,
+                    self.pictures,
+                    ghost,
+                    rect.center(),
+                    Color32::from_white_alpha(60),
+                ),
+                (None, None) => {}
+            }
+            self.places.push((shown, Target::Slot(slot)));
+        }
+    }
+}
+
+/// Drawn in upright strips, of which `share` are lit.
+fn paint_arrow(painter: &Painter, middle: Pos2, share: f32) {
+    const STRIP: f32 = 2.0;
+    const HEAD: f32 = 14.0;
+    for strip in 0..(ARROW.x / STRIP) as u8 {
+        let x = f32::from(strip) * STRIP;
+        let height = if ARROW.x - x > HEAD { 10.0 } else { 2.0 * (ARROW.x - x) - STRIP };
+        let corner = middle.round() + vec2(x - ARROW.x / 2.0, -height / 2.0);
+        let rect = Rect::from_min_size(corner, vec2(STRIP, height));
+        fill(painter, rect.translate(vec2(0.0, STRIP)), INK);
+        fill(painter, rect, if x < share * ARROW.x { GOLD } else { WELL });
+    }
+}
+
+pub(super) fn text(ui: &mut Ui, ink: Ink, text: &str) {
+    let (_, rect) = ui.allocate_space(ink.lay_out(ui.painter(), text).size());
+    ink.write(ui.painter(), rect.min, Align2::LEFT_TOP, text);
+}
