@@ -8,6 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use fluent_bundle::FluentResource;
 use include_dir::{Dir, include_dir};
 use loam_protocol::{MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX};
 
@@ -169,10 +170,17 @@ fn check_format(path: &Path, bytes: &[u8]) -> Result<(), ContentError> {
         "png" => ("PNG", b"\x89PNG"),
         "wav" => ("WAV", b"RIFF"),
         "ogg" => ("Ogg", b"OggS"),
-        _ => return Source::new(path.to_owned(), bytes).map(drop),
+        _ => return check_translations(&Source::new(path.to_owned(), bytes)?),
     };
     if bytes.starts_with(start) {
         return Ok(());
     }
     Err(ContentError::in_file(path, format!("the file is not in the {format} format")))
+}
+
+/// Clients would skip a faulty message without a word.
+fn check_translations(source: &Source) -> Result<(), ContentError> {
+    let faults = FluentResource::try_new(source.text.clone()).err().map(|(_, faults)| faults);
+    let first = faults.iter().flatten().next();
+    first.map_or(Ok(()), |fault| Err(source.error_at(fault.pos.start, fault)))
 }

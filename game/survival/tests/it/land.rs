@@ -103,6 +103,5 @@ fn ruins_and_dungeons_are_there_to_be_found() {
         let blocks = chunks.flat_map(|chunk| generator.generate(chunk).blocks);
         blocks.filter(|block| block.content.values().contains(&chest)).count()
     });
-    println!("{counts:?}");
     assert!((3..30).contains(&counts[0]) && (30..120).contains(&counts[1]), "{counts:?}");
 }

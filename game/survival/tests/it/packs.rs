@@ -135,7 +135,7 @@ fn faults_name_their_file_and_line() {
         ("land", "\nstone = 'loam:cheese'", 2, "\"loam:cheese\""),
         ("land", &format!("{ore}{}", ore.replace("dirt", "tin")), 6, "\"loam:tin\""),
         ("land", &format!("{ore}{}", ore.replace("1, 2", "1, 99")), 5, "radius"),
-        ("land", &format!("\n{room}layers = ['.. .']"), 2, "2 rows of 2"),
+        ("land", &format!("\n{room}layers = ['.. .']"), 6, "2 rows of 2"),
         ("land", &format!("{room}layers = ['.']\nbiomes = ['moon']"), 6, "\"moon\""),
         ("models", "name = 'a'\ntexture_size = [1, 1]\n[[bones]]\nparent = 'b'", 4, "bone"),
     ] {
@@ -151,6 +151,7 @@ fn unusable_files_are_named() {
         ("p/content/nodes/a.toml", &b"\n# caf\xe9"[..], "/a.toml:2: the file must be UTF-8"),
         ("p/content/nodes/a.toml", &vec![b'\n'; 2 << 20], "/a.toml: the file is larger than"),
         ("p/content/node/a.toml", b"", "p/content/node: `content` holds only"),
+        ("p/locale/en.ftl", b"a = A\nb B\n", "p/locale/en.ftl:2: "),
         ("p/textures/a.png", b"GIF89a", "p/textures/a.png: the file is not in the PNG format"),
     ] {
         let error = load(&[(file, bytes)]).map(drop).unwrap_err();

@@ -48,7 +48,7 @@ fn arrow(figure: Figure) -> Figure {
 }
 
 fn lightning(figure: Figure) -> Figure {
-    figure.coated(Part("bolt", 0), &[FROST], "3553", Wrap::NONE).coated(
+    figure.coated(Part("bolt", 0), &[FROST], "3455543", Wrap::NONE).coated(
         Part("forks", 0),
         &[FROST],
         "53",
