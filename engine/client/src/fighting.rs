@@ -22,8 +22,9 @@ impl Play {
                 id,
             ))
         });
+        // Someone who stands in the same spot must not be in the way of everything.
         let (distance, id) = met
-            .filter(|&(distance, _)| distance <= ENTITY_REACH)
+            .filter(|&(distance, _)| distance > 0.0 && distance <= ENTITY_REACH)
             .min_by(|a, b| a.0.total_cmp(&b.0))?;
         (self.may_act() && self.terrain().first_solid(eye, direction, distance).is_none())
             .then_some(id)

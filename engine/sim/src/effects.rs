@@ -117,10 +117,15 @@ impl World {
         {
             self.remove_spawner(oldest);
         }
-        self.send(
-            only.map_or(Audience::Everyone, Audience::Player),
-            Event::AddSpawner(id, spawner),
-        );
+        let near = Audience::Near {
+            point: spawner.particle.position,
+            range: PARTICLE_RANGE,
+            except: None,
+        };
+        let is_brief =
+            spawner.attached.is_none() && spawner.seconds.is_some_and(|seconds| seconds <= 2.0);
+        let all = if is_brief { near } else { Audience::Everyone };
+        self.send(only.map_or(all, Audience::Player), Event::AddSpawner(id, spawner));
         id
     }
 

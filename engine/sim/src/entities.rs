@@ -31,6 +31,8 @@ pub struct Entity {
     pub age: u32,
     /// [`Game::on_think`](crate::Game::on_think) is called once in so many ticks; never for 0.
     pub think_period: u8,
+    /// Ticks for which its arm still swings.
+    pub swing_ticks: u8,
     /// Where it is walking, last first, and at how many nodes a second.
     pub path: Vec<NodePos>,
     pub pace: f32,
@@ -60,6 +62,7 @@ impl Entity {
             pickup_delay: 0,
             age: 0,
             think_period: 0,
+            swing_ticks: 0,
             path: Vec::new(),
             pace: 0.0,
             memory: [0; 8],
@@ -131,6 +134,14 @@ impl Entities {
         self.leave_block(id, entity.block());
         self.touched.insert(entity.block());
         Some(entity)
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (EntityId, &Entity)> {

@@ -14,6 +14,11 @@ const PATH_PLACES_MAX: u32 = 400;
 const ARRIVAL_NODES: f32 = 0.4;
 
 impl World {
+    /// Has an entity swing its arm once.
+    pub fn swing(&mut self, id: EntityId) {
+        self.entities_mut().update(id, |entity| entity.swing_ticks = 4);
+    }
+
     /// Sends an entity walking towards `goal`, as near as a way can be found. Returns `false` if
     /// this tick's budget for searching is spent; ask again later.
     pub fn walk_to(&mut self, id: EntityId, goal: NodePos, speed: f32) -> bool {
@@ -47,6 +52,7 @@ impl Ctx<'_> {
             let before = entity.body;
             entity.age = entity.age.saturating_add(1);
             entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
+            entity.swing_ticks = entity.swing_ticks.saturating_sub(1);
             follow_path(entity);
             if let Step::Landed(depth) = entity.body.step(1.0 / TICKS_PER_SECOND as f32, &terrain) {
                 landings.extend((entity.think_period > 0 && depth > 1.5).then_some((id, depth)));

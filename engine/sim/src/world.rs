@@ -117,6 +117,11 @@ impl World {
         &mut self.dimension.entities
     }
 
+    /// To whom edits are being put down.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+
     /// The areas that stay loaded with nobody near.
     pub fn force_loaded(&self) -> &[Region] {
         &self.force_loaded

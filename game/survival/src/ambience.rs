@@ -4,11 +4,15 @@ use std::{cell::RefCell, collections::BTreeMap, ops::Range};
 
 use loam_physics::{Body, Terrain};
 use loam_protocol::{EntityId, Sound, SoundId, SoundPlace};
-use loam_sim::{TICKS_PER_SECOND, World};
+use loam_sim::World;
 use loam_voxel::{Light, NodeDef, NodePos};
 
-const SECOND: u64 = TICKS_PER_SECOND as u64;
-const LOOPS: [&str; 4] = ["wind", "cave", "shore", "underwater"];
+use crate::{
+    weather::{self, Fall},
+    words::{SECOND, WorldExt},
+};
+
+const LOOPS: [&str; 5] = ["wind", "cave", "shore", "underwater", "rain"];
 /// Gains are whole steps, so that a small change sends nothing.
 const GAIN_STEPS: f32 = 8.0;
 const FADE_SECONDS: f32 = 2.5;
@@ -51,7 +55,7 @@ impl Ambience {
             let is_submerged = world.terrain().liquid_at(body.eye()).is_some();
             if std::mem::replace(&mut hearer.is_submerged, is_submerged) != is_submerged {
                 hearer.mix_loops(world, id, &body, PLUNGE_FADE_SECONDS);
-            } else if (now + u64::from(id.0)).is_multiple_of(SECOND) {
+            } else if world.is_turn_of(id) {
                 hearer.mix_loops(world, id, &body, FADE_SECONDS);
                 hearer.play_music(world, id);
             }
@@ -94,9 +98,13 @@ impl Hearer {
 
     fn mix_loops(&mut self, world: &mut World, id: EntityId, body: &Body, seconds: f32) {
         let gains = if self.is_submerged {
-            Some([0.0, 0.0, 0.0, 1.0])
+            Some([0.0, 0.0, 0.0, 1.0, 0.0])
         } else {
-            gains_in_air(&world.terrain(), body)
+            gains_in_air(
+                &world.terrain(),
+                body,
+                weather::falling_at(world, body.position) == Some(Fall::Rain),
+            )
         };
         let Some(gains) = gains else { return };
         for ((name, playing), gain) in LOOPS.into_iter().zip(&mut self.loops).zip(gains) {
@@ -132,7 +140,7 @@ impl Hearer {
 }
 
 /// For each of [`LOOPS`]. `None` where the land is not loaded.
-fn gains_in_air(terrain: &Terrain, body: &Body) -> Option<[f32; LOOPS.len()]> {
+fn gains_in_air(terrain: &Terrain, body: &Body, is_raining: bool) -> Option<[f32; LOOPS.len()]> {
     let eye = NodePos::containing(body.eye());
     let sky = terrain.map.light(eye)?.sky();
     let openness = (f32::from(sky) / f32::from(Light::SUN_LEVEL)).powi(2);
@@ -148,6 +156,7 @@ fn gains_in_air(terrain: &Terrain, body: &Body) -> Option<[f32; LOOPS.len()]> {
         f32::from(u8::from(is_cave)),
         water.sqrt() * (0.3 + 0.7 * openness),
         0.0,
+        if is_raining && !is_cave { 0.25 + 0.75 * openness } else { 0.0 },
     ])
 }
 

@@ -1,19 +1,14 @@
-//! A door is two nodes that come, go and swing together.
+//! Doors, which are two nodes that come, go and swing together, and trapdoors.
 
-use loam_protocol::{Sound, SoundPlace};
-use loam_sim::{Ctx, NodeHooks, World};
+use loam_sim::{Ctx, World};
 use loam_voxel::{Node, NodePos};
+
+use crate::words::{WorldExt, put};
 
 const BOTTOM: &str = "loam:door";
 const TOP: &str = "loam:door_top";
 /// In `param2`, above the two bits that turn the node.
 const OPEN: u8 = 1 << 2;
-
-pub(crate) fn hooks() -> impl Iterator<Item = (String, NodeHooks)> {
-    [(BOTTOM, NodeHooks::PLACED | NodeHooks::REMOVED), (TOP, NodeHooks::REMOVED)]
-        .into_iter()
-        .map(|(name, hooks)| (name.to_owned(), hooks))
-}
 
 /// Anything but a door with no room for its top.
 pub(crate) fn has_room(world: &World, pos: NodePos, node: Node) -> bool {
@@ -44,7 +39,13 @@ pub(crate) fn swing(ctx: &mut Ctx, pos: NodePos) {
         ctx.set_node(pos, Node { param2, ..ctx.world.node(pos) });
     }
     let name = if param2 & OPEN == 0 { "door_close" } else { "door_open" };
-    ctx.world.play_sound(None, Sound::new(name, SoundPlace::At(pos.centre())));
+    ctx.world.sound_at(name, pos.centre());
+}
+
+pub(crate) fn flip(ctx: &mut Ctx, pos: NodePos) {
+    let is_shut = ctx.world.name_at(pos) == "trapdoor";
+    put(ctx, pos, if is_shut { "trapdoor_open" } else { "trapdoor" }, ctx.world.node(pos).param2);
+    ctx.world.sound_at(if is_shut { "door_open" } else { "door_close" }, pos.centre());
 }
 
 /// Where the half that belongs to `half` stands, if it does.

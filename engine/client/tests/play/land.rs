@@ -99,8 +99,11 @@ fn generation_that_nobody_wants_any_more_stops() {
     rig.play(seat).set_view_range(256);
     rig.run(3);
     rig.play(seat).set_view_range(32);
+    rig.run(12);
+    let generated = rig.host.stats().chunks_generated;
     rig.run(100);
-    assert!(rig.host.stats().chunks_generated < 50, "the whole view would take over 150");
+    assert_eq!(rig.host.stats().chunks_generated, generated);
+    assert!(!is_loaded(&mut rig, 240), "that was in view");
 }
 
 #[test]

@@ -65,7 +65,12 @@ impl Tracker {
             let stance = if entity.body.on_ground { Stance::ON_GROUND } else { Stance::empty() };
             self.track(
                 id,
-                Pose { position: entity.body.position, look: entity.look, stance, swinging: false },
+                Pose {
+                    position: entity.body.position,
+                    look: entity.look,
+                    stance,
+                    swinging: entity.swing_ticks > 0,
+                },
                 &entity.appearance,
             );
         }

@@ -112,7 +112,7 @@ impl Room {
                 .into_iter()
                 .map(|(name, ms)| (name.to_owned(), ms))
                 .collect(),
-            entities: self.sim.world.entities().iter().count(),
+            entities: self.sim.world.entities().len(),
             blocks_loaded: self.sim.dimension().map().len(),
             block_memory_bytes: self.land.memory_bytes(),
             unsaved_bytes: self.land.unsaved_bytes(),

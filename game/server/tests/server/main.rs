@@ -114,7 +114,7 @@ fn a_second_server_and_bad_files_are_refused_and_change_nothing() {
             good.replace("backend = \"rocksdb\"", "backend = \"redis\""),
             "unknown backend \"redis\"",
         ),
-        ("world.toml", good.replace("creative", "chess"), "unknown mode \"chess\""),
+        ("world.toml", good.replace("survival", "chess"), "unknown mode \"chess\""),
         ("world.toml", good.replace("octaves = 3", "octaves = 99"), "world.toml"),
         ("world.toml", good[..good.len() / 2].to_owned() + "\0[", "world.toml"),
         ("server.toml", "[tick]\r\nrat = 20".to_owned(), "line 2"),
@@ -155,7 +155,8 @@ fn settings_come_from_the_file_and_then_the_flags() {
 #[test]
 fn a_client_plays_over_quic_and_is_told_of_the_shutdown() {
     let dir = TempDir::new().unwrap();
-    let mut running = Running::start(server(dir.path()).args(["--seed", "42"]));
+    let mut running =
+        Running::start(server(dir.path()).args(["--seed", "42", "--mode", "creative"]));
     let (dialer, trust) = (
         Dialer::new(TO_CLIENT_BYTES_MAX).unwrap(),
         Trust::FirstUse(KnownServers(dir.path().join("known"))),

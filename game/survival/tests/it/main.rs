@@ -3,5 +3,9 @@
 mod content;
 mod economy;
 mod land;
+mod living;
+mod nature;
 mod packs;
+mod playthrough;
+mod rig;
 mod sound;

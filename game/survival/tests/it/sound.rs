@@ -21,7 +21,10 @@ struct Stage {
 
 impl Stage {
     fn new() -> Self {
-        let (game, state) = (Survival.make("creative"), WorldState::default());
+        let (game, state) = (
+            Survival.make("creative", "".as_ref()).expect("the content loads"),
+            WorldState::default(),
+        );
         let registry = Registry::new(&*game, &state.names).expect("the content is valid");
         let mut sim = Sim::new(game, registry, state);
         let stone = Node::new(sim.world.content_id("loam:stone").expect("there is stone"));
@@ -124,7 +127,7 @@ fn music_is_rare() {
 fn a_door_is_heard_to_open_and_close() {
     let mut stage = Stage::new();
     stage.fill([2, 0, 0], [2, 0, 0], "loam:door");
-    let game = Survival.make("creative");
+    let game = Survival.make("creative", "".as_ref()).expect("the content loads");
     for y in [0, 1] {
         game.on_used(&mut stage.sim.ctx(Cause::Rule), stage.player, NodePos::new(2, y, 0));
     }

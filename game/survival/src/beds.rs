@@ -1,0 +1,90 @@
+//! A bed is a foot and a head. It sets a player's home, and sleeping in it skips the night.
+
+use glam::DVec3;
+use loam_protocol::{EntityId, Text};
+use loam_sim::{Audience, Ctx, TICKS_PER_DAY, Weather, World};
+use loam_voxel::{Face, Node, NodePos};
+
+use crate::{
+    creatures, life,
+    rules::Rules,
+    words::{FieldsExt, WorldExt, put},
+};
+
+const SLEEP_TICKS: u64 = 100;
+const MORNING: u32 = TICKS_PER_DAY / 4 + 300;
+/// Nobody sleeps while there is more daylight than this, unless it thunders.
+const DAYLIGHT_MAX: f32 = 0.6;
+const MONSTER_NODES: f64 = 8.0;
+
+/// The side of the foot on which the head lies.
+fn headwards(half: Node) -> Face {
+    Face::SIDES[usize::from(half.param2 & 3)]
+}
+
+fn is(world: &World, node: Node, name: &str) -> bool {
+    world.node_named(name).is_some_and(|named| named.content == node.content)
+}
+
+/// Anything but a bed with no room for its head.
+pub(crate) fn has_room(world: &World, pos: NodePos, node: Node) -> bool {
+    !is(world, node, "bed") || world.terrain().def_at(pos.neighbour(headwards(node))).replaceable
+}
+
+pub(crate) fn add_head(ctx: &mut Ctx, pos: NodePos, foot: Node) {
+    if has_room(ctx.world, pos, foot) {
+        put(ctx, pos.neighbour(headwards(foot)), "bed_head", foot.param2);
+    }
+}
+
+pub(crate) fn remove_other_half(ctx: &mut Ctx, pos: NodePos, half: Node) {
+    let is_foot = is(ctx.world, half, "bed");
+    let other = pos.neighbour(if is_foot { headwards(half) } else { headwards(half).opposite() });
+    if ctx.world.name_at(other) == if is_foot { "bed_head" } else { "bed" } {
+        ctx.set_node(other, Node::AIR);
+    }
+}
+
+fn is_bedtime(world: &World) -> bool {
+    world.daylight() <= DAYLIGHT_MAX || world.weather() == Weather::Thunder
+}
+
+impl Rules {
+    pub(crate) fn lie_down(&self, world: &mut World, id: EntityId, bed: NodePos) {
+        world.player_mut(id).into_iter().for_each(|player| player.fields.keep(life::HOME, bed));
+        let is_haunted = world
+            .entities()
+            .near(bed.centre(), MONSTER_NODES)
+            .any(|(_, it)| creatures::is_monster(it));
+        let news = match (is_bedtime(world), is_haunted) {
+            (false, _) => "bed-too-early",
+            (true, true) => "bed-monsters",
+            (true, false) => {
+                world.teleport(id, bed.centre() + DVec3::Y * 0.2, None);
+                self.visit(id, |visit| visit.sleep = Some((bed, world.game_time())));
+                "bed-sleeping"
+            }
+        };
+        world.hint(id, Text::key(news));
+    }
+
+    /// Whoever leaves their bed wakes.
+    pub(crate) fn pass_the_night(&self, world: &mut World) {
+        let (mut present, mut asleep) = (0, 0);
+        for (id, player) in world.players().filter(|(_, player)| player.is_present()) {
+            let is_up = |(bed, _): &mut (NodePos, u64)| {
+                !is_bedtime(world) || bed.centre().distance(player.body.position) > 1.0
+            };
+            let since =
+                self.visit(id, |visit| visit.sleep.take_if(is_up).map_or(visit.sleep, |_| None));
+            asleep +=
+                u32::from(since.is_some_and(|(_, since)| world.game_time() - since >= SLEEP_TICKS));
+            present += 1;
+        }
+        if asleep > 0 && asleep * 100 >= present * world.rule("sleep_percent") {
+            world.set_day_time(MORNING);
+            world.set_weather(Weather::Clear, None);
+            world.tell(Audience::Everyone, Text::key("bed-morning"));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The game's own commands.
+
+use loam_protocol::Text;
+use loam_sim::{
+    Ctx,
+    commands::{Access::Operators, Call, Handler, Outcome, Progress, Tree},
+};
+
+use crate::{creatures, mode::Mode};
+
+pub(crate) fn add_to(tree: &mut Tree<Handler>) {
+    tree.add(Operators, "gamemode <mode:survival|creative|spectator> [player:player]", set_mode);
+    tree.add(Operators, "summon <creature:creature> [at:point]", summon);
+    tree.add(Operators, "kill creatures [creature:creature]", remove_creatures);
+}
+
+fn set_mode(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let (id, name) = (call.target()?, call.get::<String>("mode")?);
+    ctx.world.close_form(id);
+    Mode::named(&name).inspect(|mode| mode.grant(ctx.world, id));
+    Ok(Progress::Done(Text::key("gamemode-done").with("mode", name)))
+}
+
+fn summon(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let (name, place) =
+        (call.get::<String>("creature")?, call.optional("at").unwrap_or(call.origin));
+    let spawned = creatures::species(&name)
+        .and_then(|species| ctx.world.entities_mut().spawn(species.make(place)).ok());
+    spawned.ok_or_else(|| Text::key("figure-crowded"))?;
+    Ok(Progress::Done(Text::key("summon-done").with_item("creature", &name)))
+}
+
+fn remove_creatures(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let only = call.optional::<String>("creature");
+    let is_meant = |kind: &String| {
+        creatures::species(kind).is_some() && only.as_ref().is_none_or(|only| only == kind)
+    };
+    let ids: Vec<_> = ctx
+        .world
+        .entities()
+        .iter()
+        .filter(|(_, it)| is_meant(&it.kind))
+        .map(|(id, _)| id)
+        .collect();
+    ids.iter().for_each(|&id| _ = ctx.world.entities_mut().remove(id));
+    Ok(Progress::Done(Text::key("kill-done").with_count("count", ids.len())))
+}

@@ -1,0 +1,259 @@
+//! Animals and monsters: what each kind is, and what all have in common.
+
+mod animals;
+mod monsters;
+mod spawning;
+
+use glam::{DVec3, Vec2};
+use loam_protocol::{EntityId, Event, Figure, Sound};
+use loam_sim::{Audience, Ctx, Entity, World};
+use loam_voxel::NodePos;
+
+pub(crate) use self::{animals::feed, spawning::spawn_near_players};
+use crate::{
+    drops,
+    rules::Rules,
+    words::{WorldExt, long, short},
+};
+
+/// Ticks from one thought to the next.
+const THINK_PERIOD: u8 = 5;
+// Places in a creature's memory. Times are ages, in ticks.
+const HEALTH: usize = 0;
+const AFRAID_UNTIL: usize = 1;
+const IN_LOVE_UNTIL: usize = 2;
+/// Until then it neither breeds nor strikes.
+const RESTING_UNTIL: usize = 3;
+const YOUNG_UNTIL: usize = 4;
+/// Thoughts that it has spent swelling.
+const SWELLING: usize = 5;
+
+pub(crate) struct Species {
+    pub(crate) name: &'static str,
+    size: [f32; 2],
+    health: i32,
+    /// In nodes a second, when in earnest.
+    speed: f32,
+    nature: Nature,
+    /// It spawns on nodes whose names begin so, or on any if there are none.
+    grounds: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Nature {
+    /// With what it follows and breeds for.
+    Animal(&'static str),
+    Brawler,
+    Archer,
+    Leaper,
+    Burster,
+}
+
+const fn kind(
+    name: &'static str,
+    size: [f32; 2],
+    health: i32,
+    speed: f32,
+    nature: Nature,
+    grounds: &'static [&'static str],
+) -> Species {
+    Species { name, size, health, speed, nature, grounds }
+}
+
+pub(crate) const SPECIES: [Species; 8] = [
+    kind("woolback", [0.9, 1.2], 8, 3.4, Nature::Animal("wheat"), &["grass_block", "snow"]),
+    kind(
+        "tusker",
+        [0.9, 0.9],
+        10,
+        3.8,
+        Nature::Animal("carrot"),
+        &["grass_block", "forest_floor", "mud"],
+    ),
+    kind("longhorn", [0.9, 1.4], 10, 3.2, Nature::Animal("wheat"), &["grass_block"]),
+    kind(
+        "puffhen",
+        [0.5, 0.7],
+        4,
+        3.2,
+        Nature::Animal("wheat_seeds"),
+        &["grass_block", "forest_floor", "sand"],
+    ),
+    kind(
+        "mossling",
+        [0.6, 1.8],
+        20,
+        2.9,
+        Nature::Brawler,
+        &["grass_block", "forest_floor", "dirt", "mud", "stone", "mossy"],
+    ),
+    kind("rattler", [0.6, 1.8], 16, 2.8, Nature::Archer, &[]),
+    kind("skitter", [1.0, 0.6], 12, 4.4, Nature::Leaper, &[]),
+    kind(
+        "puffcap",
+        [0.7, 1.3],
+        14,
+        2.7,
+        Nature::Burster,
+        &["grass_block", "forest_floor", "mud", "stone", "slate"],
+    ),
+];
+
+pub(crate) fn species(kind: &str) -> Option<&'static Species> {
+    SPECIES.iter().find(|species| species.name == short(kind))
+}
+
+pub(crate) fn is_monster(entity: &Entity) -> bool {
+    species(&entity.kind).is_some_and(Species::is_monster)
+}
+
+impl Species {
+    fn is_monster(&self) -> bool {
+        !matches!(self.nature, Nature::Animal(_))
+    }
+
+    pub(crate) fn make(&self, place: DVec3) -> Entity {
+        let figure =
+            Figure::Model { model: long(self.name), texture: format!("{}.png", self.name) };
+        let mut entity =
+            Entity { think_period: THINK_PERIOD, ..Entity::new(long(self.name), figure, place) };
+        // Narrower than a node, or it would not fit the paths that are found for it.
+        (entity.body.width, entity.body.height, entity.body.friction) =
+            (self.size[0].min(0.8), self.size[1], 24.0);
+        entity.appearance.size = Some(self.size);
+        entity.appearance.held = (self.nature == Nature::Archer).then(|| long("bow"));
+        entity.memory[HEALTH] = self.health;
+        entity
+    }
+}
+
+/// A creature, as it was when it began a thought.
+#[derive(Clone, Copy)]
+struct Mind {
+    id: EntityId,
+    species: &'static Species,
+    place: DVec3,
+    age: i32,
+    memory: [i32; 8],
+    is_walking: bool,
+    on_ground: bool,
+}
+
+impl Mind {
+    fn of(world: &World, id: EntityId) -> Option<Self> {
+        let entity = world.entities().get(id)?;
+        let (place, on_ground, age) = (
+            entity.body.position,
+            entity.body.on_ground,
+            entity.age.min(i32::MAX as u32 / 2) as i32,
+        );
+        Some(Self {
+            id,
+            species: species(&entity.kind)?,
+            place,
+            age,
+            memory: entity.memory,
+            is_walking: !entity.path.is_empty(),
+            on_ground,
+        })
+    }
+
+    fn is(&self, until: usize) -> bool {
+        self.memory[until] > self.age
+    }
+
+    /// Holds for one thought in each second.
+    fn is_new_second(&self) -> bool {
+        self.age / i32::from(THINK_PERIOD) % 4 == 0
+    }
+
+    fn remember(&self, world: &mut World, place: usize, value: i32) {
+        world.entities_mut().update(self.id, |entity| entity.memory[place] = value);
+    }
+
+    /// Gives up its path, faces `point`, and walks straight at it; a negative speed backs away.
+    fn face(&self, world: &mut World, point: DVec3, speed: f32) {
+        let way = (point - self.place).as_vec3().with_y(0.0);
+        world.entities_mut().update(self.id, |entity| {
+            entity.path.clear();
+            (entity.look, entity.body.drive) = (
+                loam_physics::Look::towards(way),
+                Vec2::new(way.x, way.z).normalize_or_zero() * speed,
+            );
+        });
+    }
+
+    fn walk_to(&self, world: &mut World, point: DVec3, speed: f32) {
+        world.entities_mut().update(self.id, |entity| entity.body.drive = Vec2::ZERO);
+        world.walk_to(self.id, NodePos::containing(point + DVec3::Y * 0.4), speed);
+    }
+
+    fn roam(&self, world: &mut World, nodes: f64, speed: f32) {
+        let way = DVec3::new(world.rng.f64() - 0.5, 0.0, world.rng.f64() - 0.5) * 2.0 * nodes;
+        self.walk_to(world, self.place + way, speed);
+    }
+
+    fn wander(&self, world: &mut World) {
+        // A new walk also frees one that has got stuck.
+        if world.one_in(if self.is_walking { 40 } else { 24 }) {
+            self.roam(world, 7.0, self.species.speed * 0.4);
+        } else if !self.is_walking
+            && world.entities().get(self.id).is_some_and(|it| it.body.drive != Vec2::ZERO)
+        {
+            world.entities_mut().update(self.id, |entity| entity.body.drive = Vec2::ZERO);
+        }
+    }
+
+    fn voice(&self, world: &mut World, mood: &str) {
+        let sound = Sound::new(
+            format!("{}_{mood}", self.species.name),
+            loam_protocol::SoundPlace::At(self.place),
+        );
+        world.play_sound(
+            None,
+            Sound { pitch: if self.is(YOUNG_UNTIL) { 1.4 } else { 1.0 }, ..sound },
+        );
+    }
+}
+
+impl Rules {
+    pub(crate) fn think(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
+        let mind = Mind::of(ctx.world, id)?;
+        if mind.is_new_second() {
+            let harm = ctx
+                .world
+                .terrain()
+                .harm_in(&ctx.world.entities().get(id)?.body.aabb())
+                .map_or(0, |def| def.damage_per_s);
+            self.wound(ctx, id, harm.into());
+            if ctx.world.one_in(14) {
+                mind.voice(ctx.world, "idle");
+            }
+        }
+        match mind.species.nature {
+            Nature::Animal(food) => animals::think(ctx.world, mind, food),
+            _ => self.think_as_monster(ctx, mind),
+        }
+    }
+
+    /// Does nothing to an entity that is no creature.
+    pub(crate) fn wound(&self, ctx: &mut Ctx, id: EntityId, damage: i32) -> Option<()> {
+        let (mind, world) = (Mind::of(ctx.world, id).filter(|_| damage > 0)?, &mut *ctx.world);
+        mind.voice(world, "hurt");
+        if damage < mind.memory[HEALTH] {
+            mind.remember(world, HEALTH, mind.memory[HEALTH] - damage);
+            mind.remember(world, AFRAID_UNTIL, mind.age + 80);
+            world.send(
+                Audience::Near { point: mind.place, range: Sound::RANGE, except: None },
+                Event::EntityHurt(id),
+            );
+            return Some(());
+        }
+        world.entities_mut().remove(id);
+        world.puff("smoke", mind.place + DVec3::Y * 0.5, 0.4, 10);
+        let stacks =
+            self.roll(world, &long(mind.species.name)).filter(|_| !mind.is(YOUNG_UNTIL))?;
+        drops::scatter(world, mind.place + DVec3::Y * 0.3, stacks);
+        Some(())
+    }
+}

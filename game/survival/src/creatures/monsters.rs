@@ -1,0 +1,178 @@
+//! Monsters hunt players, each in its own way.
+
+use glam::{DVec3, Vec3};
+use loam_physics::GRAVITY;
+use loam_protocol::{EntityId, Text};
+use loam_sim::{Ctx, Difficulty, Weather, World};
+use loam_voxel::{Light, NodePos};
+
+use super::{Mind, Nature, RESTING_UNTIL, SWELLING};
+use crate::{
+    blows::Blow,
+    missiles,
+    mode::Mode,
+    rules::Rules,
+    words::{WorldExt, long},
+};
+
+const HUNT_NODES: f64 = 20.0;
+/// With no player this near, a monster soon vanishes.
+const KEEP_NODES: f64 = 40.0;
+const STRIKE_NODES: f64 = 1.5;
+/// An archer keeps between these distances.
+const ARCHER_NODES: [f64; 2] = [5.0, 13.0];
+const ARROW_SPEED: f32 = 30.0;
+const LEAP_NODES: std::ops::Range<f64> = 2.0..5.5;
+/// A burster begins to swell within the first distance, and gives up beyond the second.
+const BURST_NODES: [f64; 2] = [2.6, 5.5];
+const SWELLING_THOUGHTS: i32 = 6;
+const BURST_POWER: f32 = 2.6;
+
+struct Prey {
+    id: EntityId,
+    place: DVec3,
+    distance: f64,
+    is_seen: bool,
+}
+
+fn harshness(world: &World) -> f32 {
+    [0.0, 0.6, 1.0, 1.5][world.difficulty() as usize]
+}
+
+impl Rules {
+    pub(super) fn think_as_monster(&self, ctx: &mut Ctx, mind: Mind) -> Option<()> {
+        let world = &mut *ctx.world;
+        let is_alone = !world
+            .players()
+            .any(|(_, player)| player.body.position.distance(mind.place) < KEEP_NODES);
+        // In a force-loaded area with nobody in the world, it stays.
+        let is_forgotten = is_alone && world.players().next().is_some() && world.one_in(40);
+        if world.difficulty() == Difficulty::Peaceful || is_forgotten {
+            return world.entities_mut().remove(mind.id).map(drop);
+        }
+        if mind.is_new_second() && is_in_sunshine(world, mind.place) {
+            world.puff("smoke", mind.place + DVec3::Y, 0.25, 3);
+            return self.wound(ctx, mind.id, 2);
+        }
+        let prey = nearest_prey(world, mind);
+        if mind.species.nature == Nature::Burster && self.swell(ctx, mind, prey.as_ref()) {
+            return Some(());
+        }
+        let Some(prey) = prey else {
+            mind.wander(ctx.world);
+            return Some(());
+        };
+        match mind.species.nature {
+            Nature::Archer => shoot(ctx.world, mind, &prey),
+            Nature::Burster => chase(ctx.world, mind, &prey),
+            _ => self.close_in(ctx, mind, &prey),
+        }
+        Some(())
+    }
+
+    fn close_in(&self, ctx: &mut Ctx, mind: Mind, prey: &Prey) {
+        let (world, leaps) = (&mut *ctx.world, mind.species.nature == Nature::Leaper);
+        chase(world, mind, prey);
+        if mind.is(RESTING_UNTIL) || !prey.is_seen {
+            return;
+        }
+        if prey.distance < STRIKE_NODES {
+            mind.remember(world, RESTING_UNTIL, mind.age + 20);
+            world.swing(mind.id);
+            let cause = Text::key("death-creature").with_item("killer", &long(mind.species.name));
+            let (damage, force) = if leaps { (2.0, 3.0) } else { (3.0, 7.0) };
+            let damage = damage * harshness(world);
+            self.hit(ctx, prey.id, Blow { damage, from: mind.place, force, cause });
+        } else if leaps && mind.on_ground && LEAP_NODES.contains(&prey.distance) && world.one_in(2)
+        {
+            let leap = (prey.place - mind.place).with_y(0.0).normalize_or_zero().as_vec3() * 9.0
+                + Vec3::Y * 7.0;
+            world.entities_mut().update(mind.id, |entity| entity.body.velocity = leap);
+        }
+    }
+
+    /// Returns whether that has taken up the thought.
+    fn swell(&self, ctx: &mut Ctx, mind: Mind, prey: Option<&Prey>) -> bool {
+        let before = mind.memory[SWELLING];
+        let near = prey
+            .filter(|prey| prey.is_seen && prey.distance < BURST_NODES[usize::from(before > 0)]);
+        let swelling = if near.is_some() { before + 1 } else { (before - 1).max(0) };
+        if swelling > SWELLING_THOUGHTS {
+            ctx.world.entities_mut().remove(mind.id);
+            let (power, breaks) = (
+                BURST_POWER * harshness(ctx.world).sqrt(),
+                ctx.world.is_rule_on("creatures_break_nodes"),
+            );
+            self.explode(ctx, mind.place + DVec3::Y * 0.6, power, breaks);
+        } else if swelling != before {
+            ctx.world.entities_mut().update(mind.id, |it| {
+                (it.memory[SWELLING], it.appearance.scale) =
+                    (swelling, 1.0 + swelling as f32 * 0.07)
+            });
+            near.inspect(|prey| mind.face(ctx.world, prey.place, 0.0));
+            if before == 0 {
+                ctx.world.sound_at("fuse", mind.place);
+            }
+        }
+        swelling > 0
+    }
+}
+
+fn is_in_sunshine(world: &mut World, place: DVec3) -> bool {
+    let sees_sky = |world: &mut World| {
+        world
+            .light(NodePos::containing(place + DVec3::Y * 0.6))
+            .is_some_and(|it| it.sky() >= Light::SUN_LEVEL - 3)
+    };
+    world.daylight() > 0.9 && world.weather() == Weather::Clear && sees_sky(world)
+}
+
+fn nearest_prey(world: &World, mind: Mind) -> Option<Prey> {
+    let near =
+        world.players().map(|(id, player)| (player.body.position.distance(mind.place), id, player));
+    let fair = near.filter(|(distance, _, player)| {
+        *distance < HUNT_NODES && player.is_present() && Mode::of(player) == Mode::Survival
+    });
+    let (distance, id, player) = fair.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let is_seen = world.has_line(eye(mind), player.body.eye());
+    // Through rock it senses only those who are close.
+    (is_seen || distance < HUNT_NODES / 2.0).then_some(Prey {
+        id,
+        place: player.body.position,
+        distance,
+        is_seen,
+    })
+}
+
+fn eye(mind: Mind) -> DVec3 {
+    mind.place + DVec3::Y * f64::from(mind.species.size[1]) * 0.85
+}
+
+fn chase(world: &mut World, mind: Mind, prey: &Prey) {
+    if prey.is_seen && prey.distance < 3.0 {
+        mind.face(world, prey.place, if prey.distance > 1.1 { mind.species.speed } else { 0.0 });
+    } else if mind.is_new_second() {
+        mind.walk_to(world, prey.place, mind.species.speed);
+    }
+}
+
+fn shoot(world: &mut World, mind: Mind, prey: &Prey) {
+    if !prey.is_seen || prey.distance > ARCHER_NODES[1] {
+        return chase(world, mind, prey);
+    }
+    mind.face(
+        world,
+        prey.place,
+        if prey.distance < ARCHER_NODES[0] { -mind.species.speed * 0.7 } else { 0.0 },
+    );
+    if !mind.is(RESTING_UNTIL) {
+        mind.remember(world, RESTING_UNTIL, mind.age + 50);
+        world.swing(mind.id);
+        let way = (prey.place + DVec3::Y * 1.1 - eye(mind)).as_vec3();
+        let seconds = (way.length() / ARROW_SPEED).max(0.05);
+        let error = (Vec3::new(world.rng.f32(), world.rng.f32(), world.rng.f32()) - 0.5) * 3.5;
+        let (velocity, damage) =
+            (way / seconds + Vec3::Y * GRAVITY * seconds / 2.0 + error, 3.0 * harshness(world));
+        missiles::shoot_arrow(world, mind.id, eye(mind), velocity, damage);
+    }
+}

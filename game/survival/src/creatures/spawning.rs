@@ -1,0 +1,87 @@
+//! Creatures appear out of a player's way: animals on their own kind of land by day, monsters in the dark.
+
+use glam::{DVec3, Vec2};
+use loam_protocol::EntityId;
+use loam_sim::{Difficulty, Weather, World};
+use loam_voxel::{Face, Light, NodeFlags, NodePos};
+
+use super::{SPECIES, Species, species};
+use crate::words::WorldExt;
+
+/// Never nearer to any player than the start of this range, in nodes.
+const DISTANCES: std::ops::Range<f32> = 22.0..42.0;
+const HEIGHTS: i32 = 16;
+/// No more appear while this many are within the census's range of the player.
+const CENSUS_NODES: f64 = 64.0;
+const ANIMALS_MAX: usize = 7;
+const MONSTERS_MAX: [usize; 4] = [0, 4, 7, 11];
+/// Nor while the world has this many entities loaded.
+const ENTITIES_MAX: usize = 8000;
+/// Monsters need no lamp light at all, and at most this much from the sky.
+const DARK_SKY_MAX: f32 = 4.0;
+
+/// One try for each player in each second.
+pub(crate) fn spawn_near_players(world: &mut World) {
+    if world.is_rule_on("spawn_creatures") && world.entities().len() < ENTITIES_MAX {
+        for id in world.player_ids() {
+            if world.is_turn_of(id) {
+                try_near(world, id);
+            }
+        }
+    }
+}
+
+fn try_near(world: &mut World, player: EntityId) -> Option<()> {
+    let centre = world.player(player).filter(|player| player.is_present())?.body.position;
+    let way = Vec2::from_angle(world.rng.f32() * std::f32::consts::TAU)
+        * (DISTANCES.start + world.rng.f32() * (DISTANCES.end - DISTANCES.start));
+    let top = NodePos::containing(centre + DVec3::new(way.x.into(), 0.0, way.y.into())).offset(
+        0,
+        world.rng.i32(0..=HEIGHTS),
+        0,
+    );
+    let feet = (0..2 * HEIGHTS)
+        .map(|down| top.offset(0, -down, 0))
+        .find(|&feet| can_stand(world, feet))?;
+    let kind = &SPECIES[world.rng.usize(..SPECIES.len())];
+    let is_private = |world: &World| {
+        world
+            .players()
+            .all(|(_, it)| it.body.position.distance(feet.centre()) >= DISTANCES.start.into())
+    };
+    (suits(world, kind, feet) && is_private(world)).then_some(())?;
+
+    let near =
+        world.entities().near(centre, CENSUS_NODES).filter_map(|(_, entity)| species(&entity.kind));
+    let count = near.filter(|other| other.is_monster() == kind.is_monster()).count();
+    let room =
+        if kind.is_monster() { MONSTERS_MAX[world.difficulty() as usize] } else { ANIMALS_MAX }
+            .checked_sub(count)?;
+    let herd = [(0, 0), (2, 0), (0, 2)].map(|(x, z)| feet.offset(x, 0, z));
+    for feet in herd.into_iter().take(room.min(if kind.is_monster() { 1 } else { 3 })) {
+        if can_stand(world, feet) {
+            world.entities_mut().spawn(kind.make(feet.centre() - DVec3::Y * 0.5)).ok()?;
+        }
+    }
+    Some(())
+}
+
+fn can_stand(world: &World, feet: NodePos) -> bool {
+    let flags = |pos| world.registry.nodes.flags(world.node(pos).content);
+    flags(feet.neighbour(Face::Down)).contains(NodeFlags::OPAQUE_CUBE)
+        && world.terrain().has_room(feet, 2)
+        && !flags(feet).contains(NodeFlags::LIQUID)
+        && world.is_active(feet)
+}
+
+fn suits(world: &mut World, kind: &Species, feet: NodePos) -> bool {
+    let ground = world.name_at(feet.neighbour(Face::Down));
+    let is_home =
+        kind.grounds.is_empty() || kind.grounds.iter().any(|name| ground.starts_with(name));
+    let daylight = world.daylight() * if world.weather() == Weather::Thunder { 0.5 } else { 1.0 };
+    let light = world.light(feet).unwrap_or(Light::SUN);
+    let sky = f32::from(light.sky()) * daylight;
+    let is_dark =
+        light.lamp() == 0 && sky <= DARK_SKY_MAX && world.difficulty() != Difficulty::Peaceful;
+    is_home && if kind.is_monster() { is_dark } else { sky >= 10.0 }
+}

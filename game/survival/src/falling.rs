@@ -1,0 +1,56 @@
+//! Sand and gravel fall as entities, and become nodes again where they land.
+
+use glam::DVec3;
+use loam_items::Stack;
+use loam_protocol::{EntityId, Figure};
+use loam_sim::{Ctx, Entity, World};
+use loam_voxel::{Face, Node, NodePos};
+
+use crate::{drops, words::long};
+
+pub(crate) const KIND: &str = "falling";
+const DELAY_TICKS: u32 = 2;
+
+fn is_unsupported(world: &World, pos: NodePos) -> bool {
+    let below = pos.neighbour(Face::Down);
+    world.node(below) != Node::IGNORE && !world.terrain().def_at(below).solid
+}
+
+pub(crate) fn check_soon(world: &mut World, pos: NodePos) {
+    if is_unsupported(world, pos) {
+        world.schedule(pos, DELAY_TICKS, 0);
+    }
+}
+
+/// Something of a node's size and look, standing in its place.
+pub(crate) fn loose_node(kind: &str, pos: NodePos, node: Node) -> Entity {
+    let mut entity =
+        Entity::new(long(kind), Figure::Node(node.content), pos.centre() - DVec3::Y * 0.5);
+    (entity.body.width, entity.body.height, entity.body.floats, entity.think_period) =
+        (0.96, 0.96, false, 1);
+    entity.memory[0] = node.param2.into();
+    entity
+}
+
+pub(crate) fn let_fall(ctx: &mut Ctx, pos: NodePos, node: Node) {
+    if is_unsupported(ctx.world, pos)
+        && ctx.world.entities_mut().spawn(loose_node(KIND, pos, node)).is_ok()
+    {
+        ctx.set_node(pos, Node::AIR);
+    }
+}
+
+pub(crate) fn land(ctx: &mut Ctx, id: EntityId) -> Option<()> {
+    ctx.world.entities().get(id).filter(|entity| entity.body.on_ground)?;
+    let entity = ctx.world.entities_mut().remove(id)?;
+    let Figure::Node(content) = entity.appearance.figure else { return None };
+    let pos = NodePos::containing(entity.body.position + DVec3::Y * 0.1);
+    // On a torch or a slab it breaks.
+    if ctx.world.terrain().def_at(pos).replaceable {
+        ctx.set_node(pos, Node { content, param2: entity.memory[0] as u8 });
+    } else {
+        let stack = Stack::new(&ctx.world.registry.nodes.def(content).name, 1);
+        drops::scatter(ctx.world, entity.body.position, [stack]);
+    }
+    Some(())
+}

@@ -1,0 +1,102 @@
+//! The game's windows. The player's rows are at the bottom of each.
+
+use loam_items::{Accepts, Grid, HOTBAR_SLOTS, Holder, MAIN_SLOTS};
+use loam_protocol::{Children, Form, Text, Widget};
+
+use crate::{
+    chests::{CHEST_LIST, CHEST_SLOTS, SIGN_FIELD},
+    furnace::{FUEL, INPUT, OUTPUT, SMELTS},
+    life::{ARMOUR_LIST, ARMOUR_PARTS},
+    mode::Mode,
+    words::long,
+};
+
+pub(crate) fn inventory(mode: Mode) -> Form {
+    if mode == Mode::Creative {
+        return form("inventory", row([Widget::Palette, Widget::Gap, own_rows()]));
+    }
+    let worn = |index: usize, ghost| {
+        let accepts = Accepts::Group(ARMOUR_PARTS[index].to_owned());
+        let grid = Grid { list: ARMOUR_LIST.to_owned(), accepts, ..Grid::main(index..index + 1) };
+        Widget::Slots { grid, columns: 1, ghost: Some(long(ghost)) }
+    };
+    let armour = column([
+        row([worn(0, "iron_helmet"), worn(1, "iron_chestplate")]),
+        row([worn(2, "iron_leggings"), worn(3, "iron_boots")]),
+    ]);
+    over_own_rows("inventory", row([armour, Widget::Gap, Widget::Crafting { edge: 2 }]))
+}
+
+pub(crate) fn workbench() -> Form {
+    over_own_rows("workbench", Widget::Crafting { edge: 3 })
+}
+
+pub(crate) fn chest() -> Form {
+    over_own_rows("chest", opened(CHEST_LIST, CHEST_SLOTS, Accepts::Anything, None))
+}
+
+/// Both shares run from 0 to 1.
+pub(crate) fn furnace(burning: f32, smelted: f32) -> Form {
+    let input = opened(INPUT, 1, Accepts::Group(SMELTS.to_owned()), Some("raw_iron"));
+    let fuel = opened(FUEL, 1, Accepts::Group("fuel".to_owned()), Some("coal"));
+    let picture = |name: &str| Widget::Image { texture: format!("{name}.png"), slots: [1.0; 2] };
+    let upper = row([
+        input,
+        picture("progress_arrow"),
+        Widget::Progress(smelted),
+        Widget::Gap,
+        opened(OUTPUT, 1, Accepts::Nothing, None),
+    ]);
+    over_own_rows(
+        "furnace",
+        column([upper, row([fuel, picture("flame"), Widget::Progress(burning)])]),
+    )
+}
+
+pub(crate) fn sign(text: &str) -> Form {
+    let field = Widget::Field {
+        name: SIGN_FIELD.to_owned(),
+        label: Text::key("sign-text"),
+        value: text.to_owned(),
+    };
+    form(
+        "sign",
+        column([
+            field,
+            Widget::Button { name: "write".to_owned(), label: Text::key("sign-write") },
+        ]),
+    )
+}
+
+fn form(name: &str, body: Widget) -> Form {
+    Form { name: name.to_owned(), title: Text::key(format!("form-{name}")), body }
+}
+
+fn over_own_rows(name: &str, upper: Widget) -> Form {
+    form(name, column([upper, Widget::Gap, own_rows()]))
+}
+
+fn own_rows() -> Widget {
+    let slots =
+        |range| Widget::Slots { grid: Grid::main(range), columns: HOTBAR_SLOTS as u8, ghost: None };
+    column([slots(HOTBAR_SLOTS..MAIN_SLOTS), Widget::Gap, slots(0..HOTBAR_SLOTS)])
+}
+
+fn opened(list: &str, count: usize, accepts: Accepts, ghost: Option<&str>) -> Widget {
+    let grid = Grid {
+        holder: Holder::Opened,
+        list: list.to_owned(),
+        first: 0,
+        count: count as u16,
+        accepts,
+    };
+    Widget::Slots { grid, columns: count.min(HOTBAR_SLOTS) as u8, ghost: ghost.map(long) }
+}
+
+fn row(widgets: impl Into<Vec<Widget>>) -> Widget {
+    Widget::Row(Children(widgets.into()))
+}
+
+fn column(widgets: impl Into<Vec<Widget>>) -> Widget {
+    Widget::Column(Children(widgets.into()))
+}

@@ -1,0 +1,128 @@
+//! What the game keeps on a player's screen. Only what has changed is sent.
+
+use std::collections::BTreeMap;
+
+use loam_protocol::{BarValue, EntityId, HudElement, HudKind, Text};
+use loam_sim::{Audience, Player, World};
+use loam_voxel::NodePos;
+
+use crate::{
+    chests::SIGN_FIELD,
+    furnace, goals, life,
+    mode::Mode,
+    rules::Rules,
+    words::{FieldsExt, WorldExt, short},
+};
+
+const REFRESH_TICKS: u64 = 10;
+/// The mark of a player's death goes once they are back within this many nodes of it.
+const GRAVE_NODES: f64 = 3.0;
+
+/// By name.
+pub(crate) type Shown = BTreeMap<&'static str, HudElement>;
+
+impl Rules {
+    pub(crate) fn refresh_hud(&self, world: &mut World, id: EntityId) {
+        if (world.game_time() + u64::from(id.0)).is_multiple_of(REFRESH_TICKS) {
+            goals::advance(world, id);
+            self.redraw_hud(world, id);
+        }
+    }
+
+    pub(crate) fn redraw_hud(&self, world: &mut World, id: EntityId) {
+        let is_back = |it: &&mut Player| {
+            it.is_alive()
+                && it
+                    .fields
+                    .place(life::GRAVE)
+                    .is_some_and(|at| at.centre().distance(it.body.position) < GRAVE_NODES)
+        };
+        world.player_mut(id).filter(is_back).map(|player| player.fields.remove(life::GRAVE));
+        let due = world.player(id).map(|player| elements(world, player)).unwrap_or_default();
+        let before = self.visit(id, |visit| std::mem::replace(&mut visit.shown, due.clone()));
+        for name in before.keys().filter(|name| !due.contains_key(*name)) {
+            world.remove_hud(Audience::Player(id), name);
+        }
+        for (name, element) in
+            due.into_iter().filter(|(name, element)| before.get(name) != Some(element))
+        {
+            world.set_hud(Audience::Player(id), name, element);
+        }
+    }
+}
+
+fn elements(world: &World, player: &Player) -> Shown {
+    let bar = |offset, value, icon: &str| {
+        let (full, empty) = (format!("{icon}.png"), format!("{icon}_empty.png"));
+        HudElement::new([0.5, 1.0], offset, HudKind::Bar { value, icons: 10, full, empty })
+    };
+    let words = |anchor, offset, size, text| {
+        HudElement::new(anchor, offset, HudKind::Text { text, size, colour: [255, 246, 222] })
+    };
+    let waypoint = |key, colour, at: NodePos| {
+        HudElement::new(
+            [0.0; 2],
+            [0.0; 2],
+            HudKind::Waypoint { position: at.centre(), text: Text::key(key), colour },
+        )
+    };
+    let (mode, armour) = (Mode::of(player), life::armour(world, player) as u16);
+    let survives = mode == Mode::Survival;
+    let has_compass = player.held().is_some_and(|stack| short(&stack.name) == "compass");
+    let home =
+        || player.fields.place(life::HOME).unwrap_or(NodePos::containing(world.spawn.position));
+    let all = [
+        (
+            "hotbar",
+            (mode != Mode::Spectator)
+                .then(|| HudElement::new([0.5, 1.0], [0.0, -30.0], HudKind::Hotbar)),
+        ),
+        ("health", Some(bar([-106.0, -68.0], BarValue::Health, "heart"))),
+        ("breath", Some(bar([106.0, -88.0], BarValue::Breath, "bubble"))),
+        (
+            "food",
+            survives
+                .then(|| bar([106.0, -68.0], BarValue::Fixed(life::food(player) as u16), "food")),
+        ),
+        (
+            "armour",
+            (survives && armour > 0)
+                .then(|| bar([-106.0, -88.0], BarValue::Fixed(armour), "armour")),
+        ),
+        (
+            "goal",
+            goals::current(player)
+                .filter(|_| survives)
+                .map(|goal| words([0.5, 0.0], [0.0, 20.0], 15.0, goal)),
+        ),
+        (
+            "info",
+            about_aimed_node(world, player).map(|info| words([0.5, 0.5], [0.0, -44.0], 18.0, info)),
+        ),
+        (
+            "grave",
+            player
+                .fields
+                .place(life::GRAVE)
+                .map(|at| waypoint("waypoint-grave", [255, 120, 110], at)),
+        ),
+        ("home", has_compass.then(|| waypoint("waypoint-home", [255, 214, 92], home()))),
+    ];
+    all.into_iter().filter_map(|(name, element)| Some((name, element?))).collect()
+}
+
+fn about_aimed_node(world: &World, player: &Player) -> Option<Text> {
+    let pos = world
+        .terrain()
+        .aim(player.body.eye(), player.look.direction(), player.abilities.reach.into())?
+        .pos;
+    let fields = &world.metadata(pos)?.fields;
+    match world.name_at(pos) {
+        "sign" => fields.text(SIGN_FIELD).filter(|text| !text.is_empty()).map(Text::plain),
+        "furnace_lit" => Some(
+            Text::key("furnace-progress")
+                .with_count("percent", (furnace::shares(fields).1 * 100.0) as u8),
+        ),
+        _ => None,
+    }
+}

@@ -1,0 +1,109 @@
+//! Hunger, healing, armour, death and coming back.
+
+use glam::DVec3;
+use loam_items::{CRAFT_LIST, MAIN_LIST};
+use loam_physics::Stance;
+use loam_protocol::{EntityId, Text, Vitals};
+use loam_sim::{Ctx, Difficulty, Player, World};
+use loam_voxel::NodePos;
+
+use crate::{
+    drops,
+    words::{FieldsExt, SECOND, WorldExt},
+};
+
+pub(crate) const ARMOUR_LIST: &str = "armour";
+/// The group that each slot of that list takes.
+pub(crate) const ARMOUR_PARTS: [&str; 4] = ["head", "chest", "legs", "feet"];
+/// The player's fields that hold their bed, and where they last died.
+pub(crate) const HOME: &str = "home";
+pub(crate) const GRAVE: &str = "grave";
+
+const FOOD_MAX: u32 = 20;
+/// One point of food is worth so much effort. A second costs 1 at rest, 3 walking and 8 sprinting.
+const EFFORT_PER_FOOD: u32 = 180;
+const EFFORT_PER_HEALTH: u32 = 70;
+/// Wounds heal only with this much food or more.
+const FOOD_TO_HEAL: u32 = 14;
+const HEAL_SECONDS: u64 = 3;
+
+pub(crate) fn food(player: &Player) -> u32 {
+    player.fields.number("food").unwrap_or(FOOD_MAX)
+}
+
+pub(crate) fn armour(world: &World, player: &Player) -> i32 {
+    let worn = player.inventory().list(ARMOUR_LIST).iter().flatten();
+    worn.map(|stack| world.registry.items.rating(&stack.name, "armour")).sum::<i32>().clamp(0, 20)
+}
+
+pub(crate) fn live(ctx: &mut Ctx, id: EntityId) -> Option<()> {
+    let world = &mut *ctx.world;
+    let player = world
+        .player(id)
+        .filter(|it| world.is_turn_of(id) && it.is_alive() && !it.abilities.invulnerable)?;
+    let (difficulty, food, health) = (world.difficulty(), food(player), player.vitals().health);
+    let is_due = (world.game_time() / SECOND).is_multiple_of(HEAL_SECONDS);
+    let heals = is_due
+        && food >= FOOD_TO_HEAL
+        && health < Vitals::FULL.health
+        && world.is_rule_on("natural_healing");
+    let toil = match player.body.velocity.length() > 1.0 {
+        true if player.body.stance.contains(Stance::SPRINTING) => 8,
+        true => 3,
+        false => 1,
+    };
+    let effort =
+        player.fields.number("effort").unwrap_or(0) + toil + u32::from(heals) * EFFORT_PER_HEALTH;
+    let fields = &mut world.player_mut(id)?.fields;
+    fields.keep("effort", effort % EFFORT_PER_FOOD);
+    let left = food.saturating_sub(effort / EFFORT_PER_FOOD);
+    fields.keep(
+        "food",
+        if difficulty == Difficulty::Peaceful { (food + 1).min(FOOD_MAX) } else { left },
+    );
+    // Hunger alone kills only on hard.
+    let health_min = [20, 10, 1, 0][difficulty as usize];
+    if heals {
+        ctx.heal(id, 1);
+    } else if is_due && food == 0 && health > health_min {
+        ctx.damage(id, 1, Text::key("death-starved"));
+    }
+    Some(())
+}
+
+pub(crate) fn eat(world: &mut World, id: EntityId) -> Option<()> {
+    let (gain, player) = (world.held_rating(id, "food").unsigned_abs(), world.player_mut(id)?);
+    let (before, mouth) = (food(player), player.body.eye());
+    if before >= FOOD_MAX {
+        world.hint(id, Text::key("not-hungry"));
+        return None;
+    }
+    player.fields.keep("food", (before + gain).min(FOOD_MAX));
+    drops::use_up_held(world, id);
+    world.sound_at("eat", mouth);
+    Some(())
+}
+
+pub(crate) fn die(world: &mut World, id: EntityId) -> Option<()> {
+    let keeps = world.is_rule_on("keep_inventory");
+    let player = world.player_mut(id).filter(|player| !keeps && !player.abilities.endless_items)?;
+    let place = player.body.position + DVec3::Y * 0.5;
+    player.fields.keep(GRAVE, NodePos::containing(place));
+    for list in [MAIN_LIST, ARMOUR_LIST, CRAFT_LIST] {
+        for index in 0..world.player(id)?.inventory().list(list).len() {
+            // What cannot be dropped stays with its owner.
+            let stack = world.player(id)?.inventory().stack(list, index).cloned();
+            if stack.is_some_and(|stack| world.drop_item(place, stack).is_ok()) {
+                world.player_mut(id)?.inventory_mut().take(list, index, u16::MAX);
+            }
+        }
+    }
+    Some(())
+}
+
+pub(crate) fn respawn(world: &mut World, id: EntityId) -> Option<()> {
+    let fields = &mut world.player_mut(id)?.fields;
+    fields.keep("food", FOOD_MAX);
+    let bed = fields.place(HOME)?;
+    world.teleport(id, bed.centre() + DVec3::Y * 0.4, None)
+}

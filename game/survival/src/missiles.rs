@@ -1,0 +1,134 @@
+//! Arrows and snowballs.
+
+use glam::{DVec3, Vec3};
+use loam_items::Stack;
+use loam_physics::Look;
+use loam_protocol::{EntityId, Figure, Text};
+use loam_sim::{Ctx, Entity, TICKS_PER_SECOND, World};
+
+use crate::{
+    blows::Blow,
+    drops,
+    rules::Rules,
+    words::{WorldExt, long},
+};
+
+pub(crate) const KIND: &str = "missile";
+/// In nodes a second, and in health, at full draw.
+const BOW_SPEED: f32 = 55.0;
+const BOW_DAMAGE: f32 = 8.0;
+/// A bow drawn less than this does not shoot.
+const CHARGE_MIN: f32 = 0.25;
+const THROW_SPEED: f32 = 24.0;
+const AGE_MAX: u32 = 10 * TICKS_PER_SECOND;
+// Places in its memory.
+const SHOOTER: usize = 0;
+const DAMAGE: usize = 1;
+const IS_PLAYERS: usize = 2;
+const CAN_BE_PICKED_UP: usize = 3;
+
+fn missile(figure: Figure, shooter: EntityId, from: DVec3, velocity: Vec3) -> Entity {
+    let mut missile = Entity::new(long(KIND), figure, from);
+    (missile.body.width, missile.body.height, missile.body.floats) = (0.1, 0.1, false);
+    // The first tick moves it before it can look ahead, so that one is spent at rest.
+    (missile.look, missile.pace, missile.think_period) =
+        (Look::towards(velocity), velocity.length(), 1);
+    missile.memory[SHOOTER] = shooter.0.cast_signed();
+    missile
+}
+
+pub(crate) fn shoot_arrow(
+    world: &mut World,
+    shooter: EntityId,
+    from: DVec3,
+    velocity: Vec3,
+    damage: f32,
+) -> Option<()> {
+    let mut arrow = missile(
+        Figure::Model { model: long("arrow"), texture: "arrow.png".to_owned() },
+        shooter,
+        from,
+        velocity,
+    );
+    let player = world.player(shooter);
+    arrow.memory[DAMAGE] = damage.round() as i32;
+    arrow.memory[IS_PLAYERS] = player.is_some().into();
+    arrow.memory[CAN_BE_PICKED_UP] =
+        player.is_some_and(|player| !player.abilities.endless_items).into();
+    world.sound_at("bow", from);
+    world.entities_mut().spawn(arrow).ok().map(drop)
+}
+
+pub(crate) fn loose_arrow(world: &mut World, id: EntityId, charge: f32) -> Option<()> {
+    let player = world.player(id).filter(|_| charge >= CHARGE_MIN)?;
+    let (eye, direction) = (player.body.eye(), player.look.direction());
+    if drops::use_up(world, id, &long("arrow")).is_none() {
+        world.hint(id, Text::key("bow-needs-arrows"));
+        return None;
+    }
+    shoot_arrow(world, id, eye, direction * BOW_SPEED * charge, BOW_DAMAGE * charge);
+    drops::wear_held(world, id)
+}
+
+pub(crate) fn throw_held(world: &mut World, id: EntityId) -> Option<()> {
+    let player = world.player(id)?;
+    let mut ball = missile(
+        Figure::Item(player.held()?.name.clone()),
+        id,
+        player.body.eye(),
+        player.look.direction() * THROW_SPEED,
+    );
+    ball.memory[IS_PLAYERS] = 1;
+    world.entities_mut().spawn(ball).ok()?;
+    drops::use_up_held(world, id);
+    Some(())
+}
+
+impl Rules {
+    /// Looks along the way of the next tick.
+    pub(crate) fn fly(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
+        let world = &mut *ctx.world;
+        let (from, velocity, memory, age) = world.entities_mut().update(id, |missile| {
+            missile.body.velocity += missile.look.direction() * std::mem::take(&mut missile.pace);
+            missile.look = Look::towards(missile.body.velocity);
+            (missile.body.position, missile.body.velocity, missile.memory, missile.age)
+        })?;
+        let (way, shooter) = (
+            (velocity / TICKS_PER_SECOND as f32).as_dvec3(),
+            EntityId(memory[SHOOTER].cast_unsigned()),
+        );
+        let is_forbidden = |&target: &EntityId| {
+            memory[IS_PLAYERS] != 0 && world.player(target).is_some() && !world.is_rule_on("pvp")
+        };
+        let target =
+            world.first_target(from, way, Some(shooter)).filter(|target| !is_forbidden(target));
+        let wall = world.terrain().first_solid(
+            from,
+            velocity.normalize_or(Vec3::NEG_Y),
+            way.length() + 0.3,
+        );
+        (target.is_some() || wall.is_some() || age > AGE_MAX).then_some(())?;
+        world.entities_mut().remove(id);
+        if let Some(target) = target {
+            self.hit(
+                ctx,
+                target,
+                Blow {
+                    damage: memory[DAMAGE] as f32,
+                    from: from - way,
+                    force: 4.0,
+                    cause: Text::key("death-shot"),
+                },
+            );
+        } else if let Some(wall) = wall {
+            world.sound_at("arrow_hit", wall.point);
+            let rest = wall.point + wall.face.normal().as_dvec3() * 0.3;
+            drops::scatter(
+                world,
+                rest,
+                (memory[CAN_BE_PICKED_UP] != 0).then(|| Stack::new(long("arrow"), 1)),
+            );
+        }
+        Some(())
+    }
+}

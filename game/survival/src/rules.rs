@@ -1,0 +1,289 @@
+//! The game as the engine sees it: each hook is handed on to the rule that it concerns.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+};
+
+use loam_physics::Aim;
+use loam_protocol::EntityId;
+use loam_sim::{
+    Content, Ctx, Flow, Game, Metadata, NodeHooks, Phase, Rule,
+    commands::{Handler, Tree},
+};
+use loam_voxel::{Face, Node, NodeDef, NodePos};
+
+use crate::{
+    ambience::Ambience,
+    beds, blows, chests, commands,
+    content::Catalog,
+    creatures, doors, falling, fire, forms, furnace, growth,
+    hud::Shown,
+    life, missiles,
+    mode::Mode,
+    tools,
+    words::{WorldExt, long, short},
+};
+
+const RULES: [(&str, Rule); 7] = [
+    ("keep_inventory", Rule::Flag(false)),
+    ("natural_healing", Rule::Flag(true)),
+    ("spawn_creatures", Rule::Flag(true)),
+    ("creatures_break_nodes", Rule::Flag(true)),
+    ("fire_spreads", Rule::Flag(true)),
+    ("pvp", Rule::Flag(true)),
+    ("sleep_percent", Rule::Number { default: 100, max: 100 }),
+];
+
+pub(crate) struct Rules {
+    pub(crate) catalog: Catalog,
+    /// For players who have not been given another.
+    pub(crate) mode: Mode,
+    ambience: Ambience,
+    /// How overcast the sky has been drawn, in tenths.
+    pub(crate) gloom: Cell<u8>,
+    visits: RefCell<BTreeMap<EntityId, Visit>>,
+}
+
+/// What holds only while a player is connected, and so does not belong in the saved world.
+#[derive(Default)]
+pub(crate) struct Visit {
+    pub(crate) shown: Shown,
+    /// The bed, and the game time of lying down.
+    pub(crate) sleep: Option<(NodePos, u64)>,
+    /// The game times until which they cannot be hit again, and cannot strike again.
+    pub(crate) safe_until: u64,
+    pub(crate) winded_until: u64,
+}
+
+impl Rules {
+    pub(crate) fn new(catalog: Catalog, mode: Mode) -> Self {
+        Self {
+            catalog,
+            mode,
+            ambience: Ambience::default(),
+            gloom: Cell::new(0),
+            visits: RefCell::default(),
+        }
+    }
+
+    /// `work` must run no hook, which might come here again.
+    pub(crate) fn visit<R>(&self, player: EntityId, work: impl FnOnce(&mut Visit) -> R) -> R {
+        work(self.visits.borrow_mut().entry(player).or_default())
+    }
+}
+
+fn hooks_of(def: &NodeDef) -> NodeHooks {
+    let is_in = |group: &str| def.groups.get(group).is_some_and(|&rating| rating > 0);
+    let by_group = [
+        ("falling", NodeHooks::PLACED | NodeHooks::NEIGHBOUR),
+        ("lava", NodeHooks::PLACED | NodeHooks::NEIGHBOUR | NodeHooks::RANDOM),
+        ("log", NodeHooks::REMOVED),
+        ("leaves", NodeHooks::PLACED),
+        ("sapling", NodeHooks::RANDOM),
+        ("crop", NodeHooks::RANDOM),
+    ];
+    let by_name = match short(&def.name) {
+        "door" | "bed" => NodeHooks::PLACED | NodeHooks::REMOVED,
+        "door_top" | "bed_head" | "chest" | "furnace" | "ruin_chest" | "dungeon_chest" => {
+            NodeHooks::REMOVED
+        }
+        "furnace_lit" => NodeHooks::REMOVED | NodeHooks::INTERVAL,
+        "fire" => NodeHooks::PLACED | NodeHooks::INTERVAL,
+        "grass_block" | "farmland" | "farmland_wet" => NodeHooks::RANDOM,
+        _ => NodeHooks::empty(),
+    };
+    by_group
+        .into_iter()
+        .filter(|(group, _)| is_in(group))
+        .fold(by_name, |all, (_, hooks)| all | hooks)
+}
+
+impl Game for Rules {
+    fn content(&self) -> Content {
+        let Catalog { nodes, mut items, recipes, models, skins, dressing, media, .. } =
+            self.catalog.clone();
+        for item in &mut items {
+            tools::complete(item, &nodes);
+            item.groups.extend(
+                self.catalog
+                    .smelting
+                    .contains_key(&item.name)
+                    .then(|| (furnace::SMELTS.to_owned(), 1)),
+            );
+        }
+        let flow = |name, period, reach, renews| Flow { source: long(name), period, reach, renews };
+        Content {
+            hooks: nodes.iter().map(|def| (def.name.clone(), hooks_of(def))).collect(),
+            interval_ticks: 40,
+            flows: vec![flow("water_source", 5, 7, true), flow("lava_source", 30, 3, false)],
+            rules: RULES.map(|(name, rule)| (name.to_owned(), rule)).into(),
+            creatures: creatures::SPECIES.iter().map(|species| long(species.name)).collect(),
+            hooks_generation: false,
+            nodes,
+            items,
+            recipes,
+            models,
+            skins,
+            media,
+            dressing,
+        }
+    }
+
+    fn add_commands(&self, tree: &mut Tree<Handler>) {
+        commands::add_to(tree);
+    }
+
+    fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
+        match phase {
+            Phase::Players => {
+                self.ambience.tick(ctx.world);
+                for id in ctx.world.player_ids() {
+                    life::live(ctx, id);
+                    self.refresh_hud(ctx.world, id);
+                }
+            }
+            Phase::Weather => self.show_weather(ctx),
+            Phase::Sleep => self.pass_the_night(ctx.world),
+            Phase::Blocks => creatures::spawn_near_players(ctx.world),
+            _ => {}
+        }
+    }
+
+    fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
+        match ctx.world.name_at(pos) {
+            "door" => doors::add_top(ctx, pos, node),
+            "bed" => beds::add_head(ctx, pos, node),
+            "fire" => fire::kindle(ctx.world, pos),
+            _ if ctx.world.is_in(pos, "leaves") => {
+                growth::keep_if_placed_by_hand(ctx.world, pos, node)
+            }
+            _ => self.on_neighbour_changed(ctx, pos, Face::Down),
+        }
+    }
+
+    fn on_removed(&self, ctx: &mut Ctx, pos: NodePos, node: Node, metadata: Option<Metadata>) {
+        let nodes = ctx.world.registry.nodes.clone();
+        match short(&nodes.def(node.content).name) {
+            "door" | "door_top" => doors::remove_other_half(ctx, pos, node),
+            "bed" | "bed_head" => beds::remove_other_half(ctx, pos, node),
+            name if name.ends_with("chest") || name.starts_with("furnace") => {
+                self.spill(ctx.world, pos, name, metadata)
+            }
+            _ => growth::loosen_leaves(ctx.world, pos),
+        }
+    }
+
+    fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {
+        if ctx.world.is_in(pos, "lava") {
+            fire::harden(ctx, pos);
+        } else if side == Face::Down {
+            falling::check_soon(ctx.world, pos);
+        }
+    }
+
+    fn on_scheduled(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
+        match ctx.world.name_at(pos) {
+            "fire" => fire::burn(ctx, pos, node),
+            _ if ctx.world.is_in(pos, "leaves") => growth::decay(ctx, pos),
+            _ => falling::let_fall(ctx, pos, node),
+        }
+    }
+
+    fn on_random_tick(&self, ctx: &mut Ctx, pos: NodePos, _: Node) {
+        match ctx.world.name_at(pos) {
+            "grass_block" => growth::spread_grass(ctx, pos),
+            "farmland" | "farmland_wet" => growth::water_or_dry(ctx, pos),
+            _ if ctx.world.is_in(pos, "lava") => fire::spark(ctx, pos),
+            _ => growth::grow_by_chance(ctx, pos),
+        }
+    }
+
+    fn on_interval(&self, ctx: &mut Ctx, pos: NodePos, _: Node) {
+        fire::smoulder(ctx.world, pos);
+    }
+
+    fn on_timer(&self, ctx: &mut Ctx, pos: NodePos, _: Node, _: u32) {
+        self.work_furnace(ctx.world, pos);
+    }
+
+    fn on_inventory_changed(&self, ctx: &mut Ctx, pos: NodePos) {
+        furnace::stoke(ctx.world, pos);
+    }
+
+    fn on_think(&self, ctx: &mut Ctx, id: EntityId) {
+        match ctx.world.entities().get(id).map(|entity| short(&entity.kind)) {
+            Some(falling::KIND) => falling::land(ctx, id),
+            Some(missiles::KIND) => self.fly(ctx, id),
+            Some(blows::KEG_KIND) => self.burn_fuse(ctx, id),
+            Some(crate::weather::BOLT_KIND) => ctx.world.entities_mut().remove(id).map(drop),
+            _ => self.think(ctx, id),
+        };
+    }
+
+    fn on_landed(&self, ctx: &mut Ctx, id: EntityId, depth: f32) {
+        self.wound(ctx, id, (depth - 4.0) as i32);
+    }
+
+    fn on_attack(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {
+        self.strike(ctx, player, target);
+    }
+
+    fn on_used_entity(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {
+        creatures::feed(ctx.world, player, target);
+    }
+
+    fn on_used_item(&self, ctx: &mut Ctx, player: EntityId, aim: Option<Aim>, charge: f32) {
+        tools::use_held(ctx, player, aim, charge);
+    }
+
+    fn allows_edit(&self, ctx: &mut Ctx, _: EntityId, pos: NodePos, new: Node) -> bool {
+        doors::has_room(ctx.world, pos, new) && beds::has_room(ctx.world, pos, new)
+    }
+
+    fn on_dug(&self, ctx: &mut Ctx, digger: Option<EntityId>, pos: NodePos, node: Node) {
+        self.drop_for_node(ctx.world, digger, pos, node);
+    }
+
+    fn on_used(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos) {
+        match ctx.world.name_at(pos) {
+            "door" | "door_top" => doors::swing(ctx, pos),
+            "trapdoor" | "trapdoor_open" => doors::flip(ctx, pos),
+            "bed" | "bed_head" => self.lie_down(ctx.world, player, pos),
+            "workbench" => chests::open(ctx.world, player, pos, forms::workbench()),
+            "furnace" | "furnace_lit" => furnace::open(ctx.world, player, pos),
+            "sign" => chests::edit_sign(ctx.world, player, pos),
+            "powder_keg" => blows::light_keg_by_hand(ctx, player, pos),
+            name if name.ends_with("chest") => self.open_chest(ctx.world, player, pos),
+            _ => {}
+        }
+    }
+
+    fn on_submitted(
+        &self,
+        ctx: &mut Ctx,
+        player: EntityId,
+        _: &str,
+        _: &str,
+        fields: &BTreeMap<String, String>,
+    ) {
+        chests::write_sign(ctx.world, player, fields);
+    }
+
+    fn on_joined(&self, ctx: &mut Ctx, id: EntityId, is_new: bool) {
+        self.welcome(ctx.world, id, is_new);
+    }
+
+    fn on_leaving(&self, _: &mut Ctx, id: EntityId) {
+        self.ambience.forget(id);
+        self.visits.borrow_mut().remove(&id);
+    }
+
+    fn on_died(&self, ctx: &mut Ctx, id: EntityId) {
+        life::die(ctx.world, id);
+    }
+
+    fn on_respawned(&self, ctx: &mut Ctx, id: EntityId) {
+        life::respawn(ctx.world, id);
+    }
+}

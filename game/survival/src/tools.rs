@@ -1,0 +1,89 @@
+//! Items that the place key uses.
+
+use loam_items::{ItemDef, Stack};
+use loam_physics::Aim;
+use loam_protocol::EntityId;
+use loam_sim::Ctx;
+use loam_voxel::{Face, Node, NodeDef, NodePos};
+
+use crate::{
+    blows, drops, fire, growth, life, missiles,
+    words::{WorldExt, long, put, short},
+};
+
+/// Adds to a definition what follows from the rules here.
+pub(crate) fn complete(item: &mut ItemDef, nodes: &[NodeDef]) {
+    item.use_on_release = short(&item.name) == "bow";
+    if nodes
+        .iter()
+        .any(|node| Some(&node.name) == item.places.as_ref() && node.groups.contains_key("crop"))
+    {
+        item.places_on = ["farmland", "farmland_wet"].map(long).into();
+    }
+}
+
+pub(crate) fn use_held(ctx: &mut Ctx, id: EntityId, aim: Option<Aim>, charge: f32) -> Option<()> {
+    match short(ctx.world.held_name(id)) {
+        "bow" => missiles::loose_arrow(ctx.world, id, charge),
+        "snowball" => missiles::throw_held(ctx.world, id),
+        "bucket" => fill_bucket(ctx, id),
+        "water_bucket" => pour(ctx, id, aim?, "water_source"),
+        "lava_bucket" => pour(ctx, id, aim?, "lava_source"),
+        "bone_meal" => fertilise(ctx, id, aim?.pos),
+        "fire_striker" => {
+            let Aim { pos, face, .. } = aim?;
+            blows::light_keg(ctx, pos, blows::FUSE_TICKS)
+                .or_else(|| fire::ignite(ctx, pos.neighbour(face), 0).map(drop))?;
+            drops::wear_held(ctx.world, id)
+        }
+        _ if ctx.world.held_rating(id, "hoe") > 0 => till(ctx, id, aim?.pos),
+        _ if ctx.world.held_rating(id, "food") > 0 => life::eat(ctx.world, id),
+        _ => None,
+    }
+}
+
+fn fill_bucket(ctx: &mut Ctx, id: EntityId) -> Option<()> {
+    let player = ctx.world.player(id)?;
+    let hit = ctx.world.terrain().first_wet_or_pointable(
+        player.body.eye(),
+        player.look.direction(),
+        player.abilities.reach.into(),
+    )?;
+    let full = format!("{}_bucket", ctx.world.name_at(hit.pos).strip_suffix("_source")?);
+    ctx.world.registry.items.def(&long(&full))?;
+    ctx.set_node(hit.pos, Node::AIR);
+    exchange_bucket(ctx, id, &full, hit.pos)
+}
+
+fn pour(ctx: &mut Ctx, id: EntityId, aim: Aim, source: &str) -> Option<()> {
+    let is_free = |&pos: &NodePos| ctx.world.terrain().def_at(pos).replaceable;
+    let pos = [aim.pos, aim.pos.neighbour(aim.face)].into_iter().find(is_free)?;
+    put(ctx, pos, source, 0)?;
+    exchange_bucket(ctx, id, "bucket", pos)
+}
+
+fn exchange_bucket(ctx: &mut Ctx, id: EntityId, other: &str, at: NodePos) -> Option<()> {
+    ctx.world.sound_at("bucket", at.centre());
+    ctx.world.player(id).filter(|player| !player.abilities.endless_items)?;
+    drops::use_up_held(ctx.world, id);
+    match ctx.world.player_mut(id)?.held_slot() {
+        slot @ None => *slot = Some(Stack::new(long(other), 1)),
+        Some(_) => drops::hand_to(ctx.world, id, Stack::new(long(other), 1)),
+    }
+    Some(())
+}
+
+fn fertilise(ctx: &mut Ctx, id: EntityId, pos: NodePos) -> Option<()> {
+    growth::grow(ctx, pos)?;
+    drops::use_up_held(ctx.world, id);
+    ctx.world.puff("spark", pos.centre(), 0.3, 6);
+    Some(())
+}
+
+fn till(ctx: &mut Ctx, id: EntityId, pos: NodePos) -> Option<()> {
+    let is_soil = ctx.world.is_in(pos, "soil") && !ctx.world.name_at(pos).starts_with("farmland");
+    (is_soil && ctx.world.node(pos.neighbour(Face::Up)) == Node::AIR).then_some(())?;
+    growth::till(ctx, pos);
+    ctx.world.sound_at("dig_dirt", pos.centre());
+    drops::wear_held(ctx.world, id)
+}

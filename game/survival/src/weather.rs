@@ -1,0 +1,166 @@
+//! How the weather shows: an overcast sky, rain or snow around each player, and lightning.
+
+use glam::{DVec3, Vec3};
+use loam_protocol::{
+    EntityId, Figure, Particle, ParticleSpawner, ParticleTexture, Sky, SkyColours, Sound,
+    SoundPlace, Text,
+};
+use loam_sim::{Ctx, Entity, Weather, World};
+use loam_voxel::{Face, Light, Node, NodePos};
+
+use crate::{
+    blows::Blow,
+    fire,
+    rules::Rules,
+    words::{SECOND, WorldExt, long, put},
+};
+
+pub(crate) const BOLT_KIND: &str = "lightning";
+/// Above this height it snows, whatever the land.
+const SNOW_LINE: f64 = 110.0;
+/// Near each player in a storm, lightning strikes once in about so many seconds.
+const BOLT_SECONDS: u32 = 25;
+const BOLT_RANGE: i32 = 44;
+/// How far above and below a player the ground is looked for.
+const GROUND_RANGE: i32 = 28;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fall {
+    Rain,
+    Snow,
+}
+
+/// The topmost solid or liquid node of the column through `near`.
+fn ground(world: &World, near: NodePos) -> Option<NodePos> {
+    let mut column = (-GROUND_RANGE..=GROUND_RANGE).rev().map(|up| near.offset(0, up, 0));
+    column.find(|&pos| {
+        world.terrain().def_at(pos).solid || world.terrain().def_at(pos).liquid.is_some()
+    })
+}
+
+/// It snows over land that its biome has covered in snow or ice.
+pub(crate) fn falling_at(world: &World, point: DVec3) -> Option<Fall> {
+    (world.weather() != Weather::Clear).then_some(())?;
+    let is_frozen = |pos| world.name_at(pos).starts_with("snow") || world.name_at(pos) == "ice";
+    let columns = [(0, 0), (6, 2), (-2, 6), (-6, -2), (2, -6)]
+        .map(|(x, z)| NodePos::containing(point).offset(x, 0, z));
+    let frozen =
+        columns.into_iter().filter(|&column| ground(world, column).is_some_and(is_frozen)).count();
+    Some(if frozen >= 2 || point.y > SNOW_LINE { Fall::Snow } else { Fall::Rain })
+}
+
+impl Rules {
+    pub(crate) fn show_weather(&self, ctx: &mut Ctx) {
+        let (shown, due) = (self.gloom.get(), [0, 7, 10][ctx.world.weather() as usize]);
+        if shown != due && ctx.world.game_time().is_multiple_of(SECOND / 2) {
+            self.gloom.set(if shown < due { shown + 1 } else { shown - 1 });
+            ctx.world.set_sky(overcast(f32::from(self.gloom.get()) / 10.0));
+        }
+        for id in ctx.world.player_ids() {
+            if ctx.world.weather() != Weather::Clear && ctx.world.is_turn_of(id) {
+                self.storm_around(ctx, id);
+            }
+        }
+    }
+
+    fn storm_around(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
+        let world = &mut *ctx.world;
+        let point = world.position_of(id)?;
+        let fall = falling_at(world, point)?;
+        world.add_spawner(Some(id), shower(fall, id));
+        let mut across = || world.rng.i32(-BOLT_RANGE..=BOLT_RANGE);
+        let column = NodePos::containing(point).offset(across(), 0, across());
+        let top = ground(world, column)?;
+        let above = Some(top.neighbour(Face::Up)).filter(|&it| world.is_active(it))?;
+        world.light(above).filter(|light| light.sky() == Light::SUN_LEVEL)?;
+        if world.weather() == Weather::Thunder && world.one_in(BOLT_SECONDS) {
+            self.strike_lightning(ctx, above);
+        } else if fall == Fall::Snow
+            && world.node(above) == Node::AIR
+            && world.terrain().def_at(top).shape == loam_voxel::Shape::Cube
+        {
+            put(ctx, above, "snow_layer", 0);
+        }
+        Some(())
+    }
+
+    fn strike_lightning(&self, ctx: &mut Ctx, pos: NodePos) {
+        let figure = Figure::Model { model: long(BOLT_KIND), texture: "lightning.png".to_owned() };
+        // It is gone at its first thought, which its age puts off as long as can be.
+        let mut bolt = Entity {
+            think_period: 8,
+            ..Entity::new(long(BOLT_KIND), figure, pos.centre() - DVec3::Y * 0.5)
+        };
+        bolt.body.floats = false;
+        if let Ok(id) = ctx.world.entities_mut().spawn(bolt) {
+            ctx.world.entities_mut().update(id, |bolt| bolt.age = 8 - id.0 % 8);
+        }
+        for id in ctx.world.player_ids() {
+            let distance =
+                ctx.world.position_of(id).map_or(f64::MAX, |it| it.distance(pos.centre())) as f32;
+            if distance < 128.0 {
+                ctx.world.play_sound(
+                    Some(id),
+                    Sound {
+                        gain: 1.0 - distance / 160.0,
+                        ..Sound::new("thunder", SoundPlace::Local)
+                    },
+                );
+            }
+        }
+        for (id, _) in ctx.world.targets_near(pos.centre(), 2.5) {
+            self.hit(
+                ctx,
+                id,
+                Blow {
+                    damage: 5.0,
+                    from: pos.centre(),
+                    force: 5.0,
+                    cause: Text::key("death-lightning"),
+                },
+            );
+        }
+        fire::ignite(ctx, pos, 8);
+    }
+}
+
+/// One second's worth.
+fn shower(fall: Fall, player: EntityId) -> ParticleSpawner {
+    let (texture, speed, size, seconds, per_second) = match fall {
+        Fall::Rain => ("rain.png", 18.0, 0.55, 0.8, 700.0),
+        Fall::Snow => ("snowflake.png", 2.2, 0.16, 4.0, 220.0),
+    };
+    let start = Particle::new(ParticleTexture::Picture(texture.to_owned()), DVec3::Y * 7.0);
+    ParticleSpawner {
+        particle: Particle {
+            velocity: Vec3::NEG_Y * speed,
+            size,
+            seconds,
+            needs_sky: true,
+            ..start
+        },
+        position_spread: Vec3::new(11.0, 4.0, 11.0),
+        velocity_spread: Vec3::splat(0.6),
+        per_second,
+        seconds: Some(1.0),
+        attached: Some(player),
+    }
+}
+
+fn overcast(gloom: f32) -> Sky {
+    let grey = |colour: [u8; 3]| {
+        let luma = colour.iter().map(|&it| f32::from(it)).sum::<f32>() / 3.0 * 0.6;
+        colour.map(|it| (f32::from(it) + (luma - f32::from(it)) * gloom * 0.9).round() as u8)
+    };
+    let dull = |it: SkyColours| SkyColours { zenith: grey(it.zenith), horizon: grey(it.horizon) };
+    let clear = Sky::default();
+    let cloud_cover = clear.cloud_cover + (1.0 - clear.cloud_cover) * gloom;
+    Sky {
+        noon: dull(clear.noon),
+        sunset: dull(clear.sunset),
+        night: dull(clear.night),
+        heavens: gloom < 0.5,
+        cloud_cover,
+        ..clear
+    }
+}

@@ -1,0 +1,118 @@
+//! Short ways for rules to ask about the world, and to keep numbers in it.
+
+use glam::DVec3;
+use loam_protocol::{EntityId, Particle, ParticleSpawner, ParticleTexture, Sound, SoundPlace};
+use loam_sim::{Ctx, Fields, TICKS_PER_SECOND, World};
+use loam_voxel::{Node, NodePos};
+
+pub(crate) const SECOND: u64 = TICKS_PER_SECOND as u64;
+
+pub(crate) trait WorldExt {
+    /// Without `loam:`.
+    fn name_at(&self, pos: NodePos) -> &str;
+    /// The node's value in a group; 0 if it is not in it.
+    fn rating_at(&self, pos: NodePos, group: &str) -> i32;
+    fn is_in(&self, pos: NodePos, group: &str) -> bool {
+        self.rating_at(pos, group) > 0
+    }
+    /// From a name without `loam:`.
+    fn node_named(&self, name: &str) -> Option<Node>;
+    fn held_name(&self, player: EntityId) -> &str;
+    fn held_rating(&self, player: EntityId, group: &str) -> i32;
+    /// Holds for each player once a second, and for few of them at a time.
+    fn is_turn_of(&self, player: EntityId) -> bool;
+    fn one_in(&mut self, chances: u32) -> bool;
+    fn sound_at(&mut self, name: &str, point: DVec3);
+    fn puff(&mut self, texture: &str, point: DVec3, spread: f32, count: u16);
+}
+
+impl WorldExt for World {
+    fn name_at(&self, pos: NodePos) -> &str {
+        short(&self.terrain().def_at(pos).name)
+    }
+
+    fn rating_at(&self, pos: NodePos, group: &str) -> i32 {
+        self.terrain().def_at(pos).groups.get(group).copied().unwrap_or(0)
+    }
+
+    fn node_named(&self, name: &str) -> Option<Node> {
+        self.content_id(&long(name)).map(Node::new)
+    }
+
+    fn held_name(&self, player: EntityId) -> &str {
+        self.player(player).and_then(|player| player.held()).map_or("", |stack| &stack.name)
+    }
+
+    fn held_rating(&self, player: EntityId, group: &str) -> i32 {
+        self.registry.items.rating(self.held_name(player), group)
+    }
+
+    fn is_turn_of(&self, player: EntityId) -> bool {
+        (self.game_time() + u64::from(player.0)).is_multiple_of(SECOND)
+    }
+
+    fn one_in(&mut self, chances: u32) -> bool {
+        self.rng.u32(0..chances.max(1)) == 0
+    }
+
+    fn sound_at(&mut self, name: &str, point: DVec3) {
+        self.play_sound(None, Sound::new(name, SoundPlace::At(point)));
+    }
+
+    fn puff(&mut self, texture: &str, point: DVec3, spread: f32, count: u16) {
+        const SECONDS: f32 = 0.2;
+        let texture = ParticleTexture::Picture(format!("{texture}.png"));
+        let size = 0.25 + spread * 0.3;
+        self.add_spawner(
+            None,
+            ParticleSpawner {
+                particle: Particle {
+                    velocity: glam::Vec3::Y,
+                    size,
+                    seconds: 0.8,
+                    ..Particle::new(texture, point)
+                },
+                position_spread: glam::Vec3::splat(spread),
+                velocity_spread: glam::Vec3::splat(spread),
+                per_second: f32::from(count) / SECONDS,
+                seconds: Some(SECONDS),
+                attached: None,
+            },
+        );
+    }
+}
+
+/// Sets a node of the bundled game, by its name without `loam:`, and runs its hooks.
+pub(crate) fn put(ctx: &mut Ctx, pos: NodePos, name: &str, param2: u8) -> Option<Node> {
+    ctx.set_node(pos, Node { param2, ..ctx.world.node_named(name)? })
+}
+
+pub(crate) fn short(name: &str) -> &str {
+    name.strip_prefix("loam:").unwrap_or(name)
+}
+
+pub(crate) fn long(name: &str) -> String {
+    format!("loam:{name}")
+}
+
+/// Numbers are kept as text, so that `loam-world inspect` shows them.
+pub(crate) trait FieldsExt {
+    fn text(&self, key: &str) -> Option<&str>;
+    fn number(&self, key: &str) -> Option<u32> {
+        self.text(key)?.parse().ok()
+    }
+    fn place(&self, key: &str) -> Option<NodePos> {
+        self.text(key)?.parse().ok()
+    }
+    fn keep(&mut self, key: &str, value: impl ToString);
+}
+
+impl FieldsExt for Fields {
+    fn text(&self, key: &str) -> Option<&str> {
+        str::from_utf8(self.get(key)?).ok()
+    }
+
+    fn keep(&mut self, key: &str, value: impl ToString) {
+        self.insert(key.to_owned(), value.to_string().into_bytes());
+    }
+}

@@ -1,0 +1,210 @@
+//! The real game on a real host, with one real client.
+
+use std::time::Duration;
+
+use glam::DVec3;
+use loam_client::{Button, Client, Intent, Options, Play};
+use loam_host::{Host, Settings, WorldSpec};
+use loam_items::{Holder, MAIN_LIST, Move, SlotRef};
+use loam_mapgen::Terrain;
+use loam_net::{Conditions, PretendNetwork};
+use loam_physics::Look;
+use loam_sim::{Entity, World};
+use loam_store::Seed;
+use loam_survival::Survival;
+use loam_voxel::{NodePos, Region};
+use tempfile::TempDir;
+
+pub(crate) struct Rig {
+    host: Host,
+    network: PretendNetwork,
+    client: Option<Client>,
+    pub(crate) intent: Intent,
+    now: Duration,
+    dir: TempDir,
+}
+
+impl Rig {
+    pub(crate) fn new(terrain: Terrain) -> Self {
+        Self::open(TempDir::new().expect("there is a folder for temporary files"), Some(terrain))
+    }
+
+    /// Grass whose top node is at y = 8, active around the origin, where nothing spawns.
+    pub(crate) fn meadow() -> Self {
+        let mut rig = Self::new(Terrain::Flat);
+        rig.order("gamerule spawn_creatures false; forceload add -16 0 -16 15 31 15");
+        rig
+    }
+
+    fn open(dir: TempDir, terrain: Option<Terrain>) -> Self {
+        let (network, mut settings) = (PretendNetwork::new(1), Settings::default());
+        settings.save.interval_ms = 60_000;
+        let world = WorldSpec { terrain, seed: Some(Seed(42)), ..WorldSpec::new(dir.path()) };
+        let host = Host::open(&Survival, &world, settings, Box::new(network.clone()))
+            .expect("the world opens");
+        let mut rig = Self {
+            host,
+            network,
+            client: None,
+            intent: Intent::default(),
+            now: Duration::ZERO,
+            dir,
+        };
+        rig.until("the host is ready", 100, |rig| rig.host.is_ready());
+        rig
+    }
+
+    pub(crate) fn restart(self) -> Self {
+        self.host.close().expect("the world is saved");
+        Self::open(self.dir, None)
+    }
+
+    /// As `ann`, with a round trip of 100 ms.
+    pub(crate) fn join(mut self) -> Self {
+        let link = self
+            .network
+            .connect(Conditions { delay: Duration::from_millis(50), ..Conditions::default() });
+        self.client =
+            Some(Client::new(link, Options::headless("ann".parse().expect("it is a name"), 48)));
+        self.until("the land has come", 500, |rig| {
+            rig.client.as_ref().and_then(Client::play).is_some_and(Play::is_view_complete)
+        });
+        self
+    }
+
+    pub(crate) fn run(&mut self, ticks: u32) {
+        for _ in 0..ticks {
+            self.now += Duration::from_millis(50);
+            let now = self.now;
+            self.network.set_time(now);
+            self.host.wait_for_workers();
+            self.host.tick(&|| now);
+            self.client.iter_mut().for_each(|client| client.step(&|| now, &self.intent));
+            (self.intent.dig.pressed, self.intent.place.pressed) = (false, false);
+        }
+    }
+
+    /// Returns how many ticks it took.
+    #[track_caller]
+    pub(crate) fn until(
+        &mut self,
+        what: &str,
+        ticks_max: u32,
+        mut holds: impl FnMut(&mut Self) -> bool,
+    ) -> u32 {
+        for ticks in 0..=ticks_max {
+            if holds(self) {
+                return ticks;
+            }
+            self.run(1);
+        }
+        panic!("it never came about that {what}");
+    }
+
+    /// Console commands, with `;` between them.
+    #[track_caller]
+    pub(crate) fn order(&mut self, lines: &str) {
+        lines.split(';').for_each(|line| self.host.submit(line));
+        self.until("the commands end", 5000, |rig| rig.host.pending_commands() == 0);
+        let replies = self.host.take_replies();
+        assert!(replies.iter().all(|reply| !reply.starts_with("error")), "{replies:?}");
+        self.run(if self.client.is_some() { 3 } else { 0 });
+    }
+
+    pub(crate) fn world(&mut self) -> &mut World {
+        &mut self.host.sim().world
+    }
+
+    pub(crate) fn play(&mut self) -> &mut Play {
+        self.client.as_mut().and_then(Client::play_mut).expect("the player is in the world")
+    }
+
+    /// On the server, without `loam:`.
+    pub(crate) fn name_at(&mut self, pos: [i32; 3]) -> String {
+        self.world().terrain().def_at(NodePos(pos.into())).name.replace("loam:", "")
+    }
+
+    pub(crate) fn count_nodes(&mut self, name: &str) -> usize {
+        let (terrain, near) = (
+            self.world().terrain(),
+            Region::between(NodePos::new(-32, 0, -32), NodePos::new(31, 31, 31)),
+        );
+        let id = terrain.nodes.id(&format!("loam:{name}"));
+        near.nodes().filter(|&pos| Some(terrain.map.node(pos).content) == id).count()
+    }
+
+    pub(crate) fn entities(&mut self, kind: &str) -> Vec<Entity> {
+        self.world()
+            .entities()
+            .iter()
+            .filter(|(_, it)| it.kind.ends_with(kind))
+            .map(|(_, it)| it.clone())
+            .collect()
+    }
+
+    pub(crate) fn health(&mut self) -> u16 {
+        self.play().screen().vitals.health
+    }
+
+    /// The first slot of the main list that holds an item whose name ends so.
+    pub(crate) fn slot_of(&mut self, item: &str) -> Option<u16> {
+        let slots = self.play().inventory(Holder::Player)?.list(MAIN_LIST);
+        slots
+            .iter()
+            .position(|slot| slot.as_ref().is_some_and(|it| it.name.ends_with(item)))
+            .map(|at| at as u16)
+    }
+
+    pub(crate) fn count(&mut self, item: &str) -> u16 {
+        let slots = self.play().inventory(Holder::Player).map_or(&[][..], |it| it.list(MAIN_LIST));
+        slots.iter().flatten().filter(|it| it.name.ends_with(item)).map(|it| it.count).sum()
+    }
+
+    #[track_caller]
+    pub(crate) fn take_up(&mut self, item: &str) {
+        let slot = self.slot_of(item).unwrap_or_else(|| panic!("there is no {item}"));
+        self.play().move_items(Move::SwapWithHotbar { slot: SlotRef::main(slot), hotbar: 0 });
+        self.play().select(0);
+    }
+
+    pub(crate) fn look_at(&mut self, point: impl Into<DVec3>) {
+        let look = Look::towards((point.into() - self.play().body().eye()).as_vec3());
+        self.play().set_angles(look.yaw(), look.pitch());
+    }
+
+    /// Clicks the place button, and waits for what comes of it.
+    pub(crate) fn click_on(&mut self, point: impl Into<DVec3>) {
+        self.look_at(point);
+        self.intent.place = Button::CLICK;
+        self.run(8);
+    }
+
+    /// Digs through whatever is in the way, and then the node itself.
+    pub(crate) fn mine(&mut self, pos: NodePos) {
+        self.intent.dig = Button::HELD;
+        self.until(&format!("{pos} is dug"), 1000, |rig| {
+            rig.look_at(pos.centre());
+            !rig.play().terrain().def_at(pos).pointable
+        });
+        self.intent.dig = Button::default();
+        self.run(12);
+    }
+
+    /// Makes the item from the recipe book of the open form.
+    #[track_caller]
+    pub(crate) fn craft(&mut self, item: &str, times: usize) {
+        let (content, before) = (self.play().content().clone(), self.count(item));
+        let recipes = (0..)
+            .zip(content.items.recipes())
+            .filter(|(_, recipe)| recipe.output.name.ends_with(item));
+        for (recipe, _) in recipes {
+            (0..times).for_each(|_| self.play().move_items(Move::FillGrid { recipe, all: false }));
+            self.play().move_items(Move::Craft { all: true });
+            if self.count(item) > before {
+                break;
+            }
+        }
+        self.run(6);
+        assert!(self.count(item) > before, "{item} could not be made");
+    }
+}
