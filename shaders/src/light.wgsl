@@ -65,11 +65,11 @@ fn surface_light(levels: vec2f, shade: f32, direct: f32, distance: f32) -> vec3f
     // A diver's eyes adjust to the depth.
     let day = mix(light_curve(levels.x), levels.x * (2.0 - levels.x), frame.submerged) * (frame.ambient * shade + frame.direct * direct);
     let level = max(levels.y, frame.held_light - distance / 13.0);
-    let colour = mix(vec3f(1.0, 0.6, 0.32), vec3f(1.0, 0.88, 0.68), level * level);
+    let colour = mix(vec3f(1.0, 0.55, 0.27), vec3f(1.0, 0.85, 0.6), level * level);
     // Lamps fill only the room that daylight leaves.
     let room = saturate(1.0 - 1.15 * day.g);
-    let lamp = colour * (1.3 * light_curve(level) * room * (0.3 + 0.7 * shade));
-    let floor = frame.light_floor * vec3f(0.85, 0.95, 1.25) * shade;
+    let lamp = colour * (1.5 * light_curve(level) * room * (0.3 + 0.7 * shade));
+    let floor = frame.light_floor * vec3f(0.8, 0.97, 1.4) * shade;
     let light = floor + (1.0 - frame.light_floor) * (day + lamp);
     return light * mix(vec3f(1.0), vec3f(0.62, 0.92, 1.05), frame.submerged);
 }

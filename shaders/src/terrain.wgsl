@@ -139,6 +139,22 @@ fn cutout_fragment(in: Surface) -> @location(0) vec4f {
     return painted(in, vec4f(colour.rgb, 1.0));
 }
 
+// Broad, slow patches of crust and of heat keep a lake of lava from showing its one tile.
+@fragment
+fn detail_fragment(in: Surface) -> @location(0) vec4f {
+    let colour = albedo(in);
+    if colour.a < 0.5 {
+        discard;
+    }
+    let place = (floor((in_pattern(in.position).xz + 0.49) * 16.0) / 16.0) * (TAU / 64.0);
+    let time = frame.seconds * frame.motion * 0.15;
+    let swirl = sin(dot(place, vec2f(7.0, 4.0)) + time + 1.4 * sin(dot(place, vec2f(-5.0, 13.0)) - time));
+    let heat = swirl * 0.7 + 0.3 * sin(dot(place, vec2f(-19.0, 11.0)) + swirl * 2.0);
+    let cooled = mix(colour.rgb, colour.rgb * vec3f(0.56, 0.3, 0.4), smoothstep(0.05, 0.85, -heat));
+    let molten = mix(cooled, vec3f(1.0, 0.72, 0.2), 0.55 * smoothstep(0.1, 0.9, heat));
+    return painted(in, vec4f(mix(colour.rgb, molten, in.face.z * f32(in.paint.y != 0u)), 1.0));
+}
+
 @fragment
 fn cutout_shadow(in: Surface) {
     if albedo(in).a < 0.5 {

@@ -10,6 +10,8 @@ use crate::{Scene, camera::within};
 
 /// The sine of the sun's height at which the moon takes over. No direct light falls then.
 const TWILIGHT: f32 = -0.13;
+/// The cloud cover past which the light begins to go grey.
+const OVERCAST_FROM: f32 = 0.45;
 
 /// One moment's colours.
 #[derive(Clone, Copy, Debug)]
@@ -55,8 +57,10 @@ impl Atmosphere {
             let body = if height < TWILIGHT { -sun_at(time) } else { sun_at(time) };
             body.with_y(body.y.max(0.07)).normalize()
         };
+        let gloom =
+            within((scene.sky.cloud_cover - OVERCAST_FROM) / (1.0 - OVERCAST_FROM), 0.0, 1.0);
         Self {
-            colours: fixed.unwrap_or(by_height),
+            colours: fixed.unwrap_or(by_height).overcast(gloom),
             sun: sun_at(time),
             light: light(time),
             shadow_light: light((time * 2400.0).round() / 2400.0),
@@ -135,6 +139,21 @@ fn palettes(sky: &Sky) -> [Palette; 5] {
 }
 
 impl Palette {
+    /// Under full cloud, no sun reaches the land and none lights the clouds from below.
+    fn overcast(self, gloom: f32) -> Self {
+        let grey = |colour: Vec3, level: f32| {
+            colour.lerp(Vec3::splat(colour.y).midpoint(colour) * level, gloom)
+        };
+        Self {
+            glow: self.glow * (1.0 - gloom),
+            direct: self.direct * (1.0 - gloom),
+            ambient: self.ambient * (1.0 - 0.12 * gloom),
+            cloud_lit: grey(self.cloud_lit, 0.66),
+            cloud_shade: grey(self.cloud_shade, 0.56),
+            ..self
+        }
+    }
+
     fn towards(self, other: Self, share: f32) -> Self {
         let mix = |pick: fn(&Self) -> Vec3| pick(&self).lerp(pick(&other), share);
         Self {
@@ -155,6 +174,16 @@ impl Palette {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn full_cloud_hides_the_sun() {
+        let [clear, grey] = [0.3, 1.0].map(|cloud_cover| {
+            let sky = Sky { cloud_cover, ..Sky::default() };
+            Atmosphere::of(&Scene { sky, ..Scene::default() }).colours
+        });
+        assert!(clear.direct.y > 0.2 && grey.direct == Vec3::ZERO);
+        assert!(grey.cloud_lit.y < clear.cloud_shade.y);
+    }
 
     #[test]
     fn daylight_never_jumps() {

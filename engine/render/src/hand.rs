@@ -31,7 +31,7 @@ pub(crate) fn wrist(hand: &Hand<'_>, view: &View, reduced_motion: bool) -> Affin
     let aspect = (view.tan_half.x / view.tan_half.y).min(2.0);
     let place = vec3(0.29 * aspect, -0.44 - 0.6 * hand.lowered, 0.8)
         + vec3(-0.27 * reach, 0.09 * lift + 0.1 * reach, 0.16 * reach)
-        + vec3(-0.26 * aspect, 0.06, -0.2) * hand.eating
+        + vec3(-0.26 * aspect, -0.03, -0.17) * hand.eating
         + vec3(-0.15 * aspect, 0.17, 0.05) * hand.aiming
         + vec3(0.0, 0.02, -0.17) * hand.drawn
         + vec3(step.sin() * 0.025, -step.cos().abs() * 0.03, 0.0) * bob;

@@ -146,7 +146,7 @@ impl Pipelines {
             skyline: make("cube_vertex", Some("skyline_fragment"), BLOCKS, Mode::Solid),
             leaves: make("leaves_vertex", Some("cutout_fragment"), BLOCKS, Mode::Solid),
             plants: make("plant_vertex", Some("cutout_fragment"), BLOCKS, Mode::TwoSided),
-            details: make("any_vertex", Some("cutout_fragment"), BLOCKS, Mode::TwoSided),
+            details: make("any_vertex", Some("detail_fragment"), BLOCKS, Mode::TwoSided),
             translucent: make("any_vertex", Some("translucent_fragment"), BLOCKS, Mode::Blended),
             halos: make("halo_vertex", Some("halo_fragment"), BLOCKS, Mode::Blended),
             sky: make("sky_vertex", Some("sky_fragment"), &[], Mode::Backdrop),

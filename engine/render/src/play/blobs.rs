@@ -11,7 +11,7 @@ const DROP: f64 = 2.0;
 const BLOB_WIDTH_MAX: f32 = 3.0;
 /// Further parts are not looked for.
 const BLOBS_MAX: usize = 1024;
-const STRENGTH: f64 = 0.36;
+const STRENGTH: f64 = 0.5;
 /// The search starts this far over the feet, which interpolation can sink a little.
 const HEADROOM: f64 = 0.2;
 

@@ -5,7 +5,7 @@ use loam_client::{Content, Gait, LiveParticle, Play};
 use loam_physics::Stance;
 use loam_protocol::{Appearance, Figure, ParticleTexture, Pose};
 
-use super::{blobs::add_blob, light_at};
+use super::{blobs::add_blob, eye::Eye, light_at};
 use crate::{
     Blob, ItemLook, LooseItem, ModelInstance, Particle, ParticleLook, Playing, camera::within,
 };
@@ -15,7 +15,7 @@ const SWIM_SECONDS: f64 = 1.2;
 const ITEM_SIZE: f32 = 0.28;
 const SCALE_MAX: f32 = 16.0;
 /// A blob's width, as a share of its figure's.
-const BLOB_SPREAD: f32 = 1.7;
+const BLOB_SPREAD: f32 = 1.9;
 /// A raindrop nearer to the eye than this, in nodes, fades, or it would be a bar across the view.
 const RAIN_FADE_RANGE: f64 = 3.0;
 
@@ -28,8 +28,9 @@ pub(super) struct Cast<'a> {
 }
 
 impl<'a> Cast<'a> {
-    pub(super) fn of(play: &'a Play, includes_player: bool, seconds: f64) -> Self {
-        let particles = play.particles().iter().map(|live| particle(play, live)).collect();
+    pub(super) fn of(play: &'a Play, eye: &Eye, seconds: f64) -> Self {
+        let particles =
+            play.particles().iter().map(|live| particle(play, eye.camera.eye, live)).collect();
         let mut cast =
             Self { figures: Vec::new(), blobs: Vec::new(), items: Vec::new(), particles };
         for (id, entity) in play.entities() {
@@ -37,7 +38,7 @@ impl<'a> Cast<'a> {
             let (look, seconds) = (&entity.appearance, seconds + f64::from(id.0 % 64) * 0.37);
             cast.add(play, look, look.held.as_deref(), (entity.pose, entity.gait), seconds);
         }
-        if let Some(own) = play.appearance().filter(|_| includes_player) {
+        if let Some(own) = play.appearance().filter(|_| eye.is_outside_body) {
             let held = play.held().map(|stack| stack.name.as_str());
             cast.add(play, own, held, (play.pose(), play.gait()), seconds);
         }
@@ -130,7 +131,11 @@ pub(super) fn item_look<'a>(content: &'a Content, item: &str) -> ItemLook<'a> {
     look.unwrap_or(ItemLook::Picture(""))
 }
 
-fn particle<'a>(play: &Play, LiveParticle { particle, variety }: &'a LiveParticle) -> Particle<'a> {
+fn particle<'a>(
+    play: &Play,
+    eye: DVec3,
+    LiveParticle { particle, variety }: &'a LiveParticle,
+) -> Particle<'a> {
     let look = match &particle.texture {
         ParticleTexture::Picture(name) => ParticleLook::Texture(name),
         ParticleTexture::Debris(node) => ParticleLook::Debris {
@@ -142,7 +147,7 @@ fn particle<'a>(play: &Play, LiveParticle { particle, variety }: &'a LiveParticl
     let size = particle.size * (particle.seconds / 0.15).min(1.0);
     let light = light_at(play, particle.position);
     let (axis, opacity) = match particle.needs_sky {
-        true => (-particle.velocity, particle.position.distance(play.eye()) / RAIN_FADE_RANGE),
+        true => (-particle.velocity, particle.position.distance(eye) / RAIN_FADE_RANGE),
         false => (Vec3::ZERO, 1.0),
     };
     Particle {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use loam_client::{MeshUpdate, Play};
 use loam_protocol::Epoch;
-use loam_voxel::{Light, NodeBox, NodePos};
+use loam_voxel::{Light, NodeBox, NodeFlags, NodePos};
 
 use crate::{
     Camera, Content, Crack, FrameStats, Gpu, LiquidFog, Media, Quality, Renderer, Scene, Selection,
@@ -136,8 +136,7 @@ impl PlayRenderer {
             boxes,
             progress: *progress,
         });
-        let cast = cast::Cast::of(play, self.eye.is_outside_body, self.seconds);
-        let liquid = play.terrain().liquid_at(camera.eye);
+        let cast = cast::Cast::of(play, &self.eye, self.seconds);
         let held = play.held().and_then(|stack| self.content.items.def(&stack.name));
         let shows_hand = viewing.shows_hand
             && !viewing.is_zoomed
@@ -153,7 +152,7 @@ impl PlayRenderer {
             day_night_ratio: screen.day_night_ratio,
             brightness: viewing.brightness,
             eye_sky_light: self.eye.sky_light.unwrap_or(Light::SUN_LEVEL.into()),
-            submerged: liquid.and_then(|def| Some(LiquidFog::of(def.liquid.as_ref()?, def.glow))),
+            submerged: murk_at(play, camera.eye),
             held_light: held.map_or(0, |def| def.glow.min(Light::LAMP_LEVEL_MAX)),
             selection: aimed.as_ref().map(|(pos, boxes)| Selection { pos: *pos, boxes }),
             cracks: cracks.as_slice(),
@@ -167,6 +166,17 @@ impl PlayRenderer {
         };
         self.renderer.draw(target, &scene)
     }
+}
+
+/// An eye in the ground would see through the land, which only a spectator may.
+fn murk_at(play: &Play, eye: DVec3) -> Option<LiquidFog> {
+    let (terrain, nodes) = (play.terrain(), &play.content().nodes);
+    let node = terrain.map.node(NodePos::containing(eye));
+    if nodes.flags(node.content).contains(NodeFlags::OPAQUE_CUBE) {
+        let buried = LiquidFog { colour: [0; 3], range: 1.0, glows: false };
+        return (!play.screen().abilities.only_watches).then_some(buried);
+    }
+    terrain.liquid_at(eye).and_then(|def| Some(LiquidFog::of(def.liquid.as_ref()?, def.glow)))
 }
 
 fn boxes(play: &Play, pos: NodePos) -> Vec<NodeBox> {

@@ -24,9 +24,17 @@ const FADE_SECONDS: f32 = 0.5;
 /// A waypoint that is out of view waits this far inside the window's edge.
 const WAYPOINT_MARGIN: Vec2 = vec2(60.0, 70.0);
 
-pub(super) fn paint(painter: &Painter, words: &Words, view: &InGame<'_>, pictures: &mut Pictures) {
+pub(super) fn paint(
+    painter: &Painter,
+    words: &Words,
+    view: &InGame<'_>,
+    pictures: &mut Pictures,
+    is_shown: impl Fn(&HudKind) -> bool,
+) {
     let play = &*view.play;
-    for (element, since) in play.screen().hud.values() {
+    for (element, since) in
+        play.screen().hud.values().filter(|(element, _)| is_shown(&element.kind))
+    {
         let Some(middle) = middle_of(painter, element) else { continue };
         let age = play.now().saturating_sub(*since).as_secs_f32();
         let mut painter = painter.clone();

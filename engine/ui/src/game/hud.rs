@@ -59,10 +59,13 @@ pub(super) fn paint_crosshair(painter: &Painter, words: &Words, play: &Play) {
 
 fn tool_hint(words: &Words, play: &Play) -> Option<Text> {
     let pos = play.aim().filter(|_| play.aimed_entity().is_none())?.pos;
-    match play.tool_hint() {
+    let is_swinging = play.pose().swinging;
+    // Whoever looks at a furnace means to open it, and needs no tool for that.
+    match play.tool_hint().filter(|_| is_swinging || !play.terrain().def_at(pos).usable) {
         Some(tool) => Some(Text::key("hud-needs-tool").with("tool", words.item(tool))),
-        None => (play.pose().swinging && play.dig_seconds(pos).is_none())
-            .then(|| Text::key("hud-cannot-dig")),
+        None => {
+            (is_swinging && play.dig_seconds(pos).is_none()).then(|| Text::key("hud-cannot-dig"))
+        }
     }
 }
 

@@ -2,30 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Align2, Color32, Painter, Pos2, Rect, Ui, Vec2, vec2};
+use egui::{Align2, Color32, Pos2, Rect, Ui, Vec2, vec2};
 use loam_client::Play;
 use loam_items::{CRAFT_LIST, Grid, Holder, Inventory, ItemRegistry, SlotRef, Stack};
 use loam_protocol::{CHAT_CHARS_MAX, Form, Widget};
 
 use super::{
     Pictures,
+    gauge::{ARROW, Gauge, image_size, paint_arrow},
     gestures::Target,
     palette::Palette,
     slots::{SLOT, is_over, paint_icon, paint_slot, paint_stack},
 };
 use crate::{
-    look::{Button, Field, GOLD, INK, Ink, ROW, WELL, fill, picture, progress, switch},
+    look::{Button, Field, Ink, ROW, picture, progress, switch},
     words::Words,
 };
 
 /// Further widgets and slots of one form are left out.
 pub(super) const PARTS_MAX: usize = 4096;
-/// The largest edge of an image, in slots.
-const IMAGE_SLOTS_MAX: f32 = 16.0;
 const COLUMNS_MAX: u8 = 32;
 /// The width of text, which is that of a player's rows.
 pub(super) const TEXT_WIDTH: f32 = 9.0 * SLOT;
-const ARROW: Vec2 = vec2(36.0, 26.0);
 const PRODUCT_SLOT: f32 = 50.0;
 
 /// By a row's or column's place in the walk: the size of each child across it, as last drawn.
@@ -79,14 +77,12 @@ impl Layout<'_> {
         match widget {
             Widget::Column(children) => _ = ui.vertical(|ui| self.line(ui, &children.0, false)),
             Widget::Row(children) => _ = ui.horizontal_top(|ui| self.line(ui, &children.0, true)),
-            Widget::Gap => ui.add_space(4.0),
+            Widget::Gap => ui.add_space(if ui.layout().is_horizontal() { 16.0 } else { 4.0 }),
             Widget::Label(label) => {
                 text(ui, Ink::BODY.wrapped(TEXT_WIDTH), &self.words.text(label))
             }
             Widget::Image { texture, slots } => {
-                let size = slots
-                    .map(|slots| if slots > 0.0 { slots.min(IMAGE_SLOTS_MAX) * SLOT } else { 0.0 });
-                let (_, rect) = ui.allocate_space(size.into());
+                let (_, rect) = ui.allocate_space(image_size(*slots));
                 if ui.is_rect_visible(rect) {
                     picture(
                         ui.painter(),
@@ -134,22 +130,33 @@ impl Layout<'_> {
         }
     }
 
-    /// A row or a column, with its children centred across it.
+    /// A row or a column, with its children centred across it. A column of rows lines up on the left.
     fn line(&mut self, ui: &mut Ui, children: &[Widget], is_row: bool) {
         let (place, across) = (self.parts_left, usize::from(is_row));
         let known = self.extents.remove(&place).unwrap_or_default();
         let (widest, mut extents) = (known.iter().copied().fold(0.0, f32::max), Vec::new());
-        for (index, child) in children.iter().enumerate() {
-            if self.parts_left == 0 {
-                break;
-            }
-            let reads_from_left =
-                matches!(child, Widget::Label(_) | Widget::Field { .. } | Widget::Checkbox { .. });
+        let is_table = children.iter().all(|child| matches!(child, Widget::Row(_)));
+        let mut rest = children;
+        while let Some(child) = rest.first().filter(|_| self.parts_left > 0) {
+            let (index, gauge) = (extents.len(), Gauge::at(rest).filter(|_| is_row));
+            rest = &rest[gauge.as_ref().map_or(1, Gauge::widgets)..];
+            let reads_from_left = is_table
+                || matches!(
+                    child,
+                    Widget::Label(_) | Widget::Field { .. } | Widget::Checkbox { .. }
+                );
             let extent = known.get(index).filter(|_| is_row || !reads_from_left);
             let slack = extent.map_or(0.0, |extent| ((widest - extent) / 2.0).floor());
             let mut add = |ui: &mut Ui| {
                 ui.add_space(slack);
-                ui.vertical(|ui| self.child(ui, child, is_row)).response.rect.size()[across]
+                let drawn = ui.vertical(|ui| match &gauge {
+                    Some(gauge) => {
+                        self.parts_left -= 1;
+                        gauge.show(ui, self.pictures);
+                    }
+                    None => self.widget(ui, child),
+                });
+                drawn.response.rect.size()[across]
             };
             extents.push(match (child, is_row) {
                 (Widget::Gap, _) => {
@@ -164,18 +171,6 @@ impl Layout<'_> {
             ui.ctx().request_discard("widgets must be centred anew");
         }
         self.extents.insert(place, extents);
-    }
-
-    /// In a row, progress leads from what is on its left to what is on its right.
-    fn child(&mut self, ui: &mut Ui, widget: &Widget, is_in_row: bool) {
-        let (Widget::Progress(share), true) = (widget, is_in_row) else {
-            return self.widget(ui, widget);
-        };
-        self.parts_left -= 1;
-        let (_, rect) = ui.allocate_space(ARROW + vec2(12.0, 0.0));
-        if ui.is_rect_visible(rect) {
-            paint_arrow(ui.painter(), rect.center(), *share);
-        }
     }
 
     fn crafting(&mut self, ui: &mut Ui, edge: u8) {
@@ -235,20 +230,6 @@ impl Layout<'_> {
             }
             self.places.push((shown, Target::Slot(slot)));
         }
-    }
-}
-
-/// Drawn in upright strips, of which `share` are lit.
-fn paint_arrow(painter: &Painter, middle: Pos2, share: f32) {
-    const STRIP: f32 = 2.0;
-    const HEAD: f32 = 14.0;
-    for strip in 0..(ARROW.x / STRIP) as u8 {
-        let x = f32::from(strip) * STRIP;
-        let height = if ARROW.x - x > HEAD { 10.0 } else { 2.0 * (ARROW.x - x) - STRIP };
-        let corner = middle.round() + vec2(x - ARROW.x / 2.0, -height / 2.0);
-        let rect = Rect::from_min_size(corner, vec2(STRIP, height));
-        fill(painter, rect.translate(vec2(0.0, STRIP)), INK);
-        fill(painter, rect, if x < share * ARROW.x { GOLD } else { WELL });
     }
 }
 

@@ -5,6 +5,7 @@ mod chat;
 mod debug;
 mod elements;
 mod form;
+mod gauge;
 mod gestures;
 mod hud;
 mod layout;
@@ -16,7 +17,7 @@ mod slots;
 
 use egui::Ui;
 use loam_client::{Notice, Play};
-use loam_protocol::ChatKind;
+use loam_protocol::{ChatKind, HudKind};
 
 pub(crate) use gestures::slot_rects;
 pub(crate) use pictures::Pictures;
@@ -161,8 +162,14 @@ impl Game {
         let (painter, words) = (ui.painter(), shell.words);
         hud::paint_hurt(painter, view.play);
         hud::paint_name_tags(painter, view);
-        if matches!(self.cover, Cover::Nothing | Cover::Chat) {
-            elements::paint(painter, words, view, &mut self.pictures);
+        let is_in_world = matches!(self.cover, Cover::Nothing | Cover::Chat);
+        // Text stays behind a form, since it may say what to do there.
+        let shows_text = !self.shows_debug && (is_in_world || self.cover == Cover::Form);
+        let is_shown = |kind: &HudKind| {
+            if matches!(kind, HudKind::Text { .. }) { shows_text } else { is_in_world }
+        };
+        elements::paint(painter, words, view, &mut self.pictures, is_shown);
+        if is_in_world {
             self.notes.paint(painter, words, view, &mut self.pictures);
         }
         if self.cover == Cover::Nothing {

@@ -5,12 +5,13 @@ use loam_items::Stack;
 
 use super::Pictures;
 use crate::look::{
-    BRICK, CREAM, GOLD, INK, Ink, LEAF, Relief, SMALL, SOIL, STRAW, WELL, bevel, fill,
+    BRICK, GOLD, INK, Ink, Relief, SMALL, SOIL, STRAW, WELL, bevel, fill, rgb,
 };
 
 /// The edge of a form's slot, in points.
 pub(super) const SLOT: f32 = 38.0;
 const ICON: f32 = 32.0;
+const FRESH: Color32 = rgb(0x7fdc55);
 
 /// An edge that two slots share belongs to only one.
 pub(super) fn is_over(rect: Rect, pointer: Option<Pos2>) -> bool {
@@ -18,7 +19,7 @@ pub(super) fn is_over(rect: Rect, pointer: Option<Pos2>) -> bool {
 }
 
 pub(super) fn paint_slot(painter: &Painter, rect: Rect, is_lit: bool) {
-    let face = if is_lit { SOIL.lerp_to_gamma(GOLD, 0.25) } else { WELL.lerp_to_gamma(SOIL, 0.25) };
+    let face = if is_lit { SOIL.lerp_to_gamma(GOLD, 0.25) } else { WELL.lerp_to_gamma(SOIL, 0.5) };
     painter.add(bevel(painter, rect, face, Relief::Sunken));
 }
 
@@ -37,11 +38,7 @@ pub(super) fn paint_stack(painter: &Painter, pictures: &mut Pictures, stack: &St
     if stack.wear > 0 {
         let left = 1.0 - f32::from(stack.wear) / f32::from(u16::MAX);
         let track = Rect::from_center_size(middle + vec2(0.0, 13.0), vec2(28.0, 4.0));
-        let colour = if left > 0.5 {
-            LEAF.lerp_to_gamma(CREAM, 0.2)
-        } else {
-            BRICK.lerp_to_gamma(GOLD, left * 2.0)
-        };
+        let colour = if left > 0.5 { FRESH } else { BRICK.lerp_to_gamma(GOLD, left * 2.0) };
         fill(painter, track, INK);
         fill(painter, Rect::from_min_size(track.min, vec2(track.width() * left, 3.0)), colour);
     }
