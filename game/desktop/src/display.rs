@@ -96,6 +96,12 @@ impl Display {
 
     /// `None` while there is nothing to draw to.
     pub(crate) fn next_frame(&mut self) -> Result<Option<WindowFrame>, GpuError> {
-        if self.is_occluded { Ok(None) } else { self.surface.next_frame(self.size()) }
+        // X11 does not report a minimised window as occluded. Asking waits for its server.
+        let is_minimised = !self.has_focus && self.window.is_minimized() == Some(true);
+        if self.is_occluded || is_minimised {
+            Ok(None)
+        } else {
+            self.surface.next_frame(self.size())
+        }
     }
 }

@@ -4,9 +4,7 @@ use egui::{Align2, Color32, Painter, Pos2, Rect, Vec2, vec2};
 use loam_items::Stack;
 
 use super::Pictures;
-use crate::look::{
-    BRICK, GOLD, INK, Ink, Relief, SMALL, SOIL, STRAW, WELL, bevel, fill, rgb,
-};
+use crate::look::{BRICK, GOLD, INK, Ink, Relief, SMALL, SOIL, STRAW, WELL, bevel, fill, rgb};
 
 /// The edge of a form's slot, in points.
 pub(super) const SLOT: f32 = 38.0;
