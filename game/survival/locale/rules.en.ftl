@@ -16,6 +16,7 @@ keg-needs-fire = Light it with a torch or a fire striker.
 bed-too-early = This is now your home. You can sleep here at night.
 bed-monsters = This is now your home, but monsters are too near for sleep.
 bed-sleeping = You lie down. Stay in bed, and morning comes when enough players sleep.
+bed-gone = Your bed is gone.
 bed-morning = Good morning.
 death-starved = { $player } starved.
 death-player = { $player } was slain by { $killer }.

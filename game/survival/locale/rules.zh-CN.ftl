@@ -16,6 +16,7 @@ keg-needs-fire = 用火把或打火器点燃它。
 bed-too-early = 这里已成为你的家。夜里可以在此睡觉。
 bed-monsters = 这里已成为你的家，但附近有怪物，无法入睡。
 bed-sleeping = 你躺下了。留在床上，睡觉的玩家够多时就会天亮。
+bed-gone = 你的床不见了。
 bed-morning = 早上好。
 death-starved = { $player } 饿死了。
 death-player = { $player } 被 { $killer } 杀死了。

@@ -5,7 +5,7 @@ use loam_items::{CRAFT_LIST, MAIN_LIST};
 use loam_physics::Stance;
 use loam_protocol::{EntityId, Text, Vitals};
 use loam_sim::{Ctx, Difficulty, Player, World};
-use loam_voxel::NodePos;
+use loam_voxel::{Node, NodePos};
 
 use crate::{
     drops,
@@ -105,5 +105,11 @@ pub(crate) fn respawn(world: &mut World, id: EntityId) -> Option<()> {
     let fields = &mut world.player_mut(id)?.fields;
     fields.keep("food", FOOD_MAX);
     let bed = fields.place(HOME)?;
+    // A bed in land that is not loaded is taken on trust.
+    if !world.name_at(bed).starts_with("bed") && world.node(bed) != Node::IGNORE {
+        world.player_mut(id)?.fields.remove(HOME);
+        world.hint(id, Text::key("bed-gone"));
+        return None;
+    }
     world.teleport(id, bed.centre() + DVec3::Y * 0.4, None)
 }

@@ -21,7 +21,7 @@ use crate::{
     hud::Shown,
     life, missiles,
     mode::Mode,
-    tools,
+    tools, weather,
     words::{WorldExt, long, short},
 };
 
@@ -216,7 +216,7 @@ impl Game for Rules {
             Some(falling::KIND) => falling::land(ctx, id),
             Some(missiles::KIND) => self.fly(ctx, id),
             Some(blows::KEG_KIND) => self.burn_fuse(ctx, id),
-            Some(crate::weather::BOLT_KIND) => ctx.world.entities_mut().remove(id).map(drop),
+            Some(weather::BOLT_KIND) => weather::fade_bolt(ctx.world, id),
             _ => self.think(ctx, id),
         };
     }

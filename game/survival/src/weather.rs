@@ -20,6 +20,7 @@ pub(crate) const BOLT_KIND: &str = "lightning";
 const SNOW_LINE: f64 = 110.0;
 /// Near each player in a storm, lightning strikes once in about so many seconds.
 const BOLT_SECONDS: u32 = 25;
+const BOLT_TICKS: u32 = 8;
 const BOLT_RANGE: i32 = 44;
 /// How far above and below a player the ground is looked for.
 const GROUND_RANGE: i32 = 28;
@@ -86,15 +87,12 @@ impl Rules {
 
     fn strike_lightning(&self, ctx: &mut Ctx, pos: NodePos) {
         let figure = Figure::Model { model: long(BOLT_KIND), texture: "lightning.png".to_owned() };
-        // It is gone at its first thought, which its age puts off as long as can be.
-        let mut bolt = Entity {
-            think_period: 8,
+        let bolt = Entity {
+            think_period: 1,
             ..Entity::new(long(BOLT_KIND), figure, pos.centre() - DVec3::Y * 0.5)
         };
-        bolt.body.floats = false;
-        if let Ok(id) = ctx.world.entities_mut().spawn(bolt) {
-            ctx.world.entities_mut().update(id, |bolt| bolt.age = 8 - id.0 % 8);
-        }
+        // Where there is no room for its picture, it strikes unseen.
+        _ = ctx.world.entities_mut().spawn(bolt);
         for id in ctx.world.player_ids() {
             let distance =
                 ctx.world.position_of(id).map_or(f64::MAX, |it| it.distance(pos.centre())) as f32;
@@ -122,6 +120,11 @@ impl Rules {
         }
         fire::ignite(ctx, pos, 8);
     }
+}
+
+pub(crate) fn fade_bolt(world: &mut World, id: EntityId) -> Option<()> {
+    world.entities().get(id).filter(|bolt| bolt.age >= BOLT_TICKS)?;
+    world.entities_mut().remove(id).map(drop)
 }
 
 /// One second's worth.

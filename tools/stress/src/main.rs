@@ -1,5 +1,6 @@
 //! `loam-stress`: workloads that measure Loam. Each checks that its work really happened.
 
+mod arena;
 mod bots;
 mod land;
 mod light;
@@ -40,6 +41,10 @@ enum Workload {
     Light,
     /// Meshes the surface blocks of those chunks
     Mesh,
+    /// Steps walkers on a walled floor
+    Entities(arena::EntitiesArgs),
+    /// Lets 512 springs run down staircases until they settle
+    Liquid,
     /// Flies a fixed path over a new world, drawing off screen
     Render(render::Args),
     /// Plays on a server with many real clients
@@ -66,6 +71,8 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Load => land::load()?,
         Workload::Light => light::run()?,
         Workload::Mesh => mesh::run()?,
+        Workload::Entities(args) => arena::entities(&args)?,
+        Workload::Liquid => arena::liquid()?,
         Workload::Render(args) => render::run(&args)?,
         Workload::Bots(args) => bots::run(&args)?,
     };

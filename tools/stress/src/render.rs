@@ -100,7 +100,11 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     let listener = QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), &key, TO_SERVER_BYTES_MAX)?;
     let (dialer, stopwatch) = (Dialer::new(TO_CLIENT_BYTES_MAX)?, Stopwatch::start());
     let link = dialer.connect(&listener.address().into(), &Trust::Key(key.fingerprint()));
-    let world = WorldSpec { seed: Some(Seed(42)), ..WorldSpec::new(dir.path()) };
+    let world = WorldSpec {
+        seed: Some(Seed(42)),
+        mode: Some("creative".to_owned()),
+        ..WorldSpec::new(dir.path())
+    };
     let settings = Settings { view_range_max: args.view_range, ..Settings::default() };
     let server = Server::start(Arc::new(Survival), world, settings, Box::new(listener));
     let mesh_pool = Some(Arc::new(Pool::for_computing("mesh", Pool::default_threads())));

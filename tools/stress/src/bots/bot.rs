@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, f32::consts::TAU, time::Duration};
 
 use glam::{DVec3, Vec2};
 use loam_client::{Button, Client, Intent, Play, Stage};
+use loam_items::{HOTBAR_SLOTS, Holder, MAIN_LIST, Slot};
 use loam_physics::{Look, Stance};
 use loam_protocol::Translator;
 use loam_voxel::{Node, NodePos};
@@ -137,6 +138,19 @@ impl Bot {
             return (intent, Vec::new());
         }
         play.set_angles(self.yaw, EDIT_PITCH);
+        let places = |slot: &Slot| {
+            slot.as_ref()
+                .and_then(|it| play.content().items.def(&it.name))
+                .is_some_and(|it| it.places.is_some())
+        };
+        let hotbar = play
+            .inventory(Holder::Player)
+            .into_iter()
+            .flat_map(|it| it.list(MAIN_LIST))
+            .take(HOTBAR_SLOTS);
+        if let Some(slot) = Vec::from_iter(hotbar.map(places)).iter().position(|&places| places) {
+            play.select(slot as u8);
+        }
         // Whichever of the two is not possible here gives way to the other in the next frame.
         let is_digging = play.digging().is_some() || self.digs_next;
         self.digs_next = !is_digging;

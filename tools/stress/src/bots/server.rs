@@ -66,7 +66,7 @@ impl OwnServer {
         let DVec3 { x, y, z } = place;
         Ok(write!(
             self.console,
-            "ability invulnerable on {name}\ngive {name} loam:planks 64\ntp {name} {x} {y} {z}\n"
+            "ability invulnerable on {name}\nability instant_dig on {name}\ngive {name} loam:planks 64\ntp {name} {x} {y} {z}\n"
         )?)
     }
 
