@@ -122,8 +122,20 @@ fn can_pair(
     cells: &[usize],
     fits: &impl Fn(&Ingredient, usize) -> bool,
 ) -> bool {
-    let Some((part, rest)) = parts.split_first() else { return true };
-    (0..cells.len()).any(|at| {
-        fits(part, cells[at]) && can_pair(rest, &[&cells[..at], &cells[at + 1..]].concat(), fits)
-    })
+    // The sets of cells that the parts so far can take, as bits. There are far fewer sets than orders.
+    let mut takings = vec![0_u32];
+    for part in parts {
+        let options = (0..cells.len()).filter(|&at| fits(part, cells[at])).map(|at| 1_u32 << at);
+        takings = options
+            .flat_map(|cell| {
+                takings
+                    .iter()
+                    .filter(move |&&taken| taken & cell == 0)
+                    .map(move |taken| taken | cell)
+            })
+            .collect();
+        takings.sort_unstable();
+        takings.dedup();
+    }
+    !takings.is_empty()
 }

@@ -21,7 +21,6 @@ impl Activity {
     pub(crate) fn around(player: NodePos) -> Region {
         let origin = player.block().origin().0;
         Region::between(NodePos(origin - REACH * BLOCK_EDGE), NodePos(origin + REACH * BLOCK_EDGE))
-            .grown(0)
     }
 
     /// Whether the block must stay loaded.

@@ -95,7 +95,8 @@ impl World {
     pub fn set_weather(&mut self, weather: Weather, ticks: Option<u32>) {
         let ends_at = ticks.map(|ticks| self.game_time + u64::from(ticks));
         self.climate.rain = Spell { is_on: weather >= Weather::Rain, ends_at };
-        self.climate.thunder = Spell { is_on: weather == Weather::Thunder, ends_at };
+        let is_on = weather == Weather::Thunder;
+        self.climate.thunder = Spell { is_on, ends_at: ends_at.filter(|_| is_on) };
     }
 
     /// From 0 in the dead of night to 1 by day, weather aside.

@@ -1,4 +1,4 @@
-//! The entity phase: bodies fall and slide, and dropped items are picked up.
+//! Dropped items: they merge, age, and are picked up.
 
 use glam::{DVec3, Vec3};
 use loam_items::Stack;

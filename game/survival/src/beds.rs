@@ -1,6 +1,5 @@
 //! A bed is a foot and a head. It sets a player's home, and sleeping in it skips the night.
 
-use glam::DVec3;
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Audience, Ctx, TICKS_PER_DAY, Weather, World};
 use loam_voxel::{Face, Node, NodePos};
@@ -8,7 +7,7 @@ use loam_voxel::{Face, Node, NodePos};
 use crate::{
     creatures, life,
     rules::Rules,
-    words::{FieldsExt, WorldExt, put},
+    words::{FieldsExt, WorldExt, floor_of, is_vacant, put},
 };
 
 const SLEEP_TICKS: u64 = 100;
@@ -16,6 +15,8 @@ const MORNING: u32 = TICKS_PER_DAY / 4 + 300;
 /// Nobody sleeps while there is more daylight than this, unless it thunders.
 const DAYLIGHT_MAX: f32 = 0.6;
 const MONSTER_NODES: f64 = 8.0;
+/// A sleeper who goes further from the bed wakes.
+const BEDSIDE_NODES: f64 = 1.8;
 
 /// The side of the foot on which the head lies.
 fn headwards(half: Node) -> Face {
@@ -28,11 +29,11 @@ fn is(world: &World, node: Node, name: &str) -> bool {
 
 /// Anything but a bed with no room for its head.
 pub(crate) fn has_room(world: &World, pos: NodePos, node: Node) -> bool {
-    !is(world, node, "bed") || world.terrain().def_at(pos.neighbour(headwards(node))).replaceable
+    !is(world, node, "bed") || is_vacant(world, pos.neighbour(headwards(node)))
 }
 
 pub(crate) fn add_head(ctx: &mut Ctx, pos: NodePos, foot: Node) {
-    if has_room(ctx.world, pos, foot) {
+    if ctx.world.terrain().def_at(pos.neighbour(headwards(foot))).replaceable {
         put(ctx, pos.neighbour(headwards(foot)), "bed_head", foot.param2);
     }
 }
@@ -45,13 +46,30 @@ pub(crate) fn remove_other_half(ctx: &mut Ctx, pos: NodePos, half: Node) {
     }
 }
 
+/// Where a body fits: on the bed, or else beside it.
+pub(crate) fn bedside(world: &World, bed: NodePos) -> Option<NodePos> {
+    let terrain = world.terrain();
+    let sides = Face::SIDES.map(|side| bed.neighbour(side));
+    [bed.neighbour(Face::Up)].into_iter().chain(sides).find(|&feet| {
+        terrain.has_room(feet, 2)
+            && terrain.def_at(feet.neighbour(Face::Down)).solid
+            && terrain.def_at(feet).damage_per_s == 0
+    })
+}
+
 fn is_bedtime(world: &World) -> bool {
     world.daylight() <= DAYLIGHT_MAX || world.weather() == Weather::Thunder
 }
 
 impl Rules {
     pub(crate) fn lie_down(&self, world: &mut World, id: EntityId, bed: NodePos) {
-        world.player_mut(id).into_iter().for_each(|player| player.fields.keep(life::HOME, bed));
+        let Some(feet) = bedside(world, bed) else {
+            return world.hint(id, Text::key("bed-blocked"));
+        };
+        if let Some(player) = world.player_mut(id) {
+            player.fields.keep(life::HOME, bed);
+            player.fields.keep(life::BEDSIDE, feet);
+        }
         let is_haunted = world
             .entities()
             .near(bed.centre(), MONSTER_NODES)
@@ -60,7 +78,7 @@ impl Rules {
             (false, _) => "bed-too-early",
             (true, true) => "bed-monsters",
             (true, false) => {
-                world.teleport(id, bed.centre() + DVec3::Y * 0.2, None);
+                world.teleport(id, floor_of(feet), None);
                 self.visit(id, |visit| visit.sleep = Some((bed, world.game_time())));
                 "bed-sleeping"
             }
@@ -73,10 +91,12 @@ impl Rules {
         let (mut present, mut asleep) = (0, 0);
         for (id, player) in world.players().filter(|(_, player)| player.is_present()) {
             let is_up = |(bed, _): &mut (NodePos, u64)| {
-                !is_bedtime(world) || bed.centre().distance(player.body.position) > 1.0
+                !is_bedtime(world) || bed.centre().distance(player.body.position) > BEDSIDE_NODES
             };
-            let since =
-                self.visit(id, |visit| visit.sleep.take_if(is_up).map_or(visit.sleep, |_| None));
+            let since = self.visit(id, |visit| {
+                visit.sleep.take_if(is_up);
+                visit.sleep
+            });
             asleep +=
                 u32::from(since.is_some_and(|(_, since)| world.game_time() - since >= SLEEP_TICKS));
             present += 1;

@@ -16,7 +16,9 @@ use crate::{
 pub(crate) const KEG_KIND: &str = "lit_keg";
 pub(crate) const FUSE_TICKS: i32 = 80;
 const KEG_POWER: f32 = 4.0;
-/// For so many ticks after a blow, a player takes no other, and cannot deal another.
+/// In one tick. Other kegs wait for the next.
+const KEG_BLASTS_MAX: u32 = 4;
+/// For so many ticks after a blow, a player takes no weaker one, and cannot deal another.
 const SAFE_TICKS: u64 = 10;
 const WINDED_TICKS: u64 = 6;
 /// Each point of armour takes this share off a blow.
@@ -65,10 +67,21 @@ impl Rules {
             return self.wound(ctx, target, blow.damage.round() as i32);
         };
         (!player.abilities.invulnerable).then_some(())?;
-        self.visit(target, |visit| {
-            (visit.safe_until <= now).then(|| visit.safe_until = now + SAFE_TICKS)
+        if blow.damage <= 0.0 {
+            world.push(target, push);
+            return Some(());
+        }
+        let excess = self.visit(target, |visit| {
+            if visit.safe_until <= now {
+                (visit.safe_until, visit.hardest_blow) = (now + SAFE_TICKS, 0.0);
+            }
+            let excess = blow.damage - visit.hardest_blow;
+            (excess > 0.0).then(|| {
+                visit.hardest_blow = blow.damage;
+                excess
+            })
         })?;
-        let damage = blow.damage * (1.0 - life::armour(world, player) as f32 * ARMOUR_SHARE);
+        let damage = excess * (1.0 - life::armour(world, player) as f32 * ARMOUR_SHARE);
         let worn = player.inventory().list(ARMOUR_LIST).iter();
         let worn: Vec<_> =
             worn.map(|slot| drops::worn(slot.as_ref()?, &world.registry.items)).collect();
@@ -115,10 +128,17 @@ impl Rules {
         ctx.world.puff("smoke", centre, power / 2.0, 20);
     }
 
+    fn may_blast(&self, now: u64) -> bool {
+        let (time, count) = self.blasts.get();
+        let count = if time == now { count + 1 } else { 1 };
+        self.blasts.set((now, count));
+        count <= KEG_BLASTS_MAX
+    }
+
     pub(crate) fn burn_fuse(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
         let keg = ctx.world.entities().get(id)?;
         let (centre, age) = (keg.body.position + DVec3::Y * 0.5, keg.age);
-        if i64::from(age) >= keg.memory[FUSE].into() {
+        if i64::from(age) >= keg.memory[FUSE].into() && self.may_blast(ctx.world.game_time()) {
             ctx.world.entities_mut().remove(id);
             self.explode(ctx, centre, KEG_POWER, true);
         } else if age.is_multiple_of(6) {

@@ -3,7 +3,7 @@
 use loam_sim::{Ctx, World};
 use loam_voxel::{Node, NodePos};
 
-use crate::words::{WorldExt, put};
+use crate::words::{WorldExt, is_vacant, put};
 
 const BOTTOM: &str = "loam:door";
 const TOP: &str = "loam:door_top";
@@ -12,12 +12,12 @@ const OPEN: u8 = 1 << 2;
 
 /// Anything but a door with no room for its top.
 pub(crate) fn has_room(world: &World, pos: NodePos, node: Node) -> bool {
-    world.content_id(BOTTOM) != Some(node.content)
-        || world.terrain().def_at(pos.offset(0, 1, 0)).replaceable
+    world.content_id(BOTTOM) != Some(node.content) || is_vacant(world, pos.offset(0, 1, 0))
 }
 
 pub(crate) fn add_top(ctx: &mut Ctx, pos: NodePos, bottom: Node) {
-    if let Some(content) = ctx.world.content_id(TOP).filter(|_| has_room(ctx.world, pos, bottom)) {
+    let is_free = ctx.world.terrain().def_at(pos.offset(0, 1, 0)).replaceable;
+    if let Some(content) = ctx.world.content_id(TOP).filter(|_| is_free) {
         ctx.set_node(pos.offset(0, 1, 0), Node { content, ..bottom });
     }
 }

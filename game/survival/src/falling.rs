@@ -6,10 +6,14 @@ use loam_protocol::{EntityId, Figure};
 use loam_sim::{Ctx, Entity, World};
 use loam_voxel::{Face, Node, NodePos};
 
-use crate::{drops, words::long};
+use crate::{
+    drops,
+    words::{WorldExt, long},
+};
 
 pub(crate) const KIND: &str = "falling";
 const DELAY_TICKS: u32 = 2;
+const HEAP_NODES_MAX: i32 = 256;
 
 fn is_unsupported(world: &World, pos: NodePos) -> bool {
     let below = pos.neighbour(Face::Down);
@@ -44,7 +48,10 @@ pub(crate) fn land(ctx: &mut Ctx, id: EntityId) -> Option<()> {
     ctx.world.entities().get(id).filter(|entity| entity.body.on_ground)?;
     let entity = ctx.world.entities_mut().remove(id)?;
     let Figure::Node(content) = entity.appearance.figure else { return None };
-    let pos = NodePos::containing(entity.body.position + DVec3::Y * 0.1);
+    let lowest = NodePos::containing(entity.body.position + DVec3::Y * 0.1);
+    // In water a column closes up, so that one piece may settle around the next.
+    let mut heap = (0..HEAP_NODES_MAX).map(|rise| lowest.offset(0, rise, 0));
+    let pos = heap.find(|&pos| !ctx.world.is_in(pos, "falling")).unwrap_or(lowest);
     // On a torch or a slab it breaks.
     if ctx.world.terrain().def_at(pos).replaceable {
         ctx.set_node(pos, Node { content, param2: entity.memory[0] as u8 });

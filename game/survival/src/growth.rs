@@ -101,12 +101,10 @@ pub(crate) fn keep_if_placed_by_hand(world: &mut World, pos: NodePos, leaves: No
 pub(crate) fn loosen_leaves(world: &mut World, pos: NodePos) {
     let is_loose =
         |world: &World, at: NodePos| world.is_in(at, "leaves") && world.node(at).param2 != KEPT;
-    if Region::at(pos).grown(1).nodes().any(|at| is_loose(world, at)) {
-        for at in Region::at(pos).grown(LOG_NODES + 1).nodes() {
-            if is_loose(world, at) {
-                let delay = world.rng.u32(20..300);
-                world.schedule(at, delay, 0);
-            }
+    for at in Region::at(pos).grown(LOG_NODES).nodes() {
+        if is_loose(world, at) {
+            let delay = world.rng.u32(20..300);
+            world.schedule(at, delay, 0);
         }
     }
 }

@@ -8,15 +8,16 @@ use loam_sim::{Ctx, Difficulty, Player, World};
 use loam_voxel::{Node, NodePos};
 
 use crate::{
-    drops,
-    words::{FieldsExt, SECOND, WorldExt},
+    beds, drops,
+    words::{FieldsExt, SECOND, WorldExt, floor_of},
 };
 
 pub(crate) const ARMOUR_LIST: &str = "armour";
 /// The group that each slot of that list takes.
 pub(crate) const ARMOUR_PARTS: [&str; 4] = ["head", "chest", "legs", "feet"];
-/// The player's fields that hold their bed, and where they last died.
+/// The player's fields that hold their bed, where they last stood by it, and where they last died.
 pub(crate) const HOME: &str = "home";
+pub(crate) const BEDSIDE: &str = "bedside";
 pub(crate) const GRAVE: &str = "grave";
 
 const FOOD_MAX: u32 = 20;
@@ -104,12 +105,16 @@ pub(crate) fn die(world: &mut World, id: EntityId) -> Option<()> {
 pub(crate) fn respawn(world: &mut World, id: EntityId) -> Option<()> {
     let fields = &mut world.player_mut(id)?.fields;
     fields.keep("food", FOOD_MAX);
-    let bed = fields.place(HOME)?;
-    // A bed in land that is not loaded is taken on trust.
-    if !world.name_at(bed).starts_with("bed") && world.node(bed) != Node::IGNORE {
+    let (bed, last_bedside) = (fields.place(HOME)?, fields.place(BEDSIDE));
+    let feet = match world.name_at(bed) {
+        "bed" | "bed_head" => beds::bedside(world, bed),
+        // A bed in land that is not loaded is taken on trust.
+        _ => last_bedside.filter(|_| world.node(bed) == Node::IGNORE),
+    };
+    let Some(feet) = feet else {
         world.player_mut(id)?.fields.remove(HOME);
         world.hint(id, Text::key("bed-gone"));
         return None;
-    }
-    world.teleport(id, bed.centre() + DVec3::Y * 0.4, None)
+    };
+    world.teleport(id, floor_of(feet), None)
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use loam_physics::Aim;
-use loam_protocol::EntityId;
+use loam_protocol::{EntityId, Text};
 use loam_sim::{
     Content, Ctx, Flow, Game, Metadata, NodeHooks, Phase, Rule,
     commands::{Handler, Tree},
@@ -42,6 +42,8 @@ pub(crate) struct Rules {
     ambience: Ambience,
     /// How overcast the sky has been drawn, in tenths.
     pub(crate) gloom: Cell<u8>,
+    /// The game time of the latest keg's blast, and how many went off then.
+    pub(crate) blasts: Cell<(u64, u32)>,
     visits: RefCell<BTreeMap<EntityId, Visit>>,
 }
 
@@ -54,6 +56,8 @@ pub(crate) struct Visit {
     /// The game times until which they cannot be hit again, and cannot strike again.
     pub(crate) safe_until: u64,
     pub(crate) winded_until: u64,
+    /// While they are safe, only what a blow has over this one counts.
+    pub(crate) hardest_blow: f32,
 }
 
 impl Rules {
@@ -63,6 +67,7 @@ impl Rules {
             mode,
             ambience: Ambience::default(),
             gloom: Cell::new(0),
+            blasts: Cell::default(),
             visits: RefCell::default(),
         }
     }
@@ -85,9 +90,8 @@ fn hooks_of(def: &NodeDef) -> NodeHooks {
     ];
     let by_name = match short(&def.name) {
         "door" | "bed" => NodeHooks::PLACED | NodeHooks::REMOVED,
-        "door_top" | "bed_head" | "chest" | "furnace" | "ruin_chest" | "dungeon_chest" => {
-            NodeHooks::REMOVED
-        }
+        "door_top" | "bed_head" | "furnace" => NodeHooks::REMOVED,
+        name if name.ends_with("chest") => NodeHooks::REMOVED,
         "furnace_lit" => NodeHooks::REMOVED | NodeHooks::INTERVAL,
         "fire" => NodeHooks::PLACED | NodeHooks::INTERVAL,
         "grass_block" | "farmland" | "farmland_wet" => NodeHooks::RANDOM,
@@ -237,8 +241,12 @@ impl Game for Rules {
         tools::use_held(ctx, player, aim, charge);
     }
 
-    fn allows_edit(&self, ctx: &mut Ctx, _: EntityId, pos: NodePos, new: Node) -> bool {
-        doors::has_room(ctx.world, pos, new) && beds::has_room(ctx.world, pos, new)
+    fn allows_edit(&self, ctx: &mut Ctx, id: EntityId, pos: NodePos, new: Node) -> bool {
+        let has_room = doors::has_room(ctx.world, pos, new) && beds::has_room(ctx.world, pos, new);
+        if !has_room {
+            ctx.world.hint(id, Text::key("no-room"));
+        }
+        has_room
     }
 
     fn on_dug(&self, ctx: &mut Ctx, digger: Option<EntityId>, pos: NodePos, node: Node) {

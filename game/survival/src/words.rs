@@ -87,6 +87,18 @@ pub(crate) fn put(ctx: &mut Ctx, pos: NodePos, name: &str, param2: u8) -> Option
     ctx.set_node(pos, Node { param2, ..ctx.world.node_named(name)? })
 }
 
+/// Whether something solid could be put there, and would trap nobody.
+pub(crate) fn is_vacant(world: &World, pos: NodePos) -> bool {
+    let space = loam_physics::Aabb::standing(floor_of(pos), 0.98, 0.98);
+    world.terrain().def_at(pos).replaceable
+        && !world.targets_near(pos.centre(), 1.0).iter().any(|(_, body)| body.overlaps(&space))
+}
+
+/// Where the feet of a body that stands in the node are.
+pub(crate) fn floor_of(pos: NodePos) -> DVec3 {
+    pos.centre() - DVec3::Y * 0.5
+}
+
 pub(crate) fn short(name: &str) -> &str {
     name.strip_prefix("loam:").unwrap_or(name)
 }

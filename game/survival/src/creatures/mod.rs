@@ -226,6 +226,7 @@ impl Rules {
                 .harm_in(&ctx.world.entities().get(id)?.body.aabb())
                 .map_or(0, |def| def.damage_per_s);
             self.wound(ctx, id, harm.into());
+            ctx.world.entities().get(id)?;
             if ctx.world.one_in(14) {
                 mind.voice(ctx.world, "idle");
             }

@@ -18,7 +18,9 @@ use crate::{
 const HUNT_NODES: f64 = 20.0;
 /// With no player this near, a monster soon vanishes.
 const KEEP_NODES: f64 = 40.0;
-const STRIKE_NODES: f64 = 1.5;
+const STRIKE_NODES: f64 = 1.8;
+/// A hunter backs out of its prey's face within the first distance, and halts within the second.
+const CLOSE_NODES: [f64; 2] = [0.9, 1.6];
 /// An archer keeps between these distances.
 const ARCHER_NODES: [f64; 2] = [5.0, 13.0];
 const ARROW_SPEED: f32 = 30.0;
@@ -150,7 +152,12 @@ fn eye(mind: Mind) -> DVec3 {
 
 fn chase(world: &mut World, mind: Mind, prey: &Prey) {
     if prey.is_seen && prey.distance < 3.0 {
-        mind.face(world, prey.place, if prey.distance > 1.1 { mind.species.speed } else { 0.0 });
+        let pace = match prey.distance {
+            distance if distance < CLOSE_NODES[0] => -0.4,
+            distance if distance < CLOSE_NODES[1] => 0.0,
+            _ => 1.0,
+        };
+        mind.face(world, prey.place, mind.species.speed * pace);
     } else if mind.is_new_second() {
         mind.walk_to(world, prey.place, mind.species.speed);
     }

@@ -51,8 +51,11 @@ fn try_near(world: &mut World, player: EntityId) -> Option<()> {
     };
     (suits(world, kind, feet) && is_private(world)).then_some(())?;
 
-    let near =
-        world.entities().near(centre, CENSUS_NODES).filter_map(|(_, entity)| species(&entity.kind));
+    let near = world.entities().near(centre, CENSUS_NODES).filter_map(|(_, entity)| {
+        // A monster that stands still in inactive land must not keep others away.
+        let is_active = world.is_active(NodePos::containing(entity.body.position));
+        species(&entity.kind).filter(|other| is_active || !other.is_monster())
+    });
     let count = near.filter(|other| other.is_monster() == kind.is_monster()).count();
     let room =
         if kind.is_monster() { MONSTERS_MAX[world.difficulty() as usize] } else { ANIMALS_MAX }

@@ -259,3 +259,16 @@ fn a_spectator_passes_through_and_touches_nothing() {
     assert!(rig.play().body().position.y < 0.0);
     assert_eq!(rig.count_nodes("grass_block"), 64 * 64);
 }
+
+#[test]
+fn under_a_low_ceiling_a_sleeper_stays_beside_the_bed() {
+    let rig = &mut Rig::meadow().join();
+    rig.order("fill -3 11 -3 3 11 5 stone; setnode 0 9 2 bed; time set night");
+    rig.click_on([0.0, 9.0, 2.0]);
+    rig.until("it is morning", 120, |rig| rig.world().day_time() < 7000);
+    rig.order("tp ann 12 8.5 12; kill ann");
+    rig.play().respawn();
+    rig.run(20);
+    let feet = rig.play().body().position;
+    assert!(feet.distance(DVec3::new(0.0, 8.5, 2.0)) < 1.1 && feet.y < 8.6, "{feet}");
+}

@@ -148,3 +148,22 @@ fn timed_commands_and_the_weather_keep_their_time_across_a_restart() {
     rig.run(22);
     assert_eq!(rig.world().weather(), Weather::Clear);
 }
+
+#[test]
+fn a_column_of_sand_stays_whole_in_water() {
+    let rig = &mut Rig::meadow();
+    rig.order("fill -1 9 -1 1 16 1 stone; fill 0 9 0 0 16 0 water_source; fill 0 22 0 0 26 0 sand");
+    rig.run(200);
+    assert_eq!([9, 10, 11, 12, 13].map(|y| rig.name_at([0, y, 0])), ["sand"; 5]);
+}
+
+#[test]
+fn leaves_decay_when_the_stump_is_cut_last() {
+    let rig = &mut Rig::meadow();
+    rig.order("setnode 0 9 0 log; setnode 0 12 0 leaves");
+    rig.run(320);
+    assert_eq!(rig.name_at([0, 12, 0]), "leaves");
+    rig.order("setnode 0 9 0 air");
+    rig.run(320);
+    assert_eq!(rig.name_at([0, 12, 0]), "air");
+}
