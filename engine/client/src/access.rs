@@ -66,7 +66,7 @@ impl Play {
 
     /// Where the camera goes in this frame, with steps and corrections eased.
     pub fn eye(&self) -> DVec3 {
-        self.movement.shown_eye()
+        self.chasing_eye().unwrap_or_else(|| self.movement.shown_eye())
     }
 
     /// Yaw and pitch in radians, finer than a [`Look`](loam_physics::Look).

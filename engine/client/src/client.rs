@@ -4,12 +4,15 @@ use std::{sync::Arc, time::Duration};
 
 use loam_jobs::Pool;
 use loam_net::Link;
-use loam_protocol::{ACKS_PER_MESSAGE_MAX, PlayerName, ToClient, ToServer, Wire};
+use loam_protocol::{
+    ACKS_PER_MESSAGE_MAX, Credential, Entrance, Epoch, Loading, LobbyEvent, PlayerName, ToClient,
+    ToServer, Wire,
+};
 
 use crate::{
-    Content, Ending, Intent, MediaPolicy, Play, Traffic,
+    Ending, Intent, Lobby, MediaPolicy, Notice, Play, Traffic,
     connection::{Connection, Incoming},
-    content::Download,
+    content::{Download, Loaded},
     play::Arrival,
 };
 
@@ -17,12 +20,14 @@ use crate::{
 /// the frame if that is more.
 const BUDGET_MIN: Duration = Duration::from_micros(1500);
 const BUDGET_FRAME_DIVISOR: u32 = 8;
-/// How often a client that is receiving media says so, to keep a slow login from timing out.
-const PROGRESS_PERIOD: Duration = Duration::from_secs(5);
+/// How often a client that is receiving files says so, since a ping would wait behind them.
+const PROGRESS_PERIOD: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Options {
     pub name: PlayerName,
+    pub credential: Credential,
+    pub entrance: Entrance,
     /// In nodes.
     pub view_range: u16,
     /// Past this, blocks out of view are dropped at once, and then the view range shrinks.
@@ -34,10 +39,12 @@ pub struct Options {
 }
 
 impl Options {
-    /// For a client that shows nothing.
+    /// For a guest who is shown nothing.
     pub fn headless(name: PlayerName, view_range: u16) -> Self {
         Self {
             name,
+            credential: Credential::Guest,
+            entrance: Entrance::default(),
             view_range,
             block_memory_bytes: 512 << 20,
             media: MediaPolicy::Skip,
@@ -49,6 +56,10 @@ impl Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage<'a> {
     Connecting,
+    /// In no room: see [`Client::lobby`].
+    Lobby,
+    /// In a room that is on its way to this world.
+    Travelling(&'a str),
     Loading {
         done_bytes: u64,
         total_bytes: u64,
@@ -61,8 +72,11 @@ pub enum Stage<'a> {
 pub struct Client {
     connection: Connection,
     options: Options,
+    lobby: Option<Lobby>,
+    /// The world that is to be entered next, and the epoch of its offer once that has come.
+    destination: Option<(String, Option<Epoch>)>,
     download: Option<Download>,
-    content: Option<Arc<Content>>,
+    loaded: Option<Loaded>,
     play: Option<Play>,
     ending: Option<Ending>,
     last_step: Option<Duration>,
@@ -70,19 +84,26 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(link: Box<dyn Link>, options: Options) -> Self {
+    pub fn new(link: Box<dyn Link>, mut options: Options) -> Self {
         let mut connection = Connection::new(link);
-        connection.send(&ToServer::Hello { name: options.name.clone() });
-        let (download, content, play, ending, last_step) = Default::default();
+        connection.send(&ToServer::Hello {
+            name: options.name.clone(),
+            credential: std::mem::take(&mut options.credential),
+            entrance: std::mem::take(&mut options.entrance),
+        });
+        let (lobby, destination, download, loaded, play, ending, last_step, progress_told_at) =
+            Default::default();
         Self {
             connection,
             options,
+            lobby,
+            destination,
             download,
-            content,
+            loaded,
             play,
             ending,
             last_step,
-            progress_told_at: Duration::ZERO,
+            progress_told_at,
         }
     }
 
@@ -99,10 +120,7 @@ impl Client {
     fn try_step(&mut self, clock: &dyn Fn() -> Duration, intent: &Intent) -> Result<(), Ending> {
         let now = clock();
         let elapsed = now.saturating_sub(self.last_step.replace(now).unwrap_or(now));
-        let budget = || {
-            let deadline = clock() + BUDGET_MIN.max(elapsed / BUDGET_FRAME_DIVISOR);
-            move || clock() < deadline
-        };
+        let budget = || budget(clock, elapsed);
         self.receive(now, budget())?;
         self.load(budget())?;
         if let Some(play) = &mut self.play {
@@ -110,6 +128,9 @@ impl Client {
             play.unload_blocks();
             play.update_meshes(budget());
             play.flush(&mut self.connection);
+        }
+        for request in self.lobby.iter_mut().flat_map(|lobby| lobby.requests.drain(..)) {
+            self.connection.send(&ToServer::Lobby(request));
         }
         if let Some(summary) = self.connection.meter.summary(now) {
             tracing::info!("{summary}");
@@ -124,8 +145,12 @@ impl Client {
             (.., Some(it)) => {
                 Stage::Loading { done_bytes: it.done_bytes, total_bytes: it.total_bytes }
             }
-            _ if self.content.is_some() => Stage::Loading { done_bytes: 1, total_bytes: 1 },
-            _ => Stage::Connecting,
+            _ => match (&self.destination, &self.lobby) {
+                (Some((world, _)), _) => Stage::Travelling(world),
+                (_, Some(lobby)) if lobby.is_listed => Stage::Lobby,
+                (_, Some(Lobby { room: Some(room), .. })) => Stage::Travelling(&room.map),
+                _ => Stage::Connecting,
+            },
         }
     }
 
@@ -136,6 +161,26 @@ impl Client {
 
     pub fn play_mut(&mut self) -> Option<&mut Play> {
         self.play.as_mut()
+    }
+
+    /// From the welcome on, whether or not the player is in a room.
+    pub fn lobby(&self) -> Option<&Lobby> {
+        self.lobby.as_ref()
+    }
+
+    pub fn lobby_mut(&mut self) -> Option<&mut Lobby> {
+        self.lobby.as_mut()
+    }
+
+    /// Both at once, for screens that show a room and its world.
+    pub fn lobby_and_play(&mut self) -> (Option<&mut Lobby>, Option<&mut Play>) {
+        (self.lobby.as_mut(), self.play.as_mut())
+    }
+
+    /// In nodes, for this world and those that follow.
+    pub fn set_view_range(&mut self, range: u16) {
+        self.options.view_range = range;
+        self.play.iter_mut().for_each(|play| play.set_view_range(range));
     }
 
     pub fn traffic(&self) -> &Traffic {
@@ -150,7 +195,7 @@ impl Client {
         while let Some(incoming) = self.connection.receive()? {
             match (incoming, &mut self.play) {
                 (Incoming::Control(ToClient::Event(event)), Some(play)) => play.handle(event)?,
-                (Incoming::Control(message), _) => self.handle_login(now, message)?,
+                (Incoming::Control(message), _) => self.handle(now, message)?,
                 (Incoming::Blocks(batch), Some(play)) => play.take_blocks(batch)?,
                 (Incoming::Snapshot(snapshot), Some(play)) => play.take_snapshot(now, snapshot)?,
                 // These may overtake the message that enters the world.
@@ -163,26 +208,62 @@ impl Client {
         Ok(())
     }
 
-    fn handle_login(&mut self, now: Duration, message: ToClient) -> Result<(), Ending> {
-        match (message, &mut self.download, &self.content) {
-            (ToClient::Definitions(definitions), None, _) => {
-                (self.play, self.content) = (None, None);
-                self.download = Some(Download::new(*definitions, &self.options.media)?);
+    fn handle(&mut self, now: Duration, message: ToClient) -> Result<(), Ending> {
+        let is_progress =
+            matches!(message, ToClient::MediaPiece { .. } | ToClient::ReplayPiece { .. })
+                && now.saturating_sub(self.progress_told_at) > PROGRESS_PERIOD;
+        if is_progress || message == ToClient::Ping {
+            self.progress_told_at = now;
+            self.connection.send(&ToServer::Pong);
+        }
+        match (message, &mut self.lobby, &mut self.play) {
+            (ToClient::Ping, ..) => {}
+            (ToClient::Welcome(welcome), None, _) => self.lobby = Some(Lobby::new(welcome)),
+            (ToClient::Lobby(LobbyEvent::Chat(kind, text)), _, Some(play)) => {
+                play.notify(Notice::Chat(kind, text))
             }
-            (ToClient::MediaPiece { hash, bytes }, Some(download), _) => {
-                download.take_piece(hash, &bytes)?;
-                if now.saturating_sub(self.progress_told_at) > PROGRESS_PERIOD {
-                    self.progress_told_at = now;
-                    self.connection.send(&ToServer::AskMedia(Vec::new()));
+            (ToClient::Lobby(event), Some(lobby), _) => {
+                let is_in_no_room = matches!(event, LobbyEvent::Lobby { .. });
+                lobby.handle(event)?;
+                if is_in_no_room {
+                    self.set_out(None);
                 }
             }
+            (ToClient::ReplayPiece { offset, total_bytes, bytes }, Some(lobby), _) => {
+                lobby.take_replay_piece(offset, total_bytes, &bytes)?
+            }
+            (ToClient::Travelling { world }, Some(_), _) => self.set_out(Some((world, None))),
+            (ToClient::Offer { epoch, world, checksum }, Some(_), _) => {
+                self.set_out(Some((world, Some(epoch))));
+                let is_loaded = self.loaded.as_ref().is_some_and(|it| it.checksum == checksum);
+                let answer =
+                    if is_loaded { Loading::Ready(checksum) } else { Loading::AskDefinitions };
+                self.connection.send(&ToServer::Load(epoch, answer));
+            }
+            (message, ..) => self.handle_loading(now, message)?,
+        }
+        Ok(())
+    }
+
+    fn handle_loading(&mut self, now: Duration, message: ToClient) -> Result<(), Ending> {
+        match (message, self.offered(), &mut self.download, &self.loaded) {
+            (ToClient::Definitions(definitions), Some(_), None, _) => {
+                self.download =
+                    Some(Download::new(*definitions, &self.options.media, self.loaded.take())?);
+            }
+            (ToClient::MediaPiece { hash, bytes }, _, Some(download), _) => {
+                download.take_piece(hash, &bytes)?
+            }
             (
-                ToClient::Enter { epoch, world, entity, body, look, view_range_max },
+                ToClient::Enter { epoch, world, entity, body, look, view_range_max, is_observer },
+                Some(offered),
                 None,
-                Some(content),
-            ) => {
-                let arrival = Arrival { epoch, world, entity, body, look, view_range_max, now };
-                self.play = Some(Play::new(arrival, Arc::clone(content), &self.options)?);
+                Some(loaded),
+            ) if epoch == offered => {
+                let arrival =
+                    Arrival { epoch, world, entity, body, look, view_range_max, is_observer, now };
+                self.play = Some(Play::new(arrival, Arc::clone(&loaded.content), &self.options)?);
+                self.destination = None;
             }
             (message, ..) => {
                 return Err(Ending::fault(format!("it sent {} out of turn", message.kind())));
@@ -191,15 +272,37 @@ impl Client {
         Ok(())
     }
 
+    fn offered(&self) -> Option<Epoch> {
+        self.destination.as_ref()?.1
+    }
+
+    /// Leaves the world, and keeps whatever chat has not been read in it.
+    fn set_out(&mut self, destination: Option<(String, Option<Epoch>)>) {
+        (self.destination, self.download) = (destination, None);
+        for notice in self.play.take().into_iter().flat_map(|play| play.notices) {
+            if let (Notice::Chat(kind, text), Some(lobby)) = (notice, &mut self.lobby) {
+                lobby.hear(kind, text);
+            }
+        }
+    }
+
     fn load(&mut self, has_time: impl Fn() -> bool) -> Result<(), Ending> {
-        let Some(download) = &mut self.download else { return Ok(()) };
+        let Some((epoch, download)) = self.offered().zip(self.download.as_mut()) else {
+            return Ok(());
+        };
         for missing in download.check_cache(has_time).chunks(ACKS_PER_MESSAGE_MAX) {
-            self.connection.send(&ToServer::AskMedia(missing.to_vec()));
+            self.connection.send(&ToServer::Load(epoch, Loading::AskMedia(missing.to_vec())));
         }
         if let Some(download) = self.download.take_if(|download| download.is_complete()) {
-            self.content = Some(download.finish(self.options.mesh_pool.is_some())?);
-            self.connection.send(&ToServer::Ready);
+            let loaded = self.loaded.insert(download.finish(self.options.mesh_pool.is_some())?);
+            self.connection.send(&ToServer::Load(epoch, Loading::Ready(loaded.checksum)));
         }
         Ok(())
     }
+}
+
+/// Tells whether there is time left for one part of a frame that comes `elapsed` after the last.
+pub(crate) fn budget(clock: &dyn Fn() -> Duration, elapsed: Duration) -> impl Fn() -> bool {
+    let deadline = clock() + BUDGET_MIN.max(elapsed / BUDGET_FRAME_DIVISOR);
+    move || clock() < deadline
 }

@@ -2,8 +2,8 @@
 
 use loam_net::{Channel, Closure, Fingerprint, Link, Received};
 use loam_protocol::{
-    BlockBatch, CHAT_CHARS_MAX, CodecError, InputBatch, Snapshot, Text, ToClient, ToServer, Wire,
-    clean_line,
+    BlockBatch, CHAT_CHARS_MAX, CodecError, InputBatch, LoginNeed, Snapshot, Text, ToClient,
+    ToServer, Wire, clean_line,
 };
 
 use crate::{Traffic, traffic::Meter};
@@ -17,6 +17,12 @@ pub struct Ending {
 }
 
 impl Ending {
+    /// What the player could give in order to be let in, if that is why the login was refused.
+    pub fn login_need(&self) -> Option<LoginNeed> {
+        let Text::Key(key, _) = &self.reason else { return None };
+        LoginNeed::ALL.into_iter().find(|need| need.key() == key)
+    }
+
     /// The server has sent what no honest one would.
     pub(crate) fn fault(cause: impl ToString) -> Self {
         Text::key("end-server-fault").with("cause", cause).into()

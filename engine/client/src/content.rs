@@ -11,7 +11,7 @@ use bytes::Bytes;
 use loam_items::ItemRegistry;
 use loam_mesh::MeshTable;
 use loam_protocol::{
-    Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo, Model,
+    Checksum, Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo, Model,
 };
 use loam_voxel::NodeRegistry;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,6 +30,27 @@ pub struct Content {
     pub mesh_table: Option<Arc<MeshTable>>,
 }
 
+impl Content {
+    pub(crate) fn new(
+        definitions: Definitions,
+        media: BTreeMap<String, Bytes>,
+        meshes: bool,
+    ) -> Result<Arc<Self>, Ending> {
+        let Definitions { nodes, items, recipes, models, skins, .. } = definitions;
+        let nodes = Arc::new(NodeRegistry::from_ids(nodes).map_err(Ending::fault)?);
+        let mesh_table = meshes.then(|| Arc::new(MeshTable::new(&nodes)));
+        let items = ItemRegistry::new(items).with_recipes(recipes);
+        Ok(Arc::new(Self { nodes, items, models, skins, media, mesh_table }))
+    }
+}
+
+/// The content of the last world, which the next one may share in whole or in part.
+pub(crate) struct Loaded {
+    pub(crate) content: Arc<Content>,
+    pub(crate) checksum: Checksum,
+    files: FxHashMap<MediaHash, Bytes>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MediaPolicy {
     /// For a client that shows nothing.
@@ -42,6 +63,7 @@ pub enum MediaPolicy {
 /// Media on its way from the cache and the server.
 pub(crate) struct Download {
     definitions: Definitions,
+    checksum: Checksum,
     cache: Option<PathBuf>,
     unchecked: VecDeque<MediaInfo>,
     /// In the order in which they were asked for, and will come.
@@ -53,7 +75,12 @@ pub(crate) struct Download {
 }
 
 impl Download {
-    pub(crate) fn new(mut definitions: Definitions, policy: &MediaPolicy) -> Result<Self, Ending> {
+    pub(crate) fn new(
+        mut definitions: Definitions,
+        policy: &MediaPolicy,
+        last: Option<Loaded>,
+    ) -> Result<Self, Ending> {
+        let checksum = Checksum::of(&definitions);
         if *policy == MediaPolicy::Skip {
             definitions.media.clear();
         }
@@ -67,9 +94,12 @@ impl Download {
             return Err(Ending::fault("its media are too large"));
         }
         let cache = if let MediaPolicy::Cache(dir) = policy { Some(dir.clone()) } else { None };
-        let (asked, partial, files) = Default::default();
+        let mut files = last.map(|last| last.files).unwrap_or_default();
+        files.retain(|hash, _| seen.contains(hash));
+        let (asked, partial) = Default::default();
         Ok(Self {
             definitions,
+            checksum,
             cache,
             unchecked,
             asked,
@@ -84,13 +114,15 @@ impl Download {
     pub(crate) fn check_cache(&mut self, has_time: impl Fn() -> bool) -> Vec<MediaHash> {
         let mut missing = Vec::new();
         while let Some(info) = self.unchecked.pop_front() {
-            let cached = self
-                .cache
-                .as_ref()
-                .and_then(|dir| std::fs::read(dir.join(info.hash.to_string())).ok());
-            if let Some(file) = cached.filter(|file| MediaHash::of(file) == info.hash) {
+            let read = |dir: &PathBuf| std::fs::read(dir.join(info.hash.to_string())).ok();
+            let cached = || {
+                self.cache.as_ref().and_then(read).filter(|file| MediaHash::of(file) == info.hash)
+            };
+            if let Some(file) =
+                self.files.get(&info.hash).cloned().or_else(|| cached().map(Bytes::from))
+            {
                 self.done_bytes += u64::from(info.bytes);
-                self.files.insert(info.hash, file.into());
+                self.files.insert(info.hash, file);
             } else {
                 missing.push(info.hash);
                 self.asked.push_back(info);
@@ -129,22 +161,11 @@ impl Download {
         self.unchecked.is_empty() && self.asked.is_empty()
     }
 
-    pub(crate) fn finish(self, meshes: bool) -> Result<Arc<Content>, Ending> {
-        let Definitions { nodes, items, recipes, models, media, skins } = self.definitions;
-        let nodes = Arc::new(NodeRegistry::from_ids(nodes).map_err(Ending::fault)?);
-        let media = media
-            .into_iter()
-            .filter_map(|info| Some((info.name, self.files.get(&info.hash)?.clone())))
-            .collect();
-        let mesh_table = meshes.then(|| Arc::new(MeshTable::new(&nodes)));
-        Ok(Arc::new(Content {
-            nodes,
-            items: ItemRegistry::new(items).with_recipes(recipes),
-            models,
-            skins,
-            media,
-            mesh_table,
-        }))
+    pub(crate) fn finish(self, meshes: bool) -> Result<Loaded, Ending> {
+        let Self { definitions, checksum, files, .. } = self;
+        let named = |info: &MediaInfo| Some((info.name.clone(), files.get(&info.hash)?.clone()));
+        let media = definitions.media.iter().filter_map(named).collect();
+        Ok(Loaded { content: Content::new(definitions, media, meshes)?, checksum, files })
     }
 }
 

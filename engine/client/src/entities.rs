@@ -11,7 +11,7 @@ use loam_protocol::{Appearance, EntityId, Pose};
 use rustc_hash::FxHashMap;
 
 /// Two ticks and a little, so that one lost datagram leaves no gap.
-const DELAY_MS: f64 = 120.0;
+pub(crate) const DELAY_MS: f64 = 120.0;
 /// An entity at rest is seldom sent. When it moves again, it is taken to have started a tick ago.
 const REST_GAP_MS: f64 = 250.0;
 const TICK_MS: f64 = 50.0;
@@ -85,6 +85,11 @@ impl Entities {
         let sample = time_ms as f64 - now.as_secs_f64() * 1e3;
         let offset = self.clock_offset_ms.get_or_insert(sample);
         *offset += (sample - *offset) * if sample > *offset { 0.5 } else { 0.02 };
+    }
+
+    /// For a replay, whose clock is exact and may stand still.
+    pub(crate) fn set_clock(&mut self, time_ms: f64, now: Duration) {
+        self.clock_offset_ms = Some(time_ms - now.as_secs_f64() * 1e3);
     }
 
     pub(crate) fn take_pose(&mut self, id: EntityId, time_ms: u64, pose: Pose) -> Option<()> {

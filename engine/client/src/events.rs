@@ -1,12 +1,9 @@
 //! Taking in what the server says about the world.
 
 use loam_physics::Terrain;
-use loam_protocol::{BlockBatch, Event, Snapshot, SnapshotPart};
+use loam_protocol::{BlockBatch, Event, HudElement, Snapshot, SnapshotPart};
 
 use crate::{Ending, Notice, Play, inventory::Holdings};
-
-/// Any more are not shown.
-const HUD_ELEMENTS_MAX: usize = 256;
 
 impl Play {
     pub(crate) fn handle(&mut self, event: Event) -> Result<(), Ending> {
@@ -65,7 +62,7 @@ impl Play {
             Event::Roster(roster) => screen.roster = roster,
 
             Event::SetHud { name, element } => {
-                if screen.hud.len() < HUD_ELEMENTS_MAX || screen.hud.contains_key(&name) {
+                if screen.hud.len() < HudElement::SHOWN_MAX || screen.hud.contains_key(&name) {
                     screen.hud.insert(name, (element, self.now));
                 }
             }
@@ -79,6 +76,7 @@ impl Play {
             Event::FadeSound { id, gain, seconds } => {
                 self.notify(Notice::FadeSound { id, gain, seconds })
             }
+            Event::Following(target) => self.following = target,
             Event::Sky(sky) => screen.sky = sky,
             Event::DayNightRatio(ratio) => screen.day_night_ratio = ratio,
         }

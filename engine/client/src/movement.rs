@@ -124,6 +124,11 @@ impl Movement {
         step
     }
 
+    /// For a body that no server answers for.
+    pub(crate) fn forget_inputs(&mut self) {
+        self.history.clear();
+    }
+
     /// The datagram that is due, if any.
     pub(crate) fn batch(&mut self, epoch: Epoch, now: Duration) -> Option<InputBatch> {
         let (sent_number, sent_at) = self.sent;

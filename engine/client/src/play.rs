@@ -32,6 +32,7 @@ pub(crate) struct Arrival {
     pub(crate) body: Body,
     pub(crate) look: Look,
     pub(crate) view_range_max: u16,
+    pub(crate) is_observer: bool,
     pub(crate) now: Duration,
 }
 
@@ -54,11 +55,12 @@ pub struct Play {
     pub(crate) complete_view: Option<View>,
     pub(crate) unacknowledged: FxHashSet<BlockPos>,
     pub(crate) has_own_edit: bool,
+    pub(crate) following: Option<EntityId>,
     last_serial: u32,
     /// The serials of actions that wait for an answer, and when each was sent.
     pub(crate) unanswered: VecDeque<(u32, Duration)>,
     pub(crate) requests: Vec<Request>,
-    batches: Vec<InputBatch>,
+    pub(crate) batches: Vec<InputBatch>,
     pub(crate) notices: VecDeque<Notice>,
     unloaded_at: Duration,
     block_memory_bytes: usize,
@@ -91,6 +93,7 @@ impl Play {
             complete_view: None,
             unacknowledged: FxHashSet::default(),
             has_own_edit: false,
+            following: None,
             last_serial: 0,
             unanswered: VecDeque::new(),
             requests: Vec::new(),
@@ -118,7 +121,8 @@ impl Play {
         }
     }
 
-    fn move_player(&mut self, seconds: f32, intent: &Intent) {
+    pub(crate) fn move_player(&mut self, seconds: f32, intent: &Intent) {
+        let intent = &if self.is_observer() { self.steer_camera(intent) } else { *intent };
         let (start, mut has_swung, mut has_landed) = (self.movement.shown_position(), false, false);
         self.hands.begin_frame(intent);
         for _ in 0..self.movement.begin_frame(seconds, intent) {
@@ -144,7 +148,7 @@ impl Play {
         }
     }
 
-    fn move_others(&mut self, seconds: f32) {
+    pub(crate) fn move_others(&mut self, seconds: f32) {
         let (own_id, own, mut steps) = (self.arrival.entity, self.pose().position, Vec::new());
         self.entities.advance(self.now, seconds, |id, pose| {
             steps.extend(

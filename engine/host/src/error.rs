@@ -16,8 +16,10 @@ pub enum HostError {
     UnknownMode { mode: String, known: String },
     #[error("{key} must be {expected}")]
     Setting { key: &'static str, expected: String },
+    #[error("rooms.rotation: {0}")]
+    Rotation(String),
     #[error("the last changes could not be saved: {0}")]
     Unsaved(String),
-    #[error("the room's thread failed; the world is as of its last save")]
+    #[error("a room has crashed; its world is as of its last save")]
     Crashed,
 }

@@ -1,95 +1,95 @@
-//! The front door and the room behind it.
+//! The lobby and its rooms on one thread, a tick at a time.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use loam_net::Listener;
-use loam_protocol::Text;
 use loam_sim::{GameFactory, Sim};
 
-use crate::{HostError, Settings, Stats, WorldSpec, login::Logins, room::Room};
+use crate::{HostError, Settings, Stats, WorldSpec, lobby::Lobby};
 
 /// It never sleeps and reads no clock of its own, so a test can run a day in seconds.
 pub struct Host {
-    room: Room,
-    logins: Logins,
+    lobby: Lobby,
 }
 
 impl Host {
-    /// Call on the thread that will tick it: the game is made here.
+    /// Call on the thread that will tick it: the games are made here.
     pub fn open(
-        games: &dyn GameFactory,
+        games: Arc<dyn GameFactory>,
         world: &WorldSpec,
         settings: Settings,
         listener: Box<dyn Listener>,
     ) -> Result<Self, HostError> {
-        let (sim, land) = world.open(games, &settings)?;
-        let logins = Logins::new(listener, &sim.world.registry);
-        Ok(Self { room: Room::new(world.name(), sim, land, settings), logins })
-    }
-
-    /// `clock` gives the time since any fixed moment.
-    pub fn tick(&mut self, clock: &dyn Fn() -> Duration) {
-        let started = clock();
-        if self.room.is_ready() {
-            self.logins.tick(&mut self.room, started);
+        let mut host = Self { lobby: Lobby::open(games, world, settings, listener, None)? };
+        while host.stats().is_none() {
+            host.wait_for_workers();
+            host.tick(&|| Duration::ZERO);
+            host.lobby.take_failure()?;
         }
-        self.room.tick(started, clock);
-        self.room.pacer.end_tick(started, clock());
+        Ok(host)
     }
 
-    /// When, on that clock, the next tick is due.
-    pub fn next_tick_at(&self) -> Duration {
-        self.room.pacer.due_at
+    /// Ticks the lobby and each room that is not suspended. `clock` gives the time since any fixed
+    /// moment.
+    pub fn tick(&mut self, clock: &dyn Fn() -> Duration) {
+        self.lobby.tick(clock());
+        self.lobby.handles().for_each(|room| room.tick(clock));
+        self.lobby.hear_rooms();
     }
 
-    /// Whether the spawn and the force-loaded areas have been loaded. Nobody gets in before.
+    /// Whether play has begun in the first world. Nobody gets in before.
     pub fn is_ready(&self) -> bool {
-        self.room.is_ready()
+        self.lobby.is_ready()
     }
 
     /// Whether a command has asked the server to stop.
     pub fn is_stopping(&self) -> bool {
-        self.room.is_stopping
+        self.lobby.is_stopping()
     }
 
-    /// Stops the world and the players in it. Land still loads, and commands still run.
+    /// Stops the worlds and the player in them, for as long as at most one is connected. Land still
+    /// loads, and commands still run.
     pub fn set_paused(&mut self, is_paused: bool) {
-        self.room.is_paused = is_paused;
+        self.lobby.set_paused(is_paused);
     }
 
     /// Queues a line of the console. Each command finishes before the next starts.
     pub fn submit(&mut self, line: &str) {
-        self.room.submit_console(line);
+        self.lobby.submit(line);
     }
 
     /// How many of the console's commands have not finished.
     pub fn pending_commands(&self) -> usize {
-        self.room.pending_console_commands()
+        self.lobby.pending_commands()
     }
 
     /// What the console's commands have answered, a line each, in English.
     pub fn take_replies(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.room.replies)
+        self.lobby.take_replies()
     }
 
+    /// The world of the console's room, which this keeps from being suspended.
+    ///
+    /// # Panics
+    /// If that room has closed.
     pub fn sim(&mut self) -> &mut Sim {
-        &mut self.room.sim
+        let now = self.lobby.now();
+        let room = self.lobby.console_handle_mut().and_then(|it| it.room_mut());
+        &mut room.and_then(|room| room.level(now)).expect("the console is in a room").sim
     }
 
-    pub fn stats(&self) -> Stats {
-        self.room.stats()
+    /// Of the console's room, if that has a world.
+    pub fn stats(&self) -> Option<Stats> {
+        Some(self.lobby.console_handle()?.room()?.peek()?.stats())
     }
 
     /// Blocks until the workers and the disk have caught up, so that a test need not sleep.
     pub fn wait_for_workers(&mut self) {
-        self.logins.wait_for_workers();
-        self.room.wait_for_workers();
+        self.lobby.wait_for_workers();
     }
 
     /// Sends everyone away, saves, and waits for that.
-    pub fn close(mut self) -> Result<(), HostError> {
-        let reason = Text::key("end-shutdown");
-        self.logins.close_all(&reason);
-        self.room.close(&reason).map_err(HostError::Unsaved)
+    pub fn close(self) -> Result<(), HostError> {
+        self.lobby.close()
     }
 }

@@ -1,13 +1,15 @@
-//! Everything around a world's tick: logins, the room, and the land's way from disk and generator to
+//! Everything around a world's tick: the lobby, rooms, travel, and the land's way from disk and generator to
 //! clients and back to disk.
 //!
 //! A [`Host`] is handed its clock and its listener, and does one tick at a time. A [`Server`] runs
-//! one on a thread of its own, in real time.
+//! the same lobby and rooms in real time, each on a thread of its own.
 
 mod error;
 mod host;
 mod land;
-mod login;
+mod level;
+mod line;
+mod lobby;
 mod offline;
 mod open;
 mod room;
@@ -16,8 +18,11 @@ mod settings;
 
 pub use error::HostError;
 pub use host::Host;
+pub use level::{Stats, TickTimes};
 pub use offline::OfflineWorld;
 pub use open::WorldSpec;
-pub use room::{Stats, TickTimes};
 pub use server::{Console, Report, Server};
-pub use settings::{MapSettings, SaveSettings, Settings, TickSettings};
+pub use settings::{
+    AccountSettings, Guests, HistorySettings, MapSettings, RoomSettings, SaveSettings, Settings,
+    TickSettings,
+};

@@ -36,7 +36,8 @@ impl OfflineWorld {
         settings.map.threads = threads;
         // One tile is saved at a time, and must fit whatever its height.
         settings.save.unsaved_mib = 4096;
-        let (sim, land) = spec.open(games, &settings)?;
+        settings.check()?;
+        let (sim, land) = spec.open(games)?.start(games, &settings)?;
         Ok(Self { sim, land, now: Duration::ZERO })
     }
 

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use glam::DVec3;
 use loam_mapgen::{Generator, Terrain};
 use loam_physics::Look;
-use loam_sim::{Game, GameFactory, Registry, Sim, SpawnPoint};
+use loam_sim::{Game, GameFactory, Registry, Sim, SpawnPoint, WorldState};
 use loam_store::{Seed, Store, StoreError, WorldConfig};
 use loam_voxel::NameTable;
 
@@ -13,7 +13,7 @@ use crate::{HostError, Settings, land::Land};
 
 /// A world to open, or to make if its folder has none. What is left out takes the world's own
 /// value, or else the default; what is given must agree with a world that exists.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct WorldSpec {
     pub dir: PathBuf,
     pub seed: Option<Seed>,
@@ -22,6 +22,33 @@ pub struct WorldSpec {
     pub terrain: Option<Terrain>,
     /// Stone, water and air, with no caves or dressing.
     pub terrain_only: bool,
+}
+
+/// All of a world that can be made ready away from the thread that will run it.
+pub(crate) struct Opened {
+    pub(crate) dir: PathBuf,
+    pub(crate) mode: String,
+    pub(crate) store: Arc<Store>,
+    pub(crate) registry: Registry,
+    /// As it is stored.
+    pub(crate) state: WorldState,
+    generator: Arc<Generator>,
+    spawn: SpawnPoint,
+}
+
+impl Opened {
+    /// Makes the game, on the thread that will run it.
+    pub(crate) fn start(
+        self,
+        games: &dyn GameFactory,
+        settings: &Settings,
+    ) -> Result<(Sim, Land), HostError> {
+        let Self { dir, mode, store, registry, mut state, generator, spawn } = self;
+        let game = games.make(&mode, &dir).map_err(HostError::Game)?;
+        let land = Land::new(store, generator, &registry, &state, settings);
+        state.spawn.get_or_insert(spawn);
+        Ok((Sim::new(game, registry, state), land))
+    }
 }
 
 impl WorldSpec {
@@ -50,32 +77,47 @@ impl WorldSpec {
         }
     }
 
-    /// Everything that can be checked is, before anything is written.
-    pub(crate) fn open(
+    /// For writing, whatever its mode. Everything that can be checked is, before anything is written.
+    pub(crate) fn open(&self, games: &dyn GameFactory) -> Result<Opened, HostError> {
+        let (config, mode) = self.config(games)?;
+        self.open_with(games, &mode, &config.clone(), || {
+            Ok(Arc::new(Store::open(&self.dir, config)?))
+        })
+    }
+
+    /// `store` is called only once the game's content has been found sound.
+    pub(crate) fn open_with(
         &self,
         games: &dyn GameFactory,
-        settings: &Settings,
-    ) -> Result<(Sim, Land), HostError> {
-        settings.check()?;
-        let (config, mode) = self.config(games)?;
-        let game = games.make(&mode, &self.dir).map_err(HostError::Game)?;
-        let (mut generator, mut registry) = self.prepare(&*game, &config, &NameTable::default())?;
-
-        let store = Store::open(&self.dir, config)?;
-        let mut state = store.read_state()?;
+        mode: &str,
+        config: &WorldConfig,
+        store: impl FnOnce() -> Result<Arc<Store>, StoreError>,
+    ) -> Result<Opened, HostError> {
+        let game = games.make(mode, &self.dir).map_err(HostError::Game)?;
+        let (mut generator, mut registry) = self.prepare(&*game, config, &NameTable::default())?;
+        let store = store()?;
+        let state = store.read_state()?;
         if state.names != NameTable::default() && state.names != registry.nodes.names() {
-            (generator, registry) = self.prepare(&*game, store.config(), &state.names)?;
+            (generator, registry) = self.prepare(&*game, config, &state.names)?;
         }
-        let generator = Arc::clone(registry.generator.insert(Arc::new(generator)));
-        let land = Land::new(Arc::new(store), generator, &registry, &state, settings);
-        state.spawn.get_or_insert_with(|| {
-            let spawn = land.generator().spawn();
+        let spawn = state.spawn.unwrap_or_else(|| {
+            let spawn = generator.spawn();
             SpawnPoint {
                 position: spawn.feet.centre() - DVec3::Y * 0.5,
                 look: Look::new(spawn.yaw, 0.0),
             }
         });
-        Ok((Sim::new(game, registry, state), land))
+        let generator = Arc::new(generator);
+        (registry.generator, registry.seed) = (Some(Arc::clone(&generator)), config.seed.0);
+        Ok(Opened {
+            dir: self.dir.clone(),
+            mode: mode.to_owned(),
+            store,
+            generator,
+            registry,
+            state,
+            spawn,
+        })
     }
 
     fn prepare(
@@ -94,7 +136,11 @@ impl WorldSpec {
         Ok((generator.map_err(|cause| WorldConfig::fault(&self.dir, cause))?, registry))
     }
 
-    fn config(&self, games: &dyn GameFactory) -> Result<(WorldConfig, String), HostError> {
+    /// With the mode to play in.
+    pub(crate) fn config(
+        &self,
+        games: &dyn GameFactory,
+    ) -> Result<(WorldConfig, String), HostError> {
         let known = |mode: &str| {
             let found = games.modes().iter().find(|known| known.eq_ignore_ascii_case(mode));
             let unknown = || HostError::UnknownMode {

@@ -1,19 +1,20 @@
-//! A host on its own thread, in real time.
+//! The lobby and each room on a thread of its own, in real time.
 
 use std::{
     sync::Arc,
     thread::{self, JoinHandle},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use loam_net::Listener;
 use loam_sim::GameFactory;
 
-use crate::{Host, HostError, Settings, WorldSpec};
+use crate::{HostError, Settings, WorldSpec, lobby::Lobby};
 
 /// Console lines that may wait, before the host and again inside it. Past that the sender waits.
 const LINES_MAX: usize = 1024;
+const LOBBY_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Dropping it saves and stops, like [`stop`](Self::stop), but only logs a failure.
 pub struct Server {
@@ -41,11 +42,12 @@ pub enum Report {
 
 enum Order {
     Pause(bool),
+    OpenToFriends(Box<dyn Listener>),
     Stop,
 }
 
 impl Server {
-    /// Returns at once. The world opens on the server's thread.
+    /// Returns at once. The world opens on its room's thread.
     pub fn start(
         games: Arc<dyn GameFactory>,
         world: WorldSpec,
@@ -54,10 +56,17 @@ impl Server {
     ) -> Self {
         let (lines, orders, reports) = (bounded(LINES_MAX), unbounded(), unbounded());
         let run = move || {
-            run(Host::open(&*games, &world, settings, listener)?, &lines.1, &orders.1, &reports.0)
+            let start = Instant::now();
+            run(
+                Lobby::open(games, &world, settings, listener, Some(start))?,
+                start,
+                &lines.1,
+                &orders.1,
+                &reports.0,
+            )
         };
         let thread = thread::Builder::new()
-            .name("room".to_owned())
+            .name("lobby".to_owned())
             .spawn(run)
             .expect("the system can start a thread");
         Self {
@@ -82,9 +91,14 @@ impl Server {
         self.reports.recv().unwrap_or(Report::Stopped)
     }
 
-    /// See [`Host::set_paused`].
+    /// See [`Host::set_paused`](crate::Host::set_paused).
     pub fn set_paused(&self, is_paused: bool) {
         _ = self.console.orders.send(Order::Pause(is_paused));
+    }
+
+    /// Also takes connections from this listener, and lets guests in from anywhere.
+    pub fn open_to_friends(&self, listener: Box<dyn Listener>) {
+        _ = self.console.orders.send(Order::OpenToFriends(listener));
     }
 
     /// Saves, and waits for that.
@@ -119,31 +133,34 @@ impl Console {
 }
 
 fn run(
-    mut host: Host,
+    mut lobby: Lobby,
+    start: Instant,
     lines: &Receiver<String>,
     orders: &Receiver<Order>,
     reports: &Sender<Report>,
 ) -> Result<(), HostError> {
-    let start = Instant::now();
-    while !host.is_stopping() {
-        match orders.recv_deadline(start + host.next_tick_at()) {
-            Ok(Order::Pause(is_paused)) => host.set_paused(is_paused),
+    let mut due_at = start;
+    while !lobby.is_stopping() {
+        match orders.recv_deadline(due_at) {
+            Ok(Order::Pause(is_paused)) => lobby.set_paused(is_paused),
+            Ok(Order::OpenToFriends(listener)) => lobby.open_to_friends(listener),
             Ok(Order::Stop) | Err(RecvTimeoutError::Disconnected) => break,
             Err(RecvTimeoutError::Timeout) => {
-                let was_ready = host.is_ready();
-                lines
-                    .try_iter()
-                    .take(LINES_MAX.saturating_sub(host.pending_commands()))
-                    .for_each(|line| host.submit(&line));
-                host.tick(&|| start.elapsed());
-                let ready = (host.is_ready() && !was_ready).then_some(Report::Ready);
+                due_at = Instant::now() + LOBBY_INTERVAL;
+                let was_ready = lobby.is_ready();
+                let room = LINES_MAX.saturating_sub(lobby.pending_commands());
+                lines.try_iter().take(room).for_each(|line| lobby.submit(&line));
+                lobby.hear_rooms();
+                lobby.take_failure()?;
+                lobby.tick(start.elapsed());
+                let ready = (lobby.is_ready() && !was_ready).then_some(Report::Ready);
                 for report in
-                    ready.into_iter().chain(host.take_replies().into_iter().map(Report::Reply))
+                    ready.into_iter().chain(lobby.take_replies().into_iter().map(Report::Reply))
                 {
                     _ = reports.send(report);
                 }
             }
         }
     }
-    host.close()
+    lobby.close()
 }

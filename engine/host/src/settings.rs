@@ -1,9 +1,9 @@
 //! What an operator can tune.
 
-use std::{fmt::Display, net::SocketAddr, num::NonZeroUsize, ops::RangeInclusive};
+use std::{fmt::Display, net::SocketAddr, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf};
 
 use loam_jobs::Pool;
-use loam_protocol::{DEFAULT_PORT, PlayerName, VIEW_RANGES};
+use loam_protocol::{DEFAULT_PORT, PlayerName, Privileges, VIEW_RANGES};
 use serde::{Deserialize, Serialize};
 
 use crate::HostError;
@@ -21,15 +21,85 @@ pub struct Settings {
     pub listen: Option<SocketAddr>,
     /// Shown in the list of servers.
     pub message: String,
+    /// The message of the day, shown on logging in and in the lobby.
+    pub motd: String,
     pub players_max: u32,
     /// In nodes.
     pub view_range_max: u16,
+    pub accounts: AccountSettings,
+    pub rooms: RoomSettings,
+    pub history: HistorySettings,
     pub tick: TickSettings,
     pub map: MapSettings,
     pub save: SaveSettings,
     /// In a game of one's own: who may use every command, when connecting from this machine.
     #[serde(skip)]
     pub owner: Option<PlayerName>,
+    /// Where accounts, further worlds, templates and replays are. `None` is the first world's folder.
+    #[serde(skip)]
+    pub data: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AccountSettings {
+    pub guests: Guests,
+    /// Whether a login with a password registers a free name.
+    pub registration: bool,
+    /// Whether only those on the allow-list, and operators, get in.
+    pub allow_list: bool,
+    /// By name: what guests and new accounts may do.
+    pub privileges: Vec<String>,
+    /// Connections from one address, other than loopback.
+    pub per_address_max: u32,
+}
+
+/// From where a free name can be used without a password.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", try_from = "String")]
+pub enum Guests {
+    None,
+    Loopback,
+    All,
+}
+
+impl TryFrom<String> for Guests {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Self, String> {
+        match word.trim().to_lowercase().as_str() {
+            "none" => Ok(Self::None),
+            "loopback" => Ok(Self::Loopback),
+            "all" => Ok(Self::All),
+            _ => Err(format!("guests must be \"none\", \"loopback\" or \"all\", not {word:?}")),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RoomSettings {
+    pub max: u32,
+    /// Open rooms that one player has made.
+    pub per_player_max: u32,
+    /// Stored worlds that one player has made, and that all players have.
+    pub worlds_per_player_max: u32,
+    pub worlds_max: u32,
+    /// A player's room closes once it has been empty this long. Its world is kept.
+    pub close_empty_after_s: u32,
+    /// The maps that the main room goes through, each as for `travel`.
+    pub rotation: Vec<String>,
+    /// How long a map of a rotation lasts if its mode has no matches; 0 is until it is told to go on.
+    pub rotation_minutes: u32,
+}
+
+/// How much of its past each room keeps for replays. Whichever bound is met first holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HistorySettings {
+    /// 0 records nothing.
+    pub minutes: u32,
+    pub memory_mib: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,13 +136,57 @@ impl Default for Settings {
             port: DEFAULT_PORT,
             listen: None,
             message: "A Loam server".to_owned(),
+            motd: String::new(),
             players_max: 1000,
             view_range_max: 256,
+            accounts: AccountSettings::default(),
+            rooms: RoomSettings::default(),
+            history: HistorySettings::default(),
             tick: TickSettings::default(),
             map: MapSettings::default(),
             save: SaveSettings::default(),
             owner: None,
+            data: None,
         }
+    }
+}
+
+impl Default for AccountSettings {
+    fn default() -> Self {
+        let privileges = (Privileges::PLAY | Privileges::CHAT | Privileges::ROOMS).names();
+        Self {
+            guests: Guests::Loopback,
+            registration: true,
+            allow_list: false,
+            privileges,
+            per_address_max: 32,
+        }
+    }
+}
+
+impl AccountSettings {
+    pub(crate) fn privileges(&self) -> Privileges {
+        self.privileges.iter().filter_map(|name| Privileges::named(name)).collect()
+    }
+}
+
+impl Default for RoomSettings {
+    fn default() -> Self {
+        Self {
+            max: 32,
+            per_player_max: 2,
+            worlds_per_player_max: 5,
+            worlds_max: 256,
+            close_empty_after_s: 600,
+            rotation: Vec::new(),
+            rotation_minutes: 0,
+        }
+    }
+}
+
+impl Default for HistorySettings {
+    fn default() -> Self {
+        Self { minutes: 30, memory_mib: 32 }
     }
 }
 
@@ -98,6 +212,14 @@ impl Settings {
     /// Names the first value that is out of range.
     pub fn check(&self) -> Result<(), HostError> {
         within("view_range_max", self.view_range_max, VIEW_RANGES)?;
+        if let Some(name) =
+            self.accounts.privileges.iter().find(|it| Privileges::named(it).is_none())
+        {
+            let expected = format!("among {}, not {name:?}", Privileges::all().names().join(", "));
+            return Err(HostError::Setting { key: "accounts.privileges", expected });
+        }
+        within("rooms.max", self.rooms.max, 1..=1024)?;
+        within("history.memory_mib", self.history.memory_mib, 1..=512)?;
         within("tick.rate", self.tick.rate, TICK_RATES)?;
         within("map.threads", self.map.threads, 0..=THREADS_MAX)?;
         within("save.interval_ms", self.save.interval_ms, 1..=3_600_000)?;

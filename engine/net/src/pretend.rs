@@ -41,6 +41,8 @@ struct Wire {
     /// When all that has been sent will have left.
     free_at: Duration,
     is_closed: bool,
+    /// Of the end that sends.
+    address: Option<IpAddr>,
 }
 
 struct End {
@@ -63,11 +65,19 @@ impl PretendNetwork {
         self.shared().now = now;
     }
 
-    /// The client's end of a new connection.
+    /// The client's end of a new connection from the server's own machine.
     pub fn connect(&self, conditions: Conditions) -> Box<dyn Link> {
+        self.connect_from(Ipv4Addr::LOCALHOST.into(), conditions)
+    }
+
+    pub fn connect_from(&self, address: IpAddr, conditions: Conditions) -> Box<dyn Link> {
         let mut shared = self.shared();
         let index = shared.wires.len();
-        shared.wires.extend([(); 2].map(|()| Wire { conditions, ..Wire::default() }));
+        shared.wires.extend([address, Ipv4Addr::LOCALHOST.into()].map(|address| Wire {
+            conditions,
+            address: Some(address),
+            ..Wire::default()
+        }));
         shared.unaccepted.push_back(index + 1);
         Box::new(End { network: self.clone(), index })
     }
@@ -136,7 +146,7 @@ impl Link for End {
     }
 
     fn remote(&self) -> Option<IpAddr> {
-        Some(Ipv4Addr::LOCALHOST.into())
+        self.network.shared().wires[self.index ^ 1].address
     }
 
     fn round_trip(&self) -> Duration {

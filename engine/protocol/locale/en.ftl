@@ -34,10 +34,154 @@ death-drowned = { $player } drowned.
 death-node = { $player } perished in { $node }.
 death-other = { $player } died.
 
+## Logging in
+
+end-password-needed = The name { $player } is registered here. Give its password.
+end-password-wrong = That is not the password of { $player }.
+end-register = This server has no guests. Choose a password to register the name { $player }.
+end-no-registration = This server takes no new accounts by itself. Ask its operator for one.
+end-too-many-attempts = There have been too many attempts. Try again in a few minutes.
+end-crowded-address = This server takes { $max } connections from one address.
+end-name-reserved = The name { $player } is reserved. Choose another.
+end-not-allowed = { $player } is not on this server's allow-list.
+end-banned = { $time ->
+        [forever] You are banned from this server.
+       *[other] You are banned from this server for another { $time }.
+    } { $reason }
+end-replaced = You have logged in from somewhere else.
+end-logged-out = You have been logged out.
+end-content-differs = Your copy of the game's content differs from the server's in: { $parts }.
+password-length = A password has { $min } to { $max } characters.
+password-done = the password of { $player } is set, and is needed at the next login
+account-unknown = { $player } is neither here nor registered.
+account-list = { $count ->
+        [0] 0 accounts
+        [one] 1 account: { $names }
+       *[other] { $count } accounts: { $names }
+    }
+privileges-are = { $count ->
+        [0] { $player } has no privileges
+       *[other] { $player } has the privileges { $names }
+    }
+privilege-lacking = That needs the privilege "{ $privilege }".
+privilege-outranked = { $player } has more privileges than you.
+allow-list-on = { $count ->
+        [0] the allow-list is in force, and empty
+       *[other] the allow-list is in force: { $names }
+    }
+allow-list-off = { $count ->
+        [0] the allow-list is empty
+       *[other] the allow-list is: { $names }
+    }; it is not in force until accounts.allow_list is set
+sanction-is = { $target }: { $time ->
+        [forever] until lifted.
+       *[other] for { $time }.
+    } { $reason }
+sanction-none = there are none
+sanction-none-for = There is none for { $target }.
+ban-loopback = That is the server's own machine, which cannot be banned.
+
+## Talking
+
+chat-observer = [observers] <{ $player }> { $text }
+chat-team = [team] <{ $player }> { $text }
+chat-whisper-from = { $player } whispers: { $text }
+chat-whisper-to = to { $player }: { $text }
+chat-observers-apart = Observers cannot talk to players during a match.
+chat-muted = { $time ->
+        [forever] You are muted.
+       *[other] You are muted for another { $time }.
+    } { $reason }
+ignore-list = { $count ->
+        [0] you ignore nobody
+       *[other] you ignore { $names }
+    }
+ignore-full = You can ignore up to { $max } players.
+
+## Rooms
+
+room-none = You are in no room.
+room-none-console = The console's room has closed. Use "room join" or "room create".
+room-unknown = There is no room "{ $room }".
+room-bad-name = A room needs a name, which does not begin with #.
+room-name-taken = There is a room called "{ $room }" already.
+room-too-many = This server has all the { $max } rooms that it takes.
+room-too-many-own = You can have { $max } rooms open. Close one first.
+room-busy = The room is changing its map or closing. Wait a moment.
+room-not-owner = Only the room's owner can do that.
+room-of-server = This is one of the server's own rooms, which have no owner.
+room-leave-first = Leave your room first.
+room-already-in = You are in "{ $room }" already.
+room-barred = You were sent out of "{ $room }", and cannot go back just yet.
+room-full = "{ $room }" is full.
+room-no-observers = "{ $room }" does not allow observers.
+room-needs-password = "{ $room }" needs a password.
+room-wrong-password = That is not the password of "{ $room }".
+room-kicked = You have been sent out of "{ $room }".
+room-new-owner = { $player } now owns the room.
+room-closed = The room "{ $room }" has closed.
+room-crashed = The room "{ $room }" has crashed. Its world is as it was at its last save.
+room-failed = The room "{ $room }" has closed, because its world could not be opened.
+room-console-in = the console is in the room { $room }
+room-is = #{ $id } { $room }: { $mode } on { $map }, players { $players }, observers { $observers }, owner { $owner }, { $state }
+room-list-empty = there are no rooms
+room-state-running = running
+room-state-suspended = suspended
+room-state-travelling = travelling
+follow-not-observer = Only an observer can follow a player.
+
+## Seats
+
+seat-no-match = This room's mode has no seats.
+seat-unknown = There is no seat { $seat }.
+seat-none = You have no seat.
+seat-taken = That seat is taken.
+seat-not-yours = That is not your seat, and you do not own the room.
+seat-not-observer = { $player } has a seat already.
+seat-bad-choice = This mode has no such team, colour or faction.
+seat-too-late = The match has begun.
+seat-no-opponents = Two teams must have a player, or a computer player.
+seat-is = { $seat }: { $player }, team { $team }, colour { $colour }, faction { $faction }{ $state ->
+        [ready] , ready
+        [away] , away
+       *[other] {""}
+    }
+match-begun = The match has begun.
+
+## Maps and replays
+
+travel-begun = The room is going to { $world }.
+travel-arrived = The room has arrived in { $world }.
+travel-failed = The room could not go to { $world }, and stays where it is.
+travel-done = arrived in { $world } after { $ms } ms
+travel-last = the room is in { $world }; its last travel took: { $steps }
+travel-unknown = There is no world "{ $world }". To make it, give it a seed or a mode, as in "{ $world }?seed=1".
+travel-bad-name = "{ $world }" cannot name a world. Use up to 32 letters, digits, - and _.
+travel-bad-option = "{ $word }" is not an option. Give each of mode=NAME, seed=TEXT and max_players=NUMBER at most once.
+travel-no-cause = That did not work: the world may be in use, or have another seed. The server's log says why.
+preload-done = the next map is ready
+rotation-list = { $count ->
+        [0] there is no rotation
+       *[other] next: { $names }
+    }
+rotation-full = A rotation has up to { $max } maps.
+world-list = worlds: { $worlds }; templates: { $templates }
+world-name-taken = You have a world called "{ $world }" already. Choose it as the map, or use another name.
+world-too-many-own = You can have { $max } worlds here. Use one of them, or delete one with "/world delete NAME".
+world-too-many = This server takes no more worlds.
+world-not-yours = You have no world "{ $world }".
+world-in-use = A room has "{ $world }", or is going there.
+replay-none = Nothing has been recorded here.
+replay-none-yet = There is no replay to be had yet. One is there when a match is over, or after the room has left a map.
+replay-busy = A replay is being made or sent already. Wait a moment.
+replay-no-file = Only the console can name a file. Your replay is saved on your own machine.
+replay-saved = saved { $file }
+replay-failed = The replay could not be saved: { $cause }
+
 ## Reading a command
 
 command-unknown = There is no command "{ $word }". Try help.
-command-forbidden = Only operators may use "{ $word }". An operator can allow it by typing "op { $player }" at the server's console.
+command-forbidden = "{ $word }" needs the privilege "{ $privilege }" here, which an operator can grant.
 command-unexpected = "{ $word }" does not fit there.
 command-incomplete = The command is not complete.
 command-missing = { $argument } is missing.
@@ -56,6 +200,11 @@ command-bad-sound = There is no sound "{ $word }".
 command-bad-rule = There is no rule "{ $word }".
 command-bad-creature = There is no creature "{ $word }".
 command-bad-colour = "{ $word }" is not a colour, such as ff9a50.
+command-needs-client = Only a player can do that.
+command-needs-world = Wait until you are in the world.
+command-called-off = That was called off, because the room has left its world.
+command-bad-name = "{ $word }" is not a player's name.
+command-bad-time = "{ $word }" is not a length of time, such as 30m, 12h or 7d.
 command-done = done
 
 ## Answers
@@ -110,8 +259,6 @@ players-list = { $count ->
        *[other] { $count } players: { $names }
     }
 seed-is = the seed is { $seed }
-op-done = { $player } may use every command until they leave
-deop-done = { $player } may no longer use operators' commands
 tick-query = rate { $rate } ticks a second, { $state }; tick time mean { $mean } ms, p50 { $p50 } ms, p95 { $p95 } ms, p99 { $p99 } ms
 tick-running = running
 tick-frozen = frozen
@@ -135,7 +282,7 @@ help-about = { $name }: { $about }
 help-ability = Grants a player an ability, or takes it away.
 help-clear = Empties a player's inventory.
 help-damage = Takes health from a player, even an invulnerable one.
-help-deop = Takes operators' commands away from a player.
+help-deop = Takes from a player all privileges beyond the usual ones.
 help-figure = Puts up a standing figure, or removes all that are loaded.
 help-fill = Sets every node of a box.
 help-forceload = Keeps an area loaded with nobody near. The areas are saved with the world.
@@ -147,13 +294,13 @@ help-help = Lists the commands, or explains one.
 help-hud = Adds, changes or removes something on everyone's screen. X and Y run from 0 to 1.
 help-kick = Disconnects a player.
 help-kill = Takes all of a player's health, or removes loaded creatures.
-help-op = Lets a player use every command until they leave.
+help-op = Gives a player every privilege. A guest keeps them until they leave.
 help-particle = Shows one particle.
-help-players = Lists who is here.
+help-players = Lists who is in the room's world.
 help-playsound = Plays a sound to everyone, at a place, or on a player.
 help-push = Adds to a player's speed, in nodes a second.
 help-save = Saves everything, and answers once it is safely on disk.
-help-say = Speaks to everyone.
+help-say = Speaks to everyone on the server.
 help-seed = Prints the world's seed.
 help-setnode = Sets one node.
 help-sky = Changes the sky, the clouds, the fog or the daylight until the server stops.
@@ -170,3 +317,34 @@ help-difficulty = Tells or sets the difficulty.
 help-gamerule = Lists the rules, or tells or sets one.
 help-schedule = Runs a command after so many ticks, with the rights of the console. It is saved with the world.
 help-weather = Tells or sets the weather.
+help-account = Lists accounts, makes one or sets its password, revokes its remembered logins, or deletes it.
+help-allow = Shows or changes the list of who may log in.
+help-ban = Keeps a name or an address out, for a time such as 30m, 12h or 7d, or until lifted.
+help-ban-address = Bans the address from which a player is connected.
+help-bans = Lists the bans.
+help-follow = Makes an observer go along with a player.
+help-grant = Gives a player a privilege.
+help-ignore = Hides a player's chat and whispers from you, or lists whom you ignore.
+help-lobby = Leaves your room for the lobby.
+help-logout = Leaves, and makes every machine ask for your password again.
+help-match = Starts the match, whether or not everyone is ready.
+help-motd = Shows the message of the day.
+help-mute = Keeps a player from talking, for a time such as 30m, or until lifted.
+help-mutes = Lists the mutes.
+help-password = Changes your password, or registers your name if you are a guest.
+help-preload = Opens a destination beforehand, so that travel there is quick.
+help-privileges = Shows what a player may do.
+help-ready = Says that you are ready for the match, or no longer are.
+help-replay = Saves the room's recording, or that of its last map, as a replay.
+help-revoke = Takes a privilege from a player.
+help-room = Lists, makes, enters, changes and closes rooms. "room join" also moves the console.
+help-rotation = Shows or changes the maps that the room goes through, or goes on to the next.
+help-seat = Shows or changes the seats of a match.
+help-team = Speaks to your team.
+help-tell = Whispers to one player, wherever they are.
+help-travel = Takes the room to WORLD?mode=NAME&seed=TEXT&max_players=NUMBER, or shows how long the last travel took.
+help-unban = Lifts a ban.
+help-unignore = Shows a player's chat to you again.
+help-unmute = Lifts a mute.
+help-who = Lists everyone on the server, with their room and latency.
+help-world = Lists the worlds and templates that you can use, or deletes a world that a player has made.

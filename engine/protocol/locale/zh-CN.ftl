@@ -34,10 +34,153 @@ death-drowned = { $player } 溺水而死。
 death-node = { $player } 死于{ $node }。
 death-other = { $player } 死了。
 
+## 登录
+
+end-password-needed = 名字 { $player } 已在此注册，请输入密码。
+end-password-wrong = 这不是 { $player } 的密码。
+end-register = 此服务器不接受访客。请设置密码来注册名字 { $player }。
+end-no-registration = 此服务器不开放注册，请向管理员申请账号。
+end-too-many-attempts = 尝试次数过多，请几分钟后再试。
+end-crowded-address = 此服务器每个地址最多允许 { $max } 个连接。
+end-name-reserved = 名字 { $player } 已被保留，请换一个。
+end-not-allowed = { $player } 不在此服务器的白名单中。
+end-banned = { $time ->
+        [forever] 你已被此服务器封禁。
+       *[other] 你已被此服务器封禁，剩余 { $time }。
+    }{ $reason }
+end-replaced = 你已在别处登录。
+end-logged-out = 你已退出登录。
+end-content-differs = 你的游戏内容与服务器在以下方面不一致：{ $parts }。
+password-length = 密码长度须为 { $min } 到 { $max } 个字符。
+password-done = 已设置 { $player } 的密码，下次登录时需要输入
+account-unknown = { $player } 不在线，也未注册。
+account-list = { $count ->
+        [0] 没有账号
+       *[other] { $count } 个账号：{ $names }
+    }
+privileges-are = { $count ->
+        [0] { $player } 没有任何权限
+       *[other] { $player } 拥有权限 { $names }
+    }
+privilege-lacking = 这需要“{ $privilege }”权限。
+privilege-outranked = { $player } 的权限比你高。
+allow-list-on = { $count ->
+        [0] 白名单已启用，但为空
+       *[other] 白名单已启用：{ $names }
+    }
+allow-list-off = { $count ->
+        [0] 白名单为空
+       *[other] 白名单：{ $names }
+    }；设置 accounts.allow_list 后才会生效
+sanction-is = { $target }：{ $time ->
+        [forever] 直到解除。
+       *[other] 剩余 { $time }。
+    }{ $reason }
+sanction-none = 没有
+sanction-none-for = 没有针对 { $target } 的记录。
+ban-loopback = 那是服务器本机，不能封禁。
+
+## 交谈
+
+chat-observer = [观战] <{ $player }> { $text }
+chat-team = [队伍] <{ $player }> { $text }
+chat-whisper-from = { $player } 悄悄说：{ $text }
+chat-whisper-to = 对 { $player } 说：{ $text }
+chat-observers-apart = 比赛期间观战者不能与选手交谈。
+chat-muted = { $time ->
+        [forever] 你已被禁言。
+       *[other] 你已被禁言，剩余 { $time }。
+    }{ $reason }
+ignore-list = { $count ->
+        [0] 你没有屏蔽任何人
+       *[other] 你屏蔽了 { $names }
+    }
+ignore-full = 最多可屏蔽 { $max } 名玩家。
+
+## 房间
+
+room-none = 你不在任何房间里。
+room-none-console = 控制台所在的房间已关闭。请使用“room join”或“room create”。
+room-unknown = 没有名为“{ $room }”的房间。
+room-bad-name = 房间需要名字，且不能以 # 开头。
+room-name-taken = 已经有名为“{ $room }”的房间了。
+room-too-many = 此服务器的房间已达上限 { $max } 个。
+room-too-many-own = 你最多可开 { $max } 个房间，请先关闭一个。
+room-busy = 房间正在换图或关闭，请稍候。
+room-not-owner = 只有房主才能这样做。
+room-of-server = 这是服务器自己的房间，没有房主。
+room-leave-first = 请先离开当前房间。
+room-already-in = 你已经在“{ $room }”里了。
+room-barred = 你已被请出“{ $room }”，暂时不能回去。
+room-full = “{ $room }”已满。
+room-no-observers = “{ $room }”不允许观战。
+room-needs-password = “{ $room }”需要密码。
+room-wrong-password = 这不是“{ $room }”的密码。
+room-kicked = 你已被请出“{ $room }”。
+room-new-owner = { $player } 现在是房主。
+room-closed = 房间“{ $room }”已关闭。
+room-crashed = 房间“{ $room }”崩溃了。世界保持在上次保存时的状态。
+room-failed = 无法打开世界，房间“{ $room }”已关闭。
+room-console-in = 控制台现在位于房间 { $room }
+room-is = #{ $id } { $room }：{ $mode }，地图 { $map }，玩家 { $players }，观战 { $observers }，房主 { $owner }，{ $state }
+room-list-empty = 没有房间
+room-state-running = 运行中
+room-state-suspended = 已挂起
+room-state-travelling = 换图中
+follow-not-observer = 只有观战者才能跟随玩家。
+
+## 席位
+
+seat-no-match = 此房间的模式没有席位。
+seat-unknown = 没有 { $seat } 号席位。
+seat-none = 你没有席位。
+seat-taken = 该席位已有人。
+seat-not-yours = 那不是你的席位，你也不是房主。
+seat-not-observer = { $player } 已经有席位了。
+seat-bad-choice = 此模式没有这样的队伍、颜色或阵营。
+seat-too-late = 比赛已经开始。
+seat-no-opponents = 至少两支队伍要有玩家或电脑玩家。
+seat-is = { $seat }：{ $player }，队伍 { $team }，颜色 { $colour }，阵营 { $faction }{ $state ->
+        [ready] ，已准备
+        [away] ，已掉线
+       *[other] {""}
+    }
+match-begun = 比赛开始。
+
+## 地图与回放
+
+travel-begun = 房间即将前往 { $world }。
+travel-arrived = 房间已到达 { $world }。
+travel-failed = 房间无法前往 { $world }，留在原处。
+travel-done = 已到达 { $world }，用时 { $ms } 毫秒
+travel-last = 房间位于 { $world }；上次换图用时：{ $steps }
+travel-unknown = 没有名为“{ $world }”的世界。要创建它，请指定种子或模式，例如“{ $world }?seed=1”。
+travel-bad-name = “{ $world }”不能作为世界名。请使用最多 32 个字母、数字、- 和 _。
+travel-bad-option = “{ $word }”不是有效选项。mode=名称、seed=文本、max_players=数字 各可给出一次。
+travel-no-cause = 未能完成：世界可能正在使用中，或种子不同。原因见服务器日志。
+preload-done = 下一张地图已就绪
+rotation-list = { $count ->
+        [0] 没有地图轮换
+       *[other] 接下来：{ $names }
+    }
+rotation-full = 轮换最多包含 { $max } 张地图。
+world-list = 世界：{ $worlds }；模板：{ $templates }
+world-name-taken = 你已有名为“{ $world }”的世界。请选它作为地图，或换个名字。
+world-too-many-own = 你在此最多可有 { $max } 个世界。请使用其中之一，或用“/world delete 名称”删除一个。
+world-too-many = 此服务器不能再容纳新的世界。
+world-not-yours = 你没有名为“{ $world }”的世界。
+world-in-use = 有房间正在使用或即将前往“{ $world }”。
+replay-none = 这里没有任何录像。
+replay-none-yet = 暂时没有回放。比赛结束或房间换图之后才会有。
+replay-busy = 正在生成或发送回放，请稍候。
+replay-no-file = 只有控制台能指定文件。你的回放会保存在你自己的电脑上。
+replay-saved = 已保存 { $file }
+replay-failed = 无法保存回放：{ $cause }
+
 ## 解析命令
 
 command-unknown = 没有“{ $word }”这个命令。请试试 help。
-command-forbidden = 只有管理员才能使用“{ $word }”。管理员可在服务器控制台输入“op { $player }”来授权。
+command-forbidden = “{ $word }”在此需要“{ $privilege }”权限，可由管理员授予。
 command-unexpected = “{ $word }”不应出现在这里。
 command-incomplete = 命令不完整。
 command-missing = 缺少 { $argument }。
@@ -56,6 +199,11 @@ command-bad-sound = 没有“{ $word }”这个声音。
 command-bad-rule = 没有“{ $word }”这条规则。
 command-bad-creature = 没有“{ $word }”这种生物。
 command-bad-colour = “{ $word }”不是颜色，颜色形如 ff9a50。
+command-needs-client = 只有玩家才能这样做。
+command-needs-world = 请等进入世界之后再试。
+command-called-off = 房间已离开该世界，命令已取消。
+command-bad-name = “{ $word }”不是玩家名。
+command-bad-time = “{ $word }”不是时长，时长形如 30m、12h 或 7d。
 command-done = 完成
 
 ## 回答
@@ -94,8 +242,6 @@ players-list = { $count ->
        *[other] { $count } 名玩家：{ $names }
     }
 seed-is = 种子是 { $seed }
-op-done = { $player } 在离开前可以使用所有命令
-deop-done = { $player } 不能再使用管理员命令
 tick-query = 每秒 { $rate } 刻，{ $state }；每刻耗时平均 { $mean } 毫秒，p50 { $p50 } 毫秒，p95 { $p95 } 毫秒，p99 { $p99 } 毫秒
 tick-running = 运行中
 tick-frozen = 已冻结
@@ -116,7 +262,7 @@ help-about = { $name }：{ $about }
 help-ability = 授予或收回玩家的一项能力。
 help-clear = 清空玩家的物品栏。
 help-damage = 扣除玩家的生命值，对无敌的玩家也有效。
-help-deop = 收回玩家使用管理员命令的权限。
+help-deop = 收回玩家常规之外的全部权限。
 help-figure = 放置一个站立的人偶，或移除所有已加载的人偶。
 help-fill = 设置一个长方体内的所有方块。
 help-forceload = 让区域在无人时也保持加载。这些区域随世界保存。
@@ -128,13 +274,13 @@ help-help = 列出命令，或说明某个命令。
 help-hud = 在所有人的屏幕上添加、修改或移除元素。X 和 Y 取 0 到 1。
 help-kick = 断开玩家的连接。
 help-kill = 扣除玩家的全部生命值，或移除已加载的生物。
-help-op = 允许玩家在离开前使用所有命令。
+help-op = 授予玩家全部权限。访客的权限在离开后失效。
 help-particle = 显示一个粒子。
-help-players = 列出在线玩家。
+help-players = 列出此房间世界中的玩家。
 help-playsound = 向所有人、在某处或在某玩家身上播放声音。
 help-push = 给玩家增加速度，单位为格每秒。
 help-save = 保存全部内容，安全写入磁盘后作答。
-help-say = 向所有人发言。
+help-say = 向服务器上的所有人发言。
 help-seed = 显示世界的种子。
 help-setnode = 设置一个方块。
 help-sky = 改变天空、云、雾或日光，直到服务器停止。
@@ -151,3 +297,34 @@ help-difficulty = 查看或设置难度。
 help-gamerule = 列出规则，或查看、设置某条规则。
 help-schedule = 在若干刻后以控制台权限执行命令。它随世界保存。
 help-weather = 查看或设置天气。
+help-account = 列出账号、创建账号或设置密码、撤销已记住的登录，或删除账号。
+help-allow = 查看或修改白名单。
+help-ban = 封禁名字或地址，可指定时长如 30m、12h、7d，否则直到解除。
+help-ban-address = 封禁某玩家当前的地址。
+help-bans = 列出封禁。
+help-follow = 让观战者跟随一名玩家。
+help-grant = 授予玩家一项权限。
+help-ignore = 屏蔽某玩家的聊天和私信，或列出已屏蔽的人。
+help-lobby = 离开房间，回到大厅。
+help-logout = 退出，并让所有设备重新要求输入密码。
+help-match = 不论是否全员准备，立即开始比赛。
+help-motd = 显示今日消息。
+help-mute = 禁言玩家，可指定时长如 30m，否则直到解除。
+help-mutes = 列出禁言。
+help-password = 修改你的密码；访客则会注册当前名字。
+help-preload = 预先打开目的地，使换图更快。
+help-privileges = 显示玩家的权限。
+help-ready = 表示你已准备好，或取消准备。
+help-replay = 将房间当前或上一张地图的录像保存为回放。
+help-revoke = 收回玩家的一项权限。
+help-room = 列出、创建、进入、修改和关闭房间。“room join”也可移动控制台。
+help-rotation = 查看或修改房间的地图轮换，或前往下一张。
+help-seat = 查看或修改比赛席位。
+help-team = 向你的队伍发言。
+help-tell = 向任意位置的一名玩家发送私信。
+help-travel = 带房间前往 世界?mode=名称&seed=文本&max_players=数字，或显示上次换图的用时。
+help-unban = 解除封禁。
+help-unignore = 取消屏蔽某玩家。
+help-unmute = 解除禁言。
+help-who = 列出服务器上的所有人及其房间和延迟。
+help-world = 列出你可用的世界和模板，或删除玩家创建的世界。

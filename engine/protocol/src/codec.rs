@@ -70,7 +70,7 @@ impl Wire for ToClient {
     const BYTES_MAX: usize = TO_CLIENT_BYTES_MAX;
 
     fn is_compressible(&self) -> bool {
-        !matches!(self, Self::MediaPiece { .. })
+        !matches!(self, Self::MediaPiece { .. } | Self::ReplayPiece { .. })
     }
 }
 

@@ -6,7 +6,7 @@ use loam_items::{ItemDef, Recipe};
 use loam_voxel::NodeDef;
 use serde::{Deserialize, Serialize};
 
-use crate::Model;
+use crate::{Model, codec::to_bytes};
 
 /// A server with a larger file does not start, and a client leaves one that lists it.
 pub const MEDIA_FILE_BYTES_MAX: u32 = 16 << 20;
@@ -25,6 +25,26 @@ pub struct Definitions {
     pub media: Vec<MediaInfo>,
     /// The textures that a player may wear.
     pub skins: Vec<String>,
+}
+
+/// One hash for each part of the [`Definitions`]. That of the media covers their files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Checksum([MediaHash; 6]);
+
+impl Checksum {
+    pub fn of(definitions: &Definitions) -> Self {
+        let Definitions { nodes, items, recipes, models, media, skins } = definitions;
+        fn hash(part: &impl Serialize) -> MediaHash {
+            MediaHash::of(&to_bytes(part, Vec::new()))
+        }
+        Self([hash(nodes), hash(items), hash(recipes), hash(models), hash(media), hash(skins)])
+    }
+
+    /// The names of the parts that differ.
+    pub fn differences(&self, other: &Self) -> Vec<&'static str> {
+        let names = ["nodes", "items", "recipes", "models", "media", "skins"];
+        (0..names.len()).filter(|&at| self.0[at] != other.0[at]).map(|at| names[at]).collect()
+    }
 }
 
 /// A texture, a sound or a file of translations.

@@ -17,6 +17,9 @@ pub struct HudElement {
 }
 
 impl HudElement {
+    /// On one screen. Any more are not shown.
+    pub const SHOWN_MAX: usize = 256;
+
     pub fn new(anchor: [f32; 2], offset: [f32; 2], kind: HudKind) -> Self {
         Self { anchor: anchor.into(), offset: offset.into(), seconds: None, kind }
     }

@@ -4,6 +4,7 @@
 //! [`ToClient`]. *Bulk* carries each [`BlockBatch`] on a stream of its own. *Datagrams* may be lost,
 //! and carry [`InputBatch`] up and [`Snapshot`] down.
 
+mod account;
 mod codec;
 mod content;
 mod datagram;
@@ -11,8 +12,11 @@ mod effects;
 mod entity;
 mod form;
 mod hud;
+mod lobby;
 mod model;
 mod name;
+mod recording;
+mod seats;
 mod sky;
 mod text;
 mod to_client;
@@ -20,9 +24,11 @@ mod to_server;
 mod translator;
 mod view;
 
+pub use account::{Credential, LoginNeed, PASSWORD_CHARS, Password, Privileges, Token, Welcome};
 pub use codec::{CodecError, TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, Wire};
 pub use content::{
-    Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MEDIA_PIECE_BYTES, MediaHash, MediaInfo,
+    Checksum, Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MEDIA_PIECE_BYTES, MediaHash,
+    MediaInfo,
 };
 pub use datagram::{
     DATAGRAM_BYTES_MAX, INPUTS_PER_BATCH_MAX, InputBatch, Snapshot, SnapshotPart, SnapshotWriter,
@@ -33,15 +39,23 @@ pub use effects::{
 pub use entity::{Appearance, CellPos, ENTITY_REACH, EntityId, Figure, PackedPose, Pose};
 pub use form::{Children, Form, FormId, Widget};
 pub use hud::{BarValue, HudElement, HudKind};
+pub use lobby::{
+    Choices, Entrance, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo, ROOM_NAME_CHARS_MAX,
+    RoomChange, RoomDraft, RoomId, RoomInfo, Table,
+};
 pub use model::*;
 pub use name::{NameError, PlayerName};
+pub use recording::{
+    Delta, Frame, Keyframe, REPLAY_BYTES_MAX, REPLAY_EXTENSION, Recording, ReplayError,
+};
+pub use seats::{Lineup, MatchPhase, Occupant, Seat, SeatChange, Swatch};
 pub use sky::{Sky, SkyColours};
 pub use text::{Arg, CHAT_CHARS_MAX, Text, clean_line};
 pub use to_client::{
     Abilities, BlockBatch, ChatKind, Clock, Completions, EncodedBlock, Event, RosterEntry, Status,
     ToClient, Vitals,
 };
-pub use to_server::{ACKS_PER_MESSAGE_MAX, Action, Request, ToServer};
+pub use to_server::{ACKS_PER_MESSAGE_MAX, Action, Follow, Loading, Request, ToServer};
 pub use translator::{LANGUAGES, Translator};
 pub use view::{VIEW_RANGES, View};
 
@@ -51,5 +65,16 @@ pub const DEFAULT_PORT: u16 = 30100;
 
 /// Changes whenever a player enters a world or a dimension. Channels are not ordered against each
 /// other, so world traffic carries it, and whatever bears an old one is dropped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub struct Epoch(pub u32);

@@ -5,6 +5,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 const NAME_CHARS_MAX: usize = 20;
+const COMPUTER_PREFIX: &str = "CPU-";
 
 /// Safe to print and to type. Two names that differ only in letter case are one player.
 #[derive(Clone, Debug, Eq, Serialize, Deserialize)]
@@ -19,6 +20,16 @@ impl PlayerName {
     /// As the player spelled it.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The name of the computer player in a seat, counted from 0.
+    pub fn of_computer(seat: u8) -> Self {
+        Self(format!("{COMPUTER_PREFIX}{}", u16::from(seat) + 1).into())
+    }
+
+    /// Nobody can log in under such a name.
+    pub fn is_of_computer(&self) -> bool {
+        self.identity().starts_with(&COMPUTER_PREFIX.to_ascii_lowercase())
     }
 
     /// What the player's data is stored under.

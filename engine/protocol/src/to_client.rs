@@ -8,21 +8,34 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use crate::{
-    Appearance, Definitions, EntityId, Epoch, Form, FormId, HudElement, MediaHash, Particle,
-    ParticleSpawner, PlayerName, Pose, Sky, Sound, SoundId, SpawnerId, Text, View,
+    Appearance, Checksum, Definitions, EntityId, Epoch, Form, FormId, HudElement, LobbyEvent,
+    MediaHash, Particle, ParticleSpawner, PlayerName, Pose, Sky, Sound, SoundId, SpawnerId, Text,
+    View, Welcome,
 };
 
 /// In the order of a login. A refusal or a kick is the reason with which the connection closes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 pub enum ToClient {
     Status(Status),
+    Welcome(Welcome),
+    Lobby(LobbyEvent),
+    /// The world that the client was in is over for it, and another will be offered.
+    Travelling {
+        world: String,
+    },
+    /// Forget the last world, if any. This one can be entered once the client has its content.
+    Offer {
+        epoch: Epoch,
+        world: String,
+        checksum: Checksum,
+    },
     Definitions(Box<Definitions>),
     /// Files come whole and in the order asked, one piece after another.
     MediaPiece {
         hash: MediaHash,
         bytes: Bytes,
     },
-    /// Forget the last world, if any: this is a new one.
+    /// With the epoch of the offer.
     Enter {
         epoch: Epoch,
         world: String,
@@ -30,14 +43,24 @@ pub enum ToClient {
         body: Body,
         look: Look,
         view_range_max: u16,
+        is_observer: bool,
     },
     Event(Event),
+    /// Asks a client that has been silent whether it is still there.
+    Ping,
+    /// Of the file that [`LobbyRequest::AskReplay`](crate::LobbyRequest::AskReplay) asked for.
+    ReplayPiece {
+        offset: u32,
+        total_bytes: u32,
+        bytes: Bytes,
+    },
 }
 
 impl ToClient {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Event(event) => event.into(),
+            Self::Lobby(event) => event.into(),
             other => other.into(),
         }
     }
@@ -52,7 +75,8 @@ pub struct Status {
     pub players_max: u32,
 }
 
-/// What happens in the world that the client last entered.
+/// What happens in the world that the client last entered. Replays store some of these, so a new
+/// one goes at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 pub enum Event {
     /// Brings a block that the client has acknowledged up to `revision`.
@@ -138,6 +162,8 @@ pub enum Event {
     Sky(Sky),
     /// From 0 for night to 1 for day, whatever the time. `None` follows the clock again.
     DayNightRatio(Option<f32>),
+    /// The player with whom an observer now goes along.
+    Following(Option<EntityId>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -193,6 +219,10 @@ pub enum ChatKind {
     /// Someone came or went, or a command answered.
     Notice,
     Error,
+    /// From one player to one other.
+    Whisper,
+    /// Speech that only one's own team, or only observers, hear.
+    Aside,
 }
 
 /// What could come next in a command.
@@ -210,7 +240,11 @@ pub struct Completions {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RosterEntry {
     pub name: PlayerName,
-    pub latency_ms: u16,
+    /// `None` for a computer player.
+    pub latency_ms: Option<u16>,
+    pub is_observer: bool,
+    /// In a match, by its place in the lineup.
+    pub team: Option<u8>,
 }
 
 /// The one message of the bulk channel.

@@ -6,7 +6,10 @@ use loam_voxel::{BlockPos, NodePos, Revision};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::{EntityId, Epoch, FormId, MediaHash, PlayerName, SoundId};
+use crate::{
+    Checksum, Credential, EntityId, Entrance, Epoch, FormId, LobbyRequest, MediaHash, PlayerName,
+    SoundId,
+};
 
 /// A client splits longer lists of blocks or media, to stay within the size of a message.
 pub const ACKS_PER_MESSAGE_MAX: usize = 1024;
@@ -20,17 +23,62 @@ pub enum ToServer {
     AskStatus,
     Hello {
         name: PlayerName,
+        credential: Credential,
+        entrance: Entrance,
     },
-    AskMedia(Vec<MediaHash>),
-    /// The client has all that it needs to enter a world.
-    Ready,
+    Lobby(LobbyRequest),
+    /// With the epoch of the offer that it answers.
+    Load(Epoch, Loading),
     Play(Epoch, Request),
+    /// Answers a ping. A client that is busy receiving also sends it unasked, now and then.
+    Pong,
+}
+
+/// What a client says between a world's offer and entering it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
+pub enum Loading {
+    /// The content that the client has is not the one that was offered.
+    AskDefinitions,
+    AskMedia(Vec<MediaHash>),
+    /// With the checksum of what the client now has.
+    Ready(Checksum),
+}
+
+/// Whom an observer's view goes along with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Follow {
+    Nobody,
+    Next,
+    Previous,
+    Player(PlayerName),
+}
+
+impl Follow {
+    /// `players` are all who can be followed, in a steady order.
+    pub fn pick(
+        &self,
+        players: &[(EntityId, &str)],
+        current: Option<EntityId>,
+    ) -> Option<EntityId> {
+        let at = players.iter().position(|&(id, _)| Some(id) == current);
+        let index = match self {
+            Self::Nobody => None,
+            Self::Next => at.map_or(0, |at| at + 1).checked_rem(players.len()),
+            Self::Previous => at.filter(|&at| at > 0).unwrap_or(players.len()).checked_sub(1),
+            Self::Player(name) => {
+                players.iter().position(|(_, other)| other.eq_ignore_ascii_case(name.as_str()))
+            }
+        };
+        Some(players[index?].0)
+    }
 }
 
 impl ToServer {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Play(_, request) => request.into(),
+            Self::Load(_, step) => step.into(),
+            Self::Lobby(request) => request.into(),
             other => other.into(),
         }
     }
@@ -58,6 +106,8 @@ pub enum Request {
     /// One of the definitions' skins.
     Skin(String),
     SoundsEnded(Vec<SoundId>),
+    /// For observers only.
+    Follow(Follow),
 }
 
 /// Something that a player does. The client predicts its result, and the server checks it.

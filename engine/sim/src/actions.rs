@@ -16,7 +16,8 @@ const REACH_SLACK: f64 = 1.0;
 const DIG_SLACK_INPUTS: u64 = 6;
 
 impl Ctx<'_> {
-    pub(crate) fn act(&mut self, id: EntityId, action: Action) -> Option<()> {
+    /// Does what the player asks for, if their reach, their tools and the rules allow it.
+    pub fn act(&mut self, id: EntityId, action: Action) -> Option<()> {
         let player = self.world.player_mut(id)?;
         match action {
             Action::Respawn => self.respawn(id),
@@ -48,6 +49,7 @@ impl Ctx<'_> {
             }
             Action::StartUsing => {
                 player.using_since = Some(player.controls.inputs_taken);
+                self.game.on_began_using(self, id);
                 Some(())
             }
             Action::UseItem(aim) => self.use_item(id, aim),

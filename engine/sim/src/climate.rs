@@ -75,6 +75,11 @@ impl World {
         })
     }
 
+    /// Unlike the command, it checks neither the name nor the range.
+    pub fn set_rule(&mut self, name: &str, value: u32) {
+        self.climate.rules.insert(name.to_owned(), value);
+    }
+
     pub fn is_rule_on(&self, name: &str) -> bool {
         self.rule(name) != 0
     }

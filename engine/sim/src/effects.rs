@@ -25,6 +25,8 @@ const PARTICLE_RANGE: f64 = 64.0;
 #[derive(Default)]
 pub(crate) struct Effects {
     spawners: BTreeMap<SpawnerId, ParticleSpawner>,
+    /// What everyone has been shown, and does not fade.
+    hud: BTreeMap<String, HudElement>,
     sky: Sky,
     day_night_ratio: Option<f32>,
     last_id: u32,
@@ -40,7 +42,10 @@ impl Effects {
     pub(crate) fn lasting(&self) -> Vec<Event> {
         let spawners =
             self.spawners.iter().map(|(&id, spawner)| Event::AddSpawner(id, spawner.clone()));
-        spawners.chain([Event::Sky(self.sky), Event::DayNightRatio(self.day_night_ratio)]).collect()
+        let hud =
+            self.hud.clone().into_iter().map(|(name, element)| Event::SetHud { name, element });
+        let sky = [Event::Sky(self.sky), Event::DayNightRatio(self.day_night_ratio)];
+        spawners.chain(hud).chain(sky).collect()
     }
 }
 
@@ -76,6 +81,9 @@ impl World {
         let is_in_earshot =
             |at: DVec3| sound.looped || source.is_none_or(|it| it.distance(at) <= Sound::RANGE);
         let id = SoundId(self.effects.next_id());
+        if only.is_none() && !sound.looped {
+            self.outbox.push((Audience::Recording, Event::PlaySound(None, sound.clone())));
+        }
         for (&listener, player) in self.players.range_mut(one_or_all(only)) {
             if is_in_earshot(player.body.position) {
                 player.hearing.begin(id, sound.looped);
@@ -134,8 +142,15 @@ impl World {
         self.send(Audience::Everyone, Event::RemoveSpawner(id));
     }
 
-    /// Adds the element, or changes the one of that name.
+    /// Adds the element, or changes the one of that name. One for everyone that does not fade also
+    /// reaches those who join later.
     pub fn set_hud(&mut self, to: Audience, name: &str, element: HudElement) {
+        if to == Audience::Everyone {
+            self.effects.hud.remove(name);
+            if element.seconds.is_none() && self.effects.hud.len() < HudElement::SHOWN_MAX {
+                self.effects.hud.insert(name.to_owned(), element.clone());
+            }
+        }
         self.send(to, Event::SetHud { name: name.to_owned(), element });
     }
 
@@ -148,6 +163,9 @@ impl World {
     }
 
     pub fn remove_hud(&mut self, to: Audience, name: &str) {
+        if to == Audience::Everyone {
+            self.effects.hud.remove(name);
+        }
         self.send(to, Event::RemoveHud { name: name.to_owned() });
     }
 

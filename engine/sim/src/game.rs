@@ -6,14 +6,15 @@ use loam_items::{ItemDef, ItemRegistry, Recipe};
 use loam_mapgen::{Dressing, GeneratedChunk, Generator};
 use loam_physics::Aim;
 use loam_protocol::{
-    Definitions, EntityId, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo, Model,
+    Definitions, EntityId, Lineup, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo,
+    Model,
 };
 use loam_voxel::{
     ChunkPos, ContentId, Face, NameTable, Node, NodeDef, NodePos, NodeRegistry, RegistryError,
 };
 
 use crate::{
-    Ctx, Flow, Metadata, Rule, World,
+    Ctx, EndReason, Flow, Metadata, Rule, World,
     climate::ENGINE_RULES,
     commands::{Handler, Tree},
     fluids::Fluid,
@@ -24,8 +25,15 @@ pub trait GameFactory: Send + Sync {
     /// The ways to play. The first is the default.
     fn modes(&self) -> &[&str];
 
-    /// Called on the room's thread, with one of [`modes`](Self::modes) and the world's folder, which
-    /// may not exist yet. An error is shown to the operator.
+    /// `Some` for a mode that is played in matches. Each match has a throwaway world: a copy of a
+    /// map, or else flat land that [`Game::dress_chunk`] can make an arena of.
+    fn lineup(&self, _mode: &str) -> Option<Lineup> {
+        None
+    }
+
+    /// Called with one of [`modes`](Self::modes) and the world's folder, which may not exist: first
+    /// on a worker, for the content alone, and then on the room's thread. An error is shown to the
+    /// operator.
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String>;
 }
 
@@ -41,6 +49,22 @@ pub trait Game {
     }
 
     fn add_commands(&self, commands: &mut Tree<Handler>) {}
+
+    /// The game has been made for this world, and no land is loaded yet. It may move the spawn point
+    /// and call [`World::keep_loaded`]. `is_new` if the world has never run.
+    fn on_opened(&self, world: &mut World, is_new: bool) {}
+
+    /// The always-loaded areas are there, and play is about to begin: the time to work out routes.
+    fn prepare_navigation(&self, world: &World) {}
+
+    /// Before the first tick and the first player. It comes again if an ending had to be called off.
+    fn on_begin_play(&self, ctx: &mut Ctx) {}
+
+    /// Players then leave, and the world is saved.
+    fn on_end_play(&self, ctx: &mut Ctx, reason: EndReason) {}
+
+    /// Those who have a seat then join, each as soon as they can. End it with [`World::end_match`].
+    fn on_match_start(&self, ctx: &mut Ctx) {}
 
     /// Runs at the end of each phase of a tick that is not frozen.
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {}
@@ -87,6 +111,9 @@ pub trait Game {
 
     fn on_used_entity(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {}
 
+    /// The player has begun to hold the place key with an item that takes time to use.
+    fn on_began_using(&self, ctx: &mut Ctx, player: EntityId) {}
+
     /// `charge` is 1, or less for an item that is used on release and was let go early.
     fn on_used_item(&self, ctx: &mut Ctx, player: EntityId, aim: Option<Aim>, charge: f32) {}
 
@@ -111,6 +138,7 @@ pub trait Game {
     ) {
     }
 
+    /// For observers and computer players too: see [`Player::role`](crate::Player::role).
     fn on_joined(&self, ctx: &mut Ctx, player: EntityId, is_new: bool) {}
 
     fn on_leaving(&self, ctx: &mut Ctx, player: EntityId) {}
@@ -214,6 +242,8 @@ pub struct Registry {
     pub hooks_generation: bool,
     /// The world's own, once the host has made it.
     pub generator: Option<Arc<Generator>>,
+    /// The world's, set with the generator.
+    pub seed: u64,
     pub(crate) rules: BTreeMap<String, Rule>,
     pub(crate) creatures: Vec<String>,
     pub(crate) interval_ticks: u64,
@@ -269,6 +299,7 @@ impl Registry {
             dressing,
             hooks_generation,
             generator: None,
+            seed: 0,
             rules,
             creatures,
             interval_ticks,

@@ -9,7 +9,7 @@ use crate::{Cause, Ctx};
 
 impl Ctx<'_> {
     pub(crate) fn run_controls(&mut self, id: EntityId, elapsed: Duration) -> Option<()> {
-        let player = self.world.player_mut(id)?;
+        let player = self.world.player_mut(id).filter(|player| !player.role.is_computer())?;
         player.controls.begin_tick(elapsed);
         let cause = Cause::Player(player.name.clone());
         self.because_of(cause, |ctx| {
@@ -40,7 +40,7 @@ impl Ctx<'_> {
     }
 
     /// `None` if the body is held.
-    fn move_body(&mut self, id: EntityId, mut input: Input) -> Option<()> {
+    pub(crate) fn move_body(&mut self, id: EntityId, mut input: Input) -> Option<()> {
         let world = &mut *self.world;
         let terrain = Terrain { map: &world.dimension.map, nodes: &world.registry.nodes };
         let player = world.players.get_mut(&id)?;

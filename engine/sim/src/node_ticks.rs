@@ -2,7 +2,7 @@
 
 use loam_voxel::{BlockPos, Cells, LocalPos, NodePos};
 
-use crate::{Ctx, NodeHooks, NodeTimer, TICKS_PER_SECOND, Touch, World, activity::Activity};
+use crate::{Ctx, NodeHooks, NodeTimer, Role, TICKS_PER_SECOND, Touch, World, activity::Activity};
 
 /// For scheduled ticks, and again for fluid ticks. The rest wait, in order.
 pub(crate) const QUEUED_TICKS_PER_TICK_MAX: usize = 65_536;
@@ -32,14 +32,14 @@ impl World {
     }
 
     pub(crate) fn update_activity(&mut self) {
-        let players = self
-            .players
-            .values()
-            .map(|player| Activity::around(NodePos::containing(player.body.position)));
+        let players = || self.players.values().filter(|player| player.role != Role::Observer);
+        let kept = players().next().map_or(&[][..], |_| &self.kept_loaded);
+        let around =
+            players().map(|player| Activity::around(NodePos::containing(player.body.position)));
         let dimension = &mut self.dimension;
         let woken = dimension
             .activity
-            .update(players.chain(self.force_loaded.iter().copied()), &dimension.map);
+            .update(around.chain(self.force_loaded.iter().chain(kept).copied()), &dimension.map);
         for &pos in &woken {
             dimension.node_ticks.wake(pos);
             dimension.fluid_ticks.wake(pos);

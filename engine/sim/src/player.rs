@@ -2,10 +2,12 @@
 
 use loam_items::{Inventory, MAIN_LIST, Slot, Stack};
 use loam_physics::{Body, Look, Stance};
-use loam_protocol::{Abilities, Appearance, Event, Figure, Form, FormId, PlayerName, Pose, Vitals};
+use loam_protocol::{
+    Abilities, Appearance, EntityId, Event, Figure, Form, FormId, PlayerName, Pose, Vitals,
+};
 use loam_voxel::NodePos;
 
-use crate::{Fields, PlayerRecord, controls::Controls, effects::Hearing};
+use crate::{Fields, PlayerRecord, Role, controls::Controls, effects::Hearing};
 
 /// The model that players are drawn with.
 pub(crate) const PLAYER_MODEL: &str = "player";
@@ -21,6 +23,10 @@ pub struct Player {
     pub fields: Fields,
     /// Set by the host while the client lacks the land around, so that it is not pushed on blindly.
     pub awaits_land: bool,
+    /// A texture that is worn in place of the player's own skin, such as a team's. It is not saved.
+    pub uniform: Option<String>,
+    pub(crate) role: Role,
+    pub(crate) following: Option<EntityId>,
     pub(crate) vitals: Vitals,
     pub(crate) inventory: Inventory,
     pub(crate) selected: u8,
@@ -50,7 +56,7 @@ pub(crate) struct Told {
 }
 
 impl Player {
-    pub(crate) fn new(record: PlayerRecord, skin: Option<String>) -> Self {
+    pub(crate) fn new(record: PlayerRecord, role: Role, skin: Option<String>) -> Self {
         let mut body = Body::at(record.position);
         (body.velocity, body.fallen, body.mobility) =
             (record.velocity, record.fallen, record.mobility);
@@ -62,6 +68,9 @@ impl Player {
             abilities: record.abilities,
             fields: record.fields,
             awaits_land: true,
+            uniform: None,
+            role,
+            following: None,
             vitals: record.vitals,
             inventory: record.inventory,
             selected: record.selected,
@@ -95,6 +104,10 @@ impl Player {
         }
     }
 
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
     pub fn vitals(&self) -> Vitals {
         self.vitals
     }
@@ -105,7 +118,7 @@ impl Player {
 
     /// Alive, and not merely watching.
     pub fn is_present(&self) -> bool {
-        self.is_alive() && !self.abilities.only_watches
+        self.is_alive() && !self.abilities.only_watches && self.role != Role::Observer
     }
 
     /// The slot of the main list that is in hand.
@@ -148,7 +161,12 @@ impl Player {
         };
         let size = self.body.aabb().max - self.body.aabb().min;
         Appearance {
-            figure: self.skin.as_ref().filter(|_| self.is_present()).map_or(Figure::Hidden, model),
+            figure: self
+                .uniform
+                .as_ref()
+                .or(self.skin.as_ref())
+                .filter(|_| self.is_present())
+                .map_or(Figure::Hidden, model),
             name_tag: self.is_present().then(|| self.name.to_string()),
             held: self.held().map(|stack| stack.name.clone()),
             scale: 1.0,

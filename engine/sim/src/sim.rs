@@ -7,8 +7,8 @@ use loam_protocol::{Action, Clock, EntityId, Event, InputBatch, PlayerName, Soun
 use loam_voxel::{ChunkPos, Region};
 
 use crate::{
-    Audience, Cause, Ctx, Dimension, Game, Phase, Player, PlayerRecord, Registry, TICKS_PER_DAY,
-    TICKS_PER_SECOND, Violation, World, WorldState,
+    Audience, Cause, Ctx, Dimension, EndReason, Game, Phase, Player, PlayerRecord, Registry, Role,
+    TICKS_PER_DAY, TICKS_PER_SECOND, Violation, World, WorldState,
     commands::{self, Handler, Tree},
     motion::PATH_PLACES_PER_TICK,
 };
@@ -49,7 +49,39 @@ pub struct Sim {
 impl Sim {
     /// `registry` is that game's, bound to the names in `state`.
     pub fn new(game: Box<dyn Game>, registry: Registry, state: WorldState) -> Self {
-        Self { world: World::new(registry, state), game, ticks: 0, empty_ticks: 0 }
+        let is_new = state.day_time.is_none();
+        let mut world = World::new(registry, state);
+        game.on_opened(&mut world, is_new);
+        Self { world, game, ticks: 0, empty_ticks: 0 }
+    }
+
+    pub fn prepare_navigation(&self) {
+        self.game.prepare_navigation(&self.world);
+    }
+
+    pub fn begin_play(&mut self) {
+        let mut ctx = self.ctx(Cause::Rule);
+        ctx.game.on_begin_play(&mut ctx);
+    }
+
+    pub fn end_play(&mut self, reason: EndReason) {
+        let mut ctx = self.ctx(Cause::Rule);
+        ctx.game.on_end_play(&mut ctx, reason);
+    }
+
+    pub fn start_match(&mut self) {
+        let mut ctx = self.ctx(Cause::Rule);
+        ctx.game.on_match_start(&mut ctx);
+    }
+
+    /// The words with which the game has ended the match, once.
+    pub fn take_match_result(&mut self) -> Option<Text> {
+        self.world.match_result.take()
+    }
+
+    /// Whether anything is due that does not depend on a player.
+    pub fn has_errands(&self) -> bool {
+        !self.world.force_loaded.is_empty() || !self.world.climate.timed_commands.is_empty()
     }
 
     pub fn tick(&mut self, pace: Pace) {
@@ -82,6 +114,7 @@ impl Sim {
             run(Phase::Entities, |ctx| ctx.move_entities());
             run(Phase::NodeTimers, |ctx| ctx.run_timers());
         }
+        self.world.carry_observers();
         self.world.extend_trail();
         self.tell_the_time(pace);
     }
@@ -91,6 +124,12 @@ impl Sim {
         let timed = &mut self.world.climate.timed_commands;
         let due = timed.partition_point(|&(due, _)| due <= self.world.game_time);
         timed.drain(..due).map(|(_, command)| command).collect()
+    }
+
+    /// Commands that were due but never ran are saved as due at once.
+    pub fn put_back_commands(&mut self, lines: impl IntoIterator<Item = String>) {
+        let lines = lines.into_iter().map(|line| (self.world.game_time, line));
+        self.world.climate.timed_commands.splice(..0, lines);
     }
 
     /// Keeps an area loaded and active, whatever its size. For tools; the command has limits.
@@ -161,7 +200,8 @@ impl Sim {
     }
 
     /// Brings a player in, where they left off or at the spawn point.
-    pub fn join(&mut self, name: PlayerName, stored: Option<PlayerRecord>) -> EntityId {
+    pub fn join(&mut self, name: PlayerName, stored: Option<PlayerRecord>, role: Role) -> EntityId {
+        let stored = stored.filter(|_| role.is_saved());
         let (world, is_new) = (&mut self.world, stored.is_none());
         let record = stored.unwrap_or_else(|| PlayerRecord::newcomer(name.clone(), world.spawn));
         // Until they choose, friends should at least tend to look different.
@@ -169,6 +209,7 @@ impl Sim {
             (&world.registry.skins, name.identity().bytes().map(usize::from).sum::<usize>());
         let player = Player::new(
             PlayerRecord { name, ..record },
+            role,
             skins.get(pick % skins.len().max(1)).cloned(),
         );
         let (id, cause) = (world.dimension.entities.next_id(), Cause::Player(player.name.clone()));
@@ -182,16 +223,19 @@ impl Sim {
         world.is_clock_told = false;
         let mut ctx = self.ctx(cause);
         ctx.game.on_joined(&mut ctx, id, is_new);
+        if role == Role::Observer {
+            self.world.carry_observers();
+        }
         id
     }
 
-    /// Returns what is to be saved of the player.
+    /// Returns what is to be saved of the player, if anything.
     pub fn leave(&mut self, id: EntityId) -> Option<PlayerRecord> {
         let cause = Cause::Player(self.world.player(id)?.name.clone());
         let mut ctx = self.ctx(cause);
         ctx.world.put_form_away(id);
         ctx.game.on_leaving(&mut ctx, id);
-        self.world.players.remove(&id).map(|player| player.record())
+        self.world.players.remove(&id).filter(|it| it.role.is_saved()).map(|it| it.record())
     }
 
     pub fn queue_inputs(&mut self, id: EntityId, batch: &InputBatch) -> Result<(), Violation> {

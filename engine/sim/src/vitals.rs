@@ -2,7 +2,7 @@
 
 use loam_protocol::{EntityId, Event, Sound, Text, Vitals};
 
-use crate::{Audience, Ctx, TICKS_PER_SECOND};
+use crate::{Audience, Ctx, Role, TICKS_PER_SECOND};
 
 /// A fall costs one health for each node beyond this.
 const FALL_SAFE_NODES: f32 = 4.0;
@@ -21,7 +21,9 @@ impl Ctx<'_> {
 
     /// As [`damage`](Self::damage), but nothing protects against it.
     pub fn force_damage(&mut self, id: EntityId, amount: u16, cause: Text) {
-        let Some(player) = self.world.player_mut(id) else { return };
+        let Some(player) = self.world.player_mut(id).filter(|it| it.role != Role::Observer) else {
+            return;
+        };
         let amount = amount.min(player.vitals.health);
         if amount == 0 {
             return;

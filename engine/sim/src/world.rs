@@ -22,7 +22,13 @@ const FIRST_DAY_TIME: u32 = 7_200;
 pub enum Audience {
     Everyone,
     Player(EntityId),
-    Near { point: DVec3, range: f64, except: Option<EntityId> },
+    Near {
+        point: DVec3,
+        range: f64,
+        except: Option<EntityId>,
+    },
+    /// Nobody now, but whoever watches a replay. That also shows what goes to everyone or to a place.
+    Recording,
 }
 
 pub struct World {
@@ -39,6 +45,8 @@ pub struct World {
     pub(crate) dimension: Dimension,
     pub(crate) players: BTreeMap<EntityId, Player>,
     pub(crate) force_loaded: Vec<Region>,
+    pub(crate) kept_loaded: Vec<Region>,
+    pub(crate) match_result: Option<Text>,
     pub(crate) game_time: u64,
     pub(crate) day_time: u32,
     pub(crate) is_clock_told: bool,
@@ -64,6 +72,8 @@ impl World {
             dimension,
             players: BTreeMap::new(),
             force_loaded: state.force_loaded,
+            kept_loaded: Vec::new(),
+            match_result: None,
             game_time: state.game_time,
             day_time: state.day_time.unwrap_or(FIRST_DAY_TIME) % TICKS_PER_DAY,
             is_clock_told: false,

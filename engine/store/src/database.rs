@@ -16,6 +16,11 @@ use rocksdb::{
 
 use crate::StoreError;
 
+/// A world that is kept in memory cannot be saved to once it holds this much.
+const IN_MEMORY_BYTES_MAX: u64 = 1 << 30;
+
+type Row = (Box<[u8]>, Box<[u8]>);
+
 pub(crate) struct Database {
     /// `None` if it could not be opened again after a failure.
     db: RwLock<Option<DB>>,
@@ -50,6 +55,12 @@ impl Database {
         Ok(Self::new(path, db, false))
     }
 
+    /// Whether anything was ever written to a database at `path`.
+    pub(crate) fn has_data(path: &Path) -> bool {
+        let mut files = fs::read_dir(path).into_iter().flatten().flatten();
+        files.any(|file| file.path().extension().is_some_and(|it| it == "sst" || it == "log"))
+    }
+
     fn new(path: &Path, db: DB, is_on_disk: bool) -> Self {
         Self {
             db: RwLock::new(Some(db)),
@@ -69,10 +80,25 @@ impl Database {
         read(db).map_err(|cause| error(&self.path, cause))
     }
 
+    /// Every key that begins with `tag`, in order, with its value.
+    pub(crate) fn read_tagged(&self, tag: u8) -> Result<Vec<Row>, StoreError> {
+        self.read(|db| {
+            let rows = db.prefix_iterator([tag]);
+            rows.take_while(|row| !row.as_ref().is_ok_and(|(key, _)| key[0] != tag)).collect()
+        })
+    }
+
     /// Returns once the batch would survive a power cut.
     pub(crate) fn write(&self, batch: WriteBatch) -> Result<(), StoreError> {
         if self.needs_reopening.load(Ordering::Relaxed) {
             self.reopen()?;
+        }
+        let size = |db: &DB| db.property_int_value(rocksdb::properties::LIVE_SST_FILES_SIZE);
+        if !self.is_on_disk && self.read(size)? > Some(IN_MEMORY_BYTES_MAX) {
+            return Err(error(
+                &self.path,
+                "it is kept in memory, and has grown too large for that",
+            ));
         }
         let mut options = WriteOptions::default();
         options.set_sync(true);

@@ -4,6 +4,7 @@ use std::{
     fs::{self, File, TryLockError},
     io::{self, Write},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use loam_protocol::PlayerName;
@@ -19,7 +20,7 @@ use crate::{
     value::{seal, unseal},
 };
 
-const DATABASE_DIR: &str = "db";
+pub(crate) const DATABASE_DIR: &str = "db";
 const LOCK_FILE: &str = "world.lock";
 /// In the lock file, once the database exists: a world that then loses it must not start afresh.
 const HAS_MAP_MARK: &[u8] = b"This world has a map in db/.\n";
@@ -42,8 +43,16 @@ pub struct Store {
 }
 
 enum Access {
-    Writer { _lock: File },
-    Reader { _scratch: TempDir },
+    Writer {
+        _lock: File,
+    },
+    Reader {
+        _scratch: TempDir,
+    },
+    /// Blocks and state that it lacks are read from the world that it is a copy of.
+    Throwaway {
+        base: Option<Arc<Store>>,
+    },
 }
 
 impl Store {
@@ -92,6 +101,37 @@ impl Store {
         })
     }
 
+    /// Makes a world that has no land yet.
+    pub fn create(dir: &Path, config: &WorldConfig) -> Result<(), StoreError> {
+        if dir.join(DATABASE_DIR).exists() {
+            return Err(StoreError::ConfigLost(dir.to_owned()));
+        }
+        fs::create_dir_all(dir).map_err(io_error(dir))?;
+        config.write(dir)
+    }
+
+    /// An empty world in memory, which touches no file. `dir` only names it in errors.
+    pub fn throwaway(dir: &Path, config: WorldConfig) -> Result<Self, StoreError> {
+        let (database, access) = (Database::in_memory(dir)?, Access::Throwaway { base: None });
+        Ok(Self { database, dir: dir.to_owned(), config, access })
+    }
+
+    pub(crate) fn over(base: Arc<Self>) -> Result<Self, StoreError> {
+        let mut copy = Self::throwaway(&base.dir, base.config.clone())?;
+        copy.access = Access::Throwaway { base: Some(base) };
+        Ok(copy)
+    }
+
+    /// Whether nothing of it outlives this value.
+    pub fn is_throwaway(&self) -> bool {
+        matches!(self.access, Access::Throwaway { .. }) || self.config.backend == Backend::Memory
+    }
+
+    /// Whether the world in `dir` has stored land. An error if it has lost that.
+    pub fn has_map(dir: &Path, config: &WorldConfig) -> Result<bool, StoreError> {
+        has_map(dir, config)
+    }
+
     /// Whether a server, a game or a tool has the world open for writing.
     pub fn is_in_use(dir: &Path) -> bool {
         dir.join(LOCK_FILE).exists() && matches!(lock(dir), Err(StoreError::InUse(_)))
@@ -118,12 +158,7 @@ impl Store {
 
     /// In the order of their names.
     pub fn read_players(&self) -> Result<Vec<PlayerRecord>, StoreError> {
-        let entries: Vec<_> = self.database.read(|db| {
-            let entries = db.prefix_iterator([key::PLAYER_TAG]);
-            entries
-                .take_while(|entry| !entry.as_ref().is_ok_and(|(key, _)| key[0] != key::PLAYER_TAG))
-                .collect()
-        })?;
+        let entries = self.database.read_tagged(key::PLAYER_TAG)?;
         let what = |key: &[u8]| {
             format!("the player {}", String::from_utf8_lossy(&key[1..]).trim_end_matches('\0'))
         };
@@ -174,6 +209,15 @@ impl Store {
         decode: impl FnOnce(&[u8]) -> Result<T, Damage>,
         what: impl FnOnce() -> String,
     ) -> Result<Option<T>, StoreError> {
+        let base = match &self.access {
+            Access::Throwaway { base: Some(base) } if key[0] != key::PLAYER_TAG => Some(base),
+            _ => None,
+        };
+        if let Some(base) = base
+            && self.database.read(|db| Ok(db.get_pinned(key)?.is_none()))?
+        {
+            return base.read(key, decode, what);
+        }
         let decoded = self.database.read(|db| match db.get_pinned(key) {
             Err(cause) if cause.kind() == ErrorKind::Corruption => {
                 Ok(Err(Damage::unreadable(cause)))
@@ -202,9 +246,7 @@ fn is_marked(dir: &Path) -> bool {
 
 /// Whether there is a stored map to open; an error if there should be.
 fn has_map(dir: &Path, config: &WorldConfig) -> Result<bool, StoreError> {
-    let mut files = fs::read_dir(dir.join(DATABASE_DIR)).into_iter().flatten().flatten();
-    let has_data =
-        files.any(|file| file.path().extension().is_some_and(|it| it == "sst" || it == "log"));
+    let has_data = Database::has_data(&dir.join(DATABASE_DIR));
     match config.backend {
         Backend::RocksDb if !has_data && is_marked(dir) => Err(StoreError::MapLost(dir.to_owned())),
         backend => Ok(has_data && backend == Backend::RocksDb),

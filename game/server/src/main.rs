@@ -26,7 +26,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(version)]
 struct Args {
-    /// Holds server.toml, the server's key and worlds/ [default: the --world folder, or ./loam-data]
+    /// Holds server.toml, the server's key, accounts and worlds/ [default: the --world folder, or ./loam-data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The world's folder, which is made if it is missing [default: DATA/worlds/main]
@@ -78,6 +78,7 @@ fn run(args: Args) -> Result<()> {
         settings.port = port;
         settings.listen.iter_mut().for_each(|address| address.set_port(port));
     }
+    settings.data = Some(data.clone());
     world.check(&Survival)?;
 
     let listener = listen(&data, &settings)?;

@@ -1,11 +1,14 @@
 //! A small game with one of everything.
 
-use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeMap};
 
 use loam_items::{Accepts, DigRule, Grid, Holder, ItemDef, MAIN_LIST, MAIN_SLOTS, Stack};
 use loam_mapgen::{Dressing, GeneratedChunk};
-use loam_protocol::{Abilities, Children, EntityId, Form, Text, Widget};
-use loam_sim::{Audience, Content, Ctx, Game, GameFactory, NodeHooks, World};
+use loam_protocol::{Abilities, Children, EntityId, Form, Lineup, Swatch, Text, Widget};
+use loam_sim::{
+    Audience, Content, Ctx, EndReason, Game, GameFactory, NodeHooks, Phase, World,
+    commands::{Handler, Progress, Tree, WORLD},
+};
 use loam_voxel::{
     ChunkPos, LightPassage, Liquid, Node, NodeDef, NodePos, NodeSounds, Param2Kind, Shape,
 };
@@ -14,17 +17,52 @@ use loam_voxel::{
 pub(crate) const PROTECTED: NodePos = NodePos::new(0, 8, -2);
 /// The generation hook puts a lamp here.
 pub(crate) const BEACON: NodePos = NodePos::new(47, 20, 0);
+/// `time set` to this crashes the rules.
+pub(crate) const FATAL_TIME: u32 = 13;
 pub(crate) const BIG_FILE_BYTES: usize = 700_000;
 
+thread_local! {
+/// The hooks of a world's life that have run on this test's thread, which is its rooms'.
+pub(crate) static JOURNAL: RefCell<Vec<String>> = RefCell::default();
+}
+
+fn note(entry: impl Into<String>) {
+    JOURNAL.with_borrow_mut(|journal| journal.push(entry.into()));
+}
+
+/// In the mode `duel` it has four seats, and `win` ends the match. `rich` has one node more.
 pub(crate) struct Sandbox;
+
+struct Rules {
+    is_rich: bool,
+}
+
+impl Drop for Rules {
+    fn drop(&mut self) {
+        note("released");
+    }
+}
 
 impl GameFactory for Sandbox {
     fn modes(&self) -> &[&str] {
-        &["sandbox"]
+        &["sandbox", "duel", "rich"]
     }
 
-    fn make(&self, _: &str, _: &std::path::Path) -> Result<Box<dyn Game>, String> {
-        Ok(Box::new(Self))
+    fn lineup(&self, mode: &str) -> Option<Lineup> {
+        let swatches = |names: &[&str]| {
+            names.iter().map(|&name| Swatch { name: name.to_owned(), colour: [0; 3] }).collect()
+        };
+        (mode == "duel").then(|| Lineup {
+            seats: 4,
+            teams: swatches(&["north", "south"]),
+            colours: swatches(&["red", "blue", "green", "grey"]),
+            factions: vec!["diggers".to_owned(), "masons".to_owned()],
+        })
+    }
+
+    fn make(&self, mode: &str, _: &std::path::Path) -> Result<Box<dyn Game>, String> {
+        note(format!("made {mode}"));
+        Ok(Box::new(Rules { is_rich: mode == "rich" }))
     }
 }
 
@@ -55,7 +93,37 @@ fn nodes() -> Vec<NodeDef> {
     ]
 }
 
-impl Game for Sandbox {
+impl Game for Rules {
+    fn add_commands(&self, commands: &mut Tree<Handler>) {
+        commands.add(WORLD, "win", |ctx, _| {
+            ctx.world.end_match(Text::plain("North wins."));
+            Ok(Progress::Done(Text::plain("done")))
+        });
+    }
+
+    fn prepare_navigation(&self, world: &World) {
+        note(format!(
+            "navigation, spawn loaded: {}",
+            world.node(NodePos::new(0, 0, 0)) != Node::IGNORE
+        ));
+    }
+
+    fn on_begin_play(&self, _: &mut Ctx) {
+        note("begin play");
+    }
+
+    fn on_end_play(&self, _: &mut Ctx, reason: EndReason) {
+        note(format!("end play: {reason:?}"));
+    }
+
+    fn on_leaving(&self, _: &mut Ctx, _: EntityId) {
+        note("left");
+    }
+
+    fn on_phase(&self, ctx: &mut Ctx, _: Phase) {
+        assert_ne!(ctx.world.day_time(), FATAL_TIME, "these rules break at one time of day");
+    }
+
     fn content(&self) -> Content {
         let item = |node: NodeDef| ItemDef {
             places: Some(node.name.clone()),
@@ -78,7 +146,13 @@ impl Game for Sandbox {
             (name.to_owned(), (0..bytes).map(|_| rng.u8(..)).collect())
         };
         Content {
-            nodes: nodes(),
+            nodes: nodes()
+                .into_iter()
+                .chain(
+                    self.is_rich
+                        .then(|| NodeDef { name: "test:gold".to_owned(), ..NodeDef::default() }),
+                )
+                .collect(),
             items: nodes().into_iter().map(item).chain([hand]).collect(),
             hooks: [("test:chest".to_owned(), NodeHooks::PLACED)].into(),
             skins: vec!["red.png".to_owned(), "blue.png".to_owned()],
@@ -106,6 +180,7 @@ impl Game for Sandbox {
     }
 
     fn on_joined(&self, ctx: &mut Ctx, id: EntityId, is_new: bool) {
+        note("joined");
         ctx.world.set_inventory_form(id, form("inventory", Vec::new()));
         if let Some(player) = ctx.world.player_mut(id).filter(|_| is_new) {
             player.abilities = Abilities { instant_dig: true, ..Abilities::default() };

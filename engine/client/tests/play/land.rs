@@ -13,9 +13,9 @@ fn is_loaded(rig: &mut Rig, x: i32) -> bool {
 fn a_block_comes_from_memory_then_disk_then_the_generator() {
     let mut rig = Rig::new();
     let sources = |rig: &mut Rig| {
-        let before = rig.host.stats();
+        let before = rig.stats();
         assert!(rig.command("getnode 800 9 0").starts_with("air"));
-        let after = rig.host.stats();
+        let after = rig.stats();
         (after.blocks_read > before.blocks_read, after.chunks_generated > before.chunks_generated)
     };
     assert_eq!(sources(&mut rig), (false, true));
@@ -46,17 +46,17 @@ fn saves_are_counted_by_reason_and_timestamps_wait() {
     let mut rig = Rig::new();
     let seat = rig.join("builder");
     rig.order("save");
-    let before = rig.host.stats().saves_by_reason;
+    let before = rig.stats().saves_by_reason;
     let growth = |rig: &Rig| {
-        let after = rig.host.stats().saves_by_reason.into_iter();
+        let after = rig.stats().saves_by_reason.into_iter();
         after
             .filter(|(reason, count)| *count > before[reason])
             .map(|(reason, _)| reason)
             .collect::<Vec<_>>()
     };
-    let save_points = rig.host.stats().save_points;
+    let save_points = rig.stats().save_points;
     rig.run(100);
-    assert_eq!(rig.host.stats().save_points, save_points, "an idle world is not written");
+    assert_eq!(rig.stats().save_points, save_points, "an idle world is not written");
 
     rig.order("setnode 20 0 20 water");
     rig.run(25);
@@ -64,9 +64,9 @@ fn saves_are_counted_by_reason_and_timestamps_wait() {
     rig.dig(seat, [2.0, 8.5, 2.0]);
     rig.run(25);
     assert_eq!(growth(&rig), ["console", "light", "player", "timestamp"]);
-    assert!(rig.host.stats().saves_by_reason["timestamp"] - before["timestamp"] <= 2);
+    assert!(rig.stats().saves_by_reason["timestamp"] - before["timestamp"] <= 2);
     rig.order("save");
-    assert!(rig.host.stats().saves_by_reason["timestamp"] - before["timestamp"] > 100);
+    assert!(rig.stats().saves_by_reason["timestamp"] - before["timestamp"] > 100);
 }
 
 #[test]
@@ -100,9 +100,9 @@ fn generation_that_nobody_wants_any_more_stops() {
     rig.run(3);
     rig.play(seat).set_view_range(32);
     rig.run(12);
-    let generated = rig.host.stats().chunks_generated;
+    let generated = rig.stats().chunks_generated;
     rig.run(100);
-    assert_eq!(rig.host.stats().chunks_generated, generated);
+    assert_eq!(rig.stats().chunks_generated, generated);
     assert!(!is_loaded(&mut rig, 240), "that was in view");
 }
 
@@ -151,7 +151,7 @@ fn much_unsaved_land_is_saved_without_waiting_for_the_interval() {
     (settings.save.unsaved_mib, settings.save.interval_ms) = (1, 3_600_000);
     let mut rig = Rig::with(settings);
     rig.order("forceload add 1000 -100 0 1800 100 400");
-    assert!(rig.host.stats().save_points > 1);
+    assert!(rig.stats().save_points > 1);
 }
 
 #[test]

@@ -3,7 +3,10 @@ use loam_client::{MediaPolicy, Options, Stage, StatusQuery};
 use loam_host::Settings;
 use loam_items::Stack;
 use loam_net::{Channel, Closure, Conditions, Link, Received};
-use loam_protocol::{PROTOCOL_VERSION, Request, Text, ToClient, ToServer, Translator, Wire};
+use loam_protocol::{
+    Checksum, Credential, Entrance, Epoch, Loading, PROTOCOL_VERSION, Request, Text, ToClient,
+    ToServer, Translator, Wire,
+};
 use loam_voxel::BlockPos;
 
 use crate::{
@@ -11,28 +14,38 @@ use crate::{
     rig::{BAD_LINK, Rig, options},
 };
 
-/// A connection that has logged in, and then sends whatever the test likes.
-fn raw_player(rig: &mut Rig) -> (Box<dyn Link>, loam_protocol::Epoch) {
+/// A connection that sends whatever the test likes, once it has been offered a world.
+pub(crate) fn raw_visitor(rig: &mut Rig, entrance: Entrance) -> (Box<dyn Link>, Epoch, Checksum) {
     let mut link = rig.network.connect(Conditions::default());
-    for message in [
-        ToServer::Version(PROTOCOL_VERSION),
-        ToServer::Hello { name: "raw".parse().expect("the name is valid") },
-        ToServer::Ready,
-    ] {
+    let hello = ToServer::Hello {
+        name: "raw".parse().expect("the name is valid"),
+        credential: Credential::Guest,
+        entrance,
+    };
+    for message in [ToServer::Version(PROTOCOL_VERSION), hello] {
         link.send(Channel::Control, message.encode());
     }
-    rig.run(3);
-    let epoch = std::iter::from_fn(|| link.receive()).find_map(|received| match received {
+    rig.run(4);
+    let offer = std::iter::from_fn(|| link.receive()).find_map(|received| match received {
         Received::Message(_, bytes) => match ToClient::decode(&bytes) {
-            Ok(ToClient::Enter { epoch, .. }) => Some(epoch),
+            Ok(ToClient::Offer { epoch, checksum, .. }) => Some((epoch, checksum)),
             _ => None,
         },
         Received::Closed(_) => None,
     });
-    (link, epoch.expect("the login works"))
+    let (epoch, checksum) = offer.expect("the login works");
+    (link, epoch, checksum)
 }
 
-fn reason(rig: &mut Rig, link: &mut dyn Link) -> String {
+/// The same, once it is in that world.
+pub(crate) fn raw_player(rig: &mut Rig) -> (Box<dyn Link>, Epoch) {
+    let (mut link, epoch, checksum) = raw_visitor(rig, Entrance::default());
+    link.send(Channel::Control, ToServer::Load(epoch, Loading::Ready(checksum)).encode());
+    rig.run(4);
+    (link, epoch)
+}
+
+pub(crate) fn reason(rig: &mut Rig, link: &mut dyn Link) -> String {
     rig.run(3);
     let Some(Received::Closed(Closure::ByPeer(reason))) =
         std::iter::from_fn(|| link.receive()).last()
@@ -46,7 +59,7 @@ fn reason(rig: &mut Rig, link: &mut dyn Link) -> String {
 fn a_malformed_or_cut_message_ends_that_connection_only_with_a_reason() {
     let mut rig = Rig::new();
     let bystander = rig.join("bystander");
-    let whole = ToServer::Play(loam_protocol::Epoch(0), Request::Say("hello".to_owned())).encode();
+    let whole = ToServer::Play(Epoch(0), Request::Say("hello".to_owned())).encode();
     let faults = [
         (Channel::Control, Bytes::new(), "no known form"),
         (Channel::Control, whole.slice(..whole.len() - 1), "malformed"),
@@ -54,7 +67,11 @@ fn a_malformed_or_cut_message_ends_that_connection_only_with_a_reason() {
         (Channel::Control, Bytes::from_static(&[0, 99]), "malformed"),
         (Channel::Control, Bytes::from_static(&[1, 2, 3]), "does not state its size"),
         (Channel::Control, vec![0; 70_000].into(), "longer than 65536 bytes"),
-        (Channel::Control, ToServer::Ready.encode(), "Ready came out of turn"),
+        (
+            Channel::Control,
+            ToServer::Play(Epoch(99), Request::AskRoster).encode(),
+            "AskRoster came out of turn",
+        ),
         (Channel::Datagram, Bytes::from_static(&[0, 1, 1, 200]), "malformed"),
     ];
     for (channel, bytes, cause) in faults {
@@ -163,7 +180,10 @@ fn a_slow_lossy_login_fetches_media_once_and_never_times_out() {
         if let Stage::Loading { done_bytes, .. } = rig.seats[seat].client.stage() {
             progress.push(done_bytes);
         }
-        !matches!(rig.seats[seat].client.stage(), Stage::Connecting | Stage::Loading { .. })
+        !matches!(
+            rig.seats[seat].client.stage(),
+            Stage::Connecting | Stage::Travelling(_) | Stage::Loading { .. }
+        )
     });
     progress.dedup();
     assert!(rig.now.as_secs() > 100 && progress.len() > 40);

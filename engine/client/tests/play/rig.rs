@@ -3,13 +3,13 @@
 use std::{sync::Arc, time::Duration};
 
 use glam::DVec3;
-use loam_client::{Button, Client, Intent, Notice, Options, Play, Stage};
-use loam_host::{Host, Settings, WorldSpec};
+use loam_client::{Button, Client, Intent, Lobby, Notice, Options, Play, Stage};
+use loam_host::{Host, Settings, Stats, WorldSpec};
 use loam_jobs::Pool;
 use loam_mapgen::Terrain;
 use loam_net::{Conditions, PretendNetwork};
 use loam_physics::Look;
-use loam_protocol::Translator;
+use loam_protocol::{Credential, LobbyRequest, Password, Translator};
 use loam_sim::{Player, World};
 use loam_voxel::NodePos;
 use tempfile::TempDir;
@@ -45,6 +45,10 @@ pub(crate) fn options(name: &str) -> Options {
     Options::headless(name.parse().expect("the name is valid"), 32)
 }
 
+pub(crate) fn with_password(name: &str, password: &str) -> Options {
+    Options { credential: Credential::Password(Password(password.to_owned())), ..options(name) }
+}
+
 pub(crate) fn meshing(name: &str) -> Options {
     Options { mesh_pool: Some(Arc::new(Pool::for_io("mesh"))), ..options(name) }
 }
@@ -63,7 +67,7 @@ impl Rig {
             PretendNetwork::new(1),
             WorldSpec { terrain: Some(Terrain::Flat), ..WorldSpec::new(dir.path()) },
         );
-        let host = Host::open(&Sandbox, &world, settings, Box::new(network.clone()))
+        let host = Host::open(Arc::new(Sandbox), &world, settings, Box::new(network.clone()))
             .expect("the world opens");
         let mut rig = Self {
             host,
@@ -78,8 +82,12 @@ impl Rig {
     }
 
     pub(crate) fn restart(self) -> Self {
+        self.restart_with(Settings::default())
+    }
+
+    pub(crate) fn restart_with(self, settings: Settings) -> Self {
         self.host.close().expect("the world is saved");
-        Self::open(self.dir, Settings::default())
+        Self::open(self.dir, settings)
     }
 
     /// Restarts without a last save, as after a kill.
@@ -99,6 +107,8 @@ impl Rig {
         for seat in self.seats.iter_mut().filter(|seat| !seat.is_stalled) {
             seat.client.play_mut().into_iter().for_each(Play::wait_for_meshes);
             seat.client.step(&|| now, &seat.intent);
+            let heard = seat.client.lobby_mut().into_iter().flat_map(Lobby::take_chat);
+            seat.notices.extend(heard.map(|(kind, text)| Notice::Chat(kind, text)));
             seat.notices.extend(seat.client.play_mut().into_iter().flat_map(Play::take_notices));
             (seat.intent.dig.pressed, seat.intent.place.pressed) = (false, false);
         }
@@ -121,8 +131,65 @@ impl Rig {
 
     /// Returns the new seat at once.
     pub(crate) fn connect(&mut self, options: Options, conditions: Conditions) -> usize {
+        self.seat(self.network.connect(conditions), options)
+    }
+
+    /// From another machine, and returns once the login has been answered.
+    pub(crate) fn log_in_from(&mut self, address: &str, options: Options) -> usize {
+        let address = address.parse().expect("it is an address");
+        let seat = self.seat(self.network.connect_from(address, Conditions::default()), options);
+        self.arrive(seat);
+        seat
+    }
+
+    pub(crate) fn log_in(&mut self, options: Options) -> usize {
+        self.log_in_from("127.0.0.1", options)
+    }
+
+    /// Waits until the player is in a world or the lobby, or has been refused.
+    #[track_caller]
+    pub(crate) fn arrive(&mut self, seat: usize) {
+        self.run(3);
+        self.until("the player gets somewhere", |rig| {
+            matches!(rig.seats[seat].client.stage(), Stage::Ready | Stage::Lobby | Stage::Ended(_))
+        });
+        self.run(2);
+    }
+
+    #[track_caller]
+    pub(crate) fn lobby(&mut self, seat: usize) -> &mut Lobby {
+        self.seats[seat].client.lobby_mut().expect("the player has been welcomed")
+    }
+
+    /// Waits for what comes of a request, and returns any refusal in English.
+    pub(crate) fn ask(&mut self, seat: usize, request: LobbyRequest) -> Option<String> {
+        self.lobby(seat).ask(request);
+        self.run(3);
+        self.arrive(seat);
+        self.lobby(seat).take_refusal().map(|reason| Translator::new("en").translate(&reason))
+    }
+
+    /// Types a line, and returns what the player hears then.
+    pub(crate) fn say(&mut self, seat: usize, line: &str) -> String {
+        self.chat(seat);
+        self.ask(seat, LobbyRequest::Say(line.to_owned()));
+        self.run(2);
+        self.chat(seat).join("\n")
+    }
+
+    /// The link is lost without a word, and the server gives up on it.
+    pub(crate) fn lose_link(&mut self, seat: usize) {
+        self.seats[seat].is_stalled = true;
+        self.run(31 * 20);
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        self.host.stats().expect("the console is in a room")
+    }
+
+    fn seat(&mut self, link: Box<dyn loam_net::Link>, options: Options) -> usize {
         let name = options.name.to_string();
-        let client = Client::new(self.network.connect(conditions), options);
+        let client = Client::new(link, options);
         self.seats.push(Seat {
             client,
             intent: Intent::default(),

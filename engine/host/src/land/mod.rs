@@ -171,6 +171,19 @@ impl Land {
         );
     }
 
+    /// Unloads all that is saved and not `held`, for a room that will not tick for a while.
+    pub(crate) fn shed(&mut self, sim: &mut Sim, held: impl Iterator<Item = Region>) {
+        let later = self.now + Duration::from_nanos(1);
+        for pos in held.flat_map(Region::blocks) {
+            self.residents.touch(pos, later);
+        }
+        let is_busy = |pos: BlockPos| self.emerger.is_generating(pos.chunk());
+        let mut loaded = usize::MAX;
+        while std::mem::replace(&mut loaded, sim.dimension().map().len()) > loaded {
+            self.residents.unload(sim.dimension_mut(), Some(later), later, usize::MAX, is_busy);
+        }
+    }
+
     /// Whether so much is unsaved that the world must stop changing.
     pub(crate) fn is_overdrawn(&self) -> bool {
         self.residents.unsaved_bytes() > 2 * self.unsaved_bytes_max

@@ -199,7 +199,7 @@ impl Saver {
     }
 
     fn changed_players(&mut self, sim: &Sim) -> Vec<PlayerRecord> {
-        for (_, player) in sim.world.players() {
+        for (_, player) in sim.world.players().filter(|(_, it)| it.role().is_saved()) {
             let (identity, record) = (player.name.identity(), player.record());
             let is_durable = self
                 .players

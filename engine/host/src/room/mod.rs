@@ -1,246 +1,281 @@
-//! A running world with its players. One thread owns it, and never waits.
+//! A room: the people in it, and the world that they are in, which travel replaces.
+//!
+//! It takes [`Order`]s from the lobby and sends [`News`] back, and decides nothing about who may
+//! do what.
 
-mod commands;
-mod pacer;
-mod runner;
-mod session;
-mod sight;
-mod stats;
-mod streaming;
+mod destination;
+mod handle;
+mod post;
+mod replay;
+mod travel;
+mod visitor;
 
-use std::{collections::BTreeMap, time::Duration};
-
-use loam_net::Channel;
-use loam_protocol::{
-    ChatKind, EntityId, Epoch, Event, PlayerName, Text, ToClient, Translator, Wire,
+use std::{
+    collections::{BTreeMap, VecDeque},
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
 };
-use loam_sim::{Audience, Sim};
-use loam_voxel::{BLOCK_EDGE, Face, NodePos, Region};
 
-pub use self::stats::{Stats, TickTimes};
+use crossbeam::channel::{Receiver, TryRecvError};
+use loam_jobs::{Mailbox, Pool};
+use loam_protocol::{Epoch, Event, Recording, Text};
+use loam_sim::{EndReason, GameFactory, PlayerRecord};
+use loam_store::{StoreError, Templates};
+
+pub(crate) use self::{
+    destination::{Destination, Purpose, is_same_folder},
+    handle::RoomHandle,
+    post::{Asker, MemberId, News, Order, Post, Stay},
+};
 use self::{
-    pacer::Pacer,
-    runner::{Runner, Source},
-    session::Session,
-    sight::Tracker,
-    stats::Laps,
-    streaming::Watchers,
+    destination::{Offer, Prepared},
+    travel::{Preload, Travel},
+    visitor::{JOINS_PER_TICK_MAX, Visitor},
 };
 use crate::{
-    Settings,
-    land::{Hold, Land, Saver},
+    HostError, Settings,
+    level::{Level, Source},
 };
 
-/// So many nodes around the spawn point are always loaded.
-const SPAWN_HELD_NODES: i32 = 2 * BLOCK_EDGE;
-/// So many nodes around each player are kept loaded and stamped, once a second.
-const PLAYER_HELD_NODES: i32 = 2 * BLOCK_EDGE;
-const PLAYER_HOLD_TICKS: u64 = 20;
-/// Blocks that wait to become active are asked for, so many a tick, as if they were three blocks off.
-const WAITING_BLOCKS_MAX: usize = 2048;
-const ACTIVE_URGENCY: u32 = 9;
+/// An empty room with nothing to do goes on for this many ticks, so that what was set going settles.
+const LINGER_TICKS: u32 = 400;
+/// With no world yet, a room only waits for its worker, and looks this often.
+const OPENING_INTERVAL: Duration = Duration::from_millis(5);
+/// Replays that one room makes at a time. Further ones are refused.
+const REPLAYS_MAX: usize = 4;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Trouble {
-    SaveFailed,
-    /// So much is unsaved that the world must stop changing.
-    Overdrawn,
+/// What all rooms of a server share.
+pub(crate) struct Commons {
+    pub(crate) games: Arc<dyn GameFactory>,
+    pub(crate) settings: Settings,
+    pub(crate) templates: Templates,
 }
 
 pub(crate) struct Room {
-    name: String,
-    pub(crate) sim: Sim,
-    land: Land,
-    sessions: BTreeMap<EntityId, Session>,
-    watchers: Watchers,
-    tracker: Tracker,
-    runner: Runner,
-    /// The spawn, then the force-loaded areas.
-    holds: Vec<Hold>,
-    pub(crate) pacer: Pacer,
-    laps: Laps,
-    pub(crate) settings: Settings,
-    /// For the console and the log.
-    english: Translator,
-    pub(crate) replies: Vec<String>,
-    last_epoch: Epoch,
-    now: Duration,
-    is_ready: bool,
-    trouble: Option<Trouble>,
-    pub(crate) is_paused: bool,
-    pub(crate) is_stopping: bool,
+    commons: Arc<Commons>,
+    orders: Receiver<Order>,
+    post: Post,
+    visitors: BTreeMap<MemberId, Visitor>,
+    current: Option<Current>,
+    stay: Stay,
+    travel: Option<Travel>,
+    preload: Option<Preload>,
+    last_serial: u64,
+    last_recording: Option<Arc<Recording>>,
+    /// The console's lines, while there is no world to take them.
+    held_commands: VecDeque<String>,
+    /// 0 while it is suspended.
+    ticks_left: u32,
+    is_paused: bool,
+    /// `Some` once it has closed.
+    outcome: Option<Result<(), HostError>>,
+    openings: Mailbox<(u64, Result<Prepared, HostError>)>,
+    records: Mailbox<(MemberId, Epoch, Result<Option<PlayerRecord>, StoreError>)>,
+    replays: Mailbox<News>,
+    worker: Pool,
+}
+
+struct Current {
+    level: Level,
+    dir: PathBuf,
+    mode: String,
+    offer: Arc<Offer>,
 }
 
 impl Room {
-    pub(crate) fn new(name: String, sim: Sim, land: Land, settings: Settings) -> Self {
-        let mut english = Translator::new("en");
-        sim.world.registry.media.iter().for_each(|(name, file)| english.add_media(name, file));
+    fn new(commons: Arc<Commons>, orders: Receiver<Order>, post: Post) -> Self {
         Self {
-            name,
-            runner: Runner::new(commands::tree(&sim)),
-            holds: vec![Hold::around(
-                NodePos::containing(sim.world.spawn.position),
-                SPAWN_HELD_NODES,
-            )],
-            sim,
-            land,
-            sessions: BTreeMap::new(),
-            watchers: Watchers::default(),
-            tracker: Tracker::default(),
-            pacer: Pacer::new(&settings.tick),
-            laps: Laps::default(),
-            settings,
-            english,
-            replies: Vec::new(),
-            last_epoch: Epoch::default(),
-            now: Duration::ZERO,
-            is_ready: false,
-            trouble: None,
+            commons,
+            orders,
+            post,
+            visitors: BTreeMap::new(),
+            current: None,
+            stay: Stay::default(),
+            travel: None,
+            preload: None,
+            last_serial: 0,
+            last_recording: None,
+            held_commands: VecDeque::new(),
+            ticks_left: LINGER_TICKS,
             is_paused: false,
-            is_stopping: false,
+            outcome: None,
+            openings: Mailbox::new(1),
+            records: Mailbox::new(JOINS_PER_TICK_MAX),
+            replays: Mailbox::new(REPLAYS_MAX),
+            worker: Pool::for_io("errands"),
         }
     }
 
-    pub(crate) fn tick(&mut self, now: Duration, clock: &dyn Fn() -> Duration) {
-        self.now = now;
-        self.laps.begin(now);
-        let run = |room: &mut Self, name, work: fn(&mut Self)| {
-            work(room);
-            room.laps.end(name, clock());
+    fn tick(&mut self, clock: &dyn Fn() -> Duration) {
+        let now = clock();
+        self.take_orders(clock);
+        if self.is_suspended() || self.outcome.is_some() {
+            return;
+        }
+        self.advance_travel(clock);
+        self.attend_to_visitors(now);
+        std::iter::from_fn(|| self.replays.take()).for_each(|news| self.post.send(news));
+        if let Some(Current { level, .. }) = &mut self.current {
+            level.is_paused = self.is_paused;
+            self.held_commands.drain(..).for_each(|line| level.submit(Source::Console, &line));
+            level.tick(now, clock);
+            if let Some(result) = level.sim.take_match_result() {
+                self.post.send(News::MatchOver(self.stay, result));
+            }
+        }
+        self.count_idleness();
+    }
+
+    /// `None` while it is suspended, until an order comes.
+    fn due_at(&self, now: Duration) -> Option<Duration> {
+        let due_at =
+            self.current.as_ref().map_or(now + OPENING_INTERVAL, |it| it.level.pacer.due_at);
+        (!self.is_suspended()).then_some(due_at)
+    }
+
+    fn is_suspended(&self) -> bool {
+        self.ticks_left == 0
+    }
+
+    /// For tools and tests that reach into the world, which then keeps running.
+    pub(crate) fn level(&mut self, now: Duration) -> Option<&mut Level> {
+        self.wake(now);
+        self.current.as_mut().map(|current| &mut current.level)
+    }
+
+    pub(crate) fn peek(&self) -> Option<&Level> {
+        self.current.as_ref().map(|current| &current.level)
+    }
+
+    fn wait_for_workers(&mut self) {
+        self.openings.wait_for_all();
+        self.records.wait_for_all();
+        self.replays.wait_for_all();
+        self.current.iter_mut().for_each(|current| current.level.wait_for_workers());
+    }
+
+    fn wake(&mut self, now: Duration) {
+        if std::mem::replace(&mut self.ticks_left, LINGER_TICKS) == 0 {
+            self.current.iter_mut().for_each(|current| current.level.pacer.resume(now));
+            self.post.send(News::Suspended(false));
+        }
+    }
+
+    fn count_idleness(&mut self) {
+        let is_busy = !self.visitors.is_empty()
+            || self.travel.is_some()
+            || self.preload.as_ref().is_some_and(Preload::is_under_way)
+            || !self.replays.is_idle();
+        let idle = self.current.as_mut().filter(|it| !is_busy && !it.level.has_errands());
+        self.ticks_left = match idle {
+            Some(_) if self.ticks_left > 1 => self.ticks_left - 1,
+            Some(Current { level, .. }) => {
+                if level.suspend() {
+                    0
+                } else {
+                    LINGER_TICKS
+                }
+            }
+            None => LINGER_TICKS,
         };
-        run(self, "admit", |room| room.land.admit(&mut room.sim, room.now));
-        run(self, "hold", Self::hold_land);
-        run(self, "receive", Self::receive);
-        run(self, "commands", Self::run_commands);
-        self.step_world(clock);
-        // Before events, whose acknowledgements promise that they have gone.
-        run(self, "patches", Self::send_patches);
-        run(self, "movement", Self::send_movement);
-        run(self, "events", Self::send_events);
-        run(self, "stream", Self::stream_blocks);
-        run(self, "dispatch", |room| room.land.dispatch());
-        run(self, "save", |room| room.land.save(&room.sim));
-        run(self, "unload", Self::unload_land);
-    }
-
-    pub(crate) fn is_ready(&self) -> bool {
-        self.is_ready
-    }
-
-    pub(crate) fn player_count(&self) -> usize {
-        self.sessions.len()
-    }
-
-    pub(crate) fn has_player(&self, name: &PlayerName) -> bool {
-        self.sim.world.players().any(|(_, player)| player.name == *name)
-    }
-
-    pub(crate) fn saver(&self) -> &Saver {
-        &self.land.saver
-    }
-
-    pub(crate) fn wait_for_workers(&mut self) {
-        self.land.wait_for_workers();
-    }
-
-    pub(crate) fn close(&mut self, reason: &Text) -> Result<(), String> {
-        while let Some((&id, _)) = self.sessions.first_key_value() {
-            self.remove(id, reason);
-        }
-        self.land.save_and_wait(&mut self.sim)
-    }
-
-    /// Players hear when saving fails, when that freezes the world, and when it works again.
-    fn report_trouble(&mut self) {
-        let failure = self.land.saver.failure.is_some().then_some(Trouble::SaveFailed);
-        let trouble = self.land.is_overdrawn().then_some(Trouble::Overdrawn).or(failure);
-        if std::mem::replace(&mut self.trouble, trouble) != trouble {
-            let news = Text::key(match trouble {
-                Some(Trouble::SaveFailed) => "room-save-failed",
-                Some(Trouble::Overdrawn) => "room-overdrawn",
-                None => "room-resumed",
-            });
-            tracing::warn!("{}", self.english.translate(&news));
-            self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, news));
+        if self.is_suspended() {
+            self.post.send(News::Suspended(true));
         }
     }
 
-    /// Asks for the spawn, the force-loaded areas, and the land around players and entities.
-    fn hold_land(&mut self) {
-        // A block is active only once its neighbours are there.
-        let areas = self.sim.world.force_loaded().iter().map(|area| area.grown(BLOCK_EDGE));
-        if !self.holds[1..].iter().map(|hold| hold.region).eq(areas.clone()) {
-            self.holds.splice(1.., areas.map(Hold::new));
-        }
-        let missing = self
-            .holds
-            .iter_mut()
-            .map(|hold| hold.fetch(&mut self.land))
-            .filter(|&is_there| !is_there)
-            .count();
-        self.is_ready |= missing == 0;
-
-        let game_time = self.sim.world.game_time();
-        for id in self.sim.world.player_ids() {
-            let Some(feet) = self.sim.world.position_of(id).map(NodePos::containing) else {
-                continue;
-            };
-            let is_due = (self.pacer.ticks + u64::from(id.0)).is_multiple_of(PLAYER_HOLD_TICKS);
-            for pos in Region::at(feet).grown(if is_due { PLAYER_HELD_NODES } else { 4 }).blocks() {
-                if self.land.want(pos, 0) && is_due {
-                    self.sim.dimension_mut().stamp(pos, game_time);
+    fn take_orders(&mut self, clock: &dyn Fn() -> Duration) {
+        while self.outcome.is_none() {
+            match self.orders.try_recv() {
+                Ok(order) => {
+                    if !matches!(order, Order::Record(..) | Order::Pause(_)) {
+                        self.wake(clock());
+                    }
+                    self.obey(order, clock);
                 }
-            }
-        }
-        let map = self.sim.dimension().map();
-        for pos in self.sim.dimension().waiting_blocks().take(WAITING_BLOCKS_MAX) {
-            let around = Face::ALL.map(|face| pos.neighbour(face));
-            around.into_iter().chain([pos]).for_each(|pos| _ = self.land.want(pos, ACTIVE_URGENCY));
-        }
-        // An entity must neither wait in missing land, nor vanish from under someone's eyes.
-        let is_needed = |&pos: &_| !map.contains(pos) || self.watchers.is_watched(pos);
-        let is_due = self.pacer.ticks.is_multiple_of(2);
-        for pos in self.sim.world.entities().blocks().filter(|pos| is_due && is_needed(pos)) {
-            self.land.want(pos, 0);
-        }
-    }
-
-    fn step_world(&mut self, clock: &dyn Fn() -> Duration) {
-        self.report_trouble();
-        let is_overdrawn = self.trouble == Some(Trouble::Overdrawn);
-        let is_running = self.is_ready && !self.is_paused && !is_overdrawn;
-        let pace = self.pacer.begin_tick(self.now, is_running);
-        if is_running {
-            self.sim.tick_timed(pace, &mut |phase| self.laps.end(phase.name(), clock()));
-            self.sim
-                .take_due_commands()
-                .iter()
-                .for_each(|line| _ = self.runner.submit(Source::Timer, line));
-        } else if is_overdrawn {
-            self.sim.refuse_actions();
-        }
-    }
-
-    fn send_events(&mut self) {
-        for (audience, event) in self.sim.take_events() {
-            let message = ToClient::Event(event).encode();
-            let send = |session: &mut Session| session.link.send(Channel::Control, message.clone());
-            match audience {
-                Audience::Everyone => self.sessions.values_mut().for_each(send),
-                Audience::Player(id) => self.sessions.get_mut(&id).into_iter().for_each(send),
-                Audience::Near { point, range, except } => {
-                    let players = self.sim.world.players().zip(self.sessions.values_mut());
-                    let near = players.filter(|((id, it), _)| {
-                        Some(*id) != except && it.body.position.distance(point) <= range
-                    });
-                    near.map(|(_, session)| session).for_each(send);
+                Err(TryRecvError::Empty) => break,
+                Err(TryRecvError::Disconnected) => {
+                    self.close(Asker::Timer(self.post.room), EndReason::Shutdown)
                 }
             }
         }
     }
 
-    fn unload_land(&mut self) {
-        let held = self.holds.iter().map(|hold| hold.region).chain(self.runner.held_regions());
-        self.land.sweep(&mut self.sim, held);
+    fn obey(&mut self, order: Order, clock: &dyn Fn() -> Duration) {
+        let is_awake = !self.is_suspended();
+        let level = self.current.as_mut().map(|it| &mut it.level).filter(|it| it.is_playing());
+        match (order, level) {
+            (Order::Admit(id, line, name), _) => {
+                _ = self.visitors.insert(id, Visitor::new(line, name))
+            }
+            (Order::Cast(stay, id, role, privileges), _) if stay == self.stay => {
+                _ = self.cast(id, role, privileges)
+            }
+            (Order::Release(id), _) => _ = self.release(id),
+            (Order::StartMatch(stay), Some(level)) if stay == self.stay => {
+                level.recorder.restart();
+                level.sim.start_match();
+            }
+            (Order::Computers(stay, seatings), Some(level)) if stay == self.stay => {
+                level.set_computers(&seatings)
+            }
+            (Order::Command(None, line), _) => self.held_commands.push_back(line),
+            (Order::Command(Some(id), line), level) => match level
+                .zip(self.visitors.get(&id).and_then(Visitor::entity))
+            {
+                Some((level, entity)) => level.submit(Source::Player(entity), &line),
+                None => self.post.answer(Asker::Typed(id), Err(Text::key("command-needs-world"))),
+            },
+            (Order::Record(kind, text), Some(level)) if is_awake => {
+                level.recorder.note_event(&Event::Chat(kind, text))
+            }
+            (Order::Travel(asker, destination), _) => self.set_out(asker, destination, clock),
+            (Order::Preload(asker, destination), _) => self.preload(Some(asker), destination),
+            (Order::Replay { asker, of_last_map, file }, _) => {
+                if let Err(reason) = self.make_replay(asker, of_last_map, file) {
+                    self.post.answer(asker, Err(reason));
+                }
+            }
+            (Order::Pause(is_paused), _) => self.is_paused = is_paused,
+            (Order::Close(asker, reason), _) => self.close(asker, reason),
+            // These were meant for a world that is gone.
+            (
+                Order::Cast(..) | Order::StartMatch(_) | Order::Computers(..) | Order::Record(..),
+                _,
+            ) => {}
+        }
+    }
+
+    /// Unless the server is stopping, a world that cannot be saved keeps its room open.
+    fn close(&mut self, asker: Asker, reason: EndReason) {
+        let world = self.peek().map(|level| level.name().to_owned()).unwrap_or_default();
+        self.end_play(reason, &world);
+        let saved = match &mut self.current {
+            Some(current) if reason == EndReason::Shutdown => {
+                current.level.save_and_wait().map_err(HostError::Unsaved)
+            }
+            _ => self.save_or_play_on(),
+        };
+        match saved {
+            Err(cause) if reason != EndReason::Shutdown => {
+                self.post.send(News::StaysOpen(asker, cause))
+            }
+            outcome => self.outcome = Some(outcome),
+        }
+    }
+
+    fn end_play(&mut self, reason: EndReason, next_world: &str) {
+        self.current.iter_mut().for_each(|current| current.level.end_play(reason));
+        if reason != EndReason::Shutdown {
+            self.visitors.values_mut().for_each(|visitor| visitor.step_outside(next_world));
+        }
+        // Reads under way hold the world open.
+        self.records.wait_for_all();
+    }
+
+    /// After play has ended. If saving fails, play begins again and everybody is brought back.
+    fn save_or_play_on(&mut self) -> Result<(), HostError> {
+        let Some(Current { level, .. }) = &mut self.current else { return Ok(()) };
+        level.save_and_wait().map_err(HostError::Unsaved).inspect_err(|_| level.begin_play())
     }
 }

@@ -115,11 +115,13 @@ impl Kind {
         &self,
         words: &[&str],
         origin: DVec3,
-        world: &World,
+        world: Option<&World>,
     ) -> Result<Value, Fault> {
         let word = words[0];
         let fault = |key: &str| (0, Text::key(key).with("word", word));
-        let named = |key: &str| find_name(word, self.names(world)).ok_or_else(|| fault(key));
+        let named = |key: &str| {
+            world.and_then(|world| find_name(word, self.names(world))).ok_or_else(|| fault(key))
+        };
         match self {
             Self::Choice(choices) => match choices
                 .iter()
@@ -137,6 +139,7 @@ impl Kind {
             }
             Self::Point { is_whole } => read_point(words, origin, *is_whole).map(Value::Point),
             Self::Node => {
+                let world = world.ok_or_else(|| fault("command-bad-node"))?;
                 let id = world.content_id(word).filter(|&id| id != ContentId::IGNORE);
                 let id = id.map_or_else(
                     || named("command-bad-node").map(|name| world.content_id(name)),
@@ -146,7 +149,8 @@ impl Kind {
             }
             Self::Player => {
                 let found = world
-                    .players()
+                    .into_iter()
+                    .flat_map(World::players)
                     .find(|(_, player)| player.name.as_str().eq_ignore_ascii_case(word));
                 found.map(|(id, _)| Value::Player(id)).ok_or_else(|| fault("command-bad-player"))
             }

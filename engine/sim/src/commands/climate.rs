@@ -2,10 +2,7 @@
 
 use loam_protocol::Text;
 
-use super::{
-    Access::{Everyone, Operators},
-    Call, Handler, Outcome, Tree, done,
-};
+use super::{ANYONE, Call, Handler, Outcome, Tree, WORLD, done};
 use crate::{Ctx, Difficulty, Rule, Weather, climate::TIMED_COMMANDS_MAX};
 
 const WEATHERS: [(&str, Weather); 3] =
@@ -18,13 +15,18 @@ const DIFFICULTIES: [(&str, Difficulty); 4] = [
 ];
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(Everyone, "weather", weather);
-    tree.add(Operators, "weather <kind:clear|rain|thunder> [ticks:1..1000000]", weather);
-    tree.add(Everyone, "difficulty", difficulty);
-    tree.add(Operators, "difficulty <kind:peaceful|easy|normal|hard>", difficulty);
-    tree.add(Everyone, "gamerule [rule:rule]", rule);
-    tree.add(Operators, "gamerule <rule:rule> <value:word>", rule);
-    tree.add(Operators, "schedule <ticks:1..4294967295> <command:text>", schedule);
+    tree.add(ANYONE, "weather", weather);
+    tree.add(WORLD, "weather <kind:clear|rain|thunder> [ticks:1..1000000]", weather);
+    tree.add(ANYONE, "difficulty", difficulty);
+    tree.add(WORLD, "difficulty <kind:peaceful|easy|normal|hard>", difficulty);
+    tree.add(ANYONE, "gamerule [rule:rule]", rule);
+    tree.add(WORLD, "gamerule <rule:rule> <value:word>", rule);
+    // What is scheduled runs with the console's rights.
+    tree.add(
+        loam_protocol::Privileges::all(),
+        "schedule <ticks:1..4294967295> <command:text>",
+        schedule,
+    );
 }
 
 /// The one that the argument `kind` names.

@@ -3,32 +3,32 @@
 use glam::Vec2;
 use loam_protocol::{BarValue, Children, Form, HudElement, HudKind, Text, Widget};
 
-use super::{Access::Operators, Call, Handler, Outcome, Tree, done};
+use super::{Call, Handler, Outcome, Tree, WORLD, done};
 use crate::Ctx;
 
 const WHITE: [u8; 3] = [255; 3];
 const TITLE_SECONDS: f32 = 4.0;
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(Operators, "title <text:text>", title);
-    tree.add(Operators, "hud text <name:word> <x:0..1.0> <y:0..1.0> <text:text>", hud_text);
+    tree.add(WORLD, "title <text:text>", title);
+    tree.add(WORLD, "hud text <name:word> <x:0..1.0> <y:0..1.0> <text:text>", hud_text);
     tree.add(
-        Operators,
+        WORLD,
         "hud image <name:word> <x:0..1.0> <y:0..1.0> <texture:texture> [size:1..1024]",
         hud_image,
     );
     tree.add(
-        Operators,
+        WORLD,
         "hud bar <name:word> <x:0..1.0> <y:0..1.0> <value:0..20> <full:texture> <empty:texture>",
         hud_bar,
     );
-    tree.add(Operators, "hud waypoint <name:word> <at:point> <text:text>", hud_waypoint);
-    tree.add(Operators, "hud hotbar <name:word> <x:0..1.0> <y:0..1.0>", |ctx, call| {
+    tree.add(WORLD, "hud waypoint <name:word> <at:point> <text:text>", hud_waypoint);
+    tree.add(WORLD, "hud hotbar <name:word> <x:0..1.0> <y:0..1.0>", |ctx, call| {
         set_hud(ctx, call, HudKind::Hotbar)
     });
-    tree.add(Operators, "hud remove <name:word>", remove_hud);
-    tree.add(Operators, "form show <player:player> <text:text>", show_notice);
-    tree.add(Operators, "form close [player:player]", close_form);
+    tree.add(WORLD, "hud remove <name:word>", remove_hud);
+    tree.add(WORLD, "form show <player:player> <text:text>", show_notice);
+    tree.add(WORLD, "form close [player:player]", close_form);
 }
 
 fn title(ctx: &mut Ctx, call: &Call) -> Outcome {

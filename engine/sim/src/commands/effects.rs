@@ -7,7 +7,7 @@ use loam_protocol::{
     Text,
 };
 
-use super::{Access::Operators, Call, Handler, Outcome, Tree, done};
+use super::{Call, Handler, Outcome, Tree, WORLD, done};
 use crate::{Ctx, Entity};
 
 /// The kind of what the `figure` command puts up.
@@ -15,39 +15,39 @@ const FIGURE_KIND: &str = "figure";
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(
-        Operators,
+        WORLD,
         "playsound <sound:sound> [gain:0..4.0] [pitch:0.25..4.0] [repeat:once|loop]",
         play_sound,
     );
     tree.add(
-        Operators,
+        WORLD,
         "playsound <sound:sound> at <at:point> [gain:0..4.0] [pitch:0.25..4.0] [repeat:once|loop]",
         play_sound,
     );
     tree.add(
-        Operators,
+        WORLD,
         "playsound <sound:sound> on <on:player> [gain:0..4.0] [pitch:0.25..4.0] [repeat:once|loop]",
         play_sound,
     );
-    tree.add(Operators, "stopsound [id:1..4294967295] [fade_seconds:0..60.0]", stop_sound);
+    tree.add(WORLD, "stopsound [id:1..4294967295] [fade_seconds:0..60.0]", stop_sound);
     tree.add(
-        Operators,
+        WORLD,
         "particle <texture:texture> <at:point> [size:0.01..16.0] [seconds:0.1..60.0]",
         particle,
     );
     tree.add(
-        Operators,
+        WORLD,
         "spawner add <texture:texture> <at:point> [rate:1..1000] [seconds:0.1..3600.0]",
         add_spawner,
     );
-    tree.add(Operators, "spawner remove <id:1..4294967295>", remove_spawner);
-    tree.add(Operators, "sky reset", reset_sky);
-    tree.add(Operators, "sky plain <colour:colour>", change_sky);
-    tree.add(Operators, "sky clouds <cover:0..1.0>", change_sky);
-    tree.add(Operators, "sky fog <range:4..512>", change_sky);
-    tree.add(Operators, "sky daylight <ratio:0..1.0>", override_daylight);
-    tree.add(Operators, "figure add <skin:texture> <at:point> [name:text]", add_figure);
-    tree.add(Operators, "figure clear", clear_figures);
+    tree.add(WORLD, "spawner remove <id:1..4294967295>", remove_spawner);
+    tree.add(WORLD, "sky reset", reset_sky);
+    tree.add(WORLD, "sky plain <colour:colour>", change_sky);
+    tree.add(WORLD, "sky clouds <cover:0..1.0>", change_sky);
+    tree.add(WORLD, "sky fog <range:4..512>", change_sky);
+    tree.add(WORLD, "sky daylight <ratio:0..1.0>", override_daylight);
+    tree.add(WORLD, "figure add <skin:texture> <at:point> [name:text]", add_figure);
+    tree.add(WORLD, "figure clear", clear_figures);
 }
 
 fn play_sound(ctx: &mut Ctx, call: &Call) -> Outcome {

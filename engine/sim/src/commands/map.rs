@@ -4,10 +4,7 @@ use glam::IVec3;
 use loam_protocol::Text;
 use loam_voxel::{BLOCK_EDGE, Node, NodePos, Region};
 
-use super::{
-    Access::{Everyone, Operators},
-    Call, Handler, Outcome, Progress, Tree, done,
-};
+use super::{ANYONE, Call, Handler, Outcome, Progress, Tree, WORLD, done};
 use crate::{Ctx, TICKS_PER_DAY};
 
 /// A larger `fill` is refused.
@@ -23,17 +20,17 @@ const NAMED_HOURS: [(&str, u32); 6] =
     [("sunrise", 6), ("day", 8), ("noon", 12), ("sunset", 18), ("night", 21), ("midnight", 0)];
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(Operators, "setnode <pos:position> <name:node> [param2:0..255]", set_node);
-    tree.add(Operators, "fill <from:position> <to:position> <name:node> [param2:0..255]", fill);
-    tree.add(Operators, "getnode <pos:position>", get_node);
-    tree.add(Operators, "forceload add <from:position> <to:position>", force_load);
-    tree.add(Operators, "forceload remove <from:position> <to:position>", release);
-    tree.add(Operators, "forceload clear", release);
-    tree.add(Operators, "forceload list", list_force_loaded);
-    tree.add(Everyone, "time", tell_time);
-    tree.add(Everyone, "time query", tell_time);
-    tree.add(Operators, "time set <ticks:0..24000>", set_time);
-    tree.add(Operators, "time set <when:sunrise|day|noon|sunset|night|midnight>", set_time);
+    tree.add(WORLD, "setnode <pos:position> <name:node> [param2:0..255]", set_node);
+    tree.add(WORLD, "fill <from:position> <to:position> <name:node> [param2:0..255]", fill);
+    tree.add(WORLD, "getnode <pos:position>", get_node);
+    tree.add(WORLD, "forceload add <from:position> <to:position>", force_load);
+    tree.add(WORLD, "forceload remove <from:position> <to:position>", release);
+    tree.add(WORLD, "forceload clear", release);
+    tree.add(WORLD, "forceload list", list_force_loaded);
+    tree.add(ANYONE, "time", tell_time);
+    tree.add(ANYONE, "time query", tell_time);
+    tree.add(WORLD, "time set <ticks:0..24000>", set_time);
+    tree.add(WORLD, "time set <when:sunrise|day|noon|sunset|night|midnight>", set_time);
 }
 
 fn around(region: Region, then: impl FnOnce(&mut Ctx) -> Outcome + 'static) -> Outcome {

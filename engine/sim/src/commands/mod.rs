@@ -12,11 +12,17 @@ mod players;
 mod tree;
 
 pub use argument::{FromValue, Value};
-use loam_protocol::{EntityId, Text};
+use loam_protocol::{EntityId, Privileges, Text};
 use loam_voxel::Region;
-pub use tree::{Access, Call, Caller, Tree};
+pub use tree::{Call, Caller, Tree};
 
 use crate::{Audience, Ctx, World};
+
+/// What a command needs that anyone may give.
+pub const ANYONE: Privileges = Privileges::empty();
+
+/// What a command needs that changes a world.
+pub const WORLD: Privileges = Privileges::WORLD;
 
 pub type Handler = fn(&mut Ctx, &Call) -> Outcome;
 /// An error is what the caller is told.

@@ -6,33 +6,29 @@ use loam_physics::Look;
 use loam_protocol::{EntityId, Text};
 use loam_voxel::NodePos;
 
-use super::{Access::Operators, Call, Handler, Outcome, Tree, about, done};
+use super::{Call, Handler, Outcome, Tree, WORLD, about, done};
 use crate::Ctx;
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(Operators, "tp <to:point> [yaw:-360..360.0] [pitch:-90..90.0]", teleport);
+    tree.add(WORLD, "tp <to:point> [yaw:-360..360.0] [pitch:-90..90.0]", teleport);
+    tree.add(WORLD, "tp <player:player> <to:point> [yaw:-360..360.0] [pitch:-90..90.0]", teleport);
+    tree.add(WORLD, "tp <other:player>", teleport);
+    tree.add(WORLD, "tp <player:player> <other:player>", teleport);
+    tree.add(WORLD, "give <item:item> [count:1..2304]", give);
+    tree.add(WORLD, "give <player:player> <item:item> [count:1..2304]", give);
+    tree.add(WORLD, "clear [player:player]", clear);
+    tree.add(WORLD, "damage <amount:1..1000>", damage);
+    tree.add(WORLD, "damage <player:player> <amount:1..1000>", damage);
+    tree.add(WORLD, "kill [player:player]", damage);
+    tree.add(WORLD, "heal [player:player]", heal);
     tree.add(
-        Operators,
-        "tp <player:player> <to:point> [yaw:-360..360.0] [pitch:-90..90.0]",
-        teleport,
-    );
-    tree.add(Operators, "tp <other:player>", teleport);
-    tree.add(Operators, "tp <player:player> <other:player>", teleport);
-    tree.add(Operators, "give <item:item> [count:1..2304]", give);
-    tree.add(Operators, "give <player:player> <item:item> [count:1..2304]", give);
-    tree.add(Operators, "clear [player:player]", clear);
-    tree.add(Operators, "damage <amount:1..1000>", damage);
-    tree.add(Operators, "damage <player:player> <amount:1..1000>", damage);
-    tree.add(Operators, "kill [player:player]", damage);
-    tree.add(Operators, "heal [player:player]", heal);
-    tree.add(
-        Operators,
+        WORLD,
         "push <east:-100..100.0> <up:-100..100.0> <north:-100..100.0> [player:player]",
         push,
     );
-    tree.add(Operators, "speed <percent:10..500> [player:player]", set_speed);
+    tree.add(WORLD, "speed <percent:10..500> [player:player]", set_speed);
     tree.add(
-        Operators,
+        WORLD,
         "ability <ability:fly|invulnerable|instant_dig|endless_items> <state:on|off> [player:player]",
         set_ability,
     );

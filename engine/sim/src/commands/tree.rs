@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::DVec3;
-use loam_protocol::{Completions, EntityId, Text};
+use loam_protocol::{Completions, EntityId, Privileges, Text};
 
 use super::argument::{Fault, FromValue, Kind, Value};
 use crate::World;
@@ -11,22 +11,16 @@ use crate::World;
 /// The rest are left out until more has been typed.
 const COMPLETIONS_MAX: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Access {
-    Everyone,
-    Operators,
-}
-
 /// Who gives a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Caller {
-    /// `None` is the console.
+    /// `None` for the console, and for a player who is in no world.
     pub player: Option<EntityId>,
-    pub access: Access,
+    pub privileges: Privileges,
 }
 
 impl Caller {
-    pub const CONSOLE: Self = Self { player: None, access: Access::Operators };
+    pub const CONSOLE: Self = Self { player: None, privileges: Privileges::all() };
 }
 
 /// A command as it was given.
@@ -59,7 +53,7 @@ pub struct Tree<H> {
 
 struct Command<H> {
     params: Vec<Param>,
-    access: Access,
+    needs: Privileges,
     handler: H,
 }
 
@@ -85,7 +79,7 @@ impl<H> Tree<H> {
     ///
     /// # Panics
     /// If the pattern is not one.
-    pub fn add(&mut self, access: Access, pattern: &'static str, handler: H) {
+    pub fn add(&mut self, needs: Privileges, pattern: &'static str, handler: H) {
         let param =
             |token: &'static str| match token.trim_matches(['<', '>', '[', ']']).split_once(':') {
                 Some((name, kind)) => {
@@ -97,47 +91,53 @@ impl<H> Tree<H> {
             };
         self.commands.push(Command {
             params: pattern.split(' ').map(param).collect(),
-            access,
+            needs,
             handler,
         });
     }
 
     /// The same commands with their handlers wrapped, so that others can be added beside them.
     pub fn map<G>(self, wrap: impl Fn(H) -> G) -> Tree<G> {
-        let wrap = |Command { params, access, handler }| Command {
-            params,
-            access,
-            handler: wrap(handler),
-        };
+        let wrap =
+            |Command { params, needs, handler }| Command { params, needs, handler: wrap(handler) };
         Tree { commands: self.commands.into_iter().map(wrap).collect() }
     }
 
-    /// The line may begin with `/`. An error is the lines that explain it.
+    /// Adds all of another tree's commands.
+    pub fn append(&mut self, other: Self) {
+        self.commands.extend(other.commands);
+    }
+
+    /// Whether the line's first word is that of a command here.
+    pub fn knows(&self, line: &str) -> bool {
+        let name = line.trim().trim_start_matches('/').split_whitespace().next();
+        self.named(name.unwrap_or_default()).next().is_some()
+    }
+
+    /// The line may begin with `/`. An error is the lines that explain it. Without a `world`, the
+    /// kinds that name something in one match nothing.
     pub fn parse(
         &self,
         line: &str,
         caller: Caller,
-        world: &World,
+        world: Option<&World>,
     ) -> Result<(&H, Call), Vec<Text>> {
         let words: Vec<_> = line.trim().trim_start_matches('/').split_whitespace().collect();
         let name = words.first().copied().unwrap_or_default();
-        let mut faults = Vec::new();
+        let (mut faults, mut lacking) = (Vec::new(), None);
         for command in self.named(name) {
             match command.read(&words, caller, world) {
-                _ if command.access > caller.access => {}
+                Ok(_) if !command.is_for(caller.privileges) => {
+                    return Err(vec![command.refusal(caller.privileges)]);
+                }
+                Err(_) if !command.is_for(caller.privileges) => lacking = Some(command),
                 Ok(call) => return Ok((&command.handler, call)),
                 Err(fault) => faults.push((command, fault)),
             }
         }
         let Some(furthest) = faults.iter().map(|(_, (word, _))| *word).max() else {
-            let player =
-                caller.player.and_then(|id| world.player(id)).map_or("", |it| it.name.as_str());
-            let key = if self.named(name).next().is_some() {
-                "command-forbidden"
-            } else {
-                "command-unknown"
-            };
-            return Err(vec![Text::key(key).with("word", name).with("player", player)]);
+            let unknown = || Text::key("command-unknown").with("word", name);
+            return Err(vec![lacking.map_or_else(unknown, |it| it.refusal(caller.privileges))]);
         };
         faults.retain(|(_, (word, _))| *word == furthest);
         let reason = match (&faults[..], words.get(furthest)) {
@@ -158,8 +158,8 @@ impl<H> Tree<H> {
         let start = line.len() - typed.len();
         let words: Vec<_> = line[..start].trim_start_matches('/').split_whitespace().collect();
         let (mut options, mut usages) = (BTreeSet::new(), Vec::new());
-        for command in self.commands.iter().filter(|command| command.access <= caller.access) {
-            let Some(param) = command.param_after(&words, caller, world) else { continue };
+        for command in self.commands.iter().filter(|command| command.is_for(caller.privileges)) {
+            let Some(param) = command.param_after(&words, caller, Some(world)) else { continue };
             let found = param.kind.completions(typed, world);
             if !words.is_empty() && (!found.is_empty() || !matches!(param.kind, Kind::Choice(_))) {
                 usages.push(command.usage());
@@ -170,9 +170,13 @@ impl<H> Tree<H> {
         Completions { line: line.to_owned(), start: start as u32, options, usages }
     }
 
-    /// The first words of the commands that `access` allows, in alphabetical order.
-    pub fn names(&self, access: Access) -> BTreeSet<&'static str> {
-        self.commands.iter().filter(|command| command.access <= access).map(Command::name).collect()
+    /// The first words of the commands that `privileges` allow, in alphabetical order.
+    pub fn names(&self, privileges: Privileges) -> BTreeSet<&'static str> {
+        self.commands
+            .iter()
+            .filter(|command| command.is_for(privileges))
+            .map(Command::name)
+            .collect()
     }
 
     pub fn usages(&self, name: &str) -> impl Iterator<Item = String> {
@@ -192,9 +196,20 @@ impl<H> Command<H> {
         }
     }
 
-    fn read(&self, words: &[&str], caller: Caller, world: &World) -> Result<Call, Fault> {
-        let origin =
-            caller.player.and_then(|id| world.position_of(id)).unwrap_or(world.spawn.position);
+    fn is_for(&self, privileges: Privileges) -> bool {
+        privileges.contains(self.needs)
+    }
+
+    fn refusal(&self, privileges: Privileges) -> Text {
+        let lacking = self.needs.difference(privileges).names().join(", ");
+        Text::key("command-forbidden").with("word", self.name()).with("privilege", lacking)
+    }
+
+    fn read(&self, words: &[&str], caller: Caller, world: Option<&World>) -> Result<Call, Fault> {
+        let place = |world: &World| {
+            caller.player.and_then(|id| world.position_of(id)).unwrap_or(world.spawn.position)
+        };
+        let origin = world.map(place).unwrap_or_default();
         let (mut call, mut at) = (Call { caller, origin, values: Vec::new() }, 0);
         for param in &self.params {
             if param.is_optional && at == words.len() {
@@ -216,7 +231,7 @@ impl<H> Command<H> {
     }
 
     /// The parameter that the next word would belong to, if `words` fit so far.
-    fn param_after(&self, words: &[&str], caller: Caller, world: &World) -> Option<&Param> {
+    fn param_after(&self, words: &[&str], caller: Caller, world: Option<&World>) -> Option<&Param> {
         if matches!(self.read(words, caller, world), Err((word, _)) if word < words.len()) {
             return None;
         }

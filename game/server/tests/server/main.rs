@@ -228,3 +228,65 @@ fn saving_resumes_after_writes_have_failed() {
         assert!(running.ask(&format!("getnode {} 500 0", x * 200)).starts_with("loam:glass"));
     }
 }
+
+/// Threads, open files and resident memory in KiB.
+#[cfg(target_os = "linux")]
+fn footprint(running: &Running) -> [usize; 3] {
+    let process = format!("/proc/{}", running.child.id());
+    let count = |folder| fs::read_dir(format!("{process}/{folder}")).expect("it runs").count();
+    let status = fs::read_to_string(format!("{process}/status")).expect("it runs");
+    let resident = status
+        .lines()
+        .find_map(|line| line.strip_prefix("RssAnon:")?.trim_end_matches("kB").trim().parse().ok());
+    [count("task"), count("fd"), resident.expect("it is reported")]
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hundred_travels_with_bots_connected_leak_no_memory_thread_or_file() {
+    let dir = TempDir::new().unwrap();
+    // The allocator then gives back at once what has been freed.
+    let mut running =
+        Running::start(server(dir.path()).args(["--seed", "1"]).env("MIMALLOC_PURGE_DELAY", "0"));
+    let (dialer, trust) = (
+        Dialer::new(TO_CLIENT_BYTES_MAX).unwrap(),
+        Trust::FirstUse(KnownServers(dir.path().join("known"))),
+    );
+    let connect = |name: &str| {
+        Client::new(
+            dialer.connect(&running.address, &trust),
+            Options::headless(name.parse().unwrap(), 32),
+        )
+    };
+    let mut bots = ["one", "two", "three"].map(connect);
+    let (start, mut footprints) = (Instant::now(), Vec::new());
+    let maps = [
+        ("hills", "?seed=2"),
+        ("arena", "?mode=ctf"),
+        ("hills", "?mode=ctf"),
+        ("plains", "?seed=3"),
+        ("plains", "?mode=creative"),
+    ];
+    for (world, options) in maps.into_iter().cycle().take(100) {
+        let left = bots.each_ref().map(|bot| bot.play().map(|play| play.epoch()));
+        writeln!(running.child.stdin.as_ref().unwrap(), "travel {world}{options}").unwrap();
+        let has_landed = |(bot, left): (&Client, _)| {
+            bot.play().is_some_and(|it| {
+                Some(it.epoch()) != left && it.world_name() == world && it.has_ground()
+            })
+        };
+        while !bots.iter().zip(left).all(has_landed) {
+            assert!(start.elapsed() < Duration::from_secs(900), "{:?}", bots[0].stage());
+            std::thread::sleep(Duration::from_millis(5));
+            bots.iter_mut().for_each(|bot| bot.step(&|| start.elapsed(), &Intent::default()));
+        }
+        let reply = running.replies.next().unwrap().unwrap();
+        assert!(reply.starts_with("arrived in"), "{reply}");
+        footprints.push(footprint(&running));
+    }
+    // The least of each, since RocksDB's own work comes and goes.
+    let least =
+        |rounds: &[[usize; 3]]| [0, 1, 2].map(|at| rounds.iter().map(|it| it[at]).min().unwrap());
+    let ([threads, files, kib], last) = (least(&footprints[20..40]), least(&footprints[80..]));
+    assert!(last[0] <= threads && last[1] <= files && last[2] < kib + (12 << 10), "{footprints:?}");
+}

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec2};
 use loam_client::{Button, Client, Intent, Play, Stage};
 use loam_items::{HOTBAR_SLOTS, Holder, MAIN_LIST, Slot};
 use loam_physics::{Look, Stance};
-use loam_protocol::Translator;
+use loam_protocol::{Entrance, LobbyRequest, Translator};
 use loam_voxel::{Node, NodePos};
 
 const EDIT_PERIOD: Duration = Duration::from_secs(2);
@@ -23,6 +23,7 @@ pub(super) struct Bot {
     unasked_place: Option<DVec3>,
     home: Option<DVec3>,
     has_arrived: bool,
+    has_knocked: bool,
     heading: Option<f32>,
     yaw: f32,
     /// When it last chose a direction, and where it was then.
@@ -50,6 +51,7 @@ impl Bot {
             unasked_place: place,
             home: place,
             has_arrived: false,
+            has_knocked: false,
             heading,
             yaw: heading.unwrap_or(rng.f32() * TAU),
             turned: (Duration::ZERO, DVec3::ZERO),
@@ -72,9 +74,18 @@ impl Bot {
         self.has_arrived
     }
 
-    pub(super) fn ending(&self) -> Option<String> {
-        let Stage::Ended(ending) = self.client.stage() else { return None };
-        Some(Translator::new("en").translate(&ending.reason))
+    /// Also while that room is between two worlds.
+    pub(super) fn is_in_room(&self) -> bool {
+        matches!(self.client.stage(), Stage::Ready | Stage::Travelling(_) | Stage::Loading { .. })
+    }
+
+    /// Why it is out of the run, if it is.
+    pub(super) fn take_ending(&mut self) -> Option<String> {
+        let reason = match self.client.stage() {
+            Stage::Ended(ending) => ending.reason.clone(),
+            _ => self.client.lobby_mut()?.take_refusal()?,
+        };
+        Some(Translator::new("en").translate(&reason))
     }
 
     pub(super) fn begin_measuring(&mut self) {
@@ -83,6 +94,11 @@ impl Bot {
 
     pub(super) fn step(&mut self, clock: &dyn Fn() -> Duration) {
         let Some(start) = self.client.play().map(|play| play.body().position) else {
+            self.enter_first_room();
+            // Whatever world comes next, it starts afresh where that puts it.
+            if self.has_arrived {
+                (self.home, self.predicted) = (None, None);
+            }
             return self.client.step(clock, &Intent::default());
         };
         let home = *self.home.get_or_insert(start);
@@ -113,6 +129,16 @@ impl Bot {
         if !map.is_empty() && !self.worlds_seen.contains(play.world_name()) {
             self.worlds_seen.insert(play.world_name().to_owned());
         }
+    }
+
+    /// A server with several rooms leaves it in the lobby.
+    fn enter_first_room(&mut self) -> Option<()> {
+        let is_due = self.client.stage() == Stage::Lobby && !self.has_knocked;
+        let lobby = self.client.lobby_mut().filter(|_| is_due)?;
+        let room = Some(lobby.rooms.values().next()?.name.clone());
+        lobby.ask(LobbyRequest::Join(Entrance { room, ..Entrance::default() }));
+        self.has_knocked = true;
+        Some(())
     }
 
     /// Also returns the nodes that its click, if any, may change.

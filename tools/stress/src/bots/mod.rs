@@ -94,7 +94,7 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         }
         swarm.frame();
         for (index, bot) in swarm.bots.iter_mut().enumerate() {
-            if let Some(reason) = bot.ending() {
+            if let Some(reason) = bot.take_ending() {
                 bail!("{prefix}{index} could not join: {reason}");
             }
             if let Some((server, place)) = server.as_mut().zip(bot.take_place_to_ask_for()) {
@@ -127,7 +127,7 @@ fn measure(args: &Args, swarm: &mut Swarm, mut server: Option<OwnServer>) -> Res
         (stopwatch.read(), swarm.started.elapsed().as_secs_f64());
     let server = server.map(OwnServer::finish).transpose()?;
 
-    for reason in swarm.bots.iter().filter_map(Bot::ending).collect::<BTreeSet<_>>() {
+    for reason in swarm.bots.iter_mut().filter_map(Bot::take_ending).collect::<BTreeSet<_>>() {
         eprintln!("a bot was disconnected: {reason}");
     }
     let worlds =
@@ -135,7 +135,7 @@ fn measure(args: &Args, swarm: &mut Swarm, mut server: Option<OwnServer>) -> Res
     let (count, ticks) = (f64::from(args.bots), server.as_ref().map(|server| &server.stats.ticks));
     Ok(json!({
         "workload": "bots",
-        "bots_connected": swarm.bots.iter().filter(|bot| bot.client.play().is_some()).count(),
+        "bots_connected": swarm.bots.iter().filter(|bot| bot.is_in_room()).count(),
         "tick_ms_p50": ticks.map(|it| it.tick_ms_p50),
         "tick_ms_p99": ticks.map(|it| it.tick_ms_p99),
         "tick_ms_max": ticks.map(|it| it.tick_ms_max),

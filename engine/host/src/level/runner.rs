@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use loam_protocol::{CHAT_CHARS_MAX, ChatKind, EntityId, Event, Text, clean_line};
+use loam_protocol::{ChatKind, EntityId, Event, Text};
 use loam_sim::{
     Audience, Cause, Ctx,
     commands::{self, Call, Outcome, Progress, Tree},
 };
 use loam_voxel::Region;
 
-use super::Room;
-use crate::land::Hold;
+use super::Level;
+use crate::{
+    land::Hold,
+    room::{Asker, News},
+};
 
 /// A player's further commands are refused while this many wait.
 const QUEUED_COMMANDS_MAX: usize = 64;
@@ -21,7 +24,7 @@ const EDITS_PER_TICK_MAX: usize = 32_768;
 
 /// Whose commands. They take their turns in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Source {
+pub(crate) enum Source {
     /// From `schedule`. They have the console's rights, and answer into the log.
     Timer,
     Console,
@@ -36,12 +39,14 @@ impl Source {
 
 pub(super) enum Handler {
     World(commands::Handler),
-    Room(fn(&mut Room, &Call) -> Result<Flow, Text>),
+    Level(fn(&mut Level, &Call) -> Result<Flow, Text>),
+    /// One of the server's, which the lobby runs.
+    Lobby,
 }
 
 /// A command's answer, or the lines that say why it failed.
-type Answer = Result<Vec<Text>, Vec<Text>>;
-type Poll = Box<dyn FnMut(&mut Room) -> Option<Result<Text, Text>>>;
+pub(crate) type Answer = Result<Vec<Text>, Vec<Text>>;
+type Poll = Box<dyn FnMut(&mut Level) -> Option<Result<Text, Text>>>;
 
 /// How far a command has got.
 pub(super) enum Flow {
@@ -89,12 +94,16 @@ impl Runner {
         Self { tree, queues: BTreeMap::new() }
     }
 
-    /// Returns whether there was room. The console's lines are bounded by whoever feeds them.
+    /// Returns whether there was level. The console's lines are bounded by whoever feeds them.
     pub(super) fn submit(&mut self, caller: Source, line: &str) -> bool {
         let lines = &mut self.queues.entry(caller).or_default().lines;
         (caller.player().is_none() || lines.len() < QUEUED_COMMANDS_MAX)
             .then(|| lines.push_back(line.to_owned()))
             .is_some()
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        !self.queues.is_empty()
     }
 
     pub(super) fn forget(&mut self, player: EntityId) {
@@ -106,25 +115,26 @@ impl Runner {
     }
 }
 
-impl Room {
-    /// Blank lines and those that start with `#` are passed over.
-    pub(crate) fn submit_console(&mut self, line: &str) {
-        let line = clean_line(line, CHAT_CHARS_MAX);
-        if !line.is_empty() && !line.starts_with('#') {
-            self.runner.submit(Source::Console, &line);
+impl Level {
+    pub(crate) fn submit(&mut self, caller: Source, line: &str) {
+        if !self.runner.submit(caller, line) {
+            self.answer(caller, Err(vec![Text::key("chat-too-fast")]));
         }
     }
 
-    pub(crate) fn pending_console_commands(&self) -> usize {
-        self.runner
-            .queues
-            .get(&Source::Console)
-            .map_or(0, |queue| queue.lines.len() + usize::from(queue.running.is_some()))
+    /// Scheduled ones that have not begun go back into the world, to be saved with it.
+    pub(super) fn call_off_commands(&mut self) {
+        let mut queues = std::mem::take(&mut self.runner.queues);
+        self.sim.put_back_commands(queues.remove(&Source::Timer).unwrap_or_default().lines);
+        let console = queues.remove(&Source::Console).unwrap_or_default();
+        for _ in 0..console.lines.len() + usize::from(console.running.is_some()) {
+            self.answer(Source::Console, Err(vec![Text::key("command-called-off")]));
+        }
     }
 
     pub(super) fn run_commands(&mut self) {
         let callers: Vec<_> =
-            self.runner.queues.keys().copied().filter(|_| self.is_ready).collect();
+            self.runner.queues.keys().copied().filter(|_| self.is_playing).collect();
         for caller in callers {
             let Some(mut queue) = self.runner.queues.remove(&caller) else { continue };
             for _ in 0..STEPS_PER_TICK_MAX {
@@ -142,7 +152,6 @@ impl Room {
     /// `None` if nothing more can be done in this tick.
     fn step_command(&mut self, caller: Source, queue: &mut Queue) -> Option<()> {
         let (flow, has_advanced) = match queue.running.take() {
-            None if self.is_stopping => return None,
             None => (self.begin_command(caller, &queue.lines.pop_front()?), true),
             Some(Flow::Done(answer)) => {
                 queue.hold = None;
@@ -173,10 +182,15 @@ impl Room {
 
     fn begin_command(&mut self, caller: Source, line: &str) -> Flow {
         let cause = self.cause(caller);
-        match self.runner.tree.parse(line, self.caller(caller.player()), &self.sim.world) {
+        match self.runner.tree.parse(line, self.caller(caller.player()), Some(&self.sim.world)) {
             Ok((&Handler::World(run), call)) => run(&mut self.sim.ctx(cause), &call).into(),
-            Ok((&Handler::Room(run), call)) => {
+            Ok((&Handler::Level(run), call)) => {
                 run(self, &call).unwrap_or_else(|text| Flow::from_answer(Err(text)))
+            }
+            // Only a scheduled one comes this way: the lobby sees all others first.
+            Ok((Handler::Lobby, _)) => {
+                self.post.send(News::Scheduled(line.to_owned()));
+                Flow::Done(Ok(Vec::new()))
             }
             Err(lines) => Flow::Done(Err(lines)),
         }
@@ -188,23 +202,23 @@ impl Room {
     }
 
     fn answer(&mut self, caller: Source, answer: Answer) {
-        let (kind, lines) =
-            answer.map_or_else(|lines| (ChatKind::Error, lines), |lines| (ChatKind::Notice, lines));
-        match caller {
-            Source::Timer => lines
-                .iter()
-                .for_each(|line| tracing::info!("scheduled: {}", self.english.translate(line))),
-            Source::Player(id) => lines.into_iter().for_each(|line| {
-                self.sim.world.send(Audience::Player(id), Event::Chat(kind, line))
-            }),
-            // A failure is one line, so that a script reads one answer for each command.
-            Source::Console if kind == ChatKind::Error => {
-                let lines: Vec<_> = lines.iter().map(|line| self.english.translate(line)).collect();
-                self.replies.push(format!("error: {}", lines.join(" ")));
+        // Only the level has the game's words.
+        let english = |lines: Vec<Text>| {
+            lines.iter().map(|line| Text::Plain(self.english.translate(line))).collect()
+        };
+        let asker = match caller {
+            Source::Timer => Asker::Timer(self.post.room),
+            Source::Console => Asker::Console,
+            Source::Player(id) => {
+                let (kind, lines) = answer.map_or_else(
+                    |lines| (ChatKind::Error, lines),
+                    |lines| (ChatKind::Notice, lines),
+                );
+                return lines.into_iter().for_each(|line| {
+                    self.sim.world.send(Audience::Player(id), Event::Chat(kind, line))
+                });
             }
-            Source::Console => {
-                self.replies.extend(lines.iter().map(|line| self.english.translate(line)))
-            }
-        }
+        };
+        self.post.send(News::Answer(asker, answer.map(english).map_err(english)));
     }
 }

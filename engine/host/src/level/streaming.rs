@@ -13,7 +13,7 @@ use loam_sim::Player;
 use loam_voxel::{BlockPos, Map, NodePos, Patch, Revision};
 use rustc_hash::FxHashMap;
 
-use super::{Room, session::Session};
+use super::{Level, recorder::Recorder, session::Session};
 use crate::land::Land;
 
 /// Blocks that a client may have unacknowledged. Past it, the stream waits.
@@ -152,7 +152,7 @@ impl Session {
             let copy = self.viewer.copies.get_mut(&pos).filter(|copy| copy.sent <= revision);
             if let Some(patches) = copy.and_then(|copy| copy.held_patches.take()) {
                 self.viewer.unacknowledged -= 1;
-                patches.into_iter().for_each(|patch| self.link.send(Channel::Control, patch));
+                patches.into_iter().for_each(|patch| self.line.send(Channel::Control, patch));
                 self.viewer.requeue(pos, true);
             }
         }
@@ -164,7 +164,7 @@ impl Session {
             return;
         };
         match (patch, &mut copy.held_patches) {
-            (Some(patch), None) => self.link.send(Channel::Control, patch.clone()),
+            (Some(patch), None) => self.line.send(Channel::Control, patch.clone()),
             (Some(patch), Some(held)) if held.len() < HELD_PATCHES_MAX => held.push(patch.clone()),
             _ => {
                 copy.is_stale = true;
@@ -181,9 +181,10 @@ impl Session {
         land: &mut Land,
         map: &Map,
         watchers: &mut Watchers,
+        recorder: &mut Recorder,
     ) {
         let Some((view, heading)) = self.viewer.plan else { return };
-        let is_clear = self.link.backlog_bytes() < BACKLOG_BYTES_MAX;
+        let is_clear = self.line.backlog_bytes() < BACKLOG_BYTES_MAX;
         let (viewer, mut ready, mut waiting) = (&mut self.viewer, Vec::new(), Vec::new());
         for _ in 0..looks {
             let Some(pos) = viewer.queue.pop_front() else { break };
@@ -205,11 +206,12 @@ impl Session {
                 watchers.0.entry(pos).or_default().push(id);
             }
             viewer.unacknowledged += 1;
+            recorder.follow(pos, &bytes);
             ready.push(EncodedBlock { pos, revision, bytes });
         }
         waiting.into_iter().rev().for_each(|pos| viewer.queue.push_front(pos));
         for blocks in ready.chunks(BlockBatch::BLOCKS_MAX) {
-            self.link.send(
+            self.line.send(
                 Channel::Bulk,
                 BlockBatch { epoch: self.epoch, blocks: blocks.to_vec() }.encode(),
             );
@@ -221,20 +223,22 @@ impl Session {
     }
 }
 
-impl Room {
+impl Level {
     /// Each change is worked out and encoded once, whatever the number of its watchers.
     pub(super) fn send_patches(&mut self) {
         for change in self.land.take_changes(&mut self.sim) {
             let (pos, map) = (change.pos, self.sim.dimension().map());
-            let Some(((watchers, block), revision)) =
-                self.watchers.0.get(&pos).zip(map.block(pos)).zip(map.revision(pos))
+            let watchers = self.watchers.0.get(&pos).map_or(&[][..], Vec::as_slice);
+            let is_wanted = !watchers.is_empty() || self.recorder.follows(pos);
+            let Some((block, revision)) =
+                map.block(pos).zip(map.revision(pos)).filter(|_| is_wanted)
             else {
                 continue;
             };
-            let patch = Some(Patch::between(&change.before, block))
-                .filter(|patch| patch.size_bytes() <= PATCH_BYTES_MAX);
-            let message =
-                patch.map(|patch| ToClient::Event(Event::Patch { pos, revision, patch }).encode());
+            let patch = Patch::between(&change.before, block);
+            self.recorder.note_patch(pos, &patch);
+            let message = (patch.size_bytes() <= PATCH_BYTES_MAX && !watchers.is_empty())
+                .then(|| ToClient::Event(Event::Patch { pos, revision, patch }).encode());
             for id in watchers {
                 self.sessions
                     .entry(*id)
@@ -266,6 +270,7 @@ impl Room {
                 &mut self.land,
                 self.sim.dimension().map(),
                 &mut self.watchers,
+                &mut self.recorder,
             );
         }
     }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Room, pacer::Pacer};
+use super::{Level, pacer::Pacer};
 
 /// What the `stats` command prints, as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,11 +100,11 @@ impl Pacer {
     }
 }
 
-impl Room {
+impl Level {
     pub(crate) fn stats(&self) -> Stats {
         let (blocks_read, chunks_generated) = self.land.emerged();
         Stats {
-            players: self.player_count(),
+            players: self.sessions.len(),
             ticks: self.pacer.tick_times(usize::MAX),
             phase_ms: self
                 .laps

@@ -11,10 +11,10 @@ use loam_physics::Stance;
 use loam_protocol::{
     Appearance, CellPos, EntityId, Event, PackedPose, Pose, SnapshotPart, SnapshotWriter,
 };
-use loam_sim::{Player, World};
+use loam_sim::{Player, Role, World};
 use rustc_hash::FxHashMap;
 
-use super::{Room, session::Session};
+use super::{Level, recorder::Recorder, session::Session};
 
 /// Entities are seen up to this many cells away along each axis: 96 nodes or more.
 const SIGHT_CELLS: i32 = 3;
@@ -55,11 +55,11 @@ struct Cell {
 }
 
 impl Tracker {
-    fn update(&mut self, world: &World) {
+    fn update(&mut self, world: &World, recorder: &mut Recorder) {
         self.tick += 1;
         self.columns.clear();
-        for (id, player) in world.players() {
-            self.track(id, player.pose(), &player.appearance());
+        for (id, player) in world.players().filter(|(_, it)| it.role() != Role::Observer) {
+            self.track(id, player.pose(), &player.appearance(), recorder);
         }
         for (id, entity) in world.entities().iter() {
             let stance = if entity.body.on_ground { Stance::ON_GROUND } else { Stance::empty() };
@@ -72,18 +72,27 @@ impl Tracker {
                     swinging: entity.swing_ticks > 0,
                 },
                 &entity.appearance,
+                recorder,
             );
         }
-        self.tracked.retain(|_, tracked| tracked.seen_at == self.tick);
+        for (id, _) in self.tracked.extract_if(|_, tracked| tracked.seen_at != self.tick) {
+            recorder.note_event(&Event::HideEntity(id));
+        }
         for cell in self.columns.values_mut().flatten() {
             cell.parts = SnapshotPart::encode_poses(cell.pos, &cell.poses).collect();
+            recorder.note_poses(cell.pos, std::mem::take(&mut cell.poses));
         }
     }
 
-    fn track(&mut self, id: EntityId, pose: Pose, appearance: &Appearance) {
+    fn track(
+        &mut self,
+        id: EntityId,
+        pose: Pose,
+        appearance: &Appearance,
+        recorder: &mut Recorder,
+    ) {
         let tick = self.tick;
-        let fresh =
-            || Tracked { pose, appearance: appearance.clone(), moved_at: tick, seen_at: tick };
+        let fresh = || Tracked { pose, appearance: appearance.clone(), moved_at: tick, seen_at: 0 };
         let tracked = self.tracked.entry(id).or_insert_with(fresh);
         let is_restyled = tracked.appearance != *appearance;
         if is_restyled {
@@ -92,7 +101,9 @@ impl Tracker {
         if std::mem::replace(&mut tracked.pose, pose) != pose {
             tracked.moved_at = tick;
         }
-        tracked.seen_at = tick;
+        if std::mem::replace(&mut tracked.seen_at, tick) == 0 || is_restyled {
+            recorder.note_event(&Event::ShowEntity { id, appearance: appearance.clone(), pose });
+        }
 
         let pos = CellPos::containing(pose.position);
         let column = self.columns.entry(pos.0.xz()).or_default();
@@ -129,7 +140,7 @@ impl Session {
             (SnapshotWriter::new(self.epoch, time_ms), CellPos::containing(player.body.position));
         let (mut in_sight, mut pose_bytes) = (0, 0);
         // QUIC sends datagrams first, so on a choked link they would starve the streams.
-        let budget = if self.link.backlog_bytes() > CHOKED_BYTES { 0 } else { POSE_BYTES_PER_TICK };
+        let budget = if self.line.backlog_bytes() > CHOKED_BYTES { 0 } else { POSE_BYTES_PER_TICK };
         for cell in tracker.cells_around(centre) {
             if pose_bytes < budget || tracker.tick.is_multiple_of(REPEAT_TICKS) {
                 cell.parts.iter().for_each(|part| snapshot.push(part));
@@ -155,15 +166,17 @@ impl Session {
         // Last, since a full queue drops its oldest datagram.
         snapshot
             .push(&SnapshotPart::Body { input: player.last_input(), body: player.body }.encode());
-        snapshot.finish().for_each(|datagram| self.link.send(Channel::Datagram, datagram));
+        snapshot.finish().for_each(|datagram| self.line.send(Channel::Datagram, datagram));
     }
 }
 
-impl Room {
+impl Level {
     pub(super) fn send_movement(&mut self) {
-        self.tracker.update(&self.sim.world);
-        for ((_, player), session) in self.sim.world.players().zip(self.sessions.values_mut()) {
-            session.send_snapshot(player, &self.tracker, self.now.as_millis() as u64);
+        self.tracker.update(&self.sim.world, &mut self.recorder);
+        for (&id, session) in &mut self.sessions {
+            if let Some(player) = self.sim.world.player(id) {
+                session.send_snapshot(player, &self.tracker, self.now.as_millis() as u64);
+            }
         }
     }
 }

@@ -46,6 +46,11 @@ impl Pacer {
         }
     }
 
+    /// After a time without ticks, which is not to be made up.
+    pub(crate) fn resume(&mut self, now: Duration) {
+        (self.due_at, self.started_at) = (now, None);
+    }
+
     /// `is_running` is whether the world will really be stepped.
     pub(super) fn begin_tick(&mut self, now: Duration, is_running: bool) -> Pace {
         let pace = Pace {

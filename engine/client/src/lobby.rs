@@ -1,0 +1,201 @@
+//! What the client knows of the server beyond the world: its own account, the lobby, and its room.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use loam_protocol::{
+    CHAT_CHARS_MAX, ChatKind, Choices, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,
+    PlayerName, Privileges, REPLAY_BYTES_MAX, RoomChange, RoomId, RoomInfo, Table, Text, Token,
+    Welcome, clean_line,
+};
+
+use crate::Ending;
+
+/// Past this the oldest line that nobody has taken is dropped.
+const CHAT_LINES_MAX: usize = 1024;
+/// Of players, of rooms and of a room's observers. A server that lists more is left.
+const LISTED_MAX: usize = 65_536;
+
+/// It lasts from the welcome to the end of the connection.
+#[derive(Clone, Debug)]
+pub struct Lobby {
+    /// As it was registered, whatever letter case was typed.
+    pub name: PlayerName,
+    pub is_guest: bool,
+    pub privileges: Privileges,
+    /// This and the next two are kept up to date only while the player is in no room.
+    pub choices: Choices,
+    /// By name in lower case.
+    pub players: BTreeMap<String, PlayerInfo>,
+    pub rooms: BTreeMap<RoomId, RoomInfo>,
+    /// The room that the player is in.
+    pub room: Option<RoomInfo>,
+    /// Its seats, if its mode is played in matches.
+    pub table: Option<Table>,
+    pub(crate) is_listed: bool,
+    pub(crate) requests: Vec<LobbyRequest>,
+    token: Option<Token>,
+    refusal: Option<Text>,
+    chat: VecDeque<(ChatKind, Text)>,
+    /// What has come of a replay's file, and its whole length.
+    replay: Option<(Vec<u8>, usize)>,
+}
+
+impl Lobby {
+    /// Also for trying screens out with no server.
+    pub fn new(Welcome { name, is_guest, token }: Welcome) -> Self {
+        Self {
+            name,
+            is_guest,
+            token,
+            privileges: Privileges::empty(),
+            choices: Choices::default(),
+            players: BTreeMap::new(),
+            rooms: BTreeMap::new(),
+            room: None,
+            table: None,
+            is_listed: false,
+            requests: Vec::new(),
+            refusal: None,
+            chat: VecDeque::new(),
+            replay: None,
+        }
+    }
+
+    /// It goes with the next step. If it is not granted, [`take_refusal`](Self::take_refusal) says why.
+    pub fn ask(&mut self, request: LobbyRequest) {
+        self.requests.push(match request {
+            LobbyRequest::Say(line) => LobbyRequest::Say(clean_line(&line, CHAT_CHARS_MAX)),
+            other => other,
+        });
+    }
+
+    /// The player's own seat.
+    pub fn seat(&self) -> Option<u8> {
+        let mut seats = self.table.as_ref()?.seats.iter();
+        seats.position(|seat| seat.occupant.name() == Some(&self.name)).map(|at| at as u8)
+    }
+
+    /// Whether the player may do what a room's owner may.
+    pub fn may_manage_room(&self) -> bool {
+        let is_moderator = self.privileges.contains(Privileges::MODERATE);
+        self.room
+            .as_ref()
+            .is_some_and(|room| is_moderator || room.owner.as_ref() == Some(&self.name))
+    }
+
+    /// Once, after a login by password: keep it in place of that.
+    pub fn take_token(&mut self) -> Option<Token> {
+        self.token.take()
+    }
+
+    /// Why the last request was not granted, or why the player is no longer in their room.
+    pub fn take_refusal(&mut self) -> Option<Text> {
+        self.refusal.take()
+    }
+
+    /// Lines that came while the player was in no world. Those that come in one are its notices.
+    pub fn take_chat(&mut self) -> impl Iterator<Item = (ChatKind, Text)> + use<> {
+        std::mem::take(&mut self.chat).into_iter()
+    }
+
+    /// How much of a replay that was asked for has come, from 0 to 1.
+    pub fn replay_progress(&self) -> Option<f32> {
+        self.replay.as_ref().map(|(file, total)| file.len() as f32 / (*total).max(1) as f32)
+    }
+
+    /// The bytes of a replay's file, once all have come.
+    pub fn take_replay(&mut self) -> Option<Vec<u8>> {
+        self.replay.take_if(|(file, total)| file.len() == *total).map(|(file, _)| file)
+    }
+
+    pub(crate) fn hear(&mut self, kind: ChatKind, text: Text) {
+        if self.chat.len() == CHAT_LINES_MAX {
+            self.chat.pop_front();
+        }
+        self.chat.push_back((kind, text));
+    }
+
+    pub(crate) fn take_replay_piece(
+        &mut self,
+        offset: u32,
+        total_bytes: u32,
+        bytes: &[u8],
+    ) -> Result<(), Ending> {
+        if offset == 0 && u64::from(total_bytes) <= REPLAY_BYTES_MAX {
+            self.replay = Some((Vec::new(), total_bytes as usize));
+        }
+        let fits = |(file, total): &&mut (Vec<u8>, usize)| {
+            file.len() == offset as usize && file.len() + bytes.len() <= *total
+        };
+        let replay = self.replay.as_mut().filter(fits);
+        replay.ok_or_else(|| Ending::fault("a piece of a replay does not fit"))?.0.extend(bytes);
+        Ok(())
+    }
+
+    pub(crate) fn handle(&mut self, event: LobbyEvent) -> Result<(), Ending> {
+        match event {
+            LobbyEvent::Lobby { choices, players, rooms } => {
+                self.players = players.into_iter().map(|it| (it.name.identity(), it)).collect();
+                self.rooms = rooms.into_iter().map(|it| (it.id, it)).collect();
+                (self.choices, self.room, self.table, self.is_listed) = (choices, None, None, true);
+            }
+            LobbyEvent::LobbyChanges(changes) => {
+                changes.into_iter().for_each(|it| self.change_list(it))
+            }
+            LobbyEvent::Room { info, table } => {
+                (self.room, self.table, self.is_listed) = (Some(info), table, false)
+            }
+            LobbyEvent::RoomChanges(changes) => {
+                let applied = changes.into_iter().try_for_each(|it| self.change_room(it));
+                applied.ok_or_else(|| Ending::fault("it changed a seat that does not exist"))?;
+            }
+            LobbyEvent::Privileges(privileges) => self.privileges = privileges,
+            LobbyEvent::Chat(kind, text) => self.hear(kind, text),
+            LobbyEvent::Refused(reason) => self.refusal = Some(reason),
+        }
+        self.check()
+    }
+
+    fn change_list(&mut self, change: LobbyChange) {
+        match change {
+            LobbyChange::Player(player) => _ = self.players.insert(player.name.identity(), player),
+            LobbyChange::PlayerLeft(name) => _ = self.players.remove(&name.identity()),
+            LobbyChange::Room(room) => _ = self.rooms.insert(room.id, room),
+            LobbyChange::RoomClosed(id) => _ = self.rooms.remove(&id),
+        }
+    }
+
+    fn change_room(&mut self, change: RoomChange) -> Option<()> {
+        match change {
+            RoomChange::Info(info) => self.room = Some(info),
+            RoomChange::Seat(at, seat) => {
+                *self.table.as_mut()?.seats.get_mut(usize::from(at))? = seat
+            }
+            RoomChange::ObserverCame(name) => self.table.as_mut()?.observers.push(name),
+            RoomChange::ObserverLeft(name) => {
+                self.table.as_mut()?.observers.retain(|it| *it != name)
+            }
+        }
+        Some(())
+    }
+
+    /// Screens may index a lineup by what its seats say.
+    fn check(&self) -> Result<(), Ending> {
+        let is_sound = |Table { lineup, seats, observers }: &Table| {
+            let is_known = |index: u8, count: usize| usize::from(index) < count;
+            observers.len() <= LISTED_MAX
+                && seats.len() == usize::from(lineup.seats)
+                && seats.iter().all(|seat| {
+                    is_known(seat.team, lineup.teams.len())
+                        && is_known(seat.colour, lineup.colours.len())
+                        && seat
+                            .faction
+                            .is_none_or(|faction| is_known(faction, lineup.factions.len()))
+                })
+        };
+        let is_bounded = self.players.len().max(self.rooms.len()) <= LISTED_MAX;
+        (is_bounded && self.table.as_ref().is_none_or(is_sound))
+            .then_some(())
+            .ok_or_else(|| Ending::fault("its lists of players, rooms or seats cannot be right"))
+    }
+}

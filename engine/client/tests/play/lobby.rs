@@ -1,0 +1,249 @@
+use loam_client::{Options, Stage};
+use loam_host::Settings;
+use loam_protocol::{Entrance, LobbyRequest, Password, PlayerName, RoomDraft};
+
+use crate::{
+    game::FATAL_TIME,
+    rig::{BAD_LINK, Rig, options},
+};
+
+pub(crate) fn draft(name: &str) -> RoomDraft {
+    RoomDraft { name: name.to_owned(), allows_observers: true, ..RoomDraft::default() }
+}
+
+pub(crate) fn entrance(room: &str) -> Entrance {
+    Entrance { room: Some(room.to_owned()), ..Entrance::default() }
+}
+
+pub(crate) fn name(name: &str) -> PlayerName {
+    name.parse().expect("the name is valid")
+}
+
+impl Rig {
+    /// Logs in and, if that leads into a room, leaves it.
+    pub(crate) fn enter_lobby(&mut self, name: &str) -> usize {
+        let seat = self.log_in(options(name));
+        self.ask(seat, LobbyRequest::Leave);
+        assert_eq!(self.seats[seat].client.stage(), Stage::Lobby);
+        seat
+    }
+
+    pub(crate) fn room_name(&mut self, seat: usize) -> Option<String> {
+        self.lobby(seat).room.as_ref().map(|room| room.name.clone())
+    }
+}
+
+#[test]
+fn the_lists_come_whole_once_and_then_as_changes() {
+    let mut rig = Rig::new();
+    let watcher = rig.enter_lobby("watcher");
+    let far = rig.join_with(options("far"), BAD_LINK);
+    let maker = rig.enter_lobby("maker");
+    assert_eq!(
+        rig.ask(
+            maker,
+            LobbyRequest::Create(RoomDraft { players_max: Some(3), ..draft("../My\nroom") })
+        ),
+        None
+    );
+    rig.order("room create second");
+    rig.order("kick far");
+    rig.order("room close SECOND");
+    let late = rig.log_in(options("late"));
+    assert_eq!(rig.seats[late].client.stage(), Stage::Lobby);
+    let (seen, whole) = (rig.lobby(watcher).clone(), rig.lobby(late).clone());
+    assert_eq!((&seen.players, &seen.rooms), (&whole.players, &whole.rooms));
+    assert_eq!(Vec::from_iter(seen.players.keys()), ["late", "maker", "watcher"]);
+    let room = seen.rooms.values().last().unwrap();
+    assert_eq!(
+        (&*room.name, room.players, room.players_max, room.owner.clone()),
+        ("../My room", 1, 3, Some(name("maker")))
+    );
+    assert_eq!(rig.seats[watcher].client.traffic().received["Lobby"].messages, 1);
+    assert!(rig.ending(far).contains("removed"));
+    let folders =
+        std::fs::read_dir(rig.dir.path().join("worlds")).unwrap().map(|it| it.unwrap().file_name());
+    let mut folders: Vec<_> = folders.map(|it| it.to_string_lossy()[..6].to_owned()).collect();
+    folders.sort();
+    assert_eq!(folders, ["player", "second"]);
+}
+
+#[test]
+fn a_room_keeps_to_its_password_its_limit_and_its_owner() {
+    let mut rig = Rig::new();
+    let [ann, bob, cat] = ["ann", "bob", "cat"].map(|name| rig.enter_lobby(name));
+    let password = Password("sesame".to_owned());
+    let closed = RoomDraft {
+        players_max: Some(2),
+        password: password.clone(),
+        allows_observers: false,
+        ..draft("Den")
+    };
+    rig.ask(ann, LobbyRequest::Create(closed));
+    let knock = |word: &str, observes| {
+        LobbyRequest::Join(Entrance {
+            password: Password(word.to_owned()),
+            observes,
+            ..entrance("den")
+        })
+    };
+    assert_eq!(rig.ask(bob, knock("", false)).unwrap(), "\"Den\" needs a password.");
+    assert!(rig.ask(bob, knock("Sesame", false)).unwrap().starts_with("That is not the password"));
+    assert!(rig.ask(bob, knock("sesame", true)).unwrap().ends_with("does not allow observers."));
+    assert_eq!(rig.ask(bob, knock("sesame", false)), None);
+    assert_eq!(rig.ask(cat, knock("sesame", false)).unwrap(), "\"Den\" is full.");
+
+    assert_eq!(rig.ask(ann, LobbyRequest::HandOver(name("BOB"))), None);
+    assert_eq!(rig.ask(bob, LobbyRequest::Kick(name("ann"))), None);
+    assert_eq!(
+        rig.lobby(ann).take_refusal().map(|_| rig.seats[ann].client.stage()),
+        Some(Stage::Lobby)
+    );
+    assert!(rig.ask(ann, knock("sesame", false)).unwrap().contains("cannot go back just yet"));
+    rig.ask(cat, knock("sesame", false));
+    rig.lose_link(bob);
+    assert_eq!(rig.lobby(cat).room.as_ref().unwrap().owner, Some(name("cat")));
+    assert_eq!(rig.ask(cat, LobbyRequest::Close).unwrap(), "The room \"Den\" has closed.");
+    // Its world is still its maker's, and nobody else's.
+    let reopen =
+        || LobbyRequest::Create(RoomDraft { map: Some("Den".to_owned()), ..draft("again") });
+    assert!(rig.ask(cat, reopen()).unwrap().starts_with("There is no world"));
+    assert_eq!(rig.ask(ann, reopen()), None);
+}
+
+#[test]
+fn rooms_and_worlds_are_limited_and_an_empty_room_closes() {
+    let mut settings = Settings::default();
+    (settings.rooms.max, settings.rooms.per_player_max) = (3, 1);
+    (settings.rooms.worlds_per_player_max, settings.rooms.close_empty_after_s) = (1, 20);
+    let mut rig = Rig::with(settings);
+    let [ann, bob, cat] = ["ann", "bob", "cat"].map(|name| rig.enter_lobby(name));
+    let create = |name| LobbyRequest::Create(draft(name));
+    rig.ask(ann, create("one"));
+    rig.ask(ann, LobbyRequest::Leave);
+    assert!(rig.ask(ann, create("two")).unwrap().starts_with("You can have 1 rooms"));
+    assert!(rig.ask(bob, create("ONE")).unwrap().contains("already"));
+    rig.ask(bob, create("two"));
+    assert!(rig.ask(cat, create("three")).unwrap().contains("all the 3 rooms"));
+    assert!(rig.say(ann, "/world delete one").starts_with("A room has"));
+    rig.until("the empty room closes", |rig| rig.lobby(cat).rooms.len() == 2);
+    assert!(rig.ask(ann, create("three")).unwrap().starts_with("You can have 1 worlds"));
+    assert!(rig.say(bob, "/world delete one").starts_with("You have no world"));
+    assert_eq!(rig.say(ann, "/world delete one"), "done");
+    assert_eq!(rig.ask(ann, create("three")), None);
+}
+
+#[test]
+fn an_empty_room_is_suspended_unless_something_is_force_loaded() {
+    let mut rig = Rig::new();
+    rig.order("fill 900 20 0 1000 20 100 stone");
+    let ticks_in = |rig: &mut Rig, ticks| {
+        let before = rig.stats().ticks.ticks_measured;
+        rig.run(ticks);
+        rig.stats().ticks.ticks_measured - before
+    };
+    let loaded = rig.stats().blocks_loaded;
+    rig.run(450);
+    assert_eq!(ticks_in(&mut rig, 100), 0);
+    assert!(
+        rig.stats().blocks_loaded < loaded / 2 && rig.command("room list").ends_with("suspended")
+    );
+    assert!(rig.command("getnode 950 20 50").starts_with("test:stone"));
+    rig.order("forceload add 0 0 0 0 0 0");
+    rig.run(450);
+    assert_eq!(ticks_in(&mut rig, 100), 100);
+}
+
+#[test]
+fn the_servers_own_rooms_come_back_after_a_restart() {
+    let mut rig = Rig::new();
+    for line in [
+        "room create build ?mode=rich&max_players=9",
+        "room create duels ?mode=duel",
+        "room create gone",
+        "room close gone",
+        "room join build",
+        "setnode 0 900 0 gold",
+        "room password sesame",
+    ] {
+        rig.order(line);
+    }
+    let mut rig = rig.restart();
+    rig.run(40);
+    let list = rig.command("room list");
+    assert!(
+        list.contains("build: rich on build, players 0/9")
+            && list.contains("duels: duel on duels")
+            && !list.contains("gone"),
+        "{list}"
+    );
+    rig.order("room join build");
+    assert!(rig.command("getnode 0 900 0").starts_with("test:gold"));
+    let seat = rig.log_in(Options { entrance: entrance("build"), ..options("ann") });
+    assert_eq!(
+        (rig.lobby(seat).take_refusal().is_some(), rig.seats[seat].client.stage()),
+        (true, Stage::Lobby)
+    );
+}
+
+#[test]
+fn chat_stays_in_its_place_and_a_late_joiner_reads_the_log() {
+    let mut rig = Rig::new();
+    let (ann, bob, idler) = (rig.join("ann"), rig.join("bob"), rig.enter_lobby("idler"));
+    let observer = rig.log_in(Options {
+        entrance: Entrance { observes: true, ..entrance("main") },
+        ..options("eye")
+    });
+    rig.say(bob, "/ignore IDLER");
+    for seat in [ann, bob, idler, observer] {
+        rig.chat(seat);
+    }
+    for (seat, line) in [
+        (ann, "in the room"),
+        (idler, "in the lobby"),
+        (observer, "aside"),
+        (idler, "/tell ANN psst"),
+        (idler, "/tell bob psst"),
+    ] {
+        rig.lobby(seat).ask(LobbyRequest::Say(line.to_owned()));
+        rig.run(4);
+    }
+    assert_eq!(rig.chat(ann), ["<ann> in the room", "idler whispers: psst"]);
+    assert_eq!(rig.chat(bob), ["<ann> in the room"]);
+    assert_eq!(rig.chat(idler), ["<idler> in the lobby", "to ann: psst", "to bob: psst"]);
+    assert_eq!(rig.chat(observer), ["<ann> in the room", "[observers] <eye> aside"]);
+    rig.order("kill bob");
+    let late = rig.join("late");
+    assert_eq!(
+        rig.chat(late),
+        [
+            "ann joined.",
+            "bob joined.",
+            "idler left.",
+            "eye joined.",
+            "<ann> in the room",
+            "bob died."
+        ]
+    );
+}
+
+#[test]
+fn a_crash_in_one_rooms_rules_closes_that_room_only() {
+    let mut rig = Rig::new();
+    let bystander = rig.join("bystander");
+    rig.order("room create brittle");
+    let victim = rig.log_in(Options { entrance: entrance("brittle"), ..options("victim") });
+    for line in ["room join brittle", "setnode 0 900 0 lamp", "save", "setnode 0 901 0 lamp"] {
+        rig.order(line);
+    }
+    rig.host.submit(&format!("time set {FATAL_TIME}"));
+    assert!(rig.command("save").ends_with("because the room has left its world."));
+    rig.arrive(victim);
+    assert!(rig.ask(victim, LobbyRequest::Say(String::new())).unwrap().contains("has crashed"));
+    assert_eq!((rig.room_name(victim), rig.room_name(bystander).as_deref()), (None, Some("main")));
+    assert_eq!(rig.say(bystander, "/players"), "1 player: bystander");
+    rig.order("room create brittle");
+    rig.order("room join brittle");
+    assert!(rig.command("getnode 0 900 0").starts_with("test:lamp"));
+    assert_eq!(rig.ask(victim, LobbyRequest::Join(entrance("brittle"))), None);
+}

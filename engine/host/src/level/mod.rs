@@ -1,0 +1,305 @@
+//! A running world with the players in it. One thread owns it, and never waits while they play.
+
+mod commands;
+mod pacer;
+mod recorder;
+mod runner;
+mod session;
+mod sight;
+mod stats;
+mod streaming;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use loam_net::Channel;
+use loam_protocol::{ChatKind, EntityId, Event, Text, ToClient, Translator, Wire};
+use loam_sim::{Audience, EndReason, Sim};
+use loam_voxel::{BLOCK_EDGE, Face, NodePos, Region};
+
+pub use self::stats::{Stats, TickTimes};
+pub(crate) use self::{
+    commands::help,
+    runner::{Answer, Source},
+};
+use self::{
+    pacer::Pacer, recorder::Recorder, runner::Runner, session::Session, sight::Tracker,
+    stats::Laps, streaming::Watchers,
+};
+use crate::{
+    Settings,
+    land::{Hold, Land, Saver},
+    room::{News, Post},
+};
+
+/// So many nodes around the spawn point are always loaded.
+const SPAWN_HELD_NODES: i32 = 2 * BLOCK_EDGE;
+/// So many nodes around each player are kept loaded and stamped, once a second.
+const PLAYER_HELD_NODES: i32 = 2 * BLOCK_EDGE;
+const PLAYER_HOLD_TICKS: u64 = 20;
+/// Blocks that wait to become active are asked for, so many a tick, as if they were three blocks off.
+const WAITING_BLOCKS_MAX: usize = 2048;
+const ACTIVE_URGENCY: u32 = 9;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trouble {
+    SaveFailed,
+    /// So much is unsaved that the world must stop changing.
+    Overdrawn,
+}
+
+pub(crate) struct Level {
+    name: String,
+    pub(crate) sim: Sim,
+    land: Land,
+    /// Computer players have none.
+    sessions: BTreeMap<EntityId, Session>,
+    watchers: Watchers,
+    tracker: Tracker,
+    pub(crate) recorder: Recorder,
+    runner: Runner,
+    /// The spawn, then the areas that the game keeps loaded, then the force-loaded ones.
+    holds: Vec<Hold>,
+    pub(crate) pacer: Pacer,
+    laps: Laps,
+    view_range_max: u16,
+    /// For the console and the log.
+    english: Translator,
+    post: Post,
+    now: Duration,
+    is_loaded: bool,
+    is_playing: bool,
+    trouble: Option<Trouble>,
+    pub(crate) is_paused: bool,
+}
+
+impl Level {
+    pub(crate) fn new(name: String, sim: Sim, land: Land, settings: &Settings, post: Post) -> Self {
+        let mut english = Translator::new("en");
+        sim.world.registry.media.iter().for_each(|(name, file)| english.add_media(name, file));
+        Self {
+            name,
+            runner: Runner::new(commands::tree(&sim)),
+            holds: vec![Hold::around(
+                NodePos::containing(sim.world.spawn.position),
+                SPAWN_HELD_NODES,
+            )],
+            recorder: Recorder::new(&settings.history, &sim.world),
+            sim,
+            land,
+            sessions: BTreeMap::new(),
+            watchers: Watchers::default(),
+            tracker: Tracker::default(),
+            pacer: Pacer::new(&settings.tick),
+            laps: Laps::default(),
+            view_range_max: settings.view_range_max,
+            english,
+            post,
+            now: Duration::ZERO,
+            is_loaded: false,
+            is_playing: false,
+            trouble: None,
+            is_paused: false,
+        }
+    }
+
+    /// The room has received players' messages since `now`.
+    pub(crate) fn tick(&mut self, now: Duration, clock: &dyn Fn() -> Duration) {
+        self.now = now;
+        self.laps.begin(now);
+        let run = |level: &mut Self, name, work: fn(&mut Self)| {
+            work(level);
+            level.laps.end(name, clock());
+        };
+        run(self, "receive", Self::renew_queries);
+        run(self, "admit", |level| level.land.admit(&mut level.sim, level.now));
+        run(self, "hold", Self::hold_land);
+
+        run(self, "commands", Self::run_commands);
+        self.step_world(clock);
+        // Before events, whose acknowledgements promise that they have gone.
+        run(self, "patches", Self::send_patches);
+        run(self, "movement", Self::send_movement);
+        run(self, "events", Self::send_events);
+        run(self, "stream", Self::stream_blocks);
+        run(self, "record", Self::record);
+        run(self, "dispatch", |level| level.land.dispatch());
+        run(self, "save", |level| level.land.save(&level.sim));
+        run(self, "unload", Self::unload_land);
+        self.pacer.end_tick(now, clock());
+    }
+
+    /// Whether the spawn and the areas that are always loaded have come.
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.is_loaded
+    }
+
+    pub(crate) fn is_playing(&self) -> bool {
+        self.is_playing
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn saver(&self) -> &Saver {
+        &self.land.saver
+    }
+
+    pub(crate) fn wait_for_workers(&mut self) {
+        self.land.wait_for_workers();
+    }
+
+    pub(crate) fn begin_play(&mut self) {
+        self.is_playing = true;
+        self.sim.begin_play();
+    }
+
+    /// Everybody leaves the world, and commands that have not finished are called off.
+    pub(crate) fn end_play(&mut self, reason: EndReason) {
+        if std::mem::take(&mut self.is_playing) {
+            self.sim.end_play(reason);
+            // What the game says in parting is still heard and recorded.
+            self.send_patches();
+            self.send_events();
+            self.record();
+        }
+        self.sim.world.player_ids().into_iter().for_each(|id| self.leave(id));
+        self.call_off_commands();
+    }
+
+    /// Waits for the disk, so call it only while nobody plays.
+    pub(crate) fn save_and_wait(&mut self) -> Result<(), String> {
+        if self.saver().store().is_throwaway() {
+            Ok(())
+        } else {
+            self.land.save_and_wait(&mut self.sim)
+        }
+    }
+
+    /// Whether it needs ticks even with nobody in it.
+    pub(crate) fn has_errands(&self) -> bool {
+        !self.is_playing
+            || self.sim.has_errands()
+            || self.runner.is_busy()
+            || self.trouble.is_some()
+    }
+
+    /// Saves, and gives back the memory that it can. Returns whether it can now go without ticks.
+    pub(crate) fn suspend(&mut self) -> bool {
+        let is_saved = self.land.save_and_wait(&mut self.sim).is_ok();
+        self.land.shed(&mut self.sim, self.holds.iter().map(|hold| hold.region));
+        is_saved
+    }
+
+    /// Players hear when saving fails, when that freezes the world, and when it works again.
+    fn report_trouble(&mut self) {
+        let failure = self.land.saver.failure.is_some().then_some(Trouble::SaveFailed);
+        let trouble = self.land.is_overdrawn().then_some(Trouble::Overdrawn).or(failure);
+        if std::mem::replace(&mut self.trouble, trouble) != trouble {
+            let news = Text::key(match trouble {
+                Some(Trouble::SaveFailed) => "room-save-failed",
+                Some(Trouble::Overdrawn) => "room-overdrawn",
+                None => "room-resumed",
+            });
+            tracing::warn!("{}", self.english.translate(&news));
+            self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, news));
+        }
+    }
+
+    /// Asks for the spawn, the force-loaded areas, and the land around players and entities.
+    fn hold_land(&mut self) {
+        // A block is active only once its neighbours are there.
+        let areas = self
+            .sim
+            .world
+            .kept_loaded()
+            .iter()
+            .chain(self.sim.world.force_loaded())
+            .map(|area| area.grown(BLOCK_EDGE));
+        if !self.holds[1..].iter().map(|hold| hold.region).eq(areas.clone()) {
+            self.holds.splice(1.., areas.map(Hold::new));
+        }
+        let missing = self
+            .holds
+            .iter_mut()
+            .map(|hold| hold.fetch(&mut self.land))
+            .filter(|&is_there| !is_there)
+            .count();
+        self.is_loaded |= missing == 0;
+
+        let game_time = self.sim.world.game_time();
+        for id in self.sim.world.player_ids() {
+            let Some(feet) = self.sim.world.position_of(id).map(NodePos::containing) else {
+                continue;
+            };
+            let is_observer = self.is_observer(id);
+            let is_due = (self.pacer.ticks + u64::from(id.0)).is_multiple_of(PLAYER_HOLD_TICKS);
+            for pos in Region::at(feet).grown(if is_due { PLAYER_HELD_NODES } else { 4 }).blocks() {
+                if self.land.want(pos, 0) && is_due && !is_observer {
+                    self.sim.dimension_mut().stamp(pos, game_time);
+                }
+            }
+        }
+        let map = self.sim.dimension().map();
+        for pos in self.sim.dimension().waiting_blocks().take(WAITING_BLOCKS_MAX) {
+            let around = Face::ALL.map(|face| pos.neighbour(face));
+            around.into_iter().chain([pos]).for_each(|pos| _ = self.land.want(pos, ACTIVE_URGENCY));
+        }
+        // An entity must neither wait in missing land, nor vanish from under someone's eyes.
+        let is_needed = |&pos: &_| !map.contains(pos) || self.watchers.is_watched(pos);
+        let is_due = self.pacer.ticks.is_multiple_of(2);
+        for pos in self.sim.world.entities().blocks().filter(|pos| is_due && is_needed(pos)) {
+            self.land.want(pos, 0);
+        }
+    }
+
+    fn step_world(&mut self, clock: &dyn Fn() -> Duration) {
+        self.report_trouble();
+        let is_overdrawn = self.trouble == Some(Trouble::Overdrawn);
+        let is_running = self.is_playing && !self.is_paused && !is_overdrawn;
+        let pace = self.pacer.begin_tick(self.now, is_running);
+        if is_running {
+            self.sim.tick_timed(pace, &mut |phase| self.laps.end(phase.name(), clock()));
+            self.sim
+                .take_due_commands()
+                .iter()
+                .for_each(|line| _ = self.runner.submit(Source::Timer, line));
+        } else if is_overdrawn {
+            self.sim.refuse_actions();
+        }
+    }
+
+    fn send_events(&mut self) {
+        for (audience, event) in self.sim.take_events() {
+            if !matches!(audience, Audience::Player(_)) {
+                self.recorder.note_event(&event);
+            }
+            if let (Audience::Everyone, Event::Chat(kind, text)) = (audience, &event) {
+                self.post.send(News::Told(*kind, text.clone()));
+            }
+            let message = ToClient::Event(event).encode();
+            let send = |session: &Session| session.line.send(Channel::Control, message.clone());
+            match audience {
+                Audience::Everyone => self.sessions.values().for_each(send),
+                Audience::Player(id) => self.sessions.get(&id).into_iter().for_each(send),
+                Audience::Near { point, range, except } => {
+                    let is_near = |(id, player): &(_, &loam_sim::Player)| {
+                        Some(*id) != except && player.body.position.distance(point) <= range
+                    };
+                    self.sim
+                        .world
+                        .players()
+                        .filter(is_near)
+                        .filter_map(|(id, _)| self.sessions.get(&id))
+                        .for_each(send);
+                }
+                Audience::Recording => {}
+            }
+        }
+    }
+
+    fn unload_land(&mut self) {
+        let held = self.holds.iter().map(|hold| hold.region).chain(self.runner.held_regions());
+        self.land.sweep(&mut self.sim, held);
+    }
+}

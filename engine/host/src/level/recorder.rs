@@ -1,0 +1,199 @@
+//! Keeping the recent past of a world, for replays. Old frames are folded into the keyframe.
+
+use std::{collections::VecDeque, time::Duration};
+
+use bytes::Bytes;
+use loam_protocol::{
+    CellPos, Definitions, Delta, EntityId, Event, Frame, Keyframe, PackedPose, Pose, Recording,
+};
+use loam_sim::World;
+use loam_voxel::{Block, BlockPos, Patch, Region};
+use rustc_hash::FxHashMap;
+
+use super::Level;
+use crate::HistorySettings;
+
+/// Land that is first seen while this much is followed is left out.
+const FOLLOWED_BLOCKS_MAX: usize = 65_536;
+/// Past this many bytes of patches, a block of the keyframe is encoded afresh.
+const PATCHES_BYTES_MAX: usize = 1024;
+/// Of the areas that the game keeps loaded, so many blocks are taken up in a tick.
+const KEPT_BLOCKS_PER_TICK: usize = 128;
+/// Land that plays no part in what is recorded is looked for once in this many ticks.
+const SWEEP_TICKS: u64 = 200;
+/// A longer wait between two ticks, as while the room is suspended, is cut out.
+const GAP_MAX: Duration = Duration::from_secs(1);
+
+pub(crate) struct Recorder {
+    keyframe: Keyframe,
+    frames: VecDeque<Frame>,
+    frames_bytes: usize,
+    /// This tick's.
+    deltas: Vec<Delta>,
+    /// The keyframe's blocks, each with the last time at which it was seen or changed.
+    followed: FxHashMap<BlockPos, u64>,
+    /// Blocks that are to be followed although no player may have seen them.
+    kept: VecDeque<BlockPos>,
+    time_ms: u64,
+    ticked_at: Option<Duration>,
+    span_ms_max: u64,
+    frames_bytes_max: usize,
+}
+
+impl Recorder {
+    pub(super) fn new(settings: &HistorySettings, world: &World) -> Self {
+        let kept = world.kept_loaded().iter().copied().flat_map(Region::blocks);
+        Self {
+            keyframe: Keyframe::default(),
+            frames: VecDeque::new(),
+            frames_bytes: 0,
+            deltas: Vec::new(),
+            followed: FxHashMap::default(),
+            kept: kept.filter(|pos| pos.is_in_world() && settings.minutes > 0).collect(),
+            time_ms: 0,
+            ticked_at: None,
+            span_ms_max: u64::from(settings.minutes) * 60_000,
+            frames_bytes_max: (settings.memory_mib as usize) << 20,
+        }
+    }
+
+    /// Makes this moment the beginning.
+    pub(crate) fn restart(&mut self) {
+        while self.absorb_oldest() {}
+        self.keyframe.time_ms = self.time_ms;
+    }
+
+    pub(super) fn follows(&self, pos: BlockPos) -> bool {
+        self.followed.contains_key(&pos)
+    }
+
+    /// `bytes` are the block with every patch so far.
+    pub(super) fn follow(&mut self, pos: BlockPos, bytes: &Bytes) {
+        if self.is_on()
+            && self.followed.len() < FOLLOWED_BLOCKS_MAX
+            && self.followed.insert(pos, self.time_ms).is_none()
+        {
+            self.keyframe.blocks.insert(pos.0.into(), (bytes.clone(), Vec::new()));
+        }
+    }
+
+    pub(super) fn note_patch(&mut self, pos: BlockPos, patch: &Patch) {
+        if let Some(needed_at) = self.followed.get_mut(&pos) {
+            *needed_at = self.time_ms;
+            self.deltas.push(Delta::Patch(pos, patch.clone()));
+        }
+    }
+
+    pub(super) fn note_poses(&mut self, cell: CellPos, poses: Vec<(EntityId, PackedPose)>) {
+        if self.is_on() && !poses.is_empty() {
+            self.deltas.push(Delta::Poses(cell, poses));
+        }
+    }
+
+    pub(crate) fn note_event(&mut self, event: &Event) {
+        if self.is_on() && event.is_recorded() {
+            self.deltas.push(Delta::Event(event.clone()));
+        }
+    }
+
+    fn is_on(&self) -> bool {
+        self.span_ms_max > 0
+    }
+
+    fn end_tick(&mut self, now: Duration) {
+        if !self.deltas.is_empty() {
+            let frame = Frame::new(self.time_ms, &self.deltas);
+            self.deltas.clear();
+            self.frames_bytes += frame.memory_bytes();
+            self.frames.push_back(frame);
+        }
+        let since = self.ticked_at.replace(now).unwrap_or(now);
+        let elapsed_ms = now.as_millis().saturating_sub(since.as_millis());
+        self.time_ms += elapsed_ms.min(GAP_MAX.as_millis()) as u64;
+        let is_too_long = |it: &Self| {
+            it.time_ms - it.keyframe.time_ms > it.span_ms_max
+                || it.frames_bytes > it.frames_bytes_max
+        };
+        while is_too_long(self) && self.absorb_oldest() {}
+    }
+
+    fn absorb_oldest(&mut self) -> bool {
+        let Some(frame) = self.frames.pop_front() else { return false };
+        self.frames_bytes -= frame.memory_bytes();
+        self.keyframe.time_ms = frame.time_ms;
+        for delta in frame.deltas().expect("the frame was made here") {
+            let patched = if let Delta::Patch(pos, _) = delta { Some(pos) } else { None };
+            self.keyframe.apply(delta);
+            patched.and_then(|pos| fold(self.keyframe.blocks.get_mut(&pos.0.to_array())?));
+        }
+        true
+    }
+
+    /// A block that no frame changes can go, once nobody has seen it for as long as they last.
+    fn forget_unseen(&mut self, is_seen: impl Fn(BlockPos) -> bool) {
+        self.followed.retain(|&pos, needed_at| {
+            if is_seen(pos) {
+                *needed_at = self.time_ms;
+            }
+            *needed_at >= self.keyframe.time_ms
+                || self.keyframe.blocks.remove(&pos.0.to_array()).is_none()
+        });
+    }
+}
+
+fn fold((bytes, patches): &mut (Bytes, Vec<Patch>)) -> Option<()> {
+    let size_bytes: usize =
+        patches.iter().map(|patch| size_of::<Patch>() + patch.size_bytes()).sum();
+    if size_bytes > PATCHES_BYTES_MAX {
+        let mut block = Block::decode(bytes).ok()?;
+        patches.iter().try_for_each(|patch| patch.apply(&mut block)).ok()?;
+        block.pack();
+        (*bytes, *patches) = (block.encode().into(), Vec::new());
+    }
+    Some(())
+}
+
+impl Level {
+    /// Call after the tick's patches, which a block that is taken up here must include.
+    pub(super) fn record(&mut self) {
+        let (recorder, map) = (&mut self.recorder, self.sim.dimension().map());
+        for _ in 0..recorder.kept.len().min(KEPT_BLOCKS_PER_TICK) {
+            let Some(pos) = recorder.kept.pop_front() else { break };
+            match self.land.encoded(pos, map) {
+                Some(bytes) => recorder.follow(pos, &bytes),
+                None => recorder.kept.push_back(pos),
+            }
+        }
+        recorder.end_tick(self.now);
+        if self.pacer.ticks.is_multiple_of(SWEEP_TICKS) {
+            let kept = self.sim.world.kept_loaded();
+            let is_kept =
+                |pos: BlockPos| kept.iter().any(|area| area.intersection(pos.region()).is_some());
+            recorder.forget_unseen(|pos| self.watchers.is_watched(pos) || is_kept(pos));
+        }
+    }
+
+    /// `None` if nothing is recorded, or nobody has seen any land.
+    pub(crate) fn recording(
+        &self,
+        mode: &str,
+        definitions: &Definitions,
+        media: &[Bytes],
+    ) -> Option<Recording> {
+        let Recorder { keyframe, frames, .. } = &self.recorder;
+        let spawn = self.sim.world.spawn;
+        let anybody = keyframe.entities.values().find(|(it, _)| it.name_tag.is_some());
+        let is_spawn_recorded =
+            self.recorder.follows(loam_voxel::NodePos::containing(spawn.position).block());
+        let at_spawn = Pose { position: spawn.position, look: spawn.look, ..Pose::default() };
+        (!keyframe.blocks.is_empty()).then(|| Recording {
+            world: self.name.clone(),
+            mode: mode.to_owned(),
+            spawn: anybody.filter(|_| !is_spawn_recorded).map_or(at_spawn, |&(_, pose)| pose),
+            definitions: definitions.clone(),
+            media: media.to_vec(),
+            keyframe: keyframe.clone(),
+            frames: frames.iter().cloned().collect(),
+        })
+    }
+}

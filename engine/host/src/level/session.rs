@@ -1,0 +1,155 @@
+//! One player in the world: joining, what they ask of it, and leaving.
+
+use loam_protocol::{
+    CHAT_CHARS_MAX, EntityId, Epoch, Event, LobbyRequest, PlayerName, Privileges, Request,
+    RosterEntry, Text, ToClient, VIEW_RANGES,
+};
+use loam_sim::{Audience, PlayerRecord, Role, Seating, commands::Caller};
+
+use super::{Level, sight::Sight, streaming::Viewer};
+use crate::{
+    line::{Line, bad_message},
+    room::{MemberId, News},
+};
+
+/// Further requests for completions or the roster go unanswered.
+const QUERIES_PER_TICK_MAX: u8 = 4;
+
+pub(super) struct Session {
+    pub(super) member: MemberId,
+    pub(super) line: Line,
+    pub(super) epoch: Epoch,
+    pub(super) viewer: Viewer,
+    pub(super) sight: Sight,
+    privileges: Privileges,
+    queries_left: u8,
+}
+
+impl Session {
+    pub(super) fn send(&mut self, event: Event) {
+        self.line.tell(&ToClient::Event(event));
+    }
+}
+
+impl Level {
+    pub(crate) fn join(
+        &mut self,
+        (member, line, epoch): (MemberId, Line, Epoch),
+        name: PlayerName,
+        record: Option<PlayerRecord>,
+        role: Role,
+    ) -> EntityId {
+        let entity = self.sim.join(name, record, role);
+        if let Some(player) = self.sim.world.player(entity) {
+            line.tell(&ToClient::Enter {
+                epoch,
+                world: self.name.clone(),
+                entity,
+                body: player.body,
+                look: player.look,
+                view_range_max: self.view_range_max,
+                is_observer: role == Role::Observer,
+            });
+        }
+        let (viewer, sight, privileges, queries_left) = Default::default();
+        self.sessions.insert(
+            entity,
+            Session { member, line, epoch, viewer, sight, privileges, queries_left },
+        );
+        entity
+    }
+
+    pub(crate) fn leave(&mut self, id: EntityId) {
+        if let Some(session) = self.sessions.remove(&id) {
+            self.watchers.forget(id, &session.viewer);
+        }
+        self.runner.forget(id);
+        if let Some(record) = self.sim.leave(id) {
+            self.land.saver.note_departure(record);
+        }
+    }
+
+    /// Makes these the computer players. Those that are here already play on.
+    pub(crate) fn set_computers(&mut self, wanted: &[Seating]) {
+        let players = self.sim.world.players().filter(|(_, player)| player.role().is_computer());
+        let present: Vec<_> =
+            players.filter_map(|(id, player)| Some((id, player.role().seating()?))).collect();
+        for &(id, _) in present.iter().filter(|(_, seating)| !wanted.contains(seating)) {
+            self.leave(id);
+        }
+        for &seating in wanted.iter().filter(|&seating| present.iter().all(|(_, it)| it != seating))
+        {
+            let id =
+                self.sim.join(PlayerName::of_computer(seating.seat), None, Role::Seated(seating));
+            if let Some(player) = self.sim.world.player_mut(id) {
+                player.awaits_land = false;
+            }
+        }
+    }
+
+    pub(crate) fn set_privileges(&mut self, id: EntityId, privileges: Privileges) {
+        self.sessions.entry(id).and_modify(|session| session.privileges = privileges);
+    }
+
+    /// An error ends that one connection.
+    pub(crate) fn handle_request(&mut self, id: EntityId, request: Request) -> Result<(), Text> {
+        let Some(session) = self.sessions.get_mut(&id) else { return Ok(()) };
+        match request {
+            Request::ViewRange(range) => {
+                session.viewer.range = Some(range.clamp(*VIEW_RANGES.start(), self.view_range_max))
+            }
+            Request::Got(blocks) => session.take_acknowledgements(&blocks),
+            Request::Dropped(blocks) => self.watchers.drop_blocks(id, &mut session.viewer, &blocks),
+            Request::Act { serial, input, action } => {
+                self.sim.queue_action(id, serial, input, action).map_err(bad_message)?
+            }
+            Request::Say(line) => {
+                self.post.send(News::Request(session.member, LobbyRequest::Say(line)))
+            }
+            Request::Complete(_) | Request::AskRoster if session.queries_left == 0 => {}
+            Request::Complete(line) => {
+                session.queries_left -= 1;
+                let line: String = line.chars().take(CHAT_CHARS_MAX).collect();
+                let completions =
+                    self.runner.tree.complete(&line, self.caller(Some(id)), &self.sim.world);
+                self.sim.world.send(Audience::Player(id), Event::Completions(completions));
+            }
+            Request::AskRoster => {
+                session.queries_left -= 1;
+                let roster = self.roster();
+                self.sim.world.send(Audience::Player(id), Event::Roster(roster));
+            }
+            Request::Skin(skin) => self.sim.choose_skin(id, skin),
+            Request::SoundsEnded(sounds) => self.sim.sounds_ended(id, &sounds),
+            Request::Follow(whom) => self
+                .sim
+                .world
+                .follow(id, &whom)
+                .ok_or_else(|| bad_message("only an observer can follow"))?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn renew_queries(&mut self) {
+        self.sessions.values_mut().for_each(|session| session.queries_left = QUERIES_PER_TICK_MAX);
+    }
+
+    pub(super) fn is_observer(&self, id: EntityId) -> bool {
+        self.sim.world.player(id).is_some_and(|player| player.role() == Role::Observer)
+    }
+
+    pub(super) fn caller(&self, player: Option<EntityId>) -> Caller {
+        let privileges = |id| self.sessions.get(&id).map(|it| it.privileges).unwrap_or_default();
+        player.map_or(Caller::CONSOLE, |id| Caller { player, privileges: privileges(id) })
+    }
+
+    fn roster(&self) -> Vec<RosterEntry> {
+        let entry = |(id, player): (_, &loam_sim::Player)| RosterEntry {
+            name: player.name.clone(),
+            latency_ms: self.sessions.get(&id).map(|session| session.line.latency_ms()),
+            is_observer: player.role() == Role::Observer,
+            team: player.role().seating().map(|seating| seating.team),
+        };
+        self.sim.world.players().map(entry).collect()
+    }
+}

@@ -1,0 +1,174 @@
+//! A player's connection, shared between the lobby and the room that they are in.
+
+use std::{
+    net::IpAddr,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use loam_net::{Channel, Closure, Link, Received};
+use loam_protocol::{
+    Epoch, InputBatch, Loading, LobbyRequest, Request, Text, ToClient, ToServer, Wire, clean_line,
+};
+
+/// A client for which this much is waiting cannot keep up, and is disconnected.
+const BACKLOG_BYTES_MAX: usize = 16 << 20;
+/// A download is allowed the time that it takes at this speed.
+const BYTES_PER_SECOND_MIN: u32 = 2048;
+
+/// The lobby's handle always works. A room's is a lease, which goes dead the moment that the lobby
+/// takes the player back, so a player changes rooms without waiting for either.
+#[derive(Clone)]
+pub(crate) struct Line {
+    shared: Arc<Mutex<Shared>>,
+    lease: Option<u64>,
+}
+
+struct Shared {
+    link: Box<dyn Link>,
+    lease: u64,
+    epoch: Epoch,
+    /// `Some` once the client has been heard: for how long it may now be silent beyond the usual.
+    excuse: Option<Duration>,
+}
+
+/// A message that belongs to the present epoch, or to none.
+pub(crate) enum Heard {
+    Lobby(LobbyRequest),
+    Loading(Loading),
+    Request(Request),
+    Inputs(InputBatch),
+    /// A pong, or something that was meant for a world since left.
+    Nothing,
+}
+
+impl Line {
+    pub(crate) fn new(link: Box<dyn Link>) -> Self {
+        let shared = Shared { link, lease: 0, epoch: Epoch::default(), excuse: None };
+        Self { shared: Arc::new(Mutex::new(shared)), lease: None }
+    }
+
+    /// Ends the last lease, and its epoch with it.
+    pub(crate) fn lease(&self) -> Self {
+        let lease = self.lock().map(|mut shared| {
+            shared.epoch.0 += 1;
+            shared.lease += 1;
+            shared.lease
+        });
+        Self { shared: Arc::clone(&self.shared), lease }
+    }
+
+    /// Whatever the client says about the last one is passed over from now on.
+    pub(crate) fn next_epoch(&self) -> Epoch {
+        self.lock().map_or_else(Epoch::default, |mut shared| {
+            shared.epoch.0 += 1;
+            shared.epoch
+        })
+    }
+
+    pub(crate) fn send(&self, channel: Channel, message: Bytes) {
+        if let Some(mut shared) = self.lock() {
+            shared.link.send(channel, message);
+        }
+    }
+
+    pub(crate) fn tell(&self, message: &ToClient) {
+        self.send(Channel::Control, message.encode());
+    }
+
+    /// An error is the reason for which the connection is over, or must end.
+    pub(crate) fn receive(&self) -> Result<Option<Heard>, Text> {
+        let Some(mut shared) = self.lock() else { return Ok(None) };
+        let (channel, bytes) = match shared.link.receive() {
+            _ if shared.link.backlog_bytes() > BACKLOG_BYTES_MAX => {
+                return Err(Text::key("end-too-slow"));
+            }
+            None => return Ok(None),
+            Some(Received::Message(channel, bytes)) => (channel, bytes),
+            Some(Received::Closed(Closure::TimedOut)) => return Err(Text::key("end-timed-out")),
+            Some(Received::Closed(Closure::Failed(cause))) => {
+                return Err(bad_message(clean_line(&cause, 200)));
+            }
+            Some(Received::Closed(_)) => return Err(Text::key("end-closed")),
+        };
+        shared.excuse.get_or_insert_default();
+        let (epoch, heard) = if channel == Channel::Datagram {
+            let batch = InputBatch::decode(&bytes).map_err(bad_message)?;
+            (batch.epoch, Heard::Inputs(batch))
+        } else {
+            match ToServer::decode(&bytes).map_err(bad_message)? {
+                ToServer::Lobby(request) => (shared.epoch, Heard::Lobby(request)),
+                ToServer::Load(epoch, step) => (epoch, Heard::Loading(step)),
+                ToServer::Play(epoch, request) => (epoch, Heard::Request(request)),
+                ToServer::Pong => (shared.epoch, Heard::Nothing),
+                other => return Err(out_of_turn(other.kind())),
+            }
+        };
+        match epoch.cmp(&shared.epoch) {
+            std::cmp::Ordering::Less => Ok(Some(Heard::Nothing)),
+            std::cmp::Ordering::Equal => Ok(Some(heard)),
+            std::cmp::Ordering::Greater => Err(heard.out_of_turn()),
+        }
+    }
+
+    /// A client cannot answer a ping that waits behind one long message.
+    pub(crate) fn excuse_silence(&self, time: Duration) {
+        if let Some(mut shared) = self.lock() {
+            shared.excuse = Some(time);
+        }
+    }
+
+    /// `Some` if the client has been heard since the last call, with any silence that is excused.
+    pub(crate) fn take_sign_of_life(&self) -> Option<Duration> {
+        self.lock()?.excuse.take()
+    }
+
+    pub(crate) fn close(&self, reason: &Text) {
+        if let Some(mut shared) = self.lock() {
+            shared.link.close(reason.encode());
+        }
+    }
+
+    pub(crate) fn backlog_bytes(&self) -> usize {
+        self.lock().map_or(0, |shared| shared.link.backlog_bytes())
+    }
+
+    pub(crate) fn address(&self) -> Option<IpAddr> {
+        self.lock()?.link.remote()
+    }
+
+    pub(crate) fn latency_ms(&self) -> u16 {
+        self.lock().map_or(0, |it| it.link.round_trip().as_millis().try_into().unwrap_or(u16::MAX))
+    }
+
+    fn lock(&self) -> Option<MutexGuard<'_, Shared>> {
+        let shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        self.lease.is_none_or(|lease| lease == shared.lease).then_some(shared)
+    }
+}
+
+impl Heard {
+    pub(crate) fn out_of_turn(&self) -> Text {
+        out_of_turn(match self {
+            Self::Lobby(request) => request.into(),
+            Self::Loading(step) => step.into(),
+            Self::Request(request) => request.into(),
+            Self::Inputs(_) => "Inputs",
+            Self::Nothing => "Pong",
+        })
+    }
+}
+
+pub(crate) fn sending_time(bytes: usize) -> Duration {
+    Duration::from_secs(bytes as u64) / BYTES_PER_SECOND_MIN
+}
+
+/// The reason given to a client that has sent what no honest one would.
+pub(crate) fn bad_message(cause: impl ToString) -> Text {
+    Text::key("end-bad-message").with("cause", cause)
+}
+
+pub(crate) fn out_of_turn(kind: &str) -> Text {
+    bad_message(format!("{kind} came out of turn"))
+}

@@ -1,0 +1,169 @@
+//! Commands about accounts, privileges and the allow-list.
+
+use loam_protocol::{ChatKind, LobbyEvent, Password, PlayerName, Privileges, Text};
+use loam_sim::commands::{ANYONE, Call, Tree};
+
+use super::{Handler, MODERATE, Run, SERVER, done, later, listed, player_name, reply, word};
+use crate::{lobby::Lobby, room::Asker};
+
+pub(super) fn add_to(tree: &mut Tree<Handler>) {
+    tree.add(ANYONE, "password <password:text>", set_own_password);
+    tree.add(ANYONE, "logout", |lobby, asker, _| {
+        let identity = lobby.player(asker)?.1.name.identity();
+        lobby.log_out(&identity);
+        Ok(done(()))
+    });
+    tree.add(ANYONE, "privileges [player:word]", show_privileges);
+    tree.add(SERVER, "op <player:word>", |lobby, asker, call| {
+        change(lobby, asker, call, |_| Privileges::all())
+    });
+    tree.add(SERVER, "deop <player:word>", |lobby, asker, call| {
+        let usual = lobby.settings().accounts.privileges();
+        change(lobby, asker, call, |held| held & usual)
+    });
+    tree.add(
+        SERVER,
+        "grant <player:word> <privilege:play|chat|rooms|moderate|world|server>",
+        |lobby, asker, call| change(lobby, asker, call, |held| held | privilege(call)),
+    );
+    tree.add(
+        SERVER,
+        "revoke <player:word> <privilege:play|chat|rooms|moderate|world|server>",
+        |lobby, asker, call| change(lobby, asker, call, |held| held - privilege(call)),
+    );
+    tree.add(SERVER, "account list", |lobby, _, _| {
+        listed("account-list", lobby.records.accounts.values().map(|it| &it.name))
+    });
+    tree.add(SERVER, "account password <player:word> <password:text>", |lobby, asker, call| {
+        let name = player_name(call)?;
+        if name.is_of_computer() {
+            return Err(Text::key("end-name-reserved").with("player", name));
+        }
+        lobby.change_password(asker, name, Password(word(call, "password")?)).map(later)
+    });
+    tree.add(SERVER, "account logout <player:word>", |lobby, _, call| {
+        registered(lobby, call).map(|identity| lobby.log_out(&identity)).map(done)
+    });
+    tree.add(SERVER, "account delete <player:word>", |lobby, _, call| {
+        let identity = registered(lobby, call)?;
+        lobby.log_out(&identity);
+        lobby.records.accounts.remove(&identity);
+        Ok(done(()))
+    });
+    tree.add(MODERATE, "allow list", show_allowed);
+    tree.add(MODERATE, "allow add <player:word>", |lobby, asker, call| {
+        let name = player_name(call)?;
+        lobby.records.allowed.insert(name.identity(), name);
+        show_allowed(lobby, asker, call)
+    });
+    tree.add(MODERATE, "allow remove <player:word>", disallow);
+}
+
+fn privilege(call: &Call) -> Privileges {
+    call.optional::<String>("privilege")
+        .and_then(|name| Privileges::named(&name))
+        .unwrap_or_default()
+}
+
+fn registered(lobby: &Lobby, call: &Call) -> Result<String, Text> {
+    let name = player_name(call)?;
+    Some(name.identity())
+        .filter(|it| lobby.records.accounts.contains_key(it))
+        .ok_or_else(|| unknown(&name))
+}
+
+fn unknown(name: &PlayerName) -> Text {
+    Text::key("account-unknown").with("player", name)
+}
+
+fn set_own_password(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+    let (_, member) = lobby.player(asker)?;
+    let (name, is_guest, address) = (member.name.clone(), member.is_guest, member.address);
+    lobby.afford_chore(asker)?;
+    if is_guest {
+        lobby.allow_registration(address)?;
+    }
+    lobby.change_password(asker, name, Password(word(call, "password")?)).map(later)
+}
+
+impl Lobby {
+    /// `None` for a name that is neither here nor registered.
+    pub(in crate::lobby) fn privileges_of(&self, name: &PlayerName) -> Option<Privileges> {
+        let online = self.member_named(name.as_str()).ok().map(|(_, member)| member.privileges);
+        online.or_else(|| Some(self.records.accounts.get(&name.identity())?.privileges))
+    }
+}
+
+fn describe(name: &PlayerName, privileges: Privileges) -> Text {
+    let names = privileges.names();
+    Text::key("privileges-are")
+        .with("player", name)
+        .with_count("count", names.len())
+        .with("names", names.join(", "))
+}
+
+fn show_privileges(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+    let name = match call.optional::<String>("player") {
+        Some(_) => player_name(call)?,
+        None => lobby.player(asker).map_err(|_| Text::key("command-needs-player"))?.1.name.clone(),
+    };
+    reply(describe(&name, lobby.privileges_of(&name).ok_or_else(|| unknown(&name))?))
+}
+
+/// For good if they are registered; a guest keeps them until they leave.
+fn change(
+    lobby: &mut Lobby,
+    asker: Asker,
+    call: &Call,
+    to: impl FnOnce(Privileges) -> Privileges,
+) -> Run {
+    let name = player_name(call)?;
+    let privileges = to(lobby.privileges_of(&name).ok_or_else(|| unknown(&name))?);
+    let news = describe(&name, privileges);
+    tracing::info!("{}", lobby.english.translate(&news));
+    lobby
+        .records
+        .accounts
+        .edit(&name.identity())
+        .into_iter()
+        .for_each(|it| it.privileges = privileges);
+    let online = lobby.identities.get(&name.identity()).copied();
+    if let Some(member) = online.and_then(|id| lobby.members.get_mut(&id)) {
+        member.privileges = privileges;
+        member.send(LobbyEvent::Privileges(privileges));
+        if online != asker.member() {
+            member.tell(ChatKind::Notice, news.clone());
+        }
+        if let Some(hall) = member
+            .place
+            .room
+            .filter(|_| !privileges.contains(Privileges::PLAY))
+            .and_then(|it| lobby.halls.get_mut(&it))
+        {
+            member.place.observes = true;
+            hall.game.iter_mut().for_each(|game| game.vacate(&name));
+        }
+        lobby.listing.is_stale = true;
+    }
+    reply(news)
+}
+
+fn show_allowed(lobby: &mut Lobby, _: Asker, _: &Call) -> Run {
+    let key = if lobby.settings().accounts.allow_list { "allow-list-on" } else { "allow-list-off" };
+    listed(key, lobby.records.allowed.values())
+}
+
+fn disallow(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+    let name = player_name(call)?;
+    lobby.check_rank(asker, &name)?;
+    lobby.records.allowed.remove(&name.identity());
+    let is_enforced = lobby.settings().accounts.allow_list;
+    let online = lobby
+        .member_named(name.as_str())
+        .ok()
+        .filter(|(_, it)| is_enforced && !it.privileges.contains(SERVER));
+    if let Some((id, _)) = online {
+        lobby.disconnect(id, &Text::key("end-not-allowed").with("player", name));
+    }
+    show_allowed(lobby, asker, call)
+}

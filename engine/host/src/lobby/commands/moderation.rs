@@ -1,0 +1,184 @@
+//! Kicks, mutes and bans.
+
+use std::{net::IpAddr, time::Duration};
+
+use loam_protocol::{ChatKind, PlayerName, Privileges, Text, clean_line};
+use loam_sim::commands::{Call, Tree};
+
+use super::{Handler, MODERATE, Reply, Run, SERVER, done, player_name, reply, word};
+use crate::{
+    lobby::{
+        Lobby,
+        allowance::household,
+        records::{Sanction, Table},
+    },
+    room::Asker,
+};
+
+/// A reason for closing must fit one packet.
+const REASON_CHARS_MAX: usize = 200;
+
+pub(super) fn add_to(tree: &mut Tree<Handler>) {
+    tree.add(MODERATE, "kick <player:word> [reason:text]", kick);
+    tree.add(MODERATE, "mute <player:word> [time-and-reason:text]", mute);
+    tree.add(MODERATE, "unmute <player:word>", |lobby, _, call| {
+        let name = player_name(call)?;
+        lobby
+            .records
+            .mutes
+            .remove(&name.identity())
+            .map(|_| done(()))
+            .ok_or_else(|| no_sanction(name))
+    });
+    tree.add(MODERATE, "mutes", |lobby, _, _| list(lobby.wall_s(), &mut lobby.records.mutes));
+    tree.add(MODERATE, "ban <player-or-address:word> [time-and-reason:text]", ban);
+    tree.add(MODERATE, "ban-address <player:word> [time-and-reason:text]", ban_address_of);
+    tree.add(MODERATE, "unban <player-or-address:word>", |lobby, _, call| {
+        let key = Target::read(call)?.key();
+        lobby.records.bans.remove(&key).map(|_| done(())).ok_or_else(|| no_sanction(key))
+    });
+    tree.add(MODERATE, "bans", |lobby, _, _| list(lobby.wall_s(), &mut lobby.records.bans));
+}
+
+enum Target {
+    Name(PlayerName),
+    Address(IpAddr),
+}
+
+impl Target {
+    fn read(call: &Call) -> Result<Self, Text> {
+        let typed = word(call, "player-or-address")?;
+        let address = typed.parse().map(|address| Self::Address(household(address))).ok();
+        address
+            .or(typed.parse().map(Self::Name).ok())
+            .ok_or_else(|| Text::key("command-bad-name").with("word", typed))
+    }
+
+    fn key(&self) -> String {
+        match self {
+            Self::Name(name) => name.identity(),
+            Self::Address(address) => address.to_string(),
+        }
+    }
+}
+
+impl Lobby {
+    /// An owner cannot act against a moderator, nor a moderator against an operator.
+    pub(in crate::lobby) fn check_rank(
+        &self,
+        asker: Asker,
+        target: &PlayerName,
+    ) -> Result<(), Text> {
+        let rank =
+            |privileges: Privileges| (privileges.contains(SERVER), privileges.contains(MODERATE));
+        let is_above =
+            rank(self.privileges_of(target).unwrap_or_default()) > rank(self.privileges(asker));
+        if is_above { Err(Text::key("privilege-outranked").with("player", target)) } else { Ok(()) }
+    }
+}
+
+/// The message `key` takes `$time`, which is `forever` if it has no end, and `$reason`, which may be empty.
+pub(in crate::lobby) fn describe_sanction(key: &str, sanction: &Sanction, wall_s: u64) -> Text {
+    let left = |until_s: u64| {
+        humantime::format_duration(Duration::from_secs(until_s.saturating_sub(wall_s)))
+    };
+    let time = sanction.until_s.map_or("forever".to_owned(), |until_s| left(until_s).to_string());
+    Text::key(key).with("time", time).with("reason", &sanction.reason)
+}
+
+fn no_sanction(target: impl ToString) -> Text {
+    Text::key("sanction-none-for").with("target", target)
+}
+
+/// A first word that begins with a digit is a time, such as `30m`, `12h` or `7d`.
+fn read_sanction(call: &Call, wall_s: u64) -> Result<Sanction, Text> {
+    let typed = call.optional::<String>("time-and-reason").unwrap_or_default();
+    let (time, reason) = match typed.starts_with(|c: char| c.is_ascii_digit()) {
+        true => {
+            typed.split_once(' ').map_or((Some(&*typed), ""), |(time, reason)| (Some(time), reason))
+        }
+        false => (None, &*typed),
+    };
+    let read = |time: &str| {
+        // In lower case, since `5M` would be five months.
+        let seconds = humantime::parse_duration(&time.to_lowercase())
+            .ok()
+            .map(|it| it.as_secs())
+            .filter(|&it| it > 0);
+        seconds.ok_or_else(|| Text::key("command-bad-time").with("word", time))
+    };
+    let until_s = time.map(read).transpose()?.map(|seconds| wall_s.saturating_add(seconds));
+    Ok(Sanction { until_s, reason: clean_line(reason, REASON_CHARS_MAX) })
+}
+
+fn list(wall_s: u64, sanctions: &mut Table<Sanction>) -> Run {
+    sanctions.drop_expired(wall_s);
+    let line = |(target, it): (&String, _)| {
+        describe_sanction("sanction-is", it, wall_s).with("target", target)
+    };
+    let lines =
+        sanctions.iter().map(line).chain(sanctions.is_empty().then(|| Text::key("sanction-none")));
+    Ok(Reply::Now(lines.collect()))
+}
+
+fn kick(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+    let (id, member) = lobby.member_named(&word(call, "player")?)?;
+    lobby.check_rank(asker, &member.name)?;
+    let reason =
+        call.optional::<String>("reason").map(|reason| clean_line(&reason, REASON_CHARS_MAX));
+    let reason =
+        reason.map_or(Text::key("end-kicked"), |it| Text::key("end-kicked-for").with("reason", it));
+    lobby.leave_room(id, false);
+    lobby.disconnect(id, &reason);
+    Ok(done(()))
+}
+
+fn mute(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+    let (name, wall_s) = (player_name(call)?, lobby.wall_s());
+    lobby.check_rank(asker, &name)?;
+    let mute = read_sanction(call, wall_s)?;
+    if let Ok((_, member)) = lobby.member_named(name.as_str()) {
+        member.tell(ChatKind::Error, describe_sanction("chat-muted", &mute, wall_s));
+    }
+    let done = describe_sanction("sanction-is", &mute, wall_s).with("target", &name);
+    lobby.records.mutes.drop_expired(wall_s);
+    lobby.records.mutes.insert(name.identity(), mute);
+    reply(done)
+}
+
+fn ban(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+    impose_ban(lobby, asker, &Target::read(call)?, call)
+}
+
+fn ban_address_of(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+    let (_, member) = lobby.member_named(&word(call, "player")?)?;
+    let address = member.address.unwrap_or(std::net::Ipv4Addr::LOCALHOST.into());
+    impose_ban(lobby, asker, &Target::Address(address), call)
+}
+
+fn impose_ban(lobby: &mut Lobby, asker: Asker, target: &Target, call: &Call) -> Run {
+    let (wall_s, ban) = (lobby.wall_s(), read_sanction(call, lobby.wall_s())?);
+    let is_hit = |member: &crate::lobby::Member| match target {
+        Target::Name(name) => member.name == *name,
+        Target::Address(address) => member.address == Some(*address),
+    };
+    let hit: Vec<_> = lobby
+        .members
+        .iter()
+        .filter(|(_, it)| is_hit(it))
+        .map(|(&id, it)| (id, it.name.clone()))
+        .collect();
+    match target {
+        Target::Name(name) => lobby.check_rank(asker, name)?,
+        Target::Address(address) if address.is_loopback() => return Err(Text::key("ban-loopback")),
+        Target::Address(_) => hit.iter().try_for_each(|(_, name)| lobby.check_rank(asker, name))?,
+    }
+    for (id, _) in hit {
+        lobby.leave_room(id, false);
+        lobby.disconnect(id, &describe_sanction("end-banned", &ban, wall_s));
+    }
+    let done = describe_sanction("sanction-is", &ban, wall_s).with("target", target.key());
+    lobby.records.bans.drop_expired(wall_s);
+    lobby.records.bans.insert(target.key(), ban);
+    reply(done)
+}

@@ -1,0 +1,280 @@
+//! Connections that have no name yet: the version, then who they are.
+
+use std::{collections::BTreeMap, net::IpAddr, time::Duration};
+
+use loam_net::{Channel, Link, Listener, Received};
+use loam_protocol::{
+    CHAT_CHARS_MAX, Credential, Entrance, LoginNeed, PROTOCOL_VERSION, PlayerName, Status, Text,
+    ToClient, ToServer, Wire, clean_line,
+};
+
+use super::{
+    Lobby,
+    accounts::{Hashed, token_hash},
+    allowance::household,
+    commands::describe_sanction,
+};
+use crate::{
+    Guests,
+    line::{bad_message, out_of_turn},
+    room::MemberId,
+};
+
+/// Further connections wait in the transport, and then are refused.
+const LOGINS_MAX: usize = 256;
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
+/// A guest who comes straight back may be quicker than the news that their last link closed.
+const NAME_WAIT: Duration = Duration::from_secs(1);
+
+pub(super) struct Logins {
+    pub(super) listeners: Vec<Box<dyn Listener>>,
+    pending: BTreeMap<MemberId, Login>,
+    last_id: u64,
+}
+
+struct Login {
+    link: Box<dyn Link>,
+    /// `None` for the server's own machine.
+    address: Option<IpAddr>,
+    step: Step,
+    began_at: Duration,
+}
+
+enum Step {
+    Version,
+    Hello,
+    /// The status has been sent, and the client will close.
+    Answered,
+    AwaitingName(PlayerName, Entrance, Duration),
+    Hashing(PlayerName, Entrance),
+}
+
+/// Someone who has shown that a name is theirs, or needs not.
+pub(super) struct Newcomer {
+    pub(super) name: PlayerName,
+    pub(super) entrance: Entrance,
+    pub(super) wants_token: bool,
+}
+
+impl Logins {
+    pub(super) fn new(listener: Box<dyn Listener>) -> Self {
+        Self { listeners: vec![listener], pending: BTreeMap::new(), last_id: 0 }
+    }
+
+    pub(super) fn close_all(&mut self, reason: &Text) {
+        self.pending.values_mut().for_each(|login| login.link.close(reason.encode()));
+    }
+}
+
+fn need(need: LoginNeed, name: &PlayerName) -> Text {
+    Text::key(need.key()).with("player", name)
+}
+
+impl Lobby {
+    pub(super) fn attend_to_logins(&mut self) {
+        while self.logins.pending.len() < LOGINS_MAX
+            && let Some(link) =
+                self.logins.listeners.iter_mut().find_map(|listener| listener.accept())
+        {
+            self.accept(link);
+        }
+        for (id, mut login) in std::mem::take(&mut self.logins.pending) {
+            let outcome = self.advance_login(id, &mut login);
+            self.conclude(id, login, outcome);
+        }
+    }
+
+    pub(super) fn finish_login(&mut self, hashed: Hashed) {
+        let (Hashed::Verified(id, _) | Hashed::Registered(id, _)) = hashed else { return };
+        let Some(mut login) = self.logins.pending.remove(&id) else { return };
+        let Step::Hashing(name, entrance) = std::mem::replace(&mut login.step, Step::Answered)
+        else {
+            return;
+        };
+        // Much may have changed while the worker was busy.
+        let outcome = self.check_welcome(&name, login.address).and_then(|()| {
+            match (hashed, self.records.accounts.get(&name.identity())) {
+                (Hashed::Verified(_, Some(hash)), Some(account))
+                    if account.password_hash == hash =>
+                {
+                    self.passwords.refund_guess(&name, login.address)
+                }
+                (Hashed::Registered(_, hash), None) => {
+                    self.check_free(&name)?;
+                    self.register(name.clone(), hash, self.settings().accounts.privileges())
+                }
+                _ => {
+                    tracing::info!(
+                        "a wrong password for {name} came from {}",
+                        describe(login.link.remote())
+                    );
+                    return Err(need(LoginNeed::AnotherTry, &name));
+                }
+            }
+            Ok(Some(Newcomer { name, entrance, wants_token: true }))
+        });
+        self.conclude(id, login, outcome);
+    }
+
+    fn accept(&mut self, mut link: Box<dyn Link>) {
+        // An address that is not known is not the server's own.
+        let address = household(link.remote().unwrap_or(std::net::Ipv4Addr::UNSPECIFIED.into()));
+        let address = Some(address).filter(|address| !address.is_loopback());
+        let others = self
+            .logins
+            .pending
+            .values()
+            .map(|it| it.address)
+            .chain(self.members.values().map(|it| it.address));
+        let max = self.settings().accounts.per_address_max;
+        if address.is_some() && others.filter(|&other| other == address).count() >= max as usize {
+            return link.close(Text::key("end-crowded-address").with("max", max).encode());
+        }
+        self.logins.last_id += 1;
+        let login = Login { link, address, step: Step::Version, began_at: self.now };
+        self.logins.pending.insert(MemberId(self.logins.last_id), login);
+    }
+
+    fn conclude(
+        &mut self,
+        id: MemberId,
+        mut login: Login,
+        outcome: Result<Option<Newcomer>, Text>,
+    ) {
+        match outcome {
+            Ok(None) => _ = self.logins.pending.insert(id, login),
+            Ok(Some(newcomer)) => self.welcome(id, login.link, login.address, newcomer),
+            Err(reason) => login.link.close(reason.encode()),
+        }
+    }
+
+    fn advance_login(&mut self, id: MemberId, login: &mut Login) -> Result<Option<Newcomer>, Text> {
+        while let Some(received) = login.link.receive() {
+            let message = match received {
+                Received::Closed(_) => return Err(Text::key("end-closed")),
+                Received::Message(Channel::Control, bytes) => {
+                    ToServer::decode(&bytes).map_err(bad_message)?
+                }
+                Received::Message(..) => return Err(out_of_turn("Inputs")),
+            };
+            login.step = match (&login.step, message) {
+                (Step::Version, ToServer::Version(PROTOCOL_VERSION)) => Step::Hello,
+                (Step::Version, ToServer::Version(theirs)) => {
+                    return Err(Text::key("end-version")
+                        .with("client", theirs)
+                        .with("server", PROTOCOL_VERSION));
+                }
+                (Step::Hello, ToServer::AskStatus) => {
+                    login.link.send(Channel::Control, ToClient::Status(self.status()).encode());
+                    Step::Answered
+                }
+                (Step::Hello, ToServer::Hello { name, credential, entrance }) => {
+                    self.check_welcome(&name, login.address)?;
+                    match (credential, self.records.accounts.get(&name.identity())) {
+                        (Credential::Token(token), Some(it))
+                            if it.token_hashes.contains(&token_hash(&token)) =>
+                        {
+                            return Ok(Some(Newcomer { name, entrance, wants_token: false }));
+                        }
+                        (Credential::Password(password), Some(account)) => {
+                            self.passwords.verify(
+                                id,
+                                account,
+                                password,
+                                login.address,
+                                self.now,
+                            )?;
+                            Step::Hashing(name, entrance)
+                        }
+                        (Credential::Password(password), None) => {
+                            self.check_free(&name)?;
+                            self.begin_registering(id, password, login.address)?;
+                            Step::Hashing(name, entrance)
+                        }
+                        _ => Step::AwaitingName(name, entrance, self.now + NAME_WAIT),
+                    }
+                }
+                (_, message) => return Err(out_of_turn(message.kind())),
+            };
+        }
+        if let Step::AwaitingName(name, entrance, until) = &login.step {
+            self.check_guest(name, login.address)?;
+            match self.check_free(name).and_then(|()| self.check_welcome(name, login.address)) {
+                Ok(()) => {
+                    return Ok(Some(Newcomer {
+                        name: name.clone(),
+                        entrance: entrance.clone(),
+                        wants_token: false,
+                    }));
+                }
+                Err(reason) if self.now >= *until => return Err(reason),
+                Err(_) => {}
+            }
+        }
+        (self.now < login.began_at + LOGIN_TIMEOUT)
+            .then_some(None)
+            .ok_or_else(|| Text::key("end-login-stalled"))
+    }
+
+    fn status(&self) -> Status {
+        Status {
+            message: clean_line(&self.settings().message, CHAT_CHARS_MAX),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            players: self.members.len() as u32,
+            players_max: self.settings().players_max,
+        }
+    }
+
+    /// What holds whatever the credential.
+    fn check_welcome(&self, name: &PlayerName, address: Option<IpAddr>) -> Result<(), Text> {
+        let (settings, identity) = (self.settings(), name.identity());
+        let is_owner = settings.owner.as_ref() == Some(name);
+        if name.is_of_computer() || is_owner && address.is_some() {
+            return Err(Text::key("end-name-reserved").with("player", name));
+        } else if is_owner {
+            return Ok(());
+        }
+        let ban = |key: &str| self.records.bans.in_force(key, self.wall_s());
+        if let Some(ban) = ban(&identity).or_else(|| ban(&address?.to_string())) {
+            return Err(describe_sanction("end-banned", ban, self.wall_s()));
+        }
+        let is_operator = self
+            .records
+            .accounts
+            .get(&identity)
+            .is_some_and(|it| it.privileges.contains(loam_protocol::Privileges::SERVER));
+        if settings.accounts.allow_list
+            && !is_operator
+            && !self.records.allowed.contains_key(&identity)
+        {
+            return Err(Text::key("end-not-allowed").with("player", name));
+        }
+        let is_full = self.members.len() >= settings.players_max as usize;
+        if is_full && !is_operator && !self.identities.contains_key(&identity) {
+            return Err(Text::key("end-full").with("max", settings.players_max));
+        }
+        Ok(())
+    }
+
+    fn check_guest(&self, name: &PlayerName, address: Option<IpAddr>) -> Result<(), Text> {
+        match self.guests {
+            _ if self.settings().owner.as_ref() == Some(name) => Ok(()),
+            _ if self.records.accounts.contains_key(&name.identity()) => {
+                Err(need(LoginNeed::Password, name))
+            }
+            Guests::All => Ok(()),
+            Guests::Loopback if address.is_none() => Ok(()),
+            _ if self.settings().accounts.registration => Err(need(LoginNeed::Registration, name)),
+            _ => Err(Text::key("end-no-registration")),
+        }
+    }
+
+    fn check_free(&self, name: &PlayerName) -> Result<(), Text> {
+        let is_free = !self.identities.contains_key(&name.identity());
+        is_free.then_some(()).ok_or_else(|| Text::key("end-name-taken").with("player", name))
+    }
+}
+
+pub(super) fn describe(address: Option<IpAddr>) -> String {
+    address.map(|it| it.to_canonical().to_string()).unwrap_or_default()
+}

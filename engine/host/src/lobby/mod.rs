@@ -1,0 +1,204 @@
+//! The server's people and rooms: who is here, who may do what, and who goes where.
+//!
+//! It runs no world. Rooms do, and hear from it by orders, so nothing that happens in one of them
+//! can hold it up.
+
+mod accounts;
+mod allowance;
+mod chat;
+mod commands;
+mod console;
+mod hall;
+mod listing;
+mod login;
+mod maps;
+mod member;
+mod news;
+mod records;
+mod requests;
+mod rooms;
+mod seating;
+mod table;
+mod travel;
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant, SystemTime},
+};
+
+use crossbeam::channel::{Receiver, Sender, unbounded};
+use loam_net::Listener;
+use loam_protocol::{RoomId, Text, Translator};
+use loam_sim::{EndReason, GameFactory, commands::Tree};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::commands::commands;
+use self::{
+    accounts::Passwords, commands::Handler, console::Console, hall::Hall, listing::Listing,
+    login::Logins, member::Member, records::Records,
+};
+use crate::{
+    Guests, HostError, Settings, WorldSpec,
+    room::{Asker, Commons, MemberId, News, Order, RoomHandle},
+};
+
+/// The room of the first world.
+const MAIN_ROOM: RoomId = RoomId(1);
+
+pub(crate) struct Lobby {
+    commons: Arc<Commons>,
+    data: PathBuf,
+    first_world: WorldSpec,
+    guests: Guests,
+    logins: Logins,
+    passwords: Passwords,
+    records: Records,
+    members: BTreeMap<MemberId, Member>,
+    /// By name in lower case.
+    identities: FxHashMap<String, MemberId>,
+    halls: BTreeMap<RoomId, Hall>,
+    last_room: RoomId,
+    post: Sender<(RoomId, News)>,
+    news: Receiver<(RoomId, News)>,
+    listing: Listing,
+    console: Console,
+    tree: Tree<Handler>,
+    /// For the console and the log.
+    english: Translator,
+    /// With it, each room runs by itself on that clock.
+    start: Option<Instant>,
+    now: Duration,
+    /// The time of day at which the clock read zero.
+    opened_at: SystemTime,
+    is_ready: bool,
+    is_stopping: bool,
+    wants_pause: bool,
+    /// Why the first world did not open.
+    failure: Option<HostError>,
+}
+
+impl Lobby {
+    pub(crate) fn open(
+        games: Arc<dyn GameFactory>,
+        world: &WorldSpec,
+        settings: Settings,
+        listener: Box<dyn Listener>,
+        start: Option<Instant>,
+    ) -> Result<Self, HostError> {
+        settings.check()?;
+        let data = settings.data.clone().unwrap_or_else(|| world.dir.clone());
+        let (post, news) = unbounded();
+        let mut lobby = Self {
+            records: Records::open(&data.join("accounts"))?,
+            data,
+            first_world: world.clone(),
+            guests: settings.accounts.guests,
+            commons: Arc::new(Commons { games, settings, templates: Default::default() }),
+            logins: Logins::new(listener),
+            passwords: Passwords::new(),
+            members: BTreeMap::new(),
+            identities: FxHashMap::default(),
+            halls: BTreeMap::new(),
+            last_room: RoomId(0),
+            post,
+            news,
+            listing: Listing::default(),
+            console: Console::default(),
+            tree: commands::with_help(),
+            english: Translator::new("en"),
+            start,
+            now: Duration::ZERO,
+            opened_at: SystemTime::now(),
+            is_ready: false,
+            is_stopping: false,
+            wants_pause: false,
+            failure: None,
+        };
+        lobby.open_main_room()?;
+        Ok(lobby)
+    }
+
+    pub(crate) fn tick(&mut self, now: Duration) {
+        self.now = now;
+        if self.is_ready {
+            self.take_passwords();
+            self.attend_to_logins();
+            self.attend_to_members();
+            self.run_console();
+            self.attend_to_halls();
+            self.publish();
+            self.save_records();
+        }
+    }
+
+    pub(crate) fn now(&self) -> Duration {
+        self.now
+    }
+
+    pub(crate) fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    pub(crate) fn is_stopping(&self) -> bool {
+        self.is_stopping
+    }
+
+    /// An error if the first world could not be opened, and the server cannot start.
+    pub(crate) fn take_failure(&mut self) -> Result<(), HostError> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn set_paused(&mut self, is_paused: bool) {
+        self.wants_pause = is_paused;
+    }
+
+    pub(crate) fn open_to_friends(&mut self, listener: Box<dyn Listener>) {
+        self.logins.listeners.push(listener);
+        self.guests = Guests::All;
+    }
+
+    pub(crate) fn handles(&mut self) -> impl Iterator<Item = &mut RoomHandle> {
+        self.halls.values_mut().map(|hall| &mut hall.handle)
+    }
+
+    pub(crate) fn wait_for_workers(&mut self) {
+        self.passwords.wait();
+        self.records.wait();
+        self.handles().for_each(RoomHandle::wait_for_workers);
+    }
+
+    /// Rooms save side by side. An error is the first world or record that could not be saved.
+    pub(crate) fn close(mut self) -> Result<(), HostError> {
+        let reason = Text::key("end-shutdown");
+        self.logins.close_all(&reason);
+        for (&id, hall) in &self.halls {
+            hall.handle.order(Order::Close(Asker::Timer(id), EndReason::Shutdown));
+        }
+        self.members.values().for_each(|member| member.line.close(&reason));
+        let now = self.now;
+        self.handles().for_each(|room| room.tick(&|| now));
+        self.halls.clear();
+        let outcomes = self.news.try_iter().filter_map(|(_, news)| match news {
+            News::Closed(outcome) => outcome.err(),
+            _ => None,
+        });
+        let mut failures =
+            outcomes.chain(self.records.save_and_wait().err().map(HostError::Unsaved));
+        let first = failures.next();
+        failures.for_each(|cause| tracing::error!("{cause}"));
+        first.map_or(Ok(()), Err)
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.commons.settings
+    }
+
+    /// Seconds since 1970, in which bans and mutes are stored.
+    fn wall_s(&self) -> u64 {
+        (self.opened_at + self.now)
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .map_or(0, |it| it.as_secs())
+    }
+}

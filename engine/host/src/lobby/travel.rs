@@ -1,0 +1,136 @@
+//! Sending rooms to their maps: the first, the one that is asked for, and the next of a rotation.
+
+use std::time::Duration;
+
+use loam_protocol::{RoomId, Text};
+use loam_store::Seed;
+
+use super::{Lobby, MAIN_ROOM, maps::Options};
+use crate::{
+    HostError,
+    room::{Asker, Destination, Order, Purpose},
+};
+
+/// Maps in one room's rotation.
+const ROTATION_MAX: usize = 64;
+
+impl Lobby {
+    pub(super) fn open_main_room(&mut self) -> Result<(), HostError> {
+        let mut rotation = std::collections::VecDeque::new();
+        for typed in self.settings().rooms.rotation.clone() {
+            let destination = self.understand(Asker::Console, &typed);
+            let fault = |cause| HostError::Rotation(self.english.translate(&cause));
+            rotation.push_back((typed, destination.map_err(fault)?));
+        }
+        let world = self.first_world.clone();
+        let first =
+            Destination { name: world.name(), world, purpose: Purpose::First, players_max: None };
+        self.open_room(Asker::Timer(MAIN_ROOM), "main".to_owned(), first).rotation = rotation;
+        Ok(())
+    }
+
+    /// One that does not open is logged, and tried again at the next start.
+    pub(super) fn open_kept_rooms(&mut self) {
+        for kept in Vec::from_iter(self.records.rooms.values().cloned()) {
+            let found = Options::parse(&kept.destination).and_then(|(world, options)| {
+                // A world that has gone missing is not quietly made anew.
+                let is_match =
+                    options.mode.as_ref().is_some_and(|it| self.commons.games.lineup(it).is_some());
+                self.resolve(Asker::Console, world, options, is_match)
+            });
+            let understand = |typed: String| {
+                Some((typed.clone(), self.understand(Asker::Console, &typed).ok()?))
+            };
+            let rotation = kept.rotation.into_iter().filter_map(understand).collect();
+            match found {
+                Ok(destination) => {
+                    let hall = self.open_room(
+                        Asker::Timer(RoomId(self.last_room.0 + 1)),
+                        kept.name,
+                        destination,
+                    );
+                    (hall.password_hash, hall.allows_observers, hall.rotation) =
+                        (kept.password_hash, kept.allows_observers, rotation);
+                }
+                Err(cause) => tracing::error!(
+                    "the room {} stays closed: {}",
+                    kept.name,
+                    self.english.translate(&cause)
+                ),
+            }
+        }
+    }
+
+    /// The asker is answered when it is over.
+    pub(super) fn travel(&mut self, asker: Asker, typed: &str) -> Result<(), Text> {
+        let room = self.steered_room(asker)?;
+        let destination = self.understand(asker, typed)?;
+        self.send_room(asker, room, destination)
+    }
+
+    pub(super) fn preload(&mut self, asker: Asker, typed: &str) -> Result<(), Text> {
+        let room = self.steered_room(asker)?;
+        let destination = self.understand(asker, typed)?;
+        self.hall(room)?.handle.order(Order::Preload(asker, destination));
+        self.console.is_on_errand |= asker == Asker::Console;
+        Ok(())
+    }
+
+    pub(super) fn add_to_rotation(&mut self, asker: Asker, typed: String) -> Result<(), Text> {
+        let room = self.steered_room(asker)?;
+        if self.hall(room)?.rotation.len() >= ROTATION_MAX {
+            return Err(Text::key("rotation-full").with("max", ROTATION_MAX));
+        }
+        let destination = self.understand(asker, &typed)?;
+        self.hall_mut(room)?.rotation.push_back((typed, destination));
+        self.keep_room(room);
+        Ok(())
+    }
+
+    /// The asker's room, if they may choose its maps and it is free to go.
+    pub(super) fn steered_room(&mut self, asker: Asker) -> Result<RoomId, Text> {
+        let room = self.managed_room(asker)?;
+        self.afford_chore(asker)?;
+        self.idle_hall(room).map(|hall| hall.id)
+    }
+
+    pub(super) fn send_room(
+        &mut self,
+        asker: Asker,
+        room: RoomId,
+        destination: Destination,
+    ) -> Result<(), Text> {
+        let hall = self.idle_hall(room)?;
+        hall.traveller = Some(asker);
+        hall.handle.order(Order::Travel(asker, destination));
+        Ok(())
+    }
+
+    /// The next of the rotation; with none, the same map afresh, or another arena.
+    pub(super) fn next_map(&mut self, room: RoomId) -> Result<Destination, Text> {
+        let hall = self.hall_mut(room)?;
+        if let Some(next) = hall.next.take() {
+            return Ok(next);
+        } else if let Some((_, next)) = hall.rotation.front().cloned() {
+            hall.rotation.rotate_left(1);
+            return Ok(next);
+        }
+        let mut again = Destination { players_max: None, ..hall.destination.clone() };
+        again.world.seed = hall.is_arena.then(Seed::random);
+        Ok(again)
+    }
+
+    pub(super) fn rotate_if_due(&mut self, room: RoomId) -> Option<()> {
+        let period = Duration::from_secs(u64::from(self.settings().rooms.rotation_minutes) * 60);
+        let hall = self.halls.get_mut(&room)?;
+        let is_timed = !period.is_zero() && !hall.rotation.is_empty() && hall.game.is_none();
+        if hall.members.is_empty() || hall.traveller.is_some() {
+            hall.arrived_at = self.now;
+        } else if is_timed && self.now >= hall.arrived_at + period {
+            hall.arrived_at = self.now;
+            let next = self.next_map(room).ok()?;
+            self.send_room(Asker::Timer(room), room, next).ok()?;
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,116 @@
+//! Where a room can go, and opening that place on a worker.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use bytes::Bytes;
+use loam_mapgen::Terrain;
+use loam_protocol::{Checksum, Definitions, MediaHash, ToClient, Wire};
+use loam_sim::Registry;
+use loam_store::{Store, StoreError, WorldConfig};
+use rustc_hash::FxHashMap;
+
+use super::Commons;
+use crate::{HostError, WorldSpec, open::Opened};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Destination {
+    /// What players see.
+    pub(crate) name: String,
+    pub(crate) world: WorldSpec,
+    pub(crate) purpose: Purpose,
+    pub(crate) players_max: Option<u16>,
+}
+
+/// What becomes of the folder. In a mode that is played in matches its map is never changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// The server's first world, which is made if it is missing, whatever its mode.
+    First,
+    /// It is made if it is missing, unless for a match.
+    New,
+    Existing,
+    /// It is copied, in any mode.
+    Template,
+}
+
+pub(super) struct Prepared {
+    pub(super) opened: Opened,
+    pub(super) offer: Arc<Offer>,
+    /// Made by the game from a seed, and not kept.
+    pub(super) is_arena: bool,
+}
+
+/// A world's content as every client is sent it, encoded once.
+pub(super) struct Offer {
+    pub(super) definitions: Definitions,
+    pub(super) checksum: Checksum,
+    pub(super) message: Bytes,
+    /// In the order of the definitions' list.
+    pub(super) media: Vec<Bytes>,
+    pub(super) files: FxHashMap<MediaHash, Bytes>,
+}
+
+impl Destination {
+    /// `held` is the world that the room has open now, which may be this very one.
+    pub(super) fn open(
+        &self,
+        commons: &Commons,
+        held: Option<(PathBuf, Arc<Store>)>,
+    ) -> Result<Prepared, HostError> {
+        let (games, dir) = (&*commons.games, &self.world.dir);
+        let stored = WorldConfig::read(dir)?;
+        if stored.is_none() && matches!(self.purpose, Purpose::Existing | Purpose::Template) {
+            return Err(StoreError::NotAWorld(dir.clone()).into());
+        }
+        let (mut config, mode) = WorldSpec { seed: None, ..self.world.clone() }.config(games)?;
+        let has_map = stored.is_some() && Store::has_map(dir, &config)?;
+        let is_match = games.lineup(&mode).is_some();
+        let is_arena = is_match && !has_map;
+        let opened = if is_arena {
+            config.seed = self.world.seed.unwrap_or(config.seed);
+            let plain = config.clone();
+            config.generator.params.terrain = Terrain::Flat;
+            self.world.open_with(games, &mode, &config, || {
+                // It is noted down as any other world, so that no later mode finds it a throwaway.
+                if self.purpose == Purpose::First && stored.is_none() {
+                    Store::create(dir, &plain)?;
+                }
+                Store::throwaway(dir, config.clone()).map(Arc::new)
+            })
+        } else {
+            let (config, _) = self.world.config(games)?;
+            let held =
+                held.filter(|(held, store)| is_same_folder(held, dir) && !store.is_throwaway());
+            self.world.open_with(games, &mode, &config, || match held {
+                _ if is_match || self.purpose == Purpose::Template => {
+                    commons.templates.copy(dir).map(Arc::new)
+                }
+                Some((_, store)) => Ok(store),
+                None => Store::open(dir, config.clone()).map(Arc::new),
+            })
+        }?;
+        Ok(Prepared { offer: Arc::new(Offer::new(&opened.registry)), opened, is_arena })
+    }
+}
+
+pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
+    one == other
+        || one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|it| it == one))
+}
+
+impl Offer {
+    fn new(registry: &Registry) -> Self {
+        let definitions = registry.definitions();
+        let media: Vec<_> = registry.media.values().cloned().map(Bytes::from_owner).collect();
+        Self {
+            checksum: Checksum::of(&definitions),
+            message: ToClient::Definitions(Box::new(definitions.clone())).encode(),
+            files: definitions.media.iter().map(|info| info.hash).zip(media.clone()).collect(),
+            media,
+            definitions,
+        }
+    }
+}

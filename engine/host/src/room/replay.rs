@@ -1,0 +1,62 @@
+//! Turning a room's recording into a file, on a worker.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use loam_jobs::Priority;
+use loam_protocol::{Recording, Text};
+
+use super::{Asker, Current, News, Room};
+
+impl Current {
+    pub(super) fn recording(&self) -> Option<Recording> {
+        self.level.recording(&self.mode, &self.offer.definitions, &self.offer.media)
+    }
+}
+
+impl Room {
+    pub(super) fn make_replay(
+        &mut self,
+        asker: Asker,
+        of_last_map: bool,
+        file: Option<PathBuf>,
+    ) -> Result<(), Text> {
+        let busy = || Text::key("replay-busy");
+        if self.replays.room() == 0 {
+            return Err(busy());
+        }
+        let current = || self.current.as_ref()?.recording().map(Arc::new);
+        let recording = if of_last_map { self.last_recording.clone() } else { current() };
+        let none = || Text::key(if of_last_map { "replay-none-yet" } else { "replay-none" });
+        let recording = recording.ok_or_else(none)?;
+        let job = move || {
+            let news = recording.to_file().and_then(|bytes| match &file {
+                None => Ok(News::Replay(asker, bytes.into())),
+                Some(path) => {
+                    write_new(path, &bytes).map_err(|cause| {
+                        io::Error::other(format!("{}: {cause}", path.display()))
+                    })?;
+                    Ok(News::Answer(
+                        asker,
+                        Ok(vec![Text::key("replay-saved").with("file", path.display())]),
+                    ))
+                }
+            });
+            news.unwrap_or_else(|cause| {
+                News::Answer(asker, Err(vec![Text::key("replay-failed").with("cause", cause)]))
+            })
+        };
+        self.replays.submit(&self.worker, Priority::Background, job).ok_or_else(busy)?.detach();
+        Ok(())
+    }
+}
+
+fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    let mut file = File::create_new(path)?;
+    file.write_all(bytes).and_then(|()| file.sync_all()).inspect_err(|_| _ = fs::remove_file(path))
+}

@@ -1,0 +1,205 @@
+//! Going to another map, or to the first, in steps whose order is fixed.
+
+use std::{sync::Arc, time::Duration};
+
+use loam_jobs::{Priority, Ticket};
+use loam_protocol::Text;
+use loam_sim::EndReason;
+
+use super::{Asker, Current, Destination, News, Room, destination::Prepared};
+use crate::{HostError, level::Level};
+
+/// Travel is over after this long, even if some players are still fetching content.
+const ARRIVAL_WAIT_MAX: Duration = Duration::from_secs(3);
+
+type Clock<'a> = &'a dyn Fn() -> Duration;
+
+pub(super) struct Travel {
+    asker: Asker,
+    destination: Destination,
+    stage: Stage,
+    steps: Vec<(&'static str, Duration)>,
+    stepped_at: Duration,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Opening,
+    Loading { is_arena: bool },
+    Bringing,
+}
+
+/// A destination that is being opened, or is open and waits.
+pub(super) struct Preload {
+    destination: Destination,
+    /// `None` once travel has taken it over, or the asker has been answered.
+    asker: Option<Asker>,
+    serial: u64,
+    result: Option<Result<Prepared, HostError>>,
+    _ticket: Option<Ticket>,
+}
+
+impl Travel {
+    fn step(&mut self, name: &'static str, clock: Clock) {
+        let now = clock();
+        self.steps.push((name, now.saturating_sub(std::mem::replace(&mut self.stepped_at, now))));
+    }
+}
+
+impl Preload {
+    pub(super) fn is_under_way(&self) -> bool {
+        self.result.is_none()
+    }
+}
+
+impl Room {
+    /// The lobby has parsed the options, and orders no travel while another is under way.
+    pub(super) fn set_out(&mut self, asker: Asker, destination: Destination, clock: Clock) {
+        let steps = vec![("parse", Duration::ZERO)];
+        let mut travel =
+            Travel { asker, destination, stage: Stage::Opening, steps, stepped_at: clock() };
+        if self.current.is_some() {
+            self.post.send(News::Notice(
+                Text::key("travel-begun").with("world", &travel.destination.name),
+            ));
+        }
+        travel.step("pre-load", clock);
+        self.preload(None, travel.destination.clone());
+        self.travel = Some(travel);
+    }
+
+    /// One destination is kept at a time.
+    pub(super) fn preload(&mut self, asker: Option<Asker>, destination: Destination) {
+        let mut last = self.preload.take();
+        if let Some(asker) = last.as_mut().and_then(|last| last.asker.take()) {
+            self.post.answer(asker, Err(Text::key("command-called-off")));
+        }
+        if let Some(last) = last.take_if(|last| last.destination == destination) {
+            self.preload = Some(Preload { asker, ..last });
+            return;
+        }
+        // It may hold the lock of the same world, and so may a job that has begun.
+        drop(last);
+        self.openings.wait_for_all();
+        while self.openings.take().is_some() {}
+        self.last_serial += 1;
+        let (serial, commons, wanted) =
+            (self.last_serial, Arc::clone(&self.commons), destination.clone());
+        let held =
+            self.current.as_ref().map(|it| (it.dir.clone(), Arc::clone(it.level.saver().store())));
+        let _ticket = self
+            .openings
+            .submit(&self.worker, Priority::Normal, move || (serial, wanted.open(&commons, held)));
+        self.preload = Some(Preload { destination, asker, serial, result: None, _ticket });
+    }
+
+    pub(super) fn advance_travel(&mut self, clock: Clock) {
+        self.take_opened();
+        let Some(mut travel) = self.travel.take() else { return };
+        match self.advance(&mut travel, clock) {
+            Ok(false) => self.travel = Some(travel),
+            Err(cause) if self.current.is_none() => self.outcome = Some(Err(cause)),
+            result => {
+                let key = if result.is_ok() { "travel-arrived" } else { "travel-failed" };
+                if self.stay.0 > 1 || result.is_err() {
+                    self.post
+                        .send(News::Notice(Text::key(key).with("world", &travel.destination.name)));
+                }
+                travel.step("post-load", clock);
+                self.post.send(News::Travelled {
+                    asker: travel.asker,
+                    steps: travel.steps,
+                    result: result.map(drop),
+                });
+            }
+        }
+    }
+
+    fn take_opened(&mut self) -> Option<()> {
+        let preload = self.preload.as_mut()?;
+        if let Some((_, result)) =
+            self.openings.take().filter(|(serial, _)| *serial == preload.serial)
+        {
+            preload.result = Some(result);
+        }
+        let is_open = preload.result.as_ref()?.is_ok();
+        let asker = preload.asker.take()?;
+        let result = if is_open { Ok(()) } else { self.preload.take()?.result?.map(drop) };
+        self.post.send(News::Preloaded(asker, result));
+        Some(())
+    }
+
+    /// Returns whether it is over.
+    fn advance(&mut self, travel: &mut Travel, clock: Clock) -> Result<bool, HostError> {
+        match (travel.stage, &mut self.current) {
+            (Stage::Opening, _) => {
+                let opened = self.preload.take_if(|it| !it.is_under_way()).and_then(|it| it.result);
+                if let Some(prepared) = opened {
+                    travel.step("open", clock);
+                    self.switch(prepared?, travel, clock)?;
+                }
+            }
+            (Stage::Loading { is_arena }, Some(Current { level, mode, .. }))
+                if level.is_loaded() =>
+            {
+                travel.step("load areas", clock);
+                level.sim.prepare_navigation();
+                travel.step("navigation", clock);
+                level.begin_play();
+                travel.step("begin play", clock);
+                let (stay, destination, mode) =
+                    (self.stay, travel.destination.clone(), mode.clone());
+                self.post.send(News::Arrived { stay, destination, mode, is_arena });
+                travel.stage = Stage::Bringing;
+            }
+            (Stage::Loading { .. }, _) => {}
+            (Stage::Bringing, _) => {
+                let is_late = clock() > travel.stepped_at + ARRIVAL_WAIT_MAX;
+                if is_late || self.visitors.values().all(|visitor| visitor.entity().is_some()) {
+                    travel.step("bring players", clock);
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Nobody plays meanwhile, so it can wait for the disk.
+    fn switch(
+        &mut self,
+        mut prepared: Prepared,
+        travel: &mut Travel,
+        clock: Clock,
+    ) -> Result<(), HostError> {
+        self.end_play(EndReason::Travel, &travel.destination.name);
+        travel.step("end play", clock);
+        self.save_or_play_on()?;
+        travel.step("save", clock);
+        if let Some(old) = self.current.take() {
+            let store = old.level.saver().store();
+            // Going to the same world again, it has moved on since it was opened.
+            if Arc::ptr_eq(store, &prepared.opened.store) {
+                let opened_as = std::mem::replace(&mut prepared.opened.state, store.read_state()?);
+                if opened_as.names != prepared.opened.state.names {
+                    prepared = travel
+                        .destination
+                        .open(&self.commons, Some((old.dir.clone(), Arc::clone(store))))?;
+                }
+            }
+            self.last_recording = old.recording().map(Arc::new).or(self.last_recording.take());
+        }
+        self.stay.0 += 1;
+        self.visitors.values_mut().for_each(|visitor| visitor.role = None);
+        travel.step("release", clock);
+        let Prepared { opened, offer, is_arena } = prepared;
+        let (dir, mode, settings) =
+            (opened.dir.clone(), opened.mode.clone(), &self.commons.settings);
+        let (sim, land) = opened.start(&*self.commons.games, settings)?;
+        let level =
+            Level::new(travel.destination.name.clone(), sim, land, settings, self.post.clone());
+        self.current = Some(Current { level, dir, mode, offer });
+        travel.step("game mode", clock);
+        travel.stage = Stage::Loading { is_arena };
+        Ok(())
+    }
+}

@@ -1,0 +1,224 @@
+//! What a room has shown, as results and not inputs: a keyframe, and then each tick's changes.
+//!
+//! A file is [`MAGIC`], a version byte, and one zstd frame that holds a [`Recording`] in postcard.
+
+use std::{collections::BTreeMap, io::Read};
+
+use bytes::Bytes;
+use loam_voxel::{BlockPos, Patch};
+use serde::{Deserialize, Serialize};
+
+use crate::{Appearance, CellPos, Definitions, EntityId, Event, PackedPose, Pose, codec::to_bytes};
+
+const MAGIC: &[u8] = b"LOAMREPLAY";
+const VERSION: u8 = 1;
+
+/// The extension of a replay's file.
+pub const REPLAY_EXTENSION: &str = "loamreplay";
+
+/// A file that is larger, packed or unpacked, is refused.
+pub const REPLAY_BYTES_MAX: u64 = 1 << 30;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    pub world: String,
+    pub mode: String,
+    /// Where the camera starts.
+    pub spawn: Pose,
+    pub definitions: Definitions,
+    /// In the order of the definitions' list.
+    pub media: Vec<Bytes>,
+    pub keyframe: Keyframe,
+    /// In order of time.
+    pub frames: Vec<Frame>,
+}
+
+/// The changes of one tick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    pub time_ms: u64,
+    /// Its [`Delta`]s one after another, each in postcard.
+    bytes: Bytes,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Delta {
+    Patch(BlockPos, Patch),
+    Poses(CellPos, Vec<(EntityId, PackedPose)>),
+    /// Only those for which [`Event::is_recorded`] holds.
+    Event(Event),
+}
+
+/// All that is on show at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Keyframe {
+    pub time_ms: u64,
+    /// By position, from [`Block::encode`](loam_voxel::Block::encode), each with the patches that it
+    /// has had since. A block that was first seen later is here as it was then.
+    pub blocks: BTreeMap<[i32; 3], (Bytes, Vec<Patch>)>,
+    pub entities: BTreeMap<EntityId, (Appearance, Pose)>,
+    /// The clock, the sky and the HUD: the last event about each, under a name for what it sets.
+    pub lasting: BTreeMap<String, Event>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReplayError {
+    #[error("it is not a Loam replay")]
+    Foreign,
+    #[error("it has format {0}, which needs a newer Loam; this one reads format {VERSION}")]
+    Newer(u8),
+    #[error("it holds more than {REPLAY_BYTES_MAX} bytes")]
+    TooLarge,
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+}
+
+impl ReplayError {
+    pub fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+}
+
+impl Recording {
+    pub fn to_file(&self) -> std::io::Result<Vec<u8>> {
+        let mut encoder = zstd::Encoder::new([MAGIC, &[VERSION]].concat(), 3)?;
+        encoder.include_checksum(true)?;
+        std::io::Write::write_all(&mut encoder, &to_bytes(self, Vec::new()))?;
+        encoder.finish()
+    }
+
+    /// Reads no further than it must to refuse a file.
+    pub fn from_file(mut file: impl Read) -> Result<Self, ReplayError> {
+        let mut header = [0; MAGIC.len() + 1];
+        file.read_exact(&mut header).map_err(|_| ReplayError::Foreign)?;
+        match header.strip_prefix(MAGIC) {
+            Some([VERSION]) => {}
+            Some(&[version]) if version > VERSION => return Err(ReplayError::Newer(version)),
+            _ => return Err(ReplayError::Foreign),
+        }
+        let mut body = Vec::new();
+        let decoder = zstd::Decoder::new(file).map_err(ReplayError::damaged)?;
+        decoder.take(REPLAY_BYTES_MAX + 1).read_to_end(&mut body).map_err(ReplayError::damaged)?;
+        if body.len() as u64 > REPLAY_BYTES_MAX {
+            return Err(ReplayError::TooLarge);
+        }
+        let recording: Self = postcard::from_bytes(&body).map_err(ReplayError::damaged)?;
+        let times = recording.frames.iter().map(|frame| frame.time_ms);
+        match [recording.keyframe.time_ms].into_iter().chain(times).is_sorted() {
+            true => Ok(recording),
+            false => Err(ReplayError::damaged("its time runs backwards")),
+        }
+    }
+}
+
+impl Frame {
+    pub fn new(time_ms: u64, deltas: &[Delta]) -> Self {
+        let bytes = deltas.iter().fold(Vec::new(), |bytes, delta| to_bytes(delta, bytes));
+        Self { time_ms, bytes: bytes.into_boxed_slice().into() }
+    }
+
+    pub fn deltas(&self) -> Result<Vec<Delta>, ReplayError> {
+        let (mut deltas, mut rest) = (Vec::new(), &self.bytes[..]);
+        while !rest.is_empty() {
+            let (delta, after) = postcard::take_from_bytes(rest).map_err(ReplayError::damaged)?;
+            deltas.push(delta);
+            rest = after;
+        }
+        Ok(deltas)
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>() + self.bytes.len()
+    }
+}
+
+impl Keyframe {
+    /// Moves on to the end of `frame`. Whatever only passed by in it is dropped.
+    pub fn absorb(&mut self, frame: &Frame) -> Result<(), ReplayError> {
+        self.time_ms = frame.time_ms;
+        frame.deltas()?.into_iter().for_each(|delta| self.apply(delta));
+        Ok(())
+    }
+
+    pub fn apply(&mut self, delta: Delta) {
+        match delta {
+            Delta::Patch(pos, patch) => {
+                self.blocks.entry(pos.0.into()).and_modify(|(_, patches)| patches.push(patch));
+            }
+            Delta::Poses(cell, poses) => {
+                for (id, packed) in poses {
+                    self.entities.entry(id).and_modify(|(_, pose)| *pose = packed.unpack(cell));
+                }
+            }
+            Delta::Event(Event::ShowEntity { id, appearance, pose }) => {
+                self.entities.insert(id, (appearance, pose));
+            }
+            Delta::Event(Event::HideEntity(id)) => _ = self.entities.remove(&id),
+            Delta::Event(event) => match event.subject() {
+                Some((subject, true)) => _ = self.lasting.insert(subject, event),
+                Some((subject, false)) => _ = self.lasting.remove(&subject),
+                None => {}
+            },
+        }
+    }
+}
+
+impl Event {
+    /// Whether an onlooker would notice it, as against what concerns one player or one connection.
+    pub fn is_recorded(&self) -> bool {
+        self.subject().is_some()
+            || matches!(
+                self,
+                Self::Worked { .. }
+                    | Self::ShowEntity { .. }
+                    | Self::HideEntity(_)
+                    | Self::EntityHurt(_)
+                    | Self::Chat(..)
+                    | Self::Particle(_)
+                    | Self::PlaySound(None, _)
+            )
+    }
+
+    /// A name for what it sets, and whether that then stays until another event about it.
+    fn subject(&self) -> Option<(String, bool)> {
+        Some(match self {
+            Self::Clock(_) | Self::Sky(_) | Self::DayNightRatio(_) => {
+                (<&str>::from(self).to_owned(), true)
+            }
+            Self::SetHud { name, element } => (format!("hud {name}"), element.seconds.is_none()),
+            Self::RemoveHud { name } => (format!("hud {name}"), false),
+            Self::AddSpawner(id, it) => (format!("spawner {}", id.0), it.seconds.is_none()),
+            Self::RemoveSpawner(id) => (format!("spawner {}", id.0), false),
+            _ => return None,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_foreign_newer_cut_or_altered_file_is_refused() {
+        let patch = Delta::Patch(BlockPos::new(1, 2, 3), Patch::default());
+        let recording = Recording {
+            world: "main".to_owned(),
+            mode: "any".to_owned(),
+            spawn: Pose::default(),
+            definitions: Definitions::default(),
+            media: Vec::new(),
+            keyframe: Keyframe::default(),
+            frames: vec![Frame::new(50, &[patch])],
+        };
+        let (file, read) = (recording.to_file().unwrap(), |file: &[u8]| Recording::from_file(file));
+        assert_eq!(read(&file), Ok(recording.clone()));
+        assert_eq!(read(b"\x89PNG and so on"), Err(ReplayError::Foreign));
+        assert_eq!(read(b"LOAMREPLAY\x02"), Err(ReplayError::Newer(2)));
+        for at in 0..file.len() {
+            let mut altered = file.clone();
+            altered[at] ^= 4;
+            assert!(read(&file[..at]).is_err(), "cut at {at}");
+            assert!(read(&altered).ok().is_none_or(|read| read == recording), "altered at {at}");
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Worlds that are copied for each match, and kept open for the next.
+
+use std::{
+    collections::VecDeque,
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+    time::SystemTime,
+};
+
+use crate::{Store, StoreError, WorldConfig, store::DATABASE_DIR};
+
+/// Past this, the one that has gone unused longest is closed.
+const CACHED_TEMPLATES_MAX: usize = 4;
+
+#[derive(Default)]
+pub struct Templates(Mutex<VecDeque<(Edition, Arc<Store>)>>);
+
+/// It differs once a world has been changed or replaced.
+#[derive(PartialEq)]
+struct Edition {
+    dir: PathBuf,
+    config: Option<WorldConfig>,
+    files: Vec<(OsString, u64, Option<SystemTime>)>,
+}
+
+impl Templates {
+    /// A throwaway world that starts as the one in `dir` was last saved, without its players. It
+    /// costs the same whatever the size of that world, which is read only where it is needed.
+    pub fn copy(&self, dir: &Path) -> Result<Store, StoreError> {
+        let edition = Edition::of(dir)?;
+        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let found =
+            cached.iter().position(|(it, _)| it.dir == dir).and_then(|at| cached.remove(at));
+        let base = match found.filter(|(it, _)| *it == edition) {
+            Some((_, base)) => base,
+            None => Arc::new(Store::open_to_read(dir)?),
+        };
+        cached.push_front((edition, Arc::clone(&base)));
+        cached.truncate(CACHED_TEMPLATES_MAX);
+        Store::over(base)
+    }
+}
+
+impl Edition {
+    fn of(dir: &Path) -> Result<Self, StoreError> {
+        let describe = |file: fs::DirEntry| {
+            let facts = file.metadata().ok()?;
+            Some((file.file_name(), facts.len(), facts.modified().ok()))
+        };
+        let listing = fs::read_dir(dir.join(DATABASE_DIR)).into_iter().flatten().flatten();
+        let mut files: Vec<_> = listing.filter_map(describe).collect();
+        files.sort();
+        Ok(Self { dir: dir.to_owned(), config: WorldConfig::read(dir)?, files })
+    }
+}
