@@ -56,6 +56,7 @@ worlds-delete-for-good = Delete for good
 mode-survival = Survival
 mode-spectator = Spectator
 mode-creative = Creative
+mode-ctf = Capture the flag
 
 ## Servers
 
@@ -69,6 +70,7 @@ servers-save = Save
 servers-forget = Forget
 servers-refresh = Refresh
 servers-asking = Asking…
+servers-nearby = On your network
 servers-players = { $count } / { $most } players
 servers-link = v{ $version } · { $ms } ms
 
@@ -76,6 +78,9 @@ servers-link = v{ $version } · { $ms } ms
 
 wait-opening = Opening the world
 wait-connecting = Connecting
+wait-replay = Opening the replay
+wait-travelling = Getting the map ready
+wait-destination = On the way to { $world }
 wait-content = Loading the game
 wait-land = Laying out the land
 wait-saving = Saving the world
@@ -87,6 +92,11 @@ ended-key-warning = Trust the new key only if the server's operator tells you th
 ended-trust = Trust the new key
 report-title = Something went wrong
 report-picture-saved = Screenshot saved as { $path }
+report-replay-saved = Replay saved as { $path }
+report-replay-foreign = { $file } is not a Loam replay.
+report-replay-newer = { $file } was saved by a newer Loam. Update the game to watch it.
+report-replay-unreadable = The replay { $file } cannot be played: { $cause }
+report-not-advertised = Your game will not be listed on the local network, but friends can join by its address. ({ $cause })
 report-unreadable = A file cannot be read, so it is left as it is and changes to it will not be kept. Mend or remove it, then start Loam again.
 
     { $cause }
@@ -102,12 +112,20 @@ pause-title = Paused
 pause-title-online = Menu
 pause-goes-on = The game goes on while you are here.
 pause-resume = Back to the game
+pause-resume-replay = Back to the replay
+pause-room = Room and people
+pause-save-replay = Save a replay
+pause-replay-coming = Fetching the replay: { $percent }%
+pause-open-to-friends = Open to friends
+pause-friends-join = Friends on your network can join at
+pause-to-lobby = To the lobby
 pause-save-and-leave = Save and leave
 pause-leave = Leave the server
 pause-quit = Quit Loam
 died-title = You died
 died-respawn = Respawn
 chat-hint = Say something, or type / for commands
+chat-hint-short = Say something
 hint-walk = Walk
 hud-gained = +{ $count } { $item }
 hud-inventory-full = Your inventory is full
@@ -131,6 +149,135 @@ book-or-alike = { $item } or the like
 book-needs-workbench = Needs a workbench
 book-click = Click to lay it out
 slot-condition = Condition: { $percent }%
+
+## Logging in
+
+signin-log-in = Log in
+signin-log-in-about = The name { $name } is registered on this server. If it is yours, give its password.
+signin-register = Register
+signin-register-about = Choose a password, and the name { $name } will be yours on this server.
+signin-password = Password
+signin-repeat = Once more
+signin-wrong = That was not the password.
+signin-length = At least { $count } characters. Use one that you use nowhere else.
+signin-differ = The two are not the same.
+signin-remembered = This computer remembers the login, but never the password.
+signin-log-out = Log out
+signin-log-out-warning = Every computer that remembers your login on this server will ask for the password again.
+
+## The lobby
+
+rooms-title = Lobby
+rooms-none = There are no rooms yet. Make one.
+rooms-no-match = No room passes these filters.
+rooms-search = Room, map or owner
+rooms-any-mode = Any mode
+rooms-with-space = Has space
+rooms-without-password = No password
+rooms-seating = Seating
+rooms-playing = Under way
+rooms-observers = { $count } observing
+rooms-observe = Observe
+rooms-new = New room
+rooms-default-name = { $owner }'s room
+rooms-map = Map
+rooms-new-map = A new map
+rooms-limit = Player limit
+rooms-no-limit = The server's own
+rooms-password-hint = None: anyone may join
+rooms-allow-observers = Allow observers
+rooms-door-title = This room is locked
+rooms-door-about = “{ $name }” asks for a password.
+rooms-refused-title = The server says
+
+## People in the lobby or a room
+
+people-whisper = Whisper
+people-ignore = Ignore
+people-unignore = Unignore
+people-notices = Notices
+people-ignored = { $name } (ignored)
+people-moderator = { $name } (mod)
+people-guest = { $name } (guest)
+people-owner = { $name } (owner)
+people-observers = Observers
+people-follow = Follow
+people-kick = Kick
+people-hand-over = Make owner
+people-close = Close the room
+people-close-warning = Everyone in it goes back to the lobby, and a match that is being played ends.
+journey-title = Change the map
+journey-map-hint = Its name
+journey-known-maps = Or choose one
+journey-about = Everyone in the room comes along. A new name makes a new map.
+journey-bad-signs = The signs ?, & and = cannot be used here.
+journey-go = Travel
+
+## Seats
+
+seats-title = Seats
+seats-seating = Seats are being taken
+seats-needs-rivals = The match needs someone in each of two teams.
+seats-needs-rivals-owner = Wait for others to take a seat, or play against computers.
+seats-ready-count = { $count } of { $all } ready. The match starts when everyone is.
+seats-starting = The match starts in { $seconds }
+seats-playing = The match is under way. A seat can still be handed to an observer.
+seats-over = Next map in { $seconds }
+seats-team = Team
+seats-player = Player and colour
+seats-faction = Faction
+seats-colour = Colour: { $colour }
+seats-random = Random
+seats-random-about = A faction is a starting kit. Random draws one when the match starts.
+seats-nobody = Nobody
+seats-computer = Computer
+seats-away = { $name } (away)
+seats-take = Sit here
+seats-take-about = Click to take this seat.
+seats-stand-up = Stand up
+seats-menu-title = Who takes seat { $number }?
+seats-give = Or click an observer to hand it to them.
+seats-no-observers = Nobody else is observing.
+seats-ready = Ready
+seats-not-ready = Not ready
+seats-play-computers = Play against computers
+seats-fill = Fill with computers
+seats-start = Start now
+seats-look-around = Look around
+
+## Observing and replays
+
+watch-flying = Observing: free camera
+watch-following = Following { $name }
+watch-follow = Follow a player
+watch-next = Next player
+watch-previous = Previous player
+watch-let-go = Fly freely
+watch-use-bar = Use the bar
+watch-skip = Skip
+watch-speed = Speed
+replays-title = Replays
+replays-none = No replays yet. In a game, choose “Save a replay” in the menu.
+replays-play = Play
+replays-pause = Pause
+replays-again = Again
+replays-speed = { $factor }×
+replays-size = { $mib } MiB
+replays-saved-minutes = { $count ->
+    [0] Saved just now
+    [one] Saved a minute ago
+   *[other] Saved { $count } minutes ago
+}
+replays-saved-hours = { $count ->
+    [one] Saved an hour ago
+   *[other] Saved { $count } hours ago
+}
+replays-saved-days = { $count ->
+    [one] Saved a day ago
+   *[other] Saved { $count } days ago
+}
+replays-delete-title = Delete this replay?
+replays-delete-warning = “{ $name }” will be gone. This cannot be undone.
 
 ## The debug screen
 
@@ -223,6 +370,11 @@ control-pause = Menu
 control-next-slot = Next slot
 control-previous-slot = Previous slot
 control-slot = Slot { $number }
+control-replay-pause = Replay: pause
+control-replay-back = Replay: back 10 s
+control-replay-forward = Replay: on 10 s
+control-replay-slower = Replay: slower
+control-replay-faster = Replay: faster
 
 ## Keys, by their codes. Any other goes by what is printed on it.
 

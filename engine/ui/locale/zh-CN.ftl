@@ -47,6 +47,7 @@ worlds-delete-for-good = 永久删除
 mode-survival = 生存
 mode-spectator = 旁观
 mode-creative = 创造
+mode-ctf = 夺旗
 
 ## Servers
 
@@ -60,6 +61,7 @@ servers-save = 保存
 servers-forget = 移除
 servers-refresh = 刷新
 servers-asking = 正在查询…
+servers-nearby = 局域网
 servers-players = { $count } / { $most } 名玩家
 servers-link = v{ $version } · { $ms } 毫秒
 
@@ -67,6 +69,9 @@ servers-link = v{ $version } · { $ms } 毫秒
 
 wait-opening = 正在打开世界
 wait-connecting = 正在连接
+wait-replay = 正在打开回放
+wait-travelling = 正在准备地图
+wait-destination = 正在前往 { $world }
 wait-content = 正在加载游戏内容
 wait-land = 正在铺开大地
 wait-saving = 正在保存世界
@@ -78,6 +83,11 @@ ended-key-warning = 只有在服务器管理员确认更换过密钥时，才应
 ended-trust = 信任新密钥
 report-title = 出了点问题
 report-picture-saved = 截图已保存到 { $path }
+report-replay-saved = 回放已保存到 { $path }
+report-replay-foreign = { $file } 不是 Loam 回放文件。
+report-replay-newer = { $file } 由更新版本的 Loam 保存，请更新游戏后再观看。
+report-replay-unreadable = 无法播放回放 { $file }：{ $cause }
+report-not-advertised = 你的游戏不会显示在局域网列表中，但朋友仍可通过地址加入。（{ $cause }）
 report-unreadable = 有一个文件无法读取。它将保持原样，相关更改不会保存。请修复或删除该文件，然后重新启动 Loam。
 
     { $cause }
@@ -93,12 +103,20 @@ pause-title = 已暂停
 pause-title-online = 菜单
 pause-goes-on = 打开菜单时游戏仍在继续。
 pause-resume = 回到游戏
+pause-resume-replay = 回到回放
+pause-room = 房间与玩家
+pause-save-replay = 保存回放
+pause-replay-coming = 正在获取回放：{ $percent }%
+pause-open-to-friends = 向朋友开放
+pause-friends-join = 同一网络中的朋友可通过此地址加入
+pause-to-lobby = 前往大厅
 pause-save-and-leave = 保存并离开
 pause-leave = 离开服务器
 pause-quit = 退出 Loam
 died-title = 你倒下了
 died-respawn = 重生
 chat-hint = 说点什么，或输入 / 使用命令
+chat-hint-short = 说点什么
 hint-walk = 行走
 hud-gained = +{ $count } { $item }
 hud-inventory-full = 物品栏已满
@@ -119,6 +137,128 @@ book-or-alike = { $item }或同类物品
 book-needs-workbench = 需要工作台
 book-click = 点击摆放材料
 slot-condition = 耐久：{ $percent }%
+
+## Logging in
+
+signin-log-in = 登录
+signin-log-in-about = 名字 { $name } 已在此服务器注册。如果它属于你，请输入密码。
+signin-register = 注册
+signin-register-about = 设置一个密码，名字 { $name } 在此服务器上就归你所有。
+signin-password = 密码
+signin-repeat = 再输入一次
+signin-wrong = 密码不正确。
+signin-length = 至少 { $count } 个字符。请勿使用你在别处用过的密码。
+signin-differ = 两次输入不一致。
+signin-remembered = 这台电脑会记住登录状态，但不会保存密码。
+signin-log-out = 退出登录
+signin-log-out-warning = 所有记住了你在此服务器登录状态的电脑，都需要重新输入密码。
+
+## The lobby
+
+rooms-title = 大厅
+rooms-none = 还没有房间，创建一个吧。
+rooms-no-match = 没有符合筛选条件的房间。
+rooms-search = 房间、地图或房主
+rooms-any-mode = 所有模式
+rooms-with-space = 有空位
+rooms-without-password = 无密码
+rooms-seating = 等待入座
+rooms-playing = 比赛中
+rooms-observers = { $count } 人观战
+rooms-observe = 观战
+rooms-new = 新建房间
+rooms-default-name = { $owner } 的房间
+rooms-map = 地图
+rooms-new-map = 新地图
+rooms-limit = 人数上限
+rooms-no-limit = 服务器默认
+rooms-password-hint = 留空则任何人都可加入
+rooms-allow-observers = 允许观战
+rooms-door-title = 房间已上锁
+rooms-door-about = 进入“{ $name }”需要密码。
+rooms-refused-title = 服务器提示
+
+## People in the lobby or a room
+
+people-whisper = 私聊
+people-ignore = 屏蔽
+people-unignore = 取消屏蔽
+people-notices = 通知
+people-ignored = { $name }（已屏蔽）
+people-moderator = { $name }（管理员）
+people-guest = { $name }（访客）
+people-owner = { $name }（房主）
+people-observers = 观战者
+people-follow = 跟随
+people-kick = 踢出
+people-hand-over = 转让房主
+people-close = 关闭房间
+people-close-warning = 房间里的所有人都会回到大厅，进行中的比赛也会结束。
+journey-title = 更换地图
+journey-map-hint = 地图名称
+journey-known-maps = 或从中选择
+journey-about = 房间里的所有人都会一同前往。输入新名称将创建新地图。
+journey-bad-signs = 这里不能使用 ?、& 和 = 这几个符号。
+journey-go = 出发
+
+## Seats
+
+seats-title = 座位
+seats-seating = 玩家正在入座
+seats-needs-rivals = 至少两支队伍有人，比赛才能开始。
+seats-needs-rivals-owner = 可以等其他人入座，也可以与电脑对战。
+seats-ready-count = 已准备 { $count } / { $all }。所有人准备好后比赛开始。
+seats-starting = 比赛将在 { $seconds } 秒后开始
+seats-playing = 比赛进行中，仍可把座位让给观战者。
+seats-over = { $seconds } 秒后进入下一张地图
+seats-team = 队伍
+seats-player = 玩家与颜色
+seats-faction = 阵营
+seats-colour = 颜色：{ $colour }
+seats-random = 随机
+seats-random-about = 阵营决定初始装备。选择“随机”将在比赛开始时抽取。
+seats-nobody = 无人
+seats-computer = 电脑
+seats-away = { $name }（掉线）
+seats-take = 坐在这里
+seats-take-about = 点击即可坐到这个座位。
+seats-stand-up = 离开座位
+seats-menu-title = 谁坐 { $number } 号位？
+seats-give = 或点击一名观战者，把座位让给对方。
+seats-no-observers = 没有其他观战者。
+seats-ready = 准备
+seats-not-ready = 取消准备
+seats-play-computers = 与电脑对战
+seats-fill = 用电脑补满
+seats-start = 立即开始
+seats-look-around = 看看地图
+
+## Observing and replays
+
+watch-flying = 观战中：自由视角
+watch-following = 正在跟随 { $name }
+watch-follow = 跟随玩家
+watch-next = 下一名玩家
+watch-previous = 上一名玩家
+watch-let-go = 自由飞行
+watch-use-bar = 操作进度条
+watch-skip = 快退或快进
+watch-speed = 速度
+replays-title = 回放
+replays-none = 还没有回放。在游戏菜单中选择“保存回放”即可。
+replays-play = 播放
+replays-pause = 暂停
+replays-again = 重播
+replays-speed = { $factor }×
+replays-size = { $mib } MiB
+replays-saved-minutes = { $count ->
+    [0] 刚刚保存
+   *[other] { $count } 分钟前保存
+}
+replays-saved-hours = { $count } 小时前保存
+replays-saved-days = { $count } 天前保存
+replays-delete-title = 要删除这个回放吗？
+replays-delete-warning = “{ $name }”将被删除，且无法恢复。
 
 ## The debug screen
 
@@ -211,6 +351,11 @@ control-pause = 菜单
 control-next-slot = 下一格
 control-previous-slot = 上一格
 control-slot = 第 { $number } 格
+control-replay-pause = 回放：暂停
+control-replay-back = 回放：后退 10 秒
+control-replay-forward = 回放：前进 10 秒
+control-replay-slower = 回放：减速
+control-replay-faster = 回放：加速
 
 ## Keys, by their codes. Any other goes by what is printed on it.
 

@@ -58,12 +58,21 @@ pub enum Control {
     Slot7,
     Slot8,
     Slot9,
+    ReplayPause,
+    ReplayBack,
+    ReplayForward,
+    ReplaySlower,
+    ReplayFaster,
 }
 
 impl Control {
     /// The hotbar slot that it takes up, from 0.
     pub fn slot(self) -> Option<u8> {
         (self as u8).checked_sub(Self::Slot1 as u8).filter(|&slot| usize::from(slot) < HOTBAR_SLOTS)
+    }
+
+    pub(crate) fn steers_replay(self) -> bool {
+        self >= Self::ReplayPause
     }
 
     fn default_keys(self) -> Vec<Key> {
@@ -92,6 +101,11 @@ impl Control {
             Self::Pause => &[Key::ESCAPE],
             Self::NextSlot => &["WheelDown"],
             Self::PreviousSlot => &["WheelUp"],
+            Self::ReplayPause => &["KeyP"],
+            Self::ReplayBack => &["ArrowLeft"],
+            Self::ReplayForward => &["ArrowRight"],
+            Self::ReplaySlower => &["ArrowDown"],
+            Self::ReplayFaster => &["ArrowUp"],
             _ => {
                 return self
                     .slot()

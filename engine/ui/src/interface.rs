@@ -2,11 +2,13 @@
 
 use egui::{Context, FullOutput, RawInput, Ui};
 use loam_client::{Ending, Notice, Play};
-use loam_protocol::Text;
+use loam_protocol::{ChatKind, Text};
 
 use crate::{
-    Command, Control, Key, PadInput, Report, Settings, Stage, Wait,
+    Command, Control, Key, PadInput, Report, Settings, Stage, Venue, Wait,
+    chat::Chat,
     game::Game,
+    lobby::LobbyScreen,
     look::{self, Backdrop},
     menu::{Menu, SettingsScreen, show_wait},
     pad::PadPointer,
@@ -28,6 +30,11 @@ struct Screens {
     settings: SettingsScreen,
     /// `Some` while the player is in a world.
     game: Option<Game>,
+    /// The last world's, whose pictures the next is likely to need.
+    last_game: Option<Game>,
+    /// `Some` while the player is in a server's lobby.
+    lobby: Option<LobbyScreen>,
+    chat: Chat,
     /// Not yet shown.
     reports: Vec<Report>,
 }
@@ -42,6 +49,9 @@ impl Interface {
             menu: Menu::default(),
             settings: SettingsScreen::default(),
             game: None,
+            last_game: None,
+            lobby: None,
+            chat: Chat::default(),
             reports: Vec::new(),
         };
         let (system_locale, words) = (system_locale.to_owned(), Words::new(system_locale));
@@ -59,13 +69,14 @@ impl Interface {
         match &stage {
             Stage::Playing(view) => self.words.set_content(Some(view.play.content())),
             // A game's words outlast its connection, whose last reason may need them.
-            Stage::Waiting(Wait::Connecting) => self.words.set_content(None),
-            Stage::Menu(_) | Stage::Waiting(_) => {}
+            Stage::Waiting(Wait::Connecting, _) => self.words.set_content(None),
+            Stage::Menu(_) | Stage::Waiting(..) | Stage::Lobby(..) => {}
         }
         self.pad.add_events(&mut input);
         let (is_open, mut commands) = (self.is_open(), Vec::new());
+        let was_typing = self.ctx.text_edit_focused();
         let output = self.ctx.run_ui(input, |ui| {
-            let mut shell = Shell::new(ui.ctx(), &self.words, settings, &mut commands);
+            let mut shell = Shell::new(ui.ctx(), &self.words, settings, &mut commands, was_typing);
             self.screens.show(ui, &mut shell, &mut stage);
             if ui.ctx().interaction_snapshot(|it| it.clicked.is_some()) {
                 shell.send(Command::Click);
@@ -95,9 +106,15 @@ impl Interface {
         self.screens.game.as_ref().is_some_and(Game::is_hud_hidden)
     }
 
+    /// Whether games on the local network would be listed, if there were any.
+    pub fn is_choosing_server(&self) -> bool {
+        self.screens.menu.is_choosing_server()
+    }
+
     /// Returns whether the interface has used the control, so that nothing else should.
     pub fn take_control(&mut self, control: Control, play: &mut Play) -> bool {
-        self.screens.game.as_mut().is_some_and(|game| game.take_control(control, play))
+        let Screens { game, chat, .. } = &mut self.screens;
+        game.as_mut().is_some_and(|game| game.take_control(control, play, chat))
     }
 
     /// Offers a key to the settings screen. Returns whether it was waiting for one.
@@ -115,21 +132,25 @@ impl Interface {
         self.pad.take(&self.ctx, input);
     }
 
-    /// Notices that come before the first frame of play are dropped, so hold them until then.
+    /// Hold notices until the first frame of play, or they will have faded by then.
     pub fn take_notice(&mut self, notice: &Notice, play: &Play) {
-        if let Some(game) = &mut self.screens.game {
-            game.take_notice(notice, play, self.ctx.time());
+        match (notice, &mut self.screens.game) {
+            (Notice::Chat(kind, text), _) => {
+                self.screens.chat.log.add(*kind, text.clone(), self.ctx.time())
+            }
+            (Notice::Gained(stack), Some(game)) => game.note_gain(stack, play, self.ctx.time()),
+            _ => {}
         }
     }
 
-    /// Shows in the chat while playing, and else in a box over the menu.
+    /// Shows in the chat if there is one, and else in a box over the menu.
     pub fn report(&mut self, report: Report) {
         if !self.screens.reports.contains(&report) {
             self.screens.reports.push(report);
         }
     }
 
-    /// The menu will open on the reason, with a way to reconnect.
+    /// The menu will open on the reason, with a way to reconnect or to log in.
     pub fn show_ending(&mut self, ending: Ending) {
         self.screens.menu.show_ending(ending);
     }
@@ -146,25 +167,62 @@ impl Interface {
 
 impl Screens {
     fn show(&mut self, ui: &mut Ui, shell: &mut Shell<'_>, stage: &mut Stage<'_>) {
+        self.leave_others(stage);
+        self.fill_chat(stage, ui.ctx().time());
         if !matches!(stage, Stage::Playing(_)) {
-            if self.game.take().is_some() {
-                self.settings = SettingsScreen::default();
-            }
             self.backdrop.paint(ui, shell.settings.reduced_motion);
         }
         match stage {
-            Stage::Menu(lobby) => {
+            Stage::Menu(listings) => {
                 self.menu.add_alerts(self.reports.drain(..).map(|report| report.text()));
-                self.menu.show(ui, shell, lobby, &self.backdrop, &mut self.settings);
+                self.menu.show(ui, shell, listings, &self.backdrop, &mut self.settings);
             }
-            Stage::Waiting(wait) => show_wait(ui, shell, *wait),
+            Stage::Waiting(wait, destination) => show_wait(ui, shell, *wait, *destination),
+            Stage::Lobby(lobby, hosting) => {
+                let screen = self.lobby.get_or_insert_default();
+                screen.show(ui, shell, lobby, *hosting, &mut self.chat);
+            }
             Stage::Playing(view) => {
-                let game = self.game.get_or_insert_with(|| Game::new(view.play));
-                for report in self.reports.drain(..) {
-                    game.report(&report, ui.ctx().time());
-                }
-                game.show(ui, shell, view, &mut self.settings);
+                let game =
+                    self.game.get_or_insert_with(|| Game::new(view.play, self.last_game.take()));
+                game.show(ui, shell, view, &mut self.chat, &mut self.settings);
             }
+        }
+    }
+
+    /// Drops the state of the screens that do not belong to this stage.
+    fn leave_others(&mut self, stage: &Stage<'_>) {
+        let is_over =
+            |game: &mut Game| !matches!(stage, Stage::Playing(view) if game.is_of(view.play));
+        if let Some(game) = self.game.take_if(is_over) {
+            (self.last_game, self.settings) = (Some(game), SettingsScreen::default());
+        }
+        self.lobby.take_if(|_| !matches!(stage, Stage::Lobby(..)));
+        if matches!(stage, Stage::Menu(_)) {
+            (self.last_game, self.chat) = Default::default();
+        }
+    }
+
+    fn fill_chat(&mut self, stage: &mut Stage<'_>, now: f64) {
+        let log = &mut self.chat.log;
+        match stage {
+            Stage::Menu(_) | Stage::Waiting(..) => return,
+            Stage::Lobby(lobby, _) => {
+                lobby.take_chat().for_each(|(kind, text)| log.add(kind, text, now))
+            }
+            Stage::Playing(view) => {
+                if let Venue::Room(lobby, _) = &mut view.venue {
+                    let refusal = lobby.take_refusal().map(|text| (ChatKind::Error, text));
+                    lobby
+                        .take_chat()
+                        .chain(refusal)
+                        .for_each(|(kind, text)| log.add(kind, text, now));
+                }
+            }
+        }
+        for report in self.reports.drain(..) {
+            let kind = if report.is_good() { ChatKind::Notice } else { ChatKind::Error };
+            log.add(kind, report.text(), now);
         }
     }
 }

@@ -3,13 +3,17 @@
 //! An [`Interface`] is shown a [`Stage`] once a frame and answers with [`Command`]s. It touches no
 //! file and no socket, and runs without a window; an [`Overlay`] puts it into one.
 
+mod chat;
 mod controls;
 mod game;
 mod interface;
+mod lobby;
 mod look;
 mod menu;
 mod overlay;
 mod pad;
+mod report;
+mod room;
 mod settings;
 mod shell;
 mod stage;
@@ -19,8 +23,9 @@ pub use controls::{Bindings, Control, Key};
 pub use interface::Interface;
 pub use overlay::Overlay;
 pub use pad::{PadInput, PadPress};
+pub use report::Report;
 pub use settings::Settings;
 pub use stage::{
-    Command, InGame, Lobby, NewWorld, Reach, Report, ServerEntry, Stage, WORLD_NAME_CHARS_MAX,
-    Wait, WorldEntry,
+    Command, Hosting, InGame, Listings, NewWorld, Playback, Reach, ReplayEntry, ServerEntry, Stage,
+    Steering, Venue, WORLD_NAME_CHARS_MAX, Wait, WorldEntry,
 };

@@ -11,6 +11,7 @@ pub(crate) struct Shell<'a> {
     commands: &'a mut Vec<Command>,
     has_entered: bool,
     has_escaped: bool,
+    was_typing: bool,
 }
 
 impl<'a> Shell<'a> {
@@ -19,6 +20,7 @@ impl<'a> Shell<'a> {
         words: &'a Words,
         settings: &'a mut Settings,
         commands: &'a mut Vec<Command>,
+        was_typing: bool,
     ) -> Self {
         // A button that has the focus takes Enter for itself.
         let is_enter_free = ctx.text_edit_focused() || ctx.memory(|it| it.focused().is_none());
@@ -28,6 +30,7 @@ impl<'a> Shell<'a> {
             settings,
             commands,
             has_entered,
+            was_typing,
             has_escaped: was_struck(ctx, egui::Key::Escape),
         }
     }
@@ -55,6 +58,11 @@ impl<'a> Shell<'a> {
 
     pub(crate) fn take_escape(&mut self) -> bool {
         std::mem::take(&mut self.has_escaped)
+    }
+
+    /// For a screen where Escape first leaves the text box, and only then the screen.
+    pub(crate) fn take_escape_unless_typing(&mut self) -> bool {
+        self.take_escape() && !self.was_typing
     }
 }
 

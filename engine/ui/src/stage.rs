@@ -1,9 +1,9 @@
 //! What the program tells the interface, and what the interface asks of it.
 
-use std::{path::PathBuf, time::Duration};
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
-use loam_client::{Play, Traffic};
-use loam_protocol::{Status, Text};
+use loam_client::{Lobby, Play, Traffic};
+use loam_protocol::{Password, Status, Text};
 use loam_render::{Camera, FrameStats};
 
 /// A longer name is cut to this.
@@ -11,17 +11,23 @@ pub const WORLD_NAME_CHARS_MAX: usize = 40;
 
 /// Where the player is during one frame.
 pub enum Stage<'a> {
-    Menu(Lobby<'a>),
-    Waiting(Wait),
+    Menu(Listings<'a>),
+    /// With the name of the next world, for a player who has been in the lobby or in another.
+    Waiting(Wait, Option<&'a str>),
+    Lobby(&'a mut Lobby, Hosting),
     Playing(InGame<'a>),
 }
 
 /// What the main menu offers.
 #[derive(Clone, Copy, Default)]
-pub struct Lobby<'a> {
+pub struct Listings<'a> {
     /// The last played comes first.
     pub worlds: &'a [WorldEntry],
     pub servers: &'a [ServerEntry],
+    /// Games that announce themselves on the local network.
+    pub nearby: &'a [ServerEntry],
+    /// The newest comes first.
+    pub replays: &'a [ReplayEntry],
     /// The default comes first.
     pub modes: &'a [String],
 }
@@ -36,6 +42,14 @@ pub struct WorldEntry {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReplayEntry {
+    pub path: PathBuf,
+    pub name: String,
+    pub bytes: u64,
+    pub since_saved: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ServerEntry {
     pub address: String,
     pub reach: Reach,
@@ -45,14 +59,21 @@ pub struct ServerEntry {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reach {
     Asking,
-    Answered { status: Status, round_trip: Duration },
+    Answered {
+        status: Status,
+        round_trip: Duration,
+    },
     Failed(Text),
+    /// It was not asked, but has announced itself under this name.
+    Nearby(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wait {
     OpeningWorld,
+    OpeningReplay,
     Connecting,
+    Travelling,
     /// With the share that is done, from 0 to 1.
     Content(f32),
     Land(f32),
@@ -63,7 +84,7 @@ pub struct InGame<'a> {
     pub play: &'a mut Play,
     /// The one that the world is drawn with, for name tags and waypoints.
     pub camera: Camera,
-    pub is_own_world: bool,
+    pub venue: Venue<'a>,
     pub shows_crosshair: bool,
     pub shows_hints: bool,
     pub shows_players: bool,
@@ -75,7 +96,53 @@ pub struct InGame<'a> {
     pub round_trip: Duration,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// What a world on show is part of.
+pub enum Venue<'a> {
+    Room(&'a mut Lobby, Hosting),
+    Replay(Playback),
+}
+
+impl Venue<'_> {
+    pub(crate) fn lobby(&self) -> Option<&Lobby> {
+        match self {
+            Self::Room(lobby, _) => Some(lobby),
+            Self::Replay(_) => None,
+        }
+    }
+}
+
+/// Where the server runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hosting {
+    Elsewhere,
+    /// In this program, for the player alone.
+    Alone,
+    /// In this program, and friends can join at this address.
+    Open(SocketAddr),
+}
+
+impl Hosting {
+    pub(crate) fn leave_key(self) -> &'static str {
+        if self == Self::Elsewhere { "pause-leave" } else { "pause-save-and-leave" }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Playback {
+    pub position: Duration,
+    pub length: Duration,
+    pub speed: f32,
+    pub is_paused: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Steering {
+    Pause(bool),
+    Speed(f32),
+    Seek(Duration),
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     CreateWorld(NewWorld),
     PlayWorld(PathBuf),
@@ -89,6 +156,17 @@ pub enum Command {
     Reconnect,
     /// Pin the key that the last server has now, and reconnect.
     TrustNewKey,
+    /// Connect to the last server again with this, which registers the name if it is free.
+    LogIn(Password),
+    LogOut,
+    OpenToFriends,
+    SaveReplay,
+    /// The player has typed a command that may bring one.
+    ExpectReplay,
+    RefreshReplays,
+    PlayReplay(PathBuf),
+    DeleteReplay(PathBuf),
+    Steer(Steering),
     /// Back to the main menu.
     Leave,
     Quit,
@@ -104,33 +182,4 @@ pub struct NewWorld {
     /// `None` for the game's default.
     pub mode: Option<String>,
     pub is_flat: bool,
-}
-
-/// Something that the player must be told. Each string is a path or a technical cause.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Report {
-    PictureSaved(String),
-    /// The file is left as it is, and changes are not kept.
-    FileUnreadable(String),
-    FileNotSaved(String),
-    WorldFailed(String),
-    WorldInUse,
-    BadAddress,
-    BadName,
-    NetworkFailed(String),
-}
-
-impl Report {
-    pub fn text(&self) -> Text {
-        match self {
-            Self::PictureSaved(path) => Text::key("report-picture-saved").with("path", path),
-            Self::FileUnreadable(cause) => Text::key("report-unreadable").with("cause", cause),
-            Self::FileNotSaved(cause) => Text::key("report-not-saved").with("cause", cause),
-            Self::WorldFailed(cause) => Text::key("report-world-failed").with("cause", cause),
-            Self::WorldInUse => Text::key("report-world-in-use"),
-            Self::BadAddress => Text::key("report-bad-address"),
-            Self::BadName => Text::key("servers-bad-name"),
-            Self::NetworkFailed(cause) => Text::key("report-network-failed").with("cause", cause),
-        }
-    }
 }

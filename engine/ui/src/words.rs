@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use loam_client::Content;
-use loam_protocol::{LANGUAGES, Text, Translator};
+use loam_protocol::{LANGUAGES, Text, Translator, clean_line};
 use rustc_hash::FxHashMap;
 
 use crate::{Bindings, Control, Key};
@@ -13,6 +13,7 @@ const MESSAGES: [&str; LANGUAGES.len()] =
     [include_str!("../locale/en.ftl"), include_str!("../locale/zh-CN.ftl")];
 /// A longer text is cut, so that a server cannot stall the frame with one.
 const TEXT_CHARS_MAX: usize = 4096;
+const NAME_CHARS_MAX: usize = 64;
 
 pub(crate) struct Words {
     translator: Translator,
@@ -68,7 +69,24 @@ impl Words {
     }
 
     pub(crate) fn mode(&self, name: &str) -> String {
-        self.known(Text::key(format!("mode-{name}"))).unwrap_or_else(|| name.to_owned())
+        self.named("mode", name)
+    }
+
+    /// A team, colour, faction or mode. Without its game's words it goes by its technical name.
+    pub(crate) fn named(&self, kind: &str, name: &str) -> String {
+        self.known(Text::key(format!("{kind}-{name}"))).unwrap_or_else(|| {
+            let name = clean_line(&name.replace(['_', '-'], " "), NAME_CHARS_MAX);
+            let mut letters = name.chars();
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+        })
+    }
+
+    pub(crate) fn about_faction(&self, name: &str) -> Option<String> {
+        self.known(Text::key(format!("faction-{name}-about")))
+    }
+
+    pub(crate) fn latency(&self, ms: u16) -> String {
+        self.text(&Text::key("hud-latency").with_count("ms", ms))
     }
 
     pub(crate) fn control(&self, control: Control) -> String {

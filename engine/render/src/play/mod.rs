@@ -109,6 +109,7 @@ impl PlayRenderer {
         }
         if std::mem::replace(&mut self.epoch, play.epoch()) != play.epoch() {
             self.renderer.clear_blocks();
+            self.eye = eye::Eye::default();
         }
         for update in play.take_mesh_updates() {
             match update {
@@ -116,9 +117,12 @@ impl PlayRenderer {
                 MeshUpdate::Remove(pos) => self.renderer.remove_block(pos),
             }
         }
-        self.viewing = viewing;
+        self.viewing = match play.is_observer() {
+            true => Viewing { perspective: Perspective::FirstPerson, shows_hand: false, ..viewing },
+            false => viewing,
+        };
         self.seconds += f64::from(seconds);
-        self.eye.follow(play, &viewing, seconds);
+        self.eye.follow(play, &self.viewing, seconds);
     }
 
     pub fn camera(&self) -> Camera {

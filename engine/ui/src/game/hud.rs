@@ -8,7 +8,7 @@ use loam_protocol::{Text, clean_line};
 
 use crate::{
     Control, InGame,
-    look::{BODY, CREAM, GOLD, INK, Ink, Relief, SMALL, SOIL, STRAW, WOOD, bevel, fill},
+    look::{BODY, CREAM, GOLD, INK, Ink, Relief, SMALL, WOOD, bevel, fill},
     shell::Shell,
     words::Words,
 };
@@ -18,10 +18,6 @@ const NAME_TAG_RANGE: f64 = 48.0;
 const NAME_TAG_HEIGHT: f64 = 2.1;
 /// Only the nearest so many show.
 const NAME_TAGS_MAX: usize = 64;
-const ROSTER_PERIOD_SECONDS: f64 = 2.0;
-/// The rest are counted in the title.
-const ROSTER_COLUMNS_MAX: usize = 4;
-const ROSTER_ROWS_MAX: usize = 15;
 const HINTS_SHOWN: usize = 4;
 /// In the order in which a new player needs them.
 const HINTS: [(Control, &str); 8] = [
@@ -127,7 +123,12 @@ pub(super) fn paint_hints(painter: &Painter, shell: &Shell<'_>, play: &Play) {
     let unused =
         HINTS.into_iter().filter(|(control, _)| !shell.settings.controls_used.contains(control));
     let hints = unused.filter_map(|(control, label)| Some((keys(control)?, shell.say(label))));
-    for (row, (keys, label)) in hints.take(HINTS_SHOWN).enumerate() {
+    paint_keys(painter, hints.take(HINTS_SHOWN));
+}
+
+/// In the top left corner: lines of keycaps, each with what they do.
+pub(super) fn paint_keys(painter: &Painter, lines: impl Iterator<Item = (Vec<String>, String)>) {
+    for (row, (keys, label)) in lines.enumerate() {
         let (mut at, ink) = (pos2(10.0, 22.0 + row as f32 * 28.0), Ink::new(SMALL + 1.0, CREAM));
         for key in keys {
             let width = (ink.lay_out(painter, &key).size().x + 16.0).max(26.0).round();
@@ -137,47 +138,5 @@ pub(super) fn paint_hints(painter: &Painter, shell: &Shell<'_>, play: &Play) {
             at.x += width;
         }
         ink.tag(painter, at + vec2(4.0, 0.0), Align2::LEFT_CENTER, &label);
-    }
-}
-
-pub(super) fn paint_roster(
-    painter: &Painter,
-    words: &Words,
-    play: &mut Play,
-    asked_at: &mut Option<f64>,
-) {
-    const CELL: egui::Vec2 = vec2(170.0, 20.0);
-    let now = painter.ctx().time();
-    if asked_at.is_none_or(|at| now - at > ROSTER_PERIOD_SECONDS) {
-        *asked_at = Some(now);
-        play.ask_roster();
-    }
-    let roster = &play.screen().roster;
-    let shown = roster.len().min(ROSTER_COLUMNS_MAX * ROSTER_ROWS_MAX);
-    let columns = shown.div_ceil(ROSTER_ROWS_MAX).max(1);
-    let rows = shown.div_ceil(columns);
-    let size = vec2(columns as f32 * CELL.x + 20.0, rows as f32 * CELL.y + 46.0);
-    let panel = Align2::CENTER_TOP
-        .anchor_size(painter.ctx().content_rect().center_top() + vec2(0.0, 12.0), size);
-    painter.add(bevel(painter, panel, SOIL, Relief::Raised));
-    let title = words.text(&Text::key("hud-players").with_count("count", roster.len()));
-    Ink::new(BODY, GOLD).bold().write(
-        painter,
-        panel.center_top() + vec2(0.0, 10.0),
-        Align2::CENTER_TOP,
-        &title,
-    );
-    for (index, entry) in roster.iter().take(shown).enumerate() {
-        let place = vec2((index / rows) as f32, (index % rows) as f32) * CELL;
-        let cell =
-            Rect::from_min_size(panel.min + vec2(10.0, 34.0) + place, CELL).shrink2(vec2(4.0, 0.0));
-        Ink::new(BODY - 1.0, CREAM).within(CELL.x - 60.0).write(
-            painter,
-            cell.left_center(),
-            Align2::LEFT_CENTER,
-            entry.name.as_str(),
-        );
-        let latency = words.text(&Text::key("hud-latency").with_count("ms", entry.latency_ms));
-        Ink::new(SMALL, STRAW).write(painter, cell.right_center(), Align2::RIGHT_CENTER, &latency);
     }
 }

@@ -10,11 +10,10 @@ use egui::{
 };
 
 use super::{
-    BODY, CREAM, GOLD, Ink, LEAF, ROW, Relief, SOIL, STRAW, WELL, WOOD, bevel, fill,
-    widgets::mark_focus,
+    BODY, CREAM, GOLD, INPUT_HEIGHT, Ink, LEAF, ROW, Relief, SMALL, SOIL, STRAW, WELL, WOOD, bevel,
+    fill, paint_tick, widgets::mark_focus,
 };
 
-const INPUT_HEIGHT: f32 = 28.0;
 const LABEL_SHARE: f32 = 0.42;
 const VALUE_WIDTH: f32 = 62.0;
 const HANDLE_WIDTH: f32 = 14.0;
@@ -33,21 +32,41 @@ pub(crate) fn labelled<R>(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui) ->
         .new_child(UiBuilder::new().max_rect(right).layout(Layout::left_to_right(Align::Center))))
 }
 
+/// A [`labelled`] line that a text box fills.
+pub(crate) fn text_row(ui: &mut Ui, label: &str, field: Field<'_>) {
+    labelled(ui, label, |ui| {
+        let width = ui.available_width();
+        field.show(ui, width)
+    });
+}
+
 /// A text box of one line.
 pub(crate) struct Field<'a> {
     id: Id,
     text: &'a mut String,
     chars_max: usize,
     hint: String,
+    is_secret: bool,
 }
 
 impl<'a> Field<'a> {
     pub(crate) fn new(name: &str, text: &'a mut String, chars_max: usize) -> Self {
-        Self { id: Id::unique(("field", name)), text, chars_max, hint: String::new() }
+        Self {
+            id: Id::unique(("field", name)),
+            text,
+            chars_max,
+            hint: String::new(),
+            is_secret: false,
+        }
     }
 
     pub(crate) fn hint(self, hint: String) -> Self {
         Self { hint, ..self }
+    }
+
+    /// It shows dots, and nothing of it can be copied or brought back by undoing.
+    pub(crate) fn secret(self) -> Self {
+        Self { is_secret: true, ..self }
     }
 
     /// Takes the keyboard, with all the text selected so that typing replaces it.
@@ -70,9 +89,16 @@ impl<'a> Field<'a> {
         let edit = TextEdit::singleline(self.text)
             .id(self.id)
             .frame(Frame::NONE)
+            .password(self.is_secret)
+            .return_key(None)
             .char_limit(self.chars_max);
         let edit = edit.hint_text(self.hint).align(Align2::LEFT_CENTER);
         let response = ui.place(rect.shrink2(vec2(8.0, 2.0)), edit);
+        if let Some(mut state) = TextEdit::load_state(ui.ctx(), self.id).filter(|_| self.is_secret)
+        {
+            state.clear_undoer();
+            state.store(ui.ctx(), self.id);
+        }
         if response.has_focus() {
             ui.painter().rect_stroke(rect, 0.0, Stroke::new(1.0, GOLD), StrokeKind::Inside);
         }
@@ -129,6 +155,26 @@ pub(crate) fn switch(ui: &mut Ui, is_on: &mut bool) -> bool {
     painter.add(bevel(painter, if *is_on { right } else { left }, face, Relief::Raised));
     mark_focus(ui, &response);
     response.clicked()
+}
+
+/// A small box to tick, with its label. It fills one of [`cells`](super::cells).
+pub(crate) fn checkbox(cell: &mut Ui, label: &str, is_on: &mut bool) {
+    let (rect, response) = cell.allocate_exact_size(cell.available_size(), Sense::click());
+    *is_on ^= response.clicked();
+    let (painter, square) =
+        (cell.painter(), Align2::LEFT_CENTER.anchor_size(rect.left_center(), Vec2::splat(20.0)));
+    painter.add(bevel(painter, square, if *is_on { LEAF } else { WELL }, Relief::Sunken));
+    if *is_on {
+        paint_tick(painter, square.center(), CREAM);
+    }
+    let ink = Ink::new(SMALL + 1.0, if response.hovered() { GOLD } else { CREAM });
+    ink.within(rect.width() - 26.0).write(
+        painter,
+        rect.left_center() + vec2(26.0, 0.0),
+        Align2::LEFT_CENTER,
+        label,
+    );
+    mark_focus(cell, &response);
 }
 
 /// One of `count` choices, with an arrow each way. Returns the new one, if it has changed.

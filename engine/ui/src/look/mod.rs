@@ -3,17 +3,20 @@
 mod backdrop;
 mod fonts;
 mod inputs;
+mod lists;
 mod paint;
 mod scenery;
 mod theme;
 mod widgets;
 
 pub(crate) use backdrop::Backdrop;
-pub(crate) use inputs::{Field, labelled, slider, stepper, switch};
-pub(crate) use paint::{Ink, Relief, bevel, fill, picture, shade};
+pub(crate) use inputs::{Field, checkbox, labelled, slider, stepper, switch, text_row};
+pub(crate) use lists::{LIST_ROW, LongList, SHORT_ROW, list, list_row, short_row, step_choice};
+pub(crate) use paint::{Ink, Relief, bevel, fill, paint_tick, picture, shade};
 pub(crate) use theme::*;
 pub(crate) use widgets::{
-    Button, Panel, button_row, list, list_row, note, panel_ground, paragraph, progress,
+    Button, Panel, WIDE, button_row, caption, cells, columns, note, panel_ground, paragraph,
+    progress, subtitle,
 };
 
 pub(crate) fn install(ctx: &egui::Context) {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use egui::{
-    Align, Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Shape, TextureId, Vec2,
+    Align, Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Shape, Stroke, TextureId,
+    Vec2,
     emath::GuiRounding,
     pos2,
     text::{LayoutJob, TextWrapping},
@@ -46,6 +47,11 @@ pub(crate) fn fill(painter: &Painter, rect: Rect, colour: Color32) {
     let mut mesh = Mesh::default();
     mesh.add_colored_rect(rect.round_to_pixels(painter.pixels_per_point()), colour);
     painter.add(mesh);
+}
+
+pub(crate) fn paint_tick(painter: &Painter, middle: Pos2, colour: Color32) {
+    let points = [vec2(-5.0, 0.0), vec2(-1.5, 4.0), vec2(5.0, -4.5)].map(|point| middle + point);
+    painter.add(Shape::line(points.to_vec(), Stroke::new(2.5, colour)));
 }
 
 /// Dims the whole window.

@@ -19,6 +19,8 @@ pub(crate) const CREAM: Color32 = rgb(0xfaf0da);
 pub(crate) const STRAW: Color32 = rgb(0xcdb691);
 pub(crate) const GOLD: Color32 = rgb(0xf6cd5e);
 pub(crate) const EMBER: Color32 = rgb(0xff9a82);
+pub(crate) const HEATHER: Color32 = rgb(0xe3b4f5);
+pub(crate) const SKY: Color32 = rgb(0x9fdcf0);
 /// Behind text that lies over the world.
 pub(crate) const SMOKE: Color32 = Color32::from_rgba_premultiplied(17, 11, 8, 165);
 
@@ -28,10 +30,16 @@ pub(crate) const HEADING: f32 = 22.0;
 pub(crate) const GAP: f32 = 6.0;
 /// The height of a button or a text box.
 pub(crate) const ROW: f32 = 32.0;
+pub(crate) const INPUT_HEIGHT: f32 = 28.0;
 
 pub(crate) const fn rgb(hex: u32) -> Color32 {
     let [_, red, green, blue] = hex.to_be_bytes();
     Color32::from_rgb(red, green, blue)
+}
+
+/// A game's colour, made light enough to write with on a panel.
+pub(crate) fn legible([red, green, blue]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(red, green, blue).lerp_to_gamma(CREAM, 0.4)
 }
 
 pub(super) fn apply_theme(ctx: &Context) {

@@ -1,17 +1,21 @@
 //! Panels, buttons, lists and text.
 
 use egui::{
-    Align2, Color32, Id, Painter, Pos2, Rect, Response, ScrollArea, Sense, Shape, Stroke,
-    StrokeKind, Ui, UiBuilder, Vec2, vec2,
+    Align2, Color32, Id, Painter, Pos2, Rect, Response, Sense, Shape, Stroke, StrokeKind, Ui,
+    UiBuilder, Vec2, vec2,
 };
 
 use super::{
-    BODY, BRICK, CREAM, GAP, GOLD, HEADING, INK, Ink, LEAF, ROW, Relief, SMALL, SOIL, STRAW, WELL,
-    WOOD, bevel, fill,
+    BODY, BRICK, CREAM, GAP, GOLD, HEADING, INK, INPUT_HEIGHT, Ink, LEAF, ROW, Relief, SMALL, SOIL,
+    STRAW, WELL, WOOD, bevel, fill,
 };
 
 const PADDING: f32 = 14.0;
-const LIST_ROW: f32 = 46.0;
+/// A panel that fills the window leaves this much free above and below, and grows no taller.
+const FILLING_MARGIN: f32 = 8.0;
+const FILLING_HEIGHT_MAX: f32 = 600.0;
+/// The width of a panel that fills the smallest window.
+pub(crate) const WIDE: f32 = 736.0;
 
 /// A box in the middle of the window, as tall as what it holds.
 pub(crate) struct Panel<'a> {
@@ -64,6 +68,29 @@ impl<'a> Panel<'a> {
     }
 }
 
+/// Two columns in a panel that fills the window, with room for one row of buttons below.
+pub(crate) fn columns(ui: &mut Ui, left_width: f32) -> [Ui; 2] {
+    let screen = ui.ctx().content_rect();
+    let whole = (screen.height() - 2.0 * (PADDING + FILLING_MARGIN)).min(FILLING_HEIGHT_MAX);
+    let height = whole - (ui.cursor().top() - ui.max_rect().top()) - GAP - ROW;
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height.max(0.0).floor()));
+    let split = rect.left() + left_width;
+    [("left", rect.with_max_x(split)), ("right", rect.with_min_x(split + 2.0 * GAP))]
+        .map(|(side, rect)| ui.new_child(UiBuilder::new().id_salt(side).max_rect(rect)))
+}
+
+/// A line of cells that share the width in these proportions.
+pub(crate) fn cells<const N: usize>(ui: &mut Ui, height: f32, shares: [f32; N]) -> [Ui; N] {
+    let (_, line) = ui.allocate_space(vec2(ui.available_width(), height));
+    let unit = (line.width() - GAP * (N - 1) as f32) / shares.iter().sum::<f32>();
+    let mut corner = line.min;
+    shares.map(|share| {
+        let rect = Rect::from_min_size(corner, vec2(share * unit, height).max(Vec2::ZERO));
+        corner.x = rect.right() + GAP;
+        ui.new_child(UiBuilder::new().max_rect(rect))
+    })
+}
+
 pub(crate) fn panel_ground(painter: &Painter, rect: Rect) -> Shape {
     let shadow = Shape::rect_filled(rect.translate(vec2(4.0, 6.0)), 0.0, INK.gamma_multiply(0.35));
     Shape::Vec(vec![shadow, bevel(painter, rect, SOIL, Relief::Raised)])
@@ -89,6 +116,11 @@ impl Button {
         self.main_if(true)
     }
 
+    /// For one that stands for an empty place.
+    pub(crate) fn faint_if(self, is_faint: bool) -> Self {
+        Self { face: if is_faint { SOIL } else { self.face }, ..self }
+    }
+
     pub(crate) fn dangerous(self) -> Self {
         Self { face: BRICK, ..self }
     }
@@ -101,6 +133,12 @@ impl Button {
     pub(crate) fn show(self, ui: &mut Ui) -> bool {
         let size = vec2(ui.available_width(), ROW);
         self.show_sized(ui, size)
+    }
+
+    /// Fills one of [`cells`].
+    pub(crate) fn show_in(self, cell: &mut Ui) -> bool {
+        let size = cell.available_size();
+        self.show_sized(cell, size)
     }
 
     pub(crate) fn show_sized(self, ui: &mut Ui, size: Vec2) -> bool {
@@ -116,7 +154,11 @@ impl Button {
         let painter = ui.painter();
         painter.add(bevel(painter, rect, face, Relief::Raised));
         let middle = rect.center() + vec2(0.0, if is_down { 0.0 } else { -1.0 });
-        let size = if rect.height() > ROW { BODY + 2.0 } else { BODY };
+        let size = match rect.height() {
+            tall if tall > ROW + 1.0 => BODY + 2.0,
+            low if low < INPUT_HEIGHT - 1.0 => SMALL + 1.0,
+            _ => BODY,
+        };
         Ink::new(size, colour).within(rect.width() - 12.0).write(
             painter,
             middle,
@@ -153,6 +195,20 @@ pub(crate) fn note(ui: &mut Ui, text: &str, colour: Color32) {
     wrapped(ui, Ink::new(SMALL, colour), text);
 }
 
+/// One line on the left, cut if it is too long.
+pub(crate) fn caption(ui: &mut Ui, text: &str, colour: Color32) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ui.available_height().min(ROW)));
+    let ink = Ink::new(SMALL + 1.0, colour).within(rect.width() - 4.0);
+    ink.write(ui.painter(), rect.left_center() + vec2(4.0, 0.0), Align2::LEFT_CENTER, text);
+}
+
+/// One centred line, cut if it is too long, so that the panel's height does not depend on it.
+pub(crate) fn subtitle(ui: &mut Ui, text: &str, colour: Color32) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), BODY));
+    let ink = Ink::new(SMALL + 1.0, colour).within(rect.width());
+    ink.write(ui.painter(), rect.center() - 2.0 * Vec2::Y, Align2::CENTER_CENTER, text);
+}
+
 fn wrapped(ui: &mut Ui, ink: Ink, text: &str) {
     let (ink, width) = (ink.wrapped(ui.available_width()).centred(), ui.available_width());
     let (_, rect) = ui.allocate_space(vec2(width, ink.lay_out(ui.painter(), text).size().y));
@@ -170,40 +226,4 @@ pub(crate) fn progress(ui: &mut Ui, width: f32, share: Option<f32>) {
     let bar = Rect::from_min_max(track.lerp_inside([from, 0.0]), track.lerp_inside([to, 1.0]));
     fill(ui.painter(), bar, LEAF);
     fill(ui.painter(), bar.with_max_y(bar.top() + 3.0), LEAF.lerp_to_gamma(GOLD, 0.4));
-}
-
-/// A sunken, scrolling box. With nothing in it, it shows `empty`.
-pub(crate) fn list(ui: &mut Ui, height: f32, empty: Option<String>, add: impl FnOnce(&mut Ui)) {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
-    ui.painter().add(bevel(ui.painter(), rect, WELL, Relief::Sunken));
-    if let Some(empty) = empty {
-        let ink = Ink::new(BODY, STRAW).wrapped(rect.width() - 60.0).centred();
-        ink.write(ui.painter(), rect.center(), Align2::CENTER_CENTER, &empty);
-    }
-    let mut child = ui.new_child(UiBuilder::new().max_rect(rect.shrink(5.0)));
-    child.spacing_mut().item_spacing.y = 2.0;
-    ScrollArea::vertical().auto_shrink(false).show(&mut child, add);
-}
-
-/// Two lines, each with a part on the left and one on the right.
-pub(crate) fn list_row(ui: &mut Ui, is_chosen: bool, lines: [[(&str, Color32); 2]; 2]) -> Response {
-    let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), LIST_ROW), Sense::CLICK);
-    let painter = ui.painter();
-    if is_chosen || response.hovered() {
-        fill(painter, rect, if is_chosen { SOIL.lerp_to_gamma(WOOD, 0.35) } else { SOIL });
-    }
-    if is_chosen {
-        fill(painter, rect.with_max_x(rect.left() + 4.0), GOLD);
-    }
-    for ([(left, left_colour), (right, right_colour)], size, down) in
-        [(lines[0], BODY + 1.0, 14.0), (lines[1], SMALL, 33.0)]
-    {
-        let ink = Ink::new(SMALL, right_colour).within(rect.width() / 3.0);
-        let taken =
-            ink.write(painter, rect.right_top() + vec2(-8.0, down), Align2::RIGHT_CENTER, right);
-        let ink = Ink::new(size, left_colour).within(rect.width() - taken.width() - 32.0);
-        ink.write(painter, rect.left_top() + vec2(12.0, down), Align2::LEFT_CENTER, left);
-    }
-    response
 }

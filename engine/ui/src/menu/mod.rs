@@ -1,6 +1,8 @@
 //! The main menu and its pages.
 
 mod dialogs;
+mod login;
+mod replays;
 mod servers;
 mod settings;
 mod worlds;
@@ -11,16 +13,18 @@ use egui::{Align2, Rect, Ui, UiBuilder, pos2, vec2};
 use loam_client::Ending;
 use loam_protocol::Text;
 
-pub(crate) use dialogs::show_wait;
+pub(crate) use dialogs::{confirm, show_alert, show_wait};
+pub(crate) use login::Login;
 pub(crate) use settings::SettingsScreen;
+pub(crate) use worlds::SEED_CHARS_MAX;
 
 use crate::{
-    Command, Lobby, WorldEntry,
+    Command, Listings, ReplayEntry, WorldEntry,
     look::{BODY, Backdrop, CREAM, Ink, SMALL, STRAW, button_row},
     shell::Shell,
 };
 
-const TITLE_BUTTON: [f32; 2] = [280.0, 40.0];
+const TITLE_BUTTON: [f32; 2] = [300.0, 40.0];
 
 #[derive(Default)]
 pub(crate) struct Menu {
@@ -44,12 +48,18 @@ enum Page {
     Rename(WorldEntry),
     Delete(WorldEntry),
     Servers,
+    Replays {
+        chosen: usize,
+    },
+    DeleteReplay(ReplayEntry),
     Settings,
     Ended(Ending),
+    Login(Login),
 }
 
 impl Page {
     const WORLDS: Self = Self::Worlds { chosen: 0 };
+    const REPLAYS: Self = Self::Replays { chosen: 0 };
 }
 
 impl Menu {
@@ -58,19 +68,25 @@ impl Menu {
     }
 
     pub(crate) fn show_ending(&mut self, ending: Ending) {
-        self.page = Page::Ended(ending);
+        self.page =
+            ending.login_need().map_or(Page::Ended(ending), |need| Page::Login(Login::new(need)));
+        self.is_settled = false;
+    }
+
+    pub(crate) fn is_choosing_server(&self) -> bool {
+        matches!(self.page, Page::Servers)
     }
 
     pub(crate) fn show(
         &mut self,
         ui: &mut Ui,
         shell: &mut Shell<'_>,
-        lobby: &Lobby<'_>,
+        listings: &Listings<'_>,
         backdrop: &Backdrop,
         settings: &mut SettingsScreen,
     ) {
         if let Some(alert) = self.alerts.front() {
-            if dialogs::show_alert(ui, shell, alert) {
+            if show_alert(ui, shell, "report-title", alert) {
                 self.alerts.pop_front();
             }
             return;
@@ -78,11 +94,14 @@ impl Menu {
         let is_fresh = !std::mem::replace(&mut self.is_settled, true);
         let next = match &mut self.page {
             Page::Title => show_title(ui, shell, backdrop),
-            Page::Worlds { chosen } => worlds::show_list(ui, shell, lobby, chosen),
-            Page::NewWorld(draft) => draft.show(ui, shell, lobby, is_fresh),
+            Page::Worlds { chosen } => worlds::show_list(ui, shell, listings, chosen),
+            Page::NewWorld(draft) => draft.show(ui, shell, listings, is_fresh),
             Page::Rename(world) => worlds::show_rename(ui, shell, world, is_fresh),
             Page::Delete(world) => worlds::show_delete(ui, shell, world),
-            Page::Servers => servers::show(ui, shell, lobby, &mut self.address, is_fresh),
+            Page::Servers => servers::show(ui, shell, listings, &mut self.address, is_fresh),
+            Page::Replays { chosen } => replays::show_list(ui, shell, listings, chosen, is_fresh),
+            Page::DeleteReplay(replay) => replays::show_delete(ui, shell, replay),
+            Page::Login(login) => login.show(ui, shell, is_fresh).then_some(Page::Title),
             Page::Settings => settings.show(ui, shell, None).then_some(Page::Title),
             Page::Ended(ending) => dialogs::show_ending(ui, shell, ending).then_some(Page::Title),
         };
@@ -117,27 +136,18 @@ fn show_title(ui: &mut Ui, shell: &mut Shell<'_>, backdrop: &Backdrop) -> Option
     let ui = &mut ui.new_child(UiBuilder::new().id_salt("title").max_rect(column));
     let play = shell.button("title-play").main().show_sized(ui, TITLE_BUTTON.into());
     let join = shell.button("title-join").show_sized(ui, TITLE_BUTTON.into());
-    let [settings, quit] =
-        button_row(ui, [shell.button("settings-title"), shell.button("title-quit")]);
+    let [replays, settings, quit] = button_row(
+        ui,
+        ["replays-title", "settings-title", "title-quit"].map(|key| shell.button(key)),
+    );
     if quit {
         shell.send(Command::Quit);
     }
     let pages = [
         (play || shell.take_enter(), Page::WORLDS),
         (join, Page::Servers),
+        (replays, Page::REPLAYS),
         (settings, Page::Settings),
     ];
     pages.into_iter().find_map(|(is_wanted, page)| is_wanted.then_some(page))
-}
-
-/// Moves a list's choice with the arrow keys, and returns whether it moved.
-fn step_choice(ui: &Ui, chosen: &mut usize, count: usize) -> bool {
-    let [up, down] = [egui::Key::ArrowUp, egui::Key::ArrowDown]
-        .map(|key| ui.ctx().input(|it| it.num_presses(key)));
-    *chosen = (*chosen + down).saturating_sub(up).min(count.saturating_sub(1));
-    if up + down > 0 {
-        // The arrows must not also take the keyboard to a button.
-        ui.ctx().memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
-    }
-    up + down > 0
 }

@@ -1,12 +1,15 @@
-//! Joining a server, by its address or from the saved ones.
+//! Joining a server, by its address, from the saved ones or from those nearby.
 
 use egui::{Response, Ui};
 use loam_protocol::{PlayerName, Text, clean_line};
 
-use super::{Page, step_choice};
+use super::Page;
 use crate::{
-    Command, Lobby, Reach, ServerEntry,
-    look::{CREAM, EMBER, Field, GOLD, Panel, STRAW, button_row, labelled, list, list_row, note},
+    Command, Listings, Reach, ServerEntry,
+    look::{
+        CREAM, EMBER, Field, GOLD, Panel, SKY, STRAW, button_row, labelled, list, list_row, note,
+        step_choice,
+    },
     shell::Shell,
 };
 
@@ -17,11 +20,13 @@ const STATUS_CHARS_MAX: usize = 200;
 pub(super) fn show(
     ui: &mut Ui,
     shell: &mut Shell<'_>,
-    lobby: &Lobby<'_>,
+    listings: &Listings<'_>,
     address: &mut String,
     is_fresh: bool,
 ) -> Option<Page> {
-    let servers = lobby.servers;
+    let is_saved = |address: &str| listings.servers.iter().any(|it| it.address == address);
+    let nearby = listings.nearby.iter().filter(|it| !is_saved(&it.address));
+    let servers: Vec<_> = nearby.chain(listings.servers).collect();
     if is_fresh {
         shell.send(Command::RefreshServers);
         if let Some(first) = servers.first().filter(|_| address.is_empty()) {
@@ -38,7 +43,7 @@ pub(super) fn show(
     Panel::new("servers", 520.0).titled(shell.say("title-join")).show(ui, |ui| {
         let mut was_opened = false;
         list(ui, 200.0, servers.is_empty().then(|| shell.say("servers-none")), |ui| {
-            for server in servers {
+            for server in &servers {
                 let is_chosen = server.address == address.trim();
                 let row = show_server(ui, shell, server, is_chosen);
                 if row.clicked() {
@@ -52,8 +57,7 @@ pub(super) fn show(
         let has_name = show_fields(ui, shell, address, is_fresh);
 
         let address = address.trim().to_owned();
-        let (is_saved, can_join) =
-            (servers.iter().any(|it| it.address == address), has_name && !address.is_empty());
+        let (is_saved, can_join) = (is_saved(&address), has_name && !address.is_empty());
         let buttons = [
             shell.button("servers-join").main().enabled_if(can_join),
             shell
@@ -95,6 +99,12 @@ fn show_fields(ui: &mut Ui, shell: &mut Shell<'_>, address: &mut String, is_fres
 
 fn show_server(ui: &mut Ui, shell: &Shell<'_>, server: &ServerEntry, is_chosen: bool) -> Response {
     let (message, colour, players, link) = match &server.reach {
+        Reach::Nearby(name) => {
+            let (name, place) = (clean_line(name, STATUS_CHARS_MAX), shell.say("servers-nearby"));
+            let lines =
+                [[(&*name, CREAM), (&*place, SKY)], [(&*server.address, STRAW), ("", STRAW)]];
+            return list_row(ui, is_chosen, lines);
+        }
         Reach::Asking => (shell.say("servers-asking"), STRAW, String::new(), String::new()),
         Reach::Failed(reason) => (shell.text(reason), EMBER, String::new(), String::new()),
         Reach::Answered { status, round_trip } => {

@@ -5,29 +5,30 @@ use std::time::Duration;
 use egui::Ui;
 use loam_protocol::{Text, clean_line};
 
-use super::{Page, step_choice};
+use super::{Page, confirm};
 use crate::{
-    Command, Lobby, NewWorld, WORLD_NAME_CHARS_MAX, WorldEntry,
+    Command, Listings, NewWorld, WORLD_NAME_CHARS_MAX, WorldEntry,
     look::{
-        CREAM, EMBER, Field, Panel, STRAW, button_row, labelled, list, list_row, paragraph, stepper,
+        CREAM, EMBER, Field, Panel, STRAW, button_row, labelled, list, list_row, step_choice,
+        stepper,
     },
     shell::Shell,
 };
 
-const SEED_CHARS_MAX: usize = 100;
+pub(crate) const SEED_CHARS_MAX: usize = 100;
 
 pub(super) fn show_list(
     ui: &mut Ui,
     shell: &mut Shell<'_>,
-    lobby: &Lobby<'_>,
+    listings: &Listings<'_>,
     chosen: &mut usize,
 ) -> Option<Page> {
-    let has_moved = step_choice(ui, chosen, lobby.worlds.len());
-    let (has_worlds, mut next) = (!lobby.worlds.is_empty(), None);
+    let has_moved = step_choice(ui, chosen, listings.worlds.len());
+    let (has_worlds, mut next) = (!listings.worlds.is_empty(), None);
     Panel::new("worlds", 480.0).titled(shell.say("worlds-title")).show(ui, |ui| {
         let mut was_opened = false;
         list(ui, 248.0, (!has_worlds).then(|| shell.say("worlds-none")), |ui| {
-            for (index, world) in lobby.worlds.iter().enumerate() {
+            for (index, world) in listings.worlds.iter().enumerate() {
                 let row = show_world(ui, shell, world, index == *chosen);
                 if row.clicked() {
                     (*chosen, was_opened) = (index, row.double_clicked());
@@ -43,10 +44,10 @@ pub(super) fn show_list(
             ["worlds-rename", "worlds-delete"].map(|key| shell.button(key).enabled_if(has_worlds));
         let [rename, delete, back] = button_row(ui, [rename, delete, shell.button("button-back")]);
         let has_entered = shell.take_enter();
-        match lobby.worlds.get(*chosen) {
+        match listings.worlds.get(*chosen) {
             _ if back || shell.take_escape() => next = Some(Page::Title),
             _ if create || has_entered && !has_worlds => {
-                next = Some(Page::NewWorld(Draft::new(shell, lobby)))
+                next = Some(Page::NewWorld(Draft::new(shell, listings)))
             }
             Some(world) if rename => next = Some(Page::Rename(world.clone())),
             Some(world) if delete => next = Some(Page::Delete(world.clone())),
@@ -97,12 +98,12 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    fn new(shell: &Shell<'_>, lobby: &Lobby<'_>) -> Self {
+    fn new(shell: &Shell<'_>, listings: &Listings<'_>) -> Self {
         let mut names = (1..).map(|number: u32| {
             shell.text(&Text::key("worlds-default-name").with_count("number", number))
         });
-        let is_free = |name: &String| lobby.worlds.iter().all(|world| world.name != *name);
-        let name = names.by_ref().take(lobby.worlds.len() + 1).find(is_free).unwrap_or_default();
+        let is_free = |name: &String| listings.worlds.iter().all(|world| world.name != *name);
+        let name = names.by_ref().take(listings.worlds.len() + 1).find(is_free).unwrap_or_default();
         Self { name, seed: String::new(), mode: 0, is_flat: false, shows_more: false }
     }
 
@@ -110,14 +111,14 @@ impl Draft {
         &mut self,
         ui: &mut Ui,
         shell: &mut Shell<'_>,
-        lobby: &Lobby<'_>,
+        listings: &Listings<'_>,
         is_fresh: bool,
     ) -> Option<Page> {
         let mut is_done = false;
         Panel::new("new world", 420.0).titled(shell.say("worlds-new")).show(ui, |ui| {
             let name = name_field(ui, shell, &mut self.name, is_fresh);
             if self.shows_more {
-                self.show_more(ui, shell, lobby);
+                self.show_more(ui, shell, listings);
             }
             ui.add_space(4.0);
             let create = shell.button("worlds-create").main().enabled_if(name.is_some());
@@ -128,7 +129,7 @@ impl Draft {
             is_done = cancel || shell.take_escape();
             if let Some(name) = name.filter(|_| create || shell.take_enter()) {
                 let (seed, mode) =
-                    (self.seed.trim().to_owned(), lobby.modes.get(self.mode).cloned());
+                    (self.seed.trim().to_owned(), listings.modes.get(self.mode).cloned());
                 shell.send(Command::CreateWorld(NewWorld {
                     name,
                     seed,
@@ -141,17 +142,17 @@ impl Draft {
         is_done.then_some(Page::WORLDS)
     }
 
-    fn show_more(&mut self, ui: &mut Ui, shell: &Shell<'_>, lobby: &Lobby<'_>) {
+    fn show_more(&mut self, ui: &mut Ui, shell: &Shell<'_>, listings: &Listings<'_>) {
         labelled(ui, &shell.say("worlds-seed"), |ui| {
             let width = ui.available_width();
             Field::new("seed", &mut self.seed, SEED_CHARS_MAX)
                 .hint(shell.say("worlds-seed-hint"))
                 .show(ui, width)
         });
-        if let Some(mode) = lobby.modes.get(self.mode) {
+        if let Some(mode) = listings.modes.get(self.mode) {
             let shown = shell.words.mode(mode);
             let chosen = labelled(ui, &shell.say("worlds-mode"), |ui| {
-                stepper(ui, self.mode, lobby.modes.len(), &shown)
+                stepper(ui, self.mode, listings.modes.len(), &shown)
             });
             self.mode = chosen.unwrap_or(self.mode);
         }
@@ -185,29 +186,18 @@ pub(super) fn show_rename(
     is_done.then_some(Page::WORLDS)
 }
 
-/// Enter keeps the world: what cannot be undone takes a click.
 pub(super) fn show_delete(ui: &mut Ui, shell: &mut Shell<'_>, world: &WorldEntry) -> Option<Page> {
-    let mut is_done = false;
-    Panel::new("delete", 420.0).titled(shell.say("worlds-delete-title")).show(ui, |ui| {
-        paragraph(
-            ui,
-            &shell.text(&Text::key("worlds-delete-warning").with("name", &world.name)),
-            CREAM,
-        );
-        ui.add_space(4.0);
-        let [keep, delete] = button_row(
-            ui,
-            [
-                shell.button("worlds-keep").main(),
-                shell.button("worlds-delete-for-good").dangerous(),
-            ],
-        );
-        if delete {
-            shell.send(Command::DeleteWorld(world.dir.clone()));
-        }
-        is_done = delete || keep || shell.take_enter() || shell.take_escape();
-    });
-    is_done.then_some(Page::WORLDS)
+    let warning = Text::key("worlds-delete-warning").with("name", &world.name);
+    if confirm(
+        ui,
+        shell,
+        "worlds-delete-title",
+        &warning,
+        ["worlds-keep", "worlds-delete-for-good"],
+    )? {
+        shell.send(Command::DeleteWorld(world.dir.clone()));
+    }
+    Some(Page::WORLDS)
 }
 
 /// Returns the cleaned name, unless that is empty.

@@ -1,5 +1,5 @@
 use egui::{Event, ImeEvent, Key};
-use loam_protocol::{Completions, Request};
+use loam_protocol::{ChatKind, Completions, Epoch, Request, Text, ToClient};
 use loam_ui::Control;
 
 use crate::rig::Rig;
@@ -51,4 +51,38 @@ fn tab_waits_for_the_servers_options_and_then_goes_through_them() {
     rig.strike(Key::Tab);
     rig.strike(Key::Enter);
     assert_eq!(said(&mut rig), ["/give a:moss"]);
+}
+
+#[test]
+fn a_new_password_is_sent_once_and_cannot_be_recalled() {
+    let mut rig = Rig::in_world();
+    for line in ["hello", "/PASSWORD moss and clay"] {
+        rig.control(Control::Chat);
+        rig.write(line);
+        rig.strike(Key::Enter);
+    }
+    let is_secret = |request: &&Request| format!("{request:?}").contains("moss");
+    assert_eq!(rig.requests().iter().filter(is_secret).count(), 1);
+    rig.control(Control::Chat);
+    rig.frame([]);
+    rig.strike(Key::ArrowUp);
+    rig.strike(Key::Enter);
+    assert_eq!(said(&mut rig), ["hello"]);
+}
+
+#[test]
+fn the_log_and_a_half_typed_line_survive_travel() {
+    let mut rig = Rig::in_world();
+    rig.tell(loam_protocol::Event::Chat(ChatKind::Whisper, Text::plain("psst")));
+    rig.control(Control::Chat);
+    rig.write("good ga");
+    rig.send(ToClient::Travelling { world: "dunes".to_owned() });
+    assert!(rig.shows("On the way to dunes"));
+    rig.strike(Key::Escape);
+    assert_eq!(rig.commands, []);
+    rig.enter(Epoch(2), false);
+    assert!(rig.shows("psst"));
+    rig.write("me");
+    rig.strike(Key::Enter);
+    assert_eq!(said(&mut rig), ["good game"]);
 }

@@ -64,3 +64,13 @@ fn every_key_that_is_used_exists_and_every_key_is_used() {
         keys(&english).into_iter().map(|(key, _)| key.to_owned()).filter(is_named_here).collect();
     assert_eq!(used.symmetric_difference(&defined).collect::<Vec<_>>(), Vec::<&String>::new());
 }
+
+/// The interface's messages are added last, and would hide what a server means to say.
+#[test]
+fn no_key_is_also_one_of_the_engines() {
+    let (english, engine) = (messages("en"), Translator::new("en"));
+    let is_shared =
+        |key: &&str| engine.translate(&Text::key(*key)) != *key && !key.starts_with("mode-");
+    let shared: Vec<_> = keys(&english).into_iter().map(|(key, _)| key).filter(is_shared).collect();
+    assert_eq!(shared, [""; 0]);
+}

@@ -3,9 +3,9 @@ use std::time::Duration;
 use egui::Key;
 use glam::Vec2;
 use loam_protocol::Text;
-use loam_ui::{Command, Control, NewWorld, PadInput, PadPress, WorldEntry};
+use loam_ui::{Command, Control, NewWorld, PadInput, PadPress, Reach, ServerEntry, WorldEntry};
 
-use crate::rig::{Rig, SCREEN};
+use crate::rig::Rig;
 
 fn with_a_world() -> Rig {
     let mut rig = Rig::in_menu();
@@ -69,7 +69,7 @@ fn an_ending_gives_its_reason_and_enter_reconnects() {
 fn settings_fit_a_small_window_and_apply_at_once() {
     let mut rig = Rig::in_menu();
     rig.click_on("Settings");
-    assert!(rig.texts.iter().all(|(_, rect)| SCREEN.contains_rect(*rect)));
+    assert!(rig.fits_the_window());
     rig.click_on("Keys");
     rig.click_on("Space");
     assert!(rig.interface.take_key_to_bind(&loam_ui::Key::new("KeyJ"), &mut rig.settings));
@@ -89,4 +89,19 @@ fn a_gamepad_steps_between_buttons_and_presses_them() {
         rig.frame([]);
     }
     assert_eq!(rig.commands, [Command::Quit]);
+}
+
+#[test]
+fn a_game_on_the_local_network_is_listed_only_while_choosing_and_can_be_joined() {
+    let mut rig = Rig::in_menu();
+    rig.settings.name = "Ada".to_owned();
+    assert!(!rig.interface.is_choosing_server());
+    rig.click_on("Join a server");
+    assert!(rig.interface.is_choosing_server());
+    let (address, reach) = ("127.0.0.1:7".to_owned(), Reach::Nearby("Grace\n{ $x }".to_owned()));
+    rig.nearby.push(ServerEntry { address: address.clone(), reach });
+    rig.frame([]);
+    rig.click_on("Grace { $x }");
+    rig.click_on("Join");
+    assert_eq!(rig.commands.last(), Some(&Command::Join(address)));
 }

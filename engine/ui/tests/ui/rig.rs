@@ -11,17 +11,44 @@ use loam_client::{Client, Intent, Options, Play};
 use loam_items::{ItemDef, Recipe};
 use loam_net::{Channel, Link, Received};
 use loam_physics::{Body, Look};
-use loam_protocol::{Definitions, EntityId, Epoch, Request, ToClient, ToServer, Wire};
-use loam_ui::{Command, Control, InGame, Interface, Lobby, Settings, Stage, WorldEntry};
+use loam_protocol::{
+    Checksum, Definitions, EntityId, Epoch, LobbyEvent, LobbyRequest, PlayerName, Privileges,
+    Request, RoomId, RoomInfo, ToClient, ToServer, Welcome, Wire,
+};
+use loam_ui::{
+    Command, Control, Hosting, InGame, Interface, Listings, Playback, ReplayEntry, ServerEntry,
+    Settings, Stage, Venue, Wait, WorldEntry,
+};
 use loam_voxel::NodeRegistry;
 
 pub(crate) const SCREEN: Rect = Rect { min: Pos2::ZERO, max: Pos2::new(800.0, 450.0) };
 
+pub(crate) fn name(name: &str) -> PlayerName {
+    name.parse().expect("a valid name")
+}
+
+/// Grace's, with space for more.
+pub(crate) fn room(id: u32, title: &str) -> RoomInfo {
+    RoomInfo {
+        id: RoomId(id),
+        name: title.to_owned(),
+        mode: "creative".to_owned(),
+        map: "vale".to_owned(),
+        owner: Some(name("Grace")),
+        players: 1,
+        players_max: 4,
+        observers: 0,
+        allows_observers: true,
+        has_password: false,
+        phase: None,
+    }
+}
+
 #[derive(Clone, Default)]
-struct Script(Arc<Mutex<(VecDeque<ToClient>, Vec<Request>)>>);
+struct Script(Arc<Mutex<(VecDeque<ToClient>, Vec<ToServer>)>>);
 
 impl Script {
-    fn with<R>(&self, act: impl FnOnce(&mut VecDeque<ToClient>, &mut Vec<Request>) -> R) -> R {
+    fn with<R>(&self, act: impl FnOnce(&mut VecDeque<ToClient>, &mut Vec<ToServer>) -> R) -> R {
         let (to_client, requests) = &mut *self.0.lock().expect("no test shares it");
         act(to_client, requests)
     }
@@ -29,9 +56,7 @@ impl Script {
 
 impl Link for Script {
     fn send(&mut self, channel: Channel, message: Bytes) {
-        if let (Channel::Control, Ok(ToServer::Play(_, request))) =
-            (channel, ToServer::decode(&message))
-        {
+        if let (Channel::Control, Ok(request)) = (channel, ToServer::decode(&message)) {
             self.with(|_, requests| requests.push(request));
         }
     }
@@ -61,6 +86,12 @@ pub(crate) struct Rig {
     pub(crate) interface: Interface,
     pub(crate) settings: Settings,
     pub(crate) worlds: Vec<WorldEntry>,
+    pub(crate) nearby: Vec<ServerEntry>,
+    pub(crate) replays: Vec<ReplayEntry>,
+    pub(crate) hosting: Hosting,
+    /// With this, the world is shown as a replay's.
+    pub(crate) playback: Option<Playback>,
+    pub(crate) shows_players: bool,
     pub(crate) commands: Vec<Command>,
     /// Every text of the last frame, and where it is.
     pub(crate) texts: Vec<(String, Rect)>,
@@ -76,6 +107,11 @@ impl Rig {
             interface: Interface::new("en"),
             settings,
             worlds,
+            nearby: Vec::new(),
+            replays: Vec::new(),
+            hosting: Hosting::Elsewhere,
+            playback: None,
+            shows_players: false,
             commands,
             texts,
             client,
@@ -92,47 +128,82 @@ impl Rig {
     }
 
     pub(crate) fn with_recipes(recipes: Vec<Recipe>) -> Self {
+        let mut rig = Self::welcomed();
+        rig.tell_lobby(LobbyEvent::Room { info: room(1, "Main"), table: None });
+        rig.enter_with(Epoch(1), false, recipes);
+        rig
+    }
+
+    /// As Ada, who has an ordinary player's privileges and is nowhere yet.
+    pub(crate) fn welcomed() -> Self {
         let mut rig = Self::in_menu();
-        let options = Options::headless("Ada".parse().expect("a valid name"), 32);
-        rig.client = Some(Client::new(Box::new(rig.script.clone()), options));
+        rig.client =
+            Some(Client::new(Box::new(rig.script.clone()), Options::headless(name("Ada"), 32)));
+        rig.send(ToClient::Welcome(Welcome { name: name("Ada"), is_guest: false, token: None }));
+        rig.tell_lobby(LobbyEvent::Privileges(
+            Privileges::PLAY | Privileges::CHAT | Privileges::ROOMS,
+        ));
+        rig
+    }
+
+    pub(crate) fn enter(&mut self, epoch: Epoch, is_observer: bool) {
+        self.enter_with(epoch, is_observer, Vec::new());
+    }
+
+    fn enter_with(&mut self, epoch: Epoch, is_observer: bool, recipes: Vec<Recipe>) {
         let nodes = NodeRegistry::new(Vec::new()).expect("no nodes to be wrong").defs().to_vec();
         let items = ["a:clay", "a:moss", "a:reed"].map(|name| ItemDef {
             name: name.to_owned(),
             groups: [("soft".to_owned(), 1)].into(),
             ..ItemDef::default()
         });
-        rig.send(ToClient::Definitions(Box::new(Definitions {
-            nodes,
-            items: items.into(),
-            recipes,
-            ..Definitions::default()
-        })));
-        let (epoch, entity, body, look) = (Epoch(1), EntityId(1), Body::default(), Look::default());
-        rig.send(ToClient::Enter {
+        let definitions =
+            Definitions { nodes, items: items.into(), recipes, ..Definitions::default() };
+        let (world, checksum) = ("test".to_owned(), Checksum::of(&definitions));
+        self.send(ToClient::Offer { epoch, world: world.clone(), checksum });
+        self.send(ToClient::Definitions(Box::new(definitions)));
+        let (entity, body, look) = (EntityId(1), Body::default(), Look::default());
+        self.send(ToClient::Enter {
             epoch,
-            world: "test".to_owned(),
+            world,
             entity,
             body,
             look,
             view_range_max: 32,
+            is_observer,
         });
-        rig
+    }
+
+    pub(crate) fn tell_lobby(&mut self, event: LobbyEvent) {
+        self.send(ToClient::Lobby(event));
     }
 
     pub(crate) fn tell(&mut self, event: loam_protocol::Event) {
         self.send(ToClient::Event(event));
     }
 
-    fn send(&mut self, message: ToClient) {
+    pub(crate) fn send(&mut self, message: ToClient) {
         self.script.with(|to_client, _| to_client.push_back(message));
         self.frame([]);
         self.frame([]);
     }
 
-    /// What the client has sent since the last call.
+    /// What the client has sent to its world since the last call.
     pub(crate) fn requests(&mut self) -> Vec<Request> {
+        self.sent(
+            |message| if let ToServer::Play(_, it) = message { Some(it.clone()) } else { None },
+        )
+    }
+
+    pub(crate) fn lobby_requests(&mut self) -> Vec<LobbyRequest> {
+        self.sent(|message| if let ToServer::Lobby(it) = message { Some(it.clone()) } else { None })
+    }
+
+    fn sent<T>(&mut self, pick: impl Fn(&ToServer) -> Option<T>) -> Vec<T> {
         self.frame([]);
-        self.script.with(|_, requests| std::mem::take(requests))
+        self.script.with(|_, sent| {
+            sent.extract_if(.., |it| pick(it).is_some()).filter_map(|it| pick(&it)).collect()
+        })
     }
 
     pub(crate) fn play(&mut self) -> &mut Play {
@@ -148,17 +219,28 @@ impl Rig {
     pub(crate) fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
         self.now += Duration::from_millis(100);
         self.client.iter_mut().for_each(|client| client.step(&|| self.now, &Intent::default()));
-        let stage = match self.client.as_mut().and_then(Client::play_mut) {
-            None => Stage::Menu(Lobby { worlds: &self.worlds, ..Lobby::default() }),
-            Some(play) => {
+        let client_stage = self.client.as_ref().map(Client::stage);
+        let is_in_lobby = client_stage == Some(loam_client::Stage::Lobby);
+        let destination = match client_stage {
+            Some(loam_client::Stage::Travelling(world)) => Some(world.to_owned()),
+            _ => None,
+        };
+        let stage = match self.client.as_mut().map(Client::lobby_and_play) {
+            None => {
+                let (worlds, nearby, replays) = (&self.worlds, &self.nearby, &self.replays);
+                Stage::Menu(Listings { worlds, nearby, replays, ..Listings::default() })
+            }
+            Some((Some(lobby), None)) if is_in_lobby => Stage::Lobby(lobby, self.hosting),
+            Some((None, _) | (_, None)) => Stage::Waiting(Wait::Travelling, destination.as_deref()),
+            Some((Some(lobby), Some(play))) => {
                 play.take_notices().for_each(|notice| self.interface.take_notice(&notice, play));
                 let (camera, captions, stats, traffic, round_trip) = Default::default();
-                let [is_own_world, shows_crosshair, shows_hints, shows_players] =
-                    [true, true, true, false];
+                let [shows_crosshair, shows_hints, shows_players] =
+                    [true, true, self.shows_players];
                 Stage::Playing(InGame {
                     play,
                     camera,
-                    is_own_world,
+                    venue: self.playback.map_or(Venue::Room(lobby, self.hosting), Venue::Replay),
                     shows_crosshair,
                     shows_hints,
                     shows_players,
@@ -187,6 +269,10 @@ impl Rig {
 
     pub(crate) fn shows(&self, text: &str) -> bool {
         self.texts.iter().any(|(shown, _)| shown == text)
+    }
+
+    pub(crate) fn fits_the_window(&self) -> bool {
+        self.texts.iter().all(|(_, rect)| SCREEN.contains_rect(*rect))
     }
 
     pub(crate) fn place_of(&self, text: &str) -> Pos2 {

@@ -1,40 +1,39 @@
 //! The chat: its log, and the line being typed with its history and completions.
 
-use std::collections::VecDeque;
+mod log;
+mod pane;
+
+use std::collections::{BTreeSet, VecDeque};
 
 use egui::{
-    Align2, Color32, EventFilter, Frame, Id, Key, Painter, Pos2, Rect, TextEdit, Ui, pos2,
+    Align2, Context, EventFilter, Frame, Id, Key, Painter, Pos2, Rect, TextEdit, Ui, pos2,
     text::{CCursor, CCursorRange},
     vec2,
 };
 use loam_client::Play;
-use loam_protocol::{CHAT_CHARS_MAX, ChatKind, Completions, Text};
+use loam_protocol::{CHAT_CHARS_MAX, Completions, PlayerName};
 
+use self::log::{LOG_LIFT, Log, MARGIN, SIZE};
 use crate::{
-    look::{CREAM, EMBER, GOLD, Ink, ROW, Relief, SMOKE, STRAW, WELL, bevel, fill},
+    Command,
+    look::{CREAM, GOLD, Ink, ROW, Relief, STRAW, WELL, bevel},
     shell::Shell,
-    words::Words,
 };
 
-/// Past these the oldest is forgotten.
-const LINES_MAX: usize = 300;
+/// Past this the oldest is forgotten.
 const HISTORY_MAX: usize = 100;
-const RECENT_SECONDS: f64 = 10.0;
+/// Any more are still ignored by the server, but not marked.
+const IGNORED_MAX: usize = 1024;
 const OPTIONS_SHOWN: usize = 8;
 const USAGES_SHOWN: usize = 5;
-const SIZE: f32 = 15.0;
-const MARGIN: f32 = 8.0;
-const WIDTH: f32 = 460.0;
 const LINE_WIDTH: f32 = 620.0;
-/// The log, and the line under it, stay above the hotbar and the bars over it.
-const LOG_LIFT: f32 = 110.0;
 
+/// It lasts as long as the connection, through the lobby and every world.
 #[derive(Default)]
-pub(super) struct Chat {
-    /// The newest first, each with when it came.
-    lines: VecDeque<(ChatKind, Text, f64)>,
-    /// How many of the newest lines have been scrolled past.
-    scrolled: f32,
+pub(crate) struct Chat {
+    pub(crate) log: Log,
+    /// The identities of those whom the player has asked not to hear.
+    ignored: BTreeSet<String>,
     typed: String,
     /// What the player has sent, the newest first.
     history: VecDeque<String>,
@@ -50,49 +49,45 @@ pub(super) struct Chat {
 }
 
 impl Chat {
-    pub(super) fn add(&mut self, kind: ChatKind, text: Text, now: f64) {
-        self.lines.push_front((kind, text, now));
-        self.lines.truncate(LINES_MAX);
+    /// Starts a line with these words, and takes the keyboard.
+    pub(crate) fn open(&mut self, start: &str) {
+        start.clone_into(&mut self.typed);
+        self.asked.clear();
+        (self.recalled, self.option, self.is_tab_due) = (None, None, false);
+        (self.is_caret_due_at_end, self.log.scrolled) = (true, 0.0);
     }
 
-    pub(super) fn open(&mut self, start: &str) {
-        let (lines, history) = (std::mem::take(&mut self.lines), std::mem::take(&mut self.history));
-        *self = Self {
-            lines,
-            history,
-            typed: start.to_owned(),
-            is_caret_due_at_end: true,
-            ..Self::default()
-        };
+    pub(crate) fn open_whisper(&mut self, to: &PlayerName) {
+        self.open(&format!("/tell {to} "));
     }
 
-    pub(super) fn paint_recent(&self, painter: &Painter, words: &Words) {
-        let now = painter.ctx().time();
-        let opacity = |at: f64| (at + RECENT_SECONDS - now).min(1.0) as f32;
-        let recent = self.lines.iter().map(|(kind, text, at)| (*kind, text, opacity(*at)));
-        paint_log(painter, words, recent.take_while(|(.., opacity)| *opacity > 0.0), 0.35);
+    pub(crate) fn ignores(&self, name: &PlayerName) -> bool {
+        self.ignored.contains(&name.identity())
     }
 
-    /// Returns whether it was closed.
-    pub(super) fn show_open(
+    /// Returns the command that ignores a player, or else hears them again.
+    pub(crate) fn toggle_ignoring(&mut self, name: &PlayerName) -> String {
+        let line = format!("/{} {name}", if self.ignores(name) { "unignore" } else { "ignore" });
+        self.note_ignoring(&line);
+        line
+    }
+
+    /// Over a world. Returns whether it was closed.
+    pub(crate) fn show_open(
         &mut self,
         ui: &mut Ui,
         shell: &mut Shell<'_>,
         play: &mut Play,
     ) -> bool {
-        let wheel = ui.ctx().input(|input| input.smooth_scroll_delta.y) / SIZE;
-        self.scrolled =
-            (self.scrolled + wheel).clamp(0.0, self.lines.len().saturating_sub(1) as f32);
-        let lines = self
-            .lines
-            .iter()
-            .skip(self.scrolled as usize)
-            .map(|(kind, text, _)| (*kind, text, 1.0));
-        paint_log(ui.painter(), shell.words, lines, 0.65);
-
+        self.log.show_over_world(ui, shell.words);
         let screen = ui.ctx().content_rect();
         let size = vec2((screen.width() - 2.0 * MARGIN).min(LINE_WIDTH), ROW);
         let line = Rect::from_min_size(pos2(MARGIN, screen.bottom() - LOG_LIFT + 2.0), size);
+        // Asking again would interrupt an input method.
+        if !has_keyboard(ui.ctx()) {
+            ui.ctx().memory_mut(|memory| memory.request_focus(line_id()));
+        }
+        ui.painter().add(bevel(ui.painter(), line, WELL, Relief::Raised));
         self.edit(ui, line, shell.say("chat-hint"));
         self.browse_history(ui);
         self.complete(ui, play);
@@ -100,17 +95,47 @@ impl Chat {
             self.paint_completions(ui.painter(), &play.screen().completions, line.left_top());
         }
         let has_entered = shell.take_enter();
-        if has_entered && !self.typed.trim().is_empty() {
-            play.say(&self.typed);
-            self.history.retain(|old| *old != self.typed);
-            self.history.push_front(std::mem::take(&mut self.typed));
+        let is_closed = has_entered || shell.take_escape();
+        if let Some(line) = has_entered.then(|| self.take_line(ui.ctx(), shell)).flatten() {
+            play.say(&line);
+        }
+        if is_closed {
+            self.typed.clear();
+        }
+        is_closed
+    }
+
+    /// Empties the line, and returns what is to be sent. Nothing is kept of a password.
+    fn take_line(&mut self, ctx: &Context, shell: &mut Shell<'_>) -> Option<String> {
+        let line = Some(std::mem::take(&mut self.typed)).filter(|line| !line.trim().is_empty())?;
+        (self.recalled, self.log.scrolled) = (None, 0.0);
+        self.note_ignoring(&line);
+        if command_words(&line).next().is_some_and(|word| word == "replay") {
+            shell.send(Command::ExpectReplay);
+        }
+        if holds_password(&line) {
+            TextEdit::store_state(ctx, line_id(), Default::default());
+        } else {
+            self.history.retain(|old| *old != line);
+            self.history.push_front(line.clone());
             self.history.truncate(HISTORY_MAX);
         }
-        has_entered || shell.take_escape()
+        Some(line)
+    }
+
+    fn note_ignoring(&mut self, line: &str) {
+        let mut words = command_words(line);
+        match (words.next().as_deref(), words.next()) {
+            (Some("ignore"), Some(name)) if self.ignored.len() < IGNORED_MAX => {
+                _ = self.ignored.insert(name)
+            }
+            (Some("unignore"), Some(name)) => _ = self.ignored.remove(&name),
+            _ => {}
+        }
     }
 
     fn edit(&mut self, ui: &mut Ui, line: Rect, hint: String) {
-        let (ctx, id) = (ui.ctx().clone(), Id::unique("chat"));
+        let (ctx, id) = (ui.ctx().clone(), line_id());
         if std::mem::take(&mut self.is_caret_due_at_end) {
             let mut state = TextEdit::load_state(&ctx, id).unwrap_or_default();
             state
@@ -118,11 +143,6 @@ impl Chat {
                 .set_char_range(Some(CCursorRange::one(CCursor::new(self.typed.chars().count()))));
             state.store(&ctx, id);
         }
-        // Asking again would interrupt an input method.
-        if !ctx.memory(|memory| memory.has_focus(id)) {
-            ctx.memory_mut(|memory| memory.request_focus(id));
-        }
-        ui.painter().add(bevel(ui.painter(), line, WELL, Relief::Raised));
         let keys = EventFilter {
             tab: true,
             horizontal_arrows: true,
@@ -132,6 +152,7 @@ impl Chat {
         let edit = TextEdit::singleline(&mut self.typed)
             .id(id)
             .frame(Frame::NONE)
+            .return_key(None)
             .char_limit(CHAT_CHARS_MAX);
         let edit = edit.event_filter(keys).hint_text(hint).align(Align2::LEFT_CENTER);
         if ui.place(line.shrink2(vec2(10.0, 2.0)), edit).changed() {
@@ -153,13 +174,14 @@ impl Chat {
 
     /// Tab puts in one option after another, and Shift with it goes backwards.
     fn complete(&mut self, ui: &Ui, play: &mut Play) {
-        if self.option.is_none() && self.typed.starts_with('/') && self.asked != self.typed {
+        let is_command = self.typed.starts_with('/') && !holds_password(&self.typed);
+        if self.option.is_none() && is_command && self.asked != self.typed {
             self.asked.clone_from(&self.typed);
             play.complete(&self.asked);
         }
         let (has_tabbed, is_backwards) =
             ui.ctx().input(|it| (it.key_pressed(Key::Tab), it.modifiers.shift));
-        self.is_tab_due = (self.is_tab_due || has_tabbed) && self.typed.starts_with('/');
+        self.is_tab_due = (self.is_tab_due || has_tabbed) && is_command;
         let Completions { line, start, options, .. } = &play.screen().completions;
         if *line != self.asked || !std::mem::take(&mut self.is_tab_due) || options.is_empty() {
             return;
@@ -205,31 +227,22 @@ impl Chat {
     }
 }
 
-/// From the newest line upwards, over at most `share` of the window's height.
-fn paint_log<'a>(
-    painter: &Painter,
-    words: &Words,
-    lines: impl Iterator<Item = (ChatKind, &'a Text, f32)>,
-    share: f32,
-) {
-    let screen = painter.ctx().content_rect();
-    let mut foot = screen.bottom() - LOG_LIFT;
-    let top = foot - screen.height() * share;
-    for (kind, text, opacity) in lines {
-        let colour: Color32 = match kind {
-            ChatKind::Speech => CREAM,
-            ChatKind::Notice => GOLD,
-            ChatKind::Error => EMBER,
-        };
-        let (ink, text) =
-            (Ink::new(SIZE, colour.gamma_multiply(opacity)).wrapped(WIDTH), words.text(text));
-        let size = ink.lay_out(painter, &text).size() + vec2(12.0, 2.0);
-        let strip = Align2::LEFT_BOTTOM.anchor_size(pos2(MARGIN, foot), size);
-        fill(painter, strip, SMOKE.gamma_multiply(opacity));
-        ink.write(painter, strip.min + vec2(6.0, 1.0), Align2::LEFT_TOP, &text);
-        foot = strip.top();
-        if foot - SIZE < top {
-            break;
-        }
-    }
+fn line_id() -> Id {
+    Id::unique("chat")
+}
+
+fn has_keyboard(ctx: &Context) -> bool {
+    ctx.memory(|memory| memory.has_focus(line_id()))
+}
+
+/// In lower case. There are none unless the line is a command.
+fn command_words(line: &str) -> impl Iterator<Item = String> {
+    let command = line.trim_start().strip_prefix('/').unwrap_or_default();
+    command.split_whitespace().map(str::to_ascii_lowercase)
+}
+
+/// As in `/password NEW` and `/account password NAME NEW`.
+fn holds_password(line: &str) -> bool {
+    let at = command_words(line).take(2).position(|word| word == "password");
+    at.is_some_and(|at| command_words(line).nth(at + 1).is_some())
 }

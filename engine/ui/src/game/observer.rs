@@ -1,0 +1,87 @@
+//! What an observer is told: whom they follow, how the match stands, and which keys do what.
+
+use egui::{Align2, Painter, vec2};
+use loam_client::Play;
+use loam_protocol::{MatchPhase, Text, clean_line};
+
+use super::hud::paint_keys;
+use crate::{
+    Control, InGame, Venue,
+    look::{BODY, CREAM, GOLD, HEADING, Ink},
+    room::{phase, phase_text},
+    shell::Shell,
+    words::Words,
+};
+
+/// From the window's foot: where the hotbar would be, and clear of it or of a replay's bar.
+const LOW_LIFT: f32 = 20.0;
+const HIGH_LIFT: f32 = 72.0;
+const COUNTDOWN_LIFT: f32 = 112.0;
+const NAME_CHARS_MAX: usize = 40;
+
+/// Players see a match's countdowns too.
+pub(super) fn paint_status(painter: &Painter, words: &Words, view: &InGame<'_>) {
+    let above_foot = |lift: f32| painter.ctx().content_rect().center_bottom() - vec2(0.0, lift);
+    let phase = view.venue.lobby().and_then(phase);
+    if let Some(phase @ (MatchPhase::Starting(_) | MatchPhase::Over(_))) = phase {
+        let countdown = words.text(&phase_text(phase));
+        Ink::new(HEADING, GOLD).tag(
+            painter,
+            above_foot(COUNTDOWN_LIFT),
+            Align2::CENTER_BOTTOM,
+            &countdown,
+        );
+    }
+    let status = match followed(view.play) {
+        _ if !view.play.is_observer() => return,
+        Some(name) => Text::key("watch-following").with("name", name),
+        None if phase == Some(MatchPhase::Seating) => phase_text(MatchPhase::Seating),
+        None => Text::key("watch-flying"),
+    };
+    let lift = if matches!(view.venue, Venue::Replay(_)) { HIGH_LIFT } else { LOW_LIFT };
+    Ink::new(BODY, CREAM).tag(
+        painter,
+        above_foot(lift),
+        Align2::CENTER_BOTTOM,
+        &words.text(&status),
+    );
+}
+
+fn followed(play: &Play) -> Option<String> {
+    let id = play.following()?;
+    let entity = play.entities().find(|(other, _)| *other == id);
+    let name = entity.and_then(|(_, entity)| entity.appearance.name_tag.as_deref());
+    Some(clean_line(name.unwrap_or("…"), NAME_CHARS_MAX))
+}
+
+/// A replay's own keys show until they have been used, and the rest stay.
+pub(super) fn paint_hints(painter: &Painter, shell: &Shell<'_>, view: &InGame<'_>) {
+    let (lobby, is_following) = (view.venue.lobby(), view.play.following().is_some());
+    let has_players = !lobby.and_then(phase).is_some_and(MatchPhase::is_before_play);
+    let is_news = |control| lobby.is_none() && !shell.settings.controls_used.contains(&control);
+    let hints: [(bool, &[Control], &str); 9] = [
+        (lobby.is_some_and(|it| it.table.is_some()), &[Control::Inventory], "seats-title"),
+        (lobby.is_some_and(|it| it.table.is_none()), &[Control::Inventory], "pause-room"),
+        (lobby.is_none(), &[Control::Inventory], "watch-use-bar"),
+        (has_players, &[Control::Dig], if is_following { "watch-next" } else { "watch-follow" }),
+        (is_following, &[Control::Place], "watch-previous"),
+        (is_following, &[Control::Forward], "watch-let-go"),
+        (is_news(Control::ReplayPause), &[Control::ReplayPause], "replays-pause"),
+        (
+            is_news(Control::ReplayForward),
+            &[Control::ReplayBack, Control::ReplayForward],
+            "watch-skip",
+        ),
+        (
+            is_news(Control::ReplayFaster),
+            &[Control::ReplaySlower, Control::ReplayFaster],
+            "watch-speed",
+        ),
+    ];
+    let key = |&control: &Control| shell.words.first_key(&shell.settings.keys, control);
+    let lines =
+        hints.into_iter().filter(|(is_shown, ..)| *is_shown).filter_map(|(_, controls, label)| {
+            Some((controls.iter().map(key).collect::<Option<_>>()?, shell.say(label)))
+        });
+    paint_keys(painter, lines);
+}

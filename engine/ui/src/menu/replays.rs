@@ -1,0 +1,92 @@
+//! Choosing and deleting saved replays.
+
+use std::time::Duration;
+
+use egui::{Response, Ui};
+use loam_protocol::Text;
+
+use super::{Page, confirm};
+use crate::{
+    Command, Listings, ReplayEntry,
+    look::{CREAM, LIST_ROW, LongList, Panel, STRAW, button_row, list_row, step_choice},
+    shell::Shell,
+};
+
+pub(super) fn show_list(
+    ui: &mut Ui,
+    shell: &mut Shell<'_>,
+    listings: &Listings<'_>,
+    chosen: &mut usize,
+    is_fresh: bool,
+) -> Option<Page> {
+    if is_fresh {
+        shell.send(Command::RefreshReplays);
+    }
+    let (replays, mut next) = (listings.replays, None);
+    let revealed = step_choice(ui, chosen, replays.len()).then_some(*chosen);
+    Panel::new("replays", 480.0).titled(shell.say("replays-title")).show(ui, |ui| {
+        let mut was_opened = false;
+        let list = LongList {
+            height: 248.0,
+            row_height: LIST_ROW,
+            empty: shell.say("replays-none"),
+            revealed,
+        };
+        list.show(ui, replays.iter().enumerate(), |ui, (index, replay)| {
+            let row = show_replay(ui, shell, replay, index == *chosen);
+            if row.clicked() {
+                (*chosen, was_opened) = (index, row.double_clicked());
+            }
+        });
+        let [play, delete] = ["replays-play", "worlds-delete"]
+            .map(|key| shell.button(key).enabled_if(!replays.is_empty()));
+        let [play, delete, back] =
+            button_row(ui, [play.main(), delete, shell.button("button-back")]);
+        match replays.get(*chosen) {
+            _ if back || shell.take_escape() => next = Some(Page::Title),
+            Some(replay) if delete => next = Some(Page::DeleteReplay(replay.clone())),
+            Some(replay) if play || was_opened || shell.take_enter() => {
+                shell.send(Command::PlayReplay(replay.path.clone()))
+            }
+            _ => {}
+        }
+    });
+    next
+}
+
+pub(super) fn show_delete(
+    ui: &mut Ui,
+    shell: &mut Shell<'_>,
+    replay: &ReplayEntry,
+) -> Option<Page> {
+    let warning = Text::key("replays-delete-warning").with("name", &replay.name);
+    if confirm(
+        ui,
+        shell,
+        "replays-delete-title",
+        &warning,
+        ["worlds-keep", "worlds-delete-for-good"],
+    )? {
+        shell.send(Command::DeleteReplay(replay.path.clone()));
+    }
+    Some(Page::REPLAYS)
+}
+
+fn show_replay(ui: &mut Ui, shell: &Shell<'_>, replay: &ReplayEntry, is_chosen: bool) -> Response {
+    let mib = format!("{:.1}", replay.bytes as f64 / f64::from(1 << 20));
+    let size = shell.text(&Text::key("replays-size").with("mib", mib));
+    let saved = shell.text(&saved(replay.since_saved));
+    list_row(
+        ui,
+        is_chosen,
+        [[(&replay.name, CREAM), ("", CREAM)], [(&size, STRAW), (&saved, STRAW)]],
+    )
+}
+
+fn saved(ago: Duration) -> Text {
+    match ago.as_secs() / 60 {
+        minutes @ 0..60 => Text::key("replays-saved-minutes").with_count("count", minutes),
+        minutes @ 60..1440 => Text::key("replays-saved-hours").with_count("count", minutes / 60),
+        minutes => Text::key("replays-saved-days").with_count("count", minutes / 1440),
+    }
+}

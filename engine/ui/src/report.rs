@@ -1,0 +1,65 @@
+//! News from the program, good and bad.
+
+use loam_protocol::{ReplayError, Text};
+
+use crate::words::Words;
+
+/// Something that the player must be told. Each string is a path or a technical cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Report {
+    PictureSaved(String),
+    ReplaySaved(String),
+    /// The file is left as it is, and changes are not kept.
+    FileUnreadable(String),
+    FileNotSaved(String),
+    WorldFailed(String),
+    WorldInUse,
+    BadAddress,
+    BadName,
+    NetworkFailed(String),
+    /// Friends can join by the address, but will not find the game listed.
+    NotAdvertised(String),
+    ReplayForeign(String),
+    ReplayNewer(String),
+    /// With the file's name, and then the cause.
+    ReplayUnreadable(String, String),
+}
+
+impl Report {
+    pub fn of_replay(file: String, error: ReplayError) -> Self {
+        match error {
+            ReplayError::Foreign => Self::ReplayForeign(file),
+            ReplayError::Newer(_) => Self::ReplayNewer(file),
+            other => Self::ReplayUnreadable(file, other.to_string()),
+        }
+    }
+
+    /// For the terminal, before there is an interface.
+    pub fn in_english(&self) -> String {
+        Words::new("en").text(&self.text())
+    }
+
+    pub fn is_good(&self) -> bool {
+        matches!(self, Self::PictureSaved(_) | Self::ReplaySaved(_))
+    }
+
+    pub fn text(&self) -> Text {
+        match self {
+            Self::PictureSaved(path) => Text::key("report-picture-saved").with("path", path),
+            Self::ReplaySaved(path) => Text::key("report-replay-saved").with("path", path),
+            Self::FileUnreadable(cause) => Text::key("report-unreadable").with("cause", cause),
+            Self::FileNotSaved(cause) => Text::key("report-not-saved").with("cause", cause),
+            Self::WorldFailed(cause) => Text::key("report-world-failed").with("cause", cause),
+            Self::WorldInUse => Text::key("report-world-in-use"),
+            Self::BadAddress => Text::key("report-bad-address"),
+            Self::BadName => Text::key("servers-bad-name"),
+            Self::NetworkFailed(cause) => Text::key("report-network-failed").with("cause", cause),
+            Self::NotAdvertised(cause) => Text::key("report-not-advertised").with("cause", cause),
+            Self::ReplayForeign(file) => Text::key("report-replay-foreign").with("file", file),
+            Self::ReplayNewer(file) => Text::key("report-replay-newer").with("file", file),
+            Self::ReplayUnreadable(file, cause) => {
+                Text::key("report-replay-unreadable").with("file", file).with("cause", cause)
+            }
+        }
+    }
+}

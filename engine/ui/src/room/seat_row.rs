@@ -1,0 +1,191 @@
+//! One seat as a line of the table. What the player may not change is plain text.
+
+use egui::{Align2, Color32, Sense, Ui, Vec2, vec2};
+use loam_client::Lobby;
+use loam_protocol::{MatchPhase, Occupant, Seat, SeatChange, Table, Text};
+
+use super::{may_move, phase};
+use crate::{
+    look::{
+        BODY, Button, CREAM, GOLD, INPUT_HEIGHT, Ink, LEAF, Relief, STRAW, WELL, bevel, caption,
+        cells, fill, legible, paint_tick, stepper,
+    },
+    shell::Shell,
+    words::Words,
+};
+
+pub(super) const HEADING_HEIGHT: f32 = 16.0;
+/// Team, who sits there, colour, faction and readiness.
+const SHARES: [f32; 5] = [112.0, 146.0, 28.0, 140.0, 28.0];
+
+pub(super) struct SeatRow<'a> {
+    pub(super) words: &'a Words,
+    pub(super) lobby: &'a Lobby,
+    pub(super) table: &'a Table,
+    pub(super) at: u8,
+    pub(super) seat: &'a Seat,
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) change: Option<SeatChange>,
+    pub(super) opens_menu: bool,
+    /// About what the pointer is on.
+    pub(super) remark: Option<String>,
+}
+
+pub(super) fn show_headings(ui: &mut Ui, shell: &Shell<'_>) {
+    let keys = ["seats-team", "seats-player", "seats-faction", "seats-ready"];
+    for (mut cell, key) in
+        cells(ui, HEADING_HEIGHT, [118.0, 182.0, 122.0, 50.0]).into_iter().zip(keys)
+    {
+        caption(&mut cell, &shell.say(key), STRAW);
+    }
+}
+
+pub(super) fn about_faction(words: &Words, table: &Table, seat: &Seat) -> String {
+    match faction(table, seat) {
+        Some(name) => words.about_faction(name).unwrap_or_default(),
+        None => words.say("seats-random-about"),
+    }
+}
+
+fn faction<'a>(table: &'a Table, seat: &Seat) -> Option<&'a String> {
+    table.lineup.factions.get(usize::from(seat.faction?))
+}
+
+impl SeatRow<'_> {
+    pub(super) fn show(&self, ui: &mut Ui) -> Outcome {
+        let [mut team, mut occupant, mut colour, mut faction, ready] =
+            cells(ui, INPUT_HEIGHT, SHARES);
+        let mut outcome = Outcome::default();
+        let is_before_play = phase(self.lobby).is_some_and(MatchPhase::is_before_play);
+        let may_change = is_before_play && self.is_in_hand();
+        self.show_team(&mut team, may_change, &mut outcome);
+        self.show_occupant(&mut occupant, &mut outcome);
+        self.show_colour(&mut colour, may_change, &mut outcome);
+        self.show_faction(&mut faction, may_change, &mut outcome);
+        if is_before_play && self.seat.occupant != Occupant::Nobody {
+            let (painter, square) = (ready.painter(), ready.max_rect().shrink(4.0));
+            let is_ready = self.seat.is_ready || self.seat.occupant == Occupant::Computer;
+            painter.add(bevel(painter, square, if is_ready { LEAF } else { WELL }, Relief::Sunken));
+            if is_ready {
+                paint_tick(painter, square.center(), CREAM);
+            }
+        }
+        outcome
+    }
+
+    fn is_own(&self) -> bool {
+        self.lobby.seat() == Some(self.at)
+    }
+
+    fn is_in_hand(&self) -> bool {
+        self.is_own() || self.lobby.may_manage_room()
+    }
+
+    fn show_team(&self, cell: &mut Ui, may_change: bool, outcome: &mut Outcome) {
+        let (teams, index) = (&self.table.lineup.teams, usize::from(self.seat.team));
+        let Some(team) = teams.get(index) else { return };
+        let name = self.words.named("team", &team.name);
+        if may_change {
+            let chosen = stepper(cell, index, teams.len(), &name);
+            outcome.change = chosen.and_then(|team| team.try_into().ok()).map(SeatChange::Team);
+        } else {
+            label(cell, &name, legible(team.colour));
+        }
+        let ([red, green, blue], rect) = (team.colour, cell.max_rect().shrink(2.0));
+        fill(
+            cell.painter(),
+            rect.with_max_x(rect.left() + 5.0),
+            Color32::from_rgb(red, green, blue),
+        );
+    }
+
+    fn show_occupant(&self, cell: &mut Ui, outcome: &mut Outcome) {
+        let (words, is_empty) = (self.words, self.seat.occupant == Occupant::Nobody);
+        let may_take = self.seat.occupant.name().is_none() && may_move(self.lobby);
+        if may_take && !self.is_in_hand() && cell.rect_contains_pointer(cell.max_rect()) {
+            outcome.remark = Some(words.say("seats-take-about"));
+        }
+        let name = match &self.seat.occupant {
+            Occupant::Nobody if self.is_in_hand() || !may_take => words.say("seats-nobody"),
+            Occupant::Nobody => words.say("seats-take"),
+            Occupant::Computer => words.say("seats-computer"),
+            Occupant::Player(name) => name.to_string(),
+            Occupant::Away(name) => words.text(&Text::key("seats-away").with("name", name)),
+        };
+        if !self.is_in_hand() && !may_take {
+            label(cell, &name, CREAM);
+        } else if Button::new(name).main_if(self.is_own()).faint_if(is_empty).show_in(cell) {
+            match self.is_in_hand() {
+                true => outcome.opens_menu = true,
+                false => outcome.change = Some(SeatChange::Take),
+            }
+        }
+    }
+
+    fn show_colour(&self, cell: &mut Ui, may_change: bool, outcome: &mut Outcome) {
+        let Some(swatch) = self.table.lineup.colours.get(usize::from(self.seat.colour)) else {
+            return;
+        };
+        let sense = if may_change { Sense::click() } else { Sense::hover() };
+        let (rect, response) = cell.allocate_exact_size(cell.available_size(), sense);
+        let [red, green, blue] = swatch.colour;
+        let face = Color32::from_rgb(red, green, blue);
+        let face =
+            if may_change && response.hovered() { face.lerp_to_gamma(GOLD, 0.2) } else { face };
+        let (rect, relief) =
+            if may_change { (rect, Relief::Raised) } else { (rect.shrink(4.0), Relief::Sunken) };
+        cell.painter().add(bevel(cell.painter(), rect, face, relief));
+        if response.hovered() {
+            let colour = self.words.named("colour", &swatch.name);
+            outcome.remark =
+                Some(self.words.text(&Text::key("seats-colour").with("colour", colour)));
+        }
+        if response.clicked() {
+            outcome.change = self.next_colour().map(SeatChange::Colour);
+        }
+    }
+
+    /// It passes over those of other people, who would lose theirs.
+    fn next_colour(&self) -> Option<u8> {
+        let (count, now) = (self.table.lineup.colours.len(), usize::from(self.seat.colour));
+        let is_worn = |colour: u8| {
+            self.table.seats.iter().any(|it| it.colour == colour && it.occupant.name().is_some())
+        };
+        let mut others = (1..count).filter_map(|step| u8::try_from((now + step) % count).ok());
+        others.find(|&colour| !is_worn(colour))
+    }
+
+    fn show_faction(&self, cell: &mut Ui, may_change: bool, outcome: &mut Outcome) {
+        let name = match faction(self.table, self.seat) {
+            Some(name) => self.words.named("faction", name),
+            None => self.words.say("seats-random"),
+        };
+        if cell.rect_contains_pointer(cell.max_rect()) {
+            outcome.remark = Some(about_faction(self.words, self.table, self.seat));
+        }
+        // Drawing lots comes first.
+        let (index, count) = (
+            self.seat.faction.map_or(0, |it| usize::from(it) + 1),
+            self.table.lineup.factions.len() + 1,
+        );
+        if !may_change {
+            label(cell, &name, STRAW);
+        } else if let Some(chosen) = stepper(cell, index, count, &name) {
+            outcome.change =
+                Some(SeatChange::Faction(chosen.checked_sub(1).and_then(|it| it.try_into().ok())));
+        }
+    }
+}
+
+fn label(cell: &Ui, text: &str, colour: Color32) {
+    let rect = cell.max_rect().shrink2(vec2(8.0, 0.0));
+    Ink::new(BODY, colour).within(rect.width()).write(
+        cell.painter(),
+        rect.center() - Vec2::Y,
+        Align2::CENTER_CENTER,
+        text,
+    );
+}
