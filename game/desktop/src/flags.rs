@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Parser, builder::PossibleValuesParser, value_parser};
 use loam_net::{Address, AddressError};
-use loam_protocol::{DEFAULT_PORT, PlayerName, VIEW_RANGES};
+use loam_protocol::{DEFAULT_PORT, PlayerName, ROOM_NAME_CHARS_MAX, VIEW_RANGES};
 use loam_sim::GameFactory;
 use loam_store::Seed;
 use loam_survival::Survival;
 
 const WINDOW_EDGES: std::ops::RangeInclusive<u32> = 64..=8192;
+/// clap waives a required flag when one that conflicts with it is given, so these are named too.
+const LOCAL_FLAGS: [&str; 4] = ["world", "seed", "mode", "replay"];
 
 /// Loam, a voxel sandbox. With no flags it opens on the main menu.
 #[derive(Debug, Parser)]
@@ -30,6 +32,18 @@ pub(crate) struct Flags {
     /// Your name on servers, for this run
     #[arg(long)]
     pub(crate) name: Option<PlayerName>,
+    /// Log in with the password in this file, or register the name with it
+    #[arg(long, value_name = "FILE", requires = "connect", conflicts_with_all = LOCAL_FLAGS)]
+    pub(crate) password_file: Option<PathBuf>,
+    /// Go straight into this room of the server
+    #[arg(long, value_name = "NAME", value_parser = room, requires = "connect", conflicts_with_all = LOCAL_FLAGS)]
+    pub(crate) room: Option<String>,
+    /// Watch, and do not play
+    #[arg(long, requires = "connect", conflicts_with_all = LOCAL_FLAGS)]
+    pub(crate) observe: bool,
+    /// Play this replay at once
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["world", "seed", "mode", "connect"])]
+    pub(crate) replay: Option<PathBuf>,
     /// The window's size in pixels
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(crate) size: Option<[u32; 2]>,
@@ -43,6 +57,12 @@ pub(crate) struct Flags {
 
 fn address(text: &str) -> Result<Address, AddressError> {
     Address::parse(text, DEFAULT_PORT)
+}
+
+fn room(text: &str) -> Result<String, String> {
+    let fits = (1..=ROOM_NAME_CHARS_MAX).contains(&text.trim().chars().count());
+    let name = fits.then(|| text.trim().to_owned());
+    name.ok_or_else(|| format!("a room's name has 1 to {ROOM_NAME_CHARS_MAX} characters"))
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
@@ -77,6 +97,11 @@ mod tests {
             "--name a/b",
             "--connect a:b",
             "--connect a --seed 1",
+            "--connect a --room=",
+            "--connect a --replay r",
+            "--room r",
+            "--observe --world w",
+            "--password-file f --replay r",
         ] {
             assert_eq!(parse(&format!("loam {bad}")).err(), Some(2), "{bad}");
         }

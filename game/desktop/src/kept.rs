@@ -16,11 +16,17 @@ const FORMAT: i64 = 1;
 pub(crate) struct KeptFile {
     path: PathBuf,
     is_damaged: bool,
+    is_private: bool,
 }
 
 impl KeptFile {
     pub(crate) fn new(path: PathBuf) -> Self {
-        Self { path, is_damaged: false }
+        Self { path, is_damaged: false, is_private: false }
+    }
+
+    /// One that only its owner may read.
+    pub(crate) fn private(path: PathBuf) -> Self {
+        Self { is_private: true, ..Self::new(path) }
     }
 
     /// `None` if there is no such file.
@@ -39,7 +45,7 @@ impl KeptFile {
         let write = || {
             let text = toml::to_string(value)?;
             self.path.parent().map(fs::create_dir_all).transpose()?;
-            let mut file = AtomicWriteFile::open(&self.path)?;
+            let mut file = self.open()?;
             write!(file, "format = {FORMAT}\n{text}")?;
             Ok(file.commit()?)
         };
@@ -48,6 +54,21 @@ impl KeptFile {
         } else {
             write().map_err(|cause| Report::FileNotSaved(self.blame(&cause)))
         }
+    }
+
+    fn open(&self) -> io::Result<AtomicWriteFile> {
+        let mut options = AtomicWriteFile::options();
+        // On Windows the user's folders are private already.
+        if self.is_private {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::OpenOptionsExt as _;
+
+                use atomic_write_file::unix::OpenOptionsExt as _;
+                options.preserve_mode(false).mode(0o600);
+            }
+        }
+        options.open(&self.path)
     }
 
     fn blame(&self, cause: &anyhow::Error) -> String {

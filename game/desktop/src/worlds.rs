@@ -84,18 +84,19 @@ fn entry(dir: PathBuf) -> Option<WorldEntry> {
         .or_else(|_| fs::metadata(&dir))
         .and_then(|file| file.modified())
         .ok();
-    let label: Option<Label> = KeptFile::new(label_path).read().ok().flatten();
     Some(WorldEntry {
-        name: clean_line(
-            &label.map_or_else(|| folder_name(&dir), |label| label.name),
-            WORLD_NAME_CHARS_MAX,
-        ),
+        name: name_of(&dir),
         mode: config.ok().flatten().map(|config| config.mode),
         since_played: played
             .and_then(|played| SystemTime::now().duration_since(played).ok())
             .unwrap_or_default(),
         dir,
     })
+}
+
+pub(crate) fn name_of(dir: &Path) -> String {
+    let label: Option<Label> = KeptFile::new(dir.join(LABEL_FILE)).read().ok().flatten();
+    clean_line(&label.map_or_else(|| folder_name(dir), |label| label.name), WORLD_NAME_CHARS_MAX)
 }
 
 fn folder_name(dir: &Path) -> String {

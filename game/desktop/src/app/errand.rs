@@ -5,13 +5,20 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use loam_host::WorldSpec;
+use loam_protocol::{Entrance, Password, Recording};
 use loam_store::Seed;
 use loam_survival::Survival;
+use loam_ui::{Report, Settings};
 use tempfile::TempDir;
 
-use crate::{flags::Flags, travel::Destination, worlds::Worlds};
+use crate::{
+    flags::Flags,
+    password_file, replays,
+    travel::{Destination, Travel, Visit},
+    worlds::Worlds,
+};
 
 /// The world that `--screenshot` pictures when it is given none.
 const DEFAULT_SEED: Seed = Seed(1);
@@ -20,6 +27,10 @@ const SCREENSHOT_TIMEOUT: Duration = Duration::from_secs(600);
 pub(crate) struct Errand {
     /// With this the program takes one picture and exits.
     pub(super) screenshot: Option<PathBuf>,
+    /// Whether a screenshot of the lobby would be of the wrong place.
+    pub(super) needs_room: bool,
+    password: Option<Password>,
+    recording: Option<Recording>,
     /// Removed when this is dropped.
     throwaway: Option<TempDir>,
 }
@@ -39,28 +50,59 @@ impl Errand {
                 folder.display()
             );
         }
-        let is_thrown_away =
-            flags.screenshot.is_some() && flags.world.is_none() && flags.connect.is_none();
+        let password = flags.password_file.as_deref().map(password_file::read).transpose()?;
+        let recording = flags.replay.as_deref().map(replays::read).transpose();
+        let recording = recording.map_err(|report| anyhow!("{}", report.in_english()))?;
+        let is_thrown_away = flags.screenshot.is_some()
+            && flags.world.is_none()
+            && flags.connect.is_none()
+            && flags.replay.is_none();
         let throwaway = is_thrown_away
             .then(tempfile::tempdir)
             .transpose()
             .context("a temporary world cannot be made")?;
-        Ok(Self { screenshot: flags.screenshot.clone(), throwaway })
+        let (screenshot, needs_room) = (flags.screenshot.clone(), flags.room.is_some());
+        Ok(Self { screenshot, needs_room, password, recording, throwaway })
+    }
+
+    pub(super) fn set_out(
+        &mut self,
+        flags: &Flags,
+        travel: &mut Travel,
+        worlds: &Worlds,
+        settings: &Settings,
+    ) -> Result<(), Report> {
+        if let Some(path) = &flags.replay {
+            travel.watch(path, self.recording.take(), settings)?;
+        } else if let Some(destination) = self.destination(flags, worlds)? {
+            travel.go(destination, settings)?;
+        }
+        if let Some(session) = travel.session.as_mut().filter(|_| self.screenshot.is_some()) {
+            session.wait_for_whole_view();
+        }
+        Ok(())
     }
 
     /// `None` for the main menu. A seed or a mode with no folder makes a new world among the player's own.
-    pub(super) fn destination(
-        &self,
+    fn destination(
+        &mut self,
         flags: &Flags,
         worlds: &Worlds,
-    ) -> Result<Option<Destination>, loam_ui::Report> {
+    ) -> Result<Option<Destination>, Report> {
         let world = match (&flags.world, &self.throwaway) {
             (Some(dir), _) => world(flags, dir),
             (_, Some(dir)) => {
                 WorldSpec { seed: flags.seed.or(Some(DEFAULT_SEED)), ..world(flags, dir.path()) }
             }
             _ if flags.seed.is_none() && flags.mode.is_none() => {
-                return Ok(flags.connect.clone().map(Destination::Server));
+                let entrance = Entrance {
+                    room: flags.room.clone(),
+                    observes: flags.observe,
+                    ..Entrance::default()
+                };
+                let visit =
+                    flags.connect.clone().map(|it| Visit::new(it, entrance, self.password.take()));
+                return Ok(visit.map(Destination::Server));
             }
             _ => {
                 let seed = flags.seed.unwrap_or_else(Seed::random);

@@ -118,12 +118,12 @@ impl App {
         true
     }
 
-    /// A game of one's own pauses when its window is left.
+    /// A replay, or a game that one has to oneself, pauses when its window is left.
     fn take_focus(&mut self, has_focus: bool) {
         let is_left = std::mem::replace(&mut self.display.has_focus, has_focus) && !has_focus;
         if is_left {
             self.controls.release_all();
-            if self.travel.is_in_own_world() && self.errand.screenshot.is_none() {
+            if self.travel.can_pause() && self.errand.screenshot.is_none() {
                 self.travel
                     .play_mut()
                     .map(|play| self.interface.take_control(Control::Pause, play));

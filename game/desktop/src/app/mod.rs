@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 use glam::Vec2;
 use loam_client::Intent;
 use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, Viewing};
-use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, Stage};
+use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, Stage, Wait};
 
 pub(crate) use self::{errand::Errand, input::Input};
 use crate::{
@@ -25,6 +25,7 @@ use crate::{
     folders::Folders,
     gamepad::Gamepads,
     preferences::Preferences,
+    session::{Scene, Session},
     travel::{Travel, Trouble},
     worlds::Worlds,
 };
@@ -62,23 +63,17 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub(crate) fn new(display: Display, flags: &Flags, errand: Errand) -> Result<Self> {
+    pub(crate) fn new(display: Display, flags: &Flags, mut errand: Errand) -> Result<Self> {
         let folders = Folders::find()?;
         let (preferences, report) =
             Preferences::load(folders.settings.clone(), Preset::for_gpu(&display.gpu), flags);
         let interface = Interface::new(&sys_locale::get_locale().unwrap_or_default());
         let mut travel = Travel::new(&folders)?;
         travel.troubles.extend(report.map(Trouble::Report));
-        let destination = errand.destination(flags, &Worlds(folders.worlds));
-        if let Err(report) =
-            destination.and_then(|it| it.map_or(Ok(()), |it| travel.go(it, &preferences.settings)))
-        {
+        let worlds = Worlds(folders.worlds);
+        if let Err(report) = errand.set_out(flags, &mut travel, &worlds, &preferences.settings) {
             bail!("{}", interface.translate(&report.text()));
         }
-        travel
-            .session
-            .iter_mut()
-            .for_each(|session| session.needs_whole_view = errand.screenshot.is_some());
         Ok(Self {
             started: Instant::now(),
             now: Duration::ZERO,
@@ -138,7 +133,7 @@ impl App {
     }
 
     fn is_world_paused(&self) -> bool {
-        self.interface.is_paused() && self.travel.is_in_own_world()
+        self.interface.is_paused() && self.travel.can_pause()
     }
 
     fn step_session(&mut self, stick: Vec2) {
@@ -149,9 +144,12 @@ impl App {
         let intent = self.controls.take_intent(stick, settings);
         let intent = Intent { is_paused: self.is_world_paused(), ..intent };
         self.travel.step(&|| started.elapsed(), &intent, settings);
+        let is_in_menu = self.travel.session.is_none();
+        self.travel.nearby.look(is_in_menu && self.interface.is_choosing_server());
     }
 
-    /// A run that is only for a screenshot fails at the end of its connection.
+    /// A run that is only for a screenshot fails at the end of its connection, or if its room
+    /// refuses it.
     fn tell_troubles(&mut self) -> Result<()> {
         let is_fatal = self.errand.screenshot.is_some() && self.travel.session.is_none();
         for trouble in std::mem::take(&mut self.travel.troubles) {
@@ -163,7 +161,10 @@ impl App {
             if is_fatal {
                 bail!("{words}");
             }
-            tracing::warn!("{words}");
+            match &trouble {
+                Trouble::Report(report) if report.is_good() => tracing::info!("{words}"),
+                _ => tracing::warn!("{words}"),
+            }
             match trouble {
                 Trouble::Ended(ending) => self.interface.show_ending(ending),
                 Trouble::Report(report) => self.interface.report(report),
@@ -171,6 +172,14 @@ impl App {
         }
         if is_fatal && self.travel.wait().is_none() {
             bail!("cancelled");
+        }
+        if self.errand.screenshot.is_some()
+            && self.errand.needs_room
+            && let Some(Scene::Lobby(lobby, _)) =
+                self.travel.session.as_mut().and_then(Session::scene)
+            && let Some(refusal) = lobby.take_refusal()
+        {
+            bail!("{}", loam_protocol::clean_line(&self.interface.translate(&refusal), usize::MAX));
         }
         self.errand.check_time(self.now)
     }
@@ -187,10 +196,12 @@ impl App {
             shows_hand: !self.interface.is_hud_hidden(),
             fade_in: self.errand.screenshot.is_none(),
         };
-        let Some(play) = self.travel.session.as_mut().and_then(|session| session.play_mut()) else {
+        // Between the worlds of one server the atlases, shaders and sounds are kept.
+        let Some(session) = &mut self.travel.session else {
             (self.world, self.perspective) = (None, Perspective::default());
-            return;
+            return self.audio.release();
         };
+        let Some(play) = session.play_mut() else { return };
         let world = self
             .world
             .get_or_insert_with(|| PlayRenderer::new(&self.display.gpu, play, settings.quality()));
@@ -199,18 +210,18 @@ impl App {
     }
 
     fn run_interface(&mut self) {
-        let (settings, is_own_world) =
-            (&mut self.preferences.settings, self.travel.is_in_own_world());
+        let settings = &mut self.preferences.settings;
         let client = self.travel.session.as_ref().and_then(|session| session.client());
         let (traffic, round_trip) =
             client.map(|it| (it.traffic().clone(), it.round_trip())).unwrap_or_default();
-        let stage = if let Some(wait) = self.travel.wait() {
-            Stage::Waiting(wait)
-        } else if let (Some(play), Some(world)) = (self.travel.play_mut(), &self.world) {
-            Stage::Playing(InGame {
+        let is_saving = self.travel.wait() == Some(Wait::Saving);
+        let stage = match self.travel.session.as_mut().and_then(Session::scene) {
+            Some(Scene::Waiting(wait, destination)) => Stage::Waiting(wait, destination),
+            Some(Scene::Lobby(lobby, hosting)) => Stage::Lobby(lobby, hosting),
+            Some(Scene::World(play, venue)) => Stage::Playing(InGame {
                 play,
-                camera: world.camera(),
-                is_own_world,
+                camera: self.world.as_ref().map(PlayRenderer::camera).unwrap_or_default(),
+                venue,
                 shows_crosshair: self.perspective != Perspective::InFront,
                 shows_hints: self.errand.screenshot.is_none(),
                 shows_players: self.controls.is_held(Control::Players),
@@ -219,9 +230,9 @@ impl App {
                 stats: self.stats,
                 traffic,
                 round_trip,
-            })
-        } else {
-            Stage::Menu(self.travel.lobby())
+            }),
+            None if is_saving => Stage::Waiting(Wait::Saving, None),
+            None => Stage::Menu(self.travel.listings()),
         };
         let (window, shows_pointer) = (&self.display.window, !self.display.holds_pointer());
         for command in self.overlay.run(window, &mut self.interface, stage, settings, shows_pointer)

@@ -35,9 +35,9 @@ impl App {
     }
 
     pub(super) fn take_screenshots(&mut self) -> Result<()> {
-        if let Some(path) =
-            self.errand.screenshot.clone().filter(|_| self.travel.play_mut().is_some())
-        {
+        let is_in_lobby = self.travel.session.is_some() && self.travel.wait().is_none();
+        let is_there = self.travel.play_mut().is_some() || is_in_lobby && !self.errand.needs_room;
+        if let Some(path) = self.errand.screenshot.clone().filter(|_| is_there) {
             self.save_picture(&path)?;
             self.is_done = true;
         }

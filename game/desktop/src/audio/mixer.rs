@@ -45,10 +45,14 @@ impl Mixer {
 
     /// Stops everything, and takes another world's media.
     pub(super) fn restart<'a>(&mut self, media: impl IntoIterator<Item = (&'a String, &'a Bytes)>) {
+        self.hush();
+        self.library = Library::new(media);
+    }
+
+    pub(super) fn hush(&mut self) {
         self.voices.clear();
         self.ended.clear();
         self.captions = Captions::default();
-        self.library = Library::new(media);
     }
 
     pub(super) fn set_volumes(&mut self, master: f32, effects: f32, music: f32) {

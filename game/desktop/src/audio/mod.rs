@@ -23,14 +23,21 @@ use self::{listener::Listener, mixer::Mixer, output::Output};
 pub(crate) struct Audio {
     mixer: Mixer,
     /// The stay in a world that the mixer's sounds belong to.
-    stay: Option<(Epoch, Arc<Content>)>,
+    stay: Option<Epoch>,
+    /// Whose files the mixer has. They stay decoded from one world to the next.
+    content: Option<Arc<Content>>,
     updated_at: Instant,
 }
 
 impl Audio {
     /// With no sound device it works in silence.
     pub(crate) fn open() -> Self {
-        Self { mixer: Mixer::new(Output::open()), stay: None, updated_at: Instant::now() }
+        Self {
+            mixer: Mixer::new(Output::open()),
+            stay: None,
+            content: None,
+            updated_at: Instant::now(),
+        }
     }
 
     /// Each is a slider's position, from 0 to 1.
@@ -73,11 +80,22 @@ impl Audio {
         self.mixer.captions()
     }
 
+    /// Lets go of the last server's media.
+    pub(crate) fn release(&mut self) {
+        if self.content.take().is_some() {
+            self.mixer.restart([]);
+        }
+    }
+
     fn follow(&mut self, play: Option<&Play>) {
-        let stay = self.stay.as_ref().map(|(epoch, content)| (*epoch, Arc::as_ptr(content)));
-        if stay != play.map(|play| (play.epoch(), Arc::as_ptr(play.content()))) {
-            self.stay = play.map(|play| (play.epoch(), Arc::clone(play.content())));
-            self.mixer.restart(play.iter().flat_map(|play| &play.content().media));
+        if std::mem::replace(&mut self.stay, play.map(Play::epoch)) != self.stay {
+            self.mixer.hush();
+        }
+        if let Some(content) = play.map(Play::content)
+            && !self.content.as_ref().is_some_and(|held| Arc::ptr_eq(held, content))
+        {
+            self.content = Some(Arc::clone(content));
+            self.mixer.restart(&content.media);
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Real servers on the loopback address, and no window.
 
-use std::{net::Ipv4Addr, time::Instant};
+use std::{fs, net::Ipv4Addr, time::Instant};
 
 use loam_host::Server;
-use loam_net::{QuicListener, ServerKey};
-use loam_protocol::TO_SERVER_BYTES_MAX;
+use loam_mapgen::Terrain;
+use loam_net::{Address, QuicListener, ServerKey};
+use loam_protocol::{LoginNeed, Password, TO_SERVER_BYTES_MAX, Token};
 use loam_store::{Seed, WorldConfig};
+use loam_ui::{Command, NewWorld, Steering, Venue};
 use tempfile::TempDir;
 
 use super::*;
+use crate::session::Scene;
 
 /// Only so that a broken test ends.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -26,7 +29,19 @@ impl Traveller {
         let [settings, servers, server_keys, worlds, screenshots, media_cache] =
             ["settings", "servers", "keys", "worlds", "pictures", "media"]
                 .map(|name| home.path().join(name));
-        let folders = Folders { settings, servers, server_keys, worlds, screenshots, media_cache };
+        let [logins, host_key, replays] =
+            ["logins", "host key", "replays"].map(|name| home.path().join(name));
+        let folders = Folders {
+            logins,
+            host_key,
+            replays,
+            settings,
+            servers,
+            server_keys,
+            worlds,
+            screenshots,
+            media_cache,
+        };
         let settings = Settings { name: "Ada".to_owned(), view_range: 32, ..Settings::default() };
         Self { travel: Travel::new(&folders).unwrap(), settings, started: Instant::now(), home }
     }
@@ -35,6 +50,31 @@ impl Traveller {
     fn obey(&mut self, command: Command) {
         self.travel.obey(command, &self.settings, self.started.elapsed()).unwrap();
         self.run_until(|travel| travel.wait().is_none());
+    }
+
+    fn start_server(&self) -> (Server, Address, ServerKey) {
+        let key = ServerKey::generate().unwrap();
+        let listener =
+            QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), &key, TO_SERVER_BYTES_MAX).unwrap();
+        let address = Address::from(listener.address());
+        let world = WorldSpec {
+            terrain: Some(Terrain::Flat),
+            ..WorldSpec::new(self.home.path().join("theirs"))
+        };
+        let server =
+            Server::start(Arc::new(Survival), world, Default::default(), Box::new(listener));
+        assert_eq!(server.wait(), loam_host::Report::Ready);
+        (server, address, key)
+    }
+
+    fn create_flat_world(&mut self) {
+        let (name, seed) = ("Plain".to_owned(), "moss".to_owned());
+        self.obey(Command::CreateWorld(NewWorld { name, seed, mode: None, is_flat: true }));
+    }
+
+    fn login_need(&mut self) -> Option<LoginNeed> {
+        let Trouble::Ended(ending) = self.travel.troubles.pop()? else { return None };
+        ending.login_need()
     }
 
     fn run_until(&mut self, is_done: impl Fn(&mut Travel) -> bool) {
@@ -49,14 +89,12 @@ impl Traveller {
 #[test]
 fn a_new_world_is_kept_and_knows_its_player_under_another_name() {
     let mut player = Traveller::new();
-    let world =
-        NewWorld { name: "Plain".to_owned(), seed: "moss".to_owned(), mode: None, is_flat: true };
-    player.obey(Command::CreateWorld(world));
+    player.create_flat_world();
     player.travel.play_mut().unwrap().select(4);
     player.run_until(|travel| travel.play_mut().unwrap().unanswered_actions() == 0);
     player.obey(Command::Leave);
 
-    let dir = player.travel.lobby().worlds[0].dir.clone();
+    let dir = player.travel.listings().worlds[0].dir.clone();
     assert_eq!(
         WorldConfig::read(&dir).unwrap().map(|config| config.seed),
         "moss".parse::<Seed>().ok()
@@ -71,7 +109,7 @@ fn a_new_world_is_kept_and_knows_its_player_under_another_name() {
 #[test]
 fn a_world_that_cannot_open_is_reported_by_its_file() {
     let mut player = Traveller::new();
-    std::fs::write(player.home.path().join("world.toml"), "seed = ").unwrap();
+    fs::write(player.home.path().join("world.toml"), "seed = ").unwrap();
     player.obey(Command::PlayWorld(player.home.path().to_owned()));
     let troubles = &player.travel.troubles[..];
     assert!(
@@ -82,16 +120,7 @@ fn a_world_that_cannot_open_is_reported_by_its_file() {
 #[test]
 fn a_changed_key_is_refused_until_it_is_trusted() {
     let mut player = Traveller::new();
-    let key = ServerKey::generate().unwrap();
-    let listener =
-        QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), &key, TO_SERVER_BYTES_MAX).unwrap();
-    let address = Address::from(listener.address());
-    let world = WorldSpec {
-        terrain: Some(Terrain::Flat),
-        ..WorldSpec::new(player.home.path().join("theirs"))
-    };
-    let server = Server::start(Arc::new(Survival), world, Default::default(), Box::new(listener));
-    assert_eq!(server.wait(), loam_host::Report::Ready);
+    let (_server, address, key) = player.start_server();
     player.travel.keys.pin(&address, ServerKey::generate().unwrap().fingerprint()).unwrap();
 
     player.obey(Command::Join(address.to_string()));
@@ -101,4 +130,99 @@ fn a_changed_key_is_refused_until_it_is_trusted() {
     );
     player.obey(Command::TrustNewKey);
     assert!(player.travel.play_mut().is_some());
+}
+
+#[test]
+fn a_login_is_remembered_by_its_token_until_that_is_refused_or_revoked() {
+    let mut player = Traveller::new();
+    let ((_server, address, _), name) = (player.start_server(), "Ada".parse().unwrap());
+    let log_in = |password: &str| Command::LogIn(Password(password.to_owned()));
+    let token = |player: &Traveller| player.travel.logins.token(&address, &name).unwrap();
+    player.obey(Command::Join(address.to_string()));
+    player.obey(log_in("moss and clay"));
+    assert!(token(&player).is_some());
+    assert!(!fs::read_to_string(&player.travel.logins.0).unwrap().contains("moss"));
+
+    player.obey(Command::Leave);
+    player.obey(Command::Join(address.to_string()));
+    assert!(!player.travel.session.as_mut().unwrap().lobby_mut().unwrap().is_guest);
+    player.obey(Command::Leave);
+    player.travel.logins.set(&address, &name, Some(Token([0; 32]))).unwrap();
+    player.obey(Command::Join(address.to_string()));
+    assert_eq!((player.login_need(), token(&player)), (Some(LoginNeed::Password), None));
+    player.obey(log_in("clay and moss"));
+    assert_eq!(player.login_need(), Some(LoginNeed::AnotherTry));
+
+    player.obey(log_in("moss and clay"));
+    assert!(token(&player).is_some());
+    player.obey(Command::LogOut);
+    player.run_until(|travel| travel.session.is_none());
+    assert_eq!(token(&player), None);
+}
+
+#[test]
+fn a_replay_is_saved_listed_and_played_with_no_server() {
+    let mut player = Traveller::new();
+    player.create_flat_world();
+    player.obey(Command::SaveReplay);
+    player.run_until(|travel| !travel.troubles.is_empty());
+    assert!(matches!(player.travel.troubles.pop(), Some(Trouble::Report(Report::ReplaySaved(_)))));
+    player.obey(Command::Leave);
+    player.obey(Command::RefreshReplays);
+    let path = player.travel.listings().replays[0].path.clone();
+    player.obey(Command::PlayReplay(path.clone()));
+    player.obey(Command::Steer(Steering::Seek(Duration::MAX)));
+    player.run_until(|travel| {
+        let scene = travel.session.as_mut().unwrap().scene();
+        matches!(scene, Some(Scene::World(_, Venue::Replay(it))) if it.position == it.length)
+    });
+
+    player.obey(Command::Leave);
+    let file = fs::read(&path).unwrap();
+    fs::write(&path, &file[..file.len() / 2]).unwrap();
+    player.obey(Command::PlayReplay(path));
+    assert!(matches!(player.travel.troubles[..], [Trouble::Report(Report::ReplayUnreadable(..))]));
+}
+
+/// Multicast DNS speaks on every interface, so this runs again where there is only the loopback one.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_friend_finds_an_opened_world_and_joins_it() {
+    const ISOLATED: &str = "LOAM_TEST_IS_ISOLATED";
+    if std::env::var_os(ISOLATED).is_none() {
+        let isolated = |script: &str| {
+            let mut command = std::process::Command::new("unshare");
+            let script = format!("PATH=$PATH:/usr/sbin; ip link set lo up && {script}");
+            command.args(["--map-root-user", "--net", "sh", "-c", &script]);
+            command
+                .args([std::env::current_exe().unwrap(), thread::current().name().unwrap().into()]);
+            command.env(ISOLATED, "").status().is_ok_and(|status| status.success())
+        };
+        if !isolated("true") {
+            return eprintln!(
+                "skipped: it needs unshare, ip and the right to make a network namespace"
+            );
+        }
+        return assert!(isolated(r#"exec "$0" --exact "$1""#));
+    }
+    let (mut host, mut friend) = (Traveller::new(), Traveller::new());
+    host.create_flat_world();
+    host.obey(Command::OpenToFriends);
+    assert!(!host.travel.can_pause() && host.travel.host_key.exists());
+    let look_for = |count| {
+        move |travel: &mut Travel| {
+            travel.nearby.look(true);
+            travel.nearby.entries.len() == count
+        }
+    };
+    friend.run_until(look_for(1));
+    let found = friend.travel.listings().nearby[0].clone();
+    assert_eq!(
+        (&*found.address, found.reach),
+        ("127.0.0.1:30100", loam_ui::Reach::Nearby("Ada · Plain".to_owned()))
+    );
+    friend.obey(Command::Join(found.address));
+    assert!(friend.travel.play_mut().is_some());
+    host.obey(Command::Leave);
+    friend.run_until(look_for(0));
 }

@@ -1,0 +1,42 @@
+//! Keeping each world behind the loading screen until there is land to look at.
+
+use std::time::Duration;
+
+use loam_client::Play;
+use loam_protocol::Epoch;
+
+/// The land within this many nodes is there before the world shows.
+const LANDING_RANGE: u16 = 32;
+/// After this the world shows with whatever land there is.
+const LANDING_TIMEOUT: Duration = Duration::from_secs(20);
+
+#[derive(Default)]
+pub(super) struct Landing {
+    /// Waits for the whole view, and not just the land nearby.
+    pub(super) needs_whole_view: bool,
+    /// The stay in a world, and when it began.
+    stay: Option<(Epoch, Duration)>,
+    is_done: bool,
+}
+
+impl Landing {
+    pub(super) fn follow(&mut self, play: Option<&Play>, now: Duration) {
+        if self.stay.map(|(epoch, _)| epoch) != play.map(Play::epoch) {
+            (self.stay, self.is_done) = (play.map(|play| (play.epoch(), now)), false);
+        }
+        if let Some((play, (_, since))) = play.zip(self.stay).filter(|_| !self.is_done) {
+            self.is_done = match self.needs_whole_view {
+                true => play.is_view_complete(),
+                false => self.share(play) == 1.0 || now - since > LANDING_TIMEOUT,
+            };
+        }
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        self.is_done
+    }
+
+    pub(super) fn share(&self, play: &Play) -> f32 {
+        play.share_shown(if self.needs_whole_view { u16::MAX } else { LANDING_RANGE })
+    }
+}
