@@ -17,8 +17,8 @@ use loam_voxel::{
 pub(crate) const PROTECTED: NodePos = NodePos::new(0, 8, -2);
 /// The generation hook puts a lamp here.
 pub(crate) const BEACON: NodePos = NodePos::new(47, 20, 0);
-/// `time set` to this crashes the rules.
-pub(crate) const FATAL_TIME: u32 = 13;
+/// With this key in the world's storage, the rules crash.
+pub(crate) const FLAW: &str = "flaw";
 pub(crate) const BIG_FILE_BYTES: usize = 700_000;
 
 thread_local! {
@@ -104,7 +104,7 @@ impl Game for Rules {
     fn prepare_navigation(&self, world: &World) {
         note(format!(
             "navigation, spawn loaded: {}",
-            world.node(NodePos::new(0, 0, 0)) != Node::IGNORE
+            world.node(NodePos::containing(world.spawn.position)) != Node::IGNORE
         ));
     }
 
@@ -121,7 +121,7 @@ impl Game for Rules {
     }
 
     fn on_phase(&self, ctx: &mut Ctx, _: Phase) {
-        assert_ne!(ctx.world.day_time(), FATAL_TIME, "these rules break at one time of day");
+        assert!(!ctx.world.storage.contains_key(FLAW), "these rules break on demand");
     }
 
     fn content(&self) -> Content {

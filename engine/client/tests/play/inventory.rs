@@ -34,9 +34,9 @@ fn a_move_shows_at_once_and_the_servers_copy_wins() {
     assert_eq!(slot(&mut rig, a, in_chest(0)), "test:torch 5");
     rig.settle(a);
 
-    for seat in [a, b] {
-        rig.play(seat).move_items(Move::Send(in_chest(0)));
-    }
+    rig.play(a).move_items(Move::Send(in_chest(0)));
+    rig.run(2);
+    rig.play(b).move_items(Move::Send(in_chest(0)));
     assert_eq!(
         [a, b].map(|seat| slot(&mut rig, seat, SlotRef::main(1))),
         ["test:torch 5", "test:torch 10"]

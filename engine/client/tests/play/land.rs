@@ -12,6 +12,7 @@ fn is_loaded(rig: &mut Rig, x: i32) -> bool {
 #[test]
 fn a_block_comes_from_memory_then_disk_then_the_generator() {
     let mut rig = Rig::new();
+    rig.order("forceload add 0 0 0 0 0 0");
     let sources = |rig: &mut Rig| {
         let before = rig.stats();
         assert!(rig.command("getnode 800 9 0").starts_with("air"));

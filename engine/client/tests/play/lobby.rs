@@ -3,7 +3,7 @@ use loam_host::Settings;
 use loam_protocol::{Entrance, LobbyRequest, Password, PlayerName, RoomDraft};
 
 use crate::{
-    game::FATAL_TIME,
+    game::FLAW,
     rig::{BAD_LINK, Rig, options},
 };
 
@@ -236,7 +236,7 @@ fn a_crash_in_one_rooms_rules_closes_that_room_only() {
     for line in ["room join brittle", "setnode 0 900 0 lamp", "save", "setnode 0 901 0 lamp"] {
         rig.order(line);
     }
-    rig.host.submit(&format!("time set {FATAL_TIME}"));
+    rig.world().storage.insert(FLAW.to_owned(), Vec::new());
     assert!(rig.command("save").ends_with("because the room has left its world."));
     rig.arrive(victim);
     assert!(rig.ask(victim, LobbyRequest::Say(String::new())).unwrap().contains("has crashed"));

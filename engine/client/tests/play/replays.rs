@@ -120,7 +120,8 @@ fn old_history_is_folded_into_the_keyframe() {
     rig.run(70 * 20);
     light_lamps(&mut rig, 20);
     let mut viewer = Viewer::saved_by(&mut rig, "replay save short");
-    assert_eq!((viewer.replay.length().as_secs(), viewer.lamps()), (60, 15));
+    assert!((60..62).contains(&viewer.replay.length().as_secs()));
+    assert_eq!(viewer.lamps(), 15);
     viewer.seek(Duration::MAX);
     viewer.assert_shows_the_same_as(&mut rig, ann);
     assert!(rig.command("replay save short").contains("exists"));

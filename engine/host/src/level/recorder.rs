@@ -111,7 +111,7 @@ impl Recorder {
         let elapsed_ms = now.as_millis().saturating_sub(since.as_millis());
         self.time_ms += elapsed_ms.min(GAP_MAX.as_millis()) as u64;
         let is_too_long = |it: &Self| {
-            it.time_ms - it.keyframe.time_ms > it.span_ms_max
+            it.frames.front().is_some_and(|oldest| it.time_ms - oldest.time_ms > it.span_ms_max)
                 || it.frames_bytes > it.frames_bytes_max
         };
         while is_too_long(self) && self.absorb_oldest() {}

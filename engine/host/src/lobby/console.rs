@@ -68,9 +68,12 @@ impl Lobby {
             && !self.is_stopping
             && let Some(line) = self.console.lines.front()
         {
+            // A script must not fail just because it caught its room on the move.
+            let is_travelling =
+                self.halls.get(&self.console.room).is_some_and(|it| it.traveller.is_some());
             if self.room_for(Asker::Console, line).is_some() {
                 self.console.with_room += 1;
-            } else if self.console.with_room == 0 {
+            } else if self.console.with_room == 0 && !is_travelling {
                 self.console.is_waiting = true;
             } else {
                 break;
