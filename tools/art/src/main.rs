@@ -37,7 +37,7 @@ fn main() -> anyhow::Result<()> {
             Ok(sprite.image().save(path)?)
         })?;
     }
-    let creatures = creatures::all();
+    let creatures = [creatures::all(), skins::uniforms()].concat();
     for (name, image) in &creatures {
         write(&args.out.join(format!("textures/{name}.png")), |path| Ok(image.save(path)?))?;
     }

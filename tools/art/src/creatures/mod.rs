@@ -33,6 +33,8 @@ pub(crate) fn all() -> Vec<(String, RgbaImage)> {
         ("puffcap", monsters::puffcap(blank!("puffcap"))),
         ("arrow", arrow(blank!("arrow"))),
         ("lightning", lightning(blank!("lightning"))),
+        ("flag_red", flag(blank!("flag"), RED)),
+        ("flag_blue", flag(blank!("flag"), BLUE)),
     ]
     .map(|(name, figure)| (name.to_owned(), figure.image))
     .into()
@@ -54,4 +56,26 @@ fn lightning(figure: Figure) -> Figure {
         "53",
         Wrap::NONE,
     )
+}
+
+/// A golden diamond on the team's colour, with a swallow's tail.
+fn flag(figure: Figure, cloth: Ramp) -> Figure {
+    const PANELS: [(&str, &str); 3] = [
+        (
+            "hoist",
+            "d 444444d 444444d 444444d 444444d 444444d 444444d 444444d 444444d 333333c 333333c 333333c 333333c 333333c c",
+        ),
+        ("middle", "d 4 4 4 444e444 44efe44 4effFe4 efF4Ffe 4eFffe4 33dfd33 333d333 3 3 3 c"),
+        (
+            "fly",
+            "d 4 .444444 ..44444 ...4444 ....444 .....44 ......4 .....44 ....333 ...3333 ..33333 .333333 3 c",
+        ),
+    ];
+    let pole = figure.coated(Part("pole", 0), &[WOOD], "32", Wrap::NONE);
+    let pole = pole.coated(Part("pole", 1), &[GOLD], "454 343 232", Wrap::NONE);
+    PANELS.into_iter().fold(pole, |figure, (bone, side)| {
+        let coat = if bone == "fly" { "." } else { "3" };
+        let wrap = Wrap { side, front: "", back: "", top: "d", bottom: "c" };
+        figure.coated(Part(bone, 0), &[cloth, GOLD, CHALK], coat, wrap)
+    })
 }

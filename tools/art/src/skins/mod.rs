@@ -94,6 +94,47 @@ pub(crate) fn all() -> Vec<(String, RgbaImage)> {
     skins.map(|(name, figure)| (format!("skin_{name}"), figure.image)).into()
 }
 
+/// One for each team and faction. They are textures and not skins, so that nobody can choose one.
+pub(crate) fn uniforms() -> Vec<(String, RgbaImage)> {
+    let of_team = |(team, cloth): (&'static str, Ramp)| {
+        let body = |skin, hair| {
+            let head = Figure::blank(MODEL).with(BODY, &[skin, EARTH, CHALK]).with(BROWS, &[hair]);
+            head.with(TOUSLED, &[hair]).with(LEGS, &[cloth, SLATE])
+        };
+        let figures = [
+            (
+                "knight",
+                body(FAIR, EARTH)
+                    .with(HOOD, &[IRON, cloth])
+                    .with(TOPKNOT, &[cloth, GOLD])
+                    .with(TUNIC, &[cloth, IRON, GOLD])
+                    .with(NECKERCHIEF, &[IRON]),
+            ),
+            (
+                "ranger",
+                body(TAN, RAVEN).with(HOOD, &[cloth, GOLD]).with(TUNIC, &[cloth, EARTH, GOLD]),
+            ),
+            (
+                "sapper",
+                body(BROWN, CHALK)
+                    .with(BEARD, &[CHALK])
+                    .with(HELMET, &[cloth, GOLD])
+                    .with(JACKET, &[cloth, SAND, GOLD])
+                    .with(RUCKSACK, &[EARTH, cloth, GOLD]),
+            ),
+            (
+                "scout",
+                body(GOLDEN, GINGER)
+                    .with(BOBBLE_HAT, &[cloth, CHALK])
+                    .with(SWEATER, &[cloth, CHALK])
+                    .with(NECKERCHIEF, &[CHALK]),
+            ),
+        ];
+        figures.map(|(faction, figure)| (format!("uniform_{team}_{faction}"), figure.image))
+    };
+    [("red", RED), ("blue", BLUE)].into_iter().flat_map(of_team).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use std::path::Path;

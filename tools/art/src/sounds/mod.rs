@@ -8,6 +8,7 @@ mod events;
 mod liquids;
 mod materials;
 mod music;
+mod signals;
 mod voices;
 mod wave;
 
@@ -38,6 +39,7 @@ fn recipes() -> impl Iterator<Item = Recipe> {
         liquids::all(),
         events::all(),
         deeds::all(),
+        signals::all(),
         elements::all(),
         voices::all(),
         ambience::all(),

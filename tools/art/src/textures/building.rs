@@ -49,7 +49,7 @@ const BRICKS: &str = "
     221a2211111a3222
     aaaaabbbbaaaabbb";
 
-const ASHLAR: &str = "
+pub(super) const ASHLAR: &str = "
     5555544555544440
     5444333344333320
     5433333333332320

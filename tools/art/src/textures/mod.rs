@@ -13,6 +13,7 @@ mod plants;
 mod rock;
 mod signs;
 mod soil;
+mod teams;
 mod wood;
 
 use crate::sprite::Sprite;
@@ -36,6 +37,7 @@ pub(crate) fn all() -> Vec<Texture> {
         gear::all(),
         materials::all(),
         food::all(),
+        teams::all(),
     ]
     .concat()
 }
@@ -54,7 +56,8 @@ mod tests {
     fn the_committed_files_are_what_is_drawn() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../game/survival/textures");
         let tiles = all().into_iter().map(|(name, sprite)| (name, sprite.image().clone()));
-        let textures = Vec::from_iter(tiles.chain(crate::creatures::all()));
+        let textures =
+            Vec::from_iter(tiles.chain(crate::creatures::all()).chain(crate::skins::uniforms()));
         for (name, image) in &textures {
             let file = image::open(folder.join(format!("{name}.png"))).expect(name);
             assert!(&file.into_rgba8() == image, "{name}.png is stale: run loam-art");

@@ -3,9 +3,12 @@
 use super::{Texture, named};
 use crate::{palette::*, sprite::Sprite};
 
+/// Inside an empty icon. It is grey, so as to show against the night as well as against snow.
+const HOLLOW: Colour = image::Rgba([132, 130, 146, 170]);
+
 pub(super) fn all() -> Vec<Texture> {
     let hollow = |ramp: Ramp| {
-        let mut hollow = [with_alpha(SLATE[1], 150); 6];
+        let mut hollow = [HOLLOW; 6];
         hollow[0] = ramp[0];
         hollow
     };
@@ -14,7 +17,7 @@ pub(super) fn all() -> Vec<Texture> {
     let emptied = |full: &Sprite| {
         Sprite::from_fn(|x, y| match full.get(x, y) {
             colour if colour == CLEAR || colour == SLATE[0] => colour,
-            _ => with_alpha(SLATE[1], 150),
+            _ => HOLLOW,
         })
     };
     let (food, armour) = (Sprite::icon(&[COPPER, CHALK], DRUMSTICK), Sprite::icon(&[IRON], SHIELD));
