@@ -49,9 +49,15 @@ impl Ambience {
     pub(crate) fn tick(&self, world: &mut World) {
         let (mut hearers, now) = (self.0.borrow_mut(), world.game_time());
         for id in world.player_ids() {
-            let Some(body) = world.player(id).map(|player| player.body) else { continue };
+            let Some(player) = world.player(id) else { continue };
+            let (body, is_present, role) = (player.body, player.is_present(), player.role());
             let hearer = hearers.entry(id).or_insert_with(|| Hearer::new(id, now));
-            hearer.splash(world, &body);
+            if is_present {
+                hearer.splash(world, &body);
+            }
+            if role.is_computer() {
+                continue;
+            }
             let is_submerged = world.terrain().liquid_at(body.eye()).is_some();
             if std::mem::replace(&mut hearer.is_submerged, is_submerged) != is_submerged {
                 hearer.mix_loops(world, id, &body, PLUNGE_FADE_SECONDS);

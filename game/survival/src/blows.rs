@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use loam_physics::Stance;
 use loam_protocol::{EntityId, Text};
-use loam_sim::Ctx;
+use loam_sim::{Ctx, World};
 use loam_voxel::{Node, NodeDef, NodePos};
 
 use crate::{
@@ -33,6 +33,14 @@ pub(crate) struct Blow {
     pub(crate) force: f32,
     /// Shown if a player dies of it.
     pub(crate) cause: Text,
+    /// The player who dealt it.
+    pub(crate) by: Option<EntityId>,
+}
+
+/// Two players of one team, who cannot hurt each other.
+pub(crate) fn are_allies(world: &World, one: EntityId, other: EntityId) -> bool {
+    let team = |id| Some(world.player(id)?.role().seating()?.team);
+    one != other && team(one).is_some() && team(one) == team(other)
 }
 
 impl Rules {
@@ -51,6 +59,7 @@ impl Rules {
             from: player.body.position,
             force: if player.body.stance.contains(Stance::SPRINTING) { 10.0 } else { 6.0 },
             cause: Text::key("death-player").with("killer", &player.name),
+            by: Some(id),
         };
         self.hit(ctx, target, blow);
         (ctx.world.held_rating(id, "tier") > 0).then(|| drops::wear_held(ctx.world, id))?
@@ -66,7 +75,10 @@ impl Rules {
             world.entities_mut().update(target, |entity| entity.body.velocity = push);
             return self.wound(ctx, target, blow.damage.round() as i32);
         };
-        (!player.abilities.invulnerable).then_some(())?;
+        let is_spared = player.abilities.invulnerable
+            || blow.by.is_some_and(|by| are_allies(world, by, target))
+            || self.visit(target, |visit| now < visit.shielded_until);
+        (!is_spared).then_some(())?;
         if blow.damage <= 0.0 {
             world.push(target, push);
             return Some(());
@@ -77,7 +89,7 @@ impl Rules {
             }
             let excess = blow.damage - visit.hardest_blow;
             (excess > 0.0).then(|| {
-                visit.hardest_blow = blow.damage;
+                (visit.hardest_blow, visit.assailant) = (blow.damage, blow.by);
                 excess
             })
         })?;
@@ -93,7 +105,15 @@ impl Rules {
         Some(())
     }
 
-    pub(crate) fn explode(&self, ctx: &mut Ctx, centre: DVec3, power: f32, breaks_nodes: bool) {
+    /// All of a blast but what it does to nodes.
+    pub(crate) fn shock(
+        &self,
+        ctx: &mut Ctx,
+        centre: DVec3,
+        power: f32,
+        by: Option<EntityId>,
+        cause: &Text,
+    ) {
         let reach = f64::from(power) * 2.0;
         for (id, space) in ctx.world.targets_near(centre, reach) {
             let middle = (space.min + space.max) / 2.0;
@@ -105,11 +125,17 @@ impl Rules {
                     / 3.0;
             let impact = (1.0 - space.distance_to(centre) / reach) as f32 * exposure;
             if impact > 0.0 {
-                let (damage, cause) =
-                    ((impact * impact + impact) * power * 3.5, Text::key("death-blast"));
-                self.hit(ctx, id, Blow { damage, from: centre, force: impact * 16.0, cause });
+                let (damage, cause) = ((impact * impact + impact) * power * 3.5, cause.clone());
+                self.hit(ctx, id, Blow { damage, from: centre, force: impact * 16.0, cause, by });
             }
         }
+        ctx.world.sound_at("explosion", centre);
+        ctx.world.puff("blast", centre, power / 2.0, 30);
+        ctx.world.puff("smoke", centre, power / 2.0, 20);
+    }
+
+    pub(crate) fn explode(&self, ctx: &mut Ctx, centre: DVec3, power: f32, breaks_nodes: bool) {
+        self.shock(ctx, centre, power, None, &Text::key("death-blast"));
         for pos in if breaks_nodes {
             ctx.world.blasted_nodes(centre, power, resistance)
         } else {
@@ -123,9 +149,6 @@ impl Rules {
                 self.drop_for_node(ctx.world, None, pos, node);
             }
         }
-        ctx.world.sound_at("explosion", centre);
-        ctx.world.puff("blast", centre, power / 2.0, 30);
-        ctx.world.puff("smoke", centre, power / 2.0, 20);
     }
 
     fn may_blast(&self, now: u64) -> bool {
@@ -149,7 +172,7 @@ impl Rules {
 }
 
 /// What a ray of a blast loses in each node of this kind.
-fn resistance(def: &NodeDef) -> f32 {
+pub(crate) fn resistance(def: &NodeDef) -> f32 {
     let is_in = |group: &str| def.groups.get(group).is_some_and(|&rating| rating > 0);
     match def.solid {
         _ if is_in("blast_proof") || def.liquid.is_some() || def.name == "ignore" => f32::INFINITY,

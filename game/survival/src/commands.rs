@@ -2,28 +2,35 @@
 
 use loam_protocol::Text;
 use loam_sim::{
-    Ctx,
-    commands::{Access::Operators, Call, Handler, Outcome, Progress, Tree},
+    Ctx, Role,
+    commands::{Call, Handler, Outcome, Progress, Tree, WORLD},
 };
 
 use crate::{creatures, mode::Mode};
 
 pub(crate) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(Operators, "gamemode <mode:survival|creative|spectator> [player:player]", set_mode);
-    tree.add(Operators, "summon <creature:creature> [at:point]", summon);
-    tree.add(Operators, "kill creatures [creature:creature]", remove_creatures);
+    tree.add(WORLD, "gamemode <mode:survival|creative|spectator> [player:player]", set_mode);
+    tree.add(WORLD, "summon <creature:creature> [at:point]", summon);
+    tree.add(WORLD, "kill creatures [creature:creature]", remove_creatures);
 }
 
 fn set_mode(ctx: &mut Ctx, call: &Call) -> Outcome {
     let (id, name) = (call.target()?, call.get::<String>("mode")?);
+    if ctx.world.player(id).is_some_and(|player| player.role() == Role::Observer) {
+        return Err(Text::key("gamemode-observer"));
+    }
     ctx.world.close_form(id);
     Mode::named(&name).inspect(|mode| mode.grant(ctx.world, id));
     Ok(Progress::Done(Text::key("gamemode-done").with("mode", name)))
 }
 
 fn summon(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let (name, place) =
+    let (name, mut place) =
         (call.get::<String>("creature")?, call.optional("at").unwrap_or(call.origin));
+    // A whole height names the node to stand in, whose floor is half a node lower.
+    if place.y.fract() == 0.0 && place != call.origin {
+        place.y -= 0.5;
+    }
     let spawned = creatures::species(&name)
         .and_then(|species| ctx.world.entities_mut().spawn(species.make(place)).ok());
     spawned.ok_or_else(|| Text::key("figure-crowded"))?;

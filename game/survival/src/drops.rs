@@ -3,10 +3,10 @@
 use glam::DVec3;
 use loam_items::{ItemRegistry, MAIN_LIST, Slot, Stack};
 use loam_protocol::EntityId;
-use loam_sim::World;
+use loam_sim::{SpawnError, World};
 use loam_voxel::{Node, NodePos};
 
-use crate::{rules::Rules, words::WorldExt};
+use crate::{rules::Rules, spills, words::WorldExt};
 
 impl Rules {
     /// `None` if there is no table of that name.
@@ -51,11 +51,8 @@ impl Rules {
 
 pub(crate) fn scatter(world: &mut World, point: DVec3, stacks: impl IntoIterator<Item = Stack>) {
     for stack in stacks {
-        if let Err(cause) = world.drop_item(point, stack.clone()) {
-            tracing::warn!(
-                "{stack} could not be dropped at {}: {cause}",
-                NodePos::containing(point)
-            );
+        if world.drop_item(point, stack.clone()) == Err(SpawnError::Crowded) {
+            spills::keep(world, point, stack);
         }
     }
 }

@@ -27,6 +27,11 @@ pub(crate) fn inventory(mode: Mode) -> Form {
     over_own_rows("inventory", row([armour, Widget::Gap, Widget::Crafting { edge: 2 }]))
 }
 
+/// In a match nothing is made, and armour stays on.
+pub(crate) fn kit(title: Text) -> Form {
+    Form { title, ..form("inventory", own_rows()) }
+}
+
 pub(crate) fn workbench() -> Form {
     over_own_rows("workbench", Widget::Crafting { edge: 3 })
 }

@@ -19,7 +19,27 @@ const REFRESH_TICKS: u64 = 10;
 const GRAVE_NODES: f64 = 3.0;
 
 /// By name.
-pub(crate) type Shown = BTreeMap<&'static str, HudElement>;
+pub(crate) type Shown = BTreeMap<String, HudElement>;
+
+/// Brings a screen that shows `shown` to `due`.
+pub(crate) fn send_changes(world: &mut World, to: Audience, shown: &mut Shown, due: Shown) {
+    for name in shown.keys().filter(|name| !due.contains_key(*name)) {
+        world.remove_hud(to, name);
+    }
+    for (name, element) in due.iter().filter(|&(name, element)| shown.get(name) != Some(element)) {
+        world.set_hud(to, name, element.clone());
+    }
+    *shown = due;
+}
+
+pub(crate) fn bar(offset: [f32; 2], value: BarValue, icon: &str) -> HudElement {
+    let (full, empty) = (format!("{icon}.png"), format!("{icon}_empty.png"));
+    HudElement::new([0.5, 1.0], offset, HudKind::Bar { value, icons: 10, full, empty })
+}
+
+pub(crate) fn hotbar() -> HudElement {
+    HudElement::new([0.5, 1.0], [0.0, -30.0], HudKind::Hotbar)
+}
 
 impl Rules {
     pub(crate) fn refresh_hud(&self, world: &mut World, id: EntityId) {
@@ -39,23 +59,11 @@ impl Rules {
         };
         world.player_mut(id).filter(is_back).map(|player| player.fields.remove(life::GRAVE));
         let due = world.player(id).map(|player| elements(world, player)).unwrap_or_default();
-        let before = self.visit(id, |visit| std::mem::replace(&mut visit.shown, due.clone()));
-        for name in before.keys().filter(|name| !due.contains_key(*name)) {
-            world.remove_hud(Audience::Player(id), name);
-        }
-        for (name, element) in
-            due.into_iter().filter(|(name, element)| before.get(name) != Some(element))
-        {
-            world.set_hud(Audience::Player(id), name, element);
-        }
+        self.visit(id, |visit| send_changes(world, Audience::Player(id), &mut visit.shown, due));
     }
 }
 
 fn elements(world: &World, player: &Player) -> Shown {
-    let bar = |offset, value, icon: &str| {
-        let (full, empty) = (format!("{icon}.png"), format!("{icon}_empty.png"));
-        HudElement::new([0.5, 1.0], offset, HudKind::Bar { value, icons: 10, full, empty })
-    };
     let words = |anchor, offset, size, text| {
         HudElement::new(anchor, offset, HudKind::Text { text, size, colour: [255, 246, 222] })
     };
@@ -72,11 +80,7 @@ fn elements(world: &World, player: &Player) -> Shown {
     let home =
         || player.fields.place(life::HOME).unwrap_or(NodePos::containing(world.spawn.position));
     let all = [
-        (
-            "hotbar",
-            (mode != Mode::Spectator)
-                .then(|| HudElement::new([0.5, 1.0], [0.0, -30.0], HudKind::Hotbar)),
-        ),
+        ("hotbar", (mode != Mode::Spectator).then(hotbar)),
         ("health", Some(bar([-106.0, -68.0], BarValue::Health, "heart"))),
         ("breath", Some(bar([106.0, -88.0], BarValue::Breath, "bubble"))),
         (
@@ -108,7 +112,7 @@ fn elements(world: &World, player: &Player) -> Shown {
         ),
         ("home", has_compass.then(|| waypoint("waypoint-home", [255, 214, 92], home()))),
     ];
-    all.into_iter().filter_map(|(name, element)| Some((name, element?))).collect()
+    all.into_iter().filter_map(|(name, element)| Some((name.to_owned(), element?))).collect()
 }
 
 fn about_aimed_node(world: &World, player: &Player) -> Option<Text> {

@@ -7,6 +7,7 @@ mod chests;
 mod commands;
 pub mod content;
 mod creatures;
+mod ctf;
 mod doors;
 mod drops;
 mod falling;
@@ -20,27 +21,37 @@ mod life;
 mod missiles;
 mod mode;
 mod rules;
+mod spills;
 mod tools;
 mod weather;
 mod words;
 
 use std::path::Path;
 
+use loam_protocol::Lineup;
 use loam_sim::{Game, GameFactory};
 
-use crate::{content::Catalog, mode::Mode, rules::Rules};
+use crate::{content::Catalog, ctf::CaptureTheFlag, mode::Mode, rules::Rules};
 
 /// Makes the game for a room.
 pub struct Survival;
 
 impl GameFactory for Survival {
     fn modes(&self) -> &[&str] {
-        &Mode::NAMES
+        const MODES: [&str; 4] = [Mode::NAMES[0], Mode::NAMES[1], Mode::NAMES[2], ctf::MODE];
+        &MODES
+    }
+
+    fn lineup(&self, mode: &str) -> Option<Lineup> {
+        (mode == ctf::MODE).then(ctf::lineup)
     }
 
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String> {
         let catalog =
             Catalog::load(Some(&world.join("packs"))).map_err(|error| error.to_string())?;
+        if mode == ctf::MODE {
+            return Ok(Box::new(CaptureTheFlag::new(catalog)));
+        }
         Ok(Box::new(Rules::new(
             catalog,
             Mode::named(mode).ok_or_else(|| format!("unknown mode {mode:?}"))?,

@@ -72,13 +72,18 @@ pub(crate) fn live(ctx: &mut Ctx, id: EntityId) -> Option<()> {
     Some(())
 }
 
+/// As soon as the food is raised, so that nobody chews in vain.
+pub(crate) fn warn_if_full(world: &mut World, id: EntityId) {
+    if world.held_rating(id, "food") > 0 && world.player(id).is_some_and(|it| food(it) >= FOOD_MAX)
+    {
+        world.hint(id, Text::key("not-hungry"));
+    }
+}
+
 pub(crate) fn eat(world: &mut World, id: EntityId) -> Option<()> {
     let (gain, player) = (world.held_rating(id, "food").unsigned_abs(), world.player_mut(id)?);
     let (before, mouth) = (food(player), player.body.eye());
-    if before >= FOOD_MAX {
-        world.hint(id, Text::key("not-hungry"));
-        return None;
-    }
+    (before < FOOD_MAX).then_some(())?;
     player.fields.keep("food", (before + gain).min(FOOD_MAX));
     drops::use_up_held(world, id);
     world.sound_at("eat", mouth);

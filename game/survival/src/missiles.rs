@@ -3,11 +3,11 @@
 use glam::{DVec3, Vec3};
 use loam_items::Stack;
 use loam_physics::Look;
-use loam_protocol::{EntityId, Figure, Text};
+use loam_protocol::{EntityId, Figure, Sound, SoundPlace, Text};
 use loam_sim::{Ctx, Entity, TICKS_PER_SECOND, World};
 
 use crate::{
-    blows::Blow,
+    blows::{Blow, are_allies},
     drops,
     rules::Rules,
     words::{WorldExt, long},
@@ -15,7 +15,7 @@ use crate::{
 
 pub(crate) const KIND: &str = "missile";
 /// In nodes a second, and in health, at full draw.
-const BOW_SPEED: f32 = 55.0;
+pub(crate) const BOW_SPEED: f32 = 55.0;
 const BOW_DAMAGE: f32 = 8.0;
 /// A bow drawn less than this does not shoot.
 const CHARGE_MIN: f32 = 0.25;
@@ -99,6 +99,7 @@ impl Rules {
         );
         let is_forbidden = |&target: &EntityId| {
             memory[IS_PLAYERS] != 0 && world.player(target).is_some() && !world.is_rule_on("pvp")
+                || are_allies(world, shooter, target)
         };
         let target =
             world.first_target(from, way, Some(shooter)).filter(|target| !is_forbidden(target));
@@ -110,6 +111,10 @@ impl Rules {
         (target.is_some() || wall.is_some() || age > AGE_MAX).then_some(())?;
         world.entities_mut().remove(id);
         if let Some(target) = target {
+            let archer = world.player(shooter).map(|player| player.name.clone());
+            if archer.is_some() {
+                world.play_sound(Some(shooter), Sound::new("hit", SoundPlace::Local));
+            }
             self.hit(
                 ctx,
                 target,
@@ -117,7 +122,10 @@ impl Rules {
                     damage: memory[DAMAGE] as f32,
                     from: from - way,
                     force: 4.0,
-                    cause: Text::key("death-shot"),
+                    by: archer.is_some().then_some(shooter),
+                    cause: archer.map_or(Text::key("death-shot"), |name| {
+                        Text::key("death-shot-by").with("killer", name)
+                    }),
                 },
             );
         } else if let Some(wall) = wall {

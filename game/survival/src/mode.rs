@@ -2,7 +2,7 @@
 
 use loam_items::{MAIN_LIST, Stack};
 use loam_protocol::{Abilities, EntityId};
-use loam_sim::{Player, World};
+use loam_sim::{Player, Role, World};
 
 use crate::{
     forms,
@@ -35,6 +35,9 @@ impl Mode {
     }
 
     pub(crate) fn of(player: &Player) -> Self {
+        if player.role() == Role::Observer {
+            return Self::Spectator;
+        }
         player.fields.text(FIELD).and_then(Self::named).unwrap_or(Self::Survival)
     }
 
@@ -58,12 +61,11 @@ impl Rules {
     /// A player takes the room's mode on a first visit, and whenever the room's has changed since.
     pub(crate) fn welcome(&self, world: &mut World, id: EntityId, is_new: bool) {
         const ROOM_FIELD: &str = "room_mode";
-        let (Some(player), room_mode) = (world.player_mut(id), Mode::NAMES[self.mode as usize])
-        else {
-            return;
-        };
+        let Some(player) = world.player_mut(id) else { return };
+        let mode = if player.role() == Role::Observer { Mode::Spectator } else { self.mode };
+        let room_mode = Mode::NAMES[mode as usize];
         player.inventory_mut().ensure_list(ARMOUR_LIST, ARMOUR_PARTS.len());
-        if is_new && self.mode == Mode::Creative {
+        if is_new && mode == Mode::Creative {
             for (slot, name) in
                 player.inventory_mut().list_mut(MAIN_LIST).iter_mut().zip(CREATIVE_HOTBAR)
             {
@@ -75,7 +77,7 @@ impl Rules {
             world.set_inventory_form(id, form);
         } else {
             player.fields.keep(ROOM_FIELD, room_mode);
-            self.mode.grant(world, id);
+            mode.grant(world, id);
         }
         self.redraw_hud(world, id);
     }

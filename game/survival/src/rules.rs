@@ -17,11 +17,11 @@ use crate::{
     ambience::Ambience,
     beds, blows, chests, commands,
     content::Catalog,
-    creatures, doors, falling, fire, forms, furnace, growth,
+    creatures, ctf, doors, falling, fire, forms, furnace, growth,
     hud::Shown,
     life, missiles,
     mode::Mode,
-    tools, weather,
+    spills, tools, weather,
     words::{WorldExt, long, short},
 };
 
@@ -39,7 +39,7 @@ pub(crate) struct Rules {
     pub(crate) catalog: Catalog,
     /// For players who have not been given another.
     pub(crate) mode: Mode,
-    ambience: Ambience,
+    pub(crate) ambience: Ambience,
     /// How overcast the sky has been drawn, in tenths.
     pub(crate) gloom: Cell<u8>,
     /// The game time of the latest keg's blast, and how many went off then.
@@ -58,6 +58,10 @@ pub(crate) struct Visit {
     pub(crate) winded_until: u64,
     /// While they are safe, only what a blow has over this one counts.
     pub(crate) hardest_blow: f32,
+    /// The game time until which no blow counts at all.
+    pub(crate) shielded_until: u64,
+    /// The player who last hit them.
+    pub(crate) assailant: Option<EntityId>,
 }
 
 impl Rules {
@@ -136,6 +140,7 @@ impl Game for Rules {
 
     fn add_commands(&self, tree: &mut Tree<Handler>) {
         commands::add_to(tree);
+        ctf::add_commands(tree);
     }
 
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
@@ -150,6 +155,7 @@ impl Game for Rules {
             Phase::Weather => self.show_weather(ctx),
             Phase::Sleep => self.pass_the_night(ctx.world),
             Phase::Blocks => creatures::spawn_near_players(ctx.world),
+            Phase::Entities => spills::retry(ctx.world),
             _ => {}
         }
     }
@@ -235,6 +241,10 @@ impl Game for Rules {
 
     fn on_used_entity(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {
         creatures::feed(ctx.world, player, target);
+    }
+
+    fn on_began_using(&self, ctx: &mut Ctx, player: EntityId) {
+        life::warn_if_full(ctx.world, player);
     }
 
     fn on_used_item(&self, ctx: &mut Ctx, player: EntityId, aim: Option<Aim>, charge: f32) {

@@ -69,6 +69,8 @@ impl Rules {
         let point = world.position_of(id)?;
         let fall = falling_at(world, point)?;
         world.add_spawner(Some(id), shower(fall, id));
+        // Snow and lightning change the land, which nobody who only watches may do.
+        world.player(id).filter(|player| !player.abilities.only_watches)?;
         let mut across = || world.rng.i32(-BOLT_RANGE..=BOLT_RANGE);
         let column = NodePos::containing(point).offset(across(), 0, across());
         let top = ground(world, column)?;
@@ -115,6 +117,7 @@ impl Rules {
                     from: pos.centre(),
                     force: 5.0,
                     cause: Text::key("death-lightning"),
+                    by: None,
                 },
             );
         }

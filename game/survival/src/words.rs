@@ -99,6 +99,11 @@ pub(crate) fn floor_of(pos: NodePos) -> DVec3 {
     pos.centre() - DVec3::Y * 0.5
 }
 
+/// The node that a body stands in. On a slab, that is the one above it.
+pub(crate) fn feet_of(position: DVec3) -> NodePos {
+    NodePos::containing(position + DVec3::Y * 0.6)
+}
+
 pub(crate) fn short(name: &str) -> &str {
     name.strip_prefix("loam:").unwrap_or(name)
 }

@@ -43,6 +43,7 @@ pub(super) fn think(world: &mut World, mind: Mind, food: &str) -> Option<()> {
     let feeder = || {
         world
             .players()
+            .filter(|(_, player)| player.is_present())
             .map(|(id, player)| (id, player.body.position))
             .find(offers_food)
             .map(|(_, at)| at)
@@ -60,6 +61,7 @@ pub(super) fn think(world: &mut World, mind: Mind, food: &str) -> Option<()> {
 fn flee(world: &mut World, mind: Mind) {
     let threat = world
         .players()
+        .filter(|(_, player)| player.is_present())
         .map(|(_, player)| player.body.position)
         .find(|at| at.distance(mind.place) < SCENT_NODES);
     match threat.and_then(|at| (mind.place - at).with_y(0.0).try_normalize()) {

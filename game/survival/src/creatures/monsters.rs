@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use loam_physics::GRAVITY;
 use loam_protocol::{EntityId, Text};
-use loam_sim::{Ctx, Difficulty, Weather, World};
+use loam_sim::{Ctx, Difficulty, Role, Weather, World};
 use loam_voxel::{Light, NodePos};
 
 use super::{Mind, Nature, RESTING_UNTIL, SWELLING};
@@ -44,11 +44,10 @@ fn harshness(world: &World) -> f32 {
 impl Rules {
     pub(super) fn think_as_monster(&self, ctx: &mut Ctx, mind: Mind) -> Option<()> {
         let world = &mut *ctx.world;
-        let is_alone = !world
-            .players()
-            .any(|(_, player)| player.body.position.distance(mind.place) < KEEP_NODES);
+        let players = || world.players().filter(|(_, it)| it.role() != Role::Observer);
+        let is_alone = !players().any(|(_, it)| it.body.position.distance(mind.place) < KEEP_NODES);
         // In a force-loaded area with nobody in the world, it stays.
-        let is_forgotten = is_alone && world.players().next().is_some() && world.one_in(40);
+        let is_forgotten = is_alone && players().next().is_some() && world.one_in(40);
         if world.difficulty() == Difficulty::Peaceful || is_forgotten {
             return world.entities_mut().remove(mind.id).map(drop);
         }
@@ -84,7 +83,7 @@ impl Rules {
             let cause = Text::key("death-creature").with_item("killer", &long(mind.species.name));
             let (damage, force) = if leaps { (2.0, 3.0) } else { (3.0, 7.0) };
             let damage = damage * harshness(world);
-            self.hit(ctx, prey.id, Blow { damage, from: mind.place, force, cause });
+            self.hit(ctx, prey.id, Blow { damage, from: mind.place, force, cause, by: None });
         } else if leaps && mind.on_ground && LEAP_NODES.contains(&prey.distance) && world.one_in(2)
         {
             let leap = (prey.place - mind.place).with_y(0.0).normalize_or_zero().as_vec3() * 9.0

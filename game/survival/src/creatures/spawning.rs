@@ -47,6 +47,7 @@ fn try_near(world: &mut World, player: EntityId) -> Option<()> {
     let is_private = |world: &World| {
         world
             .players()
+            .filter(|(_, it)| !it.abilities.only_watches)
             .all(|(_, it)| it.body.position.distance(feet.centre()) >= DISTANCES.start.into())
     };
     (suits(world, kind, feet) && is_private(world)).then_some(())?;

@@ -1,0 +1,159 @@
+//! Turns what a computer player means to do into the inputs and actions that a client would send.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{DVec3, Vec2, Vec3Swizzles};
+use loam_physics::{Aim, Buttons, INPUTS_PER_SECOND, Input, Look};
+use loam_protocol::{Action, EntityId};
+use loam_sim::{Cause, Ctx, TICKS_PER_SECOND};
+use loam_voxel::{Face, NodePos};
+
+use crate::{
+    ctf::kits::{PICKAXE_SLOT, RAMPART_SLOT, SPECIAL_SLOT, WEAPON_SLOT},
+    words::SECOND,
+};
+
+/// In radians: the most that the head turns in one input, and the share of what is left to turn.
+const TURN_MAX: f32 = 0.16;
+const TURN_SHARE: f32 = 0.35;
+/// Hands wait until the eyes are this near their mark, in radians.
+const WORK_ANGLE: f32 = 0.5;
+const SHOT_ANGLE: f32 = 0.05;
+const PLACE_TICKS: u64 = 6;
+const DRAW_TICKS: u64 = SECOND + 2;
+
+/// For one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Intent {
+    /// As x and z; no longer than 1.
+    pub(super) heading: Vec2,
+    pub(super) jumps: bool,
+    /// Without one, the eyes follow the heading.
+    pub(super) gaze: Option<Look>,
+    pub(super) deed: Option<Deed>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Deed {
+    Dig(NodePos),
+    Place(NodePos),
+    /// With no target, the weapon is only held ready.
+    Strike(Option<EntityId>),
+    Shoot,
+    Throw,
+}
+
+#[derive(Default)]
+pub(super) struct Limbs {
+    slot: u8,
+    /// What takes time, and the game time at which it will be done.
+    begun: Option<(Deed, u64)>,
+    swings_until: u64,
+}
+
+impl Intent {
+    pub(super) fn work_on(&mut self, eye: DVec3, pos: NodePos, deed: Deed) {
+        (self.gaze, self.deed) = (Some(Look::towards((pos.centre() - eye).as_vec3())), Some(deed));
+    }
+}
+
+impl Limbs {
+    /// Returns whether a deed was completed.
+    pub(super) fn obey(&mut self, ctx: &mut Ctx, id: EntityId, intent: Intent) -> Option<bool> {
+        let cause = Cause::Player(ctx.world.player(id)?.name.clone());
+        ctx.because_of(cause, |ctx| {
+            let off_mark = self.walk(ctx, id, intent)?;
+            self.begun.take_if(|&mut (deed, _)| Some(deed) != intent.deed);
+            self.take_up(ctx, id, intent.deed);
+            Some(intent.deed.and_then(|deed| self.work(ctx, id, deed, off_mark)).is_some())
+        })
+    }
+
+    /// Returns how far the eyes still are from their mark.
+    fn walk(&self, ctx: &mut Ctx, id: EntityId, intent: Intent) -> Option<f32> {
+        let mut look = ctx.world.player(id)?.look;
+        let ahead = intent.heading.try_normalize().map(|it| Look::towards(it.extend(-0.1).xzy()));
+        let mark = intent.gaze.or(ahead).unwrap_or(look);
+        let turn = |by: f32| (by * TURN_SHARE).clamp(-TURN_MAX, TURN_MAX);
+        for _ in 0..INPUTS_PER_SECOND / TICKS_PER_SECOND {
+            let yaw_left = (mark.yaw() - look.yaw() + PI).rem_euclid(TAU) - PI;
+            look = Look::new(
+                look.yaw() + turn(yaw_left),
+                look.pitch() + turn(mark.pitch() - look.pitch()),
+            );
+            let stick = Vec2::from_angle(-look.yaw()).rotate(intent.heading) * 127.0;
+            let mut buttons = Buttons::empty();
+            buttons.set(Buttons::JUMP, intent.jumps);
+            buttons.set(Buttons::SPRINT, stick.y > 64.0 && intent.deed != Some(Deed::Shoot));
+            buttons.set(Buttons::SWING, ctx.world.game_time() < self.swings_until);
+            ctx.drive(id, Input { forward: stick.y as i8, right: stick.x as i8, look, buttons })?;
+        }
+        Some(look.direction().angle_between(mark.direction()))
+    }
+
+    fn take_up(&mut self, ctx: &mut Ctx, id: EntityId, deed: Option<Deed>) {
+        let slot = match deed {
+            Some(Deed::Dig(_)) => PICKAXE_SLOT,
+            Some(Deed::Place(_)) => RAMPART_SLOT,
+            Some(Deed::Shoot | Deed::Throw) => SPECIAL_SLOT,
+            Some(Deed::Strike(_)) => WEAPON_SLOT,
+            None if ctx.world.game_time() < self.swings_until + SECOND => self.slot,
+            None => WEAPON_SLOT,
+        };
+        if std::mem::replace(&mut self.slot, slot) != slot {
+            ctx.act(id, Action::Select(slot));
+        }
+    }
+
+    /// `None` until it is done.
+    fn work(&mut self, ctx: &mut Ctx, id: EntityId, deed: Deed, off_mark: f32) -> Option<()> {
+        let now = ctx.world.game_time();
+        let due = match self.begun {
+            Some((_, due)) => due,
+            None => self.begun.insert((deed, now + begin(ctx, id, deed)?)).1,
+        };
+        if let Deed::Dig(_) = deed {
+            self.swings_until = now + 2;
+        }
+        let is_aimed = match deed {
+            Deed::Shoot | Deed::Throw => off_mark < SHOT_ANGLE,
+            Deed::Dig(_) | Deed::Place(_) => off_mark < WORK_ANGLE,
+            Deed::Strike(_) => true,
+        };
+        (is_aimed && now >= due).then_some(())?;
+        let action = match deed {
+            Deed::Dig(pos) => Action::Dig(pos),
+            Deed::Place(pos) => Action::Place(support(ctx, id, pos)?),
+            Deed::Strike(target) => Action::Attack(target?),
+            Deed::Shoot | Deed::Throw => Action::UseItem(None),
+        };
+        // A block is refused while a body is in its way, and is then tried again at once.
+        if ctx.act(id, action).is_none() && matches!(deed, Deed::Place(_)) {
+            return None;
+        }
+        (self.begun, self.swings_until) = (None, now + 4);
+        Some(())
+    }
+}
+
+/// Returns the ticks that the deed takes.
+fn begin(ctx: &mut Ctx, id: EntityId, deed: Deed) -> Option<u64> {
+    match deed {
+        Deed::Dig(pos) => {
+            ctx.act(id, Action::StartDigging(pos));
+            let (world, groups) = (&*ctx.world, &ctx.world.terrain().def_at(pos).groups);
+            let held = world.player(id)?.held().map(|stack| stack.name.as_str());
+            Some((world.registry.items.dig_seconds(held, groups)? * SECOND as f32) as u64 + 2)
+        }
+        Deed::Shoot => ctx.act(id, Action::StartUsing).map(|()| DRAW_TICKS),
+        Deed::Place(_) | Deed::Throw => Some(PLACE_TICKS),
+        Deed::Strike(_) => Some(0),
+    }
+}
+
+/// A face to build on, so that the new node comes to `pos`.
+fn support(ctx: &Ctx, id: EntityId, pos: NodePos) -> Option<Aim> {
+    let is_firm = |face: &Face| ctx.world.terrain().def_at(pos.neighbour(*face)).solid;
+    let (face, look) = (Face::ALL.into_iter().find(is_firm)?, ctx.world.player(id)?.look);
+    Some(Aim { pos: pos.neighbour(face), face: face.opposite(), upper_half: false, look })
+}

@@ -1,0 +1,168 @@
+//! Finding a way for someone who can dig and build. A search can be spread over several ticks.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use glam::{IVec3, Vec3Swizzles};
+use loam_voxel::{Face, NodePos, Region};
+use rustc_hash::FxHashMap;
+
+use super::chart::{Cell, Chart};
+
+/// After looking at so many places, a search settles for the nearest that it has reached.
+const PLACES_MAX: u32 = 12_000;
+/// A longer drop hurts.
+pub(super) const DROP_MAX: i32 = 4;
+// In tenths of a step on level ground.
+const STEP_COST: u32 = 10;
+const DIAGONAL_COST: u32 = 14;
+const CLIMB_COST: u32 = 6;
+const SWIM_COST: u32 = 16;
+const BUILD_COST: u32 = 45;
+const TENTH_OF_DIGGING_COST: u32 = 6;
+const WARD_COST: u32 = 60;
+/// The estimate is made this much too high, for routes a little longer at a fraction of the work.
+const GREED_PERCENT: u32 = 135;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Goal {
+    pub(super) pos: NodePos,
+    /// In nodes: so near is near enough.
+    pub(super) radius: i32,
+}
+
+impl Goal {
+    pub(super) fn is_met_at(self, feet: NodePos) -> bool {
+        let way = feet.0 - self.pos.0;
+        way.xz().length_squared() <= self.radius * self.radius && way.y.abs() <= self.radius.max(1)
+    }
+
+    fn estimate(self, feet: NodePos) -> u32 {
+        let way = (self.pos.0 - feet.0).abs().as_uvec3();
+        way.x.max(way.z) * STEP_COST + way.x.min(way.z) * (DIAGONAL_COST - STEP_COST) + way.y * 4
+    }
+}
+
+/// What one walker can do, and must keep out of.
+#[derive(Clone, Copy)]
+pub(super) struct Means {
+    pub(super) can_build: bool,
+    /// The time that digging takes, against a stone pickaxe's.
+    pub(super) dig_percent: u32,
+    pub(super) ward: Region,
+}
+
+pub(super) struct Search {
+    goal: Goal,
+    means: Means,
+    start: NodePos,
+    /// The cost of each place, and the place before it.
+    reached: FxHashMap<NodePos, (u32, NodePos)>,
+    open: BinaryHeap<Reverse<(u32, u32, [i32; 3])>>,
+    best: NodePos,
+    looks_left: u32,
+}
+
+/// The nodes that must be clear for a step, in the order in which to dig them.
+pub(super) fn clearance(from: NodePos, to: NodePos) -> impl Iterator<Item = NodePos> {
+    let ahead = NodePos(to.0.with_y(from.0.y));
+    let nodes = match (to.0.y - from.0.y, ahead == from) {
+        (1.., true) => [Some(from.offset(0, 2, 0)), None, None],
+        (_, true) => [Some(to), None, None],
+        (1.., false) => [from.offset(0, 2, 0), to.offset(0, 1, 0), to].map(Some),
+        (_, false) => [Some(ahead.offset(0, 1, 0)), Some(ahead), None],
+    };
+    nodes.into_iter().flatten()
+}
+
+impl Search {
+    pub(super) fn new(start: NodePos, goal: Goal, means: Means) -> Self {
+        let reached = FxHashMap::from_iter([(start, (0, start))]);
+        let open = BinaryHeap::from([Reverse((0, 0, start.0.to_array()))]);
+        Self { goal, means, start, reached, open, best: start, looks_left: PLACES_MAX }
+    }
+
+    /// The places for the feet, the start first; `None` if `budget` has run out before the end.
+    pub(super) fn run(&mut self, chart: &Chart, budget: &mut u32) -> Option<Vec<NodePos>> {
+        while self.looks_left > 0 {
+            *budget = budget.checked_sub(1)?;
+            let Some(Reverse((_, cost, pos))) = self.open.pop() else { break };
+            let pos = NodePos(pos.into());
+            if self.reached[&pos].0 < cost {
+                continue;
+            }
+            let is_met = self.goal.is_met_at(pos);
+            if is_met || self.goal.estimate(pos) < self.goal.estimate(self.best) {
+                self.best = pos;
+            }
+            self.looks_left = if is_met { 0 } else { self.looks_left - 1 };
+            self.branch(chart, pos, cost);
+        }
+        let before = |pos: &NodePos| (*pos != self.start).then(|| self.reached[pos].1);
+        let mut places = Vec::from_iter(std::iter::successors(Some(self.best), before));
+        places.reverse();
+        Some(places)
+    }
+
+    fn branch(&mut self, chart: &Chart, from: NodePos, cost: u32) {
+        let (can_build, is_afloat) = (self.means.can_build, chart.at(from) == Cell::Water);
+        // Steps are tried against the land as it is, so none may stand on what the last dug out.
+        let came_from = self.reached[&from].1;
+        let is_sound =
+            |floor: NodePos| chart.at(floor).is_floor() && floor.0.xz() != came_from.0.xz();
+        for side in Face::SIDES {
+            let ahead = from.neighbour(side);
+            let below = ahead.neighbour(Face::Down);
+            if is_sound(ahead) {
+                self.offer(chart, from, ahead.neighbour(Face::Up), cost + STEP_COST + CLIMB_COST);
+            }
+            if chart.bears(ahead) {
+                self.offer(chart, from, ahead, cost + STEP_COST);
+            } else if let Some(landing) = drop_from(chart, below) {
+                self.offer(chart, from, landing, cost + STEP_COST + CLIMB_COST);
+            }
+            let is_gap = matches!(chart.at(below), Cell::Open | Cell::Water) && !chart.bears(ahead);
+            if can_build && is_gap && !is_afloat {
+                self.offer(chart, from, ahead, cost + BUILD_COST);
+            }
+        }
+        let is_free = |feet: NodePos| {
+            chart.at(feet).is_clear()
+                && chart.at(feet.neighbour(Face::Up)).is_clear()
+                && chart.bears(feet)
+        };
+        for [x, z] in [[1, 1], [1, -1], [-1, 1], [-1, -1]] {
+            if [[x, z], [x, 0], [0, z]].into_iter().all(|[x, z]| is_free(from.offset(x, 0, z))) {
+                self.offer(chart, from, from.offset(x, 0, z), cost + DIAGONAL_COST);
+            }
+        }
+        if can_build && !is_afloat && chart.at(from) != Cell::Reserved {
+            self.offer(chart, from, from.neighbour(Face::Up), cost + BUILD_COST + CLIMB_COST);
+        }
+        let below = NodePos(from.0 - IVec3::Y);
+        if matches!(chart.at(below), Cell::Solid(_)) && chart.bears(below) && !is_afloat {
+            self.offer(chart, from, below, cost + STEP_COST);
+        }
+    }
+
+    fn offer(&mut self, chart: &Chart, from: NodePos, to: NodePos, cost: u32) -> Option<()> {
+        let tenths = clearance(from, to).map(|pos| chart.at(pos).tenths_to_clear().map(u32::from));
+        let digging =
+            tenths.sum::<Option<u32>>()? * TENTH_OF_DIGGING_COST * self.means.dig_percent / 100;
+        (chart.at(to.neighbour(Face::Up)) != Cell::Water).then_some(())?;
+        let cost = cost
+            + digging
+            + u32::from(chart.at(to) == Cell::Water) * SWIM_COST
+            + u32::from(self.means.ward.contains(to)) * WARD_COST;
+        let known = self.reached.entry(to).or_insert((u32::MAX, from));
+        (cost < known.0).then(|| *known = (cost, from))?;
+        let rank = cost + self.goal.estimate(to) * GREED_PERCENT / 100;
+        self.open.push(Reverse((rank, cost, to.0.to_array())));
+        Some(())
+    }
+}
+
+/// Into water, any height is safe.
+fn drop_from(chart: &Chart, top: NodePos) -> Option<NodePos> {
+    let landing = chart.landing(top, 3 * DROP_MAX)?;
+    (top.0.y - landing.0.y < DROP_MAX || chart.at(landing) == Cell::Water).then_some(landing)
+}

@@ -1,0 +1,203 @@
+//! A seated player's life: joining, the bounds, the keeps, healing, dying and coming back.
+
+use glam::{DVec3, Vec3};
+use loam_physics::Look;
+use loam_protocol::{Abilities, Action, EntityId, Text, Vitals};
+use loam_sim::{Ctx, Seating, World};
+use loam_voxel::{Face, NodePos};
+
+use super::{
+    CaptureTheFlag,
+    contest::{Stage, Tally},
+    kits::{self, Faction},
+    teams::Team,
+};
+use crate::words::{FieldsExt, SECOND, WorldExt, feet_of, floor_of};
+
+/// Nothing hurts a player for this long after they come back, unless they attack.
+const SHIELD_TICKS: u64 = 3 * SECOND;
+/// After a blow, for this long wounds do not heal, and a death counts for whoever dealt it.
+const COMBAT_TICKS: u64 = 6 * SECOND;
+/// Each second, in health: what a keep gives its own and takes from others.
+const KEEP_HEALING: u16 = 4;
+const WARD_DAMAGE: u16 = 5;
+const CARRIER_SPEED_PERCENT: u16 = 92;
+/// In nodes a second, for whoever is turned back at a boundary.
+const REBOUND_SPEED: f32 = 5.0;
+/// The player's field that tells for which seat and round their record holds.
+const STINT_FIELD: &str = "ctf_stint";
+
+pub(super) struct Fighter {
+    /// The game time until which they are out of play.
+    pub(super) returns_at: Option<u64>,
+    last_inside: DVec3,
+}
+
+fn seating_of(world: &World, id: EntityId) -> Option<Seating> {
+    world.player(id)?.role().seating()
+}
+
+impl CaptureTheFlag {
+    /// Whoever comes back within the round goes on where they were, if there is still room there.
+    pub(super) fn enlist(&self, world: &mut World, id: EntityId, seating: Seating) -> Option<()> {
+        kits::dress(world, id, seating);
+        let (player, stint) = (world.player(id)?, self.stint(seating));
+        let (name, position) = (player.name.clone(), player.body.position);
+        let is_back = player.fields.text(STINT_FIELD) == Some(&stint);
+        let goes_on = player.is_present() && world.terrain().has_room(feet_of(position), 2);
+        let wait = if is_back { respawn_ticks(world) } else { 0 };
+        let returns_at = (!is_back || !goes_on).then_some(world.game_time() + wait);
+
+        let mut contest = self.contest.borrow_mut();
+        contest.fighters.insert(id, Fighter { returns_at, last_inside: position });
+        if contest.tallies.get(&seating.seat).is_none_or(|tally| tally.name != name) {
+            let team = Team::at(seating);
+            let tally = Tally { name, team, captures: 0, returns: 0, kills: 0, deaths: 0 };
+            contest.tallies.insert(seating.seat, tally);
+        }
+        drop(contest);
+        returns_at.and_then(|_| self.send_to_keep(world, id))
+    }
+
+    fn stint(&self, seating: Seating) -> String {
+        format!("{} {}", seating.seat, self.contest.borrow().round)
+    }
+
+    pub(super) fn tend_fighter(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
+        let (seating, now) = (seating_of(ctx.world, id)?, ctx.world.game_time());
+        let returns_at = self.contest.borrow().fighters.get(&id)?.returns_at;
+        match returns_at {
+            Some(due) if due <= now => self.deploy(ctx, id, seating),
+            Some(_) => None,
+            None => self.hold_in_bounds(ctx, id, Team::at(seating)),
+        };
+        if ctx.world.is_turn_of(id) {
+            self.mend_or_ward(ctx, id, seating);
+        }
+        self.set_condition(ctx.world, id, seating)
+    }
+
+    fn deploy(&self, ctx: &mut Ctx, id: EntityId, seating: Seating) -> Option<()> {
+        ctx.act(id, Action::Respawn);
+        ctx.heal(id, Vitals::FULL.health);
+        self.send_to_keep(ctx.world, id);
+        let (now, player) = (ctx.world.game_time(), ctx.world.player_mut(id)?);
+        kits::equip(player, seating);
+        player.fields.keep(STINT_FIELD, self.stint(seating));
+        self.rules.visit(id, |it| (it.shielded_until, it.assailant) = (now + SHIELD_TICKS, None));
+        let fighter = Fighter { returns_at: None, last_inside: player.body.position };
+        self.contest.borrow_mut().fighters.insert(id, fighter).map(drop)
+    }
+
+    pub(super) fn send_to_keep(&self, world: &mut World, id: EntityId) -> Option<()> {
+        const SPOTS: [(i32, i32); 8] =
+            [(0, 0), (-1, 1), (1, -1), (-1, -1), (1, 1), (0, 2), (0, -2), (2, 0)];
+        let (seating, field) = (seating_of(world, id)?, self.field(world));
+        let (team, terrain) = (Team::at(seating), world.terrain());
+        let mates = team.members(world).filter_map(|(_, mate)| mate.role().seating());
+        let (x, z) = SPOTS[mates.filter(|mate| mate.seat < seating.seat).count() % SPOTS.len()];
+        let keep = field.bases[team].keep;
+        let fits = |&feet: &NodePos| {
+            terrain.has_room(feet, 2) && terrain.def_at(feet.neighbour(Face::Down)).solid
+        };
+        let feet = Some(keep.offset(x, 0, z)).filter(fits).unwrap_or(keep);
+        world.teleport(id, floor_of(feet), Some(Look::towards(field.forward(team).as_vec3())))?;
+        self.set_condition(world, id, seating)
+    }
+
+    fn hold_in_bounds(&self, ctx: &mut Ctx, id: EntityId, team: Team) -> Option<()> {
+        let (field, position) = (self.field(ctx.world), ctx.world.position_of(id)?);
+        if position.y < field.bounds.min().centre().y - 1.0 {
+            ctx.force_damage(id, Vitals::FULL.health, Text::key("death-out-of-bounds"));
+            return None;
+        }
+        let mut contest = self.contest.borrow_mut();
+        let is_building = contest.stage == Stage::Building;
+        let objection = |position| match feet_of(position) {
+            feet if !field.spans(feet) => Some("ctf-edge"),
+            feet if is_building && !field.is_own_half(team, feet) => Some("ctf-truce"),
+            _ => None,
+        };
+        let last_inside = &mut contest.fighters.get_mut(&id)?.last_inside;
+        let Some(key) = objection(position) else {
+            *last_inside = position;
+            return Some(());
+        };
+        let back = Some(*last_inside).filter(|&it| objection(it).is_none());
+        let back = back.unwrap_or(floor_of(field.bases[team].keep));
+        let inwards = (field.bases[team].stand() - back).with_y(0.0).normalize_or_zero();
+        ctx.world.teleport(id, back, None);
+        ctx.world.push(id, inwards.as_vec3() * REBOUND_SPEED + Vec3::Y);
+        ctx.world.hint(id, Text::key(key));
+        Some(())
+    }
+
+    /// A carrier does not heal, and a keep does not shelter one: either would stall a round.
+    fn mend_or_ward(&self, ctx: &mut Ctx, id: EntityId, seating: Seating) -> Option<()> {
+        let (team, field) = (Team::at(seating), self.field(ctx.world));
+        let feet = feet_of(ctx.world.player(id).filter(|it| it.is_present())?.body.position);
+        let (flags, stage) = (self.contest.borrow().flags, self.contest.borrow().stage);
+        let hostile = field.bases[team.other()].room();
+        if stage.is_open()
+            && hostile.contains(feet)
+            && !hostile.contains(feet_of(flags[team].position))
+        {
+            ctx.world.hint(id, Text::key("ctf-ward"));
+            ctx.damage(id, WARD_DAMAGE, Text::key("death-ward"));
+        } else if flags[team.other()].is_carried_by(id) {
+            return None;
+        } else if field.bases[team].room().contains(feet) {
+            ctx.heal(id, KEEP_HEALING);
+            kits::restock(ctx.world, id, seating);
+        } else if !self.is_in_combat(ctx.world, id) {
+            ctx.heal(id, 1);
+        }
+        Some(())
+    }
+
+    fn is_in_combat(&self, world: &World, id: EntityId) -> bool {
+        self.rules.visit(id, |visit| world.game_time() < visit.safe_until + COMBAT_TICKS)
+    }
+
+    /// Whoever presses for a respawn early waits in the keep, unseen and still.
+    fn set_condition(&self, world: &mut World, id: EntityId, seating: Seating) -> Option<()> {
+        let (contest, now) = (self.contest.borrow(), world.game_time());
+        let is_out = contest.fighters.get(&id)?.returns_at.is_some();
+        let carries = contest.flags[Team::at(seating).other()].is_carried_by(id);
+        if !contest.stage.is_open() {
+            self.rules.visit(id, |visit| visit.shielded_until = now + 2);
+        }
+        let player = world.player_mut(id)?;
+        player.abilities =
+            Abilities { invulnerable: is_out, only_watches: is_out, ..Abilities::default() };
+        let mobility = &mut player.body.mobility;
+        (mobility.may_fly, mobility.is_ghost) = (false, false);
+        mobility.speed_percent = match Faction::at(seating).speed_percent {
+            _ if is_out => 0,
+            own if carries => own * CARRIER_SPEED_PERCENT / 100,
+            own => own,
+        };
+        Some(())
+    }
+
+    pub(super) fn fall(&self, world: &mut World, id: EntityId) -> Option<()> {
+        let team = Team::of(world.player(id)?)?;
+        let killer = self.rules.visit(id, |visit| visit.assailant.take());
+        let killer = killer.filter(|&killer| killer != id && self.is_in_combat(world, id));
+        world.puff("smoke", world.position_of(id)? + DVec3::Y, 0.4, 12);
+        let mut contest = self.contest.borrow_mut();
+        contest.drop_flag(world, id);
+        contest.credit(world, id, |tally| tally.deaths += 1);
+        if let Some(killer) = killer {
+            contest.kills[team.other()] += 1;
+            contest.credit(world, killer, |tally| tally.kills += 1);
+            world.hint(killer, Text::key("ctf-felled").with("player", &world.player(id)?.name));
+        }
+        contest.fighters.get_mut(&id)?.returns_at = Some(world.game_time() + respawn_ticks(world));
+        Some(())
+    }
+}
+
+fn respawn_ticks(world: &World) -> u64 {
+    u64::from(world.rule("ctf_respawn_seconds")) * SECOND
+}

@@ -1,0 +1,253 @@
+//! Capture the flag: two teams build, raid and defend over several rounds.
+//!
+//! Nodes and blows behave as in survival, so those hooks are handed on to its rules.
+
+mod arena;
+mod bombs;
+mod computer;
+mod contest;
+mod field;
+mod fighters;
+mod flags;
+mod hud;
+mod kits;
+mod news;
+mod pristine;
+mod teams;
+mod template;
+
+use std::cell::{OnceCell, RefCell};
+
+use loam_mapgen::GeneratedChunk;
+use loam_physics::Aim;
+use loam_protocol::{EntityId, Text};
+use loam_sim::{Content, Ctx, Game, Metadata, Phase, TICKS_PER_DAY, Weather, World};
+use loam_voxel::{ChunkPos, Face, Node, NodePos};
+
+use self::{
+    arena::Arena,
+    computer::{Computers, Situation},
+    contest::{Contest, Stage},
+    field::Field,
+    hud::Screens,
+    teams::Team,
+};
+pub(crate) use self::{teams::lineup, template::add_commands};
+use crate::{
+    content::Catalog,
+    creatures,
+    mode::Mode,
+    rules::Rules,
+    words::{SECOND, WorldExt, short},
+};
+
+pub(crate) const MODE: &str = "ctf";
+/// Whatever lies about for longer is swept up.
+const LITTER_TICKS_MAX: u32 = 20 * SECOND as u32;
+
+pub(crate) struct CaptureTheFlag {
+    rules: Rules,
+    /// Empty on a map that someone has built.
+    arena: OnceCell<Arena>,
+    /// The field as it is known before its land is loaded, and after.
+    sketch: OnceCell<Field>,
+    field: OnceCell<Field>,
+    contest: RefCell<Contest>,
+    screens: RefCell<Screens>,
+    computers: RefCell<Option<Computers>>,
+}
+
+impl CaptureTheFlag {
+    pub(crate) fn new(catalog: Catalog) -> Self {
+        Self {
+            rules: Rules::new(catalog, Mode::Spectator),
+            arena: OnceCell::new(),
+            sketch: OnceCell::new(),
+            field: OnceCell::new(),
+            contest: RefCell::default(),
+            screens: RefCell::default(),
+            computers: RefCell::default(),
+        }
+    }
+
+    fn sketch(&self, world: &World) -> &Field {
+        let of_arena = || self.arena.get().map(|arena| arena.field.clone());
+        self.sketch.get_or_init(|| of_arena().unwrap_or_else(|| template::sketch(world)))
+    }
+
+    fn field(&self, world: &World) -> &Field {
+        self.field.get_or_init(|| match self.arena.get() {
+            Some(arena) => arena.field.clone(),
+            None => template::settle(world, self.sketch(world).clone()),
+        })
+    }
+
+    /// The key of the words that say why the player may not change the node.
+    fn objection_to_edit(&self, world: &World, id: EntityId, pos: NodePos) -> Option<&'static str> {
+        let (field, team) = (self.field(world), world.player(id).and_then(Team::of));
+        match self.contest.borrow().stage {
+            _ if !field.bounds.contains(pos) => Some("ctf-edge"),
+            // What a chest or a sign holds could not be put back for the next round.
+            _ if field.is_protected(pos) || world.metadata(pos).is_some() => Some("ctf-protected"),
+            Stage::Building if team.is_some_and(|team| field.is_own_half(team, pos)) => None,
+            Stage::Building => Some("ctf-truce"),
+            stage => (!stage.is_open()).then_some("ctf-paused"),
+        }
+    }
+
+    fn move_players(&self, ctx: &mut Ctx) {
+        self.rules.ambience.tick(ctx.world);
+        for id in ctx.world.player_ids() {
+            self.tend_fighter(ctx, id);
+        }
+        let (field, situation) = (self.field(ctx.world), Situation::of(&self.contest.borrow()));
+        if let Some(computers) = &mut *self.computers.borrow_mut() {
+            computers.tick(ctx, field, &situation);
+        }
+    }
+
+    fn referee(&self, world: &mut World) {
+        let (field, mut contest) = (self.field(world), self.contest.borrow_mut());
+        contest.tend_flags(world, field);
+        contest.advance(world, field);
+        self.screens.borrow_mut().refresh(world, field, &contest);
+        if world.game_time().is_multiple_of(SECOND) {
+            sweep(world);
+        }
+    }
+
+    /// Attacking gives up the shield of a respawn.
+    fn lower_shield(&self, id: EntityId) {
+        if self.contest.borrow().stage.is_open() {
+            self.rules.visit(id, |visit| visit.shielded_until = 0);
+        }
+    }
+}
+
+/// Removes old litter, and the creatures that a built map came with.
+fn sweep(world: &mut World) {
+    let unwanted = world.entities().iter().filter(|(_, it)| {
+        it.stack.is_some() && it.age > LITTER_TICKS_MAX || creatures::species(&it.kind).is_some()
+    });
+    for id in unwanted.map(|(id, _)| id).collect::<Vec<_>>() {
+        world.entities_mut().remove(id);
+    }
+}
+
+impl Game for CaptureTheFlag {
+    fn content(&self) -> Content {
+        let mut content = Content { hooks_generation: true, ..self.rules.content() };
+        content.rules.retain(|name, _| name == "pvp");
+        content.rules.extend(contest::RULES.map(|(name, rule)| (name.to_owned(), rule)));
+        content
+    }
+
+    fn on_opened(&self, world: &mut World, is_new: bool) {
+        let arena = is_new.then(|| self.arena.get_or_init(|| Arena::new(&world.registry)));
+        world.set_day_time(arena.map_or(TICKS_PER_DAY * 5 / 12, |arena| arena.day_time));
+        world.set_weather(Weather::Clear, None);
+        for rule in ["daylight_cycle", "weather_cycle", "random_ticks"] {
+            world.set_rule(rule, 0);
+        }
+        world.set_rule("pvp", 1);
+        let sketch = self.sketch(world);
+        world.keep_loaded(sketch.bounds);
+        world.spawn = sketch.overview();
+    }
+
+    fn dress_chunk(&self, _: &World, pos: ChunkPos, chunk: &mut GeneratedChunk) {
+        self.arena.get().inspect(|arena| arena.dress(pos, chunk));
+    }
+
+    fn prepare_navigation(&self, world: &World) {
+        self.computers.replace(Some(Computers::new(world, self.field(world))));
+    }
+
+    fn on_match_start(&self, ctx: &mut Ctx) {
+        self.contest.borrow_mut().start(ctx.world, self.field(ctx.world));
+    }
+
+    fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
+        match phase {
+            Phase::Players => self.move_players(ctx),
+            // After the entities have moved, so that a carried flag keeps up.
+            Phase::Entities => self.referee(ctx.world),
+            _ => {}
+        }
+    }
+
+    fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
+        self.rules.on_placed(ctx, pos, node);
+    }
+
+    fn on_removed(&self, ctx: &mut Ctx, pos: NodePos, node: Node, metadata: Option<Metadata>) {
+        self.rules.on_removed(ctx, pos, node, metadata);
+    }
+
+    fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {
+        self.rules.on_neighbour_changed(ctx, pos, side);
+    }
+
+    fn on_scheduled(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
+        self.rules.on_scheduled(ctx, pos, node);
+    }
+
+    fn on_think(&self, ctx: &mut Ctx, id: EntityId) {
+        match ctx.world.entities().get(id).map(|entity| short(&entity.kind)) {
+            Some(bombs::KIND) => _ = self.burn_bomb(ctx, id),
+            _ => self.rules.on_think(ctx, id),
+        }
+    }
+
+    fn on_attack(&self, ctx: &mut Ctx, id: EntityId, target: EntityId) {
+        self.lower_shield(id);
+        self.rules.on_attack(ctx, id, target);
+    }
+
+    fn on_used_item(&self, ctx: &mut Ctx, id: EntityId, aim: Option<Aim>, charge: f32) {
+        self.lower_shield(id);
+        match short(ctx.world.held_name(id)) {
+            bombs::KIND => _ = bombs::throw(ctx.world, id),
+            "bow" | "snowball" => self.rules.on_used_item(ctx, id, aim, charge),
+            _ => {}
+        }
+    }
+
+    fn allows_edit(&self, ctx: &mut Ctx, id: EntityId, pos: NodePos, _: Node) -> bool {
+        let objection = self.objection_to_edit(ctx.world, id, pos);
+        objection.inspect(|&key| ctx.world.hint(id, Text::key(key))).is_none()
+    }
+
+    fn on_dug(&self, ctx: &mut Ctx, digger: Option<EntityId>, _: NodePos, node: Node) {
+        let is_solid = ctx.world.registry.nodes.def(node.content).solid;
+        digger.filter(|_| is_solid).and_then(|id| kits::salvage(ctx.world, id));
+    }
+
+    fn on_used(&self, ctx: &mut Ctx, id: EntityId, pos: NodePos) {
+        if ctx.world.name_at(pos).contains("door") {
+            self.rules.on_used(ctx, id, pos);
+        }
+    }
+
+    fn on_joined(&self, ctx: &mut Ctx, id: EntityId, _: bool) {
+        match ctx.world.player(id).and_then(|player| player.role().seating()) {
+            Some(seating) => _ = self.enlist(ctx.world, id, seating),
+            None => Mode::Spectator.grant(ctx.world, id),
+        }
+    }
+
+    fn on_leaving(&self, ctx: &mut Ctx, id: EntityId) {
+        let mut contest = self.contest.borrow_mut();
+        contest.drop_flag(ctx.world, id);
+        contest.fighters.remove(&id);
+        self.rules.on_leaving(ctx, id);
+    }
+
+    fn on_died(&self, ctx: &mut Ctx, id: EntityId) {
+        self.fall(ctx.world, id);
+    }
+
+    fn on_respawned(&self, ctx: &mut Ctx, id: EntityId) {
+        self.send_to_keep(ctx.world, id);
+    }
+}

@@ -1,0 +1,53 @@
+//! Stacks that found no room among the entities. They wait in the world's storage until there is some.
+
+use glam::DVec3;
+use loam_items::Stack;
+use loam_sim::World;
+use loam_voxel::NodePos;
+use serde::{Deserialize, Serialize};
+
+use crate::words::{FieldsExt, SECOND};
+
+const PREFIX: &str = "spill_";
+/// Any more are lost, and logged.
+const WAITING_MAX: usize = 4096;
+/// In each second, the oldest first.
+const RETRIES_MAX: usize = 64;
+
+#[derive(Serialize, Deserialize)]
+struct Spill {
+    point: [f64; 3],
+    stack: Stack,
+}
+
+fn keys(world: &World) -> impl Iterator<Item = &String> {
+    let from_first = world.storage.range(PREFIX.to_owned()..).map(|(key, _)| key);
+    from_first.take_while(|key| key.starts_with(PREFIX))
+}
+
+pub(crate) fn keep(world: &mut World, point: DVec3, stack: Stack) {
+    let (waiting, spill) = (keys(world).count(), Spill { point: point.into(), stack });
+    match toml::to_string(&spill) {
+        Ok(text) if waiting < WAITING_MAX => {
+            let mut names =
+                (waiting..).map(|serial| format!("{PREFIX}{:012}_{serial}", world.game_time()));
+            let free = names.find(|key| !world.storage.contains_key(key));
+            free.inspect(|key| world.storage.keep(key, text));
+        }
+        _ => {
+            tracing::warn!("{} could not be dropped at {}", spill.stack, NodePos::containing(point))
+        }
+    }
+}
+
+pub(crate) fn retry(world: &mut World) {
+    if world.game_time().is_multiple_of(SECOND) {
+        for key in Vec::from_iter(keys(world).take(RETRIES_MAX).cloned()) {
+            let spill =
+                world.storage.text(&key).and_then(|text| toml::from_str::<Spill>(text).ok());
+            if spill.is_none_or(|it| world.drop_item(it.point.into(), it.stack).is_ok()) {
+                world.storage.remove(&key);
+            }
+        }
+    }
+}
