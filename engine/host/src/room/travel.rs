@@ -1,12 +1,17 @@
 //! Going to another map, or to the first, in steps whose order is fixed.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use loam_jobs::{Priority, Ticket};
 use loam_protocol::Text;
 use loam_sim::EndReason;
+use loam_store::Store;
 
-use super::{Asker, Current, Destination, News, Room, destination::Prepared};
+use super::{Asker, Current, Destination, News, Room, destination::Prepared, is_same_folder};
 use crate::{HostError, level::Level};
 
 /// Travel is over after this long, even if some players are still fetching content.
@@ -52,6 +57,16 @@ impl Preload {
     }
 }
 
+impl Current {
+    fn held(&self) -> (PathBuf, Arc<Store>) {
+        (self.dir.clone(), Arc::clone(self.level.saver().store()))
+    }
+
+    fn is_kept_in(&self, dir: &Path) -> bool {
+        !self.level.saver().store().is_throwaway() && is_same_folder(&self.dir, dir)
+    }
+}
+
 impl Room {
     /// The lobby has parsed the options, and orders no travel while another is under way.
     pub(super) fn set_out(&mut self, asker: Asker, destination: Destination, clock: Clock) {
@@ -85,8 +100,7 @@ impl Room {
         self.last_serial += 1;
         let (serial, commons, wanted) =
             (self.last_serial, Arc::clone(&self.commons), destination.clone());
-        let held =
-            self.current.as_ref().map(|it| (it.dir.clone(), Arc::clone(it.level.saver().store())));
+        let held = self.current.as_ref().map(Current::held);
         let _ticket = self
             .openings
             .submit(&self.worker, Priority::Normal, move || (serial, wanted.open(&commons, held)));
@@ -175,17 +189,12 @@ impl Room {
         travel.step("end play", clock);
         self.save_or_play_on()?;
         travel.step("save", clock);
+        // If it is the world that was just saved, or a copy of it, that has moved on since it was opened.
+        if let Some(old) = self.current.as_mut().filter(|it| it.is_kept_in(&prepared.opened.dir)) {
+            let again = travel.destination.open(&self.commons, Some(old.held()));
+            prepared = again.inspect_err(|_| old.level.begin_play())?;
+        }
         if let Some(old) = self.current.take() {
-            let store = old.level.saver().store();
-            // Going to the same world again, it has moved on since it was opened.
-            if Arc::ptr_eq(store, &prepared.opened.store) {
-                let opened_as = std::mem::replace(&mut prepared.opened.state, store.read_state()?);
-                if opened_as.names != prepared.opened.state.names {
-                    prepared = travel
-                        .destination
-                        .open(&self.commons, Some((old.dir.clone(), Arc::clone(store))))?;
-                }
-            }
             self.last_recording = old.recording().map(Arc::new).or(self.last_recording.take());
         }
         self.stay.0 += 1;
