@@ -131,7 +131,7 @@ hud-gained = +{ $count } { $item }
 hud-inventory-full = Your inventory is full
 hud-needs-tool = Needs: { $tool }
 hud-cannot-dig = This cannot be dug
-hud-waypoint = { $name } · { $distance } m
+hud-waypoint = { $name } · { $distance } m
 hud-players = { $count ->
     [one] 1 player
    *[other] { $count } players
@@ -183,7 +183,7 @@ rooms-default-name = { $owner }'s room
 rooms-map = Map
 rooms-new-map = A new map
 rooms-limit = Player limit
-rooms-no-limit = The server's own
+rooms-no-limit = As the server allows
 rooms-password-hint = None: anyone may join
 rooms-allow-observers = Allow observers
 rooms-door-title = This room is locked

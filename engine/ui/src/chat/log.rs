@@ -40,6 +40,12 @@ impl Log {
         paint_strips(painter, words, recent.take_while(|(.., opacity)| *opacity > 0.0), 0.35);
     }
 
+    /// For a panel that covers the log.
+    pub(crate) fn recent_error(&self, now: f64) -> Option<&Text> {
+        let mut recent = self.lines.iter().take_while(|(.., at)| now - at < RECENT_SECONDS);
+        recent.find(|(kind, ..)| *kind == ChatKind::Error).map(|(_, text, _)| text)
+    }
+
     pub(super) fn show_over_world(&mut self, ui: &Ui, words: &Words) {
         self.scroll(ui, self.lines.len());
         let lines = self.lines.iter().skip(self.scrolled as usize);

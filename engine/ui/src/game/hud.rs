@@ -84,9 +84,15 @@ pub(super) fn paint_hurt(painter: &Painter, play: &Play) {
     painter.add(mesh);
 }
 
-/// Sneaking hides a name.
+/// Sneaking hides a name, and so do walls from those who play a match.
 pub(super) fn paint_name_tags(painter: &Painter, view: &InGame<'_>) {
     let size = painter.ctx().content_rect().size();
+    let is_contender =
+        !view.play.is_observer() && view.venue.lobby().is_some_and(|it| it.table.is_some());
+    let is_behind_wall = |place: DVec3, distance: f64| {
+        let direction = (place - view.camera.eye).normalize_or(DVec3::Y).as_vec3();
+        view.play.terrain().first_solid(view.camera.eye, direction, distance).is_some()
+    };
     let tags = view.play.entities().filter_map(|(_, entity)| {
         let name = entity
             .appearance
@@ -96,6 +102,9 @@ pub(super) fn paint_name_tags(painter: &Painter, view: &InGame<'_>) {
         let place = entity.pose.position + DVec3::Y * NAME_TAG_HEIGHT;
         let distance =
             Some(place.distance(view.camera.eye)).filter(|&distance| distance < NAME_TAG_RANGE)?;
+        if is_contender && is_behind_wall(place - DVec3::Y * 0.5, distance) {
+            return None;
+        }
         Some((distance, view.camera.project(place, glam::Vec2::new(size.x, size.y))?, name))
     });
     let mut tags: Vec<_> = tags.collect();

@@ -176,7 +176,7 @@ impl Game {
                 Cover::Form
             }
             (Cover::Death, _) => pause::show_death(ui, shell, play),
-            (Cover::Pause, venue) => pause::show_pause(ui, shell, venue),
+            (Cover::Pause, venue) => pause::show_pause(ui, shell, venue, chat),
             (Cover::Settings, _) if settings.show(ui, shell, Some(&mut self.pictures)) => {
                 Cover::Pause
             }
@@ -253,7 +253,7 @@ impl Game {
                 false => {}
             }
         }
-        if matches!(self.cover, Cover::Nothing | Cover::Playback | Cover::Pause | Cover::Room) {
+        if matches!(self.cover, Cover::Nothing | Cover::Playback) {
             chat.log.paint_recent(painter, words);
         }
         if self.shows_debug {

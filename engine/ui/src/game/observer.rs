@@ -1,36 +1,32 @@
 //! What an observer is told: whom they follow, how the match stands, and which keys do what.
 
-use egui::{Align2, Painter, vec2};
+use egui::{Align2, Painter, Vec2, vec2};
 use loam_client::Play;
 use loam_protocol::{MatchPhase, Text, clean_line};
 
 use super::hud::paint_keys;
 use crate::{
-    Control, InGame, Venue,
-    look::{BODY, CREAM, GOLD, HEADING, Ink},
+    Control, InGame,
+    look::{BODY, CREAM, GOLD, Ink},
     room::{phase, phase_text},
     shell::Shell,
     words::Words,
 };
 
-/// From the window's foot: where the hotbar would be, and clear of it or of a replay's bar.
-const LOW_LIFT: f32 = 20.0;
-const HIGH_LIFT: f32 = 72.0;
-const COUNTDOWN_LIFT: f32 = 112.0;
+/// From the middle of the window's foot: where the hotbar would be, or over the end of a replay's bar.
+const LIVE_PLACE: (Vec2, Align2) = (vec2(0.0, -20.0), Align2::CENTER_BOTTOM);
+const REPLAY_PLACE: (Vec2, Align2) = (vec2(334.0, -68.0), Align2::RIGHT_BOTTOM);
+/// From its top: below a score, and above the middle, where a result is likely to stand.
+const COUNTDOWN_DROP: f32 = 116.0;
 const NAME_CHARS_MAX: usize = 40;
 
 /// Players see a match's countdowns too.
 pub(super) fn paint_status(painter: &Painter, words: &Words, view: &InGame<'_>) {
-    let above_foot = |lift: f32| painter.ctx().content_rect().center_bottom() - vec2(0.0, lift);
     let phase = view.venue.lobby().and_then(phase);
     if let Some(phase @ (MatchPhase::Starting(_) | MatchPhase::Over(_))) = phase {
         let countdown = words.text(&phase_text(phase));
-        Ink::new(HEADING, GOLD).tag(
-            painter,
-            above_foot(COUNTDOWN_LIFT),
-            Align2::CENTER_BOTTOM,
-            &countdown,
-        );
+        let at = painter.ctx().content_rect().center_top() + vec2(0.0, COUNTDOWN_DROP);
+        Ink::new(BODY + 2.0, GOLD).tag(painter, at, Align2::CENTER_CENTER, &countdown);
     }
     let status = match followed(view.play) {
         _ if !view.play.is_observer() => return,
@@ -38,13 +34,9 @@ pub(super) fn paint_status(painter: &Painter, words: &Words, view: &InGame<'_>) 
         None if phase == Some(MatchPhase::Seating) => phase_text(MatchPhase::Seating),
         None => Text::key("watch-flying"),
     };
-    let lift = if matches!(view.venue, Venue::Replay(_)) { HIGH_LIFT } else { LOW_LIFT };
-    Ink::new(BODY, CREAM).tag(
-        painter,
-        above_foot(lift),
-        Align2::CENTER_BOTTOM,
-        &words.text(&status),
-    );
+    let (offset, anchor) = if view.venue.lobby().is_some() { LIVE_PLACE } else { REPLAY_PLACE };
+    let at = painter.ctx().content_rect().center_bottom() + offset;
+    Ink::new(BODY, CREAM).tag(painter, at, anchor, &words.text(&status));
 }
 
 fn followed(play: &Play) -> Option<String> {

@@ -2,25 +2,33 @@
 
 use egui::{Color32, Ui};
 use loam_client::{Lobby, Play};
-use loam_protocol::{LobbyRequest, Text};
+use loam_protocol::{LobbyRequest, Text, clean_line};
 
 use super::Cover;
 use crate::{
     Command, Hosting, Venue,
-    look::{Button, CREAM, GOLD, INK, Panel, STRAW, button_row, note, paragraph, shade},
+    chat::Chat,
+    look::{Button, CREAM, EMBER, GOLD, INK, Panel, STRAW, button_row, note, paragraph, shade},
     shell::Shell,
 };
 
 const CAUSE_CHARS_MAX: usize = 300;
 
 /// Returns what covers the world next.
-pub(super) fn show_pause(ui: &mut Ui, shell: &mut Shell<'_>, venue: &mut Venue<'_>) -> Cover {
+pub(super) fn show_pause(
+    ui: &mut Ui,
+    shell: &mut Shell<'_>,
+    venue: &mut Venue<'_>,
+    chat: &Chat,
+) -> Cover {
     shade(ui.painter(), INK.gamma_multiply(0.45));
     let mut next = Cover::Pause;
     let goes_on = matches!(venue, Venue::Room(_, Hosting::Elsewhere | Hosting::Open(_)));
     let title = shell.say(if goes_on { "pause-title-online" } else { "pause-title" });
     Panel::new("pause", 320.0).titled(title).show(ui, |ui| {
-        if goes_on {
+        if let Some(error) = chat.log.recent_error(ui.ctx().time()) {
+            note(ui, &clean_line(&shell.text(error), CAUSE_CHARS_MAX), EMBER);
+        } else if goes_on {
             note(ui, &shell.say("pause-goes-on"), STRAW);
         }
         let resume = shell.button(if venue.lobby().is_some() {
@@ -101,7 +109,7 @@ pub(super) fn show_death(ui: &mut Ui, shell: &mut Shell<'_>, play: &mut Play) ->
     shade(ui.painter(), Color32::from_rgb(96, 14, 10).gamma_multiply(0.55));
     let cause = play.screen().death.as_ref().map(|cause| shell.text(cause)).unwrap_or_default();
     Panel::new("death", 320.0).titled(shell.say("died-title")).show(ui, |ui| {
-        paragraph(ui, &loam_protocol::clean_line(&cause, CAUSE_CHARS_MAX), CREAM);
+        paragraph(ui, &clean_line(&cause, CAUSE_CHARS_MAX), CREAM);
         ui.add_space(4.0);
         if shell.button("died-respawn").main().show(ui) || shell.take_enter() {
             play.respawn();

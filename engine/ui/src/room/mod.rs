@@ -21,7 +21,7 @@ use crate::{
     Hosting,
     chat::Chat,
     game::Cover,
-    look::{INK, LongList, Panel, SHORT_ROW, STRAW, button_row, shade, short_row, subtitle},
+    look::{EMBER, INK, LongList, Panel, SHORT_ROW, STRAW, button_row, shade, short_row, subtitle},
     menu::confirm,
     shell::Shell,
     words::Words,
@@ -85,7 +85,10 @@ impl RoomScreen {
             (clean_line(&room.name, ROOM_NAME_CHARS_MAX), describe(shell.words, room));
         let mut next = Cover::Room;
         Panel::new("room", 500.0).titled(title).show(ui, |ui| {
-            subtitle(ui, &about, STRAW);
+            match chat.log.recent_error(ui.ctx().time()) {
+                Some(error) => subtitle(ui, &shell.text(error), EMBER),
+                None => subtitle(ui, &about, STRAW),
+            }
             let chosen = self.show_list(ui, shell, play, lobby).filter(|it| it.name != lobby.name);
             let person =
                 chosen.as_ref().filter(|it| it.latency_ms.is_some()).map(|it| it.name.clone());
@@ -136,7 +139,7 @@ impl RoomScreen {
         lobby: &Lobby,
     ) -> Option<RosterEntry> {
         let list = LongList {
-            height: 200.0,
+            height: 250.0,
             row_height: SHORT_ROW,
             empty: shell.say("servers-asking"),
             revealed: None,
@@ -171,9 +174,10 @@ pub(crate) fn phase_text(phase: MatchPhase) -> Text {
     }
 }
 
-/// Its mode, map and owner.
+/// Its mode, its map unless that has the room's name, and its owner.
 pub(crate) fn describe(words: &Words, room: &RoomInfo) -> String {
-    let parts = [words.mode(&room.mode), clean_line(&room.map, MAP_CHARS_MAX)];
+    let map = if room.map == room.name { "" } else { &room.map };
+    let parts = [words.mode(&room.mode), clean_line(map, MAP_CHARS_MAX)];
     let parts = parts.into_iter().chain(room.owner.as_ref().map(ToString::to_string));
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }

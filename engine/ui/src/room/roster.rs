@@ -63,12 +63,13 @@ impl Line<'_> {
     }
 }
 
-/// Those without a team, then each team and the observers under a heading.
+/// Those without a team, then each team and the observers under a heading. People come before
+/// computers.
 pub(super) fn lines<'a>(play: &'a Play, lobby: &'a Lobby) -> Vec<Line<'a>> {
     let group =
         |entry: &RosterEntry| (entry.is_observer, entry.team.filter(|_| !entry.is_observer));
     let mut entries: Vec<_> = play.screen().roster.iter().collect();
-    entries.sort_by_key(|entry| group(entry));
+    entries.sort_by_key(|entry| (group(entry), entry.latency_ms.is_none()));
     let mut lines = Vec::new();
     for members in entries.chunk_by(|a, b| group(a) == group(b)) {
         let (are_observers, team) = group(members[0]);

@@ -7,7 +7,7 @@ use loam_protocol::{MatchPhase, Occupant, Seat, SeatChange, Table, Text};
 use super::{may_move, phase};
 use crate::{
     look::{
-        BODY, Button, CREAM, GOLD, INPUT_HEIGHT, Ink, LEAF, Relief, STRAW, WELL, bevel, caption,
+        BODY, Button, CREAM, GOLD, INPUT_HEIGHT, Ink, LEAF, Relief, SMALL, STRAW, WELL, bevel,
         cells, fill, legible, paint_tick, stepper,
     },
     shell::Shell,
@@ -29,6 +29,7 @@ pub(super) struct SeatRow<'a> {
 #[derive(Default)]
 pub(super) struct Outcome {
     pub(super) change: Option<SeatChange>,
+    pub(super) readiness: Option<bool>,
     pub(super) opens_menu: bool,
     /// About what the pointer is on.
     pub(super) remark: Option<String>,
@@ -36,10 +37,10 @@ pub(super) struct Outcome {
 
 pub(super) fn show_headings(ui: &mut Ui, shell: &Shell<'_>) {
     let keys = ["seats-team", "seats-player", "seats-faction", "seats-ready"];
-    for (mut cell, key) in
-        cells(ui, HEADING_HEIGHT, [118.0, 182.0, 122.0, 50.0]).into_iter().zip(keys)
-    {
-        caption(&mut cell, &shell.say(key), STRAW);
+    // The last is wider than its column, and takes from the one before.
+    for (cell, key) in cells(ui, HEADING_HEIGHT, [122.0, 176.0, 128.0, 46.0]).iter().zip(keys) {
+        let (ink, middle) = (Ink::new(SMALL + 1.0, STRAW), cell.max_rect().center());
+        ink.write(cell.painter(), middle, Align2::CENTER_CENTER, &shell.say(key));
     }
 }
 
@@ -56,7 +57,7 @@ fn faction<'a>(table: &'a Table, seat: &Seat) -> Option<&'a String> {
 
 impl SeatRow<'_> {
     pub(super) fn show(&self, ui: &mut Ui) -> Outcome {
-        let [mut team, mut occupant, mut colour, mut faction, ready] =
+        let [mut team, mut occupant, mut colour, mut faction, mut ready] =
             cells(ui, INPUT_HEIGHT, SHARES);
         let mut outcome = Outcome::default();
         let is_before_play = phase(self.lobby).is_some_and(MatchPhase::is_before_play);
@@ -66,12 +67,7 @@ impl SeatRow<'_> {
         self.show_colour(&mut colour, may_change, &mut outcome);
         self.show_faction(&mut faction, may_change, &mut outcome);
         if is_before_play && self.seat.occupant != Occupant::Nobody {
-            let (painter, square) = (ready.painter(), ready.max_rect().shrink(4.0));
-            let is_ready = self.seat.is_ready || self.seat.occupant == Occupant::Computer;
-            painter.add(bevel(painter, square, if is_ready { LEAF } else { WELL }, Relief::Sunken));
-            if is_ready {
-                paint_tick(painter, square.center(), CREAM);
-            }
+            self.show_readiness(&mut ready, &mut outcome);
         }
         outcome
     }
@@ -82,6 +78,18 @@ impl SeatRow<'_> {
 
     fn is_in_hand(&self) -> bool {
         self.is_own() || self.lobby.may_manage_room()
+    }
+
+    fn show_readiness(&self, cell: &mut Ui, outcome: &mut Outcome) {
+        let sense = if self.is_own() { Sense::CLICK } else { Sense::hover() };
+        let (rect, response) = cell.allocate_exact_size(cell.available_size(), sense);
+        let is_ready = self.seat.is_ready || self.seat.occupant == Occupant::Computer;
+        let (painter, face) = (cell.painter(), if is_ready { LEAF } else { WELL });
+        painter.add(bevel(painter, rect.shrink(4.0), face, Relief::Sunken));
+        if is_ready {
+            paint_tick(painter, rect.center(), CREAM);
+        }
+        outcome.readiness = response.clicked().then_some(!is_ready);
     }
 
     fn show_team(&self, cell: &mut Ui, may_change: bool, outcome: &mut Outcome) {

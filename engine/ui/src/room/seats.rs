@@ -48,13 +48,11 @@ impl SeatsScreen {
         if let Some(at) = self.opened {
             self.opened.take_if(|_| seat_menu::show(ui, shell, lobby, table, at, &mut requests));
         } else {
-            Panel::new("seats", WIDE).titled(shell.say("seats-title")).show(ui, |ui| {
-                let is_counting = matches!(phase, MatchPhase::Starting(_) | MatchPhase::Over(_));
-                subtitle(
-                    ui,
-                    &shell.text(&status(lobby, table, phase)),
-                    if is_counting { GOLD } else { STRAW },
-                );
+            let is_counting = matches!(phase, MatchPhase::Starting(_) | MatchPhase::Over(_));
+            let title = if is_counting { phase_text(phase) } else { Text::key("seats-title") };
+            Panel::new("seats", WIDE).titled(shell.text(&title)).show(ui, |ui| {
+                let status = (!is_counting).then(|| shell.text(&status(lobby, table, phase)));
+                subtitle(ui, &status.unwrap_or_default(), STRAW);
                 let [mut left, mut right] = columns(ui, TABLE_WIDTH);
                 self.show_table(&mut left, shell, lobby, table, &mut requests);
                 show_observers(&mut right, shell, lobby, table);
@@ -82,6 +80,7 @@ impl SeatsScreen {
             for (at, seat) in (0..=u8::MAX).zip(&table.seats) {
                 let outcome = SeatRow { words: shell.words, lobby, table, at, seat }.show(ui);
                 requests.extend(outcome.change.map(|change| LobbyRequest::Seat(at, change)));
+                requests.extend(outcome.readiness.map(LobbyRequest::Ready));
                 self.opened = outcome.opens_menu.then_some(at).or(self.opened);
                 remark = outcome.remark.or(remark.take());
             }
@@ -99,7 +98,7 @@ impl SeatsScreen {
 
 /// Before the countdown, it says what the match is waiting for.
 fn status(lobby: &Lobby, table: &Table, phase: MatchPhase) -> Text {
-    let people = table.seats.iter().filter(|seat| seat.occupant.name().is_some());
+    let people = table.seats.iter().filter(|seat| matches!(seat.occupant, Occupant::Player(_)));
     let mut teams =
         table.seats.iter().filter(|seat| seat.occupant != Occupant::Nobody).map(|seat| seat.team);
     let has_two_teams = teams.next().is_some_and(|first| teams.any(|team| team != first));

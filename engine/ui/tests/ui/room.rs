@@ -2,7 +2,7 @@ use egui::Key;
 use loam_protocol::{
     Appearance, EntityId, Epoch, Event, Figure, Follow, Lineup, LobbyEvent, LobbyRequest,
     MatchPhase, Occupant, Pose, Request, RoomChange, RoomInfo, RosterEntry, Seat, SeatChange,
-    Swatch, Table,
+    Swatch, Table, Text,
 };
 use loam_ui::{Command, Control, Hosting};
 
@@ -142,6 +142,9 @@ fn only_the_owner_kicks_hands_over_travels_and_closes() {
         .into_iter()
         .for_each(|it| rig.click_on(it));
     assert!(rig.lobby_requests().is_empty() && rig.fits_the_window());
+
+    rig.tell_lobby(LobbyEvent::Refused(Text::plain("Not yours")));
+    assert!(rig.shows("Not yours"));
 
     set_phase(&mut rig, "Ada", MatchPhase::Playing);
     ["Kick", "Make owner", "Change the map"].into_iter().for_each(|it| rig.click_on(it));

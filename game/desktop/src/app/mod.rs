@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 use glam::Vec2;
 use loam_client::Intent;
 use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, Viewing};
-use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, Stage, Wait};
+use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, Stage};
 
 pub(crate) use self::{errand::Errand, input::Input};
 use crate::{
@@ -214,7 +214,7 @@ impl App {
         let client = self.travel.session.as_ref().and_then(|session| session.client());
         let (traffic, round_trip) =
             client.map(|it| (it.traffic().clone(), it.round_trip())).unwrap_or_default();
-        let is_saving = self.travel.wait() == Some(Wait::Saving);
+        let wait = self.travel.session.is_none().then(|| self.travel.wait()).flatten();
         let stage = match self.travel.session.as_mut().and_then(Session::scene) {
             Some(Scene::Waiting(wait, destination)) => Stage::Waiting(wait, destination),
             Some(Scene::Lobby(lobby, hosting)) => Stage::Lobby(lobby, hosting),
@@ -231,8 +231,7 @@ impl App {
                 traffic,
                 round_trip,
             }),
-            None if is_saving => Stage::Waiting(Wait::Saving, None),
-            None => Stage::Menu(self.travel.listings()),
+            None => wait.map_or(Stage::Menu(self.travel.listings()), |it| Stage::Waiting(it, None)),
         };
         let (window, shows_pointer) = (&self.display.window, !self.display.holds_pointer());
         for command in self.overlay.run(window, &mut self.interface, stage, settings, shows_pointer)

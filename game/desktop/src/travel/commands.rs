@@ -11,6 +11,9 @@ use loam_ui::{Command, NewWorld, Report, Settings};
 use super::{Destination, Travel, Visit};
 use crate::{servers, session::Session, worlds};
 
+/// A guest who registers leaves first, and the server must notice that before the name is free.
+const GUEST_PAUSE: Duration = Duration::from_secs(1);
+
 impl Travel {
     pub(crate) fn obey(
         &mut self,
@@ -49,8 +52,9 @@ impl Travel {
             Command::LogIn(password) => {
                 if let Some(Destination::Server(visit)) = &mut self.last {
                     visit.password = Some(password);
+                    let pause = if self.session.is_some() { GUEST_PAUSE } else { Duration::ZERO };
                     self.leave(None);
-                    self.reconnect(settings)?;
+                    self.redial_at = Some(now + pause);
                 }
             }
             Command::LogOut => {
@@ -109,7 +113,7 @@ impl Travel {
         pinned.map_err(|cause| Report::FileNotSaved(cause.to_string()))
     }
 
-    fn reconnect(&mut self, settings: &Settings) -> Result<(), Report> {
+    pub(super) fn reconnect(&mut self, settings: &Settings) -> Result<(), Report> {
         self.last.clone().map_or(Ok(()), |last| self.go(last, settings))
     }
 

@@ -72,9 +72,11 @@ impl Traveller {
         self.obey(Command::CreateWorld(NewWorld { name, seed, mode: None, is_flat: true }));
     }
 
-    fn login_need(&mut self) -> Option<LoginNeed> {
-        let Trouble::Ended(ending) = self.travel.troubles.pop()? else { return None };
-        ending.login_need()
+    fn login_need(&mut self) -> LoginNeed {
+        let Some(Trouble::Ended(ending)) = self.travel.troubles.pop() else {
+            panic!("it has not ended")
+        };
+        ending.login_need().unwrap_or_else(|| panic!("{ending:?}"))
     }
 
     fn run_until(&mut self, is_done: impl Fn(&mut Travel) -> bool) {
@@ -149,9 +151,9 @@ fn a_login_is_remembered_by_its_token_until_that_is_refused_or_revoked() {
     player.obey(Command::Leave);
     player.travel.logins.set(&address, &name, Some(Token([0; 32]))).unwrap();
     player.obey(Command::Join(address.to_string()));
-    assert_eq!((player.login_need(), token(&player)), (Some(LoginNeed::Password), None));
+    assert_eq!((player.login_need(), token(&player)), (LoginNeed::Password, None));
     player.obey(log_in("clay and moss"));
-    assert_eq!(player.login_need(), Some(LoginNeed::AnotherTry));
+    assert_eq!(player.login_need(), LoginNeed::AnotherTry);
 
     player.obey(log_in("moss and clay"));
     assert!(token(&player).is_some());
