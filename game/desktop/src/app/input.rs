@@ -172,8 +172,11 @@ impl App {
         self.wants_screenshot |= control == Control::Screenshot;
         settings.fullscreen ^= control == Control::Fullscreen;
         let Some(play) = self.travel.play_mut() else { return false };
+        // For an observer these do other things, and teach nothing about playing.
+        let is_lesson = !(play.is_observer()
+            && matches!(control, Control::Dig | Control::Place | Control::Inventory));
         if self.interface.take_control(control, play) {
-            settings.controls_used.insert(control);
+            settings.controls_used.extend(is_lesson.then_some(control));
             return true;
         }
         if self.interface.is_open() {
@@ -181,7 +184,7 @@ impl App {
         }
         let (control, slots) =
             (self.controls.press(source, control, self.now, settings), HOTBAR_SLOTS as u8);
-        settings.controls_used.insert(control);
+        settings.controls_used.extend(is_lesson.then_some(control));
         match control {
             Control::Fly => play.toggle_flying(),
             Control::Pick => _ = play.pick_node(),
