@@ -44,14 +44,14 @@ ctf-task-hold = 坚持住，等己方旗帜归位。
 ctf-task-recover = 夺回己方旗帜！
 ctf-task-help = 帮忙把{ $flag }带回来。
 ctf-task-wait = { $seconds } 秒后复活
-ctf-mark-flag = { $flag }
+ctf-mark-flag = { $team }
 ctf-mark-defend = 防守
 ctf-mark-take = 夺取
 ctf-mark-capture = 带到这里
 ctf-mark-chase = 拦截
 ctf-mark-escort = 护送
-ctf-mark-return = 夺回（{ $seconds } 秒）
-ctf-mark-pick-up = 拾起（{ $seconds } 秒）
+ctf-mark-return = 夺回 { $seconds }秒
+ctf-mark-pick-up = 拾起 { $seconds }秒
 
 ctf-edge = 这里是场地的边界。
 ctf-truce = 号角响起前请留在己方半场。

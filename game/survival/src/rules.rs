@@ -125,7 +125,11 @@ impl Game for Rules {
             hooks: nodes.iter().map(|def| (def.name.clone(), hooks_of(def))).collect(),
             interval_ticks: 40,
             flows: vec![flow("water_source", 5, 7, true), flow("lava_source", 30, 3, false)],
-            rules: RULES.map(|(name, rule)| (name.to_owned(), rule)).into(),
+            rules: RULES
+                .into_iter()
+                .chain(ctf::RULES)
+                .map(|(name, rule)| (name.to_owned(), rule))
+                .collect(),
             creatures: creatures::SPECIES.iter().map(|species| long(species.name)).collect(),
             hooks_generation: false,
             nodes,

@@ -7,19 +7,20 @@ use loam_protocol::{
     EntityId, Particle, ParticleSpawner, ParticleTexture, PlayerName, Sound, SoundPlace, SpawnerId,
     Text,
 };
-use loam_sim::{Rule, World};
+use loam_sim::{Audience, Rule, World};
 
 use super::{
     field::Field,
     fighters::Fighter,
     flags::{self, Flag, FlagState},
-    news::{announce, proclaim},
+    news::{BANNER, announce, signal},
     pristine::Pristine,
     teams::Team,
 };
 use crate::words::{SECOND, short};
 
-pub(super) const RULES: [(&str, Rule); 7] = [
+/// Every mode has them, so that they can be set in a world that is to be a template.
+pub(crate) const RULES: [(&str, Rule); 7] = [
     ("ctf_rounds", Rule::Number { default: 2, max: 9 }),
     ("ctf_captures", Rule::Number { default: 2, max: 99 }),
     ("ctf_build_seconds", Rule::Number { default: 30, max: 3600 }),
@@ -162,7 +163,10 @@ impl Contest {
 
     fn end_round(&mut self, world: &mut World, winner: Option<Team>) {
         self.flags.iter_mut().for_each(|flag| flag.state = FlagState::Home);
+        let out = self.fighters.values_mut().filter_map(|it| it.returns_at.as_mut());
+        out.for_each(|due| *due = world.game_time());
         winner.inspect(|&team| self.wins[team] += 1);
+        world.remove_hud(Audience::Everyone, BANNER);
         // Drawn rounds must not make a match endless.
         let needed = wins_needed(world);
         if self.wins.iter().any(|&wins| wins >= needed) || self.round >= 2 * needed {
@@ -170,15 +174,16 @@ impl Contest {
             self.enter(world, Stage::Over(champion));
             // The host puts the result in the chat.
             world.end_match(self.verdict());
-            proclaim(world, self.verdict(), champion, ["victory", "lament"]);
+            signal(world, champion, ["victory", "lament"]);
         } else {
             self.enter(world, Stage::Pause(winner));
-            announce(world, self.verdict(), winner, ["victory", "lament"]);
+            world.tell(Audience::Everyone, self.verdict());
+            signal(world, winner, ["victory", "lament"]);
         }
     }
 
     /// Of the round that has just ended, or of the match.
-    fn verdict(&self) -> Text {
+    pub(super) fn verdict(&self) -> Text {
         let of = |key, team: Team, counts: [u32; 2]| {
             let text = Text::key(key).with_arg("team", team.word());
             text.with("won", counts[team]).with("lost", counts[team.other()])

@@ -16,6 +16,7 @@ use crate::words::{FieldsExt, SECOND, WorldExt, feet_of, floor_of};
 
 /// Nothing hurts a player for this long after they come back, unless they attack.
 const SHIELD_TICKS: u64 = 3 * SECOND;
+const DEATH_SCREEN_TICKS: u64 = 30;
 /// After a blow, for this long wounds do not heal, and a death counts for whoever dealt it.
 const COMBAT_TICKS: u64 = 6 * SECOND;
 /// Each second, in health: what a keep gives its own and takes from others.
@@ -68,6 +69,10 @@ impl CaptureTheFlag {
         let returns_at = self.contest.borrow().fighters.get(&id)?.returns_at;
         match returns_at {
             Some(due) if due <= now => self.deploy(ctx, id, seating),
+            // The death screen hides the score and the countdown, so it does not stay.
+            Some(due) if due + DEATH_SCREEN_TICKS <= now + respawn_ticks(ctx.world) => {
+                ctx.act(id, Action::Respawn)
+            }
             Some(_) => None,
             None => self.hold_in_bounds(ctx, id, Team::at(seating)),
         };
@@ -159,7 +164,7 @@ impl CaptureTheFlag {
         self.rules.visit(id, |visit| world.game_time() < visit.safe_until + COMBAT_TICKS)
     }
 
-    /// Whoever presses for a respawn early waits in the keep, unseen and still.
+    /// Whoever is out of play waits in the keep, unseen and still.
     fn set_condition(&self, world: &mut World, id: EntityId, seating: Seating) -> Option<()> {
         let (contest, now) = (self.contest.borrow(), world.game_time());
         let is_out = contest.fighters.get(&id)?.returns_at.is_some();

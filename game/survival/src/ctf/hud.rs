@@ -10,7 +10,7 @@ use super::{
     contest::{Contest, Stage, captures_needed, wins_needed},
     field::Field,
     flags::FlagState,
-    news::PLAIN_COLOUR,
+    news::{PLAIN_COLOUR, banner},
     teams::Team,
 };
 use crate::{
@@ -111,9 +111,12 @@ fn score(world: &World, contest: &Contest) -> Vec<Named> {
 
 /// The best first.
 fn results(contest: &Contest) -> Vec<Named> {
-    if !matches!(contest.stage, Stage::Pause(_) | Stage::Over(_)) {
-        return Vec::new();
-    }
+    let (Stage::Pause(winner) | Stage::Over(winner)) = contest.stage else { return Vec::new() };
+    let size = Vec2::new(460.0, 70.0 + ROW_HEIGHT * contest.tallies.len() as f32);
+    // Elements are drawn in order of name, so this lies under the words.
+    let panel = HudKind::Image { texture: "panel.png".to_owned(), size };
+    let panel = at_top("backdrop", [0.0, 126.0 + size.y / 2.0], panel);
+    let verdict = ("verdict".to_owned(), banner(contest.verdict(), winner));
     let mut tallies = Vec::from_iter(contest.tallies.values());
     tallies.sort_by_key(|it| Reverse(5 * it.captures + 2 * it.returns + it.kills));
     let rows = tallies.into_iter().enumerate().map(|(rank, tally)| {
@@ -123,7 +126,7 @@ fn results(contest: &Contest) -> Vec<Named> {
         let offset = [0.0, 196.0 + ROW_HEIGHT * rank as f32];
         at_top(&format!("result_{rank}"), offset, words(text, 13.0, tally.team.colour()))
     });
-    rows.collect()
+    rows.chain([panel, verdict]).collect()
 }
 
 fn waypoints(
@@ -160,7 +163,7 @@ fn waypoints(
                 Text::key(key)
                     .with("seconds", until.saturating_sub(world.game_time()).div_ceil(SECOND))
             }
-            (_, None) => Text::key("ctf-mark-flag").with_arg("flag", team.flag_word()),
+            (_, None) => Text::key("ctf-mark-flag").with_arg("team", team.word()),
         };
         Some(marker(name, flag.position, text, team))
     };
@@ -186,14 +189,14 @@ fn own(world: &World, contest: &Contest, id: EntityId, team: Team) -> Option<Vec
             all.push(at_top("task", [0.0, 100.0], words(text, 24.0, PLAIN_COLOUR)));
             return Some(all);
         }
-        (Stage::Building, _) => ("ctf-task-build", team.colour()),
+        (Stage::Building, _) => ("ctf-task-build", PLAIN_COLOUR),
         (Stage::Playing, _) if carries && is_stolen => ("ctf-task-hold", URGENT_COLOUR),
         _ if carries => ("ctf-task-carry", URGENT_COLOUR),
         _ if is_stolen => ("ctf-task-recover", URGENT_COLOUR),
         _ if contest.flags[team.other()].state != FlagState::Home => {
-            ("ctf-task-help", team.colour())
+            ("ctf-task-help", PLAIN_COLOUR)
         }
-        _ => ("ctf-task-take", team.colour()),
+        _ => ("ctf-task-take", PLAIN_COLOUR),
     };
     let text =
         Text::key(key).with_arg("team", team.word()).with_arg("flag", team.other().flag_word());

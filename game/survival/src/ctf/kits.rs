@@ -1,6 +1,6 @@
 //! The factions: what each carries, wears and how fast it runs.
 
-use loam_items::{CURSOR_LIST, MAIN_LIST, Stack};
+use loam_items::{CRAFT_LIST, CURSOR_LIST, MAIN_LIST, Stack};
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Player, Seating, World};
 
@@ -94,7 +94,7 @@ pub(super) fn equip(player: &mut Player, seating: Seating) {
     let (faction, inventory) = (Faction::at(seating), player.inventory_mut());
     let mut stacks = faction.stacks(seating);
     inventory.list_mut(MAIN_LIST).fill_with(|| stacks.next());
-    inventory.list_mut(CURSOR_LIST).fill(None);
+    [CURSOR_LIST, CRAFT_LIST].into_iter().for_each(|list| inventory.list_mut(list).fill(None));
     inventory.ensure_list(ARMOUR_LIST, faction.armour.len());
     for (slot, name) in inventory.list_mut(ARMOUR_LIST).iter_mut().zip(faction.armour) {
         *slot = (!name.is_empty()).then(|| Stack::new(long(name), 1));

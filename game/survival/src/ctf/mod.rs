@@ -32,7 +32,7 @@ use self::{
     hud::Screens,
     teams::Team,
 };
-pub(crate) use self::{teams::lineup, template::add_commands};
+pub(crate) use self::{contest::RULES, teams::lineup, template::add_commands};
 use crate::{
     content::Catalog,
     creatures,
@@ -137,8 +137,7 @@ fn sweep(world: &mut World) {
 impl Game for CaptureTheFlag {
     fn content(&self) -> Content {
         let mut content = Content { hooks_generation: true, ..self.rules.content() };
-        content.rules.retain(|name, _| name == "pvp");
-        content.rules.extend(contest::RULES.map(|(name, rule)| (name.to_owned(), rule)));
+        content.rules.retain(|name, _| name == "pvp" || name.starts_with("ctf_"));
         content
     }
 

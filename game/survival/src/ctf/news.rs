@@ -5,23 +5,25 @@ use loam_sim::{Audience, World};
 
 use super::teams::Team;
 
+/// The name of the HUD element.
+pub(super) const BANNER: &str = "banner";
 const BANNER_SECONDS: f32 = 3.5;
 pub(super) const PLAIN_COLOUR: [u8; 3] = [255, 246, 222];
 
-/// `sounds` are for the team that the news favours, and for the other. Observers hear the first.
 pub(super) fn announce(world: &mut World, text: Text, favoured: Option<Team>, sounds: [&str; 2]) {
-    world.tell(Audience::Everyone, text.clone());
-    proclaim(world, text, favoured, sounds);
+    let fading = HudElement { seconds: Some(BANNER_SECONDS), ..banner(text.clone(), favoured) };
+    world.set_hud(Audience::Everyone, BANNER, fading);
+    world.tell(Audience::Everyone, text);
+    signal(world, favoured, sounds);
 }
 
-/// The same, with no line in the chat.
-pub(super) fn proclaim(world: &mut World, text: Text, favoured: Option<Team>, sounds: [&str; 2]) {
+pub(super) fn banner(text: Text, favoured: Option<Team>) -> HudElement {
     let colour = favoured.map_or(PLAIN_COLOUR, Team::colour);
-    let banner = HudKind::Text { text, size: 26.0, colour };
-    let banner = HudElement::new([0.5, 0.0], [0.0, 150.0], banner);
-    let banner = HudElement { seconds: Some(BANNER_SECONDS), ..banner };
-    world.set_hud(Audience::Everyone, "banner", banner);
+    HudElement::new([0.5, 0.0], [0.0, 150.0], HudKind::Text { text, size: 26.0, colour })
+}
 
+/// `sounds` are for the team that the news favours, and for the other. Observers hear the first.
+pub(super) fn signal(world: &mut World, favoured: Option<Team>, sounds: [&str; 2]) {
     let sound = |index: usize| Sound::new(sounds[index], SoundPlace::Local);
     world.send(Audience::Recording, Event::PlaySound(None, sound(0)));
     for id in world.player_ids() {

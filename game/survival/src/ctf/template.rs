@@ -104,7 +104,8 @@ pub(super) fn sketch(world: &World) -> Field {
     }
     let places = || field.bases.iter().flat_map(|base| [base.flag.0, base.keep.0]);
     let (low, high) = (places().fold(flags[0], IVec3::min), places().fold(flags[0], IVec3::max));
-    field.bounds = Region::between(NodePos(low - MARGIN), NodePos(high + MARGIN));
+    let bounds = Region::between(NodePos(low - MARGIN), NodePos(high + MARGIN));
+    field.bounds = bounds.intersection(Region::WORLD).unwrap_or(bounds);
     field
 }
 

@@ -7,6 +7,7 @@ pub(super) fn all() -> Vec<Texture> {
     let unlit = [with_alpha(STONE[3], 170); 6];
     let mut textures = named([
         ("bomb", Sprite::icon(&[shades(SLATE, [1, 2, 3, 4, 5, 5]), SAND, FIRE], BOMB)),
+        ("panel", Sprite::filled(with_alpha(SLATE[0], 225))),
         ("star_empty", Sprite::icon(&[unlit], STAR)),
     ]);
     let calm = |ramp| shades(ramp, [0, 1, 2, 2, 3, 4]);

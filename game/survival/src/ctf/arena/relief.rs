@@ -47,7 +47,7 @@ impl Relief {
             flag: NodePos::new(-rng.i32(35..=38), rng.i32(13..=14), side * rng.i32(5..=10)),
             keep: NodePos::new(-48, 12, -side * rng.i32(9..=11)),
         };
-        Self { middle, base, salt: rng.u64(..), roughness: 3.0 + 2.0 * rng.f32() }
+        Self { middle, base, salt: rng.u64(..), roughness: 2.5 + 2.0 * rng.f32() }
     }
 
     /// The topmost ground of the column.
@@ -55,7 +55,7 @@ impl Relief {
         // Both halves are worked out from the red one, so that not even rounding differs.
         let flat = column.0.xz();
         let point = if (flat.x, flat.y) > (0, 0) { -flat } else { flat }.as_vec2();
-        let hills = self.noise(point, 17.0, 0) + 0.3 * self.noise(point, 7.0, 1);
+        let hills = self.noise(point, 20.0, 0) + 0.15 * self.noise(point, 8.0, 1);
         let land = (PLAIN_HEIGHT + hills * self.roughness).max(SEA_LEVEL as f32 + 1.2);
         let mut height = self.shape_middle(point, land).min(self.coast(point));
         let sites = [(self.base.flag, FORT_RADIUS), (self.base.keep, APRON_RADIUS as f32 + 0.5)];

@@ -42,31 +42,36 @@ impl Draft<'_> {
 
     /// From the keep to the flag, and from there to each crossing.
     pub(super) fn tread_trails(&mut self, crossings: &[NodePos]) {
-        let (base, trail) = (self.relief.base, self.node(self.theme.trail));
+        let base = self.relief.base;
         let door = base.keep.offset(8, 0, 0);
-        let mut legs = vec![(base.keep, door), (door, base.flag)];
+        let fork = base.flag.offset(9, 0, 0);
+        let mut legs = vec![(base.keep, door), (door, base.flag), (base.flag, fork)];
         for &crossing in crossings {
-            let approach = crossing.offset(-15, 0, 0);
-            legs.extend([(base.flag, approach), (approach, crossing)]);
+            let approach = crossing.offset(-13, 0, 0);
+            legs.extend([(fork, approach), (approach, crossing)]);
         }
         for (from, to) in legs {
             let steps = (to.0 - from.0).abs().max_element().max(1);
             for step in 0..=steps {
                 let point = from.centre().lerp(to.centre(), f64::from(step) / f64::from(steps));
-                for column in square(NodePos::containing(point), 1) {
-                    let top = self.relief.ground(column);
-                    let is_bare = self.canvas.get(top.neighbour(Face::Up)) == Node::AIR;
-                    if top.0.y > SEA_LEVEL
-                        && is_bare
-                        && self.canvas.is_free(top, 0)
-                        && self.rng.u8(..100) < 70
-                    {
-                        self.canvas.set(top, trail);
-                    }
-                    self.canvas.claim(column, 0);
-                }
+                square(NodePos::containing(point), 1).for_each(|column| self.pave(column));
             }
         }
+    }
+
+    /// A rise gets a slab before it, so that a trail can be run without jumping.
+    fn pave(&mut self, column: NodePos) {
+        let top = self.relief.ground(column);
+        let above = top.neighbour(Face::Up);
+        if top.0.y > SEA_LEVEL && self.canvas.is_free(top, 0) {
+            let beside =
+                [Face::East, Face::West].map(|side| self.relief.ground(top.neighbour(side)));
+            self.canvas.set(top, self.node(self.theme.trail));
+            if beside.iter().any(|ground| ground.0.y == above.0.y) {
+                self.canvas.set(above, self.node(self.theme.step));
+            }
+        }
+        self.canvas.claim(column, 0);
     }
 
     /// The topmost ground of a dry, fairly level place that nothing else has, and now this does.

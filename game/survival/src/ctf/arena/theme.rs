@@ -8,6 +8,8 @@ pub(super) struct Theme {
     pub(super) rock: [&'static str; 2],
     pub(super) beach: &'static str,
     pub(super) trail: &'static str,
+    /// A slab, for where a trail climbs.
+    pub(super) step: &'static str,
     /// For the keeps, and with the second for ruins.
     pub(super) masonry: [&'static str; 2],
     pub(super) log: &'static str,
@@ -28,6 +30,7 @@ const MEADOW: Theme = Theme {
     rock: ["stone", "slate"],
     beach: "sand",
     trail: "gravel",
+    step: "cobblestone_slab",
     masonry: ["stone_bricks", "mossy_cobblestone"],
     log: "log",
     planks: "planks",
@@ -74,6 +77,7 @@ pub(super) const THEMES: [Theme; 5] = [
         soil: "sandstone",
         rock: ["red_sandstone", "sandstone"],
         trail: "red_sandstone",
+        step: "sandstone_slab",
         masonry: ["sandstone", "red_sandstone"],
         log: "palm_log",
         planks: "palm_planks",

@@ -136,7 +136,7 @@ impl Draft<'_> {
             let (apart, floor) = ((pos.0 - flag.0).xz().abs(), pos.neighbour(Face::Down));
             self.canvas.set_pair(
                 floor,
-                [[lamp; 2], cloth, cloth, [stone; 2]][apart.max_element() as usize],
+                [[lamp; 2], [stone; 2], cloth, [stone; 2]][apart.max_element() as usize],
             );
             if apart.min_element() == STAND_RADIUS {
                 self.canvas.set(pos, stone);

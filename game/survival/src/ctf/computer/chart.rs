@@ -20,8 +20,11 @@ pub(super) enum Cell {
     /// Open, but nothing can be built in it.
     Reserved,
     Water,
-    /// These two have the tenths of a second that a stone pickaxe takes. Nobody stands on a fence.
+    /// These three have the tenths of a second that a stone pickaxe takes.
     Solid(u8),
+    /// Too low to jump from onto the next whole node up.
+    Slab(u8),
+    /// Too high to jump onto.
     Fence(u8),
     /// Solid for good.
     Fixed,
@@ -35,13 +38,13 @@ impl Cell {
     }
 
     pub(super) fn is_floor(self) -> bool {
-        matches!(self, Self::Solid(_) | Self::Fixed)
+        matches!(self, Self::Solid(_) | Self::Slab(_) | Self::Fixed)
     }
 
     /// `None` if it cannot be made clear.
     pub(super) fn tenths_to_clear(self) -> Option<u8> {
         match self {
-            Self::Solid(tenths) | Self::Fence(tenths) => Some(tenths),
+            Self::Solid(tenths) | Self::Slab(tenths) | Self::Fence(tenths) => Some(tenths),
             _ => self.is_clear().then_some(0),
         }
     }
@@ -68,6 +71,7 @@ impl Chart {
                 _ if !def.solid && def.replaceable => Cell::Open,
                 _ if !def.solid => Cell::Reserved,
                 Some(tenths) if def.collision.is_some() => Cell::Fence(tenths),
+                Some(tenths) if def.groups.contains_key("slab") => Cell::Slab(tenths),
                 Some(tenths) => Cell::Solid(tenths),
                 None => Cell::Fixed,
             }
@@ -96,7 +100,7 @@ impl Chart {
                 let kind = self.kinds.get(usize::from(block.content.get(at.local()).0));
                 let cell = match (*kind.unwrap_or(&Cell::Fixed), field.is_protected(at)) {
                     (Cell::Open, true) => Cell::Reserved,
-                    (Cell::Solid(_), true) => Cell::Fixed,
+                    (Cell::Solid(_) | Cell::Slab(_), true) => Cell::Fixed,
                     (Cell::Fence(_), true) => Cell::Barred,
                     (cell, _) => cell,
                 };

@@ -6,7 +6,7 @@ use loam_voxel::{Face, NodePos};
 
 use super::{
     Me,
-    chart::Chart,
+    chart::{Cell, Chart},
     limbs::{Deed, Intent},
     search::{Goal, clearance},
 };
@@ -134,7 +134,8 @@ fn step(me: &Me, chart: &Chart, from: NodePos, to: NodePos) -> Option<Intent> {
         let is_vertical = from.0.xz() == to.0.xz();
         intent.heading =
             if is_vertical { way.clamp_length_max(0.5) } else { way.normalize_or_zero() };
-        intent.jumps = to.0.y > feet.0.y && way.length() < 1.4
+        let is_half_step = matches!(chart.at(floor), Cell::Slab(_));
+        intent.jumps = to.0.y > feet.0.y && way.length() < 1.4 && !is_half_step
             || is_steady
                 && me.body.stance.contains(Stance::AGAINST_WALL)
                 && me.body.velocity.length() < 1.0;

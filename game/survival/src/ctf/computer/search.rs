@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use glam::{IVec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use loam_voxel::{Face, NodePos, Region};
 use rustc_hash::FxHashMap;
 
@@ -109,10 +109,12 @@ impl Search {
         let came_from = self.reached[&from].1;
         let is_sound =
             |floor: NodePos| chart.at(floor).is_floor() && floor.0.xz() != came_from.0.xz();
+        let is_slab = |pos| matches!(chart.at(pos), Cell::Slab(_));
+        let is_low = is_slab(from.neighbour(Face::Down));
         for side in Face::SIDES {
             let ahead = from.neighbour(side);
             let below = ahead.neighbour(Face::Down);
-            if is_sound(ahead) {
+            if is_sound(ahead) && (!is_low || is_slab(ahead)) {
                 self.offer(chart, from, ahead.neighbour(Face::Up), cost + STEP_COST + CLIMB_COST);
             }
             if chart.bears(ahead) {
@@ -135,11 +137,14 @@ impl Search {
                 self.offer(chart, from, from.offset(x, 0, z), cost + DIAGONAL_COST);
             }
         }
-        if can_build && !is_afloat && chart.at(from) != Cell::Reserved {
+        if can_build && !is_afloat && !is_low && chart.at(from) != Cell::Reserved {
             self.offer(chart, from, from.neighbour(Face::Up), cost + BUILD_COST + CLIMB_COST);
         }
-        let below = NodePos(from.0 - IVec3::Y);
-        if matches!(chart.at(below), Cell::Solid(_)) && chart.bears(below) && !is_afloat {
+        let below = from.neighbour(Face::Down);
+        if matches!(chart.at(below), Cell::Solid(_) | Cell::Slab(_))
+            && chart.bears(below)
+            && !is_afloat
+        {
             self.offer(chart, from, below, cost + STEP_COST);
         }
     }
