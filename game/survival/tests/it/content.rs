@@ -39,6 +39,17 @@ fn every_item_has_a_name_in_every_language() {
 }
 
 #[test]
+fn every_rule_has_its_words_in_every_language() {
+    for part in ["rules", "ctf"] {
+        let [english, chinese] = ["en", "zh-CN"].map(|language| {
+            let text = str::from_utf8(&CATALOG.media[&format!("{part}.{language}.ftl")]).unwrap();
+            BTreeSet::from_iter(text.lines().filter_map(|line| Some(line.split_once(" =")?.0)))
+        });
+        assert_eq!(english, chinese);
+    }
+}
+
+#[test]
 fn both_nodes_of_a_liquid_exist_and_agree() {
     let nodes = NodeRegistry::new(content::nodes()).unwrap();
     let liquids: Vec<_> = nodes.defs().iter().filter_map(|def| def.liquid.as_ref()).collect();

@@ -272,3 +272,33 @@ fn under_a_low_ceiling_a_sleeper_stays_beside_the_bed() {
     let feet = rig.play().body().position;
     assert!(feet.distance(DVec3::new(0.0, 8.5, 2.0)) < 1.1 && feet.y < 8.6, "{feet}");
 }
+
+#[test]
+fn a_full_player_is_told_so_at_the_first_bite() {
+    let mut rig = Rig::meadow().join();
+    rig.order("give ann bread");
+    rig.take_up("bread");
+    rig.intent.place = Button::HELD;
+    rig.until("the hint shows", 8, |rig| rig.play().screen().hud.contains_key("hint"));
+}
+
+#[test]
+fn a_creature_is_summoned_onto_the_floor_of_the_node_that_is_named() {
+    let mut rig = Rig::meadow();
+    rig.order("tick freeze; summon tusker 0 9 0");
+    assert_eq!(rig.entities("tusker")[0].body.position.y, 8.5);
+}
+
+#[test]
+fn what_spills_into_a_full_block_comes_out_once_there_is_room() {
+    let mut rig = Rig::meadow();
+    rig.order("setnode 4 9 4 dirt; setnode 4 10 4 torch 1");
+    let statue =
+        loam_sim::Entity::new("statue", loam_protocol::Figure::Hidden, [8.0, 8.5, 8.0].into());
+    let mut spawn = || rig.world().entities_mut().spawn(statue.clone()).ok();
+    let crowd = Vec::from_iter(std::iter::from_fn(&mut spawn));
+    rig.order("setnode 4 9 4 air");
+    assert_eq!((rig.name_at([4, 10, 4]).as_str(), rig.entities("item").len()), ("air", 0));
+    crowd.into_iter().for_each(|id| _ = rig.world().entities_mut().remove(id));
+    rig.until("the torch lies there", 25, |rig| rig.entities("item").len() == 1);
+}

@@ -1,6 +1,6 @@
 //! The real game on a real host, with one real client.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use glam::DVec3;
 use loam_client::{Button, Client, Intent, Options, Play};
@@ -19,6 +19,8 @@ pub(crate) struct Rig {
     host: Host,
     network: PretendNetwork,
     client: Option<Client>,
+    /// They stand still.
+    others: Vec<Client>,
     pub(crate) intent: Intent,
     now: Duration,
     dir: TempDir,
@@ -36,16 +38,35 @@ impl Rig {
         rig
     }
 
+    /// Capture the flag, before the seats are taken.
+    pub(crate) fn arena(seed: u64) -> Self {
+        let dir = TempDir::new().expect("there is a folder for temporary files");
+        let mode = Some("ctf".to_owned());
+        Self::open_as(WorldSpec { seed: Some(Seed(seed)), mode, ..WorldSpec::new(dir.path()) }, dir)
+    }
+
+    /// Capture the flag, on a copy of this world.
+    pub(crate) fn into_template(self) -> Self {
+        self.host.close().expect("the world is saved");
+        let mode = Some("ctf".to_owned());
+        Self::open_as(WorldSpec { mode, ..WorldSpec::new(self.dir.path()) }, self.dir)
+    }
+
     fn open(dir: TempDir, terrain: Option<Terrain>) -> Self {
+        let world = WorldSpec { terrain, seed: Some(Seed(42)), ..WorldSpec::new(dir.path()) };
+        Self::open_as(world, dir)
+    }
+
+    fn open_as(world: WorldSpec, dir: TempDir) -> Self {
         let (network, mut settings) = (PretendNetwork::new(1), Settings::default());
         settings.save.interval_ms = 60_000;
-        let world = WorldSpec { terrain, seed: Some(Seed(42)), ..WorldSpec::new(dir.path()) };
-        let host = Host::open(&Survival, &world, settings, Box::new(network.clone()))
+        let host = Host::open(Arc::new(Survival), &world, settings, Box::new(network.clone()))
             .expect("the world opens");
         let mut rig = Self {
             host,
             network,
             client: None,
+            others: Vec::new(),
             intent: Intent::default(),
             now: Duration::ZERO,
             dir,
@@ -72,6 +93,21 @@ impl Rig {
         self
     }
 
+    /// Someone else, who does nothing.
+    pub(crate) fn admit(&mut self, name: &str, observes: bool) {
+        let mut options = Options::headless(name.parse().expect("it is a name"), 32);
+        options.entrance.observes = observes;
+        self.others.push(Client::new(self.network.connect(Conditions::default()), options));
+        self.until("they are in", 500, |rig| {
+            rig.others.last().is_some_and(|it| it.play().is_some())
+        });
+    }
+
+    /// What the last to be admitted has.
+    pub(crate) fn others_play(&mut self) -> &mut Play {
+        self.others.last_mut().and_then(Client::play_mut).expect("they are in the world")
+    }
+
     pub(crate) fn run(&mut self, ticks: u32) {
         for _ in 0..ticks {
             self.now += Duration::from_millis(50);
@@ -80,6 +116,7 @@ impl Rig {
             self.host.wait_for_workers();
             self.host.tick(&|| now);
             self.client.iter_mut().for_each(|client| client.step(&|| now, &self.intent));
+            self.others.iter_mut().for_each(|client| client.step(&|| now, &Intent::default()));
             (self.intent.dig.pressed, self.intent.place.pressed) = (false, false);
         }
     }
@@ -104,11 +141,19 @@ impl Rig {
     /// Console commands, with `;` between them.
     #[track_caller]
     pub(crate) fn order(&mut self, lines: &str) {
-        lines.split(';').for_each(|line| self.host.submit(line));
-        self.until("the commands end", 5000, |rig| rig.host.pending_commands() == 0);
-        let replies = self.host.take_replies();
+        let replies = self.replies_to(lines);
         assert!(replies.iter().all(|reply| !reply.starts_with("error")), "{replies:?}");
         self.run(if self.client.is_some() { 3 } else { 0 });
+    }
+
+    pub(crate) fn replies_to(&mut self, lines: &str) -> Vec<String> {
+        lines.split(';').for_each(|line| self.host.submit(line));
+        self.until("the commands end", 5000, |rig| rig.host.pending_commands() == 0);
+        self.host.take_replies()
+    }
+
+    pub(crate) fn has_play(&self) -> bool {
+        self.client.as_ref().is_some_and(|client| client.play().is_some())
     }
 
     pub(crate) fn world(&mut self) -> &mut World {

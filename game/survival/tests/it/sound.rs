@@ -34,7 +34,7 @@ impl Stage {
             let block = if pos.0.y < 0 { Block::filled(stone) } else { sunlit };
             sim.dimension_mut().publish(pos, block, Default::default());
         }
-        let player = sim.join("ada".parse().expect("it is a name"), None);
+        let player = sim.join("ada".parse().expect("it is a name"), None, loam_sim::Role::Player);
         Self { sim, player, loops: BTreeMap::new(), once: Vec::new(), messages: 0 }
     }
 
