@@ -70,6 +70,7 @@ fn surface_light(levels: vec2f, shade: f32, direct: f32, distance: f32) -> vec3f
     let room = saturate(1.0 - 1.15 * day.g);
     let lamp = colour * (1.5 * light_curve(level) * room * (0.3 + 0.7 * shade));
     let floor = frame.light_floor * vec3f(0.8, 0.97, 1.4) * shade;
-    let light = floor + (1.0 - frame.light_floor) * (day + lamp);
+    // It gives way to real light, so that it does not tint the day.
+    let light = day + lamp + floor * max(1.0 - (day + lamp) / max(shade, 0.01), vec3f(0.0));
     return light * mix(vec3f(1.0), vec3f(0.62, 0.92, 1.05), frame.submerged);
 }

@@ -22,9 +22,9 @@ pub struct Lobby {
     pub name: PlayerName,
     pub is_guest: bool,
     pub privileges: Privileges,
-    /// This and the next two are kept up to date only while the player is in no room.
+    pub ignored: Vec<PlayerName>,
     pub choices: Choices,
-    /// By name in lower case.
+    /// By name in lower case. This and the next are kept up to date only while the player is in no room.
     pub players: BTreeMap<String, PlayerInfo>,
     pub rooms: BTreeMap<RoomId, RoomInfo>,
     /// The room that the player is in.
@@ -48,6 +48,7 @@ impl Lobby {
             is_guest,
             token,
             privileges: Privileges::empty(),
+            ignored: Vec::new(),
             choices: Choices::default(),
             players: BTreeMap::new(),
             rooms: BTreeMap::new(),
@@ -149,6 +150,8 @@ impl Lobby {
                 let applied = changes.into_iter().try_for_each(|it| self.change_room(it));
                 applied.ok_or_else(|| Ending::fault("it changed a seat that does not exist"))?;
             }
+            LobbyEvent::Choices(choices) => self.choices = choices,
+            LobbyEvent::Ignored(ignored) => self.ignored = ignored,
             LobbyEvent::Privileges(privileges) => self.privileges = privileges,
             LobbyEvent::Chat(kind, text) => self.hear(kind, text),
             LobbyEvent::Refused(reason) => self.refusal = Some(reason),

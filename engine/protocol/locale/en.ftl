@@ -272,6 +272,7 @@ tick-step-done = stepped { $count ->
 tick-sprint-done = ran { $count } ticks in { $ms } ms, { $each } ms each
 tick-rate-done = the rate is { $rate } ticks a second
 save-done = saved
+save-throwaway = this world is a throwaway, and nothing of it is kept
 save-failed = Saving failed: { $cause }
 stop-done = stopping
 

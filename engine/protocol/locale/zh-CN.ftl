@@ -252,6 +252,7 @@ tick-step-done = 已单步运行 { $count } 刻
 tick-sprint-done = 用 { $ms } 毫秒运行了 { $count } 刻，每刻 { $each } 毫秒
 tick-rate-done = 速率为每秒 { $rate } 刻
 save-done = 已保存
+save-throwaway = 这是临时世界，不会保存任何内容
 save-failed = 保存失败：{ $cause }
 stop-done = 正在停止
 

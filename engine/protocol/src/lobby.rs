@@ -79,7 +79,11 @@ pub enum LobbyEvent {
         table: Option<Table>,
     },
     RoomChanges(Vec<RoomChange>),
+    /// For a player in a room, whose owner may choose another map.
+    Choices(Choices),
     Privileges(Privileges),
+    /// Whom the player does not hear.
+    Ignored(Vec<PlayerName>),
     Chat(ChatKind, Text),
     /// Why the last request was not granted, or why the player is no longer in their room.
     Refused(Text),

@@ -69,7 +69,7 @@ impl FrameUniforms {
         let flag = |holds: bool| f32::from(u8::from(holds));
         let heavens = flag(scene.sky.heavens && scene.submerged.is_none());
         let sky_light = within(scene.eye_sky_light / 15.0, 0.0, 1.0);
-        let light_floor = 0.05 + 0.2 * within(scene.brightness, 0.0, 1.0);
+        let light_floor = 0.09 + 0.3 * within(scene.brightness, 0.0, 1.0);
         let held_light = f32::from(scene.held_light.min(14)) / 14.0;
 
         let ranges = [scene.sky.fog_range, scene.submerged.map(|liquid| liquid.range)];

@@ -79,6 +79,13 @@ impl Ledger {
     }
 
     fn create(&self) -> Result<Database, StoreError> {
+        // Its rows were never read, and must not be written over.
+        if Database::has_data(&self.dir.join("db")) {
+            let cause =
+                "another server has made it since this one started; give each its own data folder"
+                    .to_owned();
+            return Err(StoreError::Database { path: self.dir.clone(), cause });
+        }
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

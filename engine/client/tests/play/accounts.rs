@@ -182,7 +182,15 @@ fn privileges_are_kept_with_the_account_and_rank_is_respected() {
         assert_eq!(rig.say(moderator, line), "boss has more privileges than you.");
     }
     rig.order("grant mod world");
-    for line in ["/op mod", "/stop", "/schedule 1 op mod", "/account password boss 12345678"] {
+    for line in [
+        "/op mod",
+        "/stop",
+        "/schedule 1 op mod",
+        "/travel mine?seed=1",
+        "/room password mine",
+        "/room close",
+        "/account password boss 12345678",
+    ] {
         assert!(rig.say(moderator, line).contains("needs the privilege"), "{line}");
     }
     rig.order("revoke mod play");

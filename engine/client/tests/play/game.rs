@@ -45,7 +45,7 @@ impl Drop for Rules {
 
 impl GameFactory for Sandbox {
     fn modes(&self) -> &[&str] {
-        &["sandbox", "duel", "rich"]
+        &["sandbox", "duel", "rich", "unmakeable"]
     }
 
     fn lineup(&self, mode: &str) -> Option<Lineup> {
@@ -61,6 +61,7 @@ impl GameFactory for Sandbox {
     }
 
     fn make(&self, mode: &str, _: &std::path::Path) -> Result<Box<dyn Game>, String> {
+        assert_ne!(mode, "unmakeable");
         note(format!("made {mode}"));
         Ok(Box::new(Rules { is_rich: mode == "rich" }))
     }

@@ -99,11 +99,19 @@ fn a_room_keeps_to_its_password_its_limit_and_its_owner() {
         rig.lobby(ann).take_refusal().map(|_| rig.seats[ann].client.stage()),
         Some(Stage::Lobby)
     );
-    assert!(rig.ask(ann, knock("sesame", false)).unwrap().contains("cannot go back just yet"));
     rig.ask(cat, knock("sesame", false));
+    rig.ask(bob, LobbyRequest::Kick(name("cat")));
+    rig.lobby(cat).take_refusal();
+    assert!(rig.ask(cat, knock("sesame", false)).unwrap().contains("cannot go back just yet"));
+    assert_eq!(rig.ask(ann, knock("", false)), None, "its maker is never locked out");
+    let owner = |rig: &mut Rig, seat| rig.lobby(seat).room.as_ref().unwrap().owner.clone();
     rig.lose_link(bob);
-    assert_eq!(rig.lobby(cat).room.as_ref().unwrap().owner, Some(name("cat")));
-    assert_eq!(rig.ask(cat, LobbyRequest::Close).unwrap(), "The room \"Den\" has closed.");
+    assert_eq!(owner(&mut rig, ann), Some(name("ann")));
+    rig.ask(ann, LobbyRequest::Leave);
+    let dan = rig.enter_lobby("dan");
+    rig.ask(dan, knock("sesame", false));
+    assert_eq!(owner(&mut rig, dan), Some(name("dan")));
+    assert_eq!(rig.say(ann, "/room close den"), "The room \"Den\" has closed.");
     // Its world is still its maker's, and nobody else's.
     let reopen =
         || LobbyRequest::Create(RoomDraft { map: Some("Den".to_owned()), ..draft("again") });
@@ -246,4 +254,39 @@ fn a_crash_in_one_rooms_rules_closes_that_room_only() {
     rig.order("room join brittle");
     assert!(rig.command("getnode 0 900 0").starts_with("test:lamp"));
     assert_eq!(rig.ask(victim, LobbyRequest::Join(entrance("brittle"))), None);
+}
+
+#[test]
+fn the_console_is_answered_when_its_room_is_closed_under_it() {
+    let mut rig = Rig::new();
+    for line in ["room create two", "room join two", "schedule 2 room close"] {
+        rig.host.submit(line);
+    }
+    for delay in 0..6 {
+        rig.host.submit(&format!("preload far{delay}?seed=3"));
+    }
+    assert!(rig.command("room list").ends_with("running"));
+}
+
+#[test]
+fn a_rotation_keeps_a_map_that_was_missing_for_one_start() {
+    let mut rig = Rig::new();
+    for line in [
+        "room create far",
+        "room close far",
+        "room create two",
+        "room join two",
+        "rotation add far",
+    ] {
+        rig.order(line);
+    }
+    let (home, away) = (rig.dir.path().join("worlds/far"), rig.dir.path().join("far"));
+    for (from, to, expected) in
+        [(&home, &away, "there is no rotation"), (&away, &home, "next: far")]
+    {
+        std::fs::rename(from, to).unwrap();
+        rig = rig.restart();
+        rig.order("room join two");
+        assert_eq!(rig.command("rotation list"), expected);
+    }
 }

@@ -164,3 +164,16 @@ fn an_observer_follows_a_player_wherever_they_go() {
             && (rig.play(eye).eye() - rig.play(ann).eye()).length() > 8.0
     );
 }
+
+#[test]
+fn with_no_owner_an_idle_player_holds_a_match_up_for_a_minute_and_computers_fill_in() {
+    let mut rig = Rig::new();
+    let (ann, idler) = (rig.join("ann"), rig.join("idler"));
+    rig.order("travel arena?mode=duel");
+    rig.ask(idler, LobbyRequest::Seat(1, SeatChange::Team(0)));
+    rig.ask(ann, LobbyRequest::Ready(true));
+    rig.run(58 * 20);
+    assert_eq!(rig.phase(ann), Some(MatchPhase::Seating));
+    rig.run(6 * 20);
+    assert_eq!((rig.phase(ann), rig.cast().len()), (Some(MatchPhase::Playing), 4));
+}

@@ -110,6 +110,7 @@ fn a_bad_destination_leaves_everyone_where_they_were() {
         ("?seed=1", "WORLD is missing", false),
         ("broken", "world.toml", true),
         ("busy", "is in use", true),
+        ("new?mode=unmakeable", "crashed", true),
         ("busy?seed=4", "has the seed 3", true),
     ] {
         let reply = rig.command(&format!("travel {destination}"));
@@ -169,6 +170,10 @@ fn each_match_gets_a_fresh_copy_of_its_template() {
             }
         }
     }
+    for line in ["room create castle", "room join castle"] {
+        rig.order(line);
+    }
+    assert_eq!(rig.command("save"), "saved", "a room is on a throwaway only if that is asked for");
     assert_eq!(WorldConfig::read(&template).unwrap().unwrap().mode, "sandbox");
 }
 

@@ -149,6 +149,10 @@ fn reset_stats(level: &mut Level, _: &Call) -> Run {
 }
 
 fn save(level: &mut Level, _: &Call) -> Run {
+    let store = level.saver().store();
+    if store.is_throwaway() && store.config().backend != loam_store::Backend::Memory {
+        return Flow::reply(Text::key("save-throwaway"));
+    }
     let number = level.land.saver.request();
     Ok(Flow::Wait(Box::new(move |level| {
         let outcome = level.saver().outcome(number)?;

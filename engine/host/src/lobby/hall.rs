@@ -37,6 +37,8 @@ pub(super) struct Hall {
     pub(super) game: Option<Match>,
     /// Each as it was typed, and as it was understood. The front is next.
     pub(super) rotation: VecDeque<(String, Destination)>,
+    /// Those of its stored rotation that were not found at the start. They stay in the record.
+    pub(super) missing_maps: Vec<String>,
     /// Where it goes when its match's result has been shown.
     pub(super) next: Option<Destination>,
     /// Who is to be answered when its travel ends.
@@ -76,6 +78,7 @@ impl Hall {
             is_arena: false,
             game: None,
             rotation: VecDeque::new(),
+            missing_maps: Vec::new(),
             next: None,
             traveller: None,
             closer: None,

@@ -120,6 +120,9 @@ impl Lobby {
                 .then(|| ToClient::Lobby(LobbyEvent::RoomChanges(changes)).encode())
         });
         for member in self.people_in(hall) {
+            if member.place.cast.is_none() && hall.mode.is_some() {
+                member.send(LobbyEvent::Choices(self.choices(member)));
+            }
             match changes.as_ref().filter(|_| member.place.is_briefed) {
                 Some(changes) => {
                     changes.iter().for_each(|it| member.line.send(Channel::Control, it.clone()))

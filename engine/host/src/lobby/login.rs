@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, net::IpAddr, time::Duration};
 
 use loam_net::{Channel, Link, Listener, Received};
 use loam_protocol::{
-    CHAT_CHARS_MAX, Credential, Entrance, LoginNeed, PROTOCOL_VERSION, PlayerName, Status, Text,
-    ToClient, ToServer, Wire, clean_line,
+    CHAT_CHARS_MAX, Credential, Entrance, LoginNeed, PROTOCOL_VERSION, Password, PlayerName,
+    Status, Text, ToClient, ToServer, Wire, clean_line,
 };
 
 use super::{
@@ -45,7 +45,8 @@ enum Step {
     Hello,
     /// The status has been sent, and the client will close.
     Answered,
-    AwaitingName(PlayerName, Entrance, Duration),
+    /// A guest, or with a password someone who registers; and until when they wait for the name.
+    AwaitingName(PlayerName, Entrance, Option<Password>, Duration),
     Hashing(PlayerName, Entrance),
 }
 
@@ -187,25 +188,26 @@ impl Lobby {
                             Step::Hashing(name, entrance)
                         }
                         (Credential::Password(password), None) => {
-                            self.check_free(&name)?;
-                            self.begin_registering(id, password, login.address)?;
-                            Step::Hashing(name, entrance)
+                            Step::AwaitingName(name, entrance, Some(password), self.now + NAME_WAIT)
                         }
-                        _ => Step::AwaitingName(name, entrance, self.now + NAME_WAIT),
+                        _ => Step::AwaitingName(name, entrance, None, self.now + NAME_WAIT),
                     }
                 }
                 (_, message) => return Err(out_of_turn(message.kind())),
             };
         }
-        if let Step::AwaitingName(name, entrance, until) = &login.step {
-            self.check_guest(name, login.address)?;
-            match self.check_free(name).and_then(|()| self.check_welcome(name, login.address)) {
+        if let Step::AwaitingName(name, entrance, password, until) = &login.step {
+            if password.is_none() {
+                self.check_guest(name, login.address)?;
+            }
+            let (name, entrance) = (name.clone(), entrance.clone());
+            match self.check_free(&name).and_then(|()| self.check_welcome(&name, login.address)) {
                 Ok(()) => {
-                    return Ok(Some(Newcomer {
-                        name: name.clone(),
-                        entrance: entrance.clone(),
-                        wants_token: false,
-                    }));
+                    let Some(password) = password.clone() else {
+                        return Ok(Some(Newcomer { name, entrance, wants_token: false }));
+                    };
+                    self.begin_registering(id, password, login.address)?;
+                    login.step = Step::Hashing(name, entrance);
                 }
                 Err(reason) if self.now >= *until => return Err(reason),
                 Err(_) => {}

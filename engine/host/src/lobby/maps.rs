@@ -16,7 +16,7 @@ use crate::{
 const LISTED_TEMPLATES_MAX: usize = 256;
 
 /// What follows the `?` of a destination.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Options {
     pub(super) mode: Option<String>,
     pub(super) seed: Option<Seed>,

@@ -146,6 +146,7 @@ impl Lobby {
             token,
         }));
         member.send(LobbyEvent::Privileges(privileges));
+        member.send(LobbyEvent::Ignored(member.ignored.clone()));
         self.motd().lines().for_each(|line| member.tell(ChatKind::Notice, Text::plain(line)));
         self.members.insert(id, member);
         self.identities.insert(identity, id);

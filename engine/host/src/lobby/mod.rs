@@ -46,6 +46,7 @@ use crate::{
 
 /// The room of the first world.
 const MAIN_ROOM: RoomId = RoomId(1);
+const MAIN_ROOM_NAME: &str = "main";
 
 pub(crate) struct Lobby {
     commons: Arc<Commons>,

@@ -124,8 +124,10 @@ impl Lobby {
         if outcome.is_ok() && hall.maker.is_none() {
             self.records.rooms.remove(&room_key(&hall.name));
         }
-        let waiting = hall.closer.or(hall.traveller).or(self.console.awaited_room(room));
-        self.conclude_errand(waiting?, outcome.map(|()| news));
+        if let Some(console) = self.console.awaited_room(room) {
+            self.answer(console, Err(vec![Text::key("command-called-off")]));
+        }
+        self.conclude_errand(hall.closer.or(hall.traveller)?, outcome.map(|()| news));
         Some(())
     }
 

@@ -43,7 +43,7 @@ impl Lobby {
             LobbyRequest::Leave => self.room_of(asker).map(|_| _ = self.leave_room(id, false)),
             LobbyRequest::Kick(name) => self.kick_from_room(asker, name.as_str()),
             LobbyRequest::HandOver(name) => self.name_owner(asker, name.as_str()),
-            LobbyRequest::Close => self.close_room(asker, self.managed_room(asker)?),
+            LobbyRequest::Close => self.close_room(asker, self.room_of(asker)?),
             LobbyRequest::Travel(typed) => self.travel(asker, &clean_line(&typed, CHAT_CHARS_MAX)),
             LobbyRequest::FillSeats => self.fill_seats(asker),
             LobbyRequest::Start => self.force_start(asker),

@@ -67,9 +67,9 @@ impl Lobby {
 
     /// The asker is answered when its world is saved and let go.
     pub(super) fn close_room(&mut self, asker: Asker, id: RoomId) -> Result<(), Text> {
-        // The server's own rooms are the operators' alone.
-        if self.hall(id)?.maker.is_none() {
-            self.demand(asker, Privileges::SERVER)?;
+        let maker = self.hall(id)?.maker.as_ref();
+        if !self.player(asker).is_ok_and(|(_, it)| Some(&it.name) == maker) {
+            self.check_controls(asker, id)?;
         }
         let hall = self.idle_hall(id)?;
         hall.closer = Some(asker);
@@ -125,6 +125,15 @@ impl Lobby {
             .ok_or_else(|| Text::key("room-not-owner"))
     }
 
+    /// For what outlasts a visit, which in the server's own rooms is the operators' alone.
+    pub(super) fn check_controls(&self, asker: Asker, id: RoomId) -> Result<RoomId, Text> {
+        self.check_manages(asker, id)?;
+        if self.hall(id)?.maker.is_none() {
+            self.demand(asker, Privileges::SERVER)?;
+        }
+        Ok(id)
+    }
+
     /// The asker's room, if they may do there what its owner may.
     pub(super) fn managed_room(&self, asker: Asker) -> Result<RoomId, Text> {
         self.check_manages(asker, self.room_of(asker)?)
@@ -170,7 +179,9 @@ impl Lobby {
         let refuse =
             |key: &str| Err(Text::key(key).with("room", &info.name).with("max", info.players_max));
         let is_moderator = member.privileges.contains(Privileges::MODERATE);
-        let is_invited = is_moderator || hall.owner.as_ref() == Some(&member.name);
+        // Whoever owns the room now, its maker cannot be locked out of their world.
+        let is_invited = is_moderator
+            || [&hall.owner, &hall.maker].iter().any(|it| it.as_ref() == Some(&member.name));
         // A seat that is kept is its owner's way back in, past every other rule of the room.
         let has_seat = hall.game.as_ref().is_some_and(|game| game.seat_of(&member.name).is_some());
         let is_full = info.players >= info.players_max
@@ -183,7 +194,7 @@ impl Lobby {
             return refuse("room-already-in");
         } else if hall.closer.is_some() {
             return refuse("room-busy");
-        } else if !is_moderator
+        } else if !is_invited
             && hall.barred.get(&member.name.identity()).is_some_and(|&until| until > self.now)
         {
             return refuse("room-barred");
@@ -225,6 +236,10 @@ impl Lobby {
         }
         tracing::info!("{} entered the room {}", member.name, hall.name);
         self.listing.is_stale = true;
+        // Its last owner left nobody to pass it to.
+        if hall.maker.is_some() && hall.members.len() == 1 {
+            hall.owner = Some(member.name.clone());
+        }
         // One seat is kept for a name, in the room that they were last in.
         for game in
             self.halls.values_mut().filter(|it| it.id != room).filter_map(|it| it.game.as_mut())
@@ -314,13 +329,22 @@ impl Lobby {
 
     /// Keeps the record of one of the server's own rooms up to date.
     pub(super) fn keep_room(&mut self, id: RoomId) -> Option<()> {
-        let hall = self.halls.get(&id).filter(|it| it.maker.is_none() && id != super::MAIN_ROOM)?;
+        let hall = self
+            .halls
+            .get(&id)
+            .filter(|it| it.maker.is_none() && !it.is_called(super::MAIN_ROOM_NAME))?;
         let kept = super::records::KeptRoom {
             name: hall.name.clone(),
             destination: self.spell(hall)?,
             password_hash: hall.password_hash,
             allows_observers: hall.allows_observers,
-            rotation: hall.rotation.iter().map(|(typed, _)| typed.clone()).collect(),
+            rotation: hall
+                .rotation
+                .iter()
+                .map(|(typed, _)| typed)
+                .chain(&hall.missing_maps)
+                .cloned()
+                .collect(),
         };
         if self.records.rooms.get(&room_key(&kept.name)) != Some(&kept) {
             self.records.rooms.insert(room_key(&kept.name), kept);

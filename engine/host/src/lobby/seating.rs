@@ -8,6 +8,8 @@ use super::{Lobby, table::Match};
 use crate::room::{Asker, MemberId, Order};
 
 const COUNTDOWN: Duration = Duration::from_secs(3);
+/// With no owner to start a match, those who are ready wait this long for the rest.
+const PATIENCE: Duration = Duration::from_secs(60);
 /// How long a result is shown.
 const INTERMISSION: Duration = Duration::from_secs(10);
 
@@ -127,7 +129,8 @@ impl Lobby {
         self.listing.is_stale |= game.free_lapsed_seats(self.now);
         // Where no owner could add computer players, the server does.
         let may_start = game.has_opponents() || hall.owner.is_none();
-        let is_set = may_start && (game.is_forced || game.is_everyone_ready());
+        let is_overdue = game.waited(self.now) >= PATIENCE && hall.owner.is_none();
+        let is_set = may_start && (game.is_forced || is_overdue || game.is_everyone_ready());
         let left_s = game.due_at.saturating_sub(self.now).as_secs_f32().ceil() as u8;
         let phase = match game.phase {
             MatchPhase::Seating | MatchPhase::Starting(_) if !is_set => {

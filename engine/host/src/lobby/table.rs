@@ -16,6 +16,8 @@ pub(super) struct Match {
     pub(super) due_at: Duration,
     /// The owner has asked for the start, so nobody need be ready.
     pub(super) is_forced: bool,
+    /// Since when someone has been ready.
+    ready_since: Option<Duration>,
     /// The computer players that the room has been told of.
     pub(super) computers: Vec<Seating>,
     /// For each seat, the faction that it gets if it has chosen none.
@@ -33,13 +35,14 @@ impl Match {
             faction: None,
             is_ready: false,
         };
-        let (due_at, is_forced, computers, lots, away_since) = Default::default();
+        let (due_at, ready_since, is_forced, computers, lots, away_since) = Default::default();
         let seats = (0..lineup.seats).map(seat).collect();
         let mut game = Self {
             lineup,
             seats,
             phase: MatchPhase::Seating,
             due_at,
+            ready_since,
             is_forced,
             computers,
             lots,
@@ -115,6 +118,14 @@ impl Match {
         teams
             .next()
             .is_some_and(|first| self.lineup.teams.len() < 2 || teams.any(|team| team != first))
+    }
+
+    /// For how long those who are ready have been waiting.
+    pub(super) fn waited(&mut self, now: Duration) -> Duration {
+        let is_anyone_ready =
+            self.phase.is_before_play() && self.seats.iter().any(|seat| seat.is_ready);
+        self.ready_since = is_anyone_ready.then(|| self.ready_since.unwrap_or(now));
+        now.saturating_sub(self.ready_since.unwrap_or(now))
     }
 
     pub(super) fn is_everyone_ready(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use loam_protocol::{RoomId, Text};
 use loam_store::Seed;
 
-use super::{Lobby, MAIN_ROOM, maps::Options};
+use super::{Lobby, MAIN_ROOM, MAIN_ROOM_NAME, maps::Options};
 use crate::{
     HostError,
     room::{Asker, Destination, Order, Purpose},
@@ -25,7 +25,8 @@ impl Lobby {
         let world = self.first_world.clone();
         let first =
             Destination { name: world.name(), world, purpose: Purpose::First, players_max: None };
-        self.open_room(Asker::Timer(MAIN_ROOM), "main".to_owned(), first).rotation = rotation;
+        self.open_room(Asker::Timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first).rotation =
+            rotation;
         Ok(())
     }
 
@@ -38,10 +39,20 @@ impl Lobby {
                     options.mode.as_ref().is_some_and(|it| self.commons.games.lineup(it).is_some());
                 self.resolve(Asker::Console, world, options, is_match)
             });
-            let understand = |typed: String| {
-                Some((typed.clone(), self.understand(Asker::Console, &typed).ok()?))
-            };
-            let rotation = kept.rotation.into_iter().filter_map(understand).collect();
+            let (mut rotation, mut missing_maps) = (std::collections::VecDeque::new(), Vec::new());
+            for typed in kept.rotation {
+                match self.understand(Asker::Console, &typed) {
+                    Ok(destination) => rotation.push_back((typed, destination)),
+                    Err(cause) => {
+                        tracing::warn!(
+                            "the room {} passes over a map: {}",
+                            kept.name,
+                            self.english.translate(&cause)
+                        );
+                        missing_maps.push(typed);
+                    }
+                }
+            }
             match found {
                 Ok(destination) => {
                     let hall = self.open_room(
@@ -51,6 +62,7 @@ impl Lobby {
                     );
                     (hall.password_hash, hall.allows_observers, hall.rotation) =
                         (kept.password_hash, kept.allows_observers, rotation);
+                    hall.missing_maps = missing_maps;
                 }
                 Err(cause) => tracing::error!(
                     "the room {} stays closed: {}",
@@ -89,7 +101,7 @@ impl Lobby {
 
     /// The asker's room, if they may choose its maps and it is free to go.
     pub(super) fn steered_room(&mut self, asker: Asker) -> Result<RoomId, Text> {
-        let room = self.managed_room(asker)?;
+        let room = self.check_controls(asker, self.room_of(asker)?)?;
         self.afford_chore(asker)?;
         self.idle_hall(room).map(|hall| hall.id)
     }

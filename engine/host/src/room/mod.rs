@@ -180,6 +180,7 @@ impl Room {
             None => LINGER_TICKS,
         };
         if self.is_suspended() {
+            self.preload = None;
             self.post.send(News::Suspended(true));
         }
     }

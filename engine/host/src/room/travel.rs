@@ -1,6 +1,7 @@
 //! Going to another map, or to the first, in steps whose order is fixed.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -16,6 +17,9 @@ use crate::{HostError, level::Level};
 
 /// Travel is over after this long, even if some players are still fetching content.
 const ARRIVAL_WAIT_MAX: Duration = Duration::from_secs(3);
+
+/// A destination that nobody goes to is let go after five minutes, so that others can open it.
+const PRELOAD_TICKS: u32 = 6000;
 
 type Clock<'a> = &'a dyn Fn() -> Duration;
 
@@ -40,6 +44,7 @@ pub(super) struct Preload {
     /// `None` once travel has taken it over, or the asker has been answered.
     asker: Option<Asker>,
     serial: u64,
+    ticks_left: u32,
     result: Option<Result<Prepared, HostError>>,
     _ticket: Option<Ticket>,
 }
@@ -94,21 +99,40 @@ impl Room {
             return;
         }
         // It may hold the lock of the same world, and so may a job that has begun.
-        drop(last);
         self.openings.wait_for_all();
         while self.openings.take().is_some() {}
         self.last_serial += 1;
         let (serial, commons, wanted) =
             (self.last_serial, Arc::clone(&self.commons), destination.clone());
         let held = self.current.as_ref().map(Current::held);
-        let _ticket = self
-            .openings
-            .submit(&self.worker, Priority::Normal, move || (serial, wanted.open(&commons, held)));
-        self.preload = Some(Preload { destination, asker, serial, result: None, _ticket });
+        let _ticket = self.openings.submit(&self.worker, Priority::Normal, move || {
+            drop(last);
+            // A game that cannot be made must not take the running one with it.
+            let opened = catch_unwind(AssertUnwindSafe(|| wanted.open(&commons, held)));
+            (
+                serial,
+                opened.unwrap_or_else(|_| {
+                    Err(HostError::Game("the game crashed while it was being made".to_owned()))
+                }),
+            )
+        });
+        self.preload = Some(Preload {
+            destination,
+            asker,
+            serial,
+            ticks_left: PRELOAD_TICKS,
+            result: None,
+            _ticket,
+        });
     }
 
     pub(super) fn advance_travel(&mut self, clock: Clock) {
         self.take_opened();
+        let count_down = |it: &mut Preload| {
+            it.ticks_left = it.ticks_left.saturating_sub(1);
+            it.ticks_left == 0 && !it.is_under_way()
+        };
+        self.preload.take_if(|it| self.travel.is_none() && count_down(it));
         let Some(mut travel) = self.travel.take() else { return };
         match self.advance(&mut travel, clock) {
             Ok(false) => self.travel = Some(travel),

@@ -107,12 +107,13 @@ impl Link for QuicLink {
     }
 
     fn close(&mut self, reason: Bytes) {
-        self.inbox = None;
         if let Some(connection) =
             self.shared.connection.get().filter(|it| it.close_reason().is_none())
         {
             connection.close(CODE_CLOSED, &reason);
         }
+        // Only now, or the network thread could notice first and close it with no reason.
+        self.inbox = None;
     }
 
     fn remote(&self) -> Option<IpAddr> {

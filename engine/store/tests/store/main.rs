@@ -157,3 +157,15 @@ fn a_damaged_log_is_kept_and_the_world_goes_back_to_a_whole_save_point() -> Resu
     assert_eq!(contents(&killed.path().join("damaged-logs")).len(), 1);
     Ok(())
 }
+
+#[test]
+fn a_ledger_never_writes_over_one_that_appeared_after_it_was_opened() {
+    use loam_store::{Entry, Ledger};
+
+    let dir = TempDir::new().unwrap();
+    let [mut first, mut second] = [(); 2].map(|()| Ledger::open(dir.path()).unwrap());
+    first.write(&[Entry::new(b'a', "bob", Some(&1))]).unwrap();
+    drop(first);
+    assert!(second.write(&[Entry::new(b'a', "bob", Some(&2))]).is_err());
+    assert_eq!(Ledger::open(dir.path()).unwrap().read::<i32>(b'a').unwrap()["bob"], 1);
+}

@@ -3,7 +3,7 @@
 mod log;
 mod pane;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use egui::{
     Align2, Context, EventFilter, Frame, Id, Key, Painter, Pos2, Rect, TextEdit, Ui, pos2,
@@ -22,8 +22,6 @@ use crate::{
 
 /// Past this the oldest is forgotten.
 const HISTORY_MAX: usize = 100;
-/// Any more are still ignored by the server, but not marked.
-const IGNORED_MAX: usize = 1024;
 const OPTIONS_SHOWN: usize = 8;
 const USAGES_SHOWN: usize = 5;
 const LINE_WIDTH: f32 = 620.0;
@@ -32,8 +30,6 @@ const LINE_WIDTH: f32 = 620.0;
 #[derive(Default)]
 pub(crate) struct Chat {
     pub(crate) log: Log,
-    /// The identities of those whom the player has asked not to hear.
-    ignored: BTreeSet<String>,
     typed: String,
     /// What the player has sent, the newest first.
     history: VecDeque<String>,
@@ -59,17 +55,6 @@ impl Chat {
 
     pub(crate) fn open_whisper(&mut self, to: &PlayerName) {
         self.open(&format!("/tell {to} "));
-    }
-
-    pub(crate) fn ignores(&self, name: &PlayerName) -> bool {
-        self.ignored.contains(&name.identity())
-    }
-
-    /// Returns the command that ignores a player, or else hears them again.
-    pub(crate) fn toggle_ignoring(&mut self, name: &PlayerName) -> String {
-        let line = format!("/{} {name}", if self.ignores(name) { "unignore" } else { "ignore" });
-        self.note_ignoring(&line);
-        line
     }
 
     /// Over a world. Returns whether it was closed.
@@ -109,7 +94,7 @@ impl Chat {
     fn take_line(&mut self, ctx: &Context, shell: &mut Shell<'_>) -> Option<String> {
         let line = Some(std::mem::take(&mut self.typed)).filter(|line| !line.trim().is_empty())?;
         (self.recalled, self.log.scrolled) = (None, 0.0);
-        self.note_ignoring(&line);
+
         if command_words(&line).next().is_some_and(|word| word == "replay") {
             shell.send(Command::ExpectReplay);
         }
@@ -121,17 +106,6 @@ impl Chat {
             self.history.truncate(HISTORY_MAX);
         }
         Some(line)
-    }
-
-    fn note_ignoring(&mut self, line: &str) {
-        let mut words = command_words(line);
-        match (words.next().as_deref(), words.next()) {
-            (Some("ignore"), Some(name)) if self.ignored.len() < IGNORED_MAX => {
-                _ = self.ignored.insert(name)
-            }
-            (Some("unignore"), Some(name)) => _ = self.ignored.remove(&name),
-            _ => {}
-        }
     }
 
     fn edit(&mut self, ui: &mut Ui, line: Rect, hint: String) {

@@ -54,8 +54,15 @@ impl Players {
         };
         list.show(ui, found.into_iter(), |ui, (_, player)| {
             let is_chosen = self.chosen.as_ref() == Some(&player.name);
-            if show_player(ui, shell, lobby, player, is_chosen, chat.ignores(&player.name))
-                .clicked()
+            if show_player(
+                ui,
+                shell,
+                lobby,
+                player,
+                is_chosen,
+                lobby.ignored.contains(&player.name),
+            )
+            .clicked()
             {
                 self.chosen = Some(player.name.clone());
             }
@@ -71,7 +78,7 @@ impl Players {
             **name != lobby.name && lobby.players.contains_key(&name.identity())
         };
         let other = self.chosen.as_ref().filter(is_other);
-        let is_ignored = other.is_some_and(|name| chat.ignores(name));
+        let is_ignored = other.is_some_and(|name| lobby.ignored.contains(name));
         let [mut whisper, mut ignore, mut notices] = cells(ui, SHORT_ROW + 2.0, [1.0; 3]);
         let button = |key| shell.button(key).enabled_if(other.is_some());
         let whisper = button("people-whisper").show_in(&mut whisper);
@@ -79,7 +86,10 @@ impl Players {
             .show_in(&mut ignore);
         match other {
             Some(name) if whisper => chat.open_whisper(name),
-            Some(name) if ignore => lobby.ask(LobbyRequest::Say(chat.toggle_ignoring(name))),
+            Some(name) if ignore => {
+                let command = if is_ignored { "unignore" } else { "ignore" };
+                lobby.ask(LobbyRequest::Say(format!("/{command} {name}")));
+            }
             _ => {}
         }
         let mut shows_notices = !self.hides_notices;

@@ -100,6 +100,7 @@ fn a_player_can_be_whispered_to_and_ignored_and_notices_hidden() {
     (0..2).for_each(|_| rig.strike(Key::Enter));
     rig.strike(Key::Escape);
     rig.click_on("Ignore");
+    rig.send(loam_protocol::ToClient::Lobby(LobbyEvent::Ignored(vec![name("grace")])));
     assert!(rig.shows("Grace (ignored)"));
     rig.click_on("Unignore");
     let lines = ["/tell Grace hello", "/ignore Grace", "/unignore Grace"];

@@ -11,9 +11,6 @@ use loam_ui::{Command, NewWorld, Report, Settings};
 use super::{Destination, Travel, Visit};
 use crate::{servers, session::Session, worlds};
 
-/// A guest who registers leaves first, and the server must notice that before the name is free.
-const GUEST_PAUSE: Duration = Duration::from_secs(1);
-
 impl Travel {
     pub(crate) fn obey(
         &mut self,
@@ -52,9 +49,8 @@ impl Travel {
             Command::LogIn(password) => {
                 if let Some(Destination::Server(visit)) = &mut self.last {
                     visit.password = Some(password);
-                    let pause = if self.session.is_some() { GUEST_PAUSE } else { Duration::ZERO };
                     self.leave(None);
-                    self.redial_at = Some(now + pause);
+                    self.reconnect(settings)?;
                 }
             }
             Command::LogOut => {

@@ -52,8 +52,6 @@ pub(crate) struct Travel {
     pub(crate) nearby: Nearby,
     saving: Option<Saving>,
     last: Option<Destination>,
-    /// When to go to the last destination again.
-    redial_at: Option<Duration>,
     /// A replay that the player has not asked for is dropped, or a server could fill the disk.
     wants_replay: bool,
     worlds: Worlds,
@@ -85,7 +83,7 @@ impl Travel {
             troubles: report.map(Trouble::Report).into_iter().collect(),
             saving: None,
             last: None,
-            redial_at: None,
+
             wants_replay: false,
             nearby: Nearby::default(),
             listed: worlds.list(),
@@ -113,8 +111,7 @@ impl Travel {
     }
 
     pub(crate) fn wait(&self) -> Option<Wait> {
-        let between =
-            self.saving.as_ref().map(|_| Wait::Saving).or(self.redial_at.map(|_| Wait::Connecting));
+        let between = self.saving.as_ref().map(|_| Wait::Saving);
         between.or_else(|| self.session.as_ref()?.wait())
     }
 
@@ -134,10 +131,7 @@ impl Travel {
         settings: &Settings,
     ) {
         self.servers.take_answers(clock());
-        if self.redial_at.take_if(|at| clock() >= *at).is_some() {
-            let outcome = self.reconnect(settings);
-            self.troubles.extend(outcome.err().map(Trouble::Report));
-        }
+
         if let Some(session) = &mut self.session {
             session.apply(settings);
             let outcome = session.step(&self.dialer, clock, intent);
@@ -234,7 +228,6 @@ impl Travel {
     }
 
     fn leave(&mut self, trouble: Option<Trouble>) {
-        self.redial_at = None;
         match self.session.take().and_then(Session::close) {
             Some(server) => {
                 self.saving = Some(Saving { thread: thread::spawn(move || server.stop()), trouble })

@@ -5,7 +5,7 @@ mod moderation;
 mod rooms;
 mod seats;
 
-use loam_protocol::{ChatKind, PlayerName, Privileges, RoomId, Text};
+use loam_protocol::{ChatKind, LobbyEvent, PlayerName, Privileges, RoomId, Text};
 use loam_sim::commands::{ANYONE, Call, Caller, Tree};
 
 pub(super) use self::moderation::describe_sanction;
@@ -147,7 +147,10 @@ fn ignore(lobby: &mut Lobby, asker: Asker, call: &Call, is_ignored: bool) -> Run
             .edit(&identity)
             .into_iter()
             .for_each(|it| it.ignored.clone_from(&ignored));
-        lobby.members.entry(id).and_modify(|member| member.ignored.clone_from(&ignored));
+        lobby.members.entry(id).and_modify(|member| {
+            member.ignored.clone_from(&ignored);
+            member.send(LobbyEvent::Ignored(ignored.clone()));
+        });
     }
     listed("ignore-list", ignored.iter())
 }

@@ -60,7 +60,7 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         show_rotation(lobby, asker, call)
     });
     tree.add(ANYONE, "rotation clear", |lobby, asker, _| {
-        change(lobby, asker, |hall| hall.rotation.clear())
+        change(lobby, asker, |hall| (hall.rotation, hall.missing_maps) = Default::default())
     });
     tree.add(ANYONE, "rotation next", |lobby, asker, _| {
         let room = lobby.steered_room(asker)?;
@@ -120,8 +120,15 @@ fn create(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
     if world.is_empty() && is_path(&name) {
         return Err(Text::key("travel-bad-name").with("world", name));
     }
-    let destination =
-        lobby.resolve(asker, if world.is_empty() { &name } else { world }, options, may_create)?;
+    let found = lobby.resolve(
+        asker,
+        if world.is_empty() { &name } else { world },
+        options.clone(),
+        may_create,
+    )?;
+    // A throwaway copy has to be asked for by name.
+    let is_unasked_copy = world.is_empty() && found.purpose == crate::room::Purpose::Template;
+    let destination = if is_unasked_copy { lobby.new_map(asker, &name, options)? } else { found };
     let room = lobby.open_room(asker, name, destination).id;
     let observes = !lobby.privileges(asker).contains(Privileges::PLAY);
     asker.member().and_then(|id| lobby.move_into(id, room, observes));
@@ -138,7 +145,7 @@ fn close(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
     {
         return Ok(done(()));
     }
-    lobby.close_room(asker, lobby.check_manages(asker, room?)?).map(later)
+    lobby.close_room(asker, room?).map(later)
 }
 
 fn join(lobby: &mut Lobby, asker: Asker, call: &Call, observes: bool) -> Run {
@@ -163,7 +170,7 @@ fn leave(lobby: &mut Lobby, asker: Asker, _: &Call) -> Run {
 }
 
 fn change(lobby: &mut Lobby, asker: Asker, edit: impl FnOnce(&mut Hall)) -> Run {
-    let room = lobby.managed_room(asker)?;
+    let room = lobby.check_controls(asker, lobby.room_of(asker)?)?;
     edit(lobby.hall_mut(room)?);
     lobby.keep_room(room);
     Ok(done(()))
