@@ -49,6 +49,11 @@ impl Play {
         self.movement.corrections
     }
 
+    /// For how long in all the body has had to wait, for land or for the server.
+    pub fn waited(&self) -> Duration {
+        Duration::from_secs(self.movement.held_inputs) / loam_physics::INPUTS_PER_SECOND
+    }
+
     /// The player's own pose in this frame, between two inputs.
     pub fn pose(&self) -> Pose {
         let (position, look) = (self.movement.shown_position(), self.movement.look());

@@ -34,6 +34,8 @@ pub(crate) struct Movement {
     pub(crate) last_number: u32,
     /// How often the server's body has differed from the prediction.
     pub(crate) corrections: u64,
+    /// Inputs that could not be made, for want of land or of answers.
+    pub(crate) held_inputs: u64,
     /// Each input that the server has not answered, with the body after it.
     history: VecDeque<(u32, Input, Body)>,
     /// The server's last answer, and its clock then.
@@ -58,6 +60,7 @@ impl Movement {
             wants_to_fly: body.stance.contains(Stance::FLYING),
             last_number: 0,
             corrections: 0,
+            held_inputs: 0,
             history: VecDeque::new(),
             answer: (0, body, 0),
             spare_seconds: 0.0,

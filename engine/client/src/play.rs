@@ -128,7 +128,10 @@ impl Play {
         for _ in 0..self.movement.begin_frame(seconds, intent) {
             let terrain = Terrain { map: &self.replica.map, nodes: &self.content.nodes };
             match self.movement.step(intent, self.hands.is_swinging, &terrain) {
-                Step::Held => continue,
+                Step::Held => {
+                    self.movement.held_inputs += 1;
+                    continue;
+                }
                 Step::Landed(depth) => has_landed |= depth > 0.7,
                 Step::Moved => {}
             }

@@ -5,6 +5,7 @@
 //! the same lobby and rooms in real time, each on a thread of its own.
 
 mod error;
+mod files;
 mod host;
 mod land;
 mod level;
@@ -18,7 +19,7 @@ mod settings;
 
 pub use error::HostError;
 pub use host::Host;
-pub use level::{Stats, TickTimes};
+pub use level::{Overload, Stats, TickTimes};
 pub use offline::OfflineWorld;
 pub use open::WorldSpec;
 pub use server::{Console, Report, Server};

@@ -97,7 +97,7 @@ impl OfflineWorld {
     fn fetch(&mut self, mut hold: Hold, progress: &mut dyn FnMut(usize)) {
         while !hold.fetch(&mut self.land) {
             progress(hold.missing_blocks());
-            self.land.dispatch();
+            self.land.dispatch(u32::MAX);
             self.land.wait_for_progress();
             self.land.admit(&mut self.sim, self.now);
             self.land.take_changes(&mut self.sim);

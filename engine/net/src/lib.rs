@@ -9,6 +9,6 @@ mod quic;
 pub use link::{Channel, Closure, Link, Listener, Received};
 pub use pretend::{Conditions, PretendNetwork};
 pub use quic::{
-    Address, AddressError, Dialer, Fingerprint, KnownServers, NetError, QuicListener, ServerKey,
-    Trust,
+    Address, AddressError, Dialer, Fingerprint, KnownServers, NetError, QuicListener, Relay,
+    ServerKey, Trust,
 };

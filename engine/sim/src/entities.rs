@@ -70,7 +70,7 @@ impl Entity {
         }
     }
 
-    fn block(&self) -> BlockPos {
+    pub(crate) fn block(&self) -> BlockPos {
         NodePos::containing(self.body.position).block()
     }
 }

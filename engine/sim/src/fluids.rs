@@ -127,7 +127,7 @@ impl Ctx<'_> {
             else {
                 break;
             };
-            self.flow(pos);
+            self.charged_to(pos.block(), None, |ctx| _ = ctx.flow(pos));
         }
     }
 

@@ -5,7 +5,7 @@ use loam_physics::{Look, LooseBody, Step};
 use loam_protocol::EntityId;
 use loam_voxel::NodePos;
 
-use crate::{Ctx, Entity, TICKS_PER_SECOND, World};
+use crate::{Ctx, Entity, Profile, TICKS_PER_SECOND, World};
 
 /// Places that all searches of one tick may look at, and that one search may.
 pub(crate) const PATH_PLACES_PER_TICK: u32 = 4000;
@@ -49,7 +49,7 @@ impl Ctx<'_> {
         );
         let (mut thinkers, mut landings) = (Vec::new(), Vec::new());
         world.dimension.entities.step_each(active, |id, entity| {
-            let before = entity.body;
+            let (before, since) = (entity.body, world.profile.as_ref().map(Profile::now));
             entity.age = entity.age.saturating_add(1);
             entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
             entity.swing_ticks = entity.swing_ticks.saturating_sub(1);
@@ -65,17 +65,21 @@ impl Ctx<'_> {
             {
                 thinkers.push(id);
             }
+            if let Some((profile, since)) = world.profile.as_mut().zip(since) {
+                profile.charge(since, entity.block(), Some(&entity.kind));
+            }
             entity.body != before
         });
         for (id, depth) in landings {
             self.game.on_landed(self, id, depth);
         }
         for id in thinkers {
-            if let Some(kind) =
-                self.world.entities().get(id).map(|entity| entity.kind.as_str().into())
-            {
-                self.because_of(crate::Cause::Entity(kind), |ctx| ctx.game.on_think(ctx, id));
-            }
+            let Some(entity) = self.world.entities().get(id) else { continue };
+            let (block, kind): (_, std::sync::Arc<str>) =
+                (entity.block(), entity.kind.as_str().into());
+            self.charged_to(block, Some(&kind), |ctx| {
+                ctx.because_of(crate::Cause::Entity(kind.clone()), |ctx| ctx.game.on_think(ctx, id))
+            });
         }
         self.world.tend_items();
         self.world.pick_up_items();

@@ -70,7 +70,7 @@ impl Ctx<'_> {
             };
             let node = self.world.node(pos);
             if node.content == kind {
-                self.game.on_scheduled(self, pos, node);
+                self.charged_to(pos.block(), None, |ctx| ctx.game.on_scheduled(ctx, pos, node));
             }
         }
     }
@@ -102,11 +102,11 @@ impl Ctx<'_> {
         // An earlier hook may have changed a later one's node.
         for (places, hook) in [(picked, NodeHooks::RANDOM), (due, NodeHooks::INTERVAL)] {
             for pos in places {
-                match self.world.node(pos) {
-                    node if !self.has_hook(node.content, hook) => {}
-                    node if hook == NodeHooks::RANDOM => self.game.on_random_tick(self, pos, node),
-                    node => self.game.on_interval(self, pos, node),
-                }
+                self.charged_to(pos.block(), None, |ctx| match ctx.world.node(pos) {
+                    node if !ctx.has_hook(node.content, hook) => {}
+                    node if hook == NodeHooks::RANDOM => ctx.game.on_random_tick(ctx, pos, node),
+                    node => ctx.game.on_interval(ctx, pos, node),
+                });
             }
         }
     }
@@ -133,7 +133,9 @@ impl Ctx<'_> {
         }
         for (pos, elapsed_ms) in rung {
             self.world.dimension.extras_mut(pos.block(), Touch::Schedule);
-            self.game.on_timer(self, pos, self.world.node(pos), elapsed_ms);
+            self.charged_to(pos.block(), None, |ctx| {
+                ctx.game.on_timer(ctx, pos, ctx.world.node(pos), elapsed_ms)
+            });
         }
     }
 }

@@ -9,7 +9,7 @@ use loam_protocol::{ChatKind, EntityId, Event, Form, Text};
 use loam_voxel::{ContentId, Light, Node, NodePos, Region};
 
 use crate::{
-    Cause, Climate, Dimension, Entities, Fields, Metadata, Player, Registry, SpawnPoint,
+    Cause, Climate, Dimension, Entities, Fields, Metadata, Player, Profile, Registry, SpawnPoint,
     WorldState, combat::Trail, effects::Effects,
 };
 
@@ -52,6 +52,7 @@ pub struct World {
     pub(crate) is_clock_told: bool,
     pub(crate) effects: Effects,
     pub(crate) cause: Cause,
+    pub(crate) profile: Option<Profile>,
     pub(crate) outbox: Vec<(Audience, Event)>,
 }
 
@@ -79,6 +80,7 @@ impl World {
             is_clock_told: false,
             effects: Effects::default(),
             cause: Cause::Rule,
+            profile: None,
             outbox: Vec::new(),
         }
     }

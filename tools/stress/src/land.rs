@@ -30,9 +30,28 @@ pub(crate) fn open(dir: &Path, threads: usize) -> Result<OfflineWorld> {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct Scale {
+    /// So many times the usual land, side by side
+    #[arg(long = "scale", value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=20))]
+    times: u8,
+}
+
+impl Scale {
+    fn volume(&self) -> Region {
+        let (usual, more) = (volume(), i32::from(self.times) - 1);
+        Region::between(
+            usual.min(),
+            usual.max().offset(more * (usual.max().0.x - usual.min().0.x + 1), 0, 0),
+        )
+    }
+}
+
+#[derive(clap::Args)]
 pub(crate) struct MapgenArgs {
-    /// Threads that generate
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[command(flatten)]
+    scale: Scale,
+    /// Threads that generate; 0 is one for each processor
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(0..=1024))]
     threads: u16,
     /// Make the world in this new folder, and keep it
     #[arg(long, value_name = "DIR")]
@@ -40,14 +59,14 @@ pub(crate) struct MapgenArgs {
 }
 
 pub(crate) fn mapgen(args: &MapgenArgs) -> Result<Value> {
-    let scratch = TempDir::new()?;
+    let (scratch, volume) = (TempDir::new()?, args.scale.volume());
     let dir = args.keep.as_deref().unwrap_or(scratch.path());
     let mut world = open(dir, args.threads.into())?;
     let stopwatch = Stopwatch::start();
-    world.load(volume(), |_| {});
+    world.load(volume, |_| {});
     let (cpu_s, wall_s) = stopwatch.read();
     ensure!(
-        world.emerged().1 == volume().chunk_count(),
+        world.emerged().1 == volume.chunk_count(),
         "not every chunk was generated: the folder must be new"
     );
     world.save()?;
@@ -55,12 +74,12 @@ pub(crate) fn mapgen(args: &MapgenArgs) -> Result<Value> {
     let ((with_save_cpu_s, _), peak_rss) = (stopwatch.read(), Process::this().peak_rss_bytes()?);
 
     let (store, mut stored, mut blob_bytes) = (Store::open_to_read(dir)?, 0, 0);
-    for pos in volume().blocks() {
+    for pos in volume.blocks() {
         let encoded = store.read_block(pos)?.and_then(|block| block.encoded);
         stored += usize::from(encoded.is_some());
         blob_bytes += encoded.map_or(0, |bytes| bytes.len());
     }
-    let (blocks, file_bytes) = (volume().block_count(), folder_bytes(dir)?);
+    let (blocks, file_bytes) = (volume.block_count(), folder_bytes(dir)?);
     ensure!(stored as u64 == blocks, "only {stored} of {blocks} blocks were saved");
     Ok(json!({
         "workload": "mapgen",
@@ -77,13 +96,14 @@ pub(crate) fn mapgen(args: &MapgenArgs) -> Result<Value> {
     }))
 }
 
-pub(crate) fn load() -> Result<Value> {
+pub(crate) fn load(scale: &Scale) -> Result<Value> {
+    let volume = scale.volume();
     // In another process, or memory that generating has freed would hide what loading takes.
     let dir = TempDir::new()?;
     let mut generating = Command::new(std::env::current_exe()?);
     ensure!(
         generating
-            .args(["mapgen", "--keep"])
+            .args(["mapgen", "--scale", &scale.times.to_string(), "--keep"])
             .arg(dir.path())
             .stdout(Stdio::null())
             .status()?
@@ -93,8 +113,8 @@ pub(crate) fn load() -> Result<Value> {
 
     let mut world = open(dir.path(), 1)?;
     let (empty_rss, stopwatch) = (Process::this().rss_bytes()?, Stopwatch::start());
-    world.load(volume(), |_| {});
-    let ((cpu_s, wall_s), blocks) = (stopwatch.read(), volume().block_count());
+    world.load(volume, |_| {});
+    let ((cpu_s, wall_s), blocks) = (stopwatch.read(), volume.block_count());
     ensure!(world.emerged() == (blocks, 0), "not every block came from disk");
     Ok(json!({
         "workload": "load",

@@ -6,6 +6,9 @@ mod land;
 mod light;
 mod mesh;
 mod render;
+mod server;
+mod startup;
+mod suite;
 mod usage;
 
 use std::{
@@ -36,7 +39,7 @@ enum Workload {
     /// Generates, lights and saves 75 chunks of seed 42
     Mapgen(land::MapgenArgs),
     /// Loads those chunks from disk
-    Load,
+    Load(land::Scale),
     /// Places and removes a lamp in a dark room
     Light,
     /// Meshes the surface blocks of those chunks
@@ -49,6 +52,10 @@ enum Workload {
     Render(render::Args),
     /// Plays on a server with many real clients
     Bots(bots::Args),
+    /// Starts a server, and leaves it idle
+    Startup,
+    /// Runs them all, beside Minetest if it is installed, and compares them with the goals
+    All(suite::Args),
 }
 
 fn main() -> ExitCode {
@@ -68,7 +75,9 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<()> {
     let mut figures = match cli.workload {
         Workload::Mapgen(args) => land::mapgen(&args)?,
-        Workload::Load => land::load()?,
+        Workload::Load(scale) => land::load(&scale)?,
+        Workload::Startup => startup::run()?,
+        Workload::All(args) => return suite::run(&args, cli.json),
         Workload::Light => light::run()?,
         Workload::Mesh => mesh::run()?,
         Workload::Entities(args) => arena::entities(&args)?,

@@ -119,7 +119,7 @@ impl Emerger {
         }
     }
 
-    pub(super) fn dispatch(&mut self, workers: &Pool, may_generate: bool) {
+    pub(super) fn dispatch(&mut self, workers: &Pool, urgency_max: Option<u32>) {
         self.round += 1;
         self.wants.retain(|_, want| self.round - want.round <= WANT_ROUNDS_MAX);
         let (mut unread, mut needed) = (Vec::new(), FxHashMap::default());
@@ -134,7 +134,8 @@ impl Emerger {
         }
         self.chunks.retain(|chunk, _| needed.contains_key(chunk));
         self.start_reads(unread);
-        if may_generate {
+        if let Some(urgency_max) = urgency_max {
+            needed.retain(|_, urgency| *urgency <= urgency_max);
             self.start_chunks(needed, workers);
         }
     }

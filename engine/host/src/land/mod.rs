@@ -132,9 +132,10 @@ impl Land {
     }
 
     /// Starts the reads and the generation that are most wanted.
-    pub(crate) fn dispatch(&mut self) {
+    /// Nothing is generated for a want that is less urgent than `urgency_max`.
+    pub(crate) fn dispatch(&mut self, urgency_max: u32) {
         let may_generate = self.residents.unsaved_bytes() <= self.unsaved_bytes_max;
-        self.emerger.dispatch(&self.workers, may_generate);
+        self.emerger.dispatch(&self.workers, may_generate.then_some(urgency_max));
     }
 
     /// Begins a save point if one is due. Call after [`take_changes`](Self::take_changes).

@@ -77,6 +77,19 @@ impl Saver {
         &self.store
     }
 
+    /// For other writing. It has the writer's thread whenever no save point wants that.
+    pub(crate) fn run_aside<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Mailbox<T> {
+        let mut result = Mailbox::new(1);
+        result
+            .submit(&self.writer, Priority::Background, job)
+            .into_iter()
+            .for_each(|it| it.detach());
+        result
+    }
+
     /// Asks for a save point of everything as soon as possible, and returns its number.
     pub(crate) fn request(&mut self) -> u64 {
         self.wants_everything = true;

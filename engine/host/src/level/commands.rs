@@ -9,6 +9,7 @@ use loam_sim::{
 use super::{
     Level,
     runner::{Flow, Handler},
+    trace,
 };
 
 const SERVER: Privileges = Privileges::SERVER;
@@ -35,8 +36,11 @@ pub(super) fn tree(sim: &Sim) -> Tree<Handler> {
     add(SERVER, "tick sprint <ticks:1..100000000>", sprint);
     add(SERVER, "tick rate <rate:1..10000.0>", set_rate);
     add(SERVER, "stats", stats);
+    add(SERVER, "stats ticks", list_ticks);
     add(SERVER, "stats reset", reset_stats);
     add(SERVER, "save", save);
+    add(SERVER, "profile start", trace::start);
+    add(SERVER, "profile stop [file:text]", trace::stop);
     tree.append(crate::lobby::commands().map(|_| Handler::Lobby));
     tree
 }
@@ -113,7 +117,7 @@ fn step(level: &mut Level, call: &Call) -> Run {
     }
     let ticks: u32 = call.optional("ticks").unwrap_or(1);
     level.pacer.steps_left = ticks;
-    let reply = move || Ok(Text::key("tick-step-done").with_count("count", ticks));
+    let reply = move || Ok(vec![Text::key("tick-step-done").with_count("count", ticks)]);
     Ok(Flow::Wait(Box::new(move |level| (level.pacer.steps_left == 0).then(reply))))
 }
 
@@ -129,7 +133,7 @@ fn sprint(level: &mut Level, call: &Call) -> Run {
             Text::key("tick-sprint-done").with_count("count", ticks).with("ms", format!("{ms:.0}"))
         };
         (level.pacer.sprint_left == 0)
-            .then(|| Ok(reply().with("each", format!("{:.3}", ms / f64::from(ticks)))))
+            .then(|| Ok(vec![reply().with("each", format!("{:.3}", ms / f64::from(ticks)))]))
     })))
 }
 
@@ -140,6 +144,12 @@ fn set_rate(level: &mut Level, call: &Call) -> Run {
 
 fn stats(level: &mut Level, _: &Call) -> Run {
     Flow::reply(Text::plain(serde_json::json!(level.stats()).to_string()))
+}
+
+fn list_ticks(level: &mut Level, _: &Call) -> Run {
+    let ms: Vec<_> =
+        level.pacer.times.iter().map(|(_, took)| took.as_micros() as f64 / 1e3).collect();
+    Flow::reply(Text::plain(serde_json::json!(ms).to_string()))
 }
 
 fn reset_stats(level: &mut Level, _: &Call) -> Run {
@@ -158,8 +168,8 @@ fn save(level: &mut Level, _: &Call) -> Run {
         let outcome = level.saver().outcome(number)?;
         Some(
             outcome
-                .map(|()| Text::key("save-done"))
-                .map_err(|cause| Text::key("save-failed").with("cause", cause)),
+                .map(|()| vec![Text::key("save-done")])
+                .map_err(|cause| vec![Text::key("save-failed").with("cause", cause)]),
         )
     })))
 }

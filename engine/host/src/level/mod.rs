@@ -1,6 +1,7 @@
 //! A running world with the players in it. One thread owns it, and never waits while they play.
 
 mod commands;
+mod overload;
 mod pacer;
 mod recorder;
 mod runner;
@@ -8,6 +9,7 @@ mod session;
 mod sight;
 mod stats;
 mod streaming;
+mod trace;
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -16,10 +18,13 @@ use loam_protocol::{ChatKind, EntityId, Event, Text, ToClient, Translator, Wire}
 use loam_sim::{Audience, EndReason, Sim};
 use loam_voxel::{BLOCK_EDGE, Face, NodePos, Region};
 
-pub use self::stats::{Stats, TickTimes};
 pub(crate) use self::{
     commands::help,
     runner::{Answer, Source},
+};
+pub use self::{
+    overload::Overload,
+    stats::{Stats, TickTimes},
 };
 use self::{
     pacer::Pacer, recorder::Recorder, runner::Runner, session::Session, sight::Tracker,
@@ -61,6 +66,9 @@ pub(crate) struct Level {
     holds: Vec<Hold>,
     pub(crate) pacer: Pacer,
     laps: Laps,
+    trace: Option<trace::Trace>,
+    /// The server's folder.
+    data: std::path::PathBuf,
     view_range_max: u16,
     /// For the console and the log.
     english: Translator,
@@ -91,6 +99,8 @@ impl Level {
             tracker: Tracker::default(),
             pacer: Pacer::new(&settings.tick),
             laps: Laps::default(),
+            trace: None,
+            data: settings.data.clone().unwrap_or_default(),
             view_range_max: settings.view_range_max,
             english,
             post,
@@ -122,9 +132,10 @@ impl Level {
         run(self, "events", Self::send_events);
         run(self, "stream", Self::stream_blocks);
         run(self, "record", Self::record);
-        run(self, "dispatch", |level| level.land.dispatch());
+        run(self, "dispatch", |level| level.land.dispatch(level.overload().urgency_max()));
         run(self, "save", |level| level.land.save(&level.sim));
         run(self, "unload", Self::unload_land);
+        self.trace_tick();
         self.pacer.end_tick(now, clock());
     }
 
@@ -139,6 +150,10 @@ impl Level {
 
     pub(crate) fn name(&self) -> &str {
         &self.name
+    }
+
+    fn overload(&self) -> Overload {
+        self.pacer.governor.overload
     }
 
     pub(crate) fn saver(&self) -> &Saver {

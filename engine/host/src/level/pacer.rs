@@ -4,6 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use loam_sim::Pace;
 
+use super::overload::Governor;
 use crate::TickSettings;
 
 /// A server that is late catches up; further behind than this, it drops the backlog.
@@ -25,6 +26,7 @@ pub(crate) struct Pacer {
     pub(super) ticks: u64,
     /// When each recent tick started, and how long it took.
     pub(super) times: VecDeque<(Duration, Duration)>,
+    pub(super) governor: Governor,
     has_run: bool,
     started_at: Option<Duration>,
     warned_at: Option<Duration>,
@@ -40,6 +42,7 @@ impl Pacer {
             sprint_left: 0,
             ticks: 0,
             times: VecDeque::new(),
+            governor: Governor::default(),
             has_run: false,
             started_at: None,
             warned_at: None,
@@ -78,6 +81,11 @@ impl Pacer {
         }
         self.times.push_back((started, ended.saturating_sub(started)));
         let interval = Duration::from_secs_f64(1.0 / f64::from(self.rate));
+        // Running flat out, or faster than usual, is the operator's wish and no overload.
+        if self.sprint_left == 0 {
+            let usual = Duration::from_secs(1) / loam_sim::TICKS_PER_SECOND;
+            self.governor.note_tick(ended.saturating_sub(started), interval.max(usual));
+        }
         self.due_at = if self.sprint_left > 0 { ended } else { self.due_at + interval };
         let backlog = ended.saturating_sub(self.due_at);
         if backlog > BACKLOG_MAX {

@@ -46,7 +46,7 @@ pub(super) enum Handler {
 
 /// A command's answer, or the lines that say why it failed.
 pub(crate) type Answer = Result<Vec<Text>, Vec<Text>>;
-type Poll = Box<dyn FnMut(&mut Level) -> Option<Result<Text, Text>>>;
+type Poll = Box<dyn FnMut(&mut Level) -> Option<Answer>>;
 
 /// How far a command has got.
 pub(super) enum Flow {
@@ -172,7 +172,7 @@ impl Level {
                 }
             }
             Some(Flow::Wait(mut poll)) => match poll(self) {
-                Some(answer) => (Flow::from_answer(answer), true),
+                Some(answer) => (Flow::Done(answer), true),
                 None => (Flow::Wait(poll), false),
             },
         };

@@ -37,6 +37,8 @@ pub(super) struct Tracker {
     /// This tick's occupied cells, by their x and z.
     columns: FxHashMap<IVec2, Vec<Cell>>,
     tick: u64,
+    /// How far entities are seen now, in cells.
+    reach: i32,
 }
 
 struct Tracked {
@@ -128,9 +130,12 @@ impl Tracker {
             offsets.sort_by_key(|offset| offset.length_squared());
             offsets
         });
-        let columns = OFFSETS.iter().map(move |&offset| centre.0.xz() + offset);
+        let columns = OFFSETS
+            .iter()
+            .filter(|it| it.abs().max_element() <= self.reach)
+            .map(move |&offset| centre.0.xz() + offset);
         let cells = columns.filter_map(|column| self.columns.get(&column)).flatten();
-        cells.filter(move |cell| (cell.pos.0.y - centre.0.y).abs() <= SIGHT_CELLS)
+        cells.filter(move |cell| (cell.pos.0.y - centre.0.y).abs() <= self.reach)
     }
 }
 
@@ -172,6 +177,7 @@ impl Session {
 
 impl Level {
     pub(super) fn send_movement(&mut self) {
+        self.tracker.reach = SIGHT_CELLS.min(self.overload().sight_cells_max());
         self.tracker.update(&self.sim.world, &mut self.recorder);
         for (&id, session) in &mut self.sessions {
             if let Some(player) = self.sim.world.player(id) {

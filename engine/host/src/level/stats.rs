@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Level, pacer::Pacer};
+use super::{Level, Overload, pacer::Pacer};
 
 /// What the `stats` command prints, as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub struct Stats {
     pub ticks: TickTimes,
     /// The mean time of each part of the tick.
     pub phase_ms: BTreeMap<String, f64>,
+    /// What the room is giving up to keep its tick on time.
+    pub overload: Overload,
     pub entities: usize,
     pub blocks_loaded: usize,
     pub block_memory_bytes: usize,
@@ -43,16 +45,20 @@ pub struct TickTimes {
 #[derive(Default)]
 pub(super) struct Laps {
     totals: BTreeMap<&'static str, Duration>,
+    /// Each part so far, with the time at which it ended.
+    pub(super) this_tick: Vec<(&'static str, Duration)>,
     ticks: u32,
     last: Duration,
 }
 
 impl Laps {
     pub(super) fn begin(&mut self, now: Duration) {
+        self.this_tick.clear();
         (self.ticks, self.last) = (self.ticks.saturating_add(1), now);
     }
 
     pub(super) fn end(&mut self, name: &'static str, now: Duration) {
+        self.this_tick.push((name, now));
         *self.totals.entry(name).or_default() +=
             now.saturating_sub(std::mem::replace(&mut self.last, now));
     }
@@ -112,6 +118,7 @@ impl Level {
                 .into_iter()
                 .map(|(name, ms)| (name.to_owned(), ms))
                 .collect(),
+            overload: self.overload(),
             entities: self.sim.world.entities().len(),
             blocks_loaded: self.sim.dimension().map().len(),
             block_memory_bytes: self.land.memory_bytes(),

@@ -119,10 +119,13 @@ impl Viewer {
     }
 
     /// Lists what the client lacks, nearest and in view first, if the player has moved or turned.
-    fn replan(&mut self, player: &Player) {
+    fn replan(&mut self, player: &Player, range_max: u16) {
         self.ticks_until_replan = self.ticks_until_replan.saturating_sub(1);
         let Some(range) = self.range.filter(|_| self.ticks_until_replan == 0) else { return };
-        let view = View { centre: NodePos::containing(player.body.position).block(), range };
+        let view = View {
+            centre: NodePos::containing(player.body.position).block(),
+            range: range.min(range_max),
+        };
         let heading = player.look.direction();
         match self.plan {
             Some((old, sorted_for)) if old == view => {
@@ -248,12 +251,13 @@ impl Level {
     }
 
     pub(super) fn stream_blocks(&mut self) {
+        let range_max = self.overload().view_range_max();
         for (&id, session) in &mut self.sessions {
             let (Some(player), viewer) = (self.sim.world.player_mut(id), &mut session.viewer)
             else {
                 continue;
             };
-            viewer.replan(player);
+            viewer.replan(player, range_max);
             let centre = NodePos::containing(player.body.position).block();
             player.awaits_land = viewer.surrounded != Some(centre)
                 && !centre.neighbourhood().all(|pos| viewer.has(pos));

@@ -84,12 +84,12 @@ impl Lobby {
     pub(crate) fn open(
         games: Arc<dyn GameFactory>,
         world: &WorldSpec,
-        settings: Settings,
+        mut settings: Settings,
         listener: Box<dyn Listener>,
         start: Option<Instant>,
     ) -> Result<Self, HostError> {
         settings.check()?;
-        let data = settings.data.clone().unwrap_or_else(|| world.dir.clone());
+        let data = settings.data.get_or_insert_with(|| world.dir.clone()).clone();
         let (post, news) = unbounded();
         let mut lobby = Self {
             records: Records::open(&data.join("accounts"))?,

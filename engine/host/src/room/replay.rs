@@ -1,7 +1,7 @@
 //! Turning a room's recording into a file, on a worker.
 
 use std::{
-    fs::{self, File},
+    fs,
     io::{self, Write},
     path::{Path, PathBuf},
     sync::Arc,
@@ -56,7 +56,6 @@ impl Room {
 }
 
 fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    let mut file = File::create_new(path)?;
+    let mut file = crate::files::create_new(path)?;
     file.write_all(bytes).and_then(|()| file.sync_all()).inspect_err(|_| _ = fs::remove_file(path))
 }

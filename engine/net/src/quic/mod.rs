@@ -6,6 +6,7 @@ mod dialer;
 mod endpoint;
 mod identity;
 mod listener;
+mod relay;
 mod trust;
 
 use std::{io, net::SocketAddr, path::PathBuf};
@@ -14,6 +15,7 @@ pub use address::{Address, AddressError};
 pub use dialer::Dialer;
 pub use identity::{Fingerprint, ServerKey};
 pub use listener::QuicListener;
+pub use relay::Relay;
 pub use trust::{KnownServers, Trust};
 
 /// Each message includes its cause.

@@ -24,6 +24,7 @@ pub(super) struct Bot {
     home: Option<DVec3>,
     has_arrived: bool,
     has_knocked: bool,
+    troubles_before: (u64, Duration),
     heading: Option<f32>,
     yaw: f32,
     /// When it last chose a direction, and where it was then.
@@ -52,6 +53,7 @@ impl Bot {
             home: place,
             has_arrived: false,
             has_knocked: false,
+            troubles_before: Default::default(),
             heading,
             yaw: heading.unwrap_or(rng.f32() * TAU),
             turned: (Duration::ZERO, DVec3::ZERO),
@@ -90,6 +92,17 @@ impl Bot {
 
     pub(super) fn begin_measuring(&mut self) {
         (self.nodes_walked, self.edits_acked) = (0.0, 0);
+        self.troubles_before =
+            self.client.play().map(|it| (it.corrections(), it.waited())).unwrap_or_default();
+    }
+
+    /// This and the next are since measuring began, or since it came into this world.
+    pub(super) fn corrections(&self) -> u64 {
+        self.client.play().map_or(0, |it| it.corrections() - self.troubles_before.0)
+    }
+
+    pub(super) fn waited(&self) -> Duration {
+        self.client.play().map_or(Duration::ZERO, |it| it.waited() - self.troubles_before.1)
     }
 
     pub(super) fn step(&mut self, clock: &dyn Fn() -> Duration) {
@@ -97,7 +110,7 @@ impl Bot {
             self.enter_first_room();
             // Whatever world comes next, it starts afresh where that puts it.
             if self.has_arrived {
-                (self.home, self.predicted) = (None, None);
+                (self.home, self.predicted, self.troubles_before) = Default::default();
             }
             return self.client.step(clock, &Intent::default());
         };

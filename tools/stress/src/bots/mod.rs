@@ -2,22 +2,31 @@
 
 mod bot;
 mod layout;
-mod server;
+mod link;
 
 use std::{
     collections::BTreeSet,
+    path::Path,
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, bail, ensure};
+use glam::DVec3;
 use loam_client::{Client, Options, Traffic};
-use loam_net::{Address, Dialer, KnownServers, Trust};
-use loam_protocol::{DEFAULT_PORT, TO_CLIENT_BYTES_MAX};
+use loam_net::{Address, KnownServers};
+use loam_protocol::DEFAULT_PORT;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use self::{bot::Bot, layout::Layout, server::OwnServer};
-use crate::usage::{MIB, Stopwatch};
+use self::{
+    bot::Bot,
+    layout::Layout,
+    link::{Exchange, LinkArgs},
+};
+use crate::{
+    server::OwnServer,
+    usage::{MIB, Stopwatch},
+};
 
 /// Each frame holds three inputs, which is one datagram.
 const FRAME: Duration = Duration::from_millis(50);
@@ -39,6 +48,20 @@ pub(crate) struct Args {
     /// Join this server of yours instead of starting one; its own figures are then null
     #[arg(long, value_name = "HOST[:PORT]", value_parser = |text: &str| Address::parse(text, DEFAULT_PORT))]
     connect: Option<Address>,
+    /// Share the bots among so many rooms, each with a world of its own; tick figures are the worst room's
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "connect", value_parser = clap::value_parser!(u16).range(1..=100))]
+    rooms: u16,
+    /// So many of the bots stop reading and sending once all have joined; they are left out of the figures
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    stalled: u16,
+    #[command(flatten)]
+    link: LinkArgs,
+    /// Also print how long each tick took, as `tick_ms`
+    #[arg(long)]
+    timeline: bool,
+    /// Profile the first room while measuring, and write the trace to this new file
+    #[arg(long, value_name = "FILE", conflicts_with = "connect")]
+    profile: Option<std::path::PathBuf>,
 }
 
 struct Swarm {
@@ -61,34 +84,63 @@ impl Swarm {
     }
 }
 
+/// The first is the server's main room.
+fn room_name(room: usize) -> String {
+    if room == 0 { "main".to_owned() } else { format!("room{room}") }
+}
+
+/// Also returns the places of one room's bots. Every room has the same land.
+fn start_server(args: &Args, data: &Path) -> Result<(OwnServer, Vec<DVec3>)> {
+    let (world, rooms) =
+        (|room| data.join("worlds").join(room_name(room)), usize::from(args.rooms));
+    let mut places = Vec::new();
+    for room in 0..rooms {
+        places = args.layout.prepare_land(&world(room), args.bots.div_ceil(args.rooms).into())?;
+    }
+    let mut server = OwnServer::start(
+        data,
+        &[format!("players_max={}", args.bots), format!("rooms.max={rooms}")],
+    )?;
+    for room in 1..rooms {
+        server.ask(&format!("room create {}", room_name(room)), "arrived")?;
+    }
+    Ok((server, places))
+}
+
 pub(crate) fn run(args: &Args) -> Result<Value> {
-    let (dir, dialer) = (TempDir::new()?, Dialer::new(TO_CLIENT_BYTES_MAX)?);
+    ensure!(
+        args.stalled < args.bots && args.rooms <= args.bots,
+        "--stalled must be below --bots, and --rooms not above it"
+    );
+    let dir = TempDir::new()?;
     let (mut server, places, address) = match &args.connect {
         Some(address) => (None, Vec::new(), address.clone()),
         None => {
-            let world = dir.path().join("main");
-            let places = args.layout.prepare_land(&world, args.bots.into())?;
-            let (server, address) = OwnServer::start(&world, args.bots)?;
+            let (server, places) = start_server(args, dir.path())?;
+            let address = server.address.clone();
             (Some(server), places, address)
         }
     };
-    let trust = Trust::FirstUse(KnownServers(dir.path().join("known.toml")));
+    eprintln!("joining {address}");
+    let exchange = Exchange::new(&args.link, address, KnownServers(dir.path().join("known.toml")))?;
     // On someone's own server, two runs must not clash.
     let prefix =
         if server.is_some() { "bot".to_owned() } else { format!("bot{}_", std::process::id()) };
-
-    eprintln!("joining {address}");
     let mut swarm = Swarm { bots: Vec::new(), started: Instant::now(), next_frame: Duration::ZERO };
-    let (mut joined, mut joined_at) = (0, Instant::now());
+    let (mut joined, mut joined_at, rooms) = (0, Instant::now(), usize::from(args.rooms));
+    // Explorers all come at once, however many.
+    let joining_max =
+        if args.layout == Layout::Explore { usize::from(args.bots) } else { JOINING_MAX };
     while joined < usize::from(args.bots) {
-        for index in swarm.bots.len()..usize::from(args.bots).min(joined + JOINING_MAX) {
-            let options =
+        for index in swarm.bots.len()..usize::from(args.bots).min(joined + joining_max) {
+            let mut options =
                 Options::headless(format!("{prefix}{index}").parse()?, args.layout.view_range());
-            let client = Client::new(dialer.connect(&address, &trust), options);
+            options.entrance.room = server.is_some().then(|| room_name(index % rooms));
+            let client = Client::new(exchange.connect(index)?, options);
             swarm.bots.push(Bot::new(
                 client,
                 index as u64,
-                places.get(index).copied(),
+                places.get(index / rooms).copied(),
                 args.layout.heading(index),
             ));
         }
@@ -98,7 +150,14 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
                 bail!("{prefix}{index} could not join: {reason}");
             }
             if let Some((server, place)) = server.as_mut().zip(bot.take_place_to_ask_for()) {
-                server.set_up(&format!("{prefix}{index}"), place)?;
+                let (name, DVec3 { x, y, z }) = (format!("{prefix}{index}"), place);
+                if rooms > 1 {
+                    server.tell(&format!("room join {}", room_name(index % rooms)))?;
+                }
+                server.tell(&format!(
+                    "ability invulnerable on {name}\nability instant_dig on {name}"
+                ))?;
+                server.tell(&format!("give {name} loam:planks 64\ntp {name} {x} {y} {z}"))?;
             }
         }
         let arrived = swarm.bots.iter().filter(|bot| bot.has_arrived()).count();
@@ -118,23 +177,25 @@ fn measure(args: &Args, swarm: &mut Swarm, mut server: Option<OwnServer>) -> Res
             - traffic.received.get(Traffic::BLOCKS).map_or(0, |count| count.bytes)) as f64
     };
     swarm.bots.iter_mut().for_each(Bot::begin_measuring);
-    server.as_mut().map(OwnServer::begin_measuring).transpose()?;
+    let _stalled = swarm.bots.split_off(usize::from(args.bots - args.stalled));
+    let rooms: Vec<_> = (0..args.rooms.into()).map(room_name).collect();
+    server.as_mut().map(|it| it.begin_measuring(&rooms, args.profile.is_some())).transpose()?;
     let (other_bytes_before, stopwatch) = (swarm.sum(other_bytes), Stopwatch::start());
     while stopwatch.read().1 < f64::from(args.seconds) {
         swarm.frame();
     }
     let ((cpu_s, wall_s), since_connecting_s) =
         (stopwatch.read(), swarm.started.elapsed().as_secs_f64());
-    let server = server.map(OwnServer::finish).transpose()?;
+    let server = server.map(|it| it.finish(&rooms, args.profile.as_deref())).transpose()?;
 
     for reason in swarm.bots.iter_mut().filter_map(Bot::take_ending).collect::<BTreeSet<_>>() {
         eprintln!("a bot was disconnected: {reason}");
     }
     let worlds =
         swarm.bots.iter().map(|bot| bot.worlds_seen.clone()).reduce(|all, own| &all & &own);
-    let (count, ticks) = (f64::from(args.bots), server.as_ref().map(|server| &server.stats.ticks));
-    Ok(json!({
-        "workload": "bots",
+    let (count, ticks) =
+        (swarm.bots.len() as f64, server.as_ref().map(|server| &server.stats.ticks));
+    let mut figures = json!({ "workload": "bots",
         "bots_connected": swarm.bots.iter().filter(|bot| bot.is_in_room()).count(),
         "tick_ms_p50": ticks.map(|it| it.tick_ms_p50),
         "tick_ms_p99": ticks.map(|it| it.tick_ms_p99),
@@ -147,7 +208,15 @@ fn measure(args: &Args, swarm: &mut Swarm, mut server: Option<OwnServer>) -> Res
         "blocks_per_bot_min": swarm.bots.iter().map(|bot| bot.client.traffic().blocks).min(),
         "nodes_walked_per_bot": swarm.sum(|bot| bot.nodes_walked) / count,
         "edits_acked": swarm.bots.iter().map(|bot| bot.edits_acked).sum::<u64>(),
-        "other_bytes_per_bot_s": (swarm.sum(other_bytes) - other_bytes_before) / count / wall_s,
-        "worlds_seen": worlds,
-    }))
+        "edits_acked_per_bot": swarm.sum(|bot| bot.edits_acked as f64) / count,
+"other_bytes_per_bot_s": (swarm.sum(other_bytes) - other_bytes_before) / count / wall_s,
+        "corrections_per_bot_s": swarm.sum(|bot| bot.corrections() as f64) / count / wall_s,
+"waited_s_max": swarm.bots.iter().map(Bot::waited).max().map(|it| it.as_secs_f64()),
+"entities": server.as_ref().map(|server| server.stats.entities),
+"overload": server.as_ref().map(|server| server.stats.overload),
+"worlds_seen": worlds, });
+    if args.timeline {
+        figures["tick_ms"] = server.map(|server| server.tick_ms).into();
+    }
+    Ok(figures)
 }

@@ -1,0 +1,138 @@
+//! The `loam-server` process that a run starts for itself.
+
+use std::{
+    io::{BufRead, BufReader, Lines, Write},
+    path::Path,
+    process::{Child, ChildStdin, Command, Stdio},
+    sync::mpsc::{self, Receiver},
+};
+
+use anyhow::{Context, Result, ensure};
+use glam::DVec3;
+use loam_host::Stats;
+use loam_net::Address;
+
+use crate::usage::Process;
+
+/// Dropping it kills the process.
+pub(crate) struct OwnServer {
+    pub(crate) address: Address,
+    child: Child,
+    console: ChildStdin,
+    replies: Receiver<String>,
+    cpu_s_before: f64,
+}
+
+pub(crate) struct ServerFigures {
+    /// Of the room whose ticks were slowest.
+    pub(crate) stats: Stats,
+    pub(crate) tick_ms: Vec<f64>,
+    pub(crate) cpu_s: f64,
+    pub(crate) peak_rss_bytes: f64,
+}
+
+impl OwnServer {
+    /// Each of `settings` is as for `--set`.
+    pub(crate) fn start(data: &Path, settings: &[String]) -> Result<Self> {
+        let program = std::env::current_exe()?.with_file_name("loam-server");
+        let mut command = Command::new(&program);
+        command.arg("--data").arg(data).args(["--listen", "127.0.0.1:0", "--seed", "42"]);
+        command.args(settings.iter().flat_map(|setting| ["--set", setting]));
+        let started =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = started.with_context(|| {
+            format!("cannot run {}; build it beside this program", program.display())
+        })?;
+        let (output, log) = (lines(child.stdout.take())?, lines(child.stderr.take())?);
+        let (sender, replies) = mpsc::channel();
+        std::thread::spawn(move || {
+            output.map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        // Hundreds of joins are no news, but a warning is.
+        let warnings = log.map_while(Result::ok).filter(|line| !line.contains(" INFO "));
+        std::thread::spawn(move || warnings.for_each(|line| eprintln!("server: {line}")));
+
+        let ready = replies.recv().context("the server did not start")?;
+        let address = Address::parse(ready.trim_start_matches("listening on "), 0)?;
+        Ok(Self {
+            address,
+            console: child.stdin.take().context("no console")?,
+            child,
+            replies,
+            cpu_s_before: 0.0,
+        })
+    }
+
+    pub(crate) fn process(&self) -> Process {
+        Process(self.child.id())
+    }
+
+    /// If it fails, the next question does.
+    pub(crate) fn tell(&mut self, lines: &str) -> Result<()> {
+        Ok(writeln!(self.console, "{lines}")?)
+    }
+
+    /// Passes over replies until one starts so.
+    pub(crate) fn ask(&mut self, line: &str, start: &str) -> Result<String> {
+        self.tell(line)?;
+        self.reply_starting(start)
+    }
+
+    pub(crate) fn begin_measuring(&mut self, rooms: &[String], profiles: bool) -> Result<()> {
+        self.cpu_s_before = self.process().cpu_s()?;
+        rooms
+            .iter()
+            .rev()
+            .try_for_each(|room| self.tell(&format!("room join {room}\nstats reset")))?;
+        profiles.then(|| self.tell("profile start")).transpose().map(drop)
+    }
+
+    pub(crate) fn finish(
+        mut self,
+        rooms: &[String],
+        profile: Option<&Path>,
+    ) -> Result<ServerFigures> {
+        let (cpu_s, peak_rss_bytes) =
+            (self.process().cpu_s()? - self.cpu_s_before, self.process().peak_rss_bytes()?);
+        let mut measured = Vec::new();
+        for room in rooms {
+            let stats: Stats = serde_json::from_str(
+                &self.ask(&format!("room join {room}\nstats\nstats ticks"), "{")?,
+            )?;
+            measured.push((stats, serde_json::from_str(&self.reply_starting("[")?)?));
+        }
+        if let Some(path) = profile {
+            eprintln!(
+                "{}",
+                self.ask(&format!("room join main\nprofile stop {}", path.display()), "saved")?
+            );
+            self.replies.iter().take(3).for_each(|line| eprintln!("{line}"));
+        }
+        self.tell("stop")?;
+        ensure!(self.child.wait()?.success(), "the server failed");
+        let slowest = measured
+            .into_iter()
+            .max_by(|a, b| a.0.ticks.tick_ms_p99.total_cmp(&b.0.ticks.tick_ms_p99));
+        let (stats, tick_ms) = slowest.context("there was no room")?;
+        Ok(ServerFigures { stats, tick_ms, cpu_s, peak_rss_bytes })
+    }
+
+    fn reply_starting(&mut self, start: &str) -> Result<String> {
+        let reply =
+            self.replies.iter().find(|line| line.starts_with(start) || line.starts_with("error"));
+        let reply = reply.context("the server has stopped")?;
+        ensure!(reply.starts_with(start), "the server answered: {reply}");
+        Ok(reply)
+    }
+}
+
+impl Drop for OwnServer {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+fn lines<T: std::io::Read>(pipe: Option<T>) -> Result<Lines<BufReader<T>>> {
+    Ok(BufReader::new(pipe.context("the server's output is not piped")?).lines())
+}
