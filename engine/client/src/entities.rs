@@ -62,6 +62,8 @@ pub struct SeenEntity {
     pub gait: Gait,
     /// By the server's clock, in milliseconds.
     samples: VecDeque<(f64, Pose)>,
+    /// It is shown at its last sample.
+    has_arrived: bool,
 }
 
 #[derive(Default)]
@@ -77,7 +79,10 @@ impl Entities {
             entity.appearance = appearance;
         } else if self.seen.len() < ENTITIES_MAX && pose.position.is_finite() {
             let samples = VecDeque::from([(0.0, pose)]);
-            self.seen.insert(id, SeenEntity { appearance, pose, gait: Gait::default(), samples });
+            self.seen.insert(
+                id,
+                SeenEntity { appearance, pose, gait: Gait::default(), samples, has_arrived: false },
+            );
         }
     }
 
@@ -93,12 +98,14 @@ impl Entities {
     }
 
     pub(crate) fn take_pose(&mut self, id: EntityId, time_ms: u64, pose: Pose) -> Option<()> {
-        let (samples, time_ms) = (&mut self.seen.get_mut(&id)?.samples, time_ms as f64);
+        let (SeenEntity { samples, has_arrived, .. }, time_ms) =
+            (self.seen.get_mut(&id)?, time_ms as f64);
         let (last_ms, last) = *samples.back().filter(|(last_ms, _)| *last_ms < time_ms)?;
         if time_ms - last_ms > REST_GAP_MS {
             samples.push_back((time_ms - TICK_MS, last));
         }
         samples.push_back((time_ms, pose));
+        *has_arrived = false;
         samples.drain(..samples.len().saturating_sub(SAMPLES_MAX));
         Some(())
     }
@@ -112,6 +119,10 @@ impl Entities {
     ) {
         let shown_ms = now.as_secs_f64() * 1e3 + self.clock_offset_ms.unwrap_or(0.0) - DELAY_MS;
         for (&id, entity) in &mut self.seen {
+            if entity.has_arrived {
+                entity.gait.advance(seconds, 0.0, entity.pose.swinging);
+                continue;
+            }
             while entity.samples.get(1).is_some_and(|&(time_ms, _)| time_ms <= shown_ms) {
                 entity.samples.pop_front();
             }
@@ -120,7 +131,7 @@ impl Entities {
             let pose = next.map_or(from, |(to_ms, to)| between(&from, to, share(*to_ms)));
             let walked =
                 (pose.position - entity.pose.position).with_y(0.0).length().min(1.0) as f32;
-            entity.pose = pose;
+            (entity.has_arrived, entity.pose) = (next.is_none(), pose);
             if entity.gait.advance(seconds, walked, pose.swinging) {
                 stepped(id, &pose);
             }

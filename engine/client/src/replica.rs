@@ -33,6 +33,7 @@ struct Known {
     revision: Revision,
     in_view_at: Duration,
     edited_at: Option<Duration>,
+    memory_bytes: usize,
 }
 
 struct Prediction {
@@ -58,7 +59,15 @@ impl Replica {
         }
         let block = Block::decode(bytes).map_err(Ending::fault)?;
         self.memory_bytes += block.memory_bytes();
-        self.known.insert(pos, Known { revision, in_view_at: now, edited_at: None });
+        self.known.insert(
+            pos,
+            Known {
+                revision,
+                in_view_at: now,
+                edited_at: None,
+                memory_bytes: block.memory_bytes(),
+            },
+        );
         let Some(old) = self.edit_confirmed(pos) else {
             self.map.insert(pos, block);
             return Ok(true);
@@ -118,6 +127,7 @@ impl Replica {
     ) -> Vec<(BlockPos, Revision)> {
         let is_short = self.memory_bytes > memory_bytes_max;
         let mut dropped = Vec::new();
+        self.memory_bytes = 0;
         self.known.retain(|&pos, known| {
             if view.contains(pos) {
                 known.in_view_at = now;
@@ -125,9 +135,14 @@ impl Replica {
                 dropped.push((pos, known.revision));
                 return false;
             }
-            if known.edited_at.take_if(|at| now.saturating_sub(*at) > PACK_AFTER).is_some() {
-                self.map.pack(pos);
+            if let Some(edited_at) = known.edited_at {
+                if now.saturating_sub(edited_at) > PACK_AFTER {
+                    self.map.pack(pos);
+                    known.edited_at = None;
+                }
+                known.memory_bytes = self.map.block(pos).map_or(0, Block::memory_bytes);
             }
+            self.memory_bytes += known.memory_bytes;
             true
         });
         for (pos, _) in &dropped {
@@ -135,7 +150,7 @@ impl Replica {
             self.confirmed.remove(pos);
             self.shown.remove(pos);
         }
-        self.memory_bytes = self.map.blocks().map(|(_, block)| block.memory_bytes()).sum();
+
         dropped
     }
 

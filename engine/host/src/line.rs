@@ -29,6 +29,9 @@ struct Shared {
     link: Box<dyn Link>,
     lease: u64,
     epoch: Epoch,
+    /// What a room has sent in this tick. It leaves together, and so in fewer packets.
+    held: Vec<(Channel, Bytes)>,
+    held_bytes: usize,
     /// `Some` once the client has been heard: for how long it may now be silent beyond the usual.
     excuse: Option<Duration>,
 }
@@ -45,13 +48,21 @@ pub(crate) enum Heard {
 
 impl Line {
     pub(crate) fn new(link: Box<dyn Link>) -> Self {
-        let shared = Shared { link, lease: 0, epoch: Epoch::default(), excuse: None };
+        let shared = Shared {
+            link,
+            lease: 0,
+            epoch: Epoch::default(),
+            held: Vec::new(),
+            held_bytes: 0,
+            excuse: None,
+        };
         Self { shared: Arc::new(Mutex::new(shared)), lease: None }
     }
 
     /// Ends the last lease, and its epoch with it.
     pub(crate) fn lease(&self) -> Self {
         let lease = self.lock().map(|mut shared| {
+            shared.flush();
             shared.epoch.0 += 1;
             shared.lease += 1;
             shared.lease
@@ -67,10 +78,19 @@ impl Line {
         })
     }
 
+    /// A room's messages wait for its [`flush`](Self::flush).
     pub(crate) fn send(&self, channel: Channel, message: Bytes) {
         if let Some(mut shared) = self.lock() {
-            shared.link.send(channel, message);
+            shared.held_bytes += message.len();
+            shared.held.push((channel, message));
+            if self.lease.is_none() {
+                shared.flush();
+            }
         }
+    }
+
+    pub(crate) fn flush(&self) {
+        self.lock().iter_mut().for_each(|shared| shared.flush());
     }
 
     pub(crate) fn tell(&self, message: &ToClient) {
@@ -131,7 +151,7 @@ impl Line {
     }
 
     pub(crate) fn backlog_bytes(&self) -> usize {
-        self.lock().map_or(0, |shared| shared.link.backlog_bytes())
+        self.lock().map_or(0, |shared| shared.link.backlog_bytes() + shared.held_bytes)
     }
 
     pub(crate) fn address(&self) -> Option<IpAddr> {
@@ -145,6 +165,13 @@ impl Line {
     fn lock(&self) -> Option<MutexGuard<'_, Shared>> {
         let shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
         self.lease.is_none_or(|lease| lease == shared.lease).then_some(shared)
+    }
+}
+
+impl Shared {
+    fn flush(&mut self) {
+        self.held_bytes = 0;
+        self.held.drain(..).for_each(|(channel, message)| self.link.send(channel, message));
     }
 }
 

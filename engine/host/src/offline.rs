@@ -5,8 +5,8 @@ use std::{sync::Arc, time::Duration};
 use glam::IVec3;
 use loam_mapgen::Generator;
 use loam_sim::{GameFactory, Sim};
-use loam_voxel::{BlockPos, CHUNK_BLOCKS, ChunkPos, Face, Region};
-use rustc_hash::FxHashSet;
+use loam_voxel::{BLOCK_EDGE, BlockPos, CHUNK_BLOCKS, ChunkPos, Face, Faces, Region};
+use rustc_hash::FxHashMap;
 
 use crate::{
     HostError, Settings, WorldSpec,
@@ -81,7 +81,7 @@ impl OfflineWorld {
             self.load(tile, |missing| {
                 progress(done + chunks.saturating_sub((missing / CHUNK_BLOCKS) as u64))
             });
-            self.settle_with_stored_land();
+            self.settle_with_stored_land(tile);
             self.save()?;
             done += chunks;
             progress(done);
@@ -105,19 +105,32 @@ impl OfflineWorld {
     }
 
     /// Follows unsettled faces into the land that is stored, as far as light keeps changing.
-    fn settle_with_stored_land(&mut self) {
-        let (store, mut looked_for) = (Arc::clone(self.land.saver.store()), FxHashSet::default());
+    fn settle_with_stored_land(&mut self, tile: Region) {
+        let (store, near) = (Arc::clone(self.land.saver.store()), tile.grown(2 * BLOCK_EDGE));
+        let mut looked_up = FxHashMap::<BlockPos, Faces>::default();
         loop {
-            let map = self.sim.dimension().map();
-            let sides = map.blocks().flat_map(|(pos, block)| {
-                block.unsettled.iter().flat_map(move |face| [pos, pos.neighbour(face)])
-            });
-            let around = sides.flat_map(|pos| Face::ALL.map(|face| pos.neighbour(face)));
-            let is_stored = |&pos: &BlockPos| matches!(store.read_block(pos), Ok(Some(stored)) if stored.is_generated);
-            let stored: Vec<_> = around
-                .filter(|&pos| !map.contains(pos) && pos.is_in_world() && looked_for.insert(pos))
-                .filter(is_stored)
-                .collect();
+            let (map, mut stored) = (self.sim.dimension().map(), Vec::new());
+            for (pos, block) in map.blocks().filter(|(_, block)| block.unsettled != Faces::NONE) {
+                // Far from the tile, an old mark is the rim of the stored land, which goes on for ever.
+                let old = looked_up
+                    .get(&pos)
+                    .copied()
+                    .filter(|_| !near.contains(pos.origin()))
+                    .unwrap_or(Faces::NONE);
+                let faces = block.unsettled.iter().filter(|&face| !old.contains(face));
+                let sides = faces.flat_map(|face| [pos, pos.neighbour(face)]);
+                for other in sides.flat_map(|side| Face::ALL.map(|face| side.neighbour(face))) {
+                    if !map.contains(other)
+                        && other.is_in_world()
+                        && !looked_up.contains_key(&other)
+                    {
+                        let found =
+                            store.read_block(other).ok().flatten().filter(|it| it.is_generated);
+                        stored.extend(found.is_some().then_some(other));
+                        looked_up.insert(other, found.map_or(Faces::NONE, |it| it.block.unsettled));
+                    }
+                }
+            }
             if stored.is_empty() {
                 return;
             }

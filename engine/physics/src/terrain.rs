@@ -19,6 +19,7 @@ pub struct Terrain<'a> {
 }
 
 impl<'a> Terrain<'a> {
+    #[inline]
     pub fn def_at(&self, pos: NodePos) -> &'a NodeDef {
         self.nodes.def(self.map.node(pos).content)
     }

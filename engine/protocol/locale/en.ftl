@@ -73,8 +73,12 @@ allow-list-off = { $count ->
         [0] the allow-list is empty
        *[other] the allow-list is: { $names }
     }; it is not in force until accounts.allow_list is set
-sanction-is = { $target }: { $time ->
-        [forever] until lifted.
+ban-is = { $target } is banned { $time ->
+        [forever] until that is lifted.
+       *[other] for { $time }.
+    } { $reason }
+mute-is = { $target } is muted { $time ->
+        [forever] until that is lifted.
        *[other] for { $time }.
     } { $reason }
 sanction-none = there are none
@@ -154,10 +158,11 @@ travel-begun = The room is going to { $world }.
 travel-arrived = The room has arrived in { $world }.
 travel-failed = The room could not go to { $world }, and stays where it is.
 travel-done = arrived in { $world } after { $ms } ms
+travel-done-arena = arrived in { $world }, a new arena, after { $ms } ms
 travel-last = the room is in { $world }; its last travel took: { $steps }
 travel-unknown = There is no world "{ $world }". To make it, give it a seed or a mode, as in "{ $world }?seed=1".
 travel-bad-name = "{ $world }" cannot name a world. Use up to 32 letters, digits, - and _.
-travel-bad-option = "{ $word }" is not an option. Give each of mode=NAME, seed=TEXT and max_players=NUMBER at most once.
+travel-bad-option = "{ $word }" does not fit. Write WORLD?mode=NAME&seed=TEXT&max_players=NUMBER, each option at most once and the number above 0.
 travel-no-cause = That did not work: the world may be in use, or have another seed. The server's log says why.
 preload-done = the next map is ready
 rotation-list = { $count ->
@@ -169,7 +174,7 @@ world-list = worlds: { $worlds }; templates: { $templates }
 world-name-taken = You have a world called "{ $world }" already. Choose it as the map, or use another name.
 world-too-many-own = You can have { $max } worlds here. Use one of them, or delete one with "/world delete NAME".
 world-too-many = This server takes no more worlds.
-world-not-yours = You have no world "{ $world }".
+world-not-yours = You have no world "{ $world }". The server's own worlds are deleted by removing their folder.
 world-in-use = A room has "{ $world }", or is going there.
 replay-none = Nothing has been recorded here.
 replay-none-yet = There is no replay to be had yet. One is there when a match is over, or after the room has left a map.

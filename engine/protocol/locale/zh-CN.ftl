@@ -72,7 +72,11 @@ allow-list-off = { $count ->
         [0] 白名单为空
        *[other] 白名单：{ $names }
     }；设置 accounts.allow_list 后才会生效
-sanction-is = { $target }：{ $time ->
+ban-is = { $target } 已被封禁，{ $time ->
+        [forever] 直到解除。
+       *[other] 剩余 { $time }。
+    }{ $reason }
+mute-is = { $target } 已被禁言，{ $time ->
         [forever] 直到解除。
        *[other] 剩余 { $time }。
     }{ $reason }
@@ -153,10 +157,11 @@ travel-begun = 房间即将前往 { $world }。
 travel-arrived = 房间已到达 { $world }。
 travel-failed = 房间无法前往 { $world }，留在原处。
 travel-done = 已到达 { $world }，用时 { $ms } 毫秒
+travel-done-arena = 已到达新生成的竞技场 { $world }，用时 { $ms } 毫秒
 travel-last = 房间位于 { $world }；上次换图用时：{ $steps }
 travel-unknown = 没有名为“{ $world }”的世界。要创建它，请指定种子或模式，例如“{ $world }?seed=1”。
 travel-bad-name = “{ $world }”不能作为世界名。请使用最多 32 个字母、数字、- 和 _。
-travel-bad-option = “{ $word }”不是有效选项。mode=名称、seed=文本、max_players=数字 各可给出一次。
+travel-bad-option = “{ $word }”不合适。请写成 世界?mode=名称&seed=文本&max_players=数字，每项最多一次，数字须大于 0。
 travel-no-cause = 未能完成：世界可能正在使用中，或种子不同。原因见服务器日志。
 preload-done = 下一张地图已就绪
 rotation-list = { $count ->
@@ -168,7 +173,7 @@ world-list = 世界：{ $worlds }；模板：{ $templates }
 world-name-taken = 你已有名为“{ $world }”的世界。请选它作为地图，或换个名字。
 world-too-many-own = 你在此最多可有 { $max } 个世界。请使用其中之一，或用“/world delete 名称”删除一个。
 world-too-many = 此服务器不能再容纳新的世界。
-world-not-yours = 你没有名为“{ $world }”的世界。
+world-not-yours = 你没有名为“{ $world }”的世界。服务器自己的世界须删除其文件夹。
 world-in-use = 有房间正在使用或即将前往“{ $world }”。
 replay-none = 这里没有任何录像。
 replay-none-yet = 暂时没有回放。比赛结束或房间换图之后才会有。

@@ -29,13 +29,13 @@ impl Activity {
             || Face::ALL.iter().any(|&face| self.wanted.contains_key(&pos.neighbour(face)))
     }
 
-    /// Returns the blocks that have become active. Only areas that have changed cost anything.
+    /// Returns the blocks that have become active, and those that no longer are. Only areas that have changed cost anything.
     pub(crate) fn update(
         &mut self,
         areas: impl Iterator<Item = Region>,
         map: &Map,
-    ) -> Vec<BlockPos> {
-        let now: FxHashSet<_> = areas.collect();
+    ) -> (Vec<BlockPos>, Vec<BlockPos>) {
+        let (now, mut asleep): (FxHashSet<_>, _) = (areas.collect(), Vec::new());
         for pos in now.difference(&self.areas).flat_map(|area| area.blocks()) {
             let count = self.wanted.entry(pos).or_default();
             *count += 1;
@@ -49,7 +49,7 @@ impl Activity {
             if *count == 0 {
                 self.wanted.remove(&pos);
                 self.waiting.remove(&pos);
-                self.active.remove(&pos);
+                asleep.extend(self.active.take(&pos));
             }
         }
         self.areas = now;
@@ -59,6 +59,6 @@ impl Activity {
         };
         let woken: Vec<_> = self.waiting.extract_if(is_ready).collect();
         self.active.extend(&woken);
-        woken
+        (woken, asleep)
     }
 }

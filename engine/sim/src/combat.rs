@@ -39,8 +39,7 @@ impl World {
 
     /// Everyone who can be hit, and whose box is within `radius` of `point`.
     pub fn targets_near(&self, point: DVec3, radius: f64) -> Vec<(EntityId, Aabb)> {
-        let players =
-            self.players().filter(|(_, it)| it.body.position.distance(point) < radius + BODY_REACH);
+        let players = self.players_near(point, radius + BODY_REACH);
         let ids = players
             .map(|(id, _)| id)
             .chain(self.entities().near(point, radius + BODY_REACH).map(|(id, _)| id));

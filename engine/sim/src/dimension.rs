@@ -47,10 +47,10 @@ pub struct Dimension {
     pub(crate) activity: Activity,
     pub(crate) node_ticks: TickQueue,
     pub(crate) fluid_ticks: TickQueue,
-    /// Active blocks that hold a node with random or interval ticks.
+    /// Active blocks that hold a node with random or interval ticks, or did while they were active.
     pub(crate) lively: FxHashSet<BlockPos>,
-    /// Blocks for which that must be worked out again.
-    pub(crate) rewritten: FxHashSet<BlockPos>,
+    /// What has been put into which block, since that was last brought up to date.
+    pub(crate) placed: FxHashSet<(BlockPos, ContentId)>,
     /// Blocks that hold a timer.
     pub(crate) timed: FxHashSet<BlockPos>,
     nodes: Arc<NodeRegistry>,
@@ -59,7 +59,7 @@ pub struct Dimension {
     /// Light is worked out when it is next read, so that a run of edits shares one flood.
     unlit: Vec<NodePos>,
     arrived: Vec<BlockPos>,
-    edits: Vec<Edit>,
+    pub(crate) edits: Vec<Edit>,
     touches: Vec<(BlockPos, Touch)>,
 }
 
@@ -72,7 +72,7 @@ impl Dimension {
             node_ticks: TickQueue::default(),
             fluid_ticks: TickQueue::default(),
             lively: FxHashSet::default(),
-            rewritten: FxHashSet::default(),
+            placed: FxHashSet::default(),
             timed: FxHashSet::default(),
             nodes,
             extras: FxHashMap::default(),
@@ -221,7 +221,7 @@ impl Dimension {
             return Some((old, None));
         }
         self.map.edit(pos.block())?.set_node(pos.local(), new);
-        self.rewritten.insert(pos.block());
+        self.placed.insert((pos.block(), new.content));
         self.edits.push(Edit { pos, old, new, cause: cause.clone() });
         if changes_light(&self.nodes, old.content, new.content) {
             self.unlit.push(pos);

@@ -10,6 +10,7 @@ mod climate;
 mod combat;
 pub mod commands;
 mod controls;
+mod crowd;
 mod ctx;
 mod dimension;
 mod effects;

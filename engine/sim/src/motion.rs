@@ -1,15 +1,19 @@
 //! The entity phase: bodies follow their paths, fall and slide, and then the game has its say.
 
-use glam::Vec3Swizzles;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use loam_physics::{Look, LooseBody, Step};
 use loam_protocol::EntityId;
-use loam_voxel::NodePos;
+use loam_voxel::{NodePos, Region};
+use rustc_hash::FxHashSet;
 
 use crate::{Ctx, Entity, Profile, TICKS_PER_SECOND, World};
 
 /// Places that all searches of one tick may look at, and that one search may.
 pub(crate) const PATH_PLACES_PER_TICK: u32 = 4000;
 const PATH_PLACES_MAX: u32 = 400;
+/// A body at rest is stepped once in so many ticks, and in any tick with an edit in or near its block.
+const REST_TICKS: u32 = 20;
+const SHAKEN_NODES: i32 = 2;
 /// A walker is at a place of its path within this many nodes of its middle.
 const ARRIVAL_NODES: f32 = 0.4;
 
@@ -47,6 +51,9 @@ impl Ctx<'_> {
             loam_physics::Terrain { map: &world.dimension.map, nodes: &world.registry.nodes },
             &world.dimension.activity.active,
         );
+        let edits = world.dimension.edits.iter().filter(|_| !world.dimension.entities.is_empty());
+        let shaken: FxHashSet<_> =
+            edits.flat_map(|edit| Region::at(edit.pos).grown(SHAKEN_NODES).blocks()).collect();
         let (mut thinkers, mut landings) = (Vec::new(), Vec::new());
         world.dimension.entities.step_each(active, |id, entity| {
             let (before, since) = (entity.body, world.profile.as_ref().map(Profile::now));
@@ -54,10 +61,19 @@ impl Ctx<'_> {
             entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
             entity.swing_ticks = entity.swing_ticks.saturating_sub(1);
             follow_path(entity);
-            if let Step::Landed(depth) = entity.body.step(1.0 / TICKS_PER_SECOND as f32, &terrain) {
+            let LooseBody { on_ground, velocity, drive, .. } = entity.body;
+            let rests = on_ground
+                && velocity == Vec3::ZERO
+                && drive == Vec2::ZERO
+                && !entity.age.wrapping_add(id.0).is_multiple_of(REST_TICKS)
+                && !shaken.contains(&entity.block());
+            if !rests
+                && let Step::Landed(depth) =
+                    entity.body.step(1.0 / TICKS_PER_SECOND as f32, &terrain)
+            {
                 landings.extend((entity.think_period > 0 && depth > 1.5).then_some((id, depth)));
             }
-            if !LooseBody::is_valid(&entity.body) {
+            if !rests && !LooseBody::is_valid(&entity.body) {
                 entity.body = before;
             }
             if entity.think_period > 0

@@ -6,6 +6,8 @@ use crate::{Ctx, NodeHooks, NodeTimer, Role, TICKS_PER_SECOND, Touch, World, act
 
 /// For scheduled ticks, and again for fluid ticks. The rest wait, in order.
 pub(crate) const QUEUED_TICKS_PER_TICK_MAX: usize = 65_536;
+/// A block takes the random ticks of so many ticks at once, since fetching it costs more than they do.
+const RANDOM_TICK_BATCH: u64 = 16;
 const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 
 impl World {
@@ -37,25 +39,26 @@ impl World {
         let around =
             players().map(|player| Activity::around(NodePos::containing(player.body.position)));
         let dimension = &mut self.dimension;
-        let woken = dimension
+        let (woken, asleep) = dimension
             .activity
             .update(around.chain(self.force_loaded.iter().chain(kept).copied()), &dimension.map);
         for &pos in &woken {
             dimension.node_ticks.wake(pos);
             dimension.fluid_ticks.wake(pos);
         }
-        dimension.lively.retain(|pos| dimension.activity.active.contains(pos));
-        for pos in woken.into_iter().chain(std::mem::take(&mut dimension.rewritten)) {
-            let is_lively = |&id: &_| {
-                self.registry.hooks(id).intersects(NodeHooks::RANDOM | NodeHooks::INTERVAL)
-            };
-            let block =
-                dimension.map.block(pos).filter(|_| dimension.activity.active.contains(&pos));
-            match block.is_some_and(|block| block.content.values().iter().any(is_lively)) {
-                true => dimension.lively.insert(pos),
-                false => dimension.lively.remove(&pos),
-            };
-        }
+        asleep.iter().for_each(|pos| _ = dimension.lively.remove(pos));
+        let is_lively =
+            |&id: &_| self.registry.hooks(id).intersects(NodeHooks::RANDOM | NodeHooks::INTERVAL);
+        let holds_lively = |&pos: &_| {
+            dimension.map.block(pos).is_some_and(|it| it.content.values().iter().any(is_lively))
+        };
+        let gained = dimension
+            .placed
+            .drain()
+            .filter(|(pos, id)| is_lively(id) && dimension.activity.active.contains(pos));
+        dimension
+            .lively
+            .extend(woken.into_iter().filter(holds_lively).chain(gained.map(|(pos, _)| pos)));
     }
 }
 
@@ -80,10 +83,20 @@ impl Ctx<'_> {
         let (count, World { dimension, registry, rng, game_time, .. }) =
             (self.world.rule("random_ticks"), &mut *self.world);
         let (mut picked, mut due, mut scratch) = (Vec::new(), Vec::new(), Cells::default());
-        for (pos, block) in
-            dimension.lively.iter().filter_map(|&pos| Some((pos, dimension.map.block(pos)?)))
-        {
-            for at in (0..count).map(|_| LocalPos::from(rng.u16(..))) {
+        for &pos in &dimension.lively {
+            let turn = *game_time + stagger(pos);
+            let (has_chances, has_turn) = (
+                turn.is_multiple_of(RANDOM_TICK_BATCH),
+                turn.is_multiple_of(registry.interval_ticks),
+            );
+            let Some(block) = (has_chances || has_turn && registry.has_intervals)
+                .then(|| dimension.map.block(pos))
+                .flatten()
+            else {
+                continue;
+            };
+            let chances = if has_chances { count as u64 * RANDOM_TICK_BATCH } else { 0 };
+            for at in (0..chances).map(|_| LocalPos::from(rng.u16(..))) {
                 picked.extend(
                     registry
                         .hooks(block.content.get(at))
@@ -92,9 +105,7 @@ impl Ctx<'_> {
                 );
             }
             let has_interval = |&id: &_| registry.hooks(id).contains(NodeHooks::INTERVAL);
-            if (*game_time + stagger(pos)).is_multiple_of(registry.interval_ticks)
-                && block.content.values().iter().any(has_interval)
-            {
+            if has_turn && block.content.values().iter().any(has_interval) {
                 let cells = LocalPos::all().zip(block.content.cells(&mut scratch).iter());
                 due.extend(cells.filter(|(_, id)| has_interval(id)).map(|(at, _)| pos.node(at)));
             }

@@ -95,6 +95,7 @@ impl Sim {
         let mut ctx = self.ctx(Cause::Rule);
         ctx.world.path_budget = PATH_PLACES_PER_TICK;
         ctx.move_players(pace.elapsed);
+        ctx.world.count_crowd();
         ctx.world.update_activity();
         let mut run = |phase, work: fn(&mut Ctx)| {
             if !pace.is_frozen {
@@ -219,6 +220,7 @@ impl Sim {
         {
             world.send(Audience::Player(id), event);
         }
+        world.crowd.note(id, player.body.position);
         world.players.insert(id, player);
         world.is_clock_told = false;
         let mut ctx = self.ctx(cause);

@@ -10,7 +10,7 @@ use loam_voxel::{ContentId, Light, Node, NodePos, Region};
 
 use crate::{
     Cause, Climate, Dimension, Entities, Fields, Metadata, Player, Profile, Registry, SpawnPoint,
-    WorldState, combat::Trail, effects::Effects,
+    WorldState, combat::Trail, crowd::Crowd, effects::Effects,
 };
 
 pub const TICKS_PER_DAY: u32 = 24_000;
@@ -40,6 +40,7 @@ pub struct World {
     pub rng: fastrand::Rng,
     pub(crate) climate: Climate,
     pub(crate) trail: Trail,
+    pub(crate) crowd: Crowd,
     /// Places that searches for paths may still look at in this tick.
     pub(crate) path_budget: u32,
     pub(crate) dimension: Dimension,
@@ -69,6 +70,7 @@ impl World {
             rng: fastrand::Rng::with_seed(state.game_time),
             climate: state.climate,
             trail: Trail::default(),
+            crowd: Crowd::default(),
             path_budget: 0,
             dimension,
             players: BTreeMap::new(),
@@ -85,6 +87,7 @@ impl World {
         }
     }
 
+    #[inline]
     pub fn terrain(&self) -> Terrain<'_> {
         Terrain { map: &self.dimension.map, nodes: &self.registry.nodes }
     }
@@ -94,6 +97,7 @@ impl World {
     }
 
     /// [`Node::IGNORE`] where the block is not loaded.
+    #[inline]
     pub fn node(&self, pos: NodePos) -> Node {
         self.dimension.map.node(pos)
     }
@@ -187,6 +191,7 @@ impl World {
         (player.body.position, player.body.velocity, player.body.fallen) =
             (position, Vec3::ZERO, 0.0);
         player.look = look.unwrap_or(player.look);
+        self.crowd.note(id, position);
         self.send(Audience::Player(id), Event::ForcedMove { look });
         Some(())
     }

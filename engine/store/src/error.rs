@@ -15,7 +15,7 @@ pub enum StoreError {
     ConfigLost(PathBuf),
     #[error("{} has lost its map; restore db/, or delete world.lock to start afresh", .0.display())]
     MapLost(PathBuf),
-    #[error("the world {} is in use by another server, game or tool", .0.display())]
+    #[error("the world {} is in use by another server, room, game or tool", .0.display())]
     InUse(PathBuf),
     #[error("{}: {cause}", .path.display())]
     Database { path: PathBuf, cause: String },

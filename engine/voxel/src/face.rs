@@ -70,6 +70,7 @@ impl Faces {
         self.0
     }
 
+    #[inline]
     pub const fn contains(self, face: Face) -> bool {
         self.0 >> face as u8 & 1 != 0
     }

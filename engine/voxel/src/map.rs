@@ -39,6 +39,7 @@ impl Map {
         self.slots.get(&pos).map(|slot| &slot.block)
     }
 
+    #[inline]
     pub fn contains(&self, pos: BlockPos) -> bool {
         self.slots.contains_key(&pos)
     }
@@ -53,6 +54,7 @@ impl Map {
         self.block(pos.block()).map_or(Node::IGNORE, |block| block.node(pos.local()))
     }
 
+    #[inline]
     pub fn light(&self, pos: NodePos) -> Option<Light> {
         self.block(pos.block()).map(|block| block.light.get(pos.local()))
     }

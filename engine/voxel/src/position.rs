@@ -37,10 +37,18 @@ impl NodePos {
     }
 
     /// The node that contains `point`.
+    #[inline]
     pub fn containing(point: DVec3) -> Self {
-        Self((point + 0.5).floor().as_ivec3())
+        // Without SSE4.1, which cannot be assumed, `floor` is a call into the C library.
+        let (point, whole) = (point + 0.5, (point + 0.5).as_ivec3());
+        Self(whole.saturating_sub(IVec3::select(
+            whole.as_dvec3().cmpgt(point),
+            IVec3::ONE,
+            IVec3::ZERO,
+        )))
     }
 
+    #[inline]
     pub fn centre(self) -> DVec3 {
         self.0.as_dvec3()
     }
@@ -61,14 +69,17 @@ impl NodePos {
         self.block().chunk()
     }
 
+    #[inline]
     pub fn offset(self, x: i32, y: i32, z: i32) -> Self {
         Self(self.0.saturating_add(IVec3::new(x, y, z)))
     }
 
+    #[inline]
     pub fn neighbour(self, face: Face) -> Self {
         Self(self.0.saturating_add(face.normal()))
     }
 
+    #[inline]
     pub fn is_in_world(self) -> bool {
         Region::WORLD.contains(self)
     }
@@ -116,8 +127,17 @@ impl FromStr for NodePos {
 }
 
 /// The position of a block of 16x16x16 nodes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BlockPos(pub IVec3);
+
+/// As one word, which takes the hasher one step and not three.
+impl std::hash::Hash for BlockPos {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let [x, y, z] = self.0.to_array().map(|it| u64::from(it.cast_unsigned()));
+        state.write_u64(x ^ y << 26 ^ z << 40);
+    }
+}
 
 impl BlockPos {
     pub const fn new(x: i32, y: i32, z: i32) -> Self {
@@ -135,10 +155,12 @@ impl BlockPos {
         NodePos(self.origin().0 + local.to_ivec3())
     }
 
+    #[inline]
     pub fn centre(self) -> DVec3 {
         self.origin().centre() + f64::from(BLOCK_EDGE - 1) / 2.0
     }
 
+    #[inline]
     pub fn region(self) -> Region {
         Region::between(self.origin(), NodePos(self.origin().0 + (BLOCK_EDGE - 1)))
     }
@@ -164,12 +186,14 @@ impl BlockPos {
     }
 
     /// Whether any node of the block is in the world.
+    #[inline]
     pub fn is_in_world(self) -> bool {
         let (min, max) = (Region::WORLD.min().block().0, Region::WORLD.max().block().0);
         self.0.cmpge(min).all() && self.0.cmple(max).all()
     }
 
     /// Gives blocks one order that does not depend on any hash map.
+    #[inline]
     pub fn sort_key(self) -> [i32; 3] {
         [self.0.x, self.0.z, self.0.y]
     }
@@ -199,6 +223,7 @@ impl ChunkPos {
         self.first_block().origin()
     }
 
+    #[inline]
     pub fn region(self) -> Region {
         Region::between(self.origin(), NodePos(self.origin().0 + (CHUNK_EDGE - 1)))
     }
@@ -251,9 +276,15 @@ impl From<u16> for LocalPos {
 }
 
 /// Every cell of an inclusive box: x varies fastest, then z, then y.
+#[inline]
 pub(crate) fn cells_between(min: IVec3, max: IVec3) -> impl Iterator<Item = IVec3> + Clone {
-    (min.y..=max.y).flat_map(move |y| {
-        (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| IVec3::new(x, y, z)))
+    // Nested ranges cost several times as much, and every moving body goes through here.
+    let first = min.cmple(max).all().then_some(min);
+    std::iter::successors(first, move |&at: &IVec3| match <[bool; 3]>::from(at.cmplt(max)) {
+        [true, _, _] => Some(at.with_x(at.x + 1)),
+        [_, _, true] => Some(IVec3::new(min.x, at.y, at.z + 1)),
+        [_, true, _] => Some(min.with_y(at.y + 1)),
+        _ => None,
     })
 }
 

@@ -16,6 +16,7 @@ pub struct Region {
 
 impl Region {
     /// The corners may come in any order.
+    #[inline]
     pub fn between(a: NodePos, b: NodePos) -> Self {
         Self { min: NodePos(a.0.min(b.0)), max: NodePos(a.0.max(b.0)) }
     }
@@ -32,17 +33,20 @@ impl Region {
         self.max
     }
 
+    #[inline]
     pub fn contains(self, pos: NodePos) -> bool {
         pos.0.cmpge(self.min.0).all() && pos.0.cmple(self.max.0).all()
     }
 
     /// Grown by `nodes` on every side, but not past the edge of the world.
+    #[inline]
     pub fn grown(self, nodes: i32) -> Self {
         let clamp = |corner: IVec3| NodePos(corner.clamp(Self::WORLD.min.0, Self::WORLD.max.0));
         let by = IVec3::splat(nodes);
         Self::between(clamp(self.min.0.saturating_sub(by)), clamp(self.max.0.saturating_add(by)))
     }
 
+    #[inline]
     pub fn intersection(self, other: Self) -> Option<Self> {
         let (min, max) = (self.min.0.max(other.min.0), self.max.0.min(other.max.0));
         min.cmple(max).all().then_some(Self { min: NodePos(min), max: NodePos(max) })
@@ -62,11 +66,13 @@ impl Region {
     }
 
     /// In this and the other iterators x varies fastest, then z, then y.
+    #[inline]
     pub fn nodes(self) -> impl Iterator<Item = NodePos> + Clone {
         cells_between(self.min.0, self.max.0).map(NodePos)
     }
 
     /// Every block that holds a node of the region.
+    #[inline]
     pub fn blocks(self) -> impl Iterator<Item = BlockPos> + Clone {
         cells_between(self.min.block().0, self.max.block().0).map(BlockPos)
     }

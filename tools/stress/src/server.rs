@@ -8,7 +8,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use glam::DVec3;
 use loam_host::Stats;
 use loam_net::Address;
 

@@ -104,8 +104,8 @@ fn a_bad_destination_leaves_everyone_where_they_were() {
     for (destination, cause, is_announced) in [
         ("nowhere", "There is no world", false),
         ("new?mode=chess", "is not one of: sandbox", false),
-        ("new?seed=1&seed=2", "is not an option", false),
-        ("new?max_players=0", "is not an option", false),
+        ("new?seed=1&seed=2", "does not fit", false),
+        ("new?max_players=0", "does not fit", false),
         ("..?seed=1", "cannot name a world", false),
         ("?seed=1", "WORLD is missing", false),
         ("broken", "world.toml", true),

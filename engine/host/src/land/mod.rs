@@ -152,7 +152,10 @@ impl Land {
 
     /// Now and then, packs blocks that have come to rest and unloads those that nobody uses.
     pub(crate) fn sweep(&mut self, sim: &mut Sim, held: impl Iterator<Item = Region>) {
-        if self.now.saturating_sub(self.swept_at) < SWEEP_PERIOD {
+        // Never in the same tick as a save point, since each is long.
+        if self.now.saturating_sub(self.swept_at) < SWEEP_PERIOD
+            || self.saver.has_begun_at(self.now)
+        {
             return;
         }
         for pos in held.flat_map(Region::blocks) {

@@ -39,12 +39,12 @@ pub(crate) struct Saver {
 
 struct InFlight {
     blocks: Vec<(BlockPos, Reasons)>,
-    players: Vec<PlayerRecord>,
+    players: Vec<Arc<PlayerRecord>>,
     state: WorldState,
 }
 
 struct KnownPlayer {
-    record: PlayerRecord,
+    record: Arc<PlayerRecord>,
     is_durable: bool,
     has_left: bool,
 }
@@ -104,13 +104,13 @@ impl Saver {
     pub(crate) fn note_departure(&mut self, record: PlayerRecord) {
         self.players.insert(
             record.name.identity(),
-            KnownPlayer { record, is_durable: false, has_left: true },
+            KnownPlayer { record: Arc::new(record), is_durable: false, has_left: true },
         );
     }
 
     /// The record of a player who has only just left, which the disk may not have yet.
     pub(crate) fn recent_record(&self, name: &PlayerName) -> Option<PlayerRecord> {
-        self.players.get(&name.identity()).map(|known| known.record.clone())
+        self.players.get(&name.identity()).map(|known| PlayerRecord::clone(&known.record))
     }
 
     /// With `is_pressed`, it does not wait for the interval, unless the last one failed.
@@ -143,12 +143,10 @@ impl Saver {
         }
         let (booked, blocks) =
             blocks.into_iter().map(|(pos, reasons, block)| ((pos, reasons), (pos, block))).unzip();
-        let (store, point) = (
-            Arc::clone(&self.store),
-            SavePoint { state: state.clone(), players: players.clone(), blocks },
-        );
+        let (store, saved, records) = (Arc::clone(&self.store), state.clone(), players.clone());
         let write = move || {
-            store.write(point)?;
+            let players = records.into_iter().map(Arc::unwrap_or_clone).collect();
+            store.write(SavePoint { state: saved, players, blocks })?;
             if is_autosave_due {
                 store.flush();
             }
@@ -185,9 +183,13 @@ impl Saver {
         for record in players {
             self.players
                 .entry(record.name.identity())
-                .and_modify(|known| known.is_durable = known.record == record);
+                .and_modify(|known| known.is_durable = Arc::ptr_eq(&known.record, &record));
         }
         self.players.retain(|_, known| !(known.has_left && known.is_durable));
+    }
+
+    pub(super) fn has_begun_at(&self, now: Duration) -> bool {
+        self.in_flight.is_some() && self.begun_at == now
     }
 
     pub(super) fn wait(&mut self) {
@@ -211,9 +213,9 @@ impl Saver {
         }
     }
 
-    fn changed_players(&mut self, sim: &Sim) -> Vec<PlayerRecord> {
+    fn changed_players(&mut self, sim: &Sim) -> Vec<Arc<PlayerRecord>> {
         for (_, player) in sim.world.players().filter(|(_, it)| it.role().is_saved()) {
-            let (identity, record) = (player.name.identity(), player.record());
+            let (identity, record) = (player.name.identity(), Arc::new(player.record()));
             let is_durable = self
                 .players
                 .get(&identity)

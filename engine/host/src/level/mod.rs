@@ -38,9 +38,11 @@ use crate::{
 
 /// So many nodes around the spawn point are always loaded.
 const SPAWN_HELD_NODES: i32 = 2 * BLOCK_EDGE;
-/// So many nodes around each player are kept loaded and stamped, once a second.
+/// So many nodes around each player are kept loaded and stamped, once in so many ticks.
 const PLAYER_HELD_NODES: i32 = 2 * BLOCK_EDGE;
-const PLAYER_HOLD_TICKS: u64 = 20;
+const PLAYER_HOLD_TICKS: u64 = 200;
+/// The blocks that hold entities are gone through once in so many ticks.
+const ENTITY_HOLD_TICKS: u64 = 20;
 /// Blocks that wait to become active are asked for, so many a tick, as if they were three blocks off.
 const WAITING_BLOCKS_MAX: usize = 2048;
 const ACTIVE_URGENCY: u32 = 9;
@@ -64,6 +66,8 @@ pub(crate) struct Level {
     runner: Runner,
     /// The spawn, then the areas that the game keeps loaded, then the force-loaded ones.
     holds: Vec<Hold>,
+    /// Blocks that are not loaded, and in which entities wait.
+    awaited: Vec<loam_voxel::BlockPos>,
     pub(crate) pacer: Pacer,
     laps: Laps,
     trace: Option<trace::Trace>,
@@ -97,6 +101,7 @@ impl Level {
             sessions: BTreeMap::new(),
             watchers: Watchers::default(),
             tracker: Tracker::default(),
+            awaited: Vec::new(),
             pacer: Pacer::new(&settings.tick),
             laps: Laps::default(),
             trace: None,
@@ -261,11 +266,11 @@ impl Level {
             around.into_iter().chain([pos]).for_each(|pos| _ = self.land.want(pos, ACTIVE_URGENCY));
         }
         // An entity must neither wait in missing land, nor vanish from under someone's eyes.
-        let is_needed = |&pos: &_| !map.contains(pos) || self.watchers.is_watched(pos);
-        let is_due = self.pacer.ticks.is_multiple_of(2);
-        for pos in self.sim.world.entities().blocks().filter(|pos| is_due && is_needed(pos)) {
-            self.land.want(pos, 0);
+        if self.pacer.ticks.is_multiple_of(ENTITY_HOLD_TICKS) {
+            let is_needed = |&pos: &_| self.watchers.is_watched(pos) || !map.contains(pos);
+            self.awaited = self.sim.world.entities().blocks().filter(is_needed).collect();
         }
+        self.awaited.retain(|&pos| !self.land.want(pos, 0));
     }
 
     fn step_world(&mut self, clock: &dyn Fn() -> Duration) {
@@ -298,13 +303,10 @@ impl Level {
                 Audience::Everyone => self.sessions.values().for_each(send),
                 Audience::Player(id) => self.sessions.get(&id).into_iter().for_each(send),
                 Audience::Near { point, range, except } => {
-                    let is_near = |(id, player): &(_, &loam_sim::Player)| {
-                        Some(*id) != except && player.body.position.distance(point) <= range
-                    };
                     self.sim
                         .world
-                        .players()
-                        .filter(is_near)
+                        .players_near(point, range)
+                        .filter(|&(id, _)| Some(id) != except)
                         .filter_map(|(id, _)| self.sessions.get(&id))
                         .for_each(send);
                 }

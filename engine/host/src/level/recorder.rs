@@ -34,6 +34,7 @@ pub(crate) struct Recorder {
     followed: FxHashMap<BlockPos, u64>,
     /// Blocks that are to be followed although no player may have seen them.
     kept: VecDeque<BlockPos>,
+    has_begun: bool,
     time_ms: u64,
     ticked_at: Option<Duration>,
     span_ms_max: u64,
@@ -50,6 +51,7 @@ impl Recorder {
             deltas: Vec::new(),
             followed: FxHashMap::default(),
             kept: kept.filter(|pos| pos.is_in_world() && settings.minutes > 0).collect(),
+            has_begun: false,
             time_ms: 0,
             ticked_at: None,
             span_ms_max: u64::from(settings.minutes) * 60_000,
@@ -60,7 +62,7 @@ impl Recorder {
     /// Makes this moment the beginning.
     pub(crate) fn restart(&mut self) {
         while self.absorb_oldest() {}
-        self.keyframe.time_ms = self.time_ms;
+        (self.keyframe.time_ms, self.has_begun) = (self.time_ms, true);
     }
 
     pub(super) fn follows(&self, pos: BlockPos) -> bool {
@@ -165,6 +167,10 @@ impl Level {
             }
         }
         recorder.end_tick(self.now);
+        // Only now is there a time of day to begin with.
+        if self.is_playing && !recorder.has_begun {
+            recorder.restart();
+        }
         if self.pacer.ticks.is_multiple_of(SWEEP_TICKS) {
             let kept = self.sim.world.kept_loaded();
             let is_kept =

@@ -12,7 +12,7 @@ use loam_protocol::{
     Appearance, CellPos, EntityId, Event, PackedPose, Pose, SnapshotPart, SnapshotWriter,
 };
 use loam_sim::{Player, Role, World};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Level, recorder::Recorder, session::Session};
 
@@ -23,18 +23,29 @@ const SIGHT_CELLS: i32 = 3;
 const POSE_BYTES_PER_TICK: usize = 900;
 const CHOKED_BYTES: usize = 128 << 10;
 /// A pose is repeated for this many ticks after it last changed, in case datagrams are lost...
-const REPEAT_TICKS: u64 = 3;
+const REPEAT_TICKS: u64 = 4;
 /// ...and after that once in this many.
-const REFRESH_TICKS: u64 = 40;
+const REFRESH_TICKS: u64 = 100;
+/// A change to the looks of a nameless entity that stands still is noticed within so many ticks.
+const RESTYLE_TICKS: u64 = 4;
 
-/// The entities that one client has been shown, each with the tick in which it was last in sight.
+/// Cells further off than this along an axis are sent in every other tick.
+const NEAR_CELLS: i32 = 1;
+/// In a room with more clients, each is sent a snapshot in every other tick. That halves the packets,
+/// which then cost more than all of the world's rules.
+const EVERY_TICK_CLIENTS_MAX: usize = 100;
+
+/// The entities that one client has been shown, and the centre and reach for which that holds.
 #[derive(Default)]
-pub(super) struct Sight(FxHashMap<EntityId, u64>);
+pub(super) struct Sight {
+    shown: FxHashSet<EntityId>,
+    from: Option<(CellPos, i32)>,
+}
 
 #[derive(Default)]
 pub(super) struct Tracker {
     tracked: FxHashMap<EntityId, Tracked>,
-    /// This tick's occupied cells, by their x and z.
+    /// The cells that are occupied, or were in the last tick, by their x and z.
     columns: FxHashMap<IVec2, Vec<Cell>>,
     tick: u64,
     /// How far entities are seen now, in cells.
@@ -43,45 +54,71 @@ pub(super) struct Tracker {
 
 struct Tracked {
     pose: Pose,
+    cell: CellPos,
     appearance: Appearance,
     moved_at: u64,
+    restyled_at: u64,
     seen_at: u64,
 }
 
+#[derive(Default)]
 struct Cell {
     pos: CellPos,
-    /// Each with whether its appearance changed in this tick.
-    members: Vec<(EntityId, bool)>,
+    members: Vec<EntityId>,
+    /// Those that came, went or changed their appearance in this tick.
+    changed: Vec<EntityId>,
     poses: Vec<(EntityId, PackedPose)>,
     parts: Vec<Bytes>,
+}
+
+fn cell_at(columns: &mut FxHashMap<IVec2, Vec<Cell>>, pos: CellPos) -> &mut Cell {
+    let column = columns.entry(pos.0.xz()).or_default();
+    let index = column.iter().position(|cell| cell.pos == pos).unwrap_or_else(|| {
+        column.push(Cell { pos, ..Cell::default() });
+        column.len() - 1
+    });
+    &mut column[index]
+}
+
+impl Cell {
+    fn part_with(&mut self, id: EntityId) {
+        self.members.retain(|&other| other != id);
+        self.changed.push(id);
+    }
+
+    fn distance(&self, centre: CellPos) -> i32 {
+        (self.pos.0 - centre.0).abs().max_element()
+    }
 }
 
 impl Tracker {
     fn update(&mut self, world: &World, recorder: &mut Recorder) {
         self.tick += 1;
-        self.columns.clear();
+        self.columns.retain(|_, column| {
+            column.retain(|cell| !cell.members.is_empty());
+            column.iter_mut().for_each(|cell| cell.changed.clear());
+            !column.is_empty()
+        });
         for (id, player) in world.players().filter(|(_, it)| it.role() != Role::Observer) {
             self.track(id, player.pose(), &player.appearance(), recorder);
         }
         for (id, entity) in world.entities().iter() {
             let stance = if entity.body.on_ground { Stance::ON_GROUND } else { Stance::empty() };
-            self.track(
-                id,
-                Pose {
-                    position: entity.body.position,
-                    look: entity.look,
-                    stance,
-                    swinging: entity.swing_ticks > 0,
-                },
-                &entity.appearance,
-                recorder,
-            );
+            let pose = Pose {
+                position: entity.body.position,
+                look: entity.look,
+                stance,
+                swinging: entity.swing_ticks > 0,
+            };
+            self.track(id, pose, &entity.appearance, recorder);
         }
-        for (id, _) in self.tracked.extract_if(|_, tracked| tracked.seen_at != self.tick) {
+        for (id, gone) in self.tracked.extract_if(|_, tracked| tracked.seen_at != self.tick) {
+            cell_at(&mut self.columns, gone.cell).part_with(id);
             recorder.note_event(&Event::HideEntity(id));
         }
         for cell in self.columns.values_mut().flatten() {
-            cell.parts = SnapshotPart::encode_poses(cell.pos, &cell.poses).collect();
+            cell.parts.clear();
+            cell.parts.extend(SnapshotPart::encode_poses(cell.pos, &cell.poses));
             recorder.note_poses(cell.pos, std::mem::take(&mut cell.poses));
         }
     }
@@ -93,31 +130,41 @@ impl Tracker {
         appearance: &Appearance,
         recorder: &mut Recorder,
     ) {
-        let tick = self.tick;
-        let fresh = || Tracked { pose, appearance: appearance.clone(), moved_at: tick, seen_at: 0 };
+        let (tick, pos) = (self.tick, CellPos::containing(pose.position));
+        let fresh = || Tracked {
+            pose,
+            cell: pos,
+            appearance: appearance.clone(),
+            moved_at: tick,
+            restyled_at: tick,
+            seen_at: 0,
+        };
         let tracked = self.tracked.entry(id).or_insert_with(fresh);
-        let is_restyled = tracked.appearance != *appearance;
-        if is_restyled {
-            tracked.appearance = appearance.clone();
-        }
+        let is_new = std::mem::replace(&mut tracked.seen_at, tick) == 0;
         if std::mem::replace(&mut tracked.pose, pose) != pose {
             tracked.moved_at = tick;
         }
-        if std::mem::replace(&mut tracked.seen_at, tick) == 0 || is_restyled {
+        // What stands still seldom changes its looks, and comparing them is most of the cost.
+        let is_due =
+            tracked.moved_at == tick || (tick + u64::from(id.0)).is_multiple_of(RESTYLE_TICKS);
+        if (is_due || appearance.name_tag.is_some()) && tracked.appearance != *appearance {
+            (tracked.appearance, tracked.restyled_at) = (appearance.clone(), tick);
+        }
+        if tracked.cell != pos {
+            cell_at(&mut self.columns, tracked.cell).part_with(id);
+        }
+        let has_come = std::mem::replace(&mut tracked.cell, pos) != pos || is_new;
+        if has_come || tracked.restyled_at == tick {
+            let cell = cell_at(&mut self.columns, pos);
+            cell.members.extend(has_come.then_some(id));
+            cell.changed.push(id);
+        }
+        if tracked.restyled_at == tick {
             recorder.note_event(&Event::ShowEntity { id, appearance: appearance.clone(), pose });
         }
-
-        let pos = CellPos::containing(pose.position);
-        let column = self.columns.entry(pos.0.xz()).or_default();
-        let index = column.iter().position(|cell| cell.pos == pos).unwrap_or_else(|| {
-            column.push(Cell { pos, members: Vec::new(), poses: Vec::new(), parts: Vec::new() });
-            column.len() - 1
-        });
-        column[index].members.push((id, is_restyled));
-        if tick - tracked.moved_at <= REPEAT_TICKS
-            || (tick + u64::from(id.0)).is_multiple_of(REFRESH_TICKS)
-        {
-            column[index].poses.push((id, PackedPose::new(&pose, pos)));
+        // Two ticks running, so that those who are sent every other one get it too.
+        if tick - tracked.moved_at <= REPEAT_TICKS || (tick + u64::from(id.0)) % REFRESH_TICKS < 2 {
+            cell_at(&mut self.columns, pos).poses.push((id, PackedPose::new(&pose, pos)));
         }
     }
 
@@ -130,48 +177,68 @@ impl Tracker {
             offsets.sort_by_key(|offset| offset.length_squared());
             offsets
         });
-        let columns = OFFSETS
-            .iter()
-            .filter(|it| it.abs().max_element() <= self.reach)
-            .map(move |&offset| centre.0.xz() + offset);
-        let cells = columns.filter_map(|column| self.columns.get(&column)).flatten();
-        cells.filter(move |cell| (cell.pos.0.y - centre.0.y).abs() <= self.reach)
+        let columns =
+            OFFSETS.iter().filter_map(move |&offset| self.columns.get(&(centre.0.xz() + offset)));
+        columns.flatten().filter(move |cell| cell.distance(centre) <= self.reach)
     }
 }
 
 impl Session {
-    fn send_snapshot(&mut self, player: &Player, tracker: &Tracker, time_ms: u64) {
+    /// Shows or hides one entity, if what the client has of it is no longer right.
+    fn review(&mut self, id: EntityId, tracker: &Tracker, centre: CellPos) {
+        let is_in_sight =
+            |it: &&Tracked| (it.cell.0 - centre.0).abs().max_element() <= tracker.reach;
+        match tracker.tracked.get(&id).filter(is_in_sight) {
+            Some(it) if self.sight.shown.insert(id) || it.restyled_at == tracker.tick => self
+                .send(Event::ShowEntity { id, appearance: it.appearance.clone(), pose: it.pose }),
+            None if self.sight.shown.remove(&id) => self.send(Event::HideEntity(id)),
+            _ => {}
+        }
+    }
+
+    /// `stride` is how many ticks apart its snapshots are, and `turn` counts them.
+    fn send_sight(
+        &mut self,
+        player: &Player,
+        tracker: &Tracker,
+        (turn, stride): (u64, u64),
+        time_ms: u64,
+    ) {
         let (mut snapshot, centre) =
             (SnapshotWriter::new(self.epoch, time_ms), CellPos::containing(player.body.position));
-        let (mut in_sight, mut pose_bytes) = (0, 0);
+        // Otherwise only what has changed in the cells around needs looking at.
+        let has_moved =
+            self.sight.from.replace((centre, tracker.reach)) != Some((centre, tracker.reach));
+        let mut doubtful =
+            if has_moved { Vec::from_iter(self.sight.shown.iter().copied()) } else { Vec::new() };
+        let is_due = turn.is_multiple_of(stride);
         // QUIC sends datagrams first, so on a choked link they would starve the streams.
-        let budget = if self.line.backlog_bytes() > CHOKED_BYTES { 0 } else { POSE_BYTES_PER_TICK };
+        let is_choked = is_due && self.line.backlog_bytes() > CHOKED_BYTES;
+        let mut bytes_left = if is_choked { 0 } else { POSE_BYTES_PER_TICK };
         for cell in tracker.cells_around(centre) {
-            if pose_bytes < budget || tracker.tick.is_multiple_of(REPEAT_TICKS) {
+            doubtful.extend(if has_moved { &cell.members } else { &cell.changed });
+            let period = match cell.distance(centre) {
+                _ if bytes_left == 0 => REPEAT_TICKS,
+                ..=NEAR_CELLS => 1,
+                _ => 2,
+            };
+            if is_due && turn.is_multiple_of(period) {
                 cell.parts.iter().for_each(|part| snapshot.push(part));
-                pose_bytes += cell.parts.iter().map(Bytes::len).sum::<usize>();
-            }
-            in_sight += cell.members.len();
-            for &(id, is_restyled) in &cell.members {
-                if self.sight.0.insert(id, tracker.tick).is_none() || is_restyled {
-                    let Tracked { pose, appearance, .. } = &tracker.tracked[&id];
-                    self.send(Event::ShowEntity {
-                        id,
-                        appearance: appearance.clone(),
-                        pose: *pose,
-                    });
-                }
+                bytes_left = bytes_left.saturating_sub(cell.parts.iter().map(Bytes::len).sum());
             }
         }
-        if self.sight.0.len() > in_sight {
-            let gone: Vec<_> =
-                self.sight.0.extract_if(|_, seen_at| *seen_at != tracker.tick).collect();
-            gone.into_iter().for_each(|(id, _)| self.send(Event::HideEntity(id)));
+        if has_moved {
+            doubtful.sort_unstable();
+            doubtful.dedup();
         }
-        // Last, since a full queue drops its oldest datagram.
-        snapshot
-            .push(&SnapshotPart::Body { input: player.last_input(), body: player.body }.encode());
-        snapshot.finish().for_each(|datagram| self.line.send(Channel::Datagram, datagram));
+        doubtful.into_iter().for_each(|id| self.review(id, tracker, centre));
+        if is_due {
+            // Last, since a full queue drops its oldest datagram.
+            snapshot.push(
+                &SnapshotPart::Body { input: player.last_input(), body: player.body }.encode(),
+            );
+            snapshot.finish().for_each(|datagram| self.line.send(Channel::Datagram, datagram));
+        }
     }
 }
 
@@ -179,9 +246,16 @@ impl Level {
     pub(super) fn send_movement(&mut self) {
         self.tracker.reach = SIGHT_CELLS.min(self.overload().sight_cells_max());
         self.tracker.update(&self.sim.world, &mut self.recorder);
+        let stride = if self.sessions.len() > EVERY_TICK_CLIENTS_MAX { 2 } else { 1 };
         for (&id, session) in &mut self.sessions {
             if let Some(player) = self.sim.world.player(id) {
-                session.send_snapshot(player, &self.tracker, self.now.as_millis() as u64);
+                let turn = self.tracker.tick + session.member.0;
+                session.send_sight(
+                    player,
+                    &self.tracker,
+                    (turn, stride),
+                    self.now.as_millis() as u64,
+                );
             }
         }
     }

@@ -27,6 +27,9 @@ impl Options {
     /// `WORLD?KEY=VALUE`, with `&` or `?` between further options.
     pub(super) fn parse(typed: &str) -> Result<(&str, Self), Text> {
         let (world, rest) = typed.split_once('?').unwrap_or((typed, ""));
+        if let Some(word) = world.split_whitespace().skip(1).find(|word| word.contains('=')) {
+            return Err(Text::key("travel-bad-option").with("word", word));
+        }
         let mut options = Self::default();
         for option in rest.split(['?', '&']).map(str::trim).filter(|it| !it.is_empty()) {
             let fault = || Text::key("travel-bad-option").with("word", option);

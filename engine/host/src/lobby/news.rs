@@ -34,9 +34,10 @@ impl Lobby {
             }
             News::Travelled { asker, steps, result } => {
                 let took: Duration = steps.iter().map(|(_, took)| *took).sum();
-                let done = Text::key("travel-done")
-                    .with("world", &hall.destination.name)
-                    .with("ms", took.as_millis());
+                let done =
+                    Text::key(if hall.is_arena { "travel-done-arena" } else { "travel-done" })
+                        .with("world", &hall.destination.name)
+                        .with("ms", took.as_millis());
                 let is_stuck = matches!(hall.game, Some(Match { phase: MatchPhase::Over(0), .. }));
                 (hall.traveller, hall.last_travel) = (None, steps);
                 self.conclude_errand(asker, result.map(|()| done));

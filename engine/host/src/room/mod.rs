@@ -124,6 +124,7 @@ impl Room {
                 self.post.send(News::MatchOver(self.stay, result));
             }
         }
+        self.visitors.values().for_each(|visitor| visitor.line.flush());
         self.count_idleness();
     }
 
@@ -269,6 +270,7 @@ impl Room {
         self.current.iter_mut().for_each(|current| current.level.end_play(reason));
         if reason != EndReason::Shutdown {
             self.visitors.values_mut().for_each(|visitor| visitor.step_outside(next_world));
+            self.visitors.values().for_each(|visitor| visitor.line.flush());
         }
         // Reads under way hold the world open.
         self.records.wait_for_all();

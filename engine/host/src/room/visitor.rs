@@ -24,7 +24,7 @@ const MEDIA_BACKLOG_BYTES: usize = 256 << 10;
 const LOADING_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Visitor {
-    line: Line,
+    pub(super) line: Line,
     name: PlayerName,
     /// `None` until the lobby has cast them for this world.
     pub(super) role: Option<Role>,

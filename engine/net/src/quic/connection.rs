@@ -1,14 +1,17 @@
 //! Carrying one [`Link`]'s queues over one QUIC connection.
 //!
 //! Control is one two-way stream of messages, each after its length as a big-endian `u32`. A bulk
-//! message is a whole one-way stream.
+//! message is a whole one-way stream. Datagrams go straight between the owner and quinn, whose
+//! buffers bound them: waking a task for each cost more than the rest of its handling.
 
 use std::{
     net::IpAddr,
+    pin::pin,
     sync::{
         Arc, OnceLock,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
+    task::{Context, Poll, Waker},
     time::Duration,
 };
 
@@ -22,17 +25,17 @@ use crate::{Channel, Closure, Link, Received};
 const CODE_CLOSED: VarInt = VarInt::from_u32(0);
 /// The reason is English text about a broken frame.
 const CODE_FAULT: VarInt = VarInt::from_u32(1);
-/// Messages that wait for the owner. Past this, streams stall and datagrams are dropped.
+/// Messages that wait for the owner. Past this, streams stall.
 const INBOX_MESSAGES_MAX: usize = 128;
-/// Datagrams that wait for the network thread. Past this they are dropped.
-const OUTBOX_DATAGRAMS_MAX: usize = 128;
+
 const BULK_PRIORITY: i32 = -1;
 
 /// The owner's half.
 pub(super) struct QuicLink {
     control: mpsc::UnboundedSender<Bytes>,
     bulk: mpsc::UnboundedSender<Bytes>,
-    datagrams: mpsc::Sender<Bytes>,
+    /// Datagrams come first, and are looked for again once the inbox has been emptied.
+    has_no_datagram: bool,
     inbox: Option<mpsc::Receiver<(Channel, Bytes)>>,
     shared: Arc<Shared>,
 }
@@ -41,7 +44,7 @@ pub(super) struct QuicLink {
 pub(super) struct Driver {
     control: mpsc::UnboundedReceiver<Bytes>,
     bulk: mpsc::UnboundedReceiver<Bytes>,
-    datagrams: mpsc::Receiver<Bytes>,
+
     inbox: mpsc::Sender<(Channel, Bytes)>,
     shared: Arc<Shared>,
 }
@@ -62,18 +65,17 @@ enum Stop {
 
 pub(super) fn pair() -> (QuicLink, Driver) {
     let (control, bulk) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-    let (datagrams, inbox) =
-        (mpsc::channel(OUTBOX_DATAGRAMS_MAX), mpsc::channel(INBOX_MESSAGES_MAX));
+    let inbox = mpsc::channel(INBOX_MESSAGES_MAX);
     let shared = Arc::<Shared>::default();
     (
         QuicLink {
             control: control.0,
             bulk: bulk.0,
-            datagrams: datagrams.0,
+            has_no_datagram: false,
             inbox: Some(inbox.1),
             shared: shared.clone(),
         },
-        Driver { control: control.1, bulk: bulk.1, datagrams: datagrams.1, inbox: inbox.0, shared },
+        Driver { control: control.1, bulk: bulk.1, inbox: inbox.0, shared },
     )
 }
 
@@ -86,14 +88,29 @@ impl Link for QuicLink {
                 _ = if channel == Channel::Control { &self.control } else { &self.bulk }
                     .send(message);
             }
-            Channel::Datagram => _ = self.datagrams.try_send(message),
+            Channel::Datagram => {
+                _ = self.shared.connection.get().map(|it| it.send_datagram(message))
+            }
         }
     }
 
     fn receive(&mut self) -> Option<Received> {
-        match self.inbox.as_mut()?.try_recv() {
+        let inbox = self.inbox.as_mut()?;
+        if let Some(connection) = self.shared.connection.get().filter(|_| !self.has_no_datagram) {
+            match pin!(connection.read_datagram()).poll(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(Ok(datagram)) => {
+                    return Some(Received::Message(Channel::Datagram, datagram));
+                }
+                // An owner who is too busy to empty the inbox must still get them.
+                _ => self.has_no_datagram = inbox.len() < INBOX_MESSAGES_MAX / 8,
+            }
+        }
+        match inbox.try_recv() {
             Ok((channel, message)) => Some(Received::Message(channel, message)),
-            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Empty) => {
+                self.has_no_datagram = false;
+                None
+            }
             Err(TryRecvError::Disconnected) => {
                 self.inbox = None;
                 let stopped = || Closure::Failed("the network has been shut down".to_owned());
@@ -157,7 +174,7 @@ impl Driver {
             Err(stop) = read_control(control.1, inbox, message_bytes_max) => stop,
             Err(stop) = write_bulk(&connection, &mut self.bulk, backlog) => stop,
             Err(stop) = read_bulk(&connection, inbox, message_bytes_max) => stop,
-            () = carry_datagrams(&connection, &mut self.datagrams, inbox) => Stop::Closed,
+
         };
         let closure = match (connection.close_reason(), stop) {
             (Some(error), _) => closure_of(error),
@@ -254,20 +271,5 @@ async fn read_bulk(
         let message =
             stream.read_to_end(bytes_max).await.map_err(|error| Stop::Fault(error.to_string()))?;
         inbox.send((Channel::Bulk, message.into())).await.map_err(|_| Stop::Closed)?;
-    }
-}
-
-async fn carry_datagrams(
-    connection: &Connection,
-    queue: &mut mpsc::Receiver<Bytes>,
-    inbox: &mpsc::Sender<(Channel, Bytes)>,
-) {
-    // Either failure just loses a datagram, as the network may.
-    loop {
-        tokio::select! {
-            Some(datagram) = queue.recv() => drop(connection.send_datagram(datagram)),
-            Ok(datagram) = connection.read_datagram() => drop(inbox.try_send((Channel::Datagram, datagram))),
-            else => return,
-        }
     }
 }

@@ -115,10 +115,11 @@ impl RoomScreen {
                 _ => {}
             }
             let travel = shell.button("journey-title").enabled_if(is_manager);
+            let is_players = lobby.room.as_ref().is_some_and(|room| room.owner.is_some());
             let close = shell
                 .button("people-close")
                 .dangerous()
-                .enabled_if(is_manager && hosting == Hosting::Elsewhere);
+                .enabled_if(is_manager && (hosting == Hosting::Elsewhere || is_players));
             match button_row(ui, [travel, close, shell.button("button-back").main()]) {
                 [true, ..] => self.page = Page::Journey(journey::Journey::new(lobby)),
                 [_, true, _] => self.page = Page::Close,

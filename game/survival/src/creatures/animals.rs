@@ -42,7 +42,7 @@ pub(super) fn think(world: &mut World, mind: Mind, food: &str) -> Option<()> {
     let mate = mind.is(IN_LOVE_UNTIL).then(find_mate).flatten();
     let feeder = || {
         world
-            .players()
+            .players_near(mind.place, SCENT_NODES)
             .filter(|(_, player)| player.is_present())
             .map(|(id, player)| (id, player.body.position))
             .find(offers_food)
@@ -60,7 +60,7 @@ pub(super) fn think(world: &mut World, mind: Mind, food: &str) -> Option<()> {
 
 fn flee(world: &mut World, mind: Mind) {
     let threat = world
-        .players()
+        .players_near(mind.place, SCENT_NODES)
         .filter(|(_, player)| player.is_present())
         .map(|(_, player)| player.body.position)
         .find(|at| at.distance(mind.place) < SCENT_NODES);

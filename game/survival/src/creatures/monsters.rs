@@ -44,10 +44,10 @@ fn harshness(world: &World) -> f32 {
 impl Rules {
     pub(super) fn think_as_monster(&self, ctx: &mut Ctx, mind: Mind) -> Option<()> {
         let world = &mut *ctx.world;
-        let players = || world.players().filter(|(_, it)| it.role() != Role::Observer);
-        let is_alone = !players().any(|(_, it)| it.body.position.distance(mind.place) < KEEP_NODES);
+        let plays = |(_, it): (_, &loam_sim::Player)| it.role() != Role::Observer;
+        let is_alone = !world.players_near(mind.place, KEEP_NODES).any(plays);
         // In a force-loaded area with nobody in the world, it stays.
-        let is_forgotten = is_alone && players().next().is_some() && world.one_in(40);
+        let is_forgotten = is_alone && world.players().any(plays) && world.one_in(40);
         if world.difficulty() == Difficulty::Peaceful || is_forgotten {
             return world.entities_mut().remove(mind.id).map(drop);
         }
@@ -129,8 +129,9 @@ fn is_in_sunshine(world: &mut World, place: DVec3) -> bool {
 }
 
 fn nearest_prey(world: &World, mind: Mind) -> Option<Prey> {
-    let near =
-        world.players().map(|(id, player)| (player.body.position.distance(mind.place), id, player));
+    let near = world
+        .players_near(mind.place, HUNT_NODES)
+        .map(|(id, player)| (player.body.position.distance(mind.place), id, player));
     let fair = near.filter(|(distance, _, player)| {
         *distance < HUNT_NODES && player.is_present() && Mode::of(player) == Mode::Survival
     });

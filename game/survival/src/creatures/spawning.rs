@@ -46,9 +46,8 @@ fn try_near(world: &mut World, player: EntityId) -> Option<()> {
     let kind = &SPECIES[world.rng.usize(..SPECIES.len())];
     let is_private = |world: &World| {
         world
-            .players()
-            .filter(|(_, it)| !it.abilities.only_watches)
-            .all(|(_, it)| it.body.position.distance(feet.centre()) >= DISTANCES.start.into())
+            .players_near(feet.centre(), DISTANCES.start.into())
+            .all(|(_, it)| it.abilities.only_watches)
     };
     (suits(world, kind, feet) && is_private(world)).then_some(())?;
 

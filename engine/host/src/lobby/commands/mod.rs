@@ -57,7 +57,9 @@ fn listed(key: &str, names: impl Iterator<Item = impl ToString>) -> Run {
 pub(crate) fn commands() -> Tree<Handler> {
     let mut tree = Tree::<Handler>::default();
     tree.add(ANYONE, "who", who);
-    tree.add(ANYONE, "motd", |lobby, _, _| reply(Text::Plain(lobby.motd().replace('\n', " "))));
+    tree.add(ANYONE, "motd", |lobby, _, _| {
+        Ok(Reply::Now(lobby.motd().split('\n').map(Text::plain).collect()))
+    });
     tree.add(ANYONE, "tell <player:word> <text:text>", tell);
     tree.add(ANYONE, "team <text:text>", |lobby, asker, call| {
         lobby.tell_team(asker, &word(call, "text")?).map(|()| Reply::Now(Vec::new()))

@@ -30,14 +30,18 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
             .map(|_| done(()))
             .ok_or_else(|| no_sanction(name))
     });
-    tree.add(MODERATE, "mutes", |lobby, _, _| list(lobby.wall_s(), &mut lobby.records.mutes));
+    tree.add(MODERATE, "mutes", |lobby, _, _| {
+        list("mute-is", lobby.wall_s(), &mut lobby.records.mutes)
+    });
     tree.add(MODERATE, "ban <player-or-address:word> [time-and-reason:text]", ban);
     tree.add(MODERATE, "ban-address <player:word> [time-and-reason:text]", ban_address_of);
     tree.add(MODERATE, "unban <player-or-address:word>", |lobby, _, call| {
         let key = Target::read(call)?.key();
         lobby.records.bans.remove(&key).map(|_| done(())).ok_or_else(|| no_sanction(key))
     });
-    tree.add(MODERATE, "bans", |lobby, _, _| list(lobby.wall_s(), &mut lobby.records.bans));
+    tree.add(MODERATE, "bans", |lobby, _, _| {
+        list("ban-is", lobby.wall_s(), &mut lobby.records.bans)
+    });
 }
 
 enum Target {
@@ -111,11 +115,10 @@ fn read_sanction(call: &Call, wall_s: u64) -> Result<Sanction, Text> {
     Ok(Sanction { until_s, reason: clean_line(reason, REASON_CHARS_MAX) })
 }
 
-fn list(wall_s: u64, sanctions: &mut Table<Sanction>) -> Run {
+fn list(key: &str, wall_s: u64, sanctions: &mut Table<Sanction>) -> Run {
     sanctions.drop_expired(wall_s);
-    let line = |(target, it): (&String, _)| {
-        describe_sanction("sanction-is", it, wall_s).with("target", target)
-    };
+    let line =
+        |(target, it): (&String, _)| describe_sanction(key, it, wall_s).with("target", target);
     let lines =
         sanctions.iter().map(line).chain(sanctions.is_empty().then(|| Text::key("sanction-none")));
     Ok(Reply::Now(lines.collect()))
@@ -140,7 +143,7 @@ fn mute(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
     if let Ok((_, member)) = lobby.member_named(name.as_str()) {
         member.tell(ChatKind::Error, describe_sanction("chat-muted", &mute, wall_s));
     }
-    let done = describe_sanction("sanction-is", &mute, wall_s).with("target", &name);
+    let done = describe_sanction("mute-is", &mute, wall_s).with("target", &name);
     lobby.records.mutes.drop_expired(wall_s);
     lobby.records.mutes.insert(name.identity(), mute);
     reply(done)
@@ -177,7 +180,7 @@ fn impose_ban(lobby: &mut Lobby, asker: Asker, target: &Target, call: &Call) -> 
         lobby.leave_room(id, false);
         lobby.disconnect(id, &describe_sanction("end-banned", &ban, wall_s));
     }
-    let done = describe_sanction("sanction-is", &ban, wall_s).with("target", target.key());
+    let done = describe_sanction("ban-is", &ban, wall_s).with("target", target.key());
     lobby.records.bans.drop_expired(wall_s);
     lobby.records.bans.insert(target.key(), ban);
     reply(done)
