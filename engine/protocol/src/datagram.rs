@@ -45,7 +45,8 @@ pub enum SnapshotPart {
 
 impl SnapshotPart {
     pub fn encode(&self) -> Bytes {
-        to_bytes(self, Vec::new()).into()
+        let poses = if let Self::Poses { poses, .. } = self { poses.len() } else { 0 };
+        to_bytes(self, Vec::with_capacity(64 + 20 * poses)).into()
     }
 
     /// The encoded parts that carry `poses`, to be shared by all who see the cell.
@@ -89,7 +90,11 @@ impl SnapshotWriter {
             Some(last) if last.len() + part.len() <= DATAGRAM_BYTES_MAX => {
                 last.extend_from_slice(part)
             }
-            _ => self.datagrams.push([&to_bytes(&self.header, Vec::new()), part].concat()),
+            _ => {
+                let mut datagram = to_bytes(&self.header, Vec::with_capacity(DATAGRAM_BYTES_MAX));
+                datagram.extend_from_slice(part);
+                self.datagrams.push(datagram);
+            }
         }
     }
 

@@ -58,6 +58,8 @@ impl Activity {
             map.contains(pos) && Face::ALL.iter().all(|&face| is_there(pos.neighbour(face)))
         };
         let woken: Vec<_> = self.waiting.extract_if(is_ready).collect();
+        // It is gone through in every tick, which costs as much as it has ever held.
+        self.waiting.shrink_to(4 * self.waiting.len());
         self.active.extend(&woken);
         (woken, asleep)
     }

@@ -56,7 +56,7 @@ fn saves_are_counted_by_reason_and_timestamps_wait() {
             .collect::<Vec<_>>()
     };
     let save_points = rig.stats().save_points;
-    rig.run(100);
+    rig.run(200);
     assert_eq!(rig.stats().save_points, save_points, "an idle world is not written");
 
     rig.order("setnode 20 0 20 water");

@@ -7,6 +7,7 @@ mod events;
 mod game;
 mod inventory;
 mod land;
+mod load;
 mod lobby;
 mod matches;
 mod movement;

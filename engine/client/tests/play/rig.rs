@@ -30,6 +30,8 @@ pub(crate) struct Rig {
     pub(crate) seats: Vec<Seat>,
     pub(crate) now: Duration,
     pub(crate) is_host_stalled: bool,
+    /// How long a tick of the only room seems to take.
+    pub(crate) tick_cost: Duration,
     pub(crate) dir: TempDir,
 }
 
@@ -75,6 +77,7 @@ impl Rig {
             seats: Vec::new(),
             now: Duration::ZERO,
             is_host_stalled: false,
+            tick_cost: Duration::ZERO,
             dir,
         };
         rig.until("the host is ready", |rig| rig.host.is_ready());
@@ -102,7 +105,9 @@ impl Rig {
         let now = self.now;
         if !self.is_host_stalled {
             self.host.wait_for_workers();
-            self.host.tick(&|| now);
+            // The lobby reads the clock once, and so does the room before its work.
+            let (reads, cost) = (std::cell::Cell::new(0), self.tick_cost);
+            self.host.tick(&|| if reads.replace(reads.get() + 1) < 2 { now } else { now + cost });
         }
         for seat in self.seats.iter_mut().filter(|seat| !seat.is_stalled) {
             seat.client.play_mut().into_iter().for_each(Play::wait_for_meshes);

@@ -40,12 +40,14 @@ const EVERY_TICK_CLIENTS_MAX: usize = 100;
 pub(super) struct Sight {
     shown: FxHashSet<EntityId>,
     from: Option<(CellPos, i32)>,
+    /// The tick in which it was last brought up to date.
+    tick: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Tracker {
     tracked: FxHashMap<EntityId, Tracked>,
-    /// The cells that are occupied, or were in the last tick, by their x and z.
+    /// The cells that are occupied, or lately were, by their x and z.
     columns: FxHashMap<IVec2, Vec<Cell>>,
     tick: u64,
     /// How far entities are seen now, in cells.
@@ -65,8 +67,8 @@ struct Tracked {
 struct Cell {
     pos: CellPos,
     members: Vec<EntityId>,
-    /// Those that came, went or changed their appearance in this tick.
-    changed: Vec<EntityId>,
+    /// Those that came, went or changed their appearance in this tick or the last, each with that tick.
+    changed: Vec<(EntityId, u64)>,
     poses: Vec<(EntityId, PackedPose)>,
     parts: Vec<Bytes>,
 }
@@ -81,9 +83,9 @@ fn cell_at(columns: &mut FxHashMap<IVec2, Vec<Cell>>, pos: CellPos) -> &mut Cell
 }
 
 impl Cell {
-    fn part_with(&mut self, id: EntityId) {
+    fn part_with(&mut self, id: EntityId, tick: u64) {
         self.members.retain(|&other| other != id);
-        self.changed.push(id);
+        self.changed.push((id, tick));
     }
 
     fn distance(&self, centre: CellPos) -> i32 {
@@ -95,8 +97,8 @@ impl Tracker {
     fn update(&mut self, world: &World, recorder: &mut Recorder) {
         self.tick += 1;
         self.columns.retain(|_, column| {
-            column.retain(|cell| !cell.members.is_empty());
-            column.iter_mut().for_each(|cell| cell.changed.clear());
+            column.iter_mut().for_each(|cell| cell.changed.retain(|&(_, at)| at + 1 == self.tick));
+            column.retain(|cell| !cell.members.is_empty() || !cell.changed.is_empty());
             !column.is_empty()
         });
         for (id, player) in world.players().filter(|(_, it)| it.role() != Role::Observer) {
@@ -113,7 +115,7 @@ impl Tracker {
             self.track(id, pose, &entity.appearance, recorder);
         }
         for (id, gone) in self.tracked.extract_if(|_, tracked| tracked.seen_at != self.tick) {
-            cell_at(&mut self.columns, gone.cell).part_with(id);
+            cell_at(&mut self.columns, gone.cell).part_with(id, self.tick);
             recorder.note_event(&Event::HideEntity(id));
         }
         for cell in self.columns.values_mut().flatten() {
@@ -151,13 +153,13 @@ impl Tracker {
             (tracked.appearance, tracked.restyled_at) = (appearance.clone(), tick);
         }
         if tracked.cell != pos {
-            cell_at(&mut self.columns, tracked.cell).part_with(id);
+            cell_at(&mut self.columns, tracked.cell).part_with(id, tick);
         }
         let has_come = std::mem::replace(&mut tracked.cell, pos) != pos || is_new;
         if has_come || tracked.restyled_at == tick {
             let cell = cell_at(&mut self.columns, pos);
             cell.members.extend(has_come.then_some(id));
-            cell.changed.push(id);
+            cell.changed.push((id, tick));
         }
         if tracked.restyled_at == tick {
             recorder.note_event(&Event::ShowEntity { id, appearance: appearance.clone(), pose });
@@ -189,21 +191,15 @@ impl Session {
         let is_in_sight =
             |it: &&Tracked| (it.cell.0 - centre.0).abs().max_element() <= tracker.reach;
         match tracker.tracked.get(&id).filter(is_in_sight) {
-            Some(it) if self.sight.shown.insert(id) || it.restyled_at == tracker.tick => self
+            Some(it) if self.sight.shown.insert(id) || it.restyled_at > self.sight.tick => self
                 .send(Event::ShowEntity { id, appearance: it.appearance.clone(), pose: it.pose }),
             None if self.sight.shown.remove(&id) => self.send(Event::HideEntity(id)),
             _ => {}
         }
     }
 
-    /// `stride` is how many ticks apart its snapshots are, and `turn` counts them.
-    fn send_sight(
-        &mut self,
-        player: &Player,
-        tracker: &Tracker,
-        (turn, stride): (u64, u64),
-        time_ms: u64,
-    ) {
+    /// Call at least in every other tick. `turn` counts ticks, from a start of the client's own.
+    fn send_sight(&mut self, player: &Player, tracker: &Tracker, turn: u64, time_ms: u64) {
         let (mut snapshot, centre) =
             (SnapshotWriter::new(self.epoch, time_ms), CellPos::containing(player.body.position));
         // Otherwise only what has changed in the cells around needs looking at.
@@ -211,34 +207,36 @@ impl Session {
             self.sight.from.replace((centre, tracker.reach)) != Some((centre, tracker.reach));
         let mut doubtful =
             if has_moved { Vec::from_iter(self.sight.shown.iter().copied()) } else { Vec::new() };
-        let is_due = turn.is_multiple_of(stride);
+
         // QUIC sends datagrams first, so on a choked link they would starve the streams.
-        let is_choked = is_due && self.line.backlog_bytes() > CHOKED_BYTES;
+        let is_choked = self.line.backlog_bytes() > CHOKED_BYTES;
         let mut bytes_left = if is_choked { 0 } else { POSE_BYTES_PER_TICK };
         for cell in tracker.cells_around(centre) {
-            doubtful.extend(if has_moved { &cell.members } else { &cell.changed });
+            if has_moved {
+                doubtful.extend(&cell.members);
+            } else {
+                doubtful.extend(
+                    cell.changed.iter().filter(|&&(_, at)| at > self.sight.tick).map(|&(id, _)| id),
+                );
+            }
             let period = match cell.distance(centre) {
                 _ if bytes_left == 0 => REPEAT_TICKS,
                 ..=NEAR_CELLS => 1,
                 _ => 2,
             };
-            if is_due && turn.is_multiple_of(period) {
+            if turn.is_multiple_of(period) {
                 cell.parts.iter().for_each(|part| snapshot.push(part));
                 bytes_left = bytes_left.saturating_sub(cell.parts.iter().map(Bytes::len).sum());
             }
         }
-        if has_moved {
-            doubtful.sort_unstable();
-            doubtful.dedup();
-        }
+        doubtful.sort_unstable();
+        doubtful.dedup();
         doubtful.into_iter().for_each(|id| self.review(id, tracker, centre));
-        if is_due {
-            // Last, since a full queue drops its oldest datagram.
-            snapshot.push(
-                &SnapshotPart::Body { input: player.last_input(), body: player.body }.encode(),
-            );
-            snapshot.finish().for_each(|datagram| self.line.send(Channel::Datagram, datagram));
-        }
+        self.sight.tick = tracker.tick;
+        // Last, since a full queue drops its oldest datagram.
+        snapshot
+            .push(&SnapshotPart::Body { input: player.last_input(), body: player.body }.encode());
+        snapshot.finish().for_each(|datagram| self.line.send(Channel::Datagram, datagram));
     }
 }
 
@@ -248,14 +246,11 @@ impl Level {
         self.tracker.update(&self.sim.world, &mut self.recorder);
         let stride = if self.sessions.len() > EVERY_TICK_CLIENTS_MAX { 2 } else { 1 };
         for (&id, session) in &mut self.sessions {
-            if let Some(player) = self.sim.world.player(id) {
-                let turn = self.tracker.tick + session.member.0;
-                session.send_sight(
-                    player,
-                    &self.tracker,
-                    (turn, stride),
-                    self.now.as_millis() as u64,
-                );
+            let turn = self.tracker.tick + session.member.0;
+            if turn.is_multiple_of(stride)
+                && let Some(player) = self.sim.world.player(id)
+            {
+                session.send_sight(player, &self.tracker, turn, self.now.as_millis() as u64);
             }
         }
     }
