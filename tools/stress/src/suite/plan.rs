@@ -104,7 +104,7 @@ pub(super) const RUNS: &[Run] = &[
         "startup",
         &[
             less("listening_ms", "ms until it listens", Goal::None),
-            less("idle_cpu_percent", "idle CPU, % of a core", Goal::Bound(1.0)),
+            less("idle_cpu_percent", "idle CPU, % of a core", Goal::Bound(0.99)),
         ],
     ),
     alone(
@@ -129,7 +129,7 @@ pub(super) const RUNS: &[Run] = &[
     ),
     alone("mapgen-x10", "mapgen --scale 10", &[LOADING]),
     alone("load-x10", "load --scale 10", &[LOADING]),
-    alone("spread-50", "bots --bots 50", GROWTH),
+    alone("spread-50", "bots --bots 50", &[TICK_P99, TICK_RATE, CPU, TRAFFIC]),
     alone(
         "spread-500",
         "bots --bots 500",
