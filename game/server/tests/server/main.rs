@@ -245,9 +245,14 @@ fn footprint(running: &Running) -> [usize; 3] {
 #[test]
 fn a_hundred_travels_with_bots_connected_leak_no_memory_thread_or_file() {
     let dir = TempDir::new().unwrap();
-    // The allocator then gives back at once what has been freed.
-    let mut running =
-        Running::start(server(dir.path()).args(["--seed", "1"]).env("MIMALLOC_PURGE_DELAY", "0"));
+    // Both allocators then give back at once what has been freed: mimalloc, and glibc's under RocksDB.
+    let thrift = [
+        ("MIMALLOC_PURGE_DELAY", "0"),
+        ("MIMALLOC_ALLOW_THP", "0"),
+        ("MALLOC_ARENA_MAX", "1"),
+        ("MALLOC_MMAP_THRESHOLD_", "65536"),
+    ];
+    let mut running = Running::start(server(dir.path()).args(["--seed", "1"]).envs(thrift));
     let (dialer, trust) = (
         Dialer::new(TO_CLIENT_BYTES_MAX).unwrap(),
         Trust::FirstUse(KnownServers(dir.path().join("known"))),
@@ -284,9 +289,13 @@ fn a_hundred_travels_with_bots_connected_leak_no_memory_thread_or_file() {
         assert!(reply.starts_with("arrived in"), "{reply}");
         footprints.push(footprint(&running));
     }
-    // The least of each, since RocksDB's own work comes and goes.
+    // The least of each, since RocksDB's tables come and go. These rounds are 60 travels apart.
     let least =
         |rounds: &[[usize; 3]]| [0, 1, 2].map(|at| rounds.iter().map(|it| it[at]).min().unwrap());
     let ([threads, files, kib], last) = (least(&footprints[20..40]), least(&footprints[80..]));
-    assert!(last[0] <= threads && last[1] <= files && last[2] < kib + (12 << 10), "{footprints:?}");
+    eprintln!("threads, files and KiB: {:?}, then {last:?}", [threads, files, kib]);
+    assert!(
+        last[0] <= threads && last[1] <= files + 5 && last[2] < kib + (6 << 10),
+        "{footprints:?}"
+    );
 }
