@@ -2,7 +2,7 @@
 //!
 //! Internal to Loam: any release may change it.
 
-use std::{env, fs, path::Path, process::ExitCode};
+use std::{env, ffi::OsString, fs, path::Path, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::{Command, Parser};
@@ -15,11 +15,47 @@ const WRITE_MANUAL: &str = "--write-manual";
 pub fn run<Flags: Parser>(program: impl FnOnce(Flags) -> Result<()>) -> ExitCode {
     let outcome = match &Vec::from_iter(env::args_os())[..] {
         [_, flag, share] if flag == WRITE_MANUAL => write_manual(Flags::command(), share.as_ref()),
-        _ => program(Flags::parse()),
+        _ => program(Flags::parse_from(env::args_os().map(expand_home))),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
     ExitCode::FAILURE
+}
+
+/// Calls `handler` on Ctrl+C, SIGTERM and SIGHUP; but not on the last if the program was started
+/// to ignore it, as by `nohup`.
+pub fn on_termination(handler: impl FnMut() + Send + 'static) -> Result<()> {
+    let was_ignored = ignore_hang_ups();
+    ctrlc::set_handler(handler).context("cannot catch signals")?;
+    if was_ignored {
+        ignore_hang_ups();
+    }
+    Ok(())
+}
+
+/// Returns whether they were ignored before.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe interface tells how a signal is handled")]
+fn ignore_hang_ups() -> bool {
+    use nix::sys::signal::{SigHandler, Signal, signal};
+    // SAFETY: no handler function is installed, and the one that is returned is never called.
+    matches!(unsafe { signal(Signal::SIGHUP, SigHandler::SigIgn) }, Ok(SigHandler::SigIgn))
+}
+
+#[cfg(not(unix))]
+fn ignore_hang_ups() -> bool {
+    false
+}
+
+/// A shell leaves `~` alone in quotes and after `--flag=`, and a folder of that name is never meant.
+fn expand_home(argument: OsString) -> OsString {
+    let Some((text, home)) = argument.to_str().zip(env::home_dir()) else { return argument };
+    let value_at = text.find('=').filter(|_| text.starts_with("--")).map_or(0, |at| at + 1);
+    let (flag, value) = text.split_at(value_at);
+    match value.strip_prefix("~/") {
+        Some(rest) => [flag.as_ref(), home.join(rest).as_os_str()].into_iter().collect(),
+        None => argument,
+    }
 }
 
 /// Manual pages and shell completions, laid out as under `/usr/share`.

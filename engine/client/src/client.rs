@@ -56,6 +56,8 @@ impl Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage<'a> {
     Connecting,
+    /// Until the host of the game lets the player in.
+    AwaitingHost,
     /// In no room: see [`Client::lobby`].
     Lobby,
     /// In a room that is on its way to this world.
@@ -72,6 +74,7 @@ pub enum Stage<'a> {
 pub struct Client {
     connection: Connection,
     options: Options,
+    awaits_host: bool,
     lobby: Option<Lobby>,
     /// The world that is to be entered next, and the epoch of its offer once that has come.
     destination: Option<(String, Option<Epoch>)>,
@@ -94,6 +97,7 @@ impl Client {
         Self {
             connection,
             options,
+            awaits_host: false,
             lobby: None,
             destination: None,
             download: None,
@@ -147,6 +151,7 @@ impl Client {
                 (Some((world, _)), _) => Stage::Travelling(world),
                 (_, Some(lobby)) if lobby.is_listed => Stage::Lobby,
                 (_, Some(Lobby { room: Some(room), .. })) => Stage::Travelling(&room.map),
+                _ if self.awaits_host => Stage::AwaitingHost,
                 _ => Stage::Connecting,
             },
         }
@@ -216,6 +221,7 @@ impl Client {
         }
         match (message, &mut self.lobby, &mut self.play) {
             (ToClient::Ping, ..) => {}
+            (ToClient::AwaitingHost, None, _) => self.awaits_host = true,
             (ToClient::Welcome(welcome), None, _) => self.lobby = Some(Lobby::new(welcome)),
             (ToClient::Lobby(LobbyEvent::Chat(kind, text)), _, Some(play)) => {
                 play.notify(Notice::Chat(kind, text))

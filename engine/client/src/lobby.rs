@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use loam_formats::REPLAY_BYTES_MAX;
 use loam_protocol::{
-    CHAT_CHARS_MAX, ChatKind, Choices, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,
-    PlayerName, Privileges, REPLAY_BYTES_MAX, RoomChange, RoomId, RoomInfo, Table, Text, ToServer,
-    Token, Welcome, clean_line,
+    CHAT_CHARS_MAX, ChatKind, Choices, Knock, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,
+    PlayerName, Privileges, RoomChange, RoomId, RoomInfo, Table, Text, ToServer, Token, Welcome,
+    clean_line,
 };
 
 use crate::{Ending, connection::Connection};
@@ -25,6 +26,8 @@ pub struct Lobby {
     pub is_guest: bool,
     pub privileges: Privileges,
     pub ignored: Vec<PlayerName>,
+    /// In a game of one's own: who asks to join.
+    pub knocks: Vec<Knock>,
     pub choices: Choices,
     /// By name in lower case. This and the next are kept up to date only while the player is in no room.
     pub players: BTreeMap<String, PlayerInfo>,
@@ -51,6 +54,7 @@ impl Lobby {
             token,
             privileges: Privileges::empty(),
             ignored: Vec::new(),
+            knocks: Vec::new(),
             choices: Choices::default(),
             players: BTreeMap::new(),
             rooms: BTreeMap::new(),
@@ -162,6 +166,7 @@ impl Lobby {
                 applied.ok_or_else(|| Ending::fault("it changed a seat that does not exist"))?;
             }
             LobbyEvent::Choices(choices) => self.choices = choices,
+            LobbyEvent::Knocks(knocks) => self.knocks = knocks,
             LobbyEvent::Ignored(ignored) => self.ignored = ignored,
             LobbyEvent::Privileges(privileges) => self.privileges = privileges,
             LobbyEvent::Chat(kind, text) => self.hear(kind, text),

@@ -3,11 +3,9 @@
 use std::time::Duration;
 
 use bytes::Bytes;
+use loam_formats::{Delta, Keyframe, Recording, ReplayError};
 use loam_physics::Body;
-use loam_protocol::{
-    Abilities, BlockBatch, Delta, EncodedBlock, EntityId, Epoch, Event, Keyframe, Recording,
-    ReplayError, Request, View,
-};
+use loam_protocol::{Abilities, BlockBatch, EncodedBlock, EntityId, Epoch, Event, Request, View};
 use loam_voxel::{Block, BlockPos, Layer, Light, Node, Revision};
 
 use crate::{
@@ -207,8 +205,7 @@ impl Replay {
                 }
                 Ok(())
             }
-            Delta::Event(event) if event.is_recorded() => self.play.handle(event),
-            Delta::Event(_) => Ok(()),
+            Delta::Event(event) => self.play.handle(event),
         }
     }
 
@@ -223,7 +220,7 @@ impl Replay {
         for (&id, (appearance, pose)) in &self.state.entities {
             self.play.entities.show(id, appearance.clone(), *pose);
         }
-        let mut lasting = self.state.lasting.values().filter(|event| event.is_recorded());
+        let mut lasting = self.state.lasting.values();
         lasting.try_for_each(|event| self.play.handle(event.clone()))
     }
 

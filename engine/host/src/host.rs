@@ -1,6 +1,9 @@
 //! The lobby and its rooms on one thread, a tick at a time.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use loam_net::Listener;
 use loam_sim::{GameFactory, Sim};
@@ -55,6 +58,11 @@ impl Host {
         self.lobby.set_paused(is_paused);
     }
 
+    /// Sets the date, which then goes on with the clock. Bans and backups go by it.
+    pub fn set_calendar(&mut self, time: SystemTime) {
+        self.lobby.set_calendar(time);
+    }
+
     /// Queues a line of the console. Each command finishes before the next starts.
     pub fn submit(&mut self, line: &str) {
         self.lobby.submit(line);
@@ -67,7 +75,7 @@ impl Host {
 
     /// What the console's commands have answered, a line each, in English.
     pub fn take_replies(&mut self) -> Vec<String> {
-        self.lobby.take_replies()
+        self.lobby.take_replies().into_iter().flat_map(crate::reply_lines).collect()
     }
 
     /// The world of the console's room, which this keeps from being suspended.

@@ -26,8 +26,9 @@ pub use error::HostError;
 pub use host::Host;
 pub use level::{Overload, Stats, TickTimes};
 pub use lobby::{
+    Reply,
     imported::{ImportedAccount, import_accounts, registered_names},
-    without_secrets,
+    reply_lines, without_secrets,
 };
 pub use monitor::{Figures, Monitor, RoomFigures, Stall, TICK_BUCKETS_S, TickTotals, Traffic};
 pub use offline::OfflineWorld;
@@ -35,6 +36,6 @@ pub use open::WorldSpec;
 pub use server::{Console, Report, Server};
 pub use settings::{
     AccountSettings, BackupSettings, Guests, HistorySettings, LogFormat, LogLevel, LogSettings,
-    MapSettings, Override, RoomSettings, SaveSettings, Settings, SettingsError, SettingsFile,
-    TickSettings,
+    MapSettings, Override, Owner, RoomSettings, SaveSettings, Settings, SettingsError,
+    SettingsFile, TickSettings,
 };

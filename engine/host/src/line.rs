@@ -19,6 +19,8 @@ use crate::{
 
 /// A client for which this much is waiting cannot keep up, and is disconnected.
 const BACKLOG_BYTES_MAX: usize = 16 << 20;
+/// With less waiting a link is never choked, and with more it always is.
+const CHOKED_BYTES: std::ops::RangeInclusive<usize> = 8 << 10..=128 << 10;
 /// A download is allowed the time that it takes at this speed.
 const BYTES_PER_SECOND_MIN: u32 = 2048;
 
@@ -176,6 +178,13 @@ impl Line {
 
     pub(crate) fn backlog_bytes(&self) -> usize {
         self.lock().map_or(0, |shared| shared.link.backlog_bytes() + shared.held_bytes)
+    }
+
+    /// Whether more waits to go out than the link carries in half a second.
+    pub(crate) fn is_choked(&self) -> bool {
+        let backlog = self.backlog_bytes();
+        backlog > *CHOKED_BYTES.end()
+            || backlog > *CHOKED_BYTES.start() && backlog > self.bytes_per_second() / 2
     }
 
     pub(crate) fn bytes_per_second(&self) -> usize {

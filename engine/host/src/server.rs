@@ -12,7 +12,7 @@ use loam_protocol::Completions;
 use loam_sim::GameFactory;
 
 use crate::{
-    HostError, Monitor, Settings, WorldSpec,
+    HostError, Monitor, Reply, Settings, WorldSpec,
     lobby::{Lobby, Script},
     monitor,
 };
@@ -42,8 +42,7 @@ pub struct Console {
 pub enum Report {
     /// The spawn and the force-loaded areas are loaded, and players can join.
     Ready,
-    /// One line of an answer to the console.
-    Reply(String),
+    Reply(Reply),
     /// It has stopped, or never started: [`Server::stop`] tells which.
     Stopped,
 }
@@ -114,7 +113,7 @@ impl Server {
         _ = self.console.orders.send(Order::Pause(is_paused));
     }
 
-    /// Also takes connections from this listener, and lets guests in from anywhere.
+    /// Also takes connections from this listener.
     pub fn open_to_friends(&self, listener: Box<dyn Listener>) {
         _ = self.console.orders.send(Order::OpenToFriends(listener));
     }
@@ -146,10 +145,7 @@ impl Console {
 
     /// Runs commands with the console's rights, between its own, and beginning in the main room.
     /// There is one answer for each, up to the first that fails, or until the server stops.
-    pub fn run(
-        &self,
-        lines: Vec<String>,
-    ) -> impl Iterator<Item = Result<Vec<String>, String>> + use<> {
+    pub fn run(&self, lines: Vec<String>) -> impl Iterator<Item = Reply> + use<> {
         let (answers, answered) = unbounded();
         _ = self.orders.send(Order::Run(Script { lines: lines.into(), answers }));
         answered.into_iter()

@@ -25,6 +25,10 @@ pub struct Inventory {
 }
 
 impl Inventory {
+    pub fn from_lists(lists: BTreeMap<String, Vec<Slot>>) -> Self {
+        Self { lists: Arc::new(lists) }
+    }
+
     pub fn for_player() -> Self {
         let mut inventory = Self::default();
         inventory.ensure_list(MAIN_LIST, MAIN_SLOTS);

@@ -118,7 +118,7 @@ pub(crate) fn hand_over(
     report: &mut Report,
 ) -> Result<()> {
     let count = accounts.len();
-    let taken = loam_host::import_accounts(data, accounts).map_err(|cause| anyhow!(cause))?;
+    let taken = loam_host::import_accounts(data, accounts, &[]).map_err(|cause| anyhow!(cause))?;
     report.accounts = count - taken.len();
     let clash = |name| format!("The name {name} was taken. The server's account is unchanged.");
     report.notes.extend(taken.iter().map(clash));

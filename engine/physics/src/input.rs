@@ -58,6 +58,15 @@ impl Look {
         }
     }
 
+    /// The yaw in 65,536ths of a turn, and the pitch in 32,767ths of a right angle.
+    pub fn to_units(self) -> (u16, i16) {
+        (self.yaw, self.pitch)
+    }
+
+    pub fn from_units((yaw, pitch): (u16, i16)) -> Self {
+        Self { yaw, pitch }
+    }
+
     pub fn towards(direction: Vec3) -> Self {
         let across = direction.with_y(0.0).length();
         Self::new((-direction.x).atan2(direction.z), direction.y.atan2(across))

@@ -50,8 +50,14 @@ end-banned = { $time ->
 end-replaced = You have logged in from somewhere else.
 end-logged-out = You have been logged out.
 end-content-differs = Your copy of the game's content differs from the server's in: { $parts }.
+end-not-admitted = The host has not let you in.
 password-length = A password has { $min } to { $max } characters.
 password-done = the password of { $player } is set, and is needed at the next login
+password-made-up = the password of { $player } is now { $password }
+password-needs-old = Type your old password, a space, and the new one.
+password-old-wrong = That does not begin with your old password. Type it, a space, and the new one.
+password-own = Change your own with the command "password", which asks for the old one.
+password-not-timed = A scheduled command cannot make up a password, since its answer goes into the log.
 account-unknown = { $player } is neither here nor registered.
 account-list = { $count ->
         [0] 0 accounts
@@ -82,7 +88,12 @@ mute-is = { $target } is muted { $time ->
     } { $reason }
 sanction-none = there are none
 sanction-none-for = There is none for { $target }.
+sanction-unknown-name = Warning: no account or player is called { $player }.{ $suggested ->
+    [0] {""}
+   *[other] {" "}Did you mean { $suggestion }?
+}
 ban-loopback = That is the server's own machine, which cannot be banned.
+ban-bad-target = "{ $word }" is neither a player's name, nor an address, nor a range such as 192.0.2.0/24.
 
 ## Talking
 
@@ -131,6 +142,7 @@ room-list-empty = there are no rooms
 room-state-running = running
 room-state-suspended = suspended
 room-state-travelling = travelling
+room-not-world-owner = Only the owner of this world can open it to observers.
 follow-not-observer = Only an observer can follow a player.
 
 ## Seats
@@ -182,6 +194,7 @@ replay-busy = A replay is being made or sent already. Wait a moment.
 replay-no-file = Only the console can name a file. Your replay is saved on your own machine.
 replay-saved = saved { $file }
 replay-failed = The replay could not be saved: { $cause }
+replay-private = A replay shows everything, so that of a lasting world is only for its owner and for moderators.
 
 ## Reading a command
 
@@ -197,8 +210,14 @@ command-bad-integer = "{ $word }" is not a whole number from { $low } to { $high
 command-bad-number = "{ $word }" is not a number from { $low } to { $high }.
 command-bad-coordinate = "{ $word }" is not a coordinate, such as 12, -3 or ~2.
 command-outside-world = "{ $word }" is outside the world, which reaches 30000000 each way and 32000 up and down.
-command-bad-node = There is no node "{ $word }".
-command-bad-item = There is no item "{ $word }".
+command-bad-node = There is no node "{ $word }".{ $suggested ->
+    [0] {""}
+   *[other] {" "}Did you mean { $suggestion }?
+}
+command-bad-item = There is no item "{ $word }".{ $suggested ->
+    [0] {""}
+   *[other] {" "}Did you mean { $suggestion }?
+}
 command-bad-player = Nobody here is called "{ $word }".
 command-bad-texture = There is no texture "{ $word }".
 command-bad-sound = There is no sound "{ $word }".
@@ -211,6 +230,7 @@ command-called-off = That was called off, because the room has left its world.
 command-bad-name = "{ $word }" is not a player's name.
 command-bad-time = "{ $word }" is not a length of time, such as 30m, 12h or 7d.
 command-done = done
+command-cancelled = That was called off. What it had done stays, and "undo" takes back an edit.
 
 ## Answers
 
@@ -236,6 +256,7 @@ weather-is = the weather is { $kind }
 difficulty-is = the difficulty is { $kind }
 schedule-done = scheduled for game time { $time }
 schedule-full = At most { $max } commands can be scheduled.
+schedule-secret-lost = A scheduled command cannot run. It held a password, and so was kept in the data folder: { $cause }
 tp-done = moved { $player } to { $pos }
 tp-other-dimension = Only a player can be taken to another dimension.
 give-done = gave { $player } { $count } × { $item }
@@ -289,6 +310,9 @@ backup-behind = Backup { $id } is in { $folder }, but lacks the last changes of 
 backup-failed = The backup failed: { $cause }
 backup-busy = Too many backups are waiting already.
 backup-no-folder = Only the console can name a folder. Leave it out to use the server's own.
+backup-flawed = Backup { $id } is in { $folder }, but is not whole: { $flaws }. The last sound copies stay.
+backup-vanishes = No backup is made in { $folder }: a service's temporary folders are deleted when it stops. Name another folder.
+backup-in-world = No backup is made in { $folder }: it would put the key and the accounts into the world's folder. Name another folder.
 reload-unchanged = reloaded; no setting has changed
 reload-applied = applied: { $keys }
 reload-later = applied to worlds that open from now on: { $keys }
@@ -336,10 +360,10 @@ help-difficulty = Tells or sets the difficulty.
 help-gamerule = Lists the rules, or tells or sets one.
 help-schedule = Runs a function after so many ticks; for operators, any command, with the rights of the console. It is saved with the world.
 help-weather = Tells or sets the weather.
-help-account = Lists accounts, makes one or sets its password, revokes its remembered logins, or deletes it.
+help-account = Lists accounts, makes one or sets its password, gives it a made-up password, revokes its remembered logins, or deletes it.
 help-allow = Shows or changes the list of who may log in.
 help-backup = Backs up every world and all accounts, while play goes on.
-help-ban = Keeps a name or an address out, for a time such as 30m, 12h or 7d, or until lifted.
+help-ban = Keeps a name, an address or a range of addresses out, for a time such as 30m, 12h or 7d, or until lifted.
 help-ban-address = Bans the address from which a player is connected.
 help-bans = Lists the bans.
 help-follow = Makes an observer go along with a player.
@@ -351,7 +375,7 @@ help-match = Starts the match, whether or not everyone is ready.
 help-motd = Shows the message of the day.
 help-mute = Keeps a player from talking, for a time such as 30m, or until lifted.
 help-mutes = Lists the mutes.
-help-password = Changes your password, or registers your name if you are a guest.
+help-password = Changes your password: type the old one, then the new. A guest types only a new one, and is registered.
 help-preload = Opens a destination beforehand, so that travel there is quick.
 help-setspawn = Moves the place where newcomers, and those with no bed, begin.
 help-profile = Records what takes the time, writes a trace that Perfetto opens, and names the costliest phases, blocks and entities.
@@ -371,3 +395,16 @@ help-unignore = Shows a player's chat to you again.
 help-unmute = Lifts a mute.
 help-who = Lists everyone on the server, with their room and latency.
 help-world = Lists the worlds and templates that you can use, or deletes a world that a player has made.
+help-admit = In your own game: lets in somebody who asks to join.
+help-refuse = In your own game: turns away somebody who asks to join.
+help-cancel = Calls off your commands that are running or waiting, such as a long edit; with "all", everybody's in this room.
+path-no-home = { $path } begins with a home folder that is not known here. Give the whole path.
+knock-new = { $player } ({ $address }) asks to join. Press Escape to answer.
+knock-known = Somebody ({ $address }) asks to join as { $player }, who has played here before. Press Escape to answer.
+knock-none = Nobody asks to join as { $player }.
+records-unstored = This is in force, but is not stored yet, and would be lost if the server stopped now.
+cancel-done = { $count ->
+    [0] no command was running
+    [one] one command is called off
+   *[other] { $count } commands are called off
+}

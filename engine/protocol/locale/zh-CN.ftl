@@ -50,8 +50,14 @@ end-banned = { $time ->
 end-replaced = 你已在别处登录。
 end-logged-out = 你已退出登录。
 end-content-differs = 你的游戏内容与服务器在以下方面不一致：{ $parts }。
+end-not-admitted = 房主没有让你进入。
 password-length = 密码长度须为 { $min } 到 { $max } 个字符。
 password-done = 已设置 { $player } 的密码，下次登录时需要输入
+password-made-up = { $player } 的密码现在是 { $password }
+password-needs-old = 请输入旧密码、一个空格和新密码。
+password-old-wrong = 开头不是你的旧密码。请输入旧密码、一个空格和新密码。
+password-own = 请用 password 命令修改自己的密码，它需要旧密码。
+password-not-timed = 定时命令不能生成密码，因为其回答会写入日志。
 account-unknown = { $player } 不在线，也未注册。
 account-list = { $count ->
         [0] 没有账号
@@ -81,7 +87,12 @@ mute-is = { $target } 已被禁言，{ $time ->
     }{ $reason }
 sanction-none = 没有
 sanction-none-for = 没有针对 { $target } 的记录。
+sanction-unknown-name = 警告：没有名为 { $player } 的账号或玩家。{ $suggested ->
+    [0] {""}
+   *[other] 你是指 { $suggestion } 吗？
+}
 ban-loopback = 那是服务器本机，不能封禁。
+ban-bad-target = “{ $word }”既不是玩家名，也不是地址或 192.0.2.0/24 这样的地址段。
 
 ## 交谈
 
@@ -130,6 +141,7 @@ room-list-empty = 没有房间
 room-state-running = 运行中
 room-state-suspended = 已挂起
 room-state-travelling = 换图中
+room-not-world-owner = 只有这个世界的所有者才能允许旁观。
 follow-not-observer = 只有观战者才能跟随玩家。
 
 ## 席位
@@ -181,6 +193,7 @@ replay-busy = 正在生成或发送回放，请稍候。
 replay-no-file = 只有控制台能指定文件。你的回放会保存在你自己的电脑上。
 replay-saved = 已保存 { $file }
 replay-failed = 无法保存回放：{ $cause }
+replay-private = 回放会显示一切，因此持久世界的回放仅供其所有者和管理员使用。
 
 ## 解析命令
 
@@ -196,8 +209,14 @@ command-bad-integer = “{ $word }”不是 { $low } 到 { $high } 之间的整�
 command-bad-number = “{ $word }”不是 { $low } 到 { $high } 之间的数。
 command-bad-coordinate = “{ $word }”不是坐标，坐标形如 12、-3 或 ~2。
 command-outside-world = “{ $word }”超出了世界范围：水平各 30000000 格，上下各 32000 格。
-command-bad-node = 没有“{ $word }”这种方块。
-command-bad-item = 没有“{ $word }”这种物品。
+command-bad-node = 没有名为“{ $word }”的节点。{ $suggested ->
+    [0] {""}
+   *[other] 你是指 { $suggestion } 吗？
+}
+command-bad-item = 没有名为“{ $word }”的物品。{ $suggested ->
+    [0] {""}
+   *[other] 你是指 { $suggestion } 吗？
+}
 command-bad-player = 这里没有名为“{ $word }”的玩家。
 command-bad-texture = 没有“{ $word }”这张贴图。
 command-bad-sound = 没有“{ $word }”这个声音。
@@ -210,6 +229,7 @@ command-called-off = 房间已离开该世界，命令已取消。
 command-bad-name = “{ $word }”不是玩家名。
 command-bad-time = “{ $word }”不是时长，时长形如 30m、12h 或 7d。
 command-done = 完成
+command-cancelled = 该命令已被取消。已完成的部分会保留，可用 undo 撤销编辑。
 
 ## 回答
 
@@ -229,6 +249,7 @@ weather-is = 天气为 { $kind }
 difficulty-is = 难度为 { $kind }
 schedule-done = 已安排在游戏时间 { $time } 执行
 schedule-full = 最多可安排 { $max } 条命令。
+schedule-secret-lost = 一条定时命令无法运行。它含有密码，因此保存在数据文件夹中：{ $cause }
 tp-done = 已将 { $player } 传送到 { $pos }
 tp-other-dimension = 只有玩家可以被传送到其他维度。
 give-done = 已给予 { $player } { $count } × { $item }
@@ -272,6 +293,9 @@ backup-behind = 备份 { $id } 位于 { $folder }，但缺少以下无法保存�
 backup-failed = 备份失败：{ $cause }
 backup-busy = 已有太多备份在等待。
 backup-no-folder = 只有控制台可以指定文件夹。省略它即可使用服务器自己的文件夹。
+backup-flawed = 备份 { $id } 已存入 { $folder }，但并不完整：{ $flaws }。最后的完好副本会保留。
+backup-vanishes = 不会在 { $folder } 中备份：服务的临时文件夹会在其停止时被删除。请指定其他文件夹。
+backup-in-world = 不会在 { $folder } 中备份：那会把密钥和账号放进世界的文件夹。请指定其他文件夹。
 reload-unchanged = 已重新加载；设置没有变化
 reload-applied = 已应用：{ $keys }
 reload-later = 将应用于此后打开的世界：{ $keys }
@@ -319,10 +343,10 @@ help-difficulty = 查看或设置难度。
 help-gamerule = 列出规则，或查看、设置某条规则。
 help-schedule = 在若干刻后运行函数；管理员还可以以控制台权限执行任意命令。它随世界保存。
 help-weather = 查看或设置天气。
-help-account = 列出账号、创建账号或设置密码、撤销已记住的登录，或删除账号。
+help-account = 列出账号、创建账号或设置其密码、为其生成密码、撤销其已记住的登录，或删除账号。
 help-allow = 查看或修改白名单。
 help-backup = 在游戏继续进行的同时备份所有世界和账户。
-help-ban = 封禁名字或地址，可指定时长如 30m、12h、7d，否则直到解除。
+help-ban = 禁止某个名字、地址或地址段进入，时长如 30m、12h 或 7d，或直到解除。
 help-ban-address = 封禁某玩家当前的地址。
 help-bans = 列出封禁。
 help-follow = 让观战者跟随一名玩家。
@@ -334,7 +358,7 @@ help-match = 不论是否全员准备，立即开始比赛。
 help-motd = 显示今日消息。
 help-mute = 禁言玩家，可指定时长如 30m，否则直到解除。
 help-mutes = 列出禁言。
-help-password = 修改你的密码；访客则会注册当前名字。
+help-password = 修改密码：先输入旧密码，再输入新密码。访客只需输入新密码即可注册。
 help-preload = 预先打开目的地，使换图更快。
 help-setspawn = 移动新玩家和没有床的玩家的出生点。
 help-profile = 记录耗时，写出可用 Perfetto 打开的跟踪文件，并列出最耗时的阶段、区块和实体。
@@ -354,3 +378,12 @@ help-unignore = 取消屏蔽某玩家。
 help-unmute = 解除禁言。
 help-who = 列出服务器上的所有人及其房间和延迟。
 help-world = 列出你可用的世界和模板，或删除玩家创建的世界。
+help-admit = 在自己的游戏中：让请求加入的人进入。
+help-refuse = 在自己的游戏中：拒绝请求加入的人。
+help-cancel = 取消你正在运行或等待的命令，例如耗时的编辑；加上 all 则取消本房间所有人的命令。
+path-no-home = { $path } 以未知的主目录开头。请给出完整路径。
+knock-new = { $player }（{ $address }）请求加入。按 Escape 答复。
+knock-known = 有人（{ $address }）请求以曾在此游玩的 { $player } 的身份加入。按 Escape 答复。
+knock-none = 没有人请求以 { $player } 的身份加入。
+records-unstored = 此更改已生效，但尚未存储；若服务器现在停止，它将丢失。
+cancel-done = 已取消 { $count } 条命令

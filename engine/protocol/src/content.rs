@@ -85,7 +85,7 @@ pub struct MediaInfo {
 
 /// The BLAKE3 hash of a file, by which it is fetched and cached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct MediaHash([u8; 32]);
+pub struct MediaHash(pub [u8; 32]);
 
 impl MediaHash {
     pub fn of(bytes: &[u8]) -> Self {

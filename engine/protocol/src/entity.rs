@@ -79,10 +79,10 @@ impl CellPos {
 /// A pose relative to its cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PackedPose {
-    offset: [u16; 3],
-    look: Look,
-    stance: Stance,
-    swinging: bool,
+    pub offset: [u16; 3],
+    pub look: Look,
+    pub stance: Stance,
+    pub swinging: bool,
 }
 
 impl PackedPose {

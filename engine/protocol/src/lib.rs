@@ -18,7 +18,6 @@ mod hud;
 mod lobby;
 mod model;
 mod name;
-mod recording;
 mod seats;
 mod sky;
 mod text;
@@ -43,14 +42,11 @@ pub use entity::{Appearance, CellPos, ENTITY_REACH, EntityId, Figure, Mount, Pac
 pub use form::{Children, Form, FormId, Widget};
 pub use hud::{BarValue, HudElement, HudKind};
 pub use lobby::{
-    Choices, Entrance, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo, ROOM_NAME_CHARS_MAX,
-    RoomChange, RoomDraft, RoomId, RoomInfo, Table,
+    Choices, Entrance, Knock, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,
+    ROOM_NAME_CHARS_MAX, RoomChange, RoomDraft, RoomId, RoomInfo, Table,
 };
 pub use model::*;
 pub use name::{NameError, PlayerName};
-pub use recording::{
-    Delta, Frame, Keyframe, REPLAY_BYTES_MAX, REPLAY_EXTENSION, Recording, ReplayError,
-};
 pub use seats::{Lineup, MatchPhase, Occupant, Seat, SeatChange, Swatch};
 pub use sky::{Sky, SkyColours};
 pub use text::{Arg, CHAT_CHARS_MAX, Text, clean_line};
@@ -60,10 +56,11 @@ pub use to_client::{
 };
 pub use to_server::{ACKS_PER_MESSAGE_MAX, Action, Follow, Loading, Request, ToServer};
 pub use translator::{LANGUAGES, Translator};
+pub use vetting::Budget;
 pub use view::{VIEW_RANGES, View};
 
 /// Client and server must have the same. The first message says it, in bytes that never change.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 pub const DEFAULT_PORT: u16 = 30100;
 
 /// Changes whenever a player enters a world or a dimension. Channels are not ordered against each

@@ -84,6 +84,8 @@ pub enum LobbyEvent {
     Privileges(Privileges),
     /// Whom the player does not hear.
     Ignored(Vec<PlayerName>),
+    /// To the host of a game of their own: who waits for their yes.
+    Knocks(Vec<Knock>),
     Chat(ChatKind, Text),
     /// Why the last request was not granted, or why the player is no longer in their room.
     Refused(Text),
@@ -149,6 +151,15 @@ pub struct RoomDraft {
     /// Empty for none.
     pub password: Password,
     pub allows_observers: bool,
+}
+
+/// Somebody who asks to join a player's own game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Knock {
+    pub name: PlayerName,
+    pub address: String,
+    /// Whether somebody has played here under that name, whose belongings they would get.
+    pub is_known: bool,
 }
 
 /// Where a player wants to go.

@@ -17,6 +17,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 pub enum ToClient {
     Status(Status),
+    /// The login waits until the host of the game says yes.
+    AwaitingHost,
     Welcome(Welcome),
     Lobby(LobbyEvent),
     /// The world that the client was in is over for it, and another will be offered.
@@ -81,8 +83,7 @@ pub struct Status {
     pub players_max: u32,
 }
 
-/// What happens in the world that the client last entered. Replays store some of these, so a new
-/// one goes at the end.
+/// What happens in the world that the client last entered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 pub enum Event {
     /// Brings a block that the client has acknowledged up to `revision`.

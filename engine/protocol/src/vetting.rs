@@ -16,14 +16,15 @@ const MAGNITUDE_MAX: f64 = 1e9;
 /// A tree's first node has room for so many entries, and later ones may be half empty.
 const MAP_NODE_ENTRIES: usize = 11;
 
-pub(crate) struct Budget {
+/// How much memory the values that are decoded through it may still take.
+pub struct Budget {
     left: Cell<usize>,
     /// Postcard drops the words of an error.
     fault: Cell<Option<&'static str>>,
 }
 
 impl Budget {
-    pub(crate) fn new(bytes: usize) -> Self {
+    pub fn new(bytes: usize) -> Self {
         Self { left: Cell::new(bytes), fault: Cell::new(None) }
     }
 
@@ -32,10 +33,7 @@ impl Budget {
     }
 
     /// Returns the first value in `bytes`, and what follows it.
-    pub(crate) fn take<'a, T: DeserializeOwned>(
-        &self,
-        bytes: &'a [u8],
-    ) -> Result<(T, &'a [u8]), String> {
+    pub fn take<'a, T: DeserializeOwned>(&self, bytes: &'a [u8]) -> Result<(T, &'a [u8]), String> {
         let mut source = postcard::Deserializer::from_bytes(bytes);
         let value = T::deserialize(Vetted::new(&mut source, self));
         let taken = value.and_then(|value| Ok((value, source.finalize()?)));

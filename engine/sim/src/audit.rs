@@ -5,12 +5,11 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use loam_items::Slot;
 use loam_voxel::{Node, NodePos};
-use serde::{Deserialize, Serialize};
 
 use crate::{BlockSite, Cause, DimensionId, Metadata};
 
 /// One line of the audit log.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Deed {
     /// Counts up from 0 over the world's life.
     pub serial: u64,
@@ -22,7 +21,7 @@ pub struct Deed {
     pub alteration: Alteration,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Alteration {
     Node {
         old: Node,
@@ -36,7 +35,7 @@ pub enum Alteration {
     Undid(Box<[u64]>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SlotChange {
     pub list: String,
     pub index: usize,
@@ -44,7 +43,7 @@ pub struct SlotChange {
     pub new: Slot,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct FieldChange {
     pub key: String,
     pub old: Option<Vec<u8>>,

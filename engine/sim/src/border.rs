@@ -6,7 +6,6 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use loam_physics::{INPUTS_PER_SECOND, Walls};
 use loam_protocol::{BorderSight, EntityId, Event, Text};
 use loam_voxel::{Node, NodePos, WORLD_RADIUS_MAX};
-use serde::{Deserialize, Serialize};
 
 use crate::{Audience, Ctx, Pace, TICKS_PER_SECOND, World};
 
@@ -20,7 +19,7 @@ const RECKONING_TICKS: u32 = TICKS_PER_SECOND / 2;
 const LANDING_INSET: f64 = 8.0;
 
 /// Saved with the world. Lengths are in nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Border {
     pub(crate) centre: DVec2,
     pub(crate) width: f64,

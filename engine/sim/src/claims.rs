@@ -5,16 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use loam_protocol::{EntityId, PlayerName, Text};
 use loam_voxel::{BlockPos, NodePos, Region};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::{Cause, DimensionId, World};
 
 /// The unit of claiming: a column of blocks, from the world's bottom to its top, by x and z.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Plot(pub DimensionId, pub [i32; 2]);
 
 /// All that one player has claimed, and whom they share it with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Estate {
     pub owner: PlayerName,
     pub friends: Vec<PlayerName>,
@@ -98,6 +97,19 @@ impl Claims {
         self.changed.insert(estate.owner.identity(), estate.clone());
         if !estate.is_empty() {
             self.load(estate);
+        }
+    }
+
+    /// Frees the name's land, and ends its share in anybody else's.
+    pub(crate) fn forget(&mut self, name: &PlayerName) {
+        let touched =
+            self.estates.values().filter(|it| it.owner == *name || it.friends.contains(name));
+        for mut estate in Vec::from_iter(touched.cloned()) {
+            if estate.owner == *name {
+                (estate.plots, estate.friends) = Default::default();
+            }
+            estate.friends.retain(|friend| friend != name);
+            self.put(estate);
         }
     }
 

@@ -2,8 +2,6 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use serde::{Deserialize, Serialize};
-
 use crate::{DimensionId, TICKS_PER_DAY, World};
 
 const GAP_TICKS: Range<u32> = 12_000..180_000;
@@ -28,7 +26,7 @@ pub enum Rule {
 }
 
 /// The engine only keeps it. What it means is up to the game.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Difficulty {
     Peaceful,
     Easy,
@@ -46,11 +44,11 @@ pub enum Weather {
 }
 
 /// Saved with the world.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Climate {
-    rain: Spell,
+    pub(crate) rain: Spell,
     /// It counts only while it rains.
-    thunder: Spell,
+    pub(crate) thunder: Spell,
     pub(crate) difficulty: Difficulty,
     /// Those that have been set; a flag is 0 or 1.
     pub(crate) rules: BTreeMap<String, u32>,
@@ -58,11 +56,11 @@ pub struct Climate {
     pub(crate) timed_commands: Vec<(u64, String)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Spell {
-    is_on: bool,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Spell {
+    pub(crate) is_on: bool,
     /// In game time; `None` until it has been rolled.
-    ends_at: Option<u64>,
+    pub(crate) ends_at: Option<u64>,
 }
 
 impl World {

@@ -8,7 +8,6 @@ use loam_voxel::{
     Block, BlockPos, Change, ContentId, Map, Node, NodePos, NodeRegistry, Region, Revision,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 
 use crate::{
     Alteration, BlockExtras, Border, Deed, DimensionId, DimensionState, Entities, Metadata,
@@ -28,7 +27,7 @@ use crate::{
 };
 
 /// Who or what made an edit.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
     /// By hand or by command.

@@ -8,7 +8,6 @@ use loam_mapgen::{Dressing, Generator, Params};
 use loam_physics::{Body, Look};
 use loam_protocol::{EntityId, Event, Sky};
 use loam_voxel::{BlockPos, Region};
-use serde::{Deserialize, Serialize};
 
 use crate::{Audience, Ctx, Dimension, Flow, World};
 
@@ -16,9 +15,7 @@ use crate::{Audience, Ctx, Dimension, Flow, World};
 const LEASES_MAX: usize = 256;
 
 /// A place in [`Content::dimensions`](crate::Content::dimensions), counted from 1.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DimensionId(pub u16);
 
 impl DimensionId {
@@ -37,7 +34,7 @@ impl DimensionId {
 }
 
 /// A block of a whole world. A bare position stands for one in the overworld.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BlockSite {
     pub dimension: DimensionId,
     pub pos: BlockPos,

@@ -7,12 +7,11 @@ use loam_items::Stack;
 use loam_physics::{Flight, Look, LooseBody, Ride};
 use loam_protocol::{Appearance, EntityId, Figure};
 use loam_voxel::{BlockPos, NodePos};
-use serde::{Deserialize, Serialize};
 
 use crate::Fields;
 
 /// It is saved with the block that it is in.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Entity {
     /// The game's name for what it is.
     pub kind: Arc<str>,
@@ -42,7 +41,6 @@ pub struct Entity {
     /// This and the next are kept by [`World::mount`](crate::World::mount).
     pub is_passenger: bool,
     /// Ids are not saved, so after loading it is found again by its position.
-    #[serde(skip)]
     pub mount: Option<EntityId>,
 }
 

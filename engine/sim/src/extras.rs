@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use loam_items::Inventory;
 use loam_voxel::LocalPos;
-use serde::{Deserialize, Serialize};
 
 use crate::{Entity, ScheduledTick};
 
@@ -12,7 +11,7 @@ use crate::{Entity, ScheduledTick};
 pub type Fields = BTreeMap<String, Vec<u8>>;
 
 /// Saved with the block, and not sent with it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct BlockExtras {
     /// Shared with the save point in flight, so that a block of full chests is cheap to save.
     pub metadata: BTreeMap<LocalPos, Arc<Metadata>>,
@@ -39,7 +38,7 @@ impl BlockExtras {
 }
 
 /// What one node remembers. It goes when the node is replaced by another kind.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata {
     pub fields: Fields,
     pub inventory: Inventory,
@@ -52,7 +51,7 @@ impl Metadata {
 }
 
 /// See [`World::start_timer`](crate::World::start_timer).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeTimer {
     pub timeout_ms: u32,
     pub elapsed_ms: u32,

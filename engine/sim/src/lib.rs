@@ -18,6 +18,7 @@ pub mod commands;
 mod controls;
 mod crowd;
 mod ctx;
+mod deletions;
 mod dimension;
 mod dimensions;
 mod effects;
@@ -43,6 +44,8 @@ mod scripts;
 mod sim;
 mod sliding;
 mod slope;
+#[doc(hidden)]
+pub mod stored;
 mod tags;
 mod tick;
 mod tick_queue;

@@ -5,12 +5,11 @@ use loam_items::Inventory;
 use loam_physics::{Look, Mobility};
 use loam_protocol::{Abilities, PlayerName, Vitals};
 use loam_voxel::{NameTable, Region};
-use serde::{Deserialize, Serialize};
 
 use crate::{Border, Climate, DimensionId, Entity, Fields, ScriptRecord};
 
 /// What a save point holds of the world as a whole.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct WorldState {
     pub names: NameTable,
     /// Ticks since the world began.
@@ -29,7 +28,7 @@ pub struct WorldState {
 }
 
 /// What is saved of a dimension, beside its blocks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct DimensionState {
     pub name: String,
     pub force_loaded: Vec<Region>,
@@ -39,14 +38,14 @@ pub struct DimensionState {
 }
 
 /// Where a player's feet are put, and which way they look.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SpawnPoint {
     pub position: DVec3,
     pub look: Look,
 }
 
 /// What is saved of a player, in one world.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PlayerRecord {
     pub name: PlayerName,
     pub dimension: DimensionId,

@@ -6,7 +6,6 @@
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use loam_protocol::{EntityId, HudElement, HudKind, Text};
-use serde::{Deserialize, Serialize};
 
 use crate::{Audience, World};
 
@@ -20,7 +19,7 @@ const SIDEBAR_HUD_NAME: &str = "sidebar";
 const FIELD_PREFIX: &str = "#score:";
 
 /// What adds one to a player's score by itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Criterion {
     /// Nothing does.
@@ -57,27 +56,34 @@ pub(crate) enum Holder {
     Name(String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Scoreboard {
-    objectives: BTreeMap<String, Objective>,
+    pub(crate) objectives: BTreeMap<String, Objective>,
     pub(crate) sidebar: Option<String>,
-    last_serial: u64,
+    pub(crate) last_serial: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Objective {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Objective {
     /// Where entities keep it. It is new after a clearing, which so reaches those that are not loaded.
-    field: String,
-    criterion: Criterion,
-    title: Text,
+    pub(crate) field: String,
+    pub(crate) criterion: Criterion,
+    pub(crate) title: Text,
     /// Shared with the save point.
-    scores: Arc<Scores>,
+    pub(crate) scores: Arc<Scores>,
 }
 
 /// By name in lower case, with the name as it was spelled.
 type Scores = BTreeMap<Arc<str>, (Arc<str>, i32)>;
 
 impl Scoreboard {
+    /// `holder` is a name in lower case.
+    pub(crate) fn forget(&mut self, holder: &str) {
+        for objective in self.objectives.values_mut().filter(|it| it.scores.contains_key(holder)) {
+            Arc::make_mut(&mut objective.scores).remove(holder);
+        }
+    }
+
     fn new_field(&mut self) -> String {
         self.last_serial += 1;
         format!("{FIELD_PREFIX}{}", self.last_serial)

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{World, scoreboard::Scoreboard};
 
 #[derive(Default)]
@@ -17,7 +15,7 @@ pub struct Scripts {
 }
 
 /// Saved with the world.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ScriptRecord {
     pub(crate) scoreboard: Scoreboard,
     /// The game time at which each function is due.

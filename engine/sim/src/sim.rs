@@ -64,6 +64,11 @@ impl Sim {
         timed.drain(..due).map(|(_, command)| command).collect()
     }
 
+    /// The commands from `schedule`, each with the game time at which it is due, in that order.
+    pub fn timed_commands_mut(&mut self) -> &mut Vec<(u64, String)> {
+        &mut self.world.climate.timed_commands
+    }
+
     /// Commands that were due but never ran are saved as due at once.
     pub fn put_back_commands(&mut self, lines: impl IntoIterator<Item = String>) {
         let lines = lines.into_iter().map(|line| (self.world.game_time, line));
@@ -133,9 +138,10 @@ impl Sim {
 
     /// Brings a player in, where they left off or at the spawn point.
     pub fn join(&mut self, name: PlayerName, stored: Option<PlayerRecord>, role: Role) -> EntityId {
-        let (stored, spawn) = (stored.filter(|_| role.is_saved()), self.world.spawn);
+        let stored = stored.filter(|record| role.is_saved() && self.world.is_current(record));
+        let spawn = self.world.spawn;
         let is_new = stored.is_none();
-        let mut record = stored.unwrap_or_else(|| PlayerRecord::newcomer(name.clone(), spawn));
+        let mut record = stored.unwrap_or_else(|| self.world.newcomer(name.clone()));
         if record.dimension.index() >= self.world.absent.len() {
             (record.dimension, record.position) = (DimensionId::OVERWORLD, spawn.position);
         }

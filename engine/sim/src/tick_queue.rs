@@ -4,16 +4,15 @@ use std::collections::{BTreeMap, VecDeque, hash_map::Entry};
 
 use loam_voxel::{BlockPos, ContentId, LocalPos, NodePos};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 /// Runs in the order of these fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ScheduledTick {
-    due: u64,
-    priority: i8,
-    order: u64,
-    at: LocalPos,
-    kind: ContentId,
+    pub(crate) due: u64,
+    pub(crate) priority: i8,
+    pub(crate) order: u64,
+    pub(crate) at: LocalPos,
+    pub(crate) kind: ContentId,
 }
 
 #[derive(Default)]

@@ -10,10 +10,9 @@ use loam_protocol::PlayerName;
 use loam_sim::{Alteration, BlockSite, Cause, Deed, DimensionId};
 use loam_voxel::Region;
 use rocksdb::{Direction, WriteBatch};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    Store, StoreError,
+    Record, Store, StoreError,
     key::{self, DOER_TAG, PAGE_TAG},
     value::{seal, unseal},
 };
@@ -40,22 +39,20 @@ pub enum Scope {
 }
 
 /// What a page consists of, so that it can be deleted.
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Page {
     /// Of its last deed.
-    time_s: u64,
+    pub(crate) time_s: u64,
     /// How many bytes had been written before it, and with it.
-    start: u64,
-    end: u64,
-    blocks: Vec<BlockSite>,
-    doers: Vec<String>,
+    pub(crate) start: u64,
+    pub(crate) end: u64,
+    pub(crate) blocks: Vec<BlockSite>,
+    pub(crate) doers: Vec<String>,
 }
 
 /// Where a player or a rollback has deeds in one page.
-#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Whereabouts {
-    time_s: u64,
-    blocks: Vec<BlockSite>,
+    pub(crate) time_s: u64,
+    pub(crate) blocks: Vec<BlockSite>,
 }
 
 impl DeedFilter {
@@ -112,7 +109,7 @@ impl Store {
                 self.newest_first(&key::named(DOER_TAG, &doer), |page, it: Whereabouts| {
                     for pos in it.blocks {
                         let key = key::paged(&key::deeds(pos), page);
-                        let deeds = self.read(&key, |value| unseal(&key, value))?;
+                        let deeds = self.read(&key)?;
                         keep_newest(&mut found, deeds.unwrap_or_default());
                     }
                     Ok(found.len() < count && it.time_s >= filter.since_s)
@@ -193,7 +190,7 @@ impl Store {
         let (mut by_block, mut by_doer) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
         for run in deeds.chunk_by(|a, b| a.site() == b.site() && a.cause == b.cause) {
             let key = key::deeds(run[0].site());
-            by_block.entry(key).or_default().extend_from_slice(run);
+            by_block.entry(key).or_default().extend(run.iter().copied().cloned());
             if let Some(doer) = doer_of(run[0]) {
                 by_doer.entry(doer).or_insert_with(BTreeSet::new).insert(key);
             }
@@ -237,7 +234,7 @@ impl Store {
     }
 
     /// Visits the pages under a prefix for as long as `visit` says so. It may read the store.
-    fn newest_first<T: DeserializeOwned>(
+    fn newest_first<T: Record>(
         &self,
         prefix: &[u8],
         mut visit: impl FnMut(u64, T) -> Result<bool, StoreError>,

@@ -4,17 +4,13 @@ use std::path::Path;
 
 use loam_sim::{Deed, Estate, PlayerRecord, WorldState};
 use loam_voxel::ContentId;
-use rocksdb::{DB, DBRecoveryMode, ErrorKind};
-use serde::de::DeserializeOwned;
-use tempfile::TempDir;
 
 use crate::{
-    Damage, Store, StoreError, StoredBlock, WorldConfig,
+    Damage, Origin, Record, Store, StoreError, StoredBlock, Table, WorldConfig,
     audit::{Page, Whereabouts},
-    database::{self, DATABASE_DIR, Database},
-    folder::{Lock, io_error},
-    key, ledger, store,
-    value::unseal,
+    database::{DATABASE_DIR, Database, tally},
+    key, ledger, repair, store,
+    value::{self, unseal},
     walk::{Gap, Step, walk},
 };
 
@@ -28,105 +24,173 @@ pub struct Findings {
     pub fault_count: u64,
     /// The first thousand, each saying what is damaged and how.
     pub faults: Vec<String>,
-    /// Whether a value was written by a newer Loam, and so is not damaged at all.
-    pub(crate) has_newer: bool,
+    /// What tells the world or the accounts from others, if they could be opened.
+    pub(crate) identity: Option<String>,
+}
+
+/// How to check.
+#[derive(Clone, Copy, Default)]
+pub struct Check<'a> {
+    /// The game's modes. A `world.toml` whose mode has changed to another than these is damaged.
+    pub modes: &'a [&'a str],
+    /// Whether to trust values whose checksums hold, and not to decode them.
+    pub checksums_only: bool,
 }
 
 /// What a database holds.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Contents {
-    /// With how many node names it has, if that can be read.
-    World(Option<usize>),
+    World,
     Accounts,
 }
 
-/// `dir` is a world's folder, or a server's `accounts/`. It changes nothing, and is safe beside a
-/// running server. `progress` is told how many bytes have been read.
-pub fn check(dir: &Path, mut progress: impl FnMut(u64)) -> Result<Findings, StoreError> {
-    let (mut findings, path) = (Findings::default(), dir.join(DATABASE_DIR));
-    let lock = Contents::lock_file(dir)?;
-    if !Database::has_data(&path) {
-        return Ok(findings);
-    }
-    // Under a writer the log is moving, and that writer has checked it when it began.
-    if let Some(_lock) = Lock::Shared.take(&dir.join(lock))? {
-        let mut options = database::options();
-        options.set_wal_recovery_mode(DBRecoveryMode::TolerateCorruptedTailRecords);
-        if let Err(cause) = DB::open_for_read_only(&options, &path, false)
-            && cause.kind() == ErrorKind::Corruption
-        {
-            findings.note(format!("the latest save points, in the log: {cause}"));
-        }
-    }
-    let scratch = TempDir::new().map_err(io_error(&std::env::temp_dir()))?;
-    Database::open_to_read(&path, scratch.path())?.read(|db| {
-        let (contents, mut bytes) = (Contents::of(dir, db), 0);
-        walk(db, |step| {
-            match step {
-                Step::Row(key, value) => {
-                    bytes += (key.len() + value.len()) as u64;
-                    progress(bytes);
-                    findings.judge(contents, key, value);
-                }
-                Step::Gap(gap) => findings.note(contents.describe_gap(&gap)),
+impl Check<'_> {
+    /// `dir` is a world's folder, or a server's `accounts/`. It is safe beside a running server, and
+    /// changes nothing but to finish a repair. `progress` is told how many bytes have been read.
+    ///
+    /// What a repair can mend is among the findings. What it cannot, such as a newer format or a
+    /// lost map, is an error.
+    pub fn run(self, dir: &Path, mut progress: impl FnMut(u64)) -> Result<Findings, StoreError> {
+        let (contents, mut findings) = (Contents::of(dir)?, Findings::default());
+        let path = dir.join(DATABASE_DIR);
+        match contents.has_data(dir) {
+            Ok(true) => {}
+            Ok(false) => return Ok(findings),
+            Err(cause) if cause.needs_newer_loam() => return Err(cause),
+            Err(cause) if Database::has_data(&path) || ledger::spare::exists(dir) => {
+                findings.note(cause)
             }
-            Ok(())
-        })
-    })?;
-    Ok(findings)
+            Err(cause) => return Err(cause),
+        }
+        let database = match Database::has_data(&path).then(|| Database::open_to_read(&path)) {
+            Some(Ok(database)) => database,
+            Some(Err(StoreError::Incomplete { cause, .. })) => {
+                findings.note(format!("{DATABASE_DIR}/: {cause}"));
+                return Ok(findings);
+            }
+            Some(Err(cause)) => return Err(cause),
+            None => return Ok(findings),
+        };
+        let config = WorldConfig::read(dir).ok().flatten();
+        if let (Some(config), Ok(Some(known))) = (&config, store::known_config(&database)) {
+            if let Err(cause) = config.check_against(&known, dir) {
+                findings.note(cause);
+            }
+            if !self.allows_mode(config, &known) {
+                findings.note(WorldConfig::fault(dir, format!("unknown mode {:?}", config.mode)));
+            }
+        }
+        let origin = database.get::<Origin>(key::ORIGIN).ok().flatten().unwrap_or_default();
+        findings.identity = Some(identity(config.as_ref(), origin));
+        let (names, mut bytes) = (name_count(&database), 0);
+        database.read(|db| {
+            walk(db, |step| {
+                match step {
+                    Step::Row(tally::KEY, _) => {}
+                    Step::Row(key, value) => {
+                        bytes += (key.len() + value.len()) as u64;
+                        progress(bytes);
+                        let verdict = match self.checksums_only {
+                            true => value::verify(key, value).map(drop),
+                            false => contents.verify(key, value, names),
+                        };
+                        match verdict {
+                            Ok(()) => findings.sound_values += 1,
+                            Err(damage) => {
+                                findings.note(format!("{}: {damage}", contents.describe(key)))
+                            }
+                        }
+                    }
+                    Step::Gap(gap) => findings.note(contents.describe_gap(&gap)),
+                }
+                Ok(())
+            })
+        })?;
+        Ok(findings)
+    }
+
+    pub(crate) fn allows_mode(self, found: &WorldConfig, known: &WorldConfig) -> bool {
+        found.mode == known.mode
+            || self.modes.is_empty()
+            || self.modes.contains(&found.mode.as_str())
+    }
+}
+
+/// The seed is part of it, since the worlds of Loam 0.1 all have the same origin.
+pub(crate) fn identity(config: Option<&WorldConfig>, origin: Origin) -> String {
+    match config {
+        Some(config) => format!("world {} {:x}", config.seed, origin.id),
+        None => format!("accounts {:x}", origin.id),
+    }
+}
+
+/// How many node names a world has, if that can be read.
+pub(crate) fn name_count(database: &Database) -> Option<usize> {
+    Some(database.get::<WorldState>(key::STATE).ok()??.names.names().len())
 }
 
 impl Findings {
-    /// Returns whether the value is sound.
-    pub(crate) fn judge(&mut self, contents: Contents, key: &[u8], value: &[u8]) -> bool {
-        let verdict = contents.verify(key, value);
-        match &verdict {
-            Ok(()) => self.sound_values += 1,
-            Err(damage) => {
-                self.has_newer |= matches!(damage, Damage::Newer(_));
-                self.note(format!("{}: {damage}", contents.describe(key)));
-            }
-        }
-        verdict.is_ok()
-    }
-
-    pub(crate) fn note(&mut self, fault: String) {
+    pub(crate) fn note(&mut self, fault: impl ToString) {
         self.fault_count += 1;
         if self.faults.len() < LISTED_FAULTS_MAX {
-            self.faults.push(fault);
+            self.faults.push(fault.to_string());
         }
     }
 }
 
 impl Contents {
-    /// Also refuses what no check could make sense of, such as a newer format or a lost map.
-    pub(crate) fn lock_file(dir: &Path) -> Result<&'static str, StoreError> {
-        match WorldConfig::read(dir)? {
-            Some(config) => Store::has_map(dir, &config).map(|_| store::LOCK_FILE),
-            None if ledger::is_at(dir) => ledger::has_records(dir).map(|_| ledger::LOCK_FILE),
-            None if dir.join(DATABASE_DIR).exists() => Err(StoreError::ConfigLost(dir.to_owned())),
-            None => Err(StoreError::NotAWorld(dir.to_owned())),
+    /// `None` for a folder that is neither a world nor accounts.
+    pub(crate) fn at(dir: &Path) -> Option<Self> {
+        if WorldConfig::is_at(dir) || dir.join(store::LOCK_FILE).exists() {
+            Some(Self::World)
+        } else {
+            ledger::is_at(dir).then_some(Self::Accounts)
         }
     }
 
-    pub(crate) fn of(dir: &Path, db: &DB) -> Self {
-        let state = || unseal::<WorldState>(&key::STATE, &db.get(key::STATE).ok()??).ok();
-        let count = |state: WorldState| {
-            (0..=u16::MAX).take_while(|&id| state.names.name(ContentId(id)) != "unknown").count()
-        };
-        if WorldConfig::is_at(dir) { Self::World(state().map(count)) } else { Self::Accounts }
+    pub(crate) fn of(dir: &Path) -> Result<Self, StoreError> {
+        Self::at(dir).ok_or_else(|| match dir.join(DATABASE_DIR).exists() {
+            true => StoreError::ConfigLost(dir.to_owned()),
+            false => StoreError::NotAWorld(dir.to_owned()),
+        })
+    }
+
+    pub(crate) fn lock_file(self) -> &'static str {
+        match self {
+            Self::World => store::LOCK_FILE,
+            Self::Accounts => ledger::LOCK_FILE,
+        }
+    }
+
+    /// An error is what would keep it from opening, short of its database.
+    pub(crate) fn has_data(self, dir: &Path) -> Result<bool, StoreError> {
+        repair::finish_interrupted(dir, self.lock_file())?;
+        match (self, WorldConfig::read(dir)?) {
+            (Self::Accounts, _) => ledger::has_records(dir),
+            (Self::World, Some(config)) => Store::has_map(dir, &config),
+            (Self::World, None) => Err(StoreError::ConfigLost(dir.to_owned())),
+        }
+    }
+
+    /// Whether it has the shape of one of its keys.
+    pub(crate) fn is_key(self, key: &[u8]) -> bool {
+        match self {
+            Self::World => key::is_of_world(key),
+            Self::Accounts => key == key::ORIGIN || Table::of_key(key).is_some(),
+        }
     }
 
     pub(crate) fn describe(self, key: &[u8]) -> String {
-        match self {
-            Self::World(_) => key::describe(key),
-            Self::Accounts => format!("the record \"{}\"", key.escape_ascii()),
+        match Table::of_key(key).filter(|_| self == Self::Accounts) {
+            Some(table) => table.describe(key),
+            None => key::describe(key),
         }
     }
 
-    pub(crate) fn describe_gap(self, Gap { after, before, cause }: &Gap) -> String {
+    fn describe_gap(self, Gap { after, before, cause }: &Gap) -> String {
         let end = |key: &Option<Vec<u8>>, none: &str| {
-            key.as_ref().map_or(none.to_owned(), |key| self.describe(key))
+            let key = key.as_ref().filter(|&key| key != tally::KEY);
+            key.map_or(none.to_owned(), |key| self.describe(key))
         };
         format!(
             "the values between {} and {}: {cause}",
@@ -135,21 +199,30 @@ impl Contents {
         )
     }
 
-    fn verify(self, key: &[u8], value: &[u8]) -> Result<(), Damage> {
-        fn reads_as<T: DeserializeOwned>(key: &[u8], value: &[u8]) -> Result<(), Damage> {
+    /// `names` is how many node names the world has, if that is known.
+    pub(crate) fn verify(
+        self,
+        key: &[u8],
+        value: &[u8],
+        names: Option<usize>,
+    ) -> Result<(), Damage> {
+        fn reads_as<T: Record>(key: &[u8], value: &[u8]) -> Result<(), Damage> {
             unseal::<T>(key, value).map(drop)
         }
-        // Only the host knows what accounts hold, but their checksums cover it all.
-        let Self::World(names) = self else { return reads_as::<()>(key, value) };
-        match key.first().copied().unwrap_or_default() {
-            _ if key == key::STATE => reads_as::<WorldState>(key, value),
-            key::PLAYER_TAG => reads_as::<PlayerRecord>(key, value),
-            key::ESTATE_TAG => reads_as::<Estate>(key, value),
-            key::DEEDS_TAG => reads_as::<Vec<Deed>>(key, value),
-            key::DOER_TAG => reads_as::<Whereabouts>(key, value),
-            key::PAGE_TAG => reads_as::<Page>(key, value),
-            key::BLOCK_TAG => {
-                let block = StoredBlock::from_value(key, value)?.block;
+        if let Some(table) = Table::of_key(key).filter(|_| self == Self::Accounts) {
+            return table.verify(key, value);
+        }
+        match key {
+            key::ORIGIN => reads_as::<Origin>(key, value),
+            key::CONFIG => reads_as::<String>(key, value),
+            key::STATE | key::SPARE_STATE => reads_as::<WorldState>(key, value),
+            [key::PLAYER_TAG, ..] => reads_as::<PlayerRecord>(key, value),
+            [key::ESTATE_TAG, ..] => reads_as::<Estate>(key, value),
+            [key::DEEDS_TAG, ..] => reads_as::<Vec<Deed>>(key, value),
+            [key::DOER_TAG, ..] => reads_as::<Whereabouts>(key, value),
+            [key::PAGE_TAG, ..] => reads_as::<Page>(key, value),
+            [key::BLOCK_TAG, ..] => {
+                let block = unseal::<StoredBlock>(key, value)?.block;
                 let is_nameless =
                     |id: &&ContentId| names.is_some_and(|count| usize::from(id.0) >= count);
                 match block.content.values().iter().find(is_nameless) {
@@ -157,7 +230,7 @@ impl Contents {
                     None => Ok(()),
                 }
             }
-            _ => reads_as::<()>(key, value),
+            _ => value::verify(key, value).map(drop),
         }
     }
 }

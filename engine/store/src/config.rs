@@ -6,13 +6,13 @@ use loam_mapgen::{GENERATOR_VERSION, Params};
 use loam_protocol::PlayerName;
 use serde::{Deserialize, Serialize};
 
-use crate::{StoreError, folder};
+use crate::{StoreError, folder, format};
 
-const FILE_NAME: &str = "world.toml";
-const FORMAT: u32 = 1;
+pub(crate) const FILE_NAME: &str = "world.toml";
+const FORMAT: u32 = 2;
 const HEADER: &str = "\
-# A Loam world. Land that exists is not made again, so changing the seed or the
-# generator leaves a seam. `backend` is \"rocksdb\", or \"memory\" to keep nothing.
+# A Loam world. Land that exists is not made again, so changing the seed or the generator leaves a
+# seam, and needs `loam-world accept`. `backend` is \"rocksdb\", or \"memory\" to keep nothing.
 ";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,28 +80,46 @@ impl WorldConfig {
     }
 
     pub(crate) fn write(&self, dir: &Path) -> Result<(), StoreError> {
-        let text = toml::to_string(self).map_err(|cause| Self::fault(dir, cause))?;
-        folder::replace(&dir.join(FILE_NAME), &format!("{HEADER}{text}"))
+        folder::replace(&dir.join(FILE_NAME), format!("{HEADER}{}", self.to_text()))
+    }
+
+    pub(crate) fn to_text(&self) -> String {
+        toml::to_string(self).expect("it holds only what TOML can write")
+    }
+
+    pub(crate) fn raise_format(dir: &Path) -> Result<(), StoreError> {
+        format::raise(&dir.join(FILE_NAME), FORMAT)
+    }
+
+    /// An error if this would make other land than `known` has, as it may after a single flipped bit.
+    pub(crate) fn check_against(&self, known: &Self, dir: &Path) -> Result<(), StoreError> {
+        let land = |config: &Self| {
+            let generator = toml::Value::try_from(&config.generator)
+                .expect("it holds only what TOML can write");
+            toml::Table::from_iter([
+                ("seed".to_owned(), config.seed.to_string().into()),
+                ("generator".to_owned(), generator),
+            ])
+        };
+        let Some((key, was, is)) = first_difference(&land(known), &land(self)) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "`{key}` is {is}, but the land was made with {was}; put that back, or if the change is \
+             meant, run `loam-world accept {}`",
+            dir.display()
+        );
+        Err(Self::fault(dir, cause))
     }
 
     pub(crate) fn is_at(dir: &Path) -> bool {
         dir.join(FILE_NAME).exists()
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
-        // A newer file may have keys that this version lacks, so its version is read first.
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: Option<u32>,
-        }
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        format::check(text, FORMAT)?;
         let explain = |error: toml::de::Error| error.to_string().trim_end().to_owned();
-        let format = toml::from_str::<Versioned>(text).map_err(explain)?.format;
-        if let Some(format) = format.filter(|&format| format > FORMAT) {
-            return Err(format!(
-                "format {format} needs a newer Loam; this one reads format {FORMAT}"
-            ));
-        }
-        let mut config: Self = toml::from_str(text).map_err(explain)?;
+        let mut config = Self { format: FORMAT, ..toml::from_str(text).map_err(explain)? };
         config.mode = config.mode.trim().to_lowercase();
         match config.generator.version {
             GENERATOR_VERSION => Ok(config),
@@ -110,6 +128,20 @@ impl WorldConfig {
             )),
         }
     }
+}
+
+/// A dotted key, with its old and its new value.
+fn first_difference(old: &toml::Table, new: &toml::Table) -> Option<(String, String, String)> {
+    let key = old.keys().chain(new.keys()).find(|&key| old.get(key) != new.get(key))?;
+    if let (Some(toml::Value::Table(old)), Some(toml::Value::Table(new))) =
+        (old.get(key), new.get(key))
+    {
+        let (inner, was, is) = first_difference(old, new)?;
+        return Some((format!("{key}.{inner}"), was, is));
+    }
+    let [was, is] =
+        [old, new].map(|it| it.get(key).map_or("not set".to_owned(), ToString::to_string));
+    Some((key.clone(), was, is))
 }
 
 /// Where a world's blocks are kept.

@@ -11,20 +11,29 @@ pub enum StoreError {
     Config { path: PathBuf, cause: String },
     #[error("{} is not a world: it has no world.toml; in a data folder, the worlds are under worlds/", .0.display())]
     NotAWorld(PathBuf),
-    #[error("{} holds a map but no world.toml; restore that file, which has the seed", .0.display())]
+    #[error("{} holds a map but no world.toml; restore that file, which has the seed, or run `loam-world check --repair`", .0.display())]
     ConfigLost(PathBuf),
     #[error("{} has lost its map; restore db/, or delete world.lock to start afresh", .0.display())]
     MapLost(PathBuf),
-    #[error("{} has lost its accounts and bans; restore db/, or delete the folder to free every name", .0.display())]
+    #[error("{} has lost its accounts and bans; run `loam-world check --repair`, or restore a backup", .0.display())]
     AccountsLost(PathBuf),
     #[error("the world {} is in use by another server, room, game or tool", .0.display())]
     InUse(PathBuf),
     #[error("{}: {cause}", .path.display())]
     Database { path: PathBuf, cause: String },
+    #[error("{}: {cause}. Nothing has been changed: restore a backup, or run `loam-world check --repair`", .path.display())]
+    Incomplete { path: PathBuf, cause: String },
     #[error("{}: {cause}", .path.display())]
     Backup { path: PathBuf, cause: String },
     #[error("{}: {what} cannot be read: {damage}", .path.display())]
     Damaged { path: PathBuf, what: String, damage: Damage },
+}
+
+impl StoreError {
+    /// As against damage, which a repair could mend.
+    pub(crate) fn needs_newer_loam(&self) -> bool {
+        matches!(self, Self::Config { cause, .. } if cause.contains(crate::format::NEWER))
+    }
 }
 
 /// Why one stored value cannot be read. Its bytes are left as they are.

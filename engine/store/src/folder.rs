@@ -52,6 +52,26 @@ pub(crate) fn is_marked(lock_path: &Path) -> bool {
     fs::metadata(lock_path).is_ok_and(|lock| lock.len() > 0)
 }
 
+/// Whether a writer holds it.
+pub(crate) fn is_locked(lock_path: &Path) -> bool {
+    lock_path.exists() && matches!(Lock::Shared.take(lock_path), Ok(None))
+}
+
+/// Returns once the new name would survive a power cut.
+pub(crate) fn rename(from: &Path, to: &Path) -> Result<(), StoreError> {
+    fs::rename(from, to).map_err(io_error(to))?;
+    let to = std::path::absolute(to).map_err(io_error(to))?;
+    to.parent().map_or(Ok(()), sync)
+}
+
+/// A folder with all in it, if it exists.
+pub(crate) fn remove(dir: &Path) -> Result<(), StoreError> {
+    match fs::remove_dir_all(dir) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(io_error(dir)(cause)),
+        _ => Ok(()),
+    }
+}
+
 /// Makes a folder and those above it, for good.
 pub(crate) fn create(dir: &Path) -> Result<(), StoreError> {
     let dir = std::path::absolute(dir).map_err(io_error(dir))?;
@@ -74,10 +94,10 @@ pub(crate) fn sync(dir: &Path) -> Result<(), StoreError> {
     }
 }
 
-/// Whatever happens, the file then has either all of `text` or what it had.
-pub(crate) fn replace(path: &Path, text: &str) -> Result<(), StoreError> {
+/// Whatever happens, the file then has either all of `bytes` or what it had.
+pub(crate) fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), StoreError> {
     let write = |mut file: AtomicWriteFile| {
-        file.write_all(text.as_bytes())?;
+        file.write_all(bytes.as_ref())?;
         file.commit()
     };
     AtomicWriteFile::open(path).and_then(write).map_err(io_error(path))

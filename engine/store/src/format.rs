@@ -1,26 +1,45 @@
 //! The `format` key of a TOML file. A newer file may have keys that this version lacks, so that
 //! one is read before the rest.
 
+use std::{fs, path::Path};
+
 use serde::Deserialize;
+
+use crate::{
+    StoreError,
+    folder::{self, io_error},
+};
+
+pub(crate) const NEWER: &str = "needs a newer Loam";
 
 #[derive(Deserialize)]
 struct Versioned {
-    format: u32,
+    format: Option<toml::Spanned<u32>>,
 }
 
-/// An error says why `text` is not of a format up to `newest`.
-pub(crate) fn check(text: &str, newest: u32) -> Result<(), String> {
-    accept(read(text)?, newest)
+/// `None` if the key is left out. An error says why `text` is not of a format up to `newest`.
+pub(crate) fn check(text: &str, newest: u32) -> Result<Option<u32>, String> {
+    match read(text)?.map(toml::Spanned::into_inner) {
+        Some(format) if format > newest => {
+            Err(format!("format {format} {NEWER}; this one reads format {newest}"))
+        }
+        format => Ok(format),
+    }
 }
 
-pub(crate) fn read(text: &str) -> Result<u32, String> {
+/// Makes older releases refuse the folder, before anything is written that they would misread.
+/// The rest of the file stays as its owner wrote it.
+pub(crate) fn raise(path: &Path, newest: u32) -> Result<(), StoreError> {
+    let mut text = fs::read_to_string(path).map_err(io_error(path))?;
+    match read(&text).map_err(|cause| StoreError::Config { path: path.to_owned(), cause })? {
+        Some(format) if *format.get_ref() >= newest => return Ok(()),
+        Some(format) => text.replace_range(format.span(), &newest.to_string()),
+        None => text = format!("format = {newest}\n{}", text.trim_start_matches('\u{feff}')),
+    }
+    folder::replace(path, text)
+}
+
+fn read(text: &str) -> Result<Option<toml::Spanned<u32>>, String> {
     let versioned = toml::from_str::<Versioned>(text);
     versioned.map(|it| it.format).map_err(|cause| cause.to_string().trim_end().to_owned())
-}
-
-pub(crate) fn accept(format: u32, newest: u32) -> Result<(), String> {
-    match format <= newest {
-        true => Ok(()),
-        false => Err(format!("format {format} needs a newer Loam; this one reads format {newest}")),
-    }
 }

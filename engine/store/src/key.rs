@@ -4,7 +4,12 @@ use loam_protocol::PlayerName;
 use loam_sim::{BlockSite, DimensionId};
 use loam_voxel::BlockPos;
 
-pub(crate) const STATE: [u8; 1] = *b"w";
+pub(crate) const STATE: &[u8] = b"w";
+// These sort first, so that a table which is cut short does not lose both copies of the state.
+pub(crate) const SPARE_STATE: &[u8] = b"!w";
+pub(crate) const ORIGIN: &[u8] = b"!o";
+/// The `world.toml` that the world was last opened with.
+pub(crate) const CONFIG: &[u8] = b"!c";
 pub(crate) const PLAYER_TAG: u8 = b'p';
 pub(crate) const ESTATE_TAG: u8 = b'c';
 pub(crate) const BLOCK_TAG: u8 = b'b';
@@ -70,6 +75,20 @@ pub(crate) fn page_in(key: &[u8]) -> u64 {
     key.last_chunk().map_or(0, |&page| u64::from_be_bytes(page))
 }
 
+/// Whether it has the tag and the length of one of a world's keys.
+pub(crate) fn is_of_world(key: &[u8]) -> bool {
+    const PAGE_BYTES: usize = size_of::<u64>();
+    match key {
+        STATE | SPARE_STATE | ORIGIN | CONFIG => true,
+        [BLOCK_TAG, rest @ ..] => rest.len() == 10,
+        [DEEDS_TAG, rest @ ..] => rest.len() == 10 + PAGE_BYTES,
+        [PLAYER_TAG | ESTATE_TAG, rest @ ..] => rest.len() == NAME_BYTES,
+        [DOER_TAG, rest @ ..] => rest.len() == NAME_BYTES + PAGE_BYTES,
+        [PAGE_TAG, rest @ ..] => rest.len() == PAGE_BYTES,
+        _ => false,
+    }
+}
+
 /// What the value under a world's key is, for people.
 pub(crate) fn describe(key: &[u8]) -> String {
     let nodes = |BlockSite { dimension, pos }| match dimension {
@@ -78,6 +97,9 @@ pub(crate) fn describe(key: &[u8]) -> String {
     };
     match (key.first().copied().unwrap_or_default(), block_in(key)) {
         _ if key == STATE => "the world's state".to_owned(),
+        _ if key == SPARE_STATE => "the spare copy of the world's state".to_owned(),
+        _ if key == ORIGIN => "the database's identity".to_owned(),
+        _ if key == CONFIG => "the copy of world.toml".to_owned(),
         (BLOCK_TAG, Some(site)) => format!("the block of nodes {}", nodes(site)),
         (DEEDS_TAG, Some(site)) => format!("a page of the audit log for nodes {}", nodes(site)),
         (DOER_TAG | PAGE_TAG, _) => "an index of the audit log".to_owned(),

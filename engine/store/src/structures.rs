@@ -10,8 +10,9 @@ use std::{
     str::FromStr,
 };
 
+use loam_formats::Frozen;
 use loam_protocol::Wire;
-use loam_sim::building::Structure;
+use loam_sim::{building::Structure, stored::v1};
 use tempfile::NamedTempFile;
 
 use crate::{
@@ -85,8 +86,9 @@ impl Structures {
         } else if self.files()?.len() >= STRUCTURES_MAX {
             return Err(StructureError::Full);
         }
-        let body = structure.encode();
-        Structure::decode(&body).map_err(|cause| StructureError::TooLarge(cause.to_string()))?;
+        let body = v1::Structure::freeze(structure).encode();
+        v1::Structure::decode(&body)
+            .map_err(|cause| StructureError::TooLarge(cause.to_string()))?;
         let (checksum, name_bytes) = (crc32fast::hash(&body).to_be_bytes(), name.0.as_bytes());
         let bytes =
             [MAGIC, &[VERSION, name_bytes.len() as u8], name_bytes, &checksum, &body].concat();
@@ -110,7 +112,7 @@ impl Structures {
         }
         let mut rest = Vec::new();
         // Enough past the limit for a longer file to be refused.
-        let mut file = head.file.take(Structure::BYTES_MAX as u64 + 8);
+        let mut file = head.file.take(v1::Structure::BYTES_MAX as u64 + 8);
         file.read_to_end(&mut rest).map_err(io_error(&path))?;
         Ok(decode(&rest).map_err(|damage| damaged(&path, damage))?)
     }
@@ -165,10 +167,10 @@ fn open(path: &Path) -> Result<Head, StoreError> {
 
 fn decode(bytes: &[u8]) -> Result<Structure, Damage> {
     let (checksum, body) = bytes.split_first_chunk().ok_or(Damage::Checksum)?;
-    if body.len() <= Structure::BYTES_MAX && crc32fast::hash(body).to_be_bytes() != *checksum {
+    if body.len() <= v1::Structure::BYTES_MAX && crc32fast::hash(body).to_be_bytes() != *checksum {
         return Err(Damage::Checksum);
     }
-    let structure = Structure::decode(body).map_err(Damage::unreadable)?;
+    let structure: Structure = v1::Structure::decode(body).map_err(Damage::unreadable)?.thaw();
     structure.fault().map_or(Ok(structure), |fault| Err(Damage::unreadable(fault)))
 }
 

@@ -6,7 +6,10 @@ use loam_sim::{BlockSite, DimensionId};
 use loam_voxel::BlockPos;
 use rocksdb::{Direction, WriteBatch};
 
-use crate::{Damage, Store, StoreError, StoredBlock, key};
+use crate::{
+    Damage, Store, StoreError, StoredBlock, key,
+    value::{seal, unseal},
+};
 
 /// A block as it is stored, which need not be decoded.
 pub struct BlockRow<'a> {
@@ -21,7 +24,7 @@ impl BlockRow<'_> {
     }
 
     pub fn decode(&self) -> Result<StoredBlock, Damage> {
-        StoredBlock::from_value(self.key, self.value)
+        unseal(self.key, self.value)
     }
 }
 
@@ -50,7 +53,7 @@ impl Store {
         for (pos, block) in blocks {
             let key = key::block(pos);
             match block {
-                Some(block) => batch.put(key, block.into_value(&key)),
+                Some(block) => batch.put(key, seal(&key, &block)),
                 None => batch.delete(key),
             }
         }

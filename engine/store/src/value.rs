@@ -1,77 +1,84 @@
-//! Values: a version byte, a CRC-32 of the key and the body, then the body in postcard.
+//! Values: a version byte, a CRC-32, then the body in postcard. Each kind of record has versions of
+//! its own.
 
-use bytes::Bytes;
-use loam_sim::BlockExtras;
-use loam_voxel::{Block, Faces};
-use serde::{Deserialize, Serialize};
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::Damage;
 
-const VERSION: u8 = 1;
 const HEADER_BYTES: usize = 5;
-// Above the six bits of the unsettled faces.
-const UNDERGROUND: u8 = 1 << 6;
-const GENERATED: u8 = 1 << 7;
 
-/// A block with all that is kept of it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct StoredBlock {
-    pub block: Block,
-    /// What [`Block::encode`] gives, if that is at hand. It always is after a read.
-    pub encoded: Option<Bytes>,
-    pub extras: BlockExtras,
-    /// If not, it is mostly `ignore`, and is laid over its chunk when that is generated.
-    pub is_generated: bool,
+/// A kind of value. It is written in its newest version, and read in any.
+pub trait Record: Sized {
+    const VERSION: u8;
+
+    /// The frozen type of the newest version.
+    fn to_stored(&self) -> impl Serialize;
+
+    /// `version` is from 1 to [`VERSION`](Self::VERSION).
+    fn from_stored(version: u8, body: &[u8]) -> Result<Self, Damage>;
 }
 
-#[derive(Serialize, Deserialize)]
-struct BlockBody {
-    flags: u8,
-    encoded: Bytes,
-    extras: BlockExtras,
+/// Declares records that have only ever had one version, each with its frozen type.
+macro_rules! first_version {
+    ($($live:ty as $frozen:ty),* $(,)?) => {$(
+        impl $crate::value::Record for $live {
+            const VERSION: u8 = 1;
+
+            fn to_stored(&self) -> impl serde::Serialize {
+                <$frozen as loam_formats::Frozen<Self>>::freeze(self)
+            }
+
+            fn from_stored(_: u8, body: &[u8]) -> Result<Self, $crate::Damage> {
+                $crate::value::decode::<$frozen>(body).map(loam_formats::Frozen::thaw)
+            }
+        }
+    )*};
 }
+pub(crate) use first_version;
 
-impl StoredBlock {
-    pub(crate) fn into_value(self, key: &[u8]) -> Vec<u8> {
-        let Self { block, encoded, extras, is_generated } = self;
-        let flags = block.unsettled.bits()
-            | (u8::from(block.underground) * UNDERGROUND)
-            | (u8::from(is_generated) * GENERATED);
-        seal(
-            key,
-            &BlockBody { flags, encoded: encoded.unwrap_or_else(|| block.encode().into()), extras },
-        )
-    }
+first_version!(String as String);
 
-    pub(crate) fn from_value(key: &[u8], value: &[u8]) -> Result<Self, Damage> {
-        let BlockBody { flags, encoded, extras } = unseal(key, value)?;
-        let mut block = Block::decode(&encoded).map_err(Damage::unreadable)?;
-        (block.unsettled, block.underground) = (Faces::from_bits(flags), flags & UNDERGROUND != 0);
-        Ok(Self { block, encoded: Some(encoded), extras, is_generated: flags & GENERATED != 0 })
-    }
-}
-
-pub(crate) fn seal(key: &[u8], body: &impl Serialize) -> Vec<u8> {
-    let mut value = postcard::to_extend(body, vec![VERSION; HEADER_BYTES])
+pub(crate) fn seal<T: Record>(key: &[u8], record: &T) -> Vec<u8> {
+    let mut value = postcard::to_extend(&record.to_stored(), vec![T::VERSION; HEADER_BYTES])
         .expect("records hold only what postcard can write");
-    let checksum = checksum(key, &value[HEADER_BYTES..]);
+    let checksum = checksum(T::VERSION, key, &value[HEADER_BYTES..]);
     value[1..HEADER_BYTES].copy_from_slice(&checksum);
     value
 }
 
-pub(crate) fn unseal<'a, T: Deserialize<'a>>(key: &[u8], value: &'a [u8]) -> Result<T, Damage> {
-    match value.split_first_chunk::<HEADER_BYTES>().ok_or(Damage::Checksum)? {
-        ([version, ..], _) if *version > VERSION => Err(Damage::Newer(*version)),
-        ([VERSION, stored @ ..], body) if *stored == checksum(key, body) => {
-            postcard::from_bytes(body).map_err(Damage::unreadable)
+pub(crate) fn unseal<T: Record>(key: &[u8], value: &[u8]) -> Result<T, Damage> {
+    match verify(key, value)? {
+        (version, _) if version > T::VERSION => Err(Damage::Newer(version)),
+        (version, body) => T::from_stored(version, body),
+    }
+}
+
+/// The version and the body, if the checksum holds.
+pub(crate) fn verify<'a>(key: &[u8], value: &'a [u8]) -> Result<(u8, &'a [u8]), Damage> {
+    match value.split_first_chunk::<HEADER_BYTES>() {
+        Some((&[version @ 1..=u8::MAX, ref stored @ ..], body))
+            if *stored == checksum(version, key, body) =>
+        {
+            Ok((version, body))
         }
         _ => Err(Damage::Checksum),
     }
 }
 
-/// Covers the key too, so that a value under the wrong key is caught.
-fn checksum(key: &[u8], body: &[u8]) -> [u8; 4] {
+pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, Damage> {
+    match postcard::take_from_bytes(body).map_err(Damage::unreadable)? {
+        (value, []) => Ok(value),
+        _ => Err(Damage::unreadable("it has bytes left over")),
+    }
+}
+
+/// Covers the key, so that a value under the wrong key is caught. From version 2 it covers the
+/// version too, so that damage to that byte is not taken for a newer format.
+fn checksum(version: u8, key: &[u8], body: &[u8]) -> [u8; 4] {
     let mut hasher = crc32fast::Hasher::new();
+    if version > 1 {
+        hasher.update(&[version]);
+    }
     hasher.update(key);
     hasher.update(body);
     hasher.finalize().to_be_bytes()
@@ -81,15 +88,42 @@ fn checksum(key: &[u8], body: &[u8]) -> [u8; 4] {
 mod tests {
     use super::*;
 
-    #[test]
-    fn any_flipped_bit_and_a_wrong_key_are_caught() {
-        let value = seal(b"key", &"some text");
-        assert_eq!(unseal(b"key", &value), Ok("some text"));
-        assert_eq!(unseal::<&str>(b"other", &value), Err(Damage::Checksum));
-        for bit in 0..value.len() * 8 {
-            let mut flipped = value.clone();
-            flipped[bit / 8] ^= 1 << (bit % 8);
-            assert!(unseal::<&str>(b"key", &flipped).is_err(), "bit {bit}");
+    /// Its first version was a string alone.
+    #[derive(Debug, PartialEq)]
+    struct Grown(String, u32);
+
+    impl Record for Grown {
+        const VERSION: u8 = 2;
+
+        fn to_stored(&self) -> impl Serialize {
+            (&self.0, self.1)
         }
+
+        fn from_stored(version: u8, body: &[u8]) -> Result<Self, Damage> {
+            match version {
+                1 => decode(body).map(|text| Self(text, 0)),
+                _ => decode(body).map(|(text, number)| Self(text, number)),
+            }
+        }
+    }
+
+    #[test]
+    fn any_flipped_bit_and_a_wrong_key_read_as_damage() {
+        for value in [seal(b"key", &"text".to_owned()), seal(b"key", &Grown("text".into(), 7))] {
+            assert_eq!(unseal::<Grown>(b"other", &value), Err(Damage::Checksum));
+            for bit in 0..value.len() * 8 {
+                let mut flipped = value.clone();
+                flipped[bit / 8] ^= 1 << (bit % 8);
+                assert_eq!(unseal::<Grown>(b"key", &flipped), Err(Damage::Checksum), "bit {bit}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_older_version_is_migrated_and_a_newer_one_is_named() {
+        let (old, new) = (seal(b"key", &"text".to_owned()), seal(b"key", &Grown("text".into(), 7)));
+        assert_eq!(unseal(b"key", &old), Ok(Grown("text".into(), 0)));
+        assert_eq!(unseal(b"key", &new), Ok(Grown("text".into(), 7)));
+        assert_eq!(unseal::<String>(b"key", &new), Err(Damage::Newer(2)));
     }
 }

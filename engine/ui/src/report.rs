@@ -1,6 +1,7 @@
 //! News from the program, good and bad.
 
-use loam_protocol::{ReplayError, Text};
+use loam_formats::ReplayError;
+use loam_protocol::Text;
 
 use crate::words::Words;
 

@@ -81,6 +81,7 @@ pub enum Wait {
     OpeningWorld,
     OpeningReplay,
     Connecting,
+    AwaitingHost,
     Travelling,
     /// With the share that is done, from 0 to 1.
     Content(f32),

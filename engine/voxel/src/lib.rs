@@ -32,7 +32,7 @@ pub use face::{Face, Faces};
 pub use layer::{Cell, Cells, Layer};
 pub use map::{Change, Cursor, Map, Revision};
 pub use node::{ContentId, Light, Node};
-pub use patch::{Patch, PatchError};
+pub use patch::{Patch, PatchError, Runs};
 pub use position::{
     BLOCK_EDGE, BLOCK_NODES, BlockPos, CHUNK_BLOCKS, CHUNK_EDGE, CHUNK_EDGE_BLOCKS, ChunkPos,
     LocalPos, NodePos, ParsePosError, WORLD_HEIGHT_MAX, WORLD_RADIUS_MAX,

@@ -7,9 +7,9 @@ use crate::{BLOCK_NODES, Block, Cell, Cells, ContentId, Layer, Light, LocalPos};
 /// Runs of new values for each layer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Patch {
-    content: Runs<ContentId>,
-    param2: Runs<u8>,
-    light: Runs<Light>,
+    pub content: Runs<ContentId>,
+    pub param2: Runs<u8>,
+    pub light: Runs<Light>,
 }
 
 /// A run lies outside the block, or lacks values.
@@ -44,10 +44,10 @@ impl Patch {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Runs<T> {
+pub struct Runs<T> {
     /// The first index and the length of each run.
-    spans: Vec<(u16, u16)>,
-    values: Vec<T>,
+    pub spans: Vec<(u16, u16)>,
+    pub values: Vec<T>,
 }
 
 impl<T: Cell + Default> Runs<T> {

@@ -19,6 +19,16 @@ impl Default for NameTable {
 }
 
 impl NameTable {
+    /// In the order of their ids, as [`names`](Self::names) gave them.
+    pub fn from_names(names: Vec<String>) -> Self {
+        Self(names)
+    }
+
+    /// In the order of their ids.
+    pub fn names(&self) -> &[String] {
+        &self.0
+    }
+
     /// `None` if the table is full. It does not look whether the name is there already.
     pub fn push(&mut self, name: String) -> Option<ContentId> {
         let id = Some(self.0.len()).filter(|&id| id < NODE_TYPES_MAX)?;

@@ -9,7 +9,8 @@ use std::{
     time::SystemTime,
 };
 
-use loam_protocol::{REPLAY_EXTENSION, Recording, clean_line};
+use loam_formats::{REPLAY_EXTENSION, Recording};
+use loam_protocol::clean_line;
 use loam_ui::{ReplayEntry, Report};
 
 /// Older ones stay in the folder, but are not listed.

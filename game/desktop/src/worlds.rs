@@ -8,7 +8,7 @@ use std::{
 
 use loam_luanti::LONE_PLAYER;
 use loam_protocol::clean_line;
-use loam_store::{Store, WorldConfig};
+use loam_store::{DataFolder, Store, WorldConfig};
 use loam_ui::{Report, WORLD_NAME_CHARS_MAX, WorldEntry};
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +52,10 @@ impl Worlds {
         // The number also keeps clear of names that Windows reserves, such as NUL.
         let dirs = (1_u64..)
             .map(|number| self.0.join(format!("{}-{number}", stem.as_deref().unwrap_or("world"))));
-        { dirs }.find(|dir| dir.symlink_metadata().is_err()).unwrap_or_default()
+        let is_free = |dir: &Path| dir.symlink_metadata().is_err();
+        { dirs }
+            .find(|dir| is_free(dir) && is_free(DataFolder::beside(dir).path()))
+            .unwrap_or_default()
     }
 
     pub(crate) fn rename(&self, dir: &Path, name: &str) -> Result<(), Report> {
@@ -73,7 +76,9 @@ impl Worlds {
         if Store::is_in_use(dir) {
             return Err(Report::WorldInUse);
         }
-        fs::remove_dir_all(dir).map_err(|cause| failure(dir, &cause))
+        let data = DataFolder::beside(dir);
+        let mut folders = [dir, data.path()].into_iter().filter(|it| it.exists());
+        folders.try_for_each(|dir| fs::remove_dir_all(dir).map_err(|cause| failure(dir, &cause)))
     }
 }
 

@@ -1,18 +1,21 @@
 //! The command line.
 
-use std::{net::SocketAddr, path::PathBuf};
+use std::{
+    net::SocketAddr,
+    path::{PathBuf, absolute},
+};
 
 use anyhow::Result;
 use clap::Parser;
 use loam_host::{Override, SettingsFile, WorldSpec};
 use loam_protocol::CHAT_CHARS_MAX;
-use loam_store::Seed;
+use loam_store::{DataFolder, Seed};
 
 /// The dedicated Loam server. Type `help` into it for the console's commands.
 #[derive(Parser)]
 #[command(version)]
 pub(crate) struct Args {
-    /// Holds server.toml, the server's key, accounts and worlds/ [default: the --world folder, or ./loam-data]
+    /// Holds server.toml, the server's key, accounts and worlds/ [default: DIR.data beside --world DIR, or ./loam-data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The world's folder, which is made if it is missing [default: DATA/worlds/main]
@@ -39,19 +42,30 @@ pub(crate) struct Args {
     /// Overrides a setting, as in --set tick.frozen=true
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<Override>,
+    /// Starts although the key or the accounts are missing, and makes them anew
+    #[arg(long)]
+    pub(crate) accept_loss: bool,
     /// Starts no server, but has the one that runs on DATA run this; may be given several times
     #[arg(long = "command", value_name = "COMMAND", value_parser = one_command)]
-    #[arg(conflicts_with_all = ["seed", "mode", "config", "listen", "port", "metrics", "overrides"])]
+    #[arg(conflicts_with_all = ["seed", "mode", "config", "listen", "port", "metrics", "overrides", "accept_loss"])]
     pub(crate) commands: Vec<String>,
 }
 
 impl Args {
-    pub(crate) fn data(&self) -> PathBuf {
-        self.data.clone().or(self.world.clone()).unwrap_or_else(|| "loam-data".into())
+    pub(crate) fn data(&self) -> DataFolder {
+        let is_world = |data: &PathBuf| {
+            self.world.as_ref().is_some_and(|world| absolute(world).ok() == absolute(data).ok())
+        };
+        match (&self.data, &self.world) {
+            (Some(data), _) if !is_world(data) => DataFolder::named(data),
+            (_, Some(world)) => DataFolder::beside(world),
+            (_, None) => DataFolder::named("loam-data".as_ref()),
+        }
     }
 
     pub(crate) fn world(&self) -> WorldSpec {
-        let dir = self.world.clone().unwrap_or_else(|| self.data().join("worlds").join("main"));
+        let dir =
+            self.world.clone().unwrap_or_else(|| self.data().path().join("worlds").join("main"));
         WorldSpec { seed: self.seed, mode: self.mode.clone(), ..WorldSpec::new(dir) }
     }
 
@@ -62,7 +76,7 @@ impl Args {
             overrides.extend(parsed.transpose().map_err(anyhow::Error::msg)?);
         }
         Ok(SettingsFile {
-            path: self.config.clone().unwrap_or_else(|| self.data().join("server.toml")),
+            path: self.config.clone().unwrap_or_else(|| self.data().path().join("server.toml")),
             is_required: self.config.is_some(),
             overrides,
             port: self.port,

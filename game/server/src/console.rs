@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use loam_host::Console;
+use loam_host::{Console, Reply, reply_lines};
 
 use crate::editor::{Editor, Screen};
 
@@ -42,6 +42,16 @@ impl Terminal {
             }
         };
         crate::spawn("console", forward).map(drop)
+    }
+
+    /// A person gets a failure's lines as they are, and a program gets them as one.
+    pub(crate) fn print_reply(&self, reply: Reply) {
+        match reply {
+            Err(causes) if self.screen.is_some() => {
+                self.print(&format!("error: {}", causes.join("\n")))
+            }
+            reply => reply_lines(reply).iter().for_each(|line| self.print(line)),
+        }
     }
 
     /// Nobody may be reading the answers; that is no reason to stop.

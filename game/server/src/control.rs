@@ -1,7 +1,7 @@
 //! `--command`: a socket in the data folder, through which its owner reaches the console.
 //!
 //! The caller sends commands, a line each, and then an empty line. The server answers with lines
-//! that begin with `+`, and ends with `.` if all went well or with `-` and the cause.
+//! that begin with `+`, and ends with `.` if all went well or with the cause, each line of it after `-`.
 
 use std::{
     fs::{self, DirBuilder, File, Permissions, TryLockError},
@@ -15,7 +15,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use loam_host::{Console, without_secrets};
 
 /// Further callers are told to try again.
@@ -130,13 +130,19 @@ fn attend(mut stream: &UnixStream, console: &Console) -> io::Result<()> {
     }
     let mut answers = console.run(lines.clone());
     for line in lines {
-        tracing::info!("--command {}", without_secrets(&line));
+        let command = without_secrets(&line);
+        tracing::info!(event = "command", command, "--command {command}");
         match answers.next() {
             Some(Ok(answer)) => answer
                 .iter()
                 .flat_map(|it| it.lines())
                 .try_for_each(|it| writeln!(stream, "+{it}"))?,
-            Some(Err(cause)) => return writeln!(stream, "-{cause}"),
+            Some(Err(causes)) => {
+                return causes
+                    .iter()
+                    .flat_map(|it| it.lines())
+                    .try_for_each(|it| writeln!(stream, "-{it}"));
+            }
             None => return Ok(()),
         }
     }
@@ -157,12 +163,14 @@ pub(crate) fn send(data: &Path, commands: &[String]) -> Result<()> {
     })?;
     // If the server has turned this away, its answer says why.
     _ = stream.write_all((commands.join("\n") + "\n\n").as_bytes());
+    let mut causes = Vec::new();
     for line in BufReader::new(stream).lines().map_while(Result::ok) {
         match line.split_at_checked(1) {
             Some(("+", answer)) => _ = writeln!(io::stdout(), "{answer}"),
-            Some(("-", cause)) => bail!("{cause}"),
+            Some(("-", cause)) => causes.push(cause.to_owned()),
             _ => return Ok(()),
         }
     }
-    bail!("the server stopped before it had answered")
+    ensure!(!causes.is_empty(), "the server stopped before it had answered");
+    bail!("{}", causes.join("\n"))
 }

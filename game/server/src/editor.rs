@@ -88,6 +88,10 @@ impl Editor {
                 {
                     _ = writeln!(file, "{line}");
                 }
+                // Whoever types this does not want to wait for a long edit first.
+                if text.trim().eq_ignore_ascii_case("stop") {
+                    console.interrupt();
+                }
                 console.submit(line.to_owned());
             }
         }

@@ -13,13 +13,14 @@ mod metrics;
 mod systemd;
 mod watchdog;
 
-use std::{path::Path, process::ExitCode, sync::Arc};
+use std::{process::ExitCode, sync::Arc};
 
 use anyhow::{Context, Result};
 use loam_host::{Report, Server, Settings};
 use loam_net::{QuicListener, ServerKey};
 use loam_protocol::TO_SERVER_BYTES_MAX;
 use loam_sim::GameFactory;
+use loam_store::DataFolder;
 
 use crate::{args::Args, console::Terminal, log::Log};
 
@@ -32,7 +33,7 @@ pub fn main(game: impl GameFactory + 'static) -> ExitCode {
 
 #[cfg(unix)]
 fn command(args: &Args) -> Result<()> {
-    control::send(&args.data(), &args.commands)
+    control::send(args.data().path(), &args.commands)
 }
 
 #[cfg(not(unix))]
@@ -42,15 +43,22 @@ fn command(_: &Args) -> Result<()> {
 
 fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     let (data, world, file) = (args.data(), args.world(), args.settings_file()?);
+    let has_moved = data.move_out_of_world()?;
     let settings = Settings { data: Some(data.clone()), ..file.load()? };
-    let mut terminal = Terminal::open(&data);
+    let mut terminal = Terminal::open(data.path());
     let _log = Log::start(&settings.log, terminal.screen())?;
+    if has_moved {
+        tracing::info!(
+            "the server's own files have moved from the world's folder to {}",
+            data.path().display()
+        );
+    }
+    data.check(args.accept_loss)?;
     world.check(&*game)?;
-
     let listener = listen(&data, &settings)?;
     let scrapes = settings.metrics.map(http::bind).transpose()?;
     #[cfg(unix)]
-    let mut control = control::Control::claim(&data)?;
+    let mut control = control::Control::claim(data.path())?;
     match file.create_if_missing() {
         Ok(true) => tracing::info!("wrote the default settings to {}", file.path.display()),
         Ok(false) => {}
@@ -60,7 +68,7 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     let address = listener.address();
     let server = Server::start(game, world, settings, Box::new(listener));
     let console = server.console();
-    ctrlc::set_handler(move || console.interrupt()).context("cannot catch signals")?;
+    loam_cli::on_termination(move || console.interrupt())?;
     watchdog::start(server.monitor())?;
     scrapes.map(|listener| http::serve(listener, server.monitor())).transpose()?;
     #[cfg(unix)]
@@ -72,7 +80,7 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
                 terminal.print(&format!("listening on {address}"));
                 systemd::announce_ready(address);
             }
-            Report::Reply(line) => terminal.print(&line),
+            Report::Reply(reply) => terminal.print_reply(reply),
             Report::Stopped => break,
         }
     }
@@ -82,9 +90,9 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     Ok(())
 }
 
-fn listen(data: &Path, settings: &Settings) -> Result<QuicListener> {
-    std::fs::create_dir_all(data).with_context(|| data.display().to_string())?;
-    let key = ServerKey::load_or_create(&data.join("server.key"))?;
+fn listen(data: &DataFolder, settings: &Settings) -> Result<QuicListener> {
+    data.create()?;
+    let key = ServerKey::load_or_create(&data.key_file())?;
     tracing::info!("this server's key is {}", key.fingerprint());
     Ok(match settings.listen {
         Some(address) => QuicListener::bind(address, &key, TO_SERVER_BYTES_MAX)?,

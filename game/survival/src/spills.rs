@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use loam_items::Stack;
-use loam_sim::{DimensionId, World};
+use loam_sim::World;
 use loam_voxel::NodePos;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ const RETRIES_MAX: usize = 64;
 
 #[derive(Serialize, Deserialize)]
 struct Spill {
-    dimension: DimensionId,
+    dimension: usize,
     point: [f64; 3],
     stack: Stack,
 }
@@ -28,7 +28,7 @@ fn keys(world: &World) -> impl Iterator<Item = &String> {
 
 pub(crate) fn keep(world: &mut World, point: DVec3, stack: Stack) {
     let waiting = keys(world).count();
-    let spill = Spill { dimension: world.dimension_id(), point: point.into(), stack };
+    let spill = Spill { dimension: world.dimension_id().index(), point: point.into(), stack };
     match toml::to_string(&spill) {
         Ok(text) if waiting < WAITING_MAX => {
             let mut names =
@@ -51,7 +51,7 @@ pub(crate) fn retry(world: &mut World) {
     let turn = (world.game_time() / SECOND % turns as u64) as usize;
     for key in Vec::from_iter(keys(world).skip(turn * RETRIES_MAX).take(RETRIES_MAX).cloned()) {
         let spill = world.storage.text(&key).and_then(|text| toml::from_str::<Spill>(text).ok());
-        let here = world.dimension_id();
+        let here = world.dimension_id().index();
         if spill.is_none_or(|it| {
             it.dimension == here && world.drop_item(it.point.into(), it.stack).is_ok()
         }) {

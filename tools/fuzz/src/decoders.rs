@@ -5,9 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use loam_client::{Intent, Options, Replay};
-use loam_protocol::{
-    BlockBatch, Frame, InputBatch, Recording, Snapshot, Text, ToClient, ToServer, Wire,
-};
+use loam_formats::{Frame, Recording};
+use loam_protocol::{BlockBatch, InputBatch, Snapshot, Text, ToClient, ToServer, Wire};
 use loam_voxel::{Block, LocalPos, Patch};
 
 use crate::{

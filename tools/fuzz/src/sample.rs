@@ -9,9 +9,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use loam_client::{Button, Client, Intent, MediaPolicy, Options};
+use loam_formats::Recording;
 use loam_items::{Move, SlotRef};
 use loam_net::{Channel, Conditions, Link, Received};
-use loam_protocol::{Entrance, Follow, LobbyRequest, Recording, RoomDraft, SeatChange};
+use loam_protocol::{Entrance, Follow, LobbyRequest, RoomDraft, SeatChange};
 
 use crate::stage::Stage;
 

@@ -1,10 +1,10 @@
-//! Making, listing and restoring backups.
+//! Making, listing, verifying and restoring backups.
 
 use std::{fmt::Write, num::NonZeroU32, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
-use loam_store::{Backup, Backups};
+use loam_store::{Backup, Backups, DataFolder, Restored, Retention, Source};
 
 /// What a world's folder or a server's has at least one of.
 const SIGNS: [&str; 5] = ["world.toml", "db", "worlds", "accounts", "server.toml"];
@@ -16,22 +16,58 @@ pub(crate) fn make(dir: &Path, dest: &Path, keep: Option<NonZeroU32>) -> Result<
         dir.display()
     );
     let backups = Backups::open(dest)?;
-    let Backup { id, bytes, new_bytes, .. } = backups.create(dir, &[])?;
+    let Backup { id, bytes, new_bytes, flaws, .. } =
+        backups.create(&Source::new(&DataFolder::named(dir)))?;
     let (bytes, new_bytes) = (HumanBytes(bytes), HumanBytes(new_bytes.min(bytes)));
     let mut report =
         format!("backup {id} is in {}: {bytes}, {new_bytes} of it new", dest.display());
-    let deleted = keep.map(|count| backups.keep(count)).transpose();
-    if let Some(deleted @ 1..) =
-        deleted.with_context(|| format!("{report}; but older backups were not deleted"))?
-    {
-        write!(report, "; older backups deleted: {deleted}")?;
+    let thinned = keep
+        .map(|newest| backups.thin(Retention { newest, days: 0, weeks: 0 }, |_| false))
+        .transpose();
+    let thinned = thinned
+        .with_context(|| format!("{report}; but older backups were not deleted"))?
+        .unwrap_or_default();
+    if thinned.deleted > 0 {
+        write!(report, "; older backups deleted: {}", thinned.deleted)?;
     }
+    for (id, paths) in thinned.spared {
+        write!(
+            report,
+            "\nbackup {id} is kept, since it has the last sound copy of {}",
+            paths.join(", ")
+        )?;
+    }
+    ensure!(flaws.is_empty(), "{report}\nbut backup {id} is not whole:\n{}", flaws.join("\n"));
     Ok(report)
 }
 
 pub(crate) fn list(dest: &Path) -> Result<String> {
-    let lines: Vec<_> = Backups::open_to_read(dest)?.list()?.iter().map(describe).collect();
+    let lines: Vec<_> = Backups::open_to_read(dest)?.list().iter().map(describe).collect();
     ensure!(!lines.is_empty(), "{} holds no backup", dest.display());
+    Ok(lines.join("\n"))
+}
+
+pub(crate) fn verify(dest: &Path, id: Option<u32>) -> Result<String> {
+    let (mut lines, mut damaged) = (Vec::new(), 0);
+    let backups = Backups::open_to_read(dest)?;
+    for (id, causes) in backups.verify(id)? {
+        lines.extend(causes.iter().map(|cause| format!("backup {id} cannot be restored: {cause}")));
+        lines.extend(causes.is_empty().then(|| format!("backup {id} can be restored")));
+        damaged += usize::from(!causes.is_empty());
+    }
+    for backup in backups.list().iter().filter(|it| id.is_none_or(|id| id == it.id)) {
+        lines.extend(
+            backup
+                .flaws
+                .iter()
+                .map(|flaw| format!("backup {} was not whole when it was made: {flaw}", backup.id)),
+        );
+    }
+    ensure!(
+        damaged == 0,
+        "backups that are damaged: {damaged}; make a new one now\n{}",
+        lines.join("\n")
+    );
     Ok(lines.join("\n"))
 }
 
@@ -41,18 +77,41 @@ pub(crate) fn restore(
     id: Option<u32>,
     only: Option<&str>,
 ) -> Result<String> {
-    let Backup { id, made_at, .. } = Backups::open_to_read(dest)?.restore(id, only, dir)?;
-    let made_at = humantime::format_rfc3339_seconds(made_at);
-    Ok(format!("restored backup {id}, made at {made_at}, to {}", dir.display()))
+    let Restored { backup, skipped, data_left_alone } =
+        Backups::open_to_read(dest)?.restore(id, only, dir)?;
+    let made_at = humantime::format_rfc3339_seconds(backup.made_at);
+    let mut report =
+        format!("restored backup {}, made at {made_at}, to {}", backup.id, dir.display());
+    if !skipped.is_empty() {
+        let ids = Vec::from_iter(skipped.iter().map(u32::to_string)).join(", ");
+        write!(
+            report,
+            "\nnewer backups that are not whole were not taken: {ids}; --id takes one all the same"
+        )?;
+    }
+    if let Some(data) = data_left_alone {
+        write!(
+            report,
+            "\n{} is there already, so its key, accounts and settings stay as they are",
+            data.display()
+        )?;
+    }
+    ensure!(
+        backup.flaws.is_empty(),
+        "{report}\nbut that backup was not whole:\n{}",
+        backup.flaws.join("\n")
+    );
+    Ok(report)
 }
 
 fn describe(backup: &Backup) -> String {
     format!(
-        "{:>4}  {}  {:>11}  {}: {}",
+        "{:>4}  {}  {:>11}  {}: {}{}",
         backup.id,
         humantime::format_rfc3339_seconds(backup.made_at),
         HumanBytes(backup.bytes).to_string(),
         backup.source.display(),
-        backup.parts.join(", ")
+        backup.parts.join(", "),
+        if backup.flaws.is_empty() { "" } else { " (not whole)" },
     )
 }

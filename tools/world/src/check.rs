@@ -7,16 +7,34 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use loam_store::{Backups, Findings};
+use loam_sim::GameFactory;
+use loam_store::{Backups, Check, DataFolder, Findings, Repair, Source};
+use loam_survival::Survival;
 
-/// With a `backup` folder, what is damaged is backed up there and then repaired.
-pub(crate) fn run(dir: &Path, backup: Option<&Path>) -> Result<()> {
-    let parts = parts_of(dir);
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Take a backup, and then set the damage aside
+    #[arg(long)]
+    pub(crate) repair: bool,
+    /// Where that backup goes [default: before-repair in the data folder, or else in DIR]
+    #[arg(long, value_name = "DEST", requires = "repair")]
+    backup: Option<PathBuf>,
+    /// Repair the accounts even if names may become free and bans be lifted
+    #[arg(long, requires = "repair")]
+    accept_loss: bool,
+}
+
+pub(crate) fn run(dir: &Path, args: &Args) -> Result<()> {
+    let (data, check) =
+        (DataFolder::named(dir), Check { modes: Survival.modes(), ..Check::default() });
+    let mut parts = [parts_of(dir), parts_of(data.path())].concat();
+    parts.sort();
+    parts.dedup();
     ensure!(!parts.is_empty(), "{} is neither a world nor a server's data folder", dir.display());
     let (mut output, mut damaged, mut failed) = (io::stdout(), Vec::new(), 0);
     for part in &parts {
         let bar = crate::progress_bar(database_bytes(part), "bytes")?;
-        let checked = loam_store::check(part, |bytes| bar.set_position(bytes));
+        let checked = check.run(part, |bytes| bar.set_position(bytes));
         drop(bar);
         match checked {
             Ok(findings) => {
@@ -29,16 +47,23 @@ pub(crate) fn run(dir: &Path, backup: Option<&Path>) -> Result<()> {
             }
         }
     }
-    match backup {
+    if let Err(cause) = data.check(false) {
+        writeln!(output, "{cause}")?;
+        failed += 1;
+    }
+    // It has the accounts, and so must not go into a world that has a data folder.
+    let usual = if data.path().is_dir() { data.path() } else { dir }.join("before-repair");
+    match args.repair.then(|| args.backup.as_ref().unwrap_or(&usual)) {
         _ if damaged.is_empty() => {}
         None => bail!("there is damage; restore a backup, or set it aside with --repair"),
         Some(dest) => {
-            let made = Backups::open(dest).and_then(|it| it.create(dir, &[]));
+            let made = Backups::open(dest).and_then(|it| it.create(&Source::new(&data)));
             let made =
                 made.context("a repair needs a backup first, and nothing has been changed")?;
             writeln!(output, "backup {} in {} has everything as it was", made.id, dest.display())?;
             for part in damaged {
-                let (findings, aside) = loam_store::repair(part)?;
+                let (findings, aside) =
+                    Repair { check, accepts_loss: args.accept_loss }.run(part)?;
                 report(part, &findings, "set aside")?;
                 writeln!(
                     output,
@@ -68,9 +93,12 @@ fn parts_of(dir: &Path) -> Vec<PathBuf> {
     let mut parts = vec![dir.to_owned(), dir.join("accounts")];
     parts.extend(inside("worlds").chain(inside("templates")));
     parts.retain(|part| {
-        ["world.toml", "accounts.toml", "db"].iter().any(|it| part.join(it).exists())
+        let is_lost_link = part.is_symlink() && !part.exists();
+        is_lost_link
+            || ["world.toml", "world.lock", "accounts.toml", "accounts.lock", "db"]
+                .iter()
+                .any(|it| part.join(it).exists())
     });
-    parts.sort();
     parts
 }
 

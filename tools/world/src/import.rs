@@ -13,7 +13,7 @@ use loam_survival::StandIns;
 pub(crate) fn run(src: &Path, dest: &Path, data: Option<&Path>) -> Result<String> {
     // Stopping in good order deletes the unfinished world.
     static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed))?;
+    loam_cli::on_termination(|| IS_INTERRUPTED.store(true, Ordering::Relaxed))?;
     let bar = crate::progress_bar(0, "blocks")?;
     let progress = &|read, total: Option<u64>| {
         bar.set_length(total.unwrap_or(read));

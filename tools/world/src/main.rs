@@ -7,6 +7,7 @@ mod import;
 mod inspect;
 mod map;
 mod nodes;
+mod owner;
 mod pregen;
 mod prune;
 mod reader;
@@ -22,7 +23,7 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use loam_host::WorldSpec;
-use loam_store::Seed;
+use loam_store::{Backups, DataFolder, Seed, Store};
 use loam_voxel::{NodePos, Region};
 
 use crate::reader::Reader;
@@ -32,7 +33,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const DAMAGE_ADVICE: &str = "the world cannot be read whole; `loam-world check` tells more";
 
-/// Works on a Loam world's folder. Only pregen, prune --apply and check --repair change it. They and
+/// Works on a Loam world's folder. Only pregen, accept, prune --apply and check --repair change it. They and
 /// backup refuse a world that is in use; the rest are safe beside a running server.
 #[derive(Parser)]
 #[command(version)]
@@ -85,7 +86,7 @@ enum Command {
         dir: PathBuf,
         /// The folder of backups; it is made if it is missing
         dest: PathBuf,
-        /// Then delete all but the newest N [default: keep all]
+        /// Then delete all but the newest N, and any that has the last sound copy of a world [default: keep all]
         #[arg(long, value_name = "N")]
         keep: Option<NonZeroU32>,
     },
@@ -93,12 +94,13 @@ enum Command {
     Check {
         /// The world's folder, or the server's
         dir: PathBuf,
-        /// Take a backup, and then set the damage aside
-        #[arg(long)]
-        repair: bool,
-        /// Where that backup goes [default: DIR/before-repair]
-        #[arg(long, value_name = "DEST", requires = "repair")]
-        backup: Option<PathBuf>,
+        #[command(flatten)]
+        args: check::Args,
+    },
+    /// Takes a changed seed or generator in world.toml as meant, and not as damage
+    Accept {
+        /// The world's folder
+        dir: PathBuf,
     },
     /// Drops land that nobody has changed, claimed or left anything in; it is generated again when needed
     Prune {
@@ -122,13 +124,21 @@ enum Command {
         /// The folder of backups
         dest: PathBuf,
     },
+    /// Reads every byte of the backups in a folder, and says which can be restored
+    Verify {
+        /// The folder of backups
+        dest: PathBuf,
+        /// Just this backup [default: all]
+        #[arg(long, value_name = "N")]
+        id: Option<u32>,
+    },
     /// Restores a backup to a new folder; never overwrites
     Restore {
         /// The folder of backups
         dest: PathBuf,
         /// Where to restore it: a folder that is missing or empty
         dir: PathBuf,
-        /// Which backup [default: the newest]
+        /// Which backup [default: the newest that is whole]
         #[arg(long, value_name = "N")]
         id: Option<u32>,
         /// Restore just this folder of it, such as worlds/main
@@ -161,7 +171,7 @@ fn main() -> ExitCode {
         .with_ansi(io::stderr().is_terminal())
         .with_target(false)
         .init();
-    loam_cli::run(|cli: Cli| match run(cli.command, cli.dimension.as_deref()) {
+    loam_cli::run(|cli: Cli| match run_as_owner(cli) {
         // Whoever was reading has seen enough.
         Err(error)
             if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
@@ -169,6 +179,24 @@ fn main() -> ExitCode {
             Ok(())
         }
         outcome => outcome,
+    })
+}
+
+fn run_as_owner(Cli { command, dimension }: Cli) -> Result<()> {
+    let dirs = match &command {
+        Command::Pregen { area: Area { dir, .. }, .. }
+        | Command::Accept { dir }
+        | Command::Prune { dir, .. }
+        | Command::Check { dir, args: check::Args { repair: true, .. } }
+        | Command::Restore { dir, .. } => {
+            vec![dir.clone(), DataFolder::beside(dir).path().to_owned()]
+        }
+        Command::Import { dest, data, .. } => [dest].into_iter().chain(data).cloned().collect(),
+        Command::Backup { dest, .. } if Backups::is_at(dest) => vec![dest.clone()],
+        _ => Vec::new(),
+    };
+    owner::keeping(&Vec::from_iter(dirs.iter().map(PathBuf::as_path)), || {
+        run(command, dimension.as_deref())
     })
 }
 
@@ -180,10 +208,13 @@ fn run(command: Command, dimension: Option<&str>) -> Result<()> {
         }
         Command::Nodes { dir } => return nodes::run(&Reader::open(&dir, dimension)?),
         Command::Backup { dir, dest, keep } => backup::make(&dir, &dest, keep)?,
-        Command::Check { dir, repair, backup } => {
-            let backup = repair.then(|| backup.unwrap_or_else(|| dir.join("before-repair")));
-            return check::run(&dir, backup.as_deref());
+        Command::Check { dir, .. } if Backups::is_at(&dir) => backup::verify(&dir, None)?,
+        Command::Check { dir, args } => return check::run(&dir, &args),
+        Command::Accept { dir } => {
+            Store::accept_config(&dir)?;
+            "accepted; new land will follow world.toml as it is now".to_owned()
         }
+        Command::Verify { dest, id } => backup::verify(&dest, id)?,
         Command::Prune { dir, args } => prune::run(&dir, dimension, &args)?,
         Command::Map { dir, out, args } => map::run(&dir, dimension, &out, &args)?,
         Command::Import { src, dest, data } => import::run(&src, &dest, data.as_deref())?,

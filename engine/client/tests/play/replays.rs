@@ -1,8 +1,9 @@
 use std::time::Duration;
 
 use loam_client::{Intent, Replay};
+use loam_formats::Recording;
 use loam_host::Settings;
-use loam_protocol::{Follow, LobbyRequest, Recording};
+use loam_protocol::{Follow, LobbyRequest};
 use loam_voxel::NodePos;
 
 use crate::{

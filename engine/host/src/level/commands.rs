@@ -23,7 +23,10 @@ pub(super) fn tree(sim: &Sim) -> Tree<Handler> {
         help(&level.runner.tree, call).map(|lines| Flow::Done(Ok(lines)))
     });
     add(ANYONE, "players", players);
-    add(ANYONE, "seed", seed);
+    add(WORLD, "seed", seed);
+    // These two are run as they come, by `Level::submit`. They are here for help and completion, and to be refused.
+    add(ANYONE, "cancel", |_, _| Err(Text::key("function-barred").with("word", "cancel")));
+    add(WORLD, "cancel all", |_, _| Err(Text::key("function-barred").with("word", "cancel")));
     add(ANYONE, "follow <player:player>", follow);
     add(ANYONE, "follow <whom:next|previous|nobody>", follow);
     add(SERVER, "tick query", query_tick);

@@ -11,6 +11,7 @@ mod realm;
 mod recorder;
 mod rollback;
 mod runner;
+mod secrets;
 mod session;
 mod sight;
 mod stats;
@@ -102,7 +103,7 @@ impl Level {
             pacer: Pacer::new(&settings.tick),
             laps: Laps::default(),
             trace: None,
-            data: settings.data.clone().unwrap_or_default(),
+            data: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),
             view_range_max: settings.view_range_max,
             english,
             post,
@@ -269,6 +270,9 @@ impl Level {
             }
             if let (Audience::Everyone, Event::Chat(kind, text)) = (audience, &event) {
                 self.post.send(News::Told(*kind, text.clone()));
+            }
+            if let (Audience::Player(id), Event::Died { cause }) = (audience, &event) {
+                self.log_death(id, cause);
             }
             let message = ToClient::Event(event).encode();
             let send = |session: &Session| session.line.send(Channel::Control, message.clone());

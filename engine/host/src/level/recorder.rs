@@ -3,9 +3,8 @@
 use std::{collections::VecDeque, time::Duration};
 
 use bytes::Bytes;
-use loam_protocol::{
-    CellPos, Definitions, Delta, EntityId, Event, Frame, Keyframe, PackedPose, Pose, Recording,
-};
+use loam_formats::{Delta, Frame, Keyframe, Recording};
+use loam_protocol::{CellPos, Definitions, EntityId, Event, PackedPose, Pose};
 use loam_sim::World;
 use loam_voxel::{Block, BlockPos, Patch, Region};
 use rustc_hash::FxHashMap;
@@ -93,8 +92,8 @@ impl Recorder {
     }
 
     pub(crate) fn note_event(&mut self, event: &Event) {
-        if self.is_on() && event.is_recorded() {
-            self.deltas.push(Delta::Event(event.clone()));
+        if self.is_on() {
+            self.deltas.extend(Delta::of_event(event));
         }
     }
 

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     land::Hold,
+    lobby::log_refusal,
     room::{Asker, News},
 };
 
@@ -137,6 +138,8 @@ pub(super) struct Runner {
 #[derive(Default)]
 struct Queue {
     lines: VecDeque<String>,
+    /// The one that is running.
+    line: String,
     running: Option<Flow>,
     /// The land that the running command has asked for.
     hold: Option<Hold>,
@@ -179,9 +182,31 @@ impl Runner {
 
 impl Level {
     pub(crate) fn submit(&mut self, caller: Source, line: &str) {
-        if !self.runner.submit(caller, line) {
+        // It must not wait behind what it is to call off.
+        let words =
+            Vec::from_iter(line.trim_start_matches('/').split_whitespace().map(str::to_lowercase));
+        let is_warden = self.caller(caller.player()).privileges.contains(commands::WORLD);
+        let cancelled = match &Vec::from_iter(words.iter().map(String::as_str))[..] {
+            ["cancel"] => Some(vec![caller]),
+            ["cancel", "all"] if is_warden => Some(self.runner.queues.keys().copied().collect()),
+            _ => None,
+        };
+        if let Some(sources) = cancelled {
+            let count: usize = sources.into_iter().map(|source| self.call_off(source)).sum();
+            self.answer(caller, Ok(vec![Text::key("cancel-done").with_count("count", count)]));
+        } else if !self.runner.submit(caller, line) {
             self.answer(caller, Err(vec![Text::key("chat-too-fast")]));
         }
+    }
+
+    /// Ends the caller's commands, under way or waiting, and returns how many there were.
+    pub(crate) fn call_off(&mut self, caller: Source) -> usize {
+        let queue = self.runner.queues.remove(&caller).unwrap_or_default();
+        let count = queue.lines.len() + usize::from(queue.is_running());
+        for _ in 0..count {
+            self.answer(caller, Err(vec![Text::key("command-cancelled")]));
+        }
+        count
     }
 
     /// Scheduled ones that have not begun go back into the world, to be saved with it.
@@ -198,6 +223,7 @@ impl Level {
         if !self.is_playing {
             return;
         }
+        let scheduled = self.sim.timed_commands_mut().len();
         for caller in Vec::from_iter(self.runner.queues.keys().copied()) {
             let Some(mut queue) = self.runner.queues.remove(&caller) else { continue };
             queue.task_steps_left = TASK_STEPS_PER_TICK_MAX;
@@ -211,6 +237,9 @@ impl Level {
                 self.runner.queues.insert(caller, queue);
             }
         }
+        if self.sim.timed_commands_mut().len() != scheduled {
+            self.hide_secrets();
+        }
     }
 
     /// `None` if nothing more can be done in this tick.
@@ -222,13 +251,19 @@ impl Level {
         }
         match queue.running.take() {
             None => {
-                let line = queue.lines.pop_front()?;
-                if let Err(lines) = self.begin_command(caller, &line, queue) {
+                queue.line = queue.lines.pop_front()?;
+                let line = self.reveal_secret(caller, queue.line.clone());
+                if let Err(lines) = line.and_then(|line| self.begin_command(caller, &line, queue)) {
                     queue.running = Some(Flow::Done(Err(lines)));
                 }
             }
             Some(Flow::Done(answer)) => {
                 queue.hold = None;
+                if let (Err(reasons), Some(player)) =
+                    (&answer, caller.player().and_then(|id| self.sim.world.player(id)))
+                {
+                    log_refusal(player.name.as_str(), None, &queue.line, reasons);
+                }
                 self.answer(caller, answer);
             }
             Some(flow) if flow.awaited().is_some() && self.edit_count() >= EDITS_PER_TICK_MAX => {

@@ -5,6 +5,8 @@ use loam_protocol::{
     Request, RosterEntry, Text, ToClient, VIEW_RANGES,
 };
 use loam_sim::{Audience, DimensionId, PlayerRecord, Role, Seating, commands::Caller};
+use loam_store::Deletion;
+use loam_voxel::NodePos;
 
 use super::{Level, sight::Sight, streaming::Viewer};
 use crate::{
@@ -71,6 +73,33 @@ impl Level {
         if let Some(record) = self.sim.leave(id) {
             self.land.saver.note_departure(record);
         }
+    }
+
+    /// An account that was deleted before this world was made is not the one that plays in it.
+    pub(crate) fn forget_accounts(&mut self, deletions: &[Deletion]) {
+        let store = self.saver().store();
+        if deletions.is_empty() || store.is_throwaway() {
+            return;
+        }
+        let made_at_ms = store.read_origin().unwrap_or_default().made_at_ms;
+        for deletion in deletions.iter().filter(|it| it.at_ms >= made_at_ms) {
+            self.sim.forget_player(&deletion.name, deletion.at_ms);
+        }
+    }
+
+    pub(super) fn log_death(&self, id: EntityId, cause: &Text) {
+        let Some(dead) = self.sim.world.player(id) else { return };
+        let (player, pos) = (dead.name.as_str(), NodePos::containing(dead.body.position));
+        let position = self.sim.world.in_dimension(dead.dimension(), pos);
+        let reason = if let Text::Key(key, _) = cause { key.as_str() } else { "other" };
+        tracing::info!(
+            event = "death",
+            player,
+            position,
+            reason,
+            "{}",
+            self.english.translate(cause)
+        );
     }
 
     /// Makes these the computer players. Those that are here already play on.

@@ -24,7 +24,6 @@ const SIGHT_CELLS: i32 = 3;
 /// Past this many bytes of poses, the further cells go only in one tick of [`REPEAT_TICKS`]. So do
 /// all, to a client for which too much is waiting.
 const POSE_BYTES_PER_TICK: usize = 900;
-const CHOKED_BYTES: usize = 128 << 10;
 /// A pose is repeated for this many ticks after it last changed, in case datagrams are lost...
 const REPEAT_TICKS: u64 = 4;
 /// ...and after that once in this many.
@@ -240,7 +239,7 @@ impl Session {
             if has_moved { Vec::from_iter(self.sight.shown.iter().copied()) } else { Vec::new() };
 
         // QUIC sends datagrams first, so on a choked link they would starve the streams.
-        let is_choked = self.line.backlog_bytes() > CHOKED_BYTES;
+        let is_choked = self.line.is_choked();
         let mut bytes_left = if is_choked { 0 } else { POSE_BYTES_PER_TICK };
         for cell in tracker.cells_around(centre) {
             if has_moved {

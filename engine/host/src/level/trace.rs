@@ -5,7 +5,7 @@
 use std::{
     collections::BTreeMap,
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::Path,
     time::{Duration, Instant, SystemTime},
 };
 
@@ -50,7 +50,7 @@ pub(super) fn start(level: &mut Level, _: &Call) -> Result<Flow, Text> {
 pub(super) fn stop(level: &mut Level, call: &Call) -> Result<Flow, Text> {
     let path = match call.optional::<String>("file") {
         Some(_) if call.caller.player.is_some() => return Err(Text::key("profile-no-file")),
-        Some(path) => PathBuf::from(path),
+        Some(path) => crate::files::typed_path(&path)?,
         None => {
             let name = format!(
                 "{}-room{}.json",

@@ -1,6 +1,10 @@
 //! Passwords and tokens. Argon2 is slow on purpose, so it runs on a worker.
 
-use std::{net::IpAddr, num::NonZeroUsize, time::Duration};
+use std::{
+    net::IpAddr,
+    num::NonZeroUsize,
+    time::{Duration, SystemTime},
+};
 
 use argon2::{
     Argon2,
@@ -9,9 +13,10 @@ use argon2::{
 use loam_jobs::{Mailbox, Pool, Priority};
 use loam_net::{Allowances, Rate};
 use loam_protocol::{PASSWORD_CHARS, Password, PlayerName, Privileges, Text, Token};
+use loam_store::Deletion;
 
 use super::{Lobby, imported, records::Account};
-use crate::room::{Asker, MemberId};
+use crate::room::{Asker, MemberId, Order};
 
 /// Past this, a login or a change of password is told to try again.
 const HASHES_MAX: usize = 256;
@@ -19,6 +24,10 @@ const HASHES_MAX: usize = 256;
 const ACCOUNTS_MAX: usize = 100_000;
 /// Past this, the machine that logged in longest ago must give the password again.
 const TOKENS_MAX: usize = 8;
+/// Each word of a change of password is tried as the last of the old one, up to so many.
+const OLD_PASSWORD_WORDS_MAX: usize = 16;
+const MADE_UP_PASSWORD_CHARS: usize = 20;
+
 const GUESSES_PER_ADDRESS: Rate = Rate { each: Duration::from_secs(30), burst: 5 };
 const GUESSES_PER_NAME: Rate = Rate { each: Duration::from_secs(30), burst: 10 };
 const REGISTRATIONS_PER_ADDRESS: Rate = Rate { each: Duration::from_secs(600), burst: 10 };
@@ -35,7 +44,10 @@ pub(super) enum Hashed {
     /// For a login: the hash that the password fits, if it does, and the one to keep from now on.
     Verified(MemberId, Option<(String, String)>),
     Registered(MemberId, String),
-    Changed(Asker, PlayerName, String),
+    /// With the password, if the server made it up and must tell it.
+    Changed(Asker, PlayerName, String, Option<Password>),
+    /// A player's own change, which is refused for this reason.
+    Unchanged(Asker, Text),
 }
 
 impl Passwords {
@@ -59,20 +71,52 @@ impl Passwords {
         address: Option<IpAddr>,
         now: Duration,
     ) -> Result<(), Text> {
-        let is_allowed = address.is_none_or(|address| self.guesses_by_address.spend(address, now))
-            && self.guesses_by_name.spend(account.name.identity(), now);
-        is_allowed.then_some(()).ok_or_else(too_many)?;
+        self.pay_for_guess(&account.name, address, now)?;
         let (hash, name) = (account.password_hash.clone(), account.name.clone());
         self.submit(move || {
-            let fits = |it: PasswordHash| {
-                Argon2::default().verify_password(password.0.as_bytes(), &it).is_ok()
-            };
             let kept = match imported::fits(&hash, name.as_str(), &password.0) {
                 true => Some(hash_of(&password)),
-                false => PasswordHash::new(&hash).is_ok_and(fits).then(|| hash.clone()),
+                false => fits(&hash, &password.0).then(|| hash.clone()),
             };
             Hashed::Verified(login, kept.map(|kept| (hash, kept)))
         })
+    }
+
+    /// `typed` is the old password, a space, and the new one. Either may hold spaces too.
+    pub(super) fn change_own(
+        &mut self,
+        asker: Asker,
+        account: &Account,
+        typed: String,
+        now: Duration,
+    ) -> Result<(), Text> {
+        if !typed.contains(' ') {
+            return Err(Text::key("password-needs-old"));
+        }
+        self.pay_for_guess(&account.name, None, now)?;
+        let (hash, name) = (account.password_hash.clone(), account.name.clone());
+        self.submit(move || {
+            let mut cuts = typed.match_indices(' ').map(|(at, _)| at).take(OLD_PASSWORD_WORDS_MAX);
+            let Some(cut) = cuts.find(|&at| fits(&hash, &typed[..at])) else {
+                return Hashed::Unchanged(asker, Text::key("password-old-wrong"));
+            };
+            let new = Password(typed[cut..].trim_start().to_owned());
+            match check_length(&new) {
+                Ok(()) => Hashed::Changed(asker, name, hash_of(&new), None),
+                Err(reason) => Hashed::Unchanged(asker, reason),
+            }
+        })
+    }
+
+    fn pay_for_guess(
+        &mut self,
+        name: &PlayerName,
+        address: Option<IpAddr>,
+        now: Duration,
+    ) -> Result<(), Text> {
+        let is_allowed = address.is_none_or(|address| self.guesses_by_address.spend(address, now))
+            && self.guesses_by_name.spend(name.identity(), now);
+        if is_allowed { Ok(()) } else { Err(too_many()) }
     }
 
     pub(super) fn refund_guess(&mut self, name: &PlayerName, address: Option<IpAddr>) {
@@ -104,6 +148,11 @@ impl Passwords {
     }
 }
 
+fn fits(hash: &str, password: &str) -> bool {
+    let verify = |hash: PasswordHash| Argon2::default().verify_password(password.as_bytes(), &hash);
+    PasswordHash::new(hash).is_ok_and(|hash| verify(hash).is_ok())
+}
+
 fn hash_of(password: &Password) -> String {
     let hash: PasswordHash = Argon2::default()
         .hash_password(password.0.as_bytes())
@@ -129,14 +178,17 @@ pub(super) fn token_hash(token: &Token) -> [u8; 32] {
     blake3::hash(&token.0).into()
 }
 
-impl Account {
-    pub(super) fn issue_token(&mut self) -> Token {
-        let mut token = Token([0; 32]);
-        getrandom::fill(&mut token.0).expect("the system gives random bytes");
-        self.token_hashes.push(token_hash(&token));
-        self.token_hashes.drain(..self.token_hashes.len().saturating_sub(TOKENS_MAX));
-        token
-    }
+pub(crate) fn random_token() -> Token {
+    let mut token = Token([0; 32]);
+    getrandom::fill(&mut token.0).expect("the system gives random bytes");
+    token
+}
+
+pub(super) fn issue_token(account: &mut Account) -> Token {
+    let (token, hashes) = (random_token(), &mut account.token_hashes);
+    hashes.push(token_hash(&token));
+    hashes.drain(..hashes.len().saturating_sub(TOKENS_MAX));
+    token
 }
 
 impl Lobby {
@@ -167,7 +219,56 @@ impl Lobby {
         password: Password,
     ) -> Result<(), Text> {
         check_length(&password)?;
-        self.passwords.hash(password, move |hash| Hashed::Changed(asker, name, hash))
+        self.passwords.hash(password, move |hash| Hashed::Changed(asker, name, hash, None))
+    }
+
+    /// As [`change_password`](Self::change_password), to one that is made up and told to the asker.
+    pub(super) fn reset_password(&mut self, asker: Asker, name: PlayerName) -> Result<(), Text> {
+        let password = Password(random_token().to_string()[..MADE_UP_PASSWORD_CHARS].to_owned());
+        self.passwords
+            .hash(password.clone(), move |hash| Hashed::Changed(asker, name, hash, Some(password)))
+    }
+
+    /// Takes those names that are free, with accounts that no password fits.
+    pub(super) fn reserve_names(&mut self, names: Vec<PlayerName>) {
+        for name in names {
+            if !self.records.accounts.contains_key(&name.identity())
+                && !self.identities.contains_key(&name.identity())
+            {
+                let account =
+                    Account::new(name, String::new(), self.settings.accounts.privileges());
+                self.records.accounts.insert(account.name.identity(), account);
+            }
+        }
+    }
+
+    /// Whoever registers the name next starts afresh, in every world.
+    pub(super) fn delete_account(&mut self, identity: &str) {
+        self.log_out(identity);
+        let Some(Account { name, .. }) = self.records.accounts.remove(identity) else { return };
+        self.records.allowed.remove(identity);
+        // No name has the owner's, so its worlds and rooms pass to the operators.
+        let nobody = PlayerName::of_computer(0);
+        for folder in Vec::from_iter(self.worlds_of(&name).map(|(folder, _)| folder.clone())) {
+            if let Some(world) = self.records.worlds.edit(&folder) {
+                world.owner = nobody.clone();
+            }
+        }
+        for holder in
+            self.halls.values_mut().flat_map(|hall| [&mut hall.maker, &mut hall.owner]).flatten()
+        {
+            if *holder == name {
+                *holder = nobody.clone();
+            }
+        }
+        let at_ms =
+            self.wall_time().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis()
+                as u64;
+        let deletion = Deletion { name, at_ms };
+        self.records.deletions.insert(identity.to_owned(), deletion.clone());
+        self.halls
+            .values()
+            .for_each(|hall| hall.handle.order(Order::Forget(vec![deletion.clone()])));
     }
 
     pub(super) fn register(
@@ -177,23 +278,30 @@ impl Lobby {
         privileges: Privileges,
     ) {
         tracing::info!(player = name.as_str(), "{name} is now registered");
-        let (token_hashes, ignored) = Default::default();
-        self.records.accounts.insert(
-            name.identity(),
-            Account { name, password_hash, token_hashes, privileges, ignored },
-        );
+        self.records
+            .accounts
+            .insert(name.identity(), Account::new(name, password_hash, privileges));
     }
 
     pub(super) fn take_passwords(&mut self) {
         while let Some(hashed) = self.passwords.results.take() {
             match hashed {
-                Hashed::Changed(asker, name, hash) => self.set_password(asker, name, hash),
+                Hashed::Changed(asker, name, hash, made_up) => {
+                    self.set_password(asker, name, hash, made_up)
+                }
+                Hashed::Unchanged(asker, reason) => self.answer(asker, Err(vec![reason])),
                 of_login => self.finish_login(of_login),
             }
         }
     }
 
-    fn set_password(&mut self, asker: Asker, name: PlayerName, hash: String) {
+    fn set_password(
+        &mut self,
+        asker: Asker,
+        name: PlayerName,
+        hash: String,
+        made_up: Option<Password>,
+    ) {
         // Once a guest has left, their name may have become someone else's.
         if asker.member().is_some_and(|id| !self.members.contains_key(&id)) {
             return;
@@ -216,6 +324,10 @@ impl Lobby {
         if let Some(id) = online.filter(|_| !is_own) {
             self.disconnect(id, &Text::key("end-logged-out"));
         }
-        self.answer(asker, Ok(vec![Text::key("password-done").with("player", name)]));
+        let done = match made_up {
+            Some(password) => Text::key("password-made-up").with("password", password.0),
+            None => Text::key("password-done"),
+        };
+        self.answer_once_stored(asker, vec![done.with("player", name)]);
     }
 }

@@ -25,12 +25,10 @@ impl Lobby {
         if !member.privileges.contains(Privileges::SERVER) && !member.talk.spend(self.now, TALK) {
             return Err(Text::key("chat-too-fast"));
         } else if line.starts_with('/') {
-            tracing::info!(
-                player = member.name.as_str(),
-                "{} ran {}",
-                member.name,
-                without_secrets(&line)
-            );
+            let (player, command) = (member.name.as_str(), without_secrets(&line));
+            let room =
+                member.place.room.and_then(|room| self.halls.get(&room)).map(|hall| &*hall.name);
+            tracing::info!(event = "command", player, room, command, "{player} ran {command}");
             self.run_command(asker, line);
             return Ok(());
         }
@@ -38,11 +36,11 @@ impl Lobby {
         let say = |key: &str| Text::key(key).with("player", &speaker.name).with("text", &line);
         let room = speaker.place.room;
         if self.is_kept_apart(speaker) {
-            tracing::info!("[observers] <{}> {line}", speaker.name);
+            self.log_speech(Some(speaker), "observers", &line);
             let hears = |it: &Member| it.place.room == room && self.is_kept_apart(it);
             self.spread(Some(&speaker.name), hears, ChatKind::Aside, say("chat-observer"));
         } else {
-            tracing::info!("<{}> {line}", speaker.name);
+            self.log_speech(Some(speaker), "room", &line);
             self.publish_line(room, Some(speaker.name.clone()), ChatKind::Speech, say("chat-said"));
         }
         Ok(())
@@ -78,7 +76,7 @@ impl Lobby {
             Some((member.place.room, game.seats[game.seat_of(&member.name)?].team))
         };
         let team = team_of(speaker).ok_or_else(|| Text::key("seat-none"))?;
-        tracing::info!("[team] <{}> {line}", speaker.name);
+        self.log_speech(Some(speaker), "team", line);
         let text = Text::key("chat-team").with("player", &speaker.name).with("text", line);
         self.spread(Some(&speaker.name), |it| team_of(it) == Some(team), ChatKind::Aside, text);
         Ok(())
@@ -87,7 +85,7 @@ impl Lobby {
     /// To the lobby and every room.
     pub(super) fn tell_everyone(&mut self, asker: Asker, line: &str) {
         let name = self.player(asker).map_or(SERVER_NAME.to_owned(), |(_, it)| it.name.to_string());
-        tracing::info!("<{name}> {line}");
+        self.log_speech(self.player(asker).ok().map(|(_, it)| it), "all", line);
         let text = Text::key("chat-said").with("player", name).with("text", line);
         for room in Vec::from_iter(self.halls.keys().copied().map(Some).chain([None])) {
             self.publish_line(room, None, ChatKind::Speech, text.clone());
@@ -151,6 +149,14 @@ impl Lobby {
             .values()
             .filter(listens)
             .for_each(|it| it.line.send(Channel::Control, message.clone()));
+    }
+
+    fn log_speech(&self, speaker: Option<&Member>, channel: &str, text: &str) {
+        let player = speaker.map_or(SERVER_NAME, |it| it.name.as_str());
+        let room = speaker.and_then(|it| self.halls.get(&it.place.room?)).map(|hall| &*hall.name);
+        let prefix =
+            if matches!(channel, "room" | "all") { String::new() } else { format!("[{channel}] ") };
+        tracing::info!(event = "chat", player, room, channel, text, "{prefix}<{player}> {text}");
     }
 
     fn speaker(&self, asker: Asker) -> Result<&Member, Text> {

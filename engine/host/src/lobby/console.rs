@@ -7,7 +7,7 @@ use loam_protocol::{
     CHAT_CHARS_MAX, ChatKind, Completions, LobbyEvent, Privileges, RoomId, Text, clean_line,
 };
 
-use super::{Lobby, MAIN_ROOM};
+use super::{Lobby, MAIN_ROOM, without_secrets};
 use crate::{
     level::Answer,
     room::{Asker, Order, RoomHandle},
@@ -22,20 +22,23 @@ pub(super) struct Console {
     is_waiting: bool,
     /// It waits for a replay or a preloading, in its room.
     pub(super) is_on_errand: bool,
-    /// That command's answer, until what it changed is safely stored.
-    held: Option<Answer>,
-    replies: Vec<String>,
+    /// Answers to anybody, until what their commands changed is stored.
+    held: Vec<(Asker, Vec<Text>)>,
+    replies: Vec<Reply>,
     /// Each takes its turn when the console has no command under way.
     scripts: VecDeque<Script>,
     /// The one whose turn it is, and the room that the console then goes back to.
     script: Option<(Script, RoomId)>,
 }
 
+/// What a command of the console has answered, in English: its lines, or those that say why it failed.
+pub type Reply = Result<Vec<String>, Vec<String>>;
+
 /// Commands from elsewhere, which borrow the console. They begin in the main room, and end with the
 /// first that fails.
 pub(crate) struct Script {
     pub(crate) lines: VecDeque<String>,
-    pub(crate) answers: Sender<Result<Vec<String>, String>>,
+    pub(crate) answers: Sender<Reply>,
 }
 
 impl Default for Console {
@@ -90,9 +93,23 @@ impl Lobby {
         }
     }
 
+    /// One that stops the server, or cancels, does not wait for what the console is running.
     pub(crate) fn submit_script(&mut self, mut script: Script) {
         script.lines.iter_mut().for_each(|line| *line = clean_line(line, CHAT_CHARS_MAX));
-        self.console.scripts.push_back(script);
+        let is =
+            |line: &String, name: &str| line.trim_start_matches('/').eq_ignore_ascii_case(name);
+        let cancels = script.lines.pop_front_if(|line| is(line, "cancel")).is_some();
+        if !cancels && !script.lines.iter().any(|line| is(line, "stop")) {
+            return self.console.scripts.push_back(script);
+        }
+        if cancels {
+            let done = Text::key("cancel-done").with_count("count", self.console.with_room);
+            _ = script.answers.send(Ok(vec![self.english.translate(&done)]));
+        }
+        if let Some(room) = self.console_handle().filter(|_| self.console.with_room > 0) {
+            room.order(Order::CallOff);
+        }
+        self.console.scripts.push_front(script);
     }
 
     /// The console's room knows its world's commands, and the names of what is in it.
@@ -109,7 +126,7 @@ impl Lobby {
         self.console.lines.len() + self.console.with_room + usize::from(self.console.is_waiting)
     }
 
-    pub(crate) fn take_replies(&mut self) -> Vec<String> {
+    pub(crate) fn take_replies(&mut self) -> Vec<Reply> {
         std::mem::take(&mut self.console.replies)
     }
 
@@ -140,24 +157,44 @@ impl Lobby {
                 Some((script, _)) => script.lines.pop_front(),
                 None => self.console.lines.pop_front(),
             };
+            let command = without_secrets(&line);
+            tracing::debug!(event = "command", command, "the console ran {command}");
             self.run_command(Asker::Console, line);
             self.save_records();
         }
     }
 
     pub(super) fn save_records(&mut self) {
-        if self.records.save(self.now) {
-            self.release_held_answer();
+        if !self.records.save(self.now) {
+            return;
+        }
+        self.release_held_answers();
+        let is_stored = !self.records.accounts.is_empty() && self.records.failure.is_none();
+        if is_stored
+            && self.settings.owner.is_none()
+            && !std::mem::replace(&mut self.has_noted_accounts, true)
+            && let Err(cause) = self.data.note_accounts()
+        {
+            tracing::warn!("{cause}");
         }
     }
 
-    pub(super) fn release_held_answer(&mut self) {
-        if let Some(answer) = self.console.held.take() {
-            self.console.is_waiting = false;
-            self.reply(answer);
-            if let Some(cause) = &self.records.failure {
-                tracing::warn!("changes to accounts are not saved yet: {cause}");
-            }
+    /// If storing fails, the answer becomes an error that says so.
+    pub(super) fn answer_once_stored(&mut self, asker: Asker, lines: Vec<Text>) {
+        self.console.held.push((asker, lines));
+    }
+
+    pub(super) fn release_held_answers(&mut self) {
+        for (asker, lines) in std::mem::take(&mut self.console.held) {
+            // The cause may name the server's files.
+            let answer = match (&self.records.failure, self.demand(asker, Privileges::SERVER)) {
+                (None, _) => Ok(lines),
+                (Some(cause), Ok(())) => {
+                    Err([lines, vec![Text::key("records-unstored"), Text::plain(cause)]].concat())
+                }
+                (Some(_), Err(_)) => Err([lines, vec![Text::key("records-unstored")]].concat()),
+            };
+            self.answer(asker, answer);
         }
     }
 
@@ -174,7 +211,8 @@ impl Lobby {
     pub(super) fn answer(&mut self, asker: Asker, answer: Answer) {
         match (asker, asker.member().and_then(|id| self.members.get(&id)), answer) {
             (Asker::Console, _, answer) if self.console.is_waiting => {
-                (self.console.held, self.console.is_on_errand) = (Some(answer), false)
+                (self.console.is_waiting, self.console.is_on_errand) = (false, false);
+                self.reply(answer);
             }
             (Asker::Console, _, answer) => {
                 self.console.with_room = self.console.with_room.saturating_sub(1);
@@ -202,17 +240,18 @@ impl Lobby {
     fn reply(&mut self, answer: Answer) {
         let english =
             |lines: Vec<Text>| Vec::from_iter(lines.iter().map(|it| self.english.translate(it)));
-        // A failure is one line, so that a program reads one answer for each command.
-        let answer = answer.map(english).map_err(|it| english(it).join(" ").replace('\n', " "));
-        match (answer, &mut self.console.script) {
-            (answer, Some((script, _))) => {
-                let has_failed = answer.is_err();
-                if script.answers.send(answer).is_err() || has_failed {
-                    script.lines.clear();
-                }
-            }
-            (Ok(lines), None) => self.console.replies.extend(lines),
-            (Err(cause), None) => self.console.replies.push(format!("error: {cause}")),
+        let reply = answer.map(english).map_err(english);
+        let Some((script, _)) = &mut self.console.script else {
+            return self.console.replies.push(reply);
+        };
+        let has_failed = reply.is_err();
+        if script.answers.send(reply).is_err() || has_failed {
+            script.lines.clear();
         }
     }
+}
+
+/// For a program that reads one answer for each command, a failure is one line.
+pub fn reply_lines(reply: Reply) -> Vec<String> {
+    reply.unwrap_or_else(|causes| vec![format!("error: {}", causes.join(" | ").replace('\n', " "))])
 }

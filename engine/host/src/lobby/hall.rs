@@ -21,7 +21,8 @@ pub(super) struct Hall {
     pub(super) maker: Option<PlayerName>,
     pub(super) owner: Option<PlayerName>,
     pub(super) password_hash: Option<[u8; 32]>,
-    pub(super) allows_observers: bool,
+    /// `None` until somebody has said: see [`allows_observers`](Self::allows_observers).
+    pub(super) observer_setting: Option<bool>,
     pub(super) players_max: Option<u16>,
     /// In the order in which they came.
     pub(super) members: Vec<MemberId>,
@@ -34,6 +35,8 @@ pub(super) struct Hall {
     pub(super) mode: Option<String>,
     pub(super) stay: Stay,
     pub(super) is_arena: bool,
+    /// Whether its world is a match's or a template's copy, of which nothing is kept.
+    pub(super) is_throwaway: bool,
     pub(super) game: Option<Match>,
     /// Each as it was typed, and as it was understood. The front is next.
     pub(super) rotation: VecDeque<(String, Destination)>,
@@ -67,7 +70,7 @@ impl Hall {
             maker: None,
             owner: None,
             password_hash: None,
-            allows_observers: true,
+            observer_setting: None,
             players_max: destination.players_max,
             members: Vec::new(),
             barred: BTreeMap::new(),
@@ -76,6 +79,7 @@ impl Hall {
             mode: None,
             stay: Stay::default(),
             is_arena: false,
+            is_throwaway: false,
             game: None,
             rotation: VecDeque::new(),
             missing_maps: Vec::new(),
@@ -106,10 +110,15 @@ impl Hall {
                 .chain(seats)
                 .fold(server_max.try_into().unwrap_or(u16::MAX), u16::min),
             observers: (self.members.len() - players) as u16,
-            allows_observers: self.allows_observers,
+            allows_observers: self.allows_observers(),
             has_password: self.password_hash.is_some(),
             phase: self.game.as_ref().map(|game| game.phase),
         }
+    }
+
+    /// An observer sees through walls, so a lasting world is closed to them until its owner says otherwise.
+    pub(super) fn allows_observers(&self) -> bool {
+        self.observer_setting.unwrap_or(self.is_throwaway)
     }
 
     /// Typed with `_` for each space if need be, or as its number after `#`.

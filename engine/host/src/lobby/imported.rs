@@ -1,14 +1,16 @@
 //! Accounts that come from a Luanti server. Each keeps its old password entry until its first login.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{collections::BTreeSet, net::IpAddr, path::Path};
 
 use base64ct::{Base64Unpadded, Encoding};
+use loam_net::{ServerKey, household};
 use loam_protocol::{PlayerName, Privileges};
+use loam_store::DataFolder;
 use num_bigint::BigUint;
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use super::records::{Account, Records};
+use super::records::{Account, Records, Sanction};
 
 const PREFIX: &str = "luanti:";
 /// The 2048-bit group of RFC 5054.
@@ -29,27 +31,39 @@ pub struct ImportedAccount {
 
 /// The [identities](PlayerName::identity) that have an account on a server that is not running.
 pub fn registered_names(data: &Path) -> Result<BTreeSet<String>, String> {
-    let records = Records::open(&data.join("accounts")).map_err(|cause| cause.to_string())?;
+    let records = Records::open(&DataFolder::named(data)).map_err(|cause| cause.to_string())?;
     Ok(records.accounts.keys().cloned().collect())
 }
 
-/// Adds accounts to the data folder of a server that is not running. Returns the names that were taken, and are left as they were.
+/// Adds accounts, and bans of names and addresses, to the data folder of a server that is not running.
+/// Returns the names that were taken. Those are left as they were, and are not banned.
 pub fn import_accounts(
     data: &Path,
     accounts: Vec<ImportedAccount>,
+    bans: &[(Option<IpAddr>, Option<PlayerName>)],
 ) -> Result<Vec<PlayerName>, String> {
-    let mut records = Records::open(&data.join("accounts")).map_err(|cause| cause.to_string())?;
+    let data = DataFolder::named(data);
+    data.create().and_then(|()| data.move_out_of_world()).map_err(|cause| cause.to_string())?;
+    data.check(false).map_err(|cause| cause.to_string())?;
+    // A server that finds accounts and no key takes that for lost.
+    ServerKey::load_or_create(&data.key_file()).map_err(|cause| cause.to_string())?;
+    let mut records = Records::open(&data).map_err(|cause| cause.to_string())?;
     let mut taken = Vec::new();
     for ImportedAccount { name, password_entry, privileges } in accounts {
         if records.accounts.contains_key(&name.identity()) || name.is_of_computer() {
             taken.push(name);
-            continue;
+        } else {
+            let account = Account::new(name, format!("{PREFIX}{password_entry}"), privileges);
+            records.accounts.insert(account.name.identity(), account);
         }
-        let (token_hashes, ignored) = Default::default();
-        let (key, password_hash) = (name.identity(), format!("{PREFIX}{password_entry}"));
-        records
-            .accounts
-            .insert(key, Account { name, password_hash, token_hashes, privileges, ignored });
+    }
+    for (address, name) in bans {
+        let address =
+            address.map(household).filter(|it| !it.is_loopback()).map(|it| it.to_string());
+        let name = name.as_ref().filter(|name| !taken.contains(name)).map(PlayerName::identity);
+        for key in address.into_iter().chain(name) {
+            records.bans.insert(key, Sanction { until_s: None, reason: String::new() });
+        }
     }
     records.save_and_wait().map(|()| taken)
 }

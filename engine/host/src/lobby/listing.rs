@@ -36,6 +36,11 @@ impl Lobby {
         } else if !self.listing.is_stale {
             return;
         }
+        // Before anybody is cast: a privilege, a setting or the world may have changed under an observer.
+        for id in Vec::from_iter(self.halls.values().filter(|it| it.mode.is_some()).map(|it| it.id))
+        {
+            self.turn_out_observers(id);
+        }
         self.listing.is_stale = false;
         let mut changes = self.list_players(measures);
         let closed = self.listing.rooms.extract_if(.., |id, _| !self.halls.contains_key(id));
@@ -71,7 +76,7 @@ impl Lobby {
             .iter()
             .map(|&mode| (mode.to_owned(), games.lineup(mode).map(|it| it.seats)));
         let own = self.worlds_of(&member.name).map(|(_, label)| label.to_owned());
-        let is_owner = self.settings().owner.as_ref() == Some(&member.name);
+        let is_owner = self.settings().is_owner(&member.name);
         let home = is_owner.then(|| self.first_world.name());
         Choices {
             motd: self.motd(),

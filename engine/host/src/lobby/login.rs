@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, net::IpAddr, time::Duration};
 
 use loam_net::{Channel, Link, Listener, Received, household};
 use loam_protocol::{
-    CHAT_CHARS_MAX, Credential, Entrance, LoginNeed, PROTOCOL_VERSION, Password, PlayerName,
-    Status, Text, ToClient, ToServer, Wire, clean_line,
+    CHAT_CHARS_MAX, ChatKind, Credential, Entrance, Knock, LobbyEvent, LoginNeed, PROTOCOL_VERSION,
+    Password, PlayerName, Status, Text, ToClient, ToServer, Wire, clean_line,
 };
 
 use super::{
@@ -24,6 +24,10 @@ const LOGINS_MAX: usize = 256;
 /// While logins are short of room, an address keeps only so many.
 const LOGINS_KEPT_PER_ADDRESS: usize = 2;
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
+/// The host may be busy, or in another window.
+const KNOCK_TIMEOUT: Duration = Duration::from_secs(120);
+/// Further strangers are turned away, so that the host's screen does not fill up.
+const KNOCKS_MAX: usize = 8;
 /// A guest who comes straight back may be quicker than the news that their last link closed.
 const NAME_WAIT: Duration = Duration::from_secs(1);
 
@@ -31,6 +35,8 @@ pub(super) struct Logins {
     pub(super) listeners: Vec<Box<dyn Listener>>,
     pending: BTreeMap<MemberId, Login>,
     last_id: u64,
+    /// Those who wait for the host's yes.
+    knocks: BTreeMap<MemberId, Knock>,
 }
 
 struct Login {
@@ -38,6 +44,8 @@ struct Login {
     /// `None` for the server's own machine.
     address: Option<IpAddr>,
     step: Step,
+    /// As which player it has tried to log in.
+    name: Option<PlayerName>,
     began_at: Duration,
 }
 
@@ -49,6 +57,8 @@ enum Step {
     /// A guest, or with a password someone who registers; and until when they wait for the name.
     AwaitingName(PlayerName, Entrance, Option<Password>, Duration),
     Hashing(PlayerName, Entrance),
+    /// In somebody's own game, until they say yes. With a password, the name is then registered under it.
+    Knocking(PlayerName, Entrance, Option<Password>),
 }
 
 /// Someone who has shown that a name is theirs, or needs not.
@@ -60,7 +70,12 @@ pub(super) struct Newcomer {
 
 impl Logins {
     pub(super) fn new(listener: Box<dyn Listener>) -> Self {
-        Self { listeners: vec![listener], pending: BTreeMap::new(), last_id: 0 }
+        Self {
+            listeners: vec![listener],
+            pending: BTreeMap::new(),
+            last_id: 0,
+            knocks: BTreeMap::new(),
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -103,13 +118,93 @@ impl Lobby {
                 break;
             };
             if let Some(mut login) = surplus.and_then(|id| self.logins.pending.remove(&id)) {
-                self.turn_away(&mut *login.link, &Text::key("end-too-many-attempts"));
+                self.turn_away(
+                    &mut *login.link,
+                    login.name.as_ref(),
+                    &Text::key("end-too-many-attempts"),
+                );
             }
             self.accept(link);
         }
         for (id, mut login) in std::mem::take(&mut self.logins.pending) {
             let outcome = self.advance_login(id, &mut login);
             self.conclude(id, login, outcome);
+        }
+        let (pending, count) = (&self.logins.pending, self.logins.knocks.len());
+        self.logins.knocks.retain(|id, _| {
+            pending.get(id).is_some_and(|it| matches!(it.step, Step::Knocking(..)))
+        });
+        if self.logins.knocks.len() != count {
+            self.tell_owner_of_knocks();
+        }
+    }
+
+    /// A yes makes the name theirs, whoever had it: they get a token, and need not ask again.
+    pub(super) fn answer_knock(&mut self, name: &PlayerName, is_welcome: bool) -> Result<(), Text> {
+        let id =
+            self.logins.knocks.iter().find(|(_, knock)| knock.name == *name).map(|(&id, _)| id);
+        let found = id.and_then(|id| Some((id, self.logins.pending.remove(&id)?)));
+        let (id, mut login) = found.ok_or_else(|| Text::key("knock-none").with("player", name))?;
+        self.logins.knocks.remove(&id);
+        self.tell_owner_of_knocks();
+        let outcome = match std::mem::replace(&mut login.step, Step::Answered) {
+            Step::Knocking(name, entrance, password) if is_welcome => {
+                self.let_in(id, &mut login, name, entrance, password)
+            }
+            _ => Err(Text::key("end-not-admitted")),
+        };
+        self.conclude(id, login, outcome);
+        Ok(())
+    }
+
+    fn let_in(
+        &mut self,
+        id: MemberId,
+        login: &mut Login,
+        name: PlayerName,
+        entrance: Entrance,
+        password: Option<Password>,
+    ) -> Result<Option<Newcomer>, Text> {
+        self.check_welcome(&name, login.address)?;
+        match (self.records.accounts.contains_key(&name.identity()), password) {
+            (false, Some(password)) => {
+                self.begin_registering(id, password, login.address)?;
+                (login.step, login.began_at) = (Step::Hashing(name, entrance), self.now);
+                return Ok(None);
+            }
+            (false, None) => {
+                self.register(name.clone(), String::new(), self.settings().accounts.privileges())
+            }
+            (true, _) => {}
+        }
+        Ok(Some(Newcomer { name, entrance, wants_token: true }))
+    }
+
+    fn knock(&mut self, id: MemberId, login: &mut Login, name: &PlayerName) -> Result<(), Text> {
+        if self.logins.knocks.len() >= KNOCKS_MAX {
+            return Err(Text::key("end-too-many-attempts"));
+        } else if self.logins.knocks.values().any(|knock| knock.name == *name) {
+            return Err(Text::key("end-name-taken").with("player", name));
+        }
+        let (address, is_known) =
+            (describe(login.link.remote()), self.records.accounts.contains_key(&name.identity()));
+        let notice = Text::key(if is_known { "knock-known" } else { "knock-new" });
+        if let Some(owner) = self.owner() {
+            owner.tell(ChatKind::Notice, notice.with("player", name).with("address", &address));
+        }
+        self.logins.knocks.insert(id, Knock { name: name.clone(), address, is_known });
+        self.tell_owner_of_knocks();
+        login.link.send(Channel::Control, ToClient::AwaitingHost.encode());
+        Ok(())
+    }
+
+    fn owner(&self) -> Option<&super::Member> {
+        Some(self.member_named(self.settings().owner.as_ref()?.name.as_str()).ok()?.1)
+    }
+
+    fn tell_owner_of_knocks(&self) {
+        if let Some(owner) = self.owner() {
+            owner.send(LobbyEvent::Knocks(self.logins.knocks.values().cloned().collect()));
         }
     }
 
@@ -137,11 +232,7 @@ impl Lobby {
                     self.check_free(&name)?;
                     self.register(name.clone(), hash, self.settings().accounts.privileges())
                 }
-                _ => {
-                    let (player, address) = (name.as_str(), describe(login.link.remote()));
-                    tracing::info!(player, address, "a wrong password was given for {name}");
-                    return Err(need(LoginNeed::AnotherTry, &name));
-                }
+                _ => return Err(need(LoginNeed::AnotherTry, &name)),
             }
             Ok(Some(Newcomer { name, entrance, wants_token: true }))
         });
@@ -160,10 +251,14 @@ impl Lobby {
             .chain(self.members.values().map(|it| it.address));
         let max = self.settings().accounts.per_address_max;
         if address.is_some() && others.filter(|&other| other == address).count() >= max as usize {
-            return self.turn_away(&mut *link, &Text::key("end-crowded-address").with("max", max));
+            return self.turn_away(
+                &mut *link,
+                None,
+                &Text::key("end-crowded-address").with("max", max),
+            );
         }
         self.logins.last_id += 1;
-        let login = Login { link, address, step: Step::Version, began_at: self.now };
+        let login = Login { link, address, step: Step::Version, name: None, began_at: self.now };
         self.logins.pending.insert(MemberId(self.logins.last_id), login);
     }
 
@@ -176,13 +271,25 @@ impl Lobby {
         match outcome {
             Ok(None) => _ = self.logins.pending.insert(id, login),
             Ok(Some(newcomer)) => self.welcome(id, login.link, login.address, newcomer),
-            Err(reason) => self.turn_away(&mut *login.link, &reason),
+            Err(reason) => self.turn_away(&mut *login.link, login.name.as_ref(), &reason),
         }
     }
 
-    fn turn_away(&mut self, link: &mut dyn Link, reason: &Text) {
+    fn turn_away(&mut self, link: &mut dyn Link, name: Option<&PlayerName>, reason: &Text) {
         let (address, key) = (describe(link.remote()), self.tally.count_ending(reason));
-        tracing::debug!(address, reason = key, "a connection ended before its login");
+        match name.map(PlayerName::as_str) {
+            Some(player) => {
+                let words = self.english.translate(reason);
+                tracing::info!(
+                    event = "login_refused",
+                    player,
+                    address,
+                    reason = key,
+                    "{player} was refused: {words}"
+                )
+            }
+            None => tracing::debug!(address, reason = key, "a connection ended before its login"),
+        }
         link.close(reason.encode());
     }
 
@@ -207,12 +314,32 @@ impl Lobby {
                     Step::Answered
                 }
                 (Step::Hello, ToServer::Hello { name, credential, entrance }) => {
+                    login.name = Some(name.clone());
+                    if let Some(owner) = self.settings().owner.as_ref().filter(|it| it.name == name)
+                    {
+                        let is_owner = matches!(credential, Credential::Token(it) if token_hash(&it) == token_hash(&owner.token));
+                        return match is_owner {
+                            true => Ok(Some(Newcomer { name, entrance, wants_token: false })),
+                            false => Err(Text::key("end-name-reserved").with("player", name)),
+                        };
+                    }
                     self.check_welcome(&name, login.address)?;
-                    match (credential, self.records.accounts.get(&name.identity())) {
+                    let account = self.records.accounts.get(&name.identity());
+                    let has_password = account.is_some_and(|it| !it.password_hash.is_empty());
+                    match (credential, account) {
                         (Credential::Token(token), Some(it))
                             if it.token_hashes.contains(&token_hash(&token)) =>
                         {
                             return Ok(Some(Newcomer { name, entrance, wants_token: false }));
+                        }
+                        (credential, _) if self.settings().owner.is_some() && !has_password => {
+                            self.knock(id, login, &name)?;
+                            let password = if let Credential::Password(it) = credential {
+                                Some(it)
+                            } else {
+                                None
+                            };
+                            Step::Knocking(name, entrance, password)
                         }
                         (Credential::Password(password), Some(account)) => {
                             self.passwords.verify(
@@ -250,9 +377,11 @@ impl Lobby {
                 Err(_) => {}
             }
         }
-        (self.now < login.began_at + LOGIN_TIMEOUT)
-            .then_some(None)
-            .ok_or_else(|| Text::key("end-login-stalled"))
+        let (timeout, key) = match login.step {
+            Step::Knocking(..) => (KNOCK_TIMEOUT, "end-not-admitted"),
+            _ => (LOGIN_TIMEOUT, "end-login-stalled"),
+        };
+        if self.now < login.began_at + timeout { Ok(None) } else { Err(Text::key(key)) }
     }
 
     fn status(&self) -> Status {
@@ -267,14 +396,13 @@ impl Lobby {
     /// What holds whatever the credential.
     fn check_welcome(&self, name: &PlayerName, address: Option<IpAddr>) -> Result<(), Text> {
         let (settings, identity) = (self.settings(), name.identity());
-        let is_owner = settings.owner.as_ref() == Some(name);
-        if name.is_of_computer() || is_owner && address.is_some() {
+        if name.is_of_computer() {
             return Err(Text::key("end-name-reserved").with("player", name));
-        } else if is_owner {
-            return Ok(());
         }
-        let ban = |key: &str| self.records.bans.in_force(key, self.wall_s());
-        if let Some(ban) = ban(&identity).or_else(|| ban(&address?.to_string())) {
+        let (bans, wall_s) = (&self.records.bans, self.wall_s());
+        if let Some(ban) =
+            bans.in_force(&identity, wall_s).or_else(|| bans.in_force_at(address?, wall_s))
+        {
             return Err(describe_sanction("end-banned", ban, self.wall_s()));
         }
         let is_operator = self
@@ -296,8 +424,7 @@ impl Lobby {
     }
 
     fn check_guest(&self, name: &PlayerName, address: Option<IpAddr>) -> Result<(), Text> {
-        match self.guests {
-            _ if self.settings().owner.as_ref() == Some(name) => Ok(()),
+        match self.settings().accounts.guests {
             _ if self.records.accounts.contains_key(&name.identity()) => {
                 Err(need(LoginNeed::Password, name))
             }

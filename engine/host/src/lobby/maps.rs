@@ -9,11 +9,15 @@ use loam_store::{Seed, Store};
 use super::{Lobby, hall::Hall, records::OwnedWorld};
 use crate::{
     WorldSpec,
+    files::typed_path,
     room::{Asker, Destination, Purpose, is_same_folder},
 };
 
 /// Of the server's templates, so many are offered in the lobby.
 const LISTED_TEMPLATES_MAX: usize = 256;
+
+/// What the folder of a world that a player has made begins with.
+pub(super) const PLAYERS_WORLD_PREFIX: &str = "player-";
 
 /// What follows the `?` of a destination.
 #[derive(Clone, Default)]
@@ -104,7 +108,7 @@ impl Lobby {
     }
 
     pub(super) fn templates(&self) -> impl Iterator<Item = String> {
-        worlds_in(&self.data.join("templates")).take(LISTED_TEMPLATES_MAX)
+        worlds_in(&self.data.path().join("templates")).take(LISTED_TEMPLATES_MAX)
     }
 
     /// Each with its folder's name.
@@ -116,19 +120,35 @@ impl Lobby {
         own.map(|(folder, world)| (folder, world.label.as_str()))
     }
 
+    /// Whether the asker made the room's world, or is a moderator. A room passes from hand to hand; its world does not.
+    pub(super) fn owns_world(&self, asker: Asker, hall: &Hall) -> bool {
+        self.privileges(asker).intersects(Privileges::MODERATE | Privileges::SERVER)
+            || self
+                .own_world_dirs(asker)
+                .iter()
+                .any(|dir| is_same_folder(dir, &hall.destination.world.dir))
+    }
+
+    pub(super) fn own_world_dirs(&self, asker: Asker) -> Vec<PathBuf> {
+        let Ok((_, member)) = self.player(asker) else { return Vec::new() };
+        let folders = self
+            .worlds_of(&member.name)
+            .map(|(folder, _)| self.data.path().join("worlds").join(folder));
+        folders.collect()
+    }
+
     /// Words that lead the console back to where the room is.
     pub(super) fn spell(&self, hall: &Hall) -> Option<String> {
         let Destination { name, world, purpose, .. } = &hall.destination;
         let is_by_name = hall.is_arena
             || *purpose == Purpose::Template
-            || world.dir == self.data.join("worlds").join(name);
+            || world.dir == self.data.path().join("worlds").join(name);
         let place = if is_by_name {
             name.clone()
         } else {
             std::path::absolute(&world.dir).ok()?.display().to_string()
         };
-        let limit = hall.players_max.map(|max| format!("&max_players={max}")).unwrap_or_default();
-        Some(format!("{place}?mode={}{limit}", hall.mode.as_ref()?))
+        Some(format!("{place}?mode={}", hall.mode.as_ref()?))
     }
 
     /// Only a player's own world can be deleted this way, and only while no room has it.
@@ -139,7 +159,7 @@ impl Lobby {
             self.records.worlds.keys().find(|it| may_delete_any && *it == label).cloned()
         });
         let folder = folder.ok_or_else(unknown)?;
-        let dir = self.data.join("worlds").join(&folder);
+        let dir = self.data.path().join("worlds").join(&folder);
         let is_wanted = |hall: &Hall| {
             let places = [&hall.destination]
                 .into_iter()
@@ -185,7 +205,8 @@ impl Lobby {
     }
 
     fn find(&self, asker: Asker, world: &str) -> Result<Option<(String, PathBuf, Purpose)>, Text> {
-        let (worlds, templates) = (self.data.join("worlds"), self.data.join("templates"));
+        let (worlds, templates) =
+            (self.data.path().join("worlds"), self.data.path().join("templates"));
         let is_operator = self.privileges(asker).contains(Privileges::SERVER);
         let stored = |folder: String| {
             let label =
@@ -207,7 +228,7 @@ impl Lobby {
         Ok(match world {
             "" => return Err(Text::key("command-missing").with("argument", "WORLD")),
             _ if asker == Asker::Console && is_path(world) => {
-                let spec = WorldSpec::new(world);
+                let spec = WorldSpec::new(typed_path(world)?);
                 is_world(&spec.dir).then(|| (spec.name(), spec.dir, Purpose::Existing))
             }
             _ => self.own_folder(asker, world).map(stored).or_else(by_operator).or_else(template),
@@ -225,14 +246,14 @@ impl Lobby {
         if mode.or(games.modes().first().copied()).is_some_and(|mode| games.lineup(mode).is_some())
         {
             // Nothing is ever stored there, but it can hold packs.
-            return Ok((label, self.data.join("arenas"), Purpose::New));
+            return Ok((label, self.data.path().join("arenas"), Purpose::New));
         }
         let Ok((_, maker)) = self.player(asker) else {
             let is_plain =
                 world == label && world.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c));
             let spec = WorldSpec::new(match asker {
-                Asker::Console if is_path(world) => PathBuf::from(world),
-                _ if is_plain => self.data.join("worlds").join(world),
+                Asker::Console if is_path(world) => typed_path(world)?,
+                _ if is_plain => self.data.path().join("worlds").join(world),
                 _ => return Err(Text::key("travel-bad-name").with("world", label)),
             });
             return Ok((spec.name(), spec.dir, Purpose::New));
@@ -248,9 +269,9 @@ impl Lobby {
         } else if is_limited && self.records.worlds.len() >= limits.worlds_max as usize {
             return Err(Text::key("world-too-many"));
         }
-        let folder = format!("player-{:016x}", Seed::random().0);
+        let folder = format!("{PLAYERS_WORLD_PREFIX}{:016x}", Seed::random().0);
         self.records.worlds.insert(folder.clone(), OwnedWorld { owner, label: label.clone() });
-        Ok((label, self.data.join("worlds").join(folder), Purpose::New))
+        Ok((label, self.data.path().join("worlds").join(folder), Purpose::New))
     }
 
     /// For a room whose maker chose no map.

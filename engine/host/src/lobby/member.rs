@@ -5,13 +5,13 @@ use std::{net::IpAddr, time::Duration};
 use bytes::Bytes;
 use loam_net::{Allowance, Link};
 use loam_protocol::{
-    ChatKind, LobbyEvent, MEDIA_PIECE_BYTES, PlayerName, Privileges, RoomId, Text, ToClient,
-    Welcome,
+    ChatKind, LobbyEvent, PlayerName, Privileges, RoomId, Text, ToClient, Welcome,
 };
 use loam_sim::Role;
 
 use super::{
     Lobby,
+    accounts::issue_token,
     login::{Newcomer, describe},
 };
 use crate::{
@@ -26,6 +26,7 @@ const PONG_TIMEOUT: Duration = Duration::from_secs(25);
 const MESSAGES_PER_TICK_MAX: usize = 16;
 /// A replay is sent only while less than this waits to go out, so that play goes on beside it.
 const REPLAY_BACKLOG_BYTES: usize = 128 << 10;
+const REPLAY_PIECE_BYTES: usize = 4 << 10;
 
 pub(super) struct Member {
     pub(super) line: Line,
@@ -85,8 +86,12 @@ impl Member {
 
     fn send_replay(&mut self) {
         let Some((file, sent)) = &mut self.replay else { return };
-        let room_bytes = self.line.download_room(REPLAY_BACKLOG_BYTES);
-        for piece in file[*sent..].chunks(MEDIA_PIECE_BYTES).take(room_bytes / MEDIA_PIECE_BYTES) {
+        // Chat waits behind it, so on a slow link it takes no more than a quarter of a second's worth.
+        let backlog_max =
+            (self.line.bytes_per_second() / 4).clamp(2 * REPLAY_PIECE_BYTES, REPLAY_BACKLOG_BYTES);
+        let room_bytes = self.line.download_room(backlog_max);
+        for piece in file[*sent..].chunks(REPLAY_PIECE_BYTES).take(room_bytes / REPLAY_PIECE_BYTES)
+        {
             let (offset, total_bytes) = (*sent as u32, file.len() as u32);
             self.line.tell(&ToClient::ReplayPiece {
                 offset,
@@ -113,12 +118,11 @@ impl Lobby {
         if let Some(&lingering) = self.identities.get(&identity) {
             self.disconnect(lingering, &Text::key("end-replaced"));
         }
-        let token = wants_token
-            .then(|| Some(self.records.accounts.edit(&identity)?.issue_token()))
-            .flatten();
+        let token =
+            wants_token.then(|| self.records.accounts.edit(&identity).map(issue_token)).flatten();
         let account = self.records.accounts.get(&identity);
         let privileges = match account {
-            _ if self.settings().owner.as_ref() == Some(&name) => Privileges::all(),
+            _ if self.settings().is_owner(&name) => Privileges::all(),
             Some(account) => account.privileges,
             None => self.settings().accounts.privileges(),
         };
@@ -139,7 +143,7 @@ impl Lobby {
             silent_since: self.now,
         };
         let (player, address) = (member.name.as_str(), describe(member.line.address()));
-        tracing::info!(player, address, "{player} logged in");
+        tracing::info!(event = "login", player, address, "{player} logged in");
         self.tally.logins += 1;
         member.line.tell(&ToClient::Welcome(Welcome {
             name: member.name.clone(),
@@ -163,6 +167,7 @@ impl Lobby {
         if let Some(member) = self.members.remove(&id) {
             let (player, key) = (member.name.as_str(), self.tally.count_ending(reason));
             tracing::info!(
+                event = "logout",
                 player,
                 reason = key,
                 "{player} left: {}",

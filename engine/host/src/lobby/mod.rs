@@ -28,7 +28,6 @@ mod travel;
 
 use std::{
     collections::BTreeMap,
-    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant, SystemTime},
 };
@@ -37,16 +36,25 @@ use crossbeam::channel::{Receiver, Sender, unbounded};
 use loam_net::Listener;
 use loam_protocol::{RoomId, Text, Translator};
 use loam_sim::{EndReason, GameFactory, commands::Tree};
+use loam_store::DataFolder;
 use rustc_hash::FxHashMap;
 
-pub use self::secrets::without_secrets;
 use self::{
     accounts::Passwords, backups::Keeper, commands::Handler, console::Console, hall::Hall,
     listing::Listing, login::Logins, member::Member, records::Records, tally::Tally,
 };
-pub(crate) use self::{commands::commands, console::Script};
+pub(crate) use self::{
+    accounts::random_token,
+    commands::commands,
+    console::Script,
+    secrets::{holds_password, log_refusal},
+};
+pub use self::{
+    console::{Reply, reply_lines},
+    secrets::without_secrets,
+};
 use crate::{
-    Guests, HostError, Monitor, Settings, WorldSpec, monitor,
+    HostError, Monitor, Settings, WorldSpec, monitor,
     room::{Asker, Commons, MemberId, News, Order, Room, RoomHandle},
 };
 
@@ -57,9 +65,8 @@ const MAIN_ROOM_NAME: &str = "main";
 pub(crate) struct Lobby {
     commons: Arc<Commons>,
     settings: Arc<Settings>,
-    data: PathBuf,
+    data: DataFolder,
     first_world: WorldSpec,
-    guests: Guests,
     logins: Logins,
     passwords: Passwords,
     records: Records,
@@ -81,8 +88,10 @@ pub(crate) struct Lobby {
     start: Option<Instant>,
     now: Duration,
     topped_up_at: Duration,
-    /// The time of day at which the clock read zero.
+    /// Without a real clock: what the calendar said when the clock read zero.
     opened_at: SystemTime,
+    /// Whether the data folder has been told that there are accounts.
+    has_noted_accounts: bool,
     is_ready: bool,
     is_stopping: bool,
     wants_pause: bool,
@@ -100,13 +109,13 @@ impl Lobby {
         start: Option<Instant>,
     ) -> Result<Self, HostError> {
         settings.check()?;
-        let data = settings.data.get_or_insert_with(|| world.dir.clone()).clone();
+        let data = settings.data.get_or_insert_with(|| DataFolder::beside(&world.dir)).clone();
+        data.move_out_of_world()?;
         let (post, news) = unbounded();
         let mut lobby = Self {
-            records: Records::open(&data.join("accounts"))?,
+            records: Records::open(&data)?,
             data,
             first_world: world.clone(),
-            guests: settings.accounts.guests,
             commons: Arc::new(Commons { games, monitor, templates: Default::default() }),
             settings: Arc::new(settings),
             logins: Logins::new(listener),
@@ -127,6 +136,7 @@ impl Lobby {
             now: Duration::ZERO,
             topped_up_at: Duration::ZERO,
             opened_at: SystemTime::now(),
+            has_noted_accounts: false,
             is_ready: false,
             is_stopping: false,
             wants_pause: false,
@@ -178,13 +188,17 @@ impl Lobby {
         self.failure.take().map_or(Ok(()), Err)
     }
 
+    /// For a host with no real clock.
+    pub(crate) fn set_calendar(&mut self, time: SystemTime) {
+        self.opened_at = time - self.now;
+    }
+
     pub(crate) fn set_paused(&mut self, is_paused: bool) {
         self.wants_pause = is_paused;
     }
 
     pub(crate) fn open_to_friends(&mut self, listener: Box<dyn Listener>) {
         self.logins.listeners.push(listener);
-        self.guests = Guests::All;
         self.apply_settings();
     }
 
@@ -204,7 +218,8 @@ impl Lobby {
 
     /// Rooms save side by side. An error is the first world or record that could not be saved.
     pub(crate) fn close(mut self) -> Result<(), HostError> {
-        self.release_held_answer();
+        let records = self.records.save_and_wait();
+        self.release_held_answers();
         let reason = Text::key("end-shutdown");
         self.logins.close_all(&reason);
         for (&id, hall) in &self.halls {
@@ -221,8 +236,7 @@ impl Lobby {
             News::Closed(outcome) => outcome.err(),
             _ => None,
         });
-        let mut failures =
-            outcomes.chain(self.records.save_and_wait().err().map(HostError::Unsaved));
+        let mut failures = outcomes.chain(records.err().map(HostError::Unsaved));
         let first = failures.next();
         failures.for_each(|cause| tracing::error!("{cause}"));
         first.map_or(Ok(()), Err)
@@ -233,7 +247,7 @@ impl Lobby {
     }
 
     fn wall_time(&self) -> SystemTime {
-        self.opened_at + self.now
+        self.start.map_or(self.opened_at + self.now, |_| SystemTime::now())
     }
 
     /// Seconds since 1970, in which bans and mutes are stored.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use loam_protocol::{ChatKind, MatchPhase, Privileges, RoomId, Text};
 
-use super::{Lobby, MAIN_ROOM, hall::room_key, table::Match};
+use super::{Lobby, MAIN_ROOM, MAIN_ROOM_NAME, hall::room_key, table::Match};
 use crate::{
     HostError,
     room::{Asker, Destination, News, Stay},
@@ -29,8 +29,18 @@ impl Lobby {
             News::Answer(asker, answer) => self.answer(asker, answer),
             News::Notice(text) => self.announce(room, ChatKind::Notice, text),
             News::Told(kind, text) => hall.log.add(kind, text),
-            News::Arrived { stay, destination, mode, is_arena } => {
-                hall.is_arena = is_arena;
+            News::Arrived { stay, destination, mode, is_arena, is_throwaway, reserved } => {
+                // A player's leave to watch was for the world that they gave it in.
+                let is_elsewhere =
+                    hall.mode.is_some() && hall.destination.world.dir != destination.world.dir;
+                let was_throwaway = hall.mode.is_some() && hall.is_throwaway;
+                if hall.maker.is_some() && !is_throwaway && (is_elsewhere || was_throwaway) {
+                    hall.observer_setting.take_if(|is_allowed| *is_allowed);
+                }
+                (hall.is_arena, hall.is_throwaway) = (is_arena, is_throwaway);
+                if !is_throwaway && self.settings.owner.is_none() {
+                    self.reserve_names(reserved);
+                }
                 self.arrive(room, stay, destination, mode)?
             }
             News::Travelled { asker, steps, result } => {
@@ -134,7 +144,7 @@ impl Lobby {
             }
         }
         // After a crash it opens again with the server.
-        if outcome.is_ok() && hall.maker.is_none() {
+        if outcome.is_ok() && hall.maker.is_none() && !hall.is_called(MAIN_ROOM_NAME) {
             self.records.rooms.remove(&room_key(&hall.name));
         }
         if let Some(console) = self.console.awaited_room(room) {
@@ -155,6 +165,9 @@ impl Lobby {
                 }
             }
         });
-        self.answer(asker, answer);
+        match answer {
+            Ok(lines) if asker == Asker::Console => self.answer_once_stored(asker, lines),
+            answer => self.answer(asker, answer),
+        }
     }
 }

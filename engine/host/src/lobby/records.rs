@@ -2,62 +2,27 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    net::IpAddr,
     ops::Deref,
-    path::Path,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
+use ipnet::IpNet;
 use loam_jobs::{Mailbox, Pool, Priority};
-use loam_protocol::{PlayerName, Privileges};
-use loam_store::{Entry, Ledger, StoreError};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use loam_protocol::PlayerName;
+pub(super) use loam_store::{Account, KeptRoom, OwnedWorld, Sanction};
+use loam_store::{DataFolder, Deletion, Entry, Ledger, Record, StoreError, Table as Tag};
 
 const RETRY_PERIOD: Duration = Duration::from_secs(5);
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Account {
-    pub(super) name: PlayerName,
-    /// Argon2's, as a PHC string; or an [imported](super::imported) entry.
-    pub(super) password_hash: String,
-    /// Oldest first.
-    pub(super) token_hashes: Vec<[u8; 32]>,
-    pub(super) privileges: Privileges,
-    pub(super) ignored: Vec<PlayerName>,
-}
-
-/// A ban or a mute.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Sanction {
-    /// In seconds since 1970; `None` until it is lifted.
-    pub(super) until_s: Option<u64>,
-    pub(super) reason: String,
-}
-
-/// One of the server's own rooms, other than the main one. It is opened again at each start.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct KeptRoom {
-    pub(super) name: String,
-    /// As for `travel`.
-    pub(super) destination: String,
-    pub(super) password_hash: Option<[u8; 32]>,
-    pub(super) allows_observers: bool,
-    pub(super) rotation: Vec<String>,
-}
-
-/// A world that a player has made.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct OwnedWorld {
-    pub(super) owner: PlayerName,
-    pub(super) label: String,
-}
-
 pub(super) struct Records {
-    /// This and the next three are by name in lower case; a ban can also be by address.
+    /// This and the next four are by name in lower case; a ban can also be by address or range.
     pub(super) accounts: Table<Account>,
     pub(super) bans: Table<Sanction>,
     pub(super) mutes: Table<Sanction>,
     pub(super) allowed: Table<PlayerName>,
+    pub(super) deletions: Table<Deletion>,
     /// By name in lower case.
     pub(super) rooms: Table<KeptRoom>,
     /// By folder.
@@ -72,9 +37,11 @@ pub(super) struct Records {
 }
 
 pub(super) struct Table<T> {
-    tag: u8,
+    tag: Tag,
     rows: BTreeMap<String, T>,
     changed: BTreeSet<String>,
+    /// How often it has been changed.
+    edits: u64,
 }
 
 impl<T> Deref for Table<T> {
@@ -85,22 +52,27 @@ impl<T> Deref for Table<T> {
     }
 }
 
-impl<T: Serialize + DeserializeOwned> Table<T> {
-    fn read(ledger: &Ledger, tag: u8) -> Result<Self, StoreError> {
-        Ok(Self { tag, rows: ledger.read(tag)?, changed: BTreeSet::new() })
+impl<T: Record> Table<T> {
+    fn read(ledger: &Ledger, tag: Tag) -> Result<Self, StoreError> {
+        Ok(Self { tag, rows: ledger.read(tag)?, changed: BTreeSet::new(), edits: 0 })
     }
 
     pub(super) fn insert(&mut self, name: String, row: T) {
+        self.edits += 1;
         self.changed.insert(name.clone());
         self.rows.insert(name, row);
     }
 
     pub(super) fn edit(&mut self, name: &str) -> Option<&mut T> {
-        self.rows.get_mut(name).inspect(|_| _ = self.changed.insert(name.to_owned()))
+        let row = self.rows.get_mut(name)?;
+        self.edits += 1;
+        self.changed.insert(name.to_owned());
+        Some(row)
     }
 
     pub(super) fn remove(&mut self, name: &str) -> Option<T> {
-        self.rows.remove(name).inspect(|_| _ = self.changed.insert(name.to_owned()))
+        self.edit(name)?;
+        self.rows.remove(name)
     }
 
     fn take_changes(&mut self) -> impl Iterator<Item = Entry> {
@@ -114,6 +86,15 @@ impl Table<Sanction> {
         self.get(name).filter(|it| it.until_s.is_none_or(|until_s| until_s > wall_s))
     }
 
+    /// That of the address, or of any range that holds it.
+    pub(super) fn in_force_at(&self, address: IpAddr, wall_s: u64) -> Option<&Sanction> {
+        let holds = |key: &&String| {
+            key.contains('/') && key.parse::<IpNet>().is_ok_and(|it| it.contains(&address))
+        };
+        let own = address.to_string();
+        self.keys().filter(holds).chain([&own]).find_map(|key| self.in_force(key, wall_s))
+    }
+
     pub(super) fn drop_expired(&mut self, wall_s: u64) {
         let expired =
             self.rows.extract_if(.., |_, it| it.until_s.is_some_and(|until_s| until_s <= wall_s));
@@ -122,15 +103,16 @@ impl Table<Sanction> {
 }
 
 impl Records {
-    pub(super) fn open(dir: &Path) -> Result<Self, StoreError> {
-        let ledger = Ledger::open(dir)?;
+    pub(super) fn open(data: &DataFolder) -> Result<Self, StoreError> {
+        let ledger = Ledger::open(&data.accounts())?;
         Ok(Self {
-            accounts: Table::read(&ledger, b'a')?,
-            bans: Table::read(&ledger, b'b')?,
-            mutes: Table::read(&ledger, b'm')?,
-            allowed: Table::read(&ledger, b'l')?,
-            rooms: Table::read(&ledger, b'r')?,
-            worlds: Table::read(&ledger, b'w')?,
+            accounts: Table::read(&ledger, Tag::Accounts)?,
+            bans: Table::read(&ledger, Tag::Bans)?,
+            mutes: Table::read(&ledger, Tag::Mutes)?,
+            allowed: Table::read(&ledger, Tag::Allowed)?,
+            deletions: Table::read(&ledger, Tag::Deletions)?,
+            rooms: Table::read(&ledger, Tag::Rooms)?,
+            worlds: Table::read(&ledger, Tag::Worlds)?,
             failure: None,
             unwritten: Vec::new(),
             retry_at: Duration::ZERO,
@@ -138,6 +120,18 @@ impl Records {
             written: Mailbox::new(1),
             writer: Pool::for_io("records"),
         })
+    }
+
+    /// It grows with each change.
+    pub(super) fn edits(&self) -> u64 {
+        let Self { accounts, bans, mutes, allowed, deletions, rooms, worlds, .. } = self;
+        accounts.edits
+            + bans.edits
+            + mutes.edits
+            + allowed.edits
+            + deletions.edits
+            + rooms.edits
+            + worlds.edits
     }
 
     /// Begins a write if one is due. Returns whether all so far has been written, or has failed to be.
@@ -170,6 +164,7 @@ impl Records {
         entries.extend(self.accounts.take_changes().chain(self.allowed.take_changes()));
         entries.extend(self.bans.take_changes().chain(self.mutes.take_changes()));
         entries.extend(self.rooms.take_changes().chain(self.worlds.take_changes()));
+        entries.extend(self.deletions.take_changes());
         if !entries.is_empty() {
             let ledger = Arc::clone(&self.ledger);
             let write = move || {

@@ -24,13 +24,13 @@ impl Lobby {
         let new = loaded.map_err(|it| refusal(it.to_string()))?.unwrap_or_else(|| (*old).clone());
         if new.rooms.rotation != old.rooms.rotation {
             let rotation = self.plan_rotation(&new).map_err(|it| refusal(it.to_string()))?;
-            self.halls.entry(MAIN_ROOM).and_modify(|main| main.rotation = rotation);
-        }
-        if new.accounts.guests != old.accounts.guests {
-            self.guests = new.accounts.guests;
+            self.halls.entry(MAIN_ROOM).and_modify(|main| {
+                main.rotation.retain(|(typed, _)| !old.rooms.rotation.contains(typed));
+                rotation.into_iter().rev().for_each(|map| main.rotation.push_front(map));
+            });
         }
         if new.backup != old.backup {
-            (self.keeper.due_at, self.keeper.is_failing) = (self.now, false);
+            self.keeper.start_afresh();
         }
         let answer = describe(old.differences(&new));
         // Those that wait for a restart keep the values in force, and are named again next time.

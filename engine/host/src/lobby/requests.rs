@@ -87,8 +87,8 @@ impl Lobby {
         };
         let observes = !self.privileges(asker).contains(Privileges::PLAY);
         let hall = self.open_room(asker, name, destination);
-        (hall.password_hash, hall.allows_observers) =
-            (room_password_hash(&draft.password), draft.allows_observers);
+        (hall.password_hash, hall.observer_setting) =
+            (room_password_hash(&draft.password), Some(draft.allows_observers));
         let room = hall.id;
         self.move_into(id, room, observes);
         Ok(())
@@ -127,7 +127,9 @@ impl Lobby {
                 Some(MatchPhase::Seating | MatchPhase::Starting(_)) => true,
                 Some(MatchPhase::Playing) => !self.privileges(asker).contains(Privileges::MODERATE),
                 Some(MatchPhase::Over(_)) => false,
-                None => self.check_manages(asker, room).is_err(),
+                None if hall.is_throwaway => self.check_manages(asker, room).is_err(),
+                None if self.owns_world(asker, hall) => false,
+                None => return Err(Text::key("replay-private")),
             };
         if hall.closer.is_some() || self.player(asker).is_ok_and(|(_, it)| it.replay.is_some()) {
             return Err(Text::key("replay-busy"));
@@ -135,7 +137,9 @@ impl Lobby {
         if let Some(id) = asker.member().filter(|_| of_last_map && !wants_last) {
             self.answer(Asker::Typed(id), Ok(vec![Text::key("replay-of-last-map")]));
         }
-        self.hall(room)?.handle.order(Order::Replay { asker, of_last_map, file });
+        let sees_all = self.privileges(asker).intersects(Privileges::MODERATE | Privileges::SERVER);
+        let own_worlds = (!sees_all).then(|| self.own_world_dirs(asker));
+        self.hall(room)?.handle.order(Order::Replay { asker, of_last_map, own_worlds, file });
         self.console.is_on_errand |= asker == Asker::Console;
         Ok(())
     }

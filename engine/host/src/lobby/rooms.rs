@@ -1,6 +1,6 @@
 //! Opening and closing rooms, and moving people into and out of them.
 
-use std::{sync::Arc, time::Duration};
+use std::{net::Ipv4Addr, sync::Arc, time::Duration};
 
 use loam_protocol::{
     ChatKind, Entrance, LobbyEvent, Privileges, ROOM_NAME_CHARS_MAX, RoomId, RoomInfo, Text,
@@ -13,6 +13,7 @@ use super::{
     accounts::too_many,
     hall::{Hall, room_key, room_password_hash},
     member::{Member, Place},
+    records::KeptRoom,
 };
 use crate::room::{Asker, Destination, MemberId, Order, Post, RoomHandle};
 
@@ -60,6 +61,7 @@ impl Lobby {
             post,
             self.start,
         );
+        handle.order(Order::Forget(self.records.deletions.values().cloned().collect()));
         handle.order(Order::Travel(asker, destination.clone()));
         let hall = Hall::new(id, handle, name, destination, self.now);
         self.listing.is_stale = true;
@@ -206,7 +208,7 @@ impl Lobby {
             && hall.barred.get(&member.name.identity()).is_some_and(|&until| until > self.now)
         {
             return refuse("room-barred");
-        } else if observes && !is_moderator && !info.allows_observers {
+        } else if observes && !info.allows_observers && !self.owns_world(Asker::Screen(id), hall) {
             return refuse(if is_full && !entrance.observes {
                 "room-full"
             } else {
@@ -219,14 +221,14 @@ impl Lobby {
             let Some(given) = room_password_hash(&entrance.password) else {
                 return refuse("room-needs-password");
             };
-            if address.is_some_and(|it| !self.passwords.guesses_by_address.spend(it, self.now)) {
+            // Loopback is not exempt here: no limit on the name would hold back those who come through a tunnel.
+            let address = address.unwrap_or(Ipv4Addr::LOCALHOST.into());
+            if !self.passwords.guesses_by_address.spend(address, self.now) {
                 return Err(too_many());
             } else if given != wanted {
                 return refuse("room-wrong-password");
             }
-            if let Some(it) = &address {
-                self.passwords.guesses_by_address.refund(it);
-            }
+            self.passwords.guesses_by_address.refund(&address);
         }
         self.move_into(id, room, observes);
         Ok(())
@@ -343,28 +345,34 @@ impl Lobby {
         }
     }
 
-    /// Keeps the record of one of the server's own rooms up to date.
-    pub(super) fn keep_room(&mut self, id: RoomId) -> Option<()> {
-        let hall = self
-            .halls
-            .get(&id)
-            .filter(|it| it.maker.is_none() && !it.is_called(super::MAIN_ROOM_NAME))?;
-        let kept = super::records::KeptRoom {
+    /// Keeps the record of one of the server's own rooms up to date. The main room starts on the first
+    /// world with the setting's rotation, so its record has only what commands have added to that.
+    pub(super) fn keep_room(&mut self, id: RoomId) {
+        let Some(hall) = self.halls.get(&id).filter(|hall| hall.maker.is_none()) else { return };
+        let is_main = hall.is_called(super::MAIN_ROOM_NAME);
+        let Some(place) = (if is_main { Some(String::new()) } else { self.spell(hall) }) else {
+            return;
+        };
+        let limit = hall.players_max.map(|max| format!("?max_players={max}")).unwrap_or_default();
+        let maps = hall.rotation.iter().map(|(typed, _)| typed).chain(&hall.missing_maps);
+        let kept = KeptRoom {
             name: hall.name.clone(),
-            destination: self.spell(hall)?,
+            destination: place + &limit,
             password_hash: hall.password_hash,
-            allows_observers: hall.allows_observers,
-            rotation: hall
-                .rotation
-                .iter()
-                .map(|(typed, _)| typed)
-                .chain(&hall.missing_maps)
+            allows_observers: hall.observer_setting,
+            rotation: maps
+                .filter(|it| !is_main || !self.settings.rooms.rotation.contains(it))
                 .cloned()
                 .collect(),
         };
-        if self.records.rooms.get(&room_key(&kept.name)) != Some(&kept) {
-            self.records.rooms.insert(room_key(&kept.name), kept);
+        let is_blank = kept.destination.is_empty()
+            && (kept.password_hash, kept.allows_observers) == (None, None)
+            && kept.rotation.is_empty();
+        let key = room_key(&kept.name);
+        if is_blank {
+            self.records.rooms.remove(&key);
+        } else if self.records.rooms.get(&key) != Some(&kept) {
+            self.records.rooms.insert(key, kept);
         }
-        Some(())
     }
 }

@@ -155,11 +155,9 @@ impl Lobby {
         let before = std::mem::replace(&mut game.phase, phase);
         self.listing.is_stale |= before != phase;
         match phase {
-            MatchPhase::Playing => {
-                if before != phase {
-                    self.announce(room, ChatKind::Notice, Text::key("match-begun"));
-                }
-                self.turn_out_observers(room)
+            MatchPhase::Playing if before != phase => {
+                self.announce(room, ChatKind::Notice, Text::key("match-begun"));
+                None
             }
             MatchPhase::Over(0) => {
                 let next = self.next_map(room).ok()?;
@@ -169,19 +167,23 @@ impl Lobby {
         }
     }
 
-    /// Where observers are not allowed, only a seat lets one stay for the match.
-    fn turn_out_observers(&mut self, room: RoomId) -> Option<()> {
-        let hall = self.halls.get(&room).filter(|hall| !hall.allows_observers)?;
-        let (game, reason) =
-            (hall.game.as_ref()?, || Text::key("room-no-observers").with("room", &hall.name));
-        let must_go = |id: &&MemberId| {
-            let member = self.members.get(id);
-            member.is_some_and(|it| {
-                game.seat_of(&it.name).is_none() && !it.privileges.contains(Privileges::MODERATE)
-            })
+    /// Where observers are not allowed, only moderators and a world's owner stay as such. Before and after a match, all may.
+    pub(super) fn turn_out_observers(&mut self, room: RoomId) {
+        let Some(hall) = self.halls.get(&room).filter(|hall| !hall.allows_observers()) else {
+            return;
         };
-        let (id, reason) = (*hall.members.iter().find(must_go)?, reason());
-        self.send_to_lobby(id, reason);
-        Some(())
+        let must_go = |&id: &MemberId| {
+            let observes = self.members.get(&id).is_some_and(|member| match &hall.game {
+                Some(game) => {
+                    game.phase == MatchPhase::Playing && game.seat_of(&member.name).is_none()
+                }
+                None => member.place.observes,
+            });
+            observes && !self.owns_world(Asker::Screen(id), hall)
+        };
+        let reason = Text::key("room-no-observers").with("room", &hall.name);
+        for id in Vec::from_iter(hall.members.iter().copied().filter(must_go)) {
+            self.send_to_lobby(id, reason.clone());
+        }
     }
 }

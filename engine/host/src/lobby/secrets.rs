@@ -1,5 +1,7 @@
 //! Keeping passwords and whispers out of the log and the console's history.
 
+use loam_protocol::Text;
+
 const PRIVATE: [&str; 3] = ["account", "room", "tell"];
 /// `password`, and its misspellings, which give away as much.
 const PRIVATE_PREFIX: &str = "pas";
@@ -13,6 +15,33 @@ pub fn without_secrets(line: &str) -> &str {
     let first = words.next().unwrap_or_default();
     let is_wrapper = WRAPPERS.iter().any(|it| it.eq_ignore_ascii_case(first));
     if is_private(first) || is_wrapper && words.any(is_private) { first } else { line }
+}
+
+/// Whether a command may have a password in it.
+pub(crate) fn holds_password(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    let words = Vec::from_iter(
+        line.split(|c: char| c == '/' || c.is_whitespace()).filter(|it| !it.is_empty()),
+    );
+    words.contains(&"password")
+        || words.windows(4).any(|it| matches!(it, ["room", "join" | "observe", ..]))
+}
+
+/// Only the reason's key is logged, since its words may quote a mistyped password. `room` is `None`
+/// on a room's own thread too, where the span names it.
+pub(crate) fn log_refusal(player: &str, room: Option<&str>, line: &str, reasons: &[Text]) {
+    let (command, reason) = match reasons.first() {
+        Some(Text::Key(key, _)) => (without_secrets(line), key.as_str()),
+        _ => (without_secrets(line), "other"),
+    };
+    tracing::info!(
+        event = "command_refused",
+        player,
+        room,
+        command,
+        reason,
+        "{player} was refused {command}"
+    );
 }
 
 fn is_private(word: &str) -> bool {

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 use loam_protocol::{RoomId, Text};
 use loam_store::Seed;
 
-use super::{Lobby, MAIN_ROOM, MAIN_ROOM_NAME, maps::Options};
+use super::{Lobby, MAIN_ROOM, MAIN_ROOM_NAME, maps::Options, records::KeptRoom};
 use crate::{
     HostError, Settings,
     room::{Asker, Destination, Order, Purpose},
@@ -18,10 +18,15 @@ impl Lobby {
     pub(super) fn open_main_room(&mut self) -> Result<(), HostError> {
         let rotation = self.plan_rotation(&Arc::clone(&self.settings))?;
         let world = self.first_world.clone();
-        let first =
-            Destination { name: world.name(), world, purpose: Purpose::First, players_max: None };
+        let kept = self.records.rooms.get(MAIN_ROOM_NAME).cloned();
+        let players_max =
+            kept.as_ref().and_then(|it| Options::parse(&it.destination).ok()?.1.players_max);
+        let first = Destination { name: world.name(), world, purpose: Purpose::First, players_max };
         self.open_room(Asker::Timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first).rotation =
             rotation;
+        if let Some(kept) = kept {
+            self.apply_kept(MAIN_ROOM, kept);
+        }
         Ok(())
     }
 
@@ -39,37 +44,24 @@ impl Lobby {
 
     /// One that does not open is logged, and tried again at the next start.
     pub(super) fn open_kept_rooms(&mut self) {
-        for kept in Vec::from_iter(self.records.rooms.values().cloned()) {
+        for kept in Vec::from_iter(
+            self.records
+                .rooms
+                .iter()
+                .filter(|(key, _)| *key != MAIN_ROOM_NAME)
+                .map(|(_, it)| it.clone()),
+        ) {
             let found = Options::parse(&kept.destination).and_then(|(world, options)| {
                 // A world that has gone missing is not quietly made anew.
                 let is_match =
                     options.mode.as_ref().is_some_and(|it| self.commons.games.lineup(it).is_some());
                 self.resolve(Asker::Console, world, options, is_match)
             });
-            let (mut rotation, mut missing_maps) = (VecDeque::new(), Vec::new());
-            for typed in kept.rotation {
-                match self.understand(Asker::Console, &typed) {
-                    Ok(destination) => rotation.push_back((typed, destination)),
-                    Err(cause) => {
-                        tracing::warn!(
-                            "the room {} passes over a map: {}",
-                            kept.name,
-                            self.english.translate(&cause)
-                        );
-                        missing_maps.push(typed);
-                    }
-                }
-            }
             match found {
                 Ok(destination) => {
-                    let hall = self.open_room(
-                        Asker::Timer(RoomId(self.last_room.0 + 1)),
-                        kept.name,
-                        destination,
-                    );
-                    (hall.password_hash, hall.allows_observers, hall.rotation) =
-                        (kept.password_hash, kept.allows_observers, rotation);
-                    hall.missing_maps = missing_maps;
+                    let id = RoomId(self.last_room.0 + 1);
+                    self.open_room(Asker::Timer(id), kept.name.clone(), destination);
+                    self.apply_kept(id, kept);
                 }
                 Err(cause) => tracing::error!(
                     "the room {} stays closed: {}",
@@ -77,6 +69,29 @@ impl Lobby {
                     self.english.translate(&cause)
                 ),
             }
+        }
+    }
+
+    fn apply_kept(&mut self, room: RoomId, kept: KeptRoom) {
+        let (mut rotation, mut missing_maps) = (Vec::new(), Vec::new());
+        for typed in kept.rotation {
+            match self.understand(Asker::Console, &typed) {
+                Ok(destination) => rotation.push((typed, destination)),
+                Err(cause) => {
+                    tracing::warn!(
+                        "the room {} passes over a map: {}",
+                        kept.name,
+                        self.english.translate(&cause)
+                    );
+                    missing_maps.push(typed);
+                }
+            }
+        }
+        if let Some(hall) = self.halls.get_mut(&room) {
+            (hall.password_hash, hall.observer_setting) =
+                (kept.password_hash, kept.allows_observers);
+            hall.rotation.extend(rotation);
+            hall.missing_maps = missing_maps;
         }
     }
 

@@ -20,10 +20,11 @@ use std::{
 };
 
 use crossbeam::channel::{Receiver, Sender, TryRecvError};
+use loam_formats::Recording;
 use loam_jobs::{Mailbox, Pool};
-use loam_protocol::{Epoch, Event, Recording, Text};
+use loam_protocol::{Epoch, Event, Text};
 use loam_sim::{EndReason, GameFactory, PlayerRecord};
-use loam_store::{StoreError, Templates};
+use loam_store::{Deletion, StoreError, Templates};
 
 pub(crate) use self::{
     destination::{Destination, Purpose, is_same_folder},
@@ -68,7 +69,9 @@ pub(crate) struct Room {
     preload: Option<Preload>,
     reloader: Reloader,
     last_serial: u64,
-    last_recording: Option<Arc<Recording>>,
+    /// With the folder of its world, if that was a lasting one.
+    last_recording: Option<(Arc<Recording>, Option<PathBuf>)>,
+    deletions: Vec<Deletion>,
     /// The console's lines, while there is no world to take them.
     held_commands: VecDeque<String>,
     /// A save point that a backup waits for, in which world, and whom to tell if it fails.
@@ -113,6 +116,7 @@ impl Room {
             reloader: Reloader::new(),
             last_serial: 0,
             last_recording: None,
+            deletions: Vec::new(),
             held_commands: VecDeque::new(),
             owed_save: None,
             ticks_left: LINGER_TICKS,
@@ -281,8 +285,8 @@ impl Room {
             }
             (Order::Travel(asker, destination), _) => self.set_out(asker, destination, clock),
             (Order::Preload(asker, destination), _) => self.preload(Some(asker), destination),
-            (Order::Replay { asker, of_last_map, file }, _) => {
-                if let Err(reason) = self.make_replay(asker, of_last_map, file) {
+            (Order::Replay { asker, of_last_map, own_worlds, file }, _) => {
+                if let Err(reason) = self.make_replay(asker, of_last_map, own_worlds, file) {
                     self.post.answer(asker, Err(reason));
                 }
             }
@@ -300,6 +304,20 @@ impl Room {
             (Order::Save(failure), level) => {
                 let kept = level.filter(|it| is_awake && !it.saver().store().is_throwaway());
                 self.owed_save = kept.map(|level| (self.stay, level.request_save(), failure));
+            }
+            (Order::Forget(deletions), _) => {
+                if let Some(current) = &mut self.current {
+                    current.level.forget_accounts(&deletions);
+                }
+                self.deletions.extend(deletions);
+            }
+            (Order::CallOff, level) => {
+                if let Some(level) = level {
+                    level.call_off(Source::Console);
+                }
+                for _ in self.held_commands.drain(..) {
+                    self.post.answer(Asker::Console, Err(Text::key("command-cancelled")));
+                }
             }
             (Order::Pause(is_paused), _) => self.is_paused = is_paused,
             (Order::Close(asker, reason), _) => self.close(asker, reason),

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use crossbeam::channel::Sender;
 use loam_protocol::{ChatKind, Completions, LobbyRequest, PlayerName, Privileges, RoomId, Text};
 use loam_sim::{EndReason, Role, Seating};
+use loam_store::Deletion;
 
 use super::Destination;
 use crate::{
@@ -57,6 +58,8 @@ pub(crate) enum Order {
     Replay {
         asker: Asker,
         of_last_map: bool,
+        /// The only lasting worlds that the asker may see; `None` for any.
+        own_worlds: Option<Vec<PathBuf>>,
         file: Option<PathBuf>,
     },
     /// What could come next in a line of the console.
@@ -66,6 +69,10 @@ pub(crate) enum Order {
     Reload(Arc<Settings>, Option<(Asker, Vec<Text>)>),
     /// The sender is dropped once the world as it is now is durable, or else is told why it is not.
     Save(Sender<String>),
+    /// Accounts that have been deleted, whose belongings nobody is to inherit.
+    Forget(Vec<Deletion>),
+    /// Ends the console's commands, under way or waiting.
+    CallOff,
     Pause(bool),
     Close(Asker, EndReason),
 }
@@ -102,6 +109,9 @@ pub(crate) enum News {
         destination: Destination,
         mode: String,
         is_arena: bool,
+        is_throwaway: bool,
+        /// The names under which only the rightful player may enter that world.
+        reserved: Vec<PlayerName>,
     },
     /// With how long each step took.
     Travelled {

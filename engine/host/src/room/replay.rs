@@ -7,14 +7,19 @@ use std::{
     sync::Arc,
 };
 
+use loam_formats::Recording;
 use loam_jobs::Priority;
-use loam_protocol::{Recording, Text};
+use loam_protocol::Text;
 
-use super::{Asker, Current, News, Room};
+use super::{Asker, Current, News, Room, is_same_folder};
 
 impl Current {
-    pub(super) fn recording(&self) -> Option<Recording> {
-        self.level.recording(&self.mode, &self.offer.definitions, &self.offer.media)
+    /// With the world's folder, if it is a lasting one.
+    pub(super) fn recording(&self) -> Option<(Arc<Recording>, Option<PathBuf>)> {
+        let recording =
+            self.level.recording(&self.mode, &self.offer.definitions, &self.offer.media)?;
+        let is_lasting = !self.level.saver().store().is_throwaway();
+        Some((Arc::new(recording), is_lasting.then(|| self.dir.clone())))
     }
 }
 
@@ -23,16 +28,23 @@ impl Room {
         &mut self,
         asker: Asker,
         of_last_map: bool,
+        own_worlds: Option<Vec<PathBuf>>,
         file: Option<PathBuf>,
     ) -> Result<(), Text> {
         let busy = || Text::key("replay-busy");
         if self.replays.room() == 0 {
             return Err(busy());
         }
-        let current = || self.current.as_ref()?.recording().map(Arc::new);
+        let current = || self.current.as_ref()?.recording();
         let recording = if of_last_map { self.last_recording.clone() } else { current() };
         let none = || Text::key(if of_last_map { "replay-none-yet" } else { "replay-none" });
-        let recording = recording.ok_or_else(none)?;
+        let (recording, lasting) = recording.ok_or_else(none)?;
+        if lasting
+            .zip(own_worlds)
+            .is_some_and(|(dir, own)| !own.iter().any(|it| is_same_folder(it, &dir)))
+        {
+            return Err(Text::key("replay-private"));
+        }
         let job = move || {
             let news = recording.to_file().and_then(|bytes| match &file {
                 None => Ok(News::Replay(asker, bytes.into())),

@@ -187,7 +187,17 @@ impl Room {
                 travel.step("begin play", clock);
                 let (stay, destination, mode) =
                     (self.stay, travel.destination.clone(), mode.clone());
-                self.post.send(News::Arrived { stay, destination, mode, is_arena });
+                let store = level.saver().store();
+                let (is_throwaway, reserved) =
+                    (store.is_throwaway(), store.config().reserved_players.clone());
+                self.post.send(News::Arrived {
+                    stay,
+                    destination,
+                    mode,
+                    is_arena,
+                    is_throwaway,
+                    reserved,
+                });
                 travel.stage = Stage::Bringing;
             }
             (Stage::Loading { .. }, _) => {}
@@ -219,7 +229,7 @@ impl Room {
             prepared = again.inspect_err(|_| old.level.begin_play())?;
         }
         if let Some(old) = self.current.take() {
-            self.last_recording = old.recording().map(Arc::new).or(self.last_recording.take());
+            self.last_recording = old.recording().or(self.last_recording.take());
         }
         self.stay.0 += 1;
         self.visitors.values_mut().for_each(|visitor| visitor.role = None);
@@ -230,6 +240,8 @@ impl Room {
         let mut level =
             Level::new(travel.destination.name.clone(), sim, land, settings, self.post.clone());
         level.open_functions(functions);
+        level.forget_accounts(&self.deletions);
+        level.scrub_secrets();
         self.current = Some(Current { level, dir, mode, offer });
         travel.step("game mode", clock);
         travel.stage = Stage::Loading { is_arena };

@@ -253,7 +253,7 @@ impl Room {
         let (visitor, level) = (self.visitors.get_mut(&id)?, &mut self.current.as_mut()?.level);
         let Step::Ready(epoch, _) = visitor.step else { return None };
         let is_reserved = level.saver().store().config().reserved_players.contains(&visitor.name);
-        if is_reserved && self.settings.owner.as_ref() != Some(&visitor.name) {
+        if is_reserved && !self.settings.is_owner(&visitor.name) {
             let reason = Text::key("end-player-reserved").with("player", &visitor.name);
             self.lose(id, reason);
             return Some(());

@@ -6,11 +6,12 @@ mod keys;
 mod log;
 mod save;
 
-use std::{fmt::Display, net::SocketAddr, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf};
+use std::{fmt::Display, net::SocketAddr, num::NonZeroUsize, ops::RangeInclusive};
 
 use documented::DocumentedFields;
 use loam_jobs::Pool;
-use loam_protocol::{DEFAULT_PORT, PlayerName, Privileges, VIEW_RANGES};
+use loam_protocol::{DEFAULT_PORT, PlayerName, Privileges, Token, VIEW_RANGES};
+use loam_store::DataFolder;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, VariantNames};
 
@@ -64,18 +65,33 @@ pub struct Settings {
     /// What `reload` reads.
     #[serde(skip)]
     pub file: Option<SettingsFile>,
-    /// In a game of one's own: who may use every command, when connecting from this machine.
+    /// In a game of one's own: who may use every command, and says who else may join.
     #[serde(skip)]
-    pub owner: Option<PlayerName>,
-    /// Where accounts, further worlds, templates and replays are. `None` is the first world's folder.
+    pub owner: Option<Owner>,
+    /// Where accounts, further worlds, templates and replays are. `None` is beside the first world.
     #[serde(skip)]
-    pub data: Option<PathBuf>,
+    pub data: Option<DataFolder>,
+}
+
+/// The player whose own game it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Owner {
+    pub name: PlayerName,
+    /// What they log in with. Coming from this machine proves nothing: a tunnel makes anybody do so.
+    pub token: Token,
+}
+
+impl Owner {
+    pub fn new(name: PlayerName) -> Self {
+        Self { name, token: crate::lobby::random_token() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(default, deny_unknown_fields)]
 pub struct AccountSettings {
-    /// From where a free name needs no password: "none", "loopback" or "all".
+    /// From where a free name needs no password: "none", "loopback" or "all". A guest gets what
+    /// the last guest of that name left, and a tunnel makes everybody come from loopback.
     pub guests: Guests,
     /// Whether a login with a password registers a free name.
     pub registration: bool,
@@ -185,7 +201,7 @@ impl Default for AccountSettings {
     fn default() -> Self {
         let privileges = (Privileges::PLAY | Privileges::CHAT | Privileges::ROOMS).names();
         Self {
-            guests: Guests::Loopback,
+            guests: Guests::None,
             registration: true,
             allow_list: false,
             privileges,
@@ -249,8 +265,12 @@ impl Settings {
         within("tick.rate", self.tick.rate, TICK_RATES)?;
         within("tick.stuck_after_s", self.tick.stuck_after_s, 1..=3600)?;
         within("map.threads", self.map.threads, 0..=THREADS_MAX)?;
-        within("backup.keep", self.backup.keep, 1..=10_000)?;
+        within("backup.keep", self.backup.keep, 0..=10_000)?;
         self.save.check()
+    }
+
+    pub(crate) fn is_owner(&self, name: &PlayerName) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.name == *name)
     }
 
     pub(crate) fn threads(&self) -> NonZeroUsize {

@@ -3,9 +3,14 @@
 //! Control is one two-way stream of messages, each after its length as a big-endian `u32`. A bulk
 //! message is a whole one-way stream. Datagrams go straight between the owner and quinn, whose
 //! buffers bound them: waking a task for each cost more than the rest of its handling.
+//!
+//! QUIC sends its closing frame once, and not at all while the link is full. So the reason for closing
+//! is first repeated in datagrams, until the other side hangs up.
 
 use std::{
+    future::poll_fn,
     net::IpAddr,
+    ops::RangeInclusive,
     pin::pin,
     sync::{
         Arc, OnceLock,
@@ -29,6 +34,18 @@ const CODE_FAULT: VarInt = VarInt::from_u32(1);
 const INBOX_MESSAGES_MAX: usize = 128;
 
 const BULK_PRIORITY: i32 = -1;
+/// What a datagram begins with that holds the reason for closing. No message begins so.
+const FAREWELL_MARK: [u8; 8] = [0xff; 8];
+const FAREWELL_PERIOD: Duration = Duration::from_millis(100);
+const FAREWELL_TIME_MAX: Duration = Duration::from_secs(10);
+/// What quinn may hold of a connection's streams: twice what can be in flight, within these bounds.
+/// The rest waits here, where it is counted, and where control can overtake bulk.
+pub(super) const SEND_WINDOW_BYTES: RangeInclusive<u64> = 16 << 10..=1 << 20;
+/// A smaller write does not wait for the window to be measured, unless it is held up.
+const SMALL_WRITE_BYTES: usize = 4 << 10;
+
+/// How many connections of this process are still telling their reason for closing.
+pub(super) static FAREWELLS: AtomicUsize = AtomicUsize::new(0);
 
 /// The owner's half.
 pub(super) struct QuicLink {
@@ -53,7 +70,12 @@ pub(super) struct Driver {
 struct Shared {
     connection: OnceLock<Connection>,
     closure: OnceLock<Closure>,
+    /// Not handed to quinn yet.
     backlog_bytes: AtomicUsize,
+    /// What quinn holds, while that is all that it may.
+    buffered_bytes: AtomicUsize,
+    /// Set if the owner has closed the link, and the network thread is to tell the reason.
+    farewell: OnceLock<Bytes>,
 }
 
 /// Why one of a connection's loops ended.
@@ -97,7 +119,15 @@ impl Link for QuicLink {
     fn receive(&mut self) -> Option<Received> {
         let inbox = self.inbox.as_mut()?;
         if let Some(connection) = self.shared.connection.get().filter(|_| !self.has_no_datagram) {
-            match pin!(connection.read_datagram()).poll(&mut Context::from_waker(Waker::noop())) {
+            let polled =
+                pin!(connection.read_datagram()).poll(&mut Context::from_waker(Waker::noop()));
+            match polled {
+                Poll::Ready(Ok(datagram)) if datagram.starts_with(&FAREWELL_MARK) => {
+                    self.close(Bytes::new());
+                    return Some(Received::Closed(Closure::ByPeer(
+                        datagram.slice(FAREWELL_MARK.len()..),
+                    )));
+                }
                 Poll::Ready(Ok(datagram)) => {
                     return Some(Received::Message(Channel::Datagram, datagram));
                 }
@@ -120,14 +150,23 @@ impl Link for QuicLink {
     }
 
     fn backlog_bytes(&self) -> usize {
-        self.shared.backlog_bytes.load(Relaxed)
+        match self.shared.backlog_bytes.load(Relaxed) {
+            0 => 0,
+            waiting => waiting + self.shared.buffered_bytes.load(Relaxed),
+        }
     }
 
     fn close(&mut self, reason: Bytes) {
-        if let Some(connection) =
-            self.shared.connection.get().filter(|it| it.close_reason().is_none())
+        if let Some(connection) = self
+            .shared
+            .connection
+            .get()
+            .filter(|it| self.inbox.is_some() && it.close_reason().is_none())
         {
-            connection.close(CODE_CLOSED, &reason);
+            match reason.is_empty() {
+                true => connection.close(CODE_CLOSED, &reason),
+                false => _ = self.shared.farewell.set(reason),
+            }
         }
         // Only now, or the network thread could notice first and close it with no reason.
         self.inbox = None;
@@ -167,20 +206,24 @@ impl Driver {
     pub(super) async fn run(
         mut self,
         connection: Connection,
-        control: (SendStream, RecvStream),
+        mut control: (SendStream, RecvStream),
         message_bytes_max: usize,
     ) {
         self.attach(&connection);
-        let (inbox, backlog) = (&self.inbox, &self.shared.backlog_bytes);
+        let (inbox, shared) = (&self.inbox, &*self.shared);
         let stop = tokio::select! {
+            biased;
             _ = connection.closed() => Stop::Closed,
             () = inbox.closed() => Stop::Closed,
-            Err(stop) = write_control(control.0, &mut self.control, backlog) => stop,
-            Err(stop) = read_control(control.1, inbox, message_bytes_max) => stop,
-            Err(stop) = write_bulk(&connection, &mut self.bulk, backlog) => stop,
+            Err(stop) = write_control(&connection, &mut control.0, &mut self.control, shared) => stop,
+            Err(stop) = read_control(&mut control.1, inbox, message_bytes_max) => stop,
+            Err(stop) = write_bulk(&connection, &mut self.bulk, shared) => stop,
             Err(stop) = read_bulk(&connection, inbox, message_bytes_max) => stop,
 
         };
+        if let Some(reason) = self.shared.farewell.get() {
+            say_farewell(&connection, reason).await;
+        }
         let closure = match (connection.close_reason(), stop) {
             (Some(error), _) => closure_of(error),
             (None, stop) => {
@@ -210,26 +253,76 @@ pub(super) fn closure_of(error: ConnectionError) -> Closure {
     }
 }
 
+async fn say_farewell(connection: &Connection, reason: &Bytes) {
+    FAREWELLS.fetch_add(1, Relaxed);
+    let datagram = Bytes::from([&FAREWELL_MARK[..], reason].concat());
+    let repeat = async {
+        while connection.send_datagram(datagram.clone()).is_ok() {
+            _ = tokio::time::timeout(FAREWELL_PERIOD, connection.closed()).await;
+        }
+    };
+    _ = tokio::time::timeout(FAREWELL_TIME_MAX, repeat).await;
+    connection.close(CODE_CLOSED, reason);
+    FAREWELLS.fetch_sub(1, Relaxed);
+}
+
+/// Takes the bytes off the backlog as quinn accepts them.
+async fn write(
+    connection: &Connection,
+    stream: &mut SendStream,
+    mut bytes: &[u8],
+    shared: &Shared,
+) -> Result<(), Stop> {
+    while !bytes.is_empty() {
+        let at_once = match bytes.len() <= SMALL_WRITE_BYTES {
+            true => pin!(stream.write(bytes)).poll(&mut Context::from_waker(Waker::noop())),
+            false => Poll::Pending,
+        };
+        let written = match at_once {
+            Poll::Ready(written) => written,
+            Poll::Pending => {
+                let window = (2 * connection.stats().path.cwnd)
+                    .clamp(*SEND_WINDOW_BYTES.start(), *SEND_WINDOW_BYTES.end());
+                connection.set_send_window(window);
+                let mut writing = pin!(stream.write(bytes));
+                let written = poll_fn(|context| {
+                    let polled = writing.as_mut().poll(context);
+                    shared
+                        .buffered_bytes
+                        .store(if polled.is_pending() { window as usize } else { 0 }, Relaxed);
+                    polled
+                });
+                written.await
+            }
+        };
+        let written = written.map_err(|_| Stop::Closed)?;
+        shared.backlog_bytes.fetch_sub(written, Relaxed);
+        bytes = &bytes[written..];
+    }
+    Ok(())
+}
+
 async fn write_control(
-    mut stream: SendStream,
+    connection: &Connection,
+    stream: &mut SendStream,
     queue: &mut mpsc::UnboundedReceiver<Bytes>,
-    backlog: &AtomicUsize,
+    shared: &Shared,
 ) -> Result<(), Stop> {
     let mut messages = Vec::new();
     while queue.recv_many(&mut messages, 64).await > 0 {
+        shared.backlog_bytes.fetch_add(messages.len() * size_of::<u32>(), Relaxed);
         let mut frames = Vec::new();
-        for message in &messages {
+        for message in messages.drain(..) {
             frames.extend_from_slice(&(message.len() as u32).to_be_bytes());
-            frames.extend_from_slice(message);
+            frames.extend_from_slice(&message);
         }
-        stream.write_chunk(frames.into()).await.map_err(|_| Stop::Closed)?;
-        backlog.fetch_sub(messages.drain(..).map(|message| message.len()).sum(), Relaxed);
+        write(connection, stream, &frames, shared).await?;
     }
     Err(Stop::Closed)
 }
 
 async fn read_control(
-    mut stream: RecvStream,
+    stream: &mut RecvStream,
     inbox: &mpsc::Sender<(Channel, Bytes)>,
     bytes_max: usize,
 ) -> Result<(), Stop> {
@@ -253,14 +346,12 @@ async fn read_control(
 async fn write_bulk(
     connection: &Connection,
     queue: &mut mpsc::UnboundedReceiver<Bytes>,
-    backlog: &AtomicUsize,
+    shared: &Shared,
 ) -> Result<(), Stop> {
     while let Some(message) = queue.recv().await {
         let mut stream = connection.open_uni().await.map_err(|_| Stop::Closed)?;
         stream.set_priority(BULK_PRIORITY).map_err(|_| Stop::Closed)?;
-        let length = message.len();
-        stream.write_chunk(message).await.map_err(|_| Stop::Closed)?;
-        backlog.fetch_sub(length, Relaxed);
+        write(connection, &mut stream, &message, shared).await?;
         stream.finish().map_err(|_| Stop::Closed)?;
     }
     Err(Stop::Closed)

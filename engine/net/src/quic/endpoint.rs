@@ -17,6 +17,7 @@ use socket2::{Domain, Protocol, Socket, Type};
 use tokio::{runtime::Handle, sync::oneshot};
 
 use super::NetError;
+use super::connection::{FAREWELLS, SEND_WINDOW_BYTES};
 
 pub(super) const ALPN: &[u8] = b"loam";
 /// A connection that has been silent this long is dropped.
@@ -24,11 +25,11 @@ const IDLE_TIMEOUT_MS: u32 = 20_000;
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 /// With the usual 208 KiB, hundreds of clients overflow the socket. The system may grant less.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
-/// Unacknowledged stream data for one connection.
-const SEND_WINDOW_BYTES: u64 = 1 << 20;
 const DATAGRAM_QUEUE_BYTES: usize = 64 << 10;
 /// How long closing waits for the other sides to be told.
 const FAREWELL: Duration = Duration::from_millis(500);
+
+const FAREWELL_POLL: Duration = Duration::from_millis(5);
 
 /// Runs tasks until it is dropped.
 pub(super) struct NetThread {
@@ -48,7 +49,16 @@ impl NetThread {
             (runtime.handle().clone(), oneshot::channel::<Vec<Endpoint>>());
         let run = move || {
             runtime.block_on(async {
-                for endpoint in stopped.await.unwrap_or_default() {
+                let endpoints = stopped.await.unwrap_or_default();
+                // The first wait lets connections that have just been closed begin theirs.
+                let told = async {
+                    tokio::time::sleep(FAREWELL_POLL).await;
+                    while FAREWELLS.load(std::sync::atomic::Ordering::Relaxed) > 0 {
+                        tokio::time::sleep(FAREWELL_POLL).await;
+                    }
+                };
+                _ = tokio::time::timeout(4 * FAREWELL, told).await;
+                for endpoint in endpoints {
                     endpoint.close(VarInt::from_u32(0), &[]);
                     _ = tokio::time::timeout(FAREWELL, endpoint.wait_idle()).await;
                 }
@@ -113,7 +123,7 @@ pub(super) fn transport(
         .max_concurrent_uni_streams(bulk_streams.into())
         .receive_window(receive_window_bytes.into())
         .stream_receive_window((receive_window_bytes / 4).into())
-        .send_window(SEND_WINDOW_BYTES)
+        .send_window(*SEND_WINDOW_BYTES.start())
         .send_fairness(false)
         .datagram_receive_buffer_size(Some(DATAGRAM_QUEUE_BYTES))
         .datagram_send_buffer_size(DATAGRAM_QUEUE_BYTES)

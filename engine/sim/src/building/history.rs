@@ -116,6 +116,11 @@ impl History {
         }
     }
 
+    pub(super) fn forget_builder(&mut self, builder: &Builder) {
+        let own = self.numbers(builder, Way::Undo).chain(self.numbers(builder, Way::Redo));
+        Vec::from_iter(own).into_iter().for_each(|number| self.forget(number));
+    }
+
     fn forget(&mut self, number: u64) {
         self.bytes -= self.records.remove(&number).map_or(0, |record| record.bytes);
     }

@@ -13,10 +13,14 @@ mod turn;
 
 use std::collections::BTreeMap;
 
-use loam_protocol::{Selection, Text};
+use loam_protocol::{PlayerName, Selection, Text};
 use loam_voxel::Region;
 
-pub(crate) use self::{history::Way, page::Page, painting::Paint};
+pub(crate) use self::{
+    history::Way,
+    page::{Belongings, Page},
+    painting::Paint,
+};
 pub use self::{pasting::Placing, structure::Structure};
 use crate::{Cause, World};
 
@@ -37,6 +41,12 @@ enum Builder {
 pub(crate) struct Builders {
     selections: BTreeMap<Builder, Selection>,
     history: history::History,
+}
+
+impl Builders {
+    pub(crate) fn forget(&mut self, name: &PlayerName) {
+        self.history.forget_builder(&Builder::Player(name.identity()));
+    }
 }
 
 impl World {

@@ -3,17 +3,16 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use loam_voxel::{Node, NodePos};
-use serde::{Deserialize, Serialize};
 
 use crate::{Dimension, Metadata, NodeTimer, Touch, World};
 
 /// What a node has beside its kind and its `param2`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Belongings {
-    metadata: Option<Arc<Metadata>>,
-    timer: Option<NodeTimer>,
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Belongings {
+    pub(crate) metadata: Option<Arc<Metadata>>,
+    pub(crate) timer: Option<NodeTimer>,
     /// The delay and the priority of its scheduled tick.
-    tick: Option<(u32, i8)>,
+    pub(crate) tick: Option<(u32, i8)>,
 }
 
 /// They are written in order, so of two entries for one place the later counts.

@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::IVec3;
-use loam_protocol::Wire;
 use loam_voxel::{ContentId, Node, Region};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{
     EDIT_NODES_MAX, check_size,
@@ -16,24 +14,14 @@ use super::{
 use crate::{Ctx, commands::Outcome};
 
 /// Nodes with their metadata, timers and scheduled ticks. Entities are no part of it.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq)]
 pub struct Structure {
-    pub(super) size: IVec3,
-    pub(super) names: Vec<String>,
+    pub(crate) size: IVec3,
+    pub(crate) names: Vec<String>,
     /// In order of x, then z, then y. Each content id is a place in `names`.
-    nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
     /// By place in `nodes`.
-    belongings: BTreeMap<u32, Belongings>,
-}
-
-impl Wire for Structure {
-    const BYTES_MAX: usize = 32 << 20;
-    const MEMORY_BYTES_MAX: usize = 128 << 20;
-    const MAY_BE_COMPRESSED: bool = true;
-
-    fn is_compressible(&self) -> bool {
-        true
-    }
+    pub(crate) belongings: BTreeMap<u32, Belongings>,
 }
 
 impl Structure {

@@ -217,7 +217,10 @@ impl Kind {
         let word = words[0];
         let fault = |key: &str| (0, Text::key(key).with("word", word));
         let named = |key: &str| {
-            world.and_then(|world| find_name(word, &self.names(world))).ok_or_else(|| fault(key))
+            let names = world.map(|world| self.names(world)).unwrap_or_default();
+            let unknown =
+                || with_suggestion(fault(key).1, short(word), names.iter().map(|name| short(name)));
+            find_name(word, &names).ok_or_else(|| (0, unknown()))
         };
         match self {
             Self::Choice(choices) => match choices
@@ -238,13 +241,11 @@ impl Kind {
                 read_range(word, true).map(Value::Range).ok_or_else(|| fault("command-bad-range"))
             }
             Self::Node => {
-                let world = world.ok_or_else(|| fault("command-bad-node"))?;
-                let id = world.content_id(word).filter(|&id| id != ContentId::IGNORE);
-                let id = id.map_or_else(
-                    || named("command-bad-node").map(|name| world.content_id(name)),
-                    |id| Ok(Some(id)),
-                );
-                id?.map(Value::Node).ok_or_else(|| fault("command-bad-node"))
+                let id_of = |name| world?.content_id(name).filter(|&id| id != ContentId::IGNORE);
+                let id = id_of(word)
+                    .map_or_else(|| named("command-bad-node").map(id_of), |id| Ok(Some(id)))?;
+                id.map(Value::Node)
+                    .ok_or_else(|| (0, with_suggestion(fault("command-bad-node").1, word, [])))
             }
             Self::Item => named("command-bad-item").map(|name| Value::Text(name.to_owned())),
             Self::Texture => named("command-bad-texture").map(|name| Value::Text(name.to_owned())),
@@ -367,6 +368,25 @@ fn find_name<'a>(word: &str, names: &[&'a str]) -> Option<&'a str> {
         names.iter().copied().filter(|name| form(name).eq_ignore_ascii_case(word)).min()
     })
 }
+
+/// Gives a message the arguments `suggested`, which is 0 or 1, and `suggestion`: the known name that is most like the word.
+pub fn with_suggestion<'a>(
+    text: Text,
+    word: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Text {
+    let word = word.to_lowercase();
+    let likeness = |name: &'a str| (strsim::normalized_damerau_levenshtein(&word, name), name);
+    let best =
+        known.into_iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)));
+    let best =
+        best.filter(|&(likeness, _)| likeness >= SUGGESTED_LIKENESS_MIN).map(|(_, name)| name);
+    text.with_count("suggested", u8::from(best.is_some()))
+        .with("suggestion", best.unwrap_or_default())
+}
+
+/// From 0 to 1.
+const SUGGESTED_LIKENESS_MIN: f64 = 0.6;
 
 pub(super) fn read_number(word: &str, is_whole: bool) -> Option<f64> {
     word.parse()

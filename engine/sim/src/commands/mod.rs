@@ -21,7 +21,7 @@ mod selecting;
 mod selector;
 mod tree;
 
-pub use argument::{FromValue, Value};
+pub use argument::{FromValue, Value, with_suggestion};
 pub use call::{Call, Caller, Calls, Draft};
 pub use execute::{Clause, clauses};
 use loam_protocol::{Arg, EntityId, PlayerName, Privileges, Text};

@@ -1,97 +1,162 @@
 //! Going through a folder, and copying what the backups lack.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
     io::{self, Seek},
     path::{Path, PathBuf},
 };
 
-use rocksdb::DB;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::{
-    Backups, FILES_DIR,
-    manifest::{DatabaseCopy, FileCopy, Folder, Manifest, ROOT},
-    names_in, open_engine, refusal,
+    Backups, FILES_DIR, RESTORE_PREFIXES, Source,
+    manifest::{FileCopy, Folder, Manifest, Part, ROOT, join},
+    refusal,
 };
 use crate::{
-    StoreError, WorldConfig,
-    database::{self, DATABASE_DIR, Database},
+    Check, DataFolder, StoreError,
+    check::Contents,
+    database::{DATABASE_DIR, is_manifest, names, tally::WITNESS_FILE},
     folder::{self, Lock, io_error},
-    ledger, store,
+    repair,
     turn::Turn,
 };
 
 /// In a server's folder: what belongs to the running process.
 const CONTROL_DIR: &str = "control";
+/// What an import that is under way has made so far.
+const IMPORT_PREFIX: &str = ".importing-";
 
 struct Gathering<'a> {
     backups: &'a Backups,
     manifest: Manifest,
     /// The folders that lead to the one in hand, so that a link cannot lead in a circle.
     way: Vec<PathBuf>,
+    /// Every folder so far, by its real path.
+    visited: BTreeSet<PathBuf>,
 }
 
-pub(super) fn gather(
-    backups: &Backups,
-    source: &Path,
-    worlds: &[PathBuf],
-) -> Result<Manifest, StoreError> {
-    let source = source.canonicalize().map_err(io_error(source))?;
-    if Backups::is_at(&source) {
-        return Err(refusal(&source, "it is itself a folder of backups"));
+pub(super) fn gather(backups: &Backups, source: &Source) -> Result<Manifest, StoreError> {
+    let beside = source.data.world().map(|_| source.data.path()).filter(|it| it.is_dir());
+    let root = source.data.world().unwrap_or(source.data.path());
+    let root = root.canonicalize().map_err(io_error(root))?;
+    if Backups::is_at(&root) {
+        return Err(refusal(&root, "it is itself a folder of backups"));
     }
-    let mut gathering = Gathering { backups, manifest: Manifest::new(&source), way: Vec::new() };
-    gathering.add_folder(&source, ROOT)?;
-    let mut outside: Vec<_> = worlds.iter().filter_map(|dir| dir.canonicalize().ok()).collect();
-    outside.retain(|dir| !dir.starts_with(&source));
-    outside.sort();
-    outside.dedup();
-    for dir in outside {
+    let manifest = Manifest::new(&root, source.now);
+    let mut gathering = Gathering { backups, manifest, way: Vec::new(), visited: BTreeSet::new() };
+    gathering.add_folder(&root, ROOT)?;
+    if let Some(data) = beside {
+        gathering.add_data_folder(data, &root)?;
+    }
+    for dir in source.worlds {
         let name = dir.file_name().unwrap_or_default().to_string_lossy();
         let mut path = format!("elsewhere/{name}");
         while gathering.manifest.folders.iter().any(|it| it.path == path) {
             path.push('_');
         }
-        gathering.add_folder(&dir, &path)?;
+        if !dir.canonicalize().is_ok_and(|real| gathering.visited.contains(&real)) {
+            gathering.add_folder(dir, &path)?;
+        }
     }
     folder::sync(&backups.dir.join(FILES_DIR))?;
     Ok(gathering.manifest)
 }
 
 impl Gathering<'_> {
-    fn add_folder(&mut self, dir: &Path, path: &str) -> Result<(), StoreError> {
-        let dir = dir.canonicalize().map_err(io_error(dir))?;
-        if path == CONTROL_DIR || Backups::is_at(&dir) || self.way.contains(&dir) {
-            return Ok(());
-        }
-        let mode = folder::mode(&fs::metadata(&dir).map_err(io_error(&dir))?);
-        self.manifest.folders.push(Folder { path: path.to_owned(), mode });
-        let inside = |name: &str| if path == ROOT { name.into() } else { format!("{path}/{name}") };
-        // Files come first: a world's lock may say that it has a map only if that is copied too.
-        for name in names_in(&dir)?.iter().filter(|name| dir.join(name).is_file()) {
-            self.add_file(&dir.join(name), inside(name))?;
-        }
-        self.way.push(dir.clone());
-        for name in names_in(&dir)?.iter().filter(|name| dir.join(name).is_dir()) {
-            match name == DATABASE_DIR && Database::has_data(&dir.join(name)) {
-                true => self.add_database(&dir, path, &inside(name))?,
-                false => self.add_folder(&dir.join(name), &inside(name))?,
+    /// Its entries join the world's, which is where Loam 0.1 had them.
+    fn add_data_folder(&mut self, data: &Path, world: &Path) -> Result<(), StoreError> {
+        for name in self.entries(data, ROOT) {
+            if world.join(&name).symlink_metadata().is_ok() {
+                self.note_flaw(
+                    &name,
+                    "both the world and its data folder have one; only the world's is copied",
+                );
+            } else {
+                self.add_entry(&data.join(&name), &name)?;
+                self.manifest.beside.push(name);
             }
         }
-        self.way.pop();
         Ok(())
     }
 
-    fn add_file(&mut self, from: &Path, path: String) -> Result<(), StoreError> {
-        let mut file = match File::open(from) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
-            opened => opened.map_err(io_error(from))?,
+    fn add_entry(&mut self, from: &Path, path: &str) -> Result<(), StoreError> {
+        match fs::metadata(from) {
+            Ok(facts) if facts.is_dir() => self.add_folder(from, path)?,
+            Ok(facts) if facts.is_file() => self.add_file(from, path)?,
+            // Such as a socket; or a temporary file that has gone since the folder was listed.
+            Ok(_) => {}
+            Err(_) if from.symlink_metadata().is_err() => {}
+            Err(cause) => self.note_flaw(path, format!("it is a link that leads nowhere: {cause}")),
+        }
+        Ok(())
+    }
+
+    fn add_folder(&mut self, dir: &Path, path: &str) -> Result<(), StoreError> {
+        let (dir, facts) =
+            match dir.canonicalize().and_then(|real| Ok((fs::metadata(&real)?, real))) {
+                Ok((facts, real)) => (real, facts),
+                Err(cause) => {
+                    self.note_flaw(path, format!("{}: {cause}", dir.display()));
+                    return Ok(());
+                }
+            };
+        if path == CONTROL_DIR || Backups::is_at(&dir) || self.way.contains(&dir) {
+            return Ok(());
+        }
+        self.manifest.folders.push(Folder { path: path.to_owned(), mode: folder::mode(&facts) });
+        self.visited.insert(dir.clone());
+        let contents = Contents::at(&dir);
+        contents.map(|it| repair::finish_interrupted(&dir, it.lock_file())).transpose()?;
+        self.way.push(dir.clone());
+        // The database comes last: a world's lock may say that it has a map only if that is copied too.
+        for name in self.entries(&dir, path) {
+            if contents.is_none() || name != DATABASE_DIR {
+                self.add_entry(&dir.join(&name), &join(path, &name))?;
+            }
+        }
+        self.way.pop();
+        if let Some(contents) = contents {
+            self.add_database(&dir, path, contents)?;
+            self.prove_part(&dir, path)?;
+        }
+        Ok(())
+    }
+
+    /// In order, without what a repair, a restore or an import is still working on.
+    fn entries(&mut self, dir: &Path, path: &str) -> Vec<String> {
+        let listed: io::Result<Vec<_>> = fs::read_dir(dir).and_then(Iterator::collect);
+        let mut found = Vec::new();
+        for entry in listed.inspect_err(|cause| self.note_flaw(path, cause)).unwrap_or_default() {
+            match entry.file_name().into_string() {
+                Ok(name) => found.push(name),
+                Err(name) => {
+                    self.note_flaw(path, format!("the name {name:?} is not Unicode; rename it"))
+                }
+            }
+        }
+        let drafts = || RESTORE_PREFIXES.into_iter().chain([repair::SCRATCH_PREFIX, IMPORT_PREFIX]);
+        found.retain(|name| !drafts().any(|prefix| name.starts_with(prefix)));
+        found.sort();
+        found
+    }
+
+    /// A failure to read it is a flaw of this backup. A failure to write the copy ends it.
+    fn add_file(&mut self, from: &Path, path: &str) -> Result<(), StoreError> {
+        let read =
+            File::open(from).and_then(|mut file| Ok((file.metadata()?, digest(&mut file)?, file)));
+        let (facts, (mut hash, mut bytes), mut file) = match read {
+            Ok(read) => read,
+            Err(cause) => {
+                if cause.kind() != io::ErrorKind::NotFound {
+                    self.note_flaw(path, cause);
+                }
+                return Ok(());
+            }
         };
-        let mode = folder::mode(&file.metadata().map_err(io_error(from))?);
-        let (mut hash, mut bytes) = digest(&mut file).map_err(io_error(from))?;
-        let files = self.backups.dir.join(FILES_DIR);
-        if !fs::metadata(files.join(&hash)).is_ok_and(|kept| kept.len() == bytes) {
+        if self.backups.verify_file(&hash, path).is_err() {
+            let files = self.backups.dir.join(FILES_DIR);
             let mut keep = || {
                 let mut copy = NamedTempFile::new_in(&files)?;
                 file.rewind()?;
@@ -105,55 +170,105 @@ impl Gathering<'_> {
             (hash, bytes) = keep().map_err(io_error(&files))?;
             self.manifest.new_bytes += bytes;
         }
-        self.manifest.files.push(FileCopy { path, mode, hash, bytes });
+        self.manifest.files.push(FileCopy {
+            path: path.to_owned(),
+            mode: folder::mode(&facts),
+            hash,
+            bytes,
+        });
         Ok(())
     }
 
-    /// `dir` holds the database, whose own path is `inner_path`.
-    fn add_database(&mut self, dir: &Path, path: &str, inner_path: &str) -> Result<(), StoreError> {
+    fn add_database(
+        &mut self,
+        dir: &Path,
+        path: &str,
+        contents: Contents,
+    ) -> Result<(), StoreError> {
+        let (from, path) = (dir.join(DATABASE_DIR), join(path, DATABASE_DIR));
+        let Ok(facts) = fs::metadata(&from) else { return Ok(()) };
+        self.manifest.folders.push(Folder { path: path.clone(), mode: folder::mode(&facts) });
         let turn = Turn::wait_for(dir)?;
         if let Some(live) = &turn.open {
             // Tables are shared with the next backup, but the log would be copied each time.
             live.flush();
-            return live.read(|db| Ok(self.copy_database(db, path)))?;
+            return live.with_files_kept(|| self.add_database_files(&from, &path))?;
         }
-        let lock = if WorldConfig::is_at(dir) { store::LOCK_FILE } else { ledger::LOCK_FILE };
         let in_use = "it is in use; stop the server or the game, or use the server's own `backup`";
-        let _lock = Lock::Shared.take(&dir.join(lock))?.ok_or_else(|| refusal(dir, in_use))?;
-        match database::open_closed(&dir.join(DATABASE_DIR)) {
-            Ok(db) => {
-                // The engine leaves out the log of a database that is only being read, and after a
-                // kill that has the latest save points.
-                let logs = names_in(&dir.join(DATABASE_DIR))?;
-                for name in logs.iter().filter(|name| name.ends_with(".log")) {
-                    self.add_file(
-                        &dir.join(DATABASE_DIR).join(name),
-                        format!("{inner_path}/{name}"),
-                    )?;
-                }
-                self.copy_database(&db, path)
-            }
-            Err(cause) => {
-                tracing::warn!("{cause}; its files are backed up as they are");
-                self.add_folder(&dir.join(DATABASE_DIR), inner_path)
-            }
-        }
+        let _lock = Lock::Shared
+            .take(&dir.join(contents.lock_file()))?
+            .ok_or_else(|| refusal(dir, in_use))?;
+        self.add_database_files(&from, &path)
     }
 
-    fn copy_database(&mut self, db: &DB, path: &str) -> Result<(), StoreError> {
-        let dir = self.backups.engine_dir(path);
-        folder::create(&dir)?;
-        let mut engine = open_engine(&dir)?;
-        let before = bytes_under(&dir);
-        engine.create_new_backup(db).map_err(|cause| database::error(&dir, cause))?;
-        let made = engine.get_backup_info().into_iter().max_by_key(|it| it.backup_id);
-        let made = made.ok_or_else(|| refusal(&dir, "the copy that was just made is not there"))?;
-        engine.verify_backup(made.backup_id).map_err(|cause| database::error(&dir, cause))?;
-        self.manifest.new_bytes += bytes_under(&dir).saturating_sub(before);
-        let copy = DatabaseCopy { path: path.to_owned(), id: made.backup_id, bytes: made.size };
-        self.manifest.databases.push(copy);
+    /// In this order each file finds all that it refers to, even while a writer goes on.
+    fn add_database_files(&mut self, from: &Path, path: &str) -> Result<(), StoreError> {
+        let kinds: [fn(&str) -> bool; 5] = [
+            |name| name == WITNESS_FILE,
+            |name| name == "CURRENT",
+            is_manifest,
+            |name| name.ends_with(".sst"),
+            |name| name.ends_with(".log"),
+        ];
+        for is_of_kind in kinds {
+            for name in names(from, is_of_kind) {
+                self.add_file(&from.join(&name), &join(path, &name))?;
+            }
+        }
         Ok(())
     }
+
+    /// Opens the very files that a restore would give, and reads them through.
+    fn prove_part(&mut self, dir: &Path, path: &str) -> Result<(), StoreError> {
+        let scratch = TempDir::new().map_err(io_error(&std::env::temp_dir()))?;
+        folder::create(&scratch.path().join(DATABASE_DIR))?;
+        let files = std::path::absolute(self.backups.dir.join(FILES_DIR)).map_err(io_error(dir))?;
+        for copy in &self.manifest.files {
+            let Some(name) = copy.path.strip_prefix(&join(path, "")) else { continue };
+            if !name.strip_prefix("db/").unwrap_or(name).contains('/') {
+                link(&files.join(&copy.hash), &scratch.path().join(name))
+                    .map_err(io_error(scratch.path()))?;
+            }
+        }
+        let cause = match (Check { checksums_only: true, ..Check::default() })
+            .run(scratch.path(), |_| {})
+        {
+            Ok(findings) if findings.fault_count == 0 => {
+                let part =
+                    findings.identity.map(|identity| Part { path: path.to_owned(), identity });
+                self.manifest.parts.extend(part);
+                return Ok(());
+            }
+            Ok(mut findings) => findings.faults.swap_remove(0),
+            Err(cause) => cause.to_string(),
+        };
+        self.note_flaw(
+            path,
+            cause.replace(&*scratch.path().to_string_lossy(), &dir.to_string_lossy()),
+        );
+        Ok(())
+    }
+
+    fn note_flaw(&mut self, path: &str, cause: impl ToString) {
+        self.manifest.flaws.push((path.to_owned(), cause.to_string()));
+    }
+}
+
+impl<'a> Source<'a> {
+    /// As of now, with no world elsewhere.
+    pub fn new(data: &'a DataFolder) -> Self {
+        Self { data, worlds: &[], now: std::time::SystemTime::now() }
+    }
+}
+
+#[cfg(unix)]
+fn link(original: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(original, link)
+}
+
+#[cfg(not(unix))]
+fn link(original: &Path, link: &Path) -> io::Result<()> {
+    fs::hard_link(original, link).or_else(|_| fs::copy(original, link).map(drop))
 }
 
 /// A whole file's hash and length.
@@ -162,12 +277,4 @@ pub(super) fn digest(file: &mut File) -> io::Result<(String, u64)> {
     let mut hasher = blake3::Hasher::new();
     hasher.update_reader(file)?;
     Ok((hasher.finalize().to_string(), hasher.count()))
-}
-
-fn bytes_under(dir: &Path) -> u64 {
-    let size = |entry: fs::DirEntry| match entry.metadata() {
-        Ok(facts) if facts.is_dir() => bytes_under(&entry.path()),
-        facts => facts.map_or(0, |it| it.len()),
-    };
-    fs::read_dir(dir).into_iter().flatten().flatten().map(size).sum()
 }

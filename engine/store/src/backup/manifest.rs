@@ -3,6 +3,7 @@
 use std::{
     fs,
     path::{Component, Path},
+    time::{SystemTime, UNIX_EPOCH},
 };
 
 use serde::{Deserialize, Serialize};
@@ -14,9 +15,11 @@ use crate::{
     format,
 };
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// The path of the source itself.
 pub(super) const ROOT: &str = ".";
+/// From format 2, the first line is this and the BLAKE3 hash of the rest.
+const CHECKSUM_PREFIX: &str = "# blake3 ";
 
 /// Paths are relative to the source, with `/` between their parts.
 #[derive(Serialize, Deserialize)]
@@ -27,10 +30,30 @@ pub(super) struct Manifest {
     pub(super) made_at_s: u32,
     pub(super) source: String,
     pub(super) new_bytes: u64,
+    /// What could not be copied, or was damaged at the source, each with its path.
+    #[serde(default)]
+    pub(super) flaws: Vec<(String, String)>,
+    /// Where the source is a world: the names at its top that are really in the data folder beside it.
+    #[serde(default)]
+    pub(super) beside: Vec<String>,
+    /// The worlds and accounts whose copies were opened, and read to their end.
+    #[serde(default)]
+    pub(super) parts: Vec<Part>,
     /// Each comes before those inside it.
     pub(super) folders: Vec<Folder>,
-    pub(super) databases: Vec<DatabaseCopy>,
+    /// Only in format 1, which left databases to RocksDB's backup engine.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) databases: Vec<EngineCopy>,
     pub(super) files: Vec<FileCopy>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Part {
+    /// Of the folder that holds `db/`.
+    pub(super) path: String,
+    /// The same wherever it has been moved, and another for one that has taken its place.
+    pub(super) identity: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +65,7 @@ pub(super) struct Folder {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct DatabaseCopy {
+pub(super) struct EngineCopy {
     /// Of the folder that holds `db/`.
     pub(super) path: String,
     /// The backup engine's.
@@ -60,14 +83,22 @@ pub(super) struct FileCopy {
     pub(super) bytes: u64,
 }
 
+/// The path of `name` in the folder at `path`.
+pub(super) fn join(path: &str, name: &str) -> String {
+    if path == ROOT { name.to_owned() } else { format!("{path}/{name}") }
+}
+
 impl Manifest {
-    pub(super) fn new(source: &Path) -> Self {
-        let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    pub(super) fn new(source: &Path, now: SystemTime) -> Self {
+        let since_1970 = now.duration_since(UNIX_EPOCH).unwrap_or_default();
         Self {
             format: FORMAT,
             made_at_s: since_1970.as_secs().try_into().unwrap_or(u32::MAX),
             source: source.display().to_string(),
             new_bytes: 0,
+            flaws: Vec::new(),
+            beside: Vec::new(),
+            parts: Vec::new(),
             folders: Vec::new(),
             databases: Vec::new(),
             files: Vec::new(),
@@ -76,9 +107,20 @@ impl Manifest {
 
     pub(super) fn read(path: &Path) -> Result<Self, StoreError> {
         let text = fs::read_to_string(path).map_err(io_error(path))?;
+        let stated = text.strip_prefix(CHECKSUM_PREFIX).and_then(|rest| rest.split_once('\n'));
+        let is_vouched =
+            stated.map(|(hash, rest)| hash == blake3::hash(rest.as_bytes()).to_hex().as_str());
+        let damaged = || refusal(path, "it is damaged: its checksum does not match");
+        if is_vouched == Some(false) {
+            return Err(damaged());
+        }
+        format::check(&text, FORMAT)
+            .map_err(|cause| StoreError::Config { path: path.to_owned(), cause })?;
         let fault = |cause: toml::de::Error| refusal(path, cause.to_string().trim_end());
-        format::check(&text, FORMAT).map_err(|cause| refusal(path, cause))?;
         let manifest: Self = toml::from_str(&text).map_err(fault)?;
+        if manifest.format != 1 && is_vouched.is_none() {
+            return Err(damaged());
+        }
         let leads_out = |it: &&String| {
             Path::new(it)
                 .components()
@@ -86,6 +128,7 @@ impl Manifest {
         };
         let paths = (manifest.folders.iter().map(|it| &it.path))
             .chain(manifest.databases.iter().map(|it| &it.path))
+            .chain(&manifest.beside)
             .chain(manifest.files.iter().flat_map(|it| [&it.path, &it.hash]));
         let stray = paths.into_iter().find(leads_out).cloned();
         match stray {
@@ -94,14 +137,13 @@ impl Manifest {
         }
     }
 
-    /// Fails if a newer Loam wrote it. One that is merely damaged passes.
-    pub(super) fn refuse_newer(path: &Path) -> Result<(), StoreError> {
-        let text = fs::read_to_string(path).unwrap_or_default();
-        let Ok(found) = format::read(&text) else { return Ok(()) };
-        format::accept(found, FORMAT).map_err(|cause| refusal(path, cause))
+    pub(super) fn write(&self, path: &Path) -> Result<(), StoreError> {
+        let text = toml::to_string(self).map_err(|cause| refusal(path, cause))?;
+        folder::replace(path, format!("{CHECKSUM_PREFIX}{}\n{text}", blake3::hash(text.as_bytes())))
     }
 
-    pub(super) fn write(&self, path: &Path) -> Result<(), StoreError> {
-        folder::replace(path, &toml::to_string(self).map_err(|cause| refusal(path, cause))?)
+    /// The paths of the worlds and accounts that it has whole.
+    pub(super) fn part_paths(&self) -> impl Iterator<Item = &String> {
+        self.parts.iter().map(|it| &it.path).chain(self.databases.iter().map(|it| &it.path))
     }
 }

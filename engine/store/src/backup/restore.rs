@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use rocksdb::backup::RestoreOptions;
@@ -11,52 +11,82 @@ use rocksdb::backup::RestoreOptions;
 use super::{
     Backups, FILES_DIR,
     gather::digest,
-    manifest::{FileCopy, Manifest, ROOT},
+    manifest::{EngineCopy, FileCopy, Manifest},
     open_engine, refusal,
 };
 use crate::{
-    StoreError,
-    database::{DATABASE_DIR, error},
-    folder::{self, io_error},
+    DataFolder, StoreError, WorldConfig, data_folder,
+    database::{DATABASE_DIR, error, names},
+    folder::{self, Lock, io_error},
 };
 
+/// A folder that a restore is filling, or was when it was killed. It holds the restore's lock.
+const DRAFT_PREFIX: &str = ".restoring-";
+/// One that is complete, and whose entries are being moved up into the target.
+const COMPLETE_NAME: &str = ".restored";
+pub(crate) const RESTORE_PREFIXES: [&str; 2] = [DRAFT_PREFIX, COMPLETE_NAME];
+
+/// `only` is a path in the backup, or empty. Returns a data folder that was there already and was left alone.
 pub(super) fn restore(
     backups: &Backups,
     manifest: &Manifest,
-    only: Option<&str>,
+    only: &Path,
     target: &Path,
-) -> Result<(), StoreError> {
+) -> Result<Option<PathBuf>, StoreError> {
     let target = std::path::absolute(target).map_err(io_error(target))?;
+    if target.join(COMPLETE_NAME).is_dir() {
+        return move_up(&target).map(|()| None);
+    }
+    [&target]
+        .map(PathBuf::as_path)
+        .into_iter()
+        .chain(target.parent())
+        .try_for_each(clear_drafts)?;
     let is_empty = fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_none());
     let is_free = is_empty || fs::symlink_metadata(&target).is_err();
     let Some(parent) = target.parent().filter(|_| is_free) else {
         return Err(refusal(&target, "it exists, and a restore never overwrites; move it aside"));
     };
-    let only = only.map(|it| it.trim_start_matches("./").trim_end_matches('/'));
-    let only = Path::new(only.filter(|&it| it != ROOT).unwrap_or(""));
     if !manifest.folders.iter().any(|it| Path::new(&it.path).starts_with(only)) {
-        let parts: Vec<_> = manifest.databases.iter().map(|it| it.path.as_str()).collect();
-        let cause = format!("that backup has no folder {only:?}; it has {}", parts.join(", "));
-        return Err(refusal(&backups.dir, cause));
+        let parts = Vec::from_iter(manifest.part_paths().map(String::as_str)).join(", ");
+        return Err(refusal(
+            &backups.dir,
+            format!("that backup has no folder {only:?}; it has {parts}"),
+        ));
     }
     folder::create(parent)?;
     // An empty folder may be a disk of its own, to which nothing can be renamed from outside.
-    let beside = if is_empty { &target } else { parent };
-    let draft = tempfile::Builder::new().prefix(".restoring-").tempdir_in(beside);
-    let draft = draft.map_err(io_error(beside))?;
-    folder::set_mode(draft.path(), 0o700)?;
-    let place = |path: &str| Some(draft.path().join(Path::new(path).strip_prefix(only).ok()?));
+    let home = if is_empty { &target } else { parent };
+    let scratch =
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(home).map_err(io_error(home))?;
+    folder::set_mode(scratch.path(), 0o700)?;
+    let _lock = Lock::Exclusive.take(&scratch.path().join("lock"))?;
+    let draft = scratch.path().join("draft");
+    fill(backups, manifest, only, &draft)?;
+    let left_alone = set_data_beside(manifest, &draft, &target)?;
+    if is_empty {
+        folder::rename(&draft, &target.join(COMPLETE_NAME))?;
+        move_up(&target)?;
+    } else {
+        folder::rename(&draft, &target)?;
+    }
+    Ok(left_alone)
+}
 
+fn fill(
+    backups: &Backups,
+    manifest: &Manifest,
+    only: &Path,
+    draft: &Path,
+) -> Result<(), StoreError> {
+    let place = |path: &str| Some(draft.join(Path::new(path).strip_prefix(only).ok()?));
     let mut folders: Vec<_> =
         manifest.folders.iter().filter_map(|it| Some((place(&it.path)?, it.mode))).collect();
+    folder::create(draft)?;
     folders.iter().try_for_each(|(dir, _)| folder::create(dir))?;
     for (to, copy) in manifest.databases.iter().filter_map(|it| Some((place(&it.path)?, it))) {
-        let (from, to) = (backups.engine_dir(&copy.path), to.join(DATABASE_DIR));
-        folder::create(&to)?;
-        folders.push((to.clone(), 0o755));
-        let restored =
-            open_engine(&from)?.restore_from_backup(&to, &to, &RestoreOptions::default(), copy.id);
-        restored.map_err(|cause| error(&from, format!("the copy of {}: {cause}", copy.path)))?;
+        restore_engine_copy(backups, copy, &to.join(DATABASE_DIR))?;
+        folders.push((to.join(DATABASE_DIR), 0o755));
     }
     // After the databases, whose folders the engine empties.
     for (to, copy) in manifest.files.iter().filter_map(|it| Some((place(&it.path)?, it))) {
@@ -66,20 +96,26 @@ pub(super) fn restore(
         folder::sync(dir)?;
         folder::set_mode(dir, mode | 0o700)?;
     }
-    if is_empty {
-        for entry in fs::read_dir(draft.path()).map_err(io_error(draft.path()))? {
-            let entry = entry.map_err(io_error(draft.path()))?;
-            fs::rename(entry.path(), target.join(entry.file_name())).map_err(io_error(&target))?;
-        }
-    } else {
-        fs::rename(draft.path(), &target).map_err(io_error(&target))?;
-    }
-    folder::sync(beside)
+    Ok(())
+}
+
+pub(super) fn restore_engine_copy(
+    backups: &Backups,
+    copy: &EngineCopy,
+    to: &Path,
+) -> Result<(), StoreError> {
+    let from = backups.engine_dir(&copy.path);
+    folder::create(to)?;
+    let restored =
+        open_engine(&from)?.restore_from_backup(to, to, &RestoreOptions::default(), copy.id);
+    restored.map_err(|cause| error(&from, format!("the copy of {}: {cause}", copy.path)))
 }
 
 fn restore_file(backups: &Backups, copy: &FileCopy, to: &Path) -> Result<(), StoreError> {
     let from = backups.dir.join(FILES_DIR).join(&copy.hash);
-    let mut original = File::open(&from).map_err(io_error(&from))?;
+    let lost =
+        |cause| refusal(&from, format!("this copy of {} cannot be read: {cause}", copy.path));
+    let mut original = File::open(&from).map_err(lost)?;
     let mut write = || {
         let mut file =
             File::options().read(true).write(true).create(true).truncate(true).open(to)?;
@@ -91,4 +127,47 @@ fn restore_file(backups: &Backups, copy: &FileCopy, to: &Path) -> Result<(), Sto
         return Err(refusal(&from, format!("this copy of {} is damaged", copy.path)));
     }
     folder::set_mode(to, copy.mode)
+}
+
+/// Takes a server's own files out of a restored world, and puts them in `TARGET.data`. If that exists
+/// already it is returned, and stays as it is.
+fn set_data_beside(
+    manifest: &Manifest,
+    draft: &Path,
+    target: &Path,
+) -> Result<Option<PathBuf>, StoreError> {
+    let is_data = |name: &str| {
+        data_folder::ENTRIES.contains(&name) || manifest.beside.iter().any(|it| it == name)
+    };
+    let entries = names(draft, is_data);
+    if !WorldConfig::is_at(draft) || entries.is_empty() {
+        return Ok(None);
+    }
+    let (staged, data) =
+        (draft.with_file_name("data"), DataFolder::beside(target).path().to_owned());
+    folder::create_private(&staged)?;
+    entries.iter().try_for_each(|name| folder::rename(&draft.join(name), &staged.join(name)))?;
+    if data.exists() {
+        return Ok(Some(data));
+    }
+    folder::rename(&staged, &data).map(|()| None)
+}
+
+fn move_up(target: &Path) -> Result<(), StoreError> {
+    let complete = target.join(COMPLETE_NAME);
+    for name in names(&complete, |_| true) {
+        folder::rename(&complete.join(&name), &target.join(&name))?;
+    }
+    fs::remove_dir(&complete).map_err(io_error(&complete))?;
+    clear_drafts(target)?;
+    folder::sync(target)
+}
+
+/// Those of restores that were killed.
+fn clear_drafts(dir: &Path) -> Result<(), StoreError> {
+    let drafts =
+        names(dir, |name| name.starts_with(DRAFT_PREFIX)).into_iter().map(|name| dir.join(name));
+    drafts
+        .filter(|draft| !folder::is_locked(&draft.join("lock")))
+        .try_for_each(|draft| folder::remove(&draft))
 }

@@ -24,6 +24,7 @@ use loam_protocol::{BarValue, Epoch, HudKind, MatchPhase};
 pub(crate) use gestures::slot_rects;
 pub(crate) use pictures::Pictures;
 
+pub(crate) use self::pause::show_knock;
 use crate::{
     Control, InGame, Venue,
     chat::Chat,

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Ui};
 use loam_client::{Lobby, Play};
-use loam_protocol::{LobbyRequest, Text, clean_line};
+use loam_protocol::{Knock, LobbyRequest, Text, clean_line};
 
 use super::Cover;
 use crate::{
@@ -89,6 +89,7 @@ fn show_room_buttons(
         Hosting::Open(address) => {
             note(ui, &shell.say("pause-friends-join"), STRAW);
             paragraph(ui, &address.to_string(), GOLD);
+            show_knock(ui, shell, lobby);
         }
         Hosting::Alone | Hosting::Elsewhere => {}
     }
@@ -119,4 +120,17 @@ pub(super) fn show_death(ui: &mut Ui, shell: &mut Shell<'_>, play: &mut Play) ->
         }
     });
     if shell.take_escape() { Cover::Pause } else { Cover::Death }
+}
+
+/// The first of those who ask to join.
+pub(crate) fn show_knock(ui: &mut Ui, shell: &Shell<'_>, lobby: &mut Lobby) {
+    let Some(Knock { name, address, is_known }) = lobby.knocks.first().cloned() else { return };
+    let question = Text::key(if is_known { "pause-knock-known" } else { "pause-knock-new" });
+    paragraph(ui, &shell.text(&question.with("player", &name).with("address", address)), STRAW);
+    let buttons = [shell.button("pause-knock-admit").main(), shell.button("pause-knock-refuse")];
+    for (is_pressed, command) in button_row(ui, buttons).into_iter().zip(["admit", "refuse"]) {
+        if is_pressed {
+            lobby.ask(LobbyRequest::Say(format!("/{command} {name}")));
+        }
+    }
 }

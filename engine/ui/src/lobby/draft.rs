@@ -23,7 +23,8 @@ pub(super) struct Draft {
     seed: String,
     players_max: Option<u16>,
     password: String,
-    allows_observers: bool,
+    /// `None` until the player has said. A match is then open to them, and a lasting world is not.
+    allows_observers: Option<bool>,
 }
 
 impl Draft {
@@ -36,7 +37,7 @@ impl Draft {
             seed: String::new(),
             players_max: None,
             password: String::new(),
-            allows_observers: true,
+            allows_observers: None,
         }
     }
 
@@ -115,9 +116,16 @@ impl Draft {
             &shell.say("signin-password"),
             password.hint(shell.say("rooms-password-hint")),
         );
-        labelled(ui, &shell.say("rooms-allow-observers"), |ui| {
-            switch(ui, &mut self.allows_observers)
-        });
+        let mut is_allowed = self.allows_observers(lobby);
+        labelled(ui, &shell.say("rooms-allow-observers"), |ui| switch(ui, &mut is_allowed));
+        if is_allowed != self.allows_observers(lobby) {
+            self.allows_observers = Some(is_allowed);
+        }
+    }
+
+    fn allows_observers(&self, lobby: &Lobby) -> bool {
+        let is_match = lobby.choices.modes.get(self.mode).is_some_and(|(_, seats)| seats.is_some());
+        self.allows_observers.unwrap_or(is_match)
     }
 
     fn map<'a>(&self, lobby: &'a Lobby) -> Option<&'a String> {
@@ -133,7 +141,7 @@ impl Draft {
             map,
             players_max: self.players_max,
             password: Password(self.password.clone()),
-            allows_observers: self.allows_observers,
+            allows_observers: self.allows_observers(lobby),
         }
     }
 }

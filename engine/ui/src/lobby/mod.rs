@@ -98,6 +98,7 @@ impl LobbyScreen {
             if !motd.is_empty() {
                 subtitle(ui, &motd, STRAW);
             }
+            crate::game::show_knock(ui, shell, lobby);
             let [mut left, mut right] = columns(ui, ROOMS_WIDTH);
             let (room, was_opened) = self.rooms.show(&mut left, shell, lobby);
             self.players.show(&mut right, shell, lobby, chat);

@@ -20,6 +20,7 @@ pub(crate) fn show_wait(ui: &mut Ui, shell: &mut Shell<'_>, wait: Wait, destinat
         Wait::OpeningReplay => ("wait-replay", None),
         Wait::Travelling => ("wait-travelling", None),
         Wait::Connecting => ("wait-connecting", None),
+        Wait::AwaitingHost => ("wait-host", None),
         Wait::Content(share) => ("wait-content", Some(share)),
         Wait::Land(share) => ("wait-land", Some(share)),
         Wait::Importing(share) => ("wait-importing", share),

@@ -6,8 +6,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
+use loam_formats::Recording;
 use loam_host::WorldSpec;
-use loam_protocol::{Entrance, Password, Recording};
+use loam_protocol::{Entrance, Password};
 use loam_store::Seed;
 use loam_survival::Survival;
 use loam_ui::{Report, Settings};

@@ -7,9 +7,10 @@ mod screening;
 use std::{path::Path, time::Duration};
 
 use loam_client::{Client, Intent, Lobby, Options, Play, Stage};
+use loam_formats::Recording;
 use loam_host::{Server, WorldSpec};
 use loam_net::{Dialer, Link, NetError};
-use loam_protocol::{Epoch, Recording};
+use loam_protocol::{Credential, Epoch};
 use loam_ui::{Hosting, Report, Settings, Steering, Venue, Wait};
 
 use self::{landing::Landing, own_server::OwnServer, screening::Screening};
@@ -44,7 +45,9 @@ pub(crate) enum Scene<'a> {
 
 impl Session {
     pub(crate) fn host(world: WorldSpec, options: Options) -> Result<Self, NetError> {
-        let own = Some(OwnServer::start(world, options.name.clone())?);
+        let owner = loam_host::Owner::new(options.name.clone());
+        let options = Options { credential: Credential::Token(owner.token), ..options };
+        let own = Some(OwnServer::start(world, owner)?);
         Ok(Self { own, ..Self::new(options.view_range, Source::Opening(Box::new(options))) })
     }
 
@@ -140,6 +143,7 @@ impl Session {
             (Source::Replay(_), _) => Some(Wait::OpeningReplay),
             (Source::Dialled(client), _) => match client.stage() {
                 Stage::Lobby => None,
+                Stage::AwaitingHost => Some(Wait::AwaitingHost),
                 Stage::Travelling(_) => Some(Wait::Travelling),
                 Stage::Loading { done_bytes, total_bytes } => {
                     Some(Wait::Content(done_bytes as f32 / total_bytes.max(1) as f32))

@@ -8,9 +8,9 @@ use std::{
 };
 
 use loam_client::Ending;
-use loam_host::{Server, WorldSpec};
+use loam_host::{Owner, Server, WorldSpec};
 use loam_net::{Dialer, Link, NetError, QuicListener, ServerKey, Trust};
-use loam_protocol::{DEFAULT_PORT, PlayerName, TO_SERVER_BYTES_MAX, Text, VIEW_RANGES};
+use loam_protocol::{DEFAULT_PORT, TO_SERVER_BYTES_MAX, Text, VIEW_RANGES};
 use loam_survival::Survival;
 use loam_ui::{Hosting, Report};
 
@@ -28,7 +28,7 @@ pub(super) struct OwnServer {
 }
 
 impl OwnServer {
-    pub(super) fn start(world: WorldSpec, owner: PlayerName) -> Result<Self, NetError> {
+    pub(super) fn start(world: WorldSpec, owner: Owner) -> Result<Self, NetError> {
         let key = ServerKey::generate()?;
         let listener =
             QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), &key, TO_SERVER_BYTES_MAX)?;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use loam_client::{Intent, Options, Replay};
-use loam_protocol::{Recording, ReplayError};
+use loam_formats::{Recording, ReplayError};
 use loam_ui::{Playback, Report, Steering};
 
 use crate::replays;

@@ -15,10 +15,11 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use loam_client::{Ending, Intent, MediaPolicy, Options, Play};
+use loam_formats::Recording;
 use loam_host::{HostError, WorldSpec};
 use loam_jobs::Pool;
 use loam_net::{Dialer, KnownServers, Trust};
-use loam_protocol::{Credential, Recording, TO_CLIENT_BYTES_MAX};
+use loam_protocol::{Credential, TO_CLIENT_BYTES_MAX};
 use loam_sim::GameFactory;
 use loam_store::Store;
 use loam_survival::Survival;

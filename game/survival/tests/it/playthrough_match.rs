@@ -3,12 +3,13 @@
 use std::{sync::Arc, time::Duration};
 
 use loam_client::{Button, Client, Intent, Lobby, Options, Play, Replay, Stage};
+use loam_formats::Recording;
 use loam_host::{Host, Settings, WorldSpec};
 use loam_items::{Holder, MAIN_LIST};
 use loam_net::{Conditions, PretendNetwork};
 use loam_protocol::{
-    Credential, Entrance, Follow, HudKind, LobbyRequest, MatchPhase, Occupant, Password, Recording,
-    RoomDraft, SeatChange,
+    Credential, Entrance, Follow, HudKind, LobbyRequest, MatchPhase, Occupant, Password, RoomDraft,
+    SeatChange,
 };
 use loam_survival::Survival;
 use loam_voxel::{Block, BlockPos};

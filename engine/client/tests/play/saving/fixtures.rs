@@ -10,9 +10,9 @@ use std::{
 
 use glam::DVec3;
 use loam_client::{Intent, Replay};
+use loam_formats::{Recording, ReplayError};
 use loam_host::Settings;
 use loam_items::{Move, SlotRef, Stack};
-use loam_protocol::{Recording, ReplayError};
 use loam_voxel::NodePos;
 use tempfile::TempDir;
 

@@ -7,7 +7,7 @@ use super::{Handler, MODERATE, Run, SERVER, done, later, listed, reply, word};
 use crate::{lobby::Lobby, room::Asker};
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(ANYONE, "password <password:text>", set_own_password);
+    tree.add(ANYONE, "password <old-and-new:text>", set_own_password);
     tree.add(ANYONE, "logout", |lobby, asker, _| {
         let identity = lobby.player(asker)?.1.name.identity();
         lobby.log_out(&identity);
@@ -35,20 +35,26 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         listed("account-list", lobby.records.accounts.values().map(|it| &it.name))
     });
     tree.add(SERVER, "account password <player:word> <password:text>", |lobby, asker, call| {
-        let name = call.player_name()?;
-        if name.is_of_computer() {
-            return Err(Text::key("end-name-reserved").with("player", name));
-        }
+        let name = anothers_name(lobby, asker, call)?;
         lobby.change_password(asker, name, Password(word(call, "password")?)).map(later)
+    });
+    tree.add(SERVER, "account reset <player:word>", |lobby, asker, call| {
+        if matches!(asker, Asker::Timer(_)) {
+            return Err(Text::key("password-not-timed"));
+        }
+        lobby.reset_password(asker, anothers_name(lobby, asker, call)?).map(later)
     });
     tree.add(SERVER, "account logout <player:word>", |lobby, _, call| {
         registered(lobby, call).map(|identity| lobby.log_out(&identity)).map(done)
     });
     tree.add(SERVER, "account delete <player:word>", |lobby, _, call| {
-        let identity = registered(lobby, call)?;
-        lobby.log_out(&identity);
-        lobby.records.accounts.remove(&identity);
-        Ok(done(()))
+        registered(lobby, call).map(|identity| lobby.delete_account(&identity)).map(done)
+    });
+    tree.add(MODERATE, "admit <player:word>", |lobby, _, call| {
+        lobby.answer_knock(&call.player_name()?, true).map(done)
+    });
+    tree.add(MODERATE, "refuse <player:word>", |lobby, _, call| {
+        lobby.answer_knock(&call.player_name()?, false).map(done)
     });
     tree.add(MODERATE, "allow list", show_allowed);
     tree.add(MODERATE, "allow add <player:word>", |lobby, asker, call| {
@@ -76,14 +82,31 @@ fn unknown(name: &PlayerName) -> Text {
     Text::key("account-unknown").with("player", name)
 }
 
+/// An operator's unattended client must not give their account away.
+fn anothers_name(lobby: &Lobby, asker: Asker, call: &Call) -> Result<PlayerName, Text> {
+    let name = call.player_name()?;
+    if name.is_of_computer() {
+        Err(Text::key("end-name-reserved").with("player", name))
+    } else if lobby.player(asker).is_ok_and(|(_, member)| member.name == name) {
+        Err(Text::key("password-own"))
+    } else {
+        Ok(name)
+    }
+}
+
 fn set_own_password(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
     let (_, member) = lobby.player(asker)?;
-    let (name, is_guest, address) = (member.name.clone(), member.is_guest, member.address);
+    let (name, address, typed) = (member.name.clone(), member.address, word(call, "old-and-new")?);
     lobby.afford_chore(asker)?;
-    if is_guest {
-        lobby.allow_registration(address)?;
+    match lobby.records.accounts.get(&name.identity()) {
+        Some(account) if !account.password_hash.is_empty() => {
+            return lobby.passwords.change_own(asker, account, typed, lobby.now).map(later);
+        }
+        // A friend whom the host has let in has none yet.
+        Some(_) => {}
+        None => lobby.allow_registration(address)?,
     }
-    lobby.change_password(asker, name, Password(word(call, "password")?)).map(later)
+    lobby.change_password(asker, name, Password(typed)).map(later)
 }
 
 impl Lobby {

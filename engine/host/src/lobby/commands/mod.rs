@@ -9,7 +9,7 @@ use loam_protocol::{ChatKind, LobbyEvent, RoomId, Text};
 use loam_sim::commands::{ANYONE, Call, Caller, MODERATE, SERVER, Tree};
 
 pub(super) use self::moderation::describe_sanction;
-use super::Lobby;
+use super::{Lobby, log_refusal};
 use crate::room::{Asker, Order};
 
 /// Further players cannot be ignored.
@@ -100,6 +100,7 @@ impl Lobby {
             return hall.handle.order(Order::Command(asker.member(), line));
         }
         let caller = Caller { player: None, privileges: self.privileges(asker) };
+        let edits = self.records.edits();
         let outcome = match self.tree.parse(&line, caller) {
             Ok((&run, call)) => run(self, asker, &call).map_err(|reason| vec![reason]),
             Err(lines) if self.tree.knows(&line) => Err(lines),
@@ -107,8 +108,21 @@ impl Lobby {
         };
         match outcome {
             Ok(Reply::Later) => {}
+            Ok(Reply::Now(lines)) if self.records.edits() != edits => {
+                self.answer_once_stored(asker, lines)
+            }
             Ok(Reply::Now(lines)) => self.answer(asker, Ok(lines)),
-            Err(lines) => self.answer(asker, Err(lines)),
+            Err(lines) => {
+                if let Ok((_, member)) = self.player(asker) {
+                    let room = self
+                        .room_of(asker)
+                        .and_then(|room| self.hall(room))
+                        .ok()
+                        .map(|it| &*it.name);
+                    log_refusal(member.name.as_str(), room, &line, &lines);
+                }
+                self.answer(asker, Err(lines))
+            }
         }
     }
 }
@@ -117,7 +131,11 @@ fn who(lobby: &mut Lobby, _: Asker, _: &Call) -> Run {
     let describe = |member: &super::Member| {
         let room = member.place.room.and_then(|room| lobby.halls.get(&room));
         let place = room.map(|hall| format!("{}, ", hall.name)).unwrap_or_default();
-        format!("{} ({place}{} ms)", member.name, member.line.latency_ms())
+        let has_no_seat = room
+            .and_then(|hall| hall.game.as_ref())
+            .map(|game| game.seat_of(&member.name).is_none());
+        let role = if has_no_seat.unwrap_or(member.place.observes) { "observing, " } else { "" };
+        format!("{} ({place}{role}{} ms)", member.name, member.line.latency_ms())
     };
     listed("players-list", lobby.members.values().map(describe))
 }

@@ -2,11 +2,12 @@
 
 use std::{net::IpAddr, time::Duration};
 
+use ipnet::IpNet;
 use loam_net::household;
 use loam_protocol::{ChatKind, PlayerName, Privileges, Text, clean_line};
-use loam_sim::commands::{Call, Tree};
+use loam_sim::commands::{Call, Tree, with_suggestion};
 
-use super::{Handler, MODERATE, Reply, Run, SERVER, done, reply, word};
+use super::{Handler, MODERATE, Reply, Run, SERVER, done, word};
 use crate::{
     lobby::{
         Lobby,
@@ -47,21 +48,30 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
 enum Target {
     Name(PlayerName),
     Address(IpAddr),
+    Range(IpNet),
 }
 
 impl Target {
     fn read(call: &Call) -> Result<Self, Text> {
         let typed = word(call, "player-or-address")?;
-        let address = typed.parse().map(|address| Self::Address(household(address))).ok();
-        address
+        let one = |address| Self::Address(household(address));
+        // What is smaller than one subscriber's network stands for all of that.
+        let range = |range: IpNet| match range {
+            IpNet::V4(it) if it.prefix_len() == 32 => one(range.addr()),
+            IpNet::V6(it) if it.prefix_len() >= 64 => one(range.addr()),
+            _ => Self::Range(range.trunc()),
+        };
+        let target = typed.parse().map(one).ok().or(typed.parse().map(range).ok());
+        target
             .or(typed.parse().map(Self::Name).ok())
-            .ok_or_else(|| Text::key("command-bad-name").with("word", typed))
+            .ok_or_else(|| Text::key("ban-bad-target").with("word", typed))
     }
 
     fn key(&self) -> String {
         match self {
             Self::Name(name) => name.identity(),
             Self::Address(address) => address.to_string(),
+            Self::Range(range) => range.to_string(),
         }
     }
 }
@@ -146,7 +156,7 @@ fn mute(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
     let done = describe_sanction("mute-is", &mute, wall_s).with("target", &name);
     lobby.records.mutes.drop_expired(wall_s);
     lobby.records.mutes.insert(name.identity(), mute);
-    reply(done)
+    Ok(Reply::Now([done].into_iter().chain(unknown_name(lobby, &name)).collect()))
 }
 
 fn ban(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
@@ -164,6 +174,7 @@ fn impose_ban(lobby: &mut Lobby, asker: Asker, target: &Target, call: &Call) -> 
     let is_hit = |member: &crate::lobby::Member| match target {
         Target::Name(name) => member.name == *name,
         Target::Address(address) => member.address == Some(*address),
+        Target::Range(range) => member.address.is_some_and(|address| range.contains(&address)),
     };
     let hit: Vec<_> = lobby
         .members
@@ -174,8 +185,11 @@ fn impose_ban(lobby: &mut Lobby, asker: Asker, target: &Target, call: &Call) -> 
     match target {
         Target::Name(name) => lobby.check_rank(asker, name)?,
         Target::Address(address) if address.is_loopback() => return Err(Text::key("ban-loopback")),
-        Target::Address(_) => hit.iter().try_for_each(|(_, name)| lobby.check_rank(asker, name))?,
+        Target::Address(_) | Target::Range(_) => {
+            hit.iter().try_for_each(|(_, name)| lobby.check_rank(asker, name))?
+        }
     }
+    let warning = if let Target::Name(name) = target { unknown_name(lobby, name) } else { None };
     for (id, _) in hit {
         lobby.leave_room(id, false);
         lobby.disconnect(id, &describe_sanction("end-banned", &ban, wall_s));
@@ -183,5 +197,15 @@ fn impose_ban(lobby: &mut Lobby, asker: Asker, target: &Target, call: &Call) -> 
     let done = describe_sanction("ban-is", &ban, wall_s).with("target", target.key());
     lobby.records.bans.drop_expired(wall_s);
     lobby.records.bans.insert(target.key(), ban);
-    reply(done)
+    Ok(Reply::Now([done].into_iter().chain(warning).collect()))
+}
+
+/// A warning, since a misspelt name leaves the one who was meant at large.
+fn unknown_name(lobby: &Lobby, name: &PlayerName) -> Option<Text> {
+    if lobby.privileges_of(name).is_some() {
+        return None;
+    }
+    let known = lobby.records.accounts.keys().chain(lobby.identities.keys()).map(String::as_str);
+    let warning = Text::key("sanction-unknown-name").with("player", name);
+    Some(with_suggestion(warning, &name.identity(), known))
 }

@@ -1,11 +1,9 @@
 //! Commands about rooms, their maps and their replays.
 
-use std::{
-    path::PathBuf,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
-use loam_protocol::{Arg, Entrance, Password, Privileges, REPLAY_EXTENSION, Text};
+use loam_formats::REPLAY_EXTENSION;
+use loam_protocol::{Arg, Entrance, Password, Privileges, Text};
 use loam_sim::commands::{ANYONE, Call, Tree};
 
 use super::{Handler, Reply, Run, SERVER, done, later, listed, reply, word};
@@ -42,7 +40,11 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
     });
     tree.add(ANYONE, "room observers <state:on|off>", |lobby, asker, call| {
         let is_allowed = word(call, "state")? == "on";
-        change(lobby, asker, |hall| hall.allows_observers = is_allowed)
+        let hall = lobby.hall(lobby.room_of(asker)?)?;
+        if is_allowed && !hall.is_throwaway && !lobby.owns_world(asker, hall) {
+            return Err(Text::key("room-not-world-owner"));
+        }
+        change(lobby, asker, |hall| hall.observer_setting = Some(is_allowed))
     });
     tree.add(ANYONE, "room limit <players:1..65535>", |lobby, asker, call| {
         change(lobby, asker, |hall| hall.players_max = call.optional("players"))
@@ -205,7 +207,7 @@ fn list_worlds(lobby: &mut Lobby, asker: Asker, _: &Call) -> Run {
             Some((_, member)) => {
                 lobby.worlds_of(&member.name).map(|(_, label)| label.to_owned()).collect()
             }
-            None => worlds_in(&lobby.data.join("worlds")).map(describe).collect(),
+            None => worlds_in(&lobby.data.path().join("worlds")).map(describe).collect(),
         };
     let or_none =
         |names: Vec<String>| if names.is_empty() { "-".to_owned() } else { names.join(", ") };
@@ -219,12 +221,12 @@ fn list_worlds(lobby: &mut Lobby, asker: Asker, _: &Call) -> Run {
 /// A player's goes to their own machine. Only the console can name a file on the server's.
 fn replay(lobby: &mut Lobby, asker: Asker, call: &Call, wants_last: bool) -> Run {
     let in_folder = |name: String| {
-        let file = lobby.data.join("replays").join(name);
+        let file = lobby.data.path().join("replays").join(name);
         if file.extension().is_some() { file } else { file.with_extension(REPLAY_EXTENSION) }
     };
     let file = match call.optional::<String>("file") {
         Some(_) if asker != Asker::Console => return Err(Text::key("replay-no-file")),
-        Some(path) if is_path(&path) => Some(PathBuf::from(path)),
+        Some(path) if is_path(&path) => Some(crate::files::typed_path(&path)?),
         Some(name) => Some(in_folder(name)),
         None if asker.member().is_some() => None,
         None => {

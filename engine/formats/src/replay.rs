@@ -1,17 +1,15 @@
 //! What a room has shown, as results and not inputs: a keyframe, and then each tick's changes.
 //!
-//! A file is [`MAGIC`], a version byte, and one zstd frame that holds a [`Recording`] in postcard.
+//! A file is [`MAGIC`], a version byte, and one zstd frame that holds a frozen [`Recording`] in postcard.
 
 use std::{collections::BTreeMap, io::Read};
 
 use bytes::Bytes;
+use loam_protocol::{Appearance, Budget, CellPos, Definitions, EntityId, Event, PackedPose, Pose};
 use loam_voxel::{BlockPos, Patch};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{
-    Appearance, CellPos, Definitions, EntityId, Event, PackedPose, Pose, codec::to_bytes,
-    vetting::Budget,
-};
+use crate::{Frozen, v1};
 
 const MAGIC: &[u8] = b"LOAMREPLAY";
 const VERSION: u8 = 1;
@@ -25,7 +23,7 @@ pub const REPLAY_BYTES_MAX: u64 = 1 << 30;
 /// What one tick's changes may take in memory, once decoded.
 const FRAME_MEMORY_BYTES_MAX: usize = 128 << 20;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Recording {
     pub world: String,
     pub mode: String,
@@ -40,23 +38,23 @@ pub struct Recording {
 }
 
 /// The changes of one tick.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
     pub time_ms: u64,
-    /// Its [`Delta`]s one after another, each in postcard.
-    bytes: Bytes,
+    /// Its [`Delta`]s one after another, each frozen and in postcard.
+    pub(crate) bytes: Bytes,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Delta {
     Patch(BlockPos, Patch),
     Poses(CellPos, Vec<(EntityId, PackedPose)>),
-    /// Only those for which [`Event::is_recorded`] holds.
+    /// Only those that [`Delta::of_event`] takes.
     Event(Event),
 }
 
 /// All that is on show at one moment.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Keyframe {
     pub time_ms: u64,
     /// By position, from [`Block::encode`](loam_voxel::Block::encode), each with the patches that it
@@ -89,7 +87,10 @@ impl Recording {
     pub fn to_file(&self) -> std::io::Result<Vec<u8>> {
         let mut encoder = zstd::Encoder::new([MAGIC, &[VERSION]].concat(), 3)?;
         encoder.include_checksum(true)?;
-        std::io::Write::write_all(&mut encoder, &to_bytes(self, Vec::new()))?;
+        std::io::Write::write_all(
+            &mut encoder,
+            &to_bytes(&v1::Recording::freeze(self), Vec::new()),
+        )?;
         encoder.finish()
     }
 
@@ -108,8 +109,8 @@ impl Recording {
         if body.len() as u64 > REPLAY_BYTES_MAX {
             return Err(ReplayError::TooLarge);
         }
-        let decoded = Budget::new(REPLAY_BYTES_MAX as usize).take::<Self>(&body);
-        let (recording, _) = decoded.map_err(ReplayError::Damaged)?;
+        let decoded = Budget::new(REPLAY_BYTES_MAX as usize).take::<v1::Recording>(&body);
+        let recording: Self = decoded.map_err(ReplayError::Damaged)?.0.thaw();
         let times = recording.frames.iter().map(|frame| frame.time_ms);
         match [recording.keyframe.time_ms].into_iter().chain(times).is_sorted() {
             true => Ok(recording),
@@ -120,7 +121,8 @@ impl Recording {
 
 impl Frame {
     pub fn new(time_ms: u64, deltas: &[Delta]) -> Self {
-        let bytes = deltas.iter().fold(Vec::new(), |bytes, delta| to_bytes(delta, bytes));
+        let frozen = deltas.iter().map(v1::Delta::freeze);
+        let bytes = frozen.fold(Vec::new(), |bytes, delta| to_bytes(&delta, bytes));
         Self { time_ms, bytes: bytes.into_boxed_slice().into() }
     }
 
@@ -131,8 +133,8 @@ impl Frame {
             if deltas.len() >= FRAME_MEMORY_BYTES_MAX / size_of::<Delta>() {
                 return Err(ReplayError::damaged("one tick of it holds too much"));
             }
-            let (delta, after) = budget.take(rest).map_err(ReplayError::Damaged)?;
-            deltas.push(delta);
+            let (delta, after) = budget.take::<v1::Delta>(rest).map_err(ReplayError::Damaged)?;
+            deltas.push(delta.thaw());
             rest = after;
         }
         Ok(deltas)
@@ -165,7 +167,7 @@ impl Keyframe {
                 self.entities.insert(id, (appearance, pose));
             }
             Delta::Event(Event::HideEntity(id)) => _ = self.entities.remove(&id),
-            Delta::Event(event) => match event.subject() {
+            Delta::Event(event) => match subject(&event) {
                 Some((subject, true)) => _ = self.lasting.insert(subject, event),
                 Some((subject, false)) => _ = self.lasting.remove(&subject),
                 None => {}
@@ -174,36 +176,43 @@ impl Keyframe {
     }
 }
 
-impl Event {
-    /// Whether an onlooker would notice it, as against what concerns one player or one connection.
-    pub fn is_recorded(&self) -> bool {
-        self.subject().is_some()
+impl Delta {
+    /// `Some` if an onlooker would notice the event, as against what concerns one player or one connection.
+    pub fn of_event(event: &Event) -> Option<Self> {
+        let is_recorded = subject(event).is_some()
             || matches!(
-                self,
-                Self::Worked { .. }
-                    | Self::ShowEntity { .. }
-                    | Self::HideEntity(_)
-                    | Self::EntityHurt(_)
-                    | Self::Chat(..)
-                    | Self::Particle(_)
-                    | Self::Slide(_)
-                    | Self::PlaySound(None, _)
-            )
+                event,
+                Event::Worked { .. }
+                    | Event::ShowEntity { .. }
+                    | Event::HideEntity(_)
+                    | Event::EntityHurt(_)
+                    | Event::Chat(..)
+                    | Event::Particle(_)
+                    | Event::Slide(_)
+                    | Event::PlaySound(None, _)
+            );
+        is_recorded.then(|| Self::Event(event.clone()))
     }
+}
 
-    /// A name for what it sets, and whether that then stays until another event about it.
-    fn subject(&self) -> Option<(String, bool)> {
-        Some(match self {
-            Self::Clock(_) | Self::Sky(_) | Self::DayNightRatio(_) | Self::Border(_) => {
-                (<&str>::from(self).to_owned(), true)
-            }
-            Self::SetHud { name, element } => (format!("hud {name}"), element.seconds.is_none()),
-            Self::RemoveHud { name } => (format!("hud {name}"), false),
-            Self::AddSpawner(id, it) => (format!("spawner {}", id.0), it.seconds.is_none()),
-            Self::RemoveSpawner(id) => (format!("spawner {}", id.0), false),
-            _ => return None,
-        })
-    }
+/// A name for what the event sets, and whether that then stays until another event about it.
+fn subject(event: &Event) -> Option<(String, bool)> {
+    // The first four are stored in keyframes, so they are spelled out.
+    Some(match event {
+        Event::Clock(_) => ("Clock".to_owned(), true),
+        Event::Sky(_) => ("Sky".to_owned(), true),
+        Event::DayNightRatio(_) => ("DayNightRatio".to_owned(), true),
+        Event::Border(_) => ("Border".to_owned(), true),
+        Event::SetHud { name, element } => (format!("hud {name}"), element.seconds.is_none()),
+        Event::RemoveHud { name } => (format!("hud {name}"), false),
+        Event::AddSpawner(id, it) => (format!("spawner {}", id.0), it.seconds.is_none()),
+        Event::RemoveSpawner(id) => (format!("spawner {}", id.0), false),
+        _ => return None,
+    })
+}
+
+fn to_bytes(value: &impl Serialize, start: Vec<u8>) -> Vec<u8> {
+    postcard::to_extend(value, start).expect("a replay holds only what postcard can write")
 }
 
 #[cfg(test)]

@@ -1,0 +1,3 @@
+//! A world's records as they are stored: see [`loam_formats`].
+
+pub mod v1;

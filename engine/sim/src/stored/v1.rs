@@ -1,0 +1,189 @@
+//! Version 1, as Loam 0.1 wrote it. Never change the order, number or types of anything here.
+
+use loam_formats::{
+    frozen, stored_as,
+    v1::{Appearance, Fields, Inventory, Look, Node, Ride, Stack, Text},
+};
+use loam_physics as physics;
+use loam_protocol::{self as protocol, PlayerName};
+
+use crate::{DimensionId, building, climate, scoreboard};
+
+stored_as! {
+    DimensionId as u16: |id| id.0, DimensionId;
+    crate::Plot as (u16, [i32; 2]): |plot| (plot.0.0, plot.1), |(id, at)| crate::Plot(DimensionId(id), at);
+}
+
+frozen! {
+    struct BlockExtras = crate::BlockExtras {
+        metadata: Vec<(u16, Box<Metadata>)>,
+        timers: Vec<(u16, NodeTimer)>,
+        unsettled_liquids: Vec<u16>,
+        entities: Vec<Entity>,
+        node_ticks: Vec<ScheduledTick>,
+        fluid_ticks: Vec<ScheduledTick>,
+        node_events: Vec<ScheduledTick>,
+        visited_at: u64,
+        is_worked: bool,
+    }
+    struct Metadata = crate::Metadata { fields: Fields, inventory: Inventory }
+    struct NodeTimer = crate::NodeTimer { timeout_ms: u32, elapsed_ms: u32 }
+    struct ScheduledTick = crate::ScheduledTick { due: u64, priority: i8, order: u64, at: u16, kind: u16 }
+
+    struct Entity = crate::Entity {
+        kind: String,
+        body: LooseBody,
+        look: Look,
+        appearance: Box<Appearance>,
+        stack: Option<Stack>,
+        pickup_delay: u16,
+        age: u32,
+        think_period: u8,
+        swing_ticks: u8,
+        path: Vec<[i32; 3]>,
+        pace: f32,
+        memory: [i32; 8],
+        fields: Fields,
+        ride: Option<Ride>,
+        is_passenger: bool,
+    } + { mount: None }
+    struct LooseBody = physics::LooseBody {
+        position: [f64; 3],
+        velocity: [f32; 3],
+        width: f32,
+        height: f32,
+        drive: [f32; 2],
+        friction: f32,
+        floats: bool,
+        on_ground: bool,
+        flight: Flight,
+    }
+    enum Flight = physics::Flight { None, AmongNodes, ThroughNodes }
+
+    struct Player = crate::PlayerRecord {
+        name: PlayerName,
+        dimension: u16,
+        mount: Option<Entity>,
+        position: [f64; 3],
+        velocity: [f32; 3],
+        fallen: f32,
+        flying: bool,
+        look: Look,
+        mobility: Mobility,
+        abilities: Abilities,
+        vitals: Vitals,
+        inventory: Inventory,
+        selected: u8,
+        fields: Fields,
+    }
+    struct Mobility = physics::Mobility { may_fly: bool, is_ghost: bool, speed_percent: u16 }
+    struct Abilities = protocol::Abilities {
+        invulnerable: bool,
+        instant_dig: bool,
+        endless_items: bool,
+        only_watches: bool,
+        reach: f32,
+    }
+    struct Vitals = protocol::Vitals { health: u16, breath: u16 }
+
+    struct WorldState = crate::WorldState {
+        names: Vec<String>,
+        game_time: u64,
+        day_time: Option<u32>,
+        spawn: Option<SpawnPoint>,
+        climate: Climate,
+        storage: Fields,
+        deeds: u64,
+        rollbacks: u32,
+        scripts: Scripts,
+        dimensions: Vec<DimensionState>,
+    }
+    struct SpawnPoint = crate::SpawnPoint { position: [f64; 3], look: Look }
+    struct Climate = crate::Climate {
+        rain: Spell,
+        thunder: Spell,
+        difficulty: Difficulty,
+        rules: Vec<(String, u32)>,
+        timed_commands: Vec<(u64, String)>,
+    }
+    struct Spell = climate::Spell { is_on: bool, ends_at: Option<u64> }
+    enum Difficulty = crate::Difficulty { Peaceful, Easy, Normal, Hard }
+    struct Scripts = crate::ScriptRecord { scoreboard: Scoreboard, scheduled: Vec<(String, u64)> }
+    struct Scoreboard = scoreboard::Scoreboard {
+        objectives: Vec<(String, Objective)>,
+        sidebar: Option<String>,
+        last_serial: u64,
+    }
+    struct Objective = scoreboard::Objective {
+        field: String,
+        criterion: Criterion,
+        title: Text,
+        scores: Box<Vec<(String, (String, i32))>>,
+    }
+    enum Criterion = crate::Criterion { Dummy, Deaths, PlayerKills, CreatureKills, Dug, Placed, Joins }
+    struct DimensionState = crate::DimensionState {
+        name: String,
+        force_loaded: Vec<[[i32; 3]; 2]>,
+        border: Border,
+        strays: Vec<Entity>,
+    }
+    struct Border = crate::Border {
+        centre: [f64; 2],
+        width: f64,
+        goal: f64,
+        ticks_left: u32,
+        damage: f64,
+        margin: f64,
+        warning_nodes: f64,
+        warning_seconds: u32,
+    }
+
+    struct Estate = crate::Estate { owner: PlayerName, friends: Vec<PlayerName>, plots: Vec<(u16, [i32; 2])> }
+
+    struct BlockSite = crate::BlockSite { dimension: u16, pos: [i32; 3] }
+    struct Deed = crate::Deed {
+        serial: u64,
+        time_s: u64,
+        dimension: u16,
+        pos: [i32; 3],
+        cause: Cause,
+        alteration: Alteration,
+    }
+    enum Cause = crate::Cause {
+        Player(name: PlayerName),
+        Console,
+        Entity(kind: String),
+        Rule,
+        Rollback(number: u32),
+    }
+    enum Alteration = crate::Alteration {
+        Node { old: Node, new: Node, lost: Option<Box<Metadata>> },
+        Slot(change: Box<SlotChange>),
+        Field(change: Box<FieldChange>),
+        Undid(serials: Vec<u64>),
+    }
+    struct SlotChange = crate::SlotChange { list: String, index: u64, old: Option<Stack>, new: Option<Stack> }
+    struct FieldChange = crate::FieldChange { key: String, old: Option<Vec<u8>>, new: Option<Vec<u8>> }
+
+    struct Structure = building::Structure {
+        size: [i32; 3],
+        names: Vec<String>,
+        nodes: Vec<Node>,
+        belongings: Vec<(u32, Belongings)>,
+    }
+    struct Belongings = building::Belongings {
+        metadata: Option<Box<Metadata>>,
+        timer: Option<NodeTimer>,
+        tick: Option<(u32, i8)>,
+    }
+}
+
+impl protocol::Wire for Structure {
+    const BYTES_MAX: usize = 32 << 20;
+    const MEMORY_BYTES_MAX: usize = 128 << 20;
+    const MAY_BE_COMPRESSED: bool = true;
+
+    fn is_compressible(&self) -> bool {
+        true
+    }
+}

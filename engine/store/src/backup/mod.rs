@@ -1,0 +1,321 @@
+//! Incremental backups of a world, or of a server's whole data folder.
+//!
+//! One folder holds many backups. Each is a manifest, which names a copy of every file, kept under its
+//! hash. What has not changed is shared with earlier backups, and never with the original. The
+//! manifest is written last, so a backup that was interrupted does not exist.
+
+mod gather;
+mod manifest;
+mod restore;
+mod thinning;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
+
+use rocksdb::{
+    Env,
+    backup::{BackupEngine, BackupEngineOptions},
+};
+
+use self::manifest::{Manifest, ROOT};
+pub(crate) use self::restore::RESTORE_PREFIXES;
+pub use self::thinning::{Retention, Thinned};
+use crate::{
+    DataFolder, StoreError,
+    database::{error, names},
+    folder::{self, Lock, io_error},
+};
+
+const MARK_FILE: &str = "loam-backups.lock";
+/// It names the newest manifest, so that the loss of that one shows.
+const NEWEST_FILE: &str = "newest";
+const MANIFESTS_DIR: &str = "manifests";
+const FILES_DIR: &str = "files";
+const DATABASES_DIR: &str = "databases";
+
+/// A folder of backups, which nobody else changes while this lives.
+pub struct Backups {
+    dir: PathBuf,
+    _lock: File,
+}
+
+/// What to back up.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// With the world that it lies beside, if any.
+    pub data: &'a DataFolder,
+    /// Those of these that lie elsewhere are restored as `elsewhere/NAME`.
+    pub worlds: &'a [PathBuf],
+    pub now: SystemTime,
+}
+
+/// One backup.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Backup {
+    /// From 1, in the order in which they were made.
+    pub id: u32,
+    pub made_at: SystemTime,
+    pub source: PathBuf,
+    /// The worlds and accounts that it has whole, relative to the source, which is itself `.`.
+    pub parts: Vec<String>,
+    /// What it lacks, or has only as damaged as it was. With any, it is no success.
+    pub flaws: Vec<String>,
+    /// Its size once restored.
+    pub bytes: u64,
+    /// How much of that no earlier backup had.
+    pub new_bytes: u64,
+}
+
+/// What a restore has done.
+#[derive(Debug)]
+pub struct Restored {
+    pub backup: Backup,
+    /// Newer backups that were not taken, since they have flaws.
+    pub skipped: Vec<u32>,
+    /// The data folder beside the target, if that existed and so was not restored.
+    pub data_left_alone: Option<PathBuf>,
+}
+
+impl Backups {
+    /// For making backups. The folder must be missing, empty, or one of backups. A new one can be
+    /// read only by its owner, since it will hold the server's key and its accounts.
+    pub fn open(dir: &Path) -> Result<Self, StoreError> {
+        if !Self::is_at(dir) {
+            if fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_some()) {
+                return Err(refusal(dir, "it holds other things than backups; name a new folder"));
+            }
+            folder::create_private(dir).map_err(|error| match error {
+                StoreError::Io { cause, .. }
+                    if cause.kind() == std::io::ErrorKind::PermissionDenied && dir.is_dir() =>
+                {
+                    refusal(dir, "another user owns it; name a new folder inside it")
+                }
+                error => error,
+            })?;
+        }
+        let backups = Self::lock(dir, Lock::Exclusive)?;
+        for name in [MANIFESTS_DIR, FILES_DIR] {
+            folder::create(&dir.join(name))?;
+        }
+        Ok(backups)
+    }
+
+    /// For listing, verifying and restoring.
+    pub fn open_to_read(dir: &Path) -> Result<Self, StoreError> {
+        match Self::is_at(dir) {
+            true => Self::lock(dir, Lock::Shared),
+            false => Err(refusal(dir, "it is not a folder of backups")),
+        }
+    }
+
+    pub fn is_at(dir: &Path) -> bool {
+        dir.join(MARK_FILE).is_file()
+            || dir.join(MANIFESTS_DIR).is_dir() && dir.join(NEWEST_FILE).is_file()
+    }
+
+    /// Worlds and accounts that this process has open are copied as of their last write, while writing
+    /// goes on; any that another process has open are refused. Each is then read back from its copy.
+    pub fn create(&self, source: &Source) -> Result<Backup, StoreError> {
+        let (ids, mut is_all_readable) = (self.ids(), true);
+        for &id in &ids {
+            match Manifest::read(&self.manifest_path(id)) {
+                Err(cause) if cause.needs_newer_loam() => return Err(cause),
+                read => is_all_readable &= read.is_ok(),
+            }
+        }
+        let id = ids.last().copied().max(self.newest()).map_or(1, |id| id + 1);
+        let made = gather::gather(self, source).and_then(|manifest| {
+            manifest.write(&self.manifest_path(id))?;
+            folder::replace(&self.dir.join(NEWEST_FILE), format!("{id} {id}\n"))?;
+            Ok(manifest.describe(id))
+        });
+        // One that has failed, perhaps for want of room, must not keep what it has taken.
+        if made.is_err() && is_all_readable {
+            _ = self.sweep();
+        }
+        made
+    }
+
+    /// Oldest first. One whose manifest cannot be read is left out, with a warning.
+    pub fn list(&self) -> Vec<Backup> {
+        let describe = |id| {
+            let manifest = Manifest::read(&self.manifest_path(id));
+            let warn = |cause: &_| tracing::warn!("backup {id} cannot be used: {cause}");
+            Some(manifest.inspect_err(warn).ok()?.describe(id))
+        };
+        self.ids().into_iter().filter_map(describe).collect()
+    }
+
+    /// Reads every byte of the backup `id`, or else of all. Returns what would keep each from being restored.
+    pub fn verify(&self, id: Option<u32>) -> Result<BTreeMap<u32, Vec<StoreError>>, StoreError> {
+        let ids = match id {
+            Some(id) => BTreeSet::from([self.existing(id)?]),
+            None => self.ids().into_iter().chain([self.newest_or_error()?]).collect(),
+        };
+        let mut sound = BTreeSet::new();
+        let mut damage_in = |id| {
+            let manifest = match Manifest::read(&self.manifest_path(id)) {
+                Ok(manifest) => manifest,
+                Err(cause) => return vec![cause],
+            };
+            let mut found = Vec::new();
+            for copy in &manifest.files {
+                if !sound.contains(&copy.hash) {
+                    match self.verify_file(&copy.hash, &copy.path) {
+                        Ok(()) => _ = sound.insert(copy.hash.clone()),
+                        Err(cause) => found.push(cause),
+                    }
+                }
+            }
+            // The engine reads its copies only to restore them.
+            for copy in &manifest.databases {
+                let scratch = tempfile::tempdir().map_err(io_error(&std::env::temp_dir()));
+                found.extend(
+                    scratch
+                        .and_then(|it| restore::restore_engine_copy(self, copy, it.path()))
+                        .err(),
+                );
+            }
+            found
+        };
+        Ok(ids.into_iter().map(|id| (id, damage_in(id))).collect())
+    }
+
+    /// Restores the backup `id`, or else the newest that has no flaw, to `target`, which must be missing
+    /// or empty. With `only`, a folder relative to the source, just that becomes `target`. Every byte
+    /// is checked, and after a failure nothing is left.
+    pub fn restore(
+        &self,
+        id: Option<u32>,
+        only: Option<&str>,
+        target: &Path,
+    ) -> Result<Restored, StoreError> {
+        let only = only.map(|it| it.trim_start_matches("./").trim_end_matches('/'));
+        let only = Path::new(only.filter(|&it| it != ROOT).unwrap_or(""));
+        let (id, skipped) = match id {
+            Some(id) => (self.existing(id)?, Vec::new()),
+            None => self.newest_sound(only)?,
+        };
+        let mut manifest = Manifest::read(&self.manifest_path(id))?;
+        let data_left_alone = restore::restore(self, &manifest, only, target)?;
+        manifest.flaws.retain(|(path, _)| Path::new(path).starts_with(only));
+        Ok(Restored { backup: manifest.describe(id), skipped, data_left_alone })
+    }
+
+    /// With the newer ones, which lack `only` or have a flaw in it. If all do, the newest.
+    fn newest_sound(&self, only: &Path) -> Result<(u32, Vec<u32>), StoreError> {
+        let (newest, mut skipped) = (self.newest_or_error()?, Vec::new());
+        for id in self.ids().into_iter().chain([newest]).collect::<BTreeSet<_>>().into_iter().rev()
+        {
+            let advice = |cause| {
+                refusal(
+                    &self.dir,
+                    format!("backup {id} cannot be used ({cause}); choose another with --id"),
+                )
+            };
+            let manifest = Manifest::read(&self.manifest_path(id)).map_err(advice)?;
+            let is_inside = |path: &String| Path::new(path).starts_with(only);
+            if manifest.folders.iter().any(|it| is_inside(&it.path))
+                && !manifest.flaws.iter().any(|it| is_inside(&it.0))
+            {
+                return Ok((id, skipped));
+            }
+            skipped.push(id);
+        }
+        Ok((newest, Vec::new()))
+    }
+
+    fn existing(&self, id: u32) -> Result<u32, StoreError> {
+        let ids = self.ids();
+        let listed = || Vec::from_iter(ids.iter().map(u32::to_string)).join(", ");
+        match ids.contains(&id) {
+            true => Ok(id),
+            false if ids.is_empty() => Err(refusal(&self.dir, "it holds no backup")),
+            false => Err(refusal(&self.dir, format!("its backups are {}", listed()))),
+        }
+    }
+
+    /// Its manifest may be lost.
+    fn newest_or_error(&self) -> Result<u32, StoreError> {
+        self.ids()
+            .last()
+            .copied()
+            .max(self.newest())
+            .ok_or_else(|| refusal(&self.dir, "it holds no backup"))
+    }
+
+    /// The file has the number twice, so that damage to it is not believed.
+    fn newest(&self) -> Option<u32> {
+        let text = fs::read_to_string(self.dir.join(NEWEST_FILE)).ok()?;
+        text.trim_end().split_once(' ').filter(|(one, other)| one == other)?.0.parse().ok()
+    }
+
+    /// `path` is that of its original.
+    fn verify_file(&self, hash: &str, path: &str) -> Result<(), StoreError> {
+        let copy = self.dir.join(FILES_DIR).join(hash);
+        match File::open(&copy).and_then(|mut file| gather::digest(&mut file)) {
+            Ok((found, _)) if found == hash => Ok(()),
+            Ok(_) => Err(refusal(&copy, format!("this copy of {path} is damaged"))),
+            Err(cause) => {
+                Err(refusal(&copy, format!("this copy of {path} cannot be read: {cause}")))
+            }
+        }
+    }
+
+    fn lock(dir: &Path, lock: Lock) -> Result<Self, StoreError> {
+        let busy = || refusal(dir, "another backup or restore is using it");
+        Ok(Self { dir: dir.to_owned(), _lock: lock.take(&dir.join(MARK_FILE))?.ok_or_else(busy)? })
+    }
+
+    fn manifest_path(&self, id: u32) -> PathBuf {
+        self.dir.join(MANIFESTS_DIR).join(format!("{id:06}.toml"))
+    }
+
+    fn ids(&self) -> BTreeSet<u32> {
+        let names = names(&self.dir.join(MANIFESTS_DIR), |_| true);
+        names.iter().filter_map(|name| name.strip_suffix(".toml")?.parse().ok()).collect()
+    }
+
+    fn manifests(&self) -> Result<Vec<(u32, Manifest)>, StoreError> {
+        // A folder that cannot be listed must not pass for one with no backups.
+        let dir = self.dir.join(MANIFESTS_DIR);
+        fs::read_dir(&dir)
+            .and_then(Iterator::collect::<Result<Vec<_>, _>>)
+            .map_err(io_error(&dir))?;
+        let read = |id| Ok((id, Manifest::read(&self.manifest_path(id))?));
+        self.ids().into_iter().map(read).collect()
+    }
+
+    fn engine_dir(&self, part: &str) -> PathBuf {
+        self.dir.join(DATABASES_DIR).join(&blake3::hash(part.as_bytes()).to_hex()[..16])
+    }
+}
+
+impl Manifest {
+    fn describe(&self, id: u32) -> Backup {
+        let sizes =
+            self.files.iter().map(|it| it.bytes).chain(self.databases.iter().map(|it| it.bytes));
+        Backup {
+            id,
+            made_at: UNIX_EPOCH + Duration::from_secs(self.made_at_s.into()),
+            source: self.source.clone().into(),
+            parts: self.part_paths().cloned().collect(),
+            flaws: self.flaws.iter().map(|(path, cause)| format!("{path}: {cause}")).collect(),
+            bytes: sizes.fold(0, u64::saturating_add),
+            new_bytes: self.new_bytes,
+        }
+    }
+}
+
+fn open_engine(dir: &Path) -> Result<BackupEngine, StoreError> {
+    let open = || BackupEngine::open(&BackupEngineOptions::new(dir)?, &Env::new()?);
+    open().map_err(|cause| error(dir, cause))
+}
+
+fn refusal(path: &Path, cause: impl ToString) -> StoreError {
+    StoreError::Backup { path: path.to_owned(), cause: cause.to_string() }
+}

@@ -1,0 +1,194 @@
+//! A server's own records, such as accounts and bans: small tables in one RocksDB.
+
+mod rows;
+pub(crate) mod spare;
+
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use rocksdb::{Direction, WriteBatch};
+
+pub use self::rows::{Account, Deletion, KeptRoom, OwnedWorld, Sanction, Table};
+use self::spare::{Change, Spare};
+use crate::{
+    Origin, Record, StoreError,
+    database::{DATABASE_DIR, Database, error, tally},
+    folder::{self, Lock},
+    format, key, repair,
+    turn::Turn,
+    value::{seal, unseal},
+};
+
+pub(crate) const LOCK_FILE: &str = "accounts.lock";
+pub(crate) const FORMAT_FILE: &str = "accounts.toml";
+const FORMAT: u32 = 2;
+
+/// Its folder is made with the first write, so a server that has no records has none.
+pub struct Ledger {
+    dir: PathBuf,
+    database: Option<Arc<Database>>,
+    /// `None` if the next write must make it afresh.
+    spare: Option<Spare>,
+}
+
+/// A change to one row.
+#[derive(Clone, Debug)]
+pub struct Entry(Change);
+
+impl Entry {
+    /// With no `row`, it is deleted.
+    pub fn new(table: Table, name: &str, row: Option<&impl Record>) -> Self {
+        let key = [&[table as u8], name.as_bytes()].concat();
+        let value = row.map(|row| seal(&key, row));
+        Self((key, value))
+    }
+}
+
+impl Ledger {
+    /// One damaged row is an error, since leaving it out would lift a ban or free a name.
+    pub fn open(dir: &Path) -> Result<Self, StoreError> {
+        let mut ledger = Self { dir: dir.to_owned(), database: None, spare: None };
+        if has_records(dir)? {
+            let database = open_database(dir, false)?;
+            ledger.spare =
+                Some(Spare::create(dir, database.last_write(), all_rows(dir, &database)?)?);
+            ledger.database = Some(database);
+        }
+        Ok(ledger)
+    }
+
+    /// Whether the folder has, or should have, any records.
+    pub fn exists(dir: &Path) -> bool {
+        Database::has_data(&dir.join(DATABASE_DIR)) || folder::is_marked(&dir.join(LOCK_FILE))
+    }
+
+    pub fn read<T: Record>(&self, table: Table) -> Result<BTreeMap<String, T>, StoreError> {
+        let rows = self.database.as_ref().map(|it| it.read_tagged(table as u8)).transpose()?;
+        let decode = |(key, value): (Box<[u8]>, Box<[u8]>)| match unseal(&key, &value) {
+            Ok(row) => Ok((String::from_utf8_lossy(&key[1..]).into_owned(), row)),
+            Err(damage) => Err(StoreError::Damaged {
+                path: self.dir.clone(),
+                what: table.describe(&key),
+                damage,
+            }),
+        };
+        rows.into_iter().flatten().map(decode).collect()
+    }
+
+    /// All or none. Returns once they would survive a power cut.
+    pub fn write(&mut self, entries: &[Entry]) -> Result<(), StoreError> {
+        let database = match &self.database {
+            Some(database) => database,
+            None => self.database.insert(self.create()?),
+        };
+        let spare = match self.spare.take() {
+            Some(spare) => spare,
+            None => {
+                Spare::create(&self.dir, database.last_write(), all_rows(&self.dir, database)?)?
+            }
+        };
+        let changes: Vec<_> = entries.iter().map(|entry| entry.0.clone()).collect();
+        let mut batch = WriteBatch::default();
+        for (key, value) in &changes {
+            match value {
+                Some(value) => batch.put(key, value),
+                None => batch.delete(key),
+            }
+        }
+        // The spare copy comes first, so that it is never behind.
+        let spare = spare.append(&self.dir, database.last_write() + 1, changes)?;
+        database.write(batch)?;
+        self.spare = spare;
+        Ok(())
+    }
+
+    fn create(&self) -> Result<Arc<Database>, StoreError> {
+        // Its rows were never read, and must not be written over.
+        if folder::is_marked(&self.dir.join(LOCK_FILE)) {
+            let cause =
+                "another server has made it since this one started; give each its own data folder";
+            return Err(error(&self.dir, cause));
+        }
+        folder::create_private(&self.dir)?;
+        open_database(&self.dir, true)
+    }
+}
+
+pub(crate) fn is_at(dir: &Path) -> bool {
+    [FORMAT_FILE, LOCK_FILE].iter().any(|name| dir.join(name).exists())
+}
+
+/// A database that is lost, or has lost files, must not start afresh: every name would be free again.
+pub(crate) fn has_records(dir: &Path) -> Result<bool, StoreError> {
+    check_format(dir)?;
+    repair::finish_interrupted(dir, LOCK_FILE)?;
+    match Database::has_data(&dir.join(DATABASE_DIR)) {
+        false if folder::is_marked(&dir.join(LOCK_FILE)) || spare::exists(dir) => {
+            Err(StoreError::AccountsLost(dir.to_owned()))
+        }
+        has_data => Ok(has_data),
+    }
+}
+
+pub(crate) fn write_format(dir: &Path) -> Result<(), StoreError> {
+    folder::replace(&dir.join(FORMAT_FILE), format!("format = {FORMAT}\n"))
+}
+
+/// Before the database is opened, which alone would change its files.
+fn check_format(dir: &Path) -> Result<(), StoreError> {
+    let path = dir.join(FORMAT_FILE);
+    let cause = match fs::read(&path).map(|it| format::check(&String::from_utf8_lossy(&it), FORMAT))
+    {
+        Ok(Ok(Some(_))) => return Ok(()),
+        Ok(Ok(None)) => "it has no `format`".to_owned(),
+        Ok(Err(cause)) => cause,
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
+        Err(cause) => return Err(StoreError::Io { path, cause }),
+    };
+    Err(StoreError::Config { path, cause })
+}
+
+/// An error if any is damaged.
+fn all_rows(dir: &Path, database: &Database) -> Result<Vec<Change>, StoreError> {
+    let mut rows = Vec::new();
+    let scanned = database.scan(&[], &[], Direction::Forward, |key, value| {
+        rows.extend((key != tally::KEY).then(|| (key.to_vec(), Some(value.to_vec()))));
+        ControlFlow::Continue(())
+    });
+    scanned.map_err(|cause| match cause {
+        StoreError::Database { path, cause } => StoreError::Incomplete { path, cause },
+        other => other,
+    })?;
+    for (key, value) in &rows {
+        if let (Some(table), Some(value)) = (Table::of_key(key), value) {
+            let what = || table.describe(key);
+            let damaged =
+                |damage| StoreError::Damaged { path: dir.to_owned(), what: what(), damage };
+            table.verify(key, value).map_err(damaged)?;
+        }
+    }
+    Ok(rows)
+}
+
+fn open_database(dir: &Path, is_new: bool) -> Result<Arc<Database>, StoreError> {
+    let turn = Turn::wait_for(dir)?;
+    let in_use = || error(dir, "it is in use by another server or tool");
+    let mut lock = Lock::Exclusive.take(&dir.join(LOCK_FILE))?.ok_or_else(in_use)?;
+    if !is_new {
+        all_rows(dir, &Database::open_to_check(&dir.join(DATABASE_DIR))?)?;
+    }
+    write_format(dir)?;
+    let database = Database::open(&dir.join(DATABASE_DIR), is_new)?;
+    if is_new {
+        let mut batch = WriteBatch::default();
+        batch.put(key::ORIGIN, seal(key::ORIGIN, &Origin::new()));
+        database.write(batch)?;
+    }
+    folder::mark(&mut lock, &dir.join(LOCK_FILE))?;
+    Ok(turn.announce(database, lock))
+}

@@ -1,0 +1,100 @@
+//! Finding the rows in one of RocksDB's tables without its index, which a damaged one may have lost.
+//!
+//! A table's blocks are runs of entries: three varints (how much of the last key is shared, how much
+//! follows, and the value's length), those bytes of the key, and the value. A key ends with its kind
+//! and sequence number. Every value has Loam's own checksum, so an entry can be recognised anywhere.
+
+use crate::{database::tally, value};
+
+const TRAILER_BYTES: usize = 8;
+const KEY_BYTES_MAX: usize = 256;
+const DELETION: u8 = 0;
+const VALUE: u8 = 1;
+const MERGE: u8 = 2;
+/// What the last bytes of a whole table are.
+const MAGIC: [u8; 8] = 0x88e2_41b7_85f4_cff7_u64.to_le_bytes();
+
+pub(super) struct Row<'a> {
+    pub(super) key: &'a [u8],
+    /// Higher for a later write.
+    pub(super) sequence: u64,
+    /// `None` for a deletion. One that fails its checksum is visited too, where it can be told.
+    pub(super) value: Option<&'a [u8]>,
+}
+
+struct Entry<'a> {
+    /// With its trailer.
+    full_key: Vec<u8>,
+    value: &'a [u8],
+    end: usize,
+}
+
+pub(super) fn is_cut_short(table: &[u8]) -> bool {
+    !table.ends_with(&MAGIC)
+}
+
+pub(super) fn carve<E>(
+    table: &[u8],
+    is_key: impl Fn(&[u8]) -> bool,
+    mut visit: impl FnMut(Row) -> Result<(), E>,
+) -> Result<(), E> {
+    let read = |at, last: &[u8]| {
+        Entry::read(table, at, last).filter(|it| it.key() == tally::KEY || is_key(it.key()))
+    };
+    let (mut at, mut last) = (0, Vec::new());
+    while at < table.len() {
+        let Some(entry) = read(at, &last) else {
+            // Only an entry that shares nothing can follow: RocksDB writes one in every sixteen.
+            last.clear();
+            at += 1;
+            continue;
+        };
+        let is_sound = entry.is_sound();
+        // A damaged entry's length is believed only if it leads to a sound one.
+        let leads_on = is_sound || read(entry.end, &entry.full_key).is_some_and(|it| it.is_sound());
+        if leads_on || at == 0 || !last.is_empty() {
+            let value = (entry.kind() != DELETION).then_some(entry.value);
+            visit(Row { key: entry.key(), sequence: entry.sequence(), value })?;
+        }
+        (at, last) = if leads_on { (entry.end, entry.full_key) } else { (at + 1, Vec::new()) };
+    }
+    Ok(())
+}
+
+impl<'a> Entry<'a> {
+    fn read(table: &'a [u8], at: usize, last_key: &[u8]) -> Option<Self> {
+        // Postcard's varints are RocksDB's.
+        let (lengths, rest) = postcard::take_from_bytes::<[u32; 3]>(table.get(at..)?).ok()?;
+        let [shared, own, value_bytes] = lengths.map(|length| length as usize);
+        if !(TRAILER_BYTES + 1..=KEY_BYTES_MAX).contains(&shared.saturating_add(own)) {
+            return None;
+        }
+        let (prefix, (suffix, rest)) = (last_key.get(..shared)?, rest.split_at_checked(own)?);
+        let (value, rest) = rest.split_at_checked(value_bytes)?;
+        let entry =
+            Self { full_key: [prefix, suffix].concat(), value, end: table.len() - rest.len() };
+        let is_plausible = match entry.kind() {
+            DELETION => value.is_empty(),
+            kind => matches!(kind, VALUE | MERGE),
+        };
+        is_plausible.then_some(entry)
+    }
+
+    fn key(&self) -> &[u8] {
+        &self.full_key[..self.full_key.len() - TRAILER_BYTES]
+    }
+
+    fn kind(&self) -> u8 {
+        self.full_key[self.full_key.len() - TRAILER_BYTES]
+    }
+
+    fn sequence(&self) -> u64 {
+        self.full_key.last_chunk().map_or(0, |&trailer| u64::from_le_bytes(trailer) >> 8)
+    }
+
+    fn is_sound(&self) -> bool {
+        self.kind() == DELETION
+            || self.key() == tally::KEY
+            || value::verify(self.key(), self.value).is_ok()
+    }
+}
