@@ -20,7 +20,7 @@ impl Play {
     }
 
     pub(crate) fn holds_wand(&self) -> bool {
-        self.held().is_some_and(|stack| self.content.items.rating(&stack.name, WAND_GROUP) > 0)
+        self.held().is_some_and(|stack| self.content.items.rating(stack.kind(), WAND_GROUP) > 0)
     }
 
     /// Only a fresh click marks, so that a corner does not slip as the hand moves on.

@@ -61,7 +61,7 @@ impl Play {
 
     /// How long what is in hand takes over the node; `None` if it cannot dig it.
     pub fn dig_seconds(&self, pos: NodePos) -> Option<f32> {
-        let held = self.held().map(|stack| stack.name.as_str());
+        let held = self.held().map(|stack| stack.kind());
         let by_tool = || self.content.items.dig_seconds(held, &self.terrain().def_at(pos).groups);
         self.screen.abilities.instant_dig.then_some(0.0).or_else(by_tool)
     }

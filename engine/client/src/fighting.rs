@@ -46,7 +46,7 @@ impl Play {
         };
         if self.screen.abilities.instant_dig
             || self.holds_wand()
-            || serves(self.held().map(|stack| stack.name.as_str()))
+            || serves(self.held().map(|stack| stack.kind()))
         {
             return None;
         }
@@ -58,7 +58,7 @@ impl Play {
     }
 
     pub(crate) fn held_def(&self) -> Option<&ItemDef> {
-        self.content.items.def(&self.held()?.name)
+        self.content.items.def(self.held()?.kind())
     }
 
     /// Returns whether the buttons were aimed at an entity.

@@ -24,7 +24,7 @@ macro_rules! frozen {
         $(+ { $($unstored:ident: $default:expr),* $(,)? })?
     ) => {
         $(#[$meta])*
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, serde::Serialize, serde::Deserialize)]
         pub struct $name { $(pub(crate) $field: $type),* }
 
         const _: () = {
@@ -45,7 +45,7 @@ macro_rules! frozen {
         $($variant:ident $(($($item:ident: $item_type:ty),*))? $({ $($field:ident: $type:ty),* })?),* $(,)?
     }) => {
         $(#[$meta])*
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, serde::Serialize, serde::Deserialize)]
         pub enum $name { $($variant $(($($item_type),*))? $({ $($field: $type),* })?),* }
 
         const _: () = {

@@ -101,7 +101,8 @@ impl FunctionFiles {
             let cause = Text::key("function-file-large").with("each", FILE_BYTES_MAX >> 10);
             return Err((None, cause.with("all", TOTAL_BYTES_MAX >> 10)));
         }
-        String::from_utf8(bytes).map_err(|it| {
+        let unix = |text: String| text.replace("\r\n", "\n").replace('\r', "\n");
+        String::from_utf8(bytes).map(unix).map_err(|it| {
             let lines = it.as_bytes()[..it.utf8_error().valid_up_to()].split(|&byte| byte == b'\n');
             (Some(lines.count()), Text::key("function-not-utf8"))
         })

@@ -27,7 +27,7 @@ pub use host::Host;
 pub use level::{Overload, Stats, TickTimes};
 pub use lobby::{
     Reply,
-    imported::{ImportedAccount, import_accounts, registered_names},
+    imported::{ImportedAccount, ImportedBan, import_accounts, registered_names},
     reply_lines, without_secrets,
 };
 pub use monitor::{Figures, Monitor, RoomFigures, Stall, TICK_BUCKETS_S, TickTotals, Traffic};

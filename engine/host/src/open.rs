@@ -117,7 +117,12 @@ impl WorldSpec {
         let spawn = state.spawn.unwrap_or_else(|| {
             let spawn = registry.generators[0].spawn();
             SpawnPoint {
-                position: spawn.feet.centre() - DVec3::Y * 0.5,
+                // A void has no ground.
+                position: Some(spawn.feet)
+                    .filter(|it| it.is_in_world())
+                    .unwrap_or_default()
+                    .centre()
+                    - DVec3::Y * 0.5,
                 look: Look::new(spawn.yaw, 0.0),
             }
         });

@@ -105,7 +105,7 @@ pub(crate) fn transfer(from: &mut Slot, to: &mut Slot, count: u16, items: &ItemR
         Some(target) => target.count,
         None => 0,
     };
-    let room = items.stack_max(&source.name).saturating_sub(held);
+    let room = items.stack_max(source.kind()).saturating_sub(held);
     if let Some(moved) = split(from, count.min(room)) {
         *to = Some(Stack { count: held + moved.count, ..moved });
     }

@@ -10,6 +10,7 @@ mod inventory;
 mod moves;
 mod recipe;
 mod stack;
+mod tally;
 
 pub use definition::{DigRule, ItemDef, ItemLook, ItemRegistry};
 pub use inventory::{
@@ -18,3 +19,4 @@ pub use inventory::{
 pub use moves::{Accepts, Grid, Holder, Move, MoveError, SlotRef, Table};
 pub use recipe::{Ingredient, Pattern, Recipe};
 pub use stack::Stack;
+pub use tally::Tally;

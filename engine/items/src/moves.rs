@@ -288,7 +288,7 @@ impl<'a> Table<'a> {
         offered.as_ref().is_none_or(|stack| match &grid.accepts {
             Accepts::Anything => true,
             Accepts::Group(group) => {
-                self.items.def(&stack.name).is_some_and(|def| def.groups.contains_key(group))
+                self.items.def(stack.kind()).is_some_and(|def| def.groups.contains_key(group))
             }
             Accepts::Nothing => false,
         })

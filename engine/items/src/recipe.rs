@@ -74,7 +74,7 @@ impl Recipe {
         wanted.sort();
         for (part, cell) in wanted {
             let offers = |&at: &usize| {
-                left[at] > 0 && stock[at].as_ref().is_some_and(|it| part.accepts(&it.name, items))
+                left[at] > 0 && stock[at].as_ref().is_some_and(|it| part.accepts(it.kind(), items))
             };
             let source = (0..stock.len()).find(offers).inspect(|&at| left[at] -= 1);
             sources[cell] = Some(source.ok_or(part));
@@ -86,7 +86,7 @@ impl Recipe {
     pub(crate) fn matches(&self, grid: &[Slot], items: &ItemRegistry) -> bool {
         let edge = grid.len().isqrt();
         let fits = |part: &Ingredient, at: usize| {
-            grid[at].as_ref().is_some_and(|it| part.accepts(&it.name, items))
+            grid[at].as_ref().is_some_and(|it| part.accepts(it.kind(), items))
         };
         let used: Vec<_> = (0..edge * edge).filter(|&at| grid[at].is_some()).collect();
         match &self.pattern {

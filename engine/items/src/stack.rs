@@ -16,8 +16,17 @@ pub struct Stack {
 }
 
 impl Stack {
+    /// A game sets this field on an item that it does not define. The item keeps its name.
+    pub const STAND_IN_FIELD: &str = "#acts_as";
+
     pub fn new(name: impl Into<String>, count: u16) -> Self {
         Self { name: name.into(), count, wear: 0, fields: BTreeMap::new() }
+    }
+
+    /// The item that it looks and acts like: its stand-in if it has one, and else itself.
+    pub fn kind(&self) -> &str {
+        let stand_in = self.fields.get(Self::STAND_IN_FIELD).and_then(|it| str::from_utf8(it).ok());
+        stand_in.unwrap_or(&self.name)
     }
 
     pub fn stacks_with(&self, other: &Self) -> bool {

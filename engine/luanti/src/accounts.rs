@@ -7,25 +7,29 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bytes::Buf;
-use loam_host::ImportedAccount;
+use loam_host::{ImportedAccount, ImportedBan};
 use loam_protocol::{PlayerName, Privileges};
 use loam_sim::PlayerRecord;
 
 use crate::{LONE_PLAYER, Report, block::short_text, settings::read_file, source::Source};
 
-/// Luanti's others, such as `fly`, are abilities here, or mean nothing.
-fn privilege(name: &str) -> Privileges {
-    match name.trim() {
-        "interact" => Privileges::PLAY | Privileges::ROOMS,
-        "shout" => Privileges::CHAT,
-        "ban" | "kick" => Privileges::MODERATE,
-        "give" | "protection_bypass" | "worldedit" => Privileges::WORLD,
-        "server" | "privs" => Privileges::all(),
-        _ => Privileges::empty(),
-    }
-}
+/// Each of Loam's, with all that an account must have had for it, so that nobody gains a power.
+const GRANTS: [(&[&str], Privileges); 6] = [
+    (&["interact"], Privileges::PLAY.union(Privileges::ROOMS)),
+    (&["shout"], Privileges::CHAT),
+    (&["ban"], Privileges::MODERATE),
+    (&["give", "worldedit"], Privileges::WORLD),
+    (&["server"], Privileges::all()),
+    (&["privs"], Privileges::all()),
+];
+/// Each is only a part of the one beside it. Luanti's others, such as `fly`, are abilities here, or mean nothing.
+const PARTS: [(&str, Privileges); 4] = [
+    ("kick", Privileges::MODERATE),
+    ("protection_bypass", Privileges::MODERATE),
+    ("give", Privileges::WORLD),
+    ("worldedit", Privileges::WORLD),
+];
 
-/// A player who has no account gets one that no password fits, so that the name is not free for the taking.
 pub(crate) fn read(
     source: &Source,
     players: &[PlayerRecord],
@@ -60,7 +64,18 @@ pub(crate) fn read(
         BTreeMap::from_iter(players.iter().map(|it| (it.name.identity(), it.name.as_str())));
     let (mut accounts, mut known) = (Vec::new(), BTreeSet::new());
     for [text, password_entry, privileges] in rows {
-        let privileges = privileges.split(',').map(privilege).collect();
+        let had = BTreeSet::from_iter(privileges.split(',').map(str::trim));
+        let granted = GRANTS.iter().filter(|(needs, _)| needs.iter().all(|it| had.contains(it)));
+        let privileges: Privileges = granted.map(|&(_, it)| it).collect();
+        let lost = PARTS
+            .iter()
+            .filter(|&&(part, whole)| had.contains(part) && !privileges.contains(whole));
+        let lost = Vec::from_iter(lost.map(|&(part, _)| part)).join(", ");
+        if !lost.is_empty() {
+            report.notes.push(format!(
+                "{text:?} no longer has {lost}: Loam's nearest privilege gives more. See `grant`."
+            ));
+        }
         let fault = match text.parse::<PlayerName>() {
             Err(_) => "is not a valid name",
             Ok(name)
@@ -74,13 +89,22 @@ pub(crate) fn read(
         };
         report.notes.push(format!("An account was left out: {text:?} {fault}"));
     }
-    let lacking = players.iter().filter(|it| !known.contains(&it.name.identity()));
-    accounts.extend(lacking.map(|it| ImportedAccount {
-        name: it.name.clone(),
-        password_entry: String::new(),
-        privileges: privilege("interact") | privilege("shout"),
-    }));
     Ok(accounts)
+}
+
+/// Whoever has no account gets one that no password fits, so that the name is not free for the taking.
+pub(crate) fn complete<'a>(
+    accounts: &mut Vec<ImportedAccount>,
+    names: impl Iterator<Item = &'a PlayerName>,
+) {
+    let mut known = BTreeSet::from_iter(accounts.iter().map(|it| it.name.identity()));
+    accounts.extend(names.filter(|name| known.insert(name.identity())).map(|name| {
+        ImportedAccount {
+            name: name.clone(),
+            password_entry: String::new(),
+            privileges: Privileges::PLAY | Privileges::ROOMS | Privileges::CHAT,
+        }
+    }));
 }
 
 fn from_value(name: String, mut bytes: &[u8]) -> Result<[String; 3]> {
@@ -101,24 +125,28 @@ fn from_database(db: &rusqlite::Connection) -> Result<Vec<[String; 3]>> {
         .collect::<Result<_, _>>()?)
 }
 
-/// The players whose own accounts will not be on the server. This also finds out early if it is running.
-pub(crate) fn unguarded(players: &[PlayerRecord], data: Option<&Path>) -> Result<Vec<PlayerName>> {
+/// The names whose own accounts will not be on the server. It fails if that is running.
+pub(crate) fn unguarded(
+    accounts: &[ImportedAccount],
+    data: Option<&Path>,
+) -> Result<Vec<PlayerName>> {
     let taken =
         data.map(loam_host::registered_names).transpose().map_err(|cause| anyhow!(cause))?;
     let is_unguarded = |name: &PlayerName| {
         name.identity() == LONE_PLAYER
             || taken.as_ref().is_none_or(|taken| taken.contains(&name.identity()))
     };
-    Ok(players.iter().map(|it| it.name.clone()).filter(is_unguarded).collect())
+    Ok(accounts.iter().map(|it| it.name.clone()).filter(is_unguarded).collect())
 }
 
 pub(crate) fn hand_over(
     accounts: Vec<ImportedAccount>,
+    bans: &[ImportedBan],
     data: &Path,
     report: &mut Report,
 ) -> Result<()> {
     let count = accounts.len();
-    let taken = loam_host::import_accounts(data, accounts, &[]).map_err(|cause| anyhow!(cause))?;
+    let taken = loam_host::import_accounts(data, accounts, bans).map_err(|cause| anyhow!(cause))?;
     report.accounts = count - taken.len();
     let clash = |name| format!("The name {name} was taken. The server's account is unchanged.");
     report.notes.extend(taken.iter().map(clash));

@@ -1,6 +1,7 @@
 //! Streams the blocks through all cores into the new world.
 
 use std::{
+    collections::BTreeSet,
     ops::ControlFlow,
     sync::{Mutex, PoisonError},
 };
@@ -17,8 +18,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     block::{self, OldBlock},
-    inventory,
-    source::{Map, Source},
+    map::Map,
+    protection::Owners,
+    source::Source,
 };
 
 /// A batch ends at either.
@@ -35,8 +37,15 @@ pub(crate) struct Land {
     /// Objects that were stored with a block that they are not in.
     pub(crate) strays: Vec<Entity>,
     pub(crate) damaged: Vec<String>,
+    /// Parts of the database, with any number of blocks.
+    pub(crate) unread: Vec<String>,
     /// With how many stacks there are of each.
     pub(crate) items: FxHashMap<String, u64>,
+    pub(crate) owners: Owners,
+    /// The kinds of node that hold items somewhere.
+    pub(crate) containers: BTreeSet<String>,
+    /// Of the blocks that have more than air, the nearest to the origin.
+    pub(crate) nearest_built: Option<BlockPos>,
     /// With how many blocks have each.
     ids: FxHashMap<String, (ContentId, u64)>,
 }
@@ -49,6 +58,27 @@ impl Land {
 
     pub(crate) fn count_items<'a>(&mut self, stacks: impl Iterator<Item = &'a Stack>) {
         stacks.for_each(|stack| *self.items.entry(stack.name.clone()).or_default() += 1);
+    }
+
+    pub(crate) fn has_node(&self, name: &str) -> bool {
+        self.ids.contains_key(name)
+    }
+
+    fn note_block(&mut self, pos: BlockPos, StoredBlock { block, extras, .. }: &mut StoredBlock) {
+        for (&at, metadata) in &extras.metadata {
+            self.count_items(metadata.stacks());
+            let name = self.names.name(block.content.get(at));
+            self.owners.note_node(pos.node(at), name, metadata);
+            self.containers.extend(metadata.stacks().next().map(|_| name.to_owned()));
+        }
+        self.count_items(extras.entities.iter().filter_map(|it| it.stack.as_ref()));
+        let is_elsewhere = |it: &mut Entity| NodePos::containing(it.body.position).block() != pos;
+        self.strays.extend(extras.entities.extract_if(.., is_elsewhere));
+        if block.content.values().iter().any(|id| ![ContentId::AIR, ContentId::IGNORE].contains(id))
+        {
+            let known = self.nearest_built.into_iter().chain([pos]);
+            self.nearest_built = known.min_by_key(|it| (it.0.length_squared(), it.0.to_array()));
+        }
     }
 
     fn id(&mut self, name: &str) -> Result<ContentId> {
@@ -73,12 +103,14 @@ impl Land {
 pub(crate) fn convert(
     source: &Source,
     store: &Store,
+    owners: Owners,
     cleared_at: u32,
     progress: &dyn Fn(u64, Option<u64>) -> ControlFlow<()>,
 ) -> Result<Land> {
-    let (maps, findings) = (source.maps()?, Mutex::<Land>::default());
+    let (maps, findings) = (source.maps()?, Mutex::new(Land { owners, ..Land::default() }));
     let (total, mut read) = (maps.iter().map(Map::count).sum(), 0);
-    for mut map in maps {
+    let mut unread = Vec::new();
+    for map in maps {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         std::thread::scope(|scope| {
             let (sender, batches) = bounded(threads);
@@ -98,7 +130,8 @@ pub(crate) fn convert(
                 }
                 Ok(())
             });
-            let sent = scanned.and_then(|()| Ok(sender.send(batch)?));
+            let sent = scanned
+                .and_then(|damage| Ok(sender.send(batch).map(|()| unread.extend(damage))?));
             drop(sender);
             // A worker's failure is why sending failed.
             workers
@@ -107,7 +140,8 @@ pub(crate) fn convert(
                 .and(sent)
         })?;
     }
-    Ok(Land { read, ..findings.into_inner().unwrap_or_else(PoisonError::into_inner) })
+    ensure!(read > 0 || unread.is_empty(), "nothing of its map can be read: {}", unread.join("; "));
+    Ok(Land { read, unread, ..findings.into_inner().unwrap_or_else(PoisonError::into_inner) })
 }
 
 fn work(
@@ -142,14 +176,7 @@ fn work(
             });
             match converted {
                 Ok(mut stored) => {
-                    let held = stored.extras.metadata.values().map(|it| &it.inventory);
-                    let lying = stored.extras.entities.iter().filter_map(|it| it.stack.as_ref());
-                    findings().count_items(held.flat_map(inventory::stacks).chain(lying));
-                    let is_elsewhere =
-                        |it: &mut Entity| NodePos::containing(it.body.position).block() != pos;
-                    for stray in stored.extras.entities.extract_if(.., is_elsewhere) {
-                        findings().strays.push(stray);
-                    }
+                    findings().note_block(pos, &mut stored);
                     blocks.push((DimensionId::OVERWORLD.site(pos), stored));
                 }
                 Err(cause) => findings()

@@ -7,8 +7,12 @@ mod block;
 mod folders;
 mod inventory;
 mod land;
+mod leveldb;
+mod lua_table;
+mod map;
 mod objects;
 mod players;
+mod protection;
 mod report;
 mod settings;
 mod source;
@@ -16,26 +20,32 @@ mod spawn;
 mod terrain;
 
 use std::{
-    fs,
+    collections::BTreeMap,
+    fs::{self, File},
+    io::Write,
     ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
+use loam_mapgen::Terrain;
 use loam_sim::{DimensionState, TICKS_PER_DAY, TICKS_PER_SECOND, WorldState};
 use loam_store::{SavePoint, Store};
+use tempfile::TempDir;
 
 pub use crate::{
     folders::{find_worlds, world_name},
     inventory::item_string,
-    report::Report,
+    report::{Kind, Report},
 };
-use crate::{land::Land, settings::Settings, source::Source};
+use crate::{land::Land, protection::Owners, settings::Settings, source::Source};
 
 /// Whoever plays alone in Luanti, who has no password.
 pub const LONE_PLAYER: &str = "singleplayer";
 /// In the new world: the files that mods kept in the old one.
 const KEPT_DIR: &str = "luanti";
+const STAND_INS_FILE: &str = "stand_ins.toml";
+const SCRATCH_PREFIX: &str = ".importing-";
 
 pub struct Import<'a> {
     pub src: &'a Path,
@@ -43,9 +53,10 @@ pub struct Import<'a> {
     pub dest: &'a Path,
     /// The data folder of the server that is to have the accounts.
     pub data: Option<&'a Path>,
-    /// Whether the game has a stand-in for a name. Only the report depends on these.
-    pub knows_node: fn(&str) -> bool,
-    pub knows_item: fn(&str) -> bool,
+    /// The game's stand-in for a node, which may be known to hold items.
+    pub node_stand_in: fn(&str, bool) -> Option<String>,
+    /// The same for an item, which may be known to be a node.
+    pub item_stand_in: fn(&str, bool) -> Option<String>,
     /// Is told how many blocks have been read, and how many there are if that is known. It may call the import off.
     pub progress: &'a dyn Fn(u64, Option<u64>) -> ControlFlow<()>,
 }
@@ -53,33 +64,75 @@ pub struct Import<'a> {
 impl Import<'_> {
     pub fn run(&self) -> Result<Report> {
         let (src, parent) = self.prepare_folders()?;
-        let scratch = tempfile::Builder::new().prefix(".importing-").tempdir_in(parent)?;
+        let (scratch, _lock) = claim_scratch(&parent)?;
         let (source, draft) = (Source::open(&src, scratch.path())?, scratch.path().join("world"));
         let mut report = Report { notes: source.notes()?, ..Report::default() };
         let players = players::read(&source, &mut report)?;
-        let accounts = accounts::read(&source, &players, &mut report)?;
+        let mut accounts = accounts::read(&source, &players, &mut report)?;
+        let bans = protection::read_bans(&source)?;
         report.players = players.len();
-        report.reserved = accounts::unguarded(&players, self.data)?;
+        // Better to learn now that the server is running.
+        accounts::unguarded(&[], self.data)?;
 
         let mut config = terrain::config(&source, &mut report)?;
-        config.reserved_players.clone_from(&report.reserved);
-        let store = Store::open(&draft, config)?;
+        let store = Store::open(&draft, config.clone())?;
         let environment = Settings::read(&src.join("env_meta.txt"))?;
         let cleared_at = environment.number("last_clear_objects_time").unwrap_or(0);
-        let mut land = land::convert(&source, &store, cleared_at, self.progress)?;
+        let mut owners = Owners::default();
+        owners.read_areas(&source)?;
+        let mut land = land::convert(&source, &store, owners, cleared_at, self.progress)?;
         players.iter().for_each(|it| land.count_items(inventory::stacks(&it.inventory)));
-        let spawn = spawn::find(&store, &land.names)?;
+        let banned = bans.iter().filter_map(|it| it.name.as_ref());
+        accounts::complete(
+            &mut accounts,
+            players.iter().map(|it| &it.name).chain(land.owners.names()).chain(banned),
+        );
+        report.reserved = accounts::unguarded(&accounts, self.data)?;
+
+        let mut spawn = spawn::on_ground(&store, &land.names)?;
+        if spawn.is_none() && config.generator.params.terrain == Terrain::Void {
+            spawn = Some(spawn::on_anything(
+                &store,
+                &land.names,
+                land.nearest_built.unwrap_or_default(),
+            )?);
+        }
+        self.write_stand_ins(&land, &draft)?;
+        let estates = std::mem::take(&mut land.owners).into_estates(&mut report);
         let state = WorldState { spawn, ..self.conclude(land, &environment, &mut report) };
-        store.write(SavePoint { state, players, ..SavePoint::default() })?;
-        store.flush();
+        store.write(SavePoint { state, players, estates, ..SavePoint::default() })?;
         drop(store);
+        config.reserved_players.clone_from(&report.reserved);
+        config.write(&draft)?;
+        // The database keeps a copy of that file, from which a repair would put it back.
+        Store::open(&draft, config)?;
 
         source.copy_other_files(&draft.join(KEPT_DIR))?;
-        if let Some(data) = self.data {
-            accounts::hand_over(accounts, data, &mut report)?;
+        match self.data {
+            Some(data) => accounts::hand_over(accounts, &bans, data, &mut report)?,
+            None if bans.is_empty() => {}
+            None => report.notes.push(
+                "Banned names are reserved. Addresses are banned only by an import with --data."
+                    .to_owned(),
+            ),
         }
-        fs::rename(&draft, self.dest).with_context(|| self.dest.display().to_string())?;
+        write_durably(&draft.join(report::REPORT_FILE), &report.in_full())?;
+        loam_store::rename(&draft, &std::path::absolute(self.dest)?)?;
         Ok(report)
+    }
+
+    /// The game sees only names, and cannot tell which of them hold items.
+    fn write_stand_ins(&self, land: &Land, world: &Path) -> Result<()> {
+        let stand_in = self.node_stand_in;
+        let differing =
+            land.containers.iter().filter(|name| stand_in(name, true) != stand_in(name, false));
+        let table =
+            BTreeMap::from_iter(differing.filter_map(|name| Some((name, stand_in(name, true)?))));
+        if table.is_empty() {
+            return Ok(());
+        }
+        let text = format!("# These hold items, and so must open.\n{}", toml::to_string(&table)?);
+        write_durably(&world.join(STAND_INS_FILE), &text)
     }
 
     /// Returns the old world's real path, and the folder that the new one will be in.
@@ -106,11 +159,15 @@ impl Import<'_> {
     }
 
     fn conclude(&self, land: Land, environment: &Settings, report: &mut Report) -> WorldState {
-        report.unknown_nodes = report::lacking(land.node_counts(), self.knows_node);
-        let Land { read, names, strays, items, mut damaged, .. } = land;
-        report.unknown_items = report::lacking(items, self.knows_item);
+        report.nodes = report::kinds(land.node_counts(), |name| {
+            (self.node_stand_in)(name, land.containers.contains(name))
+        });
+        report.items = report::kinds(land.items.clone(), |name| {
+            (self.item_stand_in)(name, land.has_node(name))
+        });
+        let Land { read, names, strays, mut damaged, unread, .. } = land;
         damaged.sort();
-        (report.blocks, report.damaged) = (read - damaged.len() as u64, damaged);
+        (report.blocks, report.damaged) = (read - damaged.len() as u64, [unread, damaged].concat());
         let seconds = environment.number::<u32>("game_time").map_or(0, u64::from);
         let overworld =
             DimensionState { name: "overworld".to_owned(), strays, ..Default::default() };
@@ -122,4 +179,24 @@ impl Import<'_> {
             ..WorldState::default()
         }
     }
+}
+
+/// A folder to work in, with its lock. Those of imports that were killed are deleted.
+fn claim_scratch(parent: &Path) -> Result<(TempDir, File)> {
+    for entry in fs::read_dir(parent)?.flatten() {
+        let is_scratch = entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX);
+        if is_scratch && File::open(entry.path().join("lock")).is_ok_and(|it| it.try_lock().is_ok())
+        {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    let scratch = tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(parent)?;
+    let lock = File::create(scratch.path().join("lock"))?;
+    lock.lock()?;
+    Ok((scratch, lock))
+}
+
+fn write_durably(path: &Path, text: &str) -> Result<()> {
+    let write = |mut file: File| file.write_all(text.as_bytes()).and_then(|()| file.sync_all());
+    File::create(path).and_then(write).with_context(|| path.display().to_string())
 }

@@ -4,7 +4,9 @@ use std::fmt;
 
 use loam_protocol::PlayerName;
 
-/// So many of a list are named.
+/// In the new world: the report, with no list cut short.
+pub(crate) const REPORT_FILE: &str = "import-report.txt";
+/// Elsewhere, so many of a list are named.
 const NAMED_MAX: usize = 20;
 
 #[derive(Debug, Default)]
@@ -12,69 +14,118 @@ pub struct Report {
     pub blocks: u64,
     pub players: usize,
     pub accounts: usize,
-    /// The players whom no account guards, and whose names the world therefore reserves.
+    /// Protected boxes of land.
+    pub areas: usize,
+    /// The names that no account guards, and which the world therefore reserves.
     pub reserved: Vec<PlayerName>,
     /// Each with its place and its fault. They are generated afresh.
     pub damaged: Vec<String>,
-    /// Names with no stand-in, and how many blocks have each; the commonest first.
-    pub unknown_nodes: Vec<(String, u64)>,
-    /// Likewise, with how many stacks.
-    pub unknown_items: Vec<(String, u64)>,
+    /// Every kind, the commonest first. They are counted in the blocks that have them.
+    pub nodes: Vec<Kind>,
+    /// Likewise, counted in stacks.
+    pub items: Vec<Kind>,
     pub notes: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Kind {
+    pub name: String,
+    pub count: u64,
+    pub stand_in: Option<String>,
 }
 
 impl Report {
     /// A line for each thing that did not come over as it was.
     pub fn shortfalls(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        if !self.damaged.is_empty() {
-            lines.push(format!("Damaged blocks, which were skipped: {}", self.damaged.len()));
-            lines.extend(self.damaged.iter().take(NAMED_MAX).map(|it| format!("  {it}")));
-        }
-        for (kind, unit, names) in
-            [("node", "blocks", &self.unknown_nodes), ("item", "stacks", &self.unknown_items)]
-        {
-            if !names.is_empty() {
-                let count = names.len();
-                lines.push(format!(
-                    "Kinds of {kind} with no stand-in, which stand_ins.toml can give: {count}"
-                ));
-                let commonest = names.iter().take(NAMED_MAX);
-                lines
-                    .extend(commonest.map(|(name, count)| format!("  {name:?} ({unit}: {count})")));
-            }
-        }
-        lines.extend_from_slice(&self.notes);
+        let mut lines = self.listed(NAMED_MAX);
+        lines.extend((!lines.is_empty()).then(|| {
+            format!("All of this, and every stand-in, is in {REPORT_FILE} in the new world.")
+        }));
         lines
+    }
+
+    pub(crate) fn in_full(&self) -> String {
+        let mut lines =
+            [vec![self.summary()], self.listed(usize::MAX), self.reservations(usize::MAX)].concat();
+        for (sort, unit, kinds) in self.sorts() {
+            let given = kinds.iter().filter_map(|it| {
+                Some(format!(
+                    "{:?} acts as {} ({unit}: {})",
+                    it.name,
+                    it.stand_in.as_ref()?,
+                    it.count
+                ))
+            });
+            lines.extend(list(
+                &format!("Kinds of {sort} with a stand-in, which stand_ins.toml can change"),
+                given,
+                usize::MAX,
+            ));
+        }
+        lines.join("\n") + "\n"
+    }
+
+    fn summary(&self) -> String {
+        let Self { blocks, players, accounts, areas, .. } = self;
+        let areas = if *areas > 0 { format!(", protected areas: {areas}") } else { String::new() };
+        format!("Imported. Blocks: {blocks}, players: {players}, accounts: {accounts}{areas}")
+    }
+
+    fn sorts(&self) -> [(&str, &str, &[Kind]); 2] {
+        [("node", "blocks", &self.nodes), ("item", "stacks", &self.items)]
+    }
+
+    fn listed(&self, named_max: usize) -> Vec<String> {
+        let mut lines =
+            list("Damaged blocks, which were skipped", self.damaged.iter().cloned(), named_max);
+        for (sort, unit, kinds) in self.sorts() {
+            let lacking = kinds
+                .iter()
+                .filter(|it| it.stand_in.is_none())
+                .map(|it| format!("{:?} ({unit}: {})", it.name, it.count));
+            lines.extend(list(
+                &format!("Kinds of {sort} with no stand-in, which stand_ins.toml can give"),
+                lacking,
+                named_max,
+            ));
+        }
+        lines.extend(self.notes.iter().take(named_max).cloned());
+        lines
+    }
+
+    fn reservations(&self, named_max: usize) -> Vec<String> {
+        let heading = "Reserved names, whose accounts did not come along. To let one in on a server, use `account password NAME NEW`, and take it out of reserved_players in world.toml";
+        list(heading, self.reserved.iter().map(PlayerName::to_string), named_max)
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { blocks, players, accounts, reserved, .. } = self;
-        write!(f, "Imported. Blocks: {blocks}, players: {players}, accounts: {accounts}")?;
-        self.shortfalls().iter().try_for_each(|line| write!(f, "\n{line}"))?;
-        if !reserved.is_empty() {
-            let names = Vec::from_iter(reserved.iter().take(NAMED_MAX).map(PlayerName::as_str));
-            write!(
-                f,
-                "\nPlayers whose accounts did not come along: {} ({}). On a server nobody can enter as one \
-                 of them. To let one in, first give them the name with `account password NAME NEW`, \
-                 and then take it out of reserved_players in world.toml.",
-                reserved.len(),
-                names.join(", ")
-            )?;
-        }
-        Ok(())
+        f.write_str(
+            &[vec![self.summary()], self.reservations(NAMED_MAX), self.shortfalls()]
+                .concat()
+                .join("\n"),
+        )
     }
 }
 
+/// Nothing if there are no entries.
+fn list(heading: &str, entries: impl Iterator<Item = String>, named_max: usize) -> Vec<String> {
+    let entries = Vec::from_iter(entries);
+    let heading = (!entries.is_empty()).then(|| format!("{heading}: {}", entries.len()));
+    heading.into_iter().chain(entries.iter().take(named_max).map(|it| format!("  {it}"))).collect()
+}
+
 /// The commonest first.
-pub(crate) fn lacking(
+pub(crate) fn kinds(
     counts: impl IntoIterator<Item = (String, u64)>,
-    is_known: fn(&str) -> bool,
-) -> Vec<(String, u64)> {
-    let mut unknown = Vec::from_iter(counts.into_iter().filter(|(name, _)| !is_known(name)));
-    unknown.sort_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
-    unknown
+    stand_in: impl Fn(&str) -> Option<String>,
+) -> Vec<Kind> {
+    let mut kinds = Vec::from_iter(counts.into_iter().map(|(name, count)| Kind {
+        stand_in: stand_in(&name),
+        name,
+        count,
+    }));
+    kinds.sort_by(|a, b| (b.count, &a.name).cmp(&(a.count, &b.name)));
+    kinds
 }

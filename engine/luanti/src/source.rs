@@ -5,13 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
-use glam::IVec3;
-use loam_voxel::BlockPos;
+use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags};
-use rusty_leveldb::LdbIterator;
 
-use crate::settings::{Settings, read_file};
+use crate::{
+    leveldb,
+    map::Map,
+    settings::{Settings, read_file},
+};
 
 /// These come over in another form.
 const CONVERTED: [&str; 9] = [
@@ -30,11 +31,6 @@ pub(crate) struct Source {
     pub(crate) dir: PathBuf,
     pub(crate) settings: Settings,
     scratch: PathBuf,
-}
-
-pub(crate) enum Map {
-    Sqlite(Connection),
-    LevelDb(Box<rusty_leveldb::DB>),
 }
 
 pub(crate) fn is_world(dir: &Path) -> bool {
@@ -81,17 +77,9 @@ impl Source {
                     self.sqlite(&file)?.with_context(|| format!("it has no {}", file.display()))?,
                 ))
             }
-            _ => Ok(Map::LevelDb(Box::new(self.leveldb(&Path::new(folder).join("map.db"))?))),
+            _ => Ok(Map::LevelDb(self.dir.join(folder).join("map.db"))),
         };
         beneath.into_iter().chain([("backend", "")]).map(open).collect()
-    }
-
-    /// Opening one writes to it, so this is a copy.
-    fn leveldb(&self, folder: &Path) -> Result<rusty_leveldb::DB> {
-        let (from, copy) = (self.dir.join(folder), self.scratch.join("copies").join(folder));
-        copy_tree(&from, &copy)?;
-        let options = rusty_leveldb::Options { create_if_missing: false, ..Default::default() };
-        rusty_leveldb::DB::open(&copy, options).with_context(|| from.display().to_string())
     }
 
     /// Every value of a small LevelDB that is keyed by players' names.
@@ -99,12 +87,19 @@ impl Source {
         if !self.dir.join(folder).exists() {
             return Ok(Vec::new());
         }
-        let mut db = self.leveldb(folder.as_ref())?;
-        let mut rows = db.new_iter()?;
-        let rows = std::iter::from_fn(|| rows.next());
-        Ok(rows
-            .map(|(key, value)| (String::from_utf8_lossy(&key).into(), value.to_vec()))
-            .collect())
+        let mut rows = Vec::new();
+        let damage = leveldb::scan(&self.dir.join(folder), |key, value| {
+            rows.push((String::from_utf8_lossy(key).into(), value));
+            Ok(())
+        })?;
+        // Whoever is lost there would leave their name free.
+        ensure!(
+            damage.is_empty(),
+            "{folder} is damaged; put back a sound copy: {}",
+            damage.join("; ")
+        );
+        rows.sort();
+        Ok(rows)
     }
 
     /// `None` if there is no such file. One with a journal is read from a copy, where that can be replayed.
@@ -140,18 +135,10 @@ impl Source {
 
     /// What Luanti acted on and Loam does not, which an operator would miss.
     pub(crate) fn notes(&self) -> Result<Vec<String>> {
-        let mut notes = Vec::new();
-        for (file, note) in [
-            ("ipban.txt", "The bans in ipban.txt are not in force; make them again with `ban`."),
-            (
-                "force_loaded.txt",
-                "The blocks in force_loaded.txt are not kept loaded; see `forceload`.",
-            ),
-        ] {
-            let has_entries = read_file(&self.dir.join(file))?.iter().any(u8::is_ascii_digit);
-            notes.extend(has_entries.then(|| note.to_owned()));
-        }
-        Ok(notes)
+        let note = "The blocks in force_loaded.txt are not kept loaded; see `forceload`.";
+        let has_entries =
+            read_file(&self.dir.join("force_loaded.txt"))?.iter().any(u8::is_ascii_digit);
+        Ok(Vec::from_iter(has_entries.then(|| note.to_owned())))
     }
 
     pub(crate) fn copy_other_files(&self, to: &Path) -> Result<()> {
@@ -173,7 +160,9 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     if !from.is_dir() {
         to.parent().map(fs::create_dir_all).transpose()?;
         let mut file = fs::File::open(from).with_context(|| from.display().to_string())?;
-        return Ok(std::io::copy(&mut file, &mut fs::File::create(to)?).map(drop)?);
+        let mut copy = fs::File::create(to)?;
+        std::io::copy(&mut file, &mut copy)?;
+        return Ok(copy.sync_all()?);
     }
     for entry in fs::read_dir(from)? {
         let entry = entry?;
@@ -182,53 +171,4 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Three fields of 12 bits, x lowest.
-fn unpack(key: i64) -> BlockPos {
-    let biased = key.wrapping_add(0x8_0080_0800);
-    BlockPos(IVec3::from([0, 12, 24].map(|shift| ((biased >> shift) & 0xfff) as i32 - 2048)))
-}
-
-impl Map {
-    /// `None` where counting would mean reading it all.
-    pub(crate) fn count(&self) -> Option<u64> {
-        let Self::Sqlite(db) = self else { return None };
-        db.query_row("SELECT count(*) FROM blocks", [], |row| row.get::<_, i64>(0))
-            .ok()
-            .map(|it| it as u64)
-    }
-
-    pub(crate) fn scan(
-        &mut self,
-        mut visit: impl FnMut(BlockPos, Vec<u8>) -> Result<()>,
-    ) -> Result<()> {
-        match self {
-            Self::Sqlite(db) => {
-                let by_axes = db.prepare("SELECT data, x, y, z FROM blocks").ok();
-                let has_axes = by_axes.is_some();
-                let mut query = by_axes
-                    .map_or_else(|| db.prepare("SELECT data, pos FROM blocks"), Ok)
-                    .context("map.sqlite")?;
-                let mut rows = query.query([])?;
-                while let Some(row) = rows.next().context("map.sqlite")? {
-                    let pos = match has_axes {
-                        true => BlockPos(IVec3::new(row.get(1)?, row.get(2)?, row.get(3)?)),
-                        false => unpack(row.get(1)?),
-                    };
-                    visit(pos, row.get_ref(0)?.as_bytes().unwrap_or_default().to_vec())?;
-                }
-            }
-            Self::LevelDb(db) => {
-                let mut rows = db.new_iter()?;
-                while let Some((key, value)) = rows.next() {
-                    let Some(key) = str::from_utf8(&key).ok().and_then(|it| it.parse().ok()) else {
-                        bail!("map.db has a key that is no position: {key:?}");
-                    };
-                    visit(unpack(key), value.to_vec())?;
-                }
-            }
-        }
-        Ok(())
-    }
 }

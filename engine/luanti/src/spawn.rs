@@ -1,11 +1,11 @@
 //! Where newcomers begin. Luanti does not store it, but puts them near the origin.
 
 use anyhow::Result;
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 use loam_physics::Look;
 use loam_sim::SpawnPoint;
 use loam_store::Store;
-use loam_voxel::{ContentId, Map, NameTable, NodePos, Region};
+use loam_voxel::{BlockPos, ContentId, Map, NameTable, NodePos, Region};
 
 /// Parts of the names of natural ground, which no roof, tree or sea has.
 const GROUND: [&str; 3] = ["dirt", ":sand", "snow"];
@@ -13,8 +13,29 @@ const REACH_NODES: i32 = 47;
 const TOP: i32 = 127;
 
 /// The open ground that is nearest to the origin. With none, the generator chooses.
-pub(crate) fn find(store: &Store, names: &NameTable) -> Result<Option<SpawnPoint>> {
-    let corner = |side: i32, y| NodePos::new(side * REACH_NODES, y, side * REACH_NODES);
+pub(crate) fn on_ground(store: &Store, names: &NameTable) -> Result<Option<SpawnPoint>> {
+    nearest_top(store, NodePos::default(), |id| GROUND.iter().any(|it| names.name(id).contains(it)))
+}
+
+/// For a void, where the generator has no ground to offer: on whatever stands in or near the block.
+pub(crate) fn on_anything(store: &Store, names: &NameTable, block: BlockPos) -> Result<SpawnPoint> {
+    let is_firm = |id| !["_source", "_flowing"].iter().any(|it| names.name(id).ends_with(it));
+    let middle = NodePos(
+        IVec3::ZERO
+            .clamp(block.region().min().0, block.region().max().0)
+            .with_y(block.origin().0.y),
+    );
+    let above = SpawnPoint { position: middle.offset(0, TOP, 0).centre(), look: Look::default() };
+    Ok(nearest_top(store, middle, is_firm)?.unwrap_or(above))
+}
+
+/// Of the topmost nodes around and above `foot`, the nearest that `suits`.
+fn nearest_top(
+    store: &Store,
+    foot: NodePos,
+    suits: impl Fn(ContentId) -> bool,
+) -> Result<Option<SpawnPoint>> {
+    let corner = |side: i32, y| foot.offset(side * REACH_NODES, y, side * REACH_NODES);
     let mut map = Map::default();
     for pos in Region::between(corner(-1, 0), corner(1, TOP)).blocks() {
         store.read_block(pos)?.map(|stored| map.insert(pos, stored.block));
@@ -24,10 +45,10 @@ pub(crate) fn find(store: &Store, names: &NameTable) -> Result<Option<SpawnPoint
         .nodes()
         .filter_map(|foot| (0..TOP).rev().map(|y| foot.offset(0, y, 0)).find(|&it| !is_open(it)));
     let is_ground = |&pos: &NodePos| {
-        GROUND.iter().any(|it| names.name(map.content(pos)).contains(it))
-            && map.content(pos.offset(0, 2, 0)) == ContentId::AIR
+        suits(map.content(pos)) && map.content(pos.offset(0, 2, 0)) == ContentId::AIR
     };
-    let nearest = tops.filter(is_ground).min_by_key(|pos| pos.0.with_y(0).length_squared());
+    let nearest =
+        tops.filter(is_ground).min_by_key(|pos| (pos.0 - foot.0).with_y(0).length_squared());
     Ok(nearest
         .map(|pos| SpawnPoint { position: pos.centre() + DVec3::Y * 0.5, look: Look::default() }))
 }

@@ -16,8 +16,8 @@ pub(crate) fn config(source: &Source, report: &mut Report) -> Result<WorldConfig
     let params = &mut config.generator.params;
     params.sea_level = meta.number("water_level").unwrap_or(params.sea_level);
     // The biomes are Loam's, but a jungle should not end at a snowfield.
-    params.heat = read_noise(&meta, "mg_biome_np_heat").unwrap_or(params.heat);
-    params.humidity = read_noise(&meta, "mg_biome_np_humidity").unwrap_or(params.humidity);
+    params.heat = read_noise(&meta, "mg_biome_np_heat", report).unwrap_or(params.heat);
+    params.humidity = read_noise(&meta, "mg_biome_np_humidity", report).unwrap_or(params.humidity);
     match meta.text("mg_name").unwrap_or("unknown") {
         "v7" => {
             for (key, noise) in [
@@ -30,13 +30,14 @@ pub(crate) fn config(source: &Source, report: &mut Report) -> Result<WorldConfig
                 ("mountain", &mut params.mountain),
                 ("ridge", &mut params.ridge),
             ] {
-                *noise = read_noise(&meta, &format!("mgv7_np_{key}")).unwrap_or(*noise);
+                *noise = read_noise(&meta, &format!("mgv7_np_{key}"), report).unwrap_or(*noise);
             }
             let flags = Vec::from_iter(meta.text("mgv7_spflags").unwrap_or_default().split(',').map(str::trim));
             for flag in ["nomountains", "noridges", "floatlands"].into_iter().filter(|it| flags.contains(it)) {
                 report.notes.push(format!("Loam's generator has no {flag:?}, so new land may differ from the old in height."));
             }
         }
+        "singlenode" => params.terrain = Terrain::Void,
         "flat" => {
             params.terrain = Terrain::Flat;
             params.flat_height = meta.number("mgflat_ground_level").unwrap_or(8);
@@ -52,8 +53,20 @@ pub(crate) fn config(source: &Source, report: &mut Report) -> Result<WorldConfig
     Ok(config)
 }
 
-fn read_noise(meta: &Settings, group: &str) -> Option<NoiseParams> {
+fn read_noise(meta: &Settings, group: &str, report: &mut Report) -> Option<NoiseParams> {
     let key = |name: &str| format!("{group}.{name}");
+    // Loam's noise is eased in two dimensions and not in three, and each octave halves its spread.
+    let flags =
+        Vec::from_iter(meta.text(&key("flags")).unwrap_or("defaults").split(',').map(str::trim));
+    let is_3d = ["_mountain", "_ridge"].iter().any(|it| group.ends_with(it));
+    let is_eased = flags.contains(&"eased") || !is_3d && flags.contains(&"defaults");
+    let oddities = [
+        (is_eased == is_3d || flags.contains(&"absvalue"), "flags"),
+        (meta.number::<f32>(&key("lacunarity")).is_some_and(|it| it != 2.0), "lacunarity"),
+    ];
+    for (_, name) in oddities.into_iter().filter(|&(is_odd, _)| is_odd) {
+        report.notes.push(format!("Loam's generator cannot follow the {name} of {group}, so new land may not meet the old."));
+    }
     Some(NoiseParams {
         offset: meta.number(&key("offset"))?,
         scale: meta.number(&key("scale"))?,

@@ -87,7 +87,7 @@ impl Biomes {
 
         let flat = dressing.flat_biome.as_ref().map(|name| dressing.biome("flat_biome", name));
         let flat = flat.transpose()?.unwrap_or(0);
-        let is_flat = params.terrain == Terrain::Flat;
+        let is_flat = matches!(params.terrain, Terrain::Flat | Terrain::Void);
         let used = (0..all.len()).filter(|&index| !is_flat || index == flat);
         let niche = |index: usize| Niche {
             biome: index as u8,

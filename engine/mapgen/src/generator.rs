@@ -86,7 +86,7 @@ impl Generator {
         let (dressing, sea_level) = match params.terrain {
             Terrain::Hills | Terrain::Cavern => (dressing, params.sea_level),
             Terrain::Islands => (dressing, -2 * TERRAIN_HEIGHT_MAX),
-            Terrain::Flat => {
+            Terrain::Flat | Terrain::Void => {
                 let (ores, structures, caves, clearings) = Default::default();
                 // They stay for saplings to grow into.
                 let mut decorations = dressing.decorations.clone();
@@ -113,7 +113,7 @@ impl Generator {
         let hanging = hanging.transpose()?;
         Ok(Self {
             seed,
-            is_dressed: !dressing.biomes.is_empty(),
+            is_dressed: !dressing.biomes.is_empty() && params.terrain != Terrain::Void,
             roof: (params.terrain == Terrain::Cavern)
                 .then(|| Roof::new(seed, stone, hanging, kernels)),
             shaper: Shaper::new(seed, params, kernels),

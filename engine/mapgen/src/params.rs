@@ -45,6 +45,8 @@ pub enum Terrain {
     Hills,
     /// One level plain of one biome, with no sea, caves, ores or decorations.
     Flat,
+    /// Nothing but air.
+    Void,
     /// Hills and a sea under a roof of rock that goes up for ever.
     Cavern,
     /// Islands in a void: one about the origin, level in its middle, and beyond a gulf many higher ones.
@@ -79,7 +81,7 @@ impl Params {
         let (heat, humidity) =
             (noise(50.0, 45.0, 170, 3301, 3, 0.45), noise(50.0, 45.0, 140, 9127, 3, 0.45));
         match terrain {
-            Terrain::Hills | Terrain::Flat => usual,
+            Terrain::Hills | Terrain::Flat | Terrain::Void => usual,
             Terrain::Cavern => Self {
                 base: noise(9.0, 12.0, 120, 1709, 4, 0.6),
                 alt: noise(4.0, 7.0, 110, 6121, 4, 0.6),

@@ -62,7 +62,12 @@ impl Shaper {
     pub(crate) fn new(seed: u64, params: &Params, kernels: Kernels) -> Self {
         let noise = |params| Noise::of_checked(seed, params, kernels);
         Self {
-            flat_height: (params.terrain == Terrain::Flat).then_some(params.flat_height),
+            flat_height: match params.terrain {
+                Terrain::Flat => Some(params.flat_height),
+                // Below the lowest chunk.
+                Terrain::Void => Some(-loam_voxel::WORLD_HEIGHT_MAX - 256),
+                _ => None,
+            },
             islander: (params.terrain == Terrain::Islands).then(|| Islander::new(seed, kernels)),
             sea_level: params.sea_level,
             persist: noise(params.persist),

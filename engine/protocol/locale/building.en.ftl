@@ -34,17 +34,30 @@ help-select = Marks the box that fill, replace, clone and structure save work on
 edit-too-large = That is { $count } nodes, and { $command } takes up to { $max }.
 edit-outside-world = That would reach { $pos }, which is outside the world.
 edit-progress = Working… { $percent }%
+edit-toll = { $made ->
+        [0] {""}
+       *[other] ; items made: { $made }
+    }{ $destroyed ->
+        [0] {""}
+       *[other] ; items destroyed: { $destroyed }
+    }{ $left ->
+        [0] {""}
+       *[other] ; places left, which have changed since: { $left }
+    }{ $crowded ->
+        [0] {""}
+       *[other] ; containers left, since too much lies about for them to spill: { $crowded }
+    }
 fill-done = filled { $count ->
         [one] 1 node
        *[other] { $count } nodes
-    }{ $lost ->
+    }{ edit-toll }{ $lost ->
         [0] {""}
        *[other] ; that is too much to undo
     }
 replace-done = replaced { $count ->
         [one] 1 node
        *[other] { $count } nodes
-    }{ $lost ->
+    }{ edit-toll }{ $lost ->
         [0] {""}
        *[other] ; that is too much to undo
     }
@@ -54,7 +67,7 @@ paste-done = placed at { $area }, changing { $count ->
     }{ $unknown ->
         [0] {""}
        *[other] ; unknown here, and left out: { $names }
-    }{ $lost ->
+    }{ edit-toll }{ $lost ->
         [0] {""}
        *[other] ; that is too much to undo
     }
@@ -64,14 +77,14 @@ undo-done = undid { $edits ->
     }, changing { $count ->
         [one] 1 node
        *[other] { $count } nodes
-    }
+    }{ edit-toll }
 redo-done = redid { $edits ->
         [one] 1 edit
        *[other] { $edits } edits
     }, changing { $count ->
         [one] 1 node
        *[other] { $count } nodes
-    }
+    }{ edit-toll }
 undo-nothing = You have no edit to undo.
 redo-nothing = You have no edit to redo.
 help-fill = Sets every node of a box, or of the selection.

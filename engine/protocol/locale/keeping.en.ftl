@@ -44,8 +44,8 @@ rollback-preview = That would undo changes at { $count ->
        *[other] { $count } places
     } within { $area }. Nodes replaced: { $nodes }. Whoever dug a node keeps what it dropped.
 rollback-left = Changes that stay because others have built on them: { $left }.
-rollback-makes = It would put { $count } items back into containers: { $items }. Whoever took them keeps theirs, so there will be that many more.
-rollback-destroys = It would destroy { $count } items that are in containers: { $items }.
+rollback-makes = It would put { $count } items back into containers: { $items }. They are taken from whoever took them; only what is not found is made anew.
+rollback-destroys = It would take { $count } items out of containers: { $items }. They go back to whoever put them in; what has no room there is destroyed.
 rollback-ask = Nothing has changed yet. To go ahead: rollback confirm
 rollback-no-preview = Preview a rollback first, and confirm it within five minutes.
 rollback-done = Rollback { $number } is done at { $count ->
@@ -54,6 +54,18 @@ rollback-done = Rollback { $number } is done at { $count ->
     }{ $missed ->
         [0] {""}
        *[other] , and left { $missed } that changed meanwhile
+    }{ $taken ->
+        [0] {""}
+       *[other] ; items taken back from players: { $taken }
+    }{ $given ->
+        [0] {""}
+       *[other] ; items given back to players: { $given }
+    }{ $made ->
+        [0] {""}
+       *[other] ; items made: { $made }
+    }{ $destroyed ->
+        [0] {""}
+       *[other] ; items destroyed: { $destroyed }
     }. To take it back: rollback undo { $number }
 claim-bars = This land is claimed by { $owner }.
 claim-bars-spawn = The land around the spawn is protected.
@@ -85,3 +97,4 @@ claim-list = { $owner } has { $plots ->
         [0] nobody
        *[other] { $names }
     }.
+claim-locked = { $owner } has locked this.

@@ -41,13 +41,25 @@ rollback-nothing = 没有可撤销的改动。{ $left ->
     }
 rollback-preview = 将撤销 { $area } 内 { $count } 处的改动，替换 { $nodes } 个方块。挖掘者仍保留已得到的掉落物。
 rollback-left = 有 { $left } 条改动因他人已在其上建造而保留。
-rollback-makes = 将向容器放回 { $count } 件物品：{ $items }。取走它们的人仍然持有，因此总数会增加这么多。
-rollback-destroys = 将销毁容器中的 { $count } 件物品：{ $items }。
+rollback-makes = 将向容器放回 { $count } 件物品：{ $items }。这些物品会从取走者那里收回；只有找不到的才会重新生成。
+rollback-destroys = 将从容器中取出 { $count } 件物品：{ $items }。这些物品会还给放入者；放不下的将被销毁。
 rollback-ask = 尚未做任何改动。如要执行：rollback confirm
 rollback-no-preview = 请先预览回滚，并在五分钟内确认。
 rollback-done = 回滚 { $number } 已在 { $count } 处完成{ $missed ->
         [0] {""}
        *[other] ，另有 { $missed } 处因期间发生变化而保留
+    }{ $taken ->
+        [0] {""}
+       *[other] ；从玩家处收回物品：{ $taken }
+    }{ $given ->
+        [0] {""}
+       *[other] ；归还玩家物品：{ $given }
+    }{ $made ->
+        [0] {""}
+       *[other] ；新增物品：{ $made }
+    }{ $destroyed ->
+        [0] {""}
+       *[other] ；销毁物品：{ $destroyed }
     }。如要撤回：rollback undo { $number }
 claim-bars = 这块地已被 { $owner } 认领。
 claim-bars-spawn = 出生点周围的土地受到保护。
@@ -75,3 +87,4 @@ claim-list = { $owner } { $plots ->
         [0] 未与任何人分享
        *[other] 与 { $names } 分享
     }。
+claim-locked = { $owner } 已将其上锁。

@@ -46,7 +46,7 @@ pub use lobby::{
     ROOM_NAME_CHARS_MAX, RoomChange, RoomDraft, RoomId, RoomInfo, Table,
 };
 pub use model::*;
-pub use name::{NameError, PlayerName};
+pub use name::{NAME_CHARS_MAX, NameError, PlayerName};
 pub use seats::{Lineup, MatchPhase, Occupant, Seat, SeatChange, Swatch};
 pub use sky::{Sky, SkyColours};
 pub use text::{Arg, CHAT_CHARS_MAX, Text, clean_line};

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-const NAME_CHARS_MAX: usize = 20;
+pub const NAME_CHARS_MAX: usize = 20;
 const COMPUTER_PREFIX: &str = "CPU-";
 
 /// Safe to print and to type. Two names that differ only in letter case are one player.

@@ -1,13 +1,9 @@
 //! Pictures from the server's media, which may be missing, damaged or meant to do harm.
 
-use std::{io::Cursor, sync::Arc};
+use std::sync::Arc;
 
-use image::{ImageFormat, ImageReader, Limits, RgbaImage};
-
-/// Larger pictures show the placeholder. The height leaves room for a column of frames.
-const PICTURE_WIDTH_MAX: u32 = 1024;
-const PICTURE_HEIGHT_MAX: u32 = 4096;
-const PICTURE_BYTES_MAX: u64 = 8 << 20;
+use image::RgbaImage;
+use loam_media::decode_picture;
 
 type Lookup = dyn Fn(&str) -> Option<RgbaImage> + Send + Sync;
 
@@ -19,23 +15,13 @@ impl Media {
     pub fn new<Png: AsRef<[u8]>>(
         lookup: impl Fn(&str) -> Option<Png> + Send + Sync + 'static,
     ) -> Self {
-        Self(Arc::new(move |name| decode(lookup(name)?.as_ref())))
+        Self(Arc::new(move |name| decode_picture(lookup(name)?.as_ref()).ok()))
     }
 
     /// Decodes the file afresh. One that is missing, damaged or too large gives a chequered square.
     pub fn picture(&self, name: &str) -> RgbaImage {
         self.0(name).unwrap_or_else(placeholder)
     }
-}
-
-fn decode(png: &[u8]) -> Option<RgbaImage> {
-    let mut limits = Limits::default();
-    limits.max_image_width = Some(PICTURE_WIDTH_MAX);
-    limits.max_image_height = Some(PICTURE_HEIGHT_MAX);
-    limits.max_alloc = Some(PICTURE_BYTES_MAX);
-    let mut reader = ImageReader::with_format(Cursor::new(png), ImageFormat::Png);
-    reader.limits(limits);
-    Some(reader.decode().ok()?.into_rgba8()).filter(|picture| !picture.is_empty())
 }
 
 pub(crate) fn placeholder() -> RgbaImage {

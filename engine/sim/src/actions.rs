@@ -71,7 +71,7 @@ impl Ctx<'_> {
             return None;
         }
         if !player.abilities.instant_dig {
-            let held = player.held().map(|stack| stack.name.as_str());
+            let held = player.held().map(|stack| stack.kind());
             let needed = self.world.registry.items.dig_seconds(held, &def.groups)?;
             let (_, since) = started.filter(|&(started_at, _)| started_at == pos)?;
             let spent =
@@ -89,7 +89,7 @@ impl Ctx<'_> {
     fn use_item(&mut self, id: EntityId, aim: Option<Aim>) -> Option<()> {
         let since = self.world.player_mut(id)?.using_since.take();
         let player = self.world.player(id)?;
-        let item = self.world.registry.items.def(&player.held()?.name)?;
+        let item = self.world.registry.items.def(player.held()?.kind())?;
         let inputs =
             since.map_or(0, |since| player.controls.inputs_taken - since + DIG_SLACK_INPUTS);
         let needed = item.use_seconds?;
@@ -102,9 +102,13 @@ impl Ctx<'_> {
 
     fn place(&mut self, id: EntityId, aim: Aim) -> Option<()> {
         let (world, terrain) = (&*self.world, self.world.terrain());
-        let item = world.registry.items.def(&world.player(id)?.held()?.name)?;
+        let item = world.registry.items.def(world.player(id)?.held()?.kind())?;
         let content = world.content_id(item.places.as_ref()?)?;
-        if !world.reaches(id, aim.pos)
+        // Nothing here knows what its fields mean, and the node would not keep them.
+        let is_laden = world.registry.undefined.has_node(&item.name)
+            && !world.player(id)?.held()?.fields.is_empty();
+        if is_laden
+            || !world.reaches(id, aim.pos)
             || !terrain.def_at(aim.pos).pointable
             || !item.can_go_on(&terrain.def_at(aim.pos).name)
         {

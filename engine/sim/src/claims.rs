@@ -2,11 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loam_protocol::{EntityId, PlayerName, Text};
+use loam_protocol::{EntityId, NAME_CHARS_MAX, PlayerName, Text, clean_line};
 use loam_voxel::{BlockPos, NodePos, Region};
 use rustc_hash::FxHashMap;
 
 use crate::{Cause, DimensionId, World};
+
+/// In an imported world, a node with such a field is locked for all but the player whom it names.
+const LOCK_FIELDS: [&str; 2] = ["owner", "doors_owner"];
+/// A node in this group has the lock of the one below it.
+const UPPER_HALF_GROUP: &str = "upper_half";
+/// A larger area is not indexed by its plots, and is looked at for every place.
+const INDEXED_PLOTS_MAX: u64 = 256;
 
 /// The unit of claiming: a column of blocks, from the world's bottom to its top, by x and z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,6 +25,15 @@ pub struct Estate {
     pub owner: PlayerName,
     pub friends: Vec<PlayerName>,
     pub plots: BTreeSet<Plot>,
+    pub areas: Vec<Area>,
+}
+
+/// A box of the overworld that an import found protected. Areas may overlap, and each admits its own people.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Area {
+    pub region: Region,
+    /// Beside the owner and the owner's friends.
+    pub members: Vec<PlayerName>,
 }
 
 /// Everybody's estates, and the limits that the host sets on them.
@@ -27,9 +43,12 @@ pub struct Claims {
     pub plots_max: u32,
     /// How many nodes each way from the spawn point only wardens can change; 0 for none.
     pub spawn_radius: u32,
+    pub(crate) has_locks: bool,
     /// By the owner's identity.
     estates: BTreeMap<String, Estate>,
     owners: FxHashMap<Plot, PlayerName>,
+    /// With their owners, under each plot that they reach into; the large ones under `None`.
+    areas: FxHashMap<Option<Plot>, Vec<(PlayerName, Area)>>,
     changed: BTreeMap<String, Estate>,
 }
 
@@ -38,6 +57,15 @@ pub struct Claims {
 pub(crate) enum Keeper<'a> {
     Spawn,
     Owner(&'a PlayerName),
+    /// Of one node. The name is as the old world had it.
+    Lock(&'a [u8]),
+}
+
+impl Keeper<'_> {
+    pub(crate) fn locked_by(owner: &[u8]) -> Text {
+        Text::key("claim-locked")
+            .with("owner", clean_line(&String::from_utf8_lossy(owner), NAME_CHARS_MAX))
+    }
 }
 
 impl Plot {
@@ -52,10 +80,30 @@ impl Plot {
     }
 }
 
+impl Area {
+    fn index_keys(&self) -> Vec<Option<Plot>> {
+        let layer = Region::between(
+            NodePos(self.region.min().0.with_y(0)),
+            NodePos(self.region.max().0.with_y(0)),
+        );
+        match layer.block_count() {
+            ..=INDEXED_PLOTS_MAX => layer
+                .blocks()
+                .map(|it| Some(Plot(DimensionId::OVERWORLD, [it.0.x, it.0.z])))
+                .collect(),
+            _ => vec![None],
+        }
+    }
+}
+
 impl Estate {
+    pub fn new(owner: PlayerName) -> Self {
+        Self { owner, friends: Vec::new(), plots: BTreeSet::new(), areas: Vec::new() }
+    }
+
     /// Such a one need not be kept.
     pub fn is_empty(&self) -> bool {
-        self.plots.is_empty() && self.friends.is_empty()
+        self.plots.is_empty() && self.friends.is_empty() && self.areas.is_empty()
     }
 }
 
@@ -63,6 +111,11 @@ impl Claims {
     /// One that is stored.
     pub fn load(&mut self, estate: Estate) {
         self.owners.extend(estate.plots.iter().map(|&plot| (plot, estate.owner.clone())));
+        for area in &estate.areas {
+            for key in area.index_keys() {
+                self.areas.entry(key).or_default().push((estate.owner.clone(), area.clone()));
+            }
+        }
         self.estates.insert(estate.owner.identity(), estate);
     }
 
@@ -74,7 +127,7 @@ impl Claims {
     /// Whether any place at all is kept for somebody.
     #[inline]
     pub fn protects_any(&self) -> bool {
-        self.spawn_radius > 0 || !self.owners.is_empty()
+        self.spawn_radius > 0 || !self.owners.is_empty() || !self.areas.is_empty() || self.has_locks
     }
 
     pub(crate) fn plot_count(&self) -> usize {
@@ -85,15 +138,28 @@ impl Claims {
         self.owners.get(&plot)
     }
 
+    /// Those that reach into the plot, with their owners.
+    pub(crate) fn areas_in(&self, plot: Plot) -> impl Iterator<Item = &(PlayerName, Area)> {
+        let listed =
+            [Some(plot), None].into_iter().filter_map(|key| self.areas.get(&key)).flatten();
+        listed.filter(move |(_, it)| {
+            plot.0 == DimensionId::OVERWORLD && it.region.intersection(plot.region()).is_some()
+        })
+    }
+
     /// A copy, to change and [`put`](Self::put) back.
     pub(crate) fn estate(&self, owner: &PlayerName) -> Estate {
-        let none = || Estate { owner: owner.clone(), friends: Vec::new(), plots: BTreeSet::new() };
-        self.estates.get(&owner.identity()).cloned().unwrap_or_else(none)
+        self.estates.get(&owner.identity()).cloned().unwrap_or_else(|| Estate::new(owner.clone()))
     }
 
     pub(crate) fn put(&mut self, estate: Estate) {
         let old = self.estates.remove(&estate.owner.identity());
         old.iter().flat_map(|it| &it.plots).for_each(|plot| _ = self.owners.remove(plot));
+        for key in old.iter().flat_map(|it| &it.areas).flat_map(Area::index_keys) {
+            self.areas
+                .entry(key)
+                .and_modify(|listed| listed.retain(|(owner, _)| *owner != estate.owner));
+        }
         self.changed.insert(estate.owner.identity(), estate.clone());
         if !estate.is_empty() {
             self.load(estate);
@@ -102,13 +168,17 @@ impl Claims {
 
     /// Frees the name's land, and ends its share in anybody else's.
     pub(crate) fn forget(&mut self, name: &PlayerName) {
-        let touched =
-            self.estates.values().filter(|it| it.owner == *name || it.friends.contains(name));
+        let touched = self.estates.values().filter(|it| {
+            it.owner == *name
+                || it.friends.contains(name)
+                || it.areas.iter().any(|it| it.members.contains(name))
+        });
         for mut estate in Vec::from_iter(touched.cloned()) {
             if estate.owner == *name {
-                (estate.plots, estate.friends) = Default::default();
+                estate = Estate::new(estate.owner);
             }
             estate.friends.retain(|friend| friend != name);
+            estate.areas.iter_mut().for_each(|it| it.members.retain(|member| member != name));
             self.put(estate);
         }
     }
@@ -127,6 +197,7 @@ impl World {
             None => return true,
             Some(Keeper::Spawn) => Text::key("claim-bars-spawn"),
             Some(Keeper::Owner(owner)) => Text::key("claim-bars").with("owner", owner),
+            Some(Keeper::Lock(owner)) => Keeper::locked_by(owner),
         };
         self.hint(id, refusal);
         false
@@ -138,7 +209,7 @@ impl World {
         match (self.keeper(pos), &self.cause) {
             (None, _) | (_, Cause::Console | Cause::Rollback(_)) => true,
             (Some(keeper), Cause::Player(name)) => {
-                matches!(keeper, Keeper::Owner(owner) if self.claims.shares(owner, name))
+                self.lets_in(keeper, pos, name)
                     || self.players.values().any(|it| it.is_warden && it.name == *name)
             }
             (Some(_), Cause::Entity(_) | Cause::Rule) => false,
@@ -163,7 +234,7 @@ impl World {
         match (self.keeper(pos), self.player(id)) {
             (None, _) => true,
             (_, Some(player)) if player.is_warden => true,
-            (Some(Keeper::Owner(owner)), Some(player)) => self.claims.shares(owner, &player.name),
+            (Some(keeper), Some(player)) => self.lets_in(keeper, pos, &player.name),
             _ => false,
         }
     }
@@ -174,7 +245,49 @@ impl World {
         let radius = self.claims.spawn_radius;
         let spawn =
             || (radius > 0 && self.nodes_from_spawn(pos) <= radius).then_some(Keeper::Spawn);
-        self.claims.owner_of(Plot::of(self.dimension.id, pos)).map(Keeper::Owner).or_else(spawn)
+        let area = || self.areas_at(pos).next().map(|(owner, _)| owner);
+        let owner = || {
+            self.claims.owner_of(Plot::of(self.dimension.id, pos)).or_else(area).map(Keeper::Owner)
+        };
+        self.lock(pos).map(Keeper::Lock).or_else(owner).or_else(spawn)
+    }
+
+    /// Whether the node came locked from another world. No machine may work it.
+    pub fn is_locked(&self, pos: NodePos) -> bool {
+        self.lock(pos).is_some()
+    }
+
+    fn lock(&self, pos: NodePos) -> Option<&[u8]> {
+        self.claims.has_locks.then_some(())?;
+        let is_upper = self.terrain().def_at(pos).groups.contains_key(UPPER_HALF_GROUP);
+        let fields = &self.metadata(pos.offset(0, -i32::from(is_upper), 0))?.fields;
+        LOCK_FIELDS
+            .iter()
+            .filter_map(|&key| fields.get(key))
+            .map(Vec::as_slice)
+            .find(|it| !it.is_empty())
+    }
+
+    fn areas_at(&self, pos: NodePos) -> impl Iterator<Item = &(PlayerName, Area)> {
+        self.claims
+            .areas_in(Plot::of(self.dimension.id, pos))
+            .filter(move |(_, it)| it.region.contains(pos))
+    }
+
+    fn lets_in(&self, keeper: Keeper, pos: NodePos, name: &PlayerName) -> bool {
+        match keeper {
+            Keeper::Spawn => false,
+            Keeper::Lock(owner) => {
+                owner.eq_ignore_ascii_case(name.as_str().as_bytes())
+                    && !self.has_changed_hands(name)
+            }
+            Keeper::Owner(owner) => {
+                let admits = |(owner, area): &(_, Area)| {
+                    self.claims.shares(owner, name) || area.members.contains(name)
+                };
+                self.claims.shares(owner, name) || self.areas_at(pos).any(admits)
+            }
+        }
     }
 
     /// Along x or z, whichever is further.

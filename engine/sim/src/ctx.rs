@@ -1,12 +1,17 @@
 //! The world together with its game: edits made here run hooks.
 
+use std::collections::VecDeque;
+
 use loam_protocol::{EntityId, Event};
 use loam_voxel::{ContentId, Face, Node, NodeFlags, NodePos};
 
-use crate::{Audience, Cause, Game, Metadata, NodeHooks, World};
+use crate::{Audience, Cause, DimensionId, Game, Metadata, NodeHooks, World};
 
-/// How deep hooks may nest. Deeper edits are still made, but run no hooks.
+/// How deep hooks may nest. Those of deeper edits run once the outermost have ended.
 pub const HOOK_DEPTH_MAX: u32 = 64;
+/// So many edits may follow from those, which is enough for a column of the world's height. Hooks that
+/// need more are taken to call each other for ever, and are stopped.
+const DEFERRED_EDITS_MAX: usize = 1 << 18;
 /// How far others see and hear digging and placing, in nodes.
 const WORK_RANGE: f64 = 24.0;
 
@@ -16,12 +21,19 @@ pub struct Ctx<'a> {
     pub world: &'a mut World,
     pub(crate) game: &'a dyn Game,
     depth: u32,
+    deferred: VecDeque<(DimensionId, Cause, Hooks)>,
+}
+
+/// Those of one edit.
+enum Hooks {
+    Changed { pos: NodePos, old: Node, node: Node, metadata: Option<Metadata> },
+    Dug { digger: Option<EntityId>, pos: NodePos, old: Node },
 }
 
 impl<'a> Ctx<'a> {
     pub(crate) fn new(world: &'a mut World, game: &'a dyn Game, cause: Cause) -> Self {
         world.cause = cause;
-        Self { world, game, depth: 0 }
+        Self { world, game, depth: 0, deferred: VecDeque::new() }
     }
 
     /// Runs `work` with its edits, and those of the hooks that they run, put down to `cause`.
@@ -32,13 +44,13 @@ impl<'a> Ctx<'a> {
         result
     }
 
-    /// Returns the old node, or `None` as for [`World::set_node`]. All hooks have run by then, in
+    /// Returns the old node, or `None` as for [`World::set_node`]. Its hooks have run by then, in
     /// this order: the old node's removal, the new one's placing, the neighbours'.
     pub fn set_node(&mut self, pos: NodePos, node: Node) -> Option<Node> {
         (!self.world.bars_edit(pos)).then_some(())?;
         let (old, metadata) = self.world.dimension.set_node(pos, node, &self.world.cause)?;
         if old != node {
-            self.nested(|ctx| ctx.run_hooks(pos, old, node, metadata));
+            self.nested(Hooks::Changed { pos, old, node, metadata });
         }
         Some(old)
     }
@@ -47,6 +59,8 @@ impl<'a> Ctx<'a> {
         if old.content != node.content {
             if self.has_hook(old.content, NodeHooks::REMOVED) {
                 self.game.on_removed(self, pos, old, metadata);
+            } else if let Some(metadata) = metadata {
+                self.world.spill_contents(pos, &metadata);
             }
             if self.has_hook(node.content, NodeHooks::PLACED) && self.world.node(pos) == node {
                 self.game.on_placed(self, pos, node);
@@ -67,11 +81,43 @@ impl<'a> Ctx<'a> {
         }
     }
 
-    fn nested(&mut self, hooks: impl FnOnce(&mut Self)) {
-        if self.depth < HOOK_DEPTH_MAX {
-            self.depth += 1;
-            hooks(self);
-            self.depth -= 1;
+    #[inline]
+    fn nested(&mut self, hooks: Hooks) {
+        if self.depth == HOOK_DEPTH_MAX {
+            return self.deferred.push_back((
+                self.world.dimension.id,
+                self.world.cause.clone(),
+                hooks,
+            ));
+        }
+        self.depth += 1;
+        self.run(hooks);
+        if self.depth == 1 && !self.deferred.is_empty() {
+            self.run_deferred();
+        }
+        self.depth -= 1;
+    }
+
+    #[inline]
+    fn run(&mut self, hooks: Hooks) {
+        match hooks {
+            Hooks::Changed { pos, old, node, metadata } => self.run_hooks(pos, old, node, metadata),
+            Hooks::Dug { digger, pos, old } => self.game.on_dug(self, digger, pos, old),
+        }
+    }
+
+    #[cold]
+    fn run_deferred(&mut self) {
+        let last_edit = self.world.dimension.edits.len() + DEFERRED_EDITS_MAX;
+        while let Some((dimension, cause, hooks)) = self.deferred.pop_front() {
+            let is_runaway = self.world.dimension.edits.len() > last_edit;
+            self.within(dimension, |ctx| match hooks {
+                _ if !is_runaway => ctx.because_of(cause, |ctx| ctx.run(hooks)),
+                Hooks::Changed { pos, metadata: Some(it), .. } => {
+                    ctx.world.spill_contents(pos, &it)
+                }
+                _ => {}
+            });
         }
     }
 
@@ -79,7 +125,7 @@ impl<'a> Ctx<'a> {
     pub fn dig(&mut self, digger: Option<EntityId>, pos: NodePos) -> Option<Node> {
         let old = self.set_node(pos, Node::AIR)?;
         self.announce_work(digger, pos, old.content, true);
-        self.nested(|ctx| ctx.game.on_dug(ctx, digger, pos, old));
+        self.nested(Hooks::Dug { digger, pos, old });
         Some(old)
     }
 

@@ -60,8 +60,7 @@ impl Entities {
         if !entity.body.is_valid() || entity.ride.is_some_and(|it| !it.is_valid()) {
             return Err(SpawnError::InvalidBody);
         }
-        if self.len() >= ENTITIES_MAX || self.ids_in(entity.block()).len() >= ENTITIES_PER_BLOCK_MAX
-        {
+        if self.is_crowded(entity.block()) {
             return Err(SpawnError::Crowded);
         }
         self.touched.insert(entity.block());
@@ -138,6 +137,10 @@ impl Entities {
         self.columns
             .iter()
             .flat_map(|(at, column)| column.iter().map(|&(y, _)| BlockPos::new(at.x, y, at.y)))
+    }
+
+    pub(crate) fn is_crowded(&self, pos: BlockPos) -> bool {
+        self.len() >= ENTITIES_MAX || self.ids_in(pos).len() >= ENTITIES_PER_BLOCK_MAX
     }
 
     pub(crate) fn in_block(&self, pos: BlockPos) -> impl Iterator<Item = (EntityId, &Entity)> {

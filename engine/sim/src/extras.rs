@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use loam_items::Inventory;
+use loam_items::{Inventory, Stack};
 use loam_voxel::LocalPos;
 
 use crate::{Entity, ScheduledTick};
@@ -45,6 +45,11 @@ pub struct Metadata {
 }
 
 impl Metadata {
+    /// Of all its lists.
+    pub fn stacks(&self) -> impl Iterator<Item = &Stack> {
+        self.inventory.lists().flat_map(|(_, slots)| slots).flatten()
+    }
+
     pub(crate) fn memory_bytes(&self) -> usize {
         size_of::<Self>() + self.inventory.lists().map(|(_, it)| size_of_val(it)).sum::<usize>()
     }

@@ -1,24 +1,17 @@
 //! The one seam between the engine and a game's content and rules.
 
-use std::{borrow::Cow, collections::BTreeMap, path::Path, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, path::Path};
 
-use loam_items::{ItemDef, ItemRegistry, Recipe};
-use loam_mapgen::{Dressing, GeneratedChunk, Generator};
+use loam_items::{ItemDef, Recipe};
+use loam_mapgen::{Dressing, GeneratedChunk};
 use loam_physics::Aim;
-use loam_protocol::{
-    Corner, Definitions, EntityId, Lineup, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash,
-    MediaInfo, Model,
-};
-use loam_voxel::{
-    ChunkPos, ContentId, Face, NameTable, Node, NodeDef, NodePos, NodeRegistry, RegistryError,
-};
+use loam_protocol::{Corner, EntityId, Lineup, Model};
+use loam_voxel::{ChunkPos, Face, Node, NodeDef, NodePos};
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::{
     Ctx, DimensionDef, EndReason, Flow, Metadata, Rule, World,
-    climate::ENGINE_RULES,
     commands::{Handler, Tree},
-    fluids::Fluid,
 };
 
 /// Makes the games of a room. It is `Send`, so that the game itself need not be.
@@ -48,6 +41,12 @@ pub trait Game {
     /// The node as which a stored name that the game does not define should act.
     fn stand_in(&self, name: &str) -> Option<String> {
         None
+    }
+
+    /// The same, for a name that this world has had from the game itself, as from a pack that is now
+    /// missing. Other names came with the world.
+    fn stand_in_for_missing(&self, name: &str) -> Option<String> {
+        self.stand_in(name)
     }
 
     /// Adds the game's commands to the engine's: see [`Tree::add`].
@@ -87,8 +86,28 @@ pub trait Game {
     /// A node with [`NodeHooks::PLACED`] has appeared.
     fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
 
-    /// A node with [`NodeHooks::REMOVED`] has gone, and with it its metadata.
+    /// A node with [`NodeHooks::REMOVED`] has gone, and with it its metadata. One without that hook
+    /// spills what it held.
     fn on_removed(&self, ctx: &mut Ctx, pos: NodePos, node: Node, metadata: Option<Metadata>) {}
+
+    /// A copy, an undo or a rollback has written all its places, and has changed this one from `old`.
+    /// One of the two nodes has [`NodeHooks::PLACED`] or [`NodeHooks::REMOVED`]. The game should
+    /// change nothing that is whole, and mend what is not. What `old` held has been dealt with.
+    fn on_rewritten(&self, ctx: &mut Ctx, pos: NodePos, old: Node) {
+        let node = ctx.world.node(pos);
+        if old.content != node.content && ctx.has_hook(old.content, NodeHooks::REMOVED) {
+            self.on_removed(ctx, pos, old, Some(Metadata::default()));
+        }
+        if ctx.has_hook(node.content, NodeHooks::PLACED) && ctx.world.node(pos) == node {
+            self.on_placed(ctx, pos, node);
+        }
+    }
+
+    /// Whether `now` is what has become of `then` by itself or by use, as a lit lamp has of a dark one.
+    /// If not, somebody has changed the place, and an `undo` leaves it.
+    fn is_state_of(&self, world: &World, now: Node, then: Node) -> bool {
+        now.content == then.content
+    }
 
     /// The node on that `side` of a node with [`NodeHooks::NEIGHBOUR`] has changed.
     fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {}
@@ -101,7 +120,7 @@ pub trait Game {
     /// their first cause came while [`World::is_handling_tick`].
     fn on_node_events(&self, ctx: &mut Ctx, stage: u8, places: &[NodePos], is_from_tick: bool) {}
 
-    /// The feet of a player or a moving entity are in a node with [`NodeHooks::TOUCHED`].
+    /// The feet of a player or an entity are in, or those of an entity on, a node with [`NodeHooks::TOUCHED`].
     fn on_touched(&self, ctx: &mut Ctx, pos: NodePos) {}
 
     /// Chance has picked a node with [`NodeHooks::RANDOM`]: about once a minute, in an active block.
@@ -229,6 +248,8 @@ bitflags::bitflags! {
 pub struct Content {
     /// `air` and `ignore` are the engine's, and must not be among them.
     pub nodes: Vec<NodeDef>,
+    /// What a stored node with no definition and no stand-in is like. It gets an item that places it.
+    pub plain_node: Option<NodeDef>,
     /// By node name.
     pub hooks: BTreeMap<String, NodeHooks>,
     /// The period of [`Game::on_interval`].
@@ -255,121 +276,6 @@ pub struct Content {
     pub hooks_generation: bool,
     /// Worlds keep them by their place here, so a game only ever adds to the end.
     pub dimensions: Vec<DimensionDef>,
-}
-
-/// Why a game's content cannot be used.
-#[derive(Debug, thiserror::Error)]
-pub enum ContentError {
-    #[error(transparent)]
-    Nodes(#[from] RegistryError),
-    #[error("the media file {0:?} is larger than {MEDIA_FILE_BYTES_MAX} bytes")]
-    FileTooLarge(String),
-    #[error("the media are larger than {MEDIA_BYTES_MAX} bytes together")]
-    MediaTooLarge,
-}
-
-/// A game's content, bound to one world's ids. Most fields are those of [`Content`].
-pub struct Registry {
-    pub nodes: Arc<NodeRegistry>,
-    pub items: ItemRegistry,
-    pub models: Vec<Model>,
-    pub skins: Vec<String>,
-    pub media: BTreeMap<String, Cow<'static, [u8]>>,
-    pub dressing: Dressing,
-    pub hooks_generation: bool,
-    pub dimensions: Vec<DimensionDef>,
-    /// By dimension, once the host has made them.
-    pub generators: Vec<Arc<Generator>>,
-    /// The world's, set with the generator.
-    pub seed: u64,
-    pub(crate) rules: BTreeMap<String, Rule>,
-    pub(crate) creatures: Vec<String>,
-    pub(crate) interval_ticks: u64,
-    hooks: Vec<NodeHooks>,
-    flows: Vec<Flow>,
-}
-
-impl Registry {
-    /// Stored names keep their ids. The host adds the generators and the seed.
-    pub fn new(game: &dyn Game, stored: &NameTable) -> Result<Self, ContentError> {
-        let Content {
-            nodes,
-            hooks,
-            interval_ticks,
-            flows,
-            items,
-            recipes,
-            mut rules,
-            creatures,
-            models,
-            skins,
-            media,
-            dressing,
-            hooks_generation,
-            dimensions,
-        } = game.content();
-        if let Some((name, _)) =
-            media.iter().find(|(_, file)| file.len() > MEDIA_FILE_BYTES_MAX as usize)
-        {
-            return Err(ContentError::FileTooLarge(name.clone()));
-        }
-        if media.values().map(|file| file.len() as u64).sum::<u64>() > MEDIA_BYTES_MAX {
-            return Err(ContentError::MediaTooLarge);
-        }
-        let nodes = Arc::new(NodeRegistry::for_world(stored, nodes, |name| game.stand_in(name))?);
-        let hooks_of =
-            |name: &str| hooks.get(name).or_else(|| hooks.get(&game.stand_in(name)?)).copied();
-        let hooks =
-            nodes.defs().iter().map(|def| hooks_of(&def.name).unwrap_or_default()).collect();
-        let items = ItemRegistry::new(items).with_recipes(recipes);
-        rules.extend(ENGINE_RULES.map(|(name, rule)| (name.to_owned(), rule)));
-        Ok(Self {
-            nodes,
-            items,
-            models,
-            skins,
-            media,
-            dressing,
-            hooks_generation,
-            dimensions,
-            generators: Vec::new(),
-            seed: 0,
-            rules,
-            creatures,
-            interval_ticks: interval_ticks.max(1).into(),
-            hooks,
-            flows,
-        })
-    }
-
-    pub(crate) fn hooks(&self, id: ContentId) -> NodeHooks {
-        self.hooks.get(usize::from(id.0)).copied().unwrap_or_default()
-    }
-
-    /// The first that fits a node counts, so `own` come before the usual ones.
-    pub(crate) fn fluids(&self, own: &[Flow]) -> Vec<Fluid> {
-        let bind = |&Flow { ref source, period, reach, renews }| {
-            let source = self.nodes.id(source)?;
-            let flowing = self.nodes.id(&self.nodes.def(source).liquid.as_ref()?.flowing)?;
-            Some(Fluid { source, flowing, period: period.max(1), reach: reach.clamp(1, 7), renews })
-        };
-        own.iter().chain(&self.flows).filter_map(bind).collect()
-    }
-
-    /// What clients are sent.
-    pub fn definitions(&self) -> Definitions {
-        let info = |(name, file): (&String, &Cow<[u8]>)| MediaInfo {
-            name: name.clone(),
-            hash: MediaHash::of(file),
-            bytes: file.len() as u32,
-        };
-        Definitions {
-            nodes: self.nodes.defs().to_vec(),
-            items: self.items.defs().to_vec(),
-            recipes: self.items.recipes().to_vec(),
-            models: self.models.clone(),
-            media: self.media.iter().map(info).collect(),
-            skins: self.skins.clone(),
-        }
-    }
+    /// For the log, and for operators as they join.
+    pub warnings: Vec<String>,
 }

@@ -1,15 +1,20 @@
 //! Dropped items: they merge, age, and are picked up.
 
 use glam::{DVec3, Vec3};
-use loam_items::Stack;
+use loam_items::{Stack, Tally};
 use loam_protocol::{EntityId, Figure, Text};
+use loam_voxel::{NodePos, Region};
 
-use crate::{Entity, SpawnError, TICKS_PER_SECOND, World};
+use crate::{Entity, Metadata, SpawnError, TICKS_PER_SECOND, World};
 
 /// The kind of a dropped item.
 const ITEM_KIND: &str = "item";
 const ITEM_SIZE: f32 = 0.25;
 const ITEM_AGE_MAX: u32 = 20 * 60 * TICKS_PER_SECOND;
+/// So many edits take as long as an item does to make and to save.
+const SPILL_TOIL: usize = 8;
+/// A spilled item is looked for so far from where it began.
+const SCATTER_NODES: i32 = 8;
 const MERGE_RADIUS: f64 = 1.0;
 /// In a heap, an item looks at only so many others.
 const MERGE_LOOKS_MAX: usize = 64;
@@ -22,10 +27,46 @@ const PICKUP_RADIUS: f64 = 1.0;
 const PULL_SPEED: f32 = 8.0;
 
 impl World {
-    /// Leaves a stack lying at `position`.
+    /// Leaves a stack lying at `position`, if there is room.
     pub fn drop_item(&mut self, position: DVec3, stack: Stack) -> Result<EntityId, SpawnError> {
+        let item = self.tossed(position, stack);
+        self.entities_mut().spawn(item)
+    }
+
+    /// Leaves a stack lying however crowded the place is, for items that have nowhere else to be.
+    pub fn spill(&mut self, position: DVec3, stack: Stack) {
+        let (min, max) = (Region::WORLD.min().centre(), Region::WORLD.max().centre());
+        let item = self.tossed(position.max(min).min(max), stack);
+        self.entities_mut().put_back(item);
+        self.count_toil(SPILL_TOIL);
+    }
+
+    pub(crate) fn spill_contents(&mut self, pos: NodePos, metadata: &Metadata) {
+        metadata.stacks().for_each(|stack| self.spill(pos.centre(), stack.clone()));
+    }
+
+    fn tossed(&mut self, position: DVec3, stack: Stack) -> Entity {
         let velocity = Vec3::new(self.rng.f32() * 2.0 - 1.0, 3.0, self.rng.f32() * 2.0 - 1.0);
-        self.entities_mut().spawn(item(position, velocity, DROP_DELAY, stack))
+        item(position, velocity, DROP_DELAY, stack)
+    }
+
+    /// Takes what is `owed` from the items that lie in or near `area`, and deducts it.
+    pub(crate) fn gather_items(&mut self, area: Region, owed: &mut Tally) {
+        let blocks = area.grown(SCATTER_NODES).blocks().filter(|_| !owed.is_empty());
+        let lying = blocks.flat_map(|pos| self.entities().in_block(pos)).map(|(id, _)| id);
+        let lying = Vec::from_iter(lying);
+        self.count_toil(lying.len());
+        lying.into_iter().for_each(|id| _ = self.gather_item(id, owed));
+    }
+
+    /// The same from one of them, if it is still there.
+    pub(crate) fn gather_item(&mut self, id: EntityId, owed: &mut Tally) -> Option<()> {
+        let stack = self.entities().get(id)?.stack.as_ref()?;
+        let count = Some(stack.count - owed.deduct(stack)).filter(|&left| left < stack.count)?;
+        if count == 0 {
+            return self.entities_mut().remove(id).map(drop);
+        }
+        self.entities_mut().update(id, |item| item.stack.iter_mut().for_each(|it| it.count = count))
     }
 
     /// Throws a stack from a player's hand. `None` if the world has no room for it.
@@ -53,7 +94,7 @@ impl World {
         let room = self
             .registry
             .items
-            .stack_max(&stack.name)
+            .stack_max(stack.kind())
             .checked_sub(stack.count)
             .filter(|&room| room > 0)?;
         let fits = |other: &Entity| {
@@ -111,7 +152,7 @@ impl Entity {
 }
 
 fn item(position: DVec3, velocity: Vec3, pickup_delay: u16, stack: Stack) -> Entity {
-    let mut entity = Entity::new(ITEM_KIND, Figure::Item(stack.name.clone()), position);
+    let mut entity = Entity::new(ITEM_KIND, Figure::Item(stack.kind().to_owned()), position);
     (entity.body.width, entity.body.height, entity.body.velocity) =
         (ITEM_SIZE, ITEM_SIZE, velocity);
     Entity { stack: Some(stack), pickup_delay, ..entity }

@@ -1,6 +1,6 @@
 //! The entity phase: bodies follow their paths, fall and slide, and then the game has its say.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use loam_physics::{Gear, INPUTS_PER_SECOND, Look, LooseBody, Step};
 use loam_protocol::EntityId;
 use loam_voxel::{NodePos, Region};
@@ -13,6 +13,8 @@ pub(crate) const PATH_PLACES_PER_TICK: u32 = 4000;
 const PATH_PLACES_MAX: u32 = 400;
 /// A body at rest is stepped once in so many ticks, and in any tick with an edit in or near its block.
 const REST_TICKS: u32 = 20;
+/// A body that stands on top of a node touches that too.
+const SOLE_NODES: f64 = 0.001;
 const SHAKEN_NODES: i32 = 2;
 /// A dropped item is tended in this tick of each second of its age.
 const ITEM_TURN: u32 = 10;
@@ -37,7 +39,7 @@ impl World {
             return false;
         };
         let (start, mut budget) =
-            (NodePos::containing(body.position + glam::DVec3::Y * 0.6), PATH_PLACES_MAX);
+            (NodePos::containing(body.position + DVec3::Y * 0.6), PATH_PLACES_MAX);
         let path = self.terrain().find_path(start, goal, body.height.ceil() as i32, &mut budget);
         self.path_budget -= PATH_PLACES_MAX - budget;
         self.entities_mut()
@@ -92,8 +94,12 @@ impl Ctx<'_> {
             }
             if !rests {
                 let feet = NodePos::containing(entity.body.position);
-                let hooks = world.registry.hooks(terrain.map.content(feet));
-                touched.extend(hooks.contains(NodeHooks::TOUCHED).then_some(feet));
+                let floor = NodePos::containing(entity.body.position - DVec3::Y * SOLE_NODES);
+                let floor = Some(floor).filter(|&it| it != feet && entity.body.on_ground);
+                let feels = |&pos: &_| {
+                    world.registry.hooks(terrain.map.content(pos)).contains(NodeHooks::TOUCHED)
+                };
+                touched.extend([feet].into_iter().chain(floor).filter(feels));
             }
             if entity.think_period > 0
                 && entity.age.wrapping_add(id.0).is_multiple_of(entity.think_period.into())

@@ -197,7 +197,7 @@ impl Player {
                 .filter(|_| self.is_present())
                 .map_or(Figure::Hidden, model),
             name_tag: self.is_present().then(|| self.name.to_string()),
-            held: self.held().map(|stack| stack.name.clone()),
+            held: self.held().map(|stack| stack.kind().to_owned()),
             scale: 1.0,
             size: self.is_present().then_some([size.x as f32, size.y as f32]),
             mount: self.mount.as_ref().and_then(riding::shown),

@@ -1,11 +1,17 @@
 //! Undoing some of the deeds at one place, and leaving what others have done there since.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use loam_items::{ItemRegistry, Stack};
-use loam_voxel::{Face, Node, NodePos};
+use loam_items::{ItemRegistry, Stack, Tally};
+use loam_voxel::{Node, NodePos, Region};
 
-use crate::{Alteration, Cause, Ctx, Deed, FieldChange, Metadata, SlotChange};
+use crate::{
+    Alteration, Cause, Ctx, Deed, DimensionId, FieldChange, Metadata, SlotChange, World,
+    building::NodeSet,
+};
 
 /// A node with what it remembers.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +37,7 @@ type Balance = Vec<(String, Stack, i64)>;
 
 impl Spot {
     pub fn stacks(&self) -> impl Iterator<Item = &Stack> {
-        self.metadata.iter().flat_map(|it| it.inventory.lists()).flat_map(|(_, it)| it).flatten()
+        self.metadata.iter().flat_map(|it| it.stacks())
     }
 }
 
@@ -145,27 +151,50 @@ impl Reversal {
     }
 }
 
-impl Ctx<'_> {
-    /// `None` if the place has changed since the plan was made. No node is told that it was placed
-    /// or removed: a chest would spill, and each half of a door has deeds of its own.
-    pub fn reverse(&mut self, Reversal { pos, from, to, undone, .. }: Reversal) -> Option<()> {
-        let (now, world) = (self.world.node(pos), &mut *self.world);
+/// A rollback under way.
+#[derive(Default)]
+pub struct Reversing {
+    /// How many more items there are than before it.
+    pub items: Tally,
+    changed: BTreeMap<DimensionId, NodeSet>,
+}
+
+impl Reversing {
+    /// Returns the node that was there, or `None` if the place has changed since the plan was made.
+    /// It runs no hook.
+    pub fn write(
+        &mut self,
+        world: &mut World,
+        Reversal { pos, from, to, undone, .. }: Reversal,
+    ) -> Option<Node> {
+        let now = world.node(pos);
         let is_fleeting = |node: Node| world.registry.nodes.def(node.content).replaceable;
         let is_as_planned = (now.content == from.node.content
             || is_fleeting(now) && is_fleeting(from.node))
-            && world.metadata(pos).map(|it| &it.inventory)
-                == from.metadata.as_ref().map(|it| &it.inventory);
+            && world.metadata(pos).into_iter().flat_map(Metadata::stacks).eq(from.stacks());
         is_as_planned.then_some(())?;
         world.set_node(pos, to.node)?;
-        if let Some(metadata) = to.metadata.filter(|it| world.metadata(pos) != Some(it)) {
+        self.items.add_stacks(to.stacks(), 1);
+        self.items.add_stacks(from.stacks(), -1);
+        let has_metadata = to.metadata.is_some() || world.metadata(pos).is_some();
+        let metadata = to.metadata.unwrap_or_default();
+        if has_metadata && world.metadata(pos) != Some(&metadata) {
             *world.metadata_mut(pos)? = Arc::unwrap_or_clone(metadata);
-            self.because_of(Cause::Rule, |ctx| ctx.game.on_inventory_changed(ctx, pos));
         }
-        for near in Face::ALL.map(|face| pos.neighbour(face)).into_iter().chain([pos]) {
-            let content = self.world.node(near).content;
-            self.world.stir(near, content);
+        world.dimension.note(pos, &world.cause, Alteration::Undid(undone.into()));
+        self.changed.entry(world.dimension.id).or_default().insert(pos);
+        Some(now)
+    }
+
+    /// Takes back what lies about, where a container that had spilled has come back.
+    pub fn gather_spills(&mut self, world: &mut World, area: Region) {
+        world.gather_items(area, &mut self.items);
+    }
+
+    /// Once all are written: runs the hooks of some of the places, each with the node that was there.
+    pub fn settle(&self, ctx: &mut Ctx, places: &[(NodePos, Node)]) {
+        if let Some(changed) = self.changed.get(&ctx.world.dimension.id) {
+            ctx.settle(places, changed);
         }
-        self.world.dimension.note(pos, &self.world.cause, Alteration::Undid(undone.into()));
-        Some(())
     }
 }

@@ -23,6 +23,7 @@ impl Sim {
     pub fn new(game: Box<dyn Game>, registry: Registry, state: WorldState) -> Self {
         let is_new = state.day_time.is_none();
         let mut world = World::new(registry, state);
+        world.note_prefixes();
         game.on_opened(&mut world, is_new);
         Self { world, game, ticks: 0 }
     }

@@ -1,3 +1,4 @@
 //! A world's records as they are stored: see [`loam_formats`].
 
 pub mod v1;
+pub mod v2;

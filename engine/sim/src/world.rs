@@ -85,6 +85,8 @@ impl World {
         let (mut dimension, absent) =
             (made(0), (0..count).map(|it| (it > 0).then(|| made(it))).collect());
         dimension.audit.next_serial = state.deeds;
+        let mut claims = Claims::default();
+        claims.has_locks = !registry.undefined.imported.is_empty();
         let mut world = Self {
             absent,
             unknown_dimensions,
@@ -93,7 +95,7 @@ impl World {
             spawn: state.spawn.unwrap_or_default(),
             storage: state.storage,
             rng: fastrand::Rng::with_seed(state.game_time),
-            claims: Claims::default(),
+            claims,
             scripts: Scripts::new(state.scripts),
             rollbacks: state.rollbacks,
             climate: state.climate,
@@ -278,7 +280,7 @@ impl World {
 
     /// Whether at least one item of the stack would fit.
     pub(crate) fn has_room(&self, id: EntityId, stack: &Stack) -> bool {
-        let limit = self.registry.items.stack_max(&stack.name);
+        let limit = self.registry.items.stack_max(stack.kind());
         let fits = |slot: &Option<Stack>| {
             slot.as_ref().is_none_or(|it| it.stacks_with(stack) && it.count < limit)
         };

@@ -95,7 +95,7 @@ impl Check<'_> {
                             false => contents.verify(key, value, names),
                         };
                         match verdict {
-                            Ok(()) => findings.sound_values += 1,
+                            Ok(()) => findings.sound_values += u64::from(!key::is_bookkeeping(key)),
                             Err(damage) => {
                                 findings.note(format!("{}: {damage}", contents.describe(key)))
                             }

@@ -79,7 +79,7 @@ impl WorldConfig {
         StoreError::Config { path: dir.join(FILE_NAME), cause: cause.to_string() }
     }
 
-    pub(crate) fn write(&self, dir: &Path) -> Result<(), StoreError> {
+    pub fn write(&self, dir: &Path) -> Result<(), StoreError> {
         folder::replace(&dir.join(FILE_NAME), format!("{HEADER}{}", self.to_text()))
     }
 

@@ -15,7 +15,7 @@ use crate::{
 /// What Loam 0.1 kept in a world's folder when it had no other.
 pub(crate) const ENTRIES: [&str; 12] = [
     "server.key",
-    "server.toml",
+    SETTINGS_FILE,
     "accounts",
     "backups",
     "before-repair",
@@ -27,6 +27,7 @@ pub(crate) const ENTRIES: [&str; 12] = [
     "replays",
     "profiles",
 ];
+const SETTINGS_FILE: &str = "server.toml";
 const ACCOUNTS_NOTE: &str = "has-accounts";
 
 /// A server's data folder.
@@ -87,16 +88,16 @@ impl DataFolder {
     /// Moves here what Loam 0.1 kept in the world's folder. One that was interrupted goes on.
     /// Returns whether there was anything.
     pub fn move_out_of_world(&self) -> Result<bool, StoreError> {
-        let Some(world) = self.world.as_deref().filter(|it| WorldConfig::is_at(it)) else {
-            return Ok(false);
-        };
+        let Some(world) = self.world.as_deref() else { return Ok(false) };
         let entries = ENTRIES.iter().filter(|name| world.join(name).symlink_metadata().is_ok());
         let entries = Vec::from_iter(entries);
         if entries.is_empty() {
             return Ok(false);
         } else if crate::Store::is_in_use(world) {
             return Err(StoreError::InUse(world.to_owned()));
-        } else if let Some(name) = entries.iter().find(|name| self.dir.join(name).exists()) {
+        } else if let Some(name) =
+            entries.iter().find(|&&&name| name != SETTINGS_FILE && self.dir.join(name).exists())
+        {
             let cause = format!(
                 "it must leave the world's folder, but {} has one already; delete the one that is not wanted",
                 self.dir.display()
@@ -111,6 +112,10 @@ impl DataFolder {
             ),
         };
         self.create().map_err(stuck)?;
+        // Settings that are put into the world's folder afresh are meant to count.
+        if [world, &self.dir].iter().all(|dir| dir.join(SETTINGS_FILE).exists()) {
+            folder::rename(&self.dir.join(SETTINGS_FILE), &self.dir.join("server.toml.old"))?;
+        }
         for name in entries {
             folder::rename(&world.join(name), &self.dir.join(name)).map_err(stuck)?;
         }
@@ -140,7 +145,7 @@ impl DataFolder {
             );
         }
         // Accounts that were imported may be older than the first start.
-        let is_known = note.exists() || self.dir.join("server.toml").exists();
+        let is_known = note.exists() || self.dir.join(SETTINGS_FILE).exists();
         if has_accounts && is_known && !accepts_loss && !self.key_file().exists() {
             return refusal(
                 self.key_file(),

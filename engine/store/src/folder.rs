@@ -58,7 +58,7 @@ pub(crate) fn is_locked(lock_path: &Path) -> bool {
 }
 
 /// Returns once the new name would survive a power cut.
-pub(crate) fn rename(from: &Path, to: &Path) -> Result<(), StoreError> {
+pub fn rename(from: &Path, to: &Path) -> Result<(), StoreError> {
     fs::rename(from, to).map_err(io_error(to))?;
     let to = std::path::absolute(to).map_err(io_error(to))?;
     to.parent().map_or(Ok(()), sync)

@@ -75,6 +75,11 @@ pub(crate) fn page_in(key: &[u8]) -> u64 {
     key.last_chunk().map_or(0, |&page| u64::from_be_bytes(page))
 }
 
+/// Whether its value only serves to check or repair the others.
+pub(crate) fn is_bookkeeping(key: &[u8]) -> bool {
+    [ORIGIN, CONFIG, SPARE_STATE].contains(&key)
+}
+
 /// Whether it has the tag and the length of one of a world's keys.
 pub(crate) fn is_of_world(key: &[u8]) -> bool {
     const PAGE_BYTES: usize = size_of::<u64>();

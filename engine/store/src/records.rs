@@ -2,7 +2,10 @@
 
 use bytes::Bytes;
 use loam_formats::{Frozen, frozen};
-use loam_sim::{BlockExtras, Deed, Estate, PlayerRecord, WorldState, stored::v1};
+use loam_sim::{
+    BlockExtras, Deed, Estate, PlayerRecord, WorldState,
+    stored::{v1, v2},
+};
 use loam_voxel::{Block, Faces};
 use serde::Serialize;
 
@@ -53,10 +56,24 @@ first_version! {
     Origin as OriginV1,
     WorldState as v1::WorldState,
     PlayerRecord as v1::Player,
-    Estate as v1::Estate,
     Vec<Deed> as Vec<v1::Deed>,
     Page as PageV1,
     Whereabouts as WhereaboutsV1,
+}
+
+impl Record for Estate {
+    const VERSION: u8 = 2;
+
+    fn to_stored(&self) -> impl Serialize {
+        v2::Estate::freeze(self)
+    }
+
+    fn from_stored(version: u8, body: &[u8]) -> Result<Self, Damage> {
+        match version {
+            1 => decode::<v1::Estate>(body).map(Frozen::thaw),
+            _ => decode::<v2::Estate>(body).map(Frozen::thaw),
+        }
+    }
 }
 
 /// The flags, the encoded nodes, and the rest.

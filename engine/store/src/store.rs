@@ -320,6 +320,8 @@ fn open_database(
             batch.put(key::ORIGIN, seal(key::ORIGIN, &Origin::new()));
         }
         database.write(batch)?;
+        // In the log, a flaw before it would take it too.
+        database.flush();
     }
     Ok(database)
 }

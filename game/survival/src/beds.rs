@@ -39,11 +39,17 @@ pub(crate) fn add_head(ctx: &mut Ctx, pos: NodePos, foot: Node) {
 }
 
 pub(crate) fn remove_other_half(ctx: &mut Ctx, pos: NodePos, half: Node) {
-    let is_foot = is(ctx.world, half, "bed");
-    let other = pos.neighbour(if is_foot { headwards(half) } else { headwards(half).opposite() });
-    if ctx.world.name_at(other) == if is_foot { "bed_head" } else { "bed" } {
+    if let Some(other) = other_half(ctx.world, pos, half) {
         ctx.set_node(other, Node::AIR);
     }
+}
+
+/// Where the half that belongs to `half` lies, if it does.
+pub(crate) fn other_half(world: &World, pos: NodePos, half: Node) -> Option<NodePos> {
+    let is_foot = is(world, half, "bed");
+    let other = pos.neighbour(if is_foot { headwards(half) } else { headwards(half).opposite() });
+    let is_its = world.name_at(other) == if is_foot { "bed_head" } else { "bed" };
+    (is_its && headwards(world.node(other)) == headwards(half)).then_some(other)
 }
 
 /// Where a body fits: on the bed, or else beside it.

@@ -23,7 +23,8 @@ const RULES: [(&str, Rule); 8] = [
 ];
 
 pub(crate) fn content(catalog: &Catalog) -> Content {
-    let Catalog { nodes, mut items, recipes, models, skins, dressing, media, .. } = catalog.clone();
+    let Catalog { nodes, mut items, recipes, models, skins, dressing, media, warnings, .. } =
+        catalog.clone();
     for item in &mut items {
         tools::complete(item, &nodes);
         if catalog.smelting.contains_key(&item.name) {
@@ -39,6 +40,7 @@ pub(crate) fn content(catalog: &Catalog) -> Content {
             .map(|def| (def.name.clone(), hooks_of(def)))
             .chain([imported_top])
             .collect(),
+        plain_node: nodes.iter().find(|def| def.name == "loam:clay").cloned(),
         interval_ticks: 40,
         flows: vec![flow("water_source", 5, 7, true), flow("lava_source", 30, 3, false)],
         rules: RULES
@@ -56,6 +58,7 @@ pub(crate) fn content(catalog: &Catalog) -> Content {
         skins,
         media,
         dressing,
+        warnings,
     }
 }
 

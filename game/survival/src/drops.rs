@@ -3,10 +3,10 @@
 use glam::DVec3;
 use loam_items::{ItemRegistry, MAIN_LIST, Slot, Stack};
 use loam_protocol::EntityId;
-use loam_sim::{SpawnError, World};
+use loam_sim::World;
 use loam_voxel::{Node, NodePos};
 
-use crate::{rules::Rules, shorthand::WorldExt, spills};
+use crate::{rules::Rules, shorthand::WorldExt};
 
 impl Rules {
     /// `None` if there is no table of that name.
@@ -51,11 +51,7 @@ impl Rules {
 }
 
 pub(crate) fn scatter(world: &mut World, point: DVec3, stacks: impl IntoIterator<Item = Stack>) {
-    for stack in stacks {
-        if world.drop_item(point, stack.clone()) == Err(SpawnError::Crowded) {
-            spills::keep(world, point, stack);
-        }
-    }
+    stacks.into_iter().for_each(|stack| world.spill(point, stack));
 }
 
 /// Into the inventory, or else onto the ground.
@@ -86,7 +82,7 @@ pub(crate) fn use_up(world: &mut World, id: EntityId, item: &str) -> Option<()> 
         .inventory()
         .list(MAIN_LIST)
         .iter()
-        .position(|slot| slot.as_ref().is_some_and(|it| it.name == item))?;
+        .position(|slot| slot.as_ref().is_some_and(|it| it.kind() == item))?;
     player.inventory_mut().take(MAIN_LIST, index, 1).map(drop)
 }
 
@@ -103,7 +99,7 @@ pub(crate) fn wear_held(world: &mut World, id: EntityId) -> Option<()> {
 
 /// The stack after one more use; `None` if that breaks it.
 pub(crate) fn worn(stack: &Stack, items: &ItemRegistry) -> Slot {
-    let uses = items.def(&stack.name).map_or(0, |def| u32::from(def.uses));
+    let uses = items.def(stack.kind()).map_or(0, |def| u32::from(def.uses));
     let wear = u32::from(stack.wear) + if uses == 0 { 0 } else { 65_536_u32.div_ceil(uses) };
     u16::try_from(wear).ok().map(|wear| Stack { wear, ..stack.clone() })
 }

@@ -13,6 +13,8 @@ use crate::{
 
 pub(crate) const KIND: &str = "falling";
 const DELAY_TICKS: u32 = 2;
+/// While there is no room for another entity, it tries again after so long.
+const CROWDED_TICKS: std::ops::Range<u32> = 10..40;
 const HEAP_NODES_MAX: i32 = 256;
 
 fn is_unsupported(world: &World, pos: NodePos) -> bool {
@@ -39,10 +41,14 @@ pub(crate) fn loose_node(kind: &str, pos: NodePos, node: Node) -> Entity {
 }
 
 pub(crate) fn let_fall(ctx: &mut Ctx, pos: NodePos, node: Node) {
-    if is_unsupported(ctx.world, pos)
-        && ctx.world.entities_mut().spawn(loose_node(KIND, pos, node)).is_ok()
-    {
+    if !is_unsupported(ctx.world, pos) {
+        return;
+    }
+    if ctx.world.entities_mut().spawn(loose_node(KIND, pos, node)).is_ok() {
         ctx.set_node(pos, Node::AIR);
+    } else {
+        let delay = ctx.world.rng.u32(CROWDED_TICKS);
+        ctx.world.schedule(pos, delay, 0);
     }
 }
 

@@ -1,20 +1,67 @@
 //! Fire, and what lava does to its neighbours.
 
 use glam::DVec3;
+use loam_protocol::PlayerName;
 use loam_sim::{Cause, Ctx, Weather, World};
 use loam_voxel::{Face, Light, Node, NodePos};
 
 use crate::{
     blows,
-    shorthand::{WorldExt, long, put},
+    shorthand::{FieldsExt, WorldExt, long, put},
 };
 
 /// A fire's `param2` is its age, which it hands on. So every blaze dies down in the end.
 const AGE_MAX: u8 = 15;
+/// A field of fire and of lava.
+const LIGHTER: &str = "#lit_by";
 const AGE_WITHOUT_FUEL_MAX: u8 = 3;
 
 fn has_fuel(world: &World, pos: NodePos) -> bool {
     Face::ALL.iter().any(|&face| world.is_in(pos.neighbour(face), "flammable"))
+}
+
+/// Whom the fire or the lava at `pos` is put down to.
+fn lighter(world: &World, pos: NodePos) -> Option<PlayerName> {
+    world.metadata(pos)?.fields.text(LIGHTER)?.parse().ok()
+}
+
+fn blame(world: &mut World, pos: NodePos, lighter: &PlayerName) {
+    // The note is nobody's deed.
+    let cause = world.cause().clone();
+    world.set_cause(Cause::Rule);
+    world.metadata_mut(pos).into_iter().for_each(|it| it.fields.keep(LIGHTER, lighter));
+    world.set_cause(cause);
+}
+
+/// The cause under which the audit log has what spreads from `pos`.
+fn cause_at(world: &World, pos: NodePos) -> Cause {
+    lighter(world, pos).map_or_else(|| Cause::Entity(long("fire").into()), Cause::Player)
+}
+
+pub(crate) fn on_lit(world: &mut World, pos: NodePos) {
+    if let Cause::Player(name) = world.cause().clone() {
+        blame(world, pos, &name);
+    }
+    kindle(world, pos);
+}
+
+/// Lava is put down to whoever poured it, wherever it flows.
+pub(crate) fn trace_lava(world: &mut World, pos: NodePos) {
+    let around = Face::ALL.map(|face| pos.neighbour(face));
+    let pourer = match world.cause() {
+        // The inside of a lake burns nothing, and a note for each of its nodes would be large.
+        Cause::Player(_)
+            if around.iter().filter(|&&it| world.name_at(it) == "lava_source").count() > 1 =>
+        {
+            None
+        }
+        Cause::Player(name) => Some(name.clone()),
+        _ => around
+            .into_iter()
+            .filter(|&it| world.is_in(it, "lava"))
+            .find_map(|it| lighter(world, it)),
+    };
+    pourer.inspect(|name| blame(world, pos, name));
 }
 
 pub(crate) fn kindle(world: &mut World, pos: NodePos) {
@@ -48,13 +95,11 @@ pub(crate) fn burn(ctx: &mut Ctx, pos: NodePos, fire: Node) {
     }
     for near in Face::ALL.map(|face| pos.neighbour(face)) {
         let flammable = ctx.world.rating_at(near, "flammable");
-        if flammable > ctx.world.rng.i32(0..10)
-            && ctx.world.may_harm(near)
-            && blows::light_keg(ctx, near, 30).is_none()
-        {
-            // So that the audit log has what was burnt.
-            ctx.because_of(Cause::Entity(long("fire").into()), |ctx| {
-                put(ctx, near, "fire", age + 1)
+        // Claims keep out everybody's fire, so they are asked before it is anybody's.
+        if flammable > ctx.world.rng.i32(0..10) && ctx.world.may_harm(near) {
+            ctx.because_of(cause_at(ctx.world, pos), |ctx| {
+                blows::light_keg(ctx, near, 30)
+                    .or_else(|| put(ctx, near, "fire", age + 1).map(drop))
             });
         }
     }
@@ -70,15 +115,16 @@ pub(crate) fn spark(ctx: &mut Ctx, lava: NodePos) {
 fn leap(ctx: &mut Ctx, from: NodePos, age: u8) {
     let rng = &mut ctx.world.rng;
     let to = from.offset(rng.i32(-1..=1), rng.i32(0..=2), rng.i32(-1..=1));
-    if ctx.world.node(to) == Node::AIR && has_fuel(ctx.world, to) {
-        ignite(ctx, to, age);
+    if ctx.world.node(to) == Node::AIR && has_fuel(ctx.world, to) && ctx.world.may_harm(to) {
+        let cause = lighter(ctx.world, from).map_or(Cause::Rule, Cause::Player);
+        ctx.because_of(cause, |ctx| ignite(ctx, to, age));
     }
 }
 
 /// A blaze of many nodes must not drown everything else, so only some are seen and heard.
 pub(crate) fn smoulder(world: &mut World, pos: NodePos) {
     if world.name_at(pos) == "fire" {
-        // One that a rollback has brought back would else never burn down.
+        // One that was imported would else never burn down.
         world.schedule(pos, 40, 0);
     }
     if world.one_in(3) {

@@ -70,16 +70,17 @@ impl Rules {
     /// One step. Returns whether it burned.
     fn smelt(&self, Metadata { fields, inventory }: &mut Metadata, items: &ItemRegistry) -> bool {
         let result =
-            inventory.stack(INPUT, 0).and_then(|input| self.catalog.smelting.get(&input.name));
+            inventory.stack(INPUT, 0).and_then(|input| self.catalog.smelting.get(input.kind()));
         let result = result
             .map(|name| Stack::new(name, 1))
             .filter(|it| inventory.clone().add(OUTPUT, it.clone(), items).is_none());
         let mut burning = fields.number("burning").unwrap_or(0);
         let fuel = inventory
             .stack(FUEL, 0)
-            .map_or(0, |stack| items.rating(&stack.name, "fuel").max(0).unsigned_abs());
+            .map_or(0, |stack| items.rating(stack.kind(), "fuel").max(0).unsigned_abs());
         if burning == 0 && fuel > 0 && result.is_some() {
-            if inventory.take(FUEL, 0, 1).is_some_and(|burnt| short(&burnt.name) == "lava_bucket") {
+            if inventory.take(FUEL, 0, 1).is_some_and(|burnt| short(burnt.kind()) == "lava_bucket")
+            {
                 inventory.add(FUEL, Stack::new(long("bucket"), 1), items);
             }
             burning = fuel;

@@ -57,7 +57,7 @@ pub(crate) fn advance(world: &mut World, id: EntityId) -> Option<()> {
     let holds = |goal: &&str| {
         player.fields.contains_key(*goal)
             || stacks().any(|it| {
-                short(&it.name) == *goal || world.registry.items.rating(&it.name, goal) > 0
+                short(it.kind()) == *goal || world.registry.items.rating(it.kind(), goal) > 0
             })
     };
     // Someone who is a step or two ahead is not held back.

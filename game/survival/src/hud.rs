@@ -98,7 +98,7 @@ fn elements(world: &World, player: &Player, is_asleep: bool) -> Shown {
     };
     let (mode, armour) = (Mode::of(player), life::armour(world, player) as u16);
     let survives = mode == Mode::Survival;
-    let held = player.held().map_or("", |stack| short(&stack.name));
+    let held = player.held().map_or("", |stack| short(stack.kind()));
     let has_compass = held == "compass" && world.dimension_id() == realms::OVERWORLD;
     let gate =
         (held == "seeker_eye").then(|| realms::nearest_gate(world, player.body.position)).flatten();

@@ -30,6 +30,7 @@ mod missiles;
 mod mode;
 mod rails;
 mod realms;
+mod rewriting;
 mod rules;
 mod shorthand;
 mod spills;

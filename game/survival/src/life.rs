@@ -37,11 +37,11 @@ pub(crate) fn food(player: &Player) -> u32 {
 
 pub(crate) fn armour(world: &World, player: &Player) -> i32 {
     let worn = player.inventory().list(ARMOUR_LIST).iter().flatten();
-    worn.map(|stack| world.registry.items.rating(&stack.name, "armour")).sum::<i32>().clamp(0, 20)
+    worn.map(|stack| world.registry.items.rating(stack.kind(), "armour")).sum::<i32>().clamp(0, 20)
 }
 
 pub(crate) fn wears(player: &Player, item: &str) -> bool {
-    player.inventory().list(ARMOUR_LIST).iter().flatten().any(|stack| short(&stack.name) == item)
+    player.inventory().list(ARMOUR_LIST).iter().flatten().any(|stack| short(stack.kind()) == item)
 }
 
 /// Wings let their wearer fly, and each second in the air wears them.

@@ -73,7 +73,7 @@ pub(crate) fn loose_arrow(world: &mut World, id: EntityId, charge: f32) -> Optio
 
 pub(crate) fn throw_held(world: &mut World, id: EntityId) -> Option<()> {
     let player = world.player(id)?;
-    let (item, eye) = (player.held()?.name.clone(), player.body.eye());
+    let (item, eye) = (player.held()?.kind().to_owned(), player.body.eye());
     throw(world, Some(id), &item, eye, player.look.direction())?;
     drops::use_up_held(world, id);
     Some(())

@@ -25,6 +25,7 @@ use crate::{
     mode::Mode,
     rails,
     realms::{self, OVERWORLD, Passage},
+    rewriting,
     shorthand::{WorldExt, short},
     spills, tools, vehicles, villages, weather,
 };
@@ -35,8 +36,6 @@ pub(crate) struct Rules {
     pub(crate) mode: Mode,
     pub(crate) ambience: Ambience,
     pub(crate) stand_ins: crate::StandIns,
-    /// Whether the world has names that the game does not define.
-    pub(crate) is_imported: OnceCell<bool>,
     /// How overcast the sky has been drawn, in tenths.
     pub(crate) gloom: Cell<u8>,
     /// The game time of the latest keg's blast, and how many went off then.
@@ -72,7 +71,6 @@ impl Rules {
             mode,
             ambience: Ambience::default(),
             stand_ins: crate::StandIns::default(),
-            is_imported: OnceCell::new(),
             gloom: Cell::new(0),
             blasts: Cell::default(),
             visits: RefCell::default(),
@@ -116,9 +114,18 @@ impl Game for Rules {
         self.stand_ins.node(name)
     }
 
+    /// A guess would act as one of the game's own, and so grow, burn or switch into one.
+    fn stand_in_for_missing(&self, name: &str) -> Option<String> {
+        self.stand_ins.overridden(name)
+    }
+
     fn add_commands(&self, tree: &mut Tree<Handler>) {
         commands::add_to(tree);
         ctf::add_commands(tree);
+    }
+
+    fn on_opened(&self, world: &mut World, _: bool) {
+        spills::release(world);
     }
 
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
@@ -129,7 +136,6 @@ impl Game for Rules {
             Phase::Boss => _ = dragon::tend_fight(ctx.world),
             Phase::Sleep if ctx.world.dimension_id() == OVERWORLD => self.pass_the_night(ctx.world),
             Phase::Blocks => creatures::spawn_near_players(ctx.world),
-            Phase::Entities => spills::retry(ctx.world),
             _ => {}
         }
     }
@@ -149,7 +155,11 @@ impl Game for Rules {
         match ctx.world.name_at(pos) {
             "door" => doors::add_top(ctx, pos, node),
             "bed" => beds::add_head(ctx, pos, node),
-            "fire" => fire::kindle(ctx.world, pos),
+            "fire" => fire::on_lit(ctx.world, pos),
+            "lava_source" | "lava_flowing" => {
+                fire::trace_lava(ctx.world, pos);
+                fire::harden(ctx, pos);
+            }
             "rail" | "powered_rail" => {
                 for pos in rails::lay(ctx.world, pos) {
                     self.circuits(ctx.world).on_neighbour_changed(ctx.world, pos, Face::Down);
@@ -167,19 +177,28 @@ impl Game for Rules {
         let nodes = ctx.world.registry.nodes.clone();
         let circuits =
             self.circuits_of(ctx.world, node).inspect(|it| it.on_removed(ctx, pos, node));
-        match short(&nodes.def(nodes.acting(node.content)).name) {
+        let name = short(&nodes.def(nodes.acting(node.content)).name);
+        self.spill(ctx.world, pos, name, metadata);
+        match name {
             "door" | "door_top" => doors::remove_other_half(ctx, pos, node),
             "portal" => realms::forget_portal(ctx.world, pos),
             "bed" | "bed_head" => beds::remove_other_half(ctx, pos, node),
             name if name.ends_with("chest")
                 || matches!(name, "furnace" | "furnace_lit" | "hopper" | "dispenser") =>
             {
-                self.spill(ctx.world, pos, name, metadata);
                 self.circuits(ctx.world).on_contents_changed(ctx.world, pos);
             }
             _ if circuits.is_some() => {}
             _ => growth::loosen_leaves(ctx.world, pos),
         }
+    }
+
+    fn on_rewritten(&self, ctx: &mut Ctx, pos: NodePos, old: Node) {
+        self.mend(ctx, pos, old);
+    }
+
+    fn is_state_of(&self, world: &World, now: Node, then: Node) -> bool {
+        rewriting::is_state_of(world, now, then)
     }
 
     fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {
@@ -233,7 +252,7 @@ impl Game for Rules {
     fn on_timer(&self, ctx: &mut Ctx, pos: NodePos, node: Node, _: u32) {
         self.circuits(ctx.world).land(ctx, pos, node);
         if ctx.world.name_at(pos).starts_with("furnace") {
-            self.adopt_node(ctx.world, pos);
+            self.adopt_contents(ctx.world, pos);
             self.work_furnace(ctx.world, pos);
         }
     }
@@ -297,7 +316,7 @@ impl Game for Rules {
 
     fn on_used(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos) {
         // Or the audit log would have the player putting in all that it holds.
-        ctx.because_of(Cause::Rule, |ctx| self.adopt_node(ctx.world, pos));
+        ctx.because_of(Cause::Rule, |ctx| self.adopt_contents(ctx.world, pos));
         match ctx.world.name_at(pos) {
             "door" | "door_top" | "trapdoor" | "trapdoor_open" | "fence_gate"
             | "fence_gate_open" => doors::swing(ctx, pos),

@@ -54,7 +54,7 @@ impl WorldExt for World {
     }
 
     fn held_name(&self, player: EntityId) -> &str {
-        self.player(player).and_then(|player| player.held()).map_or("", |stack| &stack.name)
+        self.player(player).and_then(|player| player.held()).map_or("", |stack| stack.kind())
     }
 
     fn held_rating(&self, player: EntityId, group: &str) -> i32 {

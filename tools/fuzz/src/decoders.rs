@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use loam_client::{Intent, Options, Replay};
-use loam_formats::{Frame, Recording};
+use loam_formats::{Frame, Frozen, Recording, v1};
 use loam_protocol::{BlockBatch, InputBatch, Snapshot, Text, ToClient, ToServer, Wire};
 use loam_voxel::{Block, LocalPos, Patch};
 
@@ -85,7 +85,9 @@ pub(crate) fn replays(sample: &Sample, rng: &mut Rng) -> Result<bool> {
     recording.spawn = garble::fields(rng, &recording.spawn, 1);
     for frame in &mut recording.frames {
         if rng.u8(..16) == 0 {
-            *frame = Frame::new(frame.time_ms, &garble::fields(rng, &frame.deltas()?, 2));
+            let stored: Vec<v1::Delta> = Frozen::freeze(&frame.deltas()?);
+            let deltas: Vec<_> = garble::fields(rng, &stored, 2).thaw();
+            *frame = Frame::new(frame.time_ms, &deltas);
         }
     }
     if let Some(last) = recording.frames.last_mut().filter(|_| rng.u8(..8) == 0) {

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use loam_client::{Client, Intent};
-use loam_host::{Host, Settings, WorldSpec};
+use loam_host::{Guests, Host, Settings, WorldSpec};
 use loam_net::PretendNetwork;
 use loam_survival::Survival;
 use tempfile::TempDir;
@@ -25,9 +25,11 @@ pub(crate) struct Stage {
 impl Stage {
     pub(crate) fn open() -> Result<Self> {
         let (dir, network) = (TempDir::new()?, PretendNetwork::new(0));
-        let world = WorldSpec { seed: "42".parse().ok(), ..WorldSpec::new(dir.path()) };
+        let world =
+            WorldSpec { seed: "42".parse().ok(), ..WorldSpec::new(&dir.path().join("world")) };
         let mut settings = Settings { view_range_max: 32, ..Settings::default() };
         (settings.rooms.max, settings.save.interval_ms) = (3, 60_000);
+        (settings.accounts.guests, settings.backup.every_minutes) = (Guests::Loopback, 0);
         let host = Host::open(Arc::new(Survival), &world, settings, Box::new(network.clone()))?;
         let mut stage = Self {
             host,
@@ -38,6 +40,7 @@ impl Stage {
             _dir: dir,
         };
         stage.until("the server is ready", |stage| stage.host.is_ready())?;
+        stage.command("room observers on")?;
         Ok(stage)
     }
 

@@ -4,6 +4,7 @@ mod arena;
 mod bots;
 mod circuits;
 mod crash;
+mod damage;
 mod land;
 mod light;
 mod mesh;
@@ -58,6 +59,8 @@ enum Workload {
     Bots(bots::Args),
     /// Kills a server at random moments while bots move items, and checks its worlds after each kill
     Crash(crash::Args),
+    /// Damages one file of a world, the accounts or a backup at a time, and checks that none is lost in silence
+    Damage(damage::Args),
     /// Starts a server, and leaves it idle
     Startup,
     /// Runs them all, beside Minetest if it is installed, and compares them with the goals
@@ -85,6 +88,7 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Circuits(args) => circuits::run(&args)?,
         Workload::Render(args) => render::run(&args)?,
         Workload::Crash(args) => crash::run(&args)?,
+        Workload::Damage(args) => damage::run(&args)?,
         Workload::Bots(args) => bots::run(&args)?,
     };
     round(&mut figures);

@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use glam::Vec2;
 use loam_client::{Client, Intent, MediaPolicy, Options, Play, Stage};
-use loam_host::{Server, Settings, WorldSpec};
+use loam_host::{Guests, Server, Settings, WorldSpec};
 use loam_jobs::Pool;
 use loam_net::{Dialer, QuicListener, ServerKey, Trust};
 use loam_protocol::{TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, Translator, VIEW_RANGES};
@@ -106,9 +106,10 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     let world = WorldSpec {
         seed: Some(Seed(42)),
         mode: Some("creative".to_owned()),
-        ..WorldSpec::new(dir.path())
+        ..WorldSpec::new(&dir.path().join("world"))
     };
-    let settings = Settings { view_range_max: args.view_range, ..Settings::default() };
+    let mut settings = Settings { view_range_max: args.view_range, ..Settings::default() };
+    (settings.accounts.guests, settings.backup.every_minutes) = (Guests::Loopback, 0);
     let server = Server::start(Arc::new(Survival), world, settings, Box::new(listener));
     let mesh_pool = Some(Arc::new(Pool::for_computing("mesh", Pool::default_threads())));
     let options = Options {

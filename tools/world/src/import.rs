@@ -23,6 +23,6 @@ pub(crate) fn run(src: &Path, dest: &Path, data: Option<&Path>) -> Result<String
             false => ControlFlow::Continue(()),
         }
     };
-    let (knows_node, knows_item) = (StandIns::knows_node, StandIns::knows_item);
-    Ok(Import { src, dest, data, knows_node, knows_item, progress }.run()?.to_string())
+    let (node_stand_in, item_stand_in) = (StandIns::usual_node, StandIns::usual_item);
+    Ok(Import { src, dest, data, node_stand_in, item_stand_in, progress }.run()?.to_string())
 }

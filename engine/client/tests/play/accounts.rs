@@ -20,7 +20,7 @@ fn is_in(rig: &Rig, seat: usize) -> bool {
 }
 
 fn open_to_all() -> Settings {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     settings.accounts.guests = Guests::All;
     settings
 }
@@ -100,7 +100,7 @@ fn guests_come_from_where_the_operator_allows() {
         (Guests::All, [true; 3]),
         (Guests::None, [false; 3]),
     ] {
-        let mut settings = Settings::default();
+        let mut settings = crate::rig::settings();
         settings.accounts.guests = guests;
         let mut rig = Rig::with(settings);
         let places = [("a", "127.0.0.1"), ("b", "::ffff:127.0.0.1"), ("c", AFAR)];
@@ -168,7 +168,8 @@ fn privileges_are_kept_with_the_account_and_rank_is_respected() {
     }
     rig.order("op boss");
     rig.order("grant mod moderate");
-    let mut settings = Settings { motd: "Be kind.\r\nHave fun.".to_owned(), ..Settings::default() };
+    let mut settings =
+        Settings { motd: "Be kind.\r\nHave fun.".to_owned(), ..crate::rig::settings() };
     settings.accounts.allow_list = true;
     let mut rig = rig.restart_with(settings);
     let (boss, outsider) =
@@ -212,18 +213,21 @@ fn only_a_silent_client_is_pinged_and_one_that_stays_so_is_dropped() {
 }
 
 #[test]
-fn a_reserved_player_is_refused_in_any_case_until_the_name_is_freed() {
+fn a_reserved_player_is_refused_in_any_case_until_an_operator_sets_a_password() {
     let rig = Rig::new();
     let path = rig.dir.path().join("world.toml");
     let plain = std::fs::read_to_string(&path).unwrap();
     std::fs::write(&path, format!("reserved_players = ['Ann']\n{plain}")).unwrap();
     let mut rig = rig.restart();
     let seat = rig.connect(options("aNN"), Default::default());
-    assert!(rig.ending(seat).contains("reserved_players"));
+    assert!(rig.ending(seat).contains("password"));
+    let seat = rig.log_in(with_password("ann", "any password"));
+    assert!(rig.ending(seat).contains("password"));
     rig.join("bob");
 
-    std::fs::write(&path, plain).unwrap();
-    rig.restart().join("ann");
+    rig.order("account password ann her own words");
+    let seat = rig.log_in(with_password("ann", "her own words"));
+    rig.play(seat);
 }
 
 #[test]

@@ -52,6 +52,7 @@ fn it_holds_in_creatures_but_not_observers() {
     let mut walker = Entity::new("test:walker", Figure::Hidden, DVec3::new(0.0, 8.5, 0.0));
     (walker.body.width, walker.body.drive, walker.body.friction) = (1.0, Vec2::X * 4.0, 40.0);
     let walker = rig.world().entities_mut().spawn(walker).unwrap();
+    rig.order("room observers on");
     let mut watching = options("eve");
     watching.entrance.observes = true;
     let eve = rig.join_with(watching, Default::default());
@@ -110,7 +111,7 @@ fn it_warns_nearby_and_harms_by_the_node_beyond_the_margin() {
 
 #[test]
 fn it_moves_by_the_tick_stands_while_frozen_and_goes_on_after_a_restart() {
-    let mut settings = loam_host::Settings::default();
+    let mut settings = crate::rig::settings();
     settings.tick.frozen = true;
     let mut rig = Rig::with(settings.clone());
     for line in ["center 100.5 -7", "set 100", "set 50 10", "damage buffer 2", "warning time 3"] {

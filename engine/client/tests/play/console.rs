@@ -1,5 +1,3 @@
-use loam_host::Settings;
-
 use crate::rig::Rig;
 
 #[test]
@@ -56,7 +54,7 @@ fn an_error_points_at_the_bad_word() {
         ("frobnicate 1", "There is no command \"frobnicate\". Try help."),
         (
             "setnode 0 up 0 air",
-            "\"up\" is not a coordinate, such as 12, -3 or ~2. Usage: setnode X Y Z NAME [PARAM2]",
+            "\"up\" is not a coordinate, such as 12, -3 or ~2. | Usage: setnode X Y Z NAME [PARAM2]",
         ),
         ("setnode 0 32001 0 air", "\"32001\" is outside the world"),
         ("setnode 0 0 0 cheese", "There is no node \"cheese\"."),
@@ -89,7 +87,7 @@ fn every_command_has_its_help() {
 
 #[test]
 fn a_frozen_world_moves_only_when_stepped() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     settings.tick.frozen = true;
     let mut rig = Rig::with(settings);
     rig.run(10);
@@ -104,8 +102,10 @@ fn a_frozen_world_moves_only_when_stepped() {
 
 #[test]
 fn players_complete_and_run_only_what_they_may() {
-    let mut rig = Rig::with(Settings { owner: "owner".parse().ok(), ..Settings::default() });
-    let (owner, guest) = (rig.join("Owner"), rig.join("guest"));
+    let mut rig = Rig::new();
+    let owner = rig.log_in(crate::rig::with_password("Owner", "correct horse"));
+    rig.order("op Owner");
+    let guest = rig.join("guest");
     assert_eq!(rig.command("players"), "2 players: Owner, guest");
     rig.chat(owner);
     assert_eq!(rig.chat(guest), ["Owner joined."]);
@@ -116,7 +116,7 @@ fn players_complete_and_run_only_what_they_may() {
         (completions.start, completions.options.join(" "))
     };
     assert_eq!(ask(owner, "/se"), (1, "seat seed select setnode setspawn".to_owned()));
-    assert_eq!(ask(guest, "/se"), (1, "seat seed select".to_owned()));
+    assert_eq!(ask(guest, "/se"), (1, "seat select".to_owned()));
     assert_eq!(ask(owner, "/setnode ~ ~1 ~ la"), (16, "test:lamp test:lava".to_owned()));
     assert_eq!(ask(owner, "/give g"), (6, "guest".to_owned()));
 

@@ -90,13 +90,13 @@ fn a_broken_reload_names_each_line_and_keeps_what_works() {
     fs::write(rig.dir.path().join("functions/latin.loamfn"), b"\nsay caf\xe9").unwrap();
     let reply = rig.command("reload");
     let parts = [
-        "error: reloaded; no setting has changed The functions stay as they were, because of 4 faults:",
+        "error: reloaded; no setting has changed | The functions stay as they were, because of 4 faults:",
         "functions/latin.loamfn:2: The file must be UTF-8.",
-        "packs/p/functions/bad.loamfn:2: There is no node \"cheese\".",
+        "packs/p/functions/bad.loamfn:2: There is no node \"cheese\". Did you mean chest?",
         "packs/p/functions/bad.loamfn:4: There is no function \"gone\".",
         "packs/p/functions/bad.loamfn:5: \"@tik\" is not a function's tag",
     ];
-    assert!(reply.starts_with(&parts.join(" ")), "{reply}");
+    assert!(reply.starts_with(&parts.join(" | ")), "{reply}");
     rig.order("tick step 3");
     assert_eq!(score(&mut rig, "#ticks"), 3);
 
@@ -153,7 +153,7 @@ fn a_scheduled_function_keeps_its_one_time_across_a_restart() {
     rig.order("function beat");
     rig.order("tick step 25");
     assert_eq!(score(&mut rig, "#beats"), 3);
-    let mut settings = loam_host::Settings::default();
+    let mut settings = crate::rig::settings();
     settings.tick.frozen = true;
     let mut rig = rig.restart_with(settings);
     for (ticks, beats) in [(5, 3), (1, 4)] {

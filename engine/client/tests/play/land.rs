@@ -1,4 +1,3 @@
-use loam_host::Settings;
 use loam_protocol::Figure;
 use loam_sim::{Entity, SpawnError};
 use loam_voxel::{BlockPos, NodePos};
@@ -30,7 +29,7 @@ fn a_block_comes_from_memory_then_disk_then_the_generator() {
 
 #[test]
 fn a_memory_budget_unloads_early_but_never_what_is_unsaved_or_held() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     (settings.map.memory_mib, settings.save.interval_ms) = (0, 20_000);
     let mut rig = Rig::with(settings);
     rig.order("forceload add 1600 9 0 1600 9 0");
@@ -125,7 +124,7 @@ fn an_entity_in_unloaded_land_is_there_on_arrival_and_a_broken_one_is_refused() 
 
 #[test]
 fn much_unsaved_land_is_saved_without_waiting_for_the_interval() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     (settings.save.unsaved_mib, settings.save.interval_ms) = (1, 3_600_000);
     let mut rig = Rig::with(settings);
     rig.order("forceload add 1000 -100 0 1800 100 400");

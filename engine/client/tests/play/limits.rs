@@ -16,7 +16,7 @@ use crate::{
 
 fn watched() -> Settings {
     let mut settings =
-        Settings { metrics: Some(([127, 0, 0, 1], 0).into()), ..Settings::default() };
+        Settings { metrics: Some(([127, 0, 0, 1], 0).into()), ..crate::rig::settings() };
     settings.accounts.guests = loam_host::Guests::All;
     settings
 }

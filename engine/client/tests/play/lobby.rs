@@ -1,5 +1,4 @@
 use loam_client::{Options, Stage};
-use loam_host::Settings;
 use loam_protocol::{Entrance, LobbyRequest, Password, PlayerName, RoomDraft};
 
 use crate::{
@@ -121,7 +120,7 @@ fn a_room_keeps_to_its_password_its_limit_and_its_owner() {
 
 #[test]
 fn rooms_and_worlds_are_limited_and_an_empty_room_closes() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     (settings.rooms.max, settings.rooms.per_player_max) = (3, 1);
     (settings.rooms.worlds_per_player_max, settings.rooms.close_empty_after_s) = (1, 20);
     let mut rig = Rig::with(settings);
@@ -198,6 +197,7 @@ fn the_servers_own_rooms_come_back_after_a_restart() {
 fn chat_stays_in_its_place_and_a_late_joiner_reads_the_log() {
     let mut rig = Rig::new();
     let (ann, bob, idler) = (rig.join("ann"), rig.join("bob"), rig.enter_lobby("idler"));
+    rig.order("room observers on");
     let observer = rig.log_in(Options {
         entrance: Entrance { observes: true, ..entrance("main") },
         ..options("eye")

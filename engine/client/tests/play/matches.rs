@@ -148,6 +148,7 @@ fn a_seat_is_handed_to_an_observer_or_a_computer_in_mid_match() {
 #[test]
 fn an_observer_follows_a_player_wherever_they_go() {
     let mut rig = Rig::new();
+    rig.order("room observers on");
     let (ann, eye) = (rig.join("ann"), rig.observe("eye", "main"));
     rig.play(eye).follow(Follow::Next);
     rig.run(3);

@@ -1,6 +1,5 @@
 use glam::{DVec3, Vec2};
 use loam_client::Notice;
-use loam_host::Settings;
 use loam_net::Conditions;
 use loam_protocol::Vitals;
 
@@ -123,7 +122,7 @@ fn only_those_with_leave_fly() {
 
 #[test]
 fn a_whole_day_is_played_in_moments() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     settings.save.interval_ms = 30_000;
     let mut rig = Rig::with(settings);
     let seat = rig.join("wanderer");

@@ -90,12 +90,12 @@ fn a_malformed_or_cut_message_ends_that_connection_only_with_a_reason() {
 
 #[test]
 fn refusals_name_their_cause() {
-    let mut rig = Rig::with(Settings { players_max: 2, ..Settings::default() });
+    let mut rig = Rig::with(Settings { players_max: 2, ..crate::rig::settings() });
     let mut link = rig.network.connect(Conditions::default());
     link.send(Channel::Control, ToServer::Version(99).encode());
     assert_eq!(
         reason(&mut rig, &mut *link),
-        "This client speaks protocol 99, and the server speaks protocol 1."
+        "This client speaks protocol 99, and the server speaks protocol 2."
     );
 
     let seats = ["Test", "TeSt", "NUL", "third"]
@@ -118,7 +118,7 @@ fn refusals_name_their_cause() {
 #[test]
 fn the_status_needs_no_login() {
     let mut rig =
-        Rig::with(Settings { message: "Welcome\u{1b}".to_owned(), ..Settings::default() });
+        Rig::with(Settings { message: "Welcome\u{1b}".to_owned(), ..crate::rig::settings() });
     rig.join("someone");
     let mut query = StatusQuery::new(rig.network.connect(BAD_LINK));
     rig.run(5);

@@ -18,11 +18,11 @@ use crate::{
 };
 
 fn watched() -> Settings {
-    Settings { metrics: Some(([127, 0, 0, 1], 0).into()), ..Settings::default() }
+    Settings { metrics: Some(([127, 0, 0, 1], 0).into()), ..crate::rig::settings() }
 }
 
 fn backups(rig: &Rig) -> Vec<u32> {
-    let list = Backups::open_to_read(&rig.dir.path().join("backups")).and_then(|it| it.list());
+    let list = Backups::open_to_read(&rig.dir.path().join("backups")).map(|it| it.list());
     list.unwrap_or_default().iter().map(|backup| backup.id).collect()
 }
 
@@ -94,7 +94,7 @@ impl Game for Sticky {
 #[test]
 fn a_stuck_room_is_named_with_its_phase() {
     let check = |phase: Phase| {
-        let (dir, mut settings) = (tempfile::tempdir().unwrap(), Settings::default());
+        let (dir, mut settings) = (tempfile::tempdir().unwrap(), crate::rig::settings());
         settings.tick.stuck_after_s = 1;
         let world = WorldSpec { terrain: Some(Terrain::Flat), ..WorldSpec::new(dir.path()) };
         let (release, released) = mpsc::channel();

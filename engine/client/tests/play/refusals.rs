@@ -209,6 +209,7 @@ fn a_request_out_of_its_place_or_beyond_ones_rights_is_refused_and_changes_nothi
 fn an_observer_changes_nothing_whatever_their_client_sends() {
     let mut rig = Rig::new();
     rig.order("setnode 1 9 0 chest");
+    rig.order("room observers on");
     let (mut link, epoch, checksum) =
         raw_visitor(&mut rig, Entrance { observes: true, ..entrance("main") });
     link.send(Channel::Control, ToServer::Load(epoch, Loading::Ready(checksum)).encode());

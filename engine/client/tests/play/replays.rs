@@ -2,7 +2,6 @@ use std::time::Duration;
 
 use loam_client::{Intent, Replay};
 use loam_formats::Recording;
-use loam_host::Settings;
 use loam_protocol::{Follow, LobbyRequest};
 use loam_voxel::NodePos;
 
@@ -113,7 +112,7 @@ fn a_replay_plays_pauses_speeds_up_and_seeks_both_ways() {
 
 #[test]
 fn old_history_is_folded_into_the_keyframe() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     settings.history.minutes = 1;
     let mut rig = Rig::with(settings);
     let ann = rig.join("ann");

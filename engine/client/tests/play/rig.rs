@@ -1,16 +1,20 @@
 //! A host and its clients, stepped together. The land is flat stone whose top node is at y = 8.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use glam::DVec3;
 use loam_client::{Button, Client, Intent, Lobby, Notice, Options, Play, Stage};
-use loam_host::{Host, Settings, Stats, WorldSpec};
+use loam_host::{Guests, Host, Settings, Stats, WorldSpec};
 use loam_jobs::Pool;
 use loam_mapgen::Terrain;
 use loam_net::{Conditions, PretendNetwork};
 use loam_physics::Look;
 use loam_protocol::{Credential, LobbyRequest, Password, Translator};
 use loam_sim::{Player, World};
+use loam_store::DataFolder;
 use loam_voxel::NodePos;
 use tempfile::TempDir;
 
@@ -29,6 +33,7 @@ pub(crate) struct Rig {
     pub(crate) network: PretendNetwork,
     pub(crate) seats: Vec<Seat>,
     pub(crate) now: Duration,
+    pub(crate) opened_at: SystemTime,
     pub(crate) is_host_stalled: bool,
     /// How long a tick of the only room seems to take.
     pub(crate) tick_cost: Duration,
@@ -55,9 +60,16 @@ pub(crate) fn meshing(name: &str) -> Options {
     Options { mesh_pool: Some(Arc::new(Pool::for_io("mesh"))), ..options(name) }
 }
 
+/// Names need no password on loopback, and no backup is made.
+pub(crate) fn settings() -> Settings {
+    let mut settings = Settings::default();
+    (settings.accounts.guests, settings.backup.every_minutes) = (Guests::Loopback, 0);
+    settings
+}
+
 impl Rig {
     pub(crate) fn new() -> Self {
-        Self::with(Settings::default())
+        Self::with(settings())
     }
 
     pub(crate) fn with(settings: Settings) -> Self {
@@ -65,13 +77,20 @@ impl Rig {
     }
 
     fn open(dir: TempDir, settings: Settings) -> Self {
+        Self::open_at(dir, settings, SystemTime::now())
+    }
+
+    fn open_at(dir: TempDir, settings: Settings, opened_at: SystemTime) -> Self {
         let (network, world) = (
             PretendNetwork::new(1),
             WorldSpec { terrain: Some(Terrain::Flat), ..WorldSpec::new(dir.path()) },
         );
-        let host = Host::open(Arc::new(Sandbox), &world, settings, Box::new(network.clone()))
+        let settings = Settings { data: Some(DataFolder::at(dir.path())), ..settings };
+        let mut host = Host::open(Arc::new(Sandbox), &world, settings, Box::new(network.clone()))
             .expect("the world opens");
+        host.set_calendar(opened_at);
         let mut rig = Self {
+            opened_at,
             host,
             network,
             seats: Vec::new(),
@@ -85,18 +104,18 @@ impl Rig {
     }
 
     pub(crate) fn restart(self) -> Self {
-        self.restart_with(Settings::default())
+        self.restart_with(settings())
     }
 
     pub(crate) fn restart_with(self, settings: Settings) -> Self {
         self.host.close().expect("the world is saved");
-        Self::open(self.dir, settings)
+        Self::open_at(self.dir, settings, self.opened_at + self.now)
     }
 
     /// Restarts without a last save, as after a kill.
     pub(crate) fn crash(self) -> Self {
         drop(self.host);
-        Self::open(self.dir, Settings::default())
+        Self::open(self.dir, settings())
     }
 
     pub(crate) fn tick(&mut self) {

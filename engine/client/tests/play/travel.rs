@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
 use loam_client::{MediaPolicy, Options};
-use loam_host::Settings;
 use loam_protocol::LobbyRequest;
 use loam_store::{Store, WorldConfig};
 
@@ -179,7 +178,7 @@ fn each_match_gets_a_fresh_copy_of_its_template() {
 
 #[test]
 fn a_rotation_goes_round_by_the_clock_and_on_command() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     settings.rooms.rotation = vec!["one?seed=1".to_owned(), "two?seed=2".to_owned()];
     settings.rooms.rotation_minutes = 1;
     let mut rig = Rig::with(settings);

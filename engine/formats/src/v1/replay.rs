@@ -117,11 +117,11 @@ frozen! {
 }
 
 /// Fills the place of an event that is never recorded. No bytes decode as one.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Unused {}
 
 /// Each variant has the place that the event had on the wire in Loam 0.1.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Event {
     Patch(Unused),
     ViewComplete(Unused),

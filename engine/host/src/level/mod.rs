@@ -87,6 +87,9 @@ impl Level {
     ) -> Self {
         let mut english = Translator::new("en");
         sim.world.registry.media.iter().for_each(|(name, file)| english.add_media(name, file));
+        for warning in &sim.world.registry.warnings {
+            tracing::warn!("{name}: {}", loam_protocol::clean_line(warning, usize::MAX));
+        }
         let ids = sim.world.dimension_ids();
         let realm = |id| sim.world.within(id, |world| Realm::new(&settings.history, world));
         let realms = ids.filter_map(realm).collect();

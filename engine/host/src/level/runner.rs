@@ -68,7 +68,8 @@ type Poll<T> = Box<dyn FnMut(&mut Level) -> Option<T>>;
 /// How far a command has got.
 pub(super) enum Flow {
     Done(Answer),
-    Load(Region, Box<dyn FnOnce(&mut Ctx) -> Outcome>),
+    /// Goes on once that land is loaded, with the cause of its edits.
+    Load(Region, Box<dyn FnOnce(&mut Level, Cause) -> Self>),
     /// Polled every tick until it answers.
     Wait(Poll<Answer>),
     /// Polled every tick until it says how to go on.
@@ -104,7 +105,7 @@ impl Flow {
     }
 
     /// Keeps it in that dimension, unless it has ended or has named its own.
-    fn kept_in(self, dimension: DimensionId) -> Self {
+    pub(super) fn kept_in(self, dimension: DimensionId) -> Self {
         if matches!(self, Self::Done(_) | Self::In(..)) {
             self
         } else {
@@ -119,11 +120,12 @@ impl Flow {
 
 impl From<Outcome> for Flow {
     fn from(outcome: Outcome) -> Self {
+        let load = |region, then: Box<dyn FnOnce(&mut Ctx) -> Outcome>| {
+            Self::Load(region, Box::new(|level, cause| then(&mut level.sim.ctx(cause)).into()))
+        };
         match outcome {
-            Ok(Progress::Load(region, then)) => Self::Load(region, then),
-            Ok(Progress::LoadIn(dimension, region, then)) => {
-                Self::Load(region, then).kept_in(dimension)
-            }
+            Ok(Progress::Load(region, then)) => load(region, then),
+            Ok(Progress::LoadIn(dimension, region, then)) => load(region, then).kept_in(dimension),
             Ok(Progress::Done(text)) => Self::from_answer(Ok(text)),
             Err(text) => Self::from_answer(Err(text)),
         }
@@ -303,7 +305,7 @@ impl Level {
                 hold.take_if(|hold| hold.region_in(self.sim.world.dimension_id()) != Some(region));
                 let is_loaded = hold.get_or_insert_with(|| Hold::new(region)).fetch(&mut self.land);
                 if is_loaded && !self.land.is_overdrawn() {
-                    (then(&mut self.sim.ctx(cause.clone())).into(), true)
+                    (then(self, cause.clone()), true)
                 } else {
                     (Flow::Load(region, then), false)
                 }
@@ -370,7 +372,14 @@ impl Level {
     fn answer(&mut self, caller: Source, answer: Answer) {
         // Only the level has the game's words.
         let english = |lines: Vec<Text>| {
-            lines.iter().map(|line| Text::Plain(self.english.translate(line))).collect()
+            // A fault's `FILE:LINE:` stays with its cause.
+            let is_site = |line: &Text| matches!(line, Text::Plain(it) if it.ends_with(':'));
+            let words =
+                |parts: &[Text]| Vec::from_iter(parts.iter().map(|it| self.english.translate(it)));
+            lines
+                .chunk_by(|line, _| is_site(line))
+                .map(|parts| Text::Plain(words(parts).join(" ")))
+                .collect()
         };
         let asker = match caller {
             Source::Timer => Asker::Timer(self.post.room),

@@ -1,5 +1,6 @@
 //! One player in the world: joining, what they ask of it, and leaving.
 
+use loam_protocol::clean_line;
 use loam_protocol::{
     CHAT_CHARS_MAX, Completions, EntityId, Epoch, Event, LobbyRequest, PlayerName, Privileges,
     Request, RosterEntry, Text, ToClient, VIEW_RANGES,
@@ -14,6 +15,9 @@ use crate::{
     line::{Line, bad_message},
     room::{MemberId, News},
 };
+
+/// The log has the rest.
+const TOLD_WARNINGS_MAX: usize = 8;
 
 /// Further requests for completions or the roster go unanswered.
 const QUERIES_PER_TICK_MAX: u8 = 4;
@@ -122,7 +126,16 @@ impl Level {
     }
 
     pub(crate) fn set_privileges(&mut self, id: EntityId, privileges: Privileges) {
-        self.sessions.entry(id).and_modify(|session| session.privileges = privileges);
+        let Some(session) = self.sessions.get_mut(&id) else { return };
+        let gained = privileges - std::mem::replace(&mut session.privileges, privileges);
+        // Who plays alone reads no log.
+        let warnings =
+            self.sim.world.registry.warnings.iter().filter(|_| gained.contains(Privileges::SERVER));
+        for line in Vec::from_iter(
+            warnings.take(TOLD_WARNINGS_MAX).map(|it| clean_line(it, CHAT_CHARS_MAX)),
+        ) {
+            self.sim.world.tell(Audience::Player(id), Text::Plain(line));
+        }
     }
 
     /// An error ends that one connection.

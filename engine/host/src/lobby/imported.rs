@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, net::IpAddr, path::Path};
 
 use base64ct::{Base64Unpadded, Encoding};
 use loam_net::{ServerKey, household};
-use loam_protocol::{PlayerName, Privileges};
+use loam_protocol::{CHAT_CHARS_MAX, PlayerName, Privileges, clean_line};
 use loam_store::DataFolder;
 use num_bigint::BigUint;
 use sha1::Sha1;
@@ -29,6 +29,15 @@ pub struct ImportedAccount {
     pub privileges: Privileges,
 }
 
+#[derive(Default)]
+pub struct ImportedBan {
+    pub address: Option<IpAddr>,
+    pub name: Option<PlayerName>,
+    /// In seconds since 1970.
+    pub until_s: Option<u64>,
+    pub reason: String,
+}
+
 /// The [identities](PlayerName::identity) that have an account on a server that is not running.
 pub fn registered_names(data: &Path) -> Result<BTreeSet<String>, String> {
     let records = Records::open(&DataFolder::named(data)).map_err(|cause| cause.to_string())?;
@@ -40,7 +49,7 @@ pub fn registered_names(data: &Path) -> Result<BTreeSet<String>, String> {
 pub fn import_accounts(
     data: &Path,
     accounts: Vec<ImportedAccount>,
-    bans: &[(Option<IpAddr>, Option<PlayerName>)],
+    bans: &[ImportedBan],
 ) -> Result<Vec<PlayerName>, String> {
     let data = DataFolder::named(data);
     data.create().and_then(|()| data.move_out_of_world()).map_err(|cause| cause.to_string())?;
@@ -57,12 +66,17 @@ pub fn import_accounts(
             records.accounts.insert(account.name.identity(), account);
         }
     }
-    for (address, name) in bans {
-        let address =
-            address.map(household).filter(|it| !it.is_loopback()).map(|it| it.to_string());
+    for ImportedBan { address, name, until_s, reason } in bans {
+        let address = address
+            .map(|it| household(it.to_canonical()))
+            .filter(|it| !it.is_loopback())
+            .map(|it| it.to_string());
         let name = name.as_ref().filter(|name| !taken.contains(name)).map(PlayerName::identity);
         for key in address.into_iter().chain(name) {
-            records.bans.insert(key, Sanction { until_s: None, reason: String::new() });
+            records.bans.insert(
+                key,
+                Sanction { until_s: *until_s, reason: clean_line(reason, CHAT_CHARS_MAX) },
+            );
         }
     }
     records.save_and_wait().map(|()| taken)

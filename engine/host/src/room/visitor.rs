@@ -220,7 +220,12 @@ impl Room {
                 |it: &Visitor| matches!(it.step, Step::Ready(now, true) if now == epoch);
             match record {
                 _ if !self.visitors.get(&id).is_some_and(is_awaited) => {}
-                Ok(record) => _ = self.enter(id, record),
+                Ok(record) => {
+                    // A rollback may have changed it since it was read.
+                    let (saver, name) =
+                        (self.current.as_ref()?.level.saver(), &self.visitors.get(&id)?.name);
+                    self.enter(id, saver.recent_record(name).or(record));
+                }
                 Err(cause) => {
                     tracing::error!("{cause}");
                     self.lose(id, Text::key("end-record-damaged"));

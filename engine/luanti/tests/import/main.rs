@@ -1,6 +1,8 @@
 //! Imports of small worlds that are written here, byte by byte.
 
+mod damage;
 mod old_world;
+mod protection;
 
 use std::{fs, ops::ControlFlow, path::Path};
 
@@ -16,8 +18,10 @@ fn plan<'a>(src: &'a Path, dest: &'a Path) -> Import<'a> {
         src,
         dest,
         data: None,
-        knows_node: |name| !name.starts_with("mod:"),
-        knows_item: |name| name != "default:book",
+        node_stand_in: |name, holds| {
+            (!name.starts_with("mod:")).then(|| if holds { "box" } else { "cube" }.to_owned())
+        },
+        item_stand_in: |name, _| (name != "default:book").then(|| "thing".to_owned()),
         progress: &|_, _| ControlFlow::Continue(()),
     }
 }
@@ -38,11 +42,21 @@ fn every_version_and_layout_gives_the_same_world_and_leaves_the_source_alone() {
         let before = files_under(&src).unwrap();
         let report = import(&src, &dest).unwrap();
         assert_eq!(files_under(&src).unwrap(), before);
-        assert_eq!(
-            (report.blocks, report.players, &report.unknown_nodes[..]),
-            (5, 1, &[("mod:gizmo".to_owned(), 5)][..])
+        assert_eq!((report.blocks, report.players), (5, 1));
+        let full = fs::read_to_string(dest.join("import-report.txt")).unwrap();
+        for line in [
+            "\"mod:gizmo\" (blocks: 5)",
+            "\"default:book\" (stacks: 10)",
+            "\"default:chest\" acts as box",
+            "\"default:cobble\" acts as thing",
+        ] {
+            assert!(full.contains(line), "{full}");
+        }
+        assert!(
+            fs::read_to_string(dest.join("stand_ins.toml"))
+                .unwrap()
+                .ends_with("\"default:chest\" = \"box\"\n")
         );
-        assert_eq!(report.unknown_items, [("default:book".to_owned(), 10)]);
 
         let store = Store::open_to_read(&dest).unwrap();
         let (state, chest) = (store.read_state().unwrap(), NodePos::new(1, 1, 0).local());
@@ -127,7 +141,7 @@ fn accounts_go_to_a_server_once_and_players_without_theirs_are_reserved() {
                 let reserved = Store::open_to_read(&dest).unwrap().config().reserved_players.len();
                 (report.accounts, clashes, reserved)
             });
-        assert_eq!(outcomes, [(0, 0, 1), (2, 0, 0), (0, 2, 1)]);
+        assert_eq!(outcomes, [(0, 0, 2), (2, 0, 0), (0, 2, 2)]);
     }
 }
 
@@ -173,9 +187,9 @@ fn odd_files_are_kept_mended_or_reported() {
     }
     assert!(Import { data: Some(&dest), ..plan(&src, &dest) }.run().is_err() && !dest.exists());
     let report = Import { data: Some(&data), ..plan(&src, &dest) }.run().unwrap();
-    for said in ["ipban.txt", "\"ADA\" differs", "settings cannot be used", "over 65536 slots"] {
+    for said in ["\"ADA\" differs", "settings cannot be used", "over 65536 slots"] {
         assert!(report.to_string().contains(said), "{report}");
     }
-    assert_eq!((report.players, report.accounts), (2, 2));
+    assert_eq!((report.players, report.accounts), (2, 3));
     assert!(dest.join("luanti/players_homes.txt").exists());
 }

@@ -111,7 +111,12 @@ pub(crate) fn write_world(
             db.put(name.as_bytes(), &value)?;
             db.close()?;
         }
-        let mut db = rusty_leveldb::DB::open(dir.join("map.db"), Default::default())?;
+        let small_tables = rusty_leveldb::Options {
+            write_buffer_size: 8 << 10,
+            max_file_size: 8 << 10,
+            ..Default::default()
+        };
+        let mut db = rusty_leveldb::DB::open(dir.join("map.db"), small_tables)?;
         blocks.iter().try_for_each(|(pos, data)| db.put(key(*pos).to_string().as_bytes(), data))?;
         return Ok(db.close()?);
     }

@@ -46,7 +46,7 @@ impl<'a> Cast<'a> {
             cast.add(play, look, look.held.as_deref(), (entity.pose, entity.gait), seconds);
         }
         if let Some(own) = play.appearance().filter(|_| eye.is_outside_body) {
-            let held = play.held().map(|stack| stack.name.as_str());
+            let held = play.held().map(|stack| stack.kind());
             cast.add(play, own, held, (play.pose(), play.gait()), seconds);
         } else if let Some(mount) = play.appearance().and_then(|own| own.mount.as_deref()) {
             cast.add_mount(play, mount, (play.pose(), play.gait()), seconds);

@@ -57,7 +57,7 @@ impl Eye {
         let sky_light = f32::from(light_at(play, play.eye()).sky());
         ease(self.sky_light.get_or_insert(sky_light), sky_light, 0.7);
 
-        let def = play.held().and_then(|stack| play.content().items.def(&stack.name));
+        let def = play.held().and_then(|stack| play.content().items.def(stack.kind()));
         let is_bow = def.is_some_and(|def| def.use_on_release);
         let using = play.using().map(|share| within(share, 0.0, 1.0));
         let (meal, draw) = (using.filter(|_| !is_bow), using.filter(|_| is_bow));
@@ -66,7 +66,7 @@ impl Eye {
         ease(&mut self.aiming, draw.is_some().into(), 0.07);
         ease(&mut self.drawn, draw.unwrap_or(0.0), 0.04);
 
-        let held = (play.selected(), play.held().map(|stack| stack.name.clone()));
+        let held = (play.selected(), play.held().map(|stack| stack.kind().to_owned()));
         let has_changed = self.held.as_ref().is_some_and(|before| *before != held);
         self.lowered = if has_changed && is_lively {
             1.0
@@ -116,7 +116,7 @@ impl Eye {
         Hand {
             model,
             texture,
-            held: play.held().map(|stack| item_look(play.content(), &stack.name)),
+            held: play.held().map(|stack| item_look(play.content(), stack.kind())),
             swing: play.gait().swing.unwrap_or(0.0),
             bob_phase: play.gait().walk_phase,
             bob_strength: self.bob,

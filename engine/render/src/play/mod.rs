@@ -144,7 +144,7 @@ impl PlayRenderer {
             progress: *progress,
         });
         let cast = cast::Cast::of(play, &self.eye, self.seconds);
-        let held = play.held().and_then(|stack| self.content.items.def(&stack.name));
+        let held = play.held().and_then(|stack| self.content.items.def(stack.kind()));
         let shows_hand = viewing.shows_hand
             && !viewing.is_zoomed
             && !self.eye.is_outside_body

@@ -7,22 +7,25 @@ mod job;
 mod page;
 mod painting;
 mod pasting;
+mod scribe;
 mod selection;
+mod settling;
 mod structure;
 mod turn;
 
 use std::collections::BTreeMap;
 
 use loam_protocol::{PlayerName, Selection, Text};
-use loam_voxel::Region;
+use loam_voxel::{NodePos, Region};
 
 pub(crate) use self::{
     history::Way,
     page::{Belongings, Page},
     painting::Paint,
+    settling::NodeSet,
 };
 pub use self::{pasting::Placing, structure::Structure};
-use crate::{Cause, World};
+use crate::{Cause, Ctx, NodeHooks, World};
 
 /// A larger edit or structure is refused.
 const EDIT_NODES_MAX: u64 = 1_000_000;
@@ -62,6 +65,21 @@ impl World {
     fn builders_body(&self) -> Option<loam_protocol::EntityId> {
         let Cause::Player(name) = &self.cause else { return None };
         self.all_players().find(|(_, player)| player.name == *name).map(|(id, _)| id)
+    }
+}
+
+impl Ctx<'_> {
+    /// Whether the node may have something to spill, and there is no room for more entities.
+    fn is_too_crowded_to_replace(&self, pos: NodePos) -> bool {
+        self.world.entities().is_crowded(pos.block())
+            && match self.world.metadata(pos) {
+                Some(metadata) => metadata.stacks().next().is_some(),
+                // Such as a chest whose loot has yet to be made.
+                None => {
+                    self.has_hook(self.world.node(pos).content, NodeHooks::REMOVED)
+                        && self.world.terrain().def_at(pos).usable
+                }
+            }
     }
 }
 

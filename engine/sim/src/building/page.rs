@@ -2,8 +2,11 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use loam_items::Stack;
+use loam_protocol::EntityId;
 use loam_voxel::{Node, NodePos};
 
+use super::NodeSet;
 use crate::{Dimension, Metadata, NodeTimer, Touch, World};
 
 /// What a node has beside its kind and its `param2`.
@@ -21,6 +24,25 @@ pub(crate) struct Page {
     nodes: Vec<(NodePos, Node)>,
     /// By place in `nodes`. Few nodes have any.
     belongings: BTreeMap<usize, Belongings>,
+    /// In the history, these two are what the edit left in each place of `nodes`.
+    results: Vec<Node>,
+    result_metadata: BTreeMap<usize, Arc<Metadata>>,
+    /// What the edit's hooks dropped, and at which place.
+    pub(super) spills: Vec<(EntityId, NodePos, Stack)>,
+}
+
+pub(super) struct Entry<'a> {
+    pub(super) pos: NodePos,
+    pub(super) node: Node,
+    pub(super) belongings: Option<&'a Belongings>,
+    /// In the history: what took its place.
+    pub(super) result: Option<(Node, Option<&'a Metadata>)>,
+}
+
+impl Belongings {
+    pub(super) fn stacks(&self) -> impl Iterator<Item = &Stack> {
+        self.metadata.iter().flat_map(|it| it.stacks())
+    }
 }
 
 impl Page {
@@ -33,26 +55,46 @@ impl Page {
         self.nodes.len()
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = (NodePos, Node, Option<&Belongings>)> {
-        self.nodes
-            .iter()
-            .enumerate()
-            .map(|(at, &(pos, node))| (pos, node, self.belongings.get(&at)))
+    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.nodes.iter().enumerate().map(|(at, &(pos, node))| Entry {
+            pos,
+            node,
+            belongings: self.belongings.get(&at),
+            result: self
+                .results
+                .get(at)
+                .map(|&it| (it, self.result_metadata.get(&at).map(Arc::as_ref))),
+        })
     }
 
-    pub(super) fn reversed(mut self) -> Self {
-        self.nodes.reverse();
-        self.nodes.shrink_to_fit();
-        let mirror = |(at, belongings): (usize, _)| (self.nodes.len() - 1 - at, belongings);
-        Self { belongings: self.belongings.into_iter().map(mirror).collect(), nodes: self.nodes }
+    /// For one that has just been overwritten: keeps each place's first entry, with what is there now.
+    pub(super) fn concluded(mut self, dimension: &Dimension) -> Self {
+        let (mut page, mut seen) = (Self::default(), NodeSet::default());
+        for (at, (pos, node)) in
+            self.nodes.into_iter().enumerate().filter(|(_, it)| seen.insert(it.0))
+        {
+            let metadata =
+                dimension.extras.get(&pos.block()).and_then(|it| it.metadata.get(&pos.local()));
+            page.result_metadata.extend(metadata.map(|it| (page.nodes.len(), Arc::clone(it))));
+            page.results.push(dimension.map.node(pos));
+            page.push(pos, node, self.belongings.remove(&at));
+        }
+        page.nodes.shrink_to_fit();
+        page.results.shrink_to_fit();
+        page
     }
 
     /// Roughly.
     pub(super) fn memory_bytes(&self) -> usize {
-        let metadata = self.belongings.values().filter_map(|it| it.metadata.as_deref());
+        let metadata = self.belongings.values().filter_map(|it| it.metadata.as_ref());
         size_of_val(&self.nodes[..])
+            + size_of_val(&self.results[..])
+            + size_of_val(&self.spills[..])
             + self.belongings.len() * 2 * size_of::<Belongings>()
-            + metadata.map(Metadata::memory_bytes).sum::<usize>()
+            + metadata
+                .chain(self.result_metadata.values())
+                .map(|it| it.memory_bytes())
+                .sum::<usize>()
     }
 }
 
@@ -83,7 +125,7 @@ impl Dimension {
 impl World {
     /// Makes a place exactly so, and runs no hook. Returns whether anything had to change, or
     /// `None` as for [`World::set_node`].
-    pub(super) fn write(
+    pub(crate) fn write(
         &mut self,
         pos: NodePos,
         node: Node,

@@ -5,8 +5,8 @@ use loam_voxel::{ContentId, Node, Param2Kind, Region};
 
 use super::{
     check_size,
-    history::Scribe,
     job::{self, Job, Piece},
+    scribe::Scribe,
 };
 use crate::{
     Ctx,
@@ -55,13 +55,17 @@ impl Job for Painting {
         let turning = |id| ctx.world.registry.nodes.def(id).param2;
         let turns_alike =
             only.map(turning).is_some_and(|it| it != Param2Kind::None && it == turning(content));
-        self.scribe.watch(ctx, piece.area, |ctx| {
+        self.scribe.watch(ctx, piece.area, |ctx, toll| {
             let mut unchanged = 0;
             for pos in piece.nodes.nodes() {
                 let old = only.map(|_| ctx.world.node(pos));
                 let nodes = &ctx.world.registry.nodes;
                 if old.zip(only).is_some_and(|(old, only)| !nodes.counts_as(old.content, only)) {
                     unchanged += 1;
+                    continue;
+                }
+                if ctx.is_too_crowded_to_replace(pos) && ctx.world.node(pos).content != content {
+                    toll.crowded += 1;
                     continue;
                 }
                 let kept = old.filter(|_| turns_alike).map(|old| old.param2);

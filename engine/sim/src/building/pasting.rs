@@ -1,40 +1,26 @@
 //! Writing many different nodes as one edit: `clone`, placing a structure, and `undo`.
-//!
-//! With hooks run node by node, a door would lose the half that came first, and a torch would fall
-//! before its wall was there. So the nodes are gone through in three [`Pass`]es.
 
 use std::sync::Arc;
 
+use loam_items::Tally;
 use loam_protocol::{Text, clean_line};
-use loam_voxel::{BLOCK_NODES, BlockPos, ContentId, Face, Node, NodePos, Region};
-use rustc_hash::FxHashMap;
+use loam_voxel::{BLOCK_NODES, ContentId, Face, Node, NodePos, Region};
 
 use super::{
-    Page, Structure,
-    history::Scribe,
+    NodeSet, Page, Structure, Way,
     job::{self, Job},
+    page::Entry,
+    scribe::{Scribe, Toll},
     turn::Turn,
 };
 use crate::{
-    Cause, Ctx, Metadata, NodeHooks,
+    Ctx, Metadata, World,
     commands::{Call, Outcome, Progress},
 };
 
 /// A reply names so many unknown kinds of node, and so much of each name.
 const LISTED_NAMES_MAX: usize = 8;
 const LISTED_NAME_CHARS_MAX: usize = 64;
-
-#[derive(Clone, Copy)]
-enum Pass {
-    /// Nodes that have a hook for it are told that they go. They drop and spill nothing.
-    Remove,
-    /// Everything is written, with no hooks.
-    Write,
-    /// New nodes are told that they have come, and their untouched neighbours too.
-    Settle,
-}
-
-const PASSES: [Pass; 3] = [Pass::Remove, Pass::Write, Pass::Settle];
 
 /// Where and how a structure is put down.
 #[derive(Clone, Copy)]
@@ -106,28 +92,34 @@ pub(super) fn restore(
     ctx: &mut Ctx,
     pages: Vec<(Region, Arc<Page>)>,
     scribe: Scribe,
-    then: impl FnOnce(&mut Ctx, u64) -> Outcome + 'static,
+    then: impl FnOnce(&mut Ctx, Scribe, u64) -> Outcome + 'static,
 ) -> Outcome {
     let areas = pages.iter().map(|&(area, _)| area).collect();
     let page = Box::new(move |index: usize| Arc::clone(&pages[index].1));
-    let pasting = Pasting::new(areas, page, scribe, Box::new(|ctx, _, changed| then(ctx, changed)));
-    job::run(ctx, Pasting { is_restoring: true, ..pasting })
+    job::run(ctx, Pasting::new(areas, page, scribe, Box::new(then)))
 }
 
 type Finish = Box<dyn FnOnce(&mut Ctx, Scribe, u64) -> Outcome>;
 
+/// Writes each page in a step, and then settles each in another.
 struct Pasting {
     /// For each page.
     areas: Vec<Region>,
     page: Box<dyn Fn(usize) -> Arc<Page>>,
     scribe: Scribe,
-    /// What comes back is not placed by anybody's hand.
-    is_restoring: bool,
-    changed: NodeSet,
-    /// For each page, the places that it has changed first.
-    unsettled: Vec<Vec<NodePos>>,
-    changed_count: u64,
+    writer: Writer,
+    /// For each page, the places that it has changed first, each with its old node.
+    unsettled: Vec<Vec<(NodePos, Node)>>,
     finish: Finish,
+}
+
+#[derive(Default)]
+struct Writer {
+    /// An undo does not spill what it overwrites, since the edit made that.
+    spills: bool,
+    changed: NodeSet,
+    /// Places that stay as they are, whatever further pages have for them.
+    left: NodeSet,
 }
 
 impl Pasting {
@@ -137,23 +129,14 @@ impl Pasting {
         scribe: Scribe,
         finish: Finish,
     ) -> Self {
-        let (unsettled, changed) = (vec![Vec::new(); areas.len()], NodeSet::default());
-        Self {
-            areas,
-            page,
-            scribe,
-            is_restoring: false,
-            changed,
-            unsettled,
-            changed_count: 0,
-            finish,
-        }
+        let writer = Writer { spills: scribe.way == Way::Undo, ..Writer::default() };
+        Self { unsettled: vec![Vec::new(); areas.len()], areas, page, scribe, writer, finish }
     }
 }
 
 impl Job for Pasting {
     fn step_count(&self) -> usize {
-        self.areas.len() * PASSES.len()
+        self.areas.len() * 2
     }
 
     fn area(&self, step: usize) -> Region {
@@ -161,81 +144,77 @@ impl Job for Pasting {
     }
 
     fn work(&mut self, ctx: &mut Ctx, step: usize) -> usize {
-        let (pass, index) = (PASSES[step / self.areas.len()], step % self.areas.len());
-        let (changed, unsettled) = (&mut self.changed, &mut self.unsettled[index]);
-        self.scribe.watch(ctx, self.areas[index], |ctx| {
-            if let Pass::Settle = pass {
-                let places = std::mem::take(unsettled);
-                let cause = if self.is_restoring { Cause::Rule } else { ctx.world.cause.clone() };
-                ctx.because_of(cause, |ctx| {
-                    places.iter().for_each(|&pos| ctx.settle(pos, changed))
-                });
-                self.changed_count += places.len() as u64;
-                return places.len() * Face::ALL.len();
+        let index = step % self.areas.len();
+        let (writer, unsettled) = (&mut self.writer, &mut self.unsettled[index]);
+        self.scribe.watch(ctx, self.areas[index], |ctx, toll| {
+            if step > index {
+                ctx.settle(unsettled, &writer.changed);
+                return unsettled.len() * Face::ALL.len();
             }
             let page = (self.page)(index);
-            for (pos, node, belongings) in page.entries() {
-                let has_changed = match pass {
-                    Pass::Remove => ctx.make_way(pos, node),
-                    _ => ctx.world.write(pos, node, belongings),
-                };
-                if has_changed == Some(true) && changed.insert(pos) {
-                    unsettled.push(pos);
-                }
-            }
+            unsettled.extend(page.entries().filter_map(|entry| writer.write(ctx, &entry, toll)));
+            writer.take_back_spills(ctx.world, &page, toll);
             page.len().max(BLOCK_NODES / 16)
         })
     }
 
     fn finish(self, ctx: &mut Ctx) -> Outcome {
-        (self.finish)(ctx, self.scribe, self.changed_count)
+        (self.finish)(ctx, self.scribe, self.unsettled.iter().map(|it| it.len() as u64).sum())
     }
 }
 
-impl Ctx<'_> {
-    /// Returns whether the old node had to go first.
-    fn make_way(&mut self, pos: NodePos, new: Node) -> Option<bool> {
-        let old = self.world.node(pos);
-        if old.content == new.content || !self.has_hook(old.content, NodeHooks::REMOVED) {
-            return Some(false);
+impl Writer {
+    /// Returns the place and its old node, if this is the first change to it.
+    fn write(&mut self, ctx: &mut Ctx, entry: &Entry, toll: &mut Toll) -> Option<(NodePos, Node)> {
+        let Entry { pos, node, belongings, result } = *entry;
+        (!self.left.contains(pos)).then_some(())?;
+        let (old, had) = (ctx.world.node(pos), ctx.world.metadata(pos));
+        let wanted = belongings.and_then(|it| it.metadata.as_deref());
+        let is_as_wanted = old.content == node.content && is_same(had, wanted);
+        if let Some((then, metadata)) = result
+            && !self.changed.contains(pos)
+            && !(ctx.game.is_state_of(ctx.world, old, then) && is_same(had, metadata))
+        {
+            // An earlier try may have got this far.
+            toll.left += u64::from(!is_as_wanted);
+            self.left.insert(pos);
+            return None;
         }
-        let first_id = self.world.entities().last_id().wrapping_add(1);
-        self.world.set_node(pos, Node::AIR)?;
-        self.game.on_removed(self, pos, old, Some(Metadata::default()));
-        self.world.take_back_items(first_id..self.world.entities().last_id().wrapping_add(1));
-        Some(true)
+        let spilled = had.filter(|_| self.spills && !is_as_wanted).cloned();
+        if spilled.is_some() && ctx.is_too_crowded_to_replace(pos) {
+            toll.crowded += 1;
+            self.left.insert(pos);
+            return None;
+        }
+        ctx.world.write(pos, node, belongings)?.then_some(())?;
+        spilled.inspect(|it| ctx.world.spill_contents(pos, it));
+        self.changed.insert(pos).then_some((pos, old))
     }
 
-    fn settle(&mut self, pos: NodePos, changed: &NodeSet) {
-        let node = self.world.node(pos);
-        if self.has_hook(node.content, NodeHooks::PLACED) {
-            self.game.on_placed(self, pos, node);
-        }
-        if self.world.metadata(pos).is_some_and(|it| it.inventory.lists().next().is_some()) {
-            self.because_of(Cause::Rule, |ctx| ctx.game.on_inventory_changed(ctx, pos));
-        }
-        self.world.stir(pos, node.content);
-        for face in Face::ALL.into_iter().filter(|&face| !changed.contains(pos.neighbour(face))) {
-            let near = pos.neighbour(face);
-            self.notify(near, self.world.node(near).content, face.opposite());
-        }
+    /// Those of the places that are back. What is not found stays where it has gone.
+    fn take_back_spills(&self, world: &mut World, page: &Page, toll: &mut Toll) {
+        let spills = || page.spills.iter().filter(|(_, pos, _)| !self.left.contains(*pos));
+        let Some((min, max)) =
+            spills().map(|(_, pos, _)| (pos.0, pos.0)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        else {
+            return;
+        };
+        let mut owed = Tally::default();
+        owed.add_stacks(spills().map(|(.., stack)| stack), 1);
+        toll.lying.add_stacks(spills().map(|(.., stack)| stack), -1);
+        spills().for_each(|&(id, ..)| _ = world.gather_item(id, &mut owed));
+        // They may have merged with others, or have been unloaded and got new ids.
+        world.gather_items(Region::between(NodePos(min), NodePos(max)), &mut owed);
+        owed.kinds().for_each(|(kind, count)| toll.lying.add(&kind, count));
     }
 }
 
-/// A bit for each node.
-#[derive(Default)]
-struct NodeSet(FxHashMap<BlockPos, Box<[u64; BLOCK_NODES / 64]>>);
-
-impl NodeSet {
-    /// Returns whether it is new.
-    fn insert(&mut self, pos: NodePos) -> bool {
-        let words = self.0.entry(pos.block()).or_insert_with(|| Box::new([0; _]));
-        let (word, bit) = (&mut words[pos.local().index() / 64], 1 << (pos.local().index() % 64));
-        std::mem::replace(word, *word | bit) & bit == 0
-    }
-
-    fn contains(&self, pos: NodePos) -> bool {
-        let index = pos.local().index();
-        self.0.get(&pos.block()).is_some_and(|words| words[index / 64] >> (index % 64) & 1 == 1)
-    }
+/// A chest that has only been looked into is as it was.
+fn is_same(one: Option<&Metadata>, other: Option<&Metadata>) -> bool {
+    let [stacks, others] = [one, other].map(|it| it.into_iter().flat_map(Metadata::stacks));
+    // A name that begins so is the game's own note, and nobody's work.
+    let [fields, their_fields] = [one, other].map(|it| {
+        it.into_iter().flat_map(|it| &it.fields).filter(|(key, _)| !key.starts_with('#'))
+    });
+    stacks.eq(others) && fields.eq(their_fields)
 }

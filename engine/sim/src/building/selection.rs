@@ -52,7 +52,7 @@ impl Ctx<'_> {
         corner: Corner,
         pos: NodePos,
     ) -> Option<()> {
-        let held = &self.world.player(id)?.held()?.name;
+        let held = self.world.player(id)?.held()?.kind();
         (self.world.registry.items.rating(held, WAND_GROUP) > 0).then_some(())?;
         let words = self.world.mark(corner, pos);
         self.world.hint(id, words);

@@ -1,10 +1,10 @@
 //! Claiming land, sharing it, and giving it up.
 
 use loam_protocol::{PlayerName, Privileges, Text};
-use loam_voxel::{BLOCK_EDGE, NodePos};
+use loam_voxel::{BLOCK_EDGE, NodePos, Region};
 
 use super::{ANYONE, Call, Handler, MODERATE, Outcome, Tree, done};
-use crate::{Ctx, Estate, Plot, claims::Keeper};
+use crate::{Ctx, DimensionId, Estate, Plot, claims::Keeper};
 
 /// Further claims are refused.
 const WORLD_PLOTS_MAX: usize = 1 << 20;
@@ -23,14 +23,16 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(ANYONE, "claim list", |ctx, call| list(ctx, &own_estate(ctx, call)?));
     tree.add(Privileges::PLAY, "claim clear", |ctx, call| {
         let estate = own_estate(ctx, call)?;
-        release(ctx, estate, |_| true)
+        release(ctx, estate, |_, _| true)
     });
     tree.add(MODERATE, "claim list <player:word>", |ctx, call| {
         list(ctx, &ctx.world.claims.estate(&call.player_name()?))
     });
     tree.add(MODERATE, "claim revoke <player:word> [pos:position]", |ctx, call| {
         let (estate, only) = (ctx.world.claims.estate(&call.player_name()?), call.optional("pos"));
-        release(ctx, estate, |plot| only.is_none_or(|pos| Plot::of(call.dimension, pos) == plot))
+        release(ctx, estate, |dimension, land| {
+            only.is_none_or(|pos| dimension == call.dimension && land.contains(pos))
+        })
     });
 }
 
@@ -63,7 +65,9 @@ fn claim(ctx: &mut Ctx, call: &Call) -> Outcome {
     }
     let spawn = NodePos::containing(world.spawn.position).0;
     for &plot in plots.iter().filter(|plot| !estate.plots.contains(plot)) {
-        if let Some(owner) = world.claims.owner_of(plot) {
+        let mut others =
+            world.claims.areas_in(plot).map(|(owner, _)| owner).filter(|&it| *it != estate.owner);
+        if let Some(owner) = world.claims.owner_of(plot).or_else(|| others.next()) {
             return Err(Text::key("claim-taken")
                 .with("owner", owner)
                 .with("area", span(plot, plot)));
@@ -89,11 +93,21 @@ fn claim(ctx: &mut Ctx, call: &Call) -> Outcome {
 
 fn remove(ctx: &mut Ctx, call: &Call) -> Outcome {
     let (estate, plots) = (own_estate(ctx, call)?, plots_around(call));
-    release(ctx, estate, |plot| plots.contains(&plot))
+    let here = NodePos::containing(call.origin);
+    // Of areas, only those that the player stands in.
+    release(ctx, estate, |dimension, land| {
+        dimension == call.dimension
+            && (land.contains(here) || plots.iter().any(|it| it.region() == land))
+    })
 }
 
-fn release(ctx: &mut Ctx, mut estate: Estate, goes: impl Fn(Plot) -> bool) -> Outcome {
-    let count = estate.plots.extract_if(.., |&plot| goes(plot)).count();
+fn release(
+    ctx: &mut Ctx,
+    mut estate: Estate,
+    goes: impl Fn(DimensionId, Region) -> bool,
+) -> Outcome {
+    let count = estate.plots.extract_if(.., |&plot| goes(plot.0, plot.region())).count()
+        + estate.areas.extract_if(.., |it| goes(DimensionId::OVERWORLD, it.region)).count();
     if count == 0 {
         return Err(Text::key("claim-none").with("owner", estate.owner));
     }
@@ -119,20 +133,23 @@ fn info(ctx: &mut Ctx, call: &Call) -> Outcome {
         None => Text::key("claim-info-free"),
         Some(Keeper::Spawn) => Text::key("claim-bars-spawn"),
         Some(Keeper::Owner(owner)) => Text::key("claim-info").with("owner", owner),
+        Some(Keeper::Lock(owner)) => Keeper::locked_by(owner),
     };
-    done(reply.with("area", span(Plot::of(call.dimension, pos), Plot::of(call.dimension, pos))))
+    let plot = Plot::of(call.dimension, pos);
+    let area = ctx.world.claims.areas_in(plot).find(|(_, it)| it.region.contains(pos));
+    let area = area.filter(|_| ctx.world.claims.owner_of(plot).is_none());
+    done(reply.with("area", area.map_or_else(|| span(plot, plot), |(_, it)| it.region.to_string())))
 }
 
 fn list(ctx: &Ctx, estate: &Estate) -> Outcome {
-    let shown = estate
-        .plots
-        .iter()
-        .take(LISTED_PLOTS_MAX)
-        .map(|&plot| ctx.world.in_dimension(plot.0, span(plot, plot)));
-    let more = (estate.plots.len() > LISTED_PLOTS_MAX).then(|| "…".to_owned());
+    let plots = estate.plots.iter().map(|&plot| ctx.world.in_dimension(plot.0, span(plot, plot)));
+    let shown =
+        plots.chain(estate.areas.iter().map(|it| it.region.to_string())).take(LISTED_PLOTS_MAX);
+    let count = estate.plots.len() + estate.areas.len();
+    let more = (count > LISTED_PLOTS_MAX).then(|| "…".to_owned());
     let reply = Text::key("claim-list")
         .with("owner", &estate.owner)
-        .with_count("plots", estate.plots.len())
+        .with_count("plots", count)
         .with("areas", Vec::from_iter(shown.chain(more)).join("; "));
     done(with_friends(reply, &estate.friends))
 }

@@ -138,7 +138,7 @@ frozen! {
         warning_seconds: u32,
     }
 
-    struct Estate = crate::Estate { owner: PlayerName, friends: Vec<PlayerName>, plots: Vec<(u16, [i32; 2])> }
+    struct Estate = crate::Estate { owner: PlayerName, friends: Vec<PlayerName>, plots: Vec<(u16, [i32; 2])> } + { areas: Vec::new() }
 
     struct BlockSite = crate::BlockSite { dimension: u16, pos: [i32; 3] }
     struct Deed = crate::Deed {

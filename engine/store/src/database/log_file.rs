@@ -1,4 +1,4 @@
-//! Reading RocksDB's log format, which its manifests have too, to tell where one is damaged.
+//! Reading the log format of RocksDB and LevelDB, which their manifests have too, to tell where one is damaged.
 
 const BLOCK_BYTES: usize = 32 << 10;
 /// A checksum, a length and a kind.
@@ -10,15 +10,15 @@ const FIRST: u8 = 2;
 const MIDDLE: u8 = 3;
 const LAST: u8 = 4;
 
-pub(crate) struct LogFile {
+pub struct LogFile {
     /// Those before any damage.
-    pub(crate) records: Vec<Vec<u8>>,
+    pub records: Vec<Vec<u8>>,
     /// Where the first record begins that is damaged or cut short.
-    pub(crate) damaged_at: Option<usize>,
+    pub damaged_at: Option<usize>,
 }
 
 impl LogFile {
-    pub(crate) fn parse(bytes: &[u8]) -> Self {
+    pub fn parse(bytes: &[u8]) -> Self {
         let (mut records, mut pending) = (Vec::new(), Vec::new());
         let (mut at, mut record_start) = (0, 0);
         while let Some((kind, payload)) = fragment(bytes, at) {

@@ -20,8 +20,8 @@ use rocksdb::{
     ReadOptions, WriteBatch, WriteOptions,
 };
 
+pub use self::log_file::LogFile;
 pub(crate) use self::{
-    log_file::LogFile,
     opening::{is_manifest, names},
     tally::{Tally, Witness},
 };

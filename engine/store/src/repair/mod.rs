@@ -76,12 +76,18 @@ impl Repair<'_> {
     ) -> Result<(), StoreError> {
         let old = dir.join(DATABASE_DIR);
         let mut damaged = salvage::salvage(&old, new, Contents::World, aside, findings)?;
-        if new.get::<WorldState>(key::STATE).ok().flatten().is_none() {
+        let mut has_land = false;
+        new.scan(&[key::BLOCK_TAG], &[key::BLOCK_TAG], Direction::Forward, |_, _| {
+            has_land = true;
+            ControlFlow::Break(())
+        })?;
+        let spare = new.get::<WorldState>(key::SPARE_STATE)?;
+        if new.get::<WorldState>(key::STATE).ok().flatten().is_none()
+            && (has_land || spare.is_some())
+        {
             let cause =
                 "the world's state is lost, and with it the names of its nodes; restore a backup";
-            let spare =
-                new.get::<WorldState>(key::SPARE_STATE)?.ok_or_else(|| error(&old, cause))?;
-            new.put(key::STATE, &spare)?;
+            new.put(key::STATE, &spare.ok_or_else(|| error(&old, cause))?)?;
             damaged.entry(key::STATE.to_vec()).or_default();
         }
         set_aside(new, Contents::World, damaged, aside, findings)?;
@@ -159,7 +165,7 @@ fn set_aside(
         match contents.verify(key, value, names) {
             _ if key == tally::KEY => {}
             Ok(()) => {
-                findings.sound_values += 1;
+                findings.sound_values += u64::from(!key::is_bookkeeping(key));
                 with_older_copy.extend(damaged.contains_key(key).then(|| key.to_vec()));
             }
             Err(damage) => {

@@ -1,15 +1,20 @@
 //! Backups of worlds and data folders, open and closed.
 
 use std::{
+    collections::BTreeSet,
     fs,
     num::NonZeroU32,
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
     thread,
+    time::{Duration, UNIX_EPOCH},
 };
 
 use loam_sim::WorldState;
-use loam_store::{Backups, Entry, Ledger, SavePoint, Store, StoreError, StoredBlock};
+use loam_store::{
+    Backup, Backups, DataFolder, Entry, Ledger, Retention, Sanction, SavePoint, Source, Store,
+    StoreError, StoredBlock, Table,
+};
 use loam_voxel::{Block, BlockPos, ContentId, LocalPos, Node};
 use tempfile::TempDir;
 
@@ -57,6 +62,10 @@ pub(crate) fn files_under(dir: &Path) -> Vec<PathBuf> {
     files
 }
 
+fn newest(count: u32) -> Retention {
+    Retention { newest: NonZeroU32::new(count).expect("it is not 0"), days: 0, weeks: 0 }
+}
+
 fn largest_file(dir: &Path) -> PathBuf {
     let size = |path: &PathBuf| fs::metadata(path).map_or(0, |it| it.len());
     files_under(dir).into_iter().max_by_key(size).expect("it has files")
@@ -72,12 +81,17 @@ fn a_data_folder_comes_back_whole_after_it_is_gone() -> Result<(), StoreError> {
     save_tick(&Store::open(&data.join("worlds/closed"), config())?, 6);
     save_tick(&Store::open(&outside, config())?, 7);
     let mut ledger = Ledger::open(&data.join("accounts"))?;
-    ledger.write(&[Entry::new(b'a', "ada", Some(&1))])?;
+    ledger.write(&[Entry::new(
+        Table::Bans,
+        "ada",
+        Some(&Sanction { until_s: Some(1), reason: String::new() }),
+    )])?;
     fs::create_dir_all(data.join("worlds/main/packs/extra")).unwrap();
     let plain = ["server.toml", "server.key", "worlds/main/packs/extra/pack.toml"];
     plain.iter().for_each(|name| fs::write(data.join(name), name).unwrap());
 
-    let made = Backups::open(&dest)?.create(&data, &[outside.clone(), data.join("worlds/main")])?;
+    let (folder, worlds) = (DataFolder::at(&data), [outside.clone(), data.join("worlds/main")]);
+    let made = Backups::open(&dest)?.create(&Source { worlds: &worlds, ..Source::new(&folder) })?;
     assert_eq!(made.parts, ["accounts", "worlds/closed", "worlds/main", "elsewhere/far"]);
     #[cfg(unix)]
     for path in files_under(&dest) {
@@ -90,11 +104,14 @@ fn a_data_folder_comes_back_whole_after_it_is_gone() -> Result<(), StoreError> {
     [&data, &outside].iter().for_each(|dir| fs::remove_dir_all(dir).unwrap());
 
     let backups = Backups::open_to_read(&dest)?;
-    assert_eq!(backups.restore(None, None, &back)?, made);
+    assert_eq!(backups.restore(None, None, &back)?.backup, made);
     let ticks =
         ["worlds/main", "worlds/closed", "elsewhere/far"].map(|it| whole_tick(&back.join(it)));
     assert_eq!(ticks.map(Result::unwrap), [5, 6, 7]);
-    assert_eq!(Ledger::open(&back.join("accounts"))?.read::<i32>(b'a')?["ada"], 1);
+    assert_eq!(
+        Ledger::open(&back.join("accounts"))?.read::<Sanction>(Table::Bans)?["ada"].until_s,
+        Some(1)
+    );
     plain.iter().for_each(|name| assert_eq!(&fs::read_to_string(back.join(name)).unwrap(), name));
 
     fs::create_dir(&outside).unwrap();
@@ -117,7 +134,8 @@ fn a_world_that_is_being_written_and_reopened_is_backed_up_as_one_tick() -> Resu
                 ticks.by_ref().take(20).for_each(|tick| save_tick(&store, tick));
             }
         });
-        let made = (0..8).try_for_each(|_| backups.create(&world, &[]).map(drop));
+        let made = (0..8)
+            .try_for_each(|_| backups.create(&Source::new(&DataFolder::at(&world))).map(drop));
         is_done.store(true, Ordering::Relaxed);
         made
     });
@@ -146,7 +164,7 @@ fn a_killed_world_is_backed_up_with_its_log() -> Result<(), StoreError> {
         fs::copy(&path, killed.join(path.strip_prefix(&live).unwrap())).unwrap();
     }
     let backups = Backups::open(&root.path().join("dest"))?;
-    backups.create(&killed, &[])?;
+    backups.create(&Source::new(&DataFolder::at(&killed)))?;
     backups.restore(None, None, &back)?;
     assert_eq!(whole_tick(&back)?, 4);
     Ok(())
@@ -160,18 +178,19 @@ fn later_backups_copy_only_what_is_new_and_old_ones_free_their_room() -> Result<
     save_noise(&store, 1, 200);
     save_noise(&Store::open(&data.join("deleted"), config())?, 2, 200);
     let backups = Backups::open(&dest)?;
-    let first = backups.create(&data, &[])?;
+    let first = backups.create(&Source::new(&DataFolder::at(&data)))?;
     fs::remove_dir_all(data.join("deleted")).unwrap();
     for tick in 2..=3 {
         save_tick(&store, tick);
-        let next = backups.create(&data, &[])?;
+        let next = backups.create(&Source::new(&DataFolder::at(&data)))?;
         assert!(next.new_bytes < first.new_bytes / 20 && next.bytes > 1_600_000, "{next:?}");
     }
     let size = || files_under(&dest).iter().map(|it| fs::metadata(it).unwrap().len()).sum::<u64>();
     let before = size();
-    assert_eq!(backups.keep(NonZeroU32::new(2).unwrap())?, 1);
+    assert_eq!(backups.thin(newest(2), |_| false)?.spared, [(1, vec!["deleted".to_owned()])]);
+    assert_eq!(backups.thin(newest(2), |path| path == "deleted")?.deleted, 1);
     assert!(size() < before - 1_600_000);
-    assert!(backups.list()?.iter().map(|it| it.id).eq([2, 3]));
+    assert!(backups.list().iter().map(|it| it.id).eq([2, 3]));
     backups.restore(Some(2), Some("kept"), &back)?;
     assert_eq!(whole_tick(&back)?, 2);
     assert!(Store::open_to_read(&back)?.read_block(BlockPos::new(199, 1, 9))?.is_some());
@@ -196,26 +215,27 @@ fn faults_are_named_and_overwrite_nothing() -> Result<(), StoreError> {
     let restore = |id, only, to: &Path| backups.restore(id, only, to).map(drop);
     says(Backups::open(&dest).map(drop), "another backup or restore");
     says(restore(None, None, &back), "holds no backup");
-    backups.create(&world, &[])?;
+    backups.create(&Source::new(&DataFolder::at(&world)))?;
     says(restore(None, None, &world), "never overwrites");
     says(restore(Some(2), None, &back), "its backups are 1");
     says(restore(None, Some("nether"), &back), "has no folder");
 
-    for (dir, cause) in [("files", "is damaged"), ("databases", "Corruption")] {
-        let path = largest_file(&dest.join(dir));
-        let mut bytes = fs::read(&path).unwrap();
-        bytes[100] ^= 1;
-        fs::write(&path, bytes).unwrap();
-        says(restore(None, None, &back), cause);
-    }
+    let path = largest_file(&dest.join("files"));
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[100] ^= 1;
+    fs::write(&path, bytes).unwrap();
+    says(restore(None, None, &back), "is damaged");
+
     let manifest = dest.join("manifests/000001.toml");
     let text = fs::read_to_string(&manifest).unwrap();
+    // Without its checksum, as format 1 had it.
+    let text = text.split_once('\n').unwrap().1.replace("format = 2", "format = 1");
     fs::write(&manifest, text.replace("\"world.toml\"", "\"../world.toml\"")).unwrap();
     says(restore(None, None, &back), "leads out");
-    fs::write(&manifest, text.replace("format = 1", "format = 2")).unwrap();
+    fs::write(&manifest, text.replace("format = 1", "format = 3")).unwrap();
     says(restore(None, None, &back), "needs a newer Loam");
-    says(backups.keep(NonZeroU32::MIN).map(drop), "needs a newer Loam");
-    says(backups.create(&world, &[]).map(drop), "needs a newer Loam");
+    says(backups.thin(newest(1), |_| false).map(drop), "needs a newer Loam");
+    says(backups.create(&Source::new(&DataFolder::at(&world))).map(drop), "needs a newer Loam");
     assert_eq!(fs::read_dir(root.path()).unwrap().count(), 2);
     Ok(())
 }
@@ -226,13 +246,113 @@ fn a_damaged_manifest_stops_no_later_backup() -> Result<(), StoreError> {
     let [world, dest, back] = ["world", "dest", "back"].map(|it| root.path().join(it));
     let (store, backups) = (Store::open(&world, config())?, Backups::open(&dest)?);
     save_tick(&store, 1);
-    backups.create(&world, &[])?;
+    backups.create(&Source::new(&DataFolder::at(&world)))?;
     fs::write(dest.join("manifests/000001.toml"), b"\0\xff").unwrap();
     save_tick(&store, 2);
-    let made = backups.create(&world, &[])?;
-    assert_eq!((made.id, backups.list()?), (2, vec![made]));
-    assert!(backups.keep(NonZeroU32::MIN).is_err_and(|it| it.to_string().contains("000001.toml")));
+    let made = backups.create(&Source::new(&DataFolder::at(&world)))?;
+    assert_eq!((made.id, backups.list()), (2, vec![made]));
+    assert!(
+        backups.thin(newest(1), |_| false).is_err_and(|it| it.to_string().contains("000001.toml"))
+    );
     backups.restore(None, None, &back)?;
     assert_eq!(whole_tick(&back)?, 2);
+    Ok(())
+}
+
+#[test]
+fn a_shared_file_that_has_rotted_is_copied_again() -> Result<(), StoreError> {
+    let root = TempDir::new().unwrap();
+    let [world, dest, back] = ["world", "dest", "back"].map(|it| root.path().join(it));
+    let (store, backups) = (Store::open(&world, config())?, Backups::open(&dest)?);
+    save_noise(&store, 1, 20);
+    save_tick(&store, 1);
+    backups.create(&Source::new(&DataFolder::at(&world)))?;
+    let path = largest_file(&dest.join("files"));
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[100] ^= 1;
+    fs::write(&path, bytes).unwrap();
+    assert_eq!(backups.verify(None)?[&1].len(), 1);
+
+    assert!(backups.create(&Source::new(&DataFolder::at(&world)))?.flaws.is_empty());
+    assert!(backups.verify(None)?.values().all(Vec::is_empty));
+    backups.restore(None, None, &back)?;
+    assert_eq!(whole_tick(&back)?, 1);
+    Ok(())
+}
+
+#[test]
+fn whatever_befalls_the_source_each_success_restores_and_each_world_keeps_a_copy()
+-> Result<(), StoreError> {
+    for seed in 0..4 {
+        let (root, mut rng) = (TempDir::new().unwrap(), fastrand::Rng::with_seed(seed));
+        let (data, backups) = (root.path().join("data"), Backups::open(&root.path().join("dest"))?);
+        // Each world is known by the tick that it was saved with.
+        let mut ever_copied = BTreeSet::new();
+        for tick in 1..=10 {
+            let [world, other] = [(); 2].map(|()| data.join(format!("worlds/{}", rng.u8(..3))));
+            let table = || {
+                files_under(&world)
+                    .into_iter()
+                    .find(|it| it.extension().is_some_and(|it| it == "sst"))
+            };
+            match rng.u8(..6) {
+                _ if !world.exists() => save_tick(&Store::open(&world, config())?, tick),
+                0 => fs::remove_dir_all(&data).unwrap(),
+                1 => table().into_iter().for_each(|it| fs::remove_file(it).unwrap()),
+                2 => table().into_iter().for_each(|it| fs::write(it, b"rot").unwrap()),
+                3 => _ = fs::rename(&world, other),
+                _ => {
+                    fs::remove_dir_all(&world).unwrap();
+                    save_tick(&Store::open(&world, config())?, tick);
+                }
+            }
+            fs::create_dir_all(&data).unwrap();
+            let made = backups.create(&Source::new(&DataFolder::at(&data)))?;
+            let restored_ticks = |backup: &Backup| {
+                let back = TempDir::new().unwrap();
+                backups.restore(Some(backup.id), None, back.path()).unwrap();
+                Vec::from_iter(
+                    backup.parts.iter().map(|it| whole_tick(&back.path().join(it)).unwrap()),
+                )
+            };
+            let worlds = fs::read_dir(data.join("worlds")).map_or(0, Iterator::count);
+            assert_eq!(made.flaws.is_empty(), made.parts.len() == worlds, "seed {seed}: {made:?}");
+            ever_copied.extend(restored_ticks(&made));
+            backups.thin(newest(1), |_| false)?;
+            let kept = BTreeSet::from_iter(backups.list().iter().flat_map(restored_ticks));
+            assert_eq!(kept, ever_copied, "seed {seed}, step {tick}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn old_backups_are_thinned_to_days_and_weeks() -> Result<(), StoreError> {
+    let root = TempDir::new().unwrap();
+    let (data, backups) = (root.path().join("data"), Backups::open(&root.path().join("dest"))?);
+    fs::create_dir(&data).unwrap();
+    // Two a day, from a Monday.
+    for half in 8..8 + 56 {
+        let now = UNIX_EPOCH + Duration::from_secs(half * 43_200);
+        backups.create(&Source { now, ..Source::new(&DataFolder::at(&data)) })?;
+        backups.thin(Retention { days: 3, weeks: 3, ..newest(2) }, |_| false)?;
+    }
+    assert_eq!(Vec::from_iter(backups.list().iter().map(|it| it.id)), [28, 42, 52, 54, 55, 56]);
+    Ok(())
+}
+
+#[test]
+fn what_a_killed_restore_left_is_cleared_and_never_backed_up() -> Result<(), StoreError> {
+    let root = TempDir::new().unwrap();
+    let [world, dest, back] = ["world", "dest", "back"].map(|it| root.path().join(it));
+    save_tick(&Store::open(&world, config())?, 1);
+    for dir in [&world, &back] {
+        fs::create_dir_all(dir.join(".restoring-a1/draft")).unwrap();
+    }
+    let backups = Backups::open(&dest)?;
+    backups.create(&Source::new(&DataFolder::at(&world)))?;
+    backups.restore(None, None, &back)?;
+    assert_eq!(whole_tick(&back)?, 1);
+    assert!(!back.join(".restoring-a1").exists());
     Ok(())
 }

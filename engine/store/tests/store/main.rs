@@ -6,7 +6,8 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use loam_sim::{BlockExtras, WorldState};
 use loam_store::{
-    Backend, Entry, Ledger, SavePoint, Seed, Store, StoreError, StoredBlock, WorldConfig,
+    Backend, Check, Entry, Ledger, Repair, Sanction, SavePoint, Seed, Store, StoreError,
+    StoredBlock, Table, WorldConfig,
 };
 use loam_voxel::{Block, BlockPos, ContentId, Face, Faces, LocalPos, Node};
 use tempfile::TempDir;
@@ -92,7 +93,7 @@ fn a_bad_world_file_is_named_and_nothing_changes() {
     let faults = [
         (good.replace("rocksdb", "leveldb").into_bytes(), "unknown backend \"leveldb\""),
         (good.replace("\"1\"", "\"1x\"").into_bytes(), "the seed must be"),
-        (format!("format = 2\nnovelty = 1\n{good}").into_bytes(), "needs a newer Loam"),
+        (format!("format = 3\nnovelty = 1\n{good}").into_bytes(), "needs a newer Loam"),
         (format!("{good}[generator]\nversion = 9").into_bytes(), "generator version 9"),
         (format!("{good}sead = 1").into_bytes(), "line 4"),
         (Vec::new(), "missing field `seed`"),
@@ -138,7 +139,8 @@ fn seeds_are_numbers_or_hashed_text() {
 }
 
 #[test]
-fn a_damaged_log_is_kept_and_the_world_goes_back_to_a_whole_save_point() -> Result<(), StoreError> {
+fn a_damaged_log_is_refused_until_a_repair_goes_back_to_a_whole_save_point()
+-> Result<(), StoreError> {
     let (live, killed) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let store = Store::open(live.path(), config())?;
     for game_time in 1..=9 {
@@ -157,8 +159,15 @@ fn a_damaged_log_is_kept_and_the_world_goes_back_to_a_whole_save_point() -> Resu
         fs::write(killed.path().join("db").join(path.file_name().unwrap()), bytes).unwrap();
     }
     fs::copy(live.path().join("world.toml"), killed.path().join("world.toml")).unwrap();
-    assert_eq!(Store::open(killed.path(), config())?.read_state()?.game_time, 4);
-    assert_eq!(contents(&killed.path().join("damaged-logs")).len(), 1);
+    let before = contents(&killed.path().join("db"));
+    let refusal = Store::open(killed.path(), config()).err().unwrap().to_string();
+    assert!(refusal.contains(".log is damaged") && refusal.contains("--repair"), "{refusal}");
+    assert!(contents(&killed.path().join("db")) == before);
+    assert_eq!(Check::default().run(killed.path(), |_| {})?.fault_count, 1);
+
+    let (lost, _) = Repair::default().run(killed.path())?;
+    assert!(lost.fault_count > 0);
+    assert!((2..=5).contains(&Store::open(killed.path(), config())?.read_state()?.game_time));
     Ok(())
 }
 
@@ -166,18 +175,62 @@ fn a_damaged_log_is_kept_and_the_world_goes_back_to_a_whole_save_point() -> Resu
 fn a_ledger_never_writes_over_one_that_appeared_after_it_was_opened() {
     let dir = TempDir::new().unwrap();
     let [mut first, mut second] = [(); 2].map(|()| Ledger::open(dir.path()).unwrap());
-    first.write(&[Entry::new(b'a', "bob", Some(&1))]).unwrap();
+    first
+        .write(&[Entry::new(
+            Table::Bans,
+            "bob",
+            Some(&Sanction { until_s: Some(1), reason: String::new() }),
+        )])
+        .unwrap();
     drop(first);
-    assert!(second.write(&[Entry::new(b'a', "bob", Some(&2))]).is_err());
-    assert_eq!(Ledger::open(dir.path()).unwrap().read::<i32>(b'a').unwrap()["bob"], 1);
+    assert!(
+        second
+            .write(&[Entry::new(
+                Table::Bans,
+                "bob",
+                Some(&Sanction { until_s: Some(2), reason: String::new() })
+            )])
+            .is_err()
+    );
+    assert_eq!(
+        Ledger::open(dir.path()).unwrap().read::<Sanction>(Table::Bans).unwrap()["bob"].until_s,
+        Some(1)
+    );
 }
 
 #[test]
 fn accounts_that_are_lost_do_not_free_every_name() -> Result<(), StoreError> {
     let dir = TempDir::new().unwrap();
-    Ledger::open(dir.path())?.write(&[Entry::new(b'a', "bob", Some(&1))])?;
+    Ledger::open(dir.path())?.write(&[Entry::new(
+        Table::Bans,
+        "bob",
+        Some(&Sanction { until_s: Some(1), reason: String::new() }),
+    )])?;
     fs::remove_dir_all(dir.path().join("db")).unwrap();
     assert!(matches!(Ledger::open(dir.path()), Err(StoreError::AccountsLost(_))));
-    assert!(matches!(loam_store::check(dir.path(), |_| {}), Err(StoreError::AccountsLost(_))));
+    assert_eq!(Check::default().run(dir.path(), |_| {})?.fault_count, 1);
+    Repair::default().run(dir.path())?;
+    assert!(Ledger::open(dir.path())?.read::<Sanction>(Table::Bans)?.contains_key("bob"));
+    Ok(())
+}
+
+#[test]
+fn saving_fails_once_the_folder_has_been_deleted() -> Result<(), StoreError> {
+    let root = TempDir::new().unwrap();
+    let store = Store::open(&root.path().join("world"), config())?;
+    save_sample(&store);
+    fs::remove_dir_all(root.path().join("world")).unwrap();
+    assert!(store.write(SavePoint::default()).is_err_and(|it| it.to_string().contains("deleted")));
+    Ok(())
+}
+
+#[test]
+fn a_repair_that_was_killed_between_its_renames_is_finished() -> Result<(), StoreError> {
+    let dir = TempDir::new().unwrap();
+    save_sample(&Store::open(dir.path(), config())?);
+    fs::rename(dir.path().join("db"), dir.path().join("db.repaired")).unwrap();
+    fs::create_dir(dir.path().join("repairing-a1")).unwrap();
+    assert_eq!(Store::open(dir.path(), config())?.read_block(FAR)?, Some(sample()));
+    assert!(!dir.path().join("repairing-a1").exists());
     Ok(())
 }

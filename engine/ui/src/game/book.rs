@@ -252,7 +252,7 @@ pub(super) fn paint_recipe(
         paint_slot(painter, rect, false);
         let item = match source {
             None => continue,
-            Some(Ok(at)) => &stock[at].as_ref()?.name,
+            Some(Ok(at)) => stock[at].as_ref()?.kind(),
             Some(Err(part)) => {
                 fill(painter, rect.shrink(2.0), BRICK.lerp_to_gamma(INK, 0.25));
                 reader.example(part)

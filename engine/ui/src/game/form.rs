@@ -166,7 +166,7 @@ impl FormScreen {
         let (title, detail) = match self.gestures.target_at(pointer)? {
             Target::Slot(slot) => holdings
                 .stack(&slot)
-                .map(|stack| (words.item(&stack.name), detail(words, stack)))?,
+                .map(|stack| (words.item(stack.kind()), detail(words, stack)))?,
             Target::Palette(item) => (words.item(&item), words.text(&Text::Plain(item))),
             Target::Product => {
                 let product = holdings.product(reader.items, reader.edge)?;

@@ -142,7 +142,7 @@ impl Layout<'_> {
                     let above = ui
                         .ctx()
                         .layer_painter(egui::LayerId::new(egui::Order::Tooltip, ui.scope_id()));
-                    paint_tooltip(&above, pointer, &self.words.item(&stack.name), "");
+                    paint_tooltip(&above, pointer, &self.words.item(stack.kind()), "");
                 }
             }
             Widget::Progress(share) => progress(ui, 3.0 * SLOT, Some(*share)),

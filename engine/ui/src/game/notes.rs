@@ -35,10 +35,11 @@ impl Notes {
     pub(super) fn gained(&mut self, stack: &Stack, play: &Play, now: f64) {
         let earlier: u32 = self
             .gains
-            .extract_if(.., |(item, ..)| *item == stack.name)
+            .extract_if(.., |(item, ..)| item == stack.kind())
             .map(|(_, count, _)| count)
             .sum();
-        self.gains.insert(0, (stack.name.clone(), earlier.saturating_add(stack.count.into()), now));
+        self.gains
+            .insert(0, (stack.kind().to_owned(), earlier.saturating_add(stack.count.into()), now));
         self.gains.truncate(GAINS_MAX);
         let slots =
             play.inventory(Holder::Player).map_or(&[][..], |inventory| inventory.list(MAIN_LIST));

@@ -32,7 +32,7 @@ pub(super) fn paint_icon(
 }
 
 pub(super) fn paint_stack(painter: &Painter, pictures: &mut Pictures, stack: &Stack, middle: Pos2) {
-    paint_icon(painter, pictures, &stack.name, middle, Color32::WHITE);
+    paint_icon(painter, pictures, stack.kind(), middle, Color32::WHITE);
     if stack.wear > 0 {
         let left = 1.0 - f32::from(stack.wear) / f32::from(u16::MAX);
         let track = Rect::from_center_size(middle + vec2(0.0, 13.0), vec2(28.0, 4.0));

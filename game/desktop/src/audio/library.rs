@@ -6,9 +6,10 @@ use anyhow::anyhow;
 use bytes::Bytes;
 use kira::sound::static_sound::StaticSoundData;
 use loam_jobs::{Mailbox, Pool, Priority, Ticket};
+use loam_media::CLIP_FRAMES_MAX;
 use rustc_hash::FxHashMap;
 
-use super::decode::{CLIP_FRAMES_MAX, decode};
+use super::decode::decode;
 
 /// Past this, clips that are not playing are dropped, and if that is not enough the new one is.
 const DECODED_BYTES_MAX: usize = 256 << 20;

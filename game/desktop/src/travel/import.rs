@@ -54,8 +54,9 @@ impl Importing {
                     false => ControlFlow::Continue(()),
                 }
             };
-            let (knows_node, knows_item) = (StandIns::knows_node, StandIns::knows_item);
-            Import { src: &src, dest: &to, data: None, knows_node, knows_item, progress }.run()
+            let (node_stand_in, item_stand_in) = (StandIns::usual_node, StandIns::usual_item);
+            Import { src: &src, dest: &to, data: None, node_stand_in, item_stand_in, progress }
+                .run()
         });
         Self { thread, progress, name, dest }
     }

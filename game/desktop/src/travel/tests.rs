@@ -62,8 +62,10 @@ impl Traveller {
             terrain: Some(Terrain::Flat),
             ..WorldSpec::new(self.home.path().join("theirs"))
         };
-        let server =
-            Server::start(Arc::new(Survival), world, Default::default(), Box::new(listener));
+        let mut settings = loam_host::Settings::default();
+        (settings.accounts.guests, settings.backup.every_minutes) =
+            (loam_host::Guests::Loopback, 0);
+        let server = Server::start(Arc::new(Survival), world, settings, Box::new(listener));
         assert_eq!(server.wait(), loam_host::Report::Ready);
         (server, address, key)
     }
@@ -244,7 +246,20 @@ fn a_friend_finds_an_opened_world_and_joins_it() {
         (&*found.address, found.reach),
         ("127.0.0.1:30100", loam_ui::Reach::Nearby("Ada · Plain".to_owned()))
     );
-    friend.obey(Command::Join(found.address));
+    friend.settings.name = "Bob".to_owned();
+    friend
+        .travel
+        .obey(Command::Join(found.address), &friend.settings, friend.started.elapsed())
+        .unwrap();
+    friend.run_until(|travel| matches!(travel.wait(), Some(Wait::AwaitingHost)));
+    host.run_until(|travel| {
+        !travel.session.as_mut().unwrap().lobby_mut().unwrap().knocks.is_empty()
+    });
+    host.travel.play_mut().unwrap().say("/admit Bob");
+    host.run_until(|travel| {
+        travel.session.as_mut().unwrap().lobby_mut().unwrap().knocks.is_empty()
+    });
+    friend.run_until(|travel| travel.wait().is_none());
     assert!(friend.travel.play_mut().is_some());
     host.obey(Command::Leave);
     friend.run_until(look_for(0));

@@ -8,7 +8,6 @@ use std::{
 };
 
 use rustix::process::Signal;
-use tempfile::TempDir;
 
 use crate::{Running, refused, server};
 
@@ -27,12 +26,13 @@ fn answers(data: &Path, commands: &[&str]) -> String {
 
 #[test]
 fn commands_reach_a_running_server_and_leave_its_console_alone() {
-    let dir = TempDir::new().unwrap();
+    let dir = crate::Scratch::new();
     // Far longer than the address of a socket.
     let data = &dir.path().join("世界".repeat(if cfg!(target_os = "linux") { 30 } else { 1 }));
     refused(&mut caller(data, &["seed"]), 1, "no server is running");
     let mut running = Running::start(server(data).args(["--seed", "5"]));
-    let mode = |name| fs::metadata(data.join(name)).unwrap().permissions().mode() & 0o777;
+    let mode =
+        |name| fs::metadata(crate::data_of(data).join(name)).unwrap().permissions().mode() & 0o777;
     assert_eq!([mode("control"), mode("control/socket")], [0o700, 0o600]);
 
     assert_eq!(answers(data, &["seed", "/players"]), "the seed is 5\n0 players\n");
@@ -55,18 +55,20 @@ fn commands_reach_a_running_server_and_leave_its_console_alone() {
     refused(&mut caller(data, &["a\nb"]), 2, "once for each line");
     assert_eq!(answers(data, &["stop"]), "stopping\n");
     assert!(running.child.wait().unwrap().success());
-    assert!(!data.join("control/socket").exists());
+    assert!(!crate::data_of(data).join("control/socket").exists());
 }
 
 #[test]
 fn a_dead_servers_socket_is_replaced_and_a_cut_command_is_not_run() {
-    let dir = TempDir::new().unwrap();
+    let dir = crate::Scratch::new();
     Running::start(&mut server(dir.path())).signal(Signal::KILL);
     refused(&mut caller(dir.path(), &["players"]), 1, "no server is running");
     let _running = Running::start(&mut server(dir.path()));
 
-    let (mut stream, mut answer) =
-        (UnixStream::connect(dir.path().join("control/socket")).unwrap(), String::new());
+    let (mut stream, mut answer) = (
+        UnixStream::connect(crate::data_of(dir.path()).join("control/socket")).unwrap(),
+        String::new(),
+    );
     stream.write_all(b"stop").unwrap();
     stream.shutdown(Shutdown::Write).unwrap();
     stream.read_to_string(&mut answer).unwrap();

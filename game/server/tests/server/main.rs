@@ -28,9 +28,33 @@ struct Running {
     address: Address,
 }
 
+/// An empty folder. What a server puts beside it is deleted with it.
+struct Scratch {
+    path: std::path::PathBuf,
+    _parent: TempDir,
+}
+
+impl Scratch {
+    fn new() -> Self {
+        let parent = TempDir::new().expect("there is a folder for temporary files");
+        let path = parent.path().join("here");
+        fs::create_dir(&path).expect("it can be made");
+        Self { path, _parent: parent }
+    }
+
+    fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+fn data_of(world: &Path) -> std::path::PathBuf {
+    world.with_added_extension("data")
+}
+
 fn server(world: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_loam-server"));
     command.arg("--world").arg(world).args(["--listen", "127.0.0.1:0"]).stdin(Stdio::null());
+    command.args(["--set", "accounts.guests=loopback"]);
     command
 }
 
@@ -137,7 +161,7 @@ fn refused(command: &mut Command, code: i32, cause: &str) {
 
 #[test]
 fn signals_save_and_what_was_reported_saved_survives_a_kill() {
-    let dir = TempDir::new().unwrap();
+    let dir = Scratch::new();
     let signals = [Signal::INT, Signal::TERM, Signal::KILL];
     for (x, signal) in signals.into_iter().enumerate() {
         let mut running =
@@ -162,7 +186,7 @@ fn signals_save_and_what_was_reported_saved_survives_a_kill() {
 
 #[test]
 fn a_second_server_and_bad_files_are_refused_and_change_nothing() {
-    let dir = TempDir::new().unwrap();
+    let dir = Scratch::new();
     let (world, other) = (dir.path().join("世界"), dir.path().join("other"));
     let running = Running::start(&mut server(&world));
     refused(&mut server(&world), 1, "is in use by another server");
@@ -183,14 +207,12 @@ fn a_second_server_and_bad_files_are_refused_and_change_nothing() {
         ("server.toml", "[tick]\r\nrat = 20".to_owned(), "line 2"),
     ];
     for (file, text, cause) in faults {
-        let dir = TempDir::new().unwrap();
+        let dir = Scratch::new();
         fs::write(dir.path().join(file), &text).unwrap();
         refused(&mut server(dir.path()), 1, cause);
+        let home = if file == "server.toml" { data_of(dir.path()) } else { dir.path().to_owned() };
         assert_eq!(
-            (
-                fs::read_dir(dir.path()).unwrap().count(),
-                fs::read_to_string(dir.path().join(file)).unwrap()
-            ),
+            (fs::read_dir(&home).unwrap().count(), fs::read_to_string(home.join(file)).unwrap()),
             (1, text)
         );
     }
@@ -204,7 +226,7 @@ fn a_second_server_and_bad_files_are_refused_and_change_nothing() {
 
 #[test]
 fn settings_come_from_the_file_and_then_the_flags() {
-    let dir = TempDir::new().unwrap();
+    let dir = Scratch::new();
     fs::write(dir.path().join("server.toml"), "\u{feff}[tick]\r\nrate = 40\r\nfrozen = false\r\n")
         .unwrap();
     let mut running = Running::start(server(dir.path()).args([
@@ -221,7 +243,7 @@ fn settings_come_from_the_file_and_then_the_flags() {
 
 #[test]
 fn a_client_plays_over_quic_and_is_told_of_the_shutdown() {
-    let dir = TempDir::new().unwrap();
+    let dir = Scratch::new();
     let mut running =
         Running::start(server(dir.path()).args(["--seed", "42", "--mode", "creative"]));
     let (dialer, trust) = (
@@ -269,7 +291,7 @@ fn a_client_plays_over_quic_and_is_told_of_the_shutdown() {
 fn saving_resumes_after_writes_have_failed() {
     use rustix::process::{Resource, Rlimit, prlimit};
 
-    let dir = TempDir::new().unwrap();
+    let dir = Scratch::new();
     // A write past the limit on file sizes fails, once the signal that comes with it is ignored.
     let (program, mut shell) = (server(dir.path()), Command::new("sh"));
     shell
@@ -311,7 +333,7 @@ fn footprint(running: &Running) -> [usize; 3] {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_hundred_travels_with_bots_connected_leak_no_memory_thread_or_file() {
-    let dir = TempDir::new().unwrap();
+    let dir = Scratch::new();
     // Both allocators then give back at once what has been freed: mimalloc, and glibc's under RocksDB.
     let thrift = [
         ("MIMALLOC_PURGE_DELAY", "0"),

@@ -8,7 +8,6 @@ use std::{
 
 use loam_client::{Intent, Options};
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::{Player, Running, eventually, refused, server};
 
@@ -19,7 +18,7 @@ struct Watched {
 }
 
 impl Watched {
-    fn start(command: &mut Command, dir: &TempDir) -> Self {
+    fn start(command: &mut Command, dir: &crate::Scratch) -> Self {
         let log = dir.path().join("log");
         command.args(["--metrics", "127.0.0.1:0", "--set", "log.format=json"]);
         let running = Running::logging(command, File::create(&log).expect("it is made"));
@@ -61,7 +60,7 @@ impl Watched {
 
 #[test]
 fn metrics_and_the_log_follow_a_visit() {
-    let dir = TempDir::new().unwrap();
+    let dir = crate::Scratch::new();
     let mut watched = Watched::start(&mut server(&dir.path().join("world")), &dir);
     let mut ann = Player::join(&watched.running, Options::headless("ann".parse().unwrap(), 32));
     let entry = watched.logged("logged in");
@@ -99,7 +98,7 @@ fn metrics_and_the_log_follow_a_visit() {
 
 #[test]
 fn requests_are_bounded_in_size_and_number() {
-    let dir = TempDir::new().unwrap();
+    let dir = crate::Scratch::new();
     let watched = Watched::start(&mut server(&dir.path().join("world")), &dir);
     let of_length = |bytes: usize| format!("GET /{} HTTP/1.1\r\n\r\n", "x".repeat(bytes - 18));
     for (request, status) in [
@@ -126,7 +125,7 @@ fn requests_are_bounded_in_size_and_number() {
 fn a_stuck_tick_is_logged_fails_the_health_check_and_starves_systemds_watchdog() {
     use std::os::unix::net::UnixDatagram;
 
-    let dir = TempDir::new().unwrap();
+    let dir = crate::Scratch::new();
     let (world, socket) = (dir.path().join("world"), dir.path().join("notify"));
     let manager = UnixDatagram::bind(&socket).unwrap();
     manager.set_nonblocking(true).unwrap();
@@ -150,7 +149,7 @@ fn a_stuck_tick_is_logged_fails_the_health_check_and_starves_systemds_watchdog()
     notified("WATCHDOG=1");
 
     // Reading a pipe waits until somebody writes to it, as reading from a dead disk might.
-    let file = world.join("server.toml");
+    let file = crate::data_of(&world).join("server.toml");
     fs::remove_file(&file).unwrap();
     assert!(Command::new("mkfifo").arg(&file).status().unwrap().success());
     writeln!(watched.running.child.stdin.as_ref().unwrap(), "reload").unwrap();
@@ -171,7 +170,7 @@ fn a_stuck_tick_is_logged_fails_the_health_check_and_starves_systemds_watchdog()
 
 #[test]
 fn a_log_that_nobody_reads_holds_nothing_up() {
-    let dir = TempDir::new().unwrap();
+    let dir = crate::Scratch::new();
     let mut running = Running::logging(&mut server(dir.path()), std::process::Stdio::piped());
     // Several times what a pipe holds.
     let line = format!("say {}\n", "x".repeat(400));

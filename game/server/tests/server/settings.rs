@@ -1,7 +1,5 @@
 use std::fs;
 
-use tempfile::TempDir;
-
 use crate::{Running, refused, server};
 
 #[test]
@@ -21,7 +19,7 @@ fn a_fault_in_the_file_is_given_its_line_and_a_suggestion() {
         (b"\xff\xfep\0", "server.toml: it is not UTF-8"),
     ];
     for (text, cause) in faults {
-        let dir = TempDir::new().unwrap();
+        let dir = crate::Scratch::new();
         fs::write(dir.path().join("server.toml"), text).unwrap();
         refused(&mut server(dir.path()), 1, cause);
     }
@@ -29,9 +27,9 @@ fn a_fault_in_the_file_is_given_its_line_and_a_suggestion() {
 
 #[test]
 fn the_first_start_writes_the_file_and_reload_applies_what_it_can() {
-    let dir = TempDir::new().unwrap();
+    let dir = crate::Scratch::new();
     let (world, file) =
-        (dir.path().join("mundo é 世界"), dir.path().join("mundo é 世界/server.toml"));
+        (dir.path().join("mundo é 世界"), dir.path().join("mundo é 世界.data/server.toml"));
     let mut running = Running::start(server(&world).args(["--set", "players_max=7"]));
     let first = fs::read_to_string(&file).unwrap();
     assert_eq!(running.ask("reload"), "reloaded; no setting has changed");

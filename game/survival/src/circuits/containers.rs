@@ -56,7 +56,7 @@ pub(super) fn fullness(world: &World, pos: NodePos) -> Option<u8> {
     let stacks =
         world.metadata(pos).into_iter().flat_map(|it| it.inventory.lists()).flat_map(|(_, it)| it);
     let share = |stack: &Stack| {
-        f64::from(stack.count) / f64::from(world.registry.items.stack_max(&stack.name).max(1))
+        f64::from(stack.count) / f64::from(world.registry.items.stack_max(stack.kind()).max(1))
     };
     let filled: f64 = (slots > 0).then(|| stacks.flatten().map(share).sum())?;
     Some(if filled > 0.0 { (1.0 + 14.0 * filled / slots as f64).min(FULL.into()) as u8 } else { 0 })
@@ -87,12 +87,12 @@ pub(super) fn room_for(
     let items = &world.registry.items;
     let (list, slots) = match *lists(world, pos) {
         [only] => only,
-        [input, ..] if side == Face::Up && items.rating(&item.name, SMELTS) > 0 => input,
-        [_, fuel, _] if side != Face::Up && items.rating(&item.name, "fuel") > 0 => fuel,
+        [input, ..] if side == Face::Up && items.rating(item.kind(), SMELTS) > 0 => input,
+        [_, fuel, _] if side != Face::Up && items.rating(item.kind(), "fuel") > 0 => fuel,
         _ => return None,
     };
     let held = |slot| world.metadata(pos)?.inventory.stack(list, slot);
-    let takes = |it: &Stack| it.stacks_with(item) && it.count < items.stack_max(&item.name);
+    let takes = |it: &Stack| it.stacks_with(item) && it.count < items.stack_max(item.kind());
     (0..slots).any(|slot| held(slot).is_none_or(takes)).then_some(list)
 }
 

@@ -47,6 +47,7 @@ impl Circuits {
             // It glows on for a beat, so that a brief gap does not make it flicker.
             Part::Lamp => ctx.world.schedule(pos, BEAT, 0),
             Part::Keg => _ = blows::light_keg(ctx, pos, blows::FUSE_TICKS),
+            Part::Door if ctx.world.is_locked(pos) => {}
             Part::Door => {
                 halves.iter().for_each(|&half| remember(ctx.world, half, is_powered));
                 doors::set_open(ctx, pos, is_powered);

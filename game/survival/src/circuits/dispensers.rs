@@ -52,7 +52,7 @@ impl Circuits {
         let is_free = ctx.world.terrain().def_at(front).replaceable;
         let mouth = front.centre() - direction.as_dvec3() * 0.25;
         let used_up = |outcome: Option<()>| outcome.map(|()| None);
-        let outcome = match short(&item.name) {
+        let outcome = match short(item.kind()) {
             "arrow" => used_up(missiles::shoot_arrow(
                 ctx.world,
                 None,
@@ -60,7 +60,7 @@ impl Circuits {
                 direction * SHOT_SPEED,
                 ARROW_DAMAGE,
             )),
-            "snowball" => used_up(missiles::throw(ctx.world, None, &item.name, mouth, direction)),
+            "snowball" => used_up(missiles::throw(ctx.world, None, item.kind(), mouth, direction)),
             "bone_meal" => used_up(growth::grow(ctx, front)),
             "powder_keg" => {
                 let placed =

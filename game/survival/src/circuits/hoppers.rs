@@ -38,7 +38,8 @@ impl Circuits {
         };
         let mut claimed = FxHashMap::default();
         let mut plan = |(from, way): (NodePos, Face)| {
-            let to = Some(from.neighbour(way)).filter(|&to| !world.bars_flow(from, to))?;
+            let to = Some(from.neighbour(way))
+                .filter(|&to| !world.bars_flow(from, to) && !world.is_locked(from))?;
             let (slot, item) = containers::offers(world, from).find(|&(slot, item)| {
                 claimed
                     .get(&(from, slot))

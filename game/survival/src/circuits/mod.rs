@@ -78,9 +78,28 @@ impl Circuits {
         match self.part(node) {
             Part::Wire => Stage::Wires.queue(ctx.world, pos),
             Part::Piston { .. } | Part::PistonHead => self.remove_rest_of_piston(ctx, pos, node),
+            // It gives no power, but may have been a head on its way.
+            Part::Moving => return self.mend_pistons_around(ctx, pos),
             _ => {}
         }
         self.stir_around(ctx.world, pos);
+    }
+
+    /// The place was written with no hooks, and perhaps without its timer or its scheduled tick.
+    pub(crate) fn on_rewritten(&self, ctx: &mut Ctx, pos: NodePos, old: Node) {
+        self.mend_piston(ctx, pos);
+        match self.part(old) {
+            Part::Wire => Stage::Wires.queue(ctx.world, pos),
+            Part::Piston { .. } | Part::PistonHead | Part::Moving => {
+                self.mend_pistons_around(ctx, pos)
+            }
+            _ => {}
+        }
+        let role = self.role(ctx.world.node(pos));
+        if role.is_on && matches!(role.part, Part::Button | Part::Plate | Part::Observer) {
+            ctx.world.schedule(pos, BEAT, 0);
+        }
+        self.on_contents_changed(ctx.world, pos);
     }
 
     pub(crate) fn on_neighbour_changed(&self, world: &mut World, pos: NodePos, side: Face) {

@@ -100,7 +100,8 @@ impl Part {
     pub(crate) fn hooks(self) -> NodeHooks {
         let usual = NodeHooks::PLACED | NodeHooks::REMOVED | NodeHooks::NEIGHBOUR;
         match self {
-            Self::None | Self::Moving => NodeHooks::empty(),
+            Self::None => NodeHooks::empty(),
+            Self::Moving => NodeHooks::REMOVED,
             Self::Plate | Self::Hopper => usual | NodeHooks::TOUCHED,
             _ => usual,
         }

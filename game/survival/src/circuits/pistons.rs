@@ -3,7 +3,7 @@
 
 use loam_protocol::Slide;
 use loam_sim::{Ctx, TICKS_PER_SECOND, World};
-use loam_voxel::{Node, NodePos};
+use loam_voxel::{Face, Node, NodePos};
 use rustc_hash::FxHashMap;
 
 use super::{BEAT, Circuits, Part, Stage, containers, devices::NOISY_WORK, facing, parts::Stroke};
@@ -95,6 +95,43 @@ impl Circuits {
             && let Some(head) = self.head_of(ctx.world, pos, node)
         {
             ctx.set_node(head, Node::AIR);
+        }
+    }
+
+    /// A piston that is out and has no head is drawn in, a head with no piston goes, and a move ends.
+    pub(super) fn mend_piston(&self, ctx: &mut Ctx, pos: NodePos) -> Option<Node> {
+        let node = ctx.world.node(pos);
+        match self.part(node) {
+            Part::Piston { stroke: Stroke::Out, .. }
+                if self.head_of(ctx.world, pos, node).is_none() =>
+            {
+                ctx.set_node(pos, self.variant(ctx.world, node, "")?)
+            }
+            Part::PistonHead if self.base_of(ctx.world, pos, node).is_none() => {
+                ctx.set_node(pos, Node::AIR)
+            }
+            Part::Piston { stroke: Stroke::Closing, .. } | Part::Moving => {
+                ctx.world.start_timer(pos, MOVE_TICKS * TICK_MS);
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// Those that point at `pos`, and heads that point away from it.
+    pub(super) fn mend_pistons_around(&self, ctx: &mut Ctx, pos: NodePos) {
+        for side in Face::ALL {
+            let node = ctx.world.node(pos.neighbour(side));
+            let is_joined = match self.part(node) {
+                Part::Piston { stroke: Stroke::Out, .. } => {
+                    facing(ctx.world, node) == side.opposite()
+                }
+                Part::PistonHead => facing(ctx.world, node) == side,
+                _ => false,
+            };
+            if is_joined {
+                self.mend_piston(ctx, pos.neighbour(side));
+            }
         }
     }
 

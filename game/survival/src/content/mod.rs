@@ -45,6 +45,8 @@ pub struct Catalog {
     pub end: Dressing,
     /// Every file that clients are sent, by bare name, such as `stone.png` or `en.ftl`.
     pub media: BTreeMap<String, Cow<'static, [u8]>>,
+    /// What the packs have that does not work.
+    pub warnings: Vec<String>,
 }
 
 impl Catalog {
@@ -73,6 +75,7 @@ impl Catalog {
             underworld: land::load(&packs, "underworld", &registry)?,
             end: land::load(&packs, "end", &registry)?,
             skins: skins.into_iter().cloned().collect(),
+            warnings: packs.iter().flat_map(|pack| pack.warnings.clone()).collect(),
             nodes,
             items,
             models,

@@ -3,13 +3,16 @@
 use std::{
     borrow::Cow,
     collections::BTreeMap,
+    fmt::Display,
     fs,
     io::{self, Read},
+    panic::catch_unwind,
     path::{Path, PathBuf},
 };
 
 use fluent_bundle::FluentResource;
 use include_dir::{Dir, include_dir};
+use loam_media::{CLIP_FRAMES_MAX, Sound, decode_picture};
 use loam_protocol::{MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX};
 
 use super::source::{ContentError, Source};
@@ -59,6 +62,8 @@ pub(super) struct Pack {
     /// By the name that clients are sent.
     pub(super) media: Media,
     pub(super) skins: Vec<String>,
+    /// What is in the folder and does not work.
+    pub(super) warnings: Vec<String>,
 }
 
 impl Pack {
@@ -79,14 +84,27 @@ impl Pack {
         Ok(pack)
     }
 
-    /// Every folder in `packs`, in order of name; none if that does not exist.
+    /// Every folder in `packs`, in order of name, and an empty one that warns of the other entries.
     pub(super) fn read_all(packs: &Path) -> Result<Vec<Self>, ContentError> {
-        let folders = Vec::from_iter(list(packs)?.into_iter().filter(|path| path.is_dir()));
+        let (folders, files): (Vec<_>, Vec<_>) =
+            list(packs)?.into_iter().partition(|path| path.is_dir());
         if folders.len() > PACKS_MAX {
             return Err(ContentError::in_file(packs, format!("more than {PACKS_MAX} packs")));
         }
         let mut budget = Budget(PACKS_BYTES_MAX);
-        folders.iter().enumerate().map(|(rank, at)| Self::read(at, rank, &mut budget)).collect()
+        let read = folders.iter().enumerate().map(|(rank, at)| Self::read(at, rank, &mut budget));
+        let (mut all, mut strays) = (read.collect::<Result<Vec<_>, _>>()?, Self::default());
+        for path in files.iter().filter(|it| !is_for_people(it)) {
+            strays.warn(path, "it is passed over: a pack is a folder, so unpack it");
+        }
+        all.push(strays);
+        Ok(all)
+    }
+
+    fn warn(&mut self, path: &Path, cause: impl Display) {
+        let parts = Vec::from_iter(path.iter().map(|it| it.to_string_lossy()));
+        let start = parts.iter().rposition(|it| it == "packs").unwrap_or(0);
+        self.warnings.push(format!("{}: {cause}", parts[start..].join("/")));
     }
 
     pub(super) fn sources(&self, kind: &str) -> &[Source] {
@@ -95,6 +113,20 @@ impl Pack {
 
     fn read(root: &Path, rank: usize, budget: &mut Budget) -> Result<Self, ContentError> {
         let mut pack = Self::default();
+        let folders = Vec::from_iter(
+            ["content", "functions"].into_iter().chain(MEDIA_FOLDERS.map(|it| it.0)),
+        );
+        for path in list(root)? {
+            if !folders.iter().any(|it| path.ends_with(it)) && !is_for_people(&path) {
+                pack.warn(
+                    &path,
+                    format!(
+                        "it is passed over: a pack has only the folders {}",
+                        folders.join(", ")
+                    ),
+                );
+            }
+        }
         for folder in list(&root.join("content"))? {
             let Some(kind) = KINDS.into_iter().find(|kind| folder.ends_with(kind)) else {
                 if folder.is_dir() || extension(&folder) == "toml" {
@@ -103,24 +135,60 @@ impl Pack {
                 }
                 continue;
             };
-            for path in list(&folder)?.into_iter().filter(|path| extension(path) == "toml") {
+            for path in pack.files_in(&folder, &["toml"])? {
                 let bytes = budget.read(&path, SOURCE_BYTES_MAX)?;
                 pack.sources.entry(kind).or_default().push(Source::new(path, &bytes)?);
             }
         }
         for (folder, extensions) in MEDIA_FOLDERS {
-            for path in list(&root.join(folder))? {
-                if extensions.contains(&extension(&path).as_str()) {
-                    let bytes = budget.read(&path, MEDIA_FILE_BYTES_MAX.into())?;
-                    check_format(&path, &bytes)?;
-                    let name = media_name(&path, rank);
-                    pack.skins.extend((folder == "skins").then(|| name.clone()));
-                    pack.media.insert(name, bytes.into());
+            for path in pack.files_in(&root.join(folder), extensions)? {
+                let bytes = budget.read(&path, MEDIA_FILE_BYTES_MAX.into())?;
+                check_format(&path, &bytes)?;
+                if let Err(cause) = check_decoding(&path, &bytes) {
+                    pack.warn(&path, format!("players cannot see or hear it: {cause}"));
                 }
+                let name = media_name(&path, rank);
+                pack.skins.extend((folder == "skins").then(|| name.clone()));
+                pack.media.insert(name, bytes.into());
             }
         }
         Ok(pack)
     }
+
+    /// Those with one of the extensions. It warns of the rest.
+    fn files_in(
+        &mut self,
+        folder: &Path,
+        extensions: &[&str],
+    ) -> Result<Vec<PathBuf>, ContentError> {
+        let (files, rest): (Vec<_>, Vec<_>) =
+            list(folder)?.into_iter().partition(|it| extensions.contains(&&*extension(it)));
+        for path in rest.iter().filter(|it| !is_for_people(it)) {
+            self.warn(
+                path,
+                format!("it is passed over: only .{} files count there", extensions.join(" and .")),
+            );
+        }
+        Ok(files)
+    }
+}
+
+/// Such as a README, a licence or an editor's backup.
+fn is_for_people(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_note =
+        ["", "md", "txt", "bak"].contains(&&*extension(path)) && !name.contains(".toml.txt");
+    path.is_file() && (is_note || name.ends_with('~'))
+}
+
+/// Of a sound only the beginning, since decoding music takes seconds.
+fn check_decoding(path: &Path, bytes: &[u8]) -> Result<(), String> {
+    let decode = || match extension(path).as_str() {
+        "png" => decode_picture(bytes).map(drop),
+        "wav" | "ogg" => Sound::open(bytes.to_vec(), CLIP_FRAMES_MAX)?.next_frames().map(drop),
+        _ => Ok(()),
+    };
+    catch_unwind(decode).map_err(|_| "it breaks the decoder")?.map_err(|cause| cause.to_string())
 }
 
 /// The bytes that packs may still take.

@@ -188,6 +188,10 @@ impl Game for CaptureTheFlag {
         self.rules.on_removed(ctx, pos, node, metadata);
     }
 
+    fn on_rewritten(&self, ctx: &mut Ctx, pos: NodePos, old: Node) {
+        self.rules.on_rewritten(ctx, pos, old);
+    }
+
     fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {
         self.rules.on_neighbour_changed(ctx, pos, side);
     }

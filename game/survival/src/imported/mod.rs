@@ -1,6 +1,6 @@
 //! Nodes and items from an imported world. They are stored under their old names, and act as the game's own.
 //!
-//! A node or a stack takes its stand-in's name only when a player works with it.
+//! A stand-in never changes a name. A stack carries its own in a field, so that clients know it too.
 
 mod names;
 
@@ -11,15 +11,16 @@ use std::{
     path::Path,
 };
 
-use loam_items::{Inventory, ItemRegistry, Stack};
+use loam_items::{Inventory, Stack};
 use loam_physics::Look;
 use loam_protocol::{EntityId, Figure};
-use loam_sim::World;
+use loam_sim::{Registry, World};
 use loam_voxel::{Node, NodePos};
 
 use crate::{
+    chests::{CHEST_LIST, CHEST_SLOTS},
     content::Catalog,
-    doors, drops, furnace,
+    drops, furnace,
     rules::Rules,
     shorthand::{WorldExt, long},
     vehicles,
@@ -81,119 +82,130 @@ impl StandIns {
         Ok(stand_ins)
     }
 
-    /// The full name of the node that stands in for that one.
+    /// The full name of the node that stands in for that imported one.
     pub fn node(&self, name: &str) -> Option<String> {
         let usual = || by_name(names::NODES, name).or_else(|| by_words(names::NODE_WORDS, name));
-        let found = match name {
-            "air" => name,
-            _ => self
-                .overrides
-                .get(name)
-                .map(String::as_str)
-                .or_else(|| is_foreign(name).then(usual)?)?,
-        };
-        Some(if found == "air" || found.contains(':') { found.to_owned() } else { long(found) })
+        match name {
+            "air" => Some(name.to_owned()),
+            _ => self.overridden(name).or_else(|| is_foreign(name).then(usual)?.map(full)),
+        }
     }
 
-    /// Whether there is a stand-in in a world with no overrides.
-    pub fn knows_node(name: &str) -> bool {
-        Self::default().node(name).is_some()
+    /// For a world with no overrides yet. Whatever `holds_items` must be something that opens.
+    pub fn usual_node(name: &str, holds_items: bool) -> Option<String> {
+        let opens =
+            |it: &String| ["loam:chest", "loam:furnace", "loam:furnace_lit"].contains(&&**it);
+        let usual = Self::default().node(name);
+        if holds_items { usual.filter(opens).or_else(|| Some(long("chest"))) } else { usual }
     }
 
-    pub fn knows_item(name: &str) -> bool {
-        Self::default().item_name(name).is_some()
+    pub fn usual_item(name: &str, is_node: bool) -> Option<String> {
+        Self::default().item(name, is_node)
     }
 
-    fn item_name(&self, name: &str) -> Option<String> {
+    /// What the operator has chosen for that name.
+    pub(crate) fn overridden(&self, name: &str) -> Option<String> {
+        self.overrides.get(name).map(|it| full(it))
+    }
+
+    /// The same for an item. No item is guessed to be a node: `is_node` if the world has one of that name.
+    fn item(&self, name: &str, is_node: bool) -> Option<String> {
         let tool = || {
             let (stuff, tool) =
                 (by_words(names::TOOL_STUFFS, name)?, by_words(names::TOOLS, name)?);
-            Some(format!("{stuff}_{tool}"))
+            Some(long(&format!("{stuff}_{tool}")))
         };
+        let is_node =
+            is_node || name.split_once(':').is_some_and(|it| names::NODE_MODS.contains(&it.0));
         let usual = || {
             let found = by_name(names::ITEMS, name).or_else(|| by_words(names::ITEM_WORDS, name));
-            found.map(str::to_owned).or_else(tool)
+            found.map(long).or_else(tool).or_else(|| self.node(name).filter(|_| is_node))
         };
-        let usual = (is_foreign(name) && !self.overrides.contains_key(name)).then(usual).flatten();
-        usual.map(|it| long(&it)).or_else(|| self.node(name))
+        self.overridden(name).or_else(|| is_foreign(name).then(usual)?)
     }
 
-    fn item(&self, name: &str, items: &ItemRegistry) -> Option<String> {
-        items.def(name).is_none().then_some(())?;
-        self.item_name(name).filter(|it| items.def(it).is_some_and(|def| !def.hidden))
+    /// `None` if the stack is as it should be.
+    fn marked(&self, stack: &Stack, world: &World) -> Option<Stack> {
+        let Registry { items, undefined, .. } = &world.registry;
+        let stand_in = || {
+            let prefix = stack.name.split_once(':').filter(|_| items.def(&stack.name).is_none())?.0;
+            let is_imported =
+                !undefined.imported.is_empty() && !undefined.missing_prefixes.contains(prefix);
+            let name = match is_imported {
+                true => self.item(&stack.name, undefined.imported.contains(&stack.name))?,
+                false => self.overridden(&stack.name)?,
+            };
+            // Placing it would lose what its fields hold, such as the contents of a box.
+            let is_laden = stack.fields.keys().any(|key| key != Stack::STAND_IN_FIELD);
+            items
+                .def(&name)
+                .filter(|def| !(def.hidden || is_laden && def.places.is_some()))
+                .map(|_| name)
+        };
+        let kind = stand_in();
+        let mut stack =
+            (kind.as_ref().unwrap_or(&stack.name) != stack.kind()).then(|| stack.clone())?;
+        stack.fields.remove(Stack::STAND_IN_FIELD);
+        stack.fields.extend(kind.map(|it| (Stack::STAND_IN_FIELD.to_owned(), it.into_bytes())));
+        Some(stack)
     }
 
-    /// `None` if there is nothing to change. A stack with no stand-in stays as it is.
-    fn adopted(&self, inventory: &Inventory, items: &ItemRegistry) -> Option<Inventory> {
-        let mut adopted = None;
+    /// `None` if there is nothing to change.
+    fn all_marked(&self, inventory: &Inventory, world: &World) -> Option<Inventory> {
+        let mut changed = None;
         for (list, slots) in inventory.lists() {
-            for (at, stack) in
-                slots.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)))
+            for (at, stack) in slots
+                .iter()
+                .enumerate()
+                .filter_map(|(at, it)| Some((at, self.marked(it.as_ref()?, world)?)))
             {
-                if let Some(name) =
-                    is_foreign(&stack.name).then(|| self.item(&stack.name, items)).flatten()
-                {
-                    adopted.get_or_insert_with(|| inventory.clone()).list_mut(list)[at] =
-                        Some(Stack { name, ..stack.clone() });
-                }
+                changed.get_or_insert_with(|| inventory.clone()).list_mut(list)[at] = Some(stack);
             }
         }
-        adopted
+        changed
     }
 }
 
 impl Rules {
-    /// Those that the player has, and those that lie in their sight.
+    /// Gives stand-ins to the items that the player has, and to those that lie in their sight.
     pub(crate) fn adopt_items(&self, world: &mut World, id: EntityId) -> Option<()> {
-        let has_foreign = || {
-            world.registry.nodes.defs().iter().any(|def| {
-                is_foreign(&def.name) && !self.catalog.nodes.iter().any(|it| it.name == def.name)
-            })
-        };
-        (world.is_turn_of(id) && *self.is_imported.get_or_init(has_foreign)).then_some(())?;
-        let near = world.entities().near(world.position_of(id)?, SIGHT_NODES);
-        let lying = near.filter_map(|(id, it)| {
-            Some((id, self.stand_ins.item(&it.stack.as_ref()?.name, &world.registry.items)?))
-        });
-        for (id, name) in Vec::from_iter(lying) {
-            world.entities_mut().update(id, |it| {
-                it.restyle().figure = Figure::Item(name.clone());
-                it.stack = it.stack.take().map(|stack| Stack { name, ..stack });
+        world.is_turn_of(id).then_some(())?;
+        if !world.registry.undefined.imported.is_empty() {
+            let near = world.entities().near(world.position_of(id)?, SIGHT_NODES);
+            let lying = near.filter_map(|(id, it)| {
+                Some((id, self.stand_ins.marked(it.stack.as_ref()?, world)?))
             });
+            for (id, stack) in Vec::from_iter(lying) {
+                world.entities_mut().update(id, |it| {
+                    it.restyle().figure = Figure::Item(stack.kind().to_owned());
+                    it.stack = Some(stack);
+                });
+            }
+            adopt_vehicles(world, id);
         }
-        adopt_vehicles(world, id);
         *world.player_mut(id)?.inventory_mut() =
-            self.stand_ins.adopted(world.player(id)?.inventory(), &world.registry.items)?;
+            self.stand_ins.all_marked(world.player(id)?.inventory(), world)?;
         Some(())
     }
 
-    /// Makes the node the game's own, with what it holds.
-    pub(crate) fn adopt_node(&self, world: &mut World, pos: NodePos) -> Option<()> {
-        let own = |world: &World, node: Node| Node {
-            content: world.registry.nodes.acting(node.content),
-            ..node
-        };
-        (own(world, world.node(pos)) != world.node(pos)).then_some(())?;
-        // Luanti turns a door's upper half by its hinge.
-        let halves = doors::halves(world, pos);
-        let lower = world.node(*halves.iter().min_by_key(|it| it.0.y)?);
-        // One that is hinged as Loam's are, and stands open, has such a name.
-        let is_open =
-            halves.len() == 2 && world.registry.nodes.def(lower.content).name.ends_with("_c");
-        let param2 = lower.param2 | if is_open { doors::OPEN } else { 0 };
-        for pos in halves {
-            let metadata = world.metadata(pos).cloned();
-            world.set_node(pos, own(world, Node { param2, ..world.node(pos) }));
-            let Some(mut metadata) = metadata else { continue };
-            let left = rearrange(&mut metadata.inventory, world.name_at(pos));
-            let adopted = self.stand_ins.adopted(&metadata.inventory, &world.registry.items);
-            metadata.inventory = adopted.unwrap_or(metadata.inventory);
-            *world.metadata_mut(pos)? = metadata;
+    /// Readies what a node holds for the game's forms and machines.
+    pub(crate) fn adopt_contents(&self, world: &mut World, pos: NodePos) -> Option<()> {
+        let content = world.node(pos).content;
+        if world.registry.nodes.acting(content) != content {
+            let mut inventory = world.metadata(pos)?.inventory.clone();
+            let left = rearrange(&mut inventory, world.name_at(pos));
+            world.metadata_mut(pos)?.inventory = inventory;
             drops::scatter(world, pos.offset(0, 1, 0).centre(), left);
             furnace::stoke(world, pos);
         }
+        world.metadata_mut(pos)?.inventory =
+            self.stand_ins.all_marked(&world.metadata(pos)?.inventory, world)?;
         Some(())
     }
+}
+
+fn full(name: &str) -> String {
+    if name == "air" || name.contains(':') { name.to_owned() } else { long(name) }
 }
 
 /// Turns the upper half of an imported door as the lower is turned. In Luanti it is not drawn.
@@ -221,19 +233,17 @@ fn adopt_vehicles(world: &mut World, player: EntityId) -> Option<()> {
 
 /// Moves things into the lists that the game's node has. Returns what has no place there.
 fn rearrange(inventory: &mut Inventory, node: &str) -> Vec<Stack> {
-    let moves: &[(&str, &str, usize)] = match node {
-        "furnace" | "furnace_lit" => &[("src", furnace::INPUT, 1), ("dst", furnace::OUTPUT, 1)],
-        "chest" => &[
-            ("books", "main", crate::chests::CHEST_SLOTS),
-            ("vessels", "main", crate::chests::CHEST_SLOTS),
-        ],
-        _ => &[],
-    };
+    let lists = Vec::from_iter(inventory.lists().map(|(name, _)| name.to_owned()));
     let mut left = Vec::new();
-    for &(from, to, slots) in moves {
-        let mut stacks =
-            Vec::from_iter(inventory.list_mut(from).iter_mut().filter_map(Option::take))
-                .into_iter();
+    for from in lists {
+        let (to, slots) = match (node, &*from) {
+            ("furnace" | "furnace_lit", "src") => (furnace::INPUT, 1),
+            ("furnace" | "furnace_lit", "dst") => (furnace::OUTPUT, 1),
+            ("chest", name) if name != CHEST_LIST => (CHEST_LIST, CHEST_SLOTS),
+            _ => continue,
+        };
+        let stacks = Vec::from_iter(inventory.list_mut(&from).iter_mut().filter_map(Option::take));
+        let mut stacks = stacks.into_iter();
         inventory.ensure_list(to, slots);
         inventory
             .list_mut(to)

@@ -46,6 +46,7 @@ pub(super) const NODES: &str = "
 /// Parts of a name. Several that are joined by `+` must all be in it.
 pub(super) const NODE_WORDS: &str = "
     air: firefly butterfly
+    chest: shulker_box
     water_flowing: water+flowing
     water_source: water+source
     lava_flowing: lava+flowing
@@ -76,7 +77,7 @@ pub(super) const NODE_WORDS: &str = "
     torch: torch candle
     ladder: ladder
     sign: sign
-    chest: chest
+    chest: chest barrel
     furnace: furnace oven
     workbench: workbench table
     powder_keg: tnt
@@ -144,13 +145,19 @@ pub(super) const NODE_WORDS: &str = "
     iron_block: steel iron :tin metal
     stone: stone rock";
 
+/// Mods of Minetest Game whose names are all nodes, but for those in [`ITEMS`] and the tools.
+pub(super) const NODE_MODS: [&str; 11] = [
+    "default", "beds", "carts", "doors", "flowers", "stairs", "tnt", "vessels", "walls", "wool",
+    "xpanes",
+];
+
 pub(super) const ITEMS: &str = "
     apple: apple blueberries
     coal: coal_lump
     raw_iron: iron_lump
     raw_copper: copper_lump tin_lump
     raw_gold: gold_lump
-    iron_ingot: steel_ingot screwdriver
+    iron_ingot: steel_ingot iron_ingot screwdriver
     copper_ingot: copper_ingot bronze_ingot tin_ingot
     gold_ingot: gold_ingot key skeleton_key
     diamond: diamond

@@ -29,7 +29,7 @@ const GATHERING_NODES: f32 = 29.0;
 const VISIT_NODES: f64 = 32.0;
 const DUSK: u32 = TICKS_PER_DAY * 3 / 4;
 /// Nobody comes uncalled in a world's first days. After that they do at one dusk in so many.
-const GRACE_TICKS: u64 = 4 * TICKS_PER_DAY as u64;
+const GRACE_DAYS: u32 = 4;
 const DUSKS: u32 = 5;
 /// The last few of a wave are pointed out.
 const STRAGGLERS: usize = 2;
@@ -202,7 +202,7 @@ impl Rules {
     pub(crate) fn tend_raids(&self, world: &mut World) {
         let may_come = |world: &World| {
             ["raids", "spawn_creatures", "daylight_cycle"].iter().all(|it| world.is_rule_on(it))
-                && world.game_time() > GRACE_TICKS
+                && world.today() >= GRACE_DAYS
         };
         if world.day_time() == DUSK && may_come(world) && world.one_in(DUSKS) {
             let survivors =

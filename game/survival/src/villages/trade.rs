@@ -96,7 +96,7 @@ fn offers(world: &World, villager: &Entity, player: &Player) -> Option<Vec<Offer
 fn charge(player: &mut Player, price: &Stack) -> Option<()> {
     let slots = player.inventory().list(MAIN_LIST).iter().enumerate();
     let fitting = slots
-        .filter_map(|(at, it)| Some((at, it.as_ref().filter(|it| it.name == price.name)?.count)));
+        .filter_map(|(at, it)| Some((at, it.as_ref().filter(|it| it.kind() == price.name)?.count)));
     let fitting = Vec::from_iter(fitting);
     if fitting.iter().map(|&(_, count)| u32::from(count)).sum::<u32>() < u32::from(price.count) {
         return None;

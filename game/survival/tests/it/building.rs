@@ -99,7 +99,7 @@ fn undoing_a_fill_brings_back_what_its_hooks_took_and_takes_back_what_they_spill
     assert_eq!(rig.entities("item").len(), 0);
     rig.order("redo 2");
     assert!(everything(&mut rig) == after);
-    assert_eq!(rig.entities("item").len(), 0);
+    assert_eq!(rig.entities("item")[0].stack, Some(Stack::new("loam:diamond", 7)));
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn beside_a_claim() -> Rig {
         "bob".parse().expect("it is a name"),
         [[0, 0], [0, -1]].map(|at| Plot(Default::default(), at)).into(),
     );
-    rig.world().claims.load(Estate { owner, friends: Vec::new(), plots });
+    rig.world().claims.load(Estate { areas: Vec::new(), owner, friends: Vec::new(), plots });
     rig.order("ability invulnerable on ann; tp ann -2 8.5 5");
     rig.run(10);
     rig

@@ -262,6 +262,7 @@ fn a_built_map_keeps_its_land_and_has_the_bases_that_were_marked() {
 #[test]
 fn an_observer_has_no_hotbar_in_any_mode() {
     for mut rig in [Rig::meadow(), Rig::arena(0)] {
+        rig.order("room observers on");
         rig.admit("eve", true);
         rig.run(15);
         let screen = rig.others_play().screen();

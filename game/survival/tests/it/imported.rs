@@ -47,7 +47,7 @@ fn names_are_matched_by_their_most_telling_word() {
 }
 
 #[test]
-fn imported_doors_chests_furnaces_and_water_work_and_keep_their_names_until_used() {
+fn imported_doors_chests_furnaces_and_water_work_and_keep_their_names() {
     let dir = tempfile::TempDir::new().unwrap();
     std::fs::write(dir.path().join(StandIns::FILE), "\u{feff}'mod:gizmo' = 'marble'\r\n").unwrap();
     let (mut state, mut block, mut extras) =
@@ -101,14 +101,15 @@ fn imported_doors_chests_furnaces_and_water_work_and_keep_their_names_until_used
     );
     rig.order("setnode 8 9 8 chest; replace 4 9 0 4 9 0 marble glass");
     assert_eq!([[8, 9, 8], [4, 9, 0]].map(|it| rig.name_at(it)), ["chest", "glass"]);
-    assert_eq!(rig.entities("item")[0].stack, Some(Stack::new("loam:cobblestone", 3)));
+    let lying = rig.entities("item")[0].stack.clone().unwrap();
+    assert_eq!((&*lying.name, lying.kind()), ("default:cobble", "loam:cobblestone"));
     let nodes = rig.world().registry.nodes.clone();
     assert_eq!(Some(nodes.acting(nodes.id("mod:gizmo").unwrap())), nodes.id("loam:marble"));
 
     rig.click_on([2.0, 9.0, -0.4]);
     let door =
         [9, 10].map(|y| (rig.name_at([2, y, 0]), rig.world().node(NodePos::new(2, y, 0)).param2));
-    assert_eq!(door, [("door".to_owned(), 5), ("door_top".to_owned(), 5)]);
+    assert_eq!(door, [("doors:door_wood_a".to_owned(), 5), ("doors:hidden".to_owned(), 5)]);
 
     let mut shown = |place: [f64; 3], list, slot, ticks| {
         rig.click_on(place);
@@ -117,17 +118,23 @@ fn imported_doors_chests_furnaces_and_water_work_and_keep_their_names_until_used
             .play()
             .inventory(Holder::Opened)
             .and_then(|it| it.stack(list, slot))
-            .map(|it| it.name.clone());
+            .map(|it| format!("{} as {}", it.name, it.kind()));
         rig.play().close_form();
         name
     };
-    assert_eq!(shown([0.0, 9.0, 2.0], "main", 31, 1).unwrap(), "loam:iron_pickaxe");
-    assert_eq!(shown([2.0, 9.0, 2.0], "output", 0, 230).unwrap(), "loam:iron_ingot");
+    assert_eq!(
+        shown([0.0, 9.0, 2.0], "main", 31, 1).unwrap(),
+        "default:pick_steel as loam:iron_pickaxe"
+    );
+    assert_eq!(
+        shown([2.0, 9.0, 2.0], "output", 0, 230).unwrap(),
+        "loam:iron_ingot as loam:iron_ingot"
+    );
 
     rig.order("tp ann 5 8.5 2");
     rig.run(5);
     rig.click_on([5.6, 9.0, 0.0]);
-    assert_eq!(rig.world().node(NodePos::new(6, 9, 0)).param2, 0, "an open door shuts");
+    assert_eq!(rig.world().node(NodePos::new(6, 9, 0)).param2 & 3, 0, "an open door shuts");
 }
 
 #[test]

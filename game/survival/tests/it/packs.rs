@@ -158,3 +158,29 @@ fn unusable_files_are_named() {
         assert!(error.contains(rest), "{error}");
     }
 }
+
+#[test]
+fn what_is_misplaced_or_cannot_be_decoded_is_named() {
+    let picture = &*CATALOG.media["diamond.png"];
+    // An Opus stream's first page.
+    let opus = b"OggS\0\x02\0\0\0\0\0\0\0\0\x01\0\0\0\0\0\0\0\0\0\0\0\x01\x13OpusHead\x01\x01\0\0\x80\xbb\0\0\0\0\0";
+    let named: [(&str, &[u8]); 8] = [
+        ("gems.zip", b"PK"),
+        ("a/a/content/nodes/x.toml", b""),
+        ("b/nodes/x.toml", b""),
+        ("c/Textures/x.png", picture),
+        ("d/textures/blocks/x.png", picture),
+        ("e/content/nodes/x.toml.txt", b""),
+        ("f/textures/cut.png", &picture[..picture.len() / 2]),
+        ("g/sounds/x.ogg", opus),
+    ];
+    for file in named {
+        let warnings =
+            load(&[file, ("z/README.md", b""), ("z/textures/fine.png", picture)]).unwrap().warnings;
+        let site = warnings[0].split_once(": ").unwrap().0;
+        assert!(
+            warnings.len() == 1 && file.0.contains(site.rsplit('/').next().unwrap()),
+            "{warnings:?}"
+        );
+    }
+}

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use loam_client::{Button, Client, Intent, Lobby, Options, Play, Replay, Stage};
 use loam_formats::Recording;
-use loam_host::{Host, Settings, WorldSpec};
+use loam_host::{Host, WorldSpec};
 use loam_items::{Holder, MAIN_LIST};
 use loam_net::{Conditions, PretendNetwork};
 use loam_protocol::{
@@ -139,7 +139,7 @@ fn playthrough_match() {
     let host = Host::open(
         Arc::new(Survival),
         &WorldSpec::new(dir.path()),
-        Settings::default(),
+        crate::rig::settings(dir.path()),
         Box::new(network.clone()),
     )
     .unwrap();

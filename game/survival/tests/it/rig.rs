@@ -23,7 +23,15 @@ pub(crate) struct Rig {
     others: Vec<Client>,
     pub(crate) intent: Intent,
     now: Duration,
-    dir: TempDir,
+    pub(crate) dir: TempDir,
+}
+
+/// Names need no password, no backup is made, and the server's files stay in `dir`.
+pub(crate) fn settings(dir: &Path) -> Settings {
+    let mut settings =
+        Settings { data: Some(loam_store::DataFolder::at(dir)), ..Settings::default() };
+    (settings.accounts.guests, settings.backup.every_minutes) = (loam_host::Guests::Loopback, 0);
+    settings
 }
 
 impl Rig {
@@ -75,8 +83,18 @@ impl Rig {
     }
 
     fn open_as(world: WorldSpec, dir: TempDir) -> Self {
-        let (network, mut settings) = (PretendNetwork::new(1), Settings::default());
-        settings.save.interval_ms = 60_000;
+        Self::open_unloading(world, dir, Settings::default().map.unload_after_s)
+    }
+
+    /// Land that nothing needs is then unloaded at once.
+    pub(crate) fn restart_unloading(self) -> Self {
+        self.host.close().expect("the world is saved");
+        Self::open_unloading(WorldSpec::new(self.dir.path()), self.dir, 0)
+    }
+
+    fn open_unloading(world: WorldSpec, dir: TempDir, unload_after_s: u32) -> Self {
+        let (network, mut settings) = (PretendNetwork::new(1), settings(dir.path()));
+        (settings.save.interval_ms, settings.map.unload_after_s) = (60_000, unload_after_s);
         let host = Host::open(Arc::new(Survival), &world, settings, Box::new(network.clone()))
             .expect("the world opens");
         let mut rig = Self {
@@ -95,6 +113,39 @@ impl Rig {
     pub(crate) fn restart(self) -> Self {
         self.host.close().expect("the world is saved");
         Self::open(self.dir, None)
+    }
+
+    /// Puts them into the first slot of the container there.
+    pub(crate) fn stock(&mut self, pos: [i32; 3], item: &str, count: u16) {
+        let slots = if self.name_at(pos) == "hopper" { 5 } else { 27 };
+        self.world().set_cause(Cause::Rule);
+        let inventory =
+            &mut self.world().metadata_mut(NodePos(pos.into())).expect("it is loaded").inventory;
+        inventory.ensure_list("main", slots);
+        inventory.list_mut("main")[0] = Some(loam_items::Stack::new(item, count));
+    }
+
+    /// In the containers around the origin, on the ground, and with the players who are here.
+    pub(crate) fn total(&mut self, item: &str) -> i64 {
+        let (world, near) =
+            (&*self.world(), Region::between(NodePos::new(-16, 0, -16), NodePos::new(15, 31, 15)));
+        let held = near.nodes().filter_map(|pos| world.metadata(pos)).flat_map(|it| it.stacks());
+        let lying = world.entities().iter().filter_map(|(_, it)| it.stack.as_ref());
+        let carried = world
+            .players()
+            .flat_map(|(_, it)| it.inventory().lists())
+            .flat_map(|(_, it)| it)
+            .flatten();
+        held.chain(lying)
+            .chain(carried)
+            .filter(|it| it.name == item)
+            .map(|it| i64::from(it.count))
+            .sum()
+    }
+
+    /// For edits that the audit log puts down to that player.
+    pub(crate) fn ctx_of(&mut self, name: &str) -> Ctx<'_> {
+        self.host.sim().ctx(Cause::Player(name.parse().expect("it is a name")))
     }
 
     /// As `ann`, with a round trip of 100 ms.

@@ -41,7 +41,7 @@ type Slots = BTreeMap<([i32; 3], usize), Stack>;
 
 impl Ledger {
     pub(super) fn judge(&mut self, dir: &Path) -> Result<()> {
-        let findings = loam_store::check(dir, |_| {})?;
+        let findings = loam_store::Check::default().run(dir, |_| {})?;
         ensure!(findings.fault_count == 0, "there is damage: {}", findings.faults.join("; "));
         let store = Store::open_to_read(dir)?;
         let state = store.read_state()?;

@@ -8,7 +8,7 @@ use std::{
 use loam_host::{OfflineWorld, WorldSpec};
 use loam_items::Stack;
 use loam_sim::{Cause, Estate, Plot, Role};
-use loam_store::{Entry, Ledger, SavePoint, Store, WorldConfig};
+use loam_store::{Entry, Ledger, Sanction, SavePoint, Store, Table, WorldConfig};
 use loam_survival::Survival;
 use loam_voxel::{ChunkPos, Node, NodePos, Region};
 use tempfile::TempDir;
@@ -92,7 +92,11 @@ fn check_finds_damage_and_repair_keeps_all_else_after_a_backup() {
         succeed(&mut pregen(&world, &BOX), "");
         Ledger::open(&data.join("accounts"))
             .unwrap()
-            .write(&[Entry::new(b'a', "ann", Some(&1))])
+            .write(&[Entry::new(
+                Table::Bans,
+                "ann",
+                Some(&Sanction { until_s: Some(1), reason: String::new() }),
+            )])
             .unwrap();
         let store = open(&world);
         let newer: Vec<_> =
@@ -150,7 +154,12 @@ fn prune_keeps_what_is_touched_and_the_rest_comes_back_the_same_and_rightly_lit(
     world.save().unwrap();
     drop(world);
     let (store, plots) = (open(dir), [Plot::of(Default::default(), middle(13))].into());
-    let estates = vec![Estate { owner: "bob".parse().unwrap(), friends: Vec::new(), plots }];
+    let estates = vec![Estate {
+        areas: Vec::new(),
+        owner: "bob".parse().unwrap(),
+        friends: Vec::new(),
+        plots,
+    }];
     store
         .write(SavePoint { state: store.read_state().unwrap(), estates, ..SavePoint::default() })
         .unwrap();

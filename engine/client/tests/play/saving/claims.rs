@@ -1,6 +1,5 @@
 //! Claims and the protected spawn, as clients meet them.
 
-use loam_host::Settings;
 use loam_items::{Move, SlotRef};
 
 use crate::rig::{BAD_LINK, Rig, options, with_password};
@@ -79,7 +78,7 @@ fn a_claim_keeps_strangers_out_tells_them_why_and_lets_friends_in_until_it_is_un
 
 #[test]
 fn a_player_has_so_many_plots_and_none_at_the_spawn() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     settings.save.claim_plots = 9;
     let mut rig = Rig::with(settings);
     let ann = rig.join("ann");
@@ -96,7 +95,7 @@ fn a_player_has_so_many_plots_and_none_at_the_spawn() {
 
 #[test]
 fn the_spawn_is_protected_to_the_node_from_all_but_wardens_and_not_in_a_throwaway() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     settings.save.spawn_protection = 10;
     let mut rig = Rig::with(settings);
     let (ann, bob) = (rig.log_in(with_password("ann", "correct horse")), rig.join("bob"));

@@ -11,7 +11,7 @@ use std::{
 };
 
 use glam::DVec3;
-use loam_host::{Host, Settings, WorldSpec};
+use loam_host::{Host, WorldSpec};
 use loam_items::{Move, SlotRef};
 use loam_net::PretendNetwork;
 use loam_protocol::Figure;
@@ -42,7 +42,11 @@ pub(super) fn files_under(dir: &Path) -> Vec<(PathBuf, Vec<u8>)> {
 
 pub(super) fn refusal_to_open(dir: &Path) -> String {
     let (world, network) = (WorldSpec::new(dir), Box::new(PretendNetwork::new(1)));
-    Host::open(Arc::new(Sandbox), &world, Settings::default(), network)
+    let settings = loam_host::Settings {
+        data: Some(loam_store::DataFolder::at(dir)),
+        ..crate::rig::settings()
+    };
+    Host::open(Arc::new(Sandbox), &world, settings, network)
         .err()
         .expect("it is refused")
         .to_string()
@@ -104,7 +108,8 @@ fn live_with_damage(dir: TempDir) {
     let stored = Store::open_to_read(dir.path()).expect("it opens").read_block(SPOILT.block());
     assert!(matches!(stored, Err(StoreError::Damaged { .. })), "it has been written over");
 
-    let (findings, aside) = loam_store::repair(dir.path()).expect("it can be repaired");
+    let (findings, aside) =
+        loam_store::Repair::default().run(dir.path()).expect("it can be repaired");
     assert!(findings.fault_count == 1 && findings.faults[0].contains("16,-16,16"), "{findings:?}");
     assert!(!files_under(&aside).is_empty());
     let mut rig = Rig::new().crash_into(dir);
@@ -122,7 +127,12 @@ fn a_block_that_cannot_be_decoded_is_kept_logged_once_and_not_made_again() {
 #[test]
 fn a_flipped_bit_on_the_disk_costs_one_block_and_saving_goes_on() {
     let dir = closed(Rig::new());
-    rewrite_spoilt_block(dir.path(), |_| {});
+    // So large that it shares no piece of the table with what opening needs.
+    let bulk = Entity {
+        path: vec![SPOILT; 8000],
+        ..Entity::new("pebble", Figure::Hidden, SPOILT.centre())
+    };
+    rewrite_spoilt_block(dir.path(), |stored| stored.extras.entities.push(bulk));
     let mut tables = files_under(&dir.path().join("db"));
     tables.retain(|(path, _)| path.extension().is_some_and(|it| it == "sst"));
     let (path, mut bytes) = tables.pop().unwrap();
@@ -169,7 +179,7 @@ fn a_tool_that_reads_while_the_server_writes_sees_whole_ticks_and_harms_nothing(
             count(&chest.inventory) + count(&store.read_players().unwrap()[0].inventory),
             55
         );
-        assert_eq!(loam_store::check(&dir, |_| {}).unwrap().fault_count, 0);
+        assert_eq!(loam_store::Check::default().run(&dir, |_| {}).unwrap().fault_count, 0);
     };
     thread::scope(|scope| {
         scope.spawn(|| {

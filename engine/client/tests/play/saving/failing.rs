@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use loam_host::Settings;
 use loam_items::{Move, SlotRef};
-use loam_store::{Entry, Ledger, Seed, Store, WorldConfig};
+use loam_store::{Entry, Ledger, Sanction, Seed, Store, Table, WorldConfig};
 use loam_voxel::NodePos;
 use tempfile::TempDir;
 
@@ -36,7 +36,7 @@ fn found_in(image: &TempDir) -> (u8, u16) {
 /// How many of 30 power cuts lose something that was reported saved.
 fn losses_in_power_cuts(skips_syncs: bool) -> usize {
     let ((mut rig, disk), mut rng) =
-        (on_watched_disk(Settings::default()), fastrand::Rng::with_seed(3));
+        (on_watched_disk(crate::rig::settings()), fastrand::Rng::with_seed(3));
     rig.order("setnode 0 9 2 chest");
     let seat = rig.join("ann");
     rig.open_chest(seat);
@@ -84,13 +84,22 @@ fn a_new_world_and_new_accounts_survive_a_power_cut_in_folders_that_are_new_too(
     let state = loam_sim::WorldState { game_time: 9, ..Default::default() };
     store.write(loam_store::SavePoint { state, ..Default::default() }).unwrap();
     let mut ledger = Ledger::open(&dir.path().join("data/accounts")).unwrap();
-    ledger.write(&[Entry::new(b'a', "ann", Some(&1))]).unwrap();
+    ledger
+        .write(&[Entry::new(
+            Table::Bans,
+            "ann",
+            Some(&Sanction { until_s: Some(1), reason: String::new() }),
+        )])
+        .unwrap();
 
     let image = disk.after_power_cut();
     let (world, accounts) =
         (image.path().join("data/worlds/main"), image.path().join("data/accounts"));
     assert_eq!(Store::open(&world, config).unwrap().read_state().unwrap().game_time, 9);
-    assert_eq!(Ledger::open(&accounts).unwrap().read::<i32>(b'a').unwrap()["ann"], 1);
+    assert_eq!(
+        Ledger::open(&accounts).unwrap().read::<Sanction>(Table::Bans).unwrap()["ann"].until_s,
+        Some(1)
+    );
 }
 
 #[test]
@@ -106,7 +115,7 @@ fn a_small_file_is_whole_or_absent_when_the_disk_fills_up_under_it() {
 #[test]
 fn on_a_full_disk_the_last_save_stands_everyone_is_told_memory_is_bounded_and_saving_resumes() {
     log::listen();
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     settings.save.unsaved_mib = 1;
     let (mut rig, disk) = on_watched_disk(settings);
     let seat = rig.join("ann");
@@ -140,7 +149,7 @@ fn on_a_full_disk_the_last_save_stands_everyone_is_told_memory_is_bounded_and_sa
 
 #[test]
 fn a_write_that_fails_after_it_reached_the_disk_is_not_counted_twice() {
-    let (mut rig, disk) = on_watched_disk(Settings::default());
+    let (mut rig, disk) = on_watched_disk(crate::rig::settings());
     rig.order("setnode 0 9 2 chest");
     let seat = rig.join("ann");
     rig.open_chest(seat);

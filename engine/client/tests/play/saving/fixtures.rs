@@ -11,7 +11,6 @@ use std::{
 use glam::DVec3;
 use loam_client::{Intent, Replay};
 use loam_formats::{Recording, ReplayError};
-use loam_host::Settings;
 use loam_items::{Move, SlotRef, Stack};
 use loam_voxel::NodePos;
 use tempfile::TempDir;
@@ -47,10 +46,10 @@ fn copy_of(format: u32) -> TempDir {
 fn each_world_and_its_accounts_open_whole() {
     for dir in FORMATS.map(copy_of) {
         for part in [dir.path(), &dir.path().join("accounts")] {
-            let findings = loam_store::check(part, |_| {}).unwrap();
+            let findings = loam_store::Check::default().run(part, |_| {}).unwrap();
             assert!(findings.fault_count == 0 && findings.sound_values > 1, "{findings:?}");
         }
-        let mut settings = Settings::default();
+        let mut settings = crate::rig::settings();
         settings.save.audit_days = 36_500;
         let mut rig = Rig::new().crash_into(dir).restart_with(settings);
         rig.expect("getnode 3 12 3", &["test:lamp param2=7 sky=0 lamp=14"]);
@@ -96,12 +95,14 @@ fn a_newer_format_is_refused_untouched() {
         let dir = copy_of(current);
         let path = dir.path().join(name);
         let text = fs::read_to_string(&path).unwrap();
-        let newer = format!("format = {}\nnovelty = true", current + 1);
-        fs::write(&path, text.replace(&format!("format = {current}"), &newer)).unwrap();
+        let newer = "format = 99\nnovelty = true";
+        fs::write(&path, text.replace(&format!("format = {current}"), newer)).unwrap();
         let (part, own) = (path.parent().unwrap(), || files_under(&path.with_file_name("db")));
         let before = own();
-        let by_tools =
-            [loam_store::check(part, |_| {}).map(drop), loam_store::repair(part).map(drop)];
+        let by_tools = [
+            loam_store::Check::default().run(part, |_| {}).map(drop),
+            loam_store::Repair::default().run(part).map(drop),
+        ];
         for message in by_tools
             .map(|it| it.unwrap_err().to_string())
             .into_iter()

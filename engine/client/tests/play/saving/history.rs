@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use loam_host::Settings;
 use loam_items::{Move, SlotRef};
 use loam_sim::Cause;
 
@@ -74,7 +73,7 @@ fn a_moderator_asks_about_the_node_that_they_point_at_and_others_cannot() {
 
 #[test]
 fn the_log_forgets_by_age_and_by_size_and_can_be_turned_off() {
-    let mut settings = Settings::default();
+    let mut settings = crate::rig::settings();
     (settings.save.audit_days, settings.save.audit_mib) = (1, 1);
     let mut rig = Rig::with(settings.clone());
     let pass = |rig: &mut Rig, seconds| {

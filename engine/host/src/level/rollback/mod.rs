@@ -3,17 +3,18 @@
 //! It is planned on a worker from what is stored: once for the preview, and again when that is
 //! confirmed. The plan is then carried out a block at a time, like a `fill`.
 
+mod debts;
+mod run;
+
 use std::{collections::BTreeMap, time::Duration};
 
 use loam_items::ItemRegistry;
 use loam_protocol::Text;
-use loam_sim::{
-    BlockSite, Cause, Deed, Reversal, Spot,
-    commands::{Call, LIGHT_REACH, Outcome, Progress},
-};
+use loam_sim::{BlockSite, Cause, Deed, Reversal, Spot, commands::Call};
 use loam_store::{DeedFilter, Scope, Store};
 use loam_voxel::{NodePos, Region};
 
+use self::{debts::Debts, run::Rollback};
 use super::{
     Level, Source,
     audit::{area_of, unreadable},
@@ -24,7 +25,7 @@ use super::{
 const DEEDS_MAX: usize = 4_000_000;
 /// An older preview cannot be confirmed.
 const PREVIEW_AGE_MAX: Duration = Duration::from_secs(300);
-/// A preview names so many kinds of item each way, the most numerous first.
+/// An answer names so many kinds of item each way, the most numerous first.
 const LISTED_ITEMS_MAX: usize = 12;
 
 #[derive(Default)]
@@ -34,6 +35,7 @@ struct Plan {
     left: usize,
     /// By name, how many more there would be in all containers together.
     items: BTreeMap<String, i64>,
+    debts: Debts,
 }
 
 pub(super) fn of_player(level: &mut Level, call: &Call) -> Run {
@@ -70,7 +72,7 @@ pub(super) fn confirm(level: &mut Level, call: &Call) -> Run {
             level.sim.world.rollbacks += 1;
             let number = level.sim.world.rollbacks;
             tracing::info!("{}: {caller} has begun rollback {number}", level.name);
-            Ok(carry_out(plan.blocks.into_iter(), number, 0, 0).into())
+            Ok(Rollback::new(plan, number).go_on(level))
         },
     )
 }
@@ -105,31 +107,6 @@ fn since_s(level: &mut Level, call: &Call) -> Result<u64, Text> {
     Ok(level.land.wall_s().saturating_sub(span.as_secs()))
 }
 
-/// One block at a time, so that the host can spread the work over ticks.
-fn carry_out(
-    mut blocks: std::vec::IntoIter<(BlockSite, Vec<Reversal>)>,
-    number: u32,
-    changed: usize,
-    missed: usize,
-) -> Outcome {
-    let Some((site, reversals)) = blocks.next() else {
-        let reply = Text::key("rollback-done").with("number", number).with_count("count", changed);
-        return Ok(Progress::Done(reply.with_count("missed", missed)));
-    };
-    let area = site.pos.region().grown(LIGHT_REACH);
-    Ok(Progress::LoadIn(
-        site.dimension,
-        area,
-        Box::new(move |ctx| {
-            let planned = reversals.len();
-            let done = ctx.because_of(Cause::Rollback(number), |ctx| {
-                reversals.into_iter().filter_map(|it| ctx.reverse(it)).count()
-            });
-            carry_out(blocks, number, changed + done, missed + planned - done)
-        }),
-    ))
-}
-
 impl Plan {
     fn make(store: &Store, filter: &DeedFilter, items: &ItemRegistry) -> Result<Self, Text> {
         // Only its own number undoes a rollback: an area's must not bring back what one has mended.
@@ -157,6 +134,7 @@ impl Plan {
                 let now = Spot { node: stored.block.node(at), metadata };
                 let reversal = Reversal::plan(deeds[0].pos, now, deeds, is_chosen, items);
                 plan.count(&reversal);
+                plan.debts.note(deeds, &reversal.undone);
                 reversals.extend(Some(reversal).filter(|it| !it.undone.is_empty()));
             }
             plan.blocks.extend((!reversals.is_empty()).then_some((pos, reversals)));
@@ -191,17 +169,22 @@ impl Plan {
             (self.left > 0).then(|| Text::key("rollback-left").with_count("left", self.left)),
         );
         for (key, sign) in [("rollback-makes", 1), ("rollback-destroys", -1)] {
-            let mut kinds: Vec<_> = self.items.iter().map(|(name, it)| (it * sign, name)).collect();
-            kinds.retain(|&(count, _)| count > 0);
-            kinds.sort_by_key(|&(count, _)| -count);
-            let named =
-                kinds.iter().take(LISTED_ITEMS_MAX).map(|(count, name)| format!("{count} {name}"));
-            let more = (kinds.len() > LISTED_ITEMS_MAX).then(|| "…".to_owned());
-            let line = Text::key(key).with("count", kinds.iter().map(|it| it.0).sum::<i64>());
-            let line = line.with("items", Vec::from_iter(named.chain(more)).join(", "));
-            lines.extend((!kinds.is_empty()).then_some(line));
+            lines.extend(listing(
+                key,
+                self.items.iter().map(|(name, count)| (name.clone(), count * sign)),
+            ));
         }
         lines.push(Text::key("rollback-ask"));
         (lines, true)
     }
+}
+
+/// The kinds of item whose count is above 0, if there are any.
+fn listing(key: &str, counts: impl Iterator<Item = (String, i64)>) -> Option<Text> {
+    let mut kinds = Vec::from_iter(counts.filter(|&(_, count)| count > 0));
+    kinds.sort_by_key(|&(_, count)| -count);
+    let named = kinds.iter().take(LISTED_ITEMS_MAX).map(|(name, count)| format!("{count} {name}"));
+    let more = (kinds.len() > LISTED_ITEMS_MAX).then(|| "…".to_owned());
+    let line = Text::key(key).with("count", kinds.iter().map(|it| it.1).sum::<i64>());
+    (!kinds.is_empty()).then(|| line.with("items", Vec::from_iter(named.chain(more)).join(", ")))
 }

@@ -1,0 +1,106 @@
+//! Noting what one command overwrites, and what that makes or destroys.
+
+use loam_items::Tally;
+use loam_protocol::{EntityId, Text};
+use loam_voxel::{NodePos, Region};
+
+use super::{Page, Way};
+use crate::{Ctx, World};
+
+/// Notes one command's edits as they are made, so that one which is cut short can be undone too.
+pub(super) struct Scribe {
+    /// Which command takes them back.
+    pub(super) way: Way,
+    /// Whether it is a new edit, after which there is nothing to redo.
+    is_fresh: bool,
+    /// `None` until something has changed.
+    number: Option<u64>,
+    pub(super) toll: Toll,
+}
+
+/// What an answer must own up to.
+#[derive(Default)]
+pub(super) struct Toll {
+    /// How many more items there are in containers, and on the ground.
+    held: Tally,
+    pub(super) lying: Tally,
+    /// Containers that were left, since what they hold had no room to spill.
+    pub(super) crowded: u64,
+    /// Places that were left, since they have changed since the edit that is taken back.
+    pub(super) left: u64,
+}
+
+impl Scribe {
+    pub(super) fn new() -> Self {
+        Self { way: Way::Undo, is_fresh: true, number: None, toll: Toll::default() }
+    }
+
+    /// For an undo or a redo, which `way` takes back.
+    pub(super) fn reversing(way: Way, toll: Toll) -> Self {
+        Self { way, is_fresh: false, number: None, toll }
+    }
+
+    /// Runs `work`, and notes all that it and its hooks overwrite. `area` is the land that it needs.
+    pub(super) fn watch<R>(
+        &mut self,
+        ctx: &mut Ctx,
+        area: Region,
+        work: impl FnOnce(&mut Ctx, &mut Toll) -> R,
+    ) -> R {
+        let first_id = ctx.world.entities().last_id().wrapping_add(1);
+        ctx.world.dimension.overwritten = Some((Page::default(), ctx.world.game_time));
+        let result = work(ctx, &mut self.toll);
+        let world = &mut *ctx.world;
+        let Some((page, _)) = world.dimension.overwritten.take().filter(|it| it.0.len() > 0) else {
+            return result;
+        };
+        let mut page = page.concluded(&world.dimension);
+        let spill = |id| {
+            let item = world.entities().get(id)?;
+            Some((id, NodePos::containing(item.body.position), item.stack.clone()?))
+        };
+        page.spills.extend((first_id..=world.entities().last_id()).map(EntityId).filter_map(spill));
+        self.toll.count(&page);
+        let (builder, dimension) = (world.builder(), world.dimension.id);
+        let history = &mut world.builders.history;
+        let open = || history.open(builder, dimension, self.way, self.is_fresh);
+        let number = *self.number.get_or_insert_with(open);
+        history.add(number, area, page);
+        result
+    }
+
+    /// Adds the toll to a reply, and whether the edit has been forgotten already.
+    pub(super) fn remark(&self, world: &World, reply: Text) -> Text {
+        let is_lost = self.number.is_some_and(|it| !world.builders.history.has(it));
+        self.toll.remark(reply).with_count("lost", u8::from(is_lost))
+    }
+}
+
+impl Toll {
+    fn count(&mut self, page: &Page) {
+        for entry in page.entries() {
+            self.held.add_stacks(entry.belongings.into_iter().flat_map(|it| it.stacks()), -1);
+            self.held.add_stacks(
+                entry.result.and_then(|it| it.1).into_iter().flat_map(|it| it.stacks()),
+                1,
+            );
+        }
+        self.lying.add_stacks(page.spills.iter().map(|(.., stack)| stack), 1);
+    }
+
+    pub(super) fn remark(&self, reply: Text) -> Text {
+        let (mut made, mut destroyed) = (0, 0);
+        for (kind, held) in self.held.kinds() {
+            // What lies about counts only against containers: a torch that has fallen is no new item.
+            let count = (held + self.lying.count(&kind)).clamp(held.min(0), held.max(0));
+            *if count > 0 { &mut made } else { &mut destroyed } += count.unsigned_abs();
+        }
+        let counts = [
+            ("made", made),
+            ("destroyed", destroyed),
+            ("crowded", self.crowded),
+            ("left", self.left),
+        ];
+        counts.into_iter().fold(reply, |reply, (name, count)| reply.with_count(name, count))
+    }
+}

@@ -1,0 +1,172 @@
+//! Damaging one file at a time, and checking that nothing is lost in silence.
+//!
+//! A real server makes a world, accounts and backups, and is stopped in one copy and killed in another.
+//! Each trial damages one file of a fresh copy, and opens that with the server's own code.
+
+mod verdict;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use anyhow::{Context, Result};
+use loam_mapgen::Terrain;
+use loam_store::{Seed, Store, WorldConfig};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use self::verdict::{Part, Verdict};
+use crate::server::OwnServer;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// How many. They go through every file and every kind of damage in turn
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    trials: u32,
+    /// Of the places in the files
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Harm {
+    FlipBit,
+    CutShort,
+    Zero,
+    Delete,
+}
+
+/// A folder's files, by their paths inside it.
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+/// One part of a data folder, undamaged.
+struct Original {
+    part: Part,
+    is_killed: bool,
+    files: Files,
+    contents: String,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Value> {
+    let (originals, started) = (make_originals()?, Instant::now());
+    let files = originals.iter().flat_map(|it| it.files.keys().map(move |file| (it, file)));
+    let harms = [Harm::FlipBit, Harm::CutShort, Harm::Zero, Harm::Delete];
+    let mut cases = Vec::from_iter(files.flat_map(|file| harms.map(|harm| (file, harm))));
+    let (mut rng, mut counts) = (fastrand::Rng::with_seed(args.seed), [0; 3]);
+    rng.shuffle(&mut cases);
+    for (trial, &((original, file), harm)) in (1..=args.trials).zip(cases.iter().cycle()) {
+        let mut files = original.files.clone();
+        harm.apply(&mut files, file, &mut rng);
+        let dir = TempDir::new()?;
+        write(&files, &dir.path().join("as-damaged"))?;
+        let verdict = original
+            .part
+            .judge(&files, &dir.path().join("as-left"), &original.contents)
+            .with_context(|| {
+                let stop = if original.is_killed { "a kill" } else { "a clean stop" };
+                format!(
+                    "trial {trial}, {harm:?} in {} of {:?} after {stop}; it is kept in {}",
+                    file.display(),
+                    original.part,
+                    dir.keep().display()
+                )
+            })?;
+        counts[verdict as usize] += 1;
+    }
+    Ok(json!({
+        "workload": "damage",
+        "trials": args.trials,
+        "cases": cases.len(),
+        "whole": counts[Verdict::Whole as usize],
+        "refused": counts[Verdict::Refused as usize] + counts[Verdict::Repaired as usize],
+        "repaired": counts[Verdict::Repaired as usize],
+        "wall_s": started.elapsed().as_secs_f64(),
+    }))
+}
+
+/// Over several runs, so that there are several tables, and at last with work that is only in the logs.
+fn make_originals() -> Result<Vec<Original>> {
+    let (dir, mut originals) = (TempDir::new()?, Vec::new());
+    let mut config = WorldConfig::new(Seed(42), "survival");
+    config.generator.params.terrain = Terrain::Flat;
+    Store::create(&dir.path().join(Part::World.folder()), &config)?;
+    for run in 0..4 {
+        let mut server = OwnServer::start(dir.path(), &[])?;
+        for step in 0..3 {
+            let name = format!("player{run}{step}");
+            let lines = format!(
+                "setnode {step} {} 0 chest\naccount password {name} a long password\nban {name}",
+                20 + run
+            );
+            server.ask(&format!("{lines}\nsave"), "saved")?;
+        }
+        if run == 1 || run == 2 {
+            server.ask("backup\nsave", "saved")?;
+        }
+        let is_killed = run == 3;
+        if is_killed {
+            server.kill().map(drop)?
+        } else {
+            server.stop()?
+        }
+        let parts = match run {
+            2 => &[Part::World, Part::Accounts, Part::Backups][..],
+            3 => &[Part::World, Part::Accounts],
+            _ => &[],
+        };
+        for &part in parts {
+            let (files, copy) = (read(&dir.path().join(part.folder()))?, TempDir::new()?);
+            write(&files, copy.path())?;
+            originals.push(Original {
+                part,
+                is_killed,
+                contents: part.contents(copy.path())?,
+                files,
+            });
+        }
+    }
+    Ok(originals)
+}
+
+impl Harm {
+    fn apply(self, files: &mut Files, file: &Path, rng: &mut fastrand::Rng) {
+        let Some(mut bytes) = files.remove(file) else { return };
+        // Both ends of a file hold what the rest depends on.
+        let near = rng.usize(..bytes.len().clamp(1, 64));
+        let at = [near, bytes.len().saturating_sub(near + 1), rng.usize(..bytes.len().max(1))]
+            [rng.usize(..3)];
+        match self {
+            Self::FlipBit => {
+                bytes.iter_mut().skip(at).take(1).for_each(|byte| *byte ^= 1 << rng.u8(..8))
+            }
+            Self::CutShort => bytes.truncate(at),
+            Self::Zero if rng.bool() => bytes.fill(0),
+            Self::Zero => bytes.iter_mut().skip(at).take(4096).for_each(|byte| *byte = 0),
+            Self::Delete => return,
+        }
+        files.insert(file.to_owned(), bytes);
+    }
+}
+
+fn read(dir: &Path) -> Result<Files> {
+    let mut files = Files::new();
+    for entry in walkdir::WalkDir::new(dir) {
+        let path = entry?.into_path();
+        if path.is_file() {
+            files.insert(path.strip_prefix(dir)?.to_owned(), fs::read(&path)?);
+        }
+    }
+    Ok(files)
+}
+
+fn write(files: &Files, dir: &Path) -> Result<()> {
+    for (path, bytes) in files {
+        let path = dir.join(path);
+        path.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(path, bytes)?;
+    }
+    Ok(())
+}
