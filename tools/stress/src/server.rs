@@ -42,7 +42,9 @@ impl OwnServer {
             output.map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         // Hundreds of joins are no news, but a warning is.
-        let warnings = log.map_while(Result::ok).filter(|line| !line.contains(" INFO "));
+        let warnings = log
+            .map_while(Result::ok)
+            .filter(|line| !line.contains(" INFO ") && !line.contains("backup.dir"));
         std::thread::spawn(move || warnings.for_each(|line| eprintln!("server: {line}")));
 
         let ready = replies.recv().context("the server did not start")?;

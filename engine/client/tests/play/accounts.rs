@@ -226,6 +226,8 @@ fn a_reserved_player_is_refused_in_any_case_until_an_operator_sets_a_password() 
     rig.join("bob");
 
     rig.order("account password ann her own words");
+    std::fs::write(&path, plain).unwrap();
+    let mut rig = rig.restart();
     let seat = rig.log_in(with_password("ann", "her own words"));
     rig.play(seat);
 }

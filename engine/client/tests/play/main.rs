@@ -1,6 +1,7 @@
 //! Real hosts and clients, on a pretend network and a pretend clock.
 
 mod accounts;
+mod answers;
 mod border;
 mod building;
 mod cheats;
@@ -18,6 +19,7 @@ mod matches;
 mod movement;
 mod network;
 mod operating;
+mod privacy;
 mod refusals;
 mod replays;
 mod rig;

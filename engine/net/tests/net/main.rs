@@ -7,8 +7,8 @@ use std::{
 
 use bytes::Bytes;
 use loam_net::{
-    Channel, Closure, Dialer, KnownServers, Link, Listener, NetError, QuicListener, Received,
-    ServerKey, Trust,
+    Channel, Closure, Conditions, Dialer, KnownServers, Link, Listener, NetError, QuicListener,
+    Received, Relay, ServerKey, Trust,
 };
 
 const BYTES_MAX: usize = 1 << 20;
@@ -128,5 +128,31 @@ fn a_key_is_pinned_on_first_use_and_another_is_refused() -> Result<(), NetError>
         QuicListener::bind(address, &impostor, BYTES_MAX),
         Err(NetError::PortInUse(_))
     ));
+    Ok(())
+}
+
+#[test]
+fn a_full_link_tells_its_backlog_and_the_reason_for_closing_overtakes_it() -> Result<(), NetError> {
+    let (key, dialer, relay) = (ServerKey::generate()?, Dialer::new(BYTES_MAX)?, Relay::start()?);
+    let mut listener = QuicListener::bind(loopback(0), &key, BYTES_MAX)?;
+    for seed in 0..4 {
+        let slow = Conditions {
+            delay: Duration::from_millis(20),
+            datagram_loss_percent: 5,
+            bytes_per_second: Some(20_000),
+        };
+        let address = relay.open(listener.address(), slow, seed).unwrap();
+        let mut client = greet(&dialer, address, &Trust::Key(key.fingerprint()));
+        let mut server = accept(&mut listener);
+        (0..90).for_each(|_| server.send(Channel::Bulk, vec![7; 10 << 10].into()));
+        eventually(|| client.receive());
+        assert!(server.backlog_bytes() > 600 << 10, "{}", server.backlog_bytes());
+        server.close("kicked".into());
+        let closure = eventually(|| match client.receive()? {
+            Received::Closed(closure) => Some(closure),
+            Received::Message(..) => None,
+        });
+        assert_eq!(closure, Closure::ByPeer("kicked".into()), "seed {seed}");
+    }
     Ok(())
 }

@@ -21,8 +21,9 @@ pub(super) struct Scribe {
 /// What an answer must own up to.
 #[derive(Default)]
 pub(super) struct Toll {
-    /// How many more items there are in containers, and on the ground.
-    held: Tally,
+    /// What the places held before, what they hold now, and how many more items lie about.
+    before: Tally,
+    after: Tally,
     pub(super) lying: Tally,
     /// Containers that were left, since what they hold had no room to spill.
     pub(super) crowded: u64,
@@ -79,8 +80,8 @@ impl Scribe {
 impl Toll {
     fn count(&mut self, page: &Page) {
         for entry in page.entries() {
-            self.held.add_stacks(entry.belongings.into_iter().flat_map(|it| it.stacks()), -1);
-            self.held.add_stacks(
+            self.before.add_stacks(entry.belongings.into_iter().flat_map(|it| it.stacks()), 1);
+            self.after.add_stacks(
                 entry.result.and_then(|it| it.1).into_iter().flat_map(|it| it.stacks()),
                 1,
             );
@@ -90,9 +91,12 @@ impl Toll {
 
     pub(super) fn remark(&self, reply: Text) -> Text {
         let (mut made, mut destroyed) = (0, 0);
-        for (kind, held) in self.held.kinds() {
+        let only_before = self.before.kinds().filter(|(kind, _)| self.after.count(kind) == 0);
+        for (kind, _) in self.after.kinds().chain(only_before) {
+            let [before, after, lying] =
+                [&self.before, &self.after, &self.lying].map(|it| it.count(&kind));
             // What lies about counts only against containers: a torch that has fallen is no new item.
-            let count = (held + self.lying.count(&kind)).clamp(held.min(0), held.max(0));
+            let count = after - before + lying.clamp(-after, before);
             *if count > 0 { &mut made } else { &mut destroyed } += count.unsigned_abs();
         }
         let counts = [

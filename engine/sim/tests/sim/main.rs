@@ -101,11 +101,12 @@ fn the_worlds_own_set_node_runs_no_hook() {
 }
 
 #[test]
-fn hooks_nest_to_a_stated_depth() {
+fn hooks_past_the_stated_depth_still_run() {
     let (mut sim, _) = dark_world();
     sim.ctx(Cause::Rule).set_node(ORIGIN, VINE);
     let length = (0..).take_while(|&x| sim.world.node(ORIGIN.offset(x, 0, 0)) == VINE).count();
-    assert_eq!(length as u32, HOOK_DEPTH_MAX + 1);
+    assert!(length as u32 > HOOK_DEPTH_MAX + 1);
+    assert_eq!(sim.world.node(ORIGIN.offset(length as i32, 0, 0)), Node::IGNORE);
 }
 
 #[test]

@@ -117,7 +117,12 @@ impl Database {
         let db = self.db.read().unwrap_or_else(PoisonError::into_inner);
         let db =
             db.as_ref().ok_or_else(|| error(&self.path, "it is closed after a failed write"))?;
-        read(db).map_err(|cause| error(&self.path, cause))
+        read(db).map_err(|cause| match cause.kind() {
+            ErrorKind::Corruption => {
+                error(&self.path, format!("{cause}; `loam-world check --repair` saves the rest"))
+            }
+            _ => error(&self.path, cause),
+        })
     }
 
     /// `None` if there is no such key. Any error but [`StoreError::Damaged`] may pass.

@@ -180,8 +180,8 @@ fn later_backups_copy_only_what_is_new_and_old_ones_free_their_room() -> Result<
     let backups = Backups::open(&dest)?;
     let first = backups.create(&Source::new(&DataFolder::at(&data)))?;
     fs::remove_dir_all(data.join("deleted")).unwrap();
-    for tick in 2..=3 {
-        save_tick(&store, tick);
+    save_tick(&store, 2);
+    for _ in 0..2 {
         let next = backups.create(&Source::new(&DataFolder::at(&data)))?;
         assert!(next.new_bytes < first.new_bytes / 20 && next.bytes > 1_600_000, "{next:?}");
     }

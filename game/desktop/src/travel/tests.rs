@@ -264,3 +264,20 @@ fn a_friend_finds_an_opened_world_and_joins_it() {
     host.obey(Command::Leave);
     friend.run_until(look_for(0));
 }
+
+#[test]
+fn the_files_of_loam_0_1_are_read_whole() {
+    let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/loam-0.1");
+    let address = Address::parse("127.0.0.1:31560", 0).unwrap();
+    let (servers, report) = Servers::load(dir.join("servers.toml"));
+    assert!(report.is_none() && servers.entries[0].address == address.to_string());
+    let logins = Logins(dir.join("logins.toml"));
+    assert_eq!(
+        logins.token(&address, &"ann".parse().unwrap()).unwrap().unwrap().0[..2],
+        [0x5a, 0x01]
+    );
+    let settings: Settings =
+        crate::kept::KeptFile::new(dir.join("settings.toml")).read().unwrap().unwrap();
+    assert_eq!((&*settings.name, settings.view_range), ("Player7970", 64));
+    assert_eq!(Worlds(dir.join("worlds")).list().len(), 1);
+}

@@ -75,3 +75,30 @@ fn a_dead_servers_socket_is_replaced_and_a_cut_command_is_not_run() {
     assert!(answer.starts_with("-the commands were cut short"));
     assert_eq!(answers(dir.path(), &["players"]), "0 players\n");
 }
+
+#[test]
+fn under_nohup_it_outlives_its_terminal_and_stop_overtakes_a_long_edit() {
+    let dir = crate::Scratch::new();
+    let (program, mut nohup) = (server(dir.path()), Command::new("nohup"));
+    let mut running = Running::start(nohup.arg(program.get_program()).args(program.get_args()));
+    rustix::process::kill_process(rustix::process::Pid::from_child(&running.child), Signal::HUP)
+        .unwrap();
+    assert_eq!(answers(dir.path(), &["players"]), "0 players\n");
+    writeln!(running.child.stdin.as_ref().unwrap(), "players\nfill 0 900 0 999999 900 0 glass")
+        .unwrap();
+    running.next_reply();
+    assert_eq!(answers(dir.path(), &["stop"]), "stopping\n");
+    assert!(running.next_reply().starts_with("error") && running.child.wait().unwrap().success());
+}
+
+#[test]
+fn a_lost_key_is_refused_until_the_operator_accepts_that() {
+    let dir = crate::Scratch::new();
+    Running::start(&mut server(dir.path())).ask("account password ann a long password");
+    fs::remove_file(crate::data_of(dir.path()).join("server.key")).unwrap();
+    refused(&mut server(dir.path()), 1, "--accept-loss");
+    assert_eq!(
+        Running::start(server(dir.path()).arg("--accept-loss")).ask("account list"),
+        "1 account: ann"
+    );
+}

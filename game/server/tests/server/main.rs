@@ -6,6 +6,7 @@
 mod backups;
 mod control;
 mod monitoring;
+mod released;
 mod settings;
 
 use std::{
@@ -138,7 +139,7 @@ impl Player {
                 "{:?}",
                 player.client.stage()
             );
-            player.client.play()?.has_ground().then_some(())
+            player.client.play().filter(|it| it.has_ground() || it.body().ride.is_some()).map(drop)
         });
         player
     }

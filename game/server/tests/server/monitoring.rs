@@ -179,3 +179,45 @@ fn a_log_that_nobody_reads_holds_nothing_up() {
     assert_eq!(running.ask("stop"), "stopping");
     assert!(running.child.wait().unwrap().success());
 }
+
+#[test]
+fn the_json_log_has_chat_refusals_and_deaths_as_fields() {
+    let dir = crate::Scratch::new();
+    let mut watched = Watched::start(&mut server(&dir.path().join("world")), &dir);
+    let mut ann = Player::join(&watched.running, Options::headless("ann".parse().unwrap(), 32));
+    for line in ["hello \"there\"", "/seed"] {
+        ann.client.play_mut().unwrap().say(line);
+    }
+    watched.running.ask("ban eve");
+    let dialer = loam_net::Dialer::new(1 << 20).unwrap();
+    let trust = loam_net::Trust::FirstUse(loam_net::KnownServers(dir.path().join("known")));
+    let link = dialer.connect(&watched.running.address, &trust);
+    let mut eve = loam_client::Client::new(link, Options::headless("eve".parse().unwrap(), 32));
+    watched.running.ask("kill ann");
+    let mut event = |name: &str| {
+        eventually(|| {
+            ann.step(&Default::default());
+            eve.step(&|| Default::default(), &Default::default());
+            let log = fs::read_to_string(&watched.log).ok()?;
+            log.lines()
+                .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+                .find(|it| it["event"] == name)
+        })
+    };
+    let chat = event("chat");
+    assert_eq!([&chat["player"], &chat["room"], &chat["text"]], ["ann", "main", "hello \"there\""]);
+    assert_eq!(
+        [event("command_refused"), event("death"), event("login_refused")]
+            .map(|it| it["player"].clone()),
+        ["ann", "ann", "eve"]
+    );
+}
+
+#[test]
+fn deleting_the_world_fails_the_save_and_the_health_check() {
+    let dir = crate::Scratch::new();
+    let mut watched = Watched::start(&mut server(&dir.path().join("world")), &dir);
+    fs::remove_dir_all(dir.path().join("world")).unwrap();
+    assert!(watched.running.ask("save").starts_with("error"));
+    eventually(|| watched.get("/health").starts_with("HTTP/1.1 503").then_some(()));
+}

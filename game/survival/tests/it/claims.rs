@@ -1,6 +1,7 @@
 //! What claims keep out in the bundled game, and what a rollback brings back.
 
 use loam_sim::{Estate, Plot};
+use loam_voxel::NodePos;
 
 use crate::rig::Rig;
 
@@ -93,4 +94,28 @@ fn a_blast_spares_the_claim_and_is_put_down_to_whoever_lit_it() {
 
     rig.order("tp ann -12 8.5 12; rollback player ann 1h; rollback confirm");
     assert_eq!(nodes(&mut rig), before);
+}
+
+#[test]
+fn an_imported_area_keeps_out_all_but_its_people_to_the_node() {
+    let mut rig = Rig::meadow();
+    let name = |it: &str| it.parse().unwrap();
+    for (owner, from, to) in [("ada", 0, 5), ("bob", 5, 9), ("cy", -30_000, -8)] {
+        let region =
+            loam_voxel::Region::between(NodePos::new(from, 9, from), NodePos::new(to, 12, to));
+        let areas = vec![loam_sim::Area { region, members: vec![name("mem")] }];
+        rig.world().claims.load(Estate { areas, ..Estate::new(name(owner)) });
+    }
+    let mut may = |who, at| rig.ctx_of(who).world.may_harm(NodePos::new(at, 10, at));
+    assert_eq!(
+        [-8, -7, 0, 5, 6, 10].map(|at| may("eve", at)),
+        [false, true, false, false, false, true]
+    );
+    assert_eq!(
+        [4, 5, 6].map(|at| [may("ada", at), may("bob", at)]),
+        [[true, false], [true, true], [false, true]]
+    );
+    assert!(may("mem", 0));
+    rig.order("claim revoke ada 1 10 1");
+    assert!(rig.ctx_of("eve").world.may_harm(NodePos::new(1, 10, 1)));
 }

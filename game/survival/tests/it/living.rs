@@ -304,35 +304,9 @@ fn a_creature_is_summoned_onto_the_floor_of_the_node_that_is_named() {
 }
 
 #[test]
-fn what_spills_into_a_full_block_comes_out_once_there_is_room() {
+fn what_loam_0_1_kept_waiting_to_be_spilled_comes_out() {
     let mut rig = Rig::meadow();
-    rig.order("setnode 4 9 4 dirt; setnode 4 10 4 torch 1");
-    let statue =
-        loam_sim::Entity::new("statue", loam_protocol::Figure::Hidden, [8.0, 8.5, 8.0].into());
-    let mut spawn = || rig.world().entities_mut().spawn(statue.clone()).ok();
-    let crowd = Vec::from_iter(std::iter::from_fn(&mut spawn));
-    rig.order("setnode 4 9 4 air");
-    assert_eq!((rig.name_at([4, 10, 4]).as_str(), rig.entities("item").len()), ("air", 0));
-    crowd.into_iter().for_each(|id| _ = rig.world().entities_mut().remove(id));
-    rig.until("the torch lies there", 25, |rig| rig.entities("item").len() == 1);
-}
-
-#[test]
-fn spills_that_find_no_room_hold_up_no_others() {
-    let mut rig = Rig::meadow();
-    rig.order("fill 1 9 1 9 9 9 dirt; fill 1 10 1 9 10 9 torch 1");
-    rig.order("setnode 20 9 4 dirt; setnode 20 10 4 torch 1");
-    let [_, second_crowd] = [12.0, 24.0].map(|x| {
-        let statue =
-            loam_sim::Entity::new("statue", loam_protocol::Figure::Hidden, [x, 8.5, 12.0].into());
-        let spawn = || rig.world().entities_mut().spawn(statue.clone()).ok();
-        Vec::from_iter(std::iter::from_fn(spawn))
-    });
-    rig.order("fill 1 9 1 9 9 9 air; setnode 20 9 4 air");
-    for id in second_crowd {
-        rig.world().entities_mut().remove(id);
-    }
-    rig.until("the last torch lies there", 65, |rig| {
-        rig.entities("item").iter().any(|it| it.body.position.x > 16.0)
-    });
+    let text = "dimension = 0\npoint = [4.0, 10.0, 4.0]\n\n[stack]\nname = \"loam:coal\"\ncount = 3\nwear = 0\n\n[stack.fields]\n";
+    rig.world().storage.insert("spill_000000000007_0".to_owned(), text.into());
+    assert_eq!(rig.restart().restart().total("loam:coal"), 3);
 }

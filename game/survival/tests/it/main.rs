@@ -23,6 +23,7 @@ mod playthrough_dragon;
 mod playthrough_match;
 mod playthrough_raid;
 mod realms;
+mod released;
 mod riding;
 mod rig;
 mod sound;

@@ -34,6 +34,14 @@ pub(crate) fn settings(dir: &Path) -> Settings {
     settings
 }
 
+pub(crate) fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    if from.is_file() {
+        return fs::copy(from, to).map(drop);
+    }
+    fs::create_dir_all(to)?;
+    fs::read_dir(from)?.flatten().try_for_each(|it| copy(&it.path(), &to.join(it.file_name())))
+}
+
 impl Rig {
     pub(crate) fn new(terrain: Terrain) -> Self {
         Self::open(TempDir::new().expect("there is a folder for temporary files"), Some(terrain))
@@ -48,15 +56,6 @@ impl Rig {
 
     /// Flat land, with one of the packs in `game/packs`.
     pub(crate) fn with_pack(name: &str) -> Self {
-        fn copy(from: &Path, to: &Path) -> io::Result<()> {
-            if from.is_file() {
-                return fs::copy(from, to).map(drop);
-            }
-            fs::create_dir_all(to)?;
-            fs::read_dir(from)?
-                .flatten()
-                .try_for_each(|it| copy(&it.path(), &to.join(it.file_name())))
-        }
         let dir = TempDir::new().expect("there is a folder for temporary files");
         let pack = Path::new(env!("CARGO_MANIFEST_DIR")).join("../packs").join(name);
         copy(&pack, &dir.path().join("packs").join(name)).expect("the pack is copied");
@@ -78,7 +77,8 @@ impl Rig {
     }
 
     pub(crate) fn open(dir: TempDir, terrain: Option<Terrain>) -> Self {
-        let world = WorldSpec { terrain, seed: Some(Seed(42)), ..WorldSpec::new(dir.path()) };
+        let world =
+            WorldSpec { terrain, seed: terrain.map(|_| Seed(42)), ..WorldSpec::new(dir.path()) };
         Self::open_as(world, dir)
     }
 

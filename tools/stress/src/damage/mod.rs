@@ -24,7 +24,7 @@ use crate::server::OwnServer;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// How many. They go through every file and every kind of damage in turn
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 400, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     trials: u32,
     /// Of the places in the files
     #[arg(long, value_name = "N", default_value_t = 1)]

@@ -2,6 +2,7 @@
 //! `check` agrees.
 
 use std::{
+    collections::BTreeMap,
     fmt::Write,
     path::{Path, PathBuf},
 };
@@ -78,8 +79,8 @@ impl Part {
     fn is_sound(self, dir: &Path) -> bool {
         match self {
             Self::Backups => Backups::open_to_read(dir)
-                .and_then(|it| it.verify(None))
-                .is_ok_and(|it| it.values().all(Vec::is_empty)),
+                .and_then(|it| Ok([it.verify(Some(1))?, it.verify(None)?]))
+                .is_ok_and(|it| it.iter().flat_map(BTreeMap::values).all(Vec::is_empty)),
             _ => check().run(dir, |_| {}).is_ok_and(|it| it.fault_count == 0),
         }
     }

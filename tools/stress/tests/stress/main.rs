@@ -20,10 +20,10 @@ fn a_killed_server_loses_nothing() {
 #[test]
 fn damage_to_any_file_is_never_silent() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
-    let output = command.args(["damage", "--trials", "260", "--json"]).output().unwrap();
+    let output = command.args(["damage", "--trials", "400", "--json"]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let figures: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert!(figures["cases"].as_u64() <= Some(260), "not every file was tried: {figures}");
+    assert!(figures["cases"].as_u64() <= Some(400), "not every file was tried: {figures}");
     for key in ["whole", "refused", "repaired"] {
         assert!(figures[key].as_u64() > Some(20), "{figures}");
     }

@@ -125,10 +125,15 @@ fn check_finds_damage_and_repair_keeps_all_else_after_a_backup() {
             whole_box().blocks().filter(|&pos| store.read_block(pos).unwrap().is_none()).count();
         assert!(losses.contains(&lost), "{lost}");
         assert!(newer.iter().all(|(pos, block)| store.read_block(*pos).unwrap() == *block));
-        run(
-            "restore",
-            &data.join("before-repair"),
-            &[text(&data.join("as-it-was")), "--only", "worlds/main"],
+        fail(
+            &mut command(
+                "restore",
+                &data.join("before-repair"),
+                &[text(&data.join("as-it-was")), "--only", "worlds/main"],
+            ),
+            "",
+            1,
+            "was not whole",
         );
         fail(&mut command("check", &data.join("as-it-was"), &[]), "", 1, "there is damage");
     }

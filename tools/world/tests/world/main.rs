@@ -169,3 +169,38 @@ fn faults_are_named_and_change_nothing() {
         "the limit is",
     );
 }
+
+/// That release made the fixture, and what is in `expected/`.
+#[test]
+fn the_worlds_of_loam_0_1_hold_what_that_release_found_in_them() {
+    let fixture =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../game/survival/tests/fixtures/loam-0.1");
+    let expected =
+        |name: &str| std::fs::read_to_string(fixture.join("expected").join(name)).unwrap();
+    let dir = TempDir::new().unwrap();
+    assert!(
+        Command::new("cp")
+            .arg("-R")
+            .arg(fixture.join("home"))
+            .arg(dir.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    for line in expected("boxes.txt").lines() {
+        let [name, folder, from, to, dimension, hash] = Vec::from_iter(line.split(' '))[..] else {
+            panic!("{line}")
+        };
+        let world = dir.path().join(format!("home{folder}"));
+        let run = |verb| {
+            succeed(
+                &mut command(verb, &world, &["--from", from, "--to", to, "--dimension", dimension]),
+                "",
+            )
+        };
+        assert_eq!(run("hash").trim(), hash, "{name}");
+        let parse = |text: String| serde_json::from_str::<Value>(&text).unwrap();
+        assert_eq!(parse(run("inspect")), parse(expected(&format!("{name}.json"))), "{name}");
+        succeed(&mut command("check", &world, &[]), "");
+    }
+}

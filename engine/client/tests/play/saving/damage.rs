@@ -57,13 +57,20 @@ fn closed(rig: Rig) -> TempDir {
     rig.dir
 }
 
-/// The block then has a table to itself, which is the newest.
+/// The block is then the first in the newest table.
 fn rewrite_spoilt_block(dir: &Path, change: impl FnOnce(&mut StoredBlock)) {
     let config = WorldConfig::read(dir).expect("it is whole").expect("it is there");
     let store = Store::open(dir, config).expect("it opens");
     let mut stored = store.read_block(SPOILT.block()).expect("it is sound").expect("it is there");
     change(&mut stored);
-    store.rewrite_blocks([(SPOILT.block(), Some(stored))]).expect("it is written");
+    // A search for later keys ends at the block above.
+    let above = SPOILT.offset(0, 16, 0).block();
+    store
+        .rewrite_blocks([
+            (SPOILT.block(), Some(stored)),
+            (above, store.read_block(above).expect("it is sound")),
+        ])
+        .expect("it is written");
 }
 
 #[test]

@@ -165,3 +165,20 @@ fn a_write_that_fails_after_it_reached_the_disk_is_not_counted_twice() {
     assert_eq!(rig.chest_count(), 55);
     assert_eq!(rig.command("history player ann").lines().count(), 2);
 }
+
+#[test]
+fn a_ban_on_a_full_disk_says_that_it_is_not_stored_and_nothing_piles_up() {
+    let (mut rig, disk) = on_watched_disk(crate::rig::settings());
+    rig.order("ban eve");
+    disk.state().room = Some(0);
+    rig.expect("ban mallory", &["not stored yet"]);
+    let count = |rig: &Rig| super::damage::files_under(&rig.dir.path().join("accounts")).len();
+    let before = count(&rig);
+    rig.run(400);
+    assert!(count(&rig) <= before);
+    disk.state().room = None;
+    rig.run(400);
+    let mut rig = rig.crash_into(disk.after_power_cut());
+    let banned = rig.log_in(crate::rig::options("mallory"));
+    assert!(rig.ending(banned).starts_with("You are banned"));
+}

@@ -36,9 +36,9 @@ fn a_theft_and_a_wreck_are_previewed_undone_once_only_and_can_be_brought_back() 
 
     rig.expect("rollback confirm", &["error", "Preview"]);
     rig.expect("rollback player bob soon", &["error", "not a length of time"]);
-    rig.expect("rollback player bob 1h", &["3 places", "50 test:stone", "keeps theirs"]);
+    rig.expect("rollback player bob 1h", &["3 places", "50 test:stone", "made anew"]);
     assert_eq!(scene(&mut rig), wrecked);
-    rig.expect("rollback confirm", &["Rollback 1 is done at 3 places."]);
+    rig.expect("rollback confirm", &["Rollback 1 is done at 3 places"]);
     assert_eq!(scene(&mut rig), whole);
     rig.settle(ann);
     rig.assert_replica_matches(ann);
@@ -48,13 +48,13 @@ fn a_theft_and_a_wreck_are_previewed_undone_once_only_and_can_be_brought_back() 
     rig.expect("rollback player bob 1h", &["nothing to undo"]);
     rig.expect("rollback undo 2", &["error", "1 to 1"]);
     for (line, warning, expected) in [
-        ("rollback undo", "destroy 50", &wrecked),
+        ("rollback undo", "take 50", &wrecked),
         ("rollback undo 2", "put 50", &whole),
-        ("rollback undo 3", "destroy 50", &wrecked),
+        ("rollback undo 3", "take 50", &wrecked),
         ("rollback player bob 1h", "put 50", &whole),
     ] {
         rig.expect(line, &["3 places", warning]);
-        rig.expect("rollback confirm", &["done at 3 places."]);
+        rig.expect("rollback confirm", &["done at 3 places"]);
         assert_eq!(&scene(&mut rig), expected, "{line}");
     }
 }

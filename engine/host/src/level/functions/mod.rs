@@ -105,7 +105,9 @@ impl Level {
         let Compiler { library, faults, .. } = compiler;
         if !faults.is_empty() {
             let heading = Text::key("reload-functions-failed").with_count("count", faults.len());
-            let listed = faults.into_iter().take(LISTED_FAULTS_MAX).flatten();
+            let line =
+                |fault: Fault| Text::Plain(fault.map(|it| self.english.translate(&it)).join(" "));
+            let listed = faults.into_iter().take(LISTED_FAULTS_MAX).map(line);
             return Some(Err([heading].into_iter().chain(listed).collect()));
         }
         let count = library.by_name.len();

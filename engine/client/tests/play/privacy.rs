@@ -1,0 +1,200 @@
+//! Nobody sees or gets what is not theirs.
+
+use std::{fs, sync::Arc};
+
+use loam_client::{Options, Stage};
+use loam_host::{Guests, Host, Owner, Settings, WorldSpec};
+use loam_net::PretendNetwork;
+use loam_protocol::{Credential, Privileges};
+
+use crate::{
+    game::Sandbox,
+    lobby::name,
+    rig::{Rig, options, settings, with_password},
+};
+
+const PASSWORD: &str = "correct horse";
+
+fn is_in(rig: &Rig, seat: usize) -> bool {
+    rig.seats[seat].client.stage() == Stage::Ready
+}
+
+fn lamps(rig: &mut Rig, seat: usize) -> usize {
+    rig.player(seat)
+        .inventory()
+        .list("main")
+        .iter()
+        .flatten()
+        .filter(|it| it.name == "test:lamp")
+        .count()
+}
+
+#[test]
+fn a_lasting_world_is_watched_only_by_moderators_or_by_leave() {
+    let mut rig = Rig::new();
+    let (ann, eve) = (rig.join("ann"), rig.observe("eve", "main"));
+    assert!(!is_in(&rig, eve));
+    for line in ["/replay save", "/seed", "/room observers on"] {
+        let heard = rig.say(ann, line);
+        assert!(
+            !["saved", "seed is", "done"].iter().any(|it| heard.contains(it)),
+            "{line}: {heard}"
+        );
+    }
+
+    rig.order("room observers on");
+    let eye = rig.observe("eye", "main");
+    assert!(is_in(&rig, eye) && rig.say(ann, "/who").contains("eye (main, observing"));
+    rig.order("room observers off");
+    rig.run(5);
+    assert!(!is_in(&rig, eye));
+
+    rig.order(&format!("account password mod {PASSWORD}"));
+    rig.order("grant mod moderate");
+    let moderator = rig.log_in(Options {
+        credential: with_password("mod", PASSWORD).credential,
+        ..watching("mod")
+    });
+    assert!(is_in(&rig, moderator));
+    rig.order("revoke mod moderate");
+    rig.run(5);
+    assert!(!is_in(&rig, moderator));
+}
+
+fn watching(name: &str) -> Options {
+    let mut options = options(name);
+    options.entrance.observes = true;
+    options
+}
+
+#[test]
+fn the_main_room_keeps_its_settings() {
+    let mut rig = Rig::new();
+    for line in [
+        "room password open sesame",
+        "room limit 7",
+        "room observers on",
+        "rotation add other?seed=1",
+    ] {
+        rig.order(line);
+    }
+    let said = |rig: &mut Rig| ["room list", "rotation list"].map(|line| rig.command(line));
+    let before = said(&mut rig);
+    let mut rig = rig.restart();
+    assert_eq!(said(&mut rig), before);
+    assert!(before[1].contains("other"), "{before:?}");
+    let stranger = rig.log_in(options("eve"));
+    assert!(!is_in(&rig, stranger));
+}
+
+#[test]
+fn coming_from_this_machine_gains_nothing_by_default() {
+    assert_eq!(Settings::default().accounts.guests, Guests::None);
+    let mut rig = Rig::with(Settings { accounts: Default::default(), ..settings() });
+    let guest = rig.log_in(options("ann"));
+    assert!(rig.ending(guest).contains("password"));
+}
+
+#[test]
+fn a_password_changes_only_with_the_old_one() {
+    let mut rig = Rig::new();
+    let ann = rig.log_in(with_password("ann", PASSWORD));
+    rig.order("op ann");
+    for line in
+        ["/password a new password", "/account password ann a new password", "/account reset ann"]
+    {
+        rig.say(ann, line);
+    }
+    let ann = rig.log_in(with_password("ann", PASSWORD));
+    rig.say(ann, &format!("/password {PASSWORD} a new password"));
+    let [old, new] = [PASSWORD, "a new password"].map(|it| rig.log_in(with_password("ann", it)));
+    assert_eq!([is_in(&rig, old), is_in(&rig, new)], [false, true]);
+}
+
+#[test]
+fn whoever_registers_a_deleted_name_starts_afresh() {
+    let mut rig = Rig::new();
+    let ann = rig.log_in(with_password("ann", PASSWORD));
+    ["give ann lamp", "tp ann 40 8.5 8"].into_iter().for_each(|line| rig.order(line));
+    rig.settle(ann);
+    rig.say(ann, "/claim");
+    assert!(rig.command("claim list ann").contains("1 plot"));
+    rig.order("account delete ann");
+
+    let mut rig = rig.restart();
+    let other = rig.log_in(with_password("ann", "another person"));
+    assert_eq!(lamps(&mut rig, other), 0);
+    assert!(!rig.command("claim list ann").contains("1 plot"));
+    rig.order("give ann lamp");
+    let mut rig = rig.restart();
+    let other = rig.log_in(with_password("ann", "another person"));
+    assert_eq!(lamps(&mut rig, other), 1);
+}
+
+#[test]
+fn in_ones_own_game_nobody_joins_without_a_yes() {
+    let owner = Owner::new(name("Player"));
+    let mut rig = Rig::with(Settings {
+        owner: Some(owner.clone()),
+        accounts: Default::default(),
+        ..settings()
+    });
+    let host =
+        rig.log_in(Options { credential: Credential::Token(owner.token), ..options("Player") });
+    assert_eq!(rig.lobby(host).privileges, Privileges::all());
+    let pretender = rig.log_in(options("Player"));
+    assert!(!is_in(&rig, pretender) && is_in(&rig, host));
+
+    for (answer, gets_in) in [("/refuse bob", false), ("/admit bob", true)] {
+        let bob = rig.connect(options("bob"), Default::default());
+        rig.run(40);
+        assert_eq!(rig.seats[bob].client.stage(), Stage::AwaitingHost);
+        rig.say(host, answer);
+        rig.arrive(bob);
+        assert_eq!(is_in(&rig, bob), gets_in);
+    }
+    let double = rig.connect(options("bob"), Default::default());
+    rig.run(40);
+    assert!(!is_in(&rig, double));
+}
+
+#[test]
+fn no_secret_is_ever_in_a_worlds_folder() {
+    let dir = tempfile::tempdir().unwrap();
+    let (world, network) = (dir.path().join("world"), Box::new(PretendNetwork::new(1)));
+    let mut host =
+        Host::open(Arc::new(Sandbox), &WorldSpec::new(&world), settings(), network).unwrap();
+    for line in [
+        "account password ann first-secret",
+        "schedule 9999 account password bob second-secret",
+        "schedule 9999 room password third-secret",
+        "save",
+    ] {
+        host.submit(line);
+    }
+    for tick in 0..3000 {
+        host.wait_for_workers();
+        host.tick(&|| crate::rig::TICK * tick);
+        if host.is_ready() && host.pending_commands() == 0 {
+            break;
+        }
+    }
+    assert_eq!(host.take_replies().last().unwrap(), "saved");
+    let has_secret = || {
+        let folders = [world.clone(), world.join("db")];
+        let files = folders
+            .iter()
+            .flat_map(|it| fs::read_dir(it).unwrap())
+            .filter_map(|it| fs::read(it.unwrap().path()).ok());
+        files
+            .map(|it| String::from_utf8_lossy(&it).into_owned())
+            .any(|it| it.contains("-secret") || it.contains("argon2"))
+    };
+    assert!(!has_secret());
+    host.close().unwrap();
+    assert!(
+        !has_secret()
+            && !world.join("accounts").exists()
+            && dir.path().join("world.data/accounts").exists()
+    );
+}

@@ -1,0 +1,116 @@
+//! What Loam 0.1 stored opens whole. That release made the fixture, and the answers in `expected/`.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use loam_client::Options;
+use loam_protocol::{Credential, Password};
+use loam_store::Backups;
+
+use crate::{Player, Running, Scratch, data_of, server};
+
+fn fixture() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../survival/tests/fixtures/loam-0.1")
+}
+
+fn files(dir: &Path) -> impl Iterator<Item = PathBuf> {
+    walkdir::WalkDir::new(dir)
+        .into_iter()
+        .flatten()
+        .map(|it| it.into_path())
+        .filter(|it| it.is_file())
+}
+
+fn copy(from: &Path, to: &Path) {
+    for path in files(from) {
+        let copy = to.join(path.strip_prefix(from).expect("it is inside"));
+        fs::create_dir_all(copy.parent().expect("it has a folder")).expect("that can be made");
+        fs::copy(path, copy).expect("it can be copied");
+    }
+}
+
+fn start(world: &Path) -> Running {
+    Running::start(server(world).args([
+        "--set",
+        "tick.frozen=true",
+        "--set",
+        "save.audit_days=36500",
+    ]))
+}
+
+fn assert_answers_as_before(running: &mut Running) {
+    let answers = fs::read_to_string(fixture().join("expected/answers.txt")).expect("it is there");
+    for (question, expected) in answers.split("> ").filter_map(|it| it.split_once('\n')) {
+        let found = [running.ask(question)]
+            .into_iter()
+            .chain(expected.lines().skip(1).map(|_| running.next_reply()));
+        assert!(found.eq(expected.lines()), "{question}");
+    }
+}
+
+fn with_password(name: &str, password: &str) -> Options {
+    let credential = Credential::Password(Password(password.to_owned()));
+    Options { credential, ..Options::headless(name.parse().expect("it is a name"), 32) }
+}
+
+#[test]
+fn a_server_of_loam_0_1_goes_on_where_it_was_and_its_secrets_leave_the_world() {
+    let dir = Scratch::new();
+    copy(&fixture().join("home"), dir.path());
+    let key = fs::read(dir.path().join("server.key")).unwrap();
+    for _ in 0..2 {
+        let mut running = start(dir.path());
+        assert_answers_as_before(&mut running);
+        assert!(running.ask("history 0 9 2").contains("ann put 40 loam:diamond"));
+        assert!(running.next_reply().contains("placed loam:chest"));
+        assert_eq!(running.ask("stop"), "stopping");
+        assert!(running.child.wait().unwrap().success());
+    }
+    assert_eq!(fs::read(data_of(dir.path()).join("server.key")).unwrap(), key);
+    for path in files(dir.path()) {
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        assert!(
+            !["Tr0ub4dor", "argon2", "server.key"]
+                .iter()
+                .any(|it| text.contains(it) || path.ends_with(it)),
+            "{path:?}"
+        );
+    }
+
+    let mut running = start(dir.path());
+    let ann = Player::join(&running, with_password("ann", "correct horse"));
+    assert!(ann.client.play().unwrap().body().ride.is_some(), "she is in her boat");
+    Player::join(&running, with_password("Ada", "old password"));
+    running.ask("tick step 10");
+    assert!(running.ask("getnode 0 14 8").starts_with("loam:bricks"), "the piston ends its stroke");
+    assert!(running.ask("structure place porch 0 100 0").starts_with("placed at"));
+    let rooms = [running.ask("room list"), running.next_reply(), running.next_reply()].join("\n");
+    assert!(rooms.contains("annex") && rooms.contains("private"), "{rooms}");
+}
+
+#[test]
+fn a_backup_of_loam_0_1_restores_and_takes_further_ones() {
+    let (backups, world) = (Scratch::new(), Scratch::new());
+    copy(&fixture().join("backups"), backups.path());
+    let old = Backups::open_to_read(backups.path()).unwrap();
+    assert!(old.verify(None).unwrap()[&1].is_empty());
+    old.restore(None, None, world.path()).unwrap();
+    drop(old);
+    let mut running = start(world.path());
+    assert_eq!(running.ask("account list"), "3 accounts: Ada, ann, mod");
+    assert!(running.ask("history 0 9 2").contains("ann put 40 loam:diamond"));
+    assert!(running.next_reply().contains("placed loam:chest"));
+    assert!(
+        running.ask(&format!("backup {}", backups.path().display())).starts_with("backup 2 is in")
+    );
+    assert!(
+        Backups::open_to_read(backups.path())
+            .unwrap()
+            .verify(None)
+            .unwrap()
+            .values()
+            .all(Vec::is_empty)
+    );
+}
