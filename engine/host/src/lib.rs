@@ -6,6 +6,7 @@
 //!
 //! Internal to Loam: any release may change it.
 
+mod data_check;
 mod error;
 mod files;
 mod function_files;
@@ -22,6 +23,7 @@ mod room;
 mod server;
 mod settings;
 
+pub use data_check::data_faults;
 pub use error::HostError;
 pub use host::Host;
 pub use level::{Overload, Stats, TickTimes};

@@ -4,14 +4,15 @@
 //!
 //! The types that the `Game` seam in `loam-sim` names are offered to other programs. The rest is internal.
 
+mod counts;
 mod crafting;
 mod definition;
 mod inventory;
 mod moves;
 mod recipe;
 mod stack;
-mod tally;
 
+pub use counts::ItemCounts;
 pub use definition::{DigRule, ItemDef, ItemLook, ItemRegistry};
 pub use inventory::{
     CRAFT_LIST, CURSOR_LIST, HOTBAR_SLOTS, Inventory, MAIN_LIST, MAIN_SLOTS, Slot,
@@ -19,4 +20,3 @@ pub use inventory::{
 pub use moves::{Accepts, Grid, Holder, Move, MoveError, SlotRef, Table};
 pub use recipe::{Ingredient, Pattern, Recipe};
 pub use stack::Stack;
-pub use tally::Tally;

@@ -29,6 +29,11 @@ impl Stack {
         stand_in.unwrap_or(&self.name)
     }
 
+    /// All but its stand-in.
+    pub fn own_fields(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
+        self.fields.iter().filter(|(key, _)| *key != Self::STAND_IN_FIELD)
+    }
+
     pub fn stacks_with(&self, other: &Self) -> bool {
         (&self.name, self.wear, &self.fields) == (&other.name, other.wear, &other.fields)
     }

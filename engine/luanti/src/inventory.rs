@@ -1,8 +1,13 @@
 //! Luanti's item strings and inventories, whose text is bytes.
 
 use anyhow::{Context, Result, bail, ensure};
+use base64ct::{Base64Unpadded, Encoding};
 use loam_items::{Inventory, Slot, Stack};
+use loam_sim::{CONTENTS_FIELD, pack_contents};
 
+use crate::lua_table;
+
+const BOX_BYTES_MAX: usize = 1 << 20;
 /// An inventory with more is damage.
 pub(crate) const SLOTS_MAX: usize = 65_536;
 
@@ -37,7 +42,31 @@ fn word(text: &mut &[u8]) -> Result<Vec<u8>> {
     Ok(word)
 }
 
-pub(crate) fn stack(mut text: &[u8]) -> Result<Slot> {
+pub(crate) fn stack(text: &[u8]) -> Result<Slot> {
+    Ok(plain_stack(text)?.map(|mut stack| {
+        let contents =
+            box_contents(&stack).map(|it| (CONTENTS_FIELD.to_owned(), pack_contents(it)));
+        stack.fields.extend(contents);
+        stack
+    }))
+}
+
+/// VoxeLibre keeps what a carried box holds as a list of item strings, which may be compressed.
+fn box_contents(stack: &Stack) -> Option<Vec<Stack>> {
+    stack.name.contains("shulker_box").then_some(())?;
+    let unpack = |text: &Vec<u8>| {
+        let packed =
+            Base64Unpadded::decode_vec(str::from_utf8(text).ok()?.trim_end_matches('=')).ok()?;
+        zstd::bulk::decompress(&packed, BOX_BYTES_MAX).ok()
+    };
+    let plain = || ["inv", ""].iter().find_map(|&key| stack.fields.get(key).cloned());
+    let list =
+        lua_table::parse(&stack.fields.get("compressed").and_then(unpack).or_else(plain)?).ok()?;
+    let slots = list.as_object()?.values().map(|it| plain_stack(it.as_str()?.as_bytes()).ok());
+    Some(slots.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn plain_stack(mut text: &[u8]) -> Result<Slot> {
     let name = String::from_utf8_lossy(&word(&mut text)?).into_owned();
     let mut number = |usual: u16| -> Result<u16> {
         let word = word(&mut text)?;
@@ -73,11 +102,12 @@ pub(crate) fn stacks(inventory: &Inventory) -> impl Iterator<Item = &Stack> {
 
 /// As Luanti writes a stack, with its fields.
 pub fn item_string(stack: &Stack) -> String {
-    if stack.fields.is_empty() {
+    let fields = Vec::from_iter(stack.own_fields().filter(|(key, _)| *key != CONTENTS_FIELD));
+    if fields.is_empty() {
         return stack.to_string();
     }
     let pairs =
-        stack.fields.iter().flat_map(|(key, value)| [key.as_bytes(), &[2], value, &[3]].concat());
+        fields.into_iter().flat_map(|(key, value)| [key.as_bytes(), &[2], value, &[3]].concat());
     let escape = |byte: u8| match byte {
         b'"' | b'\\' => format!("\\{}", char::from(byte)),
         8 => "\\b".to_owned(),

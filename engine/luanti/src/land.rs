@@ -140,7 +140,11 @@ pub(crate) fn convert(
                 .and(sent)
         })?;
     }
-    ensure!(read > 0 || unread.is_empty(), "nothing of its map can be read: {}", unread.join("; "));
+    ensure!(
+        read > 0 || unread.is_empty(),
+        "nothing of its map can be read; put back a sound copy, or try `.recover` in sqlite3: {}",
+        unread.join("; ")
+    );
     Ok(Land { read, unread, ..findings.into_inner().unwrap_or_else(PoisonError::into_inner) })
 }
 

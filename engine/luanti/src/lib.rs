@@ -20,7 +20,7 @@ mod spawn;
 mod terrain;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::Write,
     ops::ControlFlow,
@@ -28,6 +28,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use loam_items::MAIN_LIST;
 use loam_mapgen::Terrain;
 use loam_sim::{DimensionState, TICKS_PER_DAY, TICKS_PER_SECOND, WorldState};
 use loam_store::{SavePoint, Store};
@@ -71,6 +72,16 @@ impl Import<'_> {
         let mut accounts = accounts::read(&source, &players, &mut report)?;
         let bans = protection::read_bans(&source)?;
         report.players = players.len();
+        let lists = players
+            .iter()
+            .flat_map(|it| it.inventory.lists())
+            .filter(|(_, slots)| slots.iter().any(Option::is_some));
+        let lists = BTreeSet::from_iter(lists.map(|(name, _)| name).filter(|&it| it != MAIN_LIST));
+        if !lists.is_empty() {
+            report.notes.push(format!(
+                "Players also have items in the lists {lists:?}. They get them with `/unpack`."
+            ));
+        }
         // Better to learn now that the server is running.
         accounts::unguarded(&[], self.data)?;
 

@@ -8,20 +8,27 @@ use serde_json::{Map, Value};
 use crate::settings::read_file;
 
 const DEPTH_MAX: usize = 32;
+/// Shared values are copied, which a small file could ask for without end.
+const COPIES_PER_BYTE: usize = 32;
 
 /// A Lua table becomes an object, with its numbered entries under their numbers. A missing file is null.
 pub(crate) fn read(path: &Path) -> Result<Value> {
-    let bytes = read_file(path)?;
-    let parsed = match bytes.trim_ascii() {
-        [] => Ok(Value::Null),
-        text if text.starts_with(b"return") || text.starts_with(b"local") => {
-            Parser { rest: text, shared: BTreeMap::new() }.chunk()
-        }
-        text => serde_json::from_str(&String::from_utf8_lossy(text)).map_err(Into::into),
-    };
-    parsed.with_context(|| {
+    parse(&read_file(path)?).with_context(|| {
         format!("{} cannot be read; mend it, or move it away to import without it", path.display())
     })
+}
+
+pub(crate) fn parse(bytes: &[u8]) -> Result<Value> {
+    match bytes.trim_ascii() {
+        [] => Ok(Value::Null),
+        text if text.starts_with(b"return") || text.starts_with(b"local") => Parser {
+            rest: text,
+            shared: BTreeMap::new(),
+            copies_left: text.len() * COPIES_PER_BYTE,
+        }
+        .chunk(),
+        text => Ok(serde_json::from_str(&String::from_utf8_lossy(text))?),
+    }
 }
 
 /// Those of a list or of a table.
@@ -37,6 +44,8 @@ struct Parser<'a> {
     rest: &'a [u8],
     /// What occurs more than once is first assigned to `_[N]`.
     shared: BTreeMap<String, Value>,
+    /// In bytes of JSON.
+    copies_left: usize,
 }
 
 impl Parser<'_> {
@@ -66,7 +75,15 @@ impl Parser<'_> {
             return self.string().map(Value::String);
         } else if self.skip("_") {
             let key = self.index(depth + 1)?;
-            return Ok(self.shared.get(&key).cloned().unwrap_or_default());
+            let value = self.shared.get(&key).cloned().unwrap_or_default();
+            let text = value.to_string();
+            ensure!(
+                text.matches('{').count() < DEPTH_MAX * DEPTH_MAX,
+                "its tables are nested too deeply"
+            );
+            self.copies_left =
+                self.copies_left.checked_sub(text.len()).context("it repeats itself too often")?;
+            return Ok(value);
         }
         match &*self.word() {
             "nil" => Ok(Value::Null),
@@ -98,13 +115,22 @@ impl Parser<'_> {
         Ok(key.as_str().map_or_else(|| key.to_string(), str::to_owned))
     }
 
-    /// After its opening quote. Only names are needed of it, so an escaped character stands for itself.
+    /// After its opening quote.
     fn string(&mut self) -> Result<String> {
         let mut text = Vec::new();
         loop {
             match self.rest.split_off_first() {
                 Some(b'"') => return Ok(String::from_utf8_lossy(&text).into_owned()),
-                Some(b'\\') => text.extend(self.rest.split_off_first()),
+                Some(b'\\') => {
+                    let digits =
+                        self.rest.iter().take(3).take_while(|it| it.is_ascii_digit()).count();
+                    text.push(match self.rest.split_off(..digits.max(1)).unwrap_or_default() {
+                        b"n" => b'\n',
+                        b"r" => b'\r',
+                        &[other] if digits == 0 => other,
+                        number => str::from_utf8(number)?.parse()?,
+                    });
+                }
                 Some(&byte) => text.push(byte),
                 None => bail!("a string has no end"),
             }

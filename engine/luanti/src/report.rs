@@ -76,8 +76,11 @@ impl Report {
     }
 
     fn listed(&self, named_max: usize) -> Vec<String> {
-        let mut lines =
-            list("Damaged blocks, which were skipped", self.damaged.iter().cloned(), named_max);
+        let mut lines = list(
+            "Damaged blocks and parts of the map, which were skipped",
+            self.damaged.iter().cloned(),
+            named_max,
+        );
         for (sort, unit, kinds) in self.sorts() {
             let lacking = kinds
                 .iter()

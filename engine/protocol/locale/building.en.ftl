@@ -34,7 +34,7 @@ help-select = Marks the box that fill, replace, clone and structure save work on
 edit-too-large = That is { $count } nodes, and { $command } takes up to { $max }.
 edit-outside-world = That would reach { $pos }, which is outside the world.
 edit-progress = Working… { $percent }%
-edit-toll = { $made ->
+edit-counts = { $made ->
         [0] {""}
        *[other] ; items made: { $made }
     }{ $destroyed ->
@@ -50,14 +50,14 @@ edit-toll = { $made ->
 fill-done = filled { $count ->
         [one] 1 node
        *[other] { $count } nodes
-    }{ edit-toll }{ $lost ->
+    }{ edit-counts }{ $lost ->
         [0] {""}
        *[other] ; that is too much to undo
     }
 replace-done = replaced { $count ->
         [one] 1 node
        *[other] { $count } nodes
-    }{ edit-toll }{ $lost ->
+    }{ edit-counts }{ $lost ->
         [0] {""}
        *[other] ; that is too much to undo
     }
@@ -67,7 +67,7 @@ paste-done = placed at { $area }, changing { $count ->
     }{ $unknown ->
         [0] {""}
        *[other] ; unknown here, and left out: { $names }
-    }{ edit-toll }{ $lost ->
+    }{ edit-counts }{ $lost ->
         [0] {""}
        *[other] ; that is too much to undo
     }
@@ -77,14 +77,14 @@ undo-done = undid { $edits ->
     }, changing { $count ->
         [one] 1 node
        *[other] { $count } nodes
-    }{ edit-toll }
+    }{ edit-counts }
 redo-done = redid { $edits ->
         [one] 1 edit
        *[other] { $edits } edits
     }, changing { $count ->
         [one] 1 node
        *[other] { $count } nodes
-    }{ edit-toll }
+    }{ edit-counts }
 undo-nothing = You have no edit to undo.
 redo-nothing = You have no edit to redo.
 help-fill = Sets every node of a box, or of the selection.

@@ -28,7 +28,7 @@ help-select = 标出 fill、replace、clone 和 structure save 所作用的长�
 edit-too-large = 共 { $count } 个方块，而 { $command } 最多处理 { $max } 个。
 edit-outside-world = 这会延伸到 { $pos }，已在世界之外。
 edit-progress = 处理中… { $percent }%
-edit-toll = { $made ->
+edit-counts = { $made ->
         [0] {""}
        *[other] ；新增物品：{ $made }
     }{ $destroyed ->
@@ -41,23 +41,23 @@ edit-toll = { $made ->
         [0] {""}
        *[other] ；因地上物品过多、无处掉落而保留的容器：{ $crowded }
     }
-fill-done = 已填充 { $count } 个方块{ edit-toll }{ $lost ->
+fill-done = 已填充 { $count } 个方块{ edit-counts }{ $lost ->
         [0] {""}
        *[other] ；改动太大，无法撤销
     }
-replace-done = 已替换 { $count } 个方块{ edit-toll }{ $lost ->
+replace-done = 已替换 { $count } 个方块{ edit-counts }{ $lost ->
         [0] {""}
        *[other] ；改动太大，无法撤销
     }
 paste-done = 已放置在 { $area }，改变了 { $count } 个方块{ $unknown ->
         [0] {""}
        *[other] ；以下方块在此未定义，已略过：{ $names }
-    }{ edit-toll }{ $lost ->
+    }{ edit-counts }{ $lost ->
         [0] {""}
        *[other] ；改动太大，无法撤销
     }
-undo-done = 已撤销 { $edits } 次编辑，改变了 { $count } 个方块{ edit-toll }
-redo-done = 已重做 { $edits } 次编辑，改变了 { $count } 个方块{ edit-toll }
+undo-done = 已撤销 { $edits } 次编辑，改变了 { $count } 个方块{ edit-counts }
+redo-done = 已重做 { $edits } 次编辑，改变了 { $count } 个方块{ edit-counts }
 undo-nothing = 没有可撤销的编辑。
 redo-nothing = 没有可重做的编辑。
 help-fill = 设置一个长方体或选区内的所有方块。

@@ -19,9 +19,21 @@ impl Media {
     }
 
     /// Decodes the file afresh. One that is missing, damaged or too large gives a chequered square.
+    /// The empty name is that of an item with no picture, and gives a plain parcel.
     pub fn picture(&self, name: &str) -> RgbaImage {
-        self.0(name).unwrap_or_else(placeholder)
+        if name.is_empty() { parcel() } else { self.0(name).unwrap_or_else(placeholder) }
     }
+}
+
+fn parcel() -> RgbaImage {
+    let colour = |x, y| match (x, y) {
+        (..2 | 14.., _) | (_, ..3 | 14..) => [0; 4],
+        (2 | 13, _) | (_, 3 | 13) => [94, 70, 44, 255],
+        (7 | 8, _) | (_, 8) => [226, 214, 184, 255],
+        (_, 4) | (3, _) => [198, 164, 116, 255],
+        _ => [174, 138, 92, 255],
+    };
+    RgbaImage::from_fn(16, 16, |x, y| colour(x, y).into())
 }
 
 pub(crate) fn placeholder() -> RgbaImage {

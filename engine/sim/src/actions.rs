@@ -120,11 +120,13 @@ impl Ctx<'_> {
         self.allows_edit(id, pos, node)?;
 
         let player = self.world.player_mut(id)?;
+        let item = player.held()?.clone();
         if !player.abilities.endless_items {
             let slot = player.selected.into();
             player.inventory_mut().take(MAIN_LIST, slot, 1)?;
         }
         self.set_node(pos, node);
+        self.world.unpack_into(pos, &item);
         self.announce_work(Some(id), pos, content, false);
         self.world.tally(id, Criterion::Placed);
         Some(())

@@ -57,7 +57,7 @@ pub struct Claims {
 pub(crate) enum Keeper<'a> {
     Spawn,
     Owner(&'a PlayerName),
-    /// Of one node. The name is as the old world had it.
+    /// Of one node. The name is as the old world had it, where letter case told people apart.
     Lock(&'a [u8]),
 }
 
@@ -278,8 +278,7 @@ impl World {
         match keeper {
             Keeper::Spawn => false,
             Keeper::Lock(owner) => {
-                owner.eq_ignore_ascii_case(name.as_str().as_bytes())
-                    && !self.has_changed_hands(name)
+                owner == name.as_str().as_bytes() && !self.has_changed_hands(name)
             }
             Keeper::Owner(owner) => {
                 let admits = |(owner, area): &(_, Area)| {

@@ -1,7 +1,7 @@
 //! Dropped items: they merge, age, and are picked up.
 
 use glam::{DVec3, Vec3};
-use loam_items::{Stack, Tally};
+use loam_items::{ItemCounts, Stack};
 use loam_protocol::{EntityId, Figure, Text};
 use loam_voxel::{NodePos, Region};
 
@@ -13,8 +13,9 @@ const ITEM_SIZE: f32 = 0.25;
 const ITEM_AGE_MAX: u32 = 20 * 60 * TICKS_PER_SECOND;
 /// So many edits take as long as an item does to make and to save.
 const SPILL_TOIL: usize = 8;
-/// A spilled item is looked for so far from where it began.
+/// A spilled item is looked for so far from where it began, and so much further down.
 const SCATTER_NODES: i32 = 8;
+const FALL_NODES: i32 = 32;
 const MERGE_RADIUS: f64 = 1.0;
 /// In a heap, an item looks at only so many others.
 const MERGE_LOOKS_MAX: usize = 64;
@@ -51,7 +52,8 @@ impl World {
     }
 
     /// Takes what is `owed` from the items that lie in or near `area`, and deducts it.
-    pub(crate) fn gather_items(&mut self, area: Region, owed: &mut Tally) {
+    pub(crate) fn gather_items(&mut self, area: Region, owed: &mut ItemCounts) {
+        let area = Region::between(area.min().offset(0, -FALL_NODES, 0), area.max());
         let blocks = area.grown(SCATTER_NODES).blocks().filter(|_| !owed.is_empty());
         let lying = blocks.flat_map(|pos| self.entities().in_block(pos)).map(|(id, _)| id);
         let lying = Vec::from_iter(lying);
@@ -60,7 +62,7 @@ impl World {
     }
 
     /// The same from one of them, if it is still there.
-    pub(crate) fn gather_item(&mut self, id: EntityId, owed: &mut Tally) -> Option<()> {
+    pub(crate) fn gather_item(&mut self, id: EntityId, owed: &mut ItemCounts) -> Option<()> {
         let stack = self.entities().get(id)?.stack.as_ref()?;
         let count = Some(stack.count - owed.deduct(stack)).filter(|&left| left < stack.count)?;
         if count == 0 {

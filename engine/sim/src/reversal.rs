@@ -1,16 +1,12 @@
 //! Undoing some of the deeds at one place, and leaving what others have done there since.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
-use loam_items::{ItemRegistry, Stack, Tally};
+use loam_items::{ItemCounts, ItemRegistry, Stack};
 use loam_voxel::{Node, NodePos, Region};
 
 use crate::{
-    Alteration, Cause, Ctx, Deed, DimensionId, FieldChange, Metadata, SlotChange, World,
-    building::NodeSet,
+    Alteration, Cause, Ctx, Deed, FieldChange, Metadata, SlotChange, World, building::Unsettled,
 };
 
 /// A node with what it remembers.
@@ -152,21 +148,28 @@ impl Reversal {
 }
 
 /// A rollback under way.
-#[derive(Default)]
 pub struct Reversing {
     /// How many more items there are than before it.
-    pub items: Tally,
-    changed: BTreeMap<DimensionId, NodeSet>,
+    pub items: ItemCounts,
+    unsettled: Unsettled,
 }
 
 impl Reversing {
-    /// Returns the node that was there, or `None` if the place has changed since the plan was made.
-    /// It runs no hook.
-    pub fn write(
+    pub fn new(world: &World) -> Self {
+        Self { items: ItemCounts::default(), unsettled: Unsettled::new(world) }
+    }
+
+    /// Runs no hook. Returns at how many places; the others have changed since the plan was made.
+    pub fn write(&mut self, world: &mut World, reversals: Vec<Reversal>) -> usize {
+        self.unsettled.begin_batch(world.dimension.id);
+        reversals.into_iter().filter_map(|it| self.write_one(world, it)).count()
+    }
+
+    fn write_one(
         &mut self,
         world: &mut World,
         Reversal { pos, from, to, undone, .. }: Reversal,
-    ) -> Option<Node> {
+    ) -> Option<()> {
         let now = world.node(pos);
         let is_fleeting = |node: Node| world.registry.nodes.def(node.content).replaceable;
         let is_as_planned = (now.content == from.node.content
@@ -182,8 +185,8 @@ impl Reversing {
             *world.metadata_mut(pos)? = Arc::unwrap_or_clone(metadata);
         }
         world.dimension.note(pos, &world.cause, Alteration::Undid(undone.into()));
-        self.changed.entry(world.dimension.id).or_default().insert(pos);
-        Some(now)
+        self.unsettled.note(pos, now);
+        Some(())
     }
 
     /// Takes back what lies about, where a container that had spilled has come back.
@@ -191,10 +194,8 @@ impl Reversing {
         world.gather_items(area, &mut self.items);
     }
 
-    /// Once all are written: runs the hooks of some of the places, each with the node that was there.
-    pub fn settle(&self, ctx: &mut Ctx, places: &[(NodePos, Node)]) {
-        if let Some(changed) = self.changed.get(&ctx.world.dimension.id) {
-            ctx.settle(places, changed);
-        }
+    /// Once all are written: runs the hooks for each call of [`write`](Self::write) in turn.
+    pub fn settle_next(&mut self, ctx: &mut Ctx) {
+        self.unsettled.settle_next(ctx);
     }
 }

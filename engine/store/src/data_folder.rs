@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Ledger, StoreError, WorldConfig,
+    Backups, Ledger, StoreError, WorldConfig,
     backup::RESTORE_PREFIXES,
     database::names,
     folder::{self, io_error},
@@ -35,20 +35,29 @@ const ACCOUNTS_NOTE: &str = "has-accounts";
 pub struct DataFolder {
     dir: PathBuf,
     world: Option<PathBuf>,
+    leaves_settings: bool,
 }
 
 impl DataFolder {
     /// `dir` itself; or if that is a world's folder, the one beside it.
     pub fn named(dir: &Path) -> Self {
-        match WorldConfig::is_at(dir) {
-            true => Self::beside(dir),
-            false => Self::at(dir),
-        }
+        let stem = dir.extension().filter(|&it| it == "data").map(|_| dir.with_extension(""));
+        let world = [dir.to_owned()].into_iter().chain(stem).find(|it| WorldConfig::is_at(it));
+        world.map_or_else(|| Self::at(dir), |world| Self::beside(&world))
+    }
+
+    /// That of the server which has the world, whether under its `worlds/` or beside it.
+    pub fn of_world(world: &Path) -> Self {
+        let parent = std::path::absolute(world).ok().and_then(|it| Some(it.parent()?.to_owned()));
+        let home = parent.filter(|it| it.ends_with("worlds") || it.ends_with("templates"));
+        let data =
+            home.and_then(|it| it.parent().map(Self::at)).filter(|it| it.key_file().exists());
+        data.unwrap_or_else(|| Self::beside(world))
     }
 
     /// `dir` itself, whatever it holds.
     pub fn at(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), world: None }
+        Self { dir: dir.to_owned(), world: None, leaves_settings: false }
     }
 
     /// `WORLD.data`.
@@ -60,7 +69,23 @@ impl DataFolder {
         };
         let mut dir = named.into_os_string();
         dir.push(".data");
-        Self { dir: dir.into(), world: Some(world.to_owned()) }
+        Self { dir: dir.into(), world: Some(world.to_owned()), leaves_settings: false }
+    }
+
+    /// For a server that is told where its settings are. Those in the world's folder then stay there.
+    #[must_use]
+    pub fn leaving_settings(self, leaves_settings: bool) -> Self {
+        Self { leaves_settings, ..self }
+    }
+
+    /// The world in whose folder a backup to `dest` would put the key and the accounts.
+    pub fn world_around(&self, dest: &Path) -> Option<PathBuf> {
+        let real =
+            std::path::absolute(dest).ok()?.ancestors().find_map(|it| it.canonicalize().ok())?;
+        let own = self.dir.canonicalize().ok();
+        real.ancestors()
+            .find(|&it| WorldConfig::is_at(it) && Some(it) != own.as_deref())
+            .map(Path::to_owned)
     }
 
     pub fn path(&self) -> &Path {
@@ -89,14 +114,15 @@ impl DataFolder {
     /// Returns whether there was anything.
     pub fn move_out_of_world(&self) -> Result<bool, StoreError> {
         let Some(world) = self.world.as_deref() else { return Ok(false) };
-        let entries = ENTRIES.iter().filter(|name| world.join(name).symlink_metadata().is_ok());
-        let entries = Vec::from_iter(entries);
+        let is_own = |name: &str| ENTRIES.contains(&name) || Backups::is_at(&world.join(name));
+        let entries =
+            names(world, |name| is_own(name) && !(self.leaves_settings && name == SETTINGS_FILE));
         if entries.is_empty() {
             return Ok(false);
         } else if crate::Store::is_in_use(world) {
             return Err(StoreError::InUse(world.to_owned()));
         } else if let Some(name) =
-            entries.iter().find(|&&&name| name != SETTINGS_FILE && self.dir.join(name).exists())
+            entries.iter().find(|&name| name != SETTINGS_FILE && self.dir.join(name).exists())
         {
             let cause = format!(
                 "it must leave the world's folder, but {} has one already; delete the one that is not wanted",
@@ -113,10 +139,10 @@ impl DataFolder {
         };
         self.create().map_err(stuck)?;
         // Settings that are put into the world's folder afresh are meant to count.
-        if [world, &self.dir].iter().all(|dir| dir.join(SETTINGS_FILE).exists()) {
+        if entries.iter().any(|it| it == SETTINGS_FILE) && self.dir.join(SETTINGS_FILE).exists() {
             folder::rename(&self.dir.join(SETTINGS_FILE), &self.dir.join("server.toml.old"))?;
         }
-        for name in entries {
+        for name in &entries {
             folder::rename(&world.join(name), &self.dir.join(name)).map_err(stuck)?;
         }
         folder::sync(world).map(|()| true)
@@ -134,7 +160,7 @@ impl DataFolder {
             }
         }
         let (note, has_accounts) = (self.accounts_note(), Ledger::exists(&self.accounts()));
-        if note.exists() && !has_accounts {
+        if self.is_noted() && !has_accounts {
             if accepts_loss {
                 return fs::remove_file(&note).map_err(io_error(&note));
             }
@@ -145,7 +171,7 @@ impl DataFolder {
             );
         }
         // Accounts that were imported may be older than the first start.
-        let is_known = note.exists() || self.dir.join(SETTINGS_FILE).exists();
+        let is_known = self.is_noted() || self.dir.join(SETTINGS_FILE).exists();
         if has_accounts && is_known && !accepts_loss && !self.key_file().exists() {
             return refusal(
                 self.key_file(),
@@ -158,11 +184,23 @@ impl DataFolder {
 
     /// Leaves evidence that there are accounts, outside their own folder.
     pub fn note_accounts(&self) -> Result<(), StoreError> {
-        let note = self.accounts_note();
-        match note.exists() {
+        match self.is_noted() {
             true => Ok(()),
-            false => folder::replace(&note, "A server with accounts has used this folder.\n"),
+            false => folder::replace(&self.accounts_note(), self.note_text()),
         }
+    }
+
+    fn is_noted(&self) -> bool {
+        fs::read_to_string(self.accounts_note()).is_ok_and(|text| text == self.note_text())
+    }
+
+    /// In a world's folder it holds only for that place, since whoever is given a copy never had the accounts.
+    fn note_text(&self) -> String {
+        let place = self.world.as_ref().and_then(|it| it.canonicalize().ok()).unwrap_or_default();
+        format!(
+            "A server with accounts has used this folder. {}\n",
+            blake3::hash(place.as_os_str().as_encoded_bytes())
+        )
     }
 
     fn accounts_note(&self) -> PathBuf {

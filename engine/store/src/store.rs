@@ -78,6 +78,10 @@ impl Store {
         if WorldConfig::read(dir)?.is_none() && path.exists() {
             return Err(StoreError::ConfigLost(dir.to_owned()));
         }
+        if dir.is_symlink() && !dir.exists() {
+            let cause = "it is a link that leads nowhere; is its disk mounted?".to_owned();
+            return Err(StoreError::Config { path: dir.to_owned(), cause });
+        }
         folder::create(dir)?;
         let turn = Turn::wait_for(dir)?;
         repair::finish_interrupted(dir, LOCK_FILE)?;

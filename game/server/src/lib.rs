@@ -42,18 +42,33 @@ fn command(_: &Args) -> Result<()> {
 }
 
 fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
-    let (data, world, file) = (args.data(), args.world(), args.settings_file()?);
-    let has_moved = data.move_out_of_world()?;
+    let (world, file) = (args.world(), args.settings_file()?);
+    let [data, beside] = [args.data(), DataFolder::beside(&world.dir)]
+        .map(|it| it.leaving_settings(file.is_required));
+    // A world may have been run alone before, whichever data folder it is run with now.
+    let has_moved =
+        (data == beside || world.dir.join("server.key").exists()) && beside.move_out_of_world()?;
     let settings = Settings { data: Some(data.clone()), ..file.load()? };
     let mut terminal = Terminal::open(data.path());
     let _log = Log::start(&settings.log, terminal.screen())?;
     if has_moved {
         tracing::info!(
             "the server's own files have moved from the world's folder to {}",
-            data.path().display()
+            beside.path().display()
+        );
+    }
+    if data.key_file().exists() && !world.dir.join("world.toml").exists() {
+        tracing::warn!("{} holds no world, so a new one is made", world.dir.display());
+    }
+    if data.path().join("packs").exists() {
+        tracing::warn!(
+            "packs/ in the data folder is passed over: packs belong in a world's folder"
         );
     }
     data.check(args.accept_loss)?;
+    if let Some(fault) = loam_host::data_faults(&data).pop().filter(|_| data.key_file().exists()) {
+        anyhow::bail!(fault);
+    }
     world.check(&*game)?;
     let listener = listen(&data, &settings)?;
     let scrapes = settings.metrics.map(http::bind).transpose()?;

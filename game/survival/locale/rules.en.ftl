@@ -86,6 +86,7 @@ steed-saddled = Use it to ride.
 locate-done = The nearest is at { $place }, { $distance } nodes away.
 locate-none = There is none in this dimension.
 help-locate = Says where the nearest of something is.
+help-unpack = Gives you what you had in an imported world beside your inventory, such as armour or an ender chest.
 calling-farmer = Farmer
 calling-smith = Smith
 calling-hunter = Hunter
@@ -109,3 +110,7 @@ raid-no-village = Nothing answers. Blow it in a village.
 raid-under-way = This village is being raided.
 raid-no-answer = Nothing answers.
 waypoint-raider = Raider
+unpack-left = { $count ->
+    [0] Nothing is left to unpack.
+   *[other] Stacks from your old world that are still packed: { $count }. Make room, and type /unpack.
+}

@@ -86,6 +86,7 @@ steed-saddled = 对它使用即可骑乘。
 locate-done = 最近的在 { $place }，距离 { $distance } 格。
 locate-none = 这个维度里没有。
 help-locate = 指出最近的目标在哪里。
+help-unpack = 取回你在导入的世界中存放于物品栏之外的物品，例如盔甲或末影箱里的东西。
 calling-farmer = 农夫
 calling-smith = 铁匠
 calling-hunter = 猎人
@@ -109,3 +110,7 @@ raid-no-village = 没有回应。请在村庄里吹响。
 raid-under-way = 这个村庄正在遭受袭击。
 raid-no-answer = 没有回应。
 waypoint-raider = 袭击者
+unpack-left = { $count ->
+    [0] 没有需要取回的物品了。
+   *[other] 旧世界中还有 { $count } 组物品未取回。请腾出空间，然后输入 /unpack。
+}

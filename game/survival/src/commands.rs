@@ -1,16 +1,17 @@
 //! The game's own commands.
 
-use loam_protocol::Text;
+use loam_protocol::{Privileges, Text};
 use loam_sim::{
     Ctx, Role,
     commands::{Call, Handler, Outcome, Progress, Tree, WORLD},
 };
 
-use crate::{creatures, mode::Mode, realms, villages};
+use crate::{creatures, imported::other_lists, mode::Mode, realms, villages};
 
 pub(crate) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(WORLD, "gamemode <mode:survival|creative|spectator> [player:player]", set_mode);
     tree.add(WORLD, "summon <creature:creature> [at:point]", summon);
+    tree.add(Privileges::PLAY, "unpack", other_lists::unpack);
     tree.add(WORLD, "locate gate", locate_gate);
     tree.add(WORLD, "locate village", |ctx, call| villages::locate(ctx.world, call.origin));
     tree.add(WORLD, "kill creatures [creature:creature]", remove_creatures);

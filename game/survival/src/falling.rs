@@ -19,7 +19,10 @@ const HEAP_NODES_MAX: i32 = 256;
 
 fn is_unsupported(world: &World, pos: NodePos) -> bool {
     let below = pos.neighbour(Face::Down);
-    world.node(below) != Node::IGNORE && !world.terrain().def_at(below).solid
+    // Imported doors and machines come here too, since they are no part of a circuit.
+    world.is_in(pos, "falling")
+        && world.node(below) != Node::IGNORE
+        && !world.terrain().def_at(below).solid
 }
 
 pub(crate) fn check_soon(world: &mut World, pos: NodePos) {

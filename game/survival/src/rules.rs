@@ -358,6 +358,7 @@ impl Game for Rules {
 
     fn on_joined(&self, ctx: &mut Ctx, id: EntityId, is_new: bool) {
         self.welcome(ctx.world, id, is_new);
+        imported::other_lists::remind(ctx.world, id);
     }
 
     fn on_leaving(&self, _: &mut Ctx, id: EntityId) {

@@ -1,7 +1,7 @@
 //! Stacks that Loam 0.1 kept in the world's storage while there was no room among the entities.
 
 use loam_items::Stack;
-use loam_sim::World;
+use loam_sim::{Fields, World};
 use serde::Deserialize;
 
 const PREFIX: &str = "spill_";
@@ -11,7 +11,15 @@ const PREFIX: &str = "spill_";
 struct Spill {
     dimension: usize,
     point: [f64; 3],
-    stack: Stack,
+    stack: StoredStack,
+}
+
+#[derive(Deserialize)]
+struct StoredStack {
+    name: String,
+    count: u16,
+    wear: u16,
+    fields: Fields,
 }
 
 pub(crate) fn release(world: &mut World) {
@@ -20,6 +28,11 @@ pub(crate) fn release(world: &mut World) {
         .filter_map(|(key, text)| Some((key.clone(), toml::from_slice::<Spill>(text).ok()?)));
     for (key, Spill { dimension, point, stack }) in Vec::from_iter(read) {
         if let Some(id) = world.dimension_ids().nth(dimension) {
+            let stack = Stack {
+                wear: stack.wear,
+                fields: stack.fields,
+                ..Stack::new(stack.name, stack.count)
+            };
             world.within(id, |world| world.spill(point.into(), stack));
             world.storage.remove(&key);
         }

@@ -26,7 +26,7 @@ impl Stage {
     pub(crate) fn open() -> Result<Self> {
         let (dir, network) = (TempDir::new()?, PretendNetwork::new(0));
         let world =
-            WorldSpec { seed: "42".parse().ok(), ..WorldSpec::new(&dir.path().join("world")) };
+            WorldSpec { seed: "42".parse().ok(), ..WorldSpec::new(dir.path().join("world")) };
         let mut settings = Settings { view_range_max: 32, ..Settings::default() };
         (settings.rooms.max, settings.save.interval_ms) = (3, 60_000);
         (settings.accounts.guests, settings.backup.every_minutes) = (Guests::Loopback, 0);

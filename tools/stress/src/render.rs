@@ -106,7 +106,7 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     let world = WorldSpec {
         seed: Some(Seed(42)),
         mode: Some("creative".to_owned()),
-        ..WorldSpec::new(&dir.path().join("world"))
+        ..WorldSpec::new(dir.path().join("world"))
     };
     let mut settings = Settings { view_range_max: args.view_range, ..Settings::default() };
     (settings.accounts.guests, settings.backup.every_minutes) = (Guests::Loopback, 0);

@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, num::NonZeroU32, path::Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use indicatif::HumanBytes;
 use loam_store::{Backup, Backups, DataFolder, Restored, Retention, Source};
 
@@ -15,9 +15,8 @@ pub(crate) fn make(dir: &Path, dest: &Path, keep: Option<NonZeroU32>) -> Result<
         "{} is neither a world nor a server's data folder",
         dir.display()
     );
-    let backups = Backups::open(dest)?;
-    let Backup { id, bytes, new_bytes, flaws, .. } =
-        backups.create(&Source::new(&DataFolder::named(dir)))?;
+    let (backups, Backup { id, bytes, new_bytes, flaws, .. }) =
+        create(&DataFolder::named(dir), dest)?;
     let (bytes, new_bytes) = (HumanBytes(bytes), HumanBytes(new_bytes.min(bytes)));
     let mut report =
         format!("backup {id} is in {}: {bytes}, {new_bytes} of it new", dest.display());
@@ -39,6 +38,19 @@ pub(crate) fn make(dir: &Path, dest: &Path, keep: Option<NonZeroU32>) -> Result<
     }
     ensure!(flaws.is_empty(), "{report}\nbut backup {id} is not whole:\n{}", flaws.join("\n"));
     Ok(report)
+}
+
+pub(crate) fn create(data: &DataFolder, dest: &Path) -> Result<(Backups, Backup)> {
+    if let Some(world) = data.world_around(dest) {
+        bail!(
+            "that would put the key and the accounts into the world {}; name a folder outside it",
+            world.display()
+        );
+    }
+    let backups = Backups::open(dest)?;
+    let made =
+        backups.create(&Source { faults: &loam_host::data_faults(data), ..Source::new(data) })?;
+    Ok((backups, made))
 }
 
 pub(crate) fn list(dest: &Path) -> Result<String> {
@@ -77,7 +89,7 @@ pub(crate) fn restore(
     id: Option<u32>,
     only: Option<&str>,
 ) -> Result<String> {
-    let Restored { backup, skipped, data_left_alone } =
+    let Restored { backup, skipped, left_alone } =
         Backups::open_to_read(dest)?.restore(id, only, dir)?;
     let made_at = humantime::format_rfc3339_seconds(backup.made_at);
     let mut report =
@@ -89,12 +101,8 @@ pub(crate) fn restore(
             "\nnewer backups that are not whole were not taken: {ids}; --id takes one all the same"
         )?;
     }
-    if let Some(data) = data_left_alone {
-        write!(
-            report,
-            "\n{} is there already, so its key, accounts and settings stay as they are",
-            data.display()
-        )?;
+    for path in left_alone {
+        write!(report, "\n{} is there already, and stays as it is", path.display())?;
     }
     ensure!(
         backup.flaws.is_empty(),

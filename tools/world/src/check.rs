@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use loam_sim::GameFactory;
-use loam_store::{Backups, Check, DataFolder, Findings, Repair, Source};
+use loam_store::{Check, DataFolder, Findings, Repair};
 use loam_survival::Survival;
 
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub(crate) struct Args {
     /// Take a backup, and then set the damage aside
     #[arg(long)]
     pub(crate) repair: bool,
-    /// Where that backup goes [default: before-repair in the data folder, or else in DIR]
+    /// Where that backup goes [default: before-repair in the data folder]
     #[arg(long, value_name = "DEST", requires = "repair")]
     backup: Option<PathBuf>,
     /// Repair the accounts even if names may become free and bans be lifted
@@ -47,19 +47,22 @@ pub(crate) fn run(dir: &Path, args: &Args) -> Result<()> {
             }
         }
     }
-    if let Err(cause) = data.check(false) {
+    for cause in loam_host::data_faults(&data) {
         writeln!(output, "{cause}")?;
         failed += 1;
     }
-    // It has the accounts, and so must not go into a world that has a data folder.
-    let usual = if data.path().is_dir() { data.path() } else { dir }.join("before-repair");
+    let home = if data.world().is_some_and(|it| it == dir) {
+        DataFolder::of_world(dir)
+    } else {
+        data.clone()
+    };
+    let usual = home.path().join("before-repair");
     match args.repair.then(|| args.backup.as_ref().unwrap_or(&usual)) {
         _ if damaged.is_empty() => {}
         None => bail!("there is damage; restore a backup, or set it aside with --repair"),
         Some(dest) => {
-            let made = Backups::open(dest).and_then(|it| it.create(&Source::new(&data)));
-            let made =
-                made.context("a repair needs a backup first, and nothing has been changed")?;
+            let (_, made) = crate::backup::create(&data, dest)
+                .context("a repair needs a backup first, and nothing has been changed")?;
             writeln!(output, "backup {} in {} has everything as it was", made.id, dest.display())?;
             for part in damaged {
                 let (findings, aside) =

@@ -11,12 +11,12 @@ mod realm;
 mod recorder;
 mod rollback;
 mod runner;
-mod secrets;
 mod session;
 mod sight;
 mod stats;
 mod streaming;
 mod structures;
+mod timed_secrets;
 mod trace;
 
 use std::{collections::BTreeMap, time::Duration};
@@ -197,6 +197,7 @@ impl Level {
         everybody.into_iter().for_each(|id| self.leave(id));
         self.call_off_commands();
         self.functions.call_off();
+        self.sim.settle_abandoned_edits();
     }
 
     /// Waits for the disk, so call it only while nobody plays.

@@ -65,11 +65,13 @@ pub(crate) fn one_line(answer: Result<Text, Text>) -> Answer {
 pub(super) type Run = Result<Flow, Text>;
 type Poll<T> = Box<dyn FnMut(&mut Level) -> Option<T>>;
 
+/// Runs once some land is loaded, with the cause of its edits.
+type Step = Box<dyn FnOnce(&mut Level, Cause) -> Flow>;
+
 /// How far a command has got.
 pub(super) enum Flow {
     Done(Answer),
-    /// Goes on once that land is loaded, with the cause of its edits.
-    Load(Region, Box<dyn FnOnce(&mut Level, Cause) -> Self>),
+    Load(Region, Step),
     /// Polled every tick until it answers.
     Wait(Poll<Answer>),
     /// Polled every tick until it says how to go on.
@@ -239,6 +241,7 @@ impl Level {
                 self.runner.queues.insert(caller, queue);
             }
         }
+        self.sim.settle_abandoned_edits();
         if self.sim.timed_commands_mut().len() != scheduled {
             self.hide_secrets();
         }

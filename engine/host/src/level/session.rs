@@ -79,14 +79,17 @@ impl Level {
         }
     }
 
-    /// An account that was deleted before this world was made is not the one that plays in it.
+    /// An account that was deleted before this world was made, or came here, is not the one that plays in it.
     pub(crate) fn forget_accounts(&mut self, deletions: &[Deletion]) {
         let store = self.saver().store();
         if deletions.is_empty() || store.is_throwaway() {
             return;
         }
         let made_at_ms = store.read_origin().unwrap_or_default().made_at_ms;
-        for deletion in deletions.iter().filter(|it| it.at_ms >= made_at_ms) {
+        let seed = store.config().seed.0;
+        for deletion in
+            deletions.iter().filter(|it| it.at_ms >= made_at_ms && it.seeds.contains(&seed))
+        {
             self.sim.forget_player(&deletion.name, deletion.at_ms);
         }
     }

@@ -13,7 +13,7 @@ use argon2::{
 use loam_jobs::{Mailbox, Pool, Priority};
 use loam_net::{Allowances, Rate};
 use loam_protocol::{PASSWORD_CHARS, Password, PlayerName, Privileges, Text, Token};
-use loam_store::Deletion;
+use loam_store::{Deletion, WorldConfig};
 
 use super::{Lobby, imported, records::Account};
 use crate::room::{Asker, MemberId, Order};
@@ -264,7 +264,12 @@ impl Lobby {
         let at_ms =
             self.wall_time().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis()
                 as u64;
-        let deletion = Deletion { name, at_ms };
+        let stored =
+            std::fs::read_dir(self.data.path().join("worlds")).into_iter().flatten().flatten();
+        let open = self.halls.values().map(|it| &it.destination.world).chain([&self.first_world]);
+        let dirs = stored.map(|it| it.path()).chain(open.map(|it| it.dir.clone()));
+        let seeds = dirs.filter_map(|dir| Some(WorldConfig::read(&dir).ok()??.seed.0)).collect();
+        let deletion = Deletion { name, at_ms, seeds };
         self.records.deletions.insert(identity.to_owned(), deletion.clone());
         self.halls
             .values()

@@ -105,8 +105,13 @@ impl Job {
         if let Some(fresh) = newest.filter(is_fresh) {
             return Ok((fresh, false));
         }
-        let made =
-            backups.create(&Source { data: &self.data, worlds: &self.worlds, now: self.now })?;
+        let faults = &crate::data_faults(&self.data);
+        let made = backups.create(&Source {
+            data: &self.data,
+            faults,
+            worlds: &self.worlds,
+            now: self.now,
+        })?;
         let is_given_up = |path: &str| {
             let folder =
                 path.strip_prefix("worlds/").filter(|it| it.starts_with(PLAYERS_WORLD_PREFIX));
@@ -166,10 +171,7 @@ impl Lobby {
         if is_in_services_tmp(&dir) && !is_in_services_tmp(self.data.path()) {
             return Err(Text::key("backup-vanishes").with("folder", dir.display()));
         }
-        let is_in_world = |world: &Path| {
-            world.canonicalize().is_ok_and(|world| real_start(&dir).starts_with(world))
-        };
-        match self.data.world().is_some_and(is_in_world) {
+        match self.data.world_around(&dir).is_some() {
             true => Err(Text::key("backup-in-world").with("folder", dir.display())),
             false => Ok(dir),
         }

@@ -98,8 +98,10 @@ impl Lobby {
         script.lines.iter_mut().for_each(|line| *line = clean_line(line, CHAT_CHARS_MAX));
         let is =
             |line: &String, name: &str| line.trim_start_matches('/').eq_ignore_ascii_case(name);
+        let is_for_all = script.lines.front().is_some_and(|line| is(line, "cancel all"));
+        // That one stays, to go to the room once the console is free.
         let cancels = script.lines.pop_front_if(|line| is(line, "cancel")).is_some();
-        if !cancels && !script.lines.iter().any(|line| is(line, "stop")) {
+        if !cancels && !is_for_all && !script.lines.iter().any(|line| is(line, "stop")) {
             return self.console.scripts.push_back(script);
         }
         if cancels {

@@ -30,11 +30,11 @@ impl Lobby {
             News::Notice(text) => self.announce(room, ChatKind::Notice, text),
             News::Told(kind, text) => hall.log.add(kind, text),
             News::Arrived { stay, destination, mode, is_arena, is_throwaway, reserved } => {
-                // A player's leave to watch was for the world that they gave it in.
+                // Leave to watch was for the world that it was given in.
                 let is_elsewhere =
                     hall.mode.is_some() && hall.destination.world.dir != destination.world.dir;
                 let was_throwaway = hall.mode.is_some() && hall.is_throwaway;
-                if hall.maker.is_some() && !is_throwaway && (is_elsewhere || was_throwaway) {
+                if !is_throwaway && (is_elsewhere || was_throwaway) {
                     hall.observer_setting.take_if(|is_allowed| *is_allowed);
                 }
                 (hall.is_arena, hall.is_throwaway) = (is_arena, is_throwaway);

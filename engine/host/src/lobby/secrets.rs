@@ -14,7 +14,9 @@ pub fn without_secrets(line: &str) -> &str {
     let mut words = line.split(|c: char| c == '/' || c.is_whitespace()).filter(|it| !it.is_empty());
     let first = words.next().unwrap_or_default();
     let is_wrapper = WRAPPERS.iter().any(|it| it.eq_ignore_ascii_case(first));
-    if is_private(first) || is_wrapper && words.any(is_private) { first } else { line }
+    let is_telling =
+        |word: &str| is_wrapper && is_private(word) || word.eq_ignore_ascii_case("password");
+    if is_private(first) || words.any(is_telling) { first } else { line }
 }
 
 /// Whether a command may have a password in it.
@@ -23,7 +25,7 @@ pub(crate) fn holds_password(line: &str) -> bool {
     let words = Vec::from_iter(
         line.split(|c: char| c == '/' || c.is_whitespace()).filter(|it| !it.is_empty()),
     );
-    words.contains(&"password")
+    words.windows(3).any(|it| matches!(it, ["account" | "room", "password", _]))
         || words.windows(4).any(|it| matches!(it, ["room", "join" | "observe", ..]))
 }
 
@@ -61,6 +63,7 @@ mod tests {
             ("\taccount\tpassword ann hunter22", "account"),
             ("schedule 20 account password ann hunter22", "schedule"),
             ("schedule 20 time set noon", "schedule 20 time set noon"),
+            ("acount password ann hunter22", "acount"),
             ("/time set noon", "/time set noon"),
             ("", ""),
         ] {

@@ -193,3 +193,24 @@ fn odd_files_are_kept_mended_or_reported() {
     assert_eq!((report.players, report.accounts), (2, 3));
     assert!(dest.join("luanti/players_homes.txt").exists());
 }
+
+#[test]
+fn a_carried_box_is_read_and_its_fields_are_kept() {
+    let dir = TempDir::new().unwrap();
+    let (src, dest) = (dir.path().join("old"), dir.path().join("new"));
+    write_world(&src, Layout::Packed, &[]).unwrap();
+    let carried = r#"a:shulker_box 1 0 "\u0001inv\u0002return {\"\",\"a:gem 64\"}\u0003""#;
+    fs::write(
+        src.join("players/Ada"),
+        format!("name = Ada\nposition = (0,0,0)\nList ender 1\nItem {carried}\nend\nend"),
+    )
+    .unwrap();
+    assert!(import(&src, &dest).unwrap().to_string().contains("{\"ender\"}"));
+    let players = Store::open_to_read(&dest).unwrap().read_players().unwrap();
+    let stack = players[0].inventory.stack("ender", 0).unwrap();
+    assert_eq!(item_string(stack), carried);
+    assert_eq!(
+        stack.fields[loam_sim::CONTENTS_FIELD],
+        loam_sim::pack_contents(vec![loam_items::Stack::new("a:gem", 64)])
+    );
+}

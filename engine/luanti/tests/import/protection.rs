@@ -72,7 +72,12 @@ fn areas_and_bans_come_over_in_each_spelling_and_nobody_gains_a_privilege() {
         assert_eq!(Vec::from_iter(accounts.keys()), ["ada", "bob", "cy", "eve", "mal"]);
         assert_eq!(accounts["bob"].privileges, Privileges::PLAY | Privileges::ROOMS);
 
-        fs::write(src.join("areas.dat"), "return {{owner=").unwrap();
+        let doubling = (1..40).map(|it| format!("_[{}]={{_[{it}],_[{it}]}};", it + 1));
+        fs::write(
+            src.join("areas.dat"),
+            format!("local _={{}};_[1]=1;{}return _[40]", String::from_iter(doubling)),
+        )
+        .unwrap();
         assert!(
             import(&src, &dir.path().join("other")).unwrap_err().to_string().contains("areas.dat")
         );

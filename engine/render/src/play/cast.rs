@@ -181,7 +181,7 @@ fn clips(stance: Stance, gait: Gait, sits: bool, seconds: f64) -> [Playing<'stat
     ]
 }
 
-/// An item that the game does not define shows the placeholder.
+/// An item that the game does not define shows as a parcel.
 pub(super) fn item_look<'a>(content: &'a Content, item: &str) -> ItemLook<'a> {
     let look = content.items.def(item).and_then(|def| match &def.look {
         loam_items::ItemLook::Picture(name) => Some(ItemLook::Picture(name)),

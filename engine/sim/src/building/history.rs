@@ -7,7 +7,7 @@ use loam_voxel::Region;
 
 use super::{
     Builder, Page, pasting,
-    scribe::{Scribe, Toll},
+    scribe::{EditCounts, Scribe},
 };
 use crate::{
     Ctx, DimensionId,
@@ -99,10 +99,17 @@ impl History {
 impl Way {
     /// Takes back so many of the builder's last edits, or of their last undoings.
     pub(crate) fn go(self, ctx: &mut Ctx, edits: u32) -> Outcome {
-        self.go_on(ctx, edits, 0, 0, Toll::default())
+        self.go_on(ctx, edits, 0, 0, EditCounts::default())
     }
 
-    fn go_on(self, ctx: &mut Ctx, wanted: u32, edits: u32, nodes: u64, toll: Toll) -> Outcome {
+    fn go_on(
+        self,
+        ctx: &mut Ctx,
+        wanted: u32,
+        edits: u32,
+        nodes: u64,
+        counts: EditCounts,
+    ) -> Outcome {
         let (opposite, done, nothing) = match self {
             Self::Undo => (Self::Redo, "undo-done", "undo-nothing"),
             Self::Redo => (Self::Undo, "redo-done", "redo-nothing"),
@@ -111,14 +118,14 @@ impl Way {
         let last = history.numbers(&builder, self).next_back().filter(|_| edits < wanted);
         let Some((number, record)) = last.and_then(|it| Some((it, history.records.get(&it)?)))
         else {
-            let reply =
-                toll.remark(Text::key(done).with_count("edits", edits).with_count("count", nodes));
+            let reply = counts
+                .remark(Text::key(done).with_count("edits", edits).with_count("count", nodes));
             return if edits == 0 { Err(Text::key(nothing)) } else { Ok(Progress::Done(reply)) };
         };
         if let Some(&(area, _)) =
             record.pages.last().filter(|_| record.dimension != ctx.world.dimension.id)
         {
-            let there = move |ctx: &mut Ctx| self.go_on(ctx, wanted, edits, nodes, toll);
+            let there = move |ctx: &mut Ctx| self.go_on(ctx, wanted, edits, nodes, counts);
             return Ok(Progress::LoadIn(record.dimension, area, Box::new(there)));
         }
         let pages = record.pages.iter().rev().cloned().collect();
@@ -126,10 +133,10 @@ impl Way {
         pasting::restore(
             ctx,
             pages,
-            Scribe::reversing(opposite, toll),
+            Scribe::reversing(opposite, counts),
             move |ctx, scribe, changed| {
                 ctx.world.builders.history.forget(number);
-                self.go_on(ctx, wanted, edits + 1, nodes + changed, scribe.toll)
+                self.go_on(ctx, wanted, edits + 1, nodes + changed, scribe.counts)
             },
         )
     }

@@ -18,11 +18,12 @@ use std::collections::BTreeMap;
 use loam_protocol::{PlayerName, Selection, Text};
 use loam_voxel::{NodePos, Region};
 
+use self::settling::NodeSet;
 pub(crate) use self::{
     history::Way,
     page::{Belongings, Page},
     painting::Paint,
-    settling::NodeSet,
+    settling::Unsettled,
 };
 pub use self::{pasting::Placing, structure::Structure};
 use crate::{Cause, Ctx, NodeHooks, World};
@@ -44,6 +45,7 @@ enum Builder {
 pub(crate) struct Builders {
     selections: BTreeMap<Builder, Selection>,
     history: history::History,
+    abandoned: settling::Abandoned,
 }
 
 impl Builders {

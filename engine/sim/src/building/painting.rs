@@ -55,7 +55,7 @@ impl Job for Painting {
         let turning = |id| ctx.world.registry.nodes.def(id).param2;
         let turns_alike =
             only.map(turning).is_some_and(|it| it != Param2Kind::None && it == turning(content));
-        self.scribe.watch(ctx, piece.area, |ctx, toll| {
+        self.scribe.watch(ctx, piece.area, |ctx, counts| {
             let mut unchanged = 0;
             for pos in piece.nodes.nodes() {
                 let old = only.map(|_| ctx.world.node(pos));
@@ -65,7 +65,7 @@ impl Job for Painting {
                     continue;
                 }
                 if ctx.is_too_crowded_to_replace(pos) && ctx.world.node(pos).content != content {
-                    toll.crowded += 1;
+                    counts.crowded += 1;
                     continue;
                 }
                 let kept = old.filter(|_| turns_alike).map(|old| old.param2);

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use loam_items::Tally;
+use loam_items::ItemCounts;
 use loam_protocol::{Text, clean_line};
 use loam_voxel::{BLOCK_NODES, ContentId, Face, Node, NodePos, Region};
 
 use super::{
-    NodeSet, Page, Structure, Way,
+    NodeSet, Page, Structure, Unsettled, Way,
     job::{self, Job},
     page::Entry,
-    scribe::{Scribe, Toll},
+    scribe::{EditCounts, Scribe},
     turn::Turn,
 };
 use crate::{
@@ -75,7 +75,9 @@ impl Placing {
             let reply = Text::key("paste-done").with_count("count", changed).with("area", region);
             Ok(Progress::Done(scribe.remark(ctx.world, with_unknown(reply, &unknown))))
         };
-        job::run(ctx, Pasting::new(areas, Box::new(page), Scribe::new(), Box::new(finish)))
+        let pasting =
+            Pasting::new(ctx.world, areas, Box::new(page), Scribe::new(), Box::new(finish));
+        job::run(ctx, pasting)
     }
 }
 
@@ -96,7 +98,8 @@ pub(super) fn restore(
 ) -> Outcome {
     let areas = pages.iter().map(|&(area, _)| area).collect();
     let page = Box::new(move |index: usize| Arc::clone(&pages[index].1));
-    job::run(ctx, Pasting::new(areas, page, scribe, Box::new(then)))
+    let pasting = Pasting::new(ctx.world, areas, page, scribe, Box::new(then));
+    job::run(ctx, pasting)
 }
 
 type Finish = Box<dyn FnOnce(&mut Ctx, Scribe, u64) -> Outcome>;
@@ -108,29 +111,32 @@ struct Pasting {
     page: Box<dyn Fn(usize) -> Arc<Page>>,
     scribe: Scribe,
     writer: Writer,
-    /// For each page, the places that it has changed first, each with its old node.
-    unsettled: Vec<Vec<(NodePos, Node)>>,
+    changed_count: u64,
     finish: Finish,
 }
 
-#[derive(Default)]
 struct Writer {
     /// An undo does not spill what it overwrites, since the edit made that.
     spills: bool,
-    changed: NodeSet,
+    changed: Unsettled,
     /// Places that stay as they are, whatever further pages have for them.
     left: NodeSet,
 }
 
 impl Pasting {
     fn new(
+        world: &World,
         areas: Vec<Region>,
         page: Box<dyn Fn(usize) -> Arc<Page>>,
         scribe: Scribe,
         finish: Finish,
     ) -> Self {
-        let writer = Writer { spills: scribe.way == Way::Undo, ..Writer::default() };
-        Self { unsettled: vec![Vec::new(); areas.len()], areas, page, scribe, writer, finish }
+        let writer = Writer {
+            spills: scribe.way == Way::Undo,
+            changed: Unsettled::new(world),
+            left: NodeSet::default(),
+        };
+        Self { changed_count: 0, areas, page, scribe, writer, finish }
     }
 }
 
@@ -145,67 +151,76 @@ impl Job for Pasting {
 
     fn work(&mut self, ctx: &mut Ctx, step: usize) -> usize {
         let index = step % self.areas.len();
-        let (writer, unsettled) = (&mut self.writer, &mut self.unsettled[index]);
-        self.scribe.watch(ctx, self.areas[index], |ctx, toll| {
+        let writer = &mut self.writer;
+        self.scribe.watch(ctx, self.areas[index], |ctx, counts| {
             if step > index {
-                ctx.settle(unsettled, &writer.changed);
-                return unsettled.len() * Face::ALL.len();
+                return writer.changed.settle_next(ctx) * Face::ALL.len();
             }
             let page = (self.page)(index);
-            unsettled.extend(page.entries().filter_map(|entry| writer.write(ctx, &entry, toll)));
-            writer.take_back_spills(ctx.world, &page, toll);
+            writer.changed.begin_batch(ctx.world.dimension.id);
+            self.changed_count +=
+                page.entries().filter_map(|entry| writer.write(ctx, &entry, counts)).count() as u64;
+            writer.take_back_spills(ctx.world, &page, counts);
             page.len().max(BLOCK_NODES / 16)
         })
     }
 
     fn finish(self, ctx: &mut Ctx) -> Outcome {
-        (self.finish)(ctx, self.scribe, self.unsettled.iter().map(|it| it.len() as u64).sum())
+        (self.finish)(ctx, self.scribe, self.changed_count)
     }
 }
 
 impl Writer {
-    /// Returns the place and its old node, if this is the first change to it.
-    fn write(&mut self, ctx: &mut Ctx, entry: &Entry, toll: &mut Toll) -> Option<(NodePos, Node)> {
+    /// `Some` if this is the first change to the place.
+    fn write(&mut self, ctx: &mut Ctx, entry: &Entry, counts: &mut EditCounts) -> Option<()> {
         let Entry { pos, node, belongings, result } = *entry;
         (!self.left.contains(pos)).then_some(())?;
         let (old, had) = (ctx.world.node(pos), ctx.world.metadata(pos));
         let wanted = belongings.and_then(|it| it.metadata.as_deref());
         let is_as_wanted = old.content == node.content && is_same(had, wanted);
         if let Some((then, metadata)) = result
-            && !self.changed.contains(pos)
+            && !self.changed.has(ctx.world.dimension.id, pos)
             && !(ctx.game.is_state_of(ctx.world, old, then) && is_same(had, metadata))
         {
             // An earlier try may have got this far.
-            toll.left += u64::from(!is_as_wanted);
+            counts.left += u64::from(!is_as_wanted);
             self.left.insert(pos);
             return None;
         }
         let spilled = had.filter(|_| self.spills && !is_as_wanted).cloned();
         if spilled.is_some() && ctx.is_too_crowded_to_replace(pos) {
-            toll.crowded += 1;
+            counts.crowded += 1;
             self.left.insert(pos);
             return None;
         }
         ctx.world.write(pos, node, belongings)?.then_some(())?;
         spilled.inspect(|it| ctx.world.spill_contents(pos, it));
-        self.changed.insert(pos).then_some((pos, old))
+        self.changed.note(pos, old).then_some(())
     }
 
     /// Those of the places that are back. What is not found stays where it has gone.
-    fn take_back_spills(&self, world: &mut World, page: &Page, toll: &mut Toll) {
+    fn take_back_spills(&self, world: &mut World, page: &Page, counts: &mut EditCounts) {
         let spills = || page.spills.iter().filter(|(_, pos, _)| !self.left.contains(*pos));
         let Some((min, max)) =
             spills().map(|(_, pos, _)| (pos.0, pos.0)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         else {
             return;
         };
-        let mut owed = Tally::default();
+        let mut owed = ItemCounts::default();
         owed.add_stacks(spills().map(|(.., stack)| stack), 1);
-        toll.lying.add_stacks(spills().map(|(.., stack)| stack), -1);
+        counts.lying.add_stacks(spills().map(|(.., stack)| stack), -1);
         spills().for_each(|&(id, ..)| _ = world.gather_item(id, &mut owed));
         // They may have merged with others, or have been unloaded and got new ids.
         world.gather_items(Region::between(NodePos(min), NodePos(max)), &mut owed);
-        owed.kinds().for_each(|(kind, count)| toll.lying.add(&kind, count));
+        let mut held = ItemCounts::default();
+        held.add_stacks(
+            page.entries().filter_map(|it| it.belongings).flat_map(|it| it.stacks()),
+            1,
+        );
+        for (kind, count) in owed.kinds() {
+            counts.lying.add(&kind, count);
+            counts.strayed += (count - held.count(&kind)).max(0).unsigned_abs();
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Noting what one command overwrites, and what that makes or destroys.
 
-use loam_items::Tally;
+use loam_items::ItemCounts;
 use loam_protocol::{EntityId, Text};
 use loam_voxel::{NodePos, Region};
 
@@ -15,16 +15,18 @@ pub(super) struct Scribe {
     is_fresh: bool,
     /// `None` until something has changed.
     number: Option<u64>,
-    pub(super) toll: Toll,
+    pub(super) counts: EditCounts,
 }
 
 /// What an answer must own up to.
 #[derive(Default)]
-pub(super) struct Toll {
+pub(super) struct EditCounts {
     /// What the places held before, what they hold now, and how many more items lie about.
-    before: Tally,
-    after: Tally,
-    pub(super) lying: Tally,
+    before: ItemCounts,
+    after: ItemCounts,
+    pub(super) lying: ItemCounts,
+    /// Items that were not taken back, although the node that dropped them is back.
+    pub(super) strayed: u64,
     /// Containers that were left, since what they hold had no room to spill.
     pub(super) crowded: u64,
     /// Places that were left, since they have changed since the edit that is taken back.
@@ -33,12 +35,12 @@ pub(super) struct Toll {
 
 impl Scribe {
     pub(super) fn new() -> Self {
-        Self { way: Way::Undo, is_fresh: true, number: None, toll: Toll::default() }
+        Self { way: Way::Undo, is_fresh: true, number: None, counts: EditCounts::default() }
     }
 
     /// For an undo or a redo, which `way` takes back.
-    pub(super) fn reversing(way: Way, toll: Toll) -> Self {
-        Self { way, is_fresh: false, number: None, toll }
+    pub(super) fn reversing(way: Way, counts: EditCounts) -> Self {
+        Self { way, is_fresh: false, number: None, counts }
     }
 
     /// Runs `work`, and notes all that it and its hooks overwrite. `area` is the land that it needs.
@@ -46,11 +48,11 @@ impl Scribe {
         &mut self,
         ctx: &mut Ctx,
         area: Region,
-        work: impl FnOnce(&mut Ctx, &mut Toll) -> R,
+        work: impl FnOnce(&mut Ctx, &mut EditCounts) -> R,
     ) -> R {
         let first_id = ctx.world.entities().last_id().wrapping_add(1);
         ctx.world.dimension.overwritten = Some((Page::default(), ctx.world.game_time));
-        let result = work(ctx, &mut self.toll);
+        let result = work(ctx, &mut self.counts);
         let world = &mut *ctx.world;
         let Some((page, _)) = world.dimension.overwritten.take().filter(|it| it.0.len() > 0) else {
             return result;
@@ -61,7 +63,7 @@ impl Scribe {
             Some((id, NodePos::containing(item.body.position), item.stack.clone()?))
         };
         page.spills.extend((first_id..=world.entities().last_id()).map(EntityId).filter_map(spill));
-        self.toll.count(&page);
+        self.counts.count(&page);
         let (builder, dimension) = (world.builder(), world.dimension.id);
         let history = &mut world.builders.history;
         let open = || history.open(builder, dimension, self.way, self.is_fresh);
@@ -70,14 +72,14 @@ impl Scribe {
         result
     }
 
-    /// Adds the toll to a reply, and whether the edit has been forgotten already.
+    /// Adds the counts to a reply, and whether the edit has been forgotten already.
     pub(super) fn remark(&self, world: &World, reply: Text) -> Text {
         let is_lost = self.number.is_some_and(|it| !world.builders.history.has(it));
-        self.toll.remark(reply).with_count("lost", u8::from(is_lost))
+        self.counts.remark(reply).with_count("lost", u8::from(is_lost))
     }
 }
 
-impl Toll {
+impl EditCounts {
     fn count(&mut self, page: &Page) {
         for entry in page.entries() {
             self.before.add_stacks(entry.belongings.into_iter().flat_map(|it| it.stacks()), 1);
@@ -90,7 +92,7 @@ impl Toll {
     }
 
     pub(super) fn remark(&self, reply: Text) -> Text {
-        let (mut made, mut destroyed) = (0, 0);
+        let (mut made, mut destroyed) = (self.strayed, 0);
         let only_before = self.before.kinds().filter(|(kind, _)| self.after.count(kind) == 0);
         for (kind, _) in self.after.kinds().chain(only_before) {
             let [before, after, lying] =
@@ -99,12 +101,12 @@ impl Toll {
             let count = after - before + lying.clamp(-after, before);
             *if count > 0 { &mut made } else { &mut destroyed } += count.unsigned_abs();
         }
-        let counts = [
+        let named = [
             ("made", made),
             ("destroyed", destroyed),
             ("crowded", self.crowded),
             ("left", self.left),
         ];
-        counts.into_iter().fold(reply, |reply, (name, count)| reply.with_count(name, count))
+        named.into_iter().fold(reply, |reply, (name, count)| reply.with_count(name, count))
     }
 }

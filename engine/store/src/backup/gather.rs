@@ -60,6 +60,7 @@ pub(super) fn gather(backups: &Backups, source: &Source) -> Result<Manifest, Sto
             gathering.add_folder(dir, &path)?;
         }
     }
+    source.faults.iter().for_each(|fault| gathering.note_flaw(ROOT, fault));
     folder::sync(&backups.dir.join(FILES_DIR))?;
     Ok(gathering.manifest)
 }
@@ -68,7 +69,7 @@ impl Gathering<'_> {
     /// Its entries join the world's, which is where Loam 0.1 had them.
     fn add_data_folder(&mut self, data: &Path, world: &Path) -> Result<(), StoreError> {
         for name in self.entries(data, ROOT) {
-            if world.join(&name).symlink_metadata().is_ok() {
+            if world.join(&name).symlink_metadata().is_ok() && !Backups::is_at(&data.join(&name)) {
                 self.note_flaw(
                     &name,
                     "both the world and its data folder have one; only the world's is copied",
@@ -257,7 +258,7 @@ impl Gathering<'_> {
 impl<'a> Source<'a> {
     /// As of now, with no world elsewhere.
     pub fn new(data: &'a DataFolder) -> Self {
-        Self { data, worlds: &[], now: std::time::SystemTime::now() }
+        Self { data, worlds: &[], faults: &[], now: std::time::SystemTime::now() }
     }
 }
 

@@ -50,6 +50,8 @@ pub struct Source<'a> {
     pub data: &'a DataFolder,
     /// Those of these that lie elsewhere are restored as `elsewhere/NAME`.
     pub worlds: &'a [PathBuf],
+    /// What would keep a server from starting on the data folder, short of its databases.
+    pub faults: &'a [String],
     pub now: SystemTime,
 }
 
@@ -76,8 +78,8 @@ pub struct Restored {
     pub backup: Backup,
     /// Newer backups that were not taken, since they have flaws.
     pub skipped: Vec<u32>,
-    /// The data folder beside the target, if that existed and so was not restored.
-    pub data_left_alone: Option<PathBuf>,
+    /// What the data folder beside the target had already, and so was not restored.
+    pub left_alone: Vec<PathBuf>,
 }
 
 impl Backups {
@@ -201,9 +203,9 @@ impl Backups {
             None => self.newest_sound(only)?,
         };
         let mut manifest = Manifest::read(&self.manifest_path(id))?;
-        let data_left_alone = restore::restore(self, &manifest, only, target)?;
+        let left_alone = restore::restore(self, &manifest, only, target)?;
         manifest.flaws.retain(|(path, _)| Path::new(path).starts_with(only));
-        Ok(Restored { backup: manifest.describe(id), skipped, data_left_alone })
+        Ok(Restored { backup: manifest.describe(id), skipped, left_alone })
     }
 
     /// With the newer ones, which lack `only` or have a flaw in it. If all do, the newest.

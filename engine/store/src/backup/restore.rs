@@ -15,7 +15,7 @@ use super::{
     open_engine, refusal,
 };
 use crate::{
-    DataFolder, StoreError, WorldConfig, data_folder,
+    DataFolder, StoreError, config, data_folder,
     database::{DATABASE_DIR, error, names},
     folder::{self, Lock, io_error},
 };
@@ -26,16 +26,16 @@ const DRAFT_PREFIX: &str = ".restoring-";
 const COMPLETE_NAME: &str = ".restored";
 pub(crate) const RESTORE_PREFIXES: [&str; 2] = [DRAFT_PREFIX, COMPLETE_NAME];
 
-/// `only` is a path in the backup, or empty. Returns a data folder that was there already and was left alone.
+/// `only` is a path in the backup, or empty. Returns what the data folder had already, and was left alone.
 pub(super) fn restore(
     backups: &Backups,
     manifest: &Manifest,
     only: &Path,
     target: &Path,
-) -> Result<Option<PathBuf>, StoreError> {
+) -> Result<Vec<PathBuf>, StoreError> {
     let target = std::path::absolute(target).map_err(io_error(target))?;
     if target.join(COMPLETE_NAME).is_dir() {
-        return move_up(&target).map(|()| None);
+        return move_up(&target).map(|()| Vec::new());
     }
     [&target]
         .map(PathBuf::as_path)
@@ -62,8 +62,27 @@ pub(super) fn restore(
     folder::set_mode(scratch.path(), 0o700)?;
     let _lock = Lock::Exclusive.take(&scratch.path().join("lock"))?;
     let draft = scratch.path().join("draft");
-    fill(backups, manifest, only, &draft)?;
-    let left_alone = set_data_beside(manifest, &draft, &target)?;
+    let is_data = |path: &Path| {
+        let first = path.iter().next().and_then(|it| it.to_str()).unwrap_or_default();
+        data_folder::ENTRIES.contains(&first) || manifest.beside.iter().any(|it| it == first)
+    };
+    let inside = |path: &str| Path::new(path).strip_prefix(only).ok().map(Path::to_owned);
+    let files = || manifest.files.iter().filter_map(|it| inside(&it.path));
+    // A server's own files go beside a world, and so to the disk that its parent is on.
+    let has_data =
+        files().any(|it| it == Path::new(config::FILE_NAME)) && files().any(|it| is_data(&it));
+    let beside = has_data.then(|| tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(parent));
+    let beside = beside.transpose().map_err(io_error(parent))?;
+    let _beside_lock =
+        beside.as_ref().map(|it| Lock::Exclusive.take(&it.path().join("lock"))).transpose()?;
+    let staged = beside.as_ref().map(|it| it.path().join("data"));
+    staged.as_deref().map(folder::create_private).transpose()?;
+    folder::create(&draft)?;
+    fill(backups, manifest, |path| {
+        let path = inside(path)?;
+        Some(staged.as_ref().filter(|_| is_data(&path)).unwrap_or(&draft).join(path))
+    })?;
+    let left_alone = staged.map(|it| move_beside(&it, &target)).transpose()?.unwrap_or_default();
     if is_empty {
         folder::rename(&draft, &target.join(COMPLETE_NAME))?;
         move_up(&target)?;
@@ -76,13 +95,10 @@ pub(super) fn restore(
 fn fill(
     backups: &Backups,
     manifest: &Manifest,
-    only: &Path,
-    draft: &Path,
+    place: impl Fn(&str) -> Option<PathBuf>,
 ) -> Result<(), StoreError> {
-    let place = |path: &str| Some(draft.join(Path::new(path).strip_prefix(only).ok()?));
     let mut folders: Vec<_> =
         manifest.folders.iter().filter_map(|it| Some((place(&it.path)?, it.mode))).collect();
-    folder::create(draft)?;
     folders.iter().try_for_each(|(dir, _)| folder::create(dir))?;
     for (to, copy) in manifest.databases.iter().filter_map(|it| Some((place(&it.path)?, it))) {
         restore_engine_copy(backups, copy, &to.join(DATABASE_DIR))?;
@@ -129,28 +145,17 @@ fn restore_file(backups: &Backups, copy: &FileCopy, to: &Path) -> Result<(), Sto
     folder::set_mode(to, copy.mode)
 }
 
-/// Takes a server's own files out of a restored world, and puts them in `TARGET.data`. If that exists
-/// already it is returned, and stays as it is.
-fn set_data_beside(
-    manifest: &Manifest,
-    draft: &Path,
-    target: &Path,
-) -> Result<Option<PathBuf>, StoreError> {
-    let is_data = |name: &str| {
-        data_folder::ENTRIES.contains(&name) || manifest.beside.iter().any(|it| it == name)
-    };
-    let entries = names(draft, is_data);
-    if !WorldConfig::is_at(draft) || entries.is_empty() {
-        return Ok(None);
+/// Puts into `TARGET.data` the entries that it lacks, and returns the others.
+fn move_beside(staged: &Path, target: &Path) -> Result<Vec<PathBuf>, StoreError> {
+    let (data, mut left_alone) = (DataFolder::beside(target), Vec::new());
+    data.create()?;
+    for name in names(staged, |_| true) {
+        match data.path().join(&name) {
+            there if there.exists() => left_alone.push(there),
+            there => folder::rename(&staged.join(name), &there)?,
+        }
     }
-    let (staged, data) =
-        (draft.with_file_name("data"), DataFolder::beside(target).path().to_owned());
-    folder::create_private(&staged)?;
-    entries.iter().try_for_each(|name| folder::rename(&draft.join(name), &staged.join(name)))?;
-    if data.exists() {
-        return Ok(Some(data));
-    }
-    folder::rename(&staged, &data).map(|()| None)
+    Ok(left_alone)
 }
 
 fn move_up(target: &Path) -> Result<(), StoreError> {

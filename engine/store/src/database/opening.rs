@@ -77,6 +77,9 @@ fn verified(path: &Path, mut options: Options) -> Result<DB, StoreError> {
             Vec::from_iter(names(path, |it| is_manifest(it) || it.ends_with(".log"))).join(", ")
         )));
     }
+    if written > 0 && witnessed.is_none() && names(path, |it| it.ends_with(".log")).is_empty() {
+        return Err(incomplete(format!("its log is missing, and so is {}", tally::WITNESS_FILE)));
+    }
     // Loam 0.1 kept no evidence. A kill can tear a world's large writes, but hardly the others.
     let is_ledger = path.parent().is_some_and(ledger::is_at);
     if written == 0 && !damaged_logs(path, |name| is_ledger || is_manifest(name)).is_empty() {

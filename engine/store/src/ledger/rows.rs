@@ -60,6 +60,8 @@ pub struct Deletion {
     pub name: PlayerName,
     /// Since 1970.
     pub at_ms: u64,
+    /// Of the server's worlds then. In one that is brought in later, the name is somebody else's.
+    pub seeds: Vec<u64>,
 }
 
 /// One of the server's own rooms. It is opened again at each start.
@@ -90,7 +92,7 @@ frozen! {
         ignored: Vec<PlayerName>,
     }
     struct SanctionV1 = Sanction { until_s: Option<u64>, reason: String }
-    struct DeletionV1 = Deletion { name: PlayerName, at_ms: u64 }
+    struct DeletionV1 = Deletion { name: PlayerName, at_ms: u64, seeds: Vec<u64> }
     struct OwnedWorldV1 = OwnedWorld { owner: PlayerName, label: String }
     struct KeptRoomV2 = KeptRoom {
         name: String,

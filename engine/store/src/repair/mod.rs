@@ -46,6 +46,7 @@ impl Repair<'_> {
         {
             return Err(cause);
         }
+        let faults = self.check.run(dir, |_| {}).map(|it| it.faults).unwrap_or_default();
         let lock = Lock::Exclusive.take(&dir.join(contents.lock_file()))?;
         let _lock = lock.ok_or_else(|| StoreError::InUse(dir.to_owned()))?;
         let scratch = tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(dir);
@@ -58,6 +59,16 @@ impl Repair<'_> {
             Contents::Accounts => self.rebuild_accounts(dir, &new, &aside, &mut findings)?,
         }
         drop(new);
+        // A table that is gone, or zeroed in part, leaves no trace in the files that were read.
+        let old = dir.join(DATABASE_DIR);
+        for name in names(&old, |name| faults.iter().any(|it| it.contains(name))) {
+            fs::copy(old.join(&name), aside.join(&name)).map_err(io_error(&aside))?;
+        }
+        if findings.fault_count == 0 && contents == Contents::World {
+            faults
+                .iter()
+                .for_each(|fault| findings.note(format!("whatever could not be read in {fault}")));
+        }
         folder::create(&dir.join("damaged"))?;
         let mut names = (1..).map(|number| dir.join("damaged").join(format!("repair-{number}")));
         let kept = names.find(|it| !it.exists()).unwrap_or_default();

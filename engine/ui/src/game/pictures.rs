@@ -74,7 +74,6 @@ impl Pictures {
             match (def.map(|def| &def.look), node) {
                 (Some(ItemLook::Picture(name)), _) => first_frame(&media.picture(name)),
                 (_, Some(node)) => node_icon(content.nodes.def(node), media, pixels),
-                // No file has the empty name, so this is the placeholder.
                 _ => media.picture(""),
             }
         });

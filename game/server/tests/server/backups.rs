@@ -58,3 +58,42 @@ fn a_backup_made_during_play_restores_every_world_and_the_accounts() {
     let ann = Player::join(&running, options);
     assert!(ann.client.lobby().unwrap().privileges.is_all());
 }
+
+#[test]
+fn a_backup_that_no_server_could_start_from_or_that_would_leak_is_no_success() {
+    let dir = TempDir::new().unwrap();
+    let mut running = start(dir.path());
+    running.ask("account password ann a long password");
+    assert!(
+        running
+            .ask(&format!("backup {}", dir.path().join("worlds/main/b").display()))
+            .contains("into the world's folder")
+    );
+    fs::write(dir.path().join("server.key"), "rot").unwrap();
+    assert!(running.ask("backup").contains("is not whole"));
+    fs::remove_file(dir.path().join("server.key")).unwrap();
+    assert!(running.ask("backup").contains("is not whole"));
+}
+
+#[test]
+fn a_world_that_ran_alone_can_be_shared_and_is_restored_with_what_its_data_folder_lacks() {
+    let (world, copy) = (crate::Scratch::new(), crate::Scratch::new());
+    let (mut running, data) =
+        (Running::start(&mut crate::server(world.path())), crate::data_of(world.path()));
+    running.ask("account password ann a long password");
+    assert!(running.ask("backup").starts_with("backup"));
+    drop(running);
+    fs::rename(world.path(), copy.path()).unwrap();
+    assert_eq!(Running::start(&mut crate::server(copy.path())).ask("account list"), "0 accounts");
+
+    fs::remove_dir_all(data.join("accounts")).unwrap();
+    let restored = Backups::open_to_read(&data.join("backups"))
+        .unwrap()
+        .restore(None, None, world.path())
+        .unwrap();
+    assert!(restored.left_alone.contains(&data.join("server.key")));
+    assert_eq!(
+        Running::start(&mut crate::server(world.path())).ask("account list"),
+        "1 account: ann"
+    );
+}

@@ -3,6 +3,7 @@
 //! A stand-in never changes a name. A stack carries its own in a field, so that clients know it too.
 
 mod names;
+pub(crate) mod other_lists;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -14,7 +15,7 @@ use std::{
 use loam_items::{Inventory, Stack};
 use loam_physics::Look;
 use loam_protocol::{EntityId, Figure};
-use loam_sim::{Registry, World};
+use loam_sim::{CONTENTS_FIELD, Registry, World};
 use loam_voxel::{Node, NodePos};
 
 use crate::{
@@ -136,7 +137,8 @@ impl StandIns {
                 false => self.overridden(&stack.name)?,
             };
             // Placing it would lose what its fields hold, such as the contents of a box.
-            let is_laden = stack.fields.keys().any(|key| key != Stack::STAND_IN_FIELD);
+            let is_laden =
+                stack.own_fields().next().is_some() && !stack.fields.contains_key(CONTENTS_FIELD);
             items
                 .def(&name)
                 .filter(|def| !(def.hidden || is_laden && def.places.is_some()))

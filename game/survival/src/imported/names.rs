@@ -54,7 +54,18 @@ pub(super) const NODE_WORDS: &str = "
     lily_pad: waterlily
     trapdoor_open: trapdoor+open
     trapdoor: trapdoor
+    door_top: door+_t_
     door: door_ _door
+    bed_head: bed_+_top
+    bed: bed_+_bottom
+    button: button
+    pressure_plate: pressure_plate
+    coal_ore: with_coal coal_ore
+    copper_ore: with_copper copper_ore
+    iron_ore: with_iron iron_ore
+    gold_ore: with_gold gold_ore
+    diamond_ore: with_diamond diamond_ore
+    spark_ore: with_redstone
     sandstone_stairs: stair+sandstone
     cobblestone_stairs: stair+cobble
     stone_brick_stairs: stair+stone stair+obsidian stair+block stair+ice stair+glass
@@ -67,6 +78,7 @@ pub(super) const NODE_WORDS: &str = "
     brick_slab: slab+brick
     thatch_slab: slab+straw
     plank_slab: slab
+    blue_wool: light_blue
     lamp: lamp lantern light glow
     fence_gate_open: gate+open
     fence_gate: gate_ _gate
@@ -75,7 +87,7 @@ pub(super) const NODE_WORDS: &str = "
     powered_rail: powerrail brakerail
     rail: rail
     torch: torch candle
-    ladder: ladder
+    ladder: ladder :vine
     sign: sign
     chest: chest barrel
     furnace: furnace oven
@@ -115,13 +127,13 @@ pub(super) const NODE_WORDS: &str = "
     pink_wool: wool+pink
     white_wool: wool cloth carpet
     glass: glass bottle
-    obsidian: obsidian
+    obsidian: obsidian bedrock
     gold_coral: coral
     cactus: cactus
     reeds: papyrus reed bamboo
     dead_bush: shrub
     fern: fern
-    dirt: dirt permafrost
+    dirt: dirt permafrost _path podzol mycelium
     dry_grass: dry_grass marram
     short_grass: grass
     poppy: flower
@@ -136,14 +148,14 @@ pub(super) const NODE_WORDS: &str = "
     clay: clay
     snow: snow
     ice: :ice _ice
-    marble: marble
+    marble: marble diorite
     granite: granite
     coal_block: coal
     copper_block: copper bronze
     gold_block: gold
     diamond_block: diamond
     iron_block: steel iron :tin metal
-    stone: stone rock";
+    stone: stone rock andesite slate tuff";
 
 /// Mods of Minetest Game whose names are all nodes, but for those in [`ITEMS`] and the tools.
 pub(super) const NODE_MODS: [&str; 11] = [
@@ -154,7 +166,10 @@ pub(super) const NODE_MODS: [&str; 11] = [
 pub(super) const ITEMS: &str = "
     apple: apple blueberries
     coal: coal_lump
-    raw_iron: iron_lump
+    arrow: arrow
+    raw_beef: beef
+    cooked_beef: cooked_beef
+    raw_iron: iron_lump raw_iron
     raw_copper: copper_lump tin_lump
     raw_gold: gold_lump
     iron_ingot: steel_ingot iron_ingot screwdriver
@@ -183,6 +198,7 @@ pub(super) const ITEMS: &str = "
     compass: mapping_kit binoculars";
 
 pub(super) const ITEM_WORDS: &str = "
+    chest: shulker_box
     white_dye: dye:white dye:grey
     black_dye: dye:black dye:dark_grey
     red_dye: dye:red

@@ -35,6 +35,9 @@ fn names_are_matched_by_their_most_telling_word() {
         ("homedecor:kitchen_oven", Some("furnace")),
         ("doors:gate_pine_wood_open", Some("fence_gate_open")),
         ("wool:dark_grey", Some("black_wool")),
+        ("mcl_doors:wooden_door_t_1", Some("door_top")),
+        ("mcl_deepslate:deepslate_with_diamond", Some("diamond_ore")),
+        ("mcl_chests:light_blue_shulker_box_small", Some("chest")),
         ("mod:gizmo", None),
         ("loam:old_stone", None),
     ] {
@@ -131,10 +134,23 @@ fn imported_doors_chests_furnaces_and_water_work_and_keep_their_names() {
         "loam:iron_ingot as loam:iron_ingot"
     );
 
-    rig.order("tp ann 5 8.5 2");
+    rig.order("setnode 6 8 0 air; tp ann 5 8.5 2");
     rig.run(5);
     rig.click_on([5.6, 9.0, 0.0]);
     assert_eq!(rig.world().node(NodePos::new(6, 9, 0)).param2 & 3, 0, "an open door shuts");
+    assert_eq!(rig.name_at([6, 9, 0]), "doors:door_wood_c", "and it does not fall");
+
+    let (ann, mut carried) = (rig.world().player_ids()[0], Stack::new("mod:red_shulker_box", 1));
+    let contents = loam_sim::pack_contents(vec![Stack::new("mod:gem", 64)]);
+    carried.fields.insert(loam_sim::CONTENTS_FIELD.to_owned(), contents);
+    let inventory = rig.world().player_mut(ann).unwrap().inventory_mut();
+    inventory.ensure_list("enderchest", 1);
+    inventory.list_mut("enderchest")[0] = Some(carried);
+    rig.play().say("/unpack");
+    rig.run(30);
+    rig.take_up("shulker_box");
+    rig.click_on([5.0, 8.5, 4.0]);
+    assert_eq!((rig.name_at([5, 9, 4]), rig.total("mod:gem")), ("chest".to_owned(), 64));
 }
 
 #[test]

@@ -176,3 +176,24 @@ fn what_a_missing_pack_defined_keeps_its_name_and_is_named() {
     assert_eq!(slot, Some(Stack::new("gems:ruby_torch", 6)));
     assert!(rig.world().registry.warnings.is_empty());
 }
+
+#[test]
+fn an_undo_counts_a_fallen_torch_that_it_cannot_take_back() {
+    let mut rig = Rig::meadow();
+    rig.order("setnode 0 9 0 hopper 1; setnode 0 10 0 stone; setnode 0 11 0 torch 1; fill 0 10 0 0 10 0 air");
+    rig.order("kill @e");
+    assert_eq!(rig.replies_to("undo"), ["undid 1 edit, changing 2 nodes; items made: 1"]);
+}
+
+#[test]
+fn a_copy_that_is_called_off_leaves_no_half_of_a_door() {
+    let mut rig = Rig::meadow();
+    rig.order("tick freeze; forceload add 0 0 0 200 80 200; fill 0 40 0 199 40 199 door");
+    // Its lower halves lie in the top layer of their blocks, and are written first.
+    rig.host.submit("clone 0 40 0 199 41 199 0 63 0");
+    rig.until("it has begun", 500, |rig| rig.name_at([0, 63, 0]) == "door");
+    assert_eq!(rig.name_at([0, 64, 0]), "air");
+    assert!(rig.replies_to("cancel")[0].contains("called off"));
+    rig.run(2);
+    assert_eq!(rig.name_at([0, 64, 0]), "door_top");
+}

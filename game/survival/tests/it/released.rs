@@ -53,7 +53,7 @@ fn an_imported_chest_is_locked_again_for_all_but_its_owner() {
     );
     let air = loam_voxel::Node::AIR;
     assert_eq!(
-        ["ann", "ada"].map(|name| rig.ctx_of(name).set_node(chest, air).is_some()),
+        ["ann", "Ada"].map(|name| rig.ctx_of(name).set_node(chest, air).is_some()),
         [false, true]
     );
     assert_eq!(rig.total("default:diamond"), 9);

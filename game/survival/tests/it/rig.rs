@@ -16,7 +16,7 @@ use loam_voxel::{NodePos, Region};
 use tempfile::TempDir;
 
 pub(crate) struct Rig {
-    host: Host,
+    pub(crate) host: Host,
     network: PretendNetwork,
     client: Option<Client>,
     /// They stand still.

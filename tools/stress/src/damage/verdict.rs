@@ -65,13 +65,16 @@ impl Part {
         if let Some((path, _)) = files.iter().find(|it| !is_kept(it)) {
             bail!("{} has been changed or deleted, although: {refusal}", path.display());
         }
-        if self == Self::Backups
-            || (Repair { check: check(), accepts_loss: false }).run(dir).is_err()
-        {
+        let repair = Repair { check: check(), accepts_loss: false };
+        let Some(Ok((lost, _))) = (self != Self::Backups).then(|| repair.run(dir)) else {
             return Ok(Verdict::Refused);
-        }
+        };
         let repaired = self.contents(dir).context("after a repair")?;
         ensure!(self.is_sound(dir), "the check finds damage after a repair");
+        ensure!(
+            repaired == whole || lost.fault_count > 0,
+            "a repair has lost something, and says nothing"
+        );
         ensure!(self == Self::World || repaired == whole, "a repair has changed accounts or bans");
         Ok(Verdict::Repaired)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loam_items::{Inventory, ItemRegistry, MAIN_LIST, Stack, Tally};
+use loam_items::{Inventory, ItemCounts, ItemRegistry, MAIN_LIST, Stack};
 use loam_protocol::PlayerName;
 use loam_sim::{Alteration, Cause, Deed};
 
@@ -10,7 +10,7 @@ use crate::level::Level;
 
 /// By identity: what each player took out of containers, less what they put in.
 #[derive(Default)]
-pub(super) struct Debts(BTreeMap<String, (PlayerName, Tally)>);
+pub(super) struct Debts(BTreeMap<String, (PlayerName, ItemCounts)>);
 
 impl Debts {
     /// `deeds` are those of one place, of which the rollback undoes some.
@@ -35,12 +35,16 @@ impl Debts {
         }
     }
 
-    fn of(&mut self, name: &PlayerName) -> &mut Tally {
-        &mut self.0.entry(name.identity()).or_insert_with(|| (name.clone(), Tally::default())).1
+    fn of(&mut self, name: &PlayerName) -> &mut ItemCounts {
+        &mut self
+            .0
+            .entry(name.identity())
+            .or_insert_with(|| (name.clone(), ItemCounts::default()))
+            .1
     }
 
     /// Takes the `surplus` from those who owe it, as far as they have it. Returns how many items that was.
-    pub(super) fn collect(&mut self, level: &mut Level, surplus: &mut Tally) -> u64 {
+    pub(super) fn collect(&mut self, level: &mut Level, surplus: &mut ItemCounts) -> u64 {
         let mut count = 0;
         for (name, debt) in self.0.values_mut() {
             let due = |(kind, owed): (Stack, i64)| (owed.min(surplus.count(&kind)), kind);
@@ -56,17 +60,17 @@ impl Debts {
     }
 
     /// Gives what is missing from the `surplus` to those who are owed it, as far as they have room.
-    pub(super) fn repay(&self, level: &mut Level, surplus: &mut Tally) -> u64 {
+    pub(super) fn repay(&mut self, level: &mut Level, surplus: &mut ItemCounts) -> u64 {
         let mut count = 0;
-        for (name, debt) in self.0.values() {
-            for (kind, owed) in debt.kinds() {
+        for (name, debt) in self.0.values_mut() {
+            for (kind, owed) in Vec::from_iter(debt.kinds()) {
                 let Some(due) = Some(-owed.max(surplus.count(&kind))).filter(|&it| it > 0) else {
                     continue;
                 };
                 let given = level
                     .edit_inventory(name, |it, items| give(it, &kind, due, items))
                     .unwrap_or(0);
-                surplus.add(&kind, given);
+                [&mut *debt, surplus].into_iter().for_each(|it| it.add(&kind, given));
                 count += given.unsigned_abs();
             }
         }
@@ -80,7 +84,8 @@ fn take(inventory: &mut Inventory, kind: &Stack, wanted: i64) -> i64 {
     for (list, slots) in inventory.lists() {
         for (at, stack) in slots.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)))
         {
-            let is_it = (&stack.name, &stack.fields) == (&kind.name, &kind.fields)
+            let is_it = stack.name == kind.name
+                && stack.own_fields().eq(kind.own_fields())
                 && stack.wear >= kind.wear;
             found.extend(is_it.then(|| (stack.wear, list.to_owned(), at)));
         }
@@ -106,7 +111,8 @@ impl Level {
         name: &PlayerName,
         edit: impl FnOnce(&mut Inventory, &ItemRegistry) -> R,
     ) -> Option<R> {
-        let world = &mut self.sim.world;
+        // The log may be of the name's earlier holder.
+        let world = Some(&mut self.sim.world).filter(|it| !it.has_changed_hands(name))?;
         let here = world.all_players().find(|(_, it)| it.name == *name && it.role().is_saved());
         if let Some((id, mut inventory)) = here.map(|(id, it)| (id, it.inventory().clone())) {
             let result = edit(&mut inventory, &world.registry.items);

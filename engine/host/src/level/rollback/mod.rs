@@ -72,7 +72,7 @@ pub(super) fn confirm(level: &mut Level, call: &Call) -> Run {
             level.sim.world.rollbacks += 1;
             let number = level.sim.world.rollbacks;
             tracing::info!("{}: {caller} has begun rollback {number}", level.name);
-            Ok(Rollback::new(plan, number).go_on(level))
+            Ok(Rollback::new(plan, number, &level.sim.world).go_on())
         },
     )
 }

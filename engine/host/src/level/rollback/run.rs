@@ -1,8 +1,9 @@
 //! Carrying out a plan, a block at a time, so that the work is spread over ticks.
 
+use std::collections::VecDeque;
+
 use loam_protocol::Text;
-use loam_sim::{BlockSite, Cause, Reversal, Reversing, commands::LIGHT_REACH};
-use loam_voxel::{Node, NodePos};
+use loam_sim::{BlockSite, Cause, Reversal, Reversing, World, commands::LIGHT_REACH};
 
 use super::{Debts, Plan};
 use crate::level::{Level, runner::Flow};
@@ -10,24 +11,25 @@ use crate::level::{Level, runner::Flow};
 pub(super) struct Rollback {
     number: u32,
     unwritten: std::vec::IntoIter<(BlockSite, Vec<Reversal>)>,
-    /// The places that have been written, each with the node that it had.
-    unsettled: Vec<(BlockSite, Vec<(NodePos, Node)>)>,
+    unsettled: VecDeque<BlockSite>,
     reversing: Reversing,
     debts: Debts,
     changed: usize,
     missed: usize,
-    /// Items, from players.
+    /// Items, from and to players.
     taken_back: u64,
+    given_back: u64,
 }
 
 impl Rollback {
-    pub(super) fn new(Plan { blocks, debts, .. }: Plan, number: u32) -> Self {
-        let (unsettled, reversing, changed, missed, taken_back) = Default::default();
+    pub(super) fn new(Plan { blocks, debts, .. }: Plan, number: u32, world: &World) -> Self {
+        let (unsettled, changed, missed, taken_back, given_back) = Default::default();
         Self {
             number,
             unwritten: blocks.into_iter(),
             unsettled,
-            reversing,
+            reversing: Reversing::new(world),
+            given_back,
             debts,
             changed,
             missed,
@@ -35,53 +37,47 @@ impl Rollback {
         }
     }
 
-    pub(super) fn go_on(mut self, level: &mut Level) -> Flow {
+    pub(super) fn go_on(mut self) -> Flow {
         if let Some((site, reversals)) = self.unwritten.next() {
             self.step(site, move |this, level| this.write(level, site, reversals))
-        } else if let Some((site, places)) = self.unsettled.pop() {
+        } else if let Some(site) = self.unsettled.pop_front() {
             // What mending changes follows from what is logged, and would from undoing that.
             self.step(site, move |this, level| {
-                this.reversing.settle(&mut level.sim.ctx(Cause::Rule), &places)
+                this.reversing.settle_next(&mut level.sim.ctx(Cause::Rule))
             })
         } else {
-            self.finish(level)
+            self.finish()
         }
     }
 
     fn step(mut self, site: BlockSite, work: impl FnOnce(&mut Self, &mut Level) + 'static) -> Flow {
         let then = move |level: &mut Level, _| {
             work(&mut self, level);
-            self.go_on(level)
+            self.go_on()
         };
         Flow::Load(site.pos.region().grown(LIGHT_REACH), Box::new(then)).kept_in(site.dimension)
     }
 
-    /// Items are taken back in the same step, so that no save point has them twice.
+    /// Items change hands in the same step, so that no save point has them twice or not at all.
     fn write(&mut self, level: &mut Level, site: BlockSite, reversals: Vec<Reversal>) {
-        let (world, mut places) = (&mut level.sim.world, Vec::new());
+        let (world, planned) = (&mut level.sim.world, reversals.len());
         world.set_cause(Cause::Rollback(self.number));
         let has_spilled = reversals.iter().any(|it| {
             it.from.node.content != it.to.node.content && it.to.stacks().next().is_some()
         });
-        for reversal in reversals {
-            let pos = reversal.pos;
-            match self.reversing.write(world, reversal) {
-                Some(old) => places.push((pos, old)),
-                None => self.missed += 1,
-            }
-        }
+        let written = self.reversing.write(world, reversals);
         if has_spilled {
             self.reversing.gather_spills(world, site.pos.region());
         }
         if !self.reversing.items.is_empty() {
             self.taken_back += self.debts.collect(level, &mut self.reversing.items);
+            self.given_back += self.debts.repay(level, &mut self.reversing.items);
         }
-        self.changed += places.len();
-        self.unsettled.push((site, places));
+        (self.changed, self.missed) = (self.changed + written, self.missed + planned - written);
+        self.unsettled.push_back(site);
     }
 
-    fn finish(mut self, level: &mut Level) -> Flow {
-        let given_back = self.debts.repay(level, &mut self.reversing.items);
+    fn finish(self) -> Flow {
         let sum = |sign: i64| {
             self.reversing.items.kinds().map(|(_, count)| (count * sign).max(0)).sum::<i64>()
         };
@@ -91,7 +87,7 @@ impl Rollback {
         let done = done
             .with_count("missed", self.missed)
             .with_count("taken", self.taken_back)
-            .with_count("given", given_back);
+            .with_count("given", self.given_back);
         Flow::Done(Ok(vec![done.with_count("made", sum(1)).with_count("destroyed", sum(-1))]))
     }
 }

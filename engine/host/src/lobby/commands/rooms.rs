@@ -199,6 +199,7 @@ fn show_rotation(lobby: &mut Lobby, asker: Asker, _: &Call) -> Run {
 
 fn list_worlds(lobby: &mut Lobby, asker: Asker, _: &Call) -> Run {
     let describe = |folder: String| match lobby.records.worlds.get(&folder) {
+        Some(world) if world.owner.is_of_computer() => format!("{folder} ({})", world.label),
         Some(world) => format!("{folder} ({}: {})", world.owner, world.label),
         None => folder,
     };

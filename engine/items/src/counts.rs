@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 
 use crate::Stack;
 
-/// A name, a wear and fields: what stacks must share to merge.
+/// A name, a wear and fields. A stand-in comes and goes, and so is no part of it.
 type Kind = (String, u16, BTreeMap<String, Vec<u8>>);
 
 /// A count for each kind of item, which may be negative.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tally(BTreeMap<Kind, i64>);
+pub struct ItemCounts(BTreeMap<Kind, i64>);
 
 fn kind_of(stack: &Stack) -> Kind {
-    (stack.name.clone(), stack.wear, stack.fields.clone())
+    (
+        stack.name.clone(),
+        stack.wear,
+        stack.own_fields().map(|(key, value)| (key.clone(), value.clone())).collect(),
+    )
 }
 
-impl Tally {
+impl ItemCounts {
     /// Adds `count` items of the stack's kind, however many the stack has.
     pub fn add(&mut self, kind: &Stack, count: i64) {
         let sum = self.count(kind) + count;

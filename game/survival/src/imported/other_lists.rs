@@ -1,0 +1,44 @@
+//! What an imported player has in lists that the game does not show, such as an ender chest's.
+
+use loam_items::{CRAFT_LIST, CURSOR_LIST, MAIN_LIST};
+use loam_protocol::{EntityId, Text};
+use loam_sim::{
+    Audience, Ctx, World,
+    commands::{Call, Outcome, Progress},
+};
+
+use crate::life::ARMOUR_LIST;
+
+/// The last two are Luanti's own, and hold no real items.
+const PASSED_OVER: [&str; 6] =
+    [MAIN_LIST, CRAFT_LIST, CURSOR_LIST, ARMOUR_LIST, "craftpreview", "hand"];
+
+fn slots(world: &World, id: EntityId) -> Vec<(String, usize)> {
+    let lists = world.player(id).into_iter().flat_map(|it| it.inventory().lists());
+    let hidden = lists.filter(|(name, _)| !PASSED_OVER.contains(name));
+    hidden
+        .flat_map(|(name, slots)| {
+            (0..slots.len()).filter(|&at| slots[at].is_some()).map(|at| (name.to_owned(), at))
+        })
+        .collect()
+}
+
+pub(crate) fn remind(world: &mut World, id: EntityId) {
+    let count = slots(world, id).len();
+    if count > 0 {
+        world.tell(Audience::Player(id), Text::key("unpack-left").with_count("count", count));
+    }
+}
+
+/// As much as there is room for.
+pub(crate) fn unpack(ctx: &mut Ctx, call: &Call) -> Outcome {
+    let (id, world) = (call.target_player(ctx.world)?, &mut *ctx.world);
+    let hidden = slots(world, id);
+    let mut hand_over = |(list, at): (String, usize)| {
+        let stack = world.player_mut(id)?.inventory_mut().list_mut(&list)[at].take()?;
+        world.player_mut(id)?.inventory_mut().list_mut(&list)[at] = world.give(id, stack);
+        Some(())
+    };
+    hidden.into_iter().for_each(|slot| _ = hand_over(slot));
+    Ok(Progress::Done(Text::key("unpack-left").with_count("count", slots(world, id).len())))
+}
