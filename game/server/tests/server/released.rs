@@ -52,7 +52,8 @@ fn assert_answers_as_before(running: &mut Running) {
 
 fn with_password(name: &str, password: &str) -> Options {
     let credential = Credential::Password(Password(password.to_owned()));
-    Options { credential, ..Options::headless(name.parse().expect("it is a name"), 32) }
+    let entrance = loam_protocol::Entrance { room: Some("main".to_owned()), ..Default::default() };
+    Options { credential, entrance, ..Options::headless(name.parse().expect("it is a name"), 32) }
 }
 
 #[test]
