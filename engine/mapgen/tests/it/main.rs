@@ -3,5 +3,6 @@
 mod dressed;
 mod faults;
 mod fixture;
+mod minetest;
 mod structures;
 mod terrain;

@@ -1,21 +1,36 @@
 //! The shape of the bare land.
 
-use std::{fs, path::Path};
-
 use loam_mapgen::{Params, Terrain};
 use loam_voxel::{ChunkPos, NodePos};
 
-use crate::fixture::{Land, dressing};
+use crate::{
+    fixture::{Land, dressing},
+    minetest,
+};
+
+/// Corners of patches of 5 by 5 columns, near the origin and far from it, on land and at sea.
+const PATCHES: [(i32, i32); 12] = [
+    (-2189, -987),
+    (-2114, -987),
+    (-1809, -987),
+    (-864, -187),
+    (-1039, 1493),
+    (-1934, 213),
+    (131, -107),
+    (206, -107),
+    (-369, -1867),
+    (16, 693),
+    (-3359, -8187),
+    (-19854, -4987),
+];
 
 #[test]
+#[ignore = "needs Minetest or Luanti installed"]
 fn terrain_equals_columns_read_from_minetest() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data/terrain");
+    let patch = |(x, z)| (0..25).map(move |index| (x + index / 5 * 15, z + index % 5 * 15));
+    let asked = Vec::from_iter(PATCHES.into_iter().flat_map(patch));
     for seed in [42, 12_345_678_901_234_567_890] {
-        let path = folder.join(format!("seed-{seed}.tsv"));
-        let Ok(columns) = fs::read_to_string(&path) else {
-            eprintln!("skipped: no reference columns at {}", path.display());
-            continue;
-        };
+        let columns = minetest::generate_columns(seed, &asked);
         let mut land = Land::new(seed, &Params::default(), &dressing().terrain_only());
         assert_eq!(columns.lines().count(), 300);
         for line in columns.lines() {

@@ -45,34 +45,40 @@ fn accept(listener: &mut QuicListener) -> Box<dyn Link> {
 }
 
 #[test]
-fn every_channel_and_the_reason_for_closing_arrive_over_ipv4_and_ipv6() -> Result<(), NetError> {
+fn every_channel_and_the_reason_for_closing_arrive_over_ipv4() -> Result<(), NetError> {
+    send_on_every_channel_and_close(loopback(0))
+}
+
+#[test]
+#[ignore = "needs the IPv6 loopback address"]
+fn every_channel_and_the_reason_for_closing_arrive_over_ipv6() -> Result<(), NetError> {
+    let address = (Ipv6Addr::LOCALHOST, 0).into();
+    UdpSocket::bind(address).expect("this needs the IPv6 loopback address");
+    send_on_every_channel_and_close(address)
+}
+
+fn send_on_every_channel_and_close(address: SocketAddr) -> Result<(), NetError> {
     let (key, dialer) = (ServerKey::generate()?, Dialer::new(BYTES_MAX)?);
-    for address in [loopback(0), (Ipv6Addr::LOCALHOST, 0).into()] {
-        if UdpSocket::bind(address).is_err() {
-            eprintln!("skipping {address}: this system lacks it");
-            continue;
-        }
-        let mut listener = QuicListener::bind(address, &key, BYTES_MAX)?;
-        let mut client = greet(&dialer, listener.address(), &Trust::Key(key.fingerprint()));
-        let mut server = accept(&mut listener);
-        assert_eq!(server.remote(), Some(address.ip()));
-        for (channel, length) in
-            [(Channel::Control, BYTES_MAX), (Channel::Bulk, 300_000), (Channel::Datagram, 1100)]
-        {
-            let message = Bytes::from(vec![7; length]);
-            server.send(channel, message.clone());
-            assert!(
-                eventually(|| client.receive()) == Received::Message(channel, message),
-                "{channel:?}"
-            );
-        }
-        server.close("goodbye".into());
-        assert_eq!(
-            eventually(|| client.receive()),
-            Received::Closed(Closure::ByPeer("goodbye".into()))
+    let mut listener = QuicListener::bind(address, &key, BYTES_MAX)?;
+    let mut client = greet(&dialer, listener.address(), &Trust::Key(key.fingerprint()));
+    let mut server = accept(&mut listener);
+    assert_eq!(server.remote(), Some(address.ip()));
+    for (channel, length) in
+        [(Channel::Control, BYTES_MAX), (Channel::Bulk, 300_000), (Channel::Datagram, 1100)]
+    {
+        let message = Bytes::from(vec![7; length]);
+        server.send(channel, message.clone());
+        assert!(
+            eventually(|| client.receive()) == Received::Message(channel, message),
+            "{channel:?}"
         );
-        assert_eq!(client.receive(), None);
     }
+    server.close("goodbye".into());
+    assert_eq!(
+        eventually(|| client.receive()),
+        Received::Closed(Closure::ByPeer("goodbye".into()))
+    );
+    assert_eq!(client.receive(), None);
     Ok(())
 }
 

@@ -212,6 +212,7 @@ fn a_replay_is_saved_listed_and_played_with_no_server() {
 /// Multicast DNS speaks on every interface, so this runs again where there is only the loopback one.
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "needs unshare, ip and the right to make a network namespace"]
 fn a_friend_finds_an_opened_world_and_joins_it() {
     const ISOLATED: &str = "LOAM_TEST_IS_ISOLATED";
     if std::env::var_os(ISOLATED).is_none() {
@@ -223,12 +224,11 @@ fn a_friend_finds_an_opened_world_and_joins_it() {
                 .args([std::env::current_exe().unwrap(), thread::current().name().unwrap().into()]);
             command.env(ISOLATED, "").status().is_ok_and(|status| status.success())
         };
-        if !isolated("true") {
-            return eprintln!(
-                "skipped: it needs unshare, ip and the right to make a network namespace"
-            );
-        }
-        return assert!(isolated(r#"exec "$0" --exact "$1""#));
+        assert!(
+            isolated("true"),
+            "this needs unshare, ip and the right to make a network namespace"
+        );
+        return assert!(isolated(r#"exec "$0" --include-ignored --exact "$1""#));
     }
     let (mut host, mut friend) = (Traveller::new(), Traveller::new());
     host.create_flat_world();

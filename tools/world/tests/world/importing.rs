@@ -1,7 +1,8 @@
-//! Worlds that Minetest wrote, against what it read back from them. They are not part of the project.
+//! Worlds that Minetest wrote, against what it read back from them. They are not part of the project:
+//! `LOAM_LUANTI_DATA` names their folder, as `docs/contributing.md` describes.
 
 use std::{
-    fs,
+    env, fs,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -11,12 +12,11 @@ use tempfile::TempDir;
 
 use crate::{command, succeed};
 
-fn reference(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
-    if !path.exists() {
-        eprintln!("skipped: no reference world at {}", path.display());
-    }
-    path.exists().then_some(path)
+fn reference(name: &str) -> PathBuf {
+    let folder = env::var_os("LOAM_LUANTI_DATA").expect("LOAM_LUANTI_DATA must name a folder");
+    let path = Path::new(&folder).join(name);
+    assert!(path.exists(), "LOAM_LUANTI_DATA lacks {}", path.display());
+    path
 }
 
 fn import(src: &Path, dest: &Path) -> String {
@@ -41,8 +41,9 @@ fn holds(found: &Value, expected: &Value) -> bool {
 }
 
 #[test]
-fn the_village_is_as_minetest_reads_it() {
-    let Some(archive) = reference("village.tar.gz") else { return };
+#[ignore = "needs the worlds in LOAM_LUANTI_DATA"]
+fn luanti_data_village_is_as_minetest_reads_it() {
+    let archive = reference("village.tar.gz");
     let dir = TempDir::new().unwrap();
     assert!(
         Command::new("tar").arg("-xzf").arg(archive).current_dir(&dir).status().unwrap().success()
@@ -88,14 +89,15 @@ fn the_village_is_as_minetest_reads_it() {
 }
 
 #[test]
-fn public_maps_come_over_with_all_their_blocks() {
+#[ignore = "needs the worlds in LOAM_LUANTI_DATA"]
+fn luanti_data_public_maps_are_imported_with_all_their_blocks() {
     for (map, blocks) in [
         ("mtdb/map_legacy_column", 343),
         ("mtdb/map_multi_pos_column", 343),
         ("mapserver/map1", 16_111),
         ("mapserver/map_ng", 1428),
     ] {
-        let Some(file) = reference(&format!("public/{map}.sqlite")) else { continue };
+        let file = reference(&format!("public/{map}.sqlite"));
         let (src, dest) = (TempDir::new().unwrap(), TempDir::new().unwrap());
         fs::copy(file, src.path().join("map.sqlite")).unwrap();
         let report = import(src.path(), &dest.path().join("new"));
