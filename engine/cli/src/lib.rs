@@ -13,9 +13,22 @@ const WRITE_MANUAL: &str = "--write-manual";
 
 /// Exits with 0 on success, 1 on failure and 2 on bad usage.
 pub fn run<Flags: Parser>(program: impl FnOnce(Flags) -> Result<()>) -> ExitCode {
+    run_command(Flags::command(), program)
+}
+
+/// Like [`run`], with a `command` that was adjusted at run time, as to list a game's modes.
+pub fn run_command<Flags: Parser>(
+    mut command: Command,
+    program: impl FnOnce(Flags) -> Result<()>,
+) -> ExitCode {
     let outcome = match &Vec::from_iter(env::args_os())[..] {
-        [_, flag, share] if flag == WRITE_MANUAL => write_manual(Flags::command(), share.as_ref()),
-        _ => program(Flags::parse_from(env::args_os().map(expand_home))),
+        [_, flag, share] if flag == WRITE_MANUAL => write_manual(command, share.as_ref()),
+        _ => {
+            let flags = command
+                .try_get_matches_from_mut(env::args_os().map(expand_home))
+                .and_then(|matches| Flags::from_arg_matches(&matches));
+            program(flags.unwrap_or_else(|error| error.exit()))
+        }
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");

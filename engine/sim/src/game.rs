@@ -29,6 +29,21 @@ pub trait GameFactory: Send + Sync {
     /// on a worker, for the content alone, and then on the room's thread. An error is shown to the
     /// operator.
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String>;
+
+    /// `Some` if the desktop and `loam-world` may import Luanti's worlds for this game. An imported
+    /// world is in the mode `survival` or `creative`, so the game needs both.
+    fn import_rules(&self) -> Option<ImportRules> {
+        None
+    }
+}
+
+/// Which of the game's nodes and items stand in for those of an imported Luanti world.
+#[derive(Clone, Copy)]
+pub struct ImportRules {
+    /// Takes the old node's name, and whether the node holds items.
+    pub node_stand_in: fn(&str, bool) -> Option<String>,
+    /// Takes the old item's name, and whether the world has a node of that name.
+    pub item_stand_in: fn(&str, bool) -> Option<String>,
 }
 
 /// Content and rules. Hooks take `&self`: what a game must remember belongs in the world (node

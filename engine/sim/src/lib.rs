@@ -67,7 +67,7 @@ pub use entities::{Entities, SpawnError, Stamp};
 pub use entity::Entity;
 pub use extras::{BlockExtras, Fields, Metadata, NodeTimer};
 pub use fluids::Flow;
-pub use game::{Content, Game, GameFactory, NodeHooks, Phase};
+pub use game::{Content, Game, GameFactory, ImportRules, NodeHooks, Phase};
 pub use packed::{CONTENTS_FIELD, pack_contents};
 pub use player::Player;
 pub use profile::{Cost, Profile};

@@ -12,7 +12,9 @@ fn digging_uncovers_nuggets() {
     world.load(seam.grown(1), |_| {});
     let mut ctx = world.sim().ctx(Cause::Console);
     let nugget = ctx.world.content_id(NUGGET).map(Node::new).unwrap();
-    seam.nodes().for_each(|pos| _ = ctx.dig(Some(EntityId(1)), pos));
+    for pos in seam.nodes() {
+        _ = ctx.dig(Some(EntityId(1)), pos);
+    }
     let found = seam.nodes().filter(|pos| ctx.world.node(pos.offset(0, -1, 0)) == nugget).count();
     assert!((20..128).contains(&found), "{found}");
 }

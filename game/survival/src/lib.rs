@@ -42,7 +42,7 @@ mod weather;
 use std::path::Path;
 
 use loam_protocol::Lineup;
-use loam_sim::{Game, GameFactory};
+use loam_sim::{Game, GameFactory, ImportRules};
 
 pub use crate::imported::StandIns;
 use crate::{content::Catalog, ctf::CaptureTheFlag, mode::Mode, rules::Rules};
@@ -70,5 +70,12 @@ impl GameFactory for Survival {
             Rules::new(catalog, Mode::named(mode).ok_or_else(|| format!("unknown mode {mode:?}"))?);
         rules.stand_ins = StandIns::read(world, &rules.catalog)?;
         Ok(Box::new(rules))
+    }
+
+    fn import_rules(&self) -> Option<ImportRules> {
+        Some(ImportRules {
+            node_stand_in: StandIns::usual_node,
+            item_stand_in: StandIns::usual_item,
+        })
     }
 }

@@ -9,7 +9,6 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use loam_sim::GameFactory;
 use loam_store::{Check, DataFolder, Findings, Repair};
-use loam_survival::Survival;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -24,9 +23,9 @@ pub(crate) struct Args {
     accept_loss: bool,
 }
 
-pub(crate) fn run(dir: &Path, args: &Args) -> Result<()> {
+pub(crate) fn run(games: &dyn GameFactory, dir: &Path, args: &Args) -> Result<()> {
     let (data, check) =
-        (DataFolder::named(dir), Check { modes: Survival.modes(), ..Check::default() });
+        (DataFolder::named(dir), Check { modes: games.modes(), ..Check::default() });
     let mut parts = [parts_of(dir), parts_of(data.path())].concat();
     parts.sort();
     parts.dedup();

@@ -6,11 +6,18 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use loam_luanti::Import;
-use loam_survival::StandIns;
+use loam_sim::{GameFactory, ImportRules};
 
-pub(crate) fn run(src: &Path, dest: &Path, data: Option<&Path>) -> Result<String> {
+pub(crate) fn run(
+    games: &dyn GameFactory,
+    src: &Path,
+    dest: &Path,
+    data: Option<&Path>,
+) -> Result<String> {
+    let ImportRules { node_stand_in, item_stand_in } =
+        games.import_rules().context("this game cannot import Luanti's worlds")?;
     // Stopping in good order deletes the unfinished world.
     static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
     loam_cli::on_termination(|| IS_INTERRUPTED.store(true, Ordering::Relaxed))?;
@@ -23,6 +30,5 @@ pub(crate) fn run(src: &Path, dest: &Path, data: Option<&Path>) -> Result<String
             false => ControlFlow::Continue(()),
         }
     };
-    let (node_stand_in, item_stand_in) = (StandIns::usual_node, StandIns::usual_item);
     Ok(Import { src, dest, data, node_stand_in, item_stand_in, progress }.run()?.to_string())
 }

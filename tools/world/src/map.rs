@@ -7,6 +7,7 @@ use std::{collections::BTreeMap, path::Path};
 use anyhow::{Context, Result, ensure};
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use image::{ImageFormat, Rgba, RgbaImage};
+use loam_sim::GameFactory;
 use loam_store::StoreError;
 use loam_voxel::{BLOCK_EDGE, Block, BlockPos, ContentId, LocalPos, NodePos};
 
@@ -52,11 +53,17 @@ struct Ray {
     height: Option<i32>,
 }
 
-pub(crate) fn run(dir: &Path, dimension: Option<&str>, out: &Path, args: &Args) -> Result<String> {
+pub(crate) fn run(
+    games: &dyn GameFactory,
+    dir: &Path,
+    dimension: Option<&str>,
+    out: &Path,
+    args: &Args,
+) -> Result<String> {
     let is_png = out.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
     ensure!(is_png, "the picture is a PNG, so its name must end in .png");
     let reader = Reader::open(dir, dimension)?;
-    let colours = colours::of_world(dir, &reader.state.names)?;
+    let colours = colours::of_world(games, dir, &reader)?;
     let mut columns = BTreeMap::<[i32; 2], Vec<i16>>::new();
     let listed = reader.store.visit_blocks(reader.dimension, |row| {
         columns.entry(row.pos.0.xz().into()).or_default().push(row.pos.0.y as i16);

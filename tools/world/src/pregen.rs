@@ -4,14 +4,15 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use loam_host::{OfflineWorld, WorldSpec};
+use loam_sim::GameFactory;
 use loam_store::{Backend, WorldConfig};
-use loam_survival::Survival;
 use loam_voxel::Region;
 
 /// About 100 GB. A larger box is refused, since it is likely a slip of the hand.
 const CHUNKS_MAX: u64 = 4_000_000;
 
 pub(crate) fn run(
+    games: &dyn GameFactory,
     spec: &WorldSpec,
     dimension: Option<&str>,
     region: Region,
@@ -25,7 +26,7 @@ pub(crate) fn run(
     let is_throwaway =
         WorldConfig::read(&spec.dir)?.is_some_and(|config| config.backend == Backend::Memory);
     ensure!(!is_throwaway, "that world's backend is \"memory\", so nothing would be kept");
-    let mut world = OfflineWorld::open(&Survival, spec, threads)?;
+    let mut world = OfflineWorld::open(games, spec, threads)?;
     if let Some(name) = dimension {
         ensure!(world.enter(name).is_some(), "the game has no dimension called {name:?}");
     }

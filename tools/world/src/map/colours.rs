@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glam::{Vec3, Vec4, Vec4Swizzles};
-use loam_survival::{StandIns, content::Catalog};
-use loam_voxel::{Blend, Face, LocalPos, NameTable, NodeDef, NodeRegistry, Shape, Tint};
+use loam_sim::{Content, GameFactory};
+use loam_voxel::{Blend, Face, LocalPos, NodeDef, NodeRegistry, Shape, Tint};
+
+use crate::reader::Reader;
 
 /// For a node that has no texture, such as one that the game does not define.
 const PLAIN: Vec4 = Vec4::new(0.55, 0.5, 0.55, 1.0);
@@ -20,19 +22,28 @@ pub(super) struct Colour {
     pub(super) is_liquid: bool,
 }
 
-/// By content id.
-pub(super) fn of_world(dir: &Path, names: &NameTable) -> Result<Vec<Colour>> {
-    let catalog = Catalog::load(Some(&dir.join("packs")))?;
-    let stand_ins = StandIns::read(dir, &catalog).map_err(anyhow::Error::msg)?;
-    let nodes = NodeRegistry::for_world(names, catalog.nodes.clone(), |name| stand_ins.node(name))?;
-    Ok(nodes.defs().iter().map(|def| Colour::of(def, &catalog)).collect())
+/// Indexed by content id. A world in a mode that the game lacks is drawn with the default mode's content.
+pub(super) fn of_world(
+    games: &dyn GameFactory,
+    dir: &Path,
+    reader: &Reader,
+) -> Result<Vec<Colour>> {
+    let modes = games.modes();
+    let own = modes.iter().find(|mode| mode.eq_ignore_ascii_case(&reader.store.config().mode));
+    let mode = own.or(modes.first()).context("the game has no modes")?;
+    let game = games.make(mode, dir).map_err(anyhow::Error::msg)?;
+    let content = game.content();
+    let nodes = NodeRegistry::for_world(&reader.state.names, content.nodes.clone(), |name| {
+        game.stand_in(name)
+    })?;
+    Ok(nodes.defs().iter().map(|def| Colour::of(def, &content)).collect())
 }
 
 impl Colour {
-    fn of(def: &NodeDef, catalog: &Catalog) -> Self {
+    fn of(def: &NodeDef, content: &Content) -> Self {
         let tile = def.tile(Face::Up);
         let picture =
-            tile.and_then(|it| image::load_from_memory(catalog.media.get(&it.texture)?).ok());
+            tile.and_then(|it| image::load_from_memory(content.media.get(&it.texture)?).ok());
         let pixels = picture.map_or(vec![PLAIN], |it| {
             it.to_rgba32f().pixels().map(|pixel| Vec4::from(pixel.0)).collect()
         });

@@ -1,4 +1,7 @@
-//! `loam-world`: pre-generates, imports, reads, checks, backs up, prunes and draws worlds.
+//! The world tool: it pre-generates, imports, reads, checks, backs up, prunes and draws worlds.
+//! [`main`] runs it for any game.
+//!
+//! It is offered to other programs.
 
 mod backup;
 mod check;
@@ -23,13 +26,11 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use loam_host::WorldSpec;
+use loam_sim::GameFactory;
 use loam_store::{Backups, DataFolder, Seed, Store};
 use loam_voxel::{NodePos, Region};
 
 use crate::reader::Reader;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const DAMAGE_ADVICE: &str = "the world cannot be read whole; `loam-world check` tells more";
 
@@ -40,7 +41,7 @@ const DAMAGE_ADVICE: &str = "the world cannot be read whole; `loam-world check` 
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// For pregen, hash, nodes, inspect, prune and map: underworld or end [default: overworld]
+    /// For pregen, hash, nodes, inspect, prune and map; the bundled game has underworld and end [default: overworld]
     #[arg(long, value_name = "NAME", global = true)]
     dimension: Option<String>,
 }
@@ -165,13 +166,15 @@ impl Area {
     }
 }
 
-fn main() -> ExitCode {
+/// The whole of a world tool. It reads the process's flags. `games` is asked for content and modes by
+/// `pregen`, `import`, `map` and `check`; the other commands work on any game's world.
+pub fn main(games: impl GameFactory + 'static) -> ExitCode {
     tracing_subscriber::fmt()
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
         .with_target(false)
         .init();
-    loam_cli::run(|cli: Cli| match run_as_owner(cli) {
+    loam_cli::run(|cli: Cli| match run_as_owner(cli, &games) {
         // Whoever was reading has seen enough.
         Err(error)
             if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
@@ -182,7 +185,7 @@ fn main() -> ExitCode {
     })
 }
 
-fn run_as_owner(Cli { command, dimension }: Cli) -> Result<()> {
+fn run_as_owner(Cli { command, dimension }: Cli, games: &dyn GameFactory) -> Result<()> {
     let dirs = match &command {
         Command::Pregen { area: Area { dir, .. }, .. }
         | Command::Accept { dir }
@@ -196,28 +199,34 @@ fn run_as_owner(Cli { command, dimension }: Cli) -> Result<()> {
         _ => Vec::new(),
     };
     owner::keeping(&Vec::from_iter(dirs.iter().map(PathBuf::as_path)), || {
-        run(command, dimension.as_deref())
+        run(command, dimension.as_deref(), games)
     })
 }
 
-fn run(command: Command, dimension: Option<&str>) -> Result<()> {
+fn run(command: Command, dimension: Option<&str>, games: &dyn GameFactory) -> Result<()> {
     let output = match command {
         Command::Pregen { area, seed, threads, terrain_only } => {
             let world = WorldSpec { seed, terrain_only, ..WorldSpec::new(&area.dir) };
-            return pregen::run(&world, dimension, area.region(), threads.map_or(0, usize::from));
+            return pregen::run(
+                games,
+                &world,
+                dimension,
+                area.region(),
+                threads.map_or(0, usize::from),
+            );
         }
         Command::Nodes { dir } => return nodes::run(&Reader::open(&dir, dimension)?),
         Command::Backup { dir, dest, keep } => backup::make(&dir, &dest, keep)?,
         Command::Check { dir, .. } if Backups::is_at(&dir) => backup::verify(&dir, None)?,
-        Command::Check { dir, args } => return check::run(&dir, &args),
+        Command::Check { dir, args } => return check::run(games, &dir, &args),
         Command::Accept { dir } => {
             Store::accept_config(&dir)?;
             "accepted; new land will follow world.toml as it is now".to_owned()
         }
         Command::Verify { dest, id } => backup::verify(&dest, id)?,
         Command::Prune { dir, args } => prune::run(&dir, dimension, &args)?,
-        Command::Map { dir, out, args } => map::run(&dir, dimension, &out, &args)?,
-        Command::Import { src, dest, data } => import::run(&src, &dest, data.as_deref())?,
+        Command::Map { dir, out, args } => map::run(games, &dir, dimension, &out, &args)?,
+        Command::Import { src, dest, data } => import::run(games, &src, &dest, data.as_deref())?,
         Command::Backups { dest } => backup::list(&dest)?,
         Command::Restore { dest, dir, id, only } => {
             backup::restore(&dest, &dir, id, only.as_deref())?
