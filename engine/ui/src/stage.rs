@@ -30,6 +30,8 @@ pub struct Listings<'a> {
     pub replays: &'a [ReplayEntry],
     /// Luanti's worlds on this computer.
     pub importable: &'a [ImportEntry],
+    /// Whether the game can import them.
+    pub can_import: bool,
     /// The default comes first.
     pub modes: &'a [String],
 }

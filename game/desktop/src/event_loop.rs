@@ -10,6 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use glam::DVec2;
+use loam_sim::GameFactory;
 use winit::{
     application::ApplicationHandler,
     event::{DeviceEvent, DeviceId, WindowEvent},
@@ -26,8 +27,8 @@ use crate::{
 const NO_DISPLAY: &str = "no display was found, so a window cannot be opened. Run Loam from a desktop \
     (on Linux, DISPLAY or WAYLAND_DISPLAY must name one), or run loam-server, which needs none";
 
-pub(crate) fn run(flags: Flags) -> Result<()> {
-    let errand = Errand::of(&flags)?;
+pub(crate) fn run(flags: Flags, games: Arc<dyn GameFactory>) -> Result<()> {
+    let errand = Errand::of(&flags, &*games)?;
     let is_interrupted = Arc::new(AtomicBool::new(false));
     let interrupt = Arc::clone(&is_interrupted);
     ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed))
@@ -40,6 +41,7 @@ pub(crate) fn run(flags: Flags) -> Result<()> {
     })?;
     let mut runner = Runner {
         flags,
+        games,
         errand: Some(errand),
         app: None,
         is_interrupted,
@@ -53,6 +55,7 @@ pub(crate) fn run(flags: Flags) -> Result<()> {
 
 struct Runner {
     flags: Flags,
+    games: Arc<dyn GameFactory>,
     /// Until the app takes it.
     errand: Option<Errand>,
     app: Option<App>,
@@ -81,7 +84,7 @@ impl ApplicationHandler for Runner {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(errand) = self.errand.take() else { return };
         match Display::open(event_loop, self.flags.size)
-            .and_then(|display| App::new(display, &self.flags, errand))
+            .and_then(|display| App::new(display, &self.flags, errand, Arc::clone(&self.games)))
         {
             Ok(app) => self.app = Some(app),
             Err(error) => self.fail(event_loop, error),

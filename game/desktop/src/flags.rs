@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, builder::PossibleValuesParser, value_parser};
+use clap::{Command, CommandFactory, Parser, builder::PossibleValuesParser, value_parser};
 use loam_net::{Address, AddressError};
 use loam_protocol::{DEFAULT_PORT, PlayerName, ROOM_NAME_CHARS_MAX, VIEW_RANGES};
 use loam_sim::GameFactory;
 use loam_store::Seed;
-use loam_survival::Survival;
 
 const WINDOW_EDGES: std::ops::RangeInclusive<u32> = 64..=8192;
 /// clap waives a required flag when one that conflicts with it is given, so these are named too.
@@ -24,7 +23,7 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub(crate) seed: Option<Seed>,
     /// How the game is played [default: the world's own]
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Survival.modes()))]
+    #[arg(long, value_name = "NAME")]
     pub(crate) mode: Option<String>,
     /// Join this server at once
     #[arg(long, value_name = "HOST[:PORT]", value_parser = address, conflicts_with_all = ["world", "seed", "mode"])]
@@ -55,6 +54,19 @@ pub(crate) struct Flags {
     pub(crate) screenshot: Option<PathBuf>,
 }
 
+impl Flags {
+    /// The command line, with the game's modes as the values of `--mode`.
+    pub(crate) fn for_game(games: &dyn GameFactory) -> Command {
+        // clap keeps only static strings, and this runs once.
+        let modes =
+            PossibleValuesParser::new(games.modes().iter().map(|&mode| &*mode.to_owned().leak()));
+        // `mut_arg` would move the flag to the end of the manual's synopsis.
+        Self::command().mut_args(|arg| {
+            if arg.get_id() == "mode" { arg.value_parser(modes.clone()) } else { arg }
+        })
+    }
+}
+
 fn address(text: &str) -> Result<Address, AddressError> {
     Address::parse(text, DEFAULT_PORT)
 }
@@ -80,10 +92,16 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 #[cfg(test)]
 mod tests {
+    use clap::FromArgMatches;
+    use loam_survival::Survival;
+
     use super::*;
 
     fn parse(line: &str) -> Result<Flags, i32> {
-        Flags::try_parse_from(line.split(' ')).map_err(|error| error.exit_code())
+        Flags::for_game(&Survival)
+            .try_get_matches_from(line.split(' '))
+            .and_then(|matches| Flags::from_arg_matches(&matches))
+            .map_err(|error| error.exit_code())
     }
 
     #[test]

@@ -39,7 +39,8 @@ pub(super) fn show_list(
         });
         let play = shell.button("worlds-play").main().enabled_if(has_worlds);
         let create = shell.button("worlds-new").main_if(!has_worlds);
-        let [play, create, import] = button_row(ui, [play, create, shell.button("import-title")]);
+        let import = shell.button("import-title").enabled_if(listings.can_import);
+        let [play, create, import] = button_row(ui, [play, create, import]);
         let [rename, delete] =
             ["worlds-rename", "worlds-delete"].map(|key| shell.button(key).enabled_if(has_worlds));
         let [rename, delete, back] = button_row(ui, [rename, delete, shell.button("button-back")]);

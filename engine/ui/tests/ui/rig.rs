@@ -228,7 +228,13 @@ impl Rig {
         let stage = match self.client.as_mut().map(Client::lobby_and_play) {
             None => {
                 let (worlds, nearby, replays) = (&self.worlds, &self.nearby, &self.replays);
-                Stage::Menu(Listings { worlds, nearby, replays, ..Listings::default() })
+                Stage::Menu(Listings {
+                    worlds,
+                    nearby,
+                    replays,
+                    can_import: true,
+                    ..Listings::default()
+                })
             }
             Some((Some(lobby), None)) if is_in_lobby => Stage::Lobby(lobby, self.hosting),
             Some((None, _) | (_, None)) => Stage::Waiting(Wait::Travelling, destination.as_deref()),

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use loam_formats::Recording;
 use loam_host::WorldSpec;
 use loam_protocol::{Entrance, Password};
+use loam_sim::GameFactory;
 use loam_store::Seed;
-use loam_survival::Survival;
 use loam_ui::{Report, Settings};
 use tempfile::TempDir;
 
@@ -38,9 +38,9 @@ pub(crate) struct Errand {
 
 impl Errand {
     /// Refuses what cannot work, before a window opens.
-    pub(crate) fn of(flags: &Flags) -> Result<Self> {
+    pub(crate) fn of(flags: &Flags, games: &dyn GameFactory) -> Result<Self> {
         if let Some(dir) = &flags.world {
-            world(flags, dir).check(&Survival)?;
+            world(flags, dir).check(games)?;
         }
         let folder =
             flags.screenshot.as_deref().and_then(Path::parent).filter(|dir| *dir != Path::new(""));

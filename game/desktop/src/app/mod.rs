@@ -7,6 +7,7 @@ mod picture;
 use std::{
     collections::VecDeque,
     path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -14,6 +15,7 @@ use anyhow::{Result, bail};
 use glam::Vec2;
 use loam_client::Intent;
 use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, Viewing};
+use loam_sim::GameFactory;
 use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, Stage};
 
 pub(crate) use self::{errand::Errand, input::Input};
@@ -63,12 +65,17 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub(crate) fn new(display: Display, flags: &Flags, mut errand: Errand) -> Result<Self> {
+    pub(crate) fn new(
+        display: Display,
+        flags: &Flags,
+        mut errand: Errand,
+        games: Arc<dyn GameFactory>,
+    ) -> Result<Self> {
         let folders = Folders::find()?;
         let (preferences, report) =
             Preferences::load(folders.settings.clone(), Preset::for_gpu(&display.gpu), flags);
         let interface = Interface::new(&sys_locale::get_locale().unwrap_or_default());
-        let mut travel = Travel::new(&folders)?;
+        let mut travel = Travel::new(&folders, games)?;
         travel.troubles.extend(report.map(Trouble::Report));
         let worlds = Worlds(folders.worlds);
         if let Err(report) = errand.set_out(flags, &mut travel, &worlds, &preferences.settings) {

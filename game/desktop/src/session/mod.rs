@@ -4,13 +4,14 @@ mod landing;
 mod own_server;
 mod screening;
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use loam_client::{Client, Intent, Lobby, Options, Play, Stage};
 use loam_formats::Recording;
 use loam_host::{Server, WorldSpec};
 use loam_net::{Dialer, Link, NetError};
 use loam_protocol::{Credential, Epoch};
+use loam_sim::GameFactory;
 use loam_ui::{Hosting, Report, Settings, Steering, Venue, Wait};
 
 use self::{landing::Landing, own_server::OwnServer, screening::Screening};
@@ -44,10 +45,14 @@ pub(crate) enum Scene<'a> {
 }
 
 impl Session {
-    pub(crate) fn host(world: WorldSpec, options: Options) -> Result<Self, NetError> {
+    pub(crate) fn host(
+        games: Arc<dyn GameFactory>,
+        world: WorldSpec,
+        options: Options,
+    ) -> Result<Self, NetError> {
         let owner = loam_host::Owner::new(options.name.clone());
         let options = Options { credential: Credential::Token(owner.token), ..options };
-        let own = Some(OwnServer::start(world, owner)?);
+        let own = Some(OwnServer::start(games, world, owner)?);
         Ok(Self { own, ..Self::new(options.view_range, Source::Opening(Box::new(options))) })
     }
 

@@ -11,7 +11,7 @@ use loam_client::Ending;
 use loam_host::{Owner, Server, WorldSpec};
 use loam_net::{Dialer, Link, NetError, QuicListener, ServerKey, Trust};
 use loam_protocol::{DEFAULT_PORT, TO_SERVER_BYTES_MAX, Text, VIEW_RANGES};
-use loam_survival::Survival;
+use loam_sim::GameFactory;
 use loam_ui::{Hosting, Report};
 
 use crate::nearby::{Announcement, own_ip};
@@ -28,7 +28,11 @@ pub(super) struct OwnServer {
 }
 
 impl OwnServer {
-    pub(super) fn start(world: WorldSpec, owner: Owner) -> Result<Self, NetError> {
+    pub(super) fn start(
+        games: Arc<dyn GameFactory>,
+        world: WorldSpec,
+        owner: Owner,
+    ) -> Result<Self, NetError> {
         let key = ServerKey::generate()?;
         let listener =
             QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), &key, TO_SERVER_BYTES_MAX)?;
@@ -39,7 +43,7 @@ impl OwnServer {
         };
         Ok(Self {
             address: listener.address(),
-            server: Server::start(Arc::new(Survival), world, settings, Box::new(listener)),
+            server: Server::start(games, world, settings, Box::new(listener)),
             hosting: Hosting::Alone,
             trust: Trust::Key(key.fingerprint()),
             is_ready: false,

@@ -37,7 +37,10 @@ impl Travel {
             Command::FindImportable => self.importable = import::find(&self.home),
             Command::ImportWorld(dir) => {
                 let dir = dir.strip_prefix("~").map_or(dir.clone(), |rest| self.home.join(rest));
-                self.importing = Some(Importing::start(dir, &self.worlds));
+                self.importing = self
+                    .games
+                    .import_rules()
+                    .map(|rules| Importing::start(dir, rules, &self.worlds));
             }
             Command::Join(address) => self.join(&address, settings)?,
             Command::SaveServer(address) => {

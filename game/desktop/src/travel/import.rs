@@ -12,7 +12,7 @@ use std::{
 
 use loam_luanti::{Import, find_worlds, world_name};
 use loam_protocol::clean_line;
-use loam_survival::StandIns;
+use loam_sim::ImportRules;
 use loam_ui::{ImportEntry, Report, WORLD_NAME_CHARS_MAX};
 
 use crate::worlds::{self, Worlds};
@@ -41,7 +41,7 @@ fn name_of(dir: &Path) -> String {
 }
 
 impl Importing {
-    pub(super) fn start(src: PathBuf, worlds: &Worlds) -> Self {
+    pub(super) fn start(src: PathBuf, rules: ImportRules, worlds: &Worlds) -> Self {
         let name = name_of(&src);
         let (dest, progress) = (worlds.free_folder(&name), Arc::<Progress>::default());
         let (to, shared) = (dest.clone(), Arc::clone(&progress));
@@ -54,7 +54,7 @@ impl Importing {
                     false => ControlFlow::Continue(()),
                 }
             };
-            let (node_stand_in, item_stand_in) = (StandIns::usual_node, StandIns::usual_item);
+            let ImportRules { node_stand_in, item_stand_in } = rules;
             Import { src: &src, dest: &to, data: None, node_stand_in, item_stand_in, progress }
                 .run()
         });

@@ -22,7 +22,6 @@ use loam_net::{Dialer, KnownServers, Trust};
 use loam_protocol::{Credential, TO_CLIENT_BYTES_MAX};
 use loam_sim::GameFactory;
 use loam_store::Store;
-use loam_survival::Survival;
 use loam_ui::{ImportEntry, Listings, Report, Settings, Wait, WorldEntry};
 
 use self::import::Importing;
@@ -65,6 +64,7 @@ pub(crate) struct Travel {
     wants_replay: bool,
     worlds: Worlds,
     listed: Vec<WorldEntry>,
+    games: Arc<dyn GameFactory>,
     modes: Vec<String>,
     servers: Servers,
     keys: KnownServers,
@@ -84,7 +84,7 @@ struct Saving {
 }
 
 impl Travel {
-    pub(crate) fn new(folders: &Folders) -> Result<Self> {
+    pub(crate) fn new(folders: &Folders, games: Arc<dyn GameFactory>) -> Result<Self> {
         let (worlds, (servers, report)) =
             (Worlds(folders.worlds.clone()), Servers::load(folders.servers.clone()));
         Ok(Self {
@@ -99,7 +99,8 @@ impl Travel {
             nearby: Nearby::default(),
             listed: worlds.list(),
             worlds,
-            modes: Survival.modes().iter().map(ToString::to_string).collect(),
+            modes: games.modes().iter().map(ToString::to_string).collect(),
+            games,
             servers,
             keys: KnownServers(folders.server_keys.clone()),
             logins: Logins(folders.logins.clone()),
@@ -118,6 +119,7 @@ impl Travel {
             nearby: &self.nearby.entries,
             replays: &self.replays.entries,
             importable: &self.importable,
+            can_import: self.games.import_rules().is_some(),
             modes: &self.modes,
         }
     }
@@ -182,7 +184,11 @@ impl Travel {
                     .extend(self.worlds.note_played(&world.dir).err().map(Trouble::Report));
                 world.label = Some(worlds::name_of(&world.dir));
                 let owner = worlds::owner_of(&world.dir, &settings.name);
-                let session = Session::host(world.clone(), self.options(&owner, settings)?);
+                let session = Session::host(
+                    Arc::clone(&self.games),
+                    world.clone(),
+                    self.options(&owner, settings)?,
+                );
                 session.map_err(|cause| Report::NetworkFailed(cause.to_string()))?
             }
             Destination::Server(visit) => {

@@ -7,6 +7,7 @@ use loam_mapgen::Terrain;
 use loam_net::{Address, QuicListener, ServerKey};
 use loam_protocol::{LoginNeed, Password, TO_SERVER_BYTES_MAX, Token};
 use loam_store::{Seed, WorldConfig};
+use loam_survival::Survival;
 use loam_ui::{Command, NewWorld, Steering, Venue};
 use tempfile::TempDir;
 
@@ -25,6 +26,10 @@ struct Traveller {
 
 impl Traveller {
     fn new() -> Self {
+        Self::with_game(Arc::new(Survival))
+    }
+
+    fn with_game(games: Arc<dyn GameFactory>) -> Self {
         let home = tempfile::tempdir().unwrap();
         let [settings, servers, server_keys, worlds, screenshots, media_cache] =
             ["settings", "servers", "keys", "worlds", "pictures", "media"]
@@ -44,7 +49,12 @@ impl Traveller {
             media_cache,
         };
         let settings = Settings { name: "Ada".to_owned(), view_range: 32, ..Settings::default() };
-        Self { travel: Travel::new(&folders).unwrap(), settings, started: Instant::now(), home }
+        Self {
+            travel: Travel::new(&folders, games).unwrap(),
+            settings,
+            started: Instant::now(),
+            home,
+        }
     }
 
     /// Obeys, and waits until there is nothing to wait for.
@@ -139,6 +149,35 @@ fn a_world_that_cannot_open_is_reported_by_its_file() {
     let troubles = &player.travel.troubles[..];
     assert!(
         matches!(troubles, [Trouble::Report(Report::WorldFailed(cause))] if cause.contains("world.toml"))
+    );
+}
+
+/// The bundled game under one mode of its own, which makes it another game to a world.
+struct OtherGame;
+
+impl GameFactory for OtherGame {
+    fn modes(&self) -> &[&str] {
+        &["other"]
+    }
+
+    fn make(&self, _mode: &str, world: &Path) -> Result<Box<dyn loam_sim::Game>, String> {
+        Survival.make("creative", world)
+    }
+}
+
+#[test]
+fn a_world_opens_only_under_the_game_that_made_it() {
+    let mut maker = Traveller::with_game(Arc::new(OtherGame));
+    assert!(maker.travel.listings().modes == ["other"] && !maker.travel.listings().can_import);
+    maker.create_flat_world();
+    assert!(maker.travel.play_mut().is_some());
+    maker.obey(Command::Leave);
+
+    let mut player = Traveller::new();
+    player.obey(Command::PlayWorld(maker.travel.listings().worlds[0].dir.clone()));
+    let troubles = &player.travel.troubles[..];
+    assert!(
+        matches!(troubles, [Trouble::Report(Report::WorldFailed(cause))] if cause.contains("other"))
     );
 }
 
