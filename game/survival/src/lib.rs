@@ -2,39 +2,20 @@
 //!
 //! Internal to Loam: any release may change it.
 
-mod ambience;
-mod beds;
-mod blows;
-mod books;
-mod chests;
 mod circuits;
-mod commands;
+mod combat;
 pub mod content;
 mod creatures;
 mod ctf;
-mod declaration;
-mod doors;
+mod dimensions;
 mod dragon;
-mod drops;
-mod falling;
-mod fire;
-mod fireballs;
-mod forms;
-mod furnace;
-mod goals;
-mod growth;
-mod hud;
+mod feedback;
+mod game;
 mod imported;
-mod life;
-mod missiles;
-mod mode;
-mod rails;
-mod realms;
-mod rewriting;
-mod rules;
-mod shorthand;
-mod spills;
-mod tools;
+mod items;
+mod nodes;
+mod players;
+mod util;
 mod vehicles;
 mod villages;
 mod weather;
@@ -45,7 +26,7 @@ use loam_protocol::Lineup;
 use loam_sim::{Game, GameFactory, ImportRules};
 
 pub use crate::imported::StandIns;
-use crate::{content::Catalog, ctf::CaptureTheFlag, mode::Mode, rules::Rules};
+use crate::{content::Catalog, ctf::CaptureTheFlag, game::Rules, players::mode::Mode};
 
 /// Makes the game for a room.
 pub struct Survival;

@@ -8,8 +8,9 @@ use loam_sim::{Entity, World};
 use loam_voxel::NodePos;
 
 use crate::{
-    creatures, drops,
-    shorthand::{FieldsExt, WorldExt, figure_of, floor_of, long, short},
+    creatures,
+    items::drops,
+    util::{FieldsExt, WorldExt, figure_of, floor_of, full_name, short_name},
 };
 
 pub(crate) const BOAT: &str = "boat";
@@ -35,7 +36,7 @@ pub(crate) fn make(kind: &str, position: DVec3, look: Look) -> Entity {
         ride: Some(ride),
         look,
         think_period: THINK_PERIOD,
-        ..Entity::new(long(kind), figure, position)
+        ..Entity::new(full_name(kind), figure, position)
     };
     vehicle.body.width = size[0];
     vehicle.body.height = size[1];
@@ -52,7 +53,7 @@ pub(crate) fn put_down(world: &mut World, id: EntityId) -> Option<()> {
         player.abilities.reach.into(),
     )?;
     let ends = terrain.def_at(hit.pos).rail_ends(world.node(hit.pos).param2);
-    let vehicle = match (short(world.held_name(id)), ends) {
+    let vehicle = match (short_name(world.held_name(id)), ends) {
         (BOAT, _) => {
             let above = hit.pos.offset(0, 1, 0);
             terrain
@@ -88,7 +89,7 @@ pub(crate) fn get_on(world: &mut World, player: EntityId, id: EntityId) -> Optio
             .update(id, |it| it.memory[EMPTY_UNTIL] = (it.age + UNLOADED_TICKS) as i32);
         return world.dismount(passenger);
     }
-    world.entities_mut().update(id, |it| it.fields.keep(RIDER, name));
+    world.entities_mut().update(id, |it| it.fields.set(RIDER, name));
     let has_mounted = world.mount(player, id).is_some();
     world.hint(player, Text::key(if has_mounted { "ride-how-to-leave" } else { "no-room" }));
     has_mounted.then(|| world.sound_at("mount", place))

@@ -8,10 +8,10 @@ use loam_sim::{Ctx, Entity, Weather, World};
 use loam_voxel::{Face, Light, Node, NodePos};
 
 use crate::{
-    blows::Blow,
-    fire,
-    rules::Rules,
-    shorthand::{SECOND, WorldExt, figure_of, long, put},
+    combat::hits::Hit,
+    game::Rules,
+    nodes::fire,
+    util::{SECOND, WorldExt, figure_of, full_name, set_named},
 };
 
 pub(crate) const BOLT_KIND: &str = "lightning";
@@ -84,7 +84,7 @@ impl Rules {
             && world.node(above) == Node::AIR
             && world.terrain().def_at(top).shape == loam_voxel::Shape::Cube
         {
-            put(ctx, above, "snow_layer", 0);
+            set_named(ctx, above, "snow_layer", 0);
         }
         Some(())
     }
@@ -93,7 +93,7 @@ impl Rules {
         let figure = figure_of(BOLT_KIND);
         let bolt = Entity {
             think_period: 1,
-            ..Entity::new(long(BOLT_KIND), figure, pos.centre() - DVec3::Y * 0.5)
+            ..Entity::new(full_name(BOLT_KIND), figure, pos.centre() - DVec3::Y * 0.5)
         };
         // Where there is no room for its picture, it strikes unseen.
         _ = ctx.world.entities_mut().spawn(bolt);
@@ -114,7 +114,7 @@ impl Rules {
             self.hit(
                 ctx,
                 id,
-                Blow {
+                Hit {
                     damage: 5.0,
                     from: pos.centre(),
                     force: 5.0,

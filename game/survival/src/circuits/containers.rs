@@ -5,12 +5,13 @@ use loam_protocol::EntityId;
 use loam_sim::World;
 use loam_voxel::{Face, NodePos};
 
-use super::{Part, power::FULL};
+use super::{parts::Part, power::FULL};
 use crate::{
-    chests::{self, CHEST_LIST, CHEST_SLOTS},
-    forms,
-    furnace::{self, FUEL, INPUT, OUTPUT, SMELTS},
-    shorthand::WorldExt,
+    nodes::{
+        chests::{self, CHEST_LIST, CHEST_SLOTS},
+        furnace::{self, FUEL, INPUT, OUTPUT, SMELTS},
+    },
+    util::{WorldExt, forms},
 };
 
 const HOPPER_SLOTS: usize = 5;

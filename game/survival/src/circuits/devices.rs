@@ -3,10 +3,17 @@
 use loam_sim::{Ctx, World};
 use loam_voxel::{Node, NodePos};
 
-use super::{BEAT, Circuits, Part, Stage, gates::LAMP_WORK};
+use super::{
+    CIRCUIT_TICK, Stage,
+    gates::LAMP_WORK,
+    parts::{Circuits, Part},
+};
 use crate::{
-    blows, doors,
-    rails::{self, POWERED_REACH},
+    combat::hits,
+    nodes::{
+        doors,
+        rails::{self, POWERED_REACH},
+    },
 };
 
 /// In `param2`, above all that turns a node: it has seen its signal come, and not yet go.
@@ -45,8 +52,8 @@ impl Circuits {
         match role.part {
             Part::Lamp if is_powered => self.switch(ctx.world, pos, self.switched(node, true)),
             // It glows on for a beat, so that a brief gap does not make it flicker.
-            Part::Lamp => ctx.world.schedule(pos, BEAT, 0),
-            Part::Keg => _ = blows::light_keg(ctx, pos, blows::FUSE_TICKS),
+            Part::Lamp => ctx.world.schedule(pos, CIRCUIT_TICK, 0),
+            Part::Keg => _ = hits::light_keg(ctx, pos, hits::FUSE_TICKS),
             Part::Door if ctx.world.is_locked(pos) => {}
             Part::Door => {
                 halves.iter().for_each(|&half| remember(ctx.world, half, is_powered));
@@ -55,7 +62,7 @@ impl Circuits {
             Part::Dispenser => {
                 remember(ctx.world, pos, is_powered);
                 if is_powered {
-                    ctx.world.schedule(pos, 2 * BEAT, 0);
+                    ctx.world.schedule(pos, 2 * CIRCUIT_TICK, 0);
                 }
             }
             _ => {}

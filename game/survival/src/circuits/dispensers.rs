@@ -5,12 +5,18 @@ use loam_items::Stack;
 use loam_sim::Ctx;
 use loam_voxel::{Face, Node, NodePos};
 
-use super::{Circuits, Part, containers, devices::NOISY_WORK, facing};
+use super::{
+    containers,
+    devices::NOISY_WORK,
+    facing,
+    parts::{Circuits, Part},
+};
 use crate::{
-    blows,
-    chests::CHEST_LIST,
-    drops, fire, growth, missiles,
-    shorthand::{WorldExt, is_vacant, long, put, short},
+    combat::{hits, projectiles},
+    dimensions::UNDERWORLD,
+    items::drops,
+    nodes::{chests::CHEST_LIST, fire, growth},
+    util::{WorldExt, full_name, is_vacant, set_named, short_name},
 };
 
 /// In nodes a second.
@@ -30,7 +36,7 @@ impl Circuits {
             return None;
         };
         ctx.world.sound_at("dispense", pos.centre());
-        let cause = loam_sim::Cause::Entity(long("dispenser").into());
+        let cause = loam_sim::Cause::Entity(full_name("dispenser").into());
         let left = ctx.because_of(cause, |ctx| self.use_item(ctx, pos.neighbour(way), way, item));
         let rest = left.and_then(|stack| containers::put(ctx.world, pos, CHEST_LIST, stack));
         drops::scatter(ctx.world, pos.neighbour(way).centre(), rest);
@@ -52,23 +58,26 @@ impl Circuits {
         let is_free = ctx.world.terrain().def_at(front).replaceable;
         let mouth = front.centre() - direction.as_dvec3() * 0.25;
         let used_up = |outcome: Option<()>| outcome.map(|()| None);
-        let outcome = match short(item.kind()) {
-            "arrow" => used_up(missiles::shoot_arrow(
+        let outcome = match short_name(item.kind()) {
+            "arrow" => used_up(projectiles::shoot_arrow(
                 ctx.world,
                 None,
                 mouth,
                 direction * SHOT_SPEED,
                 ARROW_DAMAGE,
             )),
-            "snowball" => used_up(missiles::throw(ctx.world, None, item.kind(), mouth, direction)),
+            "snowball" => {
+                used_up(projectiles::throw(ctx.world, None, item.kind(), mouth, direction))
+            }
             "bone_meal" => used_up(growth::grow(ctx, front)),
             "powder_keg" => {
-                let placed =
-                    is_vacant(ctx.world, front).then(|| put(ctx, front, "powder_keg", 0)).flatten();
-                used_up(placed.map(|_| _ = blows::light_keg(ctx, front, blows::FUSE_TICKS)))
+                let placed = is_vacant(ctx.world, front)
+                    .then(|| set_named(ctx, front, "powder_keg", 0))
+                    .flatten();
+                used_up(placed.map(|_| _ = hits::light_keg(ctx, front, hits::FUSE_TICKS)))
             }
             "fire_striker" => {
-                let lit = blows::light_keg(ctx, front, blows::FUSE_TICKS)
+                let lit = hits::light_keg(ctx, front, hits::FUSE_TICKS)
                     .or_else(|| fire::ignite(ctx, front, 0).map(drop));
                 lit.map(|()| drops::worn(&item, &ctx.world.registry.items))
             }
@@ -77,16 +86,17 @@ impl Circuits {
                     .world
                     .name_at(front)
                     .strip_suffix("_source")
-                    .map(|it| long(&format!("{it}_bucket")));
+                    .map(|it| full_name(&format!("{it}_bucket")));
                 let full = full.filter(|it| ctx.world.registry.items.def(it).is_some());
                 full.and_then(|full| {
                     ctx.set_node(front, Node::AIR).map(|_| Some(Stack::new(full, 1)))
                 })
             }
-            "water_bucket" if ctx.world.dimension_id() == crate::realms::UNDERWORLD => None,
+            "water_bucket" if ctx.world.dimension_id() == UNDERWORLD => None,
             name @ ("water_bucket" | "lava_bucket") => {
-                let poured = is_free.then(|| put(ctx, front, &name.replace("bucket", "source"), 0));
-                poured.flatten().map(|_| Some(Stack::new(long("bucket"), 1)))
+                let poured =
+                    is_free.then(|| set_named(ctx, front, &name.replace("bucket", "source"), 0));
+                poured.flatten().map(|_| Some(Stack::new(full_name("bucket"), 1)))
             }
             _ => {
                 let id = ctx.world.drop_item(mouth - glam::DVec3::Y * 0.125, item.clone()).ok();

@@ -5,10 +5,11 @@ use loam_sim::World;
 use loam_voxel::{Face, Node, NodePos};
 
 use super::{
-    BEAT, Circuits, Part, containers, facing, mount,
+    CIRCUIT_TICK, containers, facing, mount,
+    parts::{Circuits, Part},
     power::{FULL, OUTPUT_SHIFT},
 };
-use crate::shorthand::{WorldExt, floor_of};
+use crate::util::{WorldExt, floor_of};
 
 /// In ticks: how long a button stays down, and how often a plate asks whether it is still trodden on.
 const BUTTON_TICKS: u32 = 20;
@@ -33,7 +34,7 @@ impl Circuits {
             }
             match role.part {
                 Part::Plate if role.is_on => world.schedule(pos, PLATE_TICKS, 0),
-                Part::Observer if role.is_on => world.schedule(pos, BEAT, 0),
+                Part::Observer if role.is_on => world.schedule(pos, CIRCUIT_TICK, 0),
                 _ => {}
             }
         }
@@ -42,15 +43,15 @@ impl Circuits {
     pub(super) fn check_gate(&self, world: &mut World, pos: NodePos) {
         let node = world.node(pos);
         if self.due_state(world, pos) != node {
-            let beats = if let Part::Repeater { beats } = self.part(node) { beats } else { 1 };
-            world.schedule(pos, beats * BEAT, 0);
+            let delay = if let Part::Repeater { delay } = self.part(node) { delay } else { 1 };
+            world.schedule(pos, delay * CIRCUIT_TICK, 0);
         }
     }
 
-    pub(super) fn glance(&self, world: &mut World, pos: NodePos) {
+    pub(super) fn observe(&self, world: &mut World, pos: NodePos) {
         let role = self.role(world.node(pos));
         if role.part == Part::Observer && !role.is_on {
-            world.schedule(pos, BEAT, 0);
+            world.schedule(pos, CIRCUIT_TICK, 0);
         }
     }
 

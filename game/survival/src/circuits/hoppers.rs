@@ -6,8 +6,11 @@ use loam_sim::World;
 use loam_voxel::{Face, NodePos};
 use rustc_hash::FxHashMap;
 
-use super::{Circuits, Part, containers, mount};
-use crate::{chests::CHEST_LIST, drops};
+use super::{
+    containers, mount,
+    parts::{Circuits, Part},
+};
+use crate::{items::drops, nodes::chests::CHEST_LIST};
 
 const PERIOD_TICKS: u64 = 8;
 /// In units of [`World::afford`].

@@ -21,7 +21,7 @@ use loam_voxel::{Face, Node, NodePos};
 pub(crate) use self::parts::{Circuits, Part};
 
 /// A circuit tick, in game ticks.
-const BEAT: u32 = 2;
+const CIRCUIT_TICK: u32 = 2;
 
 /// No stage runs while an earlier one has work.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ enum Stage {
     Fire,
     Wires,
     /// Observers note what they have seen.
-    Glance,
+    Observe,
     /// Gates and devices look at their inputs, which have now settled.
     Check,
     Pistons,
@@ -40,7 +40,7 @@ enum Stage {
 
 impl Stage {
     const ALL: [Self; 6] =
-        [Self::Fire, Self::Wires, Self::Glance, Self::Check, Self::Pistons, Self::Carry];
+        [Self::Fire, Self::Wires, Self::Observe, Self::Check, Self::Pistons, Self::Carry];
 
     fn queue(self, world: &mut World, pos: NodePos) {
         world.queue_node_event(pos, self as u8);
@@ -52,7 +52,7 @@ impl Circuits {
         match Stage::ALL.get(usize::from(stage)) {
             Some(Stage::Fire) => self.fire(ctx.world, places),
             Some(Stage::Wires) => self.solve_wires(ctx.world, places),
-            Some(Stage::Glance) => places.iter().for_each(|&pos| self.glance(ctx.world, pos)),
+            Some(Stage::Observe) => places.iter().for_each(|&pos| self.observe(ctx.world, pos)),
             Some(Stage::Check) => places.iter().for_each(|&pos| self.check(ctx, pos)),
             Some(Stage::Pistons) => self.work_pistons(ctx, places, is_from_tick),
             Some(Stage::Carry) => {
@@ -64,13 +64,13 @@ impl Circuits {
     }
 
     pub(crate) fn on_placed(&self, world: &mut World, pos: NodePos, node: Node) {
-        self.stir(world, pos);
+        self.update(world, pos);
         // One that was pushed while on has left the end of its beat behind.
         if self.part(node) == Part::Observer && self.role(node).is_on {
-            world.schedule(pos, BEAT, 0);
+            world.schedule(pos, CIRCUIT_TICK, 0);
         }
         if self.part(node).gives_power() {
-            self.stir_around(world, pos);
+            self.update_around(world, pos);
         }
     }
 
@@ -79,31 +79,31 @@ impl Circuits {
             Part::Wire => Stage::Wires.queue(ctx.world, pos),
             Part::Piston { .. } | Part::PistonHead => self.remove_rest_of_piston(ctx, pos, node),
             // It gives no power, but may have been a head on its way.
-            Part::Moving => return self.mend_pistons_around(ctx, pos),
+            Part::Moving => return self.repair_pistons_around(ctx, pos),
             _ => {}
         }
-        self.stir_around(ctx.world, pos);
+        self.update_around(ctx.world, pos);
     }
 
     /// The place was written with no hooks, and perhaps without its timer or its scheduled tick.
     pub(crate) fn on_rewritten(&self, ctx: &mut Ctx, pos: NodePos, old: Node) {
-        self.mend_piston(ctx, pos);
+        self.repair_piston(ctx, pos);
         match self.part(old) {
             Part::Wire => Stage::Wires.queue(ctx.world, pos),
             Part::Piston { .. } | Part::PistonHead | Part::Moving => {
-                self.mend_pistons_around(ctx, pos)
+                self.repair_pistons_around(ctx, pos)
             }
             _ => {}
         }
         let role = self.role(ctx.world.node(pos));
         if role.is_on && matches!(role.part, Part::Button | Part::Plate | Part::Observer) {
-            ctx.world.schedule(pos, BEAT, 0);
+            ctx.world.schedule(pos, CIRCUIT_TICK, 0);
         }
         self.on_contents_changed(ctx.world, pos);
     }
 
     pub(crate) fn on_neighbour_changed(&self, world: &mut World, pos: NodePos, side: Face) {
-        self.stir(world, pos);
+        self.update(world, pos);
         self.alert(world, pos, side);
     }
 
@@ -132,8 +132,8 @@ impl Circuits {
 
     /// Comparators read it, and hoppers may have work.
     pub(crate) fn on_contents_changed(&self, world: &mut World, pos: NodePos) {
-        self.stir(world, pos);
-        self.stir_around(world, pos);
+        self.update(world, pos);
+        self.update_around(world, pos);
     }
 
     fn check(&self, ctx: &mut Ctx, pos: NodePos) {
@@ -150,15 +150,15 @@ impl Circuits {
     /// Changes a part's state. That is no change to anything but circuits, so it runs no hook.
     fn switch(&self, world: &mut World, pos: NodePos, node: Node) {
         world.set_node(pos, node);
-        self.stir(world, pos);
-        self.stir_around(world, pos);
+        self.update(world, pos);
+        self.update_around(world, pos);
         for side in Face::ALL {
             self.alert(world, pos.neighbour(side), side.opposite());
         }
     }
 
     /// Has whatever is there look at its inputs.
-    fn stir(&self, world: &mut World, pos: NodePos) {
+    fn update(&self, world: &mut World, pos: NodePos) {
         match self.part(world.node(pos)) {
             Part::Wire => Stage::Wires.queue(world, pos),
             Part::Piston { .. } => Stage::Pistons.queue(world, pos),
@@ -168,21 +168,21 @@ impl Circuits {
     }
 
     /// Stirs all that power from `pos` can reach: its neighbours, and theirs through a conductor.
-    fn stir_around(&self, world: &mut World, pos: NodePos) {
+    fn update_around(&self, world: &mut World, pos: NodePos) {
         for side in Face::ALL {
-            self.stir_through(world, pos, side, true);
+            self.update_through(world, pos, side, true);
         }
     }
 
-    fn stir_through(&self, world: &mut World, pos: NodePos, side: Face, stirs_wires: bool) {
+    fn update_through(&self, world: &mut World, pos: NodePos, side: Face, updates_wires: bool) {
         let next = pos.neighbour(side);
         let beyond =
             self.role(world.node(next)).conducts.then_some(Face::ALL).into_iter().flatten();
         let beyond =
             beyond.filter(|&face| face != side.opposite()).map(|face| next.neighbour(face));
         for pos in beyond.chain([next]) {
-            if stirs_wires || self.part(world.node(pos)) != Part::Wire {
-                self.stir(world, pos);
+            if updates_wires || self.part(world.node(pos)) != Part::Wire {
+                self.update(world, pos);
             }
         }
     }
@@ -191,7 +191,7 @@ impl Circuits {
     fn alert(&self, world: &mut World, pos: NodePos, side: Face) {
         let node = world.node(pos);
         if self.part(node) == Part::Observer && facing(world, node) == side.opposite() {
-            Stage::Glance.queue(world, pos);
+            Stage::Observe.queue(world, pos);
         }
     }
 }

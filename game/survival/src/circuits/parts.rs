@@ -3,7 +3,7 @@
 use loam_sim::NodeHooks;
 use loam_voxel::{ContentId, Node, NodeFlags, NodeRegistry};
 
-use crate::shorthand::{long, short};
+use crate::util::{full_name, short_name};
 
 /// A wire's node follows its strength, so that it can be seen: none, and then five steps each.
 const WIRES: [&str; 4] = ["wire", "wire_weak", "wire_fair", "wire_strong"];
@@ -20,7 +20,7 @@ pub(crate) enum Part {
     Plate,
     Inverter,
     Repeater {
-        beats: u32,
+        delay: u32,
     },
     Comparator {
         subtracts: bool,
@@ -66,7 +66,7 @@ pub(crate) struct Circuits {
 
 impl Part {
     pub(crate) fn of(name: &str) -> Self {
-        let name = short(name).trim_end_matches("_on");
+        let name = short_name(name).trim_end_matches("_on");
         let piston = |stroke| Self::Piston { is_sticky: name.starts_with("sticky_"), stroke };
         match name.trim_start_matches("sticky_") {
             "power_block" => Self::PowerBlock,
@@ -93,7 +93,7 @@ impl Part {
             _ => (1..)
                 .zip(REPEATERS)
                 .find(|&(_, it)| it == name)
-                .map_or(Self::None, |(beats, _)| Self::Repeater { beats }),
+                .map_or(Self::None, |(delay, _)| Self::Repeater { delay }),
         }
     }
 
@@ -110,7 +110,7 @@ impl Part {
     /// The part that a click turns it into.
     pub(super) fn next_setting(self) -> Option<&'static str> {
         match self {
-            Self::Repeater { beats } => Some(REPEATERS[beats as usize % REPEATERS.len()]),
+            Self::Repeater { delay } => Some(REPEATERS[delay as usize % REPEATERS.len()]),
             Self::Comparator { subtracts } => {
                 Some(if subtracts { "comparator" } else { "subtractor" })
             }
@@ -146,7 +146,7 @@ impl Circuits {
         };
         Self {
             roles: (0..nodes.defs().len()).map(|id| role(ContentId(id as u16))).collect(),
-            wires: WIRES.map(|name| nodes.id(&long(name)).unwrap_or(ContentId::AIR)),
+            wires: WIRES.map(|name| nodes.id(&full_name(name)).unwrap_or(ContentId::AIR)),
         }
     }
 

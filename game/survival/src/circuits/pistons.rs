@@ -6,8 +6,13 @@ use loam_sim::{Ctx, TICKS_PER_SECOND, World};
 use loam_voxel::{Face, Node, NodePos};
 use rustc_hash::FxHashMap;
 
-use super::{BEAT, Circuits, Part, Stage, containers, devices::NOISY_WORK, facing, parts::Stroke};
-use crate::shorthand::{FieldsExt, WorldExt, long};
+use super::{
+    CIRCUIT_TICK, Stage, containers,
+    devices::NOISY_WORK,
+    facing,
+    parts::{Circuits, Part, Stroke},
+};
+use crate::util::{FieldsExt, WorldExt, full_name};
 
 /// A longer line does not move.
 const PUSHED_MAX: usize = 12;
@@ -32,7 +37,7 @@ struct Move {
 
 /// What a piston can do with a node.
 #[derive(PartialEq)]
-enum Burden {
+enum Pushability {
     Nothing,
     Breaks,
     Moves,
@@ -61,7 +66,7 @@ impl Circuits {
                 .flat_map(|pos| &claims[pos])
                 .filter(|(piston, _)| *piston != it.piston);
             if rivals.any(|&(_, rank)| rank >= it.rank) {
-                ctx.world.schedule(it.piston, BEAT, 0);
+                ctx.world.schedule(it.piston, CIRCUIT_TICK, 0);
             } else if !ctx
                 .world
                 .afford(it.piston, NOISY_WORK + NODE_WORK * (it.load.len() as u32 + 1))
@@ -99,7 +104,7 @@ impl Circuits {
     }
 
     /// A piston that is out and has no head is drawn in, a head with no piston goes, and a move ends.
-    pub(super) fn mend_piston(&self, ctx: &mut Ctx, pos: NodePos) -> Option<Node> {
+    pub(super) fn repair_piston(&self, ctx: &mut Ctx, pos: NodePos) -> Option<Node> {
         let node = ctx.world.node(pos);
         match self.part(node) {
             Part::Piston { stroke: Stroke::Out, .. }
@@ -119,7 +124,7 @@ impl Circuits {
     }
 
     /// Those that point at `pos`, and heads that point away from it.
-    pub(super) fn mend_pistons_around(&self, ctx: &mut Ctx, pos: NodePos) {
+    pub(super) fn repair_pistons_around(&self, ctx: &mut Ctx, pos: NodePos) {
         for side in Face::ALL {
             let node = ctx.world.node(pos.neighbour(side));
             let is_joined = match self.part(node) {
@@ -130,7 +135,7 @@ impl Circuits {
                 _ => false,
             };
             if is_joined {
-                self.mend_piston(ctx, pos.neighbour(side));
+                self.repair_piston(ctx, pos.neighbour(side));
             }
         }
     }
@@ -148,8 +153,8 @@ impl Circuits {
             let holds = self.head_of(world, piston, node).is_some()
                 && self.part(world.node(front)) == Part::PistonHead;
             let stuck = front.neighbour(way);
-            match self.burden(world, piston, stuck) {
-                Burden::Moves if is_sticky && holds => it.load.push(stuck),
+            match self.pushability(world, piston, stuck) {
+                Pushability::Moves if is_sticky && holds => it.load.push(stuck),
                 _ if world.node(stuck) == Node::IGNORE && stuck.is_in_world() => {
                     return try_again(world, piston);
                 }
@@ -163,39 +168,41 @@ impl Circuits {
         }
         loop {
             let next = *it.needs.last()?;
-            match self.burden(world, piston, next) {
-                Burden::Nothing | Burden::Breaks => return Some(it),
-                Burden::Moves if it.load.len() < PUSHED_MAX => it.load.push(next),
-                Burden::Moves | Burden::Fixed => return None,
-                Burden::Unsure => return try_again(world, piston),
+            match self.pushability(world, piston, next) {
+                Pushability::Nothing | Pushability::Breaks => return Some(it),
+                Pushability::Moves if it.load.len() < PUSHED_MAX => it.load.push(next),
+                Pushability::Moves | Pushability::Fixed => return None,
+                Pushability::Unsure => return try_again(world, piston),
             }
             it.needs.push(next.neighbour(way));
         }
     }
 
-    fn burden(&self, world: &World, piston: NodePos, pos: NodePos) -> Burden {
+    fn pushability(&self, world: &World, piston: NodePos, pos: NodePos) -> Pushability {
         let (node, def) = (world.node(pos), world.terrain().def_at(pos));
         match self.part(node) {
-            _ if !pos.is_in_world() || world.bars_flow(piston, pos) => Burden::Fixed,
-            _ if node == Node::IGNORE => Burden::Unsure,
-            Part::Moving | Part::Piston { stroke: Stroke::Closing, .. } => Burden::Unsure,
-            Part::PistonHead | Part::Piston { stroke: Stroke::Out, .. } => Burden::Fixed,
-            _ if node == Node::AIR || def.liquid.is_some() => Burden::Nothing,
+            _ if !pos.is_in_world() || world.bars_flow(piston, pos) => Pushability::Fixed,
+            _ if node == Node::IGNORE => Pushability::Unsure,
+            Part::Moving | Part::Piston { stroke: Stroke::Closing, .. } => Pushability::Unsure,
+            Part::PistonHead | Part::Piston { stroke: Stroke::Out, .. } => Pushability::Fixed,
+            _ if node == Node::AIR || def.liquid.is_some() => Pushability::Nothing,
             _ if world.is_in(pos, "blast_proof") || world.name_at(pos).ends_with("chest") => {
-                Burden::Fixed
+                Pushability::Fixed
             }
             _ if containers::is_container(world, pos) || world.name_at(pos) == "sign" => {
-                Burden::Fixed
+                Pushability::Fixed
             }
             _ if !def.solid
                 || def.attached
                 || world.is_in(pos, "door")
                 || world.is_in(pos, "bed") =>
             {
-                Burden::Breaks
+                Pushability::Breaks
             }
-            _ if world.metadata(pos).is_some_and(|it| *it != Default::default()) => Burden::Fixed,
-            _ => Burden::Moves,
+            _ if world.metadata(pos).is_some_and(|it| *it != Default::default()) => {
+                Pushability::Fixed
+            }
+            _ => Pushability::Moves,
         }
     }
 
@@ -206,7 +213,10 @@ impl Circuits {
         let (front, ms) = (it.piston.neighbour(way), (MOVE_TICKS * TICK_MS) as u16);
         // The hooks of an earlier move may have changed its nodes since it was planned.
         let is_as_planned = matches!(self.part(node), Part::Piston { .. })
-            && it.load.iter().all(|&pos| self.burden(ctx.world, it.piston, pos) == Burden::Moves);
+            && it
+                .load
+                .iter()
+                .all(|&pos| self.pushability(ctx.world, it.piston, pos) == Pushability::Moves);
         if !is_as_planned {
             return try_again(ctx.world, it.piston);
         }
@@ -226,12 +236,12 @@ impl Circuits {
             );
         }
         let end = *it.needs.last()?;
-        match self.burden(ctx.world, it.piston, end) {
-            Burden::Breaks => {
-                let cause = loam_sim::Cause::Entity(long("piston").into());
+        match self.pushability(ctx.world, it.piston, end) {
+            Pushability::Breaks => {
+                let cause = loam_sim::Cause::Entity(full_name("piston").into());
                 ctx.because_of(cause, |ctx| ctx.dig(None, end));
             }
-            Burden::Nothing => {}
+            Pushability::Nothing => {}
             _ => return try_again(ctx.world, it.piston),
         }
         ctx.world.push_out_of(end, way);
@@ -266,7 +276,7 @@ impl Circuits {
 }
 
 fn try_again<T>(world: &mut World, piston: NodePos) -> Option<T> {
-    world.schedule(piston, BEAT, 0);
+    world.schedule(piston, CIRCUIT_TICK, 0);
     None
 }
 
@@ -274,8 +284,8 @@ fn send(ctx: &mut Ctx, slide: Slide, timeout_ms: u32) -> Option<()> {
     let name = ctx.world.registry.nodes.def(slide.node.content).name.clone();
     ctx.set_node(slide.to, ctx.world.node_named("moving")?);
     let fields = &mut ctx.world.metadata_mut(slide.to)?.fields;
-    fields.keep(NODE_FIELD, name);
-    fields.keep(PARAM2_FIELD, slide.node.param2);
+    fields.set(NODE_FIELD, name);
+    fields.set(PARAM2_FIELD, slide.node.param2);
     ctx.world.start_timer(slide.to, timeout_ms);
     ctx.world.show_slide(slide);
     Some(())

@@ -6,7 +6,10 @@
 use loam_sim::World;
 use loam_voxel::{Face, Lead, Node, NodePos};
 
-use super::{Circuits, Part, facing, mount};
+use super::{
+    facing, mount,
+    parts::{Circuits, Part},
+};
 
 pub(super) const FULL: u8 = 15;
 /// A comparator keeps its output in `param2`, above the two bits that turn it.

@@ -8,7 +8,8 @@ use loam_voxel::{Face, Lead, NodePos};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Circuits, Part, Stage,
+    Stage,
+    parts::{Circuits, Part},
     power::{FULL, leads},
 };
 
@@ -74,7 +75,7 @@ impl Circuits {
             });
             if has_changed || wire.steps == 0 {
                 for side in sides.map(|(side, _)| side).chain([Face::Down]) {
-                    self.stir_through(world, wire.pos, side, false);
+                    self.update_through(world, wire.pos, side, false);
                 }
             }
             if has_changed {

@@ -11,11 +11,11 @@ use super::{
 };
 
 /// A longer list is refused.
-const YIELDS_MAX: usize = 64;
+const DROPS_MAX: usize = 64;
 
 /// One line of a list of drops. Each is rolled by itself.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Yield {
+pub struct DropEntry {
     pub item: String,
     /// From and to, inclusive. It never exceeds a stack.
     pub count: [u16; 2],
@@ -28,22 +28,22 @@ pub(super) fn load(
     packs: &[Pack],
     items: &ItemIndex,
     can_drop: impl Fn(&str) -> bool,
-) -> Result<BTreeMap<String, Vec<Yield>>, ContentError> {
-    let mut yields = BTreeMap::new();
+) -> Result<BTreeMap<String, Vec<DropEntry>>, ContentError> {
+    let mut drops = BTreeMap::new();
     for source in packs.iter().flat_map(|pack| pack.sources("drops")) {
         for (name, entries) in source.entries::<Vec<Entry>>()? {
             let full = source.new_name(&name)?;
             source.require(full.starts_with("loot:") || can_drop(&full), &name, || {
                 format!("no node or creature is called `{name}`")
             })?;
-            source.require(entries.len() <= YIELDS_MAX, &name, || {
-                format!("`{name}` has more than {YIELDS_MAX} drops")
+            source.require(entries.len() <= DROPS_MAX, &name, || {
+                format!("`{name}` has more than {DROPS_MAX} drops")
             })?;
             let list = entries.iter().map(|entry| entry.check(source, items));
-            yields.insert(full, list.collect::<Result<_, _>>()?);
+            drops.insert(full, list.collect::<Result<_, _>>()?);
         }
     }
-    Ok(yields)
+    Ok(drops)
 }
 
 #[derive(Deserialize)]
@@ -55,7 +55,7 @@ struct Entry {
 }
 
 impl Entry {
-    fn check(&self, source: &Source, items: &ItemIndex) -> Result<Yield, ContentError> {
+    fn check(&self, source: &Source, items: &ItemIndex) -> Result<DropEntry, ContentError> {
         let item = items.find(source, &self.item, self.item.get_ref())?;
         let count @ [low, high] = self.count.unwrap_or([1, 1]);
         let chance = self.chance.unwrap_or(1.0);
@@ -65,6 +65,6 @@ impl Entry {
         source.require((0.0..=1.0).contains(&chance), &self.item, || {
             "`chance` must be from 0 to 1".to_owned()
         })?;
-        Ok(Yield { item: item.name.clone(), count, chance })
+        Ok(DropEntry { item: item.name.clone(), count, chance })
     }
 }

@@ -24,17 +24,17 @@ pub(super) fn load(
     let files = files.collect::<Result<Vec<_>, ContentError>>()?;
     let mut dressing = Dressing::default();
     files.iter().for_each(|(_, file)| file.apply(&mut dressing));
-    let Some(fault) = fault_of(&dressing, nodes) else { return Ok(dressing) };
+    let Some(error) = error_of(&dressing, nodes) else { return Ok(dressing) };
     let mut latest_first = files.iter().rev();
     let located =
-        latest_first.find_map(|(source, file)| file.blame(source, &fault, &dressing, nodes));
+        latest_first.find_map(|(source, file)| file.blame(source, &error, &dressing, nodes));
     Err(located.unwrap_or_else(|| match files.last() {
-        Some((source, _)) => ContentError::in_file(&source.path, &fault),
-        None => ContentError::in_file(folder.as_ref(), &fault),
+        Some((source, _)) => ContentError::in_file(&source.path, &error),
+        None => ContentError::in_file(folder.as_ref(), &error),
     }))
 }
 
-fn fault_of(dressing: &Dressing, nodes: &NodeRegistry) -> Option<MapgenError> {
+fn error_of(dressing: &Dressing, nodes: &NodeRegistry) -> Option<MapgenError> {
     Generator::new(0, &Params::default(), dressing, nodes).err()
 }
 
@@ -79,11 +79,11 @@ impl File {
     fn blame(
         &self,
         source: &Source,
-        fault: &MapgenError,
+        error: &MapgenError,
         all: &Dressing,
         nodes: &NodeRegistry,
     ) -> Option<ContentError> {
-        let word = match fault {
+        let word = match error {
             MapgenError::UnknownNode { name, .. } | MapgenError::UnknownBiome { name, .. } => name,
             MapgenError::Parameter { value, .. } => value,
         };
@@ -91,12 +91,12 @@ impl File {
             .into_iter()
             .flatten();
         if let Some(name) = names.find(|name| name.get_ref() == word) {
-            return Some(source.error(name, fault));
+            return Some(source.error(name, error));
         }
         let bare = Dressing { lava: all.lava.clone(), ..all.clone().terrain_only() };
         let base = Dressing { biomes: all.biomes.clone(), ..bare.clone() };
         // With a faulty biome in `base`, every other part would seem guilty.
-        let parts = if fault_of(&base, nodes).is_some() {
+        let parts = if error_of(&base, nodes).is_some() {
             alone(&self.biomes, |it| Dressing { biomes: vec![it], ..bare.clone() })
         } else {
             [
@@ -112,8 +112,8 @@ impl File {
             .concat()
         };
         let (start, _) =
-            parts.iter().find(|(_, part)| fault_of(part, nodes).as_ref() == Some(fault))?;
-        Some(source.error_near(*start, word, fault))
+            parts.iter().find(|(_, part)| error_of(part, nodes).as_ref() == Some(error))?;
+        Some(source.error_near(*start, word, error))
     }
 }
 

@@ -22,7 +22,7 @@ use loam_mapgen::Dressing;
 use loam_protocol::Model;
 use loam_voxel::{NodeDef, NodeRegistry};
 
-pub use self::{drops::Yield, source::ContentError};
+pub use self::{drops::DropEntry, source::ContentError};
 use self::{items::ItemIndex, pack::Pack};
 
 /// Everything that the game is made of, apart from its rules. Every name in it resolves.
@@ -35,7 +35,7 @@ pub struct Catalog {
     /// What each item becomes in a furnace.
     pub smelting: BTreeMap<String, String>,
     /// By the name of a node or creature, or `loot:NAME`. A node with no entry drops itself.
-    pub yields: BTreeMap<String, Vec<Yield>>,
+    pub drops: BTreeMap<String, Vec<DropEntry>>,
     pub models: Vec<Model>,
     /// The textures that a player may wear, such as `skin_rowan.png`.
     pub skins: Vec<String>,
@@ -70,7 +70,7 @@ impl Catalog {
         Ok(Self {
             recipes: recipes::crafting(&packs, &index)?,
             smelting: recipes::smelting(&packs, &index)?,
-            yields: drops::load(&packs, &index, can_drop)?,
+            drops: drops::load(&packs, &index, can_drop)?,
             dressing: land::load(&packs, "land", &registry)?,
             underworld: land::load(&packs, "underworld", &registry)?,
             end: land::load(&packs, "end", &registry)?,

@@ -93,11 +93,11 @@ impl Pack {
         }
         let mut budget = Budget(PACKS_BYTES_MAX);
         let read = folders.iter().enumerate().map(|(rank, at)| Self::read(at, rank, &mut budget));
-        let (mut all, mut strays) = (read.collect::<Result<Vec<_>, _>>()?, Self::default());
+        let (mut all, mut loose_files) = (read.collect::<Result<Vec<_>, _>>()?, Self::default());
         for path in files.iter().filter(|it| !is_for_people(it)) {
-            strays.warn(path, "it is passed over: a pack is a folder, so unpack it");
+            loose_files.warn(path, "it is passed over: a pack is a folder, so unpack it");
         }
-        all.push(strays);
+        all.push(loose_files);
         Ok(all)
     }
 
@@ -196,18 +196,18 @@ struct Budget(u64);
 
 impl Budget {
     fn read(&mut self, path: &Path, bytes_max: u64) -> Result<Vec<u8>, ContentError> {
-        let fault = |message: String| ContentError::in_file(path, message);
+        let error = |message: String| ContentError::in_file(path, message);
         if !path.is_file() {
-            return Err(fault("this is not a file".to_owned()));
+            return Err(error("this is not a file".to_owned()));
         }
         let mut bytes = Vec::new();
         let read = |file: fs::File| file.take(bytes_max + 1).read_to_end(&mut bytes);
-        let size = fs::File::open(path).and_then(read).map_err(|it| fault(it.to_string()))? as u64;
+        let size = fs::File::open(path).and_then(read).map_err(|it| error(it.to_string()))? as u64;
         if size > bytes_max {
-            return Err(fault(format!("the file is larger than {bytes_max} bytes")));
+            return Err(error(format!("the file is larger than {bytes_max} bytes")));
         }
         self.0 = self.0.checked_sub(size).ok_or_else(|| {
-            fault(format!("the packs are larger than {PACKS_BYTES_MAX} bytes together"))
+            error(format!("the packs are larger than {PACKS_BYTES_MAX} bytes together"))
         })?;
         Ok(bytes)
     }
@@ -215,12 +215,12 @@ impl Budget {
 
 /// In order of name, without the dot files that editors and archivers leave.
 fn list(folder: &Path) -> Result<Vec<PathBuf>, ContentError> {
-    let fault = |error: io::Error| ContentError::in_file(folder, error);
+    let error = |error: io::Error| ContentError::in_file(folder, error);
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.map_err(fault)?.take(FOLDER_ENTRIES_MAX + 1),
+        entries => entries.map_err(error)?.take(FOLDER_ENTRIES_MAX + 1),
     };
-    let mut entries = entries.collect::<Result<Vec<_>, _>>().map_err(fault)?;
+    let mut entries = entries.collect::<Result<Vec<_>, _>>().map_err(error)?;
     if entries.len() > FOLDER_ENTRIES_MAX {
         return Err(ContentError::in_file(folder, format!("more than {FOLDER_ENTRIES_MAX} files")));
     }
@@ -258,7 +258,7 @@ fn check_format(path: &Path, bytes: &[u8]) -> Result<(), ContentError> {
 
 /// Clients would skip a faulty message without a word.
 fn check_translations(source: &Source) -> Result<(), ContentError> {
-    let faults = FluentResource::try_new(source.text.clone()).err().map(|(_, faults)| faults);
-    let first = faults.iter().flatten().next();
-    first.map_or(Ok(()), |fault| Err(source.error_at(fault.pos.start, fault)))
+    let errors = FluentResource::try_new(source.text.clone()).err().map(|(_, errors)| errors);
+    let first = errors.iter().flatten().next();
+    first.map_or(Ok(()), |error| Err(source.error_at(error.pos.start, error)))
 }

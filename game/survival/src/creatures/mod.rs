@@ -1,12 +1,13 @@
 //! Animals and monsters: what each kind is, and what all have in common.
 
 mod animals;
-pub(crate) mod folk;
+mod flying;
+pub(crate) mod house;
 mod monsters;
+mod mounts;
 pub(crate) mod raiders;
 mod spawning;
-mod spirits;
-mod steeds;
+pub(crate) mod villagers;
 
 use glam::{DVec3, Vec2};
 use loam_physics::Flight;
@@ -16,15 +17,16 @@ use loam_voxel::NodePos;
 
 pub(crate) use self::{
     animals::feed,
-    monsters::harshness,
+    monsters::damage_factor,
+    mounts::handle as tame_or_saddle,
     spawning::{can_stand, spawn_near_players},
-    steeds::handle as handle_steed,
 };
 use crate::{
-    dragon, drops,
-    realms::{END, OVERWORLD, UNDERWORLD},
-    rules::Rules,
-    shorthand::{WorldExt, long, short},
+    dimensions::{END, OVERWORLD, UNDERWORLD},
+    dragon,
+    game::Rules,
+    items::drops,
+    util::{WorldExt, full_name, short_name},
     vehicles,
 };
 
@@ -146,7 +148,7 @@ pub(crate) const SPECIES: [Species; 17] = [
         Nature::Burster,
         &["grass_block", "forest_floor", "mud", "stone", "slate"],
     ),
-    kind(steeds::NAME, [1.0, 1.9], 22, 5.0, Nature::Animal("apple"), &["grass_block"]),
+    kind(mounts::NAME, [1.0, 1.9], 22, 5.0, Nature::Animal("apple"), &["grass_block"]),
     Species {
         home: UNDERWORLD,
         damage: 5.0,
@@ -159,7 +161,7 @@ pub(crate) const SPECIES: [Species; 17] = [
         ..kind("shade", [0.6, 2.6], 24, 3.4, Nature::Blinker, &["dusk_turf"])
     },
     Species { home: END, ..kind("drifter", [1.0, 1.3], 10, 2.4, Nature::Drifter, &[]) },
-    person(folk::NAME, 20, 3.8, Nature::Villager, None),
+    person(villagers::NAME, 20, 3.8, Nature::Villager, None),
     Species { damage: 4.0, ..person("marauder", 20, 3.4, Nature::Brawler, Some("iron_axe")) },
     person("sharpshooter", 16, 3.0, Nature::Archer, Some("bow")),
     Species {
@@ -170,7 +172,7 @@ pub(crate) const SPECIES: [Species; 17] = [
 ];
 
 pub(crate) fn species(kind: &str) -> Option<&'static Species> {
-    SPECIES.iter().find(|species| species.name == short(kind))
+    SPECIES.iter().find(|species| species.name == short_name(kind))
 }
 
 pub(crate) fn is_monster(entity: &Entity) -> bool {
@@ -186,7 +188,7 @@ pub(crate) fn health(entity: &Entity) -> u64 {
 }
 
 pub(crate) fn fits_a_vehicle(entity: &Entity) -> bool {
-    species(&entity.kind).is_some_and(|it| !it.flies() && !it.is_person && it.name != steeds::NAME)
+    species(&entity.kind).is_some_and(|it| !it.flies() && !it.is_person && it.name != mounts::NAME)
         && !entity.is_passenger
 }
 
@@ -200,16 +202,18 @@ impl Species {
     }
 
     pub(crate) fn make(&self, place: DVec3) -> Entity {
-        let model = long(if self.is_person { folk::MODEL } else { self.name });
+        let model = full_name(if self.is_person { villagers::MODEL } else { self.name });
         let figure = Figure::Model { model, texture: format!("{}.png", self.name) };
-        let mut entity =
-            Entity { think_period: THINK_PERIOD, ..Entity::new(long(self.name), figure, place) };
+        let mut entity = Entity {
+            think_period: THINK_PERIOD,
+            ..Entity::new(full_name(self.name), figure, place)
+        };
         // Narrower than a node, or it would not fit the paths that are found for it.
         entity.body.width = self.size[0].min(0.8);
         entity.body.height = self.size[1];
         entity.body.friction = 24.0;
         entity.restyle().size = Some(self.size);
-        entity.restyle().held = self.held.map(long);
+        entity.restyle().held = self.held.map(full_name);
         if self.name == BRUTE {
             // It stoops through doors.
             entity.restyle().scale = 1.3;
@@ -224,7 +228,7 @@ impl Species {
 
 /// A creature, as it was when it began a thought.
 #[derive(Clone, Copy)]
-struct Mind {
+struct Creature {
     id: EntityId,
     species: &'static Species,
     place: DVec3,
@@ -234,7 +238,7 @@ struct Mind {
     on_ground: bool,
 }
 
-impl Mind {
+impl Creature {
     fn of(world: &World, id: EntityId) -> Option<Self> {
         let entity = world.entities().get(id)?;
         let place = entity.body.position;
@@ -286,7 +290,7 @@ impl Mind {
 
     fn wander(&self, world: &mut World) {
         if self.species.flies() {
-            return spirits::hover(world, *self, None);
+            return flying::hover(world, *self, None);
         }
         // A new walk also frees one that has got stuck.
         if world.one_in(if self.is_walking { 40 } else { 24 }) {
@@ -312,40 +316,42 @@ impl Mind {
 
 impl Rules {
     pub(crate) fn think(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
-        let mind = Mind::of(ctx.world, id)?;
-        if mind.is_new_second() {
+        let creature = Creature::of(ctx.world, id)?;
+        if creature.is_new_second() {
             let harm = ctx
                 .world
                 .terrain()
                 .harm_in(&ctx.world.entities().get(id)?.body.aabb())
-                .filter(|_| mind.species.home != UNDERWORLD)
+                .filter(|_| creature.species.home != UNDERWORLD)
                 .map_or(0, |def| def.damage_per_s);
             self.wound(ctx, id, harm.into());
             ctx.world.entities().get(id)?;
             if ctx.world.one_in(14) {
-                mind.voice(ctx.world, "idle");
+                creature.voice(ctx.world, "idle");
             }
         }
-        match mind.species.nature {
+        match creature.species.nature {
             // With a saddle on, it waits where it was left.
             Nature::Animal(_)
-                if ctx.world.entities().get(id)?.ride.is_some() && !mind.is(AFRAID_UNTIL) =>
+                if ctx.world.entities().get(id)?.ride.is_some() && !creature.is(AFRAID_UNTIL) =>
             {
-                mind.is_walking.then(|| mind.face(ctx.world, mind.place + DVec3::Z, 0.0))
+                creature
+                    .is_walking
+                    .then(|| creature.face(ctx.world, creature.place + DVec3::Z, 0.0))
             }
-            Nature::Animal(food) => animals::think(ctx.world, mind, food),
-            Nature::Villager => folk::think(ctx, mind),
+            Nature::Animal(food) => animals::think(ctx.world, creature, food),
+            Nature::Villager => villagers::think(ctx, creature),
             Nature::Drifter => {
-                mind.wander(ctx.world);
+                creature.wander(ctx.world);
                 Some(())
             }
-            _ => self.think_as_monster(ctx, mind),
+            _ => self.think_as_monster(ctx, creature),
         }
     }
 
     /// Does nothing to an entity that cannot be hurt.
     pub(crate) fn wound(&self, ctx: &mut Ctx, id: EntityId, damage: i32) -> Option<()> {
-        match short(&ctx.world.entities().get(id).filter(|_| damage > 0)?.kind) {
+        match short_name(&ctx.world.entities().get(id).filter(|_| damage > 0)?.kind) {
             dragon::KIND => dragon::wound(ctx.world, id, damage),
             dragon::CRYSTAL => self.burst_crystal(ctx, id),
             vehicles::BOAT | vehicles::CART => vehicles::break_up(ctx.world, id),
@@ -354,13 +360,13 @@ impl Rules {
     }
 
     fn wound_creature(&self, ctx: &mut Ctx, id: EntityId, damage: i32) -> Option<()> {
-        let (mind, world) = (Mind::of(ctx.world, id)?, &mut *ctx.world);
-        mind.voice(world, "hurt");
-        if damage < mind.memory[HEALTH] {
-            mind.remember(world, HEALTH, mind.memory[HEALTH] - damage);
-            mind.remember(world, AFRAID_UNTIL, mind.age + 80);
+        let (creature, world) = (Creature::of(ctx.world, id)?, &mut *ctx.world);
+        creature.voice(world, "hurt");
+        if damage < creature.memory[HEALTH] {
+            creature.remember(world, HEALTH, creature.memory[HEALTH] - damage);
+            creature.remember(world, AFRAID_UNTIL, creature.age + 80);
             world.send(
-                Audience::Near { point: mind.place, range: Sound::RANGE, except: None },
+                Audience::Near { point: creature.place, range: Sound::RANGE, except: None },
                 Event::EntityHurt(id),
             );
             return Some(());
@@ -369,12 +375,13 @@ impl Rules {
             .entities_mut()
             .remove(id)?
             .ride
-            .map(|_| loam_items::Stack::new(long("saddle"), 1));
-        drops::scatter(world, mind.place + DVec3::Y * 0.3, saddle);
-        world.puff("smoke", mind.place + DVec3::Y * 0.5, 0.4, 10);
-        let stacks =
-            self.roll(world, &long(mind.species.name)).filter(|_| !mind.is(YOUNG_UNTIL))?;
-        drops::scatter(world, mind.place + DVec3::Y * 0.3, stacks);
+            .map(|_| loam_items::Stack::new(full_name("saddle"), 1));
+        drops::scatter(world, creature.place + DVec3::Y * 0.3, saddle);
+        world.burst_particles("smoke", creature.place + DVec3::Y * 0.5, 0.4, 10);
+        let stacks = self
+            .roll(world, &full_name(creature.species.name))
+            .filter(|_| !creature.is(YOUNG_UNTIL))?;
+        drops::scatter(world, creature.place + DVec3::Y * 0.3, stacks);
         Some(())
     }
 }

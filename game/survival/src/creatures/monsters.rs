@@ -6,13 +6,12 @@ use loam_protocol::{EntityId, Text};
 use loam_sim::{Ctx, Difficulty, Role, Weather, World};
 use loam_voxel::{Light, NodePos};
 
-use super::{Mind, Nature, RESTING_UNTIL, SWELLING, raiders, spirits};
+use super::{Creature, Nature, RESTING_UNTIL, SWELLING, flying, raiders};
 use crate::{
-    blows::Blow,
-    missiles,
-    mode::Mode,
-    rules::Rules,
-    shorthand::{WorldExt, long},
+    combat::{hits::Hit, projectiles},
+    game::Rules,
+    players::mode::Mode,
+    util::{WorldExt, full_name},
     villages::raids,
 };
 
@@ -38,114 +37,122 @@ struct Prey {
     is_seen: bool,
 }
 
-pub(crate) fn harshness(world: &World) -> f32 {
+pub(crate) fn damage_factor(world: &World) -> f32 {
     [0.0, 0.6, 1.0, 1.5][world.difficulty() as usize]
 }
 
 impl Rules {
-    pub(super) fn think_as_monster(&self, ctx: &mut Ctx, mind: Mind) -> Option<()> {
+    pub(super) fn think_as_monster(&self, ctx: &mut Ctx, creature: Creature) -> Option<()> {
         let world = &mut *ctx.world;
-        if let Some(bell) = raiders::target_of(world.entities().get(mind.id)?) {
-            return self.think_as_raider(ctx, mind, bell);
+        if let Some(bell) = raiders::target_of(world.entities().get(creature.id)?) {
+            return self.think_as_raider(ctx, creature, bell);
         }
         let plays = |(_, it): (_, &loam_sim::Player)| it.role() != Role::Observer;
-        let is_alone = !world.players_near(mind.place, KEEP_NODES).any(plays);
+        let is_alone = !world.players_near(creature.place, KEEP_NODES).any(plays);
         // In a force-loaded area with nobody in the world, it stays.
         let is_forgotten = is_alone && world.players().any(plays) && world.one_in(40);
         if world.difficulty() == Difficulty::Peaceful || is_forgotten {
-            return world.entities_mut().remove(mind.id).map(drop);
+            return world.entities_mut().remove(creature.id).map(drop);
         }
-        if mind.is_new_second() && !mind.species.is_person && is_in_sunshine(world, mind.place) {
-            world.puff("smoke", mind.place + DVec3::Y, 0.25, 3);
-            return self.wound(ctx, mind.id, 2);
+        if creature.is_new_second()
+            && !creature.species.is_person
+            && is_in_sunshine(world, creature.place)
+        {
+            world.burst_particles("smoke", creature.place + DVec3::Y, 0.25, 3);
+            return self.wound(ctx, creature.id, 2);
         }
-        let prey = nearest_prey(world, mind);
-        if mind.species.nature == Nature::Burster && self.swell(ctx, mind, prey.as_ref()) {
+        let prey = nearest_prey(world, creature);
+        if creature.species.nature == Nature::Burster && self.swell(ctx, creature, prey.as_ref()) {
             return Some(());
         }
         let Some(prey) = prey else {
-            mind.wander(ctx.world);
+            creature.wander(ctx.world);
             return Some(());
         };
-        match mind.species.nature {
-            Nature::Archer => shoot(ctx.world, mind, &prey),
-            Nature::Burster => chase(ctx.world, mind, &prey),
-            Nature::Spitter => spirits::spit(ctx.world, mind, prey.place, prey.is_seen),
+        match creature.species.nature {
+            Nature::Archer => shoot(ctx.world, creature, &prey),
+            Nature::Burster => chase(ctx.world, creature, &prey),
+            Nature::Spitter => flying::spit(ctx.world, creature, prey.place, prey.is_seen),
             Nature::Blinker if prey.distance > 6.0 && ctx.world.one_in(10) => {
-                spirits::blink(ctx.world, mind, prey.place);
+                flying::blink(ctx.world, creature, prey.place);
             }
-            _ => self.close_in(ctx, mind, &prey),
+            _ => self.close_in(ctx, creature, &prey),
         }
         Some(())
     }
 
     /// A player who is in sight comes before the villagers.
-    fn think_as_raider(&self, ctx: &mut Ctx, mind: Mind, bell: NodePos) -> Option<()> {
+    fn think_as_raider(&self, ctx: &mut Ctx, creature: Creature, bell: NodePos) -> Option<()> {
         if !raids::is_on(ctx.world, bell) {
-            ctx.world.puff("smoke", mind.place + DVec3::Y, 0.4, 10);
-            return ctx.world.entities_mut().remove(mind.id).map(drop);
+            ctx.world.burst_particles("smoke", creature.place + DVec3::Y, 0.4, 10);
+            return ctx.world.entities_mut().remove(creature.id).map(drop);
         }
-        let player = nearest_prey(ctx.world, mind)
-            .filter(|it| it.is_seen && !raiders::has_strayed(mind, bell));
+        let player = nearest_prey(ctx.world, creature)
+            .filter(|it| it.is_seen && !raiders::has_strayed(creature, bell));
         let prey = player.or_else(|| {
-            let (id, place) = raiders::nearest_villager(ctx.world, mind, bell)?;
-            let is_seen = ctx.world.has_line(eye(mind), place + DVec3::Y * 1.4);
-            Some(Prey { id, place, distance: place.distance(mind.place), is_seen })
+            let (id, place) = raiders::nearest_villager(ctx.world, creature, bell)?;
+            let is_seen = ctx.world.has_line(eye(creature), place + DVec3::Y * 1.4);
+            Some(Prey { id, place, distance: place.distance(creature.place), is_seen })
         })?;
-        if raiders::leave_house(ctx, mind, prey.place)
-            || raiders::besiege(ctx, mind, prey.id).is_some()
+        if raiders::leave_house(ctx, creature, prey.place)
+            || raiders::besiege(ctx, creature, prey.id).is_some()
         {
             return Some(());
         }
-        match mind.species.nature {
-            Nature::Archer => shoot(ctx.world, mind, &prey),
-            _ => self.close_in(ctx, mind, &prey),
+        match creature.species.nature {
+            Nature::Archer => shoot(ctx.world, creature, &prey),
+            _ => self.close_in(ctx, creature, &prey),
         }
         Some(())
     }
 
-    fn close_in(&self, ctx: &mut Ctx, mind: Mind, prey: &Prey) {
+    fn close_in(&self, ctx: &mut Ctx, creature: Creature, prey: &Prey) {
         let world = &mut *ctx.world;
-        let leaps = mind.species.nature == Nature::Leaper;
-        chase(world, mind, prey);
-        if mind.is(RESTING_UNTIL) || !prey.is_seen {
+        let leaps = creature.species.nature == Nature::Leaper;
+        chase(world, creature, prey);
+        if creature.is(RESTING_UNTIL) || !prey.is_seen {
             return;
         }
         if prey.distance < STRIKE_NODES {
-            mind.remember(world, RESTING_UNTIL, mind.age + 20);
-            world.swing(mind.id);
-            let cause = Text::key("death-creature").with_item("killer", &long(mind.species.name));
-            let damage = mind.species.damage * harshness(world);
+            creature.remember(world, RESTING_UNTIL, creature.age + 20);
+            world.swing(creature.id);
+            let cause =
+                Text::key("death-creature").with_item("killer", &full_name(creature.species.name));
+            let damage = creature.species.damage * damage_factor(world);
             let force = if leaps { 3.0 } else { 7.0 };
-            self.hit(ctx, prey.id, Blow { damage, from: mind.place, force, cause, by: None });
-        } else if leaps && mind.on_ground && LEAP_NODES.contains(&prey.distance) && world.one_in(2)
+            self.hit(ctx, prey.id, Hit { damage, from: creature.place, force, cause, by: None });
+        } else if leaps
+            && creature.on_ground
+            && LEAP_NODES.contains(&prey.distance)
+            && world.one_in(2)
         {
-            let leap = (prey.place - mind.place).with_y(0.0).normalize_or_zero().as_vec3() * 9.0
+            let leap = (prey.place - creature.place).with_y(0.0).normalize_or_zero().as_vec3()
+                * 9.0
                 + Vec3::Y * 7.0;
-            world.entities_mut().update(mind.id, |entity| entity.body.velocity = leap);
+            world.entities_mut().update(creature.id, |entity| entity.body.velocity = leap);
         }
     }
 
     /// Returns whether that has taken up the thought.
-    fn swell(&self, ctx: &mut Ctx, mind: Mind, prey: Option<&Prey>) -> bool {
-        let before = mind.memory[SWELLING];
+    fn swell(&self, ctx: &mut Ctx, creature: Creature, prey: Option<&Prey>) -> bool {
+        let before = creature.memory[SWELLING];
         let near = prey
             .filter(|prey| prey.is_seen && prey.distance < BURST_NODES[usize::from(before > 0)]);
         let swelling = if near.is_some() { before + 1 } else { (before - 1).max(0) };
         if swelling > SWELLING_THOUGHTS {
-            ctx.world.entities_mut().remove(mind.id);
-            let power = BURST_POWER * harshness(ctx.world).sqrt();
+            ctx.world.entities_mut().remove(creature.id);
+            let power = BURST_POWER * damage_factor(ctx.world).sqrt();
             let breaks = ctx.world.is_rule_on("creatures_break_nodes");
-            self.explode(ctx, mind.place + DVec3::Y * 0.6, power, breaks);
+            self.explode(ctx, creature.place + DVec3::Y * 0.6, power, breaks);
         } else if swelling != before {
-            ctx.world.entities_mut().update(mind.id, |it| {
+            ctx.world.entities_mut().update(creature.id, |it| {
                 (it.memory[SWELLING], it.restyle().scale) = (swelling, 1.0 + swelling as f32 * 0.07)
             });
             if let Some(prey) = near {
-                mind.face(ctx.world, prey.place, 0.0);
+                creature.face(ctx.world, prey.place, 0.0);
             }
             if before == 0 {
-                ctx.world.sound_at("fuse", mind.place);
+                ctx.world.sound_at("fuse", creature.place);
             }
         }
         swelling > 0
@@ -161,15 +168,15 @@ fn is_in_sunshine(world: &mut World, place: DVec3) -> bool {
     world.daylight() > 0.9 && world.weather() == Weather::Clear && sees_sky(world)
 }
 
-fn nearest_prey(world: &World, mind: Mind) -> Option<Prey> {
+fn nearest_prey(world: &World, creature: Creature) -> Option<Prey> {
     let near = world
-        .players_near(mind.place, HUNT_NODES)
-        .map(|(id, player)| (player.body.position.distance(mind.place), id, player));
+        .players_near(creature.place, HUNT_NODES)
+        .map(|(id, player)| (player.body.position.distance(creature.place), id, player));
     let fair = near.filter(|(distance, _, player)| {
         *distance < HUNT_NODES && player.is_present() && Mode::of(player) == Mode::Survival
     });
     let (distance, id, player) = fair.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let is_seen = world.has_line(eye(mind), player.body.eye());
+    let is_seen = world.has_line(eye(creature), player.body.eye());
     // Through rock it senses only those who are close.
     (is_seen || distance < HUNT_NODES / 2.0).then_some(Prey {
         id,
@@ -179,40 +186,40 @@ fn nearest_prey(world: &World, mind: Mind) -> Option<Prey> {
     })
 }
 
-fn eye(mind: Mind) -> DVec3 {
-    mind.place + DVec3::Y * f64::from(mind.species.size[1]) * 0.85
+fn eye(creature: Creature) -> DVec3 {
+    creature.place + DVec3::Y * f64::from(creature.species.size[1]) * 0.85
 }
 
-fn chase(world: &mut World, mind: Mind, prey: &Prey) {
+fn chase(world: &mut World, creature: Creature, prey: &Prey) {
     if prey.is_seen && prey.distance < 3.0 {
         let pace = match prey.distance {
             distance if distance < CLOSE_NODES[0] => -0.4,
             distance if distance < CLOSE_NODES[1] => 0.0,
             _ => 1.0,
         };
-        mind.face(world, prey.place, mind.species.speed * pace);
-    } else if mind.is_new_second() {
-        mind.walk_to(world, prey.place, mind.species.speed);
+        creature.face(world, prey.place, creature.species.speed * pace);
+    } else if creature.is_new_second() {
+        creature.walk_to(world, prey.place, creature.species.speed);
     }
 }
 
-fn shoot(world: &mut World, mind: Mind, prey: &Prey) {
+fn shoot(world: &mut World, creature: Creature, prey: &Prey) {
     if !prey.is_seen || prey.distance > ARCHER_NODES[1] {
-        return chase(world, mind, prey);
+        return chase(world, creature, prey);
     }
-    mind.face(
+    creature.face(
         world,
         prey.place,
-        if prey.distance < ARCHER_NODES[0] { -mind.species.speed * 0.7 } else { 0.0 },
+        if prey.distance < ARCHER_NODES[0] { -creature.species.speed * 0.7 } else { 0.0 },
     );
-    if !mind.is(RESTING_UNTIL) {
-        mind.remember(world, RESTING_UNTIL, mind.age + 50);
-        world.swing(mind.id);
-        let way = (prey.place + DVec3::Y * 1.1 - eye(mind)).as_vec3();
+    if !creature.is(RESTING_UNTIL) {
+        creature.remember(world, RESTING_UNTIL, creature.age + 50);
+        world.swing(creature.id);
+        let way = (prey.place + DVec3::Y * 1.1 - eye(creature)).as_vec3();
         let seconds = (way.length() / ARROW_SPEED).max(0.05);
         let error = (Vec3::new(world.rng.f32(), world.rng.f32(), world.rng.f32()) - 0.5) * 3.5;
         let velocity = way / seconds + Vec3::Y * GRAVITY * seconds / 2.0 + error;
-        let damage = 3.0 * harshness(world);
-        missiles::shoot_arrow(world, Some(mind.id), eye(mind), velocity, damage);
+        let damage = 3.0 * damage_factor(world);
+        projectiles::shoot_arrow(world, Some(creature.id), eye(creature), velocity, damage);
     }
 }

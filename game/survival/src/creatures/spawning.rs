@@ -6,7 +6,7 @@ use loam_sim::{Difficulty, Weather, World};
 use loam_voxel::{Face, Light, NodeFlags, NodePos};
 
 use super::{SPECIES, Species, species};
-use crate::{realms::OVERWORLD, shorthand::WorldExt};
+use crate::{dimensions::OVERWORLD, util::WorldExt};
 
 /// Never nearer to any player than the start of this range, in nodes.
 const DISTANCES: std::ops::Range<f32> = 22.0..42.0;

@@ -7,8 +7,9 @@ use loam_voxel::{Node, NodeDef};
 
 use super::CaptureTheFlag;
 use crate::{
-    blows, drops,
-    shorthand::{WorldExt, long},
+    combat::hits,
+    items::drops,
+    util::{WorldExt, full_name},
 };
 
 pub(super) const KIND: &str = "bomb";
@@ -22,7 +23,7 @@ const THROWER: usize = 0;
 pub(super) fn throw(world: &mut World, id: EntityId) -> Option<()> {
     let player = world.player(id)?;
     let hand = player.body.eye() - DVec3::Y * 0.2;
-    let mut bomb = Entity::new(long(KIND), Figure::Item(long(KIND)), hand);
+    let mut bomb = Entity::new(full_name(KIND), Figure::Item(full_name(KIND)), hand);
     bomb.body.width = 0.25;
     bomb.body.height = 0.25;
     bomb.body.friction = 90.0;
@@ -37,7 +38,7 @@ pub(super) fn throw(world: &mut World, id: EntityId) -> Option<()> {
 
 /// Masonry gives way as easily as earth, since that is what a bomb is for.
 fn resistance(def: &NodeDef) -> f32 {
-    match blows::resistance(def) {
+    match hits::resistance(def) {
         endless if endless.is_infinite() => endless,
         usual => usual.min(0.5),
     }
@@ -49,7 +50,9 @@ impl CaptureTheFlag {
         let (centre, age) = (bomb.body.position + DVec3::Y * 0.4, bomb.age);
         let thrower = EntityId(bomb.memory[THROWER].cast_unsigned());
         if age < FUSE_TICKS {
-            return age.is_multiple_of(3).then(|| ctx.world.puff("spark", centre, 0.05, 2));
+            return age
+                .is_multiple_of(3)
+                .then(|| ctx.world.burst_particles("spark", centre, 0.05, 2));
         }
         ctx.world.entities_mut().remove(id);
         // Without its thrower it would know neither friend nor foe.
@@ -57,7 +60,7 @@ impl CaptureTheFlag {
         let cause = Text::key("death-bomb").with("killer", &player.name);
         self.rules.shock(ctx, centre, POWER, Some(thrower), &cause);
         for pos in ctx.world.blasted_nodes(centre, POWER, resistance) {
-            if self.objection_to_edit(ctx.world, thrower, pos).is_none() {
+            if self.edit_refusal(ctx.world, thrower, pos).is_none() {
                 ctx.set_node(pos, Node::AIR);
             }
         }

@@ -6,7 +6,7 @@ use loam_sim::SpawnPoint;
 use loam_voxel::{NodePos, Region};
 
 use super::teams::Team;
-use crate::shorthand::floor_of;
+use crate::util::floor_of;
 
 /// In nodes to each side: the open ground around a flag, a keep's room, and that with its apron.
 pub(super) const STAND_RADIUS: i32 = 3;

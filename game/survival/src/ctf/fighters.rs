@@ -8,11 +8,11 @@ use loam_voxel::{Face, NodePos};
 
 use super::{
     CaptureTheFlag,
-    contest::{Stage, Tally},
     kits::{self, Faction},
+    rounds::{Score, Stage},
     teams::Team,
 };
-use crate::shorthand::{FieldsExt, SECOND, WorldExt, feet_of, floor_of};
+use crate::util::{FieldsExt, SECOND, WorldExt, feet_of, floor_of};
 
 /// Nothing hurts a player for this long after they come back, unless they attack.
 const SHIELD_TICKS: u64 = 3 * SECOND;
@@ -26,7 +26,7 @@ const CARRIER_SPEED_PERCENT: u16 = 92;
 /// In nodes a second, for whoever is turned back at a boundary.
 const REBOUND_SPEED: f32 = 5.0;
 /// The player's field that tells for which seat and round their record holds.
-const STINT_FIELD: &str = "ctf_stint";
+const ROUND_FIELD: &str = "ctf_stint";
 
 pub(super) struct Fighter {
     /// The game time until which they are out of play.
@@ -42,31 +42,31 @@ impl CaptureTheFlag {
     /// Whoever comes back within the round goes on where they were, if there is still room there.
     pub(super) fn enlist(&self, world: &mut World, id: EntityId, seating: Seating) -> Option<()> {
         kits::dress(world, id, seating);
-        let (player, stint) = (world.player(id)?, self.stint(seating));
+        let (player, round_key) = (world.player(id)?, self.round_key(seating));
         let (name, position) = (player.name.clone(), player.body.position);
-        let is_back = player.fields.text(STINT_FIELD) == Some(&stint);
+        let is_back = player.fields.text(ROUND_FIELD) == Some(&round_key);
         let goes_on = player.is_present() && world.terrain().has_room(feet_of(position), 2);
         let wait = if is_back { respawn_ticks(world) } else { 0 };
         let returns_at = (!is_back || !goes_on).then_some(world.game_time() + wait);
 
-        let mut contest = self.contest.borrow_mut();
-        contest.fighters.insert(id, Fighter { returns_at, last_inside: position });
-        if contest.tallies.get(&seating.seat).is_none_or(|tally| tally.name != name) {
+        let mut state = self.state.borrow_mut();
+        state.fighters.insert(id, Fighter { returns_at, last_inside: position });
+        if state.scores.get(&seating.seat).is_none_or(|score| score.name != name) {
             let team = Team::at(seating);
-            let tally = Tally { name, team, captures: 0, returns: 0, kills: 0, deaths: 0 };
-            contest.tallies.insert(seating.seat, tally);
+            let score = Score { name, team, captures: 0, returns: 0, kills: 0, deaths: 0 };
+            state.scores.insert(seating.seat, score);
         }
-        drop(contest);
+        drop(state);
         returns_at.and_then(|_| self.send_to_keep(world, id))
     }
 
-    fn stint(&self, seating: Seating) -> String {
-        format!("{} {}", seating.seat, self.contest.borrow().round)
+    fn round_key(&self, seating: Seating) -> String {
+        format!("{} {}", seating.seat, self.state.borrow().round)
     }
 
-    pub(super) fn tend_fighter(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
+    pub(super) fn tick_fighter(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
         let (seating, now) = (seating_of(ctx.world, id)?, ctx.world.game_time());
-        let returns_at = self.contest.borrow().fighters.get(&id)?.returns_at;
+        let returns_at = self.state.borrow().fighters.get(&id)?.returns_at;
         match returns_at {
             Some(due) if due <= now => self.deploy(ctx, id, seating),
             // The death screen hides the score and the countdown, so it does not stay.
@@ -77,7 +77,7 @@ impl CaptureTheFlag {
             None => self.hold_in_bounds(ctx, id, Team::at(seating)),
         };
         if ctx.world.is_turn_of(id) {
-            self.mend_or_ward(ctx, id, seating);
+            self.heal_or_repel(ctx, id, seating);
         }
         self.set_condition(ctx.world, id, seating)
     }
@@ -88,10 +88,10 @@ impl CaptureTheFlag {
         self.send_to_keep(ctx.world, id);
         let (now, player) = (ctx.world.game_time(), ctx.world.player_mut(id)?);
         kits::equip(player, seating);
-        player.fields.keep(STINT_FIELD, self.stint(seating));
+        player.fields.set(ROUND_FIELD, self.round_key(seating));
         self.rules.visit(id, |it| (it.shielded_until, it.assailant) = (now + SHIELD_TICKS, None));
         let fighter = Fighter { returns_at: None, last_inside: player.body.position };
-        self.contest.borrow_mut().fighters.insert(id, fighter).map(drop)
+        self.state.borrow_mut().fighters.insert(id, fighter).map(drop)
     }
 
     pub(super) fn send_to_keep(&self, world: &mut World, id: EntityId) -> Option<()> {
@@ -116,19 +116,19 @@ impl CaptureTheFlag {
             ctx.force_damage(id, Vitals::FULL.health, Text::key("death-out-of-bounds"));
             return None;
         }
-        let mut contest = self.contest.borrow_mut();
-        let is_building = contest.stage == Stage::Building;
-        let objection = |position| match feet_of(position) {
+        let mut state = self.state.borrow_mut();
+        let is_building = state.stage == Stage::Building;
+        let refusal = |position| match feet_of(position) {
             feet if !field.spans(feet) => Some("ctf-edge"),
             feet if is_building && !field.is_own_half(team, feet) => Some("ctf-truce"),
             _ => None,
         };
-        let last_inside = &mut contest.fighters.get_mut(&id)?.last_inside;
-        let Some(key) = objection(position) else {
+        let last_inside = &mut state.fighters.get_mut(&id)?.last_inside;
+        let Some(key) = refusal(position) else {
             *last_inside = position;
             return Some(());
         };
-        let back = Some(*last_inside).filter(|&it| objection(it).is_none());
+        let back = Some(*last_inside).filter(|&it| refusal(it).is_none());
         let back = back.unwrap_or(floor_of(field.bases[team].keep));
         let inwards = (field.bases[team].stand() - back).with_y(0.0).normalize_or_zero();
         ctx.world.teleport(id, back, None);
@@ -138,11 +138,11 @@ impl CaptureTheFlag {
     }
 
     /// A carrier does not heal, and a keep does not shelter one: either would stall a round.
-    fn mend_or_ward(&self, ctx: &mut Ctx, id: EntityId, seating: Seating) -> Option<()> {
+    fn heal_or_repel(&self, ctx: &mut Ctx, id: EntityId, seating: Seating) -> Option<()> {
         let (team, field) = (Team::at(seating), self.field(ctx.world));
         let feet = feet_of(ctx.world.player(id).filter(|it| it.is_present())?.body.position);
-        let flags = self.contest.borrow().flags;
-        let stage = self.contest.borrow().stage;
+        let flags = self.state.borrow().flags;
+        let stage = self.state.borrow().stage;
         let hostile = field.bases[team.other()].room();
         if stage.is_open()
             && hostile.contains(feet)
@@ -167,10 +167,10 @@ impl CaptureTheFlag {
 
     /// Whoever is out of play waits in the keep, unseen and still.
     fn set_condition(&self, world: &mut World, id: EntityId, seating: Seating) -> Option<()> {
-        let (contest, now) = (self.contest.borrow(), world.game_time());
-        let is_out = contest.fighters.get(&id)?.returns_at.is_some();
-        let carries = contest.flags[Team::at(seating).other()].is_carried_by(id);
-        if !contest.stage.is_open() {
+        let (state, now) = (self.state.borrow(), world.game_time());
+        let is_out = state.fighters.get(&id)?.returns_at.is_some();
+        let carries = state.flags[Team::at(seating).other()].is_carried_by(id);
+        if !state.stage.is_open() {
             self.rules.visit(id, |visit| visit.shielded_until = now + 2);
         }
         let player = world.player_mut(id)?;
@@ -190,16 +190,16 @@ impl CaptureTheFlag {
         let team = Team::of(world.player(id)?)?;
         let killer = self.rules.visit(id, |visit| visit.assailant.take());
         let killer = killer.filter(|&killer| killer != id && self.is_in_combat(world, id));
-        world.puff("smoke", world.position_of(id)? + DVec3::Y, 0.4, 12);
-        let mut contest = self.contest.borrow_mut();
-        contest.drop_flag(world, id);
-        contest.credit(world, id, |tally| tally.deaths += 1);
+        world.burst_particles("smoke", world.position_of(id)? + DVec3::Y, 0.4, 12);
+        let mut state = self.state.borrow_mut();
+        state.drop_flag(world, id);
+        state.credit(world, id, |score| score.deaths += 1);
         if let Some(killer) = killer {
-            contest.kills[team.other()] += 1;
-            contest.credit(world, killer, |tally| tally.kills += 1);
+            state.kills[team.other()] += 1;
+            state.credit(world, killer, |score| score.kills += 1);
             world.hint(killer, Text::key("ctf-felled").with("player", &world.player(id)?.name));
         }
-        contest.fighters.get_mut(&id)?.returns_at = Some(world.game_time() + respawn_ticks(world));
+        state.fighters.get_mut(&id)?.returns_at = Some(world.game_time() + respawn_ticks(world));
         Some(())
     }
 }

@@ -7,12 +7,12 @@ use loam_sim::{Entity, World};
 use loam_voxel::NodePos;
 
 use super::{
-    contest::{Contest, Stage},
+    announcements::announce,
     field::Field,
-    news::announce,
+    rounds::{Match, Stage},
     teams::Team,
 };
-use crate::shorthand::{SECOND, WorldExt, long};
+use crate::util::{SECOND, WorldExt, full_name};
 
 pub(super) const KIND: &str = "flag";
 /// In nodes, across and up or down.
@@ -63,8 +63,8 @@ impl Flag {
         };
         if self.entity.is_none_or(|id| world.entities().get(id).is_none()) {
             let texture = format!("flag_{}.png", team.name());
-            let figure = Figure::Model { model: long(KIND), texture };
-            let mut entity = Entity::new(long(KIND), figure, self.position);
+            let figure = Figure::Model { model: full_name(KIND), texture };
+            let mut entity = Entity::new(full_name(KIND), figure, self.position);
             (entity.body.width, entity.body.height) = (0.4, 0.5);
             self.entity = world.entities_mut().spawn(entity).ok();
         }
@@ -97,8 +97,8 @@ fn about(world: &World, key: &str, flag: Team, player: Option<EntityId>) -> Text
     Text::key(key).with("player", name).with_arg("flag", flag.flag_word())
 }
 
-impl Contest {
-    pub(super) fn tend_flags(&mut self, world: &mut World, field: &Field) {
+impl Match {
+    pub(super) fn tick_flags(&mut self, world: &mut World, field: &Field) {
         for team in Team::BOTH {
             self.flags[team].follow(world, team, field.bases[team].stand());
         }
@@ -131,11 +131,11 @@ impl Contest {
             if rescuer.is_some() || is_lost || world.game_time() >= until {
                 self.flags[owner].state = FlagState::Home;
                 if let Some(id) = rescuer {
-                    self.credit(world, id, |tally| tally.returns += 1);
+                    self.credit(world, id, |score| score.returns += 1);
                 }
                 let key = if rescuer.is_some() { "ctf-returned" } else { "ctf-went-home" };
                 announce(world, about(world, key, owner, rescuer), Some(owner), ["flag_home"; 2]);
-                world.puff("spark", position + DVec3::Y, 0.5, 14);
+                world.burst_particles("spark", position + DVec3::Y, 0.5, 14);
             }
         }
     }
@@ -143,9 +143,9 @@ impl Contest {
     fn capture(&mut self, world: &mut World, team: Team, carrier: EntityId) {
         let flag = &mut self.flags[team.other()];
         flag.state = FlagState::Home;
-        world.puff("spark", flag.position + DVec3::Y * 2.0, 1.6, 70);
+        world.burst_particles("spark", flag.position + DVec3::Y * 2.0, 1.6, 70);
         self.captures[team] += 1;
-        self.credit(world, carrier, |tally| tally.captures += 1);
+        self.credit(world, carrier, |score| score.captures += 1);
         let text = about(world, "ctf-captured", team.other(), Some(carrier));
         announce(world, text, Some(team), ["fanfare", "lament"]);
     }

@@ -7,16 +7,16 @@ use loam_protocol::{BarValue, EntityId, HudElement, HudKind, Text};
 use loam_sim::{Audience, World};
 
 use super::{
-    contest::{Contest, Stage, captures_needed, wins_needed},
+    announcements::banner,
     field::Field,
     flags::FlagState,
-    news::banner,
+    rounds::{Match, Stage, captures_needed, wins_needed},
     teams::Team,
 };
 use crate::{
-    hud::{PLAIN_COLOUR, Shown, bar, breath_bar, health_bar, hotbar, send_changes},
-    life,
-    shorthand::SECOND,
+    feedback::hud::{PLAIN_COLOUR, Shown, bar, breath_bar, health_bar, hotbar, send_changes},
+    players::life,
+    util::SECOND,
 };
 
 const REFRESH_TICKS: u64 = 2;
@@ -34,21 +34,21 @@ pub(super) struct Screens {
 }
 
 impl Screens {
-    pub(super) fn refresh(&mut self, world: &mut World, field: &Field, contest: &Contest) {
+    pub(super) fn refresh(&mut self, world: &mut World, field: &Field, state: &Match) {
         if !world.game_time().is_multiple_of(REFRESH_TICKS) {
             return;
         }
-        let common = Shown::from_iter(score(world, contest).into_iter().chain(results(contest)));
+        let common = Shown::from_iter(score(world, state).into_iter().chain(results(state)));
         send_changes(world, Audience::Everyone, &mut self.common, common);
-        let neutral = Shown::from_iter(waypoints(world, field, contest, None));
+        let neutral = Shown::from_iter(waypoints(world, field, state, None));
         send_changes(world, Audience::Recording, &mut self.recorded, neutral);
 
         self.own.retain(|&id, _| world.player(id).is_some());
         let people = world.players().filter(|(_, player)| !player.role().is_computer());
         for (id, team) in people.map(|(id, it)| (id, Team::of(it))).collect::<Vec<_>>() {
             let viewer = team.map(|team| (id, team));
-            let mut due = Shown::from_iter(waypoints(world, field, contest, viewer));
-            due.extend(team.and_then(|team| own(world, contest, id, team)).into_iter().flatten());
+            let mut due = Shown::from_iter(waypoints(world, field, state, viewer));
+            due.extend(team.and_then(|team| own(world, state, id, team)).into_iter().flatten());
             send_changes(world, Audience::Player(id), self.own.entry(id).or_default(), due);
         }
     }
@@ -64,15 +64,15 @@ fn words(text: Text, size: f32, colour: [u8; 3]) -> HudKind {
     HudKind::Text { text, size, colour }
 }
 
-fn score(world: &World, contest: &Contest) -> Vec<Named> {
-    if contest.stage == Stage::Seating {
+fn score(world: &World, state: &Match) -> Vec<Named> {
+    if state.stage == Stage::Seating {
         return Vec::new();
     }
-    let seconds = contest.ticks_left(world).unwrap_or(0).div_ceil(SECOND);
+    let seconds = state.ticks_left(world).unwrap_or(0).div_ceil(SECOND);
     let is_urgent =
-        contest.stage == Stage::Overtime || contest.stage.is_open() && seconds <= URGENT_SECONDS;
+        state.stage == Stage::Overtime || state.stage.is_open() && seconds <= URGENT_SECONDS;
     let clock = Text::plain(format!("{}:{:02}", seconds / 60, seconds % 60));
-    let round = Text::key("ctf-round").with("round", contest.round);
+    let round = Text::key("ctf-round").with("round", state.round);
     let round = round.with("captures", captures_needed(world));
     let mut all = vec![
         at_top(
@@ -84,21 +84,21 @@ fn score(world: &World, contest: &Contest) -> Vec<Named> {
     ];
     for (team, side) in Team::BOTH.into_iter().zip([-1.0, 1.0]) {
         let name = team.name();
-        let state = match contest.flags[team].state {
+        let icon = match state.flags[team].state {
             FlagState::Home => "home",
             FlagState::Carried(_) => "taken",
             FlagState::Lying { .. } => "lying",
         };
         let flag =
-            HudKind::Image { texture: format!("{name}_{state}.png"), size: Vec2::splat(32.0) };
+            HudKind::Image { texture: format!("{name}_{icon}.png"), size: Vec2::splat(32.0) };
         let wins = HudKind::Bar {
-            value: BarValue::Fixed(2 * contest.wins[team] as u16),
+            value: BarValue::Fixed(2 * state.wins[team] as u16),
             icons: wins_needed(world) as u8,
             full: format!("{name}_star.png"),
             empty: "star_empty.png".to_owned(),
         };
         let captures =
-            words(Text::plain(format!(" {} ", contest.captures[team])), 23.0, team.colour());
+            words(Text::plain(format!(" {} ", state.captures[team])), 23.0, team.colour());
         let beside = 84.0 + 9.0 * wins_needed(world) as f32;
         all.extend([
             at_top(&format!("captures_{name}"), [side * 56.0, 26.0], captures),
@@ -110,21 +110,21 @@ fn score(world: &World, contest: &Contest) -> Vec<Named> {
 }
 
 /// The best first.
-fn results(contest: &Contest) -> Vec<Named> {
-    let (Stage::Pause(winner) | Stage::Over(winner)) = contest.stage else { return Vec::new() };
-    let size = Vec2::new(460.0, 70.0 + ROW_HEIGHT * contest.tallies.len() as f32);
+fn results(state: &Match) -> Vec<Named> {
+    let (Stage::Pause(winner) | Stage::Over(winner)) = state.stage else { return Vec::new() };
+    let size = Vec2::new(460.0, 70.0 + ROW_HEIGHT * state.scores.len() as f32);
     // Elements are drawn in order of name, so this lies under the words.
     let panel = HudKind::Image { texture: "panel.png".to_owned(), size };
     let panel = at_top("backdrop", [0.0, 126.0 + size.y / 2.0], panel);
-    let verdict = ("verdict".to_owned(), banner(contest.verdict(), winner));
-    let mut tallies = Vec::from_iter(contest.tallies.values());
-    tallies.sort_by_key(|it| Reverse(5 * it.captures + 2 * it.returns + it.kills));
-    let rows = tallies.into_iter().enumerate().map(|(rank, tally)| {
-        let text = Text::key("ctf-tally").with("player", &tally.name);
-        let text = text.with("captures", tally.captures).with("returns", tally.returns);
-        let text = text.with("kills", tally.kills).with("deaths", tally.deaths);
+    let verdict = ("verdict".to_owned(), banner(state.verdict(), winner));
+    let mut scores = Vec::from_iter(state.scores.values());
+    scores.sort_by_key(|it| Reverse(5 * it.captures + 2 * it.returns + it.kills));
+    let rows = scores.into_iter().enumerate().map(|(rank, score)| {
+        let text = Text::key("ctf-tally").with("player", &score.name);
+        let text = text.with("captures", score.captures).with("returns", score.returns);
+        let text = text.with("kills", score.kills).with("deaths", score.deaths);
         let offset = [0.0, 196.0 + ROW_HEIGHT * rank as f32];
-        at_top(&format!("result_{rank}"), offset, words(text, 13.0, tally.team.colour()))
+        at_top(&format!("result_{rank}"), offset, words(text, 13.0, score.team.colour()))
     });
     rows.chain([panel, verdict]).collect()
 }
@@ -132,7 +132,7 @@ fn results(contest: &Contest) -> Vec<Named> {
 fn waypoints(
     world: &World,
     field: &Field,
-    contest: &Contest,
+    state: &Match,
     viewer: Option<(EntityId, Team)>,
 ) -> Vec<Named> {
     let marker = |name: String, point: DVec3, text, team: Team| {
@@ -142,7 +142,7 @@ fn waypoints(
         (name, HudElement::new([0.0; 2], [0.0; 2], kind))
     };
     let of_flag = |team: Team| {
-        let flag = contest.flags[team];
+        let flag = state.flags[team];
         let name = format!("waypoint_{}", team.name());
         let is_own = viewer.map(|(_, side)| side == team);
         let text = match (flag.state, is_own) {
@@ -151,7 +151,7 @@ fn waypoints(
                 return Some(marker(name, home, Text::key("ctf-mark-capture"), team.other()));
             }
             (FlagState::Home, Some(true))
-                if viewer.is_some_and(|(id, _)| contest.flags[team.other()].is_carried_by(id)) =>
+                if viewer.is_some_and(|(id, _)| state.flags[team.other()].is_carried_by(id)) =>
             {
                 return None;
             }
@@ -168,11 +168,11 @@ fn waypoints(
         };
         Some(marker(name, flag.position, text, team))
     };
-    let is_shown = !matches!(contest.stage, Stage::Pause(_) | Stage::Over(_));
+    let is_shown = !matches!(state.stage, Stage::Pause(_) | Stage::Over(_));
     Team::BOTH.into_iter().filter(|_| is_shown).filter_map(of_flag).collect()
 }
 
-fn own(world: &World, contest: &Contest, id: EntityId, team: Team) -> Option<Vec<Named>> {
+fn own(world: &World, state: &Match, id: EntityId, team: Team) -> Option<Vec<Named>> {
     let armour = life::armour(world, world.player(id)?) as u16;
     let mut all = vec![
         ("hotbar".to_owned(), hotbar()),
@@ -180,9 +180,9 @@ fn own(world: &World, contest: &Contest, id: EntityId, team: Team) -> Option<Vec
         ("breath".to_owned(), breath_bar()),
         ("armour".to_owned(), bar([106.0, -68.0], BarValue::Fixed(armour), "armour")),
     ];
-    let carries = contest.flags[team.other()].is_carried_by(id);
-    let is_stolen = contest.flags[team].state != FlagState::Home;
-    let (key, colour) = match (contest.stage, contest.fighters.get(&id)?.returns_at) {
+    let carries = state.flags[team.other()].is_carried_by(id);
+    let is_stolen = state.flags[team].state != FlagState::Home;
+    let (key, colour) = match (state.stage, state.fighters.get(&id)?.returns_at) {
         (Stage::Seating | Stage::Pause(_) | Stage::Over(_), _) => return Some(all),
         (_, Some(due)) => {
             let seconds = due.saturating_sub(world.game_time()).div_ceil(SECOND);
@@ -194,9 +194,7 @@ fn own(world: &World, contest: &Contest, id: EntityId, team: Team) -> Option<Vec
         (Stage::Playing, _) if carries && is_stolen => ("ctf-task-hold", URGENT_COLOUR),
         _ if carries => ("ctf-task-carry", URGENT_COLOUR),
         _ if is_stolen => ("ctf-task-recover", URGENT_COLOUR),
-        _ if contest.flags[team.other()].state != FlagState::Home => {
-            ("ctf-task-help", PLAIN_COLOUR)
-        }
+        _ if state.flags[team.other()].state != FlagState::Home => ("ctf-task-help", PLAIN_COLOUR),
         _ => ("ctf-task-take", PLAIN_COLOUR),
     };
     let text =

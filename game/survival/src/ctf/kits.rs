@@ -5,7 +5,10 @@ use loam_protocol::{EntityId, Text};
 use loam_sim::{Player, Seating, World};
 
 use super::teams::{Team, rampart};
-use crate::{forms, life::ARMOUR_LIST, shorthand::long};
+use crate::{
+    players::life::ARMOUR_LIST,
+    util::{forms, full_name},
+};
 
 // Every kit has the same order in the hotbar.
 pub(super) const WEAPON_SLOT: u8 = 0;
@@ -75,8 +78,9 @@ impl Faction {
     }
 
     fn stacks(&self, seating: Seating) -> impl Iterator<Item = Stack> {
-        let tools = [self.weapon, self.pickaxe].map(|name| Stack::new(long(name), 1));
-        let specials = self.specials.iter().map(|&(name, count)| Stack::new(long(name), count));
+        let tools = [self.weapon, self.pickaxe].map(|name| Stack::new(full_name(name), 1));
+        let specials =
+            self.specials.iter().map(|&(name, count)| Stack::new(full_name(name), count));
         tools.into_iter().chain([Stack::new(rampart(seating), self.ramparts)]).chain(specials)
     }
 }
@@ -97,7 +101,7 @@ pub(super) fn equip(player: &mut Player, seating: Seating) {
     [CURSOR_LIST, CRAFT_LIST].into_iter().for_each(|list| inventory.list_mut(list).fill(None));
     inventory.ensure_list(ARMOUR_LIST, faction.armour.len());
     for (slot, name) in inventory.list_mut(ARMOUR_LIST).iter_mut().zip(faction.armour) {
-        *slot = (!name.is_empty()).then(|| Stack::new(long(name), 1));
+        *slot = (!name.is_empty()).then(|| Stack::new(full_name(name), 1));
     }
 }
 

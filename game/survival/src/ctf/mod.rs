@@ -2,17 +2,17 @@
 //!
 //! Nodes and blows behave as in survival, so those hooks are handed on to its rules.
 
+mod announcements;
 mod arena;
 mod bombs;
 mod computer;
-mod contest;
 mod field;
 mod fighters;
 mod flags;
 mod hud;
 mod kits;
-mod news;
-mod pristine;
+mod rounds;
+mod snapshot;
 mod teams;
 mod template;
 
@@ -27,18 +27,18 @@ use loam_voxel::{ChunkPos, Face, Node, NodePos};
 use self::{
     arena::Arena,
     computer::{Computers, Situation},
-    contest::{Contest, Stage},
     field::Field,
     hud::Screens,
+    rounds::{Match, Stage},
     teams::Team,
 };
-pub(crate) use self::{contest::RULES, teams::lineup, template::add_commands};
+pub(crate) use self::{rounds::RULES, teams::lineup, template::add_commands};
 use crate::{
     content::Catalog,
     creatures,
-    mode::Mode,
-    rules::Rules,
-    shorthand::{SECOND, WorldExt, short},
+    game::Rules,
+    players::mode::Mode,
+    util::{SECOND, WorldExt, short_name},
 };
 
 pub(crate) const MODE: &str = "ctf";
@@ -52,7 +52,7 @@ pub(crate) struct CaptureTheFlag {
     /// The field as it is known before its land is loaded, and after.
     sketch: OnceCell<Field>,
     field: OnceCell<Field>,
-    contest: RefCell<Contest>,
+    state: RefCell<Match>,
     screens: RefCell<Screens>,
     computers: RefCell<Option<Computers>>,
 }
@@ -64,7 +64,7 @@ impl CaptureTheFlag {
             arena: OnceCell::new(),
             sketch: OnceCell::new(),
             field: OnceCell::new(),
-            contest: RefCell::default(),
+            state: RefCell::default(),
             screens: RefCell::default(),
             computers: RefCell::default(),
         }
@@ -83,10 +83,10 @@ impl CaptureTheFlag {
     }
 
     /// The key of the words that say why the player may not change the node.
-    fn objection_to_edit(&self, world: &World, id: EntityId, pos: NodePos) -> Option<&'static str> {
+    fn edit_refusal(&self, world: &World, id: EntityId, pos: NodePos) -> Option<&'static str> {
         let field = self.field(world);
         let team = world.player(id).and_then(Team::of);
-        match self.contest.borrow().stage {
+        match self.state.borrow().stage {
             _ if !field.bounds.contains(pos) => Some("ctf-edge"),
             // What a chest or a sign holds could not be put back for the next round.
             _ if field.is_protected(pos) || world.metadata(pos).is_some() => Some("ctf-protected"),
@@ -99,20 +99,20 @@ impl CaptureTheFlag {
     fn move_players(&self, ctx: &mut Ctx) {
         self.rules.ambience.tick(ctx.world);
         for id in ctx.world.player_ids() {
-            self.tend_fighter(ctx, id);
+            self.tick_fighter(ctx, id);
         }
         let field = self.field(ctx.world);
-        let situation = Situation::of(&self.contest.borrow());
+        let situation = Situation::of(&self.state.borrow());
         if let Some(computers) = &mut *self.computers.borrow_mut() {
             computers.tick(ctx, field, &situation);
         }
     }
 
     fn referee(&self, world: &mut World) {
-        let (field, mut contest) = (self.field(world), self.contest.borrow_mut());
-        contest.tend_flags(world, field);
-        contest.advance(world, field);
-        self.screens.borrow_mut().refresh(world, field, &contest);
+        let (field, mut state) = (self.field(world), self.state.borrow_mut());
+        state.tick_flags(world, field);
+        state.advance(world, field);
+        self.screens.borrow_mut().refresh(world, field, &state);
         if world.game_time().is_multiple_of(SECOND) {
             sweep(world);
         }
@@ -120,7 +120,7 @@ impl CaptureTheFlag {
 
     /// Attacking gives up the shield of a respawn.
     fn lower_shield(&self, id: EntityId) {
-        if self.contest.borrow().stage.is_open() {
+        if self.state.borrow().stage.is_open() {
             self.rules.visit(id, |visit| visit.shielded_until = 0);
         }
     }
@@ -167,7 +167,7 @@ impl Game for CaptureTheFlag {
     }
 
     fn on_match_start(&self, ctx: &mut Ctx) {
-        self.contest.borrow_mut().start(ctx.world, self.field(ctx.world));
+        self.state.borrow_mut().start(ctx.world, self.field(ctx.world));
     }
 
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
@@ -213,7 +213,7 @@ impl Game for CaptureTheFlag {
     }
 
     fn on_think(&self, ctx: &mut Ctx, id: EntityId) {
-        match ctx.world.entities().get(id).map(|entity| short(&entity.kind)) {
+        match ctx.world.entities().get(id).map(|entity| short_name(&entity.kind)) {
             Some(bombs::KIND) => _ = self.burn_bomb(ctx, id),
             _ => self.rules.on_think(ctx, id),
         }
@@ -226,7 +226,7 @@ impl Game for CaptureTheFlag {
 
     fn on_used_item(&self, ctx: &mut Ctx, id: EntityId, aim: Option<Aim>, charge: f32) {
         self.lower_shield(id);
-        match short(ctx.world.held_name(id)) {
+        match short_name(ctx.world.held_name(id)) {
             bombs::KIND => _ = bombs::throw(ctx.world, id),
             "bow" | "snowball" => self.rules.on_used_item(ctx, id, aim, charge),
             _ => {}
@@ -234,11 +234,11 @@ impl Game for CaptureTheFlag {
     }
 
     fn allows_edit(&self, ctx: &mut Ctx, id: EntityId, pos: NodePos, _: Node) -> bool {
-        let objection = self.objection_to_edit(ctx.world, id, pos);
-        if let Some(key) = objection {
+        let refusal = self.edit_refusal(ctx.world, id, pos);
+        if let Some(key) = refusal {
             ctx.world.hint(id, Text::key(key));
         }
-        objection.is_none()
+        refusal.is_none()
     }
 
     fn on_dug(&self, ctx: &mut Ctx, digger: Option<EntityId>, _: NodePos, node: Node) {
@@ -262,9 +262,9 @@ impl Game for CaptureTheFlag {
     }
 
     fn on_leaving(&self, ctx: &mut Ctx, id: EntityId) {
-        let mut contest = self.contest.borrow_mut();
-        contest.drop_flag(ctx.world, id);
-        contest.fighters.remove(&id);
+        let mut state = self.state.borrow_mut();
+        state.drop_flag(ctx.world, id);
+        state.fighters.remove(&id);
         self.rules.on_leaving(ctx, id);
     }
 

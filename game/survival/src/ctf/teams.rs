@@ -6,7 +6,7 @@ use loam_protocol::{Arg, EntityId, Lineup, Swatch};
 use loam_sim::{Player, Seating, World};
 
 use super::kits::FACTIONS;
-use crate::shorthand::long;
+use crate::util::full_name;
 
 /// Seats take turns at the teams, so red starts with the warm colours and blue with the cool ones.
 const COLOURS: [(&str, [u8; 3]); 8] = [
@@ -95,5 +95,5 @@ impl<T> IndexMut<Team> for [T; 2] {
 
 /// What a seat builds with.
 pub(super) fn rampart(seating: Seating) -> String {
-    long(&format!("{}_rampart", COLOURS[usize::from(seating.colour) % COLOURS.len()].0))
+    full_name(&format!("{}_rampart", COLOURS[usize::from(seating.colour) % COLOURS.len()].0))
 }

@@ -12,7 +12,7 @@ use super::{
     field::{Base, Field},
     teams::Team,
 };
-use crate::shorthand::{FieldsExt, WorldExt};
+use crate::util::{FieldsExt, WorldExt};
 
 /// The flags are at least so many nodes apart, along x or z.
 const FLAGS_APART_MIN: i32 = 16;
@@ -38,7 +38,7 @@ fn key(team: &str, part: &str) -> String {
 }
 
 fn marked(world: &World, team: Team, part: &str) -> Option<NodePos> {
-    world.storage.place(&key(team.name(), part))
+    world.storage.pos(&key(team.name(), part))
 }
 
 fn marks(world: &World) -> impl Iterator<Item = (Team, &'static str, NodePos)> {
@@ -76,7 +76,7 @@ fn mark(ctx: &mut Ctx, call: &Call) -> Outcome {
             return Err(Text::key("base-too-near").with("nodes", FLAGS_APART_MIN));
         }
     }
-    ctx.world.storage.keep(&key(&team, &part), pos);
+    ctx.world.storage.set(&key(&team, &part), pos);
     list(ctx, call)
 }
 

@@ -7,15 +7,15 @@ use loam_protocol::{EntityId, Event, Text};
 use loam_sim::{Audience, Ctx, Entity, World};
 
 use super::{
-    FIGHT_NODES, HEALTH, HEALTH_MAX, KIND, MIDDLE, all_of, arena, health, hovering, roar, witnesses,
+    FIGHT_NODES, HEALTH, HEALTH_MAX, KIND, MIDDLE, all_of, arena, health, hovering,
+    players_in_fight, roar,
 };
 use crate::{
-    blows::Blow,
-    creatures::harshness,
-    fireballs,
-    mode::Mode,
-    rules::Rules,
-    shorthand::{FieldsExt, WorldExt, floor_of},
+    combat::{fireballs, hits::Hit},
+    creatures::damage_factor,
+    game::Rules,
+    players::mode::Mode,
+    util::{FieldsExt, WorldExt, floor_of},
 };
 
 const SIZE: [f32; 2] = [3.8, 2.2];
@@ -138,18 +138,18 @@ impl Dragon {
     fn heal(&self, world: &mut World) -> Option<()> {
         let crystal = self.nearest_crystal(world)?;
         if self.ticks.is_multiple_of(2) {
-            world.stream("mote", crystal, self.place + DVec3::Y, 0.9, 0.35);
+            world.send_particle("mote", crystal, self.place + DVec3::Y, 0.9, 0.35);
         }
         if self.ticks % HEAL_TICKS == HEAL_TICKS - 1 && health(world) < HEALTH_MAX {
-            world.storage.keep(HEALTH, health(world) + 1);
+            world.storage.set(HEALTH, health(world) + 1);
         }
         Some(())
     }
 
     /// Where the nearest player is who can be hurt, as far as it can follow.
     fn prey(&self, world: &World) -> Option<DVec3> {
-        let fair =
-            witnesses(world).filter(|(_, it)| it.is_present() && Mode::of(it) == Mode::Survival);
+        let fair = players_in_fight(world)
+            .filter(|(_, it)| it.is_present() && Mode::of(it) == Mode::Survival);
         let places = fair.map(|(_, it)| it.body.position);
         places.min_by(|a, b| a.distance(self.place).total_cmp(&b.distance(self.place)))
     }
@@ -186,7 +186,7 @@ impl Rules {
 
     fn swoop(&self, ctx: &mut Ctx, dragon: &Dragon, prey: DVec3) -> Option<Stage> {
         dragon.steer(ctx.world, prey, 1.35);
-        let struck = self.buffet(ctx, dragon, (dragon.place + DVec3::Y, 2.2), 7.0, 13.0);
+        let struck = self.hit_players(ctx, dragon, (dragon.place + DVec3::Y, 2.2), 7.0, 13.0);
         let has_missed = dragon.place.distance(prey) < 7.0
             && dragon.heading.as_dvec3().dot(prey - dragon.place) < 0.0;
         (struck || has_missed || dragon.ticks > 160).then_some(Stage::Circling)
@@ -200,24 +200,24 @@ impl Rules {
                 ctx.world.swing(dragon.id);
                 ctx.world.sound_at("dragon_breath", dragon.mouth());
             }
-            31..50 => ctx.world.puff("mote", dragon.mouth(), 0.2, 2),
+            31..50 => ctx.world.burst_particles("mote", dragon.mouth(), 0.2, 2),
             beat => {
                 let far = dragon.mouth().with_y(dragon.place.y)
                     + dragon.heading.as_dvec3() * BREATH_NODES;
-                ctx.world.stream("blast", dragon.mouth(), far, 1.3, 0.5);
+                ctx.world.send_particle("blast", dragon.mouth(), far, 1.3, 0.5);
                 let reached = dragon.mouth().lerp(far, f64::from(beat - 50) / 9.0);
-                self.buffet(ctx, dragon, (reached, 1.8), 6.0, 5.0);
+                self.hit_players(ctx, dragon, (reached, 1.8), 6.0, 5.0);
             }
         }
         let leaves = dragon.ticks > PERCH_TICKS || dragon.memory[HARM] >= PERCH_HARM_MAX;
         leaves.then(|| {
-            self.buffet(ctx, dragon, (dragon.place, 6.0), 0.0, 12.0);
+            self.hit_players(ctx, dragon, (dragon.place, 6.0), 0.0, 12.0);
             Stage::Circling
         })
     }
 
     /// Hits the players in a ball, and says whether there were any.
-    fn buffet(
+    fn hit_players(
         &self,
         ctx: &mut Ctx,
         dragon: &Dragon,
@@ -228,9 +228,9 @@ impl Rules {
         let near = ctx.world.targets_near(centre, radius).into_iter().map(|(id, _)| id);
         let players = Vec::from_iter(near.filter(|&id| ctx.world.player(id).is_some()));
         for &id in &players {
-            let damage = damage * harshness(ctx.world);
+            let damage = damage * damage_factor(ctx.world);
             let cause = Text::key("death-dragon");
-            self.hit(ctx, id, Blow { damage, from: dragon.place, force, cause, by: None });
+            self.hit(ctx, id, Hit { damage, from: dragon.place, force, cause, by: None });
         }
         !players.is_empty()
     }
@@ -241,7 +241,7 @@ impl Rules {
             + DVec3::Y * 9.0;
         dragon.steer(world, rising, 0.15);
         if dragon.ticks.is_multiple_of(4) {
-            world.puff(
+            world.burst_particles(
                 if dragon.ticks.is_multiple_of(8) { "blast" } else { "mote" },
                 dragon.place + DVec3::Y,
                 2.5,
@@ -252,7 +252,7 @@ impl Rules {
             return None;
         }
         world.entities_mut().remove(dragon.id);
-        world.puff("mote", dragon.place, 5.0, 150);
+        world.burst_particles("mote", dragon.place, 5.0, 150);
         self.end_fight(world)
     }
 }
@@ -288,7 +288,7 @@ fn land(world: &mut World, dragon: &Dragon) -> Option<Stage> {
 pub(crate) fn wound(world: &mut World, id: EntityId, damage: i32) -> Option<()> {
     let dragon = Dragon::of(world, id).filter(|it| damage > 0 && it.stage != Stage::Dying)?;
     let left = health(world).saturating_sub(damage.unsigned_abs());
-    world.storage.keep(HEALTH, left);
+    world.storage.set(HEALTH, left);
     world.entities_mut().update(id, |it| {
         (it.memory[HARM], it.body.velocity) = (it.memory[HARM] + damage, Vec3::ZERO)
     });

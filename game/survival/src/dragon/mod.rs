@@ -14,10 +14,11 @@ use loam_voxel::{NodePos, Region};
 
 pub(crate) use self::flight::wound;
 use crate::{
-    drops, goals,
-    realms::END,
-    rules::Rules,
-    shorthand::{FieldsExt, SECOND, WorldExt, figure_of, floor_of, long, short},
+    dimensions::END,
+    game::Rules,
+    items::drops,
+    players::goals,
+    util::{FieldsExt, SECOND, WorldExt, figure_of, floor_of, full_name, short_name},
 };
 
 pub(crate) const KIND: &str = "dragon";
@@ -49,7 +50,7 @@ fn is_slain(world: &World) -> bool {
     world.storage.contains_key(SLAIN)
 }
 
-fn witnesses(world: &World) -> impl Iterator<Item = (EntityId, &Player)> {
+fn players_in_fight(world: &World) -> impl Iterator<Item = (EntityId, &Player)> {
     world.players_near(MIDDLE.centre(), FIGHT_NODES)
 }
 
@@ -77,15 +78,15 @@ fn all_of<'a>(world: &'a World, kind: &'a str) -> impl Iterator<Item = (EntityId
     world
         .entities()
         .near(MIDDLE.centre(), FIGHT_NODES)
-        .filter(move |(_, it)| short(&it.kind) == kind)
+        .filter(move |(_, it)| short_name(&it.kind) == kind)
 }
 
 /// Keeps the arena alive while anybody is there, builds it a pillar a tick, and sees that it has one dragon.
-pub(crate) fn tend_fight(world: &mut World) -> Option<()> {
+pub(crate) fn tick_fight(world: &mut World) -> Option<()> {
     if world.dimension_id() != END {
         return None;
     }
-    witnesses(world).find(|(_, it)| it.is_present())?;
+    players_in_fight(world).find(|(_, it)| it.is_present())?;
     if is_slain(world) {
         // It comes back if a tool or a command has taken it away.
         let is_loaded = world.is_all_active(Region::at(MIDDLE).grown(3));
@@ -98,7 +99,7 @@ pub(crate) fn tend_fight(world: &mut World) -> Option<()> {
     }
     let built = world.storage.number(BUILT).unwrap_or(0);
     if built < PILLARS {
-        world.storage.keep(BUILT, built + 1);
+        world.storage.set(BUILT, built + 1);
         return raise_pillar(world, built);
     }
     let dragons = Vec::from_iter(all_of(world, KIND).map(|(id, _)| id));
@@ -129,7 +130,7 @@ fn raise_pillar(world: &mut World, number: u32) -> Option<()> {
 
 fn hovering(kind: &str, position: DVec3, size: [f32; 2]) -> Entity {
     let figure = figure_of(kind);
-    let mut entity = Entity::new(long(kind), figure, position);
+    let mut entity = Entity::new(full_name(kind), figure, position);
     entity.body.width = size[0];
     entity.body.height = size[1];
     entity.body.flight = Flight::ThroughNodes;
@@ -139,8 +140,9 @@ fn hovering(kind: &str, position: DVec3, size: [f32; 2]) -> Entity {
 
 /// Heard all over the island.
 fn roar(world: &mut World, name: &str, from: DVec3) {
-    let hearers = witnesses(world).map(|(id, it)| (id, it.body.position.distance(from) as f32));
-    for (id, distance) in Vec::from_iter(hearers) {
+    let listeners =
+        players_in_fight(world).map(|(id, it)| (id, it.body.position.distance(from) as f32));
+    for (id, distance) in Vec::from_iter(listeners) {
         let gain = (1.1 - distance / 110.0).clamp(0.2, 1.0);
         world.play_sound(Some(id), Sound { gain, ..Sound::new(name, SoundPlace::Local) });
     }
@@ -174,12 +176,12 @@ impl Rules {
 
     /// Opens the way home where the dragon fell, and leaves its hoard beside that.
     fn end_fight(&self, world: &mut World) -> Option<()> {
-        world.storage.keep(SLAIN, world.game_time());
+        world.storage.set(SLAIN, world.game_time());
         open_way_home(world);
-        let hoard = self.roll(world, &long(KIND)).unwrap_or_default();
+        let hoard = self.roll(world, &full_name(KIND)).unwrap_or_default();
         drops::scatter(world, MIDDLE.offset(0, 1, -5).centre(), hoard);
         for id in world.player_ids() {
-            goals::note_deed(world, id, KIND);
+            goals::note_milestone(world, id, KIND);
             world.play_sound(Some(id), Sound::new("victory", SoundPlace::Local));
         }
         world.tell(Audience::Everyone, Text::key("dragon-slain"));

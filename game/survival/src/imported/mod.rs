@@ -19,11 +19,14 @@ use loam_sim::{CONTENTS_FIELD, Registry, World};
 use loam_voxel::{Node, NodePos};
 
 use crate::{
-    chests::{CHEST_LIST, CHEST_SLOTS},
     content::Catalog,
-    drops, furnace,
-    rules::Rules,
-    shorthand::{WorldExt, long},
+    game::Rules,
+    items::drops,
+    nodes::{
+        chests::{CHEST_LIST, CHEST_SLOTS},
+        furnace,
+    },
+    util::{WorldExt, full_name},
     vehicles,
 };
 
@@ -60,10 +63,10 @@ impl StandIns {
 
     pub fn read(world: &Path, catalog: &Catalog) -> Result<Self, String> {
         let path = world.join(Self::FILE);
-        let fault = |cause: &dyn Display| format!("{}: {cause}", path.display());
+        let error = |cause: &dyn Display| format!("{}: {cause}", path.display());
         let overrides = match fs::read_to_string(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => BTreeMap::new(),
-            text => toml::from_str(&text.map_err(|it| fault(&it))?).map_err(|it| fault(&it))?,
+            text => toml::from_str(&text.map_err(|it| error(&it))?).map_err(|it| error(&it))?,
         };
         let mut stand_ins = Self { overrides };
         stand_ins.overrides.values_mut().for_each(|it| *it = it.trim().to_lowercase());
@@ -75,7 +78,7 @@ impl StandIns {
         let known = BTreeSet::from_iter(names.chain(["air"]));
         for (old, new) in &stand_ins.overrides {
             if !stand_ins.node(old).is_some_and(|it| known.contains(&*it)) {
-                return Err(fault(&format!(
+                return Err(error(&format!(
                     "the game has no node or item {new:?}, which is to stand in for {old:?}"
                 )));
             }
@@ -97,7 +100,7 @@ impl StandIns {
         let opens =
             |it: &String| ["loam:chest", "loam:furnace", "loam:furnace_lit"].contains(&&**it);
         let usual = Self::default().node(name);
-        if holds_items { usual.filter(opens).or_else(|| Some(long("chest"))) } else { usual }
+        if holds_items { usual.filter(opens).or_else(|| Some(full_name("chest"))) } else { usual }
     }
 
     pub fn usual_item(name: &str, is_node: bool) -> Option<String> {
@@ -114,13 +117,13 @@ impl StandIns {
         let tool = || {
             let (stuff, tool) =
                 (by_words(names::TOOL_STUFFS, name)?, by_words(names::TOOLS, name)?);
-            Some(long(&format!("{stuff}_{tool}")))
+            Some(full_name(&format!("{stuff}_{tool}")))
         };
         let is_node =
             is_node || name.split_once(':').is_some_and(|it| names::NODE_MODS.contains(&it.0));
         let usual = || {
             let found = by_name(names::ITEMS, name).or_else(|| by_words(names::ITEM_WORDS, name));
-            found.map(long).or_else(tool).or_else(|| self.node(name).filter(|_| is_node))
+            found.map(full_name).or_else(tool).or_else(|| self.node(name).filter(|_| is_node))
         };
         self.overridden(name).or_else(|| is_foreign(name).then(usual)?)
     }
@@ -207,7 +210,7 @@ impl Rules {
 }
 
 fn full(name: &str) -> String {
-    if name == "air" || name.contains(':') { name.to_owned() } else { long(name) }
+    if name == "air" || name.contains(':') { name.to_owned() } else { full_name(name) }
 }
 
 /// Turns the upper half of an imported door as the lower is turned. In Luanti it is not drawn.

@@ -7,15 +7,15 @@ use loam_sim::{
     commands::{Call, Outcome, Progress},
 };
 
-use crate::life::ARMOUR_LIST;
+use crate::players::life::ARMOUR_LIST;
 
 /// The last two are Luanti's own, and hold no real items.
-const PASSED_OVER: [&str; 6] =
+const IGNORED_LISTS: [&str; 6] =
     [MAIN_LIST, CRAFT_LIST, CURSOR_LIST, ARMOUR_LIST, "craftpreview", "hand"];
 
 fn slots(world: &World, id: EntityId) -> Vec<(String, usize)> {
     let lists = world.player(id).into_iter().flat_map(|it| it.inventory().lists());
-    let hidden = lists.filter(|(name, _)| !PASSED_OVER.contains(name));
+    let hidden = lists.filter(|(name, _)| !IGNORED_LISTS.contains(name));
     hidden
         .flat_map(|(name, slots)| {
             (0..slots.len()).filter(|&at| slots[at].is_some()).map(|at| (name.to_owned(), at))

@@ -2,16 +2,14 @@
 
 use glam::IVec3;
 
-use super::{
-    house::{BED, WALL},
-    trade::Calling,
-};
+use super::trade::Profession;
+use crate::creatures::house::{BED, WALL};
 
 pub(super) const BELL: IVec3 = IVec3::new(0, 2, 0);
 
 #[derive(Clone, Copy)]
 pub(super) enum Building {
-    Home(&'static Calling),
+    Home(&'static Profession),
     /// Of that crop.
     Field(&'static str),
     Stall,
@@ -89,7 +87,7 @@ impl Style {
 impl Building {
     pub(super) fn piece(self, style: &Style, at: IVec3) -> Option<Piece> {
         match self {
-            Self::Home(calling) => roof(style, at).or_else(|| home(style, calling, at)),
+            Self::Home(profession) => roof(style, at).or_else(|| home(style, profession, at)),
             Self::Field(crop) => field(style, crop, at),
             Self::Stall => stall(style, at),
             Self::Tower => tower(style, at),
@@ -128,7 +126,7 @@ fn roof(style: &Style, at: IVec3) -> Option<Piece> {
     })
 }
 
-fn home(style: &Style, calling: &Calling, at: IVec3) -> Option<Piece> {
+fn home(style: &Style, profession: &Profession, at: IVec3) -> Option<Piece> {
     let is_window = at.y == 1
         && (at.x.abs().min(at.z.abs()) <= 1 && at.z != -WALL || at.x.abs() == 2 && at.z == -WALL);
     Some(match (at.to_array(), ring(at)) {
@@ -144,7 +142,7 @@ fn home(style: &Style, calling: &Calling, at: IVec3) -> Option<Piece> {
         _ if at == BED + IVec3::Z => Turned("bed_head", 0),
         ([0, 2, 2], _) => Mounted("torch", 0),
         ([2, 0, 2], _) => Turned("village_chest", 0),
-        ([2, 0, 1], _) => Turned(calling.workplace, 1),
+        ([2, 0, 1], _) => Turned(profession.workplace, 1),
         ([-2, 0, -2], _) => Turned("plank_stairs", 3),
         _ => return None,
     })

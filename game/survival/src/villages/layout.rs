@@ -6,12 +6,13 @@ use loam_sim::World;
 use loam_voxel::{Node, NodePos, Region};
 
 use super::{
-    House,
     buildings::{self, Building, Piece, Style},
-    house::WALL,
-    trade::{CALLINGS, Calling},
+    trade::{PROFESSIONS, Profession},
 };
-use crate::shorthand::WorldExt;
+use crate::{
+    creatures::house::{House, WALL},
+    util::WorldExt,
+};
 
 const ROAD_NODES: i32 = 26;
 const PLAZA_NODES: i32 = 3;
@@ -40,7 +41,9 @@ impl Village {
             Vec::from_iter(lots.filter_map(|(at, faces_x)| lot(&clearing, sea_level, at, faces_x)));
         // Every calling comes before any comes twice, so that a small village is still of use.
         let home = |nth: u64| {
-            Building::Home(&CALLINGS[((chance % 1024 + nth) % CALLINGS.len() as u64) as usize])
+            Building::Home(
+                &PROFESSIONS[((chance % 1024 + nth) % PROFESSIONS.len() as u64) as usize],
+            )
         };
         let wheat = Building::Field("wheat");
         let carrots = Building::Field("carrot");
@@ -73,9 +76,9 @@ impl Village {
         self.plaza().at(buildings::BELL)
     }
 
-    pub(super) fn homes(&self) -> impl Iterator<Item = (House, &'static Calling)> {
+    pub(super) fn homes(&self) -> impl Iterator<Item = (House, &'static Profession)> {
         self.lots.iter().filter_map(|&(house, building)| match building {
-            Building::Home(calling) => Some((house, calling)),
+            Building::Home(profession) => Some((house, profession)),
             _ => None,
         })
     }

@@ -1,7 +1,6 @@
 //! Villages, which stand in the land's clearings, and their bells.
 
 mod buildings;
-mod house;
 mod layout;
 pub(crate) mod raids;
 pub(crate) mod trade;
@@ -14,13 +13,12 @@ use loam_sim::{
 };
 use loam_voxel::{ChunkPos, NodePos, Region};
 
-pub(crate) use self::house::House;
 use self::layout::Village;
 use crate::{
-    commands::located,
-    creatures::folk,
-    realms::{self, OVERWORLD},
-    shorthand::{FieldsExt, WorldExt},
+    creatures::{house::House, villagers},
+    dimensions::{self, OVERWORLD},
+    game::commands::located,
+    util::{FieldsExt, WorldExt},
 };
 
 /// The people of a village, and those who raid it, are sought so far from its bell.
@@ -35,7 +33,7 @@ const CALLED: &str = "called";
 fn village_in(world: &World, chunk: ChunkPos) -> Option<Village> {
     let generator = world.generator().filter(|_| world.dimension_id() == OVERWORLD)?;
     // Both would want the middle of the chunk.
-    if realms::has_gate(world, chunk) {
+    if dimensions::has_gate(world, chunk) {
         return None;
     }
     let chance = generator.chance_at("villages", chunk.0.with_y(0));
@@ -46,8 +44,8 @@ fn village_in(world: &World, chunk: ChunkPos) -> Option<Village> {
 pub(crate) fn build(world: &mut World, chunk: ChunkPos) -> Option<()> {
     let village = village_in(world, chunk)?;
     village.draw(world, chunk.region());
-    for (house, calling) in village.homes().filter(|(it, _)| it.middle.chunk() == chunk) {
-        folk::settle(world, village.bell(), house, calling);
+    for (house, profession) in village.homes().filter(|(it, _)| it.middle.chunk() == chunk) {
+        villagers::settle(world, village.bell(), house, profession);
     }
     Some(())
 }
@@ -55,14 +53,14 @@ pub(crate) fn build(world: &mut World, chunk: ChunkPos) -> Option<()> {
 /// Sends everybody indoors. In peace, it brings one newcomer a day to a house that stands empty.
 pub(crate) fn ring_bell(world: &mut World, player: EntityId, bell: NodePos) -> Option<()> {
     sound_far(world, "bell", bell);
-    world.puff("spark", bell.centre(), 0.4, 6);
+    world.burst_particles("spark", bell.centre(), 0.4, 6);
     let today = world.today();
     let has_called = world.metadata(bell).and_then(|it| it.fields.number(CALLED)) == Some(today);
     if !has_called && !raids::is_on(world, bell) && call_newcomer(world, bell).is_some() {
-        world.metadata_mut(bell)?.fields.keep(CALLED, today);
+        world.metadata_mut(bell)?.fields.set(CALLED, today);
         world.hint(player, Text::key("village-newcomer"));
     } else {
-        folk::alarm(world, bell);
+        villagers::alarm(world, bell);
     }
     Some(())
 }
@@ -73,17 +71,18 @@ fn call_newcomer(world: &mut World, bell: NodePos) -> Option<()> {
     if !world.is_all_active(Region::at(bell).grown(8)) {
         return None;
     }
-    let taken = Vec::from_iter(folk::of_village(world, bell).filter_map(|(_, it)| House::of(it)));
+    let taken =
+        Vec::from_iter(villagers::of_village(world, bell).filter_map(|(_, it)| House::of(it)));
     let is_free = |house: &House| !taken.contains(house) && world.name_at(house.bed()) == "bed";
-    let (house, calling) = village.homes().find(|(house, _)| is_free(house))?;
-    folk::settle(world, bell, house, calling)
+    let (house, profession) = village.homes().find(|(house, _)| is_free(house))?;
+    villagers::settle(world, bell, house, profession)
 }
 
 /// Heard all over a village.
 fn sound_far(world: &mut World, name: &str, from: NodePos) {
-    let hearers = world.players_near(from.centre(), REACH_NODES * 1.5);
-    let hearers = hearers.map(|(id, it)| (id, it.body.position.distance(from.centre()) as f32));
-    for (id, distance) in Vec::from_iter(hearers) {
+    let listeners = world.players_near(from.centre(), REACH_NODES * 1.5);
+    let listeners = listeners.map(|(id, it)| (id, it.body.position.distance(from.centre()) as f32));
+    for (id, distance) in Vec::from_iter(listeners) {
         let gain = (1.0 - distance / 90.0).clamp(0.2, 1.0);
         world.play_sound(Some(id), Sound { gain, ..Sound::new(name, SoundPlace::Local) });
     }

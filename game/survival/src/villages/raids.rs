@@ -7,12 +7,12 @@ use loam_voxel::{NodePos, Region};
 
 use super::{REACH_NODES, sound_far, trade::HERO};
 use crate::{
-    creatures::{self, folk, raiders},
-    drops, goals,
-    mode::Mode,
-    realms::OVERWORLD,
-    rules::Rules,
-    shorthand::{FieldsExt, SECOND, WorldExt, floor_of},
+    creatures::{self, raiders, villagers},
+    dimensions::OVERWORLD,
+    game::Rules,
+    items::drops,
+    players::{goals, mode::Mode},
+    util::{FieldsExt, SECOND, WorldExt, floor_of},
 };
 
 const KEY: &str = "raid:";
@@ -65,7 +65,7 @@ impl Raid {
         let Self { bell, began, waves, wave, since, strength } = self;
         world
             .storage
-            .keep(&format!("{KEY}{bell}"), format!("{began} {waves} {wave} {since} {strength}"));
+            .set(&format!("{KEY}{bell}"), format!("{began} {waves} {wave} {since} {strength}"));
     }
 
     fn raiders(self, world: &World) -> impl Iterator<Item = (EntityId, &Entity)> {
@@ -118,7 +118,7 @@ impl Raid {
             ("brute", brutes),
         ];
         for (kind, count) in band {
-            (0..count).for_each(|_| _ = raiders::muster(world, kind, place, self.bell));
+            (0..count).for_each(|_| _ = raiders::spawn(world, kind, place, self.bell));
         }
         let strength = self.raiders(world).map(|(_, it)| creatures::health(it)).sum();
         Self { since: world.game_time(), strength, ..self }.keep(world);
@@ -162,7 +162,7 @@ pub(crate) fn shown(world: &World, player: &Player) -> Option<(Text, f32, Vec<DV
 }
 
 fn bell_near(world: &World, place: DVec3) -> Option<NodePos> {
-    let bell = world.entities().near(place, VISIT_NODES).find_map(|(_, it)| folk::bell_of(it));
+    let bell = world.entities().near(place, VISIT_NODES).find_map(|(_, it)| villagers::bell_of(it));
     bell.filter(|_| world.dimension_id() == OVERWORLD)
 }
 
@@ -199,7 +199,7 @@ pub(crate) fn blow_horn(world: &mut World, id: EntityId) -> Option<()> {
 }
 
 impl Rules {
-    pub(crate) fn tend_raids(&self, world: &mut World) {
+    pub(crate) fn tick_raids(&self, world: &mut World) {
         let may_come = |world: &World| {
             ["raids", "spawn_creatures", "daylight_cycle"].iter().all(|it| world.is_rule_on(it))
                 && world.today() >= GRACE_DAYS
@@ -213,13 +213,13 @@ impl Rules {
         }
         if world.game_time().is_multiple_of(SECOND / 2) {
             for raid in Vec::from_iter(Raid::all(world)) {
-                self.tend_raid(world, raid);
+                self.tick_raid(world, raid);
             }
         }
     }
 
     /// It waits while nobody is there.
-    fn tend_raid(&self, world: &mut World, raid: Raid) {
+    fn tick_raid(&self, world: &mut World, raid: Raid) {
         let now = world.game_time();
         if now.saturating_sub(raid.began) > RAID_TICKS_MAX
             || world.difficulty() == Difficulty::Peaceful
@@ -236,7 +236,7 @@ impl Rules {
             return;
         }
         let passed = now.saturating_sub(raid.since);
-        if folk::of_village(world, raid.bell).next().is_none() {
+        if villagers::of_village(world, raid.bell).next().is_none() {
             raid.end(world, "raid-lost", "war_horn");
         } else if raid.strength == 0 {
             if passed >= PAUSE_TICKS {
@@ -255,7 +255,7 @@ impl Rules {
     }
 
     fn reward(&self, world: &mut World, id: EntityId) {
-        goals::note_deed(world, id, HERO);
+        goals::note_milestone(world, id, HERO);
         self.roll(world, "loot:raid")
             .into_iter()
             .flatten()

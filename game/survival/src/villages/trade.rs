@@ -5,9 +5,9 @@ use loam_protocol::{EntityId, Text};
 use loam_sim::{Entity, Player, World};
 
 use crate::{
-    drops, forms,
-    rules::Rules,
-    shorthand::{FieldsExt, WorldExt, long},
+    game::Rules,
+    items::drops,
+    util::{FieldsExt, WorldExt, forms, full_name},
 };
 
 const COIN: &str = "coin";
@@ -17,10 +17,10 @@ const TRADE_NODES: f64 = 6.0;
 /// The deed of having beaten off a raid.
 pub(super) const HERO: &str = "hero";
 // A villager's fields. Each offer's number is one too.
-pub(crate) const CALLING: &str = "calling";
+pub(crate) const PROFESSION: &str = "calling";
 const DAY: &str = "trade_day";
 
-pub(crate) struct Calling {
+pub(crate) struct Profession {
     pub(crate) name: &'static str,
     pub(super) workplace: &'static str,
     /// For one coin.
@@ -29,32 +29,32 @@ pub(crate) struct Calling {
     sells: [(&'static str, u16, u16); 3],
 }
 
-pub(super) const CALLINGS: [Calling; 5] = [
-    Calling {
+pub(super) const PROFESSIONS: [Profession; 5] = [
+    Profession {
         name: "farmer",
         workplace: "thatch",
         buys: [("wheat", 16), ("carrot", 16)],
         sells: [("bread", 4, 1), ("apple", 4, 1), ("golden_apple", 1, 12)],
     },
-    Calling {
+    Profession {
         name: "smith",
         workplace: "furnace",
         buys: [("coal", 12), ("copper_ingot", 6)],
         sells: [("iron_sword", 1, 4), ("iron_chestplate", 1, 10), ("diamond_pickaxe", 1, 30)],
     },
-    Calling {
+    Profession {
         name: "hunter",
         workplace: "workbench",
         buys: [("feather", 10), ("leather", 5)],
         sells: [("arrow", 16, 1), ("bow", 1, 3), ("saddle", 1, 9)],
     },
-    Calling {
+    Profession {
         name: "weaver",
         workplace: "blue_wool",
         buys: [("white_wool", 8), ("string", 10)],
         sells: [("bed", 1, 2), ("purple_wool", 4, 1), ("leather_chestplate", 1, 3)],
     },
-    Calling {
+    Profession {
         name: "sage",
         workplace: "lamp",
         buys: [("bone", 10), ("gold_ingot", 2)],
@@ -73,17 +73,19 @@ fn deals(world: &World, villager: &Entity, offer: usize) -> u32 {
     villager.fields.number(&offer.to_string()).filter(|_| is_today).unwrap_or(0)
 }
 
-fn calling_of(villager: &Entity) -> Option<&'static Calling> {
-    CALLINGS.iter().find(|it| villager.fields.text(CALLING) == Some(it.name))
+fn profession_of(villager: &Entity) -> Option<&'static Profession> {
+    PROFESSIONS.iter().find(|it| villager.fields.text(PROFESSION) == Some(it.name))
 }
 
 /// A hero pays a third less.
 fn offers(world: &World, villager: &Entity, player: &Player) -> Option<Vec<Offer>> {
-    let (calling, stack) = (calling_of(villager)?, |name, count| Stack::new(long(name), count));
+    let (profession, stack) =
+        (profession_of(villager)?, |name, count| Stack::new(full_name(name), count));
     let eased = |coins: u16| coins - if player.fields.contains_key(HERO) { coins / 3 } else { 0 };
-    let bought = calling.buys.map(|(name, count)| (stack(name, count), stack(COIN, 1)));
-    let sold =
-        calling.sells.map(|(name, count, coins)| (stack(COIN, eased(coins)), stack(name, count)));
+    let bought = profession.buys.map(|(name, count)| (stack(name, count), stack(COIN, 1)));
+    let sold = profession
+        .sells
+        .map(|(name, count, coins)| (stack(COIN, eased(coins)), stack(name, count)));
     let offer = |(nth, (price, goods))| Offer {
         price,
         goods,
@@ -121,7 +123,7 @@ impl Rules {
         note: Option<Text>,
     ) -> Option<()> {
         let villager = world.entities().get(trader)?;
-        let title = Text::key(format!("calling-{}", calling_of(villager)?.name));
+        let title = Text::key(format!("calling-{}", profession_of(villager)?.name));
         let form = forms::trade(title, offers(world, villager, world.player(id)?)?, note);
         self.visit(id, |visit| visit.trader = Some(trader));
         world.show_form(id, form, None);
@@ -156,10 +158,10 @@ impl Rules {
             );
         }
         world.entities_mut().update(trader, |villager| {
-            villager.fields.keep(DAY, day);
+            villager.fields.set(DAY, day);
             (0..)
                 .zip(counts)
-                .for_each(|(nth, count)| villager.fields.keep(&format!("{nth}"), count));
+                .for_each(|(nth, count)| villager.fields.set(&format!("{nth}"), count));
         });
         drops::hand_to(world, id, offer.goods);
         world.sound_at("coins", place);

@@ -123,7 +123,7 @@ fn every_creature_has_a_fitting_model_a_voice_and_drops() {
         let top = boxes.map(|it| (it.from.y + it.size.y) / 16.0).fold(0.0, f32::max);
         assert!((top - height).abs() < 0.16, "{name} is {top} tall");
         assert!(CATALOG.media.contains_key(&format!("{name}.png")), "{name}");
-        assert!(!CATALOG.yields[&full].is_empty());
+        assert!(!CATALOG.drops[&full].is_empty());
         ["idle", "hurt"].iter().for_each(|call| assert_sound_exists(&format!("{name}_{call}")));
     }
 }

@@ -39,7 +39,7 @@ fn natural_nodes(land: &'static Dressing) -> BTreeSet<&'static str> {
 }
 
 fn yields(source: &str) -> Vec<&'static str> {
-    let Some(list) = CATALOG.yields.get(source) else { return vec![&node(source).name] };
+    let Some(list) = CATALOG.drops.get(source) else { return vec![&node(source).name] };
     list.iter().filter(|it| it.chance > 0.0 && it.count[1] > 0).map(|it| &*it.item).collect()
 }
 
@@ -142,7 +142,7 @@ fn no_recipe_hides_another() {
 #[test]
 fn nothing_drops_a_hidden_item() {
     let items = items();
-    let sources = CATALOG.nodes.iter().map(|def| &def.name).chain(CATALOG.yields.keys());
+    let sources = CATALOG.nodes.iter().map(|def| &def.name).chain(CATALOG.drops.keys());
     for source in sources {
         assert!(yields(source).iter().all(|item| !items.def(item).unwrap().hidden), "{source}");
     }

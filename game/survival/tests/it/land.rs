@@ -90,7 +90,7 @@ fn every_sapling_grows_a_tree_whose_leaves_drop_it_even_on_flat_land() {
         let of = |group| defs.clone().filter(move |(_, def)| def.groups.contains_key::<str>(group));
         assert!(of("log").any(|(pos, _)| pos == foot), "{}", sapling.name);
         let leaves = &of("leaves").nth(15).expect("a crown").1.name;
-        assert_eq!(CATALOG.yields[leaves][0].item, sapling.name);
+        assert_eq!(CATALOG.drops[leaves][0].item, sapling.name);
     }
 }
 

@@ -35,7 +35,7 @@ fn the_example_of_the_manual_adds_a_gem() {
     let ore = catalog.nodes.last().unwrap();
     assert_eq!((&*ore.name, &*ore.tiles[0].texture), ("gems:ruby_ore", "ruby_ore.png"));
     assert_eq!((ore.groups["cracky"], ore.groups["needs_tier"]), (2, 3));
-    assert_eq!(catalog.yields["gems:ruby_ore"][0].item, "gems:ruby");
+    assert_eq!(catalog.drops["gems:ruby_ore"][0].item, "gems:ruby");
     assert_eq!(catalog.dressing.ores.last().unwrap().node, "gems:ruby_ore");
     let items = ItemRegistry::new(catalog.items).with_recipes(catalog.recipes);
     let grid = [Some("gems:ruby"), Some("loam:torch"), None, None];
@@ -71,7 +71,7 @@ fn later_packs_override_and_keep_places() {
     let makes = |name| catalog.recipes.iter().filter(move |it| it.output.name == name);
     assert_eq!(makes("loam:bread").count(), 0);
     assert_eq!(Vec::from_iter(makes("loam:stick").map(|it| it.output.count)), [8, 9]);
-    assert!(!catalog.smelting.contains_key("loam:sand") && catalog.yields["loam:stone"].is_empty());
+    assert!(!catalog.smelting.contains_key("loam:sand") && catalog.drops["loam:stone"].is_empty());
     assert_eq!(catalog.smelting["loam:dirt"], "loam:brick");
     let (land, bundled) = (&catalog.dressing, &CATALOG.dressing);
     assert_eq!((&*land.ores[0].node, &land.ores[1..]), ("loam:clay", &bundled.ores[1..]));

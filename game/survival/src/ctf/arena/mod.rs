@@ -2,11 +2,11 @@
 //!
 //! It is small enough to be drawn whole when the world opens. Chunks are then cut from that.
 
+mod buildings;
 mod canvas;
-mod relief;
+mod heightmap;
 mod scenery;
 mod theme;
-mod works;
 
 use fastrand::Rng;
 use loam_mapgen::GeneratedChunk;
@@ -15,10 +15,11 @@ use loam_voxel::{Block, ChunkPos, LocalPos, Node, NodePos, Region, Tint};
 
 use self::{
     canvas::{Canvas, opposite},
-    relief::{Middle, Relief, SEA_FLOOR, SEA_LEVEL},
+    heightmap::{Heightmap, Middle, SEA_FLOOR, SEA_LEVEL},
     theme::{THEMES, Theme},
 };
 use super::field::{Base, Field};
+use crate::util::full_name;
 
 /// The far corner of the bounds. With the blocks around them, they lie in six chunks.
 const REACH: NodePos = NodePos::new(62, 31, 30);
@@ -33,9 +34,9 @@ pub(super) struct Arena {
 }
 
 /// What the steps of drawing share. They draw the red half, and the canvas adds the other.
-struct Draft<'a> {
+struct ArenaBuilder<'a> {
     canvas: Canvas,
-    relief: Relief,
+    heightmap: Heightmap,
     theme: &'static Theme,
     registry: &'a Registry,
     rng: Rng,
@@ -47,26 +48,26 @@ impl Arena {
         let theme = &THEMES[(registry.seed % THEMES.len() as u64) as usize];
         let middle = Middle::ALL[(registry.seed % Middle::ALL.len() as u64) as usize];
         let mut rng = Rng::with_seed(registry.seed);
-        let relief = Relief::new(middle, &mut rng);
-        let mut draft = Draft { canvas: Canvas::new(), relief, theme, registry, rng };
+        let heightmap = Heightmap::new(middle, &mut rng);
+        let mut builder = ArenaBuilder { canvas: Canvas::new(), heightmap, theme, registry, rng };
 
-        draft.lay_ground();
-        let crossings = draft.build_middle();
-        draft.tread_trails(&crossings);
-        draft.build_base();
-        draft.build_cover();
-        draft.plant();
-        draft.mark_bounds();
+        builder.lay_ground();
+        let crossings = builder.build_middle();
+        builder.tread_trails(&crossings);
+        builder.build_base();
+        builder.build_cover();
+        builder.plant();
+        builder.mark_bounds();
 
-        let red = draft.relief.base;
+        let red = builder.heightmap.base;
         let blue = Base { flag: opposite(red.flag), keep: opposite(red.keep) };
         let bounds = Region::between(NodePos(opposite(REACH).0.with_y(SEA_FLOOR - 1)), REACH);
         Self {
             field: Field { bounds, bases: [red, blue], crossings },
-            day_time: draft.rng.u32(TICKS_PER_DAY * 9 / 24..TICKS_PER_DAY * 15 / 24),
-            sea: draft.open_sea(),
+            day_time: builder.rng.u32(TICKS_PER_DAY * 9 / 24..TICKS_PER_DAY * 15 / 24),
+            sea: builder.open_sea(),
             tint: Tint([theme.tint; 4]),
-            canvas: draft.canvas,
+            canvas: builder.canvas,
         }
     }
 
@@ -84,10 +85,10 @@ impl Arena {
     }
 }
 
-impl Draft<'_> {
+impl ArenaBuilder<'_> {
     /// A pack cannot remove a node, so the bundled names are always there.
     fn node(&self, name: &str) -> Node {
-        self.registry.nodes.id(&crate::shorthand::long(name)).map_or(Node::AIR, Node::new)
+        self.registry.nodes.id(&full_name(name)).map_or(Node::AIR, Node::new)
     }
 
     fn open_sea(&self) -> Block {

@@ -4,26 +4,26 @@ use glam::Vec3Swizzles;
 use loam_voxel::{Face, Node, NodePos};
 
 use super::{
-    Draft,
+    ArenaBuilder,
     canvas::{Canvas, square},
-    relief::SEA_LEVEL,
+    heightmap::SEA_LEVEL,
 };
-use crate::shorthand::long;
+use crate::util::full_name;
 
 /// So many places are tried for one thing, which is then left out.
 const SITE_TRIES_MAX: u32 = 60;
 const BOULDERS: u32 = 5;
 const SOIL_DEPTH: i32 = 2;
 
-impl Draft<'_> {
+impl ArenaBuilder<'_> {
     pub(super) fn lay_ground(&mut self) {
         let (theme, water) = (self.theme, self.node("water_source"));
         let [turf, rock] = [theme.turf, theme.rock].map(|names| names.map(|name| self.node(name)));
         let [soil, beach, sand] = [theme.soil, theme.beach, "sand"].map(|name| self.node(name));
         for column in Canvas::columns() {
-            let top = self.relief.ground(column).0.y;
-            let patch = self.relief.noise(column.0.xz().as_vec2(), 8.0, 5);
-            let fall = |side| top - self.relief.ground(column.neighbour(side)).0.y;
+            let top = self.heightmap.ground(column).0.y;
+            let patch = self.heightmap.noise(column.0.xz().as_vec2(), 8.0, 5);
+            let fall = |side| top - self.heightmap.ground(column.neighbour(side)).0.y;
             let is_cliff = Face::SIDES.into_iter().any(|side| fall(side) > SOIL_DEPTH);
             let is_shore = top <= SEA_LEVEL + i32::from(patch < -0.2);
             for y in 0..=top.max(SEA_LEVEL) {
@@ -42,7 +42,7 @@ impl Draft<'_> {
 
     /// From the keep to the flag, and from there to each crossing.
     pub(super) fn tread_trails(&mut self, crossings: &[NodePos]) {
-        let base = self.relief.base;
+        let base = self.heightmap.base;
         let door = base.keep.offset(8, 0, 0);
         let fork = base.flag.offset(9, 0, 0);
         let mut legs = vec![(base.keep, door), (door, base.flag), (base.flag, fork)];
@@ -61,11 +61,11 @@ impl Draft<'_> {
 
     /// A rise gets a slab before it, so that a trail can be run without jumping.
     fn pave(&mut self, column: NodePos) {
-        let top = self.relief.ground(column);
+        let top = self.heightmap.ground(column);
         let above = top.neighbour(Face::Up);
         if top.0.y > SEA_LEVEL && self.canvas.is_free(top, 0) {
             let beside =
-                [Face::East, Face::West].map(|side| self.relief.ground(top.neighbour(side)));
+                [Face::East, Face::West].map(|side| self.heightmap.ground(top.neighbour(side)));
             self.canvas.set(top, self.node(self.theme.trail));
             if beside.iter().any(|ground| ground.0.y == above.0.y) {
                 self.canvas.set(above, self.node(self.theme.step));
@@ -78,9 +78,9 @@ impl Draft<'_> {
     pub(super) fn find_site(&mut self, xs: std::ops::Range<i32>, radius: i32) -> Option<NodePos> {
         let site = (0..SITE_TRIES_MAX).find_map(|_| {
             let column = NodePos::new(self.rng.i32(xs.clone()), 0, self.rng.i32(-24..=24));
-            let site = self.relief.ground(column);
+            let site = self.heightmap.ground(column);
             let is_level = |column| {
-                let y = self.relief.ground(column).0.y;
+                let y = self.heightmap.ground(column).0.y;
                 y > SEA_LEVEL && (y - site.0.y).abs() <= 2
             };
             (self.canvas.is_free(site, radius) && square(site, radius).all(is_level))
@@ -100,7 +100,7 @@ impl Draft<'_> {
         let turf = self.theme.turf.map(|name| self.node(name));
         let plants = Vec::from_iter(self.theme.plants.iter().map(|name| self.node(name)));
         for column in Canvas::columns() {
-            let top = self.relief.ground(column);
+            let top = self.heightmap.ground(column);
             let above = top.neighbour(Face::Up);
             if turf.contains(&self.canvas.get(top))
                 && self.canvas.get(above) == Node::AIR
@@ -114,7 +114,7 @@ impl Draft<'_> {
     fn grow_tree(&mut self) -> Option<()> {
         let (site, saplings) = (self.find_site(-58..-5, 1)?, self.theme.saplings);
         self.canvas.claim(site, 3);
-        let sapling = long(saplings[usize::from(self.rng.u8(..saplings.len() as u8))]);
+        let sapling = full_name(saplings[usize::from(self.rng.u8(..saplings.len() as u8))]);
         let generator = self.registry.generators.first()?;
         let leaves = self.theme.leaves.map(|name| self.node(name));
         for (pos, node) in generator.grow(&sapling, site.neighbour(Face::Up), self.rng.u64(..)) {
@@ -130,7 +130,7 @@ impl Draft<'_> {
         let site = self.find_site(-56..-6, 1)?;
         let rock = self.node(self.theme.rock[0]);
         for column in square(site, 1) {
-            let top = self.relief.ground(column);
+            let top = self.heightmap.ground(column);
             let height = 2 - (column.0 - site.0).abs().element_sum() + self.rng.i32(0..=1);
             self.canvas.fill(top, top.offset(0, height, 0), rock);
         }

@@ -8,13 +8,13 @@ use loam_voxel::NodePos;
 
 use super::{
     Me, Surroundings,
+    controls::{Controls, Intent, Task},
     fight::Fight,
-    limbs::{Deed, Intent, Limbs},
     orders::{self, Order},
     route::Route,
     search::Goal,
 };
-use crate::shorthand::{SECOND, feet_of};
+use crate::util::{SECOND, feet_of};
 
 /// In nodes: how far from its flag a guard walks, and how far it goes to meet an enemy.
 const PATROL_NODES: i32 = 8;
@@ -27,7 +27,7 @@ const BUILDING_REACH: f64 = 4.5;
 pub(super) struct Brain {
     pub(super) route: Route,
     fight: Fight,
-    limbs: Limbs,
+    controls: Controls,
     rng: Rng,
     /// The crossing that it takes in this life, so that a team does not come in single file.
     lane: Option<NodePos>,
@@ -41,7 +41,7 @@ impl Brain {
         Self {
             route: Route::default(),
             fight: Fight::default(),
-            limbs: Limbs::default(),
+            controls: Controls::default(),
             rng: Rng::with_seed(seed),
             lane: None,
             post: None,
@@ -57,9 +57,9 @@ impl Brain {
         } else {
             (self.route, self.fight, self.lane) = Default::default();
         }
-        if let Some((true, deed)) = self.limbs.obey(ctx, me.id, intent).zip(intent.deed) {
-            self.fight.recover_from(ctx.world, deed, &mut self.rng);
-            if let Deed::Dig(_) | Deed::Place(_) = deed {
+        if let Some((true, task)) = self.controls.obey(ctx, me.id, intent).zip(intent.task) {
+            self.fight.recover_from(ctx.world, task, &mut self.rng);
+            if let Task::Dig(_) | Task::Place(_) = task {
                 self.route.progress_at = me.now;
             }
         }
@@ -85,8 +85,7 @@ impl Brain {
         });
         // A thief is run down, and not duelled with.
         let duel = opponent.filter(|(_, foe)| quarry.is_none() || foe.body.velocity.length() < 3.0);
-        let mut intent = match duel.and_then(|(_, foe)| self.fight.footwork(me, around.chart, foe))
-        {
+        let mut intent = match duel.and_then(|(_, foe)| self.fight.footwork(me, around.grid, foe)) {
             Some(footwork) => {
                 self.route.rest();
                 footwork
@@ -94,7 +93,7 @@ impl Brain {
             None => {
                 let at_foe = opponent.map(|(_, foe)| near(around, foe.body.position, 1));
                 let goal = at_foe.unwrap_or_else(|| self.goal(world, me, around, order));
-                self.route.follow(me, around.chart, goal, &mut self.rng)
+                self.route.follow(me, around.grid, goal, &mut self.rng)
             }
         };
         let is_hurried =
@@ -131,7 +130,7 @@ impl Brain {
         let flag = around.field.bases[me.team].flag;
         if self.post.is_none_or(|(_, until)| until <= me.now) {
             let mut stray = || self.rng.i32(-PATROL_NODES..=PATROL_NODES);
-            let post = around.chart.ground(flag.offset(stray(), 0, stray()), 1);
+            let post = around.grid.ground(flag.offset(stray(), 0, stray()), 1);
             self.post = post.map(|post| (post, me.now + PATROL_TICKS));
         }
         Goal { pos: self.post.map_or(flag, |(post, _)| post), radius: 2 }
@@ -139,14 +138,14 @@ impl Brain {
 
     /// Builds while there are stones and wall left, and then gets ready for the horn.
     fn fortify(&mut self, world: &World, me: &Me, around: &Surroundings) -> Intent {
-        let is_laid = self.stone.is_none_or(|stone| !around.chart.at(stone).is_clear());
+        let is_laid = self.stone.is_none_or(|stone| !around.grid.at(stone).is_clear());
         if is_laid || (me.now + u64::from(me.id.0)).is_multiple_of(SECOND) {
-            self.stone = around.forts[me.team].next_stone(world, around.chart, me);
+            self.stone = around.forts[me.team].next_stone(world, around.grid, me);
         }
         let goal = match (self.stone.filter(|_| me.has_ramparts), self.lane) {
             (Some(stone), _) if stone.centre().distance(me.body.eye()) < BUILDING_REACH => {
                 let mut intent = Intent::default();
-                intent.work_on(me.body.eye(), stone, Deed::Place(stone));
+                intent.work_on(me.body.eye(), stone, Task::Place(stone));
                 self.route.rest();
                 return intent;
             }
@@ -155,18 +154,18 @@ impl Brain {
                 let back =
                     around.field.forward(me.team) * (MUSTER_NODES + me.id.0.cast_signed() % 4);
                 let spot = NodePos(lane.0 - back);
-                Goal { pos: around.chart.ground(spot, 8).unwrap_or(spot), radius: 3 }
+                Goal { pos: around.grid.ground(spot, 8).unwrap_or(spot), radius: 3 }
             }
             (None, _) => self.patrol(me, around),
         };
-        let mut intent = self.route.follow(me, around.chart, goal, &mut self.rng);
+        let mut intent = self.route.follow(me, around.grid, goal, &mut self.rng);
         look_out(me, around, &mut intent);
         intent
     }
 }
 
 fn near(around: &Surroundings, point: DVec3, radius: i32) -> Goal {
-    Goal { pos: around.chart.footing(point), radius }
+    Goal { pos: around.grid.footing(point), radius }
 }
 
 /// Whether to leave the order aside for an enemy who is there.

@@ -8,13 +8,13 @@ use loam_sim::{Difficulty, Player, World};
 
 use super::{
     Me,
-    chart::{Cell, Chart},
-    limbs::{Deed, Intent},
+    controls::{Intent, Task},
+    nav_grid::{Cell, NavGrid},
 };
 use crate::{
+    combat::projectiles::BOW_SPEED,
     ctf::{bombs, kits},
-    missiles::BOW_SPEED,
-    shorthand::{SECOND, feet_of, long},
+    util::{SECOND, feet_of, full_name},
 };
 
 /// In nodes. Beyond hearing, only what is in front is noticed.
@@ -102,7 +102,7 @@ impl Fight {
     }
 
     /// The way to step in a duel. `None` if the foe must first be reached by a route.
-    pub(super) fn footwork(&self, me: &Me, chart: &Chart, foe: &Player) -> Option<Intent> {
+    pub(super) fn footwork(&self, me: &Me, grid: &NavGrid, foe: &Player) -> Option<Intent> {
         let apart = foe.body.position - me.body.position;
         let way = me.way_to(foe.body.position);
         if apart.length() >= LUNGE_NODES || apart.y.abs() >= 1.6 {
@@ -114,8 +114,8 @@ impl Fight {
             let ahead = feet_of(
                 me.body.position + heading.normalize_or_zero().extend(0.0).xzy().as_dvec3(),
             );
-            let landing = chart.landing(ahead.offset(0, 1, 0), 3);
-            landing.is_some_and(|it| me.is_swimming() || chart.at(it) != Cell::Water)
+            let landing = grid.landing(ahead.offset(0, 1, 0), 3);
+            landing.is_some_and(|it| me.is_swimming() || grid.at(it) != Cell::Water)
         };
         let choices = [closing + towards.perp() * self.circling * 0.7, closing];
         let heading = choices
@@ -140,35 +140,36 @@ impl Fight {
         let way = (foe.body.position + DVec3::Y * 1.1 - me.body.eye()).as_vec3();
         let distance = f64::from(way.length());
         let pace = foe.body.velocity.with_y(0.0);
-        let has = |item| world.player(me.id).is_some_and(|it| kits::count(it, &long(item)) > 0);
-        let (look, error, deed) = if distance < LUNGE_NODES {
+        let has =
+            |item| world.player(me.id).is_some_and(|it| kits::count(it, &full_name(item)) > 0);
+        let (look, error, task) = if distance < LUNGE_NODES {
             let target = (is_ready && distance < ENTITY_REACH + 0.4).then_some(id);
             // The eyes trail a moving target, so that dodging works.
-            (Look::towards(way - pace * error * 1.5), error * 4.0, Deed::Strike(target))
-        } else if !may_shoot || !is_ready || intent.deed.is_some() {
+            (Look::towards(way - pace * error * 1.5), error * 4.0, Task::Strike(target))
+        } else if !may_shoot || !is_ready || intent.task.is_some() {
             return None;
         } else if BOW_RANGE.contains(&distance) && me.faction.has("bow") && has("arrow") {
-            (lob(way + pace * way.length() / BOW_SPEED, BOW_SPEED)?, error, Deed::Shoot)
+            (lob(way + pace * way.length() / BOW_SPEED, BOW_SPEED)?, error, Task::Shoot)
         } else if BOMB_RANGE.contains(&distance) && me.now >= self.bomb_ready_at && has(bombs::KIND)
         {
             // Short, since it slides on and its target comes nearer.
-            (lob(way * 0.8 - Vec3::Y, bombs::THROW_SPEED)?, error, Deed::Throw)
+            (lob(way * 0.8 - Vec3::Y, bombs::THROW_SPEED)?, error, Task::Throw)
         } else {
             return None;
         };
         let off = self.waver * error;
         intent.gaze = Some(Look::new(look.yaw() + off.x, look.pitch() + off.y * 0.6));
-        intent.deed = Some(deed);
+        intent.task = Some(task);
         Some(())
     }
 
-    pub(super) fn recover_from(&mut self, world: &World, deed: Deed, rng: &mut Rng) {
+    pub(super) fn recover_from(&mut self, world: &World, task: Task, rng: &mut Rng) {
         let now = world.game_time();
         let pause = Skill::at(world.difficulty()).pause_ticks;
-        match deed {
-            Deed::Strike(_) | Deed::Shoot => self.ready_at = now + pause + rng.u64(..=pause / 2),
-            Deed::Throw => self.bomb_ready_at = now + BOMB_PAUSE_TICKS,
-            Deed::Dig(_) | Deed::Place(_) => {}
+        match task {
+            Task::Strike(_) | Task::Shoot => self.ready_at = now + pause + rng.u64(..=pause / 2),
+            Task::Throw => self.bomb_ready_at = now + BOMB_PAUSE_TICKS,
+            Task::Dig(_) | Task::Place(_) => {}
         }
     }
 }

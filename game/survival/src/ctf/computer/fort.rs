@@ -8,14 +8,14 @@ use loam_voxel::{Face, NodePos};
 
 use super::{
     Me,
-    chart::{Cell, Chart},
+    nav_grid::{Cell, NavGrid},
 };
 use crate::{
     ctf::{
         field::{Field, STAND_RADIUS},
         teams::Team,
     },
-    shorthand::floor_of,
+    util::floor_of,
 };
 
 const RADIUS: i32 = STAND_RADIUS + 2;
@@ -26,7 +26,7 @@ pub(super) struct Fort(Vec<NodePos>);
 
 impl Fort {
     /// It has a wide gate at the back and a narrow one in one flank, for the team's own carriers.
-    pub(super) fn plan(chart: &Chart, field: &Field, team: Team, rng: &mut Rng) -> Self {
+    pub(super) fn plan(grid: &NavGrid, field: &Field, team: Team, rng: &mut Rng) -> Self {
         let (flag, forward) = (field.bases[team].flag, field.forward(team));
         let across = forward.cross(IVec3::Y) * if rng.bool() { 1 } else { -1 };
         let (postern, mut nodes) = (rng.i32(-2..=2), Vec::new());
@@ -36,7 +36,7 @@ impl Fort {
             let is_gate =
                 ahead == -RADIUS && aside.abs() <= 1 || aside == RADIUS && ahead == postern;
             if ahead.abs().max(aside.abs()) == RADIUS && !is_gate {
-                let foot = chart.ground(NodePos(flag.0 + forward * ahead + across * aside), 2);
+                let foot = grid.ground(NodePos(flag.0 + forward * ahead + across * aside), 2);
                 let height = if ahead >= RADIUS - 2 && (ahead + aside) % 2 == 0 { 3 } else { 2 };
                 nodes.extend(
                     foot.into_iter()
@@ -48,11 +48,11 @@ impl Fort {
     }
 
     /// The nearest node that can be laid now, and that no one else is nearer to.
-    pub(super) fn next_stone(&self, world: &World, chart: &Chart, me: &Me) -> Option<NodePos> {
+    pub(super) fn next_stone(&self, world: &World, grid: &NavGrid, me: &Me) -> Option<NodePos> {
         let is_ready = |&pos: &NodePos| {
             let space = Aabb::standing(floor_of(pos), 1.0, 1.0);
-            chart.at(pos) == Cell::Open
-                && chart.at(pos.neighbour(Face::Down)).is_floor()
+            grid.at(pos) == Cell::Open
+                && grid.at(pos.neighbour(Face::Down)).is_floor()
                 && !me.team.members(world).any(|(_, mate)| mate.body.aabb().overlaps(&space))
         };
         let effort = |pos: &NodePos| {

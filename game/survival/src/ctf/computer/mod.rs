@@ -1,10 +1,10 @@
 //! Computer players. They have a person's body and kit, and act only as a client could.
 
 mod brain;
-mod chart;
+mod controls;
 mod fight;
 mod fort;
-mod limbs;
+mod nav_grid;
 mod orders;
 mod route;
 mod search;
@@ -19,15 +19,15 @@ use loam_sim::{Ctx, World};
 
 use self::{
     brain::Brain,
-    chart::Chart,
     fort::Fort,
-    search::{Means, Search},
+    nav_grid::NavGrid,
+    search::{Search, WalkerLimits},
 };
 use super::{
-    contest::{Contest, Stage},
     field::Field,
     flags::Flag,
     kits::{Faction, PICKAXE_SLOT, RAMPART_SLOT},
+    rounds::{Match, Stage},
     teams::{Team, rampart},
 };
 
@@ -35,7 +35,7 @@ use super::{
 const PLACES_PER_TICK: u32 = 500;
 
 pub(super) struct Computers {
-    chart: Chart,
+    grid: NavGrid,
     brains: BTreeMap<EntityId, Brain>,
     search: Option<(EntityId, Search)>,
     forts: [Fort; 2],
@@ -53,7 +53,7 @@ pub(super) struct Situation {
 struct Surroundings<'a> {
     field: &'a Field,
     situation: &'a Situation,
-    chart: &'a Chart,
+    grid: &'a NavGrid,
     forts: &'a [Fort; 2],
 }
 
@@ -70,15 +70,15 @@ struct Me {
 }
 
 impl Situation {
-    pub(super) fn of(contest: &Contest) -> Self {
-        Self { stage: contest.stage, round: contest.round, flags: contest.flags }
+    pub(super) fn of(state: &Match) -> Self {
+        Self { stage: state.stage, round: state.round, flags: state.flags }
     }
 }
 
 impl Computers {
     pub(super) fn new(world: &World, field: &Field) -> Self {
-        let chart = Chart::new(world, field);
-        Self { chart, brains: BTreeMap::new(), search: None, forts: Default::default(), round: 0 }
+        let grid = NavGrid::new(world, field);
+        Self { grid, brains: BTreeMap::new(), search: None, forts: Default::default(), round: 0 }
     }
 
     pub(super) fn tick(&mut self, ctx: &mut Ctx, field: &Field, situation: &Situation) {
@@ -88,13 +88,13 @@ impl Computers {
         if ids.is_empty() {
             return;
         }
-        self.chart.refresh(ctx.world, field);
+        self.grid.refresh(ctx.world, field);
         if std::mem::replace(&mut self.round, situation.round) != situation.round {
             self.forts =
-                Team::BOTH.map(|team| Fort::plan(&self.chart, field, team, &mut ctx.world.rng));
+                Team::BOTH.map(|team| Fort::plan(&self.grid, field, team, &mut ctx.world.rng));
         }
         self.find_routes(ctx.world, field);
-        let around = Surroundings { field, situation, chart: &self.chart, forts: &self.forts };
+        let around = Surroundings { field, situation, grid: &self.grid, forts: &self.forts };
         for id in ids {
             let seed = ctx.world.registry.seed;
             let brain =
@@ -117,11 +117,11 @@ impl Computers {
                     self.brains.iter().filter_map(|(&id, brain)| Some((id, brain.route.wish?)));
                 let (id, (goal, _)) = wishes.min_by_key(|&(_, (_, since))| since)?;
                 let me = Me::of(world, id)?;
-                let start = self.chart.footing(me.body.position);
-                self.search = Some((id, Search::new(start, goal, me.means(world, field))));
+                let start = self.grid.footing(me.body.position);
+                self.search = Some((id, Search::new(start, goal, me.limits(world, field))));
             }
             let (id, search) = self.search.as_mut()?;
-            let places = search.run(&self.chart, &mut budget)?;
+            let places = search.run(&self.grid, &mut budget)?;
             self.brains.get_mut(id)?.route.adopt(places, world.game_time());
         }
     }
@@ -144,12 +144,12 @@ impl Me {
         })
     }
 
-    fn means(&self, world: &World, field: &Field) -> Means {
+    fn limits(&self, world: &World, field: &Field) -> WalkerLimits {
         let pickaxe = world
             .player(self.id)
             .and_then(|it| it.inventory().stack(MAIN_LIST, PICKAXE_SLOT.into()));
         let tier = pickaxe.map_or(0, |stack| world.registry.items.rating(&stack.name, "tier"));
-        Means {
+        WalkerLimits {
             can_build: self.has_ramparts,
             dig_percent: 200 / tier.max(1).unsigned_abs(),
             ward: field.bases[self.team.other()].room(),

@@ -5,7 +5,7 @@ use loam_protocol::EntityId;
 use loam_sim::World;
 
 use super::{Me, Situation};
-use crate::ctf::{contest::Stage, flags::FlagState, kits::Faction, teams::Team};
+use crate::ctf::{flags::FlagState, kits::Faction, rounds::Stage, teams::Team};
 
 /// A team of this many or more leaves a guard at home.
 const GUARDED_TEAM_MIN: usize = 3;

@@ -6,11 +6,11 @@ use loam_voxel::{Face, NodePos};
 
 use super::{
     Me,
-    chart::{Cell, Chart},
-    limbs::{Deed, Intent},
+    controls::{Intent, Task},
+    nav_grid::{Cell, NavGrid},
     search::{Goal, clearance},
 };
-use crate::shorthand::{SECOND, feet_of};
+use crate::util::{SECOND, feet_of};
 
 /// A route is looked over this often, since the land changes.
 const REPLAN_TICKS: u64 = 4 * SECOND;
@@ -55,11 +55,11 @@ impl Route {
     pub(super) fn follow(
         &mut self,
         me: &Me,
-        chart: &Chart,
+        grid: &NavGrid,
         goal: Goal,
         rng: &mut fastrand::Rng,
     ) -> Intent {
-        let footing = chart.footing(me.body.position);
+        let footing = grid.footing(me.body.position);
         if goal.is_met_at(footing) {
             self.rest();
             let way = me.way_to(goal.pos.centre());
@@ -72,8 +72,8 @@ impl Route {
             return Intent { heading, jumps: true, ..Intent::default() };
         }
         self.note_progress(me, footing);
-        let intent = self.next_step().and_then(|(from, to)| step(me, chart, from, to));
-        let is_working = intent.is_some_and(|intent| intent.deed.is_some());
+        let intent = self.next_step().and_then(|(from, to)| step(me, grid, from, to));
+        let is_working = intent.is_some_and(|intent| intent.task.is_some());
         let patience = if is_working { STUCK_AT_WORK_TICKS } else { STUCK_TICKS };
         if intent.is_none() {
             self.places.clear();
@@ -111,7 +111,7 @@ impl Route {
 }
 
 /// `None` if the step cannot be made from where the walker is, or any longer.
-fn step(me: &Me, chart: &Chart, from: NodePos, to: NodePos) -> Option<Intent> {
+fn step(me: &Me, grid: &NavGrid, from: NodePos, to: NodePos) -> Option<Intent> {
     let (feet, way) = (feet_of(me.body.position), me.way_to(to.centre()));
     let is_steady = me.body.stance.intersects(Stance::ON_GROUND | Stance::SWIMMING);
     let is_too_low = is_steady && to.0.y - feet.0.y > 1 + i32::from(me.is_swimming());
@@ -125,20 +125,20 @@ fn step(me: &Me, chart: &Chart, from: NodePos, to: NodePos) -> Option<Intent> {
         if to_stance.length() > 0.15 { to_stance.clamp_length_max(0.5) } else { Vec2::ZERO };
     let mut intent = Intent { heading, ..Intent::default() };
     let floor = to.neighbour(Face::Down);
-    if let Some(obstacle) = clearance(from, to).find(|&pos| !chart.at(pos).is_clear()) {
-        chart.at(obstacle).tenths_to_clear()?;
-        intent.work_on(me.body.eye(), obstacle, Deed::Dig(obstacle));
-    } else if !chart.bears(to) {
+    if let Some(obstacle) = clearance(from, to).find(|&pos| !grid.at(pos).is_clear()) {
+        grid.at(obstacle).tenths_to_clear()?;
+        intent.work_on(me.body.eye(), obstacle, Task::Dig(obstacle));
+    } else if !grid.bears(to) {
         if !me.has_ramparts || to.0.y < from.0.y {
             return None;
         }
-        intent.work_on(me.body.eye(), floor, Deed::Place(floor));
+        intent.work_on(me.body.eye(), floor, Task::Place(floor));
         intent.jumps = floor == from;
     } else {
         let is_vertical = from.0.xz() == to.0.xz();
         intent.heading =
             if is_vertical { way.clamp_length_max(0.5) } else { way.normalize_or_zero() };
-        let is_half_step = matches!(chart.at(floor), Cell::Slab(_));
+        let is_half_step = matches!(grid.at(floor), Cell::Slab(_));
         intent.jumps = to.0.y > feet.0.y && way.length() < 1.4 && !is_half_step
             || is_steady
                 && me.body.stance.contains(Stance::AGAINST_WALL)

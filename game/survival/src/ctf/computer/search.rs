@@ -6,7 +6,7 @@ use glam::Vec3Swizzles;
 use loam_voxel::{Face, NodePos, Region};
 use rustc_hash::FxHashMap;
 
-use super::chart::{Cell, Chart};
+use super::nav_grid::{Cell, NavGrid};
 
 /// After looking at so many places, a search settles for the nearest that it has reached.
 const PLACES_MAX: u32 = 12_000;
@@ -44,7 +44,7 @@ impl Goal {
 
 /// What one walker can do, and must keep out of.
 #[derive(Clone, Copy)]
-pub(super) struct Means {
+pub(super) struct WalkerLimits {
     pub(super) can_build: bool,
     /// The time that digging takes, against a stone pickaxe's.
     pub(super) dig_percent: u32,
@@ -53,7 +53,7 @@ pub(super) struct Means {
 
 pub(super) struct Search {
     goal: Goal,
-    means: Means,
+    limits: WalkerLimits,
     start: NodePos,
     /// The cost of each place, and the place before it.
     reached: FxHashMap<NodePos, (u32, NodePos)>,
@@ -75,14 +75,14 @@ pub(super) fn clearance(from: NodePos, to: NodePos) -> impl Iterator<Item = Node
 }
 
 impl Search {
-    pub(super) fn new(start: NodePos, goal: Goal, means: Means) -> Self {
+    pub(super) fn new(start: NodePos, goal: Goal, limits: WalkerLimits) -> Self {
         let reached = FxHashMap::from_iter([(start, (0, start))]);
         let open = BinaryHeap::from([Reverse((0, 0, start.0.to_array()))]);
-        Self { goal, means, start, reached, open, best: start, looks_left: PLACES_MAX }
+        Self { goal, limits, start, reached, open, best: start, looks_left: PLACES_MAX }
     }
 
     /// The places for the feet, the start first; `None` if `budget` has run out before the end.
-    pub(super) fn run(&mut self, chart: &Chart, budget: &mut u32) -> Option<Vec<NodePos>> {
+    pub(super) fn run(&mut self, grid: &NavGrid, budget: &mut u32) -> Option<Vec<NodePos>> {
         while self.looks_left > 0 {
             *budget = budget.checked_sub(1)?;
             let Some(Reverse((_, cost, pos))) = self.open.pop() else { break };
@@ -95,7 +95,7 @@ impl Search {
                 self.best = pos;
             }
             self.looks_left = if is_met { 0 } else { self.looks_left - 1 };
-            self.branch(chart, pos, cost);
+            self.branch(grid, pos, cost);
         }
         let before = |pos: &NodePos| (*pos != self.start).then(|| self.reached[pos].1);
         let mut places = Vec::from_iter(std::iter::successors(Some(self.best), before));
@@ -103,64 +103,64 @@ impl Search {
         Some(places)
     }
 
-    fn branch(&mut self, chart: &Chart, from: NodePos, cost: u32) {
-        let can_build = self.means.can_build;
-        let is_afloat = chart.at(from) == Cell::Water;
+    fn branch(&mut self, grid: &NavGrid, from: NodePos, cost: u32) {
+        let can_build = self.limits.can_build;
+        let is_afloat = grid.at(from) == Cell::Water;
         // Steps are tried against the land as it is, so none may stand on what the last dug out.
         let came_from = self.reached[&from].1;
         let is_sound =
-            |floor: NodePos| chart.at(floor).is_floor() && floor.0.xz() != came_from.0.xz();
-        let is_slab = |pos| matches!(chart.at(pos), Cell::Slab(_));
+            |floor: NodePos| grid.at(floor).is_floor() && floor.0.xz() != came_from.0.xz();
+        let is_slab = |pos| matches!(grid.at(pos), Cell::Slab(_));
         let is_low = is_slab(from.neighbour(Face::Down));
         for side in Face::SIDES {
             let ahead = from.neighbour(side);
             let below = ahead.neighbour(Face::Down);
             if is_sound(ahead) && (!is_low || is_slab(ahead)) {
-                self.offer(chart, from, ahead.neighbour(Face::Up), cost + STEP_COST + CLIMB_COST);
+                self.offer(grid, from, ahead.neighbour(Face::Up), cost + STEP_COST + CLIMB_COST);
             }
-            if chart.bears(ahead) {
-                self.offer(chart, from, ahead, cost + STEP_COST);
-            } else if let Some(landing) = drop_from(chart, below) {
-                self.offer(chart, from, landing, cost + STEP_COST + CLIMB_COST);
+            if grid.bears(ahead) {
+                self.offer(grid, from, ahead, cost + STEP_COST);
+            } else if let Some(landing) = drop_from(grid, below) {
+                self.offer(grid, from, landing, cost + STEP_COST + CLIMB_COST);
             }
-            let is_gap = matches!(chart.at(below), Cell::Open | Cell::Water) && !chart.bears(ahead);
+            let is_gap = matches!(grid.at(below), Cell::Open | Cell::Water) && !grid.bears(ahead);
             if can_build && is_gap && !is_afloat {
-                self.offer(chart, from, ahead, cost + BUILD_COST);
+                self.offer(grid, from, ahead, cost + BUILD_COST);
             }
         }
         let is_free = |feet: NodePos| {
-            chart.at(feet).is_clear()
-                && chart.at(feet.neighbour(Face::Up)).is_clear()
-                && chart.bears(feet)
+            grid.at(feet).is_clear()
+                && grid.at(feet.neighbour(Face::Up)).is_clear()
+                && grid.bears(feet)
         };
         for [x, z] in [[1, 1], [1, -1], [-1, 1], [-1, -1]] {
             if [[x, z], [x, 0], [0, z]].into_iter().all(|[x, z]| is_free(from.offset(x, 0, z))) {
-                self.offer(chart, from, from.offset(x, 0, z), cost + DIAGONAL_COST);
+                self.offer(grid, from, from.offset(x, 0, z), cost + DIAGONAL_COST);
             }
         }
-        if can_build && !is_afloat && !is_low && chart.at(from) != Cell::Reserved {
-            self.offer(chart, from, from.neighbour(Face::Up), cost + BUILD_COST + CLIMB_COST);
+        if can_build && !is_afloat && !is_low && grid.at(from) != Cell::Reserved {
+            self.offer(grid, from, from.neighbour(Face::Up), cost + BUILD_COST + CLIMB_COST);
         }
         let below = from.neighbour(Face::Down);
-        if matches!(chart.at(below), Cell::Solid(_) | Cell::Slab(_))
-            && chart.bears(below)
+        if matches!(grid.at(below), Cell::Solid(_) | Cell::Slab(_))
+            && grid.bears(below)
             && !is_afloat
         {
-            self.offer(chart, from, below, cost + STEP_COST);
+            self.offer(grid, from, below, cost + STEP_COST);
         }
     }
 
-    fn offer(&mut self, chart: &Chart, from: NodePos, to: NodePos, cost: u32) -> Option<()> {
-        let tenths = clearance(from, to).map(|pos| chart.at(pos).tenths_to_clear().map(u32::from));
+    fn offer(&mut self, grid: &NavGrid, from: NodePos, to: NodePos, cost: u32) -> Option<()> {
+        let tenths = clearance(from, to).map(|pos| grid.at(pos).tenths_to_clear().map(u32::from));
         let digging =
-            tenths.sum::<Option<u32>>()? * TENTH_OF_DIGGING_COST * self.means.dig_percent / 100;
-        if chart.at(to.neighbour(Face::Up)) == Cell::Water {
+            tenths.sum::<Option<u32>>()? * TENTH_OF_DIGGING_COST * self.limits.dig_percent / 100;
+        if grid.at(to.neighbour(Face::Up)) == Cell::Water {
             return None;
         }
         let cost = cost
             + digging
-            + u32::from(chart.at(to) == Cell::Water) * SWIM_COST
-            + u32::from(self.means.ward.contains(to)) * WARD_COST;
+            + u32::from(grid.at(to) == Cell::Water) * SWIM_COST
+            + u32::from(self.limits.ward.contains(to)) * WARD_COST;
         let known = self.reached.entry(to).or_insert((u32::MAX, from));
         (cost < known.0).then(|| *known = (cost, from))?;
         let rank = cost + self.goal.estimate(to) * GREED_PERCENT / 100;
@@ -170,7 +170,7 @@ impl Search {
 }
 
 /// Into water, any height is safe.
-fn drop_from(chart: &Chart, top: NodePos) -> Option<NodePos> {
-    let landing = chart.landing(top, 3 * DROP_MAX)?;
-    (top.0.y - landing.0.y < DROP_MAX || chart.at(landing) == Cell::Water).then_some(landing)
+fn drop_from(grid: &NavGrid, top: NodePos) -> Option<NodePos> {
+    let landing = grid.landing(top, 3 * DROP_MAX)?;
+    (top.0.y - landing.0.y < DROP_MAX || grid.at(landing) == Cell::Water).then_some(landing)
 }

@@ -1,0 +1,191 @@
+//! What the game keeps on a player's screen. Only what has changed is sent.
+
+use std::collections::BTreeMap;
+
+use loam_protocol::{BarValue, EntityId, HudElement, HudKind, Text};
+use loam_sim::{Audience, Player, World};
+use loam_voxel::NodePos;
+
+use crate::{
+    dimensions, dragon,
+    game::Rules,
+    nodes::{chests::SIGN_FIELD, furnace},
+    players::{goals, life, mode::Mode},
+    util::{FieldsExt, WorldExt, short_name},
+    villages::raids,
+};
+
+pub(crate) const PLAIN_COLOUR: [u8; 3] = [255, 246, 222];
+const REFRESH_TICKS: u64 = 10;
+/// The mark of a player's death goes once they are back within this many nodes of it.
+const GRAVE_NODES: f64 = 3.0;
+
+/// By name.
+pub(crate) type Shown = BTreeMap<String, HudElement>;
+
+/// Brings a screen that shows `shown` to `due`.
+pub(crate) fn send_changes(world: &mut World, to: Audience, shown: &mut Shown, due: Shown) {
+    for name in shown.keys().filter(|name| !due.contains_key(*name)) {
+        world.remove_hud(to, name);
+    }
+    for (name, element) in due.iter().filter(|&(name, element)| shown.get(name) != Some(element)) {
+        world.set_hud(to, name, element.clone());
+    }
+    *shown = due;
+}
+
+pub(crate) fn bar(offset: [f32; 2], value: BarValue, icon: &str) -> HudElement {
+    let (full, empty) = (format!("{icon}.png"), format!("{icon}_empty.png"));
+    HudElement::new([0.5, 1.0], offset, HudKind::Bar { value, icons: 10, full, empty })
+}
+
+pub(crate) fn health_bar() -> HudElement {
+    bar([-106.0, -68.0], BarValue::Health, "heart")
+}
+
+pub(crate) fn breath_bar() -> HudElement {
+    bar([106.0, -88.0], BarValue::Breath, "bubble")
+}
+
+/// At the top of the screen.
+fn progress(text: Text, share: f32, colour: [u8; 3]) -> HudElement {
+    HudElement::new([0.5, 0.0], [0.0, 44.0], HudKind::Progress { text, share, colour })
+}
+
+pub(crate) fn hotbar() -> HudElement {
+    HudElement::new([0.5, 1.0], [0.0, -30.0], HudKind::Hotbar)
+}
+
+impl Rules {
+    pub(crate) fn refresh_hud(&self, world: &mut World, id: EntityId) {
+        if (world.game_time() + u64::from(id.0)).is_multiple_of(REFRESH_TICKS) {
+            goals::advance(world, id);
+            self.redraw_hud(world, id);
+        }
+    }
+
+    pub(crate) fn redraw_hud(&self, world: &mut World, id: EntityId) {
+        let is_back = |it: &Player| {
+            it.is_alive()
+                && life::grave(world, it)
+                    .is_some_and(|at| at.centre().distance(it.body.position) < GRAVE_NODES)
+        };
+        if world.player(id).is_some_and(is_back)
+            && let Some(player) = world.player_mut(id)
+        {
+            player.fields.remove(life::GRAVE);
+        }
+        let is_asleep = self.visit(id, |visit| visit.sleep.is_some())
+            && world.dimension_id() == dimensions::OVERWORLD
+            && world.player(id).is_some_and(Player::is_present);
+        let due =
+            world.player(id).map(|player| elements(world, player, is_asleep)).unwrap_or_default();
+        self.visit(id, |visit| send_changes(world, Audience::Player(id), &mut visit.shown, due));
+    }
+}
+
+fn elements(world: &World, player: &Player, is_asleep: bool) -> Shown {
+    let words = |anchor, offset, size, text| {
+        HudElement::new(anchor, offset, HudKind::Text { text, size, colour: PLAIN_COLOUR })
+    };
+    let waypoint = |key, colour, at: NodePos| {
+        HudElement::new(
+            [0.0; 2],
+            [0.0; 2],
+            HudKind::Waypoint { position: at.centre(), text: Text::key(key), colour },
+        )
+    };
+    let (mode, armour) = (Mode::of(player), life::armour(world, player) as u16);
+    let survives = mode == Mode::Survival;
+    let held = player.held().map_or("", |stack| short_name(stack.kind()));
+    let has_compass = held == "compass" && world.dimension_id() == dimensions::OVERWORLD;
+    let gate = (held == "seeker_eye")
+        .then(|| dimensions::nearest_gate(world, player.body.position))
+        .flatten();
+    let (raid, stragglers) = raids::shown(world, player)
+        .map_or_else(Default::default, |(text, share, places)| {
+            (Some(progress(text, share, [226, 84, 64])), places)
+        });
+    let straggler = |nth: usize| {
+        stragglers
+            .get(nth)
+            .map(|&at| waypoint("waypoint-raider", [255, 120, 90], NodePos::containing(at)))
+    };
+    let boss = dragon::health_shown(world, player)
+        .map(|share| progress(Text::key("item-loam-dragon"), share, [196, 110, 240]));
+    let home =
+        || player.fields.pos(life::HOME).unwrap_or(NodePos::containing(world.spawn.position));
+    let darkness = || HudKind::Image { texture: "panel.png".to_owned(), size: [4096.0; 2].into() };
+    let sleeper = || {
+        Text::key(if world.players().nth(1).is_some() {
+            "bed-sleeping-together"
+        } else {
+            "bed-sleeping"
+        })
+    };
+    let all = [
+        // Elements are drawn in order of name, so this lies under the rest.
+        ("ambient_dark", is_asleep.then(|| HudElement::new([0.5; 2], [0.0; 2], darkness()))),
+        ("sleep", is_asleep.then(|| words([0.5, 0.35], [0.0; 2], 18.0, sleeper()))),
+        ("hotbar", (mode != Mode::Spectator).then(hotbar)),
+        ("health", Some(health_bar())),
+        ("breath", Some(breath_bar())),
+        (
+            "food",
+            survives
+                .then(|| bar([106.0, -68.0], BarValue::Fixed(life::food(player) as u16), "food")),
+        ),
+        (
+            "armour",
+            (survives && armour > 0)
+                .then(|| bar([-106.0, -88.0], BarValue::Fixed(armour), "armour")),
+        ),
+        (
+            "goal",
+            goals::current(player).filter(|_| survives).map(|goal| {
+                words(
+                    [0.5, 0.0],
+                    [0.0, if boss.is_some() || raid.is_some() { 80.0 } else { 20.0 }],
+                    15.0,
+                    goal,
+                )
+            }),
+        ),
+        ("boss", boss),
+        (
+            "crystal",
+            dragon::crystal_shown(world, player)
+                .map(|at| waypoint("waypoint-crystal", [242, 161, 200], at)),
+        ),
+        ("raid", raid),
+        ("raider", straggler(0)),
+        ("other_raider", straggler(1)),
+        ("gate", gate.map(|at| waypoint("waypoint-gate", [200, 150, 255], at))),
+        (
+            "info",
+            about_aimed_node(world, player).map(|info| words([0.5, 0.5], [0.0, -44.0], 18.0, info)),
+        ),
+        (
+            "grave",
+            life::grave(world, player).map(|at| waypoint("waypoint-grave", [255, 120, 110], at)),
+        ),
+        ("home", has_compass.then(|| waypoint("waypoint-home", [255, 214, 92], home()))),
+    ];
+    all.into_iter().filter_map(|(name, element)| Some((name.to_owned(), element?))).collect()
+}
+
+fn about_aimed_node(world: &World, player: &Player) -> Option<Text> {
+    let pos = world
+        .terrain()
+        .aim(player.body.eye(), player.look.direction(), player.abilities.reach.into())?
+        .pos;
+    let fields = &world.metadata(pos)?.fields;
+    match world.name_at(pos) {
+        "sign" => fields.text(SIGN_FIELD).filter(|text| !text.is_empty()).map(Text::plain),
+        "furnace_lit" => Some(
+            Text::key("furnace-progress")
+                .with_count("percent", (furnace::shares(fields).1 * 100.0) as u8),
+        ),
+        _ => None,
+    }
+}

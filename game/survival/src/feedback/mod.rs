@@ -1,0 +1,4 @@
+//! What each player is shown and hears of their surroundings.
+
+pub(crate) mod ambience;
+pub(crate) mod hud;
