@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::Stack;
 
-/// A name, a wear and fields. A stand-in comes and goes, and so is no part of it.
+/// An item's name, wear and fields. The stand-in field is left out, since it is added and removed
+/// as the game changes.
 type Kind = (String, u16, BTreeMap<String, Vec<u8>>);
 
 /// A count for each kind of item, which may be negative.
@@ -20,7 +21,7 @@ fn kind_of(stack: &Stack) -> Kind {
 }
 
 impl ItemCounts {
-    /// Adds `count` items of the stack's kind, however many the stack has.
+    /// Adds `count` items of the stack's kind, ignoring the stack's own count.
     pub fn add(&mut self, kind: &Stack, count: i64) {
         let sum = self.count(kind) + count;
         match sum {
@@ -31,14 +32,16 @@ impl ItemCounts {
 
     /// Adds the stacks, or with a `sign` of -1 takes them away.
     pub fn add_stacks<'a>(&mut self, stacks: impl IntoIterator<Item = &'a Stack>, sign: i64) {
-        stacks.into_iter().for_each(|stack| self.add(stack, sign * i64::from(stack.count)));
+        for stack in stacks {
+            self.add(stack, sign * i64::from(stack.count));
+        }
     }
 
     pub fn count(&self, kind: &Stack) -> i64 {
         self.0.get(&kind_of(kind)).copied().unwrap_or(0)
     }
 
-    /// Lowers the count by the stack's, but not below 0. Returns by how much.
+    /// Lowers the count by the size of the stack, but not below 0. Returns by how much.
     pub fn deduct(&mut self, stack: &Stack) -> u16 {
         let count = self.count(stack).clamp(0, stack.count.into());
         self.add(stack, -count);

@@ -1,4 +1,4 @@
-//! What a game says about one kind of item.
+//! Item definitions, and their registry.
 
 use std::collections::BTreeMap;
 
@@ -7,31 +7,37 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Recipe, Slot, Stack};
 
-/// Also the limit for an item that the game does not define.
+/// The default stack size, which is also that of an item that the game does not define.
 const STACK_MAX_DEFAULT: u16 = 64;
 
-/// The item with the empty name is the bare hand.
+/// The definition of one kind of item. The item with the empty name is the bare hand.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ItemDef {
     pub name: String,
     pub look: ItemLook,
+    /// The most items that one slot holds.
     pub stack_max: u16,
-    /// The node that placing it makes.
+    /// The name of the node that the item places.
     pub places: Option<String>,
+    /// The groups of nodes that the item digs, and how fast.
     pub digs: Vec<DigRule>,
-    /// How often it can be used before it breaks; 0 if it never wears.
+    /// How often the item can be used before it breaks; 0 if it never wears.
     pub uses: u16,
-    /// If the place key uses it, as with food or a bow: how long the key must be held.
+    /// How long the place key must be held to use the item, as with food or a bow. `None` if the
+    /// key does not use it.
     pub use_seconds: Option<f32>,
-    /// Whether it is used when the key is let go, as a bow is, rather than when that time is up.
+    /// Whether the item is used when the key is released, as a bow is, rather than after
+    /// `use_seconds`.
     pub use_on_release: bool,
-    /// The nodes on which it can be placed; on any, if empty.
+    /// The nodes on which the item can be placed. Empty means any node.
     pub places_on: Vec<String>,
-    /// The lamp level that it casts while held.
+    /// The lamp light level that the item casts while held.
     pub glow: u8,
-    /// Whether the creative palette leaves it out.
+    /// Whether the creative palette leaves the item out.
     pub hidden: bool,
+    /// The item's rating in each group that it belongs to. Recipes and inventory grids refer to
+    /// groups.
     pub groups: BTreeMap<String, i32>,
 }
 
@@ -55,7 +61,7 @@ impl Default for ItemDef {
 }
 
 impl ItemDef {
-    /// Whether it can be placed against the node of that name.
+    /// Whether the item can be placed against the node of that name.
     pub fn can_go_on(&self, node: &str) -> bool {
         self.places_on.is_empty() || self.places_on.iter().any(|name| name == node)
     }
@@ -65,9 +71,9 @@ impl ItemDef {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemLook {
-    /// As the node that it places.
+    /// Shown as the node that the item places.
     Node,
-    /// As this flat media file.
+    /// Shown flat, as this media file.
     Picture(String),
 }
 
@@ -76,7 +82,8 @@ pub enum ItemLook {
 #[serde(deny_unknown_fields)]
 pub struct DigRule {
     pub group: String,
-    /// By the node's rating in the group, from 1; a higher rating takes the last entry.
+    /// The time to dig a node, by its rating in the group, starting at 1. A rating past the end
+    /// uses the last entry.
     pub seconds: Vec<f32>,
 }
 
@@ -103,9 +110,12 @@ impl ItemRegistry {
         &self.recipes
     }
 
-    /// What a square grid makes. Of several recipes, the later wins.
+    /// The result of crafting what lies in a square grid. If several recipes match, the last one
+    /// wins.
     pub fn craft(&self, grid: &[Slot]) -> Option<&Stack> {
-        grid.iter().flatten().next()?;
+        if grid.iter().all(Option::is_none) {
+            return None;
+        }
         self.recipes.iter().rfind(|recipe| recipe.matches(grid, self)).map(|recipe| &recipe.output)
     }
 
@@ -120,7 +130,7 @@ impl ItemRegistry {
         tier >= groups.get("needs_tier").copied().unwrap_or(0)
     }
 
-    /// The item's value in a group; 0 if it is not in it.
+    /// The item's rating in a group; 0 if it is not in the group.
     pub fn rating(&self, name: &str, group: &str) -> i32 {
         self.def(name).and_then(|def| def.groups.get(group)).copied().unwrap_or(0)
     }
@@ -137,7 +147,8 @@ impl ItemRegistry {
         self.def(name).map_or(STACK_MAX_DEFAULT, |def| def.stack_max.max(1))
     }
 
-    /// The time that `held`, or the hand if that is faster, takes over a node in `groups`.
+    /// How long digging a node in `groups` takes with `held`, or with the bare hand if that is
+    /// faster. `None` if neither digs it.
     pub fn dig_seconds(&self, held: Option<&str>, groups: &BTreeMap<String, i32>) -> Option<f32> {
         let tools = [held, Some("")].into_iter().filter_map(|name| self.def(name?));
         let seconds = |rule: &DigRule| {

@@ -6,19 +6,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ItemRegistry, Stack};
 
-/// A player's items. The hotbar is its first slots.
+/// The list of a player's items. Its first slots are the hotbar.
 pub const MAIN_LIST: &str = "main";
-/// The one slot that holds what a player is dragging.
+/// The list whose one slot holds what a player is dragging.
 pub const CURSOR_LIST: &str = "cursor";
-/// A player's crafting grid. A smaller grid is its first slots.
+/// The list of a player's crafting grid. A smaller grid uses its first slots.
 pub const CRAFT_LIST: &str = "craft";
 pub(crate) const CRAFT_SLOTS: usize = 9;
 pub const HOTBAR_SLOTS: usize = 9;
 pub const MAIN_SLOTS: usize = 4 * HOTBAR_SLOTS;
 
+/// One place in a list, which is empty or holds a stack.
 pub type Slot = Option<Stack>;
 
-/// What a player or a node holds. A copy shares its lists until either changes.
+/// The named lists of slots that a player or a node holds. A clone shares the lists until one of
+/// the two changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inventory {
     lists: Arc<BTreeMap<String, Vec<Slot>>>,
@@ -37,13 +39,13 @@ impl Inventory {
         inventory
     }
 
-    /// Makes the list at least `slots` long. It never shrinks, so nothing is lost.
+    /// Makes the list at least `slots` long. A list never shrinks, so no item is lost.
     pub fn ensure_list(&mut self, name: &str, slots: usize) {
         let list = Arc::make_mut(&mut self.lists).entry(name.to_owned()).or_default();
         list.resize(slots.max(list.len()), None);
     }
 
-    /// Empty if there is no such list.
+    /// The slots of a list; none if there is no such list.
     pub fn list(&self, name: &str) -> &[Slot] {
         self.lists.get(name).map_or(&[], Vec::as_slice)
     }
@@ -60,7 +62,8 @@ impl Inventory {
         self.list(list).get(index)?.as_ref()
     }
 
-    /// Tops up stacks of the same kind, then fills empty slots. Returns what did not fit.
+    /// Adds a stack to a list: tops up stacks of the same kind, then fills empty slots. Returns
+    /// what did not fit.
     pub fn add(&mut self, list: &str, stack: Stack, items: &ItemRegistry) -> Option<Stack> {
         let mut rest = Some(stack);
         for occupied in [true, false] {
@@ -97,7 +100,7 @@ pub(crate) fn split(slot: &mut Slot, count: u16) -> Option<Stack> {
     Some(Stack { count, ..stack.clone() })
 }
 
-/// Moves as many of `count` items as `to` can hold.
+/// Moves up to `count` items, as many as `to` can hold.
 pub(crate) fn transfer(from: &mut Slot, to: &mut Slot, count: u16, items: &ItemRegistry) {
     let Some(source) = from else { return };
     let held = match to {

@@ -5,7 +5,6 @@
 //! The types that the `Game` seam in `loam-sim` names are offered to other programs. The rest is internal.
 
 mod counts;
-mod crafting;
 mod definition;
 mod inventory;
 mod moves;

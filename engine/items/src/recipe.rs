@@ -1,9 +1,10 @@
-//! What can be made from what.
+//! Crafting recipes, and matching them against a grid.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{ItemRegistry, Slot, Stack};
 
+/// A pattern of ingredients, and the stack that crafting it gives.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recipe {
     pub output: Stack,
@@ -12,11 +13,10 @@ pub struct Recipe {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pattern {
-    /// Row by row from the top. It may lie anywhere on the grid, and be mirrored.
-    Shaped {
-        width: u8,
-        cells: Vec<Option<Ingredient>>,
-    },
+    /// Ingredients row by row from the top. The pattern may lie anywhere on the grid, and may be
+    /// mirrored.
+    Shaped { width: u8, cells: Vec<Option<Ingredient>> },
+    /// Ingredients in any arrangement.
     Shapeless(Vec<Ingredient>),
 }
 
@@ -65,16 +65,18 @@ impl Recipe {
         items: &ItemRegistry,
     ) -> Option<Vec<Option<Result<usize, &'a Ingredient>>>> {
         let mut left: Vec<_> =
-            stock.iter().map(|slot| slot.as_ref().map_or(0, |it| it.count)).collect();
+            stock.iter().map(|slot| slot.as_ref().map_or(0, |stack| stack.count)).collect();
         let layout = self.layout(edge)?;
         let mut sources = vec![None; layout.len()];
-        // Named items first, or a group might use up the one item that only they can take.
+        // Match named items first, or a group might use up the one item that a named ingredient
+        // needs.
         let mut wanted: Vec<_> =
             layout.into_iter().enumerate().filter_map(|(at, part)| Some((part?, at))).collect();
         wanted.sort();
         for (part, cell) in wanted {
             let offers = |&at: &usize| {
-                left[at] > 0 && stock[at].as_ref().is_some_and(|it| part.accepts(it.kind(), items))
+                left[at] > 0
+                    && stock[at].as_ref().is_some_and(|stack| part.accepts(stack.kind(), items))
             };
             let source = (0..stock.len()).find(offers).inspect(|&at| left[at] -= 1);
             sources[cell] = Some(source.ok_or(part));
@@ -86,7 +88,7 @@ impl Recipe {
     pub(crate) fn matches(&self, grid: &[Slot], items: &ItemRegistry) -> bool {
         let edge = grid.len().isqrt();
         let fits = |part: &Ingredient, at: usize| {
-            grid[at].as_ref().is_some_and(|it| part.accepts(it.kind(), items))
+            grid[at].as_ref().is_some_and(|stack| part.accepts(stack.kind(), items))
         };
         let used: Vec<_> = (0..edge * edge).filter(|&at| grid[at].is_some()).collect();
         match &self.pattern {
@@ -123,19 +125,19 @@ fn can_pair(
     fits: &impl Fn(&Ingredient, usize) -> bool,
 ) -> bool {
     // The sets of cells that the parts so far can take, as bits. There are far fewer sets than orders.
-    let mut takings = vec![0_u32];
+    let mut cell_sets = vec![0_u32];
     for part in parts {
         let options = (0..cells.len()).filter(|&at| fits(part, cells[at])).map(|at| 1_u32 << at);
-        takings = options
+        cell_sets = options
             .flat_map(|cell| {
-                takings
+                cell_sets
                     .iter()
                     .filter(move |&&taken| taken & cell == 0)
                     .map(move |taken| taken | cell)
             })
             .collect();
-        takings.sort_unstable();
-        takings.dedup();
+        cell_sets.sort_unstable();
+        cell_sets.dedup();
     }
-    !takings.is_empty()
+    !cell_sets.is_empty()
 }

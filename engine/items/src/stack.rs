@@ -1,35 +1,38 @@
-//! Some items of one kind.
+//! Item stacks.
 
 use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-/// Holds its item's name, not an id, so that an item which the game has dropped is not lost.
+/// Some items of one kind. A stack holds the item's name, not an id, so that it survives when the
+/// game no longer defines the item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stack {
     pub name: String,
     pub count: u16,
-    /// 0 is new; 65,535 is about to break.
+    /// How worn the item is: 0 is new, and 65,535 is about to break.
     pub wear: u16,
-    /// Values are bytes, as in Luanti, and need not be UTF-8.
+    /// The stack's metadata. Values are bytes, as in Luanti, and need not be UTF-8.
     pub fields: BTreeMap<String, Vec<u8>>,
 }
 
 impl Stack {
-    /// A game sets this field on an item that it does not define. The item keeps its name.
+    /// The field in which a game names a stand-in for an item that it does not define. The item
+    /// keeps its own name.
     pub const STAND_IN_FIELD: &str = "#acts_as";
 
     pub fn new(name: impl Into<String>, count: u16) -> Self {
         Self { name: name.into(), count, wear: 0, fields: BTreeMap::new() }
     }
 
-    /// The item that it looks and acts like: its stand-in if it has one, and else itself.
+    /// The item that the stack looks and acts like: its stand-in if it has one, and otherwise
+    /// itself.
     pub fn kind(&self) -> &str {
         let stand_in = self.fields.get(Self::STAND_IN_FIELD).and_then(|it| str::from_utf8(it).ok());
         stand_in.unwrap_or(&self.name)
     }
 
-    /// All but its stand-in.
+    /// Every field except the stand-in.
     pub fn own_fields(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
         self.fields.iter().filter(|(key, _)| *key != Self::STAND_IN_FIELD)
     }

@@ -3,8 +3,9 @@
 use glam::DVec3;
 use loam_voxel::{NodeBox, NodePos, Region};
 
-/// Lengths are whole multiples of this. Sums of them are then exact in `f64` anywhere in the world,
-/// so collision needs no tolerance, and works the same 30,000,000 nodes out as at the origin.
+/// The unit of which all lengths are whole multiples. Sums of lengths are then exact in `f64`
+/// anywhere in the world, so collision needs no tolerance, and works the same 30,000,000 nodes out
+/// as at the origin.
 const GRAIN: f64 = 1.0 / (1 << 20) as f64;
 
 pub(crate) fn snap(value: DVec3) -> DVec3 {

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::{Aabb, Terrain, aabb::snap};
 
-/// How high a ledge a body walks straight onto.
+/// The highest ledge that a body walks straight onto, in nodes.
 pub(crate) const STEP_HEIGHT: f64 = 0.625;
 
 thread_local! {
@@ -21,7 +21,7 @@ impl Terrain<'_> {
     }
 }
 
-/// What stands in and around the way of one body during one step.
+/// The collision boxes in and around the path of one body during one step.
 pub(crate) struct Obstacles<'a>(&'a [Aabb]);
 
 impl Obstacles<'_> {
@@ -32,16 +32,17 @@ impl Obstacles<'_> {
         work: impl FnOnce(&Obstacles) -> R,
     ) -> Option<R> {
         SCRATCH.with_borrow_mut(|boxes| {
-            terrain.obstacles(space, boxes)?;
-            Some(work(&Obstacles(boxes)))
+            let is_loaded = terrain.obstacles(space, boxes);
+            is_loaded.then(|| work(&Obstacles(boxes)))
         })
     }
 
-    pub(crate) fn block(&self, space: &Aabb) -> bool {
+    pub(crate) fn overlap(&self, space: &Aabb) -> bool {
         self.0.iter().any(|obstacle| obstacle.overlaps(space))
     }
 
-    /// How far `body` gets. An obstacle that it is already inside lets it go.
+    /// How far `body` gets along `wanted`. An obstacle that the body is already inside does not
+    /// stop it.
     pub(crate) fn slide(&self, body: &Aabb, wanted: DVec3) -> DVec3 {
         let mut moved = DVec3::ZERO;
         let across = if wanted.x.abs() >= wanted.z.abs() { [0, 2] } else { [2, 0] };
@@ -51,7 +52,7 @@ impl Obstacles<'_> {
         moved
     }
 
-    /// As [`slide`](Self::slide), but climbs a low ledge if that gets further.
+    /// Like [`slide`](Self::slide), but climbs a low ledge if that gets further.
     pub(crate) fn slide_or_step(&self, body: &Aabb, wanted: DVec3) -> DVec3 {
         self.slide_or_climb(body, wanted, STEP_HEIGHT)
     }
@@ -72,13 +73,14 @@ impl Obstacles<'_> {
         })
     }
 
-    /// Takes out of `wanted` what would leave `body` with nothing to stand on.
+    /// Shortens `wanted` so that `body` keeps something to stand on.
     pub(crate) fn keep_on_edge(&self, body: &Aabb, mut wanted: DVec3) -> DVec3 {
         let has_ground = |x: f64, z: f64| {
             let feet = Aabb { min: body.min, max: body.max.with_y(body.min.y) };
-            self.block(&feet.moved(DVec3::new(x, 0.0, z)).swept(DVec3::NEG_Y * STEP_HEIGHT))
+            self.overlap(&feet.moved(DVec3::new(x, 0.0, z)).swept(DVec3::NEG_Y * STEP_HEIGHT))
         };
-        // Halving closes in on the edge, so that one leans out far enough to bridge.
+        // Halving the distance closes in on the edge, so that a player leans out far enough to
+        // build a bridge.
         let shorten = |distance: f64, is_safe: &dyn Fn(f64) -> bool| {
             let tries = [1.0, 0.5, 0.25].map(|share| snap(DVec3::splat(distance * share)).x);
             tries.into_iter().find(|&distance| is_safe(distance)).unwrap_or(0.0)

@@ -5,11 +5,12 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// Whatever the tick rate and the frame rate are.
+/// The rate of inputs, which depends on neither the tick rate nor the frame rate.
 pub const INPUTS_PER_SECOND: u32 = 60;
 pub const INPUT_SECONDS: f32 = 1.0 / INPUTS_PER_SECOND as f32;
 
-/// Whole numbers only, so that every value is valid and none is NaN.
+/// A player's controls during one input. All are integers, so that every value is valid and none is
+/// NaN.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     /// 127 is full speed ahead.
@@ -37,7 +38,7 @@ bitflags::bitflags! {
         const SPRINT = 1 << 2;
         /// Held for as long as the player wants to fly.
         const FLY = 1 << 3;
-        /// The arm is swinging; only others' eyes depend on it.
+        /// The arm is swinging. This only affects how other players see the player.
         const SWING = 1 << 4;
     }
 }
@@ -50,7 +51,7 @@ pub struct Look {
 }
 
 impl Look {
-    /// From radians. The pitch stops at straight up and straight down.
+    /// Makes a look from angles in radians. The pitch is clamped to straight up and straight down.
     pub fn new(yaw: f32, pitch: f32) -> Self {
         Self {
             yaw: (yaw / TAU * 65_536.0).round() as i64 as u16,
@@ -72,14 +73,17 @@ impl Look {
         Self::new((-direction.x).atan2(direction.z), direction.y.atan2(across))
     }
 
+    /// The yaw in radians.
     pub fn yaw(self) -> f32 {
         f32::from(self.yaw) / 65_536.0 * TAU
     }
 
+    /// The pitch in radians.
     pub fn pitch(self) -> f32 {
         f32::from(self.pitch) / 32_767.0 * FRAC_PI_2
     }
 
+    /// The unit vector along which the head points.
     pub fn direction(self) -> Vec3 {
         let ((yaw_sin, yaw_cos), (pitch_sin, pitch_cos)) =
             (self.yaw().sin_cos(), self.pitch().sin_cos());

@@ -5,31 +5,28 @@
 //! The types that the `Game` seam in `loam-sim` names are offered to other programs. The rest is internal.
 
 mod aabb;
-mod building;
+mod bodies;
 mod collision;
 mod input;
-mod loose;
 mod path;
-mod player;
+mod placement;
 mod ray;
-mod ride;
-mod rolling;
 mod terrain;
 mod walls;
 
 pub use aabb::Aabb;
-pub use building::{Aim, plan_placement};
+pub use bodies::loose::{Flight, LooseBody};
+pub use bodies::player::{Body, Mobility, Stance, Step};
+pub use bodies::ride::{Gear, Ride};
 pub use input::{Buttons, INPUT_SECONDS, INPUTS_PER_SECOND, Input, Look};
-pub use loose::{Flight, LooseBody};
-pub use player::{Body, Mobility, Stance, Step};
+pub use placement::{Aim, plan_placement};
 pub use ray::Hit;
-pub use ride::{Gear, Ride};
 pub use terrain::Terrain;
 pub use walls::Walls;
 
-/// In nodes per second squared.
+/// The acceleration of a fall, in nodes per second squared.
 pub const GRAVITY: f32 = 32.0;
-/// Nothing falls faster, in nodes per second.
+/// The terminal velocity, in nodes per second.
 const FALL_SPEED_MAX: f32 = 78.0;
-/// Nothing moves faster along an axis, which bounds the nodes that one step looks at.
+/// The highest speed along an axis, which bounds the nodes that one step looks at.
 const SPEED_MAX: f32 = 120.0;

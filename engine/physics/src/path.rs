@@ -1,4 +1,4 @@
-//! Finding a way on foot.
+//! Pathfinding (A*) for creatures that walk.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
@@ -9,16 +9,17 @@ use crate::Terrain;
 
 /// A walker goes down a ledge of at most this many nodes.
 const DROP_MAX: i32 = 3;
-/// In tenths of a step on level ground.
+/// Costs are in tenths of a step on level ground.
 const STEP_COST: u32 = 10;
 const CLIMB_COST: u32 = 6;
 const WADE_COST: u32 = 30;
-/// Most searches reach no more.
-const PLACES_USUAL: usize = 112;
+/// The initial capacity of a search. Most searches reach no more positions than this.
+const INITIAL_CAPACITY: usize = 112;
 
 impl Terrain<'_> {
-    /// The places to put one's feet, last first, that lead a walker `height` nodes tall to `goal`,
-    /// or as near to it as was found. Each place looked at uses up one of `budget`.
+    /// Finds a path for a walker `height` nodes tall to `goal`, or as near to it as the search got.
+    /// Returns the positions of the feet in reverse order. Each position that is examined uses up
+    /// one of `budget`.
     pub fn find_path(
         &self,
         start: NodePos,
@@ -26,11 +27,11 @@ impl Terrain<'_> {
         height: i32,
         budget: &mut u32,
     ) -> Vec<NodePos> {
-        let left = |pos: NodePos| (pos.0 - goal.0).abs().element_sum() as u32 * STEP_COST;
-        let mut reached = FxHashMap::with_capacity_and_hasher(PLACES_USUAL, Default::default());
+        let estimate = |pos: NodePos| (pos.0 - goal.0).abs().element_sum() as u32 * STEP_COST;
+        let mut reached = FxHashMap::with_capacity_and_hasher(INITIAL_CAPACITY, Default::default());
         reached.insert(start, (0, start));
         let mut map = self.map.cursor(start);
-        let mut open = BinaryHeap::from([Reverse((left(start), start.0.to_array()))]);
+        let mut open = BinaryHeap::from([Reverse((estimate(start), start.0.to_array()))]);
         let mut best = start;
         while best != goal
             && *budget > 0
@@ -38,14 +39,16 @@ impl Terrain<'_> {
         {
             let pos = NodePos(pos.into());
             *budget -= 1;
-            best = if left(pos) < left(best) { pos } else { best };
+            best = if estimate(pos) < estimate(best) { pos } else { best };
             let so_far = reached[&pos].0;
             for side in Face::SIDES {
-                let Some((next, cost)) = self.stride(&mut map, pos, side, height) else { continue };
+                let Some((next, cost)) = self.next_step(&mut map, pos, side, height) else {
+                    continue;
+                };
                 let cost = so_far + cost;
                 if reached.get(&next).is_none_or(|&(known, _)| cost < known) {
                     reached.insert(next, (cost, pos));
-                    open.push(Reverse((cost + left(next), next.0.to_array())));
+                    open.push(Reverse((cost + estimate(next), next.0.to_array())));
                 }
             }
         }
@@ -70,7 +73,7 @@ impl Terrain<'_> {
         })
     }
 
-    fn stride(
+    fn next_step(
         &self,
         map: &mut Cursor,
         from: NodePos,
@@ -88,7 +91,9 @@ impl Terrain<'_> {
                 .then_some((up, STEP_COST + CLIMB_COST));
         }
         for pos in (0..=DROP_MAX).map(|down| ahead.offset(0, -down, 0)) {
-            self.fits(map, pos, 1).then_some(())?;
+            if !self.fits(map, pos, 1) {
+                return None;
+            }
             if self.nodes.flags(map.content(pos)).contains(NodeFlags::LIQUID) {
                 return Some((pos, WADE_COST));
             }

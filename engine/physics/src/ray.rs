@@ -1,4 +1,4 @@
-//! Finding what a player is looking at.
+//! Ray casts, such as for finding what a player is looking at.
 
 use glam::{DVec3, Vec3};
 use loam_voxel::{Face, NodeBox, NodeFlags, NodePos};
@@ -15,7 +15,7 @@ pub struct Hit {
 }
 
 impl Terrain<'_> {
-    /// The first pointable node within `reach`. The direction has length 1.
+    /// The first pointable node within `reach`. `direction` must have length 1.
     pub fn aim(&self, origin: DVec3, direction: Vec3, reach: f64) -> Option<Hit> {
         self.cast(origin, direction.as_dvec3(), reach, NodeFlags::POINTABLE)
     }
@@ -59,13 +59,14 @@ impl Terrain<'_> {
 }
 
 impl Aabb {
-    /// How far along the ray it meets the box; 0 from inside.
+    /// The distance along the ray to the box; 0 from inside it, and `None` for a miss.
     pub fn distance_along(&self, origin: DVec3, direction: DVec3) -> Option<f64> {
         let inside = (self.distance_to(origin) == 0.0).then_some(0.0);
         inside.or_else(|| Some(self.entry(origin, direction)?.0))
     }
 
-    /// How far along the ray it enters the box, and through which face. Not from inside.
+    /// The distance at which the ray enters the box, and the face through which it does. `None`
+    /// from inside.
     fn entry(&self, origin: DVec3, direction: DVec3) -> Option<(f64, Face)> {
         let (entries, exits) = self.slabs(origin, direction);
         let axis = entries.max_position();

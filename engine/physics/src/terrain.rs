@@ -8,10 +8,10 @@ use loam_voxel::{
 
 use crate::Aabb;
 
-/// In nodes per second: a swimmer can just beat it.
+/// The speed of flowing liquid, in nodes per second. A swimmer can just beat it.
 const CURRENT_SPEED: f32 = 1.5;
 
-/// A map with its definitions.
+/// A map with its node definitions, against which bodies move and rays are cast.
 #[derive(Clone, Copy)]
 pub struct Terrain<'a> {
     pub map: &'a Map,
@@ -24,7 +24,7 @@ impl<'a> Terrain<'a> {
         self.nodes.def(self.map.content(pos))
     }
 
-    /// The liquid node whose liquid covers `point`.
+    /// The definition of the liquid that covers `point`, if any does.
     pub fn liquid_at(&self, point: DVec3) -> Option<&'a NodeDef> {
         let pos = NodePos::containing(point);
         let is_liquid = |pos| self.nodes.flags(self.map.content(pos)).contains(NodeFlags::LIQUID);
@@ -39,7 +39,9 @@ impl<'a> Terrain<'a> {
     pub(crate) fn current_at(&self, point: DVec3) -> Vec2 {
         let level = |pos: NodePos| {
             let content = self.map.content(pos);
-            self.nodes.flags(content).contains(NodeFlags::LIQUID).then_some(())?;
+            if !self.nodes.flags(content).contains(NodeFlags::LIQUID) {
+                return None;
+            }
             let is_flowing = self.nodes.def(content).param2 == Param2Kind::FlowingLiquid;
             Some(if is_flowing { self.map.node(pos).param2 & 7 } else { 8 })
         };
@@ -52,7 +54,7 @@ impl<'a> Terrain<'a> {
         Face::SIDES.into_iter().map(pull).sum::<Vec2>().normalize_or_zero() * CURRENT_SPEED
     }
 
-    /// The most health a second that any node inside `space` takes.
+    /// The definition of the most damaging node inside `space`, if any does damage.
     pub fn harm_in(&self, space: &Aabb) -> Option<&'a NodeDef> {
         let defs = space.nodes().nodes().map(|pos| self.def_at(pos));
         defs.filter(|def| def.damage_per_s > 0).max_by_key(|def| def.damage_per_s)
@@ -75,19 +77,21 @@ impl<'a> Terrain<'a> {
         self.nodes.selection_boxes(self.map.node(pos), neighbour, visit);
     }
 
-    /// Fills `out` with what could stop a body inside `space`; `None` if some of it is not loaded.
-    /// The edge of the world and nodes that are not known are solid.
-    pub(crate) fn obstacles(&self, space: &Aabb, out: &mut Vec<Aabb>) -> Option<()> {
+    /// Fills `out` with the boxes that could stop a body inside `space`. Returns `false` if some of
+    /// the space is not loaded. The edge of the world and `ignore` nodes are solid.
+    #[must_use]
+    pub(crate) fn obstacles(&self, space: &Aabb, out: &mut Vec<Aabb>) -> bool {
         out.clear();
         let nodes = space.nodes();
         // One row more below, since a fence is taller than its node.
         let nodes = Region::between(nodes.min().offset(0, -1, 0), nodes.max());
         for block_pos in nodes.blocks() {
             let block = match self.map.block(block_pos) {
-                None if block_pos.is_in_world() => return None,
+                None if block_pos.is_in_world() => return false,
                 block => block,
             };
-            for pos in nodes.intersection(block_pos.region())?.nodes() {
+            let Some(inside) = nodes.intersection(block_pos.region()) else { return false };
+            for pos in inside.nodes() {
                 let block = block.filter(|_| pos.is_in_world());
                 let content =
                     block.map_or(ContentId::IGNORE, |block| block.content.get(pos.local()));
@@ -99,6 +103,6 @@ impl<'a> Terrain<'a> {
                 }
             }
         }
-        Some(())
+        true
     }
 }

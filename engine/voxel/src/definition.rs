@@ -1,4 +1,4 @@
-//! What a game says about one kind of node. Definitions are data, and the server sends them.
+//! Node definitions. They are plain data, which the server sends to clients.
 
 use std::collections::BTreeMap;
 
@@ -6,40 +6,45 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Face, Rail, Rotation, Shape};
 
-/// The default is a plain, solid, opaque cube.
+/// The definition of one kind of node. The default is a plain, solid, opaque cube.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeDef {
-    /// `game:name`, in lower case.
+    /// The node's name: `game:name`, in lower case.
     pub name: String,
     pub shape: Shape,
-    /// Top, bottom, east, west, north (the back), south (the front). The last one repeats.
+    /// The tiles of the top, bottom, east, west, north (the back) and south (the front). If there
+    /// are fewer than six, the last one repeats.
     pub tiles: Vec<Tile>,
     pub blend: Blend,
     pub waving: Waving,
     pub param2: Param2Kind,
     pub placement: Placement,
     pub light: LightPassage,
-    /// The lamp level that it gives off, 0 to 14.
+    /// The lamp light level that the node gives off, 0 to 14.
     pub glow: u8,
-    /// Whether bodies collide with it.
+    /// Whether bodies collide with the node.
     pub solid: bool,
-    /// What bodies collide with, where that differs from what is drawn.
+    /// The shape that bodies collide with, if it differs from the one that is drawn.
     pub collision: Option<Shape>,
-    /// Whether a player can aim at it.
+    /// Whether a player can aim at the node.
     pub pointable: bool,
+    /// Whether players can climb inside the node, as on a ladder.
     pub climbable: bool,
-    /// Whether placing a node here simply replaces it, as with tall grass.
+    /// Whether placing another node here replaces this one, as with tall grass.
     pub replaceable: bool,
-    /// Whether it needs a solid node to stand or hang on.
+    /// Whether the node needs a solid node to stand or hang on.
     pub attached: bool,
-    /// Whether the place key uses it, as with a door, unless the player is sneaking.
+    /// Whether the place key uses the node, as with a door, unless the player is sneaking.
     pub usable: bool,
     pub terminals: Terminals,
     pub rail: Option<Rail>,
+    /// Set for both the source and the flowing node of a liquid.
     pub liquid: Option<Liquid>,
-    /// Health lost each second by a body inside it.
+    /// The health that a body inside the node loses each second.
     pub damage_per_s: u16,
+    /// The node's rating in each group that it belongs to. Dig rules and connected shapes refer to
+    /// groups.
     pub groups: BTreeMap<String, i32>,
     pub sounds: NodeSounds,
 }
@@ -85,12 +90,12 @@ impl NodeDef {
         }
     }
 
-    /// The tile of one of the node's own faces, before any turn.
+    /// The tile on one of the node's own faces, before the node is rotated.
     pub fn tile(&self, face: Face) -> Option<&Tile> {
         self.tiles.get(face as usize).or(self.tiles.last())
     }
 
-    /// A node mounted on a wall is turned so that its back is against it.
+    /// The node's rotation for this `param2`. A wall-mounted node has its back against the wall.
     pub fn rotation(&self, param2: u8) -> Rotation {
         match self.param2 {
             Param2Kind::Facedir => Rotation::from_facedir(param2),
@@ -103,7 +108,7 @@ impl NodeDef {
         }
     }
 
-    /// The side on which the node is held.
+    /// The side on which the node is attached: the floor, unless it is wall-mounted.
     pub fn mount(&self, param2: u8) -> Face {
         match self.param2 {
             // 6 and 7 are the ceiling and the floor again, turned.
@@ -113,15 +118,16 @@ impl NodeDef {
     }
 }
 
-/// The picture on one face.
+/// The texture on one face of a node.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tile {
     /// A media file, such as `stone.png`.
     pub texture: String,
-    /// Whether its green pixels take the block's [`Tint`](crate::Tint).
+    /// Whether the texture's green pixels take the block's [`Tint`](crate::Tint).
     pub tinted: bool,
-    /// Whether it is turned by a hash of the position, which hides repetition on the ground.
+    /// Whether the texture is rotated by a hash of the position, which hides repetition on the
+    /// ground.
     pub scattered: bool,
     pub animation: Option<Animation>,
 }
@@ -132,7 +138,7 @@ impl Tile {
     }
 }
 
-/// The texture is a column of square frames, shown from the top down.
+/// A tile's animation. The texture is a column of square frames, shown from the top down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Animation {
@@ -144,12 +150,12 @@ pub struct Animation {
 #[serde(rename_all = "snake_case")]
 pub enum Blend {
     Opaque,
-    /// A pixel is either there or not.
+    /// A pixel is either opaque or invisible.
     Cutout,
     Translucent,
 }
 
-/// How it moves in the wind.
+/// How a node moves in the wind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Waving {
@@ -170,25 +176,27 @@ pub enum Param2Kind {
     Facedir,
     /// Quarter turns about the upright axis.
     FourDir,
-    /// The [`Face`] that holds it.
+    /// The [`Face`] on which the node is attached.
     WallMounted,
-    /// The level, 0 to 7, in the low three bits; bit 3 is set while it falls.
+    /// The liquid's level, 0 to 7, in the low three bits. Bit 3 is set while the liquid falls.
     FlowingLiquid,
 }
 
-/// How a player's aim turns a node that they place. A wall-mounted node always takes the surface,
-/// and an `Aimed` one on a floor or ceiling also turns to face the player.
+/// How a node is rotated when a player places it. A wall-mounted node always attaches to the
+/// surface that was aimed at, and an `Aimed` one on a floor or ceiling also turns to face the
+/// player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Placement {
     Fixed,
-    /// Its front faces the player.
+    /// The node's front faces the player.
     Facing,
-    /// Its top points out of the surface, as with a log.
+    /// The node's top points out of the surface, as with a log.
     Pillar,
-    /// Faces the player, and is upside down when aimed at an upper half, as with stairs and slabs.
+    /// The node faces the player, and is upside down if the player aimed at an upper half, as with
+    /// stairs and slabs.
     Half,
-    /// Its back points at the player, who may also be above or below it, as with a piston.
+    /// The node's back points at the player, who may also be above or below it, as with a piston.
     Aimed,
 }
 
@@ -198,7 +206,7 @@ pub enum Placement {
 pub enum Terminals {
     None,
     All,
-    /// Its front and its back.
+    /// The node's front and back.
     Ends,
     Back,
 }
@@ -213,21 +221,24 @@ pub enum LightPassage {
     Clear,
 }
 
-/// Both nodes of a liquid carry the same description.
+/// The properties of a liquid. Its source node and its flowing node carry the same ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Liquid {
+    /// The name of the source node.
     pub source: String,
+    /// The name of the flowing node.
     pub flowing: String,
     /// 0 is like water; 7 is so thick that a body barely moves.
     pub viscosity: u8,
-    /// The fog that an eye inside it sees, as display red, green and blue.
+    /// The colour of the fog that a player sees from inside the liquid, in sRGB.
     pub fog_colour: [u8; 3],
-    /// How far that eye sees, in nodes.
+    /// How far a player sees from inside the liquid, in nodes.
     pub fog_range: f32,
 }
 
-/// Names of sounds. Of the media `NAME.wav`, `NAME.1.wav`, `NAME.2.wav` and so on, one is picked.
+/// The names of a node's sounds. Each time, one of the media files `NAME.wav`, `NAME.1.wav`,
+/// `NAME.2.wav` and so on is picked.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeSounds {

@@ -1,45 +1,38 @@
-//! The words that every other crate speaks: positions, nodes, blocks, the map and node definitions.
+//! The types that every other crate builds on: positions, nodes, blocks, the map and node
+//! definitions.
 //!
 //! Axes are Luanti's and left-handed: x east, y up, z north. A node's centre lies on whole
 //! coordinates, so node 0 spans -0.5 to 0.5.
 //!
 //! The types that the `Game` seam in `loam-sim` names are offered to other programs. The rest is internal.
 
-mod block;
-mod codec;
+mod blocks;
 mod definition;
-mod face;
-mod layer;
-mod map;
 mod node;
-mod packed;
-mod patch;
-mod position;
 mod rail;
-mod region;
 mod registry;
-mod rotation;
 mod shape;
+mod space;
 mod wiring;
 
-pub use block::{Block, Tint};
-pub use codec::{BLOCK_ENCODED_BYTES_MAX, DecodeError};
+pub use blocks::block::{Block, Tint};
+pub use blocks::codec::{BLOCK_ENCODED_BYTES_MAX, DecodeError};
+pub use blocks::layer::{Cell, Cells, Layer};
+pub use blocks::map::{Change, Cursor, Map, Revision};
+pub use blocks::patch::{Patch, PatchError, Runs};
 pub use definition::{
     Animation, Blend, LightPassage, Liquid, NodeDef, NodeSounds, Param2Kind, Placement, Terminals,
     Tile, Waving,
 };
-pub use face::{Face, Faces};
-pub use layer::{Cell, Cells, Layer};
-pub use map::{Change, Cursor, Map, Revision};
 pub use node::{ContentId, Light, Node};
-pub use patch::{Patch, PatchError, Runs};
-pub use position::{
+pub use rail::{Course, Drive, Rail};
+pub use registry::{NODE_TYPES_MAX, NameTable, NodeFlags, NodeRegistry, RegistryError};
+pub use shape::{NodeBox, Shape};
+pub use space::face::{Face, Faces};
+pub use space::position::{
     BLOCK_EDGE, BLOCK_NODES, BlockPos, CHUNK_BLOCKS, CHUNK_EDGE, CHUNK_EDGE_BLOCKS, ChunkPos,
     LocalPos, NodePos, ParsePosError, WORLD_HEIGHT_MAX, WORLD_RADIUS_MAX,
 };
-pub use rail::{Course, Drive, Rail};
-pub use region::Region;
-pub use registry::{NODE_TYPES_MAX, NameTable, NodeFlags, NodeRegistry, RegistryError};
-pub use rotation::Rotation;
-pub use shape::{NodeBox, Shape};
+pub use space::region::Region;
+pub use space::rotation::Rotation;
 pub use wiring::Lead;

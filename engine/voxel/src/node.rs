@@ -24,7 +24,7 @@ pub struct ContentId(pub u16);
 
 impl ContentId {
     pub const AIR: Self = Self(0);
-    /// Stands for what is not known: not generated, not loaded, or damaged.
+    /// The placeholder for a node that is not known: not generated, not loaded, or damaged.
     pub const IGNORE: Self = Self(1);
 }
 
@@ -32,7 +32,7 @@ impl ContentId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Node {
     pub content: ContentId,
-    /// Means what the definition's [`Param2Kind`](crate::Param2Kind) says.
+    /// Extra state, whose meaning the definition's [`Param2Kind`](crate::Param2Kind) gives.
     pub param2: u8,
 }
 
@@ -45,7 +45,7 @@ impl Node {
     }
 }
 
-/// Sky light in the low four bits, lamp light in the high four.
+/// The light at one node: sky light in the low four bits, lamp light in the high four.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize,
 )]
@@ -53,9 +53,10 @@ impl Node {
 pub struct Light(pub u8);
 
 impl Light {
-    /// The sky level of a node that sees the sky straight above. It alone falls without loss.
+    /// The sky level of a node that sees the sky straight above. Only this level spreads downwards
+    /// without loss.
     pub const SUN_LEVEL: u8 = 15;
-    /// The brightest lamp.
+    /// The level of the brightest lamp.
     pub const LAMP_LEVEL_MAX: u8 = 14;
     pub const DARK: Self = Self(0);
     pub const SUN: Self = Self(Self::SUN_LEVEL);

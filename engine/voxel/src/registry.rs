@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Blend, ContentId, Face, Faces, Light, LightPassage, Node, NodeBox, NodeDef, Shape};
 
-/// Names that one world can ever hold. Past it, the world refuses to open with more.
+/// The most node names that one world can ever hold. A world that would need more refuses to open.
 pub const NODE_TYPES_MAX: usize = 1 << 16;
 
-/// A world's names, by id. It only grows, so a stored id never changes its meaning.
+/// A world's node names, by content id. The table only grows, so a stored id never changes its
+/// meaning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NameTable(Vec<String>);
 
@@ -19,31 +20,32 @@ impl Default for NameTable {
 }
 
 impl NameTable {
-    /// In the order of their ids, as [`names`](Self::names) gave them.
+    /// Makes a table from names in the order of their ids, as [`names`](Self::names) returned them.
     pub fn from_names(names: Vec<String>) -> Self {
         Self(names)
     }
 
-    /// In the order of their ids.
+    /// The names, in the order of their ids.
     pub fn names(&self) -> &[String] {
         &self.0
     }
 
-    /// `None` if the table is full. It does not look whether the name is there already.
+    /// Appends a name, without checking whether the table has it already. Returns `None` if the
+    /// table is full.
     pub fn push(&mut self, name: String) -> Option<ContentId> {
         let id = Some(self.0.len()).filter(|&id| id < NODE_TYPES_MAX)?;
         self.0.push(name);
         Some(ContentId(id as u16))
     }
 
-    /// `unknown` for an id that was never given out.
+    /// The name for an id, or `unknown` if the id was never assigned.
     pub fn name(&self, id: ContentId) -> &str {
         self.0.get(usize::from(id.0)).map_or("unknown", String::as_str)
     }
 }
 
 bitflags::bitflags! {
-    /// What kernels ask about a node, in one table lookup.
+    /// The properties of a node that hot loops need, available in one table lookup.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct NodeFlags: u8 {
         const PASSES_LIGHT = 1;
@@ -70,12 +72,13 @@ pub enum RegistryError {
     TooMany,
 }
 
-/// Answers for every possible id, so that no stored or received block can cause a panic.
+/// The node definitions of one world. Lookups succeed for every possible id, so no stored or
+/// received block can cause a panic.
 #[derive(Debug)]
 pub struct NodeRegistry {
     defs: Vec<NodeDef>,
     unknown: NodeDef,
-    /// By id. Empty if every node is its own.
+    /// The node that each id acts as. Empty if no node has a stand-in.
     stand_ins: Vec<ContentId>,
     ids: FxHashMap<String, ContentId>,
     flags: Box<[NodeFlags; NODE_TYPES_MAX]>,
@@ -83,13 +86,14 @@ pub struct NodeRegistry {
 }
 
 impl NodeRegistry {
-    /// For a world with no stored names.
+    /// Makes the registry of a world with no stored names.
     pub fn new(defs: Vec<NodeDef>) -> Result<Self, RegistryError> {
         Self::for_world(&NameTable::default(), defs, |_| None)
     }
 
-    /// Stored names keep their ids and new ones follow. A stored name that `defs` lacks acts as the
-    /// node that `stand_in` names for it, or as a plain cube with no texture.
+    /// Makes the registry of an existing world. Stored names keep their ids, and new names get the
+    /// next ones. A stored name that `defs` lacks acts as the node that `stand_in` names for it, or
+    /// as a plain cube with no texture.
     pub fn for_world(
         stored: &NameTable,
         defs: Vec<NodeDef>,
@@ -127,7 +131,7 @@ impl NodeRegistry {
         Ok(registry)
     }
 
-    /// From what another registry's [`defs`](Self::defs) gave.
+    /// Rebuilds a registry from another one's [`defs`](Self::defs).
     pub fn from_ids(defs: Vec<NodeDef>) -> Result<Self, RegistryError> {
         if defs.len() > NODE_TYPES_MAX {
             return Err(RegistryError::TooMany);
@@ -151,7 +155,7 @@ impl NodeRegistry {
         &self.defs
     }
 
-    /// What the world must store for its blocks to be read again.
+    /// The name table, which the world must store for its blocks to be read again.
     pub fn names(&self) -> NameTable {
         NameTable(self.defs.iter().map(|def| def.name.clone()).collect())
     }
@@ -160,7 +164,8 @@ impl NodeRegistry {
         self.ids.get(name).copied()
     }
 
-    /// The game's own node that this one acts as: itself, unless it has a stand-in. Clients do not know.
+    /// The node that `id` acts as: its stand-in if the game does not define it, and otherwise
+    /// itself. A client's registry has no stand-ins.
     #[inline]
     pub fn acting(&self, id: ContentId) -> ContentId {
         self.stand_ins.get(usize::from(id.0)).copied().unwrap_or(id)
@@ -181,12 +186,12 @@ impl NodeRegistry {
         self.glow[usize::from(id.0)]
     }
 
-    /// Whether `id` is of that kind, or acts as it.
+    /// Whether `id` is `kind`, or acts as `kind`.
     pub fn counts_as(&self, id: ContentId, kind: ContentId) -> bool {
         id == kind || self.acting(id) == kind
     }
 
-    /// The sides to which a [`Shape::Connected`] reaches out; none for any other shape.
+    /// The sides on which a [`Shape::Connected`] has an arm; none for any other shape.
     pub fn joined_sides(&self, shape: &Shape, neighbour: impl Fn(Face) -> ContentId) -> Faces {
         let Shape::Connected { joins, .. } = shape else { return Faces::NONE };
         let is_joined = |&side: &Face| {
@@ -281,7 +286,7 @@ mod tests {
     }
 
     #[test]
-    fn faulty_definitions_are_named() {
+    fn invalid_definitions_are_named() {
         let error = |defs| NodeRegistry::new(defs).err();
         assert_eq!(error(vec![def("air", 0)]), Some(RegistryError::Duplicate("air".into())));
         assert_eq!(error(vec![def("a:sun", 15)]), Some(RegistryError::TooBright("a:sun".into())));

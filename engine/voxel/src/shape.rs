@@ -1,4 +1,4 @@
-//! The forms that a node can take.
+//! The shapes that a node can have.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ pub enum Shape {
     Empty,
     #[default]
     Cube,
-    /// A cube with holes, whose faces are drawn towards its own kind too.
+    /// A cube with holes, whose faces are also drawn between two nodes of the same kind.
     Leaves,
     /// Fills the node up to its level. The top tile is the surface.
     Liquid,
@@ -22,16 +22,18 @@ pub enum Shape {
     /// A stick with a flame, upright on a floor and leaning on a wall. The first tile shows it
     /// from the side: two pixels wide in the middle, ten tall from the bottom, the flame above.
     Torch,
-    /// A sheet on the ground that joins its own kind. Tiles: straight, curve, junction, crossing.
+    /// A flat sheet on the ground that joins neighbours of the same kind. Tiles: straight, curve,
+    /// junction, crossing.
     Rail,
-    /// Slabs, stairs, doors: turned by `param2`.
+    /// Boxes that `param2` rotates: slabs, stairs, doors.
     Boxes(Vec<NodeBox>),
-    /// Ladders, signs, buttons. The `wall` boxes are given as if the wall were to the north.
+    /// Boxes that depend on where the node is attached: ladders, signs, buttons. The `wall` boxes
+    /// are given as if the wall were to the north.
     Mounted { floor: Vec<NodeBox>, wall: Vec<NodeBox>, ceiling: Vec<NodeBox> },
     /// Fences, panes: a `post`, and an `arm` (given pointing north) towards each side that holds a
     /// full opaque cube or a node of one of the groups that it `joins`.
     Connected { post: Vec<NodeBox>, arm: Vec<NodeBox>, joins: Vec<String> },
-    /// A line on the ground that joins its like, also a step up or down, and nodes with
+    /// A line on the ground that joins other wires, also a step up or down, and nodes with
     /// [`Terminals`](crate::Terminals).
     Wire,
 }
@@ -74,7 +76,8 @@ impl From<NodeBox> for [f32; 6] {
 impl Shape {
     /// Visits the boxes that make up the shape, or that bound it if it is not made of boxes.
     ///
-    /// `mount` is the side that holds the node, and `joined` the sides that it reaches out to.
+    /// `mount` is the side on which the node is attached, and `joined` the sides on which it has an
+    /// arm.
     pub fn for_each_box(
         &self,
         rotation: Rotation,
@@ -83,7 +86,9 @@ impl Shape {
         mut visit: impl FnMut(NodeBox),
     ) {
         let mut visit_all = |boxes: &[NodeBox], rotation| {
-            boxes.iter().for_each(|part| visit(part.turned(rotation)));
+            for part in boxes {
+                visit(part.turned(rotation));
+            }
         };
         let mut visit_one = |sixteenths: [f32; 6]| visit_all(&[sixteenths.into()], rotation);
         match self {

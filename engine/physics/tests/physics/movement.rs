@@ -44,7 +44,7 @@ fn each_gait_has_its_speed_and_a_diagonal_is_no_faster() {
 }
 
 #[test]
-fn flying_needs_leave() {
+fn flying_needs_permission() {
     let yard = Yard::new(0);
     let mut body = standing(&yard);
     run(&yard, &mut body, still(Buttons::FLY | Buttons::JUMP), 120);

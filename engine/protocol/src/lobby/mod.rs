@@ -1,0 +1,6 @@
+//! Accounts, rooms and seats: what the lobby and its clients exchange.
+
+pub(crate) mod account;
+pub(crate) mod name;
+pub(crate) mod rooms;
+pub(crate) mod seats;

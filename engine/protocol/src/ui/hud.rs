@@ -1,0 +1,76 @@
+//! What the server draws over a player's view.
+
+use glam::{DVec3, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::Text;
+
+/// One element of a player's HUD. Lengths are interface points; a hotbar slot is 44.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HudElement {
+    /// Where the element's middle is, from (0, 0) at the top left of the window to (1, 1) at the
+    /// bottom right.
+    pub anchor: Vec2,
+    pub offset: Vec2,
+    /// How long the element stays before it fades and is removed.
+    pub seconds: Option<f32>,
+    pub kind: HudKind,
+}
+
+impl HudElement {
+    /// The most elements on one screen. Any more are not shown.
+    pub const SHOWN_MAX: usize = 256;
+
+    pub fn new(anchor: [f32; 2], offset: [f32; 2], kind: HudKind) -> Self {
+        Self { anchor: anchor.into(), offset: offset.into(), seconds: None, kind }
+    }
+}
+
+/// What a HUD element shows. Colours are sRGB.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum HudKind {
+    Text {
+        text: Text,
+        size: f32,
+        colour: [u8; 3],
+    },
+    Image {
+        texture: String,
+        size: Vec2,
+    },
+    /// A row of `icons` copies of `full`, each worth two, over as many of `empty`.
+    Bar {
+        value: BarValue,
+        icons: u8,
+        full: String,
+        empty: String,
+    },
+    /// A marker with its distance, over a place in the world. The element's anchor is ignored.
+    Waypoint {
+        position: DVec3,
+        text: Text,
+        colour: [u8; 3],
+    },
+    Hotbar,
+    /// Names with their numbers, under a heading. The table is kept within the window.
+    Table {
+        title: Text,
+        rows: Vec<(String, i32)>,
+    },
+    /// A wide bar under a heading, filled from 0 to 1.
+    Progress {
+        text: Text,
+        share: f32,
+        colour: [u8; 3],
+    },
+}
+
+/// The value that a [`HudKind::Bar`] shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BarValue {
+    Fixed(u16),
+    /// The player's health. The bar is hidden while the player is invulnerable and at full health.
+    Health,
+    /// The player's breath. The bar is hidden while it is full.
+    Breath,
+}

@@ -1,0 +1,6 @@
+//! What a player reads and clicks: text and its translation, forms and the HUD.
+
+pub(crate) mod form;
+pub(crate) mod hud;
+pub(crate) mod text;
+pub(crate) mod translator;

@@ -1,0 +1,105 @@
+//! What clients are told about entities.
+
+use glam::{DVec3, IVec3};
+use loam_physics::{Look, Ride, Stance};
+use loam_voxel::{ContentId, NodePos};
+use serde::{Deserialize, Serialize};
+
+/// Identifies an entity within a running room. Ids are not saved.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct EntityId(pub u32);
+
+/// How far from the eye a player can hit or touch an entity, in nodes.
+pub const ENTITY_REACH: f64 = 3.0;
+
+/// The parts of an entity's look that seldom change. They are sent reliably.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Appearance {
+    pub figure: Figure,
+    pub name_tag: Option<String>,
+    /// The name of the item in the entity's hand.
+    pub held: Option<String>,
+    /// A factor on the size of the entity's model.
+    pub scale: f32,
+    /// The entity's width and height, if players can aim at it.
+    pub size: Option<[f32; 2]>,
+    pub mount: Option<Box<Mount>>,
+}
+
+/// What a player rides. The mount is drawn at the player's position, and the player on its seat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mount {
+    pub figure: Figure,
+    pub ride: Ride,
+}
+
+/// How an entity is drawn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Figure {
+    Hidden,
+    Model {
+        model: String,
+        texture: String,
+    },
+    /// A small, turning item.
+    Item(String),
+    /// A whole node, as when it falls.
+    Node(ContentId),
+}
+
+/// The parts of an entity that change every tick. They are sent in datagrams.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    pub position: DVec3,
+    pub look: Look,
+    pub stance: Stance,
+    pub swinging: bool,
+}
+
+/// A cube of space. Entities' poses are encoded once for each cell, and viewers subscribe to cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CellPos(pub IVec3);
+
+impl CellPos {
+    /// The length of a cell's edge, in nodes.
+    pub const EDGE: i32 = 32;
+    /// The resolution of a packed pose's position.
+    const STEPS_PER_NODE: f64 = 256.0;
+
+    pub fn containing(point: DVec3) -> Self {
+        Self(NodePos::containing(point).0.div_euclid(IVec3::splat(Self::EDGE)))
+    }
+
+    fn corner(self) -> DVec3 {
+        self.0.as_dvec3() * f64::from(Self::EDGE) - 0.5
+    }
+}
+
+/// A pose relative to its cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackedPose {
+    pub offset: [u16; 3],
+    pub look: Look,
+    pub stance: Stance,
+    pub swinging: bool,
+}
+
+impl PackedPose {
+    pub fn new(pose: &Pose, cell: CellPos) -> Self {
+        let offset = ((pose.position - cell.corner()) * CellPos::STEPS_PER_NODE + 0.5).as_u16vec3();
+        Self {
+            offset: offset.into(),
+            look: pose.look,
+            stance: pose.stance,
+            swinging: pose.swinging,
+        }
+    }
+
+    pub fn unpack(self, cell: CellPos) -> Pose {
+        let position =
+            cell.corner() + DVec3::from(self.offset.map(f64::from)) / CellPos::STEPS_PER_NODE;
+        Pose { position, look: self.look, stance: self.stance, swinging: self.swinging }
+    }
+}

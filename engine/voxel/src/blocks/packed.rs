@@ -1,0 +1,140 @@
+//! The compressed representation of a layer: a palette, and a few bits for each node.
+
+use std::sync::Arc;
+
+use crate::{BLOCK_NODES, Cell, Cells};
+
+/// Indices of 1, 2, 4 or 8 bits into a palette, the first node in the lowest bits.
+#[derive(Clone, Debug)]
+pub(crate) struct Packed<T> {
+    /// The palette and then the indices. In one allocation, a node's value is one cache miss away.
+    data: Arc<[T]>,
+    palette_len: u16,
+    bits: u8,
+}
+
+impl<T: Cell> Packed<T> {
+    /// The longest palette. With more values, indices would be no smaller than the cells.
+    pub(crate) const PALETTE_LEN_MAX: usize = if size_of::<T>() == 1 { 16 } else { 256 };
+
+    pub(crate) fn bits_for(palette_len: usize) -> usize {
+        (palette_len.next_power_of_two().ilog2() as usize).next_power_of_two()
+    }
+
+    /// `indices` must have as many bits for each node as the palette calls for.
+    pub(crate) fn new(palette: &[T], indices: &[u8]) -> Self {
+        let length = palette.len() + indices.len() / size_of::<T>();
+        let mut data: Arc<[T]> = std::iter::repeat_n(T::zeroed(), length).collect();
+        let (head, tail) = Arc::make_mut(&mut data).split_at_mut(palette.len());
+        head.copy_from_slice(palette);
+        bytemuck::cast_slice_mut(tail).copy_from_slice(indices);
+        Self { data, palette_len: palette.len() as u16, bits: Self::bits_for(palette.len()) as u8 }
+    }
+
+    pub(crate) fn from_cells(cells: &Cells<T>) -> Option<Self> {
+        let mut palette = vec![cells[0]];
+        // The palette index last seen for each low byte, which is nearly always the right one.
+        let mut guesses = [0_u8; 256];
+        let mut wide = [0_u8; BLOCK_NODES];
+        let mut index_of = |value: T| {
+            let guess = &mut guesses[usize::from(value.to_u16() as u8)];
+            if palette[usize::from(*guess)] != value {
+                let index = palette.iter().position(|&known| known == value);
+                if index.is_none() {
+                    if palette.len() == Self::PALETTE_LEN_MAX {
+                        return None;
+                    }
+                    palette.push(value);
+                }
+                *guess = index.unwrap_or(palette.len() - 1) as u8;
+            }
+            Some(*guess)
+        };
+        for (row, indices) in cells.as_chunks::<16>().0.iter().zip(wide.as_chunks_mut::<16>().0) {
+            if row.iter().fold(true, |same, &value| same & (value == row[0])) {
+                *indices = [index_of(row[0])?; 16];
+            } else {
+                for (index, &value) in indices.iter_mut().zip(row) {
+                    *index = index_of(value)?;
+                }
+            }
+        }
+        Some(match Self::bits_for(palette.len()) {
+            1 => Self::new(&palette, &pack_indices::<8>(&wide)),
+            2 => Self::new(&palette, &pack_indices::<4>(&wide)),
+            4 => Self::new(&palette, &pack_indices::<2>(&wide)),
+            _ => Self::new(&palette, &wide),
+        })
+    }
+
+    #[inline]
+    pub(crate) fn palette(&self) -> &[T] {
+        &self.data[..self.palette_len.into()]
+    }
+
+    #[inline]
+    pub(crate) fn indices(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.data[self.palette_len.into()..])
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        size_of::<[usize; 2]>() + size_of_val(&*self.data)
+    }
+
+    pub(crate) fn shares(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.data, &other.data)
+    }
+
+    /// An index past the palette, which only a forged block has, reads as zero.
+    #[inline]
+    fn value(&self, entry: usize) -> T {
+        self.palette().get(entry).copied().unwrap_or(T::zeroed())
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> T {
+        let bit = index * usize::from(self.bits);
+        self.value(usize::from(self.indices()[bit / 8]) >> (bit % 8) & ((1 << self.bits) - 1))
+    }
+
+    pub(crate) fn read_run(&self, start: usize, out: &mut [T]) {
+        match self.bits {
+            1 => self.unpack_rows::<2>(start, out),
+            2 => self.unpack_rows::<4>(start, out),
+            4 => self.unpack_rows::<8>(start, out),
+            _ => {
+                let entries = self.indices()[start..].iter();
+                out.iter_mut().zip(entries).for_each(|(cell, &it)| *cell = self.value(it.into()));
+            }
+        }
+    }
+
+    /// Unpacks a row of 16 nodes at a time, since most rows hold one value.
+    #[inline]
+    fn unpack_rows<const ROW_BYTES: usize>(&self, start: usize, out: &mut [T]) {
+        let (bits, rows) =
+            (ROW_BYTES / 2, &self.indices().as_chunks::<ROW_BYTES>().0[start / 16..]);
+        let (mask, lowest_bits) =
+            ((1 << bits) - 1, (0..16).fold(0, |all, n| all | 1 << (n * bits)));
+        let palette: [T; 16] = std::array::from_fn(|entry| self.value(entry));
+        for (cells, row) in out.as_chunks_mut::<16>().0.iter_mut().zip(rows) {
+            let mut bytes = [0; 8];
+            bytes[..ROW_BYTES].copy_from_slice(row);
+            let row = u64::from_le_bytes(bytes);
+            if row == (row & mask) * lowest_bits {
+                *cells = [palette[(row & mask) as usize]; 16];
+            } else {
+                for n in 0..16 {
+                    cells[n] = palette[(row >> (n * bits) & mask) as usize];
+                }
+            }
+        }
+    }
+}
+
+fn pack_indices<const PER_BYTE: usize>(wide: &[u8; BLOCK_NODES]) -> Box<[u8]> {
+    let bits = 8 / PER_BYTE;
+    let byte =
+        |group: &[u8; PER_BYTE]| (0..PER_BYTE).fold(0, |byte, n| byte | group[n] << (n * bits));
+    wide.as_chunks::<PER_BYTE>().0.iter().map(byte).collect()
+}

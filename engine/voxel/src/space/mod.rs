@@ -1,0 +1,6 @@
+//! Positions, regions, faces and rotations.
+
+pub(crate) mod face;
+pub(crate) mod position;
+pub(crate) mod region;
+pub(crate) mod rotation;
