@@ -1,4 +1,4 @@
-//! Reading every value of a world or of the accounts, and saying where damage is.
+//! Checks a world or the accounts: reads every value, and reports where damage is.
 
 use std::path::Path;
 
@@ -6,63 +6,74 @@ use loam_sim::{Deed, Estate, PlayerRecord, WorldState};
 use loam_voxel::ContentId;
 
 use crate::{
-    Damage, Origin, Record, Store, StoreError, StoredBlock, Table, WorldConfig,
-    audit::{Page, Whereabouts},
-    database::{DATABASE_DIR, Database, tally},
-    key, ledger, repair, store,
-    value::{self, unseal},
-    walk::{Gap, Step, walk},
+    Damage, Origin, Record, Store, StoreError, StoredBlock, Table, WorldConfig, accounts,
+    database::{
+        Database, finish_interrupted_repair,
+        walk::{Gap, Step, walk},
+        write_count,
+    },
+    encoding::{
+        key,
+        value::{self, decode_value},
+    },
+    files::layout::{self, ACCOUNTS_LOCK_FILE, DATABASE_DIR, WORLD_LOCK_FILE},
+    world::{
+        audit::{ActorIndex, PageIndex},
+        store,
+    },
 };
 
-/// Further faults are only counted.
-const LISTED_FAULTS_MAX: usize = 1000;
+/// The most errors that are listed. Further ones are only counted.
+const LISTED_ERRORS_MAX: usize = 1000;
 
 /// What a check has found.
 #[derive(Debug, Default)]
 pub struct Findings {
     pub sound_values: u64,
     pub fault_count: u64,
-    /// The first thousand, each saying what is damaged and how.
+    /// The first thousand errors, each saying what is damaged and how.
     pub faults: Vec<String>,
-    /// What tells the world or the accounts from others, if they could be opened.
+    /// The identity of the world or the accounts, if they could be opened.
     pub(crate) identity: Option<String>,
 }
 
-/// How to check.
+/// The options of a check.
 #[derive(Clone, Copy, Default)]
 pub struct Check<'a> {
-    /// The game's modes. A `world.toml` whose mode has changed to another than these is damaged.
+    /// The game's modes. A `world.toml` whose mode has changed to one that is not listed counts as
+    /// damaged.
     pub modes: &'a [&'a str],
-    /// Whether to trust values whose checksums hold, and not to decode them.
+    /// Whether to trust values whose checksums match, without decoding them.
     pub checksums_only: bool,
 }
 
 /// What a database holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Contents {
+pub(crate) enum DatabaseKind {
     World,
     Accounts,
 }
 
 impl Check<'_> {
-    /// `dir` is a world's folder, or a server's `accounts/`. It is safe beside a running server, and
-    /// changes nothing but to finish a repair. `progress` is told how many bytes have been read.
+    /// Checks `dir`, which is a world's folder or a server's `accounts/`. This is safe beside a
+    /// running server, and changes nothing except to finish an interrupted repair. `progress` is
+    /// told how many bytes have been read.
     ///
-    /// What a repair can mend is among the findings. What it cannot, such as a newer format or a
-    /// lost map, is an error.
+    /// Damage that a repair can fix is among the findings. What it cannot fix, such as a newer
+    /// format or a lost map, is an error.
     pub fn run(self, dir: &Path, mut progress: impl FnMut(u64)) -> Result<Findings, StoreError> {
-        let (contents, mut findings) = (Contents::of(dir)?, Findings::default());
+        let (kind, mut findings) = (DatabaseKind::of(dir)?, Findings::default());
         let path = dir.join(DATABASE_DIR);
-        match contents.has_data(dir) {
+        match kind.has_data(dir) {
             Ok(true) => {}
             Ok(false) => return Ok(findings),
             Err(cause) if cause.needs_newer_loam() => return Err(cause),
-            Err(cause) if Database::has_data(&path) || ledger::spare::exists(dir) => {
+            Err(cause) if Database::has_data(&path)? || accounts::spare::exists(dir) => {
                 findings.note(cause)
             }
             Err(cause) => return Err(cause),
         }
-        let database = match Database::has_data(&path).then(|| Database::open_to_read(&path)) {
+        let database = match Database::has_data(&path)?.then(|| Database::open_to_read(&path)) {
             Some(Ok(database)) => database,
             Some(Err(StoreError::Incomplete { cause, .. })) => {
                 findings.note(format!("{DATABASE_DIR}/: {cause}"));
@@ -86,22 +97,22 @@ impl Check<'_> {
         database.read(|db| {
             walk(db, |step| {
                 match step {
-                    Step::Row(tally::KEY, _) => {}
+                    Step::Row(write_count::KEY, _) => {}
                     Step::Row(key, value) => {
                         bytes += (key.len() + value.len()) as u64;
                         progress(bytes);
                         let verdict = match self.checksums_only {
                             true => value::verify(key, value).map(drop),
-                            false => contents.verify(key, value, names),
+                            false => kind.verify(key, value, names),
                         };
                         match verdict {
                             Ok(()) => findings.sound_values += u64::from(!key::is_bookkeeping(key)),
                             Err(damage) => {
-                                findings.note(format!("{}: {damage}", contents.describe(key)))
+                                findings.note(format!("{}: {damage}", kind.describe(key)))
                             }
                         }
                     }
-                    Step::Gap(gap) => findings.note(contents.describe_gap(&gap)),
+                    Step::Gap(gap) => findings.note(kind.describe_gap(&gap)),
                 }
                 Ok(())
             })
@@ -116,7 +127,8 @@ impl Check<'_> {
     }
 }
 
-/// The seed is part of it, since the worlds of Loam 0.1 all have the same origin.
+/// A text that tells one database from any other. It includes the seed, since the worlds of Loam
+/// 0.1 all have the same origin.
 pub(crate) fn identity(config: Option<&WorldConfig>, origin: Origin) -> String {
     match config {
         Some(config) => format!("world {} {:x}", config.seed, origin.id),
@@ -130,21 +142,21 @@ pub(crate) fn name_count(database: &Database) -> Option<usize> {
 }
 
 impl Findings {
-    pub(crate) fn note(&mut self, fault: impl ToString) {
+    pub(crate) fn note(&mut self, error: impl ToString) {
         self.fault_count += 1;
-        if self.faults.len() < LISTED_FAULTS_MAX {
-            self.faults.push(fault.to_string());
+        if self.faults.len() < LISTED_ERRORS_MAX {
+            self.faults.push(error.to_string());
         }
     }
 }
 
-impl Contents {
-    /// `None` for a folder that is neither a world nor accounts.
+impl DatabaseKind {
+    /// What the folder holds; `None` if it is neither a world nor accounts.
     pub(crate) fn at(dir: &Path) -> Option<Self> {
-        if WorldConfig::is_at(dir) || dir.join(store::LOCK_FILE).exists() {
+        if WorldConfig::is_at(dir) || dir.join(WORLD_LOCK_FILE).exists() {
             Some(Self::World)
         } else {
-            ledger::is_at(dir).then_some(Self::Accounts)
+            layout::is_accounts_dir(dir).then_some(Self::Accounts)
         }
     }
 
@@ -157,22 +169,23 @@ impl Contents {
 
     pub(crate) fn lock_file(self) -> &'static str {
         match self {
-            Self::World => store::LOCK_FILE,
-            Self::Accounts => ledger::LOCK_FILE,
+            Self::World => WORLD_LOCK_FILE,
+            Self::Accounts => ACCOUNTS_LOCK_FILE,
         }
     }
 
-    /// An error is what would keep it from opening, short of its database.
+    /// Whether the folder has a database with data. Fails with any error, apart from damage inside
+    /// the database, that would keep it from opening.
     pub(crate) fn has_data(self, dir: &Path) -> Result<bool, StoreError> {
-        repair::finish_interrupted(dir, self.lock_file())?;
+        finish_interrupted_repair(dir, self.lock_file())?;
         match (self, WorldConfig::read(dir)?) {
-            (Self::Accounts, _) => ledger::has_records(dir),
+            (Self::Accounts, _) => accounts::has_records(dir),
             (Self::World, Some(config)) => Store::has_map(dir, &config),
             (Self::World, None) => Err(StoreError::ConfigLost(dir.to_owned())),
         }
     }
 
-    /// Whether it has the shape of one of its keys.
+    /// Whether `key` has the shape of a key in this kind of database.
     pub(crate) fn is_key(self, key: &[u8]) -> bool {
         match self {
             Self::World => key::is_of_world(key),
@@ -189,7 +202,7 @@ impl Contents {
 
     fn describe_gap(self, Gap { after, before, cause }: &Gap) -> String {
         let end = |key: &Option<Vec<u8>>, none: &str| {
-            let key = key.as_ref().filter(|&key| key != tally::KEY);
+            let key = key.as_ref().filter(|&key| key != write_count::KEY);
             key.map_or(none.to_owned(), |key| self.describe(key))
         };
         format!(
@@ -199,7 +212,7 @@ impl Contents {
         )
     }
 
-    /// `names` is how many node names the world has, if that is known.
+    /// Checks that a value decodes. `names` is how many node names the world has, if that is known.
     pub(crate) fn verify(
         self,
         key: &[u8],
@@ -207,7 +220,7 @@ impl Contents {
         names: Option<usize>,
     ) -> Result<(), Damage> {
         fn reads_as<T: Record>(key: &[u8], value: &[u8]) -> Result<(), Damage> {
-            unseal::<T>(key, value).map(drop)
+            decode_value::<T>(key, value).map(drop)
         }
         if let Some(table) = Table::of_key(key).filter(|_| self == Self::Accounts) {
             return table.verify(key, value);
@@ -217,12 +230,12 @@ impl Contents {
             key::CONFIG => reads_as::<String>(key, value),
             key::STATE | key::SPARE_STATE => reads_as::<WorldState>(key, value),
             [key::PLAYER_TAG, ..] => reads_as::<PlayerRecord>(key, value),
-            [key::ESTATE_TAG, ..] => reads_as::<Estate>(key, value),
-            [key::DEEDS_TAG, ..] => reads_as::<Vec<Deed>>(key, value),
-            [key::DOER_TAG, ..] => reads_as::<Whereabouts>(key, value),
-            [key::PAGE_TAG, ..] => reads_as::<Page>(key, value),
+            [key::CLAIMS_TAG, ..] => reads_as::<Estate>(key, value),
+            [key::AUDIT_TAG, ..] => reads_as::<Vec<Deed>>(key, value),
+            [key::ACTOR_TAG, ..] => reads_as::<ActorIndex>(key, value),
+            [key::PAGE_TAG, ..] => reads_as::<PageIndex>(key, value),
             [key::BLOCK_TAG, ..] => {
-                let block = unseal::<StoredBlock>(key, value)?.block;
+                let block = decode_value::<StoredBlock>(key, value)?.block;
                 let is_nameless =
                     |id: &&ContentId| names.is_some_and(|count| usize::from(id.0) >= count);
                 match block.content.values().iter().find(is_nameless) {

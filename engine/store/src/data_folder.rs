@@ -1,4 +1,5 @@
-//! Where a server keeps what belongs to no world. That is never in a world's folder, which people share.
+//! The data folder, where a server keeps what belongs to no world. None of that is ever in a
+//! world's folder, because people share those.
 
 use std::{
     fs,
@@ -6,13 +7,14 @@ use std::{
 };
 
 use crate::{
-    Backups, Ledger, StoreError, WorldConfig,
-    backup::RESTORE_PREFIXES,
-    database::names,
-    folder::{self, io_error},
+    Ledger, Store, StoreError, WorldConfig,
+    files::{
+        folder::{self, io_error},
+        layout::{self, RESTORE_PREFIXES},
+    },
 };
 
-/// What Loam 0.1 kept in a world's folder when it had no other.
+/// The entries that Loam 0.1 kept in a world's folder when it had no data folder.
 pub(crate) const ENTRIES: [&str; 12] = [
     "server.key",
     SETTINGS_FILE,
@@ -28,7 +30,7 @@ pub(crate) const ENTRIES: [&str; 12] = [
     "profiles",
 ];
 const SETTINGS_FILE: &str = "server.toml";
-const ACCOUNTS_NOTE: &str = "has-accounts";
+const ACCOUNTS_MARKER: &str = "has-accounts";
 
 /// A server's data folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,14 +41,14 @@ pub struct DataFolder {
 }
 
 impl DataFolder {
-    /// `dir` itself; or if that is a world's folder, the one beside it.
+    /// The data folder that `dir` means: `dir` itself, or the folder beside it if `dir` is a world.
     pub fn named(dir: &Path) -> Self {
         let stem = dir.extension().filter(|&it| it == "data").map(|_| dir.with_extension(""));
         let world = [dir.to_owned()].into_iter().chain(stem).find(|it| WorldConfig::is_at(it));
         world.map_or_else(|| Self::at(dir), |world| Self::beside(&world))
     }
 
-    /// That of the server which has the world, whether under its `worlds/` or beside it.
+    /// The data folder of the server that has the world, whether under its `worlds/` or beside it.
     pub fn of_world(world: &Path) -> Self {
         let parent = std::path::absolute(world).ok().and_then(|it| Some(it.parent()?.to_owned()));
         let home = parent.filter(|it| it.ends_with("worlds") || it.ends_with("templates"));
@@ -55,12 +57,12 @@ impl DataFolder {
         data.unwrap_or_else(|| Self::beside(world))
     }
 
-    /// `dir` itself, whatever it holds.
+    /// The data folder at `dir`, whatever `dir` holds.
     pub fn at(dir: &Path) -> Self {
         Self { dir: dir.to_owned(), world: None, leaves_settings: false }
     }
 
-    /// `WORLD.data`.
+    /// The data folder beside a world: `WORLD.data`.
     pub fn beside(world: &Path) -> Self {
         // `.` and `..` have no name to add to.
         let named = match world.file_name() {
@@ -72,7 +74,8 @@ impl DataFolder {
         Self { dir: dir.into(), world: Some(world.to_owned()), leaves_settings: false }
     }
 
-    /// For a server that is told where its settings are. Those in the world's folder then stay there.
+    /// Sets whether a `server.toml` in the world's folder stays there, as it must for a server that
+    /// was told where its settings are.
     #[must_use]
     pub fn leaving_settings(self, leaves_settings: bool) -> Self {
         Self { leaves_settings, ..self }
@@ -92,12 +95,12 @@ impl DataFolder {
         &self.dir
     }
 
-    /// The world that it lies beside, if it is named after one.
+    /// The world that the data folder lies beside, if it is named after one.
     pub fn world(&self) -> Option<&Path> {
         self.world.as_deref()
     }
 
-    /// Makes it if it is missing, for its owner alone.
+    /// Creates the folder if it is missing, readable only by its owner.
     pub fn create(&self) -> Result<(), StoreError> {
         if self.dir.is_dir() { Ok(()) } else { folder::create_private(&self.dir) }
     }
@@ -110,16 +113,18 @@ impl DataFolder {
         self.dir.join("server.key")
     }
 
-    /// Moves here what Loam 0.1 kept in the world's folder. One that was interrupted goes on.
-    /// Returns whether there was anything.
+    /// Moves here what Loam 0.1 kept in the world's folder, continuing a move that was interrupted.
+    /// Returns whether there was anything to move.
     pub fn move_out_of_world(&self) -> Result<bool, StoreError> {
         let Some(world) = self.world.as_deref() else { return Ok(false) };
-        let is_own = |name: &str| ENTRIES.contains(&name) || Backups::is_at(&world.join(name));
-        let entries =
-            names(world, |name| is_own(name) && !(self.leaves_settings && name == SETTINGS_FILE));
+        let is_own =
+            |name: &str| ENTRIES.contains(&name) || layout::is_backups_dir(&world.join(name));
+        let entries = folder::list(world, |name| {
+            is_own(name) && !(self.leaves_settings && name == SETTINGS_FILE)
+        })?;
         if entries.is_empty() {
             return Ok(false);
-        } else if crate::Store::is_in_use(world) {
+        } else if Store::is_in_use(world) {
             return Err(StoreError::InUse(world.to_owned()));
         } else if let Some(name) =
             entries.iter().find(|&name| name != SETTINGS_FILE && self.dir.join(name).exists())
@@ -138,7 +143,7 @@ impl DataFolder {
             ),
         };
         self.create().map_err(stuck)?;
-        // Settings that are put into the world's folder afresh are meant to count.
+        // Settings that have been put into the world's folder again are meant to take effect.
         if entries.iter().any(|it| it == SETTINGS_FILE) && self.dir.join(SETTINGS_FILE).exists() {
             folder::rename(&self.dir.join(SETTINGS_FILE), &self.dir.join("server.toml.old"))?;
         }
@@ -153,16 +158,16 @@ impl DataFolder {
     pub fn check(&self, accepts_loss: bool) -> Result<(), StoreError> {
         let refusal =
             |path: PathBuf, cause: &str| Err(StoreError::Config { path, cause: cause.to_owned() });
-        let is_draft = |name: &str| RESTORE_PREFIXES.iter().any(|it| name.starts_with(it));
+        let is_restore = |name: &str| RESTORE_PREFIXES.iter().any(|it| name.starts_with(it));
         for dir in [&self.dir].into_iter().chain(&self.world) {
-            if !names(dir, is_draft).is_empty() {
+            if !folder::list(dir, is_restore)?.is_empty() {
                 return refusal(dir.clone(), "a restore into it was interrupted; run that again");
             }
         }
-        let (note, has_accounts) = (self.accounts_note(), Ledger::exists(&self.accounts()));
-        if self.is_noted() && !has_accounts {
+        let (marker, has_accounts) = (self.marker_path(), Ledger::exists(&self.accounts()));
+        if self.has_marker() && !has_accounts {
             if accepts_loss {
-                return fs::remove_file(&note).map_err(io_error(&note));
+                return fs::remove_file(&marker).map_err(io_error(&marker));
             }
             return refusal(
                 self.accounts(),
@@ -171,7 +176,7 @@ impl DataFolder {
             );
         }
         // Accounts that were imported may be older than the first start.
-        let is_known = self.is_noted() || self.dir.join(SETTINGS_FILE).exists();
+        let is_known = self.has_marker() || self.dir.join(SETTINGS_FILE).exists();
         if has_accounts && is_known && !accepts_loss && !self.key_file().exists() {
             return refusal(
                 self.key_file(),
@@ -182,20 +187,21 @@ impl DataFolder {
         Ok(())
     }
 
-    /// Leaves evidence that there are accounts, outside their own folder.
+    /// Writes a marker, outside the accounts' own folder, which records that there are accounts.
     pub fn note_accounts(&self) -> Result<(), StoreError> {
-        match self.is_noted() {
+        match self.has_marker() {
             true => Ok(()),
-            false => folder::replace(&self.accounts_note(), self.note_text()),
+            false => folder::replace(&self.marker_path(), self.marker_text()),
         }
     }
 
-    fn is_noted(&self) -> bool {
-        fs::read_to_string(self.accounts_note()).is_ok_and(|text| text == self.note_text())
+    fn has_marker(&self) -> bool {
+        fs::read_to_string(self.marker_path()).is_ok_and(|text| text == self.marker_text())
     }
 
-    /// In a world's folder it holds only for that place, since whoever is given a copy never had the accounts.
-    fn note_text(&self) -> String {
+    /// The marker's text. In a world's folder the marker is valid only at that path, since whoever
+    /// is given a copy of the world never had the accounts.
+    fn marker_text(&self) -> String {
         let place = self.world.as_ref().and_then(|it| it.canonicalize().ok()).unwrap_or_default();
         format!(
             "A server with accounts has used this folder. {}\n",
@@ -203,7 +209,7 @@ impl DataFolder {
         )
     }
 
-    fn accounts_note(&self) -> PathBuf {
-        self.world.as_ref().unwrap_or(&self.dir).join(ACCOUNTS_NOTE)
+    fn marker_path(&self) -> PathBuf {
+        self.world.as_ref().unwrap_or(&self.dir).join(ACCOUNTS_MARKER)
     }
 }

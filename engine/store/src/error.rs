@@ -1,8 +1,12 @@
-//! What can go wrong with a world's folder.
+//! The errors of this crate.
 
 use std::{io, path::PathBuf};
 
-/// Each message names the file or folder, and includes its cause.
+/// The words by which a [`StoreError::Config`] says that a newer Loam wrote the file.
+pub(crate) const NEEDS_NEWER_LOAM: &str = "needs a newer Loam";
+
+/// An error in a world's or a server's folder. Each message names the file or folder, and includes
+/// the cause.
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("{}: {cause}", .path.display())]
@@ -30,9 +34,9 @@ pub enum StoreError {
 }
 
 impl StoreError {
-    /// As against damage, which a repair could mend.
+    /// Whether a newer Loam wrote the file. That is not damage, so a repair cannot fix it.
     pub(crate) fn needs_newer_loam(&self) -> bool {
-        matches!(self, Self::Config { cause, .. } if cause.contains(crate::format::NEWER))
+        matches!(self, Self::Config { cause, .. } if cause.contains(NEEDS_NEWER_LOAM))
     }
 }
 

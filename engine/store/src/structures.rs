@@ -17,17 +17,17 @@ use tempfile::NamedTempFile;
 
 use crate::{
     Damage, StoreError,
-    folder::{self, io_error},
+    files::folder::{self, io_error},
 };
 
 const MAGIC: &[u8] = b"LOAMSTRUCTURE";
 const VERSION: u8 = 1;
 const EXTENSION: &str = "loamstructure";
 
-/// Further ones are not saved, and further files are not looked at.
+/// The most structures in a folder. Further ones are not saved, and further files are ignored.
 pub const STRUCTURES_MAX: usize = 1024;
 
-/// Letters of any script, digits, `_` and `-`, in lower case.
+/// A structure's name: letters of any script, digits, `_` and `-`, in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StructureName(String);
 
@@ -66,7 +66,7 @@ pub enum StructureError {
     Store(#[from] StoreError),
 }
 
-/// The folder need not exist.
+/// A folder of saved structures, which need not exist yet.
 pub struct Structures(pub PathBuf);
 
 impl Structures {
@@ -75,7 +75,7 @@ impl Structures {
         Ok(self.files()?.iter().map(|path| open(path).map(|it| it.name)).collect())
     }
 
-    /// It never replaces one. Returns the new file.
+    /// Saves a structure, but never replaces one of the same name. Returns the new file's path.
     pub fn save(
         &self,
         name: &StructureName,
@@ -106,13 +106,14 @@ impl Structures {
     }
 
     pub fn read(&self, name: &StructureName) -> Result<Structure, StructureError> {
-        let (path, head) = self.find(name)?.ok_or_else(|| StructureError::Unknown(name.clone()))?;
-        if head.version != VERSION {
-            return Err(damaged(&path, Damage::Newer(head.version)).into());
+        let (path, header) =
+            self.find(name)?.ok_or_else(|| StructureError::Unknown(name.clone()))?;
+        if header.version != VERSION {
+            return Err(damaged(&path, Damage::Newer(header.version)).into());
         }
         let mut rest = Vec::new();
-        // Enough past the limit for a longer file to be refused.
-        let mut file = head.file.take(v1::Structure::BYTES_MAX as u64 + 8);
+        // Read a little past the limit, so that a longer file is refused.
+        let mut file = header.file.take(v1::Structure::BYTES_MAX as u64 + 8);
         file.read_to_end(&mut rest).map_err(io_error(&path))?;
         Ok(decode(&rest).map_err(|damage| damaged(&path, damage))?)
     }
@@ -123,9 +124,9 @@ impl Structures {
         Ok(folder::sync(&self.0)?)
     }
 
-    fn find(&self, name: &StructureName) -> Result<Option<(PathBuf, Head)>, StoreError> {
-        let opened = |path: PathBuf| open(&path).ok().map(|head| (path, head));
-        Ok(self.files()?.into_iter().filter_map(opened).find(|(_, head)| head.name == *name))
+    fn find(&self, name: &StructureName) -> Result<Option<(PathBuf, Header)>, StoreError> {
+        let opened = |path: PathBuf| open(&path).ok().map(|header| (path, header));
+        Ok(self.files()?.into_iter().filter_map(opened).find(|(_, header)| header.name == *name))
     }
 
     fn files(&self) -> Result<Vec<PathBuf>, StoreError> {
@@ -142,15 +143,15 @@ impl Structures {
     }
 }
 
-/// What every version begins with.
-struct Head {
+/// The header that every version of the file begins with.
+struct Header {
     version: u8,
     name: StructureName,
-    /// Read up to the checksum.
+    /// The open file, positioned at the checksum.
     file: fs::File,
 }
 
-fn open(path: &Path) -> Result<Head, StoreError> {
+fn open(path: &Path) -> Result<Header, StoreError> {
     let mut file = fs::File::open(path).map_err(io_error(path))?;
     let mut read = || {
         let mut start = [0; MAGIC.len() + 2];
@@ -162,7 +163,7 @@ fn open(path: &Path) -> Result<Head, StoreError> {
     };
     let foreign = || damaged(path, Damage::unreadable("it is not a Loam structure"));
     let (version, name) = read().ok_or_else(foreign)?;
-    Ok(Head { version, name, file })
+    Ok(Header { version, name, file })
 }
 
 fn decode(bytes: &[u8]) -> Result<Structure, Damage> {

@@ -1,4 +1,4 @@
-//! What one backup consists of.
+//! The manifest, which lists what one backup consists of.
 
 use std::{
     fs,
@@ -8,38 +8,40 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::refusal;
+use super::backup_error;
 use crate::{
     StoreError,
-    folder::{self, io_error},
-    format,
+    files::{
+        folder::{self, io_error},
+        format,
+    },
 };
 
 const FORMAT: u32 = 2;
 /// The path of the source itself.
 pub(super) const ROOT: &str = ".";
-/// From format 2, the first line is this and the BLAKE3 hash of the rest.
+/// From format 2, the first line is this prefix and the BLAKE3 hash of the rest.
 const CHECKSUM_PREFIX: &str = "# blake3 ";
 
-/// Paths are relative to the source, with `/` between their parts.
+/// The manifest of one backup. Paths are relative to the source, with `/` between their parts.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Manifest {
     format: u32,
-    /// Since 1970.
+    /// Seconds since 1970.
     pub(super) made_at_s: u32,
     pub(super) source: String,
     pub(super) new_bytes: u64,
-    /// What could not be copied, or was damaged at the source, each with its path.
+    /// What could not be copied, or was damaged at the source: each path with its error.
     #[serde(default)]
     pub(super) flaws: Vec<(String, String)>,
-    /// Where the source is a world: the names at its top that are really in the data folder beside it.
+    /// If the source is a world: the top-level names that are really in the data folder beside it.
     #[serde(default)]
     pub(super) beside: Vec<String>,
     /// The worlds and accounts whose copies were opened, and read to their end.
     #[serde(default)]
     pub(super) parts: Vec<Part>,
-    /// Each comes before those inside it.
+    /// The folders, each listed before those inside it.
     pub(super) folders: Vec<Folder>,
     /// Only in format 1, which left databases to RocksDB's backup engine.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -50,9 +52,10 @@ pub(super) struct Manifest {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Part {
-    /// Of the folder that holds `db/`.
+    /// The path of the folder that holds `db/`.
     pub(super) path: String,
-    /// The same wherever it has been moved, and another for one that has taken its place.
+    /// Identifies the database: it stays the same when the folder is moved, and differs for a
+    /// database that has replaced it.
     pub(super) identity: String,
 }
 
@@ -66,9 +69,9 @@ pub(super) struct Folder {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct EngineCopy {
-    /// Of the folder that holds `db/`.
+    /// The path of the folder that holds `db/`.
     pub(super) path: String,
-    /// The backup engine's.
+    /// The id that RocksDB's backup engine gave the copy.
     pub(super) id: u32,
     pub(super) bytes: u64,
 }
@@ -78,7 +81,7 @@ pub(super) struct EngineCopy {
 pub(super) struct FileCopy {
     pub(super) path: String,
     pub(super) mode: u32,
-    /// BLAKE3, in hexadecimal.
+    /// The file's BLAKE3 hash, in hexadecimal.
     pub(super) hash: String,
     pub(super) bytes: u64,
 }
@@ -108,17 +111,17 @@ impl Manifest {
     pub(super) fn read(path: &Path) -> Result<Self, StoreError> {
         let text = fs::read_to_string(path).map_err(io_error(path))?;
         let stated = text.strip_prefix(CHECKSUM_PREFIX).and_then(|rest| rest.split_once('\n'));
-        let is_vouched =
+        let checksum_matches =
             stated.map(|(hash, rest)| hash == blake3::hash(rest.as_bytes()).to_hex().as_str());
-        let damaged = || refusal(path, "it is damaged: its checksum does not match");
-        if is_vouched == Some(false) {
+        let damaged = || backup_error(path, "it is damaged: its checksum does not match");
+        if checksum_matches == Some(false) {
             return Err(damaged());
         }
         format::check(&text, FORMAT)
             .map_err(|cause| StoreError::Config { path: path.to_owned(), cause })?;
-        let fault = |cause: toml::de::Error| refusal(path, cause.to_string().trim_end());
-        let manifest: Self = toml::from_str(&text).map_err(fault)?;
-        if manifest.format != 1 && is_vouched.is_none() {
+        let invalid = |cause: toml::de::Error| backup_error(path, cause.to_string().trim_end());
+        let manifest: Self = toml::from_str(&text).map_err(invalid)?;
+        if manifest.format != 1 && checksum_matches.is_none() {
             return Err(damaged());
         }
         let leads_out = |it: &&String| {
@@ -130,19 +133,19 @@ impl Manifest {
             .chain(manifest.databases.iter().map(|it| &it.path))
             .chain(&manifest.beside)
             .chain(manifest.files.iter().flat_map(|it| [&it.path, &it.hash]));
-        let stray = paths.into_iter().find(leads_out).cloned();
-        match stray {
-            Some(it) => Err(refusal(path, format!("the path {it:?} leads out of the backup"))),
+        let escaping = paths.into_iter().find(leads_out).cloned();
+        match escaping {
+            Some(it) => Err(backup_error(path, format!("the path {it:?} leads out of the backup"))),
             None => Ok(manifest),
         }
     }
 
     pub(super) fn write(&self, path: &Path) -> Result<(), StoreError> {
-        let text = toml::to_string(self).map_err(|cause| refusal(path, cause))?;
+        let text = toml::to_string(self).map_err(|cause| backup_error(path, cause))?;
         folder::replace(path, format!("{CHECKSUM_PREFIX}{}\n{text}", blake3::hash(text.as_bytes())))
     }
 
-    /// The paths of the worlds and accounts that it has whole.
+    /// The paths of the worlds and accounts of which the backup has a complete copy.
     pub(super) fn part_paths(&self) -> impl Iterator<Item = &String> {
         self.parts.iter().map(|it| &it.path).chain(self.databases.iter().map(|it| &it.path))
     }

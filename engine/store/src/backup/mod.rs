@@ -4,10 +4,10 @@
 //! hash. What has not changed is shared with earlier backups, and never with the original. The
 //! manifest is written last, so a backup that was interrupted does not exist.
 
-mod gather;
+mod create;
 mod manifest;
 mod restore;
-mod thinning;
+mod retention;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -22,22 +22,20 @@ use rocksdb::{
 };
 
 use self::manifest::{Manifest, ROOT};
-pub(crate) use self::restore::RESTORE_PREFIXES;
-pub use self::thinning::{Retention, Thinned};
+pub use self::retention::{Retention, Thinned};
 use crate::{
     DataFolder, StoreError,
-    database::{error, names},
-    folder::{self, Lock, io_error},
+    database::error,
+    files::{
+        folder::{self, Lock, io_error},
+        layout::{self, BACKUPS_LOCK_FILE, MANIFESTS_DIR, NEWEST_FILE},
+    },
 };
 
-const MARK_FILE: &str = "loam-backups.lock";
-/// It names the newest manifest, so that the loss of that one shows.
-const NEWEST_FILE: &str = "newest";
-const MANIFESTS_DIR: &str = "manifests";
 const FILES_DIR: &str = "files";
 const DATABASES_DIR: &str = "databases";
 
-/// A folder of backups, which nobody else changes while this lives.
+/// A folder of backups, which is locked against changes by others until this value is dropped.
 pub struct Backups {
     dir: PathBuf,
     _lock: File,
@@ -46,29 +44,39 @@ pub struct Backups {
 /// What to back up.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
-    /// With the world that it lies beside, if any.
+    /// The data folder, with the world that it lies beside, if any.
     pub data: &'a DataFolder,
-    /// Those of these that lie elsewhere are restored as `elsewhere/NAME`.
+    /// The server's worlds. Any that lie outside the data folder are restored as `elsewhere/NAME`.
     pub worlds: &'a [PathBuf],
-    /// What would keep a server from starting on the data folder, short of its databases.
+    /// The errors that would keep a server from starting on the data folder, apart from those in
+    /// its databases.
     pub faults: &'a [String],
     pub now: SystemTime,
+}
+
+impl<'a> Source<'a> {
+    /// A source with the present time, and no world outside the data folder.
+    pub fn new(data: &'a DataFolder) -> Self {
+        Self { data, worlds: &[], faults: &[], now: SystemTime::now() }
+    }
 }
 
 /// One backup.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Backup {
-    /// From 1, in the order in which they were made.
+    /// Backups are numbered from 1, in the order in which they were made.
     pub id: u32,
     pub made_at: SystemTime,
     pub source: PathBuf,
-    /// The worlds and accounts that it has whole, relative to the source, which is itself `.`.
+    /// The worlds and accounts of which the backup has a complete copy, relative to the source,
+    /// which is itself `.`.
     pub parts: Vec<String>,
-    /// What it lacks, or has only as damaged as it was. With any, it is no success.
+    /// What the backup lacks, or has only in a damaged state. A backup with any such error does not
+    /// count as a success.
     pub flaws: Vec<String>,
-    /// Its size once restored.
+    /// The backup's size once restored.
     pub bytes: u64,
-    /// How much of that no earlier backup had.
+    /// How many of those bytes no earlier backup had.
     pub new_bytes: u64,
 }
 
@@ -76,25 +84,29 @@ pub struct Backup {
 #[derive(Debug)]
 pub struct Restored {
     pub backup: Backup,
-    /// Newer backups that were not taken, since they have flaws.
+    /// Newer backups that were skipped because they have errors.
     pub skipped: Vec<u32>,
-    /// What the data folder beside the target had already, and so was not restored.
+    /// The paths that were not restored, because the data folder beside the target had them
+    /// already.
     pub left_alone: Vec<PathBuf>,
 }
 
 impl Backups {
-    /// For making backups. The folder must be missing, empty, or one of backups. A new one can be
-    /// read only by its owner, since it will hold the server's key and its accounts.
+    /// Opens a folder for making backups. It must be missing, empty, or a folder of backups. A new
+    /// one can be read only by its owner, since it will hold the server's key and its accounts.
     pub fn open(dir: &Path) -> Result<Self, StoreError> {
         if !Self::is_at(dir) {
             if fs::read_dir(dir).is_ok_and(|mut entries| entries.next().is_some()) {
-                return Err(refusal(dir, "it holds other things than backups; name a new folder"));
+                return Err(backup_error(
+                    dir,
+                    "it holds other things than backups; name a new folder",
+                ));
             }
             folder::create_private(dir).map_err(|error| match error {
                 StoreError::Io { cause, .. }
                     if cause.kind() == std::io::ErrorKind::PermissionDenied && dir.is_dir() =>
                 {
-                    refusal(dir, "another user owns it; name a new folder inside it")
+                    backup_error(dir, "another user owns it; name a new folder inside it")
                 }
                 error => error,
             })?;
@@ -106,23 +118,23 @@ impl Backups {
         Ok(backups)
     }
 
-    /// For listing, verifying and restoring.
+    /// Opens a folder of backups for listing, verifying and restoring.
     pub fn open_to_read(dir: &Path) -> Result<Self, StoreError> {
         match Self::is_at(dir) {
             true => Self::lock(dir, Lock::Shared),
-            false => Err(refusal(dir, "it is not a folder of backups")),
+            false => Err(backup_error(dir, "it is not a folder of backups")),
         }
     }
 
     pub fn is_at(dir: &Path) -> bool {
-        dir.join(MARK_FILE).is_file()
-            || dir.join(MANIFESTS_DIR).is_dir() && dir.join(NEWEST_FILE).is_file()
+        layout::is_backups_dir(dir)
     }
 
-    /// Worlds and accounts that this process has open are copied as of their last write, while writing
-    /// goes on; any that another process has open are refused. Each is then read back from its copy.
+    /// Makes a backup. Worlds and accounts that this process has open are copied as of their last
+    /// write, while writing goes on; any that another process has open are refused. Each is then
+    /// read back from its copy.
     pub fn create(&self, source: &Source) -> Result<Backup, StoreError> {
-        let (ids, mut is_all_readable) = (self.ids(), true);
+        let (ids, mut is_all_readable) = (self.ids()?, true);
         for &id in &ids {
             match Manifest::read(&self.manifest_path(id)) {
                 Err(cause) if cause.needs_newer_loam() => return Err(cause),
@@ -130,35 +142,38 @@ impl Backups {
             }
         }
         let id = ids.last().copied().max(self.newest()).map_or(1, |id| id + 1);
-        let made = gather::gather(self, source).and_then(|manifest| {
+        let made = create::copy_source(self, source).and_then(|manifest| {
             manifest.write(&self.manifest_path(id))?;
             folder::replace(&self.dir.join(NEWEST_FILE), format!("{id} {id}\n"))?;
             Ok(manifest.describe(id))
         });
-        // One that has failed, perhaps for want of room, must not keep what it has taken.
+        // A failed backup, perhaps for lack of disk space, must give back the space that it has
+        // taken.
         if made.is_err() && is_all_readable {
-            _ = self.sweep();
+            _ = self.delete_unreferenced();
         }
         made
     }
 
-    /// Oldest first. One whose manifest cannot be read is left out, with a warning.
+    /// The backups, oldest first. One whose manifest cannot be read is left out, with a warning.
     pub fn list(&self) -> Vec<Backup> {
         let describe = |id| {
             let manifest = Manifest::read(&self.manifest_path(id));
             let warn = |cause: &_| tracing::warn!("backup {id} cannot be used: {cause}");
             Some(manifest.inspect_err(warn).ok()?.describe(id))
         };
-        self.ids().into_iter().filter_map(describe).collect()
+        let ids =
+            self.ids().inspect_err(|cause| tracing::warn!("the backups cannot be listed: {cause}"));
+        ids.unwrap_or_default().into_iter().filter_map(describe).collect()
     }
 
     /// Reads every byte of the backup `id`, or else of all. Returns what would keep each from being restored.
     pub fn verify(&self, id: Option<u32>) -> Result<BTreeMap<u32, Vec<StoreError>>, StoreError> {
         let ids = match id {
             Some(id) => BTreeSet::from([self.existing(id)?]),
-            None => self.ids().into_iter().chain([self.newest_or_error()?]).collect(),
+            None => self.ids()?.into_iter().chain([self.newest_or_error()?]).collect(),
         };
-        let mut sound = BTreeSet::new();
+        let mut verified = BTreeSet::new();
         let mut damage_in = |id| {
             let manifest = match Manifest::read(&self.manifest_path(id)) {
                 Ok(manifest) => manifest,
@@ -166,14 +181,14 @@ impl Backups {
             };
             let mut found = Vec::new();
             for copy in &manifest.files {
-                if !sound.contains(&copy.hash) {
+                if !verified.contains(&copy.hash) {
                     match self.verify_file(&copy.hash, &copy.path) {
-                        Ok(()) => _ = sound.insert(copy.hash.clone()),
+                        Ok(()) => _ = verified.insert(copy.hash.clone()),
                         Err(cause) => found.push(cause),
                     }
                 }
             }
-            // The engine reads its copies only to restore them.
+            // RocksDB's backup engine reads its copies only to restore them.
             for copy in &manifest.databases {
                 let scratch = tempfile::tempdir().map_err(io_error(&std::env::temp_dir()));
                 found.extend(
@@ -187,9 +202,9 @@ impl Backups {
         Ok(ids.into_iter().map(|id| (id, damage_in(id))).collect())
     }
 
-    /// Restores the backup `id`, or else the newest that has no flaw, to `target`, which must be missing
-    /// or empty. With `only`, a folder relative to the source, just that becomes `target`. Every byte
-    /// is checked, and after a failure nothing is left.
+    /// Restores the backup `id`, or else the newest that has no errors, to `target`, which must be
+    /// missing or empty. With `only`, a folder relative to the source, just that folder becomes
+    /// `target`. Every byte is checked, and a failure leaves nothing behind.
     pub fn restore(
         &self,
         id: Option<u32>,
@@ -200,7 +215,7 @@ impl Backups {
         let only = Path::new(only.filter(|&it| it != ROOT).unwrap_or(""));
         let (id, skipped) = match id {
             Some(id) => (self.existing(id)?, Vec::new()),
-            None => self.newest_sound(only)?,
+            None => self.newest_without_errors(only)?,
         };
         let mut manifest = Manifest::read(&self.manifest_path(id))?;
         let left_alone = restore::restore(self, &manifest, only, target)?;
@@ -208,13 +223,14 @@ impl Backups {
         Ok(Restored { backup: manifest.describe(id), skipped, left_alone })
     }
 
-    /// With the newer ones, which lack `only` or have a flaw in it. If all do, the newest.
-    fn newest_sound(&self, only: &Path) -> Result<(u32, Vec<u32>), StoreError> {
+    /// The newest backup that has `only` without errors, and the newer ones that were skipped. If
+    /// no backup qualifies, the newest.
+    fn newest_without_errors(&self, only: &Path) -> Result<(u32, Vec<u32>), StoreError> {
         let (newest, mut skipped) = (self.newest_or_error()?, Vec::new());
-        for id in self.ids().into_iter().chain([newest]).collect::<BTreeSet<_>>().into_iter().rev()
+        for id in self.ids()?.into_iter().chain([newest]).collect::<BTreeSet<_>>().into_iter().rev()
         {
             let advice = |cause| {
-                refusal(
+                backup_error(
                     &self.dir,
                     format!("backup {id} cannot be used ({cause}); choose another with --id"),
                 )
@@ -232,64 +248,65 @@ impl Backups {
     }
 
     fn existing(&self, id: u32) -> Result<u32, StoreError> {
-        let ids = self.ids();
+        let ids = self.ids()?;
         let listed = || Vec::from_iter(ids.iter().map(u32::to_string)).join(", ");
         match ids.contains(&id) {
             true => Ok(id),
-            false if ids.is_empty() => Err(refusal(&self.dir, "it holds no backup")),
-            false => Err(refusal(&self.dir, format!("its backups are {}", listed()))),
+            false if ids.is_empty() => Err(backup_error(&self.dir, "it holds no backup")),
+            false => Err(backup_error(&self.dir, format!("its backups are {}", listed()))),
         }
     }
 
-    /// Its manifest may be lost.
+    /// The id of the newest backup, even if its manifest is lost.
     fn newest_or_error(&self) -> Result<u32, StoreError> {
-        self.ids()
+        self.ids()?
             .last()
             .copied()
             .max(self.newest())
-            .ok_or_else(|| refusal(&self.dir, "it holds no backup"))
+            .ok_or_else(|| backup_error(&self.dir, "it holds no backup"))
     }
 
-    /// The file has the number twice, so that damage to it is not believed.
+    /// The id in the `newest` file. The file has the number twice, so that damage to it is noticed.
     fn newest(&self) -> Option<u32> {
         let text = fs::read_to_string(self.dir.join(NEWEST_FILE)).ok()?;
         text.trim_end().split_once(' ').filter(|(one, other)| one == other)?.0.parse().ok()
     }
 
-    /// `path` is that of its original.
+    /// Checks a copy against its hash. `path` names the original, for the error message.
     fn verify_file(&self, hash: &str, path: &str) -> Result<(), StoreError> {
         let copy = self.dir.join(FILES_DIR).join(hash);
-        match File::open(&copy).and_then(|mut file| gather::digest(&mut file)) {
+        match File::open(&copy).and_then(|mut file| create::digest(&mut file)) {
             Ok((found, _)) if found == hash => Ok(()),
-            Ok(_) => Err(refusal(&copy, format!("this copy of {path} is damaged"))),
+            Ok(_) => Err(backup_error(&copy, format!("this copy of {path} is damaged"))),
             Err(cause) => {
-                Err(refusal(&copy, format!("this copy of {path} cannot be read: {cause}")))
+                Err(backup_error(&copy, format!("this copy of {path} cannot be read: {cause}")))
             }
         }
     }
 
     fn lock(dir: &Path, lock: Lock) -> Result<Self, StoreError> {
-        let busy = || refusal(dir, "another backup or restore is using it");
-        Ok(Self { dir: dir.to_owned(), _lock: lock.take(&dir.join(MARK_FILE))?.ok_or_else(busy)? })
+        let busy = || backup_error(dir, "another backup or restore is using it");
+        Ok(Self {
+            dir: dir.to_owned(),
+            _lock: lock.take(&dir.join(BACKUPS_LOCK_FILE))?.ok_or_else(busy)?,
+        })
     }
 
     fn manifest_path(&self, id: u32) -> PathBuf {
         self.dir.join(MANIFESTS_DIR).join(format!("{id:06}.toml"))
     }
 
-    fn ids(&self) -> BTreeSet<u32> {
-        let names = names(&self.dir.join(MANIFESTS_DIR), |_| true);
-        names.iter().filter_map(|name| name.strip_suffix(".toml")?.parse().ok()).collect()
+    fn ids(&self) -> Result<BTreeSet<u32>, StoreError> {
+        let names = folder::list(&self.dir.join(MANIFESTS_DIR), |_| true)?;
+        Ok(names.iter().filter_map(|name| name.strip_suffix(".toml")?.parse().ok()).collect())
     }
 
     fn manifests(&self) -> Result<Vec<(u32, Manifest)>, StoreError> {
-        // A folder that cannot be listed must not pass for one with no backups.
+        // A lost folder of manifests must not pass for an empty one, or every copy would be deleted.
         let dir = self.dir.join(MANIFESTS_DIR);
-        fs::read_dir(&dir)
-            .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-            .map_err(io_error(&dir))?;
+        fs::read_dir(&dir).map_err(io_error(&dir))?;
         let read = |id| Ok((id, Manifest::read(&self.manifest_path(id))?));
-        self.ids().into_iter().map(read).collect()
+        self.ids()?.into_iter().map(read).collect()
     }
 
     fn engine_dir(&self, part: &str) -> PathBuf {
@@ -318,6 +335,6 @@ fn open_engine(dir: &Path) -> Result<BackupEngine, StoreError> {
     open().map_err(|cause| error(dir, cause))
 }
 
-fn refusal(path: &Path, cause: impl ToString) -> StoreError {
+fn backup_error(path: &Path, cause: impl ToString) -> StoreError {
     StoreError::Backup { path: path.to_owned(), cause: cause.to_string() }
 }

@@ -1,4 +1,4 @@
-//! From a backup to a folder, which appears whole or not at all.
+//! Restores a backup to a folder, which appears whole or not at all.
 
 use std::{
     fs::{self, File},
@@ -9,24 +9,23 @@ use std::{
 use rocksdb::backup::RestoreOptions;
 
 use super::{
-    Backups, FILES_DIR,
-    gather::digest,
+    Backups, FILES_DIR, backup_error,
+    create::digest,
     manifest::{EngineCopy, FileCopy, Manifest},
-    open_engine, refusal,
+    open_engine,
 };
 use crate::{
-    DataFolder, StoreError, config, data_folder,
-    database::{DATABASE_DIR, error, names},
-    folder::{self, Lock, io_error},
+    DataFolder, StoreError, data_folder,
+    database::error,
+    files::{
+        folder::{self, Lock, io_error},
+        layout::{DATABASE_DIR, RESTORED_DIR, RESTORING_PREFIX},
+    },
+    world::config,
 };
 
-/// A folder that a restore is filling, or was when it was killed. It holds the restore's lock.
-const DRAFT_PREFIX: &str = ".restoring-";
-/// One that is complete, and whose entries are being moved up into the target.
-const COMPLETE_NAME: &str = ".restored";
-pub(crate) const RESTORE_PREFIXES: [&str; 2] = [DRAFT_PREFIX, COMPLETE_NAME];
-
-/// `only` is a path in the backup, or empty. Returns what the data folder had already, and was left alone.
+/// Restores the path `only` of a backup, or all of it if `only` is empty. Returns the paths that
+/// were left alone because the data folder had them already.
 pub(super) fn restore(
     backups: &Backups,
     manifest: &Manifest,
@@ -34,31 +33,35 @@ pub(super) fn restore(
     target: &Path,
 ) -> Result<Vec<PathBuf>, StoreError> {
     let target = std::path::absolute(target).map_err(io_error(target))?;
-    if target.join(COMPLETE_NAME).is_dir() {
+    if target.join(RESTORED_DIR).is_dir() {
         return move_up(&target).map(|()| Vec::new());
     }
-    [&target]
-        .map(PathBuf::as_path)
-        .into_iter()
-        .chain(target.parent())
-        .try_for_each(clear_drafts)?;
+    remove_leftovers(&target)?;
+    if let Some(parent) = target.parent() {
+        remove_leftovers(parent)?;
+    }
     let is_empty = fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_none());
     let is_free = is_empty || fs::symlink_metadata(&target).is_err();
     let Some(parent) = target.parent().filter(|_| is_free) else {
-        return Err(refusal(&target, "it exists, and a restore never overwrites; move it aside"));
+        return Err(backup_error(
+            &target,
+            "it exists, and a restore never overwrites; move it aside",
+        ));
     };
     if !manifest.folders.iter().any(|it| Path::new(&it.path).starts_with(only)) {
         let parts = Vec::from_iter(manifest.part_paths().map(String::as_str)).join(", ");
-        return Err(refusal(
+        return Err(backup_error(
             &backups.dir,
             format!("that backup has no folder {only:?}; it has {parts}"),
         ));
     }
     folder::create(parent)?;
-    // An empty folder may be a disk of its own, to which nothing can be renamed from outside.
+    // An empty folder may be a mount point, into which nothing can be renamed from outside.
     let home = if is_empty { &target } else { parent };
-    let scratch =
-        tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(home).map_err(io_error(home))?;
+    let scratch = tempfile::Builder::new()
+        .prefix(RESTORING_PREFIX)
+        .tempdir_in(home)
+        .map_err(io_error(home))?;
     folder::set_mode(scratch.path(), 0o700)?;
     let _lock = Lock::Exclusive.take(&scratch.path().join("lock"))?;
     let draft = scratch.path().join("draft");
@@ -71,7 +74,8 @@ pub(super) fn restore(
     // A server's own files go beside a world, and so to the disk that its parent is on.
     let has_data =
         files().any(|it| it == Path::new(config::FILE_NAME)) && files().any(|it| is_data(&it));
-    let beside = has_data.then(|| tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(parent));
+    let beside =
+        has_data.then(|| tempfile::Builder::new().prefix(RESTORING_PREFIX).tempdir_in(parent));
     let beside = beside.transpose().map_err(io_error(parent))?;
     let _beside_lock =
         beside.as_ref().map(|it| Lock::Exclusive.take(&it.path().join("lock"))).transpose()?;
@@ -84,7 +88,7 @@ pub(super) fn restore(
     })?;
     let left_alone = staged.map(|it| move_beside(&it, &target)).transpose()?.unwrap_or_default();
     if is_empty {
-        folder::rename(&draft, &target.join(COMPLETE_NAME))?;
+        folder::rename(&draft, &target.join(RESTORED_DIR))?;
         move_up(&target)?;
     } else {
         folder::rename(&draft, &target)?;
@@ -104,7 +108,7 @@ fn fill(
         restore_engine_copy(backups, copy, &to.join(DATABASE_DIR))?;
         folders.push((to.join(DATABASE_DIR), 0o755));
     }
-    // After the databases, whose folders the engine empties.
+    // Files come after the databases, whose folders RocksDB's backup engine empties.
     for (to, copy) in manifest.files.iter().filter_map(|it| Some((place(&it.path)?, it))) {
         restore_file(backups, copy, &to)?;
     }
@@ -130,7 +134,7 @@ pub(super) fn restore_engine_copy(
 fn restore_file(backups: &Backups, copy: &FileCopy, to: &Path) -> Result<(), StoreError> {
     let from = backups.dir.join(FILES_DIR).join(&copy.hash);
     let lost =
-        |cause| refusal(&from, format!("this copy of {} cannot be read: {cause}", copy.path));
+        |cause| backup_error(&from, format!("this copy of {} cannot be read: {cause}", copy.path));
     let mut original = File::open(&from).map_err(lost)?;
     let mut write = || {
         let mut file =
@@ -140,7 +144,7 @@ fn restore_file(backups: &Backups, copy: &FileCopy, to: &Path) -> Result<(), Sto
         digest(&mut file)
     };
     if write().map_err(io_error(to))?.0 != copy.hash {
-        return Err(refusal(&from, format!("this copy of {} is damaged", copy.path)));
+        return Err(backup_error(&from, format!("this copy of {} is damaged", copy.path)));
     }
     folder::set_mode(to, copy.mode)
 }
@@ -149,7 +153,7 @@ fn restore_file(backups: &Backups, copy: &FileCopy, to: &Path) -> Result<(), Sto
 fn move_beside(staged: &Path, target: &Path) -> Result<Vec<PathBuf>, StoreError> {
     let (data, mut left_alone) = (DataFolder::beside(target), Vec::new());
     data.create()?;
-    for name in names(staged, |_| true) {
+    for name in folder::list(staged, |_| true)? {
         match data.path().join(&name) {
             there if there.exists() => left_alone.push(there),
             there => folder::rename(&staged.join(name), &there)?,
@@ -159,20 +163,23 @@ fn move_beside(staged: &Path, target: &Path) -> Result<Vec<PathBuf>, StoreError>
 }
 
 fn move_up(target: &Path) -> Result<(), StoreError> {
-    let complete = target.join(COMPLETE_NAME);
-    for name in names(&complete, |_| true) {
+    let complete = target.join(RESTORED_DIR);
+    for name in folder::list(&complete, |_| true)? {
         folder::rename(&complete.join(&name), &target.join(&name))?;
     }
     fs::remove_dir(&complete).map_err(io_error(&complete))?;
-    clear_drafts(target)?;
+    remove_leftovers(target)?;
     folder::sync(target)
 }
 
-/// Those of restores that were killed.
-fn clear_drafts(dir: &Path) -> Result<(), StoreError> {
-    let drafts =
-        names(dir, |name| name.starts_with(DRAFT_PREFIX)).into_iter().map(|name| dir.join(name));
-    drafts
-        .filter(|draft| !folder::is_locked(&draft.join("lock")))
-        .try_for_each(|draft| folder::remove(&draft))
+/// Removes the scratch folders of restores that were killed.
+fn remove_leftovers(dir: &Path) -> Result<(), StoreError> {
+    // A restore also works inside a parent that it may not list, and then has nothing to clean up there.
+    let names = folder::list(dir, |name| name.starts_with(RESTORING_PREFIX)).unwrap_or_default();
+    for leftover in names.into_iter().map(|name| dir.join(name)) {
+        if !folder::is_locked(&leftover.join("lock")) {
+            folder::remove(&leftover)?;
+        }
+    }
+    Ok(())
 }

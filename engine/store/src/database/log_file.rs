@@ -1,4 +1,5 @@
-//! Reading the log format of RocksDB and LevelDB, which their manifests have too, to tell where one is damaged.
+//! Reads the log format of RocksDB and LevelDB, which their manifests also use, to find where a
+//! file is damaged.
 
 const BLOCK_BYTES: usize = 32 << 10;
 /// A checksum, a length and a kind.
@@ -11,9 +12,9 @@ const MIDDLE: u8 = 3;
 const LAST: u8 = 4;
 
 pub struct LogFile {
-    /// Those before any damage.
+    /// The records before any damage.
     pub records: Vec<Vec<u8>>,
-    /// Where the first record begins that is damaged or cut short.
+    /// The offset of the first record that is damaged or cut short.
     pub damaged_at: Option<usize>,
 }
 

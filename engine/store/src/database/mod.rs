@@ -1,8 +1,11 @@
-//! RocksDB itself: reading, writing, and coming back from a failed write.
+//! One RocksDB: reading, writing, and recovering from a failed write.
 
 mod log_file;
 mod opening;
-pub(crate) mod tally;
+mod registry;
+mod replace;
+pub(crate) mod walk;
+pub(crate) mod write_count;
 
 use std::{
     fs,
@@ -21,69 +24,75 @@ use rocksdb::{
 };
 
 pub use self::log_file::LogFile;
+use self::registry::WriterLock;
 pub(crate) use self::{
-    opening::{is_manifest, names},
-    tally::{Tally, Witness},
+    opening::is_manifest,
+    registry::FolderGuard,
+    replace::{finish_interrupted_repair, swap_in},
+    write_count::{LastWriteFile, WriteCount},
 };
 use crate::{
     Damage, Record, StoreError,
-    folder::{self, io_error},
-    key,
-    turn::Tenancy,
-    value::{seal, unseal},
+    encoding::{
+        key,
+        value::{decode_value, encode_value},
+    },
+    files::folder::{self, io_error},
 };
-
-pub(crate) const DATABASE_DIR: &str = "db";
 
 /// A world that is kept in memory cannot be saved to once it holds this much.
 const IN_MEMORY_BYTES_MAX: u64 = 1 << 30;
 
-/// What opening needs on the disk, beside room to turn the logs into a table.
+/// The disk space that opening needs, in addition to the space for turning the logs into a table.
 const REOPENING_BYTES: u64 = 64 << 10;
 
 type Row = (Box<[u8]>, Box<[u8]>);
 
 pub(crate) struct Database {
-    /// `None` if it could not be opened again after a failure.
+    /// The handle, or `None` if the database could not be reopened after a failure.
     db: RwLock<Option<DB>>,
     path: PathBuf,
-    /// After one failed write RocksDB refuses all others, until it is opened anew.
+    /// Set after a failed write, since RocksDB then refuses all others until it is reopened.
     needs_reopening: AtomicBool,
-    /// A table has a flaw, on which every compaction would fail, and with it the next write.
-    is_flawed: AtomicBool,
-    /// `Some` for a writer on a disk. Whoever writes holds it.
-    witness: Option<Mutex<Witness>>,
-    /// The writer's. Declared last, so that it is let go only once the database has closed.
-    _tenancy: Option<Tenancy>,
+    /// Set once a table is known to be corrupt. Every compaction would fail on it, and so would the
+    /// next write.
+    has_corrupt_table: AtomicBool,
+    /// `Some` for a writer on a disk. Each write holds this mutex.
+    last_write_file: Option<Mutex<LastWriteFile>>,
+    /// A writer's lock on the folder. Declared last, so that it is released only once the database
+    /// has closed.
+    _writer_lock: Option<WriterLock>,
 }
 
 impl Database {
-    /// Unless it is new, [`open_to_check`](Self::open_to_check) must have found it whole.
+    /// Opens a database for writing. Unless it is new, [`open_to_check`](Self::open_to_check) must
+    /// have found it complete.
     pub(crate) fn open(path: &Path, is_new: bool) -> Result<Self, StoreError> {
         if is_new {
             folder::create(path)?;
         }
         let db = opening::to_write(path, is_new, false)?;
-        let witness = witness_for(path, &db)?;
-        Ok(Self::new(path, db, Some(witness)))
+        let last_write_file = open_last_write_file(path, &db)?;
+        Ok(Self::new(path, db, Some(last_write_file)))
     }
 
-    pub(crate) fn holding(mut self, tenancy: Tenancy) -> Self {
-        self._tenancy = Some(tenancy);
+    fn with_lock(mut self, writer_lock: WriterLock) -> Self {
+        self._writer_lock = Some(writer_lock);
         self
     }
 
-    /// An error, with nothing changed, if it lacks anything that was written to it. The caller must keep writers out.
+    /// Opens a database read-only, and fails, with nothing changed, if it lacks anything that was
+    /// written to it. The caller must keep writers out.
     pub(crate) fn open_to_check(path: &Path) -> Result<Self, StoreError> {
         Ok(Self::new(path, opening::to_check(path)?, None))
     }
 
-    /// Sees it as of its last write, and is safe beside a writer.
+    /// Opens a database read-only, as of its last write. This is safe beside a writer.
     pub(crate) fn open_to_read(path: &Path) -> Result<Self, StoreError> {
         Ok(Self::new(path, opening::to_read(path)?, None))
     }
 
-    /// `path` only names it in errors.
+    /// Makes an empty database in memory. `path` only names it in errors.
     pub(crate) fn in_memory(path: &Path) -> Result<Self, StoreError> {
         let mut options = opening::options();
         options.set_env(&Env::mem_env().map_err(|cause| error(path, cause))?);
@@ -94,19 +103,19 @@ impl Database {
     }
 
     /// Whether anything was ever written to a database at `path`.
-    pub(crate) fn has_data(path: &Path) -> bool {
-        !names(path, |name| name.ends_with(".sst") || name.ends_with(".log")).is_empty()
-            || Witness::read(path) > Some(0)
+    pub(crate) fn has_data(path: &Path) -> Result<bool, StoreError> {
+        let files = folder::list(path, |name| name.ends_with(".sst") || name.ends_with(".log"))?;
+        Ok(!files.is_empty() || LastWriteFile::read(path) > Some(0))
     }
 
-    fn new(path: &Path, db: DB, witness: Option<Witness>) -> Self {
+    fn new(path: &Path, db: DB, last_write_file: Option<LastWriteFile>) -> Self {
         Self {
             db: RwLock::new(Some(db)),
             path: path.to_owned(),
             needs_reopening: false.into(),
-            is_flawed: false.into(),
-            witness: witness.map(Mutex::new),
-            _tenancy: None,
+            has_corrupt_table: false.into(),
+            last_write_file: last_write_file.map(Mutex::new),
+            _writer_lock: None,
         }
     }
 
@@ -125,13 +134,14 @@ impl Database {
         })
     }
 
-    /// `None` if there is no such key. Any error but [`StoreError::Damaged`] may pass.
+    /// Reads one record; `None` if there is no such key. Any error but [`StoreError::Damaged`] may
+    /// be temporary.
     pub(crate) fn get<T: Record>(&self, key: &[u8]) -> Result<Option<T>, StoreError> {
         let decoded = self.read(|db| match db.get_pinned(key) {
             Err(cause) if cause.kind() == ErrorKind::Corruption => {
                 Ok(Err(Damage::unreadable(cause)))
             }
-            value => Ok(value?.map(|value| unseal(key, &value)).transpose()),
+            value => Ok(value?.map(|value| decode_value(key, &value)).transpose()),
         });
         decoded?.map_err(|damage| self.damaged(key, damage))
     }
@@ -151,7 +161,8 @@ impl Database {
         Ok(rows)
     }
 
-    /// Visits the rows whose keys begin with `prefix`, starting at `from`. `visit` must not come here.
+    /// Visits the rows whose keys begin with `prefix`, starting at `from`. `visit` must not use the
+    /// database.
     pub(crate) fn scan(
         &self,
         prefix: &[u8],
@@ -176,34 +187,40 @@ impl Database {
         })
     }
 
-    /// A write of one value.
+    /// Writes one record, durably.
     pub(crate) fn put(&self, key: &[u8], record: &impl Record) -> Result<(), StoreError> {
         let mut batch = WriteBatch::default();
-        batch.put(key, seal(key, record));
+        batch.put(key, encode_value(key, record));
         self.write(batch)
     }
 
-    /// Returns once the batch would survive a power cut.
+    /// Writes a batch, and returns once it would survive a power cut.
     pub(crate) fn write(&self, mut batch: WriteBatch) -> Result<(), StoreError> {
-        let Some(witness) = &self.witness else { return self.write_in_memory(batch) };
-        let mut witness = witness.lock().unwrap_or_else(PoisonError::into_inner);
-        self.check_files(&mut witness)?;
-        self.look_for_flaw();
+        let Some(last_write_file) = &self.last_write_file else {
+            return self.write_in_memory(batch);
+        };
+        let mut last_write_file = last_write_file.lock().unwrap_or_else(PoisonError::into_inner);
+        self.check_files(&mut last_write_file)?;
+        self.check_for_corrupt_table();
         if self.needs_reopening.load(Ordering::Relaxed) {
-            *witness = self.reopen()?;
+            *last_write_file = self.reopen()?;
         }
-        let (number, mut options) = (witness.last + 1, WriteOptions::default());
-        tally::count_write(&mut batch, number);
+        let (number, mut options) = (last_write_file.last + 1, WriteOptions::default());
+        write_count::count_write(&mut batch, number);
         options.set_sync(true);
         let result = self.read(|db| db.write_opt(batch, &options));
         self.needs_reopening.store(result.is_err(), Ordering::Relaxed);
         result?;
-        witness.write(number).map_err(io_error(&self.path.join(tally::WITNESS_FILE)))
+        last_write_file
+            .write(number)
+            .map_err(io_error(&self.path.join(write_count::LAST_WRITE_FILE)))
     }
 
     /// The number of the last write, for a writer on a disk.
     pub(crate) fn last_write(&self) -> u64 {
-        self.witness.as_ref().map_or(0, |it| it.lock().unwrap_or_else(PoisonError::into_inner).last)
+        self.last_write_file
+            .as_ref()
+            .map_or(0, |it| it.lock().unwrap_or_else(PoisonError::into_inner).last)
     }
 
     /// Rewrites the tables that hold the key, so that no older value of it stays on the disk.
@@ -213,7 +230,7 @@ impl Database {
         self.read(|db| db.flush().map(|()| db.compact_range_opt(Some(key), Some(key), &options)))
     }
 
-    /// No file is deleted while `work` runs, and writing goes on.
+    /// Runs `work` while RocksDB deletes no file. Writing goes on meanwhile.
     pub(crate) fn with_files_kept<R>(&self, work: impl FnOnce() -> R) -> Result<R, StoreError> {
         self.read(|db| {
             db.disable_file_deletions()?;
@@ -233,28 +250,30 @@ impl Database {
         self.read(|db| db.write(batch))
     }
 
-    /// Writing to files that have been deleted works, and keeps nothing.
-    fn check_files(&self, witness: &mut Witness) -> Result<(), StoreError> {
+    /// Fails if the database's files have been deleted or replaced. Writes to deleted files
+    /// succeed, but keep nothing.
+    fn check_files(&self, last_write_file: &mut LastWriteFile) -> Result<(), StoreError> {
         let gone = |what: &str| error(&self.path, format!("{what} while it was in use"));
         let tables = || {
             let tables = self.read(DB::live_files).unwrap_or_default().into_iter();
             Vec::from_iter(tables.map(|table| table.name.trim_start_matches('/').to_owned()))
         };
-        let (needed, mut found) = (tables(), names(&self.path, |_| true));
+        let (needed, mut found) = (tables(), folder::list(&self.path, |_| true)?);
         found.sort();
         if !found.iter().any(|name| is_manifest(name))
             || !found.iter().any(|name| name == "CURRENT")
         {
             return Err(gone("it has been deleted or moved"));
         }
-        match witness.is_in(&self.path) {
+        match last_write_file.is_in(&self.path) {
             Ok(true) => {}
             Ok(false) => return Err(gone("it has been replaced")),
             Err(_) => {
-                *witness = Witness::open(&self.path, witness.last).map_err(io_error(&self.path))?
+                *last_write_file = LastWriteFile::open(&self.path, last_write_file.last)
+                    .map_err(io_error(&self.path))?
             }
         }
-        // A compaction may have replaced one in between.
+        // A compaction may have replaced a table between the two listings.
         let is_lost =
             |name: &&String| found.binary_search(name).is_err() && tables().contains(name);
         if let Some(name) = needed.iter().find(is_lost) {
@@ -276,8 +295,9 @@ impl Database {
         }
     }
 
-    /// A compaction that has met one shows as the error of the next write, even an empty one.
-    fn look_for_flaw(&self) {
+    /// Checks whether a compaction has met a corrupt table, which shows as the error of the next
+    /// write, even an empty one.
+    fn check_for_corrupt_table(&self) {
         let probe = |db: &DB| {
             let has_failed =
                 db.property_int_value(rocksdb::properties::BACKGROUND_ERRORS)? > Some(0);
@@ -290,52 +310,57 @@ impl Database {
                 "{}; saving goes on, but the world grows until `loam-world check --repair` has been run",
                 error(&self.path, cause)
             );
-            self.is_flawed.store(true, Ordering::Relaxed);
+            self.has_corrupt_table.store(true, Ordering::Relaxed);
             self.needs_reopening.store(true, Ordering::Relaxed);
         }
     }
 
-    fn reopen(&self) -> Result<Witness, StoreError> {
-        self.check_room().map_err(io_error(&self.path))?;
+    fn reopen(&self) -> Result<LastWriteFile, StoreError> {
+        self.check_disk_space()?;
         let mut slot = self.db.write().unwrap_or_else(PoisonError::into_inner);
         *slot = None;
-        let is_flawed = self.is_flawed.load(Ordering::Relaxed);
+        let has_corrupt_table = self.has_corrupt_table.load(Ordering::Relaxed);
         match opening::to_check(&self.path)
             .map(drop)
-            .and_then(|()| opening::to_write(&self.path, false, is_flawed))
+            .and_then(|()| opening::to_write(&self.path, false, has_corrupt_table))
         {
-            Ok(db) => witness_for(&self.path, slot.insert(db)),
+            Ok(db) => open_last_write_file(&self.path, slot.insert(db)),
             Err(cause) => {
-                // Land can at least be read.
+                // Reopen read-only, so that land can at least be read.
                 *slot = opening::to_check(&self.path).ok();
                 Err(cause)
             }
         }
     }
 
-    /// Each opening that fails for want of room would leave files behind.
-    fn check_room(&self) -> io::Result<()> {
-        let logs = names(&self.path, |name| name.ends_with(".log")).into_iter();
+    /// Checks that there is disk space to reopen, since each opening that fails for lack of it
+    /// would leave files behind.
+    fn check_disk_space(&self) -> Result<(), StoreError> {
+        let logs = folder::list(&self.path, |name| name.ends_with(".log"))?.into_iter();
         let log_bytes: u64 =
-            logs.flat_map(|name| fs::metadata(self.path.join(name))).map(|it| it.len()).sum();
-        let mut probe = tempfile::NamedTempFile::new_in(&self.path)?;
-        io::copy(&mut io::repeat(1).take(log_bytes + REOPENING_BYTES), &mut probe)?;
-        probe.as_file().sync_data()
+            logs.flat_map(|name| fs::metadata(self.path.join(name))).map(|log| log.len()).sum();
+        let write_probe = || {
+            let mut probe = tempfile::NamedTempFile::new_in(&self.path)?;
+            io::copy(&mut io::repeat(1).take(log_bytes + REOPENING_BYTES), &mut probe)?;
+            probe.as_file().sync_data()
+        };
+        write_probe().map_err(io_error(&self.path))
     }
 }
 
 impl Drop for Database {
     fn drop(&mut self) {
-        if self.witness.is_some() {
+        if self.last_write_file.is_some() {
             self.flush();
         }
     }
 }
 
-fn witness_for(path: &Path, db: &DB) -> Result<Witness, StoreError> {
-    let last = Tally::of(db).map_err(|cause| error(path, cause))?.last;
-    let witness = Witness::open(path, last).map_err(io_error(&path.join(tally::WITNESS_FILE)))?;
-    folder::sync(path).map(|()| witness)
+fn open_last_write_file(path: &Path, db: &DB) -> Result<LastWriteFile, StoreError> {
+    let last = WriteCount::of(db).map_err(|cause| error(path, cause))?.last;
+    let last_write_file = LastWriteFile::open(path, last)
+        .map_err(io_error(&path.join(write_count::LAST_WRITE_FILE)))?;
+    folder::sync(path).map(|()| last_write_file)
 }
 
 pub(crate) fn error(path: &Path, cause: impl ToString) -> StoreError {

@@ -1,6 +1,6 @@
-//! Copying all that is sound from a damaged database's files to a new one.
+//! Copies everything undamaged from a damaged database's files to a new database.
 //!
-//! It reads the tables and logs themselves, and needs neither RocksDB's manifest nor its indexes.
+//! The tables and logs are read directly, so neither RocksDB's manifest nor its indexes are needed.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -13,10 +13,10 @@ use rocksdb::{WriteBatch, WriteBatchIteratorCf};
 use super::table_file::{self, Row};
 use crate::{
     Findings, StoreError,
-    check::Contents,
-    database::{Database, LogFile, Tally, Witness, names, tally},
-    folder::io_error,
-    value,
+    check::DatabaseKind,
+    database::{Database, LastWriteFile, LogFile, WriteCount, write_count},
+    encoding::value,
+    files::folder::{self, io_error},
 };
 
 const BATCH_BYTES: usize = 8 << 20;
@@ -31,11 +31,12 @@ struct Salvage<'a> {
     last_write: u64,
 }
 
-/// Damaged files are copied to `aside`. Returns the damaged values that nothing newer replaces.
+/// Copies the undamaged rows of `old` to `new`, and its damaged files to `aside`. Returns the
+/// damaged values that nothing newer replaces.
 pub(super) fn salvage(
     old: &Path,
     new: &Database,
-    contents: Contents,
+    kind: DatabaseKind,
     aside: &Path,
     findings: &mut Findings,
 ) -> Result<BTreeMap<Vec<u8>, Vec<u8>>, StoreError> {
@@ -44,9 +45,9 @@ pub(super) fn salvage(
     let read = |name: &str| fs::read(old.join(name)).map_err(io_error(&old.join(name)));
     let keep =
         |name: &str, bytes: &[u8]| fs::write(aside.join(name), bytes).map_err(io_error(aside));
-    for name in names(old, |name| name.ends_with(".sst")) {
+    for name in folder::list(old, |name| name.ends_with(".sst"))? {
         let (table, damaged_before) = (read(&name)?, salvage.damaged.len());
-        table_file::carve(&table, |key| contents.is_key(key), |row| salvage.take(row))?;
+        table_file::scan_rows(&table, |key| kind.is_key(key), |row| salvage.take(row))?;
         if table_file::is_cut_short(&table) {
             findings.note(format!("{name} is cut short: any values beyond its end are lost"));
         }
@@ -56,7 +57,7 @@ pub(super) fn salvage(
     }
     // Nothing after a damaged record is taken, so that the world is still that of one tick.
     let mut is_broken = false;
-    for name in names(old, |name| name.ends_with(".log")) {
+    for name in folder::list(old, |name| name.ends_with(".log"))? {
         let bytes = read(&name)?;
         let log = LogFile::parse(&bytes);
         if !is_broken {
@@ -70,7 +71,7 @@ pub(super) fn salvage(
             keep(&name, &bytes)?;
         }
     }
-    if let lost @ 1.. = Witness::read(old).unwrap_or(0).saturating_sub(salvage.last_write) {
+    if let lost @ 1.. = LastWriteFile::read(old).unwrap_or(0).saturating_sub(salvage.last_write) {
         findings.note(format!("as many as {lost} of the last save points"));
     }
     let Salvage { batch, newest, damaged, .. } = salvage;
@@ -83,8 +84,8 @@ pub(super) fn salvage(
 impl Salvage<'_> {
     fn take(&mut self, Row { key, sequence, value }: Row) -> Result<(), StoreError> {
         match value {
-            Some(value) if key == tally::KEY => {
-                self.last_write = self.last_write.max(Tally::decode(value).last)
+            Some(value) if key == write_count::KEY => {
+                self.last_write = self.last_write.max(WriteCount::decode(value).last)
             }
             _ if self.newest.get(key).is_some_and(|&kept| kept >= sequence) => {}
             Some(value) if value::verify(key, value).is_err() => {
@@ -106,7 +107,8 @@ impl Salvage<'_> {
         Ok(())
     }
 
-    /// A log's record is a batch, which begins with the sequence number of its first change.
+    /// Takes one record of a log: a write batch, which begins with the sequence number of its first
+    /// change.
     fn take_write(&mut self, record: &[u8]) -> Result<(), StoreError> {
         let first = record.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
         let mut changes = Changes(Vec::new());

@@ -198,7 +198,7 @@ fn later_backups_copy_only_what_is_new_and_old_ones_free_their_room() -> Result<
 }
 
 #[test]
-fn faults_are_named_and_overwrite_nothing() -> Result<(), StoreError> {
+fn errors_are_named_and_overwrite_nothing() -> Result<(), StoreError> {
     let root = TempDir::new().unwrap();
     let [world, dest, back] = ["world", "dest", "back"].map(|it| root.path().join(it));
     let store = Store::open(&world, config())?;

@@ -149,7 +149,7 @@ fn a_damaged_log_is_refused_until_a_repair_goes_back_to_a_whole_save_point()
             ..SavePoint::default()
         })?;
     }
-    // What a kill would leave, with one flaw in the middle of the log.
+    // What a kill would leave, with one damaged byte in the middle of the log.
     fs::create_dir(killed.path().join("db")).unwrap();
     for (path, mut bytes) in contents(&live.path().join("db")) {
         let (middle, path) = (bytes.len() / 2, Path::new(&path));
@@ -172,7 +172,7 @@ fn a_damaged_log_is_refused_until_a_repair_goes_back_to_a_whole_save_point()
 }
 
 #[test]
-fn a_ledger_never_writes_over_one_that_appeared_after_it_was_opened() {
+fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
     let dir = TempDir::new().unwrap();
     let [mut first, mut second] = [(); 2].map(|()| Ledger::open(dir.path()).unwrap());
     first
@@ -232,5 +232,29 @@ fn a_repair_that_was_killed_between_its_renames_is_finished() -> Result<(), Stor
     fs::create_dir(dir.path().join("repairing-a1")).unwrap();
     assert_eq!(Store::open(dir.path(), config())?.read_block(FAR)?, Some(sample()));
     assert!(!dir.path().join("repairing-a1").exists());
+    Ok(())
+}
+
+/// A link to itself cannot be listed, even by root.
+#[cfg(unix)]
+#[test]
+fn a_database_that_cannot_be_listed_is_not_taken_for_a_lost_one() -> Result<(), StoreError> {
+    let dir = TempDir::new().unwrap();
+    let (db, moved) = (dir.path().join("db"), dir.path().join("moved"));
+    save_sample(&Store::open(dir.path(), config())?);
+    fs::rename(&db, &moved).unwrap();
+    std::os::unix::fs::symlink("db", &db).unwrap();
+    let results = [
+        Store::open(dir.path(), config()).map(drop),
+        Store::open_to_read(dir.path()).map(drop),
+        Check::default().run(dir.path(), |_| {}).map(drop),
+        Repair::default().run(dir.path()).map(drop),
+    ];
+    for result in results {
+        assert!(matches!(&result, Err(StoreError::Io { path, .. }) if *path == db), "{result:?}");
+    }
+    fs::remove_file(&db).unwrap();
+    fs::rename(&moved, &db).unwrap();
+    assert_eq!(Store::open(dir.path(), config())?.read_block(FAR)?, Some(sample()));
     Ok(())
 }

@@ -17,22 +17,26 @@ pub use self::rows::{Account, Deletion, KeptRoom, OwnedWorld, Sanction, Table};
 use self::spare::{Change, Spare};
 use crate::{
     Origin, Record, StoreError,
-    database::{DATABASE_DIR, Database, error, tally},
-    folder::{self, Lock},
-    format, key, repair,
-    turn::Turn,
-    value::{seal, unseal},
+    database::{Database, FolderGuard, error, finish_interrupted_repair, write_count},
+    encoding::{
+        key,
+        value::{decode_value, encode_value},
+    },
+    files::{
+        folder::{self, Lock},
+        format,
+        layout::{ACCOUNTS_FORMAT_FILE, ACCOUNTS_LOCK_FILE, DATABASE_DIR},
+    },
 };
 
-pub(crate) const LOCK_FILE: &str = "accounts.lock";
-pub(crate) const FORMAT_FILE: &str = "accounts.toml";
 const FORMAT: u32 = 2;
 
-/// Its folder is made with the first write, so a server that has no records has none.
+/// The database of a server's own records. Its folder is created by the first write, so a server
+/// without records has no such folder.
 pub struct Ledger {
     dir: PathBuf,
     database: Option<Arc<Database>>,
-    /// `None` if the next write must make it afresh.
+    /// The spare copy, or `None` if the next write must make a new one.
     spare: Option<Spare>,
 }
 
@@ -41,16 +45,17 @@ pub struct Ledger {
 pub struct Entry(Change);
 
 impl Entry {
-    /// With no `row`, it is deleted.
+    /// Sets the row of that name, or deletes it if `row` is `None`.
     pub fn new(table: Table, name: &str, row: Option<&impl Record>) -> Self {
         let key = [&[table as u8], name.as_bytes()].concat();
-        let value = row.map(|row| seal(&key, row));
+        let value = row.map(|row| encode_value(&key, row));
         Self((key, value))
     }
 }
 
 impl Ledger {
-    /// One damaged row is an error, since leaving it out would lift a ban or free a name.
+    /// Opens the database. One damaged row is an error, since leaving it out would lift a ban or
+    /// free a name.
     pub fn open(dir: &Path) -> Result<Self, StoreError> {
         let mut ledger = Self { dir: dir.to_owned(), database: None, spare: None };
         if has_records(dir)? {
@@ -62,14 +67,16 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// Whether the folder has, or should have, any records.
+    /// Whether the folder has, or should have, any records. One that cannot be listed counts as having
+    /// them, so that [`open`](Self::open) gets to report the error.
     pub fn exists(dir: &Path) -> bool {
-        Database::has_data(&dir.join(DATABASE_DIR)) || folder::is_marked(&dir.join(LOCK_FILE))
+        Database::has_data(&dir.join(DATABASE_DIR)).unwrap_or(true)
+            || folder::is_marked(&dir.join(ACCOUNTS_LOCK_FILE))
     }
 
     pub fn read<T: Record>(&self, table: Table) -> Result<BTreeMap<String, T>, StoreError> {
         let rows = self.database.as_ref().map(|it| it.read_tagged(table as u8)).transpose()?;
-        let decode = |(key, value): (Box<[u8]>, Box<[u8]>)| match unseal(&key, &value) {
+        let decode = |(key, value): (Box<[u8]>, Box<[u8]>)| match decode_value(&key, &value) {
             Ok(row) => Ok((String::from_utf8_lossy(&key[1..]).into_owned(), row)),
             Err(damage) => Err(StoreError::Damaged {
                 path: self.dir.clone(),
@@ -80,7 +87,7 @@ impl Ledger {
         rows.into_iter().flatten().map(decode).collect()
     }
 
-    /// All or none. Returns once they would survive a power cut.
+    /// Writes the changes atomically, and returns once they would survive a power cut.
     pub fn write(&mut self, entries: &[Entry]) -> Result<(), StoreError> {
         let database = match &self.database {
             Some(database) => database,
@@ -108,8 +115,8 @@ impl Ledger {
     }
 
     fn create(&self) -> Result<Arc<Database>, StoreError> {
-        // Its rows were never read, and must not be written over.
-        if folder::is_marked(&self.dir.join(LOCK_FILE)) {
+        // The other server's rows were never read, and must not be overwritten.
+        if folder::is_marked(&self.dir.join(ACCOUNTS_LOCK_FILE)) {
             let cause =
                 "another server has made it since this one started; give each its own data folder";
             return Err(error(&self.dir, cause));
@@ -119,16 +126,13 @@ impl Ledger {
     }
 }
 
-pub(crate) fn is_at(dir: &Path) -> bool {
-    [FORMAT_FILE, LOCK_FILE].iter().any(|name| dir.join(name).exists())
-}
-
-/// A database that is lost, or has lost files, must not start afresh: every name would be free again.
+/// Whether the folder has records. A database that is lost, or has lost files, is an error:
+/// starting afresh would free every name.
 pub(crate) fn has_records(dir: &Path) -> Result<bool, StoreError> {
     check_format(dir)?;
-    repair::finish_interrupted(dir, LOCK_FILE)?;
-    match Database::has_data(&dir.join(DATABASE_DIR)) {
-        false if folder::is_marked(&dir.join(LOCK_FILE)) || spare::exists(dir) => {
+    finish_interrupted_repair(dir, ACCOUNTS_LOCK_FILE)?;
+    match Database::has_data(&dir.join(DATABASE_DIR))? {
+        false if folder::is_marked(&dir.join(ACCOUNTS_LOCK_FILE)) || spare::exists(dir) => {
             Err(StoreError::AccountsLost(dir.to_owned()))
         }
         has_data => Ok(has_data),
@@ -136,12 +140,13 @@ pub(crate) fn has_records(dir: &Path) -> Result<bool, StoreError> {
 }
 
 pub(crate) fn write_format(dir: &Path) -> Result<(), StoreError> {
-    folder::replace(&dir.join(FORMAT_FILE), format!("format = {FORMAT}\n"))
+    folder::replace(&dir.join(ACCOUNTS_FORMAT_FILE), format!("format = {FORMAT}\n"))
 }
 
-/// Before the database is opened, which alone would change its files.
+/// Checks the format file. Call this before opening the database, since opening already changes its
+/// files.
 fn check_format(dir: &Path) -> Result<(), StoreError> {
-    let path = dir.join(FORMAT_FILE);
+    let path = dir.join(ACCOUNTS_FORMAT_FILE);
     let cause = match fs::read(&path).map(|it| format::check(&String::from_utf8_lossy(&it), FORMAT))
     {
         Ok(Ok(Some(_))) => return Ok(()),
@@ -153,11 +158,11 @@ fn check_format(dir: &Path) -> Result<(), StoreError> {
     Err(StoreError::Config { path, cause })
 }
 
-/// An error if any is damaged.
+/// Reads every row. Fails if any is damaged.
 fn all_rows(dir: &Path, database: &Database) -> Result<Vec<Change>, StoreError> {
     let mut rows = Vec::new();
     let scanned = database.scan(&[], &[], Direction::Forward, |key, value| {
-        rows.extend((key != tally::KEY).then(|| (key.to_vec(), Some(value.to_vec()))));
+        rows.extend((key != write_count::KEY).then(|| (key.to_vec(), Some(value.to_vec()))));
         ControlFlow::Continue(())
     });
     scanned.map_err(|cause| match cause {
@@ -176,9 +181,9 @@ fn all_rows(dir: &Path, database: &Database) -> Result<Vec<Change>, StoreError> 
 }
 
 fn open_database(dir: &Path, is_new: bool) -> Result<Arc<Database>, StoreError> {
-    let turn = Turn::wait_for(dir)?;
+    let guard = FolderGuard::wait_for(dir)?;
     let in_use = || error(dir, "it is in use by another server or tool");
-    let mut lock = Lock::Exclusive.take(&dir.join(LOCK_FILE))?.ok_or_else(in_use)?;
+    let mut lock = Lock::Exclusive.take(&dir.join(ACCOUNTS_LOCK_FILE))?.ok_or_else(in_use)?;
     if !is_new {
         all_rows(dir, &Database::open_to_check(&dir.join(DATABASE_DIR))?)?;
     }
@@ -186,9 +191,9 @@ fn open_database(dir: &Path, is_new: bool) -> Result<Arc<Database>, StoreError> 
     let database = Database::open(&dir.join(DATABASE_DIR), is_new)?;
     if is_new {
         let mut batch = WriteBatch::default();
-        batch.put(key::ORIGIN, seal(key::ORIGIN, &Origin::new()));
+        batch.put(key::ORIGIN, encode_value(key::ORIGIN, &Origin::new()));
         database.write(batch)?;
     }
-    folder::mark(&mut lock, &dir.join(LOCK_FILE))?;
-    Ok(turn.announce(database, lock))
+    folder::mark(&mut lock, &dir.join(ACCOUNTS_LOCK_FILE))?;
+    Ok(guard.register(database, lock))
 }

@@ -1,4 +1,4 @@
-//! Opening a world, reading from it, and writing save points.
+//! Opens a world, reads from it, and writes save points.
 
 use std::{
     path::{Path, PathBuf},
@@ -14,14 +14,16 @@ use rocksdb::WriteBatch;
 
 use crate::{
     Backend, Damage, Origin, Record, StoreError, StoredBlock, WorldConfig,
-    database::{DATABASE_DIR, Database},
-    folder::{self, Lock},
-    key, repair,
-    turn::Turn,
-    value::{seal, unseal},
+    database::{Database, FolderGuard, finish_interrupted_repair},
+    encoding::{
+        key,
+        value::{decode_value, encode_value},
+    },
+    files::{
+        folder::{self, Lock},
+        layout::{DATABASE_DIR, WORLD_LOCK_FILE},
+    },
 };
-
-pub(crate) const LOCK_FILE: &str = "world.lock";
 
 /// Everything that changed up to one tick. It is stored whole or not at all.
 #[derive(Debug, Default)]
@@ -29,15 +31,16 @@ pub struct SavePoint {
     pub state: WorldState,
     pub players: Vec<PlayerRecord>,
     pub blocks: Vec<(BlockSite, StoredBlock)>,
-    /// An empty one is deleted.
+    /// The claims that changed, by owner. An empty record is deleted.
     pub estates: Vec<Estate>,
-    /// In order, in runs that the host keeps too, until they are durable.
+    /// The new entries of the audit log, in order. The host keeps a reference to each run until it
+    /// is durable.
     pub deeds: Vec<Arc<[Deed]>>,
 }
 
 /// An open world. It can be read from several threads.
 pub struct Store {
-    pub(crate) database: Arc<Database>,
+    pub(super) database: Arc<Database>,
     dir: PathBuf,
     config: WorldConfig,
     access: Access,
@@ -49,20 +52,22 @@ enum Access {
         spare_names: AtomicUsize,
     },
     Reader,
-    /// Blocks and state that it lacks are read from the world that it is a copy of.
+    /// A world in memory. Blocks and state that it lacks are read from `base`, the world that it is
+    /// a copy of.
     Throwaway {
         base: Option<Arc<Store>>,
     },
 }
 
 impl Store {
-    /// Opens the world for writing, and first makes it from `config` if there is none. For a world
-    /// that exists, `config` is what [`WorldConfig::read`] gave.
+    /// Opens the world for writing, and first creates it from `config` if there is none. For a
+    /// world that exists, `config` must be what [`WorldConfig::read`] returned.
     pub fn open(dir: &Path, config: WorldConfig) -> Result<Self, StoreError> {
         Self::open_checking(dir, config, true)
     }
 
-    /// Takes the seed and the generator in `world.toml` as they are now, whatever they were.
+    /// Accepts the seed and the generator that `world.toml` has now, even if the land was made with
+    /// others.
     pub fn accept_config(dir: &Path) -> Result<(), StoreError> {
         let config =
             WorldConfig::read(dir)?.ok_or_else(|| StoreError::NotAWorld(dir.to_owned()))?;
@@ -83,9 +88,9 @@ impl Store {
             return Err(StoreError::Config { path: dir.to_owned(), cause });
         }
         folder::create(dir)?;
-        let turn = Turn::wait_for(dir)?;
-        repair::finish_interrupted(dir, LOCK_FILE)?;
-        let lock = Lock::Exclusive.take(&dir.join(LOCK_FILE))?;
+        let guard = FolderGuard::wait_for(dir)?;
+        finish_interrupted_repair(dir, WORLD_LOCK_FILE)?;
+        let lock = Lock::Exclusive.take(&dir.join(WORLD_LOCK_FILE))?;
         let mut lock = lock.ok_or_else(|| StoreError::InUse(dir.to_owned()))?;
         let had_map = Self::has_map(dir, &config)?;
         match WorldConfig::read(dir)? {
@@ -100,14 +105,15 @@ impl Store {
             Backend::Memory => Database::in_memory(&path)?,
         };
         if config.backend == Backend::RocksDb {
-            folder::mark(&mut lock, &dir.join(LOCK_FILE))?;
+            folder::mark(&mut lock, &dir.join(WORLD_LOCK_FILE))?;
         }
         let (database, access) =
-            (turn.announce(database, lock), Access::Writer { spare_names: 0.into() });
+            (guard.register(database, lock), Access::Writer { spare_names: 0.into() });
         Ok(Self { database, dir: dir.to_owned(), config, access })
     }
 
-    /// Sees the world as of its last save point, and changes nothing, even while a server has it open.
+    /// Opens the world read-only, as of its last save point. This changes nothing, and works while
+    /// a server has the world open.
     pub fn open_to_read(dir: &Path) -> Result<Self, StoreError> {
         let config =
             WorldConfig::read(dir)?.ok_or_else(|| StoreError::NotAWorld(dir.to_owned()))?;
@@ -144,17 +150,17 @@ impl Store {
         Ok(copy)
     }
 
-    /// Whether nothing of it outlives this value.
+    /// Whether the world is lost when this value is dropped.
     pub fn is_throwaway(&self) -> bool {
         matches!(self.access, Access::Throwaway { .. }) || self.config.backend == Backend::Memory
     }
 
-    /// Whether the world in `dir` has stored land. An error if it has lost that.
+    /// Whether the world in `dir` has stored land. Fails if it had some and has lost it.
     pub fn has_map(dir: &Path, config: &WorldConfig) -> Result<bool, StoreError> {
-        repair::finish_interrupted(dir, LOCK_FILE)?;
-        let has_data = Database::has_data(&dir.join(DATABASE_DIR));
+        finish_interrupted_repair(dir, WORLD_LOCK_FILE)?;
+        let has_data = Database::has_data(&dir.join(DATABASE_DIR))?;
         match config.backend {
-            Backend::RocksDb if !has_data && folder::is_marked(&dir.join(LOCK_FILE)) => {
+            Backend::RocksDb if !has_data && folder::is_marked(&dir.join(WORLD_LOCK_FILE)) => {
                 Err(StoreError::MapLost(dir.to_owned()))
             }
             backend => Ok(has_data && backend == Backend::RocksDb),
@@ -163,7 +169,7 @@ impl Store {
 
     /// Whether a server, a game or a tool has the world open for writing.
     pub fn is_in_use(dir: &Path) -> bool {
-        folder::is_locked(&dir.join(LOCK_FILE))
+        folder::is_locked(&dir.join(WORLD_LOCK_FILE))
     }
 
     pub fn config(&self) -> &WorldConfig {
@@ -174,7 +180,7 @@ impl Store {
         Ok(self.read(key::ORIGIN)?.unwrap_or_default())
     }
 
-    /// The default state if the world has never been saved.
+    /// Reads the world's state, which is the default if the world has never been saved.
     pub fn read_state(&self) -> Result<WorldState, StoreError> {
         Ok(self.read(key::STATE)?.unwrap_or_default())
     }
@@ -183,17 +189,19 @@ impl Store {
         self.read(&key::player(name))
     }
 
-    /// In the order of their names.
+    /// Reads every player, in the order of their names.
     pub fn read_players(&self) -> Result<Vec<PlayerRecord>, StoreError> {
         self.read_all(key::PLAYER_TAG)
     }
 
-    /// Everybody's claims. A damaged one is an error, since leaving it out would open up that land.
+    /// Reads everybody's claims. A damaged record is an error, since leaving it out would unprotect
+    /// that land.
     pub fn read_estates(&self) -> Result<Vec<Estate>, StoreError> {
-        self.read_all(key::ESTATE_TAG)
+        self.read_all(key::CLAIMS_TAG)
     }
 
-    /// `None` if the block has never been stored. Any error but [`StoreError::Damaged`] may pass.
+    /// Reads a block; `None` if it has never been stored. Any error but [`StoreError::Damaged`] may
+    /// be temporary.
     pub fn read_block(
         &self,
         site: impl Into<BlockSite>,
@@ -201,7 +209,8 @@ impl Store {
         self.read(&key::block(site))
     }
 
-    /// Returns once the save point would survive a power cut. After a failure it can be tried again.
+    /// Writes a save point, and returns once it would survive a power cut. After a failure it can
+    /// be retried.
     pub fn write(&self, point: SavePoint) -> Result<(), StoreError> {
         let mut batch = WriteBatch::default();
         let mut blocks: Vec<_> =
@@ -209,30 +218,34 @@ impl Store {
         // RocksDB inserts sorted keys several times faster.
         blocks.sort_unstable_by_key(|&(key, _)| key);
         for (key, block) in blocks {
-            batch.put(key, seal(&key, &block));
+            batch.put(key, encode_value(&key, &block));
         }
         for player in &point.players {
             let key = key::player(&player.name);
-            batch.put(key, seal(&key, player));
+            batch.put(key, encode_value(&key, player));
         }
         for estate in &point.estates {
-            let key = key::named(key::ESTATE_TAG, &estate.owner.identity());
-            if estate.is_empty() { batch.delete(key) } else { batch.put(key, seal(&key, estate)) }
+            let key = key::named(key::CLAIMS_TAG, &estate.owner.identity());
+            if estate.is_empty() {
+                batch.delete(key)
+            } else {
+                batch.put(key, encode_value(&key, estate))
+            }
         }
         self.add_page(&mut batch, &Vec::from_iter(point.deeds.iter().flat_map(|run| run.iter())));
-        batch.put(key::STATE, seal(key::STATE, &point.state));
+        batch.put(key::STATE, encode_value(key::STATE, &point.state));
         let Access::Writer { spare_names } = &self.access else {
             return self.database.write(batch);
         };
         let names = point.state.names.names().len();
         if spare_names.load(Ordering::Relaxed) != names {
-            batch.put(key::SPARE_STATE, seal(key::SPARE_STATE, &point.state));
+            batch.put(key::SPARE_STATE, encode_value(key::SPARE_STATE, &point.state));
         }
         self.database.write(batch).inspect(|()| spare_names.store(names, Ordering::Relaxed))
     }
 
-    /// Moves what has been written out of the log, where one flaw spoils all that follows it, and
-    /// brings the spare copy of the state up to date.
+    /// Moves what has been written out of the log, where one damaged record spoils all that follow
+    /// it, and brings the spare copy of the state up to date.
     pub fn flush(&self) {
         let [state, spare] =
             [key::STATE, key::SPARE_STATE].map(|key| self.read::<WorldState>(key).ok().flatten());
@@ -256,7 +269,9 @@ impl Store {
     fn read_all<T: Record>(&self, tag: u8) -> Result<Vec<T>, StoreError> {
         let rows = self.database.read_tagged(tag)?;
         rows.iter()
-            .map(|(key, value)| unseal(key, value).map_err(|it| self.damaged(key, it)))
+            .map(|(key, value)| {
+                decode_value(key, value).map_err(|damage| self.damaged(key, damage))
+            })
             .collect()
     }
 
@@ -295,7 +310,8 @@ pub(crate) fn known_config(database: &Database) -> Result<Option<WorldConfig>, S
     database.get(key::CONFIG)?.map(parse).transpose()
 }
 
-/// Changes nothing unless the database is whole, and `config` fits it.
+/// Opens a world's database for writing. Nothing is changed unless the database is complete, and
+/// `config` matches it.
 fn open_database(
     dir: &Path,
     config: &WorldConfig,
@@ -319,12 +335,12 @@ fn open_database(
     }
     if known.as_ref() != Some(config) {
         let mut batch = WriteBatch::default();
-        batch.put(key::CONFIG, seal(key::CONFIG, &config.to_text()));
+        batch.put(key::CONFIG, encode_value(key::CONFIG, &config.to_text()));
         if !exists {
-            batch.put(key::ORIGIN, seal(key::ORIGIN, &Origin::new()));
+            batch.put(key::ORIGIN, encode_value(key::ORIGIN, &Origin::new()));
         }
         database.write(batch)?;
-        // In the log, a flaw before it would take it too.
+        // While the config is in the log, damage to an earlier record would lose it too.
         database.flush();
     }
     Ok(database)

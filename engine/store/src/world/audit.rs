@@ -6,27 +6,30 @@ use std::{
     ops::ControlFlow,
 };
 
+use loam_formats::frozen;
 use loam_protocol::PlayerName;
-use loam_sim::{Alteration, BlockSite, Cause, Deed, DimensionId};
+use loam_sim::{Alteration, BlockSite, Cause, Deed, DimensionId, stored::v1};
 use loam_voxel::Region;
 use rocksdb::{Direction, WriteBatch};
 
 use crate::{
     Record, Store, StoreError,
-    key::{self, DOER_TAG, PAGE_TAG},
-    value::{seal, unseal},
+    encoding::{
+        key::{self, ACTOR_TAG, PAGE_TAG},
+        value::{decode_value, encode_value, first_version},
+    },
 };
 
-/// One trimming deletes about so many rows at most. The rest wait for the next.
+/// One call of `trim_audit` deletes about this many rows at most. The rest wait for the next call.
 const TRIMMED_ROWS_MAX: usize = 100_000;
 
-/// Which deeds are asked for.
+/// Selects entries of the audit log.
 #[derive(Clone, Debug)]
 pub struct DeedFilter {
     pub scope: Scope,
-    /// Since 1970.
+    /// The earliest time, in seconds since 1970.
     pub since_s: u64,
-    /// Only serials below this.
+    /// Only entries with a lower serial match.
     pub before: u64,
 }
 
@@ -34,30 +37,37 @@ pub struct DeedFilter {
 pub enum Scope {
     Player(PlayerName),
     Rollback(u32),
-    /// Everybody's, or one player's. It costs a look-up for each block.
+    /// The entries in an area: everybody's, or one player's. This costs a lookup for each block.
     Area(DimensionId, Region, Option<PlayerName>),
 }
 
-/// What a page consists of, so that it can be deleted.
-pub(crate) struct Page {
-    /// Of its last deed.
+/// The index of one page: the rows that it consists of, so that they can be deleted.
+pub(crate) struct PageIndex {
+    /// The time of the page's last entry.
     pub(crate) time_s: u64,
-    /// How many bytes had been written before it, and with it.
+    /// The size of the whole log in bytes, before and after this page was written.
     pub(crate) start: u64,
     pub(crate) end: u64,
     pub(crate) blocks: Vec<BlockSite>,
-    pub(crate) doers: Vec<String>,
+    pub(crate) actors: Vec<String>,
 }
 
-/// Where a player or a rollback has deeds in one page.
-pub(crate) struct Whereabouts {
+/// The blocks in which one actor, a player or a rollback, has entries in one page.
+pub(crate) struct ActorIndex {
     pub(crate) time_s: u64,
     pub(crate) blocks: Vec<BlockSite>,
 }
 
+frozen! {
+    struct PageIndexV1 = PageIndex { time_s: u64, start: u64, end: u64, blocks: Vec<v1::BlockSite>, actors: Vec<String> }
+    struct ActorIndexV1 = ActorIndex { time_s: u64, blocks: Vec<v1::BlockSite> }
+}
+
+first_version!(PageIndex as PageIndexV1, ActorIndex as ActorIndexV1);
+
 impl DeedFilter {
     pub fn matches(&self, deed: &Deed) -> bool {
-        let is_by = |name| matches!(&deed.cause, Cause::Player(doer) if doer == name);
+        let is_by = |name| matches!(&deed.cause, Cause::Player(actor) if actor == name);
         let is_in_scope = match &self.scope {
             Scope::Player(name) => is_by(name),
             Scope::Rollback(number) => deed.cause == Cause::Rollback(*number),
@@ -72,11 +82,11 @@ impl DeedFilter {
 }
 
 impl Scope {
-    /// `Err` with the area's blocks, if those must be searched.
-    fn doer(&self) -> Result<String, impl Iterator<Item = BlockSite> + use<>> {
+    /// The actor whose index to search, or `Err` with the blocks to search if the scope is an area.
+    fn actor(&self) -> Result<String, impl Iterator<Item = BlockSite> + use<>> {
         match self {
             Self::Player(name) => Ok(name.identity()),
-            // No player's name has this sign.
+            // No player's name contains `#`.
             Self::Rollback(number) => Ok(format!("#{number}")),
             &Self::Area(dimension, area, _) => {
                 Err(area.blocks().map(move |pos| dimension.site(pos)))
@@ -85,16 +95,17 @@ impl Scope {
     }
 }
 
-fn doer_of(deed: &Deed) -> Option<String> {
+fn actor_of(deed: &Deed) -> Option<String> {
     match &deed.cause {
-        Cause::Player(name) => Scope::Player(name.clone()).doer().ok(),
-        Cause::Rollback(number) => Scope::Rollback(*number).doer().ok(),
+        Cause::Player(name) => Scope::Player(name.clone()).actor().ok(),
+        Cause::Rollback(number) => Scope::Rollback(*number).actor().ok(),
         _ => None,
     }
 }
 
 impl Store {
-    /// The newest `count` deeds that match, newest first, without rollbacks' notes to themselves.
+    /// The newest `count` matching entries, newest first, without those that only record what a
+    /// rollback has undone.
     pub fn history(&self, filter: &DeedFilter, count: usize) -> Result<Vec<Deed>, StoreError> {
         let is_shown =
             |deed: &Deed| filter.matches(deed) && !matches!(deed.alteration, Alteration::Undid(_));
@@ -104,22 +115,23 @@ impl Store {
             found.truncate(count);
         };
         let mut found = Vec::new();
-        match filter.scope.doer() {
-            Ok(doer) => {
-                self.newest_first(&key::named(DOER_TAG, &doer), |page, it: Whereabouts| {
-                    for pos in it.blocks {
-                        let key = key::paged(&key::deeds(pos), page);
+        match filter.scope.actor() {
+            Ok(actor) => {
+                self.newest_first(&key::named(ACTOR_TAG, &actor), |page, index: ActorIndex| {
+                    for pos in index.blocks {
+                        let key = key::paged(&key::audit(pos), page);
                         let deeds = self.read(&key)?;
                         keep_newest(&mut found, deeds.unwrap_or_default());
                     }
-                    Ok(found.len() < count && it.time_s >= filter.since_s)
+                    Ok(found.len() < count && index.time_s >= filter.since_s)
                 })?
             }
             Err(area) => {
                 for pos in area {
-                    self.newest_first(&key::deeds(pos), |page, deeds| {
+                    self.newest_first(&key::audit(pos), |page, deeds| {
                         keep_newest(&mut found, deeds);
-                        Ok(found.len() < count || found.last().is_some_and(|it| it.serial < page))
+                        Ok(found.len() < count
+                            || found.last().is_some_and(|deed| deed.serial < page))
                     })?;
                 }
             }
@@ -127,21 +139,24 @@ impl Store {
         Ok(found)
     }
 
-    /// The blocks that may have a deed that matches, each column from the bottom up.
+    /// The blocks that may have a matching entry, each column from the bottom up.
     pub fn audited_blocks(&self, filter: &DeedFilter) -> Result<Vec<BlockSite>, StoreError> {
         let mut keys = BTreeSet::new();
-        match filter.scope.doer() {
-            Ok(doer) => self.newest_first(&key::named(DOER_TAG, &doer), |_, it: Whereabouts| {
-                let is_recent = it.time_s >= filter.since_s;
-                keys.extend(it.blocks.into_iter().filter(|_| is_recent).map(key::block));
-                Ok(is_recent)
-            })?,
+        match filter.scope.actor() {
+            Ok(actor) => {
+                self.newest_first(&key::named(ACTOR_TAG, &actor), |_, index: ActorIndex| {
+                    let is_recent = index.time_s >= filter.since_s;
+                    keys.extend(index.blocks.into_iter().filter(|_| is_recent).map(key::block));
+                    Ok(is_recent)
+                })?
+            }
             Err(area) => keys.extend(area.map(key::block)),
         }
         Ok(keys.iter().filter_map(|key| key::block_in(key)).collect())
     }
 
-    /// Everybody's deeds in a block since a time, newest first. `None` if there are over `count_max`.
+    /// Everybody's entries in a block since a time, newest first. `None` if there are over
+    /// `count_max`.
     pub fn deeds_in(
         &self,
         pos: BlockSite,
@@ -149,29 +164,29 @@ impl Store {
         count_max: usize,
     ) -> Result<Option<Vec<Deed>>, StoreError> {
         let mut found = Vec::new();
-        self.newest_first(&key::deeds(pos), |_, deeds: Vec<Deed>| {
-            let is_recent = deeds.first().is_none_or(|it| it.time_s >= since_s);
-            found.extend(deeds.into_iter().rev().filter(|it| it.time_s >= since_s));
+        self.newest_first(&key::audit(pos), |_, deeds: Vec<Deed>| {
+            let is_recent = deeds.first().is_none_or(|deed| deed.time_s >= since_s);
+            found.extend(deeds.into_iter().rev().filter(|deed| deed.time_s >= since_s));
             Ok(is_recent && found.len() <= count_max)
         })?;
-        Ok(Some(found).filter(|it| it.len() <= count_max))
+        Ok((found.len() <= count_max).then_some(found))
     }
 
     /// Drops the pages from before a time, and more while the log is larger than `bytes_max`.
     pub fn trim_audit(&self, before_s: u64, bytes_max: u64) -> Result<(), StoreError> {
         let (end, mut batch) = (self.audit_end(u64::MAX), WriteBatch::default());
         self.database.scan(&[PAGE_TAG], &[PAGE_TAG], Direction::Forward, |key, value| {
-            // A damaged one must not hold up those behind it.
-            if let Ok(page) = unseal::<Page>(key, value) {
+            // A damaged page is deleted too, so that it does not hold up later ones.
+            if let Ok(page) = decode_value::<PageIndex>(key, value) {
                 if page.time_s >= before_s && end.saturating_sub(page.start) <= bytes_max {
                     return ControlFlow::Break(());
                 }
                 let number = key::page_in(key);
                 for pos in page.blocks {
-                    batch.delete(key::paged(&key::deeds(pos), number));
+                    batch.delete(key::paged(&key::audit(pos), number));
                 }
-                for doer in page.doers {
-                    batch.delete(key::paged(&key::named(DOER_TAG, &doer), number));
+                for actor in page.actors {
+                    batch.delete(key::paged(&key::named(ACTOR_TAG, &actor), number));
                 }
             }
             batch.delete(key);
@@ -184,15 +199,16 @@ impl Store {
         if batch.is_empty() { Ok(()) } else { self.database.write(batch) }
     }
 
-    /// A save point that is tried again begins with the same deed, and so replaces its own page.
+    /// Adds a save point's entries to `batch` as one page. A retried save point begins with the
+    /// same entry, and so replaces its own page.
     pub(crate) fn add_page(&self, batch: &mut WriteBatch, deeds: &[&Deed]) {
         let (Some(first), Some(last)) = (deeds.first(), deeds.last()) else { return };
-        let (mut by_block, mut by_doer) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+        let (mut by_block, mut by_actor) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
         for run in deeds.chunk_by(|a, b| a.site() == b.site() && a.cause == b.cause) {
-            let key = key::deeds(run[0].site());
+            let key = key::audit(run[0].site());
             by_block.entry(key).or_default().extend(run.iter().copied().cloned());
-            if let Some(doer) = doer_of(run[0]) {
-                by_doer.entry(doer).or_insert_with(BTreeSet::new).insert(key);
+            if let Some(actor) = actor_of(run[0]) {
+                by_actor.entry(actor).or_insert_with(BTreeSet::new).insert(key);
             }
         }
         let blocks = |keys: &mut dyn Iterator<Item = &[u8; 11]>| {
@@ -201,39 +217,41 @@ impl Store {
         let (number, time_s, bytes_before) = (first.serial, last.time_s, batch.size_in_bytes());
         for (prefix, deeds) in &by_block {
             let key = key::paged(prefix, number);
-            batch.put(&key, seal(&key, deeds));
+            batch.put(&key, encode_value(&key, deeds));
         }
-        for (doer, keys) in &by_doer {
-            let key = key::paged(&key::named(DOER_TAG, doer), number);
-            batch.put(&key, seal(&key, &Whereabouts { time_s, blocks: blocks(&mut keys.iter()) }));
+        for (actor, keys) in &by_actor {
+            let key = key::paged(&key::named(ACTOR_TAG, actor), number);
+            batch.put(
+                &key,
+                encode_value(&key, &ActorIndex { time_s, blocks: blocks(&mut keys.iter()) }),
+            );
         }
         let (key, start) = (key::paged(&[PAGE_TAG], number), self.audit_end(number));
-        let (blocks, doers) = (blocks(&mut by_block.keys()), by_doer.into_keys().collect());
-        let mut page = Page { time_s, start, end: start, blocks, doers };
-        let own_bytes = key.len() + seal(&key, &page).len();
+        let (blocks, actors) = (blocks(&mut by_block.keys()), by_actor.into_keys().collect());
+        let mut page = PageIndex { time_s, start, end: start, blocks, actors };
+        let own_bytes = key.len() + encode_value(&key, &page).len();
         page.end += (batch.size_in_bytes() - bytes_before + own_bytes) as u64;
-        batch.put(&key, seal(&key, &page));
+        batch.put(&key, encode_value(&key, &page));
     }
 
-    /// How many bytes were written before that page. It is no reason for a save point to fail.
+    /// How many bytes of log were written before that page. A read error gives 0, since it must not
+    /// make a save point fail.
     fn audit_end(&self, page: u64) -> u64 {
         let (mut end, from) = (0, key::paged(&[PAGE_TAG], page));
-        _ = self.database.scan(
-            &[PAGE_TAG],
-            &from,
-            Direction::Reverse,
-            |key, value| match unseal::<Page>(key, value).ok().filter(|_| key != from) {
+        _ = self.database.scan(&[PAGE_TAG], &from, Direction::Reverse, |key, value| {
+            match decode_value::<PageIndex>(key, value).ok().filter(|_| key != from) {
                 Some(page) => {
                     end = page.end;
                     ControlFlow::Break(())
                 }
                 None => ControlFlow::Continue(()),
-            },
-        );
+            }
+        });
         end
     }
 
-    /// Visits the pages under a prefix for as long as `visit` says so. It may read the store.
+    /// Visits the pages under a prefix, newest first, until `visit` returns `false`. `visit` may
+    /// read the store.
     fn newest_first<T: Record>(
         &self,
         prefix: &[u8],
@@ -243,7 +261,7 @@ impl Store {
         while let Some(page) = next {
             let (mut row, from) = (None, key::paged(prefix, page));
             self.database.scan(prefix, &from, Direction::Reverse, |key, value| {
-                let read = unseal(key, value).map_err(|damage| self.damaged(key, damage));
+                let read = decode_value(key, value).map_err(|damage| self.damaged(key, damage));
                 row = Some(read.map(|it| (key::page_in(key), it)));
                 ControlFlow::Break(())
             })?;

@@ -10,7 +10,7 @@ use atomic_write_file::AtomicWriteFile;
 
 use crate::StoreError;
 
-/// One writer, or any number of those who need there to be none.
+/// A file lock: exclusive for a writer, or shared among those who need there to be no writer.
 #[derive(Clone, Copy)]
 pub(crate) enum Lock {
     Exclusive,
@@ -18,7 +18,8 @@ pub(crate) enum Lock {
 }
 
 impl Lock {
-    /// `None` if somebody else has it. It is let go with the file, which is made if need be.
+    /// Locks the file at `path`, creating it if need be. Returns `None` if somebody else holds the
+    /// lock. Closing the file releases it.
     pub(crate) fn take(self, path: &Path) -> Result<Option<File>, StoreError> {
         let create = || File::options().read(true).create(true).append(true).open(path);
         let file = match self {
@@ -39,7 +40,7 @@ impl Lock {
     }
 }
 
-/// Says in the lock file at `path` that the database beside it exists. A folder that then loses
+/// Records in the lock file at `path` that the database beside it exists. A folder that then loses
 /// its database must not start afresh.
 pub(crate) fn mark(lock: &mut File, path: &Path) -> Result<(), StoreError> {
     match is_marked(path) {
@@ -52,19 +53,47 @@ pub(crate) fn is_marked(lock_path: &Path) -> bool {
     fs::metadata(lock_path).is_ok_and(|lock| lock.len() > 0)
 }
 
-/// Whether a writer holds it.
+/// Whether a writer holds the lock.
 pub(crate) fn is_locked(lock_path: &Path) -> bool {
     lock_path.exists() && matches!(Lock::Shared.take(lock_path), Ok(None))
 }
 
-/// Returns once the new name would survive a power cut.
+/// The wanted names in a folder, shortest first, so that numbered files of one kind are oldest first.
+/// A folder that does not exist has none. Any other error is returned, since a folder that cannot be
+/// read must not pass for an empty one.
+pub(crate) fn list(
+    dir: &Path,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<String>, StoreError> {
+    let entries = match fs::read_dir(dir) {
+        Err(cause)
+            if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            return Ok(Vec::new());
+        }
+        entries => entries.map_err(io_error(dir))?,
+    };
+    let mut names = Vec::new();
+    for entry in entries {
+        // Loam makes no name that is not Unicode.
+        if let Ok(name) = entry.map_err(io_error(dir))?.file_name().into_string()
+            && is_wanted(&name)
+        {
+            names.push(name);
+        }
+    }
+    names.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    Ok(names)
+}
+
+/// Renames a file or folder, and returns once the new name would survive a power cut.
 pub fn rename(from: &Path, to: &Path) -> Result<(), StoreError> {
     fs::rename(from, to).map_err(io_error(to))?;
     let to = std::path::absolute(to).map_err(io_error(to))?;
     to.parent().map_or(Ok(()), sync)
 }
 
-/// A folder with all in it, if it exists.
+/// Removes a folder with all its contents, if it exists.
 pub(crate) fn remove(dir: &Path) -> Result<(), StoreError> {
     match fs::remove_dir_all(dir) {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(io_error(dir)(cause)),
@@ -72,7 +101,7 @@ pub(crate) fn remove(dir: &Path) -> Result<(), StoreError> {
     }
 }
 
-/// Makes a folder and those above it, for good.
+/// Creates a folder and its ancestors, durably.
 pub(crate) fn create(dir: &Path) -> Result<(), StoreError> {
     let dir = std::path::absolute(dir).map_err(io_error(dir))?;
     let missing: Vec<_> = dir.ancestors().take_while(|it| !it.exists()).collect();
@@ -80,7 +109,7 @@ pub(crate) fn create(dir: &Path) -> Result<(), StoreError> {
     missing.into_iter().filter_map(Path::parent).try_for_each(sync)
 }
 
-/// As [`create`], and only its owner can look inside.
+/// Like [`create`], but only the folder's owner can look inside.
 pub(crate) fn create_private(dir: &Path) -> Result<(), StoreError> {
     create(dir)?;
     set_mode(dir, 0o700)
@@ -94,7 +123,7 @@ pub(crate) fn sync(dir: &Path) -> Result<(), StoreError> {
     }
 }
 
-/// Whatever happens, the file then has either all of `bytes` or what it had.
+/// Replaces a file atomically: whatever happens, it has either all of `bytes` or its old contents.
 pub(crate) fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), StoreError> {
     let write = |mut file: AtomicWriteFile| {
         file.write_all(bytes.as_ref())?;
@@ -105,8 +134,8 @@ pub(crate) fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), StoreE
 
 /// Unix's permission bits, where there are any.
 #[cfg(unix)]
-pub(crate) fn mode(facts: &fs::Metadata) -> u32 {
-    std::os::unix::fs::PermissionsExt::mode(&facts.permissions()) & 0o777
+pub(crate) fn mode(metadata: &fs::Metadata) -> u32 {
+    std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o777
 }
 
 #[cfg(not(unix))]

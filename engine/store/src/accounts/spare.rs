@@ -1,8 +1,9 @@
-//! A second copy of the ledger, in a plain file, from which a repair gets everything back.
+//! A second copy of the accounts' database, in a plain file, from which a repair gets everything
+//! back.
 //!
-//! Damage to a database can hide which rows it took, and a lost row frees a name or lifts a ban.
-//! The file is a row of frames, each a little-endian `u32` length and a value. The first has all
-//! rows, and each further one a write's changes.
+//! Damage to a database can hide which rows were lost, and a lost row frees a name or lifts a ban.
+//! The file is a sequence of frames, each a little-endian `u32` length and a value. The first frame
+//! has all rows, and each further one the changes of one write.
 
 use std::{
     collections::BTreeMap,
@@ -15,19 +16,19 @@ use loam_formats::frozen;
 
 use crate::{
     StoreError,
-    folder::{self, io_error},
-    value::{first_version, seal, unseal},
+    encoding::value::{decode_value, encode_value, first_version},
+    files::folder::{self, io_error},
 };
 
 const FILE_NAME: &str = "accounts.spare";
-/// The file is written afresh once it has grown by its first size, and by this much more.
+/// The file is rewritten once it has grown by its first size plus this much.
 const SLACK_BYTES: usize = 1 << 20;
 
 /// A key, with its value or with `None` if it is deleted.
 pub(super) type Change = (Vec<u8>, Option<Vec<u8>>);
 
 struct Frame {
-    /// Of the database's write that it holds, or goes up to.
+    /// The number of the last database write that the frame includes.
     number: u64,
     changes: Vec<Change>,
 }
@@ -50,7 +51,8 @@ impl Spare {
         Ok(Self { file, bytes_left: frame.len() + SLACK_BYTES })
     }
 
-    /// Returns itself, unless it is time for a new one.
+    /// Appends a write's changes. Returns `None` if the file has grown so much that it should be
+    /// rewritten.
     pub(super) fn append(
         mut self,
         dir: &Path,
@@ -68,9 +70,9 @@ pub(crate) fn exists(dir: &Path) -> bool {
     dir.join(FILE_NAME).exists()
 }
 
-/// All rows, if the file has every write up to `witnessed`; or where that is not known, if it is
-/// undamaged to its end.
-pub(crate) fn read(dir: &Path, witnessed: Option<u64>) -> Option<BTreeMap<Vec<u8>, Vec<u8>>> {
+/// Reads all rows, provided that the file has every write up to `last_write`. If that number is not
+/// known, the file must be undamaged to its end.
+pub(crate) fn read(dir: &Path, last_write: Option<u64>) -> Option<BTreeMap<Vec<u8>, Vec<u8>>> {
     let bytes = fs::read(dir.join(FILE_NAME)).ok()?;
     let (mut rest, mut rows, mut last) = (&bytes[..], BTreeMap::new(), None);
     while let Some((frame, after)) = decode(rest) {
@@ -83,16 +85,16 @@ pub(crate) fn read(dir: &Path, witnessed: Option<u64>) -> Option<BTreeMap<Vec<u8
         (rest, last) = (after, Some(frame.number));
     }
     let last = last?;
-    witnessed.map_or(rest.is_empty(), |witnessed| last >= witnessed).then_some(rows)
+    last_write.map_or(rest.is_empty(), |last_write| last >= last_write).then_some(rows)
 }
 
 fn encode(number: u64, changes: Vec<Change>) -> Vec<u8> {
-    let value = seal(&[], &Frame { number, changes });
+    let value = encode_value(&[], &Frame { number, changes });
     [&(value.len() as u32).to_le_bytes(), &value[..]].concat()
 }
 
 fn decode(bytes: &[u8]) -> Option<(Frame, &[u8])> {
     let (length, rest) = bytes.split_first_chunk()?;
     let (value, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-    Some((unseal(&[], value).ok()?, rest))
+    Some((decode_value(&[], value).ok()?, rest))
 }

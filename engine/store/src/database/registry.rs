@@ -1,7 +1,8 @@
-//! Which databases this process has open, so that a backup finds them wherever rooms have travelled.
+//! The registry of the databases that this process has open, so that a backup finds them wherever
+//! rooms have travelled.
 //!
-//! Opening a database and copying it take turns. So a room that wants a world while that is being
-//! copied waits, on its worker, and is not told that the world is in use.
+//! Opening a database and copying it exclude each other. So a room that wants a world while it is
+//! being copied waits, on its worker, instead of being told that the world is in use.
 
 use std::{
     collections::BTreeMap,
@@ -10,33 +11,34 @@ use std::{
     sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak},
 };
 
-use crate::{StoreError, database::Database, folder::io_error};
+use super::Database;
+use crate::{StoreError, files::folder::io_error};
 
-/// By the folder that holds the database.
-static FOLDERS: Mutex<BTreeMap<PathBuf, Folder>> = Mutex::new(BTreeMap::new());
+/// The state of each database, by the folder that holds it.
+static FOLDERS: Mutex<BTreeMap<PathBuf, FolderState>> = Mutex::new(BTreeMap::new());
 static CHANGED: Condvar = Condvar::new();
 
 #[derive(Default)]
-struct Folder {
+struct FolderState {
     is_taken: bool,
-    /// Dead while the database is closing, and `None` once it has closed.
+    /// The open database. The reference is dead while it is closing, and `None` once it has closed.
     open: Option<Weak<Database>>,
 }
 
-/// While it lives, nobody else in this process opens or copies that folder's database.
-pub(crate) struct Turn {
+/// While this guard lives, nobody else in this process opens or copies the folder's database.
+pub(crate) struct FolderGuard {
     dir: PathBuf,
     /// The database, if this process has it open for writing.
     pub(crate) open: Option<Arc<Database>>,
 }
 
 /// A writer's lock on its folder.
-pub(crate) struct Tenancy {
+pub(super) struct WriterLock {
     dir: PathBuf,
     lock: Option<File>,
 }
 
-impl Turn {
+impl FolderGuard {
     pub(crate) fn wait_for(dir: &Path) -> Result<Self, StoreError> {
         let (dir, mut folders) = (dir.canonicalize().map_err(io_error(dir))?, folders());
         loop {
@@ -52,36 +54,37 @@ impl Turn {
         }
     }
 
-    pub(crate) fn announce(self, database: Database, lock: File) -> Arc<Database> {
+    pub(crate) fn register(self, database: Database, lock: File) -> Arc<Database> {
         let database =
-            Arc::new(database.holding(Tenancy { dir: self.dir.clone(), lock: Some(lock) }));
+            Arc::new(database.with_lock(WriterLock { dir: self.dir.clone(), lock: Some(lock) }));
         change(&self.dir, |folder| folder.open = Some(Arc::downgrade(&database)));
         database
     }
 }
 
-impl Drop for Turn {
+impl Drop for FolderGuard {
     fn drop(&mut self) {
-        // Its owner may have gone meanwhile, and then it must close before the next turn.
+        // The database's owner may have dropped it meanwhile, and then it must close before the
+        // next guard is taken.
         self.open = None;
         change(&self.dir, |folder| folder.is_taken = false);
     }
 }
 
-impl Drop for Tenancy {
+impl Drop for WriterLock {
     fn drop(&mut self) {
         self.lock = None;
         change(&self.dir, |folder| _ = folder.open.take_if(|it| it.strong_count() == 0));
     }
 }
 
-fn change(dir: &Path, change: impl FnOnce(&mut Folder)) {
+fn change(dir: &Path, change: impl FnOnce(&mut FolderState)) {
     let mut folders = folders();
     change(folders.entry(dir.to_owned()).or_default());
     folders.retain(|_, it| it.is_taken || it.open.is_some());
     CHANGED.notify_all();
 }
 
-fn folders() -> MutexGuard<'static, BTreeMap<PathBuf, Folder>> {
+fn folders() -> MutexGuard<'static, BTreeMap<PathBuf, FolderState>> {
     FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
 }

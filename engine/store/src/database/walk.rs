@@ -1,8 +1,8 @@
-//! Going through all of a database, and on past the parts of its tables that cannot be read.
+//! Iterates over a whole database, continuing past the parts of its tables that cannot be read.
 
 use rocksdb::{DB, ErrorKind, ReadOptions};
 
-/// Keys are told apart by so many bytes when looking for the end of a gap.
+/// How many bytes of a key are compared when looking for the end of a gap.
 const PROBE_BYTES: usize = 64;
 
 pub(crate) enum Step<'a> {
@@ -10,7 +10,7 @@ pub(crate) enum Step<'a> {
     Gap(Gap),
 }
 
-/// A stretch of keys, between two that could be read.
+/// A range of keys that cannot be read, between two that can.
 pub(crate) struct Gap {
     pub(crate) after: Option<Vec<u8>>,
     pub(crate) before: Option<Vec<u8>>,
@@ -46,7 +46,8 @@ pub(crate) fn walk<E: From<rocksdb::Error>>(
     }
 }
 
-/// Seeking fails anywhere in a gap. So this takes ever longer steps until it works, and then halves them.
+/// The first readable key after a gap. Seeking fails anywhere inside a gap, so this takes ever
+/// longer steps until a seek works, and then bisects.
 fn first_readable_after(db: &DB, last: &[u8]) -> Option<Vec<u8>> {
     let seek = |probe: &[u8]| {
         let mut rows = db.raw_iterator();
@@ -54,7 +55,9 @@ fn first_readable_after(db: &DB, last: &[u8]) -> Option<Vec<u8>> {
         rows.status().map(|()| rows.key().map(<[u8]>::to_vec))
     };
     let mut start = [0; PROBE_BYTES];
-    start.iter_mut().zip(last).for_each(|(slot, byte)| *slot = *byte);
+    for (slot, byte) in start.iter_mut().zip(last) {
+        *slot = *byte;
+    }
     let flipped = |mut key: [u8; PROBE_BYTES], bit: usize| {
         key[bit / 8] ^= 0x80 >> (bit % 8);
         key

@@ -5,23 +5,26 @@ use loam_sim::{BlockSite, DimensionId};
 use loam_voxel::BlockPos;
 
 pub(crate) const STATE: &[u8] = b"w";
-// These sort first, so that a table which is cut short does not lose both copies of the state.
+// Keys with `!` sort first, so that a table which is cut short does not lose both copies of the
+// state.
 pub(crate) const SPARE_STATE: &[u8] = b"!w";
 pub(crate) const ORIGIN: &[u8] = b"!o";
 /// The `world.toml` that the world was last opened with.
 pub(crate) const CONFIG: &[u8] = b"!c";
 pub(crate) const PLAYER_TAG: u8 = b'p';
-pub(crate) const ESTATE_TAG: u8 = b'c';
+pub(crate) const CLAIMS_TAG: u8 = b'c';
 pub(crate) const BLOCK_TAG: u8 = b'b';
-/// The audit log: a block's deeds of one save point, and two indexes to them, by doer and by time.
-pub(crate) const DEEDS_TAG: u8 = b'h';
-pub(crate) const DOER_TAG: u8 = b'u';
+/// The audit log: a block's entries of one save point, and two indexes to them, by actor and by
+/// time.
+pub(crate) const AUDIT_TAG: u8 = b'h';
+pub(crate) const ACTOR_TAG: u8 = b'u';
 pub(crate) const PAGE_TAG: u8 = b't';
 /// Block coordinates along x and z fit this many bits once biased.
 const ACROSS_BITS: u32 = 24;
 const NAME_BYTES: usize = 20;
 
-/// The dimension, x and z interleaved, then y: a column is contiguous, and neighbours are near.
+/// A block's key: the dimension, x and z interleaved, then y. So a column is contiguous, and
+/// neighbours are near.
 pub(crate) fn block(site: impl Into<BlockSite>) -> [u8; 11] {
     let BlockSite { dimension, pos } = site.into();
     let morton = spread(pos.0.x) | spread(pos.0.z) << 1;
@@ -32,7 +35,7 @@ pub(crate) fn block(site: impl Into<BlockSite>) -> [u8; 11] {
     key
 }
 
-/// The block in a key from [`block`] or [`deeds`].
+/// The block in a key from [`block`] or [`audit`].
 pub(crate) fn block_in(key: &[u8]) -> Option<BlockSite> {
     let &[_, first, second, a, b, c, d, e, f, high, low] = key.first_chunk::<11>()?;
     let morton = u64::from_be_bytes([0, 0, a, b, c, d, e, f]);
@@ -45,11 +48,13 @@ pub(crate) fn player(name: &PlayerName) -> [u8; 1 + NAME_BYTES] {
     named(PLAYER_TAG, &name.identity())
 }
 
-/// The name, padded with zeros.
+/// A key of a tag and a name, padded with zeros.
 pub(crate) fn named(tag: u8, name: &str) -> [u8; 1 + NAME_BYTES] {
     let mut key = [0; 1 + NAME_BYTES];
     key[0] = tag;
-    key[1..].iter_mut().zip(name.bytes()).for_each(|(slot, byte)| *slot = byte);
+    for (slot, byte) in key[1..].iter_mut().zip(name.bytes()) {
+        *slot = byte;
+    }
     key
 }
 
@@ -59,14 +64,15 @@ pub(crate) fn name_in(key: &[u8]) -> String {
     name.flat_map(|byte| byte.escape_ascii()).map(char::from).collect()
 }
 
-/// What the keys of one block's deeds begin with.
-pub(crate) fn deeds(site: BlockSite) -> [u8; 11] {
+/// The prefix of the keys of one block's audit entries.
+pub(crate) fn audit(site: BlockSite) -> [u8; 11] {
     let mut key = block(site);
-    key[0] = DEEDS_TAG;
+    key[0] = AUDIT_TAG;
     key
 }
 
-/// A page of the audit log is one save point's deeds. Its number is the serial of the first.
+/// The key of a row in one page of the audit log. A page is one save point's entries, and its
+/// number is the serial of the first.
 pub(crate) fn paged(prefix: &[u8], page: u64) -> Vec<u8> {
     [prefix, &page.to_be_bytes()].concat()
 }
@@ -75,26 +81,26 @@ pub(crate) fn page_in(key: &[u8]) -> u64 {
     key.last_chunk().map_or(0, |&page| u64::from_be_bytes(page))
 }
 
-/// Whether its value only serves to check or repair the others.
+/// Whether the key's value only serves to check or repair the others.
 pub(crate) fn is_bookkeeping(key: &[u8]) -> bool {
     [ORIGIN, CONFIG, SPARE_STATE].contains(&key)
 }
 
-/// Whether it has the tag and the length of one of a world's keys.
+/// Whether `key` has the tag and the length of one of a world's keys.
 pub(crate) fn is_of_world(key: &[u8]) -> bool {
     const PAGE_BYTES: usize = size_of::<u64>();
     match key {
         STATE | SPARE_STATE | ORIGIN | CONFIG => true,
         [BLOCK_TAG, rest @ ..] => rest.len() == 10,
-        [DEEDS_TAG, rest @ ..] => rest.len() == 10 + PAGE_BYTES,
-        [PLAYER_TAG | ESTATE_TAG, rest @ ..] => rest.len() == NAME_BYTES,
-        [DOER_TAG, rest @ ..] => rest.len() == NAME_BYTES + PAGE_BYTES,
+        [AUDIT_TAG, rest @ ..] => rest.len() == 10 + PAGE_BYTES,
+        [PLAYER_TAG | CLAIMS_TAG, rest @ ..] => rest.len() == NAME_BYTES,
+        [ACTOR_TAG, rest @ ..] => rest.len() == NAME_BYTES + PAGE_BYTES,
         [PAGE_TAG, rest @ ..] => rest.len() == PAGE_BYTES,
         _ => false,
     }
 }
 
-/// What the value under a world's key is, for people.
+/// Describes the value under a world's key, for error messages.
 pub(crate) fn describe(key: &[u8]) -> String {
     let nodes = |BlockSite { dimension, pos }| match dimension {
         DimensionId::OVERWORLD => pos.region().to_string(),
@@ -106,10 +112,10 @@ pub(crate) fn describe(key: &[u8]) -> String {
         _ if key == ORIGIN => "the database's identity".to_owned(),
         _ if key == CONFIG => "the copy of world.toml".to_owned(),
         (BLOCK_TAG, Some(site)) => format!("the block of nodes {}", nodes(site)),
-        (DEEDS_TAG, Some(site)) => format!("a page of the audit log for nodes {}", nodes(site)),
-        (DOER_TAG | PAGE_TAG, _) => "an index of the audit log".to_owned(),
+        (AUDIT_TAG, Some(site)) => format!("a page of the audit log for nodes {}", nodes(site)),
+        (ACTOR_TAG | PAGE_TAG, _) => "an index of the audit log".to_owned(),
         (PLAYER_TAG, _) => format!("the player {}", name_in(key)),
-        (ESTATE_TAG, _) => format!("the claims of {}", name_in(key)),
+        (CLAIMS_TAG, _) => format!("the claims of {}", name_in(key)),
         _ => format!("the unknown key \"{}\"", key.escape_ascii()),
     }
 }

@@ -1,5 +1,5 @@
-//! The `format` key of a TOML file. A newer file may have keys that this version lacks, so that
-//! one is read before the rest.
+//! The `format` key of a TOML file. A newer file may have keys that this version lacks, so `format`
+//! is read before the rest.
 
 use std::{fs, path::Path};
 
@@ -7,28 +7,28 @@ use serde::Deserialize;
 
 use crate::{
     StoreError,
-    folder::{self, io_error},
+    error::NEEDS_NEWER_LOAM,
+    files::folder::{self, io_error},
 };
-
-pub(crate) const NEWER: &str = "needs a newer Loam";
 
 #[derive(Deserialize)]
 struct Versioned {
     format: Option<toml::Spanned<u32>>,
 }
 
-/// `None` if the key is left out. An error says why `text` is not of a format up to `newest`.
+/// The format of `text`, or `None` if the key is left out. Fails if the text is not TOML, or has a
+/// format above `newest`.
 pub(crate) fn check(text: &str, newest: u32) -> Result<Option<u32>, String> {
     match read(text)?.map(toml::Spanned::into_inner) {
         Some(format) if format > newest => {
-            Err(format!("format {format} {NEWER}; this one reads format {newest}"))
+            Err(format!("format {format} {NEEDS_NEWER_LOAM}; this one reads format {newest}"))
         }
         format => Ok(format),
     }
 }
 
-/// Makes older releases refuse the folder, before anything is written that they would misread.
-/// The rest of the file stays as its owner wrote it.
+/// Raises a file's format, which makes older releases refuse the folder before anything is written
+/// that they would misread. The rest of the file stays as its owner wrote it.
 pub(crate) fn raise(path: &Path, newest: u32) -> Result<(), StoreError> {
     let mut text = fs::read_to_string(path).map_err(io_error(path))?;
     match read(&text).map_err(|cause| StoreError::Config { path: path.to_owned(), cause })? {

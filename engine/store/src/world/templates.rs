@@ -9,45 +9,45 @@ use std::{
     time::SystemTime,
 };
 
-use crate::{Store, StoreError, WorldConfig, database::DATABASE_DIR};
+use crate::{Store, StoreError, WorldConfig, files::layout::DATABASE_DIR};
 
-/// Past this, the one that has gone unused longest is closed.
+/// The most templates that stay open. Past this, the least recently used one is closed.
 const CACHED_TEMPLATES_MAX: usize = 4;
 
 #[derive(Default)]
-pub struct Templates(Mutex<VecDeque<(Edition, Arc<Store>)>>);
+pub struct Templates(Mutex<VecDeque<(Fingerprint, Arc<Store>)>>);
 
-/// It differs once a world has been changed or replaced.
+/// A fingerprint of a template's files, which differs once the world has been changed or replaced.
 #[derive(PartialEq)]
-struct Edition {
+struct Fingerprint {
     dir: PathBuf,
     config: Option<WorldConfig>,
     files: Vec<(OsString, u64, Option<SystemTime>)>,
 }
 
 impl Templates {
-    /// A throwaway world that starts as the one in `dir` was last saved, without its players. It
-    /// costs the same whatever the size of that world, which is read only where it is needed.
+    /// Makes a throwaway world that starts as the one in `dir` was last saved, without its players.
+    /// The cost does not depend on the size of that world, which is read only where it is needed.
     pub fn copy(&self, dir: &Path) -> Result<Store, StoreError> {
-        let edition = Edition::of(dir)?;
+        let fingerprint = Fingerprint::of(dir)?;
         let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let found =
             cached.iter().position(|(it, _)| it.dir == dir).and_then(|at| cached.remove(at));
-        let base = match found.filter(|(it, _)| *it == edition) {
+        let base = match found.filter(|(it, _)| *it == fingerprint) {
             Some((_, base)) => base,
             None => Arc::new(Store::open_to_read(dir)?),
         };
-        cached.push_front((edition, Arc::clone(&base)));
+        cached.push_front((fingerprint, Arc::clone(&base)));
         cached.truncate(CACHED_TEMPLATES_MAX);
         Store::over(base)
     }
 }
 
-impl Edition {
+impl Fingerprint {
     fn of(dir: &Path) -> Result<Self, StoreError> {
         let describe = |file: fs::DirEntry| {
-            let facts = file.metadata().ok()?;
-            Some((file.file_name(), facts.len(), facts.modified().ok()))
+            let metadata = file.metadata().ok()?;
+            Some((file.file_name(), metadata.len(), metadata.modified().ok()))
         };
         let listing = fs::read_dir(dir.join(DATABASE_DIR)).into_iter().flatten().flatten();
         let mut files: Vec<_> = listing.filter_map(describe).collect();

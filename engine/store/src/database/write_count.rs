@@ -1,9 +1,9 @@
-//! Evidence that a database still has every write that it was given.
+//! Counts writes, to prove that a database still has every write that it was given.
 //!
 //! RocksDB takes damage near the end of its log or manifest for a write that a crash cut short, and
 //! opens without what follows. So each write is numbered, and counted in the database itself: a
-//! count below the last number shows a gap. The last number is also kept in a file, the [`Witness`],
-//! which shows when the end is missing.
+//! count below the last number shows a gap. The last number is also kept in the [`LastWriteFile`], which
+//! shows when the end is missing.
 
 use std::{
     fs::{self, File},
@@ -15,16 +15,16 @@ use rocksdb::{DB, MergeOperands, WriteBatch};
 use same_file::Handle;
 
 pub(crate) const KEY: &[u8] = b"z";
-pub(crate) const WITNESS_FILE: &str = "LAST-SAVE";
+pub(crate) const LAST_WRITE_FILE: &str = "LAST-SAVE";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
+pub(crate) struct WriteCount {
     pub(crate) count: u64,
     pub(crate) last: u64,
 }
 
-impl Tally {
-    /// All zeros for a database that Loam 0.1 wrote last.
+impl WriteCount {
+    /// Reads a database's count, which is all zeros if Loam 0.1 wrote to it last.
     pub(super) fn of(db: &DB) -> Result<Self, rocksdb::Error> {
         Ok(db.get_pinned(KEY)?.map(|value| Self::decode(&value)).unwrap_or_default())
     }
@@ -39,43 +39,44 @@ impl Tally {
     }
 }
 
-/// A merge, and never a put, which would hide the loss of an earlier table.
+/// Counts a write with a merge, never a put, which would hide the loss of an earlier table.
 pub(super) fn count_write(batch: &mut WriteBatch, number: u64) {
-    batch.merge(KEY, Tally { count: 1, last: number }.encode());
+    batch.merge(KEY, WriteCount { count: 1, last: number }.encode());
 }
 
 pub(super) fn merge(_: &[u8], stored: Option<&[u8]>, operands: &MergeOperands) -> Option<Vec<u8>> {
-    let add = |sum: Tally, more: Tally| Tally {
+    let add = |sum: WriteCount, more: WriteCount| WriteCount {
         count: sum.count.saturating_add(more.count),
         last: sum.last.max(more.last),
     };
-    let parts = stored.into_iter().chain(operands).map(Tally::decode);
-    Some(parts.fold(Tally::default(), add).encode().into())
+    let parts = stored.into_iter().chain(operands).map(WriteCount::decode);
+    Some(parts.fold(WriteCount::default(), add).encode().into())
 }
 
-/// The file with the number of the last write. It is written after that is durable, so it is never ahead.
-pub(crate) struct Witness {
+/// The file with the number of the last write. It is updated after that write is durable, so it is
+/// never ahead.
+pub(crate) struct LastWriteFile {
     file: Handle,
     pub(super) last: u64,
 }
 
-impl Witness {
-    /// `None` if the file is missing or damaged.
+impl LastWriteFile {
+    /// The number in the file, or `None` if the file is missing or damaged.
     pub(crate) fn read(database: &Path) -> Option<u64> {
-        let text = fs::read_to_string(database.join(WITNESS_FILE)).ok()?;
+        let text = fs::read_to_string(database.join(LAST_WRITE_FILE)).ok()?;
         let number = text.split(' ').next()?.parse().ok()?;
         (text == line(number)).then_some(number)
     }
 
     pub(super) fn open(database: &Path, last: u64) -> io::Result<Self> {
-        let path = database.join(WITNESS_FILE);
+        let path = database.join(LAST_WRITE_FILE);
         let file = File::options().write(true).create(true).truncate(false).open(path)?;
         file.set_len(line(last).len() as u64)?;
-        let mut witness = Self { file: Handle::from_file(file)?, last };
-        witness.write(last).map(|()| witness)
+        let mut last_write_file = Self { file: Handle::from_file(file)?, last };
+        last_write_file.write(last).map(|()| last_write_file)
     }
 
-    /// In place, which needs no room on the disk.
+    /// Overwrites the number in place, which needs no free disk space.
     pub(super) fn write(&mut self, number: u64) -> io::Result<()> {
         self.last = number;
         let file = self.file.as_file_mut();
@@ -86,7 +87,7 @@ impl Witness {
 
     /// Whether the folder still has this very file, and not another database's.
     pub(super) fn is_in(&self, database: &Path) -> io::Result<bool> {
-        Ok(Handle::from_path(database.join(WITNESS_FILE))? == self.file)
+        Ok(Handle::from_path(database.join(LAST_WRITE_FILE))? == self.file)
     }
 }
 

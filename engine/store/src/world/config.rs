@@ -6,7 +6,10 @@ use loam_mapgen::{GENERATOR_VERSION, Params};
 use loam_protocol::PlayerName;
 use serde::{Deserialize, Serialize};
 
-use crate::{StoreError, folder, format};
+use crate::{
+    StoreError,
+    files::{folder, format},
+};
 
 pub(crate) const FILE_NAME: &str = "world.toml";
 const FORMAT: u32 = 2;
@@ -23,7 +26,8 @@ pub struct WorldConfig {
     pub seed: Seed,
     pub mode: String,
     pub backend: Backend,
-    /// Imported players whom no account guards. Only a world's owner may enter as one.
+    /// Imported players whose names no account protects. Only a world's owner may enter as one of
+    /// them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reserved_players: Vec<PlayerName>,
     #[serde(default)]
@@ -38,7 +42,7 @@ fn current_format() -> u32 {
 #[serde(default, deny_unknown_fields)]
 pub struct GeneratorConfig {
     version: u32,
-    /// Leaves stone, water and air, with no caves or dressing.
+    /// Whether to generate only stone, water and air, with no caves, biomes, ores or decorations.
     pub terrain_only: bool,
     pub params: Params,
 }
@@ -62,7 +66,7 @@ impl WorldConfig {
         }
     }
 
-    /// `None` if the folder has no such file.
+    /// Reads a world's `world.toml`. Returns `None` if the folder has no such file.
     pub fn read(dir: &Path) -> Result<Option<Self>, StoreError> {
         let path = dir.join(FILE_NAME);
         match std::fs::read_to_string(&path) {
@@ -74,7 +78,7 @@ impl WorldConfig {
         }
     }
 
-    /// An error about this file, for faults that only its user can see.
+    /// An error about a world's `world.toml`, for mistakes that only the caller can detect.
     pub fn fault(dir: &Path, cause: impl ToString) -> StoreError {
         StoreError::Config { path: dir.join(FILE_NAME), cause: cause.to_string() }
     }
@@ -91,7 +95,8 @@ impl WorldConfig {
         format::raise(&dir.join(FILE_NAME), FORMAT)
     }
 
-    /// An error if this would make other land than `known` has, as it may after a single flipped bit.
+    /// Fails if this config would generate different land from `known`, as it may after a single
+    /// flipped bit.
     pub(crate) fn check_against(&self, known: &Self, dir: &Path) -> Result<(), StoreError> {
         let land = |config: &Self| {
             let generator = toml::Value::try_from(&config.generator)
@@ -130,7 +135,7 @@ impl WorldConfig {
     }
 }
 
-/// A dotted key, with its old and its new value.
+/// The first dotted key whose value differs, with its old and its new value.
 fn first_difference(old: &toml::Table, new: &toml::Table) -> Option<(String, String, String)> {
     let key = old.keys().chain(new.keys()).find(|&key| old.get(key) != new.get(key))?;
     if let (Some(toml::Value::Table(old)), Some(toml::Value::Table(new))) =
@@ -165,7 +170,7 @@ impl TryFrom<String> for Backend {
     }
 }
 
-/// Written as a string, since TOML's integers are too small for it.
+/// A world's seed. It is written as a string, since TOML's integers are too small for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "toml::Value")]
 pub struct Seed(pub u64);
@@ -199,7 +204,7 @@ impl FromStr for Seed {
 impl TryFrom<toml::Value> for Seed {
     type Error = &'static str;
 
-    /// In the file only a number will do: hashing a damaged one would quietly change the land.
+    /// Accepts only a number: hashing a damaged one would silently change the land.
     fn try_from(value: toml::Value) -> Result<Self, &'static str> {
         let number = match value {
             toml::Value::Integer(number) => u64::try_from(number).ok(),

@@ -1,4 +1,4 @@
-//! For tools that work on all of a world's land.
+//! Bulk access to a world's blocks, for tools that work on all of its land.
 
 use std::ops::ControlFlow;
 
@@ -7,8 +7,11 @@ use loam_voxel::BlockPos;
 use rocksdb::{Direction, WriteBatch};
 
 use crate::{
-    Damage, Store, StoreError, StoredBlock, key,
-    value::{seal, unseal},
+    Damage, Store, StoreError, StoredBlock,
+    encoding::{
+        key,
+        value::{decode_value, encode_value},
+    },
 };
 
 /// A block as it is stored, which need not be decoded.
@@ -24,12 +27,13 @@ impl BlockRow<'_> {
     }
 
     pub fn decode(&self) -> Result<StoredBlock, Damage> {
-        unseal(self.key, self.value)
+        decode_value(self.key, self.value)
     }
 }
 
 impl Store {
-    /// A column of blocks at a time, each from the bottom up. `visit` must not use the store.
+    /// Visits a dimension's blocks, a column at a time, each from the bottom up. `visit` must not
+    /// use the store.
     pub fn visit_blocks(
         &self,
         dimension: DimensionId,
@@ -44,7 +48,7 @@ impl Store {
         })
     }
 
-    /// Replaces blocks, or with `None` deletes them: all or none, outside any save point.
+    /// Replaces blocks, or with `None` deletes them, atomically and outside any save point.
     pub fn rewrite_blocks(
         &self,
         blocks: impl IntoIterator<Item = (impl Into<BlockSite>, Option<StoredBlock>)>,
@@ -53,14 +57,14 @@ impl Store {
         for (pos, block) in blocks {
             let key = key::block(pos);
             match block {
-                Some(block) => batch.put(key, seal(&key, &block)),
+                Some(block) => batch.put(key, encode_value(&key, &block)),
                 None => batch.delete(key),
             }
         }
         self.database.write(batch)
     }
 
-    /// Gives the room of what was deleted back to the disk.
+    /// Compacts the database, which frees the disk space of what was deleted.
     pub fn compact(&self) -> Result<(), StoreError> {
         self.database.read(|db| db.flush().map(|()| db.compact_range::<&[u8], &[u8]>(None, None)))
     }

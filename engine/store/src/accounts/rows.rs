@@ -1,4 +1,4 @@
-//! The ledger's tables, and their rows as they are stored.
+//! The tables of a server's own records, and their rows as they are stored.
 
 use loam_formats::{Frozen, frozen};
 use loam_protocol::{PlayerName, Privileges};
@@ -6,35 +6,35 @@ use serde::Serialize;
 
 use crate::{
     Damage, Record,
-    value::{decode, first_version, seal, unseal},
+    encoding::value::{decode_body, decode_value, encode_value, first_version},
 };
 
 /// A table, as the first byte of its keys. The rest of a key is a name in lower case, unless said otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Table {
-    /// Of [`Account`]s.
+    /// Holds [`Account`]s.
     Accounts = b'a',
-    /// Of [`Sanction`]s, by name, address or range of addresses.
+    /// Holds [`Sanction`]s, by name, address or range of addresses.
     Bans = b'b',
-    /// Of [`Deletion`]s.
+    /// Holds [`Deletion`]s.
     Deletions = b'd',
-    /// Of [`PlayerName`]s.
+    /// The allow-list, which holds [`PlayerName`]s.
     Allowed = b'l',
-    /// Of [`Sanction`]s.
+    /// Holds [`Sanction`]s.
     Mutes = b'm',
-    /// Of [`KeptRoom`]s.
+    /// Holds [`KeptRoom`]s.
     Rooms = b'r',
-    /// Of [`OwnedWorld`]s, by folder.
+    /// Holds [`OwnedWorld`]s, by folder.
     Worlds = b'w',
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Account {
     pub name: PlayerName,
-    /// Argon2's, as a PHC string, or an imported entry. No password fits an empty one.
+    /// An Argon2 hash as a PHC string, or an imported entry. No password matches an empty hash.
     pub password_hash: String,
-    /// Oldest first.
+    /// The hashes of the account's login tokens, oldest first.
     pub token_hashes: Vec<[u8; 32]>,
     pub privileges: Privileges,
     pub ignored: Vec<PlayerName>,
@@ -49,7 +49,7 @@ impl Account {
 /// A ban or a mute.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sanction {
-    /// In seconds since 1970; `None` until it is lifted.
+    /// When the ban or mute ends, in seconds since 1970. With `None`, it lasts until it is lifted.
     pub until_s: Option<u64>,
     pub reason: String,
 }
@@ -58,9 +58,10 @@ pub struct Sanction {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Deletion {
     pub name: PlayerName,
-    /// Since 1970.
+    /// Milliseconds since 1970.
     pub at_ms: u64,
-    /// Of the server's worlds then. In one that is brought in later, the name is somebody else's.
+    /// The seeds of the server's worlds at that time. In a world that is added later, the name is
+    /// somebody else's.
     pub seeds: Vec<u64>,
 }
 
@@ -68,10 +69,10 @@ pub struct Deletion {
 #[derive(Clone, Debug, PartialEq)]
 pub struct KeptRoom {
     pub name: String,
-    /// As for `travel`. The main room's has only options.
+    /// The room's destination, as the `travel` command takes it. The main room's has only options.
     pub destination: String,
     pub password_hash: Option<[u8; 32]>,
-    /// `None` until an operator has said.
+    /// Whether observers may enter, or `None` until an operator has decided.
     pub allows_observers: Option<bool>,
     pub rotation: Vec<String>,
 }
@@ -103,7 +104,7 @@ frozen! {
     }
 }
 
-/// As version 2, but for the flag.
+/// The same as version 2, except that `allows_observers` is a plain `bool`.
 type KeptRoomV1 = (String, String, Option<[u8; 32]>, bool, Vec<String>);
 
 first_version! {
@@ -123,10 +124,11 @@ impl Record for KeptRoom {
 
     fn from_stored(version: u8, body: &[u8]) -> Result<Self, Damage> {
         if version > 1 {
-            return decode::<KeptRoomV2>(body).map(Frozen::thaw);
+            return decode_body::<KeptRoomV2>(body).map(Frozen::thaw);
         }
-        let (name, destination, password_hash, is_open, rotation): KeptRoomV1 = decode(body)?;
-        // Being open to observers was the default then, and so is nobody's decision.
+        let (name, destination, password_hash, is_open, rotation): KeptRoomV1 = decode_body(body)?;
+        // Allowing observers was the default in version 1, so it does not count as an operator's
+        // decision.
         let allows_observers = (!is_open).then_some(false);
         Ok(Self { name, destination, password_hash, allows_observers, rotation })
     }
@@ -141,12 +143,12 @@ impl Table {
 
     pub(crate) fn verify(self, key: &[u8], value: &[u8]) -> Result<(), Damage> {
         match self {
-            Self::Accounts => unseal::<Account>(key, value).map(drop),
-            Self::Bans | Self::Mutes => unseal::<Sanction>(key, value).map(drop),
-            Self::Deletions => unseal::<Deletion>(key, value).map(drop),
-            Self::Allowed => unseal::<PlayerName>(key, value).map(drop),
-            Self::Rooms => unseal::<KeptRoom>(key, value).map(drop),
-            Self::Worlds => unseal::<OwnedWorld>(key, value).map(drop),
+            Self::Accounts => decode_value::<Account>(key, value).map(drop),
+            Self::Bans | Self::Mutes => decode_value::<Sanction>(key, value).map(drop),
+            Self::Deletions => decode_value::<Deletion>(key, value).map(drop),
+            Self::Allowed => decode_value::<PlayerName>(key, value).map(drop),
+            Self::Rooms => decode_value::<KeptRoom>(key, value).map(drop),
+            Self::Worlds => decode_value::<OwnedWorld>(key, value).map(drop),
         }
     }
 
@@ -163,18 +165,21 @@ impl Table {
         format!("the {kind} of \"{}\"", key[1..].escape_ascii())
     }
 
-    /// What stands in for a damaged row, where its absence would let somebody in. It holds until an
-    /// operator changes it.
+    /// The row that replaces a damaged one, in tables where a missing row would let somebody in. It
+    /// stays until an operator changes it.
     pub(crate) fn placeholder(self, key: &[u8]) -> Option<Vec<u8>> {
         let name = str::from_utf8(&key[1..]).ok()?;
         match self {
             Self::Accounts => {
                 let privileges = Privileges::PLAY | Privileges::CHAT;
-                Some(seal(key, &Account::new(name.parse().ok()?, String::new(), privileges)))
+                Some(encode_value(
+                    key,
+                    &Account::new(name.parse().ok()?, String::new(), privileges),
+                ))
             }
             Self::Bans | Self::Mutes => {
                 let reason = "its record was damaged; ask an operator".to_owned();
-                Some(seal(key, &Sanction { until_s: None, reason }))
+                Some(encode_value(key, &Sanction { until_s: None, reason }))
             }
             Self::Rooms => {
                 let room = KeptRoom {
@@ -184,7 +189,7 @@ impl Table {
                     allows_observers: Some(false),
                     rotation: Vec::new(),
                 };
-                Some(seal(key, &room))
+                Some(encode_value(key, &room))
             }
             Self::Deletions | Self::Allowed | Self::Worlds => None,
         }

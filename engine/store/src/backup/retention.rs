@@ -1,4 +1,4 @@
-//! Deleting old backups, but never the last sound copy of anything.
+//! Deletes old backups, but never the last undamaged copy of anything.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -7,24 +7,28 @@ use std::{
 };
 
 use super::{
-    Backups, DATABASES_DIR, FILES_DIR, MANIFESTS_DIR,
+    Backups, DATABASES_DIR, FILES_DIR,
     manifest::{Manifest, Part, join},
     open_engine,
 };
 use crate::{
-    Origin, StoreError, WorldConfig, check, config,
-    database::{error, names},
-    folder::{self, io_error},
+    Origin, StoreError, WorldConfig, check,
+    database::error,
+    files::{
+        folder::{self, io_error},
+        layout::MANIFESTS_DIR,
+    },
+    world::config,
 };
 
 const DAY_S: u32 = 86_400;
 
-/// Which backups of each source stay. Days and weeks count only if they have a backup, so neither a
-/// long stop nor a wrong clock empties the folder.
+/// Which backups of each source to keep. Days and weeks count only if they have a backup, so
+/// neither a long stop nor a wrong clock empties the folder.
 #[derive(Clone, Copy, Debug)]
 pub struct Retention {
     pub newest: NonZeroU32,
-    /// The last backup of each of so many days, and of so many weeks.
+    /// Keep the last backup of each of this many days, and of this many weeks.
     pub days: u32,
     pub weeks: u32,
 }
@@ -32,34 +36,36 @@ pub struct Retention {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Thinned {
     pub deleted: usize,
-    /// The backups that stay only because they have the last sound copy of these paths.
+    /// The backups that are kept only because they have the last undamaged copy of these paths.
     pub spared: Vec<(u32, Vec<String>)>,
 }
 
-/// What the newer backups of one source have.
+/// What the backups of one source that have been seen so far, newest first, already cover.
 #[derive(Default)]
-struct Newer {
+struct Covered {
     count: u32,
     days: BTreeSet<u32>,
     weeks: BTreeSet<u32>,
-    /// How many sound copies of each identity one of them has. A copied world shares its original's.
+    /// For each identity, the most undamaged copies that any one backup has. A copied world shares
+    /// its original's identity.
     identities: BTreeMap<String, usize>,
 }
 
 impl Backups {
-    /// `is_given_up` names the worlds, by their path, that were deleted on purpose. While a manifest
-    /// cannot be read nothing goes, since nobody can tell what that backup needs.
+    /// Deletes the backups that `retention` does not keep. `is_deleted` tells, by path, which
+    /// worlds were deleted on purpose. Nothing is deleted while a manifest cannot be read, since
+    /// nobody can tell what that backup needs.
     pub fn thin(
         &self,
         retention: Retention,
-        is_given_up: impl Fn(&str) -> bool,
+        is_deleted: impl Fn(&str) -> bool,
     ) -> Result<Thinned, StoreError> {
-        let (mut sources, mut thinned) = (BTreeMap::<String, Newer>::new(), Thinned::default());
+        let (mut sources, mut thinned) = (BTreeMap::<String, Covered>::new(), Thinned::default());
         for (id, manifest) in self.manifests()?.into_iter().rev() {
-            let newer = sources.entry(manifest.source.clone()).or_default();
-            let is_due = newer.add_time(manifest.made_at_s, retention);
-            let mut last_copies = newer.add_parts(self.sound_parts(&manifest));
-            last_copies.retain(|path| !is_given_up(path));
+            let covered = sources.entry(manifest.source.clone()).or_default();
+            let is_due = covered.add_time(manifest.made_at_s, retention);
+            let mut last_copies = covered.add_parts(self.sound_parts(&manifest));
+            last_copies.retain(|path| !is_deleted(path));
             if is_due {
                 continue;
             } else if last_copies.is_empty() {
@@ -71,10 +77,10 @@ impl Backups {
             }
         }
         folder::sync(&self.dir.join(MANIFESTS_DIR))?;
-        self.sweep().map(|()| thinned)
+        self.delete_unreferenced().map(|()| thinned)
     }
 
-    /// Its worlds, its accounts and its key.
+    /// The worlds, the accounts and the server key of which a backup has an undamaged copy.
     fn sound_parts(&self, manifest: &Manifest) -> Vec<Part> {
         let file = |path: &str| manifest.files.iter().find(|it| it.path == path);
         let of_format_1 = manifest.databases.iter().map(|copy| {
@@ -91,13 +97,13 @@ impl Backups {
         manifest.parts.iter().cloned().chain(of_format_1).chain(key).collect()
     }
 
-    /// Deletes the copies that no manifest names, those of interrupted backups too.
-    pub(super) fn sweep(&self) -> Result<(), StoreError> {
+    /// Deletes the copies that no manifest names, including those of interrupted backups.
+    pub(super) fn delete_unreferenced(&self) -> Result<(), StoreError> {
         let kept = Vec::from_iter(self.manifests()?.into_iter().map(|(_, manifest)| manifest));
         let hashes: BTreeSet<_> =
             kept.iter().flat_map(|it| &it.files).map(|it| &*it.hash).collect();
         let files = self.dir.join(FILES_DIR);
-        for name in names(&files, |name| !hashes.contains(name)) {
+        for name in folder::list(&files, |name| !hashes.contains(name))? {
             fs::remove_file(files.join(&name)).map_err(io_error(&files.join(&name)))?;
         }
         let mut oldest = BTreeMap::new();
@@ -105,7 +111,7 @@ impl Backups {
             let id = oldest.entry(self.engine_dir(&copy.path)).or_insert(copy.id);
             *id = copy.id.min(*id);
         }
-        for name in names(&self.dir.join(DATABASES_DIR), |_| true) {
+        for name in folder::list(&self.dir.join(DATABASES_DIR), |_| true)? {
             let dir = self.dir.join(DATABASES_DIR).join(name);
             let Some(&oldest) = oldest.get(&dir) else {
                 folder::remove(&dir)?;
@@ -120,8 +126,8 @@ impl Backups {
     }
 }
 
-impl Newer {
-    /// Returns whether a backup of that time stays.
+impl Covered {
+    /// Records a backup's time. Returns whether `retention` keeps that backup.
     fn add_time(&mut self, made_at_s: u32, retention: Retention) -> bool {
         self.count += 1;
         let is_last_of = |periods: &mut BTreeSet<u32>, period, max| {
@@ -134,7 +140,7 @@ impl Newer {
             | (self.count <= retention.newest.get())
     }
 
-    /// Returns the paths of those that no newer backup has.
+    /// Records a backup's parts. Returns the paths of the parts that no newer backup has.
     fn add_parts(&mut self, parts: Vec<Part>) -> Vec<String> {
         let mut by_identity = BTreeMap::<_, Vec<_>>::new();
         for Part { path, identity } in parts {

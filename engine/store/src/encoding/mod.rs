@@ -1,0 +1,4 @@
+//! The bytes of a database's keys and values.
+
+pub(crate) mod key;
+pub(crate) mod value;
