@@ -1,4 +1,5 @@
-//! The nodes of the chunk being made. A block stays one value until something is drawn in it.
+//! The nodes of the chunk that is being generated. A block stays a single value until something is
+//! drawn in it.
 
 use std::cell::Cell;
 
@@ -8,20 +9,20 @@ use loam_voxel::{
 };
 
 thread_local! {
-    /// A megabyte that would otherwise be paged in afresh for each chunk.
+    /// The last canvas's buffer: a megabyte that would otherwise be paged in again for each chunk.
     static SPARE: Cell<Vec<Cells<ContentId>>> = const { Cell::new(Vec::new()) };
 }
 
-/// Positions are counted from `origin`.
+/// One chunk's nodes. Positions are relative to `origin`.
 pub(crate) struct Canvas {
     pub(crate) origin: IVec3,
-    /// Where this is `Some`, the block's `cells` are stale.
+    /// The one node of each uniform block. Where this is `Some`, the block's `cells` are stale.
     uniform: [Option<ContentId>; CHUNK_BLOCKS],
     cells: Vec<Cells<ContentId>>,
 }
 
 impl Canvas {
-    /// All air.
+    /// A canvas full of air.
     pub(crate) fn new(origin: IVec3) -> Self {
         let mut cells = SPARE.take();
         cells.resize_with(CHUNK_BLOCKS, Cells::default);
@@ -62,7 +63,7 @@ impl Canvas {
         self.uniform[block_index(at)] = Some(node);
     }
 
-    /// The block that holds `at`.
+    /// The cells of the block that holds `at`.
     #[inline]
     pub(crate) fn block_mut(&mut self, at: IVec3) -> &mut Cells<ContentId> {
         let block = block_index(at);
@@ -72,7 +73,7 @@ impl Canvas {
         &mut self.cells[block]
     }
 
-    /// By the order of `ChunkPos::blocks`.
+    /// A block's packed layer. Blocks are numbered in the order of `ChunkPos::blocks`.
     pub(crate) fn packed(&self, block: usize) -> Layer<ContentId> {
         self.uniform[block].map_or_else(|| Layer::packed(&self.cells[block]), Layer::uniform)
     }

@@ -6,15 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::MapgenError;
 
-/// A game's biomes, ores, decorations, structures and caves.
+/// What a game adds to the bare terrain: its biomes, ores, decorations, structures and caves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Dressing {
+    /// The node that the terrain is made of.
     pub stone: String,
+    /// The node that fills seas and rivers.
     pub water: String,
-    /// Needed only with `caves`.
+    /// The node that fills lava lakes. It is needed only with `caves`.
     pub lava: String,
-    /// What grows down from the roof of a cavern.
+    /// The node that grows down from the roof of a cavern.
     pub hanging: Option<String>,
     /// The biome that covers flat terrain; the first if none is named.
     pub flat_biome: Option<String>,
@@ -27,36 +29,37 @@ pub struct Dressing {
 }
 
 impl Dressing {
-    /// Leaves stone, water and air, with no caves.
+    /// The dressing with only its stone and water, and so with no caves.
     #[must_use]
     pub fn terrain_only(self) -> Self {
         Self { stone: self.stone, water: self.water, ..Self::default() }
     }
 
-    /// The index of a biome. `user` says who asks, for the error.
+    /// The index of a biome. `user` names what refers to it, for the error message.
     pub(crate) fn biome(&self, user: &str, name: &str) -> Result<usize, MapgenError> {
         let index = self.biomes.iter().position(|biome| biome.name == name);
         index.ok_or_else(|| MapgenError::UnknownBiome { user: user.into(), name: name.into() })
     }
 }
 
-/// Of the biomes whose `y` holds the surface, the nearest in heat and humidity covers it.
+/// One biome. Each place gets the biome that is nearest in heat and humidity, among those whose `y`
+/// includes its surface.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Biome {
     pub name: String,
-    /// About 0 to 100, as is `humidity`.
+    /// The heat that the biome prefers, from about 0 to 100. `humidity` has the same scale.
     pub heat: f32,
     pub humidity: f32,
-    /// Heights of the surface, measured from sea level.
+    /// The lowest and highest surface that the biome covers, measured from sea level.
     #[serde(default = "any_height")]
     pub y: [i32; 2],
     /// Nodes and their depths, from the surface down.
     pub soil: Vec<(String, u8)>,
-    /// Takes the place of `soil` where the ground is steep; stone if empty.
+    /// The layers that replace `soil` where the ground is steep; stone if empty.
     #[serde(default)]
     pub cliff: Vec<(String, u8)>,
-    /// Takes the place of the topmost water.
+    /// The node that replaces the topmost water.
     pub ice: Option<String>,
     /// Factors on the red, green and blue of foliage, where 128 changes nothing.
     pub tint: Option<[u8; 3]>,
@@ -65,16 +68,16 @@ pub struct Biome {
     pub spawn: bool,
 }
 
-/// Lumps of one node in stone.
+/// An ore: lumps of one node in stone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ore {
-    /// For a game to refer to it by.
+    /// A name by which a game can refer to the ore.
     pub name: Option<String>,
     pub node: String,
     #[serde(default = "any_height")]
     pub y: [i32; 2],
-    /// Lumps in a block, on average.
+    /// The average number of lumps in a block.
     pub per_block: f32,
     /// Each axis of a lump takes its own radius from this range, in nodes.
     pub radius: [f32; 2],
@@ -84,23 +87,23 @@ pub struct Ore {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Decoration {
-    /// For a game to refer to it by.
+    /// A name by which a game can refer to the decoration.
     pub name: Option<String>,
     pub form: Form,
-    /// The plant, trunk or rock.
+    /// The node of the plant, trunk or rock.
     pub node: String,
-    /// The crown of a tree or bush.
+    /// The node of the crown of a tree or bush.
     pub leaves: Option<String>,
-    /// Of the plant or the trunk.
+    /// The least and greatest height of the plant or the trunk.
     #[serde(default = "one_node")]
     pub height: [u8; 2],
-    /// Biomes, each with the chance that a node of its surface bears one.
+    /// The biomes, each with the chance that one node of its surface has this decoration.
     pub biomes: BTreeMap<String, f32>,
-    /// Gathers it into patches about this many nodes across, with none between.
+    /// Groups the decoration into patches about this many nodes across, with none between them.
     pub patch: Option<u16>,
     #[serde(default)]
     pub site: Site,
-    /// The node from which [`Generator::grow`](crate::Generator::grow) makes one.
+    /// The sapling from which [`Generator::grow`](crate::Generator::grow) grows this decoration.
     pub sapling: Option<String>,
 }
 
@@ -109,29 +112,30 @@ pub struct Decoration {
 #[serde(deny_unknown_fields)]
 pub struct Structure {
     pub name: String,
-    /// Where it stands on the surface. With none, it lies underground.
+    /// The biomes in which the structure stands on the surface. With none, it lies underground.
     #[serde(default)]
     pub biomes: Vec<String>,
-    /// Heights of its floor.
+    /// The lowest and highest y of the structure's floor.
     #[serde(default = "any_height")]
     pub y: [i32; 2],
-    /// That a place is sought for it in a chunk column or, underground, in a chunk.
+    /// The chance that a place is sought for the structure in a chunk column or, underground, in a
+    /// chunk.
     pub chance: f32,
     /// For each character, the nodes of which one is picked. `.` is air and `-` changes nothing.
     pub legend: BTreeMap<char, Vec<String>>,
-    /// From the floor up; each is rows of characters, parted by white space.
+    /// The layers, from the floor up. Each is rows of characters, separated by white space.
     pub layers: Vec<String>,
 }
 
-/// Round places with no trees and no ruin, at most one in a chunk column.
+/// The rule for clearings: round places with no trees and no ruin, at most one in a chunk column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Clearings {
     pub biomes: Vec<String>,
-    /// That a chunk column is considered for one.
+    /// The chance that a chunk column is considered for a clearing.
     pub chance: f32,
     pub radius: u8,
-    /// Most of its ground is within so many nodes of the height of its middle.
+    /// Most of a clearing's ground must be within this many nodes of the height of its middle.
     pub slope: u8,
 }
 
@@ -178,11 +182,11 @@ pub enum Site {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Caves {
-    /// From 0 (none) to 1; 0.07 gives tunnels about five nodes across.
+    /// The width of tunnels, from 0 (none) to 1; 0.07 gives tunnels about five nodes across.
     pub tunnel_width: f32,
     /// Caverns open below this y.
     pub cavern_y: i32,
-    /// From 0 (none) to 1 (about half of the rock).
+    /// The size of caverns, from 0 (none) to 1 (about half of the rock).
     pub cavern_size: f32,
     /// The y of the highest lava lakes.
     pub lava_y: i32,
@@ -199,7 +203,8 @@ pub struct Fixture {
     pub node: String,
     #[serde(default = "any_height")]
     pub y: [i32; 2],
-    /// Random places tried in each chunk. Only those in a cave bear one.
+    /// The number of random places that are tried in each chunk. Only those in a cave get the
+    /// fixture.
     pub tries: u16,
 }
 

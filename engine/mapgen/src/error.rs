@@ -4,7 +4,7 @@ use std::{fmt::Display, ops::RangeInclusive};
 
 use loam_voxel::{ContentId, NodeRegistry};
 
-/// A fault in the parameters or the dressing.
+/// An error in the parameters or the dressing.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MapgenError {
     #[error("{user} names the node {name:?}, which the game does not define")]
@@ -16,7 +16,7 @@ pub enum MapgenError {
 }
 
 impl MapgenError {
-    /// NaN lies in no range.
+    /// Fails if `value` is outside `range`. NaN is outside every range.
     pub(crate) fn check_range<T: PartialOrd + Display>(
         name: impl Display,
         value: T,
@@ -33,7 +33,7 @@ impl MapgenError {
     }
 }
 
-/// `user` says who asks, for the error.
+/// The id of a node. `user` names what refers to it, for the error message.
 pub(crate) fn node_id(
     nodes: &NodeRegistry,
     user: &str,

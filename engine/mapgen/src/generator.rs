@@ -9,21 +9,27 @@ use loam_voxel::{
 
 use crate::{
     Dressing, Feature, Form, Kernels, MapgenError, Params, TERRAIN_HEIGHT_MAX, Terrain,
-    biomes::Biomes,
     canvas::Canvas,
-    caves::{Carver, MouthFinder},
-    clearings::{Clearer, Clearing},
-    decorations::Decorator,
+    column::{ChunkColumn, ColumnCache},
     error::node_id,
-    fixtures::Fitter,
-    ground::{Extent, Ground},
-    noise::Area,
-    ores::Deposit,
-    random::Random,
-    relief::Shaper,
-    roof::Roof,
-    structures::Builder,
-    survey::{Surface, Survey, SurveyCache},
+    features::{
+        clearings::{Clearing, ClearingPlacer},
+        decorations::Decorator,
+        structures::StructurePlacer,
+    },
+    noise::{fractal::Area, random::Random},
+    terrain::{
+        biomes::Biomes,
+        ground::{Extent, Ground},
+        relief::Shaper,
+        roof::Roof,
+        surface::Surface,
+    },
+    underground::{
+        caves::{Carver, MouthFinder},
+        fixtures::FixturePlacer,
+        ores::OrePlacer,
+    },
 };
 
 /// Makes the chunks of one world, on any number of threads at once.
@@ -34,33 +40,34 @@ pub struct Generator {
     pub(crate) biomes: Biomes,
     pub(crate) ground: Ground,
     roof: Option<Roof>,
-    deposits: Vec<Deposit>,
+    ores: Vec<OrePlacer>,
     pub(crate) carver: Option<Carver>,
-    fitters: Vec<Fitter>,
+    fixtures: Vec<FixturePlacer>,
     pub(crate) decorator: Decorator,
-    builder: Builder,
-    clearer: Option<Clearer>,
-    /// By content id.
+    structures: StructurePlacer,
+    clearings: Option<ClearingPlacer>,
+    /// Whether each content id is an opaque cube.
     is_opaque: Vec<bool>,
-    surveys: SurveyCache,
+    columns: ColumnCache,
     seed: u64,
     is_dressed: bool,
 }
 
-/// Arrays over the ground are indexed by `z * 80 + x`.
+/// A generated chunk. Arrays over the ground are indexed by `z * 80 + x`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GeneratedChunk {
-    /// In the order of [`ChunkPos::blocks`]; packed, and dark.
+    /// The blocks, in the order of [`ChunkPos::blocks`]. They are packed, and not yet lit.
     pub blocks: Vec<Block>,
-    /// The guess of whether full sunlight enters the chunk's top. It overlooks trees and caves.
+    /// A guess of whether full sunlight enters the chunk's top. It ignores trees and caves.
     pub open_sky: Vec<bool>,
     /// The y of the topmost ground before caves and decorations, in this chunk or not.
     pub heights: Vec<i32>,
-    /// The biome there: an index into [`Dressing::biomes`], or [`NO_BIOME`](crate::NO_BIOME).
+    /// The biome of that ground: an index into [`Dressing::biomes`], or
+    /// [`NO_BIOME`](crate::NO_BIOME).
     pub biomes: Vec<u8>,
     /// The decorations whose foot is in the chunk.
     pub features: Vec<Feature>,
-    /// Sources beside or above air.
+    /// The liquid sources that are beside or above air, and so will flow.
     pub unsettled_liquids: Vec<NodePos>,
 }
 
@@ -74,7 +81,8 @@ impl Generator {
         Self::with_kernels(seed, params, dressing, nodes, Kernels::chosen())
     }
 
-    /// For comparing kernels; [`new`](Self::new) chooses them itself.
+    /// Makes a generator with the given kernels, in order to compare them. [`new`](Self::new)
+    /// chooses them itself.
     pub fn with_kernels(
         seed: u64,
         params: &Params,
@@ -88,9 +96,11 @@ impl Generator {
             Terrain::Islands => (dressing, -2 * TERRAIN_HEIGHT_MAX),
             Terrain::Flat | Terrain::Void => {
                 let (ores, structures, caves, clearings) = Default::default();
-                // They stay for saplings to grow into.
+                // Decorations stay defined, so that saplings can grow into them.
                 let mut decorations = dressing.decorations.clone();
-                decorations.iter_mut().for_each(|decoration| decoration.biomes.clear());
+                for decoration in &mut decorations {
+                    decoration.biomes.clear();
+                }
                 (
                     &Dressing {
                         ores,
@@ -119,28 +129,28 @@ impl Generator {
             shaper: Shaper::new(seed, params, kernels),
             biomes: Biomes::new(seed, params, dressing, nodes, kernels)?,
             ground: Ground { stone, water: node_id(nodes, "water", &dressing.water)?, sea_level },
-            deposits: ores
-                .map(|(index, ore)| Deposit::new(seed, index, ore, nodes))
+            ores: ores
+                .map(|(index, ore)| OrePlacer::new(seed, index, ore, nodes))
                 .collect::<Result<_, _>>()?,
             carver: caves
                 .map(|caves| Carver::new(seed, caves, &dressing.lava, sea_level, nodes, kernels))
                 .transpose()?,
-            fitters: fixtures
-                .map(|(index, fixture)| Fitter::new(seed, index, fixture, nodes))
+            fixtures: fixtures
+                .map(|(index, fixture)| FixturePlacer::new(seed, index, fixture, nodes))
                 .collect::<Result<_, _>>()?,
             decorator: Decorator::new(seed, dressing, sea_level, nodes)?,
-            builder: Builder::new(seed, dressing, sea_level, nodes)?,
-            clearer: (dressing.clearings.as_ref())
-                .map(|rule| Clearer::new(seed, rule, dressing, sea_level))
+            structures: StructurePlacer::new(seed, dressing, sea_level, nodes)?,
+            clearings: (dressing.clearings.as_ref())
+                .map(|rule| ClearingPlacer::new(seed, rule, dressing, sea_level))
                 .transpose()?,
             is_opaque: (0..nodes.defs().len()).map(is_opaque).collect(),
-            surveys: SurveyCache::default(),
+            columns: ColumnCache::default(),
         })
     }
 
     pub fn generate(&self, chunk: ChunkPos) -> GeneratedChunk {
-        let survey = self.survey(chunk);
-        let Survey { surface, cave_bounds, features, ruin, .. } = &*survey;
+        let column = self.column(chunk);
+        let ChunkColumn { surface, cave_bounds, features, ruin, .. } = &*column;
         let is_rock = |node: ContentId| self.is_opaque[usize::from(node.0)];
         let mut canvas = Canvas::new(chunk.origin().0);
         let mut unsettled_liquids = Vec::new();
@@ -151,20 +161,22 @@ impl Generator {
             roof.paint(&mut canvas);
             top = chunk.region().max().0.y;
         }
-        for deposit in &self.deposits {
-            deposit.scatter(self.ground.stone, top, &mut canvas);
+        for ore in &self.ores {
+            ore.scatter(self.ground.stone, top, &mut canvas);
         }
         if let Some((carver, bounds)) = self.carver.as_ref().zip(cave_bounds.as_ref()) {
             carver.carve(bounds, &mut canvas);
         }
         if top >= chunk.origin().0.y {
-            self.builder.dig_room(surface, &mut canvas);
+            self.structures.dig_room(surface, &mut canvas);
         }
-        for fitter in self.fitters.iter().filter(|_| top >= chunk.origin().0.y) {
-            fitter.fit(surface, is_rock, &mut canvas, &mut unsettled_liquids);
+        for placer in self.fixtures.iter().filter(|_| top >= chunk.origin().0.y) {
+            placer.place(surface, is_rock, &mut canvas, &mut unsettled_liquids);
         }
         self.decorator.draw(features, &is_rock, &mut canvas);
-        ruin.iter().for_each(|ruin| ruin.draw(&mut canvas));
+        if let Some(ruin) = ruin {
+            ruin.draw(&mut canvas);
+        }
 
         let (heights, region) = (without_margin(&surface.tops), chunk.region());
         let is_open =
@@ -174,12 +186,16 @@ impl Generator {
             open_sky: heights.iter().map(is_open).collect(),
             heights,
             biomes: without_margin(&surface.biomes),
-            features: features.iter().filter(|it| region.contains(it.pos)).copied().collect(),
+            features: features
+                .iter()
+                .filter(|feature| region.contains(feature.pos))
+                .copied()
+                .collect(),
             unsettled_liquids,
         }
     }
 
-    /// The nodes of one tree whose trunk starts at `foot`, with none below that. It is of a
+    /// The nodes of one tree whose trunk starts at `foot`, with none below that. The tree is a
     /// decoration that names `sapling`; if none does, there are no nodes.
     pub fn grow(&self, sapling: &str, foot: NodePos, seed: u64) -> Vec<(NodePos, Node)> {
         self.decorator.grow(sapling, foot, seed)
@@ -200,45 +216,48 @@ impl Generator {
         self.ground.sea_level
     }
 
-    /// Whether it makes more than stone, water and air.
+    /// Whether the generator makes more than stone, water and air.
     pub fn is_dressed(&self) -> bool {
         self.is_dressed
     }
 
-    /// Bits that follow from the seed, a purpose and a place, in every release alike.
+    /// Random bits that depend only on the seed, a purpose and a place, and are the same in every
+    /// release.
     pub fn chance_at(&self, purpose: &str, place: glam::IVec3) -> u64 {
         Random::new(self.seed, purpose).at(place).next()
     }
 
     /// Whether the chunk's column may have a clearing. Unlike [`clearing`](Self::clearing), this costs nothing.
     pub fn may_have_clearing(&self, chunk: ChunkPos) -> bool {
-        self.clearer.as_ref().is_some_and(|clearer| clearer.considers(chunk))
+        self.clearings.as_ref().is_some_and(|clearings| clearings.considers(chunk))
     }
 
-    /// Takes a millisecond or two, unless a chunk of the column has just been made.
+    /// The clearing in the chunk's column, if any. This takes a millisecond or two, unless a chunk
+    /// of the column has just been generated.
     pub fn clearing(&self, chunk: ChunkPos) -> Option<Clearing> {
-        self.may_have_clearing(chunk).then(|| self.survey(chunk).clearing.clone())?
+        self.may_have_clearing(chunk).then(|| self.column(chunk).clearing.clone())?
     }
 
-    pub(crate) fn survey(&self, chunk: ChunkPos) -> Arc<Survey> {
-        self.surveys.get(chunk, || {
+    pub(crate) fn column(&self, chunk: ChunkPos) -> Arc<ChunkColumn> {
+        self.columns.get(chunk, || {
             let area = Surface::area_of(chunk);
             let surface = Surface::new(area, self.shaper.relief(area), &self.biomes);
             let cave_bounds = self.carver.as_ref().map(|carver| carver.bounds(&surface));
             let mut mouths = MouthFinder::new(self.carver.as_ref(), cave_bounds.as_ref(), &surface);
             let mut features = self.decorator.features(&surface, &mut mouths);
-            let clearing = self.clearer.as_ref().and_then(|it| it.clear(chunk, &surface));
+            let clearing = self.clearings.as_ref().and_then(|placer| placer.place(chunk, &surface));
             if let Some(clearing) = &clearing {
-                features.retain(|it| {
-                    self.decorator.form(it) == Form::Plant || !clearing.contains(it.pos.0)
+                features.retain(|feature| {
+                    self.decorator.form(feature) == Form::Plant || !clearing.contains(feature.pos.0)
                 });
             }
-            let ruin = self.builder.ruin(&surface, &mut mouths).filter(|_| clearing.is_none());
+            let ruin = self.structures.ruin(&surface, &mut mouths).filter(|_| clearing.is_none());
             if let Some(ruin) = &ruin {
-                features
-                    .retain(|it| !ruin.displaces(it.pos.0, self.decorator.form(it) != Form::Plant));
+                features.retain(|feature| {
+                    !ruin.displaces(feature.pos.0, self.decorator.form(feature) != Form::Plant)
+                });
             }
-            Survey { surface, cave_bounds, features, ruin, clearing }
+            ChunkColumn { surface, cave_bounds, features, ruin, clearing }
         })
     }
 

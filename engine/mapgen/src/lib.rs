@@ -1,47 +1,35 @@
-//! Makes the land: noise, terrain, biomes, caves, ores, decorations and structures.
+//! The map generator: noise, terrain, biomes, caves, ores, decorations and structures.
 //!
 //! A chunk is a pure function of the seed, the parameters, the dressing and its position, whatever
 //! the order, the thread or the CPU.
 //!
 //! The types that the `Game` seam in `loam-sim` names are offered to other programs. The rest is internal.
 
-mod biomes;
 mod canvas;
-mod caves;
-mod clearings;
-mod decorations;
+mod column;
 mod dressing;
 mod error;
-mod fixtures;
-mod forms;
+mod features;
 mod generator;
-mod ground;
-mod islands;
-mod kernels;
 mod noise;
-mod ores;
 mod params;
-mod plan;
-mod random;
-mod relief;
-mod roof;
 mod spawn;
-mod structures;
-mod survey;
+mod terrain;
+mod underground;
 
-pub use biomes::NO_BIOME;
-pub use clearings::Clearing;
-pub use decorations::Feature;
 pub use dressing::{
     Biome, Caves, Clearings, Decoration, Dressing, Fixture, Form, Ore, Site, Structure,
 };
 pub use error::MapgenError;
+pub use features::clearings::Clearing;
+pub use features::decorations::Feature;
 pub use generator::{GeneratedChunk, Generator};
-pub use islands::ISLAND_LEVEL;
-pub use kernels::Kernels;
-pub use noise::{Noise, NoiseParams};
+pub use noise::fractal::{Noise, NoiseParams};
+pub use noise::kernels::Kernels;
 pub use params::{Params, TERRAIN_HEIGHT_MAX, Terrain};
 pub use spawn::Spawn;
+pub use terrain::biomes::NO_BIOME;
+pub use terrain::islands::ISLAND_LEVEL;
 
-/// Changes whenever the same inputs would give other nodes.
+/// The generator's version, which changes whenever the same inputs would give other nodes.
 pub const GENERATOR_VERSION: u32 = 1;

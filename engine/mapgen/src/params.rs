@@ -49,7 +49,8 @@ pub enum Terrain {
     Void,
     /// Hills and a sea under a roof of rock that goes up for ever.
     Cavern,
-    /// Islands in a void: one about the origin, level in its middle, and beyond a gulf many higher ones.
+    /// Islands in a void: one around the origin, level in its middle, and many higher ones beyond a
+    /// gulf.
     Islands,
 }
 
@@ -75,7 +76,7 @@ impl Default for Params {
 }
 
 impl Params {
-    /// The defaults that suit a form of land.
+    /// The default parameters for a kind of terrain.
     pub fn of(terrain: Terrain) -> Self {
         let (noise, usual) = (NoiseParams::new, Self { terrain, ..Self::default() });
         let (heat, humidity) =
@@ -97,7 +98,7 @@ impl Params {
         }
     }
 
-    /// Whether a generator can be made from these.
+    /// Checks that a generator can be made from these parameters.
     pub fn check(&self) -> Result<(), MapgenError> {
         for (name, y) in [("sea_level", self.sea_level), ("flat_height", self.flat_height)] {
             MapgenError::check_range(name, y, -TERRAIN_HEIGHT_MAX..=TERRAIN_HEIGHT_MAX)?;

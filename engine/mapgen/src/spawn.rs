@@ -6,17 +6,15 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use loam_voxel::{CHUNK_EDGE, ChunkPos, NodePos};
 
 use crate::{
-    Form, Generator,
-    caves::MouthFinder,
-    forms::FORM_REACH_MAX,
-    noise::Area,
-    survey::{Surface, Survey},
+    Form, Generator, column::ChunkColumn, features::forms::FORM_REACH_MAX, noise::fractal::Area,
+    terrain::surface::Surface, underground::caves::MouthFinder,
 };
 
-/// Chunk columns are glanced at out to this many from the origin.
+/// Chunk columns get a quick check out to this many from the origin.
 const SPAWN_RINGS_MAX: i32 = 16;
-/// Of those, this many are searched. Past either limit, the best place so far is taken.
-const SPAWN_SURVEYS_MAX: usize = 24;
+/// The most columns that are then searched in full. Past either limit, the best place so far is
+/// taken.
+const SPAWN_SEARCHES_MAX: usize = 24;
 
 const TREE_DISTANCE_MAX: i32 = 30;
 /// The view must be clear of obstacles and rising ground for this many nodes.
@@ -39,9 +37,9 @@ pub struct Spawn {
     pub yaw: f32,
 }
 
-/// Ordered by the first field that differs.
+/// How good a place is. Scores are ordered by the first field that differs.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Merit {
+struct Score {
     is_dry: bool,
     is_open: bool,
     is_level: bool,
@@ -52,19 +50,20 @@ struct Merit {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct View {
-    /// Several, with nothing so near as to hide them.
+    /// Whether several trees are in view, with nothing so near as to hide them.
     has_trees: bool,
     /// How much the ground drops away, since a view downhill shows the most.
     fall: i32,
 }
 
 impl Generator {
-    /// Open, dry, level land in a biome marked for it, facing trees, or the nearest to that.
+    /// Finds a place for new players: open, dry, level land in a biome marked for it, facing trees,
+    /// or the nearest to that.
     pub fn spawn(&self) -> Spawn {
         let promising = rings().filter(|&chunk| self.looks_habitable(chunk));
         let mut best = self.best_place(ChunkPos::default());
-        for chunk in promising.take(SPAWN_SURVEYS_MAX) {
-            let Merit { is_dry, is_open, is_level, is_pleasant, faces_trees, .. } = best.0;
+        for chunk in promising.take(SPAWN_SEARCHES_MAX) {
+            let Score { is_dry, is_open, is_level, is_pleasant, faces_trees, .. } = best.0;
             if is_dry && is_open && is_level && is_pleasant && faces_trees {
                 break;
             }
@@ -85,14 +84,14 @@ impl Generator {
             && (self.biomes.cover(biome).is_for_spawn || !self.biomes.any_is_for_spawn())
     }
 
-    fn best_place(&self, chunk: ChunkPos) -> (Merit, Spawn) {
-        let survey = self.survey(chunk);
-        let Survey { surface, cave_bounds, features, ruin, clearing } = &*survey;
+    fn best_place(&self, chunk: ChunkPos) -> (Score, Spawn) {
+        let column = self.column(chunk);
+        let ChunkColumn { surface, cave_bounds, features, ruin, clearing } = &*column;
         let mut mouths = MouthFinder::new(self.carver.as_ref(), cave_bounds.as_ref(), surface);
         let is_built_on = |index| {
             let ground = surface.ground(index);
-            ruin.as_ref().is_some_and(|it| it.displaces(ground, true))
-                || clearing.as_ref().is_some_and(|it| it.contains(ground))
+            ruin.as_ref().is_some_and(|ruin| ruin.displaces(ground, true))
+                || clearing.as_ref().is_some_and(|clearing| clearing.contains(ground))
         };
         let mut is_taken: Vec<_> = (0..surface.area.len()).map(is_built_on).collect();
         let (mut trees, mut obstacles) = (Vec::new(), Vec::new());
@@ -104,7 +103,9 @@ impl Generator {
                 Form::Boulder | Form::Bush => 3,
                 _ => FORM_REACH_MAX,
             };
-            square(at, reach).for_each(|index| is_taken[index] = true);
+            for index in square(at, reach) {
+                is_taken[index] = true;
+            }
             trees.extend(form.is_tree().then_some(at));
             obstacles.extend((form != Form::Plant).then_some(at));
         }
@@ -114,24 +115,24 @@ impl Generator {
         let places = spots.map(|at| {
             let index = Surface::index(at.x, at.y);
             let ground = surface.ground(index);
-            let mut merit = Merit { is_dry: ground.y > self.ground.sea_level, ..Merit::default() };
-            merit.is_open = !is_taken[index]
+            let mut score = Score { is_dry: ground.y > self.ground.sea_level, ..Score::default() };
+            score.is_open = !is_taken[index]
                 && surface.relief.edges(index).len() == 1
                 && !square(at, 2).any(|near| mouths.is_mouth(near));
-            merit.is_level = square(at, 2).all(|near| (surface.tops[near] - ground.y).abs() <= 1);
-            merit.is_pleasant = self.is_pleasant(surface.biomes[index], ground.y);
-            let (view, way) = if merit.is_open {
+            score.is_level = square(at, 2).all(|near| (surface.tops[near] - ground.y).abs() <= 1);
+            score.is_pleasant = self.is_pleasant(surface.biomes[index], ground.y);
+            let (view, direction) = if score.is_open {
                 best_view(surface, at, &trees, &obstacles)
             } else {
                 Default::default()
             };
-            (merit.faces_trees, merit.fall) =
+            (score.faces_trees, score.fall) =
                 (view.has_trees || !self.decorator.has_trees(), view.fall);
             let feet = ground.with_y(ground.y.max(self.ground.sea_level)) + IVec3::Y;
-            (merit, Spawn { feet: NodePos(feet), yaw: way as f32 * FRAC_PI_4 })
+            (score, Spawn { feet: NodePos(feet), yaw: direction as f32 * FRAC_PI_4 })
         });
         let nearness = |spawn: &Spawn| -spawn.feet.0.xz().length_squared();
-        let best = places.max_by_key(|(merit, spawn)| (*merit, nearness(spawn)));
+        let best = places.max_by_key(|(score, spawn)| (*score, nearness(spawn)));
         best.expect("a chunk has spots")
     }
 }
@@ -139,16 +140,16 @@ impl Generator {
 /// The best of the views from a place, and its index in [`VIEWS`].
 fn best_view(surface: &Surface, at: IVec2, trees: &[IVec2], obstacles: &[IVec2]) -> (View, usize) {
     let top = |at: IVec2| surface.tops[Surface::index(at.x, at.y)];
-    let judge = |way: IVec2| {
+    let judge = |direction: IVec2| {
         let mut fall = 0;
-        for ahead in (1..=VIEW_LENGTH).map(|step| at + way * step) {
+        for ahead in (1..=VIEW_LENGTH).map(|step| at + direction * step) {
             if !is_in_chunk(ahead) || top(ahead) > top(at) {
                 return View::default();
             }
             fall += (top(at) - top(ahead)).min(VIEW_FALL_MAX);
         }
         let ahead = |things: &[IVec2], nodes: i32| {
-            let is_in_view = |to: &IVec2| 3 * to.perp_dot(way).abs() < 2 * to.dot(way);
+            let is_in_view = |to: &IVec2| 3 * to.perp_dot(direction).abs() < 2 * to.dot(direction);
             let level =
                 things.iter().filter(|&&thing| (top(thing) - top(at)).abs() <= VIEW_RISE_MAX);
             let offsets = level.map(|&thing| thing - at);
@@ -157,7 +158,7 @@ fn best_view(surface: &Surface, at: IVec2, trees: &[IVec2], obstacles: &[IVec2])
         let has_trees = ahead(obstacles, VIEW_LENGTH) == 0 && ahead(trees, TREE_DISTANCE_MAX) >= 3;
         View { has_trees, fall }
     };
-    let views = VIEWS.map(|way| judge(way.into())).into_iter().zip(0..VIEWS.len());
+    let views = VIEWS.map(|direction| judge(direction.into())).into_iter().zip(0..VIEWS.len());
     views.rev().max_by_key(|&(view, _)| view).unwrap_or_default()
 }
 
@@ -165,7 +166,7 @@ fn is_in_chunk(at: IVec2) -> bool {
     at.as_uvec2().max_element() < CHUNK_EDGE as u32
 }
 
-/// The survey indices of the chunk's node columns within `reach` of a place.
+/// The [`Surface`] indices of the chunk's node columns within `reach` of a place.
 fn square(middle: IVec2, reach: i32) -> impl Iterator<Item = usize> {
     let offsets =
         (-reach..=reach).flat_map(move |z| (-reach..=reach).map(move |x| IVec2::new(x, z)));

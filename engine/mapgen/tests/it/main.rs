@@ -1,7 +1,7 @@
 //! The generator, through its public interface.
 
 mod dressed;
-mod faults;
+mod errors;
 mod fixture;
 mod minetest;
 mod structures;

@@ -6,13 +6,13 @@
 use glam::{IVec3, ivec3};
 use loam_voxel::ContentId;
 
-use crate::{Form, canvas::Canvas, random::Random};
+use crate::{Form, canvas::Canvas, noise::random::Random};
 
 /// No form reaches further sideways from its foot, below it, or above its height.
 pub(crate) const FORM_REACH_MAX: i32 = 7;
 
-/// The eight ways across the ground, in order round the compass.
-const WAYS: [IVec3; 8] = [
+/// The eight directions across the ground, in order round the compass.
+const DIRECTIONS: [IVec3; 8] = [
     ivec3(1, 0, 0),
     ivec3(1, 0, 1),
     ivec3(0, 0, 1),
@@ -46,12 +46,14 @@ pub(crate) fn draw(form: Form, height: i32, brush: &mut Brush) {
 }
 
 fn plant(brush: &mut Brush, height: i32) {
-    (0..height).for_each(|y| brush.wood(up(y)));
+    for y in 0..height {
+        brush.wood(up(y));
+    }
 }
 
 fn boulder(brush: &mut Brush, height: i32) {
     for _ in 0..2 {
-        let middle = brush.way() * brush.random.int(0, 1) - up(1);
+        let middle = brush.direction() * brush.random.int(0, 1) - up(1);
         let radius = brush.random.between(1.4, 2.4);
         ellipsoid(radius, height.min(4) as f32 + 0.4, |at, _| brush.wood(middle + at));
     }
@@ -69,9 +71,9 @@ fn round(brush: &mut Brush, height: i32) {
     brush.crown(up(height), size, size * 0.8);
     let (first, lobes) = (brush.random.int(0, 7), if height > 6 { 4 } else { 3 });
     for lobe in 0..lobes {
-        let way = WAYS[((first + lobe * 8 / lobes) % 8) as usize];
-        let reach = if height > 6 && way.length_squared() == 1 { 3 } else { 2 };
-        let end = way * reach + up(height - brush.random.int(1, 2));
+        let direction = DIRECTIONS[((first + lobe * 8 / lobes) % 8) as usize];
+        let reach = if height > 6 && direction.length_squared() == 1 { 3 } else { 2 };
+        let end = direction * reach + up(height - brush.random.int(1, 2));
         if height > 6 {
             brush.limb(up(end.y - 2), end);
         }
@@ -94,7 +96,7 @@ fn conifer(brush: &mut Brush, height: i32) {
     for y in lowest..=height {
         let from_tip = height - y;
         let tier = (1.2 + from_tip as f32 * taper).min(4.4);
-        // Every other level is drawn in, which leaves a shadow under each tier.
+        // Every other level is narrower, which leaves a shadow under each tier.
         brush.crown(up(y), if from_tip % 2 == 0 { tier } else { (tier * 0.55).max(1.1) }, 0.5);
     }
     brush.leaf(up(height + 1));
@@ -104,8 +106,8 @@ fn conifer(brush: &mut Brush, height: i32) {
 fn umbrella(brush: &mut Brush, height: i32) {
     let fork = up(height / 2);
     brush.limb(IVec3::ZERO, fork);
-    let way = brush.way();
-    let boughs = [(way * 2 + up(height), 4.3), (way * -3 + up(height - 2), 3.1)];
+    let direction = brush.direction();
+    let boughs = [(direction * 2 + up(height), 4.3), (direction * -3 + up(height - 2), 3.1)];
     for (end, radius) in boughs {
         brush.limb(fork, end);
         brush.crown(end + up(1), radius, 0.5);
@@ -124,34 +126,36 @@ fn giant(brush: &mut Brush, height: i32) {
     brush.crown(up(height + 1), 5.4, 2.4);
     let first = brush.random.int(0, 7);
     for bough in 0..3 {
-        let way = WAYS[((first + bough * 3) % 8) as usize];
-        let end = way * 4 + up(height - 2 - bough * brush.random.int(1, 3));
+        let direction = DIRECTIONS[((first + bough * 3) % 8) as usize];
+        let end = direction * 4 + up(height - 2 - bough * brush.random.int(1, 3));
         brush.limb(up(end.y - 3), end);
         brush.crown(end + up(1), 3.3, 1.7);
     }
 }
 
 fn palm(brush: &mut Brush, height: i32) {
-    let way = WAYS[brush.random.int(0, 3) as usize * 2];
-    let (bend, head) = (way + up(height * 2 / 3), way * 2 + up(height));
+    let direction = DIRECTIONS[brush.random.int(0, 3) as usize * 2];
+    let (bend, head) = (direction + up(height * 2 / 3), direction * 2 + up(height));
     brush.limb(IVec3::ZERO, bend);
     brush.limb(bend, head);
     brush.leaf(head + up(1));
     brush.leaf(head + up(2));
-    for way in WAYS {
-        let arc: &[_] = match way.length_squared() {
+    for direction in DIRECTIONS {
+        let arc: &[_] = match direction.length_squared() {
             1 => &[(1, 1), (2, 1), (3, 1), (3, 0), (4, 0), (4, -1)],
             _ => &[(1, 1), (1, 0), (2, 0), (2, -1)],
         };
-        arc.iter().for_each(|&(out, rise)| brush.leaf(head + way * out + up(rise)));
+        for &(out, rise) in arc {
+            brush.leaf(head + direction * out + up(rise));
+        }
     }
 }
 
 fn weeping(brush: &mut Brush, height: i32) {
     brush.limb(IVec3::ZERO, up(height));
     let radius = brush.random.between(3.8, 4.8);
-    for way in WAYS.into_iter().step_by(2) {
-        brush.limb(up(height - 2), way * 2 + up(height));
+    for direction in DIRECTIONS.into_iter().step_by(2) {
+        brush.limb(up(height - 2), direction * 2 + up(height));
     }
     ellipsoid(radius, 2.7, |at, depth| {
         if at.y >= 0 {
@@ -159,18 +163,20 @@ fn weeping(brush: &mut Brush, height: i32) {
         }
         if at.y == 0 && depth > 0.55 && (at.x + at.z) % 2 == 0 {
             let length = brush.random.int(1, (height - 2).clamp(1, 4));
-            (1..=length).for_each(|drop| brush.leaf(at + up(height - drop)));
+            for drop in 1..=length {
+                brush.leaf(at + up(height - drop));
+            }
         }
     });
 }
 
-/// Draws one feature. Positions are counted from its foot.
+/// Draws one feature. Positions are relative to its foot.
 pub(crate) struct Brush<'a> {
     pub(crate) canvas: &'a mut Canvas,
     pub(crate) foot: IVec3,
     pub(crate) wood: ContentId,
     pub(crate) leaves: ContentId,
-    /// What wood does not replace.
+    /// Whether a node is rock, which wood does not replace.
     pub(crate) is_rock: &'a dyn Fn(ContentId) -> bool,
     pub(crate) random: Random,
 }
@@ -187,8 +193,8 @@ impl Brush<'_> {
         self.canvas.replace(self.foot + at, self.leaves, |old| old == ContentId::AIR);
     }
 
-    fn way(&mut self) -> IVec3 {
-        WAYS[self.random.int(0, 7) as usize]
+    fn direction(&mut self) -> IVec3 {
+        DIRECTIONS[self.random.int(0, 7) as usize]
     }
 
     fn limb(&mut self, from: IVec3, to: IVec3) {

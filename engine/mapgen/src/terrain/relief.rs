@@ -5,9 +5,11 @@
 
 use crate::{
     Kernels, Noise, Params, TERRAIN_HEIGHT_MAX, Terrain,
-    islands::Islander,
-    kernels::lerp,
-    noise::{Area, Volume},
+    noise::{
+        fractal::{Area, Volume},
+        kernels::lerp,
+    },
+    terrain::islands::IslandShaper,
 };
 
 /// No river bed lies further below sea level.
@@ -23,8 +25,8 @@ pub(crate) struct Relief {
 }
 
 impl Relief {
-    /// Upwards from the stone at the bottom of the world: the first y that is not stone, the next
-    /// that is, and so on. Their number is odd.
+    /// A node column's edges, upwards from the stone at the bottom of the world: the first y that
+    /// is not stone, the next that is, and so on. Their number is odd.
     #[inline]
     pub(crate) fn edges(&self, index: usize) -> &[i32] {
         &self.edges[self.starts[index] as usize..self.starts[index + 1] as usize]
@@ -46,7 +48,7 @@ impl Relief {
 /// Makes the [`Relief`] of any area.
 pub(crate) struct Shaper {
     flat_height: Option<i32>,
-    islander: Option<Islander>,
+    islands: Option<IslandShaper>,
     sea_level: i32,
     persist: Noise,
     base: Noise,
@@ -60,7 +62,7 @@ pub(crate) struct Shaper {
 
 impl Shaper {
     pub(crate) fn new(seed: u64, params: &Params, kernels: Kernels) -> Self {
-        let noise = |params| Noise::of_checked(seed, params, kernels);
+        let noise = |params| Noise::new_unchecked(seed, params, kernels);
         Self {
             flat_height: match params.terrain {
                 Terrain::Flat => Some(params.flat_height),
@@ -68,7 +70,7 @@ impl Shaper {
                 Terrain::Void => Some(-loam_voxel::WORLD_HEIGHT_MAX - 256),
                 _ => None,
             },
-            islander: (params.terrain == Terrain::Islands).then(|| Islander::new(seed, kernels)),
+            islands: (params.terrain == Terrain::Islands).then(|| IslandShaper::new(seed, kernels)),
             sea_level: params.sea_level,
             persist: noise(params.persist),
             base: noise(params.base),
@@ -87,13 +89,13 @@ impl Shaper {
             let edges = vec![height + 1; area.len()];
             return Relief { starts: one_edge_each(), edges, undersides: Vec::new() };
         }
-        if let Some(islander) = &self.islander {
-            let (undersides, edges) = islander.spans(area).into_iter().map(<(_, _)>::from).unzip();
+        if let Some(islands) = &self.islands {
+            let (undersides, edges) = islands.spans(area).into_iter().map(<(_, _)>::from).unzip();
             return Relief { starts: one_edge_each(), edges, undersides };
         }
         let ground = self.ground(area);
         let mut crossings = self.mountain_crossings(area, &ground);
-        // Stable, so each node column's crossings stay in order of height.
+        // The sort is stable, so each node column's crossings stay in order of height.
         crossings.sort_by_key(|crossing| crossing.index);
         let mut channels = Channels::new(self, area);
 
@@ -177,19 +179,21 @@ struct Crossing {
 struct Plane {
     y: f32,
     corners: Vec<f32>,
-    /// The least density that makes stone anywhere on it.
+    /// The least density that makes stone anywhere on the plane.
     threshold: f32,
-    /// Whether its corners show that no mountain reaches it.
+    /// Whether the corners show that no mountain reaches the plane.
     is_clear: bool,
     excess: Option<Vec<f32>>,
 }
 
 impl Plane {
-    /// Density less its threshold: mountain where it is 0 or more.
+    /// The density minus its threshold. There is mountain where this is 0 or more.
     fn excess(&mut self, volume: &Volume, fall: &[f32]) -> &[f32] {
         self.excess.get_or_insert_with(|| {
             let mut values = volume.values(&self.corners);
-            values.iter_mut().zip(fall).for_each(|(value, fall)| *value -= self.y * fall);
+            for (value, fall) in values.iter_mut().zip(fall) {
+                *value -= self.y * fall;
+            }
             values
         })
     }

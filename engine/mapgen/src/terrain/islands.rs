@@ -1,22 +1,27 @@
 //! The terrain stage of [`Terrain::Islands`](crate::Terrain::Islands).
 
-use crate::{Kernels, Noise, NoiseParams, TERRAIN_HEIGHT_MAX, noise::Area};
+use crate::{Kernels, Noise, NoiseParams, TERRAIN_HEIGHT_MAX, noise::fractal::Area};
 
 /// The y of the topmost ground in the level middle of the central island.
 pub const ISLAND_LEVEL: i32 = 16;
-/// In nodes from the origin: that level ground, the island's shore, and the far side of the gulf.
+/// Distances from the origin, in nodes: to the edge of that level ground, to the island's shore,
+/// and to the far side of the gulf.
 const LEVEL_RADIUS: f32 = 42.0;
 const SHORE_RADIUS: f32 = 70.0;
 const GULF_RADIUS: f32 = 100.0;
 /// The outer islands lie this much higher, so that biomes can tell them apart.
 const OUTER_RISE: f32 = 22.0;
 
-pub(crate) struct Islander([Noise; 4]);
+pub(crate) struct IslandShaper([Noise; 4]);
 
-impl Islander {
+impl IslandShaper {
     pub(crate) fn new(seed: u64, kernels: Kernels) -> Self {
         let noise = |spread, key, octaves| {
-            Noise::of_checked(seed, NoiseParams::new(0.0, 1.0, spread, key, octaves, 0.5), kernels)
+            Noise::new_unchecked(
+                seed,
+                NoiseParams::new(0.0, 1.0, spread, key, octaves, 0.5),
+                kernels,
+            )
         };
         Self([noise(72, 311, 3), noise(36, 4999, 2), noise(7, 1297, 1), noise(260, 7717, 1)])
     }

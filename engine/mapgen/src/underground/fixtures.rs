@@ -4,13 +4,14 @@ use glam::IVec3;
 use loam_voxel::{CHUNK_EDGE, ContentId, Face, NodeFlags, NodePos, NodeRegistry};
 
 use crate::{
-    Fixture, MapgenError, canvas::Canvas, error::node_id, random::Random, survey::Surface,
+    Fixture, MapgenError, canvas::Canvas, error::node_id, noise::random::Random,
+    terrain::surface::Surface,
 };
 
 /// Fixtures lie at least this far under the lowest floor that sees the sky.
 const DEPTH_MIN: i32 = 8;
 
-pub(crate) struct Fitter {
+pub(crate) struct FixturePlacer {
     node: ContentId,
     is_liquid: bool,
     y: [i32; 2],
@@ -18,7 +19,7 @@ pub(crate) struct Fitter {
     random: Random,
 }
 
-impl Fitter {
+impl FixturePlacer {
     pub(crate) fn new(
         seed: u64,
         index: usize,
@@ -35,8 +36,9 @@ impl Fitter {
         })
     }
 
-    /// Looks at no node outside the chunk. Springs are added to `unsettled`.
-    pub(crate) fn fit(
+    /// Places this fixture in a chunk, without looking at any node outside it. Springs are added to
+    /// `unsettled`.
+    pub(crate) fn place(
         &self,
         surface: &Surface,
         is_rock: impl Fn(ContentId) -> bool,
@@ -53,9 +55,9 @@ impl Fitter {
             {
                 continue;
             }
-            let way =
+            let direction =
                 if self.is_liquid { Face::SIDES[random.int(0, 3) as usize] } else { Face::Down };
-            let mut path = (1..).map(|step| start + way.normal() * step);
+            let mut path = (1..).map(|step| start + direction.normal() * step);
             let is_open = |at: IVec3| Canvas::contains(at) && canvas.get(at) == ContentId::AIR;
             let is_wall = |at: IVec3| Canvas::contains(at) && is_rock(canvas.get(at));
             let Some(hit) = path.find(|&at| !is_open(at)).filter(|&at| is_wall(at)) else {

@@ -6,12 +6,11 @@ use loam_voxel::{CHUNK_EDGE, ContentId, Node, NodePos, NodeRegistry, Region};
 use crate::{
     Dressing, Form, MapgenError, NO_BIOME, Site,
     canvas::Canvas,
-    caves::MouthFinder,
     error::node_id,
-    forms::{self, Brush, FORM_REACH_MAX},
-    noise::single_octave,
-    random::Random,
-    survey::{MARGIN, Surface},
+    features::forms::{self, Brush, FORM_REACH_MAX},
+    noise::{fractal::single_octave, random::Random},
+    terrain::surface::{MARGIN, Surface},
+    underground::caves::MouthFinder,
 };
 
 /// More decorations than this are refused.
@@ -19,7 +18,7 @@ const DECORATIONS_MAX: usize = 4096;
 /// A taller plant or trunk is refused.
 const DECORATION_HEIGHT_MAX: u8 = 48;
 
-/// A square of this edge bears at most one tree, bush or boulder.
+/// The edge of a plot: a square that holds at most one tree, bush or boulder.
 const PLOT_EDGE: i32 = 4;
 const AFLOAT_DEPTH_MAX: i32 = 4;
 const SEABED_DEPTH_MIN: i32 = 5;
@@ -29,13 +28,13 @@ const _: () = assert!(FORM_REACH_MAX < MARGIN && MARGIN % PLOT_EDGE == 0);
 /// A decoration that was placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Feature {
-    /// Its lowest node above the ground.
+    /// The decoration's lowest node above the ground.
     pub pos: NodePos,
     /// An index into [`Dressing::decorations`].
     pub decoration: u16,
 }
 
-struct Kind {
+struct DecorationKind {
     form: Form,
     node: ContentId,
     leaves: ContentId,
@@ -49,8 +48,8 @@ struct Kind {
 type Odds = Vec<(u16, f32)>;
 
 pub(crate) struct Decorator {
-    kinds: Vec<Kind>,
-    /// By biome.
+    kinds: Vec<DecorationKind>,
+    /// The odds of plants, by biome. `large` is the same for trees, bushes and boulders.
     plants: Vec<Odds>,
     large: Vec<Odds>,
     sea_level: i32,
@@ -81,7 +80,7 @@ impl Decorator {
             let node = node_id(nodes, "a decoration", &decoration.node)?;
             let leaves = decoration.leaves.as_ref().map(|name| node_id(nodes, &user, name));
             decoration.sapling.as_ref().map(|name| node_id(nodes, &user, name)).transpose()?;
-            kinds.push(Kind {
+            kinds.push(DecorationKind {
                 form: decoration.form,
                 node,
                 leaves: leaves.transpose()?.unwrap_or(ContentId::AIR),
@@ -221,7 +220,7 @@ impl Decorator {
     }
 }
 
-impl Kind {
+impl DecorationKind {
     fn draw(
         &self,
         foot: IVec3,

@@ -1,4 +1,5 @@
-//! Random numbers that follow from a place. They are ours so that no upgrade can change a world.
+//! Random numbers that depend only on a seed and a place. They are implemented here, so that no
+//! upgrade of a dependency can change a world.
 
 use glam::IVec3;
 
@@ -41,7 +42,7 @@ impl Random {
         low + (high - low) * self.fraction()
     }
 
-    /// Both ends are included.
+    /// A whole number from `low` to `high`, both included.
     pub(crate) fn int(&mut self, low: i32, high: i32) -> i32 {
         low + (((self.next() >> 32) * (high - low + 1) as u64) >> 32) as i32
     }

@@ -3,17 +3,17 @@
 use glam::{IVec3, Vec3};
 use loam_voxel::{CHUNK_EDGE, ContentId, NodePos, NodeRegistry, Region};
 
-use crate::{MapgenError, Ore, canvas::Canvas, error::node_id, random::Random};
+use crate::{MapgenError, Ore, canvas::Canvas, error::node_id, noise::random::Random};
 
 /// Larger lumps are refused.
 const ORE_RADIUS_MAX: f32 = 16.0;
 /// More lumps of one ore in a block are refused.
 const ORE_PER_BLOCK_MAX: f32 = 64.0;
 
-/// Origins are drawn for cubes of this edge, which is eight blocks.
+/// Lumps' origins are picked for each cube of this edge, which is eight blocks.
 const CELL_EDGE: i32 = 32;
 
-pub(crate) struct Deposit {
+pub(crate) struct OrePlacer {
     node: ContentId,
     y: [i32; 2],
     per_cell: f32,
@@ -21,7 +21,7 @@ pub(crate) struct Deposit {
     random: Random,
 }
 
-impl Deposit {
+impl OrePlacer {
     pub(crate) fn new(
         seed: u64,
         index: usize,
@@ -41,7 +41,7 @@ impl Deposit {
         })
     }
 
-    /// There is no stone above `top`.
+    /// Places this ore in a chunk's stone. `top` is a y above which there is no stone.
     pub(crate) fn scatter(&self, stone: ContentId, top: i32, canvas: &mut Canvas) {
         let reach = self.radius[1] as i32 + 1;
         let (mut low, mut high) = (canvas.origin - reach, canvas.origin + (CHUNK_EDGE - 1 + reach));

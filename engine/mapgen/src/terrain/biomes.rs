@@ -4,18 +4,18 @@ use loam_voxel::{ContentId, NodeRegistry, Tint};
 
 use crate::{
     Dressing, Kernels, MapgenError, Noise, NoiseParams, Params, Terrain, error::node_id,
-    noise::Area,
+    noise::fractal::Area,
 };
 
 /// More biomes than this are refused.
 const BIOMES_MAX: usize = 255;
-/// Stands where no biome fits, and leaves bare stone.
+/// The biome index for a place where no biome fits, which is left as bare stone.
 pub const NO_BIOME: u8 = 255;
 
-/// Above this height over the sea, each node up is colder by `LAPSE`.
+/// Above this height over the sea, heat falls by `LAPSE` with each node.
 const LAPSE_START: i32 = 24;
 const LAPSE: f32 = 0.16;
-/// Fine noise on heat and humidity, which makes borders finger into each other.
+/// Fine noise on heat and humidity, which makes the borders of biomes ragged.
 const WOBBLES: [NoiseParams; 2] =
     [NoiseParams::new(0.0, 0.5, 24, 811, 3, 0.7), NoiseParams::new(0.0, 0.5, 24, 977, 3, 0.7)];
 const WOBBLE_CLIMATE: f32 = 3.0;
@@ -31,19 +31,19 @@ pub(crate) struct Cover {
     pub(crate) is_for_spawn: bool,
 }
 
-struct Niche {
+struct ClimatePoint {
     biome: u8,
     heat: f32,
     humidity: f32,
 }
 
 pub(crate) struct Biomes {
-    /// Answers for every `u8`.
+    /// The cover of each biome, padded so that every `u8` is a valid index.
     covers: Vec<Cover>,
     pub(crate) soil_depth_max: i32,
-    /// From each height upwards, the biomes that may lie there.
-    bands: Vec<(i32, Vec<Niche>)>,
-    tints: Vec<(Niche, [u8; 3])>,
+    /// Bands of height: the lowest y of each, and the biomes that may lie in it.
+    bands: Vec<(i32, Vec<ClimatePoint>)>,
+    tints: Vec<(ClimatePoint, [u8; 3])>,
     sea_level: i32,
     fields: [Noise; 4],
 }
@@ -89,7 +89,7 @@ impl Biomes {
         let flat = flat.transpose()?.unwrap_or(0);
         let is_flat = matches!(params.terrain, Terrain::Flat | Terrain::Void);
         let used = (0..all.len()).filter(|&index| !is_flat || index == flat);
-        let niche = |index: usize| Niche {
+        let point = |index: usize| ClimatePoint {
             biome: index as u8,
             heat: all[index].heat,
             humidity: all[index].humidity,
@@ -100,17 +100,17 @@ impl Biomes {
         floors.dedup();
         let band = |y: i32| {
             let fits = |&index: &usize| is_flat || (all[index].y[0]..=all[index].y[1]).contains(&y);
-            (y, used.clone().filter(fits).map(niche).collect())
+            (y, used.clone().filter(fits).map(point).collect())
         };
         let depths = covers.iter().map(|cover| cover.soil.len().max(cover.cliff.len()));
         Ok(Self {
             soil_depth_max: depths.max().unwrap_or(0) as i32,
             covers,
             bands: floors.into_iter().map(band).collect(),
-            tints: used.filter_map(|index| Some((niche(index), all[index].tint?))).collect(),
+            tints: used.filter_map(|index| Some((point(index), all[index].tint?))).collect(),
             sea_level: params.sea_level,
             fields: [params.heat, params.humidity, WOBBLES[0], WOBBLES[1]]
-                .map(|params| Noise::of_checked(seed, params, kernels)),
+                .map(|params| Noise::new_unchecked(seed, params, kernels)),
         })
     }
 
@@ -138,10 +138,11 @@ impl Biomes {
         // A shoreline wavers by a node, a snow line by many.
         let height = height + (second * (1.6 + height.abs() as f32 * 0.12)) as i32;
         let band = self.bands.iter().take_while(|(floor, _)| *floor <= height).count() - 1;
-        // Distances are positive, so their bits order as they do, and a minimum needs no branch.
-        let ranked = |niche: &Niche| {
-            u64::from(niche.distance_squared(heat, humidity).to_bits()) << 8
-                | u64::from(niche.biome)
+        // Distances are positive, so their bits sort in the same order, and a minimum needs no
+        // branch.
+        let ranked = |point: &ClimatePoint| {
+            u64::from(point.distance_squared(heat, humidity).to_bits()) << 8
+                | u64::from(point.biome)
         };
         self.bands[band].1.iter().map(ranked).min().map_or(NO_BIOME, |rank| rank as u8)
     }
@@ -153,8 +154,8 @@ impl Biomes {
         }
         let heat = heat_at(climate.heat[index], y - self.sea_level);
         let (mut sum, mut total) = ([0.0; 3], 0.0);
-        for (niche, tint) in &self.tints {
-            let distance = niche.distance_squared(heat, climate.humidity[index]);
+        for (point, tint) in &self.tints {
+            let distance = point.distance_squared(heat, climate.humidity[index]);
             let distance = f64::from(distance + TINT_SOFTNESS * TINT_SOFTNESS);
             let weight = 1.0 / (distance * distance * distance);
             sum = std::array::from_fn(|channel| sum[channel] + weight * f64::from(tint[channel]));
@@ -164,7 +165,7 @@ impl Biomes {
     }
 }
 
-impl Niche {
+impl ClimatePoint {
     fn distance_squared(&self, heat: f32, humidity: f32) -> f32 {
         let (heat, humidity) = (heat - self.heat, humidity - self.humidity);
         heat * heat + humidity * humidity

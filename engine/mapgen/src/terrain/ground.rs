@@ -1,9 +1,12 @@
-//! Paints stone, soil and sea from a surveyed surface.
+//! Paints stone, soil and sea from a [`Surface`].
 
 use glam::IVec3;
 use loam_voxel::{BLOCK_EDGE, CHUNK_EDGE, Cells, ContentId, LocalPos};
 
-use crate::{biomes::Biomes, canvas::Canvas, survey::Surface};
+use crate::{
+    canvas::Canvas,
+    terrain::{biomes::Biomes, surface::Surface},
+};
 
 /// A floor with less headroom than this is a crevice, and stays bare.
 const SOIL_HEADROOM: i32 = 4;
@@ -18,14 +21,14 @@ pub(crate) struct Ground {
 /// The heights between which one block column has anything to draw.
 #[derive(Clone, Copy)]
 pub(crate) struct Extent {
-    /// Nothing below this y is anything but stone.
+    /// Everything below this y is stone.
     stone_below: i32,
     pub(crate) top_min: i32,
     pub(crate) top_max: i32,
 }
 
 impl Ground {
-    /// Returns the extent of each block column: x varies fastest.
+    /// Paints a chunk's ground. Returns the extent of each block column, with x varying fastest.
     pub(crate) fn paint(
         &self,
         surface: &Surface,
@@ -109,7 +112,7 @@ impl Extent {
 
 struct BlockPainter<'a> {
     cells: &'a mut Cells<ContentId>,
-    /// The y of its lowest level.
+    /// The y of the block's lowest nodes.
     bottom: i32,
 }
 

@@ -1,4 +1,4 @@
-//! The inner loops, each in a SIMD form and a plain one that gives the same bits.
+//! The inner loops, each in a SIMD version and a plain one that gives the same bits.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 /// Rows handed to a kernel are a multiple of this long.
 pub(crate) const LANES: usize = 8;
 
-/// Which form of the inner loops runs. The results are identical.
+/// Which version of the inner loops runs. The results are identical.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernels(Option<Level>);
 
@@ -25,7 +25,8 @@ pub(crate) type Corners = [f32; 8];
 /// One bit for each node of a cube of 8: a byte along x, indexed by `y * 8 + z`.
 pub(crate) type CubeMask = [u8; 64];
 
-/// A node is hollow where `a² + b² < width²`, or where `cavern` is positive.
+/// The noise at the corners of one cell. A node is hollow where `a² + b² < width²`, or where
+/// `cavern` is positive.
 #[derive(Debug)]
 pub(crate) struct CaveCell {
     pub(crate) a: Corners,
@@ -42,7 +43,7 @@ impl Kernels {
         Self(Some(Level::new()))
     }
 
-    /// SIMD, unless `LOAM_SIMD=scalar` was set when this was first asked.
+    /// The default kernels: SIMD, unless `LOAM_SIMD=scalar` was set at the first call.
     pub fn chosen() -> Self {
         static CHOSEN: LazyLock<Kernels> = LazyLock::new(|| match std::env::var("LOAM_SIMD") {
             Ok(choice) if choice == "scalar" => Kernels::PLAIN,

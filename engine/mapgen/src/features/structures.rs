@@ -9,39 +9,42 @@ use loam_voxel::{CHUNK_EDGE, ContentId, NodeFlags, NodePos, NodeRegistry, Region
 use crate::{
     Dressing, MapgenError,
     canvas::Canvas,
-    caves::MouthFinder,
-    forms::FORM_REACH_MAX,
-    plan::{Plan, STRUCTURE_EDGE_MAX},
-    random::Random,
-    survey::Surface,
+    features::{
+        forms::FORM_REACH_MAX,
+        schematic::{STRUCTURE_EDGE_MAX, Schematic},
+    },
+    noise::random::Random,
+    terrain::surface::Surface,
+    underground::caves::MouthFinder,
 };
 
 /// More structures than this are refused.
 const STRUCTURES_MAX: usize = 256;
 
-/// Places looked at for one structure. If none suits, there is none.
+/// The most places that are tried for one structure. If none suits, it is not placed.
 const TRIES_MAX: usize = 12;
 /// No tree stands this near a ruin.
 const CLEARING: i32 = 4;
-/// Keeps the trees that a ruin removes out of the neighbouring surveys.
+/// The least distance from a ruin to its column's edge. It keeps the trees that a ruin removes
+/// outside the margins of neighbouring columns.
 const INSET: i32 = CLEARING + FORM_REACH_MAX + 1;
-/// The ground under a ruin varies by no more.
+/// The most that the height of the ground under a ruin may vary.
 const SLOPE_MAX: i32 = 2;
 /// A room lies at least this far under the lowest floor that sees the sky.
 const DEPTH_MIN: i32 = 8;
 const _: () = assert!(2 * INSET + STRUCTURE_EDGE_MAX as i32 <= CHUNK_EDGE);
 
-pub(crate) struct Builder {
-    ruins: Vec<Kind>,
-    rooms: Vec<Kind>,
+pub(crate) struct StructurePlacer {
+    ruins: Vec<StructureKind>,
+    rooms: Vec<StructureKind>,
     sea_level: i32,
-    /// By content id.
+    /// Whether each content id is a liquid.
     is_liquid: Vec<bool>,
     random: Random,
 }
 
-struct Kind {
-    plan: Plan,
+struct StructureKind {
+    schematic: Schematic,
     chance: f32,
     y: [i32; 2],
     biomes: Vec<usize>,
@@ -49,13 +52,13 @@ struct Kind {
 
 /// A ruin that was placed.
 pub(crate) struct Ruin {
-    /// The corners of its footprint, inclusive.
+    /// The corners of the ruin's footprint, inclusive.
     low: IVec2,
     high: IVec2,
     nodes: Vec<(IVec3, ContentId)>,
 }
 
-impl Builder {
+impl StructurePlacer {
     pub(crate) fn new(
         seed: u64,
         dressing: &Dressing,
@@ -69,8 +72,8 @@ impl Builder {
             let user = format!("structure {}", structure.name);
             MapgenError::check_range(format!("chance of {user}"), structure.chance, 0.0..=1.0)?;
             let biomes = structure.biomes.iter().map(|name| dressing.biome(&user, name));
-            let kind = Kind {
-                plan: Plan::new(structure, &user, nodes)?,
+            let kind = StructureKind {
+                schematic: Schematic::new(structure, &user, nodes)?,
                 chance: structure.chance,
                 y: structure.y,
                 biomes: biomes.collect::<Result<_, _>>()?,
@@ -89,7 +92,7 @@ impl Builder {
         let biome_at = |at: IVec2| usize::from(surface.biomes[Surface::index(at.x, at.y)]);
         let biome = biome_at(IVec2::splat(CHUNK_EDGE / 2));
         let kind = choose(self.ruins.iter().filter(|it| it.biomes.contains(&biome)), &mut random)?;
-        let (size, mut nodes) = kind.plan.build(&mut random);
+        let (size, mut nodes) = kind.schematic.build(&mut random);
         let (start, level) = (0..TRIES_MAX).find_map(|_| {
             let start = size.xz().map(|edge| random.int(INSET, CHUNK_EDGE - INSET - edge));
             let tops = || columns(start, size).map(|index| surface.tops[index]);
@@ -108,16 +111,19 @@ impl Builder {
         }
         nodes.append(&mut footings);
         let low = corner.xz() + start;
-        nodes.iter_mut().for_each(|(at, _)| *at += IVec3::new(low.x, level, low.y));
+        for (at, _) in &mut nodes {
+            *at += IVec3::new(low.x, level, low.y);
+        }
         Some(Ruin { low, high: low + size.xz() - 1, nodes })
     }
 
     /// Draws the one room of a chunk, if it has any: where a cave opens into it, or else sealed.
     pub(crate) fn dig_room(&self, surface: &Surface, canvas: &mut Canvas) {
         let (mut random, bottom) = (self.random.branch(1).at(canvas.origin), canvas.origin.y);
-        let reaches = |kind: &&Kind| kind.y[0] < bottom + CHUNK_EDGE && kind.y[1] >= bottom;
+        let reaches =
+            |kind: &&StructureKind| kind.y[0] < bottom + CHUNK_EDGE && kind.y[1] >= bottom;
         let Some(kind) = choose(self.rooms.iter().filter(reaches), &mut random) else { return };
-        let (size, nodes) = kind.plan.build(&mut random);
+        let (size, nodes) = kind.schematic.build(&mut random);
         let is_wall = |at: IVec3| {
             (1..size.y - 1).contains(&at.y)
                 && (at.xz().min_element() == 0 || (size - at).xz().min_element() == 1)
@@ -134,7 +140,9 @@ impl Builder {
             .max_by_key(|&(gaps, _)| gaps);
         let Some((_, start)) = site else { return };
         let walls_kept: Vec<_> = nodes.iter().filter(|&&(at, _)| !is_gap(start, at)).collect();
-        walls_kept.into_iter().for_each(|&(at, node)| canvas.set(start + at, node));
+        for &(at, node) in walls_kept {
+            canvas.set(start + at, node);
+        }
     }
 
     fn is_dry_and_deep(
@@ -165,7 +173,10 @@ impl Ruin {
     }
 }
 
-fn choose<'a>(mut kinds: impl Iterator<Item = &'a Kind>, random: &mut Random) -> Option<&'a Kind> {
+fn choose<'a>(
+    mut kinds: impl Iterator<Item = &'a StructureKind>,
+    random: &mut Random,
+) -> Option<&'a StructureKind> {
     let mut roll = random.fraction();
     kinds.find(|kind| {
         roll -= kind.chance;

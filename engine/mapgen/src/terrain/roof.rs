@@ -3,12 +3,13 @@
 use glam::IVec3;
 use loam_voxel::{BLOCK_EDGE, CHUNK_EDGE, ContentId};
 
-use crate::{Kernels, Noise, NoiseParams, canvas::Canvas, noise::Area};
+use crate::{Kernels, Noise, NoiseParams, canvas::Canvas, noise::fractal::Area};
 
-/// Its mean height.
+/// The roof's mean height.
 const ROOF_Y: f32 = 48.0;
-/// From here up there is only stone, and no spike reaches below the second.
+/// From this y up there is only stone.
 const SOLID_Y: i32 = 80;
+/// No spike reaches below this y.
 const SPIKE_Y_MIN: i32 = -32;
 
 pub(crate) struct Roof {
@@ -25,7 +26,11 @@ impl Roof {
         kernels: Kernels,
     ) -> Self {
         let noise = |spread, key, octaves| {
-            Noise::of_checked(seed, NoiseParams::new(0.0, 1.0, spread, key, octaves, 0.5), kernels)
+            Noise::new_unchecked(
+                seed,
+                NoiseParams::new(0.0, 1.0, spread, key, octaves, 0.5),
+                kernels,
+            )
         };
         Self { noises: [noise(80, 6089, 3), noise(22, 353, 2), noise(7, 8269, 1)], stone, hanging }
     }
@@ -35,7 +40,9 @@ impl Roof {
         if origin.y >= SOLID_Y {
             let starts = || (0..CHUNK_EDGE).step_by(BLOCK_EDGE as usize);
             for (x, z) in starts().flat_map(|z| starts().map(move |x| (x, z))) {
-                starts().for_each(|y| canvas.fill_block(IVec3::new(x, y, z), self.stone));
+                for y in starts() {
+                    canvas.fill_block(IVec3::new(x, y, z), self.stone);
+                }
             }
         } else if origin.y + CHUNK_EDGE > SPIKE_Y_MIN {
             let area = Area { x: origin.x, z: origin.z, edge: CHUNK_EDGE as usize };
@@ -45,8 +52,9 @@ impl Roof {
                 let spike = (spikes[at] - 0.45).max(0.0);
                 let height = (ROOF_Y + 10.0 * vault[at] - 190.0 * spike * spike) as i32;
                 let lowest = height.clamp(SPIKE_Y_MIN, SOLID_Y) - origin.y;
-                (lowest.max(0)..CHUNK_EDGE)
-                    .for_each(|y| canvas.set(IVec3::new(x, y, z), self.stone));
+                for y in lowest.max(0)..CHUNK_EDGE {
+                    canvas.set(IVec3::new(x, y, z), self.stone);
+                }
                 let Some(node) = self.hanging.filter(|_| spike < 0.25) else { continue };
                 for y in lowest - ((clusters[at] - 0.76) * 24.0) as i32..lowest {
                     canvas.replace(IVec3::new(x, y, z), node, |old| old == ContentId::AIR);

@@ -14,7 +14,7 @@ fn edited(edit: Edit) -> (Params, Dressing) {
 }
 
 #[test]
-fn faults_are_named() {
+fn errors_are_named() {
     let faults: [(Edit, &str); 10] = [
         (|params, _| params.base.spread[0] = 0, "base.spread is 0"),
         (|params, _| params.river.scale = f32::NAN, "river.scale is NaN"),

@@ -10,8 +10,8 @@ use crate::{
     Caves, Kernels, MapgenError, Noise, NoiseParams,
     canvas::Canvas,
     error::node_id,
-    kernels::{CaveCell, Corners},
-    survey::{SURVEY_EDGE, Surface},
+    noise::kernels::{CaveCell, Corners},
+    terrain::surface::{SURFACE_EDGE, Surface},
 };
 
 const CELL_EDGE: i32 = 8;
@@ -24,13 +24,13 @@ const FIELDS: [NoiseParams; 3] = [
     NoiseParams::new(0.0, 1.0, 64, 10_325, 4, 0.36),
     NoiseParams::new(0.0, 1.0, 64, 723, 4, 0.5),
 ];
-/// Tunnels break the surface where this is below zero; elsewhere it is the thickness of their roof.
+/// The thickness of the rock above tunnels. They break the surface where it is below zero.
 const ROOF: NoiseParams = NoiseParams::new(2.0, 24.0, 72, 3301, 1, 0.0);
 const ROOF_MAX: f32 = 6.0;
-/// Rock left between water and a cave.
+/// The thickness of the rock that is left between water and a cave.
 const SEAL: i32 = 2;
 const LAVA_DEPTH: i32 = 6;
-/// Rock under a lava lake, which keeps it from the caves below.
+/// The thickness of the rock under a lava lake, which keeps it out of the caves below.
 const LAVA_BED: i32 = 3;
 
 pub(crate) struct Carver {
@@ -46,10 +46,10 @@ pub(crate) struct Carver {
     kernels: Kernels,
 }
 
-/// Where caves may go in each node column of a survey.
+/// Where caves may go in each node column of a [`Surface`].
 pub(crate) struct CaveBounds {
     ceilings: Vec<i32>,
-    /// From here to just above sea level, water is too near.
+    /// The y from which water is too near for a cave, up to just above sea level.
     seals: Vec<i32>,
     ceiling_max: i32,
 }
@@ -76,7 +76,7 @@ impl Carver {
             -WORLD_HEIGHT_MAX..=WORLD_HEIGHT_MAX,
         )?;
         MapgenError::check_range("caves.lava_period", caves.lava_period, 16..=u16::MAX)?;
-        let noise = |params| Noise::of_checked(seed, params, kernels);
+        let noise = |params| Noise::new_unchecked(seed, params, kernels);
         Ok(Self {
             fields: FIELDS.map(noise),
             roof: noise(ROOF),
@@ -102,7 +102,7 @@ impl Carver {
         };
         let mut seals: Vec<_> = (0..surface.area.len()).map(seal).collect();
         // Spreading along x wraps between rows, but only within the margin, which is never carved.
-        for step in [1, SURVEY_EDGE].repeat(SEAL as usize) {
+        for step in [1, SURFACE_EDGE].repeat(SEAL as usize) {
             let before = seals.clone();
             let sides = before.iter().zip(&before[2 * step..]);
             for (seal, (&west, &east)) in seals[step..].iter_mut().zip(sides) {
@@ -157,7 +157,7 @@ impl Carver {
         }
     }
 
-    /// What a cave holds at this height; nothing where the rock must stay.
+    /// What a cave holds at this height, or `None` where the rock must stay.
     fn filling(&self, y: i32) -> Option<ContentId> {
         match (self.lava_y - y) % self.lava_period {
             depth if y > self.lava_y || depth >= LAVA_DEPTH + LAVA_BED => Some(ContentId::AIR),
@@ -183,7 +183,9 @@ impl Carver {
         let mut fields = [[0.0; 8]; 3];
         for corner in 0..8 {
             let values = sample(IVec3::new(corner & 1, corner >> 2, corner >> 1 & 1));
-            (0..3).for_each(|field| fields[field][corner as usize] = values[field]);
+            for field in 0..3 {
+                fields[field][corner as usize] = values[field];
+            }
         }
         let [a, b, cavern] = fields;
         CaveCell { a, b, cavern, width: self.tunnel_width }

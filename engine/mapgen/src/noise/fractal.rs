@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Kernels, MapgenError,
-    kernels::{Axis, LANES, lerp},
+    noise::kernels::{Axis, LANES, lerp},
 };
 
 /// More octaves than this are refused.
@@ -15,7 +15,8 @@ const OCTAVES_MAX: u8 = 12;
 const SPREAD_MAX: u32 = 1_000_000;
 const MAGNITUDE_MAX: f32 = 100_000.0;
 
-/// `offset + scale * sum of persistence^k * octave(2^k * position / spread)`.
+/// The parameters of a noise: `offset + scale * sum of persistence^k * octave(2^k * position /
+/// spread)`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NoiseParams {
@@ -23,7 +24,7 @@ pub struct NoiseParams {
     pub scale: f32,
     /// Nodes between the lattice points of the first octave, along x, y and z.
     pub spread: [u32; 3],
-    /// Added to the world's seed.
+    /// An offset that is added to the world's seed.
     pub seed: i32,
     pub octaves: u8,
     pub persistence: f32,
@@ -41,7 +42,8 @@ impl NoiseParams {
         Self { offset, scale, spread: [spread; 3], seed, octaves, persistence }
     }
 
-    /// The last octave's lattice points must be at least `cell_min` nodes apart.
+    /// Checks the parameters. The last octave's lattice points must be at least `cell_min` nodes
+    /// apart.
     pub(crate) fn check(&self, name: &str, cell_min: u32) -> Result<(), MapgenError> {
         let key = |key: &str| format!("{name}.{key}");
         MapgenError::check_range(key("octaves"), self.octaves, 1..=OCTAVES_MAX)?;
@@ -59,7 +61,7 @@ impl NoiseParams {
 pub(crate) struct Area {
     pub(crate) x: i32,
     pub(crate) z: i32,
-    /// A multiple of [`LANES`].
+    /// The length of a side, which is a multiple of [`LANES`].
     pub(crate) edge: usize,
 }
 
@@ -69,7 +71,7 @@ impl Area {
     }
 }
 
-/// A noise of one world.
+/// A noise, seeded for one world.
 #[derive(Clone, Copy, Debug)]
 pub struct Noise {
     params: NoiseParams,
@@ -84,10 +86,10 @@ impl Noise {
         kernels: Kernels,
     ) -> Result<Self, MapgenError> {
         params.check("noise", 1)?;
-        Ok(Self::of_checked(world_seed, params, kernels))
+        Ok(Self::new_unchecked(world_seed, params, kernels))
     }
 
-    pub(crate) fn of_checked(world_seed: u64, params: NoiseParams, kernels: Kernels) -> Self {
+    pub(crate) fn new_unchecked(world_seed: u64, params: NoiseParams, kernels: Kernels) -> Self {
         Self { params, seed: (world_seed as u32).wrapping_add_signed(params.seed), kernels }
     }
 
@@ -109,16 +111,20 @@ impl Noise {
             let grid = self.grid(area, octave, ease);
             let lattice = grid.lattice(|x, z| lattice_value(x, z, 0, seed));
             grid.add(self.kernels, &lattice, &gain, &mut sum);
-            gain.iter_mut().zip(persistence).for_each(|(gain, factor)| *gain *= factor);
+            for (gain, factor) in gain.iter_mut().zip(persistence) {
+                *gain *= factor;
+            }
         }
-        sum.iter_mut().for_each(|sum| *sum = self.params.offset + self.params.scale * *sum);
+        for sum in &mut sum {
+            *sum = self.params.offset + self.params.scale * *sum;
+        }
         sum
     }
 
     /// Three-dimensional noise at a lattice point of its last octave.
     ///
-    /// It is not eased and the octaves' lattices nest, so between these points the whole sum is
-    /// trilinear.
+    /// The noise is not eased and the octaves' lattices nest, so between these points the whole sum
+    /// is trilinear.
     pub(crate) fn at_lattice_point(&self, point: [i64; 3]) -> f32 {
         let (mut sum, mut gain) = (0.0, 1.0);
         for octave in 0..self.params.octaves {
@@ -145,7 +151,7 @@ impl Noise {
         Volume { noise: self, grid, unit_gain: vec![1.0; area.len()] }
     }
 
-    /// No value is greater.
+    /// A value that the noise never exceeds.
     pub(crate) fn upper_bound(&self) -> f32 {
         let NoiseParams { offset, scale, octaves, persistence, .. } = self.params;
         offset + scale.abs() * (0..octaves).fold(0.0, |sum, _| sum * persistence + 1.0)
@@ -163,7 +169,9 @@ impl Noise {
                     (cell, rest) = (cell + 1, rest - spread);
                 }
             }
-            axis.weights.iter_mut().for_each(|weight| *weight = shape(*weight / spread as f32));
+            for weight in &mut axis.weights {
+                *weight = shape(*weight / spread as f32);
+            }
             (start.div_euclid(spread.into()), axis)
         };
         let ((x, xs), (z, zs)) =
@@ -235,7 +243,7 @@ pub(crate) fn single_octave(x: i32, z: i32, spread: i32, seed: u32) -> f32 {
     plane_value([x, z, 0], [tx, tz], seed)
 }
 
-/// Between four lattice points of one z. Those of no weight are not hashed.
+/// Interpolates between four lattice points of one z. Points of no weight are not hashed.
 #[inline(always)]
 fn plane_value([x, y, z]: [i64; 3], [tx, ty]: [f32; 2], seed: u32) -> f32 {
     let low = row_value([x, y, z], tx, seed);
@@ -267,7 +275,8 @@ mod tests {
     use super::*;
     use crate::Params;
 
-    /// The definition, a point at a time in `f64`. Two dimensions are eased and use x and y.
+    /// The noise by its definition, a point at a time in `f64`. Two dimensions are eased and use x
+    /// and y.
     fn defined(noise: &Noise, point: [i32; 3], is_flat: bool) -> f64 {
         let NoiseParams { offset, scale, spread, octaves, persistence, .. } = noise.params;
         let octave = |k: u8| {
@@ -293,7 +302,7 @@ mod tests {
     fn areas_follow_the_definition_out_to_the_edge_of_the_world() {
         let params = Params::default();
         let [river, mountain] = [params.river, params.mountain]
-            .map(|params| Noise::of_checked(42, params, Kernels::simd()));
+            .map(|params| Noise::new_unchecked(42, params, Kernels::simd()));
         for (x, y, z) in [(-9, 3, -20), (29_999_000, 150, -29_999_000), (-29_999_000, -41, 7)] {
             let area = Area { x, z, edge: 24 };
             let (field, volume) = (river.field(area), mountain.volume(area));

@@ -5,29 +5,32 @@ use loam_voxel::{CHUNK_EDGE, ChunkPos, NodePos};
 
 use crate::{
     Clearings, Dressing, MapgenError,
-    random::Random,
-    survey::{MARGIN, Surface},
+    noise::random::Random,
+    terrain::surface::{MARGIN, Surface},
 };
 
-/// Keeps the trees that a clearing removes out of the neighbouring surveys.
+/// The largest radius. It keeps the trees that a clearing removes outside the margins of
+/// neighbouring columns.
 const CLEARING_RADIUS_MAX: u8 = (CHUNK_EDGE / 2 - MARGIN - 1) as u8;
-/// Of a clearing's ground, this share is dry and within its `slope` of the middle.
+/// The share of a clearing's ground that must be dry, and within `slope` of the height of its
+/// middle.
 const LEVEL_SHARE: f32 = 0.8;
 const MIDDLE: i32 = CHUNK_EDGE / 2;
 
-/// One that the land has.
+/// A clearing that was generated.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clearing {
-    /// The topmost ground there.
+    /// The topmost ground in the middle of the clearing.
     pub middle: NodePos,
-    /// The name of the biome there.
+    /// The name of the biome in the middle.
     pub biome: String,
     radius: i32,
     tops: Vec<i32>,
 }
 
 impl Clearing {
-    /// The y of the topmost ground before caves, so far from the middle. `None` outside the clearing.
+    /// The y of the topmost ground before caves, at an offset from the middle. `None` outside the
+    /// clearing.
     pub fn ground(&self, offset: IVec2) -> Option<i32> {
         (offset.length_squared() <= self.radius.pow(2))
             .then(|| self.tops[Surface::index(MIDDLE + offset.x, MIDDLE + offset.y)])
@@ -38,7 +41,7 @@ impl Clearing {
     }
 }
 
-pub(crate) struct Clearer {
+pub(crate) struct ClearingPlacer {
     rule: Clearings,
     /// The index of each of the rule's biomes.
     biomes: Vec<usize>,
@@ -46,7 +49,7 @@ pub(crate) struct Clearer {
     random: Random,
 }
 
-impl Clearer {
+impl ClearingPlacer {
     pub(crate) fn new(
         seed: u64,
         rule: &Clearings,
@@ -64,8 +67,11 @@ impl Clearer {
         self.random.at(chunk.0.with_y(0)).fraction() < self.rule.chance
     }
 
-    pub(crate) fn clear(&self, chunk: ChunkPos, surface: &Surface) -> Option<Clearing> {
-        let index = self.considers(chunk).then_some(Surface::index(MIDDLE, MIDDLE))?;
+    pub(crate) fn place(&self, chunk: ChunkPos, surface: &Surface) -> Option<Clearing> {
+        if !self.considers(chunk) {
+            return None;
+        }
+        let index = Surface::index(MIDDLE, MIDDLE);
         let biome = self.biomes.iter().position(|&it| it == usize::from(surface.biomes[index]))?;
         let clearing = Clearing {
             middle: NodePos(surface.ground(index)),

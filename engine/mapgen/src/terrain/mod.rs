@@ -1,0 +1,8 @@
+//! The bare land: where there is stone, which biome covers it, and its soil and sea.
+
+pub(crate) mod biomes;
+pub(crate) mod ground;
+pub(crate) mod islands;
+pub(crate) mod relief;
+pub(crate) mod roof;
+pub(crate) mod surface;
