@@ -8,15 +8,17 @@ use anyhow::{Context, Result};
 use clap::{Command, Parser};
 use clap_complete::Shell;
 
-/// For packagers. It stands alone, so it need not fit in with any program's own flags.
+/// A flag for packagers. It is used by itself, so it need not fit in with any program's own flags.
 const WRITE_MANUAL: &str = "--write-manual";
 
-/// Exits with 0 on success, 1 on failure and 2 on bad usage.
+/// Parses the flags and runs `program`. The exit code is 0 on success, 1 on failure and 2 on bad
+/// usage.
 pub fn run<Flags: Parser>(program: impl FnOnce(Flags) -> Result<()>) -> ExitCode {
     run_command(Flags::command(), program)
 }
 
-/// Like [`run`], with a `command` that was adjusted at run time, as to list a game's modes.
+/// Like [`run`], with a `command` that was adjusted at run time, for example to list a game's
+/// modes.
 pub fn run_command<Flags: Parser>(
     mut command: Command,
     program: impl FnOnce(Flags) -> Result<()>,
@@ -35,8 +37,8 @@ pub fn run_command<Flags: Parser>(
     ExitCode::FAILURE
 }
 
-/// Calls `handler` on Ctrl+C, SIGTERM and SIGHUP; but not on the last if the program was started
-/// to ignore it, as by `nohup`.
+/// Calls `handler` on Ctrl+C, SIGTERM and SIGHUP, but not on SIGHUP if the program was started to
+/// ignore it, as by `nohup`.
 pub fn on_termination(handler: impl FnMut() + Send + 'static) -> Result<()> {
     let was_ignored = ignore_hang_ups();
     ctrlc::set_handler(handler).context("cannot catch signals")?;
@@ -46,7 +48,7 @@ pub fn on_termination(handler: impl FnMut() + Send + 'static) -> Result<()> {
     Ok(())
 }
 
-/// Returns whether they were ignored before.
+/// Ignores SIGHUP. Returns whether it was ignored already.
 #[cfg(unix)]
 #[expect(unsafe_code, reason = "no safe interface tells how a signal is handled")]
 fn ignore_hang_ups() -> bool {
@@ -60,7 +62,8 @@ fn ignore_hang_ups() -> bool {
     false
 }
 
-/// A shell leaves `~` alone in quotes and after `--flag=`, and a folder of that name is never meant.
+/// Expands a leading `~/`. A shell leaves it alone in quotes and after `--flag=`, and a folder
+/// named `~` is never meant.
 fn expand_home(argument: OsString) -> OsString {
     let Some((text, home)) = argument.to_str().zip(env::home_dir()) else { return argument };
     let value_at = text.find('=').filter(|_| text.starts_with("--")).map_or(0, |at| at + 1);
@@ -71,7 +74,7 @@ fn expand_home(argument: OsString) -> OsString {
     }
 }
 
-/// Manual pages and shell completions, laid out as under `/usr/share`.
+/// Writes manual pages and shell completions, laid out as under `/usr/share`.
 fn write_manual(mut command: Command, share: &Path) -> Result<()> {
     let name = command.get_name().to_owned();
     let pages = share.join("man/man1");

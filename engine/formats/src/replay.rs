@@ -1,4 +1,4 @@
-//! What a room has shown, as results and not inputs: a keyframe, and then each tick's changes.
+//! Replays. A recording holds results and not inputs: a keyframe, and then each tick's changes.
 //!
 //! A file is [`MAGIC`], a version byte, and one zstd frame that holds a frozen [`Recording`] in postcard.
 
@@ -17,7 +17,8 @@ const VERSION: u8 = 1;
 /// The extension of a replay's file.
 pub const REPLAY_EXTENSION: &str = "loamreplay";
 
-/// A file that is larger, packed, unpacked or decoded, is refused.
+/// The largest replay. A file that is larger, whether compressed, decompressed or decoded, is
+/// refused.
 pub const REPLAY_BYTES_MAX: u64 = 1 << 30;
 
 /// What one tick's changes may take in memory, once decoded.
@@ -30,10 +31,10 @@ pub struct Recording {
     /// Where the camera starts.
     pub spawn: Pose,
     pub definitions: Definitions,
-    /// In the order of the definitions' list.
+    /// The media files, in the order of the definitions' list.
     pub media: Vec<Bytes>,
     pub keyframe: Keyframe,
-    /// In order of time.
+    /// The frames, in order of time.
     pub frames: Vec<Frame>,
 }
 
@@ -41,7 +42,7 @@ pub struct Recording {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
     pub time_ms: u64,
-    /// Its [`Delta`]s one after another, each frozen and in postcard.
+    /// The frame's [`Delta`]s one after another, each frozen and in postcard.
     pub(crate) bytes: Bytes,
 }
 
@@ -49,16 +50,16 @@ pub struct Frame {
 pub enum Delta {
     Patch(BlockPos, Patch),
     Poses(CellPos, Vec<(EntityId, PackedPose)>),
-    /// Only those that [`Delta::of_event`] takes.
+    /// An event of one of the kinds that [`Delta::of_event`] accepts.
     Event(Event),
 }
 
-/// All that is on show at one moment.
+/// Everything that is visible at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Keyframe {
     pub time_ms: u64,
-    /// By position, from [`Block::encode`](loam_voxel::Block::encode), each with the patches that it
-    /// has had since. A block that was first seen later is here as it was then.
+    /// The blocks by position, from [`Block::encode`](loam_voxel::Block::encode), each with the
+    /// patches that it has had since. A block that was first seen later is here as it was then.
     pub blocks: BTreeMap<[i32; 3], (Bytes, Vec<Patch>)>,
     pub entities: BTreeMap<EntityId, (Appearance, Pose)>,
     /// The clock, the sky, the border and the HUD: the last event about each, under a name for what it sets.
@@ -94,7 +95,7 @@ impl Recording {
         encoder.finish()
     }
 
-    /// Reads no further than it must to refuse a file.
+    /// Reads a replay's file. A file that is refused is read no further than it takes to tell.
     pub fn from_file(mut file: impl Read) -> Result<Self, ReplayError> {
         let mut header = [0; MAGIC.len() + 1];
         file.read_exact(&mut header).map_err(|_| ReplayError::Foreign)?;
@@ -146,10 +147,12 @@ impl Frame {
 }
 
 impl Keyframe {
-    /// Moves on to the end of `frame`. Whatever only passed by in it is dropped.
+    /// Advances the keyframe to the end of `frame`. Events with no lasting effect are dropped.
     pub fn absorb(&mut self, frame: &Frame) -> Result<(), ReplayError> {
         self.time_ms = frame.time_ms;
-        frame.deltas()?.into_iter().for_each(|delta| self.apply(delta));
+        for delta in frame.deltas()? {
+            self.apply(delta);
+        }
         Ok(())
     }
 
@@ -177,7 +180,8 @@ impl Keyframe {
 }
 
 impl Delta {
-    /// `Some` if an onlooker would notice the event, as against what concerns one player or one connection.
+    /// The event as a delta, if a spectator would notice it. Events that concern one player or one
+    /// connection are not recorded.
     pub fn of_event(event: &Event) -> Option<Self> {
         let is_recorded = subject(event).is_some()
             || matches!(
@@ -205,7 +209,7 @@ fn subject(event: &Event) -> Option<(String, bool)> {
         Event::Border(_) => ("Border".to_owned(), true),
         Event::SetHud { name, element } => (format!("hud {name}"), element.seconds.is_none()),
         Event::RemoveHud { name } => (format!("hud {name}"), false),
-        Event::AddSpawner(id, it) => (format!("spawner {}", id.0), it.seconds.is_none()),
+        Event::AddSpawner(id, spawner) => (format!("spawner {}", id.0), spawner.seconds.is_none()),
         Event::RemoveSpawner(id) => (format!("spawner {}", id.0), false),
         _ => return None,
     })

@@ -1,4 +1,4 @@
-//! Where one owner's results arrive.
+//! Submits jobs, and collects their results without waiting.
 
 use std::{
     collections::VecDeque,
@@ -14,11 +14,12 @@ use crossbeam::channel::{Receiver, Sender, bounded};
 
 use crate::{Pool, Priority};
 
-/// `None` for a job that was cancelled before it began.
+/// A job's result, or `None` if it was cancelled before it began.
 type Outcome<T> = Option<thread::Result<T>>;
 
-/// Bounds its owner's jobs, from submission until the result is taken, so a worker never waits
-/// to deliver. A job's panic is raised again on the thread that takes its result.
+/// Collects one owner's results. It bounds the owner's jobs, from submission until the result is
+/// taken, so a worker never waits to deliver. A job's panic is raised again on the thread that
+/// takes its result.
 pub struct Mailbox<T> {
     sender: Sender<Outcome<T>>,
     receiver: Receiver<Outcome<T>>,
@@ -28,7 +29,8 @@ pub struct Mailbox<T> {
     capacity: usize,
 }
 
-/// Dropping it cancels the job, unless that has begun; a job that has begun still delivers.
+/// A handle to a submitted job. Dropping it cancels the job, unless that has begun; a job that has
+/// begun still delivers.
 #[derive(Debug)]
 #[must_use = "dropping a ticket cancels its job"]
 pub struct Ticket(Option<Arc<AtomicBool>>);
@@ -54,7 +56,7 @@ impl<T: Send + 'static> Mailbox<T> {
         Self { sender, receiver, arrived: VecDeque::new(), running: 0, capacity }
     }
 
-    /// How many more jobs it can take now.
+    /// How many more jobs the mailbox can take now.
     pub fn room(&self) -> usize {
         self.capacity - self.running - self.arrived.len()
     }
@@ -63,7 +65,7 @@ impl<T: Send + 'static> Mailbox<T> {
         self.room() == self.capacity
     }
 
-    /// `None` if the mailbox or the pool is full.
+    /// Submits a job. Returns `None` if the mailbox or the pool is full.
     pub fn submit(
         &mut self,
         pool: &Pool,
@@ -80,10 +82,11 @@ impl<T: Send + 'static> Mailbox<T> {
             // The owner may be gone, and then nobody wants the result.
             _ = sender.send(is_wanted.then(|| catch_unwind(AssertUnwindSafe(job))));
         };
-        pool.push(priority, Box::new(run)).then(|| {
-            self.running += 1;
-            Ticket(Some(cancelled))
-        })
+        if !pool.push(priority, Box::new(run)) {
+            return None;
+        }
+        self.running += 1;
+        Some(Ticket(Some(cancelled)))
     }
 
     /// The next finished result. Never waits.
@@ -106,8 +109,12 @@ impl<T: Send + 'static> Mailbox<T> {
     }
 
     fn wait_for_outcome(&mut self) -> bool {
-        let outcome = (self.running > 0).then(|| self.receiver.recv().ok()).flatten();
-        outcome.map(|outcome| self.accept(outcome)).is_some()
+        if self.running == 0 {
+            return false;
+        }
+        let Ok(outcome) = self.receiver.recv() else { return false };
+        self.accept(outcome);
+        true
     }
 
     fn accept(&mut self, outcome: Outcome<T>) {

@@ -13,36 +13,37 @@ use crossbeam::{
 
 use crate::step_back;
 
-/// Jobs that may wait at each priority. Past it, a submission is refused.
+/// The most jobs that may wait at each priority. Past this, a submission is refused.
 const QUEUED_JOBS_MAX: usize = 4096;
 
 type Job = Box<dyn FnOnce() + Send>;
 
-/// Jobs of one priority start in the order of their submission.
+/// How urgent a job is. Jobs of one priority start in the order of their submission.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Priority {
-    /// Someone is watching for this very result.
+    /// A player is waiting for this very result.
     Urgent,
     Normal,
     /// Long work that anything else may overtake.
     Background,
 }
 
-/// Dropping the pool finishes the queued jobs that were not cancelled, and joins its threads.
+/// A pool of worker threads. Dropping it finishes the queued jobs that were not cancelled, and
+/// joins the threads.
 pub struct Pool {
-    lanes: Arc<[ArrayQueue<Job>; 3]>,
+    queues: Arc<[ArrayQueue<Job>; 3]>,
     /// Holds one token for each queued job, and lets idle workers sleep.
     tokens: Option<Sender<()>>,
     workers: Vec<JoinHandle<()>>,
 }
 
 impl Pool {
-    /// Workers for computing. They yield the processor to ticks and frames.
+    /// A pool for computing, whose threads run at a lower priority than ticks and frames.
     pub fn for_computing(name: &str, threads: NonZeroUsize) -> Self {
         Self::start(name, threads.get(), step_back)
     }
 
-    /// One worker that mostly waits for a disk.
+    /// A pool of one worker, for jobs that mostly wait for a disk.
     pub fn for_io(name: &str) -> Self {
         Self::start(name, 1, || {})
     }
@@ -57,17 +58,18 @@ impl Pool {
     }
 
     fn start(name: &str, threads: usize, prepare: fn()) -> Self {
-        let lanes: Arc<[ArrayQueue<Job>; 3]> =
+        let queues: Arc<[ArrayQueue<Job>; 3]> =
             Arc::new(std::array::from_fn(|_| ArrayQueue::new(QUEUED_JOBS_MAX)));
-        let (tokens, waiting) = bounded(lanes.len() * QUEUED_JOBS_MAX);
+        let (tokens, waiting) = bounded(queues.len() * QUEUED_JOBS_MAX);
         let spawn = |index| {
-            let (lanes, waiting) = (Arc::clone(&lanes), waiting.clone());
+            let (queues, waiting) = (Arc::clone(&queues), waiting.clone());
             let work = move || {
                 prepare();
                 for () in waiting {
-                    // A token promises a job, but another worker may take it from under one pass.
+                    // A token guarantees a job, but one pass over the queues can miss it while
+                    // other workers take theirs.
                     loop {
-                        if let Some(job) = lanes.iter().find_map(ArrayQueue::pop) {
+                        if let Some(job) = queues.iter().find_map(ArrayQueue::pop) {
                             break job();
                         }
                     }
@@ -77,12 +79,12 @@ impl Pool {
             builder.spawn(work).expect("the system can start a thread")
         };
         let workers = (0..threads).map(spawn).collect();
-        Self { lanes, tokens: Some(tokens), workers }
+        Self { queues, tokens: Some(tokens), workers }
     }
 
-    /// Whether there was room.
+    /// Queues a job. Returns whether there was room.
     pub(crate) fn push(&self, priority: Priority, job: Job) -> bool {
-        self.lanes[priority as usize].push(job).is_ok()
+        self.queues[priority as usize].push(job).is_ok()
             && self.tokens.as_ref().is_some_and(|tokens| tokens.send(()).is_ok())
     }
 }

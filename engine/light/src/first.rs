@@ -1,4 +1,4 @@
-//! Lighting a freshly generated chunk by itself, on any thread.
+//! Lights a newly generated chunk by itself, on any thread.
 
 use std::cell::RefCell;
 
@@ -7,7 +7,7 @@ use loam_voxel::{
     Map, NodeFlags, NodeRegistry,
 };
 
-use crate::workspace::{Cell, LAMP, SKY, Source, Workspace};
+use crate::workspace::{Cell, LAMP, SKY, Scene, Workspace};
 
 const EDGE: usize = CHUNK_EDGE as usize;
 const EDGE_BLOCKS: usize = CHUNK_EDGE_BLOCKS as usize;
@@ -32,13 +32,13 @@ pub fn light_chunk(blocks: &mut [Block], open_sky: &[bool], nodes: &NodeRegistry
         map.insert(pos, block.clone());
     }
     WORKSPACE.with_borrow_mut(|workspace| {
-        let source = Source { map: &map, nodes };
-        seed_shade(workspace, source, &floors, open_sky);
-        workspace.flood::<SKY>(source);
+        let scene = Scene { map: &map, nodes };
+        seed_shade(workspace, scene, &floors, open_sky);
+        workspace.flood::<SKY>(scene);
         for pos in places() {
-            seed_lamps(workspace, source, pos);
+            seed_lamps(workspace, scene, pos);
         }
-        workspace.flood::<LAMP>(source);
+        workspace.flood::<LAMP>(scene);
         workspace.commit(&mut map, Layer::unpacked);
     });
     for (pos, block) in places().zip(blocks) {
@@ -92,12 +92,12 @@ fn drop_sunlight(blocks: &mut [Block], open_sky: &[bool], nodes: &NodeRegistry) 
 }
 
 /// Seeds the sunlit nodes that border on shade: each beam's foot, and its side beside shorter beams.
-fn seed_shade(workspace: &mut Workspace, source: Source, floors: &[u8], open_sky: &[bool]) {
+fn seed_shade(workspace: &mut Workspace, scene: Scene, floors: &[u8], open_sky: &[bool]) {
     let mut firsts = [None; loam_voxel::CHUNK_BLOCKS];
     let mut seed = |x: usize, y: usize, z: usize, level| {
         let pos = BlockPos::new((x / 16) as i32, (y / 16) as i32, (z / 16) as i32);
         let first = &mut firsts[(y / 16 * EDGE_BLOCKS + z / 16) * EDGE_BLOCKS + x / 16];
-        if let Some(first) = *first.get_or_insert_with(|| workspace.open(source.map, pos)) {
+        if let Some(first) = *first.get_or_insert_with(|| workspace.open(scene.map, pos)) {
             workspace.seed::<SKY>(first + LocalPos::new(x, y, z).index() as Cell, level);
         }
     };
@@ -106,7 +106,7 @@ fn seed_shade(workspace: &mut Workspace, source: Source, floors: &[u8], open_sky
         let foot = floor(x, z);
         if foot == EDGE {
             let top = loam_voxel::NodePos::new(x as i32, CHUNK_EDGE - 1, z as i32);
-            let flags = || source.nodes.flags(source.map.node(top).content);
+            let flags = || scene.nodes.flags(scene.map.node(top).content);
             if open_sky[z * EDGE + x] && flags().contains(NodeFlags::PASSES_LIGHT) {
                 seed(x, EDGE - 1, z, Light::SUN_LEVEL - 1);
             }
@@ -120,14 +120,15 @@ fn seed_shade(workspace: &mut Workspace, source: Source, floors: &[u8], open_sky
     }
 }
 
-fn seed_lamps(workspace: &mut Workspace, source: Source, pos: BlockPos) -> Option<()> {
-    let content = &source.map.block(pos)?.content;
-    content.values().iter().find(|&&id| source.nodes.glow(id) > 0)?;
-    let first = workspace.open(source.map, pos)?;
+fn seed_lamps(workspace: &mut Workspace, scene: Scene, pos: BlockPos) {
+    let Some(Block { content, .. }) = scene.map.block(pos) else { return };
+    if !content.values().iter().any(|&id| scene.nodes.glow(id) > 0) {
+        return;
+    }
+    let Some(first) = workspace.open(scene.map, pos) else { return };
     for (cell, &id) in (first..).zip(content.cells(&mut Cells::default()).iter()) {
-        if source.nodes.glow(id) > 0 {
-            workspace.seed::<LAMP>(cell, source.nodes.glow(id));
+        if scene.nodes.glow(id) > 0 {
+            workspace.seed::<LAMP>(cell, scene.nodes.glow(id));
         }
     }
-    Some(())
 }

@@ -7,8 +7,8 @@ use loam_voxel::{
 };
 use rustc_hash::FxHashMap;
 
-/// The light of every loaded block, worked out from nothing but its nodes. Missing blocks are dark,
-/// except that the sun shines down from those nodes of theirs for which `is_sunlit` holds.
+/// The light of every loaded block, computed from nothing but its nodes. Missing blocks are dark,
+/// except that the sun shines down from their nodes for which `is_sunlit` holds.
 pub fn full_relight(
     map: &Map,
     nodes: &NodeRegistry,

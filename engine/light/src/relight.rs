@@ -1,10 +1,10 @@
-//! Keeping a live map's light right as nodes change and blocks arrive.
+//! Keeps a live map's light right as nodes change and blocks arrive.
 
 use loam_voxel::{
     BlockPos, ContentId, Face, Layer, Light, LocalPos, Map, NodeFlags, NodePos, NodeRegistry,
 };
 
-use crate::workspace::{Cell, LAMP, SKY, Source, Workspace};
+use crate::workspace::{Cell, LAMP, SKY, Scene, Workspace};
 
 /// Whether turning one node into the other can change any light.
 pub fn changes_light(nodes: &NodeRegistry, old: ContentId, new: ContentId) -> bool {
@@ -13,31 +13,32 @@ pub fn changes_light(nodes: &NodeRegistry, old: ContentId, new: ContentId) -> bo
     optics(old) != optics(new)
 }
 
-/// Holds only scratch memory.
+/// Updates a map's light. It keeps no state between calls, only scratch memory.
 ///
 /// A missing block counts as dark, unless it is above a block that is not
-/// [`underground`](loam_voxel::Block::underground). Wherever light meets one, that face is marked
-/// [`unsettled`](loam_voxel::Block::unsettled) until [`settle`](Self::settle) sees both sides
-/// and, where it matters, the blocks along its edges.
+/// [`underground`](loam_voxel::Block::underground). Wherever light meets a missing block, that face
+/// is marked [`unsettled`](loam_voxel::Block::unsettled) until [`settle`](Self::settle) sees both
+/// sides and, where it matters, the blocks along its edges.
 #[derive(Default)]
 pub struct Relighter {
     workspace: Workspace,
-    /// Each with the face that it is checked for, unless it was edited.
-    suspects: Vec<(Cell, Option<Face>)>,
+    /// The cells whose light may be wrong, each with the block face that it is checked for, or
+    /// `None` if its node was edited.
+    to_check: Vec<(Cell, Option<Face>)>,
 }
 
 impl Relighter {
-    /// Call once the nodes at `edited` have changed.
+    /// Updates the light after the nodes at `edited` have changed.
     pub fn relight(&mut self, map: &mut Map, nodes: &NodeRegistry, edited: &[NodePos]) {
         for pos in edited {
             let first = self.workspace.open(map, pos.block());
-            self.suspects.extend(first.map(|first| (first + pos.local().index() as Cell, None)));
+            self.to_check.extend(first.map(|first| (first + pos.local().index() as Cell, None)));
         }
-        self.resolve(Source { map, nodes });
+        self.resolve(Scene { map, nodes });
         self.workspace.commit(map, Layer::unpacked);
     }
 
-    /// Call once `arrived` have been inserted: reconciles them with the neighbours that are loaded.
+    /// Reconciles the light of newly inserted blocks with that of their loaded neighbours.
     pub fn settle(&mut self, map: &mut Map, nodes: &NodeRegistry, arrived: &[BlockPos]) {
         // An arrival may be the block that a neighbour's face was waiting for.
         let neighbours = |&pos: &BlockPos| Face::ALL.map(|face| pos.neighbour(face));
@@ -61,37 +62,38 @@ impl Relighter {
             }
         }
         for (pos, face) in seams {
-            self.suspect_seam(map, sides(pos, face));
+            self.queue_seam(map, sides(pos, face));
         }
-        self.resolve(Source { map, nodes });
+        self.resolve(Scene { map, nodes });
         self.workspace.commit(map, Layer::packed);
     }
 
-    fn suspect_seam(&mut self, map: &Map, sides: [(BlockPos, Face); 2]) -> Option<()> {
+    fn queue_seam(&mut self, map: &Map, sides: [(BlockPos, Face); 2]) {
         let agree = |a: Light, b: Light| a == b && (a == Light::DARK || a == Light::SUN);
         let uniform = sides.map(|(pos, _)| map.block(pos)?.light.as_uniform());
         if matches!(uniform, [Some(a), Some(b)] if agree(a, b)) {
-            return None;
+            return;
         }
-        let firsts = [self.workspace.open(map, sides[0].0)?, self.workspace.open(map, sides[1].0)?];
+        let Some(near) = self.workspace.open(map, sides[0].0) else { return };
+        let Some(far) = self.workspace.open(map, sides[1].0) else { return };
+        let firsts = [near, far];
         for across in 0..256 {
             let cells = [0, 1].map(|side| firsts[side] + on_face(sides[side].1, across));
             if !agree(self.workspace.both_levels(cells[0]), self.workspace.both_levels(cells[1])) {
-                self.suspects.extend([0, 1].map(|side| (cells[side], Some(sides[side].1))));
+                self.to_check.extend([0, 1].map(|side| (cells[side], Some(sides[side].1))));
             }
         }
-        Some(())
     }
 
-    fn resolve(&mut self, source: Source) {
-        for &(cell, seam) in &self.suspects {
-            self.workspace.check::<SKY>(source, cell, seam);
+    fn resolve(&mut self, scene: Scene) {
+        for &(cell, seam) in &self.to_check {
+            self.workspace.check::<SKY>(scene, cell, seam);
         }
-        self.workspace.flood::<SKY>(source);
-        for (cell, seam) in self.suspects.drain(..) {
-            self.workspace.check::<LAMP>(source, cell, seam);
+        self.workspace.flood::<SKY>(scene);
+        for (cell, seam) in self.to_check.drain(..) {
+            self.workspace.check::<LAMP>(scene, cell, seam);
         }
-        self.workspace.flood::<LAMP>(source);
+        self.workspace.flood::<LAMP>(scene);
     }
 }
 
@@ -100,7 +102,7 @@ fn sides(pos: BlockPos, face: Face) -> [(BlockPos, Face); 2] {
     [(pos, face), (pos.neighbour(face), face.opposite())]
 }
 
-/// The index of one of the 256 nodes along a block's face. Opposite faces count alike.
+/// The index of one of the 256 nodes along a block's face. Opposite faces are numbered alike.
 fn on_face(face: Face, across: usize) -> Cell {
     let (u, v, edge) = (across % 16, across / 16, if face.is_positive() { 15 } else { 0 });
     let at = match face.axis() {

@@ -11,19 +11,19 @@ pub(crate) const SKY: u8 = 0;
 pub(crate) const LAMP: u8 = 4;
 const SUN: u8 = Light::SUN_LEVEL;
 
-/// Slots whose memory is kept between uses: a chunk and its surroundings.
+/// The most slots whose memory is kept between uses: enough for a chunk and its surroundings.
 const SLOTS_KEPT_MAX: usize = 512;
 
 /// A node in the workspace: its block's slot times 4,096, plus its index in the block.
 pub(crate) type Cell = u32;
 
-/// The first cell of a block, or one of these.
+/// The two values that a slot's `neighbours` holds in place of a neighbour's first cell.
 const UNVISITED: Cell = Cell::MAX;
 const MISSING: Cell = Cell::MAX - 1;
 
 /// What is read but never changed while light spreads.
 #[derive(Clone, Copy)]
-pub(crate) struct Source<'a> {
+pub(crate) struct Scene<'a> {
     pub(crate) map: &'a Map,
     pub(crate) nodes: &'a NodeRegistry,
 }
@@ -162,17 +162,17 @@ impl Workspace {
     /// they differ. `seam` is the face that is being settled; without one, the node was edited.
     pub(crate) fn check<const CHANNEL: u8>(
         &mut self,
-        source: Source,
+        scene: Scene,
         cell: Cell,
         seam: Option<Face>,
     ) {
         let (content, level) = (self.content(cell), self.level::<CHANNEL>(cell));
-        let flags = source.nodes.flags(content);
-        let mut due = if CHANNEL == LAMP { source.nodes.glow(content) } else { 0 };
+        let flags = scene.nodes.flags(content);
+        let mut due = if CHANNEL == LAMP { scene.nodes.glow(content) } else { 0 };
         let (mut own, mut has_unseen_source) = (due, false);
         if flags.contains(NodeFlags::PASSES_LIGHT) {
             for face in Face::ALL {
-                match self.step(source.map, cell, face) {
+                match self.step(scene.map, cell, face) {
                     Some(other) => {
                         let offered = self.level::<CHANNEL>(other);
                         due = due.max(passed_on::<CHANNEL>(offered, face.opposite(), flags));
@@ -205,7 +205,7 @@ impl Workspace {
     /// The sky level that a missing block gives to the cell below it.
     fn guess_sun(&self, cell: Cell, level: u8, flags: NodeFlags, is_edited: bool) -> u8 {
         let sunlit = passed_on::<SKY>(SUN, Face::Down, flags);
-        // An edited node's level stems from what stood there before.
+        // An edited node's level comes from the node that was there before.
         let may_be_open = is_edited
             && !self.slots[cell as usize / BLOCK_NODES].underground
             && (level == 0 || level >= SUN - 1);
@@ -213,16 +213,16 @@ impl Workspace {
     }
 
     /// Takes away all light that may have come from the darkened cells, then spreads what is left.
-    pub(crate) fn flood<const CHANNEL: u8>(&mut self, source: Source) {
+    pub(crate) fn flood<const CHANNEL: u8>(&mut self, scene: Scene) {
         // Unrolled by hand: with a constant face, `step` is one test and one addition.
         macro_rules! each_face {
             ($method:ident, $cell:expr, $level:expr) => {
-                self.$method::<CHANNEL>(source, $cell, $level, Face::Down);
-                self.$method::<CHANNEL>(source, $cell, $level, Face::East);
-                self.$method::<CHANNEL>(source, $cell, $level, Face::West);
-                self.$method::<CHANNEL>(source, $cell, $level, Face::North);
-                self.$method::<CHANNEL>(source, $cell, $level, Face::South);
-                self.$method::<CHANNEL>(source, $cell, $level, Face::Up);
+                self.$method::<CHANNEL>(scene, $cell, $level, Face::Down);
+                self.$method::<CHANNEL>(scene, $cell, $level, Face::East);
+                self.$method::<CHANNEL>(scene, $cell, $level, Face::West);
+                self.$method::<CHANNEL>(scene, $cell, $level, Face::North);
+                self.$method::<CHANNEL>(scene, $cell, $level, Face::South);
+                self.$method::<CHANNEL>(scene, $cell, $level, Face::Up);
             };
         }
         let mut next = 0;
@@ -244,8 +244,8 @@ impl Workspace {
     }
 
     #[inline(always)]
-    fn darken<const CHANNEL: u8>(&mut self, source: Source, from: Cell, lost: u8, face: Face) {
-        let Some(cell) = self.step(source.map, from, face) else {
+    fn darken<const CHANNEL: u8>(&mut self, scene: Scene, from: Cell, lost: u8, face: Face) {
+        let Some(cell) = self.step(scene.map, from, face) else {
             return self.unsettle(from, face);
         };
         let level = self.level::<CHANNEL>(cell);
@@ -253,7 +253,7 @@ impl Workspace {
             return;
         }
         if level < lost || CHANNEL == SKY && face == Face::Down && lost == SUN {
-            let own = if CHANNEL == LAMP { source.nodes.glow(self.content(cell)) } else { 0 };
+            let own = if CHANNEL == LAMP { scene.nodes.glow(self.content(cell)) } else { 0 };
             if own < level {
                 self.set_level::<CHANNEL>(cell, own);
                 self.darkened.push((cell, level));
@@ -266,15 +266,15 @@ impl Workspace {
     }
 
     #[inline(always)]
-    fn brighten<const CHANNEL: u8>(&mut self, source: Source, from: Cell, level: u8, face: Face) {
-        let Some(cell) = self.step(source.map, from, face) else {
+    fn brighten<const CHANNEL: u8>(&mut self, scene: Scene, from: Cell, level: u8, face: Face) {
+        let Some(cell) = self.step(scene.map, from, face) else {
             return self.unsettle(from, face);
         };
         let present = self.level::<CHANNEL>(cell);
         if present >= passed_on::<CHANNEL>(level, face, NodeFlags::PASSES_SUN) {
             return;
         }
-        let flags = source.nodes.flags(self.content(cell));
+        let flags = scene.nodes.flags(self.content(cell));
         let offered = passed_on::<CHANNEL>(level, face, flags);
         if flags.contains(NodeFlags::PASSES_LIGHT) && offered > present {
             self.set_level::<CHANNEL>(cell, offered);

@@ -5,9 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{settings::Settings, source::is_world};
+use crate::read::{settings::Settings, world::is_world};
 
-/// Under the home folder: from a distribution, Flatpak and Snap, then on macOS and Windows.
+/// Luanti's folders under the home folder: for a distribution's package, Flatpak and Snap, then for
+/// macOS and Windows.
 const USER_FOLDERS: [&str; 13] = [
     ".minetest",
     ".luanti",
@@ -37,7 +38,7 @@ pub fn find_worlds(home: &Path) -> Vec<PathBuf> {
     worlds
 }
 
-/// As Luanti's menu shows it.
+/// A world's name, as Luanti's menu shows it.
 pub fn world_name(dir: &Path) -> String {
     let settings = Settings::read(&dir.join("world.mt")).unwrap_or_default();
     let folder = dir.file_name().unwrap_or_default().to_string_lossy();

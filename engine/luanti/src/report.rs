@@ -1,12 +1,12 @@
-//! What came over, and what did not.
+//! The report of an import: what was converted, and what was not.
 
 use std::fmt;
 
 use loam_protocol::PlayerName;
 
-/// In the new world: the report, with no list cut short.
+/// The file in the new world that has the report, with no list cut short.
 pub(crate) const REPORT_FILE: &str = "import-report.txt";
-/// Elsewhere, so many of a list are named.
+/// Outside that file, a list shows at most this many entries.
 const NAMED_MAX: usize = 20;
 
 #[derive(Debug, Default)]
@@ -16,13 +16,13 @@ pub struct Report {
     pub accounts: usize,
     /// Protected boxes of land.
     pub areas: usize,
-    /// The names that no account guards, and which the world therefore reserves.
+    /// The names that no account protects, and which the world therefore reserves.
     pub reserved: Vec<PlayerName>,
-    /// Each with its place and its fault. They are generated afresh.
+    /// The damaged blocks, each with its position and its error. They will be generated again.
     pub damaged: Vec<String>,
-    /// Every kind, the commonest first. They are counted in the blocks that have them.
+    /// Every kind of node, the commonest first, counted by the blocks that have it.
     pub nodes: Vec<Kind>,
-    /// Likewise, counted in stacks.
+    /// Every kind of item, the commonest first, counted by stacks.
     pub items: Vec<Kind>,
     pub notes: Vec<String>,
 }
@@ -35,7 +35,7 @@ pub struct Kind {
 }
 
 impl Report {
-    /// A line for each thing that did not come over as it was.
+    /// A line for each thing that was not imported as it was.
     pub fn shortfalls(&self) -> Vec<String> {
         let mut lines = self.listed(NAMED_MAX);
         lines.extend((!lines.is_empty()).then(|| {
@@ -112,14 +112,14 @@ impl fmt::Display for Report {
     }
 }
 
-/// Nothing if there are no entries.
+/// A heading with its entries, or no lines if there are no entries.
 fn list(heading: &str, entries: impl Iterator<Item = String>, named_max: usize) -> Vec<String> {
     let entries = Vec::from_iter(entries);
     let heading = (!entries.is_empty()).then(|| format!("{heading}: {}", entries.len()));
     heading.into_iter().chain(entries.iter().take(named_max).map(|it| format!("  {it}"))).collect()
 }
 
-/// The commonest first.
+/// The kinds with their stand-ins, the commonest first.
 pub(crate) fn kinds(
     counts: impl IntoIterator<Item = (String, u64)>,
     stand_in: impl Fn(&str) -> Option<String>,

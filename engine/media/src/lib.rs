@@ -1,5 +1,5 @@
-//! Decoding pictures and sounds, which may be damaged or meant to do harm. A server checks its packs
-//! with the code that its clients will use.
+//! Decodes pictures and sounds, which may be damaged or malicious. A server checks its packs with
+//! the code that its clients will use.
 //!
 //! Internal to Loam: any release may change it.
 

@@ -9,7 +9,7 @@ use symphonia::core::{
     io::MediaSourceStream,
 };
 
-/// Four minutes at 48 kHz, or 88 MiB. A small Ogg file can hold hours of silence.
+/// The longest clip: four minutes at 48 kHz, or 88 MiB. A small Ogg file can hold hours of silence.
 pub const CLIP_FRAMES_MAX: usize = 4 * 60 * 48_000;
 const SAMPLE_RATES: RangeInclusive<u32> = 4_000..=192_000;
 
@@ -47,7 +47,7 @@ impl Sound {
         Ok(Self { sample_rate, reader, decoder, track, frames_max, frames: 0, samples: Vec::new() })
     }
 
-    /// Some more frames, each as left and right. `None` at the end.
+    /// Decodes some more frames, each as left and right. Returns `None` at the end.
     pub fn next_frames(&mut self) -> Result<Option<impl Iterator<Item = [f32; 2]>>> {
         while let Some(packet) = self.reader.next_packet()? {
             if packet.track_id != self.track {
@@ -59,7 +59,7 @@ impl Sound {
             self.frames += buffer.frames();
             ensure!(self.frames <= self.frames_max, "it has over {} samples", self.frames_max);
             buffer.copy_to_vec_interleaved(&mut self.samples);
-            let frame = move |it: &[f32]| [it[0], it[channels - 1]].map(tame);
+            let frame = move |it: &[f32]| [it[0], it[channels - 1]].map(clamp_sample);
             return Ok(Some(self.samples.chunks_exact(channels).map(frame)));
         }
         ensure!(self.frames > 0, "it is empty");
@@ -67,7 +67,7 @@ impl Sound {
     }
 }
 
-/// One NaN would stay in a filter for ever.
-fn tame(sample: f32) -> f32 {
+/// Clamps a sample and replaces NaN, since one NaN would stay in a filter for ever.
+fn clamp_sample(sample: f32) -> f32 {
     if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) }
 }

@@ -5,7 +5,7 @@ use loam_voxel::Face;
 
 use crate::{
     Group, Quad,
-    greedy::{Unit, merge},
+    greedy::{UnitFace, merge},
     mesher::{Context, Output},
     padded::{Mask, index, stride},
     shade::{face_corners, prefers_other_diagonal},
@@ -20,8 +20,8 @@ impl Context<'_> {
         }
     }
 
-    /// Inside a crown, only faces that look into its outermost layer are kept: holes in two layers
-    /// seldom line up.
+    /// Meshes leaves. Inside a crown, only faces that look into its outermost layer are kept: holes
+    /// in two layers seldom line up.
     pub(crate) fn leaves(&self, out: &mut Output) {
         let Some(leaves) = self.padded.mask(kind::LEAVES) else { return };
         let cover = leaves.or(&self.hiding);
@@ -70,7 +70,7 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    fn cube_face(&self, at: IVec3, face: Face) -> Unit {
+    fn cube_face(&self, at: IVec3, face: Face) -> UnitFace {
         let here = index(at);
         let look = self.table.look(self.padded.content(here));
         let (material, turns) = if look.turns {
@@ -84,6 +84,9 @@ impl Context<'_> {
         let corners = face_corners(self.padded, here + stride(face.normal()), face);
         let detail = turns | u8::from(prefers_other_diagonal(corners)) << 2;
         // Corners that sway would pull away from the edge of a larger neighbour.
-        Unit { quad: Quad::new(face as u32, material, detail, 0, corners), may_merge: !look.waves }
+        UnitFace {
+            quad: Quad::new(face as u32, material, detail, 0, corners),
+            may_merge: !look.waves,
+        }
     }
 }

@@ -11,12 +11,12 @@ pub struct ShapeQuad {
     pub corners: [Vec3; 4],
     /// (0, 0) is the top left of the tile and (1, 1) its bottom right. It repeats beyond them.
     pub uv: [Vec2; 4],
-    /// The face whose shade it takes.
+    /// The face whose shade the quad takes.
     pub facing: Face,
-    /// Which of the node's tiles it shows.
+    /// Which of the node's tiles the quad shows.
     pub tile: Face,
     pub two_sided: bool,
-    /// Whether it lies in the side of its node, where an opaque neighbour hides it.
+    /// Whether the quad lies in the side of its node, where an opaque neighbour hides it.
     pub(crate) flush: bool,
 }
 
@@ -28,7 +28,7 @@ impl ShapeQuad {
         Self { corners, uv: WHOLE_TILE, facing: Face::Up, tile, two_sided: true, flush: false }
     }
 
-    /// The picture turns with the quad.
+    /// Rotates the quad, and its texture with it.
     pub(crate) fn turned(self, rotation: Rotation) -> Self {
         let corners = self.corners.map(|corner| rotation.point(corner));
         Self { corners, facing: rotation.face(self.facing), ..self }
@@ -63,7 +63,8 @@ pub(crate) fn plant() -> Vec<ShapeQuad> {
     vec![sheet(reach), sheet(-reach)]
 }
 
-/// Its first quad is the top of the stick, where the flame's halo goes. A wall is to the north.
+/// A torch. Its first quad is the top of the stick, where the flame's halo goes. A wall is to the
+/// north.
 pub(crate) fn torch(mount: Face) -> Vec<ShapeQuad> {
     let stick = NodeBox::from([7.0, 0.0, 7.0, 9.0, 10.0, 9.0]);
     let end = |quad: ShapeQuad, row: f32| ShapeQuad {
@@ -100,8 +101,8 @@ pub(crate) fn torch(mount: Face) -> Vec<ShapeQuad> {
     quads.into_iter().map(placed).collect()
 }
 
-/// Unturned, the straight tile runs north to south, the curve joins south and east, and the
-/// junction joins north, south and east.
+/// A flat rail. Before rotation, the straight tile runs north to south, the curve joins south and
+/// east, and the junction joins north, south and east.
 pub(crate) fn rail(joined: Faces) -> ShapeQuad {
     use Face::{East, North, South, West};
     let tiles: [&[Face]; 4] =
@@ -122,7 +123,8 @@ pub(crate) fn rail_sheet(tile: Face, rise: f32) -> ShapeQuad {
     ShapeQuad::sheet(WHOLE_TILE.map(corner), tile)
 }
 
-/// Either the part that climbs one of the four sides, or all that lies on the ground.
+/// Part of a wire: either the part that climbs one of the four sides, or all that lies on the
+/// ground.
 pub(crate) fn wire(climbs: Option<u8>, arms: Faces) -> Vec<ShapeQuad> {
     let part = |sixteenths: [f32; 6], turns| {
         NodeBox::from(sixteenths).turned(Rotation::from_facedir(turns))

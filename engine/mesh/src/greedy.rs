@@ -6,7 +6,7 @@ use loam_voxel::Face;
 use crate::{Quad, padded::Mask, quad::face_axes};
 
 /// What one node shows in one direction.
-pub(crate) struct Unit {
+pub(crate) struct UnitFace {
     pub(crate) quad: Quad,
     pub(crate) may_merge: bool,
 }
@@ -18,7 +18,7 @@ pub(crate) struct Unit {
 pub(crate) fn merge(
     visible: &Mask,
     face: Face,
-    mut unit_at: impl FnMut(IVec3) -> Unit,
+    mut unit_at: impl FnMut(IVec3) -> UnitFace,
     mut emit: impl FnMut(Quad),
 ) {
     let (right, down) = face_axes(face);
@@ -47,7 +47,7 @@ pub(crate) fn merge(
             while bits != 0 {
                 let column = bits.trailing_zeros() as usize & 15;
                 bits &= bits - 1;
-                let Unit { quad, may_merge } = unit_at(node(row, column));
+                let UnitFace { quad, may_merge } = unit_at(node(row, column));
                 let [a, b, c, d] = quad.corners();
                 let left = units[row][column.wrapping_sub(1) & 15];
                 let above = units[row.wrapping_sub(1) & 15][column];

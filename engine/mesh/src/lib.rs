@@ -14,6 +14,7 @@ mod mesher;
 mod neighbourhood;
 mod padded;
 mod quad;
+mod sample;
 mod shade;
 mod shapes;
 mod sight;

@@ -6,7 +6,7 @@ use loam_voxel::{ContentId, Face, NodePos, Param2Kind};
 
 use crate::{
     Group, Quad,
-    greedy::{Unit, merge},
+    greedy::{UnitFace, merge},
     mesher::{Context, Output},
     padded::{index, stride},
     quad::{Corner, FORM_LIQUID, face_axes},
@@ -19,36 +19,37 @@ const FULL: u16 = 16;
 const SOURCE: u16 = 14;
 /// The bits of a corner that hold its light.
 const UNSHADED: Corner = 0xfff;
-/// Deeper liquid looks no different.
+/// The greatest depth that is measured. Deeper liquid looks no different.
 const DEPTH_NODES_MAX: u8 = 8;
-/// Towards the corners of a top face, clockwise from the north-west.
+/// The directions to the corners of a top face, clockwise from the north-west.
 const TOP_CORNERS: [(i32, i32); 4] = [(-1, 1), (1, 1), (1, -1), (-1, -1)];
 /// The order of the bits that say where land is: the sides, then the corners.
 const SHORE: [(i32, i32); 8] =
     [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
 
-/// One level of the padded volume. Neighbouring faces share columns and corners, so each is worked
-/// out when it is first asked for.
-struct Level {
+/// A cache for one level of the padded volume. Neighbouring faces share columns and corners, so
+/// each is computed when it is first asked for.
+struct LevelCache {
     y: i32,
-    /// In nodes, under each column.
+    /// The liquid's depth under each column, in nodes.
     depths: [[Option<u8>; 18]; 18],
     /// The height, and the depth in half nodes, at each corner.
     corners: [[Option<(u8, u8)>; 17]; 17],
 }
 
-impl Level {
+impl LevelCache {
     fn at(y: i32) -> Self {
         Self { y, depths: [[None; 18]; 18], corners: [[None; 17]; 17] }
     }
 }
 
 impl Context<'_> {
-    /// `liquid` is the [`kind`] bit of the clear or of the opaque liquids.
+    /// Meshes one class of liquids. `liquid` is the [`kind`] bit of the clear or of the opaque
+    /// ones.
     pub(crate) fn liquids(&self, liquid: u8, group: Group, out: &mut Output) {
         let Some(wet) = self.padded.mask(liquid) else { return };
         let cover = wet.or(&self.hiding);
-        let mut level = Level::at(0);
+        let mut level = LevelCache::at(0);
         for face in Face::ALL {
             let mut visible = wet.without(&cover.beside(face));
             if face != Face::Up {
@@ -63,9 +64,9 @@ impl Context<'_> {
         }
     }
 
-    fn liquid_top(&self, at: IVec3, liquid: u8, level: &mut Level) -> Unit {
+    fn liquid_top(&self, at: IVec3, liquid: u8, level: &mut LevelCache) -> UnitFace {
         if level.y != at.y {
-            *level = Level::at(at.y);
+            *level = LevelCache::at(at.y);
         }
         let here = index(at);
         let (mut corners, mut heights, mut shore) = (self.liquid_light(here, Face::Up), [0; 4], 0);
@@ -86,7 +87,7 @@ impl Context<'_> {
             shore |= u8::from(self.padded.is(beside, kind::OPAQUE)) << bit;
         }
         let material = self.table.look(self.padded.content(here)).materials[Face::Up as usize];
-        Unit {
+        UnitFace {
             quad: Quad::new(FORM_LIQUID, material, shore, pack_heights(heights), corners),
             may_merge: shore == 0 && heights == [heights[0]; 4],
         }
@@ -121,7 +122,8 @@ impl Context<'_> {
         }
     }
 
-    /// Depends only on the four nodes that share the corner, so neighbours agree on it.
+    /// The height of a corner. It depends only on the four nodes that share the corner, so
+    /// neighbours agree on it.
     fn corner_height(&self, at: IVec3, x: i32, z: i32, liquid: u8) -> u16 {
         let (mut sum, mut count, mut by_source) = (0, 0, false);
         for step in [IVec3::ZERO, IVec3::new(x, 0, 0), IVec3::new(0, 0, z), IVec3::new(x, 0, z)] {
@@ -144,8 +146,8 @@ impl Context<'_> {
         if by_source { SOURCE } else { (sum / count.max(1)).max(1) }
     }
 
-    /// The mean of the columns around it that are loaded.
-    fn corner_depth(&self, at: IVec3, x: i32, z: i32, liquid: u8, level: &mut Level) -> u8 {
+    /// The depth at a corner: the mean of the loaded columns around it.
+    fn corner_depth(&self, at: IVec3, x: i32, z: i32, liquid: u8, level: &mut LevelCache) -> u8 {
         let (mut sum, mut count) = (0, 0);
         for step in [IVec3::ZERO, IVec3::new(x, 0, 0), IVec3::new(0, 0, z), IVec3::new(x, 0, z)] {
             if !self.is_unknown(index(at + step)) {
@@ -156,7 +158,7 @@ impl Context<'_> {
         (sum * 2 / count.max(1)).min(15)
     }
 
-    fn depth(&self, at: IVec3, liquid: u8, level: &mut Level) -> u8 {
+    fn depth(&self, at: IVec3, liquid: u8, level: &mut LevelCache) -> u8 {
         *level.depths[(at.z + 1) as usize][(at.x + 1) as usize].get_or_insert_with(|| {
             let below = self.around.block(NodePos(at.with_y(-1)).block().0);
             let is_wet = |&down: &u8| {

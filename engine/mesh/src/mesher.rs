@@ -9,16 +9,17 @@ use crate::{
     table::kind,
 };
 
-/// Quads in one block's mesh. Further ones, which only intricate shapes can reach, are left out.
+/// The most quads in one block's mesh. Further ones, which only intricate shapes can reach, are
+/// left out.
 pub const BLOCK_QUADS_MAX: usize = 1 << 16;
 
 /// Quads that are drawn, or skipped, together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
     Opaque(Face),
-    /// The outside of crowns.
+    /// The outside of trees' crowns.
     Leaves(Face),
-    /// What shows through the holes in those.
+    /// The leaves that show through the holes in the outer ones.
     InnerLeaves(Face),
     Plants,
     /// Whatever else needs no blending: shapes, glass and opaque liquids.
@@ -30,7 +31,7 @@ pub enum Group {
 impl Group {
     pub const COUNT: usize = 22;
 
-    /// Groups lie in this order in a mesh.
+    /// The group's place in the order of a mesh.
     #[inline]
     pub const fn index(self) -> usize {
         match self {
@@ -45,7 +46,7 @@ impl Group {
     }
 }
 
-/// The default has no quads and hides nothing.
+/// The mesh of one block. The default has no quads and hides nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BlockMesh {
     quads: Vec<Quad>,
@@ -104,7 +105,7 @@ impl BlockMesh {
     }
 }
 
-/// Scratch space. Keep one for each worker thread.
+/// Meshes blocks, reusing its scratch memory. Keep one for each worker thread.
 #[derive(Default)]
 pub struct Mesher {
     padded: Box<Padded>,
@@ -130,7 +131,7 @@ pub(crate) struct Output {
 }
 
 impl Mesher {
-    /// `table` must have been built from `nodes`.
+    /// Meshes one block. `table` must have been built from `nodes`.
     pub fn mesh(
         &mut self,
         table: &MeshTable,

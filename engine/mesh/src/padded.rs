@@ -3,7 +3,7 @@
 use glam::IVec3;
 use loam_voxel::{Cell, ContentId, Face, Layer, Light, LocalPos};
 
-use crate::{MeshTable, Neighbourhood, shade::Sample};
+use crate::{MeshTable, Neighbourhood, sample::Sample};
 
 const EDGE: usize = 18;
 const NODES: usize = EDGE * EDGE * EDGE;
@@ -16,7 +16,7 @@ pub(crate) const fn stride(step: IVec3) -> isize {
     (step.y * (EDGE * EDGE) as i32 + step.z * EDGE as i32 + step.x) as isize
 }
 
-/// Each coordinate runs from -1 to 16.
+/// The index of a node, whose coordinates each run from -1 to 16.
 #[inline]
 pub(crate) fn index(at: IVec3) -> isize {
     stride(at + 1)

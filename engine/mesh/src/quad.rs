@@ -91,7 +91,7 @@ impl Quad {
     }
 
     /// The point of the quad that is nearest to `point`, both relative to the centre of the block's
-    /// first node. A shape's quad answers with the centre of its node.
+    /// first node. For a shape's quad it is the centre of its node.
     pub fn nearest_to(self, point: Vec3) -> Vec3 {
         let node = self.node().as_vec3();
         let Some(&face) = Face::ALL.get(self.form() as usize & 7) else { return node };

@@ -8,16 +8,17 @@ use loam_voxel::{Face, Faces, NodeBox, NodeDef, Rotation, Shape};
 
 use crate::{ShapeQuad, box_quads, geometry};
 
-/// Boxes drawn for one node. Further ones are left out.
+/// The most boxes that are drawn for one node. Further ones are left out.
 pub const SHAPE_BOXES_MAX: usize = 64;
-/// Quads in the table. Node types whose shape no longer fits are drawn as cubes.
+/// The most quads in the table. Node types whose shape no longer fits are drawn as cubes.
 pub(crate) const SHAPE_QUADS_MAX: usize = 1 << 18;
 /// How far from its node's centre a box may reach.
 const BOX_REACH_MAX: f32 = 1.5;
 /// A variant is the low bits of `param2`, or the joined sides, or one of the four rail slopes.
 const VARIANTS: u8 = 32;
 pub(crate) const RAIL_SLOPES: u8 = 16;
-/// A wire is drawn in parts: below this, its flat arms by their sides; from it on, one that climbs.
+/// A wire is drawn in parts. Variants below this one are its flat arms, by their sides; those from
+/// it on are the parts that climb.
 pub(crate) const WIRE_CLIMBS: u8 = 16;
 
 #[derive(Debug, Default)]

@@ -1,4 +1,5 @@
-//! Which faces of a block see each other, so that the renderer can skip caves that no eye reaches.
+//! Which faces of a block see each other, so that the renderer can skip caves that the camera
+//! cannot see into.
 
 use loam_voxel::{Face, Faces};
 

@@ -13,20 +13,20 @@ use crate::{
     shapes::{Shapes, variant_quads},
 };
 
-/// Distinct [`Material`]s. Further ones show the placeholder.
+/// The most distinct [`Material`]s. Further ones show the placeholder.
 const MATERIALS_MAX: usize = 1 << 16;
 
 /// Bits that sort nodes for the mesher. An unknown node has only `HIDES`.
 pub(crate) mod kind {
-    /// No face is drawn towards it.
+    /// No face is drawn towards this node.
     pub(crate) const HIDES: u8 = 1;
     pub(crate) const OPAQUE: u8 = 1 << 1;
-    /// Holds light.
+    /// The node holds light.
     pub(crate) const LIT: u8 = 1 << 2;
     pub(crate) const LEAVES: u8 = 1 << 3;
     pub(crate) const CLEAR_LIQUID: u8 = 1 << 4;
     pub(crate) const OPAQUE_LIQUID: u8 = 1 << 5;
-    /// Meshed one node at a time.
+    /// The node is meshed by itself, without merging.
     pub(crate) const DETAIL: u8 = 1 << 6;
 }
 
@@ -40,33 +40,34 @@ pub struct Material {
     pub tile: Tile,
     /// Whether the texture's alpha is ignored.
     pub opaque: bool,
-    /// Whether a pixel is either there or not.
+    /// Whether a pixel is either opaque or invisible.
     pub cutout: bool,
     pub glow: u8,
     pub leaves: bool,
     pub waves: bool,
-    /// The colour of the liquid that it is the surface of.
+    /// The liquid's colour, if this is the surface of one.
     pub liquid: Option<[u8; 3]>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Look {
-    /// By the node's own faces.
+pub(crate) struct NodeLook {
+    /// The material of each of the node's own faces.
     pub(crate) materials: [MaterialId; 6],
     pub(crate) param2: Param2Kind,
-    /// Whether `param2` turns it.
+    /// Whether `param2` rotates the node.
     pub(crate) turns: bool,
     pub(crate) waves: bool,
-    /// Where its variants start in the shape table.
+    /// Where the node's variants start in the shape table.
     pub(crate) variants: Option<u32>,
 }
 
-/// Built once for a set of definitions, and shared by every mesher and the renderer.
+/// What meshing needs to know of each node type. It is built once for a set of definitions, and
+/// shared by every mesher and the renderer.
 #[derive(Debug)]
 pub struct MeshTable {
     kinds: Box<[u8; NODE_TYPES_MAX]>,
-    /// By content id, and then one for every id that has no definition.
-    looks: Vec<Look>,
+    /// The look of each content id, and then one for all ids that have no definition.
+    looks: Vec<NodeLook>,
     materials: Vec<Material>,
     pub(crate) shapes: Shapes,
     turned_faces: [[(Face, u8); 6]; 24],
@@ -127,7 +128,7 @@ impl MeshTable {
     }
 
     #[inline]
-    pub(crate) fn look(&self, content: ContentId) -> &Look {
+    pub(crate) fn look(&self, content: ContentId) -> &NodeLook {
         &self.looks[usize::from(content.0).min(self.looks.len() - 1)]
     }
 
@@ -136,7 +137,7 @@ impl MeshTable {
         self.turned_faces[usize::from(rotation.facedir())][face as usize]
     }
 
-    fn add_look(&mut self, def: &NodeDef, known: &mut HashMap<Material, MaterialId>) -> Look {
+    fn add_look(&mut self, def: &NodeDef, known: &mut HashMap<Material, MaterialId>) -> NodeLook {
         let materials = Face::ALL.map(|face| {
             let Some(tile) = def.tile(face) else { return MaterialId::default() };
             let material = Material {
@@ -161,7 +162,7 @@ impl MeshTable {
             Shape::Empty | Shape::Cube | Shape::Leaves | Shape::Liquid => None,
             _ => self.shapes.add(def),
         };
-        Look {
+        NodeLook {
             materials,
             param2: def.param2,
             turns: !matches!(def.param2, Param2Kind::None | Param2Kind::FlowingLiquid),

@@ -4,15 +4,15 @@
 //!
 //! Internal to Loam: any release may change it.
 
-mod allowance;
 mod link;
 mod pretend;
 mod quic;
+mod rate_limit;
 
-pub use allowance::{Allowance, Allowances, Rate, household};
 pub use link::{Channel, Closure, Link, Listener, Received};
 pub use pretend::{Conditions, PretendNetwork};
 pub use quic::{
     Address, AddressError, Dialer, Fingerprint, KnownServers, NetError, QuicListener, Relay,
     ServerKey, Trust,
 };
+pub use rate_limit::{Allowance, Allowances, Rate, household};

@@ -6,12 +6,12 @@ use bytes::Bytes;
 
 use crate::Fingerprint;
 
-/// The channels are not ordered against each other.
+/// The channels of a connection. They are not ordered against each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channel {
     /// Reliable and in order.
     Control,
-    /// From the server only. Reliable, in any order, and after everything else.
+    /// From the server only. Reliable, in any order, and at the lowest priority.
     Bulk,
     /// May be lost or reordered.
     Datagram,
@@ -20,14 +20,15 @@ pub enum Channel {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Received {
     Message(Channel, Bytes),
-    /// Comes once, after the last message.
+    /// The connection has ended. This comes once, after the last message.
     Closed(Closure),
 }
 
 /// Why a connection ended, or never began.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Closure {
-    /// With the reason that the other side gave to [`Link::close`]; empty if it just left.
+    /// The other side closed it, with the reason given to [`Link::close`]. The reason is empty if
+    /// the peer just left.
     ByPeer(Bytes),
     /// The other side fell silent.
     TimedOut,
@@ -41,7 +42,7 @@ pub enum Closure {
     Failed(String),
 }
 
-/// Dropping it closes the connection.
+/// One connection. Dropping it closes the connection.
 pub trait Link: Send {
     /// Queues a whole message. The owner bounds the queue, by [`backlog_bytes`](Self::backlog_bytes).
     fn send(&mut self, channel: Channel, message: Bytes);
@@ -51,10 +52,11 @@ pub trait Link: Send {
     /// Bytes of control and bulk messages that are still waiting to go out.
     fn backlog_bytes(&self) -> usize;
 
-    /// Messages that have not gone yet are lost; the reason is not, if the link still works.
+    /// Closes the connection. Messages that are still queued are lost, but the reason arrives if
+    /// the link still works.
     fn close(&mut self, reason: Bytes);
 
-    /// `None` until connected.
+    /// The other side's address, or `None` until connected.
     fn remote(&self) -> Option<IpAddr>;
 
     fn round_trip(&self) -> Duration;
@@ -69,6 +71,7 @@ pub trait Link: Send {
 pub trait Listener: Send {
     fn accept(&mut self) -> Option<Box<dyn Link>>;
 
-    /// How many connections the owner takes from one address, for a listener that limits handshakes.
+    /// Says how many connections the owner accepts from one address, for a listener that limits
+    /// handshakes.
     fn expect_per_address(&mut self, _connections_max: u32) {}
 }

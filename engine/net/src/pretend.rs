@@ -11,23 +11,24 @@ use bytes::Bytes;
 
 use crate::{Channel, Closure, Link, Listener, Received};
 
-/// The same in both directions. The default is a perfect link.
+/// The quality of a link, which is the same in both directions. The default is a perfect link.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Conditions {
-    /// One way. Bulk messages and datagrams take up to twice as long, and so get reordered.
+    /// The one-way delay. Bulk messages and datagrams take up to twice as long, and so get
+    /// reordered.
     pub delay: Duration,
     pub datagram_loss_percent: u8,
     pub bytes_per_second: Option<u32>,
 }
 
-/// Clones share one network. It is also that network's [`Listener`].
+/// A simulated network, which is also its own [`Listener`]. Clones share one network.
 #[derive(Clone)]
 pub struct PretendNetwork(Arc<Mutex<Shared>>);
 
 struct Shared {
     now: Duration,
     rng: fastrand::Rng,
-    /// A connection is two neighbours: wire `n` carries what end `n` sends.
+    /// Each connection is two neighbouring wires: wire `n` carries what end `n` sends.
     wires: Vec<Wire>,
     unaccepted: VecDeque<usize>,
 }
@@ -35,13 +36,13 @@ struct Shared {
 #[derive(Default)]
 struct Wire {
     conditions: Conditions,
-    /// By time of arrival, then by order of sending.
-    travelling: BTreeMap<(Duration, u64), Received>,
+    /// The messages in flight, by time of arrival and then by order of sending.
+    in_flight: BTreeMap<(Duration, u64), Received>,
     sent: u64,
     /// When all that has been sent will have left.
     free_at: Duration,
     is_closed: bool,
-    /// Of the end that sends.
+    /// The address of the end that sends.
     address: Option<IpAddr>,
 }
 
@@ -97,7 +98,7 @@ impl Listener for PretendNetwork {
 impl Wire {
     fn put(&mut self, arrival: Duration, item: Received) {
         self.sent += 1;
-        self.travelling.insert((arrival, self.sent), item);
+        self.in_flight.insert((arrival, self.sent), item);
     }
 }
 
@@ -123,9 +124,9 @@ impl Link for End {
     fn receive(&mut self) -> Option<Received> {
         let Shared { now, wires, .. } = &mut *self.network.shared();
         let wire = &mut wires[self.index ^ 1];
-        let item = wire.travelling.first_entry().filter(|entry| entry.key().0 <= *now)?.remove();
+        let item = wire.in_flight.first_entry().filter(|entry| entry.key().0 <= *now)?.remove();
         if matches!(item, Received::Closed(_)) {
-            wire.travelling.clear();
+            wire.in_flight.clear();
         }
         Some(item)
     }

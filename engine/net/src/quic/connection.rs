@@ -1,4 +1,4 @@
-//! Carrying one [`Link`]'s queues over one QUIC connection.
+//! Carries one [`Link`]'s queues over one QUIC connection.
 //!
 //! Control is one two-way stream of messages, each after its length as a big-endian `u32`. A bulk
 //! message is a whole one-way stream. Datagrams go straight between the owner and quinn, whose
@@ -26,28 +26,28 @@ use tokio::sync::mpsc::{self, error::TryRecvError};
 
 use crate::{Channel, Closure, Link, Received};
 
-/// The reason is the owner's bytes.
+/// The close code whose reason is the owner's bytes.
 const CODE_CLOSED: VarInt = VarInt::from_u32(0);
-/// The reason is English text about a broken frame.
-const CODE_FAULT: VarInt = VarInt::from_u32(1);
-/// Messages that wait for the owner. Past this, streams stall.
+/// The close code whose reason is English text about a broken frame.
+const CODE_ERROR: VarInt = VarInt::from_u32(1);
+/// The most messages that wait for the owner. Past this, streams stall.
 const INBOX_MESSAGES_MAX: usize = 128;
 
 const BULK_PRIORITY: i32 = -1;
-/// What a datagram begins with that holds the reason for closing. No message begins so.
-const FAREWELL_MARK: [u8; 8] = [0xff; 8];
-const FAREWELL_PERIOD: Duration = Duration::from_millis(100);
-const FAREWELL_TIME_MAX: Duration = Duration::from_secs(10);
+/// The prefix of a datagram that holds the reason for closing. No message begins with it.
+const CLOSE_REASON_PREFIX: [u8; 8] = [0xff; 8];
+const CLOSE_REASON_PERIOD: Duration = Duration::from_millis(100);
+const CLOSE_REASON_TIME_MAX: Duration = Duration::from_secs(10);
 /// What quinn may hold of a connection's streams: twice what can be in flight, within these bounds.
 /// The rest waits here, where it is counted, and where control can overtake bulk.
 pub(super) const SEND_WINDOW_BYTES: RangeInclusive<u64> = 16 << 10..=1 << 20;
 /// A smaller write does not wait for the window to be measured, unless it is held up.
 const SMALL_WRITE_BYTES: usize = 4 << 10;
 
-/// How many connections of this process are still telling their reason for closing.
-pub(super) static FAREWELLS: AtomicUsize = AtomicUsize::new(0);
+/// How many connections of this process are still sending their reason for closing.
+pub(super) static CLOSING: AtomicUsize = AtomicUsize::new(0);
 
-/// The owner's half.
+/// The owner's half of a connection.
 pub(super) struct QuicLink {
     control: mpsc::UnboundedSender<Bytes>,
     bulk: mpsc::UnboundedSender<Bytes>,
@@ -57,7 +57,7 @@ pub(super) struct QuicLink {
     shared: Arc<Shared>,
 }
 
-/// The network thread's half.
+/// The network thread's half of a connection.
 pub(super) struct Driver {
     control: mpsc::UnboundedReceiver<Bytes>,
     bulk: mpsc::UnboundedReceiver<Bytes>,
@@ -70,19 +70,19 @@ pub(super) struct Driver {
 struct Shared {
     connection: OnceLock<Connection>,
     closure: OnceLock<Closure>,
-    /// Not handed to quinn yet.
+    /// The bytes that have not been handed to quinn yet.
     backlog_bytes: AtomicUsize,
-    /// What quinn holds, while that is all that it may.
+    /// The bytes that quinn holds while its send window is full; otherwise 0.
     buffered_bytes: AtomicUsize,
-    /// Set if the owner has closed the link, and the network thread is to tell the reason.
-    farewell: OnceLock<Bytes>,
+    /// Set if the owner has closed the link, and the network thread is to send this reason.
+    close_reason: OnceLock<Bytes>,
 }
 
 /// Why one of a connection's loops ended.
 enum Stop {
     /// The connection is closed or closing, and knows why.
     Closed,
-    Fault(String),
+    Error(String),
 }
 
 pub(super) fn pair() -> (QuicLink, Driver) {
@@ -122,16 +122,16 @@ impl Link for QuicLink {
             let polled =
                 pin!(connection.read_datagram()).poll(&mut Context::from_waker(Waker::noop()));
             match polled {
-                Poll::Ready(Ok(datagram)) if datagram.starts_with(&FAREWELL_MARK) => {
+                Poll::Ready(Ok(datagram)) if datagram.starts_with(&CLOSE_REASON_PREFIX) => {
                     self.close(Bytes::new());
                     return Some(Received::Closed(Closure::ByPeer(
-                        datagram.slice(FAREWELL_MARK.len()..),
+                        datagram.slice(CLOSE_REASON_PREFIX.len()..),
                     )));
                 }
                 Poll::Ready(Ok(datagram)) => {
                     return Some(Received::Message(Channel::Datagram, datagram));
                 }
-                // An owner who is too busy to empty the inbox must still get them.
+                // An owner who is too busy to empty the inbox must still get datagrams.
                 _ => self.has_no_datagram = inbox.len() < INBOX_MESSAGES_MAX / 8,
             }
         }
@@ -165,10 +165,10 @@ impl Link for QuicLink {
         {
             match reason.is_empty() {
                 true => connection.close(CODE_CLOSED, &reason),
-                false => _ = self.shared.farewell.set(reason),
+                false => _ = self.shared.close_reason.set(reason),
             }
         }
-        // Only now, or the network thread could notice first and close it with no reason.
+        // Drop the inbox last, or the network thread could notice first and close with no reason.
         self.inbox = None;
     }
 
@@ -221,19 +221,19 @@ impl Driver {
             Err(stop) = read_bulk(&connection, inbox, message_bytes_max) => stop,
 
         };
-        if let Some(reason) = self.shared.farewell.get() {
-            say_farewell(&connection, reason).await;
+        if let Some(reason) = self.shared.close_reason.get() {
+            send_close_reason(&connection, reason).await;
         }
         let closure = match (connection.close_reason(), stop) {
             (Some(error), _) => closure_of(error),
             (None, stop) => {
-                let fault = if let Stop::Fault(fault) = stop {
-                    fault
+                let error = if let Stop::Error(error) = stop {
+                    error
                 } else {
                     "a stream was ended".to_owned()
                 };
-                connection.close(CODE_FAULT, fault.as_bytes());
-                Closure::Failed(fault)
+                connection.close(CODE_ERROR, error.as_bytes());
+                Closure::Failed(error)
             }
         };
         self.fail(closure);
@@ -253,20 +253,20 @@ pub(super) fn closure_of(error: ConnectionError) -> Closure {
     }
 }
 
-async fn say_farewell(connection: &Connection, reason: &Bytes) {
-    FAREWELLS.fetch_add(1, Relaxed);
-    let datagram = Bytes::from([&FAREWELL_MARK[..], reason].concat());
+async fn send_close_reason(connection: &Connection, reason: &Bytes) {
+    CLOSING.fetch_add(1, Relaxed);
+    let datagram = Bytes::from([&CLOSE_REASON_PREFIX[..], reason].concat());
     let repeat = async {
         while connection.send_datagram(datagram.clone()).is_ok() {
-            _ = tokio::time::timeout(FAREWELL_PERIOD, connection.closed()).await;
+            _ = tokio::time::timeout(CLOSE_REASON_PERIOD, connection.closed()).await;
         }
     };
-    _ = tokio::time::timeout(FAREWELL_TIME_MAX, repeat).await;
+    _ = tokio::time::timeout(CLOSE_REASON_TIME_MAX, repeat).await;
     connection.close(CODE_CLOSED, reason);
-    FAREWELLS.fetch_sub(1, Relaxed);
+    CLOSING.fetch_sub(1, Relaxed);
 }
 
-/// Takes the bytes off the backlog as quinn accepts them.
+/// Writes to a stream, and takes the bytes off the backlog as quinn accepts them.
 async fn write(
     connection: &Connection,
     stream: &mut SendStream,
@@ -327,7 +327,7 @@ async fn read_control(
     bytes_max: usize,
 ) -> Result<(), Stop> {
     let stop = |error| match error {
-        ReadExactError::FinishedEarly(_) => Stop::Fault("a message was cut short".to_owned()),
+        ReadExactError::FinishedEarly(_) => Stop::Error("a message was cut short".to_owned()),
         ReadExactError::ReadError(_) => Stop::Closed,
     };
     loop {
@@ -335,7 +335,7 @@ async fn read_control(
         stream.read_exact(&mut length).await.map_err(stop)?;
         let length = u32::from_be_bytes(length) as usize;
         if length > bytes_max {
-            return Err(Stop::Fault(format!("a message is longer than {bytes_max} bytes")));
+            return Err(Stop::Error(format!("a message is longer than {bytes_max} bytes")));
         }
         let mut message = vec![0; length];
         stream.read_exact(&mut message).await.map_err(stop)?;
@@ -365,7 +365,7 @@ async fn read_bulk(
     loop {
         let mut stream = connection.accept_uni().await.map_err(|_| Stop::Closed)?;
         let message =
-            stream.read_to_end(bytes_max).await.map_err(|error| Stop::Fault(error.to_string()))?;
+            stream.read_to_end(bytes_max).await.map_err(|error| Stop::Error(error.to_string()))?;
         inbox.send((Channel::Bulk, message.into())).await.map_err(|_| Stop::Closed)?;
     }
 }

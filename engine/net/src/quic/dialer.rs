@@ -20,12 +20,13 @@ use crate::{Closure, Link};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const RECEIVE_WINDOW_BYTES: u32 = 8 << 20;
 const BULK_STREAMS_MAX: u8 = 64;
-/// Of a name's addresses, so many are tried at once.
+/// The most addresses of one host name that are tried at once.
 const ADDRESSES_MAX: usize = 4;
 /// Servers are known by their key, so the name in the handshake is always the same.
 const SERVER_NAME: &str = "loam";
 
-/// Any number of connections share its socket and its thread. Dropping it closes them all.
+/// Makes connections to servers. Any number share its socket and its thread, and dropping it closes
+/// them all.
 pub struct Dialer {
     endpoint: Endpoint,
     message_bytes_max: usize,
@@ -33,7 +34,8 @@ pub struct Dialer {
 }
 
 impl Dialer {
-    /// A server that sends a message longer than `message_bytes_max` is left.
+    /// Starts the endpoint. A server that sends a message longer than `message_bytes_max` is
+    /// disconnected.
     pub fn new(message_bytes_max: usize) -> Result<Self, NetError> {
         let mut thread = NetThread::start()?;
         let endpoint = (thread.bind((Ipv6Addr::UNSPECIFIED, 0).into(), None))
@@ -42,7 +44,8 @@ impl Dialer {
         Ok(Self { endpoint, message_bytes_max, thread })
     }
 
-    /// Returns at once. Messages wait until the link is up; a failure arrives as its closure.
+    /// Starts connecting, and returns at once. Messages wait until the link is up; a failure
+    /// arrives as the link's closure.
     pub fn connect(&self, address: &Address, trust: &Trust) -> Box<dyn Link> {
         let (link, driver) = pair();
         let (endpoint, address, trust) = (self.endpoint.clone(), address.clone(), trust.clone());
@@ -105,7 +108,7 @@ async fn race(
             Err(cause) => failure = failed(cause),
         }
     }
-    // The first answer decides, be it a welcome or a refusal.
+    // The first answer decides, whether it accepts or refuses.
     attempts.join_next().await.ok_or(failure)?.map_err(failed)?.map_err(closure_of)
 }
 

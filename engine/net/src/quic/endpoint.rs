@@ -17,21 +17,22 @@ use socket2::{Domain, Protocol, Socket, Type};
 use tokio::{runtime::Handle, sync::oneshot};
 
 use super::NetError;
-use super::connection::{FAREWELLS, SEND_WINDOW_BYTES};
+use super::connection::{CLOSING, SEND_WINDOW_BYTES};
 
 pub(super) const ALPN: &[u8] = b"loam";
 /// A connection that has been silent this long is dropped.
 const IDLE_TIMEOUT_MS: u32 = 20_000;
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
-/// With the usual 208 KiB, hundreds of clients overflow the socket. The system may grant less.
+/// The socket's buffer size. With the usual 208 KiB, hundreds of clients overflow it. The system
+/// may grant less.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 const DATAGRAM_QUEUE_BYTES: usize = 64 << 10;
 /// How long closing waits for the other sides to be told.
-const FAREWELL: Duration = Duration::from_millis(500);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
-const FAREWELL_POLL: Duration = Duration::from_millis(5);
+const CLOSE_POLL: Duration = Duration::from_millis(5);
 
-/// Runs tasks until it is dropped.
+/// The network thread, which runs tasks until this value is dropped.
 pub(super) struct NetThread {
     pub(super) runtime: Handle,
     stop: Option<oneshot::Sender<Vec<Endpoint>>>,
@@ -50,17 +51,18 @@ impl NetThread {
         let run = move || {
             runtime.block_on(async {
                 let endpoints = stopped.await.unwrap_or_default();
-                // The first wait lets connections that have just been closed begin theirs.
+                // The first wait lets connections that have just been closed start sending their
+                // reasons.
                 let told = async {
-                    tokio::time::sleep(FAREWELL_POLL).await;
-                    while FAREWELLS.load(std::sync::atomic::Ordering::Relaxed) > 0 {
-                        tokio::time::sleep(FAREWELL_POLL).await;
+                    tokio::time::sleep(CLOSE_POLL).await;
+                    while CLOSING.load(std::sync::atomic::Ordering::Relaxed) > 0 {
+                        tokio::time::sleep(CLOSE_POLL).await;
                     }
                 };
-                _ = tokio::time::timeout(4 * FAREWELL, told).await;
+                _ = tokio::time::timeout(4 * CLOSE_TIMEOUT, told).await;
                 for endpoint in endpoints {
                     endpoint.close(VarInt::from_u32(0), &[]);
-                    _ = tokio::time::timeout(FAREWELL, endpoint.wait_idle()).await;
+                    _ = tokio::time::timeout(CLOSE_TIMEOUT, endpoint.wait_idle()).await;
                 }
             });
             // A name lookup that hangs must not hold up the exit.
@@ -71,7 +73,7 @@ impl NetThread {
         Ok(Self { runtime: handle, stop: Some(stop), thread: Some(thread), endpoints: Vec::new() })
     }
 
-    /// The unspecified IPv6 address takes IPv4 too.
+    /// Binds an endpoint. The unspecified IPv6 address accepts IPv4 too.
     pub(super) fn bind(
         &mut self,
         address: SocketAddr,
@@ -106,7 +108,8 @@ impl Drop for NetThread {
     }
 }
 
-/// quinn's defaults let a peer make us buffer hundreds of megabytes, so every queue is capped.
+/// QUIC's limits. quinn's defaults let a peer make us buffer hundreds of megabytes, so every queue
+/// is capped.
 pub(super) fn transport(
     control_streams: u8,
     bulk_streams: u8,

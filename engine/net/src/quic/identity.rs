@@ -1,4 +1,4 @@
-//! A server's key, by which clients know it again.
+//! A server's key, by which clients recognise it.
 
 use std::{
     fmt,
@@ -16,13 +16,14 @@ use super::NetError;
 pub struct ServerKey(KeyPair);
 
 impl ServerKey {
-    /// For a server that nobody needs to know again.
+    /// Makes a key that is not saved, for a server that nobody needs to recognise later.
     pub fn generate() -> Result<Self, NetError> {
         KeyPair::generate_for(&rcgen::PKCS_ED25519).map(Self).map_err(NetError::setup)
     }
 
-    /// The file is PKCS#8, and readable only by its owner. A damaged one is an error, since a new
-    /// key would make every client distrust the server.
+    /// Loads the key, or makes and saves one if the file is missing. The file is PKCS#8, and
+    /// readable only by its owner. A damaged one is an error, since a new key would make every
+    /// client distrust the server.
     pub fn load_or_create(path: &Path) -> Result<Self, NetError> {
         match std::fs::read(path) {
             Ok(bytes) => {
@@ -41,7 +42,8 @@ impl ServerKey {
         Fingerprint::of(&self.0.subject_public_key_info())
     }
 
-    /// The certificate only carries the key: nothing else in it is looked at.
+    /// A self-signed certificate, with the private key. Clients look at nothing in the certificate
+    /// but the public key.
     pub(super) fn certified(
         &self,
     ) -> Result<(CertificateDer<'static>, PrivateKeyDer<'static>), NetError> {

@@ -14,36 +14,43 @@ use super::{
     NetError, ServerKey,
     connection::{QuicLink, pair},
     endpoint::{ALPN, NetThread, crypto, transport},
-    gate::{Gate, HANDSHAKES_MAX, Pass, Verdict},
+    handshakes::{HANDSHAKES_MAX, HandshakeLimiter, Permit, Verdict},
 };
 use crate::{Link, Listener};
 
-/// First packets that wait to be judged, and the bytes that may follow each of them meanwhile.
-const UNJUDGED_MAX: usize = 1024;
-const UNJUDGED_BYTES_MAX: u64 = 16 << 10;
+/// The most initial packets that wait for the handshake limiter, and the bytes that may follow each
+/// of them meanwhile.
+const INCOMING_MAX: usize = 1024;
+const INCOMING_BYTES_MAX: u64 = 16 << 10;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const RECEIVE_WINDOW_BYTES: u32 = 512 << 10;
 
-/// Dropping it closes every connection that it accepted.
+/// Accepts QUIC connections. Dropping it closes every connection that it accepted.
 pub struct QuicListener {
     accepted: mpsc::Receiver<QuicLink>,
     address: SocketAddr,
-    gate: Gate,
+    limiter: HandshakeLimiter,
     _thread: NetThread,
 }
 
 impl QuicListener {
-    /// A client that sends a message longer than `message_bytes_max` is disconnected.
+    /// Listens on one address. A client that sends a message longer than `message_bytes_max` is
+    /// disconnected.
     pub fn bind(
         address: SocketAddr,
         key: &ServerKey,
         message_bytes_max: usize,
     ) -> Result<Self, NetError> {
-        Self::bind_behind(Gate::new(IpAddr::is_loopback), address, key, message_bytes_max)
+        Self::bind_with_limiter(
+            HandshakeLimiter::new(IpAddr::is_loopback),
+            address,
+            key,
+            message_bytes_max,
+        )
     }
 
-    fn bind_behind(
-        gate: Gate,
+    fn bind_with_limiter(
+        limiter: HandshakeLimiter,
         address: SocketAddr,
         key: &ServerKey,
         message_bytes_max: usize,
@@ -58,8 +65,8 @@ impl QuicListener {
         let (arrivals, accepted) = mpsc::channel(HANDSHAKES_MAX);
         // When cores are short, the tick comes first.
         thread.runtime.spawn(async { loam_jobs::step_back() });
-        thread.runtime.spawn(accept_all(endpoint, gate.clone(), arrivals, message_bytes_max));
-        Ok(Self { accepted, address, gate, _thread: thread })
+        thread.runtime.spawn(accept_all(endpoint, limiter.clone(), arrivals, message_bytes_max));
+        Ok(Self { accepted, address, limiter, _thread: thread })
     }
 
     /// Listens on every address: IPv6 and IPv4, or IPv4 alone on a system that has no IPv6.
@@ -76,7 +83,8 @@ impl QuicListener {
         }
     }
 
-    /// With the port that the system chose, if asked for port 0.
+    /// The address that is listened on, with the port that the system chose if port 0 was asked
+    /// for.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
@@ -88,7 +96,7 @@ impl Listener for QuicListener {
     }
 
     fn expect_per_address(&mut self, connections_max: u32) {
-        self.gate.set_per_address_max(connections_max);
+        self.limiter.set_per_address_max(connections_max);
     }
 }
 
@@ -106,25 +114,26 @@ fn server_config(key: &ServerKey) -> Result<ServerConfig, NetError> {
     ));
     config
         .transport_config(transport(1, 0, RECEIVE_WINDOW_BYTES))
-        .max_incoming(UNJUDGED_MAX)
-        .incoming_buffer_size(UNJUDGED_BYTES_MAX);
+        .max_incoming(INCOMING_MAX)
+        .incoming_buffer_size(INCOMING_BYTES_MAX);
     Ok(config)
 }
 
 async fn accept_all(
     endpoint: Endpoint,
-    gate: Gate,
+    limiter: HandshakeLimiter,
     arrivals: mpsc::Sender<QuicLink>,
     message_bytes_max: usize,
 ) {
     let start = Instant::now();
     while let Some(incoming) = endpoint.accept().await {
-        let (address, is_proven) = (incoming.remote_address(), incoming.remote_address_validated());
-        match gate.judge(address.ip(), is_proven, start.elapsed()) {
-            Verdict::Admit(pass) => {
-                _ = tokio::spawn(serve(incoming, pass, arrivals.clone(), message_bytes_max))
+        let (address, is_validated) =
+            (incoming.remote_address(), incoming.remote_address_validated());
+        match limiter.check(address.ip(), is_validated, start.elapsed()) {
+            Verdict::Admit(permit) => {
+                _ = tokio::spawn(serve(incoming, permit, arrivals.clone(), message_bytes_max))
             }
-            Verdict::Prove => _ = incoming.retry(),
+            Verdict::Retry => _ = incoming.retry(),
             Verdict::Refuse => incoming.refuse(),
         }
     }
@@ -132,21 +141,25 @@ async fn accept_all(
 
 async fn serve(
     incoming: Incoming,
-    pass: Pass,
+    permit: Permit,
     arrivals: mpsc::Sender<QuicLink>,
     message_bytes_max: usize,
-) -> Option<()> {
+) {
     let handshake = async {
         let connection = incoming.await.ok()?;
         Some((connection.accept_bi().await.ok()?, connection))
     };
-    let (control, connection) = tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake).await.ok()??;
+    let Ok(Some((control, connection))) = tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake).await
+    else {
+        return;
+    };
     let (link, driver) = pair();
     driver.attach(&connection);
-    arrivals.send(link).await.ok()?;
-    drop(pass);
+    if arrivals.send(link).await.is_err() {
+        return;
+    }
+    drop(permit);
     driver.run(connection, control, message_bytes_max).await;
-    Some(())
 }
 
 #[cfg(test)]
@@ -155,10 +168,11 @@ mod tests {
     use crate::{Channel, Closure, Dialer, Received, Trust};
 
     #[test]
-    fn a_stranger_proves_its_address_and_is_refused_past_its_handshakes() -> Result<(), NetError> {
+    fn a_client_validates_its_address_and_is_refused_past_its_handshakes() -> Result<(), NetError> {
         let (key, dialer) = (ServerKey::generate()?, Dialer::new(100)?);
         let address = (Ipv4Addr::LOCALHOST, 0).into();
-        let mut listener = QuicListener::bind_behind(Gate::new(|_| false), address, &key, 100)?;
+        let mut listener =
+            QuicListener::bind_with_limiter(HandshakeLimiter::new(|_| false), address, &key, 100)?;
         listener.expect_per_address(1);
         let outcomes = [(); 3].map(|()| {
             let mut link =

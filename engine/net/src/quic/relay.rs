@@ -16,13 +16,13 @@ use crate::Conditions;
 const QUEUE_TIME_MAX: Duration = Duration::from_millis(200);
 const PACKET_BYTES_MAX: usize = 2048;
 
-/// Any number of links share its thread. Dropping it cuts them all.
+/// Runs relays. Any number of links share its thread, and dropping it cuts them all.
 pub struct Relay(NetThread);
 
 /// One direction of a link.
 struct Lane {
     /// Each packet with the time at which it arrives.
-    travelling: VecDeque<(Instant, Vec<u8>)>,
+    in_flight: VecDeque<(Instant, Vec<u8>)>,
     free_at: Instant,
 }
 
@@ -31,8 +31,8 @@ impl Relay {
         NetThread::start().map(Self)
     }
 
-    /// Returns where one client on this machine can dial instead of `server`. The loss applies to
-    /// every packet, and `seed` decides to which.
+    /// Opens a relay to `server`, and returns the address that one client on this machine can dial
+    /// instead. The loss applies to every packet, and `seed` decides which are lost.
     pub fn open(
         &self,
         server: SocketAddr,
@@ -66,10 +66,10 @@ async fn carry(
     conditions: Conditions,
     mut rng: fastrand::Rng,
 ) {
-    let lane = || Lane { travelling: VecDeque::new(), free_at: Instant::now() };
+    let lane = || Lane { in_flight: VecDeque::new(), free_at: Instant::now() };
     let (mut up, mut down, mut client, mut packet) = (lane(), lane(), None, [0; PACKET_BYTES_MAX]);
     loop {
-        let due = [&up, &down].iter().filter_map(|lane| Some(lane.travelling.front()?.0)).min();
+        let due = [&up, &down].iter().filter_map(|lane| Some(lane.in_flight.front()?.0)).min();
         tokio::select! {
             Ok((length, from)) = socket.recv_from(&mut packet) => {
                 if from != server && from.ip().is_loopback() {
@@ -83,7 +83,7 @@ async fn carry(
         }
         for (lane, to) in [(&mut up, Some(server)), (&mut down, client)] {
             while let Some((_, packet)) =
-                lane.travelling.pop_front_if(|(at, _)| *at <= Instant::now())
+                lane.in_flight.pop_front_if(|(at, _)| *at <= Instant::now())
             {
                 // A failure loses a packet, as any network may.
                 _ = to.map(|to| socket.try_send_to(&packet, to));
@@ -99,7 +99,7 @@ impl Lane {
             let sending = |rate: u32| Duration::from_secs(packet.len() as u64) / rate.max(1);
             self.free_at =
                 self.free_at.max(now) + conditions.bytes_per_second.map_or(Duration::ZERO, sending);
-            self.travelling.push_back((self.free_at + conditions.delay, packet.to_vec()));
+            self.in_flight.push_back((self.free_at + conditions.delay, packet.to_vec()));
         }
     }
 }

@@ -24,9 +24,9 @@ const FORMAT: u32 = 1;
 /// How a client decides that a server is the right one.
 #[derive(Clone, Debug)]
 pub enum Trust {
-    /// It must have this key.
+    /// The server must have this key.
     Key(Fingerprint),
-    /// It must have the key that it had the first time.
+    /// The server must have the key that it had the first time.
     FirstUse(KnownServers),
 }
 

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use super::{
-    Kind, OVERLAP_S, Recipe,
     liquids::bubbles,
+    recipe::{Kind, OVERLAP_S, Recipe},
     wave::{Pass, Wave, between, drift, pitch_between},
 };
 

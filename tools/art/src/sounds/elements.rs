@@ -5,9 +5,9 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::{
-    Kind, OVERLAP_S, Recipe,
     liquids::bubbles,
     materials::thud,
+    recipe::{Kind, OVERLAP_S, Recipe},
     wave::{Pass, Wave, between, drift, pitch_between},
 };
 

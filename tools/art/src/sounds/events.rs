@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use super::{
-    Recipe,
     materials::{knock, thud},
+    recipe::Recipe,
     wave::{Wave, between},
 };
 

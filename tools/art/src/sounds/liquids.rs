@@ -5,8 +5,8 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::{
-    Recipe,
     materials::thud,
+    recipe::Recipe,
     wave::{Pass, Wave, between, pitch_between},
 };
 

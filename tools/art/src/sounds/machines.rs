@@ -3,9 +3,9 @@
 use fastrand::Rng;
 
 use super::{
-    Recipe,
     events::latch,
     materials::{knock, thud},
+    recipe::Recipe,
     wave::{Pass, Wave},
 };
 

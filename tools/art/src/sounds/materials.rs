@@ -6,7 +6,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::{
-    Recipe,
+    recipe::Recipe,
     wave::{Wave, between, pitch_between},
 };
 
@@ -15,7 +15,7 @@ struct Material {
     thud: f32,
     /// Hertz, seconds of decay and level.
     modes: &'static [(f32, f32, f32)],
-    /// The middle of its band in hertz, seconds of attack and of decay, and level.
+    /// The scuff: the middle of its band in hertz, seconds of attack and of decay, and level.
     scuff: (f32, f32, f32, f32),
     grains: Grains,
     /// Soft things are quieter, and so are those that the ear is keenest on.

@@ -1,36 +1,22 @@
 //! Synthesises every sound. Each draws its random numbers from its own name, so that changing one
 //! leaves the others as they are.
 
+mod actions;
 mod ambience;
-mod deeds;
 mod elements;
 mod events;
-mod journeys;
 mod liquids;
 mod machines;
 mod materials;
 mod music;
+mod recipe;
 mod signals;
+mod travel;
 mod villages;
 mod voices;
 mod wave;
 
-use std::path::Path;
-
-use fastrand::Rng;
-
-use self::wave::{RATE, Wave};
-
-/// A loop is made this much too long, and its end blended into its start.
-const OVERLAP_S: f32 = 1.5;
-
-/// A mono file.
-pub(crate) struct Recording {
-    /// With its extension.
-    pub(crate) file_name: String,
-    rate: u32,
-    samples: Vec<i16>,
-}
+use self::recipe::{Recipe, Recording};
 
 pub(crate) fn all() -> Vec<Recording> {
     recipes().flat_map(Recipe::record).collect()
@@ -41,9 +27,9 @@ fn recipes() -> impl Iterator<Item = Recipe> {
         materials::all(),
         liquids::all(),
         events::all(),
-        deeds::all(),
+        actions::all(),
         machines::all(),
-        journeys::all(),
+        travel::all(),
         villages::all(),
         signals::all(),
         elements::all(),
@@ -55,98 +41,11 @@ fn recipes() -> impl Iterator<Item = Recipe> {
     .flatten()
 }
 
-impl Recording {
-    pub(crate) fn save(&self, path: &Path) -> hound::Result<()> {
-        let sample_format = hound::SampleFormat::Int;
-        let spec = hound::WavSpec {
-            channels: 1,
-            sample_rate: self.rate,
-            bits_per_sample: 16,
-            sample_format,
-        };
-        let mut writer = hound::WavWriter::create(path, spec)?;
-        self.samples.iter().try_for_each(|&sample| writer.write_sample(sample))?;
-        writer.finalize()
-    }
-}
-
-struct Recipe {
-    kind: Kind,
-    name: String,
-    variants: u32,
-    /// Of its loudest moment, against full scale.
-    decibels: f32,
-    is_dark: bool,
-    make: Box<dyn FnMut(&mut Rng) -> Wave>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Once,
-    Loop,
-}
-
-impl Recipe {
-    fn new(
-        kind: Kind,
-        name: impl Into<String>,
-        variants: u32,
-        decibels: f32,
-        make: impl FnMut(&mut Rng) -> Wave + 'static,
-    ) -> Self {
-        Self { kind, name: name.into(), variants, decibels, is_dark: false, make: Box::new(make) }
-    }
-
-    fn effect(
-        name: impl Into<String>,
-        variants: u32,
-        decibels: f32,
-        make: impl FnMut(&mut Rng) -> Wave + 'static,
-    ) -> Self {
-        Self::new(Kind::Once, name, variants, decibels, make)
-    }
-
-    /// It has no treble, and is stored at half the rate.
-    fn dark(self) -> Self {
-        Self { is_dark: true, ..self }
-    }
-
-    fn record(mut self) -> Vec<Recording> {
-        let seed = self
-            .name
-            .bytes()
-            .fold(0_u64, |seed, byte| seed.wrapping_mul(131).wrapping_add(byte.into()));
-        let mut random = Rng::with_seed(seed);
-        let record = |variant| {
-            let wave = (self.make)(&mut random).above(45.0);
-            let (wave, stride) = if self.is_dark {
-                (wave.below(3_200.0).below(3_200.0), 2)
-            } else {
-                (wave.below(8_000.0), 1)
-            };
-            let wave = match self.kind {
-                Kind::Once => wave.faded(0.000_3, 0.02),
-                Kind::Loop => wave.looped(OVERLAP_S),
-            };
-            let samples = wave.at_level(self.decibels).0.into_iter().step_by(stride);
-            let number = if self.variants > 1 { format!(".{variant}") } else { String::new() };
-            Recording {
-                file_name: format!("{}{number}.wav", self.name),
-                rate: RATE / stride as u32,
-                samples: samples
-                    .map(|sample| (sample * f32::from(i16::MAX)).round() as i16)
-                    .collect(),
-            }
-        };
-        (1..=self.variants).map(record).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use std::sync::LazyLock;
+    use std::{path::Path, sync::LazyLock};
 
-    use super::*;
+    use super::{recipe::Kind, *};
 
     static RECORDINGS: LazyLock<Vec<Recording>> = LazyLock::new(all);
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::{
-    Kind, Recipe,
+    recipe::{Kind, Recipe},
     wave::{Wave, between},
 };
 
@@ -57,7 +57,7 @@ const PIECES: [Piece; 3] = [
     },
 ];
 
-/// They are the variants of one sound, so a client never plays the same twice running.
+/// The pieces are the variants of one sound, so a client never plays the same twice running.
 pub(super) fn recipe() -> Recipe {
     let mut pieces = PIECES.iter().cycle();
     let next = move |random: &mut Rng| pieces.next().expect("it cycles").play(random);
@@ -108,7 +108,7 @@ fn note(hz: f32, seconds: f32) -> Wave {
     wave.faded(0.001, 0.6)
 }
 
-/// `A4` is 440.
+/// The frequency of a note, where `A4` is 440 Hz.
 fn hertz(name: &str) -> f32 {
     const NAMES: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
     let (letter, octave) = name.split_at(name.len() - 1);

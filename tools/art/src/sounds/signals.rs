@@ -1,8 +1,8 @@
 //! Horns and bells that tell how a match goes, and a wand's chime. Good news rises, and bad news falls.
 
-use super::{Recipe, materials::thud, wave::Wave};
+use super::{materials::thud, recipe::Recipe, wave::Wave};
 
-/// When it starts, its semitones above the G below middle C, and how long it is held.
+/// A note: when it starts, its semitones above the G below middle C, and how long it is held.
 type Note = (f32, f32, f32);
 
 pub(super) fn all() -> Vec<Recipe> {

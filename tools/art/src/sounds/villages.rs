@@ -1,8 +1,8 @@
 //! Bells, horns and coins.
 
 use super::{
-    Recipe,
     materials::{knock, thud},
+    recipe::Recipe,
     wave::{Wave, between},
 };
 

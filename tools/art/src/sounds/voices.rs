@@ -5,8 +5,8 @@ use std::f32::consts::{PI, TAU};
 use fastrand::Rng;
 
 use super::{
-    Recipe,
     materials::{knock, thud},
+    recipe::Recipe,
     wave::{Pass, RATE, Wave, between, pitch_between},
 };
 

@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 pub(super) const RATE: u32 = 22_050;
 const STEP_S: f32 = 1.0 / RATE as f32;
-/// Leaves room for panning and for resampling.
+/// The highest peak of a sound, which leaves room for panning and for resampling.
 const PEAK_MAX: f32 = 0.7;
 
 #[derive(Clone, Default)]
@@ -23,7 +23,7 @@ pub(super) enum Pass {
 }
 
 impl Wave {
-    /// `sample` is given the time in seconds.
+    /// Makes a wave from `sample`, which is given the time in seconds.
     pub(super) fn from_fn(seconds: f32, mut sample: impl FnMut(f32) -> f32) -> Self {
         Self((0..samples(seconds)).map(|index| sample(index as f32 * STEP_S)).collect())
     }
@@ -59,7 +59,7 @@ impl Wave {
         self
     }
 
-    /// Rises, dies away, and ends at exactly nothing.
+    /// Applies an envelope that rises, dies away, and ends at exactly zero.
     pub(super) fn struck(self, attack_s: f32, decay_s: f32) -> Self {
         let seconds = self.seconds();
         self.shaped(|time| (-time / decay_s).exp()).faded(attack_s, seconds / 5.0)
@@ -119,7 +119,8 @@ impl Wave {
         self
     }
 
-    /// In a room whose echo falls by 60 dB in `decay_s`: delay lines that feed each other.
+    /// Adds the reverb of a room whose echo falls by 60 dB in `decay_s`: delay lines that feed each
+    /// other.
     pub(super) fn echoing(mut self, decay_s: f32, wet: f32) -> Self {
         const DELAYS: [usize; 8] = [601, 773, 947, 1_123, 1_361, 1_583, 1_867, 2_203];
         let mut lines = DELAYS.map(|delay| vec![0.0; delay]);
@@ -151,7 +152,7 @@ impl Wave {
         self
     }
 
-    /// Brings its loudest twentieth of a second to that level, as far as its peak allows.
+    /// Brings the wave's loudest twentieth of a second to that level, as far as its peak allows.
     pub(super) fn at_level(self, decibels: f32) -> Self {
         let window = samples(0.05);
         let energy = |start| self.0[start..].iter().take(window).map(|it| it * it).sum::<f32>();
@@ -170,7 +171,8 @@ impl Wave {
     }
 }
 
-/// Always even, so that a loop at half the rate still joins.
+/// The number of samples in a duration. It is always even, so that a loop at half the rate still
+/// joins.
 fn samples(seconds: f32) -> usize {
     2 * (seconds * RATE as f32 / 2.0).round() as usize
 }
@@ -184,7 +186,7 @@ pub(super) fn between(random: &mut Rng, range: Range<f32>) -> f32 {
     range.start + random.f32() * (range.end - range.start)
 }
 
-/// Evenly spread over the octaves of the range.
+/// A random frequency, evenly spread over the octaves of the range.
 pub(super) fn pitch_between(random: &mut Rng, hz: Range<f32>) -> f32 {
     hz.start * (hz.end / hz.start).powf(random.f32())
 }

@@ -1,59 +1,38 @@
 //! The faces of nodes, and other tiles. Light falls from the top left, and every pattern wraps.
 
-mod building;
-mod circuits;
-mod crops;
-mod fittings;
-mod food;
-mod furniture;
-mod gear;
-mod leaves;
-mod liquids;
-mod machines;
-mod materials;
-mod plants;
-mod realms;
-mod riding;
-mod rock;
-mod signs;
-mod soil;
-mod teams;
-mod villages;
-mod wood;
+mod built;
+mod dimensions;
+mod hud;
+mod items;
+mod land;
+mod texture;
 
-use crate::sprite::Sprite;
-
-/// A file name without its extension, and the picture.
-pub(crate) type Texture = (String, Sprite);
+pub(crate) use self::texture::Texture;
 
 pub(crate) fn all() -> Vec<Texture> {
     [
-        soil::all(),
-        rock::all(),
-        wood::all(),
-        leaves::all(),
-        plants::all(),
-        building::all(),
-        fittings::all(),
-        liquids::all(),
-        signs::all(),
-        furniture::all(),
-        crops::all(),
-        gear::all(),
-        materials::all(),
-        food::all(),
-        teams::all(),
-        circuits::all(),
-        machines::all(),
-        realms::all(),
-        riding::all(),
-        villages::all(),
+        land::soil::all(),
+        land::rock::all(),
+        land::wood::all(),
+        land::leaves::all(),
+        land::plants::all(),
+        built::building::all(),
+        built::fittings::all(),
+        land::liquids::all(),
+        hud::all(),
+        built::furniture::all(),
+        land::crops::all(),
+        items::gear::all(),
+        items::materials::all(),
+        items::food::all(),
+        built::teams::all(),
+        built::circuits::all(),
+        built::machines::all(),
+        dimensions::all(),
+        built::riding::all(),
+        built::villages::all(),
     ]
     .concat()
-}
-
-fn named<const N: usize>(sprites: [(&str, Sprite); N]) -> Vec<Texture> {
-    sprites.map(|(name, sprite)| (name.to_owned(), sprite)).into()
 }
 
 #[cfg(test)]

@@ -1,0 +1,162 @@
+//! Names, passwords and privileges.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use bytes::Buf;
+use loam_host::{ImportedAccount, ImportedBan};
+use loam_protocol::{PlayerName, Privileges};
+use loam_sim::PlayerRecord;
+
+use crate::{
+    Report,
+    read::{binary::short_text, settings::read_file, world::LuantiWorld},
+};
+
+/// The name of the player in Luanti's single player, who has no password.
+pub const LONE_PLAYER: &str = "singleplayer";
+/// Each of Loam's privileges, with all of Luanti's that an account must have had to get it, so that
+/// nobody gains a power.
+const GRANTS: [(&[&str], Privileges); 6] = [
+    (&["interact"], Privileges::PLAY.union(Privileges::ROOMS)),
+    (&["shout"], Privileges::CHAT),
+    (&["ban"], Privileges::MODERATE),
+    (&["give", "worldedit"], Privileges::WORLD),
+    (&["server"], Privileges::all()),
+    (&["privs"], Privileges::all()),
+];
+/// Luanti's privileges that cover only a part of the Loam privilege beside them. Luanti's others,
+/// such as `fly`, are abilities here, or mean nothing.
+const PARTS: [(&str, Privileges); 4] = [
+    ("kick", Privileges::MODERATE),
+    ("protection_bypass", Privileges::MODERATE),
+    ("give", Privileges::WORLD),
+    ("worldedit", Privileges::WORLD),
+];
+
+pub(crate) fn read(
+    source: &LuantiWorld,
+    players: &[PlayerRecord],
+    report: &mut Report,
+) -> Result<Vec<ImportedAccount>> {
+    let rows: Vec<[String; 3]> =
+        match source.backend("auth_backend", &["files", "sqlite3", "leveldb"], "--migrate-auth")? {
+            "files" => {
+                let text =
+                    String::from_utf8_lossy(&read_file(&source.dir.join("auth.txt"))?).into_owned();
+                let row = |line: &str| {
+                    [0, 1, 2]
+                        .map(|at| line.trim().split(':').nth(at).unwrap_or_default().to_owned())
+                };
+                text.lines().filter(|line| line.contains(':')).map(row).collect()
+            }
+            "leveldb" => {
+                let rows = source.by_name("auth.db")?.into_iter();
+                rows.map(|(name, value)| from_value(name, &value))
+                    .collect::<Result<_>>()
+                    .context("auth.db")?
+            }
+            _ => source
+                .sqlite("auth.sqlite".as_ref())?
+                .map(|db| from_database(&db))
+                .transpose()
+                .context("auth.sqlite")?
+                .unwrap_or_default(),
+        };
+    // Names that differ in case are two people in Luanti, and one here: the one who has the player.
+    let spellings =
+        BTreeMap::from_iter(players.iter().map(|it| (it.name.identity(), it.name.as_str())));
+    let (mut accounts, mut known) = (Vec::new(), BTreeSet::new());
+    for [text, password_entry, privileges] in rows {
+        let had = BTreeSet::from_iter(privileges.split(',').map(str::trim));
+        let granted = GRANTS.iter().filter(|(needs, _)| needs.iter().all(|it| had.contains(it)));
+        let privileges: Privileges = granted.map(|&(_, it)| it).collect();
+        let lost = PARTS
+            .iter()
+            .filter(|&&(part, whole)| had.contains(part) && !privileges.contains(whole));
+        let lost = Vec::from_iter(lost.map(|&(part, _)| part)).join(", ");
+        if !lost.is_empty() {
+            report.notes.push(format!(
+                "{text:?} no longer has {lost}: Loam's nearest privilege gives more. See `grant`."
+            ));
+        }
+        let reason = match text.parse::<PlayerName>() {
+            Err(_) => "is not a valid name",
+            Ok(name)
+                if spellings.get(&name.identity()).is_none_or(|&it| it == text)
+                    && known.insert(name.identity()) =>
+            {
+                accounts.push(ImportedAccount { name, password_entry, privileges });
+                continue;
+            }
+            Ok(_) => "differs from another name only in case",
+        };
+        report.notes.push(format!("An account was left out: {text:?} {reason}"));
+    }
+    Ok(accounts)
+}
+
+/// Gives each name without an account one that no password matches, so that nobody else can
+/// register it.
+pub(crate) fn add_missing<'a>(
+    accounts: &mut Vec<ImportedAccount>,
+    names: impl Iterator<Item = &'a PlayerName>,
+) {
+    let mut known = BTreeSet::from_iter(accounts.iter().map(|it| it.name.identity()));
+    accounts.extend(names.filter(|name| known.insert(name.identity())).map(|name| {
+        ImportedAccount {
+            name: name.clone(),
+            password_entry: String::new(),
+            privileges: Privileges::PLAY | Privileges::ROOMS | Privileges::CHAT,
+        }
+    }));
+}
+
+fn from_value(name: String, mut bytes: &[u8]) -> Result<[String; 3]> {
+    let version = bytes.try_get_u8()?;
+    ensure!(version == 1, "the record of {name:?} has version {version}");
+    let password_entry = short_text(&mut bytes)?;
+    let privileges = (0..bytes.try_get_u16()?).map(|_| short_text(&mut bytes));
+    Ok([name, password_entry, privileges.collect::<Result<Vec<_>>>()?.join(",")])
+}
+
+fn from_database(db: &rusqlite::Connection) -> Result<Vec<[String; 3]>> {
+    let mut query = db.prepare(
+        "SELECT name, ifnull(password, ''), ifnull(group_concat(privilege), '')
+         FROM auth LEFT JOIN user_privileges USING (id) GROUP BY id ORDER BY name",
+    )?;
+    Ok(query
+        .query_map([], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))?
+        .collect::<Result<_, _>>()?)
+}
+
+/// The names whose own accounts will not be on the server. Fails if the server is running.
+pub(crate) fn unprotected(
+    accounts: &[ImportedAccount],
+    data: Option<&Path>,
+) -> Result<Vec<PlayerName>> {
+    let taken =
+        data.map(loam_host::registered_names).transpose().map_err(|cause| anyhow!(cause))?;
+    let is_unprotected = |name: &PlayerName| {
+        name.identity() == LONE_PLAYER
+            || taken.as_ref().is_none_or(|taken| taken.contains(&name.identity()))
+    };
+    Ok(accounts.iter().map(|it| it.name.clone()).filter(is_unprotected).collect())
+}
+
+pub(crate) fn add_to_server(
+    accounts: Vec<ImportedAccount>,
+    bans: &[ImportedBan],
+    data: &Path,
+    report: &mut Report,
+) -> Result<()> {
+    let count = accounts.len();
+    let taken = loam_host::import_accounts(data, accounts, bans).map_err(|cause| anyhow!(cause))?;
+    report.accounts = count - taken.len();
+    let clash = |name| format!("The name {name} was taken. The server's account is unchanged.");
+    report.notes.extend(taken.iter().map(clash));
+    Ok(())
+}

@@ -1,0 +1,212 @@
+//! The steps of an import, in order.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs::{self, File},
+    io::Write,
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use loam_items::MAIN_LIST;
+use loam_mapgen::Terrain;
+use loam_sim::{DimensionState, TICKS_PER_DAY, TICKS_PER_SECOND, WorldState};
+use loam_store::{SavePoint, Store};
+use tempfile::TempDir;
+
+use crate::{
+    convert::{
+        accounts,
+        land::{self, MapSummary},
+        players,
+        protection::{self, Owners},
+        spawn, terrain,
+    },
+    read::{
+        inventory,
+        settings::Settings,
+        world::{self, LuantiWorld},
+    },
+    report::{self, Report},
+};
+
+/// The folder in the new world for the files that mods kept in the old one.
+const KEPT_DIR: &str = "luanti";
+const STAND_INS_FILE: &str = "stand_ins.toml";
+const SCRATCH_PREFIX: &str = ".importing-";
+
+pub struct Import<'a> {
+    pub src: &'a Path,
+    /// The new world's folder, which appears only once it is complete.
+    pub dest: &'a Path,
+    /// The data folder of the server that is to have the accounts.
+    pub data: Option<&'a Path>,
+    /// Gives the game's stand-in for a node. The flag says whether the node is known to hold items.
+    pub node_stand_in: fn(&str, bool) -> Option<String>,
+    /// Gives the game's stand-in for an item. The flag says whether the item is known to be a node.
+    pub item_stand_in: fn(&str, bool) -> Option<String>,
+    /// Is called with the number of blocks read, and their total if that is known. Returning
+    /// `Break` cancels the import.
+    pub progress: &'a dyn Fn(u64, Option<u64>) -> ControlFlow<()>,
+}
+
+impl Import<'_> {
+    pub fn run(&self) -> Result<Report> {
+        let (src, parent) = self.prepare_folders()?;
+        let (scratch, _lock) = create_scratch(&parent)?;
+        let (source, draft) =
+            (LuantiWorld::open(&src, scratch.path())?, scratch.path().join("world"));
+        let mut report = Report { notes: source.notes()?, ..Report::default() };
+        let players = players::read(&source, &mut report)?;
+        let mut accounts = accounts::read(&source, &players, &mut report)?;
+        let bans = protection::read_bans(&source)?;
+        report.players = players.len();
+        let lists = players
+            .iter()
+            .flat_map(|it| it.inventory.lists())
+            .filter(|(_, slots)| slots.iter().any(Option::is_some));
+        let lists = BTreeSet::from_iter(lists.map(|(name, _)| name).filter(|&it| it != MAIN_LIST));
+        if !lists.is_empty() {
+            report.notes.push(format!(
+                "Players also have items in the lists {lists:?}. They get them with `/unpack`."
+            ));
+        }
+        // If the server is running, fail now rather than after converting the map.
+        accounts::unprotected(&[], self.data)?;
+
+        let mut config = terrain::config(&source, &mut report)?;
+        let store = Store::open(&draft, config.clone())?;
+        let environment = Settings::read(&src.join("env_meta.txt"))?;
+        let cleared_at = environment.number("last_clear_objects_time").unwrap_or(0);
+        let mut owners = Owners::default();
+        owners.read_areas(&source)?;
+        let mut summary = land::convert(&source, &store, owners, cleared_at, self.progress)?;
+        for player in &players {
+            summary.count_items(inventory::stacks(&player.inventory));
+        }
+        let banned = bans.iter().filter_map(|it| it.name.as_ref());
+        accounts::add_missing(
+            &mut accounts,
+            players.iter().map(|it| &it.name).chain(summary.owners.names()).chain(banned),
+        );
+        report.reserved = accounts::unprotected(&accounts, self.data)?;
+
+        let mut spawn = spawn::on_ground(&store, &summary.names)?;
+        if spawn.is_none() && config.generator.params.terrain == Terrain::Void {
+            spawn = Some(spawn::on_anything(
+                &store,
+                &summary.names,
+                summary.nearest_built.unwrap_or_default(),
+            )?);
+        }
+        self.write_stand_ins(&summary, &draft)?;
+        let estates = std::mem::take(&mut summary.owners).into_estates(&mut report);
+        let state = WorldState { spawn, ..self.finish(summary, &environment, &mut report) };
+        store.write(SavePoint { state, players, estates, ..SavePoint::default() })?;
+        drop(store);
+        config.reserved_players.clone_from(&report.reserved);
+        config.write(&draft)?;
+        // The database keeps a copy of that file, from which a repair would put it back.
+        Store::open(&draft, config)?;
+
+        source.copy_other_files(&draft.join(KEPT_DIR))?;
+        match self.data {
+            Some(data) => accounts::add_to_server(accounts, &bans, data, &mut report)?,
+            None if bans.is_empty() => {}
+            None => report.notes.push(
+                "Banned names are reserved. Addresses are banned only by an import with --data."
+                    .to_owned(),
+            ),
+        }
+        write_durably(&draft.join(report::REPORT_FILE), &report.in_full())?;
+        loam_store::rename(&draft, &std::path::absolute(self.dest)?)?;
+        Ok(report)
+    }
+
+    /// Writes the stand-ins of nodes that hold items, since the game sees only names and cannot
+    /// tell which those are.
+    fn write_stand_ins(&self, summary: &MapSummary, world: &Path) -> Result<()> {
+        let stand_in = self.node_stand_in;
+        let differing =
+            summary.containers.iter().filter(|name| stand_in(name, true) != stand_in(name, false));
+        let table =
+            BTreeMap::from_iter(differing.filter_map(|name| Some((name, stand_in(name, true)?))));
+        if table.is_empty() {
+            return Ok(());
+        }
+        let text = format!("# These hold items, and so must open.\n{}", toml::to_string(&table)?);
+        write_durably(&world.join(STAND_INS_FILE), &text)
+    }
+
+    /// Returns the old world's real path, and the folder that the new one will be in.
+    fn prepare_folders(&self) -> Result<(PathBuf, PathBuf)> {
+        let is_free = self.dest.symlink_metadata().is_err();
+        ensure!(is_free, "{} exists already; name a new folder", self.dest.display());
+        let dest = std::path::absolute(self.dest)?;
+        let parent = dest.parent().context("the new world needs a folder to be in")?;
+        let existing = parent.ancestors().find_map(|it| it.canonicalize().ok()).unwrap_or_default();
+        let src = self.src.canonicalize().with_context(|| self.src.display().to_string())?;
+        ensure!(
+            world::is_world(&src),
+            "{} is not a Luanti world: it has no world.mt",
+            src.display()
+        );
+        let data = self.data.map(std::path::absolute).transpose()?;
+        ensure!(
+            data.is_none_or(|it| !it.starts_with(&dest) && !it.starts_with(&src)),
+            "the server's data folder cannot be in either world; import into DATA/worlds/main"
+        );
+        ensure!(!existing.starts_with(&src), "the new world cannot be inside the old one");
+        fs::create_dir_all(parent).with_context(|| parent.display().to_string())?;
+        Ok((src, parent.to_owned()))
+    }
+
+    fn finish(
+        &self,
+        summary: MapSummary,
+        environment: &Settings,
+        report: &mut Report,
+    ) -> WorldState {
+        report.nodes = report::kinds(summary.node_counts(), |name| {
+            (self.node_stand_in)(name, summary.containers.contains(name))
+        });
+        report.items = report::kinds(summary.items.clone(), |name| {
+            (self.item_stand_in)(name, summary.has_node(name))
+        });
+        let MapSummary { read, names, strays, mut damaged, unread, .. } = summary;
+        damaged.sort();
+        (report.blocks, report.damaged) = (read - damaged.len() as u64, [unread, damaged].concat());
+        let seconds = environment.number::<u32>("game_time").map_or(0, u64::from);
+        let overworld =
+            DimensionState { name: "overworld".to_owned(), strays, ..Default::default() };
+        WorldState {
+            names,
+            game_time: seconds * u64::from(TICKS_PER_SECOND),
+            day_time: environment.number::<u32>("time_of_day").map(|it| it % TICKS_PER_DAY),
+            dimensions: vec![overworld],
+            ..WorldState::default()
+        }
+    }
+}
+
+/// Makes a scratch folder, and locks it. The scratch folders of imports that were killed are
+/// deleted.
+fn create_scratch(parent: &Path) -> Result<(TempDir, File)> {
+    for entry in fs::read_dir(parent)?.flatten() {
+        let is_scratch = entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX);
+        if is_scratch && File::open(entry.path().join("lock")).is_ok_and(|it| it.try_lock().is_ok())
+        {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    let scratch = tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(parent)?;
+    let lock = File::create(scratch.path().join("lock"))?;
+    lock.lock()?;
+    Ok((scratch, lock))
+}
+
+fn write_durably(path: &Path, text: &str) -> Result<()> {
+    let write = |mut file: File| file.write_all(text.as_bytes()).and_then(|()| file.sync_all());
+    File::create(path).and_then(write).with_context(|| path.display().to_string())
+}

@@ -1,0 +1,56 @@
+//! Luanti's files of `key = value` lines.
+
+use std::{collections::BTreeMap, fs, io, path::Path, str::FromStr};
+
+use anyhow::{Context, Result};
+
+/// The settings of one file. A key inside a `{ }` group is named `group.key`.
+#[derive(Default)]
+pub(crate) struct Settings(BTreeMap<String, String>);
+
+/// Reads a file without its byte order mark. A missing file reads as empty.
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
+    match fs::read(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        bytes => {
+            let bytes = bytes.with_context(|| path.display().to_string())?;
+            Ok(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec())
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        Ok(Self::parse(&String::from_utf8_lossy(&read_file(path)?)))
+    }
+
+    pub(crate) fn parse(text: &str) -> Self {
+        let (mut values, mut groups) = (BTreeMap::new(), Vec::new());
+        for line in text.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
+            match line.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+                Some((key, "{")) => groups.push(key),
+                Some((key, value)) => {
+                    _ = values.insert([&groups[..], &[key]].concat().join("."), value.to_owned())
+                }
+                None if line == "}" => _ = groups.pop(),
+                None if line.ends_with("ArgsEnd") => break,
+                None => {}
+            }
+        }
+        Self(values)
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    pub(crate) fn number<T: FromStr>(&self, key: &str) -> Option<T> {
+        self.text(key)?.parse().ok()
+    }
+
+    /// Reads a vector such as `(1, 2.5, 3)`.
+    pub(crate) fn vector(&self, key: &str) -> Option<[f64; 3]> {
+        let parts = self.text(key)?.trim_matches(['(', ')']).split(',');
+        parts.map(|it| it.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+}
