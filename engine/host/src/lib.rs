@@ -6,38 +6,43 @@
 //!
 //! Internal to Loam: any release may change it.
 
+mod connection;
 mod data_check;
+mod destination;
 mod error;
 mod files;
-mod function_files;
 mod host;
 mod land;
 mod level;
-mod line;
 mod lobby;
+mod messages;
 mod monitor;
 mod offline;
 mod open;
 mod quota;
 mod room;
+mod room_commands;
+mod secrets;
 mod server;
 mod settings;
+mod stats;
 
 pub use data_check::data_faults;
 pub use error::HostError;
 pub use host::Host;
-pub use level::{Overload, Stats, TickTimes};
 pub use lobby::{
     Reply,
     imported::{ImportedAccount, ImportedBan, import_accounts, registered_names},
-    reply_lines, without_secrets,
+    reply_lines,
 };
-pub use monitor::{Figures, Monitor, RoomFigures, Stall, TICK_BUCKETS_S, TickTotals, Traffic};
+pub use monitor::{Metrics, Monitor, RoomMetrics, Stall, TICK_BUCKETS_S, TickTotals, Traffic};
 pub use offline::OfflineWorld;
 pub use open::WorldSpec;
+pub use secrets::without_secrets;
 pub use server::{Console, Report, Server};
 pub use settings::{
     AccountSettings, BackupSettings, Guests, HistorySettings, LogFormat, LogLevel, LogSettings,
     MapSettings, Override, Owner, RoomSettings, SaveSettings, Settings, SettingsError,
     SettingsFile, TickSettings,
 };
+pub use stats::{Overload, Stats, TickTimes};

@@ -1,4 +1,4 @@
-//! One client's share of the server: how much it is heard, and how fast it is sent land and files.
+//! One client's share of the server: how much it is incoming, and how fast it is sent land and files.
 //!
 //! A message only counts a quota down. The lobby tops it up, a few times a second.
 

@@ -35,7 +35,7 @@ pub struct Server {
 #[derive(Clone)]
 pub struct Console {
     lines: Sender<String>,
-    orders: Sender<Order>,
+    controls: Sender<Control>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub enum Report {
     Stopped,
 }
 
-enum Order {
+enum Control {
     Pause(bool),
     OpenToFriends(Box<dyn Listener>),
     Run(Script),
@@ -63,7 +63,7 @@ impl Server {
         settings: Settings,
         listener: Box<dyn Listener>,
     ) -> Self {
-        let (lines, orders, reports) = (bounded(LINES_MAX), unbounded(), unbounded());
+        let (lines, controls, reports) = (bounded(LINES_MAX), unbounded(), unbounded());
         let monitor = Monitor::default();
         let watched = monitor.clone();
         let run = move || {
@@ -73,7 +73,7 @@ impl Server {
                 Lobby::open(games, &world, settings, listener, watched, Some(start))?,
                 start,
                 &lines.1,
-                &orders.1,
+                &controls.1,
                 &reports.0,
             )
         };
@@ -82,7 +82,7 @@ impl Server {
             .spawn(run)
             .expect("the system can start a thread");
         Self {
-            console: Console { lines: lines.0, orders: orders.0 },
+            console: Console { lines: lines.0, controls: controls.0 },
             reports: reports.1,
             monitor,
             thread: Some(thread),
@@ -110,12 +110,12 @@ impl Server {
 
     /// See [`Host::set_paused`](crate::Host::set_paused).
     pub fn set_paused(&self, is_paused: bool) {
-        _ = self.console.orders.send(Order::Pause(is_paused));
+        _ = self.console.controls.send(Control::Pause(is_paused));
     }
 
     /// Also takes connections from this listener.
     pub fn open_to_friends(&self, listener: Box<dyn Listener>) {
-        _ = self.console.orders.send(Order::OpenToFriends(listener));
+        _ = self.console.controls.send(Control::OpenToFriends(listener));
     }
 
     /// Saves, and waits for that.
@@ -147,20 +147,20 @@ impl Console {
     /// There is one answer for each, up to the first that fails, or until the server stops.
     pub fn run(&self, lines: Vec<String>) -> impl Iterator<Item = Reply> + use<> {
         let (answers, answered) = unbounded();
-        _ = self.orders.send(Order::Run(Script { lines: lines.into(), answers }));
+        _ = self.controls.send(Control::Run(Script { lines: lines.into(), answers }));
         answered.into_iter()
     }
 
     /// What could stand in place of the line's last word. Waits for the next tick.
     pub fn complete(&self, line: &str) -> Completions {
         let (answer, answered) = bounded(1);
-        _ = self.orders.send(Order::Complete(line.to_owned(), answer));
+        _ = self.controls.send(Control::Complete(line.to_owned(), answer));
         answered.recv_timeout(COMPLETION_TIMEOUT).unwrap_or_default()
     }
 
     /// Makes the server save and stop now, ahead of any commands that are queued.
     pub fn interrupt(&self) {
-        _ = self.orders.send(Order::Stop);
+        _ = self.controls.send(Control::Stop);
     }
 }
 
@@ -168,17 +168,17 @@ fn run(
     mut lobby: Lobby,
     start: Instant,
     lines: &Receiver<String>,
-    orders: &Receiver<Order>,
+    controls: &Receiver<Control>,
     reports: &Sender<Report>,
 ) -> Result<(), HostError> {
     let mut due_at = start;
     while !lobby.is_stopping() {
-        match orders.recv_deadline(due_at) {
-            Ok(Order::Pause(is_paused)) => lobby.set_paused(is_paused),
-            Ok(Order::OpenToFriends(listener)) => lobby.open_to_friends(listener),
-            Ok(Order::Run(script)) => lobby.submit_script(script),
-            Ok(Order::Complete(line, answer)) => lobby.complete(line, answer),
-            Ok(Order::Stop) | Err(RecvTimeoutError::Disconnected) => break,
+        match controls.recv_deadline(due_at) {
+            Ok(Control::Pause(is_paused)) => lobby.set_paused(is_paused),
+            Ok(Control::OpenToFriends(listener)) => lobby.open_to_friends(listener),
+            Ok(Control::Run(script)) => lobby.submit_script(script),
+            Ok(Control::Complete(line, answer)) => lobby.complete(line, answer),
+            Ok(Control::Stop) | Err(RecvTimeoutError::Disconnected) => break,
             Err(RecvTimeoutError::Timeout) => {
                 due_at = Instant::now() + LOBBY_INTERVAL;
                 let was_ready = lobby.is_ready();

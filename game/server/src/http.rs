@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Result, anyhow};
 use loam_host::Monitor;
 
-use crate::metrics::Metrics;
+use crate::metrics::Exporter;
 
 /// Further connections are closed at once.
 const CONNECTIONS_MAX: usize = 16;
@@ -31,7 +31,7 @@ pub(crate) fn bind(address: SocketAddr) -> Result<TcpListener> {
 pub(crate) fn serve(listener: TcpListener, monitor: Monitor) -> Result<()> {
     let address = listener.local_addr()?;
     tracing::info!(%address, "serving http://{address}/metrics and /health");
-    let site = Arc::new((Metrics::new(monitor.clone()), monitor));
+    let site = Arc::new((Exporter::new(monitor.clone()), monitor));
     let accept = move || {
         for stream in listener.incoming() {
             match stream {
@@ -49,15 +49,15 @@ pub(crate) fn serve(listener: TcpListener, monitor: Monitor) -> Result<()> {
     crate::spawn("metrics", accept).map(drop)
 }
 
-fn answer(mut stream: TcpStream, metrics: &Metrics, monitor: &Monitor) -> io::Result<()> {
+fn answer(mut stream: TcpStream, metrics: &Exporter, monitor: &Monitor) -> io::Result<()> {
     let request = read_request(&mut stream)?;
     let (method, path) = request.as_ref().map_or(("", ""), |(method, path)| (method, path));
     let (status, body) = match (method, path.split('?').next()) {
         ("", _) => ("400 Bad Request", "this is not HTTP, or is too long\n".to_owned()),
         ("GET" | "HEAD", Some("/metrics")) => ("200 OK", metrics.text()),
-        ("GET" | "HEAD", Some("/health")) => match &monitor.ailments()[..] {
+        ("GET" | "HEAD", Some("/health")) => match &monitor.problems()[..] {
             [] => ("200 OK", "ok\n".to_owned()),
-            ailments => ("503 Service Unavailable", ailments.join("\n") + "\n"),
+            problems => ("503 Service Unavailable", problems.join("\n") + "\n"),
         },
         ("GET" | "HEAD", _) => ("404 Not Found", "there are /metrics and /health\n".to_owned()),
         _ => ("405 Method Not Allowed", "use GET\n".to_owned()),

@@ -1,8 +1,8 @@
-//! The server's figures, in Prometheus's text format.
+//! The server's metrics, in Prometheus's text format.
 
 use std::{fmt, time::SystemTime};
 
-use loam_host::{Figures, Monitor, RoomFigures, Stats, TICK_BUCKETS_S};
+use loam_host::{Metrics, Monitor, RoomMetrics, Stats, TICK_BUCKETS_S};
 use prometheus_client::{
     collector::Collector,
     encoding::{DescriptorEncoder, NoLabelSet, text},
@@ -10,7 +10,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-pub(crate) struct Metrics(Registry);
+pub(crate) struct Exporter(Registry);
 
 struct Source {
     monitor: Monitor,
@@ -23,7 +23,7 @@ type Labels<'a> = Vec<(&'static str, &'a str)>;
 /// A metric's name and help, and how it is read from a `T`.
 type Reading<T> = (&'static str, &'static str, fn(&T) -> f64);
 
-const OF_SERVER: [Reading<Figures>; 11] = [
+const OF_SERVER: [Reading<Metrics>; 11] = [
     ("loam_players", "Players who are logged in.", |it| it.players as f64),
     ("loam_accounts", "Registered names.", |it| it.accounts as f64),
     ("loam_logins_total", "Logins that succeeded.", |it| it.logins as f64),
@@ -47,7 +47,7 @@ const OF_SERVER: [Reading<Figures>; 11] = [
     }),
 ];
 
-const OF_ROOM: [Reading<RoomFigures>; 2] = [
+const OF_ROOM: [Reading<RoomMetrics>; 2] = [
     ("loam_room_suspended", "1 while an idle room does not tick.", |it| it.is_suspended.into()),
     ("loam_save_failing", "1 if the last save point failed.", |it| it.is_saving_failing.into()),
 ];
@@ -66,7 +66,7 @@ const OF_WORLD: [Reading<Stats>; 9] = [
     ("loam_save_points_total", "Save points written.", |it| it.save_points as f64),
 ];
 
-impl Metrics {
+impl Exporter {
     pub(crate) fn new(monitor: Monitor) -> Self {
         let mut registry = Registry::default();
         registry.register_collector(Box::new(Source { monitor, started_at: SystemTime::now() }));
@@ -88,7 +88,7 @@ impl Collector for Source {
         page.single(
             "loam_healthy",
             "1 if /health says ok.",
-            self.monitor.ailments().is_empty().into(),
+            self.monitor.problems().is_empty().into(),
         )?;
         page.single(
             "loam_stuck_ticks",
@@ -99,29 +99,29 @@ impl Collector for Source {
         #[cfg(target_os = "linux")]
         page.process()?;
         self.monitor
-            .figures()
+            .metrics()
             .map_or(Ok(()), |it| page.server(&it).and_then(|()| page.rooms(&it.rooms)))
     }
 }
 
 impl Page<'_> {
-    fn server(&mut self, figures: &Figures) -> fmt::Result {
+    fn server(&mut self, metrics: &Metrics) -> fmt::Result {
         OF_SERVER
             .iter()
-            .try_for_each(|(name, help, read)| self.single(name, help, read(figures)))?;
+            .try_for_each(|(name, help, read)| self.single(name, help, read(metrics)))?;
         let endings =
-            figures.endings.iter().map(|(it, &count)| (vec![("reason", &**it)], count as f64));
+            metrics.endings.iter().map(|(it, &count)| (vec![("reason", &**it)], count as f64));
         self.family(
             "loam_disconnections_total",
             "Connections ended or refused, by reason.",
             endings,
         )?;
         let queues =
-            figures.queues.iter().map(|&(it, length)| (vec![("queue", it)], length as f64));
+            metrics.queues.iter().map(|&(it, length)| (vec![("queue", it)], length as f64));
         self.family("loam_lobby_queue_length", "What waits in the lobby.", queues)
     }
 
-    fn rooms(&mut self, rooms: &[RoomFigures]) -> fmt::Result {
+    fn rooms(&mut self, rooms: &[RoomMetrics]) -> fmt::Result {
         let rooms = || rooms.iter().map(|room| (("room", &*room.label), room));
         let worlds = || rooms().filter_map(|(label, room)| Some((label, room.stats.as_ref()?)));
         for (name, help, read) in OF_ROOM {
@@ -161,7 +161,7 @@ impl Page<'_> {
         let help = "How long ticks take.";
         let mut ticks =
             self.0.encode_descriptor("loam_tick_seconds", help, None, MetricType::Histogram)?;
-        rooms().try_for_each(|(room, RoomFigures { ticks: totals, .. })| {
+        rooms().try_for_each(|(room, RoomMetrics { ticks: totals, .. })| {
             let buckets = Vec::from_iter(TICK_BUCKETS_S.into_iter().zip(totals.buckets));
             let sum = totals.by_phase.values().sum::<std::time::Duration>().as_secs_f64();
             let count = totals.buckets.iter().sum();

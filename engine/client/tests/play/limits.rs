@@ -58,7 +58,7 @@ fn send_steadily(
 }
 
 fn messages_heard(rig: &Rig) -> u64 {
-    rig.host.monitor().figures().expect("metrics are on").traffic.received_messages
+    rig.host.monitor().metrics().expect("metrics are on").traffic.received_messages
 }
 
 #[test]

@@ -236,6 +236,40 @@ fn chat_stays_in_its_place_and_a_late_joiner_reads_the_log() {
 }
 
 #[test]
+fn a_rooms_command_does_not_overtake_an_earlier_one_of_the_lobby() {
+    let mut rig = Rig::new();
+    let ann = rig.join("ann");
+    rig.order("op ann");
+    for line in ["/who", "/setnode 0 900 0 lamp"] {
+        rig.play(ann).say(line);
+    }
+    rig.run(40);
+    for line in ["/room leave", "/setnode 0 901 0 lamp"] {
+        rig.play(ann).say(line);
+    }
+    rig.run(40);
+    assert!(rig.command("getnode 0 900 0").starts_with("test:lamp"));
+    assert!(rig.command("getnode 0 901 0").starts_with("air"));
+    assert!(rig.chat(ann).iter().any(|line| line.contains("no command \"setnode\"")));
+}
+
+#[test]
+fn chat_and_a_rooms_commands_share_one_rate_limit() {
+    let mut rig = Rig::new();
+    let ann = rig.join("ann");
+    rig.chat(ann);
+    for line in ["hello", "/players"] {
+        for _ in 0..6 {
+            rig.play(ann).say(line);
+        }
+        rig.run(5);
+    }
+    let heard = rig.chat(ann);
+    let count = |start: &str| heard.iter().filter(|line| line.starts_with(start)).count();
+    assert_eq!([count("<ann> hello"), count("1 player"), heard.len()], [6, 4, 12], "{heard:?}");
+}
+
+#[test]
 fn a_crash_in_one_rooms_rules_closes_that_room_only() {
     let mut rig = Rig::new();
     let bystander = rig.join("bystander");

@@ -41,7 +41,7 @@ fn backups_are_made_on_schedule_and_only_the_newest_are_kept() {
     let mut rig = rig.restart_with(settings);
     rig.run(40);
     assert_eq!(backups(&rig), [2, 3]);
-    assert!(rig.host.monitor().figures().unwrap().last_backup_at.is_some());
+    assert!(rig.host.monitor().metrics().unwrap().last_backup_at.is_some());
 
     let seat = rig.join("ann");
     rig.order("op ann");
@@ -57,11 +57,11 @@ fn a_backup_that_fails_and_a_room_that_crashes_show_in_the_figures() {
     let mut rig = Rig::with(settings);
     rig.run(40);
     let monitor = rig.host.monitor();
-    assert!(monitor.figures().unwrap().is_backup_failing);
-    assert_eq!(monitor.ailments(), [""; 0]);
+    assert!(monitor.metrics().unwrap().is_backup_failing);
+    assert_eq!(monitor.problems(), [""; 0]);
     rig.world().storage.insert(FLAW.to_owned(), Vec::new());
     rig.run(40);
-    assert_eq!(monitor.ailments(), ["the room main has failed"]);
+    assert_eq!(monitor.problems(), ["the room main has failed"]);
 }
 
 /// Its rules wait in one phase, until the channel ends.

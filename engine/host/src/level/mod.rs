@@ -1,79 +1,85 @@
 //! A running world with the players in it. One thread owns it, and never waits while they play.
 
-mod audit;
-mod commands;
-mod functions;
-mod history;
-mod holding;
+mod entity_sync;
+mod io_worker;
+mod keep_loaded;
 mod overload;
 mod pacer;
+mod protection;
 mod realm;
 mod recorder;
-mod rollback;
-mod runner;
 mod session;
-mod sight;
 mod stats;
 mod streaming;
-mod structures;
-mod timed_secrets;
 mod trace;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use loam_net::Channel;
 use loam_protocol::{ChatKind, EntityId, Event, Text, ToClient, Translator, Wire};
 use loam_sim::{Audience, EndReason, Sim};
 
-pub(crate) use self::{
-    commands::help,
-    runner::{Answer, Source, one_line},
-};
-use self::{
-    functions::Functions, pacer::Pacer, realm::Realm, runner::Runner, session::Session, stats::Laps,
-};
-pub use self::{
-    overload::Overload,
-    stats::{Stats, TickTimes},
-};
+use self::{io_worker::IoWorker, pacer::Pacer, realm::Realm, session::Session, stats::Laps};
 use crate::{
-    Settings,
-    land::{Land, Saver},
+    Overload, Settings,
+    land::{Hold, Land, Saver},
+    messages::{LobbySender, ToLobby},
     monitor,
-    room::{News, Post},
 };
 
+/// Further `history` and `rollback` commands are refused while this many read the audit log.
+const AUDIT_QUERIES_MAX: usize = 8;
+/// Further `structure` commands are refused while this many files are being read or written.
+const STRUCTURE_JOBS_MAX: usize = 4;
+
+/// The commands' part in a tick. Commands act on a level, so it knows them only through this.
+pub(crate) trait CommandRunner {
+    /// Advances the commands of players, the console and `schedule`.
+    fn run_commands(&mut self, level: &mut Level);
+
+    /// Advances the functions that the world starts by itself.
+    fn run_functions(&mut self, level: &mut Level);
+
+    /// Queues a command from `schedule` whose time has come.
+    fn submit_scheduled(&mut self, line: &str);
+
+    /// The land that running commands need loaded.
+    fn holds(&self) -> impl Iterator<Item = &Hold>;
+}
+
 #[derive(Clone, Copy, PartialEq)]
-enum Trouble {
-    SaveFailed,
+enum SaveProblem {
+    Failed,
     /// So much is unsaved that the world must stop changing.
-    Overdrawn,
+    OverLimit,
 }
 
 pub(crate) struct Level {
     name: String,
     pub(crate) sim: Sim,
-    land: Land,
-    /// Computer players have none.
+    pub(crate) land: Land,
+    /// One for each connected player, and none for a computer player.
     sessions: BTreeMap<EntityId, Session>,
     /// By dimension.
     realms: Vec<Realm>,
-    runner: Runner,
-    functions: Functions,
-    auditor: audit::Auditor,
-    archivist: structures::Archivist,
+    pub(crate) audit_reader: IoWorker,
+    pub(crate) structure_worker: IoWorker,
     pub(crate) pacer: Pacer,
-    laps: Laps,
+    pub(crate) laps: Laps,
     trace: Option<trace::Trace>,
     /// The server's folder.
-    data: std::path::PathBuf,
+    data_dir: PathBuf,
     view_range_max: u16,
-    /// For the console and the log.
+    /// Translates for the console and the log.
     english: Translator,
-    post: Post,
+    lobby: LobbySender,
     now: Duration,
     is_playing: bool,
-    trouble: Option<Trouble>,
+    save_problem: Option<SaveProblem>,
     pub(crate) is_paused: bool,
 }
 
@@ -83,10 +89,12 @@ impl Level {
         mut sim: Sim,
         land: Land,
         settings: &Settings,
-        post: Post,
+        lobby: LobbySender,
     ) -> Self {
         let mut english = Translator::new("en");
-        sim.world.registry.media.iter().for_each(|(name, file)| english.add_media(name, file));
+        for (name, file) in &sim.world.registry.media {
+            english.add_media(name, file);
+        }
         for warning in &sim.world.registry.warnings {
             tracing::warn!("{name}: {}", loam_protocol::clean_line(warning, usize::MAX));
         }
@@ -95,60 +103,77 @@ impl Level {
         let realms = ids.filter_map(realm).collect();
         Self {
             name,
-            runner: Runner::new(commands::tree(&sim)),
-            functions: Functions::new(),
             realms,
-            auditor: audit::Auditor::default(),
-            archivist: structures::Archivist::default(),
+            audit_reader: IoWorker::new("audit", AUDIT_QUERIES_MAX),
+            structure_worker: IoWorker::new("structures", STRUCTURE_JOBS_MAX),
             sim,
             land,
             sessions: BTreeMap::new(),
             pacer: Pacer::new(&settings.tick),
             laps: Laps::default(),
             trace: None,
-            data: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),
+            data_dir: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),
             view_range_max: settings.view_range_max,
             english,
-            post,
+            lobby,
             now: Duration::ZERO,
             is_playing: false,
-            trouble: None,
+            save_problem: None,
             is_paused: false,
         }
     }
 
     /// The room has received players' messages since `now`.
-    pub(crate) fn tick(&mut self, now: Duration, clock: &dyn Fn() -> Duration) {
+    pub(crate) fn tick(
+        &mut self,
+        commands: &mut impl CommandRunner,
+        now: Duration,
+        clock: &dyn Fn() -> Duration,
+    ) {
         self.now = now;
         self.laps.begin(now);
-        let run = |level: &mut Self, name, work: fn(&mut Self)| {
-            monitor::enter(name);
-            work(level);
-            level.laps.end(name, clock());
-        };
-        let run_in_each = |level: &mut Self, name, work: fn(&mut Self)| {
-            monitor::enter(name);
-            level.in_each_dimension(work);
-            level.laps.end(name, clock());
-        };
-        run(self, "receive", Self::renew_queries);
-        run_in_each(self, "admit", |level| level.land.admit(&mut level.sim, level.now));
-        run_in_each(self, "hold", Self::hold_land);
-        run(self, "watch", Self::keep_watch);
-        run(self, "commands", Self::run_commands);
-        self.step_world(clock);
+        self.phase("receive", clock, Self::renew_queries);
+        self.phase_in_each("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
+        self.phase_in_each("hold", clock, Self::hold_land);
+        self.phase("watch", clock, Self::update_protection);
+        self.phase("commands", clock, |level| commands.run_commands(level));
+        self.step_world(commands, clock);
         self.send_crossings();
-        // Before events, whose acknowledgements promise that they have gone.
-        run_in_each(self, "patches", Self::send_patches);
-        run_in_each(self, "movement", Self::send_movement);
-        run(self, "events", Self::send_events);
-        run_in_each(self, "stream", Self::stream_blocks);
-        run_in_each(self, "record", Self::record);
-        run_in_each(self, "dispatch", |level| level.land.dispatch(level.overload().urgency_max()));
-        run(self, "save", |level| level.land.save(&level.sim));
-        run_in_each(self, "unload", Self::unload_land);
+        // Patches go before events, whose acknowledgements promise that they have gone.
+        self.phase_in_each("patches", clock, Self::send_patches);
+        self.phase_in_each("movement", clock, Self::send_movement);
+        self.phase("events", clock, Self::send_events);
+        self.phase_in_each("stream", clock, Self::stream_blocks);
+        self.phase_in_each("record", clock, Self::record);
+        self.phase_in_each("dispatch", clock, |level| {
+            level.land.dispatch(level.overload().urgency_max())
+        });
+        self.phase("save", clock, |level| level.land.save(&level.sim));
+        self.phase_in_each("unload", clock, |level| level.unload_land(commands.holds()));
         self.trace_tick();
         self.pacer.end_tick(now, clock());
+    }
+
+    /// Runs one phase of the tick, under the name that metrics, traces and the watchdog show.
+    fn phase(
+        &mut self,
+        name: &'static str,
+        clock: &dyn Fn() -> Duration,
+        work: impl FnOnce(&mut Self),
+    ) {
+        monitor::enter(name);
+        work(self);
+        self.laps.end(name, clock());
+    }
+
+    /// As [`phase`](Self::phase), once in each dimension.
+    fn phase_in_each(
+        &mut self,
+        name: &'static str,
+        clock: &dyn Fn() -> Duration,
+        work: impl Fn(&mut Self),
+    ) {
+        self.phase(name, clock, |level| level.in_each_dimension(work));
     }
 
     /// Whether the spawn and the areas that are always loaded have come.
@@ -164,8 +189,31 @@ impl Level {
         &self.name
     }
 
+    /// When the current tick began.
+    pub(crate) fn now(&self) -> Duration {
+        self.now
+    }
+
+    pub(crate) fn data_dir(&self) -> &Path {
+        &self.data_dir
+    }
+
+    pub(crate) fn lobby(&self) -> &LobbySender {
+        &self.lobby
+    }
+
+    /// In English, with the game's own translations, which the lobby does not have.
+    pub(crate) fn translate(&self, text: &Text) -> String {
+        self.english.translate(text)
+    }
+
+    /// The edits of this tick so far, in all dimensions.
+    pub(crate) fn edit_count(&self) -> usize {
+        self.sim.world.dimensions().map(|dimension| dimension.edit_count()).sum()
+    }
+
     fn overload(&self) -> Overload {
-        self.pacer.governor.overload
+        self.pacer.overload()
     }
 
     pub(crate) fn saver(&self) -> &Saver {
@@ -174,8 +222,8 @@ impl Level {
 
     pub(crate) fn wait_for_workers(&mut self) {
         self.land.wait_for_workers();
-        self.auditor.wait();
-        self.archivist.wait();
+        self.audit_reader.wait();
+        self.structure_worker.wait();
     }
 
     pub(crate) fn begin_play(&mut self) {
@@ -183,7 +231,7 @@ impl Level {
         self.sim.begin_play();
     }
 
-    /// Everybody leaves the world, and commands that have not finished are called off.
+    /// Everybody leaves the world.
     pub(crate) fn end_play(&mut self, reason: EndReason) {
         if std::mem::take(&mut self.is_playing) {
             self.sim.end_play(reason);
@@ -193,11 +241,9 @@ impl Level {
             self.send_events();
             self.in_each_dimension(Self::record);
         }
-        let everybody = Vec::from_iter(self.sim.world.all_players().map(|(id, _)| id));
-        everybody.into_iter().for_each(|id| self.leave(id));
-        self.call_off_commands();
-        self.functions.call_off();
-        self.sim.settle_abandoned_edits();
+        for id in Vec::from_iter(self.sim.world.all_players().map(|(id, _)| id)) {
+            self.leave(id);
+        }
     }
 
     /// Waits for the disk, so call it only while nobody plays.
@@ -209,14 +255,12 @@ impl Level {
         }
     }
 
-    /// Whether it needs ticks even with nobody in it.
-    pub(crate) fn has_errands(&self) -> bool {
+    /// Whether the level needs ticks even with nobody in it.
+    pub(crate) fn has_pending_work(&self) -> bool {
         !self.is_playing
             || self.sim.has_errands()
-            || self.runner.is_busy()
-            || self.functions.is_busy()
             || !self.sim.world.scripts.record.scheduled.is_empty()
-            || self.trouble.is_some()
+            || self.save_problem.is_some()
     }
 
     /// Saves, and gives back the memory that it can. Returns whether it can now go without ticks.
@@ -230,36 +274,35 @@ impl Level {
     }
 
     /// Players hear when saving fails, when that freezes the world, and when it works again.
-    fn report_trouble(&mut self) {
-        let failure = self.land.saver.failure.is_some().then_some(Trouble::SaveFailed);
-        let trouble = self.land.is_overdrawn().then_some(Trouble::Overdrawn).or(failure);
-        if std::mem::replace(&mut self.trouble, trouble) != trouble {
-            let news = Text::key(match trouble {
-                Some(Trouble::SaveFailed) => "room-save-failed",
-                Some(Trouble::Overdrawn) => "room-overdrawn",
+    fn report_save_problem(&mut self) {
+        let failure = self.land.saver.failure.is_some().then_some(SaveProblem::Failed);
+        let save_problem = self.land.is_overdrawn().then_some(SaveProblem::OverLimit).or(failure);
+        if std::mem::replace(&mut self.save_problem, save_problem) != save_problem {
+            let notice = Text::key(match save_problem {
+                Some(SaveProblem::Failed) => "room-save-failed",
+                Some(SaveProblem::OverLimit) => "room-overdrawn",
                 None => "room-resumed",
             });
-            tracing::warn!("{}", self.english.translate(&news));
-            self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, news));
+            tracing::warn!("{}", self.english.translate(&notice));
+            self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, notice));
         }
     }
 
-    fn step_world(&mut self, clock: &dyn Fn() -> Duration) {
-        self.report_trouble();
-        let is_overdrawn = self.trouble == Some(Trouble::Overdrawn);
+    fn step_world(&mut self, commands: &mut impl CommandRunner, clock: &dyn Fn() -> Duration) {
+        self.report_save_problem();
+        let is_overdrawn = self.save_problem == Some(SaveProblem::OverLimit);
         let is_running = self.is_playing && !self.is_paused && !is_overdrawn;
         let pace = self.pacer.begin_tick(self.now, is_running);
         if is_running {
             if !pace.is_frozen {
                 monitor::enter("functions");
-                self.run_functions();
+                commands.run_functions(self);
             }
             self.laps.end("functions", clock());
             self.sim.tick_timed(pace, &mut |phase| self.laps.end(phase.name(), clock()));
-            self.sim
-                .take_due_commands()
-                .iter()
-                .for_each(|line| _ = self.runner.submit(Source::Timer, line));
+            for line in self.sim.take_due_commands() {
+                commands.submit_scheduled(&line);
+            }
         } else if is_overdrawn {
             self.sim.refuse_actions();
         }
@@ -273,13 +316,14 @@ impl Level {
                 _ => self.realms[dimension.index()].recorder.note_event(&event),
             }
             if let (Audience::Everyone, Event::Chat(kind, text)) = (audience, &event) {
-                self.post.send(News::Told(*kind, text.clone()));
+                self.lobby.send(ToLobby::GameChat(*kind, text.clone()));
             }
             if let (Audience::Player(id), Event::Died { cause }) = (audience, &event) {
                 self.log_death(id, cause);
             }
             let message = ToClient::Event(event).encode();
-            let send = |session: &Session| session.line.send(Channel::Control, message.clone());
+            let send =
+                |session: &Session| session.connection.send(Channel::Control, message.clone());
             match audience {
                 Audience::Everyone => self.sessions.values().for_each(send),
                 Audience::Player(id) => self.sessions.get(&id).into_iter().for_each(send),

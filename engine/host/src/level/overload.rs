@@ -2,31 +2,16 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use crate::Overload;
 
 /// A second in which the ticks took more than this share of the time is strained...
 const STRAINED_SHARE: f64 = 0.9;
 /// ...and one in which they took less than this is calm.
 const CALM_SHARE: f64 = 0.6;
-/// So many such seconds in a row move it one step. Recovering is slower, so that it does not flap.
+/// So many such seconds in a row move the overload one step. Recovering is slower, so that it does not flap.
 const STRAINED_SECONDS: u32 = 2;
 const CALM_SECONDS: u32 = 5;
 const WINDOW: Duration = Duration::from_secs(1);
-
-/// Each step includes those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Overload {
-    #[default]
-    None,
-    /// New land is made only where a player is about to need it.
-    Generation,
-    /// Land is sent only within 64 nodes.
-    ViewRange,
-    /// Entities are shown only within 32 to 64 nodes.
-    FarEntities,
-}
 
 impl Overload {
     const STEPS: [Self; 4] = [Self::None, Self::Generation, Self::ViewRange, Self::FarEntities];
@@ -47,8 +32,8 @@ impl Overload {
 
 #[derive(Default)]
 pub(super) struct Governor {
-    pub(super) overload: Overload,
-    /// Of the second that is under way: how long its ticks took, and how long they were meant to last.
+    overload: Overload,
+    /// How long the ticks of the current second took, and how long they were meant to last.
     spent: Duration,
     allowed: Duration,
     strained_seconds: u32,
@@ -56,6 +41,10 @@ pub(super) struct Governor {
 }
 
 impl Governor {
+    pub(super) fn overload(&self) -> Overload {
+        self.overload
+    }
+
     pub(super) fn note_tick(&mut self, took: Duration, interval: Duration) {
         (self.spent, self.allowed) = (self.spent + took, self.allowed + interval);
         if self.allowed.max(self.spent) < WINDOW {

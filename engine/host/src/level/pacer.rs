@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use loam_sim::Pace;
 
 use super::overload::Governor;
-use crate::TickSettings;
+use crate::{Overload, TickSettings, TickTimes};
 
 /// A server that is late catches up; further behind than this, it drops the backlog.
 const BACKLOG_MAX: Duration = Duration::from_secs(2);
@@ -16,17 +16,17 @@ const TIMES_KEPT_MAX: usize = 12_000;
 const LOADING_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct Pacer {
-    pub(crate) due_at: Duration,
-    pub(super) rate: f32,
-    pub(super) is_frozen: bool,
+    due_at: Duration,
+    rate: f32,
+    is_frozen: bool,
     /// Ticks that the world still gets although it is frozen.
-    pub(super) steps_left: u32,
+    steps_left: u32,
     /// Ticks still to be run flat out.
-    pub(super) sprint_left: u32,
-    pub(super) ticks: u64,
+    sprint_left: u32,
+    ticks: u64,
     /// When each recent tick started, and how long it took.
-    pub(super) times: VecDeque<(Duration, Duration)>,
-    pub(super) governor: Governor,
+    times: VecDeque<(Duration, Duration)>,
+    governor: Governor,
     has_run: bool,
     started_at: Option<Duration>,
     warned_at: Option<Duration>,
@@ -58,7 +58,97 @@ impl Pacer {
         }
     }
 
-    /// After a time without ticks, which is not to be made up.
+    pub(crate) fn due_at(&self) -> Duration {
+        self.due_at
+    }
+
+    /// How many ticks have begun.
+    pub(super) fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    pub(super) fn overload(&self) -> Overload {
+        self.governor.overload()
+    }
+
+    /// In ticks a second.
+    pub(crate) fn rate(&self) -> f32 {
+        self.rate
+    }
+
+    pub(crate) fn set_rate(&mut self, rate: f32) {
+        self.rate = rate;
+    }
+
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.is_frozen
+    }
+
+    pub(crate) fn set_frozen(&mut self, is_frozen: bool) {
+        self.is_frozen = is_frozen;
+    }
+
+    /// Gives a frozen world this many ticks.
+    pub(crate) fn step(&mut self, ticks: u32) {
+        self.steps_left = ticks;
+    }
+
+    pub(crate) fn is_stepping(&self) -> bool {
+        self.steps_left > 0
+    }
+
+    /// Runs this many ticks without a pause between them.
+    pub(crate) fn sprint(&mut self, ticks: u32) {
+        self.sprint_left = ticks;
+    }
+
+    pub(crate) fn is_sprinting(&self) -> bool {
+        self.sprint_left > 0
+    }
+
+    pub(crate) fn last_tick_ended_at(&self) -> Option<Duration> {
+        self.times.back().map(|&(started, took)| started + took)
+    }
+
+    /// How long each recent tick took, the oldest first.
+    pub(crate) fn tick_durations(&self) -> impl Iterator<Item = Duration> {
+        self.times.iter().map(|&(_, took)| took)
+    }
+
+    pub(crate) fn reset_times(&mut self) {
+        self.times.clear();
+    }
+
+    /// Over the last `count` ticks.
+    pub(crate) fn tick_times(&self, count: usize) -> TickTimes {
+        let recent = || self.times.iter().rev().take(count);
+        let mut ms: Vec<_> = recent().map(|(_, took)| took.as_secs_f64() * 1e3).collect();
+        ms.sort_unstable_by(f64::total_cmp);
+        let percentile = |share: f64| {
+            ms.get(((ms.len() as f64 * share).ceil() as usize).saturating_sub(1))
+                .copied()
+                .unwrap_or(0.0)
+        };
+        let span = recent()
+            .next()
+            .zip(recent().next_back())
+            .map_or(Duration::ZERO, |(last, first)| last.0.saturating_sub(first.0));
+        TickTimes {
+            ticks_measured: ms.len(),
+            ticks_per_s: if span.is_zero() {
+                0.0
+            } else {
+                (ms.len() - 1) as f64 / span.as_secs_f64()
+            },
+            tick_ms_mean: ms.iter().fold(0.0, |sum, ms| sum + ms) / ms.len().max(1) as f64,
+            tick_ms_p50: percentile(0.5),
+            tick_ms_p95: percentile(0.95),
+            tick_ms_p99: percentile(0.99),
+            tick_ms_max: percentile(1.0),
+        }
+    }
+
+    /// Call after a time without ticks, which is then not made up.
     pub(crate) fn resume(&mut self, now: Duration) {
         (self.due_at, self.started_at) = (now, None);
     }
@@ -80,7 +170,7 @@ impl Pacer {
         pace
     }
 
-    pub(crate) fn end_tick(&mut self, started: Duration, ended: Duration) {
+    pub(super) fn end_tick(&mut self, started: Duration, ended: Duration) {
         if !self.has_run {
             self.due_at = ended + LOADING_INTERVAL;
             return;

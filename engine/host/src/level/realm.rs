@@ -4,12 +4,12 @@ use loam_protocol::{Event, ToClient};
 use loam_sim::{DimensionId, World};
 use loam_voxel::BlockPos;
 
-use super::{Level, recorder::Recorder, sight::Tracker, streaming::Watchers};
+use super::{Level, entity_sync::EntityTracker, recorder::Recorder, streaming::Watchers};
 use crate::{HistorySettings, land::Hold};
 
 pub(super) struct Realm {
     pub(super) watchers: Watchers,
-    pub(super) tracker: Tracker,
+    pub(super) tracker: EntityTracker,
     pub(super) recorder: Recorder,
     /// The spawn, then the areas that the game keeps loaded, then the force-loaded ones.
     pub(super) holds: Vec<Hold>,
@@ -36,7 +36,7 @@ impl Realm {
 
 impl Level {
     /// Outside this, the present dimension is the overworld.
-    pub(super) fn within<R>(
+    pub(crate) fn within<R>(
         &mut self,
         dimension: DimensionId,
         work: impl FnOnce(&mut Self) -> R,
@@ -48,8 +48,10 @@ impl Level {
         result
     }
 
-    pub(super) fn in_each_dimension(&mut self, work: fn(&mut Self)) {
-        self.sim.world.dimension_ids().for_each(|dimension| self.within(dimension, work));
+    pub(super) fn in_each_dimension(&mut self, work: impl Fn(&mut Self)) {
+        for dimension in self.sim.world.dimension_ids() {
+            self.within(dimension, &work);
+        }
     }
 
     /// A client that crosses over forgets all land, and whatever is on its way from there.
@@ -57,10 +59,10 @@ impl Level {
         for (id, dimension, body, look) in self.sim.world.take_crossings() {
             let Some(session) = self.sessions.get_mut(&id) else { continue };
             let left = std::mem::replace(&mut session.dimension, dimension);
-            self.realms[left.index()].watchers.forget(id, &session.viewer);
-            (session.viewer, session.sight) = Default::default();
-            session.epoch = session.line.next_epoch();
-            session.line.tell(&ToClient::Cross { epoch: session.epoch, body, look });
+            self.realms[left.index()].watchers.forget(id, &session.block_view);
+            (session.block_view, session.shown_entities) = Default::default();
+            session.epoch = session.connection.next_epoch();
+            session.connection.send_message(&ToClient::Cross { epoch: session.epoch, body, look });
         }
     }
 

@@ -23,11 +23,11 @@ const SWEEP_TICKS: u64 = 200;
 /// A longer wait between two ticks, as while the room is suspended, is cut out.
 const GAP_MAX: Duration = Duration::from_secs(1);
 
-pub(crate) struct Recorder {
+pub(super) struct Recorder {
     keyframe: Keyframe,
     frames: VecDeque<Frame>,
     frames_bytes: usize,
-    /// This tick's.
+    /// This tick's changes.
     deltas: Vec<Delta>,
     /// The keyframe's blocks, each with the last time at which it was seen or changed.
     followed: FxHashMap<BlockPos, u64>,
@@ -59,7 +59,7 @@ impl Recorder {
     }
 
     /// Makes this moment the beginning.
-    pub(crate) fn restart(&mut self) {
+    pub(super) fn restart(&mut self) {
         while self.absorb_oldest() {}
         (self.keyframe.time_ms, self.has_begun) = (self.time_ms, true);
     }
@@ -91,7 +91,7 @@ impl Recorder {
         }
     }
 
-    pub(crate) fn note_event(&mut self, event: &Event) {
+    pub(super) fn note_event(&mut self, event: &Event) {
         if self.is_on() {
             self.deltas.extend(Delta::of_event(event));
         }
@@ -125,7 +125,11 @@ impl Recorder {
         for delta in frame.deltas().expect("the frame was made here") {
             let patched = if let Delta::Patch(pos, _) = delta { Some(pos) } else { None };
             self.keyframe.apply(delta);
-            patched.and_then(|pos| fold(self.keyframe.blocks.get_mut(&pos.0.to_array())?));
+            if let Some(block) =
+                patched.and_then(|pos| self.keyframe.blocks.get_mut(&pos.0.to_array()))
+            {
+                fold_patches(block);
+            }
         }
         true
     }
@@ -142,16 +146,17 @@ impl Recorder {
     }
 }
 
-fn fold((bytes, patches): &mut (Bytes, Vec<Patch>)) -> Option<()> {
+/// Applies a block's patches to its bytes, once they have grown large. If that fails, both stay as they are.
+fn fold_patches((bytes, patches): &mut (Bytes, Vec<Patch>)) {
     let size_bytes: usize =
         patches.iter().map(|patch| size_of::<Patch>() + patch.size_bytes()).sum();
-    if size_bytes > PATCHES_BYTES_MAX {
-        let mut block = Block::decode(bytes).ok()?;
-        patches.iter().try_for_each(|patch| patch.apply(&mut block)).ok()?;
+    if size_bytes > PATCHES_BYTES_MAX
+        && let Ok(mut block) = Block::decode(bytes)
+        && patches.iter().all(|patch| patch.apply(&mut block).is_ok())
+    {
         block.pack();
         (*bytes, *patches) = (block.encode().into(), Vec::new());
     }
-    Some(())
 }
 
 impl Level {
@@ -172,7 +177,7 @@ impl Level {
         if self.is_playing && !recorder.has_begun {
             recorder.restart();
         }
-        if self.pacer.ticks.is_multiple_of(SWEEP_TICKS) {
+        if self.pacer.ticks().is_multiple_of(SWEEP_TICKS) {
             let kept = self.sim.world.kept_loaded();
             let is_kept =
                 |pos: BlockPos| kept.iter().any(|area| area.intersection(pos.region()).is_some());
@@ -180,7 +185,7 @@ impl Level {
         }
     }
 
-    /// Of the dimension that has the most players. `None` if nothing is recorded, or nobody has seen any land.
+    /// The recording of the dimension that has the most players. `None` if nothing is recorded, or nobody has seen any land.
     pub(crate) fn recording(
         &self,
         mode: &str,

@@ -1,22 +1,21 @@
 //! One player in the world: joining, what they ask of it, and leaving.
 
-use loam_protocol::clean_line;
 use loam_protocol::{
-    CHAT_CHARS_MAX, Completions, EntityId, Epoch, Event, LobbyRequest, PlayerName, Privileges,
-    Request, RosterEntry, Text, ToClient, VIEW_RANGES,
+    CHAT_CHARS_MAX, ChatKind, Completions, EntityId, Epoch, Event, PlayerName, Privileges, Request,
+    RosterEntry, Text, ToClient, VIEW_RANGES, clean_line,
 };
 use loam_sim::{Audience, DimensionId, PlayerRecord, Role, Seating, commands::Caller};
 use loam_store::Deletion;
 use loam_voxel::NodePos;
 
-use super::{Level, sight::Sight, streaming::Viewer};
+use super::{Level, entity_sync::ShownEntities, streaming::BlockView};
 use crate::{
     Settings,
-    line::{Line, bad_message},
-    room::{MemberId, News},
+    connection::{Connection, bad_message},
+    messages::MemberId,
 };
 
-/// The log has the rest.
+/// An operator is told this many of the game's warnings. The log has the rest.
 const TOLD_WARNINGS_MAX: usize = 8;
 
 /// Further requests for completions or the roster go unanswered.
@@ -24,33 +23,33 @@ const QUERIES_PER_TICK_MAX: u8 = 4;
 
 pub(super) struct Session {
     pub(super) member: MemberId,
-    pub(super) line: Line,
+    pub(super) connection: Connection,
     pub(super) epoch: Epoch,
-    /// That in which the client believes itself to be.
+    /// The dimension in which the client believes itself to be.
     pub(super) dimension: DimensionId,
-    pub(super) viewer: Viewer,
-    pub(super) sight: Sight,
+    pub(super) block_view: BlockView,
+    pub(super) shown_entities: ShownEntities,
     privileges: Privileges,
     queries_left: u8,
 }
 
 impl Session {
     pub(super) fn send(&mut self, event: Event) {
-        self.line.tell(&ToClient::Event(event));
+        self.connection.send_message(&ToClient::Event(event));
     }
 }
 
 impl Level {
     pub(crate) fn join(
         &mut self,
-        (member, line, epoch): (MemberId, Line, Epoch),
+        (member, connection, epoch): (MemberId, Connection, Epoch),
         name: PlayerName,
         record: Option<PlayerRecord>,
         role: Role,
     ) -> EntityId {
         let entity = self.sim.join(name, record, role);
         if let Some(player) = self.sim.world.player(entity) {
-            line.tell(&ToClient::Enter {
+            connection.send_message(&ToClient::Enter {
                 epoch,
                 world: self.name.clone(),
                 entity,
@@ -61,19 +60,27 @@ impl Level {
             });
         }
         let dimension = self.sim.world.player(entity).map(|it| it.dimension()).unwrap_or_default();
-        let (viewer, sight, privileges, queries_left) = Default::default();
+        let (block_view, shown_entities, privileges, queries_left) = Default::default();
         self.sessions.insert(
             entity,
-            Session { member, line, epoch, dimension, viewer, sight, privileges, queries_left },
+            Session {
+                member,
+                connection,
+                epoch,
+                dimension,
+                block_view,
+                shown_entities,
+                privileges,
+                queries_left,
+            },
         );
         entity
     }
 
     pub(crate) fn leave(&mut self, id: EntityId) {
         if let Some(session) = self.sessions.remove(&id) {
-            self.realms[session.dimension.index()].watchers.forget(id, &session.viewer);
+            self.realms[session.dimension.index()].watchers.forget(id, &session.block_view);
         }
-        self.runner.forget(id);
         if let Some(record) = self.sim.leave(id) {
             self.land.saver.note_departure(record);
         }
@@ -131,7 +138,7 @@ impl Level {
     pub(crate) fn set_privileges(&mut self, id: EntityId, privileges: Privileges) {
         let Some(session) = self.sessions.get_mut(&id) else { return };
         let gained = privileges - std::mem::replace(&mut session.privileges, privileges);
-        // Who plays alone reads no log.
+        // Someone who plays alone reads no log.
         let warnings =
             self.sim.world.registry.warnings.iter().filter(|_| gained.contains(Privileges::SERVER));
         for line in Vec::from_iter(
@@ -141,27 +148,32 @@ impl Level {
         }
     }
 
-    /// An error ends that one connection.
-    pub(crate) fn handle_request(&mut self, id: EntityId, request: Request) -> Result<(), Text> {
+    /// An error ends that one connection. `complete` finds the completions of a command.
+    pub(crate) fn handle_request(
+        &mut self,
+        id: EntityId,
+        request: Request,
+        complete: impl FnOnce(&Self, &str) -> Completions,
+    ) -> Result<(), Text> {
         let Some(session) = self.sessions.get_mut(&id) else { return Ok(()) };
         match request {
             Request::ViewRange(range) => {
-                session.viewer.range = Some(range.clamp(*VIEW_RANGES.start(), self.view_range_max))
+                session.block_view.range =
+                    Some(range.clamp(*VIEW_RANGES.start(), self.view_range_max))
             }
             Request::Got(blocks) => session.take_acknowledgements(&blocks),
             Request::Dropped(blocks) => self.realms[session.dimension.index()]
                 .watchers
-                .drop_blocks(id, &mut session.viewer, &blocks),
+                .drop_blocks(id, &mut session.block_view, &blocks),
             Request::Act { serial, input, action } => {
                 self.sim.queue_action(id, serial, input, action).map_err(bad_message)?
             }
-            Request::Say(line) => {
-                self.post.send(News::Request(session.member, LobbyRequest::Say(line)))
-            }
+            // The room takes chat and commands, which need no world.
+            Request::Say(_) => {}
             Request::Complete(_) | Request::AskRoster if session.queries_left == 0 => {}
             Request::Complete(line) => {
                 session.queries_left -= 1;
-                let completions = self.complete(Some(id), &line);
+                let completions = complete(self, &line);
                 self.sim.world.send(Audience::Player(id), Event::Completions(completions));
             }
             Request::AskRoster => {
@@ -180,12 +192,6 @@ impl Level {
         Ok(())
     }
 
-    /// For a player, or else the console.
-    pub(crate) fn complete(&self, player: Option<EntityId>, line: &str) -> Completions {
-        let line: String = line.chars().take(CHAT_CHARS_MAX).collect();
-        self.runner.tree.complete(&line, self.caller(player), &self.sim.world)
-    }
-
     /// Returns the number of the save point.
     pub(crate) fn request_save(&mut self) -> u64 {
         self.land.saver.request()
@@ -194,7 +200,7 @@ impl Level {
     /// What a command such as `tick rate` has set stays, unless that very setting has changed.
     pub(crate) fn reload(&mut self, old: &Settings, new: &Settings) {
         self.view_range_max = new.view_range_max;
-        for range in self.sessions.values_mut().filter_map(|it| it.viewer.range.as_mut()) {
+        for range in self.sessions.values_mut().filter_map(|it| it.block_view.range.as_mut()) {
             *range = new.view_range_max.min(*range);
         }
         self.pacer.reload(&old.tick, &new.tick);
@@ -202,14 +208,34 @@ impl Level {
     }
 
     pub(super) fn renew_queries(&mut self) {
-        self.sessions.values_mut().for_each(|session| session.queries_left = QUERIES_PER_TICK_MAX);
+        for session in self.sessions.values_mut() {
+            session.queries_left = QUERIES_PER_TICK_MAX;
+        }
     }
 
     pub(super) fn is_observer(&self, id: EntityId) -> bool {
         self.sim.world.player(id).is_some_and(|player| player.role() == Role::Observer)
     }
 
-    pub(super) fn caller(&self, player: Option<EntityId>) -> Caller {
+    pub(crate) fn has_session(&self, id: EntityId) -> bool {
+        self.sessions.contains_key(&id)
+    }
+
+    /// Shows an error to each operator in the world.
+    pub(crate) fn tell_operators(&mut self, lines: &[Text]) {
+        for (&id, session) in &self.sessions {
+            if session.privileges.contains(Privileges::SERVER) {
+                for line in lines {
+                    self.sim
+                        .world
+                        .send(Audience::Player(id), Event::Chat(ChatKind::Error, line.clone()));
+                }
+            }
+        }
+    }
+
+    /// A player as the caller of a command, or else the console.
+    pub(crate) fn caller(&self, player: Option<EntityId>) -> Caller {
         let privileges = |id| self.sessions.get(&id).map(|it| it.privileges).unwrap_or_default();
         player.map_or(Caller::CONSOLE, |id| Caller { player, privileges: privileges(id) })
     }
@@ -217,7 +243,7 @@ impl Level {
     fn roster(&self) -> Vec<RosterEntry> {
         let entry = |(id, player): (_, &loam_sim::Player)| RosterEntry {
             name: player.name.clone(),
-            latency_ms: self.sessions.get(&id).map(|session| session.line.latency_ms()),
+            latency_ms: self.sessions.get(&id).map(|session| session.connection.latency_ms()),
             is_observer: player.role() == Role::Observer,
             team: player.role().seating().map(|seating| seating.team),
         };

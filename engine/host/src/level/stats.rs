@@ -1,58 +1,23 @@
-//! A room's figures.
+//! Timing the phases of the tick, and gathering a level's statistics.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use loam_sim::Phase;
-use serde::{Deserialize, Serialize};
 
-use super::{Level, Overload, pacer::Pacer};
-
-/// What the `stats` command prints, as JSON.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Stats {
-    pub players: usize,
-    /// Over the ticks since `stats reset`, and the last 12,000 at most.
-    #[serde(flatten)]
-    pub ticks: TickTimes,
-    /// The mean time of each part of the tick.
-    pub phase_ms: BTreeMap<String, f64>,
-    /// What the room is giving up to keep its tick on time.
-    pub overload: Overload,
-    pub entities: usize,
-    pub blocks_loaded: usize,
-    pub block_memory_bytes: usize,
-    pub unsaved_bytes: usize,
-    pub blocks_read: u64,
-    pub chunks_generated: u64,
-    pub save_points: u64,
-    /// Blocks written for each reason. One write may have several.
-    pub saves_by_reason: BTreeMap<String, u64>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct TickTimes {
-    pub ticks_measured: usize,
-    pub ticks_per_s: f64,
-    pub tick_ms_mean: f64,
-    pub tick_ms_p50: f64,
-    pub tick_ms_p95: f64,
-    pub tick_ms_p99: f64,
-    pub tick_ms_max: f64,
-}
+use super::Level;
+use crate::Stats;
 
 /// `tick phases` looks back over between one and two times so many ticks.
 const RECENT_TICKS: u32 = 50;
 
 /// The time that each part of the tick has taken.
 #[derive(Default)]
-pub(super) struct Laps {
+pub(crate) struct Laps {
     since_reset: Totals,
-    /// The later is still being added to.
+    /// The later of the two is still being added to.
     recent: [Totals; 2],
     /// Each part so far, with the time at which it ended.
-    pub(super) this_tick: Vec<(&'static str, Duration)>,
+    this_tick: Vec<(&'static str, Duration)>,
     last: Duration,
 }
 
@@ -87,16 +52,21 @@ impl Laps {
         }
     }
 
-    /// The tick that is under way goes on.
-    pub(super) fn forget(&mut self) {
+    /// Each phase of the tick so far, with the time at which it ended.
+    pub(crate) fn this_tick(&self) -> &[(&'static str, Duration)] {
+        &self.this_tick
+    }
+
+    /// The tick that is under way still counts.
+    pub(crate) fn reset(&mut self) {
         self.since_reset = Totals { ticks: 1, ..Totals::default() };
     }
 
-    pub(super) fn means(&self) -> Vec<(&'static str, f64)> {
+    fn means(&self) -> Vec<(&'static str, f64)> {
         means(std::slice::from_ref(&self.since_reset))
     }
 
-    pub(super) fn recent_means(&self) -> Vec<(&'static str, f64)> {
+    pub(crate) fn recent_means(&self) -> Vec<(&'static str, f64)> {
         means(&self.recent)
     }
 }
@@ -113,52 +83,16 @@ fn means(spans: &[Totals]) -> Vec<(&'static str, f64)> {
     means
 }
 
-impl Pacer {
-    /// Over the last `count` ticks.
-    pub(super) fn tick_times(&self, count: usize) -> TickTimes {
-        let recent = || self.times.iter().rev().take(count);
-        let mut ms: Vec<_> = recent().map(|(_, took)| took.as_secs_f64() * 1e3).collect();
-        ms.sort_unstable_by(f64::total_cmp);
-        let percentile = |share: f64| {
-            ms.get(((ms.len() as f64 * share).ceil() as usize).saturating_sub(1))
-                .copied()
-                .unwrap_or(0.0)
-        };
-        let span = recent()
-            .next()
-            .zip(recent().next_back())
-            .map_or(Duration::ZERO, |(last, first)| last.0.saturating_sub(first.0));
-        TickTimes {
-            ticks_measured: ms.len(),
-            ticks_per_s: if span.is_zero() {
-                0.0
-            } else {
-                (ms.len() - 1) as f64 / span.as_secs_f64()
-            },
-            tick_ms_mean: ms.iter().fold(0.0, |sum, ms| sum + ms) / ms.len().max(1) as f64,
-            tick_ms_p50: percentile(0.5),
-            tick_ms_p95: percentile(0.95),
-            tick_ms_p99: percentile(0.99),
-            tick_ms_max: percentile(1.0),
-        }
-    }
-}
-
 impl Level {
     pub(crate) fn stats(&self) -> Stats {
         self.stats_over(usize::MAX)
-    }
-
-    /// Each with the time at which it ended.
-    pub(crate) fn laps_of_last_tick(&self) -> &[(&'static str, Duration)] {
-        &self.laps.this_tick
     }
 
     pub(crate) fn queues(&self) -> Vec<(&'static str, usize)> {
         self.land.queues()
     }
 
-    /// With the times of so many of the last ticks.
+    /// The tick times cover only the last `ticks` ticks.
     pub(crate) fn stats_over(&self, ticks: usize) -> Stats {
         let (blocks_read, chunks_generated) = self.land.emerged();
         Stats {

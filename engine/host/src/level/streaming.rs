@@ -40,7 +40,7 @@ const TURN_COSINE: f32 = 0.7;
 
 /// One client's blocks.
 #[derive(Default)]
-pub(super) struct Viewer {
+pub(super) struct BlockView {
     /// `None` until the client asks for land.
     pub(super) range: Option<u16>,
     /// The view that `queue` was made for, and the direction that it is sorted for.
@@ -57,12 +57,12 @@ pub(super) struct Viewer {
 
 /// What a client has of one block.
 struct ClientCopy {
-    /// The revision at which it was last sent whole.
+    /// The revision at which the block was last sent whole.
     sent: Revision,
     sent_bytes: u32,
-    /// Until it is acknowledged, the patches that are held back.
+    /// Until the block is acknowledged, the patches that are held back.
     held_patches: Option<Vec<Bytes>>,
-    /// It has missed a change, and must be sent again.
+    /// The copy has missed a change, and must be sent again.
     is_stale: bool,
 }
 
@@ -74,20 +74,20 @@ impl Watchers {
     pub(super) fn drop_blocks(
         &mut self,
         id: EntityId,
-        viewer: &mut Viewer,
+        block_view: &mut BlockView,
         blocks: &[(BlockPos, Revision)],
     ) {
         for &(pos, revision) in blocks {
             // An older revision means that a newer copy is on its way, which the client will keep.
-            if viewer.copies.get(&pos).is_some_and(|copy| copy.sent <= revision) {
+            if block_view.copies.get(&pos).is_some_and(|copy| copy.sent <= revision) {
                 if let Some(copy) =
-                    viewer.copies.remove(&pos).filter(|it| it.held_patches.is_some())
+                    block_view.copies.remove(&pos).filter(|it| it.held_patches.is_some())
                 {
-                    viewer.unacknowledged -= 1;
-                    viewer.unacknowledged_bytes -= copy.sent_bytes as usize;
+                    block_view.unacknowledged -= 1;
+                    block_view.unacknowledged_bytes -= copy.sent_bytes as usize;
                 }
                 self.remove(id, pos);
-                viewer.requeue(pos, false);
+                block_view.requeue(pos, false);
             }
         }
     }
@@ -96,8 +96,8 @@ impl Watchers {
         self.0.contains_key(&pos)
     }
 
-    pub(super) fn forget(&mut self, id: EntityId, viewer: &Viewer) {
-        viewer.copies.keys().for_each(|&pos| self.remove(id, pos));
+    pub(super) fn forget(&mut self, id: EntityId, block_view: &BlockView) {
+        block_view.copies.keys().for_each(|&pos| self.remove(id, pos));
     }
 
     fn remove(&mut self, id: EntityId, pos: BlockPos) {
@@ -110,7 +110,7 @@ impl Watchers {
     }
 }
 
-impl Viewer {
+impl BlockView {
     fn needs(&self, pos: BlockPos) -> bool {
         self.copies.get(&pos).is_none_or(|copy| copy.is_stale && copy.held_patches.is_none())
     }
@@ -164,28 +164,28 @@ fn urgency(view: View, heading: Vec3, pos: BlockPos) -> u32 {
 impl Session {
     pub(super) fn take_acknowledgements(&mut self, blocks: &[(BlockPos, Revision)]) {
         for &(pos, revision) in blocks {
-            let copy = self.viewer.copies.get_mut(&pos).filter(|copy| copy.sent <= revision);
+            let copy = self.block_view.copies.get_mut(&pos).filter(|copy| copy.sent <= revision);
             if let Some(copy) = copy
                 && let Some(patches) = copy.held_patches.take()
             {
-                self.viewer.unacknowledged -= 1;
-                self.viewer.unacknowledged_bytes -= copy.sent_bytes as usize;
-                patches.into_iter().for_each(|patch| self.line.send(Channel::Control, patch));
-                self.viewer.requeue(pos, true);
+                self.block_view.unacknowledged -= 1;
+                self.block_view.unacknowledged_bytes -= copy.sent_bytes as usize;
+                patches.into_iter().for_each(|patch| self.connection.send(Channel::Control, patch));
+                self.block_view.requeue(pos, true);
             }
         }
     }
 
     /// `patch` is `None` for a change that is too large for one.
     fn update_copy(&mut self, pos: BlockPos, revision: Revision, patch: Option<&Bytes>) {
-        let Some(copy) = self.viewer.copies.get_mut(&pos) else { return };
+        let Some(copy) = self.block_view.copies.get_mut(&pos) else { return };
         match (patch, &mut copy.held_patches) {
             _ if copy.is_stale => {}
-            (Some(patch), None) => return self.line.send(Channel::Control, patch.clone()),
+            (Some(patch), None) => return self.connection.send(Channel::Control, patch.clone()),
             (Some(patch), Some(held)) if held.len() < HELD_PATCHES_MAX => held.push(patch.clone()),
             _ => {
                 copy.is_stale = true;
-                self.viewer.requeue(pos, true);
+                self.block_view.requeue(pos, true);
             }
         }
         // Or an acknowledgement would overtake the change, and take a prediction off too soon.
@@ -202,20 +202,20 @@ impl Session {
         watchers: &mut Watchers,
         recorder: &mut Recorder,
     ) {
-        let Some((view, heading)) = self.viewer.plan else { return };
-        let is_open =
-            !self.viewer.queue.is_empty() && self.line.download_room(BACKLOG_BYTES_MAX) > 0;
+        let Some((view, heading)) = self.block_view.plan else { return };
+        let is_open = !self.block_view.queue.is_empty()
+            && self.connection.download_room(BACKLOG_BYTES_MAX) > 0;
         let window_bytes =
-            if is_open { self.line.bytes_per_second().max(WINDOW_BYTES_MIN) } else { 0 };
-        let (viewer, mut ready, mut waiting) = (&mut self.viewer, Vec::new(), Vec::new());
+            if is_open { self.connection.bytes_per_second().max(WINDOW_BYTES_MIN) } else { 0 };
+        let (block_view, mut ready, mut waiting) = (&mut self.block_view, Vec::new(), Vec::new());
         for _ in 0..looks {
-            let Some(pos) = viewer.queue.pop_front() else { break };
-            if !viewer.needs(pos) {
+            let Some(pos) = block_view.queue.pop_front() else { break };
+            if !block_view.needs(pos) {
                 continue;
             }
-            let has_room = viewer.unacknowledged_bytes < window_bytes
-                && viewer.unacknowledged < WINDOW_BLOCKS
-                && viewer.copies.len() < HELD_BLOCKS_MAX;
+            let has_room = block_view.unacknowledged_bytes < window_bytes
+                && block_view.unacknowledged < WINDOW_BLOCKS
+                && block_view.copies.len() < HELD_BLOCKS_MAX;
             let bytes = (land.want(pos, urgency(view, heading, pos)) && has_room)
                 .then(|| land.encoded(pos, map));
             let Some((bytes, revision)) = bytes.flatten().zip(map.revision(pos)) else {
@@ -228,23 +228,23 @@ impl Session {
                 held_patches: Some(Vec::new()),
                 is_stale: false,
             };
-            if viewer.copies.insert(pos, copy).is_none() {
+            if block_view.copies.insert(pos, copy).is_none() {
                 watchers.0.entry(pos).or_default().push(id);
             }
-            viewer.unacknowledged += 1;
-            viewer.unacknowledged_bytes += bytes.len();
+            block_view.unacknowledged += 1;
+            block_view.unacknowledged_bytes += bytes.len();
             recorder.follow(pos, &bytes);
             ready.push(EncodedBlock { pos, revision, bytes });
         }
-        waiting.into_iter().rev().for_each(|pos| viewer.queue.push_front(pos));
+        waiting.into_iter().rev().for_each(|pos| block_view.queue.push_front(pos));
         for blocks in ready.chunks(BlockBatch::BLOCKS_MAX) {
-            self.line.send(
+            self.connection.send(
                 Channel::Bulk,
                 BlockBatch { epoch: self.epoch, blocks: blocks.to_vec() }.encode(),
             );
         }
-        let is_complete = viewer.queue.is_empty() && viewer.unacknowledged == 0;
-        if is_complete && !std::mem::replace(&mut viewer.is_told_complete, true) {
+        let is_complete = block_view.queue.is_empty() && block_view.unacknowledged == 0;
+        if is_complete && !std::mem::replace(&mut block_view.is_told_complete, true) {
             self.send(Event::ViewComplete(view));
         }
     }
@@ -283,18 +283,19 @@ impl Level {
         }
         let Realm { watchers, recorder, .. } = &mut self.realms[here.index()];
         for (&id, session) in self.sessions.iter_mut().filter(|(_, it)| it.dimension == here) {
-            let (Some(player), viewer) = (self.sim.world.player_mut(id), &mut session.viewer)
+            let (Some(player), block_view) =
+                (self.sim.world.player_mut(id), &mut session.block_view)
             else {
                 continue;
             };
-            viewer.replan(player, range_max);
+            block_view.replan(player, range_max);
             let centre = NodePos::containing(player.body.position).block();
-            player.awaits_land = viewer.surrounded != Some(centre)
-                && !centre.neighbourhood().all(|pos| viewer.has(pos));
-            viewer.surrounded = Some(centre).filter(|_| !player.awaits_land);
+            player.awaits_land = block_view.surrounded != Some(centre)
+                && !centre.neighbourhood().all(|pos| block_view.has(pos));
+            block_view.surrounded = Some(centre).filter(|_| !player.awaits_land);
         }
         let waiting =
-            self.sessions.values().filter(|session| !session.viewer.queue.is_empty()).count();
+            self.sessions.values().filter(|session| !session.block_view.queue.is_empty()).count();
         let looks = (LOOKS_PER_TICK / waiting.max(1))
             .clamp(*LOOKS_PER_CLIENT.start(), *LOOKS_PER_CLIENT.end());
         for (&id, session) in self.sessions.iter_mut().filter(|(_, it)| it.dimension == here) {

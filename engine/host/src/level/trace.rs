@@ -1,19 +1,18 @@
-//! `profile`: every part of every tick as a trace, and what took the time.
+//! Every phase of every tick as a trace, and what took the time.
 //!
 //! The file is in the Trace Event format, which Perfetto and `chrome://tracing` open.
 
 use std::{
     collections::BTreeMap,
     io::{self, Write},
-    path::Path,
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, Instant},
 };
 
 use loam_protocol::Text;
-use loam_sim::{Cost, Profile, commands::Call};
+use loam_sim::{Cost, Profile};
 use serde_json::{Value, json};
 
-use super::{Level, runner::Flow};
+use super::Level;
 
 /// Ten minutes' worth. Past this the trace ends, though blocks and entities are still counted.
 const TRACED_TICKS_MAX: usize = 12_000;
@@ -23,13 +22,13 @@ const WRITTEN_MAX: usize = 100;
 
 pub(super) struct Trace {
     ticks: Vec<TracedTick>,
-    /// All that have been profiled, traced or not.
+    /// All ticks that have been profiled, traced or not.
     tick_count: u32,
 }
 
 struct TracedTick {
     began: Duration,
-    /// Each with the time at which it ended.
+    /// Each phase, with the time at which it ended.
     phases: Vec<(&'static str, Duration)>,
     counters: [(&'static str, usize); 4],
 }
@@ -37,53 +36,43 @@ struct TracedTick {
 /// Each line is a name and its milliseconds a tick, the costliest first.
 struct Ranking(&'static str, Vec<(String, f64)>);
 
-pub(super) fn start(level: &mut Level, _: &Call) -> Result<Flow, Text> {
-    if level.trace.is_some() {
-        return Err(Text::key("profile-running"));
-    }
-    let start = Instant::now();
-    level.sim.start_profile(Box::new(move || start.elapsed()));
-    level.trace = Some(Trace { ticks: Vec::new(), tick_count: 0 });
-    Flow::reply(Text::key("profile-started"))
+/// A trace that has ended, with its costliest phases, blocks and kinds of entity.
+pub(crate) struct TraceReport {
+    trace: Trace,
+    rankings: [Ranking; 3],
 }
 
-pub(super) fn stop(level: &mut Level, call: &Call) -> Result<Flow, Text> {
-    let path = match call.optional::<String>("file") {
-        Some(_) if call.caller.player.is_some() => return Err(Text::key("profile-no-file")),
-        Some(path) => crate::files::typed_path(&path)?,
-        None => {
-            let name = format!(
-                "{}-room{}.json",
-                humantime::format_rfc3339_millis(SystemTime::now()),
-                level.post.room.0
-            );
-            level.data.join("profiles").join(name.replace(':', ""))
-        }
-    };
-    let failure = |path: &Path, cause| {
-        Text::key("profile-failed").with("file", path.display()).with("cause", cause)
-    };
-    level.trace.as_ref().ok_or_else(|| Text::key("profile-not-running"))?;
-    // Before it is stopped, so that a mistyped path does not cost the profile.
-    let file = crate::files::create_new(&path).map_err(|cause| failure(&path, cause))?;
-    let (trace, profile) = level
-        .trace
-        .take()
-        .zip(level.sim.stop_profile())
-        .ok_or_else(|| Text::key("profile-not-running"))?;
-    let rankings = trace.rankings(&profile);
-    let done = Text::key("profile-saved")
-        .with_count("count", trace.tick_count)
-        .with("file", path.display());
-    let lines: Vec<_> = [done].into_iter().chain(rankings.iter().map(Ranking::answer)).collect();
-    let name = level.name.clone();
-    let mut written = level.land.saver.run_aside(move || trace.write(&name, &rankings, file));
-    Ok(Flow::Wait(Box::new(move |_| {
-        Some(written.take()?.map(|()| lines.clone()).map_err(|cause| vec![failure(&path, cause)]))
-    })))
+impl TraceReport {
+    pub(crate) fn tick_count(&self) -> u32 {
+        self.trace.tick_count
+    }
+
+    pub(crate) fn summary(&self) -> impl Iterator<Item = Text> {
+        self.rankings.iter().map(Ranking::answer)
+    }
+
+    pub(crate) fn write(&self, world: &str, file: std::fs::File) -> io::Result<()> {
+        self.trace.write(world, &self.rankings, file)
+    }
 }
 
 impl Level {
+    pub(crate) fn is_tracing(&self) -> bool {
+        self.trace.is_some()
+    }
+
+    pub(crate) fn start_trace(&mut self) {
+        let start = Instant::now();
+        self.sim.start_profile(Box::new(move || start.elapsed()));
+        self.trace = Some(Trace { ticks: Vec::new(), tick_count: 0 });
+    }
+
+    /// `None` if no trace was running.
+    pub(crate) fn stop_trace(&mut self) -> Option<TraceReport> {
+        let (trace, profile) = self.trace.take().zip(self.sim.stop_profile())?;
+        Some(TraceReport { rankings: trace.rankings(&profile), trace })
+    }
+
     pub(super) fn trace_tick(&mut self) {
         let Some(trace) = &mut self.trace else { return };
         trace.tick_count = trace.tick_count.saturating_add(1);
@@ -96,7 +85,7 @@ impl Level {
             ];
             trace.ticks.push(TracedTick {
                 began: self.now,
-                phases: self.laps.this_tick.clone(),
+                phases: self.laps.this_tick().to_vec(),
                 counters,
             });
         }

@@ -16,7 +16,8 @@ use loam_protocol::{PASSWORD_CHARS, Password, PlayerName, Privileges, Text, Toke
 use loam_store::{Deletion, WorldConfig};
 
 use super::{Lobby, imported, records::Account};
-use crate::room::{Asker, MemberId, Order};
+use crate::messages::{MemberId, Requester, ToRoom};
+use crate::secrets::random_token;
 
 /// Past this, a login or a change of password is told to try again.
 const HASHES_MAX: usize = 256;
@@ -45,9 +46,9 @@ pub(super) enum Hashed {
     Verified(MemberId, Option<(String, String)>),
     Registered(MemberId, String),
     /// With the password, if the server made it up and must tell it.
-    Changed(Asker, PlayerName, String, Option<Password>),
+    Changed(Requester, PlayerName, String, Option<Password>),
     /// A player's own change, which is refused for this reason.
-    Unchanged(Asker, Text),
+    Unchanged(Requester, Text),
 }
 
 impl Passwords {
@@ -85,7 +86,7 @@ impl Passwords {
     /// `typed` is the old password, a space, and the new one. Either may hold spaces too.
     pub(super) fn change_own(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         account: &Account,
         typed: String,
         now: Duration,
@@ -98,12 +99,12 @@ impl Passwords {
         self.submit(move || {
             let mut cuts = typed.match_indices(' ').map(|(at, _)| at).take(OLD_PASSWORD_WORDS_MAX);
             let Some(cut) = cuts.find(|&at| fits(&hash, &typed[..at])) else {
-                return Hashed::Unchanged(asker, Text::key("password-old-wrong"));
+                return Hashed::Unchanged(requester, Text::key("password-old-wrong"));
             };
             let new = Password(typed[cut..].trim_start().to_owned());
             match check_length(&new) {
-                Ok(()) => Hashed::Changed(asker, name, hash_of(&new), None),
-                Err(reason) => Hashed::Unchanged(asker, reason),
+                Ok(()) => Hashed::Changed(requester, name, hash_of(&new), None),
+                Err(reason) => Hashed::Unchanged(requester, reason),
             }
         })
     }
@@ -178,12 +179,6 @@ pub(super) fn token_hash(token: &Token) -> [u8; 32] {
     blake3::hash(&token.0).into()
 }
 
-pub(crate) fn random_token() -> Token {
-    let mut token = Token([0; 32]);
-    getrandom::fill(&mut token.0).expect("the system gives random bytes");
-    token
-}
-
 pub(super) fn issue_token(account: &mut Account) -> Token {
     let (token, hashes) = (random_token(), &mut account.token_hashes);
     hashes.push(token_hash(&token));
@@ -211,22 +206,27 @@ impl Lobby {
         is_allowed.then_some(()).ok_or_else(too_many)
     }
 
-    /// Makes the account if there is none. The asker is answered later.
+    /// Makes the account if there is none. The requester is answered later.
     pub(super) fn change_password(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         name: PlayerName,
         password: Password,
     ) -> Result<(), Text> {
         check_length(&password)?;
-        self.passwords.hash(password, move |hash| Hashed::Changed(asker, name, hash, None))
+        self.passwords.hash(password, move |hash| Hashed::Changed(requester, name, hash, None))
     }
 
-    /// As [`change_password`](Self::change_password), to one that is made up and told to the asker.
-    pub(super) fn reset_password(&mut self, asker: Asker, name: PlayerName) -> Result<(), Text> {
+    /// As [`change_password`](Self::change_password), to one that is made up and told to the requester.
+    pub(super) fn reset_password(
+        &mut self,
+        requester: Requester,
+        name: PlayerName,
+    ) -> Result<(), Text> {
         let password = Password(random_token().to_string()[..MADE_UP_PASSWORD_CHARS].to_owned());
-        self.passwords
-            .hash(password.clone(), move |hash| Hashed::Changed(asker, name, hash, Some(password)))
+        self.passwords.hash(password.clone(), move |hash| {
+            Hashed::Changed(requester, name, hash, Some(password))
+        })
     }
 
     /// Takes those names that are free, with accounts that no password fits.
@@ -273,7 +273,7 @@ impl Lobby {
         self.records.deletions.insert(identity.to_owned(), deletion.clone());
         self.halls
             .values()
-            .for_each(|hall| hall.handle.order(Order::Forget(vec![deletion.clone()])));
+            .for_each(|hall| hall.handle.send(ToRoom::ForgetAccounts(vec![deletion.clone()])));
     }
 
     pub(super) fn register(
@@ -291,10 +291,10 @@ impl Lobby {
     pub(super) fn take_passwords(&mut self) {
         while let Some(hashed) = self.passwords.results.take() {
             match hashed {
-                Hashed::Changed(asker, name, hash, made_up) => {
-                    self.set_password(asker, name, hash, made_up)
+                Hashed::Changed(requester, name, hash, made_up) => {
+                    self.set_password(requester, name, hash, made_up)
                 }
-                Hashed::Unchanged(asker, reason) => self.answer(asker, Err(vec![reason])),
+                Hashed::Unchanged(requester, reason) => self.answer(requester, Err(vec![reason])),
                 of_login => self.finish_login(of_login),
             }
         }
@@ -302,17 +302,17 @@ impl Lobby {
 
     fn set_password(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         name: PlayerName,
         hash: String,
         made_up: Option<Password>,
     ) {
         // Once a guest has left, their name may have become someone else's.
-        if asker.member().is_some_and(|id| !self.members.contains_key(&id)) {
+        if requester.member().is_some_and(|id| !self.members.contains_key(&id)) {
             return;
         }
         let online = self.identities.get(&name.identity()).copied();
-        let is_own = online.is_some() && online == asker.member();
+        let is_own = online.is_some() && online == requester.member();
         if let Some(account) = self.records.accounts.edit(&name.identity()) {
             (account.password_hash, account.token_hashes) = (hash, Vec::new());
         } else {
@@ -333,6 +333,6 @@ impl Lobby {
             Some(password) => Text::key("password-made-up").with("password", password.0),
             None => Text::key("password-done"),
         };
-        self.answer_once_stored(asker, vec![done.with("player", name)]);
+        self.answer_once_stored(requester, vec![done.with("player", name)]);
     }
 }

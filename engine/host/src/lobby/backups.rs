@@ -14,8 +14,8 @@ use loam_store::{Backup, Backups, DataFolder, Retention, Source, StoreError};
 use super::{Lobby, maps::PLAYERS_WORLD_PREFIX};
 use crate::{
     files::typed_path,
-    level::one_line,
-    room::{Asker, Order},
+    messages::one_line,
+    messages::{Requester, ToRoom},
 };
 
 /// While so many wait for their turn, further ones are refused.
@@ -27,7 +27,7 @@ const RETRY_PERIOD: Duration = Duration::from_secs(300);
 
 pub(super) struct Keeper {
     /// Each with its folder, unless that is the usual one.
-    waiting: VecDeque<(Asker, Option<PathBuf>)>,
+    waiting: VecDeque<(Requester, Option<PathBuf>)>,
     /// The schedule is looked at again once the calendar leaves this span, at either end.
     quiet: Option<(SystemTime, SystemTime)>,
     /// Of the usual folder: when its newest backup was made, and whether the last attempt failed.
@@ -40,7 +40,7 @@ pub(super) struct Keeper {
 
 struct Job {
     /// `None` for the schedule.
-    asker: Option<Asker>,
+    requester: Option<Requester>,
     data: DataFolder,
     now: SystemTime,
     dir: PathBuf,
@@ -134,15 +134,19 @@ impl Job {
 }
 
 impl Lobby {
-    /// The asker is answered when it is complete.
-    pub(super) fn ask_backup(&mut self, asker: Asker, dir: Option<String>) -> Result<(), Text> {
-        if dir.is_some() && asker != Asker::Console {
+    /// The requester is answered when it is complete.
+    pub(super) fn ask_backup(
+        &mut self,
+        requester: Requester,
+        dir: Option<String>,
+    ) -> Result<(), Text> {
+        if dir.is_some() && requester != Requester::Console {
             return Err(Text::key("backup-no-folder"));
         } else if self.keeper.waiting.len() >= WAITING_BACKUPS_MAX {
             return Err(Text::key("backup-busy"));
         }
         let dir = dir.map(|typed| typed_path(&typed)).transpose()?;
-        self.keeper.waiting.push_back((asker, dir));
+        self.keeper.waiting.push_back((requester, dir));
         Ok(())
     }
 
@@ -178,7 +182,7 @@ impl Lobby {
     }
 
     fn begin_backup(&mut self) {
-        let (asker, named) = self.keeper.waiting.pop_front().unzip();
+        let (requester, named) = self.keeper.waiting.pop_front().unzip();
         let (named, now) = (named.flatten(), self.wall_time());
         let keep = named.is_none().then(|| self.settings.backup.retention());
         let dir = match self.backup_folder(named) {
@@ -188,25 +192,25 @@ impl Lobby {
                     (self.keeper.quiet, self.keeper.is_failing) =
                         (Some((now, now + RETRY_PERIOD)), true);
                 }
-                return self.tell_of_backup(asker, Err(refusal));
+                return self.tell_of_backup(requester, Err(refusal));
             }
         };
         let ask_to_save = |hall: &super::Hall| {
             let (failure, save) = bounded(1);
-            hall.handle.order(Order::Save(failure));
+            hall.handle.send(ToRoom::Save(failure));
             (hall.name.clone(), save)
         };
         // One that is still being made has no folder yet.
         let open = self.halls.values().filter(|it| !it.is_arena && it.mode.is_some());
         let worlds = open.map(|it| &it.destination.world);
         let job = Job {
-            asker,
+            requester,
             data: self.data.clone(),
             now,
             dir,
             keep,
             players_worlds: self.records.worlds.keys().cloned().collect(),
-            fresh_after: now.checked_sub(self.backup_period()).filter(|_| asker.is_none()),
+            fresh_after: now.checked_sub(self.backup_period()).filter(|_| requester.is_none()),
             worlds: worlds.chain([&self.first_world]).map(|world| world.dir.clone()).collect(),
             saves: self.halls.values().map(ask_to_save).collect(),
         };
@@ -254,16 +258,16 @@ impl Lobby {
             }
             Err(cause) => Err(Text::key("backup-failed").with("cause", cause)),
         };
-        self.tell_of_backup(job.asker, answer);
+        self.tell_of_backup(job.requester, answer);
     }
 
-    fn tell_of_backup(&mut self, asker: Option<Asker>, answer: Result<Text, Text>) {
+    fn tell_of_backup(&mut self, requester: Option<Requester>, answer: Result<Text, Text>) {
         match &answer {
             Ok(text) => tracing::info!("{}", self.english.translate(text)),
             Err(text) => tracing::error!("{}", self.english.translate(text)),
         }
-        if let Some(asker) = asker.filter(|it| !matches!(it, Asker::Timer(_))) {
-            self.answer(asker, one_line(answer));
+        if let Some(requester) = requester.filter(|it| !matches!(it, Requester::Timer(_))) {
+            self.answer(requester, one_line(answer));
         }
     }
 }

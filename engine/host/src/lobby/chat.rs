@@ -1,38 +1,33 @@
 //! Who hears what.
 
-use std::time::Duration;
-
-use loam_net::{Channel, Rate};
+use loam_net::Channel;
 use loam_protocol::{
     CHAT_CHARS_MAX, ChatKind, LobbyEvent, MatchPhase, PlayerName, Privileges, RoomId, Text,
     ToClient, Wire, clean_line,
 };
 
-use super::{Lobby, commands::describe_sanction, member::Member, without_secrets};
-use crate::room::{Asker, MemberId, Order};
+use super::{Lobby, commands::describe_sanction, member::Member};
+use crate::messages::{MemberId, Requester, ToRoom};
+use crate::secrets::log_command;
 
-/// Lines of chat and commands, from anyone but an operator. More are refused.
-const TALK: Rate = Rate { each: Duration::from_millis(500), burst: 10 };
 /// No player can have this name, since it holds brackets.
 const SERVER_NAME: &str = "[server]";
 
 impl Lobby {
     pub(super) fn hear(&mut self, id: MemberId, typed: &str) -> Result<(), Text> {
-        let (line, asker) = (clean_line(typed, CHAT_CHARS_MAX), Asker::Typed(id));
+        let (line, requester) = (clean_line(typed, CHAT_CHARS_MAX), Requester::Chat(id));
         let Some(member) = self.members.get_mut(&id).filter(|_| !line.is_empty()) else {
             return Ok(());
         };
-        if !member.privileges.contains(Privileges::SERVER) && !member.talk.spend(self.now, TALK) {
-            return Err(Text::key("chat-too-fast"));
-        } else if line.starts_with('/') {
-            let (player, command) = (member.name.as_str(), without_secrets(&line));
+        member.connection.limit_talk(member.privileges, self.now)?;
+        if line.starts_with('/') {
             let room =
                 member.place.room.and_then(|room| self.halls.get(&room)).map(|hall| &*hall.name);
-            tracing::info!(event = "command", player, room, command, "{player} ran {command}");
-            self.run_command(asker, line);
+            log_command(member.name.as_str(), room, &line);
+            self.run_command(requester, line);
             return Ok(());
         }
-        let speaker = self.speaker(asker)?;
+        let speaker = self.speaker(requester)?;
         let say = |key: &str| Text::key(key).with("player", &speaker.name).with("text", &line);
         let room = speaker.place.room;
         if self.is_kept_apart(speaker) {
@@ -46,8 +41,8 @@ impl Lobby {
         Ok(())
     }
 
-    pub(super) fn whisper(&self, asker: Asker, to: &str, line: &str) -> Result<Text, Text> {
-        let from = asker.member().map(|_| self.speaker(asker)).transpose()?;
+    pub(super) fn whisper(&self, requester: Requester, to: &str, line: &str) -> Result<Text, Text> {
+        let from = requester.member().map(|_| self.speaker(requester)).transpose()?;
         let (_, listener) = self.member_named(to)?;
         // Or an observer could tell one side where the other is.
         let is_same_match = |it: &Member| {
@@ -69,8 +64,8 @@ impl Lobby {
         Ok(Text::key("chat-whisper-to").with("player", &listener.name).with("text", line))
     }
 
-    pub(super) fn tell_team(&self, asker: Asker, line: &str) -> Result<(), Text> {
-        let speaker = self.speaker(asker)?;
+    pub(super) fn tell_team(&self, requester: Requester, line: &str) -> Result<(), Text> {
+        let speaker = self.speaker(requester)?;
         let team_of = |member: &Member| {
             let game = self.halls.get(&member.place.room?)?.game.as_ref()?;
             Some((member.place.room, game.seats[game.seat_of(&member.name)?].team))
@@ -83,9 +78,10 @@ impl Lobby {
     }
 
     /// To the lobby and every room.
-    pub(super) fn tell_everyone(&mut self, asker: Asker, line: &str) {
-        let name = self.player(asker).map_or(SERVER_NAME.to_owned(), |(_, it)| it.name.to_string());
-        self.log_speech(self.player(asker).ok().map(|(_, it)| it), "all", line);
+    pub(super) fn tell_everyone(&mut self, requester: Requester, line: &str) {
+        let name =
+            self.player(requester).map_or(SERVER_NAME.to_owned(), |(_, it)| it.name.to_string());
+        self.log_speech(self.player(requester).ok().map(|(_, it)| it), "all", line);
         let text = Text::key("chat-said").with("player", name).with("text", line);
         for room in Vec::from_iter(self.halls.keys().copied().map(Some).chain([None])) {
             self.publish_line(room, None, ChatKind::Speech, text.clone());
@@ -124,7 +120,7 @@ impl Lobby {
     ) {
         if let Some(hall) = room.and_then(|room| self.halls.get_mut(&room)) {
             hall.log.add(kind, text.clone());
-            hall.handle.order(Order::Record(kind, text.clone()));
+            hall.handle.send(ToRoom::RecordChat(kind, text.clone()));
         }
         self.spread(
             speaker.as_ref(),
@@ -148,7 +144,7 @@ impl Lobby {
         self.members
             .values()
             .filter(listens)
-            .for_each(|it| it.line.send(Channel::Control, message.clone()));
+            .for_each(|it| it.connection.send(Channel::Control, message.clone()));
     }
 
     fn log_speech(&self, speaker: Option<&Member>, channel: &str, text: &str) {
@@ -159,9 +155,9 @@ impl Lobby {
         tracing::info!(event = "chat", player, room, channel, text, "{prefix}<{player}> {text}");
     }
 
-    fn speaker(&self, asker: Asker) -> Result<&Member, Text> {
-        self.demand(asker, Privileges::CHAT)?;
-        let (_, member) = self.player(asker)?;
+    fn speaker(&self, requester: Requester) -> Result<&Member, Text> {
+        self.demand(requester, Privileges::CHAT)?;
+        let (_, member) = self.player(requester)?;
         let mute = self.records.mutes.in_force(&member.name.identity(), self.wall_s());
         mute.map_or(Ok(member), |mute| Err(describe_sanction("chat-muted", mute, self.wall_s())))
     }

@@ -7,10 +7,12 @@ use loam_protocol::{
     CHAT_CHARS_MAX, ChatKind, Completions, LobbyEvent, Privileges, RoomId, Text, clean_line,
 };
 
-use super::{Lobby, MAIN_ROOM, without_secrets};
+use super::{Lobby, MAIN_ROOM};
+use crate::secrets::without_secrets;
 use crate::{
-    level::Answer,
-    room::{Asker, Order, RoomHandle},
+    messages::Answer,
+    messages::{Requester, ToRoom},
+    room::RoomHandle,
 };
 
 pub(super) struct Console {
@@ -23,7 +25,7 @@ pub(super) struct Console {
     /// It waits for a replay or a preloading, in its room.
     pub(super) is_on_errand: bool,
     /// Answers to anybody, until what their commands changed is stored.
-    held: Vec<(Asker, Vec<Text>)>,
+    held: Vec<(Requester, Vec<Text>)>,
     replies: Vec<Reply>,
     /// Each takes its turn when the console has no command under way.
     scripts: VecDeque<Script>,
@@ -79,8 +81,8 @@ impl Console {
     }
 
     /// `Some` if it would wait for ever, were that room gone.
-    pub(super) fn awaited_room(&self, room: RoomId) -> Option<Asker> {
-        (self.is_on_errand && self.room == room).then_some(Asker::Console)
+    pub(super) fn awaited_room(&self, room: RoomId) -> Option<Requester> {
+        (self.is_on_errand && self.room == room).then_some(Requester::Console)
     }
 }
 
@@ -109,7 +111,7 @@ impl Lobby {
             _ = script.answers.send(Ok(vec![self.english.translate(&done)]));
         }
         if let Some(room) = self.console_handle().filter(|_| self.console.with_room > 0) {
-            room.order(Order::CallOff);
+            room.send(ToRoom::CancelConsoleCommands);
         }
         self.console.scripts.push_front(script);
     }
@@ -117,7 +119,7 @@ impl Lobby {
     /// The console's room knows its world's commands, and the names of what is in it.
     pub(crate) fn complete(&self, line: String, answer: Sender<Completions>) {
         if let Some(room) = self.console_handle() {
-            return room.order(Order::Complete(line, answer));
+            return room.send(ToRoom::Complete(line, answer));
         }
         let names = self.tree.names(Privileges::all()).into_iter();
         let options = names.filter(|name| name.starts_with(&line)).map(str::to_owned).collect();
@@ -148,7 +150,7 @@ impl Lobby {
             // A script must not fail just because it caught its room on the move.
             let is_travelling =
                 self.halls.get(&self.console.room).is_some_and(|it| it.traveller.is_some());
-            if self.room_for(Asker::Console, &line).is_some() {
+            if self.room_for(Requester::Console, &line).is_some() {
                 self.console.with_room += 1;
             } else if self.console.with_room == 0 && !is_travelling {
                 self.console.is_waiting = true;
@@ -161,7 +163,7 @@ impl Lobby {
             };
             let command = without_secrets(&line);
             tracing::debug!(event = "command", command, "the console ran {command}");
-            self.run_command(Asker::Console, line);
+            self.run_command(Requester::Console, line);
             self.save_records();
         }
     }
@@ -182,21 +184,21 @@ impl Lobby {
     }
 
     /// If storing fails, the answer becomes an error that says so.
-    pub(super) fn answer_once_stored(&mut self, asker: Asker, lines: Vec<Text>) {
-        self.console.held.push((asker, lines));
+    pub(super) fn answer_once_stored(&mut self, requester: Requester, lines: Vec<Text>) {
+        self.console.held.push((requester, lines));
     }
 
     pub(super) fn release_held_answers(&mut self) {
-        for (asker, lines) in std::mem::take(&mut self.console.held) {
+        for (requester, lines) in std::mem::take(&mut self.console.held) {
             // The cause may name the server's files.
-            let answer = match (&self.records.failure, self.demand(asker, Privileges::SERVER)) {
+            let answer = match (&self.records.failure, self.demand(requester, Privileges::SERVER)) {
                 (None, _) => Ok(lines),
                 (Some(cause), Ok(())) => {
                     Err([lines, vec![Text::key("records-unstored"), Text::plain(cause)]].concat())
                 }
                 (Some(_), Err(_)) => Err([lines, vec![Text::key("records-unstored")]].concat()),
             };
-            self.answer(asker, answer);
+            self.answer(requester, answer);
         }
     }
 
@@ -206,36 +208,36 @@ impl Lobby {
             return;
         }
         for _ in 0..self.console.with_room {
-            self.answer(Asker::Console, Err(vec![Text::key("command-called-off")]));
+            self.answer(Requester::Console, Err(vec![Text::key("command-called-off")]));
         }
     }
 
-    pub(super) fn answer(&mut self, asker: Asker, answer: Answer) {
-        match (asker, asker.member().and_then(|id| self.members.get(&id)), answer) {
-            (Asker::Console, _, answer) if self.console.is_waiting => {
+    pub(super) fn answer(&mut self, requester: Requester, answer: Answer) {
+        match (requester, requester.member().and_then(|id| self.members.get(&id)), answer) {
+            (Requester::Console, _, answer) if self.console.is_waiting => {
                 (self.console.is_waiting, self.console.is_on_errand) = (false, false);
                 self.reply(answer);
             }
-            (Asker::Console, _, answer) => {
+            (Requester::Console, _, answer) => {
                 self.console.with_room = self.console.with_room.saturating_sub(1);
                 self.reply(answer);
             }
-            (Asker::Timer(room), _, Ok(lines) | Err(lines)) => {
+            (Requester::Timer(room), _, Ok(lines) | Err(lines)) => {
                 let name = self.halls.get(&room).map_or("", |hall| &hall.name);
                 lines
                     .iter()
                     .for_each(|line| tracing::info!("{name}: {}", self.english.translate(line)));
             }
-            (Asker::Typed(_), Some(member), Ok(lines)) => {
+            (Requester::Chat(_), Some(member), Ok(lines)) => {
                 lines.into_iter().for_each(|it| member.tell(ChatKind::Notice, it))
             }
-            (Asker::Typed(_), Some(member), Err(lines)) => {
+            (Requester::Chat(_), Some(member), Err(lines)) => {
                 lines.into_iter().for_each(|it| member.tell(ChatKind::Error, it))
             }
-            (Asker::Screen(_), Some(member), Err(lines)) => {
+            (Requester::Menu(_), Some(member), Err(lines)) => {
                 lines.into_iter().for_each(|it| member.send(LobbyEvent::Refused(it)))
             }
-            (Asker::Typed(_) | Asker::Screen(_), ..) => {}
+            (Requester::Chat(_) | Requester::Menu(_), ..) => {}
         }
     }
 

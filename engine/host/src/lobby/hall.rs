@@ -8,7 +8,11 @@ use std::{
 use loam_protocol::{Arg, ChatKind, Password, PlayerName, RoomId, RoomInfo, Text};
 
 use super::table::Match;
-use crate::room::{Asker, Destination, MemberId, RoomHandle, Stay};
+use crate::{
+    destination::Destination,
+    messages::{MemberId, Requester, WorldSerial},
+    room::RoomHandle,
+};
 
 /// Past this the oldest line of a room's log is dropped.
 const LOG_LINES_MAX: usize = 100;
@@ -33,7 +37,7 @@ pub(super) struct Hall {
     pub(super) destination: Destination,
     /// `None` until play has begun in its first world.
     pub(super) mode: Option<String>,
-    pub(super) stay: Stay,
+    pub(super) world_serial: WorldSerial,
     pub(super) is_arena: bool,
     /// Whether its world is a match's or a template's copy, of which nothing is kept.
     pub(super) is_throwaway: bool,
@@ -45,9 +49,9 @@ pub(super) struct Hall {
     /// Where it goes when its match's result has been shown.
     pub(super) next: Option<Destination>,
     /// Who is to be answered when its travel ends.
-    pub(super) traveller: Option<Asker>,
+    pub(super) traveller: Option<Requester>,
     /// Who is to be answered when it has closed.
-    pub(super) closer: Option<Asker>,
+    pub(super) closer: Option<Requester>,
     pub(super) last_travel: Vec<(&'static str, Duration)>,
     pub(super) arrived_at: Duration,
     pub(super) occupied_at: Duration,
@@ -77,7 +81,7 @@ impl Hall {
             log: Log::default(),
             destination,
             mode: None,
-            stay: Stay::default(),
+            world_serial: WorldSerial::default(),
             is_arena: false,
             is_throwaway: false,
             game: None,

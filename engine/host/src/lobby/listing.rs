@@ -10,7 +10,7 @@ use loam_protocol::{
 use loam_sim::Role;
 
 use super::{Lobby, hall::Hall, member::Member};
-use crate::room::{MemberId, Order};
+use crate::messages::{MemberId, ToRoom};
 
 const LATENCY_PERIOD: Duration = Duration::from_secs(5);
 /// A smaller change of a player's latency is no news.
@@ -58,7 +58,7 @@ impl Lobby {
                 let rooms = self.listing.rooms.values().cloned().collect();
                 member.send(LobbyEvent::Lobby { choices: self.choices(member), players, rooms });
             } else if let Some(changes) = &changes {
-                member.line.send(Channel::Control, changes.clone());
+                member.connection.send(Channel::Control, changes.clone());
             }
         }
         self.members.values_mut().for_each(|member| member.place.is_briefed = true);
@@ -70,7 +70,7 @@ impl Lobby {
     }
 
     fn choices(&self, member: &Member) -> Choices {
-        let games = &self.commons.games;
+        let games = &self.services.games;
         let modes = games
             .modes()
             .iter()
@@ -92,7 +92,7 @@ impl Lobby {
         for (&id, member) in &self.members {
             let told = self.listing.players.get(&id);
             let holds = |&told_ms: &u16| {
-                !measures || told_ms.abs_diff(member.line.latency_ms()) < LATENCY_STEP_MS
+                !measures || told_ms.abs_diff(member.connection.latency_ms()) < LATENCY_STEP_MS
             };
             let player = PlayerInfo {
                 name: member.name.clone(),
@@ -102,7 +102,7 @@ impl Lobby {
                 latency_ms: told
                     .map(|it| it.latency_ms)
                     .filter(holds)
-                    .unwrap_or_else(|| member.line.latency_ms()),
+                    .unwrap_or_else(|| member.connection.latency_ms()),
             };
             if told != Some(&player) {
                 self.listing.players.insert(id, player.clone());
@@ -131,9 +131,9 @@ impl Lobby {
                 member.send(LobbyEvent::Choices(self.choices(member)));
             }
             match changes.as_ref().filter(|_| member.place.is_briefed) {
-                Some(changes) => {
-                    changes.iter().for_each(|it| member.line.send(Channel::Control, it.clone()))
-                }
+                Some(changes) => changes
+                    .iter()
+                    .for_each(|it| member.connection.send(Channel::Control, it.clone())),
                 None => member.send(LobbyEvent::Room { info: info.clone(), table: table.clone() }),
             }
         }
@@ -160,7 +160,7 @@ impl Lobby {
                 .filter(|it| it.is_computer)
                 .collect();
             if std::mem::replace(&mut game.computers, computers) != game.computers {
-                hall.handle.order(Order::Computers(hall.stay, game.computers.clone()));
+                hall.handle.send(ToRoom::SetComputers(hall.world_serial, game.computers.clone()));
             }
         }
         for id in &hall.members {
@@ -182,7 +182,7 @@ impl Lobby {
             };
             let cast = (role, member.privileges - withheld);
             if member.place.cast.replace(cast) != Some(cast) {
-                hall.handle.order(Order::Cast(hall.stay, *id, cast.0, cast.1));
+                hall.handle.send(ToRoom::AssignRole(hall.world_serial, *id, cast.0, cast.1));
             }
         }
         Some(())

@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     Guests,
-    line::{bad_message, out_of_turn},
-    room::MemberId,
+    connection::{bad_message, out_of_turn},
+    messages::MemberId,
 };
 
 /// Further connections take the place of an address's surplus, or else wait in the transport.

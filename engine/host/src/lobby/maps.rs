@@ -9,8 +9,9 @@ use loam_store::{Seed, Store};
 use super::{Lobby, hall::Hall, records::OwnedWorld};
 use crate::{
     WorldSpec,
+    destination::{Destination, Purpose, is_same_folder},
     files::typed_path,
-    room::{Asker, Destination, Purpose, is_same_folder},
+    messages::Requester,
 };
 
 /// Of the server's templates, so many are offered in the lobby.
@@ -79,24 +80,28 @@ fn find_in(dir: &Path, name: &str) -> Option<String> {
 impl Lobby {
     /// For `travel`: a world that does not exist is made only if a seed or a mode is given, so that
     /// a slip of the finger leaves everyone where they were.
-    pub(super) fn understand(&mut self, asker: Asker, typed: &str) -> Result<Destination, Text> {
+    pub(super) fn understand(
+        &mut self,
+        requester: Requester,
+        typed: &str,
+    ) -> Result<Destination, Text> {
         let (world, options) = Options::parse(typed)?;
         let may_create = options.mode.is_some() || options.seed.is_some();
-        self.resolve(asker, world, options, may_create)
+        self.resolve(requester, world, options, may_create)
     }
 
     pub(super) fn resolve(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         world: &str,
         options: Options,
         may_create: bool,
     ) -> Result<Destination, Text> {
         let Options { mode, seed, players_max } = options;
         let mode = mode.map(|mode| self.known_mode(&mode)).transpose()?;
-        let (name, dir, purpose) = match self.find(asker, world)? {
+        let (name, dir, purpose) = match self.find(requester, world)? {
             Some(found) => found,
-            None if may_create => self.place_for(asker, world, mode.as_deref())?,
+            None if may_create => self.place_for(requester, world, mode.as_deref())?,
             None => return Err(Text::key("travel-unknown").with("world", clean_line(world, 200))),
         };
         Ok(Destination {
@@ -120,17 +125,17 @@ impl Lobby {
         own.map(|(folder, world)| (folder, world.label.as_str()))
     }
 
-    /// Whether the asker made the room's world, or is a moderator. A room passes from hand to hand; its world does not.
-    pub(super) fn owns_world(&self, asker: Asker, hall: &Hall) -> bool {
-        self.privileges(asker).intersects(Privileges::MODERATE | Privileges::SERVER)
+    /// Whether the requester made the room's world, or is a moderator. A room passes from hand to hand; its world does not.
+    pub(super) fn owns_world(&self, requester: Requester, hall: &Hall) -> bool {
+        self.privileges(requester).intersects(Privileges::MODERATE | Privileges::SERVER)
             || self
-                .own_world_dirs(asker)
+                .own_world_dirs(requester)
                 .iter()
                 .any(|dir| is_same_folder(dir, &hall.destination.world.dir))
     }
 
-    pub(super) fn own_world_dirs(&self, asker: Asker) -> Vec<PathBuf> {
-        let Ok((_, member)) = self.player(asker) else { return Vec::new() };
+    pub(super) fn own_world_dirs(&self, requester: Requester) -> Vec<PathBuf> {
+        let Ok((_, member)) = self.player(requester) else { return Vec::new() };
         let folders = self
             .worlds_of(&member.name)
             .map(|(folder, _)| self.data.path().join("worlds").join(folder));
@@ -152,10 +157,10 @@ impl Lobby {
     }
 
     /// Only a player's own world can be deleted this way, and only while no room has it.
-    pub(super) fn delete_world(&mut self, asker: Asker, label: &str) -> Result<(), Text> {
+    pub(super) fn delete_world(&mut self, requester: Requester, label: &str) -> Result<(), Text> {
         let unknown = || Text::key("world-not-yours").with("world", label);
-        let folder = self.own_folder(asker, label).or_else(|| {
-            let may_delete_any = self.privileges(asker).contains(Privileges::SERVER);
+        let folder = self.own_folder(requester, label).or_else(|| {
+            let may_delete_any = self.privileges(requester).contains(Privileges::SERVER);
             self.records.worlds.keys().find(|it| may_delete_any && *it == label).cloned()
         });
         let folder = folder.ok_or_else(unknown)?;
@@ -167,7 +172,7 @@ impl Lobby {
                 .chain(hall.rotation.iter().map(|(_, it)| it));
             hall.traveller.is_some()
                 && hall.owner.is_some()
-                && self.check_manages(asker, hall.id).is_ok()
+                && self.check_manages(requester, hall.id).is_ok()
                 || places.into_iter().any(|it| is_same_folder(&it.world.dir, &dir))
         };
         if self.halls.values().any(is_wanted) || Store::is_in_use(&dir) {
@@ -188,7 +193,7 @@ impl Lobby {
     }
 
     fn known_mode(&self, typed: &str) -> Result<String, Text> {
-        let modes = self.commons.games.modes();
+        let modes = self.services.games.modes();
         let found = modes.iter().find(|mode| mode.eq_ignore_ascii_case(typed));
         let unknown = || {
             Text::key("command-bad-choice")
@@ -198,16 +203,20 @@ impl Lobby {
         found.map(|&mode| mode.to_owned()).ok_or_else(unknown)
     }
 
-    fn own_folder(&self, asker: Asker, label: &str) -> Option<String> {
-        let mut own = self.worlds_of(&self.player(asker).ok()?.1.name);
+    fn own_folder(&self, requester: Requester, label: &str) -> Option<String> {
+        let mut own = self.worlds_of(&self.player(requester).ok()?.1.name);
         own.find(|(_, it)| it.to_lowercase() == label.to_lowercase())
             .map(|(folder, _)| folder.clone())
     }
 
-    fn find(&self, asker: Asker, world: &str) -> Result<Option<(String, PathBuf, Purpose)>, Text> {
+    fn find(
+        &self,
+        requester: Requester,
+        world: &str,
+    ) -> Result<Option<(String, PathBuf, Purpose)>, Text> {
         let (worlds, templates) =
             (self.data.path().join("worlds"), self.data.path().join("templates"));
-        let is_operator = self.privileges(asker).contains(Privileges::SERVER);
+        let is_operator = self.privileges(requester).contains(Privileges::SERVER);
         let stored = |folder: String| {
             let label =
                 self.records.worlds.get(&folder).map_or(folder.clone(), |it| it.label.clone());
@@ -227,32 +236,34 @@ impl Lobby {
         };
         Ok(match world {
             "" => return Err(Text::key("command-missing").with("argument", "WORLD")),
-            _ if asker == Asker::Console && is_path(world) => {
+            _ if requester == Requester::Console && is_path(world) => {
                 let spec = WorldSpec::new(typed_path(world)?);
                 is_world(&spec.dir).then(|| (spec.name(), spec.dir, Purpose::Existing))
             }
-            _ => self.own_folder(asker, world).map(stored).or_else(by_operator).or_else(template),
+            _ => {
+                self.own_folder(requester, world).map(stored).or_else(by_operator).or_else(template)
+            }
         })
     }
 
     fn place_for(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         world: &str,
         mode: Option<&str>,
     ) -> Result<(String, PathBuf, Purpose), Text> {
         let label = clean_line(&world.replace('?', ""), ROOM_NAME_CHARS_MAX);
-        let games = &self.commons.games;
+        let games = &self.services.games;
         if mode.or(games.modes().first().copied()).is_some_and(|mode| games.lineup(mode).is_some())
         {
             // Nothing is ever stored there, but it can hold packs.
             return Ok((label, self.data.path().join("arenas"), Purpose::New));
         }
-        let Ok((_, maker)) = self.player(asker) else {
+        let Ok((_, maker)) = self.player(requester) else {
             let is_plain =
                 world == label && world.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c));
-            let spec = WorldSpec::new(match asker {
-                Asker::Console if is_path(world) => typed_path(world)?,
+            let spec = WorldSpec::new(match requester {
+                Requester::Console if is_path(world) => typed_path(world)?,
                 _ if is_plain => self.data.path().join("worlds").join(world),
                 _ => return Err(Text::key("travel-bad-name").with("world", label)),
             });
@@ -260,7 +271,7 @@ impl Lobby {
         };
         let (limits, owner) = (&self.settings().rooms, maker.name.clone());
         let is_limited = !maker.privileges.contains(Privileges::SERVER);
-        if label.is_empty() || self.own_folder(asker, &label).is_some() {
+        if label.is_empty() || self.own_folder(requester, &label).is_some() {
             return Err(Text::key("world-name-taken").with("world", label));
         } else if is_limited
             && self.worlds_of(&owner).count() >= limits.worlds_per_player_max as usize
@@ -277,12 +288,12 @@ impl Lobby {
     /// For a room whose maker chose no map.
     pub(super) fn new_map(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         label: &str,
         options: Options,
     ) -> Result<Destination, Text> {
         let mode = options.mode.map(|mode| self.known_mode(&mode)).transpose()?;
-        let (name, dir, purpose) = self.place_for(asker, label, mode.as_deref())?;
+        let (name, dir, purpose) = self.place_for(requester, label, mode.as_deref())?;
         let world = WorldSpec { seed: options.seed, mode, ..WorldSpec::new(dir) };
         Ok(Destination { name, world, purpose, players_max: options.players_max })
     }

@@ -15,8 +15,8 @@ use super::{
     login::{Newcomer, describe},
 };
 use crate::{
-    line::{Heard, Line},
-    room::{Asker, MemberId},
+    connection::{Connection, Incoming},
+    messages::{MemberId, Requester},
 };
 
 /// A client that has been silent this long is pinged, and has so much longer to answer.
@@ -29,7 +29,7 @@ const REPLAY_BACKLOG_BYTES: usize = 128 << 10;
 const REPLAY_PIECE_BYTES: usize = 4 << 10;
 
 pub(super) struct Member {
-    pub(super) line: Line,
+    pub(super) connection: Connection,
     pub(super) name: PlayerName,
     /// `None` for the server's own machine.
     pub(super) address: Option<IpAddr>,
@@ -37,7 +37,6 @@ pub(super) struct Member {
     pub(super) privileges: Privileges,
     pub(super) ignored: Vec<PlayerName>,
     pub(super) place: Place,
-    pub(super) talk: Allowance,
     pub(super) requests: Allowance,
     pub(super) chores: Allowance,
     /// A replay's file, and how much of it has been sent.
@@ -61,7 +60,7 @@ pub(super) struct Place {
 
 impl Member {
     pub(super) fn send(&self, event: LobbyEvent) {
-        self.line.tell(&ToClient::Lobby(event));
+        self.connection.send_message(&ToClient::Lobby(event));
     }
 
     pub(super) fn tell(&self, kind: ChatKind, text: Text) {
@@ -70,13 +69,13 @@ impl Member {
 
     /// An error is the reason for which the connection must end.
     fn check_alive(&mut self, now: Duration) -> Result<(), Text> {
-        if let Some(excused) = self.line.take_sign_of_life() {
+        if let Some(excused) = self.connection.take_sign_of_life() {
             (self.silent_since, self.pinged_at) = (self.silent_since.max(now + excused), None);
         }
         match self.pinged_at {
             Some(at) if now > at + PONG_TIMEOUT => return Err(Text::key("end-timed-out")),
             None if now > self.silent_since + PING_AFTER => {
-                self.line.tell(&ToClient::Ping);
+                self.connection.send_message(&ToClient::Ping);
                 self.pinged_at = Some(now);
             }
             _ => {}
@@ -87,13 +86,13 @@ impl Member {
     fn send_replay(&mut self) {
         let Some((file, sent)) = &mut self.replay else { return };
         // Chat waits behind it, so on a slow link it takes no more than a quarter of a second's worth.
-        let backlog_max =
-            (self.line.bytes_per_second() / 4).clamp(2 * REPLAY_PIECE_BYTES, REPLAY_BACKLOG_BYTES);
-        let room_bytes = self.line.download_room(backlog_max);
+        let backlog_max = (self.connection.bytes_per_second() / 4)
+            .clamp(2 * REPLAY_PIECE_BYTES, REPLAY_BACKLOG_BYTES);
+        let room_bytes = self.connection.download_room(backlog_max);
         for piece in file[*sent..].chunks(REPLAY_PIECE_BYTES).take(room_bytes / REPLAY_PIECE_BYTES)
         {
             let (offset, total_bytes) = (*sent as u32, file.len() as u32);
-            self.line.tell(&ToClient::ReplayPiece {
+            self.connection.send_message(&ToClient::ReplayPiece {
                 offset,
                 total_bytes,
                 bytes: file.slice_ref(piece),
@@ -126,26 +125,25 @@ impl Lobby {
             Some(account) => account.privileges,
             None => self.settings().accounts.privileges(),
         };
-        let (place, talk, requests, chores, replay, pinged_at) = Default::default();
+        let (place, requests, chores, replay, pinged_at) = Default::default();
         let member = Member {
-            line: Line::new(link),
+            connection: Connection::new(link),
             name: account.map_or(name, |account| account.name.clone()),
             address,
             is_guest: account.is_none(),
             privileges,
             ignored: account.map(|account| account.ignored.clone()).unwrap_or_default(),
             place,
-            talk,
             requests,
             chores,
             replay,
             pinged_at,
             silent_since: self.now,
         };
-        let (player, address) = (member.name.as_str(), describe(member.line.address()));
+        let (player, address) = (member.name.as_str(), describe(member.connection.address()));
         tracing::info!(event = "login", player, address, "{player} logged in");
         self.tally.logins += 1;
-        member.line.tell(&ToClient::Welcome(Welcome {
+        member.connection.send_message(&ToClient::Welcome(Welcome {
             name: member.name.clone(),
             is_guest: member.is_guest,
             token,
@@ -157,7 +155,7 @@ impl Lobby {
         self.identities.insert(identity, id);
         self.listing.is_stale = true;
         if let Err(reason) = self.enter_on_login(id, entrance) {
-            self.answer(Asker::Screen(id), Err(vec![reason]));
+            self.answer(Requester::Menu(id), Err(vec![reason]));
         }
     }
 
@@ -173,8 +171,8 @@ impl Lobby {
                 "{player} left: {}",
                 self.english.translate(reason)
             );
-            self.tally.traffic += member.line.take_traffic();
-            member.line.close(reason);
+            self.tally.traffic += member.connection.take_traffic();
+            member.connection.close(reason);
             self.identities.remove(&member.name.identity());
             self.listing.is_stale = true;
         }
@@ -188,10 +186,10 @@ impl Lobby {
                 let messages_max =
                     if member.place.room.is_none() { MESSAGES_PER_TICK_MAX } else { 0 };
                 for _ in 0..messages_max {
-                    match member.line.receive()? {
+                    match member.connection.receive()? {
                         None => break,
-                        Some(Heard::Nothing) => {}
-                        Some(Heard::Lobby(request)) => requests.push((id, request)),
+                        Some(Incoming::Ignored) => {}
+                        Some(Incoming::Lobby(request)) => requests.push((id, request)),
                         Some(other) => return Err(other.out_of_turn()),
                     }
                 }
@@ -213,19 +211,19 @@ impl Lobby {
     }
 
     /// The player who asks, if it is one.
-    pub(super) fn player(&self, asker: Asker) -> Result<(MemberId, &Member), Text> {
-        let found = asker.member().and_then(|id| Some((id, self.members.get(&id)?)));
+    pub(super) fn player(&self, requester: Requester) -> Result<(MemberId, &Member), Text> {
+        let found = requester.member().and_then(|id| Some((id, self.members.get(&id)?)));
         found.ok_or_else(|| Text::key("command-needs-client"))
     }
 
-    pub(super) fn privileges(&self, asker: Asker) -> Privileges {
+    pub(super) fn privileges(&self, requester: Requester) -> Privileges {
         let of_member = |id| self.members.get(&id).map(|it| it.privileges).unwrap_or_default();
-        asker.member().map_or(Privileges::all(), of_member)
+        requester.member().map_or(Privileges::all(), of_member)
     }
 
-    pub(super) fn demand(&self, asker: Asker, needed: Privileges) -> Result<(), Text> {
+    pub(super) fn demand(&self, requester: Requester, needed: Privileges) -> Result<(), Text> {
         let refusal =
             || Text::key("privilege-lacking").with("privilege", needed.names().join(", "));
-        self.privileges(asker).contains(needed).then_some(()).ok_or_else(refusal)
+        self.privileges(requester).contains(needed).then_some(()).ok_or_else(refusal)
     }
 }

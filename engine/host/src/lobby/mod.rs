@@ -20,7 +20,6 @@ mod reload;
 mod requests;
 mod rooms;
 mod seating;
-mod secrets;
 mod shares;
 mod table;
 mod tally;
@@ -33,29 +32,24 @@ use std::{
 };
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
+use loam_commands::Tree;
 use loam_net::Listener;
 use loam_protocol::{RoomId, Text, Translator};
-use loam_sim::{EndReason, GameFactory, commands::Tree};
+use loam_sim::{EndReason, GameFactory};
 use loam_store::DataFolder;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::console::Script;
+pub use self::console::{Reply, reply_lines};
 use self::{
     accounts::Passwords, backups::Keeper, commands::Handler, console::Console, hall::Hall,
     listing::Listing, login::Logins, member::Member, records::Records, tally::Tally,
 };
-pub(crate) use self::{
-    accounts::random_token,
-    commands::commands,
-    console::Script,
-    secrets::{holds_password, log_refusal},
-};
-pub use self::{
-    console::{Reply, reply_lines},
-    secrets::without_secrets,
-};
 use crate::{
-    HostError, Monitor, Settings, WorldSpec, monitor,
-    room::{Asker, Commons, MemberId, News, Order, Room, RoomHandle},
+    HostError, Monitor, Settings, WorldSpec,
+    messages::{MemberId, Requester, ToLobby, ToRoom},
+    monitor,
+    room::{Room, RoomHandle, SharedServices},
 };
 
 /// The room of the first world.
@@ -63,7 +57,7 @@ const MAIN_ROOM: RoomId = RoomId(1);
 const MAIN_ROOM_NAME: &str = "main";
 
 pub(crate) struct Lobby {
-    commons: Arc<Commons>,
+    services: Arc<SharedServices>,
     settings: Arc<Settings>,
     data: DataFolder,
     first_world: WorldSpec,
@@ -76,8 +70,8 @@ pub(crate) struct Lobby {
     identities: FxHashMap<String, MemberId>,
     halls: BTreeMap<RoomId, Hall>,
     last_room: RoomId,
-    post: Sender<(RoomId, News)>,
-    news: Receiver<(RoomId, News)>,
+    post: Sender<(RoomId, ToLobby)>,
+    news: Receiver<(RoomId, ToLobby)>,
     listing: Listing,
     console: Console,
     tally: Tally,
@@ -116,7 +110,12 @@ impl Lobby {
             records: Records::open(&data)?,
             data,
             first_world: world.clone(),
-            commons: Arc::new(Commons { games, monitor, templates: Default::default() }),
+            services: Arc::new(SharedServices {
+                games,
+                monitor,
+                templates: Default::default(),
+                lobby_commands: commands::commands().grammar(),
+            }),
             settings: Arc::new(settings),
             logins: Logins::new(listener),
             passwords: Passwords::new(),
@@ -168,7 +167,7 @@ impl Lobby {
     }
 
     pub(crate) fn monitor(&self) -> Monitor {
-        self.commons.monitor.clone()
+        self.services.monitor.clone()
     }
 
     pub(crate) fn now(&self) -> Duration {
@@ -211,7 +210,7 @@ impl Lobby {
         self.records.wait();
         self.handles().for_each(RoomHandle::wait_for_workers);
         // A backup waits for rooms to save, which takes further ticks.
-        if !self.halls.values().filter_map(|it| it.handle.room()).any(Room::owes_a_save) {
+        if !self.halls.values().filter_map(|it| it.handle.room()).any(Room::is_saving_for_backup) {
             self.keeper.wait();
         }
     }
@@ -223,9 +222,9 @@ impl Lobby {
         let reason = Text::key("end-shutdown");
         self.logins.close_all(&reason);
         for (&id, hall) in &self.halls {
-            hall.handle.order(Order::Close(Asker::Timer(id), EndReason::Shutdown));
+            hall.handle.send(ToRoom::Close(Requester::Timer(id), EndReason::Shutdown));
         }
-        self.members.values().for_each(|member| member.line.close(&reason));
+        self.members.values().for_each(|member| member.connection.close(&reason));
         let now = self.now;
         self.handles().for_each(|room| room.tick(&|| now));
         self.halls.clear();
@@ -233,7 +232,7 @@ impl Lobby {
             tracing::info!("waiting for the backup that is under way");
         }
         let outcomes = self.news.try_iter().filter_map(|(_, news)| match news {
-            News::Closed(outcome) => outcome.err(),
+            ToLobby::Closed(outcome) => outcome.err(),
             _ => None,
         });
         let mut failures = outcomes.chain(records.err().map(HostError::Unsaved));

@@ -5,9 +5,11 @@ use std::time::Duration;
 use loam_protocol::{ChatKind, MatchPhase, Privileges, RoomId, Text};
 
 use super::{Lobby, MAIN_ROOM, MAIN_ROOM_NAME, hall::room_key, table::Match};
+use crate::messages::ToRoom;
 use crate::{
     HostError,
-    room::{Asker, Destination, News, Stay},
+    destination::Destination,
+    messages::{Requester, ToLobby, WorldSerial},
 };
 
 impl Lobby {
@@ -19,17 +21,27 @@ impl Lobby {
         }
     }
 
-    fn hear_room(&mut self, room: RoomId, news: News) -> Option<()> {
+    fn hear_room(&mut self, room: RoomId, news: ToLobby) -> Option<()> {
         let hall = self.halls.get_mut(&room)?;
         match news {
-            News::Entered(id) => self.greet_in_room(room, id)?,
-            News::Lost(id, reason) => self.disconnect(id, &reason),
-            News::Request(id, request) => self.handle_request(id, request),
-            News::Scheduled(line) => self.run_command(Asker::Timer(room), line),
-            News::Answer(asker, answer) => self.answer(asker, answer),
-            News::Notice(text) => self.announce(room, ChatKind::Notice, text),
-            News::Told(kind, text) => hall.log.add(kind, text),
-            News::Arrived { stay, destination, mode, is_arena, is_throwaway, reserved } => {
+            ToLobby::Entered(id) => self.greet_in_room(room, id)?,
+            ToLobby::Disconnected(id, reason) => self.disconnect(id, &reason),
+            ToLobby::Request(id, request) => {
+                self.handle_request(id, request);
+                self.halls.get(&room)?.handle.send(ToRoom::RequestHandled(id))
+            }
+            ToLobby::ScheduledCommand(id, arguments) => self.run_scheduled(room, id, &arguments),
+            ToLobby::Answer(requester, answer) => self.answer(requester, answer),
+            ToLobby::Notice(text) => self.announce(room, ChatKind::Notice, text),
+            ToLobby::GameChat(kind, text) => hall.log.add(kind, text),
+            ToLobby::Arrived {
+                world_serial,
+                destination,
+                mode,
+                is_arena,
+                is_throwaway,
+                reserved,
+            } => {
                 // Leave to watch was for the world that it was given in.
                 let is_elsewhere =
                     hall.mode.is_some() && hall.destination.world.dir != destination.world.dir;
@@ -41,9 +53,9 @@ impl Lobby {
                 if !is_throwaway && self.settings.owner.is_none() {
                     self.reserve_names(reserved);
                 }
-                self.arrive(room, stay, destination, mode)?
+                self.arrive(room, world_serial, destination, mode)?
             }
-            News::Travelled { asker, steps, result } => {
+            ToLobby::Travelled { requester, steps, result } => {
                 let took: Duration = steps.iter().map(|(_, took)| *took).sum();
                 let done =
                     Text::key(if hall.is_arena { "travel-done-arena" } else { "travel-done" })
@@ -51,31 +63,31 @@ impl Lobby {
                         .with("ms", took.as_millis());
                 let is_stuck = matches!(hall.game, Some(Match { phase: MatchPhase::Over(0), .. }));
                 (hall.traveller, hall.last_travel) = (None, steps);
-                self.conclude_errand(asker, result.map(|()| done));
+                self.conclude_errand(requester, result.map(|()| done));
                 if is_stuck {
                     _ = self.end_match(room);
                 }
             }
-            News::Preloaded(asker, result) => {
-                self.conclude_errand(asker, result.map(|()| Text::key("preload-done")))
+            ToLobby::Preloaded(requester, result) => {
+                self.conclude_errand(requester, result.map(|()| Text::key("preload-done")))
             }
-            News::MatchOver(stay, result) => {
-                hall.game
-                    .as_ref()
-                    .filter(|game| stay == hall.stay && game.phase == MatchPhase::Playing)?;
+            ToLobby::MatchOver(world_serial, result) => {
+                hall.game.as_ref().filter(|game| {
+                    world_serial == hall.world_serial && game.phase == MatchPhase::Playing
+                })?;
                 self.announce(room, ChatKind::Notice, result);
                 self.end_match(room).ok()?
             }
-            News::Replay(asker, file) => {
-                _ = self.members.get_mut(&asker.member()?)?.replay.get_or_insert((file, 0))
+            ToLobby::Replay(requester, file) => {
+                _ = self.members.get_mut(&requester.member()?)?.replay.get_or_insert((file, 0))
             }
-            News::Figures(figures) => self.note_figures(room, *figures)?,
-            News::Suspended(is_suspended) => hall.is_suspended = is_suspended,
-            News::StaysOpen(asker, cause) => {
+            ToLobby::Metrics(figures) => self.note_figures(room, *figures)?,
+            ToLobby::Suspended(is_suspended) => hall.is_suspended = is_suspended,
+            ToLobby::CloseFailed(requester, cause) => {
                 hall.closer = None;
-                self.conclude_errand(asker, Err(cause));
+                self.conclude_errand(requester, Err(cause));
             }
-            News::Closed(outcome) => self.forget_room(room, outcome)?,
+            ToLobby::Closed(outcome) => self.forget_room(room, outcome)?,
         }
         Some(())
     }
@@ -83,17 +95,18 @@ impl Lobby {
     fn arrive(
         &mut self,
         room: RoomId,
-        stay: Stay,
+        world_serial: WorldSerial,
         destination: Destination,
         mode: String,
     ) -> Option<()> {
-        let (hall, lineup) = (self.halls.get_mut(&room)?, self.commons.games.lineup(&mode));
+        let (hall, lineup) = (self.halls.get_mut(&room)?, self.services.games.lineup(&mode));
         let kept = hall.game.take().filter(|game| Some(&game.lineup) == lineup.as_ref());
         let has_seats = kept.is_some();
         hall.game = kept.or_else(|| lineup.map(Match::new));
         hall.game.iter_mut().for_each(Match::reset);
         hall.players_max = destination.players_max.or(hall.players_max);
-        (hall.stay, hall.destination, hall.mode, hall.next) = (stay, destination, Some(mode), None);
+        (hall.world_serial, hall.destination, hall.mode, hall.next) =
+            (world_serial, destination, Some(mode), None);
         let mut places_left = hall.players_max.unwrap_or(u16::MAX);
         for id in &hall.members {
             let member = self.members.get_mut(id)?;
@@ -155,9 +168,9 @@ impl Lobby {
     }
 
     /// A cause may name the server's files, which is for operators alone.
-    fn conclude_errand(&mut self, asker: Asker, result: Result<Text, HostError>) {
+    fn conclude_errand(&mut self, requester: Requester, result: Result<Text, HostError>) {
         let answer = result.map(|done| vec![done]).map_err(|cause| {
-            match self.demand(asker, Privileges::SERVER) {
+            match self.demand(requester, Privileges::SERVER) {
                 Ok(()) => vec![Text::plain(cause.to_string())],
                 Err(_) => {
                     tracing::warn!("{cause}");
@@ -166,8 +179,10 @@ impl Lobby {
             }
         });
         match answer {
-            Ok(lines) if asker == Asker::Console => self.answer_once_stored(asker, lines),
-            answer => self.answer(asker, answer),
+            Ok(lines) if requester == Requester::Console => {
+                self.answer_once_stored(requester, lines)
+            }
+            answer => self.answer(requester, answer),
         }
     }
 }

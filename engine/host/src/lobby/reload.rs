@@ -8,7 +8,7 @@ use loam_protocol::Text;
 use super::{Lobby, MAIN_ROOM, commands::Reply};
 use crate::{
     Settings,
-    room::{Asker, Order},
+    messages::{Requester, ToRoom},
 };
 
 /// Keys, or sections with their dot.
@@ -17,7 +17,7 @@ const AT_NEXT_WORLD: [&str; 2] = ["history.", "map.threads"];
 
 impl Lobby {
     /// After a fault, nothing has changed.
-    pub(super) fn reload(&mut self, asker: Asker) -> Result<Reply, Text> {
+    pub(super) fn reload(&mut self, requester: Requester) -> Result<Reply, Text> {
         let old = Arc::clone(&self.settings);
         let refusal = |cause: String| Text::key("reload-failed").with("cause", cause);
         let loaded = old.file.as_ref().map(|file| file.load()).transpose();
@@ -38,18 +38,18 @@ impl Lobby {
         self.settings = Arc::new(Settings { port, listen, metrics, log, owner, data, ..new });
         self.apply_settings();
         answer.iter().for_each(|line| tracing::info!("reload: {}", self.english.translate(line)));
-        let own_room = self.room_of(asker).ok().filter(|room| self.halls.contains_key(room));
+        let own_room = self.room_of(requester).ok().filter(|room| self.halls.contains_key(room));
         for (&room, hall) in &self.halls {
-            let asker = (Some(room) == own_room).then(|| (asker, answer.clone()));
-            hall.handle.order(Order::Reload(Arc::clone(&self.settings), asker));
+            let requester = (Some(room) == own_room).then(|| (requester, answer.clone()));
+            hall.handle.send(ToRoom::Reload(Arc::clone(&self.settings), requester));
         }
-        self.console.is_on_errand |= asker == Asker::Console && own_room.is_some();
+        self.console.is_on_errand |= requester == Requester::Console && own_room.is_some();
         Ok(own_room.map_or(Reply::Now(answer), |_| Reply::Later))
     }
 
     /// For those that are not read afresh at each use.
     pub(super) fn apply_settings(&mut self) {
-        self.commons.monitor.set_stuck_after(self.settings.tick.stuck_after_s);
+        self.services.monitor.set_stuck_after(self.settings.tick.stuck_after_s);
         let max = self.settings.accounts.per_address_max;
         self.logins.listeners.iter_mut().for_each(|listener| listener.expect_per_address(max));
         self.listing.is_stale = true;

@@ -8,7 +8,7 @@ use loam_protocol::{
 };
 
 use super::{Lobby, hall::room_password_hash, maps::Options};
-use crate::room::{Asker, MemberId, Order};
+use crate::messages::{MemberId, Requester, ToRoom};
 
 /// More are refused.
 const REQUESTS: Rate = Rate { each: Duration::from_millis(100), burst: 40 };
@@ -17,18 +17,18 @@ const CHORES: Rate = Rate { each: Duration::from_secs(5), burst: 5 };
 
 impl Lobby {
     pub(super) fn handle_request(&mut self, id: MemberId, request: LobbyRequest) {
-        let asker = if matches!(request, LobbyRequest::Say(_)) {
-            Asker::Typed(id)
+        let requester = if matches!(request, LobbyRequest::Say(_)) {
+            Requester::Chat(id)
         } else {
-            Asker::Screen(id)
+            Requester::Menu(id)
         };
         if let Err(reason) = self.grant(id, request) {
-            self.answer(asker, Err(vec![reason]));
+            self.answer(requester, Err(vec![reason]));
         }
     }
 
     fn grant(&mut self, id: MemberId, request: LobbyRequest) -> Result<(), Text> {
-        let asker = Asker::Screen(id);
+        let requester = Requester::Menu(id);
         let Some(member) = self.members.get_mut(&id) else { return Ok(()) };
         match request {
             LobbyRequest::Say(line) => self.hear(id, &line),
@@ -41,16 +41,18 @@ impl Lobby {
                 let room = self.room_named(entrance.room.as_deref().unwrap_or_default())?;
                 self.join(id, room, &entrance)
             }
-            LobbyRequest::Leave => self.room_of(asker).map(|_| _ = self.leave_room(id, false)),
-            LobbyRequest::Kick(name) => self.kick_from_room(asker, name.as_str()),
-            LobbyRequest::HandOver(name) => self.name_owner(asker, name.as_str()),
-            LobbyRequest::Close => self.close_room(asker, self.room_of(asker)?),
-            LobbyRequest::Travel(typed) => self.travel(asker, &clean_line(&typed, CHAT_CHARS_MAX)),
-            LobbyRequest::FillSeats => self.fill_seats(asker),
-            LobbyRequest::Start => self.force_start(asker),
-            LobbyRequest::Seat(seat, change) => self.change_seat(asker, seat, &change),
-            LobbyRequest::Ready(is_ready) => self.set_ready(asker, is_ready),
-            LobbyRequest::AskReplay => self.ask_replay(asker, false, None),
+            LobbyRequest::Leave => self.room_of(requester).map(|_| _ = self.leave_room(id, false)),
+            LobbyRequest::Kick(name) => self.kick_from_room(requester, name.as_str()),
+            LobbyRequest::HandOver(name) => self.name_owner(requester, name.as_str()),
+            LobbyRequest::Close => self.close_room(requester, self.room_of(requester)?),
+            LobbyRequest::Travel(typed) => {
+                self.travel(requester, &clean_line(&typed, CHAT_CHARS_MAX))
+            }
+            LobbyRequest::FillSeats => self.fill_seats(requester),
+            LobbyRequest::Start => self.force_start(requester),
+            LobbyRequest::Seat(seat, change) => self.change_seat(requester, seat, &change),
+            LobbyRequest::Ready(is_ready) => self.set_ready(requester, is_ready),
+            LobbyRequest::AskReplay => self.ask_replay(requester, false, None),
             LobbyRequest::LogOut => {
                 let identity = member.name.identity();
                 self.log_out(&identity);
@@ -59,8 +61,8 @@ impl Lobby {
         }
     }
 
-    pub(super) fn afford_chore(&mut self, asker: Asker) -> Result<(), Text> {
-        let limited = asker
+    pub(super) fn afford_chore(&mut self, requester: Requester) -> Result<(), Text> {
+        let limited = requester
             .member()
             .and_then(|id| self.members.get_mut(&id))
             .filter(|it| !it.privileges.contains(Privileges::SERVER));
@@ -71,9 +73,9 @@ impl Lobby {
     }
 
     fn create_room(&mut self, id: MemberId, draft: RoomDraft) -> Result<(), Text> {
-        let asker = Asker::Screen(id);
-        let name = self.check_new_room(asker, &draft.name)?;
-        self.afford_chore(asker)?;
+        let requester = Requester::Menu(id);
+        let name = self.check_new_room(requester, &draft.name)?;
+        self.afford_chore(requester)?;
         let seed =
             Some(draft.seed.trim()).filter(|it| !it.is_empty()).and_then(|it| it.parse().ok());
         let options = Options {
@@ -82,11 +84,11 @@ impl Lobby {
             players_max: draft.players_max.map(|max| max.max(1)),
         };
         let destination = match &draft.map {
-            Some(map) => self.resolve(asker, map, options, false)?,
-            None => self.new_map(asker, &name, Options { seed, ..options })?,
+            Some(map) => self.resolve(requester, map, options, false)?,
+            None => self.new_map(requester, &name, Options { seed, ..options })?,
         };
-        let observes = !self.privileges(asker).contains(Privileges::PLAY);
-        let hall = self.open_room(asker, name, destination);
+        let observes = !self.privileges(requester).contains(Privileges::PLAY);
+        let hall = self.open_room(requester, name, destination);
         (hall.password_hash, hall.observer_setting) =
             (room_password_hash(&draft.password), Some(draft.allows_observers));
         let room = hall.id;
@@ -94,8 +96,8 @@ impl Lobby {
         Ok(())
     }
 
-    pub(super) fn name_owner(&mut self, asker: Asker, name: &str) -> Result<(), Text> {
-        let room = self.managed_room(asker)?;
+    pub(super) fn name_owner(&mut self, requester: Requester, name: &str) -> Result<(), Text> {
+        let room = self.managed_room(requester)?;
         let heir = self.member_in(room, name)?.1.name.clone();
         // An owner can choose the map, and ownership passes on, so the server's rooms have none.
         self.hall(room)?.maker.as_ref().ok_or_else(|| Text::key("room-of-server"))?;
@@ -115,32 +117,36 @@ impl Lobby {
     /// A recording shows everything, so one of play that goes on is not for every player.
     pub(super) fn ask_replay(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         wants_last: bool,
         file: Option<PathBuf>,
     ) -> Result<(), Text> {
-        let room = self.room_of(asker)?;
-        self.afford_chore(asker)?;
+        let room = self.room_of(requester)?;
+        self.afford_chore(requester)?;
         let hall = self.hall(room)?;
         let of_last_map = wants_last
             || match hall.game.as_ref().map(|game| game.phase) {
                 Some(MatchPhase::Seating | MatchPhase::Starting(_)) => true,
-                Some(MatchPhase::Playing) => !self.privileges(asker).contains(Privileges::MODERATE),
+                Some(MatchPhase::Playing) => {
+                    !self.privileges(requester).contains(Privileges::MODERATE)
+                }
                 Some(MatchPhase::Over(_)) => false,
-                None if hall.is_throwaway => self.check_manages(asker, room).is_err(),
-                None if self.owns_world(asker, hall) => false,
+                None if hall.is_throwaway => self.check_manages(requester, room).is_err(),
+                None if self.owns_world(requester, hall) => false,
                 None => return Err(Text::key("replay-private")),
             };
-        if hall.closer.is_some() || self.player(asker).is_ok_and(|(_, it)| it.replay.is_some()) {
+        if hall.closer.is_some() || self.player(requester).is_ok_and(|(_, it)| it.replay.is_some())
+        {
             return Err(Text::key("replay-busy"));
         }
-        if let Some(id) = asker.member().filter(|_| of_last_map && !wants_last) {
-            self.answer(Asker::Typed(id), Ok(vec![Text::key("replay-of-last-map")]));
+        if let Some(id) = requester.member().filter(|_| of_last_map && !wants_last) {
+            self.answer(Requester::Chat(id), Ok(vec![Text::key("replay-of-last-map")]));
         }
-        let sees_all = self.privileges(asker).intersects(Privileges::MODERATE | Privileges::SERVER);
-        let own_worlds = (!sees_all).then(|| self.own_world_dirs(asker));
-        self.hall(room)?.handle.order(Order::Replay { asker, of_last_map, own_worlds, file });
-        self.console.is_on_errand |= asker == Asker::Console;
+        let sees_all =
+            self.privileges(requester).intersects(Privileges::MODERATE | Privileges::SERVER);
+        let own_worlds = (!sees_all).then(|| self.own_world_dirs(requester));
+        self.hall(room)?.handle.send(ToRoom::Replay { requester, of_last_map, own_worlds, file });
+        self.console.is_on_errand |= requester == Requester::Console;
         Ok(())
     }
 }

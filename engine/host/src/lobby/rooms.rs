@@ -15,7 +15,11 @@ use super::{
     member::{Member, Place},
     records::KeptRoom,
 };
-use crate::room::{Asker, Destination, MemberId, Order, Post, RoomHandle};
+use crate::{
+    destination::Destination,
+    messages::{LobbySender, MemberId, Requester, ToRoom},
+    room::RoomHandle,
+};
 
 /// In one room. Further ones are refused.
 const OBSERVERS_MAX: u16 = 256;
@@ -23,11 +27,13 @@ const OBSERVERS_MAX: u16 = 256;
 const BARRED_FOR: Duration = Duration::from_secs(300);
 
 impl Lobby {
-    pub(super) fn check_new_room(&self, asker: Asker, typed: &str) -> Result<String, Text> {
-        self.demand(asker, Privileges::ROOMS)?;
+    pub(super) fn check_new_room(&self, requester: Requester, typed: &str) -> Result<String, Text> {
+        self.demand(requester, Privileges::ROOMS)?;
         let (name, limits) = (clean_line(typed, ROOM_NAME_CHARS_MAX), &self.settings().rooms);
-        let maker =
-            self.player(asker).ok().filter(|(_, it)| !it.privileges.contains(Privileges::SERVER));
+        let maker = self
+            .player(requester)
+            .ok()
+            .filter(|(_, it)| !it.privileges.contains(Privileges::SERVER));
         let made = |(_, maker): (_, &Member)| {
             self.halls.values().filter(|it| it.maker.as_ref() == Some(&maker.name)).count()
         };
@@ -44,44 +50,45 @@ impl Lobby {
         }
     }
 
-    /// The asker is answered when its world has opened, or has failed to.
+    /// The requester is answered when its world has opened, or has failed to.
     pub(super) fn open_room(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         name: String,
         destination: Destination,
     ) -> &mut Hall {
         self.last_room.0 += 1;
-        let (id, maker) = (self.last_room, self.player(asker).ok().map(|(_, it)| it.name.clone()));
-        let post = Post { room: id, sender: self.post.clone() };
+        let (id, maker) =
+            (self.last_room, self.player(requester).ok().map(|(_, it)| it.name.clone()));
+        let post = LobbySender::new(id, self.post.clone());
         let handle = RoomHandle::new(
             &name,
-            Arc::clone(&self.commons),
+            Arc::clone(&self.services),
             Arc::clone(&self.settings),
             post,
             self.start,
         );
-        handle.order(Order::Forget(self.records.deletions.values().cloned().collect()));
-        handle.order(Order::Travel(asker, destination.clone()));
+        handle.send(ToRoom::ForgetAccounts(self.records.deletions.values().cloned().collect()));
+        handle.send(ToRoom::Travel(requester, destination.clone()));
         let hall = Hall::new(id, handle, name, destination, self.now);
         self.listing.is_stale = true;
         self.halls.entry(id).or_insert(Hall {
             owner: maker.clone(),
             maker,
-            traveller: Some(asker),
+            traveller: Some(requester),
             ..hall
         })
     }
 
-    /// The asker is answered when its world is saved and let go.
-    pub(super) fn close_room(&mut self, asker: Asker, id: RoomId) -> Result<(), Text> {
+    /// The requester is answered when its world is saved and let go.
+    pub(super) fn close_room(&mut self, requester: Requester, id: RoomId) -> Result<(), Text> {
         let maker = self.hall(id)?.maker.as_ref();
-        if !self.player(asker).is_ok_and(|(_, it)| Some(&it.name) == maker) {
-            self.check_controls(asker, id)?;
+        if !self.player(requester).is_ok_and(|(_, it)| Some(&it.name) == maker) {
+            self.check_controls(requester, id)?;
         }
         let hall = self.idle_hall(id)?;
-        hall.closer = Some(asker);
-        hall.handle.order(Order::Close(asker, EndReason::RoomClosed));
+        hall.closer = Some(requester);
+        hall.handle.send(ToRoom::Close(requester, EndReason::RoomClosed));
         Ok(())
     }
 
@@ -112,39 +119,44 @@ impl Lobby {
         })
     }
 
-    pub(super) fn room_of(&self, asker: Asker) -> Result<RoomId, Text> {
-        let id = match asker {
-            Asker::Console => Some(self.console.room),
-            Asker::Timer(id) => Some(id),
-            Asker::Typed(id) | Asker::Screen(id) => {
+    pub(super) fn room_of(&self, requester: Requester) -> Result<RoomId, Text> {
+        let id = match requester {
+            Requester::Console => Some(self.console.room),
+            Requester::Timer(id) => Some(id),
+            Requester::Chat(id) | Requester::Menu(id) => {
                 self.members.get(&id).and_then(|it| it.place.room)
             }
         };
-        let none =
-            || Text::key(if asker == Asker::Console { "room-none-console" } else { "room-none" });
+        let none = || {
+            Text::key(if requester == Requester::Console {
+                "room-none-console"
+            } else {
+                "room-none"
+            })
+        };
         id.filter(|id| self.halls.contains_key(id)).ok_or_else(none)
     }
 
-    pub(super) fn check_manages(&self, asker: Asker, id: RoomId) -> Result<RoomId, Text> {
+    pub(super) fn check_manages(&self, requester: Requester, id: RoomId) -> Result<RoomId, Text> {
         let owner = self.hall(id)?.owner.as_ref();
-        let is_owner = self.player(asker).is_ok_and(|(_, it)| Some(&it.name) == owner);
-        (is_owner || self.privileges(asker).contains(Privileges::MODERATE))
+        let is_owner = self.player(requester).is_ok_and(|(_, it)| Some(&it.name) == owner);
+        (is_owner || self.privileges(requester).contains(Privileges::MODERATE))
             .then_some(id)
             .ok_or_else(|| Text::key("room-not-owner"))
     }
 
     /// For what outlasts a visit, which in the server's own rooms is the operators' alone.
-    pub(super) fn check_controls(&self, asker: Asker, id: RoomId) -> Result<RoomId, Text> {
-        self.check_manages(asker, id)?;
+    pub(super) fn check_controls(&self, requester: Requester, id: RoomId) -> Result<RoomId, Text> {
+        self.check_manages(requester, id)?;
         if self.hall(id)?.maker.is_none() {
-            self.demand(asker, Privileges::SERVER)?;
+            self.demand(requester, Privileges::SERVER)?;
         }
         Ok(id)
     }
 
-    /// The asker's room, if they may do there what its owner may.
-    pub(super) fn managed_room(&self, asker: Asker) -> Result<RoomId, Text> {
-        self.check_manages(asker, self.room_of(asker)?)
+    /// The requester's room, if they may do there what its owner may.
+    pub(super) fn managed_room(&self, requester: Requester) -> Result<RoomId, Text> {
+        self.check_manages(requester, self.room_of(requester)?)
     }
 
     pub(super) fn people_in<'a>(&'a self, hall: &'a Hall) -> impl Iterator<Item = &'a Member> {
@@ -160,7 +172,7 @@ impl Lobby {
     }
 
     pub(super) fn enter_on_login(&mut self, id: MemberId, entrance: Entrance) -> Result<(), Text> {
-        let (_, member) = self.player(Asker::Screen(id))?;
+        let (_, member) = self.player(Requester::Menu(id))?;
         let has_seat =
             |hall: &&Hall| hall.game.as_ref().is_some_and(|it| it.seat_of(&member.name).is_some());
         let only = || {
@@ -182,7 +194,7 @@ impl Lobby {
         room: RoomId,
         entrance: &Entrance,
     ) -> Result<(), Text> {
-        let ((_, member), hall) = (self.player(Asker::Screen(id))?, self.hall(room)?);
+        let ((_, member), hall) = (self.player(Requester::Menu(id))?, self.hall(room)?);
         let (info, address) = (self.info(hall), member.address);
         let refuse =
             |key: &str| Err(Text::key(key).with("room", &info.name).with("max", info.players_max));
@@ -208,7 +220,8 @@ impl Lobby {
             && hall.barred.get(&member.name.identity()).is_some_and(|&until| until > self.now)
         {
             return refuse("room-barred");
-        } else if observes && !info.allows_observers && !self.owns_world(Asker::Screen(id), hall) {
+        } else if observes && !info.allows_observers && !self.owns_world(Requester::Menu(id), hall)
+        {
             return refuse(if is_full && !entrance.observes {
                 "room-full"
             } else {
@@ -238,10 +251,10 @@ impl Lobby {
         self.leave_room(id, false);
         let (member, hall) = (self.members.get_mut(&id)?, self.halls.get_mut(&room)?);
         member.place = Place { room: Some(room), observes, ..Place::default() };
-        member
-            .line
-            .tell(&loam_protocol::ToClient::Travelling { world: hall.destination.name.clone() });
-        hall.handle.order(Order::Admit(id, member.line.lease(), member.name.clone()));
+        member.connection.send_message(&loam_protocol::ToClient::Travelling {
+            world: hall.destination.name.clone(),
+        });
+        hall.handle.send(ToRoom::Admit(id, member.connection.lease(), member.name.clone()));
         hall.members.push(id);
         if let Some(game) = hall.game.as_mut().filter(|_| !observes) {
             game.seat_newcomer(&member.name);
@@ -272,8 +285,8 @@ impl Lobby {
         let member = self.members.get_mut(&id)?;
         let hall = self.halls.get_mut(&member.place.room?)?;
         let (place, name, room) = (std::mem::take(&mut member.place), member.name.clone(), hall.id);
-        member.line.lease();
-        hall.handle.order(Order::Release(id));
+        member.connection.lease();
+        hall.handle.send(ToRoom::Release(id));
         hall.members.retain(|&other| other != id);
         if let Some(game) = &mut hall.game {
             if keeps_seat { game.keep_seat(&name, self.now) } else { game.vacate(&name) }
@@ -312,10 +325,10 @@ impl Lobby {
         found.ok_or_else(|| Text::key("command-bad-player").with("word", name))
     }
 
-    pub(super) fn kick_from_room(&mut self, asker: Asker, name: &str) -> Result<(), Text> {
-        let room = self.managed_room(asker)?;
+    pub(super) fn kick_from_room(&mut self, requester: Requester, name: &str) -> Result<(), Text> {
+        let room = self.managed_room(requester)?;
         let (id, member) = self.member_in(room, name)?;
-        self.check_rank(asker, &member.name)?;
+        self.check_rank(requester, &member.name)?;
         let (identity, now) = (member.name.identity(), self.now);
         let hall = self.hall_mut(room)?;
         hall.barred.retain(|_, until| *until > now);
@@ -331,14 +344,14 @@ impl Lobby {
         for id in Vec::from_iter(self.halls.keys().copied()) {
             let Some(hall) = self.halls.get_mut(&id) else { continue };
             if std::mem::replace(&mut hall.is_paused, is_paused) != is_paused {
-                hall.handle.order(Order::Pause(is_paused));
+                hall.handle.send(ToRoom::Pause(is_paused));
             }
             if !hall.members.is_empty() {
                 hall.occupied_at = self.now;
             } else if hall.maker.is_some() && self.now > hall.occupied_at + empty_for {
                 // If that fails, it is tried again after as long.
                 hall.occupied_at = self.now;
-                _ = self.close_room(Asker::Timer(id), id);
+                _ = self.close_room(Requester::Timer(id), id);
             }
             self.advance_match(id);
             self.rotate_if_due(id);

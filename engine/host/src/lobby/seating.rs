@@ -5,7 +5,7 @@ use std::time::Duration;
 use loam_protocol::{ChatKind, MatchPhase, Occupant, Privileges, RoomId, SeatChange, Text};
 
 use super::{Lobby, table::Match};
-use crate::room::{Asker, MemberId, Order};
+use crate::messages::{MemberId, Requester, ToRoom};
 
 const COUNTDOWN: Duration = Duration::from_secs(3);
 /// With no owner to start a match, those who are ready wait this long for the rest.
@@ -20,14 +20,14 @@ impl Lobby {
 
     pub(super) fn change_seat(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         seat: u8,
         change: &SeatChange,
     ) -> Result<(), Text> {
-        let (room, at) = (self.room_of(asker)?, usize::from(seat));
+        let (room, at) = (self.room_of(requester)?, usize::from(seat));
         let (manages, own_name) = (
-            self.check_manages(asker, room),
-            self.player(asker).ok().map(|(_, it)| it.name.clone()),
+            self.check_manages(requester, room),
+            self.player(requester).ok().map(|(_, it)| it.name.clone()),
         );
         let no_seat = || Text::key("seat-unknown").with("seat", at + 1);
         let occupant = self.game_mut(room)?.seats.get(at).ok_or_else(no_seat)?.occupant.clone();
@@ -38,7 +38,7 @@ impl Lobby {
         }
         match change {
             SeatChange::Take if occupant.name().is_some() => Err(Text::key("seat-taken")),
-            SeatChange::Take => self.sit(self.player(asker)?.0, room, at),
+            SeatChange::Take => self.sit(self.player(requester)?.0, room, at),
             SeatChange::Give(name) => {
                 let id = self.member_in(room, name.as_str())?.0;
                 match self.game_mut(room)?.seat_of(name) {
@@ -55,9 +55,9 @@ impl Lobby {
     }
 
     fn sit(&mut self, id: MemberId, room: RoomId, at: usize) -> Result<(), Text> {
-        self.demand(Asker::Screen(id), Privileges::PLAY)?;
+        self.demand(Requester::Menu(id), Privileges::PLAY)?;
         let (name, info) =
-            (self.player(Asker::Screen(id))?.1.name.clone(), self.info(self.hall(room)?));
+            (self.player(Requester::Menu(id))?.1.name.clone(), self.info(self.hall(room)?));
         let game = self.game_mut(room)?;
         let adds_player = game.seat_of(&name).is_none()
             && !matches!(game.seats[at].occupant, Occupant::Player(_));
@@ -89,9 +89,9 @@ impl Lobby {
         Ok(())
     }
 
-    pub(super) fn set_ready(&mut self, asker: Asker, is_ready: bool) -> Result<(), Text> {
-        let name = self.player(asker)?.1.name.clone();
-        let game = self.game_mut(self.room_of(asker)?)?;
+    pub(super) fn set_ready(&mut self, requester: Requester, is_ready: bool) -> Result<(), Text> {
+        let name = self.player(requester)?.1.name.clone();
+        let game = self.game_mut(self.room_of(requester)?)?;
         let at = game.seat_of(&name).ok_or_else(|| Text::key("seat-none"))?;
         game.phase
             .is_before_play()
@@ -99,12 +99,12 @@ impl Lobby {
             .ok_or_else(|| Text::key("seat-too-late"))
     }
 
-    pub(super) fn fill_seats(&mut self, asker: Asker) -> Result<(), Text> {
-        self.game_mut(self.managed_room(asker)?).map(Match::fill_with_computers)
+    pub(super) fn fill_seats(&mut self, requester: Requester) -> Result<(), Text> {
+        self.game_mut(self.managed_room(requester)?).map(Match::fill_with_computers)
     }
 
-    pub(super) fn force_start(&mut self, asker: Asker) -> Result<(), Text> {
-        let game = self.game_mut(self.managed_room(asker)?)?;
+    pub(super) fn force_start(&mut self, requester: Requester) -> Result<(), Text> {
+        let game = self.game_mut(self.managed_room(requester)?)?;
         if !game.phase.is_before_play() {
             return Err(Text::key("seat-too-late"));
         }
@@ -119,7 +119,7 @@ impl Lobby {
         let game = self.game_mut(room)?;
         (game.phase, game.due_at) = (MatchPhase::Over(INTERMISSION.as_secs() as u8), due_at);
         self.hall_mut(room)?.next = Some(next.clone());
-        self.idle_hall(room)?.handle.order(Order::Preload(Asker::Timer(room), next));
+        self.idle_hall(room)?.handle.send(ToRoom::Preload(Requester::Timer(room), next));
         Ok(())
     }
 
@@ -146,7 +146,7 @@ impl Lobby {
                 if !game.has_opponents() {
                     game.fill_with_computers();
                 }
-                hall.handle.order(Order::StartMatch(hall.stay));
+                hall.handle.send(ToRoom::StartMatch(hall.world_serial));
                 MatchPhase::Playing
             }
             MatchPhase::Playing => MatchPhase::Playing,
@@ -161,7 +161,7 @@ impl Lobby {
             }
             MatchPhase::Over(0) => {
                 let next = self.next_map(room).ok()?;
-                self.send_room(Asker::Timer(room), room, next).ok()
+                self.send_room(Requester::Timer(room), room, next).ok()
             }
             _ => None,
         }
@@ -179,7 +179,7 @@ impl Lobby {
                 }
                 None => member.place.observes,
             });
-            observes && !self.owns_world(Asker::Screen(id), hall)
+            observes && !self.owns_world(Requester::Menu(id), hall)
         };
         let reason = Text::key("room-no-observers").with("room", &hall.name);
         for id in Vec::from_iter(hall.members.iter().copied().filter(must_go)) {

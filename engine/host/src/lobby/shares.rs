@@ -33,7 +33,8 @@ impl Lobby {
                 Some(address) => ((full_shares / crowds[&address]).min(1.0), download),
                 None => (1.0, LOOPBACK_BYTES_PER_SECOND),
             };
-            let outcome = member.line.top_up(Grant { elapsed, share, download_bytes_per_second });
+            let outcome =
+                member.connection.top_up(Grant { elapsed, share, download_bytes_per_second });
             flooders.extend(outcome.err().map(|reason| (id, reason)));
         }
         flooders.into_iter().for_each(|(id, reason)| self.disconnect(id, &reason));

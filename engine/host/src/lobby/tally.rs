@@ -8,7 +8,7 @@ use std::{
 use loam_protocol::{RoomId, Text};
 
 use super::Lobby;
-use crate::{Figures, RoomFigures, Traffic};
+use crate::{Metrics, RoomMetrics, Traffic};
 
 const PUBLISH_PERIOD: Duration = Duration::from_secs(1);
 
@@ -20,7 +20,7 @@ pub(super) struct Tally {
     pub(super) failed_rooms: BTreeSet<String>,
     endings: BTreeMap<String, u64>,
     /// As each last reported them.
-    rooms: BTreeMap<RoomId, RoomFigures>,
+    rooms: BTreeMap<RoomId, RoomMetrics>,
     due_at: Duration,
 }
 
@@ -37,7 +37,7 @@ impl Tally {
 }
 
 impl Lobby {
-    pub(super) fn note_figures(&mut self, room: RoomId, figures: RoomFigures) -> Option<()> {
+    pub(super) fn note_figures(&mut self, room: RoomId, figures: RoomMetrics) -> Option<()> {
         let (hall, rooms) = (self.halls.get(&room)?, &mut self.tally.rooms);
         // Each new label is a new series to store, so players must not be able to choose them.
         let is_free = |label: &String| rooms.values().all(|it| it.label != *label);
@@ -49,7 +49,7 @@ impl Lobby {
             }
         };
         self.tally.failed_rooms.remove(&label);
-        rooms.insert(room, RoomFigures { label, ..figures });
+        rooms.insert(room, RoomMetrics { label, ..figures });
         Some(())
     }
 
@@ -62,15 +62,17 @@ impl Lobby {
             return;
         }
         self.tally.due_at = self.now + PUBLISH_PERIOD;
-        self.members.values().for_each(|member| self.tally.traffic += member.line.take_traffic());
+        self.members
+            .values()
+            .for_each(|member| self.tally.traffic += member.connection.take_traffic());
         let tally = &self.tally;
-        self.commons.monitor.publish(Figures {
+        self.services.monitor.publish(Metrics {
             players: self.members.len(),
             accounts: self.records.accounts.len(),
             logins: tally.logins,
             endings: tally.endings.clone(),
             traffic: tally.traffic,
-            backlog_bytes: self.members.values().map(|it| it.line.backlog_bytes()).sum(),
+            backlog_bytes: self.members.values().map(|it| it.connection.backlog_bytes()).sum(),
             queues: vec![
                 ("logins", self.logins.len()),
                 ("passwords", self.passwords.waiting()),

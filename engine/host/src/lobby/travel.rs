@@ -8,7 +8,8 @@ use loam_store::Seed;
 use super::{Lobby, MAIN_ROOM, MAIN_ROOM_NAME, maps::Options, records::KeptRoom};
 use crate::{
     HostError, Settings,
-    room::{Asker, Destination, Order, Purpose},
+    destination::{Destination, Purpose},
+    messages::{Requester, ToRoom},
 };
 
 /// Maps in one room's rotation.
@@ -22,7 +23,7 @@ impl Lobby {
         let players_max =
             kept.as_ref().and_then(|it| Options::parse(&it.destination).ok()?.1.players_max);
         let first = Destination { name: world.name(), world, purpose: Purpose::First, players_max };
-        self.open_room(Asker::Timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first).rotation =
+        self.open_room(Requester::Timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first).rotation =
             rotation;
         if let Some(kept) = kept {
             self.apply_kept(MAIN_ROOM, kept);
@@ -35,7 +36,7 @@ impl Lobby {
         &mut self,
         settings: &Settings,
     ) -> Result<VecDeque<(String, Destination)>, HostError> {
-        let plan = |typed: &String| match self.understand(Asker::Console, typed) {
+        let plan = |typed: &String| match self.understand(Requester::Console, typed) {
             Ok(destination) => Ok((typed.clone(), destination)),
             Err(cause) => Err(HostError::Rotation(self.english.translate(&cause))),
         };
@@ -53,14 +54,16 @@ impl Lobby {
         ) {
             let found = Options::parse(&kept.destination).and_then(|(world, options)| {
                 // A world that has gone missing is not quietly made anew.
-                let is_match =
-                    options.mode.as_ref().is_some_and(|it| self.commons.games.lineup(it).is_some());
-                self.resolve(Asker::Console, world, options, is_match)
+                let is_match = options
+                    .mode
+                    .as_ref()
+                    .is_some_and(|it| self.services.games.lineup(it).is_some());
+                self.resolve(Requester::Console, world, options, is_match)
             });
             match found {
                 Ok(destination) => {
                     let id = RoomId(self.last_room.0 + 1);
-                    self.open_room(Asker::Timer(id), kept.name.clone(), destination);
+                    self.open_room(Requester::Timer(id), kept.name.clone(), destination);
                     self.apply_kept(id, kept);
                 }
                 Err(cause) => tracing::error!(
@@ -75,7 +78,7 @@ impl Lobby {
     fn apply_kept(&mut self, room: RoomId, kept: KeptRoom) {
         let (mut rotation, mut missing_maps) = (Vec::new(), Vec::new());
         for typed in kept.rotation {
-            match self.understand(Asker::Console, &typed) {
+            match self.understand(Requester::Console, &typed) {
                 Ok(destination) => rotation.push((typed, destination)),
                 Err(cause) => {
                     tracing::warn!(
@@ -95,48 +98,52 @@ impl Lobby {
         }
     }
 
-    /// The asker is answered when it is over.
-    pub(super) fn travel(&mut self, asker: Asker, typed: &str) -> Result<(), Text> {
-        let room = self.steered_room(asker)?;
-        let destination = self.understand(asker, typed)?;
-        self.send_room(asker, room, destination)
+    /// The requester is answered when it is over.
+    pub(super) fn travel(&mut self, requester: Requester, typed: &str) -> Result<(), Text> {
+        let room = self.steered_room(requester)?;
+        let destination = self.understand(requester, typed)?;
+        self.send_room(requester, room, destination)
     }
 
-    pub(super) fn preload(&mut self, asker: Asker, typed: &str) -> Result<(), Text> {
-        let room = self.steered_room(asker)?;
-        let destination = self.understand(asker, typed)?;
-        self.hall(room)?.handle.order(Order::Preload(asker, destination));
-        self.console.is_on_errand |= asker == Asker::Console;
+    pub(super) fn preload(&mut self, requester: Requester, typed: &str) -> Result<(), Text> {
+        let room = self.steered_room(requester)?;
+        let destination = self.understand(requester, typed)?;
+        self.hall(room)?.handle.send(ToRoom::Preload(requester, destination));
+        self.console.is_on_errand |= requester == Requester::Console;
         Ok(())
     }
 
-    pub(super) fn add_to_rotation(&mut self, asker: Asker, typed: String) -> Result<(), Text> {
-        let room = self.steered_room(asker)?;
+    pub(super) fn add_to_rotation(
+        &mut self,
+        requester: Requester,
+        typed: String,
+    ) -> Result<(), Text> {
+        let room = self.steered_room(requester)?;
         if self.hall(room)?.rotation.len() >= ROTATION_MAX {
             return Err(Text::key("rotation-full").with("max", ROTATION_MAX));
         }
-        let destination = self.understand(asker, &typed)?;
+        let destination = self.understand(requester, &typed)?;
         self.hall_mut(room)?.rotation.push_back((typed, destination));
         self.keep_room(room);
         Ok(())
     }
 
-    /// The asker's room, if they may choose its maps and it is free to go.
-    pub(super) fn steered_room(&mut self, asker: Asker) -> Result<RoomId, Text> {
-        let room = self.check_controls(asker, self.room_of(asker)?)?;
-        self.afford_chore(asker)?;
+    /// The requester's room, if they may choose its maps and it is free to go.
+    pub(super) fn steered_room(&mut self, requester: Requester) -> Result<RoomId, Text> {
+        let room = self.check_controls(requester, self.room_of(requester)?)?;
+        self.afford_chore(requester)?;
         self.idle_hall(room).map(|hall| hall.id)
     }
 
     pub(super) fn send_room(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         room: RoomId,
         destination: Destination,
     ) -> Result<(), Text> {
         let hall = self.idle_hall(room)?;
-        hall.traveller = Some(asker);
-        hall.handle.order(Order::Travel(asker, destination));
+        hall.traveller = Some(requester);
+        hall.handle.send(ToRoom::Travel(requester, destination));
         Ok(())
     }
 
@@ -163,7 +170,7 @@ impl Lobby {
         } else if is_timed && self.now >= hall.arrived_at + period {
             hall.arrived_at = self.now;
             let next = self.next_map(room).ok()?;
-            self.send_room(Asker::Timer(room), room, next).ok()?;
+            self.send_room(Requester::Timer(room), room, next).ok()?;
         }
         Some(())
     }

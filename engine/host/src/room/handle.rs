@@ -9,46 +9,50 @@ use std::{
 
 use crossbeam::channel::{Select, Sender, unbounded};
 
-use super::{Commons, News, Order, Post, Room};
-use crate::{HostError, Settings, monitor};
+use super::{Room, opening::SharedServices};
+use crate::{
+    HostError, Settings,
+    messages::{LobbySender, ToLobby, ToRoom},
+    monitor,
+};
 
 /// Dropping it makes a room on its own thread save and close, and waits for that. One on the
 /// caller's thread just ends, as in a kill.
 pub(crate) struct RoomHandle {
     /// The lobby bounds what players and the console can ask for, and so what waits here.
-    orders: Option<Sender<Order>>,
+    inbox: Option<Sender<ToRoom>>,
     thread: Option<JoinHandle<()>>,
     room: Option<Room>,
 }
 
 impl RoomHandle {
-    /// With the `start` of a real clock, it runs by itself; else it must be ticked.
+    /// With the `start` of a real clock, the room runs by itself; else it must be ticked.
     pub(crate) fn new(
         name: &str,
-        commons: Arc<Commons>,
+        services: Arc<SharedServices>,
         settings: Arc<Settings>,
-        post: Post,
+        lobby: LobbySender,
         start: Option<Instant>,
     ) -> Self {
-        let (orders, taken) = unbounded();
-        let builder = thread::Builder::new().name(format!("room-{}", post.room.0));
-        let make = move || Room::new(commons, settings, taken, post);
-        let Some(start) = start else {
-            return Self { orders: Some(orders), thread: None, room: Some(make()) };
-        };
+        let (inbox, taken) = unbounded();
+        let builder = thread::Builder::new().name(format!("room-{}", lobby.room().0));
         let name = name.to_owned();
-        let thread = builder.spawn(move || run(make(), &name, start));
+        let make = move || Room::new(name, services, settings, taken, lobby);
+        let Some(start) = start else {
+            return Self { inbox: Some(inbox), thread: None, room: Some(make()) };
+        };
+        let thread = builder.spawn(move || run(make(), start));
         Self {
-            orders: Some(orders),
+            inbox: Some(inbox),
             thread: Some(thread.expect("the system can start a thread")),
             room: None,
         }
     }
 
-    pub(crate) fn order(&self, order: Order) {
-        // If it has closed, the news of that is on its way.
-        if let Some(orders) = &self.orders {
-            _ = orders.send(order);
+    pub(crate) fn send(&self, message: ToRoom) {
+        // If the room has closed, the message that says so is on its way.
+        if let Some(inbox) = &self.inbox {
+            _ = inbox.send(message);
         }
     }
 
@@ -60,7 +64,7 @@ impl RoomHandle {
         guard(&mut self.room, Room::wait_for_workers);
     }
 
-    /// `None` if it is on another thread, or has closed.
+    /// `None` if the room is on another thread, or has closed.
     pub(crate) fn room(&self) -> Option<&Room> {
         self.room.as_ref()
     }
@@ -72,23 +76,24 @@ impl RoomHandle {
 
 impl Drop for RoomHandle {
     fn drop(&mut self) {
-        self.orders = None;
+        self.inbox = None;
         // A panic there has been caught and reported.
         _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
-fn run(room: Room, name: &str, start: Instant) {
-    // At this level, so that it is named in whatever is logged.
+fn run(room: Room, start: Instant) {
+    let name = room.name.as_str();
+    // An error span is never filtered out, so the room is named in whatever is logged.
     let _span = tracing::error_span!("room", room = name).entered();
-    room.commons.monitor.watch_this_thread(format!("the room {name}"));
+    room.services.monitor.watch_this_thread(format!("the room {name}"));
     let mut slot = Some(room);
     while let Some(room) = &slot {
         match room.due_at(start.elapsed()) {
             Some(due_at) => thread::sleep(due_at.saturating_sub(start.elapsed())),
             None => {
                 let mut select = Select::new();
-                select.recv(&room.orders);
+                select.recv(&room.inbox);
                 select.ready();
             }
         }
@@ -105,7 +110,7 @@ fn guard(slot: &mut Option<Room>, work: impl FnOnce(&mut Room)) {
     else {
         return;
     };
-    let post = room.post.clone();
+    let lobby = room.lobby.clone();
     _ = catch_unwind(AssertUnwindSafe(|| *slot = None));
-    post.send(News::Closed(outcome));
+    lobby.send(ToLobby::Closed(outcome));
 }

@@ -1,16 +1,14 @@
 //! A room: the people in it, and the world that they are in, which travel replaces.
 //!
-//! It takes [`Order`]s from the lobby and sends [`News`] back, and decides nothing about who may
-//! do what.
+//! A room takes [`ToRoom`] messages from the lobby and sends [`ToLobby`] messages back. It decides nothing about who may do what.
 
-mod destination;
-mod figures;
 mod handle;
-mod post;
+mod members;
+mod metrics;
+mod opening;
 mod reload;
 mod replay;
 mod travel;
-mod visitor;
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -22,25 +20,23 @@ use std::{
 use crossbeam::channel::{Receiver, Sender, TryRecvError};
 use loam_formats::Recording;
 use loam_jobs::{Mailbox, Pool};
-use loam_protocol::{Epoch, Event, Text};
-use loam_sim::{EndReason, GameFactory, PlayerRecord};
-use loam_store::{Deletion, StoreError, Templates};
+use loam_protocol::{EntityId, Epoch, Event, Text};
+use loam_sim::{EndReason, PlayerRecord};
+use loam_store::{Deletion, StoreError};
 
-pub(crate) use self::{
-    destination::{Destination, Purpose, is_same_folder},
-    handle::RoomHandle,
-    post::{Asker, MemberId, News, Order, Post, Stay},
-};
+pub(crate) use self::{handle::RoomHandle, opening::SharedServices};
 use self::{
-    destination::{Offer, Prepared},
+    members::{JOINS_PER_TICK_MAX, RoomMember},
+    opening::{Offer, Prepared},
     reload::Reloader,
     travel::{Preload, Travel},
-    visitor::{JOINS_PER_TICK_MAX, Visitor},
 };
 use crate::{
-    HostError, Monitor, Settings, TickTotals,
-    level::{Level, Source},
+    HostError, Settings, TickTotals,
+    level::Level,
+    messages::{LobbySender, MemberId, Requester, ToLobby, ToRoom, WorldSerial},
     monitor,
+    room_commands::{CommandSource, RoomCommands},
 };
 
 /// An empty room with nothing to do goes on for this many ticks, so that what was set going settles.
@@ -50,67 +46,88 @@ const OPENING_INTERVAL: Duration = Duration::from_millis(5);
 /// Replays that one room makes at a time. Further ones are refused.
 const REPLAYS_MAX: usize = 4;
 
-/// What all rooms of a server share.
-pub(crate) struct Commons {
-    pub(crate) games: Arc<dyn GameFactory>,
-    pub(crate) monitor: Monitor,
-    pub(crate) templates: Templates,
-}
-
 pub(crate) struct Room {
-    commons: Arc<Commons>,
+    name: String,
+    services: Arc<SharedServices>,
     settings: Arc<Settings>,
-    orders: Receiver<Order>,
-    post: Post,
-    visitors: BTreeMap<MemberId, Visitor>,
+    inbox: Receiver<ToRoom>,
+    lobby: LobbySender,
+    members: BTreeMap<MemberId, RoomMember>,
     current: Option<Current>,
-    stay: Stay,
+    world_serial: WorldSerial,
     travel: Option<Travel>,
     preload: Option<Preload>,
     reloader: Reloader,
     last_serial: u64,
-    /// With the folder of its world, if that was a lasting one.
+    /// The recording of the previous world, with its folder if that was a persistent one.
     last_recording: Option<(Arc<Recording>, Option<PathBuf>)>,
     deletions: Vec<Deletion>,
     /// The console's lines, while there is no world to take them.
     held_commands: VecDeque<String>,
-    /// A save point that a backup waits for, in which world, and whom to tell if it fails.
-    owed_save: Option<(Stay, u64, Sender<String>)>,
-    /// 0 while it is suspended.
+    backup_save: Option<BackupSave>,
+    /// Ticks until an idle room is suspended, and 0 while it is.
     ticks_left: u32,
     is_paused: bool,
     tick_totals: TickTotals,
-    figures_due_at: Duration,
-    /// `Some` once it has closed.
+    metrics_due_at: Duration,
+    /// `Some` once the room has closed.
     outcome: Option<Result<(), HostError>>,
     openings: Mailbox<(u64, Result<Prepared, HostError>)>,
     records: Mailbox<(MemberId, Epoch, Result<Option<PlayerRecord>, StoreError>)>,
-    replays: Mailbox<News>,
+    replays: Mailbox<ToLobby>,
     worker: Pool,
 }
 
+/// A save point that a backup waits for.
+struct BackupSave {
+    world_serial: WorldSerial,
+    number: u64,
+    /// Is told the cause if the save fails, and is dropped once it has ended.
+    failure: Sender<String>,
+}
+
+/// The world that the room is in.
 struct Current {
+    commands: RoomCommands,
     level: Level,
     dir: PathBuf,
     mode: String,
     offer: Arc<Offer>,
 }
 
+impl Current {
+    fn submit(&mut self, source: CommandSource, line: &str) {
+        self.commands.submit(&mut self.level, source, line);
+    }
+
+    fn remove_player(&mut self, id: EntityId) {
+        self.commands.forget(id);
+        self.level.leave(id);
+    }
+
+    /// Whether the world needs ticks even with nobody in it.
+    fn is_busy(&self) -> bool {
+        self.level.has_pending_work() || self.commands.is_busy()
+    }
+}
+
 impl Room {
     fn new(
-        commons: Arc<Commons>,
+        name: String,
+        services: Arc<SharedServices>,
         settings: Arc<Settings>,
-        orders: Receiver<Order>,
-        post: Post,
+        inbox: Receiver<ToRoom>,
+        lobby: LobbySender,
     ) -> Self {
         Self {
-            commons,
+            name,
+            services,
             settings,
-            orders,
-            post,
-            visitors: BTreeMap::new(),
+            inbox,
+            lobby,
+            members: BTreeMap::new(),
             current: None,
-            stay: Stay::default(),
+            world_serial: WorldSerial::default(),
             travel: None,
             preload: None,
             reloader: Reloader::new(),
@@ -118,23 +135,23 @@ impl Room {
             last_recording: None,
             deletions: Vec::new(),
             held_commands: VecDeque::new(),
-            owed_save: None,
+            backup_save: None,
             ticks_left: LINGER_TICKS,
             is_paused: false,
             tick_totals: TickTotals::default(),
-            figures_due_at: Duration::ZERO,
+            metrics_due_at: Duration::ZERO,
             outcome: None,
             openings: Mailbox::new(1),
             records: Mailbox::new(JOINS_PER_TICK_MAX),
             replays: Mailbox::new(REPLAYS_MAX),
-            worker: Pool::for_io("errands"),
+            worker: Pool::for_io("room-io"),
         }
     }
 
     fn tick(&mut self, clock: &dyn Fn() -> Duration) {
         let now = clock();
         monitor::enter("orders");
-        self.take_orders(clock);
+        self.receive_from_lobby(clock);
         if self.is_suspended() || self.outcome.is_some() {
             return;
         }
@@ -143,28 +160,32 @@ impl Room {
         monitor::enter("reload");
         self.advance_reload();
         monitor::enter("receive");
-        self.attend_to_visitors(now);
-        std::iter::from_fn(|| self.replays.take()).for_each(|news| self.post.send(news));
-        if let Some(Current { level, .. }) = &mut self.current {
+        self.receive_from_members(now);
+        while let Some(replay) = self.replays.take() {
+            self.lobby.send(replay);
+        }
+        if let Some(Current { level, commands, .. }) = &mut self.current {
             level.is_paused = self.is_paused;
-            self.held_commands.drain(..).for_each(|line| level.submit(Source::Console, &line));
-            level.tick(now, clock);
+            for line in self.held_commands.drain(..) {
+                commands.submit(level, CommandSource::Console, &line);
+            }
+            level.tick(commands, now, clock);
             if let Some(result) = level.sim.take_match_result() {
-                self.post.send(News::MatchOver(self.stay, result));
+                self.lobby.send(ToLobby::MatchOver(self.world_serial, result));
             }
         }
-        self.settle_owed_save();
+        self.report_backup_save();
         monitor::enter("flush");
-        self.visitors.values().for_each(|visitor| visitor.line.flush());
+        self.members.values().for_each(RoomMember::flush);
         monitor::enter("suspend");
         self.count_idleness();
-        self.report_figures(now);
+        self.report_metrics(now);
     }
 
-    /// `None` while it is suspended, until an order comes.
+    /// `None` while the room is suspended, until a message comes.
     fn due_at(&self, now: Duration) -> Option<Duration> {
         let due_at =
-            self.current.as_ref().map_or(now + OPENING_INTERVAL, |it| it.level.pacer.due_at);
+            self.current.as_ref().map_or(now + OPENING_INTERVAL, |it| it.level.pacer.due_at());
         (!self.is_suspended()).then_some(due_at)
     }
 
@@ -182,16 +203,21 @@ impl Room {
         self.current.as_ref().map(|current| &current.level)
     }
 
-    pub(crate) fn owes_a_save(&self) -> bool {
-        self.owed_save.is_some() || !self.orders.is_empty()
+    pub(crate) fn is_saving_for_backup(&self) -> bool {
+        self.backup_save.is_some() || !self.inbox.is_empty()
     }
 
-    fn settle_owed_save(&mut self) -> Option<()> {
-        let &(stay, number, _) = self.owed_save.as_ref()?;
+    fn report_backup_save(&mut self) {
+        let Some(save) = &self.backup_save else { return };
         // A world is left only once it has been saved.
-        let level = self.peek().filter(|_| stay == self.stay);
-        let outcome = level.map_or(Some(Ok(())), |level| level.saver().outcome(number))?;
-        self.owed_save.take()?.2.try_send(outcome.err()?).ok()
+        if let Some(level) = self.peek().filter(|_| save.world_serial == self.world_serial) {
+            match level.saver().outcome(save.number) {
+                None => return,
+                Some(Ok(())) => {}
+                Some(Err(cause)) => _ = save.failure.try_send(cause),
+            }
+        }
+        self.backup_save = None;
     }
 
     fn wait_for_workers(&mut self) {
@@ -209,18 +235,18 @@ impl Room {
             if let Some(current) = &mut self.current {
                 current.level.pacer.resume(now);
             }
-            self.post.send(News::Suspended(false));
+            self.lobby.send(ToLobby::Suspended(false));
         }
     }
 
     fn count_idleness(&mut self) {
-        let is_busy = !self.visitors.is_empty()
+        let is_busy = !self.members.is_empty()
             || self.travel.is_some()
             || self.preload.as_ref().is_some_and(Preload::is_under_way)
-            || self.owed_save.is_some()
+            || self.backup_save.is_some()
             || self.reloader.is_busy()
             || !self.replays.is_idle();
-        let idle = self.current.as_mut().filter(|it| !is_busy && !it.level.has_errands());
+        let idle = self.current.as_mut().filter(|current| !is_busy && !current.is_busy());
         self.ticks_left = match idle {
             Some(_) if self.ticks_left > 1 => self.ticks_left - 1,
             Some(Current { level, .. }) => {
@@ -234,103 +260,124 @@ impl Room {
         };
         if self.is_suspended() {
             self.preload = None;
-            self.post.send(News::Suspended(true));
+            self.lobby.send(ToLobby::Suspended(true));
         }
     }
 
-    fn take_orders(&mut self, clock: &dyn Fn() -> Duration) {
+    fn receive_from_lobby(&mut self, clock: &dyn Fn() -> Duration) {
         while self.outcome.is_none() {
-            match self.orders.try_recv() {
-                Ok(order) => {
-                    if order.wakes_the_room() {
+            match self.inbox.try_recv() {
+                Ok(message) => {
+                    if message.wakes_the_room() {
                         self.wake(clock());
                     }
-                    self.obey(order, clock);
+                    self.handle_message(message, clock);
                 }
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => {
-                    self.close(Asker::Timer(self.post.room), EndReason::Shutdown)
+                    self.close(Requester::Timer(self.lobby.room()), EndReason::Shutdown)
                 }
             }
         }
     }
 
-    fn obey(&mut self, order: Order, clock: &dyn Fn() -> Duration) {
-        let is_awake = !self.is_suspended();
-        let level = self.current.as_mut().map(|it| &mut it.level).filter(|it| it.is_playing());
-        match (order, level) {
-            (Order::Admit(id, line, name), _) => {
-                _ = self.visitors.insert(id, Visitor::new(line, name))
+    fn handle_message(&mut self, message: ToRoom, clock: &dyn Fn() -> Duration) {
+        let (is_awake, world_serial) = (!self.is_suspended(), self.world_serial);
+        let playing = self.current.as_mut().filter(|current| current.level.is_playing());
+        match (message, playing) {
+            (ToRoom::Admit(id, connection, name), _) => {
+                self.members.insert(id, RoomMember::new(connection, name));
             }
-            (Order::Cast(stay, id, role, privileges), _) if stay == self.stay => {
-                _ = self.cast(id, role, privileges)
+            (ToRoom::AssignRole(serial, id, role, privileges), _) if serial == world_serial => {
+                self.assign_role(id, role, privileges)
             }
-            (Order::Release(id), _) => _ = self.release(id),
-            (Order::StartMatch(stay), Some(level)) if stay == self.stay => {
+            (ToRoom::Release(id), _) => self.release(id),
+            (ToRoom::RequestHandled(id), _) => {
+                if let Some(member) = self.members.get_mut(&id) {
+                    member.note_request_handled();
+                }
+            }
+            (ToRoom::StartMatch(serial), Some(Current { level, .. })) if serial == world_serial => {
                 level.restart_recording();
                 level.sim.start_match();
             }
-            (Order::Computers(stay, seatings), Some(level)) if stay == self.stay => {
-                level.set_computers(&seatings)
+            (ToRoom::SetComputers(serial, seatings), Some(current)) if serial == world_serial => {
+                current.level.set_computers(&seatings)
             }
-            (Order::Command(None, line), _) => self.held_commands.push_back(line),
-            (Order::Command(Some(id), line), level) => match level
-                .zip(self.visitors.get(&id).and_then(Visitor::entity))
-            {
-                Some((level, entity)) => level.submit(Source::Player(entity), &line),
-                None => self.post.answer(Asker::Typed(id), Err(Text::key("command-needs-world"))),
-            },
-            (Order::Record(kind, text), Some(level)) if is_awake => {
-                level.record_event(&Event::Chat(kind, text))
-            }
-            (Order::Travel(asker, destination), _) => self.set_out(asker, destination, clock),
-            (Order::Preload(asker, destination), _) => self.preload(Some(asker), destination),
-            (Order::Replay { asker, of_last_map, own_worlds, file }, _) => {
-                if let Err(reason) = self.make_replay(asker, of_last_map, own_worlds, file) {
-                    self.post.answer(asker, Err(reason));
+            (ToRoom::Command(None, line), _) => self.held_commands.push_back(line),
+            (ToRoom::Command(Some(id), line), playing) => {
+                match playing.zip(self.members.get(&id).and_then(RoomMember::entity)) {
+                    Some((current, entity)) => current.submit(CommandSource::Player(entity), &line),
+                    None => self
+                        .lobby
+                        .answer(Requester::Chat(id), Err(Text::key("command-needs-world"))),
                 }
             }
-            (Order::Complete(line, answer), level) => {
-                _ = answer.send(level.map(|it| it.complete(None, &line)).unwrap_or_default())
+            (ToRoom::RecordChat(kind, text), Some(current)) if is_awake => {
+                current.level.record_event(&Event::Chat(kind, text))
             }
-            (Order::Reload(settings, asker), _) => {
-                self.reloader.ask(asker);
+            (ToRoom::Travel(requester, destination), _) => {
+                self.begin_travel(requester, destination, clock)
+            }
+            (ToRoom::Preload(requester, destination), _) => {
+                self.preload(Some(requester), destination)
+            }
+            (ToRoom::Replay { requester, of_last_map, own_worlds, file }, _) => {
+                if let Err(reason) = self.make_replay(requester, of_last_map, own_worlds, file) {
+                    self.lobby.answer(requester, Err(reason));
+                }
+            }
+            (ToRoom::Complete(line, answer), playing) => {
+                let completions =
+                    playing.map(|current| current.commands.complete(&current.level, None, &line));
+                _ = answer.send(completions.unwrap_or_default());
+            }
+            (ToRoom::Reload(settings, requester), _) => {
+                self.reloader.ask(requester);
                 let old = std::mem::replace(&mut self.settings, settings);
-                if let Some(it) = &mut self.current {
-                    it.level.reload(&old, &self.settings);
+                if let Some(current) = &mut self.current {
+                    current.level.reload(&old, &self.settings);
                 }
             }
             // Any other world is a throwaway, has been saved, or has not been played in.
-            (Order::Save(failure), level) => {
-                let kept = level.filter(|it| is_awake && !it.saver().store().is_throwaway());
-                self.owed_save = kept.map(|level| (self.stay, level.request_save(), failure));
+            (ToRoom::Save(failure), playing) => {
+                let persistent = playing
+                    .filter(|current| is_awake && !current.level.saver().store().is_throwaway());
+                self.backup_save = persistent.map(|current| BackupSave {
+                    world_serial,
+                    number: current.level.request_save(),
+                    failure,
+                });
             }
-            (Order::Forget(deletions), _) => {
+            (ToRoom::ForgetAccounts(deletions), _) => {
                 if let Some(current) = &mut self.current {
                     current.level.forget_accounts(&deletions);
                 }
                 self.deletions.extend(deletions);
             }
-            (Order::CallOff, level) => {
-                if let Some(level) = level {
-                    level.call_off(Source::Console);
+            (ToRoom::CancelConsoleCommands, playing) => {
+                if let Some(Current { level, commands, .. }) = playing {
+                    commands.cancel(level, CommandSource::Console);
                 }
                 for _ in self.held_commands.drain(..) {
-                    self.post.answer(Asker::Console, Err(Text::key("command-cancelled")));
+                    self.lobby.answer(Requester::Console, Err(Text::key("command-cancelled")));
                 }
             }
-            (Order::Pause(is_paused), _) => self.is_paused = is_paused,
-            (Order::Close(asker, reason), _) => self.close(asker, reason),
-            // These were meant for a world that is gone.
+            (ToRoom::Pause(is_paused), _) => self.is_paused = is_paused,
+            (ToRoom::Close(requester, reason), _) => self.close(requester, reason),
+            // These messages were meant for a world that is gone.
             (
-                Order::Cast(..) | Order::StartMatch(_) | Order::Computers(..) | Order::Record(..),
+                ToRoom::AssignRole(..)
+                | ToRoom::StartMatch(_)
+                | ToRoom::SetComputers(..)
+                | ToRoom::RecordChat(..),
                 _,
             ) => {}
         }
     }
 
     /// Unless the server is stopping, a world that cannot be saved keeps its room open.
-    fn close(&mut self, asker: Asker, reason: EndReason) {
+    fn close(&mut self, requester: Requester, reason: EndReason) {
         monitor::enter("close");
         let world = self.peek().map(|level| level.name().to_owned()).unwrap_or_default();
         self.end_play(reason, &world);
@@ -342,7 +389,7 @@ impl Room {
         };
         match saved {
             Err(cause) if reason != EndReason::Shutdown => {
-                self.post.send(News::StaysOpen(asker, cause))
+                self.lobby.send(ToLobby::CloseFailed(requester, cause))
             }
             outcome => self.outcome = Some(outcome),
         }
@@ -351,16 +398,19 @@ impl Room {
     fn end_play(&mut self, reason: EndReason, next_world: &str) {
         if let Some(current) = &mut self.current {
             current.level.end_play(reason);
+            current.commands.end_play(&mut current.level);
         }
         if reason != EndReason::Shutdown {
-            self.visitors.values_mut().for_each(|visitor| visitor.step_outside(next_world));
-            self.visitors.values().for_each(|visitor| visitor.line.flush());
+            for member in self.members.values_mut() {
+                member.leave_world(next_world);
+                member.flush();
+            }
         }
         // Reads under way hold the world open.
         self.records.wait_for_all();
     }
 
-    /// After play has ended. If saving fails, play begins again and everybody is brought back.
+    /// Call after play has ended. If saving fails, play begins again and everybody is brought back.
     fn save_or_play_on(&mut self) -> Result<(), HostError> {
         let Some(Current { level, .. }) = &mut self.current else { return Ok(()) };
         level.save_and_wait().map_err(HostError::Unsaved).inspect_err(|_| level.begin_play())

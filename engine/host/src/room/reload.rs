@@ -3,17 +3,20 @@
 use loam_jobs::{Mailbox, Priority};
 use loam_protocol::Text;
 
-use super::{Asker, News, Room};
-use crate::{function_files::FunctionFiles, level::Answer};
+use super::Room;
+use crate::{
+    messages::{Answer, Requester, ToLobby, WorldSerial},
+    room_commands::FunctionFiles,
+};
 
 /// Who is to be answered, and what the lobby has to say first.
-type Askers = Vec<(Asker, Vec<Text>)>;
+type Requesters = Vec<(Requester, Vec<Text>)>;
 
 pub(super) struct Reloader {
-    /// `Some` if another is due. The files may have changed since the one under way read them.
-    next: Option<Askers>,
-    under_way: Option<Askers>,
-    files: Mailbox<(super::Stay, FunctionFiles)>,
+    /// `Some` if another reload is due. The files may have changed since the one under way read them.
+    next: Option<Requesters>,
+    under_way: Option<Requesters>,
+    files: Mailbox<(WorldSerial, FunctionFiles)>,
 }
 
 impl Reloader {
@@ -21,9 +24,9 @@ impl Reloader {
         Self { next: None, under_way: None, files: Mailbox::new(1) }
     }
 
-    /// A suspended room leaves it until it wakes.
-    pub(super) fn ask(&mut self, asker: Option<(Asker, Vec<Text>)>) {
-        self.next.get_or_insert_default().extend(asker);
+    /// A suspended room leaves the reload until it wakes.
+    pub(super) fn ask(&mut self, requester: Option<(Requester, Vec<Text>)>) {
+        self.next.get_or_insert_default().extend(requester);
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -36,29 +39,35 @@ impl Reloader {
 }
 
 impl Room {
-    pub(super) fn advance_reload(&mut self) -> Option<()> {
-        let (reloader, current, stay) = (&mut self.reloader, self.current.as_mut()?, self.stay);
+    pub(super) fn advance_reload(&mut self) {
+        let (reloader, world_serial) = (&mut self.reloader, self.world_serial);
+        let Some(current) = self.current.as_mut().filter(|_| reloader.is_busy()) else { return };
         if reloader.under_way.is_none() {
-            reloader.next.as_ref()?;
             let dir = current.dir.clone();
-            let read = move || (stay, FunctionFiles::read(&dir));
-            reloader.files.submit(&self.worker, Priority::Normal, read)?.detach();
+            let read = move || (world_serial, FunctionFiles::read(&dir));
+            let Some(ticket) = reloader.files.submit(&self.worker, Priority::Normal, read) else {
+                return;
+            };
+            ticket.detach();
             reloader.under_way = reloader.next.take();
         }
-        // A world that the room has gone to meanwhile has read its own.
-        if let Some((_, files)) = reloader.files.take().filter(|(of, _)| *of == stay) {
-            current.level.begin_reloading_functions(files);
+        // A world that the room has gone to meanwhile has read its own functions.
+        if let Some((_, files)) =
+            reloader.files.take().filter(|(serial, _)| *serial == world_serial)
+        {
+            current.commands.begin_reload(files);
         }
-        let outcome = reloader.files.is_idle().then(|| current.level.advance_reloading())??;
-        let askers = reloader.under_way.take()?;
+        if !reloader.files.is_idle() {
+            return;
+        }
+        let Some(outcome) = current.commands.advance_reload(&mut current.level) else { return };
         let after = |first: &[Text]| -> Answer {
             let join = |lines: &Vec<Text>| [first, lines].concat();
             outcome.as_ref().map(join).map_err(join)
         };
-        self.post.send(News::Answer(Asker::Timer(self.post.room), after(&[])));
-        for (asker, first) in askers {
-            self.post.send(News::Answer(asker, after(&first)));
+        self.lobby.send(ToLobby::Answer(Requester::Timer(self.lobby.room()), after(&[])));
+        for (requester, first) in reloader.under_way.take().unwrap_or_default() {
+            self.lobby.send(ToLobby::Answer(requester, after(&first)));
         }
-        Some(())
     }
 }

@@ -11,22 +11,26 @@ use loam_formats::Recording;
 use loam_jobs::Priority;
 use loam_protocol::Text;
 
-use super::{Asker, Current, News, Room, is_same_folder};
+use super::{Current, Room};
+use crate::{
+    destination::is_same_folder,
+    messages::{Requester, ToLobby},
+};
 
 impl Current {
-    /// With the world's folder, if it is a lasting one.
+    /// The recording so far, with the world's folder, if it is a persistent one.
     pub(super) fn recording(&self) -> Option<(Arc<Recording>, Option<PathBuf>)> {
         let recording =
             self.level.recording(&self.mode, &self.offer.definitions, &self.offer.media)?;
-        let is_lasting = !self.level.saver().store().is_throwaway();
-        Some((Arc::new(recording), is_lasting.then(|| self.dir.clone())))
+        let is_persistent = !self.level.saver().store().is_throwaway();
+        Some((Arc::new(recording), is_persistent.then(|| self.dir.clone())))
     }
 }
 
 impl Room {
     pub(super) fn make_replay(
         &mut self,
-        asker: Asker,
+        requester: Requester,
         of_last_map: bool,
         own_worlds: Option<Vec<PathBuf>>,
         file: Option<PathBuf>,
@@ -38,28 +42,31 @@ impl Room {
         let current = || self.current.as_ref()?.recording();
         let recording = if of_last_map { self.last_recording.clone() } else { current() };
         let none = || Text::key(if of_last_map { "replay-none-yet" } else { "replay-none" });
-        let (recording, lasting) = recording.ok_or_else(none)?;
-        if lasting
+        let (recording, persistent) = recording.ok_or_else(none)?;
+        if persistent
             .zip(own_worlds)
             .is_some_and(|(dir, own)| !own.iter().any(|it| is_same_folder(it, &dir)))
         {
             return Err(Text::key("replay-private"));
         }
         let job = move || {
-            let news = recording.to_file().and_then(|bytes| match &file {
-                None => Ok(News::Replay(asker, bytes.into())),
+            let message = recording.to_file().and_then(|bytes| match &file {
+                None => Ok(ToLobby::Replay(requester, bytes.into())),
                 Some(path) => {
                     write_new(path, &bytes).map_err(|cause| {
                         io::Error::other(format!("{}: {cause}", path.display()))
                     })?;
-                    Ok(News::Answer(
-                        asker,
+                    Ok(ToLobby::Answer(
+                        requester,
                         Ok(vec![Text::key("replay-saved").with("file", path.display())]),
                     ))
                 }
             });
-            news.unwrap_or_else(|cause| {
-                News::Answer(asker, Err(vec![Text::key("replay-failed").with("cause", cause)]))
+            message.unwrap_or_else(|cause| {
+                ToLobby::Answer(
+                    requester,
+                    Err(vec![Text::key("replay-failed").with("cause", cause)]),
+                )
             })
         };
         self.replays.submit(&self.worker, Priority::Background, job).ok_or_else(busy)?.detach();

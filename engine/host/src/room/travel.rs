@@ -12,8 +12,14 @@ use loam_protocol::Text;
 use loam_sim::EndReason;
 use loam_store::Store;
 
-use super::{Asker, Current, Destination, News, Room, destination::Prepared, is_same_folder};
-use crate::{HostError, level::Level};
+use super::{Current, Room, members::RoomMember, opening::Prepared};
+use crate::{
+    HostError,
+    destination::{Destination, is_same_folder},
+    level::Level,
+    messages::{Requester, ToLobby},
+    room_commands::{RoomCommands, scrub_secrets},
+};
 
 /// Travel is over after this long, even if some players are still fetching content.
 const ARRIVAL_WAIT_MAX: Duration = Duration::from_secs(3);
@@ -24,25 +30,25 @@ const PRELOAD_TICKS: u32 = 6000;
 type Clock<'a> = &'a dyn Fn() -> Duration;
 
 pub(super) struct Travel {
-    asker: Asker,
+    requester: Requester,
     destination: Destination,
-    stage: Stage,
+    stage: TravelStage,
     steps: Vec<(&'static str, Duration)>,
     stepped_at: Duration,
 }
 
 #[derive(Clone, Copy)]
-enum Stage {
+enum TravelStage {
     Opening,
     Loading { is_arena: bool },
-    Bringing,
+    AwaitingPlayers,
 }
 
 /// A destination that is being opened, or is open and waits.
 pub(super) struct Preload {
     destination: Destination,
-    /// `None` once travel has taken it over, or the asker has been answered.
-    asker: Option<Asker>,
+    /// `None` once travel has taken it over, or the requester has been answered.
+    requester: Option<Requester>,
     serial: u64,
     ticks_left: u32,
     result: Option<Result<Prepared, HostError>>,
@@ -73,13 +79,23 @@ impl Current {
 }
 
 impl Room {
-    /// The lobby has parsed the options, and orders no travel while another is under way.
-    pub(super) fn set_out(&mut self, asker: Asker, destination: Destination, clock: Clock) {
+    /// The lobby has parsed the options, and asks for no travel while another is under way.
+    pub(super) fn begin_travel(
+        &mut self,
+        requester: Requester,
+        destination: Destination,
+        clock: Clock,
+    ) {
         let steps = vec![("parse", Duration::ZERO)];
-        let mut travel =
-            Travel { asker, destination, stage: Stage::Opening, steps, stepped_at: clock() };
+        let mut travel = Travel {
+            requester,
+            destination,
+            stage: TravelStage::Opening,
+            steps,
+            stepped_at: clock(),
+        };
         if self.current.is_some() {
-            self.post.send(News::Notice(
+            self.lobby.send(ToLobby::Notice(
                 Text::key("travel-begun").with("world", &travel.destination.name),
             ));
         }
@@ -89,26 +105,26 @@ impl Room {
     }
 
     /// One destination is kept at a time.
-    pub(super) fn preload(&mut self, asker: Option<Asker>, destination: Destination) {
+    pub(super) fn preload(&mut self, requester: Option<Requester>, destination: Destination) {
         let mut last = self.preload.take();
-        if let Some(asker) = last.as_mut().and_then(|last| last.asker.take()) {
-            self.post.answer(asker, Err(Text::key("command-called-off")));
+        if let Some(requester) = last.as_mut().and_then(|last| last.requester.take()) {
+            self.lobby.answer(requester, Err(Text::key("command-called-off")));
         }
         if let Some(last) = last.take_if(|last| last.destination == destination) {
-            self.preload = Some(Preload { asker, ..last });
+            self.preload = Some(Preload { requester, ..last });
             return;
         }
-        // It may hold the lock of the same world, and so may a job that has begun.
+        // The last preload may hold the lock of the same world, and so may a job that has begun.
         self.openings.wait_for_all();
         while self.openings.take().is_some() {}
         self.last_serial += 1;
-        let (serial, commons, wanted) =
-            (self.last_serial, Arc::clone(&self.commons), destination.clone());
+        let (serial, services, wanted) =
+            (self.last_serial, Arc::clone(&self.services), destination.clone());
         let held = self.current.as_ref().map(Current::held);
         let _ticket = self.openings.submit(&self.worker, Priority::Normal, move || {
             drop(last);
             // A game that cannot be made must not take the running one with it.
-            let opened = catch_unwind(AssertUnwindSafe(|| wanted.open(&commons, held)));
+            let opened = catch_unwind(AssertUnwindSafe(|| wanted.open(&services, held)));
             (
                 serial,
                 opened.unwrap_or_else(|_| {
@@ -118,7 +134,7 @@ impl Room {
         });
         self.preload = Some(Preload {
             destination,
-            asker,
+            requester,
             serial,
             ticks_left: PRELOAD_TICKS,
             result: None,
@@ -139,13 +155,14 @@ impl Room {
             Err(cause) if self.current.is_none() => self.outcome = Some(Err(cause)),
             result => {
                 let key = if result.is_ok() { "travel-arrived" } else { "travel-failed" };
-                if self.stay.0 > 1 || result.is_err() {
-                    self.post
-                        .send(News::Notice(Text::key(key).with("world", &travel.destination.name)));
+                if self.world_serial.0 > 1 || result.is_err() {
+                    self.lobby.send(ToLobby::Notice(
+                        Text::key(key).with("world", &travel.destination.name),
+                    ));
                 }
                 travel.step("post-load", clock);
-                self.post.send(News::Travelled {
-                    asker: travel.asker,
+                self.lobby.send(ToLobby::Travelled {
+                    requester: travel.requester,
                     steps: travel.steps,
                     result: result.map(drop),
                 });
@@ -153,31 +170,38 @@ impl Room {
         }
     }
 
-    fn take_opened(&mut self) -> Option<()> {
-        let preload = self.preload.as_mut()?;
+    fn take_opened(&mut self) {
+        let Some(preload) = &mut self.preload else { return };
         if let Some((_, result)) =
             self.openings.take().filter(|(serial, _)| *serial == preload.serial)
         {
             preload.result = Some(result);
         }
-        let is_open = preload.result.as_ref()?.is_ok();
-        let asker = preload.asker.take()?;
-        let result = if is_open { Ok(()) } else { self.preload.take()?.result?.map(drop) };
-        self.post.send(News::Preloaded(asker, result));
-        Some(())
+        if preload.is_under_way() {
+            return;
+        }
+        let Some(requester) = preload.requester.take() else { return };
+        let result = match preload.result.take_if(|result| result.is_err()) {
+            Some(failed) => {
+                self.preload = None;
+                failed.map(drop)
+            }
+            None => Ok(()),
+        };
+        self.lobby.send(ToLobby::Preloaded(requester, result));
     }
 
-    /// Returns whether it is over.
+    /// Returns whether the travel is over.
     fn advance(&mut self, travel: &mut Travel, clock: Clock) -> Result<bool, HostError> {
         match (travel.stage, &mut self.current) {
-            (Stage::Opening, _) => {
+            (TravelStage::Opening, _) => {
                 let opened = self.preload.take_if(|it| !it.is_under_way()).and_then(|it| it.result);
                 if let Some(prepared) = opened {
                     travel.step("open", clock);
                     self.switch(prepared?, travel, clock)?;
                 }
             }
-            (Stage::Loading { is_arena }, Some(Current { level, mode, .. }))
+            (TravelStage::Loading { is_arena }, Some(Current { level, mode, .. }))
                 if level.is_loaded() =>
             {
                 travel.step("load areas", clock);
@@ -185,25 +209,25 @@ impl Room {
                 travel.step("navigation", clock);
                 level.begin_play();
                 travel.step("begin play", clock);
-                let (stay, destination, mode) =
-                    (self.stay, travel.destination.clone(), mode.clone());
+                let (world_serial, destination, mode) =
+                    (self.world_serial, travel.destination.clone(), mode.clone());
                 let store = level.saver().store();
                 let (is_throwaway, reserved) =
                     (store.is_throwaway(), store.config().reserved_players.clone());
-                self.post.send(News::Arrived {
-                    stay,
+                self.lobby.send(ToLobby::Arrived {
+                    world_serial,
                     destination,
                     mode,
                     is_arena,
                     is_throwaway,
                     reserved,
                 });
-                travel.stage = Stage::Bringing;
+                travel.stage = TravelStage::AwaitingPlayers;
             }
-            (Stage::Loading { .. }, _) => {}
-            (Stage::Bringing, _) => {
+            (TravelStage::Loading { .. }, _) => {}
+            (TravelStage::AwaitingPlayers, _) => {
                 let is_late = clock() > travel.stepped_at + ARRIVAL_WAIT_MAX;
-                if is_late || self.visitors.values().all(|visitor| visitor.entity().is_some()) {
+                if is_late || self.members.values().all(|member| member.entity().is_some()) {
                     travel.step("bring players", clock);
                     return Ok(true);
                 }
@@ -212,7 +236,7 @@ impl Room {
         Ok(false)
     }
 
-    /// Nobody plays meanwhile, so it can wait for the disk.
+    /// Nobody plays meanwhile, so the room can wait for the disk.
     fn switch(
         &mut self,
         mut prepared: Prepared,
@@ -223,28 +247,28 @@ impl Room {
         travel.step("end play", clock);
         self.save_or_play_on()?;
         travel.step("save", clock);
-        // If it is the world that was just saved, or a copy of it, that has moved on since it was opened.
+        // The destination may be the world that was just saved, or a copy of it, and has then changed since it was opened.
         if let Some(old) = self.current.as_mut().filter(|it| it.is_kept_in(&prepared.opened.dir)) {
-            let again = travel.destination.open(&self.commons, Some(old.held()));
+            let again = travel.destination.open(&self.services, Some(old.held()));
             prepared = again.inspect_err(|_| old.level.begin_play())?;
         }
         if let Some(old) = self.current.take() {
             self.last_recording = old.recording().or(self.last_recording.take());
         }
-        self.stay.0 += 1;
-        self.visitors.values_mut().for_each(|visitor| visitor.role = None);
+        self.world_serial.0 += 1;
+        self.members.values_mut().for_each(RoomMember::clear_role);
         travel.step("release", clock);
         let Prepared { opened, offer, functions, is_arena } = prepared;
         let (dir, mode, settings) = (opened.dir.clone(), opened.mode.clone(), &*self.settings);
-        let (sim, land) = opened.start(&*self.commons.games, settings)?;
+        let (sim, land) = opened.start(&*self.services.games, settings)?;
         let mut level =
-            Level::new(travel.destination.name.clone(), sim, land, settings, self.post.clone());
-        level.open_functions(functions);
+            Level::new(travel.destination.name.clone(), sim, land, settings, self.lobby.clone());
+        let commands = RoomCommands::new(&mut level, functions, &self.services.lobby_commands);
         level.forget_accounts(&self.deletions);
-        level.scrub_secrets();
-        self.current = Some(Current { level, dir, mode, offer });
+        scrub_secrets(&mut level);
+        self.current = Some(Current { commands, level, dir, mode, offer });
         travel.step("game mode", clock);
-        travel.stage = Stage::Loading { is_arena };
+        travel.stage = TravelStage::Loading { is_arena };
         Ok(())
     }
 }

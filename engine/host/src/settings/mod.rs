@@ -83,7 +83,7 @@ pub struct Owner {
 
 impl Owner {
     pub fn new(name: PlayerName) -> Self {
-        Self { name, token: crate::lobby::random_token() }
+        Self { name, token: crate::secrets::random_token() }
     }
 }
 

@@ -1,29 +1,12 @@
-//! A command is read once, into a [`Draft`]. Each time that it runs, the draft is bound to a
-//! [`Scope`], which gives a [`Call`] for each of its targets.
+//! One run of a command: its caller, its place and its arguments.
 
 use glam::DVec3;
+use loam_commands::{Arguments, Caller, FromValue, Value};
 use loam_physics::Look;
-use loam_protocol::{EntityId, Privileges, Text};
+use loam_protocol::{EntityId, PlayerName, Text};
 
-use super::{
-    argument::{Count, FromValue, Term, Value},
-    scope::Scope,
-    selector::Subject,
-};
-use crate::{DimensionId, World};
-
-/// Who gives a command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Caller {
-    /// `None` for the console, and for a player who is in no world.
-    pub player: Option<EntityId>,
-    pub privileges: Privileges,
-}
-
-impl Caller {
-    /// It has every privilege.
-    pub const CONSOLE: Self = Self { player: None, privileges: Privileges::all() };
-}
+use super::scope::Scope;
+use crate::{Audience, DimensionId, World, scoreboard::Holder};
 
 /// A command as it is run.
 #[derive(Clone, Debug)]
@@ -31,26 +14,33 @@ pub struct Call {
     pub caller: Caller,
     /// Where the caller stands, or the spawn point, unless `execute` has named another place.
     pub origin: DVec3,
-    /// That of `origin`. It is the present one while the command runs.
+    /// The dimension of `origin`, in which the command runs.
     pub dimension: DimensionId,
     look: Look,
-    pub(super) executor: Option<EntityId>,
-    values: Vec<(&'static str, Value)>,
+    executor: Option<EntityId>,
+    arguments: Arguments,
 }
 
+/// One call for each target, as they were found when the command began. There is at least one.
+pub type Calls = loam_commands::Calls<Call>;
+
 impl Call {
+    pub(super) fn new(caller: Caller, scope: Scope, arguments: Arguments) -> Self {
+        let Scope { executor, dimension, origin, look } = scope;
+        Self { caller, origin, dimension, look, executor, arguments }
+    }
+
     /// An argument that the pattern demands.
     pub fn get<T: FromValue>(&self, name: &str) -> Result<T, Text> {
-        self.optional(name).ok_or_else(|| Text::key("command-missing").with("argument", name))
+        self.arguments.get(name)
     }
 
-    /// `None` if it was left out, or is of another kind.
+    /// `None` if the argument was left out, or is of another kind.
     pub fn optional<T: FromValue>(&self, name: &str) -> Option<T> {
-        let found = self.values.iter().find(|(known, _)| *known == name);
-        found.and_then(|(_, value)| T::from_value(value))
+        self.arguments.optional(name)
     }
 
-    /// As whom and where it runs.
+    /// As whom and where the command runs.
     pub fn scope(&self) -> Scope {
         Scope {
             executor: self.executor,
@@ -59,101 +49,38 @@ impl Call {
             look: self.look,
         }
     }
-}
 
-/// A command's arguments, with selectors and coordinates still as they were written.
-#[derive(Clone, Debug, Default)]
-pub struct Draft {
-    pub(super) terms: Vec<(&'static str, Term)>,
-}
-
-impl Draft {
-    /// An argument that is a word or text.
-    pub fn text_mut(&mut self, name: &str) -> Option<&mut String> {
-        match self.terms.iter_mut().find(|(known, _)| *known == name)? {
-            (_, Term::Fixed(Value::Text(text))) => Some(text),
-            _ => None,
-        }
+    /// The argument `player`, or else whom the command runs as, who need not be a player.
+    pub fn target(&self) -> Result<EntityId, Text> {
+        self.optional("player").or(self.executor).ok_or_else(|| Text::key("command-needs-player"))
     }
 
-    /// Removes an argument that is a word or text.
-    pub fn take_text(&mut self, name: &str) -> Option<String> {
-        let text = std::mem::take(self.text_mut(name)?);
-        self.terms.retain(|(known, _)| *known != name);
-        Some(text)
+    /// As [`target`](Self::target), for what only a player can undergo.
+    pub fn target_player(&self, world: &World) -> Result<EntityId, Text> {
+        let id = self.target()?;
+        world.player(id).map(|_| id).ok_or_else(|| Text::key("command-needs-player"))
     }
 
-    /// Whether it can give more than one call.
-    pub fn fans_out(&self) -> bool {
-        self.terms.iter().any(|(_, term)| {
-            matches!(term, Term::Who(who, Subject::Selected(_)) if who.count == Count::Each)
-        })
+    /// The word given as `player`, who need not be here.
+    pub fn player_name(&self) -> Result<PlayerName, Text> {
+        self.arguments.player_name()
     }
 
-    /// Fails if a selector finds nobody.
-    pub fn bind(&self, caller: Caller, scope: Scope, world: &mut World) -> Result<Calls, Text> {
-        let bound = world.within(scope.dimension, |world| self.bind_here(caller, scope, world));
-        bound.unwrap_or_else(|| Err(Text::key("command-incomplete")))
-    }
-
-    fn bind_here(&self, caller: Caller, scope: Scope, world: &mut World) -> Result<Calls, Text> {
-        let (mut values, mut targets) = (Vec::with_capacity(self.terms.len()), None);
-        for &(name, ref term) in &self.terms {
-            let value = match term {
-                Term::Fixed(value) => value.clone(),
-                Term::Place(place) => Value::Point(place.resolve(scope)?),
-                Term::Message(message) => Value::Message(message.fill(scope, world)?),
-                Term::Who(who, subject) => match who.count {
-                    Count::One => Value::Entity(subject.find_one(scope, world)?),
-                    Count::Tally => Value::Number(subject.find(scope, world, false).len() as f64),
-                    Count::Each => {
-                        let ids = subject.find(scope, world, who.only_players);
-                        let first = *ids.first().ok_or_else(|| subject.absence())?;
-                        targets =
-                            Some((values.len(), ids.into_iter())).filter(|(_, it)| it.len() > 1);
-                        Value::Entity(first)
-                    }
-                },
-            };
-            values.push((name, value));
-        }
-        let Scope { executor, dimension, origin, look } = scope;
-        Ok(Calls {
-            call: Some(Call { caller, dimension, origin, look, executor, values }),
-            targets,
-        })
-    }
-
-    /// Only the arguments that need no world are kept.
-    pub(super) fn bind_nowhere(self, caller: Caller) -> Call {
-        let fixed =
-            |(name, term)| if let Term::Fixed(value) = term { Some((name, value)) } else { None };
-        let Scope { executor, dimension, origin, look } = Scope::default();
-        Call {
-            caller,
-            dimension,
-            origin,
-            look,
-            executor,
-            values: self.terms.into_iter().filter_map(fixed).collect(),
-        }
+    /// The player named by the argument `player`, or else everyone.
+    pub fn audience(&self) -> Audience {
+        self.optional("player").map_or(Audience::Everyone, Audience::Player)
     }
 }
 
-/// One call for each target, as they were found when the command began. There is at least one.
-pub struct Calls {
-    call: Option<Call>,
-    /// With the index of the argument that they take in turn.
-    targets: Option<(usize, std::vec::IntoIter<EntityId>)>,
+impl AsMut<Arguments> for Call {
+    fn as_mut(&mut self) -> &mut Arguments {
+        &mut self.arguments
+    }
 }
 
-impl Iterator for Calls {
-    type Item = Call;
-
-    fn next(&mut self) -> Option<Call> {
-        let Some((index, targets)) = &mut self.targets else { return self.call.take() };
-        let (target, mut call) = (targets.next()?, self.call.clone()?);
-        call.values[*index].1 = Value::Entity(target);
-        Some(call)
+impl FromValue for Holder {
+    fn from_value(value: &Value) -> Option<Self> {
+        let entity = EntityId::from_value(value).map(Self::Entity);
+        entity.or_else(|| String::from_value(value).map(Self::Name))
     }
 }

@@ -3,7 +3,10 @@
 use loam_protocol::Text;
 use loam_voxel::{ContentId, NodePos, Region};
 
-use super::{Call, Handler, Outcome, Progress, Scope, Tree, UNTRUE_KEY, WORLD, done};
+use super::{
+    Call, Outcome, Progress, Scope, Tree, WORLD,
+    handler::{UNTRUE_KEY, done},
+};
 use crate::{Ctx, World, scoreboard::Holder};
 
 /// What a clause does to the rest of its line.
@@ -12,17 +15,17 @@ pub enum Clause {
     /// What follows runs in the scope that this returns.
     Shift(fn(&World, &Call) -> Result<Scope, Text>),
     /// What follows runs if this succeeds.
-    Test(Handler),
+    Test(fn(&mut Ctx, &Call) -> Outcome),
     /// This is handed the result of what follows, or `None` if that has failed.
     Store(fn(&mut World, &Call, Option<i32>) -> Result<(), Text>),
     /// What follows is a command.
     Run,
 }
 
-/// All of them. The host runs them, since they can wait for land.
+/// All clauses. The host runs them, since they can wait for land.
 pub fn clauses() -> Tree<Clause> {
     let mut tree = Tree::default();
-    let mut add = |pattern, clause| tree.add(WORLD, pattern, clause);
+    let mut add = |pattern, clause| tree.add_handler(WORLD, pattern, clause);
     add("execute run <then:text>", Clause::Run);
     add(
         "execute as <targets:targets> <then:text>",

@@ -3,9 +3,9 @@
 use std::{net::IpAddr, time::Duration};
 
 use ipnet::IpNet;
+use loam_commands::{Arguments, Tree, with_suggestion};
 use loam_net::household;
 use loam_protocol::{ChatKind, PlayerName, Privileges, Text, clean_line};
-use loam_sim::commands::{Call, Tree, with_suggestion};
 
 use super::{Handler, MODERATE, Reply, Run, SERVER, done, word};
 use crate::{
@@ -13,16 +13,16 @@ use crate::{
         Lobby,
         records::{Sanction, Table},
     },
-    room::Asker,
+    messages::Requester,
 };
 
 /// A reason for closing must fit one packet.
 const REASON_CHARS_MAX: usize = 200;
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(MODERATE, "kick <player:word> [reason:text]", kick);
-    tree.add(MODERATE, "mute <player:word> [time-and-reason:text]", mute);
-    tree.add(MODERATE, "unmute <player:word>", |lobby, _, call| {
+    tree.add_handler(MODERATE, "kick <player:word> [reason:text]", kick);
+    tree.add_handler(MODERATE, "mute <player:word> [time-and-reason:text]", mute);
+    tree.add_handler(MODERATE, "unmute <player:word>", |lobby, _, call| {
         let name = call.player_name()?;
         lobby
             .records
@@ -31,16 +31,16 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
             .map(|_| done(()))
             .ok_or_else(|| no_sanction(name))
     });
-    tree.add(MODERATE, "mutes", |lobby, _, _| {
+    tree.add_handler(MODERATE, "mutes", |lobby, _, _| {
         list("mute-is", lobby.wall_s(), &mut lobby.records.mutes)
     });
-    tree.add(MODERATE, "ban <player-or-address:word> [time-and-reason:text]", ban);
-    tree.add(MODERATE, "ban-address <player:word> [time-and-reason:text]", ban_address_of);
-    tree.add(MODERATE, "unban <player-or-address:word>", |lobby, _, call| {
+    tree.add_handler(MODERATE, "ban <player-or-address:word> [time-and-reason:text]", ban);
+    tree.add_handler(MODERATE, "ban-address <player:word> [time-and-reason:text]", ban_address_of);
+    tree.add_handler(MODERATE, "unban <player-or-address:word>", |lobby, _, call| {
         let key = Target::read(call)?.key();
         lobby.records.bans.remove(&key).map(|_| done(())).ok_or_else(|| no_sanction(key))
     });
-    tree.add(MODERATE, "bans", |lobby, _, _| {
+    tree.add_handler(MODERATE, "bans", |lobby, _, _| {
         list("ban-is", lobby.wall_s(), &mut lobby.records.bans)
     });
 }
@@ -52,7 +52,7 @@ enum Target {
 }
 
 impl Target {
-    fn read(call: &Call) -> Result<Self, Text> {
+    fn read(call: &Arguments) -> Result<Self, Text> {
         let typed = word(call, "player-or-address")?;
         let one = |address| Self::Address(household(address));
         // What is smaller than one subscriber's network stands for all of that.
@@ -80,13 +80,13 @@ impl Lobby {
     /// An owner cannot act against a moderator, nor a moderator against an operator.
     pub(in crate::lobby) fn check_rank(
         &self,
-        asker: Asker,
+        requester: Requester,
         target: &PlayerName,
     ) -> Result<(), Text> {
         let rank =
             |privileges: Privileges| (privileges.contains(SERVER), privileges.contains(MODERATE));
         let is_above =
-            rank(self.privileges_of(target).unwrap_or_default()) > rank(self.privileges(asker));
+            rank(self.privileges_of(target).unwrap_or_default()) > rank(self.privileges(requester));
         if is_above { Err(Text::key("privilege-outranked").with("player", target)) } else { Ok(()) }
     }
 }
@@ -105,7 +105,7 @@ fn no_sanction(target: impl ToString) -> Text {
 }
 
 /// A first word that begins with a digit is a time, such as `30m`, `12h` or `7d`.
-fn read_sanction(call: &Call, wall_s: u64) -> Result<Sanction, Text> {
+fn read_sanction(call: &Arguments, wall_s: u64) -> Result<Sanction, Text> {
     let typed = call.optional::<String>("time-and-reason").unwrap_or_default();
     let (time, reason) = match typed.starts_with(|c: char| c.is_ascii_digit()) {
         true => {
@@ -134,9 +134,9 @@ fn list(key: &str, wall_s: u64, sanctions: &mut Table<Sanction>) -> Run {
     Ok(Reply::Now(lines.collect()))
 }
 
-fn kick(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+fn kick(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
     let (id, member) = lobby.member_named(&word(call, "player")?)?;
-    lobby.check_rank(asker, &member.name)?;
+    lobby.check_rank(requester, &member.name)?;
     let reason =
         call.optional::<String>("reason").map(|reason| clean_line(&reason, REASON_CHARS_MAX));
     let reason =
@@ -146,9 +146,9 @@ fn kick(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
     Ok(done(()))
 }
 
-fn mute(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+fn mute(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
     let (name, wall_s) = (call.player_name()?, lobby.wall_s());
-    lobby.check_rank(asker, &name)?;
+    lobby.check_rank(requester, &name)?;
     let mute = read_sanction(call, wall_s)?;
     if let Ok((_, member)) = lobby.member_named(name.as_str()) {
         member.tell(ChatKind::Error, describe_sanction("chat-muted", &mute, wall_s));
@@ -159,17 +159,17 @@ fn mute(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
     Ok(Reply::Now([done].into_iter().chain(unknown_name(lobby, &name)).collect()))
 }
 
-fn ban(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
-    impose_ban(lobby, asker, &Target::read(call)?, call)
+fn ban(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
+    impose_ban(lobby, requester, &Target::read(call)?, call)
 }
 
-fn ban_address_of(lobby: &mut Lobby, asker: Asker, call: &Call) -> Run {
+fn ban_address_of(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
     let (_, member) = lobby.member_named(&word(call, "player")?)?;
     let address = member.address.unwrap_or(std::net::Ipv4Addr::LOCALHOST.into());
-    impose_ban(lobby, asker, &Target::Address(address), call)
+    impose_ban(lobby, requester, &Target::Address(address), call)
 }
 
-fn impose_ban(lobby: &mut Lobby, asker: Asker, target: &Target, call: &Call) -> Run {
+fn impose_ban(lobby: &mut Lobby, requester: Requester, target: &Target, call: &Arguments) -> Run {
     let (wall_s, ban) = (lobby.wall_s(), read_sanction(call, lobby.wall_s())?);
     let is_hit = |member: &crate::lobby::Member| match target {
         Target::Name(name) => member.name == *name,
@@ -183,10 +183,10 @@ fn impose_ban(lobby: &mut Lobby, asker: Asker, target: &Target, call: &Call) -> 
         .map(|(&id, it)| (id, it.name.clone()))
         .collect();
     match target {
-        Target::Name(name) => lobby.check_rank(asker, name)?,
+        Target::Name(name) => lobby.check_rank(requester, name)?,
         Target::Address(address) if address.is_loopback() => return Err(Text::key("ban-loopback")),
         Target::Address(_) | Target::Range(_) => {
-            hit.iter().try_for_each(|(_, name)| lobby.check_rank(asker, name))?
+            hit.iter().try_for_each(|(_, name)| lobby.check_rank(requester, name))?
         }
     }
     let warning = if let Target::Name(name) = target { unknown_name(lobby, name) } else { None };

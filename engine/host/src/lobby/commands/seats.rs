@@ -1,53 +1,57 @@
 //! Commands about seats and matches. Seats are counted from 1.
 
+use loam_commands::{ANYONE, Arguments, Tree};
 use loam_protocol::{Lineup, Occupant, PlayerName, Seat, SeatChange, Swatch, Text};
-use loam_sim::commands::{ANYONE, Call, Tree};
 
 use super::{Handler, Reply, Run, done, word};
-use crate::{lobby::Lobby, room::Asker};
+use crate::{lobby::Lobby, messages::Requester};
 
 const RANDOM: &str = "random";
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(ANYONE, "seat list", list);
-    tree.add(ANYONE, "seat fill", |lobby, asker, _| lobby.fill_seats(asker).map(done));
-    tree.add(ANYONE, "seat take <seat:1..255>", |lobby, asker, call| {
-        change(lobby, asker, call, SeatChange::Take)
+    tree.add_handler(ANYONE, "seat list", list);
+    tree.add_handler(ANYONE, "seat fill", |lobby, requester, _| {
+        lobby.fill_seats(requester).map(done)
     });
-    tree.add(ANYONE, "seat empty <seat:1..255>", |lobby, asker, call| {
-        change(lobby, asker, call, SeatChange::Empty)
+    tree.add_handler(ANYONE, "seat take <seat:1..255>", |lobby, requester, call| {
+        change(lobby, requester, call, SeatChange::Take)
     });
-    tree.add(ANYONE, "seat computer <seat:1..255>", |lobby, asker, call| {
-        change(lobby, asker, call, SeatChange::Computer)
+    tree.add_handler(ANYONE, "seat empty <seat:1..255>", |lobby, requester, call| {
+        change(lobby, requester, call, SeatChange::Empty)
     });
-    tree.add(ANYONE, "seat give <seat:1..255> <player:word>", |lobby, asker, call| {
-        change(lobby, asker, call, SeatChange::Give(call.player_name()?))
+    tree.add_handler(ANYONE, "seat computer <seat:1..255>", |lobby, requester, call| {
+        change(lobby, requester, call, SeatChange::Computer)
     });
-    tree.add(ANYONE, "seat team <seat:1..255> <name:word>", |lobby, asker, call| {
-        let team = pick(call, lineup(lobby, asker)?.teams.into_iter().map(|it| it.name))?;
-        change(lobby, asker, call, SeatChange::Team(team))
+    tree.add_handler(ANYONE, "seat give <seat:1..255> <player:word>", |lobby, requester, call| {
+        change(lobby, requester, call, SeatChange::Give(call.player_name()?))
     });
-    tree.add(ANYONE, "seat colour <seat:1..255> <name:word>", |lobby, asker, call| {
-        let colour = pick(call, lineup(lobby, asker)?.colours.into_iter().map(|it| it.name))?;
-        change(lobby, asker, call, SeatChange::Colour(colour))
+    tree.add_handler(ANYONE, "seat team <seat:1..255> <name:word>", |lobby, requester, call| {
+        let team = pick(call, lineup(lobby, requester)?.teams.into_iter().map(|it| it.name))?;
+        change(lobby, requester, call, SeatChange::Team(team))
     });
-    tree.add(ANYONE, "seat faction <seat:1..255> <name:word>", |lobby, asker, call| {
-        let names = [RANDOM.to_owned()].into_iter().chain(lineup(lobby, asker)?.factions);
-        change(lobby, asker, call, SeatChange::Faction(pick(call, names)?.checked_sub(1)))
+    tree.add_handler(ANYONE, "seat colour <seat:1..255> <name:word>", |lobby, requester, call| {
+        let colour = pick(call, lineup(lobby, requester)?.colours.into_iter().map(|it| it.name))?;
+        change(lobby, requester, call, SeatChange::Colour(colour))
     });
-    tree.add(ANYONE, "ready [state:on|off]", |lobby, asker, call| {
+    tree.add_handler(ANYONE, "seat faction <seat:1..255> <name:word>", |lobby, requester, call| {
+        let names = [RANDOM.to_owned()].into_iter().chain(lineup(lobby, requester)?.factions);
+        change(lobby, requester, call, SeatChange::Faction(pick(call, names)?.checked_sub(1)))
+    });
+    tree.add_handler(ANYONE, "ready [state:on|off]", |lobby, requester, call| {
         lobby
-            .set_ready(asker, call.optional::<String>("state").is_none_or(|it| it == "on"))
+            .set_ready(requester, call.optional::<String>("state").is_none_or(|it| it == "on"))
             .map(done)
     });
-    tree.add(ANYONE, "match start", |lobby, asker, _| lobby.force_start(asker).map(done));
+    tree.add_handler(ANYONE, "match start", |lobby, requester, _| {
+        lobby.force_start(requester).map(done)
+    });
 }
 
-fn lineup(lobby: &mut Lobby, asker: Asker) -> Result<Lineup, Text> {
-    Ok(lobby.game_mut(lobby.room_of(asker)?)?.lineup.clone())
+fn lineup(lobby: &mut Lobby, requester: Requester) -> Result<Lineup, Text> {
+    Ok(lobby.game_mut(lobby.room_of(requester)?)?.lineup.clone())
 }
 
-fn pick(call: &Call, names: impl Iterator<Item = String>) -> Result<u8, Text> {
+fn pick(call: &Arguments, names: impl Iterator<Item = String>) -> Result<u8, Text> {
     let (typed, names) = (word(call, "name")?, Vec::from_iter(names));
     let found = names.iter().position(|name| name.eq_ignore_ascii_case(&typed));
     found.map(|at| at as u8).ok_or_else(|| {
@@ -55,12 +59,12 @@ fn pick(call: &Call, names: impl Iterator<Item = String>) -> Result<u8, Text> {
     })
 }
 
-fn change(lobby: &mut Lobby, asker: Asker, call: &Call, change: SeatChange) -> Run {
-    lobby.change_seat(asker, call.get::<u8>("seat")? - 1, &change).map(done)
+fn change(lobby: &mut Lobby, requester: Requester, call: &Arguments, change: SeatChange) -> Run {
+    lobby.change_seat(requester, call.get::<u8>("seat")? - 1, &change).map(done)
 }
 
-fn list(lobby: &mut Lobby, asker: Asker, _: &Call) -> Run {
-    let game = lobby.game_mut(lobby.room_of(asker)?)?;
+fn list(lobby: &mut Lobby, requester: Requester, _: &Arguments) -> Run {
+    let game = lobby.game_mut(lobby.room_of(requester)?)?;
     let Lineup { teams, colours, factions, .. } = &game.lineup;
     let line = |(at, seat): (u8, &Seat)| {
         let (who, state) = match &seat.occupant {

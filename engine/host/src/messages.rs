@@ -1,0 +1,165 @@
+//! The messages between the lobby and a room. They share nothing else but players' connections.
+//!
+//! `Room::handle_message` acts on a [`ToRoom`], and `Lobby::handle_room_message` on a [`ToLobby`].
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use crossbeam::channel::Sender;
+use loam_commands::{Arguments, CommandId};
+use loam_protocol::{ChatKind, Completions, LobbyRequest, PlayerName, Privileges, RoomId, Text};
+use loam_sim::{EndReason, Role, Seating};
+use loam_store::Deletion;
+
+use crate::{HostError, RoomMetrics, Settings, connection::Connection, destination::Destination};
+
+/// A command's answer, or the lines that say why it failed.
+pub(crate) type Answer = Result<Vec<Text>, Vec<Text>>;
+
+pub(crate) fn one_line(answer: Result<Text, Text>) -> Answer {
+    answer.map(|text| vec![text]).map_err(|text| vec![text])
+}
+
+/// Identifies one login. No id is used twice while a server runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct MemberId(pub(crate) u64);
+
+/// Counts a room's worlds, so that a message which was meant for the last one can be told apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct WorldSerial(pub(crate) u32);
+
+/// Who is to be answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Requester {
+    Console,
+    /// A scheduled command, or something that the room does by itself. The answer goes to the log.
+    Timer(RoomId),
+    /// A command in chat.
+    Chat(MemberId),
+    /// A menu of the client, which is told only of a refusal.
+    Menu(MemberId),
+}
+
+impl Requester {
+    pub(crate) fn member(self) -> Option<MemberId> {
+        if let Self::Chat(id) | Self::Menu(id) = self { Some(id) } else { None }
+    }
+}
+
+pub(crate) enum ToRoom {
+    /// The member waits outside the world until they are assigned a role.
+    Admit(MemberId, Connection, PlayerName),
+    AssignRole(WorldSerial, MemberId, Role, Privileges),
+    Release(MemberId),
+    StartMatch(WorldSerial),
+    SetComputers(WorldSerial, Vec<Seating>),
+    /// A command of the console, or one of a member that had to wait its turn in the lobby.
+    Command(Option<MemberId>, String),
+    /// The lobby has dealt with one [`ToLobby::Request`] of this member.
+    RequestHandled(MemberId),
+    /// Chat for the recording.
+    RecordChat(ChatKind, Text),
+    Travel(Requester, Destination),
+    Preload(Requester, Destination),
+    /// With no `file`, the replay is for the requester's client.
+    Replay {
+        requester: Requester,
+        of_last_map: bool,
+        /// The only lasting worlds that the requester may see; `None` for any.
+        own_worlds: Option<Vec<PathBuf>>,
+        file: Option<PathBuf>,
+    },
+    /// What could come next in a line of the console.
+    Complete(String, Sender<Completions>),
+    /// Comes with every `reload`, whether or not a setting has changed. The room of whoever gave
+    /// it answers them, beginning with these lines.
+    Reload(Arc<Settings>, Option<(Requester, Vec<Text>)>),
+    /// The sender is dropped once the world as it is now is durable, or else is told why it is not.
+    Save(Sender<String>),
+    /// Accounts that have been deleted, whose belongings nobody is to inherit.
+    ForgetAccounts(Vec<Deletion>),
+    /// Ends the console's commands, under way or waiting.
+    CancelConsoleCommands,
+    Pause(bool),
+    Close(Requester, EndReason),
+}
+
+impl ToRoom {
+    pub(crate) fn wakes_the_room(&self) -> bool {
+        !matches!(
+            self,
+            Self::RecordChat(..)
+                | Self::RequestHandled(_)
+                | Self::Complete(..)
+                | Self::Reload(_, None)
+                | Self::Save(_)
+                | Self::Pause(_)
+        )
+    }
+}
+
+pub(crate) enum ToLobby {
+    /// The member has entered a world, for the first time or again.
+    Entered(MemberId),
+    /// The connection is over, or must end, for this reason.
+    Disconnected(MemberId, Text),
+    Request(MemberId, LobbyRequest),
+    /// One of the lobby's commands has come due in the world, and the room has parsed it.
+    ScheduledCommand(CommandId, Arguments),
+    Answer(Requester, Answer),
+    /// For everyone in the room.
+    Notice(Text),
+    /// The game has told everyone in the world.
+    GameChat(ChatKind, Text),
+    /// Play has begun in another world, and everybody waits for a role.
+    Arrived {
+        world_serial: WorldSerial,
+        destination: Destination,
+        mode: String,
+        is_arena: bool,
+        is_throwaway: bool,
+        /// The names under which only the rightful player may enter that world.
+        reserved: Vec<PlayerName>,
+    },
+    /// Travel is over. `steps` says how long each step took.
+    Travelled {
+        requester: Requester,
+        steps: Vec<(&'static str, Duration)>,
+        result: Result<(), HostError>,
+    },
+    Preloaded(Requester, Result<(), HostError>),
+    MatchOver(WorldSerial, Text),
+    Replay(Requester, Bytes),
+    Metrics(Box<RoomMetrics>),
+    Suspended(bool),
+    /// The room was to close, but its world could not be saved.
+    CloseFailed(Requester, HostError),
+    /// The room has released its world, and sends nothing more. An error may also be that it could not open.
+    Closed(Result<(), HostError>),
+}
+
+#[derive(Clone)]
+pub(crate) struct LobbySender {
+    room: RoomId,
+    sender: Sender<(RoomId, ToLobby)>,
+}
+
+impl LobbySender {
+    pub(crate) fn new(room: RoomId, sender: Sender<(RoomId, ToLobby)>) -> Self {
+        Self { room, sender }
+    }
+
+    /// The room whose messages this sends.
+    pub(crate) fn room(&self) -> RoomId {
+        self.room
+    }
+
+    pub(crate) fn send(&self, message: ToLobby) {
+        // With the lobby gone, the room is about to close too.
+        _ = self.sender.send((self.room, message));
+    }
+
+    pub(crate) fn answer(&self, requester: Requester, answer: Result<Text, Text>) {
+        self.send(ToLobby::Answer(requester, one_line(answer)));
+    }
+}

@@ -1,0 +1,376 @@
+//! The members of a room: bringing each into its world, and routing what they send.
+
+use std::{collections::VecDeque, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use loam_commands::Grammar;
+use loam_jobs::Priority;
+use loam_net::Channel;
+use loam_protocol::{
+    CHAT_CHARS_MAX, ChatKind, EntityId, Epoch, Loading, LobbyEvent, LobbyRequest,
+    MEDIA_PIECE_BYTES, MediaHash, PlayerName, Privileges, Request, Text, ToClient, Wire,
+    clean_line,
+};
+use loam_sim::{PlayerRecord, Role};
+use rustc_hash::FxHashSet;
+
+use super::{Current, Room, opening::Offer};
+use crate::{
+    connection::{Connection, Incoming, bad_message, sending_time},
+    messages::{LobbySender, MemberId, ToLobby},
+    room_commands::CommandSource,
+    secrets::log_command,
+};
+
+/// The rest wait in the transport for the next tick.
+const MESSAGES_PER_TICK_MAX: usize = 64;
+pub(super) const JOINS_PER_TICK_MAX: usize = 32;
+/// Media is sent only while less than this waits to go out.
+const MEDIA_BACKLOG_BYTES: usize = 256 << 10;
+/// For getting ready, beyond the time that its downloads are allowed.
+const LOADING_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(super) struct RoomMember {
+    connection: Connection,
+    name: PlayerName,
+    /// `None` until the lobby has assigned them a role in this world.
+    role: Option<Role>,
+    privileges: Privileges,
+    stage: Stage,
+    /// Their requests that the lobby has yet to handle.
+    requests_in_lobby: usize,
+}
+
+/// What routing a member's messages needs of the room.
+struct Router<'a> {
+    room_name: &'a str,
+    lobby: &'a LobbySender,
+    lobby_commands: &'a Grammar,
+    now: Duration,
+}
+
+enum Stage {
+    Outside,
+    Fetching(Epoch, Download),
+    /// The client has the content. The flag is whether the player's record is being read.
+    Ready(Epoch, bool),
+    Inside(EntityId),
+}
+
+struct Download {
+    deadline: Duration,
+    has_definitions: bool,
+    /// What is left to send of each file that was asked for.
+    unsent: VecDeque<(MediaHash, Bytes)>,
+    asked: FxHashSet<MediaHash>,
+}
+
+impl RoomMember {
+    pub(super) fn new(connection: Connection, name: PlayerName) -> Self {
+        Self {
+            connection,
+            name,
+            role: None,
+            privileges: Privileges::empty(),
+            stage: Stage::Outside,
+            requests_in_lobby: 0,
+        }
+    }
+
+    pub(super) fn entity(&self) -> Option<EntityId> {
+        if let Stage::Inside(entity) = self.stage { Some(entity) } else { None }
+    }
+
+    pub(super) fn flush(&self) {
+        self.connection.flush();
+    }
+
+    /// For a new world, in which the lobby assigns roles afresh.
+    pub(super) fn clear_role(&mut self) {
+        self.role = None;
+    }
+
+    pub(super) fn note_request_handled(&mut self) {
+        self.requests_in_lobby = self.requests_in_lobby.saturating_sub(1);
+    }
+
+    /// Puts the member behind a loading screen, until the next offer.
+    pub(super) fn leave_world(&mut self, world: &str) {
+        self.connection.next_epoch();
+        self.connection.send_message(&ToClient::Travelling { world: world.to_owned() });
+        self.stage = Stage::Outside;
+    }
+
+    fn receive(
+        &mut self,
+        id: MemberId,
+        current: &mut Option<Current>,
+        router: &Router,
+    ) -> Result<(), Text> {
+        for _ in 0..MESSAGES_PER_TICK_MAX {
+            let Some(incoming) = self.connection.receive()? else { break };
+            match (incoming, &mut self.stage, &mut *current) {
+                (Incoming::Ignored, ..) => {}
+                (Incoming::Lobby(LobbyRequest::Say(typed)), ..)
+                | (Incoming::Request(Request::Say(typed)), Stage::Inside(_), Some(_)) => {
+                    self.route_line(id, typed, current.as_mut(), router)
+                }
+                (Incoming::Lobby(request), ..) => self.forward(id, request, router),
+                (
+                    Incoming::Inputs(batch),
+                    &mut Stage::Inside(entity),
+                    Some(Current { level, .. }),
+                ) => level.sim.queue_inputs(entity, &batch).map_err(bad_message)?,
+                (
+                    Incoming::Request(request),
+                    &mut Stage::Inside(entity),
+                    Some(Current { level, commands, .. }),
+                ) => level.handle_request(entity, request, |level, line| {
+                    commands.complete(level, Some(entity), line)
+                })?,
+                (
+                    Incoming::Loading(step),
+                    Stage::Fetching(epoch, download),
+                    Some(Current { offer, .. }),
+                ) => {
+                    if download.handle(step, offer, &self.connection)? {
+                        self.stage = Stage::Ready(*epoch, false);
+                    }
+                }
+                (incoming, ..) => return Err(incoming.out_of_turn()),
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a command of the room's. Chat and the lobby's commands go to the lobby.
+    fn route_line(
+        &mut self,
+        id: MemberId,
+        typed: String,
+        current: Option<&mut Current>,
+        router: &Router,
+    ) {
+        let line = clean_line(&typed, CHAT_CHARS_MAX);
+        let is_for_room = line.starts_with('/') && !router.lobby_commands.knows(&line);
+        // A command must not overtake an earlier request, which may move the player or change what
+        // they may do. It then follows that to the lobby, which passes it to the room that they are in.
+        let world = current.filter(|current| current.level.is_playing()).zip(self.entity());
+        let Some((current, entity)) = world.filter(|_| is_for_room && self.requests_in_lobby == 0)
+        else {
+            return self.forward(id, LobbyRequest::Say(typed), router);
+        };
+        match self.connection.limit_talk(self.privileges, router.now) {
+            Ok(()) => {
+                log_command(self.name.as_str(), Some(router.room_name), &line);
+                current.submit(CommandSource::Player(entity), &line);
+            }
+            Err(reason) => self
+                .connection
+                .send_message(&ToClient::Lobby(LobbyEvent::Chat(ChatKind::Error, reason))),
+        }
+    }
+
+    fn forward(&mut self, id: MemberId, request: LobbyRequest, router: &Router) {
+        self.requests_in_lobby += 1;
+        router.lobby.send(ToLobby::Request(id, request));
+    }
+
+    fn advance_loading(
+        &mut self,
+        Current { level, offer, .. }: &Current,
+        now: Duration,
+    ) -> Result<(), Text> {
+        match &mut self.stage {
+            Stage::Outside if self.role.is_some() => {
+                let epoch = self.connection.next_epoch();
+                self.connection.send_message(&ToClient::Offer {
+                    epoch,
+                    world: level.name().to_owned(),
+                    checksum: offer.checksum,
+                });
+                let (has_definitions, unsent, asked) = Default::default();
+                let download =
+                    Download { deadline: now + LOADING_TIMEOUT, has_definitions, unsent, asked };
+                self.stage = Stage::Fetching(epoch, download);
+            }
+            Stage::Fetching(_, download) if now > download.deadline => {
+                return Err(Text::key("end-login-stalled"));
+            }
+            Stage::Fetching(_, download) => download.send_media(&self.connection),
+            Stage::Outside | Stage::Ready(..) | Stage::Inside(_) => {}
+        }
+        Ok(())
+    }
+}
+
+impl Download {
+    /// Returns whether the client is ready.
+    fn handle(
+        &mut self,
+        step: Loading,
+        offer: &Offer,
+        connection: &Connection,
+    ) -> Result<bool, Text> {
+        match step {
+            Loading::AskDefinitions if !self.has_definitions => {
+                let time = sending_time(offer.message.len());
+                (self.has_definitions, self.deadline) = (true, self.deadline + time);
+                connection.extend_timeout(time);
+                connection.send(Channel::Control, offer.message.clone());
+            }
+            Loading::AskMedia(hashes) if self.has_definitions => {
+                for hash in hashes {
+                    let file = offer.files.get(&hash).filter(|_| self.asked.insert(hash));
+                    let file = file.ok_or_else(|| {
+                        bad_message("it asked for an unknown file, or for one twice")
+                    })?;
+                    self.deadline += sending_time(file.len());
+                    self.unsent.push_back((hash, file.clone()));
+                }
+            }
+            Loading::Ready(theirs) if self.unsent.is_empty() => {
+                return match &offer.checksum.differences(&theirs)[..] {
+                    [] => Ok(true),
+                    parts => Err(Text::key("end-content-differs").with("parts", parts.join(", "))),
+                };
+            }
+            step => return Err(Incoming::Loading(step).out_of_turn()),
+        }
+        Ok(false)
+    }
+
+    fn send_media(&mut self, connection: &Connection) {
+        let mut room_bytes = connection.download_room(MEDIA_BACKLOG_BYTES);
+        while room_bytes > 0
+            && let Some((hash, file)) = self.unsent.front_mut()
+        {
+            let bytes = file.split_to(file.len().min(MEDIA_PIECE_BYTES));
+            let piece = ToClient::MediaPiece { hash: *hash, bytes }.encode();
+            room_bytes = room_bytes.saturating_sub(piece.len());
+            connection.send(Channel::Control, piece);
+            self.unsent.pop_front_if(|(_, file)| file.is_empty());
+        }
+    }
+}
+
+impl Room {
+    /// An error ends that one connection.
+    pub(super) fn receive_from_members(&mut self, now: Duration) {
+        let router = Router {
+            room_name: &self.name,
+            lobby: &self.lobby,
+            lobby_commands: &self.services.lobby_commands,
+            now,
+        };
+        let mut failed = Vec::new();
+        for (&id, member) in &mut self.members {
+            let result = member.receive(id, &mut self.current, &router).and_then(|()| {
+                let playing = self.current.as_ref().filter(|current| current.level.is_playing());
+                playing.map_or(Ok(()), |current| member.advance_loading(current, now))
+            });
+            if let Err(reason) = result {
+                failed.push((id, reason));
+            }
+        }
+        for (id, reason) in failed {
+            self.disconnect(id, reason);
+        }
+        self.take_player_records();
+        self.admit_ready_members();
+    }
+
+    pub(super) fn assign_role(&mut self, id: MemberId, role: Role, privileges: Privileges) {
+        let (Some(member), Some(current)) = (self.members.get_mut(&id), &mut self.current) else {
+            return;
+        };
+        member.privileges = privileges;
+        let is_same_role = member.role.replace(role) == Some(role);
+        match &mut member.stage {
+            Stage::Inside(entity) if is_same_role => {
+                current.level.set_privileges(*entity, privileges)
+            }
+            Stage::Inside(entity) => {
+                current.remove_player(*entity);
+                member.leave_world(current.level.name());
+            }
+            // The record that is being read may not do for the new role.
+            Stage::Ready(_, is_reading) if !is_same_role => *is_reading = false,
+            _ => {}
+        }
+    }
+
+    pub(super) fn release(&mut self, id: MemberId) {
+        let entity = self.members.remove(&id).and_then(|member| member.entity());
+        if let (Some(entity), Some(current)) = (entity, &mut self.current) {
+            current.remove_player(entity);
+        }
+    }
+
+    fn disconnect(&mut self, id: MemberId, reason: Text) {
+        self.release(id);
+        self.lobby.send(ToLobby::Disconnected(id, reason));
+    }
+
+    /// Lets in the members whose records have been read. A name is in a room only once, so its record cannot change meanwhile.
+    fn take_player_records(&mut self) {
+        while let Some((id, epoch, record)) = self.records.take() {
+            let is_awaited = |member: &&RoomMember| matches!(member.stage, Stage::Ready(now, true) if now == epoch);
+            let Some(member) = self.members.get(&id).filter(is_awaited) else { continue };
+            match record {
+                Ok(record) => {
+                    // A rollback may have changed the record since it was read.
+                    let recent =
+                        self.peek().and_then(|level| level.saver().recent_record(&member.name));
+                    self.enter(id, recent.or(record));
+                }
+                Err(cause) => {
+                    tracing::error!("{cause}");
+                    self.disconnect(id, Text::key("end-record-damaged"));
+                }
+            }
+        }
+    }
+
+    /// Lets in the members who have the content and need nothing from the disk, and starts reading the records of the rest.
+    fn admit_ready_members(&mut self) {
+        let Some(current) = &self.current else { return };
+        let (saver, mut at_once) = (current.level.saver(), Vec::new());
+        for (&id, member) in &mut self.members {
+            let Stage::Ready(epoch, is_reading @ false) = &mut member.stage else { continue };
+            let recent = saver.recent_record(&member.name);
+            if recent.is_some() || member.role == Some(Role::Observer) {
+                at_once.push((id, recent));
+                continue;
+            }
+            let (store, name, epoch) = (Arc::clone(saver.store()), member.name.clone(), *epoch);
+            let job = move || (id, epoch, store.read_player(&name));
+            if let Some(ticket) = self.records.submit(&self.worker, Priority::Urgent, job) {
+                ticket.detach();
+                *is_reading = true;
+            }
+        }
+        for (id, record) in at_once.into_iter().take(JOINS_PER_TICK_MAX) {
+            self.enter(id, record);
+        }
+    }
+
+    fn enter(&mut self, id: MemberId, record: Option<PlayerRecord>) {
+        let (Some(member), Some(Current { level, .. })) =
+            (self.members.get_mut(&id), &mut self.current)
+        else {
+            return;
+        };
+        let (&Stage::Ready(epoch, _), Some(role)) = (&member.stage, member.role) else { return };
+        let is_reserved = level.saver().store().config().reserved_players.contains(&member.name);
+        if is_reserved && !self.settings.is_owner(&member.name) {
+            let reason = Text::key("end-player-reserved").with("player", &member.name);
+            return self.disconnect(id, reason);
+        }
+        let entity =
+            level.join((id, member.connection.clone(), epoch), member.name.clone(), record, role);
+        level.set_privileges(entity, member.privileges);
+        member.stage = Stage::Inside(entity);
+        self.lobby.send(ToLobby::Entered(id));
+    }
+}

@@ -1,0 +1,104 @@
+//! Opening a destination, which a room has a worker do.
+
+use std::{path::PathBuf, sync::Arc};
+
+use bytes::Bytes;
+use loam_commands::Grammar;
+use loam_mapgen::Terrain;
+use loam_protocol::{Checksum, Definitions, MediaHash, ToClient, Wire};
+use loam_sim::{GameFactory, Registry};
+use loam_store::{Store, StoreError, Templates, WorldConfig};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    HostError, Monitor, WorldSpec,
+    destination::{Destination, Purpose, is_same_folder},
+    open::Opened,
+    room_commands::FunctionFiles,
+};
+
+/// What all rooms of a server share.
+pub(crate) struct SharedServices {
+    pub(crate) games: Arc<dyn GameFactory>,
+    pub(crate) monitor: Monitor,
+    pub(crate) templates: Templates,
+    /// The commands that the lobby runs. A room forwards them, and lists them in help and completion.
+    pub(crate) lobby_commands: Grammar,
+}
+
+/// A destination that has been opened, and is ready to be played in.
+pub(super) struct Prepared {
+    pub(super) opened: Opened,
+    pub(super) offer: Arc<Offer>,
+    pub(super) functions: FunctionFiles,
+    /// Made by the game from a seed, and not kept.
+    pub(super) is_arena: bool,
+}
+
+/// A world's content as every client is sent it, encoded once.
+pub(super) struct Offer {
+    pub(super) definitions: Definitions,
+    pub(super) checksum: Checksum,
+    pub(super) message: Bytes,
+    /// In the order of the definitions' list.
+    pub(super) media: Vec<Bytes>,
+    pub(super) files: FxHashMap<MediaHash, Bytes>,
+}
+
+impl Destination {
+    /// `held` is the world that the room has open now, which may be this very one.
+    pub(super) fn open(
+        &self,
+        services: &SharedServices,
+        held: Option<(PathBuf, Arc<Store>)>,
+    ) -> Result<Prepared, HostError> {
+        let (games, dir) = (&*services.games, &self.world.dir);
+        let stored = WorldConfig::read(dir)?;
+        if stored.is_none() && matches!(self.purpose, Purpose::Existing | Purpose::Template) {
+            return Err(StoreError::NotAWorld(dir.clone()).into());
+        }
+        let (mut config, mode) = WorldSpec { seed: None, ..self.world.clone() }.config(games)?;
+        let has_map = stored.is_some() && Store::has_map(dir, &config)?;
+        let is_match = games.lineup(&mode).is_some();
+        let is_arena = is_match && !has_map;
+        let opened = if is_arena {
+            config.seed = self.world.seed.unwrap_or(config.seed);
+            let plain = config.clone();
+            config.generator.params.terrain = Terrain::Flat;
+            self.world.open_with(games, &mode, &config, || {
+                // The world gets a `world.toml` like any other, so that no later mode finds it a throwaway.
+                if self.purpose == Purpose::First && stored.is_none() {
+                    Store::create(dir, &plain)?;
+                }
+                Store::throwaway(dir, config.clone()).map(Arc::new)
+            })
+        } else {
+            let (config, _) = self.world.config(games)?;
+            let held =
+                held.filter(|(held, store)| is_same_folder(held, dir) && !store.is_throwaway());
+            self.world.open_with(games, &mode, &config, || match held {
+                _ if is_match || self.purpose == Purpose::Template => {
+                    services.templates.copy(dir).map(Arc::new)
+                }
+                Some((_, store)) => Ok(store),
+                None => Store::open(dir, config.clone()).map(Arc::new),
+            })
+        }?;
+        let (offer, functions) = (Arc::new(Offer::new(&opened.registry)), FunctionFiles::read(dir));
+        Ok(Prepared { opened, offer, functions, is_arena })
+    }
+}
+
+impl Offer {
+    fn new(registry: &Registry) -> Self {
+        let definitions = registry.definitions();
+        let media: Vec<_> = registry.media.values().cloned().map(Bytes::from_owner).collect();
+        Self {
+            checksum: Checksum::of(&definitions),
+            message: ToClient::Definitions(Box::new(definitions.clone())).encode(),
+            files: definitions.media.iter().map(|info| info.hash).zip(media.clone()).collect(),
+            media,
+            definitions,
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! A command that cannot finish at once, because it waits for land, the disk or later ticks.
+
+use loam_protocol::Text;
+use loam_sim::{
+    Cause, Ctx, DimensionId,
+    commands::{Outcome, Progress},
+};
+use loam_voxel::Region;
+
+use crate::{land::Hold, level::Level, messages::Answer};
+
+/// Once a tick has made this many edits, commands wait for the next.
+pub(super) const EDITS_PER_TICK_MAX: usize = 32_768;
+
+/// What a handler returns. An error is what the caller is told.
+pub(super) type CommandResult = Result<Continuation, Text>;
+
+/// How far a command has got. A game's [`Progress`] is the part of this that needs only the world, and converts into it.
+pub(super) enum Continuation {
+    Done(Answer),
+    /// Goes on once the region is loaded.
+    Load(Region, AfterLoad),
+    /// Polled every tick until it says how to go on.
+    Wait(Poll),
+    /// `Load` or `Wait`, and the dimension in which it goes on.
+    In(DimensionId, Box<Self>),
+}
+
+/// Is handed the cause of its edits.
+type AfterLoad = Box<dyn FnOnce(&mut Level, Cause) -> Continuation>;
+type Poll = Box<dyn FnMut(&mut Level) -> Option<CommandResult>>;
+
+impl Continuation {
+    pub(super) fn reply(text: Text) -> CommandResult {
+        Self::reply_lines(vec![text])
+    }
+
+    pub(super) fn reply_lines(lines: Vec<Text>) -> CommandResult {
+        Ok(Self::Done(Ok(lines)))
+    }
+
+    pub(super) fn failure(reason: Text) -> Self {
+        Self::Done(Err(vec![reason]))
+    }
+
+    /// Goes on with `then` once `poll` has something.
+    pub(super) fn after<T>(
+        mut poll: impl FnMut(&mut Level) -> Option<T> + 'static,
+        then: impl FnOnce(&mut Level, T) -> CommandResult + 'static,
+    ) -> Self {
+        let mut then = Some(then);
+        Self::Wait(Box::new(move |level| {
+            let found = poll(level)?;
+            Some(then.take()?(level, found))
+        }))
+    }
+
+    /// Goes on with `then` once `is_ready`.
+    pub(super) fn when(
+        is_ready: impl Fn(&Level) -> bool + 'static,
+        then: impl Fn(&mut Level) -> CommandResult + 'static,
+    ) -> Self {
+        Self::Wait(Box::new(move |level| is_ready(level).then(|| then(level))))
+    }
+
+    /// Requests a save point, and goes on with `then` once it is durable.
+    pub(super) fn after_save(
+        level: &mut Level,
+        then: impl FnOnce(&mut Level) -> CommandResult + 'static,
+    ) -> Self {
+        let number = level.request_save();
+        Self::after(
+            move |level| level.saver().outcome(number),
+            |level, saved| {
+                saved.map_err(|cause| Text::key("save-failed").with("cause", cause))?;
+                then(level)
+            },
+        )
+    }
+
+    /// The land that the command waits for.
+    pub(super) fn awaited(&self) -> Option<Region> {
+        match self {
+            Self::Load(region, _) => Some(*region),
+            Self::In(_, inner) => inner.awaited(),
+            _ => None,
+        }
+    }
+
+    /// Keeps the command in that dimension, unless it has ended or has named its own.
+    pub(super) fn kept_in(self, dimension: DimensionId) -> Self {
+        if matches!(self, Self::Done(_) | Self::In(..)) {
+            self
+        } else {
+            Self::In(dimension, Box::new(self))
+        }
+    }
+
+    /// Takes one step, and also returns whether the command has got any further. `hold` keeps its land loaded between calls.
+    pub(super) fn advance(
+        self,
+        level: &mut Level,
+        hold: &mut Option<Hold>,
+        cause: &Cause,
+    ) -> (Self, bool) {
+        match self {
+            Self::Done(_) => (self, true),
+            Self::In(dimension, inner) => {
+                let (next, has_advanced) =
+                    level.within(dimension, |level| inner.advance(level, hold, cause));
+                (next.kept_in(dimension), has_advanced)
+            }
+            Self::Load(region, then) => {
+                hold.take_if(|hold| hold.region_in(level.sim.world.dimension_id()) != Some(region));
+                let is_loaded =
+                    hold.get_or_insert_with(|| Hold::new(region)).fetch(&mut level.land);
+                if is_loaded && !level.land.is_overdrawn() {
+                    (then(level, cause.clone()), true)
+                } else {
+                    (Self::Load(region, then), false)
+                }
+            }
+            Self::Wait(mut poll) => match poll(level) {
+                Some(next) => (next.unwrap_or_else(Self::failure), true),
+                None => (Self::Wait(poll), false),
+            },
+        }
+    }
+}
+
+impl From<Outcome> for Continuation {
+    fn from(outcome: Outcome) -> Self {
+        let load = |region, then: Box<dyn FnOnce(&mut Ctx) -> Outcome>| {
+            Self::Load(region, Box::new(|level, cause| then(&mut level.sim.ctx(cause)).into()))
+        };
+        match outcome {
+            Ok(Progress::Load(region, then)) => load(region, then),
+            Ok(Progress::LoadIn(dimension, region, then)) => load(region, then).kept_in(dimension),
+            Ok(Progress::Done(text)) => Self::Done(Ok(vec![text])),
+            Err(text) => Self::failure(text),
+        }
+    }
+}
