@@ -2,61 +2,27 @@
 
 use std::{sync::Arc, time::Duration};
 
-use loam_jobs::Pool;
 use loam_net::Link;
-use loam_protocol::{
-    ACKS_PER_MESSAGE_MAX, Credential, Entrance, Epoch, Loading, LobbyEvent, PlayerName, ToClient,
-    ToServer, Wire,
-};
+use loam_protocol::{ACKS_PER_MESSAGE_MAX, Epoch, Loading, LobbyEvent, ToClient, ToServer};
 
 use crate::{
-    Ending, Intent, Lobby, MediaPolicy, Notice, Play, Traffic,
-    connection::{Connection, Incoming},
     content::{Download, Loaded},
-    play::Arrival,
+    lobby::Lobby,
+    net::{Connection, Disconnect, Incoming, Traffic},
+    notice::Notice,
+    options::Options,
+    play::{Arrival, Play},
+    player::Intent,
+    time_budget::time_budget,
 };
 
-/// The time that a frame may spend on messages, and again on meshes: this much, or an eighth of
-/// the frame if that is more.
-const BUDGET_MIN: Duration = Duration::from_micros(1500);
-const BUDGET_FRAME_DIVISOR: u32 = 8;
 /// How often a client that is receiving files says so, since a ping would wait behind them.
 const PROGRESS_PERIOD: Duration = Duration::from_secs(3);
-
-#[derive(Clone)]
-pub struct Options {
-    pub name: PlayerName,
-    pub credential: Credential,
-    pub entrance: Entrance,
-    /// In nodes.
-    pub view_range: u16,
-    /// Past this, blocks out of view are dropped at once, and then the view range shrinks.
-    pub block_memory_bytes: usize,
-    pub media: MediaPolicy,
-    /// Where meshes are made. Without it there are neither meshes nor particles, and a block is
-    /// acknowledged once it is decoded.
-    pub mesh_pool: Option<Arc<Pool>>,
-}
-
-impl Options {
-    /// For a guest who is shown nothing.
-    pub fn headless(name: PlayerName, view_range: u16) -> Self {
-        Self {
-            name,
-            credential: Credential::Guest,
-            entrance: Entrance::default(),
-            view_range,
-            block_memory_bytes: 512 << 20,
-            media: MediaPolicy::Skip,
-            mesh_pool: None,
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage<'a> {
     Connecting,
-    /// Until the host of the game lets the player in.
+    /// Waiting for the host of the game to let the player in.
     AwaitingHost,
     /// In no room: see [`Client::lobby`].
     Lobby,
@@ -68,7 +34,7 @@ pub enum Stage<'a> {
     },
     /// In a world: see [`Client::play`].
     Ready,
-    Ended(&'a Ending),
+    Ended(&'a Disconnect),
 }
 
 pub struct Client {
@@ -81,7 +47,7 @@ pub struct Client {
     download: Option<Download>,
     loaded: Option<Loaded>,
     play: Option<Play>,
-    ending: Option<Ending>,
+    disconnect: Option<Disconnect>,
     last_step: Option<Duration>,
     progress_told_at: Duration,
 }
@@ -103,7 +69,7 @@ impl Client {
             download: None,
             loaded: None,
             play: None,
-            ending: None,
+            disconnect: None,
             last_step: None,
             progress_told_at: Duration::ZERO,
         }
@@ -111,20 +77,24 @@ impl Client {
 
     /// Call once a frame. `clock` gives the time since any fixed moment.
     pub fn step(&mut self, clock: &dyn Fn() -> Duration, intent: &Intent) {
-        if self.ending.is_none()
-            && let Err(ending) = self.try_step(clock, intent)
+        if self.disconnect.is_none()
+            && let Err(disconnect) = self.try_step(clock, intent)
         {
-            self.connection.link.close(ending.reason.encode());
+            self.connection.close(&disconnect.reason);
             self.play = None;
             self.download = None;
-            self.ending = Some(ending);
+            self.disconnect = Some(disconnect);
         }
     }
 
-    fn try_step(&mut self, clock: &dyn Fn() -> Duration, intent: &Intent) -> Result<(), Ending> {
+    fn try_step(
+        &mut self,
+        clock: &dyn Fn() -> Duration,
+        intent: &Intent,
+    ) -> Result<(), Disconnect> {
         let now = clock();
         let elapsed = now.saturating_sub(self.last_step.replace(now).unwrap_or(now));
-        let budget = || budget(clock, elapsed);
+        let budget = || time_budget(clock, elapsed);
         self.receive(now, budget())?;
         self.load(budget())?;
         if let Some(play) = &mut self.play {
@@ -141,15 +111,16 @@ impl Client {
     }
 
     pub fn stage(&self) -> Stage<'_> {
-        match (&self.ending, &self.play, &self.download) {
-            (Some(ending), ..) => Stage::Ended(ending),
+        match (&self.disconnect, &self.play, &self.download) {
+            (Some(disconnect), ..) => Stage::Ended(disconnect),
             (_, Some(_), _) => Stage::Ready,
-            (.., Some(it)) => {
-                Stage::Loading { done_bytes: it.done_bytes, total_bytes: it.total_bytes }
+            (.., Some(download)) => {
+                let (done_bytes, total_bytes) = download.progress();
+                Stage::Loading { done_bytes, total_bytes }
             }
             _ => match (&self.destination, &self.lobby) {
                 (Some((world, _)), _) => Stage::Travelling(world),
-                (_, Some(lobby)) if lobby.is_listed => Stage::Lobby,
+                (_, Some(lobby)) if lobby.is_listed() => Stage::Lobby,
                 (_, Some(Lobby { room: Some(room), .. })) => Stage::Travelling(&room.map),
                 _ if self.awaits_host => Stage::AwaitingHost,
                 _ => Stage::Connecting,
@@ -166,7 +137,7 @@ impl Client {
         self.play.as_mut()
     }
 
-    /// From the welcome on, whether or not the player is in a room.
+    /// The lobby is there from the welcome on, whether or not the player is in a room.
     pub fn lobby(&self) -> Option<&Lobby> {
         self.lobby.as_ref()
     }
@@ -180,28 +151,30 @@ impl Client {
         (self.lobby.as_mut(), self.play.as_mut())
     }
 
-    /// In nodes, for this world and those that follow.
+    /// Sets the range in nodes, for this world and those that follow.
     pub fn set_view_range(&mut self, range: u16) {
         self.options.view_range = range;
-        self.play.iter_mut().for_each(|play| play.set_view_range(range));
+        if let Some(play) = &mut self.play {
+            play.set_view_range(range);
+        }
     }
 
     pub fn traffic(&self) -> &Traffic {
-        &self.connection.meter.total
+        self.connection.traffic()
     }
 
     pub fn round_trip(&self) -> Duration {
-        self.connection.link.round_trip()
+        self.connection.round_trip()
     }
 
-    fn receive(&mut self, now: Duration, has_time: impl Fn() -> bool) -> Result<(), Ending> {
+    fn receive(&mut self, now: Duration, has_time: impl Fn() -> bool) -> Result<(), Disconnect> {
         while let Some(incoming) = self.connection.receive()? {
             match (incoming, &mut self.play) {
                 (Incoming::Control(ToClient::Event(event)), Some(play)) => play.handle(event)?,
                 (Incoming::Control(message), _) => self.handle(now, message)?,
                 (Incoming::Blocks(batch), Some(play)) => play.take_blocks(batch)?,
                 (Incoming::Snapshot(snapshot), Some(play)) => play.take_snapshot(now, snapshot)?,
-                // These may overtake the message that enters the world.
+                // Blocks and snapshots may overtake the message that enters the world.
                 (Incoming::Blocks(_) | Incoming::Snapshot(_), None) => {}
             }
             if !has_time() {
@@ -211,7 +184,7 @@ impl Client {
         Ok(())
     }
 
-    fn handle(&mut self, now: Duration, message: ToClient) -> Result<(), Ending> {
+    fn handle(&mut self, now: Duration, message: ToClient) -> Result<(), Disconnect> {
         let is_progress =
             matches!(message, ToClient::MediaPiece { .. } | ToClient::ReplayPiece { .. })
                 && now.saturating_sub(self.progress_told_at) > PROGRESS_PERIOD;
@@ -230,19 +203,20 @@ impl Client {
                 let is_in_no_room = matches!(event, LobbyEvent::Lobby { .. });
                 lobby.handle(event)?;
                 if is_in_no_room {
-                    self.set_out(None);
+                    self.leave_world(None);
                 }
             }
             (ToClient::ReplayPiece { offset, total_bytes, bytes }, Some(lobby), _) => {
                 lobby.take_replay_piece(offset, total_bytes, &bytes)?
             }
             (ToClient::Cross { epoch, body, look }, _, Some(play)) if epoch > play.epoch() => {
-                play.cross(epoch, body, look, &self.options)?
+                play.change_dimension(epoch, body, look, &self.options)?
             }
-            (ToClient::Travelling { world }, Some(_), _) => self.set_out(Some((world, None))),
+            (ToClient::Travelling { world }, Some(_), _) => self.leave_world(Some((world, None))),
             (ToClient::Offer { epoch, world, checksum }, Some(_), _) => {
-                self.set_out(Some((world, Some(epoch))));
-                let is_loaded = self.loaded.as_ref().is_some_and(|it| it.checksum == checksum);
+                self.leave_world(Some((world, Some(epoch))));
+                let is_loaded =
+                    self.loaded.as_ref().is_some_and(|loaded| loaded.checksum == checksum);
                 let answer =
                     if is_loaded { Loading::Ready(checksum) } else { Loading::AskDefinitions };
                 self.connection.send(&ToServer::Load(epoch, answer));
@@ -252,7 +226,7 @@ impl Client {
         Ok(())
     }
 
-    fn handle_loading(&mut self, now: Duration, message: ToClient) -> Result<(), Ending> {
+    fn handle_loading(&mut self, now: Duration, message: ToClient) -> Result<(), Disconnect> {
         match (message, self.offered(), &mut self.download, &self.loaded) {
             (ToClient::Definitions(definitions), Some(_), None, _) => {
                 self.download =
@@ -273,7 +247,10 @@ impl Client {
                 self.destination = None;
             }
             (message, ..) => {
-                return Err(Ending::fault(format!("it sent {} out of turn", message.kind())));
+                return Err(Disconnect::protocol_error(format!(
+                    "it sent {} out of turn",
+                    message.kind()
+                )));
             }
         }
         Ok(())
@@ -284,16 +261,16 @@ impl Client {
     }
 
     /// Leaves the world, and keeps whatever chat has not been read in it.
-    fn set_out(&mut self, destination: Option<(String, Option<Epoch>)>) {
+    fn leave_world(&mut self, destination: Option<(String, Option<Epoch>)>) {
         (self.destination, self.download) = (destination, None);
-        for notice in self.play.take().into_iter().flat_map(|play| play.notices) {
+        for notice in self.play.take().into_iter().flat_map(|mut play| play.take_notices()) {
             if let (Notice::Chat(kind, text), Some(lobby)) = (notice, &mut self.lobby) {
-                lobby.hear(kind, text);
+                lobby.push_chat(kind, text);
             }
         }
     }
 
-    fn load(&mut self, has_time: impl Fn() -> bool) -> Result<(), Ending> {
+    fn load(&mut self, has_time: impl Fn() -> bool) -> Result<(), Disconnect> {
         let Some((epoch, download)) = self.offered().zip(self.download.as_mut()) else {
             return Ok(());
         };
@@ -306,10 +283,4 @@ impl Client {
         }
         Ok(())
     }
-}
-
-/// Tells whether there is time left for one part of a frame that comes `elapsed` after the last.
-pub(crate) fn budget(clock: &dyn Fn() -> Duration, elapsed: Duration) -> impl Fn() -> bool {
-    let deadline = clock() + BUDGET_MIN.max(elapsed / BUDGET_FRAME_DIVISOR);
-    move || clock() < deadline
 }

@@ -1,44 +1,38 @@
 //! A player's side of a connection, with no window: the desktop draws it, and bots run it bare.
 //!
-//! It knows no game. It is handed its link and its clock, and is advanced by [`Client::step`].
+//! The client knows no game. It is handed its link and its clock, and is advanced by [`Client::step`].
+//! Each module uses only those below it in this table.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `client`, `replay` | feed a [`Play`], from a connection or from a recording |
+//! | `play`, `lobby` | the state in a world and outside one; `play/events.rs` handles the server's events |
+//! | `player` | the player's own state, which is kept when they change dimension |
+//! | `world` | the view of one dimension, which is dropped then |
+//! | `content` | the server's definitions and media |
+//! | `net` | the connection, and the requests that wait to be sent on it |
 //!
 //! Internal to Loam: any release may change it.
 
-mod access;
-mod bounds;
-mod building;
-mod cache;
 mod client;
-mod connection;
 mod content;
-mod entities;
-mod events;
-mod fighting;
-mod intent;
-mod inventory;
 mod lobby;
-mod meshing;
-mod movement;
-mod observing;
-mod particles;
+mod net;
+mod notice;
+mod options;
 mod play;
+mod player;
 mod replay;
-mod replica;
-mod screen;
-mod slides;
-mod status;
-mod traffic;
+mod time_budget;
+mod world;
 
-pub use client::{Client, Options, Stage};
-pub use connection::Ending;
+pub use client::{Client, Stage};
 pub use content::{Content, MediaPolicy};
-pub use entities::{Gait, SeenEntity};
-pub use intent::{Button, Intent};
 pub use lobby::Lobby;
-pub use meshing::MeshUpdate;
-pub use particles::LiveParticle;
+pub use net::{Count, Disconnect, StatusQuery, Traffic};
+pub use notice::Notice;
+pub use options::Options;
 pub use play::Play;
+pub use player::{Button, Intent, Screen};
 pub use replay::Replay;
-pub use screen::{Notice, Screen};
-pub use status::StatusQuery;
-pub use traffic::{Count, Traffic};
+pub use world::{Gait, LiveParticle, MeshUpdate, RemoteEntity};

@@ -9,19 +9,19 @@ use loam_protocol::{
     clean_line,
 };
 
-use crate::{Ending, connection::Connection};
+use crate::net::{Connection, Disconnect};
 
 /// Past this the oldest line that nobody has taken is dropped.
 const CHAT_LINES_MAX: usize = 1024;
-/// Of players, of rooms and of a room's observers. A server that lists more is left.
+/// The most players, rooms or observers of a room. The client disconnects if a server lists more.
 const LISTED_MAX: usize = 65_536;
 /// A room whose name, mode and map are longer together is not listed.
 const ROOM_WORDS_BYTES_MAX: usize = 2048;
 
-/// It lasts from the welcome to the end of the connection.
+/// The state that lasts from the welcome to the end of the connection.
 #[derive(Clone, Debug)]
 pub struct Lobby {
-    /// As it was registered, whatever letter case was typed.
+    /// The player's name as it was registered, whatever letter case was typed.
     pub name: PlayerName,
     pub is_guest: bool,
     pub privileges: Privileges,
@@ -29,24 +29,25 @@ pub struct Lobby {
     /// In a game of one's own: who asks to join.
     pub knocks: Vec<Knock>,
     pub choices: Choices,
-    /// By name in lower case. This and the next are kept up to date only while the player is in no room.
+    /// By name in lower case. `players` and `rooms` are kept up to date only while the player is in no room.
     pub players: BTreeMap<String, PlayerInfo>,
     pub rooms: BTreeMap<RoomId, RoomInfo>,
     /// The room that the player is in.
     pub room: Option<RoomInfo>,
-    /// Its seats, if its mode is played in matches.
+    /// The room's seats, if its mode is played in matches.
     pub table: Option<Table>,
-    pub(crate) is_listed: bool,
+    /// Whether the player is in no room, and so is sent the lists.
+    is_listed: bool,
     requests: Vec<LobbyRequest>,
     token: Option<Token>,
     refusal: Option<Text>,
     chat: VecDeque<(ChatKind, Text)>,
-    /// What has come of a replay's file, and its whole length.
+    /// The bytes of a replay's file so far, and its whole length.
     replay: Option<(Vec<u8>, usize)>,
 }
 
 impl Lobby {
-    /// Also for trying screens out with no server.
+    /// Public so that the UI can be tested with no server.
     pub fn new(Welcome { name, is_guest, token }: Welcome) -> Self {
         Self {
             name,
@@ -68,7 +69,7 @@ impl Lobby {
         }
     }
 
-    /// It goes with the next step. If it is not granted, [`take_refusal`](Self::take_refusal) says why.
+    /// Sends the request in the next step. If it is refused, [`take_refusal`](Self::take_refusal) says why.
     pub fn ask(&mut self, request: LobbyRequest) {
         self.requests.push(match request {
             LobbyRequest::Say(line) => LobbyRequest::Say(clean_line(&line, CHAT_CHARS_MAX)),
@@ -90,7 +91,7 @@ impl Lobby {
             .is_some_and(|room| is_moderator || room.owner.as_ref() == Some(&self.name))
     }
 
-    /// Once, after a login by password: keep it in place of that.
+    /// The token to store in place of the password. It is given once, after a login by password.
     pub fn take_token(&mut self) -> Option<Token> {
         self.token.take()
     }
@@ -100,7 +101,7 @@ impl Lobby {
         self.refusal.take()
     }
 
-    /// Lines that came while the player was in no world. Those that come in one are its notices.
+    /// Chat that came while the player was in no world. In a world, chat comes as notices.
     pub fn take_chat(&mut self) -> impl Iterator<Item = (ChatKind, Text)> + use<> {
         std::mem::take(&mut self.chat).into_iter()
     }
@@ -115,13 +116,17 @@ impl Lobby {
         self.replay.take_if(|(file, total)| file.len() == *total).map(|(file, _)| file)
     }
 
+    pub(crate) fn is_listed(&self) -> bool {
+        self.is_listed
+    }
+
     pub(crate) fn flush(&mut self, connection: &mut Connection) {
         for request in self.requests.drain(..) {
             connection.send(&ToServer::Lobby(request));
         }
     }
 
-    pub(crate) fn hear(&mut self, kind: ChatKind, text: Text) {
+    pub(crate) fn push_chat(&mut self, kind: ChatKind, text: Text) {
         if self.chat.len() == CHAT_LINES_MAX {
             self.chat.pop_front();
         }
@@ -133,7 +138,7 @@ impl Lobby {
         offset: u32,
         total_bytes: u32,
         bytes: &[u8],
-    ) -> Result<(), Ending> {
+    ) -> Result<(), Disconnect> {
         if offset == 0 && u64::from(total_bytes) <= REPLAY_BYTES_MAX {
             self.replay = Some((Vec::new(), total_bytes as usize));
         }
@@ -141,35 +146,42 @@ impl Lobby {
             file.len() == offset as usize && file.len() + bytes.len() <= *total
         };
         let replay = self.replay.as_mut().filter(fits);
-        replay.ok_or_else(|| Ending::fault("a piece of a replay does not fit"))?.0.extend(bytes);
+        replay
+            .ok_or_else(|| Disconnect::protocol_error("a piece of a replay does not fit"))?
+            .0
+            .extend(bytes);
         Ok(())
     }
 
-    pub(crate) fn handle(&mut self, event: LobbyEvent) -> Result<(), Ending> {
+    pub(crate) fn handle(&mut self, event: LobbyEvent) -> Result<(), Disconnect> {
         match event {
             LobbyEvent::Lobby { choices, players, rooms } => {
-                self.players = players.into_iter().map(|it| (it.name.identity(), it)).collect();
-                self.rooms = rooms.into_iter().map(|it| (it.id, it)).collect();
+                self.players =
+                    players.into_iter().map(|player| (player.name.identity(), player)).collect();
+                self.rooms = rooms.into_iter().map(|room| (room.id, room)).collect();
                 self.choices = choices;
                 self.room = None;
                 self.table = None;
                 self.is_listed = true;
             }
             LobbyEvent::LobbyChanges(changes) => {
-                changes.into_iter().for_each(|it| self.change_list(it))
+                for change in changes {
+                    self.change_list(change);
+                }
             }
             LobbyEvent::Room { info, table } => {
                 (self.room, self.table, self.is_listed) = (Some(info), table, false)
             }
             LobbyEvent::RoomChanges(changes) => {
-                let applied = changes.into_iter().try_for_each(|it| self.change_room(it));
-                applied.ok_or_else(|| Ending::fault("it changed a seat that does not exist"))?;
+                for change in changes {
+                    self.change_room(change)?;
+                }
             }
             LobbyEvent::Choices(choices) => self.choices = choices,
             LobbyEvent::Knocks(knocks) => self.knocks = knocks,
             LobbyEvent::Ignored(ignored) => self.ignored = ignored,
             LobbyEvent::Privileges(privileges) => self.privileges = privileges,
-            LobbyEvent::Chat(kind, text) => self.hear(kind, text),
+            LobbyEvent::Chat(kind, text) => self.push_chat(kind, text),
             LobbyEvent::Refused(reason) => self.refusal = Some(reason),
         }
         self.check()
@@ -186,23 +198,25 @@ impl Lobby {
         }
     }
 
-    fn change_room(&mut self, change: RoomChange) -> Option<()> {
-        match change {
-            RoomChange::Info(info) => self.room = Some(info),
-            RoomChange::Seat(at, seat) => {
-                *self.table.as_mut()?.seats.get_mut(usize::from(at))? = seat
+    fn change_room(&mut self, change: RoomChange) -> Result<(), Disconnect> {
+        let no_seat = || Disconnect::protocol_error("it changed a seat that does not exist");
+        match (change, &mut self.table) {
+            (RoomChange::Info(info), _) => self.room = Some(info),
+            (_, None) => return Err(no_seat()),
+            (RoomChange::Seat(at, seat), Some(table)) => {
+                *table.seats.get_mut(usize::from(at)).ok_or_else(no_seat)? = seat
             }
-            RoomChange::ObserverCame(name) => self.table.as_mut()?.observers.push(name),
-            RoomChange::ObserverLeft(name) => {
-                self.table.as_mut()?.observers.retain(|it| *it != name)
+            (RoomChange::ObserverCame(name), Some(table)) => table.observers.push(name),
+            (RoomChange::ObserverLeft(name), Some(table)) => {
+                table.observers.retain(|other| *other != name)
             }
         }
-        Some(())
+        Ok(())
     }
 
-    /// Screens may index a lineup by what its seats say.
-    fn check(&self) -> Result<(), Ending> {
-        let is_sound = |Table { lineup, seats, observers }: &Table| {
+    /// Validates the lists, so that the UI may index a lineup by what its seats say.
+    fn check(&self) -> Result<(), Disconnect> {
+        let is_valid = |Table { lineup, seats, observers }: &Table| {
             let is_known = |index: u8, count: usize| usize::from(index) < count;
             observers.len() <= LISTED_MAX
                 && seats.len() == usize::from(lineup.seats)
@@ -215,10 +229,10 @@ impl Lobby {
                 })
         };
         let is_bounded = self.players.len().max(self.rooms.len()) <= LISTED_MAX;
-        if is_bounded && self.table.as_ref().is_none_or(is_sound) {
+        if is_bounded && self.table.as_ref().is_none_or(is_valid) {
             Ok(())
         } else {
-            Err(Ending::fault("its lists of players, rooms or seats cannot be right"))
+            Err(Disconnect::protocol_error("its lists of players, rooms or seats cannot be right"))
         }
     }
 }

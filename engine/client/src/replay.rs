@@ -5,19 +5,24 @@ use std::time::Duration;
 use bytes::Bytes;
 use loam_formats::{Delta, Keyframe, Recording, ReplayError};
 use loam_physics::Body;
-use loam_protocol::{Abilities, BlockBatch, EncodedBlock, EntityId, Epoch, Event, Request, View};
+use loam_protocol::{Abilities, BlockBatch, EncodedBlock, EntityId, Epoch, Event, View};
 use loam_voxel::{Block, BlockPos, Layer, Light, Node, Revision};
 
 use crate::{
-    Content, Ending, Intent, Options, Play, Screen, client::budget, entities::DELAY_MS,
-    play::Arrival,
+    content::Content,
+    net::Disconnect,
+    options::Options,
+    play::{Arrival, Play},
+    player::{Intent, Screen},
+    time_budget::time_budget,
+    world::DELAY_MS,
 };
 
 const SPEEDS: std::ops::RangeInclusive<f32> = 0.125..=16.0;
 /// A frame longer than this loses the rest of its time.
 const FRAME_MAX: Duration = Duration::from_millis(250);
 
-/// Its [`Play`] is drawn like any other, with the viewer as an observer.
+/// A replay's [`Play`] is drawn like any other, with the viewer as an observer.
 pub struct Replay {
     pub is_paused: bool,
     play: Play,
@@ -25,14 +30,14 @@ pub struct Replay {
     /// What is on show after the frames before `next_frame`, near the camera or not.
     state: Keyframe,
     next_frame: usize,
-    /// On the recording's clock.
+    /// The playback position, on the recording's clock.
     time_ms: f64,
     speed: f32,
     /// The view that `unshown` was made for.
     planned: Option<View>,
     /// Blocks that have yet to be brought into the replica, the nearest last.
     unshown: Vec<BlockPos>,
-    /// What stands for land that nobody saw.
+    /// The encoded block that stands in for land that nobody saw.
     open_air: Bytes,
     revision: Revision,
     last_step: Option<Duration>,
@@ -96,7 +101,7 @@ impl Replay {
             + Duration::from_millis(DELAY_MS as u64)
     }
 
-    /// How far it has got. At its length it stands still.
+    /// How far playback has got. It stops at the replay's length.
     pub fn position(&self) -> Duration {
         Duration::from_millis((self.time_ms as u64).saturating_sub(self.recording.keyframe.time_ms))
     }
@@ -105,7 +110,7 @@ impl Replay {
         self.speed
     }
 
-    /// From an eighth to sixteen times the speed at which it happened.
+    /// The speed is clamped: from an eighth to sixteen times the speed at which it happened.
     pub fn set_speed(&mut self, speed: f32) {
         self.speed = speed.max(*SPEEDS.start()).min(*SPEEDS.end());
     }
@@ -124,9 +129,9 @@ impl Replay {
             before.get(&pos.0.to_array()) != self.state.blocks.get(&pos.0.to_array())
         };
         let changed: Vec<_> =
-            self.play.replica.map.blocks().map(|(pos, _)| pos).filter(differs).collect();
+            self.play.terrain().map.blocks().map(|(pos, _)| pos).filter(differs).collect();
         changed.into_iter().try_for_each(|pos| self.show_block(pos)).map_err(damaged)?;
-        self.show_afresh().map_err(damaged)
+        self.reset_scene().map_err(damaged)
     }
 
     /// Call once a frame. `clock` gives the time since any fixed moment.
@@ -137,8 +142,8 @@ impl Replay {
     ) -> Result<(), ReplayError> {
         let now = clock();
         let elapsed = now.saturating_sub(self.last_step.replace(now).unwrap_or(now));
-        self.play.now = now;
-        // It does not run on behind a loading screen.
+        self.play.set_now(now);
+        // Playback does not run on behind a loading screen.
         let stands_still = self.is_paused || intent.is_paused || !self.play.has_ground();
         let run = elapsed.min(FRAME_MAX).mul_f32(if stands_still { 0.0 } else { self.speed });
         let time_ms = (self.time_ms + run.as_secs_f64() * 1e3).min(self.time_at(self.length()));
@@ -149,12 +154,11 @@ impl Replay {
             frame.deltas()?.into_iter().try_for_each(|delta| self.show(delta)).map_err(damaged)?;
         }
         self.move_camera(elapsed, intent);
-        self.play.entities.set_clock(time_ms, now);
-        self.play.move_others(seconds);
-        self.play.screen.advance(now, seconds);
+        self.play.world_mut().entities_mut().set_clock(time_ms, now);
+        self.play.animate(seconds);
         self.play.unload_blocks();
-        self.show_land(budget(clock, elapsed)).map_err(damaged)?;
-        self.play.update_meshes(clock, budget(clock, elapsed));
+        self.show_land(time_budget(clock, elapsed)).map_err(damaged)?;
+        self.play.update_meshes(clock, time_budget(clock, elapsed));
         Ok(())
     }
 
@@ -166,33 +170,22 @@ impl Replay {
         self.recording
             .frames
             .get(self.next_frame)
-            .filter(|it| it.time_ms as f64 <= self.time_ms)?;
+            .filter(|frame| frame.time_ms as f64 <= self.time_ms)?;
         self.next_frame += 1;
         Some(self.next_frame - 1)
     }
 
     /// Does for the camera what a server does for an observer.
     fn move_camera(&mut self, elapsed: Duration, intent: &Intent) {
-        let play = &mut self.play;
-        play.move_player(elapsed.as_secs_f32(), intent);
-        play.movement.forget_inputs();
-        play.batches.clear();
-        for request in std::mem::take(&mut play.requests) {
-            if let Request::Follow(whom) = request {
-                let entities = self.state.entities.iter();
-                let named =
-                    entities.filter_map(|(&id, (it, _))| Some((id, it.name_tag.as_deref()?)));
-                play.following = whom.pick(&named.collect::<Vec<_>>(), play.following);
-            }
-        }
-        let place = play.following.and_then(|id| play.position_of(id));
-        match place.filter(|&place| Body::at(place).is_valid()) {
-            Some(place) => play.movement.body.position = place,
-            None => play.following = None,
-        }
+        self.play.move_observer_offline(elapsed.as_secs_f32(), intent, |whom, following| {
+            let entities = self.state.entities.iter();
+            let named = entities
+                .filter_map(|(&id, (appearance, _))| Some((id, appearance.name_tag.as_deref()?)));
+            whom.pick(&named.collect::<Vec<_>>(), following)
+        });
     }
 
-    fn show(&mut self, delta: Delta) -> Result<(), Ending> {
+    fn show(&mut self, delta: Delta) -> Result<(), Disconnect> {
         self.state.apply(delta.clone());
         match delta {
             Delta::Patch(pos, patch) => {
@@ -201,7 +194,11 @@ impl Replay {
             }
             Delta::Poses(cell, poses) => {
                 for (id, packed) in poses {
-                    self.play.entities.take_pose(id, self.state.time_ms, packed.unpack(cell));
+                    self.play.world_mut().entities_mut().take_pose(
+                        id,
+                        self.state.time_ms,
+                        packed.unpack(cell),
+                    );
                 }
                 Ok(())
             }
@@ -209,26 +206,25 @@ impl Replay {
         }
     }
 
-    /// Everything but the land.
-    fn show_afresh(&mut self) -> Result<(), Ending> {
+    /// Shows everything but the land anew, after a seek.
+    fn reset_scene(&mut self) -> Result<(), Disconnect> {
         let abilities =
             Abilities { invulnerable: true, only_watches: true, ..Abilities::default() };
-        self.play.screen = Screen { abilities, ..Screen::default() };
-        self.play.particles =
-            self.play.particles.take().map(|_| crate::particles::Particles::new());
-        self.play.entities.hide_all();
+        self.play.replace_screen(Screen { abilities, ..Screen::default() });
+        self.play.world_mut().particles_mut().clear();
+        self.play.world_mut().entities_mut().hide_all();
         for (&id, (appearance, pose)) in &self.state.entities {
-            self.play.entities.show(id, appearance.clone(), *pose);
+            self.play.world_mut().entities_mut().show(id, appearance.clone(), *pose);
         }
         let mut lasting = self.state.lasting.values();
         lasting.try_for_each(|event| self.play.handle(event.clone()))
     }
 
-    fn show_land(&mut self, has_time: impl Fn() -> bool) -> Result<(), Ending> {
+    fn show_land(&mut self, has_time: impl Fn() -> bool) -> Result<(), Disconnect> {
         let view = self.play.view();
         if self.planned.replace(view) != Some(view) {
             self.unshown =
-                view.blocks().filter(|&pos| !self.play.replica.map.contains(pos)).collect();
+                view.blocks().filter(|&pos| !self.play.terrain().map.contains(pos)).collect();
             self.unshown.sort_unstable_by_key(|&pos| -view.distance_squared(pos));
         }
         while let Some(pos) = self.unshown.pop() {
@@ -237,11 +233,11 @@ impl Replay {
                 break;
             }
         }
-        self.play.complete_view = self.unshown.is_empty().then_some(view);
+        self.play.world_mut().map_mut().set_complete_view(self.unshown.is_empty().then_some(view));
         Ok(())
     }
 
-    fn show_block(&mut self, pos: BlockPos) -> Result<(), Ending> {
+    fn show_block(&mut self, pos: BlockPos) -> Result<(), Disconnect> {
         let recorded = self.state.blocks.get(&pos.0.to_array());
         let bytes = recorded.map_or(&self.open_air, |(bytes, _)| bytes).clone();
         self.revision.0 += 1;
@@ -249,12 +245,13 @@ impl Replay {
         self.play.take_blocks(BlockBatch { epoch: self.play.epoch(), blocks })?;
         for patch in recorded.into_iter().flat_map(|(_, patches)| patches) {
             self.revision.0 += 1;
-            self.play.replica.take_patch(pos, self.revision, patch, self.play.now)?;
+            let now = self.play.now();
+            self.play.world_mut().map_mut().take_patch(pos, self.revision, patch, now)?;
         }
         Ok(())
     }
 }
 
-fn damaged(_: Ending) -> ReplayError {
+fn damaged(_: Disconnect) -> ReplayError {
     ReplayError::damaged("it holds something that no server would have sent")
 }

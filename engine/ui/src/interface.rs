@@ -1,7 +1,7 @@
 //! The interface as a whole: which screen shows, and who gets the keys.
 
 use egui::{Context, FullOutput, RawInput, Ui};
-use loam_client::{Ending, Notice, Play};
+use loam_client::{Disconnect, Notice, Play};
 use loam_protocol::{ChatKind, Text};
 
 use crate::{
@@ -151,7 +151,7 @@ impl Interface {
     }
 
     /// The menu will open on the reason, with a way to reconnect or to log in.
-    pub fn show_ending(&mut self, ending: Ending) {
+    pub fn show_ending(&mut self, ending: Disconnect) {
         self.screens.menu.show_ending(ending);
     }
 

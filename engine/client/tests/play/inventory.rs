@@ -129,7 +129,7 @@ fn picking_a_node_finds_its_item_or_conjures_it() {
     let seat = rig.join("picker");
     rig.order("setnode 0 9 2 lamp");
     rig.look_at(seat, [0.0, 9.0, 2.0]);
-    assert_eq!(rig.play(seat).pick_node(), None);
+    assert!(!rig.play(seat).pick_node());
     rig.order("ability endless_items on picker");
     rig.play(seat).pick_node();
     rig.settle(seat);

@@ -1,7 +1,7 @@
 //! Small boxes: waiting, an alert, a warning, and why a connection ended.
 
 use egui::{ScrollArea, Ui};
-use loam_client::Ending;
+use loam_client::Disconnect;
 use loam_protocol::{Text, clean_line};
 
 use crate::{
@@ -82,7 +82,7 @@ pub(crate) fn confirm(
 }
 
 /// Returns whether it was dismissed. Enter reconnects, but never trusts a new key.
-pub(super) fn show_ending(ui: &mut Ui, shell: &mut Shell<'_>, ending: &Ending) -> bool {
+pub(super) fn show_ending(ui: &mut Ui, shell: &mut Shell<'_>, ending: &Disconnect) -> bool {
     let (has_new_key, mut is_done) = (ending.new_key.is_some(), false);
     let title = shell.say(if has_new_key { "ended-key-title" } else { "ended-title" });
     Panel::new("ended", WIDTH).titled(title).show(ui, |ui| {

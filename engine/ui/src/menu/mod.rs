@@ -11,7 +11,7 @@ mod worlds;
 use std::collections::VecDeque;
 
 use egui::{Align2, Rect, Ui, UiBuilder, pos2, vec2};
-use loam_client::Ending;
+use loam_client::Disconnect;
 use loam_protocol::Text;
 
 pub(crate) use dialogs::{confirm, show_alert, show_wait};
@@ -56,7 +56,7 @@ enum Page {
     },
     DeleteReplay(ReplayEntry),
     Settings,
-    Ended(Ending),
+    Ended(Disconnect),
     Login(Login),
 }
 
@@ -70,7 +70,7 @@ impl Menu {
         self.alerts.extend(alerts);
     }
 
-    pub(crate) fn show_ending(&mut self, ending: Ending) {
+    pub(crate) fn show_ending(&mut self, ending: Disconnect) {
         self.page =
             ending.login_need().map_or(Page::Ended(ending), |need| Page::Login(Login::new(need)));
         self.is_settled = false;

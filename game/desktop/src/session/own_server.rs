@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use loam_client::Ending;
+use loam_client::Disconnect;
 use loam_host::{Owner, Server, WorldSpec};
 use loam_net::{Dialer, Link, NetError, QuicListener, ServerKey, Trust};
 use loam_protocol::{DEFAULT_PORT, TO_SERVER_BYTES_MAX, Text, VIEW_RANGES};
@@ -52,7 +52,7 @@ impl OwnServer {
         })
     }
 
-    pub(super) fn follow(&mut self, is_paused: bool) -> Result<(), Ending> {
+    pub(super) fn follow(&mut self, is_paused: bool) -> Result<(), Disconnect> {
         if std::mem::replace(&mut self.is_paused, is_paused) != is_paused {
             self.server.set_paused(is_paused);
         }

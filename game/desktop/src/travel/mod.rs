@@ -14,7 +14,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use loam_client::{Ending, Intent, MediaPolicy, Options, Play};
+use loam_client::{Disconnect, Intent, MediaPolicy, Options, Play};
 use loam_formats::Recording;
 use loam_host::{HostError, WorldSpec};
 use loam_jobs::Pool;
@@ -47,7 +47,7 @@ pub(crate) enum Destination {
 
 /// What the player must be told.
 pub(crate) enum Trouble {
-    Ended(Ending),
+    Ended(Disconnect),
     Report(Report),
 }
 

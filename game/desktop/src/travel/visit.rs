@@ -1,6 +1,6 @@
 //! Logging in to someone else's server.
 
-use loam_client::{Ending, Lobby};
+use loam_client::{Disconnect, Lobby};
 use loam_net::{Address, Fingerprint};
 use loam_protocol::{Credential, Entrance, Password, PlayerName};
 use loam_ui::Report;
@@ -49,7 +49,11 @@ impl Visit {
             .map_or(Ok(()), |token| logins.set(&self.address, &lobby.name, Some(token)))
     }
 
-    pub(super) fn note_ending(&mut self, ending: &Ending, logins: &Logins) -> Result<(), Report> {
+    pub(super) fn note_ending(
+        &mut self,
+        ending: &Disconnect,
+        logins: &Logins,
+    ) -> Result<(), Report> {
         self.new_key.clone_from(&ending.new_key);
         // A wrong password says nothing about a token that was not sent.
         let is_token_refused = ending.login_need().is_some() && self.password.take().is_none();

@@ -1,33 +1,32 @@
-//! What the server has put on the player's screen, and things to show or play once.
+//! What the server has put on the player's screen.
 
 use std::{collections::BTreeMap, time::Duration};
 
-use loam_items::Stack;
 use loam_physics::INPUT_SECONDS;
 use loam_protocol::{
-    Abilities, BorderSight, ChatKind, Clock, Completions, Form, HudElement, RosterEntry, Selection,
-    Sky, Sound, SoundId, Text, Vitals,
+    Abilities, BorderSight, Clock, Completions, Form, HudElement, RosterEntry, Selection, Sky,
+    Text, Vitals,
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Screen {
-    /// By name, each with the time at which it was set.
+    /// HUD elements by name, each with the time at which it was set.
     pub hud: BTreeMap<String, (HudElement, Duration)>,
     /// The form that is open, whether the server showed it or the player opened their inventory.
     pub form: Option<Form>,
-    /// The cause, while the player is dead.
+    /// The cause of death, while the player is dead.
     pub death: Option<Text>,
     pub vitals: Vitals,
     pub abilities: Abilities,
     pub sky: Sky,
     pub day_night_ratio: Option<f32>,
-    /// Its time of day runs on between the server's messages.
+    /// The time of day runs on between the server's messages.
     pub clock: Clock,
-    /// As of the last [`Play::ask_roster`](crate::Play::ask_roster).
+    /// The player list, as of the last [`Play::ask_roster`](crate::Play::ask_roster).
     pub roster: Vec<RosterEntry>,
     pub completions: Completions,
     pub selection: Selection,
-    /// Its walls move on between the server's messages.
+    /// The border's walls move on between the server's messages.
     pub(crate) border: Option<BorderSight>,
 }
 
@@ -51,29 +50,21 @@ impl Default for Screen {
 }
 
 impl Screen {
+    /// A new element is ignored if the HUD is full.
+    pub(crate) fn set_hud(&mut self, name: String, element: HudElement, now: Duration) {
+        if self.hud.len() < HudElement::SHOWN_MAX || self.hud.contains_key(&name) {
+            self.hud.insert(name, (element, now));
+        }
+    }
+
     pub(crate) fn advance(&mut self, now: Duration, seconds: f32) {
         self.clock.time_of_day =
             (self.clock.time_of_day + self.clock.days_per_second * seconds).rem_euclid(1.0);
-        self.border.iter_mut().for_each(|it| it.walls.advance((seconds / INPUT_SECONDS).into()));
+        if let Some(border) = &mut self.border {
+            border.walls.advance((seconds / INPUT_SECONDS).into());
+        }
         self.hud.retain(|_, (element, since)| {
             element.seconds.is_none_or(|seconds| now.saturating_sub(*since).as_secs_f32() < seconds)
         });
     }
-}
-
-/// Something that has just happened.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Notice {
-    Chat(ChatKind, Text),
-    /// The player has lost this much health.
-    Damage(u16),
-    Gained(Stack),
-    /// Report the end of one that has an id with [`Play::sound_ended`](crate::Play::sound_ended).
-    PlaySound(Option<SoundId>, Sound),
-    /// A sound that reaches gain 0 ends.
-    FadeSound {
-        id: SoundId,
-        gain: f32,
-        seconds: f32,
-    },
 }

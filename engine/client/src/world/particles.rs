@@ -7,42 +7,57 @@ use loam_physics::{GRAVITY, Terrain};
 use loam_protocol::{EntityId, Particle, ParticleSpawner, ParticleTexture, SpawnerId};
 use loam_voxel::{ContentId, Light, NodeFlags, NodePos};
 
-/// New ones are not made while there are this many.
+/// New particles are not made while there are this many.
 const PARTICLES_MAX: usize = 4096;
 const SPAWNERS_MAX: usize = 1024;
 const PARTICLE_SECONDS_MAX: f32 = 60.0;
-/// A spawner further than this many nodes from the eye rests.
+/// A spawner further than this many nodes from the eye makes no particles.
 const SPAWNER_RANGE: f64 = 64.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LiveParticle {
-    /// Its `seconds` are those that it has left.
+    /// `particle.seconds` counts down the time left.
     pub particle: Particle,
-    /// Random, and fixed for its life: picks the scrap of a node's texture.
+    /// A random number, fixed for the particle's life, that picks the part of a node's texture.
     pub variety: u8,
 }
 
 pub(crate) struct Particles {
-    pub(crate) live: Vec<LiveParticle>,
-    /// Each with the fraction of a particle that it owes.
+    /// A client that draws nothing keeps no particles.
+    is_enabled: bool,
+    live: Vec<LiveParticle>,
+    /// Each spawner, with the fraction of a particle carried over from the last frame.
     spawners: BTreeMap<SpawnerId, (ParticleSpawner, f32)>,
     rng: fastrand::Rng,
 }
 
 impl Particles {
-    pub(crate) fn new() -> Self {
-        Self { live: Vec::new(), spawners: BTreeMap::new(), rng: fastrand::Rng::with_seed(0) }
+    pub(crate) fn new(is_enabled: bool) -> Self {
+        Self {
+            is_enabled,
+            live: Vec::new(),
+            spawners: BTreeMap::new(),
+            rng: fastrand::Rng::with_seed(0),
+        }
+    }
+
+    pub(crate) fn live(&self) -> &[LiveParticle] {
+        &self.live
+    }
+
+    pub(crate) fn clear(&mut self) {
+        *self = Self::new(self.is_enabled);
     }
 
     pub(crate) fn add(&mut self, mut particle: Particle) {
-        if self.live.len() < PARTICLES_MAX {
+        if self.is_enabled && self.live.len() < PARTICLES_MAX {
             particle.seconds = particle.seconds.min(PARTICLE_SECONDS_MAX);
             self.live.push(LiveParticle { particle, variety: self.rng.u8(..) });
         }
     }
 
     pub(crate) fn add_spawner(&mut self, id: SpawnerId, spawner: ParticleSpawner) {
-        if self.spawners.len() < SPAWNERS_MAX {
+        if self.is_enabled && self.spawners.len() < SPAWNERS_MAX {
             self.spawners.insert(id, (spawner, 0.0));
         }
     }
@@ -51,7 +66,7 @@ impl Particles {
         self.spawners.remove(&id);
     }
 
-    /// Scraps of a node that fly from within `spread` of `point`.
+    /// Adds fragments of a node that fly from within `spread` of `point`.
     pub(crate) fn add_debris(
         &mut self,
         content: ContentId,
@@ -59,6 +74,9 @@ impl Particles {
         spread: f32,
         count: usize,
     ) {
+        if !self.is_enabled {
+            return;
+        }
         for _ in 0..count {
             let outwards = scatter(&mut self.rng, Vec3::ONE);
             let particle = Particle {
@@ -83,27 +101,29 @@ impl Particles {
         terrain: &Terrain,
         position_of: impl Fn(EntityId) -> Option<DVec3>,
     ) {
-        self.live.retain_mut(|live| fly(&mut live.particle, seconds, terrain));
-        let mut born = Vec::new();
+        self.live.retain_mut(|live| step_particle(&mut live.particle, seconds, terrain));
+        let mut spawned = Vec::new();
         self.spawners.retain(|_, (spawner, owed)| {
             let anchor = spawner.attached.map_or(Some(DVec3::ZERO), &position_of);
             let centre = anchor.map(|anchor| anchor + spawner.particle.position);
             if let Some(centre) = centre.filter(|centre| centre.distance(eye) < SPAWNER_RANGE) {
                 let due = *owed + spawner.per_second * seconds;
                 *owed = due.fract();
-                for _ in 0..(due as usize).min(PARTICLES_MAX - born.len()) {
+                for _ in 0..(due as usize).min(PARTICLES_MAX - spawned.len()) {
                     let position =
                         centre + scatter(&mut self.rng, spawner.position_spread).as_dvec3();
                     let velocity =
                         spawner.particle.velocity + scatter(&mut self.rng, spawner.velocity_spread);
-                    born.push(Particle { position, velocity, ..spawner.particle.clone() });
+                    spawned.push(Particle { position, velocity, ..spawner.particle.clone() });
                 }
             }
             spawner.seconds = spawner.seconds.map(|left| left - seconds);
             spawner.seconds.is_none_or(|left| left > 0.0)
         });
-        born.retain_mut(|particle| fly(particle, 0.0, terrain));
-        born.into_iter().for_each(|particle| self.add(particle));
+        spawned.retain_mut(|particle| step_particle(particle, 0.0, terrain));
+        for particle in spawned {
+            self.add(particle);
+        }
     }
 }
 
@@ -111,8 +131,8 @@ fn scatter(rng: &mut fastrand::Rng, spread: Vec3) -> Vec3 {
     (Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0) * spread
 }
 
-/// Returns whether it lives on.
-fn fly(particle: &mut Particle, seconds: f32, terrain: &Terrain) -> bool {
+/// Returns whether the particle lives on.
+fn step_particle(particle: &mut Particle, seconds: f32, terrain: &Terrain) -> bool {
     particle.velocity += particle.acceleration * seconds;
     for axis in 0..3 {
         let mut next = particle.position;
@@ -132,7 +152,7 @@ fn fly(particle: &mut Particle, seconds: f32, terrain: &Terrain) -> bool {
         terrain
             .map
             .light(NodePos::containing(particle.position))
-            .is_some_and(|it| it.sky() == Light::SUN_LEVEL)
+            .is_some_and(|light| light.sky() == Light::SUN_LEVEL)
     };
     (!particle.needs_sky || sees_sky()) && particle.seconds > 0.0 && particle.position.is_finite()
 }

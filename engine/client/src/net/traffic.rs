@@ -41,12 +41,20 @@ impl Traffic {
 
 #[derive(Default)]
 pub(crate) struct Meter {
-    pub(crate) total: Traffic,
+    total: Traffic,
     /// The totals and the time at the last summary.
     summarised: Option<(Traffic, Duration)>,
 }
 
 impl Meter {
+    pub(crate) fn total(&self) -> &Traffic {
+        &self.total
+    }
+
+    pub(crate) fn count_blocks(&mut self, blocks: usize) {
+        self.total.blocks += blocks as u64;
+    }
+
     pub(crate) fn count_received(&mut self, kind: &'static str, bytes: usize) {
         *self.total.received.entry(kind).or_default() += Count { messages: 1, bytes: bytes as u64 };
     }
@@ -55,7 +63,7 @@ impl Meter {
         *self.total.sent.entry(kind).or_default() += Count { messages: 1, bytes: bytes as u64 };
     }
 
-    /// One line on the traffic since the last, every 20 seconds.
+    /// One line on the traffic since the last summary, every 20 seconds.
     pub(crate) fn summary(&mut self, now: Duration) -> Option<String> {
         let (before, since) = self.summarised.get_or_insert_with(|| (Traffic::default(), now));
         if now.saturating_sub(*since) < SUMMARY_PERIOD {

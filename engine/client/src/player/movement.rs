@@ -12,7 +12,7 @@ use loam_physics::{
 };
 use loam_protocol::{Epoch, INPUTS_PER_BATCH_MAX, InputBatch};
 
-use crate::Intent;
+use super::intent::Intent;
 
 /// With a second of inputs unanswered, the body waits for the server.
 const UNANSWERED_INPUTS_MAX: usize = INPUTS_PER_SECOND as usize;
@@ -27,15 +27,15 @@ const EASE_SECONDS: f32 = 0.1;
 const EASED_NODES_MAX: f64 = 2.0;
 
 pub(crate) struct Movement {
-    pub(crate) body: Body,
-    pub(crate) yaw: f32,
-    pub(crate) pitch: f32,
-    pub(crate) wants_to_fly: bool,
-    pub(crate) last_number: u32,
+    body: Body,
+    yaw: f32,
+    pitch: f32,
+    wants_to_fly: bool,
+    last_number: u32,
     /// How often the server's body has differed from the prediction.
-    pub(crate) corrections: u64,
+    corrections: u64,
     /// Inputs that could not be made, for want of land or of answers.
-    pub(crate) held_inputs: u64,
+    held_inputs: u64,
     /// Each input that the server has not answered, with the body after it.
     history: VecDeque<(u32, Input, Body)>,
     /// The server's last answer, and its clock then.
@@ -71,10 +71,45 @@ impl Movement {
         }
     }
 
-    /// The server takes no input whose number it has had.
-    pub(crate) fn number_on_from(&mut self, old: &Self) {
-        self.last_number = old.last_number;
-        self.sent = (old.last_number, old.sent.1);
+    /// Starts afresh in another dimension. Inputs are numbered on, since the server takes no input
+    /// whose number it has had.
+    pub(crate) fn restart(&mut self, body: Body, look: Look) {
+        let (last_number, sent_at) = (self.last_number, self.sent.1);
+        *self = Self { last_number, sent: (last_number, sent_at), ..Self::new(body, look) };
+    }
+
+    pub(crate) fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// The number of the last input made.
+    pub(crate) fn last_input(&self) -> u32 {
+        self.last_number
+    }
+
+    pub(crate) fn corrections(&self) -> u64 {
+        self.corrections
+    }
+
+    pub(crate) fn waited(&self) -> Duration {
+        Duration::from_secs(self.held_inputs) / INPUTS_PER_SECOND
+    }
+
+    pub(crate) fn angles(&self) -> (f32, f32) {
+        (self.yaw, self.pitch)
+    }
+
+    pub(crate) fn toggle_flying(&mut self) {
+        self.wants_to_fly = !self.wants_to_fly && self.body.mobility.may_fly;
+    }
+
+    pub(crate) fn stop_flying(&mut self) {
+        self.wants_to_fly = false;
+    }
+
+    /// Moves a replay's camera, which no server moves.
+    pub(crate) fn set_position(&mut self, position: DVec3) {
+        self.body.position = position;
     }
 
     pub(crate) fn look(&self) -> Look {
@@ -111,11 +146,13 @@ impl Movement {
     pub(crate) fn step(&mut self, intent: &Intent, is_swinging: bool, terrain: &Terrain) -> Step {
         self.stride = DVec3::ZERO;
         if self.history.len() == UNANSWERED_INPUTS_MAX {
+            self.held_inputs += 1;
             return Step::Held;
         }
         let (input, before) = (self.input(intent, is_swinging), self.body);
         let step = self.body.step(input, terrain);
         if step == Step::Held {
+            self.held_inputs += 1;
             return step;
         }
         self.has_jumped = false;
@@ -134,7 +171,7 @@ impl Movement {
         step
     }
 
-    /// For a body that no server answers for.
+    /// Drops the unanswered inputs of a replay's camera, which no server answers.
     pub(crate) fn forget_inputs(&mut self) {
         self.history.clear();
     }
@@ -163,7 +200,7 @@ impl Movement {
             return;
         }
         let mut expected = self.answer.1;
-        while let Some((.., predicted)) = self.history.pop_front_if(|(it, ..)| *it <= number) {
+        while let Some((.., predicted)) = self.history.pop_front_if(|(sent, ..)| *sent <= number) {
             expected = predicted;
         }
         self.answer = (number, body, time_ms);

@@ -7,22 +7,22 @@ use loam_protocol::{EncodedBlock, View};
 use loam_voxel::{Block, BlockPos, Map, Node, NodePos, NodeRegistry, Patch, Revision};
 use rustc_hash::FxHashMap;
 
-use crate::Ending;
+use crate::net::Disconnect;
 
 /// A block that has been out of view this long is dropped.
 const UNUSED_AGE_MAX: Duration = Duration::from_secs(30);
-/// An edited block is packed again once it has rested this long.
+/// An edited block is packed again once it has gone unedited this long.
 const PACK_AFTER: Duration = Duration::from_secs(10);
 
 /// Between two unloadings, memory may pass its limit by this much. Past that, or with more blocks
-/// than any server lets a client hold, the client leaves.
+/// than any server lets a client hold, the client disconnects.
 const MEMORY_SLACK_BYTES: usize = 256 << 20;
 const BLOCKS_MAX: usize = 1 << 19;
 
 #[derive(Default)]
-pub(crate) struct Replica {
-    pub(crate) map: Map,
-    known: FxHashMap<BlockPos, Known>,
+pub(super) struct Replica {
+    map: Map,
+    blocks: FxHashMap<BlockPos, BlockInfo>,
     /// The view of the last unloading, and when blocks last left it. Some have come back since.
     view: Option<View>,
     unseen: FxHashMap<BlockPos, Duration>,
@@ -34,14 +34,14 @@ pub(crate) struct Replica {
     /// The predictions have been taken off, and must be made again.
     is_rewound: bool,
     /// Blocks that have been touched since they were last handed on, as they were then.
-    shown: FxHashMap<BlockPos, Block>,
+    touched: FxHashMap<BlockPos, Block>,
     relighter: Relighter,
-    pub(crate) memory_bytes: usize,
+    memory_bytes: usize,
 }
 
-struct Known {
+struct BlockInfo {
     revision: Revision,
-    /// The newest that the server has said is on its way.
+    /// The newest revision that the server has said is on its way.
     promised: Revision,
     memory_bytes: usize,
 }
@@ -55,26 +55,34 @@ struct Prediction {
 }
 
 impl Replica {
-    pub(crate) fn revision(&self, pos: BlockPos) -> Option<Revision> {
-        self.known.get(&pos).map(|known| known.revision)
+    pub(super) fn map(&self) -> &Map {
+        &self.map
+    }
+
+    pub(super) fn memory_bytes(&self) -> usize {
+        self.memory_bytes
+    }
+
+    pub(super) fn revision(&self, pos: BlockPos) -> Option<Revision> {
+        self.blocks.get(&pos).map(|info| info.revision)
     }
 
     /// Returns whether the block is new, rather than a later version of one that is there.
-    pub(crate) fn take_block(
+    pub(super) fn take_block(
         &mut self,
         encoded: &EncodedBlock,
         now: Duration,
-    ) -> Result<bool, Ending> {
+    ) -> Result<bool, Disconnect> {
         let EncodedBlock { pos, revision, ref bytes } = *encoded;
         if !pos.is_in_world() {
-            return Err(Ending::fault("it sent a block from outside the world"));
+            return Err(Disconnect::protocol_error("it sent a block from outside the world"));
         }
-        let block = Block::decode(bytes).map_err(Ending::fault)?;
+        let block = Block::decode(bytes).map_err(Disconnect::protocol_error)?;
         let memory_bytes = block.memory_bytes();
-        let promised = self.known.get(&pos).map_or(revision, |old| old.promised);
-        let replaced = self.known.insert(pos, Known { revision, promised, memory_bytes });
+        let promised = self.blocks.get(&pos).map_or(revision, |old| old.promised);
+        let replaced = self.blocks.insert(pos, BlockInfo { revision, promised, memory_bytes });
         self.memory_bytes =
-            self.memory_bytes + memory_bytes - replaced.map_or(0, |it| it.memory_bytes);
+            self.memory_bytes + memory_bytes - replaced.map_or(0, |old| old.memory_bytes);
         if !self.view.is_some_and(|view| view.contains(pos)) {
             self.unseen.insert(pos, now);
         }
@@ -86,53 +94,59 @@ impl Replica {
         Ok(false)
     }
 
-    /// A patch for a block that has been dropped, or since been sent whole, is passed over.
-    pub(crate) fn take_patch(
+    /// A patch for a block that has been dropped, or since been sent whole, is ignored.
+    pub(super) fn take_patch(
         &mut self,
         pos: BlockPos,
         revision: Revision,
         patch: &Patch,
         now: Duration,
-    ) -> Result<(), Ending> {
-        let Some(known) = self.known.get_mut(&pos).filter(|known| known.revision < revision) else {
+    ) -> Result<(), Disconnect> {
+        let Some(info) = self.blocks.get_mut(&pos).filter(|info| info.revision < revision) else {
             return Ok(());
         };
-        known.revision = revision;
+        info.revision = revision;
         self.edited.insert(pos, now);
         let Some(block) = self.edit_confirmed(pos) else { return Ok(()) };
-        patch.apply(block).map_err(Ending::fault)?;
+        patch.apply(block).map_err(Disconnect::protocol_error)?;
         // A patch unpacks the block.
         self.measure(pos);
         Ok(())
     }
 
-    pub(crate) fn take_promise(&mut self, pos: BlockPos, revision: Revision) {
-        self.known.entry(pos).and_modify(|known| known.promised = revision);
+    pub(super) fn take_promise(&mut self, pos: BlockPos, revision: Revision) {
+        self.blocks.entry(pos).and_modify(|info| info.promised = revision);
     }
 
-    pub(crate) fn check_size(&self, memory_bytes_max: usize) -> Result<(), Ending> {
-        let fits = self.known.len() <= BLOCKS_MAX
+    pub(super) fn check_size(&self, memory_bytes_max: usize) -> Result<(), Disconnect> {
+        let fits = self.blocks.len() <= BLOCKS_MAX
             && self.memory_bytes <= memory_bytes_max.saturating_add(MEMORY_SLACK_BYTES);
-        fits.then_some(()).ok_or_else(|| Ending::fault("it sent more land than fits in memory"))
+        if fits {
+            Ok(())
+        } else {
+            Err(Disconnect::protocol_error("it sent more land than fits in memory"))
+        }
     }
 
-    pub(crate) fn predict(&mut self, serial: u32, pos: NodePos, node: Node, nodes: &NodeRegistry) {
+    pub(super) fn predict(&mut self, serial: u32, pos: NodePos, node: Node, nodes: &NodeRegistry) {
         self.predictions.push_back(Prediction { serial, pos, node, settled_at: None });
         self.apply(pos, node, nodes);
     }
 
-    /// The actions up to `serial` are answered, so their guesses go as soon as their blocks have all
+    /// The actions up to `serial` are answered, so their predictions go as soon as their blocks have all
     /// that has been promised so far.
-    pub(crate) fn forget_predictions(&mut self, serial: u32) {
-        for prediction in self.predictions.iter_mut().take_while(|it| it.serial <= serial) {
-            let promised = self.known.get(&prediction.pos.block()).map(|known| known.promised);
+    pub(super) fn forget_predictions(&mut self, serial: u32) {
+        for prediction in
+            self.predictions.iter_mut().take_while(|prediction| prediction.serial <= serial)
+        {
+            let promised = self.blocks.get(&prediction.pos.block()).map(|info| info.promised);
             prediction.settled_at.get_or_insert(promised.unwrap_or_default());
         }
         self.drop_settled_predictions();
     }
 
     /// Puts the predictions back on after messages have been taken in.
-    pub(crate) fn replay(&mut self, nodes: &NodeRegistry) {
+    pub(super) fn reapply_predictions(&mut self, nodes: &NodeRegistry) {
         self.drop_settled_predictions();
         if std::mem::take(&mut self.is_rewound) {
             for index in 0..self.predictions.len() {
@@ -142,13 +156,13 @@ impl Replica {
     }
 
     /// The blocks that may look different since the last call, each as it was then.
-    pub(crate) fn take_touched(&mut self) -> FxHashMap<BlockPos, Block> {
+    pub(super) fn take_touched(&mut self) -> FxHashMap<BlockPos, Block> {
         self.note_changes();
-        std::mem::take(&mut self.shown)
+        std::mem::take(&mut self.touched)
     }
 
     /// Drops what is out of view and old, or all that is out of view if memory is short.
-    pub(crate) fn unload(
+    pub(super) fn unload(
         &mut self,
         view: View,
         now: Duration,
@@ -156,19 +170,19 @@ impl Replica {
     ) -> Vec<(BlockPos, Revision)> {
         let is_short = self.memory_bytes > memory_bytes_max;
         if let Some(old) = self.view.replace(view) {
-            let lost = old.blocks_beyond(Some(view)).filter(|pos| self.known.contains_key(pos));
+            let lost = old.blocks_beyond(Some(view)).filter(|pos| self.blocks.contains_key(pos));
             self.unseen.extend(lost.map(|pos| (pos, now)));
         }
-        self.pack_rested(now);
+        self.pack_idle(now);
         let mut dropped = Vec::new();
         self.unseen.retain(|&pos, since| {
             let is_due = is_short || now.saturating_sub(*since) > UNUSED_AGE_MAX;
             if is_due
                 && !view.contains(pos)
-                && let Some(known) = self.known.remove(&pos)
+                && let Some(info) = self.blocks.remove(&pos)
             {
-                self.memory_bytes -= known.memory_bytes;
-                dropped.push((pos, known.revision));
+                self.memory_bytes -= info.memory_bytes;
+                dropped.push((pos, info.revision));
             }
             !is_due
         });
@@ -176,30 +190,31 @@ impl Replica {
             self.map.remove(*pos);
             self.edited.remove(pos);
             self.confirmed.remove(pos);
-            self.shown.remove(pos);
+            self.touched.remove(pos);
         }
         dropped
     }
 
-    fn pack_rested(&mut self, now: Duration) {
-        let rested = self.edited.extract_if(|_, at| now.saturating_sub(*at) > PACK_AFTER);
-        for (pos, _) in rested.collect::<Vec<_>>() {
+    fn pack_idle(&mut self, now: Duration) {
+        let idle = self.edited.extract_if(|_, at| now.saturating_sub(*at) > PACK_AFTER);
+        for (pos, _) in idle.collect::<Vec<_>>() {
             self.map.pack(pos);
             self.measure(pos);
         }
     }
 
     fn measure(&mut self, pos: BlockPos) {
-        if let Some((known, block)) = self.known.get_mut(&pos).zip(self.map.block(pos)) {
-            self.memory_bytes -= std::mem::replace(&mut known.memory_bytes, block.memory_bytes());
-            self.memory_bytes += known.memory_bytes;
+        if let Some((info, block)) = self.blocks.get_mut(&pos).zip(self.map.block(pos)) {
+            self.memory_bytes -= std::mem::replace(&mut info.memory_bytes, block.memory_bytes());
+            self.memory_bytes += info.memory_bytes;
         }
     }
 
     fn drop_settled_predictions(&mut self) {
         let is_pending = |Prediction { pos, settled_at, .. }: &Prediction| {
-            settled_at
-                .is_none_or(|at| self.known.get(&pos.block()).is_some_and(|it| it.revision < at))
+            settled_at.is_none_or(|at| {
+                self.blocks.get(&pos.block()).is_some_and(|info| info.revision < at)
+            })
         };
         let count = self.predictions.len();
         self.predictions.retain(is_pending);
@@ -230,13 +245,13 @@ impl Replica {
         self.relighter.relight(&mut self.map, nodes, &[pos]);
         for change in self.map.take_changes() {
             self.confirmed.entry(change.pos).or_insert_with(|| change.before.clone());
-            self.shown.entry(change.pos).or_insert(change.before);
+            self.touched.entry(change.pos).or_insert(change.before);
         }
     }
 
     fn note_changes(&mut self) {
         for change in self.map.take_changes() {
-            self.shown.entry(change.pos).or_insert(change.before);
+            self.touched.entry(change.pos).or_insert(change.before);
         }
     }
 }

@@ -12,7 +12,7 @@ use loam_protocol::View;
 use loam_voxel::{BLOCK_EDGE, Block, BlockPos, ContentId, Map, Patch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Content;
+use crate::content::Content;
 
 const NEIGHBOUR_WAIT: Duration = Duration::from_millis(150);
 /// The clock is read once for so many blocks.
@@ -38,7 +38,7 @@ pub enum MeshUpdate {
     Remove(BlockPos),
 }
 
-pub(crate) struct Meshing {
+pub(super) struct Meshing {
     content: Arc<Content>,
     pool: Arc<Pool>,
     results: Mailbox<(BlockPos, u64, BlockMesh)>,
@@ -49,7 +49,7 @@ pub(crate) struct Meshing {
     /// The serial of the job whose result is wanted; any other is stale.
     running: FxHashMap<BlockPos, u64>,
     last_serial: u64,
-    pub(crate) updates: Vec<MeshUpdate>,
+    updates: Vec<MeshUpdate>,
 }
 
 struct Waiting {
@@ -58,7 +58,7 @@ struct Waiting {
 }
 
 impl Meshing {
-    pub(crate) fn new(content: Arc<Content>, pool: Arc<Pool>) -> Self {
+    pub(super) fn new(content: Arc<Content>, pool: Arc<Pool>) -> Self {
         Self {
             content,
             pool,
@@ -72,21 +72,25 @@ impl Meshing {
         }
     }
 
-    pub(crate) fn is_idle(&self) -> bool {
+    pub(super) fn take_updates(&mut self) -> Vec<MeshUpdate> {
+        std::mem::take(&mut self.updates)
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
         self.arrivals.is_empty() && self.waiting.is_empty() && self.running.is_empty()
     }
 
-    pub(crate) fn wait_for_workers(&mut self) {
+    pub(super) fn wait_for_workers(&mut self) {
         self.results.wait_for_all();
     }
 
-    pub(crate) fn arrived(&mut self, pos: BlockPos) {
+    pub(super) fn arrived(&mut self, pos: BlockPos) {
         self.arrivals.push_back(pos);
         self.is_arriving.insert(pos);
     }
 
     /// One frame's work. Blocks that are now on show are added to `shown`.
-    pub(crate) fn advance(
+    pub(super) fn advance(
         &mut self,
         map: &Map,
         view: View,
@@ -113,9 +117,10 @@ impl Meshing {
             if let Some(waiting) = self.waiting.get_mut(&other) {
                 waiting.neighbours_to_come = waiting.neighbours_to_come.saturating_sub(1);
             } else if map.block(other).is_some_and(|block| !is_air(block)) {
-                let is_to_come =
-                    |it| self.is_arriving.contains(&it) || !map.contains(it) && view.contains(it);
-                let to_come = other.neighbourhood().filter(|&it| is_to_come(it));
+                let is_to_come = |near| {
+                    self.is_arriving.contains(&near) || !map.contains(near) && view.contains(near)
+                };
+                let to_come = other.neighbourhood().filter(|&near| is_to_come(near));
                 self.waiting.insert(
                     other,
                     Waiting { due_at: now + NEIGHBOUR_WAIT, neighbours_to_come: to_come.count() },
@@ -126,8 +131,8 @@ impl Meshing {
         }
     }
 
-    /// Queues the blocks whose look depends on what has changed since `before`.
-    pub(crate) fn changed(&mut self, map: &Map, pos: BlockPos, before: &Block) -> Vec<BlockPos> {
+    /// Queues the blocks whose mesh depends on what has changed since `before`.
+    pub(super) fn changed(&mut self, map: &Map, pos: BlockPos, before: &Block) -> Vec<BlockPos> {
         let Some(block) = map.block(pos) else { return Vec::new() };
         let mut reached = [false; 27];
         for at in Patch::between(before, block).positions().map(|at| at.to_ivec3()) {
@@ -146,18 +151,18 @@ impl Meshing {
         affected.map(|(other, _)| other).inspect(|&other| self.mark(other)).collect()
     }
 
-    pub(crate) fn mark(&mut self, pos: BlockPos) {
+    pub(super) fn mark(&mut self, pos: BlockPos) {
         self.waiting.insert(pos, Waiting { due_at: Duration::ZERO, neighbours_to_come: 0 });
     }
 
-    pub(crate) fn remove(&mut self, pos: BlockPos) {
+    pub(super) fn remove(&mut self, pos: BlockPos) {
         self.waiting.remove(&pos);
         self.running.remove(&pos);
         self.updates.push(MeshUpdate::Remove(pos));
     }
 
     /// Meshes the nearest of `blocks` now, and adds them to `shown`.
-    pub(crate) fn mesh_at_once(
+    pub(super) fn mesh_at_once(
         &mut self,
         map: &Map,
         view: View,

@@ -5,9 +5,9 @@ use std::time::Duration;
 use loam_net::Link;
 use loam_protocol::{Status, ToClient, ToServer};
 
-use crate::{
-    Ending,
+use super::{
     connection::{Connection, Incoming},
+    disconnect::Disconnect,
 };
 
 pub struct StatusQuery(Connection);
@@ -20,12 +20,12 @@ impl StatusQuery {
     }
 
     /// The status and the round trip time, once they are known. Drop the query then.
-    pub fn poll(&mut self) -> Result<Option<(Status, Duration)>, Ending> {
+    pub fn poll(&mut self) -> Result<Option<(Status, Duration)>, Disconnect> {
         match self.0.receive()? {
             Some(Incoming::Control(ToClient::Status(status))) => {
-                Ok(Some((status, self.0.link.round_trip())))
+                Ok(Some((status, self.0.round_trip())))
             }
-            Some(_) => Err(Ending::fault("it did not answer with its status")),
+            Some(_) => Err(Disconnect::protocol_error("it did not answer with its status")),
             None => Ok(None),
         }
     }

@@ -1,4 +1,4 @@
-//! What a player's hands are doing during one frame.
+//! The player's controls during one frame.
 
 use glam::Vec2;
 
@@ -19,9 +19,9 @@ pub struct Intent {
 /// A click can begin and end within one frame, so the two are told apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Button {
-    /// It went down during the frame.
+    /// The button went down during the frame.
     pub pressed: bool,
-    /// It is down at the frame's end.
+    /// The button is down at the frame's end.
     pub held: bool,
 }
 

@@ -1,9 +1,6 @@
 //! Other players and things, shown a little in the past so that their movement is smooth.
 
-use std::{
-    f32::consts::{PI, TAU},
-    time::Duration,
-};
+use std::time::Duration;
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -12,7 +9,9 @@ use loam_physics::{Gear, Look};
 use loam_protocol::{Appearance, EntityId, Pose};
 use rustc_hash::FxBuildHasher;
 
-/// Two ticks and a little, so that one lost datagram leaves no gap.
+use super::gait::{Gait, shortest_turn};
+
+/// How far in the past entities are shown: two ticks and a little, so that one lost datagram leaves no gap.
 pub(crate) const DELAY_MS: f64 = 120.0;
 /// An entity at rest is seldom sent. When it moves again, it is taken to have started a tick ago.
 const REST_GAP_MS: f64 = 250.0;
@@ -21,116 +20,72 @@ const TICK_MS: f64 = 50.0;
 const GLIDE_NODES_MAX: f64 = 16.0;
 /// Enough for [`DELAY_MS`] and a late datagram. Past it, the path is cut short.
 const SAMPLES_MAX: usize = 6;
-/// Any more are not shown.
+/// Further entities are not shown.
 const ENTITIES_MAX: usize = 65_536;
-/// Two steps.
-const STRIDE_NODES: f32 = 3.4;
-const WALK_SPEED: f32 = 4.3;
-const SWING_SECONDS: f32 = 0.3;
-const HURT_SECONDS: f32 = 0.4;
-
-/// Where a body is in its animations.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Gait {
-    /// From 0 to 1 over two steps.
-    pub walk_phase: f32,
-    /// 0 at rest, 1 at a walk or faster.
-    pub walk_weight: f32,
-    /// From 0 to 1 over one swing of the arm.
-    pub swing: Option<f32>,
-    /// 1 when hit, fading to 0.
-    pub hurt: f32,
-    /// The yaw towards which it last moved, eased.
-    pub heading: f32,
-}
-
-impl Gait {
-    /// Returns whether a foot came down.
-    pub(crate) fn advance(&mut self, seconds: f32, walked_nodes: f32, is_swinging: bool) -> bool {
-        let before = self.walk_phase;
-        self.walk_phase = (before + walked_nodes / STRIDE_NODES).fract();
-        let weight = (walked_nodes / seconds.max(1e-4) / WALK_SPEED).min(1.0);
-        self.walk_weight += (weight - self.walk_weight) * (seconds * 10.0).min(1.0);
-        let swing =
-            self.swing.map(|swing| swing + seconds / SWING_SECONDS).filter(|&swing| swing < 1.0);
-        self.swing = swing.or(is_swinging.then_some(0.0));
-        self.hurt = (self.hurt - seconds / HURT_SECONDS).max(0.0);
-        (before < 0.5) != (self.walk_phase < 0.5)
-    }
-
-    pub(crate) fn turn_towards(&mut self, moved: DVec3, seconds: f32) {
-        if moved.with_y(0.0).length_squared() > 1e-6 {
-            let turn = shortest_turn(self.heading, Look::towards(moved.as_vec3()).yaw());
-            // What rolls back the way it came does not turn round.
-            let turn = turn - PI * (turn / PI).round();
-            self.heading += turn * (seconds * 25.0).min(1.0);
-        }
-    }
-
-    fn is_at_rest(&self) -> bool {
-        self.walk_weight < 0.005 && self.swing.is_none() && self.hurt == 0.0
-    }
-}
-
 #[derive(Clone, Debug)]
-pub struct SeenEntity {
+pub struct RemoteEntity {
     pub appearance: Box<Appearance>,
-    /// For this frame.
+    /// The pose interpolated for this frame.
     pub pose: Pose,
     pub gait: Gait,
-    /// By the server's clock, in milliseconds.
+    /// Received poses, each with the server's time in milliseconds.
     samples: ArrayVec<(f64, Pose), SAMPLES_MAX>,
 }
 
-/// Dense, so that a frame runs through memory in order and fetches nobody who is at rest.
+/// Entities are stored densely, so that a frame runs through memory in order and fetches nobody who is at rest.
 #[derive(Default)]
 pub(crate) struct Entities {
-    seen: IndexMap<EntityId, SeenEntity, FxBuildHasher>,
-    /// In the same order: whether each is at its last sample, and its animations have run out.
+    by_id: IndexMap<EntityId, RemoteEntity, FxBuildHasher>,
+    /// In the order of `by_id`: whether each entity is at its last sample, and its animations have run out.
     is_still: Vec<bool>,
     /// The server's clock less ours, as judged by the fastest recent datagrams.
     clock_offset_ms: Option<f64>,
 }
 
 impl Entities {
-    pub(crate) fn get(&self, id: EntityId) -> Option<&SeenEntity> {
-        self.seen.get(&id)
+    pub(crate) fn get(&self, id: EntityId) -> Option<&RemoteEntity> {
+        self.by_id.get(&id)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (EntityId, &SeenEntity)> {
-        self.seen.iter().map(|(&id, entity)| (id, entity))
+    pub(crate) fn position_of(&self, id: EntityId) -> Option<DVec3> {
+        Some(self.get(id)?.pose.position)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (EntityId, &RemoteEntity)> {
+        self.by_id.iter().map(|(&id, entity)| (id, entity))
     }
 
     pub(crate) fn show(&mut self, id: EntityId, appearance: Appearance, pose: Pose) {
-        if let Some(entity) = self.seen.get_mut(&id) {
+        if let Some(entity) = self.by_id.get_mut(&id) {
             *entity.appearance = appearance;
-        } else if self.seen.len() < ENTITIES_MAX && pose.position.is_finite() {
+        } else if self.by_id.len() < ENTITIES_MAX && pose.position.is_finite() {
             let appearance = Box::new(appearance);
             let samples = ArrayVec::from_iter([(0.0, pose)]);
-            self.seen.insert(id, SeenEntity { appearance, pose, gait: Gait::default(), samples });
+            self.by_id
+                .insert(id, RemoteEntity { appearance, pose, gait: Gait::default(), samples });
             self.is_still.push(false);
         }
     }
 
     pub(crate) fn hide(&mut self, id: EntityId) {
-        if let Some((index, ..)) = self.seen.swap_remove_full(&id) {
+        if let Some((index, ..)) = self.by_id.swap_remove_full(&id) {
             self.is_still.swap_remove(index);
         }
     }
 
     pub(crate) fn hide_all(&mut self) {
-        self.seen.clear();
+        self.by_id.clear();
         self.is_still.clear();
     }
 
     pub(crate) fn hurt(&mut self, id: EntityId) {
-        if let Some(entity) = self.stir(id) {
+        if let Some(entity) = self.wake(id) {
             entity.gait.hurt = 1.0;
         }
     }
 
-    fn stir(&mut self, id: EntityId) -> Option<&mut SeenEntity> {
-        let (index, _, entity) = self.seen.get_full_mut(&id)?;
+    fn wake(&mut self, id: EntityId) -> Option<&mut RemoteEntity> {
+        let (index, _, entity) = self.by_id.get_full_mut(&id)?;
         self.is_still[index] = false;
         Some(entity)
     }
@@ -141,14 +96,18 @@ impl Entities {
         *offset += (sample - *offset) * if sample > *offset { 0.5 } else { 0.02 };
     }
 
-    /// For a replay, whose clock is exact and may stand still.
+    /// Sets the server's time for a replay, whose clock is exact and may stand still.
     pub(crate) fn set_clock(&mut self, time_ms: f64, now: Duration) {
         self.clock_offset_ms = Some(time_ms - now.as_secs_f64() * 1e3);
     }
 
-    pub(crate) fn take_pose(&mut self, id: EntityId, time_ms: u64, pose: Pose) -> Option<()> {
-        let (samples, time_ms) = (&mut self.stir(id)?.samples, time_ms as f64);
-        let (last_ms, last) = *samples.last().filter(|(last_ms, _)| *last_ms < time_ms)?;
+    pub(crate) fn take_pose(&mut self, id: EntityId, time_ms: u64, pose: Pose) {
+        let Some(entity) = self.wake(id) else { return };
+        let (samples, time_ms) = (&mut entity.samples, time_ms as f64);
+        let Some(&(last_ms, last)) = samples.last().filter(|(last_ms, _)| *last_ms < time_ms)
+        else {
+            return;
+        };
         let start = (time_ms - last_ms > REST_GAP_MS).then_some((time_ms - TICK_MS, last));
         for sample in start.into_iter().chain([(time_ms, pose)]) {
             if samples.is_full() {
@@ -156,7 +115,6 @@ impl Entities {
             }
             samples.push(sample);
         }
-        Some(())
     }
 
     /// Moves everyone on, and calls `stepped` for each foot that comes down.
@@ -167,7 +125,7 @@ impl Entities {
         mut stepped: impl FnMut(EntityId, &Pose),
     ) {
         let shown_ms = now.as_secs_f64() * 1e3 + self.clock_offset_ms.unwrap_or(0.0) - DELAY_MS;
-        let all = self.seen.iter_mut().zip(&mut self.is_still);
+        let all = self.by_id.iter_mut().zip(&mut self.is_still);
         for ((&id, entity), is_still) in all.filter(|(_, is_still)| !**is_still) {
             let passed = entity.samples[1..].iter().take_while(|&&(ms, _)| ms <= shown_ms).count();
             if passed > 0 {
@@ -179,7 +137,7 @@ impl Entities {
             let pose = next.map_or(from, |(to_ms, to)| between(&from, to, share(*to_ms)));
             let walked =
                 (pose.position - entity.pose.position).with_y(0.0).length().min(1.0) as f32;
-            let gear = entity.appearance.mount.as_ref().map(|it| it.ride.gear);
+            let gear = entity.appearance.mount.as_ref().map(|mount| mount.ride.gear);
             let glides = gear.is_some_and(|gear| gear != Gear::Legs);
             if glides {
                 entity.gait.turn_towards(pose.position - entity.pose.position, seconds);
@@ -202,9 +160,4 @@ fn between(from: &Pose, to: &Pose, share: f64) -> Pose {
     let look =
         Look::new(from.look.yaw() + turn * share as f32, from.look.pitch() + tilt * share as f32);
     Pose { position: from.position.lerp(to.position, share), look, ..*to }
-}
-
-/// In radians, from -π to π.
-fn shortest_turn(from: f32, to: f32) -> f32 {
-    (to - from + PI).rem_euclid(TAU) - PI
 }

@@ -1,48 +1,15 @@
-//! The server's definitions, and fetching the media that they name.
+//! Fetching the media that the definitions name.
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    path::PathBuf,
-    sync::Arc,
-};
+use std::{collections::VecDeque, path::PathBuf, sync::Arc};
 
 use bytes::Bytes;
-use loam_items::ItemRegistry;
-use loam_mesh::MeshTable;
 use loam_protocol::{
-    Checksum, Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo, Model,
+    Checksum, Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo,
 };
-use loam_voxel::NodeRegistry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Ending, cache::Cache};
-
-/// What the client knows of the game.
-pub struct Content {
-    pub nodes: Arc<NodeRegistry>,
-    pub items: ItemRegistry,
-    pub models: Vec<Model>,
-    pub skins: Vec<String>,
-    /// By file name. Each has been checked against its hash.
-    pub media: BTreeMap<String, Bytes>,
-    /// `None` for a client that does not mesh.
-    pub mesh_table: Option<Arc<MeshTable>>,
-}
-
-impl Content {
-    pub(crate) fn new(
-        definitions: Definitions,
-        media: BTreeMap<String, Bytes>,
-        meshes: bool,
-    ) -> Result<Arc<Self>, Ending> {
-        definitions.check_size().map_err(Ending::fault)?;
-        let Definitions { nodes, items, recipes, models, skins, .. } = definitions;
-        let nodes = Arc::new(NodeRegistry::from_ids(nodes).map_err(Ending::fault)?);
-        let mesh_table = meshes.then(|| Arc::new(MeshTable::new(&nodes)));
-        let items = ItemRegistry::new(items).with_recipes(recipes);
-        Ok(Arc::new(Self { nodes, items, models, skins, media, mesh_table }))
-    }
-}
+use super::{Content, cache::Cache};
+use crate::net::Disconnect;
 
 /// The content of the last world, which the next one may share in whole or in part.
 pub(crate) struct Loaded {
@@ -66,12 +33,12 @@ pub(crate) struct Download {
     checksum: Checksum,
     cache: Option<Cache>,
     unchecked: VecDeque<MediaInfo>,
-    /// In the order in which they were asked for, and will come.
+    /// Files in the order in which they were asked for, and will come.
     asked: VecDeque<MediaInfo>,
     partial: Vec<u8>,
     files: FxHashMap<MediaHash, Bytes>,
-    pub(crate) done_bytes: u64,
-    pub(crate) total_bytes: u64,
+    done_bytes: u64,
+    total_bytes: u64,
 }
 
 impl Download {
@@ -79,8 +46,8 @@ impl Download {
         mut definitions: Definitions,
         policy: &MediaPolicy,
         last: Option<Loaded>,
-    ) -> Result<Self, Ending> {
-        definitions.check_size().map_err(Ending::fault)?;
+    ) -> Result<Self, Disconnect> {
+        definitions.check_size().map_err(Disconnect::protocol_error)?;
         let checksum = Checksum::of(&definitions);
         if *policy == MediaPolicy::Skip {
             definitions.media.clear();
@@ -92,7 +59,7 @@ impl Download {
         if total_bytes > MEDIA_BYTES_MAX
             || unchecked.iter().any(|info| info.bytes > MEDIA_FILE_BYTES_MAX)
         {
-            return Err(Ending::fault("its media are too large"));
+            return Err(Disconnect::protocol_error("its media are too large"));
         }
         let cache =
             if let MediaPolicy::Cache(dir) = policy { Some(Cache::new(dir.clone())) } else { None };
@@ -117,9 +84,9 @@ impl Download {
         while let Some(info) = self.unchecked.pop_front() {
             let cached = || self.cache.as_ref()?.read(&info).map(Bytes::from);
             // The limits were checked against the sizes that the server gave.
-            let kept =
+            let reused =
                 self.files.remove(&info.hash).filter(|file| file.len() == info.bytes as usize);
-            if let Some(file) = kept.or_else(cached) {
+            if let Some(file) = reused.or_else(cached) {
                 self.done_bytes += u64::from(info.bytes);
                 self.files.insert(info.hash, file);
             } else {
@@ -133,9 +100,10 @@ impl Download {
         missing
     }
 
-    pub(crate) fn take_piece(&mut self, hash: MediaHash, piece: &[u8]) -> Result<(), Ending> {
+    pub(crate) fn take_piece(&mut self, hash: MediaHash, piece: &[u8]) -> Result<(), Disconnect> {
         let info = self.asked.front().filter(|info| info.hash == hash);
-        let info = info.ok_or_else(|| Ending::fault("it sent a file that was not asked for"))?;
+        let info = info
+            .ok_or_else(|| Disconnect::protocol_error("it sent a file that was not asked for"))?;
         self.partial.extend_from_slice(piece);
         self.done_bytes += piece.len() as u64;
         if self.partial.len() < info.bytes as usize {
@@ -143,7 +111,10 @@ impl Download {
         }
         let file = std::mem::take(&mut self.partial);
         if file.len() != info.bytes as usize || MediaHash::of(&file) != hash {
-            return Err(Ending::fault(format!("the file {:?} does not match its hash", info.name)));
+            return Err(Disconnect::protocol_error(format!(
+                "the file {:?} does not match its hash",
+                info.name
+            )));
         }
         if let Some(cache) = &mut self.cache
             && let Err(cause) = cache.store(hash, &file)
@@ -156,11 +127,16 @@ impl Download {
         Ok(())
     }
 
+    /// The bytes that have arrived, and the bytes in all.
+    pub(crate) fn progress(&self) -> (u64, u64) {
+        (self.done_bytes, self.total_bytes)
+    }
+
     pub(crate) fn is_complete(&self) -> bool {
         self.unchecked.is_empty() && self.asked.is_empty()
     }
 
-    pub(crate) fn finish(self, meshes: bool) -> Result<Loaded, Ending> {
+    pub(crate) fn finish(self, meshes: bool) -> Result<Loaded, Disconnect> {
         let Self { definitions, checksum, files, .. } = self;
         let named = |info: &MediaInfo| Some((info.name.clone(), files.get(&info.hash)?.clone()));
         let media = definitions.media.iter().filter_map(named).collect();

@@ -17,7 +17,7 @@ const FILE_BYTES_MIN: u64 = 4096;
 pub(crate) struct Cache {
     pub(crate) dir: PathBuf,
     bytes_max: u64,
-    /// `None` until something is to be stored.
+    /// The size of the cache, which is not measured until a file is to be stored.
     bytes: Option<u64>,
 }
 
@@ -34,7 +34,7 @@ impl Cache {
         _ = File::options()
             .write(true)
             .open(&path)
-            .and_then(|it| it.set_modified(SystemTime::now()));
+            .and_then(|file| file.set_modified(SystemTime::now()));
         Some(file)
     }
 
@@ -48,13 +48,13 @@ impl Cache {
         fs::write(self.dir.join(hash.to_string()), file)
     }
 
-    /// Returns how much is left. Only files that are named as hashes are the cache's own.
+    /// Returns the bytes still cached. Only files that are named as hashes are the cache's own.
     fn make_room(&self, added: u64) -> io::Result<u64> {
         fs::create_dir_all(&self.dir)?;
         let describe = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
             let found = entry.metadata().ok()?;
-            let is_own = name.len() == 64 && name.bytes().all(|it| it.is_ascii_hexdigit());
+            let is_own = name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
             is_own.then_some((
                 found.modified().ok()?,
                 FILE_BYTES_MIN.max(found.len()),

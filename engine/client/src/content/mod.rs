@@ -1,0 +1,43 @@
+//! The server's definitions and media.
+
+mod cache;
+mod download;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use bytes::Bytes;
+use loam_items::ItemRegistry;
+use loam_mesh::MeshTable;
+use loam_protocol::{Definitions, Model};
+use loam_voxel::NodeRegistry;
+
+pub use self::download::MediaPolicy;
+pub(crate) use self::download::{Download, Loaded};
+use crate::net::Disconnect;
+
+/// What the client knows of the game.
+pub struct Content {
+    pub nodes: Arc<NodeRegistry>,
+    pub items: ItemRegistry,
+    pub models: Vec<Model>,
+    pub skins: Vec<String>,
+    /// Files by name. Each has been checked against its hash.
+    pub media: BTreeMap<String, Bytes>,
+    /// `None` for a client that does not mesh.
+    pub mesh_table: Option<Arc<MeshTable>>,
+}
+
+impl Content {
+    pub(crate) fn new(
+        definitions: Definitions,
+        media: BTreeMap<String, Bytes>,
+        meshes: bool,
+    ) -> Result<Arc<Self>, Disconnect> {
+        definitions.check_size().map_err(Disconnect::protocol_error)?;
+        let Definitions { nodes, items, recipes, models, skins, .. } = definitions;
+        let nodes = Arc::new(NodeRegistry::from_ids(nodes).map_err(Disconnect::protocol_error)?);
+        let mesh_table = meshes.then(|| Arc::new(MeshTable::new(&nodes)));
+        let items = ItemRegistry::new(items).with_recipes(recipes);
+        Ok(Arc::new(Self { nodes, items, models, skins, media, mesh_table }))
+    }
+}

@@ -1,0 +1,56 @@
+//! The reason for which a connection ended.
+
+use loam_net::{Closure, Fingerprint};
+use loam_protocol::{CHAT_CHARS_MAX, CodecError, LoginNeed, Text, Wire, clean_line};
+
+/// Why a connection is over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Disconnect {
+    pub reason: Text,
+    /// The server's key, if the reason is that it has changed. Pin it to trust it.
+    pub new_key: Option<Fingerprint>,
+}
+
+impl Disconnect {
+    /// What the player could give in order to be let in, if that is why the login was refused.
+    pub fn login_need(&self) -> Option<LoginNeed> {
+        let Text::Key(key, _) = &self.reason else { return None };
+        LoginNeed::ALL.into_iter().find(|need| need.key() == key)
+    }
+
+    /// The server has broken the protocol.
+    pub(crate) fn protocol_error(cause: impl ToString) -> Self {
+        Text::key("end-server-fault").with("cause", cause).into()
+    }
+}
+
+impl From<Text> for Disconnect {
+    fn from(reason: Text) -> Self {
+        Self { reason, new_key: None }
+    }
+}
+
+impl From<CodecError> for Disconnect {
+    fn from(cause: CodecError) -> Self {
+        Self::protocol_error(cause)
+    }
+}
+
+impl From<Closure> for Disconnect {
+    fn from(closure: Closure) -> Self {
+        match closure {
+            Closure::ByPeer(reason) => {
+                Text::decode(&reason).unwrap_or_else(|_| Text::key("end-closed")).into()
+            }
+            Closure::TimedOut => Text::key("end-timed-out").into(),
+            Closure::NoAnswer => Text::key("end-no-answer").into(),
+            Closure::Failed(cause) => {
+                Text::key("end-failed").with("cause", clean_line(&cause, CHAT_CHARS_MAX)).into()
+            }
+            Closure::KeyChanged { pinned, found } => Self {
+                reason: Text::key("end-key-changed").with("pinned", pinned).with("found", &found),
+                new_key: Some(found),
+            },
+        }
+    }
+}

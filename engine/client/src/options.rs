@@ -1,0 +1,38 @@
+//! How a client logs in, and what it keeps of a world.
+
+use std::sync::Arc;
+
+use loam_jobs::Pool;
+use loam_protocol::{Credential, Entrance, PlayerName};
+
+use crate::content::MediaPolicy;
+
+#[derive(Clone)]
+pub struct Options {
+    pub name: PlayerName,
+    pub credential: Credential,
+    pub entrance: Entrance,
+    /// In nodes.
+    pub view_range: u16,
+    /// Past this, blocks out of view are dropped at once, and then the view range shrinks.
+    pub block_memory_bytes: usize,
+    pub media: MediaPolicy,
+    /// Where meshes are made. Without it there are neither meshes nor particles, and a block is
+    /// acknowledged once it is decoded.
+    pub mesh_pool: Option<Arc<Pool>>,
+}
+
+impl Options {
+    /// Options for a guest who draws nothing, such as a bot.
+    pub fn headless(name: PlayerName, view_range: u16) -> Self {
+        Self {
+            name,
+            credential: Credential::Guest,
+            entrance: Entrance::default(),
+            view_range,
+            block_memory_bytes: 512 << 20,
+            media: MediaPolicy::Skip,
+            mesh_pool: None,
+        }
+    }
+}
