@@ -34,12 +34,12 @@ struct Frame {
     fog_start: f32,
     sunward: vec3f,
     fog_end: f32,
-    leeward: vec3f,
+    away_from_sun: vec3f,
     haze: f32,
     glow: vec3f,
     plant_range: f32,
     // The fog of a cave or of a liquid.
-    murk: vec3f,
+    enclosed_fog: vec3f,
     underground: f32,
     cloud_lit: vec3f,
     cloud_cover: f32,
@@ -49,7 +49,7 @@ struct Frame {
     submerged: f32,
     casting_shadows: f32,
     // Light that needs neither sky nor lamp.
-    everywhere: vec3f,
+    sky_glow: vec3f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

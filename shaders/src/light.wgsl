@@ -9,7 +9,7 @@ fn sky_colour(direction: vec3f) -> vec3f {
     let near2 = near * near;
     let near8 = near2 * near2 * near2 * near2;
     let near32 = near8 * near8 * near8 * near8;
-    let horizon = mix(frame.leeward, frame.sunward, near2);
+    let horizon = mix(frame.away_from_sun, frame.sunward, near2);
     let band = low4 * mix(low4, low, near2);
     let colour = mix(mix(frame.zenith, frame.middle, low2), horizon, band);
     return colour + frame.glow * (0.45 * near8 * low2 + 0.55 * near32);
@@ -17,10 +17,10 @@ fn sky_colour(direction: vec3f) -> vec3f {
 
 // From a cave, whatever has sky light of its own still fades into the sky.
 fn fog_colour(position: vec3f, sky_light: f32) -> vec3f {
-    let murk = max(frame.submerged, frame.underground * saturate(1.0 - 4.0 * sky_light));
+    let enclosed = max(frame.submerged, frame.underground * saturate(1.0 - 4.0 * sky_light));
     let direction = normalize(position);
     let lighter_above = 1.0 + 0.45 * frame.submerged * direction.y;
-    return mix(sky_colour(direction), frame.murk * lighter_above, murk);
+    return mix(sky_colour(direction), frame.enclosed_fog * lighter_above, enclosed);
 }
 
 fn fog_amount(distance: f32) -> f32 {
@@ -63,14 +63,14 @@ fn sunlight(position: vec3f, normal: vec3f, sky_light: f32) -> f32 {
 // `levels` is sky and lamp light from 0 to 1, `shade` the face's, and `direct` its share of sun.
 fn surface_light(levels: vec2f, shade: f32, direct: f32, distance: f32) -> vec3f {
     // A diver's eyes adjust to the depth.
-    let day = mix(light_curve(levels.x), levels.x * (2.0 - levels.x), frame.submerged) * (frame.ambient * shade + frame.direct * direct) + frame.everywhere * shade;
+    let day = mix(light_curve(levels.x), levels.x * (2.0 - levels.x), frame.submerged) * (frame.ambient * shade + frame.direct * direct) + frame.sky_glow * shade;
     let level = max(levels.y, frame.held_light - distance / 13.0);
     let colour = mix(vec3f(1.0, 0.55, 0.27), vec3f(1.0, 0.85, 0.6), level * level);
     // Lamps fill only the room that daylight leaves.
     let room = saturate(1.0 - 1.15 * day.g);
     let lamp = colour * (1.5 * light_curve(level) * room * (0.3 + 0.7 * shade));
     let floor = frame.light_floor * vec3f(0.8, 0.97, 1.4) * shade;
-    // It gives way to real light, so that it does not tint the day.
+    // This glow gives way to real light, so that it does not tint the day.
     let light = day + lamp + floor * max(1.0 - (day + lamp) / max(shade, 0.01), vec3f(0.0));
     return light * mix(vec3f(1.0), vec3f(0.62, 0.92, 1.05), frame.submerged);
 }

@@ -15,7 +15,7 @@ struct Instance {
     @location(4) row_x: vec4f,
     @location(5) row_y: vec4f,
     @location(6) row_z: vec4f,
-    // The corner and the size of its picture.
+    // The corner and the size of the object's picture.
     @location(7) picture: vec4f,
     // Sky light, lamp light, glow and hurt flash.
     @location(8) light: vec4f,

@@ -2,7 +2,7 @@
 // on bark and in a cave as well as on snow.
 
 struct Box {
-    // The centre of its node, and its corners relative to that.
+    // The centre of the box's node, and the box's corners relative to that.
     @location(0) node: vec3f,
     @location(1) low: vec3f,
     @location(2) high: vec3f,

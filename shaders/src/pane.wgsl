@@ -4,10 +4,10 @@
 const FOREMOST_DEPTH: f32 = 0.89;
 
 struct Pane {
-    // The corners of its box.
+    // The corners of the pane's box.
     @location(0) low: vec3f,
     @location(1) high: vec3f,
-    // The distance at which it has faded out, and its style.
+    // The distance at which the pane has faded out, and its style.
     @location(2) look: vec2f,
     @location(3) face: u32,
     @location(4) colour: vec4f,
@@ -33,7 +33,8 @@ fn pane_vertex(@builtin(vertex_index) vertex: u32, pane: Pane) -> PanePoint {
     let half_size = abs(vec2f(dot(half, axes.right), dot(half, axes.down)));
     let world = in_pattern(position) + 0.5;
     let place = vec2f(dot(world, axes.right), -dot(world, axes.down));
-    // Drawn a little nearer than it is, so that it does not flicker against the faces of nodes.
+    // A pane is drawn a little nearer than it is, so that it does not flicker against the faces of
+    // nodes.
     let clip = project(position);
     let nearer = vec4f(clip.xy, clip.z * 1.004, clip.w);
     return PanePoint(nearer, position, corner * half_size, place, half_size, pane.look, pane.colour.rgb);
@@ -62,7 +63,7 @@ fn border_fragment(in: PanePoint) -> @location(0) vec4f {
     let arrows = lines(arrow_phase, 0.14, pixel) * (1.0 - lines(at.x, 0.2, pixel));
     let pattern = select(arrows, lattice, way == 0.0);
 
-    // Broad bands of light cross it, which still show where the lines are too fine to see.
+    // Broad bands of light cross the wall, which still show where the lines are too fine to see.
     let band_phase = select(in.place.y * way * 2.0, in.place.x + in.place.y, way == 0.0) * TAU / 32.0;
     let band = 0.5 + 0.5 * sin(band_phase - time * select(2.0, 0.8, way == 0.0));
     // A line that is right before the eye would hide all that is behind it.
@@ -72,7 +73,7 @@ fn border_fragment(in: PanePoint) -> @location(0) vec4f {
     let veil = 0.08 + 0.13 * band * band;
     let alpha = mix(veil, 1.0, line) * fade;
     let colour = mix(in.colour, vec3f(1.0), 0.45 * line * line);
-    // It covers less than it adds, and so glows.
+    // The wall covers less than it adds, and so glows.
     return vec4f(colour * alpha, alpha * 0.85);
 }
 

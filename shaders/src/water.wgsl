@@ -61,6 +61,6 @@ fn water(in: Surface, texel: vec3f) -> vec4f {
 
     // From below, the sky shows only overhead; further out the surface mirrors the depths.
     let underside = frame.submerged * smoothstep(0.25, 0.6, grazing + slope.x * 0.12);
-    let beneath = vec4f(frame.murk * (1.35 + 0.15 * slope.y), 1.0);
+    let beneath = vec4f(frame.enclosed_fog * (1.35 + 0.15 * slope.y), 1.0);
     return fogged(in, mix(colour, beneath, max(underside, 0.35 * frame.submerged)), distance);
 }

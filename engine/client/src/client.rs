@@ -172,8 +172,10 @@ impl Client {
             match (incoming, &mut self.play) {
                 (Incoming::Control(ToClient::Event(event)), Some(play)) => play.handle(event)?,
                 (Incoming::Control(message), _) => self.handle(now, message)?,
-                (Incoming::Blocks(batch), Some(play)) => play.take_blocks(batch)?,
-                (Incoming::Snapshot(snapshot), Some(play)) => play.take_snapshot(now, snapshot)?,
+                (Incoming::Blocks(batch), Some(play)) => play.receive_blocks(batch)?,
+                (Incoming::Snapshot(snapshot), Some(play)) => {
+                    play.receive_snapshot(now, snapshot)?
+                }
                 // Blocks and snapshots may overtake the message that enters the world.
                 (Incoming::Blocks(_) | Incoming::Snapshot(_), None) => {}
             }
@@ -207,7 +209,7 @@ impl Client {
                 }
             }
             (ToClient::ReplayPiece { offset, total_bytes, bytes }, Some(lobby), _) => {
-                lobby.take_replay_piece(offset, total_bytes, &bytes)?
+                lobby.receive_replay_piece(offset, total_bytes, &bytes)?
             }
             (ToClient::Cross { epoch, body, look }, _, Some(play)) if epoch > play.epoch() => {
                 play.change_dimension(epoch, body, look, &self.options)?
@@ -233,7 +235,7 @@ impl Client {
                     Some(Download::new(*definitions, &self.options.media, self.loaded.take())?);
             }
             (ToClient::MediaPiece { hash, bytes }, _, Some(download), _) => {
-                download.take_piece(hash, &bytes)?
+                download.receive_piece(hash, &bytes)?
             }
             (
                 ToClient::Enter { epoch, world, entity, body, look, view_range_max, is_observer },

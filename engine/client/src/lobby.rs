@@ -133,7 +133,7 @@ impl Lobby {
         self.chat.push_back((kind, text));
     }
 
-    pub(crate) fn take_replay_piece(
+    pub(crate) fn receive_replay_piece(
         &mut self,
         offset: u32,
         total_bytes: u32,

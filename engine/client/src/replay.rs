@@ -194,7 +194,7 @@ impl Replay {
             }
             Delta::Poses(cell, poses) => {
                 for (id, packed) in poses {
-                    self.play.world_mut().entities_mut().take_pose(
+                    self.play.world_mut().entities_mut().receive_pose(
                         id,
                         self.state.time_ms,
                         packed.unpack(cell),
@@ -242,11 +242,11 @@ impl Replay {
         let bytes = recorded.map_or(&self.open_air, |(bytes, _)| bytes).clone();
         self.revision.0 += 1;
         let blocks = vec![EncodedBlock { pos, revision: self.revision, bytes }];
-        self.play.take_blocks(BlockBatch { epoch: self.play.epoch(), blocks })?;
+        self.play.receive_blocks(BlockBatch { epoch: self.play.epoch(), blocks })?;
         for patch in recorded.into_iter().flat_map(|(_, patches)| patches) {
             self.revision.0 += 1;
             let now = self.play.now();
-            self.play.world_mut().map_mut().take_patch(pos, self.revision, patch, now)?;
+            self.play.world_mut().map_mut().receive_patch(pos, self.revision, patch, now)?;
         }
         Ok(())
     }

@@ -1,7 +1,9 @@
-//! The eye. Only differences from it ever become `f32`, so far places are as steady as the origin.
+//! The camera. Only differences from it ever become `f32`, so far places are as steady as the origin.
 
 use glam::{DVec3, IVec3, Mat3, Mat4, Quat, Vec2, Vec3, camera::lh::proj::directx};
 use loam_voxel::{NodePos, Region};
+
+use crate::math::clamp_or_min;
 
 const NEAR: f32 = 0.05;
 
@@ -15,7 +17,7 @@ pub struct Camera {
     pub pitch: f32,
     /// Anticlockwise is positive.
     pub roll: f32,
-    /// From the bottom of the picture to its top.
+    /// The vertical field of view.
     pub fov: f32,
 }
 
@@ -60,8 +62,8 @@ impl View {
                 * Quat::from_rotation_x(-camera.pitch)
                 * Quat::from_rotation_z(camera.roll),
         );
-        let fov = within(camera.fov, 0.02, 2.9);
-        let aspect = within(size.x / size.y, 1e-3, 1e3);
+        let fov = clamp_or_min(camera.fov, 0.02, 2.9);
+        let aspect = clamp_or_min(size.x / size.y, 1e-3, 1e3);
         let tan_half = Vec2::new(aspect, 1.0) * (fov / 2.0).tan();
         let side = |across: Vec3, tan: f32| (axes.z_axis * tan + across).normalize_or_zero();
         Self {
@@ -97,11 +99,6 @@ impl View {
     pub(crate) fn sees(&self, centre: Vec3, half_edge: f32) -> bool {
         self.sides.iter().all(|side| side.dot(centre) >= -half_edge * side.abs().element_sum())
     }
-}
-
-/// A clamp that turns NaN into `min`.
-pub(crate) fn within(value: f32, min: f32, max: f32) -> f32 {
-    value.max(min).min(max)
 }
 
 #[cfg(test)]

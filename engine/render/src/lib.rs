@@ -4,51 +4,43 @@
 //! as they come, and each frame describe everything else in a [`Scene`]. A [`PlayRenderer`]
 //! does all that for a client's [`Play`](loam_client::Play).
 //!
+//! Start reading at [`Renderer::draw`]. It culls `terrain`, gathers `objects` and `overlays`, takes
+//! its colours from `sky`, and has `frame` record them all. `gpu` and `textures` lie beneath those.
+//!
 //! Internal to Loam: any release may change it.
 
-mod arena;
-mod atlas;
-mod atmosphere;
-mod batches;
-mod bindings;
-mod blocks;
-mod buffer;
 mod camera;
-mod cull;
+mod content;
+mod frame;
 mod gpu;
-mod hand;
-mod icon;
-mod media;
-mod meshes;
-mod mipmap;
-mod model;
+mod math;
 mod objects;
-mod outline;
-mod panes;
-mod passes;
-mod patterns;
-mod pipelines;
+mod overlays;
 mod play;
 mod quality;
 mod renderer;
 mod scene;
-mod target;
-mod tiles;
-mod uniforms;
-mod window;
+mod sky;
+mod stats;
+mod terrain;
+mod textures;
 
 pub use camera::Camera;
-pub use gpu::{Gpu, GpuError};
-pub use icon::node_icon;
-pub use image::RgbaImage;
-pub use media::Media;
-pub use play::{Perspective, PlayRenderer, Viewing};
-pub use quality::{Preset, Quality};
-pub use renderer::{Content, FrameStats, Renderer};
-pub use scene::{
-    Blob, Crack, Hand, ItemLook, LiquidFog, LooseItem, ModelInstance, Particle, ParticleLook,
-    Playing, Scene, Selection,
+pub use content::Content;
+pub use gpu::{
+    device::{Gpu, GpuError},
+    target::Target,
+    window::{WindowFrame, WindowSurface},
 };
-pub use target::Target;
+pub use image::RgbaImage;
+pub use objects::icon::node_icon;
+pub use play::{Perspective, PlayRenderer, ViewOptions};
+pub use quality::{Preset, Quality};
+pub use renderer::Renderer;
+pub use scene::{
+    Blob, ClipState, Crack, Hand, ItemLook, LiquidFog, LooseItem, ModelInstance, Particle,
+    ParticleLook, Scene, Selection,
+};
+pub use stats::FrameStats;
+pub use textures::media::Media;
 pub use wgpu;
-pub use window::{WindowFrame, WindowSurface};

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Gpu;
 
+/// How far shadows reach to each side of the eye.
+pub(crate) const SHADOW_RANGE: f32 = 96.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Preset {
@@ -35,8 +38,8 @@ pub struct Quality {
     pub leaf_range: f32,
     /// Further away than this, plants are not drawn.
     pub plant_range: f32,
-    /// Off, each range of quads is a draw call of its own, as it is on an adapter that offers no
-    /// indirect draws.
+    /// When this is off, each range of quads is a draw call of its own, as it is on an adapter that
+    /// offers no indirect draws.
     pub multi_draw: bool,
 }
 

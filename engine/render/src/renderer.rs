@@ -1,50 +1,27 @@
 //! Holds a world's blocks and draws frames of it.
 
-use std::sync::Arc;
-
 use glam::UVec2;
-use loam_mesh::{BlockMesh, MeshTable};
-use loam_protocol::Model;
-use loam_voxel::{BlockPos, NodeRegistry};
+use loam_mesh::BlockMesh;
+use loam_voxel::BlockPos;
 
 use crate::{
-    Gpu, Media, Quality, Scene, Target,
-    atmosphere::Atmosphere,
-    batches::{Batches, Outlook},
-    bindings::Resources,
-    blocks::{Blocks, Moment},
-    buffer::GrowingBuffer,
+    Content, FrameStats, Gpu, Quality, Scene, Target,
     camera::View,
-    cull::Walk,
-    objects::{Objects, Setting},
-    outline::marked_boxes,
-    panes::panes,
-    passes::{Frame, Passes},
-    uniforms::FrameUniforms,
+    frame::{
+        bindings::Resources,
+        passes::{Frame, Passes},
+        uniforms::FrameUniforms,
+    },
+    gpu::buffer::GrowingBuffer,
+    objects::instances::{GatherContext, Objects},
+    overlays::{outline::outline_boxes, panes::panes},
+    sky::Atmosphere,
+    terrain::{
+        batches::{BatchParams, Batches},
+        blocks::{Blocks, FrameTime},
+        cull::Culler,
+    },
 };
-
-/// What a server has defined. When it changes, make a new [`Renderer`].
-#[derive(Clone)]
-pub struct Content {
-    pub nodes: Arc<NodeRegistry>,
-    /// The one that the blocks are meshed with.
-    pub table: Arc<MeshTable>,
-    pub media: Media,
-    pub models: Vec<Model>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct FrameStats {
-    /// A multi-draw counts as one.
-    pub draw_calls: u32,
-    /// Those of the shadow map included.
-    pub quads: u64,
-    pub blocks_drawn: u32,
-    pub blocks_held: u32,
-    /// Meshes that there was no room for, since the start. If it rises, shorten the view range.
-    pub blocks_dropped: u32,
-    pub gpu_bytes: u64,
-}
 
 pub struct Renderer {
     gpu: Gpu,
@@ -53,12 +30,12 @@ pub struct Renderer {
     resources: Resources,
     passes: Passes,
     blocks: Blocks,
-    walk: Walk,
+    culler: Culler,
     batches: Batches,
     objects: Objects,
     boxes: GrowingBuffer,
     panes: [GrowingBuffer; 2],
-    now: Moment,
+    now: FrameTime,
 }
 
 impl Renderer {
@@ -70,12 +47,12 @@ impl Renderer {
             gpu: gpu.clone(),
             passes: Passes::new(gpu, &resources, &objects.atlas.texture, &quality),
             blocks: Blocks::new(gpu),
-            walk: Walk::default(),
+            culler: Culler::default(),
             batches: Batches::new(gpu),
             boxes: GrowingBuffer::new(gpu, "outlines", wgpu::BufferUsages::VERTEX),
             panes: ["border", "selection"]
-                .map(|it| GrowingBuffer::new(gpu, it, wgpu::BufferUsages::VERTEX)),
-            now: Moment::default(),
+                .map(|label| GrowingBuffer::new(gpu, label, wgpu::BufferUsages::VERTEX)),
+            now: FrameTime::default(),
             content,
             quality,
             resources,
@@ -97,7 +74,7 @@ impl Renderer {
         self.quality = quality;
     }
 
-    /// Give it meshes without quads too: buried blocks are what hides the caves behind them.
+    /// Pass meshes without quads too: buried blocks are what hides the caves behind them.
     pub fn set_block(&mut self, pos: BlockPos, mesh: &BlockMesh) {
         self.blocks.set(&self.gpu, pos, mesh, self.now);
     }
@@ -113,29 +90,31 @@ impl Renderer {
 
     /// Fills the whole target and submits the work. Does not wait for it.
     pub fn draw(&mut self, target: &Target, scene: &Scene<'_>) -> FrameStats {
-        let Self { gpu, content, quality, blocks, batches, walk, .. } = self;
-        self.now = Moment { seconds: scene.seconds, frame: self.now.frame + 1 };
+        let Self { gpu, content, quality, blocks, batches, culler, .. } = self;
+        self.now = FrameTime { seconds: scene.seconds, frame: self.now.frame + 1 };
         let view = &View::new(&scene.camera, UVec2::from(target.size()).as_vec2());
-        let air = Atmosphere::of(scene);
-        let uniforms = FrameUniforms::new(scene, view, &air, quality);
+        let atmosphere = Atmosphere::of(scene);
+        let uniforms = FrameUniforms::new(scene, view, &atmosphere, quality);
         let (range, shadows) = (uniforms.fog_end, quality.shadows);
 
-        walk.run(blocks, view, range);
+        culler.run(blocks, view, range);
         let skyline_from = uniforms.skyline_from();
         let now = scene.fade_in.then_some(self.now);
-        let outlook =
-            Outlook { view, quality, skyline_from, cloud_height: uniforms.cloud_height, now };
-        batches.start(gpu, blocks, &walk.visible, &outlook);
+        let params =
+            BatchParams { view, quality, skyline_from, cloud_height: uniforms.cloud_height, now };
+        batches.start(gpu, blocks, &culler.visible, &params);
         blocks.arena.flush(gpu);
         if shadows {
-            batches.add_shadows(blocks, view, air.shadow_light);
+            batches.add_shadows(blocks, view, atmosphere.shadow_light);
         }
         batches.upload(gpu, quality.multi_draw && gpu.has_multi_draw());
-        self.objects.gather(scene, &Setting { gpu, content, view, range, shadows });
-        let boxes = marked_boxes(scene, view);
+        self.objects.gather(scene, &GatherContext { gpu, content, view, range, shadows });
+        let boxes = outline_boxes(scene, view);
         self.boxes.write(gpu, &boxes);
         let panes = panes(scene, view, range);
-        self.panes.iter_mut().zip(&panes).for_each(|(buffer, panes)| buffer.write(gpu, panes));
+        for (buffer, panes) in self.panes.iter_mut().zip(&panes) {
+            buffer.write(gpu, panes);
+        }
 
         let frame = Frame {
             uniforms,
@@ -148,8 +127,8 @@ impl Renderer {
         };
         let drawn = self.passes.draw(gpu, target, &frame);
         FrameStats {
-            blocks_drawn: walk.visible.len() as u32,
-            blocks_held: blocks.resident.len() as u32,
+            blocks_drawn: culler.visible.len() as u32,
+            blocks_held: blocks.loaded.len() as u32,
             blocks_dropped: blocks.dropped,
             gpu_bytes: self.gpu_bytes(),
             ..drawn

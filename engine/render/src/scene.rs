@@ -118,29 +118,29 @@ pub enum ItemLook<'a> {
 pub struct ModelInstance<'a> {
     pub model: &'a str,
     pub texture: &'a str,
-    /// Where it stands.
+    /// The position of the feet.
     pub position: DVec3,
     pub yaw: f32,
     /// Tilts the bones that look.
     pub pitch: f32,
     pub scale: f32,
-    pub clips: &'a [Playing<'a>],
+    pub clips: &'a [ClipState<'a>],
     pub light: Light,
-    /// From 0 to 1, turns it red.
+    /// From 0 to 1, how red the model turns.
     pub hurt: f32,
     pub held: Option<ItemLook<'a>>,
 }
 
 /// One of a model's clips. A name that the model lacks is ignored.
 #[derive(Clone, Copy, Debug)]
-pub struct Playing<'a> {
+pub struct ClipState<'a> {
     pub clip: &'a str,
     /// A whole loop is 1.
     pub phase: f32,
     pub weight: f32,
 }
 
-/// The soft shadow under a figure, or as much of it as lies on one node.
+/// The soft shadow under an entity, or as much of it as lies on one node.
 #[derive(Clone, Copy, Debug)]
 pub struct Blob {
     /// The middle of the whole shadow, on the ground.
@@ -168,14 +168,15 @@ pub struct LooseItem<'a> {
 pub struct Particle<'a> {
     pub look: ParticleLook<'a>,
     pub position: DVec3,
-    /// Its edge, in nodes.
+    /// The square's edge, in nodes.
     pub size: f32,
-    /// The way that its picture's top points, as with rain. Zero leaves it upright on the screen.
+    /// The direction in which the picture's top points, as with rain. Zero leaves it upright on the
+    /// screen.
     pub axis: Vec3,
-    /// Multiplies its red, green, blue and alpha.
+    /// Multiplies the picture's red, green, blue and alpha.
     pub colour: [u8; 4],
     pub light: Light,
-    /// Whether it ignores `light`.
+    /// Whether the particle ignores `light`.
     pub glows: bool,
 }
 
@@ -196,12 +197,12 @@ pub struct Hand<'a> {
     pub model: &'a str,
     pub texture: &'a str,
     pub held: Option<ItemLook<'a>>,
-    /// How far through a swing it is; at rest at both 0 and 1.
+    /// How far through a swing the hand is; at rest at both 0 and 1.
     pub swing: f32,
     /// The walk's phase, in which two steps are 1, and its strength from 0 to 1.
     pub bob_phase: f32,
     pub bob_strength: f32,
-    /// From 0 to 1, takes it out of view, as when the held item changes.
+    /// From 0 to 1, takes the hand out of view, as when the held item changes.
     pub lowered: f32,
     /// From 0 to 1: brings food to the mouth, a bow before the eye, and that bow's string back.
     pub eating: f32,

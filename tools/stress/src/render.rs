@@ -14,7 +14,7 @@ use loam_host::{Guests, Server, Settings, WorldSpec};
 use loam_jobs::Pool;
 use loam_net::{Dialer, QuicListener, ServerKey, Trust};
 use loam_protocol::{TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, Translator, VIEW_RANGES};
-use loam_render::{FrameStats, Gpu, PlayRenderer, Preset, Target, Viewing};
+use loam_render::{FrameStats, Gpu, PlayRenderer, Preset, Target, ViewOptions};
 use loam_store::Seed;
 use loam_survival::Survival;
 use serde_json::{Value, json};
@@ -66,7 +66,7 @@ impl Pilot {
         }
         if let Some((renderer, play)) = self.renderer.as_mut().zip(self.client.play_mut()) {
             play.take_notices().for_each(drop);
-            renderer.update(play, Viewing::default(), seconds);
+            renderer.update(play, ViewOptions::default(), seconds);
         }
         Ok(())
     }

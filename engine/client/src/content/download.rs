@@ -100,7 +100,11 @@ impl Download {
         missing
     }
 
-    pub(crate) fn take_piece(&mut self, hash: MediaHash, piece: &[u8]) -> Result<(), Disconnect> {
+    pub(crate) fn receive_piece(
+        &mut self,
+        hash: MediaHash,
+        piece: &[u8],
+    ) -> Result<(), Disconnect> {
         let info = self.asked.front().filter(|info| info.hash == hash);
         let info = info
             .ok_or_else(|| Disconnect::protocol_error("it sent a file that was not asked for"))?;

@@ -13,10 +13,10 @@ impl Play {
         match event {
             // The map.
             Event::Patch { pos, revision, patch } => {
-                world.map_mut().take_patch(pos, revision, &patch, self.now)?;
+                world.map_mut().receive_patch(pos, revision, &patch, self.now)?;
                 world.map().check_size()?
             }
-            Event::Promised { pos, revision } => world.map_mut().take_promise(pos, revision),
+            Event::Promised { pos, revision } => world.map_mut().receive_promise(pos, revision),
             Event::ViewComplete(view) => world.map_mut().set_complete_view(Some(view)),
             Event::Acted { serial } => self.close_actions(serial),
 
@@ -43,7 +43,7 @@ impl Play {
             Event::ForcedMove { look: None } => {}
             Event::Following(target) => self.camera.set_following(target),
             Event::Inventory { serial, player: own, opened, selected } => {
-                player.take_inventories(serial, Inventories { player: own, opened }, selected)
+                player.receive_inventories(serial, Inventories { player: own, opened }, selected)
             }
             Event::InventoryForm(form) => player.set_inventory_form(form),
             Event::ShowForm(id, form) => player.show_form(id, form),
@@ -77,19 +77,19 @@ impl Play {
         Ok(())
     }
 
-    pub(crate) fn take_blocks(&mut self, batch: BlockBatch) -> Result<(), Disconnect> {
+    pub(crate) fn receive_blocks(&mut self, batch: BlockBatch) -> Result<(), Disconnect> {
         if batch.blocks.len() > BlockBatch::BLOCKS_MAX {
             return Err(Disconnect::protocol_error("it sent too many blocks at once"));
         }
         if batch.epoch == self.epoch {
             for block in &batch.blocks {
-                self.world.map_mut().take_block(block, self.now)?;
+                self.world.map_mut().receive_block(block, self.now)?;
             }
         }
         self.world.map().check_size()
     }
 
-    pub(crate) fn take_snapshot(
+    pub(crate) fn receive_snapshot(
         &mut self,
         now: Duration,
         snapshot: Snapshot,
@@ -113,7 +113,7 @@ impl Play {
                 }
                 SnapshotPart::Poses { cell, poses } => {
                     for (id, packed) in poses {
-                        self.world.entities_mut().take_pose(id, time_ms, packed.unpack(cell));
+                        self.world.entities_mut().receive_pose(id, time_ms, packed.unpack(cell));
                     }
                 }
             }

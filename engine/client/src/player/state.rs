@@ -155,7 +155,12 @@ impl PlayerState {
     }
 
     /// Takes the server's inventories, as they are after the action numbered `serial`.
-    pub(crate) fn take_inventories(&mut self, serial: u32, inventories: Inventories, selected: u8) {
+    pub(crate) fn receive_inventories(
+        &mut self,
+        serial: u32,
+        inventories: Inventories,
+        selected: u8,
+    ) {
         self.inventory.select_initially(selected);
         self.inventory.confirm(serial, Some(inventories), &self.content.items);
     }

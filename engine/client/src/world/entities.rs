@@ -101,7 +101,7 @@ impl Entities {
         self.clock_offset_ms = Some(time_ms - now.as_secs_f64() * 1e3);
     }
 
-    pub(crate) fn take_pose(&mut self, id: EntityId, time_ms: u64, pose: Pose) {
+    pub(crate) fn receive_pose(&mut self, id: EntityId, time_ms: u64, pose: Pose) {
         let Some(entity) = self.wake(id) else { return };
         let (samples, time_ms) = (&mut entity.samples, time_ms as f64);
         let Some(&(last_ms, last)) = samples.last().filter(|(last_ms, _)| *last_ms < time_ms)

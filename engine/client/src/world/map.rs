@@ -56,12 +56,12 @@ impl ClientMap {
         self.replica.memory_bytes()
     }
 
-    pub(crate) fn take_block(
+    pub(crate) fn receive_block(
         &mut self,
         block: &EncodedBlock,
         now: Duration,
     ) -> Result<(), Disconnect> {
-        let is_new = self.replica.take_block(block, now)?;
+        let is_new = self.replica.receive_block(block, now)?;
         self.unacknowledged.insert(block.pos);
         match &mut self.meshing {
             Some(meshing) if is_new => meshing.arrived(block.pos),
@@ -71,18 +71,18 @@ impl ClientMap {
         Ok(())
     }
 
-    pub(crate) fn take_patch(
+    pub(crate) fn receive_patch(
         &mut self,
         pos: BlockPos,
         revision: Revision,
         patch: &Patch,
         now: Duration,
     ) -> Result<(), Disconnect> {
-        self.replica.take_patch(pos, revision, patch, now)
+        self.replica.receive_patch(pos, revision, patch, now)
     }
 
-    pub(crate) fn take_promise(&mut self, pos: BlockPos, revision: Revision) {
-        self.replica.take_promise(pos, revision);
+    pub(crate) fn receive_promise(&mut self, pos: BlockPos, revision: Revision) {
+        self.replica.receive_promise(pos, revision);
     }
 
     /// Fails if the server has sent far more than the memory limit allows.

@@ -68,7 +68,7 @@ impl Replica {
     }
 
     /// Returns whether the block is new, rather than a later version of one that is there.
-    pub(super) fn take_block(
+    pub(super) fn receive_block(
         &mut self,
         encoded: &EncodedBlock,
         now: Duration,
@@ -95,7 +95,7 @@ impl Replica {
     }
 
     /// A patch for a block that has been dropped, or since been sent whole, is ignored.
-    pub(super) fn take_patch(
+    pub(super) fn receive_patch(
         &mut self,
         pos: BlockPos,
         revision: Revision,
@@ -114,7 +114,7 @@ impl Replica {
         Ok(())
     }
 
-    pub(super) fn take_promise(&mut self, pos: BlockPos, revision: Revision) {
+    pub(super) fn receive_promise(&mut self, pos: BlockPos, revision: Revision) {
         self.blocks.entry(pos).and_modify(|info| info.promised = revision);
     }
 

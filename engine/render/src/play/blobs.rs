@@ -1,23 +1,23 @@
-//! Finding the ground on which a figure's soft shadow lies.
+//! Finding the ground on which an entity's soft shadow lies.
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use loam_client::Play;
 
-use crate::{Blob, camera::within};
+use crate::{Blob, math::clamp_or_min};
 
 /// In nodes: from the eye, where shadows end, and from the feet down, where they have faded.
 const BLOB_RANGE: f64 = 32.0;
 const DROP: f64 = 2.0;
 const BLOB_WIDTH_MAX: f32 = 3.0;
-/// Further parts are not looked for.
+/// Further blobs are not drawn.
 const BLOBS_MAX: usize = 1024;
 const STRENGTH: f64 = 0.5;
 /// The search starts this far over the feet, which interpolation can sink a little.
 const HEADROOM: f64 = 0.2;
 
-/// One part for each column of nodes, so that none hangs in the air over a ledge.
+/// Adds one part of the shadow for each column of nodes, so that none hangs in the air over a ledge.
 pub(super) fn add_blob(play: &Play, feet: DVec3, width: f32, blobs: &mut Vec<Blob>) {
-    let width = within(width, 0.1, BLOB_WIDTH_MAX);
+    let width = clamp_or_min(width, 0.1, BLOB_WIDTH_MAX);
     let nearness = 1.0 - feet.distance(play.eye()) / BLOB_RANGE;
     if !feet.is_finite() || nearness <= 0.0 || blobs.len() >= BLOBS_MAX {
         return;

@@ -1,8 +1,10 @@
 //! Drawing what a client's [`Play`] holds.
 
 mod blobs;
-mod cast;
-mod eye;
+mod camera_rig;
+mod lighting;
+mod scene_objects;
+mod view_options;
 
 use std::sync::Arc;
 
@@ -11,59 +13,12 @@ use loam_client::{MeshUpdate, Play};
 use loam_protocol::Epoch;
 use loam_voxel::{Light, NodeBox, NodeFlags, NodePos};
 
+pub use self::view_options::{Perspective, ViewOptions};
+use self::{camera_rig::CameraRig, scene_objects::SceneObjects};
 use crate::{
     Camera, Content, Crack, FrameStats, Gpu, LiquidFog, Media, Quality, Renderer, Scene, Selection,
     Target,
 };
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Perspective {
-    #[default]
-    FirstPerson,
-    Behind,
-    InFront,
-}
-
-impl Perspective {
-    #[must_use]
-    pub fn next(self) -> Self {
-        match self {
-            Self::FirstPerson => Self::Behind,
-            Self::Behind => Self::InFront,
-            Self::InFront => Self::FirstPerson,
-        }
-    }
-}
-
-/// How the player has chosen to look at the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Viewing {
-    pub perspective: Perspective,
-    /// In degrees, from the bottom of the picture to its top.
-    pub field_of_view: f32,
-    pub is_zoomed: bool,
-    /// From 0 to 1.
-    pub brightness: f32,
-    pub reduced_motion: bool,
-    /// Whether the hand and the selection box show.
-    pub shows_hand: bool,
-    /// Whether new blocks come out of the fog.
-    pub fade_in: bool,
-}
-
-impl Default for Viewing {
-    fn default() -> Self {
-        Self {
-            perspective: Perspective::FirstPerson,
-            field_of_view: 72.0,
-            is_zoomed: false,
-            brightness: 0.25,
-            reduced_motion: false,
-            shows_hand: true,
-            fade_in: true,
-        }
-    }
-}
 
 /// Call [`update`](Self::update) after every step of the client, even in a frame that is not drawn.
 pub struct PlayRenderer {
@@ -71,8 +26,8 @@ pub struct PlayRenderer {
     renderer: Renderer,
     content: Arc<loam_client::Content>,
     epoch: Epoch,
-    viewing: Viewing,
-    eye: eye::Eye,
+    view_options: ViewOptions,
+    rig: CameraRig,
     /// The clock of wind, water and idle movements.
     seconds: f64,
 }
@@ -93,8 +48,8 @@ impl PlayRenderer {
             renderer: Renderer::new(gpu, drawn, quality),
             content,
             epoch: play.epoch(),
-            viewing: Viewing::default(),
-            eye: eye::Eye::default(),
+            view_options: ViewOptions::default(),
+            rig: CameraRig::default(),
             seconds: 0.0,
         }
     }
@@ -104,13 +59,13 @@ impl PlayRenderer {
     }
 
     /// Takes in new meshes and moves the camera. `seconds` have passed in the world since last time.
-    pub fn update(&mut self, play: &mut Play, viewing: Viewing, seconds: f32) {
+    pub fn update(&mut self, play: &mut Play, view_options: ViewOptions, seconds: f32) {
         if !Arc::ptr_eq(&self.content, play.content()) {
             *self = Self::new(&self.gpu, play, self.renderer.quality());
         }
         if std::mem::replace(&mut self.epoch, play.epoch()) != play.epoch() {
             self.renderer.clear_blocks();
-            self.eye = eye::Eye::default();
+            self.rig = CameraRig::default();
         }
         for update in play.take_mesh_updates() {
             match update {
@@ -118,24 +73,28 @@ impl PlayRenderer {
                 MeshUpdate::Remove(pos) => self.renderer.remove_block(pos),
             }
         }
-        self.viewing = match play.is_observer() {
-            true => Viewing { perspective: Perspective::FirstPerson, shows_hand: false, ..viewing },
-            false => viewing,
+        self.view_options = match play.is_observer() {
+            true => ViewOptions {
+                perspective: Perspective::FirstPerson,
+                shows_hand: false,
+                ..view_options
+            },
+            false => view_options,
         };
         self.seconds += f64::from(seconds);
-        self.eye.follow(play, &self.viewing, seconds);
+        self.rig.follow(play, &self.view_options, seconds);
     }
 
     pub fn camera(&self) -> Camera {
-        self.eye.camera
+        self.rig.camera
     }
 
     /// Fills the whole target and submits the work.
     pub fn draw(&mut self, target: &Target, play: &Play) -> FrameStats {
-        let viewing = self.viewing;
+        let view_options = self.view_options;
         let screen = play.screen();
-        let camera = self.eye.camera;
-        let aimed = play.aim().filter(|_| viewing.shows_hand && play.aimed_entity().is_none());
+        let camera = self.rig.camera;
+        let aimed = play.aim().filter(|_| view_options.shows_hand && play.aimed_entity().is_none());
         let aimed = aimed.map(|hit| (hit.pos, boxes(play, hit.pos)));
         let dug = play.digging().map(|(pos, progress)| (pos, progress, boxes(play, pos)));
         let cracks = dug.as_ref().map(|(pos, progress, boxes)| Crack {
@@ -143,11 +102,11 @@ impl PlayRenderer {
             boxes,
             progress: *progress,
         });
-        let cast = cast::Cast::of(play, &self.eye, self.seconds);
+        let objects = SceneObjects::of(play, camera.eye, self.rig.is_outside_body, self.seconds);
         let held = play.held().and_then(|stack| self.content.items.def(stack.kind()));
-        let shows_hand = viewing.shows_hand
-            && !viewing.is_zoomed
-            && !self.eye.is_outside_body
+        let shows_hand = view_options.shows_hand
+            && !view_options.is_zoomed
+            && !self.rig.is_outside_body
             && !screen.abilities.only_watches
             && screen.death.is_none();
         let scene = Scene {
@@ -157,28 +116,28 @@ impl PlayRenderer {
             time_of_day: screen.clock.time_of_day,
             sky: screen.sky,
             day_night_ratio: screen.day_night_ratio,
-            brightness: viewing.brightness,
-            eye_sky_light: self.eye.sky_light.unwrap_or(Light::SUN_LEVEL.into()),
-            submerged: murk_at(play, camera.eye),
+            brightness: view_options.brightness,
+            eye_sky_light: self.rig.sky_light.unwrap_or(Light::SUN_LEVEL.into()),
+            submerged: fog_at(play, camera.eye),
             held_light: held.map_or(0, |def| def.glow.min(Light::LAMP_LEVEL_MAX)),
             selection: aimed.as_ref().map(|(pos, boxes)| Selection { pos: *pos, boxes }),
             border: play.border().map(|border| border.walls),
-            selected: if viewing.shows_hand { screen.selection } else { Default::default() },
+            selected: if view_options.shows_hand { screen.selection } else { Default::default() },
             cracks: cracks.as_slice(),
-            models: &cast.models(),
-            blobs: &cast.blobs,
-            items: &cast.items,
-            particles: &cast.particles,
-            hand: shows_hand.then(|| self.eye.hand(play)),
-            reduced_motion: viewing.reduced_motion,
-            fade_in: viewing.fade_in,
+            models: &objects.models(),
+            blobs: &objects.blobs,
+            items: &objects.items,
+            particles: &objects.particles,
+            hand: shows_hand.then(|| self.rig.hand(play)),
+            reduced_motion: view_options.reduced_motion,
+            fade_in: view_options.fade_in,
         };
         self.renderer.draw(target, &scene)
     }
 }
 
 /// An eye in the ground would see through the land, which only a spectator may.
-fn murk_at(play: &Play, eye: DVec3) -> Option<LiquidFog> {
+fn fog_at(play: &Play, eye: DVec3) -> Option<LiquidFog> {
     let (terrain, nodes) = (play.terrain(), &play.content().nodes);
     let node = terrain.map.node(NodePos::containing(eye));
     if nodes.flags(node.content).contains(NodeFlags::OPAQUE_CUBE) {
@@ -192,13 +151,4 @@ fn boxes(play: &Play, pos: NodePos) -> Vec<NodeBox> {
     let mut boxes = Vec::new();
     play.terrain().selection_boxes(pos, |part| boxes.push(part));
     boxes
-}
-
-/// A thing that has sunk into a node is lit from the one above, and one in unloaded land by the sun.
-fn light_at(play: &Play, point: DVec3) -> Light {
-    let light = |point| play.terrain().map.light(NodePos::containing(point));
-    light(point)
-        .filter(|&light| light != Light::DARK)
-        .or_else(|| light(point + DVec3::Y * 0.6))
-        .unwrap_or(Light::SUN)
 }

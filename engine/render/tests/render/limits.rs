@@ -7,16 +7,16 @@ use loam_voxel::Light;
 
 use crate::{
     content::{content, content_of, cube, png},
-    stage::{Stage, middle},
+    rig::{Rig, middle},
 };
 
 /// One node, filling the view in full daylight.
-fn colour_of(stage: &mut Stage, name: &str) -> [u8; 3] {
-    stage.put([8, 8, 8], name, 0);
-    stage.upload();
-    let mut scene = stage.looking([7.6, 9.0, 8.4], [7.6, 8.0, 8.401]);
+fn colour_of(rig: &mut Rig, name: &str) -> [u8; 3] {
+    rig.put([8, 8, 8], name, 0);
+    rig.upload();
+    let mut scene = rig.looking([7.6, 9.0, 8.4], [7.6, 8.0, 8.401]);
     scene.camera.fov = 0.1;
-    middle(&stage.draw(&scene))
+    middle(&rig.draw(&scene))
 }
 
 fn is_placeholder([red, green, blue]: [u8; 3]) -> bool {
@@ -32,19 +32,19 @@ fn ten_thousand_nodes_and_four_thousand_textures() {
     });
     let defs = (0..10_000).map(|n| cube(&format!("n{n}"), &[&(n % 4000).to_string()])).collect();
     let content = content_of(defs, media);
-    let shows = |stage: &mut Stage, n: u32| {
-        let (seen, own) = (colour_of(stage, &format!("n{n}")), colour(n % 4000));
+    let shows = |rig: &mut Rig, n: u32| {
+        let (seen, own) = (colour_of(rig, &format!("n{n}")), colour(n % 4000));
         (0..3).all(|channel| seen[channel].abs_diff(own[channel]) < 4 + own[channel] / 24)
     };
 
-    let mut stage = Stage::with(&Gpu::headless().unwrap(), content.clone());
-    assert!([0, 2046, 2047, 3999, 9999].into_iter().all(|n| shows(&mut stage, n)));
+    let mut rig = Rig::with(&Gpu::headless().unwrap(), content.clone());
+    assert!([0, 2046, 2047, 3999, 9999].into_iter().all(|n| shows(&mut rig, n)));
 
     let weak =
         Gpu::headless_within(|limits| wgpu::Limits { max_texture_array_layers: 256, ..limits });
-    let mut stage = Stage::with(&weak.unwrap(), content);
-    assert!([0, 300, 600, 1022].into_iter().all(|n| shows(&mut stage, n)));
-    assert!(is_placeholder(colour_of(&mut stage, "n1023")));
+    let mut rig = Rig::with(&weak.unwrap(), content);
+    assert!([0, 300, 600, 1022].into_iter().all(|n| shows(&mut rig, n)));
+    assert!(is_placeholder(colour_of(&mut rig, "n1023")));
 }
 
 #[test]
@@ -62,23 +62,23 @@ fn bad_textures_show_the_placeholder() {
     });
     let names = ["missing", "garbled", "cut", "huge", "odd"];
     let defs = names.map(|name| cube(name, &[name])).to_vec();
-    let mut stage = Stage::with(&Gpu::headless().unwrap(), content_of(defs, media));
-    let shown = names.map(|name| is_placeholder(colour_of(&mut stage, name)));
+    let mut rig = Rig::with(&Gpu::headless().unwrap(), content_of(defs, media));
+    let shown = names.map(|name| is_placeholder(colour_of(&mut rig, name)));
     assert_eq!(shown, [true, true, true, true, false]);
 }
 
 #[test]
 fn the_arena_grows_and_then_drops_what_does_not_fit() {
     let small = |limits| wgpu::Limits { max_storage_buffer_binding_size: 4 << 20, ..limits };
-    let mut stage = Stage::with(&Gpu::headless_within(small).unwrap(), content());
+    let mut rig = Rig::with(&Gpu::headless_within(small).unwrap(), content());
     let mut sponge = |blocks: i32| {
         for n in (0..blocks * 4096).filter(|n| (n + n / 16 + n / 256) % 2 == 0) {
-            stage.put([n % 16, n / 16 % 16, n / 256], "stone", 0);
+            rig.put([n % 16, n / 16 % 16, n / 256], "stone", 0);
         }
-        stage.upload();
+        rig.upload();
         let picture =
-            stage.draw(&Scene { view_range: 24.0, ..stage.looking([8.0, 8.0, -4.0], [8.0; 3]) });
-        (picture, stage.stats.blocks_dropped)
+            rig.draw(&Scene { view_range: 24.0, ..rig.looking([8.0, 8.0, -4.0], [8.0; 3]) });
+        (picture, rig.stats.blocks_dropped)
     };
     let (few, many, too_many) = (sponge(3), sponge(12), sponge(24));
     assert!(few == many, "what was there survives the growth");
@@ -91,12 +91,12 @@ fn nonsense_in_a_scene_is_survived() {
     content.models[0].texture_size = [0, 0];
     content.models[0].bones[0].boxes[0].size = Vec3::NAN;
     content.models[0].bones[1].parent = Some("arm".into());
-    let mut stage = Stage::with(&Gpu::headless().unwrap(), content);
-    stage.build_garden();
-    let sound = stage.garden_view();
-    let before = stage.draw(&sound);
+    let mut rig = Rig::with(&Gpu::headless().unwrap(), content);
+    rig.build_garden();
+    let sound = rig.garden_view();
+    let before = rig.draw(&sound);
     for bad in [f32::NAN, f32::INFINITY, -1e30, 0.0] {
-        let clips = &[Playing { clip: "swing", phase: bad, weight: bad }];
+        let clips = &[ClipState { clip: "swing", phase: bad, weight: bad }];
         let models = &["figure", "nobody"].map(|model| ModelInstance {
             model,
             texture: "nothing",
@@ -112,9 +112,9 @@ fn nonsense_in_a_scene_is_survived() {
         let sky = Sky { cloud_cover: bad, fog_range: Some(bad), ..Sky::default() };
         let mut scene =
             Scene { time_of_day: bad, seconds: bad.into(), sky, models, ..sound.clone() };
-        stage.draw(&scene);
+        rig.draw(&scene);
         scene.camera = Camera { eye: DVec3::splat(bad.into()), yaw: bad, fov: bad, ..sound.camera };
-        stage.draw(&scene);
+        rig.draw(&scene);
     }
-    assert!(before == stage.draw(&sound));
+    assert!(before == rig.draw(&sound));
 }

@@ -6,4 +6,4 @@ mod behaviour;
 mod content;
 mod limits;
 mod pictures;
-mod stage;
+mod rig;

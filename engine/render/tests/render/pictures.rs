@@ -8,7 +8,7 @@ use loam_voxel::{Light, NodeBox, NodePos};
 
 use crate::{
     content::{WATER_FOG, content},
-    stage::{Stage, differing},
+    rig::{Rig, differing},
 };
 
 fn assert_looks_like(name: &str, picture: &RgbaImage) {
@@ -28,52 +28,52 @@ fn assert_looks_like(name: &str, picture: &RgbaImage) {
 
 #[test]
 fn a_garden_through_the_day() {
-    let mut stage = Stage::new();
-    stage.build_garden();
-    let noon = stage.garden_view();
-    assert_looks_like("noon", &stage.draw(&noon));
-    assert_looks_like("night", &stage.draw(&Scene { time_of_day: 0.0, ..noon }));
-    let west = stage.looking([9.0, 8.0, 5.0], [0.0, 8.5, 6.0]);
-    assert_looks_like("dusk", &stage.draw(&Scene { time_of_day: 0.735, ..west }));
+    let mut rig = Rig::new();
+    rig.build_garden();
+    let noon = rig.garden_view();
+    assert_looks_like("noon", &rig.draw(&noon));
+    assert_looks_like("night", &rig.draw(&Scene { time_of_day: 0.0, ..noon }));
+    let west = rig.looking([9.0, 8.0, 5.0], [0.0, 8.5, 6.0]);
+    assert_looks_like("dusk", &rig.draw(&Scene { time_of_day: 0.735, ..west }));
 
     let submerged = Some(LiquidFog { colour: WATER_FOG, range: 24.0, glows: false });
-    let pond = stage.looking([3.5, 4.0, 4.0], [4.0, 6.0, 9.0]);
-    assert_looks_like("under_water", &stage.draw(&Scene { submerged, ..pond }));
+    let pond = rig.looking([3.5, 4.0, 4.0], [4.0, 6.0, 9.0]);
+    assert_looks_like("under_water", &rig.draw(&Scene { submerged, ..pond }));
 }
 
 #[test]
 fn the_high_preset_casts_shadows() {
-    let mut stage = Stage::new();
-    stage.build_garden();
-    stage.renderer.set_quality(Preset::High.into());
-    assert_looks_like("high", &stage.draw(&Scene { time_of_day: 0.35, ..stage.garden_view() }));
+    let mut rig = Rig::new();
+    rig.build_garden();
+    rig.renderer.set_quality(Preset::High.into());
+    assert_looks_like("high", &rig.draw(&Scene { time_of_day: 0.35, ..rig.garden_view() }));
 }
 
 #[test]
 fn digging_in_a_torch_lit_cave() {
-    let mut stage = Stage::new();
-    stage.fill([0, 0, 0], [15, 15, 15], "stone", 0);
-    stage.fill([4, 4, 2], [9, 7, 13], "air", 0);
-    stage.put([7, 4, 5], "stone", 0);
-    stage.put([4, 6, 8], "torch", 3);
-    stage.upload();
+    let mut rig = Rig::new();
+    rig.fill([0, 0, 0], [15, 15, 15], "stone", 0);
+    rig.fill([4, 4, 2], [9, 7, 13], "air", 0);
+    rig.put([7, 4, 5], "stone", 0);
+    rig.put([4, 6, 8], "torch", 3);
+    rig.upload();
     let (pos, boxes) = (NodePos::new(7, 4, 5), &[NodeBox::FULL][..]);
     let scene = Scene {
         eye_sky_light: 0.0,
         selection: Some(Selection { pos, boxes }),
         cracks: &[Crack { pos, boxes, progress: 0.7 }],
         hand: Some(hand(Some(ItemLook::Picture("tool")), Light::new(0, 9))),
-        ..stage.looking([6.0, 5.4, 3.0], [6.6, 4.8, 5.0])
+        ..rig.looking([6.0, 5.4, 3.0], [6.6, 4.8, 5.0])
     };
-    assert_looks_like("cave", &stage.draw(&scene));
+    assert_looks_like("cave", &rig.draw(&scene));
 }
 
 #[test]
 fn models_items_and_particles() {
-    let mut stage = Stage::new();
-    stage.fill([0, 1, 0], [15, 1, 15], "grass", 0);
-    stage.upload();
-    let node = |name| stage.content.nodes.id(name).unwrap();
+    let mut rig = Rig::new();
+    rig.fill([0, 1, 0], [15, 1, 15], "grass", 0);
+    rig.upload();
+    let node = |name| rig.content.nodes.id(name).unwrap();
     let (stairs, torch, arrow) = (node("stairs"), node("torch"), node("arrow"));
     let figure = |x, yaw, held| ModelInstance {
         model: "figure",
@@ -82,7 +82,7 @@ fn models_items_and_particles() {
         yaw,
         pitch: 0.3,
         scale: 1.0,
-        clips: &[Playing { clip: "swing", phase: 0.5, weight: 0.5 }],
+        clips: &[ClipState { clip: "swing", phase: 0.5, weight: 0.5 }],
         light: Light::SUN,
         hurt: 0.0,
         held: Some(held),
@@ -115,9 +115,9 @@ fn models_items_and_particles() {
             particle(8.7, ParticleLook::Debris { node: arrow, piece: Vec2::splat(0.3) }),
         ],
         hand: Some(hand(None, Light::SUN)),
-        ..stage.looking([8.0, 2.8, 5.2], [8.0, 2.3, 8.0])
+        ..rig.looking([8.0, 2.8, 5.2], [8.0, 2.3, 8.0])
     };
-    assert_looks_like("objects", &stage.draw(&scene));
+    assert_looks_like("objects", &rig.draw(&scene));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Result, bail};
 use glam::Vec2;
 use loam_client::Intent;
-use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, Viewing};
+use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, ViewOptions};
 use loam_sim::GameFactory;
 use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, Stage};
 
@@ -194,7 +194,7 @@ impl App {
     fn update_world(&mut self) {
         let settings = &self.preferences.settings;
         let seconds = if self.is_world_paused() { 0.0 } else { self.seconds };
-        let viewing = Viewing {
+        let view_options = ViewOptions {
             perspective: self.perspective,
             field_of_view: settings.field_of_view.into(),
             is_zoomed: self.controls.is_held(Control::Zoom),
@@ -213,7 +213,7 @@ impl App {
             .world
             .get_or_insert_with(|| PlayRenderer::new(&self.display.gpu, play, settings.quality()));
         world.set_quality(settings.quality());
-        world.update(play, viewing, seconds);
+        world.update(play, view_options, seconds);
     }
 
     fn run_interface(&mut self) {

@@ -1,0 +1,6 @@
+//! The device, its buffers, and what it draws into.
+
+pub(crate) mod buffer;
+pub(crate) mod device;
+pub(crate) mod target;
+pub(crate) mod window;

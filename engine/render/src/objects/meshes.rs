@@ -1,0 +1,178 @@
+//! The meshes of objects, each built when it is first drawn and kept in one vertex buffer.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, Vec2, Vec3};
+use image::RgbaImage;
+use loam_mesh::{MaterialId, MeshTable, ShapeQuad, box_quads};
+use loam_voxel::{ContentId, Face, NodeBox, NodeDef, Shape};
+use rustc_hash::FxHashMap;
+
+use crate::{Content, Gpu, gpu::buffer::GrowingBuffer, textures::media::first_frame};
+
+/// Objects whose mesh no longer fits are not drawn.
+const OBJECT_QUADS_MAX: usize = 1 << 18;
+/// A finer picture gets the outline that it would have at this size.
+const EXTRUDED_PIXELS_MAX: u32 = 32;
+pub(crate) const IN_ATLAS: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Vertex {
+    position: Vec3,
+    normal: Vec3,
+    uv: Vec2,
+    material: u32,
+}
+
+/// A run of quads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Mesh {
+    pub(crate) first: u32,
+    pub(crate) quads: u32,
+}
+
+/// An item's shape, which decides how it is held.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ItemShape {
+    Block,
+    /// A torch.
+    Stick,
+    /// A picture, which faces south.
+    Flat,
+}
+
+pub(crate) struct Meshes {
+    pub(crate) buffer: GrowingBuffer,
+    vertices: Vec<Vertex>,
+    uploaded: usize,
+    nodes: FxHashMap<ContentId, Mesh>,
+    pictures: FxHashMap<String, Mesh>,
+    squares: FxHashMap<u32, Mesh>,
+}
+
+impl Meshes {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        Self {
+            buffer: GrowingBuffer::new(gpu, "object meshes", wgpu::BufferUsages::VERTEX),
+            vertices: Vec::new(),
+            uploaded: 0,
+            nodes: FxHashMap::default(),
+            pictures: FxHashMap::default(),
+            squares: FxHashMap::default(),
+        }
+    }
+
+    /// A node's mesh, one node wide, about the origin.
+    pub(crate) fn node(&mut self, content: &Content, id: ContentId) -> (Mesh, ItemShape) {
+        let def = content.nodes.def(id);
+        let shape = item_shape(def);
+        if let Some(&mesh) = self.nodes.get(&id) {
+            return (mesh, shape);
+        }
+        let material = |face| u32::from(content.table.material(id, face).0);
+        let mesh = match def.tile(Face::Up) {
+            Some(tile) if shape == ItemShape::Flat => {
+                self.add(extruded(&content.media.picture(&tile.texture)), |_| material(Face::Up))
+            }
+            _ => self.add(MeshTable::loose_quads(def), material),
+        };
+        self.nodes.insert(id, mesh);
+        (mesh, shape)
+    }
+
+    pub(crate) fn picture(&mut self, content: &Content, name: &str) -> Mesh {
+        if let Some(&mesh) = self.pictures.get(name) {
+            return mesh;
+        }
+        if self.vertices.len() / 4 >= OBJECT_QUADS_MAX {
+            return Mesh::default();
+        }
+        let mesh = self.add(extruded(&content.media.picture(name)), |_| IN_ATLAS);
+        self.pictures.insert(name.to_owned(), mesh);
+        mesh
+    }
+
+    /// A particle's quad, of a material or of a picture in the atlas.
+    pub(crate) fn square(&mut self, material: Option<MaterialId>) -> Mesh {
+        let material = material.map_or(IN_ATLAS, |id| u32::from(id.0));
+        *self.squares.entry(material).or_insert_with(|| {
+            let first = self.vertices.len() as u32 / 4;
+            self.vertices.extend([Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|uv| {
+                let position = Vec3::new(uv.x - 0.5, 0.5 - uv.y, 0.0);
+                Vertex { position, normal: Vec3::ZERO, uv, material }
+            }));
+            Mesh { first, quads: 1 }
+        })
+    }
+
+    /// `material` gives the material of each quad's tile.
+    pub(crate) fn add(&mut self, quads: Vec<ShapeQuad>, material: impl Fn(Face) -> u32) -> Mesh {
+        let first = self.vertices.len() / 4;
+        if first >= OBJECT_QUADS_MAX {
+            return Mesh::default();
+        }
+        for quad in quads {
+            let normal = quad.facing.normal().as_vec3();
+            let material = material(quad.tile);
+            let middle = (quad.uv[0] + quad.uv[2]) / 2.0;
+            // The UVs are inset slightly, so that no edge shows the pixel beyond it.
+            let uv = |n: usize| quad.uv[n].lerp(middle, 0.002);
+            let vertex =
+                |n: usize| Vertex { position: quad.corners[n], normal, uv: uv(n), material };
+            self.vertices.extend([0, 1, 2, 3].map(vertex));
+            if quad.two_sided {
+                self.vertices.extend([3, 2, 1, 0].map(vertex));
+            }
+        }
+        Mesh { first: first as u32, quads: (self.vertices.len() / 4 - first) as u32 }
+    }
+
+    pub(crate) fn upload(&mut self, gpu: &Gpu) {
+        let (all, new) = (&self.vertices[..], &self.vertices[self.uploaded..]);
+        if size_of_val(all) as u64 > self.buffer.buffer.size() {
+            self.buffer.write(gpu, all);
+        } else if !new.is_empty() {
+            let offset = (size_of_val(all) - size_of_val(new)) as u64;
+            gpu.queue.write_buffer(&self.buffer.buffer, offset, bytemuck::cast_slice(new));
+        }
+        self.uploaded = all.len();
+    }
+}
+
+pub(crate) fn item_shape(def: &NodeDef) -> ItemShape {
+    match def.shape {
+        Shape::Plant | Shape::Rail => ItemShape::Flat,
+        Shape::Torch => ItemShape::Stick,
+        _ => ItemShape::Block,
+    }
+}
+
+/// The picture on the front and the back, and a wall wherever one of its pixels borders a hole.
+fn extruded(picture: &RgbaImage) -> Vec<ShapeQuad> {
+    let picture = first_frame(picture, EXTRUDED_PIXELS_MAX);
+    let pixel = 1.0 / picture.width() as f32;
+    let slab = |low: Vec2, high: Vec2| {
+        let corner = |uv: Vec2, z| Vec3::new(uv.x - 0.5, 0.5 - uv.y, z);
+        let (a, b) = (corner(low, -1.0 / 32.0), corner(high, 1.0 / 32.0));
+        box_quads(NodeBox { min: a.min(b), max: a.max(b) })
+    };
+    let mut quads: Vec<_> =
+        slab(Vec2::ZERO, Vec2::ONE).filter(|quad| quad.facing.axis() == 2).collect();
+    for quad in &mut quads {
+        quad.uv = quad.corners.map(|corner| Vec2::new(corner.x + 0.5, 0.5 - corner.y));
+    }
+    let is_solid = |at: IVec2| {
+        picture.get_pixel_checked(at.x as u32, at.y as u32).is_some_and(|pixel| pixel[3] >= 64)
+    };
+    let pixels = picture.enumerate_pixels().map(|(x, y, _)| IVec2::new(x as i32, y as i32));
+    for at in pixels.filter(|&at| is_solid(at)) {
+        for mut wall in slab(at.as_vec2() * pixel, (at + 1).as_vec2() * pixel) {
+            let out = wall.facing.normal();
+            if out.z == 0 && !is_solid(at + IVec2::new(out.x, -out.y)) {
+                wall.uv = [(at.as_vec2() + 0.5) * pixel; 4];
+                quads.push(wall);
+            }
+        }
+    }
+    quads
+}

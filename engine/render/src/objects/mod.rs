@@ -1,0 +1,7 @@
+//! Everything that moves: models, items, particles and the hand. Also icons of nodes.
+
+pub(crate) mod hand;
+pub(crate) mod icon;
+pub(crate) mod instances;
+pub(crate) mod meshes;
+pub(crate) mod model;

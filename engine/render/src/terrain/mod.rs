@@ -1,0 +1,7 @@
+//! Block meshes: where they are stored, which can be seen, and their draw calls.
+
+pub(crate) mod arena;
+pub(crate) mod batches;
+pub(crate) mod blocks;
+pub(crate) mod cull;
+pub(crate) mod visibility;
