@@ -6,7 +6,7 @@ use loam_items::HOTBAR_SLOTS;
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
-/// In the order of the settings screen.
+/// A thing that a key can do. The order is that of the settings screen.
 #[derive(
     Clone,
     Copy,
@@ -66,12 +66,12 @@ pub enum Control {
 }
 
 impl Control {
-    /// The hotbar slot that it takes up, from 0.
+    /// The hotbar slot that the control selects, from 0.
     pub fn slot(self) -> Option<u8> {
         (self as u8).checked_sub(Self::Slot1 as u8).filter(|&slot| usize::from(slot) < HOTBAR_SLOTS)
     }
 
-    pub(crate) fn steers_replay(self) -> bool {
+    pub(crate) fn is_for_replay(self) -> bool {
         self >= Self::ReplayPause
     }
 

@@ -1,33 +1,48 @@
 //! The interface: menus, HUD, forms and chat. This crate is the sole home of egui.
 //!
-//! An [`Interface`] is shown a [`Stage`] once a frame and answers with [`Command`]s. It touches no
+//! An [`Interface`] is shown a [`UiState`] once a frame and answers with [`Command`]s. It touches no
 //! file and no socket, and runs without a window; an [`Overlay`] puts it into one.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `menu`, `lobby`, `in_game` | the three top screens, one of which `interface` shows |
+//! | `hud`, `forms`, `room`, `chat`, `dialogs` | the parts that those screens open |
+//! | `widgets`, `slots`, `pictures`, `localizer`, `context` | what all of them are built from |
 //!
 //! Internal to Loam: any release may change it.
 
+mod backdrop;
 mod chat;
+mod command;
+mod context;
 mod controls;
-mod game;
+mod dialogs;
+mod forms;
+mod hud;
+mod in_game;
 mod interface;
 mod lobby;
-mod look;
+mod localizer;
 mod menu;
+mod modal;
 mod overlay;
 mod pad;
+mod pictures;
 mod report;
 mod room;
 mod settings;
-mod shell;
-mod stage;
-mod words;
+mod slots;
+mod state;
+mod widgets;
 
+pub use command::{Command, NewWorld, PlaybackCommand};
 pub use controls::{Bindings, Control, Key};
 pub use interface::Interface;
 pub use overlay::Overlay;
 pub use pad::{PadInput, PadPress};
 pub use report::Report;
 pub use settings::Settings;
-pub use stage::{
-    Command, Hosting, ImportEntry, InGame, Listings, NewWorld, Playback, Reach, ReplayEntry,
-    ServerEntry, Stage, Steering, Venue, WORLD_NAME_CHARS_MAX, Wait, WorldEntry,
+pub use state::{
+    Hosting, ImportEntry, InGame, Listings, PlaySource, Playback, ReplayEntry, ServerEntry,
+    ServerState, UiState, WORLD_NAME_CHARS_MAX, Wait, WorldEntry,
 };

@@ -5,7 +5,7 @@ use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use egui_winit::winit::{event::WindowEvent, window::Window};
 use loam_render::{Gpu, Target, wgpu};
 
-use crate::{Command, Interface, Settings, Stage};
+use crate::{Command, Interface, Settings, UiState};
 
 /// The scale grows by halves with each half of this, which keeps 16-pixel art even.
 const COMFORTABLE_POINTS: [f32; 2] = [850.0, 480.0];
@@ -18,7 +18,7 @@ pub struct Overlay {
     renderer: Renderer,
     triangles: Vec<ClippedPrimitive>,
     pixels_per_point: f32,
-    /// The last frame's triangles may still use these.
+    /// The last frame's triangles may still use these textures.
     textures_to_free: Vec<TextureId>,
 }
 
@@ -45,7 +45,7 @@ impl Overlay {
         }
     }
 
-    pub fn take_event(&mut self, window: &Window, event: &WindowEvent) {
+    pub fn handle_event(&mut self, window: &Window, event: &WindowEvent) {
         _ = self.platform.on_window_event(window, event);
     }
 
@@ -54,14 +54,14 @@ impl Overlay {
         &mut self,
         window: &Window,
         interface: &mut Interface,
-        stage: Stage<'_>,
+        state: UiState<'_>,
         settings: &mut Settings,
         shows_pointer: bool,
     ) -> Vec<Command> {
         let scale = pixels_per_point(window.inner_size().into(), settings.interface_scale_percent);
         interface.context().options_mut(|it| it.zoom_factor = scale / window.scale_factor() as f32);
         let (mut output, commands) =
-            interface.run(self.platform.take_egui_input(window), stage, settings);
+            interface.run(self.platform.take_egui_input(window), state, settings);
         if !shows_pointer {
             output.platform_output.cursor_icon = CursorIcon::None;
         }

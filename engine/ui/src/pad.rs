@@ -6,8 +6,8 @@ use egui::{
 };
 
 use crate::{
-    game::slot_rects,
-    look::{CREAM, INK},
+    forms::slot_rects,
+    widgets::{CREAM, INK},
 };
 
 const POINTS_PER_SECOND: f32 = 520.0;
@@ -42,7 +42,7 @@ pub(crate) struct PadPointer {
 }
 
 impl PadPointer {
-    pub(crate) fn take(&mut self, ctx: &Context, input: &PadInput) {
+    pub(crate) fn handle(&mut self, ctx: &Context, input: &PadInput) {
         if input.pointer == glam::Vec2::ZERO && input.scroll == 0.0 && input.presses.is_empty() {
             return;
         }
@@ -65,8 +65,8 @@ impl PadPointer {
                 PadPress::Click => self.click(pos, PointerButton::Primary, Modifiers::NONE),
                 PadPress::RightClick => self.click(pos, PointerButton::Secondary, Modifiers::NONE),
                 PadPress::ShiftClick => self.click(pos, PointerButton::Primary, Modifiers::SHIFT),
-                PadPress::Enter => self.strike(egui::Key::Enter),
-                PadPress::Escape => self.strike(egui::Key::Escape),
+                PadPress::Enter => self.press_key(egui::Key::Enter),
+                PadPress::Escape => self.press_key(egui::Key::Escape),
                 PadPress::Step(towards) => {
                     let rects =
                         ctx.interactive_rects_last_pass().into_iter().chain(slot_rects(ctx));
@@ -102,7 +102,7 @@ impl PadPointer {
         }));
     }
 
-    fn strike(&mut self, key: egui::Key) {
+    fn press_key(&mut self, key: egui::Key) {
         let event = |pressed| Event::Key {
             key,
             physical_key: None,

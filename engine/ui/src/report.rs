@@ -3,7 +3,7 @@
 use loam_formats::ReplayError;
 use loam_protocol::Text;
 
-use crate::words::Words;
+use crate::localizer::Localizer;
 
 /// Something that the player must be told. Each string is a path or a technical cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,9 +42,9 @@ impl Report {
         }
     }
 
-    /// For the terminal, before there is an interface.
+    /// The report in English, for the terminal, before there is an interface.
     pub fn in_english(&self) -> String {
-        Words::new("en").text(&self.text())
+        Localizer::new("en").text(&self.text())
     }
 
     pub fn is_good(&self) -> bool {

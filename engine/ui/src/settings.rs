@@ -17,7 +17,7 @@ pub(crate) const FRAME_CAPS: [u16; 7] = [0, 30, 60, 90, 120, 144, 240];
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// On other people's servers.
+    /// The player's name on other people's servers.
     pub name: String,
     /// `None` follows the system.
     pub language: Option<String>,
@@ -46,7 +46,7 @@ pub struct Settings {
     pub invert_look: bool,
     pub toggle_sneak: bool,
     pub toggle_sprint: bool,
-    /// These need no hint any more.
+    /// Controls that have been used, and need no hint any more.
     pub controls_used: BTreeSet<Control>,
     pub keys: Bindings,
 }
@@ -58,7 +58,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// For a first start on an adapter that suits `preset`.
+    /// The defaults for a first start on an adapter that suits `preset`.
     pub fn for_preset(preset: Preset) -> Self {
         let quality = Quality::from(preset);
         Self {

@@ -19,7 +19,7 @@ use winit::{
 };
 
 use crate::{
-    app::{App, Errand, Input},
+    app::{App, Input, Startup},
     display::Display,
     flags::Flags,
 };
@@ -28,7 +28,7 @@ const NO_DISPLAY: &str = "no display was found, so a window cannot be opened. Ru
     (on Linux, DISPLAY or WAYLAND_DISPLAY must name one), or run loam-server, which needs none";
 
 pub(crate) fn run(flags: Flags, games: Arc<dyn GameFactory>) -> Result<()> {
-    let errand = Errand::of(&flags, &*games)?;
+    let startup = Startup::new(&flags, &*games)?;
     let is_interrupted = Arc::new(AtomicBool::new(false));
     let interrupt = Arc::clone(&is_interrupted);
     ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed))
@@ -42,7 +42,7 @@ pub(crate) fn run(flags: Flags, games: Arc<dyn GameFactory>) -> Result<()> {
     let mut runner = Runner {
         flags,
         games,
-        errand: Some(errand),
+        startup: Some(startup),
         app: None,
         is_interrupted,
         next_frame: Instant::now(),
@@ -56,8 +56,8 @@ pub(crate) fn run(flags: Flags, games: Arc<dyn GameFactory>) -> Result<()> {
 struct Runner {
     flags: Flags,
     games: Arc<dyn GameFactory>,
-    /// Until the app takes it.
-    errand: Option<Errand>,
+    /// `Some` until the app takes it.
+    startup: Option<Startup>,
     app: Option<App>,
     is_interrupted: Arc<AtomicBool>,
     next_frame: Instant,
@@ -82,9 +82,9 @@ impl Runner {
 
 impl ApplicationHandler for Runner {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(errand) = self.errand.take() else { return };
+        let Some(startup) = self.startup.take() else { return };
         match Display::open(event_loop, self.flags.size)
-            .and_then(|display| App::new(display, &self.flags, errand, Arc::clone(&self.games)))
+            .and_then(|display| App::new(display, &self.flags, startup, Arc::clone(&self.games)))
         {
             Ok(app) => self.app = Some(app),
             Err(error) => self.fail(event_loop, error),

@@ -1,26 +1,22 @@
 //! The desktop program: menus, single player and the client, in a window. [`main`] runs it for any
 //! game. This crate is the sole home of winit, kira and gilrs.
 //!
+//! `event_loop` drives `app`, which runs a frame. The `launcher` carries out the menu's commands and
+//! starts a `session`. `audio`, `display`, `input`, `lan` and `storage` each wrap one thing outside.
+//!
 //! It is offered to other programs.
 
+mod alert;
 mod app;
 mod audio;
-mod controls;
 mod display;
 mod event_loop;
 mod flags;
-mod folders;
-mod gamepad;
-mod kept;
-mod logins;
-mod nearby;
-mod password_file;
-mod preferences;
-mod replays;
-mod servers;
+mod input;
+mod lan;
+mod launcher;
 mod session;
-mod travel;
-mod worlds;
+mod storage;
 
 use std::{
     io::{self, IsTerminal},

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use loam_client::{Button, Client, Intent, Play};
 use loam_items::{Move, SlotRef};
 use loam_protocol::Checksum;
-use loam_render::{Gpu, PlayRenderer, Preset, Target, Viewing};
-use loam_ui::{Control, Hosting, InGame, Interface, Settings, Stage, Venue, Wait};
+use loam_render::{Gpu, PlayRenderer, Preset, Target, ViewOptions};
+use loam_ui::{Control, Hosting, InGame, Interface, PlaySource, Settings, UiState, Wait};
 
 use crate::garble::pick;
 
@@ -58,7 +58,7 @@ impl Viewer {
                 let renderer = self.renderer.get_or_insert_with(|| {
                     PlayRenderer::new(gpu, play, Preset::for_gpu(gpu).into())
                 });
-                renderer.update(play, Viewing::default(), FRAME.as_secs_f32());
+                renderer.update(play, ViewOptions::default(), FRAME.as_secs_f32());
                 renderer.draw(&Target::offscreen(gpu, [64, 36]), play);
                 gpu.finish()?;
             }
@@ -70,12 +70,12 @@ impl Viewer {
 
     fn show_interface(&mut self, rng: &mut Rng) {
         let stage = match self.client.lobby_and_play() {
-            (None, _) => Stage::Waiting(Wait::Connecting, None),
-            (Some(lobby), None) => Stage::Lobby(lobby, Hosting::Elsewhere),
-            (Some(lobby), Some(play)) => Stage::Playing(InGame {
+            (None, _) => UiState::Waiting(Wait::Connecting, None),
+            (Some(lobby), None) => UiState::Lobby(lobby, Hosting::Elsewhere),
+            (Some(lobby), Some(play)) => UiState::Playing(InGame {
                 play,
                 camera: Default::default(),
-                venue: Venue::Room(lobby, Hosting::Elsewhere),
+                source: PlaySource::Room(lobby, Hosting::Elsewhere),
                 shows_crosshair: true,
                 shows_hints: true,
                 shows_players: rng.bool(),
@@ -98,7 +98,7 @@ impl Viewer {
 }
 
 fn fiddle(rng: &mut Rng, play: &mut Play, interface: &mut Interface) {
-    play.take_notices().for_each(|notice| interface.take_notice(&notice, play));
+    play.take_notices().for_each(|notice| interface.handle_notice(&notice, play));
     play.set_angles(rng.f32() * 6.0, -rng.f32());
     let slot = SlotRef::main(rng.u16(..4));
     let fill = Move::FillGrid { recipe: rng.u32(..64), all: true };
@@ -124,6 +124,6 @@ fn fiddle(rng: &mut Rng, play: &mut Play, interface: &mut Interface) {
         Control::Pause,
     ];
     if rng.u8(..4) == 0 {
-        interface.take_control(*pick(rng, &controls), play);
+        interface.handle_control(*pick(rng, &controls), play);
     }
 }

@@ -6,8 +6,10 @@ use egui::{Align2, Color32, Painter, Rect, Ui, pos2, vec2};
 use loam_protocol::{ChatKind, Text};
 
 use crate::{
-    look::{CREAM, EMBER, GOLD, HEATHER, Ink, Relief, SKY, SMALL, SMOKE, WELL, bevel, fill},
-    words::Words,
+    localizer::Localizer,
+    widgets::{
+        CREAM, EMBER, GOLD, HEATHER, Relief, SKY, SMALL, SMOKE, TextStyle, WELL, bevel, fill,
+    },
 };
 
 /// Past this the oldest is forgotten.
@@ -21,7 +23,7 @@ pub(super) const LOG_LIFT: f32 = 110.0;
 
 #[derive(Default)]
 pub(crate) struct Log {
-    /// The newest first, each with when it came.
+    /// Lines, the newest first, each with the time at which it came.
     lines: VecDeque<(ChatKind, Text, f64)>,
     /// How many of the newest lines have been scrolled past.
     pub(super) scrolled: f32,
@@ -33,26 +35,37 @@ impl Log {
         self.lines.truncate(LINES_MAX);
     }
 
-    pub(crate) fn paint_recent(&self, painter: &Painter, words: &Words) {
+    pub(crate) fn paint_recent(&self, painter: &Painter, localizer: &Localizer) {
         let now = painter.ctx().time();
         let opacity = |at: f64| (at + RECENT_SECONDS - now).min(1.0) as f32;
         let recent = self.lines.iter().map(|(kind, text, at)| (*kind, text, opacity(*at)));
-        paint_strips(painter, words, recent.take_while(|(.., opacity)| *opacity > 0.0), 0.35);
+        paint_strips(painter, localizer, recent.take_while(|(.., opacity)| *opacity > 0.0), 0.35);
     }
 
-    /// For a panel that covers the log.
+    /// The latest recent error, for a panel that covers the log.
     pub(crate) fn recent_error(&self, now: f64) -> Option<&Text> {
         let mut recent = self.lines.iter().take_while(|(.., at)| now - at < RECENT_SECONDS);
         recent.find(|(kind, ..)| *kind == ChatKind::Error).map(|(_, text, _)| text)
     }
 
-    pub(super) fn show_over_world(&mut self, ui: &Ui, words: &Words) {
+    pub(super) fn show_over_world(&mut self, ui: &Ui, localizer: &Localizer) {
         self.scroll(ui, self.lines.len());
         let lines = self.lines.iter().skip(self.scrolled as usize);
-        paint_strips(ui.painter(), words, lines.map(|(kind, text, _)| (*kind, text, 1.0)), 0.65);
+        paint_strips(
+            ui.painter(),
+            localizer,
+            lines.map(|(kind, text, _)| (*kind, text, 1.0)),
+            0.65,
+        );
     }
 
-    pub(super) fn show_in_box(&mut self, ui: &Ui, words: &Words, rect: Rect, shows_notices: bool) {
+    pub(super) fn show_in_box(
+        &mut self,
+        ui: &Ui,
+        localizer: &Localizer,
+        rect: Rect,
+        shows_notices: bool,
+    ) {
         let is_shown = |kind: ChatKind| shows_notices || kind != ChatKind::Notice;
         if ui.rect_contains_pointer(rect) {
             self.scroll(ui, self.lines.iter().filter(|(kind, ..)| is_shown(*kind)).count());
@@ -63,8 +76,9 @@ impl Log {
         let mut foot = inside.left_bottom();
         let lines = self.lines.iter().filter(|(kind, ..)| is_shown(*kind));
         for (kind, text, _) in lines.skip(self.scrolled as usize) {
-            let ink = Ink::new(SMALL + 1.0, colour(*kind)).wrapped(inside.width());
-            foot.y = ink.write(&painter, foot, Align2::LEFT_BOTTOM, &words.text(text)).top() - 1.0;
+            let style = TextStyle::new(SMALL + 1.0, colour(*kind)).wrapped(inside.width());
+            foot.y =
+                style.write(&painter, foot, Align2::LEFT_BOTTOM, &localizer.text(text)).top() - 1.0;
             if foot.y < inside.top() {
                 break;
             }
@@ -87,10 +101,10 @@ fn colour(kind: ChatKind) -> Color32 {
     }
 }
 
-/// From the newest line upwards, over at most `share` of the window's height.
+/// Paints from the newest line upwards, over at most `share` of the window's height.
 fn paint_strips<'a>(
     painter: &Painter,
-    words: &Words,
+    localizer: &Localizer,
     lines: impl Iterator<Item = (ChatKind, &'a Text, f32)>,
     share: f32,
 ) {
@@ -98,12 +112,12 @@ fn paint_strips<'a>(
     let mut foot = screen.bottom() - LOG_LIFT;
     let top = foot - screen.height() * share;
     for (kind, text, opacity) in lines {
-        let ink = Ink::new(SIZE, colour(kind).gamma_multiply(opacity)).wrapped(WIDTH);
-        let text = words.text(text);
-        let size = ink.lay_out(painter, &text).size() + vec2(12.0, 2.0);
+        let style = TextStyle::new(SIZE, colour(kind).gamma_multiply(opacity)).wrapped(WIDTH);
+        let text = localizer.text(text);
+        let size = style.lay_out(painter, &text).size() + vec2(12.0, 2.0);
         let strip = Align2::LEFT_BOTTOM.anchor_size(pos2(MARGIN, foot), size);
         fill(painter, strip, SMOKE.gamma_multiply(opacity));
-        ink.write(painter, strip.min + vec2(6.0, 1.0), Align2::LEFT_TOP, &text);
+        style.write(painter, strip.min + vec2(6.0, 1.0), Align2::LEFT_TOP, &text);
         foot = strip.top();
         if foot - SIZE < top {
             break;

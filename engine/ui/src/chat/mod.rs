@@ -16,8 +16,8 @@ use loam_protocol::{CHAT_CHARS_MAX, Completions, PlayerName};
 use self::log::{LOG_LIFT, Log, MARGIN, SIZE};
 use crate::{
     Command,
-    look::{CREAM, GOLD, Ink, ROW, Relief, STRAW, WELL, bevel},
-    shell::Shell,
+    context::ScreenContext,
+    widgets::{CREAM, GOLD, ROW, Relief, STRAW, TextStyle, WELL, bevel},
 };
 
 /// Past this the oldest is forgotten.
@@ -26,7 +26,7 @@ const OPTIONS_SHOWN: usize = 8;
 const USAGES_SHOWN: usize = 5;
 const LINE_WIDTH: f32 = 620.0;
 
-/// It lasts as long as the connection, through the lobby and every world.
+/// The chat lasts as long as the connection, through the lobby and every world.
 #[derive(Default)]
 pub(crate) struct Chat {
     pub(crate) log: Log,
@@ -59,14 +59,14 @@ impl Chat {
         self.open(&format!("/tell {to} "));
     }
 
-    /// Over a world. Returns whether it was closed.
+    /// Shows the open chat over a world. Returns whether the chat was closed.
     pub(crate) fn show_open(
         &mut self,
         ui: &mut Ui,
-        shell: &mut Shell<'_>,
+        cx: &mut ScreenContext<'_>,
         play: &mut Play,
     ) -> bool {
-        self.log.show_over_world(ui, shell.words);
+        self.log.show_over_world(ui, cx.localizer);
         let screen = ui.ctx().content_rect();
         let size = vec2((screen.width() - 2.0 * MARGIN).min(LINE_WIDTH), ROW);
         let line = Rect::from_min_size(pos2(MARGIN, screen.bottom() - LOG_LIFT + 2.0), size);
@@ -75,15 +75,15 @@ impl Chat {
             ui.ctx().memory_mut(|memory| memory.request_focus(line_id()));
         }
         ui.painter().add(bevel(ui.painter(), line, WELL, Relief::Raised));
-        self.edit(ui, line, shell.say("chat-hint"));
+        self.edit(ui, line, cx.tr("chat-hint"));
         self.browse_history(ui);
         self.complete(ui, play);
         if play.screen().completions.line == self.asked && self.typed.starts_with('/') {
             self.paint_completions(ui.painter(), &play.screen().completions, line.left_top());
         }
-        let has_entered = shell.take_enter();
-        let is_closed = has_entered || shell.take_escape();
-        if let Some(line) = has_entered.then(|| self.take_line(ui.ctx(), shell)).flatten() {
+        let has_entered = cx.take_enter();
+        let is_closed = has_entered || cx.take_escape();
+        if let Some(line) = has_entered.then(|| self.take_line(ui.ctx(), cx)).flatten() {
             play.say(&line);
         }
         if is_closed {
@@ -93,12 +93,12 @@ impl Chat {
     }
 
     /// Empties the line, and returns what is to be sent. Nothing is kept of a password.
-    fn take_line(&mut self, ctx: &Context, shell: &mut Shell<'_>) -> Option<String> {
+    fn take_line(&mut self, ctx: &Context, cx: &mut ScreenContext<'_>) -> Option<String> {
         let line = Some(std::mem::take(&mut self.typed)).filter(|line| !line.trim().is_empty())?;
         (self.recalled, self.log.scrolled) = (None, 0.0);
 
         if command_words(&line).next().is_some_and(|word| word == "replay") {
-            shell.send(Command::ExpectReplay);
+            cx.send(Command::ExpectReplay);
         }
         if holds_password(&line) {
             TextEdit::store_state(ctx, line_id(), Default::default());
@@ -184,10 +184,12 @@ impl Chat {
         let width_max = painter.ctx().content_rect().width() - 6.0 * MARGIN;
         let lines: Vec<_> = options
             .chain(usages)
-            .map(|(text, colour)| (text, Ink::new(SIZE, colour).within(width_max)))
+            .map(|(text, colour)| (text, TextStyle::new(SIZE, colour).truncated(width_max)))
             .collect();
-        let Some(width) =
-            lines.iter().map(|(text, ink)| ink.lay_out(painter, text).size().x).reduce(f32::max)
+        let Some(width) = lines
+            .iter()
+            .map(|(text, style)| style.lay_out(painter, text).size().x)
+            .reduce(f32::max)
         else {
             return;
         };
@@ -195,8 +197,8 @@ impl Chat {
         let rect = Align2::LEFT_BOTTOM
             .anchor_size(corner, vec2(width + 24.0, lines.len() as f32 * step + 14.0));
         painter.add(bevel(painter, rect, WELL, Relief::Raised));
-        for (row, (text, ink)) in lines.into_iter().enumerate() {
-            ink.write(
+        for (row, (text, style)) in lines.into_iter().enumerate() {
+            style.write(
                 painter,
                 rect.min + vec2(10.0, 7.0 + row as f32 * step),
                 Align2::LEFT_TOP,
@@ -214,13 +216,13 @@ fn has_keyboard(ctx: &Context) -> bool {
     ctx.memory(|memory| memory.has_focus(line_id()))
 }
 
-/// In lower case. There are none unless the line is a command.
+/// The line's words in lower case. There are none unless the line is a command.
 fn command_words(line: &str) -> impl Iterator<Item = String> {
     let command = line.trim_start().strip_prefix('/').unwrap_or_default();
     command.split_whitespace().map(str::to_ascii_lowercase)
 }
 
-/// As in `/password NEW` and `/account password NAME NEW`.
+/// Whether the line has a password, as in `/password NEW` and `/account password NAME NEW`.
 fn holds_password(line: &str) -> bool {
     let at = command_words(line).take(2).position(|word| word == "password");
     at.is_some_and(|at| command_words(line).nth(at + 1).is_some())

@@ -4,8 +4,8 @@ use egui::{Stroke, StrokeKind, Ui};
 
 use super::{Chat, has_keyboard, line_id};
 use crate::{
-    look::{GAP, GOLD, INPUT_HEIGHT, Relief, WELL, bevel},
-    shell::Shell,
+    context::ScreenContext,
+    widgets::{GAP, GOLD, INPUT_HEIGHT, Relief, WELL, bevel},
 };
 
 impl Chat {
@@ -14,26 +14,26 @@ impl Chat {
     pub(crate) fn show_pane(
         &mut self,
         ui: &mut Ui,
-        shell: &mut Shell<'_>,
+        cx: &mut ScreenContext<'_>,
         shows_notices: bool,
     ) -> Option<String> {
         let (_, rect) = ui.allocate_space(ui.available_size());
         let line = rect.with_min_y(rect.bottom() - INPUT_HEIGHT);
-        self.log.show_in_box(ui, shell.words, rect.with_max_y(line.top() - GAP), shows_notices);
+        self.log.show_in_box(ui, cx.localizer, rect.with_max_y(line.top() - GAP), shows_notices);
 
-        let has_entered = has_keyboard(ui.ctx()) && shell.take_enter();
+        let has_entered = has_keyboard(ui.ctx()) && cx.take_enter();
         if self.is_caret_due_at_end && !has_keyboard(ui.ctx()) {
             ui.ctx().memory_mut(|memory| memory.request_focus(line_id()));
         }
         let was_just_opened = self.is_caret_due_at_end;
         ui.painter().add(bevel(ui.painter(), line, WELL, Relief::Sunken));
-        self.edit(ui, line, shell.say("chat-hint-short"));
-        // The click on the button that opened it has taken the keyboard away again.
+        self.edit(ui, line, cx.tr("chat-hint-short"));
+        // The click on the button that opened the chat has taken the keyboard away again.
         self.is_caret_due_at_end = was_just_opened && !has_keyboard(ui.ctx());
         if has_keyboard(ui.ctx()) {
             ui.painter().rect_stroke(line, 0.0, Stroke::new(1.0, GOLD), StrokeKind::Inside);
             self.browse_history(ui);
         }
-        has_entered.then(|| self.take_line(ui.ctx(), shell)).flatten()
+        has_entered.then(|| self.take_line(ui.ctx(), cx)).flatten()
     }
 }

@@ -6,14 +6,14 @@ use loam_protocol::{LobbyRequest, PlayerInfo, PlayerName, ROOM_NAME_CHARS_MAX, T
 
 use crate::{
     chat::Chat,
-    look::{
+    context::ScreenContext,
+    widgets::{
         CREAM, Field, GOLD, INPUT_HEIGHT, LongList, SHORT_ROW, SKY, STRAW, caption, cells,
         checkbox, short_row,
     },
-    shell::Shell,
 };
 
-/// Of the column's height. The chat has the rest.
+/// The list's share of the column's height. The chat has the rest.
 const LIST_SHARE: f32 = 0.32;
 const PLACE_CHARS_MAX: usize = 12;
 
@@ -28,7 +28,7 @@ impl Players {
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
-        shell: &mut Shell<'_>,
+        cx: &mut ScreenContext<'_>,
         lobby: &mut Lobby,
         chat: &mut Chat,
     ) {
@@ -36,12 +36,12 @@ impl Players {
         let [mut count, mut search] = cells(ui, INPUT_HEIGHT, [1.0; 2]);
         caption(
             &mut count,
-            &shell.text(&Text::key("hud-players").with_count("count", lobby.players.len())),
+            &cx.text(&Text::key("hud-players").with_count("count", lobby.players.len())),
             GOLD,
         );
         let width = search.available_width();
         let field = Field::new("player search", &mut self.search, ROOM_NAME_CHARS_MAX);
-        field.hint(shell.say("palette-search")).show(&mut search, width);
+        field.hint(cx.tr("palette-search")).show(&mut search, width);
 
         let search = self.search.trim().to_ascii_lowercase();
         let found: Vec<_> =
@@ -49,38 +49,37 @@ impl Players {
         let list = LongList {
             height,
             row_height: SHORT_ROW,
-            empty: shell.say("palette-nothing"),
+            empty: cx.tr("palette-nothing"),
             revealed: None,
         };
         list.show(ui, found.into_iter(), |ui, (_, player)| {
             let is_chosen = self.chosen.as_ref() == Some(&player.name);
-            if show_player(
-                ui,
-                shell,
-                lobby,
-                player,
-                is_chosen,
-                lobby.ignored.contains(&player.name),
-            )
-            .clicked()
+            if show_player(ui, cx, lobby, player, is_chosen, lobby.ignored.contains(&player.name))
+                .clicked()
             {
                 self.chosen = Some(player.name.clone());
             }
         });
-        self.show_actions(ui, shell, lobby, chat);
-        if let Some(line) = chat.show_pane(ui, shell, !self.hides_notices) {
+        self.show_actions(ui, cx, lobby, chat);
+        if let Some(line) = chat.show_pane(ui, cx, !self.hides_notices) {
             lobby.ask(LobbyRequest::Say(line));
         }
     }
 
-    fn show_actions(&mut self, ui: &mut Ui, shell: &Shell<'_>, lobby: &mut Lobby, chat: &mut Chat) {
+    fn show_actions(
+        &mut self,
+        ui: &mut Ui,
+        cx: &ScreenContext<'_>,
+        lobby: &mut Lobby,
+        chat: &mut Chat,
+    ) {
         let is_other = |name: &&PlayerName| {
             **name != lobby.name && lobby.players.contains_key(&name.identity())
         };
         let other = self.chosen.as_ref().filter(is_other);
         let is_ignored = other.is_some_and(|name| lobby.ignored.contains(name));
         let [mut whisper, mut ignore, mut notices] = cells(ui, SHORT_ROW + 2.0, [1.0; 3]);
-        let button = |key| shell.button(key).enabled_if(other.is_some());
+        let button = |key| cx.button(key).enabled_if(other.is_some());
         let whisper = button("people-whisper").show_in(&mut whisper);
         let ignore = button(if is_ignored { "people-unignore" } else { "people-ignore" })
             .show_in(&mut ignore);
@@ -93,14 +92,14 @@ impl Players {
             _ => {}
         }
         let mut shows_notices = !self.hides_notices;
-        checkbox(&mut notices, &shell.say("people-notices"), &mut shows_notices);
+        checkbox(&mut notices, &cx.tr("people-notices"), &mut shows_notices);
         self.hides_notices = !shows_notices;
     }
 }
 
 fn show_player(
     ui: &mut Ui,
-    shell: &Shell<'_>,
+    cx: &ScreenContext<'_>,
     lobby: &Lobby,
     player: &PlayerInfo,
     is_chosen: bool,
@@ -115,13 +114,13 @@ fn show_player(
     let name = mark
         .map_or(Text::plain(player.name.as_str()), |key| Text::key(key).with("name", &player.name));
     let room = player.room.and_then(|id| lobby.rooms.get(&id));
-    let place = room.map_or_else(|| shell.say("rooms-title"), |room| shortened(&room.name));
-    let whereabouts = format!("{place} · {}", shell.words.latency(player.latency_ms));
+    let place = room.map_or_else(|| cx.tr("rooms-title"), |room| shortened(&room.name));
+    let whereabouts = format!("{place} · {}", cx.localizer.latency(player.latency_ms));
     let colour = if player.name == lobby.name { GOLD } else { colour };
-    short_row(ui, is_chosen, [(&shell.text(&name), colour), (&whereabouts, STRAW)])
+    short_row(ui, is_chosen, [(&cx.text(&name), colour), (&whereabouts, STRAW)])
 }
 
-/// So that the latency after it still shows.
+/// Shortens a room's name, so that the latency after it still shows.
 fn shortened(name: &str) -> String {
     let is_cut = name.chars().nth(PLACE_CHARS_MAX).is_some();
     clean_line(name, PLACE_CHARS_MAX) + if is_cut { "…" } else { "" }

@@ -5,19 +5,19 @@ use loam_client::Lobby;
 use loam_protocol::{MatchPhase, ROOM_NAME_CHARS_MAX, RoomId, RoomInfo, Text, clean_line};
 
 use crate::{
-    look::{
+    context::ScreenContext,
+    room::describe,
+    widgets::{
         CREAM, EMBER, Field, GOLD, INPUT_HEIGHT, LIST_ROW, LongList, SHORT_ROW, STRAW, cells,
         checkbox, list_row, step_choice, stepper,
     },
-    room::describe,
-    shell::Shell,
 };
 
 #[derive(Default)]
 pub(super) struct Rooms {
     chosen: Option<RoomId>,
     search: String,
-    /// One more than its place among the server's modes. 0 is any.
+    /// The mode's index among the server's, plus one. 0 is any mode.
     mode: usize,
     only_with_space: bool,
     only_without_password: bool,
@@ -28,20 +28,20 @@ impl Rooms {
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
-        shell: &Shell<'_>,
+        cx: &ScreenContext<'_>,
         lobby: &Lobby,
     ) -> (Option<RoomInfo>, bool) {
-        self.show_filters(ui, shell, lobby);
+        self.show_filters(ui, cx, lobby);
         let rooms = self.filtered(lobby);
         let mut index = rooms.iter().position(|room| Some(room.id) == self.chosen).unwrap_or(0);
         let has_moved = !ui.ctx().text_edit_focused() && step_choice(ui, &mut index, rooms.len());
-        let empty = shell.say(if lobby.rooms.is_empty() { "rooms-none" } else { "rooms-no-match" });
+        let empty = cx.tr(if lobby.rooms.is_empty() { "rooms-none" } else { "rooms-no-match" });
         let height = ui.available_height();
         let revealed = has_moved.then_some(index);
         let mut was_opened = false;
         let list = LongList { height, row_height: LIST_ROW, empty, revealed };
         list.show(ui, rooms.iter().enumerate(), |ui, (at, room)| {
-            let row = show_room(ui, shell, room, at == index);
+            let row = show_room(ui, cx, room, at == index);
             if row.clicked() {
                 (index, was_opened) = (at, row.double_clicked());
             }
@@ -51,22 +51,18 @@ impl Rooms {
         (room, was_opened)
     }
 
-    fn show_filters(&mut self, ui: &mut Ui, shell: &Shell<'_>, lobby: &Lobby) {
+    fn show_filters(&mut self, ui: &mut Ui, cx: &ScreenContext<'_>, lobby: &Lobby) {
         let [mut search, mut mode] = cells(ui, INPUT_HEIGHT, [1.0; 2]);
         let width = search.available_width();
         let field = Field::new("room search", &mut self.search, ROOM_NAME_CHARS_MAX);
-        field.hint(shell.say("rooms-search")).show(&mut search, width);
+        field.hint(cx.tr("rooms-search")).show(&mut search, width);
         let shown =
-            self.mode(lobby).map_or_else(|| shell.say("rooms-any-mode"), |it| shell.words.mode(it));
+            self.mode(lobby).map_or_else(|| cx.tr("rooms-any-mode"), |it| cx.localizer.mode(it));
         let count = lobby.choices.modes.len() + 1;
         self.mode = stepper(&mut mode, self.mode, count, &shown).unwrap_or(self.mode);
         let [mut space, mut password] = cells(ui, SHORT_ROW, [1.0; 2]);
-        checkbox(&mut space, &shell.say("rooms-with-space"), &mut self.only_with_space);
-        checkbox(
-            &mut password,
-            &shell.say("rooms-without-password"),
-            &mut self.only_without_password,
-        );
+        checkbox(&mut space, &cx.tr("rooms-with-space"), &mut self.only_with_space);
+        checkbox(&mut password, &cx.tr("rooms-without-password"), &mut self.only_without_password);
     }
 
     fn mode<'a>(&self, lobby: &'a Lobby) -> Option<&'a str> {
@@ -96,7 +92,7 @@ fn is_full(room: &RoomInfo) -> bool {
     room.players >= room.players_max
 }
 
-fn show_room(ui: &mut Ui, shell: &Shell<'_>, room: &RoomInfo, is_chosen: bool) -> Response {
+fn show_room(ui: &mut Ui, cx: &ScreenContext<'_>, room: &RoomInfo, is_chosen: bool) -> Response {
     let players = Text::key("servers-players")
         .with_count("count", room.players)
         .with_count("most", room.players_max);
@@ -108,13 +104,13 @@ fn show_room(ui: &mut Ui, shell: &Shell<'_>, room: &RoomInfo, is_chosen: bool) -
         room.has_password.then_some("signin-password").into_iter().chain(phase).map(Text::key);
     let observers = Text::key("rooms-observers").with_count("count", room.observers);
     let marks = marks.chain((room.observers > 0).then_some(observers));
-    let marks = marks.map(|mark| shell.text(&mark)).collect::<Vec<_>>().join(" · ");
+    let marks = marks.map(|mark| cx.text(&mark)).collect::<Vec<_>>().join(" · ");
     let lines = [
         [
             (&*clean_line(&room.name, ROOM_NAME_CHARS_MAX), CREAM),
-            (&*shell.text(&players), if is_full(room) { EMBER } else { GOLD }),
+            (&*cx.text(&players), if is_full(room) { EMBER } else { GOLD }),
         ],
-        [(&*describe(shell.words, room), STRAW), (&*marks, STRAW)],
+        [(&*describe(cx.localizer, room), STRAW), (&*marks, STRAW)],
     ];
     list_row(ui, is_chosen, lines)
 }

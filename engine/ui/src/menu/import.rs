@@ -5,21 +5,23 @@ use egui::Ui;
 use super::Page;
 use crate::{
     Command, ImportEntry, Listings,
-    look::{CREAM, Field, Panel, STRAW, button_row, list, list_row, note, step_choice, text_row},
-    shell::Shell,
+    context::ScreenContext,
+    widgets::{
+        CREAM, Field, Panel, STRAW, button_row, list, list_row, note, step_choice, text_row,
+    },
 };
 
 const PATH_CHARS_MAX: usize = 1000;
 
 pub(super) fn show(
     ui: &mut Ui,
-    shell: &mut Shell<'_>,
+    cx: &mut ScreenContext<'_>,
     listings: &Listings<'_>,
     folder: &mut String,
-    is_fresh: bool,
+    is_first_frame: bool,
 ) -> Option<Page> {
-    if is_fresh {
-        shell.send(Command::FindImportable);
+    if is_first_frame {
+        cx.send(Command::FindImportable);
     }
     let (worlds, path) = (listings.importable, |it: &ImportEntry| it.dir.display().to_string());
     let mut index = worlds.iter().position(|it| path(it) == *folder).unwrap_or(0);
@@ -27,13 +29,13 @@ pub(super) fn show(
     if let Some(world) = worlds.get(index).filter(|_| has_moved) {
         *folder = path(world);
     }
-    // Until a folder is typed, the list has the say.
+    // Until a folder is typed, the list's choice counts.
     let listed = worlds.get(index).filter(|&it| folder.is_empty() || path(it) == *folder);
 
     let mut is_done = false;
-    Panel::new("import", 520.0).titled(shell.say("import-title")).show(ui, |ui| {
+    Panel::new("import", 520.0).titled(cx.tr("import-title")).show(ui, |ui| {
         let mut was_opened = false;
-        list(ui, 200.0, worlds.is_empty().then(|| shell.say("import-none")), |ui| {
+        list(ui, 200.0, worlds.is_empty().then(|| cx.tr("import-none")), |ui| {
             for world in worlds {
                 let (is_chosen, place) = (listed == Some(world), path(world));
                 let lines = [[(&*world.name, CREAM), ("", CREAM)], [(&*place, STRAW), ("", STRAW)]];
@@ -45,17 +47,17 @@ pub(super) fn show(
                 }
             }
         });
-        let field = Field::new("folder", folder, PATH_CHARS_MAX).hint(shell.say("import-hint"));
-        text_row(ui, &shell.say("import-folder"), field.focused_if(ui, is_fresh));
-        note(ui, &shell.say("import-note"), STRAW);
+        let field = Field::new("folder", folder, PATH_CHARS_MAX).hint(cx.tr("import-hint"));
+        text_row(ui, &cx.tr("import-folder"), field.focused_if(ui, is_first_frame));
+        note(ui, &cx.tr("import-note"), STRAW);
 
         let typed = Some(folder.trim()).filter(|it| !it.is_empty());
         let dir = listed.map(|it| it.dir.clone()).or(typed.map(Into::into));
-        let import = shell.button("import-start").main().enabled_if(dir.is_some());
-        let [import, back] = button_row(ui, [import, shell.button("button-back")]);
-        is_done = back || shell.take_escape();
-        if let Some(dir) = dir.filter(|_| import || was_opened || shell.take_enter()) {
-            shell.send(Command::ImportWorld(dir));
+        let import = cx.button("import-start").main().enabled_if(dir.is_some());
+        let [import, back] = button_row(ui, [import, cx.button("button-back")]);
+        is_done = back || cx.take_escape();
+        if let Some(dir) = dir.filter(|_| import || was_opened || cx.take_enter()) {
+            cx.send(Command::ImportWorld(dir));
             is_done = true;
         }
     });

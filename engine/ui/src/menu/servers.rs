@@ -5,12 +5,12 @@ use loam_protocol::{PlayerName, Text, clean_line};
 
 use super::Page;
 use crate::{
-    Command, Listings, Reach, ServerEntry,
-    look::{
+    Command, Listings, ServerEntry, ServerState,
+    context::ScreenContext,
+    widgets::{
         CREAM, EMBER, Field, GOLD, Panel, SKY, STRAW, button_row, list, list_row, note,
         step_choice, text_row,
     },
-    shell::Shell,
 };
 
 const ADDRESS_CHARS_MAX: usize = 260;
@@ -18,16 +18,16 @@ const STATUS_CHARS_MAX: usize = 200;
 
 pub(super) fn show(
     ui: &mut Ui,
-    shell: &mut Shell<'_>,
+    cx: &mut ScreenContext<'_>,
     listings: &Listings<'_>,
     address: &mut String,
-    is_fresh: bool,
+    is_first_frame: bool,
 ) -> Option<Page> {
     let is_saved = |address: &str| listings.servers.iter().any(|it| it.address == address);
     let nearby = listings.nearby.iter().filter(|it| !is_saved(&it.address));
     let servers: Vec<_> = nearby.chain(listings.servers).collect();
-    if is_fresh {
-        shell.send(Command::RefreshServers);
+    if is_first_frame {
+        cx.send(Command::RefreshServers);
         if let Some(first) = servers.first().filter(|_| address.is_empty()) {
             address.clone_from(&first.address);
         }
@@ -39,12 +39,12 @@ pub(super) fn show(
     }
 
     let mut is_done = false;
-    Panel::new("servers", 520.0).titled(shell.say("title-join")).show(ui, |ui| {
+    Panel::new("servers", 520.0).titled(cx.tr("title-join")).show(ui, |ui| {
         let mut was_opened = false;
-        list(ui, 200.0, servers.is_empty().then(|| shell.say("servers-none")), |ui| {
+        list(ui, 200.0, servers.is_empty().then(|| cx.tr("servers-none")), |ui| {
             for server in &servers {
                 let is_chosen = server.address == address.trim();
-                let row = show_server(ui, shell, server, is_chosen);
+                let row = show_server(ui, cx, server, is_chosen);
                 if row.clicked() {
                     address.clone_from(&server.address);
                     was_opened = row.double_clicked();
@@ -53,60 +53,65 @@ pub(super) fn show(
                 }
             }
         });
-        let has_name = show_fields(ui, shell, address, is_fresh);
+        let has_name = show_fields(ui, cx, address, is_first_frame);
 
         let address = address.trim().to_owned();
         let (is_saved, can_join) = (is_saved(&address), has_name && !address.is_empty());
         let buttons = [
-            shell.button("servers-join").main().enabled_if(can_join),
-            shell
-                .button(if is_saved { "servers-forget" } else { "servers-save" })
+            cx.button("servers-join").main().enabled_if(can_join),
+            cx.button(if is_saved { "servers-forget" } else { "servers-save" })
                 .enabled_if(!address.is_empty()),
-            shell.button("servers-refresh").enabled_if(!servers.is_empty()),
-            shell.button("button-back"),
+            cx.button("servers-refresh").enabled_if(!servers.is_empty()),
+            cx.button("button-back"),
         ];
         match button_row(ui, buttons) {
-            [_, true, ..] if is_saved => shell.send(Command::ForgetServer(address)),
-            [_, true, ..] => shell.send(Command::SaveServer(address)),
-            [_, _, true, _] => shell.send(Command::RefreshServers),
-            [join, ..] if can_join && (join || was_opened || shell.take_enter()) => {
-                shell.send(Command::Join(address))
+            [_, true, ..] if is_saved => cx.send(Command::ForgetServer(address)),
+            [_, true, ..] => cx.send(Command::SaveServer(address)),
+            [_, _, true, _] => cx.send(Command::RefreshServers),
+            [join, ..] if can_join && (join || was_opened || cx.take_enter()) => {
+                cx.send(Command::Join(address))
             }
-            [.., back] => is_done = back || shell.take_escape(),
+            [.., back] => is_done = back || cx.take_escape(),
         }
     });
     is_done.then_some(Page::Title)
 }
 
 /// Returns whether the player's name is a valid one.
-fn show_fields(ui: &mut Ui, shell: &mut Shell<'_>, address: &mut String, is_fresh: bool) -> bool {
+fn show_fields(
+    ui: &mut Ui,
+    cx: &mut ScreenContext<'_>,
+    address: &mut String,
+    is_first_frame: bool,
+) -> bool {
     let field =
-        Field::new("address", address, ADDRESS_CHARS_MAX).hint(shell.say("servers-address-hint"));
-    text_row(ui, &shell.say("servers-address"), field.focused_if(ui, is_fresh));
-    let label = shell.say("servers-name");
-    text_row(
-        ui,
-        &label,
-        Field::new("player name", &mut shell.settings.name, PlayerName::CHARS_MAX),
-    );
-    let has_name = shell.settings.name.parse::<PlayerName>().is_ok();
+        Field::new("address", address, ADDRESS_CHARS_MAX).hint(cx.tr("servers-address-hint"));
+    text_row(ui, &cx.tr("servers-address"), field.focused_if(ui, is_first_frame));
+    let label = cx.tr("servers-name");
+    text_row(ui, &label, Field::new("player name", &mut cx.settings.name, PlayerName::CHARS_MAX));
+    let has_name = cx.settings.name.parse::<PlayerName>().is_ok();
     if !has_name {
-        note(ui, &shell.say("servers-bad-name"), EMBER);
+        note(ui, &cx.tr("servers-bad-name"), EMBER);
     }
     has_name
 }
 
-fn show_server(ui: &mut Ui, shell: &Shell<'_>, server: &ServerEntry, is_chosen: bool) -> Response {
-    let (message, colour, players, link) = match &server.reach {
-        Reach::Nearby(name) => {
-            let (name, place) = (clean_line(name, STATUS_CHARS_MAX), shell.say("servers-nearby"));
+fn show_server(
+    ui: &mut Ui,
+    cx: &ScreenContext<'_>,
+    server: &ServerEntry,
+    is_chosen: bool,
+) -> Response {
+    let (message, colour, players, link) = match &server.state {
+        ServerState::Nearby(name) => {
+            let (name, place) = (clean_line(name, STATUS_CHARS_MAX), cx.tr("servers-nearby"));
             let lines =
                 [[(&*name, CREAM), (&*place, SKY)], [(&*server.address, STRAW), ("", STRAW)]];
             return list_row(ui, is_chosen, lines);
         }
-        Reach::Asking => (shell.say("servers-asking"), STRAW, String::new(), String::new()),
-        Reach::Failed(reason) => (shell.text(reason), EMBER, String::new(), String::new()),
-        Reach::Answered { status, round_trip } => {
+        ServerState::Asking => (cx.tr("servers-asking"), STRAW, String::new(), String::new()),
+        ServerState::Failed(reason) => (cx.text(reason), EMBER, String::new(), String::new()),
+        ServerState::Answered { status, round_trip } => {
             let players = Text::key("servers-players")
                 .with_count("count", status.players)
                 .with_count("most", status.players_max);
@@ -115,8 +120,8 @@ fn show_server(ui: &mut Ui, shell: &Shell<'_>, server: &ServerEntry, is_chosen: 
             (
                 clean_line(&status.message, STATUS_CHARS_MAX),
                 STRAW,
-                shell.text(&players),
-                shell.text(&link),
+                cx.text(&players),
+                cx.text(&link),
             )
         }
     };

@@ -5,8 +5,8 @@ use loam_client::{Lobby, Play};
 use loam_protocol::{RosterEntry, Swatch, Text};
 
 use crate::{
-    look::{BODY, CREAM, GOLD, Ink, Relief, SMALL, SOIL, STRAW, bevel, legible},
-    words::Words,
+    localizer::Localizer,
+    widgets::{BODY, CREAM, GOLD, Relief, SMALL, SOIL, STRAW, TextStyle, bevel, legible},
 };
 
 const PERIOD_SECONDS: f64 = 2.0;
@@ -22,7 +22,7 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
-    /// Call in every frame in which it shows.
+    /// Call in every frame in which the roster shows.
     pub(crate) fn refresh(&mut self, play: &mut Play, now: f64) {
         if self.asked_at.is_none_or(|at| now - at > PERIOD_SECONDS) {
             self.asked_at = Some(now);
@@ -31,41 +31,42 @@ impl Roster {
     }
 }
 
-pub(super) enum Line<'a> {
+pub(super) enum RosterLine<'a> {
     Team(&'a Swatch),
     Observers,
     Person(&'a RosterEntry),
 }
 
-impl Line<'_> {
+impl RosterLine<'_> {
     pub(super) fn entry(&self) -> Option<&RosterEntry> {
         if let Self::Person(entry) = self { Some(entry) } else { None }
     }
 
-    /// What stands on its left and on its right.
-    pub(super) fn parts(&self, words: &Words, lobby: &Lobby) -> [(String, Color32); 2] {
+    /// The text on the line's left and on its right.
+    pub(super) fn parts(&self, localizer: &Localizer, lobby: &Lobby) -> [(String, Color32); 2] {
         let heading = |text: String, colour| [(text, colour), (String::new(), colour)];
         let entry = match self {
             Self::Team(team) => {
-                return heading(words.named("team", &team.name), legible(team.colour));
+                return heading(localizer.named("team", &team.name), legible(team.colour));
             }
-            Self::Observers => return heading(words.say("people-observers"), STRAW),
+            Self::Observers => return heading(localizer.tr("people-observers"), STRAW),
             Self::Person(entry) => entry,
         };
         let name =
             match lobby.room.as_ref().and_then(|room| room.owner.as_ref()) == Some(&entry.name) {
-                true => words.text(&Text::key("people-owner").with("name", &entry.name)),
+                true => localizer.text(&Text::key("people-owner").with("name", &entry.name)),
                 false => entry.name.to_string(),
             };
-        let link =
-            entry.latency_ms.map_or_else(|| words.say("seats-computer"), |ms| words.latency(ms));
+        let link = entry
+            .latency_ms
+            .map_or_else(|| localizer.tr("seats-computer"), |ms| localizer.latency(ms));
         [(format!("  {name}"), if entry.name == lobby.name { GOLD } else { CREAM }), (link, STRAW)]
     }
 }
 
-/// Those without a team, then each team and the observers under a heading. People come before
+/// Players without a team, then each team and the observers under a heading. People come before
 /// computers.
-pub(super) fn lines<'a>(play: &'a Play, lobby: &'a Lobby) -> Vec<Line<'a>> {
+pub(super) fn lines<'a>(play: &'a Play, lobby: &'a Lobby) -> Vec<RosterLine<'a>> {
     let group =
         |entry: &RosterEntry| (entry.is_observer, entry.team.filter(|_| !entry.is_observer));
     let mut entries: Vec<_> = play.screen().roster.iter().collect();
@@ -74,13 +75,13 @@ pub(super) fn lines<'a>(play: &'a Play, lobby: &'a Lobby) -> Vec<Line<'a>> {
     for members in entries.chunk_by(|a, b| group(a) == group(b)) {
         let (are_observers, team) = group(members[0]);
         let team = team.and_then(|team| lobby.table.as_ref()?.lineup.teams.get(usize::from(team)));
-        lines.extend(team.map(Line::Team).or(are_observers.then_some(Line::Observers)));
-        lines.extend(members.iter().map(|entry| Line::Person(entry)));
+        lines.extend(team.map(RosterLine::Team).or(are_observers.then_some(RosterLine::Observers)));
+        lines.extend(members.iter().map(|entry| RosterLine::Person(entry)));
     }
     lines
 }
 
-pub(crate) fn paint_roster(painter: &Painter, words: &Words, play: &Play, lobby: &Lobby) {
+pub(crate) fn paint_roster(painter: &Painter, localizer: &Localizer, play: &Play, lobby: &Lobby) {
     let (lines, screen) = (lines(play, lobby), painter.ctx().content_rect());
     let shown = lines.len().min(ROSTER_COLUMNS_MAX * ROSTER_ROWS_MAX);
     let columns = shown.div_ceil(ROSTER_ROWS_MAX).max(1);
@@ -90,8 +91,8 @@ pub(crate) fn paint_roster(painter: &Painter, words: &Words, play: &Play, lobby:
     let panel = Align2::CENTER_TOP.anchor_size(screen.center_top() + vec2(0.0, 12.0), size);
     painter.add(bevel(painter, panel, SOIL, Relief::Raised));
     let title =
-        words.text(&Text::key("hud-players").with_count("count", play.screen().roster.len()));
-    Ink::new(BODY, GOLD).bold().write(
+        localizer.text(&Text::key("hud-players").with_count("count", play.screen().roster.len()));
+    TextStyle::new(BODY, GOLD).bold().write(
         painter,
         panel.center_top() + 10.0 * Vec2::Y,
         Align2::CENTER_TOP,
@@ -101,15 +102,16 @@ pub(crate) fn paint_roster(painter: &Painter, words: &Words, play: &Play, lobby:
         let place = vec2((index / rows) as f32, (index % rows) as f32) * cell;
         let rect =
             Rect::from_min_size(panel.min + vec2(10.0, 34.0) + place, cell).shrink2(vec2(4.0, 0.0));
-        let [(left, left_colour), (right, right_colour)] = line.parts(words, lobby);
-        let taken = Ink::new(SMALL, right_colour).write(
+        let [(left, left_colour), (right, right_colour)] = line.parts(localizer, lobby);
+        let taken = TextStyle::new(SMALL, right_colour).write(
             painter,
             rect.right_center(),
             Align2::RIGHT_CENTER,
             &right,
         );
-        let ink = Ink::new(BODY - 1.0, left_colour).within(rect.width() - taken.width() - 6.0);
-        let ink = if line.entry().is_none() { ink.bold() } else { ink };
-        ink.write(painter, rect.left_center(), Align2::LEFT_CENTER, &left);
+        let style =
+            TextStyle::new(BODY - 1.0, left_colour).truncated(rect.width() - taken.width() - 6.0);
+        let style = if line.entry().is_none() { style.bold() } else { style };
+        style.write(painter, rect.left_center(), Align2::LEFT_CENTER, &left);
     }
 }

@@ -4,16 +4,16 @@ use egui::Ui;
 use loam_client::Lobby;
 use loam_protocol::{LobbyRequest, Occupant, SeatChange, Table, Text};
 
-use super::may_move;
+use super::info::may_move;
 use crate::{
-    look::{CREAM, LongList, Panel, SHORT_ROW, STRAW, button_row, note, short_row},
-    shell::Shell,
+    context::ScreenContext,
+    widgets::{CREAM, LongList, Panel, SHORT_ROW, STRAW, button_row, note, short_row},
 };
 
 /// Returns whether it was closed.
 pub(super) fn show(
     ui: &mut Ui,
-    shell: &mut Shell<'_>,
+    cx: &mut ScreenContext<'_>,
     lobby: &Lobby,
     table: &Table,
     at: u8,
@@ -24,15 +24,12 @@ pub(super) fn show(
     let is_empty = seat.occupant == Occupant::Nobody;
     let (mut changes, mut is_cancelled) = (Vec::new(), false);
     let title = Text::key("seats-menu-title").with_count("number", u16::from(at) + 1);
-    Panel::new("seat", 400.0).titled(shell.text(&title)).show(ui, |ui| {
+    Panel::new("seat", 400.0).titled(cx.text(&title)).show(ui, |ui| {
         let buttons = [
-            shell.button("seats-take").enabled_if(!is_own && may_move(lobby)),
-            shell
-                .button("seats-computer")
+            cx.button("seats-take").enabled_if(!is_own && may_move(lobby)),
+            cx.button("seats-computer")
                 .enabled_if(lobby.may_manage_room() && seat.occupant != Occupant::Computer),
-            shell
-                .button(if is_own { "seats-stand-up" } else { "seats-nobody" })
-                .enabled_if(!is_empty),
+            cx.button(if is_own { "seats-stand-up" } else { "seats-nobody" }).enabled_if(!is_empty),
         ];
         match button_row(ui, buttons) {
             [true, ..] => changes.extend(
@@ -46,12 +43,12 @@ pub(super) fn show(
             [.., true] => changes.push(SeatChange::Empty),
             _ => {}
         }
-        note(ui, &shell.say("seats-give"), STRAW);
+        note(ui, &cx.tr("seats-give"), STRAW);
         let others: Vec<_> = table.observers.iter().filter(|name| **name != lobby.name).collect();
         let list = LongList {
             height: 110.0,
             row_height: SHORT_ROW,
-            empty: shell.say("seats-no-observers"),
+            empty: cx.tr("seats-no-observers"),
             revealed: None,
         };
         list.show(ui, others.into_iter(), |ui, name| {
@@ -59,9 +56,8 @@ pub(super) fn show(
                 changes.push(SeatChange::Give(name.clone()));
             }
         });
-        is_cancelled = shell.button("button-cancel").main().show(ui)
-            || shell.take_enter()
-            || shell.take_escape();
+        is_cancelled =
+            cx.button("button-cancel").main().show(ui) || cx.take_enter() || cx.take_escape();
     });
     let is_done = is_cancelled || !changes.is_empty();
     requests.extend(changes.into_iter().map(|change| LobbyRequest::Seat(at, change)));

@@ -4,14 +4,14 @@ use egui::{Align2, Color32, Sense, Ui, Vec2, vec2};
 use loam_client::Lobby;
 use loam_protocol::{MatchPhase, Occupant, Seat, SeatChange, Table, Text};
 
-use super::{may_move, phase};
+use super::info::{may_move, phase};
 use crate::{
-    look::{
-        BODY, Button, CREAM, GOLD, INPUT_HEIGHT, Ink, LEAF, Relief, SMALL, STRAW, WELL, bevel,
-        cells, fill, legible, paint_tick, stepper,
+    context::ScreenContext,
+    localizer::Localizer,
+    widgets::{
+        BODY, Button, CREAM, GOLD, INPUT_HEIGHT, LEAF, Relief, SMALL, STRAW, TextStyle, WELL,
+        bevel, cells, fill, legible, paint_tick, stepper,
     },
-    shell::Shell,
-    words::Words,
 };
 
 pub(super) const HEADING_HEIGHT: f32 = 16.0;
@@ -19,7 +19,7 @@ pub(super) const HEADING_HEIGHT: f32 = 16.0;
 const SHARES: [f32; 5] = [112.0, 146.0, 28.0, 140.0, 28.0];
 
 pub(super) struct SeatRow<'a> {
-    pub(super) words: &'a Words,
+    pub(super) localizer: &'a Localizer,
     pub(super) lobby: &'a Lobby,
     pub(super) table: &'a Table,
     pub(super) at: u8,
@@ -27,28 +27,28 @@ pub(super) struct SeatRow<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct SeatInput {
     pub(super) change: Option<SeatChange>,
     pub(super) readiness: Option<bool>,
     pub(super) opens_menu: bool,
-    /// About what the pointer is on.
-    pub(super) remark: Option<String>,
+    /// A hint about what the pointer is on.
+    pub(super) hint: Option<String>,
 }
 
-pub(super) fn show_headings(ui: &mut Ui, shell: &Shell<'_>) {
+pub(super) fn show_headings(ui: &mut Ui, cx: &ScreenContext<'_>) {
     let keys = ["seats-team", "seats-player", "seats-faction", "seats-ready"];
     // The last is wider than its column, and takes from the one before.
     for (cell, key) in cells(ui, HEADING_HEIGHT, [122.0, 176.0, 128.0, 46.0]).iter().zip(keys) {
-        let ink = Ink::new(SMALL + 1.0, STRAW);
+        let style = TextStyle::new(SMALL + 1.0, STRAW);
         let middle = cell.max_rect().center();
-        ink.write(cell.painter(), middle, Align2::CENTER_CENTER, &shell.say(key));
+        style.write(cell.painter(), middle, Align2::CENTER_CENTER, &cx.tr(key));
     }
 }
 
-pub(super) fn about_faction(words: &Words, table: &Table, seat: &Seat) -> String {
+pub(super) fn about_faction(localizer: &Localizer, table: &Table, seat: &Seat) -> String {
     match faction(table, seat) {
-        Some(name) => words.about_faction(name).unwrap_or_default(),
-        None => words.say("seats-random-about"),
+        Some(name) => localizer.about_faction(name).unwrap_or_default(),
+        None => localizer.tr("seats-random-about"),
     }
 }
 
@@ -57,31 +57,31 @@ fn faction<'a>(table: &'a Table, seat: &Seat) -> Option<&'a String> {
 }
 
 impl SeatRow<'_> {
-    pub(super) fn show(&self, ui: &mut Ui) -> Outcome {
+    pub(super) fn show(&self, ui: &mut Ui) -> SeatInput {
         let [mut team, mut occupant, mut colour, mut faction, mut ready] =
             cells(ui, INPUT_HEIGHT, SHARES);
-        let mut outcome = Outcome::default();
+        let mut input = SeatInput::default();
         let is_before_play = phase(self.lobby).is_some_and(MatchPhase::is_before_play);
-        let may_change = is_before_play && self.is_in_hand();
-        self.show_team(&mut team, may_change, &mut outcome);
-        self.show_occupant(&mut occupant, &mut outcome);
-        self.show_colour(&mut colour, may_change, &mut outcome);
-        self.show_faction(&mut faction, may_change, &mut outcome);
+        let may_change = is_before_play && self.may_edit();
+        self.show_team(&mut team, may_change, &mut input);
+        self.show_occupant(&mut occupant, &mut input);
+        self.show_colour(&mut colour, may_change, &mut input);
+        self.show_faction(&mut faction, may_change, &mut input);
         if is_before_play && self.seat.occupant != Occupant::Nobody {
-            self.show_readiness(&mut ready, &mut outcome);
+            self.show_readiness(&mut ready, &mut input);
         }
-        outcome
+        input
     }
 
     fn is_own(&self) -> bool {
         self.lobby.seat() == Some(self.at)
     }
 
-    fn is_in_hand(&self) -> bool {
+    fn may_edit(&self) -> bool {
         self.is_own() || self.lobby.may_manage_room()
     }
 
-    fn show_readiness(&self, cell: &mut Ui, outcome: &mut Outcome) {
+    fn show_readiness(&self, cell: &mut Ui, input: &mut SeatInput) {
         let sense = if self.is_own() { Sense::CLICK } else { Sense::hover() };
         let (rect, response) = cell.allocate_exact_size(cell.available_size(), sense);
         let is_ready = self.seat.is_ready || self.seat.occupant == Occupant::Computer;
@@ -90,17 +90,17 @@ impl SeatRow<'_> {
         if is_ready {
             paint_tick(painter, rect.center(), CREAM);
         }
-        outcome.readiness = response.clicked().then_some(!is_ready);
+        input.readiness = response.clicked().then_some(!is_ready);
     }
 
-    fn show_team(&self, cell: &mut Ui, may_change: bool, outcome: &mut Outcome) {
+    fn show_team(&self, cell: &mut Ui, may_change: bool, input: &mut SeatInput) {
         let teams = &self.table.lineup.teams;
         let index = usize::from(self.seat.team);
         let Some(team) = teams.get(index) else { return };
-        let name = self.words.named("team", &team.name);
+        let name = self.localizer.named("team", &team.name);
         if may_change {
             let chosen = stepper(cell, index, teams.len(), &name);
-            outcome.change = chosen.and_then(|team| team.try_into().ok()).map(SeatChange::Team);
+            input.change = chosen.and_then(|team| team.try_into().ok()).map(SeatChange::Team);
         } else {
             label(cell, &name, legible(team.colour));
         }
@@ -112,31 +112,31 @@ impl SeatRow<'_> {
         );
     }
 
-    fn show_occupant(&self, cell: &mut Ui, outcome: &mut Outcome) {
-        let words = self.words;
+    fn show_occupant(&self, cell: &mut Ui, input: &mut SeatInput) {
+        let localizer = self.localizer;
         let is_empty = self.seat.occupant == Occupant::Nobody;
         let may_take = self.seat.occupant.name().is_none() && may_move(self.lobby);
-        if may_take && !self.is_in_hand() && cell.rect_contains_pointer(cell.max_rect()) {
-            outcome.remark = Some(words.say("seats-take-about"));
+        if may_take && !self.may_edit() && cell.rect_contains_pointer(cell.max_rect()) {
+            input.hint = Some(localizer.tr("seats-take-about"));
         }
         let name = match &self.seat.occupant {
-            Occupant::Nobody if self.is_in_hand() || !may_take => words.say("seats-nobody"),
-            Occupant::Nobody => words.say("seats-take"),
-            Occupant::Computer => words.say("seats-computer"),
+            Occupant::Nobody if self.may_edit() || !may_take => localizer.tr("seats-nobody"),
+            Occupant::Nobody => localizer.tr("seats-take"),
+            Occupant::Computer => localizer.tr("seats-computer"),
             Occupant::Player(name) => name.to_string(),
-            Occupant::Away(name) => words.text(&Text::key("seats-away").with("name", name)),
+            Occupant::Away(name) => localizer.text(&Text::key("seats-away").with("name", name)),
         };
-        if !self.is_in_hand() && !may_take {
+        if !self.may_edit() && !may_take {
             label(cell, &name, CREAM);
         } else if Button::new(name).main_if(self.is_own()).faint_if(is_empty).show_in(cell) {
-            match self.is_in_hand() {
-                true => outcome.opens_menu = true,
-                false => outcome.change = Some(SeatChange::Take),
+            match self.may_edit() {
+                true => input.opens_menu = true,
+                false => input.change = Some(SeatChange::Take),
             }
         }
     }
 
-    fn show_colour(&self, cell: &mut Ui, may_change: bool, outcome: &mut Outcome) {
+    fn show_colour(&self, cell: &mut Ui, may_change: bool, input: &mut SeatInput) {
         let Some(swatch) = self.table.lineup.colours.get(usize::from(self.seat.colour)) else {
             return;
         };
@@ -150,41 +150,41 @@ impl SeatRow<'_> {
             if may_change { (rect, Relief::Raised) } else { (rect.shrink(4.0), Relief::Sunken) };
         cell.painter().add(bevel(cell.painter(), rect, face, relief));
         if response.hovered() {
-            let colour = self.words.named("colour", &swatch.name);
-            outcome.remark =
-                Some(self.words.text(&Text::key("seats-colour").with("colour", colour)));
+            let colour = self.localizer.named("colour", &swatch.name);
+            input.hint =
+                Some(self.localizer.text(&Text::key("seats-colour").with("colour", colour)));
         }
         if response.clicked() {
-            outcome.change = self.next_colour().map(SeatChange::Colour);
+            input.change = self.next_colour().map(SeatChange::Colour);
         }
     }
 
-    /// It passes over those of other people, who would lose theirs.
+    /// Skips the colours of other people, who would lose theirs.
     fn next_colour(&self) -> Option<u8> {
         let count = self.table.lineup.colours.len();
         let now = usize::from(self.seat.colour);
-        let is_worn = |colour: u8| {
+        let is_taken = |colour: u8| {
             self.table.seats.iter().any(|it| it.colour == colour && it.occupant.name().is_some())
         };
         let mut others = (1..count).filter_map(|step| u8::try_from((now + step) % count).ok());
-        others.find(|&colour| !is_worn(colour))
+        others.find(|&colour| !is_taken(colour))
     }
 
-    fn show_faction(&self, cell: &mut Ui, may_change: bool, outcome: &mut Outcome) {
+    fn show_faction(&self, cell: &mut Ui, may_change: bool, input: &mut SeatInput) {
         let name = match faction(self.table, self.seat) {
-            Some(name) => self.words.named("faction", name),
-            None => self.words.say("seats-random"),
+            Some(name) => self.localizer.named("faction", name),
+            None => self.localizer.tr("seats-random"),
         };
         if cell.rect_contains_pointer(cell.max_rect()) {
-            outcome.remark = Some(about_faction(self.words, self.table, self.seat));
+            input.hint = Some(about_faction(self.localizer, self.table, self.seat));
         }
-        // Drawing lots comes first.
+        // A random faction is the first choice.
         let index = self.seat.faction.map_or(0, |it| usize::from(it) + 1);
         let count = self.table.lineup.factions.len() + 1;
         if !may_change {
             label(cell, &name, STRAW);
         } else if let Some(chosen) = stepper(cell, index, count, &name) {
-            outcome.change =
+            input.change =
                 Some(SeatChange::Faction(chosen.checked_sub(1).and_then(|it| it.try_into().ok())));
         }
     }
@@ -192,7 +192,7 @@ impl SeatRow<'_> {
 
 fn label(cell: &Ui, text: &str, colour: Color32) {
     let rect = cell.max_rect().shrink2(vec2(8.0, 0.0));
-    Ink::new(BODY, colour).within(rect.width()).write(
+    TextStyle::new(BODY, colour).truncated(rect.width()).write(
         cell.painter(),
         rect.center() - Vec2::Y,
         Align2::CENTER_CENTER,

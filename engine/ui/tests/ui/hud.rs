@@ -12,7 +12,9 @@ fn gains_add_up_and_go_away() {
     rig.tell(Event::Gained(Stack::new("a:clay", 1)));
     rig.tell(Event::Gained(Stack::new("a:clay", 2)));
     assert!(rig.shows("+3 a:clay"));
-    (0..40).for_each(|_| rig.frame([]));
+    for _ in 0..40 {
+        rig.frame([]);
+    }
     assert!(!rig.shows("+3 a:clay"));
 }
 

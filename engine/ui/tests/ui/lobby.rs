@@ -39,7 +39,9 @@ fn filters_narrow_the_rooms_and_enter_joins_the_first() {
     assert_eq!(listed(&rig), [true, false, true]);
     rig.click_on("No password");
     assert_eq!(listed(&rig), [true, false, false]);
-    ["Has space", "No password", "Any mode"].into_iter().for_each(|it| rig.click_on(it));
+    for label in ["Has space", "No password", "Any mode"] {
+        rig.click_on(label);
+    }
     assert_eq!(listed(&rig), [true, true, false]);
     rig.click_on("Room, map or owner");
     rig.write("CROW");
@@ -97,7 +99,9 @@ fn a_player_can_be_whispered_to_and_ignored_and_notices_hidden() {
     rig.click_on("Grace");
     rig.click_on("Whisper");
     rig.write("hello");
-    (0..2).for_each(|_| rig.strike(Key::Enter));
+    for _ in 0..2 {
+        rig.strike(Key::Enter);
+    }
     rig.strike(Key::Escape);
     rig.click_on("Ignore");
     rig.send(loam_protocol::ToClient::Lobby(LobbyEvent::Ignored(vec![name("grace")])));

@@ -6,7 +6,7 @@ use crate::rig::Rig;
 
 fn refused(need: LoginNeed) -> Rig {
     let mut rig = Rig::in_menu();
-    rig.interface.show_ending(Text::key(need.key()).into());
+    rig.interface.show_disconnect(Text::key(need.key()).into());
     rig.frame([]);
     rig
 }

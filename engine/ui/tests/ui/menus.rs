@@ -3,7 +3,9 @@ use std::time::Duration;
 use egui::Key;
 use glam::Vec2;
 use loam_protocol::Text;
-use loam_ui::{Command, Control, NewWorld, PadInput, PadPress, Reach, ServerEntry, WorldEntry};
+use loam_ui::{
+    Command, Control, NewWorld, PadInput, PadPress, ServerEntry, ServerState, WorldEntry,
+};
 
 use crate::rig::Rig;
 
@@ -23,7 +25,9 @@ fn with_a_world() -> Rig {
 #[test]
 fn three_enters_lead_from_a_first_start_into_a_new_world() {
     let mut rig = Rig::in_menu();
-    (0..3).for_each(|_| rig.strike(Key::Enter));
+    for _ in 0..3 {
+        rig.strike(Key::Enter);
+    }
     assert_eq!(
         rig.commands,
         [Command::CreateWorld(NewWorld { name: "My world".to_owned(), ..NewWorld::default() })]
@@ -58,7 +62,7 @@ fn deleting_takes_a_click_and_enter_keeps_the_world() {
 #[test]
 fn an_ending_gives_its_reason_and_enter_reconnects() {
     let mut rig = Rig::in_menu();
-    rig.interface.show_ending(Text::key("end-timed-out").into());
+    rig.interface.show_disconnect(Text::key("end-timed-out").into());
     rig.frame([]);
     assert!(rig.shows("The connection timed out."));
     rig.strike(Key::Enter);
@@ -72,7 +76,7 @@ fn settings_fit_a_small_window_and_apply_at_once() {
     assert!(rig.fits_the_window());
     rig.click_on("Keys");
     rig.click_on("Space");
-    assert!(rig.interface.take_key_to_bind(&loam_ui::Key::new("KeyJ"), &mut rig.settings));
+    assert!(rig.interface.handle_key_to_bind(&loam_ui::Key::new("KeyJ"), &mut rig.settings));
     assert_eq!(rig.settings.keys.control_of(&loam_ui::Key::new("KeyJ")), Some(Control::Jump));
     rig.click_on("General");
     rig.click_on("As the system");
@@ -85,7 +89,7 @@ fn a_gamepad_steps_between_buttons_and_presses_them() {
     let mut rig = Rig::in_menu();
     let down = PadPress::Step(Vec2::NEG_Y);
     for press in [down, down, PadPress::Step(Vec2::X), PadPress::Click] {
-        rig.interface.take_pad(&PadInput { presses: vec![press], ..PadInput::default() });
+        rig.interface.handle_pad(&PadInput { presses: vec![press], ..PadInput::default() });
         rig.frame([]);
     }
     assert_eq!(rig.commands, [Command::Quit]);
@@ -98,8 +102,9 @@ fn a_game_on_the_local_network_is_listed_only_while_choosing_and_can_be_joined()
     assert!(!rig.interface.is_choosing_server());
     rig.click_on("Join a server");
     assert!(rig.interface.is_choosing_server());
-    let (address, reach) = ("127.0.0.1:7".to_owned(), Reach::Nearby("Grace\n{ $x }".to_owned()));
-    rig.nearby.push(ServerEntry { address: address.clone(), reach });
+    let (address, state) =
+        ("127.0.0.1:7".to_owned(), ServerState::Nearby("Grace\n{ $x }".to_owned()));
+    rig.nearby.push(ServerEntry { address: address.clone(), state });
     rig.frame([]);
     rig.click_on("Grace { $x }");
     rig.click_on("Join");

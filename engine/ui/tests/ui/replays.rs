@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use egui::{Key, Modifiers, PointerButton, vec2};
 use loam_protocol::Epoch;
-use loam_ui::{Command, Control, Playback, ReplayEntry, Steering};
+use loam_ui::{Command, Control, Playback, PlaybackCommand, ReplayEntry};
 
 use crate::rig::Rig;
 
@@ -49,19 +49,21 @@ fn keys_of_one_frame_add_up_and_stop_at_the_ends() {
         Control::ReplayForward,
         Control::ReplayPause,
     ];
-    keys.into_iter().for_each(|key| rig.control(key));
+    for key in keys {
+        rig.control(key);
+    }
     rig.frame([]);
-    let seek = |seconds| Steering::Seek(Duration::from_secs(seconds));
+    let seek = |seconds| PlaybackCommand::Seek(Duration::from_secs(seconds));
     let steps = [
-        Steering::Pause(true),
-        Steering::Speed(2.0),
-        Steering::Speed(4.0),
+        PlaybackCommand::Pause(true),
+        PlaybackCommand::Speed(2.0),
+        PlaybackCommand::Speed(4.0),
         seek(95),
         seek(100),
         seek(0),
-        Steering::Pause(false),
+        PlaybackCommand::Pause(false),
     ];
-    assert_eq!(rig.commands, steps.map(Command::Steer));
+    assert_eq!(rig.commands, steps.map(Command::Playback));
 }
 
 #[test]
@@ -73,7 +75,7 @@ fn the_bar_seeks_where_it_is_clicked() {
     let near_the_end = rig.place_of("0:00 / 1:40") - vec2(90.0, 0.0);
     rig.drag(&[near_the_end], PointerButton::Primary, Modifiers::NONE);
     assert!(
-        matches!(rig.commands[..], [Command::Steer(Steering::Seek(to))] if (85..100).contains(&to.as_secs())),
+        matches!(rig.commands[..], [Command::Playback(PlaybackCommand::Seek(to))] if (85..100).contains(&to.as_secs())),
         "{:?}",
         rig.commands
     );

@@ -16,8 +16,8 @@ use loam_protocol::{
     Request, RoomId, RoomInfo, ToClient, ToServer, Welcome, Wire,
 };
 use loam_ui::{
-    Command, Control, Hosting, InGame, Interface, Listings, Playback, ReplayEntry, ServerEntry,
-    Settings, Stage, Venue, Wait, WorldEntry,
+    Command, Control, Hosting, InGame, Interface, Listings, PlaySource, Playback, ReplayEntry,
+    ServerEntry, Settings, UiState, Wait, WorldEntry,
 };
 use loam_voxel::NodeRegistry;
 
@@ -212,23 +212,25 @@ impl Rig {
 
     pub(crate) fn control(&mut self, control: Control) {
         let play = self.client.as_mut().and_then(Client::play_mut).expect("the rig is in a world");
-        assert!(self.interface.take_control(control, play), "{control:?} was not used");
+        assert!(self.interface.handle_control(control, play), "{control:?} was not used");
     }
 
     /// A tenth of a second.
     pub(crate) fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
         self.now += Duration::from_millis(100);
-        self.client.iter_mut().for_each(|client| client.step(&|| self.now, &Intent::default()));
+        if let Some(client) = &mut self.client {
+            client.step(&|| self.now, &Intent::default());
+        }
         let client_stage = self.client.as_ref().map(Client::stage);
         let is_in_lobby = client_stage == Some(loam_client::Stage::Lobby);
         let destination = match client_stage {
             Some(loam_client::Stage::Travelling(world)) => Some(world.to_owned()),
             _ => None,
         };
-        let stage = match self.client.as_mut().map(Client::lobby_and_play) {
+        let state = match self.client.as_mut().map(Client::lobby_and_play) {
             None => {
                 let (worlds, nearby, replays) = (&self.worlds, &self.nearby, &self.replays);
-                Stage::Menu(Listings {
+                UiState::Menu(Listings {
                     worlds,
                     nearby,
                     replays,
@@ -236,17 +238,23 @@ impl Rig {
                     ..Listings::default()
                 })
             }
-            Some((Some(lobby), None)) if is_in_lobby => Stage::Lobby(lobby, self.hosting),
-            Some((None, _) | (_, None)) => Stage::Waiting(Wait::Travelling, destination.as_deref()),
+            Some((Some(lobby), None)) if is_in_lobby => UiState::Lobby(lobby, self.hosting),
+            Some((None, _) | (_, None)) => {
+                UiState::Waiting(Wait::Travelling, destination.as_deref())
+            }
             Some((Some(lobby), Some(play))) => {
-                play.take_notices().for_each(|notice| self.interface.take_notice(&notice, play));
+                for notice in play.take_notices() {
+                    self.interface.handle_notice(&notice, play);
+                }
                 let (camera, captions, stats, traffic, round_trip) = Default::default();
                 let [shows_crosshair, shows_hints, shows_players] =
                     [true, true, self.shows_players];
-                Stage::Playing(InGame {
+                UiState::Playing(InGame {
                     play,
                     camera,
-                    venue: self.playback.map_or(Venue::Room(lobby, self.hosting), Venue::Replay),
+                    source: self
+                        .playback
+                        .map_or(PlaySource::Room(lobby, self.hosting), PlaySource::Replay),
                     shows_crosshair,
                     shows_hints,
                     shows_players,
@@ -260,7 +268,7 @@ impl Rig {
         };
         let (events, time) = (events.into_iter().collect(), Some(self.now.as_secs_f64()));
         let input = RawInput { screen_rect: Some(SCREEN), time, events, ..RawInput::default() };
-        let (mut output, commands) = self.interface.run(input, stage, &mut self.settings);
+        let (mut output, commands) = self.interface.run(input, state, &mut self.settings);
         output.textures_delta.clear();
         self.commands.extend(commands.into_iter().filter(|command| *command != Command::Click));
         let text = |shape: &Shape| match shape {

@@ -101,7 +101,9 @@ fn the_seats_can_be_put_away_and_one_handed_over_in_mid_match() {
     set_phase(&mut rig, "Grace", MatchPhase::Playing);
     rig.enter(Epoch(2), false);
     open_from_the_menu(&mut rig, "Seats");
-    ["Oak", "Ada", "Linus"].into_iter().for_each(|it| rig.click_on(it));
+    for label in ["Oak", "Ada", "Linus"] {
+        rig.click_on(label);
+    }
     assert_eq!(rig.lobby_requests(), [LobbyRequest::Seat(0, SeatChange::Give(name("Linus")))]);
 }
 
@@ -128,7 +130,9 @@ fn an_observer_sees_whom_they_follow_and_the_roster_by_team() {
 
     rig.shows_players = false;
     open_from_the_menu(&mut rig, "Room and people");
-    ["  CPU-2", "Kick", "Follow"].into_iter().for_each(|it| rig.click_on(it));
+    for label in ["  CPU-2", "Kick", "Follow"] {
+        rig.click_on(label);
+    }
     assert!(rig.requests().contains(&Request::Follow(Follow::Player(name("CPU-2")))));
     assert_eq!(rig.lobby_requests(), []);
 }
@@ -139,16 +143,18 @@ fn only_the_owner_kicks_hands_over_travels_and_closes() {
     set_phase(&mut rig, "Grace", MatchPhase::Playing);
     open_from_the_menu(&mut rig, "Room and people");
     tell_roster(&mut rig);
-    ["  Linus", "Kick", "Make owner", "Close the room", "Change the map"]
-        .into_iter()
-        .for_each(|it| rig.click_on(it));
+    for label in ["  Linus", "Kick", "Make owner", "Close the room", "Change the map"] {
+        rig.click_on(label);
+    }
     assert!(rig.lobby_requests().is_empty() && rig.fits_the_window());
 
     rig.tell_lobby(LobbyEvent::Refused(Text::plain("Not yours")));
     assert!(rig.shows("Not yours"));
 
     set_phase(&mut rig, "Ada", MatchPhase::Playing);
-    ["Kick", "Make owner", "Change the map"].into_iter().for_each(|it| rig.click_on(it));
+    for label in ["Kick", "Make owner", "Change the map"] {
+        rig.click_on(label);
+    }
     rig.write("dunes");
     rig.click_on("Random, or a number or text");
     rig.write("7&");
@@ -156,7 +162,9 @@ fn only_the_owner_kicks_hands_over_travels_and_closes() {
     rig.strike(Key::Backspace);
     rig.strike(Key::Enter);
     open_from_the_menu(&mut rig, "Room and people");
-    (0..2).for_each(|_| rig.click_on("Close the room"));
+    for _ in 0..2 {
+        rig.click_on("Close the room");
+    }
     let (linus, travel) =
         (name("Linus"), LobbyRequest::Travel("dunes?mode=creative&seed=7".to_owned()));
     assert_eq!(

@@ -9,7 +9,7 @@ use winit::{
 };
 
 use super::App;
-use crate::controls::{Source, pad_control, pad_press};
+use crate::input::controls::{InputSource, pad_control, pad_press};
 
 const RADIANS_PER_MOUSE_COUNT: f32 = 0.0025;
 const STICK_RADIANS_PER_SECOND: Vec2 = Vec2::new(3.4, 2.4);
@@ -21,7 +21,7 @@ const SLOW_FRAME_SECONDS: f32 = 1.0 / 30.0;
 
 pub(crate) enum Input {
     Window(WindowEvent),
-    /// Of the mouse itself, and not of the pointer.
+    /// The motion of the mouse itself, and not of the pointer.
     Motion(Vec2),
 }
 
@@ -32,7 +32,7 @@ impl App {
 
     /// What follows a click, Enter or Escape waits for the next frame, so that it meets the screen
     /// and the world that those lead to.
-    pub(super) fn take_inputs(&mut self) {
+    pub(super) fn handle_inputs(&mut self) {
         while let Some(input) = self.inputs.pop_front() {
             match input {
                 Input::Motion(counts) if self.display.holds_pointer() => {
@@ -40,8 +40,8 @@ impl App {
                 }
                 Input::Motion(_) => {}
                 Input::Window(event) => {
-                    if self.take_event(&event) {
-                        self.overlay.take_event(&self.display.window, &event);
+                    if self.handle_event(&event) {
+                        self.overlay.handle_event(&self.display.window, &event);
                     }
                     if ends_a_step(&event)
                         && (self.interface.is_open() || self.seconds > SLOW_FRAME_SECONDS)
@@ -54,18 +54,18 @@ impl App {
     }
 
     /// Returns the stick that walks.
-    pub(super) fn take_gamepads(&mut self) -> Vec2 {
+    pub(super) fn handle_gamepads(&mut self) -> Vec2 {
         let pad = Some(self.gamepads.poll()).filter(|_| self.display.has_focus).unwrap_or_default();
         let (was_open, seconds) = (self.interface.is_open(), self.seconds.min(0.1));
         for &button in
             pad.pressed.iter().filter(|&&button| !was_open || pad_press(button).is_none())
         {
-            self.press(Source::Pad(button), pad_control(button));
+            self.press(InputSource::Pad(button), pad_control(button));
         }
         self.controls.release_pad_but(&pad.held);
         if was_open {
             let presses = pad.pressed.into_iter().filter_map(pad_press).collect();
-            self.interface.take_pad(&PadInput {
+            self.interface.handle_pad(&PadInput {
                 pointer: pad.walk,
                 scroll: pad.look.y,
                 presses,
@@ -80,17 +80,17 @@ impl App {
         pad.walk
     }
 
-    /// Returns whether the interface should see the event. It sees every release.
-    fn take_event(&mut self, event: &WindowEvent) -> bool {
+    /// Returns whether the interface should see the event. The interface sees every release.
+    fn handle_event(&mut self, event: &WindowEvent) -> bool {
         let was_open = self.interface.is_open();
         match event {
-            WindowEvent::Focused(has_focus) => self.take_focus(*has_focus),
+            WindowEvent::Focused(has_focus) => self.handle_focus(*has_focus),
             WindowEvent::Occluded(is_occluded) => self.display.is_occluded = *is_occluded,
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 let PhysicalKey::Code(code) = event.physical_key else { return was_open };
                 let key = Key::new(format!("{code:?}"));
                 if !event.state.is_pressed() {
-                    self.controls.release(&Source::Key(key));
+                    self.controls.release(&InputSource::Key(key));
                     return true;
                 }
                 let keycap = event.logical_key.to_text().and_then(|text| text.parse::<char>().ok());
@@ -101,39 +101,39 @@ impl App {
                 let is_control = !(event.repeat
                     || *is_synthetic
                     || self.interface.is_typing() && event.text.is_some());
-                return !(is_control && self.strike(key)) && was_open;
+                return !(is_control && self.press_key(key)) && was_open;
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 let key = Key::new(format!("Mouse{button:?}"));
                 if state.is_pressed() {
                     // Without a window manager, a click is the only sign that the window is in use.
                     self.display.has_focus = true;
-                    return !self.strike_with_mouse(key) && was_open;
+                    return !self.press_mouse_button(key) && was_open;
                 }
-                self.controls.release(&Source::Key(key));
+                self.controls.release(&InputSource::Key(key));
             }
-            WindowEvent::MouseWheel { delta, .. } => return !self.take_wheel(*delta) && was_open,
+            WindowEvent::MouseWheel { delta, .. } => return !self.handle_wheel(*delta) && was_open,
             _ => {}
         }
         true
     }
 
     /// A replay, or a game that one has to oneself, pauses when its window is left.
-    fn take_focus(&mut self, has_focus: bool) {
+    fn handle_focus(&mut self, has_focus: bool) {
         let is_left = std::mem::replace(&mut self.display.has_focus, has_focus) && !has_focus;
         if is_left {
             self.controls.release_all();
-            if self.travel.can_pause()
-                && self.errand.screenshot.is_none()
-                && let Some(play) = self.travel.play_mut()
+            if self.launcher.can_pause()
+                && self.startup.screenshot.is_none()
+                && let Some(play) = self.launcher.play_mut()
             {
-                self.interface.take_control(Control::Pause, play);
+                self.interface.handle_control(Control::Pause, play);
             }
         }
     }
 
     /// Returns whether a notch was used.
-    fn take_wheel(&mut self, delta: MouseScrollDelta) -> bool {
+    fn handle_wheel(&mut self, delta: MouseScrollDelta) -> bool {
         self.wheel += match delta {
             MouseScrollDelta::LineDelta(_, lines) => lines,
             MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH_PIXELS,
@@ -142,40 +142,40 @@ impl App {
         let notches = self.wheel.abs() as usize;
         self.wheel = self.wheel.fract();
         let uses =
-            (0..notches.min(HOTBAR_SLOTS)).filter(|_| self.strike_with_mouse(key.clone())).count();
-        self.controls.release(&Source::Key(key));
+            (0..notches.min(HOTBAR_SLOTS)).filter(|_| self.press_mouse_button(key.clone())).count();
+        self.controls.release(&InputSource::Key(key));
         uses > 0
     }
 
     /// Over a screen the mouse only points, whatever it is bound to.
-    fn strike_with_mouse(&mut self, key: Key) -> bool {
+    fn press_mouse_button(&mut self, key: Key) -> bool {
         match self.interface.is_open() {
-            true => self.interface.take_key_to_bind(&key, &mut self.preferences.settings),
-            false => self.strike(key),
+            true => self.interface.handle_key_to_bind(&key, &mut self.preferences.settings),
+            false => self.press_key(key),
         }
     }
 
     /// Returns whether the key was used.
-    fn strike(&mut self, key: Key) -> bool {
+    fn press_key(&mut self, key: Key) -> bool {
         let settings = &mut self.preferences.settings;
-        self.interface.take_key_to_bind(&key, settings)
+        self.interface.handle_key_to_bind(&key, settings)
             || settings
                 .keys
                 .control_of(&key)
-                .is_some_and(|control| self.press(Source::Key(key), control))
+                .is_some_and(|control| self.press(InputSource::Key(key), control))
     }
 
     /// Returns whether the control was used.
-    fn press(&mut self, source: Source, control: Control) -> bool {
+    fn press(&mut self, source: InputSource, control: Control) -> bool {
         let settings = &mut self.preferences.settings;
         self.wants_screenshot |= control == Control::Screenshot;
         settings.fullscreen ^= control == Control::Fullscreen;
-        let Some(play) = self.travel.play_mut() else { return false };
+        let Some(play) = self.launcher.play_mut() else { return false };
         // For an observer these do other things, and teach nothing about playing.
-        let is_lesson = !(play.is_observer()
+        let clears_hint = !(play.is_observer()
             && matches!(control, Control::Dig | Control::Place | Control::Inventory));
-        if self.interface.take_control(control, play) {
-            settings.controls_used.extend(is_lesson.then_some(control));
+        if self.interface.handle_control(control, play) {
+            settings.controls_used.extend(clears_hint.then_some(control));
             return true;
         }
         if self.interface.is_open() {
@@ -183,7 +183,7 @@ impl App {
         }
         let control = self.controls.press(source, control, self.now, settings);
         let slots = HOTBAR_SLOTS as u8;
-        settings.controls_used.extend(is_lesson.then_some(control));
+        settings.controls_used.extend(clears_hint.then_some(control));
         match control {
             Control::Fly => play.toggle_flying(),
             Control::Pick => _ = play.pick_node(),
@@ -191,17 +191,21 @@ impl App {
             Control::Camera => self.perspective = self.perspective.next(),
             Control::NextSlot => play.select((play.selected() % slots + 1) % slots),
             Control::PreviousSlot => play.select((play.selected() % slots + slots - 1) % slots),
-            _ => control.slot().into_iter().for_each(|slot| play.select(slot)),
+            _ => {
+                if let Some(slot) = control.slot() {
+                    play.select(slot);
+                }
+            }
         }
         true
     }
 
-    /// To the right and upwards, before the player's sensitivity.
+    /// Turns the view to the right and upwards. `radians` is before the player's sensitivity.
     fn turn(&mut self, radians: Vec2) {
         let settings = &self.preferences.settings;
         let zoom = if self.controls.is_held(Control::Zoom) { ZOOMED_TURN_SHARE } else { 1.0 };
         let by = radians * f32::from(settings.sensitivity_percent) / 100.0 * zoom;
-        if let Some(play) = self.travel.play_mut().filter(|_| !self.interface.is_open()) {
+        if let Some(play) = self.launcher.play_mut().filter(|_| !self.interface.is_open()) {
             let (yaw, pitch) = play.angles();
             play.set_angles(yaw - by.x, pitch + if settings.invert_look { -by.y } else { by.y });
         }

@@ -1,8 +1,8 @@
 //! The running program, a frame at a time.
 
-mod errand;
+mod draw;
 mod input;
-mod picture;
+mod startup;
 
 use std::{
     collections::VecDeque,
@@ -16,20 +16,18 @@ use glam::Vec2;
 use loam_client::Intent;
 use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, ViewOptions};
 use loam_sim::GameFactory;
-use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, Stage};
+use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, UiState};
 
-pub(crate) use self::{errand::Errand, input::Input};
+pub(crate) use self::{input::Input, startup::Startup};
 use crate::{
+    alert::Alert,
     audio::Audio,
-    controls::Controls,
     display::Display,
     flags::Flags,
-    folders::Folders,
-    gamepad::Gamepads,
-    preferences::Preferences,
+    input::{controls::Controls, gamepad::Gamepads},
+    launcher::Launcher,
     session::{Scene, Session},
-    travel::{Travel, Trouble},
-    worlds::Worlds,
+    storage::{folders::Folders, preferences::Preferences, worlds::Worlds},
 };
 
 /// How often a frame runs in the menus, and in a window that cannot be seen.
@@ -41,9 +39,9 @@ pub(crate) struct App {
     now: Duration,
     seconds: f32,
     preferences: Preferences,
-    travel: Travel,
-    /// After `travel`, since a throwaway world must outlast its server.
-    errand: Errand,
+    launcher: Launcher,
+    /// Declared after `launcher`, since a temporary world must outlast its server.
+    startup: Startup,
     is_done: bool,
 
     inputs: VecDeque<Input>,
@@ -68,17 +66,17 @@ impl App {
     pub(crate) fn new(
         display: Display,
         flags: &Flags,
-        mut errand: Errand,
+        mut startup: Startup,
         games: Arc<dyn GameFactory>,
     ) -> Result<Self> {
         let folders = Folders::find()?;
         let (preferences, report) =
             Preferences::load(folders.settings.clone(), Preset::for_gpu(&display.gpu), flags);
         let interface = Interface::new(&sys_locale::get_locale().unwrap_or_default());
-        let mut travel = Travel::new(&folders, games)?;
-        travel.troubles.extend(report.map(Trouble::Report));
+        let mut launcher = Launcher::new(&folders, games)?;
+        launcher.alerts.extend(report.map(Alert::Report));
         let worlds = Worlds(folders.worlds);
-        if let Err(report) = errand.set_out(flags, &mut travel, &worlds, &preferences.settings) {
+        if let Err(report) = startup.launch(flags, &mut launcher, &worlds, &preferences.settings) {
             bail!("{}", interface.translate(&report.text()));
         }
         Ok(Self {
@@ -86,8 +84,8 @@ impl App {
             now: Duration::ZERO,
             seconds: 0.0,
             preferences,
-            travel,
-            errand,
+            launcher,
+            startup,
             is_done: false,
             inputs: VecDeque::new(),
             controls: Controls::default(),
@@ -109,13 +107,13 @@ impl App {
     /// Returns how long after this frame's start the next is due, or `None` to exit.
     pub(crate) fn frame(&mut self) -> Result<Option<Duration>> {
         self.read_clock();
-        self.take_inputs();
-        let stick = self.take_gamepads();
+        self.handle_inputs();
+        let stick = self.handle_gamepads();
         self.step_session(stick);
-        self.tell_troubles()?;
+        self.show_alerts()?;
         self.update_world();
         self.run_interface();
-        self.hand_out_notices(); // After the interface, which must have met the world first.
+        self.dispatch_notices(); // After the interface, which must have met the world first.
         self.apply_settings();
         let has_drawn = self.draw()?;
         self.take_screenshots()?;
@@ -127,8 +125,8 @@ impl App {
         if let Err(report) = self.preferences.save() {
             tracing::warn!("{}", self.interface.translate(&report.text()));
         }
-        self.travel.finish()?;
-        if self.errand.screenshot.is_some() && !self.is_done {
+        self.launcher.finish()?;
+        if self.startup.screenshot.is_some() && !self.is_done {
             bail!("no screenshot was taken");
         }
         Ok(())
@@ -140,7 +138,7 @@ impl App {
     }
 
     fn is_world_paused(&self) -> bool {
-        self.interface.is_paused() && self.travel.can_pause()
+        self.interface.is_paused() && self.launcher.can_pause()
     }
 
     fn step_session(&mut self, stick: Vec2) {
@@ -150,45 +148,45 @@ impl App {
         let (settings, started) = (&self.preferences.settings, self.started);
         let intent = self.controls.take_intent(stick, settings);
         let intent = Intent { is_paused: self.is_world_paused(), ..intent };
-        self.travel.step(&|| started.elapsed(), &intent, settings);
-        let is_in_menu = self.travel.session.is_none();
-        self.travel.nearby.look(is_in_menu && self.interface.is_choosing_server());
+        self.launcher.step(&|| started.elapsed(), &intent, settings);
+        let is_in_menu = self.launcher.session.is_none();
+        self.launcher.nearby.poll(is_in_menu && self.interface.is_choosing_server());
     }
 
     /// A run that is only for a screenshot fails at the end of its connection, or if its room
     /// refuses it.
-    fn tell_troubles(&mut self) -> Result<()> {
-        let is_fatal = self.errand.screenshot.is_some() && self.travel.session.is_none();
-        for trouble in std::mem::take(&mut self.travel.troubles) {
-            let words = self.interface.translate(&match &trouble {
-                Trouble::Ended(ending) => ending.reason.clone(),
-                Trouble::Report(report) => report.text(),
+    fn show_alerts(&mut self) -> Result<()> {
+        let is_fatal = self.startup.screenshot.is_some() && self.launcher.session.is_none();
+        for alert in std::mem::take(&mut self.launcher.alerts) {
+            let message = self.interface.translate(&match &alert {
+                Alert::Disconnected(disconnect) => disconnect.reason.clone(),
+                Alert::Report(report) => report.text(),
             });
-            let words = loam_protocol::clean_line(&words, usize::MAX);
+            let message = loam_protocol::clean_line(&message, usize::MAX);
             if is_fatal {
-                bail!("{words}");
+                bail!("{message}");
             }
-            match &trouble {
-                Trouble::Report(report) if report.is_good() => tracing::info!("{words}"),
-                _ => tracing::warn!("{words}"),
+            match &alert {
+                Alert::Report(report) if report.is_good() => tracing::info!("{message}"),
+                _ => tracing::warn!("{message}"),
             }
-            match trouble {
-                Trouble::Ended(ending) => self.interface.show_ending(ending),
-                Trouble::Report(report) => self.interface.report(report),
+            match alert {
+                Alert::Disconnected(disconnect) => self.interface.show_disconnect(disconnect),
+                Alert::Report(report) => self.interface.report(report),
             }
         }
-        if is_fatal && self.travel.wait().is_none() {
+        if is_fatal && self.launcher.wait().is_none() {
             bail!("cancelled");
         }
-        if self.errand.screenshot.is_some()
-            && self.errand.needs_room
+        if self.startup.screenshot.is_some()
+            && self.startup.needs_room
             && let Some(Scene::Lobby(lobby, _)) =
-                self.travel.session.as_mut().and_then(Session::scene)
+                self.launcher.session.as_mut().and_then(Session::scene)
             && let Some(refusal) = lobby.take_refusal()
         {
             bail!("{}", loam_protocol::clean_line(&self.interface.translate(&refusal), usize::MAX));
         }
-        self.errand.check_time(self.now)
+        self.startup.check_time(self.now)
     }
 
     fn update_world(&mut self) {
@@ -201,10 +199,10 @@ impl App {
             brightness: f32::from(settings.brightness_percent) / 100.0,
             reduced_motion: settings.reduced_motion,
             shows_hand: !self.interface.is_hud_hidden(),
-            fade_in: self.errand.screenshot.is_none(),
+            fade_in: self.startup.screenshot.is_none(),
         };
         // Between the worlds of one server the atlases, shaders and sounds are kept.
-        let Some(session) = &mut self.travel.session else {
+        let Some(session) = &mut self.launcher.session else {
             (self.world, self.perspective) = (None, Perspective::default());
             return self.audio.release();
         };
@@ -218,19 +216,19 @@ impl App {
 
     fn run_interface(&mut self) {
         let settings = &mut self.preferences.settings;
-        let client = self.travel.session.as_ref().and_then(|session| session.client());
+        let client = self.launcher.session.as_ref().and_then(|session| session.client());
         let (traffic, round_trip) =
             client.map(|it| (it.traffic().clone(), it.round_trip())).unwrap_or_default();
-        let wait = self.travel.session.is_none().then(|| self.travel.wait()).flatten();
-        let stage = match self.travel.session.as_mut().and_then(Session::scene) {
-            Some(Scene::Waiting(wait, destination)) => Stage::Waiting(wait, destination),
-            Some(Scene::Lobby(lobby, hosting)) => Stage::Lobby(lobby, hosting),
-            Some(Scene::World(play, venue)) => Stage::Playing(InGame {
+        let wait = self.launcher.session.is_none().then(|| self.launcher.wait()).flatten();
+        let state = match self.launcher.session.as_mut().and_then(Session::scene) {
+            Some(Scene::Waiting(wait, destination)) => UiState::Waiting(wait, destination),
+            Some(Scene::Lobby(lobby, hosting)) => UiState::Lobby(lobby, hosting),
+            Some(Scene::World(play, source)) => UiState::Playing(InGame {
                 play,
                 camera: self.world.as_ref().map(PlayRenderer::camera).unwrap_or_default(),
-                venue,
+                source,
                 shows_crosshair: self.perspective != Perspective::InFront,
-                shows_hints: self.errand.screenshot.is_none(),
+                shows_hints: self.startup.screenshot.is_none(),
                 shows_players: self.controls.is_held(Control::Players),
                 captions: self.audio.captions().filter(|_| settings.captions).collect(),
                 adapter: &self.display.adapter,
@@ -238,33 +236,35 @@ impl App {
                 traffic,
                 round_trip,
             }),
-            None => wait.map_or(Stage::Menu(self.travel.listings()), |it| Stage::Waiting(it, None)),
+            None => wait
+                .map_or(UiState::Menu(self.launcher.listings()), |it| UiState::Waiting(it, None)),
         };
         let window = &self.display.window;
         let shows_pointer = !self.display.holds_pointer();
-        for command in self.overlay.run(window, &mut self.interface, stage, settings, shows_pointer)
+        for command in self.overlay.run(window, &mut self.interface, state, settings, shows_pointer)
         {
-            self.obey(command);
+            self.run_command(command);
         }
     }
 
-    fn obey(&mut self, command: Command) {
+    fn run_command(&mut self, command: Command) {
         match command {
             Command::Click => self.audio.click(),
             Command::Quit => self.is_done = true,
             command => {
-                let outcome = self.travel.obey(command, &self.preferences.settings, self.now);
+                let outcome =
+                    self.launcher.run_command(command, &self.preferences.settings, self.now);
                 self.report_failure(outcome);
             }
         }
     }
 
-    fn hand_out_notices(&mut self) {
-        self.audio.update(self.travel.play_mut());
-        let Some(play) = self.travel.play_mut() else { return };
+    fn dispatch_notices(&mut self) {
+        self.audio.update(self.launcher.play_mut());
+        let Some(play) = self.launcher.play_mut() else { return };
         for notice in play.take_notices() {
             self.audio.handle(&notice, play);
-            self.interface.take_notice(&notice, play);
+            self.interface.handle_notice(&notice, play);
         }
     }
 
@@ -274,22 +274,26 @@ impl App {
             [settings.volume_percent, settings.effects_percent, settings.music_percent]
                 .map(|it| f32::from(it) / 100.0);
         self.audio.set_volumes(master, effects, music);
-        if self.errand.screenshot.is_none() {
+        if self.startup.screenshot.is_none() {
             self.display.apply(settings);
             self.display.hold_pointer(!self.interface.is_open());
         }
-        let outcome = self.preferences.save_now_and_then(self.now);
+        let outcome = self.preferences.save_periodically(self.now);
         self.report_failure(outcome);
     }
 
     fn report_failure(&mut self, outcome: Result<(), Report>) {
-        self.travel.troubles.extend(outcome.err().map(Trouble::Report));
+        self.launcher.alerts.extend(outcome.err().map(Alert::Report));
     }
 
     fn frame_period(&mut self, has_drawn: bool) -> Duration {
         let capped = Duration::from_secs(1)
             .checked_div(self.preferences.settings.frame_cap.into())
             .unwrap_or_default();
-        if has_drawn && self.travel.play_mut().is_some() { capped } else { capped.max(IDLE_PERIOD) }
+        if has_drawn && self.launcher.play_mut().is_some() {
+            capped
+        } else {
+            capped.max(IDLE_PERIOD)
+        }
     }
 }

@@ -76,7 +76,7 @@ impl Library {
         Some(files[*last])
     }
 
-    /// Starts decoding it if need be.
+    /// Starts decoding the file if need be.
     pub(super) fn clip(&mut self, id: FileId, pool: &Pool) -> Clip<'_> {
         let file = &mut self.files[id.0];
         if matches!(file.state, State::Encoded) {

@@ -1,4 +1,4 @@
-//! All playing sounds. It is handed its time and its listener.
+//! All playing sounds. The mixer is handed its time and its listener.
 
 use bytes::Bytes;
 use glam::DVec3;
@@ -8,13 +8,12 @@ use loam_protocol::{EntityId, Sound, SoundId, SoundPlace, Text};
 use super::{
     captions::Captions,
     library::{Clip, Library},
+    limits::VOICES_MAX,
     listener::Listener,
     output::Output,
     voice::Voice,
 };
 
-/// Past this the oldest effect gives way; if all are loops or music, the new sound is dropped.
-pub(super) const VOICES_MAX: usize = 64;
 /// How far each way an effect's pitch varies, so that repeats do not sound mechanical.
 const PITCH_VARIETY: f32 = 0.05;
 
@@ -45,25 +44,29 @@ impl Mixer {
 
     /// Stops everything, and takes another world's media.
     pub(super) fn restart<'a>(&mut self, media: impl IntoIterator<Item = (&'a String, &'a Bytes)>) {
-        self.hush();
+        self.stop_all();
         self.library = Library::new(media);
     }
 
-    pub(super) fn hush(&mut self) {
+    pub(super) fn stop_all(&mut self) {
         self.voices.clear();
         self.ended.clear();
         self.captions = Captions::default();
     }
 
     pub(super) fn set_volumes(&mut self, master: f32, effects: f32, music: f32) {
-        self.output.iter_mut().for_each(|output| output.set_volumes(master, effects, music));
+        if let Some(output) = &mut self.output {
+            output.set_volumes(master, effects, music);
+        }
     }
 
     pub(super) fn click(&mut self) {
-        self.output.iter_mut().for_each(Output::click);
+        if let Some(output) = &mut self.output {
+            output.click();
+        }
     }
 
-    /// It starts at the first [`advance`](Self::advance) that finds its file decoded.
+    /// The sound starts at the first [`advance`](Self::advance) that finds its file decoded.
     pub(super) fn play(&mut self, id: Option<SoundId>, sound: &Sound) {
         let file = self.library.pick(&sound.name, &mut self.random);
         let Some(file) = file.filter(|_| self.make_room()) else {
@@ -94,7 +97,9 @@ impl Mixer {
         position_of: impl Fn(EntityId) -> Option<DVec3>,
     ) -> Vec<SoundId> {
         self.listener = listener;
-        self.output.iter_mut().for_each(|output| output.muffle(listener.is_submerged));
+        if let Some(output) = &mut self.output {
+            output.muffle(listener.is_submerged);
+        }
         self.library.collect_decoded();
         self.captions.advance(seconds);
         let mut voices = std::mem::take(&mut self.voices);
@@ -114,7 +119,7 @@ impl Mixer {
 
     fn advance_voice(&mut self, voice: &mut Voice, seconds: f32) -> bool {
         // A loop with a place is named for as long as it is heard, so that it can be found.
-        let mut is_news = voice.sound.looped && voice.sound.place != SoundPlace::Local;
+        let mut shows_caption = voice.sound.looped && voice.sound.place != SoundPlace::Local;
         if voice.has_started() {
             voice.advance(seconds);
         } else {
@@ -123,9 +128,9 @@ impl Mixer {
                 Clip::Coming => return true,
                 Clip::Unplayable => return false,
             }
-            is_news = true;
+            shows_caption = true;
         }
-        if is_news && voice.is_audible() {
+        if shows_caption && voice.is_audible() {
             self.captions.show(&voice.sound.name, voice.source);
         }
         !voice.has_ended()

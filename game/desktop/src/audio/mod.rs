@@ -6,6 +6,7 @@
 mod captions;
 mod decode;
 mod library;
+mod limits;
 mod listener;
 mod mixer;
 mod output;
@@ -22,32 +23,32 @@ use self::{listener::Listener, mixer::Mixer, output::Output};
 
 pub(crate) struct Audio {
     mixer: Mixer,
-    /// The stay in a world that the mixer's sounds belong to.
-    stay: Option<Epoch>,
-    /// Whose files the mixer has. They stay decoded from one world to the next.
+    /// The epoch that the mixer's sounds belong to.
+    epoch: Option<Epoch>,
+    /// The content whose files the mixer has. They stay decoded from one world to the next.
     content: Option<Arc<Content>>,
     updated_at: Instant,
 }
 
 impl Audio {
-    /// With no sound device it works in silence.
+    /// With no sound device, everything works in silence.
     pub(crate) fn open() -> Self {
         Self {
             mixer: Mixer::new(Output::open()),
-            stay: None,
+            epoch: None,
             content: None,
             updated_at: Instant::now(),
         }
     }
 
-    /// Each is a slider's position, from 0 to 1.
+    /// Each volume is a slider's position, from 0 to 1.
     pub(crate) fn set_volumes(&mut self, master: f32, effects: f32, music: f32) {
         self.mixer.set_volumes(master, effects, music);
     }
 
     /// Call it every frame.
     pub(crate) fn update(&mut self, play: Option<&mut Play>) {
-        self.follow(play.as_deref());
+        self.sync(play.as_deref());
         let now = Instant::now();
         let seconds = (now - std::mem::replace(&mut self.updated_at, now)).as_secs_f32();
         let Some(play) = play else { return };
@@ -60,7 +61,7 @@ impl Audio {
 
     /// A game gives damage and pickups a sound by having media named `hurt` and `pickup`.
     pub(crate) fn handle(&mut self, notice: &Notice, play: &Play) {
-        self.follow(Some(play));
+        self.sync(Some(play));
         match notice {
             Notice::PlaySound(id, sound) => self.mixer.play(*id, sound),
             Notice::FadeSound { id, gain, seconds } => self.mixer.fade(*id, *gain, *seconds),
@@ -87,9 +88,9 @@ impl Audio {
         }
     }
 
-    fn follow(&mut self, play: Option<&Play>) {
-        if std::mem::replace(&mut self.stay, play.map(Play::epoch)) != self.stay {
-            self.mixer.hush();
+    fn sync(&mut self, play: Option<&Play>) {
+        if std::mem::replace(&mut self.epoch, play.map(Play::epoch)) != self.epoch {
+            self.mixer.stop_all();
         }
         if let Some(content) = play.map(Play::content)
             && !self.content.as_ref().is_some_and(|held| Arc::ptr_eq(held, content))
@@ -98,9 +99,4 @@ impl Audio {
             self.mixer.restart(&content.media);
         }
     }
-}
-
-/// A server's number within bounds. One that is no number takes the lower bound.
-fn bounded(value: f32, min: f32, max: f32) -> f32 {
-    if value.is_nan() { min } else { value.clamp(min, max) }
 }

@@ -10,13 +10,13 @@ use kira::{
     track::{TrackBuilder, TrackHandle},
 };
 
-use super::{bounded, mixer::VOICES_MAX};
+use super::limits::{VOICES_MAX, clamp_or_min};
 
 const CLEAR_HZ: f64 = 20_000.0;
 const SUBMERGED_HZ: f64 = 700.0;
 
 pub(super) struct Output {
-    /// Only kept alive, so its backend's type does not matter.
+    /// The manager is only kept alive, so its backend's type does not matter.
     _manager: Box<dyn Any>,
     effects: TrackHandle,
     music: TrackHandle,
@@ -31,7 +31,7 @@ impl Output {
     pub(super) fn open() -> Option<Self> {
         // Otherwise ALSA prints eight lines on a machine with no sound card.
         #[cfg(target_os = "linux")]
-        let _complaints = alsa::Output::local_error_handler();
+        let _error_handler = alsa::Output::local_error_handler();
         let manager = AudioManager::<DefaultBackend>::new(AudioManagerSettings::default());
         Self::on(
             manager.inspect_err(|cause| tracing::info!("playing without sound: {cause}")).ok()?,
@@ -60,8 +60,9 @@ impl Output {
             return;
         }
         // Squared, so that the middle of a slider sounds about half as loud.
-        let level =
-            |part: f32| decibels((bounded(master, 0.0, 1.0) * bounded(part, 0.0, 1.0)).powi(2));
+        let level = |part: f32| {
+            decibels((clamp_or_min(master, 0.0, 1.0) * clamp_or_min(part, 0.0, 1.0)).powi(2))
+        };
         self.effects.set_volume(level(effects), GLIDE);
         self.interface.set_volume(level(effects), GLIDE);
         self.music.set_volume(level(music), GLIDE);

@@ -10,7 +10,7 @@ use kira::{
 };
 use loam_protocol::{EntityId, Sound, SoundId, SoundPlace, Text};
 
-use super::{Listener, Mixer, Output, decode::decode, mixer::VOICES_MAX};
+use super::{Listener, Mixer, Output, decode::decode, limits::VOICES_MAX};
 
 const RATE: u32 = 48_000;
 const FRAME_SECONDS: f32 = 0.02;

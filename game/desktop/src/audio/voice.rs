@@ -8,8 +8,8 @@ use kira::{
 use loam_protocol::{EntityId, Sound, SoundId, SoundPlace};
 
 use super::{
-    bounded,
     library::FileId,
+    limits::clamp_or_min,
     listener::{Heard, Listener},
     output::{GLIDE, Output, decibels},
 };
@@ -40,15 +40,15 @@ pub(super) struct Voice {
 
 impl Voice {
     pub(super) fn new(id: Option<SoundId>, file: FileId, mut sound: Sound) -> Self {
-        sound.pitch = bounded(sound.pitch, PITCH_MIN, PITCH_MAX);
+        sound.pitch = clamp_or_min(sound.pitch, PITCH_MIN, PITCH_MAX);
         Self {
             id,
             file,
             source: None,
             heard: Heard::NOTHING,
             gain: 0.0,
-            target_gain: bounded(sound.gain, 0.0, GAIN_MAX),
-            fade_seconds_left: bounded(sound.fade_in_s, 0.0, FADE_SECONDS_MAX),
+            target_gain: clamp_or_min(sound.gain, 0.0, GAIN_MAX),
+            fade_seconds_left: clamp_or_min(sound.fade_in_s, 0.0, FADE_SECONDS_MAX),
             is_fading_out: false,
             seconds_left: None,
             handle: None,
@@ -58,8 +58,8 @@ impl Voice {
 
     pub(super) fn fade(&mut self, gain: f32, seconds: f32) {
         self.advance_fade(0.0);
-        self.target_gain = bounded(gain, 0.0, GAIN_MAX);
-        self.fade_seconds_left = bounded(seconds, 0.0, FADE_SECONDS_MAX);
+        self.target_gain = clamp_or_min(gain, 0.0, GAIN_MAX);
+        self.fade_seconds_left = clamp_or_min(seconds, 0.0, FADE_SECONDS_MAX);
         self.is_fading_out = self.target_gain == 0.0;
     }
 

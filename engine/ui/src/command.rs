@@ -1,0 +1,56 @@
+//! What the interface asks the program to do.
+
+use std::{path::PathBuf, time::Duration};
+
+use loam_protocol::Password;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PlaybackCommand {
+    Pause(bool),
+    Speed(f32),
+    Seek(Duration),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    CreateWorld(NewWorld),
+    PlayWorld(PathBuf),
+    RenameWorld(PathBuf, String),
+    DeleteWorld(PathBuf),
+    FindImportable,
+    ImportWorld(PathBuf),
+    /// The address is as typed.
+    Join(String),
+    SaveServer(String),
+    ForgetServer(String),
+    RefreshServers,
+    Reconnect,
+    /// Pin the key that the last server has now, and reconnect.
+    TrustNewKey,
+    /// Connect to the last server again with this, which registers the name if it is free.
+    LogIn(Password),
+    LogOut,
+    OpenToFriends,
+    SaveReplay,
+    /// The player has typed a command that may bring a replay.
+    ExpectReplay,
+    RefreshReplays,
+    PlayReplay(PathBuf),
+    DeleteReplay(PathBuf),
+    Playback(PlaybackCommand),
+    /// Back to the main menu.
+    Leave,
+    Quit,
+    /// A widget was clicked, which should be heard.
+    Click,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NewWorld {
+    pub name: String,
+    /// The seed as typed. An empty one asks for a random seed.
+    pub seed: String,
+    /// `None` for the game's default.
+    pub mode: Option<String>,
+    pub is_flat: bool,
+}

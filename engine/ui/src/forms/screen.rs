@@ -1,0 +1,201 @@
+//! A form that the server has described: its panel, its tooltips and its buttons.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use egui::{Rect, ScrollArea, Ui, Vec2, vec2};
+use loam_client::Play;
+use loam_items::{CURSOR_LIST, HOTBAR_SLOTS, Holder, SlotRef, Stack, Table};
+use loam_protocol::{Form, Text, Widget};
+
+use super::{
+    gestures::{Gestures, Target},
+    layout::{Extents, Inventories, Layout, PARTS_MAX, TEXT_WIDTH, main_button, text},
+    palette::Palette,
+    recipe_book::{BOOK_WIDTH, BookContext, RecipeBook, paint_recipe},
+};
+use crate::{
+    Control,
+    context::ScreenContext,
+    localizer::Localizer,
+    pictures::Pictures,
+    slots::{SLOT, paint_stack, paint_tooltip},
+    widgets::{BODY, GOLD, INK, Panel, TextStyle, shade},
+};
+
+/// Where the hotbar's first slot lies in every form, from the middle of the window.
+const HOTBAR_CORNER: Vec2 = vec2(HOTBAR_SLOTS as f32 * SLOT / -2.0, 125.0);
+/// What the panel needs around a form's body: across, and down with the title.
+const PANEL_MARGIN: Vec2 = vec2(44.0, 60.0);
+
+#[derive(Default)]
+pub(crate) struct FormScreen {
+    gestures: Gestures,
+    palette: Palette,
+    book: RecipeBook,
+    extents: Extents,
+    /// The offset from the panel's corner to the hotbar's, if the form has one.
+    to_hotbar: Option<Vec2>,
+    /// By form and widget: what the server gave, and what the player has made of it.
+    entries: BTreeMap<(String, String), (String, String)>,
+}
+
+impl FormScreen {
+    pub(crate) fn handle_key(&mut self, control: Control) {
+        self.gestures.handle_key(control);
+    }
+
+    pub(crate) fn show(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut ScreenContext<'_>,
+        play: &mut Play,
+        pictures: &mut Pictures,
+    ) {
+        self.gestures.handle_input(ui.ctx(), play);
+        let Some(form) = play.screen().form.clone() else { return };
+        self.forget_entries_not_in(&form);
+        let inventories = self.inventories(play, &form);
+        let was_typing = ui.ctx().text_edit_focused();
+        let mut layout = Layout {
+            form: &form,
+            play,
+            inventories: &inventories,
+            localizer: cx.localizer,
+            pictures,
+            palette: &mut self.palette,
+            entries: &mut self.entries,
+            extents: &mut self.extents,
+            pointer: ui.ctx().pointer_latest_pos(),
+            targets: Vec::new(),
+            pressed: None,
+            parts_left: PARTS_MAX,
+        };
+        shade(ui.painter(), INK.gamma_multiply(0.45));
+        let edge = form.widgets().find_map(|widget| match widget {
+            Widget::Crafting { edge } => Some(usize::from(*edge).min(3)),
+            _ => None,
+        });
+        let screen = ui.ctx().content_rect();
+        let margin = edge.map_or(0.0, |_| BOOK_WIDTH + 2.0);
+        let room = (screen.size() - PANEL_MARGIN - vec2(margin, 0.0)).max(Vec2::splat(SLOT));
+        let corner = self.to_hotbar.map(|way| screen.center() + HOTBAR_CORNER - way);
+        let mut panel = Panel::new("form", room.x).placed(corner, margin).show(ui, |ui| {
+            text(
+                ui,
+                TextStyle::new(BODY + 2.0, GOLD).bold().truncated(TEXT_WIDTH),
+                &cx.text(&form.title),
+            );
+            let body = ScrollArea::both().max_width(room.x).max_height(room.y);
+            body.show(ui, |ui| layout.widget(ui, &form.body));
+        });
+        let Layout { mut targets, mut pressed, .. } = layout;
+        self.find_hotbar(ui, panel, &targets);
+        let (localizer, items) = (cx.localizer, &play.content().items);
+        let book_context = BookContext {
+            localizer,
+            items,
+            inventory: &inventories.player,
+            edge: edge.unwrap_or(0),
+        };
+        if edge.is_some() {
+            panel = panel.union(self.book.show(ui, panel, &book_context, pictures, &mut targets));
+        }
+        self.gestures.set_targets(ui.ctx(), panel, targets);
+        self.paint_at_pointer(ui, &book_context, &inventories, pictures);
+
+        // Enter in a search box only ends the search.
+        let has_search = edge.is_some() || form.widgets().any(|it| *it == Widget::Palette);
+        if cx.take_enter() && !(was_typing && has_search) {
+            pressed = pressed.or_else(|| main_button(&form).cloned());
+        }
+        if let Some(button) = pressed {
+            let fields =
+                self.entries.iter().map(|((_, name), (_, value))| (name.clone(), value.clone()));
+            play.submit(&button, fields.collect());
+        }
+        if cx.take_escape() {
+            play.close_form();
+        }
+    }
+
+    /// Old entries would otherwise pile up, and be sent with a later form of the same name.
+    fn forget_entries_not_in(&mut self, form: &Form) {
+        let inputs = BTreeSet::from_iter(form.widgets().filter_map(|widget| match widget {
+            Widget::Field { name, .. } | Widget::Checkbox { name, .. } => Some(name),
+            _ => None,
+        }));
+        self.entries.retain(|(owner, name), _| *owner == form.name && inputs.contains(name));
+    }
+
+    fn find_hotbar(&mut self, ui: &Ui, panel: Rect, targets: &[(Rect, Target)]) {
+        let first = Target::Slot(SlotRef::main(0));
+        let found = targets.iter().find(|(_, target)| *target == first);
+        let way = found.map(|(slot, _)| (slot.min - panel.min).round());
+        if std::mem::replace(&mut self.to_hotbar, way) != way {
+            ui.ctx().request_discard("a form must be moved to its hotbar's place");
+        }
+    }
+
+    /// The inventories as they would be if the drag under way ended now.
+    fn inventories(&self, play: &Play, form: &Form) -> Inventories {
+        let mut player = play.inventory(Holder::Player).cloned().unwrap_or_default();
+        let mut opened = play.inventory(Holder::Opened).cloned();
+        if let Some(gesture) = self.gestures.pending() {
+            let grids = &Form::reachable_grids(Some(form));
+            let items = &play.content().items;
+            _ = Table {
+                player: &mut player,
+                opened: opened.as_mut(),
+                grids,
+                items,
+                endless_items: false,
+            }
+            .apply(&gesture);
+        }
+        Inventories { player, opened: opened.unwrap_or_default() }
+    }
+
+    fn paint_at_pointer(
+        &self,
+        ui: &Ui,
+        book_context: &BookContext<'_>,
+        inventories: &Inventories,
+        pictures: &mut Pictures,
+    ) {
+        let (painter, localizer) = (ui.painter(), book_context.localizer);
+        let Some(pointer) = ui.ctx().pointer_latest_pos() else { return };
+        if let Some(stack) = inventories.player.stack(CURSOR_LIST, 0) {
+            return paint_stack(painter, pictures, stack, pointer);
+        }
+        let (title, detail) = match self.gestures.target_at(pointer) {
+            Some(Target::Slot(slot)) => {
+                let Some(stack) = inventories.stack(&slot) else { return };
+                (localizer.item(stack.kind()), detail(localizer, stack))
+            }
+            Some(Target::Palette(item)) => {
+                (localizer.item(&item), localizer.text(&Text::Plain(item)))
+            }
+            Some(Target::Product) => {
+                let Some(product) = inventories.product(book_context.items, book_context.edge)
+                else {
+                    return;
+                };
+                (localizer.item(&product.name), localizer.tr("craft-take"))
+            }
+            Some(Target::Recipe(index)) => {
+                return paint_recipe(painter, pointer, book_context, pictures, index);
+            }
+            Some(Target::Bin) => (localizer.tr("palette-bin"), localizer.tr("palette-bin-hint")),
+            Some(Target::Outside) | None => return,
+        };
+        paint_tooltip(painter, pointer, &title, &detail);
+    }
+}
+
+fn detail(localizer: &Localizer, stack: &Stack) -> String {
+    let percent = (u32::from(u16::MAX - stack.wear) * 100).div_ceil(u16::MAX.into());
+    localizer.text(&match stack.wear {
+        0 => Text::plain(&stack.name),
+        _ => Text::key("slot-condition").with_count("percent", percent),
+    })
+}

@@ -1,0 +1,7 @@
+//! What is drawn over a world and takes no input.
+
+pub(crate) mod builtin;
+pub(crate) mod debug;
+pub(crate) mod elements;
+pub(crate) mod observer;
+pub(crate) mod toasts;

@@ -1,0 +1,139 @@
+//! A game's media and item icons, as textures of the interface.
+
+use std::sync::Arc;
+
+use egui::{
+    Color32, ColorImage, Painter, Pos2, Rect, TextureHandle, TextureId, TextureOptions, Vec2, pos2,
+    vec2,
+};
+use loam_client::{Content, Play};
+use loam_items::ItemLook;
+use loam_protocol::Figure;
+use loam_render::{Media, RgbaImage, node_icon};
+use rustc_hash::FxHashMap;
+
+use crate::widgets::picture;
+
+/// Past this all textures are dropped at the next frame, and made again as they are needed.
+const TEXTURE_BYTES_MAX: usize = 128 << 20;
+/// A larger picture is shrunk, since a device need not hold more.
+const EDGE_PIXELS_MAX: u32 = 2048;
+/// Points to a sixteenth of a node, in the picture of the player.
+const PLAYER_SCALE: f32 = 4.0;
+
+pub(crate) struct Pictures {
+    content: Arc<Content>,
+    media: Media,
+    /// Files by name, and icons by item and size in pixels.
+    textures: FxHashMap<(String, Option<u32>), TextureHandle>,
+    bytes: usize,
+    own_model: Option<Figure>,
+}
+
+impl Pictures {
+    pub(crate) fn new(content: &Arc<Content>) -> Self {
+        let files = Arc::clone(content);
+        let media = Media::new(move |name| files.media.get(name).cloned());
+        Self {
+            content: Arc::clone(content),
+            media,
+            textures: FxHashMap::default(),
+            bytes: 0,
+            own_model: None,
+        }
+    }
+
+    pub(crate) fn sync(&mut self, play: &Play) {
+        if !Arc::ptr_eq(&self.content, play.content()) || self.bytes > TEXTURE_BYTES_MAX {
+            *self = Self::new(play.content());
+        }
+        self.own_model = play.appearance().map(|own| own.figure.clone());
+    }
+
+    pub(crate) fn skins(&self) -> &[String] {
+        &self.content.skins
+    }
+
+    pub(crate) fn worn_skin(&self) -> Option<&str> {
+        match &self.own_model {
+            Some(Figure::Model { texture, .. }) => Some(texture),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn file(&mut self, painter: &Painter, name: &str) -> TextureId {
+        self.texture(painter, (name.to_owned(), None), |_, media| media.picture(name))
+    }
+
+    /// A node is drawn at exactly the size at which it shows.
+    pub(crate) fn paint_item(&mut self, painter: &Painter, item: &str, rect: Rect, tint: Color32) {
+        let pixels = (rect.width() * painter.pixels_per_point()).round() as u32;
+        let texture = self.texture(painter, (item.to_owned(), Some(pixels)), |content, media| {
+            let def = content.items.def(item);
+            let node = def.and_then(|def| content.nodes.id(def.places.as_ref()?));
+            match (def.map(|def| &def.look), node) {
+                (Some(ItemLook::Picture(name)), _) => first_frame(&media.picture(name)),
+                (_, Some(node)) => node_icon(content.nodes.def(node), media, pixels),
+                _ => media.picture(""),
+            }
+        });
+        picture(painter, texture, rect, tint);
+    }
+
+    /// The player's own model from the front, standing on `feet`.
+    pub(crate) fn paint_player(&mut self, painter: &Painter, feet: Pos2) {
+        let Some(Figure::Model { model, texture }) = self.own_model.clone() else { return };
+        let texture = self.file(painter, &texture);
+        let Some(model) = self.content.models.iter().find(|known| known.name == model) else {
+            return;
+        };
+        let sheet = Vec2::from(model.texture_size.map(|edge| f32::from(edge.max(1))));
+        let mut boxes: Vec<_> = model.bones.iter().flat_map(|bone| &bone.boxes).collect();
+        boxes.sort_by(|a, b| {
+            (a.from.z + a.size.z + a.inflate).total_cmp(&(b.from.z + b.size.z + b.inflate))
+        });
+        for part in boxes {
+            let far = part.from + part.size;
+            let size = vec2(part.size.x, part.size.y);
+            let front =
+                Rect::from_min_size(feet - vec2(far.x, far.y) * PLAYER_SCALE, size * PLAYER_SCALE);
+            let corner = (Vec2::from(part.uv.map(f32::from)) + Vec2::splat(part.size.z)) / sheet;
+            if front.is_finite() && corner.is_finite() {
+                painter.image(
+                    texture,
+                    front,
+                    Rect::from_min_size(pos2(corner.x, corner.y), size / sheet),
+                    Color32::WHITE,
+                );
+            }
+        }
+    }
+
+    fn texture(
+        &mut self,
+        painter: &Painter,
+        key: (String, Option<u32>),
+        make: impl FnOnce(&Content, &Media) -> RgbaImage,
+    ) -> TextureId {
+        let load = || {
+            let mut image = make(&self.content, &self.media);
+            if image.height() > EDGE_PIXELS_MAX {
+                image = image::imageops::thumbnail(&image, image.width(), EDGE_PIXELS_MAX);
+            }
+            self.bytes += image.as_raw().len();
+            let image = ColorImage::from_rgba_unmultiplied(
+                [image.width() as usize, image.height() as usize],
+                &image,
+            );
+            painter.ctx().load_texture("media", image, TextureOptions::NEAREST)
+        };
+        self.textures.entry(key).or_insert_with(load).id()
+    }
+}
+
+/// An animated picture is a column of square frames.
+fn first_frame(picture: &RgbaImage) -> RgbaImage {
+    RgbaImage::from_fn(picture.width(), picture.width().min(picture.height()), |x, y| {
+        picture[(x, y)]
+    })
+}

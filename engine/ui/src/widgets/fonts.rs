@@ -1,0 +1,90 @@
+//! Any script shows, through the system's fonts.
+//!
+//! Nothing is read until the built-in font lacks a character, and then only the file that has it
+//! stays in memory.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, OnceLock, PoisonError},
+};
+
+use egui::{FallbackRequest, FontData, FontInsert, FontProvider};
+use fontdb::{Database, FaceInfo, ID, Style, Weight};
+use skrifa::{FontRef, MetadataProvider};
+
+/// Past this no further font is loaded, and characters that need one show as boxes.
+const LOADED_BYTES_MAX: usize = 96 << 20;
+/// A character that no font has costs a look at all of them. Past this many, none is sought.
+const MISSES_MAX: usize = 64;
+/// Han characters take their Simplified Chinese forms where there is a choice.
+const PREFERRED: [&str; 5] = ["CJK SC", "Sans SC", "PingFang SC", "YaHei", "WenQuanYi"];
+
+#[derive(Default)]
+pub(super) struct SystemFonts {
+    /// The database with its faces, the best for an interface first.
+    catalogue: OnceLock<(Database, Vec<ID>)>,
+    found: Mutex<Found>,
+}
+
+#[derive(Default)]
+struct Found {
+    loaded: BTreeMap<ID, FontData>,
+    misses: usize,
+}
+
+impl FontProvider for SystemFonts {
+    fn font_for(&self, request: &FallbackRequest<'_>) -> Option<FontInsert> {
+        let wanted = request.cluster.chars().next().filter(|it| !it.is_control())?;
+        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        if found.misses == MISSES_MAX {
+            return None;
+        }
+        let (database, faces) = self.catalogue.get_or_init(catalogue);
+        let has_it =
+            |id: &&ID| database.with_face_data(**id, |bytes, index| draws(bytes, index, wanted));
+        let Some(&id) = faces.iter().find(|id| has_it(id) == Some(true)) else {
+            found.misses += 1;
+            return None;
+        };
+        if !found.loaded.contains_key(&id) {
+            let room =
+                LOADED_BYTES_MAX - found.loaded.values().map(|it| it.bytes().len()).sum::<usize>();
+            let copy = |bytes: &[u8], index| {
+                (bytes.len() <= room)
+                    .then(|| FontData { index, ..FontData::from_owned(bytes.to_vec()) })
+            };
+            found.loaded.insert(id, database.with_face_data(id, copy)??);
+        }
+        let name = database.face(id)?.post_script_name.clone();
+        Some(FontInsert { name, data: found.loaded[&id].clone(), families: Vec::new() })
+    }
+}
+
+fn catalogue() -> (Database, Vec<ID>) {
+    let mut database = Database::new();
+    database.load_system_fonts();
+    let mut faces: Vec<_> = database.faces().collect();
+    faces.sort_by_cached_key(|face| (rank(face), face.post_script_name.clone()));
+    let faces = faces.into_iter().map(|face| face.id).collect();
+    (database, faces)
+}
+
+fn rank(face: &FaceInfo) -> [bool; 5] {
+    let is_named = |part: &str| face.families.iter().any(|(family, _)| family.contains(part));
+    let is_preferred = PREFERRED.into_iter().any(is_named);
+    [
+        face.style != Style::Normal || face.weight != Weight::NORMAL,
+        face.monospaced || is_named("Mono"),
+        is_named("Serif") || !(is_preferred || is_named("Sans")),
+        is_named("CJK") && !is_preferred,
+        // The preferred fonts are large, so they come after any small font that will do.
+        is_preferred,
+    ]
+}
+
+/// Bitmap fonts have no outlines, and cannot be drawn.
+fn draws(font: &[u8], index: u32, wanted: char) -> bool {
+    let outline =
+        |font: FontRef<'_>| Some(font.outline_glyphs().get(font.charmap().map(wanted)?).is_some());
+    FontRef::from_index(font, index).ok().and_then(outline) == Some(true)
+}

@@ -1,0 +1,22 @@
+//! The toolkit that every screen is built from: colours, fonts, text, panels, buttons and inputs.
+
+mod fonts;
+mod inputs;
+mod lists;
+mod paint;
+mod panels;
+mod theme;
+
+pub(crate) use inputs::{Field, checkbox, labelled, slider, stepper, switch, text_row};
+pub(crate) use lists::{LIST_ROW, LongList, SHORT_ROW, list, list_row, short_row, step_choice};
+pub(crate) use paint::{Relief, TextStyle, bevel, fill, paint_tick, picture, shade};
+pub(crate) use panels::{
+    Button, Panel, WIDE, button_row, caption, cells, columns, note, panel_background, paragraph,
+    progress, subtitle,
+};
+pub(crate) use theme::*;
+
+pub(crate) fn install(ctx: &egui::Context) {
+    apply_theme(ctx);
+    ctx.add_font_provider(std::sync::Arc::new(fonts::SystemFonts::default()));
+}

@@ -1,0 +1,83 @@
+//! Drawing the frame, into the window or into a file.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{Context, Result};
+use image::{DynamicImage, ImageFormat};
+use loam_render::Target;
+use loam_ui::Report;
+
+use super::App;
+
+/// A processor that also does the drawing is better spent on loading than on a progress bar.
+const SOFTWARE_WAIT_PERIOD: Duration = Duration::from_millis(200);
+
+impl App {
+    /// Returns whether anything was drawn.
+    pub(super) fn draw(&mut self) -> Result<bool> {
+        let is_throttled = self.display.gpu.is_software() && self.launcher.wait().is_some();
+        if is_throttled && self.now - self.drawn_at < SOFTWARE_WAIT_PERIOD {
+            return Ok(false);
+        }
+        let Some(frame) = self.display.next_frame()? else {
+            // Uploads pile up until something is submitted.
+            self.display.gpu.queue.submit([]);
+            return Ok(false);
+        };
+        self.draw_into(&frame.target);
+        frame.present();
+        self.drawn_at = self.now;
+        Ok(true)
+    }
+
+    pub(super) fn take_screenshots(&mut self) -> Result<()> {
+        let is_in_lobby = self.launcher.session.is_some() && self.launcher.wait().is_none();
+        let is_there =
+            self.launcher.play_mut().is_some() || is_in_lobby && !self.startup.needs_room;
+        if let Some(path) = self.startup.screenshot.clone().filter(|_| is_there) {
+            self.save_screenshot(&path)?;
+            self.is_done = true;
+        }
+        if std::mem::take(&mut self.wants_screenshot) {
+            let path = timed_path(&self.screenshots);
+            let folder = fs::create_dir_all(&self.screenshots)
+                .with_context(|| self.screenshots.display().to_string());
+            match folder.and_then(|()| self.save_screenshot(&path)) {
+                Ok(()) if self.launcher.play_mut().is_none() => {}
+                Ok(()) => self.interface.report(Report::PictureSaved(path.display().to_string())),
+                Err(cause) => self.report_failure(Err(Report::FileNotSaved(format!("{cause:#}")))),
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_into(&mut self, target: &Target) {
+        if let (Some(world), Some(play)) = (&mut self.world, self.launcher.play_mut()) {
+            self.stats = world.draw(target, play);
+        }
+        self.overlay.draw(target);
+    }
+
+    fn save_screenshot(&mut self, path: &Path) -> Result<()> {
+        let target = Target::offscreen(&self.display.gpu, self.display.size());
+        self.draw_into(&target);
+        let picture = DynamicImage::from(target.read(&self.display.gpu)?).into_rgb8();
+        picture
+            .save_with_format(path, ImageFormat::Png)
+            .with_context(|| path.display().to_string())?;
+        tracing::info!("saved {}", path.display());
+        Ok(())
+    }
+}
+
+/// Named by the time in milliseconds, so that pictures sort in the order in which they were taken.
+fn timed_path(folder: &Path) -> PathBuf {
+    folder.join(format!(
+        "loam-{}.png",
+        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis()
+    ))
+}

@@ -1,0 +1,146 @@
+//! Carrying out the interface's commands.
+
+use std::time::Duration;
+
+use loam_host::WorldSpec;
+use loam_mapgen::Terrain;
+use loam_net::Trust;
+use loam_protocol::{Entrance, LobbyRequest};
+use loam_ui::{Command, NewWorld, Report, Settings};
+
+use super::{Destination, ImportJob, Launcher, RemoteServer, import};
+use crate::{
+    session::Session,
+    storage::{servers, worlds},
+};
+
+impl Launcher {
+    pub(crate) fn run_command(
+        &mut self,
+        command: Command,
+        settings: &Settings,
+        now: Duration,
+    ) -> Result<(), Report> {
+        match command {
+            Command::CreateWorld(world) => {
+                let world = self.create(world)?;
+                self.go(Destination::World(world), settings)?;
+            }
+            Command::PlayWorld(dir) => {
+                self.go(Destination::World(WorldSpec::new(dir)), settings)?
+            }
+            Command::RenameWorld(dir, name) => {
+                self.worlds.rename(&dir, &name)?;
+                self.listed = self.worlds.list();
+            }
+            Command::DeleteWorld(dir) => {
+                self.worlds.delete(&dir)?;
+                self.listed = self.worlds.list();
+            }
+            Command::FindImportable => self.importable = import::find(&self.home),
+            Command::ImportWorld(dir) => {
+                let dir = dir.strip_prefix("~").map_or(dir.clone(), |rest| self.home.join(rest));
+                self.importing = self
+                    .games
+                    .import_rules()
+                    .map(|rules| ImportJob::start(dir, rules, &self.worlds));
+            }
+            Command::Join(address) => self.join(&address, settings)?,
+            Command::SaveServer(address) => {
+                self.servers.remember(&address)?;
+                self.ask_servers(now);
+            }
+            Command::ForgetServer(address) => self.servers.forget(&address)?,
+            Command::RefreshServers => self.ask_servers(now),
+            Command::TrustNewKey => {
+                self.trust_new_key()?;
+                self.reconnect(settings)?;
+            }
+            Command::Reconnect => self.reconnect(settings)?,
+            Command::LogIn(password) => {
+                if let Some(Destination::Server(server)) = &mut self.last {
+                    server.password = Some(password);
+                    self.leave(None);
+                    self.reconnect(settings)?;
+                }
+            }
+            Command::LogOut => {
+                self.ask(LobbyRequest::LogOut);
+                if let Some(Destination::Server(server)) = &self.last {
+                    server.forget_login(&self.logins)?;
+                }
+            }
+            Command::OpenToFriends => self.open_to_friends(settings)?,
+            Command::SaveReplay => {
+                self.ask(LobbyRequest::AskReplay);
+                self.wants_replay = true;
+            }
+            Command::ExpectReplay => self.wants_replay = true,
+            Command::RefreshReplays => self.replays.refresh(),
+            Command::PlayReplay(path) => self.watch(&path, None, settings)?,
+            Command::DeleteReplay(path) => self.replays.delete(&path)?,
+            Command::Playback(command) => {
+                if let Some(session) = &mut self.session {
+                    session.control_playback(command);
+                }
+            }
+            Command::Leave => {
+                self.leave(None);
+                if matches!(self.last.take(), Some(Destination::Server(_))) {
+                    self.ask_servers(now);
+                }
+            }
+            Command::Quit | Command::Click => {}
+        }
+        Ok(())
+    }
+
+    fn create(
+        &self,
+        NewWorld { name, seed, mode, is_flat }: NewWorld,
+    ) -> Result<WorldSpec, Report> {
+        let seed = Some(seed).filter(|seed| !seed.is_empty()).and_then(|seed| seed.parse().ok());
+        let terrain = Some(if is_flat { Terrain::Flat } else { Terrain::Hills });
+        Ok(WorldSpec { seed, mode, terrain, ..WorldSpec::new(self.worlds.create(&name)?) })
+    }
+
+    /// A game on the local network comes and goes, so it is not saved unless the player asks.
+    fn join(&mut self, address: &str, settings: &Settings) -> Result<(), Report> {
+        let server = RemoteServer::new(servers::parse(address)?, Entrance::default(), None);
+        self.go(Destination::Server(server), settings)?;
+        match self.nearby.entries.iter().any(|entry| entry.address == address) {
+            true => Ok(()),
+            false => self.servers.remember(address),
+        }
+    }
+
+    fn ask_servers(&mut self, now: Duration) {
+        self.servers.ask_all(&self.dialer, &Trust::FirstUse(self.keys.clone()), now);
+    }
+
+    fn trust_new_key(&mut self) -> Result<(), Report> {
+        let Some(Destination::Server(server)) = &mut self.last else { return Ok(()) };
+        let pinned =
+            server.new_key.take().map_or(Ok(()), |key| self.keys.pin(&server.address, key));
+        pinned.map_err(|cause| Report::FileNotSaved(cause.to_string()))
+    }
+
+    pub(super) fn reconnect(&mut self, settings: &Settings) -> Result<(), Report> {
+        self.last.clone().map_or(Ok(()), |last| self.go(last, settings))
+    }
+
+    fn ask(&mut self, request: LobbyRequest) {
+        if let Some(lobby) = self.session.as_mut().and_then(Session::lobby_mut) {
+            lobby.ask(request);
+        }
+    }
+
+    fn open_to_friends(&mut self, settings: &Settings) -> Result<(), Report> {
+        let (Some(session), Some(Destination::World(world))) = (&mut self.session, &self.last)
+        else {
+            return Ok(());
+        };
+        let title = format!("{} · {}", settings.name, worlds::name_of(&world.dir));
+        session.open_to_friends(&self.host_key, &title)
+    }
+}

@@ -1,0 +1,93 @@
+//! Importing a Luanti world while the window stays alive.
+
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    thread::{self, JoinHandle},
+};
+
+use loam_luanti::{Import, find_worlds, world_name};
+use loam_protocol::clean_line;
+use loam_sim::ImportRules;
+use loam_ui::{ImportEntry, Report, WORLD_NAME_CHARS_MAX};
+
+use crate::storage::worlds::{self, Worlds};
+
+pub(super) struct ImportJob {
+    thread: JoinHandle<anyhow::Result<loam_luanti::Report>>,
+    progress: Arc<Progress>,
+    name: String,
+    dest: PathBuf,
+}
+
+#[derive(Default)]
+struct Progress {
+    read: AtomicU64,
+    /// 0 while it is not known.
+    total: AtomicU64,
+    is_cancelled: AtomicBool,
+}
+
+pub(super) fn find(home: &Path) -> Vec<ImportEntry> {
+    find_worlds(home).into_iter().map(|dir| ImportEntry { name: name_of(&dir), dir }).collect()
+}
+
+fn name_of(dir: &Path) -> String {
+    clean_line(&world_name(dir), WORLD_NAME_CHARS_MAX)
+}
+
+impl ImportJob {
+    pub(super) fn start(src: PathBuf, rules: ImportRules, worlds: &Worlds) -> Self {
+        let name = name_of(&src);
+        let (dest, progress) = (worlds.free_folder(&name), Arc::<Progress>::default());
+        let (to, shared) = (dest.clone(), Arc::clone(&progress));
+        let thread = thread::spawn(move || {
+            let progress = &|read, total: Option<u64>| {
+                shared.read.store(read, Relaxed);
+                shared.total.store(total.unwrap_or(0), Relaxed);
+                match shared.is_cancelled.load(Relaxed) {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                }
+            };
+            let ImportRules { node_stand_in, item_stand_in } = rules;
+            Import { src: &src, dest: &to, data: None, node_stand_in, item_stand_in, progress }
+                .run()
+        });
+        Self { thread, progress, name, dest }
+    }
+
+    pub(super) fn share(&self) -> Option<f32> {
+        let Progress { read, total, .. } = &*self.progress;
+        Some(total.load(Relaxed))
+            .filter(|&it| it > 0)
+            .map(|it| read.load(Relaxed) as f32 / it as f32)
+    }
+
+    pub(super) fn cancel(&self) {
+        self.progress.is_cancelled.store(true, Relaxed);
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    /// Waits for the import to end. One that was cancelled gives no report.
+    pub(super) fn finish(self, worlds: &Worlds, own_name: &str) -> Option<Report> {
+        match self.thread.join().unwrap_or_else(|_| Err(anyhow::anyhow!("the importer crashed"))) {
+            Ok(report) => {
+                Some(worlds.rename(&self.dest, &self.name).err().unwrap_or(Report::Imported {
+                    player: worlds::owner_of(&self.dest, own_name),
+                    shortfalls: report.shortfalls().join("\n"),
+                    world: self.name,
+                }))
+            }
+            Err(_) if self.progress.is_cancelled.load(Relaxed) => None,
+            Err(cause) => Some(Report::ImportFailed(format!("{cause:#}"))),
+        }
+    }
+}

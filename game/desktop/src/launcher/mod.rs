@@ -1,0 +1,273 @@
+//! Going from the menu into a world, onto a server or into a replay, and coming back.
+
+mod commands;
+mod import;
+mod remote_server;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use anyhow::{Result, anyhow};
+use loam_client::{Intent, MediaPolicy, Options, Play};
+use loam_formats::Recording;
+use loam_host::{HostError, WorldSpec};
+use loam_jobs::Pool;
+use loam_net::{Dialer, KnownServers, Trust};
+use loam_protocol::{Credential, TO_CLIENT_BYTES_MAX};
+use loam_sim::GameFactory;
+use loam_store::Store;
+use loam_ui::{ImportEntry, Listings, Report, Settings, Wait, WorldEntry};
+
+use self::import::ImportJob;
+pub(crate) use self::remote_server::RemoteServer;
+use crate::{
+    alert::Alert,
+    lan::LanGames,
+    session::Session,
+    storage::{
+        folders::Folders,
+        logins::Logins,
+        replays::Replays,
+        servers::Servers,
+        worlds::{self, OWNER, Worlds},
+    },
+};
+
+/// Past this the view range shrinks.
+const BLOCK_MEMORY_BYTES: usize = 1 << 30;
+
+#[derive(Clone)]
+pub(crate) enum Destination {
+    World(WorldSpec),
+    Server(RemoteServer),
+}
+
+pub(crate) struct Launcher {
+    pub(crate) session: Option<Session>,
+    pub(crate) alerts: Vec<Alert>,
+    pub(crate) nearby: LanGames,
+    saving: Option<Saving>,
+    importing: Option<ImportJob>,
+    importable: Vec<ImportEntry>,
+    home: PathBuf,
+    last: Option<Destination>,
+    /// A replay that the player has not asked for is dropped, or a server could fill the disk.
+    wants_replay: bool,
+    worlds: Worlds,
+    listed: Vec<WorldEntry>,
+    games: Arc<dyn GameFactory>,
+    modes: Vec<String>,
+    servers: Servers,
+    keys: KnownServers,
+    logins: Logins,
+    replays: Replays,
+    host_key: PathBuf,
+    media_cache: PathBuf,
+    mesh_pool: Arc<Pool>,
+    dialer: Dialer,
+}
+
+/// The player's own server while it stops.
+struct Saving {
+    thread: JoinHandle<Result<(), HostError>>,
+    /// Why the world was left, unless by choice.
+    alert: Option<Alert>,
+}
+
+impl Launcher {
+    pub(crate) fn new(folders: &Folders, games: Arc<dyn GameFactory>) -> Result<Self> {
+        let (worlds, (servers, report)) =
+            (Worlds(folders.worlds.clone()), Servers::load(folders.servers.clone()));
+        Ok(Self {
+            session: None,
+            alerts: report.map(Alert::Report).into_iter().collect(),
+            saving: None,
+            importing: None,
+            importable: Vec::new(),
+            home: folders.home.clone(),
+            last: None,
+            wants_replay: false,
+            nearby: LanGames::default(),
+            listed: worlds.list(),
+            worlds,
+            modes: games.modes().iter().map(ToString::to_string).collect(),
+            games,
+            servers,
+            keys: KnownServers(folders.server_keys.clone()),
+            logins: Logins(folders.logins.clone()),
+            replays: Replays::new(folders.replays.clone()),
+            host_key: folders.host_key.clone(),
+            media_cache: folders.media_cache.clone(),
+            mesh_pool: Arc::new(Pool::for_computing("mesh", Pool::default_threads())),
+            dialer: Dialer::new(TO_CLIENT_BYTES_MAX)?,
+        })
+    }
+
+    pub(crate) fn listings(&self) -> Listings<'_> {
+        Listings {
+            worlds: &self.listed,
+            servers: &self.servers.entries,
+            nearby: &self.nearby.entries,
+            replays: &self.replays.entries,
+            importable: &self.importable,
+            can_import: self.games.import_rules().is_some(),
+            modes: &self.modes,
+        }
+    }
+
+    pub(crate) fn wait(&self) -> Option<Wait> {
+        let between = self.saving.as_ref().map(|_| Wait::Saving);
+        let importing = self.importing.as_ref().map(|it| Wait::Importing(it.share()));
+        between.or(importing).or_else(|| self.session.as_ref()?.wait())
+    }
+
+    /// The world, once it shows.
+    pub(crate) fn play_mut(&mut self) -> Option<&mut Play> {
+        self.session.as_mut().filter(|session| session.has_loaded())?.play_mut()
+    }
+
+    pub(crate) fn can_pause(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::can_pause)
+    }
+
+    pub(crate) fn step(
+        &mut self,
+        clock: &dyn Fn() -> Duration,
+        intent: &Intent,
+        settings: &Settings,
+    ) {
+        self.servers.poll_answers(clock());
+
+        if let Some(session) = &mut self.session {
+            session.apply(settings);
+            let outcome = session.step(&self.dialer, clock, intent);
+            self.store_received(outcome.as_ref().err());
+            if let Err(alert) = outcome {
+                self.leave(Some(alert));
+            }
+        }
+        self.alerts.extend(self.replays.take_reports().map(Alert::Report));
+        if let Some(import) = self.importing.take_if(|it| it.is_over()) {
+            self.alerts.extend(import.finish(&self.worlds, &settings.name).map(Alert::Report));
+            self.listed = self.worlds.list();
+        }
+        if let Some(Saving { thread, alert }) = self.saving.take_if(|it| it.thread.is_finished()) {
+            let failure = saved(thread)
+                .err()
+                .map(|cause| Alert::Report(Report::WorldFailed(cause.to_string())));
+            self.alerts.extend(failure.or(alert));
+            self.listed = self.worlds.list();
+        }
+    }
+
+    pub(crate) fn go(
+        &mut self,
+        mut destination: Destination,
+        settings: &Settings,
+    ) -> Result<(), Report> {
+        self.session = Some(match &mut destination {
+            Destination::World(world) if Store::is_in_use(&world.dir) => {
+                return Err(Report::WorldInUse);
+            }
+            Destination::World(world) => {
+                self.alerts.extend(self.worlds.note_played(&world.dir).err().map(Alert::Report));
+                world.label = Some(worlds::name_of(&world.dir));
+                let owner = worlds::owner_of(&world.dir, &settings.name);
+                let session = Session::host(
+                    Arc::clone(&self.games),
+                    world.clone(),
+                    self.options(&owner, settings)?,
+                );
+                session.map_err(|cause| Report::NetworkFailed(cause.to_string()))?
+            }
+            Destination::Server(server) => {
+                let options = self.options(&settings.name, settings)?;
+                let credential =
+                    server.credential(&options.name, &self.logins).unwrap_or_else(|report| {
+                        self.alerts.push(Alert::Report(report));
+                        Credential::Guest
+                    });
+                let link =
+                    self.dialer.connect(&server.address, &Trust::FirstUse(self.keys.clone()));
+                Session::join(
+                    link,
+                    Options { credential, entrance: server.entrance.clone(), ..options },
+                )
+            }
+        });
+        (self.last, self.wants_replay) = (Some(destination), false);
+        Ok(())
+    }
+
+    /// `recording` is the file's, if that has been read already.
+    pub(crate) fn watch(
+        &mut self,
+        path: &Path,
+        recording: Option<Recording>,
+        settings: &Settings,
+    ) -> Result<(), Report> {
+        (self.session, self.last) =
+            (Some(Session::watch(path, recording, self.options(OWNER, settings)?)), None);
+        Ok(())
+    }
+
+    /// Leaves, and waits until the player's own world is saved.
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        self.leave(None);
+        if let Some(import) = self.importing.take() {
+            import.finish(&self.worlds, OWNER);
+        }
+        self.saving.take().map_or(Ok(()), |saving| saved(saving.thread))
+    }
+
+    fn options(&self, name: &str, settings: &Settings) -> Result<Options, Report> {
+        Ok(Options {
+            block_memory_bytes: BLOCK_MEMORY_BYTES,
+            media: MediaPolicy::Cache(self.media_cache.clone()),
+            mesh_pool: Some(Arc::clone(&self.mesh_pool)),
+            ..Options::headless(name.parse().map_err(|_| Report::BadName)?, settings.view_range)
+        })
+    }
+
+    /// Stores a token or a replay that has come, and drops a token that was refused.
+    fn store_received(&mut self, alert: Option<&Alert>) {
+        let mut lobby = self.session.as_mut().and_then(Session::lobby_mut);
+        if let Some(file) = lobby.as_mut().and_then(|lobby| lobby.take_replay())
+            && std::mem::take(&mut self.wants_replay)
+        {
+            self.replays.save(file);
+        }
+        let Some(Destination::Server(server)) = &mut self.last else { return };
+        let mut outcome = lobby.map_or(Ok(()), |lobby| server.update(lobby, &self.logins));
+        if let Some(Alert::Disconnected(disconnect)) = alert {
+            outcome = outcome.and(server.handle_disconnect(disconnect, &self.logins));
+        }
+        self.alerts.extend(outcome.err().map(Alert::Report));
+    }
+
+    fn leave(&mut self, alert: Option<Alert>) {
+        if let Some(import) = &self.importing {
+            import.cancel();
+        }
+        match self.session.take().and_then(Session::close) {
+            Some(server) => {
+                if let Some(Destination::World(world)) = &self.last {
+                    // An error in that file was reported on the way in.
+                    _ = self.worlds.note_played(&world.dir);
+                }
+                self.saving = Some(Saving { thread: thread::spawn(move || server.stop()), alert })
+            }
+            None => self.alerts.extend(alert),
+        }
+    }
+}
+
+fn saved(thread: JoinHandle<Result<(), HostError>>) -> Result<()> {
+    Ok(thread.join().map_err(|_| anyhow!("the world's server crashed"))??)
+}

@@ -1,0 +1,324 @@
+//! Real servers on the loopback address, and no window.
+
+use std::{fs, net::Ipv4Addr, time::Instant};
+
+use loam_host::Server;
+use loam_mapgen::Terrain;
+use loam_net::{Address, QuicListener, ServerKey};
+use loam_protocol::{LoginNeed, Password, TO_SERVER_BYTES_MAX, Token};
+use loam_store::{Seed, WorldConfig};
+use loam_survival::Survival;
+use loam_ui::{Command, NewWorld, PlaySource, PlaybackCommand};
+use tempfile::TempDir;
+
+use super::*;
+use crate::session::Scene;
+
+/// Only so that a broken test ends.
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+struct Rig {
+    launcher: Launcher,
+    settings: Settings,
+    started: Instant,
+    home: TempDir,
+}
+
+impl Rig {
+    fn new() -> Self {
+        Self::with_game(Arc::new(Survival))
+    }
+
+    fn with_game(games: Arc<dyn GameFactory>) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let [settings, servers, server_keys, worlds, screenshots, media_cache] =
+            ["settings", "servers", "keys", "worlds", "pictures", "media"]
+                .map(|name| home.path().join(name));
+        let [logins, host_key, replays] =
+            ["logins", "host key", "replays"].map(|name| home.path().join(name));
+        let folders = Folders {
+            home: home.path().to_owned(),
+            logins,
+            host_key,
+            replays,
+            settings,
+            servers,
+            server_keys,
+            worlds,
+            screenshots,
+            media_cache,
+        };
+        let settings = Settings { name: "Ada".to_owned(), view_range: 32, ..Settings::default() };
+        Self {
+            launcher: Launcher::new(&folders, games).unwrap(),
+            settings,
+            started: Instant::now(),
+            home,
+        }
+    }
+
+    /// Runs the command, and waits until there is nothing to wait for.
+    fn run_command(&mut self, command: Command) {
+        self.launcher.run_command(command, &self.settings, self.started.elapsed()).unwrap();
+        self.run_until(|launcher| launcher.wait().is_none());
+    }
+
+    fn start_server(&self) -> (Server, Address, ServerKey) {
+        let key = ServerKey::generate().unwrap();
+        let listener =
+            QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), &key, TO_SERVER_BYTES_MAX).unwrap();
+        let address = Address::from(listener.address());
+        let world = WorldSpec {
+            terrain: Some(Terrain::Flat),
+            ..WorldSpec::new(self.home.path().join("theirs"))
+        };
+        let mut settings = loam_host::Settings::default();
+        (settings.accounts.guests, settings.backup.every_minutes) =
+            (loam_host::Guests::Loopback, 0);
+        let server = Server::start(Arc::new(Survival), world, settings, Box::new(listener));
+        assert_eq!(server.wait(), loam_host::Report::Ready);
+        (server, address, key)
+    }
+
+    fn create_flat_world(&mut self) {
+        let (name, seed) = ("Plain".to_owned(), "moss".to_owned());
+        self.run_command(Command::CreateWorld(NewWorld { name, seed, mode: None, is_flat: true }));
+    }
+
+    fn login_need(&mut self) -> LoginNeed {
+        let Some(Alert::Disconnected(disconnect)) = self.launcher.alerts.pop() else {
+            panic!("it has not ended")
+        };
+        disconnect.login_need().unwrap_or_else(|| panic!("{disconnect:?}"))
+    }
+
+    fn run_until(&mut self, is_done: impl Fn(&mut Launcher) -> bool) {
+        while !is_done(&mut self.launcher) {
+            assert!(self.started.elapsed() < TIMEOUT);
+            self.launcher.step(&|| self.started.elapsed(), &Intent::default(), &self.settings);
+            thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
+
+#[test]
+fn a_luanti_world_is_found_and_its_import_fails_with_the_cause_and_leaves_no_world() {
+    let mut player = Rig::new();
+    let old = player.home.path().join(".minetest/worlds/old");
+    fs::create_dir_all(&old).unwrap();
+    fs::write(old.join("world.mt"), "world_name = Farm\nbackend = redis").unwrap();
+    player.run_command(Command::FindImportable);
+    assert!(player.launcher.listings().importable.iter().any(|it| it.name == "Farm"));
+    player.run_command(Command::ImportWorld("~/.minetest/worlds/old".into()));
+    let alert = player.launcher.alerts.pop();
+    assert!(
+        matches!(alert, Some(Alert::Report(Report::ImportFailed(it))) if it.contains("--migrate"))
+    );
+    assert_eq!(player.launcher.listings().worlds, []);
+}
+
+#[test]
+fn a_new_world_is_kept_and_knows_its_player_under_another_name() {
+    let mut player = Rig::new();
+    player.create_flat_world();
+    player.run_until(|launcher| {
+        let lobby = launcher.session.as_mut().and_then(Session::lobby_mut);
+        lobby.is_some_and(|it| it.choices.maps == ["Plain"])
+    });
+    player.launcher.play_mut().unwrap().select(4);
+    player.run_until(|launcher| launcher.play_mut().unwrap().unanswered_actions() == 0);
+    player.run_command(Command::Leave);
+
+    let dir = player.launcher.listings().worlds[0].dir.clone();
+    assert_eq!(
+        WorldConfig::read(&dir).unwrap().map(|config| config.seed),
+        "moss".parse::<Seed>().ok()
+    );
+    player.settings.name = "Grace".to_owned();
+    player.run_command(Command::PlayWorld(dir));
+    assert_eq!(player.launcher.play_mut().unwrap().selected(), 4);
+    assert!(player.launcher.alerts.is_empty());
+    player.launcher.finish().unwrap();
+}
+
+#[test]
+fn a_world_that_cannot_open_is_reported_by_its_file() {
+    let mut player = Rig::new();
+    fs::write(player.home.path().join("world.toml"), "seed = ").unwrap();
+    player.run_command(Command::PlayWorld(player.home.path().to_owned()));
+    let alerts = &player.launcher.alerts[..];
+    assert!(
+        matches!(alerts, [Alert::Report(Report::WorldFailed(cause))] if cause.contains("world.toml"))
+    );
+}
+
+/// The bundled game under one mode of its own, which makes it another game to a world.
+struct OtherGame;
+
+impl GameFactory for OtherGame {
+    fn modes(&self) -> &[&str] {
+        &["other"]
+    }
+
+    fn make(&self, _mode: &str, world: &Path) -> Result<Box<dyn loam_sim::Game>, String> {
+        Survival.make("creative", world)
+    }
+}
+
+#[test]
+fn a_world_opens_only_under_the_game_that_made_it() {
+    let mut maker = Rig::with_game(Arc::new(OtherGame));
+    assert!(maker.launcher.listings().modes == ["other"] && !maker.launcher.listings().can_import);
+    maker.create_flat_world();
+    assert!(maker.launcher.play_mut().is_some());
+    maker.run_command(Command::Leave);
+
+    let mut player = Rig::new();
+    player.run_command(Command::PlayWorld(maker.launcher.listings().worlds[0].dir.clone()));
+    let alerts = &player.launcher.alerts[..];
+    assert!(
+        matches!(alerts, [Alert::Report(Report::WorldFailed(cause))] if cause.contains("other"))
+    );
+}
+
+#[test]
+fn a_changed_key_is_refused_until_it_is_trusted() {
+    let mut player = Rig::new();
+    let (_server, address, key) = player.start_server();
+    player.launcher.keys.pin(&address, ServerKey::generate().unwrap().fingerprint()).unwrap();
+
+    player.run_command(Command::Join(address.to_string()));
+    let new_key = Some(key.fingerprint());
+    assert!(
+        matches!(player.launcher.alerts.pop(), Some(Alert::Disconnected(disconnect)) if disconnect.new_key == new_key)
+    );
+    player.run_command(Command::TrustNewKey);
+    assert!(player.launcher.play_mut().is_some());
+}
+
+#[test]
+fn a_login_is_remembered_by_its_token_until_that_is_refused_or_revoked() {
+    let mut player = Rig::new();
+    let ((_server, address, _), name) = (player.start_server(), "Ada".parse().unwrap());
+    let log_in = |password: &str| Command::LogIn(Password(password.to_owned()));
+    let token = |player: &Rig| player.launcher.logins.token(&address, &name).unwrap();
+    player.run_command(Command::Join(address.to_string()));
+    player.run_command(log_in("moss and clay"));
+    assert!(token(&player).is_some());
+    assert!(!fs::read_to_string(&player.launcher.logins.0).unwrap().contains("moss"));
+
+    player.run_command(Command::Leave);
+    player.run_command(Command::Join(address.to_string()));
+    assert!(!player.launcher.session.as_mut().unwrap().lobby_mut().unwrap().is_guest);
+    player.run_command(Command::Leave);
+    player.launcher.logins.set(&address, &name, Some(Token([0; 32]))).unwrap();
+    player.run_command(Command::Join(address.to_string()));
+    assert_eq!((player.login_need(), token(&player)), (LoginNeed::Password, None));
+    player.run_command(log_in("clay and moss"));
+    assert_eq!(player.login_need(), LoginNeed::AnotherTry);
+
+    player.run_command(log_in("moss and clay"));
+    assert!(token(&player).is_some());
+    player.run_command(Command::LogOut);
+    player.run_until(|launcher| launcher.session.is_none());
+    assert_eq!(token(&player), None);
+}
+
+#[test]
+fn a_replay_is_saved_listed_and_played_with_no_server() {
+    let mut player = Rig::new();
+    player.create_flat_world();
+    player.run_command(Command::SaveReplay);
+    player.run_until(|launcher| !launcher.alerts.is_empty());
+    assert!(matches!(player.launcher.alerts.pop(), Some(Alert::Report(Report::ReplaySaved(_)))));
+    player.run_command(Command::Leave);
+    player.run_command(Command::RefreshReplays);
+    let path = player.launcher.listings().replays[0].path.clone();
+    player.run_command(Command::PlayReplay(path.clone()));
+    player.run_command(Command::Playback(PlaybackCommand::Seek(Duration::MAX)));
+    player.run_until(|launcher| {
+        let scene = launcher.session.as_mut().unwrap().scene();
+        matches!(scene, Some(Scene::World(_, PlaySource::Replay(it))) if it.position == it.length)
+    });
+
+    player.run_command(Command::Leave);
+    let file = fs::read(&path).unwrap();
+    fs::write(&path, &file[..file.len() / 2]).unwrap();
+    player.run_command(Command::PlayReplay(path));
+    assert!(matches!(player.launcher.alerts[..], [Alert::Report(Report::ReplayUnreadable(..))]));
+}
+
+/// Multicast DNS speaks on every interface, so this runs again where there is only the loopback one.
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs unshare, ip and the right to make a network namespace"]
+fn a_friend_finds_an_opened_world_and_joins_it() {
+    const ISOLATED: &str = "LOAM_TEST_IS_ISOLATED";
+    if std::env::var_os(ISOLATED).is_none() {
+        let isolated = |script: &str| {
+            let mut command = std::process::Command::new("unshare");
+            let script = format!("PATH=$PATH:/usr/sbin; ip link set lo up && {script}");
+            command.args(["--map-root-user", "--net", "sh", "-c", &script]);
+            command
+                .args([std::env::current_exe().unwrap(), thread::current().name().unwrap().into()]);
+            command.env(ISOLATED, "").status().is_ok_and(|status| status.success())
+        };
+        assert!(
+            isolated("true"),
+            "this needs unshare, ip and the right to make a network namespace"
+        );
+        return assert!(isolated(r#"exec "$0" --include-ignored --exact "$1""#));
+    }
+    let (mut host, mut friend) = (Rig::new(), Rig::new());
+    host.create_flat_world();
+    host.run_command(Command::OpenToFriends);
+    assert!(!host.launcher.can_pause() && host.launcher.host_key.exists());
+    let look_for = |count| {
+        move |launcher: &mut Launcher| {
+            launcher.nearby.poll(true);
+            launcher.nearby.entries.len() == count
+        }
+    };
+    friend.run_until(look_for(1));
+    let found = friend.launcher.listings().nearby[0].clone();
+    assert_eq!(
+        (&*found.address, found.state),
+        ("127.0.0.1:30100", loam_ui::ServerState::Nearby("Ada · Plain".to_owned()))
+    );
+    friend.settings.name = "Bob".to_owned();
+    friend
+        .launcher
+        .run_command(Command::Join(found.address), &friend.settings, friend.started.elapsed())
+        .unwrap();
+    friend.run_until(|launcher| matches!(launcher.wait(), Some(Wait::AwaitingHost)));
+    host.run_until(|launcher| {
+        !launcher.session.as_mut().unwrap().lobby_mut().unwrap().knocks.is_empty()
+    });
+    host.launcher.play_mut().unwrap().say("/admit Bob");
+    host.run_until(|launcher| {
+        launcher.session.as_mut().unwrap().lobby_mut().unwrap().knocks.is_empty()
+    });
+    friend.run_until(|launcher| launcher.wait().is_none());
+    assert!(friend.launcher.play_mut().is_some());
+    host.run_command(Command::Leave);
+    friend.run_until(look_for(0));
+}
+
+#[test]
+fn the_files_of_loam_0_1_are_read_whole() {
+    let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/loam-0.1");
+    let address = Address::parse("127.0.0.1:31560", 0).unwrap();
+    let (servers, report) = Servers::load(dir.join("servers.toml"));
+    assert!(report.is_none() && servers.entries[0].address == address.to_string());
+    let logins = Logins(dir.join("logins.toml"));
+    assert_eq!(
+        logins.token(&address, &"ann".parse().unwrap()).unwrap().unwrap().0[..2],
+        [0x5a, 0x01]
+    );
+    let settings: Settings = crate::storage::toml_file::TomlFile::new(dir.join("settings.toml"))
+        .read()
+        .unwrap()
+        .unwrap();
+    assert_eq!((&*settings.name, settings.view_range), ("Player7970", 64));
+    assert_eq!(Worlds(dir.join("worlds")).list().len(), 1);
+}

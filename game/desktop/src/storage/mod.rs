@@ -1,0 +1,10 @@
+//! The player's files: settings, saved servers, logins, worlds and replays.
+
+pub(crate) mod folders;
+pub(crate) mod logins;
+pub(crate) mod password_file;
+pub(crate) mod preferences;
+pub(crate) mod replays;
+pub(crate) mod servers;
+pub(crate) mod toml_file;
+pub(crate) mod worlds;

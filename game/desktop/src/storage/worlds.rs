@@ -1,0 +1,177 @@
+//! The player's own worlds. A world's name is kept in a file in its folder, and is never its path.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use loam_luanti::LONE_PLAYER;
+use loam_protocol::clean_line;
+use loam_store::{DataFolder, Store, WorldConfig};
+use loam_ui::{Report, WORLD_NAME_CHARS_MAX, WorldEntry};
+use serde::{Deserialize, Serialize};
+
+use super::toml_file::TomlFile;
+
+/// Who the player is in their own worlds, whatever they call themselves on servers.
+pub(crate) const OWNER: &str = "Player";
+const LABEL_FILE: &str = "label.toml";
+const FOLDER_STEM_CHARS_MAX: usize = 24;
+
+/// The folder that holds the worlds.
+pub(crate) struct Worlds(pub(crate) PathBuf);
+
+/// The label is written whenever the world is played, so its age tells when that was.
+#[derive(Serialize, Deserialize)]
+struct Label {
+    name: String,
+}
+
+impl Worlds {
+    /// The last played comes first.
+    pub(crate) fn list(&self) -> Vec<WorldEntry> {
+        let dirs = fs::read_dir(&self.0).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut worlds: Vec<_> = dirs.filter(|dir| dir.is_dir()).filter_map(entry).collect();
+        worlds.sort_by(|a, b| (a.since_played, &a.dir).cmp(&(b.since_played, &b.dir)));
+        worlds
+    }
+
+    /// Makes a folder with only the name in it. The server makes the world.
+    pub(crate) fn create(&self, name: &str) -> Result<PathBuf, Report> {
+        let dir = self.free_folder(name);
+        let made = fs::create_dir_all(&self.0).and_then(|()| fs::create_dir(&dir));
+        made.map_err(|cause| failure(&dir, &cause))?;
+        self.rename(&dir, name).map(|()| dir)
+    }
+
+    /// Where a world of that name can be made.
+    pub(crate) fn free_folder(&self, name: &str) -> PathBuf {
+        let letters = name.chars().filter(char::is_ascii_alphanumeric).take(FOLDER_STEM_CHARS_MAX);
+        let stem = Some(letters.collect::<String>().to_lowercase()).filter(|stem| !stem.is_empty());
+        // The number also keeps clear of names that Windows reserves, such as NUL.
+        let dirs = (1_u64..)
+            .map(|number| self.0.join(format!("{}-{number}", stem.as_deref().unwrap_or("world"))));
+        let is_free = |dir: &Path| dir.symlink_metadata().is_err();
+        { dirs }
+            .find(|dir| is_free(dir) && is_free(DataFolder::beside(dir).path()))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn rename(&self, dir: &Path, name: &str) -> Result<(), Report> {
+        TomlFile::new(dir.join(LABEL_FILE)).write(&Label { name: name.to_owned() })
+    }
+
+    /// Does nothing for a world that lies elsewhere.
+    pub(crate) fn note_played(&self, dir: &Path) -> Result<(), Report> {
+        if dir.parent() != Some(&self.0) || !dir.is_dir() {
+            return Ok(());
+        }
+        let mut file = TomlFile::new(dir.join(LABEL_FILE));
+        let label = file.read()?.unwrap_or_else(|| Label { name: folder_name(dir) });
+        file.write(&label)
+    }
+
+    pub(crate) fn delete(&self, dir: &Path) -> Result<(), Report> {
+        if Store::is_in_use(dir) {
+            return Err(Report::WorldInUse);
+        }
+        let data = DataFolder::beside(dir);
+        let mut folders = [dir, data.path()].into_iter().filter(|it| it.exists());
+        folders.try_for_each(|dir| fs::remove_dir_all(dir).map_err(|cause| failure(dir, &cause)))
+    }
+}
+
+/// `None` for a folder that holds no world.
+fn entry(dir: PathBuf) -> Option<WorldEntry> {
+    let (config, label_path) = (WorldConfig::read(&dir), dir.join(LABEL_FILE));
+    if matches!(config, Ok(None)) && !label_path.exists() {
+        return None;
+    }
+    let played = fs::metadata(&label_path)
+        .or_else(|_| fs::metadata(&dir))
+        .and_then(|file| file.modified())
+        .ok();
+    Some(WorldEntry {
+        name: name_of(&dir),
+        mode: config.ok().flatten().map(|config| config.mode),
+        since_played: played
+            .and_then(|played| SystemTime::now().duration_since(played).ok())
+            .unwrap_or_default(),
+        dir,
+    })
+}
+
+/// Who the player is in that world. In an imported one they walk on as the player of their own name, if it has one.
+pub(crate) fn owner_of(dir: &Path, own_name: &str) -> String {
+    let config = WorldConfig::read(dir).ok().flatten();
+    let players = config.map(|it| it.reserved_players).unwrap_or_default();
+    let named = |name: &str| players.iter().find(|it| it.as_str().eq_ignore_ascii_case(name));
+    let only = players.first().filter(|_| players.len() == 1);
+    named(own_name).or(named(LONE_PLAYER)).or(only).map_or(OWNER, |it| it.as_str()).to_owned()
+}
+
+pub(crate) fn name_of(dir: &Path) -> String {
+    let label: Option<Label> = TomlFile::new(dir.join(LABEL_FILE)).read().ok().flatten();
+    clean_line(&label.map_or_else(|| folder_name(dir), |label| label.name), WORLD_NAME_CHARS_MAX)
+}
+
+fn folder_name(dir: &Path) -> String {
+    dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn failure(path: &Path, cause: &io::Error) -> Report {
+    Report::WorldFailed(format!("{}: {cause}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use loam_store::Seed;
+
+    use super::*;
+
+    #[test]
+    fn any_name_gets_a_safe_folder_of_its_own() {
+        let root = tempfile::tempdir().unwrap();
+        let worlds = Worlds(root.path().join("worlds"));
+        let names = ["../../up", "NUL", "村", "村", "My world"];
+        let dirs = names.map(|name| worlds.create(name).unwrap());
+        assert_eq!(
+            dirs,
+            ["up-1", "nul-1", "world-1", "world-2", "myworld-1"].map(|dir| worlds.0.join(dir))
+        );
+
+        worlds.rename(&dirs[1], "Home").unwrap();
+        worlds.delete(&dirs[2]).unwrap();
+        let mut listed: Vec<_> = worlds.list().into_iter().map(|world| world.name).collect();
+        listed.sort();
+        assert_eq!(listed, ["../../up", "Home", "My world", "村"]);
+    }
+
+    #[test]
+    fn the_owner_of_an_imported_world_is_one_of_its_players() {
+        for (players, owner) in [
+            (&[][..], "Player"),
+            (&["bob"], "bob"),
+            (&["bob", "cy"], "Player"),
+            (&["bob", "singleplayer"], "singleplayer"),
+            (&["ADA", "singleplayer"], "ADA"),
+        ] {
+            let (dir, mut config) =
+                (tempfile::tempdir().unwrap(), WorldConfig::new(Seed(1), "survival"));
+            config.reserved_players = players.iter().map(|it| it.parse().unwrap()).collect();
+            Store::open(dir.path(), config).unwrap();
+            assert_eq!(owner_of(dir.path(), "Ada"), owner);
+        }
+    }
+
+    #[test]
+    fn a_world_that_is_open_is_not_deleted() {
+        let root = tempfile::tempdir().unwrap();
+        let worlds = Worlds(root.path().to_owned());
+        let dir = worlds.create("Busy").unwrap();
+        let _open = Store::open(&dir, WorldConfig::new(Seed(1), "creative")).unwrap();
+        assert_eq!(worlds.delete(&dir), Err(Report::WorldInUse));
+        assert_eq!(worlds.list()[0].mode.as_deref(), Some("creative"));
+    }
+}
