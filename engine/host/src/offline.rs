@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use glam::IVec3;
 use loam_mapgen::Generator;
-use loam_sim::{GameFactory, Sim};
+use loam_sim::{DimensionId, GameFactory, Sim};
 use loam_voxel::{BLOCK_EDGE, BlockPos, CHUNK_BLOCKS, ChunkPos, Face, Faces, Region};
 use rustc_hash::FxHashMap;
 
@@ -45,15 +45,9 @@ impl OfflineWorld {
         &mut self.sim
     }
 
-    /// Makes it the dimension in which all else is done. `None` if the game has none of that name.
-    pub fn enter(&mut self, name: &str) -> Option<()> {
-        let dimension = self.sim.world.dimension_named(name)?;
-        self.land.enter(&mut self.sim, dimension);
-        Some(())
-    }
-
+    /// The overworld's generator.
     pub fn generator(&self) -> &Generator {
-        self.land.generator()
+        self.land.generator(DimensionId::OVERWORLD)
     }
 
     /// How many blocks have been read from disk, and how many chunks generated.
@@ -61,16 +55,17 @@ impl OfflineWorld {
         self.land.emerged()
     }
 
-    /// Reads or generates all of `region`, and settles its light. `progress` is told how many
+    /// Reads or generates all of `region` in the overworld, and settles its light. `progress` is told how many
     /// blocks are still missing.
     pub fn load(&mut self, region: Region, mut progress: impl FnMut(usize)) {
-        self.fetch(Hold::new(region), &mut progress);
+        self.fetch(Hold::new(DimensionId::OVERWORLD, region), &mut progress);
     }
 
     /// Makes and saves every chunk that touches `region`. `progress` is told how many are done.
     /// What has been saved stays if this is interrupted, and another run goes on from there.
     pub fn pregenerate(
         &mut self,
+        dimension: DimensionId,
         region: Region,
         mut progress: impl FnMut(u64),
     ) -> Result<(), HostError> {
@@ -84,12 +79,12 @@ impl OfflineWorld {
         let mut done = 0;
         for corner in starts(0).flat_map(|x| starts(2).map(move |z| IVec3::new(x, first.y, z))) {
             let tile = span(corner, (corner + edge - 1).with_y(last.y).min(last));
-            self.unload_everything();
+            self.unload_everything(dimension);
             let chunks = tile.chunk_count();
-            self.load(tile, |missing| {
+            self.fetch(Hold::new(dimension, tile), &mut |missing| {
                 progress(done + chunks.saturating_sub((missing / CHUNK_BLOCKS) as u64))
             });
-            self.settle_with_stored_land(tile);
+            self.settle_with_stored_land(dimension, tile);
             self.save()?;
             done += chunks;
             progress(done);
@@ -108,16 +103,16 @@ impl OfflineWorld {
             self.land.dispatch(u32::MAX);
             self.land.wait_for_progress();
             self.land.admit(&mut self.sim, self.now);
-            self.land.take_changes(&mut self.sim);
+            self.land.take_changes(&mut self.sim, hold.dimension);
         }
     }
 
     /// Follows unsettled faces into the land that is stored, as far as light keeps changing.
-    fn settle_with_stored_land(&mut self, tile: Region) {
+    fn settle_with_stored_land(&mut self, dimension: DimensionId, tile: Region) {
         let (store, near) = (Arc::clone(self.land.saver.store()), tile.grown(2 * BLOCK_EDGE));
         let mut looked_up = FxHashMap::<BlockPos, Faces>::default();
         loop {
-            let (map, mut stored) = (self.sim.dimension().map(), Vec::new());
+            let (map, mut stored) = (self.sim.dimension(dimension).map(), Vec::new());
             for (pos, block) in map.blocks().filter(|(_, block)| block.unsettled != Faces::NONE) {
                 // Far from the tile, an old mark is the rim of the stored land, which goes on for ever.
                 let old = looked_up
@@ -133,7 +128,7 @@ impl OfflineWorld {
                         && !looked_up.contains_key(&other)
                     {
                         let found = store
-                            .read_block(self.sim.world.dimension_id().site(other))
+                            .read_block(dimension.site(other))
                             .ok()
                             .flatten()
                             .filter(|it| it.is_generated);
@@ -145,19 +140,19 @@ impl OfflineWorld {
             if stored.is_empty() {
                 return;
             }
-            self.fetch(Hold::of_blocks(stored), &mut |_| {});
+            self.fetch(Hold::of_blocks(dimension, stored), &mut |_| {});
         }
     }
 
-    /// Of what has been saved.
-    fn unload_everything(&mut self) {
+    /// Unloads all that has been saved.
+    fn unload_everything(&mut self, dimension: DimensionId) {
         let mut idle_sweeps = 0;
         while idle_sweeps < 2 {
-            let before = self.sim.dimension().map().len();
+            let before = self.sim.dimension(dimension).map().len();
             self.now += SWEEP_TIME;
             self.land.admit(&mut self.sim, self.now);
-            self.land.sweep(&mut self.sim, std::iter::empty());
-            idle_sweeps += usize::from(self.sim.dimension().map().len() == before);
+            self.land.sweep(&mut self.sim, dimension, std::iter::empty());
+            idle_sweeps += usize::from(self.sim.dimension(dimension).map().len() == before);
         }
     }
 }

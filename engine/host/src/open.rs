@@ -50,7 +50,9 @@ impl Opened {
         let land = Land::new(store, &registry, &state, settings);
         state.spawn.get_or_insert(spawn);
         let mut sim = Sim::new(game, registry, state);
-        estates.into_iter().for_each(|estate| sim.world.claims.load(estate));
+        for estate in estates {
+            sim.world.claims.load(estate);
+        }
         Ok((sim, land))
     }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{Recipe, Slot, Stack};
 
 /// The default stack size, which is also that of an item that the game does not define.
 const STACK_MAX_DEFAULT: u16 = 64;
+/// A node's group that begins so names the item group in which its tool must be rated.
+const NEEDS_PREFIX: &str = "needs_";
 
 /// The definition of one kind of item. The item with the empty name is the bare hand.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,13 +94,16 @@ pub struct DigRule {
 pub struct ItemRegistry {
     defs: Vec<ItemDef>,
     indices: FxHashMap<String, usize>,
+    /// Every group that has an item.
+    groups: FxHashSet<String>,
     recipes: Vec<Recipe>,
 }
 
 impl ItemRegistry {
     pub fn new(defs: Vec<ItemDef>) -> Self {
         let indices = defs.iter().enumerate().map(|(at, def)| (def.name.clone(), at)).collect();
-        Self { defs, indices, recipes: Vec::new() }
+        let groups = defs.iter().flat_map(|def| def.groups.keys().cloned()).collect();
+        Self { defs, indices, groups, recipes: Vec::new() }
     }
 
     #[must_use]
@@ -119,15 +124,16 @@ impl ItemRegistry {
         self.recipes.iter().rfind(|recipe| recipe.matches(grid, self)).map(|recipe| &recipe.output)
     }
 
-    /// Whether digging a node in `groups` with `held` yields anything. A node rated in `needs_tier`
-    /// takes a tool that digs it and is rated as high in `tier`.
+    /// Whether digging a node in `groups` with `held` yields anything. Where the game rates its items
+    /// in a group, say `tier`, a node rated in `needs_tier` takes a tool that digs it and is rated as high.
     pub fn harvests(&self, held: Option<&str>, groups: &BTreeMap<String, i32>) -> bool {
-        let suits = |tool: &ItemDef| tool.digs.iter().any(|rule| groups.contains_key(&rule.group));
-        let tier = held
-            .and_then(|name| self.def(name))
-            .filter(|tool| suits(tool))
-            .map_or(0, |tool| self.rating(&tool.name, "tier"));
-        tier >= groups.get("needs_tier").copied().unwrap_or(0)
+        let digs = |tool: &&ItemDef| tool.digs.iter().any(|rule| groups.contains_key(&rule.group));
+        let tool = held.and_then(|name| self.def(name)).filter(digs);
+        let rating = |group| tool.and_then(|tool| tool.groups.get(group)).copied().unwrap_or(0);
+        let mut needs = groups
+            .iter()
+            .filter_map(|(name, &needed)| Some((name.strip_prefix(NEEDS_PREFIX)?, needed)));
+        needs.all(|(group, needed)| rating(group) >= needed || !self.groups.contains(group))
     }
 
     /// The item's rating in a group; 0 if it is not in the group.
@@ -162,6 +168,24 @@ impl ItemRegistry {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_node_can_ask_for_a_rating_in_any_group_that_items_have() {
+        let drill = |name: &str, power| ItemDef {
+            name: name.to_owned(),
+            digs: vec![DigRule { group: "hard".to_owned(), seconds: vec![1.0] }],
+            groups: [("power".to_owned(), power)].into(),
+            ..ItemDef::default()
+        };
+        let items = ItemRegistry::new(vec![drill("weak", 1), drill("strong", 2)]);
+        let groups =
+            |first: &str, need: &str| BTreeMap::from([(first.to_owned(), 1), (need.to_owned(), 2)]);
+        let harvests =
+            |groups| [None, Some("weak"), Some("strong")].map(|held| items.harvests(held, &groups));
+        assert_eq!(harvests(groups("hard", "needs_power")), [false, false, true]);
+        assert_eq!(harvests(groups("soft", "needs_power")), [false; 3], "no drill digs it");
+        assert_eq!(harvests(groups("hard", "needs_water")), [true; 3], "that is no group of items");
+    }
 
     #[test]
     fn the_faster_of_tool_and_hand_digs() {

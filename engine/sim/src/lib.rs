@@ -4,84 +4,47 @@
 //! The engine owns the phases and the mechanisms. A [`Game`] supplies content and rules, and acts
 //! on the [`World`] through a [`Ctx`].
 //!
-//! That seam is offered to other programs. [`Sim`], [`Dimension`] and the records, which serve the host, are internal.
+//! Each folder uses only those before it: `content`, `entities`, `map`, `dimension`, `players`,
+//! `protection` and `state` are the parts of a world; `world` joins them; `seam` adds the game's
+//! hooks; `building` and `tick` work through those; and `sim` is what the host calls.
+//!
+//! The seam is offered to other programs. [`Sim`], [`Dimension`] and the records, which serve the host, are internal.
 
-mod actions;
-mod activity;
-mod audit;
-mod border;
 pub mod building;
-mod claims;
-mod climate;
-mod combat;
 pub mod commands;
-mod controls;
-mod crowd;
-mod ctx;
-mod deletions;
+mod content;
 mod dimension;
-mod dimensions;
-mod effects;
 mod entities;
-mod entity;
-mod extras;
-mod fluids;
-mod game;
-mod loose_items;
-mod motion;
-mod movement;
-mod node_events;
-mod node_ticks;
-mod packed;
-mod player;
-mod profile;
-mod records;
-mod registry;
-mod reversal;
-mod riding;
-mod role;
-mod rota;
-mod scoreboard;
-mod scripts;
+mod map;
+mod metadata;
+mod players;
+mod protection;
+mod seam;
 mod sim;
-mod sliding;
-mod slope;
+mod state;
 #[doc(hidden)]
 pub mod stored;
-mod tags;
 mod tick;
-mod tick_queue;
-mod undefined;
-mod vitals;
 mod world;
 
-pub use audit::{Alteration, Deed, FieldChange, SlotChange};
-pub use border::Border;
-pub use claims::{Area, Claims, Estate, Plot};
-pub use climate::{Climate, Difficulty, Rule, Weather};
-pub use controls::Violation;
-pub use ctx::{Ctx, HOOK_DEPTH_MAX};
-pub use dimension::{Cause, Dimension, Edit, Touch};
-pub use dimensions::{BlockSite, DimensionDef, DimensionId};
-pub use entities::{Entities, SpawnError, Stamp};
-pub use entity::Entity;
-pub use extras::{BlockExtras, Fields, Metadata, NodeTimer};
-pub use fluids::Flow;
-pub use game::{Content, Game, GameFactory, ImportRules, NodeHooks, Phase};
-pub use packed::{CONTENTS_FIELD, pack_contents};
-pub use player::Player;
-pub use profile::{Cost, Profile};
-pub use records::{DimensionState, PlayerRecord, SpawnPoint, WorldState};
-pub use registry::{ContentError, Registry};
-pub use reversal::{Reversal, Reversing, Spot};
-pub use role::{EndReason, Role, Seating};
-pub use scoreboard::Criterion;
-pub use scripts::{ScriptRecord, Scripts};
-pub use sim::Sim;
+pub use building::{Reversal, Reversing, Spot};
+pub use content::{
+    Content, ContentError, DimensionDef, Flow, HealthRules, NodeHooks, Registry, Rule, Undefined,
+};
+pub use dimension::{Border, Dimension, DimensionState};
+pub use entities::{Entities, Entity, SpawnError, Stamp};
+pub use map::{BlockExtras, BlockSite, Cause, DimensionId, Edit, NodeTimer, ScheduledTick, Touch};
+pub use metadata::{CONTENTS_FIELD, Fields, Metadata, pack_contents};
+pub use players::{EndReason, Player, PlayerRecord, Role, Seating, SpawnPoint, Violation};
+pub use protection::{Alteration, Area, Claims, Deed, Estate, FieldChange, Plot, SlotChange};
+pub use seam::{Ctx, Damage, DamageKind, Game, GameFactory, HOOK_DEPTH_MAX, ImportRules, Phase};
+pub use sim::{Crossing, Sim};
+pub use state::{
+    Audience, Cost, Criterion, Difficulty, GameRules, Profile, ScriptRecord, Scripts,
+    TICKS_PER_DAY, TimedCommands, Weather, WeatherCycle, WorldState,
+};
 pub use tick::Pace;
-pub use tick_queue::ScheduledTick;
-pub use undefined::Undefined;
-pub use world::{Audience, TICKS_PER_DAY, World};
+pub use world::{InventoryMove, World};
 
 /// The usual tick rate. Rules count in ticks, so another rate makes the world faster or slower.
 pub const TICKS_PER_SECOND: u32 = 20;

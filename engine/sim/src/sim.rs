@@ -1,31 +1,62 @@
 //! A world and its game, as the host drives them.
 
+use std::time::Duration;
+
+use loam_commands::Tree;
 use loam_mapgen::GeneratedChunk;
-use loam_protocol::{Action, EntityId, Event, InputBatch, PlayerName, SoundId, Text};
-use loam_voxel::{ChunkPos, Region};
+use loam_physics::{Body, Look};
+use loam_protocol::{
+    Action, EntityId, Event, Follow, HudElement, InputBatch, PlayerName, SoundId, Text,
+};
+use loam_voxel::ChunkPos;
 
 use crate::{
-    Audience, Cause, Criterion, Ctx, Dimension, DimensionId, EndReason, Game, Player, PlayerRecord,
-    Registry, Role, Violation, World, WorldState,
-    commands::{self, Handler, Tree},
+    building::settling,
+    commands,
+    content::Registry,
+    dimension::Dimension,
+    map::{Cause, DimensionId},
+    players::{EndReason, Player, PlayerRecord, Role, Violation},
+    protection::{self, Deed},
+    seam::{Ctx, Game, Handler, Phase},
+    state::{Audience, Builder, Criterion, Profile, WorldState},
+    tick::{self, Pace, border, observers},
+    world::World,
 };
+
+const SIDEBAR_HUD_NAME: &str = "sidebar";
 
 /// The host's side of a world. A game sees only the [`World`] and a [`Ctx`].
 pub struct Sim {
+    /// The world as seen from the overworld.
     pub world: World,
     game: Box<dyn Game>,
-    /// Frozen ones too, unlike the game time.
-    pub(crate) ticks: u64,
+    /// The ticks so far: frozen ones too, unlike the game time.
+    ticks: u64,
 }
 
+/// A player who has changed dimension, as they are now.
+pub struct Crossing {
+    pub player: EntityId,
+    pub dimension: DimensionId,
+    pub body: Body,
+    pub look: Look,
+}
+
+/// Opening, ticking and saving.
 impl Sim {
     /// `registry` is that game's, bound to the names in `state`.
     pub fn new(game: Box<dyn Game>, registry: Registry, state: WorldState) -> Self {
         let is_new = state.day_time.is_none();
         let mut world = World::new(registry, state);
-        world.note_prefixes();
         game.on_opened(&mut world, is_new);
         Self { world, game, ticks: 0 }
+    }
+
+    /// For edits in the overworld from outside the tick, which are put down to `cause`.
+    /// [`Ctx::within`] leads to the other dimensions.
+    pub fn ctx(&mut self, cause: Cause) -> Ctx<'_> {
+        Ctx::new(self.world.root_view(cause), &*self.game)
     }
 
     pub fn prepare_navigation(&self) {
@@ -47,53 +78,91 @@ impl Sim {
         ctx.game.on_match_start(&mut ctx);
     }
 
+    pub fn tick(&mut self, pace: Pace) {
+        self.tick_timed(pace, &mut |_| {});
+    }
+
+    /// `lap` is called as each phase ends.
+    pub fn tick_timed(&mut self, pace: Pace, lap: &mut dyn FnMut(Phase)) {
+        self.ticks += 1;
+        let number = self.ticks;
+        tick::run(&mut self.ctx(Cause::Rule), number, pace, lap);
+    }
+
     /// The words with which the game has ended the match, once.
     pub fn take_match_result(&mut self) -> Option<Text> {
-        self.world.match_result.take()
+        self.world.parts().tick.match_result.take()
     }
 
     /// Whether anything is due that does not depend on a player.
-    pub fn has_errands(&self) -> bool {
-        self.world.dimensions().any(|it| !it.force_loaded.is_empty())
-            || !self.world.climate.timed_commands.is_empty()
+    pub fn has_pending_work(&self) -> bool {
+        self.world.dimensions().any(|it| !it.force_loaded().is_empty())
+            || !self.world.timed_commands().lines.is_empty()
     }
 
-    /// The commands from `schedule` whose time has come.
-    pub fn take_due_commands(&mut self) -> Vec<String> {
-        let timed = &mut self.world.climate.timed_commands;
-        let due = timed.partition_point(|&(due, _)| due <= self.world.game_time);
-        timed.drain(..due).map(|(_, command)| command).collect()
+    /// What to save beside the blocks and the players.
+    pub fn state(&self) -> WorldState {
+        self.world.state()
     }
 
-    /// The commands from `schedule`, each with the game time at which it is due, in that order.
-    pub fn timed_commands_mut(&mut self) -> &mut Vec<(u64, String)> {
-        &mut self.world.climate.timed_commands
+    /// `clock` gives the time since any fixed moment.
+    pub fn start_profile(&mut self, clock: Box<dyn Fn() -> Duration>) {
+        self.world.parts().tick.profile = Some(Profile::new(clock));
     }
 
-    /// Commands that were due but never ran are saved as due at once.
-    pub fn put_back_commands(&mut self, lines: impl IntoIterator<Item = String>) {
-        let lines = lines.into_iter().map(|line| (self.world.game_time, line));
-        self.world.climate.timed_commands.splice(..0, lines);
+    pub fn stop_profile(&mut self) -> Option<Profile> {
+        self.world.parts().tick.profile.take()
+    }
+}
+
+/// Land, and the audit log.
+impl Sim {
+    /// # Panics
+    /// If the world has no such dimension.
+    pub fn dimension(&self, id: DimensionId) -> &Dimension {
+        &self.world.all_dimensions()[id.index()]
     }
 
-    /// Keeps an area loaded and active, whatever its size. For tools; the command has limits.
-    pub fn force_load(&mut self, area: Region) {
-        self.world.dimension.force_loaded.push(area);
+    /// # Panics
+    /// If the world has no such dimension.
+    pub fn dimension_mut(&mut self, id: DimensionId) -> &mut Dimension {
+        // The caller may unload the block whose metadata was last handed out.
+        self.world.log_metadata_changes();
+        &mut self.world.all_dimensions_mut()[id.index()]
     }
 
-    /// For edits from outside the tick, which are put down to `cause`.
-    pub fn ctx(&mut self, cause: Cause) -> Ctx<'_> {
-        Ctx::new(&mut self.world, &*self.game, cause)
+    pub fn run_generation_hook(
+        &mut self,
+        dimension: DimensionId,
+        pos: ChunkPos,
+        chunk: &mut GeneratedChunk,
+    ) {
+        self.world.within(dimension, |world| self.game.dress_chunk(world, pos, chunk));
     }
 
-    pub fn dimension(&self) -> &Dimension {
-        &self.world.dimension
+    /// Call this in the tick in which a new chunk's blocks were published.
+    pub fn announce_chunk(&mut self, dimension: DimensionId, pos: ChunkPos) {
+        self.ctx(Cause::Rule).within(dimension, |ctx| ctx.game.on_generated(ctx, pos));
     }
 
-    pub fn dimension_mut(&mut self) -> &mut Dimension {
-        &mut self.world.dimension
+    /// Whether the audit log is kept. Whoever turns it on must take its entries.
+    pub fn set_audited(&mut self, is_audited: bool) {
+        self.world.parts().audit.set_on(is_audited);
     }
 
+    /// How many entries the audit log has ever had, which is the serial of the next.
+    pub fn deed_count(&mut self) -> u64 {
+        self.world.parts().audit.next_serial()
+    }
+
+    pub fn take_deeds(&mut self) -> Vec<Deed> {
+        self.world.log_metadata_changes();
+        self.world.parts().audit.take_entries()
+    }
+}
+
+/// Commands.
+impl Sim {
     /// The engine's commands that need only the world, and the game's.
     pub fn commands(&self) -> Tree<Handler> {
         let mut tree = commands::built_in();
@@ -101,86 +170,62 @@ impl Sim {
         tree
     }
 
-    pub fn run_generation_hook(&self, pos: ChunkPos, chunk: &mut GeneratedChunk) {
-        self.game.dress_chunk(&self.world, pos, chunk);
+    /// The commands from `schedule` whose time has come.
+    pub fn take_due_commands(&mut self) -> Vec<String> {
+        let game_time = self.world.game_time();
+        self.world.parts().timed_commands.take_due(game_time)
     }
 
-    /// Call in the tick in which a new chunk's blocks were published.
-    pub fn announce_chunk(&mut self, pos: ChunkPos) {
-        let mut ctx = self.ctx(Cause::Rule);
-        ctx.game.on_generated(&mut ctx, pos);
+    /// The commands from `schedule`, each with the game time at which it is due, in that order.
+    pub fn timed_commands_mut(&mut self) -> &mut Vec<(u64, String)> {
+        &mut self.world.parts().timed_commands.lines
     }
 
-    /// For a room that cannot tick: players' actions are answered, and have no result.
-    pub fn refuse_actions(&mut self) {
-        self.world.players.values_mut().for_each(|player| player.controls.refuse_actions());
+    /// Commands that were due but never ran are saved as due at once.
+    pub fn put_back_commands(&mut self, lines: impl IntoIterator<Item = String>) {
+        let game_time = self.world.game_time();
+        self.timed_commands_mut().splice(..0, lines.into_iter().map(|line| (game_time, line)));
     }
 
-    /// What to save beside the blocks and the players.
-    pub fn state(&self) -> WorldState {
-        let world = &self.world;
-        WorldState {
-            names: world.registry.nodes.names(),
-            game_time: world.game_time,
-            day_time: Some(world.day_time),
-            spawn: Some(world.spawn),
-            climate: world.climate.clone(),
-            storage: world.storage.clone(),
-            deeds: world.dimension.deed_count(),
-            rollbacks: world.rollbacks,
-            scripts: world.scripts.record.clone(),
-            dimensions: world
-                .dimensions()
-                .map(Dimension::state)
-                .chain(world.unknown_dimensions.clone())
-                .collect(),
-        }
+    /// Runs the hooks for what commands had written when they were called off, as far as it is still loaded.
+    pub fn settle_abandoned_edits(&mut self) {
+        settling::settle_abandoned(&mut self.ctx(Cause::Rule));
     }
+}
 
+/// Players, and what they are told.
+impl Sim {
     /// Brings a player in, where they left off or at the spawn point.
     pub fn join(&mut self, name: PlayerName, stored: Option<PlayerRecord>, role: Role) -> EntityId {
-        let stored = stored.filter(|record| role.is_saved() && self.world.is_current(record));
-        let spawn = self.world.spawn;
-        let is_new = stored.is_none();
-        let mut record = stored.unwrap_or_else(|| self.world.newcomer(name.clone()));
-        if record.dimension.index() >= self.world.absent.len() {
-            (record.dimension, record.position) = (DimensionId::OVERWORLD, spawn.position);
-        }
-        let outer = self.world.dimension.id;
-        self.world.enter(record.dimension);
-        let id = self.admit(PlayerRecord { name, ..record }, role, is_new);
-        self.world.enter(outer);
+        let (record, is_new) = self.starting_record(name, stored.filter(|_| role.is_saved()));
+        // Until they choose, friends should at least tend to look different.
+        let pick = record.name.identity().bytes().map(usize::from).sum::<usize>();
+        let skins = &self.world.registry.skins;
+        let player = Player::new(record, role, skins.get(pick % skins.len().max(1)).cloned());
+        let id = self.world.entity_ids().next();
+        let mut ctx = self.ctx(Cause::Player(player.name.clone()));
+        ctx.within(player.dimension, |ctx| add_player(ctx, id, player, is_new));
         id
     }
 
-    fn admit(&mut self, record: PlayerRecord, role: Role, is_new: bool) -> EntityId {
-        let world = &mut self.world;
-        // Until they choose, friends should at least tend to look different.
-        let (skins, pick) =
-            (&world.registry.skins, record.name.identity().bytes().map(usize::from).sum::<usize>());
-        let player = Player::new(record, role, skins.get(pick % skins.len().max(1)).cloned());
-        let (id, cause) = (world.dimension.entities.next_id(), Cause::Player(player.name.clone()));
-        let death = Event::Died { cause: Text::key("death-other").with("player", &player.name) };
-        for event in [world.effects.lasting(), world.dimension.scenery.lasting()]
-            .concat()
-            .into_iter()
-            .chain((!player.is_alive()).then_some(death))
-        {
-            world.send(Audience::Player(id), event);
+    /// Also returns whether the player is a newcomer.
+    fn starting_record(
+        &self,
+        name: PlayerName,
+        stored: Option<PlayerRecord>,
+    ) -> (PlayerRecord, bool) {
+        let World { storage, spawn, registry, .. } = &self.world;
+        let Some(mut record) = stored.filter(|it| protection::is_of_present_holder(storage, it))
+        else {
+            let vitals = registry.health.full_vitals();
+            let mut record = PlayerRecord { vitals, ..PlayerRecord::newcomer(name, *spawn) };
+            protection::mark_newcomer(storage, &mut record);
+            return (record, true);
+        };
+        if record.dimension.index() >= self.world.all_dimensions().len() {
+            (record.dimension, record.position) = (DimensionId::OVERWORLD, spawn.position);
         }
-        world.dimension.crowd.note(id, player.body.position);
-        world.players.insert(id, player);
-        world.is_clock_told = false;
-        if role != Role::Observer {
-            world.tally(id, Criterion::Joins);
-        }
-        let mut ctx = self.ctx(cause);
-        ctx.game.on_joined(&mut ctx, id, is_new);
-        if role == Role::Observer {
-            self.world.carry_observers();
-        }
-        self.world.bring_within_border(id);
-        id
+        (PlayerRecord { name, ..record }, false)
     }
 
     /// Returns what is to be saved of the player, if anything.
@@ -190,9 +235,19 @@ impl Sim {
         self.ctx(cause).within(dimension, |ctx| {
             ctx.world.put_form_away(id);
             ctx.game.on_leaving(ctx, id);
-            ctx.world.select(Default::default());
+            ctx.world.clear_selection(id);
         });
-        self.world.players.remove(&id).filter(|it| it.role.is_saved()).map(|it| it.record())
+        self.world.parts().players.remove(id).filter(|it| it.role.is_saved()).map(|it| it.record())
+    }
+
+    /// The name's claims, shares and scores go, and its record is left for a newcomer's to replace.
+    /// `deletion` is higher for each later deletion of a name, so none is applied twice.
+    pub fn forget_player(&mut self, name: &PlayerName, deletion: u64) {
+        if protection::mark_deleted(&mut self.world.storage, name, deletion) {
+            self.world.claims.forget(name);
+            self.world.scripts.forget_player(name);
+            self.world.parts().builders.history.forget_builder(&Builder::Player(name.identity()));
+        }
     }
 
     pub fn queue_inputs(&mut self, id: EntityId, batch: &InputBatch) -> Result<(), Violation> {
@@ -226,19 +281,72 @@ impl Sim {
         }
     }
 
+    /// For a room that cannot tick: players' actions are answered, and have no result.
+    pub fn refuse_actions(&mut self) {
+        for (_, player) in self.world.parts().players.iter_mut() {
+            player.controls.refuse_actions();
+        }
+    }
+
+    /// Has an observer follow somebody. Returns `false`, and does nothing, for any other player.
+    pub fn follow(&mut self, observer: EntityId, whom: &Follow) -> bool {
+        observers::follow(&mut self.world, observer, whom)
+    }
+
+    /// The players who have changed dimension since the last call. Tell their clients before sending
+    /// anything else of this tick.
+    pub fn take_crossings(&mut self) -> Vec<Crossing> {
+        let ids = self.world.parts().players.take_crossed();
+        let as_now = |id| {
+            let &Player { dimension, body, look, .. } = self.world.player(id)?;
+            Some(Crossing { player: id, dimension, body, look })
+        };
+        ids.into_iter().filter_map(as_now).collect()
+    }
+
+    /// How many events wait to be sent, which the host also counts as work.
+    pub fn event_count(&self) -> usize {
+        self.world.outbox().len()
+    }
+
     /// Everything that players are to be told, in order. Send the tick's block patches first: an
     /// acknowledgement promises that they have gone.
     pub fn take_events(&mut self) -> Vec<(DimensionId, Audience, Event)> {
-        self.world.tell_sidebar();
-        let World { players, dimension, absent, outbox, .. } = &mut self.world;
-        for (&id, player) in players {
-            let there = player.dimension;
-            let dimension = absent[there.index()].as_ref().unwrap_or(dimension);
-            let opened = player.opened_node().and_then(|node| dimension.metadata(node));
-            player.catch_up(opened.map(|it| &it.inventory), |event| {
-                outbox.push((there, Audience::Player(id), event))
-            });
-        }
-        std::mem::take(outbox)
+        self.send_sidebar();
+        self.world.send_player_changes();
+        self.world.parts().outbox.take()
     }
+
+    /// The sidebar is sent once a tick, however often its scores have changed.
+    fn send_sidebar(&mut self) {
+        if !self.world.scripts.take_sidebar_change() {
+            return;
+        }
+        match self.world.scripts.sidebar().map(|table| HudElement::new([1.0, 0.4], [0.0; 2], table))
+        {
+            Some(element) => self.world.set_hud(Audience::Everyone, SIDEBAR_HUD_NAME, element),
+            None => self.world.remove_hud(Audience::Everyone, SIDEBAR_HUD_NAME),
+        }
+    }
+}
+
+fn add_player(ctx: &mut Ctx, id: EntityId, player: Player, is_new: bool) {
+    let is_observer = player.role == Role::Observer;
+    ctx.world.send_lasting_effects(id);
+    if !player.is_alive() {
+        let cause = Text::key("death-other").with("player", &player.name);
+        ctx.world.send(Audience::Player(id), Event::Died { cause });
+    }
+    let parts = ctx.world.parts();
+    parts.dimension.player_grid.insert(id, player.body.position);
+    parts.players.insert(id, player);
+    parts.clock.resend();
+    if !is_observer {
+        ctx.world.tally(id, Criterion::Joins);
+    }
+    ctx.game.on_joined(ctx, id, is_new);
+    if is_observer {
+        observers::update(ctx.world);
+    }
+    border::admit(ctx.world, id);
 }

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec2};
 use loam_host::{OfflineWorld, WorldSpec};
 use loam_physics::Look;
 use loam_protocol::Figure;
-use loam_sim::{Cause, Entity, Pace, Sim, TICKS_PER_SECOND};
+use loam_sim::{Cause, DimensionId, Entity, Pace, Sim, TICKS_PER_SECOND};
 use loam_survival::Survival;
 use loam_voxel::{BLOCK_EDGE, Node, NodePos, Region};
 use serde_json::{Value, json};
@@ -44,7 +44,7 @@ pub(crate) fn build(
         sim.world
             .set_node(pos, if is_solid(pos.0.x, pos.0.y, pos.0.z) { stone } else { Node::AIR });
     }
-    sim.force_load(space);
+    sim.dimension_mut(DimensionId::OVERWORLD).force_load(space);
     tick(sim);
     Ok(world)
 }
@@ -52,7 +52,7 @@ pub(crate) fn build(
 /// A whole tick, with its light and the journals that the host would read. Returns its edits.
 pub(crate) fn tick(sim: &mut Sim) -> usize {
     sim.tick(Pace::default());
-    let dimension = sim.dimension_mut();
+    let dimension = sim.dimension_mut(DimensionId::OVERWORLD);
     dimension.take_changes();
     dimension.take_touches();
     dimension.take_edits().len()

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use loam_host::{OfflineWorld, WorldSpec};
-use loam_sim::GameFactory;
+use loam_sim::{DimensionId, GameFactory};
 use loam_store::{Backend, WorldConfig};
 use loam_voxel::Region;
 
@@ -27,11 +27,16 @@ pub(crate) fn run(
         WorldConfig::read(&spec.dir)?.is_some_and(|config| config.backend == Backend::Memory);
     ensure!(!is_throwaway, "that world's backend is \"memory\", so nothing would be kept");
     let mut world = OfflineWorld::open(games, spec, threads)?;
-    if let Some(name) = dimension {
-        ensure!(world.enter(name).is_some(), "the game has no dimension called {name:?}");
-    }
+    let dimension = match dimension {
+        Some(name) => world
+            .sim()
+            .world
+            .dimension_named(name)
+            .with_context(|| format!("the game has no dimension called {name:?}"))?,
+        None => DimensionId::OVERWORLD,
+    };
     let bar = crate::progress_bar(chunks, "chunks")?;
-    world.pregenerate(region, |done| bar.set_position(done))?;
+    world.pregenerate(dimension, region, |done| bar.set_position(done))?;
     drop(bar);
     let (generated, seconds) = (world.emerged().1, started.elapsed().as_secs_f32());
     eprintln!(

@@ -6,14 +6,14 @@ use loam_store::{Store, StoredBlock};
 use loam_voxel::{BlockPos, ChunkPos, ContentId, LocalPos, NodeRegistry};
 
 /// A chunk that has its nodes, but no light yet.
-pub(super) struct Draft {
+pub(super) struct UnlitChunk {
     pub(super) pos: ChunkPos,
     pub(super) chunk: GeneratedChunk,
     /// `None` for a block that must not be published: the stored one stands, even if damaged.
     extras: Vec<Option<BlockExtras>>,
 }
 
-impl Draft {
+impl UnlitChunk {
     /// Generates the chunk, and lays over it whatever is stored there.
     pub(super) fn generate(
         dimension: DimensionId,

@@ -12,7 +12,7 @@ use loam_store::{Store, StoreError, StoredBlock};
 use loam_voxel::{BlockPos, ChunkPos, NodeRegistry};
 use rustc_hash::FxHashMap;
 
-use super::chunk::Draft;
+use super::chunk::UnlitChunk;
 
 /// A want lapses after this many dispatches without being repeated.
 const WANT_ROUNDS_MAX: u64 = 4;
@@ -67,7 +67,7 @@ enum WantState {
 
 enum Made {
     /// Waits for the game's hook.
-    Draft(Box<Draft>),
+    Unlit(Box<UnlitChunk>),
     Finished(ChunkPos, Vec<(BlockPos, StoredBlock)>),
 }
 
@@ -179,11 +179,11 @@ impl Emerger {
                 (self.store.clone(), self.generator.clone(), self.nodes.clone());
             let (dimension, hooks_generation) = (self.dimension, self.hooks_generation);
             self.start_stage(pos, workers, Priority::Background, move || {
-                let draft = Draft::generate(dimension, pos, &generator, &store);
+                let unlit = UnlitChunk::generate(dimension, pos, &generator, &store);
                 if hooks_generation {
-                    Made::Draft(Box::new(draft))
+                    Made::Unlit(Box::new(unlit))
                 } else {
-                    Made::Finished(pos, draft.finish(&nodes))
+                    Made::Finished(pos, unlit.finish(&nodes))
                 }
             });
         }
@@ -204,7 +204,11 @@ impl Emerger {
     }
 
     /// The blocks that have come since the last call, and the new chunks among them.
-    pub(super) fn collect(&mut self, sim: &Sim, workers: &Pool) -> (Vec<Arrival>, Vec<ChunkPos>) {
+    pub(super) fn collect(
+        &mut self,
+        sim: &mut Sim,
+        workers: &Pool,
+    ) -> (Vec<Arrival>, Vec<ChunkPos>) {
         let (mut arrivals, mut new_chunks) = (Vec::new(), Vec::new());
         while let Some((serial, blocks)) = self.reads.take() {
             arrivals.extend(
@@ -216,17 +220,17 @@ impl Emerger {
             let is_current =
                 |pos| self.chunks.get(&pos).is_some_and(|&(current, _)| current == serial);
             match made {
-                Made::Draft(mut draft) if is_current(draft.pos) => {
-                    let (pos, nodes) = (draft.pos, Arc::clone(&self.nodes));
-                    sim.run_generation_hook(pos, &mut draft.chunk);
+                Made::Unlit(mut unlit) if is_current(unlit.pos) => {
+                    let (pos, nodes) = (unlit.pos, Arc::clone(&self.nodes));
+                    sim.run_generation_hook(self.dimension, pos, &mut unlit.chunk);
                     self.start_stage(pos, workers, Priority::Normal, move || {
-                        Made::Finished(pos, draft.finish(&nodes))
+                        Made::Finished(pos, unlit.finish(&nodes))
                     });
                 }
                 Made::Finished(pos, blocks) if is_current(pos) => {
                     self.chunks.remove(&pos);
                     self.chunks_generated += 1;
-                    let map = sim.dimension().map();
+                    let map = sim.dimension(self.dimension).map();
                     // Where a part is stored or loaded, the game has built already, and players may have.
                     let unseen = blocks.iter().filter(|(pos, _)| !map.contains(*pos)).count();
                     let is_new = unseen == pos.blocks().filter(|it| it.is_in_world()).count();
@@ -237,7 +241,7 @@ impl Emerger {
                         blocks.into_iter().map(|(pos, block)| Arrival::Generated(pos, block)),
                     );
                 }
-                Made::Draft(_) | Made::Finished(..) => {}
+                Made::Unlit(_) | Made::Finished(..) => {}
             }
         }
         (arrivals, new_chunks)

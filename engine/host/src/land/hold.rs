@@ -10,45 +10,35 @@ use super::Land;
 /// How many of its missing blocks a hold asks for at a time.
 const WINDOW_BLOCKS: usize = 4096;
 
-/// Its owner must also name the region to [`Land::sweep`], or its blocks may be unloaded again.
+/// A hold's owner must also name the region to [`Land::sweep`], or its blocks may be unloaded again.
 pub(crate) struct Hold {
     pub(crate) region: Region,
-    /// Where it was last fetched.
-    dimension: DimensionId,
+    pub(crate) dimension: DimensionId,
     missing: VecDeque<BlockPos>,
 }
 
 impl Hold {
-    pub(crate) fn new(region: Region) -> Self {
+    pub(crate) fn new(dimension: DimensionId, region: Region) -> Self {
         // A column of chunks at a time, since they share most of the generator's work.
         let mut chunks: Vec<ChunkPos> = region.chunks().collect();
         chunks.sort_unstable_by_key(|chunk| (chunk.0.x, chunk.0.z, -chunk.0.y));
         let pieces = chunks.into_iter().filter_map(|chunk| chunk.region().intersection(region));
-        Self {
-            region,
-            dimension: DimensionId::OVERWORLD,
-            missing: pieces.flat_map(Region::blocks).collect(),
-        }
+        Self { region, dimension, missing: pieces.flat_map(Region::blocks).collect() }
     }
 
     /// Loose blocks, which nothing keeps from being unloaded again.
-    pub(crate) fn of_blocks(blocks: Vec<BlockPos>) -> Self {
-        Self {
-            region: Region::at(NodePos::default()),
-            dimension: DimensionId::OVERWORLD,
-            missing: blocks.into(),
-        }
+    pub(crate) fn of_blocks(dimension: DimensionId, blocks: Vec<BlockPos>) -> Self {
+        Self { region: Region::at(NodePos::default()), dimension, missing: blocks.into() }
     }
 
     /// Asks for what is missing, and returns whether everything is there.
     pub(crate) fn fetch(&mut self, land: &mut Land) -> bool {
-        self.dimension = land.present;
         let mut waiting = Vec::new();
         while waiting.len() < WINDOW_BLOCKS
             && let Some(pos) = self.missing.pop_front()
         {
             // Its place in the line stands for its distance.
-            if !land.want(pos, waiting.len() as u32 / 16) {
+            if !land.want(self.dimension.site(pos), waiting.len() as u32 / 16) {
                 waiting.push(pos);
             }
         }
@@ -56,7 +46,7 @@ impl Hold {
         self.missing.is_empty()
     }
 
-    /// `None` if it is of another dimension.
+    /// `None` if the hold is of another dimension.
     pub(crate) fn region_in(&self, dimension: DimensionId) -> Option<Region> {
         (self.dimension == dimension).then_some(self.region)
     }

@@ -8,9 +8,9 @@ use loam_sim::{BlockSite, PlayerRecord, Sim, WorldState};
 use loam_store::{SavePoint, Store, StoreError};
 
 use super::{
-    Tract,
-    journal::{Excerpt, Journal},
-    residents::Reasons,
+    dimension::DimensionBlocks,
+    loaded::Reasons,
+    unsaved::{RecordBatch, UnsavedRecords},
 };
 use crate::SaveSettings;
 
@@ -24,7 +24,7 @@ const DAY_S: u64 = 86_400;
 pub(crate) struct Saver {
     store: Arc<Store>,
     pub(crate) settings: SaveSettings,
-    pub(super) journal: Journal,
+    pub(super) records: UnsavedRecords,
     in_flight: Option<InFlight>,
     result: Mailbox<Result<(), StoreError>>,
     /// As last made durable.
@@ -50,7 +50,7 @@ struct InFlight {
     blocks: Vec<(BlockSite, Reasons)>,
     players: Vec<Arc<PlayerRecord>>,
     state: WorldState,
-    excerpt: Excerpt,
+    batch: RecordBatch,
 }
 
 struct KnownPlayer {
@@ -64,7 +64,7 @@ impl Saver {
         Self {
             store,
             settings,
-            journal: Journal::default(),
+            records: UnsavedRecords::default(),
             in_flight: None,
             result: Mailbox::new(1),
             saved_state,
@@ -128,7 +128,7 @@ impl Saver {
     pub(super) fn begin_if_due(
         &mut self,
         sim: &Sim,
-        tracts: &mut [Tract],
+        dimensions: &mut [DimensionBlocks],
         now: Duration,
         is_pressed: bool,
     ) {
@@ -147,8 +147,8 @@ impl Saver {
         }
         let (state, players) = (sim.state(), self.changed_players(sim));
         let mut blocks = Vec::new();
-        for (tract, dimension) in tracts.iter_mut().zip(sim.world.dimensions()) {
-            let due = tract.residents.begin_saving(dimension, everything).into_iter();
+        for (own, dimension) in dimensions.iter_mut().zip(sim.world.dimensions()) {
+            let due = own.loaded.begin_saving(dimension, everything).into_iter();
             blocks.extend(
                 due.map(|(pos, reasons, block)| (dimension.id().site(pos), reasons, block)),
             );
@@ -160,18 +160,19 @@ impl Saver {
             && same_state
             && blocks.is_empty()
             && players.is_empty()
-            && self.journal.is_empty()
+            && self.records.is_empty()
         {
             return;
         }
         let (booked, blocks) =
             blocks.into_iter().map(|(pos, reasons, block)| ((pos, reasons), (pos, block))).unzip();
-        let (store, saved, records) = (Arc::clone(&self.store), state.clone(), players.clone());
-        let excerpt = self.journal.excerpt();
-        let Excerpt { deeds, estates } = excerpt.clone();
+        let (store, saved, changed_players) =
+            (Arc::clone(&self.store), state.clone(), players.clone());
+        let batch = self.records.batch();
+        let RecordBatch { deeds, estates } = batch.clone();
         let retention = self.retention_if_due(now);
         let write = move || {
-            let players = records.into_iter().map(Arc::unwrap_or_clone).collect();
+            let players = changed_players.into_iter().map(Arc::unwrap_or_clone).collect();
             store.write(SavePoint { state: saved, players, blocks, estates, deeds })?;
             if let Some((before_s, bytes_max)) = retention
                 && let Err(cause) = store.trim_audit(before_s, bytes_max)
@@ -185,26 +186,29 @@ impl Saver {
         };
         let ticket = self.result.submit(&self.writer, Priority::Normal, write);
         ticket.expect("the writer is idle while nothing is in flight").detach();
-        self.in_flight = Some(InFlight { blocks: booked, players, state, excerpt });
+        self.in_flight = Some(InFlight { blocks: booked, players, state, batch });
         self.begun += 1;
     }
 
     /// From when, and how many bytes, the audit log is to keep.
     fn retention_if_due(&mut self, now: Duration) -> Option<(u64, u64)> {
-        (now.saturating_sub(self.trimmed_at) >= TRIM_PERIOD).then(|| self.trimmed_at = now)?;
+        if now.saturating_sub(self.trimmed_at) < TRIM_PERIOD {
+            return None;
+        }
+        self.trimmed_at = now;
         let SaveSettings { audit_days, audit_mib, .. } = self.settings;
-        let before_s = self.journal.wall_s(now).saturating_sub(u64::from(audit_days) * DAY_S);
+        let before_s = self.records.wall_s(now).saturating_sub(u64::from(audit_days) * DAY_S);
         Some((before_s, u64::from(audit_mib) << 20))
     }
 
-    pub(super) fn collect(&mut self, tracts: &mut [Tract]) {
+    pub(super) fn collect(&mut self, dimensions: &mut [DimensionBlocks]) {
         let Some(result) = self.result.take() else { return };
-        let Some(InFlight { blocks, players, state, excerpt }) = self.in_flight.take() else {
+        let Some(InFlight { blocks, players, state, batch }) = self.in_flight.take() else {
             return;
         };
         self.ended += 1;
         for &(site, reasons) in &blocks {
-            tracts[site.dimension.index()].residents.end_saving(site.pos, reasons, result.is_ok());
+            dimensions[site.dimension.index()].loaded.end_saving(site.pos, reasons, result.is_ok());
         }
         match (result.err().map(|cause| cause.to_string()), self.failure.take()) {
             (Some(cause), before) => {
@@ -218,7 +222,7 @@ impl Saver {
             (None, None) => {}
         }
         self.saved_state = state;
-        self.journal.forget(&excerpt);
+        self.records.forget(&batch);
         self.save_points += 1;
         for (name, reason) in Reasons::all().iter_names() {
             let count = blocks.iter().filter(|(_, reasons)| reasons.contains(reason)).count();
@@ -247,16 +251,16 @@ impl Saver {
     pub(super) fn save_and_wait(
         &mut self,
         sim: &Sim,
-        tracts: &mut [Tract],
+        dimensions: &mut [DimensionBlocks],
         now: Duration,
     ) -> Result<(), String> {
         let number = self.request();
         loop {
             self.wait();
-            self.collect(tracts);
+            self.collect(dimensions);
             match self.outcome(number) {
                 Some(outcome) => return outcome,
-                None => self.begin_if_due(sim, tracts, now, true),
+                None => self.begin_if_due(sim, dimensions, now, true),
             }
         }
     }

@@ -13,11 +13,11 @@ use loam_physics::{Flight, Stance};
 use loam_protocol::{
     Appearance, CellPos, EntityId, Event, PackedPose, Pose, SnapshotPart, SnapshotWriter,
 };
-use loam_sim::{Player, Role, Stamp, World};
+use loam_sim::{Dimension, DimensionId, Player, Role, Stamp, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Level, realm::Realm, recorder::Recorder, session::Session};
+use super::{Level, dimension::LevelDimension, recorder::Recorder, session::Session};
 
 /// Entities are seen up to this many cells away along each axis: 96 nodes or more.
 const SIGHT_CELLS: i32 = 3;
@@ -104,7 +104,13 @@ fn is_refreshed(id: EntityId, tick: u64) -> bool {
 
 impl EntityTracker {
     /// Each player's appearance is compared once in `restyle_ticks`.
-    fn update(&mut self, world: &World, restyle_ticks: u64, recorder: &mut Recorder) {
+    fn update(
+        &mut self,
+        world: &World,
+        dimension: &Dimension,
+        restyle_ticks: u64,
+        recorder: &mut Recorder,
+    ) {
         self.tick += 1;
         self.columns.retain(|_, column| {
             for cell in column.iter_mut() {
@@ -113,9 +119,11 @@ impl EntityTracker {
             column.retain(|cell| !cell.members.is_empty() || !cell.changed.is_empty());
             !column.is_empty()
         });
-        let (entities, is_visible) = (world.entities(), |it: &Player| it.role() != Role::Observer);
+        let (entities, is_visible) = (dimension.entities(), |it: &Player| {
+            it.role() != Role::Observer && it.dimension() == dimension.id()
+        });
         let ([last, .., oldest], mut present) = (self.stamps, entities.len());
-        for (id, player) in world.players().filter(|(_, it)| is_visible(it)) {
+        for (id, player) in world.all_players().filter(|(_, it)| is_visible(it)) {
             let is_due = (self.tick + u64::from(id.0)).is_multiple_of(restyle_ticks);
             self.track(id, player.pose(), is_due, || Arc::new(player.appearance()), recorder);
             present += 1;
@@ -137,12 +145,7 @@ impl EntityTracker {
         }
         self.stamps.rotate_right(1);
         self.stamps[0] = entities.stamp();
-        let is_here = |id| {
-            entities.get(id).is_some()
-                || world
-                    .player(id)
-                    .is_some_and(|it| is_visible(it) && it.dimension() == world.dimension_id())
-        };
+        let is_here = |id| entities.get(id).is_some() || world.player(id).is_some_and(is_visible);
         let gone_count = self.tracked.len() - present;
         for (id, gone) in self.tracked.extract_if(|&id, _| !is_here(id)).take(gone_count) {
             cell_at(&mut self.columns, gone.cell).remove_member(id, self.tick);
@@ -285,14 +288,13 @@ impl Session {
 }
 
 impl Level {
-    pub(super) fn send_movement(&mut self) {
-        let (reach, here) =
-            (SIGHT_CELLS.min(self.overload().sight_cells_max()), self.sim.world.dimension_id());
-        let Realm { tracker, recorder, .. } = &mut self.realms[here.index()];
+    pub(super) fn send_movement(&mut self, here: DimensionId) {
+        let reach = SIGHT_CELLS.min(self.overload().sight_cells_max());
+        let LevelDimension { tracker, recorder, .. } = &mut self.dimensions[here.index()];
         tracker.reach = reach;
         let is_crowded = self.sessions.len() > EVERY_TICK_CLIENTS_MAX;
         let (stride, restyle_ticks) = if is_crowded { (2, REPEAT_TICKS) } else { (1, 1) };
-        tracker.update(&self.sim.world, restyle_ticks, recorder);
+        tracker.update(&self.sim.world, self.sim.dimension(here), restyle_ticks, recorder);
         for (&id, session) in self.sessions.iter_mut().filter(|(_, it)| it.dimension == here) {
             let turn = tracker.tick + session.member.0;
             if !turn.is_multiple_of(stride) {

@@ -20,78 +20,88 @@ const WAITING_BLOCKS_MAX: usize = 2048;
 const ACTIVE_URGENCY: u32 = 9;
 
 impl Level {
-    pub(super) fn hold_land(&mut self) {
-        self.hold_areas();
-        self.hold_around_players();
-        self.hold_waiting_blocks();
-        self.hold_under_entities();
+    pub(super) fn hold_land(&mut self, here: DimensionId) {
+        self.hold_areas(here);
+        self.hold_around_players(here);
+        self.hold_waiting_blocks(here);
+        self.hold_under_entities(here);
     }
 
     /// `commands` are the areas that running commands wait for.
-    pub(super) fn unload_land<'a>(&mut self, commands: impl Iterator<Item = &'a Hold>) {
-        let here = self.sim.world.dimension_id();
-        let own = self.realms[here.index()].holds.iter().filter_map(|hold| hold.region_in(here));
-        self.land.sweep(&mut self.sim, own.chain(commands.filter_map(|hold| hold.region_in(here))));
+    pub(super) fn unload_land<'a>(
+        &mut self,
+        here: DimensionId,
+        commands: impl Iterator<Item = &'a Hold>,
+    ) {
+        let own =
+            self.dimensions[here.index()].holds.iter().filter_map(|hold| hold.region_in(here));
+        self.land.sweep(
+            &mut self.sim,
+            here,
+            own.chain(commands.filter_map(|hold| hold.region_in(here))),
+        );
     }
 
     /// The spawn, and the areas that the game or a command keeps loaded.
-    fn hold_areas(&mut self) {
-        let world = &self.sim.world;
-        let realm = &mut self.realms[world.dimension_id().index()];
+    fn hold_areas(&mut self, here: DimensionId) {
+        let (world, dimension) = (&self.sim.world, self.sim.dimension(here));
+        let own = &mut self.dimensions[here.index()];
         let spawn = Region::at(NodePos::containing(world.spawn.position)).grown(SPAWN_HELD_NODES);
-        let spawn = (world.dimension_id() == DimensionId::OVERWORLD).then_some(spawn);
+        let spawn = (here == DimensionId::OVERWORLD).then_some(spawn);
         // A block is active only once its neighbours are there.
-        let areas = world
+        let areas = dimension
             .kept_loaded()
             .iter()
-            .chain(world.force_loaded())
+            .chain(dimension.force_loaded())
             .map(|area| area.grown(BLOCK_EDGE));
         let areas = spawn.into_iter().chain(areas);
-        if !realm.holds.iter().map(|hold| hold.region).eq(areas.clone()) {
-            realm.holds = areas.map(Hold::new).collect();
+        if !own.holds.iter().map(|hold| hold.region).eq(areas.clone()) {
+            own.holds = areas.map(|area| Hold::new(here, area)).collect();
         }
         let mut is_loaded = true;
-        for hold in &mut realm.holds {
+        for hold in &mut own.holds {
             is_loaded &= hold.fetch(&mut self.land);
         }
-        realm.is_loaded |= is_loaded;
+        own.is_loaded |= is_loaded;
     }
 
-    fn hold_around_players(&mut self) {
+    fn hold_around_players(&mut self, here: DimensionId) {
         let game_time = self.sim.world.game_time();
-        for id in self.sim.world.player_ids() {
-            let Some(feet) = self.sim.world.position_of(id).map(NodePos::containing) else {
-                continue;
-            };
+        let players = self.sim.world.all_players().filter(|(_, player)| player.dimension() == here);
+        for (id, feet) in
+            Vec::from_iter(players.map(|(id, it)| (id, NodePos::containing(it.body.position))))
+        {
             let is_observer = self.is_observer(id);
             let is_due = (self.pacer.ticks() + u64::from(id.0)).is_multiple_of(PLAYER_HOLD_TICKS);
-            if !is_due && self.sim.world.is_active(feet) {
+            if !is_due && self.sim.dimension(here).is_active(feet.block()) {
                 continue;
             }
             let reach = if is_due { PLAYER_HELD_NODES } else { PLAYER_NEEDED_NODES };
             for pos in Region::at(feet).grown(reach).blocks() {
-                if self.land.want(pos, 0) && is_due && !is_observer {
-                    self.sim.dimension_mut().stamp(pos, game_time);
+                if self.land.want(here.site(pos), 0) && is_due && !is_observer {
+                    self.sim.dimension_mut(here).stamp(pos, game_time);
                 }
             }
         }
     }
 
-    fn hold_waiting_blocks(&mut self) {
-        for pos in self.sim.dimension().waiting_blocks().take(WAITING_BLOCKS_MAX) {
+    fn hold_waiting_blocks(&mut self, here: DimensionId) {
+        for pos in self.sim.dimension(here).waiting_blocks().take(WAITING_BLOCKS_MAX) {
             let around = Face::ALL.map(|face| pos.neighbour(face));
-            around.into_iter().chain([pos]).for_each(|pos| _ = self.land.want(pos, ACTIVE_URGENCY));
+            for pos in around.into_iter().chain([pos]) {
+                self.land.want(here.site(pos), ACTIVE_URGENCY);
+            }
         }
     }
 
     /// An entity must neither wait in missing land, nor vanish from under someone's eyes.
-    fn hold_under_entities(&mut self) {
-        let map = self.sim.dimension().map();
-        let realm = &mut self.realms[self.sim.world.dimension_id().index()];
+    fn hold_under_entities(&mut self, here: DimensionId) {
+        let map = self.sim.dimension(here).map();
+        let own = &mut self.dimensions[here.index()];
         if self.pacer.ticks().is_multiple_of(ENTITY_HOLD_TICKS) {
-            let is_needed = |&pos: &_| realm.watchers.is_watched(pos) || !map.contains(pos);
-            realm.awaited = self.sim.world.entities().blocks().filter(is_needed).collect();
+            let is_needed = |&pos: &_| own.watchers.is_watched(pos) || !map.contains(pos);
+            own.awaited = self.sim.dimension(here).entities().blocks().filter(is_needed).collect();
         }
-        realm.awaited.retain(|&pos| !self.land.want(pos, 0));
+        own.awaited.retain(|&pos| !self.land.want(here.site(pos), 0));
     }
 }

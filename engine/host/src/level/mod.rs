@@ -1,12 +1,12 @@
 //! A running world with the players in it. One thread owns it, and never waits while they play.
 
+mod dimension;
 mod entity_sync;
 mod io_worker;
 mod keep_loaded;
 mod overload;
 mod pacer;
 mod protection;
-mod realm;
 mod recorder;
 mod session;
 mod stats;
@@ -21,9 +21,11 @@ use std::{
 
 use loam_net::Channel;
 use loam_protocol::{ChatKind, EntityId, Event, Text, ToClient, Translator, Wire};
-use loam_sim::{Audience, EndReason, Sim};
+use loam_sim::{Audience, DimensionId, EndReason, Sim};
 
-use self::{io_worker::IoWorker, pacer::Pacer, realm::Realm, session::Session, stats::Laps};
+use self::{
+    dimension::LevelDimension, io_worker::IoWorker, pacer::Pacer, session::Session, stats::Laps,
+};
 use crate::{
     Overload, Settings,
     land::{Hold, Land, Saver},
@@ -65,7 +67,7 @@ pub(crate) struct Level {
     /// One for each connected player, and none for a computer player.
     sessions: BTreeMap<EntityId, Session>,
     /// By dimension.
-    realms: Vec<Realm>,
+    dimensions: Vec<LevelDimension>,
     pub(crate) audit_reader: IoWorker,
     pub(crate) structure_worker: IoWorker,
     pub(crate) pacer: Pacer,
@@ -86,7 +88,7 @@ pub(crate) struct Level {
 impl Level {
     pub(crate) fn new(
         name: String,
-        mut sim: Sim,
+        sim: Sim,
         land: Land,
         settings: &Settings,
         lobby: LobbySender,
@@ -98,12 +100,11 @@ impl Level {
         for warning in &sim.world.registry.warnings {
             tracing::warn!("{name}: {}", loam_protocol::clean_line(warning, usize::MAX));
         }
-        let ids = sim.world.dimension_ids();
-        let realm = |id| sim.world.within(id, |world| Realm::new(&settings.history, world));
-        let realms = ids.filter_map(realm).collect();
+        let dimensions =
+            sim.world.dimensions().map(|it| LevelDimension::new(&settings.history, it)).collect();
         Self {
             name,
-            realms,
+            dimensions,
             audit_reader: IoWorker::new("audit", AUDIT_QUERIES_MAX),
             structure_worker: IoWorker::new("structures", STRUCTURE_JOBS_MAX),
             sim,
@@ -133,7 +134,7 @@ impl Level {
         self.now = now;
         self.laps.begin(now);
         self.phase("receive", clock, Self::renew_queries);
-        self.phase_in_each("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
+        self.phase("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
         self.phase_in_each("hold", clock, Self::hold_land);
         self.phase("watch", clock, Self::update_protection);
         self.phase("commands", clock, |level| commands.run_commands(level));
@@ -145,11 +146,11 @@ impl Level {
         self.phase("events", clock, Self::send_events);
         self.phase_in_each("stream", clock, Self::stream_blocks);
         self.phase_in_each("record", clock, Self::record);
-        self.phase_in_each("dispatch", clock, |level| {
-            level.land.dispatch(level.overload().urgency_max())
-        });
+        self.phase("dispatch", clock, |level| level.land.dispatch(level.overload().urgency_max()));
         self.phase("save", clock, |level| level.land.save(&level.sim));
-        self.phase_in_each("unload", clock, |level| level.unload_land(commands.holds()));
+        self.phase_in_each("unload", clock, |level, dimension| {
+            level.unload_land(dimension, commands.holds())
+        });
         self.trace_tick();
         self.pacer.end_tick(now, clock());
     }
@@ -171,14 +172,20 @@ impl Level {
         &mut self,
         name: &'static str,
         clock: &dyn Fn() -> Duration,
-        work: impl Fn(&mut Self),
+        work: impl Fn(&mut Self, DimensionId),
     ) {
-        self.phase(name, clock, |level| level.in_each_dimension(work));
+        self.phase(name, clock, |level| level.for_each_dimension(work));
+    }
+
+    fn for_each_dimension(&mut self, work: impl Fn(&mut Self, DimensionId)) {
+        for dimension in self.sim.world.dimension_ids() {
+            work(self, dimension);
+        }
     }
 
     /// Whether the spawn and the areas that are always loaded have come.
     pub(crate) fn is_loaded(&self) -> bool {
-        self.realms.iter().all(|realm| realm.is_loaded)
+        self.dimensions.iter().all(|dimension| dimension.is_loaded)
     }
 
     pub(crate) fn is_playing(&self) -> bool {
@@ -237,9 +244,9 @@ impl Level {
             self.sim.end_play(reason);
             // What the game says in parting is still heard and recorded.
             self.send_crossings();
-            self.in_each_dimension(Self::send_patches);
+            self.for_each_dimension(Self::send_patches);
             self.send_events();
-            self.in_each_dimension(Self::record);
+            self.for_each_dimension(Self::record);
         }
         for id in Vec::from_iter(self.sim.world.all_players().map(|(id, _)| id)) {
             self.leave(id);
@@ -258,7 +265,7 @@ impl Level {
     /// Whether the level needs ticks even with nobody in it.
     pub(crate) fn has_pending_work(&self) -> bool {
         !self.is_playing
-            || self.sim.has_errands()
+            || self.sim.has_pending_work()
             || !self.sim.world.scripts.record.scheduled.is_empty()
             || self.save_problem.is_some()
     }
@@ -266,9 +273,9 @@ impl Level {
     /// Saves, and gives back the memory that it can. Returns whether it can now go without ticks.
     pub(crate) fn suspend(&mut self) -> bool {
         let is_saved = self.land.save_and_wait(&mut self.sim).is_ok();
-        self.in_each_dimension(|level| {
-            let holds = &level.realms[level.sim.world.dimension_id().index()].holds;
-            level.land.shed(&mut level.sim, holds.iter().map(|hold| hold.region));
+        self.for_each_dimension(|level, dimension| {
+            let holds = &level.dimensions[dimension.index()].holds;
+            level.land.shed(&mut level.sim, dimension, holds.iter().map(|hold| hold.region));
         });
         is_saved
     }
@@ -313,7 +320,7 @@ impl Level {
             match audience {
                 Audience::Player(_) => {}
                 Audience::Everyone => self.record_event(&event),
-                _ => self.realms[dimension.index()].recorder.note_event(&event),
+                _ => self.dimensions[dimension.index()].recorder.note_event(&event),
             }
             if let (Audience::Everyone, Event::Chat(kind, text)) = (audience, &event) {
                 self.lobby.send(ToLobby::GameChat(*kind, text.clone()));

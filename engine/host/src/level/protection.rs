@@ -12,7 +12,7 @@ impl Level {
     /// as a match's, has no log, no claims and no protected spawn.
     pub(super) fn update_protection(&mut self) {
         let (settings, is_kept) = (&self.land.saver.settings, !self.saver().store().is_throwaway());
-        self.sim.dimension_mut().set_audited(is_kept && settings.audit_days > 0);
+        self.sim.set_audited(is_kept && settings.audit_days > 0);
         let claims = &mut self.sim.world.claims;
         (claims.plots_max, claims.spawn_radius) =
             if is_kept { (settings.claim_plots, settings.spawn_protection) } else { (0, 0) };

@@ -5,11 +5,11 @@ use std::{collections::VecDeque, time::Duration};
 use bytes::Bytes;
 use loam_formats::{Delta, Frame, Keyframe, Recording};
 use loam_protocol::{CellPos, Definitions, EntityId, Event, PackedPose, Pose};
-use loam_sim::World;
+use loam_sim::{Dimension, DimensionId};
 use loam_voxel::{Block, BlockPos, Patch, Region};
 use rustc_hash::FxHashMap;
 
-use super::{Level, realm::Realm};
+use super::{Level, dimension::LevelDimension};
 use crate::HistorySettings;
 
 /// Land that is first seen while this much is followed is left out.
@@ -41,8 +41,8 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub(super) fn new(settings: &HistorySettings, world: &World) -> Self {
-        let kept = world.kept_loaded().iter().copied().flat_map(Region::blocks);
+    pub(super) fn new(settings: &HistorySettings, dimension: &Dimension) -> Self {
+        let kept = dimension.kept_loaded().iter().copied().flat_map(Region::blocks);
         Self {
             keyframe: Keyframe::default(),
             frames: VecDeque::new(),
@@ -161,13 +161,12 @@ fn fold_patches((bytes, patches): &mut (Bytes, Vec<Patch>)) {
 
 impl Level {
     /// Call after the tick's patches, which a block that is taken up here must include.
-    pub(super) fn record(&mut self) {
-        let Realm { recorder, watchers, .. } =
-            &mut self.realms[self.sim.world.dimension_id().index()];
-        let map = self.sim.dimension().map();
+    pub(super) fn record(&mut self, here: DimensionId) {
+        let LevelDimension { recorder, watchers, .. } = &mut self.dimensions[here.index()];
+        let map = self.sim.dimension(here).map();
         for _ in 0..recorder.kept.len().min(KEPT_BLOCKS_PER_TICK) {
             let Some(pos) = recorder.kept.pop_front() else { break };
-            match self.land.encoded(pos, map) {
+            match self.land.encoded(here.site(pos), map) {
                 Some(bytes) => recorder.follow(pos, &bytes),
                 None => recorder.kept.push_back(pos),
             }
@@ -178,7 +177,7 @@ impl Level {
             recorder.restart();
         }
         if self.pacer.ticks().is_multiple_of(SWEEP_TICKS) {
-            let kept = self.sim.world.kept_loaded();
+            let kept = self.sim.dimension(here).kept_loaded();
             let is_kept =
                 |pos: BlockPos| kept.iter().any(|area| area.intersection(pos.region()).is_some());
             recorder.forget_unseen(|pos| watchers.is_watched(pos) || is_kept(pos));
@@ -195,10 +194,11 @@ impl Level {
         let crowd = |id: &_| self.sessions.values().filter(|it| it.dimension == *id).count();
         let fullest =
             self.sim.world.dimension_ids().min_by_key(|id| std::cmp::Reverse(crowd(id)))?;
-        let recorder @ Recorder { keyframe, frames, .. } = &self.realms[fullest.index()].recorder;
+        let recorder @ Recorder { keyframe, frames, .. } =
+            &self.dimensions[fullest.index()].recorder;
         let spawn = self.sim.world.spawn;
         let anybody = keyframe.entities.values().find(|(it, _)| it.name_tag.is_some());
-        let is_spawn_recorded = fullest == loam_sim::DimensionId::OVERWORLD
+        let is_spawn_recorded = fullest == DimensionId::OVERWORLD
             && recorder.follows(loam_voxel::NodePos::containing(spawn.position).block());
         let at_spawn = Pose { position: spawn.position, look: spawn.look, ..Pose::default() };
         (!keyframe.blocks.is_empty()).then(|| Recording {

@@ -79,7 +79,7 @@ impl Level {
 
     pub(crate) fn leave(&mut self, id: EntityId) {
         if let Some(session) = self.sessions.remove(&id) {
-            self.realms[session.dimension.index()].watchers.forget(id, &session.block_view);
+            self.dimensions[session.dimension.index()].watchers.forget(id, &session.block_view);
         }
         if let Some(record) = self.sim.leave(id) {
             self.land.saver.note_departure(record);
@@ -162,7 +162,7 @@ impl Level {
                     Some(range.clamp(*VIEW_RANGES.start(), self.view_range_max))
             }
             Request::Got(blocks) => session.take_acknowledgements(&blocks),
-            Request::Dropped(blocks) => self.realms[session.dimension.index()]
+            Request::Dropped(blocks) => self.dimensions[session.dimension.index()]
                 .watchers
                 .drop_blocks(id, &mut session.block_view, &blocks),
             Request::Act { serial, input, action } => {
@@ -183,11 +183,11 @@ impl Level {
             }
             Request::Skin(skin) => self.sim.choose_skin(id, skin),
             Request::SoundsEnded(sounds) => self.sim.sounds_ended(id, &sounds),
-            Request::Follow(whom) => self
-                .sim
-                .world
-                .follow(id, &whom)
-                .ok_or_else(|| bad_message("only an observer can follow"))?,
+            Request::Follow(whom) => {
+                if !self.sim.follow(id, &whom) {
+                    return Err(bad_message("only an observer can follow"));
+                }
+            }
         }
         Ok(())
     }

@@ -105,7 +105,7 @@ impl Level {
                 .map(|(name, ms)| (name.to_owned(), ms))
                 .collect(),
             overload: self.overload(),
-            entities: self.sim.world.dimensions().map(|it| it.entity_count()).sum(),
+            entities: self.sim.world.dimensions().map(|it| it.entities().len()).sum(),
             blocks_loaded: self.sim.world.dimensions().map(|it| it.map().len()).sum(),
             block_memory_bytes: self.land.memory_bytes(),
             unsaved_bytes: self.land.unsaved_bytes(),

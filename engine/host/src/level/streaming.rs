@@ -9,11 +9,11 @@ use bytes::Bytes;
 use glam::Vec3;
 use loam_net::Channel;
 use loam_protocol::{BlockBatch, EncodedBlock, EntityId, Event, ToClient, View, Wire};
-use loam_sim::Player;
+use loam_sim::{DimensionId, Player};
 use loam_voxel::{BlockPos, Map, NodePos, Patch, Revision};
 use rustc_hash::FxHashMap;
 
-use super::{Level, realm::Realm, recorder::Recorder, session::Session};
+use super::{Level, dimension::LevelDimension, recorder::Recorder, session::Session};
 use crate::land::Land;
 
 /// Blocks that a client may have unacknowledged. Past it, the stream waits.
@@ -216,8 +216,9 @@ impl Session {
             let has_room = block_view.unacknowledged_bytes < window_bytes
                 && block_view.unacknowledged < WINDOW_BLOCKS
                 && block_view.copies.len() < HELD_BLOCKS_MAX;
-            let bytes = (land.want(pos, urgency(view, heading, pos)) && has_room)
-                .then(|| land.encoded(pos, map));
+            let bytes = (land.want(self.dimension.site(pos), urgency(view, heading, pos))
+                && has_room)
+                .then(|| land.encoded(self.dimension.site(pos), map));
             let Some((bytes, revision)) = bytes.flatten().zip(map.revision(pos)) else {
                 waiting.push(pos);
                 continue;
@@ -252,11 +253,10 @@ impl Session {
 
 impl Level {
     /// Each change is worked out and encoded once, whatever the number of its watchers.
-    pub(super) fn send_patches(&mut self) {
-        let Realm { watchers, recorder, .. } =
-            &mut self.realms[self.sim.world.dimension_id().index()];
-        for change in self.land.take_changes(&mut self.sim) {
-            let (pos, map) = (change.pos, self.sim.dimension().map());
+    pub(super) fn send_patches(&mut self, here: DimensionId) {
+        let LevelDimension { watchers, recorder, .. } = &mut self.dimensions[here.index()];
+        for change in self.land.take_changes(&mut self.sim, here) {
+            let (pos, map) = (change.pos, self.sim.dimension(here).map());
             let watchers = watchers.0.get(&pos).map_or(&[][..], Vec::as_slice);
             let is_wanted = !watchers.is_empty() || recorder.follows(pos);
             let Some((block, revision)) =
@@ -276,12 +276,12 @@ impl Level {
         }
     }
 
-    pub(super) fn stream_blocks(&mut self) {
-        let (range_max, here) = (self.overload().view_range_max(), self.sim.world.dimension_id());
+    pub(super) fn stream_blocks(&mut self, here: DimensionId) {
+        let range_max = self.overload().view_range_max();
         if self.sessions.values().all(|it| it.dimension != here) {
             return;
         }
-        let Realm { watchers, recorder, .. } = &mut self.realms[here.index()];
+        let LevelDimension { watchers, recorder, .. } = &mut self.dimensions[here.index()];
         for (&id, session) in self.sessions.iter_mut().filter(|(_, it)| it.dimension == here) {
             let (Some(player), block_view) =
                 (self.sim.world.player_mut(id), &mut session.block_view)
@@ -303,7 +303,7 @@ impl Level {
                 id,
                 looks,
                 &mut self.land,
-                self.sim.dimension().map(),
+                self.sim.dimension(here).map(),
                 watchers,
                 recorder,
             );

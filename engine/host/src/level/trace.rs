@@ -79,7 +79,7 @@ impl Level {
         if trace.ticks.len() < TRACED_TICKS_MAX {
             let counters = [
                 ("players", self.sessions.len()),
-                ("entities", self.sim.world.dimensions().map(|it| it.entity_count()).sum()),
+                ("entities", self.sim.world.dimensions().map(|it| it.entities().len()).sum()),
                 ("blocks loaded", self.sim.world.dimensions().map(|it| it.map().len()).sum()),
                 ("unsaved bytes", self.land.unsaved_bytes()),
             ];

@@ -19,11 +19,9 @@ pub(super) type CommandResult = Result<Continuation, Text>;
 pub(super) enum Continuation {
     Done(Answer),
     /// Goes on once the region is loaded.
-    Load(Region, AfterLoad),
+    Load(DimensionId, Region, AfterLoad),
     /// Polled every tick until it says how to go on.
     Wait(Poll),
-    /// `Load` or `Wait`, and the dimension in which it goes on.
-    In(DimensionId, Box<Self>),
 }
 
 /// Is handed the cause of its edits.
@@ -81,18 +79,34 @@ impl Continuation {
     /// The land that the command waits for.
     pub(super) fn awaited(&self) -> Option<Region> {
         match self {
-            Self::Load(region, _) => Some(*region),
-            Self::In(_, inner) => inner.awaited(),
+            Self::Load(_, region, _) => Some(*region),
             _ => None,
         }
     }
 
-    /// Keeps the command in that dimension, unless it has ended or has named its own.
-    pub(super) fn kept_in(self, dimension: DimensionId) -> Self {
-        if matches!(self, Self::Done(_) | Self::In(..)) {
-            self
-        } else {
-            Self::In(dimension, Box::new(self))
+    /// Runs a step of a command that needs only the world, in that dimension.
+    pub(super) fn of_step(
+        level: &mut Level,
+        dimension: DimensionId,
+        cause: Cause,
+        step: impl FnOnce(&mut Ctx) -> Outcome,
+    ) -> Self {
+        let outcome = level.sim.ctx(cause).within(dimension, step);
+        let load = |dimension, region, then: Box<dyn FnOnce(&mut Ctx) -> Outcome>| {
+            let after_load =
+                move |level: &mut Level, cause| Self::of_step(level, dimension, cause, then);
+            Self::Load(dimension, region, Box::new(after_load))
+        };
+        match outcome.unwrap_or_else(|| Err(Text::key("command-incomplete"))) {
+            Ok(Progress::Load(region, then)) => load(dimension, region, then),
+            Ok(Progress::LoadIn(other, ..))
+                if !level.sim.world.dimension_ids().any(|id| id == other) =>
+            {
+                Self::failure(Text::key("command-incomplete"))
+            }
+            Ok(Progress::LoadIn(other, region, then)) => load(other, region, then),
+            Ok(Progress::Done(text)) => Self::Done(Ok(vec![text])),
+            Err(text) => Self::failure(text),
         }
     }
 
@@ -105,39 +119,20 @@ impl Continuation {
     ) -> (Self, bool) {
         match self {
             Self::Done(_) => (self, true),
-            Self::In(dimension, inner) => {
-                let (next, has_advanced) =
-                    level.within(dimension, |level| inner.advance(level, hold, cause));
-                (next.kept_in(dimension), has_advanced)
-            }
-            Self::Load(region, then) => {
-                hold.take_if(|hold| hold.region_in(level.sim.world.dimension_id()) != Some(region));
+            Self::Load(dimension, region, then) => {
+                hold.take_if(|hold| hold.region_in(dimension) != Some(region));
                 let is_loaded =
-                    hold.get_or_insert_with(|| Hold::new(region)).fetch(&mut level.land);
+                    hold.get_or_insert_with(|| Hold::new(dimension, region)).fetch(&mut level.land);
                 if is_loaded && !level.land.is_overdrawn() {
                     (then(level, cause.clone()), true)
                 } else {
-                    (Self::Load(region, then), false)
+                    (Self::Load(dimension, region, then), false)
                 }
             }
             Self::Wait(mut poll) => match poll(level) {
                 Some(next) => (next.unwrap_or_else(Self::failure), true),
                 None => (Self::Wait(poll), false),
             },
-        }
-    }
-}
-
-impl From<Outcome> for Continuation {
-    fn from(outcome: Outcome) -> Self {
-        let load = |region, then: Box<dyn FnOnce(&mut Ctx) -> Outcome>| {
-            Self::Load(region, Box::new(|level, cause| then(&mut level.sim.ctx(cause)).into()))
-        };
-        match outcome {
-            Ok(Progress::Load(region, then)) => load(region, then),
-            Ok(Progress::LoadIn(dimension, region, then)) => load(region, then).kept_in(dimension),
-            Ok(Progress::Done(text)) => Self::Done(Ok(vec![text])),
-            Err(text) => Self::failure(text),
         }
     }
 }

@@ -29,7 +29,7 @@ pub(super) enum Handler {
     Return,
 }
 
-type LevelFn = dyn Fn(&mut Level, &Call) -> CommandResult;
+type LevelFn = dyn Fn(&mut Level, &Call, Cause) -> CommandResult;
 
 impl FromClosure for Handler {
     type Context<'a> = Level;
@@ -37,22 +37,27 @@ impl FromClosure for Handler {
     type Output = CommandResult;
 
     fn from_closure(run: impl Fn(&mut Level, &Call) -> CommandResult + 'static) -> Self {
-        Self::Level(Rc::new(run))
+        Self::Level(Rc::new(move |level, call, _| run(level, call)))
     }
 }
 
 impl Handler {
+    /// For a command that needs the level, and the cause to which its edits are put down.
+    pub(super) fn with_cause(run: fn(&mut Level, &Call, Cause) -> CommandResult) -> Self {
+        Self::Level(Rc::new(run))
+    }
+
     /// Starts a command that steers no task.
     pub(super) fn run(&self, level: &mut Level, call: &Call, cause: Cause) -> Continuation {
-        let result = level.within(call.dimension, |level| match self {
-            Self::World(handler) => Ok(handler.run(&mut level.sim.ctx(cause), call).into()),
-            Self::Clause(Clause::Test(test)) => Ok(test(&mut level.sim.ctx(cause), call).into()),
-            Self::Level(run) => {
-                level.sim.world.set_cause(cause);
-                run(level, call)
+        match self {
+            Self::World(handler) => {
+                Continuation::of_step(level, call.dimension, cause, |ctx| handler.run(ctx, call))
             }
-            _ => Err(Text::key("command-incomplete")),
-        });
-        result.unwrap_or_else(Continuation::failure).kept_in(call.dimension)
+            Self::Clause(Clause::Test(test)) => {
+                Continuation::of_step(level, call.dimension, cause, |ctx| test(ctx, call))
+            }
+            Self::Level(run) => run(level, call, cause).unwrap_or_else(Continuation::failure),
+            _ => Continuation::failure(Text::key("command-incomplete")),
+        }
     }
 }

@@ -4,10 +4,8 @@ use glam::IVec3;
 use loam_protocol::Text;
 use loam_voxel::{NodePos, Region};
 
-use crate::{
-    Ctx,
-    commands::{LIGHT_REACH, Outcome, Progress},
-};
+use super::selection::building_player;
+use crate::seam::{Ctx, LIGHT_REACH, Outcome, Progress};
 
 /// Land is loaded a tile of this many nodes each way at a time, which bounds its memory.
 const TILE_EDGE: i32 = 256;
@@ -62,11 +60,11 @@ fn run_from(ctx: &mut Ctx, mut job: impl Job, step: usize) -> Outcome {
     let area = job.area(step);
     let then = move |ctx: &mut Ctx| {
         let looks = job.work(ctx, step);
-        ctx.world.dimension.toil += looks / LOOKS_PER_EDIT;
+        ctx.world.count_work(looks / LOOKS_PER_EDIT);
         let [before, tenths] = [step, step + 1].map(|done| done * 10 / count);
         if count >= TOLD_STEPS_MIN
             && tenths > before
-            && let Some(id) = ctx.world.builders_body()
+            && let Some(id) = building_player(ctx.world)
         {
             ctx.world.hint(id, Text::key("edit-progress").with("percent", tenths * 10));
         }

@@ -1,63 +1,50 @@
 //! The two corners that a builder has marked.
 
-use loam_protocol::{Corner, EntityId, Event, Selection, Text, WAND_GROUP};
+use loam_protocol::{Corner, EntityId, Event, Selection, Text};
 use loam_voxel::{NodePos, Region};
 
-use crate::{Audience, Ctx, World, commands::Call};
+use crate::{
+    map::Cause,
+    seam::Call,
+    state::{Audience, Builder},
+    world::World,
+};
+
+/// The selection of the builder who is the cause.
+pub(crate) fn get(world: &World) -> Selection {
+    world.builders().selection(&Builder::of(world.cause()))
+}
+
+/// Returns the words that describe the new selection.
+pub(crate) fn set(world: &mut World, selection: Selection) -> Text {
+    let builder = Builder::of(world.cause());
+    if world.parts().builders.select(builder, selection)
+        && let Some(id) = building_player(world)
+    {
+        world.send(Audience::Player(id), Event::Selection(selection));
+    }
+    describe(selection)
+}
+
+/// As [`set`], for one corner.
+pub(crate) fn mark(world: &mut World, corner: Corner, pos: NodePos) -> Text {
+    let mut selection = get(world);
+    selection.corners[corner as usize] = Some(pos);
+    set(world, selection)
+}
+
+/// The player who is the cause, if they are in the world.
+pub(super) fn building_player(world: &World) -> Option<EntityId> {
+    let Cause::Player(name) = world.cause() else { return None };
+    world.all_players().find(|(_, player)| player.name == *name).map(|(id, _)| id)
+}
 
 impl World {
-    pub(crate) fn selection(&self) -> Selection {
-        self.builders.selections.get(&self.builder()).copied().unwrap_or_default()
-    }
-
-    /// For a player who has come to another dimension, where its corners would mean other land.
-    pub(crate) fn forget_selection(&mut self, id: EntityId) {
-        let Some(name) = self.player(id).map(|it| it.name.clone()) else { return };
-        let cause = std::mem::replace(&mut self.cause, crate::Cause::Player(name));
-        self.select(Selection::default());
-        self.cause = cause;
-    }
-
-    /// Returns the words that describe it.
-    pub(crate) fn select(&mut self, selection: Selection) -> Text {
-        let builder = self.builder();
-        let old = match selection == Selection::default() {
-            true => self.builders.selections.remove(&builder),
-            false => self.builders.selections.insert(builder, selection),
-        };
-        if let Some(id) = self.builders_body().filter(|_| old.unwrap_or_default() != selection) {
-            self.send(Audience::Player(id), Event::Selection(selection));
-        }
-        describe(selection)
-    }
-
-    pub(crate) fn mark(&mut self, corner: Corner, pos: NodePos) -> Text {
-        let mut selection = self.selection();
-        selection.corners[corner as usize] = Some(pos);
-        self.select(selection)
-    }
-
     /// The box between a command's `from` and `to`, or else the selection.
     pub fn box_of(&self, call: &Call) -> Result<Region, Text> {
         let given = call.optional("from").zip(call.optional("to"));
         let region = given.map(|(from, to)| Region::between(from, to));
-        region.or_else(|| self.selection().region()).ok_or_else(|| Text::key("select-needed"))
-    }
-}
-
-impl Ctx<'_> {
-    pub(crate) fn mark_with_wand(
-        &mut self,
-        id: EntityId,
-        corner: Corner,
-        pos: NodePos,
-    ) -> Option<()> {
-        let held = self.world.player(id)?.held()?.kind();
-        (self.world.registry.items.rating(held, WAND_GROUP) > 0).then_some(())?;
-        let words = self.world.mark(corner, pos);
-        self.world.hint(id, words);
-        self.game.on_marked(self, id, corner, pos);
-        Some(())
+        region.or_else(|| get(self).region()).ok_or_else(|| Text::key("select-needed"))
     }
 }
 

@@ -7,11 +7,13 @@ use loam_voxel::{ContentId, Node, Region};
 use rustc_hash::FxHashMap;
 
 use super::{
-    EDIT_NODES_MAX, check_size,
     job::{self, Job, Piece},
-    page::Belongings,
+    limits::{EDIT_NODES_MAX, check_size},
 };
-use crate::{Ctx, commands::Outcome};
+use crate::{
+    map::NodeExtras,
+    seam::{Ctx, Outcome},
+};
 
 /// Nodes with their metadata, timers and scheduled ticks. Entities are no part of it.
 #[derive(Debug, PartialEq)]
@@ -21,7 +23,7 @@ pub struct Structure {
     /// In order of x, then z, then y. Each content id is a place in `names`.
     pub(crate) nodes: Vec<Node>,
     /// By place in `nodes`.
-    pub(crate) belongings: BTreeMap<u32, Belongings>,
+    pub(crate) extras: BTreeMap<u32, NodeExtras>,
 }
 
 impl Structure {
@@ -38,7 +40,7 @@ impl Structure {
             size: region.max().0 - region.min().0 + 1,
             names: Vec::new(),
             nodes: vec![Node::AIR; region.node_count() as usize],
-            belongings: BTreeMap::new(),
+            extras: BTreeMap::new(),
         };
         let (pieces, ids) = (job::pieces(region), FxHashMap::default());
         job::run(ctx, Copying { structure, corner: region.min().0, pieces, ids, then })
@@ -62,9 +64,9 @@ impl Structure {
         }
     }
 
-    pub(super) fn at(&self, offset: IVec3) -> (Node, Option<&Belongings>) {
+    pub(super) fn at(&self, offset: IVec3) -> (Node, Option<&NodeExtras>) {
         let index = self.index(offset);
-        (self.nodes[index as usize], self.belongings.get(&index))
+        (self.nodes[index as usize], self.extras.get(&index))
     }
 
     fn index(&self, offset: IVec3) -> u32 {
@@ -99,8 +101,8 @@ impl<F: FnOnce(&mut Ctx, Structure) -> Outcome + 'static> Job for Copying<F> {
                 ContentId((structure.names.len() - 1) as u16)
             });
             structure.nodes[index as usize] = Node { content, ..node };
-            if let Some(belongings) = world.dimension.belongings(pos, node, world.game_time) {
-                structure.belongings.insert(index, belongings);
+            if let Some(extras) = world.dimension().node_extras(pos, node, world.game_time()) {
+                structure.extras.insert(index, extras);
             }
         }
         piece.node_count() as usize
@@ -119,7 +121,7 @@ mod tests {
     fn a_structure_that_contradicts_itself_is_found_out() {
         let fault = |size: [i32; 3], id| {
             let (names, nodes) = (vec!["air".to_owned()], vec![Node::new(ContentId(id)); 6]);
-            Structure { size: size.into(), names, nodes, belongings: BTreeMap::new() }.fault()
+            Structure { size: size.into(), names, nodes, extras: BTreeMap::new() }.fault()
         };
         assert_eq!(fault([1, 2, 3], 0), None);
         assert!(fault([1, 2, 3], 1).is_some());

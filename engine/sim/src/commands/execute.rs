@@ -1,13 +1,17 @@
 //! The clauses of `execute`. Each is read like a command, whose argument `then` holds the next.
 
+use loam_commands::{Tree, WORLD};
 use loam_protocol::Text;
 use loam_voxel::{ContentId, NodePos, Region};
 
 use super::{
-    Call, Outcome, Progress, Scope, Tree, WORLD,
-    handler::{UNTRUE_KEY, done},
+    holders::Holder,
+    replies::{UNTRUE_KEY, done},
 };
-use crate::{Ctx, World, scoreboard::Holder};
+use crate::{
+    seam::{Call, Ctx, Outcome, Progress, Scope},
+    world::World,
+};
 
 /// What a clause does to the rest of its line.
 #[derive(Clone, Copy)]
@@ -69,7 +73,7 @@ pub fn clauses() -> Tree<Clause> {
 /// The coordinates stay as they are.
 fn in_dimension(world: &World, call: &Call) -> Result<Scope, Text> {
     let word: String = call.get("dimension")?;
-    let names = || Vec::from_iter(world.dimensions().map(|it| it.name.as_str())).join(", ");
+    let names = || Vec::from_iter(world.dimensions().map(|it| it.name())).join(", ");
     let unknown = || Text::key("dimension-unknown").with("word", &word).with("names", names());
     Ok(Scope { dimension: world.dimension_named(&word).ok_or_else(unknown)?, ..call.scope() })
 }
@@ -94,9 +98,7 @@ fn is_node(ctx: &mut Ctx, call: &Call) -> Outcome {
 }
 
 fn score(world: &World, call: &Call, holder: &str, objective: &str) -> Result<Option<i32>, Text> {
-    let objective = call.get::<String>(objective)?;
-    world.require_objective(&objective)?;
-    Ok(world.score(&call.get(holder)?, &objective))
+    call.get::<Holder>(holder)?.score(world, &call.get::<String>(objective)?)
 }
 
 fn is_score_within(ctx: &mut Ctx, call: &Call) -> Outcome {
@@ -124,5 +126,5 @@ fn store(world: &mut World, call: &Call, result: Option<i32>) -> Result<(), Text
         "success" => result.is_some().into(),
         _ => result.unwrap_or(0),
     };
-    world.set_score(&call.get::<Holder>("holders")?, &call.get::<String>("objective")?, value)
+    call.get::<Holder>("holders")?.set_score(world, &call.get::<String>("objective")?, value)
 }

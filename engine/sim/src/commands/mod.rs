@@ -4,18 +4,19 @@
 //! `setnode <pos:position> <node:node> [param2:0..255]`. See [`Tree::add`].
 
 mod builtin;
-mod call;
 mod execute;
-mod handler;
+mod holders;
+mod replies;
 mod resolve;
-mod scope;
 mod selector;
 
-pub(crate) use builtin::built_in;
-pub use call::{Call, Calls};
-pub use execute::{Clause, clauses};
-pub use handler::{Handler, LIGHT_REACH, Outcome, Progress, is_miss, result_of};
 pub use loam_commands::{
     ANYONE, Caller, Draft, FromValue, MODERATE, SERVER, THEN, Tree, Value, WORLD, with_suggestion,
 };
-pub use scope::Scope;
+
+pub(crate) use self::builtin::built_in;
+pub use self::{
+    execute::{Clause, clauses},
+    replies::{is_miss, result_of},
+};
+pub use crate::seam::{Call, Calls, Handler, LIGHT_REACH, Outcome, Progress, Scope};

@@ -6,8 +6,15 @@ use loam_physics::Look;
 use loam_protocol::{EntityId, PlayerName, Text};
 use loam_voxel::ContentId;
 
-use super::{call::Call, scope::Scope, selector::select};
-use crate::{Criterion, World, scoreboard::Holder, tags};
+use super::{
+    holders::{Holder, name_of, tag_field},
+    selector::select,
+};
+use crate::{
+    seam::{Call, Scope},
+    state::Criterion,
+    world::World,
+};
 
 impl Vocabulary for World {
     fn names(&self, kind: NameKind) -> Vec<&str> {
@@ -33,7 +40,7 @@ impl Vocabulary for World {
                 self.all_players().map(|(_, player)| player.name.as_str()).collect()
             }
             NameKind::Criterion => Criterion::ALL.map(|(name, _)| name).into(),
-            NameKind::Objective => self.objective_names().collect(),
+            NameKind::Objective => self.scripts.scoreboard().objective_names().collect(),
             NameKind::Function => self.scripts.function_names.iter().map(String::as_str).collect(),
             NameKind::Rule => registry.rules.keys().map(String::as_str).collect(),
             NameKind::Creature => registry.creatures.iter().map(String::as_str).collect(),
@@ -53,7 +60,7 @@ impl Vocabulary for World {
     }
 
     fn tag_key(&self, tag: &str) -> String {
-        tags::field(tag)
+        tag_field(tag)
     }
 }
 
@@ -83,7 +90,7 @@ impl Resolver for World {
     }
 
     fn target_name(&mut self, id: EntityId, scope: Scope) -> String {
-        self.within(scope.dimension, |world| world.name_of(id).to_owned()).unwrap_or_default()
+        self.within(scope.dimension, |world| name_of(world, id).to_owned()).unwrap_or_default()
     }
 
     fn holder_score(
@@ -96,7 +103,7 @@ impl Resolver for World {
             ScoreHolder::Entity(id) => Holder::Entity(id),
             ScoreHolder::Name(name) => Holder::Name(name.to_owned()),
         };
-        self.within(scope.dimension, |world| world.score_or_zero(&holder, objective))
+        self.within(scope.dimension, |world| holder.score_or_zero(world, objective))
             .unwrap_or(Ok(0))
     }
 }

@@ -5,8 +5,8 @@ use loam_commands::{Among, Filter, Selector, Sort, without_namespace};
 use loam_protocol::EntityId;
 use loam_voxel::NodePos;
 
-use super::scope::Scope;
-use crate::{Fields, Role, World, scoreboard::Holder};
+use super::holders::Holder;
+use crate::{metadata::Fields, players::Role, seam::Scope, world::World};
 
 /// The `type` of a player.
 const PLAYER_KIND: &str = "player";
@@ -120,7 +120,7 @@ fn admits(selector: &Selector, candidate: &Candidate, centre: DVec3, world: &Wor
         Filter::Name(name) => candidate.name.is_some_and(|it| it.eq_ignore_ascii_case(name)),
         Filter::Tag(field) => candidate.fields.contains_key(field),
         Filter::Score(objective, range) => {
-            let score = world.score(&Holder::Entity(candidate.id), objective);
+            let score = Holder::Entity(candidate.id).score(world, objective).ok().flatten();
             score.is_some_and(|score| range.contains(&score.into()))
         }
     };

@@ -7,7 +7,7 @@ use loam_formats::{
 use loam_physics as physics;
 use loam_protocol::{self as protocol, PlayerName};
 
-use crate::{DimensionId, building, climate, scoreboard};
+use crate::{DimensionId, building, map, state};
 
 stored_as! {
     DimensionId as u16: |id| id.0, DimensionId;
@@ -91,7 +91,9 @@ frozen! {
         game_time: u64,
         day_time: Option<u32>,
         spawn: Option<SpawnPoint>,
-        climate: Climate,
+        weather: WeatherCycle,
+        rules: GameRules,
+        timed_commands: TimedCommands,
         storage: Fields,
         deeds: u64,
         rollbacks: u32,
@@ -99,22 +101,18 @@ frozen! {
         dimensions: Vec<DimensionState>,
     }
     struct SpawnPoint = crate::SpawnPoint { position: [f64; 3], look: Look }
-    struct Climate = crate::Climate {
-        rain: Spell,
-        thunder: Spell,
-        difficulty: Difficulty,
-        rules: Vec<(String, u32)>,
-        timed_commands: Vec<(u64, String)>,
-    }
-    struct Spell = climate::Spell { is_on: bool, ends_at: Option<u64> }
+    struct WeatherCycle = crate::WeatherCycle { rain: Spell, thunder: Spell }
+    struct GameRules = crate::GameRules { difficulty: Difficulty, values: Vec<(String, u32)> }
+    struct TimedCommands = crate::TimedCommands { lines: Vec<(u64, String)> }
+    struct Spell = state::Spell { is_on: bool, ends_at: Option<u64> }
     enum Difficulty = crate::Difficulty { Peaceful, Easy, Normal, Hard }
     struct Scripts = crate::ScriptRecord { scoreboard: Scoreboard, scheduled: Vec<(String, u64)> }
-    struct Scoreboard = scoreboard::Scoreboard {
+    struct Scoreboard = state::Scoreboard {
         objectives: Vec<(String, Objective)>,
         sidebar: Option<String>,
         last_serial: u64,
     }
-    struct Objective = scoreboard::Objective {
+    struct Objective = state::Objective {
         field: String,
         criterion: Criterion,
         title: Text,
@@ -169,9 +167,9 @@ frozen! {
         size: [i32; 3],
         names: Vec<String>,
         nodes: Vec<Node>,
-        belongings: Vec<(u32, Belongings)>,
+        extras: Vec<(u32, NodeExtras)>,
     }
-    struct Belongings = building::Belongings {
+    struct NodeExtras = map::NodeExtras {
         metadata: Option<Box<Metadata>>,
         timer: Option<NodeTimer>,
         tick: Option<(u32, i8)>,

@@ -3,8 +3,8 @@
 use std::{cell::RefCell, rc::Rc};
 
 use loam_sim::{
-    BlockExtras, Cause, Content, Ctx, Game, HOOK_DEPTH_MAX, Metadata, NodeHooks, Pace, Phase,
-    PlayerRecord, Registry, Role, Sim, WorldState,
+    BlockExtras, Cause, Content, Ctx, DimensionId, Game, HOOK_DEPTH_MAX, Metadata, NodeHooks, Pace,
+    Phase, PlayerRecord, Registry, Role, Sim, WorldState,
 };
 use loam_voxel::{Block, ContentId, Face, LightPassage, Node, NodeDef, NodePos, Region};
 
@@ -72,7 +72,11 @@ fn dark_world() -> (Sim, impl Fn() -> Vec<String>) {
     let registry = Registry::new(&game, &state.names).expect("the content is valid");
     let mut sim = Sim::new(Box::new(game), registry, state);
     for pos in Region::between(ORIGIN, ORIGIN.offset(100, 0, 0)).grown(16).blocks() {
-        sim.dimension_mut().publish(pos, Block::filled(Node::AIR), BlockExtras::default());
+        sim.dimension_mut(DimensionId::OVERWORLD).publish(
+            pos,
+            Block::filled(Node::AIR),
+            BlockExtras::default(),
+        );
     }
     (sim, move || log.take())
 }
@@ -87,8 +91,12 @@ fn a_hook_sets_a_node_whose_hook_sets_another_and_all_reads_back_at_once() {
         "placed at 0,0,0: sees the lamp true, light Some(8)",
     ];
     assert_eq!(log(), expected);
-    let edits: Vec<_> =
-        sim.dimension_mut().take_edits().into_iter().map(|edit| (edit.new, edit.cause)).collect();
+    let edits: Vec<_> = sim
+        .dimension_mut(DimensionId::OVERWORLD)
+        .take_edits()
+        .into_iter()
+        .map(|edit| (edit.new, edit.cause))
+        .collect();
     assert_eq!(edits, [FUSE, SPARK, LAMP].map(|node| (node, Cause::Console)));
 }
 

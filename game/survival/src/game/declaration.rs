@@ -1,6 +1,6 @@
 //! What the game declares to the engine: its content, its rules, and which nodes have hooks.
 
-use loam_sim::{Content, Flow, NodeHooks, Rule};
+use loam_sim::{Content, Flow, HealthRules, NodeHooks, Rule};
 use loam_voxel::NodeDef;
 
 use super::item_use;
@@ -51,6 +51,12 @@ pub(crate) fn content(catalog: &Catalog) -> Content {
             .map(|(name, rule)| (name.to_owned(), rule))
             .collect(),
         creatures: creatures::SPECIES.iter().map(|species| full_name(species.name)).collect(),
+        health: HealthRules {
+            max: 20,
+            safe_fall_nodes: 4.0,
+            fall_damage_per_node: 1.0,
+            drowning_damage: 1,
+        },
         hooks_generation: false,
         dimensions: dimensions::definitions(catalog),
         nodes,

@@ -12,9 +12,9 @@ use std::{
 };
 
 use loam_physics::Aim;
-use loam_protocol::{Corner, EntityId, Text};
+use loam_protocol::{Action, EntityId, Text};
 use loam_sim::{
-    Cause, Content, Ctx, Game, Metadata, Phase, World,
+    Cause, Content, Ctx, Damage, DamageKind, Game, Metadata, Phase, World,
     commands::{Handler, Tree},
 };
 use loam_voxel::{ChunkPos, Face, Node, NodePos};
@@ -131,6 +131,7 @@ impl Game for Rules {
 
     fn on_opened(&self, world: &mut World, _: bool) {
         spills::release(world);
+        world.claims.keep_common(dimensions::END, dragon::arena());
     }
 
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
@@ -148,10 +149,6 @@ impl Game for Rules {
     fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {
         dimensions::build_gate(ctx.world, pos);
         villages::build(ctx.world, pos);
-    }
-
-    fn is_common_land(&self, world: &World, land: loam_voxel::Region) -> bool {
-        world.dimension_id() == dimensions::END && dragon::arena().intersection(land).is_some()
     }
 
     fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
@@ -295,8 +292,9 @@ impl Game for Rules {
             .or_else(|| vehicles::get_on(ctx.world, player, target));
     }
 
-    fn softens_fall(&self, world: &World, player: EntityId) -> bool {
-        world.player(player).is_some_and(|it| life::wears(it, "drift_boots"))
+    fn modify_damage(&self, world: &mut World, player: EntityId, damage: &Damage) -> u16 {
+        let has_boots = || world.player(player).is_some_and(|it| life::wears(it, "drift_boots"));
+        if damage.kind == DamageKind::Fall && has_boots() { 0 } else { damage.amount }
     }
 
     fn on_began_using(&self, ctx: &mut Ctx, player: EntityId) {
@@ -340,8 +338,10 @@ impl Game for Rules {
         }
     }
 
-    fn on_marked(&self, ctx: &mut Ctx, player: EntityId, corner: Corner, pos: NodePos) {
-        item_use::chime(ctx.world, player, corner, pos);
+    fn on_acted(&self, ctx: &mut Ctx, player: EntityId, action: &Action) {
+        if let Action::Mark(corner, pos) = *action {
+            item_use::chime(ctx.world, player, corner, pos);
+        }
     }
 
     fn on_submitted(

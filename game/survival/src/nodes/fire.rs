@@ -27,10 +27,9 @@ fn lighter(world: &World, pos: NodePos) -> Option<PlayerName> {
 
 fn blame(world: &mut World, pos: NodePos, lighter: &PlayerName) {
     // The note is nobody's deed.
-    let cause = world.cause().clone();
-    world.set_cause(Cause::Rule);
-    world.metadata_mut(pos).into_iter().for_each(|it| it.fields.set(LIGHTER, lighter));
-    world.set_cause(cause);
+    world.because_of(Cause::Rule, |world| {
+        world.metadata_mut(pos).into_iter().for_each(|it| it.fields.set(LIGHTER, lighter))
+    });
 }
 
 /// The cause under which the audit log has what spreads from `pos`.

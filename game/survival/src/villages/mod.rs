@@ -108,7 +108,7 @@ pub(crate) fn locate(world: &World, origin: DVec3) -> Outcome {
 fn search(mut left: Vec<ChunkPos>, origin: DVec3) -> Outcome {
     let Some(chunk) = left.pop() else { return located(None, origin) };
     let look = move |ctx: &mut Ctx| {
-        ctx.world.count_toil(SURVEY_EDITS);
+        ctx.world.count_work(SURVEY_EDITS);
         match village_in(ctx.world, chunk) {
             Some(village) => located(Some(village.bell()), origin),
             None => search(left, origin),

@@ -118,9 +118,9 @@ impl Rig {
     /// Puts them into the first slot of the container there.
     pub(crate) fn stock(&mut self, pos: [i32; 3], item: &str, count: u16) {
         let slots = if self.name_at(pos) == "hopper" { 5 } else { 27 };
-        self.world().set_cause(Cause::Rule);
+        let world = self.host.sim().ctx(Cause::Rule).world;
         let inventory =
-            &mut self.world().metadata_mut(NodePos(pos.into())).expect("it is loaded").inventory;
+            &mut world.metadata_mut(NodePos(pos.into())).expect("it is loaded").inventory;
         inventory.ensure_list("main", slots);
         inventory.list_mut("main")[0] = Some(loam_items::Stack::new(item, count));
     }

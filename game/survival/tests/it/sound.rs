@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 use loam_protocol::{EntityId, Event, Sound, SoundId};
-use loam_sim::{Audience, Cause, GameFactory, Pace, Registry, Sim, WorldState};
+use loam_sim::{Audience, Cause, DimensionId, GameFactory, Pace, Registry, Sim, WorldState};
 use loam_survival::Survival;
 use loam_voxel::{Block, Layer, Light, Node, NodePos, Region};
 
@@ -32,7 +32,7 @@ impl Stage {
         {
             let sunlit = Block { light: Layer::uniform(Light::SUN), ..Block::filled(Node::AIR) };
             let block = if pos.0.y < 0 { Block::filled(stone) } else { sunlit };
-            sim.dimension_mut().publish(pos, block, Default::default());
+            sim.dimension_mut(DimensionId::OVERWORLD).publish(pos, block, Default::default());
         }
         let player = sim.join("ada".parse().expect("it is a name"), None, loam_sim::Role::Player);
         Self { sim, player, loops: BTreeMap::new(), once: Vec::new(), messages: 0 }
@@ -43,7 +43,7 @@ impl Stage {
         for pos in Region::between(NodePos::new(x, y, z), NodePos(to.into())).nodes() {
             self.sim.ctx(Cause::Rule).set_node(pos, node);
         }
-        self.sim.dimension_mut().relight();
+        self.sim.dimension_mut(DimensionId::OVERWORLD).relight();
     }
 
     /// Returns the loops that are playing after that time.

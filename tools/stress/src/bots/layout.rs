@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use glam::{DVec3, IVec2, Vec2};
 use loam_host::OfflineWorld;
+use loam_sim::DimensionId;
 use loam_voxel::{NodeFlags, NodePos, Region};
 
 use crate::land;
@@ -49,7 +50,7 @@ impl Layout {
             corner(high + MARGIN_NODES, HEIGHTS[1]),
         );
         eprintln!("generating {} chunks", region.chunk_count());
-        world.pregenerate(region, |_| {})?;
+        world.pregenerate(DimensionId::OVERWORLD, region, |_| {})?;
         let places = columns.into_iter().map(|column| top_of(&mut world, column)).collect();
         world.save()?;
         places

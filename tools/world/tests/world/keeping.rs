@@ -7,7 +7,7 @@ use std::{
 
 use loam_host::{OfflineWorld, WorldSpec};
 use loam_items::Stack;
-use loam_sim::{Cause, Estate, Plot, Role};
+use loam_sim::{Cause, DimensionId, Estate, Plot, Role};
 use loam_store::{Entry, Ledger, Sanction, SavePoint, Store, Table, WorldConfig};
 use loam_survival::Survival;
 use loam_voxel::{ChunkPos, Node, NodePos, Region};
@@ -153,7 +153,7 @@ fn prune_keeps_what_is_touched_and_the_rest_comes_back_the_same_and_rightly_lit(
     world.load(Region::at(middle(7)), |_| {});
     let sim = world.sim();
     sim.world.drop_item(middle(7).centre(), Stack::new("loam:coal", 1)).unwrap();
-    sim.force_load(Region::at(middle(9)));
+    sim.dimension_mut(DimensionId::OVERWORLD).force_load(Region::at(middle(9)));
     let id = sim.join("ann".parse().unwrap(), None, Role::Player);
     sim.world.teleport(id, middle(11).centre(), None);
     world.save().unwrap();

@@ -99,8 +99,8 @@ fn the_log_forgets_by_age_and_by_size_and_can_be_turned_off() {
 
     settings.save.audit_days = 0;
     let mut rig = rig.restart_with(settings);
-    let before = rig.host.sim().dimension().deed_count();
+    let before = rig.host.sim().deed_count();
     rig.order("setnode 2 9 2 lamp");
     rig.expect("history 2 9 2", &["error", "no audit log"]);
-    assert_eq!(rig.host.sim().dimension().deed_count(), before);
+    assert_eq!(rig.host.sim().deed_count(), before);
 }

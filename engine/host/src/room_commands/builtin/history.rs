@@ -32,7 +32,9 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
 }
 
 fn of_node(level: &mut Level, call: &Call) -> CommandResult {
-    let pos = call.optional("pos").or_else(|| pointed_at(&level.sim.world, call));
+    let pos = call
+        .optional("pos")
+        .or_else(|| level.sim.world.within(call.dimension, |world| pointed_at(world, call))?);
     let pos = pos.ok_or_else(|| Text::key("history-needs-node"))?;
     tell(level, call, Scope::Area(call.dimension, Region::at(pos), None))
 }

@@ -74,8 +74,9 @@ fn follow(level: &mut Level, call: &Call) -> CommandResult {
         Some("previous") => Follow::Previous,
         _ => named.map_or(Follow::Nobody, |player| Follow::Player(player.name.clone())),
     };
-    let followed = call.caller.player.and_then(|id| level.sim.world.follow(id, &whom));
-    followed.ok_or_else(|| Text::key("follow-not-observer"))?;
+    if !call.caller.player.is_some_and(|id| level.sim.follow(id, &whom)) {
+        return Err(Text::key("follow-not-observer"));
+    }
     Continuation::reply(Text::key("command-done"))
 }
 

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use loam_commands::{Tree, WORLD};
 use loam_protocol::Text;
 use loam_sim::{
-    Ctx,
+    Cause, Ctx,
     building::{Placing, Structure},
     commands::{Call, Progress},
 };
@@ -25,31 +25,41 @@ const LISTED_ERRORS_MAX: usize = 8;
 const LISTED_PER_LINE: usize = 16;
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(WORLD, "structure save <name:word>", save);
-    tree.add(WORLD, "structure save <name:word> <from:position> <to:position>", save);
-    tree.add(
+    tree.add_handler(WORLD, "structure save <name:word>", Handler::with_cause(save));
+    tree.add_handler(
+        WORLD,
+        "structure save <name:word> <from:position> <to:position>",
+        Handler::with_cause(save),
+    );
+    tree.add_handler(
         WORLD,
         "structure place <name:word> <at:position> [turn:0|90|180|270] [air:air|noair]",
-        place,
+        Handler::with_cause(place),
     );
     tree.add(WORLD, "structure list", list);
     tree.add(WORLD, "structure delete <name:word>", delete);
 }
 
-fn save(level: &mut Level, call: &Call) -> CommandResult {
-    let (name, cause) = (name_of(call)?, level.sim.world.cause().clone());
-    let (region, (sender, copied)) = (level.sim.world.box_of(call)?, mpsc::channel());
+fn save(level: &mut Level, call: &Call, cause: Cause) -> CommandResult {
+    let (name, dimension) = (name_of(call)?, call.dimension);
+    // The selection is that of the builder who is the cause.
+    let (region, (sender, copied)) =
+        (level.sim.ctx(cause.clone()).world.box_of(call)?, mpsc::channel());
     let keep = move |_: &mut Ctx, copy| {
         _ = sender.send(copy);
         Ok(Progress::Done(Text::key("command-done")))
     };
-    let copying =
-        Structure::copy(&mut level.sim.ctx(cause.clone()), region, "structure save", keep)?;
-    let mut copying = Some(Continuation::from(Ok(copying)));
+    let copying = Continuation::of_step(level, dimension, cause.clone(), |ctx| {
+        Structure::copy(ctx, region, "structure save", keep)
+    });
+    if let Continuation::Done(Err(_)) = copying {
+        return Ok(copying);
+    }
+    let mut copying = Some(copying);
     let poll = move |level: &mut Level| {
         // Nothing keeps this land loaded from one tick to the next, so it is asked for anew.
         let mut hold = None;
-        while level.sim.dimension().edit_count() < EDITS_PER_TICK_MAX {
+        while level.sim.dimension(dimension).edit_count() < EDITS_PER_TICK_MAX {
             let (continuation, has_advanced) = copying.take()?.advance(level, &mut hold, &cause);
             if let Continuation::Done(_) = continuation {
                 return copied.try_recv().ok();
@@ -76,13 +86,14 @@ fn save(level: &mut Level, call: &Call) -> CommandResult {
     }))
 }
 
-fn place(level: &mut Level, call: &Call) -> CommandResult {
-    let (name, placing, cause) =
-        (name_of(call)?, Placing::of(call)?, level.sim.world.cause().clone());
+fn place(level: &mut Level, call: &Call, cause: Cause) -> CommandResult {
+    let (name, placing, dimension) = (name_of(call)?, Placing::of(call)?, call.dimension);
     with_structures(
         level,
         move |folder| folder.read(&name),
-        move |level, structure| Ok(placing.place(&mut level.sim.ctx(cause), structure).into()),
+        move |level, structure| {
+            Ok(Continuation::of_step(level, dimension, cause, |ctx| placing.place(ctx, structure)))
+        },
     )
 }
 

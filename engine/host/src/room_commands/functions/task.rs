@@ -142,7 +142,7 @@ impl Task {
             let (world, edits) = (&level.sim.world, level.edit_count() as u64);
             world.scripts.looks / LOOKS_PER_STEP
                 + edits / EDITS_PER_STEP
-                + world.event_count() as u64 * STEPS_PER_EVENT
+                + level.sim.event_count() as u64 * STEPS_PER_EVENT
         };
         let began_at = self.steps;
         while self.steps - began_at < allowed && !self.is_done() {
@@ -334,7 +334,9 @@ impl Task {
             (&part.statement.parts()[part.index].0, part.call.take())
         {
             let statement = Rc::clone(&part.statement);
-            if let Err(cause) = store(&mut level.sim.world, &call, result) {
+            let stored =
+                level.sim.world.within(call.dimension, |world| store(world, &call, result));
+            if let Some(Err(cause)) = stored {
                 self.note_failure(&statement, vec![cause]);
                 // What was to be stored has been lost, so its success is not the answer.
                 self.reply_count *= usize::from(statement.location().is_some());

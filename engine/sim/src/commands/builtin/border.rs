@@ -1,13 +1,15 @@
 //! `worldborder`.
 
 use glam::{DVec2, Vec3Swizzles};
+use loam_commands::{ANYONE, Tree, WORLD};
 use loam_protocol::Text;
 use loam_voxel::NodePos;
 
 use crate::{
-    Border, Ctx, TICKS_PER_SECOND,
-    border::WIDTH_MAX,
-    commands::{ANYONE, Call, Handler, Outcome, Tree, WORLD, handler::done},
+    TICKS_PER_SECOND,
+    commands::replies::done,
+    dimension::{BORDER_WIDTH_MAX, Border},
+    seam::{Call, Ctx, Handler, Outcome},
 };
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
@@ -33,13 +35,13 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(WORLD, "worldborder warning distance <nodes:0..1000000.0>", warning);
     tree.add(WORLD, "worldborder warning time <seconds:0..1000000>", warning);
     tree.add(WORLD, "worldborder clear", |ctx, call| {
-        ctx.world.dimension.border.resize(WIDTH_MAX, 0);
+        ctx.world.dimension_mut().border.resize(BORDER_WIDTH_MAX, 0);
         tell(ctx, call)
     });
 }
 
 fn tell(ctx: &mut Ctx, _: &Call) -> Outcome {
-    let border @ Border { centre, width, goal, ticks_left, .. } = ctx.world.dimension.border;
+    let border @ Border { centre, width, goal, ticks_left, .. } = ctx.world.dimension().border;
     let key = match border.walls() {
         None => "border-none",
         Some(_) if goal > width => "border-grows",
@@ -55,7 +57,7 @@ fn tell(ctx: &mut Ctx, _: &Call) -> Outcome {
 }
 
 fn resize(ctx: &mut Ctx, call: &Call, width: f64) -> Outcome {
-    let border = &mut ctx.world.dimension.border;
+    let border = &mut ctx.world.dimension_mut().border;
     let seconds: f64 = call.optional("seconds").unwrap_or(0.0);
     if seconds > 0.0 && border.walls().is_none() {
         return Err(Text::key("border-needs-width"));
@@ -65,13 +67,13 @@ fn resize(ctx: &mut Ctx, call: &Call, width: f64) -> Outcome {
 }
 
 fn add(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let border = ctx.world.dimension.border;
+    let border = ctx.world.dimension().border;
     border.walls().ok_or_else(|| Text::key("border-needs-width"))?;
     match border.width + call.get::<f64>("nodes")? {
-        width if (1.0..WIDTH_MAX).contains(&width) => resize(ctx, call, width),
+        width if (1.0..BORDER_WIDTH_MAX).contains(&width) => resize(ctx, call, width),
         width => Err(Text::key("border-bad-width")
             .with("width", rounded(width))
-            .with("max", WIDTH_MAX - 1.0)),
+            .with("max", BORDER_WIDTH_MAX - 1.0)),
     }
 }
 
@@ -85,26 +87,26 @@ fn coordinate(call: &Call, name: &str, axis: usize) -> Result<f64, Text> {
         None => word.parse().ok(),
     };
     match value.filter(|it| it.is_finite()) {
-        Some(value) if value.abs() < WIDTH_MAX / 2.0 => Ok(value),
+        Some(value) if value.abs() < BORDER_WIDTH_MAX / 2.0 => Ok(value),
         Some(_) => Err(Text::key("command-outside-world").with("word", word)),
         None => Err(Text::key("command-bad-coordinate").with("word", word)),
     }
 }
 
 fn centre_on(ctx: &mut Ctx, call: &Call, centre: DVec2) -> Outcome {
-    ctx.world.dimension.border.centre = centre;
+    ctx.world.dimension_mut().border.centre = centre;
     tell(ctx, call)
 }
 
 fn damage(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let border = &mut ctx.world.dimension.border;
+    let border = &mut ctx.world.dimension_mut().border;
     border.damage = call.optional("health").unwrap_or(border.damage);
     border.margin = call.optional("nodes").unwrap_or(border.margin);
     done(Text::key("border-damage").with("health", border.damage).with("nodes", border.margin))
 }
 
 fn warning(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let border = &mut ctx.world.dimension.border;
+    let border = &mut ctx.world.dimension_mut().border;
     border.warning_nodes = call.optional("nodes").unwrap_or(border.warning_nodes);
     border.warning_seconds = call.optional("seconds").unwrap_or(border.warning_seconds);
     let reply = Text::key("border-warning").with("nodes", border.warning_nodes);

@@ -1,12 +1,14 @@
 //! Claiming land, sharing it, and giving it up.
 
+use loam_commands::{ANYONE, MODERATE, Tree};
 use loam_protocol::{PlayerName, Privileges, Text};
 use loam_voxel::{BLOCK_EDGE, NodePos, Region};
 
 use crate::{
-    Ctx, DimensionId, Estate, Plot,
-    claims::Keeper,
-    commands::{ANYONE, Call, Handler, MODERATE, Outcome, Tree, handler::done},
+    commands::replies::done,
+    map::DimensionId,
+    protection::{Estate, Plot, Protection},
+    seam::{Call, Ctx, Handler, Outcome},
 };
 
 /// Further claims are refused.
@@ -58,7 +60,7 @@ fn plots_around(call: &Call) -> Vec<Plot> {
 /// Claims all of the square or none of it, so that nobody takes a gap for granted.
 fn claim(ctx: &mut Ctx, call: &Call) -> Outcome {
     let (mut estate, plots) = (own_estate(ctx, call)?, plots_around(call));
-    if plots.iter().any(|plot| ctx.game.is_common_land(ctx.world, plot.region())) {
+    if plots.iter().any(|plot| ctx.world.claims.is_common(*plot)) {
         return Err(Text::key("claim-common"));
     }
     let world = &mut *ctx.world;
@@ -77,7 +79,7 @@ fn claim(ctx: &mut Ctx, call: &Call) -> Outcome {
         }
         let nearest = NodePos(spawn.clamp(plot.region().min().0, plot.region().max().0));
         let free = world.claims.spawn_radius.max(SPAWN_FREE_NODES);
-        if world.nodes_from_spawn(nearest) <= free {
+        if world.access().nodes_from_spawn(nearest) <= free {
             return Err(Text::key("claim-near-spawn").with("nodes", free));
         }
     }
@@ -132,11 +134,10 @@ fn share(ctx: &mut Ctx, call: &Call, is_shared: bool) -> Outcome {
 
 fn info(ctx: &mut Ctx, call: &Call) -> Outcome {
     let pos = call.optional("pos").unwrap_or_else(|| NodePos::containing(call.origin));
-    let reply = match ctx.world.keeper(pos) {
+    let reply = match ctx.world.access().protection(pos) {
         None => Text::key("claim-info-free"),
-        Some(Keeper::Spawn) => Text::key("claim-bars-spawn"),
-        Some(Keeper::Owner(owner)) => Text::key("claim-info").with("owner", owner),
-        Some(Keeper::Lock(owner)) => Keeper::locked_by(owner),
+        Some(Protection::Claim(owner)) => Text::key("claim-info").with("owner", owner),
+        Some(other) => other.refusal(),
     };
     let plot = Plot::of(call.dimension, pos);
     let area = ctx.world.claims.areas_in(plot).find(|(_, it)| it.region.contains(pos));

@@ -1,11 +1,12 @@
 //! Commands that put things on players' screens.
 
 use glam::Vec2;
+use loam_commands::{Tree, WORLD};
 use loam_protocol::{BarValue, Children, Form, HudElement, HudKind, Text, Widget};
 
 use crate::{
-    Ctx,
-    commands::{Call, Handler, Outcome, Tree, WORLD, handler::acknowledge},
+    commands::replies::acknowledge,
+    seam::{Call, Ctx, Handler, Outcome},
 };
 
 const WHITE: [u8; 3] = [255; 3];

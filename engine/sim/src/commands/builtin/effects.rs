@@ -1,6 +1,7 @@
 //! Commands for sounds, particles, the sky and figures: the same calls that a game's hooks make.
 
 use glam::{DVec3, Vec3};
+use loam_commands::{Tree, WORLD};
 use loam_physics::Look;
 use loam_protocol::{
     Figure, Particle, ParticleSpawner, ParticleTexture, Sky, Sound, SoundId, SoundPlace, SpawnerId,
@@ -8,11 +9,10 @@ use loam_protocol::{
 };
 
 use crate::{
-    Ctx, Entity,
-    commands::{
-        Call, Handler, Outcome, Tree, WORLD,
-        handler::{acknowledge, done},
-    },
+    commands::replies::{acknowledge, done},
+    entities::Entity,
+    players::PLAYER_MODEL,
+    seam::{Call, Ctx, Handler, Outcome},
 };
 
 /// The kind of what the `figure` command puts up.
@@ -141,8 +141,7 @@ fn override_daylight(ctx: &mut Ctx, call: &Call) -> Outcome {
 
 fn add_figure(ctx: &mut Ctx, call: &Call) -> Outcome {
     let at: DVec3 = call.get("at")?;
-    let figure =
-        Figure::Model { model: crate::player::PLAYER_MODEL.to_owned(), texture: call.get("skin")? };
+    let figure = Figure::Model { model: PLAYER_MODEL.to_owned(), texture: call.get("skin")? };
     let mut entity = Entity::new(FIGURE_KIND, figure, at);
     entity.look = Look::towards((call.origin - at).with_y(0.0).as_vec3());
     entity.restyle().name_tag = call.optional("name");

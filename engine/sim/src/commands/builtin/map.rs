@@ -1,11 +1,14 @@
 //! Commands that read and change the map and the time.
 
+use loam_commands::{ANYONE, Tree, WORLD};
 use loam_protocol::Text;
 use loam_voxel::{BLOCK_EDGE, Node, NodePos, Region};
 
 use crate::{
-    Ctx, TICKS_PER_DAY,
-    commands::{ANYONE, Call, Handler, LIGHT_REACH, Outcome, Progress, Tree, WORLD, handler::done},
+    commands::replies::done,
+    map::DimensionId,
+    seam::{Call, Ctx, Handler, LIGHT_REACH, Outcome, Progress},
+    state::TICKS_PER_DAY,
 };
 
 /// More are refused.
@@ -64,7 +67,7 @@ fn get_node(_: &mut Ctx, call: &Call) -> Outcome {
 }
 
 fn force_load(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let (region, areas) = (region_of(call)?, &mut ctx.world.dimension.force_loaded);
+    let (region, areas) = (region_of(call)?, ctx.world.dimension_mut().activity.force_loaded_mut());
     if !areas.contains(&region) {
         let blocks = areas
             .iter()
@@ -85,15 +88,16 @@ fn release(ctx: &mut Ctx, call: &Call) -> Outcome {
     let region = region_of(call).unwrap_or(Region::WORLD);
     let count = ctx
         .world
-        .dimension
-        .force_loaded
+        .dimension_mut()
+        .activity
+        .force_loaded_mut()
         .extract_if(.., |area| area.intersection(region).is_some())
         .count();
     done(Text::key("forceload-removed").with_count("count", count))
 }
 
 fn set_spawn(ctx: &mut Ctx, call: &Call) -> Outcome {
-    if ctx.world.dimension_id() != crate::DimensionId::OVERWORLD {
+    if ctx.world.dimension_id() != DimensionId::OVERWORLD {
         return Err(Text::key("setspawn-elsewhere"));
     }
     ctx.world.spawn.position = call.optional("at").unwrap_or(call.origin);
@@ -101,7 +105,7 @@ fn set_spawn(ctx: &mut Ctx, call: &Call) -> Outcome {
 }
 
 fn list_force_loaded(ctx: &mut Ctx, _: &Call) -> Outcome {
-    let areas: Vec<_> = ctx.world.dimension.force_loaded.iter().map(Region::to_string).collect();
+    let areas: Vec<_> = ctx.world.force_loaded().iter().map(Region::to_string).collect();
     done(
         Text::key("forceload-list")
             .with_count("count", areas.len())

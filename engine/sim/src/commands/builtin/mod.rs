@@ -3,26 +3,26 @@
 mod border;
 mod building;
 mod claims;
-mod climate;
 mod display;
 mod effects;
 mod map;
 mod players;
+mod rules;
 mod scores;
-mod selecting;
+mod selection;
 
 use loam_commands::Tree;
 
-use super::handler::Handler;
+use crate::seam::Handler;
 
 pub(crate) fn built_in() -> Tree<Handler> {
     let mut tree = Tree::default();
     map::add_to(&mut tree);
     border::add_to(&mut tree);
     building::add_to(&mut tree);
-    selecting::add_to(&mut tree);
+    selection::add_to(&mut tree);
     claims::add_to(&mut tree);
-    climate::add_to(&mut tree);
+    rules::add_to(&mut tree);
     players::add_to(&mut tree);
     effects::add_to(&mut tree);
     display::add_to(&mut tree);

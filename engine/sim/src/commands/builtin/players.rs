@@ -1,17 +1,15 @@
 //! Commands that act on a player; some, on any entity.
 
 use glam::{DVec3, Vec3};
+use loam_commands::{Tree, WORLD};
 use loam_items::{MAIN_LIST, Stack};
 use loam_physics::Look;
 use loam_protocol::{EntityId, Text};
 use loam_voxel::NodePos;
 
 use crate::{
-    Ctx,
-    commands::{
-        Call, Handler, Outcome, Tree, WORLD,
-        handler::{about, done},
-    },
+    commands::replies::{about, done},
+    seam::{Call, Ctx, Handler, Outcome},
 };
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {

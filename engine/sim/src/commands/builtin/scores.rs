@@ -1,14 +1,13 @@
 //! Commands for what a scripted game remembers, scores and tags, and for its dice.
 
+use loam_commands::{Tree, WORLD};
 use loam_protocol::Text;
 
 use crate::{
-    Criterion, Ctx,
-    commands::{
-        Call, Handler, Outcome, Tree, WORLD,
-        handler::{about, acknowledge, done},
-    },
-    scoreboard::Holder,
+    commands::holders::{Holder, name_of, set_tag, tags_of},
+    commands::replies::{about, acknowledge, done},
+    seam::{Call, Ctx, Handler, Outcome},
+    state::Criterion,
 };
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
@@ -18,11 +17,11 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         add_objective,
     );
     tree.add(WORLD, "scoreboard remove <objective:objective>", |ctx, call| {
-        ctx.world.remove_objective(&call.get::<String>("objective")?)?;
+        ctx.world.scripts.remove_objective(&call.get::<String>("objective")?)?;
         acknowledge()
     });
     tree.add(WORLD, "scoreboard clear <objective:objective>", |ctx, call| {
-        ctx.world.clear_objective(&call.get::<String>("objective")?)?;
+        ctx.world.scripts.clear_objective(&call.get::<String>("objective")?)?;
         acknowledge()
     });
     tree.add(WORLD, "scoreboard list [objective:objective]", list);
@@ -37,19 +36,19 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         "score operation <holders:holders> <objective:objective> <operation:=|+=|-=|*=|/=|%=|min|max> <other:holder> <source:objective>",
         |ctx, call| {
             let operand =
-                ctx.world.score_or_zero(&call.get("other")?, &call.get::<String>("source")?)?;
+                call.get::<Holder>("other")?.score_or_zero(ctx.world, &call.get::<String>("source")?)?;
             change(ctx, call, operand)
         },
     );
     tree.add(WORLD, "score reset <holders:holders> [objective:objective]", |ctx, call| {
-        ctx.world
-            .reset_scores(&call.get("holders")?, call.optional::<String>("objective").as_deref())?;
+        call.get::<Holder>("holders")?
+            .reset_scores(ctx.world, call.optional::<String>("objective").as_deref())?;
         acknowledge()
     });
     tree.add(WORLD, "tag <targets:targets> <change:add|remove> <tag:label>", tag);
     tree.add(WORLD, "tag <targets:targets> list", |ctx, call| {
         let id = call.get("targets")?;
-        done(listed(about(ctx.world, id, "tag-list"), ctx.world.tags_of(id).collect()))
+        done(listed(about(ctx.world, id, "tag-list"), tags_of(ctx.world, id).collect()))
     });
     tree.add(
         WORLD,
@@ -72,27 +71,30 @@ fn add_objective(ctx: &mut Ctx, call: &Call) -> Outcome {
     let name = call.get::<String>("objective")?;
     let criterion = call.optional::<String>("criterion").and_then(|it| Criterion::named(&it));
     let title = call.optional("title").unwrap_or_else(|| Text::plain(&name));
-    ctx.world.add_objective(&name, criterion.unwrap_or_default(), title)?;
+    ctx.world.scripts.add_objective(&name, criterion.unwrap_or_default(), title)?;
     acknowledge()
 }
 
 fn list(ctx: &mut Ctx, call: &Call) -> Outcome {
     let Some(objective) = call.optional::<String>("objective") else {
-        return done(listed(Text::key("scoreboard-list"), ctx.world.objective_names().collect()));
+        return done(listed(
+            Text::key("scoreboard-list"),
+            ctx.world.scripts.scoreboard().objective_names().collect(),
+        ));
     };
-    let (count, best) = ctx.world.standings(&objective)?;
+    let (count, best) = ctx.world.scripts.standings(&objective)?;
     let rows = Vec::from_iter(best.iter().map(|(name, score)| format!("{name} {score}")));
     done(Text::key("scoreboard-scores").with_count("count", count).with("scores", rows.join(", ")))
 }
 
 fn show(ctx: &mut Ctx, call: &Call) -> Outcome {
-    ctx.world.set_sidebar(call.optional("objective"))?;
+    ctx.world.scripts.set_sidebar(call.optional("objective"))?;
     acknowledge()
 }
 
 fn tell_score(ctx: &Ctx, holder: &Holder, objective: &str, score: Option<i32>) -> Outcome {
     let name = match holder {
-        Holder::Entity(id) => ctx.world.name_of(*id),
+        Holder::Entity(id) => name_of(ctx.world, *id),
         Holder::Name(name) => name,
     };
     let text = |key| Text::key(key).with("player", name).with("objective", objective);
@@ -100,16 +102,15 @@ fn tell_score(ctx: &Ctx, holder: &Holder, objective: &str, score: Option<i32>) -
 }
 
 fn get(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let (holder, objective) = (call.get("holder")?, call.get::<String>("objective")?);
-    ctx.world.require_objective(&objective)?;
-    tell_score(ctx, &holder, &objective, ctx.world.score(&holder, &objective))
+    let (holder, objective) = (call.get::<Holder>("holder")?, call.get::<String>("objective")?);
+    tell_score(ctx, &holder, &objective, holder.score(ctx.world, &objective)?)
 }
 
 /// Results stop at the ends of the range. Division rounds down, so a remainder has the divisor's sign.
 fn change(ctx: &mut Ctx, call: &Call, operand: i32) -> Outcome {
-    let (holder, objective) = (call.get("holders")?, call.get::<String>("objective")?);
+    let (holder, objective) = (call.get::<Holder>("holders")?, call.get::<String>("objective")?);
     let (old, operand) =
-        (i64::from(ctx.world.score_or_zero(&holder, &objective)?), i64::from(operand));
+        (i64::from(holder.score_or_zero(ctx.world, &objective)?), i64::from(operand));
     let quotient = || {
         (old * operand.signum())
             .checked_div_euclid(operand.abs())
@@ -126,13 +127,13 @@ fn change(ctx: &mut Ctx, call: &Call, operand: i32) -> Outcome {
         _ => operand,
     };
     let new = new.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
-    ctx.world.set_score(&holder, &objective, new)?;
+    holder.set_score(ctx.world, &objective, new)?;
     tell_score(ctx, &holder, &objective, Some(new))
 }
 
 fn tag(ctx: &mut Ctx, call: &Call) -> Outcome {
     let (id, tag) = (call.get("targets")?, call.get::<String>("tag")?);
     let is_added = call.get::<String>("change")? == "add";
-    ctx.world.set_tag(id, &tag, is_added)?;
+    set_tag(ctx.world, id, &tag, is_added)?;
     done(about(ctx.world, id, if is_added { "tag-added" } else { "tag-removed" }).with("tag", tag))
 }

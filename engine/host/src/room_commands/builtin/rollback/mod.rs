@@ -100,7 +100,7 @@ fn preview(
     since_s: u64,
 ) -> CommandResult {
     // What is done after the preview is no part of it.
-    let filter = DeedFilter { scope, since_s, before: level.sim.dimension().deed_count() };
+    let filter = DeedFilter { scope, since_s, before: level.sim.deed_count() };
     let (asked, source, now) = (filter.clone(), call.caller.player, level.now());
     previews.borrow_mut().retain(|&other, it| other != source && is_fresh(now, it.1));
     let items = level.sim.world.registry.items.defs().to_vec();

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use loam_protocol::Text;
-use loam_sim::{BlockSite, Cause, Reversal, Reversing, World, commands::LIGHT_REACH};
+use loam_sim::{BlockSite, Cause, Ctx, Reversal, Reversing, World, commands::LIGHT_REACH};
 
 use super::{debts::Debts, plan::Plan};
 use crate::{level::Level, room_commands::continuation::Continuation};
@@ -59,21 +59,24 @@ impl Rollback {
             work(&mut self, level);
             self.next_step()
         };
-        Continuation::Load(site.pos.region().grown(LIGHT_REACH), Box::new(then))
-            .kept_in(site.dimension)
+        Continuation::Load(site.dimension, site.pos.region().grown(LIGHT_REACH), Box::new(then))
     }
 
     /// Items change hands in the same step, so that no save point has them twice or not at all.
     fn write(&mut self, level: &mut Level, site: BlockSite, reversals: Vec<Reversal>) {
-        let (world, planned) = (&mut level.sim.world, reversals.len());
-        world.set_cause(Cause::Rollback(self.number));
+        let planned = reversals.len();
         let has_spilled = reversals.iter().any(|it| {
             it.from.node.content != it.to.node.content && it.to.stacks().next().is_some()
         });
-        let written = self.reversing.write(world, reversals);
-        if has_spilled {
-            self.reversing.gather_spills(world, site.pos.region());
-        }
+        let write = |ctx: &mut Ctx| {
+            let written = self.reversing.write(ctx.world, reversals);
+            if has_spilled {
+                self.reversing.gather_spills(ctx.world, site.pos.region());
+            }
+            written
+        };
+        let written =
+            level.sim.ctx(Cause::Rollback(self.number)).within(site.dimension, write).unwrap_or(0);
         if !self.reversing.items.is_empty() {
             self.taken_back += self.debts.collect(level, &mut self.reversing.items);
             self.given_back += self.debts.repay(level, &mut self.reversing.items);

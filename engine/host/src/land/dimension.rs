@@ -1,0 +1,122 @@
+//! One dimension's blocks: those that are loaded, and those on their way.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use loam_jobs::{Mailbox, Pool, Priority};
+use loam_sim::{Dimension, DimensionId, Sim};
+use loam_voxel::{BlockPos, Map, Region, Revision};
+
+use super::{
+    emerger::Emerger,
+    loaded::{Encoding, LoadedBlocks},
+};
+
+const ENCODE_JOBS_MAX: usize = 512;
+/// Blocks that keep changing while the pool encodes them are encoded on the tick, so many at most.
+const ENCODES_ON_TICK_MAX: u32 = 16;
+
+pub(super) struct DimensionBlocks {
+    id: DimensionId,
+    pub(super) emerger: Emerger,
+    pub(super) loaded: LoadedBlocks,
+    encodings: Mailbox<(BlockPos, Revision, Bytes)>,
+    encodes_left: u32,
+    swept_at: Duration,
+}
+
+impl DimensionBlocks {
+    pub(super) fn new(id: DimensionId, emerger: Emerger) -> Self {
+        Self {
+            id,
+            emerger,
+            loaded: LoadedBlocks::default(),
+            encodings: Mailbox::new(ENCODE_JOBS_MAX),
+            encodes_left: 0,
+            swept_at: Duration::ZERO,
+        }
+    }
+
+    pub(super) fn encode_jobs(&self) -> usize {
+        ENCODE_JOBS_MAX - self.encodings.room()
+    }
+
+    pub(super) fn swept_at(&self) -> Duration {
+        self.swept_at
+    }
+
+    /// Takes in what the workers and the disk have finished.
+    pub(super) fn admit(&mut self, sim: &mut Sim, workers: &Pool, now: Duration) {
+        self.encodes_left = ENCODES_ON_TICK_MAX;
+        while let Some((pos, revision, bytes)) = self.encodings.take() {
+            let is_current = sim.dimension(self.id).map().revision(pos) == Some(revision);
+            let encoding = if is_current { Encoding::Ready(bytes) } else { Encoding::Outdated };
+            self.loaded.set_encoding(pos, encoding);
+        }
+        let (arrivals, new_chunks) = self.emerger.collect(sim, workers);
+        for arrival in arrivals {
+            self.loaded.add(arrival, sim.dimension_mut(self.id), now);
+        }
+        for chunk in new_chunks {
+            sim.announce_chunk(self.id, chunk);
+        }
+    }
+
+    pub(super) fn encoded(&mut self, pos: BlockPos, map: &Map, workers: &Pool) -> Option<Bytes> {
+        let (block, revision) = (map.block(pos)?, map.revision(pos)?);
+        match self.loaded.encoding(pos)? {
+            Encoding::Ready(bytes) => return Some(bytes.clone()),
+            Encoding::Outdated if self.encodes_left > 0 => {
+                self.encodes_left -= 1;
+                let bytes = Bytes::from(block.encode());
+                self.loaded.set_encoding(pos, Encoding::Ready(bytes.clone()));
+                return Some(bytes);
+            }
+            Encoding::Missing => {
+                let snapshot = block.clone();
+                let job = move || (pos, revision, snapshot.encode().into());
+                self.encodings.submit(workers, Priority::Urgent, job)?.detach();
+                self.loaded.set_encoding(pos, Encoding::UnderWay);
+            }
+            Encoding::Outdated | Encoding::UnderWay => {}
+        }
+        None
+    }
+
+    pub(super) fn touch_all(&mut self, areas: impl Iterator<Item = Region>, now: Duration) {
+        for pos in areas.flat_map(Region::blocks) {
+            self.loaded.touch(pos, now);
+        }
+    }
+
+    /// Packs blocks that have come to rest, and unloads those that are unused for `unload_after`,
+    /// or that do not fit into `bytes_max`.
+    pub(super) fn sweep(
+        &mut self,
+        dimension: &mut Dimension,
+        now: Duration,
+        unload_after: Duration,
+        bytes_max: usize,
+    ) {
+        // What was used since the last sweep is in use, however short memory is.
+        let idle_since = std::mem::replace(&mut self.swept_at, now);
+        let expired_at = now.checked_sub(unload_after).map(|at| at.min(idle_since));
+        let is_busy = |pos: BlockPos| self.emerger.is_generating(pos.chunk());
+        self.loaded.pack_rested(dimension, now);
+        self.loaded.unload(dimension, expired_at, idle_since, bytes_max, is_busy);
+    }
+
+    /// Unloads all that is saved, and was last used before `time`.
+    pub(super) fn unload_older_than(&mut self, dimension: &mut Dimension, time: Duration) {
+        let is_busy = |pos: BlockPos| self.emerger.is_generating(pos.chunk());
+        let mut count = usize::MAX;
+        while std::mem::replace(&mut count, dimension.map().len()) > count {
+            self.loaded.unload(dimension, Some(time), time, usize::MAX, is_busy);
+        }
+    }
+
+    pub(super) fn wait_for_workers(&mut self) {
+        self.emerger.wait_for_all();
+        self.encodings.wait_for_all();
+    }
+}

@@ -1,0 +1,332 @@
+//! What the host knows about each loaded block: whether and why it needs saving, and when it was used.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use loam_sim::{BlockExtras, Cause, Dimension, Touch};
+use loam_store::StoredBlock;
+use loam_voxel::{Block, BlockPos, Change, Node};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::emerger::Arrival;
+
+/// An edited block is packed again once it has rested this long.
+const PACK_AFTER: Duration = Duration::from_secs(10);
+/// For one sweep. The rest wait for the next.
+const PACKS_MAX: usize = 1024;
+const UNLOADS_MAX: usize = 16_384;
+
+bitflags::bitflags! {
+    /// Why a block differs from its stored copy. With none it is clean; with only those that may
+    /// wait it is written at unload; with any other it goes into the next save point.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Reasons: u16 {
+        const GENERATED = 1;
+        const PLAYER = 1 << 1;
+        const CONSOLE = 1 << 2;
+        const RULE = 1 << 3;
+        const LIGHT = 1 << 4;
+        const METADATA = 1 << 5;
+        const ENTITIES = 1 << 6;
+        /// A face was found to be settled. If that is lost, it is merely checked again.
+        const SEAM = 1 << 7;
+        const TIMESTAMP = 1 << 8;
+        const SCHEDULE = 1 << 9;
+    }
+}
+
+impl Reasons {
+    const MAY_WAIT: Self = Self::SEAM.union(Self::TIMESTAMP);
+}
+
+pub(super) enum Encoding {
+    Ready(Bytes),
+    Missing,
+    UnderWay,
+    /// It changed while it was being encoded.
+    Outdated,
+}
+
+#[derive(Default)]
+pub(super) struct LoadedBlocks {
+    loaded: FxHashMap<BlockPos, LoadedBlock>,
+    write_needed: Vec<BlockPos>,
+    /// Blocks that are unpacked, each with the time of its last edit.
+    unpacked: FxHashMap<BlockPos, Duration>,
+    /// So that each is logged once, however often it is loaded.
+    damaged: FxHashSet<BlockPos>,
+    memory_bytes: usize,
+    unsaved_bytes: usize,
+}
+
+struct LoadedBlock {
+    reasons: Reasons,
+    is_write_needed: bool,
+    is_being_saved: bool,
+    encoding: Encoding,
+    used_at: Duration,
+    /// As of its last load or save.
+    extras_bytes: usize,
+    bytes: usize,
+}
+
+impl LoadedBlock {
+    fn unsaved_bytes(&self) -> usize {
+        if self.is_write_needed || self.is_being_saved { self.bytes } else { 0 }
+    }
+}
+
+impl LoadedBlocks {
+    pub(super) fn memory_bytes(&self) -> usize {
+        self.memory_bytes
+    }
+
+    pub(super) fn unsaved_bytes(&self) -> usize {
+        self.unsaved_bytes
+    }
+
+    /// Publishes the block, unless it is loaded already: memory is newer than disk and generator.
+    pub(super) fn add(&mut self, arrival: Arrival, dimension: &mut Dimension, now: Duration) {
+        let (Arrival::Read(pos, _) | Arrival::Generated(pos, _) | Arrival::Damaged(pos, _)) =
+            arrival;
+        if self.loaded.contains_key(&pos) {
+            return;
+        }
+        let (stored, reasons) = match arrival {
+            Arrival::Read(_, stored) => (stored, Reasons::empty()),
+            Arrival::Generated(_, stored) => (stored, Reasons::GENERATED),
+            Arrival::Damaged(_, cause) => {
+                if self.damaged.insert(pos) {
+                    tracing::error!(
+                        "{cause}; it is kept as it is, and acts as an invisible wall until `loam-world check --repair` has been run"
+                    );
+                }
+                let (block, extras) = (Block::filled(Node::IGNORE), BlockExtras::default());
+                (StoredBlock { block, encoded: None, extras, is_generated: true }, Reasons::empty())
+            }
+        };
+        if stored.block.content.as_uniform() != Some(Node::IGNORE.content) {
+            self.damaged.remove(&pos);
+        }
+        let encoding = stored.encoded.map_or(Encoding::Missing, Encoding::Ready);
+        let (is_write_needed, is_being_saved, bytes) = Default::default();
+        let entry = LoadedBlock {
+            reasons: Reasons::empty(),
+            is_write_needed,
+            is_being_saved,
+            extras_bytes: stored.extras.memory_bytes(),
+            encoding,
+            used_at: now,
+            bytes,
+        };
+        self.loaded.insert(pos, entry);
+        self.measure(pos, &stored.block);
+        dimension.publish(pos, stored.block, stored.extras);
+        self.mark(pos, reasons);
+    }
+
+    /// Returns whether the block is loaded.
+    pub(super) fn touch(&mut self, pos: BlockPos, now: Duration) -> bool {
+        self.loaded.get_mut(&pos).map(|entry| entry.used_at = now).is_some()
+    }
+
+    pub(super) fn encoding(&self, pos: BlockPos) -> Option<&Encoding> {
+        self.loaded.get(&pos).map(|entry| &entry.encoding)
+    }
+
+    pub(super) fn set_encoding(&mut self, pos: BlockPos, encoding: Encoding) {
+        self.update(pos, |entry| entry.encoding = encoding);
+    }
+
+    /// Returns the changes that a viewer could see.
+    pub(super) fn note_changes(&mut self, dimension: &mut Dimension, now: Duration) -> Vec<Change> {
+        let mut changes = dimension.take_changes();
+        changes.retain(|change| {
+            dimension
+                .map()
+                .block(change.pos)
+                .is_some_and(|block| self.note_change(change, block, now))
+        });
+        for edits in dimension
+            .take_edits()
+            .chunk_by(|a, b| a.pos.block() == b.pos.block() && a.cause == b.cause)
+        {
+            let reason = match edits[0].cause {
+                Cause::Player(_) => Reasons::PLAYER,
+                Cause::Console | Cause::Rollback(_) => Reasons::CONSOLE,
+                _ => Reasons::RULE,
+            };
+            if reason != Reasons::RULE {
+                dimension.mark_worked(edits[0].pos.block());
+            }
+            self.mark(edits[0].pos.block(), reason);
+        }
+        for (pos, touch) in dimension.take_touches() {
+            let reason = match touch {
+                Touch::Metadata => Reasons::METADATA,
+                Touch::Entities => Reasons::ENTITIES,
+                Touch::Schedule => Reasons::SCHEDULE,
+                Touch::Timestamp => Reasons::TIMESTAMP,
+            };
+            self.mark(pos, reason);
+        }
+        changes
+    }
+
+    fn note_change(&mut self, change: &Change, block: &Block, now: Duration) -> bool {
+        let (pos, before) = (change.pos, &change.before);
+        let has_new_light = before.light != block.light;
+        let has_new_seam = block.unsettled.iter().any(|face| !before.unsettled.contains(face));
+        if has_new_light || has_new_seam {
+            self.mark(pos, Reasons::LIGHT);
+        } else if block.unsettled != before.unsettled {
+            self.mark(pos, Reasons::SEAM);
+        }
+        let is_visible =
+            has_new_light || before.content != block.content || before.param2 != block.param2;
+        if is_visible {
+            self.set_encoding(pos, Encoding::Missing);
+            self.touch(pos, now);
+            self.measure(pos, block);
+        }
+        if block.is_unpacked() {
+            self.unpacked.insert(pos, now);
+        }
+        is_visible
+    }
+
+    /// Takes what the next save point must hold; with `everything`, also what could wait.
+    pub(super) fn begin_saving(
+        &mut self,
+        dimension: &Dimension,
+        everything: bool,
+    ) -> Vec<(BlockPos, Reasons, StoredBlock)> {
+        let mut due = std::mem::take(&mut self.write_needed);
+        if everything {
+            due.extend(
+                self.loaded
+                    .iter()
+                    .filter(|(_, it)| !it.is_write_needed && !it.reasons.is_empty())
+                    .map(|(&pos, _)| pos),
+            );
+        }
+        let snapshot = |pos| {
+            let (block, extras) =
+                (dimension.map().block(pos)?.clone(), dimension.extras_to_save(pos));
+            self.update(pos, |entry| {
+                (entry.is_write_needed, entry.is_being_saved) = (false, true);
+                entry.bytes -= std::mem::replace(&mut entry.extras_bytes, extras.memory_bytes());
+                entry.bytes += entry.extras_bytes;
+                let encoded = if let Encoding::Ready(bytes) = &entry.encoding {
+                    Some(bytes.clone())
+                } else {
+                    None
+                };
+                (
+                    pos,
+                    std::mem::take(&mut entry.reasons),
+                    StoredBlock { block, encoded, extras, is_generated: true },
+                )
+            })
+        };
+        due.into_iter().filter_map(snapshot).collect()
+    }
+
+    /// After a failure the block needs saving again, for the same reasons.
+    pub(super) fn end_saving(&mut self, pos: BlockPos, reasons: Reasons, is_durable: bool) {
+        self.update(pos, |entry| entry.is_being_saved = false);
+        if !is_durable {
+            self.mark(pos, reasons);
+        }
+    }
+
+    pub(super) fn pack_rested(&mut self, dimension: &mut Dimension, now: Duration) {
+        let rested = self.unpacked.extract_if(|_, edited_at| *edited_at + PACK_AFTER <= now);
+        for (pos, _) in rested.take(PACKS_MAX).collect::<Vec<_>>() {
+            dimension.pack(pos);
+            if let Some(block) = dimension.map().block(pos) {
+                self.measure(pos, block);
+            }
+        }
+    }
+
+    /// Unloads what was last used before `expired_at` and, while memory is short, what was last used
+    /// before `idle_since`, oldest first. Only what is durable goes; the rest is saved first.
+    pub(super) fn unload(
+        &mut self,
+        dimension: &mut Dimension,
+        expired_at: Option<Duration>,
+        idle_since: Duration,
+        memory_bytes_max: usize,
+        is_busy: impl Fn(BlockPos) -> bool,
+    ) {
+        let mut excess = self.memory_bytes.saturating_sub(memory_bytes_max);
+        let cutoff = if excess > 0 { Some(idle_since) } else { expired_at };
+        let mut unused = Vec::new();
+        for (&pos, entry) in self.loaded.iter_mut().filter(|(_, it)| Some(it.used_at) < cutoff) {
+            if dimension.needs(pos) || is_busy(pos) {
+                entry.used_at = idle_since;
+            } else {
+                unused.push((entry.used_at, pos, entry.bytes));
+            }
+        }
+        unused.sort_unstable_by_key(|&(used_at, pos, _)| (used_at, pos.sort_key()));
+        for (used_at, pos, bytes) in unused.into_iter().take(UNLOADS_MAX) {
+            if excess == 0 && Some(used_at) >= expired_at {
+                break;
+            }
+            excess = excess.saturating_sub(bytes);
+            let entry = &self.loaded[&pos];
+            if !entry.reasons.is_empty() {
+                self.demand_write(pos);
+            } else if !entry.is_being_saved {
+                self.loaded.remove(&pos);
+                self.unpacked.remove(&pos);
+                self.memory_bytes -= bytes;
+                dimension.unload(pos);
+            }
+        }
+    }
+
+    fn mark(&mut self, pos: BlockPos, reasons: Reasons) {
+        // Saving the stand-in for a damaged block would destroy what could still be recovered.
+        if reasons.is_empty() || self.damaged.contains(&pos) {
+            return;
+        }
+        self.update(pos, |entry| entry.reasons |= reasons);
+        if !Reasons::MAY_WAIT.contains(reasons) {
+            self.demand_write(pos);
+        }
+    }
+
+    fn demand_write(&mut self, pos: BlockPos) {
+        if self.update(pos, |entry| std::mem::replace(&mut entry.is_write_needed, true))
+            == Some(false)
+        {
+            self.write_needed.push(pos);
+        }
+    }
+
+    fn measure(&mut self, pos: BlockPos, block: &Block) {
+        self.update(pos, |entry| {
+            let encoded =
+                if let Encoding::Ready(bytes) = &entry.encoding { bytes.len() } else { 0 };
+            entry.bytes =
+                size_of::<LoadedBlock>() + block.memory_bytes() + encoded + entry.extras_bytes;
+        });
+    }
+
+    /// Every change to a entry goes through here, which keeps the totals right.
+    fn update<R>(
+        &mut self,
+        pos: BlockPos,
+        change: impl FnOnce(&mut LoadedBlock) -> R,
+    ) -> Option<R> {
+        let entry = self.loaded.get_mut(&pos)?;
+        let (bytes, unsaved) = (entry.bytes, entry.unsaved_bytes());
+        let result = change(entry);
+        self.memory_bytes = self.memory_bytes + entry.bytes - bytes;
+        self.unsaved_bytes = self.unsaved_bytes + entry.unsaved_bytes() - unsaved;
+        Some(result)
+    }
+}

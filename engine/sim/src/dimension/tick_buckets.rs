@@ -1,0 +1,32 @@
+//! Blocks that each have a turn once in so many ticks. A tick sees only those whose turn it is.
+
+use loam_voxel::BlockPos;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) struct TickBuckets {
+    period: u64,
+    buckets: FxHashMap<u64, FxHashSet<BlockPos>>,
+}
+
+impl TickBuckets {
+    pub(crate) fn new(period: u64) -> Self {
+        Self { period, buckets: FxHashMap::default() }
+    }
+
+    pub(crate) fn add(&mut self, pos: BlockPos) {
+        self.buckets.entry(self.bucket_of(pos)).or_default().insert(pos);
+    }
+
+    pub(crate) fn remove(&mut self, pos: BlockPos) {
+        self.buckets.entry(self.bucket_of(pos)).and_modify(|blocks| _ = blocks.remove(&pos));
+    }
+
+    pub(crate) fn due(&self, game_time: u64) -> Vec<BlockPos> {
+        self.buckets.get(&(game_time % self.period)).into_iter().flatten().copied().collect()
+    }
+
+    /// Spreads neighbours over the ticks.
+    fn bucket_of(&self, pos: BlockPos) -> u64 {
+        pos.0.as_i64vec3().dot([73, 19, 37].into()).cast_unsigned() % self.period
+    }
+}

@@ -1,0 +1,284 @@
+//! All of a dimension's entities, in a dense array that is indexed by place.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering},
+};
+
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use loam_protocol::{Appearance, EntityId};
+use loam_voxel::{BlockPos, NodePos, Region};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Entity;
+
+/// Spawning into a block that holds this many is refused.
+const ENTITIES_PER_BLOCK_MAX: usize = 4096;
+/// Spawning is refused while this many are loaded. Stored ones still come to life.
+const ENTITIES_MAX: usize = 65_536;
+
+/// Why an entity was not made.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SpawnError {
+    #[error("its position, speed or size is not a finite one inside the world")]
+    InvalidBody,
+    #[error("a block holds up to {ENTITIES_PER_BLOCK_MAX} entities, and a world {ENTITIES_MAX}")]
+    Crowded,
+}
+
+/// One dimension's loaded entities.
+#[derive(Default)]
+pub struct Entities {
+    tags: Vec<Tag>,
+    entities: Vec<Entity>,
+    indices: FxHashMap<EntityId, usize>,
+    /// By a block's x and z, and then its y, since most blocks of a column hold none.
+    columns: FxHashMap<IVec2, Vec<(i32, Vec<EntityId>)>>,
+    /// Each kind's name and usual appearance. Shared, they stay in the cache and cost a save nothing.
+    kinds: FxHashMap<Arc<str>, Arc<Appearance>>,
+    last_stamp: Stamp,
+    /// Blocks whose entities differ from the saved ones.
+    touched: FxHashSet<BlockPos>,
+    ids: EntityIds,
+    /// Passengers that have been loaded, and do not know their mounts yet.
+    unseated: Vec<EntityId>,
+}
+
+/// Later changes to entities have greater stamps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stamp(u64);
+
+/// What a pass over all entities needs in order to skip one without fetching it.
+struct Tag {
+    id: EntityId,
+    /// Whether its block is active, if that is known.
+    is_active: Option<bool>,
+    moved_at: Stamp,
+    updated_at: Stamp,
+}
+
+/// The source of a world's ids, which all its dimensions and its players share. Later ids are higher.
+#[derive(Clone, Default)]
+pub(crate) struct EntityIds(Arc<AtomicU32>);
+
+impl EntityIds {
+    pub(crate) fn next(&self) -> EntityId {
+        EntityId(self.0.fetch_add(1, Ordering::Relaxed).wrapping_add(1))
+    }
+
+    pub(crate) fn last(&self) -> EntityId {
+        EntityId(self.0.load(Ordering::Relaxed))
+    }
+}
+
+impl Entities {
+    pub(crate) fn new(ids: EntityIds) -> Self {
+        Self { ids, ..Self::default() }
+    }
+
+    /// An entity in a block that is not loaded waits there, unmoving, for the block to arrive.
+    pub fn spawn(&mut self, entity: Entity) -> Result<EntityId, SpawnError> {
+        if !entity.body.is_valid() || entity.ride.is_some_and(|it| !it.is_valid()) {
+            return Err(SpawnError::InvalidBody);
+        }
+        if self.is_crowded(entity.block()) {
+            return Err(SpawnError::Crowded);
+        }
+        self.touched.insert(entity.block());
+        Ok(self.insert(entity))
+    }
+
+    /// `None` once it has been removed or unloaded.
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.indices.get(&id).map(|&index| &self.entities[index])
+    }
+
+    /// Changes an entity. A change that leaves its body invalid has that part undone.
+    pub fn update<R>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity) -> R) -> Option<R> {
+        let index = *self.indices.get(&id)?;
+        let entity = &mut self.entities[index];
+        let (body, pace, from) = (entity.body, entity.pace, entity.block());
+        let result = change(entity);
+        if !entity.body.is_valid() || !entity.pace.is_finite() {
+            (entity.body, entity.pace) = (body, pace);
+        }
+        self.note_move(index, from);
+        self.tags[index].updated_at = self.last_stamp;
+        Some(result)
+    }
+
+    /// It runs no hook and drops nothing.
+    pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
+        let entity = self.take(id)?;
+        self.leave_block(id, entity.block());
+        self.touched.insert(entity.block());
+        Some(entity)
+    }
+
+    pub fn len(&self) -> usize {
+        self.tags.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tags.is_empty()
+    }
+
+    /// In no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
+        self.tags.iter().map(|tag| tag.id).zip(&self.entities)
+    }
+
+    /// The stamp of the latest change.
+    pub fn stamp(&self) -> Stamp {
+        self.last_stamp
+    }
+
+    /// Every entity, with the stamps of its last change and of the last that may have been more than
+    /// movement. One that is passed over by these is never fetched.
+    pub fn stamped(&self) -> impl Iterator<Item = (EntityId, &Entity, [Stamp; 2])> {
+        let pairs = self.tags.iter().zip(&self.entities);
+        pairs.map(|(tag, entity)| (tag.id, entity, [tag.moved_at, tag.updated_at]))
+    }
+
+    /// Those whose position is within `radius` of `point`.
+    pub fn near(&self, point: DVec3, radius: f64) -> impl Iterator<Item = (EntityId, &Entity)> {
+        let region = Region::at(NodePos::containing(point)).grown(radius.ceil() as i32);
+        let (low, high) = (region.min().block().0, region.max().block().0);
+        let squares =
+            (low.z..=high.z).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)));
+        let blocks = squares.filter_map(|square| self.columns.get(&square)).flatten();
+        let ids =
+            blocks.filter(move |(y, _)| (low.y..=high.y).contains(y)).flat_map(|(_, ids)| ids);
+        let candidates = ids.filter_map(|&id| Some((id, self.get(id)?)));
+        candidates.filter(move |(_, entity)| entity.body.position.distance(point) <= radius)
+    }
+
+    /// The blocks that hold any entity, in no particular order.
+    pub fn blocks(&self) -> impl Iterator<Item = BlockPos> {
+        self.columns
+            .iter()
+            .flat_map(|(at, column)| column.iter().map(|&(y, _)| BlockPos::new(at.x, y, at.y)))
+    }
+
+    pub(crate) fn is_crowded(&self, pos: BlockPos) -> bool {
+        self.len() >= ENTITIES_MAX || self.ids_in(pos).len() >= ENTITIES_PER_BLOCK_MAX
+    }
+
+    pub(crate) fn in_block(&self, pos: BlockPos) -> impl Iterator<Item = (EntityId, &Entity)> {
+        self.ids_in(pos).iter().filter_map(|&id| Some((id, self.get(id)?)))
+    }
+
+    /// Adds an entity that must not be lost, however crowded the place.
+    pub(crate) fn put_back(&mut self, entity: Entity) {
+        self.touched.insert(entity.block());
+        self.insert(entity);
+    }
+
+    pub(crate) fn take_unseated(&mut self) -> Vec<EntityId> {
+        std::mem::take(&mut self.unseated)
+    }
+
+    pub(crate) fn insert(&mut self, mut entity: Entity) -> EntityId {
+        let id = self.ids.next();
+        self.unseated.extend(entity.is_passenger.then_some(id));
+        let kind = self.kinds.entry(Arc::clone(&entity.kind));
+        entity.kind = Arc::clone(kind.key());
+        let usual = kind.or_insert_with(|| Arc::clone(&entity.appearance));
+        if *usual == entity.appearance {
+            entity.appearance = Arc::clone(usual);
+        } else {
+            *usual = Arc::clone(&entity.appearance);
+        }
+        self.enter_block(id, entity.block());
+        self.indices.insert(id, self.len());
+        self.last_stamp.0 += 1;
+        let (moved_at, updated_at) = (self.last_stamp, self.last_stamp);
+        self.tags.push(Tag { id, is_active: None, moved_at, updated_at });
+        self.entities.push(entity);
+        id
+    }
+
+    /// `step` says whether the entity has moved: its age alone, like a timestamp, is no reason to save it.
+    pub(crate) fn step_each(
+        &mut self,
+        active: &FxHashSet<BlockPos>,
+        mut step: impl FnMut(EntityId, &mut Entity) -> bool,
+    ) {
+        for index in 0..self.len() {
+            let (tag, entity) = (&mut self.tags[index], &mut self.entities[index]);
+            if *tag.is_active.get_or_insert_with(|| active.contains(&entity.block())) {
+                let from = entity.block();
+                if step(tag.id, entity) {
+                    self.note_move(index, from);
+                }
+            }
+        }
+    }
+
+    /// For a block that has become active, or no longer is.
+    pub(crate) fn recheck_activity(&mut self, pos: BlockPos) {
+        for id in self.ids_in(pos).to_vec() {
+            self.tags[self.indices[&id]].is_active = None;
+        }
+    }
+
+    fn note_move(&mut self, index: usize, from: BlockPos) {
+        let (tag, to) = (&mut self.tags[index], self.entities[index].block());
+        self.last_stamp.0 += 1;
+        tag.moved_at = self.last_stamp;
+        self.touched.insert(from);
+        if from != to {
+            tag.is_active = None;
+            let id = tag.id;
+            self.touched.insert(to);
+            self.leave_block(id, from);
+            self.enter_block(id, to);
+        }
+    }
+
+    pub(crate) fn forget_block(&mut self, pos: BlockPos) {
+        for id in self.ids_in(pos).to_vec() {
+            self.take(id);
+        }
+        self.prune_block(pos, Vec::clear);
+    }
+
+    pub(crate) fn take_touched(&mut self) -> Vec<BlockPos> {
+        self.touched.drain().collect()
+    }
+
+    fn take(&mut self, id: EntityId) -> Option<Entity> {
+        let index = self.indices.remove(&id)?;
+        self.tags.swap_remove(index);
+        if let Some(moved) = self.tags.get(index) {
+            self.indices.insert(moved.id, index);
+        }
+        Some(self.entities.swap_remove(index))
+    }
+
+    fn ids_in(&self, pos: BlockPos) -> &[EntityId] {
+        let mut column = self.columns.get(&pos.0.xz()).into_iter().flatten();
+        column.find(|(y, _)| *y == pos.0.y).map_or(&[], |(_, ids)| ids)
+    }
+
+    fn enter_block(&mut self, id: EntityId, pos: BlockPos) {
+        let column = self.columns.entry(pos.0.xz()).or_default();
+        match column.iter_mut().find(|(y, _)| *y == pos.0.y) {
+            Some((_, ids)) => ids.push(id),
+            None => column.push((pos.0.y, vec![id])),
+        }
+    }
+
+    fn leave_block(&mut self, id: EntityId, pos: BlockPos) {
+        self.prune_block(pos, |ids| ids.retain(|&other| other != id));
+    }
+
+    fn prune_block(&mut self, pos: BlockPos, prune: impl Fn(&mut Vec<EntityId>)) {
+        let Some(column) = self.columns.get_mut(&pos.0.xz()) else { return };
+        column.iter_mut().filter(|(y, _)| *y == pos.0.y).for_each(|(_, ids)| prune(ids));
+        column.retain(|(_, ids)| !ids.is_empty());
+        if column.is_empty() {
+            self.columns.remove(&pos.0.xz());
+        }
+    }
+}

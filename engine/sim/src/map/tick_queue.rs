@@ -1,0 +1,180 @@
+//! Work that is due at a place and a time. It is saved with its block, and waits while that is inactive.
+
+use std::collections::{BTreeMap, VecDeque, hash_map::Entry};
+
+use loam_voxel::{BlockPos, ContentId, LocalPos, NodePos};
+use rustc_hash::FxHashMap;
+
+/// Ticks run in the order of these fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ScheduledTick {
+    pub(crate) due: u64,
+    pub(crate) priority: i8,
+    pub(crate) order: u64,
+    pub(crate) at: LocalPos,
+    pub(crate) kind: ContentId,
+}
+
+#[derive(Default)]
+pub(crate) struct TickQueue {
+    /// The ticks that count: one for each place and kind.
+    pending: FxHashMap<BlockPos, Pending>,
+    /// Queues by time and priority. They may hold ticks that are no longer pending, and lack those of blocks
+    /// that were found inactive.
+    lines: BTreeMap<(u64, i8), Line>,
+    last_order: u64,
+    /// Blocks whose ticks differ from the saved ones.
+    touched: Vec<BlockPos>,
+}
+
+#[derive(Default)]
+struct Pending {
+    ticks: FxHashMap<(LocalPos, ContentId), ScheduledTick>,
+    is_touched: bool,
+}
+
+#[derive(Default)]
+struct Line {
+    ticks: VecDeque<(ScheduledTick, BlockPos)>,
+    /// New ticks come in order; those of a block that wakes do not.
+    is_unsorted: bool,
+}
+
+impl TickQueue {
+    /// Does nothing if that place has a tick of that kind already.
+    pub(crate) fn schedule(&mut self, pos: NodePos, kind: ContentId, due: u64, priority: i8) {
+        let (block, at) = (pos.block(), pos.local());
+        let Pending { ticks, is_touched } = self.pending.entry(block).or_default();
+        ticks.entry((at, kind)).or_insert_with(|| {
+            self.last_order += 1;
+            let tick = ScheduledTick { due, priority, order: self.last_order, at, kind };
+            self.lines.entry((due, priority)).or_default().ticks.push_back((tick, block));
+            self.touched.extend((!std::mem::replace(is_touched, true)).then_some(block));
+            tick
+        });
+    }
+
+    /// The time and the priority of the place's tick.
+    pub(crate) fn pending_at(&self, pos: NodePos, kind: ContentId) -> Option<(u64, i8)> {
+        let tick = self.pending.get(&pos.block())?.ticks.get(&(pos.local(), kind))?;
+        Some((tick.due, tick.priority))
+    }
+
+    pub(crate) fn pop_due(
+        &mut self,
+        now: u64,
+        is_active: impl Fn(BlockPos) -> bool,
+    ) -> Option<(NodePos, ContentId)> {
+        self.pop_up_to((now, i8::MAX), is_active).map(|(_, pos, kind)| (pos, kind))
+    }
+
+    /// Takes all ticks that are due and share the first time and priority.
+    pub(crate) fn pop_line(
+        &mut self,
+        now: u64,
+        is_active: impl Fn(BlockPos) -> bool,
+    ) -> Vec<(NodePos, ContentId)> {
+        let (mut last, mut line) = ((now, i8::MAX), Vec::new());
+        while let Some((key, pos, kind)) = self.pop_up_to(last, &is_active) {
+            last = key;
+            line.push((pos, kind));
+        }
+        line
+    }
+
+    #[inline]
+    fn pop_up_to(
+        &mut self,
+        last: (u64, i8),
+        is_active: impl Fn(BlockPos) -> bool,
+    ) -> Option<((u64, i8), NodePos, ContentId)> {
+        loop {
+            let mut first = self.lines.first_entry().filter(|line| *line.key() <= last)?;
+            let line = first.get_mut();
+            if std::mem::take(&mut line.is_unsorted) {
+                line.ticks.make_contiguous().sort_by_key(|&(tick, block)| (tick, block.sort_key()));
+            }
+            let Some((tick, block)) = line.ticks.pop_front() else {
+                first.remove();
+                continue;
+            };
+            let key = (tick.at, tick.kind);
+            if let Some(Pending { ticks, is_touched }) = self.pending.get_mut(&block)
+                && let Entry::Occupied(pending) = ticks.entry(key)
+                && *pending.get() == tick
+                && is_active(block)
+            {
+                pending.remove();
+                self.touched.extend((!std::mem::replace(is_touched, true)).then_some(block));
+                return Some(((tick.due, tick.priority), block.node(tick.at), tick.kind));
+            }
+        }
+    }
+
+    /// For a block that has become active.
+    pub(crate) fn wake(&mut self, block: BlockPos) {
+        for &tick in self.pending.get(&block).into_iter().flat_map(|it| it.ticks.values()) {
+            let line = self.lines.entry((tick.due, tick.priority)).or_default();
+            line.ticks.push_back((tick, block));
+            line.is_unsorted = true;
+        }
+    }
+
+    pub(crate) fn load(&mut self, block: BlockPos, ticks: Vec<ScheduledTick>) {
+        for tick in ticks {
+            self.last_order = self.last_order.max(tick.order);
+            self.pending.entry(block).or_default().ticks.insert((tick.at, tick.kind), tick);
+        }
+    }
+
+    pub(crate) fn to_save(&self, block: BlockPos) -> Vec<ScheduledTick> {
+        let mut ticks: Vec<_> = self
+            .pending
+            .get(&block)
+            .into_iter()
+            .flat_map(|it| it.ticks.values().copied())
+            .collect();
+        ticks.sort_unstable();
+        ticks
+    }
+
+    pub(crate) fn take_touched(&mut self) -> Vec<BlockPos> {
+        for block in &self.touched {
+            match self.pending.get_mut(block) {
+                Some(pending) if !pending.ticks.is_empty() => pending.is_touched = false,
+                _ => _ = self.pending.remove(block),
+            }
+        }
+        std::mem::take(&mut self.touched)
+    }
+
+    pub(crate) fn unload(&mut self, block: BlockPos) {
+        self.pending.remove(&block);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ticks_run_by_time_priority_and_order_once_each_and_wait_for_their_block() {
+        let (mut queue, kind) = (TickQueue::default(), ContentId(2));
+        for (x, due, priority) in
+            [(0, 5, 0), (1, 4, 0), (2, 5, -1), (3, 5, 0), (1, 1, 0), (20, 2, 0), (4, 6, 0)]
+        {
+            queue.schedule(NodePos::new(x, 0, 0), kind, due, priority);
+        }
+        let run = |queue: &mut TickQueue, active: i32| {
+            std::iter::from_fn(|| queue.pop_due(5, |block| block.0.x <= active))
+                .map(|(pos, _)| pos.0.x)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(run(&mut queue, 0), [1, 2, 0, 3]);
+        let (block, mut restarted) = (BlockPos::new(1, 0, 0), TickQueue::default());
+        restarted.load(block, queue.to_save(block));
+        restarted.wake(block);
+        restarted.wake(block);
+        assert_eq!(run(&mut restarted, 1), [20]);
+    }
+}

@@ -1,0 +1,39 @@
+//! Names whose account has been deleted. Whoever has such a name next is another person.
+
+use loam_protocol::PlayerName;
+
+use crate::{metadata::Fields, players::PlayerRecord};
+
+/// In the world's storage, with a name in lower case after it: which deletion was that name's last.
+const DELETED_PREFIX: &str = "#deleted:";
+/// In a player's fields: the same, as of their first joining.
+const DELETED_FIELD: &str = "#deleted";
+
+/// `deletion` is higher for each later deletion of a name. Returns whether this one is new.
+pub(crate) fn mark_deleted(storage: &mut Fields, name: &PlayerName, deletion: u64) -> bool {
+    let mark = deletion.to_be_bytes().to_vec();
+    let is_new = storage.get(&key(name)) < Some(&mark);
+    if is_new {
+        storage.insert(key(name), mark);
+    }
+    is_new
+}
+
+pub(crate) fn has_changed_hands(storage: &Fields, name: &PlayerName) -> bool {
+    storage.contains_key(&key(name))
+}
+
+pub(crate) fn is_of_present_holder(storage: &Fields, record: &PlayerRecord) -> bool {
+    record.fields.get(DELETED_FIELD) == storage.get(&key(&record.name))
+}
+
+/// Makes a new record that of the name's present holder.
+pub(crate) fn mark_newcomer(storage: &Fields, record: &mut PlayerRecord) {
+    if let Some(mark) = storage.get(&key(&record.name)) {
+        record.fields.insert(DELETED_FIELD.to_owned(), mark.clone());
+    }
+}
+
+fn key(name: &PlayerName) -> String {
+    format!("{DELETED_PREFIX}{}", name.identity())
+}

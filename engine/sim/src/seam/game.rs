@@ -1,0 +1,285 @@
+//! The traits that a game implements.
+
+use std::{collections::BTreeMap, path::Path};
+
+use loam_commands::Tree;
+use loam_mapgen::GeneratedChunk;
+use loam_physics::Aim;
+use loam_protocol::{Action, EntityId, Lineup, Text};
+use loam_voxel::{ChunkPos, Face, NameTable, Node, NodePos};
+use strum::{IntoStaticStr, VariantArray};
+
+use super::{Ctx, Handler};
+use crate::{
+    content::{Content, ContentError, NodeHooks, Registry},
+    metadata::Metadata,
+    players::EndReason,
+    world::{InventoryMove, World},
+};
+
+/// Makes the games of a room. It is `Send`, so that the game itself need not be.
+pub trait GameFactory: Send + Sync {
+    /// The ways to play. The first is the default.
+    fn modes(&self) -> &[&str];
+
+    /// `Some` for a mode that is played in matches. Each match has a throwaway world: a copy of a
+    /// map, or else flat land that [`Game::dress_chunk`] can make an arena of.
+    fn lineup(&self, _mode: &str) -> Option<Lineup> {
+        None
+    }
+
+    /// Called with one of [`modes`](Self::modes) and the world's folder, which may not exist: first
+    /// on a worker, for the content alone, and then on the room's thread. An error is shown to the
+    /// operator.
+    fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String>;
+
+    /// `Some` if the desktop and `loam-world` may import Luanti's worlds for this game. An imported
+    /// world is in the mode `survival` or `creative`, so the game needs both.
+    fn import_rules(&self) -> Option<ImportRules> {
+        None
+    }
+}
+
+/// Which of the game's nodes and items stand in for those of an imported Luanti world.
+#[derive(Clone, Copy)]
+pub struct ImportRules {
+    /// Takes the old node's name, and whether the node holds items.
+    pub node_stand_in: fn(&str, bool) -> Option<String>,
+    /// Takes the old item's name, and whether the world has a node of that name.
+    pub item_stand_in: fn(&str, bool) -> Option<String>,
+}
+
+/// Content and rules. Hooks take `&self`: what a game must remember belongs in the world (node
+/// metadata, entity and player fields, [`World::storage`](crate::World::storage)), where it is saved.
+#[expect(unused_variables, reason = "the names document the hooks")]
+pub trait Game {
+    /// Everything that the game defines.
+    fn content(&self) -> Content;
+
+    /// The node as which a stored name that the game does not define should act.
+    fn stand_in(&self, name: &str) -> Option<String> {
+        None
+    }
+
+    /// The same, for a name that this world has had from the game itself, as from a pack that is now
+    /// missing. Other names came with the world.
+    fn stand_in_for_missing(&self, name: &str) -> Option<String> {
+        self.stand_in(name)
+    }
+
+    /// Adds the game's commands to the engine's: see [`Tree::add`].
+    fn add_commands(&self, commands: &mut Tree<Handler>) {}
+
+    /// The game has been made for this world, and no land is loaded yet. It may move the spawn point
+    /// and call [`World::keep_loaded`]. `is_new` if the world has never run.
+    fn on_opened(&self, world: &mut World, is_new: bool) {}
+
+    /// The always-loaded areas are there, and play is about to begin: the time to work out routes.
+    fn prepare_navigation(&self, world: &World) {}
+
+    /// Before the first tick and the first player. It comes again if an ending had to be called off.
+    fn on_begin_play(&self, ctx: &mut Ctx) {}
+
+    /// Players then leave, and the world is saved.
+    fn on_end_play(&self, ctx: &mut Ctx, reason: EndReason) {}
+
+    /// Those who have a seat then join, each as soon as they can. End it with [`World::end_match`].
+    fn on_match_start(&self, ctx: &mut Ctx) {}
+
+    /// Runs at the end of each phase of a tick that is not frozen, in each dimension that is awake.
+    fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {}
+
+    /// Changes a chunk before it is lit, if [`Content::hooks_generation`] is set. It cannot change
+    /// the world, since the chunk may yet be given up and made again.
+    fn dress_chunk(&self, world: &World, pos: ChunkPos, chunk: &mut GeneratedChunk) {}
+
+    /// A new chunk has joined the world. This runs once, and is saved together with the chunk.
+    fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {}
+
+    /// A node with [`NodeHooks::PLACED`] has appeared.
+    fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
+
+    /// A node with [`NodeHooks::REMOVED`] has gone, and with it its metadata. One without that hook
+    /// spills what it held.
+    fn on_removed(&self, ctx: &mut Ctx, pos: NodePos, node: Node, metadata: Option<Metadata>) {}
+
+    /// A copy, an undo or a rollback has written all its places, and has changed this one from `old`.
+    /// One of the two nodes has [`NodeHooks::PLACED`] or [`NodeHooks::REMOVED`]. The game should
+    /// change nothing that is whole, and mend what is not. What `old` held has been dealt with.
+    fn on_rewritten(&self, ctx: &mut Ctx, pos: NodePos, old: Node) {
+        let node = ctx.world.node(pos);
+        if old.content != node.content && ctx.has_hook(old.content, NodeHooks::REMOVED) {
+            self.on_removed(ctx, pos, old, Some(Metadata::default()));
+        }
+        if ctx.has_hook(node.content, NodeHooks::PLACED) && ctx.world.node(pos) == node {
+            self.on_placed(ctx, pos, node);
+        }
+    }
+
+    /// Whether `now` is what has become of `then` by itself or by use, as a lit lamp has of a dark one.
+    /// If not, somebody has changed the place, and an `undo` leaves it.
+    fn is_state_of(&self, world: &World, now: Node, then: Node) -> bool {
+        now.content == then.content
+    }
+
+    /// The node on that `side` of a node with [`NodeHooks::NEIGHBOUR`] has changed.
+    fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {}
+
+    /// A tick that [`World::schedule`] asked for is due.
+    fn on_scheduled(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
+
+    /// The places of all waiting events of the lowest stage, in the order of
+    /// [`World::queue_node_event`]. Their nodes may have changed since. `is_from_tick` is whether
+    /// their first cause came while [`World::is_handling_tick`].
+    fn on_node_events(&self, ctx: &mut Ctx, stage: u8, places: &[NodePos], is_from_tick: bool) {}
+
+    /// The feet of a player or an entity are in, or those of an entity on, a node with [`NodeHooks::TOUCHED`].
+    fn on_touched(&self, ctx: &mut Ctx, pos: NodePos) {}
+
+    /// Chance has picked a node with [`NodeHooks::RANDOM`]: about once a minute, in an active block.
+    fn on_random_tick(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
+
+    /// For every node with [`NodeHooks::INTERVAL`] in an active block, once in [`Content::interval_ticks`].
+    fn on_interval(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
+
+    /// A timer from [`World::start_timer`] has run out, and is gone.
+    fn on_timer(&self, ctx: &mut Ctx, pos: NodePos, node: Node, elapsed_ms: u32) {}
+
+    /// A player has moved items in or out of the node's inventory.
+    fn on_inventory_changed(&self, ctx: &mut Ctx, pos: NodePos) {}
+
+    /// For an entity in an active block, as often as its `think_period` says.
+    fn on_think(&self, ctx: &mut Ctx, entity: EntityId) {}
+
+    /// An entity that thinks has hit the ground after dropping so many nodes. It may be gone by now.
+    fn on_landed(&self, ctx: &mut Ctx, entity: EntityId, depth: f32) {}
+
+    /// The player has struck an entity or another player, in reach and in sight.
+    fn on_attack(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {}
+
+    /// Returns how much of the damage the player takes: less for armour, or 0 to spare them. It is
+    /// not asked about an invulnerable player, nor by [`Ctx::force_damage`].
+    fn modify_damage(&self, world: &mut World, player: EntityId, damage: &Damage) -> u16 {
+        damage.amount
+    }
+
+    /// The player has pressed the place key on an entity or another player, in reach and in sight.
+    fn on_used_entity(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {}
+
+    /// The player has begun to hold the place key with an item that takes time to use.
+    fn on_began_using(&self, ctx: &mut Ctx, player: EntityId) {}
+
+    /// `charge` is 1, or less for an item that is used on release and was let go early.
+    fn on_used_item(&self, ctx: &mut Ctx, player: EntityId, aim: Option<Aim>, charge: f32) {}
+
+    /// Whether the player may turn the node at `pos` into `new`, by digging or placing.
+    fn allows_edit(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos, new: Node) -> bool {
+        true
+    }
+
+    /// Whether the player may make that move in the slots of a form. If not, their client takes it back.
+    fn allows_move(&self, world: &World, player: EntityId, planned: &InventoryMove) -> bool {
+        true
+    }
+
+    /// A node was dug by a player, or fell because nothing held it.
+    fn on_dug(&self, ctx: &mut Ctx, digger: Option<EntityId>, pos: NodePos, node: Node) {}
+
+    /// The player has pressed the place key on a [usable](loam_voxel::NodeDef::usable) node that is open to them.
+    fn on_used(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos) {}
+
+    /// The player's action has been carried out, and its own hooks have run.
+    fn on_acted(&self, ctx: &mut Ctx, player: EntityId, action: &Action) {}
+
+    /// A button of the form that the player has open was pressed. Only that form's fields come.
+    fn on_submitted(
+        &self,
+        ctx: &mut Ctx,
+        player: EntityId,
+        form: &str,
+        button: &str,
+        fields: &BTreeMap<String, String>,
+    ) {
+    }
+
+    /// For observers and computer players too: see [`Player::role`](crate::Player::role).
+    fn on_joined(&self, ctx: &mut Ctx, player: EntityId, is_new: bool) {}
+
+    /// The player is still in the world, and what is changed here is saved with them.
+    fn on_leaving(&self, ctx: &mut Ctx, player: EntityId) {}
+
+    /// The player has lost their last health, and still has their inventory.
+    fn on_died(&self, ctx: &mut Ctx, player: EntityId) {}
+
+    /// The player is back at the world's spawn point, and may be moved from there.
+    fn on_respawned(&self, ctx: &mut Ctx, player: EntityId) {}
+}
+
+/// The parts of a tick, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Phase {
+    Players,
+    Border,
+    Weather,
+    /// Wholly the game's.
+    Sleep,
+    Time,
+    NodeTicks,
+    FluidTicks,
+    /// Wholly the game's.
+    Raids,
+    /// Random and interval ticks; the game spawns creatures here.
+    Blocks,
+    NodeEvents,
+    /// Wholly the game's. This and those that follow stop while the dimension is idle.
+    Boss,
+    Entities,
+    NodeTimers,
+}
+
+impl Phase {
+    /// All phases, in their order.
+    pub const ALL: &[Self] = Self::VARIANTS;
+
+    /// The phase's name, as statistics and traces show it.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// Damage that a player is about to take.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Damage {
+    /// In points of health.
+    pub amount: u16,
+    pub kind: DamageKind,
+    /// What is shown if the player dies of it.
+    pub message: Text,
+}
+
+/// Where damage comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DamageKind {
+    Fall,
+    Drowning,
+    /// A node that hurts whoever is in it.
+    Node,
+    /// The player is beyond the world border.
+    Border,
+    /// The game has called [`Ctx::damage`].
+    Game,
+}
+
+impl Registry {
+    /// Binds the game's content to a world's stored names, which keep their ids. The host adds the
+    /// generators and the seed.
+    pub fn new(game: &dyn Game, stored: &NameTable) -> Result<Self, ContentError> {
+        Self::bind(game.content(), stored, |name, was_defined| {
+            if was_defined { game.stand_in_for_missing(name) } else { game.stand_in(name) }
+        })
+    }
+}

@@ -1,0 +1,16 @@
+//! The one seam between the engine and a game: the hooks and command handlers, and the edits that run hooks.
+
+mod call;
+mod ctx;
+mod game;
+mod handler;
+mod health;
+mod scope;
+
+pub use self::{
+    call::{Call, Calls},
+    ctx::{Ctx, HOOK_DEPTH_MAX},
+    game::{Damage, DamageKind, Game, GameFactory, ImportRules, Phase},
+    handler::{Handler, LIGHT_REACH, Outcome, Progress},
+    scope::Scope,
+};

@@ -1,0 +1,63 @@
+//! Putting a world's time down to the blocks and the kinds of entity that take it.
+
+use std::time::Duration;
+
+use loam_voxel::BlockPos;
+use rustc_hash::FxHashMap;
+
+/// Past this many blocks, or kinds, newcomers are not counted.
+const COUNTED_MAX: usize = 1 << 18;
+
+/// A profile reads its clock twice for each piece of work, which makes a tick somewhat slower.
+pub struct Profile {
+    clock: Box<dyn Fn() -> Duration>,
+    blocks: FxHashMap<BlockPos, Cost>,
+    kinds: FxHashMap<String, Cost>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Cost {
+    pub time: Duration,
+    pub calls: u64,
+}
+
+impl Profile {
+    pub(crate) fn new(clock: Box<dyn Fn() -> Duration>) -> Self {
+        Self { clock, blocks: FxHashMap::default(), kinds: FxHashMap::default() }
+    }
+
+    /// The cost of each block's node ticks, fluids, timers and entities, the highest first.
+    pub fn blocks(&self) -> Vec<(BlockPos, Cost)> {
+        ranked(self.blocks.iter().map(|(&pos, &cost)| (pos, cost)))
+    }
+
+    /// The cost of each kind's movement and AI, the highest first.
+    pub fn entity_kinds(&self) -> Vec<(&str, Cost)> {
+        ranked(self.kinds.iter().map(|(kind, &cost)| (kind.as_str(), cost)))
+    }
+
+    pub(crate) fn now(&self) -> Duration {
+        (self.clock)()
+    }
+
+    pub(crate) fn charge(&mut self, since: Duration, block: BlockPos, kind: Option<&str>) {
+        let time = self.now().saturating_sub(since);
+        let add = |cost: &mut Cost| *cost = Cost { time: cost.time + time, calls: cost.calls + 1 };
+        if self.blocks.len() < COUNTED_MAX || self.blocks.contains_key(&block) {
+            add(self.blocks.entry(block).or_default());
+        }
+        if let Some(kind) = kind {
+            if self.kinds.len() < COUNTED_MAX && !self.kinds.contains_key(kind) {
+                self.kinds.insert(kind.to_owned(), Cost::default());
+            }
+            self.kinds.get_mut(kind).into_iter().for_each(add);
+        }
+    }
+}
+
+fn ranked<K>(costs: impl Iterator<Item = (K, Cost)>) -> Vec<(K, Cost)> {
+    let mut costs = Vec::from_iter(costs);
+    costs.sort_by_key(|&(_, cost)| std::cmp::Reverse(cost));
+    costs
+}

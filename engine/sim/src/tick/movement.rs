@@ -1,0 +1,158 @@
+//! Players' inputs and actions: each input moves the body, and each action follows the input that it names.
+
+use std::time::Duration;
+
+use glam::{DVec3, Vec3};
+use loam_physics::{Buttons, Input, Stance, Step};
+use loam_protocol::{Action, EntityId};
+use loam_voxel::{NodePos, Region};
+
+use super::hazards;
+use crate::{
+    map::Cause,
+    players::is_work,
+    seam::Ctx,
+    world::{Parts, World},
+};
+
+/// How far from a node's centre its outermost points are looked for.
+const SIGHT_SPREAD: f64 = 0.49;
+
+pub(super) fn run(ctx: &mut Ctx, elapsed: Duration) {
+    for id in ctx.world.player_ids() {
+        let Some(player) = ctx.world.player_mut(id).filter(|it| !it.role.is_computer()) else {
+            continue;
+        };
+        player.controls.begin_tick(elapsed);
+        let cause = Cause::Player(player.name.clone());
+        ctx.because_of(cause, |ctx| {
+            take_inputs_and_actions(ctx, id);
+            // Respawning may have taken the player to another dimension.
+            if ctx.world.position_of(id).is_some() {
+                stop_distant_digging(ctx.world, id);
+                make_up_missed_inputs(ctx, id);
+            }
+        });
+    }
+    close_stale_forms(ctx.world);
+}
+
+impl Ctx<'_> {
+    /// Moves a computer player by one input, which is a sixtieth of a second. `None` if it is held
+    /// by land that is not loaded, or is no computer player.
+    pub fn drive(&mut self, id: EntityId, input: Input) -> Option<()> {
+        let player = self.world.player_mut(id).filter(|player| player.role.is_computer())?;
+        player.controls.inputs_taken += 1;
+        move_body(self, id, input).then_some(())
+    }
+}
+
+fn take_inputs_and_actions(ctx: &mut Ctx, id: EntityId) {
+    loop {
+        while let Some(action) =
+            ctx.world.player_mut(id).and_then(|it| it.controls.pop_due_action())
+        {
+            act_if_plausible(ctx, id, action);
+        }
+        let Some(input) = ctx.world.player(id).and_then(|it| it.controls.peek_input()) else {
+            return;
+        };
+        // An input that meets missing land stays queued, so the client's prediction holds.
+        if !move_body(ctx, id, input) {
+            return;
+        }
+        if let Some(player) = ctx.world.player_mut(id) {
+            player.controls.pop_input();
+        }
+    }
+}
+
+/// Refuses what an honest client never sends, since it works on what is in its crosshair.
+fn act_if_plausible(ctx: &mut Ctx, id: EntityId, action: Action) {
+    let target = match action {
+        Action::StartDigging(pos) | Action::Dig(pos) | Action::Use(pos) => Some(pos),
+        Action::Mark(_, pos) => Some(pos),
+        Action::Place(aim) | Action::UseItem(Some(aim)) => Some(aim.pos),
+        _ => None,
+    };
+    let is_hidden = target.is_some_and(|pos| !sees(ctx.world, id, pos));
+    let Some(player) = ctx.world.player_mut(id) else { return };
+    if is_hidden || is_work(&action) && !matches!(action, Action::Dig(_)) {
+        player.digging = None;
+    }
+    if player.controls.is_suspended && is_work(&action) {
+        return;
+    }
+    if !is_hidden {
+        ctx.act(id, action);
+    } else if let Action::UseItem(_) = action {
+        // Eating does not depend on what is behind the food.
+        ctx.act(id, Action::UseItem(None));
+    }
+}
+
+/// A client's silence must not suspend gravity.
+fn make_up_missed_inputs(ctx: &mut Ctx, id: EntityId) {
+    let Some(player) = ctx.world.player_mut(id) else { return };
+    let mut idle = Input { look: player.look, ..Input::default() };
+    idle.buttons.set(Buttons::FLY, player.body.stance.contains(Stance::FLYING));
+    idle.buttons.set(Buttons::SNEAK, player.body.stance.contains(Stance::SNEAKING));
+    for _ in 0..player.controls.take_missed_inputs(player.awaits_land) {
+        if !move_body(ctx, id, idle) {
+            break;
+        }
+    }
+}
+
+/// Returns whether the body took the input. It does not while land that is not loaded holds it.
+fn move_body(ctx: &mut Ctx, id: EntityId, mut input: Input) -> bool {
+    let Parts { dimension, players, .. } = ctx.world.parts();
+    let Some(player) = players.get_mut(id) else { return false };
+    if !player.is_alive() {
+        input = Input { look: player.look, ..Input::default() };
+    }
+    let dismounts = player.mount.is_some() && input.buttons.contains(Buttons::SNEAK);
+    let step = player.body.step(input, &dimension.nodes.terrain());
+    (player.look, player.swinging) = (input.look, input.buttons.contains(Buttons::SWING));
+    match step {
+        Step::Held => return false,
+        Step::Landed(depth) => hazards::land(ctx, id, depth),
+        Step::Moved => {}
+    }
+    if dismounts {
+        ctx.world.dismount(id);
+    }
+    true
+}
+
+/// Whether a node is within reach, and any of it is in plain sight. The look itself may have
+/// moved on, if the action came late.
+fn sees(world: &World, id: EntityId, pos: NodePos) -> bool {
+    let Some(player) = world.player(id).filter(|it| pos.is_in_world() && it.reaches(pos)) else {
+        return false;
+    };
+    let (eye, terrain) = (player.body.eye(), world.terrain());
+    let is_clear = |point: DVec3| {
+        let direction = (point - eye).as_vec3().normalize_or(Vec3::Y);
+        terrain.first_solid(eye, direction, eye.distance(point)).is_none_or(|hit| hit.pos == pos)
+    };
+    let aimed = terrain.aim(eye, player.look.direction(), eye.distance(pos.centre()) + 1.0);
+    let mut offsets = Region::at(NodePos::default()).grown(1).nodes();
+    terrain.def_at(pos).pointable
+        && (aimed.is_some_and(|hit| hit.pos == pos)
+            || offsets.any(|offset| is_clear(pos.centre() + offset.centre() * SIGHT_SPREAD)))
+}
+
+fn stop_distant_digging(world: &mut World, id: EntityId) {
+    if let Some(player) = world.player_mut(id) {
+        player.digging = player.digging.filter(|&(pos, _)| player.reaches(pos));
+    }
+}
+
+/// Closes the forms of nodes that have gone, or that their players have left or are barred from.
+fn close_stale_forms(world: &mut World) {
+    let open = world.players().filter_map(|(id, player)| Some((id, player.opened_node()?)));
+    for (id, _) in Vec::from_iter(open.filter(|&(id, node)| !world.can_open(id, node))) {
+        world.close_form(id);
+    }
+}

@@ -1,0 +1,118 @@
+//! Finding players, and moving them.
+
+use glam::{DVec3, Vec3};
+use loam_physics::{Body, Look};
+use loam_protocol::{EntityId, Event, Selection};
+
+use super::World;
+use crate::{
+    players::Player,
+    state::{Audience, Builder},
+};
+
+impl World {
+    /// Finds the player in whichever dimension they are.
+    #[inline]
+    pub fn player(&self, id: EntityId) -> Option<&Player> {
+        self.players.get(id)
+    }
+
+    /// Finds the player in whichever dimension they are.
+    #[inline]
+    pub fn player_mut(&mut self, id: EntityId) -> Option<&mut Player> {
+        self.players.get_mut(id)
+    }
+
+    /// The players in the present dimension, in the order in which they joined.
+    pub fn players(&self) -> impl Iterator<Item = (EntityId, &Player)> {
+        self.players.in_dimension(self.view.dimension)
+    }
+
+    /// The players of every dimension, in the order in which they joined.
+    pub fn all_players(&self) -> impl Iterator<Item = (EntityId, &Player)> {
+        self.players.iter()
+    }
+
+    /// The ids of [`players`](Self::players), copied so that the world can be changed while going through them.
+    pub fn player_ids(&self) -> Vec<EntityId> {
+        self.players().map(|(id, _)| id).collect()
+    }
+
+    /// The players within `radius` of `point`, observers and the dead too, in the order in which they joined.
+    pub fn players_near(
+        &self,
+        point: DVec3,
+        radius: f64,
+    ) -> impl Iterator<Item = (EntityId, &Player)> {
+        let candidates = self.dimension().player_grid.candidates(point, radius);
+        let players = candidates.into_iter().filter_map(|id| Some((id, self.player(id)?)));
+        players.filter(move |(_, player)| {
+            player.dimension == self.view.dimension
+                && player.body.position.distance(point) <= radius
+        })
+    }
+
+    /// Moves a player to a place in the present dimension, from whichever they are in, and ends any
+    /// fall. `None` if there is no such player, or no such place in the world.
+    pub fn teleport(&mut self, id: EntityId, position: DVec3, look: Option<Look>) -> Option<()> {
+        let position = Some(Body::at(position)).filter(Body::is_valid)?.position;
+        self.bring_from_other_dimension(id, position);
+        let player = self.players.get_mut(id)?;
+        (player.body.position, player.body.velocity, player.body.fallen) =
+            (position, Vec3::ZERO, 0.0);
+        player.look = look.unwrap_or(player.look);
+        self.dimension_mut().player_grid.insert(id, position);
+        self.send(Audience::Player(id), Event::ForcedMove { look });
+        Some(())
+    }
+
+    /// Adds to a player's velocity, as knockback does. A push that is not finite is ignored.
+    pub fn push(&mut self, id: EntityId, velocity: Vec3) {
+        if let Some(player) = self.players.get_mut(id)
+            && (player.body.velocity + velocity).is_finite()
+        {
+            player.body.velocity += velocity;
+        }
+    }
+
+    /// Does nothing for a player who is in the present dimension already.
+    pub(crate) fn bring_from_other_dimension(&mut self, id: EntityId, position: DVec3) {
+        let (Some(from), here) = (self.player(id).map(Player::dimension), self.view.dimension)
+        else {
+            return;
+        };
+        if from == here {
+            return;
+        }
+        self.within(from, |world| world.close_form(id));
+        // The corners would mean other land here.
+        self.clear_selection(id);
+        if let Some(player) = self.players.get_mut(id) {
+            player.cross_to(here, position);
+        }
+        self.players.note_crossing(id);
+        let border = Event::Border(self.dimension().border_sync.sent());
+        for event in self.dimension().scenery.events_for_newcomer().into_iter().chain([border]) {
+            self.send(Audience::Player(id), event);
+        }
+    }
+
+    /// Sends each client what has changed in its own player.
+    pub(crate) fn send_player_changes(&mut self) {
+        for (id, player) in self.players.iter_mut() {
+            let dimension = player.dimension;
+            let nodes = &self.dimensions[dimension.index()].nodes;
+            let opened = player.opened_node().and_then(|node| nodes.metadata(node));
+            player.send_changes(opened.map(|it| &it.inventory), |event| {
+                self.outbox.send(dimension, Audience::Player(id), event)
+            });
+        }
+    }
+
+    pub(crate) fn clear_selection(&mut self, id: EntityId) {
+        let Some(player) = self.players.get(id) else { return };
+        if self.builders.select(Builder::Player(player.name.identity()), Selection::default()) {
+            self.send(Audience::Player(id), Event::Selection(Selection::default()));
+        }
+    }
+}
