@@ -17,7 +17,7 @@ const WIRES: [[i32; 2]; 16] = [
     [1, 0], [2, 0], [2, 1], [2, 2], [0, 2], [1, 2], [3, 2], [4, 2], [5, 2], [6, 2], [7, 2], [8, 2], [9, 2], [10, 2],
     [11, 2], [12, 2],
 ];
-/// The ground that one takes up, along x and z.
+/// The ground that one clock takes up, along x and z.
 const PLOT: [i32; 2] = [15, 5];
 const WARM_UP_TICKS: u32 = 20;
 const TICKS: u32 = 200;
@@ -46,9 +46,13 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         let mut ctx = sim.ctx(Cause::Console);
         ctx.set_node(corner(clock), stone);
         ctx.set_node(corner(clock).offset(0, 0, 1), inverter);
-        wires_of(clock).into_iter().for_each(|pos| _ = ctx.set_node(pos, wire));
+        for pos in wires_of(clock) {
+            _ = ctx.set_node(pos, wire);
+        }
     }
-    (0..WARM_UP_TICKS).for_each(|_| _ = tick(sim));
+    for _ in 0..WARM_UP_TICKS {
+        _ = tick(sim);
+    }
 
     let (mut tick_ms, mut switched) = (Vec::new(), 0);
     let wires: Vec<_> = (0..clocks).flat_map(wires_of).collect();

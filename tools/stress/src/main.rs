@@ -76,7 +76,7 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<()> {
     usage::check_system()?;
-    let mut figures = match cli.workload {
+    let mut metrics = match cli.workload {
         Workload::Mapgen(args) => land::mapgen(&args)?,
         Workload::Load(scale) => land::load(&scale)?,
         Workload::Startup => startup::run()?,
@@ -91,25 +91,25 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Damage(args) => damage::run(&args)?,
         Workload::Bots(args) => bots::run(&args)?,
     };
-    round(&mut figures);
-    print(&figures, cli.json)
+    round(&mut metrics);
+    print(&metrics, cli.json)
 }
 
-/// To three decimals.
-fn round(figures: &mut Value) {
-    for value in figures.as_object_mut().into_iter().flat_map(|figures| figures.values_mut()) {
+/// Rounds to three decimals.
+fn round(metrics: &mut Value) {
+    for value in metrics.as_object_mut().into_iter().flat_map(|metrics| metrics.values_mut()) {
         if let Some(number) = value.as_f64().filter(|_| value.is_f64()) {
             *value = Value::from((number * 1e3).round() / 1e3);
         }
     }
 }
 
-fn print(figures: &Value, is_json: bool) -> Result<()> {
+fn print(metrics: &Value, is_json: bool) -> Result<()> {
     let mut output = io::stdout().lock();
     if is_json {
-        return Ok(writeln!(output, "{figures}")?);
+        return Ok(writeln!(output, "{metrics}")?);
     }
-    for (key, value) in figures.as_object().into_iter().flatten() {
+    for (key, value) in metrics.as_object().into_iter().flatten() {
         writeln!(
             output,
             "{key:<30} {}",

@@ -61,8 +61,8 @@ impl Pilot {
         let now = self.started.elapsed();
         let seconds = (now - std::mem::replace(&mut self.stepped_at, now)).as_secs_f32();
         self.client.step(&|| self.started.elapsed(), intent);
-        if let Stage::Ended(ending) = self.client.stage() {
-            bail!("{}", Translator::new("en").translate(&ending.reason));
+        if let Stage::Ended(disconnect) = self.client.stage() {
+            bail!("{}", Translator::new("en").translate(&disconnect.reason));
         }
         if let Some((renderer, play)) = self.renderer.as_mut().zip(self.client.play_mut()) {
             play.take_notices().for_each(drop);

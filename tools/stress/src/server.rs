@@ -14,8 +14,8 @@ use loam_net::Address;
 
 use crate::usage::Process;
 
-/// Dropping it kills the process.
-pub(crate) struct OwnServer {
+/// Dropping this kills the process.
+pub(crate) struct ServerProcess {
     pub(crate) address: Address,
     child: Child,
     console: ChildStdin,
@@ -23,15 +23,15 @@ pub(crate) struct OwnServer {
     cpu_s_before: f64,
 }
 
-pub(crate) struct ServerFigures {
-    /// Of the room whose ticks were slowest.
+pub(crate) struct ServerMetrics {
+    /// The statistics of the room whose ticks were slowest.
     pub(crate) stats: Stats,
     pub(crate) tick_ms: Vec<f64>,
     pub(crate) cpu_s: f64,
     pub(crate) peak_rss_bytes: f64,
 }
 
-impl OwnServer {
+impl ServerProcess {
     /// Each of `settings` is as for `--set`.
     pub(crate) fn start(data: &Path, settings: &[String]) -> Result<Self> {
         let mut child = spawn(data, settings)?;
@@ -65,7 +65,7 @@ impl OwnServer {
         kill(&mut child)
     }
 
-    /// With SIGKILL. Returns the replies that nobody had read yet.
+    /// Kills the server with SIGKILL. Returns the replies that nobody had read yet.
     pub(crate) fn kill(mut self) -> Result<Vec<String>> {
         kill(&mut self.child)?;
         Ok(self.replies.iter().collect())
@@ -86,12 +86,12 @@ impl OwnServer {
         Process(self.child.id())
     }
 
-    /// If it fails, the next question does.
+    /// Sends commands without waiting. If one fails, the next `ask` reports it.
     pub(crate) fn tell(&mut self, lines: &str) -> Result<()> {
         Ok(writeln!(self.console, "{lines}")?)
     }
 
-    /// Passes over replies until one starts so.
+    /// Sends a command, and skips replies until one begins with `start`.
     pub(crate) fn ask(&mut self, line: &str, start: &str) -> Result<String> {
         self.tell(line)?;
         self.reply_starting(start)
@@ -103,14 +103,17 @@ impl OwnServer {
             .iter()
             .rev()
             .try_for_each(|room| self.tell(&format!("room join {room}\nstats reset")))?;
-        profiles.then(|| self.tell("profile start")).transpose().map(drop)
+        if profiles {
+            self.tell("profile start")?;
+        }
+        Ok(())
     }
 
     pub(crate) fn finish(
         mut self,
         rooms: &[String],
         profile: Option<&Path>,
-    ) -> Result<ServerFigures> {
+    ) -> Result<ServerMetrics> {
         let cpu_s = self.process().cpu_s()? - self.cpu_s_before;
         let peak_rss_bytes = self.process().peak_rss_bytes()?;
         let mut measured = Vec::new();
@@ -132,7 +135,7 @@ impl OwnServer {
             .into_iter()
             .max_by(|a, b| a.0.ticks.tick_ms_p99.total_cmp(&b.0.ticks.tick_ms_p99));
         let (stats, tick_ms) = slowest.context("there was no room")?;
-        Ok(ServerFigures { stats, tick_ms, cpu_s, peak_rss_bytes })
+        Ok(ServerMetrics { stats, tick_ms, cpu_s, peak_rss_bytes })
     }
 
     fn reply_starting(&mut self, start: &str) -> Result<String> {
@@ -144,7 +147,7 @@ impl OwnServer {
     }
 }
 
-impl Drop for OwnServer {
+impl Drop for ServerProcess {
     fn drop(&mut self) {
         _ = self.child.kill();
         _ = self.child.wait();
@@ -155,7 +158,7 @@ fn spawn(data: &Path, settings: &[String]) -> Result<Child> {
     let program = std::env::current_exe()?.with_file_name("loam-server");
     let mut command = Command::new(&program);
     command.arg("--data").arg(data).args(["--listen", "127.0.0.1:0", "--seed", "42"]);
-    // Its bots have no accounts, and its folder is thrown away. A later setting wins.
+    // The server's bots have no accounts, and its folder is thrown away. A later setting wins.
     command.args(["--set", "accounts.guests=loopback", "--set", "backup.every_minutes=0"]);
     command.args(settings.iter().flat_map(|setting| ["--set", setting]));
     let started =

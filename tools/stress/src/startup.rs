@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{server::OwnServer, usage::MIB};
+use crate::{server::ServerProcess, usage::MIB};
 
 /// Shorter than an empty room takes to be suspended, so that it is still ticking.
 const IDLE_TIME: Duration = Duration::from_secs(15);
@@ -16,7 +16,7 @@ pub(crate) fn run() -> Result<Value> {
     let dir = TempDir::new()?;
     let start = || {
         let began = Instant::now();
-        OwnServer::start(dir.path(), &[])
+        ServerProcess::start(dir.path(), &[])
             .map(|server| (server, began.elapsed().as_secs_f64() * 1e3))
     };
     let (fresh, new_world_listening_ms) = start()?;

@@ -10,6 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use loam_sim::GameFactory;
 use loam_store::{Check, DataFolder, Findings, Repair};
 
+use crate::progress::progress_bar;
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Take a backup, and then set the damage aside
@@ -32,7 +34,7 @@ pub(crate) fn run(games: &dyn GameFactory, dir: &Path, args: &Args) -> Result<()
     ensure!(!parts.is_empty(), "{} is neither a world nor a server's data folder", dir.display());
     let (mut output, mut damaged, mut failed) = (io::stdout(), Vec::new(), 0);
     for part in &parts {
-        let bar = crate::progress_bar(database_bytes(part), "bytes")?;
+        let bar = progress_bar(database_bytes(part), "bytes")?;
         let checked = check.run(part, |bytes| bar.set_position(bytes));
         drop(bar);
         match checked {

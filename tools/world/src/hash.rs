@@ -34,6 +34,7 @@ fn runs(inside: Region, block: &Block) -> Vec<(u16, Voxel)> {
         return vec![(inside.node_count() as u16, (content, param2, light))];
     }
     let mut runs = Vec::new();
+    // `for_each` compiles the nested ranges to plain loops, which `for` does not.
     inside.nodes().map(NodePos::local).for_each(|at| {
         let voxel = (block.content.get(at), block.param2.get(at), block.light.get(at));
         match runs.last_mut() {

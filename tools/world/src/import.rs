@@ -10,6 +10,8 @@ use anyhow::{Context, Result};
 use loam_luanti::Import;
 use loam_sim::{GameFactory, ImportRules};
 
+use crate::progress::progress_bar;
+
 pub(crate) fn run(
     games: &dyn GameFactory,
     src: &Path,
@@ -21,7 +23,7 @@ pub(crate) fn run(
     // Stopping in good order deletes the unfinished world.
     static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
     loam_cli::on_termination(|| IS_INTERRUPTED.store(true, Ordering::Relaxed))?;
-    let bar = crate::progress_bar(0, "blocks")?;
+    let bar = progress_bar(0, "blocks")?;
     let progress = &|read, total: Option<u64>| {
         bar.set_length(total.unwrap_or(read));
         bar.set_position(read);

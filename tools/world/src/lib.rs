@@ -12,6 +12,7 @@ mod map;
 mod nodes;
 mod owner;
 mod pregen;
+mod progress;
 mod prune;
 mod reader;
 
@@ -24,15 +25,12 @@ use std::{
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use loam_host::WorldSpec;
 use loam_sim::GameFactory;
 use loam_store::{Backups, DataFolder, Seed, Store};
 use loam_voxel::{NodePos, Region};
 
-use crate::reader::Reader;
-
-const DAMAGE_ADVICE: &str = "the world cannot be read whole; `loam-world check` tells more";
+use crate::{progress::progress_bar, reader::Reader};
 
 /// Works on a Loam world's folder. Only pregen, accept, prune --apply and check --repair change it. They and
 /// backup refuse a world that is in use; the rest are safe beside a running server.
@@ -198,7 +196,7 @@ fn run_as_owner(Cli { command, dimension }: Cli, games: &dyn GameFactory) -> Res
         Command::Backup { dest, .. } if Backups::is_at(dest) => vec![dest.clone()],
         _ => Vec::new(),
     };
-    owner::keeping(&Vec::from_iter(dirs.iter().map(PathBuf::as_path)), || {
+    owner::keep_owner(&Vec::from_iter(dirs.iter().map(PathBuf::as_path)), || {
         run(command, dimension.as_deref(), games)
     })
 }
@@ -237,14 +235,4 @@ fn run(command: Command, dimension: Option<&str>, games: &dyn GameFactory) -> Re
         }
     };
     Ok(writeln!(io::stdout(), "{output}")?)
-}
-
-/// Shown on standard error, if that is a terminal.
-fn progress_bar(total: u64, unit: &'static str) -> Result<ProgressBar> {
-    let style =
-        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left")?;
-    Ok(ProgressBar::new(total)
-        .with_style(style)
-        .with_message(unit)
-        .with_finish(ProgressFinish::AndClear))
 }

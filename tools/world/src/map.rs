@@ -12,13 +12,16 @@ use loam_store::StoreError;
 use loam_voxel::{BLOCK_EDGE, Block, BlockPos, ContentId, LocalPos, NodePos};
 
 use self::colours::Colour;
-use crate::reader::Reader;
+use crate::{
+    progress::progress_bar,
+    reader::{DAMAGE_ADVICE, Reader},
+};
 
 /// A larger picture is refused.
 const PIXELS_MAX: i64 = 1 << 26;
-/// Unless a scale is given, it is the finest that keeps to this.
+/// Unless a scale is given, the finest one is used that keeps the picture's edge within this.
 const EDGE_PIXELS: i32 = 4096;
-/// A look downwards ends once so little of it gets through.
+/// A ray ends once so little light gets through.
 const SEEN_MIN: f32 = 0.02;
 
 #[derive(clap::Args)]
@@ -43,7 +46,7 @@ struct Sample {
     height: i16,
 }
 
-/// A look down one line of nodes.
+/// A ray down one line of nodes.
 struct Ray {
     pixel: usize,
     at: IVec2,
@@ -68,7 +71,7 @@ pub(crate) fn run(
     let listed = reader.store.visit_blocks(reader.dimension, |row| {
         columns.entry(row.pos.0.xz().into()).or_default().push(row.pos.0.y as i16);
     });
-    listed.context(crate::DAMAGE_ADVICE)?;
+    listed.context(DAMAGE_ADVICE)?;
     let corners = || columns.keys().map(|&it| IVec2::from(it) * BLOCK_EDGE);
     let stored = corners().reduce(IVec2::min).zip(corners().reduce(IVec2::max));
     let stored = stored.context("that world has no land yet")?;
@@ -86,7 +89,7 @@ pub(crate) fn run(
     );
     let mut samples =
         vec![Sample { colour: [0; 3], relief: 0, height: 0 }; size.element_product() as usize];
-    let bar = crate::progress_bar(columns.len() as u64, "columns")?;
+    let bar = progress_bar(columns.len() as u64, "columns")?;
     for (&place, heights) in bar.wrap_iter(columns.iter()) {
         let ray = |at: IVec2| {
             let from_corner = IVec2::from(place) * BLOCK_EDGE + at - min;
@@ -102,7 +105,9 @@ pub(crate) fn run(
             (0..BLOCK_EDGE * BLOCK_EDGE).map(|it| IVec2::new(it % BLOCK_EDGE, it / BLOCK_EDGE));
         let mut rays: Vec<_> = across.filter_map(ray).collect();
         look_down(&reader, &colours, place, heights, &mut rays)?;
-        rays.iter().for_each(|ray| samples[ray.pixel] = ray.sample());
+        for ray in rays.iter() {
+            samples[ray.pixel] = ray.sample();
+        }
     }
     let picture = shade(&samples, size, scale);
     picture.save_with_format(out, ImageFormat::Png).with_context(|| out.display().to_string())?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 /// Runs `work`, which writes to `dirs`. Under root, all in each of them then belongs to whoever owned
 /// it, or else its nearest parent, before.
 #[cfg(unix)]
-pub(crate) fn keeping<T>(dirs: &[&Path], work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn keep_owner<T>(dirs: &[&Path], work: impl FnOnce() -> Result<T>) -> Result<T> {
     use std::os::unix::fs::MetadataExt;
 
     let mut owned = Vec::new();
@@ -15,16 +15,17 @@ pub(crate) fn keeping<T>(dirs: &[&Path], work: impl FnOnce() -> Result<T>) -> Re
         let (dir, mut top) = (std::path::absolute(dir)?, None);
         let existing =
             dir.ancestors().find_map(|it| it.metadata().inspect_err(|_| top = Some(it)).ok());
-        if let Some(facts) = existing.filter(|facts| facts.uid() != 0) {
-            owned.push((top.unwrap_or(&dir).to_owned(), facts.uid(), facts.gid()));
+        if let Some(metadata) = existing.filter(|metadata| metadata.uid() != 0) {
+            owned.push((top.unwrap_or(&dir).to_owned(), metadata.uid(), metadata.gid()));
         }
     }
     let outcome = work();
     for (dir, user, group) in owned.into_iter().filter(|(dir, ..)| dir.exists()) {
         // Links are not followed, and a file with a second name may be anybody's.
         for entry in walkdir::WalkDir::new(&dir) {
-            let (path, facts) = entry.and_then(|it| Ok((it.path().to_owned(), it.metadata()?)))?;
-            if facts.uid() == 0 && (facts.is_dir() || facts.nlink() == 1) {
+            let (path, metadata) =
+                entry.and_then(|it| Ok((it.path().to_owned(), it.metadata()?)))?;
+            if metadata.uid() == 0 && (metadata.is_dir() || metadata.nlink() == 1) {
                 std::os::unix::fs::lchown(path, Some(user), Some(group))?;
             }
         }
@@ -33,6 +34,6 @@ pub(crate) fn keeping<T>(dirs: &[&Path], work: impl FnOnce() -> Result<T>) -> Re
 }
 
 #[cfg(not(unix))]
-pub(crate) fn keeping<T>(_: &[&Path], work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn keep_owner<T>(_: &[&Path], work: impl FnOnce() -> Result<T>) -> Result<T> {
     work()
 }

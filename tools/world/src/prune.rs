@@ -1,6 +1,7 @@
 //! Dropping land that the generator can make again.
 //!
-//! It goes by whole columns of chunks: a chunk is generated as one, and sunlight needs all above it.
+//! Pruning goes by whole columns of chunks: a chunk is generated as one, and sunlight needs all
+//! above it.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -13,7 +14,11 @@ use loam_sim::{BlockExtras, DimensionId, Entity};
 use loam_store::{Store, StoreError, StoredBlock, WorldConfig};
 use loam_voxel::{BLOCK_EDGE, BlockPos, ChunkPos, Face, NodePos, Region};
 
-use crate::{check::database_bytes, reader::find_dimension};
+use crate::{
+    check::database_bytes,
+    progress::progress_bar,
+    reader::{DAMAGE_ADVICE, find_dimension},
+};
 
 /// So many nodes around the spawn and each player are kept, even with no margin.
 const STANDING_NODES: i32 = 2 * BLOCK_EDGE;
@@ -37,7 +42,7 @@ pub(crate) struct Args {
 }
 
 /// A chunk's x and z.
-type Place = [i32; 2];
+type ColumnPos = [i32; 2];
 
 #[derive(Default)]
 struct Column {
@@ -53,18 +58,18 @@ pub(crate) fn run(dir: &Path, dimension: Option<&str>, args: &Args) -> Result<St
         true => Store::open(dir, config).context("only a world that is closed can be pruned")?,
         false => Store::open_to_read(dir)?,
     };
-    let dimension = find_dimension(&store.read_state().context(crate::DAMAGE_ADVICE)?, dimension)?;
+    let dimension = find_dimension(&store.read_state().context(DAMAGE_ADVICE)?, dimension)?;
     let bytes_before = database_bytes(dir);
     let (columns, touched) =
-        survey(&store, dimension, args, bytes_before).context(crate::DAMAGE_ADVICE)?;
+        survey(&store, dimension, args, bytes_before).context(DAMAGE_ADVICE)?;
     let (margin, all) = (i32::from(args.margin), columns.len());
-    let is_kept = |&[x, z]: &Place| {
+    let is_kept = |&[x, z]: &ColumnPos| {
         let mut rows = (x - margin..=x + margin).map(|x| [x, z - margin]..=[x, z + margin]);
         rows.any(|row| touched.range(row).next().is_some())
     };
     let (kept, dropped): (BTreeMap<_, _>, BTreeMap<_, _>) =
         columns.into_iter().partition(|(place, _)| is_kept(place));
-    let sum = |figure: fn(&Column) -> u64| dropped.values().map(figure).sum::<u64>();
+    let sum = |count: fn(&Column) -> u64| dropped.values().map(count).sum::<u64>();
     let summary = format!(
         "{} of {all} columns of chunks: {} blocks, {}, with {} wild creatures",
         dropped.len(),
@@ -95,7 +100,7 @@ fn survey(
     dimension: DimensionId,
     args: &Args,
     bytes: u64,
-) -> Result<(BTreeMap<Place, Column>, BTreeSet<Place>)> {
+) -> Result<(BTreeMap<ColumnPos, Column>, BTreeSet<ColumnPos>)> {
     let state = store.read_state()?;
     let standing = (store
         .read_players()?
@@ -121,7 +126,7 @@ fn survey(
         let (min, max) = (area.min().chunk().0, area.max().chunk().0);
         touched.extend((min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| [x, z])));
     }
-    let (mut columns, bar) = (BTreeMap::<_, Column>::new(), crate::progress_bar(bytes, "bytes")?);
+    let (mut columns, bar) = (BTreeMap::<_, Column>::new(), progress_bar(bytes, "bytes")?);
     store.visit_blocks(dimension, |row| {
         bar.inc(row.bytes());
         let chunk = row.pos.chunk().0;
@@ -141,13 +146,13 @@ fn survey(
 
 fn is_touched(stored: &StoredBlock, args: &Args) -> bool {
     let BlockExtras { metadata, timers, entities, visited_at, is_worked, .. } = &stored.extras;
-    let is_somebodys =
+    let is_owned =
         |it: &Entity| it.stack.is_some() || it.ride.is_some() || it.appearance.name_tag.is_some();
     *is_worked
         || !stored.is_generated
         || !metadata.is_empty()
         || !timers.is_empty()
-        || entities.iter().any(is_somebodys)
+        || entities.iter().any(is_owned)
         || args.keep_visited && *visited_at > 0
 }
 
@@ -155,8 +160,8 @@ fn is_touched(stored: &StoredBlock, args: &Args) -> bool {
 fn unsettle_rim(
     store: &Store,
     dimension: DimensionId,
-    kept: &BTreeMap<Place, Column>,
-    dropped: &BTreeMap<Place, Column>,
+    kept: &BTreeMap<ColumnPos, Column>,
+    dropped: &BTreeMap<ColumnPos, Column>,
 ) -> Result<()> {
     let is_dropped = |chunk: ChunkPos| dropped.contains_key(&[chunk.0.x, chunk.0.z]);
     for batch in Vec::from_iter(kept).chunks(COLUMNS_PER_WRITE) {
@@ -182,7 +187,7 @@ fn unsettle_rim(
 }
 
 impl Column {
-    fn blocks_at(&self, [x, z]: Place) -> impl Iterator<Item = BlockPos> {
+    fn blocks_at(&self, [x, z]: ColumnPos) -> impl Iterator<Item = BlockPos> {
         self.heights.iter().flat_map(move |&y| ChunkPos::new(x, y, z).blocks())
     }
 }

@@ -7,6 +7,10 @@ use loam_sim::{BlockExtras, DimensionId, WorldState};
 use loam_store::{Store, StoredBlock};
 use loam_voxel::{Block, BlockPos, Node, Region};
 
+use crate::progress::progress_bar;
+
+pub(crate) const DAMAGE_ADVICE: &str =
+    "the world cannot be read whole; `loam-world check` tells more";
 /// A larger box is refused: even if empty it would take many minutes.
 const BLOCKS_MAX: u64 = 100_000_000;
 
@@ -16,7 +20,7 @@ pub(crate) struct Reader {
     pub(crate) dimension: DimensionId,
 }
 
-/// With no name, the overworld.
+/// With no name, finds the overworld.
 pub(crate) fn find_dimension(state: &WorldState, name: Option<&str>) -> Result<DimensionId> {
     let Some(name) = name else { return Ok(DimensionId::OVERWORLD) };
     let names = || state.dimensions.iter().map(|it| it.name.as_str());
@@ -56,12 +60,14 @@ impl Reader {
             blocks <= BLOCKS_MAX,
             "that box touches {blocks} blocks, and the limit is {BLOCKS_MAX}"
         );
-        let bar = crate::progress_bar(blocks, "blocks")?;
+        let bar = progress_bar(blocks, "blocks")?;
         // Chunk by chunk, since what is near in the world is near on disk.
         let pieces = region.chunks().filter_map(|chunk| chunk.region().intersection(region));
         for pos in bar.wrap_iter(pieces.flat_map(Region::blocks)) {
             let (block, extras) = self.block(pos)?;
-            pos.region().intersection(region).inspect(|&inside| visit(inside, &block, extras));
+            if let Some(inside) = pos.region().intersection(region) {
+                visit(inside, &block, extras);
+            }
         }
         Ok(())
     }

@@ -19,18 +19,18 @@ const EDIT_PITCH: f32 = -0.6;
 pub(super) struct Bot {
     pub(super) name: String,
     client: Client,
-    /// The blocks, and the other bytes, that those who had its place before it received.
+    /// The blocks, and the other bytes, that the bots which this one replaced had received.
     inherited: (u64, f64),
     rng: fastrand::Rng,
-    /// Where it is to start, until that has been asked for.
+    /// Where the bot is to start, until that has been asked for.
     unasked_place: Option<DVec3>,
     home: Option<DVec3>,
     has_arrived: bool,
-    has_knocked: bool,
-    troubles_before: (u64, Duration),
+    has_asked_to_join: bool,
+    counts_before: (u64, Duration),
     heading: Option<f32>,
     yaw: f32,
-    /// When it last chose a direction, and where it was then.
+    /// When the bot last chose a direction, and where it was then.
     turned: (Duration, DVec3),
     edit_due_at: Duration,
     digs_next: bool,
@@ -58,8 +58,8 @@ impl Bot {
             unasked_place: place,
             home: place,
             has_arrived: false,
-            has_knocked: false,
-            troubles_before: Default::default(),
+            has_asked_to_join: false,
+            counts_before: Default::default(),
             heading,
             yaw: heading.unwrap_or(rng.f32() * TAU),
             turned: (Duration::ZERO, DVec3::ZERO),
@@ -73,7 +73,7 @@ impl Bot {
         }
     }
 
-    /// Carries on the figures of one that has left.
+    /// Carries on the statistics of a bot that has left.
     pub(super) fn inherit(&mut self, old: Self) {
         self.inherited = (old.blocks(), old.other_bytes());
         self.nodes_walked = old.nodes_walked;
@@ -85,7 +85,7 @@ impl Bot {
         self.inherited.0 + self.client.traffic().blocks
     }
 
-    /// All that it has received but land.
+    /// All bytes that the bot has received, but for land.
     pub(super) fn other_bytes(&self) -> f64 {
         let traffic = self.client.traffic();
         let land = traffic.received.get(Traffic::BLOCKS).map_or(0, |count| count.bytes);
@@ -96,20 +96,20 @@ impl Bot {
         self.unasked_place.take_if(|_| self.client.play().is_some())
     }
 
-    /// Whether it is in the world, and at its place if it has one.
+    /// Whether the bot is in the world, and at its place if it has one.
     pub(super) fn has_arrived(&self) -> bool {
         self.has_arrived
     }
 
-    /// Also while that room is between two worlds.
+    /// Also true while that room is between two worlds.
     pub(super) fn is_in_room(&self) -> bool {
         matches!(self.client.stage(), Stage::Ready | Stage::Travelling(_) | Stage::Loading { .. })
     }
 
-    /// Why it is out of the run, if it is.
-    pub(super) fn take_ending(&mut self) -> Option<String> {
+    /// Why the bot is out of the run, if it is.
+    pub(super) fn take_disconnect_reason(&mut self) -> Option<String> {
         let reason = match self.client.stage() {
-            Stage::Ended(ending) => ending.reason.clone(),
+            Stage::Ended(disconnect) => disconnect.reason.clone(),
             _ => self.client.lobby_mut()?.take_refusal()?,
         };
         Some(Translator::new("en").translate(&reason))
@@ -117,27 +117,27 @@ impl Bot {
 
     pub(super) fn begin_measuring(&mut self) {
         (self.nodes_walked, self.edits_acked) = (0.0, 0);
-        self.troubles_before =
-            self.client.play().map(|it| (it.corrections(), it.waited())).unwrap_or_default();
+        self.counts_before =
+            self.client.play().map(|play| (play.corrections(), play.waited())).unwrap_or_default();
     }
 
-    /// This and the next are since measuring began, or since it came into this world.
+    /// `corrections` and `waited` count since measuring began, or since the bot came into this world.
     pub(super) fn corrections(&self) -> u64 {
-        self.client.play().map_or(0, |it| it.corrections().saturating_sub(self.troubles_before.0))
+        self.client.play().map_or(0, |play| play.corrections().saturating_sub(self.counts_before.0))
     }
 
     pub(super) fn waited(&self) -> Duration {
         self.client
             .play()
-            .map_or(Duration::ZERO, |it| it.waited().saturating_sub(self.troubles_before.1))
+            .map_or(Duration::ZERO, |play| play.waited().saturating_sub(self.counts_before.1))
     }
 
     pub(super) fn step(&mut self, clock: &dyn Fn() -> Duration) {
         let Some(start) = self.client.play().map(|play| play.body().position) else {
             self.enter_first_room();
-            // Whatever world comes next, it starts afresh where that puts it.
+            // Whatever world comes next, the bot starts afresh where that puts it.
             if self.has_arrived {
-                (self.home, self.predicted, self.troubles_before) = Default::default();
+                (self.home, self.predicted, self.counts_before) = Default::default();
             }
             return self.client.step(clock, &Intent::default());
         };
@@ -171,14 +171,15 @@ impl Bot {
         }
     }
 
-    /// A server with several rooms leaves it in the lobby.
-    fn enter_first_room(&mut self) -> Option<()> {
-        let is_due = self.client.stage() == Stage::Lobby && !self.has_knocked;
-        let lobby = self.client.lobby_mut().filter(|_| is_due)?;
-        let room = Some(lobby.rooms.values().next()?.name.clone());
-        lobby.ask(LobbyRequest::Join(Entrance { room, ..Entrance::default() }));
-        self.has_knocked = true;
-        Some(())
+    /// A server with several rooms leaves the bot in the lobby.
+    fn enter_first_room(&mut self) {
+        if self.has_asked_to_join || self.client.stage() != Stage::Lobby {
+            return;
+        }
+        let Some(lobby) = self.client.lobby_mut() else { return };
+        let Some(room) = lobby.rooms.values().next().map(|room| room.name.clone()) else { return };
+        lobby.ask(LobbyRequest::Join(Entrance { room: Some(room), ..Entrance::default() }));
+        self.has_asked_to_join = true;
     }
 
     /// Also returns the nodes that its click, if any, may change.

@@ -19,14 +19,14 @@ pub(super) struct LinkArgs {
     bandwidth: Option<u32>,
 }
 
-pub(super) struct Exchange {
+pub(super) struct Connector {
     dialer: Dialer,
     trust: Trust,
     server: Address,
     bad: Option<(Relay, Conditions)>,
 }
 
-impl Exchange {
+impl Connector {
     pub(super) fn new(args: &LinkArgs, server: Address, keys: KnownServers) -> Result<Self> {
         let conditions = Conditions {
             delay: Duration::from_millis(args.latency.into()) / 2,

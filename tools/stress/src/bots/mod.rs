@@ -17,11 +17,11 @@ use tempfile::TempDir;
 use self::{
     bot::Bot,
     layout::Layout,
-    link::{Exchange, LinkArgs},
+    link::{Connector, LinkArgs},
     swarm::Swarm,
 };
 use crate::{
-    server::OwnServer,
+    server::ServerProcess,
     usage::{MIB, Stopwatch},
 };
 
@@ -38,13 +38,15 @@ pub(crate) struct Args {
     /// How long to measure, once all have joined
     #[arg(long, value_name = "S", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=86_400))]
     seconds: u32,
-    /// Join this server of yours instead of starting one; its own figures are then null
+    /// Join this server of yours instead of starting one; its own statistics are then null
     #[arg(long, value_name = "HOST[:PORT]", value_parser = |text: &str| Address::parse(text, DEFAULT_PORT))]
     connect: Option<Address>,
-    /// Share the bots among so many rooms, each with a world of its own; tick figures are the worst room's
+    /// Share the bots among so many rooms, each with a world of its own; tick statistics are the
+    /// worst room's
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "connect", value_parser = clap::value_parser!(u16).range(1..=100))]
     rooms: u16,
-    /// So many of the bots stop reading and sending once all have joined; they are left out of the figures
+    /// So many of the bots stop reading and sending once all have joined; they are left out of the
+    /// statistics
     #[arg(long, value_name = "N", default_value_t = 0)]
     stalled: u16,
     /// Each bot leaves after so many seconds, and another joins; also prints the server's memory by minute
@@ -60,20 +62,20 @@ pub(crate) struct Args {
     profile: Option<std::path::PathBuf>,
 }
 
-/// The first is the server's main room.
+/// The first room is the server's main room.
 fn room_name(room: usize) -> String {
     if room == 0 { "main".to_owned() } else { format!("room{room}") }
 }
 
 /// Also returns the places of one room's bots. Every room has the same land.
-fn start_server(args: &Args, data: &Path) -> Result<(OwnServer, Vec<DVec3>)> {
+fn start_server(args: &Args, data: &Path) -> Result<(ServerProcess, Vec<DVec3>)> {
     let world = |room| data.join("worlds").join(room_name(room));
     let rooms = usize::from(args.rooms);
     let mut places = Vec::new();
     for room in 0..rooms {
         places = args.layout.prepare_land(&world(room), args.bots.div_ceil(args.rooms).into())?;
     }
-    let mut server = OwnServer::start(
+    let mut server = ServerProcess::start(
         data,
         &[format!("players_max={}", 2 * args.bots), format!("rooms.max={rooms}")],
     )?;
@@ -98,20 +100,21 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         }
     };
     eprintln!("joining {address}");
-    let exchange = Exchange::new(&args.link, address, KnownServers(dir.path().join("known.toml")))?;
-    measure(args, &mut Swarm::gather(args, exchange, server, places)?)
+    let connector =
+        Connector::new(&args.link, address, KnownServers(dir.path().join("known.toml")))?;
+    measure(args, &mut Swarm::join_all(args, connector, server, places)?)
 }
 
 fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
     eprintln!("all {} have joined; measuring for {} s", args.bots, args.seconds);
-    swarm.bots.iter_mut().for_each(Bot::begin_measuring);
+    for bot in &mut swarm.bots {
+        bot.begin_measuring();
+    }
     let _stalled = swarm.bots.split_off(usize::from(args.bots - args.stalled));
     let rooms: Vec<_> = (0..args.rooms.into()).map(room_name).collect();
-    swarm
-        .server
-        .as_mut()
-        .map(|it| it.begin_measuring(&rooms, args.profile.is_some()))
-        .transpose()?;
+    if let Some(server) = &mut swarm.server {
+        server.begin_measuring(&rooms, args.profile.is_some())?;
+    }
     let other_bytes_before = swarm.sum(Bot::other_bytes);
     let stopwatch = Stopwatch::start();
     let mut memory = Vec::new();
@@ -120,7 +123,7 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
     {
         swarm.frame()?;
         let due =
-            args.churn.map_or(0.0, |stay_s| wall_s * f64::from(args.bots) / f64::from(stay_s));
+            args.churn.map_or(0.0, |period_s| wall_s * f64::from(args.bots) / f64::from(period_s));
         if due >= (swarm.replaced + 1) as f64 {
             swarm.replace_oldest()?;
         }
@@ -135,20 +138,22 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
     let server =
         swarm.server.take().map(|it| it.finish(&rooms, args.profile.as_deref())).transpose()?;
 
-    for reason in swarm.bots.iter_mut().filter_map(Bot::take_ending).collect::<BTreeSet<_>>() {
+    for reason in
+        swarm.bots.iter_mut().filter_map(Bot::take_disconnect_reason).collect::<BTreeSet<_>>()
+    {
         eprintln!("a bot was disconnected: {reason}");
     }
     let worlds =
         swarm.bots.iter().map(|bot| bot.worlds_seen.clone()).reduce(|all, own| &all & &own);
     let count = swarm.bots.len() as f64;
     let ticks = server.as_ref().map(|server| &server.stats.ticks);
-    let mut figures = json!({
+    let mut metrics = json!({
         "workload": "bots",
         "bots_connected": swarm.bots.iter().filter(|bot| bot.is_in_room()).count(),
-        "tick_ms_p50": ticks.map(|it| it.tick_ms_p50),
-        "tick_ms_p99": ticks.map(|it| it.tick_ms_p99),
-        "tick_ms_max": ticks.map(|it| it.tick_ms_max),
-        "ticks_per_s": ticks.map(|it| it.ticks_per_s),
+        "tick_ms_p50": ticks.map(|ticks| ticks.tick_ms_p50),
+        "tick_ms_p99": ticks.map(|ticks| ticks.tick_ms_p99),
+        "tick_ms_max": ticks.map(|ticks| ticks.tick_ms_max),
+        "ticks_per_s": ticks.map(|ticks| ticks.ticks_per_s),
         "server_cpu": server.as_ref().map(|server| server.cpu_s / wall_s),
         "bots_cpu": cpu_s / wall_s,
         "server_rss_mib": server.as_ref().map(|server| server.peak_rss_bytes / MIB),
@@ -165,11 +170,11 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
         "worlds_seen": worlds,
     });
     if args.churn.is_some() {
-        figures["bots_replaced"] = swarm.replaced.into();
-        figures["server_rss_mib_by_minute"] = memory.into();
+        metrics["bots_replaced"] = swarm.replaced.into();
+        metrics["server_rss_mib_by_minute"] = memory.into();
     }
     if args.timeline {
-        figures["tick_ms"] = server.map(|server| server.tick_ms).into();
+        metrics["tick_ms"] = server.map(|server| server.tick_ms).into();
     }
-    Ok(figures)
+    Ok(metrics)
 }

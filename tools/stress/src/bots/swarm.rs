@@ -6,8 +6,8 @@ use anyhow::{Result, bail, ensure};
 use glam::DVec3;
 use loam_client::{Client, Options};
 
-use super::{Args, bot::Bot, layout::Layout, link::Exchange, room_name};
-use crate::server::OwnServer;
+use super::{Args, bot::Bot, layout::Layout, link::Connector, room_name};
+use crate::server::ServerProcess;
 
 /// Each frame holds three inputs, which is one datagram.
 const FRAME: Duration = Duration::from_millis(50);
@@ -20,12 +20,12 @@ const NAMES_PER_PLACE: usize = 4;
 
 pub(super) struct Swarm<'a> {
     pub(super) bots: Vec<Bot>,
-    pub(super) server: Option<OwnServer>,
+    pub(super) server: Option<ServerProcess>,
     pub(super) started: Instant,
     pub(super) replaced: usize,
     args: &'a Args,
-    exchange: Exchange,
-    /// Those of one room's bots.
+    connector: Connector,
+    /// Where one room's bots start.
     places: Vec<DVec3>,
     prefix: String,
     next_frame: Duration,
@@ -33,10 +33,10 @@ pub(super) struct Swarm<'a> {
 
 impl<'a> Swarm<'a> {
     /// Returns once all have joined.
-    pub(super) fn gather(
+    pub(super) fn join_all(
         args: &'a Args,
-        exchange: Exchange,
-        server: Option<OwnServer>,
+        connector: Connector,
+        server: Option<ServerProcess>,
         places: Vec<DVec3>,
     ) -> Result<Self> {
         // On someone's own server, two runs must not clash.
@@ -45,8 +45,17 @@ impl<'a> Swarm<'a> {
         let bots = Vec::new();
         let started = Instant::now();
         let next_frame = Duration::ZERO;
-        let mut swarm =
-            Self { bots, server, started, replaced: 0, args, exchange, places, prefix, next_frame };
+        let mut swarm = Self {
+            bots,
+            server,
+            started,
+            replaced: 0,
+            args,
+            connector,
+            places,
+            prefix,
+            next_frame,
+        };
         let count = usize::from(args.bots);
         let mut joined = 0;
         let mut joined_at = Instant::now();
@@ -54,11 +63,11 @@ impl<'a> Swarm<'a> {
         let joining_max = if args.layout == Layout::Explore { count } else { JOINING_MAX };
         while joined < count {
             for index in swarm.bots.len()..count.min(joined + joining_max) {
-                swarm.bots.push(swarm.recruit(index, index)?);
+                swarm.bots.push(swarm.new_bot(index, index)?);
             }
             swarm.frame()?;
             for bot in &mut swarm.bots {
-                if let Some(reason) = bot.take_ending() {
+                if let Some(reason) = bot.take_disconnect_reason() {
                     bail!("{} could not join: {reason}", bot.name);
                 }
             }
@@ -95,10 +104,10 @@ impl<'a> Swarm<'a> {
     pub(super) fn replace_oldest(&mut self) -> Result<()> {
         let index = self.replaced % self.bots.len();
         let round = self.replaced / self.bots.len() + 1;
-        let recruit =
-            self.recruit(index, index + round % NAMES_PER_PLACE * usize::from(self.args.bots))?;
-        let mut old = std::mem::replace(&mut self.bots[index], recruit);
-        if let Some(reason) = old.take_ending() {
+        let new_bot =
+            self.new_bot(index, index + round % NAMES_PER_PLACE * usize::from(self.args.bots))?;
+        let mut old = std::mem::replace(&mut self.bots[index], new_bot);
+        if let Some(reason) = old.take_disconnect_reason() {
             bail!("{} was disconnected: {reason}", old.name);
         }
         self.bots[index].inherit(old);
@@ -106,16 +115,16 @@ impl<'a> Swarm<'a> {
         Ok(())
     }
 
-    pub(super) fn sum(&self, figure: impl Fn(&Bot) -> f64) -> f64 {
-        self.bots.iter().map(figure).sum()
+    pub(super) fn sum(&self, metric: impl Fn(&Bot) -> f64) -> f64 {
+        self.bots.iter().map(metric).sum()
     }
 
-    fn recruit(&self, index: usize, number: usize) -> Result<Bot> {
+    fn new_bot(&self, index: usize, number: usize) -> Result<Bot> {
         let name = format!("{}{number}", self.prefix);
         let rooms = usize::from(self.args.rooms);
         let mut options = Options::headless(name.parse()?, self.args.layout.view_range());
         options.entrance.room = self.server.is_some().then(|| room_name(index % rooms));
-        let client = Client::new(self.exchange.connect(index)?, options);
+        let client = Client::new(self.connector.connect(index)?, options);
         let place = self.places.get(index / rooms).copied();
         let heading = self.args.layout.heading(index);
         Ok(Bot::new(client, name, (self.replaced + number) as u64, place, heading))

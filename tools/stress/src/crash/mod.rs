@@ -4,9 +4,9 @@
 //! Bots move items in and out of them, while the console takes them from site to site, into portals and
 //! from world to world, so that land is unloaded, and writes a count into four blocks at once.
 
-mod life;
-mod porter;
-mod verdict;
+mod chest_bot;
+mod server_run;
+mod verify;
 
 use std::{
     path::{Path, PathBuf},
@@ -23,12 +23,12 @@ use loam_voxel::{NodePos, Region};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use self::{life::Life, verdict::Ledger};
-use crate::server::OwnServer;
+use self::{server_run::ServerRun, verify::WorldModel};
+use crate::server::ServerProcess;
 
 const WORLDS: [&str; 2] = ["main", "other"];
 const BOTS: usize = 4;
-/// Along x.
+/// The x of each site.
 const SITES: [i32; 2] = [-160, 160];
 const UNDERWORLD: DimensionId = DimensionId(1);
 /// A portal in a room of the underworld's roof, and the exit that the game builds for it.
@@ -40,7 +40,7 @@ const MARK_NODE: &str = "loam:stone";
 const SETTINGS: [&str; 4] =
     ["tick.rate=100", "save.interval_ms=20", "map.unload_after_s=0", "map.threads=1"];
 /// A server lives for up to so long once all bots are in.
-const LIFE_MS_MAX: u64 = 1500;
+const RUN_MS_MAX: u64 = 1500;
 /// One kill in so many comes while the server starts, and recovers from the last.
 const EARLY_KILLS_ONE_IN: u32 = 8;
 
@@ -49,14 +49,14 @@ pub(crate) struct Args {
     /// How many
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     kills: u32,
-    /// Of the moments and the moves
+    /// The seed of the moments and the moves
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
 }
 
 /// What has happened over all of a run.
 #[derive(Default)]
-struct Tally {
+struct Totals {
     early_kills: u32,
     saves_reported: u64,
     travels: u64,
@@ -78,24 +78,25 @@ fn kill_repeatedly(args: &Args, data: &Path) -> Result<Value> {
     let settings = SETTINGS.map(str::to_owned);
     let dialer = Dialer::new(TO_CLIENT_BYTES_MAX)?;
     let (mut rng, started) = (fastrand::Rng::with_seed(args.seed), Instant::now());
-    let (mut ledgers, mut tally) = (<[Ledger; 2]>::default(), Tally::default());
+    let (mut models, mut totals) = (<[WorldModel; 2]>::default(), Totals::default());
     let mut start_took = Duration::ZERO;
     for kill in 0..=args.kills {
         if kill > 1 && rng.u32(..EARLY_KILLS_ONE_IN) == 0 {
-            OwnServer::start_and_kill(data, &settings, start_took.mul_f64(rng.f64()))?;
-            tally.early_kills += 1;
+            ServerProcess::start_and_kill(data, &settings, start_took.mul_f64(rng.f64()))?;
+            totals.early_kills += 1;
         } else {
             let starting = Instant::now();
-            let server = OwnServer::start(data, &settings)?;
+            let server = ServerProcess::start(data, &settings)?;
             start_took = starting.elapsed();
-            let life = Life::begin(server, &dialer, data, &mut ledgers, &mut tally, rng.fork());
-            let span = Duration::from_millis(rng.u64(..=LIFE_MS_MAX));
-            life.and_then(|life| if kill == 0 { life.furnish() } else { life.play_and_kill(span) })
+            let run = ServerRun::begin(server, &dialer, data, &mut models, &mut totals, rng.fork());
+            let span = Duration::from_millis(rng.u64(..=RUN_MS_MAX));
+            run.and_then(|run| if kill == 0 { run.set_up() } else { run.play_and_kill(span) })
                 .with_context(|| format!("before kill {kill}"))?;
         }
-        for (world, ledger) in ledgers.iter_mut().enumerate() {
-            let judged = ledger.judge(&world_dir(data, world));
-            judged.with_context(|| format!("after kill {kill}, in the world {}", WORLDS[world]))?;
+        for (world, model) in models.iter_mut().enumerate() {
+            let verified = model.verify(&world_dir(data, world));
+            verified
+                .with_context(|| format!("after kill {kill}, in the world {}", WORLDS[world]))?;
         }
         if kill > 0 && kill.is_multiple_of(50) {
             eprintln!("{kill} of {} kills, and nothing is lost", args.kills);
@@ -104,13 +105,13 @@ fn kill_repeatedly(args: &Args, data: &Path) -> Result<Value> {
     Ok(json!({
         "workload": "crash",
         "kills": args.kills,
-        "kills_while_starting": tally.early_kills,
-        "saves_reported": tally.saves_reported,
-        "chest_moves_stored": ledgers.iter().flat_map(|it| it.saved.moves).sum::<u64>(),
-        "marks_stored": ledgers.iter().map(|it| it.saved.marks).sum::<u64>(),
-        "travels": tally.travels,
-        "portal_passages": tally.portal_passages,
-        "blocks_unloaded": tally.blocks_unloaded,
+        "kills_while_starting": totals.early_kills,
+        "saves_reported": totals.saves_reported,
+        "chest_moves_stored": models.iter().flat_map(|it| it.saved.moves).sum::<u64>(),
+        "marks_stored": models.iter().map(|it| it.saved.marks).sum::<u64>(),
+        "travels": totals.travels,
+        "portal_passages": totals.portal_passages,
+        "blocks_unloaded": totals.blocks_unloaded,
         "wall_s": started.elapsed().as_secs_f64(),
     }))
 }
@@ -120,16 +121,16 @@ fn world_dir(data: &Path, world: usize) -> PathBuf {
 }
 
 fn bot_name(bot: usize) -> String {
-    format!("porter{bot}")
+    format!("bot{bot}")
 }
 
-/// On the flat ground, two nodes north of where the bot stands.
+/// A bot's chest: on the flat ground, two nodes north of where the bot stands.
 fn chest(site: i32, bot: usize) -> NodePos {
     NodePos::new(site + 6 * bot as i32, 9, 2)
 }
 
-/// In reach of the portal there.
-fn deep_chest(bot: usize) -> NodePos {
+/// A bot's chest in the underworld, in reach of the portal there.
+fn underworld_chest(bot: usize) -> NodePos {
     PORTALS[0].offset(bot as i32 - 1, 0, 3)
 }
 

@@ -3,7 +3,7 @@
 //! A real server makes a world, accounts and backups, and is stopped in one copy and killed in another.
 //! Each trial damages one file of a fresh copy, and opens that with the server's own code.
 
-mod verdict;
+mod verify;
 
 use std::{
     collections::BTreeMap,
@@ -18,21 +18,21 @@ use loam_store::{Seed, Store, WorldConfig};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use self::verdict::{Part, Verdict};
-use crate::server::OwnServer;
+use self::verify::{Outcome, Part};
+use crate::server::ServerProcess;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// How many. They go through every file and every kind of damage in turn
     #[arg(long, value_name = "N", default_value_t = 400, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     trials: u32,
-    /// Of the places in the files
+    /// The seed of the places in the files
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Harm {
+enum Damage {
     FlipBit,
     CutShort,
     Zero,
@@ -53,48 +53,49 @@ struct Original {
 pub(crate) fn run(args: &Args) -> Result<Value> {
     let (originals, started) = (make_originals()?, Instant::now());
     let files = originals.iter().flat_map(|it| it.files.keys().map(move |file| (it, file)));
-    let harms = [Harm::FlipBit, Harm::CutShort, Harm::Zero, Harm::Delete];
-    let mut cases = Vec::from_iter(files.flat_map(|file| harms.map(|harm| (file, harm))));
+    let kinds = [Damage::FlipBit, Damage::CutShort, Damage::Zero, Damage::Delete];
+    let mut cases = Vec::from_iter(files.flat_map(|file| kinds.map(|damage| (file, damage))));
     let (mut rng, mut counts) = (fastrand::Rng::with_seed(args.seed), [0; 3]);
     rng.shuffle(&mut cases);
-    for (trial, &((original, file), harm)) in (1..=args.trials).zip(cases.iter().cycle()) {
+    for (trial, &((original, file), damage)) in (1..=args.trials).zip(cases.iter().cycle()) {
         let mut files = original.files.clone();
-        harm.apply(&mut files, file, &mut rng);
+        damage.apply(&mut files, file, &mut rng);
         let dir = TempDir::new()?;
         write(&files, &dir.path().join("as-damaged"))?;
-        let verdict = original
+        let outcome = original
             .part
-            .judge(&files, &dir.path().join("as-left"), &original.contents)
+            .verify(&files, &dir.path().join("as-left"), &original.contents)
             .with_context(|| {
                 let stop = if original.is_killed { "a kill" } else { "a clean stop" };
                 format!(
-                    "trial {trial}, {harm:?} in {} of {:?} after {stop}; it is kept in {}",
+                    "trial {trial}, {damage:?} in {} of {:?} after {stop}; it is kept in {}",
                     file.display(),
                     original.part,
                     dir.keep().display()
                 )
             })?;
-        counts[verdict as usize] += 1;
+        counts[outcome as usize] += 1;
     }
     Ok(json!({
         "workload": "damage",
         "trials": args.trials,
         "cases": cases.len(),
-        "whole": counts[Verdict::Whole as usize],
-        "refused": counts[Verdict::Refused as usize] + counts[Verdict::Repaired as usize],
-        "repaired": counts[Verdict::Repaired as usize],
+        "whole": counts[Outcome::Whole as usize],
+        "refused": counts[Outcome::Refused as usize] + counts[Outcome::Repaired as usize],
+        "repaired": counts[Outcome::Repaired as usize],
         "wall_s": started.elapsed().as_secs_f64(),
     }))
 }
 
-/// Over several runs, so that there are several tables, and at last with work that is only in the logs.
+/// Makes the data over several runs, so that there are several tables, and at last with work that
+/// is only in the logs.
 fn make_originals() -> Result<Vec<Original>> {
     let (dir, mut originals) = (TempDir::new()?, Vec::new());
     let mut config = WorldConfig::new(Seed(42), "survival");
     config.generator.params.terrain = Terrain::Flat;
     Store::create(&dir.path().join(Part::World.folder()), &config)?;
     for run in 0..4 {
-        let mut server = OwnServer::start(dir.path(), &[])?;
+        let mut server = ServerProcess::start(dir.path(), &[])?;
         for step in 0..3 {
             let name = format!("player{run}{step}");
             let lines = format!(
@@ -131,7 +132,7 @@ fn make_originals() -> Result<Vec<Original>> {
     Ok(originals)
 }
 
-impl Harm {
+impl Damage {
     fn apply(self, files: &mut Files, file: &Path, rng: &mut fastrand::Rng) {
         let Some(mut bytes) = files.remove(file) else { return };
         // Both ends of a file hold what the rest depends on.
@@ -140,11 +141,16 @@ impl Harm {
             [rng.usize(..3)];
         match self {
             Self::FlipBit => {
-                bytes.iter_mut().skip(at).take(1).for_each(|byte| *byte ^= 1 << rng.u8(..8))
+                if let Some(byte) = bytes.get_mut(at) {
+                    *byte ^= 1 << rng.u8(..8);
+                }
             }
             Self::CutShort => bytes.truncate(at),
             Self::Zero if rng.bool() => bytes.fill(0),
-            Self::Zero => bytes.iter_mut().skip(at).take(4096).for_each(|byte| *byte = 0),
+            Self::Zero => {
+                let end = bytes.len().min(at + 4096);
+                bytes[at..end].fill(0);
+            }
             Self::Delete => return,
         }
         files.insert(file.to_owned(), bytes);

@@ -1,6 +1,6 @@
 //! Small charts as inline SVG. The page's style sheet gives them their colours.
 
-use super::verdicts::number;
+use super::comparison::number;
 
 const SIZE: [f64; 2] = [460.0, 200.0];
 /// Left, top, right and bottom of the plot.
@@ -10,11 +10,11 @@ const BINS: usize = 40;
 const TICK_MS: f64 = 50.0;
 
 /// Both axes run from zero.
-struct Frame {
+struct Axes {
     max: [f64; 2],
 }
 
-impl Frame {
+impl Axes {
     fn around(points: impl Iterator<Item = [f64; 2]>) -> Self {
         Self {
             max: points.fold([0.0; 2], |max, [x, y]| [x.max(max[0]), y.max(max[1])]).map(round_up),
@@ -57,7 +57,7 @@ impl Frame {
     }
 }
 
-/// To a number whose quarters are round.
+/// Rounds up to a number whose quarters are round.
 fn round_up(value: f64) -> f64 {
     let unit = 10_f64.powf(value.max(1e-3).log10().floor());
     [1.0, 1.2, 2.0, 4.0, 6.0, 8.0, 10.0]
@@ -69,26 +69,28 @@ fn round_up(value: f64) -> f64 {
 
 pub(super) fn timeline(tick_ms: &[f64]) -> String {
     let points = || (0..).zip(tick_ms).map(|(tick, &ms)| [f64::from(tick), ms]);
-    let frame = Frame::around(points());
-    let limit = (frame.max[1] >= TICK_MS)
-        .then(|| frame.line("limit", [[0.0, TICK_MS], [frame.max[0], TICK_MS]]));
-    frame.finish(
+    let axes = Axes::around(points());
+    let limit = (axes.max[1] >= TICK_MS)
+        .then(|| axes.line("limit", [[0.0, TICK_MS], [axes.max[0], TICK_MS]]));
+    axes.finish(
         "Each tick, ms",
         "tick",
-        &(frame.line("data", points()) + &limit.unwrap_or_default()),
+        &(axes.line("data", points()) + &limit.unwrap_or_default()),
     )
 }
 
 pub(super) fn histogram(tick_ms: &[f64]) -> String {
     let width = round_up(tick_ms.iter().copied().fold(0.0, f64::max)) / BINS as f64;
     let mut counts = [0.0; BINS];
-    tick_ms.iter().for_each(|ms| counts[((ms / width) as usize).min(BINS - 1)] += 1.0);
-    let frame =
-        Frame { max: [width * BINS as f64, round_up(counts.into_iter().fold(4.0, f64::max))] };
+    for ms in tick_ms.iter() {
+        counts[((ms / width) as usize).min(BINS - 1)] += 1.0;
+    }
+    let axes =
+        Axes { max: [width * BINS as f64, round_up(counts.into_iter().fold(4.0, f64::max))] };
     let bar = |(bin, count): (u32, f64)| {
         let (from, to) = (f64::from(bin) * width, f64::from(bin + 1) * width);
-        let [left, top] = frame.place([from, count]);
-        let [right, _] = frame.place([to, 0.0]);
+        let [left, top] = axes.place([from, count]);
+        let [right, _] = axes.place([to, 0.0]);
         // Even one slow tick must show.
         let height = (PLOT[3] - top).max(2.0);
         format!(
@@ -99,16 +101,16 @@ pub(super) fn histogram(tick_ms: &[f64]) -> String {
             number(to)
         )
     };
-    let limit = (frame.max[0] >= TICK_MS)
-        .then(|| frame.line("limit", [[TICK_MS, 0.0], [TICK_MS, frame.max[1]]]));
+    let limit = (axes.max[0] >= TICK_MS)
+        .then(|| axes.line("limit", [[TICK_MS, 0.0], [TICK_MS, axes.max[1]]]));
     let bars = (0..).zip(counts).filter(|&(_, count)| count > 0.0).map(bar);
-    frame.finish("Ticks by length", "ms", &String::from_iter(bars.chain(limit)))
+    axes.finish("Ticks by length", "ms", &String::from_iter(bars.chain(limit)))
 }
 
 pub(super) fn curve(title: &str, across: &str, points: &[[f64; 2]]) -> String {
-    let frame = Frame::around(points.iter().map(|&[x, y]| [x, y * 1.15]));
+    let axes = Axes::around(points.iter().map(|&[x, y]| [x, y * 1.15]));
     let dot = |&point: &[f64; 2]| {
-        let [x, y] = frame.place(point);
+        let [x, y] = axes.place(point);
         let anchor = if x > f64::midpoint(PLOT[0], PLOT[2]) { "end" } else { "start" };
         format!(
             r#"<circle cx="{x:.1}" cy="{y:.1}" r="3.5"/><text class="value" x="{x:.1}" y="{:.1}" text-anchor="{anchor}">{}</text>"#,
@@ -116,9 +118,9 @@ pub(super) fn curve(title: &str, across: &str, points: &[[f64; 2]]) -> String {
             number(point[1])
         )
     };
-    frame.finish(
+    axes.finish(
         title,
         across,
-        &(frame.line("data", points.iter().copied()) + &String::from_iter(points.iter().map(dot))),
+        &(axes.line("data", points.iter().copied()) + &String::from_iter(points.iter().map(dot))),
     )
 }

@@ -1,9 +1,9 @@
 //! Every workload in turn, each in a process of its own, with the peer's beside it.
 
 mod charts;
+mod comparison;
 mod page;
 mod plan;
-mod verdicts;
 
 use std::{
     collections::BTreeMap,
@@ -28,7 +28,7 @@ const PEER_FILES: [(&str, &str); 2] = [
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Write one self-contained page with the figures and their charts
+    /// Write one self-contained page with the results and their charts
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// Show what has got slower since this earlier report, or output of --json
@@ -52,12 +52,12 @@ struct Results {
     /// By the run's name.
     runs: BTreeMap<String, Value>,
     peer: BTreeMap<String, Value>,
-    /// Why a run has no figures.
+    /// Why a run has no results.
     failures: BTreeMap<String, String>,
 }
 
 pub(crate) fn run(args: &Args, is_json: bool) -> Result<()> {
-    // Both before the long part, so that a slip is not found after it.
+    // Both before the long part, so that a mistake is not found after it.
     let baseline = args
         .baseline
         .as_deref()
@@ -71,12 +71,12 @@ pub(crate) fn run(args: &Args, is_json: bool) -> Result<()> {
             .with_context(|| path.display().to_string())?;
     }
     let results = measure(args)?;
-    let rows = verdicts::rows(&results, baseline.as_ref());
+    let rows = comparison::rows(&results, baseline.as_ref());
     if let Some(path) = &args.report {
         fs::write(path, page::render(&results, &rows)?)
             .with_context(|| path.display().to_string())?;
     }
-    let text = if is_json { serde_json::to_string(&results)? } else { verdicts::table(&rows) };
+    let text = if is_json { serde_json::to_string(&results)? } else { comparison::table(&rows) };
     writeln!(io::stdout(), "{text}")?;
     ensure!(
         results.failures.is_empty(),
@@ -111,26 +111,26 @@ fn measure(args: &Args) -> Result<Results> {
         if run.args.starts_with("bots") {
             own.args(["--timeline", "--seconds", &args.seconds.to_string()]);
         }
-        match figures_of(&mut own) {
-            Ok(figures) => _ = results.runs.insert(run.name.to_owned(), figures),
+        match metrics_of(&mut own) {
+            Ok(metrics) => _ = results.runs.insert(run.name.to_owned(), metrics),
             Err(cause) => {
                 eprintln!("{} failed: {cause}", run.name);
                 results.failures.insert(run.name.to_owned(), cause.to_string());
             }
         }
         if run.has_peer {
-            match figures_of(
+            match metrics_of(
                 Command::new("python3").arg(peer_dir.path().join(PEER_FILES[0].0)).arg(run.args),
             ) {
-                Ok(figures) => _ = results.peer.insert(run.name.to_owned(), figures),
-                Err(cause) => eprintln!("there are no figures from Minetest: {cause}"),
+                Ok(metrics) => _ = results.peer.insert(run.name.to_owned(), metrics),
+                Err(cause) => eprintln!("there are no results from Minetest: {cause}"),
             }
         }
     }
     Ok(results)
 }
 
-fn figures_of(command: &mut Command) -> Result<Value> {
+fn metrics_of(command: &mut Command) -> Result<Value> {
     let output = command.stdin(Stdio::null()).output()?;
     if !output.status.success() {
         bail!(

@@ -1,11 +1,11 @@
-//! The report: one page that needs no other file, and carries its figures as JSON.
+//! The report: one page that needs no other file, and carries its results as JSON.
 
 use anyhow::Result;
 
 use super::{
     Results, charts,
+    comparison::Row,
     plan::{CURVES, RUNS, THREADS},
-    verdicts::Row,
 };
 
 const RESULTS_TAG: &str = r#"<script type="application/json" id="results">"#;
@@ -15,7 +15,7 @@ pub(super) fn results_in(page: &str) -> Option<&str> {
 }
 
 pub(super) fn render(results: &Results, rows: &[Row]) -> Result<String> {
-    let peer = results.peer.values().find_map(|figures| figures["peer"].as_str());
+    let peer = results.peer.values().find_map(|metrics| metrics["peer"].as_str());
     let about = format!(
         "Loam {} on {} processors: {}. {}",
         results.version,
@@ -68,7 +68,7 @@ fn summary(rows: &[Row]) -> String {
     let slower: Vec<_> = rows
         .iter()
         .filter(|row| row.is_slower())
-        .map(|row| format!("{}: {}", row.run, row.figure.label))
+        .map(|row| format!("{}: {}", row.run, row.metric.label))
         .collect();
     if slower.is_empty() {
         met

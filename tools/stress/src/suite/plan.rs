@@ -2,13 +2,13 @@
 
 pub(super) struct Run {
     pub(super) name: &'static str,
-    /// For this program. The first word is also the peer's workload.
+    /// The arguments for this program. The first word is also the peer's workload.
     pub(super) args: &'static str,
     pub(super) has_peer: bool,
-    pub(super) figures: &'static [Figure],
+    pub(super) metrics: &'static [Metric],
 }
 
-pub(super) struct Figure {
+pub(super) struct Metric {
     pub(super) key: &'static str,
     pub(super) label: &'static str,
     pub(super) is_more_better: bool,
@@ -23,7 +23,7 @@ pub(super) enum Goal {
     TimesPeer(f64),
 }
 
-/// How one figure grows from run to run.
+/// How one metric grows from run to run.
 pub(super) struct Curve {
     pub(super) title: &'static str,
     pub(super) across: &'static str,
@@ -32,42 +32,42 @@ pub(super) struct Curve {
     pub(super) points: &'static [(&'static str, f64)],
 }
 
-const fn more(key: &'static str, label: &'static str, goal: Goal) -> Figure {
-    Figure { key, label, is_more_better: true, goal }
+const fn more(key: &'static str, label: &'static str, goal: Goal) -> Metric {
+    Metric { key, label, is_more_better: true, goal }
 }
 
-const fn less(key: &'static str, label: &'static str, goal: Goal) -> Figure {
-    Figure { key, label, is_more_better: false, goal }
+const fn less(key: &'static str, label: &'static str, goal: Goal) -> Metric {
+    Metric { key, label, is_more_better: false, goal }
 }
 
-const fn alone(name: &'static str, args: &'static str, figures: &'static [Figure]) -> Run {
-    Run { name, args, has_peer: false, figures }
+const fn alone(name: &'static str, args: &'static str, metrics: &'static [Metric]) -> Run {
+    Run { name, args, has_peer: false, metrics }
 }
 
-const fn with_peer(name: &'static str, figures: &'static [Figure]) -> Run {
-    Run { name, args: name, has_peer: true, figures }
+const fn with_peer(name: &'static str, metrics: &'static [Metric]) -> Run {
+    Run { name, args: name, has_peer: true, metrics }
 }
 
-const TICK_P99: Figure = less("tick_ms_p99", "tick p99, ms", Goal::Bound(50.0));
-const TICK_RATE: Figure = more("ticks_per_s", "ticks a second", Goal::Bound(19.8));
-const CPU: Figure = less("server_cpu", "server's CPU, cores", Goal::None);
-const MEMORY: Figure = less("server_rss_mib", "server's memory, MiB", Goal::Bound(3072.0));
-const BLOCKS: Figure =
+const TICK_P99: Metric = less("tick_ms_p99", "tick p99, ms", Goal::Bound(50.0));
+const TICK_RATE: Metric = more("ticks_per_s", "ticks a second", Goal::Bound(19.8));
+const CPU: Metric = less("server_cpu", "server's CPU, cores", Goal::None);
+const MEMORY: Metric = less("server_rss_mib", "server's memory, MiB", Goal::Bound(3072.0));
+const BLOCKS: Metric =
     more("blocks_per_bot_min", "blocks for the bot that got fewest", Goal::Bound(200.0));
-const WALKED: Figure = more("nodes_walked_per_bot", "nodes walked by a bot", Goal::Bound(100.0));
-const EDITS: Figure =
+const WALKED: Metric = more("nodes_walked_per_bot", "nodes walked by a bot", Goal::Bound(100.0));
+const EDITS: Metric =
     more("edits_acked_per_bot", "edits acknowledged for a bot", Goal::Bound(20.0));
-const WAITED: Figure = less("waited_s_max", "longest that a bot waited in all, s", Goal::None);
-const TRAFFIC: Figure =
+const WAITED: Metric = less("waited_s_max", "longest that a bot waited in all, s", Goal::None);
+const TRAFFIC: Metric =
     less("other_bytes_per_bot_s", "bytes a second to a bot, land aside", Goal::Bound(10_000.0));
-const CORRECTIONS: Figure =
+const CORRECTIONS: Metric =
     less("corrections_per_bot_s", "corrections of a bot's movement, a second", Goal::None);
-const GROWTH: &[Figure] = &[
+const GROWTH: &[Metric] = &[
     less("tick_ms_p99", "tick p99, ms", Goal::None),
     more("ticks_per_s", "ticks a second", Goal::None),
     CPU,
 ];
-const LOADING: Figure = more("blocks_per_cpu_s", "blocks a CPU second", Goal::None);
+const LOADING: Metric = more("blocks_per_cpu_s", "blocks a CPU second", Goal::None);
 
 pub(super) const RUNS: &[Run] = &[
     with_peer(

@@ -11,9 +11,9 @@ fn a_killed_server_loses_nothing() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
     let output = command.args(["crash", "--kills", "6", "--json"]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let figures: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let metrics: Value = serde_json::from_slice(&output.stdout).unwrap();
     for key in ["saves_reported", "chest_moves_stored", "travels"] {
-        assert!(figures[key].as_u64() > Some(0), "{figures}");
+        assert!(metrics[key].as_u64() > Some(0), "{metrics}");
     }
 }
 
@@ -22,9 +22,9 @@ fn damage_to_any_file_is_never_silent() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
     let output = command.args(["damage", "--trials", "400", "--json"]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let figures: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert!(figures["cases"].as_u64() <= Some(400), "not every file was tried: {figures}");
+    let metrics: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(metrics["cases"].as_u64() <= Some(400), "not every file was tried: {metrics}");
     for key in ["whole", "refused", "repaired"] {
-        assert!(figures[key].as_u64() > Some(20), "{figures}");
+        assert!(metrics[key].as_u64() > Some(20), "{metrics}");
     }
 }

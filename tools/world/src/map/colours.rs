@@ -9,7 +9,7 @@ use loam_voxel::{Blend, Face, LocalPos, NodeDef, NodeRegistry, Shape, Tint};
 
 use crate::reader::Reader;
 
-/// For a node that has no texture, such as one that the game does not define.
+/// The colour of a node that has no texture, such as one that the game does not define.
 const PLAIN: Vec4 = Vec4::new(0.55, 0.5, 0.55, 1.0);
 
 #[derive(Clone, Copy, Default)]
@@ -17,7 +17,7 @@ pub(super) struct Colour {
     /// Display values, from 0 to 1: the part that takes no tint, and the part that does.
     fixed: Vec3,
     tinted: Vec3,
-    /// How much of what is below it hides.
+    /// How much the node hides of what is below it.
     pub(super) cover: f32,
     pub(super) is_liquid: bool,
 }

@@ -29,7 +29,7 @@ pub(super) enum Part {
     Backups,
 }
 
-pub(super) enum Verdict {
+pub(super) enum Outcome {
     Whole,
     Refused,
     /// Refused, until a repair.
@@ -46,15 +46,15 @@ impl Part {
     }
 
     /// Writes the damaged `files` to `dir`. `whole` is what they held before.
-    pub(super) fn judge(self, files: &Files, dir: &Path, whole: &str) -> Result<Verdict> {
+    pub(super) fn verify(self, files: &Files, dir: &Path, whole: &str) -> Result<Outcome> {
         super::write(files, dir)?;
-        let is_found_sound = self.is_sound(dir);
+        let is_found_intact = self.is_intact(dir);
         let refusal = match self.contents(dir) {
-            Ok(found) if found == whole => return Ok(Verdict::Whole),
+            Ok(found) if found == whole => return Ok(Outcome::Whole),
             Ok(_) => bail!("it opens, and is not as it was"),
             Err(cause) => format!("{cause:#}"),
         };
-        ensure!(!is_found_sound, "the check finds nothing, and yet: {refusal}");
+        ensure!(!is_found_intact, "the check finds nothing, and yet: {refusal}");
         ensure!(refusal.contains(&*dir.to_string_lossy()), "the refusal names no file: {refusal}");
         // A world whose damage is in single blocks opens, and rewrites its manifest and its log.
         let (left, has_opened) = (super::read(dir)?, refusal.starts_with(READING));
@@ -67,19 +67,19 @@ impl Part {
         }
         let repair = Repair { check: check(), accepts_loss: false };
         let Some(Ok((lost, _))) = (self != Self::Backups).then(|| repair.run(dir)) else {
-            return Ok(Verdict::Refused);
+            return Ok(Outcome::Refused);
         };
         let repaired = self.contents(dir).context("after a repair")?;
-        ensure!(self.is_sound(dir), "the check finds damage after a repair");
+        ensure!(self.is_intact(dir), "the check finds damage after a repair");
         ensure!(
             repaired == whole || lost.fault_count > 0,
             "a repair has lost something, and says nothing"
         );
         ensure!(self == Self::World || repaired == whole, "a repair has changed accounts or bans");
-        Ok(Verdict::Repaired)
+        Ok(Outcome::Repaired)
     }
 
-    fn is_sound(self, dir: &Path) -> bool {
+    fn is_intact(self, dir: &Path) -> bool {
         match self {
             Self::Backups => Backups::open_to_read(dir)
                 .and_then(|it| Ok([it.verify(Some(1))?, it.verify(None)?]))
@@ -88,7 +88,7 @@ impl Part {
         }
     }
 
-    /// All that it holds, as text.
+    /// All that the part holds, as text.
     pub(super) fn contents(self, dir: &Path) -> Result<String> {
         match self {
             Self::World => {

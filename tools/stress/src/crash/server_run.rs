@@ -13,35 +13,36 @@ use loam_net::{Dialer, KnownServers, Trust};
 use loam_voxel::CHUNK_BLOCKS;
 
 use super::{
-    BOTS, KIT, MARK_NODE, PORTALS, SITES, Tally, WORLDS, bot_name, chest, deep_chest, mark,
-    porter::Porter,
-    verdict::{Counts, Ledger},
+    BOTS, KIT, MARK_NODE, PORTALS, SITES, Totals, WORLDS, bot_name, chest,
+    chest_bot::ChestBot,
+    mark, underworld_chest,
+    verify::{Counts, WorldModel},
 };
-use crate::server::OwnServer;
+use crate::server::ServerProcess;
 
 const FRAME: Duration = Duration::from_millis(10);
 /// The run fails if the bots or the console take longer.
-const PATIENCE: Duration = Duration::from_secs(120);
-/// Between the console's commands, at most.
+const TIMEOUT: Duration = Duration::from_secs(120);
+/// The longest pause between the console's commands.
 const PAUSE_MS_MAX: u64 = 60;
 
-pub(super) struct Life<'a> {
-    server: OwnServer,
-    porters: Vec<Porter>,
-    book: Book<'a>,
+pub(super) struct ServerRun<'a> {
+    server: ServerProcess,
+    bots: Vec<ChestBot>,
+    expected: Expectations<'a>,
     started: Instant,
     rng: fastrand::Rng,
 }
 
 /// What has been asked of the server, and what it has promised.
-struct Book<'a> {
-    ledgers: &'a mut [Ledger; 2],
-    tally: &'a mut Tally,
+struct Expectations<'a> {
+    models: &'a mut [WorldModel; 2],
+    totals: &'a mut Totals,
     /// Where the room is.
     world: usize,
     /// Each command has one line of reply.
     awaited: VecDeque<Awaited>,
-    /// As last counted in this stay.
+    /// The last count in the present world.
     blocks_unloaded: u64,
 }
 
@@ -55,34 +56,35 @@ enum Awaited {
     Stats,
 }
 
-impl<'a> Life<'a> {
+impl<'a> ServerRun<'a> {
     /// Returns once all bots are in.
     pub(super) fn begin(
-        server: OwnServer,
+        server: ServerProcess,
         dialer: &Dialer,
         data: &Path,
-        ledgers: &'a mut [Ledger; 2],
-        tally: &'a mut Tally,
+        models: &'a mut [WorldModel; 2],
+        totals: &'a mut Totals,
         mut rng: fastrand::Rng,
     ) -> Result<Self> {
         let trust = Trust::FirstUse(KnownServers(data.join("known.toml")));
-        let porter = |bot| {
+        let chest_bot = |bot| {
             let options = Options::headless(bot_name(bot).parse()?, 32);
-            Ok(Porter::new(
+            Ok(ChestBot::new(
                 Client::new(dialer.connect(&server.address, &trust), options),
                 bot,
                 rng.fork(),
             ))
         };
-        let porters = (0..BOTS).map(porter).collect::<Result<_>>()?;
-        let book = Book { ledgers, tally, world: 0, awaited: VecDeque::new(), blocks_unloaded: 0 };
-        let mut life = Self { server, porters, book, started: Instant::now(), rng };
-        life.settle()?;
-        Ok(life)
+        let bots = (0..BOTS).map(chest_bot).collect::<Result<_>>()?;
+        let expected =
+            Expectations { models, totals, world: 0, awaited: VecDeque::new(), blocks_unloaded: 0 };
+        let mut run = Self { server, bots, expected, started: Instant::now(), rng };
+        run.wait_for_bots()?;
+        Ok(run)
     }
 
     /// Gives both worlds their chests and the bots their items, and stops in good order.
-    pub(super) fn furnish(mut self) -> Result<()> {
+    pub(super) fn set_up(mut self) -> Result<()> {
         for _ in WORLDS {
             let below = |command: String| {
                 format!("execute in underworld run {}", command.replace(',', " "))
@@ -97,7 +99,7 @@ impl<'a> Life<'a> {
                 below(format!("setnode {} loam:portal", PORTALS[0])),
             ];
             lines.extend(
-                (0..BOTS).map(|bot| below(format!("setnode {} loam:chest", deep_chest(bot)))),
+                (0..BOTS).map(|bot| below(format!("setnode {} loam:chest", underworld_chest(bot)))),
             );
             for (bot, name) in (0..BOTS).map(|bot| (bot, bot_name(bot))) {
                 let spaced = |site| chest(site, bot).to_string().replace(',', " ");
@@ -105,12 +107,12 @@ impl<'a> Life<'a> {
                 lines.extend(KIT.map(|(item, count)| format!("give {name} {item} {count}")));
                 lines.push(format!("ability invulnerable on {name}"));
             }
-            lines.iter().try_for_each(|line| self.order(line, Awaited::Success))?;
+            lines.iter().try_for_each(|line| self.send(line, Awaited::Success))?;
             self.write_mark()?;
-            self.hop()?;
-            self.settle()?;
+            self.teleport_bots()?;
+            self.wait_for_bots()?;
             self.travel()?;
-            self.settle()?;
+            self.wait_for_bots()?;
         }
         self.server.stop()
     }
@@ -118,42 +120,42 @@ impl<'a> Life<'a> {
     pub(super) fn play_and_kill(mut self, span: Duration) -> Result<()> {
         let (kill_at, mut due_at) = (Instant::now() + span, Instant::now());
         while Instant::now() < kill_at {
-            if self.book.awaited.is_empty() && Instant::now() >= due_at {
+            if self.expected.awaited.is_empty() && Instant::now() >= due_at {
                 due_at = Instant::now() + Duration::from_millis(self.rng.u64(..=PAUSE_MS_MAX));
                 match self.rng.u32(..24) {
                     0 => self.travel(),
-                    1..=2 => self.hop(),
+                    1..=2 => self.teleport_bots(),
                     3 => self.step_into_portals(),
-                    4..=7 => self.order("stats", Awaited::Stats),
-                    8..=14 => self.order("save", Awaited::Save(self.book.acknowledged())),
+                    4..=7 => self.send("stats", Awaited::Stats),
+                    8..=14 => self.send("save", Awaited::Save(self.expected.acknowledged())),
                     _ => self.write_mark(),
                 }?;
             }
             self.frame(FRAME.min(kill_at.saturating_duration_since(Instant::now())))?;
         }
-        let Self { server, mut book, .. } = self;
-        server.kill()?.iter().try_for_each(|reply| book.hear(reply))
+        let Self { server, mut expected, .. } = self;
+        server.kill()?.iter().try_for_each(|reply| expected.handle_reply(reply))
     }
 
     fn frame(&mut self, pause: Duration) -> Result<()> {
-        for porter in &mut self.porters {
-            porter.step(&|| self.started.elapsed(), self.book.ledgers)?;
-            self.book.tally.portal_passages += u64::from(porter.has_come_through());
+        for chest_bot in &mut self.bots {
+            chest_bot.step(&|| self.started.elapsed(), self.expected.models)?;
+            self.expected.totals.portal_passages += u64::from(chest_bot.has_come_through());
         }
         while let Some(reply) = self.server.take_reply() {
-            self.book.hear(&reply)?;
+            self.expected.handle_reply(&reply)?;
         }
         std::thread::sleep(pause);
         Ok(())
     }
 
-    fn settle(&mut self) -> Result<()> {
+    fn wait_for_bots(&mut self) -> Result<()> {
         let since = Instant::now();
-        while !self.book.awaited.is_empty()
-            || !self.porters.iter().all(|it| it.is_in(self.book.world))
+        while !self.expected.awaited.is_empty()
+            || !self.bots.iter().all(|it| it.is_in(self.expected.world))
         {
             ensure!(
-                since.elapsed() < PATIENCE,
+                since.elapsed() < TIMEOUT,
                 "the bots did not get in, or the console did not answer"
             );
             self.frame(FRAME)?;
@@ -161,29 +163,29 @@ impl<'a> Life<'a> {
         Ok(())
     }
 
-    fn order(&mut self, line: &str, awaited: Awaited) -> Result<()> {
-        self.book.awaited.push_back(awaited);
+    fn send(&mut self, line: &str, awaited: Awaited) -> Result<()> {
+        self.expected.awaited.push_back(awaited);
         self.server.tell(line)
     }
 
     /// A `fill` this small is done in one tick.
     fn write_mark(&mut self) -> Result<()> {
-        let marks = &mut self.book.ledgers[self.book.world].sent.marks;
+        let marks = &mut self.expected.models[self.expected.world].sent.marks;
         *marks += 1;
         let line = format!("fill {} {} {MARK_NODE} {}", mark().min(), mark().max(), *marks % 256);
-        self.order(&line.replace(',', " "), Awaited::Mark)
+        self.send(&line.replace(',', " "), Awaited::Mark)
     }
 
     /// A bot that is still on its way into the world stays behind.
-    fn hop(&mut self) -> Result<()> {
+    fn teleport_bots(&mut self) -> Result<()> {
         let site = SITES[self.rng.usize(..SITES.len())];
         (0..BOTS).try_for_each(|bot| {
             let line = format!("tp {} {} 8.5 0", bot_name(bot), chest(site, bot).0.x);
-            self.order(&line, Awaited::Anything)
+            self.send(&line, Awaited::Anything)
         })
     }
 
-    /// Half of the bots from each side.
+    /// Sends half of the bots in from each side.
     fn step_into_portals(&mut self) -> Result<()> {
         let first = self.rng.usize(..2);
         (0..BOTS).try_for_each(|bot| {
@@ -197,52 +199,52 @@ impl<'a> Life<'a> {
                 at.y - 1,
                 at.z
             );
-            self.order(&line, Awaited::Anything)
+            self.send(&line, Awaited::Anything)
         })
     }
 
     fn travel(&mut self) -> Result<()> {
-        let line = format!("travel {}", WORLDS[1 - self.book.world]);
-        self.order(&line, Awaited::Travel(self.book.acknowledged()))
+        let line = format!("travel {}", WORLDS[1 - self.expected.world]);
+        self.send(&line, Awaited::Travel(self.expected.acknowledged()))
     }
 }
 
-impl Book<'_> {
+impl Expectations<'_> {
     fn acknowledged(&self) -> Counts {
-        self.ledgers[self.world].acknowledged
+        self.models[self.world].acknowledged
     }
 
-    fn hear(&mut self, reply: &str) -> Result<()> {
+    fn handle_reply(&mut self, reply: &str) -> Result<()> {
         let awaited = self
             .awaited
             .pop_front()
             .with_context(|| format!("unasked, the server said: {reply}"))?;
-        let ledger = &mut self.ledgers[self.world];
+        let model = &mut self.models[self.world];
         let is_as_awaited = match awaited {
             Awaited::Anything => true,
             Awaited::Success => !reply.starts_with("error"),
             Awaited::Mark => {
-                ledger.acknowledged.marks += 1;
+                model.acknowledged.marks += 1;
                 !reply.starts_with("error")
             }
             Awaited::Save(counts) => {
-                ledger.saved = counts;
-                self.tally.saves_reported += 1;
+                model.saved = counts;
+                self.totals.saves_reported += 1;
                 reply == "saved"
             }
             // A room saves the world that it leaves.
             Awaited::Travel(counts) => {
-                ledger.saved = counts;
+                model.saved = counts;
                 self.world = 1 - self.world;
                 self.blocks_unloaded = 0;
-                self.tally.travels += 1;
+                self.totals.travels += 1;
                 reply.starts_with("arrived")
             }
             Awaited::Stats => {
                 let stats: Stats = serde_json::from_str(reply).with_context(|| reply.to_owned())?;
                 let came = stats.blocks_read + stats.chunks_generated * CHUNK_BLOCKS as u64;
                 let gone = came.saturating_sub(stats.blocks_loaded as u64);
-                self.tally.blocks_unloaded += gone.saturating_sub(self.blocks_unloaded);
+                self.totals.blocks_unloaded += gone.saturating_sub(self.blocks_unloaded);
                 self.blocks_unloaded = gone.max(self.blocks_unloaded);
                 true
             }

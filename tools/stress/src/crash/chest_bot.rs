@@ -8,34 +8,35 @@ use loam_items::{Holder, Inventory, Move, SlotRef};
 use loam_physics::Look;
 use loam_protocol::{Epoch, Translator};
 
-use super::{PORTALS, SITES, WORLDS, bot_name, chest, deep_chest, verdict::Ledger};
+use super::{PORTALS, SITES, WORLDS, bot_name, chest, underworld_chest, verify::WorldModel};
 
-/// It uses so many slots of its chest, and of its own.
+/// A bot uses so many slots of its chest, and of its own.
 const SLOTS: u16 = 4;
 
-pub(super) struct Porter {
+pub(super) struct ChestBot {
     client: Client,
     bot: usize,
     rng: fastrand::Rng,
     /// What the chest will hold if the move that is under way is accepted.
     predicted: Option<Inventory>,
-    /// Its last, and the world that it was in then.
-    stay: Option<(Epoch, String)>,
+    /// The bot's last epoch, and the world that it was in then.
+    last_world: Option<(Epoch, String)>,
 }
 
-impl Porter {
+impl ChestBot {
     pub(super) fn new(client: Client, bot: usize, rng: fastrand::Rng) -> Self {
-        Self { client, bot, rng, predicted: None, stay: None }
+        Self { client, bot, rng, predicted: None, last_world: None }
     }
 
     pub(super) fn is_in(&self, world: usize) -> bool {
         self.client.play().is_some_and(|play| play.world_name() == WORLDS[world])
     }
 
-    /// Whether it has just come out of a portal, which unlike the console puts it half a node along.
+    /// Whether the bot has just come out of a portal, which unlike the console puts it half a node
+    /// along.
     pub(super) fn has_come_through(&mut self) -> bool {
         let Some(play) = self.client.play() else { return false };
-        let last = self.stay.replace((play.epoch(), play.world_name().to_owned()));
+        let last = self.last_world.replace((play.epoch(), play.world_name().to_owned()));
         last.is_some_and(|(epoch, world)| epoch != play.epoch() && world == play.world_name())
             && PORTALS.iter().any(|it| play.body().position.x == it.centre().x + 0.5)
     }
@@ -43,21 +44,21 @@ impl Porter {
     pub(super) fn step(
         &mut self,
         clock: &dyn Fn() -> Duration,
-        ledgers: &mut [Ledger; 2],
+        models: &mut [WorldModel; 2],
     ) -> Result<()> {
-        if let Stage::Ended(ending) = self.client.stage() {
-            let reason = Translator::new("en").translate(&ending.reason);
+        if let Stage::Ended(disconnect) = self.client.stage() {
+            let reason = Translator::new("en").translate(&disconnect.reason);
             bail!("{} was disconnected: {reason}", bot_name(self.bot));
         }
         let intent = match (0..WORLDS.len()).find(|&world| self.is_in(world)) {
-            Some(world) => self.work(&mut ledgers[world]),
+            Some(world) => self.move_items(&mut models[world]),
             None => self.predicted.take().and(None),
         };
         self.client.step(clock, &intent.unwrap_or_default());
         Ok(())
     }
 
-    fn work(&mut self, ledger: &mut Ledger) -> Option<Intent> {
+    fn move_items(&mut self, model: &mut WorldModel) -> Option<Intent> {
         let play = self.client.play_mut()?;
         play.take_notices().for_each(drop);
         if play.unanswered_actions() != 0 {
@@ -66,7 +67,7 @@ impl Porter {
         let before =
             play.inventory(Holder::Opened).filter(|_| play.screen().form.is_some()).cloned();
         if self.predicted.take().is_some_and(|it| Some(it) == before) {
-            ledger.acknowledged.moves[self.bot] += 1;
+            model.acknowledged.moves[self.bot] += 1;
         }
         let Some(before) = before else { return open_chest(play, self.bot) };
         // Each click in the chest changes one slot of it at most, and so makes one line of the audit log.
@@ -81,7 +82,7 @@ impl Porter {
                 Move::SplitClick(slot)
             });
         }
-        ledger.sent.moves[self.bot] += 1;
+        model.sent.moves[self.bot] += 1;
         self.predicted = play.inventory(Holder::Opened).filter(|&it| *it != before).cloned();
         None
     }
@@ -90,7 +91,8 @@ impl Porter {
 fn open_chest(play: &mut Play, bot: usize) -> Option<Intent> {
     let eye = play.body().eye();
     let is_deep = eye.y > PORTALS[0].centre().y;
-    let pos = if is_deep { deep_chest(bot) } else { chest(SITES[usize::from(eye.x > 0.0)], bot) };
+    let pos =
+        if is_deep { underworld_chest(bot) } else { chest(SITES[usize::from(eye.x > 0.0)], bot) };
     let look = Look::towards((pos.centre() - eye).as_vec3());
     play.set_angles(look.yaw(), look.pitch());
     play.aim()

@@ -1,48 +1,48 @@
-//! Each figure beside the peer's, its goal and its baseline.
+//! Each metric beside the peer's, its goal and its baseline.
 
 use super::{
     Results,
-    plan::{Figure, Goal, RUNS},
+    plan::{Goal, Metric, RUNS},
 };
 
-/// A figure that is worse than its baseline by less than this factor may be noise.
+/// A metric that is worse than its baseline by less than this factor may be noise.
 const SLOWER_FACTOR: f64 = 1.1;
 
 pub(super) struct Row {
     pub(super) run: &'static str,
-    pub(super) figure: &'static Figure,
+    pub(super) metric: &'static Metric,
     value: f64,
     peer: Option<f64>,
     baseline: Option<f64>,
 }
 
 pub(super) fn rows(results: &Results, baseline: Option<&Results>) -> Vec<Row> {
-    let figures =
-        RUNS.iter().flat_map(|run| run.figures.iter().map(move |figure| (run.name, figure)));
-    let row = |(run, figure): (&'static str, &'static Figure)| {
+    let metrics =
+        RUNS.iter().flat_map(|run| run.metrics.iter().map(move |metric| (run.name, metric)));
+    let row = |(run, metric): (&'static str, &'static Metric)| {
         let read = |runs: &std::collections::BTreeMap<String, serde_json::Value>| {
-            runs.get(run)?[figure.key].as_f64()
+            runs.get(run)?[metric.key].as_f64()
         };
         Some(Row {
             run,
-            figure,
+            metric,
             value: read(&results.runs)?,
             peer: read(&results.peer),
             baseline: baseline.and_then(|it| read(&it.runs)),
         })
     };
-    figures.filter_map(row).collect()
+    metrics.filter_map(row).collect()
 }
 
 impl Row {
     pub(super) const HEADINGS: [&str; 7] =
-        ["Run", "Figure", "Loam", "Minetest", "Ratio", "Goal", "Against the baseline"];
+        ["Run", "Metric", "Loam", "Minetest", "Ratio", "Goal", "Against the baseline"];
 
-    /// `None` if it has no goal, or that needs a peer which was not there.
+    /// `None` if the metric has no goal, or that needs a peer which was not there.
     pub(super) fn meets_goal(&self) -> Option<bool> {
-        match self.figure.goal {
+        match self.metric.goal {
             Goal::None => None,
-            Goal::Bound(bound) => Some(if self.figure.is_more_better {
+            Goal::Bound(bound) => Some(if self.metric.is_more_better {
                 self.value >= bound
             } else {
                 self.value <= bound
@@ -58,10 +58,10 @@ impl Row {
     }
 
     pub(super) fn cells(&self) -> [String; 7] {
-        let goal = match self.figure.goal {
+        let goal = match self.metric.goal {
             Goal::None => String::new(),
             Goal::Bound(bound) => {
-                format!("{} {}", if self.figure.is_more_better { "≥" } else { "≤" }, number(bound))
+                format!("{} {}", if self.metric.is_more_better { "≥" } else { "≤" }, number(bound))
             }
             Goal::TimesPeer(times) => format!("{times}x"),
         };
@@ -73,7 +73,7 @@ impl Row {
         };
         [
             self.run.to_owned(),
-            self.figure.label.to_owned(),
+            self.metric.label.to_owned(),
             number(self.value),
             self.peer.map(number).unwrap_or_default(),
             self.peer
@@ -87,12 +87,12 @@ impl Row {
 
     fn times_better_than(&self, other: f64) -> Option<f64> {
         let ratio =
-            if self.figure.is_more_better { self.value / other } else { other / self.value };
+            if self.metric.is_more_better { self.value / other } else { other / self.value };
         ratio.is_finite().then_some(ratio)
     }
 }
 
-/// To three figures, or whole with its thousands marked.
+/// Formats to three significant digits, or whole with its thousands marked.
 pub(super) fn number(value: f64) -> String {
     if value.abs() < 100.0 {
         let text = format!("{value:.*}", if value.abs() < 10.0 { 2 } else { 1 });

@@ -1,7 +1,7 @@
-//! Judging what a kill has left of a world.
+//! Verifying what a kill has left of a world.
 //!
-//! It is of one tick if its state, its audit log, its chests and the four marked blocks all tell the
-//! same story, and its players hold exactly the items that are nowhere else.
+//! The world is of one tick if its state, its audit log, its chests and the four marked blocks all
+//! tell the same story, and its players hold exactly the items that are nowhere else.
 
 use std::{collections::BTreeMap, path::Path, time::UNIX_EPOCH};
 
@@ -10,37 +10,37 @@ use loam_items::Stack;
 use loam_sim::{Alteration, BlockSite, Cause, Deed};
 use loam_store::Store;
 
-use super::{BOTS, KIT, SITES, UNDERWORLD, bot_name, chest, deep_chest, mark};
+use super::{BOTS, KIT, SITES, UNDERWORLD, bot_name, chest, mark, underworld_chest};
 
-/// Deeds are read from so long before the last verdict, and then picked by their serials.
+/// Deeds are read from so long before the last check, and then picked by their serials.
 const OVERLAP_S: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Counts {
     pub(super) marks: u64,
-    /// By bot, those that changed a chest.
+    /// For each bot, the moves that changed a chest.
     pub(super) moves: [u64; BOTS],
 }
 
 /// What one world must hold: all that was reported saved, and no more than was sent.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct WorldModel {
     pub(super) sent: Counts,
     pub(super) acknowledged: Counts,
     pub(super) saved: Counts,
-    /// The rest is as of the last verdict.
+    /// The fields from here on are as of the last check.
     found: Counts,
     slots: Slots,
     deeds: u64,
     game_time: u64,
-    judged_at_s: u64,
+    verified_at_s: u64,
 }
 
 /// By the chest's position and the slot's index.
 type Slots = BTreeMap<([i32; 3], usize), Stack>;
 
-impl Ledger {
-    pub(super) fn judge(&mut self, dir: &Path) -> Result<()> {
+impl WorldModel {
+    pub(super) fn verify(&mut self, dir: &Path) -> Result<()> {
         let findings = loam_store::Check::default().run(dir, |_| {})?;
         ensure!(findings.fault_count == 0, "there is damage: {}", findings.faults.join("; "));
         let store = Store::open_to_read(dir)?;
@@ -71,9 +71,9 @@ impl Ledger {
         Ok(())
     }
 
-    /// Oldest first.
+    /// The new audit entries, oldest first.
     fn new_deeds(&mut self, store: &Store) -> Result<Vec<Deed>> {
-        let since_s = std::mem::replace(&mut self.judged_at_s, UNIX_EPOCH.elapsed()?.as_secs());
+        let since_s = std::mem::replace(&mut self.verified_at_s, UNIX_EPOCH.elapsed()?.as_secs());
         let mut deeds = Vec::new();
         for pos in blocks() {
             deeds.extend(
@@ -144,11 +144,11 @@ impl Ledger {
     }
 }
 
-/// All in which anything is done.
+/// Every block in which anything is done.
 fn blocks() -> Vec<BlockSite> {
     let chests = SITES.into_iter().flat_map(|site| (0..BOTS).map(move |bot| chest(site, bot)));
     let mut blocks: Vec<_> = chests.chain(mark().nodes()).map(|pos| pos.block().into()).collect();
-    blocks.push(UNDERWORLD.site(deep_chest(0).block()));
+    blocks.push(UNDERWORLD.site(underworld_chest(0).block()));
     blocks.dedup();
     blocks
 }
