@@ -23,7 +23,8 @@ impl<'a> ScreenContext<'a> {
         was_typing: bool,
     ) -> Self {
         // A button that has the focus takes Enter for itself.
-        let is_enter_free = ctx.text_edit_focused() || ctx.memory(|it| it.focused().is_none());
+        let is_enter_free =
+            ctx.text_edit_focused() || ctx.memory(|memory| memory.focused().is_none());
         let has_entered = is_enter_free && was_pressed(ctx, egui::Key::Enter);
         Self {
             localizer,
@@ -60,7 +61,8 @@ impl<'a> ScreenContext<'a> {
         std::mem::take(&mut self.has_escaped)
     }
 
-    /// For a screen where Escape first leaves the text box, and only then the screen.
+    /// Like `take_escape`, for a screen where Escape first leaves the text box, and only then the
+    /// screen.
     pub(crate) fn take_escape_unless_typing(&mut self) -> bool {
         self.take_escape() && !self.was_typing
     }

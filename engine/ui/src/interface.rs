@@ -81,7 +81,7 @@ impl Interface {
             let mut cx =
                 ScreenContext::new(ui.ctx(), &self.localizer, settings, &mut commands, was_typing);
             self.screens.show(ui, &mut cx, &mut state);
-            if ui.ctx().interaction_snapshot(|it| it.clicked.is_some()) {
+            if ui.ctx().interaction_snapshot(|snapshot| snapshot.clicked.is_some()) {
                 cx.send(Command::Click);
             }
             if is_open {

@@ -59,7 +59,9 @@ impl Overlay {
         shows_pointer: bool,
     ) -> Vec<Command> {
         let scale = pixels_per_point(window.inner_size().into(), settings.interface_scale_percent);
-        interface.context().options_mut(|it| it.zoom_factor = scale / window.scale_factor() as f32);
+        interface
+            .context()
+            .options_mut(|options| options.zoom_factor = scale / window.scale_factor() as f32);
         let (mut output, commands) =
             interface.run(self.platform.take_egui_input(window), state, settings);
         if !shows_pointer {

@@ -10,7 +10,7 @@ use crate::localizer::Localizer;
 pub enum Report {
     PictureSaved(String),
     ReplaySaved(String),
-    /// With who the player is there, and what did not come over as it was.
+    /// An import has ended. This tells who the player is there, and what did not come over as it was.
     Imported {
         world: String,
         player: String,
@@ -29,7 +29,7 @@ pub enum Report {
     NotAdvertised(String),
     ReplayForeign(String),
     ReplayNewer(String),
-    /// With the file's name, and then the cause.
+    /// Holds the file's name, and then the cause.
     ReplayUnreadable(String, String),
 }
 

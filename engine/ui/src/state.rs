@@ -13,7 +13,7 @@ pub(crate) const SEED_CHARS_MAX: usize = 100;
 /// Where the player is during one frame.
 pub enum UiState<'a> {
     Menu(Listings<'a>),
-    /// With the name of the next world, for a player who has been in the lobby or in another.
+    /// A loading screen. It names the next world, for a player who has been in the lobby or in another.
     Waiting(Wait, Option<&'a str>),
     Lobby(&'a mut Lobby, Hosting),
     Playing(InGame<'a>),
@@ -86,7 +86,7 @@ pub enum Wait {
     Connecting,
     AwaitingHost,
     Travelling,
-    /// With the share that is done, from 0 to 1.
+    /// Holds the share that is done, from 0 to 1.
     Content(f32),
     Land(f32),
     Importing(Option<f32>),

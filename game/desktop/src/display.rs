@@ -28,8 +28,9 @@ pub(crate) struct Display {
 /// What the desktop shows of the window, and finds its launcher by.
 fn identity() -> WindowAttributes {
     let picture =
-        image::load_from_memory(include_bytes!("../loam.png")).ok().map(|it| it.into_rgba8());
-    let icon = picture.and_then(|it| Icon::from_rgba(it.to_vec(), it.width(), it.height()).ok());
+        image::load_from_memory(include_bytes!("../loam.png")).ok().map(|icon| icon.into_rgba8());
+    let icon =
+        picture.and_then(|icon| Icon::from_rgba(icon.to_vec(), icon.width(), icon.height()).ok());
     let attributes = Window::default_attributes().with_title(TITLE).with_window_icon(icon);
     // Wayland reads the same name.
     #[cfg(target_os = "linux")]
@@ -55,7 +56,7 @@ impl Display {
         let attributes = identity().with_inner_size(size);
         let window =
             Arc::new(event_loop.create_window(attributes).context("a window cannot be opened")?);
-        // Its message has the cause in it already.
+        // The error's message has the cause in it already.
         let (gpu, surface) =
             WindowSurface::open(Arc::clone(&window)).map_err(|error| anyhow!("{error}"))?;
         let (adapter, has_focus) = (gpu.describe(), window.has_focus());

@@ -72,7 +72,7 @@ impl LanGames {
     }
 
     fn set(&mut self, service: &str, entry: Option<ServerEntry>) {
-        match (self.services.iter().position(|it| it == service), entry) {
+        match (self.services.iter().position(|known| known == service), entry) {
             (Some(at), Some(entry)) => self.entries[at] = entry,
             (Some(at), None) => _ = (self.services.remove(at), self.entries.remove(at)),
             (None, Some(entry)) if self.entries.len() < NEARBY_MAX => {
@@ -113,7 +113,7 @@ pub(crate) fn own_ip() -> IpAddr {
     });
     routed
         .ok()
-        .map(|it| it.ip())
+        .map(|address| address.ip())
         .filter(|ip| !ip.is_unspecified())
         .unwrap_or(Ipv4Addr::LOCALHOST.into())
 }

@@ -4,7 +4,7 @@
 //! `event_loop` drives `app`, which runs a frame. The `launcher` carries out the menu's commands and
 //! starts a `session`. `audio`, `display`, `input`, `lan` and `storage` each wrap one thing outside.
 //!
-//! It is offered to other programs.
+//! This crate is offered to other programs.
 
 mod alert;
 mod app;

@@ -62,8 +62,9 @@ pub(crate) fn tick(sim: &mut Sim) -> usize {
 pub(crate) fn entities(args: &EntitiesArgs) -> Result<Value> {
     let dir = TempDir::new()?;
     let space = Region::between(NodePos::new(-128, 0, -128), NodePos::new(127, 15, 127));
-    let mut world =
-        build(&dir, space, |x, y, z| y == 0 || [x, z].iter().any(|it| [-128, 127].contains(it)))?;
+    let mut world = build(&dir, space, |x, y, z| {
+        y == 0 || [x, z].iter().any(|along| [-128, 127].contains(along))
+    })?;
     let sim = world.sim();
     let mut rng = fastrand::Rng::with_seed(42);
     let mut walkers = Vec::new();
@@ -82,9 +83,9 @@ pub(crate) fn entities(args: &EntitiesArgs) -> Result<Value> {
             let yaw = rng.f32() * TAU;
             *turns_at = step + rng.u32(TICKS_PER_SECOND..=3 * TICKS_PER_SECOND);
             let drive = Vec2::from_angle(yaw).perp() * WALK_SPEED;
-            sim.world
-                .entities_mut()
-                .update(*id, |it| (it.body.drive, it.look) = (drive, Look::new(yaw, 0.0)));
+            sim.world.entities_mut().update(*id, |walker| {
+                (walker.body.drive, walker.look) = (drive, Look::new(yaw, 0.0))
+            });
         }
         tick(sim);
     }

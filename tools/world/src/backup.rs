@@ -67,7 +67,7 @@ pub(crate) fn verify(dest: &Path, id: Option<u32>) -> Result<String> {
         lines.extend(causes.is_empty().then(|| format!("backup {id} can be restored")));
         damaged += usize::from(!causes.is_empty());
     }
-    for backup in backups.list().iter().filter(|it| id.is_none_or(|id| id == it.id)) {
+    for backup in backups.list().iter().filter(|backup| id.is_none_or(|id| id == backup.id)) {
         lines.extend(
             backup
                 .flaws

@@ -52,7 +52,7 @@ pub(crate) fn run(games: &dyn GameFactory, dir: &Path, args: &Args) -> Result<()
         writeln!(output, "{cause}")?;
         failed += 1;
     }
-    let home = if data.world().is_some_and(|it| it == dir) {
+    let home = if data.world().is_some_and(|world| world == dir) {
         DataFolder::of_world(dir)
     } else {
         data.clone()
@@ -92,8 +92,9 @@ fn report(part: &Path, findings: &Findings, state: &str) -> Result<()> {
 }
 
 fn parts_of(dir: &Path) -> Vec<PathBuf> {
-    let inside =
-        |name| fs::read_dir(dir.join(name)).into_iter().flatten().flatten().map(|it| it.path());
+    let inside = |name| {
+        fs::read_dir(dir.join(name)).into_iter().flatten().flatten().map(|entry| entry.path())
+    };
     let mut parts = vec![dir.to_owned(), dir.join("accounts")];
     parts.extend(inside("worlds").chain(inside("templates")));
     parts.retain(|part| {
@@ -101,7 +102,7 @@ fn parts_of(dir: &Path) -> Vec<PathBuf> {
         is_lost_link
             || ["world.toml", "world.lock", "accounts.toml", "accounts.lock", "db"]
                 .iter()
-                .any(|it| part.join(it).exists())
+                .any(|name| part.join(name).exists())
     });
     parts
 }

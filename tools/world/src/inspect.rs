@@ -15,7 +15,7 @@ pub(crate) fn report(reader: &Reader, region: Region) -> Result<Value> {
         (&reader.state.names, reader.state.dimensions.get(reader.dimension.index()));
     let (mut by_id, mut entities) = (
         vec![0_u64; loam_voxel::NODE_TYPES_MAX],
-        strays.map(|it| it.strays.clone()).unwrap_or_default(),
+        strays.map(|dimension| dimension.strays.clone()).unwrap_or_default(),
     );
     // Keyed by position, which sorts them.
     let (mut metadata, mut timers) = (BTreeMap::new(), BTreeMap::new());
@@ -61,7 +61,7 @@ pub(crate) fn report(reader: &Reader, region: Region) -> Result<Value> {
         "metadata": Vec::from_iter(metadata.into_values()),
         "timers": Vec::from_iter(timers.into_values()),
         "entities": Vec::from_iter(entities.iter().map(entity)),
-        "players": Vec::from_iter(reader.store.read_players()?.iter().filter(|it| it.dimension == reader.dimension).map(player)),
+        "players": Vec::from_iter(reader.store.read_players()?.iter().filter(|record| record.dimension == reader.dimension).map(player)),
     }))
 }
 

@@ -1,7 +1,7 @@
 //! The world tool: it pre-generates, imports, reads, checks, backs up, prunes and draws worlds.
 //! [`main`] runs it for any game.
 //!
-//! It is offered to other programs.
+//! This crate is offered to other programs.
 
 mod backup;
 mod check;
@@ -30,7 +30,7 @@ use loam_sim::GameFactory;
 use loam_store::{Backups, DataFolder, Seed, Store};
 use loam_voxel::{NodePos, Region};
 
-use crate::{progress::progress_bar, reader::Reader};
+use crate::reader::Reader;
 
 /// Works on a Loam world's folder. Only pregen, accept, prune --apply and check --repair change it. They and
 /// backup refuse a world that is in use; the rest are safe beside a running server.

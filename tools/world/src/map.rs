@@ -63,7 +63,7 @@ pub(crate) fn run(
     out: &Path,
     args: &Args,
 ) -> Result<String> {
-    let is_png = out.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
+    let is_png = out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
     ensure!(is_png, "the picture is a PNG, so its name must end in .png");
     let reader = Reader::open(dir, dimension)?;
     let colours = colours::of_world(games, dir, &reader)?;
@@ -72,7 +72,7 @@ pub(crate) fn run(
         columns.entry(row.pos.0.xz().into()).or_default().push(row.pos.0.y as i16);
     });
     listed.context(DAMAGE_ADVICE)?;
-    let corners = || columns.keys().map(|&it| IVec2::from(it) * BLOCK_EDGE);
+    let corners = || columns.keys().map(|&column| IVec2::from(column) * BLOCK_EDGE);
     let stored = corners().reduce(IVec2::min).zip(corners().reduce(IVec2::max));
     let stored = stored.context("that world has no land yet")?;
     let (min, max) = match args.from.zip(args.to).map(|(a, b)| (a.0.xz(), b.0.xz())) {
@@ -101,8 +101,8 @@ pub(crate) fn run(
                 Ray { pixel, at, colour: Vec3::ZERO, seen: 1.0, under_water: 1.0, height: None }
             })
         };
-        let across =
-            (0..BLOCK_EDGE * BLOCK_EDGE).map(|it| IVec2::new(it % BLOCK_EDGE, it / BLOCK_EDGE));
+        let across = (0..BLOCK_EDGE * BLOCK_EDGE)
+            .map(|index| IVec2::new(index % BLOCK_EDGE, index / BLOCK_EDGE));
         let mut rays: Vec<_> = across.filter_map(ray).collect();
         look_down(&reader, &colours, place, heights, &mut rays)?;
         for ray in rays.iter() {
@@ -145,11 +145,11 @@ fn look_down(
                 eprintln!("{cause}; it is left out");
                 continue;
             }
-            stored => stored?.map(|it| it.block),
+            stored => stored?.map(|stored| stored.block),
         };
         let is_air =
-            |it: &Block| it.content.as_uniform().is_some_and(|id| colour_of(id).cover == 0.0);
-        let Some(block) = block.filter(|it| !is_air(it)) else { continue };
+            |block: &Block| block.content.as_uniform().is_some_and(|id| colour_of(id).cover == 0.0);
+        let Some(block) = block.filter(|block| !is_air(block)) else { continue };
         for ray in &mut *rays {
             for y in (0..BLOCK_EDGE as usize).rev() {
                 let at = LocalPos::new(ray.at.x as usize, y, ray.at.y as usize);
@@ -178,10 +178,11 @@ impl Ray {
     }
 
     fn sample(&self) -> Sample {
-        let colour =
-            (self.colour / (1.0 - self.seen).max(SEEN_MIN) * 255.0).to_array().map(|it| it as u8);
+        let colour = (self.colour / (1.0 - self.seen).max(SEEN_MIN) * 255.0)
+            .to_array()
+            .map(|channel| channel as u8);
         let relief = if self.under_water == 1.0 { 255.0 } else { 1.0 + 100.0 * self.under_water };
-        let (relief, height) = self.height.map_or((0, 0), |it| (relief as u8, it as i16));
+        let (relief, height) = self.height.map_or((0, 0), |height| (relief as u8, height as i16));
         Sample { colour, relief, height }
     }
 }
@@ -191,12 +192,12 @@ fn shade(samples: &[Sample], size: IVec2, scale: i32) -> RgbaImage {
         let at = IVec2::new(x as i32, y as i32);
         let sample = |at: IVec2| {
             let at = at.clamp(IVec2::ZERO, size - 1);
-            Some(samples[(at.y * size.x + at.x) as usize]).filter(|it| it.relief > 0)
+            Some(samples[(at.y * size.x + at.x) as usize]).filter(|sample| sample.relief > 0)
         };
         let Some(own) = sample(at) else { return Rgba([0; 4]) };
         let rise = |way: IVec2| {
-            let nodes =
-                sample(at + way).map_or(0.0, |it| f32::from(own.height) - f32::from(it.height));
+            let nodes = sample(at + way)
+                .map_or(0.0, |other| f32::from(own.height) - f32::from(other.height));
             nodes / (way.as_vec2().length() * scale as f32)
         };
         // Near neighbours give edges, and far ones the lie of the land.
@@ -205,7 +206,7 @@ fn shade(samples: &[Sample], size: IVec2, scale: i32) -> RgbaImage {
             (2..=6).map(|far| rise(IVec2::splat(-far)) - rise(IVec2::splat(far))).sum::<f32>()
                 / 10.0;
         let light = 1.0 + (0.14 * edge.tanh() + 0.3 * slope.tanh()) * f32::from(own.relief) / 255.0;
-        let [red, green, blue] = own.colour.map(|it| (f32::from(it) * light) as u8);
+        let [red, green, blue] = own.colour.map(|channel| (f32::from(channel) * light) as u8);
         Rgba([red, green, blue, 255])
     })
 }

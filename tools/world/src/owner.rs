@@ -13,8 +13,9 @@ pub(crate) fn keep_owner<T>(dirs: &[&Path], work: impl FnOnce() -> Result<T>) ->
     let mut owned = Vec::new();
     for dir in dirs.iter().filter(|_| rustix::process::geteuid().is_root()) {
         let (dir, mut top) = (std::path::absolute(dir)?, None);
-        let existing =
-            dir.ancestors().find_map(|it| it.metadata().inspect_err(|_| top = Some(it)).ok());
+        let existing = dir
+            .ancestors()
+            .find_map(|ancestor| ancestor.metadata().inspect_err(|_| top = Some(ancestor)).ok());
         if let Some(metadata) = existing.filter(|metadata| metadata.uid() != 0) {
             owned.push((top.unwrap_or(&dir).to_owned(), metadata.uid(), metadata.gid()));
         }
@@ -24,7 +25,7 @@ pub(crate) fn keep_owner<T>(dirs: &[&Path], work: impl FnOnce() -> Result<T>) ->
         // Links are not followed, and a file with a second name may be anybody's.
         for entry in walkdir::WalkDir::new(&dir) {
             let (path, metadata) =
-                entry.and_then(|it| Ok((it.path().to_owned(), it.metadata()?)))?;
+                entry.and_then(|entry| Ok((entry.path().to_owned(), entry.metadata()?)))?;
             if metadata.uid() == 0 && (metadata.is_dir() || metadata.nlink() == 1) {
                 std::os::unix::fs::lchown(path, Some(user), Some(group))?;
             }

@@ -8,7 +8,9 @@ use loam_sim::{DimensionId, GameFactory};
 use loam_store::{Backend, WorldConfig};
 use loam_voxel::Region;
 
-/// About 100 GB. A larger box is refused, since it is likely a slip of the hand.
+use crate::progress::progress_bar;
+
+/// About 100 GB. A larger box is refused, since it is likely a typing mistake.
 const CHUNKS_MAX: u64 = 4_000_000;
 
 pub(crate) fn run(
@@ -35,7 +37,7 @@ pub(crate) fn run(
             .with_context(|| format!("the game has no dimension called {name:?}"))?,
         None => DimensionId::OVERWORLD,
     };
-    let bar = crate::progress_bar(chunks, "chunks")?;
+    let bar = progress_bar(chunks, "chunks")?;
     world.pregenerate(dimension, region, |done| bar.set_position(done))?;
     drop(bar);
     let (generated, seconds) = (world.emerged().1, started.elapsed().as_secs_f32());

@@ -73,9 +73,9 @@ pub(crate) fn run(dir: &Path, dimension: Option<&str>, args: &Args) -> Result<St
     let summary = format!(
         "{} of {all} columns of chunks: {} blocks, {}, with {} wild creatures",
         dropped.len(),
-        sum(|it| it.blocks),
-        HumanBytes(sum(|it| it.bytes)),
-        sum(|it| it.creatures),
+        sum(|column| column.blocks),
+        HumanBytes(sum(|column| column.bytes)),
+        sum(|column| column.creatures),
     );
     if !args.apply {
         return Ok(format!("would drop {summary}\nnothing has changed; to do it, add --apply"));
@@ -105,21 +105,21 @@ fn survey(
     let standing = (store
         .read_players()?
         .into_iter()
-        .filter(|it| it.dimension == dimension)
-        .map(|it| it.position))
-    .chain(state.spawn.filter(|_| dimension.index() == 0).map(|it| it.position))
+        .filter(|player| player.dimension == dimension)
+        .map(|player| player.position))
+    .chain(state.spawn.filter(|_| dimension.index() == 0).map(|spawn| spawn.position))
     .map(|point| Region::at(NodePos::containing(point)).grown(STANDING_NODES));
     let claimed = store
         .read_estates()?
         .into_iter()
-        .flat_map(|it| it.plots)
-        .filter(|it| it.0 == dimension)
-        .map(|it| it.region());
+        .flat_map(|estate| estate.plots)
+        .filter(|plot| plot.0 == dimension)
+        .map(|plot| plot.region());
     let forced = state
         .dimensions
         .get(dimension.index())
         .into_iter()
-        .flat_map(|it| &it.force_loaded)
+        .flat_map(|dimension| &dimension.force_loaded)
         .map(|area| area.grown(BLOCK_EDGE));
     let mut touched = BTreeSet::new();
     for area in standing.chain(claimed).chain(forced) {
@@ -146,8 +146,9 @@ fn survey(
 
 fn is_touched(stored: &StoredBlock, args: &Args) -> bool {
     let BlockExtras { metadata, timers, entities, visited_at, is_worked, .. } = &stored.extras;
-    let is_owned =
-        |it: &Entity| it.stack.is_some() || it.ride.is_some() || it.appearance.name_tag.is_some();
+    let is_owned = |entity: &Entity| {
+        entity.stack.is_some() || entity.ride.is_some() || entity.appearance.name_tag.is_some()
+    };
     *is_worked
         || !stored.is_generated
         || !metadata.is_empty()
@@ -169,7 +170,7 @@ fn unsettle_rim(
         for pos in batch.iter().flat_map(|(place, column)| column.blocks_at(**place)) {
             let mut faces = Face::SIDES
                 .into_iter()
-                .filter(|&it| is_dropped(pos.neighbour(it).chunk()))
+                .filter(|&face| is_dropped(pos.neighbour(face).chunk()))
                 .peekable();
             let mut stored = match faces.peek().map(|_| store.read_block(dimension.site(pos))) {
                 None | Some(Ok(None) | Err(StoreError::Damaged { .. })) => continue,

@@ -23,7 +23,7 @@ pub(crate) struct Reader {
 /// With no name, finds the overworld.
 pub(crate) fn find_dimension(state: &WorldState, name: Option<&str>) -> Result<DimensionId> {
     let Some(name) = name else { return Ok(DimensionId::OVERWORLD) };
-    let names = || state.dimensions.iter().map(|it| it.name.as_str());
+    let names = || state.dimensions.iter().map(|dimension| dimension.name.as_str());
     let index = names().position(|known| known.eq_ignore_ascii_case(name)).with_context(|| {
         format!(
             "that world has no dimension called {name:?}; it has: {}",

@@ -39,7 +39,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// For drawing into an offscreen [`Target`](crate::Target). Needs no display.
+    /// Opens a device for drawing into an offscreen [`Target`](crate::Target). Needs no display.
     pub fn headless() -> Result<Self, GpuError> {
         Self::headless_within(|limits| limits)
     }

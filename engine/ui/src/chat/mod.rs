@@ -137,8 +137,8 @@ impl Chat {
     }
 
     fn browse_history(&mut self, ui: &Ui) {
-        let [older, newer] =
-            [Key::ArrowUp, Key::ArrowDown].map(|key| ui.ctx().input(|it| it.num_presses(key)));
+        let [older, newer] = [Key::ArrowUp, Key::ArrowDown]
+            .map(|key| ui.ctx().input(|input| input.num_presses(key)));
         if older + newer == 0 {
             return;
         }
@@ -158,7 +158,7 @@ impl Chat {
             play.complete(&self.asked);
         }
         let (has_tabbed, is_backwards) =
-            ui.ctx().input(|it| (it.key_pressed(Key::Tab), it.modifiers.shift));
+            ui.ctx().input(|input| (input.key_pressed(Key::Tab), input.modifiers.shift));
         self.is_tab_due = (self.is_tab_due || has_tabbed) && is_command;
         let Completions { line, start, options, .. } = &play.screen().completions;
         if *line != self.asked || !std::mem::take(&mut self.is_tab_due) || options.is_empty() {

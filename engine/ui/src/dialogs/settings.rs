@@ -59,7 +59,10 @@ impl SettingsScreen {
         Panel::new("settings", 540.0).titled(cx.tr("settings-title")).show(ui, |ui| {
             let pressed =
                 button_row(ui, TABS.map(|(tab, key)| cx.button(key).main_if(tab == self.tab)));
-            self.tab = pressed.iter().position(|&it| it).map_or(self.tab, |index| TABS[index].0);
+            self.tab = pressed
+                .iter()
+                .position(|&is_pressed| is_pressed)
+                .map_or(self.tab, |index| TABS[index].0);
             let body =
                 ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).max_height(BODY_HEIGHT);
             body.show(ui, |ui| {

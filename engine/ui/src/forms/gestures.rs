@@ -86,7 +86,7 @@ impl Gestures {
 
     pub(super) fn handle_input(&mut self, ctx: &Context, play: &mut Play) {
         let (events, now, is_ctrl_held) =
-            ctx.input(|it| (it.events.clone(), it.time, it.modifiers.ctrl));
+            ctx.input(|input| (input.events.clone(), input.time, input.modifiers.ctrl));
         for event in events {
             let mut gesture = None;
             match event {

@@ -44,7 +44,7 @@ fn main_field(form: &Form) -> Option<&String> {
         Widget::Field { name, .. } => Some(name),
         _ => None,
     });
-    field.filter(|_| !form.widgets().any(|it| matches!(it, Widget::Slots { .. })))
+    field.filter(|_| !form.widgets().any(|widget| matches!(widget, Widget::Slots { .. })))
 }
 
 pub(super) struct Inventories {
@@ -138,7 +138,7 @@ impl Layout<'_> {
                     paint_stack(ui.painter(), self.pictures, stack, rect.center());
                 }
                 if let Some(pointer) =
-                    self.pointer.filter(|&it| rect.intersect(ui.clip_rect()).contains(it))
+                    self.pointer.filter(|&pointer| rect.intersect(ui.clip_rect()).contains(pointer))
                 {
                     let above = ui
                         .ctx()

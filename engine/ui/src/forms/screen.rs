@@ -104,7 +104,7 @@ impl FormScreen {
         self.paint_at_pointer(ui, &book_context, &inventories, pictures);
 
         // Enter in a search box only ends the search.
-        let has_search = edge.is_some() || form.widgets().any(|it| *it == Widget::Palette);
+        let has_search = edge.is_some() || form.widgets().any(|widget| *widget == Widget::Palette);
         if cx.take_enter() && !(was_typing && has_search) {
             pressed = pressed.or_else(|| main_button(&form).cloned());
         }

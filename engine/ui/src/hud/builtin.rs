@@ -94,7 +94,7 @@ fn tint_edges(painter: &Painter, colour: Color32, amount: f32) {
 pub(crate) fn paint_name_tags(painter: &Painter, view: &InGame<'_>) {
     let size = painter.ctx().content_rect().size();
     let is_contender =
-        !view.play.is_observer() && view.source.lobby().is_some_and(|it| it.table.is_some());
+        !view.play.is_observer() && view.source.lobby().is_some_and(|lobby| lobby.table.is_some());
     let is_behind_wall = |place: DVec3, distance: f64| {
         let direction = (place - view.camera.eye).normalize_or(DVec3::Y).as_vec3();
         view.play.terrain().first_solid(view.camera.eye, direction, distance).is_some()

@@ -112,8 +112,8 @@ pub(crate) fn paint(
 /// The height from which a waypoint's label clears what hangs from the middle of the top edge.
 fn below_heading(painter: &Painter, play: &Play) -> f32 {
     let elements = play.screen().hud.values().map(|(element, _)| element);
-    let heading = elements.filter(|it| it.anchor == glam::Vec2::new(0.5, 0.0));
-    let lowest = heading.map(|it| it.offset.y).fold(0.0, f32::max);
+    let heading = elements.filter(|element| element.anchor == glam::Vec2::new(0.5, 0.0));
+    let lowest = heading.map(|element| element.offset.y).fold(0.0, f32::max);
     (lowest + WAYPOINT_MARGIN.y).min(painter.ctx().content_rect().height() * 0.4)
 }
 

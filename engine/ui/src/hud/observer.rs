@@ -60,8 +60,8 @@ pub(crate) fn paint_hints(painter: &Painter, cx: &ScreenContext<'_>, view: &InGa
     let has_players = !lobby.and_then(phase).is_some_and(MatchPhase::is_before_play);
     let is_unused = |control| lobby.is_none() && !cx.settings.controls_used.contains(&control);
     let hints: [(bool, &[Control], &str); 9] = [
-        (lobby.is_some_and(|it| it.table.is_some()), &[Control::Inventory], "seats-title"),
-        (lobby.is_some_and(|it| it.table.is_none()), &[Control::Inventory], "pause-room"),
+        (lobby.is_some_and(|lobby| lobby.table.is_some()), &[Control::Inventory], "seats-title"),
+        (lobby.is_some_and(|lobby| lobby.table.is_none()), &[Control::Inventory], "pause-room"),
         (lobby.is_none(), &[Control::Inventory], "watch-use-bar"),
         (has_players, &[Control::Dig], if is_following { "watch-next" } else { "watch-follow" }),
         (is_following, &[Control::Place], "watch-previous"),

@@ -107,8 +107,9 @@ impl LobbyScreen {
                 cells(ui, ROW, [136.0, 136.0, 136.0, 0.0, 144.0, 154.0]);
             let may = |privilege| lobby.privileges.contains(privilege);
             let can_join = room.is_some() && may(Privileges::PLAY);
-            let can_observe =
-                room.as_ref().is_some_and(|it| it.allows_observers || may(Privileges::MODERATE));
+            let can_observe = room
+                .as_ref()
+                .is_some_and(|room| room.allows_observers || may(Privileges::MODERATE));
             let join = cx.button("servers-join").main().enabled_if(can_join).show_in(&mut join);
             let observe = cx.button("rooms-observe").enabled_if(can_observe).show_in(&mut observe);
             if cx.button("rooms-new").enabled_if(may(Privileges::ROOMS)).show_in(&mut create) {

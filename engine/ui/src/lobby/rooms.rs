@@ -56,8 +56,9 @@ impl Rooms {
         let width = search.available_width();
         let field = Field::new("room search", &mut self.search, ROOM_NAME_CHARS_MAX);
         field.hint(cx.tr("rooms-search")).show(&mut search, width);
-        let shown =
-            self.mode(lobby).map_or_else(|| cx.tr("rooms-any-mode"), |it| cx.localizer.mode(it));
+        let shown = self
+            .mode(lobby)
+            .map_or_else(|| cx.tr("rooms-any-mode"), |mode| cx.localizer.mode(mode));
         let count = lobby.choices.modes.len() + 1;
         self.mode = stepper(&mut mode, self.mode, count, &shown).unwrap_or(self.mode);
         let [mut space, mut password] = cells(ui, SHORT_ROW, [1.0; 2]);
@@ -76,7 +77,7 @@ impl Rooms {
             search.is_empty()
                 || [&*room.name, &*room.map, owner]
                     .iter()
-                    .any(|it| it.to_lowercase().contains(&search))
+                    .any(|text| text.to_lowercase().contains(&search))
         };
         let rooms = lobby.rooms.values().filter(|room| {
             mode.is_none_or(|mode| room.mode == mode)

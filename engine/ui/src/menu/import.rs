@@ -23,14 +23,15 @@ pub(super) fn show(
     if is_first_frame {
         cx.send(Command::FindImportable);
     }
-    let (worlds, path) = (listings.importable, |it: &ImportEntry| it.dir.display().to_string());
-    let mut index = worlds.iter().position(|it| path(it) == *folder).unwrap_or(0);
+    let (worlds, path) =
+        (listings.importable, |world: &ImportEntry| world.dir.display().to_string());
+    let mut index = worlds.iter().position(|world| path(world) == *folder).unwrap_or(0);
     let has_moved = step_choice(ui, &mut index, worlds.len());
     if let Some(world) = worlds.get(index).filter(|_| has_moved) {
         *folder = path(world);
     }
     // Until a folder is typed, the list's choice counts.
-    let listed = worlds.get(index).filter(|&it| folder.is_empty() || path(it) == *folder);
+    let listed = worlds.get(index).filter(|&world| folder.is_empty() || path(world) == *folder);
 
     let mut is_done = false;
     Panel::new("import", 520.0).titled(cx.tr("import-title")).show(ui, |ui| {
@@ -51,8 +52,8 @@ pub(super) fn show(
         text_row(ui, &cx.tr("import-folder"), field.focused_if(ui, is_first_frame));
         note(ui, &cx.tr("import-note"), STRAW);
 
-        let typed = Some(folder.trim()).filter(|it| !it.is_empty());
-        let dir = listed.map(|it| it.dir.clone()).or(typed.map(Into::into));
+        let typed = Some(folder.trim()).filter(|folder| !folder.is_empty());
+        let dir = listed.map(|world| world.dir.clone()).or(typed.map(Into::into));
         let import = cx.button("import-start").main().enabled_if(dir.is_some());
         let [import, back] = button_row(ui, [import, cx.button("button-back")]);
         is_done = back || cx.take_escape();

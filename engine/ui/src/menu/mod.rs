@@ -42,7 +42,7 @@ enum Page {
     NewWorld(worlds::NewWorldPage),
     Rename(WorldEntry),
     Delete(WorldEntry),
-    /// With the folder as it is typed.
+    /// The import page, with the folder as it is typed.
     Import(String),
     Servers,
     Replays {

@@ -23,8 +23,8 @@ pub(super) fn show(
     address: &mut String,
     is_first_frame: bool,
 ) -> Option<Page> {
-    let is_saved = |address: &str| listings.servers.iter().any(|it| it.address == address);
-    let nearby = listings.nearby.iter().filter(|it| !is_saved(&it.address));
+    let is_saved = |address: &str| listings.servers.iter().any(|server| server.address == address);
+    let nearby = listings.nearby.iter().filter(|server| !is_saved(&server.address));
     let servers: Vec<_> = nearby.chain(listings.servers).collect();
     if is_first_frame {
         cx.send(Command::RefreshServers);

@@ -91,11 +91,14 @@ impl RoomScreen {
                 Some(error) => subtitle(ui, &cx.text(error), EMBER),
                 None => subtitle(ui, &about, STRAW),
             }
-            let chosen = self.show_list(ui, cx, play, lobby).filter(|it| it.name != lobby.name);
-            let person =
-                chosen.as_ref().filter(|it| it.latency_ms.is_some()).map(|it| it.name.clone());
+            let chosen =
+                self.show_list(ui, cx, play, lobby).filter(|entry| entry.name != lobby.name);
+            let person = chosen
+                .as_ref()
+                .filter(|entry| entry.latency_ms.is_some())
+                .map(|entry| entry.name.clone());
             let can_follow =
-                play.is_observer() && chosen.as_ref().is_some_and(|it| !it.is_observer);
+                play.is_observer() && chosen.as_ref().is_some_and(|entry| !entry.is_observer);
             let is_manager = lobby.may_manage_room();
             let buttons = [
                 cx.button("people-whisper").enabled_if(person.is_some()),
@@ -103,7 +106,7 @@ impl RoomScreen {
                 cx.button("people-kick").enabled_if(is_manager && person.is_some()),
                 cx.button("people-hand-over").enabled_if(is_manager && person.is_some()),
             ];
-            match (button_row(ui, buttons), chosen.map(|it| it.name)) {
+            match (button_row(ui, buttons), chosen.map(|entry| entry.name)) {
                 ([true, ..], Some(name)) => {
                     chat.open_whisper(&name);
                     next = Modal::Chat;
@@ -153,6 +156,6 @@ impl RoomScreen {
                 self.chosen = name.cloned();
             }
         });
-        play.screen().roster.iter().find(|it| Some(&it.name) == self.chosen.as_ref()).cloned()
+        play.screen().roster.iter().find(|entry| Some(&entry.name) == self.chosen.as_ref()).cloned()
     }
 }

@@ -164,7 +164,10 @@ impl SeatRow<'_> {
         let count = self.table.lineup.colours.len();
         let now = usize::from(self.seat.colour);
         let is_taken = |colour: u8| {
-            self.table.seats.iter().any(|it| it.colour == colour && it.occupant.name().is_some())
+            self.table
+                .seats
+                .iter()
+                .any(|seat| seat.colour == colour && seat.occupant.name().is_some())
         };
         let mut others = (1..count).filter_map(|step| u8::try_from((now + step) % count).ok());
         others.find(|&colour| !is_taken(colour))
@@ -179,13 +182,14 @@ impl SeatRow<'_> {
             input.hint = Some(about_faction(self.localizer, self.table, self.seat));
         }
         // A random faction is the first choice.
-        let index = self.seat.faction.map_or(0, |it| usize::from(it) + 1);
+        let index = self.seat.faction.map_or(0, |faction| usize::from(faction) + 1);
         let count = self.table.lineup.factions.len() + 1;
         if !may_change {
             label(cell, &name, STRAW);
         } else if let Some(chosen) = stepper(cell, index, count, &name) {
-            input.change =
-                Some(SeatChange::Faction(chosen.checked_sub(1).and_then(|it| it.try_into().ok())));
+            input.change = Some(SeatChange::Faction(
+                chosen.checked_sub(1).and_then(|index| index.try_into().ok()),
+            ));
         }
     }
 }

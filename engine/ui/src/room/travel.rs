@@ -45,7 +45,7 @@ impl TravelDialog {
         Panel::new("journey", 440.0).titled(cx.tr("journey-title")).show(ui, |ui| {
             self.show_fields(ui, cx, lobby);
             let is_valid =
-                ![&self.map, &self.mode, &self.seed].iter().any(|it| it.contains(SEPARATORS));
+                ![&self.map, &self.mode, &self.seed].iter().any(|text| text.contains(SEPARATORS));
             match is_valid {
                 true => note(ui, &cx.tr("journey-about"), STRAW),
                 false => note(ui, &cx.tr("journey-bad-signs"), EMBER),
@@ -80,13 +80,14 @@ impl TravelDialog {
             }
         }
         // An empty mode is the map's own, which a map that exists starts with.
-        let is_known = maps.iter().any(|it| it.to_lowercase() == self.map.trim().to_lowercase());
+        let is_known = maps.iter().any(|map| map.to_lowercase() == self.map.trim().to_lowercase());
         if std::mem::replace(&mut self.was_known, is_known) != is_known {
             self.mode = if is_known { String::new() } else { Self::new(lobby).mode };
         }
-        let choices =
-            Vec::from_iter(is_known.then_some("").into_iter().chain(modes.iter().map(|it| &*it.0)));
-        let at = choices.iter().position(|it| *it == self.mode).unwrap_or(0);
+        let choices = Vec::from_iter(
+            is_known.then_some("").into_iter().chain(modes.iter().map(|mode| &*mode.0)),
+        );
+        let at = choices.iter().position(|choice| *choice == self.mode).unwrap_or(0);
         let shown = if self.mode.is_empty() {
             cx.tr("journey-own-mode")
         } else {

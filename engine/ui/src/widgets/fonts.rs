@@ -34,7 +34,7 @@ struct Found {
 
 impl FontProvider for SystemFonts {
     fn font_for(&self, request: &FallbackRequest<'_>) -> Option<FontInsert> {
-        let wanted = request.cluster.chars().next().filter(|it| !it.is_control())?;
+        let wanted = request.cluster.chars().next().filter(|letter| !letter.is_control())?;
         let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         if found.misses == MISSES_MAX {
             return None;
@@ -47,8 +47,8 @@ impl FontProvider for SystemFonts {
             return None;
         };
         if !found.loaded.contains_key(&id) {
-            let room =
-                LOADED_BYTES_MAX - found.loaded.values().map(|it| it.bytes().len()).sum::<usize>();
+            let room = LOADED_BYTES_MAX
+                - found.loaded.values().map(|font| font.bytes().len()).sum::<usize>();
             let copy = |bytes: &[u8], index| {
                 (bytes.len() <= room)
                     .then(|| FontData { index, ..FontData::from_owned(bytes.to_vec()) })

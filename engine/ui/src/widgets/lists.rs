@@ -98,7 +98,7 @@ fn write_line(ui: &Ui, row: Rect, down: f32, size: f32, [left, right]: [(&str, C
 /// Moves a list's choice with the arrow keys, and returns whether it moved.
 pub(crate) fn step_choice(ui: &Ui, chosen: &mut usize, count: usize) -> bool {
     let [up, down] = [egui::Key::ArrowUp, egui::Key::ArrowDown]
-        .map(|key| ui.ctx().input(|it| it.num_presses(key)));
+        .map(|key| ui.ctx().input(|input| input.num_presses(key)));
     *chosen = (*chosen + down).saturating_sub(up).min(count.saturating_sub(1));
     if up + down > 0 {
         // The arrows must not also take the keyboard to a button.

@@ -217,8 +217,9 @@ impl App {
     fn run_interface(&mut self) {
         let settings = &mut self.preferences.settings;
         let client = self.launcher.session.as_ref().and_then(|session| session.client());
-        let (traffic, round_trip) =
-            client.map(|it| (it.traffic().clone(), it.round_trip())).unwrap_or_default();
+        let (traffic, round_trip) = client
+            .map(|client| (client.traffic().clone(), client.round_trip()))
+            .unwrap_or_default();
         let wait = self.launcher.session.is_none().then(|| self.launcher.wait()).flatten();
         let state = match self.launcher.session.as_mut().and_then(Session::scene) {
             Some(Scene::Waiting(wait, destination)) => UiState::Waiting(wait, destination),
@@ -236,8 +237,9 @@ impl App {
                 traffic,
                 round_trip,
             }),
-            None => wait
-                .map_or(UiState::Menu(self.launcher.listings()), |it| UiState::Waiting(it, None)),
+            None => wait.map_or(UiState::Menu(self.launcher.listings()), |wait| {
+                UiState::Waiting(wait, None)
+            }),
         };
         let window = &self.display.window;
         let shows_pointer = !self.display.holds_pointer();
@@ -272,7 +274,7 @@ impl App {
         let settings = &self.preferences.settings;
         let [master, effects, music] =
             [settings.volume_percent, settings.effects_percent, settings.music_percent]
-                .map(|it| f32::from(it) / 100.0);
+                .map(|percent| f32::from(percent) / 100.0);
         self.audio.set_volumes(master, effects, music);
         if self.startup.screenshot.is_none() {
             self.display.apply(settings);

@@ -104,7 +104,7 @@ impl Startup {
                 let server = flags
                     .connect
                     .clone()
-                    .map(|it| RemoteServer::new(it, entrance, self.password.take()));
+                    .map(|address| RemoteServer::new(address, entrance, self.password.take()));
                 return Ok(server.map(Destination::Server));
             }
             _ => {

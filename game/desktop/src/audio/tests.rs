@@ -102,7 +102,8 @@ impl Rig {
             samples.extend(frame);
         }
         [0, 1].map(|ear| {
-            let energy: f32 = samples.iter().skip(ear).step_by(2).map(|it| it * it).sum();
+            let energy: f32 =
+                samples.iter().skip(ear).step_by(2).map(|sample| sample * sample).sum();
             (2.0 * energy / samples.len() as f32).sqrt() / FULL
         })
     }

@@ -64,8 +64,8 @@ impl ImportJob {
     pub(super) fn share(&self) -> Option<f32> {
         let Progress { read, total, .. } = &*self.progress;
         Some(total.load(Relaxed))
-            .filter(|&it| it > 0)
-            .map(|it| read.load(Relaxed) as f32 / it as f32)
+            .filter(|&total| total > 0)
+            .map(|total| read.load(Relaxed) as f32 / total as f32)
     }
 
     pub(super) fn cancel(&self) {

@@ -123,7 +123,7 @@ impl Launcher {
 
     pub(crate) fn wait(&self) -> Option<Wait> {
         let between = self.saving.as_ref().map(|_| Wait::Saving);
-        let importing = self.importing.as_ref().map(|it| Wait::Importing(it.share()));
+        let importing = self.importing.as_ref().map(|import| Wait::Importing(import.share()));
         between.or(importing).or_else(|| self.session.as_ref()?.wait())
     }
 
@@ -153,11 +153,13 @@ impl Launcher {
             }
         }
         self.alerts.extend(self.replays.take_reports().map(Alert::Report));
-        if let Some(import) = self.importing.take_if(|it| it.is_over()) {
+        if let Some(import) = self.importing.take_if(|import| import.is_over()) {
             self.alerts.extend(import.finish(&self.worlds, &settings.name).map(Alert::Report));
             self.listed = self.worlds.list();
         }
-        if let Some(Saving { thread, alert }) = self.saving.take_if(|it| it.thread.is_finished()) {
+        if let Some(Saving { thread, alert }) =
+            self.saving.take_if(|saving| saving.thread.is_finished())
+        {
             let failure = saved(thread)
                 .err()
                 .map(|cause| Alert::Report(Report::WorldFailed(cause.to_string())));

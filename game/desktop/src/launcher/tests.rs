@@ -108,7 +108,7 @@ fn a_luanti_world_is_found_and_its_import_fails_with_the_cause_and_leaves_no_wor
     fs::create_dir_all(&old).unwrap();
     fs::write(old.join("world.mt"), "world_name = Farm\nbackend = redis").unwrap();
     player.run_command(Command::FindImportable);
-    assert!(player.launcher.listings().importable.iter().any(|it| it.name == "Farm"));
+    assert!(player.launcher.listings().importable.iter().any(|world| world.name == "Farm"));
     player.run_command(Command::ImportWorld("~/.minetest/worlds/old".into()));
     let alert = player.launcher.alerts.pop();
     assert!(
@@ -123,7 +123,7 @@ fn a_new_world_is_kept_and_knows_its_player_under_another_name() {
     player.create_flat_world();
     player.run_until(|launcher| {
         let lobby = launcher.session.as_mut().and_then(Session::lobby_mut);
-        lobby.is_some_and(|it| it.choices.maps == ["Plain"])
+        lobby.is_some_and(|lobby| lobby.choices.maps == ["Plain"])
     });
     player.launcher.play_mut().unwrap().select(4);
     player.run_until(|launcher| launcher.play_mut().unwrap().unanswered_actions() == 0);

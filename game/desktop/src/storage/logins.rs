@@ -45,8 +45,8 @@ impl Logins {
         Ok(saved
             .logins
             .iter()
-            .find(|it| it.is_for(server, name))
-            .and_then(|it| it.token.parse().ok()))
+            .find(|login| login.is_for(server, name))
+            .and_then(|login| login.token.parse().ok()))
     }
 
     /// `None` forgets the login.
@@ -58,7 +58,7 @@ impl Logins {
     ) -> Result<(), Report> {
         let mut file = TomlFile::private(self.0.clone());
         let mut saved: Saved = file.read()?.unwrap_or_default();
-        let forgotten = saved.logins.extract_if(.., |it| it.is_for(server, name)).count();
+        let forgotten = saved.logins.extract_if(.., |login| login.is_for(server, name)).count();
         match token {
             Some(token) => {
                 let login = Login {

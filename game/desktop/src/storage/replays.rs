@@ -30,7 +30,8 @@ impl Replays {
     }
 
     pub(crate) fn refresh(&mut self) {
-        let paths = fs::read_dir(&self.dir).into_iter().flatten().flatten().map(|it| it.path());
+        let paths =
+            fs::read_dir(&self.dir).into_iter().flatten().flatten().map(|entry| entry.path());
         self.entries = paths.filter_map(entry).collect();
         self.entries.sort_by(|a, b| (a.since_saved, &b.name).cmp(&(b.since_saved, &a.name)));
         self.entries.truncate(REPLAYS_LISTED_MAX);
@@ -52,7 +53,9 @@ impl Replays {
     }
 
     pub(crate) fn take_reports(&mut self) -> impl Iterator<Item = Report> {
-        self.writers.extract_if(.., |it| it.is_finished()).filter_map(|it| it.join().ok())
+        self.writers
+            .extract_if(.., |writer| writer.is_finished())
+            .filter_map(|writer| writer.join().ok())
     }
 }
 
@@ -76,7 +79,7 @@ pub(crate) fn file_name(path: &Path) -> String {
 }
 
 fn entry(path: PathBuf) -> Option<ReplayEntry> {
-    path.extension().filter(|it| it.eq_ignore_ascii_case(REPLAY_EXTENSION))?;
+    path.extension().filter(|extension| extension.eq_ignore_ascii_case(REPLAY_EXTENSION))?;
     let file = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
     Some(ReplayEntry {
         name: clean_line(&path.file_stem()?.to_string_lossy(), NAME_CHARS_MAX),

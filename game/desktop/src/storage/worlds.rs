@@ -77,7 +77,7 @@ impl Worlds {
             return Err(Report::WorldInUse);
         }
         let data = DataFolder::beside(dir);
-        let mut folders = [dir, data.path()].into_iter().filter(|it| it.exists());
+        let mut folders = [dir, data.path()].into_iter().filter(|folder| folder.exists());
         folders.try_for_each(|dir| fs::remove_dir_all(dir).map_err(|cause| failure(dir, &cause)))
     }
 }
@@ -105,10 +105,15 @@ fn entry(dir: PathBuf) -> Option<WorldEntry> {
 /// Who the player is in that world. In an imported one they walk on as the player of their own name, if it has one.
 pub(crate) fn owner_of(dir: &Path, own_name: &str) -> String {
     let config = WorldConfig::read(dir).ok().flatten();
-    let players = config.map(|it| it.reserved_players).unwrap_or_default();
-    let named = |name: &str| players.iter().find(|it| it.as_str().eq_ignore_ascii_case(name));
+    let players = config.map(|config| config.reserved_players).unwrap_or_default();
+    let named =
+        |name: &str| players.iter().find(|player| player.as_str().eq_ignore_ascii_case(name));
     let only = players.first().filter(|_| players.len() == 1);
-    named(own_name).or(named(LONE_PLAYER)).or(only).map_or(OWNER, |it| it.as_str()).to_owned()
+    named(own_name)
+        .or(named(LONE_PLAYER))
+        .or(only)
+        .map_or(OWNER, |player| player.as_str())
+        .to_owned()
 }
 
 pub(crate) fn name_of(dir: &Path) -> String {
@@ -159,7 +164,8 @@ mod tests {
         ] {
             let (dir, mut config) =
                 (tempfile::tempdir().unwrap(), WorldConfig::new(Seed(1), "survival"));
-            config.reserved_players = players.iter().map(|it| it.parse().unwrap()).collect();
+            config.reserved_players =
+                players.iter().map(|player| player.parse().unwrap()).collect();
             Store::open(dir.path(), config).unwrap();
             assert_eq!(owner_of(dir.path(), "Ada"), owner);
         }

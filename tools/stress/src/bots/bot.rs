@@ -207,13 +207,13 @@ impl Bot {
         play.set_angles(self.yaw, EDIT_PITCH);
         let places = |slot: &Slot| {
             slot.as_ref()
-                .and_then(|it| play.content().items.def(&it.name))
-                .is_some_and(|it| it.places.is_some())
+                .and_then(|stack| play.content().items.def(&stack.name))
+                .is_some_and(|def| def.places.is_some())
         };
         let hotbar = play
             .inventory(Holder::Player)
             .into_iter()
-            .flat_map(|it| it.list(MAIN_LIST))
+            .flat_map(|inventory| inventory.list(MAIN_LIST))
             .take(HOTBAR_SLOTS);
         if let Some(slot) = Vec::from_iter(hotbar.map(places)).iter().position(|&places| places) {
             play.select(slot as u8);

@@ -135,8 +135,11 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
     }
     let (cpu_s, wall_s) = stopwatch.read();
     let since_connecting_s = swarm.started.elapsed().as_secs_f64();
-    let server =
-        swarm.server.take().map(|it| it.finish(&rooms, args.profile.as_deref())).transpose()?;
+    let server = swarm
+        .server
+        .take()
+        .map(|server| server.finish(&rooms, args.profile.as_deref()))
+        .transpose()?;
 
     for reason in
         swarm.bots.iter_mut().filter_map(Bot::take_disconnect_reason).collect::<BTreeSet<_>>()
@@ -164,7 +167,7 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
         "edits_acked_per_bot": swarm.sum(|bot| bot.edits_acked as f64) / count,
         "other_bytes_per_bot_s": (swarm.sum(Bot::other_bytes) - other_bytes_before) / count / wall_s,
         "corrections_per_bot_s": swarm.sum(|bot| bot.corrections() as f64) / count / wall_s,
-        "waited_s_max": swarm.bots.iter().map(Bot::waited).max().map(|it| it.as_secs_f64()),
+        "waited_s_max": swarm.bots.iter().map(Bot::waited).max().map(|waited| waited.as_secs_f64()),
         "entities": server.as_ref().map(|server| server.stats.entities),
         "overload": server.as_ref().map(|server| server.stats.overload),
         "worlds_seen": worlds,

@@ -38,7 +38,7 @@ impl ChestBot {
         let Some(play) = self.client.play() else { return false };
         let last = self.last_world.replace((play.epoch(), play.world_name().to_owned()));
         last.is_some_and(|(epoch, world)| epoch != play.epoch() && world == play.world_name())
-            && PORTALS.iter().any(|it| play.body().position.x == it.centre().x + 0.5)
+            && PORTALS.iter().any(|portal| play.body().position.x == portal.centre().x + 0.5)
     }
 
     pub(super) fn step(
@@ -66,7 +66,7 @@ impl ChestBot {
         }
         let before =
             play.inventory(Holder::Opened).filter(|_| play.screen().form.is_some()).cloned();
-        if self.predicted.take().is_some_and(|it| Some(it) == before) {
+        if self.predicted.take().is_some_and(|predicted| Some(predicted) == before) {
             model.acknowledged.moves[self.bot] += 1;
         }
         let Some(before) = before else { return open_chest(play, self.bot) };
@@ -83,7 +83,7 @@ impl ChestBot {
             });
         }
         model.sent.moves[self.bot] += 1;
-        self.predicted = play.inventory(Holder::Opened).filter(|&it| *it != before).cloned();
+        self.predicted = play.inventory(Holder::Opened).filter(|&after| *after != before).cloned();
         None
     }
 }

@@ -152,7 +152,7 @@ impl<'a> ServerRun<'a> {
     fn wait_for_bots(&mut self) -> Result<()> {
         let since = Instant::now();
         while !self.expected.awaited.is_empty()
-            || !self.bots.iter().all(|it| it.is_in(self.expected.world))
+            || !self.bots.iter().all(|bot| bot.is_in(self.expected.world))
         {
             ensure!(
                 since.elapsed() < TIMEOUT,

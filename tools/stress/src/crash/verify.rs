@@ -51,7 +51,7 @@ impl WorldModel {
 
         let deeds = self.new_deeds(&store)?;
         ensure!(
-            deeds.iter().map(|it| it.serial).eq(self.deeds..state.deeds),
+            deeds.iter().map(|deed| deed.serial).eq(self.deeds..state.deeds),
             "its state counts {} new lines of the audit log, which has {}",
             state.deeds as i64 - self.deeds as i64,
             deeds.len()
@@ -61,7 +61,7 @@ impl WorldModel {
         self.check_map_and_players(&store)?;
 
         let Self { saved, found, sent, .. } = *self;
-        let all = |it: Counts| it.moves.into_iter().chain([it.marks]);
+        let all = |counts: Counts| counts.moves.into_iter().chain([counts.marks]);
         let is_below = |low, high| all(low).zip(all(high)).all(|(low, high)| low <= high);
         ensure!(is_below(saved, found), "{saved:?} was reported saved, but it has only {found:?}");
         ensure!(is_below(found, sent), "it has {found:?}, but only {sent:?} was ever sent");
@@ -106,12 +106,13 @@ impl WorldModel {
     }
 
     fn check_map_and_players(&self, store: &Store) -> Result<()> {
-        let strays = store.read_state()?.dimensions.into_iter().flat_map(|it| it.strays);
+        let strays =
+            store.read_state()?.dimensions.into_iter().flat_map(|dimension| dimension.strays);
         let (mut slots, mut loose) = (Slots::new(), Vec::from_iter(strays));
         for site @ BlockSite { pos, .. } in blocks() {
             let stored =
                 store.read_block(site)?.with_context(|| format!("block {pos} is missing"))?;
-            for marked in mark().nodes().filter(|it| it.block() == pos) {
+            for marked in mark().nodes().filter(|node| node.block() == pos) {
                 let count = stored.block.node(marked.local()).param2;
                 let logged = self.found.marks % 256;
                 ensure!(
@@ -133,8 +134,9 @@ impl WorldModel {
 
         let (players, mut totals) = (store.read_players()?, BTreeMap::<_, u64>::new());
         let carried =
-            players.iter().flat_map(|it| it.inventory.lists()).flat_map(|(_, slots)| slots);
-        for stack in carried.chain(loose.iter().map(|it| &it.stack)).flatten().chain(slots.values())
+            players.iter().flat_map(|player| player.inventory.lists()).flat_map(|(_, slots)| slots);
+        for stack in
+            carried.chain(loose.iter().map(|entity| &entity.stack)).flatten().chain(slots.values())
         {
             *totals.entry(stack.name.as_str()).or_default() += u64::from(stack.count);
         }

@@ -52,7 +52,9 @@ struct Original {
 
 pub(crate) fn run(args: &Args) -> Result<Value> {
     let (originals, started) = (make_originals()?, Instant::now());
-    let files = originals.iter().flat_map(|it| it.files.keys().map(move |file| (it, file)));
+    let files = originals
+        .iter()
+        .flat_map(|original| original.files.keys().map(move |file| (original, file)));
     let kinds = [Damage::FlipBit, Damage::CutShort, Damage::Zero, Damage::Delete];
     let mut cases = Vec::from_iter(files.flat_map(|file| kinds.map(|damage| (file, damage))));
     let (mut rng, mut counts) = (fastrand::Rng::with_seed(args.seed), [0; 3]);

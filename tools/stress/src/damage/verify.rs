@@ -60,9 +60,9 @@ impl Part {
         let (left, has_opened) = (super::read(dir)?, refusal.starts_with(READING));
         let is_kept = |&(path, bytes): &(&PathBuf, &Vec<u8>)| {
             left.get(path) == Some(bytes)
-                || has_opened && path.extension().is_none_or(|it| it != "sst")
+                || has_opened && path.extension().is_none_or(|extension| extension != "sst")
         };
-        if let Some((path, _)) = files.iter().find(|it| !is_kept(it)) {
+        if let Some((path, _)) = files.iter().find(|file| !is_kept(file)) {
             bail!("{} has been changed or deleted, although: {refusal}", path.display());
         }
         let repair = Repair { check: check(), accepts_loss: false };
@@ -82,9 +82,9 @@ impl Part {
     fn is_intact(self, dir: &Path) -> bool {
         match self {
             Self::Backups => Backups::open_to_read(dir)
-                .and_then(|it| Ok([it.verify(Some(1))?, it.verify(None)?]))
-                .is_ok_and(|it| it.iter().flat_map(BTreeMap::values).all(Vec::is_empty)),
-            _ => check().run(dir, |_| {}).is_ok_and(|it| it.fault_count == 0),
+                .and_then(|backups| Ok([backups.verify(Some(1))?, backups.verify(None)?]))
+                .is_ok_and(|errors| errors.iter().flat_map(BTreeMap::values).all(Vec::is_empty)),
+            _ => check().run(dir, |_| {}).is_ok_and(|report| report.fault_count == 0),
         }
     }
 
@@ -138,7 +138,11 @@ fn read_world(store: &Store) -> Result<String> {
         (format!("{:?}", (store.config(), store.read_state()?, history)), Vec::new());
     store.visit_blocks(DimensionId::OVERWORLD, |row| sites.push(row.pos))?;
     for pos in sites {
-        write!(text, "{pos} {:?}", store.read_block(pos)?.map(|it| (it.encoded, it.extras)))?;
+        write!(
+            text,
+            "{pos} {:?}",
+            store.read_block(pos)?.map(|block| (block.encoded, block.extras))
+        )?;
     }
     Ok(text)
 }

@@ -61,9 +61,9 @@ impl Axes {
 fn round_up(value: f64) -> f64 {
     let unit = 10_f64.powf(value.max(1e-3).log10().floor());
     [1.0, 1.2, 2.0, 4.0, 6.0, 8.0, 10.0]
-        .map(|it| it * unit)
+        .map(|step| step * unit)
         .into_iter()
-        .find(|&it| it >= value)
+        .find(|&round| round >= value)
         .unwrap_or(value)
 }
 

@@ -28,7 +28,7 @@ pub(super) fn rows(results: &Results, baseline: Option<&Results>) -> Vec<Row> {
             metric,
             value: read(&results.runs)?,
             peer: read(&results.peer),
-            baseline: baseline.and_then(|it| read(&it.runs)),
+            baseline: baseline.and_then(|baseline| read(&baseline.runs)),
         })
     };
     metrics.filter_map(row).collect()
@@ -53,7 +53,7 @@ impl Row {
 
     pub(super) fn is_slower(&self) -> bool {
         self.baseline
-            .and_then(|it| self.times_better_than(it))
+            .and_then(|baseline| self.times_better_than(baseline))
             .is_some_and(|times| times * SLOWER_FACTOR < 1.0)
     }
 
@@ -77,8 +77,8 @@ impl Row {
             number(self.value),
             self.peer.map(number).unwrap_or_default(),
             self.peer
-                .and_then(|it| self.times_better_than(it))
-                .map(|it| format!("{it:.1}x"))
+                .and_then(|peer| self.times_better_than(peer))
+                .map(|times| format!("{times:.1}x"))
                 .unwrap_or_default(),
             goal + verdict,
             self.baseline.map(change).unwrap_or_default(),
@@ -137,7 +137,9 @@ mod tests {
         let baseline = serde_json::from_str(super::super::page::results_in(&page).unwrap())?;
         let judge = |results| {
             Vec::from_iter(
-                rows(&results, Some(&baseline)).iter().map(|it| (it.meets_goal(), it.is_slower())),
+                rows(&results, Some(&baseline))
+                    .iter()
+                    .map(|row| (row.meets_goal(), row.is_slower())),
             )
         };
         assert_eq!(judge(results(85.0, 2_000_000.0)?), [(Some(true), false), (None, false)]);

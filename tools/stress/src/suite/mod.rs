@@ -102,7 +102,7 @@ fn measure(args: &Args) -> Result<Results> {
     let peer_dir = TempDir::new()?;
     PEER_FILES.iter().try_for_each(|(name, text)| fs::write(peer_dir.path().join(name), text))?;
     let is_chosen = |run: &&Run| {
-        args.only.is_empty() || args.only.iter().any(|it| it.eq_ignore_ascii_case(run.name))
+        args.only.is_empty() || args.only.iter().any(|name| name.eq_ignore_ascii_case(run.name))
     };
     for run in RUNS.iter().filter(is_chosen) {
         eprintln!("running {}", run.name);

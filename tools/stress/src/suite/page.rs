@@ -62,7 +62,7 @@ fn summary(rows: &[Row]) -> String {
     let verdicts: Vec<_> = rows.iter().filter_map(Row::meets_goal).collect();
     let met = format!(
         "<p>{} of {} goals are met.</p>",
-        verdicts.iter().filter(|&&it| it).count(),
+        verdicts.iter().filter(|&&is_met| is_met).count(),
         verdicts.len()
     );
     let slower: Vec<_> = rows
@@ -128,7 +128,7 @@ fn ticks(results: &Results) -> String {
         let tick_ms: Vec<_> = results.runs.get(run.name)?["tick_ms"]
             .as_array()?
             .iter()
-            .filter_map(|it| it.as_f64())
+            .filter_map(|ms| ms.as_f64())
             .collect();
         let charts = charts::timeline(&tick_ms) + &charts::histogram(&tick_ms);
         Some(format!(

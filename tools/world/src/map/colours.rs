@@ -43,15 +43,15 @@ impl Colour {
     fn of(def: &NodeDef, content: &Content) -> Self {
         let tile = def.tile(Face::Up);
         let picture =
-            tile.and_then(|it| image::load_from_memory(content.media.get(&it.texture)?).ok());
-        let pixels = picture.map_or(vec![PLAIN], |it| {
-            it.to_rgba32f().pixels().map(|pixel| Vec4::from(pixel.0)).collect()
+            tile.and_then(|tile| image::load_from_memory(content.media.get(&tile.texture)?).ok());
+        let pixels = picture.map_or(vec![PLAIN], |picture| {
+            picture.to_rgba32f().pixels().map(|pixel| Vec4::from(pixel.0)).collect()
         });
         let (mut fixed, mut tinted, mut weight) = (Vec3::ZERO, Vec3::ZERO, f32::EPSILON);
         for pixel in &pixels {
             // As in the shader: only green pixels take the climate's colour.
             let greenness = ((pixel.y - pixel.x.max(pixel.z)) * 24.0).clamp(0.0, 1.0);
-            let share = if tile.is_some_and(|it| it.tinted) { greenness } else { 0.0 };
+            let share = if tile.is_some_and(|tile| tile.tinted) { greenness } else { 0.0 };
             fixed += pixel.xyz() * pixel.w * (1.0 - share);
             tinted += pixel.xyz() * pixel.w * share;
             weight += pixel.w;
@@ -73,7 +73,7 @@ impl Colour {
     }
 
     pub(super) fn at(self, at: LocalPos, Tint(corners): Tint) -> Vec3 {
-        let [a, b, c, d] = corners.map(|it| Vec3::from(it.map(f32::from)) / 128.0);
+        let [a, b, c, d] = corners.map(|corner| Vec3::from(corner.map(f32::from)) / 128.0);
         let across = at.to_ivec3().as_vec3() / 16.0;
         self.fixed + self.tinted * a.lerp(b, across.x).lerp(c.lerp(d, across.x), across.z)
     }
