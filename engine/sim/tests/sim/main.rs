@@ -1,5 +1,7 @@
 //! The seam between the engine and a game.
 
+mod rules;
+
 use std::{cell::RefCell, rc::Rc};
 
 use loam_sim::{
