@@ -26,7 +26,7 @@ pub struct OfflineWorld {
 }
 
 impl OfflineWorld {
-    /// With 0 `threads`, one for each processor.
+    /// With 0 `threads`, there is one thread for each processor.
     pub fn open(
         games: &dyn GameFactory,
         spec: &WorldSpec,

@@ -32,7 +32,7 @@ pub(crate) struct Opened {
     pub(crate) mode: String,
     pub(crate) store: Arc<Store>,
     pub(crate) registry: Registry,
-    /// As it is stored.
+    /// The world's state as it is stored.
     pub(crate) state: WorldState,
     estates: Vec<Estate>,
     spawn: SpawnPoint,
@@ -71,7 +71,7 @@ impl WorldSpec {
 
     pub(crate) fn name(&self) -> String {
         if let Some(label) = &self.label {
-            // These would part a destination from its options.
+            // These characters would separate a destination from its options.
             return label.replace(['?', '&', '='], "");
         }
         let dir = std::path::absolute(&self.dir).unwrap_or_default();
@@ -93,7 +93,7 @@ impl WorldSpec {
         }
     }
 
-    /// For writing, whatever its mode. Everything that can be checked is, before anything is written.
+    /// Opens the world for writing, whatever its mode. All checks run before anything is written.
     pub(crate) fn open(&self, games: &dyn GameFactory) -> Result<Opened, HostError> {
         let (config, mode) = self.config(games)?;
         self.open_with(games, &mode, &config.clone(), || {
@@ -162,7 +162,7 @@ impl WorldSpec {
         Ok(registry)
     }
 
-    /// With the mode to play in.
+    /// The world's settings, and the mode to play in.
     pub(crate) fn config(
         &self,
         games: &dyn GameFactory,

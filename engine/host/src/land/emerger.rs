@@ -17,7 +17,7 @@ use super::chunk::UnlitChunk;
 /// A want lapses after this many dispatches without being repeated.
 const WANT_ROUNDS_MAX: u64 = 4;
 const BLOCKS_PER_READ: usize = 128;
-/// With the above, also the most blocks that one tick admits from disk.
+/// Reads under way. This times `BLOCKS_PER_READ` is also the most blocks that one tick admits from disk.
 const READS_MAX: usize = 32;
 /// Enough to keep a worker busy from one tick to the next, and few enough to stay nearest first.
 const CHUNKS_PER_WORKER: usize = 12;
@@ -60,7 +60,7 @@ struct Want {
 #[derive(Clone, Copy, PartialEq)]
 enum WantState {
     Unread,
-    /// By the read job of that serial.
+    /// The read job with that serial is fetching the block.
     Reading(u64),
     NotStored,
 }
@@ -110,7 +110,7 @@ impl Emerger {
         self.chunks.contains_key(&chunk)
     }
 
-    /// For a block that is not loaded.
+    /// Asks for a block that is not loaded.
     pub(super) fn want(&mut self, pos: BlockPos, urgency: u32) {
         if pos.is_in_world() {
             let want = self.wants.entry(pos).or_insert(Want {
@@ -235,8 +235,10 @@ impl Emerger {
                     let unseen = blocks.iter().filter(|(pos, _)| !map.contains(*pos)).count();
                     let is_new = unseen == pos.blocks().filter(|it| it.is_in_world()).count();
                     new_chunks.extend(is_new.then_some(pos));
-                    // Those still wanted after this are stored ones, and are asked for afresh.
-                    pos.blocks().for_each(|pos| _ = self.wants.remove(&pos));
+                    // Blocks still wanted after this are stored ones, and are asked for afresh.
+                    for pos in pos.blocks() {
+                        self.wants.remove(&pos);
+                    }
                     arrivals.extend(
                         blocks.into_iter().map(|(pos, block)| Arrival::Generated(pos, block)),
                     );

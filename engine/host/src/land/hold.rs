@@ -37,7 +37,7 @@ impl Hold {
         while waiting.len() < WINDOW_BLOCKS
             && let Some(pos) = self.missing.pop_front()
         {
-            // Its place in the line stands for its distance.
+            // A block's place in the queue stands for its distance.
             if !land.want(self.dimension.site(pos), waiting.len() as u32 / 16) {
                 waiting.push(pos);
             }

@@ -12,7 +12,7 @@ use super::emerger::Arrival;
 
 /// An edited block is packed again once it has rested this long.
 const PACK_AFTER: Duration = Duration::from_secs(10);
-/// For one sweep. The rest wait for the next.
+/// One sweep packs and unloads so many blocks. The rest wait for the next.
 const PACKS_MAX: usize = 1024;
 const UNLOADS_MAX: usize = 16_384;
 
@@ -43,7 +43,7 @@ pub(super) enum Encoding {
     Ready(Bytes),
     Missing,
     UnderWay,
-    /// It changed while it was being encoded.
+    /// The block changed while it was being encoded.
     Outdated,
 }
 
@@ -53,7 +53,7 @@ pub(super) struct LoadedBlocks {
     write_needed: Vec<BlockPos>,
     /// Blocks that are unpacked, each with the time of its last edit.
     unpacked: FxHashMap<BlockPos, Duration>,
-    /// So that each is logged once, however often it is loaded.
+    /// Damaged blocks, so that each is logged once, however often it is loaded.
     damaged: FxHashSet<BlockPos>,
     memory_bytes: usize,
     unsaved_bytes: usize,
@@ -65,7 +65,7 @@ struct LoadedBlock {
     is_being_saved: bool,
     encoding: Encoding,
     used_at: Duration,
-    /// As of its last load or save.
+    /// The size of the block's extras, as of its last load or save.
     extras_bytes: usize,
     bytes: usize,
 }

@@ -27,7 +27,7 @@ pub(crate) struct Saver {
     pub(super) records: UnsavedRecords,
     in_flight: Option<InFlight>,
     result: Mailbox<Result<(), StoreError>>,
-    /// As last made durable.
+    /// The world's state as it was last made durable.
     saved_state: WorldState,
     /// The latest record of each player who is here or whose record is not durable yet, by identity.
     players: BTreeMap<String, KnownPlayer>,
@@ -89,7 +89,7 @@ impl Saver {
         &self.store
     }
 
-    /// For other writing. It has the writer's thread whenever no save point wants that.
+    /// Runs other writing. The job has the writer's thread whenever no save point wants that.
     pub(crate) fn run_aside<T: Send + 'static>(
         &self,
         job: impl FnOnce() -> T + Send + 'static,
@@ -124,7 +124,7 @@ impl Saver {
         self.players.get(&name.identity()).map(|known| PlayerRecord::clone(&known.record))
     }
 
-    /// With `is_pressed`, it does not wait for the interval, unless the last one failed.
+    /// With `is_pressed`, the save point does not wait for the interval, unless the last one failed.
     pub(super) fn begin_if_due(
         &mut self,
         sim: &Sim,
@@ -190,7 +190,7 @@ impl Saver {
         self.begun += 1;
     }
 
-    /// From when, and how many bytes, the audit log is to keep.
+    /// The oldest time and the most bytes that the audit log is to keep.
     fn retention_if_due(&mut self, now: Duration) -> Option<(u64, u64)> {
         if now.saturating_sub(self.trimmed_at) < TRIM_PERIOD {
             return None;

@@ -13,7 +13,7 @@ use loam_sim::{Deed, Estate, Sim};
 pub(super) struct UnsavedRecords {
     /// One list for each tick.
     deeds: Vec<Arc<[Deed]>>,
-    /// By the owner's identity.
+    /// Changed claims, by the owner's identity.
     estates: BTreeMap<String, Estate>,
     pub(super) bytes: usize,
     /// What the calendar said when the room's clock said 0.

@@ -15,7 +15,7 @@ pub(crate) struct Fill {
     /// The only kind that is replaced.
     pub(crate) only: Option<ContentId>,
     pub(crate) content: ContentId,
-    /// With none, what replaces a node that turns alike is turned as that was.
+    /// With no `param2`, a new node keeps the rotation of the old one, if both kinds rotate alike.
     pub(crate) param2: Option<u8>,
 }
 

@@ -36,7 +36,7 @@ pub struct Placing {
 }
 
 impl Placing {
-    /// From a command's `at`, `turn` and `air`.
+    /// Reads a command's `at`, `turn` and `air`.
     pub fn of(call: &Call) -> Result<Self, Text> {
         let degrees = call.optional::<String>("turn").and_then(|it| it.parse::<u16>().ok());
         Ok(Self {
@@ -109,7 +109,7 @@ type Finish = Box<dyn FnOnce(&mut Ctx, EditRecorder, u64) -> Outcome>;
 
 /// Writes each page in a step, and then settles each in another.
 struct Pasting {
-    /// For each page.
+    /// The land that each page needs.
     areas: Vec<Region>,
     page: Box<dyn Fn(usize) -> Arc<Page>>,
     recorder: EditRecorder,
@@ -222,7 +222,7 @@ impl Writer {
         for &(id, ..) in spilled() {
             spills::take_from_item(world.entities_mut(), id, &mut owed);
         }
-        // They may have merged with others, or have been unloaded and got new ids.
+        // The items may have merged with others, or have been unloaded and got new ids.
         spills::take_from_area(world, Region::between(NodePos(min), NodePos(max)), &mut owed);
         let mut held = ItemCounts::default();
         held.add_stacks(page.entries().filter_map(|it| it.extras).flat_map(|it| it.stacks()), 1);

@@ -47,7 +47,7 @@ impl EditRecorder {
         }
     }
 
-    /// For an undo or a redo, which `direction` takes back.
+    /// Records an undo or a redo, which `direction` then takes back.
     pub(super) fn reversing(direction: Direction, counts: EditCounts) -> Self {
         Self { direction, is_fresh: false, number: None, counts }
     }

@@ -179,7 +179,7 @@ impl Reversing {
         Self { items: ItemCounts::default(), unsettled: world.builders().new_unsettled() }
     }
 
-    /// Runs no hook. Returns at how many places; the others have changed since the plan was made.
+    /// Runs no hook. Returns how many places were written; the others have changed since the plan was made.
     pub fn write(&mut self, world: &mut World, reversals: Vec<Reversal>) -> usize {
         self.unsettled.places.begin_batch(world.dimension_id());
         reversals.into_iter().map(|reversal| usize::from(self.write_one(world, reversal))).sum()
@@ -213,12 +213,12 @@ impl Reversing {
         true
     }
 
-    /// Takes back what lies about, where a container that had spilled has come back.
+    /// Takes back the items on the ground, where a container that had spilled has come back.
     pub fn gather_spills(&mut self, world: &mut World, area: Region) {
         spills::take_from_area(world, area, &mut self.items);
     }
 
-    /// Once all are written: runs the hooks for each call of [`write`](Self::write) in turn.
+    /// Runs the hooks for the next call of [`write`](Self::write). Call this once all places are written.
     pub fn settle_next(&mut self, ctx: &mut Ctx) {
         settling::settle_next(ctx, &mut self.unsettled.places);
     }

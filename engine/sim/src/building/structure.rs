@@ -20,9 +20,9 @@ use crate::{
 pub struct Structure {
     pub(crate) size: IVec3,
     pub(crate) names: Vec<String>,
-    /// In order of x, then z, then y. Each content id is a place in `names`.
+    /// The nodes in order of x, then z, then y. Each content id is an index into `names`.
     pub(crate) nodes: Vec<Node>,
-    /// By place in `nodes`.
+    /// Extras by index into `nodes`.
     pub(crate) extras: BTreeMap<u32, NodeExtras>,
 }
 
@@ -46,12 +46,12 @@ impl Structure {
         job::run(ctx, Copying { structure, corner: region.min().0, pieces, ids, then })
     }
 
-    /// Along x, y and z.
+    /// The structure's size along x, y and z.
     pub fn size(&self) -> IVec3 {
         self.size
     }
 
-    /// Why one that has been decoded cannot be used, if it cannot.
+    /// Why a structure that has been decoded cannot be used, if it cannot.
     pub fn fault(&self) -> Option<&'static str> {
         let edges = self.size.max(IVec3::ZERO).as_u64vec3().to_array();
         let count = edges.into_iter().fold(1, u64::saturating_mul);

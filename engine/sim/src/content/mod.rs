@@ -25,15 +25,15 @@ pub struct Content {
     pub nodes: Vec<NodeDef>,
     /// What a stored node with no definition and no stand-in is like. It gets an item that places it.
     pub plain_node: Option<NodeDef>,
-    /// By node name.
+    /// The hooks of each kind of node, by its name.
     pub hooks: BTreeMap<String, NodeHooks>,
     /// The period of [`Game::on_interval`].
     pub interval_ticks: u32,
     /// A liquid that is not here stands still.
     pub flows: Vec<Flow>,
-    /// In the order of the creative palette.
+    /// Items, in the order of the creative palette.
     pub items: Vec<ItemDef>,
-    /// Of several that fit a grid, the later wins.
+    /// Of several recipes that fit a grid, the later wins.
     pub recipes: Vec<Recipe>,
     /// The game's own rules, beside the engine's.
     pub rules: BTreeMap<String, Rule>,
@@ -53,7 +53,7 @@ pub struct Content {
     pub dimensions: Vec<DimensionDef>,
     /// How much health players have, and what falls and water take of it.
     pub health: HealthRules,
-    /// For the log, and for operators as they join.
+    /// Warnings that go to the log, and to operators as they join.
     pub warnings: Vec<String>,
 }
 
@@ -88,7 +88,7 @@ pub struct DimensionDef {
     pub dressing: Dressing,
     /// Only the night colours of this sky are shown.
     pub sky: Sky,
-    /// For the liquids that behave otherwise there.
+    /// The liquids that flow differently in this dimension.
     pub flows: Vec<Flow>,
 }
 

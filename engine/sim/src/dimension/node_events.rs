@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::map::TickQueue;
 
-/// In units of about half a microsecond; an event itself is one. While a tick's events cost more than
+/// Work is in units of about half a microsecond; an event itself is one. While a tick's events cost more than
 /// the first, every block's allowance falls towards the least, which holds back the busiest.
 const WORK_PER_TICK: u32 = 40_000;
 const ALLOWANCES: std::ops::RangeInclusive<u32> = 128..=4096;

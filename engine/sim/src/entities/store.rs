@@ -32,7 +32,7 @@ pub struct Entities {
     tags: Vec<Tag>,
     entities: Vec<Entity>,
     indices: FxHashMap<EntityId, usize>,
-    /// By a block's x and z, and then its y, since most blocks of a column hold none.
+    /// Entities by their block's x and z, and then its y, since most blocks of a column hold none.
     columns: FxHashMap<IVec2, Vec<(i32, Vec<EntityId>)>>,
     /// Each kind's name and usual appearance. Shared, they stay in the cache and cost a save nothing.
     kinds: FxHashMap<Arc<str>, Arc<Appearance>>,
@@ -88,7 +88,7 @@ impl Entities {
         Ok(self.insert(entity))
     }
 
-    /// `None` once it has been removed or unloaded.
+    /// `None` once the entity has been removed or unloaded.
     pub fn get(&self, id: EntityId) -> Option<&Entity> {
         self.indices.get(&id).map(|&index| &self.entities[index])
     }
@@ -107,7 +107,7 @@ impl Entities {
         Some(result)
     }
 
-    /// It runs no hook and drops nothing.
+    /// Removing an entity runs no hook and drops nothing.
     pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
         let entity = self.take(id)?;
         self.leave_block(id, entity.block());
@@ -123,7 +123,7 @@ impl Entities {
         self.tags.is_empty()
     }
 
-    /// In no particular order.
+    /// All entities, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
         self.tags.iter().map(|tag| tag.id).zip(&self.entities)
     }
@@ -134,13 +134,13 @@ impl Entities {
     }
 
     /// Every entity, with the stamps of its last change and of the last that may have been more than
-    /// movement. One that is passed over by these is never fetched.
+    /// movement. An entity that the caller skips by its stamps is never fetched.
     pub fn stamped(&self) -> impl Iterator<Item = (EntityId, &Entity, [Stamp; 2])> {
         let pairs = self.tags.iter().zip(&self.entities);
         pairs.map(|(tag, entity)| (tag.id, entity, [tag.moved_at, tag.updated_at]))
     }
 
-    /// Those whose position is within `radius` of `point`.
+    /// The entities whose position is within `radius` of `point`.
     pub fn near(&self, point: DVec3, radius: f64) -> impl Iterator<Item = (EntityId, &Entity)> {
         let region = Region::at(NodePos::containing(point)).grown(radius.ceil() as i32);
         let (low, high) = (region.min().block().0, region.max().block().0);
@@ -215,7 +215,7 @@ impl Entities {
         }
     }
 
-    /// For a block that has become active, or no longer is.
+    /// Call this for a block that has become active, or no longer is.
     pub(crate) fn recheck_activity(&mut self, pos: BlockPos) {
         for id in self.ids_in(pos).to_vec() {
             self.tags[self.indices[&id]].is_active = None;

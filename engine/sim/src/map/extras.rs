@@ -10,12 +10,13 @@ use crate::{entities::Entity, metadata::Metadata};
 /// The data that is saved with a block, and not sent with it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BlockExtras {
-    /// Shared with the save point in flight, so that a block of full chests is cheap to save.
+    /// Metadata is shared with the save point in flight, so that a block of full chests is cheap to save.
     pub metadata: BTreeMap<LocalPos, Arc<Metadata>>,
     pub timers: BTreeMap<LocalPos, NodeTimer>,
     /// Liquids that may still have to flow, in the order in which they were queued.
     pub unsettled_liquids: Vec<LocalPos>,
-    /// These four, and the liquids above, are empty while the block is loaded: they are then live.
+    /// The next four lists, and the liquids above, are empty while the block is loaded:
+    /// the dimension then holds them.
     pub entities: Vec<Entity>,
     pub node_ticks: Vec<ScheduledTick>,
     pub fluid_ticks: Vec<ScheduledTick>,

@@ -22,9 +22,9 @@ pub(crate) struct NodeExtras {
 #[derive(Default)]
 pub(crate) struct Page {
     nodes: Vec<(NodePos, Node)>,
-    /// By place in `nodes`. Few nodes have any.
+    /// Extras by index into `nodes`. Few nodes have any.
     extras: BTreeMap<usize, NodeExtras>,
-    /// In the history, these two are what the edit left in each place of `nodes`.
+    /// In the undo history, the node and the metadata that the edit left in each place of `nodes`.
     results: Vec<Node>,
     result_metadata: BTreeMap<usize, Arc<Metadata>>,
     /// What the edit's hooks dropped, and at which place.
@@ -35,7 +35,7 @@ pub(crate) struct PageEntry<'a> {
     pub(crate) pos: NodePos,
     pub(crate) node: Node,
     pub(crate) extras: Option<&'a NodeExtras>,
-    /// In the history: what took its place.
+    /// In the undo history, the node and the metadata that replaced this one.
     pub(crate) result: Option<(Node, Option<&'a Metadata>)>,
 }
 

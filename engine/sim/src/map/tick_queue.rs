@@ -111,7 +111,7 @@ impl TickQueue {
         }
     }
 
-    /// For a block that has become active.
+    /// Queues the ticks of a block that has become active.
     pub(crate) fn wake(&mut self, block: BlockPos) {
         for &tick in self.pending.get(&block).into_iter().flat_map(|it| it.ticks.values()) {
             let line = self.lines.entry((tick.due, tick.priority)).or_default();

@@ -26,11 +26,11 @@ const LAND_WAIT_PER_INPUT: f32 = 0.05;
 /// Digs, placings, blows and uses: more than anyone can click. As many again can be saved up, and
 /// the rest wait.
 const WORKS_PER_SECOND: f32 = 20.0;
-/// Past this the connection is closed.
+/// Past so many waiting actions, the connection is closed.
 const QUEUED_ACTIONS_MAX: usize = 256;
-/// Likewise, for the fields or the slots of one action.
+/// The connection is also closed for an action with more fields or slots.
 const ACTION_PARTS_MAX: usize = 256;
-/// The rest wait for the next tick.
+/// Further actions wait for the next tick.
 const ACTIONS_PER_TICK_MAX: u8 = 16;
 /// An action whose input has not come after this many ticks is done anyway.
 const ACTION_WAIT_TICKS_MAX: u8 = 10;
@@ -58,10 +58,10 @@ pub(crate) struct Controls {
     /// Inputs taken so far, which unlike their numbers a client cannot skip.
     pub(crate) inputs_taken: u64,
     credit: f32,
-    /// These two are in inputs.
+    /// `lag` and `waited_for_land` are counted in inputs.
     lag: f32,
     waited_for_land: f32,
-    /// It has waited for land since its last input, and so its player can touch nothing.
+    /// The body has waited for land since its last input, and so its player can touch nothing.
     pub(crate) is_suspended: bool,
     recent_works: f32,
     actions_left: u8,
@@ -153,11 +153,11 @@ impl Controls {
             return 0;
         }
         self.lag -= missed;
-        // Those that are left wait for the server's own land.
+        // Inputs that are left wait for the server's own land.
         if self.inputs.is_empty() { missed as u32 } else { 0 }
     }
 
-    /// All that waits was meant for another place.
+    /// Drops the waiting inputs and actions, which were meant for another place.
     pub(crate) fn start_afresh(&mut self) {
         self.refuse_actions();
         self.inputs.clear();
@@ -183,7 +183,7 @@ impl Controls {
     }
 }
 
-/// Whether it is done to the world, with the hands.
+/// Whether the action is done to the world, with the hands.
 pub(crate) fn is_work(action: &Action) -> bool {
     use Action::{Attack, Dig, Mark, Place, Use, UseItem, UseOn};
     matches!(action, Dig(_) | Place(_) | Use(_) | Attack(_) | UseOn(_) | UseItem(_) | Mark(..))

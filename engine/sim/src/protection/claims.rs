@@ -28,7 +28,7 @@ pub struct Estate {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Area {
     pub region: Region,
-    /// Beside the owner and the owner's friends.
+    /// Who else is let in, beside the owner and the owner's friends.
     pub members: Vec<PlayerName>,
 }
 
@@ -42,7 +42,7 @@ pub struct Claims {
     has_locks: bool,
     /// Land that the game keeps open to all.
     common_land: Vec<(DimensionId, Region)>,
-    /// By the owner's identity.
+    /// Each player's claims, by the owner's identity.
     estates: BTreeMap<String, Estate>,
     owners: FxHashMap<Plot, PlayerName>,
     /// Areas with their owners, under each plot that they reach into; the large ones under `None`.
@@ -156,7 +156,9 @@ impl Claims {
 
     pub(crate) fn put(&mut self, estate: Estate) {
         let old = self.estates.remove(&estate.owner.identity());
-        old.iter().flat_map(|it| &it.plots).for_each(|plot| _ = self.owners.remove(plot));
+        for plot in old.iter().flat_map(|it| &it.plots) {
+            self.owners.remove(plot);
+        }
         for key in old.iter().flat_map(|it| &it.areas).flat_map(Area::index_keys) {
             self.areas
                 .entry(key)

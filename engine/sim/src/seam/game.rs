@@ -77,13 +77,13 @@ pub trait Game {
     /// The always-loaded areas are there, and play is about to begin: the time to work out routes.
     fn prepare_navigation(&self, world: &World) {}
 
-    /// Before the first tick and the first player. It comes again if an ending had to be called off.
+    /// Runs before the first tick and the first player, and again if an ending had to be called off.
     fn on_begin_play(&self, ctx: &mut Ctx) {}
 
-    /// Players then leave, and the world is saved.
+    /// Play is ending. Players then leave, and the world is saved.
     fn on_end_play(&self, ctx: &mut Ctx, reason: EndReason) {}
 
-    /// Those who have a seat then join, each as soon as they can. End it with [`World::end_match`].
+    /// The match begins. Players who have a seat then join, each as soon as they can. End it with [`World::end_match`].
     fn on_match_start(&self, ctx: &mut Ctx) {}
 
     /// Runs at the end of each phase of a tick that is not frozen, in each dimension that is awake.
@@ -139,7 +139,7 @@ pub trait Game {
     /// Chance has picked a node with [`NodeHooks::RANDOM`]: about once a minute, in an active block.
     fn on_random_tick(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
 
-    /// For every node with [`NodeHooks::INTERVAL`] in an active block, once in [`Content::interval_ticks`].
+    /// Runs for every node with [`NodeHooks::INTERVAL`] in an active block, once in [`Content::interval_ticks`].
     fn on_interval(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {}
 
     /// A timer from [`World::start_timer`] has run out, and is gone.
@@ -148,7 +148,7 @@ pub trait Game {
     /// A player has moved items in or out of the node's inventory.
     fn on_inventory_changed(&self, ctx: &mut Ctx, pos: NodePos) {}
 
-    /// For an entity in an active block, as often as its `think_period` says.
+    /// An entity's AI. It runs for an entity in an active block, as often as its `think_period` says.
     fn on_think(&self, ctx: &mut Ctx, entity: EntityId) {}
 
     /// An entity that thinks has hit the ground after dropping so many nodes. It may be gone by now.
@@ -202,7 +202,7 @@ pub trait Game {
     ) {
     }
 
-    /// For observers and computer players too: see [`Player::role`](crate::Player::role).
+    /// A player has joined. This runs for observers and computer players too: see [`Player::role`](crate::Player::role).
     fn on_joined(&self, ctx: &mut Ctx, player: EntityId, is_new: bool) {}
 
     /// The player is still in the world, and what is changed here is saved with them.
@@ -223,17 +223,18 @@ pub enum Phase {
     Players,
     Border,
     Weather,
-    /// Wholly the game's.
+    /// The engine does nothing in this phase, which is for the game's hook.
     Sleep,
     Time,
     NodeTicks,
     FluidTicks,
-    /// Wholly the game's.
+    /// The engine does nothing in this phase, which is for the game's hook.
     Raids,
     /// Random and interval ticks; the game spawns creatures here.
     Blocks,
     NodeEvents,
-    /// Wholly the game's. This and those that follow stop while the dimension is idle.
+    /// The engine does nothing in this phase, which is for the game's hook.
+    /// This phase and those that follow stop while the dimension is idle.
     Boss,
     Entities,
     NodeTimers,

@@ -22,6 +22,6 @@ pub struct WorldState {
     pub deeds: u64,
     pub rollbacks: u32,
     pub scripts: ScriptRecord,
-    /// In the order of their ids.
+    /// The dimensions, in the order of their ids.
     pub dimensions: Vec<DimensionState>,
 }

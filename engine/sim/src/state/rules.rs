@@ -14,7 +14,7 @@ pub enum Difficulty {
     Hard,
 }
 
-/// These are saved with the world.
+/// Game rules are saved with the world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GameRules {
     pub(crate) difficulty: Difficulty,

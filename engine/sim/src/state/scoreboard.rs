@@ -61,11 +61,11 @@ pub(crate) struct Objective {
     pub(crate) field: String,
     pub(crate) criterion: Criterion,
     pub(crate) title: Text,
-    /// Shared with the save point.
+    /// The scores are shared with the save point in flight.
     pub(crate) scores: Arc<Scores>,
 }
 
-/// By name in lower case, with the name as it was spelled.
+/// Scores by name in lower case, with the name as it was spelled.
 type Scores = BTreeMap<Arc<str>, (Arc<str>, i32)>;
 
 impl Scoreboard {

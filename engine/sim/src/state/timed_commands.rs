@@ -5,7 +5,7 @@ use loam_protocol::Text;
 /// More timed commands are refused.
 const TIMED_COMMANDS_MAX: usize = 4096;
 
-/// These are saved with the world.
+/// Timed commands are saved with the world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TimedCommands {
     /// Each command with the game time at which it is due, in that order.

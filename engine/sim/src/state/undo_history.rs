@@ -39,7 +39,7 @@ pub(crate) enum Direction {
 
 #[derive(Default)]
 pub(crate) struct UndoHistory {
-    /// By number, and so oldest first.
+    /// Records by number, and so oldest first.
     records: BTreeMap<u64, Record>,
     last_number: u64,
     bytes: usize,
@@ -50,7 +50,7 @@ pub(crate) struct Record {
     builder: Builder,
     pub(crate) dimension: DimensionId,
     direction: Direction,
-    /// In the order of the edit, each with the land that it needs.
+    /// The pages in the order of the edit, each with the land that it needs.
     pub(crate) pages: Vec<(Region, Arc<Page>)>,
     bytes: usize,
 }
@@ -95,7 +95,9 @@ impl UndoHistory {
     pub(crate) fn forget_builder(&mut self, builder: &Builder) {
         let own =
             self.numbers(builder, Direction::Undo).chain(self.numbers(builder, Direction::Redo));
-        Vec::from_iter(own).into_iter().for_each(|number| self.forget(number));
+        for number in Vec::from_iter(own) {
+            self.forget(number);
+        }
     }
 
     /// The builder's latest record of that direction, with its number.

@@ -50,7 +50,7 @@ pub struct World {
     pub scripts: Scripts,
     /// How many rollbacks there have been, which is the number of the last.
     pub rollbacks: u32,
-    /// By id.
+    /// The dimensions, by id.
     dimensions: Vec<Dimension>,
     /// Stored dimensions that the game does not have, which are kept as they are.
     unknown_dimensions: Vec<DimensionState>,

@@ -114,6 +114,10 @@ fn each_dimension_has_its_own_land_entities_liquids_and_history() {
         Some(loam_sim::Weather::Clear)
     );
 
+    rig.order("scoreboard add n");
+    rig.order(&below("execute store result @e[type=tusker] n run random 7 7"));
+    assert!(rig.replies_to(&below("score get @e[type=tusker] n"))[0].contains('7'));
+
     let mut rig = rig.restart();
     assert_eq!(tuskers(&mut rig, 1), Some(1));
     assert!(rig.replies_to("execute in end run history 0 100 0")[0].contains("end 0,100,0"));

@@ -99,7 +99,7 @@ fn claim(ctx: &mut Ctx, call: &Call) -> Outcome {
 fn remove(ctx: &mut Ctx, call: &Call) -> Outcome {
     let (estate, plots) = (own_estate(ctx, call)?, plots_around(call));
     let here = NodePos::containing(call.origin);
-    // Of areas, only those that the player stands in.
+    // An imported area goes only if the player stands in it.
     release(ctx, estate, |dimension, land| {
         dimension == call.dimension
             && (land.contains(here) || plots.iter().any(|it| it.region() == land))

@@ -11,7 +11,7 @@ use crate::{
     state::TICKS_PER_DAY,
 };
 
-/// More are refused.
+/// Force-loading more blocks or more areas is refused.
 const FORCE_LOADED_BLOCKS_MAX: u64 = 65_536;
 const FORCE_LOADED_AREAS_MAX: usize = 1024;
 const NAMED_HOURS: [(&str, u32); 6] =
