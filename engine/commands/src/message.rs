@@ -1,6 +1,7 @@
 //! Text for players, with placeholders for names and scores: `{name @s} has {score @s laps} laps`.
 //!
-//! Placeholders are found once, when the command is read, so what fills one is never read as a placeholder itself.
+//! Placeholders are found once, when the command is read, so what fills one is never read as a
+//! placeholder itself.
 
 use loam_protocol::{Arg, CHAT_CHARS_MAX, Text, clean_line};
 

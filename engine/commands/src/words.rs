@@ -45,7 +45,8 @@ pub(crate) fn find_name<'a>(word: &str, names: &[&'a str]) -> Option<&'a str> {
     })
 }
 
-/// Gives a message the arguments `suggested`, which is 0 or 1, and `suggestion`: the known name that is most like the word.
+/// Gives a message the arguments `suggested`, which is 0 or 1, and `suggestion`: the known name that is
+/// most like the word.
 pub fn with_suggestion<'a>(
     text: Text,
     word: &str,

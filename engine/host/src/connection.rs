@@ -20,7 +20,7 @@ use crate::{
 
 /// A client for which this much is waiting cannot keep up, and is disconnected.
 const BACKLOG_BYTES_MAX: usize = 16 << 20;
-/// With less waiting a link is never choked, and with more it always is.
+/// With fewer bytes waiting a link is never choked, and with more it always is.
 const CHOKED_BYTES: std::ops::RangeInclusive<usize> = 8 << 10..=128 << 10;
 /// A download is allowed the time that it takes at this speed.
 const BYTES_PER_SECOND_MIN: u32 = 2048;
@@ -116,7 +116,7 @@ impl Connection {
         }
     }
 
-    /// What is held then leaves with the next tick's messages.
+    /// Skips the next flush, so that what is held leaves with the next tick's messages.
     pub(crate) fn skip_flush(&self) {
         if let Some(mut shared) = self.lock() {
             shared.skips_flush = true;
@@ -217,7 +217,7 @@ impl Connection {
     }
 
     pub(crate) fn take_traffic(&self) -> Traffic {
-        self.lock().map(|mut shared| std::mem::take(&mut shared.quota.traffic)).unwrap_or_default()
+        self.lock().map(|mut shared| shared.quota.take_traffic()).unwrap_or_default()
     }
 
     pub(crate) fn address(&self) -> Option<IpAddr> {
@@ -266,4 +266,9 @@ pub(crate) fn bad_message(cause: impl ToString) -> Text {
 
 pub(crate) fn out_of_turn(kind: &str) -> Text {
     bad_message(format!("{kind} came out of turn"))
+}
+
+/// An address as the log and a game's owner are shown it.
+pub(crate) fn describe_address(address: Option<IpAddr>) -> String {
+    address.map(|address| address.to_canonical().to_string()).unwrap_or_default()
 }

@@ -4,7 +4,7 @@ use loam_net::ServerKey;
 use loam_store::DataFolder;
 
 /// A key or accounts that are lost or damaged, each with the way out.
-pub fn data_faults(data: &DataFolder) -> Vec<String> {
+pub fn data_errors(data: &DataFolder) -> Vec<String> {
     let key = data.key_file();
     let damaged = key.exists().then(|| ServerKey::load_or_create(&key).err()).flatten();
     let advice = "put it back from a backup, or delete it and start once with --accept-loss";

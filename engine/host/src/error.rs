@@ -8,7 +8,7 @@ use loam_store::StoreError;
 pub enum HostError {
     #[error(transparent)]
     Store(#[from] StoreError),
-    #[error("the game's content is faulty: {0}")]
+    #[error("the game's content has an error: {0}")]
     Content(ContentError),
     #[error("{0}")]
     Game(String),

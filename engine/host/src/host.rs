@@ -10,7 +10,7 @@ use loam_sim::{GameFactory, Sim};
 
 use crate::{HostError, Monitor, Settings, Stats, WorldSpec, lobby::Lobby};
 
-/// It never sleeps and reads no clock of its own, so a test can run a day in seconds.
+/// A host never sleeps and reads no clock of its own, so a test can run a day in seconds.
 pub struct Host {
     lobby: Lobby,
 }
@@ -38,8 +38,10 @@ impl Host {
     /// moment.
     pub fn tick(&mut self, clock: &dyn Fn() -> Duration) {
         self.lobby.tick(clock());
-        self.lobby.handles().for_each(|room| room.tick(clock));
-        self.lobby.hear_rooms();
+        for room in self.lobby.handles() {
+            room.tick(clock);
+        }
+        self.lobby.receive_from_rooms();
     }
 
     /// Whether play has begun in the first world. Nobody gets in before.
@@ -88,7 +90,7 @@ impl Host {
         &mut room.and_then(|room| room.level(now)).expect("the console is in a room").sim
     }
 
-    /// Of the console's room, if that has a world.
+    /// The statistics of the console's room, if that has a world.
     pub fn stats(&self) -> Option<Stats> {
         Some(self.lobby.console_handle()?.room()?.peek()?.stats())
     }

@@ -4,6 +4,18 @@
 //! A [`Host`] is handed its clock and its listener, and does one tick at a time. A [`Server`] runs
 //! the same lobby and rooms in real time, each on a thread of its own.
 //!
+//! | Module | Job |
+//! |---|---|
+//! | `lobby` | accounts, logins, chat, and who is in which room |
+//! | `room` | one group of players and its thread: travel, and bringing players into the world |
+//! | `room_commands` | the commands and functions that a room runs |
+//! | `level` | a running world and the players in it: the tick, and what clients are sent |
+//! | `land` | loading, generating and saving blocks |
+//! | `messages`, `connection` | what the lobby and the rooms share |
+//!
+//! A new message from a client is handled in `Level::handle_request` if it concerns a world, and otherwise in
+//! `lobby/requests.rs`. `room_commands` says where a new command goes.
+//!
 //! Internal to Loam: any release may change it.
 
 mod connection;
@@ -27,13 +39,11 @@ mod server;
 mod settings;
 mod stats;
 
-pub use data_check::data_faults;
+pub use data_check::data_errors;
 pub use error::HostError;
 pub use host::Host;
 pub use lobby::{
-    Reply,
-    imported::{ImportedAccount, ImportedBan, import_accounts, registered_names},
-    reply_lines,
+    ImportedAccount, ImportedBan, Reply, import_accounts, registered_names, reply_lines,
 };
 pub use monitor::{Metrics, Monitor, RoomMetrics, Stall, TICK_BUCKETS_S, TickTotals, Traffic};
 pub use offline::OfflineWorld;

@@ -1,6 +1,6 @@
 //! The messages between the lobby and a room. They share nothing else but players' connections.
 //!
-//! `Room::handle_message` acts on a [`ToRoom`], and `Lobby::handle_room_message` on a [`ToLobby`].
+//! `Room::handle_message` acts on a [`ToRoom`], and `lobby::room_messages::handle` on a [`ToLobby`].
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
@@ -27,6 +27,16 @@ pub(crate) struct MemberId(pub(crate) u64);
 /// Counts a room's worlds, so that a message which was meant for the last one can be told apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct WorldSerial(pub(crate) u32);
+
+/// The world that a room plays in.
+pub(crate) struct RunningWorld {
+    pub(crate) serial: WorldSerial,
+    pub(crate) mode: String,
+    /// Whether the game has made it from a seed, for a match.
+    pub(crate) is_arena: bool,
+    /// Whether it is a match's world or a template's copy, of which nothing is kept.
+    pub(crate) is_throwaway: bool,
+}
 
 /// Who is to be answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +75,7 @@ pub(crate) enum ToRoom {
     Replay {
         requester: Requester,
         of_last_map: bool,
-        /// The only lasting worlds that the requester may see; `None` for any.
+        /// The only persistent worlds that the requester may see; `None` for any.
         own_worlds: Option<Vec<PathBuf>>,
         file: Option<PathBuf>,
     },
@@ -113,11 +123,8 @@ pub(crate) enum ToLobby {
     GameChat(ChatKind, Text),
     /// Play has begun in another world, and everybody waits for a role.
     Arrived {
-        world_serial: WorldSerial,
         destination: Destination,
-        mode: String,
-        is_arena: bool,
-        is_throwaway: bool,
+        world: RunningWorld,
         /// The names under which only the rightful player may enter that world.
         reserved: Vec<PlayerName>,
     },

@@ -187,9 +187,9 @@ impl WorldSpec {
             config.generator.terrain_only = self.terrain_only;
             return Ok((config, mode));
         };
-        let fault = |cause: String| HostError::from(WorldConfig::fault(&self.dir, cause));
+        let error = |cause: String| HostError::from(WorldConfig::fault(&self.dir, cause));
         if let Some(seed) = self.seed.filter(|&seed| seed != config.seed) {
-            return Err(fault(format!(
+            return Err(error(format!(
                 "this world has the seed {}, not {seed}; use a new folder for a new seed",
                 config.seed
             )));
@@ -197,12 +197,12 @@ impl WorldSpec {
         let other_terrain =
             self.terrain.is_some_and(|terrain| terrain != config.generator.params.terrain);
         if other_terrain || self.terrain_only && !config.generator.terrain_only {
-            return Err(fault(
+            return Err(error(
                 "this world was made with another kind of terrain; use a new folder".to_owned(),
             ));
         }
         let mode = asked
-            .map_or_else(|| known(&config.mode).map_err(|cause| fault(cause.to_string())), Ok)?;
+            .map_or_else(|| known(&config.mode).map_err(|cause| error(cause.to_string())), Ok)?;
         Ok((config, mode))
     }
 }

@@ -1,4 +1,4 @@
-//! One client's share of the server: how much it is incoming, and how fast it is sent land and files.
+//! One client's share of the server: how much it may send, and how fast it is sent land and files.
 //!
 //! A message only counts a quota down. The lobby tops it up, a few times a second.
 
@@ -30,8 +30,8 @@ pub(crate) struct Quota {
     bytes: f64,
     download_bytes: f64,
     held_back_for: Duration,
-    /// Since the lobby last took it.
-    pub(crate) traffic: Traffic,
+    /// The traffic since the lobby last took it.
+    traffic: Traffic,
 }
 
 impl Quota {
@@ -43,6 +43,10 @@ impl Quota {
             held_back_for: Duration::ZERO,
             traffic: Traffic::default(),
         }
+    }
+
+    pub(crate) fn take_traffic(&mut self) -> Traffic {
+        std::mem::take(&mut self.traffic)
     }
 
     pub(crate) fn may_receive(&self) -> bool {
@@ -76,6 +80,6 @@ impl Quota {
         top_up(&mut self.messages, MESSAGES_PER_SECOND);
         top_up(&mut self.bytes, BYTES_PER_SECOND);
         top_up(&mut self.download_bytes, grant.download_bytes_per_second);
-        (self.held_back_for < FLOOD_TIME_MAX).then_some(()).ok_or_else(|| Text::key("end-flood"))
+        if self.held_back_for < FLOOD_TIME_MAX { Ok(()) } else { Err(Text::key("end-flood")) }
     }
 }

@@ -23,7 +23,7 @@ const LOBBY_INTERVAL: Duration = Duration::from_millis(20);
 /// A room that is too busy to answer in this time offers no completions.
 const COMPLETION_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Dropping it saves and stops, like [`stop`](Self::stop), but only logs a failure.
+/// A running server. Dropping it saves and stops, like [`stop`](Self::stop), but only logs a failure.
 pub struct Server {
     console: Console,
     reports: Receiver<Report>,
@@ -43,10 +43,11 @@ pub enum Report {
     /// The spawn and the force-loaded areas are loaded, and players can join.
     Ready,
     Reply(Reply),
-    /// It has stopped, or never started: [`Server::stop`] tells which.
+    /// The server has stopped, or never started: [`Server::stop`] tells which.
     Stopped,
 }
 
+/// What other threads ask of the lobby's.
 enum Control {
     Pause(bool),
     OpenToFriends(Box<dyn Listener>),
@@ -97,7 +98,7 @@ impl Server {
         self.monitor.clone()
     }
 
-    /// Never waits.
+    /// The next report, if there is one. Never waits.
     pub fn poll(&self) -> Option<Report> {
         self.reports
             .try_recv()
@@ -183,8 +184,10 @@ fn run(
                 due_at = Instant::now() + LOBBY_INTERVAL;
                 let was_ready = lobby.is_ready();
                 let room = LINES_MAX.saturating_sub(lobby.pending_commands());
-                lines.try_iter().take(room).for_each(|line| lobby.submit(&line));
-                lobby.hear_rooms();
+                for line in lines.try_iter().take(room) {
+                    lobby.submit(&line);
+                }
+                lobby.receive_from_rooms();
                 lobby.take_failure()?;
                 lobby.tick(start.elapsed());
                 monitor::rest();

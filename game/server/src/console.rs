@@ -10,7 +10,7 @@ use loam_host::{Console, Reply, reply_lines};
 
 use crate::editor::{Editor, Screen};
 
-/// The rest of a longer line is passed over. The host cuts commands much shorter still.
+/// The rest of a longer line is ignored. The host cuts commands much shorter still.
 const LINE_BYTES_MAX: u64 = 16 << 10;
 
 pub(crate) struct Terminal {
@@ -41,7 +41,7 @@ impl Terminal {
                 {}
             }
         };
-        crate::spawn("console", forward).map(drop)
+        crate::threads::spawn("console", forward).map(drop)
     }
 
     /// A person gets a failure's lines as they are, and a program gets them as one.

@@ -21,10 +21,10 @@ use loam_host::{Console, without_secrets};
 /// Further callers are told to try again.
 const CALLERS_MAX: usize = 64;
 const REQUEST_BYTES_MAX: u64 = 1 << 20;
-/// For a caller that neither sends nor reads.
+/// The timeout for a caller that neither sends nor reads.
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the last answers may hold up the exit.
-const FAREWELL: Duration = Duration::from_secs(1);
+const EXIT_WAIT: Duration = Duration::from_secs(1);
 
 /// A server's claim to its data folder. Dropping it removes the socket.
 pub(crate) struct Control {
@@ -68,8 +68,8 @@ impl Control {
                     }
                     (Ok(stream), Some(caller)) => {
                         let console = console.clone();
-                        _ = crate::spawn("caller", move || {
-                            drop((attend(&stream, &console), caller))
+                        _ = crate::threads::spawn("caller", move || {
+                            drop((serve_caller(&stream, &console), caller))
                         });
                     }
                     // Most likely out of files, which trying again at once would not mend.
@@ -77,7 +77,7 @@ impl Control {
                 }
             }
         };
-        crate::spawn("control", accept).map(drop)
+        crate::threads::spawn("control", accept).map(drop)
     }
 }
 
@@ -85,7 +85,7 @@ impl Drop for Control {
     fn drop(&mut self) {
         _ = fs::remove_file(self.dir.join("socket"));
         let began = Instant::now();
-        while Arc::strong_count(&self.callers) > 1 && began.elapsed() < FAREWELL {
+        while Arc::strong_count(&self.callers) > 1 && began.elapsed() < EXIT_WAIT {
             std::thread::sleep(Duration::from_millis(5));
         }
     }
@@ -115,7 +115,7 @@ fn with_address<T>(dir: &Path, open: fn(&SocketAddr) -> io::Result<T>) -> io::Re
     }
 }
 
-fn attend(mut stream: &UnixStream, console: &Console) -> io::Result<()> {
+fn serve_caller(mut stream: &UnixStream, console: &Console) -> io::Result<()> {
     stream.set_read_timeout(Some(TIMEOUT))?;
     stream.set_write_timeout(Some(TIMEOUT))?;
     let (mut request, mut lines) =

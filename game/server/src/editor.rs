@@ -26,7 +26,7 @@ const HISTORY_LINES_MAX: usize = 1000;
 const LAST_LINES_WAIT: Duration = Duration::from_millis(50);
 
 pub(crate) struct Editor {
-    inner: rustyline::Editor<Commands, MemHistory>,
+    inner: rustyline::Editor<CommandCompleter, MemHistory>,
     history: PathBuf,
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Screen {
     mode: nix::sys::termios::Termios,
 }
 
-struct Commands(Console);
+struct CommandCompleter(Console);
 
 impl Editor {
     /// `None` unless a person is at both ends.
@@ -47,10 +47,10 @@ impl Editor {
             Config::builder().completion_type(CompletionType::List).history_ignore_space(true);
         let config = config.max_history_size(HISTORY_LINES_MAX).ok()?.build();
         let history = MemHistory::with_config(&config);
-        let is_attended =
+        let is_interactive =
             io::stdin().is_terminal() && io::stdout().is_terminal() && is_in_foreground();
         let mut inner =
-            is_attended.then(|| rustyline::Editor::with_history(config, history))?.ok()?;
+            is_interactive.then(|| rustyline::Editor::with_history(config, history))?.ok()?;
         let screen = Screen {
             printer: Arc::new(Mutex::new(inner.create_external_printer().ok()?)),
             #[cfg(unix)]
@@ -60,7 +60,7 @@ impl Editor {
     }
 
     pub(crate) fn run(mut self, console: Console) {
-        self.inner.set_helper(Some(Commands(console.clone())));
+        self.inner.set_helper(Some(CommandCompleter(console.clone())));
         let mut file = self.open_history().inspect_err(|cause| {
             tracing::warn!(
                 "the console's history is not kept: {}: {cause}",
@@ -141,7 +141,7 @@ impl Screen {
     }
 }
 
-impl Completer for Commands {
+impl Completer for CommandCompleter {
     type Candidate = Pair;
 
     fn complete(
@@ -157,10 +157,10 @@ impl Completer for Commands {
     }
 }
 
-impl Hinter for Commands {
+impl Hinter for CommandCompleter {
     type Hint = String;
 }
 
-impl Highlighter for Commands {}
-impl Validator for Commands {}
-impl rustyline::Helper for Commands {}
+impl Highlighter for CommandCompleter {}
+impl Validator for CommandCompleter {}
+impl rustyline::Helper for CommandCompleter {}

@@ -38,7 +38,7 @@ pub(crate) fn serve(listener: TcpListener, monitor: Monitor) -> Result<()> {
                 // Each connection's thread holds the site.
                 Ok(stream) if Arc::strong_count(&site) <= CONNECTIONS_MAX => {
                     let site = Arc::clone(&site);
-                    _ = crate::spawn("http", move || _ = answer(stream, &site.0, &site.1));
+                    _ = crate::threads::spawn("http", move || _ = answer(stream, &site.0, &site.1));
                 }
                 Ok(_) => {}
                 // Most likely out of files, which trying again at once would not mend.
@@ -46,7 +46,7 @@ pub(crate) fn serve(listener: TcpListener, monitor: Monitor) -> Result<()> {
             }
         }
     };
-    crate::spawn("metrics", accept).map(drop)
+    crate::threads::spawn("metrics", accept).map(drop)
 }
 
 fn answer(mut stream: TcpStream, metrics: &Exporter, monitor: &Monitor) -> io::Result<()> {
@@ -72,7 +72,7 @@ fn answer(mut stream: TcpStream, metrics: &Exporter, monitor: &Monitor) -> io::R
     stream.write_all(response.as_bytes())
 }
 
-/// Its method and path, or `None` if it is malformed.
+/// The method and path of the request, or `None` if it is malformed.
 fn read_request(stream: &mut TcpStream) -> io::Result<Option<(String, String)>> {
     let (mut bytes, mut length, began) = ([0; REQUEST_BYTES_MAX], 0, Instant::now());
     while length < bytes.len() {

@@ -1,6 +1,6 @@
 //! The dedicated server, with its flags, console, log and metrics. [`main`] runs it for any game.
 //!
-//! It is offered to other programs.
+//! This crate is offered to other programs.
 
 mod args;
 mod console;
@@ -11,11 +11,12 @@ mod http;
 mod log;
 mod metrics;
 mod systemd;
+mod threads;
 mod watchdog;
 
 use std::{process::ExitCode, sync::Arc};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use loam_host::{Report, Server, Settings};
 use loam_net::{QuicListener, ServerKey};
 use loam_protocol::TO_SERVER_BYTES_MAX;
@@ -61,17 +62,15 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
         tracing::warn!("{} holds no world, so a new one is made", world.dir.display());
     }
     if data.path().join("packs").exists() {
-        tracing::warn!(
-            "packs/ in the data folder is passed over: packs belong in a world's folder"
-        );
+        tracing::warn!("packs/ in the data folder is ignored: packs belong in a world's folder");
     }
     data.check(args.accept_loss)?;
-    if let Some(fault) = loam_host::data_faults(&data).pop().filter(|_| data.key_file().exists()) {
-        anyhow::bail!(fault);
+    if let Some(error) = loam_host::data_errors(&data).pop().filter(|_| data.key_file().exists()) {
+        anyhow::bail!(error);
     }
     world.check(&*game)?;
     let listener = listen(&data, &settings)?;
-    let scrapes = settings.metrics.map(http::bind).transpose()?;
+    let metrics_listener = settings.metrics.map(http::bind).transpose()?;
     #[cfg(unix)]
     let mut control = control::Control::claim(data.path())?;
     match file.create_if_missing() {
@@ -85,7 +84,7 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     let console = server.console();
     loam_cli::on_termination(move || console.interrupt())?;
     watchdog::start(server.monitor())?;
-    scrapes.map(|listener| http::serve(listener, server.monitor())).transpose()?;
+    metrics_listener.map(|listener| http::serve(listener, server.monitor())).transpose()?;
     #[cfg(unix)]
     control.serve(server.console())?;
     terminal.forward_input(server.console())?;
@@ -113,9 +112,4 @@ fn listen(data: &DataFolder, settings: &Settings) -> Result<QuicListener> {
         Some(address) => QuicListener::bind(address, &key, TO_SERVER_BYTES_MAX)?,
         None => QuicListener::bind_everywhere(settings.port, &key, TO_SERVER_BYTES_MAX)?,
     })
-}
-
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<std::thread::JoinHandle<()>> {
-    let thread = std::thread::Builder::new().name(name.to_owned()).spawn(work);
-    thread.with_context(|| format!("cannot start the thread {name:?}"))
 }

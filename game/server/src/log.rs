@@ -26,11 +26,11 @@ pub(crate) struct Log(Queue);
 
 #[derive(Clone)]
 struct Queue {
-    entries: SyncSender<Entry>,
+    entries: SyncSender<LogMessage>,
     dropped: Arc<AtomicU64>,
 }
 
-enum Entry {
+enum LogMessage {
     Line(Vec<u8>),
     Flush(SyncSender<()>),
 }
@@ -41,7 +41,9 @@ impl Log {
         let (queue, is_terminal) =
             (Queue { entries, dropped: Arc::default() }, io::stderr().is_terminal());
         let (writer, dropped) = (queue.clone(), Arc::clone(&queue.dropped));
-        crate::spawn("log", move || write_all(&taken, screen.filter(|_| is_terminal), &dropped))?;
+        crate::threads::spawn("log", move || {
+            write_all(&taken, screen.filter(|_| is_terminal), &dropped)
+        })?;
         let level = match settings.level {
             LogLevel::Error => Level::ERROR,
             LogLevel::Warn => Level::WARN,
@@ -56,7 +58,7 @@ impl Log {
             LogFormat::Text => log.with_ansi(is_terminal).init(),
             LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
         }
-        // Or a crash would be the one thing that is not in the log's form.
+        // Otherwise a crash would be the one thing that is not in the log's form.
         let usual = std::panic::take_hook();
         let is_json = settings.format == LogFormat::Json;
         std::panic::set_hook(Box::new(move |panic| {
@@ -70,7 +72,7 @@ impl Drop for Log {
     fn drop(&mut self) {
         let (done, is_done) = mpsc::sync_channel(1);
         let deadline = Instant::now() + FLUSH_TIMEOUT;
-        while self.0.entries.try_send(Entry::Flush(done.clone())).is_err()
+        while self.0.entries.try_send(LogMessage::Flush(done.clone())).is_err()
             && Instant::now() < deadline
         {
             std::thread::sleep(Duration::from_millis(10));
@@ -82,7 +84,7 @@ impl Drop for Log {
 /// Each event is written in one call.
 impl Write for Queue {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        if self.entries.try_send(Entry::Line(line.to_vec())).is_err() {
+        if self.entries.try_send(LogMessage::Line(line.to_vec())).is_err() {
             self.dropped.fetch_add(1, Relaxed);
         }
         Ok(line.len())
@@ -93,15 +95,15 @@ impl Write for Queue {
     }
 }
 
-fn write_all(entries: &Receiver<Entry>, screen: Option<Screen>, dropped: &AtomicU64) {
+fn write_all(entries: &Receiver<LogMessage>, screen: Option<Screen>, dropped: &AtomicU64) {
     while let Ok(first) = entries.recv() {
         for entry in [first].into_iter().chain(entries.try_iter()) {
             match (entry, &screen) {
-                (Entry::Line(line), Some(screen)) => {
+                (LogMessage::Line(line), Some(screen)) => {
                     screen.print(String::from_utf8_lossy(&line).into())
                 }
-                (Entry::Line(line), None) => _ = io::stderr().write_all(&line),
-                (Entry::Flush(done), _) => _ = done.send(()),
+                (LogMessage::Line(line), None) => _ = io::stderr().write_all(&line),
+                (LogMessage::Flush(done), _) => _ = done.send(()),
             }
         }
         if let lines @ 1.. = dropped.swap(0, Relaxed) {

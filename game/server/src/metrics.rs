@@ -12,7 +12,7 @@ use prometheus_client::{
 
 pub(crate) struct Exporter(Registry);
 
-struct Source {
+struct ServerCollector {
     monitor: Monitor,
     started_at: SystemTime,
 }
@@ -69,7 +69,10 @@ const OF_WORLD: [Reading<Stats>; 9] = [
 impl Exporter {
     pub(crate) fn new(monitor: Monitor) -> Self {
         let mut registry = Registry::default();
-        registry.register_collector(Box::new(Source { monitor, started_at: SystemTime::now() }));
+        registry.register_collector(Box::new(ServerCollector {
+            monitor,
+            started_at: SystemTime::now(),
+        }));
         Self(registry)
     }
 
@@ -80,7 +83,7 @@ impl Exporter {
     }
 }
 
-impl Collector for Source {
+impl Collector for ServerCollector {
     fn encode(&self, encoder: DescriptorEncoder) -> fmt::Result {
         let mut page = Page(encoder);
         let version = vec![("version", env!("CARGO_PKG_VERSION"))];
@@ -109,12 +112,14 @@ impl Page<'_> {
         OF_SERVER
             .iter()
             .try_for_each(|(name, help, read)| self.single(name, help, read(metrics)))?;
-        let endings =
-            metrics.endings.iter().map(|(it, &count)| (vec![("reason", &**it)], count as f64));
+        let disconnections = metrics
+            .disconnections
+            .iter()
+            .map(|(it, &count)| (vec![("reason", &**it)], count as f64));
         self.family(
             "loam_disconnections_total",
             "Connections ended or refused, by reason.",
-            endings,
+            disconnections,
         )?;
         let queues =
             metrics.queues.iter().map(|&(it, length)| (vec![("queue", it)], length as f64));
@@ -223,8 +228,8 @@ fn since_1970(time: SystemTime) -> f64 {
     time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64()
 }
 
-impl fmt::Debug for Source {
+impl fmt::Debug for ServerCollector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Source").finish_non_exhaustive()
+        f.debug_struct("ServerCollector").finish_non_exhaustive()
     }
 }

@@ -1,4 +1,4 @@
-//! What a service manager is told. Without one, none of it does anything.
+//! What a service manager is told. Without one, these functions do nothing.
 
 use std::net::SocketAddr;
 
@@ -20,7 +20,7 @@ pub(crate) fn announce_stopping() {
     let _ = notify(&[NotifyState::Stopping]);
 }
 
-/// A manager that expects this restarts the server once it stays away.
+/// A manager that expects this restarts the server once these signs of life stop.
 pub(crate) fn announce_alive() {
     #[cfg(target_os = "linux")]
     if sd_notify::watchdog_enabled().is_some() {

@@ -23,7 +23,7 @@ pub(crate) fn start(monitor: Monitor) -> Result<()> {
             std::thread::sleep(CHECK_PERIOD);
         }
     };
-    crate::spawn("watchdog", watch).map(drop)
+    crate::threads::spawn("watchdog", watch).map(drop)
 }
 
 /// `reported` has the time at which each place that is stuck was last logged.

@@ -70,7 +70,7 @@ impl Sample {
         for (at, line) in SHOW.into_iter().enumerate() {
             let answer = stage.command(line)?.concat();
             ensure!(!answer.starts_with("error"), "{line}: {answer}");
-            Self::play(&mut stage, at).context("the player has left the world")?;
+            Self::play(&mut stage, at)?;
         }
         let ask = |stage: &mut Stage, request: LobbyRequest, ticks| {
             stage.clients[0].lobby_mut().into_iter().for_each(|it| it.ask(request.clone()));
@@ -114,8 +114,8 @@ impl Sample {
         Ok(Self { to_server, to_client, recording: Recording::from_file(&file[..])? })
     }
 
-    fn play(stage: &mut Stage, turn: usize) -> Option<()> {
-        let play = stage.clients[0].play_mut()?;
+    fn play(stage: &mut Stage, turn: usize) -> Result<()> {
+        let play = stage.clients[0].play_mut().context("the player has left the world")?;
         play.set_angles(turn as f32, -0.7);
         match turn % 6 {
             0 => play.complete("/gi"),
@@ -141,7 +141,7 @@ impl Sample {
         stage.intent = Intent { dig, place, jump: turn.is_multiple_of(5), ..Intent::default() };
         stage.run(6);
         stage.intent = Intent::default();
-        Some(())
+        Ok(())
     }
 }
 

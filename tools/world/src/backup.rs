@@ -49,7 +49,7 @@ pub(crate) fn create(data: &DataFolder, dest: &Path) -> Result<(Backups, Backup)
     }
     let backups = Backups::open(dest)?;
     let made =
-        backups.create(&Source { faults: &loam_host::data_faults(data), ..Source::new(data) })?;
+        backups.create(&Source { faults: &loam_host::data_errors(data), ..Source::new(data) })?;
     Ok((backups, made))
 }
 

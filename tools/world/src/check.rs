@@ -48,7 +48,7 @@ pub(crate) fn run(games: &dyn GameFactory, dir: &Path, args: &Args) -> Result<()
             }
         }
     }
-    for cause in loam_host::data_faults(&data) {
+    for cause in loam_host::data_errors(&data) {
         writeln!(output, "{cause}")?;
         failed += 1;
     }

@@ -1,4 +1,4 @@
-//! Command functions: their files, their place in the tick, their faults and their budget.
+//! Command functions: their files, their place in the tick, their errors and their budget.
 
 use std::fs;
 
@@ -118,14 +118,14 @@ fn a_line_that_fails_is_reported_once_and_the_next_still_runs() {
     rig.chat(bob);
     rig.order("reload");
     rig.run(20);
-    let fault = [
+    let error = [
         "functions/slip.loamfn:3:",
         "There is no objective \"typo\". Make it with \"scoreboard add\".",
     ];
-    assert_eq!(rig.chat(ann), fault);
+    assert_eq!(rig.chat(ann), error);
     assert_eq!(rig.chat(bob), [""; 0]);
     assert!(score(&mut rig, "#ticks") >= 20);
-    assert_eq!(rig.command("function slip"), format!("error: {}", fault.join(" ")));
+    assert_eq!(rig.command("function slip"), format!("error: {}", error.join(" ")));
 }
 
 #[test]

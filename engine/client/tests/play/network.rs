@@ -60,7 +60,7 @@ fn a_malformed_or_cut_message_ends_that_connection_only_with_a_reason() {
     let mut rig = Rig::new();
     let bystander = rig.join("bystander");
     let whole = ToServer::Play(Epoch(0), Request::Say("hello".to_owned())).encode();
-    let faults = [
+    let cases = [
         (Channel::Control, Bytes::new(), "no known form"),
         (Channel::Control, whole.slice(..whole.len() - 1), "malformed"),
         (Channel::Control, [&whole[..], &[0]].concat().into(), "bytes left over"),
@@ -74,7 +74,7 @@ fn a_malformed_or_cut_message_ends_that_connection_only_with_a_reason() {
         ),
         (Channel::Datagram, Bytes::from_static(&[0, 1, 1, 200]), "malformed"),
     ];
-    for (channel, bytes, cause) in faults {
+    for (channel, bytes, cause) in cases {
         let (mut link, _) = raw_player(&mut rig);
         link.send(channel, bytes.clone());
         let after_login = reason(&mut rig, &mut *link);

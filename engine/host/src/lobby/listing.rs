@@ -1,195 +1,172 @@
 //! Telling clients and rooms what has changed, by comparing what is with what they were last told.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use loam_net::Channel;
 use loam_protocol::{
-    CHAT_CHARS_MAX, Choices, LobbyChange, LobbyEvent, PlayerInfo, Privileges, RoomChange, RoomId,
-    RoomInfo, Table, ToClient, Wire, clean_line,
+    Choices, LobbyChange, LobbyEvent, PlayerInfo, Privileges, RoomChange, RoomId, RoomInfo, Table,
+    ToClient, Wire,
 };
-use loam_sim::Role;
 
-use super::{Lobby, hall::Hall, member::Member};
-use crate::messages::{MemberId, ToRoom};
+use super::{
+    env::Env,
+    members::{Member, Members},
+    rooms::{RoomEntry, Rooms, evict_observers},
+    worlds::{Worlds, templates},
+};
+use crate::{Settings, messages::MemberId};
 
+/// Latencies are measured, and everything is compared, at least this often.
 const LATENCY_PERIOD: Duration = Duration::from_secs(5);
-/// A smaller change of a player's latency is no news.
+/// A smaller change of a player's latency is not sent.
 const LATENCY_STEP_MS: u16 = 10;
-/// Further lines of the message of the day are left out.
-const MOTD_LINES_MAX: usize = 16;
 
+/// What clients were last told.
 #[derive(Default)]
-pub(super) struct Listing {
-    /// Something may have changed.
-    pub(super) is_stale: bool,
+pub(crate) struct Listing {
+    settings: Option<Arc<Settings>>,
     measured_at: Duration,
     players: BTreeMap<MemberId, PlayerInfo>,
     rooms: BTreeMap<RoomId, RoomInfo>,
     tables: BTreeMap<RoomId, Table>,
 }
 
-impl Lobby {
-    pub(super) fn publish(&mut self) {
-        let measures = self.now >= self.listing.measured_at + LATENCY_PERIOD;
+impl Listing {
+    pub(crate) fn publish(
+        &mut self,
+        env: &Env,
+        members: &mut Members,
+        rooms: &mut Rooms,
+        worlds: &Worlds,
+    ) {
+        let measures = env.now() >= self.measured_at + LATENCY_PERIOD;
         if measures {
-            self.listing.measured_at = self.now;
-        } else if !self.listing.is_stale {
+            self.measured_at = env.now();
+        }
+        let old_settings = self.settings.replace(Arc::clone(env.settings()));
+        let has_new_settings = old_settings.is_none_or(|old| !Arc::ptr_eq(&old, env.settings()));
+        if !(members.take_changed() | rooms.take_changed() | has_new_settings | measures) {
             return;
         }
-        // Before anybody is cast: a privilege, a setting or the world may have changed under an observer.
-        for id in Vec::from_iter(self.halls.values().filter(|it| it.mode.is_some()).map(|it| it.id))
-        {
-            self.turn_out_observers(id);
-        }
-        self.listing.is_stale = false;
-        let mut changes = self.list_players(measures);
-        let closed = self.listing.rooms.extract_if(.., |id, _| !self.halls.contains_key(id));
+        // This comes before roles are assigned: a privilege, a setting or the world may have changed
+        // under an observer.
+        evict_observers(env, rooms, members, worlds);
+
+        let mut changes = self.list_players(members, measures);
+        let closed = self.rooms.extract_if(.., |&id, _| rooms.get(id).is_none());
         changes.extend(closed.map(|(id, _)| LobbyChange::RoomClosed(id)));
-        self.listing.tables.retain(|id, _| self.halls.contains_key(id));
-        for id in Vec::from_iter(self.halls.keys().copied()) {
-            changes.extend(self.publish_room(id).map(LobbyChange::Room));
-            self.cast(id);
+        self.tables.retain(|&id, _| rooms.get(id).is_some());
+        for room in rooms.iter_mut() {
+            changes.extend(self.publish_room(env, members, worlds, room).map(LobbyChange::Room));
+            room.assign_roles(members);
         }
+
         let changes = (!changes.is_empty())
             .then(|| ToClient::Lobby(LobbyEvent::LobbyChanges(changes)).encode());
-        for member in self.members.values().filter(|member| member.place.room.is_none()) {
-            if !member.place.is_briefed {
-                let players = self.listing.players.values().cloned().collect();
-                let rooms = self.listing.rooms.values().cloned().collect();
-                member.send(LobbyEvent::Lobby { choices: self.choices(member), players, rooms });
+        for member in members.iter().filter(|member| member.room().is_none()) {
+            if !member.has_listing() {
+                let players = self.players.values().cloned().collect();
+                let rooms = self.rooms.values().cloned().collect();
+                member.send(LobbyEvent::Lobby {
+                    choices: choices(env, worlds, member),
+                    players,
+                    rooms,
+                });
             } else if let Some(changes) = &changes {
-                member.connection.send(Channel::Control, changes.clone());
+                member.connection().send(Channel::Control, changes.clone());
             }
         }
-        self.members.values_mut().for_each(|member| member.place.is_briefed = true);
+        members.iter_mut().for_each(Member::mark_listing_sent);
     }
 
-    pub(super) fn motd(&self) -> String {
-        let lines = self.settings().motd.trim().lines().take(MOTD_LINES_MAX);
-        lines.map(|line| clean_line(line, CHAT_CHARS_MAX)).collect::<Vec<_>>().join("\n")
-    }
-
-    fn choices(&self, member: &Member) -> Choices {
-        let games = &self.services.games;
-        let modes = games
-            .modes()
-            .iter()
-            .map(|&mode| (mode.to_owned(), games.lineup(mode).map(|it| it.seats)));
-        let own = self.worlds_of(&member.name).map(|(_, label)| label.to_owned());
-        let is_owner = self.settings().is_owner(&member.name);
-        let home = is_owner.then(|| self.first_world.name());
-        Choices {
-            motd: self.motd(),
-            modes: modes.collect(),
-            maps: home.into_iter().chain(own).chain(self.templates()).collect(),
-        }
-    }
-
-    fn list_players(&mut self, measures: bool) -> Vec<LobbyChange> {
-        let gone = self.listing.players.extract_if(.., |id, _| !self.members.contains_key(id));
+    fn list_players(&mut self, members: &Members, measures: bool) -> Vec<LobbyChange> {
+        let gone = self.players.extract_if(.., |&id, _| members.get(id).is_none());
         let mut changes: Vec<_> =
             gone.map(|(_, player)| LobbyChange::PlayerLeft(player.name)).collect();
-        for (&id, member) in &self.members {
-            let told = self.listing.players.get(&id);
-            let holds = |&told_ms: &u16| {
-                !measures || told_ms.abs_diff(member.connection.latency_ms()) < LATENCY_STEP_MS
-            };
+        for member in members.iter() {
+            let told = self.players.get(&member.id());
+            let latency_ms = || member.connection().latency_ms();
+            let still_holds =
+                |&told_ms: &u16| !measures || told_ms.abs_diff(latency_ms()) < LATENCY_STEP_MS;
             let player = PlayerInfo {
-                name: member.name.clone(),
-                room: member.place.room,
-                is_guest: member.is_guest,
-                is_moderator: member.privileges.contains(Privileges::MODERATE),
+                name: member.name().clone(),
+                room: member.room(),
+                is_guest: member.is_guest(),
+                is_moderator: member.privileges().contains(Privileges::MODERATE),
                 latency_ms: told
-                    .map(|it| it.latency_ms)
-                    .filter(holds)
-                    .unwrap_or_else(|| member.connection.latency_ms()),
+                    .map(|told| told.latency_ms)
+                    .filter(still_holds)
+                    .unwrap_or_else(latency_ms),
             };
             if told != Some(&player) {
-                self.listing.players.insert(id, player.clone());
+                self.players.insert(member.id(), player.clone());
                 changes.push(LobbyChange::Player(player));
             }
         }
         changes
     }
 
-    /// Returns the room's entry in the lobby's list, if that has changed.
-    fn publish_room(&mut self, id: RoomId) -> Option<RoomInfo> {
-        let hall = self.halls.get(&id)?;
-        let (info, table) = (self.info(hall), self.table(hall));
-        let is_changed = self.listing.rooms.insert(id, info.clone()).as_ref() != Some(&info);
+    /// Tells a room's members what has changed in it. Returns its entry in the lobby's list, if that
+    /// has changed.
+    fn publish_room(
+        &mut self,
+        env: &Env,
+        members: &Members,
+        worlds: &Worlds,
+        room: &RoomEntry,
+    ) -> Option<RoomInfo> {
+        let (id, info, table) = (room.id(), room.info(env, members), seat_table(members, room));
+        let is_changed = self.rooms.insert(id, info.clone()).as_ref() != Some(&info);
         let told = match &table {
-            Some(table) => self.listing.tables.insert(id, table.clone()),
-            None => self.listing.tables.remove(&id),
+            Some(table) => self.tables.insert(id, table.clone()),
+            None => self.tables.remove(&id),
         };
         let changes = table_changes(told.as_ref(), table.as_ref()).map(|mut changes| {
             changes.extend(is_changed.then(|| RoomChange::Info(info.clone())));
             (!changes.is_empty())
                 .then(|| ToClient::Lobby(LobbyEvent::RoomChanges(changes)).encode())
         });
-        for member in self.people_in(hall) {
-            if member.place.cast.is_none() && hall.mode.is_some() {
-                member.send(LobbyEvent::Choices(self.choices(member)));
+        for member in room.members(members) {
+            if member.assigned_role().is_none() && room.world().is_some() {
+                member.send(LobbyEvent::Choices(choices(env, worlds, member)));
             }
-            match changes.as_ref().filter(|_| member.place.is_briefed) {
-                Some(changes) => changes
-                    .iter()
-                    .for_each(|it| member.connection.send(Channel::Control, it.clone())),
+            match changes.as_ref().filter(|_| member.has_listing()) {
+                Some(Some(changes)) => member.connection().send(Channel::Control, changes.clone()),
+                Some(None) => {}
                 None => member.send(LobbyEvent::Room { info: info.clone(), table: table.clone() }),
             }
         }
         is_changed.then_some(info)
     }
+}
 
-    fn table(&self, hall: &Hall) -> Option<Table> {
-        let game = hall.game.as_ref()?;
-        let observers =
-            self.people_in(hall).map(|it| it.name.clone()).filter(|it| game.seat_of(it).is_none());
-        Some(Table {
-            lineup: game.lineup.clone(),
-            seats: game.seats.clone(),
-            observers: observers.collect(),
-        })
-    }
-
-    /// Tells a room in what role each of its people is in its world, and which computers play.
-    fn cast(&mut self, id: RoomId) -> Option<()> {
-        let hall = self.halls.get_mut(&id).filter(|hall| hall.mode.is_some())?;
-        if let Some(game) = &mut hall.game {
-            let computers: Vec<_> = (0..game.seats.len())
-                .filter_map(|at| game.seating(at))
-                .filter(|it| it.is_computer)
-                .collect();
-            if std::mem::replace(&mut game.computers, computers) != game.computers {
-                hall.handle.send(ToRoom::SetComputers(hall.world_serial, game.computers.clone()));
-            }
-        }
-        for id in &hall.members {
-            let Some(member) = self.members.get_mut(id) else { continue };
-            let role = match &hall.game {
-                Some(game) => game
-                    .seat_of(&member.name)
-                    .and_then(|at| game.seating(at))
-                    .map_or(Role::Observer, Role::Seated),
-                None if member.place.observes => Role::Observer,
-                None => Role::Player,
-            };
-            // Before a match everybody is an observer, and its rules can still be set.
-            let is_preparing = hall.game.as_ref().is_some_and(|game| game.phase.is_before_play());
-            let withheld = if role == Role::Observer && !is_preparing {
-                Privileges::WORLD
-            } else {
-                Privileges::empty()
-            };
-            let cast = (role, member.privileges - withheld);
-            if member.place.cast.replace(cast) != Some(cast) {
-                hall.handle.send(ToRoom::AssignRole(hall.world_serial, *id, cast.0, cast.1));
-            }
-        }
-        Some(())
+/// The modes and maps that a member's menus offer.
+fn choices(env: &Env, worlds: &Worlds, member: &Member) -> Choices {
+    let games = env.games();
+    let modes = games
+        .modes()
+        .iter()
+        .map(|&mode| (mode.to_owned(), games.lineup(mode).map(|lineup| lineup.seats)));
+    let own = worlds.owned_by(member.name()).map(|(_, label)| label.to_owned());
+    let home = env.settings().is_owner(member.name()).then(|| env.first_world().name());
+    Choices {
+        motd: env.motd(),
+        modes: modes.collect(),
+        maps: home.into_iter().chain(own).chain(templates(env)).collect(),
     }
 }
 
-/// `None` if it is another table altogether.
+fn seat_table(members: &Members, room: &RoomEntry) -> Option<Table> {
+    let game = room.game()?;
+    let observers = room.members(members).filter(|member| !room.is_player(member));
+    Some(Table {
+        lineup: game.lineup().clone(),
+        seats: game.seats().to_vec(),
+        observers: observers.map(|member| member.name().clone()).collect(),
+    })
+}
+
+/// `None` if the new table is so different that it must be sent whole.
 fn table_changes(old: Option<&Table>, new: Option<&Table>) -> Option<Vec<RoomChange>> {
     let Some((old, new)) = old.zip(new) else { return (old == new).then(Vec::new) };
     let seats = (0..).zip(&new.seats).zip(&old.seats).filter(|((_, new), old)| new != old);

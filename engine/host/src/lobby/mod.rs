@@ -1,177 +1,327 @@
 //! The server's people and rooms: who is here, who may do what, and who goes where.
 //!
-//! It runs no world. Rooms do, and hear from it by orders, so nothing that happens in one of them
-//! can hold it up.
+//! The lobby runs no world. Rooms do, and it only exchanges messages with them, so nothing that happens
+//! in one of them can hold it up.
+//!
+//! Each layer uses only those above it in this table:
+//!
+//! | Layer | Modules |
+//! |---|---|
+//! | what every part is handed | `env`, `actor`, `records` |
+//! | the parts, each with private state | `accounts`, `members`, `worlds`, `logins`, `rooms`, `console`, `backups`, `chat`, `listing`, `metrics` |
+//! | work that takes several parts | `parts`, `actions` |
+//! | where a new command or message goes | `commands`, `requests` from clients, `room_messages` |
+//! | the tick | this file |
 
 mod accounts;
+mod actions;
+mod actor;
 mod backups;
 mod chat;
 mod commands;
 mod console;
-mod hall;
-pub(crate) mod imported;
+mod env;
 mod listing;
-mod login;
-mod maps;
-mod member;
-mod news;
+mod logins;
+mod members;
+mod metrics;
+mod parts;
 mod records;
-mod reload;
 mod requests;
+mod room_messages;
 mod rooms;
-mod seating;
-mod shares;
-mod table;
-mod tally;
-mod travel;
+mod worlds;
 
 use std::{
-    collections::BTreeMap,
     sync::Arc,
     time::{Duration, Instant, SystemTime},
 };
 
-use crossbeam::channel::{Receiver, Sender, unbounded};
-use loam_commands::Tree;
+use crossbeam::channel::Sender;
 use loam_net::Listener;
-use loam_protocol::{RoomId, Text, Translator};
+use loam_protocol::{Completions, Text};
 use loam_sim::{EndReason, GameFactory};
 use loam_store::DataFolder;
-use rustc_hash::FxHashMap;
 
 pub(crate) use self::console::Script;
-pub use self::console::{Reply, reply_lines};
 use self::{
-    accounts::Passwords, backups::Keeper, commands::Handler, console::Console, hall::Hall,
-    listing::Listing, login::Logins, member::Member, records::Records, tally::Tally,
+    accounts::Hashed,
+    commands::LobbyCommands,
+    env::Env,
+    listing::Listing,
+    members::Quotas,
+    parts::Parts,
+    rooms::{MAIN_ROOM, RoomEntry},
+};
+pub use self::{
+    accounts::{ImportedAccount, ImportedBan, import_accounts, registered_names},
+    console::{Reply, reply_lines},
 };
 use crate::{
-    HostError, Monitor, Settings, WorldSpec,
-    messages::{MemberId, Requester, ToLobby, ToRoom},
+    HostError, Metrics, Monitor, Settings, WorldSpec,
+    messages::{Requester, ToLobby, ToRoom},
     monitor,
     room::{Room, RoomHandle, SharedServices},
+    secrets::without_secrets,
 };
 
-/// The room of the first world.
-const MAIN_ROOM: RoomId = RoomId(1);
-const MAIN_ROOM_NAME: &str = "main";
-
 pub(crate) struct Lobby {
-    services: Arc<SharedServices>,
-    settings: Arc<Settings>,
-    data: DataFolder,
-    first_world: WorldSpec,
-    logins: Logins,
-    passwords: Passwords,
-    records: Records,
-    keeper: Keeper,
-    members: BTreeMap<MemberId, Member>,
-    /// By name in lower case.
-    identities: FxHashMap<String, MemberId>,
-    halls: BTreeMap<RoomId, Hall>,
-    last_room: RoomId,
-    post: Sender<(RoomId, ToLobby)>,
-    news: Receiver<(RoomId, ToLobby)>,
+    parts: Parts,
+    commands: LobbyCommands,
     listing: Listing,
-    console: Console,
-    tally: Tally,
-    tree: Tree<Handler>,
-    /// For the console and the log.
-    english: Translator,
-    /// With it, each room runs by itself on that clock.
-    start: Option<Instant>,
-    now: Duration,
-    topped_up_at: Duration,
-    /// Without a real clock: what the calendar said when the clock read zero.
-    opened_at: SystemTime,
+    quotas: Quotas,
     /// Whether the data folder has been told that there are accounts.
     has_noted_accounts: bool,
+    /// Whether play has begun in the first world.
     is_ready: bool,
-    is_stopping: bool,
-    wants_pause: bool,
     /// Why the first world did not open.
     failure: Option<HostError>,
 }
 
 impl Lobby {
+    /// With the start of a real clock, each room gets a thread and runs by itself.
     pub(crate) fn open(
         games: Arc<dyn GameFactory>,
         world: &WorldSpec,
         mut settings: Settings,
         listener: Box<dyn Listener>,
         monitor: Monitor,
-        start: Option<Instant>,
+        clock_start: Option<Instant>,
     ) -> Result<Self, HostError> {
         settings.check()?;
         let data = settings.data.get_or_insert_with(|| DataFolder::beside(&world.dir)).clone();
         data.move_out_of_world()?;
-        let (post, news) = unbounded();
-        let mut lobby = Self {
-            records: Records::open(&data)?,
-            data,
-            first_world: world.clone(),
-            services: Arc::new(SharedServices {
-                games,
-                monitor,
-                templates: Default::default(),
-                lobby_commands: commands::commands().grammar(),
-            }),
-            settings: Arc::new(settings),
-            logins: Logins::new(listener),
-            passwords: Passwords::new(),
-            keeper: Keeper::new(),
-            members: BTreeMap::new(),
-            identities: FxHashMap::default(),
-            halls: BTreeMap::new(),
-            last_room: RoomId(0),
-            post,
-            news,
+        let (commands, lobby_commands) = LobbyCommands::new();
+        let services =
+            SharedServices { games, monitor, templates: Default::default(), lobby_commands };
+        let mut parts =
+            Parts::load(Env::new(services, settings, data, world.clone(), clock_start), listener)?;
+        parts.apply_settings();
+        parts.saved_rooms.open_main(
+            &parts.env,
+            &mut parts.rooms,
+            &parts.accounts,
+            &mut parts.worlds,
+        )?;
+        Ok(Self {
+            parts,
+            commands,
             listing: Listing::default(),
-            console: Console::default(),
-            tally: Tally::default(),
-            tree: commands::with_help(),
-            english: Translator::new("en"),
-            start,
-            now: Duration::ZERO,
-            topped_up_at: Duration::ZERO,
-            opened_at: SystemTime::now(),
+            quotas: Quotas::default(),
             has_noted_accounts: false,
             is_ready: false,
-            is_stopping: false,
-            wants_pause: false,
             failure: None,
-        };
-        lobby.apply_settings();
-        lobby.open_main_room()?;
-        Ok(lobby)
+        })
     }
 
     pub(crate) fn tick(&mut self, now: Duration) {
-        self.now = now;
-        if self.is_ready {
-            let mut run = |name, work: fn(&mut Self)| {
-                monitor::enter(name);
-                work(self);
-            };
-            run("passwords", Self::take_passwords);
-            run("logins", Self::attend_to_logins);
-            run("quotas", Self::top_up_quotas);
-            run("members", Self::attend_to_members);
-            run("console", Self::run_console);
-            run("rooms", Self::attend_to_halls);
-            run("listing", Self::publish);
-            run("records", Self::save_records);
-            run("backups", Self::attend_to_backups);
-            run("figures", Self::publish_figures);
+        self.parts.env.set_now(now);
+        if !self.is_ready {
+            return;
+        }
+        self.phase("passwords", Self::take_hashed_passwords);
+        self.phase("logins", Self::advance_logins);
+        self.phase("quotas", Self::top_up_quotas);
+        self.phase("members", Self::receive_from_members);
+        self.phase("console", Self::run_console);
+        self.phase("rooms", Self::advance_rooms);
+        self.phase("listing", Self::publish_listing);
+        self.phase("records", Self::save_records);
+        self.phase("backups", Self::advance_backups);
+        self.phase("figures", Self::publish_metrics);
+    }
+
+    /// Call before or after each tick.
+    pub(crate) fn receive_from_rooms(&mut self) {
+        monitor::enter("news");
+        for (room, message) in self.parts.rooms.take_messages() {
+            match message {
+                ToLobby::Closed(outcome) if !self.is_ready => {
+                    self.failure = outcome.err();
+                    self.parts.rooms.remove(MAIN_ROOM);
+                }
+                ToLobby::Arrived { .. } if !self.is_ready => {
+                    room_messages::handle(&mut self.parts, &self.commands, room, message);
+                    let Parts { saved_rooms, env, rooms, accounts, worlds, .. } = &mut self.parts;
+                    saved_rooms.open_others(env, rooms, accounts, worlds);
+                    self.is_ready = true;
+                }
+                _ => room_messages::handle(&mut self.parts, &self.commands, room, message),
+            }
         }
     }
 
+    /// Rooms save side by side. An error is the first world or record that could not be saved.
+    pub(crate) fn close(self) -> Result<(), HostError> {
+        let mut parts = self.parts;
+        let records = parts.with_records(|writer, stored| writer.save_and_wait(stored));
+        parts.release_held_answers();
+        let (reason, now) = (Text::key("end-shutdown"), parts.env.now());
+        parts.logins.close_all(&reason);
+        for room in parts.rooms.iter() {
+            room.send(ToRoom::Close(Requester::Timer(room.id()), EndReason::Shutdown));
+        }
+        for member in parts.members.iter() {
+            member.connection().close(&reason);
+        }
+        for room in parts.rooms.iter_mut() {
+            room.handle_mut().tick(&|| now);
+        }
+        let last_messages = parts.rooms.remove_all();
+        if parts.backups.is_busy() {
+            tracing::info!("waiting for the backup that is under way");
+        }
+        let unsaved = last_messages.into_iter().filter_map(|(_, message)| match message {
+            ToLobby::Closed(outcome) => outcome.err(),
+            _ => None,
+        });
+        let mut failures = unsaved.chain(records.err().map(HostError::Unsaved));
+        let first = failures.next();
+        for cause in failures {
+            tracing::error!("{cause}");
+        }
+        first.map_or(Ok(()), Err)
+    }
+}
+
+/// The phases of the tick.
+impl Lobby {
+    /// Runs one phase, under the name that the watchdog shows.
+    fn phase(&mut self, name: &'static str, work: fn(&mut Self)) {
+        monitor::enter(name);
+        work(self);
+    }
+
+    fn take_hashed_passwords(&mut self) {
+        let parts = &mut self.parts;
+        while let Some(hashed) = parts.passwords.take_result() {
+            match hashed {
+                Hashed::Login(id, hash) => {
+                    if let Some(result) =
+                        parts.with_logins(|logins, gate| logins.finish_hashing(id, hash, gate))
+                    {
+                        actions::conclude_login(parts, result);
+                    }
+                }
+                Hashed::Changed(change) => actions::apply_password_change(parts, change),
+                Hashed::Refused(requester, reason) => parts.answer(requester, Err(vec![reason])),
+            }
+        }
+    }
+
+    fn advance_logins(&mut self) {
+        let parts = &mut self.parts;
+        for refused in parts.logins.accept(&parts.env, &parts.members) {
+            actions::conclude_login(parts, Err(refused));
+        }
+        // Each login is concluded before the next goes on, which may want the same name or the last place.
+        for id in parts.logins.ids() {
+            if let Some(result) = parts.with_logins(|logins, gate| logins.advance(id, gate)) {
+                actions::conclude_login(parts, result);
+            }
+        }
+        parts.with_logins(|logins, gate| logins.prune_join_requests(gate));
+    }
+
+    fn top_up_quotas(&mut self) {
+        let Parts { env, members, .. } = &self.parts;
+        for (id, reason) in self.quotas.top_up(members, env.settings(), env.now()) {
+            actions::disconnect(&mut self.parts, id, &reason);
+        }
+    }
+
+    fn receive_from_members(&mut self) {
+        let received = self.parts.members.receive(self.parts.env.now());
+        for (id, request) in received.requests {
+            requests::handle(&mut self.parts, &self.commands, id, request);
+        }
+        for (id, reason) in received.failures {
+            actions::disconnect(&mut self.parts, id, &reason);
+        }
+    }
+
+    fn run_console(&mut self) {
+        while !self.is_stopping()
+            && let Some(line) = self
+                .parts
+                .console
+                .take_next(&self.parts.rooms, |line| commands::is_for_room(&self.parts.env, line))
+        {
+            let command = without_secrets(&line);
+            tracing::debug!(event = "command", command, "the console ran {command}");
+            self.commands.run(&mut self.parts, Requester::Console, line);
+            self.save_records();
+        }
+    }
+
+    fn advance_rooms(&mut self) {
+        self.parts.rooms.tick(&self.parts.env, &self.parts.members);
+    }
+
+    fn publish_listing(&mut self) {
+        let Parts { env, members, rooms, worlds, .. } = &mut self.parts;
+        self.listing.publish(env, members, rooms, worlds);
+    }
+
+    fn save_records(&mut self) {
+        let now = self.now();
+        if !self.parts.with_records(|writer, stored| writer.save(stored, now)) {
+            return;
+        }
+        self.parts.release_held_answers();
+        let Parts { env, accounts, records, .. } = &self.parts;
+        let has_stored_accounts = accounts.count() > 0 && records.failure().is_none();
+        if has_stored_accounts
+            && env.settings().owner.is_none()
+            && !std::mem::replace(&mut self.has_noted_accounts, true)
+            && let Err(cause) = env.data().note_accounts()
+        {
+            tracing::warn!("{cause}");
+        }
+    }
+
+    fn advance_backups(&mut self) {
+        let (now, parts) = (self.now(), &mut self.parts);
+        if let Some((requester, answer)) = parts.backups.collect(&parts.env) {
+            parts.answer(requester, answer);
+        }
+        // A backup waits until the accounts are stored, so that it has them as they are now.
+        if parts.backups.is_due(&parts.env)
+            && parts.with_records(|writer, stored| writer.save(stored, now))
+            && let Some((requester, refusal)) =
+                parts.backups.begin(&parts.env, &parts.rooms, &parts.worlds)
+        {
+            parts.answer(requester, refusal);
+        }
+    }
+
+    fn publish_metrics(&mut self) {
+        let parts = &mut self.parts;
+        let Some(counted) = parts.counters.take_due(&parts.env, &parts.members) else { return };
+        parts.env.monitor().publish(Metrics {
+            accounts: parts.accounts.count(),
+            queues: vec![
+                ("logins", parts.logins.count()),
+                ("passwords", parts.passwords.waiting()),
+                ("console", parts.console.pending()),
+                ("news", parts.rooms.waiting_messages()),
+            ],
+            last_backup_at: parts.backups.last_made_at(),
+            is_backup_failing: parts.backups.is_failing(),
+            is_saving_accounts_failing: parts.records.failure().is_some(),
+            ..counted
+        });
+    }
+}
+
+/// What a [`Host`](crate::Host) or a [`Server`](crate::Server) asks between ticks.
+impl Lobby {
     pub(crate) fn monitor(&self) -> Monitor {
-        self.services.monitor.clone()
+        self.parts.env.monitor().clone()
     }
 
     pub(crate) fn now(&self) -> Duration {
-        self.now
+        self.parts.env.now()
     }
 
     pub(crate) fn is_ready(&self) -> bool {
@@ -179,7 +329,7 @@ impl Lobby {
     }
 
     pub(crate) fn is_stopping(&self) -> bool {
-        self.is_stopping
+        self.parts.env.is_stopping()
     }
 
     /// An error if the first world could not be opened, and the server cannot start.
@@ -189,68 +339,61 @@ impl Lobby {
 
     /// For a host with no real clock.
     pub(crate) fn set_calendar(&mut self, time: SystemTime) {
-        self.opened_at = time - self.now;
+        self.parts.env.set_calendar(time);
     }
 
     pub(crate) fn set_paused(&mut self, is_paused: bool) {
-        self.wants_pause = is_paused;
+        self.parts.rooms.set_paused(is_paused);
     }
 
     pub(crate) fn open_to_friends(&mut self, listener: Box<dyn Listener>) {
-        self.logins.listeners.push(listener);
-        self.apply_settings();
+        self.parts.logins.add_listener(listener);
+        self.parts.apply_settings();
+    }
+
+    pub(crate) fn submit(&mut self, line: &str) {
+        self.parts.console.submit(line);
+    }
+
+    pub(crate) fn submit_script(&mut self, script: Script) {
+        self.parts.console.submit_script(&self.parts.env, &self.parts.rooms, script);
+    }
+
+    /// The console's room answers if there is one, since it knows its world's commands and names.
+    pub(crate) fn complete(&self, line: String, answer: Sender<Completions>) {
+        match self.console_handle() {
+            Some(room) => room.send(ToRoom::Complete(line, answer)),
+            None => _ = answer.send(self.commands.complete_name(line)),
+        }
+    }
+
+    pub(crate) fn pending_commands(&self) -> usize {
+        self.parts.console.pending()
+    }
+
+    pub(crate) fn take_replies(&mut self) -> Vec<Reply> {
+        self.parts.console.take_replies()
+    }
+
+    pub(crate) fn console_handle(&self) -> Option<&RoomHandle> {
+        self.parts.rooms.get(self.parts.console.room()).map(RoomEntry::handle)
+    }
+
+    pub(crate) fn console_handle_mut(&mut self) -> Option<&mut RoomHandle> {
+        self.parts.rooms.get_mut(self.parts.console.room()).map(RoomEntry::handle_mut)
     }
 
     pub(crate) fn handles(&mut self) -> impl Iterator<Item = &mut RoomHandle> {
-        self.halls.values_mut().map(|hall| &mut hall.handle)
+        self.parts.rooms.iter_mut().map(RoomEntry::handle_mut)
     }
 
     pub(crate) fn wait_for_workers(&mut self) {
-        self.passwords.wait();
-        self.records.wait();
+        self.parts.passwords.wait();
+        self.parts.records.wait();
         self.handles().for_each(RoomHandle::wait_for_workers);
         // A backup waits for rooms to save, which takes further ticks.
-        if !self.halls.values().filter_map(|it| it.handle.room()).any(Room::is_saving_for_backup) {
-            self.keeper.wait();
+        if !self.handles().filter_map(|handle| handle.room()).any(Room::is_saving_for_backup) {
+            self.parts.backups.wait();
         }
-    }
-
-    /// Rooms save side by side. An error is the first world or record that could not be saved.
-    pub(crate) fn close(mut self) -> Result<(), HostError> {
-        let records = self.records.save_and_wait();
-        self.release_held_answers();
-        let reason = Text::key("end-shutdown");
-        self.logins.close_all(&reason);
-        for (&id, hall) in &self.halls {
-            hall.handle.send(ToRoom::Close(Requester::Timer(id), EndReason::Shutdown));
-        }
-        self.members.values().for_each(|member| member.connection.close(&reason));
-        let now = self.now;
-        self.handles().for_each(|room| room.tick(&|| now));
-        self.halls.clear();
-        if self.keeper.is_busy() {
-            tracing::info!("waiting for the backup that is under way");
-        }
-        let outcomes = self.news.try_iter().filter_map(|(_, news)| match news {
-            ToLobby::Closed(outcome) => outcome.err(),
-            _ => None,
-        });
-        let mut failures = outcomes.chain(records.err().map(HostError::Unsaved));
-        let first = failures.next();
-        failures.for_each(|cause| tracing::error!("{cause}"));
-        first.map_or(Ok(()), Err)
-    }
-
-    fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
-    fn wall_time(&self) -> SystemTime {
-        self.start.map_or(self.opened_at + self.now, |_| SystemTime::now())
-    }
-
-    /// Seconds since 1970, in which bans and mutes are stored.
-    fn wall_s(&self) -> u64 {
-        self.wall_time().duration_since(SystemTime::UNIX_EPOCH).map_or(0, |it| it.as_secs())
     }
 }

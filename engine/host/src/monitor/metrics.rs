@@ -20,7 +20,7 @@ pub struct Metrics {
     pub accounts: usize,
     pub logins: u64,
     /// Connections that ended before or after their login, by the reason that they were given.
-    pub endings: BTreeMap<String, u64>,
+    pub disconnections: BTreeMap<String, u64>,
     pub traffic: Traffic,
     /// Waiting to go out, to all players together.
     pub backlog_bytes: usize,

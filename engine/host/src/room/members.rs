@@ -312,7 +312,8 @@ impl Room {
         self.lobby.send(ToLobby::Disconnected(id, reason));
     }
 
-    /// Lets in the members whose records have been read. A name is in a room only once, so its record cannot change meanwhile.
+    /// Lets in the members whose records have been read. A name is in a room only once, so its record
+    /// cannot change meanwhile.
     fn take_player_records(&mut self) {
         while let Some((id, epoch, record)) = self.records.take() {
             let is_awaited = |member: &&RoomMember| matches!(member.stage, Stage::Ready(now, true) if now == epoch);
@@ -332,7 +333,8 @@ impl Room {
         }
     }
 
-    /// Lets in the members who have the content and need nothing from the disk, and starts reading the records of the rest.
+    /// Lets in the members who have the content and need nothing from the disk, and starts reading the
+    /// records of the rest.
     fn admit_ready_members(&mut self) {
         let Some(current) = &self.current else { return };
         let (saver, mut at_once) = (current.level.saver(), Vec::new());

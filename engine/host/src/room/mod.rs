@@ -1,6 +1,7 @@
 //! A room: the people in it, and the world that they are in, which travel replaces.
 //!
-//! A room takes [`ToRoom`] messages from the lobby and sends [`ToLobby`] messages back. It decides nothing about who may do what.
+//! A room takes [`ToRoom`] messages from the lobby and sends [`ToLobby`] messages back. It decides
+//! nothing about who may do what.
 
 mod handle;
 mod members;

@@ -17,7 +17,7 @@ use crate::{
     HostError,
     destination::{Destination, is_same_folder},
     level::Level,
-    messages::{Requester, ToLobby},
+    messages::{Requester, RunningWorld, ToLobby},
     room_commands::{RoomCommands, scrub_secrets},
 };
 
@@ -209,18 +209,17 @@ impl Room {
                 travel.step("navigation", clock);
                 level.begin_play();
                 travel.step("begin play", clock);
-                let (world_serial, destination, mode) =
-                    (self.world_serial, travel.destination.clone(), mode.clone());
                 let store = level.saver().store();
-                let (is_throwaway, reserved) =
-                    (store.is_throwaway(), store.config().reserved_players.clone());
-                self.lobby.send(ToLobby::Arrived {
-                    world_serial,
-                    destination,
-                    mode,
+                let world = RunningWorld {
+                    serial: self.world_serial,
+                    mode: mode.clone(),
                     is_arena,
-                    is_throwaway,
-                    reserved,
+                    is_throwaway: store.is_throwaway(),
+                };
+                self.lobby.send(ToLobby::Arrived {
+                    destination: travel.destination.clone(),
+                    world,
+                    reserved: store.config().reserved_players.clone(),
                 });
                 travel.stage = TravelStage::AwaitingPlayers;
             }
@@ -247,7 +246,8 @@ impl Room {
         travel.step("end play", clock);
         self.save_or_play_on()?;
         travel.step("save", clock);
-        // The destination may be the world that was just saved, or a copy of it, and has then changed since it was opened.
+        // The destination may be the world that was just saved, or a copy of it, and has then changed
+        // since it was opened.
         if let Some(old) = self.current.as_mut().filter(|it| it.is_kept_in(&prepared.opened.dir)) {
             let again = travel.destination.open(&self.services, Some(old.held()));
             prepared = again.inspect_err(|_| old.level.begin_play())?;

@@ -21,7 +21,7 @@ use crate::HostError;
 #[derive(Clone, Debug, PartialEq)]
 pub struct SettingsFile {
     pub path: PathBuf,
-    /// Whether it has to exist.
+    /// Whether the file has to exist.
     pub is_required: bool,
     pub overrides: Vec<Override>,
     /// Replaces both `port` and the port of `listen`.
@@ -40,11 +40,11 @@ pub struct SettingsError {
     cause: String,
 }
 
-/// With the byte of the file at which it is.
-type Fault = (Option<usize>, String);
+/// The offset in the file of an error, and its cause.
+type ParseError = (Option<usize>, String);
 
 /// A key or a section, as it stands in the file.
-struct Entry {
+struct KeySpan {
     key: String,
     name: std::ops::Range<usize>,
     end: usize,
@@ -65,7 +65,9 @@ impl SettingsFile {
         };
         let line_of = |at| 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
         let mut table = parse(&text).map_err(|(at, cause)| error(at.map(line_of), cause))?;
-        self.overrides.iter().for_each(|Override(overriding)| merge(&mut table, overriding));
+        for Override(overriding) in &self.overrides {
+            merge(&mut table, overriding);
+        }
         let mut settings: Settings =
             table.try_into().map_err(|cause| error(None, cause.message().to_owned()))?;
         if let Some(port) = self.port {
@@ -77,7 +79,7 @@ impl SettingsFile {
         Ok(Settings { file: Some(self.clone()), ..settings })
     }
 
-    /// Writes one that explains every key, unless there is one. Returns whether it did.
+    /// Writes a file that explains every key, unless there is one. Returns whether it did.
     pub fn create_if_missing(&self) -> io::Result<bool> {
         if self.path.symlink_metadata().is_ok() {
             return Ok(false);
@@ -88,38 +90,38 @@ impl SettingsFile {
     }
 }
 
-fn parse(text: &str) -> Result<Table, Fault> {
+fn parse(text: &str) -> Result<Table, ParseError> {
     let located =
         |error: toml::de::Error| (error.span().map(|it| it.start), error.message().into());
     let mut entries = entries("", DeTable::parse(text).map_err(located)?.get_ref());
     entries.sort_by_key(|entry| entry.name.start);
     let mut text = text.to_owned();
-    for Entry { key, name, .. } in &entries {
+    for KeySpan { key, name, .. } in &entries {
         check_known(key).map_err(|cause| (Some(name.start), cause))?;
         text.get_mut(name.clone()).into_iter().for_each(str::make_ascii_lowercase);
     }
     let settings: Settings = toml::from_str(&text).map_err(|error| {
-        let (at, cause): Fault = located(error);
-        let holds = |it: &&Entry| at.is_some_and(|at| (it.name.start..it.end).contains(&at));
+        let (at, cause): ParseError = located(error);
+        let holds = |it: &&KeySpan| at.is_some_and(|at| (it.name.start..it.end).contains(&at));
         let key = entries.iter().rfind(holds).map(|it| format!("{}: ", it.key));
         (at, key.unwrap_or_default() + &in_plain_words(&cause))
     })?;
     settings.check().map_err(|cause| {
         let is_blamed =
-            |it: &&Entry| matches!(cause, HostError::Setting { key, .. } if key == it.key);
+            |it: &&KeySpan| matches!(cause, HostError::Setting { key, .. } if key == it.key);
         (entries.iter().find(is_blamed).map(|it| it.name.start), cause.to_string())
     })?;
     text.parse().map_err(located)
 }
 
-fn entries(section: &str, table: &DeTable) -> Vec<Entry> {
+fn entries(section: &str, table: &DeTable) -> Vec<KeySpan> {
     let mut found = Vec::new();
     for (name, value) in table {
         let key = dotted(section, &name.get_ref().to_ascii_lowercase());
         if let DeValue::Table(inner) = value.get_ref() {
             found.extend(entries(&key, inner));
         }
-        found.push(Entry { key, name: name.span(), end: value.span().end });
+        found.push(KeySpan { key, name: name.span(), end: value.span().end });
     }
     found
 }

@@ -283,11 +283,11 @@ fn within<T: PartialOrd + Display>(
     value: T,
     range: RangeInclusive<T>,
 ) -> Result<(), HostError> {
-    let expected = || format!("from {} to {}, not {value}", range.start(), range.end());
-    range
-        .contains(&value)
-        .then_some(())
-        .ok_or_else(|| HostError::Setting { key, expected: expected() })
+    if !range.contains(&value) {
+        let expected = format!("from {} to {}, not {value}", range.start(), range.end());
+        return Err(HostError::Setting { key, expected });
+    }
+    Ok(())
 }
 
 /// Reads one of an enum's words, in any letter case.

@@ -5,7 +5,7 @@ use loam_protocol::{Credential, Password};
 use loam_store::Backups;
 use tempfile::TempDir;
 
-use crate::{Player, Running, eventually};
+use crate::{Player, Running, wait_until};
 
 fn start(data: &Path) -> Running {
     let mut command = Command::new(env!("CARGO_BIN_EXE_loam-server"));
@@ -31,9 +31,9 @@ fn a_backup_made_during_play_restores_every_world_and_the_accounts() {
     writeln!(running.child.stdin.as_ref().unwrap(), "backup {}", dest.display()).unwrap();
     let reply = std::thread::scope(|scope| {
         let reply = scope.spawn(|| running.next_reply());
-        eventually(|| {
+        wait_until(|| {
             ann.step(&Intent { walk: [0.0, 1.0].into(), jump: true, ..Intent::default() });
-            reply.is_finished().then_some(())
+            reply.is_finished()
         });
         reply.join().unwrap()
     });

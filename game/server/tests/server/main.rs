@@ -115,6 +115,11 @@ fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+#[track_caller]
+fn wait_until(mut holds: impl FnMut() -> bool) {
+    eventually(|| Some(holds()).filter(|&holds| holds));
+}
+
 struct Player {
     client: Client,
     start: Instant,
@@ -196,7 +201,7 @@ fn a_second_server_and_bad_files_are_refused_and_change_nothing() {
     assert!(!other.join("world.toml").exists());
 
     let good = fs::read_to_string(world.join("world.toml")).unwrap();
-    let faults = [
+    let cases = [
         (
             "world.toml",
             good.replace("backend = \"rocksdb\"", "backend = \"redis\""),
@@ -207,7 +212,7 @@ fn a_second_server_and_bad_files_are_refused_and_change_nothing() {
         ("world.toml", good[..good.len() / 2].to_owned() + "\0[", "world.toml"),
         ("server.toml", "[tick]\r\nrat = 20".to_owned(), "line 2"),
     ];
-    for (file, text, cause) in faults {
+    for (file, text, cause) in cases {
         let dir = Scratch::new();
         fs::write(dir.path().join(file), &text).unwrap();
         refused(&mut server(dir.path()), 1, cause);

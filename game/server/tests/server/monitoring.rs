@@ -9,7 +9,7 @@ use std::{
 use loam_client::{Intent, Options};
 use serde_json::Value;
 
-use crate::{Player, Running, eventually, refused, server};
+use crate::{Player, Running, eventually, refused, server, wait_until};
 
 struct Watched {
     running: Running,
@@ -111,13 +111,13 @@ fn requests_are_bounded_in_size_and_number() {
     }
     let connect = |_| TcpStream::connect(&watched.metrics).unwrap();
     let mut silent: Vec<_> = (0..15).map(connect).collect();
-    eventually(|| watched.get("/").contains("404").then_some(()));
-    eventually(|| {
+    wait_until(|| watched.get("/").contains("404"));
+    wait_until(|| {
         silent.push(connect(0));
-        watched.get("/").is_empty().then_some(())
+        watched.get("/").is_empty()
     });
     drop(silent);
-    eventually(|| watched.get("/health").ends_with("\r\n\r\nok\n").then_some(()));
+    wait_until(|| watched.get("/health").ends_with("\r\n\r\nok\n"));
 }
 
 #[cfg(target_os = "linux")]
@@ -139,7 +139,7 @@ fn a_stuck_tick_is_logged_fails_the_health_check_and_starves_systemds_watchdog()
         };
         std::iter::from_fn(receive).collect::<String>()
     };
-    let notified = |word: &str| eventually(|| notices().contains(word).then_some(()));
+    let notified = |word: &str| wait_until(|| notices().contains(word));
     let (program, mut shell) = (server(&world), Command::new("sh"));
     shell.args(["-c", "WATCHDOG_PID=$$ exec \"$@\"", "sh"]).arg(program.get_program());
     shell.args(program.get_args()).args(["--set", "tick.stuck_after_s=1"]);
@@ -219,5 +219,5 @@ fn deleting_the_world_fails_the_save_and_the_health_check() {
     let mut watched = Watched::start(&mut server(&dir.path().join("world")), &dir);
     fs::remove_dir_all(dir.path().join("world")).unwrap();
     assert!(watched.running.ask("save").starts_with("error"));
-    eventually(|| watched.get("/health").starts_with("HTTP/1.1 503").then_some(()));
+    wait_until(|| watched.get("/health").starts_with("HTTP/1.1 503"));
 }

@@ -4,7 +4,7 @@ use crate::{Running, refused, server};
 
 #[test]
 fn a_fault_in_the_file_is_given_its_line_and_a_suggestion() {
-    let faults: [(&[u8], &str); 9] = [
+    let cases: [(&[u8], &str); 9] = [
         (b"\nplayer_max = 5", "line 2: unknown key `player_max`; did you mean `players_max`?"),
         (b"rate = 5", "line 1: unknown key `rate`; did you mean `rate`, under [tick]?"),
         (b"[tick]\n\nmotd = ''", "line 3: unknown key `tick.motd`; did you mean `motd`, above"),
@@ -18,7 +18,7 @@ fn a_fault_in_the_file_is_given_its_line_and_a_suggestion() {
         (b"port = 1\nmotd = hello", "line 2: "),
         (b"\xff\xfep\0", "server.toml: it is not UTF-8"),
     ];
-    for (text, cause) in faults {
+    for (text, cause) in cases {
         let dir = crate::Scratch::new();
         fs::write(dir.path().join("server.toml"), text).unwrap();
         refused(&mut server(dir.path()), 1, cause);
@@ -49,10 +49,10 @@ fn the_first_start_writes_the_file_and_reload_applies_what_it_can() {
     assert_eq!(running.next_reply(), "needs a restart: port");
     assert_eq!(running.ask("reload"), "needs a restart: port");
 
-    for fault in
+    for invalid in
         ["motd = 'Lost'\n[tick]\nrate = 0", "motd = 'Lost'\n[rooms]\nrotation = ['nowhere']"]
     {
-        fs::write(&file, fault).unwrap();
+        fs::write(&file, invalid).unwrap();
         assert!(running.ask("reload").starts_with("error: Nothing was changed: "));
     }
     assert_eq!(running.ask("motd"), "Welcome");

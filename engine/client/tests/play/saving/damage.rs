@@ -79,14 +79,14 @@ fn an_empty_or_garbled_file_is_named_and_nothing_changes() {
     rig.log_in(with_password("ann", "correct horse"));
     let dir = closed(rig);
     let world = fs::read_to_string(dir.path().join("world.toml")).unwrap();
-    let faults: [(_, &[u8]); 5] = [
+    let cases: [(_, &[u8]); 5] = [
         ("world.toml", b""),
         ("world.toml", b"\0\0\xff seed"),
         ("world.toml", &world.replace("backend = \"rocksdb\"", "backend = \"dummy\"").into_bytes()),
         ("accounts/accounts.toml", b""),
         ("accounts/accounts.toml", b"format = \0"),
     ];
-    for (name, bytes) in faults {
+    for (name, bytes) in cases {
         let (path, own) = (dir.path().join(name), dir.path().join(name).with_file_name("db"));
         let good = fs::read(&path).unwrap();
         fs::write(&path, bytes).unwrap();

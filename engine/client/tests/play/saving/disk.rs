@@ -97,20 +97,19 @@ impl State {
         Some(facts)
     }
 
-    fn note_sync(&mut self, path: &Path) -> Option<()> {
-        let facts = self.hold(path)?;
-        if facts.is_dir() {
-            let names = fs::read_dir(path).ok()?.flatten();
+    fn note_sync(&mut self, path: &Path) {
+        let Some(facts) = self.hold(path) else { return };
+        if !facts.is_dir() {
+            self.contents.extend(fs::read(path).map(|bytes| (facts.ino(), bytes)));
+        } else if let Ok(names) = fs::read_dir(path) {
             let listing = names
+                .flatten()
                 .filter_map(|it| {
                     self.hold(&it.path()).map(|facts| (it.file_name(), facts.ino(), facts.is_dir()))
                 })
                 .collect();
             self.listings.insert(facts.ino(), listing);
-        } else {
-            self.contents.insert(facts.ino(), fs::read(path).ok()?);
         }
-        Some(())
     }
 }
 
@@ -120,7 +119,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// With a path that leads to the open file, whatever becomes of its name.
 fn watched(descriptor: c_int) -> Option<(Arc<Mutex<State>>, PathBuf)> {
-    (descriptor > 2 && DISK_COUNT.load(Ordering::SeqCst) > 0).then_some(())?;
+    if descriptor <= 2 || DISK_COUNT.load(Ordering::SeqCst) == 0 {
+        return None;
+    }
     let link = PathBuf::from(format!("/proc/self/fd/{descriptor}"));
     let path = fs::read_link(&link).ok()?;
     let state = lock(&DISKS).iter().find(|(root, _)| path.starts_with(root))?.1.clone();

@@ -1,128 +1,124 @@
 //! Commands about accounts, privileges and the allow-list.
 
-use loam_commands::{ANYONE, Arguments, Tree};
-use loam_protocol::{ChatKind, LobbyEvent, Password, PlayerName, Privileges, Text};
+use loam_commands::{ANYONE, MODERATE, SERVER, Tree};
+use loam_protocol::{ChatKind, Password, PlayerName, Privileges, Text};
 
-use super::{Handler, MODERATE, Run, SERVER, done, later, listed, reply, word};
-use crate::{lobby::Lobby, messages::Requester};
+use super::handler::{CommandResult, Handler, LobbyCall, Response, done, reply, reply_list};
+use crate::{
+    lobby::{actions, parts::Parts},
+    messages::Requester,
+};
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add_handler(ANYONE, "password <old-and-new:text>", set_own_password);
-    tree.add_handler(ANYONE, "logout", |lobby, requester, _| {
-        let identity = lobby.player(requester)?.1.name.identity();
-        lobby.log_out(&identity);
-        Ok(done(()))
+    tree.add(ANYONE, "password <old-and-new:text>", set_own_password);
+    tree.add(ANYONE, "logout", |lobby, call| {
+        actions::log_out(lobby, call.actor.player()?.1);
+        done()
     });
-    tree.add_handler(ANYONE, "privileges [player:word]", show_privileges);
-    tree.add_handler(SERVER, "op <player:word>", |lobby, requester, call| {
-        change(lobby, requester, call, |_| Privileges::all())
+    tree.add(ANYONE, "privileges [player:word]", show_privileges);
+    tree.add(SERVER, "op <player:word>", |lobby, call| {
+        change_privileges(lobby, call, |_| Privileges::all())
     });
-    tree.add_handler(SERVER, "deop <player:word>", |lobby, requester, call| {
-        let usual = lobby.settings().accounts.privileges();
-        change(lobby, requester, call, |held| held & usual)
+    tree.add(SERVER, "deop <player:word>", |lobby, call| {
+        let usual = lobby.env.settings().accounts.privileges();
+        change_privileges(lobby, call, |held| held & usual)
     });
-    tree.add_handler(
+    tree.add(
         SERVER,
         "grant <player:word> <privilege:play|chat|rooms|moderate|world|server>",
-        |lobby, requester, call| change(lobby, requester, call, |held| held | privilege(call)),
+        |lobby, call| change_privileges(lobby, call, |held| held | privilege(call)),
     );
-    tree.add_handler(
+    tree.add(
         SERVER,
         "revoke <player:word> <privilege:play|chat|rooms|moderate|world|server>",
-        |lobby, requester, call| change(lobby, requester, call, |held| held - privilege(call)),
+        |lobby, call| change_privileges(lobby, call, |held| held - privilege(call)),
     );
-    tree.add_handler(SERVER, "account list", |lobby, _, _| {
-        listed("account-list", lobby.records.accounts.values().map(|it| &it.name))
+    tree.add(SERVER, "account list", |lobby, _| reply_list("account-list", lobby.accounts.names()));
+    tree.add(SERVER, "account password <player:word> <password:text>", |lobby, call| {
+        let (name, password) = (other_player(call)?, Password(call.text("password")?));
+        lobby.passwords.change(call.actor.requester(), name, password)?;
+        Ok(Response::Later)
     });
-    tree.add_handler(
-        SERVER,
-        "account password <player:word> <password:text>",
-        |lobby, requester, call| {
-            let name = anothers_name(lobby, requester, call)?;
-            lobby.change_password(requester, name, Password(word(call, "password")?)).map(later)
-        },
-    );
-    tree.add_handler(SERVER, "account reset <player:word>", |lobby, requester, call| {
-        if matches!(requester, Requester::Timer(_)) {
+    tree.add(SERVER, "account reset <player:word>", |lobby, call| {
+        if matches!(call.actor.requester(), Requester::Timer(_)) {
             return Err(Text::key("password-not-timed"));
         }
-        lobby.reset_password(requester, anothers_name(lobby, requester, call)?).map(later)
+        lobby.passwords.reset(call.actor.requester(), other_player(call)?)?;
+        Ok(Response::Later)
     });
-    tree.add_handler(SERVER, "account logout <player:word>", |lobby, _, call| {
-        registered(lobby, call).map(|identity| lobby.log_out(&identity)).map(done)
+    tree.add(SERVER, "account logout <player:word>", |lobby, call| {
+        actions::log_out(lobby, &registered_player(lobby, call)?);
+        done()
     });
-    tree.add_handler(SERVER, "account delete <player:word>", |lobby, _, call| {
-        registered(lobby, call).map(|identity| lobby.delete_account(&identity)).map(done)
+    tree.add(SERVER, "account delete <player:word>", |lobby, call| {
+        actions::delete_account(lobby, &registered_player(lobby, call)?);
+        done()
     });
-    tree.add_handler(MODERATE, "admit <player:word>", |lobby, _, call| {
-        lobby.answer_knock(&call.player_name()?, true).map(done)
+    tree.add(MODERATE, "admit <player:word>", |lobby, call| answer_join_request(lobby, call, true));
+    tree.add(MODERATE, "refuse <player:word>", |lobby, call| {
+        answer_join_request(lobby, call, false)
     });
-    tree.add_handler(MODERATE, "refuse <player:word>", |lobby, _, call| {
-        lobby.answer_knock(&call.player_name()?, false).map(done)
+    tree.add(MODERATE, "allow list", show_allowed);
+    tree.add(MODERATE, "allow add <player:word>", |lobby, call| {
+        lobby.moderation.allow(call.arguments.player_name()?);
+        show_allowed(lobby, call)
     });
-    tree.add_handler(MODERATE, "allow list", show_allowed);
-    tree.add_handler(MODERATE, "allow add <player:word>", |lobby, requester, call| {
-        let name = call.player_name()?;
-        lobby.records.allowed.insert(name.identity(), name);
-        show_allowed(lobby, requester, call)
-    });
-    tree.add_handler(MODERATE, "allow remove <player:word>", disallow);
+    tree.add(MODERATE, "allow remove <player:word>", disallow);
 }
 
-fn privilege(call: &Arguments) -> Privileges {
-    call.optional::<String>("privilege")
-        .and_then(|name| Privileges::named(&name))
-        .unwrap_or_default()
+fn privilege(call: &LobbyCall) -> Privileges {
+    call.optional_text("privilege").and_then(|name| Privileges::named(&name)).unwrap_or_default()
 }
 
-fn registered(lobby: &Lobby, call: &Arguments) -> Result<String, Text> {
-    let name = call.player_name()?;
-    Some(name.identity())
-        .filter(|it| lobby.records.accounts.contains_key(it))
-        .ok_or_else(|| unknown(&name))
+fn registered_player(lobby: &Parts, call: &LobbyCall) -> Result<PlayerName, Text> {
+    let name = call.arguments.player_name()?;
+    if lobby.accounts.contains(&name) { Ok(name) } else { Err(unknown(&name)) }
 }
 
 fn unknown(name: &PlayerName) -> Text {
     Text::key("account-unknown").with("player", name)
 }
 
-/// An operator's unattended client must not give their account away.
-fn anothers_name(
-    lobby: &Lobby,
-    requester: Requester,
-    call: &Arguments,
-) -> Result<PlayerName, Text> {
-    let name = call.player_name()?;
+/// The player that is named, who may not be the caller: an operator's unattended client must not give
+/// their account away.
+fn other_player(call: &LobbyCall) -> Result<PlayerName, Text> {
+    let name = call.arguments.player_name()?;
     if name.is_of_computer() {
         Err(Text::key("end-name-reserved").with("player", name))
-    } else if lobby.player(requester).is_ok_and(|(_, member)| member.name == name) {
+    } else if call.actor.is(Some(&name)) {
         Err(Text::key("password-own"))
     } else {
         Ok(name)
     }
 }
 
-fn set_own_password(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
-    let (_, member) = lobby.player(requester)?;
-    let (name, address, typed) = (member.name.clone(), member.address, word(call, "old-and-new")?);
-    lobby.afford_chore(requester)?;
-    match lobby.records.accounts.get(&name.identity()) {
+fn set_own_password(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
+    let Parts { env, members, accounts, passwords, .. } = lobby;
+    let (requester, (_, name)) = (call.actor.requester(), call.actor.player()?);
+    let typed = call.text("old-and-new")?;
+    members.limit_costly_request(&call.actor, env.now())?;
+    match accounts.get(name) {
         Some(account) if !account.password_hash.is_empty() => {
-            return lobby.passwords.change_own(requester, account, typed, lobby.now).map(later);
+            passwords.change_own(requester, account, typed, env.now())?
         }
-        // A friend whom the host has let in has none yet.
-        Some(_) => {}
-        None => lobby.allow_registration(address)?,
+        // A friend whom a game's owner has let in has no password yet.
+        Some(_) => passwords.change(requester, name.clone(), Password(typed))?,
+        None => {
+            passwords.pay_for_registration(env, accounts, members.of(&call.actor)?.address())?;
+            passwords.change(requester, name.clone(), Password(typed))?;
+        }
     }
-    lobby.change_password(requester, name, Password(typed)).map(later)
+    Ok(Response::Later)
 }
 
-impl Lobby {
-    /// `None` for a name that is neither here nor registered.
-    pub(in crate::lobby) fn privileges_of(&self, name: &PlayerName) -> Option<Privileges> {
-        let online = self.member_named(name.as_str()).ok().map(|(_, member)| member.privileges);
-        online.or_else(|| Some(self.records.accounts.get(&name.identity())?.privileges))
+fn answer_join_request(lobby: &mut Parts, call: &LobbyCall, is_admitted: bool) -> CommandResult {
+    let name = call.arguments.player_name()?;
+    if let Some(result) =
+        lobby.with_logins(|logins, gate| logins.answer_join_request(&name, is_admitted, gate))?
+    {
+        actions::conclude_login(lobby, result);
     }
+    done()
 }
 
 fn describe(name: &PlayerName, privileges: Privileges) -> Text {
@@ -133,69 +129,55 @@ fn describe(name: &PlayerName, privileges: Privileges) -> Text {
         .with("names", names.join(", "))
 }
 
-fn show_privileges(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
-    let name = match call.optional::<String>("player") {
-        Some(_) => call.player_name()?,
-        None => {
-            lobby.player(requester).map_err(|_| Text::key("command-needs-player"))?.1.name.clone()
-        }
+fn show_privileges(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
+    let name = match call.optional_text("player") {
+        Some(_) => call.arguments.player_name()?,
+        None => call.actor.name().cloned().ok_or_else(|| Text::key("command-needs-player"))?,
     };
-    reply(describe(&name, lobby.privileges_of(&name).ok_or_else(|| unknown(&name))?))
+    reply(describe(&name, actions::privileges_of(lobby, &name).ok_or_else(|| unknown(&name))?))
 }
 
-/// For good if they are registered; a guest keeps them until they leave.
-fn change(
-    lobby: &mut Lobby,
-    requester: Requester,
-    call: &Arguments,
-    to: impl FnOnce(Privileges) -> Privileges,
-) -> Run {
-    let name = call.player_name()?;
-    let privileges = to(lobby.privileges_of(&name).ok_or_else(|| unknown(&name))?);
-    let news = describe(&name, privileges);
-    tracing::info!("{}", lobby.english.translate(&news));
-    if let Some(it) = lobby.records.accounts.edit(&name.identity()) {
-        it.privileges = privileges;
-    }
-    let online = lobby.identities.get(&name.identity()).copied();
-    if let Some(member) = online.and_then(|id| lobby.members.get_mut(&id)) {
-        member.privileges = privileges;
-        member.send(LobbyEvent::Privileges(privileges));
-        if online != requester.member() {
-            member.tell(ChatKind::Notice, news.clone());
+/// The change is stored for a registered player. A guest keeps it until they leave.
+fn change_privileges(
+    lobby: &mut Parts,
+    call: &LobbyCall,
+    change: impl FnOnce(Privileges) -> Privileges,
+) -> CommandResult {
+    let name = call.arguments.player_name()?;
+    let privileges = change(actions::privileges_of(lobby, &name).ok_or_else(|| unknown(&name))?);
+    let notice = describe(&name, privileges);
+    tracing::info!("{}", lobby.env.translate(&notice));
+    lobby.accounts.set_privileges(&name, privileges);
+    if let Some(member) = lobby.members.named_mut(&name) {
+        member.set_privileges(privileges);
+        if !call.actor.is(Some(&name)) {
+            member.tell(ChatKind::Notice, notice.clone());
         }
-        if let Some(hall) = member
-            .place
-            .room
-            .filter(|_| !privileges.contains(Privileges::PLAY))
-            .and_then(|it| lobby.halls.get_mut(&it))
+        if !privileges.contains(Privileges::PLAY)
+            && let Some(room) = member.room().and_then(|id| lobby.rooms.get_mut(id))
         {
-            member.place.observes = true;
-            if let Some(game) = &mut hall.game {
-                game.vacate(&name);
-            }
+            member.set_observes(true);
+            room.vacate_seat(&name);
         }
-        lobby.listing.is_stale = true;
     }
-    reply(news)
+    reply(notice)
 }
 
-fn show_allowed(lobby: &mut Lobby, _: Requester, _: &Arguments) -> Run {
-    let key = if lobby.settings().accounts.allow_list { "allow-list-on" } else { "allow-list-off" };
-    listed(key, lobby.records.allowed.values())
+fn show_allowed(lobby: &mut Parts, _: &LobbyCall) -> CommandResult {
+    let key =
+        if lobby.env.settings().accounts.allow_list { "allow-list-on" } else { "allow-list-off" };
+    reply_list(key, lobby.moderation.allowed_names())
 }
 
-fn disallow(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
-    let name = call.player_name()?;
-    lobby.check_rank(requester, &name)?;
-    lobby.records.allowed.remove(&name.identity());
-    let is_enforced = lobby.settings().accounts.allow_list;
-    let online = lobby
-        .member_named(name.as_str())
-        .ok()
-        .filter(|(_, it)| is_enforced && !it.privileges.contains(SERVER));
-    if let Some((id, _)) = online {
-        lobby.disconnect(id, &Text::key("end-not-allowed").with("player", name));
+fn disallow(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
+    let name = call.arguments.player_name()?;
+    actions::check_rank(lobby, &call.actor, &name)?;
+    lobby.moderation.disallow(&name);
+    if lobby.env.settings().accounts.allow_list
+        && let Some(member) = lobby.members.named(&name)
+        && !member.privileges().contains(SERVER)
+    {
+        actions::disconnect(lobby, member.id(), &Text::key("end-not-allowed").with("player", name));
     }
-    show_allowed(lobby, requester, call)
+    show_allowed(lobby, call)
 }

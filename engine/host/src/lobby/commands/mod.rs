@@ -1,187 +1,125 @@
-//! The server's commands, which need no world. All others go to the caller's room.
+//! The commands that the lobby runs: those about accounts, rooms and the server, which need no world.
+//!
+//! To add one, register it in the `add_to` of its subject's file, and give its first word a `help-` message.
+//! Rooms learn of it from the grammar.
 
 mod accounts;
+mod chat;
+mod handler;
 mod moderation;
 mod rooms;
 mod seats;
+mod server;
+mod travel;
 
-use loam_commands::{ANYONE, Arguments, Caller, CommandId, MODERATE, SERVER, Tree};
-use loam_protocol::{ChatKind, LobbyEvent, RoomId, Text};
+use loam_commands::{ANYONE, Arguments, Caller, CommandId, Grammar, Tree};
+use loam_protocol::{Completions, Privileges, RoomId, Text};
 
-pub(super) use self::moderation::describe_sanction;
-use super::Lobby;
-use crate::messages::{Requester, ToRoom};
-use crate::secrets::log_refusal;
+use self::handler::{Handler, LobbyCall, Response};
+use super::{actor::Actor, env::Env, parts::Parts, rooms::RoomEntry};
+use crate::{
+    messages::{Requester, ToRoom},
+    secrets::log_refusal,
+};
 
-/// Further players cannot be ignored.
-const IGNORED_MAX: usize = 256;
+const HELP: &str = "help [command:word]";
 
-pub(crate) type Handler = fn(&mut Lobby, Requester, &Arguments) -> Run;
-type Run = Result<Reply, Text>;
-
-pub(crate) enum Reply {
-    Now(Vec<Text>),
-    /// Whatever has been set going will answer.
-    Later,
+pub(super) struct LobbyCommands {
+    tree: Tree<Handler>,
 }
 
-fn reply(text: Text) -> Run {
-    Ok(Reply::Now(vec![text]))
-}
+impl LobbyCommands {
+    /// Also returns the grammar for the rooms. That lacks `help`, since a room's own covers its world's
+    /// commands as well.
+    pub(super) fn new() -> (Self, Grammar) {
+        let mut tree = Tree::default();
+        chat::add_to(&mut tree);
+        server::add_to(&mut tree);
+        accounts::add_to(&mut tree);
+        moderation::add_to(&mut tree);
+        rooms::add_to(&mut tree);
+        travel::add_to(&mut tree);
+        seats::add_to(&mut tree);
 
-fn done((): ()) -> Reply {
-    Reply::Now(vec![Text::key("command-done")])
-}
-
-fn later((): ()) -> Reply {
-    Reply::Later
-}
-
-fn word(call: &Arguments, name: &str) -> Result<String, Text> {
-    call.get(name)
-}
-
-fn listed(key: &str, names: impl Iterator<Item = impl ToString>) -> Run {
-    let names: Vec<_> = names.map(|name| name.to_string()).collect();
-    reply(Text::key(key).with_count("count", names.len()).with("names", names.join(", ")))
-}
-
-/// Rooms know them too, for help and completion.
-pub(crate) fn commands() -> Tree<Handler> {
-    let mut tree = Tree::<Handler>::default();
-    tree.add_handler(ANYONE, "who", who);
-    tree.add_handler(ANYONE, "motd", |lobby, _, _| {
-        Ok(Reply::Now(lobby.motd().split('\n').map(Text::plain).collect()))
-    });
-    tree.add_handler(ANYONE, "tell <player:word> <text:text>", tell);
-    tree.add_handler(ANYONE, "team <text:text>", |lobby, requester, call| {
-        lobby.tell_team(requester, &word(call, "text")?).map(|()| Reply::Now(Vec::new()))
-    });
-    tree.add_handler(ANYONE, "ignore [player:word]", |lobby, requester, call| {
-        ignore(lobby, requester, call, true)
-    });
-    tree.add_handler(ANYONE, "unignore <player:word>", |lobby, requester, call| {
-        ignore(lobby, requester, call, false)
-    });
-    tree.add_handler(MODERATE, "say <text:text>", |lobby, requester, call| {
-        word(call, "text").map(|text| lobby.tell_everyone(requester, &text)).map(done)
-    });
-    tree.add_handler(SERVER, "stop", |lobby, _, _| {
-        lobby.is_stopping = true;
-        reply(Text::key("stop-done"))
-    });
-    tree.add_handler(SERVER, "backup [dest:text]", |lobby, requester, call| {
-        lobby.ask_backup(requester, call.optional("dest")).map(later)
-    });
-    tree.add_handler(SERVER, "reload", |lobby, requester, _| lobby.reload(requester));
-    accounts::add_to(&mut tree);
-    moderation::add_to(&mut tree);
-    rooms::add_to(&mut tree);
-    seats::add_to(&mut tree);
-    tree
-}
-
-pub(super) fn with_help() -> Tree<Handler> {
-    let mut tree = commands();
-    tree.add_handler(ANYONE, "help [command:word]", |lobby, requester, call| {
-        lobby
-            .tree
-            .help(call.optional::<String>("command").as_deref(), lobby.privileges(requester))
-            .map(Reply::Now)
-    });
-    tree
-}
-
-impl Lobby {
-    /// The room that is to run the line, unless the lobby is.
-    pub(super) fn room_for(&self, requester: Requester, line: &str) -> Option<RoomId> {
-        let first = line.trim_start_matches('/').split_whitespace().next().unwrap_or_default();
-        // A room's help covers the world's commands as well.
-        let is_for_room = !self.tree.knows(line) || first.eq_ignore_ascii_case("help");
-        self.room_of(requester).ok().filter(|_| is_for_room)
-    }
-
-    pub(super) fn run_scheduled(&mut self, room: RoomId, id: CommandId, arguments: &Arguments) {
-        let (requester, edits) = (Requester::Timer(room), self.records.edits());
-        match self.tree.handler(id)(self, requester, arguments) {
-            Ok(Reply::Later) => {}
-            Ok(Reply::Now(lines)) if self.records.edits() != edits => {
-                self.answer_once_stored(requester, lines)
-            }
-            Ok(Reply::Now(lines)) => self.answer(requester, Ok(lines)),
-            Err(reason) => self.answer(requester, Err(vec![reason])),
-        }
-    }
-
-    pub(super) fn run_command(&mut self, requester: Requester, line: String) {
-        if let Some(hall) = self.room_for(requester, &line).and_then(|room| self.halls.get(&room)) {
-            return hall.handle.send(ToRoom::Command(requester.member(), line));
-        }
-        let caller = Caller { player: None, privileges: self.privileges(requester) };
-        let edits = self.records.edits();
-        let outcome = match self.tree.parse(&line, caller) {
-            Ok((&run, call)) => run(self, requester, &call).map_err(|reason| vec![reason]),
-            Err(lines) if self.tree.knows(&line) => Err(lines),
-            Err(lines) => Err(lines.into_iter().chain(self.room_of(requester).err()).collect()),
-        };
-        match outcome {
-            Ok(Reply::Later) => {}
-            Ok(Reply::Now(lines)) if self.records.edits() != edits => {
-                self.answer_once_stored(requester, lines)
-            }
-            Ok(Reply::Now(lines)) => self.answer(requester, Ok(lines)),
-            Err(lines) => {
-                if let Ok((_, member)) = self.player(requester) {
-                    let room = self
-                        .room_of(requester)
-                        .and_then(|room| self.hall(room))
-                        .ok()
-                        .map(|it| &*it.name);
-                    log_refusal(member.name.as_str(), room, &line, &lines);
-                }
-                self.answer(requester, Err(lines))
-            }
-        }
-    }
-}
-
-fn who(lobby: &mut Lobby, _: Requester, _: &Arguments) -> Run {
-    let describe = |member: &super::Member| {
-        let room = member.place.room.and_then(|room| lobby.halls.get(&room));
-        let place = room.map(|hall| format!("{}, ", hall.name)).unwrap_or_default();
-        let has_no_seat = room
-            .and_then(|hall| hall.game.as_ref())
-            .map(|game| game.seat_of(&member.name).is_none());
-        let role = if has_no_seat.unwrap_or(member.place.observes) { "observing, " } else { "" };
-        format!("{} ({place}{role}{} ms)", member.name, member.connection.latency_ms())
-    };
-    listed("players-list", lobby.members.values().map(describe))
-}
-
-fn tell(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
-    let echo = lobby.whisper(requester, &word(call, "player")?, &word(call, "text")?)?;
-    let Ok((_, speaker)) = lobby.player(requester) else { return reply(echo) };
-    speaker.tell(ChatKind::Whisper, echo);
-    Ok(Reply::Now(Vec::new()))
-}
-
-fn ignore(lobby: &mut Lobby, requester: Requester, call: &Arguments, is_ignored: bool) -> Run {
-    let (id, member) = lobby.player(requester)?;
-    let (identity, mut ignored) = (member.name.identity(), member.ignored.clone());
-    if call.optional::<String>("player").is_some() {
-        let name = call.player_name()?;
-        ignored.retain(|other| *other != name);
-        ignored.extend(is_ignored.then_some(name));
-        if ignored.len() > IGNORED_MAX {
-            return Err(Text::key("ignore-full").with("max", IGNORED_MAX));
-        }
-        if let Some(it) = lobby.records.accounts.edit(&identity) {
-            it.ignored.clone_from(&ignored);
-        }
-        lobby.members.entry(id).and_modify(|member| {
-            member.ignored.clone_from(&ignored);
-            member.send(LobbyEvent::Ignored(ignored.clone()));
+        let grammar = tree.grammar();
+        let mut listed = grammar.clone().map(drop);
+        listed.add_handler(ANYONE, HELP, ());
+        tree.add(ANYONE, HELP, move |_, call| {
+            let command = call.optional_text("command");
+            listed.help(command.as_deref(), call.actor.privileges()).map(Response::Lines)
         });
+        (Self { tree }, grammar)
     }
-    listed("ignore-list", ignored.iter())
+
+    /// Runs a typed line, or passes it to the requester's room if it is not the lobby's.
+    pub(super) fn run(&self, lobby: &mut Parts, requester: Requester, line: String) {
+        let actor = lobby.actor(requester);
+        let room = lobby.rooms.of(&actor);
+        if let Ok(room) = room
+            && is_for_room(&lobby.env, &line)
+        {
+            return room.send(ToRoom::Command(requester.member(), line));
+        }
+        let result =
+            match self.tree.parse(&line, Caller { player: None, privileges: actor.privileges() }) {
+                Ok((handler, arguments)) => {
+                    run_handler(lobby, handler, &LobbyCall { actor, arguments })
+                        .map_err(|reason| vec![reason])
+                }
+                Err(lines) if self.tree.knows(&line) => Err(lines),
+                // The command may be one of a world's, so the requester is also told that they are in none.
+                Err(lines) => Err(lines.into_iter().chain(room.err()).collect()),
+            };
+        if let Err(lines) = result {
+            let actor = lobby.actor(requester);
+            if let Some(player) = actor.name() {
+                log_refusal(
+                    player.as_str(),
+                    lobby.rooms.of(&actor).ok().map(RoomEntry::name),
+                    &line,
+                    &lines,
+                );
+            }
+            lobby.answer(requester, Err(lines));
+        }
+    }
+
+    /// Runs a command from `schedule`, which that room has parsed.
+    pub(super) fn run_scheduled(
+        &self,
+        lobby: &mut Parts,
+        room: RoomId,
+        id: CommandId,
+        arguments: Arguments,
+    ) {
+        let call = LobbyCall { actor: Actor::timer(room), arguments };
+        if let Err(reason) = run_handler(lobby, self.tree.handler(id), &call) {
+            lobby.answer(call.actor.requester(), Err(vec![reason]));
+        }
+    }
+
+    /// Completes a command's first word, for a console that is in no room.
+    pub(super) fn complete_name(&self, line: String) -> Completions {
+        let names = self.tree.names(Privileges::all()).into_iter();
+        let options = names.filter(|name| name.starts_with(&line)).map(str::to_owned).collect();
+        Completions { line, options, ..Completions::default() }
+    }
+}
+
+/// Whether a line is for the requester's room, if they are in one.
+pub(super) fn is_for_room(env: &Env, line: &str) -> bool {
+    !env.services().lobby_commands.knows(line)
+}
+
+/// Answers the requester, unless the command fails.
+fn run_handler(lobby: &mut Parts, handler: &Handler, call: &LobbyCall) -> Result<(), Text> {
+    let (requester, edits) = (call.actor.requester(), lobby.edit_count());
+    match handler.run(lobby, call)? {
+        Response::Later => {}
+        Response::Lines(lines) if lobby.edit_count() != edits => {
+            lobby.answer_once_stored(requester, lines)
+        }
+        Response::Lines(lines) => lobby.answer(requester, Ok(lines)),
+    }
+    Ok(())
 }

@@ -1,59 +1,62 @@
 //! Kicks, mutes and bans.
 
-use std::{net::IpAddr, time::Duration};
+use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
-use loam_commands::{Arguments, Tree, with_suggestion};
+use loam_commands::{MODERATE, Tree, with_suggestion};
 use loam_net::household;
-use loam_protocol::{ChatKind, PlayerName, Privileges, Text, clean_line};
+use loam_protocol::{ChatKind, PlayerName, Text, clean_line};
+use loam_store::Sanction;
 
-use super::{Handler, MODERATE, Reply, Run, SERVER, done, word};
+use super::handler::{CommandResult, Handler, LobbyCall, Response, done};
 use crate::{
     lobby::{
-        Lobby,
-        records::{Sanction, Table},
+        accounts::{SanctionKind, describe_sanction},
+        actions,
+        members::Member,
+        parts::Parts,
     },
-    messages::Requester,
+    messages::MemberId,
 };
 
 /// A reason for closing must fit one packet.
 const REASON_CHARS_MAX: usize = 200;
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add_handler(MODERATE, "kick <player:word> [reason:text]", kick);
-    tree.add_handler(MODERATE, "mute <player:word> [time-and-reason:text]", mute);
-    tree.add_handler(MODERATE, "unmute <player:word>", |lobby, _, call| {
-        let name = call.player_name()?;
-        lobby
-            .records
-            .mutes
-            .remove(&name.identity())
-            .map(|_| done(()))
-            .ok_or_else(|| no_sanction(name))
+    tree.add(MODERATE, "kick <player:word> [reason:text]", kick);
+    tree.add(MODERATE, "mute <player:word> [time-and-reason:text]", mute);
+    tree.add(MODERATE, "unmute <player:word>", |lobby, call| {
+        let name = call.arguments.player_name()?;
+        if lobby.moderation.lift(SanctionKind::Mute, &name.identity()) {
+            done()
+        } else {
+            Err(no_sanction(name))
+        }
     });
-    tree.add_handler(MODERATE, "mutes", |lobby, _, _| {
-        list("mute-is", lobby.wall_s(), &mut lobby.records.mutes)
+    tree.add(MODERATE, "mutes", |lobby, _| list(lobby, SanctionKind::Mute, "mute-is"));
+    tree.add(MODERATE, "ban <player-or-address:word> [time-and-reason:text]", |lobby, call| {
+        ban(lobby, call, &BanTarget::read(call)?)
     });
-    tree.add_handler(MODERATE, "ban <player-or-address:word> [time-and-reason:text]", ban);
-    tree.add_handler(MODERATE, "ban-address <player:word> [time-and-reason:text]", ban_address_of);
-    tree.add_handler(MODERATE, "unban <player-or-address:word>", |lobby, _, call| {
-        let key = Target::read(call)?.key();
-        lobby.records.bans.remove(&key).map(|_| done(())).ok_or_else(|| no_sanction(key))
+    tree.add(MODERATE, "ban-address <player:word> [time-and-reason:text]", |lobby, call| {
+        let address = lobby.members.find(&call.text("player")?)?.address();
+        ban(lobby, call, &BanTarget::Address(address.unwrap_or(Ipv4Addr::LOCALHOST.into())))
     });
-    tree.add_handler(MODERATE, "bans", |lobby, _, _| {
-        list("ban-is", lobby.wall_s(), &mut lobby.records.bans)
+    tree.add(MODERATE, "unban <player-or-address:word>", |lobby, call| {
+        let key = BanTarget::read(call)?.key();
+        if lobby.moderation.lift(SanctionKind::Ban, &key) { done() } else { Err(no_sanction(key)) }
     });
+    tree.add(MODERATE, "bans", |lobby, _| list(lobby, SanctionKind::Ban, "ban-is"));
 }
 
-enum Target {
+enum BanTarget {
     Name(PlayerName),
     Address(IpAddr),
     Range(IpNet),
 }
 
-impl Target {
-    fn read(call: &Arguments) -> Result<Self, Text> {
-        let typed = word(call, "player-or-address")?;
+impl BanTarget {
+    fn read(call: &LobbyCall) -> Result<Self, Text> {
+        let typed = call.text("player-or-address")?;
         let one = |address| Self::Address(household(address));
         // What is smaller than one subscriber's network stands for all of that.
         let range = |range: IpNet| match range {
@@ -67,6 +70,14 @@ impl Target {
             .ok_or_else(|| Text::key("ban-bad-target").with("word", typed))
     }
 
+    fn covers(&self, member: &Member) -> bool {
+        match self {
+            Self::Name(name) => member.name() == name,
+            Self::Address(address) => member.address() == Some(*address),
+            Self::Range(range) => member.address().is_some_and(|address| range.contains(&address)),
+        }
+    }
+
     fn key(&self) -> String {
         match self {
             Self::Name(name) => name.identity(),
@@ -76,37 +87,13 @@ impl Target {
     }
 }
 
-impl Lobby {
-    /// An owner cannot act against a moderator, nor a moderator against an operator.
-    pub(in crate::lobby) fn check_rank(
-        &self,
-        requester: Requester,
-        target: &PlayerName,
-    ) -> Result<(), Text> {
-        let rank =
-            |privileges: Privileges| (privileges.contains(SERVER), privileges.contains(MODERATE));
-        let is_above =
-            rank(self.privileges_of(target).unwrap_or_default()) > rank(self.privileges(requester));
-        if is_above { Err(Text::key("privilege-outranked").with("player", target)) } else { Ok(()) }
-    }
-}
-
-/// The message `key` takes `$time`, which is `forever` if it has no end, and `$reason`, which may be empty.
-pub(in crate::lobby) fn describe_sanction(key: &str, sanction: &Sanction, wall_s: u64) -> Text {
-    let left = |until_s: u64| {
-        humantime::format_duration(Duration::from_secs(until_s.saturating_sub(wall_s)))
-    };
-    let time = sanction.until_s.map_or("forever".to_owned(), |until_s| left(until_s).to_string());
-    Text::key(key).with("time", time).with("reason", &sanction.reason)
-}
-
 fn no_sanction(target: impl ToString) -> Text {
     Text::key("sanction-none-for").with("target", target)
 }
 
 /// A first word that begins with a digit is a time, such as `30m`, `12h` or `7d`.
-fn read_sanction(call: &Arguments, wall_s: u64) -> Result<Sanction, Text> {
-    let typed = call.optional::<String>("time-and-reason").unwrap_or_default();
+fn read_sanction(call: &LobbyCall, wall_s: u64) -> Result<Sanction, Text> {
+    let typed = call.optional_text("time-and-reason").unwrap_or_default();
     let (time, reason) = match typed.starts_with(|c: char| c.is_ascii_digit()) {
         true => {
             typed.split_once(' ').map_or((Some(&*typed), ""), |(time, reason)| (Some(time), reason))
@@ -125,87 +112,85 @@ fn read_sanction(call: &Arguments, wall_s: u64) -> Result<Sanction, Text> {
     Ok(Sanction { until_s, reason: clean_line(reason, REASON_CHARS_MAX) })
 }
 
-fn list(key: &str, wall_s: u64, sanctions: &mut Table<Sanction>) -> Run {
-    sanctions.drop_expired(wall_s);
-    let line =
-        |(target, it): (&String, _)| describe_sanction(key, it, wall_s).with("target", target);
-    let lines =
-        sanctions.iter().map(line).chain(sanctions.is_empty().then(|| Text::key("sanction-none")));
-    Ok(Reply::Now(lines.collect()))
+fn list(lobby: &mut Parts, kind: SanctionKind, key: &str) -> CommandResult {
+    let wall_s = lobby.env.wall_s();
+    let sanctions = lobby.moderation.list(kind, wall_s);
+    let mut lines =
+        Vec::from_iter(sanctions.map(|(target, sanction)| {
+            describe_sanction(key, sanction, wall_s).with("target", target)
+        }));
+    if lines.is_empty() {
+        lines.push(Text::key("sanction-none"));
+    }
+    Ok(Response::Lines(lines))
 }
 
-fn kick(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
-    let (id, member) = lobby.member_named(&word(call, "player")?)?;
-    lobby.check_rank(requester, &member.name)?;
-    let reason =
-        call.optional::<String>("reason").map(|reason| clean_line(&reason, REASON_CHARS_MAX));
-    let reason =
-        reason.map_or(Text::key("end-kicked"), |it| Text::key("end-kicked-for").with("reason", it));
-    lobby.leave_room(id, false);
-    lobby.disconnect(id, &reason);
-    Ok(done(()))
+fn kick(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
+    let member = lobby.members.find(&call.text("player")?)?;
+    actions::check_rank(lobby, &call.actor, member.name())?;
+    let reason = match call.optional_text("reason") {
+        Some(reason) => {
+            Text::key("end-kicked-for").with("reason", clean_line(&reason, REASON_CHARS_MAX))
+        }
+        None => Text::key("end-kicked"),
+    };
+    expel(lobby, member.id(), &reason);
+    done()
 }
 
-fn mute(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
-    let (name, wall_s) = (call.player_name()?, lobby.wall_s());
-    lobby.check_rank(requester, &name)?;
+/// Disconnects a member, and keeps no seat for them.
+fn expel(lobby: &mut Parts, id: MemberId, reason: &Text) {
+    lobby.rooms.leave(&mut lobby.members, id, lobby.env.now());
+    actions::disconnect(lobby, id, reason);
+}
+
+fn mute(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
+    let (name, wall_s) = (call.arguments.player_name()?, lobby.env.wall_s());
+    actions::check_rank(lobby, &call.actor, &name)?;
     let mute = read_sanction(call, wall_s)?;
-    if let Ok((_, member)) = lobby.member_named(name.as_str()) {
+    if let Some(member) = lobby.members.named(&name) {
         member.tell(ChatKind::Error, describe_sanction("chat-muted", &mute, wall_s));
     }
     let done = describe_sanction("mute-is", &mute, wall_s).with("target", &name);
-    lobby.records.mutes.drop_expired(wall_s);
-    lobby.records.mutes.insert(name.identity(), mute);
-    Ok(Reply::Now([done].into_iter().chain(unknown_name(lobby, &name)).collect()))
+    lobby.moderation.drop_expired(SanctionKind::Mute, wall_s);
+    lobby.moderation.impose(SanctionKind::Mute, name.identity(), mute);
+    Ok(Response::Lines([done].into_iter().chain(warn_if_unknown(lobby, &name)).collect()))
 }
 
-fn ban(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
-    impose_ban(lobby, requester, &Target::read(call)?, call)
-}
-
-fn ban_address_of(lobby: &mut Lobby, requester: Requester, call: &Arguments) -> Run {
-    let (_, member) = lobby.member_named(&word(call, "player")?)?;
-    let address = member.address.unwrap_or(std::net::Ipv4Addr::LOCALHOST.into());
-    impose_ban(lobby, requester, &Target::Address(address), call)
-}
-
-fn impose_ban(lobby: &mut Lobby, requester: Requester, target: &Target, call: &Arguments) -> Run {
-    let (wall_s, ban) = (lobby.wall_s(), read_sanction(call, lobby.wall_s())?);
-    let is_hit = |member: &crate::lobby::Member| match target {
-        Target::Name(name) => member.name == *name,
-        Target::Address(address) => member.address == Some(*address),
-        Target::Range(range) => member.address.is_some_and(|address| range.contains(&address)),
-    };
-    let hit: Vec<_> = lobby
-        .members
-        .iter()
-        .filter(|(_, it)| is_hit(it))
-        .map(|(&id, it)| (id, it.name.clone()))
-        .collect();
+fn ban(lobby: &mut Parts, call: &LobbyCall, target: &BanTarget) -> CommandResult {
+    let wall_s = lobby.env.wall_s();
+    let ban = read_sanction(call, wall_s)?;
+    let covered = || lobby.members.iter().filter(|member| target.covers(member));
+    let mut warning = None;
     match target {
-        Target::Name(name) => lobby.check_rank(requester, name)?,
-        Target::Address(address) if address.is_loopback() => return Err(Text::key("ban-loopback")),
-        Target::Address(_) | Target::Range(_) => {
-            hit.iter().try_for_each(|(_, name)| lobby.check_rank(requester, name))?
+        BanTarget::Name(name) => {
+            actions::check_rank(lobby, &call.actor, name)?;
+            warning = warn_if_unknown(lobby, name);
+        }
+        BanTarget::Address(address) if address.is_loopback() => {
+            return Err(Text::key("ban-loopback"));
+        }
+        BanTarget::Address(_) | BanTarget::Range(_) => {
+            for member in covered() {
+                actions::check_rank(lobby, &call.actor, member.name())?;
+            }
         }
     }
-    let warning = if let Target::Name(name) = target { unknown_name(lobby, name) } else { None };
-    for (id, _) in hit {
-        lobby.leave_room(id, false);
-        lobby.disconnect(id, &describe_sanction("end-banned", &ban, wall_s));
+    for id in Vec::from_iter(covered().map(Member::id)) {
+        expel(lobby, id, &describe_sanction("end-banned", &ban, wall_s));
     }
     let done = describe_sanction("ban-is", &ban, wall_s).with("target", target.key());
-    lobby.records.bans.drop_expired(wall_s);
-    lobby.records.bans.insert(target.key(), ban);
-    Ok(Reply::Now([done].into_iter().chain(warning).collect()))
+    lobby.moderation.drop_expired(SanctionKind::Ban, wall_s);
+    lobby.moderation.impose(SanctionKind::Ban, target.key(), ban);
+    Ok(Response::Lines([done].into_iter().chain(warning).collect()))
 }
 
-/// A warning, since a misspelt name leaves the one who was meant at large.
-fn unknown_name(lobby: &Lobby, name: &PlayerName) -> Option<Text> {
-    if lobby.privileges_of(name).is_some() {
+/// A misspelt name would leave the player who was meant at large.
+fn warn_if_unknown(lobby: &Parts, name: &PlayerName) -> Option<Text> {
+    if actions::privileges_of(lobby, name).is_some() {
         return None;
     }
-    let known = lobby.records.accounts.keys().chain(lobby.identities.keys()).map(String::as_str);
+    let known = lobby.accounts.identities().chain(lobby.members.identities()).map(String::as_str);
     let warning = Text::key("sanction-unknown-name").with("player", name);
     Some(with_suggestion(warning, &name.identity(), known))
 }

@@ -1,71 +1,77 @@
 //! Commands about seats and matches. Seats are counted from 1.
 
-use loam_commands::{ANYONE, Arguments, Tree};
+use loam_commands::{ANYONE, Tree};
 use loam_protocol::{Lineup, Occupant, PlayerName, Seat, SeatChange, Swatch, Text};
 
-use super::{Handler, Reply, Run, done, word};
-use crate::{lobby::Lobby, messages::Requester};
+use super::handler::{CommandResult, Handler, LobbyCall, Response, done};
+use crate::lobby::{parts::Parts, rooms::change_seat};
 
 const RANDOM: &str = "random";
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add_handler(ANYONE, "seat list", list);
-    tree.add_handler(ANYONE, "seat fill", |lobby, requester, _| {
-        lobby.fill_seats(requester).map(done)
+    tree.add(ANYONE, "seat list", list);
+    tree.add(ANYONE, "seat fill", |lobby, call| {
+        lobby.rooms.managed_by(&call.actor)?.game_mut()?.fill_with_computers();
+        done()
     });
-    tree.add_handler(ANYONE, "seat take <seat:1..255>", |lobby, requester, call| {
-        change(lobby, requester, call, SeatChange::Take)
+    tree.add(ANYONE, "seat take <seat:1..255>", |lobby, call| {
+        change(lobby, call, SeatChange::Take)
     });
-    tree.add_handler(ANYONE, "seat empty <seat:1..255>", |lobby, requester, call| {
-        change(lobby, requester, call, SeatChange::Empty)
+    tree.add(ANYONE, "seat empty <seat:1..255>", |lobby, call| {
+        change(lobby, call, SeatChange::Empty)
     });
-    tree.add_handler(ANYONE, "seat computer <seat:1..255>", |lobby, requester, call| {
-        change(lobby, requester, call, SeatChange::Computer)
+    tree.add(ANYONE, "seat computer <seat:1..255>", |lobby, call| {
+        change(lobby, call, SeatChange::Computer)
     });
-    tree.add_handler(ANYONE, "seat give <seat:1..255> <player:word>", |lobby, requester, call| {
-        change(lobby, requester, call, SeatChange::Give(call.player_name()?))
+    tree.add(ANYONE, "seat give <seat:1..255> <player:word>", |lobby, call| {
+        change(lobby, call, SeatChange::Give(call.arguments.player_name()?))
     });
-    tree.add_handler(ANYONE, "seat team <seat:1..255> <name:word>", |lobby, requester, call| {
-        let team = pick(call, lineup(lobby, requester)?.teams.into_iter().map(|it| it.name))?;
-        change(lobby, requester, call, SeatChange::Team(team))
+    tree.add(ANYONE, "seat team <seat:1..255> <name:word>", |lobby, call| {
+        let team = pick(call, lineup(lobby, call)?.teams.into_iter().map(|swatch| swatch.name))?;
+        change(lobby, call, SeatChange::Team(team))
     });
-    tree.add_handler(ANYONE, "seat colour <seat:1..255> <name:word>", |lobby, requester, call| {
-        let colour = pick(call, lineup(lobby, requester)?.colours.into_iter().map(|it| it.name))?;
-        change(lobby, requester, call, SeatChange::Colour(colour))
+    tree.add(ANYONE, "seat colour <seat:1..255> <name:word>", |lobby, call| {
+        let colour =
+            pick(call, lineup(lobby, call)?.colours.into_iter().map(|swatch| swatch.name))?;
+        change(lobby, call, SeatChange::Colour(colour))
     });
-    tree.add_handler(ANYONE, "seat faction <seat:1..255> <name:word>", |lobby, requester, call| {
-        let names = [RANDOM.to_owned()].into_iter().chain(lineup(lobby, requester)?.factions);
-        change(lobby, requester, call, SeatChange::Faction(pick(call, names)?.checked_sub(1)))
+    tree.add(ANYONE, "seat faction <seat:1..255> <name:word>", |lobby, call| {
+        let names = [RANDOM.to_owned()].into_iter().chain(lineup(lobby, call)?.factions);
+        change(lobby, call, SeatChange::Faction(pick(call, names)?.checked_sub(1)))
     });
-    tree.add_handler(ANYONE, "ready [state:on|off]", |lobby, requester, call| {
-        lobby
-            .set_ready(requester, call.optional::<String>("state").is_none_or(|it| it == "on"))
-            .map(done)
+    tree.add(ANYONE, "ready [state:on|off]", |lobby, call| {
+        let ((_, name), is_ready) =
+            (call.actor.player()?, call.optional_text("state").is_none_or(|state| state == "on"));
+        lobby.rooms.of_mut(&call.actor)?.game_mut()?.set_ready(name, is_ready)?;
+        done()
     });
-    tree.add_handler(ANYONE, "match start", |lobby, requester, _| {
-        lobby.force_start(requester).map(done)
+    tree.add(ANYONE, "match start", |lobby, call| {
+        lobby.rooms.managed_by(&call.actor)?.game_mut()?.force_start()?;
+        done()
     });
 }
 
-fn lineup(lobby: &mut Lobby, requester: Requester) -> Result<Lineup, Text> {
-    Ok(lobby.game_mut(lobby.room_of(requester)?)?.lineup.clone())
+fn lineup(lobby: &mut Parts, call: &LobbyCall) -> Result<Lineup, Text> {
+    Ok(lobby.rooms.of_mut(&call.actor)?.game_mut()?.lineup().clone())
 }
 
-fn pick(call: &Arguments, names: impl Iterator<Item = String>) -> Result<u8, Text> {
-    let (typed, names) = (word(call, "name")?, Vec::from_iter(names));
+fn pick(call: &LobbyCall, names: impl Iterator<Item = String>) -> Result<u8, Text> {
+    let (typed, names) = (call.text("name")?, Vec::from_iter(names));
     let found = names.iter().position(|name| name.eq_ignore_ascii_case(&typed));
     found.map(|at| at as u8).ok_or_else(|| {
         Text::key("command-bad-choice").with("word", typed).with("choices", names.join(", "))
     })
 }
 
-fn change(lobby: &mut Lobby, requester: Requester, call: &Arguments, change: SeatChange) -> Run {
-    lobby.change_seat(requester, call.get::<u8>("seat")? - 1, &change).map(done)
+fn change(lobby: &mut Parts, call: &LobbyCall, change: SeatChange) -> CommandResult {
+    let (seat, room) = (call.arguments.get::<u8>("seat")? - 1, lobby.rooms.of_mut(&call.actor)?);
+    change_seat(&lobby.env, &mut lobby.members, room, &call.actor, seat, &change)?;
+    done()
 }
 
-fn list(lobby: &mut Lobby, requester: Requester, _: &Arguments) -> Run {
-    let game = lobby.game_mut(lobby.room_of(requester)?)?;
-    let Lineup { teams, colours, factions, .. } = &game.lineup;
+fn list(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
+    let game = lobby.rooms.of_mut(&call.actor)?.game_mut()?;
+    let Lineup { teams, colours, factions, .. } = game.lineup();
     let line = |(at, seat): (u8, &Seat)| {
         let (who, state) = match &seat.occupant {
             Occupant::Nobody => ("-".to_owned(), "other"),
@@ -83,7 +89,7 @@ fn list(lobby: &mut Lobby, requester: Requester, _: &Arguments) -> Run {
             .with("faction", seat.faction.map_or(RANDOM, |it| &factions[usize::from(it)]))
             .with("state", state)
     };
-    Ok(Reply::Now((0..).zip(&game.seats).map(line).collect()))
+    Ok(Response::Lines((0..).zip(game.seats()).map(line).collect()))
 }
 
 /// A mode need not have teams.

@@ -1,18 +1,12 @@
-//! Accounts that come from a Luanti server. Each keeps its old password entry until its first login.
-
-use std::{collections::BTreeSet, net::IpAddr, path::Path};
+//! Checking a password against Luanti's kinds of entry, which an imported account keeps until its first login.
 
 use base64ct::{Base64Unpadded, Encoding};
-use loam_net::{ServerKey, household};
-use loam_protocol::{CHAT_CHARS_MAX, PlayerName, Privileges, clean_line};
-use loam_store::DataFolder;
 use num_bigint::BigUint;
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use super::records::{Account, Records, Sanction};
-
-const PREFIX: &str = "luanti:";
+/// Marks an imported entry where an Argon2 hash is otherwise stored.
+pub(super) const PREFIX: &str = "luanti:";
 /// The 2048-bit group of RFC 5054.
 const PRIME: &[u8] = b"\
 AC6BDB41324A9A9BF166DE5E1389582FAF72B6651987EE07FC3192943DB56050A37329CBB4A099ED8193E0757767A13D\
@@ -21,66 +15,6 @@ D52312AB4B03310DCD7F48A9DA04FD50E8083969EDB767B0CF6095179A163AB3661A05FBD5FAAAE8
 F1D2B9078717461A5B9D32E688F87748544523B524B0D57D5EA77A2775D2ECFA032CFBDBF52FB3786160279004E57AE6\
 AF874E7303CE53299CCC041C7BC308D82A5698F3A8D0C38271AE35F8E9DBFBB694B5C803D89F7AE435DE236D525F5475\
 9B65E372FCD68EF20FA7111F9E4AFF73";
-
-pub struct ImportedAccount {
-    pub name: PlayerName,
-    /// As Luanti stores it. One that is empty or senseless lets nobody in until an operator sets a password.
-    pub password_entry: String,
-    pub privileges: Privileges,
-}
-
-#[derive(Default)]
-pub struct ImportedBan {
-    pub address: Option<IpAddr>,
-    pub name: Option<PlayerName>,
-    /// In seconds since 1970.
-    pub until_s: Option<u64>,
-    pub reason: String,
-}
-
-/// The [identities](PlayerName::identity) that have an account on a server that is not running.
-pub fn registered_names(data: &Path) -> Result<BTreeSet<String>, String> {
-    let records = Records::open(&DataFolder::named(data)).map_err(|cause| cause.to_string())?;
-    Ok(records.accounts.keys().cloned().collect())
-}
-
-/// Adds accounts, and bans of names and addresses, to the data folder of a server that is not running.
-/// Returns the names that were taken. Those are left as they were, and are not banned.
-pub fn import_accounts(
-    data: &Path,
-    accounts: Vec<ImportedAccount>,
-    bans: &[ImportedBan],
-) -> Result<Vec<PlayerName>, String> {
-    let data = DataFolder::named(data);
-    data.create().and_then(|()| data.move_out_of_world()).map_err(|cause| cause.to_string())?;
-    data.check(false).map_err(|cause| cause.to_string())?;
-    // A server that finds accounts and no key takes that for lost.
-    ServerKey::load_or_create(&data.key_file()).map_err(|cause| cause.to_string())?;
-    let mut records = Records::open(&data).map_err(|cause| cause.to_string())?;
-    let mut taken = Vec::new();
-    for ImportedAccount { name, password_entry, privileges } in accounts {
-        if records.accounts.contains_key(&name.identity()) || name.is_of_computer() {
-            taken.push(name);
-        } else {
-            let account = Account::new(name, format!("{PREFIX}{password_entry}"), privileges);
-            records.accounts.insert(account.name.identity(), account);
-        }
-    }
-    for ImportedBan { address, name, until_s, reason } in bans {
-        let address = address
-            .map(|it| household(it.to_canonical()))
-            .filter(|it| !it.is_loopback())
-            .map(|it| it.to_string());
-        let name = name.as_ref().filter(|name| !taken.contains(name)).map(PlayerName::identity);
-        for key in address.into_iter().chain(name) {
-            records.bans.insert(
-                key,
-                Sanction { until_s: *until_s, reason: clean_line(reason, CHAT_CHARS_MAX) },
-            );
-        }
-    }
-    records.save_and_wait().map(|()| taken)
-}
 
 /// Whether `hash` is an imported entry, and is that of the password. An empty password never fits.
 pub(super) fn fits(hash: &str, name: &str, password: &str) -> bool {

@@ -1,0 +1,135 @@
+//! Bans, mutes and the allow-list.
+
+use std::{net::IpAddr, time::Duration};
+
+use ipnet::IpNet;
+use loam_protocol::{PlayerName, Text};
+use loam_store::{Sanction, StoreError, Table};
+
+use crate::lobby::records::{AnyTable, RecordTable, RecordWriter, Stored};
+
+/// All three tables are keyed by [identity](PlayerName::identity). A ban's key can also be an address
+/// or a range.
+pub(crate) struct Moderation {
+    bans: RecordTable<Sanction>,
+    mutes: RecordTable<Sanction>,
+    allowed: RecordTable<PlayerName>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum SanctionKind {
+    Ban,
+    Mute,
+}
+
+impl Moderation {
+    pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {
+        Ok(Self {
+            bans: records.load(Table::Bans)?,
+            mutes: records.load(Table::Mutes)?,
+            allowed: records.load(Table::Allowed)?,
+        })
+    }
+
+    /// The ban of the name, or else of the address or a range that holds it.
+    pub(crate) fn ban_of(
+        &self,
+        name: &PlayerName,
+        address: Option<IpAddr>,
+        wall_s: u64,
+    ) -> Option<&Sanction> {
+        in_force(&self.bans, &name.identity(), wall_s).or_else(|| {
+            let address = address?;
+            let holds = |key: &&String| {
+                key.contains('/')
+                    && key.parse::<IpNet>().is_ok_and(|range| range.contains(&address))
+            };
+            let own = address.to_string();
+            self.bans
+                .keys()
+                .filter(holds)
+                .chain([&own])
+                .find_map(|key| in_force(&self.bans, key, wall_s))
+        })
+    }
+
+    pub(crate) fn mute_of(&self, name: &PlayerName, wall_s: u64) -> Option<&Sanction> {
+        in_force(&self.mutes, &name.identity(), wall_s)
+    }
+
+    pub(crate) fn impose(&mut self, kind: SanctionKind, key: String, sanction: Sanction) {
+        self.table(kind).insert(key, sanction);
+    }
+
+    /// Returns whether there was such a sanction.
+    pub(crate) fn lift(&mut self, kind: SanctionKind, key: &str) -> bool {
+        self.table(kind).remove(key).is_some()
+    }
+
+    pub(crate) fn drop_expired(&mut self, kind: SanctionKind, wall_s: u64) {
+        self.table(kind).prune(|sanction| has_expired(sanction, wall_s));
+    }
+
+    /// The sanctions that are in force, each with its key.
+    pub(crate) fn list(
+        &mut self,
+        kind: SanctionKind,
+        wall_s: u64,
+    ) -> impl Iterator<Item = (&String, &Sanction)> {
+        self.drop_expired(kind, wall_s);
+        self.table(kind).iter()
+    }
+
+    pub(crate) fn is_allowed(&self, name: &PlayerName) -> bool {
+        self.allowed.contains_key(&name.identity())
+    }
+
+    pub(crate) fn allowed_names(&self) -> impl Iterator<Item = &PlayerName> {
+        self.allowed.values()
+    }
+
+    pub(crate) fn allow(&mut self, name: PlayerName) {
+        self.allowed.insert(name.identity(), name);
+    }
+
+    pub(crate) fn disallow(&mut self, name: &PlayerName) {
+        self.allowed.remove(&name.identity());
+    }
+
+    fn table(&mut self, kind: SanctionKind) -> &mut RecordTable<Sanction> {
+        match kind {
+            SanctionKind::Ban => &mut self.bans,
+            SanctionKind::Mute => &mut self.mutes,
+        }
+    }
+}
+
+impl Stored for Moderation {
+    fn visit_tables(&mut self, visit: &mut dyn FnMut(&mut dyn AnyTable)) {
+        visit(&mut self.bans);
+        visit(&mut self.mutes);
+        visit(&mut self.allowed);
+    }
+}
+
+fn in_force<'a>(
+    sanctions: &'a RecordTable<Sanction>,
+    key: &str,
+    wall_s: u64,
+) -> Option<&'a Sanction> {
+    sanctions.get(key).filter(|sanction| !has_expired(sanction, wall_s))
+}
+
+fn has_expired(sanction: &Sanction, wall_s: u64) -> bool {
+    sanction.until_s.is_some_and(|until_s| until_s <= wall_s)
+}
+
+/// The message `key` takes `$time`, which is `forever` for a sanction with no end, and `$reason`, which
+/// may be empty.
+pub(crate) fn describe_sanction(key: &str, sanction: &Sanction, wall_s: u64) -> Text {
+    let left = |until_s: u64| {
+        humantime::format_duration(Duration::from_secs(until_s.saturating_sub(wall_s)))
+    };
+    let time = sanction.until_s.map_or("forever".to_owned(), |until_s| left(until_s).to_string());
+    Text::key(key).with("time", time).with("reason", &sanction.reason)
+}

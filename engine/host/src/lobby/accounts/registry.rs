@@ -1,0 +1,142 @@
+//! The registered names, and the deletions that worlds have yet to hear of.
+
+use loam_protocol::{PlayerName, Privileges, Text, Token};
+use loam_store::{Account, Deletion, StoreError, Table};
+
+use crate::{
+    AccountSettings,
+    lobby::records::{AnyTable, RecordTable, RecordWriter, Stored},
+    secrets::random_token,
+};
+
+/// Past this, nobody can register.
+const ACCOUNTS_MAX: usize = 100_000;
+/// Past this, the machine that logged in longest ago must give the password again.
+const TOKENS_MAX: usize = 8;
+
+/// Both tables are keyed by [identity](PlayerName::identity).
+pub(crate) struct Accounts {
+    accounts: RecordTable<Account>,
+    deletions: RecordTable<Deletion>,
+}
+
+impl Accounts {
+    pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {
+        Ok(Self {
+            accounts: records.load(Table::Accounts)?,
+            deletions: records.load(Table::Deletions)?,
+        })
+    }
+
+    pub(crate) fn get(&self, name: &PlayerName) -> Option<&Account> {
+        self.accounts.get(&name.identity())
+    }
+
+    pub(crate) fn contains(&self, name: &PlayerName) -> bool {
+        self.get(name).is_some()
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.accounts.len()
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &PlayerName> {
+        self.accounts.values().map(|account| &account.name)
+    }
+
+    pub(crate) fn identities(&self) -> impl Iterator<Item = &String> {
+        self.accounts.keys()
+    }
+
+    pub(crate) fn check_registration_open(&self, settings: &AccountSettings) -> Result<(), Text> {
+        if !settings.registration || self.accounts.len() >= ACCOUNTS_MAX {
+            return Err(Text::key("end-no-registration"));
+        }
+        Ok(())
+    }
+
+    /// As [`add`](Self::add), and logs it.
+    pub(crate) fn register(
+        &mut self,
+        name: PlayerName,
+        password_hash: String,
+        privileges: Privileges,
+    ) {
+        tracing::info!(player = name.as_str(), "{name} is now registered");
+        self.add(name, password_hash, privileges);
+    }
+
+    /// No password fits an empty hash.
+    pub(crate) fn add(&mut self, name: PlayerName, password_hash: String, privileges: Privileges) {
+        self.accounts.insert(name.identity(), Account::new(name, password_hash, privileges));
+    }
+
+    /// Returns the name as it was registered. Follow it with [`record_deletion`](Self::record_deletion).
+    pub(crate) fn remove(&mut self, name: &PlayerName) -> Option<PlayerName> {
+        self.accounts.remove(&name.identity()).map(|account| account.name)
+    }
+
+    pub(crate) fn record_deletion(&mut self, deletion: Deletion) {
+        self.deletions.insert(deletion.name.identity(), deletion);
+    }
+
+    pub(crate) fn deletions(&self) -> Vec<Deletion> {
+        self.deletions.values().cloned().collect()
+    }
+
+    /// Replaces the hash of the same password, so tokens stay valid.
+    pub(crate) fn upgrade_hash(&mut self, name: &PlayerName, hash: String) {
+        self.edit(name, |account| account.password_hash = hash);
+    }
+
+    /// Also revokes the account's tokens.
+    pub(crate) fn set_password(&mut self, name: &PlayerName, hash: String) {
+        self.edit(name, |account| {
+            (account.password_hash, account.token_hashes) = (hash, Vec::new())
+        });
+    }
+
+    pub(crate) fn set_privileges(&mut self, name: &PlayerName, privileges: Privileges) {
+        self.edit(name, |account| account.privileges = privileges);
+    }
+
+    pub(crate) fn set_ignored(&mut self, name: &PlayerName, ignored: &[PlayerName]) {
+        self.edit(name, |account| account.ignored = ignored.to_vec());
+    }
+
+    /// `None` for a name that is not registered.
+    pub(crate) fn issue_token(&mut self, name: &PlayerName) -> Option<Token> {
+        let hashes = &mut self.accounts.edit(&name.identity())?.token_hashes;
+        let token = random_token();
+        hashes.push(token_hash(&token));
+        hashes.drain(..hashes.len().saturating_sub(TOKENS_MAX));
+        Some(token)
+    }
+
+    pub(crate) fn accepts_token(&self, name: &PlayerName, token: &Token) -> bool {
+        self.get(name).is_some_and(|account| account.token_hashes.contains(&token_hash(token)))
+    }
+
+    pub(crate) fn revoke_tokens(&mut self, name: &PlayerName) {
+        self.edit(name, |account| account.token_hashes.clear());
+    }
+
+    /// Does nothing for a name that is not registered.
+    fn edit(&mut self, name: &PlayerName, edit: impl FnOnce(&mut Account)) {
+        if let Some(account) = self.accounts.edit(&name.identity()) {
+            edit(account);
+        }
+    }
+}
+
+impl Stored for Accounts {
+    fn visit_tables(&mut self, visit: &mut dyn FnMut(&mut dyn AnyTable)) {
+        visit(&mut self.accounts);
+        visit(&mut self.deletions);
+    }
+}
+
+/// Only a token's hash is stored, so the server's files let nobody in.
+pub(crate) fn token_hash(token: &Token) -> [u8; 32] {
+    blake3::hash(&token.0).into()
+}

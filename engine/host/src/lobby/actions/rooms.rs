@@ -1,0 +1,93 @@
+//! What players do with rooms, from a menu or by a command.
+
+use std::path::PathBuf;
+
+use loam_protocol::{ChatKind, Entrance, MatchPhase, Privileges, RoomId, Text};
+
+use super::rank::check_rank;
+use crate::{
+    lobby::{actor::Actor, parts::Parts, rooms::check_admission},
+    messages::ToRoom,
+};
+
+pub(in crate::lobby) fn join_room(
+    lobby: &mut Parts,
+    actor: &Actor,
+    id: RoomId,
+    entrance: &Entrance,
+) -> Result<(), Text> {
+    let Parts { env, members, rooms, worlds, passwords, .. } = lobby;
+    let (member, room) = (members.of(actor)?, rooms.get(id).ok_or_else(|| Text::key("room-none"))?);
+    let observes = check_admission(env, members, worlds, passwords, room, member, entrance)?;
+    rooms.move_member(members, member.id(), id, observes, env.now());
+    Ok(())
+}
+
+pub(in crate::lobby) fn kick_from_room(
+    lobby: &mut Parts,
+    actor: &Actor,
+    typed: &str,
+) -> Result<(), Text> {
+    let (room, now) = (lobby.rooms.managed_by(actor)?.id(), lobby.env.now());
+    let member = lobby.members.find_in(room, typed)?;
+    check_rank(lobby, actor, member.name())?;
+    let (id, room) = (member.id(), lobby.rooms.of_mut(actor)?);
+    room.access_mut().record_kick(member.name(), now);
+    let reason = Text::key("room-kicked").with("room", room.name());
+    lobby.rooms.evict(&mut lobby.members, id, reason, now);
+    Ok(())
+}
+
+/// Makes another member of the actor's room its owner.
+pub(in crate::lobby) fn hand_over(
+    lobby: &mut Parts,
+    actor: &Actor,
+    typed: &str,
+) -> Result<(), Text> {
+    let room = lobby.rooms.managed_by(actor)?;
+    let heir = lobby.members.find_in(room.id(), typed)?.name().clone();
+    // An owner can choose the map, and ownership passes on, so the server's rooms have none.
+    if room.access().belongs_to_server() {
+        return Err(Text::key("room-of-server"));
+    }
+    room.hand_over(&lobby.members, heir);
+    Ok(())
+}
+
+/// The actor is answered when the travel is over.
+pub(in crate::lobby) fn travel(lobby: &mut Parts, actor: &Actor, typed: &str) -> Result<(), Text> {
+    let room = lobby.rooms.ready_to_travel(&mut lobby.members, actor, lobby.env.now())?;
+    room.travel(actor.requester(), lobby.worlds.parse_destination(&lobby.env, actor, typed)?)
+}
+
+/// A recording shows everything, so a replay of play that goes on is not for every player.
+pub(in crate::lobby) fn request_replay(
+    lobby: &mut Parts,
+    actor: &Actor,
+    wants_last: bool,
+    file: Option<PathBuf>,
+) -> Result<(), Text> {
+    let Parts { env, members, rooms, worlds, console, .. } = lobby;
+    let (requester, room) = (actor.requester(), rooms.of(actor)?);
+    members.limit_costly_request(actor, env.now())?;
+    let of_last_map = wants_last
+        || match room.game().map(|game| game.phase()) {
+            Some(MatchPhase::Seating | MatchPhase::Starting(_)) => true,
+            Some(MatchPhase::Playing) => !actor.has(Privileges::MODERATE),
+            Some(MatchPhase::Over(_)) => false,
+            None if room.is_throwaway() => room.access().check_manages(actor).is_err(),
+            None if worlds.is_owner(env, actor, room.destination()) => false,
+            None => return Err(Text::key("replay-private")),
+        };
+    let member = members.of(actor).ok();
+    if room.is_closing() || member.is_some_and(|member| member.is_downloading_replay()) {
+        return Err(Text::key("replay-busy"));
+    }
+    if let Some(member) = member.filter(|_| of_last_map && !wants_last) {
+        member.tell(ChatKind::Notice, Text::key("replay-of-last-map"));
+    }
+    let own_worlds = (!actor.is_staff()).then(|| worlds.own_dirs(env, actor));
+    room.send(ToRoom::Replay { requester, of_last_map, own_worlds, file });
+    console.note_passed_to_room(requester);
+    Ok(())
+}

@@ -1,0 +1,137 @@
+//! What every part of the lobby reads: the settings, the folders, the games and the clock.
+
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant, SystemTime},
+};
+
+use loam_protocol::{CHAT_CHARS_MAX, Text, Translator, clean_line};
+use loam_sim::GameFactory;
+use loam_store::DataFolder;
+
+use crate::{Monitor, Settings, WorldSpec, room::SharedServices};
+
+/// Further lines of the message of the day are left out.
+const MOTD_LINES_MAX: usize = 16;
+
+pub(crate) struct Env {
+    services: Arc<SharedServices>,
+    settings: Arc<Settings>,
+    data: DataFolder,
+    first_world: WorldSpec,
+    english: Translator,
+    /// The start of a real clock, on which each room then runs by itself. `None` in a stepped host.
+    clock_start: Option<Instant>,
+    now: Duration,
+    /// In a stepped host, the date at which the clock read zero.
+    calendar_start: SystemTime,
+    is_stopping: bool,
+}
+
+impl Env {
+    pub(crate) fn new(
+        services: SharedServices,
+        settings: Settings,
+        data: DataFolder,
+        first_world: WorldSpec,
+        clock_start: Option<Instant>,
+    ) -> Self {
+        Self {
+            services: Arc::new(services),
+            settings: Arc::new(settings),
+            data,
+            first_world,
+            english: Translator::new("en"),
+            clock_start,
+            now: Duration::ZERO,
+            calendar_start: SystemTime::now(),
+            is_stopping: false,
+        }
+    }
+
+    pub(crate) fn services(&self) -> &Arc<SharedServices> {
+        &self.services
+    }
+
+    pub(crate) fn games(&self) -> &dyn GameFactory {
+        &*self.services.games
+    }
+
+    pub(crate) fn monitor(&self) -> &Monitor {
+        &self.services.monitor
+    }
+
+    pub(crate) fn settings(&self) -> &Arc<Settings> {
+        &self.settings
+    }
+
+    pub(crate) fn set_settings(&mut self, settings: Settings) {
+        self.settings = Arc::new(settings);
+    }
+
+    pub(crate) fn motd(&self) -> String {
+        let lines = self.settings.motd.trim().lines().take(MOTD_LINES_MAX);
+        lines.map(|line| clean_line(line, CHAT_CHARS_MAX)).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn data(&self) -> &DataFolder {
+        &self.data
+    }
+
+    pub(crate) fn worlds_dir(&self) -> PathBuf {
+        self.data.path().join("worlds")
+    }
+
+    pub(crate) fn templates_dir(&self) -> PathBuf {
+        self.data.path().join("templates")
+    }
+
+    pub(crate) fn first_world(&self) -> &WorldSpec {
+        &self.first_world
+    }
+
+    /// In English, for the console and the log.
+    pub(crate) fn translate(&self, text: &Text) -> String {
+        self.english.translate(text)
+    }
+
+    pub(crate) fn clock_start(&self) -> Option<Instant> {
+        self.clock_start
+    }
+
+    /// When the current tick began.
+    pub(crate) fn now(&self) -> Duration {
+        self.now
+    }
+
+    pub(crate) fn set_now(&mut self, now: Duration) {
+        self.now = now;
+    }
+
+    pub(crate) fn wall_time(&self) -> SystemTime {
+        self.clock_start.map_or(self.calendar_start + self.now, |_| SystemTime::now())
+    }
+
+    /// Seconds since 1970, in which bans and mutes are stored.
+    pub(crate) fn wall_s(&self) -> u64 {
+        self.since_1970().as_secs()
+    }
+
+    pub(crate) fn since_1970(&self) -> Duration {
+        self.wall_time().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
+    }
+
+    /// Sets the date of a stepped host.
+    pub(crate) fn set_calendar(&mut self, time: SystemTime) {
+        self.calendar_start = time - self.now;
+    }
+
+    pub(crate) fn is_stopping(&self) -> bool {
+        self.is_stopping
+    }
+
+    pub(crate) fn request_stop(&mut self) {
+        self.is_stopping = true;
+    }
+}

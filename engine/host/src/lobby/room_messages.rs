@@ -1,0 +1,117 @@
+//! Acting on what rooms report.
+
+use std::time::Duration;
+
+use loam_protocol::{MatchPhase, RoomId, Text};
+
+use super::{actions, commands::LobbyCommands, parts::Parts, requests};
+use crate::{
+    HostError,
+    messages::{Requester, ToLobby, ToRoom},
+};
+
+pub(super) fn handle(lobby: &mut Parts, commands: &LobbyCommands, id: RoomId, message: ToLobby) {
+    let Some(room) = lobby.rooms.get_mut(id) else { return };
+    match message {
+        ToLobby::Entered(member) => room.greet(&mut lobby.members, member),
+        ToLobby::Disconnected(member, reason) => actions::disconnect(lobby, member, &reason),
+        ToLobby::Request(member, request) => {
+            requests::handle(lobby, commands, member, request);
+            if let Some(room) = lobby.rooms.get(id) {
+                room.send(ToRoom::RequestHandled(member));
+            }
+        }
+        ToLobby::ScheduledCommand(command, arguments) => {
+            commands.run_scheduled(lobby, id, command, arguments)
+        }
+        ToLobby::Answer(requester, answer) => lobby.answer(requester, answer),
+        ToLobby::Notice(text) => room.announce(&lobby.members, text),
+        ToLobby::GameChat(kind, text) => room.log_chat(kind, text),
+        ToLobby::Arrived { destination, world, reserved } => {
+            let (lineup, is_throwaway) =
+                (lobby.env.games().lineup(&world.mode), world.is_throwaway);
+            room.arrive(&mut lobby.members, destination, world, lineup);
+            lobby.saved_rooms.update(&lobby.env, room);
+            if !is_throwaway && lobby.env.settings().owner.is_none() {
+                actions::reserve_names(lobby, reserved);
+            }
+        }
+        ToLobby::Travelled { requester, steps, result } => {
+            let took: Duration = steps.iter().map(|(_, took)| *took).sum();
+            let done = Text::key(if room.is_arena() { "travel-done-arena" } else { "travel-done" })
+                .with("world", &room.destination().name)
+                .with("ms", took.as_millis());
+            room.finish_travel(steps, lobby.env.now());
+            answer_with_result(lobby, requester, result.map(|()| done));
+        }
+        ToLobby::Preloaded(requester, result) => {
+            answer_with_result(lobby, requester, result.map(|()| Text::key("preload-done")))
+        }
+        ToLobby::MatchOver(serial, result) => {
+            let is_current = room.world().is_some_and(|world| world.serial == serial);
+            if is_current && room.game().is_some_and(|game| game.phase() == MatchPhase::Playing) {
+                room.announce(&lobby.members, result);
+                room.end_match(lobby.env.now());
+            }
+        }
+        ToLobby::Replay(requester, file) => {
+            if let Some(member) = requester.member().and_then(|id| lobby.members.get_mut(id)) {
+                member.begin_replay_download(file);
+            }
+        }
+        ToLobby::Metrics(metrics) => lobby.counters.update_room(room, *metrics),
+        ToLobby::Suspended(is_suspended) => room.set_suspended(is_suspended),
+        ToLobby::CloseFailed(requester, cause) => {
+            room.cancel_closing();
+            answer_with_result(lobby, requester, Err(cause));
+        }
+        ToLobby::Closed(outcome) => remove_room(lobby, id, outcome),
+    }
+}
+
+fn remove_room(lobby: &mut Parts, id: RoomId, outcome: Result<(), HostError>) {
+    let Some(room) = lobby.rooms.get(id) else { return };
+    let key = match &outcome {
+        Ok(()) => "room-closed",
+        Err(HostError::Crashed) => "room-crashed",
+        Err(_) => "room-failed",
+    };
+    let notice = Text::key(key).with("room", room.name());
+    for member in
+        Vec::from_iter(room.members(&lobby.members).map(|member| member.id())).into_iter().rev()
+    {
+        lobby.rooms.evict(&mut lobby.members, member, notice.clone(), lobby.env.now());
+    }
+    let Some(room) = lobby.rooms.remove(id) else { return };
+    lobby.console.note_room_closed(&lobby.env, id);
+    lobby.counters.remove_room(&room, outcome.is_err());
+    match &outcome {
+        Ok(()) => {
+            tracing::info!("the room {} has closed", room.name());
+            lobby.saved_rooms.note_closed(&room);
+        }
+        // The room's record stays, so it opens again with the server.
+        Err(cause) => tracing::error!("the room {} has closed: {cause}", room.name()),
+    }
+    if let Some(requester) = room.waiting_requester() {
+        answer_with_result(lobby, requester, outcome.map(|()| notice));
+    }
+}
+
+/// Answers a request that a room has carried out. A cause may name the server's files, so only
+/// operators are told it.
+fn answer_with_result(lobby: &mut Parts, requester: Requester, result: Result<Text, HostError>) {
+    match result {
+        Ok(done) if requester == Requester::Console => {
+            lobby.answer_once_stored(requester, vec![done])
+        }
+        Ok(done) => lobby.answer(requester, Ok(vec![done])),
+        Err(cause) if lobby.actor(requester).is_operator() => {
+            lobby.answer(requester, Err(vec![Text::plain(cause.to_string())]))
+        }
+        Err(cause) => {
+            tracing::warn!("{cause}");
+            lobby.answer(requester, Err(vec![Text::key("travel-no-cause")]));
+        }
+    }
+}

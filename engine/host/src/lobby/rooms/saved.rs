@@ -1,0 +1,180 @@
+//! The server's own rooms, which are stored and opened again when it starts.
+
+use loam_store::{KeptRoom, StoreError, Table};
+
+use super::{
+    entry::{RoomEntry, room_key},
+    list::{MAIN_ROOM, Rooms},
+    rotation::RotationMap,
+};
+use crate::{
+    HostError, Settings,
+    destination::{Destination, Purpose},
+    lobby::{
+        accounts::Accounts,
+        actor::Actor,
+        env::Env,
+        records::{AnyTable, RecordTable, RecordWriter, Stored},
+        worlds::{TravelOptions, Worlds},
+    },
+};
+
+const MAIN_ROOM_NAME: &str = "main";
+
+pub(crate) struct SavedRooms {
+    /// By [`room_key`].
+    records: RecordTable<KeptRoom>,
+}
+
+impl SavedRooms {
+    pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {
+        Ok(Self { records: records.load(Table::Rooms)? })
+    }
+
+    pub(crate) fn open_main(
+        &self,
+        env: &Env,
+        rooms: &mut Rooms,
+        accounts: &Accounts,
+        worlds: &mut Worlds,
+    ) -> Result<(), HostError> {
+        let rotation = configured_rotation(env, worlds, env.settings())?;
+        let (world, saved) = (env.first_world().clone(), self.records.get(MAIN_ROOM_NAME));
+        let players_max =
+            saved.and_then(|saved| TravelOptions::parse(&saved.destination).ok()?.1.players_max);
+        let first = Destination { name: world.name(), world, purpose: Purpose::First, players_max };
+        let room =
+            rooms.open(env, accounts, &Actor::timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first);
+        room.rotation_mut().replace_configured(&[], rotation);
+        if let Some(saved) = saved {
+            restore(env, worlds, room, saved);
+        }
+        Ok(())
+    }
+
+    /// A room that does not open is logged, and tried again at the next start.
+    pub(crate) fn open_others(
+        &self,
+        env: &Env,
+        rooms: &mut Rooms,
+        accounts: &Accounts,
+        worlds: &mut Worlds,
+    ) {
+        for (_, saved) in self.records.iter().filter(|(key, _)| *key != MAIN_ROOM_NAME) {
+            let found = TravelOptions::parse(&saved.destination).and_then(|(world, options)| {
+                // A world that has gone missing is not quietly made anew.
+                let is_match =
+                    options.mode.as_ref().is_some_and(|mode| env.games().lineup(mode).is_some());
+                worlds.resolve(env, &Actor::console(MAIN_ROOM), world, options, is_match)
+            });
+            match found {
+                Ok(destination) => {
+                    let actor = Actor::timer(rooms.next_id());
+                    restore(
+                        env,
+                        worlds,
+                        rooms.open(env, accounts, &actor, saved.name.clone(), destination),
+                        saved,
+                    );
+                }
+                Err(cause) => tracing::error!(
+                    "the room {} stays closed: {}",
+                    saved.name,
+                    env.translate(&cause)
+                ),
+            }
+        }
+    }
+
+    /// Brings a room's record up to date, if it is one of the server's own. The main room starts on the first
+    /// world with the setting's rotation, so its record has only what commands have added to that.
+    pub(crate) fn update(&mut self, env: &Env, room: &RoomEntry) {
+        let (access, is_main) = (room.access(), room.is_called(MAIN_ROOM_NAME));
+        if !access.belongs_to_server() {
+            return;
+        }
+        let Some(world) =
+            (if is_main { Some(String::new()) } else { spell_destination(env, room) })
+        else {
+            return;
+        };
+        let limit =
+            access.players_max().map(|max| format!("?max_players={max}")).unwrap_or_default();
+        let is_configured = |map: &String| is_main && env.settings().rooms.rotation.contains(map);
+        let saved = KeptRoom {
+            name: room.name().to_owned(),
+            destination: world + &limit,
+            password_hash: access.password_hash(),
+            allows_observers: access.observer_setting(),
+            rotation: room.rotation().typed().filter(|map| !is_configured(map)).cloned().collect(),
+        };
+        let is_blank = saved.destination.is_empty()
+            && (saved.password_hash, saved.allows_observers) == (None, None)
+            && saved.rotation.is_empty();
+        let key = room_key(&saved.name);
+        if is_blank {
+            self.records.remove(&key);
+        } else if self.records.get(&key) != Some(&saved) {
+            self.records.insert(key, saved);
+        }
+    }
+
+    /// Forgets a room that has been closed on purpose. The main room's record stays.
+    pub(crate) fn note_closed(&mut self, room: &RoomEntry) {
+        if room.access().belongs_to_server() && !room.is_called(MAIN_ROOM_NAME) {
+            self.remove(room.name());
+        }
+    }
+
+    /// Returns whether there was a record of that name.
+    pub(crate) fn remove(&mut self, name: &str) -> bool {
+        self.records.remove(&room_key(name)).is_some()
+    }
+}
+
+impl Stored for SavedRooms {
+    fn visit_tables(&mut self, visit: &mut dyn FnMut(&mut dyn AnyTable)) {
+        visit(&mut self.records);
+    }
+}
+
+/// The maps of `rooms.rotation`, for the main room.
+pub(crate) fn configured_rotation(
+    env: &Env,
+    worlds: &mut Worlds,
+    settings: &Settings,
+) -> Result<Vec<RotationMap>, HostError> {
+    let parse =
+        |typed: &String| match worlds.parse_destination(env, &Actor::console(MAIN_ROOM), typed) {
+            Ok(destination) => Ok((typed.clone(), destination)),
+            Err(cause) => Err(HostError::Rotation(env.translate(&cause))),
+        };
+    settings.rooms.rotation.iter().map(parse).collect()
+}
+
+fn restore(env: &Env, worlds: &mut Worlds, room: &mut RoomEntry, saved: &KeptRoom) {
+    room.access_mut().restore(saved.password_hash, saved.allows_observers);
+    for typed in saved.rotation.iter().cloned() {
+        match worlds.parse_destination(env, &Actor::console(MAIN_ROOM), &typed) {
+            Ok(destination) => room.rotation_mut().push((typed, destination)),
+            Err(cause) => {
+                tracing::warn!("the room {} skips a map: {}", saved.name, env.translate(&cause));
+                room.rotation_mut().push_missing(typed);
+            }
+        }
+    }
+}
+
+/// What the console would type to reach the room's world. `None` until the room has one.
+fn spell_destination(env: &Env, room: &RoomEntry) -> Option<String> {
+    let Destination { name, world, purpose, .. } = room.destination();
+    let is_by_name = room.is_arena()
+        || *purpose == Purpose::Template
+        || world.dir == env.worlds_dir().join(name);
+    let place = if is_by_name {
+        name.clone()
+    } else {
+        std::path::absolute(&world.dir).ok()?.display().to_string()
+    };
+    Some(format!("{place}?mode={}", room.world()?.mode))
+}

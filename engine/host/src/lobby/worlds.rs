@@ -1,0 +1,320 @@
+//! The worlds that players have made, and the way from what was typed or chosen to a folder. A player's
+//! text never becomes a path.
+
+use std::path::{Path, PathBuf};
+
+use loam_protocol::{PlayerName, ROOM_NAME_CHARS_MAX, Text, clean_line};
+use loam_store::{OwnedWorld, Seed, Store, StoreError, Table};
+
+use super::{
+    actor::Actor,
+    env::Env,
+    records::{AnyTable, RecordTable, RecordWriter, Stored},
+};
+use crate::{
+    WorldSpec,
+    destination::{Destination, Purpose, is_same_folder},
+    files::typed_path,
+};
+
+/// Of the server's templates, so many are offered in the lobby.
+const LISTED_TEMPLATES_MAX: usize = 256;
+
+/// What the folder of a world that a player has made begins with.
+pub(crate) const PLAYERS_WORLD_PREFIX: &str = "player-";
+
+pub(crate) struct Worlds {
+    /// By folder.
+    owned: RecordTable<OwnedWorld>,
+}
+
+/// A world's name for players, its folder, and what becomes of that.
+type Found = (String, PathBuf, Purpose);
+
+/// What follows the `?` of a destination.
+#[derive(Clone, Default)]
+pub(crate) struct TravelOptions {
+    pub(crate) mode: Option<String>,
+    pub(crate) seed: Option<Seed>,
+    pub(crate) players_max: Option<u16>,
+}
+
+impl TravelOptions {
+    /// `WORLD?KEY=VALUE`, with `&` or `?` between further options.
+    pub(crate) fn parse(typed: &str) -> Result<(&str, Self), Text> {
+        let (world, rest) = typed.split_once('?').unwrap_or((typed, ""));
+        if let Some(word) = world.split_whitespace().skip(1).find(|word| word.contains('=')) {
+            return Err(Text::key("travel-bad-option").with("word", word));
+        }
+        let mut options = Self::default();
+        for option in rest.split(['?', '&']).map(str::trim).filter(|it| !it.is_empty()) {
+            let error = || Text::key("travel-bad-option").with("word", option);
+            let (key, value) =
+                option.split_once('=').filter(|(_, it)| !it.trim().is_empty()).ok_or_else(error)?;
+            let is_repeated = match key.trim().to_lowercase().as_str() {
+                "mode" => options.mode.replace(value.trim().to_owned()).is_some(),
+                "seed" => options.seed.replace(value.parse().map_err(|_| error())?).is_some(),
+                "max_players" => {
+                    let count = value.trim().parse().ok().filter(|&count| count > 0);
+                    options.players_max.replace(count.ok_or_else(error)?).is_some()
+                }
+                _ => return Err(error()),
+            };
+            if is_repeated {
+                return Err(error());
+            }
+        }
+        Ok((world.trim(), options))
+    }
+
+    /// Spells the mode as the game does, and fails if the game has no such mode.
+    fn with_known_mode(mut self, env: &Env) -> Result<Self, Text> {
+        if let Some(typed) = &mut self.mode {
+            let modes = env.games().modes();
+            let Some(&known) = modes.iter().find(|mode| mode.eq_ignore_ascii_case(typed)) else {
+                return Err(Text::key("command-bad-choice")
+                    .with("word", clean_line(typed, 200))
+                    .with("choices", modes.join(", ")));
+            };
+            known.clone_into(typed);
+        }
+        Ok(self)
+    }
+
+    fn into_destination(self, (name, dir, purpose): Found) -> Destination {
+        let Self { mode, seed, players_max } = self;
+        Destination {
+            name,
+            world: WorldSpec { seed, mode, ..WorldSpec::new(dir) },
+            purpose,
+            players_max,
+        }
+    }
+}
+
+impl Worlds {
+    pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {
+        Ok(Self { owned: records.load(Table::Worlds)? })
+    }
+
+    /// Reads `WORLD?OPTIONS`. A world that does not exist is made only if a seed or a mode is given, so
+    /// that a slip of the finger leaves everyone where they were.
+    pub(crate) fn parse_destination(
+        &mut self,
+        env: &Env,
+        actor: &Actor,
+        typed: &str,
+    ) -> Result<Destination, Text> {
+        let (world, options) = TravelOptions::parse(typed)?;
+        let may_create = options.mode.is_some() || options.seed.is_some();
+        self.resolve(env, actor, world, options, may_create)
+    }
+
+    pub(crate) fn resolve(
+        &mut self,
+        env: &Env,
+        actor: &Actor,
+        world: &str,
+        options: TravelOptions,
+        may_create: bool,
+    ) -> Result<Destination, Text> {
+        let options = options.with_known_mode(env)?;
+        let found = match self.find(env, actor, world)? {
+            Some(found) => found,
+            None if may_create => self.allocate(env, actor, world, options.mode.as_deref())?,
+            None => return Err(Text::key("travel-unknown").with("world", clean_line(world, 200))),
+        };
+        Ok(options.into_destination(found))
+    }
+
+    /// A new world, for a room whose maker chose no map.
+    pub(crate) fn create(
+        &mut self,
+        env: &Env,
+        actor: &Actor,
+        label: &str,
+        options: TravelOptions,
+    ) -> Result<Destination, Text> {
+        let options = options.with_known_mode(env)?;
+        let found = self.allocate(env, actor, label, options.mode.as_deref())?;
+        Ok(options.into_destination(found))
+    }
+
+    pub(crate) fn in_folder(&self, folder: &str) -> Option<&OwnedWorld> {
+        self.owned.get(folder)
+    }
+
+    /// The folders of all players' worlds.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &String> {
+        self.owned.keys()
+    }
+
+    /// The folder and the label of each world that a player has made.
+    pub(crate) fn owned_by<'a>(
+        &'a self,
+        owner: &'a PlayerName,
+    ) -> impl Iterator<Item = (&'a String, &'a str)> {
+        let own = self.owned.iter().filter(move |(_, world)| world.owner == *owner);
+        own.map(|(folder, world)| (folder, world.label.as_str()))
+    }
+
+    pub(crate) fn own_dirs(&self, env: &Env, actor: &Actor) -> Vec<PathBuf> {
+        let own = actor.name().into_iter().flat_map(|name| self.owned_by(name));
+        own.map(|(folder, _)| env.worlds_dir().join(folder)).collect()
+    }
+
+    /// Whether the actor has made that world, or is staff. A room passes from hand to hand; its world does not.
+    pub(crate) fn is_owner(&self, env: &Env, actor: &Actor, destination: &Destination) -> bool {
+        actor.is_staff()
+            || self
+                .own_dirs(env, actor)
+                .iter()
+                .any(|dir| is_same_folder(dir, &destination.world.dir))
+    }
+
+    pub(crate) fn transfer(&mut self, from: &PlayerName, to: &PlayerName) {
+        for folder in Vec::from_iter(self.owned_by(from).map(|(folder, _)| folder.clone())) {
+            if let Some(world) = self.owned.edit(&folder) {
+                world.owner = to.clone();
+            }
+        }
+    }
+
+    /// Deletes a world that a player has made, unless a room `is_using` its folder.
+    pub(crate) fn delete(
+        &mut self,
+        env: &Env,
+        records: &RecordWriter,
+        actor: &Actor,
+        label: &str,
+        is_using: impl Fn(&Path) -> bool,
+    ) -> Result<(), Text> {
+        let by_folder =
+            || self.owned.keys().find(|folder| actor.is_operator() && *folder == label).cloned();
+        let folder = self.own_folder(actor, label).or_else(by_folder);
+        let folder = folder.ok_or_else(|| Text::key("world-not-yours").with("world", label))?;
+        let dir = env.worlds_dir().join(&folder);
+        if is_using(&dir) || Store::is_in_use(&dir) {
+            return Err(Text::key("world-in-use").with("world", label));
+        }
+        tracing::info!("deleting the world {}", dir.display());
+        self.owned.remove(&folder);
+        records.run_in_background(move || match std::fs::remove_dir_all(&dir) {
+            Err(cause) if dir.exists() => tracing::error!("{}: {cause}", dir.display()),
+            _ => {}
+        });
+        Ok(())
+    }
+
+    fn own_folder(&self, actor: &Actor, label: &str) -> Option<String> {
+        let mut own = self.owned_by(actor.name()?);
+        own.find(|(_, other)| other.to_lowercase() == label.to_lowercase())
+            .map(|(folder, _)| folder.clone())
+    }
+
+    fn find(&self, env: &Env, actor: &Actor, world: &str) -> Result<Option<Found>, Text> {
+        let (worlds, templates) = (env.worlds_dir(), env.templates_dir());
+        let stored = |folder: String| {
+            let label = self.owned.get(&folder).map_or(folder.clone(), |world| world.label.clone());
+            // A player's world is recorded before it is first opened.
+            let is_new = !worlds.join(&folder).exists();
+            (label, worlds.join(folder), if is_new { Purpose::New } else { Purpose::Existing })
+        };
+        let first = || {
+            let name = env.first_world().name();
+            (name.to_lowercase() == world.to_lowercase())
+                .then(|| (name, env.first_world().dir.clone(), Purpose::Existing))
+        };
+        let by_operator =
+            || find_in(&worlds, world).map(stored).or_else(first).filter(|_| actor.is_operator());
+        let template = || {
+            find_in(&templates, world)
+                .map(|name| (name.clone(), templates.join(name), Purpose::Template))
+        };
+        Ok(match world {
+            "" => return Err(Text::key("command-missing").with("argument", "WORLD")),
+            _ if actor.is_console() && is_path(world) => {
+                let spec = WorldSpec::new(typed_path(world)?);
+                is_world(&spec.dir).then(|| (spec.name(), spec.dir, Purpose::Existing))
+            }
+            _ => self.own_folder(actor, world).map(stored).or_else(by_operator).or_else(template),
+        })
+    }
+
+    /// Chooses the folder of a new world.
+    fn allocate(
+        &mut self,
+        env: &Env,
+        actor: &Actor,
+        world: &str,
+        mode: Option<&str>,
+    ) -> Result<Found, Text> {
+        let label = clean_line(&world.replace('?', ""), ROOM_NAME_CHARS_MAX);
+        let games = env.games();
+        if mode.or(games.modes().first().copied()).is_some_and(|mode| games.lineup(mode).is_some())
+        {
+            // Nothing is ever stored in an arena's folder, but it can hold packs.
+            return Ok((label, env.data().path().join("arenas"), Purpose::New));
+        }
+        let Some(owner) = actor.name() else {
+            let is_plain =
+                world == label && world.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c));
+            let spec = WorldSpec::new(if actor.is_console() && is_path(world) {
+                typed_path(world)?
+            } else if is_plain {
+                env.worlds_dir().join(world)
+            } else {
+                return Err(Text::key("travel-bad-name").with("world", label));
+            });
+            return Ok((spec.name(), spec.dir, Purpose::New));
+        };
+        let (limits, is_limited) = (&env.settings().rooms, !actor.is_operator());
+        if label.is_empty() || self.own_folder(actor, &label).is_some() {
+            return Err(Text::key("world-name-taken").with("world", label));
+        }
+        if is_limited && self.owned_by(owner).count() >= limits.worlds_per_player_max as usize {
+            return Err(Text::key("world-too-many-own").with("max", limits.worlds_per_player_max));
+        }
+        if is_limited && self.owned.len() >= limits.worlds_max as usize {
+            return Err(Text::key("world-too-many"));
+        }
+        let folder = format!("{PLAYERS_WORLD_PREFIX}{:016x}", Seed::random().0);
+        self.owned
+            .insert(folder.clone(), OwnedWorld { owner: owner.clone(), label: label.clone() });
+        Ok((label, env.worlds_dir().join(folder), Purpose::New))
+    }
+}
+
+impl Stored for Worlds {
+    fn visit_tables(&mut self, visit: &mut dyn FnMut(&mut dyn AnyTable)) {
+        visit(&mut self.owned);
+    }
+}
+
+pub(crate) fn templates(env: &Env) -> impl Iterator<Item = String> {
+    worlds_in(&env.templates_dir()).take(LISTED_TEMPLATES_MAX)
+}
+
+pub(crate) fn is_path(word: &str) -> bool {
+    word.contains(std::path::is_separator)
+}
+
+fn is_world(dir: &Path) -> bool {
+    dir.join("world.toml").exists()
+}
+
+/// The names of the worlds in a folder.
+pub(crate) fn worlds_in(dir: &Path) -> impl Iterator<Item = String> + use<> {
+    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let names = entries
+        .filter(|it| is_world(&it.path()))
+        .filter_map(|it| it.file_name().into_string().ok());
+    names.collect::<std::collections::BTreeSet<_>>().into_iter()
+}
+
+/// Looks through the folder for the world, so whatever `name` holds, no other path is touched.
+fn find_in(dir: &Path, name: &str) -> Option<String> {
+    let alike: Vec<_> =
+        worlds_in(dir).filter(|it| it.to_lowercase() == name.to_lowercase()).collect();
+    alike.iter().find(|it| *it == name).or(alike.first()).cloned()
+}
