@@ -32,7 +32,7 @@ pub use content::{
     Content, ContentError, DimensionDef, Flow, HealthRules, NodeHooks, Registry, Rule, Undefined,
 };
 pub use dimension::{Border, Dimension, DimensionState};
-pub use entities::{Entities, Entity, SpawnError, Stamp};
+pub use entities::{Entities, Entity, EntityState, SpawnError, Stamp, TypedState};
 pub use map::{BlockExtras, BlockSite, Cause, DimensionId, Edit, NodeTimer, ScheduledTick, Touch};
 pub use metadata::{CONTENTS_FIELD, Fields, Metadata, pack_contents};
 pub use players::{EndReason, Player, PlayerRecord, Role, Seating, SpawnPoint, Violation};

@@ -1,5 +1,8 @@
 //! The bundled game: content as TOML, textures and sounds, and rules in Rust.
 //!
+//! `content` reads the TOML and the packs. `game` answers the engine's hooks, and hands each to the
+//! folder for its subject; those folders never import `game`. `ctf` is a second game around the first.
+//!
 //! Internal to Loam: any release may change it.
 
 mod circuits;
@@ -26,7 +29,7 @@ use loam_protocol::Lineup;
 use loam_sim::{Game, GameFactory, ImportRules};
 
 pub use crate::imported::StandIns;
-use crate::{content::Catalog, ctf::CaptureTheFlag, game::Rules, players::mode::Mode};
+use crate::{content::Catalog, ctf::CaptureTheFlag, game::SurvivalGame, players::mode::Mode};
 
 /// Makes the game for a room.
 pub struct Survival;
@@ -44,13 +47,16 @@ impl GameFactory for Survival {
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String> {
         let catalog =
             Catalog::load(Some(&world.join("packs"))).map_err(|error| error.to_string())?;
+        let stand_ins = StandIns::read(world, &catalog)?;
         if mode == ctf::MODE {
-            return Ok(Box::new(CaptureTheFlag::new(catalog)));
+            return Ok(Box::new(CaptureTheFlag::new(SurvivalGame::new(
+                catalog,
+                stand_ins,
+                Mode::Spectator,
+            ))));
         }
-        let mut rules =
-            Rules::new(catalog, Mode::named(mode).ok_or_else(|| format!("unknown mode {mode:?}"))?);
-        rules.stand_ins = StandIns::read(world, &rules.catalog)?;
-        Ok(Box::new(rules))
+        let mode = Mode::named(mode).ok_or_else(|| format!("unknown mode {mode:?}"))?;
+        Ok(Box::new(SurvivalGame::new(catalog, stand_ins, mode)))
     }
 
     fn import_rules(&self) -> Option<ImportRules> {

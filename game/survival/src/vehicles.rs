@@ -3,12 +3,13 @@
 use glam::{DVec3, Vec3};
 use loam_items::Stack;
 use loam_physics::{Gear, Look, Ride};
-use loam_protocol::{EntityId, Text};
-use loam_sim::{Entity, World};
+use loam_protocol::{EntityId, Sound, SoundPlace, Text};
+use loam_sim::{Entity, Player, TypedState, World};
 use loam_voxel::NodePos;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    creatures,
+    creatures::species::Bestiary,
     items::drops,
     util::{FieldsExt, WorldExt, figure_of, floor_of, full_name, short_name},
 };
@@ -21,10 +22,20 @@ const TOUCH_NODES: f64 = 0.9;
 /// The field that names who rode it last. They may ride it off anybody's land.
 const RIDER: &str = "rider";
 const SHOVE_SPEED: f32 = 3.0;
-/// For so many ticks after it has let a creature out, it takes in no other.
+/// For so many ticks after a vehicle has let a creature out, it takes in no other.
 const UNLOADED_TICKS: u32 = 100;
-/// The place in its memory of the age at which that is over.
-const EMPTY_UNTIL: usize = 0;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct VehicleState {
+    /// The age until which it takes in no creature.
+    empty_until: u32,
+}
+
+impl TypedState for VehicleState {
+    fn from_memory([empty_until, ..]: [i32; 8]) -> Self {
+        Self { empty_until: empty_until.cast_unsigned() }
+    }
+}
 
 pub(crate) fn make(kind: &str, position: DVec3, look: Look) -> Entity {
     let (ride, size) = match kind {
@@ -45,92 +56,101 @@ pub(crate) fn make(kind: &str, position: DVec3, look: Look) -> Entity {
 }
 
 /// A cart goes on the rail that the player looks at, and a boat on the water or the ground.
-pub(crate) fn put_down(world: &mut World, id: EntityId) -> Option<()> {
-    let (player, terrain) = (world.player(id)?, world.terrain());
-    let hit = terrain.first_wet_or_pointable(
-        player.body.eye(),
-        player.look.direction(),
-        player.abilities.reach.into(),
-    )?;
+pub(crate) fn put_down(world: &mut World, id: EntityId) {
+    let (Some(player), terrain) = (world.player(id), world.terrain()) else { return };
+    let (eye, reach) = (player.body.eye(), player.abilities.reach.into());
+    let Some(hit) = terrain.first_wet_or_pointable(eye, player.look.direction(), reach) else {
+        return;
+    };
     let ends = terrain.def_at(hit.pos).rail_ends(world.node(hit.pos).param2);
+    let above = hit.pos.offset(0, 1, 0);
     let vehicle = match (short_name(world.held_name(id)), ends) {
-        (BOAT, _) => {
-            let above = hit.pos.offset(0, 1, 0);
-            terrain
-                .has_room(above, 2)
-                .then(|| make(BOAT, floor_of(above), Look::new(player.look.yaw(), 0.0)))?
-        }
+        (BOAT, _) if !terrain.has_room(above, 2) => return,
+        (BOAT, _) => make(BOAT, floor_of(above), Look::new(player.look.yaw(), 0.0)),
         (_, Some([(side, _), _])) => {
             make(CART, floor_of(hit.pos), Look::towards(side.normal().as_vec3()))
         }
-        _ => {
-            world.hint(id, Text::key("cart-needs-rail"));
-            return None;
-        }
+        _ => return world.hint(id, Text::key("cart-needs-rail")),
     };
-    world.admits(id, hit.pos).then(|| world.entities_mut().spawn(vehicle).ok())??;
-    world.sound_at("place_wood", hit.point);
-    drops::use_up_held(world, id);
-    Some(())
+    if world.admits(id, hit.pos) && world.entities_mut().spawn(vehicle).is_ok() {
+        world.sound_at("place_wood", hit.point);
+        drops::use_up_held(world, id);
+    }
 }
 
-/// A creature that sits there is let out instead.
-pub(crate) fn get_on(world: &mut World, player: EntityId, id: EntityId) -> Option<()> {
-    let mount = world.entities().get(id).filter(|it| it.ride.is_some())?;
-    let name = world.player(player)?.name.to_string();
+/// Seats the player on a vehicle or a saddled mount. A creature that sits there is let out instead.
+pub(crate) fn get_on(world: &mut World, player: EntityId, id: EntityId) {
+    let Some(mount) = world.entities().get(id).filter(|entity| entity.ride.is_some()) else {
+        return;
+    };
+    let Some(name) = world.player(player).map(|player| player.name.to_string()) else { return };
     let place = mount.body.position;
     let is_theirs = mount.fields.text(RIDER) == Some(&name);
+    let is_vehicle = mount.ride.is_some_and(|ride| ride.gear != Gear::Legs);
     if !is_theirs && !world.admits(player, NodePos::containing(place)) {
-        return None;
+        return;
     }
     if let Some(passenger) = world.passenger_of(id) {
-        world
-            .entities_mut()
-            .update(id, |it| it.memory[EMPTY_UNTIL] = (it.age + UNLOADED_TICKS) as i32);
-        return world.dismount(passenger);
+        if is_vehicle {
+            world.entities_mut().update(id, |vehicle| {
+                vehicle.state.get_mut::<VehicleState>().empty_until = vehicle.age + UNLOADED_TICKS;
+            });
+        }
+        world.dismount(passenger);
+        return;
     }
-    world.entities_mut().update(id, |it| it.fields.set(RIDER, name));
+    world.entities_mut().update(id, |mount| mount.fields.set(RIDER, name));
     let has_mounted = world.mount(player, id).is_some();
     world.hint(player, Text::key(if has_mounted { "ride-how-to-leave" } else { "no-room" }));
-    has_mounted.then(|| world.sound_at("mount", place))
+    if has_mounted {
+        world.sound_at("mount", place);
+    }
 }
 
-pub(crate) fn think(world: &mut World, id: EntityId) -> Option<()> {
-    let Entity { body, ride, memory, age, .. } = *world.entities().get(id)?;
-    let near = world.players_near(body.position, TOUCH_NODES).find(|(_, it)| it.is_present());
-    let away = near.map(|(_, it)| (body.position - it.body.position).with_y(0.0).as_vec3());
-    if let Some(away) = away
-        .filter(|_| ride.is_some_and(|it| it.gear == Gear::Wheels) && body.velocity == Vec3::ZERO)
-    {
+pub(crate) fn think(bestiary: &Bestiary, world: &mut World, id: EntityId) {
+    let Some(&Entity { body, ride, ref state, age, .. }) = world.entities().get(id) else { return };
+    let takes_creatures = age >= state.get::<VehicleState>().empty_until;
+    let can_be_shoved =
+        ride.is_some_and(|ride| ride.gear == Gear::Wheels) && body.velocity == Vec3::ZERO;
+    let near =
+        world.players_near(body.position, TOUCH_NODES).find(|(_, player)| player.is_present());
+    let away = near.map(|(_, player)| (body.position - player.body.position).with_y(0.0).as_vec3());
+    if let Some(away) = away.filter(|_| can_be_shoved) {
         world
             .entities_mut()
-            .update(id, |it| it.body.velocity = away.normalize_or_zero() * SHOVE_SPEED);
+            .update(id, |cart| cart.body.velocity = away.normalize_or_zero() * SHOVE_SPEED);
     }
-    if (age as i32) < memory[EMPTY_UNTIL] {
-        return None;
+    if !takes_creatures {
+        return;
     }
-    let mut touching = world.entities().near(body.position, TOUCH_NODES);
-    let (creature, _) = touching.find(|(_, it)| creatures::fits_a_vehicle(it))?;
-    drop(touching);
-    world.mount(creature, id)
+    let touching = world
+        .entities()
+        .near(body.position, TOUCH_NODES)
+        .find(|(_, entity)| bestiary.fits_a_vehicle(entity));
+    if let Some((creature, _)) = touching {
+        world.mount(creature, id);
+    }
 }
 
-pub(crate) fn break_up(world: &mut World, id: EntityId) -> Option<()> {
-    let place = world.position_of(id).filter(|&it| world.may_harm(NodePos::containing(it)))?;
-    let vehicle = world.entities_mut().remove(id)?;
-    world.sound_at("dig_wood", place);
-    drops::scatter(world, place + DVec3::Y * 0.3, [Stack::new(&*vehicle.kind, 1)]);
-    Some(())
+pub(crate) fn break_up(world: &mut World, id: EntityId) {
+    let Some(place) = world.position_of(id) else { return };
+    if world.may_harm(NodePos::containing(place))
+        && let Some(vehicle) = world.entities_mut().remove(id)
+    {
+        world.sound_at("dig_wood", place);
+        drops::scatter(world, place + DVec3::Y * 0.3, [Stack::new(&*vehicle.kind, 1)]);
+    }
 }
 
-/// Once a second, the sound of oars or wheels under a player.
-pub(crate) fn accompany(world: &mut World, id: EntityId) -> Option<()> {
-    let body = world.player(id).filter(|_| world.is_turn_of(id))?.body;
-    let name = match body.ride.filter(|_| body.velocity.length() > 1.5)?.gear {
-        Gear::Hull => "oars",
-        Gear::Wheels => "cart_roll",
-        Gear::Legs => return None,
+/// Once a second, plays the sound of oars or wheels under a player.
+pub(crate) fn play_sound(world: &mut World, id: EntityId) {
+    let Some(Player { body, .. }) = world.player(id).filter(|_| world.is_turn_of(id)) else {
+        return;
     };
-    world.play_sound(None, loam_protocol::Sound::new(name, loam_protocol::SoundPlace::On(id)));
-    Some(())
+    let name = match body.ride.filter(|_| body.velocity.length() > 1.5).map(|ride| ride.gear) {
+        Some(Gear::Hull) => "oars",
+        Some(Gear::Wheels) => "cart_roll",
+        Some(Gear::Legs) | None => return,
+    };
+    world.play_sound(None, Sound::new(name, SoundPlace::On(id)));
 }

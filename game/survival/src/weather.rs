@@ -1,5 +1,7 @@
 //! How the weather shows: an overcast sky, rain or snow around each player, and lightning.
 
+use std::{cell::Cell, rc::Rc};
+
 use glam::{DVec3, Vec3};
 use loam_protocol::{
     EntityId, Particle, ParticleSpawner, ParticleTexture, Sky, SkyColours, Sound, SoundPlace, Text,
@@ -8,9 +10,8 @@ use loam_sim::{Ctx, Entity, Weather, World};
 use loam_voxel::{Face, Light, Node, NodePos};
 
 use crate::{
-    combat::hits::Hit,
-    game::Rules,
-    nodes::fire,
+    combat::hits::{Combat, Hit},
+    nodes::{fire, kinds::NodeKinds},
     util::{SECOND, WorldExt, figure_of, full_name, set_named},
 };
 
@@ -51,8 +52,19 @@ pub(crate) fn falling_at(world: &World, point: DVec3) -> Option<Fall> {
     Some(if frozen >= 2 || point.y > SNOW_LINE { Fall::Snow } else { Fall::Rain })
 }
 
-impl Rules {
-    pub(crate) fn show_weather(&self, ctx: &mut Ctx) {
+pub(crate) struct WeatherEffects {
+    nodes: Rc<NodeKinds>,
+    combat: Rc<Combat>,
+    /// How overcast the sky has been drawn, in tenths.
+    gloom: Cell<u8>,
+}
+
+impl WeatherEffects {
+    pub(crate) fn new(nodes: Rc<NodeKinds>, combat: Rc<Combat>) -> Self {
+        Self { nodes, combat, gloom: Cell::new(0) }
+    }
+
+    pub(crate) fn tick(&self, ctx: &mut Ctx) {
         let shown = self.gloom.get();
         let due = [0, 7, 10][ctx.world.weather() as usize];
         if shown != due && ctx.world.game_time().is_multiple_of(SECOND / 2) {
@@ -66,18 +78,25 @@ impl Rules {
         }
     }
 
-    fn storm_around(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
+    fn storm_around(&self, ctx: &mut Ctx, id: EntityId) {
         let world = &mut *ctx.world;
-        let point = world.position_of(id)?;
-        let fall = falling_at(world, point)?;
+        let Some(player) = world.player(id) else { return };
+        let (point, only_watches) = (player.body.position, player.abilities.only_watches);
+        let Some(fall) = falling_at(world, point) else { return };
         world.add_spawner(Some(id), shower(fall, id));
         // Snow and lightning change the land, which nobody who only watches may do.
-        world.player(id).filter(|player| !player.abilities.only_watches)?;
+        if only_watches {
+            return;
+        }
         let mut across = || world.rng.i32(-BOLT_RANGE..=BOLT_RANGE);
         let column = NodePos::containing(point).offset(across(), 0, across());
-        let top = ground(world, column)?;
-        let above = Some(top.neighbour(Face::Up)).filter(|&it| world.is_active(it))?;
-        world.light(above).filter(|light| light.sky() == Light::SUN_LEVEL)?;
+        let Some(top) = ground(world, column) else { return };
+        let above = top.neighbour(Face::Up);
+        if !world.is_active(above)
+            || world.light(above).is_none_or(|light| light.sky() != Light::SUN_LEVEL)
+        {
+            return;
+        }
         if world.weather() == Weather::Thunder && world.one_in(BOLT_SECONDS) {
             self.strike_lightning(ctx, above);
         } else if fall == Fall::Snow
@@ -86,7 +105,6 @@ impl Rules {
         {
             set_named(ctx, above, "snow_layer", 0);
         }
-        Some(())
     }
 
     fn strike_lightning(&self, ctx: &mut Ctx, pos: NodePos) {
@@ -111,7 +129,7 @@ impl Rules {
             }
         }
         for (id, _) in ctx.world.targets_near(pos.centre(), 2.5) {
-            self.hit(
+            self.combat.hit(
                 ctx,
                 id,
                 Hit {
@@ -123,16 +141,17 @@ impl Rules {
                 },
             );
         }
-        fire::ignite(ctx, pos, 8);
+        fire::ignite(&self.nodes, ctx, pos, 8);
     }
 }
 
-pub(crate) fn fade_bolt(world: &mut World, id: EntityId) -> Option<()> {
-    world.entities().get(id).filter(|bolt| bolt.age >= BOLT_TICKS)?;
-    world.entities_mut().remove(id).map(drop)
+pub(crate) fn fade_bolt(world: &mut World, id: EntityId) {
+    if world.entities().get(id).is_some_and(|bolt| bolt.age >= BOLT_TICKS) {
+        world.entities_mut().remove(id);
+    }
 }
 
-/// One second's worth.
+/// One second of rain or snow.
 fn shower(fall: Fall, player: EntityId) -> ParticleSpawner {
     let (texture, speed, size, seconds, per_second) = match fall {
         Fall::Rain => ("rain.png", 18.0, 0.55, 0.8, 700.0),

@@ -8,20 +8,21 @@ use loam_physics::{Flight, Look, LooseBody, Ride};
 use loam_protocol::{Appearance, EntityId, Figure};
 use loam_voxel::{BlockPos, NodePos};
 
+use super::state::EntityState;
 use crate::Fields;
 
-/// It is saved with the block that it is in.
+/// An entity is saved with the block that it is in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entity {
     /// The game's name for what it is.
     pub kind: Arc<str>,
     pub body: LooseBody,
     pub look: Look,
-    /// Shared with its like: see [`restyle`](Self::restyle).
+    /// Shared among entities that look alike: see [`restyle`](Self::restyle).
     pub appearance: Arc<Appearance>,
     /// Makes it a dropped item, which players pick up.
     pub stack: Option<Stack>,
-    /// Ticks until that is allowed.
+    /// Ticks until the item can be picked up.
     pub pickup_delay: u16,
     /// Ticks that it has spent in active blocks.
     pub age: u32,
@@ -32,13 +33,13 @@ pub struct Entity {
     /// Where it is walking, last first, and at how many nodes a second.
     pub path: Vec<NodePos>,
     pub pace: f32,
-    /// The game's own numbers, for what it reads too often to keep in `fields`.
-    pub memory: [i32; 8],
-    /// The game's own values.
+    /// The game's own state, in a type of its choice. It is quicker to read than `fields`.
+    pub state: EntityState,
+    /// The game's own values, by name. Names that start with `#` are the engine's.
     pub fields: Fields,
     /// Makes it something that can be [mounted](crate::World::mount).
     pub ride: Option<Ride>,
-    /// This and the next are kept by [`World::mount`](crate::World::mount).
+    /// `is_passenger` and `mount` are set by [`World::mount`](crate::World::mount).
     pub is_passenger: bool,
     /// Ids are not saved, so after loading it is found again by its position.
     pub mount: Option<EntityId>,
@@ -76,7 +77,7 @@ impl Entity {
             swing_ticks: 0,
             path: Vec::new(),
             pace: 0.0,
-            memory: [0; 8],
+            state: EntityState::default(),
             fields: Fields::new(),
             ride: None,
             is_passenger: false,

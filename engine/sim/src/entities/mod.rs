@@ -2,10 +2,12 @@
 
 mod dropped_item;
 mod entity;
+mod state;
 mod store;
 
-pub(crate) use self::store::EntityIds;
 pub use self::{
     entity::Entity,
+    state::{EntityState, TypedState},
     store::{Entities, SpawnError, Stamp},
 };
+pub(crate) use self::{state::SavedState, store::EntityIds};

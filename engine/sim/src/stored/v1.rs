@@ -1,13 +1,13 @@
 //! Version 1, as Loam 0.1 wrote it. Never change the order, number or types of anything here.
 
 use loam_formats::{
-    frozen, stored_as,
+    Frozen, frozen, stored_as,
     v1::{Appearance, Fields, Inventory, Look, Node, Ride, Stack, Text},
 };
 use loam_physics as physics;
 use loam_protocol::{self as protocol, PlayerName};
 
-use crate::{DimensionId, building, map, state};
+use crate::{DimensionId, building, entities::SavedState, map, state};
 
 stored_as! {
     DimensionId as u16: |id| id.0, DimensionId;
@@ -30,23 +30,6 @@ frozen! {
     struct NodeTimer = crate::NodeTimer { timeout_ms: u32, elapsed_ms: u32 }
     struct ScheduledTick = crate::ScheduledTick { due: u64, priority: i8, order: u64, at: u16, kind: u16 }
 
-    struct Entity = crate::Entity {
-        kind: String,
-        body: LooseBody,
-        look: Look,
-        appearance: Box<Appearance>,
-        stack: Option<Stack>,
-        pickup_delay: u16,
-        age: u32,
-        think_period: u8,
-        swing_ticks: u8,
-        path: Vec<[i32; 3]>,
-        pace: f32,
-        memory: [i32; 8],
-        fields: Fields,
-        ride: Option<Ride>,
-        is_passenger: bool,
-    } + { mount: None }
     struct LooseBody = physics::LooseBody {
         position: [f64; 3],
         velocity: [f32; 3],
@@ -173,6 +156,103 @@ frozen! {
         metadata: Option<Box<Metadata>>,
         timer: Option<NodeTimer>,
         tick: Option<(u32, i8)>,
+    }
+}
+
+/// An entity's typed state is stored as the last of its fields, so the record needs no new version.
+const STATE_FIELD: &str = "#state";
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Entity {
+    kind: String,
+    body: LooseBody,
+    look: Look,
+    appearance: Box<Appearance>,
+    stack: Option<Stack>,
+    pickup_delay: u16,
+    age: u32,
+    think_period: u8,
+    swing_ticks: u8,
+    path: Vec<[i32; 3]>,
+    pace: f32,
+    /// All 0, unless Loam 0.1 wrote it and the game has not changed the entity's state since.
+    memory: [i32; 8],
+    fields: Fields,
+    ride: Option<Ride>,
+    is_passenger: bool,
+}
+
+impl Frozen<crate::Entity> for Entity {
+    fn freeze(live: &crate::Entity) -> Self {
+        let crate::Entity {
+            kind,
+            body,
+            look,
+            appearance,
+            stack,
+            pickup_delay,
+            age,
+            think_period,
+            swing_ticks,
+            path,
+            pace,
+            state,
+            fields,
+            ride,
+            is_passenger,
+            mount: _,
+        } = live;
+        let (mut memory, mut fields) = ([0; 8], Fields::freeze(fields));
+        match state.save() {
+            SavedState::Empty => {}
+            SavedState::Encoded(bytes) => fields.push((STATE_FIELD.to_owned(), bytes)),
+            SavedState::Memory(numbers) => memory = numbers,
+        }
+        Self {
+            kind: Frozen::freeze(kind),
+            body: Frozen::freeze(body),
+            look: Frozen::freeze(look),
+            appearance: Frozen::freeze(appearance),
+            stack: Frozen::freeze(stack),
+            pickup_delay: *pickup_delay,
+            age: *age,
+            think_period: *think_period,
+            swing_ticks: *swing_ticks,
+            path: Frozen::freeze(path),
+            pace: *pace,
+            memory,
+            fields,
+            ride: Frozen::freeze(ride),
+            is_passenger: *is_passenger,
+        }
+    }
+
+    fn thaw(mut self) -> crate::Entity {
+        let state = if self.memory != [0; 8] {
+            SavedState::Memory(self.memory)
+        } else if let Some((_, bytes)) = self.fields.pop_if(|(name, _)| name == STATE_FIELD) {
+            SavedState::Encoded(bytes)
+        } else {
+            SavedState::Empty
+        };
+        crate::Entity {
+            kind: self.kind.thaw(),
+            body: self.body.thaw(),
+            look: self.look.thaw(),
+            appearance: self.appearance.thaw(),
+            stack: self.stack.thaw(),
+            pickup_delay: self.pickup_delay,
+            age: self.age,
+            think_period: self.think_period,
+            swing_ticks: self.swing_ticks,
+            path: self.path.thaw(),
+            pace: self.pace,
+            state: crate::EntityState::load(state),
+            fields: self.fields.thaw(),
+            ride: self.ride.thaw(),
+            is_passenger: self.is_passenger,
+            mount: None,
+        }
     }
 }
 

@@ -8,15 +8,12 @@ use super::{
     gates::LAMP_WORK,
     parts::{Circuits, Part},
 };
-use crate::{
-    combat::hits,
-    nodes::{
-        doors,
-        rails::{self, POWERED_REACH},
-    },
+use crate::nodes::{
+    doors, kegs,
+    rails::{self, POWERED_REACH},
 };
 
-/// In `param2`, above all that turns a node: it has seen its signal come, and not yet go.
+/// A bit of `param2`, above all that turn a node: the device has seen its signal come, and not yet go.
 const POWERED: u8 = 1 << 5;
 /// In units of [`World::afford`], for what makes a sound.
 pub(super) const NOISY_WORK: u32 = 40;
@@ -24,7 +21,7 @@ pub(super) const NOISY_WORK: u32 = 40;
 impl Circuits {
     /// Brings every rail up to date that a signal at this one could reach.
     pub(super) fn check_rails(&self, world: &mut World, pos: NodePos) {
-        let (line, own) = rails::powered_line(world, pos, 2 * POWERED_REACH);
+        let (line, own) = rails::powered_line(self.nodes(), world, pos, 2 * POWERED_REACH);
         let is_fed = Vec::from_iter(line.iter().map(|&rail| self.power(world, rail, None) > 0));
         let around = |place: usize| {
             place.saturating_sub(POWERED_REACH)..line.len().min(place + POWERED_REACH + 1)
@@ -39,7 +36,7 @@ impl Circuits {
 
     pub(super) fn check_device(&self, ctx: &mut Ctx, pos: NodePos) {
         let node = ctx.world.node(pos);
-        let (role, halves) = (self.role(node), doors::halves(ctx.world, pos));
+        let (role, halves) = (self.role(node), doors::halves(self.nodes(), ctx.world, pos));
         let is_powered = halves.iter().any(|&half| self.power(ctx.world, half, None) > 0);
         let was_powered =
             if role.part == Part::Lamp { role.is_on } else { node.param2 & POWERED != 0 };
@@ -51,13 +48,15 @@ impl Circuits {
         }
         match role.part {
             Part::Lamp if is_powered => self.switch(ctx.world, pos, self.switched(node, true)),
-            // It glows on for a beat, so that a brief gap does not make it flicker.
+            // A lamp glows on for a circuit tick, so that a brief gap does not make it flicker.
             Part::Lamp => ctx.world.schedule(pos, CIRCUIT_TICK, 0),
-            Part::Keg => _ = hits::light_keg(ctx, pos, hits::FUSE_TICKS),
+            Part::Keg => _ = kegs::light(self.nodes(), ctx, pos, kegs::FUSE_TICKS),
             Part::Door if ctx.world.is_locked(pos) => {}
             Part::Door => {
-                halves.iter().for_each(|&half| remember(ctx.world, half, is_powered));
-                doors::set_open(ctx, pos, is_powered);
+                for &half in &halves {
+                    remember(ctx.world, half, is_powered);
+                }
+                doors::set_open(self.nodes(), ctx, pos, is_powered);
             }
             Part::Dispenser => {
                 remember(ctx.world, pos, is_powered);

@@ -5,11 +5,14 @@ use loam_sim::World;
 use loam_voxel::{Face, Node, NodePos};
 
 use super::{
-    CIRCUIT_TICK, containers, facing, mount,
+    CIRCUIT_TICK, facing, mount,
     parts::{Circuits, Part},
     power::{FULL, OUTPUT_SHIFT},
 };
-use crate::util::{WorldExt, floor_of};
+use crate::{
+    nodes::containers::Container,
+    util::{WorldExt, floor_of},
+};
 
 /// In ticks: how long a button stays down, and how often a plate asks whether it is still trodden on.
 const BUTTON_TICKS: u32 = 20;
@@ -19,7 +22,7 @@ const GATE_WORK: u32 = 4;
 pub(super) const LAMP_WORK: u32 = 150;
 
 impl Circuits {
-    /// All decide before any changes.
+    /// All gates decide before any changes.
     pub(super) fn fire(&self, world: &mut World, places: &[NodePos]) {
         let outcomes: Vec<_> =
             places.iter().map(|&pos| (pos, self.after_delay(world, pos))).collect();
@@ -55,20 +58,24 @@ impl Circuits {
         }
     }
 
-    /// A player has clicked on it.
-    pub(super) fn operate(&self, world: &mut World, pos: NodePos) -> Option<()> {
+    /// Works a lever or a button, or changes the setting of a repeater or a comparator.
+    pub(crate) fn operate(&self, world: &mut World, pos: NodePos) {
         let (node, role) = (world.node(pos), self.role(world.node(pos)));
         let new = match role.part {
             Part::Lever => self.switched(node, !role.is_on),
             Part::Button if !role.is_on => self.switched(node, true),
             part => {
-                let content = world.node_named(part.next_setting()?)?.content;
-                self.switched(Node { content, ..node }, role.is_on)
+                let next =
+                    part.next_setting().and_then(|variant| self.nodes().partner(node, variant));
+                let Some(next) = next else { return };
+                self.switched(next, role.is_on)
             }
         };
         self.switch(world, pos, new);
         click(world, pos, self.role(new).is_on);
-        (role.part == Part::Button).then(|| world.schedule(pos, BUTTON_TICKS, 0))
+        if role.part == Part::Button {
+            world.schedule(pos, BUTTON_TICKS, 0);
+        }
     }
 
     fn after_delay(&self, world: &World, pos: NodePos) -> Node {
@@ -78,7 +85,7 @@ impl Circuits {
             Part::Plate => self.switched(node, is_trodden(world, pos)),
             Part::Observer => self.switched(node, !role.is_on),
             Part::Lamp => self.switched(node, self.power(world, pos, None) > 0),
-            // So a pulse that is shorter than its delay is lengthened, and not lost.
+            // A repeater always comes on, so a pulse that is shorter than its delay is lengthened, and not lost.
             Part::Repeater { .. } if !role.is_on && !self.is_locked(world, pos) => {
                 self.switched(node, true)
             }
@@ -116,8 +123,9 @@ impl Circuits {
         let behind = pos.neighbour(back);
         let signal = self.input(world, pos, back, true);
         let is_through = self.role(world.node(behind)).conducts && signal < FULL;
-        let beyond = || is_through.then(|| containers::fullness(world, behind.neighbour(back)))?;
-        containers::fullness(world, behind).or_else(beyond).unwrap_or(signal)
+        let container = |pos| Container::at(self.nodes(), world, pos);
+        let beyond = || is_through.then(|| container(behind.neighbour(back)))?;
+        container(behind).or_else(beyond).map_or(signal, |container| container.fullness(world))
     }
 
     fn is_locked(&self, world: &World, pos: NodePos) -> bool {

@@ -1,5 +1,5 @@
-//! Hoppers. All work on one beat of the world's clock, and each decides from what was there before it,
-//! so an item moves one step a beat. One with nothing to do sleeps until something near it changes.
+//! Hoppers. All work on the same tick of the world's clock, and each decides from what was there before it,
+//! so an item moves one step at a time. A hopper with nothing to do sleeps until something near it changes.
 
 use loam_items::Stack;
 use loam_sim::World;
@@ -7,10 +7,13 @@ use loam_voxel::{Face, NodePos};
 use rustc_hash::FxHashMap;
 
 use super::{
-    containers, mount,
+    mount,
     parts::{Circuits, Part},
 };
-use crate::{items::drops, nodes::chests::CHEST_LIST};
+use crate::{
+    items::drops,
+    nodes::{chests::CHEST_LIST, containers::Container},
+};
 
 const PERIOD_TICKS: u64 = 8;
 /// In units of [`World::afford`].
@@ -43,15 +46,20 @@ impl Circuits {
         let mut plan = |(from, way): (NodePos, Face)| {
             let to = Some(from.neighbour(way))
                 .filter(|&to| !world.bars_flow(from, to) && !world.is_locked(from))?;
-            let (slot, item) = containers::offers(world, from).find(|&(slot, item)| {
+            let source = Container::at(self.nodes(), world, from)?;
+            let target = Container::at(self.nodes(), world, to)?;
+            let (slot, item) = source.offers(world).find(|&(slot, item)| {
                 claimed
                     .get(&(from, slot))
                     .is_none_or(|&(count, other)| count < item.count || other == way)
-                    && containers::room_for(world, to, way.opposite(), item).is_some()
+                    && target.room_for(world, way.opposite(), item).is_some()
             })?;
             // A hopper that pushes into the one that pulls from it moves one item, not two.
             let (count, other) = claimed.entry((from, slot)).or_insert((0, Face::Up));
-            (std::mem::replace(other, way) != way).then(|| *count += 1)?;
+            if std::mem::replace(other, way) == way {
+                return None;
+            }
+            *count += 1;
             Some(Transfer { from, slot, way, item: item.clone() })
         };
         let mut transfers: Vec<_> = pulls
@@ -70,40 +78,38 @@ impl Circuits {
         }
     }
 
-    fn carry(
-        &self,
-        world: &mut World,
-        &Transfer { from, slot, way, ref item }: &Transfer,
-    ) -> Option<()> {
+    fn carry(&self, world: &mut World, &Transfer { from, slot, way, ref item }: &Transfer) {
         let to = from.neighbour(way);
-        let list = containers::room_for(world, to, way.opposite(), item)?;
-        let taken = containers::take_one(world, from, slot)?;
-        let rest = containers::put(world, to, list, taken);
+        let [Some(source), Some(target)] =
+            [from, to].map(|pos| Container::at(self.nodes(), world, pos))
+        else {
+            return;
+        };
+        let Some(list) = target.room_for(world, way.opposite(), item) else { return };
+        let Some(taken) = source.take_one(world, slot) else { return };
+        let rest = target.put(world, list, taken);
         drops::scatter(world, to.centre(), rest);
         world.charge(to, MOVE_WORK);
-        [from, to].into_iter().for_each(|pos| self.on_contents_changed(world, pos));
-        Some(())
+        self.on_contents_changed(world, from);
+        self.on_contents_changed(world, to);
     }
 
-    /// Takes in the oldest dropped stack in or over it that fits, or as much of it as does.
-    fn swallow(&self, world: &mut World, pos: NodePos) -> Option<()> {
+    /// Takes in the oldest dropped stack in or over the hopper that fits, or as much of it as does.
+    fn swallow(&self, world: &mut World, pos: NodePos) {
+        let Some(hopper) = Container::at(self.nodes(), world, pos) else { return };
         let near = world.entities().near(pos.centre(), 1.8);
-        let over = near.filter(|(_, it)| {
-            [pos, pos.neighbour(Face::Up)].contains(&NodePos::containing(it.body.position))
+        let over = near.filter(|(_, entity)| {
+            [pos, pos.neighbour(Face::Up)].contains(&NodePos::containing(entity.body.position))
         });
-        let fitting = over.filter_map(|(id, it)| {
-            let stack = it
-                .stack
-                .as_ref()
-                .filter(|it| containers::room_for(world, pos, Face::Up, it).is_some())?;
-            Some((it.age, id, stack))
+        let fitting = over.filter_map(|(id, entity)| {
+            let stack = entity.stack.as_ref()?;
+            hopper.room_for(world, Face::Up, stack).map(|_| (entity.age, id, stack))
         });
-        let (_, id, stack) = fitting.max_by_key(|&(age, id, _)| (age, id))?;
-        match containers::put(world, pos, CHEST_LIST, stack.clone()) {
-            Some(rest) => world.entities_mut().update(id, |it| it.stack = Some(rest))?,
-            None => drop(world.entities_mut().remove(id)),
+        let Some((_, id, stack)) = fitting.max_by_key(|&(age, id, _)| (age, id)) else { return };
+        match hopper.put(world, CHEST_LIST, stack.clone()) {
+            Some(rest) => _ = world.entities_mut().update(id, |entity| entity.stack = Some(rest)),
+            None => _ = world.entities_mut().remove(id),
         }
         self.on_contents_changed(world, pos);
-        Some(())
     }
 }

@@ -4,7 +4,6 @@
 //! of the world. So no order of neighbours is ever seen, and a machine works alike wherever it stands
 //! and whichever way it faces.
 
-mod containers;
 mod devices;
 mod dispensers;
 mod gates;
@@ -14,13 +13,13 @@ mod pistons;
 mod power;
 mod wires;
 
-use loam_protocol::EntityId;
 use loam_sim::{Ctx, World};
 use loam_voxel::{Face, Node, NodePos};
 
-pub(crate) use self::parts::{Circuits, Part};
+pub(crate) use self::parts::Circuits;
+use self::parts::Part;
 
-/// A circuit tick, in game ticks.
+/// The game ticks in one tick of a circuit.
 const CIRCUIT_TICK: u32 = 2;
 
 /// No stage runs while an earlier one has work.
@@ -52,12 +51,22 @@ impl Circuits {
         match Stage::ALL.get(usize::from(stage)) {
             Some(Stage::Fire) => self.fire(ctx.world, places),
             Some(Stage::Wires) => self.solve_wires(ctx.world, places),
-            Some(Stage::Observe) => places.iter().for_each(|&pos| self.observe(ctx.world, pos)),
-            Some(Stage::Check) => places.iter().for_each(|&pos| self.check(ctx, pos)),
+            Some(Stage::Observe) => {
+                for &pos in places {
+                    self.observe(ctx.world, pos);
+                }
+            }
+            Some(Stage::Check) => {
+                for &pos in places {
+                    self.check(ctx, pos);
+                }
+            }
             Some(Stage::Pistons) => self.work_pistons(ctx, places, is_from_tick),
             Some(Stage::Carry) => {
                 self.work_hoppers(ctx.world, places);
-                places.iter().for_each(|&pos| _ = self.dispense(ctx, pos));
+                for &pos in places {
+                    self.dispense(ctx, pos);
+                }
             }
             None => {}
         }
@@ -65,7 +74,7 @@ impl Circuits {
 
     pub(crate) fn on_placed(&self, world: &mut World, pos: NodePos, node: Node) {
         self.update(world, pos);
-        // One that was pushed while on has left the end of its beat behind.
+        // An observer that was pushed while on has left its scheduled tick behind.
         if self.part(node) == Part::Observer && self.role(node).is_on {
             world.schedule(pos, CIRCUIT_TICK, 0);
         }
@@ -78,7 +87,7 @@ impl Circuits {
         match self.part(node) {
             Part::Wire => Stage::Wires.queue(ctx.world, pos),
             Part::Piston { .. } | Part::PistonHead => self.remove_rest_of_piston(ctx, pos, node),
-            // It gives no power, but may have been a head on its way.
+            // A placeholder gives no power, but may have held a piston's head.
             Part::Moving => return self.repair_pistons_around(ctx, pos),
             _ => {}
         }
@@ -123,14 +132,7 @@ impl Circuits {
         }
     }
 
-    pub(crate) fn on_used(&self, world: &mut World, player: EntityId, pos: NodePos) {
-        match self.part(world.node(pos)) {
-            part @ (Part::Hopper | Part::Dispenser) => containers::open(world, player, pos, part),
-            _ => _ = self.operate(world, pos),
-        }
-    }
-
-    /// Comparators read it, and hoppers may have work.
+    /// Comparators read a container, and hoppers may have work.
     pub(crate) fn on_contents_changed(&self, world: &mut World, pos: NodePos) {
         self.update(world, pos);
         self.update_around(world, pos);
@@ -157,7 +159,7 @@ impl Circuits {
         }
     }
 
-    /// Has whatever is there look at its inputs.
+    /// Has the part at `pos` look at its inputs.
     fn update(&self, world: &mut World, pos: NodePos) {
         match self.part(world.node(pos)) {
             Part::Wire => Stage::Wires.queue(world, pos),
@@ -167,7 +169,7 @@ impl Circuits {
         }
     }
 
-    /// Stirs all that power from `pos` can reach: its neighbours, and theirs through a conductor.
+    /// Updates all that power from `pos` can reach: its neighbours, and theirs through a conductor.
     fn update_around(&self, world: &mut World, pos: NodePos) {
         for side in Face::ALL {
             self.update_through(world, pos, side, true);
@@ -201,7 +203,7 @@ fn facing(world: &World, node: Node) -> Face {
     world.registry.nodes.def(node.content).rotation(node.param2).face(Face::North)
 }
 
-/// The side on which it is held.
+/// The side on which a part is held.
 fn mount(world: &World, node: Node) -> Face {
     world.registry.nodes.def(node.content).mount(node.param2)
 }

@@ -1,16 +1,30 @@
 //! What each kind of node is to a circuit.
 
-use loam_sim::NodeHooks;
+use std::rc::Rc;
+
 use loam_voxel::{ContentId, Node, NodeFlags, NodeRegistry};
 
-use crate::util::{full_name, short_name};
+use crate::{
+    content::{Behaviour, Variant},
+    nodes::kinds::{self, NodeKinds},
+};
 
 /// A wire's node follows its strength, so that it can be seen: none, and then five steps each.
-const WIRES: [&str; 4] = ["wire", "wire_weak", "wire_fair", "wire_strong"];
-const REPEATERS: [&str; 4] = ["repeater", "repeater_2", "repeater_3", "repeater_4"];
+const WIRES: [Variant; 4] = [Variant::Base, Variant::Weak, Variant::Fair, Variant::Strong];
+/// A repeater's nodes, by delay.
+const REPEATERS: [Variant; 4] = [Variant::Base, Variant::Delay2, Variant::Delay3, Variant::Delay4];
+/// Each part that can be switched on, and what it then is.
+const SWITCHED: [(Variant, Variant); 6] = [
+    (Variant::Base, Variant::On),
+    (Variant::Delay2, Variant::Delay2On),
+    (Variant::Delay3, Variant::Delay3On),
+    (Variant::Delay4, Variant::Delay4On),
+    (Variant::Subtract, Variant::SubtractOn),
+    (Variant::Slope, Variant::SlopeOn),
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Part {
+pub(super) enum Part {
     #[default]
     None,
     Wire,
@@ -42,7 +56,7 @@ pub(crate) enum Part {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Stroke {
+pub(super) enum Stroke {
     In,
     Out,
     Closing,
@@ -61,58 +75,50 @@ pub(super) struct Role {
 pub(crate) struct Circuits {
     /// By content id.
     roles: Vec<Role>,
-    wires: [ContentId; 4],
+    nodes: Rc<NodeKinds>,
 }
 
 impl Part {
-    pub(crate) fn of(name: &str) -> Self {
-        let name = short_name(name).trim_end_matches("_on");
-        let piston = |stroke| Self::Piston { is_sticky: name.starts_with("sticky_"), stroke };
-        match name.trim_start_matches("sticky_") {
-            "power_block" => Self::PowerBlock,
-            "lever" => Self::Lever,
-            "button" => Self::Button,
-            "pressure_plate" => Self::Plate,
-            "inverter" => Self::Inverter,
-            "comparator" => Self::Comparator { subtracts: false },
-            "subtractor" => Self::Comparator { subtracts: true },
-            "observer" => Self::Observer,
-            "signal_lamp" => Self::Lamp,
-            "door" | "door_top" | "trapdoor" | "trapdoor_open" | "fence_gate"
-            | "fence_gate_open" => Self::Door,
-            "powder_keg" => Self::Keg,
-            "powered_rail" | "powered_rail_slope" => Self::Rail,
-            "hopper" => Self::Hopper,
-            "dispenser" => Self::Dispenser,
-            "piston" => piston(Stroke::In),
-            "piston_out" => piston(Stroke::Out),
-            "piston_closing" => piston(Stroke::Closing),
-            "piston_head" => Self::PistonHead,
-            "moving" => Self::Moving,
-            _ if WIRES.contains(&name) => Self::Wire,
-            _ => (1..)
-                .zip(REPEATERS)
-                .find(|&(_, it)| it == name)
-                .map_or(Self::None, |(delay, _)| Self::Repeater { delay }),
+    /// `variant` is the part's when it is off.
+    fn of(behaviour: Behaviour, variant: Variant) -> Self {
+        let piston =
+            |stroke| Self::Piston { is_sticky: behaviour == Behaviour::StickyPiston, stroke };
+        match behaviour {
+            Behaviour::Wire => Self::Wire,
+            Behaviour::PowerBlock => Self::PowerBlock,
+            Behaviour::Lever => Self::Lever,
+            Behaviour::Button => Self::Button,
+            Behaviour::PressurePlate => Self::Plate,
+            Behaviour::Inverter => Self::Inverter,
+            Behaviour::Repeater => {
+                let setting = REPEATERS.iter().position(|&other| other == variant);
+                Self::Repeater { delay: 1 + setting.unwrap_or(0) as u32 }
+            }
+            Behaviour::Comparator => Self::Comparator { subtracts: variant == Variant::Subtract },
+            Behaviour::Observer => Self::Observer,
+            Behaviour::SignalLamp => Self::Lamp,
+            Behaviour::Door | Behaviour::Trapdoor | Behaviour::FenceGate => Self::Door,
+            Behaviour::Keg => Self::Keg,
+            Behaviour::PoweredRail => Self::Rail,
+            Behaviour::Hopper => Self::Hopper,
+            Behaviour::Dispenser => Self::Dispenser,
+            Behaviour::Piston | Behaviour::StickyPiston => match variant {
+                Variant::Head => Self::PistonHead,
+                Variant::Out => piston(Stroke::Out),
+                Variant::Closing => piston(Stroke::Closing),
+                _ => piston(Stroke::In),
+            },
+            Behaviour::Moving => Self::Moving,
+            _ => Self::None,
         }
     }
 
-    pub(crate) fn hooks(self) -> NodeHooks {
-        let usual = NodeHooks::PLACED | NodeHooks::REMOVED | NodeHooks::NEIGHBOUR;
-        match self {
-            Self::None => NodeHooks::empty(),
-            Self::Moving => NodeHooks::REMOVED,
-            Self::Plate | Self::Hopper => usual | NodeHooks::TOUCHED,
-            _ => usual,
-        }
-    }
-
-    /// The part that a click turns it into.
-    pub(super) fn next_setting(self) -> Option<&'static str> {
+    /// The partner that a click turns the part into.
+    pub(super) fn next_setting(self) -> Option<Variant> {
         match self {
             Self::Repeater { delay } => Some(REPEATERS[delay as usize % REPEATERS.len()]),
             Self::Comparator { subtracts } => {
-                Some(if subtracts { "comparator" } else { "subtractor" })
+                Some(if subtracts { Variant::Base } else { Variant::Subtract })
             }
             _ => None,
         }
@@ -135,23 +141,34 @@ impl Part {
 }
 
 impl Circuits {
-    pub(crate) fn new(nodes: &NodeRegistry) -> Self {
+    pub(crate) fn new(nodes: Rc<NodeKinds>, registry: &NodeRegistry) -> Self {
         let role = |id: ContentId| {
-            let name = &nodes.def(id).name;
-            let (part, off) = (Part::of(name), name.strip_suffix("_on"));
-            let twin = nodes.id(&off.map_or_else(|| format!("{name}_on"), str::to_owned));
-            let conducts = nodes.flags(id).contains(NodeFlags::OPAQUE_CUBE)
+            let kind = nodes.of(Node::new(id));
+            let pair =
+                SWITCHED.into_iter().find(|&(off, on)| kind.variant == off || kind.variant == on);
+            let (off, on) = pair.unwrap_or((kind.variant, kind.variant));
+            // An imported node is no part, since switching it would lose its name.
+            let part = if kind.is_imported { Part::None } else { Part::of(kind.behaviour, off) };
+            let is_on = part != Part::None && kind.variant != off;
+            let twin = nodes.partner(Node::new(id), if is_on { off } else { on });
+            let conducts = registry.flags(id).contains(NodeFlags::OPAQUE_CUBE)
                 && matches!(part, Part::None | Part::Lamp | Part::Dispenser);
-            Role { part, is_on: off.is_some(), conducts, twin: twin.unwrap_or(id) }
+            let twin = twin.filter(|_| part != Part::None).map_or(id, |twin| twin.content);
+            Role { part, is_on, conducts, twin }
         };
-        Self {
-            roles: (0..nodes.defs().len()).map(|id| role(ContentId(id as u16))).collect(),
-            wires: WIRES.map(|name| nodes.id(&full_name(name)).unwrap_or(ContentId::AIR)),
-        }
+        Self { roles: kinds::content_ids(registry).map(role).collect(), nodes }
+    }
+
+    pub(crate) fn is_part(behaviour: Behaviour) -> bool {
+        Part::of(behaviour, Variant::Base) != Part::None
+    }
+
+    pub(super) fn nodes(&self) -> &NodeKinds {
+        &self.nodes
     }
 
     #[inline]
-    pub(crate) fn part(&self, node: Node) -> Part {
+    pub(super) fn part(&self, node: Node) -> Part {
         self.role(node).part
     }
 
@@ -165,7 +182,9 @@ impl Circuits {
         if role.is_on == is_on { node } else { Node { content: role.twin, ..node } }
     }
 
-    pub(super) fn wire(&self, strength: u8) -> Node {
-        Node { content: self.wires[usize::from(strength.div_ceil(5))], param2: strength }
+    /// The same kind of wire with that strength.
+    pub(super) fn with_strength(&self, wire: Node, strength: u8) -> Node {
+        let partner = self.nodes.partner(wire, WIRES[usize::from(strength.div_ceil(5))]);
+        Node { param2: strength, ..partner.unwrap_or(wire) }
     }
 }

@@ -1,18 +1,22 @@
-//! Pistons. A move takes its nodes up and puts down their keepers in one tick, and each keeper holds
+//! Pistons. A move takes its nodes up and puts down their placeholders in one tick, and each placeholder holds
 //! its node in metadata until a timer lands it. So at every save point each node is in just one place.
 
 use loam_protocol::Slide;
-use loam_sim::{Ctx, TICKS_PER_SECOND, World};
+use loam_sim::{Ctx, Metadata, TICKS_PER_SECOND, World};
 use loam_voxel::{Face, Node, NodePos};
 use rustc_hash::FxHashMap;
 
 use super::{
-    CIRCUIT_TICK, Stage, containers,
+    CIRCUIT_TICK, Stage,
     devices::NOISY_WORK,
     facing,
     parts::{Circuits, Part, Stroke},
 };
-use crate::util::{FieldsExt, WorldExt, full_name};
+use crate::{
+    content::{Behaviour, Variant},
+    nodes::containers::Container,
+    util::{FieldsExt, WorldExt, full_name, is_in_group, set_named},
+};
 
 /// A longer line does not move.
 const PUSHED_MAX: usize = 12;
@@ -20,7 +24,7 @@ const MOVE_TICKS: u32 = 2;
 const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 /// In units of [`World::afford`], for each node. Most of it is light.
 const NODE_WORK: u32 = 60;
-// The fields of a keeper.
+// The fields of a placeholder.
 const NODE_FIELD: &str = "node";
 const PARAM2_FIELD: &str = "param2";
 
@@ -31,7 +35,7 @@ struct Move {
     load: Vec<NodePos>,
     /// Every place that it changes, but its own.
     needs: Vec<NodePos>,
-    /// Of moves that need the same place, the one that outranks all others is made.
+    /// Where moves need the same place, only one that outranks all others is made.
     rank: (u8, bool),
 }
 
@@ -42,7 +46,7 @@ enum Pushability {
     Breaks,
     Moves,
     Fixed,
-    /// It is moving or not loaded, and may be any of the others soon.
+    /// The node is moving or not loaded, and may be any of the others soon.
     Unsure,
 }
 
@@ -50,45 +54,45 @@ impl Circuits {
     pub(super) fn work_pistons(&self, ctx: &mut Ctx, places: &[NodePos], is_from_tick: bool) {
         let moves: Vec<_> = places.iter().filter_map(|&pos| self.plan(ctx.world, pos)).collect();
         let mut claims = FxHashMap::<NodePos, Vec<_>>::default();
-        for it in &moves {
-            it.needs
-                .iter()
-                .for_each(|&pos| claims.entry(pos).or_default().push((it.piston, it.rank)));
+        for planned in &moves {
+            for &pos in &planned.needs {
+                claims.entry(pos).or_default().push((planned.piston, planned.rank));
+            }
             // A piston that fires is not moved itself.
-            claims.entry(it.piston).or_default().push((it.piston, (u8::MAX, true)));
+            claims.entry(planned.piston).or_default().push((planned.piston, (u8::MAX, true)));
         }
         // Timers run after this phase. A cause from between ticks has waited for this one already.
         let timeout_ms = (MOVE_TICKS + u32::from(is_from_tick)) * TICK_MS;
-        for it in moves {
-            let mut rivals = it
+        for planned in moves {
+            let mut rivals = planned
                 .needs
                 .iter()
                 .flat_map(|pos| &claims[pos])
-                .filter(|(piston, _)| *piston != it.piston);
-            if rivals.any(|&(_, rank)| rank >= it.rank) {
-                ctx.world.schedule(it.piston, CIRCUIT_TICK, 0);
+                .filter(|(piston, _)| *piston != planned.piston);
+            if rivals.any(|&(_, rank)| rank >= planned.rank) {
+                ctx.world.schedule(planned.piston, CIRCUIT_TICK, 0);
             } else if !ctx
                 .world
-                .afford(it.piston, NOISY_WORK + NODE_WORK * (it.load.len() as u32 + 1))
+                .afford(planned.piston, NOISY_WORK + NODE_WORK * (planned.load.len() as u32 + 1))
             {
-                Stage::Pistons.queue(ctx.world, it.piston);
+                Stage::Pistons.queue(ctx.world, planned.piston);
             } else {
-                self.make_move(ctx, &it, timeout_ms);
+                self.make_move(ctx, &planned, timeout_ms);
             }
         }
     }
 
-    /// A timer of a keeper or of a closing piston has run out.
-    pub(crate) fn land(&self, ctx: &mut Ctx, pos: NodePos, node: Node) -> Option<Node> {
+    /// A timer of a placeholder or of a closing piston has run out.
+    pub(crate) fn land(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
         let landed = match self.part(node) {
-            Part::Piston { stroke: Stroke::Closing, .. } => self.variant(ctx.world, node, "")?,
-            Part::Moving => kept_node(ctx.world, pos).unwrap_or(Node::AIR),
-            _ => return None,
+            Part::Piston { stroke: Stroke::Closing, .. } => self.variant(node, Variant::Base),
+            Part::Moving => self.kept_node(ctx.world, pos).unwrap_or(Node::AIR),
+            _ => return,
         };
-        // Its piston may have been taken away meanwhile.
-        let is_stray =
+        // A head's piston may have been taken away meanwhile.
+        let is_loose =
             self.part(landed) == Part::PistonHead && self.base_of(ctx.world, pos, landed).is_none();
-        ctx.set_node(pos, if is_stray { Node::AIR } else { landed })
+        ctx.set_node(pos, if is_loose { Node::AIR } else { landed });
     }
 
     pub(super) fn remove_rest_of_piston(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
@@ -104,26 +108,25 @@ impl Circuits {
     }
 
     /// A piston that is out and has no head is drawn in, a head with no piston goes, and a move ends.
-    pub(super) fn repair_piston(&self, ctx: &mut Ctx, pos: NodePos) -> Option<Node> {
+    pub(super) fn repair_piston(&self, ctx: &mut Ctx, pos: NodePos) {
         let node = ctx.world.node(pos);
         match self.part(node) {
             Part::Piston { stroke: Stroke::Out, .. }
                 if self.head_of(ctx.world, pos, node).is_none() =>
             {
-                ctx.set_node(pos, self.variant(ctx.world, node, "")?)
+                ctx.set_node(pos, self.variant(node, Variant::Base));
             }
             Part::PistonHead if self.base_of(ctx.world, pos, node).is_none() => {
-                ctx.set_node(pos, Node::AIR)
+                ctx.set_node(pos, Node::AIR);
             }
             Part::Piston { stroke: Stroke::Closing, .. } | Part::Moving => {
                 ctx.world.start_timer(pos, MOVE_TICKS * TICK_MS);
-                None
             }
-            _ => None,
+            _ => {}
         }
     }
 
-    /// Those that point at `pos`, and heads that point away from it.
+    /// Repairs pistons that point at `pos`, and heads that point away from it.
     pub(super) fn repair_pistons_around(&self, ctx: &mut Ctx, pos: NodePos) {
         for side in Face::ALL {
             let node = ctx.world.node(pos.neighbour(side));
@@ -147,58 +150,57 @@ impl Circuits {
         let power = self.power(world, piston, Some(way));
         let front = piston.neighbour(way);
         let (is_push, rank) = (power > 0, (power, way.axis() == 1));
-        let mut it = Move { piston, is_push, load: Vec::new(), needs: vec![front], rank };
+        let mut planned = Move { piston, is_push, load: Vec::new(), needs: vec![front], rank };
         if stroke == Stroke::Out && !is_push {
             // A head that has not landed yet lets go of its node.
             let holds = self.head_of(world, piston, node).is_some()
                 && self.part(world.node(front)) == Part::PistonHead;
             let stuck = front.neighbour(way);
             match self.pushability(world, piston, stuck) {
-                Pushability::Moves if is_sticky && holds => it.load.push(stuck),
+                Pushability::Moves if is_sticky && holds => planned.load.push(stuck),
                 _ if world.node(stuck) == Node::IGNORE && stuck.is_in_world() => {
-                    return try_again(world, piston);
+                    try_again(world, piston);
+                    return None;
                 }
                 _ => {}
             }
-            it.needs.clone_from(&it.load);
-            return Some(it);
+            planned.needs.clone_from(&planned.load);
+            return Some(planned);
         }
         if stroke != Stroke::In || !is_push {
             return None;
         }
         loop {
-            let next = *it.needs.last()?;
+            let next = *planned.needs.last()?;
             match self.pushability(world, piston, next) {
-                Pushability::Nothing | Pushability::Breaks => return Some(it),
-                Pushability::Moves if it.load.len() < PUSHED_MAX => it.load.push(next),
+                Pushability::Nothing | Pushability::Breaks => return Some(planned),
+                Pushability::Moves if planned.load.len() < PUSHED_MAX => planned.load.push(next),
                 Pushability::Moves | Pushability::Fixed => return None,
-                Pushability::Unsure => return try_again(world, piston),
+                Pushability::Unsure => {
+                    try_again(world, piston);
+                    return None;
+                }
             }
-            it.needs.push(next.neighbour(way));
+            planned.needs.push(next.neighbour(way));
         }
     }
 
     fn pushability(&self, world: &World, piston: NodePos, pos: NodePos) -> Pushability {
         let (node, def) = (world.node(pos), world.terrain().def_at(pos));
+        let behaviour = self.nodes().of(node).behaviour;
+        let holds_something = matches!(behaviour, Behaviour::Chest | Behaviour::Sign)
+            || Container::at(self.nodes(), world, pos).is_some();
+        let is_half = matches!(behaviour, Behaviour::Door | Behaviour::Bed)
+            || is_in_group(def, "door")
+            || is_in_group(def, "bed");
         match self.part(node) {
             _ if !pos.is_in_world() || world.bars_flow(piston, pos) => Pushability::Fixed,
             _ if node == Node::IGNORE => Pushability::Unsure,
             Part::Moving | Part::Piston { stroke: Stroke::Closing, .. } => Pushability::Unsure,
             Part::PistonHead | Part::Piston { stroke: Stroke::Out, .. } => Pushability::Fixed,
             _ if node == Node::AIR || def.liquid.is_some() => Pushability::Nothing,
-            _ if world.is_in(pos, "blast_proof") || world.name_at(pos).ends_with("chest") => {
-                Pushability::Fixed
-            }
-            _ if containers::is_container(world, pos) || world.name_at(pos) == "sign" => {
-                Pushability::Fixed
-            }
-            _ if !def.solid
-                || def.attached
-                || world.is_in(pos, "door")
-                || world.is_in(pos, "bed") =>
-            {
-                Pushability::Breaks
-            }
+            _ if holds_something || is_in_group(def, "blast_proof") => Pushability::Fixed,
+            _ if is_half || !def.solid || def.attached => Pushability::Breaks,
             _ if world.metadata(pos).is_some_and(|it| *it != Default::default()) => {
                 Pushability::Fixed
             }
@@ -206,28 +208,28 @@ impl Circuits {
         }
     }
 
-    fn make_move(&self, ctx: &mut Ctx, it: &Move, timeout_ms: u32) -> Option<()> {
-        let node = ctx.world.node(it.piston);
+    fn make_move(&self, ctx: &mut Ctx, planned: &Move, timeout_ms: u32) {
+        let node = ctx.world.node(planned.piston);
         let way = facing(ctx.world, node);
-        let head = self.variant(ctx.world, node, "_head")?;
-        let (front, ms) = (it.piston.neighbour(way), (MOVE_TICKS * TICK_MS) as u16);
+        let head = self.variant(node, Variant::Head);
+        let (front, ms) = (planned.piston.neighbour(way), (MOVE_TICKS * TICK_MS) as u16);
         // The hooks of an earlier move may have changed its nodes since it was planned.
         let is_as_planned = matches!(self.part(node), Part::Piston { .. })
-            && it
+            && planned
                 .load
                 .iter()
-                .all(|&pos| self.pushability(ctx.world, it.piston, pos) == Pushability::Moves);
+                .all(|&pos| self.pushability(ctx.world, planned.piston, pos) == Pushability::Moves);
         if !is_as_planned {
-            return try_again(ctx.world, it.piston);
+            return try_again(ctx.world, planned.piston);
         }
-        let load: Vec<_> = it.load.iter().map(|&pos| (pos, ctx.world.node(pos))).collect();
-        if !it.is_push {
+        let load: Vec<_> = planned.load.iter().map(|&pos| (pos, ctx.world.node(pos))).collect();
+        if !planned.is_push {
             // This takes the head away too.
-            ctx.set_node(it.piston, self.variant(ctx.world, node, "_closing")?);
-            ctx.world.start_timer(it.piston, timeout_ms);
-            ctx.world.show_slide(Slide { node: head, to: it.piston, way: way.opposite(), ms });
-            ctx.world.sound_at("piston_in", it.piston.centre());
-            let &(from, stuck) = load.first()?;
+            ctx.set_node(planned.piston, self.variant(node, Variant::Closing));
+            ctx.world.start_timer(planned.piston, timeout_ms);
+            ctx.world.show_slide(Slide { node: head, to: planned.piston, way: way.opposite(), ms });
+            ctx.world.sound_at("piston_in", planned.piston.centre());
+            let Some(&(from, stuck)) = load.first() else { return };
             ctx.set_node(from, Node::AIR);
             return send(
                 ctx,
@@ -235,34 +237,40 @@ impl Circuits {
                 timeout_ms,
             );
         }
-        let end = *it.needs.last()?;
-        match self.pushability(ctx.world, it.piston, end) {
+        let Some(&end) = planned.needs.last() else { return };
+        match self.pushability(ctx.world, planned.piston, end) {
             Pushability::Breaks => {
                 let cause = loam_sim::Cause::Entity(full_name("piston").into());
                 ctx.because_of(cause, |ctx| ctx.dig(None, end));
             }
             Pushability::Nothing => {}
-            _ => return try_again(ctx.world, it.piston),
+            _ => return try_again(ctx.world, planned.piston),
         }
         ctx.world.push_out_of(end, way);
-        for (from, node) in load.into_iter().rev().chain([(it.piston, head)]) {
+        for (from, node) in load.into_iter().rev().chain([(planned.piston, head)]) {
             send(ctx, Slide { node, to: from.neighbour(way), way, ms }, timeout_ms);
         }
-        ctx.world.sound_at("piston_out", it.piston.centre());
-        ctx.set_node(it.piston, self.variant(ctx.world, node, "_out")?).map(drop)
+        ctx.world.sound_at("piston_out", planned.piston.centre());
+        ctx.set_node(planned.piston, self.variant(node, Variant::Out));
     }
 
     /// Another node of the same piston, turned alike.
-    fn variant(&self, world: &World, node: Node, ending: &str) -> Option<Node> {
-        let is_sticky = matches!(self.part(node), Part::Piston { is_sticky: true, .. });
-        let name = format!("{}piston{ending}", if is_sticky { "sticky_" } else { "" });
-        Some(Node { param2: node.param2, ..world.node_named(&name)? })
+    fn variant(&self, piston: Node, variant: Variant) -> Node {
+        self.nodes().partner(piston, variant).unwrap_or(piston)
     }
 
-    /// Where its head is, landed or not.
+    /// The node that a placeholder at `pos` holds.
+    fn kept_node(&self, world: &World, pos: NodePos) -> Option<Node> {
+        let fields =
+            &world.metadata(pos).filter(|_| self.part(world.node(pos)) == Part::Moving)?.fields;
+        let content = world.content_id(fields.text(NODE_FIELD)?)?;
+        Some(Node { content, param2: fields.number(PARAM2_FIELD)? as u8 })
+    }
+
+    /// Where the piston's head is, landed or not.
     fn head_of(&self, world: &World, pos: NodePos, base: Node) -> Option<NodePos> {
         let front = pos.neighbour(facing(world, base));
-        let there = kept_node(world, front).unwrap_or(world.node(front));
+        let there = self.kept_node(world, front).unwrap_or(world.node(front));
         (self.part(there) == Part::PistonHead && facing(world, there) == facing(world, base))
             .then_some(front)
     }
@@ -275,24 +283,17 @@ impl Circuits {
     }
 }
 
-fn try_again<T>(world: &mut World, piston: NodePos) -> Option<T> {
+fn try_again(world: &mut World, piston: NodePos) {
     world.schedule(piston, CIRCUIT_TICK, 0);
-    None
 }
 
-fn send(ctx: &mut Ctx, slide: Slide, timeout_ms: u32) -> Option<()> {
+/// Puts a placeholder where the sliding node will land.
+fn send(ctx: &mut Ctx, slide: Slide, timeout_ms: u32) {
     let name = ctx.world.registry.nodes.def(slide.node.content).name.clone();
-    ctx.set_node(slide.to, ctx.world.node_named("moving")?);
-    let fields = &mut ctx.world.metadata_mut(slide.to)?.fields;
+    set_named(ctx, slide.to, "moving", 0);
+    let Some(Metadata { fields, .. }) = ctx.world.metadata_mut(slide.to) else { return };
     fields.set(NODE_FIELD, name);
     fields.set(PARAM2_FIELD, slide.node.param2);
     ctx.world.start_timer(slide.to, timeout_ms);
     ctx.world.show_slide(slide);
-    Some(())
-}
-
-fn kept_node(world: &World, pos: NodePos) -> Option<Node> {
-    let fields = &world.metadata(pos).filter(|_| world.name_at(pos) == "moving")?.fields;
-    let content = world.content_id(fields.text(NODE_FIELD)?)?;
-    Some(Node { content, param2: fields.number(PARAM2_FIELD)? as u8 })
 }

@@ -21,7 +21,7 @@ struct Network {
 
 struct Wire {
     pos: NodePos,
-    /// From the nearest change.
+    /// The distance from the nearest change.
     steps: u8,
     strength: u8,
     leads: [Lead; 4],
@@ -66,8 +66,12 @@ impl Circuits {
         let mut network = self.survey(world, changes);
         network.spread();
         for wire in &network.wires {
-            let node = self.wire(wire.strength);
-            let has_changed = world.set_node(wire.pos, node) != Some(node);
+            let old = world.node(wire.pos);
+            let node = self.with_strength(old, wire.strength);
+            let has_changed = node != old;
+            if has_changed {
+                world.set_node(wire.pos, node);
+            }
             // Beside a change, it may also have come to point elsewhere.
             let sides = Face::SIDES.into_iter().zip(wire.leads);
             let sides = sides.filter(|&(_, lead)| {
@@ -79,9 +83,9 @@ impl Circuits {
                 }
             }
             if has_changed {
-                Face::ALL
-                    .into_iter()
-                    .for_each(|side| self.alert(world, wire.pos.neighbour(side), side.opposite()));
+                for side in Face::ALL {
+                    self.alert(world, wire.pos.neighbour(side), side.opposite());
+                }
             }
         }
         for run in network.wires.chunk_by(|a, b| a.pos.block() == b.pos.block()) {

@@ -4,13 +4,12 @@ use glam::{DVec3, Vec3};
 use loam_items::Stack;
 use loam_physics::Look;
 use loam_protocol::{EntityId, Figure, Sound, SoundPlace, Text};
-use loam_sim::{Ctx, Entity, TICKS_PER_SECOND, World};
+use loam_sim::{Ctx, Entity, EntityState, TICKS_PER_SECOND, TypedState, World};
 use loam_voxel::NodePos;
+use serde::{Deserialize, Serialize};
 
-use super::hits::{Hit, are_allies};
+use super::hits::{Combat, Hit};
 use crate::{
-    creatures::raiders,
-    game::Rules,
     items::drops,
     util::{WorldExt, figure_of, floor_of, full_name},
 };
@@ -23,154 +22,169 @@ const BOW_DAMAGE: f32 = 8.0;
 const CHARGE_MIN: f32 = 0.25;
 const THROW_SPEED: f32 = 24.0;
 const AGE_MAX: u32 = 10 * TICKS_PER_SECOND;
-// Places in its memory.
-const SHOOTER: usize = 0;
-const DAMAGE: usize = 1;
-const IS_PLAYERS: usize = 2;
-const CAN_BE_PICKED_UP: usize = 3;
 
-/// A machine's has no shooter.
-fn missile(figure: Figure, shooter: Option<EntityId>, from: DVec3, velocity: Vec3) -> Entity {
-    let mut missile = Entity::new(full_name(KIND), figure, from);
-    missile.body.width = 0.1;
-    missile.body.height = 0.1;
-    missile.body.floats = false;
-    // The first tick moves it before it can look ahead, so that one is spent at rest.
-    missile.look = Look::towards(velocity);
-    missile.pace = velocity.length();
-    missile.think_period = 1;
-    missile.memory[SHOOTER] = shooter.unwrap_or_default().0.cast_signed();
-    missile
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct ProjectileState {
+    /// The default, for a dispenser.
+    shooter: EntityId,
+    damage: i32,
+    is_from_player: bool,
+    can_be_picked_up: bool,
 }
 
+impl TypedState for ProjectileState {
+    fn from_memory([shooter, damage, is_from_player, can_be_picked_up, ..]: [i32; 8]) -> Self {
+        Self {
+            shooter: EntityId(shooter.cast_unsigned()),
+            damage,
+            is_from_player: is_from_player != 0,
+            can_be_picked_up: can_be_picked_up != 0,
+        }
+    }
+}
+
+/// Returns whether there was room for another entity.
+fn launch(
+    world: &mut World,
+    figure: Figure,
+    state: ProjectileState,
+    from: DVec3,
+    velocity: Vec3,
+) -> bool {
+    let mut projectile = Entity::new(full_name(KIND), figure, from);
+    projectile.body.width = 0.1;
+    projectile.body.height = 0.1;
+    projectile.body.floats = false;
+    // The first tick moves it before it can look ahead, so that one is spent at rest.
+    projectile.look = Look::towards(velocity);
+    projectile.pace = velocity.length();
+    projectile.think_period = 1;
+    projectile.state = EntityState::new(state);
+    world.entities_mut().spawn(projectile).is_ok()
+}
+
+/// Returns whether there was room for another entity.
 pub(crate) fn shoot_arrow(
     world: &mut World,
     shooter: Option<EntityId>,
     from: DVec3,
     velocity: Vec3,
     damage: f32,
-) -> Option<()> {
-    let mut arrow = missile(figure_of("arrow"), shooter, from, velocity);
+) -> bool {
     let player = shooter.and_then(|id| world.player(id));
-    arrow.memory[DAMAGE] = damage.round() as i32;
-    arrow.memory[IS_PLAYERS] = player.is_some().into();
-    arrow.memory[CAN_BE_PICKED_UP] =
-        player.map_or(shooter.is_none(), |player| !player.abilities.endless_items).into();
+    let state = ProjectileState {
+        shooter: shooter.unwrap_or_default(),
+        damage: damage.round() as i32,
+        is_from_player: player.is_some(),
+        can_be_picked_up: player
+            .map_or(shooter.is_none(), |player| !player.abilities.endless_items),
+    };
     world.sound_at("bow", from);
-    world.entities_mut().spawn(arrow).ok().map(drop)
+    launch(world, figure_of("arrow"), state, from, velocity)
 }
 
-pub(crate) fn shoot_bow(world: &mut World, id: EntityId, charge: f32) -> Option<()> {
-    let player = world.player(id).filter(|_| charge >= CHARGE_MIN)?;
+pub(crate) fn shoot_bow(world: &mut World, id: EntityId, charge: f32) {
+    let Some(player) = world.player(id).filter(|_| charge >= CHARGE_MIN) else { return };
     let (eye, direction) = (player.body.eye(), player.look.direction());
-    if drops::use_up(world, id, &full_name("arrow")).is_none() {
-        world.hint(id, Text::key("bow-needs-arrows"));
-        return None;
+    if !drops::use_up(world, id, &full_name("arrow")) {
+        return world.hint(id, Text::key("bow-needs-arrows"));
     }
     shoot_arrow(world, Some(id), eye, direction * BOW_SPEED * charge, BOW_DAMAGE * charge);
-    drops::wear_held(world, id)
+    drops::wear_held(world, id);
 }
 
-pub(crate) fn throw_held(world: &mut World, id: EntityId) -> Option<()> {
-    let player = world.player(id)?;
-    let (item, eye) = (player.held()?.kind().to_owned(), player.body.eye());
-    throw(world, Some(id), &item, eye, player.look.direction())?;
-    drops::use_up_held(world, id);
-    Some(())
+pub(crate) fn throw_held(world: &mut World, id: EntityId) {
+    let Some(player) = world.player(id) else { return };
+    let Some(item) = player.held().map(|stack| stack.kind().to_owned()) else { return };
+    if throw(world, Some(id), &item, player.body.eye(), player.look.direction()) {
+        drops::use_up_held(world, id);
+    }
 }
 
+/// Returns whether there was room for another entity.
 pub(crate) fn throw(
     world: &mut World,
     thrower: Option<EntityId>,
     item: &str,
     from: DVec3,
     direction: Vec3,
-) -> Option<()> {
-    let mut ball = missile(Figure::Item(item.to_owned()), thrower, from, direction * THROW_SPEED);
-    ball.memory[IS_PLAYERS] = thrower.is_some().into();
-    world.entities_mut().spawn(ball).ok().map(drop)
+) -> bool {
+    let state = ProjectileState {
+        shooter: thrower.unwrap_or_default(),
+        is_from_player: thrower.is_some(),
+        ..ProjectileState::default()
+    };
+    launch(world, Figure::Item(item.to_owned()), state, from, direction * THROW_SPEED)
 }
 
 /// Takes the thrower of a pearl to where it came down, if they fit there.
-fn blink(world: &mut World, thrower: EntityId, landing: NodePos) -> Option<()> {
-    let from = world
-        .position_of(thrower)
-        .filter(|_| world.player(thrower).is_some_and(|it| it.is_present()))?;
-    let feet = [0, -1]
-        .map(|down| landing.offset(0, down, 0))
-        .into_iter()
-        .find(|&it| world.terrain().has_room(it, 2))?;
+fn teleport_thrower(world: &mut World, thrower: EntityId, landing: NodePos) {
+    let Some(player) = world.player(thrower).filter(|player| player.is_present()) else { return };
+    let from = player.body.position;
+    let mut places = [0, -1].map(|down| landing.offset(0, down, 0)).into_iter();
+    let Some(feet) = places.find(|&feet| world.terrain().has_room(feet, 2)) else { return };
     world.dismount(thrower);
-    world.teleport(thrower, floor_of(feet), None)?;
-    [from, floor_of(feet)]
-        .into_iter()
-        .for_each(|at| world.burst_particles("mote", at + DVec3::Y, 0.5, 14));
+    if world.teleport(thrower, floor_of(feet), None).is_none() {
+        return;
+    }
+    for at in [from, floor_of(feet)] {
+        world.burst_particles("mote", at + DVec3::Y, 0.5, 14);
+    }
     world.sound_at("blink", feet.centre());
-    Some(())
 }
 
-impl Rules {
-    /// Looks along the way of the next tick.
-    pub(crate) fn fly(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
-        let world = &mut *ctx.world;
-        let (from, velocity, memory, age) = world.entities_mut().update(id, |missile| {
-            missile.body.velocity += missile.look.direction() * std::mem::take(&mut missile.pace);
-            missile.look = Look::towards(missile.body.velocity);
-            (missile.body.position, missile.body.velocity, missile.memory, missile.age)
-        })?;
-        let way = (velocity / TICKS_PER_SECOND as f32).as_dvec3();
-        let shooter = EntityId(memory[SHOOTER].cast_unsigned());
-        let is_forbidden = |&target: &EntityId| {
-            memory[IS_PLAYERS] != 0 && world.player(target).is_some() && !world.is_rule_on("pvp")
-                || are_allies(world, shooter, target)
-                || [shooter, target]
-                    .iter()
-                    .all(|&it| world.entities().get(it).and_then(raiders::target_of).is_some())
-        };
-        let target =
-            world.first_target(from, way, Some(shooter)).filter(|target| !is_forbidden(target));
-        let wall = world.terrain().first_solid(
-            from,
-            velocity.normalize_or(Vec3::NEG_Y),
-            way.length() + 0.3,
+/// Looks along the projectile's way in the next tick, and hits what is there.
+pub(crate) fn fly(combat: &Combat, ctx: &mut Ctx, id: EntityId) {
+    let world = &mut *ctx.world;
+    let moved = world.entities_mut().update(id, |projectile| {
+        projectile.body.velocity +=
+            projectile.look.direction() * std::mem::take(&mut projectile.pace);
+        projectile.look = Look::towards(projectile.body.velocity);
+        (projectile.body, *projectile.state.get::<ProjectileState>(), projectile.age)
+    });
+    let Some((body, state, age)) = moved else { return };
+    let (from, shooter) = (body.position, state.shooter);
+    let way = (body.velocity / TICKS_PER_SECOND as f32).as_dvec3();
+    let is_spared = |&target: &EntityId| {
+        state.is_from_player && world.player(target).is_some() && !world.is_rule_on("pvp")
+            || combat.are_allies(world, shooter, target)
+    };
+    let target = world.first_target(from, way, Some(shooter)).filter(|target| !is_spared(target));
+    let wall = world.terrain().first_solid(
+        from,
+        body.velocity.normalize_or(Vec3::NEG_Y),
+        way.length() + 0.3,
+    );
+    if target.is_none() && wall.is_none() && age <= AGE_MAX {
+        return;
+    }
+    let Some(spent) = world.entities_mut().remove(id) else { return };
+    if spent.appearance.figure == Figure::Item(full_name("blink_pearl")) {
+        let before_wall = wall.map(|wall| wall.pos.neighbour(wall.face));
+        if let Some(landing) = before_wall.or(target.map(|_| NodePos::containing(from))) {
+            teleport_thrower(world, shooter, landing);
+        }
+    } else if let Some(target) = target {
+        let archer = world.player(shooter).map(|player| player.name.clone());
+        let by = archer.is_some().then_some(shooter);
+        if by.is_some() {
+            world.play_sound(by, Sound::new("hit", SoundPlace::Local));
+        }
+        let cause = archer.map_or(Text::key("death-shot"), |name| {
+            Text::key("death-shot-by").with("killer", name)
+        });
+        combat.hit(
+            ctx,
+            target,
+            Hit { damage: state.damage as f32, from: from - way, force: 4.0, by, cause },
         );
-        if target.is_none() && wall.is_none() && age <= AGE_MAX {
-            return None;
-        }
-        let spent = world.entities_mut().remove(id)?;
-        if spent.appearance.figure == Figure::Item(full_name("blink_pearl")) {
-            let landing = wall
-                .map(|wall| wall.pos.neighbour(wall.face))
-                .or(target.map(|_| NodePos::containing(from)));
-            return blink(world, shooter, landing?);
-        }
-        if let Some(target) = target {
-            let archer = world.player(shooter).map(|player| player.name.clone());
-            if archer.is_some() {
-                world.play_sound(Some(shooter), Sound::new("hit", SoundPlace::Local));
-            }
-            self.hit(
-                ctx,
-                target,
-                Hit {
-                    damage: memory[DAMAGE] as f32,
-                    from: from - way,
-                    force: 4.0,
-                    by: archer.is_some().then_some(shooter),
-                    cause: archer.map_or(Text::key("death-shot"), |name| {
-                        Text::key("death-shot-by").with("killer", name)
-                    }),
-                },
-            );
-        } else if let Some(wall) = wall {
-            world.sound_at("arrow_hit", wall.point);
-            let rest = wall.point + wall.face.normal().as_dvec3() * 0.3;
-            drops::scatter(
-                world,
-                rest,
-                (memory[CAN_BE_PICKED_UP] != 0).then(|| Stack::new(full_name("arrow"), 1)),
-            );
-        }
-        Some(())
+    } else if let Some(wall) = wall {
+        world.sound_at("arrow_hit", wall.point);
+        let rest = wall.point + wall.face.normal().as_dvec3() * 0.3;
+        drops::scatter(
+            world,
+            rest,
+            state.can_be_picked_up.then(|| Stack::new(full_name("arrow"), 1)),
+        );
     }
 }

@@ -17,7 +17,7 @@ const DROPS_MAX: usize = 64;
 #[derive(Clone, Debug, PartialEq)]
 pub struct DropEntry {
     pub item: String,
-    /// From and to, inclusive. It never exceeds a stack.
+    /// The least and the most, which never exceeds a stack.
     pub count: [u16; 2],
     /// From 0 to 1.
     pub chance: f32,

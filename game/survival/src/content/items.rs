@@ -54,7 +54,9 @@ pub(super) fn load(
                     let look = ItemLook::Picture(picture);
                     defs.push(ItemDef { name: full, look, ..ItemDef::default() });
                 }
-                layers.iter().cloned().for_each(|layer| layer.apply(&mut defs[index]));
+                for layer in layers.iter() {
+                    layer.clone().apply(&mut defs[index]);
+                }
             }
         }
     }

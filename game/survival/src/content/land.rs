@@ -23,7 +23,9 @@ pub(super) fn load(
     let files = sources.map(|source| Ok((source, source.parse::<File>()?)));
     let files = files.collect::<Result<Vec<_>, ContentError>>()?;
     let mut dressing = Dressing::default();
-    files.iter().for_each(|(_, file)| file.apply(&mut dressing));
+    for (_, file) in &files {
+        file.apply(&mut dressing);
+    }
     let Some(error) = error_of(&dressing, nodes) else { return Ok(dressing) };
     let mut latest_first = files.iter().rev();
     let located =
@@ -63,7 +65,9 @@ impl File {
             (&self.lava, &mut to.lava),
         ];
         for (new, old) in names {
-            new.iter().for_each(|new| old.clone_from(new.get_ref()));
+            if let Some(new) = new {
+                old.clone_from(new.get_ref());
+            }
         }
         to.flat_biome = self.flat_biome.clone().map(Spanned::into_inner).or(to.flat_biome.take());
         to.hanging = self.hanging.clone().map(Spanned::into_inner).or(to.hanging.take());
@@ -75,7 +79,7 @@ impl File {
         join(&mut to.structures, &self.structures, |it| Some(&it.name));
     }
 
-    /// The generator does not say where a fault was written, so each part is tried by itself.
+    /// The generator does not say where an error was written, so each part is tried by itself.
     fn blame(
         &self,
         source: &Source,
@@ -95,7 +99,7 @@ impl File {
         }
         let bare = Dressing { lava: all.lava.clone(), ..all.clone().terrain_only() };
         let base = Dressing { biomes: all.biomes.clone(), ..bare.clone() };
-        // With a faulty biome in `base`, every other part would seem guilty.
+        // With a broken biome in `base`, every other part would seem to be the cause.
         let parts = if error_of(&base, nodes).is_some() {
             alone(&self.biomes, |it| Dressing { biomes: vec![it], ..bare.clone() })
         } else {

@@ -1,5 +1,7 @@
 //! The game's data: what is embedded in the program, and over it the packs of a world.
 
+mod behaviours;
+mod creatures;
 mod drops;
 mod items;
 mod land;
@@ -8,6 +10,7 @@ mod media;
 mod models;
 mod nodes;
 mod pack;
+mod partners;
 mod recipes;
 mod source;
 
@@ -22,13 +25,26 @@ use loam_mapgen::Dressing;
 use loam_protocol::Model;
 use loam_voxel::{NodeDef, NodeRegistry};
 
-pub use self::{drops::DropEntry, source::ContentError};
-use self::{items::ItemIndex, pack::Pack};
+pub use self::{
+    behaviours::{Behaviour, NodeBehaviour, Variant},
+    creatures::{CreatureBehaviour, Habitat, Species},
+    drops::DropEntry,
+    source::ContentError,
+};
+use self::{
+    creatures::Known,
+    items::ItemIndex,
+    nodes::{LayeredNode, NODES_MAX},
+    pack::Pack,
+};
 
 /// Everything that the game is made of, apart from its rules. Every name in it resolves.
 #[derive(Clone, Debug)]
 pub struct Catalog {
     pub nodes: Vec<NodeDef>,
+    /// By the name of each node.
+    pub behaviours: BTreeMap<String, NodeBehaviour>,
+    pub creatures: Vec<Species>,
     /// In the order of the creative palette: the hand, one for each node, and then the rest.
     pub items: Vec<ItemDef>,
     pub recipes: Vec<Recipe>,
@@ -39,7 +55,7 @@ pub struct Catalog {
     pub models: Vec<Model>,
     /// The textures that a player may wear, such as `skin_rowan.png`.
     pub skins: Vec<String>,
-    /// Of the overworld, and of the two other dimensions.
+    /// What covers the overworld, and the two other dimensions.
     pub dressing: Dressing,
     pub underworld: Dressing,
     pub end: Dressing,
@@ -55,37 +71,56 @@ impl Catalog {
         let added = packs.map(Pack::read_all).transpose()?.unwrap_or_default();
         let mut packs = Vec::from_iter([Pack::bundled()?].into_iter().chain(added));
         let media = media::merge(&mut packs);
-        let nodes = nodes::load(&packs, &media)?;
+        let (mut nodes, loot_keys) = nodes::load(&packs, &media)?;
+        let mut behaviours = partners::bind(&mut nodes);
+        if nodes.len() > NODES_MAX {
+            let message = format!("more than {NODES_MAX} nodes, with their partners");
+            return Err(ContentError::in_file("nodes".as_ref(), message));
+        }
+        let nodes = Vec::from_iter(nodes.iter().map(LayeredNode::def));
         let registry = NodeRegistry::new(nodes.clone())
             .map_err(|error| ContentError::in_file("nodes".as_ref(), error))?;
         let items = items::load(&packs, &nodes, &media)?;
         let index = ItemIndex::new(&items);
         let models = models::load(&packs)?;
+        let known = Known { nodes: &nodes, items: &index, models: &models, media: &media };
+        let creatures = creatures::load(&packs, &known)?;
         let can_drop = |name: &str| {
             registry.id(name).is_some()
-                || crate::creatures::species(name).is_some()
+                || creatures.iter().any(|it| it.name == name)
                 || models.iter().any(|it| it.name == name)
         };
+        let mut drops = drops::load(&packs, &index, can_drop)?;
+        for (source, loot) in loot_keys {
+            let list = format!("loot:{loot}");
+            source.require(drops.contains_key(&list), &loot, || {
+                format!("no list of drops is called `{list}`")
+            })?;
+        }
+        partners::complete_drops(&mut behaviours, &mut drops);
         let skins = BTreeSet::from_iter(packs.iter().flat_map(|pack| &pack.skins));
         Ok(Self {
             recipes: recipes::crafting(&packs, &index)?,
             smelting: recipes::smelting(&packs, &index)?,
-            drops: drops::load(&packs, &index, can_drop)?,
+            drops,
             dressing: land::load(&packs, "land", &registry)?,
             underworld: land::load(&packs, "underworld", &registry)?,
             end: land::load(&packs, "end", &registry)?,
             skins: skins.into_iter().cloned().collect(),
             warnings: packs.iter().flat_map(|pack| pack.warnings.clone()).collect(),
             nodes,
+            behaviours,
+            creatures,
             items,
             models,
             media,
         })
     }
 
-    /// With no packs.
+    /// The content with no packs.
     pub fn bundled() -> Self {
-        Self::load(None).unwrap_or_else(|error| panic!("the embedded content is faulty: {error}"))
+        Self::load(None)
+            .unwrap_or_else(|error| panic!("the embedded content has an error: {error}"))
     }
 }
 

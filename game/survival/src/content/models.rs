@@ -21,7 +21,7 @@ pub(super) fn load(packs: &[Pack]) -> Result<Vec<Model>, ContentError> {
     Ok(models)
 }
 
-/// Clients pass over a bone that they cannot find, so a slip would only show as a stiff limb.
+/// Clients ignore a bone that they cannot find, so a typo would only show as a stiff limb.
 fn check(source: &Source, model: &Model) -> Result<(), ContentError> {
     let unknown = |bone| source.error_near(0, bone, format!("no earlier bone is called `{bone}`"));
     let mut known = BTreeSet::new();

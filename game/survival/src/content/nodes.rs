@@ -9,6 +9,7 @@ use loam_voxel::{
 use serde::{Deserialize, Deserializer, de};
 
 use super::{
+    behaviours::Behaviour,
     layers::Layers,
     media::{has_sound, resolve_texture},
     pack::{Media, Pack},
@@ -16,35 +17,64 @@ use super::{
 };
 
 /// More kinds of node are refused, which leaves a world room for the names that it once held.
-const NODES_MAX: usize = NODE_TYPES_MAX / 4;
+pub(super) const NODES_MAX: usize = NODE_TYPES_MAX / 4;
 
-/// In the order in which they are first defined.
-pub(super) fn load(packs: &[Pack], media: &Media) -> Result<Vec<NodeDef>, ContentError> {
-    let mut known = Layers::<Entry>::new();
-    let mut defs = Vec::<NodeDef>::new();
-    let mut liquids = Vec::new();
+/// A node as the entries that make it up, the weakest first.
+pub(super) struct LayeredNode {
+    pub(super) name: String,
+    pub(super) layers: Vec<NodeEntry>,
+}
+
+impl LayeredNode {
+    pub(super) fn def(&self) -> NodeDef {
+        let mut def = NodeDef { name: self.name.clone(), ..NodeDef::default() };
+        for layer in &self.layers {
+            layer.clone().apply(&mut def);
+        }
+        def
+    }
+
+    /// The list that its own `loot` key names. That key is not inherited.
+    pub(super) fn loot(&self) -> Option<String> {
+        let mut own = self.layers.iter().rev().filter(|layer| layer.owner == self.name);
+        own.find_map(|layer| layer.loot.as_ref()).map(|name| format!("loot:{name}"))
+    }
+}
+
+/// Every `loot` key, to be checked once the drops have been read.
+pub(super) type LootKeys<'a> = Vec<(&'a Source, Name)>;
+
+/// Returns the nodes in the order in which they are first defined.
+pub(super) fn load<'a>(
+    packs: &'a [Pack],
+    media: &Media,
+) -> Result<(Vec<LayeredNode>, LootKeys<'a>), ContentError> {
+    let mut known = Layers::<NodeEntry>::new();
+    let mut nodes = Vec::<LayeredNode>::new();
+    let (mut liquids, mut loot_keys) = (Vec::new(), Vec::new());
     for pack in packs {
         known.begin_pack();
         let presets = pack.sources("presets").iter().map(|source| (source, false));
-        let nodes = pack.sources("nodes").iter().map(|source| (source, true));
-        for (source, is_node) in presets.chain(nodes) {
-            for (name, mut entry) in source.entries::<Entry>()? {
+        let files = pack.sources("nodes").iter().map(|source| (source, true));
+        for (source, is_node) in presets.chain(files) {
+            for (name, mut entry) in source.entries::<NodeEntry>()? {
                 let full = full_name(name.get_ref());
                 let layers = known.inherit(source, &name, &entry.like)?;
                 if is_node && entry.tiles.is_none() && layers.iter().all(|it| it.tiles.is_none()) {
                     entry.tiles = Some(vec![TileEntry(Tile::new(default_texture(&full)))]);
                 }
                 entry.check(source, &name, media)?;
+                entry.owner.clone_from(&full);
                 liquids.extend(entry.liquid.clone().map(|it| (source, name.span().start, it)));
+                loot_keys.extend(entry.loot.clone().map(|loot| (source, loot)));
                 layers.push(entry);
                 if is_node {
-                    let mut def = NodeDef { name: full, ..NodeDef::default() };
-                    layers.iter().cloned().for_each(|layer| layer.apply(&mut def));
-                    match defs.iter_mut().find(|old| old.name == def.name) {
-                        Some(old) => *old = def,
-                        None => defs.push(def),
+                    let node = LayeredNode { name: full, layers: layers.clone() };
+                    match nodes.iter_mut().find(|old| old.name == node.name) {
+                        Some(old) => *old = node,
+                        None => nodes.push(node),
                     }
-                    let has_room = defs.len() <= NODES_MAX;
+                    let has_room = nodes.len() <= NODES_MAX;
                     source.require(has_room, &name, || format!("more than {NODES_MAX} nodes"))?;
                 }
             }
@@ -52,7 +82,7 @@ pub(super) fn load(packs: &[Pack], media: &Media) -> Result<Vec<NodeDef>, Conten
     }
     for (source, start, liquid) in liquids {
         for name in [liquid.source, liquid.flowing] {
-            if !defs.iter().any(|def| def.name == name && def.liquid.is_some()) {
+            if !nodes.iter().any(|node| node.name == name && node.def().liquid.is_some()) {
                 return Err(source.error_near(
                     start,
                     &name,
@@ -61,14 +91,19 @@ pub(super) fn load(packs: &[Pack], media: &Media) -> Result<Vec<NodeDef>, Conten
             }
         }
     }
-    Ok(defs)
+    Ok((nodes, loot_keys))
 }
 
-/// The keys of [`NodeDef`], each optional.
+/// The keys of [`NodeDef`] and of a node's behaviour, each optional.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Entry {
+pub(super) struct NodeEntry {
+    /// The node or preset under whose name the entry is written.
+    #[serde(skip)]
+    pub(super) owner: String,
     like: Vec<Name>,
+    pub(super) behaviour: Option<Behaviour>,
+    loot: Option<Name>,
     shape: Option<Shape>,
     tiles: Option<Vec<TileEntry>>,
     blend: Option<Blend>,
@@ -94,7 +129,17 @@ struct Entry {
     sounds: Option<Name>,
 }
 
-impl Entry {
+impl NodeEntry {
+    /// Keeps a partner of the node `owner` out of the creative palette, and may give it `tiles`.
+    pub(super) fn for_partner(owner: &str, tiles: Option<Vec<Tile>>) -> Self {
+        Self {
+            owner: owner.to_owned(),
+            tiles: tiles.map(|tiles| tiles.into_iter().map(TileEntry).collect()),
+            groups: BTreeMap::from([("hidden".to_owned(), 1)]),
+            ..Self::default()
+        }
+    }
+
     fn check(&mut self, source: &Source, name: &Name, media: &Media) -> Result<(), ContentError> {
         for TileEntry(tile) in self.tiles.iter_mut().flatten() {
             resolve_texture(media, source, name.span().start, &mut tile.texture)?;

@@ -23,11 +23,11 @@ const PACKS_MAX: usize = 256;
 const FOLDER_ENTRIES_MAX: usize = 4096;
 /// A larger TOML file is refused.
 const SOURCE_BYTES_MAX: u64 = 1 << 20;
-/// Of all packs together. The rest of what a client accepts is left to the bundled game.
+/// The size of all packs together. The rest of what a client accepts is left to the bundled game.
 const PACKS_BYTES_MAX: u64 = MEDIA_BYTES_MAX / 2;
 
 /// The folders of `content/`.
-const KINDS: [&str; 10] = [
+const KINDS: [&str; 11] = [
     "presets",
     "nodes",
     "items",
@@ -38,6 +38,7 @@ const KINDS: [&str; 10] = [
     "underworld",
     "end",
     "models",
+    "creatures",
 ];
 /// The folders beside `content/`, each with the extensions that count in it.
 const MEDIA_FOLDERS: [(&str, &[&str]); 4] = [
@@ -95,7 +96,7 @@ impl Pack {
         let read = folders.iter().enumerate().map(|(rank, at)| Self::read(at, rank, &mut budget));
         let (mut all, mut loose_files) = (read.collect::<Result<Vec<_>, _>>()?, Self::default());
         for path in files.iter().filter(|it| !is_for_people(it)) {
-            loose_files.warn(path, "it is passed over: a pack is a folder, so unpack it");
+            loose_files.warn(path, "it is ignored: a pack is a folder, so unpack it");
         }
         all.push(loose_files);
         Ok(all)
@@ -120,10 +121,7 @@ impl Pack {
             if !folders.iter().any(|it| path.ends_with(it)) && !is_for_people(&path) {
                 pack.warn(
                     &path,
-                    format!(
-                        "it is passed over: a pack has only the folders {}",
-                        folders.join(", ")
-                    ),
+                    format!("it is ignored: a pack has only the folders {}", folders.join(", ")),
                 );
             }
         }
@@ -155,7 +153,7 @@ impl Pack {
         Ok(pack)
     }
 
-    /// Those with one of the extensions. It warns of the rest.
+    /// Returns the files with one of the extensions, and warns of the rest.
     fn files_in(
         &mut self,
         folder: &Path,
@@ -166,14 +164,14 @@ impl Pack {
         for path in rest.iter().filter(|it| !is_for_people(it)) {
             self.warn(
                 path,
-                format!("it is passed over: only .{} files count there", extensions.join(" and .")),
+                format!("it is ignored: only .{} files count there", extensions.join(" and .")),
             );
         }
         Ok(files)
     }
 }
 
-/// Such as a README, a licence or an editor's backup.
+/// Whether the file is something like a README, a licence or an editor's backup.
 fn is_for_people(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_note =
@@ -181,7 +179,7 @@ fn is_for_people(path: &Path) -> bool {
     path.is_file() && (is_note || name.ends_with('~'))
 }
 
-/// Of a sound only the beginning, since decoding music takes seconds.
+/// Decodes only the beginning of a sound, since decoding music takes seconds.
 fn check_decoding(path: &Path, bytes: &[u8]) -> Result<(), String> {
     let decode = || match extension(path).as_str() {
         "png" => decode_picture(bytes).map(drop),
@@ -256,7 +254,7 @@ fn check_format(path: &Path, bytes: &[u8]) -> Result<(), ContentError> {
     Err(ContentError::in_file(path, format!("the file is not in the {format} format")))
 }
 
-/// Clients would skip a faulty message without a word.
+/// Clients would skip a broken message silently.
 fn check_translations(source: &Source) -> Result<(), ContentError> {
     let errors = FluentResource::try_new(source.text.clone()).err().map(|(_, errors)| errors);
     let first = errors.iter().flatten().next();

@@ -13,7 +13,7 @@ use super::{
 
 /// More recipes are refused.
 const RECIPES_MAX: usize = 1 << 14;
-/// Of the workbench.
+/// The edge of the workbench's grid.
 const GRID_EDGE: usize = 3;
 
 /// A later pack's recipe replaces one of the same name. With a count of 0, it only removes it.

@@ -11,7 +11,7 @@ use toml::Spanned;
 
 /// A longer name of a node, item or recipe is refused.
 const NAME_BYTES_MAX: usize = 64;
-/// Of a name that gives none.
+/// The prefix of a name that gives none.
 const NAMESPACE: &str = "loam";
 
 pub(super) type Name = Spanned<String>;
@@ -21,7 +21,7 @@ pub(super) struct Source {
     pub(super) text: String,
 }
 
-/// A fault in the content. It reads `FILE:LINE: what is wrong`, or has no line if it is not in a text.
+/// An error in the content. It reads `FILE:LINE: what is wrong`, or has no line if it is not in a text.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {message}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
 pub struct ContentError {

@@ -4,56 +4,35 @@ use glam::DVec3;
 use loam_protocol::EntityId;
 use loam_sim::World;
 
-use super::{AFRAID_UNTIL, Creature, IN_LOVE_UNTIL, Nature, RESTING_UNTIL, YOUNG_UNTIL};
-use crate::{
-    items::drops,
-    util::{WorldExt, short_name},
+use super::{
+    creature::{Creature, CreatureState},
+    species,
 };
+use crate::{content::Species, items::drops, util::WorldExt};
 
 const SCENT_NODES: f64 = 10.0;
-/// In ticks.
+/// How long an animal is in love, rests after breeding, and is young, in ticks.
 const LOVE: i32 = 600;
 const REST: i32 = 6000;
 const YOUTH: i32 = 12_000;
 const YOUNG_SCALE: f32 = 0.55;
 
-pub(super) fn think(world: &mut World, creature: Creature, food: &str) -> Option<()> {
-    if creature.memory[YOUNG_UNTIL] != 0 && !creature.is(YOUNG_UNTIL) {
-        world
-            .entities_mut()
-            .update(creature.id, |it| (it.restyle().scale, it.memory[YOUNG_UNTIL]) = (1.0, 0));
+pub(super) fn think(world: &mut World, creature: Creature) {
+    if creature.state.young_until != 0 && !creature.is_young() {
+        world.entities_mut().update(creature.id, |entity| {
+            entity.restyle().scale = creature.species.scale;
+            entity.state.get_mut::<CreatureState>().young_until = 0;
+        });
     }
-    if creature.is(AFRAID_UNTIL) {
-        return (!creature.is_walking || creature.is_new_second()).then(|| flee(world, creature));
-    }
-    let is_mate = |other: &Creature| {
-        other.id != creature.id
-            && other.species.name == creature.species.name
-            && other.is(IN_LOVE_UNTIL)
-    };
-    let find_mate = || {
-        world
-            .entities()
-            .near(creature.place, SCENT_NODES)
-            .filter_map(|(id, _)| Creature::of(world, id))
-            .find(is_mate)
-    };
-    let offers_food = |(id, at): &(EntityId, DVec3)| {
-        at.distance(creature.place) < SCENT_NODES && short_name(world.held_name(*id)) == food
-    };
-    let mate = creature.is(IN_LOVE_UNTIL).then(find_mate).flatten();
-    let feeder = || {
-        world
-            .players_near(creature.place, SCENT_NODES)
-            .filter(|(_, player)| player.is_present())
-            .map(|(id, player)| (id, player.body.position))
-            .find(offers_food)
-            .map(|(_, at)| at)
-    };
-    match (mate, mate.map(|mate| mate.place).or_else(feeder)) {
-        (Some(mate), Some(at)) if at.distance(creature.place) < 2.0 => {
-            return breed(world, creature, mate);
+    if creature.is_afraid() {
+        if !creature.is_walking || creature.is_new_second() {
+            flee(world, creature);
         }
+        return;
+    }
+    let mate = creature.is_in_love().then(|| find_mate(world, creature)).flatten();
+    match (mate, mate.map(|mate| mate.place).or_else(|| find_feeder(world, creature))) {
+        (Some(mate), Some(at)) if at.distance(creature.place) < 2.0 => breed(world, creature, mate),
         (None, Some(at)) if at.distance(creature.place) < 2.5 => creature.face(world, at, 0.0),
         (_, Some(at)) if creature.is_new_second() => {
             creature.walk_to(world, at, creature.species.speed * 0.7)
@@ -61,7 +40,27 @@ pub(super) fn think(world: &mut World, creature: Creature, food: &str) -> Option
         (_, Some(_)) => {}
         (_, None) => creature.wander(world),
     }
-    Some(())
+}
+
+fn find_mate<'a>(world: &World, creature: Creature<'a>) -> Option<Creature<'a>> {
+    let near = world.entities().near(creature.place, SCENT_NODES);
+    let alike =
+        near.filter(|&(id, other)| id != creature.id && *other.kind == creature.species.name);
+    alike.map(|(id, other)| Creature::new(id, other, creature.species)).find(Creature::is_in_love)
+}
+
+/// Where a player stands who holds the animal's food.
+fn find_feeder(world: &World, creature: Creature) -> Option<DVec3> {
+    let near =
+        world.players_near(creature.place, SCENT_NODES).filter(|(_, player)| player.is_present());
+    let feeders = near.filter(|&(id, _)| holds_food(world, id, creature.species));
+    feeders
+        .map(|(_, player)| player.body.position)
+        .find(|at| at.distance(creature.place) < SCENT_NODES)
+}
+
+pub(super) fn holds_food(world: &World, player: EntityId, species: &Species) -> bool {
+    species.food.as_deref() == Some(world.held_name(player))
 }
 
 fn flee(world: &mut World, creature: Creature) {
@@ -76,29 +75,31 @@ fn flee(world: &mut World, creature: Creature) {
     }
 }
 
-fn breed(world: &mut World, creature: Creature, mate: Creature) -> Option<()> {
+fn breed(world: &mut World, creature: Creature, mate: Creature) {
     for parent in [creature, mate] {
-        parent.remember(world, IN_LOVE_UNTIL, 0);
-        parent.remember(world, RESTING_UNTIL, parent.age + REST);
+        parent.update(world, |state| {
+            (state.in_love_until, state.resting_until) = (0, parent.age + REST)
+        });
     }
-    let mut young = creature.species.make(creature.place);
-    (young.restyle().scale, young.memory[YOUNG_UNTIL]) = (YOUNG_SCALE, YOUTH);
+    let mut young = species::make(creature.species, creature.place);
+    young.restyle().scale *= YOUNG_SCALE;
+    young.state.get_mut::<CreatureState>().young_until = YOUTH;
     world.burst_particles("love", creature.place + DVec3::Y, 0.4, 6);
-    world.entities_mut().spawn(young).ok().map(drop)
+    // In a crowded place no young is born.
+    _ = world.entities_mut().spawn(young);
 }
 
-/// The young grow up sooner for it, and the grown fall in love.
-pub(crate) fn feed(world: &mut World, player: EntityId, id: EntityId) -> Option<()> {
-    let creature = Creature::of(world, id)?;
-    if !matches!(creature.species.nature, Nature::Animal(food) if food == short_name(world.held_name(player)))
-    {
-        return None;
+/// Food makes the young grow up sooner, and the grown fall in love. Returns whether the animal ate.
+pub(super) fn feed(world: &mut World, player: EntityId, creature: Creature) -> bool {
+    if !holds_food(world, player, creature.species) {
+        return false;
     }
-    if creature.is(YOUNG_UNTIL) {
-        creature.remember(world, YOUNG_UNTIL, (creature.memory[YOUNG_UNTIL] - YOUTH / 5).max(1));
+    if creature.is_young() {
+        creature.update(world, |state| state.young_until = (state.young_until - YOUTH / 5).max(1));
+    } else if creature.is_resting() || creature.is_in_love() {
+        return false;
     } else {
-        (!creature.is(RESTING_UNTIL) && !creature.is(IN_LOVE_UNTIL))
-            .then(|| creature.remember(world, IN_LOVE_UNTIL, creature.age + LOVE))?;
+        creature.update(world, |state| state.in_love_until = creature.age + LOVE);
     }
     drops::use_up_held(world, player);
     world.burst_particles(
@@ -108,5 +109,5 @@ pub(crate) fn feed(world: &mut World, player: EntityId, id: EntityId) -> Option<
         4,
     );
     world.sound_at("eat", creature.place);
-    Some(())
+    true
 }

@@ -1,11 +1,11 @@
-//! What the creatures of the other dimensions do that no others can: fly, spit fire, and blink.
+//! Flying, spitting fire and teleporting.
 
 use glam::{DVec3, Vec3};
 use loam_physics::Look;
 use loam_sim::World;
 use loam_voxel::{Face, NodePos};
 
-use super::{Creature, RESTING_UNTIL};
+use super::creature::Creature;
 use crate::{
     combat::fireballs,
     util::{WorldExt, floor_of},
@@ -16,7 +16,7 @@ const HOVER_NODES: [f64; 2] = [1.5, 4.0];
 /// A spitter keeps about so far from its prey, and rests for so many ticks after each ball.
 const SPIT_NODES: f64 = 7.0;
 const SPIT_REST: i32 = 70;
-const BLINK_NODES: i32 = 3;
+const TELEPORT_NODES: i32 = 3;
 
 /// Floats along `way`, or else on as it was, keeping its height.
 pub(super) fn hover(world: &mut World, creature: Creature, way: Option<Vec3>) {
@@ -41,32 +41,38 @@ pub(super) fn hover(world: &mut World, creature: Creature, way: Option<Vec3>) {
 pub(super) fn spit(world: &mut World, creature: Creature, prey: DVec3, is_seen: bool) {
     let (way, mouth) = ((prey - creature.place).as_vec3(), creature.place + DVec3::Y * 0.5);
     // Just after a ball it darts in, which is a sword's chance.
-    let is_spent = creature.memory[RESTING_UNTIL] - creature.age > SPIT_REST / 2;
+    let is_spent = creature.state.resting_until - creature.age > SPIT_REST / 2;
     let wanted = if is_spent || !is_seen { 1.5 } else { SPIT_NODES };
     let urge = ((prey.distance(creature.place) - wanted) / 3.0).clamp(-0.6, 1.0) as f32;
     hover(world, creature, Some(way.with_y(0.0).normalize_or_zero() * urge));
     world.entities_mut().update(creature.id, |it| it.look = Look::towards(way.with_y(0.0)));
-    if is_seen && !creature.is(RESTING_UNTIL) {
-        creature.remember(world, RESTING_UNTIL, creature.age + SPIT_REST);
+    if is_seen && !creature.is_resting() {
+        creature.update(world, |state| state.resting_until = creature.age + SPIT_REST);
         world.swing(creature.id);
-        fireballs::spit(world, creature.id, mouth, (prey + DVec3::Y - mouth).as_vec3(), 4.0);
+        fireballs::spit(
+            world,
+            creature.id,
+            mouth,
+            (prey + DVec3::Y - mouth).as_vec3(),
+            creature.species.damage,
+        );
     }
 }
 
 /// Vanishes, and stands somewhere near `place`.
-pub(super) fn blink(world: &mut World, creature: Creature, place: DVec3) -> Option<()> {
-    let [x, z] = [(); 2].map(|()| world.rng.i32(-BLINK_NODES..=BLINK_NODES));
+pub(super) fn teleport(world: &mut World, creature: Creature, place: DVec3) {
+    let [x, z] = [(); 2].map(|()| world.rng.i32(-TELEPORT_NODES..=TELEPORT_NODES));
     let mut column = (-2..=2).map(|y| NodePos::containing(place).offset(x, y, z));
     let terrain = world.terrain();
     let feet = column
-        .find(|&it| terrain.has_room(it, 3) && terrain.def_at(it.neighbour(Face::Down)).solid)?;
+        .find(|&it| terrain.has_room(it, 3) && terrain.def_at(it.neighbour(Face::Down)).solid);
+    let Some(feet) = feet else { return };
     world.entities_mut().update(creature.id, |it| {
         (it.body.position, it.body.velocity) = (floor_of(feet), Vec3::ZERO);
         it.path.clear();
     });
-    [creature.place, floor_of(feet)]
-        .into_iter()
-        .for_each(|at| world.burst_particles("mote", at + DVec3::Y, 0.5, 14));
+    for at in [creature.place, floor_of(feet)] {
+        world.burst_particles("mote", at + DVec3::Y, 0.5, 14);
+    }
     world.sound_at("blink", floor_of(feet));
-    Some(())
 }

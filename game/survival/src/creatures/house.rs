@@ -6,28 +6,29 @@ use loam_sim::{Ctx, Entity, Fields};
 use loam_voxel::{Face, NodePos};
 
 use crate::{
-    nodes::doors,
-    util::{FieldsExt, WorldExt, feet_of, floor_of},
+    content::Behaviour,
+    nodes::{doors, kinds::NodeKinds},
+    util::{FieldsExt, feet_of, floor_of},
 };
 
-/// From the middle to a wall.
+/// The nodes from the middle to a wall.
 pub(crate) const WALL: i32 = 3;
 pub(crate) const BED: IVec3 = IVec3::new(-2, 0, 1);
 // An entity's fields.
 const MIDDLE: &str = "house";
 const TURNS: &str = "house_turns";
 
-/// Or any other building's lot.
+/// A house, or any other building's lot.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct House {
     /// Just above the floor.
     pub(crate) middle: NodePos,
-    /// Its back is towards this one of [`Face::SIDES`].
+    /// The house's back is towards this one of [`Face::SIDES`].
     pub(crate) turns: u8,
 }
 
 impl House {
-    /// The one that it lives in, or has broken into.
+    /// The house that the entity lives in, or has broken into.
     pub(crate) fn of(entity: &Entity) -> Option<Self> {
         let turns = (entity.fields.number(TURNS)? % 4) as u8;
         Some(Self { middle: entity.fields.pos(MIDDLE)?, turns })
@@ -42,7 +43,7 @@ impl House {
         Face::SIDES[usize::from((self.turns + turns) % 4)]
     }
 
-    /// So far to the right, up and back from the middle.
+    /// The node so far to the right, up and back from the middle.
     pub(crate) fn at(self, offset: IVec3) -> NodePos {
         let across = self.side(1).normal() * offset.x + self.side(0).normal() * offset.z;
         NodePos(self.middle.0 + across.with_y(offset.y))
@@ -77,19 +78,20 @@ impl House {
         (feet_of(place).0 - self.middle.0).abs().cmple(IVec3::new(WALL, 2, WALL)).all()
     }
 
-    pub(crate) fn set_door(self, ctx: &mut Ctx, opens: bool) {
-        if ctx.world.is_in(self.door(), "door") {
-            doors::set_open(ctx, self.door(), opens);
+    pub(crate) fn set_door(self, nodes: &NodeKinds, ctx: &mut Ctx, opens: bool) {
+        if nodes.is(ctx.world, self.door(), Behaviour::Door) {
+            doors::set_open(nodes, ctx, self.door(), opens);
         }
     }
 
-    /// Opens the door, and sends it through. No path that is searched for goes through a door.
-    pub(crate) fn pass_door(self, ctx: &mut Ctx, id: EntityId, speed: f32) -> Option<()> {
-        let is_inside = self.contains(ctx.world.position_of(id)?);
+    /// Opens the door, and sends the entity through. No path that is searched for goes through a door.
+    pub(crate) fn pass_door(self, nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, speed: f32) {
+        let Some(place) = ctx.world.position_of(id) else { return };
+        let is_inside = self.contains(place);
         let steps: &[i32] =
             if is_inside { &[WALL + 2, WALL + 1, WALL, 1] } else { &[0, WALL, WALL + 1] };
-        self.set_door(ctx, true);
+        self.set_door(nodes, ctx, true);
         let path = steps.iter().map(|&step| self.on_the_way(step)).collect();
-        ctx.world.entities_mut().update(id, |entity| (entity.path, entity.pace) = (path, speed))
+        ctx.world.entities_mut().update(id, |entity| (entity.path, entity.pace) = (path, speed));
     }
 }

@@ -1,18 +1,27 @@
 //! Monsters hunt players, each in its own way.
 
+use std::rc::Rc;
+
 use glam::{DVec3, Vec3};
 use loam_physics::GRAVITY;
 use loam_protocol::{EntityId, Text};
-use loam_sim::{Ctx, Difficulty, Role, Weather, World};
+use loam_sim::{Ctx, Difficulty, Player, Role, Weather, World};
 use loam_voxel::{Light, NodePos};
 
-use super::{Creature, Nature, RESTING_UNTIL, SWELLING, flying, raiders};
+use super::{
+    creature::{Creature, CreatureState},
+    flying, raiders,
+};
 use crate::{
-    combat::{hits::Hit, projectiles},
-    game::Rules,
+    combat::{
+        explosions::Explosions,
+        hits::{Combat, Hit, damage_factor},
+        projectiles,
+    },
+    content::CreatureBehaviour,
+    nodes::kinds::NodeKinds,
     players::mode::Mode,
-    util::{WorldExt, full_name},
-    villages::raids,
+    util::WorldExt,
 };
 
 const HUNT_NODES: f64 = 20.0;
@@ -25,9 +34,9 @@ const CLOSE_NODES: [f64; 2] = [0.9, 1.6];
 const ARCHER_NODES: [f64; 2] = [5.0, 13.0];
 const ARROW_SPEED: f32 = 30.0;
 const LEAP_NODES: std::ops::Range<f64> = 2.0..5.5;
-/// A burster begins to swell within the first distance, and gives up beyond the second.
+/// An exploder begins to swell within the first distance, and gives up beyond the second.
 const BURST_NODES: [f64; 2] = [2.6, 5.5];
-const SWELLING_THOUGHTS: i32 = 6;
+const SWELLING_MAX: i32 = 6;
 const BURST_POWER: f32 = 2.6;
 
 struct Prey {
@@ -37,90 +46,108 @@ struct Prey {
     is_seen: bool,
 }
 
-pub(crate) fn damage_factor(world: &World) -> f32 {
-    [0.0, 0.6, 1.0, 1.5][world.difficulty() as usize]
+pub(super) struct Monsters {
+    nodes: Rc<NodeKinds>,
+    combat: Rc<Combat>,
+    explosions: Rc<Explosions>,
 }
 
-impl Rules {
-    pub(super) fn think_as_monster(&self, ctx: &mut Ctx, creature: Creature) -> Option<()> {
-        let world = &mut *ctx.world;
-        if let Some(bell) = raiders::target_of(world.entities().get(creature.id)?) {
+impl Monsters {
+    pub(super) fn new(
+        nodes: Rc<NodeKinds>,
+        combat: Rc<Combat>,
+        explosions: Rc<Explosions>,
+    ) -> Self {
+        Self { nodes, combat, explosions }
+    }
+
+    pub(super) fn think(&self, ctx: &mut Ctx, creature: Creature) {
+        let (world, species) = (&mut *ctx.world, creature.species);
+        if let Some(bell) = world.entities().get(creature.id).and_then(raiders::target_of) {
             return self.think_as_raider(ctx, creature, bell);
         }
-        let plays = |(_, it): (_, &loam_sim::Player)| it.role() != Role::Observer;
+        let plays = |(_, player): (_, &Player)| player.role() != Role::Observer;
         let is_alone = !world.players_near(creature.place, KEEP_NODES).any(plays);
-        // In a force-loaded area with nobody in the world, it stays.
-        let is_forgotten = is_alone && world.players().any(plays) && world.one_in(40);
-        if world.difficulty() == Difficulty::Peaceful || is_forgotten {
-            return world.entities_mut().remove(creature.id).map(drop);
+        // In a force-loaded area with nobody in the world, a monster stays.
+        let despawns = is_alone && world.players().any(plays) && world.one_in(40);
+        if world.difficulty() == Difficulty::Peaceful || despawns {
+            world.entities_mut().remove(creature.id);
+            return;
         }
-        if creature.is_new_second()
-            && !creature.species.is_person
-            && is_in_sunshine(world, creature.place)
-        {
+        if creature.is_new_second() && !species.person && is_in_sunshine(world, creature.place) {
             world.burst_particles("smoke", creature.place + DVec3::Y, 0.25, 3);
-            return self.wound(ctx, creature.id, 2);
+            return self.combat.wound(ctx, creature.id, 2);
         }
         let prey = nearest_prey(world, creature);
-        if creature.species.nature == Nature::Burster && self.swell(ctx, creature, prey.as_ref()) {
-            return Some(());
+        if species.behaviour == CreatureBehaviour::Exploder
+            && self.swell(ctx, creature, prey.as_ref())
+        {
+            return;
         }
         let Some(prey) = prey else {
-            creature.wander(ctx.world);
-            return Some(());
+            return if species.flies() {
+                flying::hover(ctx.world, creature, None)
+            } else {
+                creature.wander(ctx.world)
+            };
         };
-        match creature.species.nature {
-            Nature::Archer => shoot(ctx.world, creature, &prey),
-            Nature::Burster => chase(ctx.world, creature, &prey),
-            Nature::Spitter => flying::spit(ctx.world, creature, prey.place, prey.is_seen),
-            Nature::Blinker if prey.distance > 6.0 && ctx.world.one_in(10) => {
-                flying::blink(ctx.world, creature, prey.place);
+        match species.behaviour {
+            CreatureBehaviour::Archer => shoot(ctx.world, creature, &prey),
+            CreatureBehaviour::Exploder => chase(ctx.world, creature, &prey),
+            CreatureBehaviour::Spitter => {
+                flying::spit(ctx.world, creature, prey.place, prey.is_seen)
+            }
+            CreatureBehaviour::Teleporter if prey.distance > 6.0 && ctx.world.one_in(10) => {
+                flying::teleport(ctx.world, creature, prey.place);
             }
             _ => self.close_in(ctx, creature, &prey),
         }
-        Some(())
     }
 
     /// A player who is in sight comes before the villagers.
-    fn think_as_raider(&self, ctx: &mut Ctx, creature: Creature, bell: NodePos) -> Option<()> {
-        if !raids::is_on(ctx.world, bell) {
+    fn think_as_raider(&self, ctx: &mut Ctx, creature: Creature, bell: NodePos) {
+        if !raiders::is_raided(ctx.world, bell) {
             ctx.world.burst_particles("smoke", creature.place + DVec3::Y, 0.4, 10);
-            return ctx.world.entities_mut().remove(creature.id).map(drop);
+            ctx.world.entities_mut().remove(creature.id);
+            return;
         }
         let player = nearest_prey(ctx.world, creature)
-            .filter(|it| it.is_seen && !raiders::has_strayed(creature, bell));
+            .filter(|prey| prey.is_seen && !raiders::has_strayed(creature, bell));
         let prey = player.or_else(|| {
             let (id, place) = raiders::nearest_villager(ctx.world, creature, bell)?;
             let is_seen = ctx.world.has_line(eye(creature), place + DVec3::Y * 1.4);
             Some(Prey { id, place, distance: place.distance(creature.place), is_seen })
-        })?;
-        if raiders::leave_house(ctx, creature, prey.place)
-            || raiders::besiege(ctx, creature, prey.id).is_some()
+        });
+        let Some(prey) = prey else { return };
+        if raiders::leave_house(&self.nodes, ctx, creature, prey.place)
+            || raiders::besiege(&self.nodes, ctx, creature, prey.id)
         {
-            return Some(());
+            return;
         }
-        match creature.species.nature {
-            Nature::Archer => shoot(ctx.world, creature, &prey),
+        match creature.species.behaviour {
+            CreatureBehaviour::Archer => shoot(ctx.world, creature, &prey),
             _ => self.close_in(ctx, creature, &prey),
         }
-        Some(())
     }
 
     fn close_in(&self, ctx: &mut Ctx, creature: Creature, prey: &Prey) {
         let world = &mut *ctx.world;
-        let leaps = creature.species.nature == Nature::Leaper;
+        let leaps = creature.species.behaviour == CreatureBehaviour::Leaper;
         chase(world, creature, prey);
-        if creature.is(RESTING_UNTIL) || !prey.is_seen {
+        if creature.is_resting() || !prey.is_seen {
             return;
         }
         if prey.distance < STRIKE_NODES {
-            creature.remember(world, RESTING_UNTIL, creature.age + 20);
+            creature.update(world, |state| state.resting_until = creature.age + 20);
             world.swing(creature.id);
-            let cause =
-                Text::key("death-creature").with_item("killer", &full_name(creature.species.name));
+            let cause = Text::key("death-creature").with_item("killer", &creature.species.name);
             let damage = creature.species.damage * damage_factor(world);
             let force = if leaps { 3.0 } else { 7.0 };
-            self.hit(ctx, prey.id, Hit { damage, from: creature.place, force, cause, by: None });
+            self.combat.hit(
+                ctx,
+                prey.id,
+                Hit { damage, from: creature.place, force, cause, by: None },
+            );
         } else if leaps
             && creature.on_ground
             && LEAP_NODES.contains(&prey.distance)
@@ -133,20 +160,21 @@ impl Rules {
         }
     }
 
-    /// Returns whether that has taken up the thought.
+    /// Returns whether the exploder is busy with that, and does nothing else.
     fn swell(&self, ctx: &mut Ctx, creature: Creature, prey: Option<&Prey>) -> bool {
-        let before = creature.memory[SWELLING];
+        let before = creature.state.swelling;
         let near = prey
             .filter(|prey| prey.is_seen && prey.distance < BURST_NODES[usize::from(before > 0)]);
         let swelling = if near.is_some() { before + 1 } else { (before - 1).max(0) };
-        if swelling > SWELLING_THOUGHTS {
+        if swelling > SWELLING_MAX {
             ctx.world.entities_mut().remove(creature.id);
             let power = BURST_POWER * damage_factor(ctx.world).sqrt();
             let breaks = ctx.world.is_rule_on("creatures_break_nodes");
-            self.explode(ctx, creature.place + DVec3::Y * 0.6, power, breaks);
+            self.explosions.explode(ctx, creature.place + DVec3::Y * 0.6, power, breaks);
         } else if swelling != before {
-            ctx.world.entities_mut().update(creature.id, |it| {
-                (it.memory[SWELLING], it.restyle().scale) = (swelling, 1.0 + swelling as f32 * 0.07)
+            ctx.world.entities_mut().update(creature.id, |entity| {
+                entity.state.get_mut::<CreatureState>().swelling = swelling;
+                entity.restyle().scale = creature.species.scale * (1.0 + swelling as f32 * 0.07);
             });
             if let Some(prey) = near {
                 creature.face(ctx.world, prey.place, 0.0);
@@ -212,14 +240,14 @@ fn shoot(world: &mut World, creature: Creature, prey: &Prey) {
         prey.place,
         if prey.distance < ARCHER_NODES[0] { -creature.species.speed * 0.7 } else { 0.0 },
     );
-    if !creature.is(RESTING_UNTIL) {
-        creature.remember(world, RESTING_UNTIL, creature.age + 50);
+    if !creature.is_resting() {
+        creature.update(world, |state| state.resting_until = creature.age + 50);
         world.swing(creature.id);
         let way = (prey.place + DVec3::Y * 1.1 - eye(creature)).as_vec3();
         let seconds = (way.length() / ARROW_SPEED).max(0.05);
         let error = (Vec3::new(world.rng.f32(), world.rng.f32(), world.rng.f32()) - 0.5) * 3.5;
         let velocity = way / seconds + Vec3::Y * GRAVITY * seconds / 2.0 + error;
-        let damage = 3.0 * damage_factor(world);
+        let damage = creature.species.damage * damage_factor(world);
         projectiles::shoot_arrow(world, Some(creature.id), eye(creature), velocity, damage);
     }
 }

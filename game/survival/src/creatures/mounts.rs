@@ -1,63 +1,60 @@
-//! An animal that is tamed with food, and ridden once it has a saddle.
+//! An animal that is tamed with treats, and ridden once it has a saddle.
 
 use glam::DVec3;
 use loam_physics::{Gear, Ride};
 use loam_protocol::{EntityId, Figure, Text};
 use loam_sim::World;
 
-use super::{Creature, TRUST};
-use crate::{
-    items::drops,
-    util::{WorldExt, full_name, short_name},
-};
+use super::{animals, creature::Creature};
+use crate::{content::Species, items::drops, util::WorldExt};
 
-pub(super) const NAME: &str = "dunhoof";
-const TREATS: [&str; 3] = ["apple", "carrot", "wheat"];
-/// It is tame after so many.
 const TREATS_TO_TAME: i32 = 4;
-/// In nodes a second. Each animal has its own.
+/// The range of speeds under a rider, in nodes a second. Each animal has its own.
 const SPEEDS: [f32; 2] = [8.5, 11.5];
+/// The height of the saddle, on an animal whose own height is the second number.
+const SEAT_NODES: [f32; 2] = [1.35, 1.9];
 
-/// `None` if the use is not one for a steed, and may be another.
-pub(crate) fn handle(world: &mut World, player: EntityId, id: EntityId) -> Option<()> {
-    let creature = Creature::of(world, id)
-        .filter(|it| it.species.name == NAME && !it.is(super::YOUNG_UNTIL))?;
-    let held = short_name(world.held_name(player));
-    let is_tame = creature.memory[TRUST] >= TREATS_TO_TAME;
-    let has_saddle = world.entities().get(id)?.ride.is_some();
-    let hint = match (is_tame, held) {
-        (false, _) if TREATS.contains(&held) => {
-            creature.remember(world, TRUST, creature.memory[TRUST] + 1);
-            drops::use_up_held(world, player);
-            world.sound_at("eat", creature.place);
-            world.burst_particles(
-                "love",
-                creature.place + DVec3::Y * 1.8,
-                0.3,
-                1 + 2 * creature.memory[TRUST] as u16,
-            );
-            if creature.memory[TRUST] + 1 < TREATS_TO_TAME {
-                "steed-wants-more"
-            } else {
-                "steed-needs-saddle"
-            }
-        }
-        (false, _) => "steed-is-wild",
-        (true, "saddle") if !has_saddle => {
-            let speed = SPEEDS[0] + world.rng.f32() * (SPEEDS[1] - SPEEDS[0]);
-            let figure =
-                Figure::Model { model: full_name(NAME), texture: format!("{NAME}_saddled.png") };
-            world.entities_mut().update(id, |it| {
-                it.ride = Some(Ride { gear: Gear::Legs, speed, seat: 1.35 });
-                it.restyle().figure = figure;
-            });
-            drops::use_up_held(world, player);
-            world.sound_at("mount", creature.place);
-            "steed-saddled"
-        }
-        (true, _) if has_saddle || held == "apple" => return None,
-        (true, _) => "steed-needs-saddle",
+/// Returns `false` if the player means to feed or ride the animal instead.
+pub(super) fn tame_or_saddle(world: &mut World, player: EntityId, creature: Creature) -> bool {
+    if creature.is_young() {
+        return false;
+    }
+    let held = world.held_name(player);
+    let has_saddle = world.entities().get(creature.id).is_some_and(|entity| entity.ride.is_some());
+    let hint = if creature.state.treats < TREATS_TO_TAME {
+        let is_treat = creature.species.treats.iter().any(|treat| treat == held);
+        if is_treat { give_treat(world, player, creature) } else { "steed-is-wild" }
+    } else if has_saddle || animals::holds_food(world, player, creature.species) {
+        return false;
+    } else if held == "loam:saddle" {
+        saddle(world, player, creature);
+        "steed-saddled"
+    } else {
+        "steed-needs-saddle"
     };
     world.hint(player, Text::key(hint));
-    Some(())
+    true
+}
+
+/// Returns the key of a hint.
+fn give_treat(world: &mut World, player: EntityId, creature: Creature) -> &'static str {
+    let taken = creature.state.treats;
+    creature.update(world, |state| state.treats += 1);
+    drops::use_up_held(world, player);
+    world.sound_at("eat", creature.place);
+    world.burst_particles("love", creature.place + DVec3::Y * 1.8, 0.3, 1 + 2 * taken as u16);
+    if taken + 1 < TREATS_TO_TAME { "steed-wants-more" } else { "steed-needs-saddle" }
+}
+
+fn saddle(world: &mut World, player: EntityId, creature: Creature) {
+    let Species { model, texture, saddled_texture, size, .. } = creature.species;
+    let speed = SPEEDS[0] + world.rng.f32() * (SPEEDS[1] - SPEEDS[0]);
+    let seat = SEAT_NODES[0] * (size[1] / SEAT_NODES[1]);
+    let texture = saddled_texture.as_ref().unwrap_or(texture).clone();
+    world.entities_mut().update(creature.id, |entity| {
+        entity.ride = Some(Ride { gear: Gear::Legs, speed, seat });
+        entity.restyle().figure = Figure::Model { model: model.clone(), texture };
+    });
+    drops::use_up_held(world, player);
+    world.sound_at("mount", creature.place);
 }

@@ -6,28 +6,29 @@ use loam_protocol::{EntityId, Figure};
 use loam_sim::{Ctx, Entity, World};
 use loam_voxel::NodePos;
 
-use super::{AFRAID_UNTIL, Creature, RESTING_UNTIL, house::House, is_monster, species};
+use super::{
+    creature::{Creature, CreatureState},
+    house::House,
+    raiders,
+    species::{self, Bestiary},
+};
 use crate::{
-    nodes::beds,
-    util::{FieldsExt, WorldExt, floor_of, full_name},
-    villages::{raids, trade},
+    nodes::{beds, kinds::NodeKinds},
+    players::sleep,
+    util::{FieldsExt, WorldExt, floor_of},
 };
 
-pub(super) const NAME: &str = "villager";
-/// Villagers and raiders have one build.
-pub(super) const MODEL: &str = "folk";
+const KIND: &str = "loam:villager";
+// A villager's fields.
+pub(crate) const PROFESSION: &str = "calling";
 const BELL: &str = "bell";
 const VILLAGE_NODES: f64 = 64.0;
 const STROLL_NODES: f64 = 20.0;
 const FEAR_NODES: f64 = 8.0;
 const GREETING_NODES: f64 = 3.5;
 const HIDING_TICKS: i32 = 300;
-/// One who cannot find the way home for so long gets there unseen.
+/// A villager who cannot find the way home for so long gets there unseen.
 const LOST_TICKS: i32 = 900;
-/// In its memory: the age at which it was last at home or at ease.
-const SETTLED_AT: usize = RESTING_UNTIL;
-/// In its memory: whether it has yet to shut its door.
-const HAS_OPENED: usize = 5;
 /// How far the top of a bed is above the floor.
 const BED_NODES: f64 = 0.57;
 
@@ -45,89 +46,94 @@ pub(crate) fn of_village(
         .filter(move |(_, it)| bell_of(it) == Some(bell))
 }
 
+/// Moves a new villager into the house. Returns whether there was room for another entity.
 pub(crate) fn settle(
+    bestiary: &Bestiary,
     world: &mut World,
     bell: NodePos,
     house: House,
-    profession: &trade::Profession,
-) -> Option<()> {
-    let mut villager = species(NAME)?.make(house.hearth());
+    profession: &str,
+) -> bool {
+    let Some(species) = bestiary.get(KIND) else { return false };
+    let mut villager = species::make(species, house.hearth());
     villager.fields.set(BELL, bell);
-    villager.fields.set(trade::PROFESSION, profession.name);
+    villager.fields.set(PROFESSION, profession);
     house.note_in(&mut villager.fields);
     villager.restyle().figure =
-        Figure::Model { model: full_name(MODEL), texture: format!("{}.png", profession.name) };
-    world.entities_mut().spawn(villager).ok().map(drop)
+        Figure::Model { model: species.model.clone(), texture: format!("{profession}.png") };
+    world.entities_mut().spawn(villager).is_ok()
 }
 
-pub(crate) fn alarm(world: &mut World, bell: NodePos) {
-    for id in Vec::from_iter(of_village(world, bell).map(|(id, _)| id)) {
-        if let Some(creature) = Creature::of(world, id) {
-            creature.remember(world, AFRAID_UNTIL, creature.age + HIDING_TICKS);
-        }
+pub(crate) fn alarm(bestiary: &Bestiary, world: &mut World, bell: NodePos) {
+    let villagers = of_village(world, bell)
+        .filter_map(|(id, entity)| Some(Creature::new(id, entity, bestiary.get(&entity.kind)?)));
+    for villager in Vec::from_iter(villagers) {
+        villager.update(world, |state| state.afraid_until = villager.age + HIDING_TICKS);
     }
 }
 
-pub(super) fn think(ctx: &mut Ctx, creature: Creature) -> Option<()> {
-    let villager = ctx.world.entities().get(creature.id)?;
+pub(super) fn think(nodes: &NodeKinds, bestiary: &Bestiary, ctx: &mut Ctx, creature: Creature) {
+    let Some(villager) = ctx.world.entities().get(creature.id) else { return };
     let Some((house, bell)) = House::of(villager).zip(bell_of(villager)) else {
-        creature.wander(ctx.world);
-        return Some(());
+        return creature.wander(ctx.world);
     };
     let is_lying = villager.look.pitch().abs() > 1.0;
     let sees_monster = |world: &World| {
         let mut near = world.entities().near(creature.place, FEAR_NODES);
         near.any(|(_, it)| {
-            is_monster(it)
+            bestiary.is_monster(it)
                 && world.has_line(creature.place + DVec3::Y * 1.5, it.body.position + DVec3::Y)
         })
     };
     if creature.is_new_second() && sees_monster(ctx.world) {
-        creature.remember(ctx.world, AFRAID_UNTIL, creature.age + HIDING_TICKS);
+        creature.update(ctx.world, |state| state.afraid_until = creature.age + HIDING_TICKS);
     }
-    let hides = creature.is(AFRAID_UNTIL) || raids::is_on(ctx.world, bell);
-    let is_night = beds::is_bedtime(ctx.world);
+    let hides = creature.is_afraid() || raiders::is_raided(ctx.world, bell);
+    let is_night = sleep::is_bedtime(ctx.world);
     let is_home = house.contains(creature.place);
-    let sleeps = is_night && !hides && ctx.world.name_at(house.bed()) == "bed";
+    let sleeps = is_night && !hides && beds::is_foot(nodes, ctx.world, house.bed());
     if is_lying {
-        return (!sleeps || !is_home).then(|| get_up(ctx.world, creature, house))?;
+        if !sleeps || !is_home {
+            get_up(ctx.world, creature, house);
+        }
+        return;
     }
-    if creature.memory[HAS_OPENED] != 0
+    if creature.state.has_opened_door
         && house.door().centre().distance(creature.place) > 1.9
         && !creature.is_walking
     {
-        house.set_door(ctx, false);
-        creature.remember(ctx.world, HAS_OPENED, 0);
+        house.set_door(nodes, ctx, false);
+        creature.update(ctx.world, |state| state.has_opened_door = false);
     }
     let speed = creature.species.speed * if hides { 1.0 } else { 0.5 };
     let is_passing = creature.is_walking
-        && creature.memory[HAS_OPENED] != 0
-        && creature.age - creature.memory[SETTLED_AT] < 200;
+        && creature.state.has_opened_door
+        && creature.age - creature.state.settled_at < 200;
     match (is_home, hides || is_night) {
         _ if is_passing => {}
         (true, true) if sleeps => lie_down(ctx.world, creature, house),
         (true, true) => creature.face(ctx.world, house.porch(), 0.0),
-        (true, false) if greet(ctx.world, creature).is_some() => {}
-        (true, false) => go_through(ctx, creature, house, speed),
+        (true, false) if greet(ctx.world, creature) => {}
+        (true, false) => go_through(nodes, ctx, creature, house, speed),
         (false, true) if creature.place.distance(house.porch()) < 1.6 => {
-            go_through(ctx, creature, house, speed)
+            go_through(nodes, ctx, creature, house, speed)
         }
         (false, true) => head_home(ctx.world, creature, house, speed),
         (false, false) => stroll(ctx.world, creature, bell),
     }
-    Some(())
 }
 
-fn go_through(ctx: &mut Ctx, creature: Creature, house: House, speed: f32) {
-    house.pass_door(ctx, creature.id, speed);
-    creature.remember(ctx.world, HAS_OPENED, 1);
-    creature.remember(ctx.world, SETTLED_AT, creature.age);
+fn go_through(nodes: &NodeKinds, ctx: &mut Ctx, creature: Creature, house: House, speed: f32) {
+    house.pass_door(nodes, ctx, creature.id, speed);
+    creature.update(ctx.world, |state| {
+        (state.has_opened_door, state.settled_at) = (true, creature.age)
+    });
 }
 
 fn head_home(world: &mut World, creature: Creature, house: House, speed: f32) {
     let is_unseen = || world.players_near(creature.place, 12.0).next().is_none();
     let is_near = creature.place.distance(house.porch()) < VILLAGE_NODES;
-    if creature.age - creature.memory[SETTLED_AT] > LOST_TICKS
+    if creature.age - creature.state.settled_at > LOST_TICKS
         && is_near
         && is_unseen()
         && !creature.is_walking
@@ -138,19 +144,20 @@ fn head_home(world: &mut World, creature: Creature, house: House, speed: f32) {
     }
 }
 
-fn greet(world: &mut World, creature: Creature) -> Option<()> {
+/// Faces a player who is close. Returns whether there is one.
+fn greet(world: &mut World, creature: Creature) -> bool {
     let is_close = |at: &DVec3| at.distance(creature.place) < GREETING_NODES;
     let near = world.players_near(creature.place, GREETING_NODES).filter(|(_, it)| it.is_present());
-    let guest = near.map(|(_, it)| it.body.position).find(is_close)?;
+    let Some(guest) = near.map(|(_, it)| it.body.position).find(is_close) else { return false };
     creature.face(world, guest, 0.0);
-    Some(())
+    true
 }
 
 fn stroll(world: &mut World, creature: Creature, bell: NodePos) {
     if creature.is_new_second() {
-        creature.remember(world, SETTLED_AT, creature.age);
+        creature.update(world, |state| state.settled_at = creature.age);
     }
-    if greet(world, creature).is_none() && world.one_in(if creature.is_walking { 80 } else { 20 }) {
+    if !greet(world, creature) && world.one_in(if creature.is_walking { 80 } else { 20 }) {
         // Somewhere on a road.
         let along = (world.rng.f64() * 2.0 - 1.0) * STROLL_NODES;
         let across = world.rng.f64() * 3.0 - 1.5;
@@ -167,7 +174,7 @@ fn stroll(world: &mut World, creature: Creature, bell: NodePos) {
     }
 }
 
-/// Its whole body follows its look, so that looking up lays it on its back.
+/// A villager's whole body follows its look, so that looking up lays it on its back.
 fn lie_down(world: &mut World, creature: Creature, house: House) {
     let yaw = Look::towards(-house.headwards().as_vec3()).yaw();
     world.entities_mut().update(creature.id, |villager| {
@@ -179,12 +186,12 @@ fn lie_down(world: &mut World, creature: Creature, house: House) {
     });
 }
 
-fn get_up(world: &mut World, creature: Creature, house: House) -> Option<()> {
+fn get_up(world: &mut World, creature: Creature, house: House) {
     let has_room =
         world.terrain().has_room(NodePos::containing(house.hearth() + DVec3::Y * 0.5), 2);
     world.entities_mut().update(creature.id, |villager| {
         villager.body.position = if has_room { house.hearth() } else { creature.place };
         villager.look = Look::new(villager.look.yaw(), 0.0);
-        villager.memory[SETTLED_AT] = creature.age;
-    })
+        villager.state.get_mut::<CreatureState>().settled_at = creature.age;
+    });
 }

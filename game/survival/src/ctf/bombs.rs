@@ -2,12 +2,12 @@
 
 use glam::DVec3;
 use loam_protocol::{EntityId, Figure, Text};
-use loam_sim::{Ctx, Entity, World};
-use loam_voxel::{Node, NodeDef};
+use loam_sim::{Ctx, Entity, EntityState, TypedState, World};
+use loam_voxel::{Node, NodeDef, NodePos};
+use serde::{Deserialize, Serialize};
 
-use super::CaptureTheFlag;
 use crate::{
-    combat::hits,
+    combat::{explosions, hits::Combat},
     items::drops,
     util::{WorldExt, full_name},
 };
@@ -17,11 +17,16 @@ pub(super) const KIND: &str = "bomb";
 pub(super) const THROW_SPEED: f32 = 22.0;
 const FUSE_TICKS: u32 = 28;
 const POWER: f32 = 2.6;
-/// Where in its memory the thrower is kept.
-const THROWER: usize = 0;
 
-pub(super) fn throw(world: &mut World, id: EntityId) -> Option<()> {
-    let player = world.player(id)?;
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct BombState {
+    thrower: EntityId,
+}
+
+impl TypedState for BombState {}
+
+pub(super) fn throw(world: &mut World, id: EntityId) {
+    let Some(player) = world.player(id) else { return };
     let hand = player.body.eye() - DVec3::Y * 0.2;
     let mut bomb = Entity::new(full_name(KIND), Figure::Item(full_name(KIND)), hand);
     bomb.body.width = 0.25;
@@ -29,41 +34,46 @@ pub(super) fn throw(world: &mut World, id: EntityId) -> Option<()> {
     bomb.body.friction = 90.0;
     bomb.body.velocity = player.look.direction() * THROW_SPEED;
     bomb.think_period = 1;
-    bomb.memory[THROWER] = id.0.cast_signed();
-    world.entities_mut().spawn(bomb).ok()?;
+    bomb.state = EntityState::new(BombState { thrower: id });
+    if world.entities_mut().spawn(bomb).is_err() {
+        return;
+    }
     world.sound_at("fuse", hand);
     drops::use_up_held(world, id);
-    Some(())
 }
 
 /// Masonry gives way as easily as earth, since that is what a bomb is for.
 fn resistance(def: &NodeDef) -> f32 {
-    match hits::resistance(def) {
+    match explosions::resistance(def) {
         endless if endless.is_infinite() => endless,
         usual => usual.min(0.5),
     }
 }
 
-impl CaptureTheFlag {
-    pub(super) fn burn_bomb(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
-        let bomb = ctx.world.entities().get(id)?;
-        let (centre, age) = (bomb.body.position + DVec3::Y * 0.4, bomb.age);
-        let thrower = EntityId(bomb.memory[THROWER].cast_unsigned());
-        if age < FUSE_TICKS {
-            return age
-                .is_multiple_of(3)
-                .then(|| ctx.world.burst_particles("spark", centre, 0.05, 2));
+/// `may_break` says whether the thrower may change the node at a place.
+pub(super) fn burn(
+    combat: &Combat,
+    ctx: &mut Ctx,
+    id: EntityId,
+    may_break: impl Fn(&World, EntityId, NodePos) -> bool,
+) {
+    let Some(bomb) = ctx.world.entities().get(id) else { return };
+    let (centre, age) = (bomb.body.position + DVec3::Y * 0.4, bomb.age);
+    let thrower = bomb.state.get::<BombState>().thrower;
+    if age < FUSE_TICKS {
+        if age.is_multiple_of(3) {
+            ctx.world.burst_particles("spark", centre, 0.05, 2);
         }
-        ctx.world.entities_mut().remove(id);
-        // Without its thrower it would know neither friend nor foe.
-        let player = ctx.world.player(thrower)?;
-        let cause = Text::key("death-bomb").with("killer", &player.name);
-        self.rules.shock(ctx, centre, POWER, Some(thrower), &cause);
-        for pos in ctx.world.blasted_nodes(centre, POWER, resistance) {
-            if self.edit_refusal(ctx.world, thrower, pos).is_none() {
-                ctx.set_node(pos, Node::AIR);
-            }
+        return;
+    }
+    ctx.world.entities_mut().remove(id);
+    // Without its thrower, a bomb could not tell the teams apart.
+    let Some(player) = ctx.world.player(thrower) else { return };
+    let cause = Text::key("death-bomb").with("killer", &player.name);
+    explosions::shock_wave(combat, ctx, centre, POWER, Some(thrower), &cause);
+    for pos in ctx.world.blasted_nodes(centre, POWER, resistance) {
+        if may_break(ctx.world, thrower, pos) {
+            ctx.set_node(pos, Node::AIR);
         }
-        Some(())
     }
 }

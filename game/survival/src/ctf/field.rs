@@ -24,7 +24,7 @@ pub(super) struct Field {
     pub(super) crossings: Vec<NodePos>,
 }
 
-/// Both are nodes that feet stand in.
+/// The flag and the keep are nodes that feet stand in.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Base {
     pub(super) flag: NodePos,
@@ -36,7 +36,7 @@ impl Base {
         floor_of(self.flag)
     }
 
-    /// It heals and restocks its team, and hurts the other.
+    /// The keep's room, which heals and restocks its team, and hurts the other.
     pub(super) fn room(self) -> Region {
         around(self.keep, KEEP_RADIUS, 0, 3)
     }
@@ -78,12 +78,12 @@ impl Field {
         self.advance(team, pos) <= -TRUCE_NODES
     }
 
-    /// At any height.
+    /// Whether `pos` is within the bounds, at any height.
     pub(super) fn spans(&self, pos: NodePos) -> bool {
         self.bounds.contains(NodePos(pos.0.with_y(self.bounds.min().0.y)))
     }
 
-    /// High over one side, looking across, and near enough for a short view range.
+    /// A viewpoint high over one side, looking across, and near enough for a short view range.
     pub(super) fn overview(&self) -> SpawnPoint {
         let middle = self.middle().centre();
         let forward = self.forward(Team::Red).as_dvec3();

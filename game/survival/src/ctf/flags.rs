@@ -25,7 +25,7 @@ const CARRIED_SCALE: f32 = 0.75;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Flag {
     pub(super) state: FlagState,
-    /// Of its foot, or of its carrier's feet.
+    /// The position of the flag's foot, or of its carrier's feet.
     pub(super) position: DVec3,
     entity: Option<EntityId>,
 }
@@ -79,7 +79,7 @@ impl Flag {
     }
 }
 
-/// Not through a wall.
+/// A member of the team who touches `point`, and not through a wall.
 fn toucher(world: &World, team: Team, point: DVec3, only: Option<EntityId>) -> Option<EntityId> {
     let mut members = team.members(world).filter(|(id, _)| only.is_none_or(|only| only == *id));
     let found = members.find(|(_, player)| {
@@ -151,9 +151,13 @@ impl Match {
     }
 
     /// Does nothing unless the player carries one.
-    pub(super) fn drop_flag(&mut self, world: &mut World, id: EntityId) -> Option<()> {
-        let owner = Team::BOTH.into_iter().find(|&team| self.flags[team].is_carried_by(id))?;
-        let (flag, feet) = (&mut self.flags[owner], world.position_of(id)?);
+    pub(super) fn drop_flag(&mut self, world: &mut World, id: EntityId) {
+        let Some(owner) = Team::BOTH.into_iter().find(|&team| self.flags[team].is_carried_by(id))
+        else {
+            return;
+        };
+        let Some(feet) = world.position_of(id) else { return };
+        let flag = &mut self.flags[owner];
         flag.state = FlagState::Lying { until: world.game_time() + LYING_TICKS };
         flag.position = feet;
         // On the carrier's back it may have been inside a wall.
@@ -162,6 +166,5 @@ impl Match {
         }
         let text = about(world, "ctf-dropped", owner, Some(id));
         announce(world, text, Some(owner), ["flag_dropped"; 2]);
-        Some(())
     }
 }

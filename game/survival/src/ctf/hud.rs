@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     feedback::hud::{PLAIN_COLOUR, Shown, bar, breath_bar, health_bar, hotbar, send_changes},
-    players::life,
+    items::armour,
     util::SECOND,
 };
 
@@ -173,7 +173,7 @@ fn waypoints(
 }
 
 fn own(world: &World, state: &Match, id: EntityId, team: Team) -> Option<Vec<Named>> {
-    let armour = life::armour(world, world.player(id)?) as u16;
+    let armour = armour::points(world, world.player(id)?) as u16;
     let mut all = vec![
         ("hotbar".to_owned(), hotbar()),
         ("health".to_owned(), health_bar()),

@@ -1,12 +1,12 @@
 //! The factions: what each carries, wears and how fast it runs.
 
 use loam_items::{CRAFT_LIST, CURSOR_LIST, MAIN_LIST, Stack};
-use loam_protocol::{EntityId, Text};
+use loam_protocol::{EntityId, Form, Text};
 use loam_sim::{Player, Seating, World};
 
 use super::teams::{Team, rampart};
 use crate::{
-    players::life::ARMOUR_LIST,
+    items::armour::ARMOUR_LIST,
     util::{forms, full_name},
 };
 
@@ -86,11 +86,11 @@ impl Faction {
 }
 
 /// The uniform and the inventory's form, neither of which is saved.
-pub(super) fn dress(world: &mut World, id: EntityId, seating: Seating) -> Option<()> {
+pub(super) fn dress(world: &mut World, id: EntityId, seating: Seating) {
     let (team, faction) = (Team::at(seating).name(), Faction::at(seating).name);
-    world.player_mut(id)?.uniform = Some(format!("uniform_{team}_{faction}.png"));
-    world.set_inventory_form(id, forms::kit(Text::key(format!("faction-{faction}"))));
-    Some(())
+    let Some(player) = world.player_mut(id) else { return };
+    player.uniform = Some(format!("uniform_{team}_{faction}.png"));
+    world.set_inventory_form(id, form(Text::key(format!("faction-{faction}"))));
 }
 
 /// Replaces all that the player has.
@@ -98,7 +98,9 @@ pub(super) fn equip(player: &mut Player, seating: Seating) {
     let (faction, inventory) = (Faction::at(seating), player.inventory_mut());
     let mut stacks = faction.stacks(seating);
     inventory.list_mut(MAIN_LIST).fill_with(|| stacks.next());
-    [CURSOR_LIST, CRAFT_LIST].into_iter().for_each(|list| inventory.list_mut(list).fill(None));
+    for list in [CURSOR_LIST, CRAFT_LIST] {
+        inventory.list_mut(list).fill(None);
+    }
     inventory.ensure_list(ARMOUR_LIST, faction.armour.len());
     for (slot, name) in inventory.list_mut(ARMOUR_LIST).iter_mut().zip(faction.armour) {
         *slot = (!name.is_empty()).then(|| Stack::new(full_name(name), 1));
@@ -116,13 +118,20 @@ pub(super) fn restock(world: &mut World, id: EntityId, seating: Seating) {
 }
 
 /// Whatever is dug becomes the digger's own building stone, so nothing litters the field.
-pub(super) fn salvage(world: &mut World, id: EntityId) -> Option<()> {
-    let player = world.player(id)?;
-    let name = rampart(player.role().seating()?);
-    (count(player, &name) < RAMPARTS_MAX).then(|| _ = world.give(id, Stack::new(name, 1)))
+pub(super) fn salvage(world: &mut World, id: EntityId) {
+    let Some(player) = world.player(id) else { return };
+    let Some(name) = player.role().seating().map(rampart) else { return };
+    if count(player, &name) < RAMPARTS_MAX {
+        world.give(id, Stack::new(name, 1));
+    }
 }
 
 pub(super) fn count(player: &Player, item: &str) -> u16 {
     let stacks = player.inventory().lists().flat_map(|(_, slots)| slots).flatten();
     stacks.filter(|stack| stack.name == item).fold(0, |sum, stack| sum.saturating_add(stack.count))
+}
+
+/// In a match nothing is made, and armour stays on.
+fn form(title: Text) -> Form {
+    Form { title, ..forms::new("inventory", forms::own_rows()) }
 }

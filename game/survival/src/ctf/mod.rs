@@ -1,6 +1,6 @@
 //! Capture the flag: two teams build, raid and defend over several rounds.
 //!
-//! Nodes and blows behave as in survival, so those hooks are handed on to its rules.
+//! Nodes and combat behave as in survival, so those hooks are handed on to its rules.
 
 mod announcements;
 mod arena;
@@ -16,14 +16,22 @@ mod snapshot;
 mod teams;
 mod template;
 
-use std::cell::{OnceCell, RefCell};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+};
 
 use loam_mapgen::GeneratedChunk;
 use loam_physics::Aim;
-use loam_protocol::{EntityId, Text};
-use loam_sim::{Content, Ctx, Game, Metadata, Phase, TICKS_PER_DAY, Weather, World};
+use loam_protocol::{Action, EntityId, Text};
+use loam_sim::{
+    Content, Ctx, Damage, EndReason, Game, InventoryMove, Metadata, Phase, TICKS_PER_DAY, Weather,
+    World,
+    commands::{Handler, Tree},
+};
 use loam_voxel::{ChunkPos, Face, Node, NodePos};
 
+pub(crate) use self::teams::lineup;
 use self::{
     arena::Arena,
     computer::{Computers, Situation},
@@ -32,11 +40,10 @@ use self::{
     rounds::{Match, Stage},
     teams::Team,
 };
-pub(crate) use self::{rounds::RULES, teams::lineup, template::add_commands};
 use crate::{
-    content::Catalog,
-    creatures,
-    game::Rules,
+    content::Behaviour,
+    creatures::species::Bestiary,
+    game::SurvivalGame,
     players::mode::Mode,
     util::{SECOND, WorldExt, short_name},
 };
@@ -46,8 +53,8 @@ pub(crate) const MODE: &str = "ctf";
 const LITTER_TICKS_MAX: u32 = 20 * SECOND as u32;
 
 pub(crate) struct CaptureTheFlag {
-    rules: Rules,
-    /// Empty on a map that someone has built.
+    survival: SurvivalGame,
+    /// The generated island. It is empty on a map that someone has built.
     arena: OnceCell<Arena>,
     /// The field as it is known before its land is loaded, and after.
     sketch: OnceCell<Field>,
@@ -58,9 +65,9 @@ pub(crate) struct CaptureTheFlag {
 }
 
 impl CaptureTheFlag {
-    pub(crate) fn new(catalog: Catalog) -> Self {
+    pub(crate) fn new(survival: SurvivalGame) -> Self {
         Self {
-            rules: Rules::new(catalog, Mode::Spectator),
+            survival,
             arena: OnceCell::new(),
             sketch: OnceCell::new(),
             field: OnceCell::new(),
@@ -97,7 +104,7 @@ impl CaptureTheFlag {
     }
 
     fn move_players(&self, ctx: &mut Ctx) {
-        self.rules.ambience.tick(ctx.world);
+        self.survival.ambience(ctx.world).tick(ctx.world);
         for id in ctx.world.player_ids() {
             self.tick_fighter(ctx, id);
         }
@@ -114,31 +121,33 @@ impl CaptureTheFlag {
         state.advance(world, field);
         self.screens.borrow_mut().refresh(world, field, &state);
         if world.game_time().is_multiple_of(SECOND) {
-            sweep(world);
+            sweep(self.survival.bestiary(world), world);
         }
     }
 
     /// Attacking gives up the shield of a respawn.
-    fn lower_shield(&self, id: EntityId) {
+    fn lower_shield(&self, world: &World, id: EntityId) {
         if self.state.borrow().stage.is_open() {
-            self.rules.visit(id, |visit| visit.shielded_until = 0);
+            self.survival.combat(world).shield_until(id, 0);
         }
     }
 }
 
 /// Removes old litter, and the creatures that a built map came with.
-fn sweep(world: &mut World) {
+fn sweep(bestiary: &Bestiary, world: &mut World) {
     let unwanted = world.entities().iter().filter(|(_, it)| {
-        it.stack.is_some() && it.age > LITTER_TICKS_MAX || creatures::species(&it.kind).is_some()
+        it.stack.is_some() && it.age > LITTER_TICKS_MAX || bestiary.get(&it.kind).is_some()
     });
     for id in unwanted.map(|(id, _)| id).collect::<Vec<_>>() {
         world.entities_mut().remove(id);
     }
 }
 
+/// Every hook is written out, so that one which the engine gains cannot be lost on its way to survival.
+#[deny(clippy::missing_trait_methods)]
 impl Game for CaptureTheFlag {
     fn content(&self) -> Content {
-        let mut content = Content { hooks_generation: true, ..self.rules.content() };
+        let mut content = Content { hooks_generation: true, ..self.survival.content() };
         content.rules.retain(|name, _| name == "pvp" || name.starts_with("ctf_"));
         content
     }
@@ -181,54 +190,58 @@ impl Game for CaptureTheFlag {
     }
 
     fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
-        self.rules.on_placed(ctx, pos, node);
+        self.survival.on_placed(ctx, pos, node);
     }
 
     fn on_removed(&self, ctx: &mut Ctx, pos: NodePos, node: Node, metadata: Option<Metadata>) {
-        self.rules.on_removed(ctx, pos, node, metadata);
+        self.survival.on_removed(ctx, pos, node, metadata);
     }
 
     fn on_rewritten(&self, ctx: &mut Ctx, pos: NodePos, old: Node) {
-        self.rules.on_rewritten(ctx, pos, old);
+        self.survival.on_rewritten(ctx, pos, old);
     }
 
     fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {
-        self.rules.on_neighbour_changed(ctx, pos, side);
+        self.survival.on_neighbour_changed(ctx, pos, side);
     }
 
     fn on_scheduled(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
-        self.rules.on_scheduled(ctx, pos, node);
+        self.survival.on_scheduled(ctx, pos, node);
     }
 
     fn on_node_events(&self, ctx: &mut Ctx, stage: u8, places: &[NodePos], is_from_tick: bool) {
-        self.rules.on_node_events(ctx, stage, places, is_from_tick);
+        self.survival.on_node_events(ctx, stage, places, is_from_tick);
     }
 
     fn on_touched(&self, ctx: &mut Ctx, pos: NodePos) {
-        self.rules.on_touched(ctx, pos);
+        self.survival.on_touched(ctx, pos);
     }
 
     fn on_timer(&self, ctx: &mut Ctx, pos: NodePos, node: Node, elapsed_ms: u32) {
-        self.rules.on_timer(ctx, pos, node, elapsed_ms);
+        self.survival.on_timer(ctx, pos, node, elapsed_ms);
     }
 
     fn on_think(&self, ctx: &mut Ctx, id: EntityId) {
         match ctx.world.entities().get(id).map(|entity| short_name(&entity.kind)) {
-            Some(bombs::KIND) => _ = self.burn_bomb(ctx, id),
-            _ => self.rules.on_think(ctx, id),
+            Some(bombs::KIND) => {
+                let may_break =
+                    |world: &World, thrower, pos| self.edit_refusal(world, thrower, pos).is_none();
+                bombs::burn(self.survival.combat(ctx.world), ctx, id, may_break);
+            }
+            _ => self.survival.on_think(ctx, id),
         }
     }
 
     fn on_attack(&self, ctx: &mut Ctx, id: EntityId, target: EntityId) {
-        self.lower_shield(id);
-        self.rules.on_attack(ctx, id, target);
+        self.lower_shield(ctx.world, id);
+        self.survival.on_attack(ctx, id, target);
     }
 
     fn on_used_item(&self, ctx: &mut Ctx, id: EntityId, aim: Option<Aim>, charge: f32) {
-        self.lower_shield(id);
+        self.lower_shield(ctx.world, id);
         match short_name(ctx.world.held_name(id)) {
-            bombs::KIND => _ = bombs::throw(ctx.world, id),
-            "bow" | "snowball" => self.rules.on_used_item(ctx, id, aim, charge),
+            bombs::KIND => bombs::throw(ctx.world, id),
+            "bow" | "snowball" => self.survival.on_used_item(ctx, id, aim, charge),
             _ => {}
         }
     }
@@ -249,14 +262,15 @@ impl Game for CaptureTheFlag {
     }
 
     fn on_used(&self, ctx: &mut Ctx, id: EntityId, pos: NodePos) {
-        if ctx.world.name_at(pos).contains("door") {
-            self.rules.on_used(ctx, id, pos);
+        let behaviour = self.survival.nodes(ctx.world).at(ctx.world, pos).behaviour;
+        if matches!(behaviour, Behaviour::Door | Behaviour::Trapdoor) {
+            self.survival.on_used(ctx, id, pos);
         }
     }
 
     fn on_joined(&self, ctx: &mut Ctx, id: EntityId, _: bool) {
         match ctx.world.player(id).and_then(|player| player.role().seating()) {
-            Some(seating) => _ = self.enlist(ctx.world, id, seating),
+            Some(seating) => self.enlist(ctx.world, id, seating),
             None => Mode::Spectator.grant(ctx.world, id),
         }
     }
@@ -265,14 +279,85 @@ impl Game for CaptureTheFlag {
         let mut state = self.state.borrow_mut();
         state.drop_flag(ctx.world, id);
         state.fighters.remove(&id);
-        self.rules.on_leaving(ctx, id);
+        self.survival.on_leaving(ctx, id);
     }
 
     fn on_died(&self, ctx: &mut Ctx, id: EntityId) {
-        self.fall(ctx.world, id);
+        self.count_death(ctx.world, id);
     }
 
     fn on_respawned(&self, ctx: &mut Ctx, id: EntityId) {
         self.send_to_keep(ctx.world, id);
     }
+
+    fn stand_in(&self, name: &str) -> Option<String> {
+        self.survival.stand_in(name)
+    }
+
+    fn stand_in_for_missing(&self, name: &str) -> Option<String> {
+        self.survival.stand_in_for_missing(name)
+    }
+
+    fn on_begin_play(&self, ctx: &mut Ctx) {
+        self.survival.on_begin_play(ctx);
+    }
+
+    fn on_end_play(&self, ctx: &mut Ctx, reason: EndReason) {
+        self.survival.on_end_play(ctx, reason);
+    }
+
+    fn is_state_of(&self, world: &World, now: Node, then: Node) -> bool {
+        self.survival.is_state_of(world, now, then)
+    }
+
+    fn on_random_tick(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
+        self.survival.on_random_tick(ctx, pos, node);
+    }
+
+    fn on_interval(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
+        self.survival.on_interval(ctx, pos, node);
+    }
+
+    fn on_inventory_changed(&self, ctx: &mut Ctx, pos: NodePos) {
+        self.survival.on_inventory_changed(ctx, pos);
+    }
+
+    fn on_landed(&self, ctx: &mut Ctx, entity: EntityId, depth: f32) {
+        self.survival.on_landed(ctx, entity, depth);
+    }
+
+    fn modify_damage(&self, world: &mut World, player: EntityId, damage: &Damage) -> u16 {
+        self.survival.modify_damage(world, player, damage)
+    }
+
+    fn allows_move(&self, world: &World, player: EntityId, planned: &InventoryMove) -> bool {
+        self.survival.allows_move(world, player, planned)
+    }
+
+    fn on_acted(&self, ctx: &mut Ctx, player: EntityId, action: &Action) {
+        self.survival.on_acted(ctx, player, action);
+    }
+
+    fn on_submitted(
+        &self,
+        ctx: &mut Ctx,
+        player: EntityId,
+        form: &str,
+        button: &str,
+        fields: &BTreeMap<String, String>,
+    ) {
+        self.survival.on_submitted(ctx, player, form, button, fields);
+    }
+
+    /// Survival's commands would change modes and summon creatures in the middle of a match.
+    fn add_commands(&self, _: &mut Tree<Handler>) {}
+
+    /// A match has no villages and no gates.
+    fn on_generated(&self, _: &mut Ctx, _: ChunkPos) {}
+
+    /// Nobody rides, feeds or trades in a match.
+    fn on_used_entity(&self, _: &mut Ctx, _: EntityId, _: EntityId) {}
+
+    /// Nobody eats in a match.
+    fn on_began_using(&self, _: &mut Ctx, _: EntityId) {}
 }

@@ -2,33 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use glam::{IVec3, Vec3};
+use glam::{DVec3, IVec3, Vec3};
 use loam_protocol::{
     EntityId, Particle, ParticleSpawner, ParticleTexture, PlayerName, Sound, SoundPlace, SpawnerId,
     Text,
 };
-use loam_sim::{Audience, Rule, World};
+use loam_sim::{Audience, World};
 
 use super::{
     announcements::{BANNER, announce, signal},
     field::Field,
-    fighters::Fighter,
     flags::{self, Flag, FlagState},
     snapshot::Snapshot,
     teams::Team,
 };
 use crate::util::{SECOND, short_name};
 
-/// Every mode has them, so that they can be set in a world that is to be a template.
-pub(crate) const RULES: [(&str, Rule); 7] = [
-    ("ctf_rounds", Rule::Number { default: 2, max: 9 }),
-    ("ctf_captures", Rule::Number { default: 2, max: 99 }),
-    ("ctf_build_seconds", Rule::Number { default: 30, max: 3600 }),
-    ("ctf_round_seconds", Rule::Number { default: 300, max: 3600 }),
-    ("ctf_overtime_seconds", Rule::Number { default: 90, max: 3600 }),
-    ("ctf_pause_seconds", Rule::Number { default: 8, max: 3600 }),
-    ("ctf_respawn_seconds", Rule::Number { default: 6, max: 60 }),
-];
 /// The last seconds of a stage are counted aloud.
 const COUNTDOWN_SECONDS: u64 = 5;
 
@@ -41,7 +30,7 @@ pub(super) struct Match {
     /// From 1.
     pub(super) round: u32,
     pub(super) wins: [u32; 2],
-    /// These two count within a round.
+    /// Captures and kills count within a round.
     pub(super) captures: [u32; 2],
     pub(super) kills: [u32; 2],
     pub(super) flags: [Flag; 2],
@@ -60,9 +49,17 @@ pub(super) enum Stage {
     Playing,
     /// The next capture wins, wherever the captor's own flag is.
     Overtime,
-    /// Each of these two has the winner, if there is one.
+    /// `Pause` and `Over` have the winner, if there is one.
     Pause(Option<Team>),
     Over(Option<Team>),
+}
+
+/// A seated player.
+pub(super) struct Fighter {
+    /// The game time until which they are out of play.
+    pub(super) returns_at: Option<u64>,
+    /// Where they last were within the bounds.
+    pub(super) last_inside: DVec3,
 }
 
 /// What one player has done in the whole match.
@@ -138,10 +135,10 @@ impl Match {
         }
     }
 
-    pub(super) fn credit(&mut self, world: &World, id: EntityId, task: impl FnOnce(&mut Score)) {
+    pub(super) fn credit(&mut self, world: &World, id: EntityId, change: impl FnOnce(&mut Score)) {
         let seating = world.player(id).and_then(|player| player.role().seating());
         if let Some(score) = seating.and_then(|seating| self.scores.get_mut(&seating.seat)) {
-            task(score);
+            change(score);
         }
     }
 
@@ -161,16 +158,21 @@ impl Match {
         self.round += 1;
         self.captures = [0; 2];
         self.kills = [0; 2];
-        self.fighters.values_mut().for_each(|it| it.returns_at = Some(world.game_time()));
+        for fighter in self.fighters.values_mut() {
+            fighter.returns_at = Some(world.game_time());
+        }
         self.enter(world, Stage::Building);
         self.curtain = Some(world.add_spawner(None, curtain(field)));
         announce(world, Text::key("ctf-build").with("round", self.round), None, ["flag_home"; 2]);
     }
 
     fn end_round(&mut self, world: &mut World, winner: Option<Team>) {
-        self.flags.iter_mut().for_each(|flag| flag.state = FlagState::Home);
-        let out = self.fighters.values_mut().filter_map(|it| it.returns_at.as_mut());
-        out.for_each(|due| *due = world.game_time());
+        for flag in &mut self.flags {
+            flag.state = FlagState::Home;
+        }
+        for due in self.fighters.values_mut().filter_map(|fighter| fighter.returns_at.as_mut()) {
+            *due = world.game_time();
+        }
         if let Some(team) = winner {
             self.wins[team] += 1;
         }
@@ -190,7 +192,7 @@ impl Match {
         }
     }
 
-    /// Of the round that has just ended, or of the match.
+    /// The result of the round that has just ended, or of the match.
     pub(super) fn verdict(&self) -> Text {
         let of = |key, team: Team, counts: [u32; 2]| {
             let text = Text::key(key).with_arg("team", team.word());

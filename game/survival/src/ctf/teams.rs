@@ -47,7 +47,7 @@ impl Team {
         Self::BOTH[usize::from(seating.team) % Self::BOTH.len()]
     }
 
-    /// The one that has more, unless they are level.
+    /// The team that has more, unless they are level.
     pub(super) fn ahead(counts: [u32; 2]) -> Option<Self> {
         Self::BOTH.into_iter().find(|&team| counts[team] > counts[team.other()])
     }
@@ -73,7 +73,7 @@ impl Team {
         [[255, 112, 96], [104, 178, 255]][self]
     }
 
-    /// Those who are in the world, alive or not.
+    /// The team's players who are in the world, alive or not.
     pub(super) fn members(self, world: &World) -> impl Iterator<Item = (EntityId, &Player)> {
         world.players().filter(move |(_, player)| Self::of(player) == Some(self))
     }

@@ -1,23 +1,18 @@
-//! The field on a map that someone has built, and the command that marks its bases.
+//! The field on a map that someone has built.
 
-use glam::{DVec3, IVec3};
-use loam_protocol::Text;
-use loam_sim::{
-    Ctx, World,
-    commands::{Call, Handler, Outcome, Progress, Tree, WORLD},
-};
+use glam::IVec3;
+use loam_sim::World;
 use loam_voxel::{Face, NodePos, Region};
 
 use super::{
     field::{Base, Field},
     teams::Team,
 };
-use crate::util::{FieldsExt, WorldExt};
+use crate::{
+    game::bases::{self, FLAGS_APART_MIN, PARTS},
+    util::WorldExt,
+};
 
-/// The flags are at least so many nodes apart, along x or z.
-const FLAGS_APART_MIN: i32 = 16;
-/// All marks fit a box of this size, which bounds what a match loads.
-const SPAN_MAX: IVec3 = IVec3::new(160, 48, 160);
 /// The field reaches this far beyond the marks.
 const MARGIN: IVec3 = IVec3::new(18, 20, 18);
 /// An unmarked flag is this far from the spawn point, and an unmarked keep from its flag.
@@ -25,62 +20,12 @@ const FLAG_NODES: i32 = 28;
 const KEEP_NODES: i32 = 11;
 /// How far to each side dry ground is looked for.
 const SETTLE_NODES: i32 = 6;
-const PARTS: [&str; 2] = ["flag", "keep"];
-
-pub(crate) fn add_commands(tree: &mut Tree<Handler>) {
-    tree.add(WORLD, "base", list);
-    tree.add(WORLD, "base clear", clear);
-    tree.add(WORLD, "base <team:red|blue> <part:flag|keep> [at:position]", mark);
-}
-
-fn key(team: &str, part: &str) -> String {
-    format!("base_{team}_{part}")
-}
 
 fn marked(world: &World, team: Team, part: &str) -> Option<NodePos> {
-    world.storage.pos(&key(team.name(), part))
+    bases::marked(world, team.name(), part)
 }
 
-fn marks(world: &World) -> impl Iterator<Item = (Team, &'static str, NodePos)> {
-    let all = Team::BOTH.into_iter().flat_map(|team| PARTS.map(|part| (team, part)));
-    all.filter_map(|(team, part)| Some((team, part, marked(world, team, part)?)))
-}
-
-fn list(ctx: &mut Ctx, _: &Call) -> Outcome {
-    let lines = marks(ctx.world).map(|(team, part, pos)| format!("{} {part} {pos}", team.name()));
-    Ok(Progress::Done(match lines.collect::<Vec<_>>().join("; ") {
-        all if all.is_empty() => Text::key("base-none"),
-        all => Text::plain(all),
-    }))
-}
-
-fn clear(ctx: &mut Ctx, call: &Call) -> Outcome {
-    for (team, part, _) in marks(ctx.world).collect::<Vec<_>>() {
-        ctx.world.storage.remove(&key(team.name(), part));
-    }
-    list(ctx, call)
-}
-
-fn mark(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let (team, part) = (call.get::<String>("team")?, call.get::<String>("part")?);
-    let pos = call.optional("at").unwrap_or(NodePos::containing(call.origin + DVec3::Y * 0.6));
-    for (other_team, other_part, other) in marks(ctx.world) {
-        let apart = (pos.0 - other.0).abs();
-        let is_rival = other_team.name() != team;
-        if (is_rival || other_part != part) && apart.cmpgt(SPAN_MAX).any() {
-            return Err(Text::key("base-too-far")
-                .with("across", SPAN_MAX.x)
-                .with("up", SPAN_MAX.y));
-        }
-        if is_rival && apart.x.max(apart.z) < FLAGS_APART_MIN {
-            return Err(Text::key("base-too-near").with("nodes", FLAGS_APART_MIN));
-        }
-    }
-    ctx.world.storage.set(&key(&team, &part), pos);
-    list(ctx, call)
-}
-
-/// From the marks alone, before any land is loaded.
+/// The field from the marks alone, before any land is loaded.
 pub(super) fn sketch(world: &World) -> Field {
     let spawn = NodePos::containing(world.spawn.position);
     let step = IVec3::X * FLAG_NODES;

@@ -3,18 +3,19 @@
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Ctx, World};
-use loam_voxel::{CHUNK_EDGE, ChunkPos, Face, NodePos, Region};
+use loam_voxel::{CHUNK_EDGE, ChunkPos, Face, Node, NodePos, Region};
 
-use super::OVERWORLD;
 use crate::{
+    content::{Behaviour, Variant},
     items::drops,
-    util::{WorldExt, set_named, short_name},
+    nodes::kinds::NodeKinds,
+    util::{OVERWORLD, WorldExt, set_named, short_name},
 };
 
 /// A square's edge. Its gate is in one of the chunks about its middle, and so never at the spawn.
 const SQUARE_CHUNKS: i32 = 8;
 const RADIUS: i32 = 7;
-/// Above and below its floor.
+/// How far a gate reaches above and below its floor.
 const CLEARING_NODES: i32 = 20;
 const FOOTING_NODES: i32 = 24;
 
@@ -32,7 +33,7 @@ fn square_of(chunk: ChunkPos) -> IVec2 {
     chunk.0.xz().div_euclid(IVec2::splat(SQUARE_CHUNKS))
 }
 
-/// The middle of its pool, which is level with its floor.
+/// The middle of a gate's pool, which is level with its floor.
 fn gate_at(world: &World, column: IVec2) -> Option<NodePos> {
     let generator = world.generator()?;
     let (_, highest) = generator.ground_range(column.x, column.y);
@@ -52,24 +53,25 @@ pub(crate) fn has_gate(world: &World, chunk: ChunkPos) -> bool {
 }
 
 /// Draws as much of a gate as lies in the new chunk.
-pub(crate) fn build_gate(world: &mut World, chunk: ChunkPos) -> Option<()> {
-    let column = column_of(world, square_of(chunk)).filter(|_| has_gate(world, chunk))?;
-    let middle = gate_at(world, column)?;
+pub(crate) fn build_gate(world: &mut World, chunk: ChunkPos) {
+    let Some(column) = column_of(world, square_of(chunk)).filter(|_| has_gate(world, chunk)) else {
+        return;
+    };
+    let Some(middle) = gate_at(world, column) else { return };
     let whole = Region::between(
         middle.offset(-RADIUS, -FOOTING_NODES, -RADIUS),
         middle.offset(RADIUS, CLEARING_NODES, RADIUS),
     );
-    for pos in whole.intersection(chunk.region())?.nodes() {
+    for pos in whole.intersection(chunk.region()).into_iter().flat_map(Region::nodes) {
         let name = part_at(pos.0 - middle.0)
             .filter(|_| pos.0.y >= middle.0.y - 1 || !world.terrain().def_at(pos).solid);
         if let Some(node) = name.and_then(|name| world.node_named(name)) {
             world.set_node(pos, node);
         }
     }
-    Some(())
 }
 
-/// By the offset from its middle.
+/// A gate's node, by the offset from its middle.
 fn part_at(at: IVec3) -> Option<&'static str> {
     let (across, squared) = (at.xz().abs(), at.xz().length_squared());
     let is_stone = [IVec2::new(4, 4), IVec2::new(6, 0), IVec2::new(0, 6)].contains(&across);
@@ -93,22 +95,29 @@ fn part_at(at: IVec3) -> Option<&'static str> {
     })
 }
 
-/// The fourth eye fills the pool between the sockets.
-pub(crate) fn set_eye(ctx: &mut Ctx, player: EntityId, socket: NodePos) -> Option<()> {
+/// Sets the player's eye into a socket. The fourth eye fills the pool between the sockets.
+pub(crate) fn set_eye(nodes: &NodeKinds, ctx: &mut Ctx, player: EntityId, socket: NodePos) {
     if short_name(ctx.world.held_name(player)) != "seeker_eye" {
-        ctx.world.hint(player, Text::key("gate-needs-eye"));
-        return None;
+        return ctx.world.hint(player, Text::key("gate-needs-eye"));
     }
-    set_named(ctx, socket, "gate_socket_lit", 0)?;
+    let lit = nodes.partner(Node::new(ctx.world.node(socket).content), Variant::Lit);
+    if lit.and_then(|lit| ctx.set_node(socket, lit)).is_none() {
+        return;
+    }
     drops::use_up_held(ctx.world, player);
     ctx.world.sound_at("gate_eye", socket.centre());
     ctx.world.burst_particles("mote", socket.centre() + DVec3::Y, 0.3, 12);
     let around = |pos: NodePos| Face::SIDES.map(|side| pos.neighbour(side).neighbour(side));
-    let is_lit = |pos| ctx.world.name_at(pos) == "gate_socket_lit";
-    let middle = around(socket).into_iter().find(|&it| around(it).into_iter().all(is_lit))?;
+    let is_lit = |pos| {
+        let kind = nodes.at(ctx.world, pos);
+        (kind.behaviour, kind.variant) == (Behaviour::GateSocket, Variant::Lit)
+    };
+    let Some(middle) = around(socket).into_iter().find(|&pos| around(pos).into_iter().all(is_lit))
+    else {
+        return;
+    };
     for pos in Region::between(middle.offset(-1, 0, -1), middle.offset(1, 0, 1)).nodes() {
         set_named(ctx, pos, "end_portal", 0);
     }
     ctx.world.sound_at("portal_open", middle.centre());
-    Some(())
 }

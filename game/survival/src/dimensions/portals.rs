@@ -7,8 +7,11 @@ use glam::{IVec3, Vec3Swizzles};
 use loam_sim::{Ctx, DimensionId, World};
 use loam_voxel::{Face, Node, NodePos, Region};
 
-use super::{OVERWORLD, UNDERWORLD};
-use crate::util::{FieldsExt, WorldExt};
+use crate::{
+    content::Behaviour,
+    nodes::kinds::NodeKinds,
+    util::{FieldsExt, OVERWORLD, UNDERWORLD, WorldExt},
+};
 
 /// One node of the underworld is so many of the overworld.
 const SCALE: i32 = 8;
@@ -18,7 +21,7 @@ const LINK_NODES: i32 = 128;
 const SITE_NODES: i32 = 10;
 const WIDTHS: std::ops::RangeInclusive<i32> = 2..=21;
 const HEIGHTS: std::ops::RangeInclusive<i32> = 3..=21;
-/// For each dimension. No further one can be lit.
+/// A dimension with so many portals lets no more be lit.
 const PORTALS_MAX: usize = 2048;
 
 /// Where a portal leads.
@@ -60,7 +63,7 @@ fn anchors(world: &World, dimension: DimensionId) -> impl Iterator<Item = NodePo
     keys.map_while(move |key| key.strip_prefix(&prefix)).filter_map(|place| place.parse().ok())
 }
 
-/// Along its sheet. Unturned, that is x.
+/// The direction along a portal's sheet. Unturned, that is x.
 fn along(portal: Node) -> Face {
     if portal.param2 & 1 == 0 { Face::East } else { Face::North }
 }
@@ -71,8 +74,8 @@ fn last_along(start: NodePos, way: Face, holds: impl Fn(NodePos) -> bool) -> Nod
     line.take_while(|&pos| holds(pos)).last().unwrap_or(start)
 }
 
-pub(super) fn anchor_of(world: &World, pos: NodePos) -> NodePos {
-    let is_sheet = |pos| world.name_at(pos) == "portal";
+pub(super) fn anchor_of(nodes: &NodeKinds, world: &World, pos: NodePos) -> NodePos {
+    let is_sheet = |pos| nodes.is(world, pos, Behaviour::Portal);
     last_along(last_along(pos, Face::Down, is_sheet), along(world.node(pos)).opposite(), is_sheet)
 }
 
@@ -95,21 +98,28 @@ fn sheet_around(world: &World, inside: NodePos, way: Face) -> Option<Region> {
 /// `None` if `inside` is in no frame, or no portal can be lit here.
 pub(crate) fn light_portal(world: &mut World, inside: NodePos) -> Option<NodePos> {
     let here = world.dimension_id();
-    other_side(here).filter(|_| anchors(world, here).count() < PORTALS_MAX)?;
+    if other_side(here).is_none() || anchors(world, here).count() >= PORTALS_MAX {
+        return None;
+    }
     let mut ways = (0..).zip([Face::East, Face::North]);
     let (param2, sheet) =
         ways.find_map(|(turn, way)| Some((turn, sheet_around(world, inside, way)?)))?;
     let node = Node { param2, ..world.node_named("portal")? };
-    sheet.nodes().for_each(|pos| _ = world.set_node(pos, node));
+    for pos in sheet.nodes() {
+        world.set_node(pos, node);
+    }
     world.storage.set(&key(here, sheet.min()), "");
     world.sound_at("portal_open", inside.centre());
     Some(sheet.min())
 }
 
 /// A sheet goes out, node by node, once anything in its plane is neither sheet nor frame.
-pub(crate) fn shake_portal(ctx: &mut Ctx, pos: NodePos) {
+pub(crate) fn check_frame(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos) {
     let way = along(ctx.world.node(pos));
-    let holds = |side| matches!(ctx.world.name_at(pos.neighbour(side)), "portal" | "obsidian");
+    let holds = |side| {
+        let next = pos.neighbour(side);
+        nodes.is(ctx.world, next, Behaviour::Portal) || ctx.world.name_at(next) == "obsidian"
+    };
     if ![way, way.opposite(), Face::Up, Face::Down].into_iter().all(holds) {
         ctx.set_node(pos, Node::AIR);
     }
@@ -119,7 +129,7 @@ pub(crate) fn forget_portal(world: &mut World, pos: NodePos) {
     world.storage.remove(&key(world.dimension_id(), pos));
 }
 
-/// For the portal at `anchor` in `from`, asked in the dimension that it leads to.
+/// Finds the exit for the portal at `anchor` in `from`. Call it in the dimension that it leads to.
 pub(super) fn find_exit(world: &World, from: DimensionId, anchor: NodePos) -> Option<Exit> {
     let here = world.dimension_id();
     let linked = world.storage.pos(&key(from, anchor));
@@ -146,13 +156,14 @@ pub(super) fn find_exit(world: &World, from: DimensionId, anchor: NodePos) -> Op
 
 /// Builds the exit if need be, and links the two. Its land is loaded. `None` if it cannot be used.
 pub(super) fn open_exit(
+    nodes: &NodeKinds,
     world: &mut World,
     exit: Exit,
     from: DimensionId,
     entrance: NodePos,
 ) -> Option<NodePos> {
     let anchor = match exit {
-        Exit::Known(anchor) if world.name_at(anchor) == "portal" => anchor,
+        Exit::Known(anchor) if nodes.is(world, anchor, Behaviour::Portal) => anchor,
         Exit::Known(anchor) => {
             forget_portal(world, anchor);
             return None;
@@ -165,7 +176,7 @@ pub(super) fn open_exit(
     Some(anchor)
 }
 
-/// On level ground with room if there is any, or else on a landing of its own.
+/// Builds on level ground with room if there is any, or else on a landing of its own.
 fn build_exit(world: &mut World, near: NodePos) -> Option<NodePos> {
     let room = |anchor: NodePos| Region::between(anchor.offset(-1, 0, -1), anchor.offset(2, 3, 1));
     let floor =
@@ -187,8 +198,12 @@ fn build_exit(world: &mut World, near: NodePos) -> Option<NodePos> {
     let level = sites.min_by_key(|site| (site.0 - near.0).length_squared());
     let landing = Region::between(near.offset(-1, 0, -2), near.offset(2, 3, 2));
     match level {
-        Some(anchor) => room(anchor).nodes().for_each(|pos| _ = world.set_node(pos, Node::AIR)),
-        None if is_unclaimed(landing) => build_landing(world, landing)?,
+        Some(anchor) => {
+            for pos in room(anchor).nodes() {
+                world.set_node(pos, Node::AIR);
+            }
+        }
+        None if is_unclaimed(landing) => build_landing(world, landing),
         None => return None,
     }
     let (anchor, obsidian) = (level.unwrap_or(near), world.node_named("obsidian")?);
@@ -201,8 +216,8 @@ fn build_exit(world: &mut World, near: NodePos) -> Option<NodePos> {
 }
 
 /// Clears `space`, and gives it a floor with a rim: whoever walks out may be over lava, or high up.
-fn build_landing(world: &mut World, space: Region) -> Option<()> {
-    let basalt = world.node_named("basalt")?;
+fn build_landing(world: &mut World, space: Region) {
+    let Some(basalt) = world.node_named("basalt") else { return };
     for pos in space.grown(1).nodes() {
         if space.contains(pos) {
             world.set_node(pos, Node::AIR);
@@ -210,5 +225,4 @@ fn build_landing(world: &mut World, space: Region) -> Option<()> {
             world.set_node(pos, basalt);
         }
     }
-    Some(())
 }

@@ -1,20 +1,20 @@
 //! Taking a player through a portal. They stay where they are until the far side is loaded.
 
+use std::rc::Rc;
+
 use glam::DVec3;
 use loam_physics::{Body, Look, Stance};
-use loam_protocol::{EntityId, Sound, SoundPlace, Text};
+use loam_protocol::{EntityId, Form, Sound, SoundPlace, Text, Widget};
 use loam_sim::{Ctx, DimensionId, World};
 use loam_voxel::{Node, NodePos, Region};
 
-use super::{
-    END, OVERWORLD,
-    portals::{self, Exit},
-};
+use super::portals::{self, Exit};
 use crate::{
+    content::Behaviour,
     dragon::{self, LANDING},
-    game::Rules,
+    nodes::kinds::NodeKinds,
     players::{goals, life},
-    util::{FieldsExt, SECOND, WorldExt, feet_of, floor_of, forms},
+    util::{END, FieldsExt, OVERWORLD, PerPlayer, SECOND, WorldExt, feet_of, floor_of, forms},
 };
 
 /// How long one stands in a portal to the underworld, so that nobody goes by accident.
@@ -26,47 +26,69 @@ const VOID_DAMAGE: u16 = 10;
 const ENDING_SEEN: &str = "ending_seen";
 
 #[derive(Clone, Copy, Default)]
-pub(crate) enum PortalState {
-    /// They have yet to step out of whatever portal they came by, or joined in.
+enum PortalState {
+    /// The player has yet to step out of whatever portal they came by, or joined in.
     #[default]
     Arrived,
     Outside,
-    /// With the game time at which they stepped in.
+    /// The game time at which the player stepped in, and the exit once it is known.
     Inside(u64, Option<Exit>),
 }
 
-impl Rules {
-    pub(crate) fn tend_passage(&self, ctx: &mut Ctx, id: EntityId) -> Option<()> {
-        let Body { position, stance, .. } = ctx.world.player(id).filter(|it| it.is_alive())?.body;
+pub(crate) struct Travel {
+    nodes: Rc<NodeKinds>,
+    players: PerPlayer<PortalState>,
+}
+
+impl Travel {
+    pub(crate) fn new(nodes: Rc<NodeKinds>) -> Self {
+        Self { nodes, players: PerPlayer::default() }
+    }
+
+    /// The player may be in another dimension afterwards.
+    pub(crate) fn tick(&self, ctx: &mut Ctx, id: EntityId) {
+        let Some(player) = ctx.world.player(id).filter(|player| player.is_alive()) else { return };
+        let Body { position, stance, .. } = player.body;
         if position.y < VOID_Y && ctx.world.dimension_id() == END {
             return throw_back(ctx, id);
         }
         let feet = NodePos::containing(position + DVec3::Y * 0.1);
-        let old = self.visit(id, |it| it.state);
-        let new = match (ctx.world.name_at(feet), old) {
-            // For one who has been walled in.
-            ("portal", PortalState::Arrived) if stance.contains(Stance::SNEAKING) => {
+        let (node, old) = (ctx.world.node(feet), self.players.with(id, |state| *state));
+        let new = match (self.nodes.of(node).behaviour, old) {
+            _ if node.content == Node::IGNORE.content => None,
+            // For a player who has been walled in.
+            (Behaviour::Portal, PortalState::Arrived) if stance.contains(Stance::SNEAKING) => {
                 Some(PortalState::Outside)
             }
-            ("ignore", _) | ("portal" | "end_portal", PortalState::Arrived) => return None,
-            ("portal", _) => pass_portal(ctx.world, id, feet, old),
-            ("end_portal", _) if ctx.world.dimension_id() == END => go_home(ctx.world, id),
-            ("end_portal", _) => go_to_the_end(ctx, id),
-            (_, PortalState::Outside) => return None,
+            (Behaviour::Portal | Behaviour::EndPortal, PortalState::Arrived) => None,
+            (Behaviour::Portal, _) => pass_portal(&self.nodes, ctx.world, id, feet, old),
+            (Behaviour::EndPortal, _) if ctx.world.dimension_id() == END => {
+                go_home(&self.nodes, ctx.world, id)
+            }
+            (Behaviour::EndPortal, _) => go_to_the_end(ctx, id),
+            (_, PortalState::Outside) => None,
             _ => Some(PortalState::Outside),
         };
-        new.map(|new| self.visit(id, |visit| visit.state = new))
+        if let Some(new) = new {
+            self.players.with(id, |state| *state = new);
+        }
+    }
+
+    pub(crate) fn forget(&self, id: EntityId) {
+        self.players.forget(id);
     }
 }
 
+/// Returns the player's next state, if that is another.
 fn pass_portal(
+    nodes: &NodeKinds,
     world: &mut World,
     id: EntityId,
     feet: NodePos,
     state: PortalState,
 ) -> Option<PortalState> {
     let from = world.dimension_id();
-    let anchor = portals::anchor_of(world, feet);
+    let anchor = portals::anchor_of(nodes, world, feet);
     let now = world.game_time();
     let to = portals::other_side(from)?;
     let PortalState::Inside(since, exit) = state else {
@@ -91,7 +113,7 @@ fn pass_portal(
         if fresh.area() != exit.area() {
             return Some(PortalState::Inside(since, Some(fresh)));
         }
-        match (portals::open_exit(world, exit, from, anchor), exit) {
+        match (portals::open_exit(nodes, world, exit, from, anchor), exit) {
             (Some(place), _) => {
                 let middle = if world.node(place).param2 & 1 == 0 { DVec3::X } else { DVec3::Z };
                 arrive(world, id, floor_of(place) + middle * 0.5, None)
@@ -107,7 +129,7 @@ fn pass_portal(
 
 fn go_to_the_end(ctx: &mut Ctx, id: EntityId) -> Option<PortalState> {
     ctx.within(END, |ctx| {
-        if !is_ready(ctx.world, dragon::arena()) {
+        if !is_ready(ctx.world, dragon::bounds()) {
             return None;
         }
         land_in_the_end(ctx, id)
@@ -134,26 +156,25 @@ fn land_in_the_end(ctx: &mut Ctx, id: EntityId) -> Option<PortalState> {
     arrive(ctx.world, id, floor_of(LANDING), Some(Look::default()))
 }
 
-fn throw_back(ctx: &mut Ctx, id: EntityId) -> Option<()> {
+fn throw_back(ctx: &mut Ctx, id: EntityId) {
     if !is_ready(ctx.world, Region::at(LANDING).grown(2)) {
-        return None;
+        return;
     }
     land_in_the_end(ctx, id);
     ctx.world.hint(id, Text::key("void-throws-back"));
     ctx.damage(id, VOID_DAMAGE, Text::key("death-void"));
-    Some(())
 }
 
-fn go_home(world: &mut World, id: EntityId) -> Option<PortalState> {
+fn go_home(nodes: &NodeKinds, world: &mut World, id: EntityId) -> Option<PortalState> {
     world.within(OVERWORLD, |world| {
         let spawn = world.spawn;
         let state = arrive(world, id, spawn.position, Some(spawn.look))?;
-        life::go_to_bed(world, id);
+        life::go_to_bed(nodes, world, id);
         let fields = &mut world.player_mut(id)?.fields;
         if fields.text(ENDING_SEEN).is_none() {
             fields.set(ENDING_SEEN, "yes");
             let days = u64::from(world.today()) + 1;
-            world.show_form(id, forms::ending(days), None);
+            world.show_form(id, ending_form(days), None);
             world.play_sound(
                 Some(id),
                 Sound { is_music: true, ..Sound::new("music", SoundPlace::Local) },
@@ -182,4 +203,24 @@ fn arrive(
         goals::note_milestone(world, id, &name);
     }
     Some(PortalState::Arrived)
+}
+
+fn ending_form(days: u64) -> Form {
+    let line =
+        |number: u8| Widget::Label(Text::key(format!("ending-{number}")).with_count("days", days));
+    let picture = Widget::Image { texture: "dragon_egg_item.png".to_owned(), slots: [2.0; 2] };
+    let button = Widget::Button { name: "close".to_owned(), label: Text::key("ending-close") };
+    forms::new(
+        "ending",
+        forms::column([
+            picture,
+            line(1),
+            line(2),
+            Widget::Gap,
+            line(3),
+            line(4),
+            Widget::Gap,
+            button,
+        ]),
+    )
 }

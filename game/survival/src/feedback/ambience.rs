@@ -8,8 +8,7 @@ use loam_sim::{DimensionId, World};
 use loam_voxel::{Light, NodeDef, NodePos};
 
 use crate::{
-    dimensions::{END, OVERWORLD, UNDERWORLD},
-    util::{SECOND, WorldExt},
+    util::{END, OVERWORLD, SECOND, UNDERWORLD, WorldExt},
     weather::{self, Fall},
 };
 
@@ -34,14 +33,14 @@ const SHORE_SOUNDINGS: [(i32, i32); 8] =
 pub(crate) struct Ambience(RefCell<BTreeMap<EntityId, Listener>>);
 
 struct Listener {
-    /// In the order of [`Gains::by_name`], each that is playing with its gain.
+    /// Each loop that is playing, with its gain, in the order of [`Gains::by_name`].
     loops: [Option<(SoundId, f32)>; LOOPS],
     dimension: DimensionId,
     is_submerged: bool,
-    /// In game time.
+    /// The game time at which the player was last in water.
     last_wet: u64,
     music_due: u64,
-    /// As of the tick before, since water has already slowed whoever is in it.
+    /// The speed in the tick before, since water has already slowed whoever is in it.
     sinking_speed: f32,
     random: fastrand::Rng,
 }

@@ -1,17 +1,19 @@
 //! What the game keeps on a player's screen. Only what has changed is sent.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, rc::Rc};
 
 use loam_protocol::{BarValue, EntityId, HudElement, HudKind, Text};
 use loam_sim::{Audience, Player, World};
 use loam_voxel::NodePos;
 
 use crate::{
-    dimensions, dragon,
-    game::Rules,
-    nodes::{chests::SIGN_FIELD, furnace},
-    players::{goals, life, mode::Mode},
-    util::{FieldsExt, WorldExt, short_name},
+    content::{Behaviour, Variant},
+    dimensions::gates,
+    dragon,
+    items::armour,
+    nodes::{furnace, kinds::NodeKinds, signs},
+    players::{goals, life, mode::Mode, sleep::Sleep},
+    util::{FieldsExt, OVERWORLD, PerPlayer, short_name},
     villages::raids,
 };
 
@@ -20,7 +22,7 @@ const REFRESH_TICKS: u64 = 10;
 /// The mark of a player's death goes once they are back within this many nodes of it.
 const GRAVE_NODES: f64 = 3.0;
 
-/// By name.
+/// The elements on one screen, by name.
 pub(crate) type Shown = BTreeMap<String, HudElement>;
 
 /// Brings a screen that shows `shown` to `due`.
@@ -47,7 +49,7 @@ pub(crate) fn breath_bar() -> HudElement {
     bar([106.0, -88.0], BarValue::Breath, "bubble")
 }
 
-/// At the top of the screen.
+/// A bar at the top of the screen.
 fn progress(text: Text, share: f32, colour: [u8; 3]) -> HudElement {
     HudElement::new([0.5, 0.0], [0.0, 44.0], HudKind::Progress { text, share, colour })
 }
@@ -56,15 +58,29 @@ pub(crate) fn hotbar() -> HudElement {
     HudElement::new([0.5, 1.0], [0.0, -30.0], HudKind::Hotbar)
 }
 
-impl Rules {
-    pub(crate) fn refresh_hud(&self, world: &mut World, id: EntityId) {
+pub(crate) struct Hud {
+    nodes: Rc<NodeKinds>,
+    sleep: Rc<Sleep>,
+    shown: PerPlayer<Shown>,
+}
+
+impl Hud {
+    pub(crate) fn new(nodes: Rc<NodeKinds>, sleep: Rc<Sleep>) -> Self {
+        Self { nodes, sleep, shown: PerPlayer::default() }
+    }
+
+    pub(crate) fn forget(&self, id: EntityId) {
+        self.shown.forget(id);
+    }
+
+    pub(crate) fn tick(&self, world: &mut World, id: EntityId) {
         if (world.game_time() + u64::from(id.0)).is_multiple_of(REFRESH_TICKS) {
             goals::advance(world, id);
-            self.redraw_hud(world, id);
+            self.redraw(world, id);
         }
     }
 
-    pub(crate) fn redraw_hud(&self, world: &mut World, id: EntityId) {
+    pub(crate) fn redraw(&self, world: &mut World, id: EntityId) {
         let is_back = |it: &Player| {
             it.is_alive()
                 && life::grave(world, it)
@@ -75,16 +91,18 @@ impl Rules {
         {
             player.fields.remove(life::GRAVE);
         }
-        let is_asleep = self.visit(id, |visit| visit.sleep.is_some())
-            && world.dimension_id() == dimensions::OVERWORLD
+        let is_asleep = self.sleep.is_asleep(id)
+            && world.dimension_id() == OVERWORLD
             && world.player(id).is_some_and(Player::is_present);
-        let due =
-            world.player(id).map(|player| elements(world, player, is_asleep)).unwrap_or_default();
-        self.visit(id, |visit| send_changes(world, Audience::Player(id), &mut visit.shown, due));
+        let due = world
+            .player(id)
+            .map(|player| elements(&self.nodes, world, player, is_asleep))
+            .unwrap_or_default();
+        self.shown.with(id, |shown| send_changes(world, Audience::Player(id), shown, due));
     }
 }
 
-fn elements(world: &World, player: &Player, is_asleep: bool) -> Shown {
+fn elements(nodes: &NodeKinds, world: &World, player: &Player, is_asleep: bool) -> Shown {
     let words = |anchor, offset, size, text| {
         HudElement::new(anchor, offset, HudKind::Text { text, size, colour: PLAIN_COLOUR })
     };
@@ -95,13 +113,12 @@ fn elements(world: &World, player: &Player, is_asleep: bool) -> Shown {
             HudKind::Waypoint { position: at.centre(), text: Text::key(key), colour },
         )
     };
-    let (mode, armour) = (Mode::of(player), life::armour(world, player) as u16);
+    let (mode, armour) = (Mode::of(player), armour::points(world, player) as u16);
     let survives = mode == Mode::Survival;
     let held = player.held().map_or("", |stack| short_name(stack.kind()));
-    let has_compass = held == "compass" && world.dimension_id() == dimensions::OVERWORLD;
-    let gate = (held == "seeker_eye")
-        .then(|| dimensions::nearest_gate(world, player.body.position))
-        .flatten();
+    let has_compass = held == "compass" && world.dimension_id() == OVERWORLD;
+    let gate =
+        (held == "seeker_eye").then(|| gates::nearest_gate(world, player.body.position)).flatten();
     let (raid, stragglers) = raids::shown(world, player)
         .map_or_else(Default::default, |(text, share, places)| {
             (Some(progress(text, share, [226, 84, 64])), places)
@@ -163,7 +180,8 @@ fn elements(world: &World, player: &Player, is_asleep: bool) -> Shown {
         ("gate", gate.map(|at| waypoint("waypoint-gate", [200, 150, 255], at))),
         (
             "info",
-            about_aimed_node(world, player).map(|info| words([0.5, 0.5], [0.0, -44.0], 18.0, info)),
+            about_aimed_node(nodes, world, player)
+                .map(|info| words([0.5, 0.5], [0.0, -44.0], 18.0, info)),
         ),
         (
             "grave",
@@ -174,15 +192,18 @@ fn elements(world: &World, player: &Player, is_asleep: bool) -> Shown {
     all.into_iter().filter_map(|(name, element)| Some((name.to_owned(), element?))).collect()
 }
 
-fn about_aimed_node(world: &World, player: &Player) -> Option<Text> {
+fn about_aimed_node(nodes: &NodeKinds, world: &World, player: &Player) -> Option<Text> {
     let pos = world
         .terrain()
         .aim(player.body.eye(), player.look.direction(), player.abilities.reach.into())?
         .pos;
     let fields = &world.metadata(pos)?.fields;
-    match world.name_at(pos) {
-        "sign" => fields.text(SIGN_FIELD).filter(|text| !text.is_empty()).map(Text::plain),
-        "furnace_lit" => Some(
+    let kind = nodes.at(world, pos);
+    match (kind.behaviour, kind.variant) {
+        (Behaviour::Sign, _) => {
+            Some(signs::text(world, pos)).filter(|text| !text.is_empty()).map(Text::plain)
+        }
+        (Behaviour::Furnace, Variant::Lit) => Some(
             Text::key("furnace-progress")
                 .with_count("percent", (furnace::shares(fields).1 * 100.0) as u8),
         ),

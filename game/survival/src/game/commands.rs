@@ -1,30 +1,40 @@
 //! The game's own commands.
 
+use std::sync::Arc;
+
 use loam_protocol::{Privileges, Text};
 use loam_sim::{
     Ctx, Role,
     commands::{Call, Handler, Outcome, Progress, Tree, WORLD},
 };
 
-use crate::{creatures, dimensions, imported::other_lists, players::mode::Mode, villages};
+use crate::{
+    content::Catalog,
+    creatures::species::{self, Bestiary},
+    dimensions::gates,
+    imported::other_lists,
+    players::mode::Mode,
+    util::located,
+    villages,
+};
 
-pub(crate) fn add_to(tree: &mut Tree<Handler>) {
+pub(super) fn add_to(tree: &mut Tree<Handler>, catalog: &Catalog) {
+    let bestiary = Arc::new(Bestiary::new(catalog));
+    let for_summon = Arc::clone(&bestiary);
     tree.add(WORLD, "gamemode <mode:survival|creative|spectator> [player:player]", set_mode);
-    tree.add(WORLD, "summon <creature:creature> [at:point]", summon);
+    tree.add(WORLD, "summon <creature:creature> [at:point]", move |ctx, call| {
+        summon(&for_summon, ctx, call)
+    });
     tree.add(Privileges::PLAY, "unpack", other_lists::unpack);
     tree.add(WORLD, "locate gate", locate_gate);
     tree.add(WORLD, "locate village", |ctx, call| villages::locate(ctx.world, call.origin));
-    tree.add(WORLD, "kill creatures [creature:creature]", remove_creatures);
+    tree.add(WORLD, "kill creatures [creature:creature]", move |ctx, call| {
+        remove_creatures(&bestiary, ctx, call)
+    });
 }
 
 fn locate_gate(ctx: &mut Ctx, call: &Call) -> Outcome {
-    located(dimensions::nearest_gate(ctx.world, call.origin), call.origin)
-}
-
-pub(crate) fn located(place: Option<loam_voxel::NodePos>, origin: glam::DVec3) -> Outcome {
-    let place = place.ok_or_else(|| Text::key("locate-none"))?;
-    let reply = Text::key("locate-done").with("place", place.to_string().replace(',', " "));
-    Ok(Progress::Done(reply.with_count("distance", place.centre().distance(origin) as u64)))
+    located(gates::nearest_gate(ctx.world, call.origin), call.origin)
 }
 
 fn set_mode(ctx: &mut Ctx, call: &Call) -> Outcome {
@@ -39,24 +49,24 @@ fn set_mode(ctx: &mut Ctx, call: &Call) -> Outcome {
     Ok(Progress::Done(Text::key("gamemode-done").with("mode", name)))
 }
 
-fn summon(ctx: &mut Ctx, call: &Call) -> Outcome {
+fn summon(bestiary: &Bestiary, ctx: &mut Ctx, call: &Call) -> Outcome {
     let name = call.get::<String>("creature")?;
     let mut place = call.optional("at").unwrap_or(call.origin);
     // A whole height names the node to stand in, whose floor is half a node lower.
     if place.y.fract() == 0.0 && place != call.origin {
         place.y -= 0.5;
     }
-    let spawned = creatures::species(&name)
-        .and_then(|species| ctx.world.entities_mut().spawn(species.make(place)).ok());
+    let spawned = bestiary
+        .get(&name)
+        .and_then(|species| ctx.world.entities_mut().spawn(species::make(species, place)).ok());
     spawned.ok_or_else(|| Text::key("figure-crowded"))?;
     Ok(Progress::Done(Text::key("summon-done").with_item("creature", &name)))
 }
 
-fn remove_creatures(ctx: &mut Ctx, call: &Call) -> Outcome {
+fn remove_creatures(bestiary: &Bestiary, ctx: &mut Ctx, call: &Call) -> Outcome {
     let only = call.optional::<String>("creature");
-    let is_meant = |kind: &str| {
-        creatures::species(kind).is_some() && only.as_ref().is_none_or(|only| only == kind)
-    };
+    let is_meant =
+        |kind: &str| bestiary.get(kind).is_some() && only.as_ref().is_none_or(|only| only == kind);
     let ids: Vec<_> = ctx
         .world
         .entities()

@@ -1,16 +1,10 @@
 //! What the game declares to the engine: its content, its rules, and which nodes have hooks.
 
-use loam_sim::{Content, Flow, HealthRules, NodeHooks, Rule};
+use loam_sim::{Content, Flow, HealthRules, Rule};
 use loam_voxel::NodeDef;
 
-use super::item_use;
-use crate::{
-    circuits::Part,
-    content::Catalog,
-    creatures, ctf, dimensions,
-    nodes::furnace,
-    util::{full_name, is_in_group, short_name},
-};
+use super::{item_use, node_hooks};
+use crate::{content::Catalog, dimensions, imported, nodes::furnace, util::full_name};
 
 const RULES: [(&str, Rule); 8] = [
     ("keep_inventory", Rule::Flag(false)),
@@ -23,34 +17,46 @@ const RULES: [(&str, Rule); 8] = [
     ("sleep_percent", Rule::Number { default: 100, max: 100 }),
 ];
 
-pub(crate) fn content(catalog: &Catalog) -> Content {
+/// Every mode has the rules of capture the flag, so that they can be set in a world that is to be a template.
+const CTF_RULES: [(&str, Rule); 7] = [
+    ("ctf_rounds", Rule::Number { default: 2, max: 9 }),
+    ("ctf_captures", Rule::Number { default: 2, max: 99 }),
+    ("ctf_build_seconds", Rule::Number { default: 30, max: 3600 }),
+    ("ctf_round_seconds", Rule::Number { default: 300, max: 3600 }),
+    ("ctf_overtime_seconds", Rule::Number { default: 90, max: 3600 }),
+    ("ctf_pause_seconds", Rule::Number { default: 8, max: 3600 }),
+    ("ctf_respawn_seconds", Rule::Number { default: 6, max: 60 }),
+];
+
+pub(super) fn content(catalog: &Catalog) -> Content {
     let Catalog { nodes, mut items, recipes, models, skins, dressing, media, warnings, .. } =
         catalog.clone();
     for item in &mut items {
-        item_use::complete(item, &nodes);
+        item_use::complete(item, catalog);
         if catalog.smelting.contains_key(&item.name) {
             item.groups.insert(furnace::SMELTS.to_owned(), 1);
         }
     }
     let flow =
         |name, period, reach, renews| Flow { source: full_name(name), period, reach, renews };
-    let imported_top =
-        (crate::imported::DOOR_TOP.to_owned(), NodeHooks::REMOVED | NodeHooks::INTERVAL);
+    let hooks_of = |def: &NodeDef, is_imported| {
+        node_hooks::hooks(def, &catalog.behaviours[&def.name], is_imported)
+    };
+    let own = nodes.iter().map(|def| (def.name.clone(), hooks_of(def, false)));
+    // Other imported nodes have the hooks of their stand-ins.
+    let door_top = nodes.iter().find(|def| def.name == "loam:door_top");
+    let imported_top = door_top.map(|def| (imported::DOOR_TOP.to_owned(), hooks_of(def, true)));
     Content {
-        hooks: nodes
-            .iter()
-            .map(|def| (def.name.clone(), hooks_of(def)))
-            .chain([imported_top])
-            .collect(),
+        hooks: own.chain(imported_top).collect(),
         plain_node: nodes.iter().find(|def| def.name == "loam:clay").cloned(),
         interval_ticks: 40,
         flows: vec![flow("water_source", 5, 7, true), flow("lava_source", 30, 3, false)],
         rules: RULES
             .into_iter()
-            .chain(ctf::RULES)
+            .chain(CTF_RULES)
             .map(|(name, rule)| (name.to_owned(), rule))
             .collect(),
-        creatures: creatures::SPECIES.iter().map(|species| full_name(species.name)).collect(),
+        creatures: catalog.creatures.iter().map(|species| species.name.clone()).collect(),
         health: HealthRules {
             max: 20,
             safe_fall_nodes: 4.0,
@@ -68,30 +74,4 @@ pub(crate) fn content(catalog: &Catalog) -> Content {
         dressing,
         warnings,
     }
-}
-
-fn hooks_of(def: &NodeDef) -> NodeHooks {
-    let by_group = [
-        ("falling", NodeHooks::PLACED | NodeHooks::NEIGHBOUR),
-        ("lava", NodeHooks::PLACED | NodeHooks::NEIGHBOUR | NodeHooks::RANDOM),
-        ("log", NodeHooks::REMOVED),
-        ("leaves", NodeHooks::PLACED),
-        ("sapling", NodeHooks::RANDOM),
-        ("crop", NodeHooks::RANDOM),
-    ];
-    let by_name = match short_name(&def.name) {
-        "door" | "bed" => NodeHooks::PLACED | NodeHooks::REMOVED,
-        "door_top" | "bed_head" | "furnace" => NodeHooks::REMOVED,
-        name if name.ends_with("chest") => NodeHooks::REMOVED,
-        "furnace_lit" => NodeHooks::REMOVED | NodeHooks::INTERVAL,
-        "portal" => NodeHooks::REMOVED | NodeHooks::NEIGHBOUR,
-        "rail" => NodeHooks::PLACED,
-        "fire" => NodeHooks::PLACED | NodeHooks::INTERVAL,
-        "grass_block" | "farmland" | "farmland_wet" => NodeHooks::RANDOM,
-        _ => NodeHooks::empty(),
-    };
-    by_group
-        .into_iter()
-        .filter(|(group, _)| is_in_group(def, group))
-        .fold(by_name | Part::of(&def.name).hooks(), |all, (_, hooks)| all | hooks)
 }

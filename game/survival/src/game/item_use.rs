@@ -7,112 +7,138 @@ use loam_sim::{Ctx, World};
 use loam_voxel::{Face, Node, NodeDef, NodePos};
 
 use crate::{
-    combat::{hits, projectiles},
-    dimensions,
+    combat::projectiles,
+    content::{Behaviour, Catalog},
+    dimensions::portals,
     items::{books, drops},
-    nodes::{fire, growth},
+    nodes::{fire, growth, kegs, kinds::NodeKinds},
     players::life,
-    util::{WorldExt, full_name, set_named, short_name},
+    util::{UNDERWORLD, WorldExt, full_name, set_named, short_name},
     vehicles,
     villages::raids,
 };
 
 /// Adds to a definition what follows from the rules here.
-pub(crate) fn complete(item: &mut ItemDef, nodes: &[NodeDef]) {
+pub(super) fn complete(item: &mut ItemDef, catalog: &Catalog) {
     item.use_on_release = short_name(&item.name) == "bow";
-    if nodes
-        .iter()
-        .any(|node| Some(&node.name) == item.places.as_ref() && node.groups.contains_key("crop"))
-    {
-        item.places_on = ["farmland", "farmland_wet"].map(full_name).into();
+    let is_planted = |node: &NodeDef| {
+        Some(&node.name) == item.places.as_ref() && node.groups.contains_key("crop")
+    };
+    if catalog.nodes.iter().any(is_planted) {
+        let farmland =
+            catalog.behaviours.iter().filter(|(_, node)| node.behaviour == Behaviour::Farmland);
+        item.places_on = farmland.map(|(name, _)| name.clone()).collect();
     }
 }
 
-pub(crate) fn use_held(ctx: &mut Ctx, id: EntityId, aim: Option<Aim>, charge: f32) -> Option<()> {
-    match short_name(ctx.world.held_name(id)) {
-        "bow" => projectiles::shoot_bow(ctx.world, id, charge),
-        vehicles::BOAT | vehicles::CART => vehicles::put_down(ctx.world, id),
-        "snowball" | "blink_pearl" => projectiles::throw_held(ctx.world, id),
-        "book" => books::open(ctx.world, id),
-        "war_horn" => raids::blow_horn(ctx.world, id),
-        "bucket" => fill_bucket(ctx, id),
-        "water_bucket" if ctx.world.dimension_id() == dimensions::UNDERWORLD => {
-            let place = aim?.pos.neighbour(aim?.face);
-            ctx.world.burst_particles("smoke", place.centre(), 0.4, 12);
-            ctx.world.sound_at("fizz", place.centre());
-            ctx.world.hint(id, Text::key("water-boils-away"));
-            exchange_bucket(ctx, id, "bucket", place)
+pub(super) fn use_held(
+    nodes: &NodeKinds,
+    ctx: &mut Ctx,
+    id: EntityId,
+    aim: Option<Aim>,
+    charge: f32,
+) {
+    match (short_name(ctx.world.held_name(id)), aim) {
+        ("bow", _) => projectiles::shoot_bow(ctx.world, id, charge),
+        (vehicles::BOAT | vehicles::CART, _) => vehicles::put_down(ctx.world, id),
+        ("snowball" | "blink_pearl", _) => projectiles::throw_held(ctx.world, id),
+        ("book", _) => books::open(ctx.world, id),
+        ("war_horn", _) => raids::blow_horn(ctx.world, id),
+        ("bucket", _) => fill_bucket(ctx, id),
+        ("water_bucket", Some(aim)) if ctx.world.dimension_id() == UNDERWORLD => {
+            boil_away(ctx, id, aim)
         }
-        "water_bucket" => pour(ctx, id, aim?, "water_source"),
-        "lava_bucket" => pour(ctx, id, aim?, "lava_source"),
-        "bone_meal" => fertilise(ctx, id, aim?.pos),
-        "fire_striker" => {
-            let Aim { pos, face, .. } = aim?;
-            let flame = pos.neighbour(face);
-            let opens = ctx.world.name_at(pos) == "obsidian"
-                && dimensions::light_portal(ctx.world, flame).is_some();
-            if !opens && hits::light_keg(ctx, pos, hits::FUSE_TICKS).is_none() {
-                ctx.world.admits(id, flame).then(|| fire::ignite(ctx, flame, 0))??;
-            }
-            drops::wear_held(ctx.world, id)
-        }
-        _ if ctx.world.held_rating(id, "hoe") > 0 => till(ctx, id, aim?.pos),
+        ("water_bucket", Some(aim)) => pour(ctx, id, aim, "water_source"),
+        ("lava_bucket", Some(aim)) => pour(ctx, id, aim, "lava_source"),
+        ("bone_meal", Some(aim)) => fertilise(nodes, ctx, id, aim.pos),
+        ("fire_striker", Some(aim)) => strike_fire(nodes, ctx, id, aim),
+        (_, Some(aim)) if ctx.world.held_rating(id, "hoe") > 0 => till(nodes, ctx, id, aim.pos),
         _ if ctx.world.held_rating(id, "food") > 0 => life::eat(ctx.world, id),
-        _ => None,
+        _ => {}
     }
 }
 
 /// A wand has marked a corner. The second rings a fifth above the first.
-pub(crate) fn chime(world: &mut World, id: EntityId, corner: Corner, pos: NodePos) {
+pub(super) fn chime(world: &mut World, id: EntityId, corner: Corner, pos: NodePos) {
     let pitch = if corner == Corner::First { 1.0 } else { 1.5 };
     world.play_sound(Some(id), Sound { pitch, ..Sound::new("wand", SoundPlace::Local) });
     world.burst_particles("spark", pos.centre(), 0.6, 8);
 }
 
-fn fill_bucket(ctx: &mut Ctx, id: EntityId) -> Option<()> {
-    let player = ctx.world.player(id)?;
-    let hit = ctx.world.terrain().first_wet_or_pointable(
-        player.body.eye(),
-        player.look.direction(),
-        player.abilities.reach.into(),
-    )?;
-    let full = format!("{}_bucket", ctx.world.name_at(hit.pos).strip_suffix("_source")?);
-    ctx.world.registry.items.def(&full_name(&full))?;
-    ctx.world.admits(id, hit.pos).then(|| ctx.set_node(hit.pos, Node::AIR))??;
-    exchange_bucket(ctx, id, &full, hit.pos)
+fn strike_fire(nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, Aim { pos, face, .. }: Aim) {
+    let flame = pos.neighbour(face);
+    let is_lit = ctx.world.name_at(pos) == "obsidian"
+        && portals::light_portal(ctx.world, flame).is_some()
+        || kegs::light(nodes, ctx, pos, kegs::FUSE_TICKS)
+        || ctx.world.admits(id, flame) && fire::ignite(nodes, ctx, flame, 0);
+    if is_lit {
+        drops::wear_held(ctx.world, id);
+    }
 }
 
-fn pour(ctx: &mut Ctx, id: EntityId, aim: Aim, source: &str) -> Option<()> {
+fn fill_bucket(ctx: &mut Ctx, id: EntityId) {
+    let Some(player) = ctx.world.player(id) else { return };
+    let (eye, reach) = (player.body.eye(), player.abilities.reach.into());
+    let Some(hit) = ctx.world.terrain().first_wet_or_pointable(eye, player.look.direction(), reach)
+    else {
+        return;
+    };
+    let Some(liquid) = ctx.world.name_at(hit.pos).strip_suffix("_source") else { return };
+    let full = format!("{liquid}_bucket");
+    if ctx.world.registry.items.def(&full_name(&full)).is_some()
+        && ctx.world.admits(id, hit.pos)
+        && ctx.set_node(hit.pos, Node::AIR).is_some()
+    {
+        exchange_bucket(ctx.world, id, &full, hit.pos);
+    }
+}
+
+fn pour(ctx: &mut Ctx, id: EntityId, aim: Aim, source: &str) {
     let is_free = |&pos: &NodePos| ctx.world.terrain().def_at(pos).replaceable;
-    let pos = [aim.pos, aim.pos.neighbour(aim.face)].into_iter().find(is_free)?;
-    ctx.world.admits(id, pos).then(|| set_named(ctx, pos, source, 0))??;
-    exchange_bucket(ctx, id, "bucket", pos)
+    if let Some(pos) = [aim.pos, aim.pos.neighbour(aim.face)].into_iter().find(is_free)
+        && ctx.world.admits(id, pos)
+        && set_named(ctx, pos, source, 0).is_some()
+    {
+        exchange_bucket(ctx.world, id, "bucket", pos);
+    }
 }
 
-fn exchange_bucket(ctx: &mut Ctx, id: EntityId, other: &str, at: NodePos) -> Option<()> {
-    ctx.world.sound_at("bucket", at.centre());
-    ctx.world.player(id).filter(|player| !player.abilities.endless_items)?;
-    drops::use_up_held(ctx.world, id);
-    match ctx.world.player_mut(id)?.held_slot() {
+fn boil_away(ctx: &mut Ctx, id: EntityId, aim: Aim) {
+    let place = aim.pos.neighbour(aim.face);
+    ctx.world.burst_particles("smoke", place.centre(), 0.4, 12);
+    ctx.world.sound_at("fizz", place.centre());
+    ctx.world.hint(id, Text::key("water-boils-away"));
+    exchange_bucket(ctx.world, id, "bucket", place);
+}
+
+fn exchange_bucket(world: &mut World, id: EntityId, other: &str, at: NodePos) {
+    world.sound_at("bucket", at.centre());
+    drops::use_up_held(world, id);
+    let Some(player) = world.player_mut(id).filter(|player| !player.abilities.endless_items) else {
+        return;
+    };
+    match player.held_slot() {
         slot @ None => *slot = Some(Stack::new(full_name(other), 1)),
-        Some(_) => drops::hand_to(ctx.world, id, Stack::new(full_name(other), 1)),
+        Some(_) => drops::hand_to(world, id, Stack::new(full_name(other), 1)),
     }
-    Some(())
 }
 
-fn fertilise(ctx: &mut Ctx, id: EntityId, pos: NodePos) -> Option<()> {
-    ctx.world.admits(id, pos).then(|| growth::grow(ctx, pos))??;
-    drops::use_up_held(ctx.world, id);
-    ctx.world.burst_particles("spark", pos.centre(), 0.3, 6);
-    Some(())
+fn fertilise(nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, pos: NodePos) {
+    if ctx.world.admits(id, pos) && growth::grow(nodes, ctx, pos) {
+        drops::use_up_held(ctx.world, id);
+        ctx.world.burst_particles("spark", pos.centre(), 0.3, 6);
+    }
 }
 
-fn till(ctx: &mut Ctx, id: EntityId, pos: NodePos) -> Option<()> {
-    let is_soil = ctx.world.is_in(pos, "soil") && !ctx.world.name_at(pos).starts_with("farmland");
-    if !is_soil || ctx.world.node(pos.neighbour(Face::Up)) != Node::AIR {
-        return None;
+fn till(nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, pos: NodePos) {
+    let is_soil = ctx.world.is_in(pos, "soil") && !nodes.is(ctx.world, pos, Behaviour::Farmland);
+    if is_soil
+        && ctx.world.node(pos.neighbour(Face::Up)) == Node::AIR
+        && ctx.world.admits(id, pos)
+        && let Some(farmland) = ctx.world.node_named("farmland")
+    {
+        growth::till(nodes, ctx, pos, farmland);
+        ctx.world.sound_at("dig_dirt", pos.centre());
+        drops::wear_held(ctx.world, id);
     }
-    ctx.world.admits(id, pos).then(|| growth::till(ctx, pos))?;
-    ctx.world.sound_at("dig_dirt", pos.centre());
-    drops::wear_held(ctx.world, id)
 }

@@ -1,15 +1,15 @@
 //! The game as the engine sees it: each hook is handed on to the rule that it concerns.
 
-pub(crate) mod commands;
+pub(crate) mod bases;
+mod commands;
 mod declaration;
+mod entities;
 mod item_use;
-mod rewriting;
+mod node_hooks;
 mod spills;
+mod systems;
 
-use std::{
-    cell::{Cell, OnceCell, RefCell},
-    collections::BTreeMap,
-};
+use std::{cell::OnceCell, collections::BTreeMap, rc::Rc};
 
 use loam_physics::Aim;
 use loam_protocol::{Action, EntityId, Text};
@@ -19,98 +19,97 @@ use loam_sim::{
 };
 use loam_voxel::{ChunkPos, Face, Node, NodePos};
 
+use self::{
+    entities::EntityKind,
+    node_hooks::{Handlers, NodeHandler, NodeHandlers},
+    systems::Systems,
+};
 use crate::{
-    circuits::{Circuits, Part},
-    combat::{fireballs, hits, projectiles},
-    content::Catalog,
-    creatures, ctf,
-    dimensions::{self, OVERWORLD, PortalState},
+    combat::{fireballs, hits::Combat, projectiles},
+    content::{Behaviour, Catalog, CreatureBehaviour},
+    creatures::{self, spawning, species::Bestiary},
+    dimensions::gates,
     dragon,
-    feedback::{ambience::Ambience, hud::Shown},
-    imported,
-    items::books,
-    nodes::{beds, chests, doors, falling, fire, furnace, growth, rails},
-    players::{life, mode::Mode},
-    util::{WorldExt, forms, short_name},
-    vehicles, villages, weather,
+    feedback::ambience::Ambience,
+    imported::{StandIns, other_lists},
+    items::{armour, books},
+    nodes::{chests, falling, kinds::NodeKinds, signs, states},
+    players::{
+        life,
+        mode::{self, Mode},
+    },
+    util::{END, OVERWORLD},
+    vehicles,
+    villages::{self, raids},
+    weather,
 };
 
-pub(crate) struct Rules {
-    pub(crate) catalog: Catalog,
+pub(crate) struct SurvivalGame {
+    catalog: Catalog,
     /// For players who have not been given another.
-    pub(crate) mode: Mode,
-    pub(crate) ambience: Ambience,
-    pub(crate) stand_ins: crate::StandIns,
-    /// How overcast the sky has been drawn, in tenths.
-    pub(crate) gloom: Cell<u8>,
-    /// The game time of the latest keg's blast, and how many went off then.
-    pub(crate) blasts: Cell<(u64, u32)>,
-    visits: RefCell<BTreeMap<EntityId, Visit>>,
-    circuits: OnceCell<Circuits>,
+    mode: Mode,
+    stand_ins: Rc<StandIns>,
+    bound: OnceCell<Bound>,
 }
 
-/// What holds only while a player is connected, and so does not belong in the saved world.
-#[derive(Default)]
-pub(crate) struct Visit {
-    pub(crate) shown: Shown,
-    /// The bed, and the game time of lying down.
-    pub(crate) sleep: Option<(NodePos, u64)>,
-    /// The game times until which they cannot be hit again, and cannot strike again.
-    pub(crate) safe_until: u64,
-    pub(crate) winded_until: u64,
-    /// While they are safe, only what a blow has over this one counts.
-    pub(crate) hardest_blow: f32,
-    /// The game time until which no blow counts at all.
-    pub(crate) shielded_until: u64,
-    /// The player who last hit them.
-    pub(crate) assailant: Option<EntityId>,
-    pub(crate) state: PortalState,
-    /// The villager whose offers they were last shown.
-    pub(crate) trader: Option<EntityId>,
+/// What needs the world's content ids, which exist only after [`Game::content`] has returned.
+struct Bound {
+    systems: Systems,
+    handlers: NodeHandlers,
 }
 
-impl Rules {
-    pub(crate) fn new(catalog: Catalog, mode: Mode) -> Self {
-        Self {
-            catalog,
-            mode,
-            ambience: Ambience::default(),
-            stand_ins: crate::StandIns::default(),
-            gloom: Cell::new(0),
-            blasts: Cell::default(),
-            visits: RefCell::default(),
-            circuits: OnceCell::new(),
+impl SurvivalGame {
+    pub(crate) fn new(catalog: Catalog, stand_ins: StandIns, mode: Mode) -> Self {
+        Self { catalog, mode, stand_ins: Rc::new(stand_ins), bound: OnceCell::new() }
+    }
+
+    pub(crate) fn nodes(&self, world: &World) -> &NodeKinds {
+        &self.systems(world).nodes
+    }
+
+    pub(crate) fn bestiary(&self, world: &World) -> &Bestiary {
+        &self.systems(world).bestiary
+    }
+
+    pub(crate) fn combat(&self, world: &World) -> &Combat {
+        &self.systems(world).combat
+    }
+
+    pub(crate) fn ambience(&self, world: &World) -> &Ambience {
+        &self.systems(world).ambience
+    }
+
+    #[inline]
+    fn systems(&self, world: &World) -> &Systems {
+        &self.bound(world).systems
+    }
+
+    #[inline]
+    fn bound(&self, world: &World) -> &Bound {
+        self.bound.get_or_init(|| Bound {
+            systems: Systems::new(&self.catalog, Rc::clone(&self.stand_ins), &world.registry.nodes),
+            handlers: NodeHandlers::new(&self.catalog, &world.registry.nodes),
+        })
+    }
+
+    /// Runs the node's handlers for one hook.
+    #[inline]
+    fn run<T: Copy>(
+        &self,
+        ctx: &mut Ctx,
+        pos: NodePos,
+        node: Node,
+        detail: T,
+        hook: impl Fn(&Handlers) -> Option<NodeHandler<T>>,
+    ) {
+        let Bound { systems, handlers } = self.bound(ctx.world);
+        for handler in handlers.get(node, hook) {
+            handler(systems, ctx, pos, detail);
         }
     }
-
-    pub(crate) fn circuits(&self, world: &World) -> &Circuits {
-        self.circuits.get_or_init(|| Circuits::new(&world.registry.nodes))
-    }
-
-    /// `None` if the node is no part of one.
-    fn circuits_of(&self, world: &World, node: Node) -> Option<&Circuits> {
-        Some(self.circuits(world)).filter(|circuits| circuits.part(node) != Part::None)
-    }
-
-    fn tend_players(&self, ctx: &mut Ctx) {
-        self.ambience.tick(ctx.world);
-        for id in ctx.world.player_ids() {
-            life::live(ctx, id);
-            self.adopt_items(ctx.world, id);
-            vehicles::accompany(ctx.world, id);
-            self.refresh_hud(ctx.world, id);
-            // Last, since the player may be in another dimension afterwards.
-            self.tend_passage(ctx, id);
-        }
-    }
-
-    /// `work` must run no hook, which might come here again.
-    pub(crate) fn visit<R>(&self, player: EntityId, work: impl FnOnce(&mut Visit) -> R) -> R {
-        work(self.visits.borrow_mut().entry(player).or_default())
-    }
 }
 
-impl Game for Rules {
+impl Game for SurvivalGame {
     fn content(&self) -> Content {
         declaration::content(&self.catalog)
     }
@@ -119,181 +118,146 @@ impl Game for Rules {
         self.stand_ins.node(name)
     }
 
-    /// A guess would act as one of the game's own, and so grow, burn or switch into one.
+    /// A guess would act as one of the game's own nodes, and so grow, burn or switch into one.
     fn stand_in_for_missing(&self, name: &str) -> Option<String> {
         self.stand_ins.overridden(name)
     }
 
     fn add_commands(&self, tree: &mut Tree<Handler>) {
-        commands::add_to(tree);
-        ctf::add_commands(tree);
+        commands::add_to(tree, &self.catalog);
+        bases::add_commands(tree);
     }
 
     fn on_opened(&self, world: &mut World, _: bool) {
+        // Now, so that no tick pays for it.
+        self.bound(world);
         spills::release(world);
-        world.claims.keep_common(dimensions::END, dragon::arena());
+        world.claims.keep_common(END, dragon::bounds());
     }
 
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
+        let systems = self.systems(ctx.world);
+        let is_overworld = ctx.world.dimension_id() == OVERWORLD;
         match phase {
-            Phase::Players => self.tend_players(ctx),
-            Phase::Weather if ctx.world.dimension_id() == OVERWORLD => self.show_weather(ctx),
-            Phase::Raids if ctx.world.dimension_id() == OVERWORLD => self.tick_raids(ctx.world),
-            Phase::Boss => _ = dragon::tick_fight(ctx.world),
-            Phase::Sleep if ctx.world.dimension_id() == OVERWORLD => self.pass_the_night(ctx.world),
-            Phase::Blocks => creatures::spawn_near_players(ctx.world),
+            Phase::Players => tick_players(systems, ctx),
+            Phase::Weather if is_overworld => systems.weather.tick(ctx),
+            Phase::Sleep if is_overworld => systems.sleep.tick(ctx.world),
+            Phase::Raids if is_overworld => {
+                raids::tick(&systems.bestiary, &systems.tables, ctx.world)
+            }
+            Phase::Blocks => spawning::spawn_near_players(&systems.bestiary, ctx.world),
+            Phase::Boss => dragon::tick_fight(ctx.world),
             _ => {}
         }
     }
 
     fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {
-        dimensions::build_gate(ctx.world, pos);
-        villages::build(ctx.world, pos);
+        gates::build_gate(ctx.world, pos);
+        villages::build(self.bestiary(ctx.world), ctx.world, pos);
     }
 
     fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
-        let circuits =
-            self.circuits_of(ctx.world, node).inspect(|it| it.on_placed(ctx.world, pos, node));
-        match ctx.world.name_at(pos) {
-            "door" => doors::add_top(ctx, pos, node),
-            "bed" => beds::add_head(ctx, pos, node),
-            "fire" => fire::on_lit(ctx.world, pos),
-            "lava_source" | "lava_flowing" => {
-                fire::trace_lava(ctx.world, pos);
-                fire::harden(ctx, pos);
-            }
-            "rail" | "powered_rail" => {
-                for pos in rails::lay(ctx.world, pos) {
-                    self.circuits(ctx.world).on_neighbour_changed(ctx.world, pos, Face::Down);
-                }
-            }
-            _ if circuits.is_some() => {}
-            _ if ctx.world.is_in(pos, "leaves") => {
-                growth::keep_if_placed_by_hand(ctx.world, pos, node)
-            }
-            _ => self.on_neighbour_changed(ctx, pos, Face::Down),
-        }
+        self.run(ctx, pos, node, node, |handlers| handlers.placed);
     }
 
     fn on_removed(&self, ctx: &mut Ctx, pos: NodePos, node: Node, metadata: Option<Metadata>) {
-        let nodes = ctx.world.registry.nodes.clone();
-        let circuits =
-            self.circuits_of(ctx.world, node).inspect(|it| it.on_removed(ctx, pos, node));
-        let name = short_name(&nodes.def(nodes.acting(node.content)).name);
-        self.spill(ctx.world, pos, name, metadata);
-        match name {
-            "door" | "door_top" => doors::remove_other_half(ctx, pos, node),
-            "portal" => dimensions::forget_portal(ctx.world, pos),
-            "bed" | "bed_head" => beds::remove_other_half(ctx, pos, node),
-            name if name.ends_with("chest")
-                || matches!(name, "furnace" | "furnace_lit" | "hopper" | "dispenser") =>
-            {
-                self.circuits(ctx.world).on_contents_changed(ctx.world, pos);
-            }
-            _ if circuits.is_some() => {}
-            _ => growth::loosen_leaves(ctx.world, pos),
-        }
+        let Systems { nodes, tables, .. } = self.systems(ctx.world);
+        chests::spill(tables, ctx.world, pos, nodes.of(node), metadata);
+        self.run(ctx, pos, node, node, |handlers| handlers.removed);
     }
 
     fn on_rewritten(&self, ctx: &mut Ctx, pos: NodePos, old: Node) {
-        self.mend(ctx, pos, old);
+        if ctx.world.node(pos) != old {
+            self.run(ctx, pos, old, old, |handlers| handlers.overwritten);
+        }
+        let node = ctx.world.node(pos);
+        self.run(ctx, pos, node, node, |handlers| handlers.rewritten);
+        self.systems(ctx.world).circuits.on_rewritten(ctx, pos, old);
     }
 
     fn is_state_of(&self, world: &World, now: Node, then: Node) -> bool {
-        rewriting::is_state_of(world, now, then)
+        states::is_state_of(self.nodes(world), world, now, then)
     }
 
     fn on_neighbour_changed(&self, ctx: &mut Ctx, pos: NodePos, side: Face) {
-        if let Some(circuits) = self.circuits_of(ctx.world, ctx.world.node(pos)) {
-            circuits.on_neighbour_changed(ctx.world, pos, side);
-        } else if ctx.world.is_in(pos, "lava") {
-            fire::harden(ctx, pos);
-        } else if ctx.world.name_at(pos) == "portal" {
-            ctx.world.schedule(pos, 1, 0);
-        } else if side == Face::Down {
-            falling::check_soon(ctx.world, pos);
-        }
+        self.run(ctx, pos, ctx.world.node(pos), side, |handlers| handlers.neighbour_changed);
     }
 
     fn on_scheduled(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
-        if let Some(circuits) = self.circuits_of(ctx.world, node) {
-            return circuits.on_scheduled(ctx.world, pos, node);
-        }
-        match ctx.world.name_at(pos) {
-            "fire" => fire::burn(ctx, pos, node),
-            "portal" => dimensions::shake_portal(ctx, pos),
-            _ if ctx.world.is_in(pos, "leaves") => growth::decay(ctx, pos),
-            _ => falling::let_fall(ctx, pos, node),
-        }
+        self.run(ctx, pos, node, node, |handlers| handlers.scheduled);
     }
 
     fn on_node_events(&self, ctx: &mut Ctx, stage: u8, places: &[NodePos], is_from_tick: bool) {
-        self.circuits(ctx.world).run(ctx, stage, places, is_from_tick);
+        self.systems(ctx.world).circuits.run(ctx, stage, places, is_from_tick);
     }
 
     fn on_touched(&self, ctx: &mut Ctx, pos: NodePos) {
-        self.circuits(ctx.world).on_touched(ctx.world, pos);
+        let node = ctx.world.node(pos);
+        self.run(ctx, pos, node, node, |handlers| handlers.touched);
     }
 
-    fn on_random_tick(&self, ctx: &mut Ctx, pos: NodePos, _: Node) {
-        match ctx.world.name_at(pos) {
-            "grass_block" => growth::spread_grass(ctx, pos),
-            "farmland" | "farmland_wet" => growth::water_or_dry(ctx, pos),
-            _ if ctx.world.is_in(pos, "lava") => fire::spark(ctx, pos),
-            _ => growth::grow_by_chance(ctx, pos),
-        }
+    fn on_random_tick(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
+        self.run(ctx, pos, node, node, |handlers| handlers.random_tick);
     }
 
     fn on_interval(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
-        match ctx.world.name_at(pos) {
-            "door_top" => imported::align_door_top(ctx.world, pos, node),
-            _ => fire::smoulder(ctx.world, pos),
-        }
+        self.run(ctx, pos, node, node, |handlers| handlers.interval);
     }
 
     fn on_timer(&self, ctx: &mut Ctx, pos: NodePos, node: Node, _: u32) {
-        self.circuits(ctx.world).land(ctx, pos, node);
-        if ctx.world.name_at(pos).starts_with("furnace") {
-            self.adopt_contents(ctx.world, pos);
-            self.work_furnace(ctx.world, pos);
-        }
+        self.run(ctx, pos, node, node, |handlers| handlers.timer);
     }
 
     fn on_inventory_changed(&self, ctx: &mut Ctx, pos: NodePos) {
-        furnace::stoke(ctx.world, pos);
-        self.circuits(ctx.world).on_contents_changed(ctx.world, pos);
+        let node = ctx.world.node(pos);
+        self.run(ctx, pos, node, node, |handlers| handlers.inventory_changed);
+        self.systems(ctx.world).circuits.on_contents_changed(ctx.world, pos);
     }
 
     fn on_think(&self, ctx: &mut Ctx, id: EntityId) {
-        match ctx.world.entities().get(id).map(|entity| short_name(&entity.kind)) {
-            Some(falling::KIND) => ctx.because_of(Cause::Rule, |ctx| falling::land(ctx, id)),
-            Some(projectiles::KIND) => self.fly(ctx, id),
-            Some(hits::KEG_KIND) => self.burn_fuse(ctx, id),
-            Some(weather::BOLT_KIND) => weather::fade_bolt(ctx.world, id),
-            Some(fireballs::KIND) => self.fly_fireball(ctx, id),
-            Some(dragon::KIND) => self.think_as_dragon(ctx, id),
-            Some(vehicles::BOAT | vehicles::CART) => vehicles::think(ctx.world, id),
-            _ => self.think(ctx, id),
-        };
+        let systems = self.systems(ctx.world);
+        let Some(kind) = systems.entities.of(ctx.world, id) else { return };
+        match kind {
+            EntityKind::Creature(species) => systems.creatures.think(ctx, id, species),
+            EntityKind::FallingNode => ctx.because_of(Cause::Rule, |ctx| falling::land(ctx, id)),
+            EntityKind::LitKeg => systems.explosions.burn_fuse(ctx, id),
+            EntityKind::Projectile => projectiles::fly(&systems.combat, ctx, id),
+            EntityKind::Fireball => fireballs::fly(&systems.combat, ctx, id),
+            EntityKind::Lightning => weather::fade_bolt(ctx.world, id),
+            EntityKind::Vehicle => vehicles::think(&systems.bestiary, ctx.world, id),
+            EntityKind::Dragon => dragon::think(&systems.combat, &systems.tables, ctx, id),
+            EntityKind::Crystal => {}
+        }
     }
 
     fn on_landed(&self, ctx: &mut Ctx, id: EntityId, depth: f32) {
-        self.wound(ctx, id, (depth - 4.0) as i32);
+        self.combat(ctx.world).wound(ctx, id, (depth - 4.0) as i32);
     }
 
     fn on_attack(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {
-        self.strike(ctx, player, target);
+        self.combat(ctx.world).attack(ctx, player, target);
     }
 
     fn on_used_entity(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {
-        creatures::tame_or_saddle(ctx.world, player, target)
-            .or_else(|| self.show_offers(ctx.world, player, target, None))
-            .or_else(|| creatures::feed(ctx.world, player, target))
-            .or_else(|| vehicles::get_on(ctx.world, player, target));
+        let (systems, world) = (self.systems(ctx.world), &mut *ctx.world);
+        match systems.entities.of(world, target) {
+            Some(EntityKind::Creature(species))
+                if species.behaviour == CreatureBehaviour::Villager =>
+            {
+                systems.trade.show_offers(world, player, target, None);
+            }
+            Some(EntityKind::Creature(species))
+                if creatures::handle(world, player, target, species) => {}
+            Some(EntityKind::Creature(_) | EntityKind::Vehicle) => {
+                vehicles::get_on(world, player, target)
+            }
+            _ => {}
+        }
     }
 
     fn modify_damage(&self, world: &mut World, player: EntityId, damage: &Damage) -> u16 {
-        let has_boots = || world.player(player).is_some_and(|it| life::wears(it, "drift_boots"));
+        let has_boots =
+            || world.player(player).is_some_and(|player| armour::wears(player, "drift_boots"));
         if damage.kind == DamageKind::Fall && has_boots() { 0 } else { damage.amount }
     }
 
@@ -302,11 +266,12 @@ impl Game for Rules {
     }
 
     fn on_used_item(&self, ctx: &mut Ctx, player: EntityId, aim: Option<Aim>, charge: f32) {
-        item_use::use_held(ctx, player, aim, charge);
+        item_use::use_held(self.nodes(ctx.world), ctx, player, aim, charge);
     }
 
     fn allows_edit(&self, ctx: &mut Ctx, id: EntityId, pos: NodePos, new: Node) -> bool {
-        let has_room = doors::has_room(ctx.world, pos, new) && beds::has_room(ctx.world, pos, new);
+        let mut checks = self.bound(ctx.world).handlers.get(new, |handlers| handlers.has_room);
+        let has_room = checks.all(|has_room| has_room(ctx.world, pos, new));
         if !has_room {
             ctx.world.hint(id, Text::key("no-room"));
         }
@@ -314,28 +279,17 @@ impl Game for Rules {
     }
 
     fn on_dug(&self, ctx: &mut Ctx, digger: Option<EntityId>, pos: NodePos, node: Node) {
-        self.drop_for_node(ctx.world, digger, pos, node);
+        self.systems(ctx.world).tables.drop_for_node(ctx.world, digger, pos, node);
     }
 
     fn on_used(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos) {
-        // Or the audit log would have the player putting in all that it holds.
-        ctx.because_of(Cause::Rule, |ctx| self.adopt_contents(ctx.world, pos));
-        match ctx.world.name_at(pos) {
-            "door" | "door_top" | "trapdoor" | "trapdoor_open" | "fence_gate"
-            | "fence_gate_open" => doors::swing(ctx, pos),
-            "bed" | "bed_head" => self.lie_down(ctx.world, player, pos),
-            "workbench" => chests::open(ctx.world, player, pos, forms::workbench()),
-            "furnace" | "furnace_lit" => furnace::open(ctx.world, player, pos),
-            "gate_socket" => _ = dimensions::set_eye(ctx, player, pos),
-            "bell" => _ = villages::ring_bell(ctx.world, player, pos),
-            "sign" => chests::edit_sign(ctx.world, player, pos),
-            "powder_keg" => hits::light_keg_by_hand(ctx, player, pos),
-            // Its loot is not the player's doing.
-            name if name.ends_with("chest") => {
-                ctx.because_of(Cause::Rule, |ctx| self.open_chest(ctx.world, player, pos))
-            }
-            _ => self.circuits(ctx.world).on_used(ctx.world, player, pos),
+        let (nodes, node) = (self.nodes(ctx.world), ctx.world.node(pos));
+        if nodes.of(node).behaviour == Behaviour::None {
+            return;
         }
+        // The audit log must not show the player putting in all that the node holds.
+        ctx.because_of(Cause::Rule, |ctx| self.stand_ins.adopt_contents(nodes, ctx.world, pos));
+        self.run(ctx, pos, node, player, |handlers| handlers.used);
     }
 
     fn on_acted(&self, ctx: &mut Ctx, player: EntityId, action: &Action) {
@@ -352,23 +306,24 @@ impl Game for Rules {
         button: &str,
         fields: &BTreeMap<String, String>,
     ) {
+        let systems = self.systems(ctx.world);
         match form {
-            "trade" => _ = self.strike_deal(ctx.world, player, button),
-            "book" => _ = books::add_line(ctx.world, player, fields),
+            "trade" => systems.trade.deal(ctx.world, player, button),
+            "book" => books::add_line(ctx.world, player, fields),
             "ending" => ctx.world.close_form(player),
-            "sign" => _ = chests::write_sign(ctx.world, player, fields),
+            "sign" => signs::write(&systems.nodes, ctx.world, player, fields),
             _ => {}
         }
     }
 
     fn on_joined(&self, ctx: &mut Ctx, id: EntityId, is_new: bool) {
-        self.welcome(ctx.world, id, is_new);
-        imported::other_lists::remind(ctx.world, id);
+        mode::welcome(ctx.world, id, is_new, self.mode);
+        self.systems(ctx.world).hud.redraw(ctx.world, id);
+        other_lists::remind(ctx.world, id);
     }
 
-    fn on_leaving(&self, _: &mut Ctx, id: EntityId) {
-        self.ambience.forget(id);
-        self.visits.borrow_mut().remove(&id);
+    fn on_leaving(&self, ctx: &mut Ctx, id: EntityId) {
+        self.systems(ctx.world).forget(id);
     }
 
     fn on_died(&self, ctx: &mut Ctx, id: EntityId) {
@@ -376,6 +331,18 @@ impl Game for Rules {
     }
 
     fn on_respawned(&self, ctx: &mut Ctx, id: EntityId) {
-        life::respawn(ctx.world, id);
+        life::respawn(self.nodes(ctx.world), ctx.world, id);
+    }
+}
+
+fn tick_players(systems: &Systems, ctx: &mut Ctx) {
+    systems.ambience.tick(ctx.world);
+    for id in ctx.world.player_ids() {
+        life::tick(ctx, id);
+        systems.stand_ins.adopt_items(ctx.world, id);
+        vehicles::play_sound(ctx.world, id);
+        systems.hud.tick(ctx.world, id);
+        // Last, since the player may be in another dimension afterwards.
+        systems.travel.tick(ctx, id);
     }
 }

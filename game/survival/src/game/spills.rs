@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 const PREFIX: &str = "spill_";
 
-/// As TOML.
+/// One stack, which is stored as TOML.
 #[derive(Deserialize)]
 struct Spill {
     dimension: usize,
@@ -22,7 +22,7 @@ struct StoredStack {
     fields: Fields,
 }
 
-pub(crate) fn release(world: &mut World) {
+pub(super) fn release(world: &mut World) {
     let waiting = world.storage.iter().filter(|(key, _)| key.starts_with(PREFIX));
     let read = waiting
         .filter_map(|(key, text)| Some((key.clone(), toml::from_slice::<Spill>(text).ok()?)));

@@ -12,19 +12,20 @@ use std::{
     path::Path,
 };
 
+use glam::DVec3;
 use loam_items::{Inventory, Stack};
 use loam_physics::Look;
 use loam_protocol::{EntityId, Figure};
 use loam_sim::{CONTENTS_FIELD, Registry, World};
-use loam_voxel::{Node, NodePos};
+use loam_voxel::NodePos;
 
 use crate::{
-    content::Catalog,
-    game::Rules,
+    content::{Behaviour, Catalog},
     items::drops,
     nodes::{
         chests::{CHEST_LIST, CHEST_SLOTS},
         furnace,
+        kinds::NodeKinds,
     },
     util::{WorldExt, full_name},
     vehicles,
@@ -58,7 +59,7 @@ fn is_foreign(name: &str) -> bool {
 }
 
 impl StandIns {
-    /// In a world's folder. It has lines such as `"mod:name" = "stone"`.
+    /// The file in a world's folder that has lines such as `"mod:name" = "stone"`.
     pub const FILE: &str = "stand_ins.toml";
 
     pub fn read(world: &Path, catalog: &Catalog) -> Result<Self, String> {
@@ -69,7 +70,9 @@ impl StandIns {
             text => toml::from_str(&text.map_err(|it| error(&it))?).map_err(|it| error(&it))?,
         };
         let mut stand_ins = Self { overrides };
-        stand_ins.overrides.values_mut().for_each(|it| *it = it.trim().to_lowercase());
+        for name in stand_ins.overrides.values_mut() {
+            *name = name.trim().to_lowercase();
+        }
         let names = catalog
             .nodes
             .iter()
@@ -95,7 +98,7 @@ impl StandIns {
         }
     }
 
-    /// For a world with no overrides yet. Whatever `holds_items` must be something that opens.
+    /// The stand-in in a world with no overrides yet. Whatever `holds_items` must be something that opens.
     pub fn usual_node(name: &str, holds_items: bool) -> Option<String> {
         let opens =
             |it: &String| ["loam:chest", "loam:furnace", "loam:furnace_lit"].contains(&&**it);
@@ -169,43 +172,49 @@ impl StandIns {
         }
         changed
     }
-}
 
-impl Rules {
     /// Gives stand-ins to the items that the player has, and to those that lie in their sight.
-    pub(crate) fn adopt_items(&self, world: &mut World, id: EntityId) -> Option<()> {
-        world.is_turn_of(id).then_some(())?;
+    pub(crate) fn adopt_items(&self, world: &mut World, id: EntityId) {
+        let Some(place) = world.position_of(id).filter(|_| world.is_turn_of(id)) else { return };
         if !world.registry.undefined.imported.is_empty() {
-            let near = world.entities().near(world.position_of(id)?, SIGHT_NODES);
-            let lying = near.filter_map(|(id, it)| {
-                Some((id, self.stand_ins.marked(it.stack.as_ref()?, world)?))
-            });
+            let near = world.entities().near(place, SIGHT_NODES);
+            let lying = near
+                .filter_map(|(id, entity)| Some((id, self.marked(entity.stack.as_ref()?, world)?)));
             for (id, stack) in Vec::from_iter(lying) {
-                world.entities_mut().update(id, |it| {
-                    it.restyle().figure = Figure::Item(stack.kind().to_owned());
-                    it.stack = Some(stack);
+                world.entities_mut().update(id, |entity| {
+                    entity.restyle().figure = Figure::Item(stack.kind().to_owned());
+                    entity.stack = Some(stack);
                 });
             }
-            adopt_vehicles(world, id);
+            adopt_vehicles(world, place);
         }
-        *world.player_mut(id)?.inventory_mut() =
-            self.stand_ins.all_marked(world.player(id)?.inventory(), world)?;
-        Some(())
+        if let Some(marked) =
+            world.player(id).and_then(|player| self.all_marked(player.inventory(), world))
+            && let Some(player) = world.player_mut(id)
+        {
+            *player.inventory_mut() = marked;
+        }
     }
 
     /// Readies what a node holds for the game's forms and machines.
-    pub(crate) fn adopt_contents(&self, world: &mut World, pos: NodePos) -> Option<()> {
-        let content = world.node(pos).content;
-        if world.registry.nodes.acting(content) != content {
-            let mut inventory = world.metadata(pos)?.inventory.clone();
-            let left = rearrange(&mut inventory, world.name_at(pos));
-            world.metadata_mut(pos)?.inventory = inventory;
+    pub(crate) fn adopt_contents(&self, nodes: &NodeKinds, world: &mut World, pos: NodePos) {
+        let kind = nodes.at(world, pos);
+        if kind.is_imported
+            && world.metadata(pos).is_some()
+            && let Some(metadata) = world.metadata_mut(pos)
+        {
+            let left = rearrange(&mut metadata.inventory, kind.behaviour);
             drops::scatter(world, pos.offset(0, 1, 0).centre(), left);
-            furnace::stoke(world, pos);
+            if kind.behaviour == Behaviour::Furnace {
+                furnace::wake(world, pos);
+            }
         }
-        world.metadata_mut(pos)?.inventory =
-            self.stand_ins.all_marked(&world.metadata(pos)?.inventory, world)?;
-        Some(())
+        if let Some(marked) =
+            world.metadata(pos).and_then(|metadata| self.all_marked(&metadata.inventory, world))
+            && let Some(metadata) = world.metadata_mut(pos)
+        {
+            metadata.inventory = marked;
+        }
     }
 }
 
@@ -213,48 +222,39 @@ fn full(name: &str) -> String {
     if name == "air" || name.contains(':') { name.to_owned() } else { full_name(name) }
 }
 
-/// Turns the upper half of an imported door as the lower is turned. In Luanti it is not drawn.
-pub(crate) fn align_door_top(world: &mut World, pos: NodePos, top: Node) {
-    let param2 = world.node(pos.offset(0, -1, 0)).param2;
-    if world.name_at(pos.offset(0, -1, 0)) == "door" && top.param2 != param2 {
-        world.set_node(pos, Node { param2, ..top });
-    }
-}
-
-/// The boats and carts that the player can see become the game's own.
-fn adopt_vehicles(world: &mut World, player: EntityId) -> Option<()> {
-    let near = world.entities().near(world.position_of(player)?, SIGHT_NODES);
+/// The boats and carts in sight of `place` become the game's own.
+fn adopt_vehicles(world: &mut World, place: DVec3) {
+    let near = world.entities().near(place, SIGHT_NODES);
     let old = near.filter_map(|(id, it)| match &*it.kind {
         "boats:boat" => Some((id, vehicles::BOAT, it.body.position)),
         "carts:cart" => Some((id, vehicles::CART, it.body.position)),
         _ => None,
     });
     for (id, kind, position) in Vec::from_iter(old) {
-        world.entities_mut().spawn(vehicles::make(kind, position, Look::default())).ok()?;
+        if world.entities_mut().spawn(vehicles::make(kind, position, Look::default())).is_err() {
+            return;
+        }
         world.entities_mut().remove(id);
     }
-    Some(())
 }
 
 /// Moves things into the lists that the game's node has. Returns what has no place there.
-fn rearrange(inventory: &mut Inventory, node: &str) -> Vec<Stack> {
+fn rearrange(inventory: &mut Inventory, behaviour: Behaviour) -> Vec<Stack> {
     let lists = Vec::from_iter(inventory.lists().map(|(name, _)| name.to_owned()));
     let mut left = Vec::new();
     for from in lists {
-        let (to, slots) = match (node, &*from) {
-            ("furnace" | "furnace_lit", "src") => (furnace::INPUT, 1),
-            ("furnace" | "furnace_lit", "dst") => (furnace::OUTPUT, 1),
-            ("chest", name) if name != CHEST_LIST => (CHEST_LIST, CHEST_SLOTS),
+        let (to, slots) = match (behaviour, &*from) {
+            (Behaviour::Furnace, "src") => (furnace::INPUT, 1),
+            (Behaviour::Furnace, "dst") => (furnace::OUTPUT, 1),
+            (Behaviour::Chest, name) if name != CHEST_LIST => (CHEST_LIST, CHEST_SLOTS),
             _ => continue,
         };
         let stacks = Vec::from_iter(inventory.list_mut(&from).iter_mut().filter_map(Option::take));
         let mut stacks = stacks.into_iter();
         inventory.ensure_list(to, slots);
-        inventory
-            .list_mut(to)
-            .iter_mut()
-            .filter(|it| it.is_none())
-            .for_each(|slot| *slot = stacks.next());
+        for slot in inventory.list_mut(to).iter_mut().filter(|slot| slot.is_none()) {
+            *slot = stacks.next();
+        }
         left.extend(stacks);
     }
     left

@@ -7,7 +7,7 @@ use loam_sim::{
     commands::{Call, Outcome, Progress},
 };
 
-use crate::players::life::ARMOUR_LIST;
+use crate::items::armour::ARMOUR_LIST;
 
 /// The last two are Luanti's own, and hold no real items.
 const IGNORED_LISTS: [&str; 6] =
@@ -30,15 +30,17 @@ pub(crate) fn remind(world: &mut World, id: EntityId) {
     }
 }
 
-/// As much as there is room for.
+/// Moves as much into the main list as there is room for.
 pub(crate) fn unpack(ctx: &mut Ctx, call: &Call) -> Outcome {
     let (id, world) = (call.target_player(ctx.world)?, &mut *ctx.world);
-    let hidden = slots(world, id);
-    let mut hand_over = |(list, at): (String, usize)| {
-        let stack = world.player_mut(id)?.inventory_mut().list_mut(&list)[at].take()?;
-        world.player_mut(id)?.inventory_mut().list_mut(&list)[at] = world.give(id, stack);
-        Some(())
-    };
-    hidden.into_iter().for_each(|slot| _ = hand_over(slot));
+    for (list, at) in slots(world, id) {
+        let taken = world
+            .player_mut(id)
+            .and_then(|player| player.inventory_mut().list_mut(&list)[at].take());
+        let rest = taken.and_then(|stack| world.give(id, stack));
+        if let Some(player) = world.player_mut(id) {
+            player.inventory_mut().list_mut(&list)[at] = rest;
+        }
+    }
     Ok(Progress::Done(Text::key("unpack-left").with_count("count", slots(world, id).len())))
 }

@@ -1,22 +1,35 @@
 //! What digging and killing yield, and what they cost in tools.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use loam_items::{ItemRegistry, MAIN_LIST, Slot, Stack};
 use loam_protocol::EntityId;
 use loam_sim::World;
 use loam_voxel::{Node, NodePos};
 
-use crate::{game::Rules, util::WorldExt};
+use crate::{
+    content::{Catalog, DropEntry},
+    util::WorldExt,
+};
 
-impl Rules {
-    /// `None` if there is no table of that name.
+/// The lists of drops, by the name of a node or creature, or `loot:NAME`.
+pub(crate) struct DropTables(BTreeMap<String, Vec<DropEntry>>);
+
+impl DropTables {
+    pub(crate) fn new(catalog: &Catalog) -> Self {
+        Self(catalog.drops.clone())
+    }
+
+    /// Returns `None` if there is no list of that name.
     pub(crate) fn roll(&self, world: &mut World, table: &str) -> Option<Vec<Stack>> {
-        let roll = |it: &crate::content::DropEntry| {
-            let count = (world.rng.f32() < it.chance)
-                .then(|| world.rng.u16(it.count[0]..=it.count[1].max(it.count[0])));
-            count.filter(|&count| count > 0).map(|count| Stack::new(&it.item, count))
+        let roll = |entry: &DropEntry| {
+            let [low, high] = entry.count;
+            let count =
+                (world.rng.f32() < entry.chance).then(|| world.rng.u16(low..=high.max(low)));
+            count.filter(|&count| count > 0).map(|count| Stack::new(&entry.item, count))
         };
-        Some(self.catalog.drops.get(table)?.iter().filter_map(roll).collect())
+        Some(self.0.get(table)?.iter().filter_map(roll).collect())
     }
 
     pub(crate) fn drop_for_node(
@@ -51,10 +64,12 @@ impl Rules {
 }
 
 pub(crate) fn scatter(world: &mut World, point: DVec3, stacks: impl IntoIterator<Item = Stack>) {
-    stacks.into_iter().for_each(|stack| world.spill(point, stack));
+    for stack in stacks {
+        world.spill(point, stack);
+    }
 }
 
-/// Into the inventory, or else onto the ground.
+/// Puts the stack into the inventory, or else onto the ground.
 pub(crate) fn hand_to(world: &mut World, id: EntityId, stack: Stack) {
     if let Some((rest, place)) = world.give(id, stack).zip(world.position_of(id)) {
         scatter(world, place + DVec3::Y, [rest]);
@@ -72,29 +87,31 @@ pub(crate) fn use_up_held(world: &mut World, id: EntityId) {
     }
 }
 
-/// Takes one from wherever it is in the inventory. `None` if there is none.
-pub(crate) fn use_up(world: &mut World, id: EntityId, item: &str) -> Option<()> {
-    let player = world.player_mut(id)?;
+/// Takes one such item from anywhere in the inventory. Returns whether there was one.
+pub(crate) fn use_up(world: &mut World, id: EntityId, item: &str) -> bool {
+    let Some(player) = world.player_mut(id) else { return false };
     if player.abilities.endless_items {
-        return Some(());
+        return true;
     }
-    let index = player
-        .inventory()
-        .list(MAIN_LIST)
-        .iter()
-        .position(|slot| slot.as_ref().is_some_and(|it| it.kind() == item))?;
-    player.inventory_mut().take(MAIN_LIST, index, 1).map(drop)
+    let slots = player.inventory().list(MAIN_LIST);
+    let index =
+        slots.iter().position(|slot| slot.as_ref().is_some_and(|stack| stack.kind() == item));
+    index.is_some_and(|index| player.inventory_mut().take(MAIN_LIST, index, 1).is_some())
 }
 
-pub(crate) fn wear_held(world: &mut World, id: EntityId) -> Option<()> {
-    let player = world.player(id).filter(|player| !player.abilities.endless_items)?;
-    let left = worn(player.held()?, &world.registry.items);
+pub(crate) fn wear_held(world: &mut World, id: EntityId) {
+    let Some(player) = world.player(id).filter(|player| !player.abilities.endless_items) else {
+        return;
+    };
+    let Some(held) = player.held() else { return };
+    let left = worn(held, &world.registry.items);
     let hand = player.body.eye();
     if left.is_none() {
         world.sound_at("tool_break", hand);
     }
-    *world.player_mut(id)?.held_slot() = left;
-    Some(())
+    if let Some(player) = world.player_mut(id) {
+        *player.held_slot() = left;
+    }
 }
 
 /// The stack after one more use; `None` if that breaks it.

@@ -1,4 +1,5 @@
-//! Dropping, using up and wearing out items.
+//! Items: drops, wear, armour and books.
 
+pub(crate) mod armour;
 pub(crate) mod books;
 pub(crate) mod drops;

@@ -3,51 +3,73 @@
 use loam_sim::{Ctx, World};
 use loam_voxel::{Node, NodePos};
 
-use crate::util::{WorldExt, is_vacant, set_named};
+use super::kinds::NodeKinds;
+use crate::{
+    content::{Behaviour, Variant},
+    util::{WorldExt, is_vacant},
+};
 
-const TOP: &str = "loam:door_top";
-/// In `param2`, above the two bits that turn the node.
-pub(crate) const OPEN: u8 = 1 << 2;
+/// A door's bit in `param2`, above the two that turn the node.
+const OPEN: u8 = 1 << 2;
 
-/// Anything but a door with no room for its top.
-pub(crate) fn has_room(world: &World, pos: NodePos, node: Node) -> bool {
-    world.name_of(node) != "door" || is_vacant(world, pos.offset(0, 1, 0))
+pub(crate) fn has_room(world: &World, pos: NodePos) -> bool {
+    is_vacant(world, pos.offset(0, 1, 0))
 }
 
-pub(crate) fn add_top(ctx: &mut Ctx, pos: NodePos, bottom: Node) {
-    let is_free = ctx.world.terrain().def_at(pos.offset(0, 1, 0)).replaceable;
-    if let Some(content) = ctx.world.content_id(TOP).filter(|_| is_free) {
-        ctx.set_node(pos.offset(0, 1, 0), Node { content, ..bottom });
+pub(crate) fn add_top(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, bottom: Node) {
+    let above = pos.offset(0, 1, 0);
+    if ctx.world.terrain().def_at(above).replaceable
+        && let Some(top) = nodes.partner(bottom, Variant::Top)
+    {
+        ctx.set_node(above, top);
     }
 }
 
-pub(crate) fn remove_other_half(ctx: &mut Ctx, pos: NodePos, half: Node) {
-    if let Some(other) = other_half(ctx.world, pos, half) {
-        ctx.set_node(other, Node::AIR);
-    }
+/// Where the half that belongs to `half` stands, if it does.
+pub(crate) fn other_half(
+    nodes: &NodeKinds,
+    world: &World,
+    pos: NodePos,
+    half: Node,
+) -> Option<NodePos> {
+    let (rise, variant) = if nodes.of(half).variant == Variant::Base {
+        (1, Variant::Top)
+    } else {
+        (-1, Variant::Base)
+    };
+    let other = pos.offset(0, rise, 0);
+    let node = world.node(other);
+    (nodes.are_partners(half, node) && nodes.of(node).variant == variant).then_some(other)
 }
 
-pub(crate) fn swing(ctx: &mut Ctx, pos: NodePos) {
-    set_open(ctx, pos, !is_open(ctx.world, pos));
+/// `pos`, and the other half if a door stands there.
+pub(crate) fn halves(nodes: &NodeKinds, world: &World, pos: NodePos) -> Vec<NodePos> {
+    let is_door = nodes.is(world, pos, Behaviour::Door);
+    let other = is_door.then(|| other_half(nodes, world, pos, world.node(pos)));
+    other.flatten().into_iter().chain([pos]).collect()
 }
 
-/// For a door, a trapdoor or a gate.
-pub(crate) fn set_open(ctx: &mut Ctx, pos: NodePos, opens: bool) {
-    if is_open(ctx.world, pos) == opens {
+pub(crate) fn swing(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos) {
+    set_open(nodes, ctx, pos, !is_open(nodes, ctx.world, pos));
+}
+
+/// Opens or shuts a door, a trapdoor or a gate.
+pub(crate) fn set_open(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, opens: bool) {
+    if is_open(nodes, ctx.world, pos) == opens {
         return;
     }
-    let old = lowest(ctx.world, pos).param2;
-    if ctx.world.is_in(pos, "door") {
-        let param2 = (old ^ OPEN) & !3 | old.wrapping_add(if opens { 1 } else { 3 }) & 3;
-        for pos in halves(ctx.world, pos) {
+    let old = lowest(nodes, ctx.world, pos);
+    if nodes.of(old).behaviour == Behaviour::Door {
+        let param2 =
+            (old.param2 ^ OPEN) & !3 | old.param2.wrapping_add(if opens { 1 } else { 3 }) & 3;
+        for pos in halves(nodes, ctx.world, pos) {
             ctx.set_node(pos, Node { param2, ..ctx.world.node(pos) });
         }
-    } else {
-        let shut = ctx.world.name_at(pos).trim_end_matches("_open");
-        let name = if opens { format!("{shut}_open") } else { shut.to_owned() };
-        // An imported one may have its lock there.
+    } else if let Some(new) = nodes.partner(old, if opens { Variant::Open } else { Variant::Base })
+    {
+        // An imported trapdoor may have its lock in its metadata.
         let metadata = ctx.world.metadata(pos).cloned();
-        set_named(ctx, pos, &name, old);
+        ctx.set_node(pos, new);
         if let Some(kept) = metadata
             && let Some(metadata) = ctx.world.metadata_mut(pos)
         {
@@ -57,27 +79,27 @@ pub(crate) fn set_open(ctx: &mut Ctx, pos: NodePos, opens: bool) {
     ctx.world.sound_at(if opens { "door_open" } else { "door_close" }, pos.centre());
 }
 
-/// `pos`, and the other half if a door stands there.
-pub(crate) fn halves(world: &World, pos: NodePos) -> Vec<NodePos> {
-    let other = world.is_in(pos, "door").then(|| other_half(world, pos, world.node(pos)));
-    other.flatten().into_iter().chain([pos]).collect()
+/// Turns the upper half of an imported door as the lower is turned. In Luanti it is not drawn.
+pub(crate) fn align_top(nodes: &NodeKinds, world: &mut World, pos: NodePos, top: Node) {
+    let Some(bottom) = other_half(nodes, world, pos, top) else { return };
+    let param2 = world.node(bottom).param2;
+    if top.param2 != param2 {
+        world.set_node(pos, Node { param2, ..top });
+    }
 }
 
-fn is_open(world: &World, pos: NodePos) -> bool {
-    let node = lowest(world, pos);
+fn is_open(nodes: &NodeKinds, world: &World, pos: NodePos) -> bool {
+    let node = lowest(nodes, world, pos);
+    let kind = nodes.of(node);
+    if kind.behaviour != Behaviour::Door {
+        return kind.variant == Variant::Open;
+    }
     // An imported door that is hinged as Loam's are, and came over open, has such a name.
-    let was_open = world.registry.nodes.def(node.content).name.ends_with("_c");
-    world.name_at(pos).ends_with("_open")
-        || world.is_in(pos, "door") && (node.param2 & OPEN != 0) != was_open
+    let was_open = kind.is_imported && world.registry.nodes.def(node.content).name.ends_with("_c");
+    (node.param2 & OPEN != 0) != was_open
 }
 
-/// Of a door, its lower half: Luanti turns the upper one by its hinge.
-fn lowest(world: &World, pos: NodePos) -> Node {
-    world.node(halves(world, pos).into_iter().min_by_key(|it| it.0.y).unwrap_or(pos))
-}
-
-/// Where the half that belongs to `half` stands, if it does.
-pub(crate) fn other_half(world: &World, pos: NodePos, half: Node) -> Option<NodePos> {
-    let (rise, name) = if world.name_of(half) == "door" { (1, "door_top") } else { (-1, "door") };
-    Some(pos.offset(0, rise, 0)).filter(|&other| world.name_at(other) == name)
+/// The node at `pos`, or a door's lower half: Luanti turns the upper one by its hinge.
+fn lowest(nodes: &NodeKinds, world: &World, pos: NodePos) -> Node {
+    world.node(halves(nodes, world, pos).into_iter().min_by_key(|half| half.0.y).unwrap_or(pos))
 }

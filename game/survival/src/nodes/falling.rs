@@ -3,8 +3,9 @@
 use glam::DVec3;
 use loam_items::Stack;
 use loam_protocol::{EntityId, Figure};
-use loam_sim::{Ctx, Entity, World};
+use loam_sim::{Ctx, Entity, EntityState, TypedState, World};
 use loam_voxel::{Face, Node, NodePos};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     items::drops,
@@ -13,13 +14,23 @@ use crate::{
 
 pub(crate) const KIND: &str = "falling";
 const DELAY_TICKS: u32 = 2;
-/// While there is no room for another entity, it tries again after so long.
+/// While there is no room for another entity, a node tries again after so long.
 const CROWDED_TICKS: std::ops::Range<u32> = 10..40;
 const HEAP_NODES_MAX: i32 = 256;
 
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct FallingState {
+    param2: u8,
+}
+
+impl TypedState for FallingState {
+    fn from_memory([param2, ..]: [i32; 8]) -> Self {
+        Self { param2: param2 as u8 }
+    }
+}
+
 fn is_unsupported(world: &World, pos: NodePos) -> bool {
     let below = pos.neighbour(Face::Down);
-    // Imported doors and machines come here too, since they are no part of a circuit.
     world.is_in(pos, "falling")
         && world.node(below) != Node::IGNORE
         && !world.terrain().def_at(below).solid
@@ -31,7 +42,7 @@ pub(crate) fn check_soon(world: &mut World, pos: NodePos) {
     }
 }
 
-/// Something of a node's size and look, standing in its place.
+/// An entity of a node's size and look, standing in its place.
 pub(crate) fn loose_node(kind: &str, pos: NodePos, node: Node) -> Entity {
     let mut entity =
         Entity::new(full_name(kind), Figure::Node(node.content), pos.centre() - DVec3::Y * 0.5);
@@ -39,7 +50,6 @@ pub(crate) fn loose_node(kind: &str, pos: NodePos, node: Node) -> Entity {
     entity.body.height = 0.96;
     entity.body.floats = false;
     entity.think_period = 1;
-    entity.memory[0] = node.param2.into();
     entity
 }
 
@@ -47,7 +57,8 @@ pub(crate) fn let_fall(ctx: &mut Ctx, pos: NodePos, node: Node) {
     if !is_unsupported(ctx.world, pos) {
         return;
     }
-    if ctx.world.entities_mut().spawn(loose_node(KIND, pos, node)).is_ok() {
+    let state = EntityState::new(FallingState { param2: node.param2 });
+    if ctx.world.entities_mut().spawn(Entity { state, ..loose_node(KIND, pos, node) }).is_ok() {
         ctx.set_node(pos, Node::AIR);
     } else {
         let delay = ctx.world.rng.u32(CROWDED_TICKS);
@@ -55,20 +66,21 @@ pub(crate) fn let_fall(ctx: &mut Ctx, pos: NodePos, node: Node) {
     }
 }
 
-pub(crate) fn land(ctx: &mut Ctx, id: EntityId) -> Option<()> {
-    ctx.world.entities().get(id).filter(|entity| entity.body.on_ground)?;
-    let entity = ctx.world.entities_mut().remove(id)?;
-    let Figure::Node(content) = entity.appearance.figure else { return None };
+pub(crate) fn land(ctx: &mut Ctx, id: EntityId) {
+    if !ctx.world.entities().get(id).is_some_and(|entity| entity.body.on_ground) {
+        return;
+    }
+    let Some(entity) = ctx.world.entities_mut().remove(id) else { return };
+    let Figure::Node(content) = entity.appearance.figure else { return };
     let lowest = NodePos::containing(entity.body.position + DVec3::Y * 0.1);
     // In water a column closes up, so that one piece may settle around the next.
     let mut heap = (0..HEAP_NODES_MAX).map(|rise| lowest.offset(0, rise, 0));
     let pos = heap.find(|&pos| !ctx.world.is_in(pos, "falling")).unwrap_or(lowest);
     // On a torch or a slab it breaks.
     if ctx.world.terrain().def_at(pos).replaceable {
-        ctx.set_node(pos, Node { content, param2: entity.memory[0] as u8 });
+        ctx.set_node(pos, Node { content, param2: entity.state.get::<FallingState>().param2 });
     } else {
         let stack = Stack::new(&ctx.world.registry.nodes.def(content).name, 1);
         drops::scatter(ctx.world, entity.body.position, [stack]);
     }
-    Some(())
 }

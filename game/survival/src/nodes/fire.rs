@@ -5,14 +5,15 @@ use loam_protocol::PlayerName;
 use loam_sim::{Cause, Ctx, Weather, World};
 use loam_voxel::{Face, Light, Node, NodePos};
 
+use super::{kegs, kinds::NodeKinds};
 use crate::{
-    combat::hits,
+    content::Behaviour,
     util::{FieldsExt, WorldExt, full_name, set_named},
 };
 
 /// A fire's `param2` is its age, which it hands on. So every blaze dies down in the end.
 const AGE_MAX: u8 = 15;
-/// A field of fire and of lava.
+/// The field of fire and of lava that names who is to blame.
 const LIGHTER: &str = "#lit_by";
 const AGE_WITHOUT_FUEL_MAX: u8 = 3;
 
@@ -20,15 +21,17 @@ fn has_fuel(world: &World, pos: NodePos) -> bool {
     Face::ALL.iter().any(|&face| world.is_in(pos.neighbour(face), "flammable"))
 }
 
-/// Whom the fire or the lava at `pos` is put down to.
+/// Who is to blame for the fire or the lava at `pos`.
 fn lighter(world: &World, pos: NodePos) -> Option<PlayerName> {
     world.metadata(pos)?.fields.text(LIGHTER)?.parse().ok()
 }
 
 fn blame(world: &mut World, pos: NodePos, lighter: &PlayerName) {
-    // The note is nobody's deed.
+    // The audit log must not show the field as a player's edit.
     world.because_of(Cause::Rule, |world| {
-        world.metadata_mut(pos).into_iter().for_each(|it| it.fields.set(LIGHTER, lighter))
+        if let Some(metadata) = world.metadata_mut(pos) {
+            metadata.fields.set(LIGHTER, lighter);
+        }
     });
 }
 
@@ -41,10 +44,10 @@ pub(crate) fn on_lit(world: &mut World, pos: NodePos) {
     if let Cause::Player(name) = world.cause().clone() {
         blame(world, pos, &name);
     }
-    kindle(world, pos);
+    schedule_burn(world, pos);
 }
 
-/// Lava is put down to whoever poured it, wherever it flows.
+/// Lava is blamed on whoever poured it, wherever it flows.
 pub(crate) fn trace_lava(world: &mut World, pos: NodePos) {
     let around = Face::ALL.map(|face| pos.neighbour(face));
     let pourer = match world.cause() {
@@ -60,25 +63,27 @@ pub(crate) fn trace_lava(world: &mut World, pos: NodePos) {
             .filter(|&it| world.is_in(it, "lava"))
             .find_map(|it| lighter(world, it)),
     };
-    pourer.inspect(|name| blame(world, pos, name));
+    if let Some(name) = pourer {
+        blame(world, pos, &name);
+    }
 }
 
-pub(crate) fn kindle(world: &mut World, pos: NodePos) {
+pub(crate) fn schedule_burn(world: &mut World, pos: NodePos) {
     let delay = world.rng.u32(25..40);
     world.schedule(pos, delay, 0);
 }
 
-/// `None` if there is no air to burn in, or a claim keeps it out.
-pub(crate) fn ignite(ctx: &mut Ctx, pos: NodePos, age: u8) -> Option<Node> {
+/// Returns `false` if there is no air to burn in, or a claim keeps the fire out.
+pub(crate) fn ignite(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, age: u8) -> bool {
     let def = ctx.world.terrain().def_at(pos);
-    (def.replaceable
+    def.replaceable
         && def.liquid.is_none()
-        && ctx.world.name_at(pos) != "fire"
-        && ctx.world.may_harm(pos))
-    .then(|| set_named(ctx, pos, "fire", age))?
+        && !nodes.is(ctx.world, pos, Behaviour::Fire)
+        && ctx.world.may_harm(pos)
+        && set_named(ctx, pos, "fire", age).is_some()
 }
 
-pub(crate) fn burn(ctx: &mut Ctx, pos: NodePos, fire: Node) {
+pub(crate) fn burn(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, fire: Node) {
     let world = &mut *ctx.world;
     let is_rained_on = world.weather() != Weather::Clear
         && world.light(pos).is_some_and(|it| it.sky() == Light::SUN_LEVEL);
@@ -88,7 +93,7 @@ pub(crate) fn burn(ctx: &mut Ctx, pos: NodePos, fire: Node) {
         return;
     }
     world.set_node(pos, Node { param2: age, ..fire });
-    kindle(world, pos);
+    schedule_burn(world, pos);
     if !world.is_rule_on("fire_spreads") {
         return;
     }
@@ -97,35 +102,32 @@ pub(crate) fn burn(ctx: &mut Ctx, pos: NodePos, fire: Node) {
         // Claims keep out everybody's fire, so they are asked before it is anybody's.
         if flammable > ctx.world.rng.i32(0..10) && ctx.world.may_harm(near) {
             ctx.because_of(cause_at(ctx.world, pos), |ctx| {
-                hits::light_keg(ctx, near, 30)
-                    .or_else(|| set_named(ctx, near, "fire", age + 1).map(drop))
+                if !kegs::light(nodes, ctx, near, 30) {
+                    set_named(ctx, near, "fire", age + 1);
+                }
             });
         }
     }
-    leap(ctx, pos, age + 1);
+    leap(nodes, ctx, pos, age + 1);
 }
 
-pub(crate) fn spark(ctx: &mut Ctx, lava: NodePos) {
+pub(crate) fn spark(nodes: &NodeKinds, ctx: &mut Ctx, lava: NodePos) {
     if ctx.world.is_rule_on("fire_spreads") {
-        leap(ctx, lava, AGE_MAX / 2);
+        leap(nodes, ctx, lava, AGE_MAX / 2);
     }
 }
 
-fn leap(ctx: &mut Ctx, from: NodePos, age: u8) {
+fn leap(nodes: &NodeKinds, ctx: &mut Ctx, from: NodePos, age: u8) {
     let rng = &mut ctx.world.rng;
     let to = from.offset(rng.i32(-1..=1), rng.i32(0..=2), rng.i32(-1..=1));
     if ctx.world.node(to) == Node::AIR && has_fuel(ctx.world, to) && ctx.world.may_harm(to) {
         let cause = lighter(ctx.world, from).map_or(Cause::Rule, Cause::Player);
-        ctx.because_of(cause, |ctx| ignite(ctx, to, age));
+        ctx.because_of(cause, |ctx| ignite(nodes, ctx, to, age));
     }
 }
 
 /// A blaze of many nodes must not drown everything else, so only some are seen and heard.
 pub(crate) fn smoulder(world: &mut World, pos: NodePos) {
-    if world.name_at(pos) == "fire" {
-        // One that was imported would else never burn down.
-        world.schedule(pos, 40, 0);
-    }
     if world.one_in(3) {
         world.burst_particles("smoke", pos.centre() + DVec3::Y * 0.7, 0.15, 2);
         world.sound_at("fire", pos.centre());

@@ -1,14 +1,16 @@
 //! Smelting, on a node timer that runs only while there is something to do.
 
-use loam_items::{ItemRegistry, Stack};
-use loam_protocol::EntityId;
-use loam_sim::{Fields, Metadata, World};
-use loam_voxel::{Node, NodePos};
+use std::collections::BTreeMap;
 
-use super::chests;
+use loam_items::{Accepts, ItemRegistry, Stack};
+use loam_protocol::{EntityId, Form, Widget};
+use loam_sim::{Fields, Metadata, Player, World};
+use loam_voxel::NodePos;
+
+use super::kinds::NodeKinds;
 use crate::{
-    game::Rules,
-    util::{FieldsExt, WorldExt, forms, full_name, short_name},
+    content::{Catalog, Variant},
+    util::{FieldsExt, forms, full_name, short_name},
 };
 
 pub(crate) const INPUT: &str = "input";
@@ -16,7 +18,7 @@ pub(crate) const FUEL: &str = "fuel";
 pub(crate) const OUTPUT: &str = "output";
 /// The group that every item which can be smelted is given, so that the input slot can ask for it.
 pub(crate) const SMELTS: &str = "smelts";
-/// In ticks.
+/// The ticks that one item takes, and that one step covers.
 const SMELTING: u32 = 200;
 const STEP: u32 = 10;
 const STEP_MS: u32 = STEP * 1000 / loam_sim::TICKS_PER_SECOND;
@@ -29,48 +31,50 @@ pub(crate) fn shares(fields: &Fields) -> (f32, f32) {
 
 pub(crate) fn open(world: &mut World, player: EntityId, pos: NodePos) {
     let Some(Metadata { fields, inventory }) = world.metadata_mut(pos) else { return };
-    [INPUT, FUEL, OUTPUT].into_iter().for_each(|list| inventory.ensure_list(list, 1));
-    let (burning, smelted) = shares(fields);
-    chests::open(world, player, pos, forms::furnace(burning, smelted));
-}
-
-/// Has the node looked at soon, if it is a furnace.
-pub(crate) fn stoke(world: &mut World, pos: NodePos) {
-    if world.name_at(pos).starts_with("furnace") {
-        world.start_timer(pos, STEP_MS);
+    for list in [INPUT, FUEL, OUTPUT] {
+        inventory.ensure_list(list, 1);
     }
+    let (burning, smelted) = shares(fields);
+    forms::show_at(world, player, pos, form(burning, smelted));
 }
 
-impl Rules {
-    pub(crate) fn work_furnace(&self, world: &mut World, pos: NodePos) -> Option<()> {
-        if !world.name_at(pos).starts_with("furnace") {
-            return None;
-        }
-        let mut metadata = world.metadata(pos)?.clone();
+/// Starts the timer of the furnace at `pos`.
+pub(crate) fn wake(world: &mut World, pos: NodePos) {
+    world.start_timer(pos, STEP_MS);
+}
+
+/// What each item becomes in a furnace.
+pub(crate) struct Smelting(BTreeMap<String, String>);
+
+impl Smelting {
+    pub(crate) fn new(catalog: &Catalog) -> Self {
+        Self(catalog.smelting.clone())
+    }
+
+    /// Takes one step of the furnace at `pos`, whose timer has run out.
+    pub(crate) fn step(&self, nodes: &NodeKinds, world: &mut World, pos: NodePos) {
+        let Some(mut metadata) = world.metadata(pos).cloned() else { return };
         let is_lit = self.smelt(&mut metadata, &world.registry.items);
-        // Changing the node would lose its metadata, and its hooks would spill it.
-        let node = Node {
-            param2: world.node(pos).param2,
-            ..world.node_named(if is_lit { "furnace_lit" } else { "furnace" })?
-        };
-        world.set_node(pos, node);
-        *world.metadata_mut(pos)? = metadata;
-        self.circuits(world).on_contents_changed(world, pos);
+        let variant = if is_lit { Variant::Lit } else { Variant::Base };
+        // Hooks would spill the contents, so none runs. The change drops the metadata, which is put back.
+        if let Some(node) = nodes.partner(world.node(pos), variant) {
+            world.set_node(pos, node);
+        }
+        let Some(kept) = world.metadata_mut(pos) else { return };
+        *kept = metadata;
         if is_lit {
-            stoke(world, pos);
+            wake(world, pos);
         }
         for id in world.player_ids() {
-            if world.player(id)?.opened_node() == Some(pos) {
+            if world.player(id).and_then(Player::opened_node) == Some(pos) {
                 open(world, id, pos);
             }
         }
-        Some(())
     }
 
-    /// One step. Returns whether it burned.
+    /// Returns whether the furnace burned in this step.
     fn smelt(&self, Metadata { fields, inventory }: &mut Metadata, items: &ItemRegistry) -> bool {
-        let result =
-            inventory.stack(INPUT, 0).and_then(|input| self.catalog.smelting.get(input.kind()));
+        let result = inventory.stack(INPUT, 0).and_then(|input| self.0.get(input.kind()));
         let result = result
             .map(|name| Stack::new(name, 1))
             .filter(|it| inventory.clone().add(OUTPUT, it.clone(), items).is_none());
@@ -97,4 +101,22 @@ impl Rules {
         }
         burning > 0
     }
+}
+
+/// Both shares run from 0 to 1.
+fn form(burning: f32, smelted: f32) -> Form {
+    let input = forms::opened(INPUT, 1, Accepts::Group(SMELTS.to_owned()), Some("raw_iron"));
+    let fuel = forms::opened(FUEL, 1, Accepts::Group("fuel".to_owned()), Some("coal"));
+    let picture = |name: &str| Widget::Image { texture: format!("{name}.png"), slots: [1.0; 2] };
+    let upper = forms::row([
+        input,
+        picture("progress_arrow"),
+        Widget::Progress(smelted),
+        Widget::Gap,
+        forms::opened(OUTPUT, 1, Accepts::Nothing, None),
+    ]);
+    forms::over_own_rows(
+        "furnace",
+        forms::column([upper, forms::row([fuel, picture("flame"), Widget::Progress(burning)])]),
+    )
 }

@@ -3,14 +3,18 @@
 use loam_sim::{Cause, Ctx, World};
 use loam_voxel::{Face, Node, NodeFlags, NodePos, Region};
 
-use crate::util::{WorldExt, set_named};
+use super::kinds::NodeKinds;
+use crate::{
+    content::Variant,
+    util::{WorldExt, set_named},
+};
 
 const LIGHT_TO_GROW: u8 = 9;
 /// Farmland is wet within this many nodes of water.
 const WATER_NODES: i32 = 4;
 /// Leaves live within this many nodes of a log.
 const LOG_NODES: i32 = 4;
-/// In the `param2` of leaves that a player has placed, and that never decay.
+/// The `param2` of leaves that a player has placed, and that never decay.
 const KEPT: u8 = 1;
 
 fn is_lit(world: &mut World, pos: NodePos) -> bool {
@@ -22,7 +26,7 @@ fn is_covered(world: &World, pos: NodePos) -> bool {
     world.registry.nodes.flags(above).intersects(NodeFlags::OPAQUE_CUBE | NodeFlags::LIQUID)
 }
 
-pub(crate) fn spread_grass(ctx: &mut Ctx, pos: NodePos) {
+pub(crate) fn spread_grass(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, grass: Node) {
     let world = &mut *ctx.world;
     let near = pos.offset(world.rng.i32(-1..=1), world.rng.i32(-1..=1), world.rng.i32(-1..=1));
     if is_covered(world, pos) {
@@ -30,67 +34,70 @@ pub(crate) fn spread_grass(ctx: &mut Ctx, pos: NodePos) {
     } else if world.name_at(near) == "dirt"
         && !is_covered(world, near)
         && is_lit(world, near.neighbour(Face::Up))
+        && let Some(grass) = nodes.partner(Node::new(grass.content), Variant::Base)
     {
-        set_named(ctx, near, "grass_block", 0);
+        ctx.set_node(near, grass);
     }
 }
 
-pub(crate) fn till(ctx: &mut Ctx, pos: NodePos) {
+/// Puts that kind of farmland at `pos`, wet or dry as the land around has it.
+pub(crate) fn till(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, farmland: Node) {
     let around = Region::between(
         pos.offset(-WATER_NODES, 0, -WATER_NODES),
         pos.offset(WATER_NODES, 1, WATER_NODES),
     );
     let is_wet = around.nodes().any(|pos| ctx.world.is_in(pos, "water"));
-    set_named(ctx, pos, if is_wet { "farmland_wet" } else { "farmland" }, 0);
+    let variant = if is_wet { Variant::Wet } else { Variant::Base };
+    if let Some(node) = nodes.partner(Node::new(farmland.content), variant) {
+        ctx.set_node(pos, node);
+    }
 }
 
-pub(crate) fn water_or_dry(ctx: &mut Ctx, pos: NodePos) {
-    let is_fallow =
-        ctx.world.name_at(pos) == "farmland" && !ctx.world.is_in(pos.neighbour(Face::Up), "crop");
+pub(crate) fn water_or_dry(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, farmland: Node) {
+    let is_fallow = nodes.of(farmland).variant == Variant::Base
+        && !ctx.world.is_in(pos.neighbour(Face::Up), "crop");
     if is_covered(ctx.world, pos) || is_fallow && ctx.world.one_in(4) {
         set_named(ctx, pos, "dirt", 0);
     } else {
-        till(ctx, pos);
+        till(nodes, ctx, pos, farmland);
     }
 }
 
 /// A crop on wet land ripens in about seven minutes, and a sapling takes about five.
-pub(crate) fn grow_by_chance(ctx: &mut Ctx, pos: NodePos) {
+pub(crate) fn grow_by_chance(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos) {
     let chances =
-        if ctx.world.name_at(pos.neighbour(Face::Down)) == "farmland_wet" { 2 } else { 5 };
+        if nodes.at(ctx.world, pos.neighbour(Face::Down)).variant == Variant::Wet { 2 } else { 5 };
     if ctx.world.one_in(chances) && is_lit(ctx.world, pos) {
-        grow(ctx, pos);
+        grow(nodes, ctx, pos);
     }
 }
 
-/// `None` if nothing there can grow.
-pub(crate) fn grow(ctx: &mut Ctx, pos: NodePos) -> Option<()> {
+/// Returns `false` if nothing there can grow.
+pub(crate) fn grow(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos) -> bool {
     let world = &mut *ctx.world;
-    let name = world.terrain().def_at(pos).name.clone();
     if world.is_in(pos, "crop") {
-        let (plant, stage) = name.rsplit_once('_')?;
-        let next =
-            world.content_id(&format!("{plant}_{}", stage.parse::<u32>().ok()?.checked_add(1)?))?;
-        return ctx.set_node(pos, Node::new(next)).map(drop);
+        let next = nodes.at(world, pos).next_stage;
+        return next.is_some_and(|next| ctx.set_node(pos, Node::new(next)).is_some());
     }
     if !world.is_in(pos, "sapling") || world.is_in(pos.neighbour(Face::Down), "cracky") {
-        return None;
+        return false;
     }
     let seed = world.rng.u64(..);
-    let tree = world.registry.generators.first()?.grow(&name, pos, seed);
+    let Some(generator) = world.registry.generators.first() else { return false };
+    let tree = generator.grow(&world.terrain().def_at(pos).name, pos, seed);
     let is_free = |world: &World, at: NodePos| {
         at == pos || world.terrain().def_at(at).replaceable || world.is_in(at, "leaves")
     };
     let is_wood = |node: Node| world.registry.nodes.def(node.content).groups.contains_key("log");
     if tree.is_empty() || tree.iter().any(|&(at, node)| is_wood(node) && !is_free(world, at)) {
-        return None;
+        return false;
     }
     for (at, node) in tree {
         if is_free(world, at) {
             world.set_node(at, node);
         }
     }
-    Some(())
+    true
 }
 
 pub(crate) fn keep_if_placed_by_hand(world: &mut World, pos: NodePos, leaves: Node) {

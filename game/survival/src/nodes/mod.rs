@@ -1,10 +1,17 @@
-//! What nodes do, one behaviour to a file.
+//! What nodes do, one behaviour to a file. `game/node_hooks.rs` binds these to hooks.
 
 pub(crate) mod beds;
 pub(crate) mod chests;
+pub(crate) mod containers;
 pub(crate) mod doors;
 pub(crate) mod falling;
 pub(crate) mod fire;
 pub(crate) mod furnace;
 pub(crate) mod growth;
+pub(crate) mod halves;
+pub(crate) mod kegs;
+pub(crate) mod kinds;
 pub(crate) mod rails;
+pub(crate) mod signs;
+pub(crate) mod states;
+pub(crate) mod workbench;

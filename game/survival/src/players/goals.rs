@@ -7,8 +7,8 @@ use super::mode::Mode;
 use crate::util::{FieldsExt, short_name};
 
 const FIELD: &str = "goal";
-/// Each is met by holding such an item, or one of such a group, or by such a deed.
-/// Its words have the key `goal-` and that name.
+/// Each goal is met by holding such an item, or one of such a group, or by a milestone of that name.
+/// Its text has the key `goal-` and that name.
 const GOALS: [&str; 20] = [
     "log",
     "wood",
@@ -32,7 +32,7 @@ const GOALS: [&str; 20] = [
     "dragon_wings",
 ];
 
-/// The places among them of those that are deeds.
+/// The indices of the goals that are milestones.
 const MILESTONES: [usize; 3] = [14, 17, 18];
 
 fn reached(player: &Player) -> usize {
@@ -49,8 +49,10 @@ pub(crate) fn note_milestone(world: &mut World, id: EntityId, milestone: &str) {
     }
 }
 
-pub(crate) fn advance(world: &mut World, id: EntityId) -> Option<()> {
-    let player = world.player(id).filter(|player| Mode::of(player) == Mode::Survival)?;
+pub(crate) fn advance(world: &mut World, id: EntityId) {
+    let Some(player) = world.player(id).filter(|player| Mode::of(player) == Mode::Survival) else {
+        return;
+    };
     let stacks = || player.inventory().lists().flat_map(|(_, slots)| slots).flatten();
     let holds = |goal: &&str| {
         player.fields.contains_key(*goal)
@@ -70,8 +72,9 @@ pub(crate) fn advance(world: &mut World, id: EntityId) -> Option<()> {
     // Nor is someone who has got to another dimension in their own way.
     let is_done = |it: &usize| *it >= reached(player) && player.fields.contains_key(GOALS[*it]);
     let far = || MILESTONES.into_iter().rfind(is_done);
-    let next = near.or_else(far)? + 1;
-    world.player_mut(id)?.fields.set(FIELD, next);
+    let Some(met) = near.or_else(far) else { return };
+    if let Some(player) = world.player_mut(id) {
+        player.fields.set(FIELD, met + 1);
+    }
     world.play_sound(Some(id), Sound::new("goal", SoundPlace::Local));
-    Some(())
 }

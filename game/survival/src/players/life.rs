@@ -1,4 +1,4 @@
-//! Hunger, healing, armour, death and coming back.
+//! Hunger, healing, wings, death and coming back.
 
 use glam::DVec3;
 use loam_items::{CRAFT_LIST, MAIN_LIST};
@@ -8,20 +8,21 @@ use loam_sim::{Ctx, Difficulty, Player, World};
 use loam_voxel::{Node, NodePos};
 
 use crate::{
-    items::drops,
-    nodes::beds,
-    util::{FieldsExt, SECOND, WorldExt, floor_of, short_name},
+    content::Behaviour,
+    items::{
+        armour::{self, ARMOUR_LIST},
+        drops,
+    },
+    nodes::{beds, kinds::NodeKinds},
+    util::{FieldsExt, SECOND, WorldExt, floor_of},
 };
 
-pub(crate) const ARMOUR_LIST: &str = "armour";
-/// The group that each slot of that list takes.
-pub(crate) const ARMOUR_PARTS: [&str; 4] = ["head", "chest", "legs", "feet"];
 /// The player's fields that hold their bed, where they last stood by it, and where they last died.
 pub(crate) const HOME: &str = "home";
 pub(crate) const BEDSIDE: &str = "bedside";
 pub(crate) const GRAVE: &str = "grave";
 const GRAVE_DIMENSION: &str = "grave_dimension";
-/// Set while it is wings that let them fly.
+/// The field that is set while it is wings that let them fly.
 const WINGED: &str = "winged";
 
 const FOOD_MAX: u32 = 20;
@@ -36,49 +37,41 @@ pub(crate) fn food(player: &Player) -> u32 {
     player.fields.number("food").unwrap_or(FOOD_MAX)
 }
 
-pub(crate) fn armour(world: &World, player: &Player) -> i32 {
-    let worn = player.inventory().list(ARMOUR_LIST).iter().flatten();
-    worn.map(|stack| world.registry.items.rating(stack.kind(), "armour")).sum::<i32>().clamp(0, 20)
-}
-
-pub(crate) fn wears(player: &Player, item: &str) -> bool {
-    player
-        .inventory()
-        .list(ARMOUR_LIST)
-        .iter()
-        .flatten()
-        .any(|stack| short_name(stack.kind()) == item)
-}
-
 /// Wings let their wearer fly, and each second in the air wears them.
-fn tick_wings(world: &mut World, id: EntityId) -> Option<()> {
-    let player =
-        world.player(id).filter(|it| world.is_turn_of(id) && !it.abilities.endless_items)?;
-    let has_wings = wears(player, "dragon_wings");
+fn tick_wings(world: &mut World, id: EntityId) {
+    let Some(player) = world.player(id).filter(|player| !player.abilities.endless_items) else {
+        return;
+    };
+    let has_wings = armour::wears(player, "dragon_wings");
     if !has_wings && !player.fields.contains_key(WINGED) {
-        return None;
+        return;
     }
-    let used = player
-        .inventory()
-        .stack(ARMOUR_LIST, 1)
-        .filter(|_| has_wings && player.body.stance.contains(Stance::FLYING));
+    let is_flying = has_wings && player.body.stance.contains(Stance::FLYING);
+    let used = player.inventory().stack(ARMOUR_LIST, 1).filter(|_| is_flying);
     let left = used.map(|wings| drops::worn(wings, &world.registry.items));
-    let player = world.player_mut(id)?;
+    let Some(player) = world.player_mut(id) else { return };
     player.body.mobility.may_fly = has_wings;
     if has_wings {
-        player.fields.set(WINGED, "yes")
+        player.fields.set(WINGED, "yes");
     } else {
-        _ = player.fields.remove(WINGED)
+        player.fields.remove(WINGED);
     }
-    left.map(|left| player.inventory_mut().list_mut(ARMOUR_LIST)[1] = left)
+    if let Some(left) = left {
+        player.inventory_mut().list_mut(ARMOUR_LIST)[1] = left;
+    }
 }
 
-pub(crate) fn live(ctx: &mut Ctx, id: EntityId) -> Option<()> {
+pub(crate) fn tick(ctx: &mut Ctx, id: EntityId) {
+    if ctx.world.is_turn_of(id) {
+        tick_wings(ctx.world, id);
+        tick_hunger(ctx, id);
+    }
+}
+
+fn tick_hunger(ctx: &mut Ctx, id: EntityId) {
     let world = &mut *ctx.world;
-    tick_wings(world, id);
-    let player = world
-        .player(id)
-        .filter(|it| world.is_turn_of(id) && it.is_alive() && !it.abilities.invulnerable)?;
+    let is_mortal = |player: &&Player| player.is_alive() && !player.abilities.invulnerable;
+    let Some(player) = world.player(id).filter(is_mortal) else { return };
     let difficulty = world.difficulty();
     let food = food(player);
     let health = player.vitals().health;
@@ -95,7 +88,7 @@ pub(crate) fn live(ctx: &mut Ctx, id: EntityId) -> Option<()> {
     let effort = player.fields.number("effort").unwrap_or(0)
         + exertion
         + u32::from(heals) * EFFORT_PER_HEALTH;
-    let fields = &mut world.player_mut(id)?.fields;
+    let Some(Player { fields, .. }) = world.player_mut(id) else { return };
     fields.set("effort", effort % EFFORT_PER_FOOD);
     let left = food.saturating_sub(effort / EFFORT_PER_FOOD);
     fields.set(
@@ -109,10 +102,9 @@ pub(crate) fn live(ctx: &mut Ctx, id: EntityId) -> Option<()> {
     } else if is_due && food == 0 && health > health_min {
         ctx.damage(id, 1, Text::key("death-starved"));
     }
-    Some(())
 }
 
-/// As soon as the food is raised, so that nobody chews in vain.
+/// Warns as soon as the food is raised, so that nobody chews in vain.
 pub(crate) fn warn_if_full(world: &mut World, id: EntityId) {
     if world.held_rating(id, "food") > 0 && world.player(id).is_some_and(|it| food(it) >= FOOD_MAX)
     {
@@ -120,36 +112,40 @@ pub(crate) fn warn_if_full(world: &mut World, id: EntityId) {
     }
 }
 
-pub(crate) fn eat(world: &mut World, id: EntityId) -> Option<()> {
+pub(crate) fn eat(world: &mut World, id: EntityId) {
     let gain = world.held_rating(id, "food").unsigned_abs();
-    let player = world.player_mut(id)?;
-    let (before, mouth) = (food(player), player.body.eye());
-    if before >= FOOD_MAX {
-        return None;
-    }
-    player.fields.set("food", (before + gain).min(FOOD_MAX));
+    let Some(player) = world.player_mut(id).filter(|player| food(player) < FOOD_MAX) else {
+        return;
+    };
+    let mouth = player.body.eye();
+    player.fields.set("food", (food(player) + gain).min(FOOD_MAX));
     drops::use_up_held(world, id);
     world.sound_at("eat", mouth);
-    Some(())
 }
 
-pub(crate) fn die(world: &mut World, id: EntityId) -> Option<()> {
+pub(crate) fn die(world: &mut World, id: EntityId) {
     let keeps = world.is_rule_on("keep_inventory");
     let dimension = world.dimension_id();
-    let player = world.player_mut(id).filter(|player| !keeps && !player.abilities.endless_items)?;
+    let Some(player) =
+        world.player_mut(id).filter(|player| !keeps && !player.abilities.endless_items)
+    else {
+        return;
+    };
     let place = player.body.position + DVec3::Y * 0.5;
     player.fields.set(GRAVE, NodePos::containing(place));
     player.fields.set(GRAVE_DIMENSION, dimension.0);
-    for list in [MAIN_LIST, ARMOUR_LIST, CRAFT_LIST] {
-        for index in 0..world.player(id)?.inventory().list(list).len() {
+    let carried = [MAIN_LIST, ARMOUR_LIST, CRAFT_LIST]
+        .map(|list| (list, player.inventory().list(list).to_vec()));
+    for (list, slots) in carried {
+        for (index, slot) in slots.into_iter().enumerate() {
             // What cannot be dropped stays with its owner.
-            let stack = world.player(id)?.inventory().stack(list, index).cloned();
-            if stack.is_some_and(|stack| world.drop_item(place, stack).is_ok()) {
-                world.player_mut(id)?.inventory_mut().take(list, index, u16::MAX);
+            if slot.is_some_and(|stack| world.drop_item(place, stack).is_ok())
+                && let Some(player) = world.player_mut(id)
+            {
+                player.inventory_mut().take(list, index, u16::MAX);
             }
         }
     }
-    Some(())
 }
 
 /// Where they last died, if that was in this dimension.
@@ -158,24 +154,27 @@ pub(crate) fn grave(world: &World, player: &Player) -> Option<NodePos> {
     player.fields.pos(GRAVE).filter(|_| dimension == u32::from(world.dimension_id().0))
 }
 
-pub(crate) fn respawn(world: &mut World, id: EntityId) -> Option<()> {
-    world.player_mut(id)?.fields.set("food", FOOD_MAX);
-    go_to_bed(world, id)
+pub(crate) fn respawn(nodes: &NodeKinds, world: &mut World, id: EntityId) {
+    if let Some(player) = world.player_mut(id) {
+        player.fields.set("food", FOOD_MAX);
+    }
+    go_to_bed(nodes, world, id);
 }
 
-/// `None` if they have none.
-pub(crate) fn go_to_bed(world: &mut World, id: EntityId) -> Option<()> {
-    let fields = &world.player(id)?.fields;
-    let (bed, last_bedside) = (fields.pos(HOME)?, fields.pos(BEDSIDE));
-    let feet = match world.name_at(bed) {
-        "bed" | "bed_head" => beds::bedside(world, bed),
+/// Takes the player to their bed, if they have one.
+pub(crate) fn go_to_bed(nodes: &NodeKinds, world: &mut World, id: EntityId) {
+    let Some(Player { fields, .. }) = world.player(id) else { return };
+    let Some(bed) = fields.pos(HOME) else { return };
+    let feet = if nodes.is(world, bed, Behaviour::Bed) {
+        beds::bedside(world, bed)
+    } else {
         // A bed in land that is not loaded is taken on trust.
-        _ => last_bedside.filter(|_| world.node(bed) == Node::IGNORE),
+        fields.pos(BEDSIDE).filter(|_| world.node(bed) == Node::IGNORE)
     };
-    let Some(feet) = feet else {
-        world.player_mut(id)?.fields.remove(HOME);
+    if let Some(feet) = feet {
+        world.teleport(id, floor_of(feet), None);
+    } else if let Some(player) = world.player_mut(id) {
+        player.fields.remove(HOME);
         world.hint(id, Text::key("bed-gone"));
-        return None;
-    };
-    world.teleport(id, floor_of(feet), None)
+    }
 }

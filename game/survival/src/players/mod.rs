@@ -1,5 +1,6 @@
-//! A player's mode, hunger, death and goals.
+//! A player's mode, hunger, sleep, death and goals.
 
 pub(crate) mod goals;
 pub(crate) mod life;
 pub(crate) mod mode;
+pub(crate) mod sleep;

@@ -1,12 +1,11 @@
 //! The ways to play. Each player has their own, and starts in the room's.
 
-use loam_items::{MAIN_LIST, Stack};
-use loam_protocol::{Abilities, EntityId};
+use loam_items::{Accepts, Grid, MAIN_LIST, Stack};
+use loam_protocol::{Abilities, EntityId, Form, Widget};
 use loam_sim::{Player, Role, World};
 
-use super::life::{ARMOUR_LIST, ARMOUR_PARTS};
 use crate::{
-    game::Rules,
+    items::armour::{ARMOUR_LIST, ARMOUR_PARTS},
     util::{FieldsExt, forms, full_name},
 };
 
@@ -52,32 +51,51 @@ impl Mode {
         };
         player.body.mobility.may_fly = is_creative;
         player.body.mobility.is_ghost = only_watches;
-        world.set_inventory_form(id, forms::inventory(self));
+        world.set_inventory_form(id, inventory_form(self));
     }
 }
 
-impl Rules {
-    /// A player takes the room's mode on a first visit, and whenever the room's has changed since.
-    pub(crate) fn welcome(&self, world: &mut World, id: EntityId, is_new: bool) {
-        const ROOM_FIELD: &str = "room_mode";
-        let Some(player) = world.player_mut(id) else { return };
-        let mode = if player.role() == Role::Observer { Mode::Spectator } else { self.mode };
-        let room_mode = Mode::NAMES[mode as usize];
-        player.inventory_mut().ensure_list(ARMOUR_LIST, ARMOUR_PARTS.len());
-        if is_new && mode == Mode::Creative {
-            for (slot, name) in
-                player.inventory_mut().list_mut(MAIN_LIST).iter_mut().zip(CREATIVE_HOTBAR)
-            {
-                *slot = Some(Stack::new(full_name(name), 1));
-            }
+/// A player takes the room's mode on a first visit, and whenever the room's has changed since.
+pub(crate) fn welcome(world: &mut World, id: EntityId, is_new: bool, room: Mode) {
+    const ROOM_FIELD: &str = "room_mode";
+    let Some(player) = world.player_mut(id) else { return };
+    let mode = if player.role() == Role::Observer { Mode::Spectator } else { room };
+    let room_mode = Mode::NAMES[mode as usize];
+    player.inventory_mut().ensure_list(ARMOUR_LIST, ARMOUR_PARTS.len());
+    if is_new && mode == Mode::Creative {
+        for (slot, name) in
+            player.inventory_mut().list_mut(MAIN_LIST).iter_mut().zip(CREATIVE_HOTBAR)
+        {
+            *slot = Some(Stack::new(full_name(name), 1));
         }
-        if player.fields.text(ROOM_FIELD) == Some(room_mode) {
-            let form = forms::inventory(Mode::of(player));
-            world.set_inventory_form(id, form);
-        } else {
-            player.fields.set(ROOM_FIELD, room_mode);
-            mode.grant(world, id);
-        }
-        self.redraw_hud(world, id);
     }
+    if player.fields.text(ROOM_FIELD) == Some(room_mode) {
+        let form = inventory_form(Mode::of(player));
+        world.set_inventory_form(id, form);
+    } else {
+        player.fields.set(ROOM_FIELD, room_mode);
+        mode.grant(world, id);
+    }
+}
+
+fn inventory_form(mode: Mode) -> Form {
+    if mode == Mode::Creative {
+        return forms::new(
+            "inventory",
+            forms::row([Widget::Palette, Widget::Gap, forms::own_rows()]),
+        );
+    }
+    let worn = |index: usize, ghost| {
+        let accepts = Accepts::Group(ARMOUR_PARTS[index].to_owned());
+        let grid = Grid { list: ARMOUR_LIST.to_owned(), accepts, ..Grid::main(index..index + 1) };
+        Widget::Slots { grid, columns: 1, ghost: Some(full_name(ghost)) }
+    };
+    let armour = forms::column([
+        forms::row([worn(0, "iron_helmet"), worn(1, "iron_chestplate")]),
+        forms::row([worn(2, "iron_leggings"), worn(3, "iron_boots")]),
+    ]);
+    forms::over_own_rows(
+        "inventory",
+        forms::row([armour, Widget::Gap, Widget::Crafting { edge: 2 }]),
+    )
 }

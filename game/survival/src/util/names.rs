@@ -1,5 +1,6 @@
 //! The names of bundled content, with and without their prefix.
 
+/// `stone` for `loam:stone`. Any other prefix stays.
 pub(crate) fn short_name(name: &str) -> &str {
     name.strip_prefix("loam:").unwrap_or(name)
 }

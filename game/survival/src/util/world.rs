@@ -1,4 +1,4 @@
-//! Short ways for rules to ask about the world, and to keep numbers in it.
+//! Short ways for rules to ask about the world, and to show effects in it.
 
 use glam::DVec3;
 use loam_protocol::{
@@ -13,11 +13,12 @@ use super::{
 };
 
 pub(crate) const SECOND: u64 = TICKS_PER_SECOND as u64;
-/// In the world's storage: how much of the calendar has been skipped in bed.
+/// The key in the world's storage for how much of the calendar has been skipped in bed.
 pub(crate) const TICKS_SLEPT: &str = "ticks_slept";
 
 pub(crate) trait WorldExt {
-    /// Without `loam:`. For an imported node, that of its stand-in.
+    /// The node's name without `loam:`, or its stand-in's. This is for materials such as dirt or
+    /// obsidian: what a node does is in `NodeKinds`.
     fn name_at(&self, pos: NodePos) -> &str;
     fn name_of(&self, node: Node) -> &str;
     /// The node's value in a group; 0 if it is not in it.
@@ -25,11 +26,11 @@ pub(crate) trait WorldExt {
     fn is_in(&self, pos: NodePos, group: &str) -> bool {
         self.rating_at(pos, group) > 0
     }
-    /// From a name without `loam:`.
+    /// Takes a name without `loam:`.
     fn node_named(&self, name: &str) -> Option<Node>;
     fn held_name(&self, player: EntityId) -> &str;
     fn held_rating(&self, player: EntityId, group: &str) -> i32;
-    /// Holds for each player once a second, and for few of them at a time.
+    /// True for each player once a second, and for few players in any one tick.
     fn is_turn_of(&self, player: EntityId) -> bool;
     /// Whole days since the world was made.
     fn today(&self) -> u32;

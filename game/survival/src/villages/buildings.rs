@@ -10,7 +10,7 @@ pub(super) const BELL: IVec3 = IVec3::new(0, 2, 0);
 #[derive(Clone, Copy)]
 pub(super) enum Building {
     Home(&'static Profession),
-    /// Of that crop.
+    /// A field of that crop.
     Field(&'static str),
     Stall,
     Tower,

@@ -39,7 +39,7 @@ impl Village {
             .flat_map(|&(at, faces_x)| quarters.map(|it| (it * IVec2::from(at), faces_x)));
         let mut lots =
             Vec::from_iter(lots.filter_map(|(at, faces_x)| lot(&clearing, sea_level, at, faces_x)));
-        // Every calling comes before any comes twice, so that a small village is still of use.
+        // Every profession comes before any comes twice, so that a small village is still of use.
         let home = |nth: u64| {
             Building::Home(
                 &PROFESSIONS[((chance % 1024 + nth) % PROFESSIONS.len() as u64) as usize],
@@ -108,30 +108,30 @@ impl Village {
         }
     }
 
-    /// Over water it is a boardwalk.
+    /// Where a road lies. Over water it is a boardwalk.
     fn surface(&self, offset: IVec2) -> Option<NodePos> {
         let column = self.clearing.middle.0.xz() + offset;
         Some(NodePos::new(column.x, self.clearing.ground(offset)?.max(self.sea_level), column.y))
     }
 
-    fn pave(&self, site: &mut Site, style: &Style, offset: IVec2) -> Option<()> {
-        let pos = self.surface(offset)?;
+    fn pave(&self, site: &mut Site, style: &Style, offset: IVec2) {
+        let Some(pos) = self.surface(offset) else { return };
         let is_worn = (offset.x * 7 + offset.y * 13 + offset.x * offset.y).rem_euclid(5) == 0;
-        let name = match self.clearing.ground(offset)? < self.sea_level {
+        let name = match self.clearing.ground(offset).is_some_and(|y| y < self.sea_level) {
             true => style.boards,
             false => style.road[usize::from(is_worn)],
         };
         site.set(pos, name, 0);
-        (1..4).for_each(|up| site.set(pos.offset(0, up, 0), "air", 0));
-        Some(())
+        for up in 1..4 {
+            site.set(pos.offset(0, up, 0), "air", 0);
+        }
     }
 
-    fn light_road(&self, site: &mut Site, offset: IVec2) -> Option<()> {
-        let foot = self.surface(offset)?;
+    fn light_road(&self, site: &mut Site, offset: IVec2) {
+        let Some(foot) = self.surface(offset) else { return };
         for (up, name) in (0..).zip([site.footing, "fence", "fence", "lamp"]) {
             site.set(foot.offset(0, up, 0), name, 0);
         }
-        Some(())
     }
 }
 

@@ -5,24 +5,28 @@ use loam_protocol::{EntityId, Sound, SoundPlace, Text};
 use loam_sim::{Audience, Difficulty, Entity, Player, TICKS_PER_DAY, World};
 use loam_voxel::{NodePos, Region};
 
-use super::{REACH_NODES, sound_far, trade::HERO};
+use super::trade::HERO;
 use crate::{
-    creatures::{self, raiders, villagers},
-    dimensions::OVERWORLD,
-    game::Rules,
-    items::drops,
+    creatures::{
+        raiders::{self, RAID_KEY},
+        spawning,
+        species::Bestiary,
+        villagers,
+    },
+    items::drops::{self, DropTables},
     players::{goals, mode::Mode},
-    util::{FieldsExt, SECOND, WorldExt, floor_of},
+    util::{FieldsExt, OVERWORLD, SECOND, WorldExt, floor_of, full_name},
 };
 
-const KEY: &str = "raid:";
+/// The raiders and defenders of a village are sought so far from its bell.
+const REACH_NODES: f64 = 64.0;
 const RAIDS_MAX: usize = 8;
-/// By difficulty.
+/// The waves of a raid, by difficulty.
 const WAVES: [u64; 4] = [0, 3, 5, 7];
 const PAUSE_TICKS: u64 = 300;
 /// The raiders give up after so long.
 const RAID_TICKS_MAX: u64 = 48_000;
-/// Those who have not got in after so long come again by another way.
+/// Raiders who have not got in after so long come again by another way.
 const REGROUP_TICKS: u64 = 40 * SECOND;
 const GATHERING_NODES: f32 = 29.0;
 /// A player so near a villager is in the village.
@@ -51,8 +55,8 @@ impl Raid {
     fn all(world: &World) -> impl Iterator<Item = Self> {
         let keys = world
             .storage
-            .range(KEY.to_owned()..)
-            .map_while(|(key, _)| Some((key, key.strip_prefix(KEY)?)));
+            .range(RAID_KEY.to_owned()..)
+            .map_while(|(key, _)| Some((key, key.strip_prefix(RAID_KEY)?)));
         keys.filter_map(|(key, bell)| {
             let numbers = world.storage.text(key)?.split(' ').map(|it| it.parse().ok());
             let [began, waves, wave, since, strength] =
@@ -61,11 +65,12 @@ impl Raid {
         })
     }
 
-    fn keep(self, world: &mut World) {
+    fn save(self, world: &mut World) {
         let Self { bell, began, waves, wave, since, strength } = self;
-        world
-            .storage
-            .set(&format!("{KEY}{bell}"), format!("{began} {waves} {wave} {since} {strength}"));
+        world.storage.set(
+            &format!("{RAID_KEY}{bell}"),
+            format!("{began} {waves} {wave} {since} {strength}"),
+        );
     }
 
     fn raiders(self, world: &World) -> impl Iterator<Item = (EntityId, &Entity)> {
@@ -79,7 +84,7 @@ impl Raid {
     }
 
     fn end(self, world: &mut World, news: &str, sound: &str) {
-        world.storage.remove(&format!("{KEY}{}", self.bell));
+        world.storage.remove(&format!("{RAID_KEY}{}", self.bell));
         for id in self.defenders(world) {
             world.tell(Audience::Player(id), Text::key(news));
             world.play_sound(Some(id), Sound::new(sound, SoundPlace::Local));
@@ -96,7 +101,7 @@ impl Raid {
                 world.node(it) != loam_voxel::Node::AIR && !world.terrain().def_at(it).replaceable
             });
             let feet =
-                top.map(|it| it.offset(0, 1, 0)).filter(|&it| creatures::can_stand(world, it));
+                top.map(|it| it.offset(0, 1, 0)).filter(|&it| spawning::can_stand(world, it));
             if let Some(feet) = feet.filter(|it| {
                 !world.is_in(it.offset(0, -1, 0), "leaves")
                     && world.players_near(it.centre(), 10.0).next().is_none()
@@ -107,7 +112,7 @@ impl Raid {
         floor_of(self.bell.offset(3, -1, 0))
     }
 
-    fn send_wave(mut self, world: &mut World) {
+    fn send_wave(mut self, bestiary: &Bestiary, world: &mut World) {
         self.wave += 1;
         let place = self.way_in(world);
         let more = (self.defenders(world).len() as u64).clamp(1, 5) - 1;
@@ -118,10 +123,13 @@ impl Raid {
             ("brute", brutes),
         ];
         for (kind, count) in band {
-            (0..count).for_each(|_| _ = raiders::spawn(world, kind, place, self.bell));
+            let Some(species) = bestiary.get(&full_name(kind)) else { continue };
+            for _ in 0..count {
+                raiders::spawn(world, species, place, self.bell);
+            }
         }
-        let strength = self.raiders(world).map(|(_, it)| creatures::health(it)).sum();
-        Self { since: world.game_time(), strength, ..self }.keep(world);
+        let strength = self.raiders(world).map(|(_, it)| raiders::health(it)).sum();
+        Self { since: world.game_time(), strength, ..self }.save(world);
         sound_far(world, "war_horn", NodePos::containing(place));
     }
 
@@ -140,10 +148,6 @@ impl Raid {
     }
 }
 
-pub(crate) fn is_on(world: &World, bell: NodePos) -> bool {
-    Raid::all(world).any(|raid| raid.bell == bell)
-}
-
 /// The words and the share of the bar, and where the last raiders are.
 pub(crate) fn shown(world: &World, player: &Player) -> Option<(Text, f32, Vec<DVec3>)> {
     let is_near = |it: &Raid| it.bell.centre().distance(player.body.position) <= REACH_NODES;
@@ -156,7 +160,7 @@ pub(crate) fn shown(world: &World, player: &Player) -> Option<(Text, f32, Vec<DV
     let mut places =
         Vec::from_iter(raid.raiders(world).map(|(_, it)| it.body.position + DVec3::Y * 2.0));
     let words = words("raid-wave", raid.wave).with_count("count", places.len());
-    let left: u64 = raid.raiders(world).map(|(_, it)| creatures::health(it)).sum();
+    let left: u64 = raid.raiders(world).map(|(_, it)| raiders::health(it)).sum();
     places.truncate(if places.len() <= STRAGGLERS { STRAGGLERS } else { 0 });
     Some((words, left as f32 / raid.strength as f32, places))
 }
@@ -169,96 +173,103 @@ fn bell_near(world: &World, place: DVec3) -> Option<NodePos> {
 fn begin(world: &mut World, place: DVec3) -> Result<(), &'static str> {
     let bell = bell_near(world, place).ok_or("raid-no-village")?;
     let (waves, now) = (WAVES[world.difficulty() as usize], world.game_time());
-    if is_on(world, bell) {
+    if raiders::is_raided(world, bell) {
         return Err("raid-under-way");
     } else if waves == 0 || Raid::all(world).count() >= RAIDS_MAX {
         return Err("raid-no-answer");
     }
     let raid = Raid { bell, began: now, waves, wave: 0, since: now, strength: 0 };
-    raid.keep(world);
+    raid.save(world);
     sound_far(world, "bell", bell);
-    raid.defenders(world)
-        .into_iter()
-        .for_each(|id| world.tell(Audience::Player(id), Text::key("raid-begun")));
+    for id in raid.defenders(world) {
+        world.tell(Audience::Player(id), Text::key("raid-begun"));
+    }
     Ok(())
 }
 
 /// The horn breaks if it is answered.
-pub(crate) fn blow_horn(world: &mut World, id: EntityId) -> Option<()> {
-    let place = world.position_of(id)?;
+pub(crate) fn blow_horn(world: &mut World, id: EntityId) {
+    let Some(place) = world.position_of(id) else { return };
     world.sound_at("war_horn", place);
     // Nobody brings raiders down on land that another has claimed.
     if bell_near(world, place).is_some_and(|bell| !world.admits(id, bell)) {
-        return None;
+        return;
     }
     match begin(world, place) {
         Ok(()) => drops::use_up_held(world, id),
         Err(why) => world.hint(id, Text::key(why)),
     }
-    Some(())
 }
 
-impl Rules {
-    pub(crate) fn tick_raids(&self, world: &mut World) {
-        let may_come = |world: &World| {
-            ["raids", "spawn_creatures", "daylight_cycle"].iter().all(|it| world.is_rule_on(it))
-                && world.today() >= GRACE_DAYS
-        };
-        if world.day_time() == DUSK && may_come(world) && world.one_in(DUSKS) {
-            let survivors =
-                world.players().filter(|(_, it)| it.is_present() && Mode::of(it) == Mode::Survival);
-            for place in Vec::from_iter(survivors.map(|(_, it)| it.body.position)) {
-                _ = begin(world, place);
-            }
-        }
-        if world.game_time().is_multiple_of(SECOND / 2) {
-            for raid in Vec::from_iter(Raid::all(world)) {
-                self.tick_raid(world, raid);
-            }
+pub(crate) fn tick(bestiary: &Bestiary, tables: &DropTables, world: &mut World) {
+    let may_come = |world: &World| {
+        ["raids", "spawn_creatures", "daylight_cycle"].iter().all(|it| world.is_rule_on(it))
+            && world.today() >= GRACE_DAYS
+    };
+    if world.day_time() == DUSK && may_come(world) && world.one_in(DUSKS) {
+        let survivors =
+            world.players().filter(|(_, it)| it.is_present() && Mode::of(it) == Mode::Survival);
+        for place in Vec::from_iter(survivors.map(|(_, it)| it.body.position)) {
+            _ = begin(world, place);
         }
     }
-
-    /// It waits while nobody is there.
-    fn tick_raid(&self, world: &mut World, raid: Raid) {
-        let now = world.game_time();
-        if now.saturating_sub(raid.began) > RAID_TICKS_MAX
-            || world.difficulty() == Difficulty::Peaceful
-        {
-            return raid.end(world, "raid-over", "bell");
-        }
-        if raid.defenders(world).is_empty() {
-            return;
-        }
-        let reach = IVec3::new(40, 16, 40);
-        let area = Region::between(NodePos(raid.bell.0 - reach), NodePos(raid.bell.0 + reach));
-        world.keep_active(area, 5 * SECOND as u32);
-        if !world.is_all_active(area) {
-            return;
-        }
-        let passed = now.saturating_sub(raid.since);
-        if villagers::of_village(world, raid.bell).next().is_none() {
-            raid.end(world, "raid-lost", "war_horn");
-        } else if raid.strength == 0 {
-            if passed >= PAUSE_TICKS {
-                raid.send_wave(world);
-            }
-        } else if raid.raiders(world).next().is_some() {
-            if passed > 0 && passed.is_multiple_of(REGROUP_TICKS) {
-                raid.regroup(world);
-            }
-        } else if raid.wave < raid.waves {
-            Raid { since: now, strength: 0, ..raid }.keep(world);
-        } else {
-            raid.end(world, "raid-won", "victory");
-            raid.defenders(world).into_iter().for_each(|id| self.reward(world, id));
+    if world.game_time().is_multiple_of(SECOND / 2) {
+        for raid in Vec::from_iter(Raid::all(world)) {
+            tick_raid(bestiary, tables, world, raid);
         }
     }
+}
 
-    fn reward(&self, world: &mut World, id: EntityId) {
-        goals::note_milestone(world, id, HERO);
-        self.roll(world, "loot:raid")
-            .into_iter()
-            .flatten()
-            .for_each(|it| drops::hand_to(world, id, it));
+/// A raid waits while nobody is there.
+fn tick_raid(bestiary: &Bestiary, tables: &DropTables, world: &mut World, raid: Raid) {
+    let now = world.game_time();
+    if now.saturating_sub(raid.began) > RAID_TICKS_MAX || world.difficulty() == Difficulty::Peaceful
+    {
+        return raid.end(world, "raid-over", "bell");
+    }
+    if raid.defenders(world).is_empty() {
+        return;
+    }
+    let reach = IVec3::new(40, 16, 40);
+    let area = Region::between(NodePos(raid.bell.0 - reach), NodePos(raid.bell.0 + reach));
+    world.keep_active(area, 5 * SECOND as u32);
+    if !world.is_all_active(area) {
+        return;
+    }
+    let passed = now.saturating_sub(raid.since);
+    if villagers::of_village(world, raid.bell).next().is_none() {
+        raid.end(world, "raid-lost", "war_horn");
+    } else if raid.strength == 0 {
+        if passed >= PAUSE_TICKS {
+            raid.send_wave(bestiary, world);
+        }
+    } else if raid.raiders(world).next().is_some() {
+        if passed > 0 && passed.is_multiple_of(REGROUP_TICKS) {
+            raid.regroup(world);
+        }
+    } else if raid.wave < raid.waves {
+        Raid { since: now, strength: 0, ..raid }.save(world);
+    } else {
+        raid.end(world, "raid-won", "victory");
+        for id in raid.defenders(world) {
+            reward(tables, world, id);
+        }
+    }
+}
+
+fn reward(tables: &DropTables, world: &mut World, id: EntityId) {
+    goals::note_milestone(world, id, HERO);
+    for stack in tables.roll(world, "loot:raid").unwrap_or_default() {
+        drops::hand_to(world, id, stack);
+    }
+}
+
+/// Plays a sound that is heard all over a village.
+pub(super) fn sound_far(world: &mut World, name: &str, from: NodePos) {
+    let listeners = world.players_near(from.centre(), REACH_NODES * 1.5);
+    let listeners = listeners.map(|(id, it)| (id, it.body.position.distance(from.centre()) as f32));
+    for (id, distance) in Vec::from_iter(listeners) {
+        let gain = (1.0 - distance / 90.0).clamp(0.2, 1.0);
+        world.play_sound(Some(id), Sound { gain, ..Sound::new(name, SoundPlace::Local) });
     }
 }

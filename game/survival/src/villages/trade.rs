@@ -1,29 +1,32 @@
 //! What villagers buy and sell, for coins.
 
 use loam_items::{MAIN_LIST, Stack};
-use loam_protocol::{EntityId, Text};
+use loam_protocol::{EntityId, Form, Text, Widget};
 use loam_sim::{Entity, Player, World};
 
 use crate::{
-    game::Rules,
+    creatures::villagers::PROFESSION,
     items::drops,
-    util::{FieldsExt, WorldExt, forms, full_name},
+    util::{
+        FieldsExt, PerPlayer, WorldExt,
+        forms::{self, over_own_rows},
+        full_name,
+    },
 };
 
 const COIN: &str = "coin";
-/// Of each offer, by one villager.
+/// How often one villager makes each of its offers.
 const DEALS_A_DAY: u32 = 6;
 const TRADE_NODES: f64 = 6.0;
-/// The deed of having beaten off a raid.
+/// The milestone of having beaten off a raid.
 pub(super) const HERO: &str = "hero";
-// A villager's fields. Each offer's number is one too.
-pub(crate) const PROFESSION: &str = "calling";
+/// A villager's field for the day of its last deal. The count of each offer's deals is under its number.
 const DAY: &str = "trade_day";
 
 pub(crate) struct Profession {
     pub(crate) name: &'static str,
     pub(super) workplace: &'static str,
-    /// For one coin.
+    /// Items that it buys, and how many for one coin.
     buys: [(&'static str, u16); 2],
     /// An item, how many, and for how many coins.
     sells: [(&'static str, u16, u16); 3],
@@ -62,9 +65,9 @@ pub(super) const PROFESSIONS: [Profession; 5] = [
     },
 ];
 
-pub(crate) struct Offer {
-    pub(crate) price: Stack,
-    pub(crate) goods: Stack,
+struct Offer {
+    price: Stack,
+    goods: Stack,
     is_left: bool,
 }
 
@@ -78,9 +81,9 @@ fn profession_of(villager: &Entity) -> Option<&'static Profession> {
 }
 
 /// A hero pays a third less.
-fn offers(world: &World, villager: &Entity, player: &Player) -> Option<Vec<Offer>> {
-    let (profession, stack) =
-        (profession_of(villager)?, |name, count| Stack::new(full_name(name), count));
+fn offers(world: &World, villager: &Entity, player: &Player) -> Vec<Offer> {
+    let Some(profession) = profession_of(villager) else { return Vec::new() };
+    let stack = |name, count| Stack::new(full_name(name), count);
     let eased = |coins: u16| coins - if player.fields.contains_key(HERO) { coins / 3 } else { 0 };
     let bought = profession.buys.map(|(name, count)| (stack(name, count), stack(COIN, 1)));
     let sold = profession
@@ -91,17 +94,17 @@ fn offers(world: &World, villager: &Entity, player: &Player) -> Option<Vec<Offer
         goods,
         is_left: deals(world, villager, nth) < DEALS_A_DAY,
     };
-    Some(bought.into_iter().chain(sold).enumerate().map(offer).collect())
+    bought.into_iter().chain(sold).enumerate().map(offer).collect()
 }
 
-/// Takes all of it, or nothing.
-fn charge(player: &mut Player, price: &Stack) -> Option<()> {
+/// Takes the whole price, or nothing. Returns whether the player could pay.
+fn charge(player: &mut Player, price: &Stack) -> bool {
     let slots = player.inventory().list(MAIN_LIST).iter().enumerate();
     let fitting = slots
         .filter_map(|(at, it)| Some((at, it.as_ref().filter(|it| it.kind() == price.name)?.count)));
     let fitting = Vec::from_iter(fitting);
     if fitting.iter().map(|&(_, count)| u32::from(count)).sum::<u32>() < u32::from(price.count) {
-        return None;
+        return false;
     }
     let mut left = price.count;
     for (at, count) in fitting {
@@ -110,61 +113,100 @@ fn charge(player: &mut Player, price: &Stack) -> Option<()> {
             left -= left.min(count);
         }
     }
-    Some(())
+    true
 }
 
-impl Rules {
-    /// `None` if that is no villager.
+#[derive(Default)]
+pub(crate) struct Trade {
+    /// The villager whose offers each player was last shown.
+    traders: PerPlayer<Option<EntityId>>,
+}
+
+impl Trade {
+    /// Does nothing if `trader` has no profession.
     pub(crate) fn show_offers(
         &self,
         world: &mut World,
         id: EntityId,
         trader: EntityId,
         note: Option<Text>,
-    ) -> Option<()> {
-        let villager = world.entities().get(trader)?;
-        let title = Text::key(format!("calling-{}", profession_of(villager)?.name));
-        let form = forms::trade(title, offers(world, villager, world.player(id)?)?, note);
-        self.visit(id, |visit| visit.trader = Some(trader));
+    ) {
+        let (Some(villager), Some(player)) = (world.entities().get(trader), world.player(id))
+        else {
+            return;
+        };
+        let Some(profession) = profession_of(villager) else { return };
+        let title = Text::key(format!("calling-{}", profession.name));
+        let form = form(title, offers(world, villager, player), note);
+        self.traders.with(id, |shown| *shown = Some(trader));
         world.show_form(id, form, None);
-        Some(())
     }
 
     /// `button` is the number of an offer.
-    pub(crate) fn strike_deal(&self, world: &mut World, id: EntityId, button: &str) -> Option<()> {
-        let trader = self.visit(id, |visit| visit.trader)?;
-        let player = world.player(id)?;
-        let is_near = |it: &&Entity| it.body.position.distance(player.body.position) <= TRADE_NODES;
+    pub(crate) fn deal(&self, world: &mut World, id: EntityId, button: &str) {
+        let (Some(trader), Some(player)) =
+            (self.traders.with(id, |shown| *shown), world.player(id))
+        else {
+            return;
+        };
+        let is_near = |villager: &&Entity| {
+            villager.body.position.distance(player.body.position) <= TRADE_NODES
+        };
         let Some(villager) = world.entities().get(trader).filter(is_near) else {
             world.close_form(id);
-            return None;
+            return;
         };
-        let nth: usize = button.parse().ok()?;
-        let offer = offers(world, villager, player)?.into_iter().nth(nth)?;
+        let Ok(nth) = button.parse::<usize>() else { return };
+        let Some(offer) = offers(world, villager, player).into_iter().nth(nth) else { return };
         let (place, day) = (villager.body.position, world.today());
-        let counts = [0, 1, 2, 3, 4].map(|it| deals(world, villager, it) + u32::from(it == nth));
-        if !offer.is_left {
+        let counts =
+            [0, 1, 2, 3, 4].map(|other| deals(world, villager, other) + u32::from(other == nth));
+        let note = if !offer.is_left {
             world.sound_at("villager_no", place);
-            return self.show_offers(world, id, trader, Some(Text::key("trade-gone")));
-        }
-        if charge(world.player_mut(id)?, &offer.price).is_none() {
+            Text::key("trade-gone")
+        } else if !world.player_mut(id).is_some_and(|player| charge(player, &offer.price)) {
             world.sound_at("villager_no", place);
-            let note = Text::key("trade-short").with_count("count", offer.price.count);
-            return self.show_offers(
-                world,
-                id,
-                trader,
-                Some(note.with_item("item", &offer.price.name)),
-            );
-        }
-        world.entities_mut().update(trader, |villager| {
-            villager.fields.set(DAY, day);
-            (0..)
-                .zip(counts)
-                .for_each(|(nth, count)| villager.fields.set(&format!("{nth}"), count));
-        });
-        drops::hand_to(world, id, offer.goods);
-        world.sound_at("coins", place);
-        self.show_offers(world, id, trader, Some(Text::key("trade-done")))
+            Text::key("trade-short")
+                .with_count("count", offer.price.count)
+                .with_item("item", &offer.price.name)
+        } else {
+            world.entities_mut().update(trader, |villager| {
+                villager.fields.set(DAY, day);
+                for (nth, count) in counts.into_iter().enumerate() {
+                    villager.fields.set(&nth.to_string(), count);
+                }
+            });
+            drops::hand_to(world, id, offer.goods);
+            world.sound_at("coins", place);
+            Text::key("trade-done")
+        };
+        self.show_offers(world, id, trader, Some(note));
     }
+
+    pub(crate) fn forget(&self, id: EntityId) {
+        self.traders.forget(id);
+    }
+}
+
+/// Each offer's button is named by its number.
+fn form(title: Text, offers: Vec<Offer>, note: Option<Text>) -> Form {
+    let (mut sales, mut purchases) = (Vec::new(), Vec::new());
+    for (nth, Offer { price, goods, .. }) in offers.into_iter().enumerate() {
+        let (side, key) = match goods.name == full_name("coin") {
+            true => (&mut sales, "trade-sell"),
+            false => (&mut purchases, "trade-buy"),
+        };
+        let action = Widget::Button { name: nth.to_string(), label: Text::key(key) };
+        let arrow = Widget::Image { texture: "progress_arrow.png".to_owned(), slots: [1.0; 2] };
+        side.push(forms::row([
+            Widget::Goods(price),
+            arrow,
+            Widget::Goods(goods),
+            Widget::Gap,
+            action,
+        ]));
+    }
+    let note = Widget::Label(note.unwrap_or(Text::key("trade-welcome")));
+    let sides = forms::row([forms::column(sales), Widget::Gap, forms::column(purchases)]);
+    Form { title, ..over_own_rows("trade", forms::column([sides, note])) }
 }

@@ -17,6 +17,8 @@ mod land;
 mod living;
 mod machines;
 mod nature;
+mod pack_creatures;
+mod pack_nodes;
 mod packs;
 mod pistons;
 mod playthrough;

@@ -1,6 +1,6 @@
-//! Packs add to the bundled content and change it, and their faults say where they are.
+//! Packs add to the bundled content and change it, and their errors say where they are.
 
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
 use loam_items::{ItemLook, ItemRegistry, Stack};
 use loam_protocol::{Text, Translator};
@@ -9,7 +9,7 @@ use loam_survival::content::Catalog;
 use crate::content::CATALOG;
 
 /// An error is given from the pack's name on, with forward slashes.
-fn load(files: &[(&str, &[u8])]) -> Result<Catalog, String> {
+pub(crate) fn load(files: &[(&str, &[u8])]) -> Result<Catalog, String> {
     let packs = tempfile::tempdir().expect("a temporary folder");
     for (name, bytes) in files {
         let path = packs.path().join(name);
@@ -25,14 +25,19 @@ fn example() -> Vec<(&'static str, &'static [u8])> {
     let blocks = include_str!("../../../../docs/packs.md").split("```").skip(1).step_by(2);
     let files = blocks.filter_map(|block| block.split_once("# packs/")?.1.split_once('\n'));
     let picture = &*CATALOG.media["diamond.png"];
-    let pictures = ["gems/textures/ruby.png", "gems/textures/ruby_ore.png"].map(|it| (it, picture));
+    let pictures =
+        ["gems/textures/ruby.png", "gems/textures/ruby_ore.png", "gems/textures/ruby_crab.png"]
+            .map(|it| (it, picture));
     files.map(|(name, text)| (name.trim(), text.as_bytes())).chain(pictures).collect()
 }
 
 #[test]
 fn the_example_of_the_manual_adds_a_gem() {
     let catalog = load(&example()).unwrap();
-    let ore = catalog.nodes.last().unwrap();
+    let node = |name: &str| catalog.nodes.iter().find(|def| def.name == name).unwrap();
+    let ore = node("gems:ruby_ore");
+    assert_eq!(node("gems:ruby_door_top").tiles, node("gems:ruby_door").tiles);
+    assert_eq!(catalog.creatures.last().unwrap().name, "gems:ruby_crab");
     assert_eq!((&*ore.name, &*ore.tiles[0].texture), ("gems:ruby_ore", "ruby_ore.png"));
     assert_eq!((ore.groups["cracky"], ore.groups["needs_tier"]), (2, 3));
     assert_eq!(catalog.drops["gems:ruby_ore"][0].item, "gems:ruby");
@@ -106,7 +111,7 @@ fn a_missing_folder_is_no_packs() {
 }
 
 #[test]
-fn faults_name_their_file_and_line() {
+fn errors_name_their_file_and_line() {
     let ore = "[[ores]]\nnode = 'loam:dirt'\nper_block = 1\nradius = [1, 2]\n";
     let room = "[[structures]]\nname = 'a'\nchance = 1\nlegend = {}\n";
     for (kind, text, line, words) in [
@@ -137,6 +142,17 @@ fn faults_name_their_file_and_line() {
         ("land", &format!("{ore}{}", ore.replace("1, 2", "1, 99")), 5, "radius"),
         ("land", &format!("\n{room}layers = ['.. .']"), 6, "2 rows of 2"),
         ("land", &format!("{room}layers = ['.']\nbiomes = ['moon']"), 6, "\"moon\""),
+        ("nodes", "[dirt]\nbehaviour = 'dance'", 2, "unknown variant `dance`"),
+        ("nodes", "[chest]\nloot = 'moon'", 2, "no list of drops is called `loot:moon`"),
+        ("creatures", "\n[yeti]\nbehaviour = 'melee'", 2, "no model is called `loam:yeti`"),
+        ("creatures", "[yeti]\nmodel = 'folk'\ntexture = 'brute.png'", 1, "needs a `behaviour`"),
+        ("creatures", "[boat]\nlike = ['tusker']", 1, "another entity"),
+        ("creatures", "[tusker]\ntexture = 'pig.png'", 2, "the texture `pig.png`"),
+        ("creatures", "[tusker]\nfood = 'pie'", 2, "no item is called `pie`"),
+        ("creatures", "[tusker]\nspawns_on = ['moo*']\nspeed = nan", 1, "from 0 to 20"),
+        ("creatures", "[tusker]\nspawns_on = ['zoo*']", 2, "no node is called `zoo*`"),
+        ("creatures", "[tusker]\nsize = [1, 0]", 1, "from 0.1 to 4"),
+        ("creatures", "[tusker]\nhealth = 0", 1, "has no health"),
         ("models", "name = 'a'\ntexture_size = [1, 1]\n[[bones]]\nparent = 'b'", 4, "bone"),
     ] {
         let file = format!("p/content/{kind}/a.toml");
@@ -182,5 +198,96 @@ fn what_is_misplaced_or_cannot_be_decoded_is_named() {
             warnings.len() == 1 && file.0.contains(site.rsplit('/').next().unwrap()),
             "{warnings:?}"
         );
+    }
+}
+
+/// The error for an unknown key or value lists the known ones, so a new one shows here by itself.
+#[test]
+fn the_manual_lists_every_key_and_value() {
+    let page = include_str!("../../../../docs/packs.md");
+    let node = |keys: &str| ("nodes", format!("[dirt]\n{keys}"));
+    let creature = |keys: &str| ("creatures", format!("[tusker]\n{keys}"));
+    let file = |kind, text: &str| (kind, text.to_owned());
+    let sections = [
+        (
+            "Nodes",
+            vec![
+                node("zz = 0"),
+                node("shape = 'zz'"),
+                node("shape.mounted.zz = 0"),
+                node("shape.connected.zz = 0"),
+                node("tiles = [{ zz = 0 }]"),
+                node("tiles = [{ animation.zz = 0 }]"),
+                node("blend = 'zz'"),
+                node("waving = 'zz'"),
+                node("param2 = 'zz'"),
+                node("placement = 'zz'"),
+                node("light = 'zz'"),
+                node("terminals = 'zz'"),
+                node("rail.zz = 0"),
+                node("rail.course = 'zz'"),
+                node("rail.drive = 'zz'"),
+                node("liquid.zz = 0"),
+            ],
+        ),
+        ("Node behaviours", vec![node("behaviour = 'zz'")]),
+        ("Items", vec![file("items", "[apple]\nzz = 0")]),
+        ("Recipes and smelting", vec![file("recipes", "[bow]\nzz = 0")]),
+        ("Drops", vec![file("drops", "dirt = [{ zz = 0 }]")]),
+        (
+            "Creatures",
+            vec![creature("zz = 0"), creature("behaviour = 'zz'"), creature("dimension = 'zz'")],
+        ),
+        (
+            "Land",
+            [
+                "zz = 0",
+                "biomes = [{ zz = 0 }]",
+                "ores = [{ zz = 0 }]",
+                "decorations = [{ zz = 0 }]",
+                "decorations = [{ form = 'zz' }]",
+                "decorations = [{ site = 'zz' }]",
+                "structures = [{ zz = 0 }]",
+                "caves.zz = 0",
+                "caves.fixtures = [{ zz = 0 }]",
+                "clearings.zz = 0",
+            ]
+            .map(|text| file("land", text))
+            .into(),
+        ),
+        (
+            "Models",
+            [
+                "zz = 0",
+                "bones = [{ zz = 0 }]",
+                "bones = [{ boxes = [{ zz = 0 }] }]",
+                "clips = [{ zz = 0 }]",
+                "clips = [{ tracks = [{ zz = 0 }] }]",
+            ]
+            .map(|text| file("models", text))
+            .into(),
+        ),
+    ];
+    let quoted = |text: &str| -> BTreeSet<String> {
+        let words = text.split('`').skip(1).step_by(2);
+        let words = words.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.map(str::to_owned).collect()
+    };
+    for (title, probes) in sections {
+        let section = page.split("\n## ").find(|it| it.lines().next() == Some(title)).expect(title);
+        let tables = String::from_iter(section.lines().filter(|line| line.starts_with('|')));
+        let listed = quoted(&tables);
+        for (kind, text) in probes {
+            let error = load(&[(&format!("p/content/{kind}/a.toml"), text.as_bytes())])
+                .map(drop)
+                .expect_err(&text);
+            let (_, known) = error.split_once("zz").expect(&error);
+            let known = match known.split_once("available keys: ") {
+                Some((_, keys)) => keys.split(", ").map(str::to_owned).collect(),
+                None => quoted(known.trim_start_matches('`')),
+            };
+            let missing = Vec::from_iter(known.difference(&listed));
+            assert!(!known.is_empty() && missing.is_empty(), "{title} lacks {missing:?}: {error}");
+        }
     }
 }

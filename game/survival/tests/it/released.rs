@@ -9,7 +9,10 @@ use std::{
 use loam_client::{Intent, Options, Replay};
 use loam_formats::Recording;
 use loam_items::Holder;
+use loam_protocol::HudKind;
+use loam_sim::TypedState;
 use loam_voxel::NodePos;
+use serde::{Deserialize, Serialize};
 
 use crate::rig::{Rig, copy};
 
@@ -31,6 +34,49 @@ fn a_raid_goes_on() {
         rig.play().screen().hud.keys().any(|it| it.contains("raid"))
     });
     assert_eq!((rig.entities("marauder").len(), rig.entities("sharpshooter").len()), (2, 1));
+}
+
+/// What a game that is not the bundled one would write to get at its old numbers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Numbers([i32; 8]);
+
+impl TypedState for Numbers {
+    fn from_memory(memory: [i32; 8]) -> Self {
+        Self(memory)
+    }
+}
+
+#[test]
+fn any_game_can_read_the_numbers_that_an_entity_remembered() {
+    let mut rig = open("home/worlds/village");
+    rig.order("tick freeze; forceload add 230 0 140 260 20 180");
+    rig.until("they are loaded", 200, |rig| rig.entities("marauder").len() == 2);
+    let healths =
+        ["marauder", "sharpshooter"].map(|kind| rig.entities(kind)[0].state.get::<Numbers>().0[0]);
+    assert_eq!(healths, [20, 16]);
+}
+
+#[test]
+fn raiders_keep_their_health_as_their_state_is_migrated_and_saved_again() {
+    let mut rig = open("home/worlds/village");
+    for _ in 0..2 {
+        rig = rig.join();
+        rig.order("gamemode creative ann; tp ann 248 16 168");
+        rig.run(200);
+        let bar = &rig.play().screen().hud["raid"].0.kind;
+        assert!(matches!(bar, HudKind::Progress { share: 0.75.., .. }), "{bar:?}");
+        let migrated = rig.entities("marauder").into_iter().chain(rig.entities("villager"));
+        assert!(migrated.map(|it| format!("{:?}", it.state)).any(|it| it.contains("health: 20")));
+        rig = rig.restart();
+    }
+}
+
+#[test]
+fn an_imported_map_keeps_its_stand_ins_in_a_match() {
+    let mut rig = open("home/worlds/imported").into_template();
+    let nodes = &rig.world().registry.nodes;
+    let acting = nodes.acting(nodes.id("default:chest_locked").expect("the map has one"));
+    assert_eq!(nodes.def(acting).name, "loam:chest");
 }
 
 #[test]

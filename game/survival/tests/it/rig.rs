@@ -62,6 +62,19 @@ impl Rig {
         Self::open(dir, Some(Terrain::Flat))
     }
 
+    /// A meadow, with a pack of these files.
+    pub(crate) fn with_files(files: &[(&str, &[u8])]) -> Self {
+        let dir = TempDir::new().expect("there is a folder for temporary files");
+        for (name, bytes) in files {
+            let path = dir.path().join("packs").join(name);
+            fs::create_dir_all(path.parent().expect("it is in a folder")).expect("it is made");
+            fs::write(path, bytes).expect("the file is written");
+        }
+        let mut rig = Self::open(dir, Some(Terrain::Flat));
+        rig.order("gamerule spawn_creatures false; forceload add -16 0 -16 15 31 15");
+        rig
+    }
+
     /// Capture the flag, before the seats are taken.
     pub(crate) fn arena(seed: u64) -> Self {
         let dir = TempDir::new().expect("there is a folder for temporary files");

@@ -191,8 +191,9 @@ impl ArenaBuilder<'_> {
     }
 
     /// A lookout for archers, with its ladder on the home side.
-    fn build_tower(&mut self) -> Option<()> {
-        let (site, cloth) = (self.find_site(-30..-14, 2)?, self.team_cloth());
+    fn build_tower(&mut self) {
+        let Some(site) = self.find_site(-30..-14, 2) else { return };
+        let cloth = self.team_cloth();
         let [log, planks, fence, ladder] =
             [self.theme.log, self.theme.planks, "fence", "ladder"].map(|name| self.node(name));
         let deck = site.offset(0, 6, 0);
@@ -214,12 +215,11 @@ impl ArenaBuilder<'_> {
             }
         }
         self.canvas.claim(site, 4);
-        Some(())
     }
 
     /// A corner whose arms crumble away from it.
-    fn build_ruined_wall(&mut self) -> Option<()> {
-        let site = self.find_site(-34..-7, 2)?;
+    fn build_ruined_wall(&mut self) {
+        let Some(site) = self.find_site(-34..-7, 2) else { return };
         let stones = self.theme.masonry.map(|it| self.node(it));
         let side = if self.rng.bool() { 1 } else { -1 };
         for (way, length) in [(IVec3::Z * -side, 5), (IVec3::NEG_X, 4)] {
@@ -231,7 +231,6 @@ impl ArenaBuilder<'_> {
                 }
             }
         }
-        Some(())
     }
 
     pub(super) fn mark_bounds(&mut self) {

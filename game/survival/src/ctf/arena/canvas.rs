@@ -3,7 +3,7 @@
 use glam::IVec3;
 use loam_voxel::{Node, NodePos, Region};
 
-/// Its far corner; the near one is opposite, at y = 0.
+/// The island's far corner; the near one is opposite, at y = 0.
 const CORNER: NodePos = NodePos::new(70, 39, 38);
 const SIZE: IVec3 = IVec3::new(2 * CORNER.0.x + 1, CORNER.0.y + 1, 2 * CORNER.0.z + 1);
 
@@ -33,7 +33,7 @@ impl Canvas {
         Region::between(NodePos(opposite(CORNER).0.with_y(0)), CORNER)
     }
 
-    /// Those of the red half and of the middle line, at y = 0.
+    /// The columns of the red half and of the middle line, at y = 0.
     pub(super) fn columns() -> impl Iterator<Item = NodePos> {
         Region::between(Self::region().min(), NodePos::new(0, 0, CORNER.0.z)).nodes()
     }
@@ -56,7 +56,9 @@ impl Canvas {
     }
 
     pub(super) fn fill(&mut self, from: NodePos, to: NodePos, node: Node) {
-        Region::between(from, to).nodes().for_each(|pos| self.set(pos, node));
+        for pos in Region::between(from, to).nodes() {
+            self.set(pos, node);
+        }
     }
 
     pub(super) fn claim(&mut self, centre: NodePos, radius: i32) {

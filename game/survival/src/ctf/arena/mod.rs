@@ -1,6 +1,6 @@
 //! An island in an endless sea, the same for both teams: each half is the other, turned about.
 //!
-//! It is small enough to be drawn whole when the world opens. Chunks are then cut from that.
+//! The island is small enough to be drawn whole when the world opens. Chunks are then cut from that.
 
 mod buildings;
 mod canvas;
@@ -77,7 +77,9 @@ impl Arena {
                 block.content = self.sea.content.clone();
             }
             if let Some(part) = pos.region().intersection(Canvas::region()) {
-                part.nodes().for_each(|at| block.set_node(at.local(), self.canvas.get(at)));
+                for at in part.nodes() {
+                    block.set_node(at.local(), self.canvas.get(at));
+                }
                 block.tint = self.tint;
                 block.pack();
             }

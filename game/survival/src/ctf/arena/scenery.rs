@@ -40,7 +40,7 @@ impl ArenaBuilder<'_> {
         }
     }
 
-    /// From the keep to the flag, and from there to each crossing.
+    /// Lays trails from the keep to the flag, and from there to each crossing.
     pub(super) fn tread_trails(&mut self, crossings: &[NodePos]) {
         let base = self.heightmap.base;
         let door = base.keep.offset(8, 0, 0);
@@ -54,7 +54,9 @@ impl ArenaBuilder<'_> {
             let steps = (to.0 - from.0).abs().max_element().max(1);
             for step in 0..=steps {
                 let point = from.centre().lerp(to.centre(), f64::from(step) / f64::from(steps));
-                square(NodePos::containing(point), 1).for_each(|column| self.pave(column));
+                for column in square(NodePos::containing(point), 1) {
+                    self.pave(column);
+                }
             }
         }
     }
@@ -111,11 +113,12 @@ impl ArenaBuilder<'_> {
         }
     }
 
-    fn grow_tree(&mut self) -> Option<()> {
-        let (site, saplings) = (self.find_site(-58..-5, 1)?, self.theme.saplings);
+    fn grow_tree(&mut self) {
+        let Some(site) = self.find_site(-58..-5, 1) else { return };
+        let saplings = self.theme.saplings;
         self.canvas.claim(site, 3);
         let sapling = full_name(saplings[usize::from(self.rng.u8(..saplings.len() as u8))]);
-        let generator = self.registry.generators.first()?;
+        let Some(generator) = self.registry.generators.first() else { return };
         let leaves = self.theme.leaves.map(|name| self.node(name));
         for (pos, node) in generator.grow(&sapling, site.neighbour(Face::Up), self.rng.u64(..)) {
             let is_leaf = self.registry.nodes.def(node.content).groups.contains_key("leaves");
@@ -123,17 +126,15 @@ impl ArenaBuilder<'_> {
                 self.canvas.set(pos, leaves.filter(|_| is_leaf).unwrap_or(node));
             }
         }
-        Some(())
     }
 
-    fn drop_boulder(&mut self) -> Option<()> {
-        let site = self.find_site(-56..-6, 1)?;
+    fn drop_boulder(&mut self) {
+        let Some(site) = self.find_site(-56..-6, 1) else { return };
         let rock = self.node(self.theme.rock[0]);
         for column in square(site, 1) {
             let top = self.heightmap.ground(column);
             let height = 2 - (column.0 - site.0).abs().element_sum() + self.rng.i32(0..=1);
             self.canvas.fill(top, top.offset(0, height, 0), rock);
         }
-        Some(())
     }
 }

@@ -57,7 +57,9 @@ impl Brain {
         } else {
             (self.route, self.fight, self.lane) = Default::default();
         }
-        if let Some((true, task)) = self.controls.obey(ctx, me.id, intent).zip(intent.task) {
+        if self.controls.obey(ctx, me.id, intent)
+            && let Some(task) = intent.task
+        {
             self.fight.recover_from(ctx.world, task, &mut self.rng);
             if let Task::Dig(_) | Task::Place(_) = task {
                 self.route.progress_at = me.now;
@@ -104,7 +106,9 @@ impl Brain {
                 me.way_to(foe.body.position).normalize_or_zero().dot(intent.heading) > 0.4;
             is_ahead || !is_hurried
         });
-        target.and_then(|foe| self.fight.attack(world, me, foe, !is_hurried, &mut intent));
+        if let Some(foe) = target {
+            self.fight.attack(world, me, foe, !is_hurried, &mut intent);
+        }
         look_out(me, around, &mut intent);
         intent
     }

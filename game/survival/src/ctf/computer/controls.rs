@@ -22,10 +22,10 @@ const SHOT_ANGLE: f32 = 0.05;
 const PLACE_TICKS: u64 = 6;
 const DRAW_TICKS: u64 = SECOND + 2;
 
-/// For one tick.
+/// What a computer player means to do in one tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Intent {
-    /// As x and z; no longer than 1.
+    /// The way to walk, as x and z. It is no longer than 1.
     pub(super) heading: Vec2,
     pub(super) jumps: bool,
     /// Without one, the eyes follow the heading.
@@ -59,14 +59,14 @@ impl Intent {
 }
 
 impl Controls {
-    /// Returns whether a deed was completed.
-    pub(super) fn obey(&mut self, ctx: &mut Ctx, id: EntityId, intent: Intent) -> Option<bool> {
-        let cause = Cause::Player(ctx.world.player(id)?.name.clone());
-        ctx.because_of(cause, |ctx| {
-            let off_mark = self.walk(ctx, id, intent)?;
+    /// Returns whether a task was completed.
+    pub(super) fn obey(&mut self, ctx: &mut Ctx, id: EntityId, intent: Intent) -> bool {
+        let Some(player) = ctx.world.player(id) else { return false };
+        ctx.because_of(Cause::Player(player.name.clone()), |ctx| {
+            let Some(off_mark) = self.walk(ctx, id, intent) else { return false };
             self.begun.take_if(|&mut (task, _)| Some(task) != intent.task);
             self.take_up(ctx, id, intent.task);
-            Some(intent.task.and_then(|task| self.work(ctx, id, task, off_mark)).is_some())
+            intent.task.is_some_and(|task| self.work(ctx, id, task, off_mark))
         })
     }
 
@@ -106,12 +106,15 @@ impl Controls {
         }
     }
 
-    /// `None` until it is done.
-    fn work(&mut self, ctx: &mut Ctx, id: EntityId, task: Task, off_mark: f32) -> Option<()> {
+    /// Returns whether the task is done.
+    fn work(&mut self, ctx: &mut Ctx, id: EntityId, task: Task, off_mark: f32) -> bool {
         let now = ctx.world.game_time();
         let due = match self.begun {
             Some((_, due)) => due,
-            None => self.begun.insert((task, now + begin(ctx, id, task)?)).1,
+            None => {
+                let Some(ticks) = begin(ctx, id, task) else { return false };
+                self.begun.insert((task, now + ticks)).1
+            }
         };
         if let Task::Dig(_) = task {
             self.swings_until = now + 2;
@@ -122,24 +125,25 @@ impl Controls {
             Task::Strike(_) => true,
         };
         if !is_aimed || now < due {
-            return None;
+            return false;
         }
         let action = match task {
-            Task::Dig(pos) => Action::Dig(pos),
-            Task::Place(pos) => Action::Place(support(ctx, id, pos)?),
-            Task::Strike(target) => Action::Attack(target?),
-            Task::Shoot | Task::Throw => Action::UseItem(None),
+            Task::Dig(pos) => Some(Action::Dig(pos)),
+            Task::Place(pos) => support(ctx, id, pos).map(Action::Place),
+            Task::Strike(target) => target.map(Action::Attack),
+            Task::Shoot | Task::Throw => Some(Action::UseItem(None)),
         };
+        let Some(action) = action else { return false };
         // A block is refused while a body is in its way, and is then tried again at once.
         if ctx.act(id, action).is_none() && matches!(task, Task::Place(_)) {
-            return None;
+            return false;
         }
         (self.begun, self.swings_until) = (None, now + 4);
-        Some(())
+        true
     }
 }
 
-/// Returns the ticks that the deed takes.
+/// Returns the ticks that the task takes.
 fn begin(ctx: &mut Ctx, id: EntityId, task: Task) -> Option<u64> {
     match task {
         Task::Dig(pos) => {

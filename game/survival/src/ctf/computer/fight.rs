@@ -32,9 +32,9 @@ const BOMB_PAUSE_TICKS: u64 = 5 * SECOND;
 
 struct Skill {
     reaction_ticks: u64,
-    /// The least between two blows, or two shots.
+    /// The least between two hits, or two shots.
     pause_ticks: u64,
-    /// In radians: the most that a shot is off. A blow is off by more.
+    /// In radians: the most that a shot is off. A hit is off by more.
     error: f32,
 }
 
@@ -134,7 +134,7 @@ impl Fight {
         (id, foe): (EntityId, &Player),
         may_shoot: bool,
         intent: &mut Intent,
-    ) -> Option<()> {
+    ) {
         let error = Skill::at(world.difficulty()).error;
         let is_ready = me.now >= self.ready_at;
         let way = (foe.body.position + DVec3::Y * 1.1 - me.body.eye()).as_vec3();
@@ -145,22 +145,22 @@ impl Fight {
         let (look, error, task) = if distance < LUNGE_NODES {
             let target = (is_ready && distance < ENTITY_REACH + 0.4).then_some(id);
             // The eyes trail a moving target, so that dodging works.
-            (Look::towards(way - pace * error * 1.5), error * 4.0, Task::Strike(target))
+            (Some(Look::towards(way - pace * error * 1.5)), error * 4.0, Task::Strike(target))
         } else if !may_shoot || !is_ready || intent.task.is_some() {
-            return None;
+            return;
         } else if BOW_RANGE.contains(&distance) && me.faction.has("bow") && has("arrow") {
-            (lob(way + pace * way.length() / BOW_SPEED, BOW_SPEED)?, error, Task::Shoot)
+            (lob(way + pace * way.length() / BOW_SPEED, BOW_SPEED), error, Task::Shoot)
         } else if BOMB_RANGE.contains(&distance) && me.now >= self.bomb_ready_at && has(bombs::KIND)
         {
             // Short, since it slides on and its target comes nearer.
-            (lob(way * 0.8 - Vec3::Y, bombs::THROW_SPEED)?, error, Task::Throw)
+            (lob(way * 0.8 - Vec3::Y, bombs::THROW_SPEED), error, Task::Throw)
         } else {
-            return None;
+            return;
         };
+        let Some(look) = look else { return };
         let off = self.waver * error;
         intent.gaze = Some(Look::new(look.yaw() + off.x, look.pitch() + off.y * 0.6));
         intent.task = Some(task);
-        Some(())
     }
 
     pub(super) fn recover_from(&mut self, world: &World, task: Task, rng: &mut Rng) {

@@ -25,7 +25,7 @@ const RADIUS: i32 = STAND_RADIUS + 2;
 pub(super) struct Fort(Vec<NodePos>);
 
 impl Fort {
-    /// It has a wide gate at the back and a narrow one in one flank, for the team's own carriers.
+    /// A fort has a wide gate at the back and a narrow one in one flank, for the team's own carriers.
     pub(super) fn plan(grid: &NavGrid, field: &Field, team: Team, rng: &mut Rng) -> Self {
         let (flag, forward) = (field.bases[team].flag, field.forward(team));
         let across = forward.cross(IVec3::Y) * if rng.bool() { 1 } else { -1 };

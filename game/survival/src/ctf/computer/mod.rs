@@ -39,7 +39,7 @@ pub(super) struct Computers {
     brains: BTreeMap<EntityId, Brain>,
     search: Option<(EntityId, Search)>,
     forts: [Fort; 2],
-    /// The one for which the forts were planned.
+    /// The round for which the forts were planned.
     round: u32,
 }
 
@@ -105,8 +105,8 @@ impl Computers {
         }
     }
 
-    /// For whoever has waited longest.
-    fn find_routes(&mut self, world: &World, field: &Field) -> Option<()> {
+    /// Searches for whoever has waited longest.
+    fn find_routes(&mut self, world: &World, field: &Field) {
         let mut budget = PLACES_PER_TICK;
         loop {
             let is_wanted =
@@ -115,14 +115,17 @@ impl Computers {
             if self.search.is_none() {
                 let wishes =
                     self.brains.iter().filter_map(|(&id, brain)| Some((id, brain.route.wish?)));
-                let (id, (goal, _)) = wishes.min_by_key(|&(_, (_, since))| since)?;
-                let me = Me::of(world, id)?;
+                let Some((id, (goal, _))) = wishes.min_by_key(|&(_, (_, since))| since) else {
+                    return;
+                };
+                let Some(me) = Me::of(world, id) else { return };
                 let start = self.grid.footing(me.body.position);
                 self.search = Some((id, Search::new(start, goal, me.limits(world, field))));
             }
-            let (id, search) = self.search.as_mut()?;
-            let places = search.run(&self.grid, &mut budget)?;
-            self.brains.get_mut(id)?.route.adopt(places, world.game_time());
+            let Some((id, search)) = &mut self.search else { return };
+            let Some(places) = search.run(&self.grid, &mut budget) else { return };
+            let Some(brain) = self.brains.get_mut(id) else { return };
+            brain.route.adopt(places, world.game_time());
         }
     }
 }
@@ -156,7 +159,7 @@ impl Me {
         }
     }
 
-    /// As x and z.
+    /// The offset to `point`, as x and z.
     fn way_to(&self, point: DVec3) -> Vec2 {
         (point - self.body.position).xz().as_vec2()
     }

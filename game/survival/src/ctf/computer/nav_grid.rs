@@ -20,7 +20,7 @@ pub(super) enum Cell {
     /// Open, but nothing can be built in it.
     Reserved,
     Water,
-    /// These three have the tenths of a second that a stone pickaxe takes.
+    /// `Solid`, `Slab` and `Fence` have the tenths of a second that a stone pickaxe takes.
     Solid(u8),
     /// Too low to jump from onto the next whole node up.
     Slab(u8),

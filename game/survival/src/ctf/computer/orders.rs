@@ -9,7 +9,7 @@ use crate::ctf::{flags::FlagState, kits::Faction, rounds::Stage, teams::Team};
 
 /// A team of this many or more leaves a guard at home.
 const GUARDED_TEAM_MIN: usize = 3;
-/// So many go after their own flag, and the rest keep on as they were.
+/// So many players go after their own flag, and the rest keep on as they were.
 const PURSUERS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

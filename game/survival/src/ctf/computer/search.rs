@@ -150,22 +150,24 @@ impl Search {
         }
     }
 
-    fn offer(&mut self, grid: &NavGrid, from: NodePos, to: NodePos, cost: u32) -> Option<()> {
+    fn offer(&mut self, grid: &NavGrid, from: NodePos, to: NodePos, cost: u32) {
         let tenths = clearance(from, to).map(|pos| grid.at(pos).tenths_to_clear().map(u32::from));
-        let digging =
-            tenths.sum::<Option<u32>>()? * TENTH_OF_DIGGING_COST * self.limits.dig_percent / 100;
+        let Some(tenths) = tenths.sum::<Option<u32>>() else { return };
+        let digging = tenths * TENTH_OF_DIGGING_COST * self.limits.dig_percent / 100;
         if grid.at(to.neighbour(Face::Up)) == Cell::Water {
-            return None;
+            return;
         }
         let cost = cost
             + digging
             + u32::from(grid.at(to) == Cell::Water) * SWIM_COST
             + u32::from(self.limits.ward.contains(to)) * WARD_COST;
         let known = self.reached.entry(to).or_insert((u32::MAX, from));
-        (cost < known.0).then(|| *known = (cost, from))?;
+        if cost >= known.0 {
+            return;
+        }
+        *known = (cost, from);
         let rank = cost + self.goal.estimate(to) * GREED_PERCENT / 100;
         self.open.push(Reverse((rank, cost, to.0.to_array())));
-        Some(())
     }
 }
 

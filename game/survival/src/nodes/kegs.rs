@@ -1,0 +1,64 @@
+//! Lighting a powder keg turns it into an entity with a fuse. `combat/explosions.rs` sets it off.
+
+use glam::Vec3;
+use loam_protocol::{EntityId, PlayerName, Text};
+use loam_sim::{Cause, Ctx, Entity, EntityState, TypedState};
+use loam_voxel::{Node, NodePos};
+use serde::{Deserialize, Serialize};
+
+use super::{falling, kinds::NodeKinds};
+use crate::{
+    content::Behaviour,
+    util::{FieldsExt, WorldExt, short_name},
+};
+
+pub(crate) const KIND: &str = "lit_keg";
+pub(crate) const FUSE_TICKS: i32 = 80;
+/// The field of a lit keg that names the player who lit it. The audit log blames them for its blast.
+const LIGHTER: &str = "lit_by";
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct KegState {
+    /// The age at which it goes off.
+    fuse_ticks: i32,
+}
+
+impl TypedState for KegState {
+    fn from_memory([_, fuse_ticks, ..]: [i32; 8]) -> Self {
+        Self { fuse_ticks }
+    }
+}
+
+/// Returns `false` if there is no keg, or a claim shields it.
+pub(crate) fn light(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, fuse_ticks: i32) -> bool {
+    if !nodes.is(ctx.world, pos, Behaviour::Keg) || !ctx.world.may_harm(pos) {
+        return false;
+    }
+    let mut keg = falling::loose_node(KIND, pos, ctx.world.node(pos));
+    keg.state = EntityState::new(KegState { fuse_ticks });
+    keg.body.velocity = Vec3::Y * 4.0;
+    if let Cause::Player(name) = ctx.world.cause() {
+        keg.fields.set(LIGHTER, name);
+    }
+    if ctx.world.entities_mut().spawn(keg).is_err() {
+        return false;
+    }
+    ctx.world.sound_at("fuse", pos.centre());
+    ctx.set_node(pos, Node::AIR).is_some()
+}
+
+pub(crate) fn light_by_hand(nodes: &NodeKinds, ctx: &mut Ctx, player: EntityId, pos: NodePos) {
+    if matches!(short_name(ctx.world.held_name(player)), "fire_striker" | "torch") {
+        light(nodes, ctx, pos, FUSE_TICKS);
+    } else {
+        ctx.world.hint(player, Text::key("keg-needs-fire"));
+    }
+}
+
+pub(crate) fn is_due(keg: &Entity) -> bool {
+    i64::from(keg.age) >= keg.state.get::<KegState>().fuse_ticks.into()
+}
+
+pub(crate) fn lit_by(keg: &Entity) -> Option<PlayerName> {
+    keg.fields.text(LIGHTER)?.parse().ok()
+}

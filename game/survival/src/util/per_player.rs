@@ -1,0 +1,19 @@
+//! State that lasts only while a player is connected, and so does not belong in the saved world.
+
+use std::{cell::RefCell, collections::BTreeMap};
+
+use loam_protocol::EntityId;
+
+#[derive(Default)]
+pub(crate) struct PerPlayer<T>(RefCell<BTreeMap<EntityId, T>>);
+
+impl<T: Default> PerPlayer<T> {
+    /// `work` must run no hook, since that might borrow the state again.
+    pub(crate) fn with<R>(&self, player: EntityId, work: impl FnOnce(&mut T) -> R) -> R {
+        work(self.0.borrow_mut().entry(player).or_default())
+    }
+
+    pub(crate) fn forget(&self, player: EntityId) {
+        self.0.borrow_mut().remove(&player);
+    }
+}
