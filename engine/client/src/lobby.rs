@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 
 use loam_formats::REPLAY_BYTES_MAX;
 use loam_protocol::{
-    CHAT_CHARS_MAX, ChatKind, Choices, Knock, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,
-    PlayerName, Privileges, RoomChange, RoomId, RoomInfo, Table, Text, ToServer, Token, Welcome,
-    clean_line,
+    CHAT_CHARS_MAX, ChatKind, Choices, JoinRequest, LobbyChange, LobbyEvent, LobbyRequest,
+    PlayerInfo, PlayerName, Privileges, RoomChange, RoomId, RoomInfo, Table, Text, ToServer, Token,
+    Welcome, clean_line,
 };
 
 use crate::net::{Connection, Disconnect};
@@ -27,7 +27,7 @@ pub struct Lobby {
     pub privileges: Privileges,
     pub ignored: Vec<PlayerName>,
     /// In a game of one's own: who asks to join.
-    pub knocks: Vec<Knock>,
+    pub knocks: Vec<JoinRequest>,
     pub choices: Choices,
     /// By name in lower case. `players` and `rooms` are kept up to date only while the player is in no room.
     pub players: BTreeMap<String, PlayerInfo>,
@@ -178,7 +178,7 @@ impl Lobby {
                 }
             }
             LobbyEvent::Choices(choices) => self.choices = choices,
-            LobbyEvent::Knocks(knocks) => self.knocks = knocks,
+            LobbyEvent::JoinRequests(knocks) => self.knocks = knocks,
             LobbyEvent::Ignored(ignored) => self.ignored = ignored,
             LobbyEvent::Privileges(privileges) => self.privileges = privileges,
             LobbyEvent::Chat(kind, text) => self.push_chat(kind, text),

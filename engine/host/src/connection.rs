@@ -7,7 +7,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use loam_net::{Allowance, Channel, Closure, Link, Rate, Received};
+use loam_net::{Channel, CloseReason, Link, Rate, RateLimit, Received};
 use loam_protocol::{
     Epoch, InputBatch, Loading, LobbyRequest, Privileges, Request, Text, ToClient, ToServer, Wire,
     clean_line,
@@ -46,7 +46,7 @@ struct Shared {
     skips_flush: bool,
     quota: Quota,
     /// Spent by whichever of the lobby and the room takes a line.
-    talk: Allowance,
+    talk: RateLimit,
     /// `Some` once the client has been heard: for how long it may now be silent beyond the usual.
     extra_timeout: Option<Duration>,
 }
@@ -71,7 +71,7 @@ impl Connection {
             held_bytes: 0,
             skips_flush: false,
             quota: Quota::new(),
-            talk: Allowance::default(),
+            talk: RateLimit::default(),
             extra_timeout: None,
         };
         Self { shared: Arc::new(Mutex::new(shared)), lease: None }
@@ -138,8 +138,10 @@ impl Connection {
             }
             None => return Ok(None),
             Some(Received::Message(channel, bytes)) => (channel, bytes),
-            Some(Received::Closed(Closure::TimedOut)) => return Err(Text::key("end-timed-out")),
-            Some(Received::Closed(Closure::Failed(cause))) => {
+            Some(Received::Closed(CloseReason::TimedOut)) => {
+                return Err(Text::key("end-timed-out"));
+            }
+            Some(Received::Closed(CloseReason::Failed(cause))) => {
                 return Err(bad_message(clean_line(&cause, 200)));
             }
             Some(Received::Closed(_)) => return Err(Text::key("end-closed")),

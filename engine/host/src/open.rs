@@ -154,7 +154,7 @@ impl WorldSpec {
         let generators = [(&config.generator.params, &dressing)].into_iter().chain(others).map(
             |(params, dressing)| {
                 let made = Generator::new(config.seed.0, params, dressing, &registry.nodes);
-                made.map(Arc::new).map_err(|cause| WorldConfig::fault(&self.dir, cause))
+                made.map(Arc::new).map_err(|cause| WorldConfig::error(&self.dir, cause))
             },
         );
         (registry.generators, registry.seed) =
@@ -179,7 +179,7 @@ impl WorldSpec {
         let Some(config) = WorldConfig::read(&self.dir)? else {
             if self.dir.join("world.mt").exists() {
                 let advice = "it is missing, and this is a Luanti world; `loam-world import` makes a Loam world of it";
-                return Err(WorldConfig::fault(&self.dir, advice).into());
+                return Err(WorldConfig::error(&self.dir, advice).into());
             }
             let mode = asked.map_or_else(|| known(games.modes().first().unwrap_or(&"")), Ok)?;
             let mut config = WorldConfig::new(self.seed.unwrap_or_else(Seed::random), &mode);
@@ -187,7 +187,7 @@ impl WorldSpec {
             config.generator.terrain_only = self.terrain_only;
             return Ok((config, mode));
         };
-        let error = |cause: String| HostError::from(WorldConfig::fault(&self.dir, cause));
+        let error = |cause: String| HostError::from(WorldConfig::error(&self.dir, cause));
         if let Some(seed) = self.seed.filter(|&seed| seed != config.seed) {
             return Err(error(format!(
                 "this world has the seed {}, not {seed}; use a new folder for a new seed",

@@ -11,4 +11,4 @@ mod system;
 
 pub use mailbox::{Mailbox, Ticket};
 pub use pool::{Pool, Priority};
-pub use system::{prefer_small_pages, step_back};
+pub use system::{lower_thread_priority, prefer_small_pages};

@@ -11,7 +11,7 @@ use crossbeam::{
     queue::ArrayQueue,
 };
 
-use crate::step_back;
+use crate::lower_thread_priority;
 
 /// The most jobs that may wait at each priority. Past this, a submission is refused.
 const QUEUED_JOBS_MAX: usize = 4096;
@@ -40,7 +40,7 @@ pub struct Pool {
 impl Pool {
     /// A pool for computing, whose threads run at a lower priority than ticks and frames.
     pub fn for_computing(name: &str, threads: NonZeroUsize) -> Self {
-        Self::start(name, threads.get(), step_back)
+        Self::start(name, threads.get(), lower_thread_priority)
     }
 
     /// A pool of one worker, for jobs that mostly wait for a disk.

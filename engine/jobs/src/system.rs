@@ -2,7 +2,7 @@
 //! does nothing.
 
 /// Lowers the calling thread's priority, so that ticks and frames come first.
-pub fn step_back() {
+pub fn lower_thread_priority() {
     // On Linux this applies to the calling thread alone.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(5);

@@ -174,12 +174,15 @@ impl Import<'_> {
         report.items = report::kinds(summary.items.clone(), |name| {
             (self.item_stand_in)(name, summary.has_node(name))
         });
-        let MapSummary { read, names, strays, mut damaged, unread, .. } = summary;
+        let MapSummary { read, names, unplaced_entities, mut damaged, unread, .. } = summary;
         damaged.sort();
         (report.blocks, report.damaged) = (read - damaged.len() as u64, [unread, damaged].concat());
         let seconds = environment.number::<u32>("game_time").map_or(0, u64::from);
-        let overworld =
-            DimensionState { name: "overworld".to_owned(), strays, ..Default::default() };
+        let overworld = DimensionState {
+            name: "overworld".to_owned(),
+            unplaced_entities,
+            ..Default::default()
+        };
         WorldState {
             names,
             game_time: seconds * u64::from(TICKS_PER_SECOND),

@@ -8,7 +8,7 @@ mod import;
 mod read;
 mod report;
 
-pub use convert::accounts::LONE_PLAYER;
+pub use convert::accounts::SINGLEPLAYER;
 pub use folders::{find_worlds, world_name};
 pub use import::Import;
 pub use read::inventory::item_string;

@@ -36,7 +36,7 @@ pub struct Kind {
 
 impl Report {
     /// A line for each thing that was not imported as it was.
-    pub fn shortfalls(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<String> {
         let mut lines = self.listed(NAMED_MAX);
         lines.extend((!lines.is_empty()).then(|| {
             format!("All of this, and every stand-in, is in {REPORT_FILE} in the new world.")
@@ -105,7 +105,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(
-            &[vec![self.summary()], self.reservations(NAMED_MAX), self.shortfalls()]
+            &[vec![self.summary()], self.reservations(NAMED_MAX), self.warnings()]
                 .concat()
                 .join("\n"),
         )

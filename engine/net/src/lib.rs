@@ -9,10 +9,10 @@ mod pretend;
 mod quic;
 mod rate_limit;
 
-pub use link::{Channel, Closure, Link, Listener, Received};
+pub use link::{Channel, CloseReason, Link, Listener, Received};
 pub use pretend::{Conditions, PretendNetwork};
 pub use quic::{
     Address, AddressError, Dialer, Fingerprint, KnownServers, NetError, QuicListener, Relay,
     ServerKey, Trust,
 };
-pub use rate_limit::{Allowance, Allowances, Rate, household};
+pub use rate_limit::{Rate, RateLimit, RateLimits, address_group};

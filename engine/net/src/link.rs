@@ -21,12 +21,12 @@ pub enum Channel {
 pub enum Received {
     Message(Channel, Bytes),
     /// The connection has ended. This comes once, after the last message.
-    Closed(Closure),
+    Closed(CloseReason),
 }
 
 /// Why a connection ended, or never began.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Closure {
+pub enum CloseReason {
     /// The other side closed it, with the reason given to [`Link::close`]. The reason is empty if
     /// the peer just left.
     ByPeer(Bytes),

@@ -9,7 +9,7 @@ use std::{
 
 use bytes::Bytes;
 
-use crate::{Channel, Closure, Link, Listener, Received};
+use crate::{Channel, CloseReason, Link, Listener, Received};
 
 /// The quality of a link, which is the same in both directions. The default is a perfect link.
 #[derive(Clone, Copy, Debug, Default)]
@@ -146,7 +146,7 @@ impl Link for End {
         let Shared { now, wires, .. } = &mut *self.network.shared();
         let wire = &mut wires[self.index];
         if !std::mem::replace(&mut wire.is_closed, true) {
-            wire.put(*now + wire.conditions.delay, Received::Closed(Closure::ByPeer(reason)));
+            wire.put(*now + wire.conditions.delay, Received::Closed(CloseReason::ByPeer(reason)));
         }
     }
 

@@ -20,9 +20,9 @@ pub struct Rate {
 
 /// One rate limiter: a token bucket, kept as the time at which it will be full again.
 #[derive(Clone, Copy, Default)]
-pub struct Allowance(Duration);
+pub struct RateLimit(Duration);
 
-impl Allowance {
+impl RateLimit {
     /// Counts one action if the rate allows it. Returns whether it does.
     pub fn spend(&mut self, now: Duration, rate: Rate) -> bool {
         let full_at = self.0.max(now) + rate.each;
@@ -35,13 +35,13 @@ impl Allowance {
 }
 
 /// A rate limiter for each key, such as an address or a name.
-pub struct Allowances<K> {
+pub struct RateLimits<K> {
     rate: Rate,
-    spent: HashMap<K, Allowance>,
+    spent: HashMap<K, RateLimit>,
     pruned_at: Duration,
 }
 
-impl<K: Hash + Eq> Allowances<K> {
+impl<K: Hash + Eq> RateLimits<K> {
     pub fn new(rate: Rate) -> Self {
         Self { rate, spent: HashMap::new(), pruned_at: Duration::ZERO }
     }
@@ -65,7 +65,7 @@ impl<K: Hash + Eq> Allowances<K> {
 
 /// The address under which bans and limits count a client. For IPv6 that is the /64 prefix, since
 /// one subscriber can use any address in it.
-pub fn household(address: IpAddr) -> IpAddr {
+pub fn address_group(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(v6) if !v6.is_loopback() => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
         other => other,

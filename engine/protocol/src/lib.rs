@@ -15,12 +15,12 @@ mod world;
 pub use encoding::budget::Budget;
 pub use encoding::codec::{CodecError, TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, Wire};
 pub use lobby::account::{
-    Credential, LoginNeed, PASSWORD_CHARS, Password, Privileges, Token, Welcome,
+    Credential, LoginRefusal, PASSWORD_CHARS, Password, Privileges, Token, Welcome,
 };
 pub use lobby::name::{NAME_CHARS_MAX, NameError, PlayerName};
 pub use lobby::rooms::{
-    Choices, Entrance, Knock, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,
-    ROOM_NAME_CHARS_MAX, RoomChange, RoomDraft, RoomId, RoomInfo, Table,
+    Choices, Entrance, JoinRequest, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,
+    ROOM_NAME_CHARS_MAX, RoomChange, RoomId, RoomInfo, RoomSettings, Table,
 };
 pub use lobby::seats::{Lineup, MatchPhase, Occupant, Seat, SeatChange, Swatch};
 pub use messages::datagram::{

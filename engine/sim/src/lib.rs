@@ -27,7 +27,7 @@ pub mod stored;
 mod tick;
 mod world;
 
-pub use building::{Reversal, Reversing, Spot};
+pub use building::{NodeRollback, NodeState, RollbackWriter};
 pub use content::{
     Content, ContentError, DimensionDef, Flow, HealthRules, NodeHooks, Registry, Rule, Undefined,
 };
@@ -36,7 +36,7 @@ pub use entities::{Entities, Entity, EntityState, SpawnError, Stamp, TypedState}
 pub use map::{BlockExtras, BlockSite, Cause, DimensionId, Edit, NodeTimer, ScheduledTick, Touch};
 pub use metadata::{CONTENTS_FIELD, Fields, Metadata, pack_contents};
 pub use players::{EndReason, Player, PlayerRecord, Role, Seating, SpawnPoint, Violation};
-pub use protection::{Alteration, Area, Claims, Deed, Estate, FieldChange, Plot, SlotChange};
+pub use protection::{Alteration, Area, AuditEntry, Claims, Estate, FieldChange, Plot, SlotChange};
 pub use seam::{Ctx, Damage, DamageKind, Game, GameFactory, HOOK_DEPTH_MAX, ImportRules, Phase};
 pub use sim::{Crossing, Sim};
 pub use state::{

@@ -17,7 +17,7 @@ use crate::{
     dimension::Dimension,
     map::{Cause, DimensionId},
     players::{EndReason, Player, PlayerRecord, Role, Violation},
-    protection::{self, Deed},
+    protection::{self, AuditEntry},
     seam::{Ctx, Game, Handler, Phase},
     state::{Audience, Builder, Criterion, Profile, WorldState},
     tick::{self, Pace, border, observers},
@@ -151,11 +151,11 @@ impl Sim {
     }
 
     /// How many entries the audit log has ever had, which is the serial of the next.
-    pub fn deed_count(&mut self) -> u64 {
+    pub fn audit_entry_count(&mut self) -> u64 {
         self.world.parts().audit.next_serial()
     }
 
-    pub fn take_deeds(&mut self) -> Vec<Deed> {
+    pub fn take_audit_entries(&mut self) -> Vec<AuditEntry> {
         self.world.log_metadata_changes();
         self.world.parts().audit.take_entries()
     }

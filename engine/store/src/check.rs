@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use loam_sim::{Deed, Estate, PlayerRecord, WorldState};
+use loam_sim::{AuditEntry, Estate, PlayerRecord, WorldState};
 use loam_voxel::ContentId;
 
 use crate::{
@@ -28,11 +28,11 @@ const LISTED_ERRORS_MAX: usize = 1000;
 
 /// What a check has found.
 #[derive(Debug, Default)]
-pub struct Findings {
-    pub sound_values: u64,
-    pub fault_count: u64,
+pub struct CheckReport {
+    pub intact_values: u64,
+    pub error_count: u64,
     /// The first thousand errors, each saying what is damaged and how.
-    pub faults: Vec<String>,
+    pub errors: Vec<String>,
     /// The identity of the world or the accounts, if they could be opened.
     pub(crate) identity: Option<String>,
 }
@@ -61,8 +61,8 @@ impl Check<'_> {
     ///
     /// Damage that a repair can fix is among the findings. What it cannot fix, such as a newer
     /// format or a lost map, is an error.
-    pub fn run(self, dir: &Path, mut progress: impl FnMut(u64)) -> Result<Findings, StoreError> {
-        let (kind, mut findings) = (DatabaseKind::of(dir)?, Findings::default());
+    pub fn run(self, dir: &Path, mut progress: impl FnMut(u64)) -> Result<CheckReport, StoreError> {
+        let (kind, mut findings) = (DatabaseKind::of(dir)?, CheckReport::default());
         let path = dir.join(DATABASE_DIR);
         match kind.has_data(dir) {
             Ok(true) => {}
@@ -88,7 +88,7 @@ impl Check<'_> {
                 findings.note(cause);
             }
             if !self.allows_mode(config, &known) {
-                findings.note(WorldConfig::fault(dir, format!("unknown mode {:?}", config.mode)));
+                findings.note(WorldConfig::error(dir, format!("unknown mode {:?}", config.mode)));
             }
         }
         let origin = database.get::<Origin>(key::ORIGIN).ok().flatten().unwrap_or_default();
@@ -106,7 +106,9 @@ impl Check<'_> {
                             false => kind.verify(key, value, names),
                         };
                         match verdict {
-                            Ok(()) => findings.sound_values += u64::from(!key::is_bookkeeping(key)),
+                            Ok(()) => {
+                                findings.intact_values += u64::from(!key::is_bookkeeping(key))
+                            }
                             Err(damage) => {
                                 findings.note(format!("{}: {damage}", kind.describe(key)))
                             }
@@ -141,11 +143,11 @@ pub(crate) fn name_count(database: &Database) -> Option<usize> {
     Some(database.get::<WorldState>(key::STATE).ok()??.names.names().len())
 }
 
-impl Findings {
+impl CheckReport {
     pub(crate) fn note(&mut self, error: impl ToString) {
-        self.fault_count += 1;
-        if self.faults.len() < LISTED_ERRORS_MAX {
-            self.faults.push(error.to_string());
+        self.error_count += 1;
+        if self.errors.len() < LISTED_ERRORS_MAX {
+            self.errors.push(error.to_string());
         }
     }
 }
@@ -231,7 +233,7 @@ impl DatabaseKind {
             key::STATE | key::SPARE_STATE => reads_as::<WorldState>(key, value),
             [key::PLAYER_TAG, ..] => reads_as::<PlayerRecord>(key, value),
             [key::CLAIMS_TAG, ..] => reads_as::<Estate>(key, value),
-            [key::AUDIT_TAG, ..] => reads_as::<Vec<Deed>>(key, value),
+            [key::AUDIT_TAG, ..] => reads_as::<Vec<AuditEntry>>(key, value),
             [key::ACTOR_TAG, ..] => reads_as::<ActorIndex>(key, value),
             [key::PAGE_TAG, ..] => reads_as::<PageIndex>(key, value),
             [key::BLOCK_TAG, ..] => {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    Ledger, Store, StoreError, WorldConfig,
+    AccountStore, Store, StoreError, WorldConfig,
     files::{
         folder::{self, io_error},
         layout::{self, RESTORE_PREFIXES},
@@ -164,7 +164,7 @@ impl DataFolder {
                 return refusal(dir.clone(), "a restore into it was interrupted; run that again");
             }
         }
-        let (marker, has_accounts) = (self.marker_path(), Ledger::exists(&self.accounts()));
+        let (marker, has_accounts) = (self.marker_path(), AccountStore::exists(&self.accounts()));
         if self.has_marker() && !has_accounts {
             if accepts_loss {
                 return fs::remove_file(&marker).map_err(io_error(&marker));
@@ -188,7 +188,7 @@ impl DataFolder {
     }
 
     /// Writes a marker, outside the accounts' own folder, which records that there are accounts.
-    pub fn note_accounts(&self) -> Result<(), StoreError> {
+    pub fn mark_accounts(&self) -> Result<(), StoreError> {
         match self.has_marker() {
             true => Ok(()),
             false => folder::replace(&self.marker_path(), self.marker_text()),

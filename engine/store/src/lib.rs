@@ -19,9 +19,11 @@ mod repair;
 mod structures;
 mod world;
 
-pub use accounts::{Account, Deletion, Entry, KeptRoom, Ledger, OwnedWorld, Sanction, Table};
-pub use backup::{Backup, Backups, Restored, Retention, Source, Thinned};
-pub use check::{Check, Findings};
+pub use accounts::{
+    Account, AccountStore, Deletion, OwnedWorld, RowChange, Sanction, StoredRoom, Table,
+};
+pub use backup::{Backup, BackupSource, Backups, Restored, Retention, Thinned};
+pub use check::{Check, CheckReport};
 pub use data_folder::DataFolder;
 pub use database::LogFile;
 pub use encoding::value::Record;
@@ -31,7 +33,7 @@ pub use origin::Origin;
 pub use repair::Repair;
 pub use structures::{STRUCTURES_MAX, StructureError, StructureName, Structures};
 pub use world::{
-    audit::{DeedFilter, Scope},
+    audit::{AuditFilter, AuditScope},
     bulk::BlockRow,
     config::{Backend, GeneratorConfig, Seed, WorldConfig},
     records::StoredBlock,

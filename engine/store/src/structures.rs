@@ -172,7 +172,7 @@ fn decode(bytes: &[u8]) -> Result<Structure, Damage> {
         return Err(Damage::Checksum);
     }
     let structure: Structure = v1::Structure::decode(body).map_err(Damage::unreadable)?.thaw();
-    structure.fault().map_or(Ok(structure), |fault| Err(Damage::unreadable(fault)))
+    structure.error().map_or(Ok(structure), |error| Err(Damage::unreadable(error)))
 }
 
 fn damaged(path: &Path, damage: Damage) -> StoreError {

@@ -14,7 +14,7 @@ pub enum Report {
     Imported {
         world: String,
         player: String,
-        shortfalls: String,
+        warnings: String,
     },
     ImportFailed(String),
     /// The file is left as it is, and changes are not kept.
@@ -55,10 +55,10 @@ impl Report {
         match self {
             Self::PictureSaved(path) => Text::key("report-picture-saved").with("path", path),
             Self::ReplaySaved(path) => Text::key("report-replay-saved").with("path", path),
-            Self::Imported { world, player, shortfalls } => Text::key("report-imported")
+            Self::Imported { world, player, warnings } => Text::key("report-imported")
                 .with("world", world)
                 .with("player", player)
-                .with("shortfalls", shortfalls),
+                .with("shortfalls", warnings),
             Self::ImportFailed(cause) => Text::key("report-import-failed").with("cause", cause),
             Self::FileUnreadable(cause) => Text::key("report-unreadable").with("cause", cause),
             Self::FileNotSaved(cause) => Text::key("report-not-saved").with("cause", cause),

@@ -12,7 +12,7 @@ use loam_client::{Button, Client, Intent, MediaPolicy, Options};
 use loam_formats::Recording;
 use loam_items::{Move, SlotRef};
 use loam_net::{Channel, Conditions, Link, Received};
-use loam_protocol::{Entrance, Follow, LobbyRequest, RoomDraft, SeatChange};
+use loam_protocol::{Entrance, Follow, LobbyRequest, RoomSettings, SeatChange};
 
 use crate::stage::Stage;
 
@@ -87,7 +87,7 @@ impl Sample {
         let players_max = None;
         let password = Default::default();
         let draft =
-            RoomDraft { name, mode, map, seed, players_max, password, allows_observers: true };
+            RoomSettings { name, mode, map, seed, players_max, password, allows_observers: true };
         for (request, ticks) in [
             (LobbyRequest::Leave, 4),
             (LobbyRequest::Create(draft), 60),

@@ -4,7 +4,7 @@ use std::{fmt::Write, num::NonZeroU32, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::HumanBytes;
-use loam_store::{Backup, Backups, DataFolder, Restored, Retention, Source};
+use loam_store::{Backup, BackupSource, Backups, DataFolder, Restored, Retention};
 
 /// What a world's folder or a server's has at least one of.
 const SIGNS: [&str; 5] = ["world.toml", "db", "worlds", "accounts", "server.toml"];
@@ -15,7 +15,7 @@ pub(crate) fn make(dir: &Path, dest: &Path, keep: Option<NonZeroU32>) -> Result<
         "{} is neither a world nor a server's data folder",
         dir.display()
     );
-    let (backups, Backup { id, bytes, new_bytes, flaws, .. }) =
+    let (backups, Backup { id, bytes, new_bytes, errors, .. }) =
         create(&DataFolder::named(dir), dest)?;
     let (bytes, new_bytes) = (HumanBytes(bytes), HumanBytes(new_bytes.min(bytes)));
     let mut report =
@@ -36,7 +36,7 @@ pub(crate) fn make(dir: &Path, dest: &Path, keep: Option<NonZeroU32>) -> Result<
             paths.join(", ")
         )?;
     }
-    ensure!(flaws.is_empty(), "{report}\nbut backup {id} is not whole:\n{}", flaws.join("\n"));
+    ensure!(errors.is_empty(), "{report}\nbut backup {id} is not whole:\n{}", errors.join("\n"));
     Ok(report)
 }
 
@@ -48,8 +48,10 @@ pub(crate) fn create(data: &DataFolder, dest: &Path) -> Result<(Backups, Backup)
         );
     }
     let backups = Backups::open(dest)?;
-    let made =
-        backups.create(&Source { faults: &loam_host::data_errors(data), ..Source::new(data) })?;
+    let made = backups.create(&BackupSource {
+        errors: &loam_host::data_errors(data),
+        ..BackupSource::new(data)
+    })?;
     Ok((backups, made))
 }
 
@@ -70,7 +72,7 @@ pub(crate) fn verify(dest: &Path, id: Option<u32>) -> Result<String> {
     for backup in backups.list().iter().filter(|backup| id.is_none_or(|id| id == backup.id)) {
         lines.extend(
             backup
-                .flaws
+                .errors
                 .iter()
                 .map(|flaw| format!("backup {} was not whole when it was made: {flaw}", backup.id)),
         );
@@ -105,9 +107,9 @@ pub(crate) fn restore(
         write!(report, "\n{} is there already, and stays as it is", path.display())?;
     }
     ensure!(
-        backup.flaws.is_empty(),
+        backup.errors.is_empty(),
         "{report}\nbut that backup was not whole:\n{}",
-        backup.flaws.join("\n")
+        backup.errors.join("\n")
     );
     Ok(report)
 }
@@ -120,6 +122,6 @@ fn describe(backup: &Backup) -> String {
         HumanBytes(backup.bytes).to_string(),
         backup.source.display(),
         backup.parts.join(", "),
-        if backup.flaws.is_empty() { "" } else { " (not whole)" },
+        if backup.errors.is_empty() { "" } else { " (not whole)" },
     )
 }

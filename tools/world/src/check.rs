@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use loam_sim::GameFactory;
-use loam_store::{Check, DataFolder, Findings, Repair};
+use loam_store::{Check, CheckReport, DataFolder, Repair};
 
 use crate::progress::progress_bar;
 
@@ -40,7 +40,7 @@ pub(crate) fn run(games: &dyn GameFactory, dir: &Path, args: &Args) -> Result<()
         match checked {
             Ok(findings) => {
                 report(part, &findings, "damaged")?;
-                damaged.extend((findings.fault_count > 0).then_some(part));
+                damaged.extend((findings.error_count > 0).then_some(part));
             }
             Err(cause) => {
                 writeln!(output, "{}: cannot be checked: {cause}", part.display())?;
@@ -82,13 +82,13 @@ pub(crate) fn run(games: &dyn GameFactory, dir: &Path, args: &Args) -> Result<()
     Ok(())
 }
 
-fn report(part: &Path, findings: &Findings, state: &str) -> Result<()> {
+fn report(part: &Path, findings: &CheckReport, state: &str) -> Result<()> {
     let (mut output, part) = (io::stdout().lock(), part.display());
-    for fault in &findings.faults {
+    for fault in &findings.errors {
         writeln!(output, "{part}: {state}: {fault}")?;
     }
-    let Findings { sound_values, fault_count, .. } = findings;
-    Ok(writeln!(output, "{part}: {sound_values} sound values, {fault_count} {state}")?)
+    let CheckReport { intact_values, error_count, .. } = findings;
+    Ok(writeln!(output, "{part}: {intact_values} sound values, {error_count} {state}")?)
 }
 
 fn parts_of(dir: &Path) -> Vec<PathBuf> {

@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use crate::reader::Reader;
 
 pub(crate) fn report(reader: &Reader, region: Region) -> Result<Value> {
-    let (names, strays) =
+    let (names, unplaced_entities) =
         (&reader.state.names, reader.state.dimensions.get(reader.dimension.index()));
     let (mut by_id, mut entities) = (
         vec![0_u64; loam_voxel::NODE_TYPES_MAX],
-        strays.map(|dimension| dimension.strays.clone()).unwrap_or_default(),
+        unplaced_entities.map(|dimension| dimension.unplaced_entities.clone()).unwrap_or_default(),
     );
     // Keyed by position, which sorts them.
     let (mut metadata, mut timers) = (BTreeMap::new(), BTreeMap::new());

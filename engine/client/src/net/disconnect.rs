@@ -1,7 +1,7 @@
 //! The reason for which a connection ended.
 
-use loam_net::{Closure, Fingerprint};
-use loam_protocol::{CHAT_CHARS_MAX, CodecError, LoginNeed, Text, Wire, clean_line};
+use loam_net::{CloseReason, Fingerprint};
+use loam_protocol::{CHAT_CHARS_MAX, CodecError, LoginRefusal, Text, Wire, clean_line};
 
 /// Why a connection is over.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,9 +13,9 @@ pub struct Disconnect {
 
 impl Disconnect {
     /// What the player could give in order to be let in, if that is why the login was refused.
-    pub fn login_need(&self) -> Option<LoginNeed> {
+    pub fn login_need(&self) -> Option<LoginRefusal> {
         let Text::Key(key, _) = &self.reason else { return None };
-        LoginNeed::ALL.into_iter().find(|need| need.key() == key)
+        LoginRefusal::ALL.into_iter().find(|need| need.key() == key)
     }
 
     /// The server has broken the protocol.
@@ -36,18 +36,18 @@ impl From<CodecError> for Disconnect {
     }
 }
 
-impl From<Closure> for Disconnect {
-    fn from(closure: Closure) -> Self {
+impl From<CloseReason> for Disconnect {
+    fn from(closure: CloseReason) -> Self {
         match closure {
-            Closure::ByPeer(reason) => {
+            CloseReason::ByPeer(reason) => {
                 Text::decode(&reason).unwrap_or_else(|_| Text::key("end-closed")).into()
             }
-            Closure::TimedOut => Text::key("end-timed-out").into(),
-            Closure::NoAnswer => Text::key("end-no-answer").into(),
-            Closure::Failed(cause) => {
+            CloseReason::TimedOut => Text::key("end-timed-out").into(),
+            CloseReason::NoAnswer => Text::key("end-no-answer").into(),
+            CloseReason::Failed(cause) => {
                 Text::key("end-failed").with("cause", clean_line(&cause, CHAT_CHARS_MAX)).into()
             }
-            Closure::KeyChanged { pinned, found } => Self {
+            CloseReason::KeyChanged { pinned, found } => Self {
                 reason: Text::key("end-key-changed").with("pinned", pinned).with("found", &found),
                 new_key: Some(found),
             },

@@ -1,13 +1,13 @@
 use loam_client::{Options, Stage};
 use loam_host::{Guests, Settings};
-use loam_protocol::{Credential, LobbyRequest, LoginNeed, Privileges};
+use loam_protocol::{Credential, LobbyRequest, LoginRefusal, Privileges};
 
 use crate::rig::{Rig, options, with_password};
 
 const AFAR: &str = "203.0.113.7";
 const PASSWORD: &str = "correct horse 电池";
 
-fn need(rig: &Rig, seat: usize) -> Option<LoginNeed> {
+fn need(rig: &Rig, seat: usize) -> Option<LoginRefusal> {
     if let Stage::Ended(ending) = rig.seats[seat].client.stage() {
         ending.login_need()
     } else {
@@ -32,9 +32,9 @@ fn a_name_is_one_identity_in_any_case_for_login_bans_and_data_and_never_a_path()
         let first = rig.log_in_from(AFAR, with_password(name, PASSWORD));
         rig.order(&format!("give {name} lamp 7"));
         let guest = rig.log_in(options(other_case));
-        assert_eq!(need(&rig, guest), Some(LoginNeed::Password));
+        assert_eq!(need(&rig, guest), Some(LoginRefusal::Password));
         let rival = rig.log_in_from(AFAR, with_password(other_case, "another password"));
-        assert_eq!((need(&rig, rival), is_in(&rig, first)), (Some(LoginNeed::AnotherTry), true));
+        assert_eq!((need(&rig, rival), is_in(&rig, first)), (Some(LoginRefusal::AnotherTry), true));
 
         let again = rig.log_in_from(AFAR, with_password(other_case, PASSWORD));
         assert_eq!(rig.ending(first), "You have logged in from somewhere else.");
@@ -82,14 +82,17 @@ fn a_token_stands_for_the_password_across_a_restart_until_it_is_revoked() {
         rig = rig.restart();
         let (seat, thief) =
             (rig.log_in_from(AFAR, remembered("Ann")), rig.log_in_from(AFAR, remembered("bob")));
-        assert_eq!((is_in(&rig, seat), need(&rig, thief)), (true, Some(LoginNeed::Registration)));
+        assert_eq!(
+            (is_in(&rig, seat), need(&rig, thief)),
+            (true, Some(LoginRefusal::Registration))
+        );
         match revocation {
             "" => _ = rig.ask(seat, LobbyRequest::LogOut),
             command => rig.order(command),
         }
         assert_eq!(rig.ending(seat), "You have been logged out.");
         let seat = rig.log_in_from(AFAR, remembered("ann"));
-        assert_eq!(need(&rig, seat), Some(LoginNeed::Password), "{revocation}");
+        assert_eq!(need(&rig, seat), Some(LoginRefusal::Password), "{revocation}");
     }
 }
 

@@ -1,13 +1,13 @@
 use loam_client::{Options, Stage};
-use loam_protocol::{Entrance, LobbyRequest, Password, PlayerName, RoomDraft};
+use loam_protocol::{Entrance, LobbyRequest, Password, PlayerName, RoomSettings};
 
 use crate::{
     game::FLAW,
     rig::{BAD_LINK, Rig, options},
 };
 
-pub(crate) fn draft(name: &str) -> RoomDraft {
-    RoomDraft { name: name.to_owned(), allows_observers: true, ..RoomDraft::default() }
+pub(crate) fn draft(name: &str) -> RoomSettings {
+    RoomSettings { name: name.to_owned(), allows_observers: true, ..RoomSettings::default() }
 }
 
 pub(crate) fn entrance(room: &str) -> Entrance {
@@ -41,7 +41,7 @@ fn the_lists_come_whole_once_and_then_as_changes() {
     assert_eq!(
         rig.ask(
             maker,
-            LobbyRequest::Create(RoomDraft { players_max: Some(3), ..draft("../My\nroom") })
+            LobbyRequest::Create(RoomSettings { players_max: Some(3), ..draft("../My\nroom") })
         ),
         None
     );
@@ -72,7 +72,7 @@ fn a_room_keeps_to_its_password_its_limit_and_its_owner() {
     let mut rig = Rig::new();
     let [ann, bob, cat] = ["ann", "bob", "cat"].map(|name| rig.enter_lobby(name));
     let password = Password("sesame".to_owned());
-    let closed = RoomDraft {
+    let closed = RoomSettings {
         players_max: Some(2),
         password: password.clone(),
         allows_observers: false,
@@ -113,7 +113,7 @@ fn a_room_keeps_to_its_password_its_limit_and_its_owner() {
     assert_eq!(rig.say(ann, "/room close den"), "The room \"Den\" has closed.");
     // Its world is still its maker's, and nobody else's.
     let reopen =
-        || LobbyRequest::Create(RoomDraft { map: Some("Den".to_owned()), ..draft("again") });
+        || LobbyRequest::Create(RoomSettings { map: Some("Den".to_owned()), ..draft("again") });
     assert!(rig.ask(cat, reopen()).unwrap().starts_with("There is no world"));
     assert_eq!(rig.ask(ann, reopen()), None);
 }

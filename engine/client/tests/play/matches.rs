@@ -1,6 +1,6 @@
 use loam_client::Options;
 use loam_protocol::{
-    Entrance, Follow, LobbyRequest, MatchPhase, Occupant, Password, RoomDraft, SeatChange,
+    Entrance, Follow, LobbyRequest, MatchPhase, Occupant, Password, RoomSettings, SeatChange,
 };
 use loam_sim::Role;
 
@@ -11,11 +11,11 @@ use crate::{
 
 impl Rig {
     /// `ann` owns a room in the mode `duel` and `bob` has joined it. So has the console.
-    pub(crate) fn duel(draft: RoomDraft) -> (Self, usize, usize) {
+    pub(crate) fn duel(draft: RoomSettings) -> (Self, usize, usize) {
         let mut rig = Self::new();
         let ann = rig.enter_lobby("ann");
         let entrance = Entrance { password: draft.password.clone(), ..entrance(&draft.name) };
-        rig.ask(ann, LobbyRequest::Create(RoomDraft { mode: Some("duel".to_owned()), ..draft }));
+        rig.ask(ann, LobbyRequest::Create(RoomSettings { mode: Some("duel".to_owned()), ..draft }));
         let bob = rig.log_in(Options { entrance, ..with_password("bob", "bob's password") });
         rig.order("room join #2");
         (rig, ann, bob)
@@ -102,7 +102,7 @@ fn seats_are_chosen_and_the_match_starts_when_all_are_ready() {
 #[test]
 fn a_lost_link_gets_its_seat_back_in_a_full_locked_room_that_forbids_observers() {
     let password = Password("sesame".to_owned());
-    let (mut rig, ann, bob) = Rig::duel(RoomDraft {
+    let (mut rig, ann, bob) = Rig::duel(RoomSettings {
         allows_observers: false,
         players_max: Some(2),
         password,

@@ -2,7 +2,7 @@ use bytes::Bytes;
 use loam_client::{MediaPolicy, Options, Stage, StatusQuery};
 use loam_host::Settings;
 use loam_items::Stack;
-use loam_net::{Channel, Closure, Conditions, Link, Received};
+use loam_net::{Channel, CloseReason, Conditions, Link, Received};
 use loam_protocol::{
     Checksum, Credential, Entrance, Epoch, Loading, PROTOCOL_VERSION, Request, Text, ToClient,
     ToServer, Translator, Wire,
@@ -47,7 +47,7 @@ pub(crate) fn raw_player(rig: &mut Rig) -> (Box<dyn Link>, Epoch) {
 
 pub(crate) fn reason(rig: &mut Rig, link: &mut dyn Link) -> String {
     rig.run(3);
-    let Some(Received::Closed(Closure::ByPeer(reason))) =
+    let Some(Received::Closed(CloseReason::ByPeer(reason))) =
         std::iter::from_fn(|| link.receive()).last()
     else {
         panic!("the connection is still open");

@@ -169,11 +169,11 @@ impl Saver {
         let (store, saved, changed_players) =
             (Arc::clone(&self.store), state.clone(), players.clone());
         let batch = self.records.batch();
-        let RecordBatch { deeds, estates } = batch.clone();
+        let RecordBatch { audit_entries, estates } = batch.clone();
         let retention = self.retention_if_due(now);
         let write = move || {
             let players = changed_players.into_iter().map(Arc::unwrap_or_clone).collect();
-            store.write(SavePoint { state: saved, players, blocks, estates, deeds })?;
+            store.write(SavePoint { state: saved, players, blocks, estates, audit_entries })?;
             if let Some((before_s, bytes_max)) = retention
                 && let Err(cause) = store.trim_audit(before_s, bytes_max)
             {

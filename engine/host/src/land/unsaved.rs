@@ -1,4 +1,4 @@
-//! Deeds and claims on their way into a save point.
+//! Audit entries and claims on their way into a save point.
 
 use std::{
     collections::BTreeMap,
@@ -6,13 +6,13 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use loam_sim::{Deed, Estate, Sim};
+use loam_sim::{AuditEntry, Estate, Sim};
 
 /// What is not durable yet.
 #[derive(Default)]
 pub(super) struct UnsavedRecords {
     /// One list for each tick.
-    deeds: Vec<Arc<[Deed]>>,
+    audit_entries: Vec<Arc<[AuditEntry]>>,
     /// Changed claims, by the owner's identity.
     estates: BTreeMap<String, Estate>,
     pub(super) bytes: usize,
@@ -23,7 +23,7 @@ pub(super) struct UnsavedRecords {
 /// The records that one save point holds.
 #[derive(Clone)]
 pub(super) struct RecordBatch {
-    pub(super) deeds: Vec<Arc<[Deed]>>,
+    pub(super) audit_entries: Vec<Arc<[AuditEntry]>>,
     pub(super) estates: Vec<Estate>,
 }
 
@@ -37,26 +37,32 @@ impl UnsavedRecords {
 
     pub(super) fn take_from(&mut self, sim: &mut Sim, now: Duration) {
         self.estates.extend(sim.world.claims.take_changed());
-        let (mut deeds, time_s) = (sim.take_deeds(), self.wall_s(now));
-        if !deeds.is_empty() {
-            deeds.iter_mut().for_each(|deed| deed.time_s = time_s);
-            self.bytes += memory_bytes(&deeds);
-            self.deeds.push(deeds.into());
+        let (mut audit_entries, time_s) = (sim.take_audit_entries(), self.wall_s(now));
+        if !audit_entries.is_empty() {
+            audit_entries.iter_mut().for_each(|entry| entry.time_s = time_s);
+            self.bytes += memory_bytes(&audit_entries);
+            self.audit_entries.push(audit_entries.into());
         }
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.deeds.is_empty() && self.estates.is_empty()
+        self.audit_entries.is_empty() && self.estates.is_empty()
     }
 
     pub(super) fn batch(&self) -> RecordBatch {
-        RecordBatch { deeds: self.deeds.clone(), estates: self.estates.values().cloned().collect() }
+        RecordBatch {
+            audit_entries: self.audit_entries.clone(),
+            estates: self.estates.values().cloned().collect(),
+        }
     }
 
     /// Call this once the batch is durable.
     pub(super) fn forget(&mut self, saved: &RecordBatch) {
-        self.bytes -=
-            self.deeds.drain(..saved.deeds.len()).map(|it| memory_bytes(&it)).sum::<usize>();
+        self.bytes -= self
+            .audit_entries
+            .drain(..saved.audit_entries.len())
+            .map(|it| memory_bytes(&it))
+            .sum::<usize>();
         for estate in &saved.estates {
             if self.estates.get(&estate.owner.identity()) == Some(estate) {
                 self.estates.remove(&estate.owner.identity());
@@ -65,6 +71,6 @@ impl UnsavedRecords {
     }
 }
 
-fn memory_bytes(deeds: &[Deed]) -> usize {
-    deeds.iter().map(Deed::memory_bytes).sum()
+fn memory_bytes(audit_entries: &[AuditEntry]) -> usize {
+    audit_entries.iter().map(AuditEntry::memory_bytes).sum()
 }

@@ -274,7 +274,7 @@ impl Lobby {
         if has_stored_accounts
             && env.settings().owner.is_none()
             && !std::mem::replace(&mut self.has_noted_accounts, true)
-            && let Err(cause) = env.data().note_accounts()
+            && let Err(cause) = env.data().mark_accounts()
         {
             tracing::warn!("{cause}");
         }

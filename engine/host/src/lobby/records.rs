@@ -9,7 +9,7 @@ use std::{
 };
 
 use loam_jobs::{Mailbox, Pool, Priority};
-use loam_store::{DataFolder, Entry, Ledger, Record, StoreError, Table};
+use loam_store::{AccountStore, DataFolder, Record, RowChange, StoreError, Table};
 
 const RETRY_PERIOD: Duration = Duration::from_secs(5);
 
@@ -31,16 +31,16 @@ pub(crate) trait AnyTable {
     /// Grows with each change.
     fn edit_count(&self) -> u64;
 
-    fn take_changes(&mut self, changes: &mut Vec<Entry>);
+    fn take_changes(&mut self, changes: &mut Vec<RowChange>);
 }
 
 pub(crate) struct RecordWriter {
     /// Why the last write failed, if it did.
     failure: Option<String>,
-    unwritten: Vec<Entry>,
+    unwritten: Vec<RowChange>,
     retry_at: Duration,
-    ledger: Arc<Mutex<Ledger>>,
-    written: Mailbox<Result<(), (Vec<Entry>, StoreError)>>,
+    account_store: Arc<Mutex<AccountStore>>,
+    written: Mailbox<Result<(), (Vec<RowChange>, StoreError)>>,
     worker: Pool,
 }
 
@@ -83,9 +83,9 @@ impl<T: Record> AnyTable for RecordTable<T> {
         self.edit_count
     }
 
-    fn take_changes(&mut self, changes: &mut Vec<Entry>) {
+    fn take_changes(&mut self, changes: &mut Vec<RowChange>) {
         for key in std::mem::take(&mut self.changed) {
-            changes.push(Entry::new(self.table, &key, self.rows.get(&key)));
+            changes.push(RowChange::new(self.table, &key, self.rows.get(&key)));
         }
     }
 }
@@ -104,14 +104,14 @@ impl RecordWriter {
             failure: None,
             unwritten: Vec::new(),
             retry_at: Duration::ZERO,
-            ledger: Arc::new(Mutex::new(Ledger::open(&data.accounts())?)),
+            account_store: Arc::new(Mutex::new(AccountStore::open(&data.accounts())?)),
             written: Mailbox::new(1),
             worker: Pool::for_io("records"),
         })
     }
 
     pub(crate) fn load<T: Record>(&self, table: Table) -> Result<RecordTable<T>, StoreError> {
-        let rows = self.ledger.lock().unwrap_or_else(PoisonError::into_inner).read(table)?;
+        let rows = self.account_store.lock().unwrap_or_else(PoisonError::into_inner).read(table)?;
         Ok(RecordTable { table, rows, changed: BTreeSet::new(), edit_count: 0 })
     }
 
@@ -157,9 +157,10 @@ impl RecordWriter {
         let mut entries = std::mem::take(&mut self.unwritten);
         parts.visit_tables(&mut |table| table.take_changes(&mut entries));
         if !entries.is_empty() {
-            let ledger = Arc::clone(&self.ledger);
+            let account_store = Arc::clone(&self.account_store);
             let write = move || {
-                let result = ledger.lock().unwrap_or_else(PoisonError::into_inner).write(&entries);
+                let result =
+                    account_store.lock().unwrap_or_else(PoisonError::into_inner).write(&entries);
                 result.map_err(|cause| (entries, cause))
             };
             let ticket = self.written.submit(&self.worker, Priority::Urgent, write);

@@ -1,6 +1,6 @@
 //! Acting on a client's [`LobbyRequest`]: a line of chat, a command, or a choice in a menu.
 
-use loam_protocol::{CHAT_CHARS_MAX, LobbyRequest, Privileges, RoomDraft, Text, clean_line};
+use loam_protocol::{CHAT_CHARS_MAX, LobbyRequest, Privileges, RoomSettings, Text, clean_line};
 
 use super::{
     actions,
@@ -100,7 +100,7 @@ fn say(
     Ok(())
 }
 
-fn create_room(lobby: &mut Parts, actor: &Actor, draft: RoomDraft) -> Result<(), Text> {
+fn create_room(lobby: &mut Parts, actor: &Actor, draft: RoomSettings) -> Result<(), Text> {
     let Parts { env, members, rooms, worlds, accounts, .. } = lobby;
     let name = rooms.check_new(env, actor, &draft.name)?;
     members.limit_costly_request(actor, env.now())?;

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The name of the player in Luanti's single player, who has no password.
-pub const LONE_PLAYER: &str = "singleplayer";
+pub const SINGLEPLAYER: &str = "singleplayer";
 /// Each of Loam's privileges, with all of Luanti's that an account must have had to get it, so that
 /// nobody gains a power.
 const GRANTS: [(&[&str], Privileges); 6] = [
@@ -141,7 +141,7 @@ pub(crate) fn unprotected(
     let taken =
         data.map(loam_host::registered_names).transpose().map_err(|cause| anyhow!(cause))?;
     let is_unprotected = |name: &PlayerName| {
-        name.identity() == LONE_PLAYER
+        name.identity() == SINGLEPLAYER
             || taken.as_ref().is_none_or(|taken| taken.contains(&name.identity()))
     };
     Ok(accounts.iter().map(|it| it.name.clone()).filter(is_unprotected).collect())

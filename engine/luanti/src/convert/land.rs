@@ -37,7 +37,7 @@ pub(crate) struct MapSummary {
     pub(crate) read: u64,
     pub(crate) names: NameTable,
     /// Objects that were stored with a block that they are not in.
-    pub(crate) strays: Vec<Entity>,
+    pub(crate) unplaced_entities: Vec<Entity>,
     pub(crate) damaged: Vec<String>,
     /// The parts of the database that could not be read, each with any number of blocks.
     pub(crate) unread: Vec<String>,
@@ -77,7 +77,7 @@ impl MapSummary {
         }
         self.count_items(extras.entities.iter().filter_map(|it| it.stack.as_ref()));
         let is_elsewhere = |it: &mut Entity| NodePos::containing(it.body.position).block() != pos;
-        self.strays.extend(extras.entities.extract_if(.., is_elsewhere));
+        self.unplaced_entities.extend(extras.entities.extract_if(.., is_elsewhere));
         if block.content.values().iter().any(|id| ![ContentId::AIR, ContentId::IGNORE].contains(id))
         {
             let known = self.nearest_built.into_iter().chain([pos]);

@@ -82,7 +82,10 @@ fn every_version_and_layout_gives_the_same_world_and_leaves_the_source_alone() {
             assert_eq!(stored.extras.timers[&chest].timeout_ms, 1500);
         }
         let dropped = Vec::from_iter(
-            state.dimensions[0].strays.iter().map(|it| item_string(it.stack.as_ref().unwrap())),
+            state.dimensions[0]
+                .unplaced_entities
+                .iter()
+                .map(|it| item_string(it.stack.as_ref().unwrap())),
         );
         assert_eq!(dropped, [BOOK; 5]);
         let player = &store.read_players().unwrap()[0];

@@ -5,7 +5,7 @@ use std::fs;
 use loam_luanti::Import;
 use loam_mapgen::Terrain;
 use loam_protocol::Privileges;
-use loam_store::{Account, Ledger, Sanction, Store, Table};
+use loam_store::{Account, AccountStore, Sanction, Store, Table};
 use tempfile::TempDir;
 
 use crate::{
@@ -60,15 +60,15 @@ fn areas_and_bans_come_over_in_each_spelling_and_nobody_gains_a_privilege() {
             it.areas.iter().map(|area| (it.owner.as_str(), area.region.node_count()))
         });
         assert_eq!(Vec::from_iter(areas), [("Cy", 9)]);
-        let ledger = Ledger::open(&data.join("accounts")).unwrap();
-        let bans = ledger.read::<Sanction>(Table::Bans).unwrap();
+        let account_store = AccountStore::open(&data.join("accounts")).unwrap();
+        let bans = account_store.read::<Sanction>(Table::Bans).unwrap();
         let bans =
             Vec::from_iter(bans.iter().map(|(name, it)| (name.as_str(), it.until_s.is_some())));
         assert_eq!(
             bans,
             [("192.0.2.1", false), ("192.0.2.9", true), ("eve", true), ("mal", false)]
         );
-        let accounts = ledger.read::<Account>(Table::Accounts).unwrap();
+        let accounts = account_store.read::<Account>(Table::Accounts).unwrap();
         assert_eq!(Vec::from_iter(accounts.keys()), ["ada", "bob", "cy", "eve", "mal"]);
         assert_eq!(accounts["bob"].privileges, Privileges::PLAY | Privileges::ROOMS);
 

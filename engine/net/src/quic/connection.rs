@@ -24,7 +24,7 @@ use bytes::Bytes;
 use quinn::{Connection, ConnectionError, ReadExactError, RecvStream, SendStream, VarInt};
 use tokio::sync::mpsc::{self, error::TryRecvError};
 
-use crate::{Channel, Closure, Link, Received};
+use crate::{Channel, CloseReason, Link, Received};
 
 /// The close code whose reason is the owner's bytes.
 const CODE_CLOSED: VarInt = VarInt::from_u32(0);
@@ -69,7 +69,7 @@ pub(super) struct Driver {
 #[derive(Default)]
 struct Shared {
     connection: OnceLock<Connection>,
-    closure: OnceLock<Closure>,
+    closure: OnceLock<CloseReason>,
     /// The bytes that have not been handed to quinn yet.
     backlog_bytes: AtomicUsize,
     /// The bytes that quinn holds while its send window is full; otherwise 0.
@@ -124,7 +124,7 @@ impl Link for QuicLink {
             match polled {
                 Poll::Ready(Ok(datagram)) if datagram.starts_with(&CLOSE_REASON_PREFIX) => {
                     self.close(Bytes::new());
-                    return Some(Received::Closed(Closure::ByPeer(
+                    return Some(Received::Closed(CloseReason::ByPeer(
                         datagram.slice(CLOSE_REASON_PREFIX.len()..),
                     )));
                 }
@@ -143,7 +143,7 @@ impl Link for QuicLink {
             }
             Err(TryRecvError::Disconnected) => {
                 self.inbox = None;
-                let stopped = || Closure::Failed("the network has been shut down".to_owned());
+                let stopped = || CloseReason::Failed("the network has been shut down".to_owned());
                 Some(Received::Closed(self.shared.closure.get().cloned().unwrap_or_else(stopped)))
             }
         }
@@ -194,7 +194,7 @@ impl Drop for QuicLink {
 
 impl Driver {
     /// Ends a link that never got a connection.
-    pub(super) fn fail(self, closure: Closure) {
+    pub(super) fn fail(self, closure: CloseReason) {
         _ = self.shared.closure.set(closure);
     }
 
@@ -225,7 +225,7 @@ impl Driver {
             send_close_reason(&connection, reason).await;
         }
         let closure = match (connection.close_reason(), stop) {
-            (Some(error), _) => closure_of(error),
+            (Some(error), _) => close_reason_of(error),
             (None, stop) => {
                 let error = if let Stop::Error(error) = stop {
                     error
@@ -233,23 +233,23 @@ impl Driver {
                     "a stream was ended".to_owned()
                 };
                 connection.close(CODE_ERROR, error.as_bytes());
-                Closure::Failed(error)
+                CloseReason::Failed(error)
             }
         };
         self.fail(closure);
     }
 }
 
-pub(super) fn closure_of(error: ConnectionError) -> Closure {
+pub(super) fn close_reason_of(error: ConnectionError) -> CloseReason {
     match error {
         ConnectionError::ApplicationClosed(close) if close.error_code == CODE_CLOSED => {
-            Closure::ByPeer(close.reason)
+            CloseReason::ByPeer(close.reason)
         }
         ConnectionError::ApplicationClosed(close) => {
-            Closure::Failed(String::from_utf8_lossy(&close.reason).into_owned())
+            CloseReason::Failed(String::from_utf8_lossy(&close.reason).into_owned())
         }
-        ConnectionError::TimedOut => Closure::TimedOut,
-        other => Closure::Failed(other.to_string()),
+        ConnectionError::TimedOut => CloseReason::TimedOut,
+        other => CloseReason::Failed(other.to_string()),
     }
 }
 

@@ -11,11 +11,11 @@ use tokio::task::JoinSet;
 
 use super::{
     Address, NetError, Trust,
-    connection::{closure_of, pair},
+    connection::{close_reason_of, pair},
     endpoint::{ALPN, NetThread, crypto, transport},
     trust::PinVerifier,
 };
-use crate::{Closure, Link};
+use crate::{CloseReason, Link};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const RECEIVE_WINDOW_BYTES: u32 = 8 << 20;
@@ -53,11 +53,11 @@ impl Dialer {
         self.thread.runtime.spawn(async move {
             let attempt = async {
                 let connection = dial(&endpoint, &address, &trust).await?;
-                Ok((connection.open_bi().await.map_err(closure_of)?, connection))
+                Ok((connection.open_bi().await.map_err(close_reason_of)?, connection))
             };
             match tokio::time::timeout(CONNECT_TIMEOUT, attempt)
                 .await
-                .unwrap_or(Err(Closure::NoAnswer))
+                .unwrap_or(Err(CloseReason::NoAnswer))
             {
                 Ok((control, connection)) => {
                     driver.run(connection, control, message_bytes_max).await
@@ -73,7 +73,7 @@ async fn dial(
     endpoint: &Endpoint,
     address: &Address,
     trust: &Trust,
-) -> Result<Connection, Closure> {
+) -> Result<Connection, CloseReason> {
     let pinned = match trust {
         Trust::Key(key) => Some(key.clone()),
         Trust::FirstUse(known) => known.pinned(address).map_err(failed)?,
@@ -83,7 +83,7 @@ async fn dial(
     let connection = race(endpoint, address, client_config(&verifier)?).await;
     match (verifier.pinned.clone(), verifier.found.get().cloned(), trust) {
         (Some(pinned), Some(found), _) if connection.is_err() && pinned != found => {
-            return Err(Closure::KeyChanged { pinned, found });
+            return Err(CloseReason::KeyChanged { pinned, found });
         }
         (None, Some(found), Trust::FirstUse(known)) if connection.is_ok() => {
             known.pin(address, found).map_err(failed)?;
@@ -98,10 +98,10 @@ async fn race(
     endpoint: &Endpoint,
     address: &Address,
     config: ClientConfig,
-) -> Result<Connection, Closure> {
+) -> Result<Connection, CloseReason> {
     let found =
         tokio::net::lookup_host((address.host.as_str(), address.port)).await.map_err(failed)?;
-    let (mut attempts, mut failure) = (JoinSet::new(), Closure::NoAnswer);
+    let (mut attempts, mut failure) = (JoinSet::new(), CloseReason::NoAnswer);
     for target in found.take(ADDRESSES_MAX) {
         match endpoint.connect_with(config.clone(), target, SERVER_NAME) {
             Ok(attempt) => _ = attempts.spawn(attempt),
@@ -109,10 +109,10 @@ async fn race(
         }
     }
     // The first answer decides, whether it accepts or refuses.
-    attempts.join_next().await.ok_or(failure)?.map_err(failed)?.map_err(closure_of)
+    attempts.join_next().await.ok_or(failure)?.map_err(failed)?.map_err(close_reason_of)
 }
 
-fn client_config(verifier: &Arc<PinVerifier>) -> Result<ClientConfig, Closure> {
+fn client_config(verifier: &Arc<PinVerifier>) -> Result<ClientConfig, CloseReason> {
     let mut tls = rustls::ClientConfig::builder_with_provider(crypto())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .map_err(failed)?
@@ -125,6 +125,6 @@ fn client_config(verifier: &Arc<PinVerifier>) -> Result<ClientConfig, Closure> {
     Ok(config)
 }
 
-fn failed(cause: impl ToString) -> Closure {
-    Closure::Failed(cause.to_string())
+fn failed(cause: impl ToString) -> CloseReason {
+    CloseReason::Failed(cause.to_string())
 }

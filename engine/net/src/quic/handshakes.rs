@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Allowances, Rate, household};
+use crate::{Rate, RateLimits, address_group};
 
 /// The most handshakes in progress, from all addresses together. More are refused.
 pub(super) const HANDSHAKES_MAX: usize = 256;
@@ -25,7 +25,7 @@ pub(super) struct HandshakeLimiter(Arc<Mutex<Counts>>);
 struct Counts {
     is_exempt: fn(&IpAddr) -> bool,
     per_address_max: u32,
-    begun: Allowances<IpAddr>,
+    begun: RateLimits<IpAddr>,
     in_progress: HashMap<IpAddr, u32>,
     total: usize,
 }
@@ -40,9 +40,9 @@ pub(super) enum Verdict {
 /// A handshake counts until this is dropped.
 pub(super) struct Permit(HandshakeLimiter, IpAddr);
 
-fn rate_limits(per_address_max: u32) -> Allowances<IpAddr> {
+fn rate_limits(per_address_max: u32) -> RateLimits<IpAddr> {
     let burst = per_address_max.saturating_mul(HANDSHAKES_PER_CONNECTION).max(1);
-    Allowances::new(Rate { each: HANDSHAKES_PERIOD / burst, burst })
+    RateLimits::new(Rate { each: HANDSHAKES_PERIOD / burst, burst })
 }
 
 impl HandshakeLimiter {
@@ -66,7 +66,7 @@ impl HandshakeLimiter {
     }
 
     pub(super) fn check(&self, address: IpAddr, is_validated: bool, now: Duration) -> Verdict {
-        let (mut counts, address) = (self.counts(), household(address));
+        let (mut counts, address) = (self.counts(), address_group(address));
         let is_exempt = (counts.is_exempt)(&address);
         // A forged address must cost no handshake, and count against nobody's rate limit.
         if !is_validated && !is_exempt {

@@ -64,7 +64,7 @@ impl QuicListener {
         let address = endpoint.local_addr().map_err(failed)?;
         let (arrivals, accepted) = mpsc::channel(HANDSHAKES_MAX);
         // When cores are short, the tick comes first.
-        thread.runtime.spawn(async { loam_jobs::step_back() });
+        thread.runtime.spawn(async { loam_jobs::lower_thread_priority() });
         thread.runtime.spawn(accept_all(endpoint, limiter.clone(), arrivals, message_bytes_max));
         Ok(Self { accepted, address, limiter, _thread: thread })
     }
@@ -165,7 +165,7 @@ async fn serve(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Channel, Closure, Dialer, Received, Trust};
+    use crate::{Channel, CloseReason, Dialer, Received, Trust};
 
     #[test]
     fn a_client_validates_its_address_and_is_refused_past_its_handshakes() -> Result<(), NetError> {
@@ -188,7 +188,7 @@ mod tests {
             }
         });
         assert!(
-            matches!(&outcomes, [None, None, Some(Closure::Failed(cause))] if cause.contains("refused")),
+            matches!(&outcomes, [None, None, Some(CloseReason::Failed(cause))] if cause.contains("refused")),
             "{outcomes:?}"
         );
         Ok(())

@@ -7,7 +7,7 @@ use std::{
 
 use bytes::Bytes;
 use loam_net::{
-    Channel, Closure, Conditions, Dialer, KnownServers, Link, Listener, NetError, QuicListener,
+    Channel, CloseReason, Conditions, Dialer, KnownServers, Link, Listener, NetError, QuicListener,
     Received, Relay, ServerKey, Trust,
 };
 
@@ -76,7 +76,7 @@ fn send_on_every_channel_and_close(address: SocketAddr) -> Result<(), NetError> 
     server.close("goodbye".into());
     assert_eq!(
         eventually(|| client.receive()),
-        Received::Closed(Closure::ByPeer("goodbye".into()))
+        Received::Closed(CloseReason::ByPeer("goodbye".into()))
     );
     assert_eq!(client.receive(), None);
     Ok(())
@@ -91,7 +91,8 @@ fn an_overlong_message_ends_that_connection_only() -> Result<(), NetError> {
     let (mut rude, mut polite) = (connect(), connect());
 
     rude.0.send(Channel::Control, vec![0; 101].into());
-    let closed = Received::Closed(Closure::Failed("a message is longer than 100 bytes".to_owned()));
+    let closed =
+        Received::Closed(CloseReason::Failed("a message is longer than 100 bytes".to_owned()));
     assert_eq!(
         [eventually(|| rude.0.receive()), eventually(|| rude.1.receive())],
         [closed.clone(), closed]
@@ -123,7 +124,7 @@ fn a_key_is_pinned_on_first_use_and_another_is_refused() -> Result<(), NetError>
         (ServerKey::load_or_create(&key_file)?.fingerprint(), impostor.fingerprint());
     assert_eq!(
         eventually(|| client.receive()),
-        Received::Closed(Closure::KeyChanged { pinned, found })
+        Received::Closed(CloseReason::KeyChanged { pinned, found })
     );
     assert!(listener.accept().is_none());
 
@@ -158,7 +159,7 @@ fn a_full_link_tells_its_backlog_and_the_reason_for_closing_overtakes_it() -> Re
             Received::Closed(closure) => Some(closure),
             Received::Message(..) => None,
         });
-        assert_eq!(closure, Closure::ByPeer("kicked".into()), "seed {seed}");
+        assert_eq!(closure, CloseReason::ByPeer("kicked".into()), "seed {seed}");
     }
     Ok(())
 }

@@ -97,7 +97,7 @@ pub struct Welcome {
 
 /// Why a login was refused, in the cases that the player can put right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LoginNeed {
+pub enum LoginRefusal {
     /// The name is registered, and no valid token came.
     Password,
     /// The password was wrong.
@@ -106,7 +106,7 @@ pub enum LoginNeed {
     Registration,
 }
 
-impl LoginNeed {
+impl LoginRefusal {
     pub const ALL: [Self; 3] = [Self::Password, Self::AnotherTry, Self::Registration];
 
     /// The translation key of the reason with which the connection closes.

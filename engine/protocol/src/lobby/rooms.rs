@@ -86,7 +86,7 @@ pub enum LobbyEvent {
     /// The players whose chat this player ignores.
     Ignored(Vec<PlayerName>),
     /// For a player who hosts their own game: the join requests that wait for their approval.
-    Knocks(Vec<Knock>),
+    JoinRequests(Vec<JoinRequest>),
     Chat(ChatKind, Text),
     /// Why the last request was not granted, or why the player is no longer in their room.
     Refused(Text),
@@ -115,7 +115,7 @@ pub enum LobbyRequest {
     /// A line of chat for those in the same place, or a server's command if it starts with `/`.
     Say(String),
     /// Creates a room and enters it. Only from the lobby.
-    Create(RoomDraft),
+    Create(RoomSettings),
     /// Enters a room. Only from the lobby.
     Join(Entrance),
     /// Returns to the lobby, giving up any seat.
@@ -141,7 +141,7 @@ pub enum LobbyRequest {
 
 /// The settings of a room that a player wants to create.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RoomDraft {
+pub struct RoomSettings {
     pub name: String,
     /// The mode. `None` is the map's own, or the default.
     pub mode: Option<String>,
@@ -158,7 +158,7 @@ pub struct RoomDraft {
 
 /// A request to join a player's own game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Knock {
+pub struct JoinRequest {
     pub name: PlayerName,
     pub address: String,
     /// Whether somebody has played here under that name, in which case the joining player would get

@@ -18,6 +18,6 @@ pub(crate) mod undo;
 pub(crate) use self::fill::Fill;
 pub use self::{
     paste::Placing,
-    rollback::{Reversal, Reversing, Spot},
+    rollback::{NodeRollback, NodeState, RollbackWriter},
     structure::Structure,
 };

@@ -1,4 +1,4 @@
-//! Undoing some of the deeds at one place, and leaving what others have done there since.
+//! Undoing some of the audit entries at one place, and leaving what others have done there since.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -9,7 +9,7 @@ use super::{settling, spills};
 use crate::{
     map::Cause,
     metadata::Metadata,
-    protection::{Alteration, Deed, FieldChange, SlotChange},
+    protection::{Alteration, AuditEntry, FieldChange, SlotChange},
     seam::Ctx,
     state::Unsettled,
     world::World,
@@ -17,52 +17,52 @@ use crate::{
 
 /// A node with what it remembers.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spot {
+pub struct NodeState {
     pub node: Node,
     pub metadata: Option<Arc<Metadata>>,
 }
 
 /// What a rollback does at one place.
 #[derive(Debug)]
-pub struct Reversal {
+pub struct NodeRollback {
     pub pos: NodePos,
-    pub from: Spot,
-    pub to: Spot,
-    /// The serials of the deeds that it undoes.
+    pub from: NodeState,
+    pub to: NodeState,
+    /// The serials of the audit entries that it undoes.
     pub undone: Vec<u64>,
-    /// Chosen deeds that it leaves, because somebody else has built on them.
+    /// Chosen audit entries that it leaves, because somebody else has built on them.
     pub left: usize,
 }
 
 /// Items that are owed to a list, or with a negative count by it, for slots that others have moved.
 type Balance = Vec<(String, Stack, i64)>;
 
-impl Spot {
+impl NodeState {
     pub fn stacks(&self) -> impl Iterator<Item = &Stack> {
         self.metadata.iter().flat_map(|it| it.stacks())
     }
 }
 
-impl Reversal {
-    /// `deeds` are all that were done at `pos` since the oldest chosen one, newest first.
+impl NodeRollback {
+    /// `audit_entries` are all that were done at `pos` since the oldest chosen one, newest first.
     pub fn plan(
         pos: NodePos,
-        now: Spot,
-        deeds: &[Deed],
-        is_chosen: impl Fn(&Deed) -> bool,
+        now: NodeState,
+        audit_entries: &[AuditEntry],
+        is_chosen: impl Fn(&AuditEntry) -> bool,
         items: &ItemRegistry,
     ) -> Self {
         let mut plan = Self { pos, from: now.clone(), to: now, undone: Vec::new(), left: 0 };
         let (mut void, mut balance, mut markers) = (BTreeSet::new(), Balance::new(), Vec::new());
         // What somebody else has made of the node. Without it, any difference is the world's own doing.
         let mut theirs = None;
-        for deed in deeds {
-            if void.contains(&deed.serial) {
+        for entry in audit_entries {
+            if void.contains(&entry.serial) {
                 continue;
             }
-            let is_undone = match (&deed.alteration, is_chosen(deed)) {
+            let is_undone = match (&entry.alteration, is_chosen(entry)) {
                 (Alteration::Undid(_), true) => {
-                    markers.push(deed.serial);
+                    markers.push(entry.serial);
                     continue;
                 }
                 (Alteration::Undid(serials), false) => {
@@ -70,7 +70,7 @@ impl Reversal {
                     continue;
                 }
                 (Alteration::Node { old, new, .. }, false)
-                    if old.content != new.content && !matches!(deed.cause, Cause::Rollback(_)) =>
+                    if old.content != new.content && !matches!(entry.cause, Cause::Rollback(_)) =>
                 {
                     theirs.get_or_insert(new.content);
                     continue;
@@ -89,7 +89,7 @@ impl Reversal {
                         && plan.to.stacks().next().is_none();
                     theirs = (!is_free).then(|| theirs.unwrap_or(plan.to.node.content));
                     if is_free {
-                        plan.to = Spot { node: *old, metadata: lost.clone() };
+                        plan.to = NodeState { node: *old, metadata: lost.clone() };
                     }
                     is_free
                 }
@@ -98,7 +98,7 @@ impl Reversal {
                 (Alteration::Field(change), true) => plan.undo_field(change),
             };
             if is_undone {
-                plan.undone.push(deed.serial);
+                plan.undone.push(entry.serial);
             } else {
                 plan.left += 1;
             }
@@ -168,27 +168,27 @@ impl Reversal {
 }
 
 /// A rollback under way.
-pub struct Reversing {
+pub struct RollbackWriter {
     /// How many more items there are than before it.
     pub items: ItemCounts,
     unsettled: Unsettled,
 }
 
-impl Reversing {
+impl RollbackWriter {
     pub fn new(world: &World) -> Self {
         Self { items: ItemCounts::default(), unsettled: world.builders().new_unsettled() }
     }
 
     /// Runs no hook. Returns how many places were written; the others have changed since the plan was made.
-    pub fn write(&mut self, world: &mut World, reversals: Vec<Reversal>) -> usize {
+    pub fn write(&mut self, world: &mut World, rollbacks: Vec<NodeRollback>) -> usize {
         self.unsettled.places.begin_batch(world.dimension_id());
-        reversals.into_iter().map(|reversal| usize::from(self.write_one(world, reversal))).sum()
+        rollbacks.into_iter().map(|rollback| usize::from(self.write_one(world, rollback))).sum()
     }
 
     fn write_one(
         &mut self,
         world: &mut World,
-        Reversal { pos, from, to, undone, .. }: Reversal,
+        NodeRollback { pos, from, to, undone, .. }: NodeRollback,
     ) -> bool {
         let now = world.node(pos);
         let is_fleeting = |node: Node| world.registry.nodes.def(node.content).replaceable;

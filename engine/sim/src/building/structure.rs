@@ -52,7 +52,7 @@ impl Structure {
     }
 
     /// Why a structure that has been decoded cannot be used, if it cannot.
-    pub fn fault(&self) -> Option<&'static str> {
+    pub fn error(&self) -> Option<&'static str> {
         let edges = self.size.max(IVec3::ZERO).as_u64vec3().to_array();
         let count = edges.into_iter().fold(1, u64::saturating_mul);
         if !(1..=EDIT_NODES_MAX).contains(&count) || count != self.nodes.len() as u64 {
@@ -119,14 +119,14 @@ mod tests {
 
     #[test]
     fn a_structure_that_contradicts_itself_is_found_out() {
-        let fault = |size: [i32; 3], id| {
+        let error = |size: [i32; 3], id| {
             let (names, nodes) = (vec!["air".to_owned()], vec![Node::new(ContentId(id)); 6]);
-            Structure { size: size.into(), names, nodes, extras: BTreeMap::new() }.fault()
+            Structure { size: size.into(), names, nodes, extras: BTreeMap::new() }.error()
         };
-        assert_eq!(fault([1, 2, 3], 0), None);
-        assert!(fault([1, 2, 3], 1).is_some());
+        assert_eq!(error([1, 2, 3], 0), None);
+        assert!(error([1, 2, 3], 1).is_some());
         for size in [[1, 2, 4], [-1, -2, 3], [0, 0, 0], [i32::MAX; 3]] {
-            assert!(fault(size, 0).is_some(), "{size:?}");
+            assert!(error(size, 0).is_some(), "{size:?}");
         }
     }
 }

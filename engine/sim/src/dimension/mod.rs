@@ -66,7 +66,7 @@ pub struct DimensionState {
     pub force_loaded: Vec<Region>,
     pub border: Border,
     /// Entities whose block is not loaded yet, and so cannot hold them.
-    pub strays: Vec<Entity>,
+    pub unplaced_entities: Vec<Entity>,
 }
 
 impl Dimension {
@@ -78,7 +78,7 @@ impl Dimension {
     ) -> Self {
         let def = id.index().checked_sub(1).map(|index| &registry.dimensions[index]);
         let mut entities = Entities::new(ids);
-        for entity in state.strays {
+        for entity in state.unplaced_entities {
             entities.insert(entity);
         }
         Self {
@@ -106,12 +106,12 @@ impl Dimension {
         let mut unloaded =
             Vec::from_iter(self.entities.blocks().filter(|&pos| !self.can_hold_entities(pos)));
         unloaded.sort_by_key(|pos| pos.sort_key());
-        let strays = unloaded.into_iter().flat_map(|pos| self.entities.in_block(pos));
+        let unplaced_entities = unloaded.into_iter().flat_map(|pos| self.entities.in_block(pos));
         DimensionState {
             name: self.name.clone(),
             force_loaded: self.force_loaded().to_vec(),
             border: self.border,
-            strays: strays.map(|(_, entity)| entity.clone()).collect(),
+            unplaced_entities: unplaced_entities.map(|(_, entity)| entity.clone()).collect(),
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{
 
 /// One line of the audit log.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Deed {
+pub struct AuditEntry {
     /// Serials count up from 0 over the world's life.
     pub serial: u64,
     /// Seconds since 1970. The host fills it in, since a world reads no clock.
@@ -34,7 +34,7 @@ pub enum Alteration {
     },
     Slot(Box<SlotChange>),
     Field(Box<FieldChange>),
-    /// A rollback has undone the deeds of these serials, so that no other undoes them again.
+    /// A rollback has undone the audit entries of these serials, so that no other undoes them again.
     Undid(Box<[u64]>),
 }
 
@@ -53,7 +53,7 @@ pub struct FieldChange {
     pub new: Option<Vec<u8>>,
 }
 
-impl Deed {
+impl AuditEntry {
     pub fn site(&self) -> BlockSite {
         self.dimension.site(self.pos.block())
     }
@@ -74,7 +74,7 @@ impl Deed {
 pub(crate) struct AuditLog {
     is_on: bool,
     next_serial: u64,
-    entries: Vec<Deed>,
+    entries: Vec<AuditEntry>,
     watched: Option<Watched>,
 }
 
@@ -100,7 +100,7 @@ impl AuditLog {
         self.next_serial
     }
 
-    pub(crate) fn take_entries(&mut self) -> Vec<Deed> {
+    pub(crate) fn take_entries(&mut self) -> Vec<AuditEntry> {
         std::mem::take(&mut self.entries)
     }
 
@@ -118,7 +118,7 @@ impl AuditLog {
         alteration: Alteration,
     ) {
         let (serial, cause) = (self.next_serial, cause.clone());
-        self.entries.push(Deed { serial, time_s: 0, dimension, pos, cause, alteration });
+        self.entries.push(AuditEntry { serial, time_s: 0, dimension, pos, cause, alteration });
         self.next_serial += 1;
     }
 

@@ -11,6 +11,6 @@ pub(crate) use self::{
     deleted_names::{has_changed_hands, is_of_present_holder, mark_deleted, mark_newcomer},
 };
 pub use self::{
-    audit::{Alteration, Deed, FieldChange, SlotChange},
+    audit::{Alteration, AuditEntry, FieldChange, SlotChange},
     claims::{Area, Claims, Estate, Plot},
 };

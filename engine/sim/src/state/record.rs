@@ -19,7 +19,7 @@ pub struct WorldState {
     pub timed_commands: TimedCommands,
     pub storage: Fields,
     /// How many lines the audit log has ever had, and how many rollbacks there have been.
-    pub deeds: u64,
+    pub audit_entries: u64,
     pub rollbacks: u32,
     pub scripts: ScriptRecord,
     /// The dimensions, in the order of their ids.

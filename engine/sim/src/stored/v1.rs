@@ -78,7 +78,7 @@ frozen! {
         rules: GameRules,
         timed_commands: TimedCommands,
         storage: Fields,
-        deeds: u64,
+        audit_entries: u64,
         rollbacks: u32,
         scripts: Scripts,
         dimensions: Vec<DimensionState>,
@@ -106,7 +106,7 @@ frozen! {
         name: String,
         force_loaded: Vec<[[i32; 3]; 2]>,
         border: Border,
-        strays: Vec<Entity>,
+        unplaced_entities: Vec<Entity>,
     }
     struct Border = crate::Border {
         centre: [f64; 2],
@@ -122,7 +122,7 @@ frozen! {
     struct Estate = crate::Estate { owner: PlayerName, friends: Vec<PlayerName>, plots: Vec<(u16, [i32; 2])> } + { areas: Vec::new() }
 
     struct BlockSite = crate::BlockSite { dimension: u16, pos: [i32; 3] }
-    struct Deed = crate::Deed {
+    struct AuditEntry = crate::AuditEntry {
         serial: u64,
         time_s: u64,
         dimension: u16,

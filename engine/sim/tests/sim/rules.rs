@@ -143,7 +143,7 @@ fn dimensions_share_their_ids_and_one_audit_log_in_order() {
         ids.push(id.unwrap().unwrap());
     }
     assert!(ids.is_sorted_by(|a, b| a < b), "{ids:?}");
-    let logged = sim.take_deeds().into_iter().map(|entry| match entry.alteration {
+    let logged = sim.take_audit_entries().into_iter().map(|entry| match entry.alteration {
         Alteration::Field(change) => (entry.serial, entry.dimension.0, change.key),
         other => panic!("{other:?}"),
     });

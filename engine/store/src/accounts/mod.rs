@@ -13,7 +13,7 @@ use std::{
 
 use rocksdb::{Direction, WriteBatch};
 
-pub use self::rows::{Account, Deletion, KeptRoom, OwnedWorld, Sanction, Table};
+pub use self::rows::{Account, Deletion, OwnedWorld, Sanction, StoredRoom, Table};
 use self::spare::{Change, Spare};
 use crate::{
     Origin, Record, StoreError,
@@ -33,7 +33,7 @@ const FORMAT: u32 = 2;
 
 /// The database of a server's own records. Its folder is created by the first write, so a server
 /// without records has no such folder.
-pub struct Ledger {
+pub struct AccountStore {
     dir: PathBuf,
     database: Option<Arc<Database>>,
     /// The spare copy, or `None` if the next write must make a new one.
@@ -42,9 +42,9 @@ pub struct Ledger {
 
 /// A change to one row.
 #[derive(Clone, Debug)]
-pub struct Entry(Change);
+pub struct RowChange(Change);
 
-impl Entry {
+impl RowChange {
     /// Sets the row of that name, or deletes it if `row` is `None`.
     pub fn new(table: Table, name: &str, row: Option<&impl Record>) -> Self {
         let key = [&[table as u8], name.as_bytes()].concat();
@@ -53,18 +53,18 @@ impl Entry {
     }
 }
 
-impl Ledger {
+impl AccountStore {
     /// Opens the database. One damaged row is an error, since leaving it out would lift a ban or
     /// free a name.
     pub fn open(dir: &Path) -> Result<Self, StoreError> {
-        let mut ledger = Self { dir: dir.to_owned(), database: None, spare: None };
+        let mut account_store = Self { dir: dir.to_owned(), database: None, spare: None };
         if has_records(dir)? {
             let database = open_database(dir, false)?;
-            ledger.spare =
+            account_store.spare =
                 Some(Spare::create(dir, database.last_write(), all_rows(dir, &database)?)?);
-            ledger.database = Some(database);
+            account_store.database = Some(database);
         }
-        Ok(ledger)
+        Ok(account_store)
     }
 
     /// Whether the folder has, or should have, any records. One that cannot be listed counts as having
@@ -88,7 +88,7 @@ impl Ledger {
     }
 
     /// Writes the changes atomically, and returns once they would survive a power cut.
-    pub fn write(&mut self, entries: &[Entry]) -> Result<(), StoreError> {
+    pub fn write(&mut self, entries: &[RowChange]) -> Result<(), StoreError> {
         let database = match &self.database {
             Some(database) => database,
             None => self.database.insert(self.create()?),

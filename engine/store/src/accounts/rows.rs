@@ -23,7 +23,7 @@ pub enum Table {
     Allowed = b'l',
     /// Holds [`Sanction`]s.
     Mutes = b'm',
-    /// Holds [`KeptRoom`]s.
+    /// Holds [`StoredRoom`]s.
     Rooms = b'r',
     /// Holds [`OwnedWorld`]s, by folder.
     Worlds = b'w',
@@ -67,7 +67,7 @@ pub struct Deletion {
 
 /// One of the server's own rooms. It is opened again at each start.
 #[derive(Clone, Debug, PartialEq)]
-pub struct KeptRoom {
+pub struct StoredRoom {
     pub name: String,
     /// The room's destination, as the `travel` command takes it. The main room's has only options.
     pub destination: String,
@@ -95,7 +95,7 @@ frozen! {
     struct SanctionV1 = Sanction { until_s: Option<u64>, reason: String }
     struct DeletionV1 = Deletion { name: PlayerName, at_ms: u64, seeds: Vec<u64> }
     struct OwnedWorldV1 = OwnedWorld { owner: PlayerName, label: String }
-    struct KeptRoomV2 = KeptRoom {
+    struct StoredRoomV2 = StoredRoom {
         name: String,
         destination: String,
         password_hash: Option<[u8; 32]>,
@@ -105,7 +105,7 @@ frozen! {
 }
 
 /// The same as version 2, except that `allows_observers` is a plain `bool`.
-type KeptRoomV1 = (String, String, Option<[u8; 32]>, bool, Vec<String>);
+type StoredRoomV1 = (String, String, Option<[u8; 32]>, bool, Vec<String>);
 
 first_version! {
     Account as AccountV1,
@@ -115,18 +115,19 @@ first_version! {
     PlayerName as PlayerName,
 }
 
-impl Record for KeptRoom {
+impl Record for StoredRoom {
     const VERSION: u8 = 2;
 
     fn to_stored(&self) -> impl Serialize {
-        KeptRoomV2::freeze(self)
+        StoredRoomV2::freeze(self)
     }
 
     fn from_stored(version: u8, body: &[u8]) -> Result<Self, Damage> {
         if version > 1 {
-            return decode_body::<KeptRoomV2>(body).map(Frozen::thaw);
+            return decode_body::<StoredRoomV2>(body).map(Frozen::thaw);
         }
-        let (name, destination, password_hash, is_open, rotation): KeptRoomV1 = decode_body(body)?;
+        let (name, destination, password_hash, is_open, rotation): StoredRoomV1 =
+            decode_body(body)?;
         // Allowing observers was the default in version 1, so it does not count as an operator's
         // decision.
         let allows_observers = (!is_open).then_some(false);
@@ -147,7 +148,7 @@ impl Table {
             Self::Bans | Self::Mutes => decode_value::<Sanction>(key, value).map(drop),
             Self::Deletions => decode_value::<Deletion>(key, value).map(drop),
             Self::Allowed => decode_value::<PlayerName>(key, value).map(drop),
-            Self::Rooms => decode_value::<KeptRoom>(key, value).map(drop),
+            Self::Rooms => decode_value::<StoredRoom>(key, value).map(drop),
             Self::Worlds => decode_value::<OwnedWorld>(key, value).map(drop),
         }
     }
@@ -182,7 +183,7 @@ impl Table {
                 Some(encode_value(key, &Sanction { until_s: None, reason }))
             }
             Self::Rooms => {
-                let room = KeptRoom {
+                let room = StoredRoom {
                     name: name.to_owned(),
                     destination: String::new(),
                     password_hash: Some([0; 32]),

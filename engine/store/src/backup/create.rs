@@ -10,7 +10,7 @@ use std::{
 use tempfile::{NamedTempFile, TempDir};
 
 use super::{
-    Backups, FILES_DIR, Source, backup_error,
+    BackupSource, Backups, FILES_DIR, backup_error,
     manifest::{FileCopy, Folder, Manifest, Part, ROOT, join},
 };
 use crate::{
@@ -36,7 +36,10 @@ struct Copier<'a> {
     visited: BTreeSet<PathBuf>,
 }
 
-pub(super) fn copy_source(backups: &Backups, source: &Source) -> Result<Manifest, StoreError> {
+pub(super) fn copy_source(
+    backups: &Backups,
+    source: &BackupSource,
+) -> Result<Manifest, StoreError> {
     let beside = source.data.world().map(|_| source.data.path()).filter(|it| it.is_dir());
     let root = source.data.world().unwrap_or(source.data.path());
     let root = root.canonicalize().map_err(io_error(root))?;
@@ -59,7 +62,7 @@ pub(super) fn copy_source(backups: &Backups, source: &Source) -> Result<Manifest
             copier.add_folder(dir, &path)?;
         }
     }
-    for error in source.faults {
+    for error in source.errors {
         copier.record_error(ROOT, error);
     }
     folder::sync(&backups.dir.join(FILES_DIR))?;
@@ -256,13 +259,13 @@ impl Copier<'_> {
         let cause = match (Check { checksums_only: true, ..Check::default() })
             .run(scratch.path(), |_| {})
         {
-            Ok(findings) if findings.fault_count == 0 => {
+            Ok(findings) if findings.error_count == 0 => {
                 let part =
                     findings.identity.map(|identity| Part { path: path.to_owned(), identity });
                 self.manifest.parts.extend(part);
                 return Ok(());
             }
-            Ok(mut findings) => findings.faults.swap_remove(0),
+            Ok(mut findings) => findings.errors.swap_remove(0),
             Err(cause) => cause.to_string(),
         };
         self.record_error(
@@ -273,7 +276,7 @@ impl Copier<'_> {
     }
 
     fn record_error(&mut self, path: &str, cause: impl ToString) {
-        self.manifest.flaws.push((path.to_owned(), cause.to_string()));
+        self.manifest.errors.push((path.to_owned(), cause.to_string()));
     }
 }
 

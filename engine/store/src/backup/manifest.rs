@@ -33,8 +33,8 @@ pub(super) struct Manifest {
     pub(super) source: String,
     pub(super) new_bytes: u64,
     /// What could not be copied, or was damaged at the source: each path with its error.
-    #[serde(default)]
-    pub(super) flaws: Vec<(String, String)>,
+    #[serde(default, rename = "flaws")]
+    pub(super) errors: Vec<(String, String)>,
     /// If the source is a world: the top-level names that are really in the data folder beside it.
     #[serde(default)]
     pub(super) beside: Vec<String>,
@@ -99,7 +99,7 @@ impl Manifest {
             made_at_s: since_1970.as_secs().try_into().unwrap_or(u32::MAX),
             source: source.display().to_string(),
             new_bytes: 0,
-            flaws: Vec::new(),
+            errors: Vec::new(),
             beside: Vec::new(),
             parts: Vec::new(),
             folders: Vec::new(),

@@ -43,21 +43,21 @@ pub struct Backups {
 
 /// What to back up.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct BackupSource<'a> {
     /// The data folder, with the world that it lies beside, if any.
     pub data: &'a DataFolder,
     /// The server's worlds. Any that lie outside the data folder are restored as `elsewhere/NAME`.
     pub worlds: &'a [PathBuf],
     /// The errors that would keep a server from starting on the data folder, apart from those in
     /// its databases.
-    pub faults: &'a [String],
+    pub errors: &'a [String],
     pub now: SystemTime,
 }
 
-impl<'a> Source<'a> {
+impl<'a> BackupSource<'a> {
     /// A source with the present time, and no world outside the data folder.
     pub fn new(data: &'a DataFolder) -> Self {
-        Self { data, worlds: &[], faults: &[], now: SystemTime::now() }
+        Self { data, worlds: &[], errors: &[], now: SystemTime::now() }
     }
 }
 
@@ -73,7 +73,7 @@ pub struct Backup {
     pub parts: Vec<String>,
     /// What the backup lacks, or has only in a damaged state. A backup with any such error does not
     /// count as a success.
-    pub flaws: Vec<String>,
+    pub errors: Vec<String>,
     /// The backup's size once restored.
     pub bytes: u64,
     /// How many of those bytes no earlier backup had.
@@ -133,7 +133,7 @@ impl Backups {
     /// Makes a backup. Worlds and accounts that this process has open are copied as of their last
     /// write, while writing goes on; any that another process has open are refused. Each is then
     /// read back from its copy.
-    pub fn create(&self, source: &Source) -> Result<Backup, StoreError> {
+    pub fn create(&self, source: &BackupSource) -> Result<Backup, StoreError> {
         let (ids, mut is_all_readable) = (self.ids()?, true);
         for &id in &ids {
             match Manifest::read(&self.manifest_path(id)) {
@@ -219,7 +219,7 @@ impl Backups {
         };
         let mut manifest = Manifest::read(&self.manifest_path(id))?;
         let left_alone = restore::restore(self, &manifest, only, target)?;
-        manifest.flaws.retain(|(path, _)| Path::new(path).starts_with(only));
+        manifest.errors.retain(|(path, _)| Path::new(path).starts_with(only));
         Ok(Restored { backup: manifest.describe(id), skipped, left_alone })
     }
 
@@ -238,7 +238,7 @@ impl Backups {
             let manifest = Manifest::read(&self.manifest_path(id)).map_err(advice)?;
             let is_inside = |path: &String| Path::new(path).starts_with(only);
             if manifest.folders.iter().any(|it| is_inside(&it.path))
-                && !manifest.flaws.iter().any(|it| is_inside(&it.0))
+                && !manifest.errors.iter().any(|it| is_inside(&it.0))
             {
                 return Ok((id, skipped));
             }
@@ -323,7 +323,7 @@ impl Manifest {
             made_at: UNIX_EPOCH + Duration::from_secs(self.made_at_s.into()),
             source: self.source.clone().into(),
             parts: self.part_paths().cloned().collect(),
-            flaws: self.flaws.iter().map(|(path, cause)| format!("{path}: {cause}")).collect(),
+            errors: self.errors.iter().map(|(path, cause)| format!("{path}: {cause}")).collect(),
             bytes: sizes.fold(0, u64::saturating_add),
             new_bytes: self.new_bytes,
         }

@@ -15,7 +15,7 @@ use loam_sim::WorldState;
 use rocksdb::{Direction, WriteBatch};
 
 use crate::{
-    Check, Damage, Findings, StoreError, Table, WorldConfig, accounts,
+    Check, CheckReport, Damage, StoreError, Table, WorldConfig, accounts,
     check::{DatabaseKind, name_count},
     database::{Database, LastWriteFile, error, swap_in, write_count},
     encoding::key,
@@ -38,7 +38,7 @@ impl Repair<'_> {
     /// Repairs a world or accounts that nobody has open. Returns what is no longer in the database,
     /// and the folder that has what is left of those bytes. Nothing changes unless the repair
     /// succeeds.
-    pub fn run(self, dir: &Path) -> Result<(Findings, PathBuf), StoreError> {
+    pub fn run(self, dir: &Path) -> Result<(CheckReport, PathBuf), StoreError> {
         let kind = DatabaseKind::of(dir)?;
         if let Err(cause) = kind.has_data(dir)
             && (cause.needs_newer_loam() || matches!(cause, StoreError::MapLost(_)))
@@ -46,14 +46,14 @@ impl Repair<'_> {
             return Err(cause);
         }
         let errors =
-            self.check.run(dir, |_| {}).map(|findings| findings.faults).unwrap_or_default();
+            self.check.run(dir, |_| {}).map(|findings| findings.errors).unwrap_or_default();
         let lock = Lock::Exclusive.take(&dir.join(kind.lock_file()))?;
         let _lock = lock.ok_or_else(|| StoreError::InUse(dir.to_owned()))?;
         let scratch = tempfile::Builder::new().prefix(REPAIRING_PREFIX).tempdir_in(dir);
         let scratch = scratch.map_err(io_error(dir))?;
         let [new_path, aside] = ["new", "aside"].map(|name| scratch.path().join(name));
         folder::create(&aside)?;
-        let (new, mut findings) = (Database::open(&new_path, true)?, Findings::default());
+        let (new, mut findings) = (Database::open(&new_path, true)?, CheckReport::default());
         match kind {
             DatabaseKind::World => self.rebuild_world(dir, &new, &aside, &mut findings)?,
             DatabaseKind::Accounts => self.rebuild_accounts(dir, &new, &aside, &mut findings)?,
@@ -64,7 +64,7 @@ impl Repair<'_> {
         for name in folder::list(&old, |name| errors.iter().any(|error| error.contains(name)))? {
             fs::copy(old.join(&name), aside.join(&name)).map_err(io_error(&aside))?;
         }
-        if findings.fault_count == 0 && kind == DatabaseKind::World {
+        if findings.error_count == 0 && kind == DatabaseKind::World {
             for error in &errors {
                 findings.note(format!("whatever could not be read in {error}"));
             }
@@ -83,7 +83,7 @@ impl Repair<'_> {
         dir: &Path,
         new: &Database,
         aside: &Path,
-        findings: &mut Findings,
+        findings: &mut CheckReport,
     ) -> Result<(), StoreError> {
         let old = dir.join(DATABASE_DIR);
         let mut damaged = salvage::salvage(&old, new, DatabaseKind::World, aside, findings)?;
@@ -112,7 +112,7 @@ impl Repair<'_> {
         dir: &Path,
         new: &Database,
         aside: &Path,
-        findings: &mut Findings,
+        findings: &mut CheckReport,
     ) -> Result<(), StoreError> {
         let path = dir.join(config::FILE_NAME);
         match (WorldConfig::read(dir), store::known_config(new)?) {
@@ -138,7 +138,7 @@ impl Repair<'_> {
         dir: &Path,
         new: &Database,
         aside: &Path,
-        findings: &mut Findings,
+        findings: &mut CheckReport,
     ) -> Result<(), StoreError> {
         let old = dir.join(DATABASE_DIR);
         let damaged = match accounts::spare::read(dir, LastWriteFile::read(&old)) {
@@ -170,7 +170,7 @@ fn set_aside(
     kind: DatabaseKind,
     mut damaged: BTreeMap<Vec<u8>, Vec<u8>>,
     aside: &Path,
-    findings: &mut Findings,
+    findings: &mut CheckReport,
 ) -> Result<(), StoreError> {
     let (mut batch, mut has_newer) = (WriteBatch::default(), false);
     let names = (kind == DatabaseKind::World).then(|| name_count(new)).flatten();
@@ -179,7 +179,7 @@ fn set_aside(
         match kind.verify(key, value, names) {
             _ if key == write_count::KEY => {}
             Ok(()) => {
-                findings.sound_values += u64::from(!key::is_bookkeeping(key));
+                findings.intact_values += u64::from(!key::is_bookkeeping(key));
                 with_older_copy.extend(damaged.contains_key(key).then(|| key.to_vec()));
             }
             Err(damage) => {

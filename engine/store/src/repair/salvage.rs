@@ -12,7 +12,7 @@ use rocksdb::{WriteBatch, WriteBatchIteratorCf};
 
 use super::table_file::{self, Row};
 use crate::{
-    Findings, StoreError,
+    CheckReport, StoreError,
     check::DatabaseKind,
     database::{Database, LastWriteFile, LogFile, WriteCount, write_count},
     encoding::value,
@@ -38,7 +38,7 @@ pub(super) fn salvage(
     new: &Database,
     kind: DatabaseKind,
     aside: &Path,
-    findings: &mut Findings,
+    findings: &mut CheckReport,
 ) -> Result<BTreeMap<Vec<u8>, Vec<u8>>, StoreError> {
     let (batch, newest, damaged) = Default::default();
     let mut salvage = Salvage { new, batch, newest, damaged, last_write: 0 };

@@ -8,7 +8,7 @@ use std::{
 
 use loam_formats::frozen;
 use loam_protocol::PlayerName;
-use loam_sim::{Alteration, BlockSite, Cause, Deed, DimensionId, stored::v1};
+use loam_sim::{Alteration, AuditEntry, BlockSite, Cause, DimensionId, stored::v1};
 use loam_voxel::Region;
 use rocksdb::{Direction, WriteBatch};
 
@@ -25,8 +25,8 @@ const TRIMMED_ROWS_MAX: usize = 100_000;
 
 /// Selects entries of the audit log.
 #[derive(Clone, Debug)]
-pub struct DeedFilter {
-    pub scope: Scope,
+pub struct AuditFilter {
+    pub scope: AuditScope,
     /// The earliest time, in seconds since 1970.
     pub since_s: u64,
     /// Only entries with a lower serial match.
@@ -34,7 +34,7 @@ pub struct DeedFilter {
 }
 
 #[derive(Clone, Debug)]
-pub enum Scope {
+pub enum AuditScope {
     Player(PlayerName),
     Rollback(u32),
     /// The entries in an area: everybody's, or one player's. This costs a lookup for each block.
@@ -65,23 +65,23 @@ frozen! {
 
 first_version!(PageIndex as PageIndexV1, ActorIndex as ActorIndexV1);
 
-impl DeedFilter {
-    pub fn matches(&self, deed: &Deed) -> bool {
-        let is_by = |name| matches!(&deed.cause, Cause::Player(actor) if actor == name);
+impl AuditFilter {
+    pub fn matches(&self, entry: &AuditEntry) -> bool {
+        let is_by = |name| matches!(&entry.cause, Cause::Player(actor) if actor == name);
         let is_in_scope = match &self.scope {
-            Scope::Player(name) => is_by(name),
-            Scope::Rollback(number) => deed.cause == Cause::Rollback(*number),
-            Scope::Area(dimension, area, name) => {
-                deed.dimension == *dimension
-                    && area.contains(deed.pos)
+            AuditScope::Player(name) => is_by(name),
+            AuditScope::Rollback(number) => entry.cause == Cause::Rollback(*number),
+            AuditScope::Area(dimension, area, name) => {
+                entry.dimension == *dimension
+                    && area.contains(entry.pos)
                     && name.as_ref().is_none_or(is_by)
             }
         };
-        is_in_scope && deed.time_s >= self.since_s && deed.serial < self.before
+        is_in_scope && entry.time_s >= self.since_s && entry.serial < self.before
     }
 }
 
-impl Scope {
+impl AuditScope {
     /// The actor whose index to search, or `Err` with the blocks to search if the scope is an area.
     fn actor(&self) -> Result<String, impl Iterator<Item = BlockSite> + use<>> {
         match self {
@@ -95,10 +95,10 @@ impl Scope {
     }
 }
 
-fn actor_of(deed: &Deed) -> Option<String> {
-    match &deed.cause {
-        Cause::Player(name) => Scope::Player(name.clone()).actor().ok(),
-        Cause::Rollback(number) => Scope::Rollback(*number).actor().ok(),
+fn actor_of(entry: &AuditEntry) -> Option<String> {
+    match &entry.cause {
+        Cause::Player(name) => AuditScope::Player(name.clone()).actor().ok(),
+        Cause::Rollback(number) => AuditScope::Rollback(*number).actor().ok(),
         _ => None,
     }
 }
@@ -106,12 +106,17 @@ fn actor_of(deed: &Deed) -> Option<String> {
 impl Store {
     /// The newest `count` matching entries, newest first, without those that only record what a
     /// rollback has undone.
-    pub fn history(&self, filter: &DeedFilter, count: usize) -> Result<Vec<Deed>, StoreError> {
-        let is_shown =
-            |deed: &Deed| filter.matches(deed) && !matches!(deed.alteration, Alteration::Undid(_));
-        let keep_newest = |found: &mut Vec<Deed>, more: Vec<Deed>| {
+    pub fn history(
+        &self,
+        filter: &AuditFilter,
+        count: usize,
+    ) -> Result<Vec<AuditEntry>, StoreError> {
+        let is_shown = |entry: &AuditEntry| {
+            filter.matches(entry) && !matches!(entry.alteration, Alteration::Undid(_))
+        };
+        let keep_newest = |found: &mut Vec<AuditEntry>, more: Vec<AuditEntry>| {
             found.extend(more.into_iter().filter(is_shown));
-            found.sort_unstable_by_key(|deed| Reverse(deed.serial));
+            found.sort_unstable_by_key(|entry| Reverse(entry.serial));
             found.truncate(count);
         };
         let mut found = Vec::new();
@@ -120,18 +125,18 @@ impl Store {
                 self.newest_first(&key::named(ACTOR_TAG, &actor), |page, index: ActorIndex| {
                     for pos in index.blocks {
                         let key = key::paged(&key::audit(pos), page);
-                        let deeds = self.read(&key)?;
-                        keep_newest(&mut found, deeds.unwrap_or_default());
+                        let audit_entries = self.read(&key)?;
+                        keep_newest(&mut found, audit_entries.unwrap_or_default());
                     }
                     Ok(found.len() < count && index.time_s >= filter.since_s)
                 })?
             }
             Err(area) => {
                 for pos in area {
-                    self.newest_first(&key::audit(pos), |page, deeds| {
-                        keep_newest(&mut found, deeds);
+                    self.newest_first(&key::audit(pos), |page, audit_entries| {
+                        keep_newest(&mut found, audit_entries);
                         Ok(found.len() < count
-                            || found.last().is_some_and(|deed| deed.serial < page))
+                            || found.last().is_some_and(|entry| entry.serial < page))
                     })?;
                 }
             }
@@ -140,7 +145,7 @@ impl Store {
     }
 
     /// The blocks that may have a matching entry, each column from the bottom up.
-    pub fn audited_blocks(&self, filter: &DeedFilter) -> Result<Vec<BlockSite>, StoreError> {
+    pub fn audited_blocks(&self, filter: &AuditFilter) -> Result<Vec<BlockSite>, StoreError> {
         let mut keys = BTreeSet::new();
         match filter.scope.actor() {
             Ok(actor) => {
@@ -157,16 +162,16 @@ impl Store {
 
     /// Everybody's entries in a block since a time, newest first. `None` if there are over
     /// `count_max`.
-    pub fn deeds_in(
+    pub fn audit_entries_in(
         &self,
         pos: BlockSite,
         since_s: u64,
         count_max: usize,
-    ) -> Result<Option<Vec<Deed>>, StoreError> {
+    ) -> Result<Option<Vec<AuditEntry>>, StoreError> {
         let mut found = Vec::new();
-        self.newest_first(&key::audit(pos), |_, deeds: Vec<Deed>| {
-            let is_recent = deeds.first().is_none_or(|deed| deed.time_s >= since_s);
-            found.extend(deeds.into_iter().rev().filter(|deed| deed.time_s >= since_s));
+        self.newest_first(&key::audit(pos), |_, audit_entries: Vec<AuditEntry>| {
+            let is_recent = audit_entries.first().is_none_or(|entry| entry.time_s >= since_s);
+            found.extend(audit_entries.into_iter().rev().filter(|entry| entry.time_s >= since_s));
             Ok(is_recent && found.len() <= count_max)
         })?;
         Ok((found.len() <= count_max).then_some(found))
@@ -201,10 +206,12 @@ impl Store {
 
     /// Adds a save point's entries to `batch` as one page. A retried save point begins with the
     /// same entry, and so replaces its own page.
-    pub(crate) fn add_page(&self, batch: &mut WriteBatch, deeds: &[&Deed]) {
-        let (Some(first), Some(last)) = (deeds.first(), deeds.last()) else { return };
+    pub(crate) fn add_page(&self, batch: &mut WriteBatch, audit_entries: &[&AuditEntry]) {
+        let (Some(first), Some(last)) = (audit_entries.first(), audit_entries.last()) else {
+            return;
+        };
         let (mut by_block, mut by_actor) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-        for run in deeds.chunk_by(|a, b| a.site() == b.site() && a.cause == b.cause) {
+        for run in audit_entries.chunk_by(|a, b| a.site() == b.site() && a.cause == b.cause) {
             let key = key::audit(run[0].site());
             by_block.entry(key).or_default().extend(run.iter().copied().cloned());
             if let Some(actor) = actor_of(run[0]) {
@@ -215,9 +222,9 @@ impl Store {
             keys.filter_map(|key| key::block_in(key)).collect()
         };
         let (number, time_s, bytes_before) = (first.serial, last.time_s, batch.size_in_bytes());
-        for (prefix, deeds) in &by_block {
+        for (prefix, audit_entries) in &by_block {
             let key = key::paged(prefix, number);
-            batch.put(&key, encode_value(&key, deeds));
+            batch.put(&key, encode_value(&key, audit_entries));
         }
         for (actor, keys) in &by_actor {
             let key = key::paged(&key::named(ACTOR_TAG, actor), number);

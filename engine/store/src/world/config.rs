@@ -79,7 +79,7 @@ impl WorldConfig {
     }
 
     /// An error about a world's `world.toml`, for mistakes that only the caller can detect.
-    pub fn fault(dir: &Path, cause: impl ToString) -> StoreError {
+    pub fn error(dir: &Path, cause: impl ToString) -> StoreError {
         StoreError::Config { path: dir.join(FILE_NAME), cause: cause.to_string() }
     }
 
@@ -114,7 +114,7 @@ impl WorldConfig {
              meant, run `loam-world accept {}`",
             dir.display()
         );
-        Err(Self::fault(dir, cause))
+        Err(Self::error(dir, cause))
     }
 
     pub(crate) fn is_at(dir: &Path) -> bool {

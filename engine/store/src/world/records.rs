@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use loam_formats::Frozen;
 use loam_sim::{
-    BlockExtras, Deed, Estate, PlayerRecord, WorldState,
+    AuditEntry, BlockExtras, Estate, PlayerRecord, WorldState,
     stored::{v1, v2},
 };
 use loam_voxel::{Block, Faces};
@@ -34,7 +34,7 @@ pub struct StoredBlock {
 first_version! {
     WorldState as v1::WorldState,
     PlayerRecord as v1::Player,
-    Vec<Deed> as Vec<v1::Deed>,
+    Vec<AuditEntry> as Vec<v1::AuditEntry>,
 }
 
 impl Record for Estate {

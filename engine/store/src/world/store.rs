@@ -9,7 +9,7 @@ use std::{
 };
 
 use loam_protocol::PlayerName;
-use loam_sim::{BlockSite, Deed, Estate, PlayerRecord, WorldState};
+use loam_sim::{AuditEntry, BlockSite, Estate, PlayerRecord, WorldState};
 use rocksdb::WriteBatch;
 
 use crate::{
@@ -35,7 +35,7 @@ pub struct SavePoint {
     pub estates: Vec<Estate>,
     /// The new entries of the audit log, in order. The host keeps a reference to each run until it
     /// is durable.
-    pub deeds: Vec<Arc<[Deed]>>,
+    pub audit_entries: Vec<Arc<[AuditEntry]>>,
 }
 
 /// An open world. It can be read from several threads.
@@ -97,7 +97,7 @@ impl Store {
             None => config.write(dir)?,
             Some(found) if found == config => {}
             Some(_) => {
-                return Err(WorldConfig::fault(dir, "it changed while the world was being opened"));
+                return Err(WorldConfig::error(dir, "it changed while the world was being opened"));
             }
         }
         let database = match config.backend {
@@ -232,7 +232,10 @@ impl Store {
                 batch.put(key, encode_value(&key, estate))
             }
         }
-        self.add_page(&mut batch, &Vec::from_iter(point.deeds.iter().flat_map(|run| run.iter())));
+        self.add_page(
+            &mut batch,
+            &Vec::from_iter(point.audit_entries.iter().flat_map(|run| run.iter())),
+        );
         batch.put(key::STATE, encode_value(key::STATE, &point.state));
         let Access::Writer { spare_names } = &self.access else {
             return self.database.write(batch);

@@ -12,8 +12,8 @@ use std::{
 
 use loam_sim::WorldState;
 use loam_store::{
-    Backup, Backups, DataFolder, Entry, Ledger, Retention, Sanction, SavePoint, Source, Store,
-    StoreError, StoredBlock, Table,
+    AccountStore, Backup, BackupSource, Backups, DataFolder, Retention, RowChange, Sanction,
+    SavePoint, Store, StoreError, StoredBlock, Table,
 };
 use loam_voxel::{Block, BlockPos, ContentId, LocalPos, Node};
 use tempfile::TempDir;
@@ -80,8 +80,8 @@ fn a_data_folder_comes_back_whole_after_it_is_gone() -> Result<(), StoreError> {
     save_tick(&open, 5);
     save_tick(&Store::open(&data.join("worlds/closed"), config())?, 6);
     save_tick(&Store::open(&outside, config())?, 7);
-    let mut ledger = Ledger::open(&data.join("accounts"))?;
-    ledger.write(&[Entry::new(
+    let mut account_store = AccountStore::open(&data.join("accounts"))?;
+    account_store.write(&[RowChange::new(
         Table::Bans,
         "ada",
         Some(&Sanction { until_s: Some(1), reason: String::new() }),
@@ -91,7 +91,8 @@ fn a_data_folder_comes_back_whole_after_it_is_gone() -> Result<(), StoreError> {
     plain.iter().for_each(|name| fs::write(data.join(name), name).unwrap());
 
     let (folder, worlds) = (DataFolder::at(&data), [outside.clone(), data.join("worlds/main")]);
-    let made = Backups::open(&dest)?.create(&Source { worlds: &worlds, ..Source::new(&folder) })?;
+    let made = Backups::open(&dest)?
+        .create(&BackupSource { worlds: &worlds, ..BackupSource::new(&folder) })?;
     assert_eq!(made.parts, ["accounts", "worlds/closed", "worlds/main", "elsewhere/far"]);
     #[cfg(unix)]
     for path in files_under(&dest) {
@@ -100,7 +101,7 @@ fn a_data_folder_comes_back_whole_after_it_is_gone() -> Result<(), StoreError> {
         assert_eq!(fs::metadata(&dest).unwrap().mode() & 0o777, 0o700);
     }
     save_tick(&open, 8);
-    drop((open, ledger));
+    drop((open, account_store));
     [&data, &outside].iter().for_each(|dir| fs::remove_dir_all(dir).unwrap());
 
     let backups = Backups::open_to_read(&dest)?;
@@ -109,7 +110,7 @@ fn a_data_folder_comes_back_whole_after_it_is_gone() -> Result<(), StoreError> {
         ["worlds/main", "worlds/closed", "elsewhere/far"].map(|it| whole_tick(&back.join(it)));
     assert_eq!(ticks.map(Result::unwrap), [5, 6, 7]);
     assert_eq!(
-        Ledger::open(&back.join("accounts"))?.read::<Sanction>(Table::Bans)?["ada"].until_s,
+        AccountStore::open(&back.join("accounts"))?.read::<Sanction>(Table::Bans)?["ada"].until_s,
         Some(1)
     );
     plain.iter().for_each(|name| assert_eq!(&fs::read_to_string(back.join(name)).unwrap(), name));
@@ -134,8 +135,9 @@ fn a_world_that_is_being_written_and_reopened_is_backed_up_as_one_tick() -> Resu
                 ticks.by_ref().take(20).for_each(|tick| save_tick(&store, tick));
             }
         });
-        let made = (0..8)
-            .try_for_each(|_| backups.create(&Source::new(&DataFolder::at(&world))).map(drop));
+        let made = (0..8).try_for_each(|_| {
+            backups.create(&BackupSource::new(&DataFolder::at(&world))).map(drop)
+        });
         is_done.store(true, Ordering::Relaxed);
         made
     });
@@ -164,7 +166,7 @@ fn a_killed_world_is_backed_up_with_its_log() -> Result<(), StoreError> {
         fs::copy(&path, killed.join(path.strip_prefix(&live).unwrap())).unwrap();
     }
     let backups = Backups::open(&root.path().join("dest"))?;
-    backups.create(&Source::new(&DataFolder::at(&killed)))?;
+    backups.create(&BackupSource::new(&DataFolder::at(&killed)))?;
     backups.restore(None, None, &back)?;
     assert_eq!(whole_tick(&back)?, 4);
     Ok(())
@@ -178,11 +180,11 @@ fn later_backups_copy_only_what_is_new_and_old_ones_free_their_room() -> Result<
     save_noise(&store, 1, 200);
     save_noise(&Store::open(&data.join("deleted"), config())?, 2, 200);
     let backups = Backups::open(&dest)?;
-    let first = backups.create(&Source::new(&DataFolder::at(&data)))?;
+    let first = backups.create(&BackupSource::new(&DataFolder::at(&data)))?;
     fs::remove_dir_all(data.join("deleted")).unwrap();
     save_tick(&store, 2);
     for _ in 0..2 {
-        let next = backups.create(&Source::new(&DataFolder::at(&data)))?;
+        let next = backups.create(&BackupSource::new(&DataFolder::at(&data)))?;
         assert!(next.new_bytes < first.new_bytes / 20 && next.bytes > 1_600_000, "{next:?}");
     }
     let size = || files_under(&dest).iter().map(|it| fs::metadata(it).unwrap().len()).sum::<u64>();
@@ -215,7 +217,7 @@ fn errors_are_named_and_overwrite_nothing() -> Result<(), StoreError> {
     let restore = |id, only, to: &Path| backups.restore(id, only, to).map(drop);
     says(Backups::open(&dest).map(drop), "another backup or restore");
     says(restore(None, None, &back), "holds no backup");
-    backups.create(&Source::new(&DataFolder::at(&world)))?;
+    backups.create(&BackupSource::new(&DataFolder::at(&world)))?;
     says(restore(None, None, &world), "never overwrites");
     says(restore(Some(2), None, &back), "its backups are 1");
     says(restore(None, Some("nether"), &back), "has no folder");
@@ -235,7 +237,10 @@ fn errors_are_named_and_overwrite_nothing() -> Result<(), StoreError> {
     fs::write(&manifest, text.replace("format = 1", "format = 3")).unwrap();
     says(restore(None, None, &back), "needs a newer Loam");
     says(backups.thin(newest(1), |_| false).map(drop), "needs a newer Loam");
-    says(backups.create(&Source::new(&DataFolder::at(&world))).map(drop), "needs a newer Loam");
+    says(
+        backups.create(&BackupSource::new(&DataFolder::at(&world))).map(drop),
+        "needs a newer Loam",
+    );
     assert_eq!(fs::read_dir(root.path()).unwrap().count(), 2);
     Ok(())
 }
@@ -246,10 +251,10 @@ fn a_damaged_manifest_stops_no_later_backup() -> Result<(), StoreError> {
     let [world, dest, back] = ["world", "dest", "back"].map(|it| root.path().join(it));
     let (store, backups) = (Store::open(&world, config())?, Backups::open(&dest)?);
     save_tick(&store, 1);
-    backups.create(&Source::new(&DataFolder::at(&world)))?;
+    backups.create(&BackupSource::new(&DataFolder::at(&world)))?;
     fs::write(dest.join("manifests/000001.toml"), b"\0\xff").unwrap();
     save_tick(&store, 2);
-    let made = backups.create(&Source::new(&DataFolder::at(&world)))?;
+    let made = backups.create(&BackupSource::new(&DataFolder::at(&world)))?;
     assert_eq!((made.id, backups.list()), (2, vec![made]));
     assert!(
         backups.thin(newest(1), |_| false).is_err_and(|it| it.to_string().contains("000001.toml"))
@@ -266,14 +271,14 @@ fn a_shared_file_that_has_rotted_is_copied_again() -> Result<(), StoreError> {
     let (store, backups) = (Store::open(&world, config())?, Backups::open(&dest)?);
     save_noise(&store, 1, 20);
     save_tick(&store, 1);
-    backups.create(&Source::new(&DataFolder::at(&world)))?;
+    backups.create(&BackupSource::new(&DataFolder::at(&world)))?;
     let path = largest_file(&dest.join("files"));
     let mut bytes = fs::read(&path).unwrap();
     bytes[100] ^= 1;
     fs::write(&path, bytes).unwrap();
     assert_eq!(backups.verify(None)?[&1].len(), 1);
 
-    assert!(backups.create(&Source::new(&DataFolder::at(&world)))?.flaws.is_empty());
+    assert!(backups.create(&BackupSource::new(&DataFolder::at(&world)))?.errors.is_empty());
     assert!(backups.verify(None)?.values().all(Vec::is_empty));
     backups.restore(None, None, &back)?;
     assert_eq!(whole_tick(&back)?, 1);
@@ -307,7 +312,7 @@ fn whatever_befalls_the_source_each_success_restores_and_each_world_keeps_a_copy
                 }
             }
             fs::create_dir_all(&data).unwrap();
-            let made = backups.create(&Source::new(&DataFolder::at(&data)))?;
+            let made = backups.create(&BackupSource::new(&DataFolder::at(&data)))?;
             let restored_ticks = |backup: &Backup| {
                 let back = TempDir::new().unwrap();
                 backups.restore(Some(backup.id), None, back.path()).unwrap();
@@ -316,7 +321,7 @@ fn whatever_befalls_the_source_each_success_restores_and_each_world_keeps_a_copy
                 )
             };
             let worlds = fs::read_dir(data.join("worlds")).map_or(0, Iterator::count);
-            assert_eq!(made.flaws.is_empty(), made.parts.len() == worlds, "seed {seed}: {made:?}");
+            assert_eq!(made.errors.is_empty(), made.parts.len() == worlds, "seed {seed}: {made:?}");
             ever_copied.extend(restored_ticks(&made));
             backups.thin(newest(1), |_| false)?;
             let kept = BTreeSet::from_iter(backups.list().iter().flat_map(restored_ticks));
@@ -334,7 +339,7 @@ fn old_backups_are_thinned_to_days_and_weeks() -> Result<(), StoreError> {
     // Two a day, from a Monday.
     for half in 8..8 + 56 {
         let now = UNIX_EPOCH + Duration::from_secs(half * 43_200);
-        backups.create(&Source { now, ..Source::new(&DataFolder::at(&data)) })?;
+        backups.create(&BackupSource { now, ..BackupSource::new(&DataFolder::at(&data)) })?;
         backups.thin(Retention { days: 3, weeks: 3, ..newest(2) }, |_| false)?;
     }
     assert_eq!(Vec::from_iter(backups.list().iter().map(|it| it.id)), [28, 42, 52, 54, 55, 56]);
@@ -350,7 +355,7 @@ fn what_a_killed_restore_left_is_cleared_and_never_backed_up() -> Result<(), Sto
         fs::create_dir_all(dir.join(".restoring-a1/draft")).unwrap();
     }
     let backups = Backups::open(&dest)?;
-    backups.create(&Source::new(&DataFolder::at(&world)))?;
+    backups.create(&BackupSource::new(&DataFolder::at(&world)))?;
     backups.restore(None, None, &back)?;
     assert_eq!(whole_tick(&back)?, 1);
     assert!(!back.join(".restoring-a1").exists());

@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use loam_sim::{BlockExtras, WorldState};
 use loam_store::{
-    Backend, Check, Entry, Ledger, Repair, Sanction, SavePoint, Seed, Store, StoreError,
+    AccountStore, Backend, Check, Repair, RowChange, Sanction, SavePoint, Seed, Store, StoreError,
     StoredBlock, Table, WorldConfig,
 };
 use loam_voxel::{Block, BlockPos, ContentId, Face, Faces, LocalPos, Node};
@@ -90,7 +90,7 @@ fn a_second_writer_is_refused_but_a_reader_is_harmless() -> Result<(), StoreErro
 #[test]
 fn a_bad_world_file_is_named_and_nothing_changes() {
     let good = "seed = \"1\"\nmode = \"creative\"\nbackend = \"rocksdb\"\n";
-    let faults = [
+    let errors = [
         (good.replace("rocksdb", "leveldb").into_bytes(), "unknown backend \"leveldb\""),
         (good.replace("\"1\"", "\"1x\"").into_bytes(), "the seed must be"),
         (format!("format = 3\nnovelty = 1\n{good}").into_bytes(), "needs a newer Loam"),
@@ -99,7 +99,7 @@ fn a_bad_world_file_is_named_and_nothing_changes() {
         (Vec::new(), "missing field `seed`"),
         (b"\xff\x00\xfe".to_vec(), "UTF-8"),
     ];
-    for (text, cause) in faults {
+    for (text, cause) in errors {
         let dir = TempDir::new().unwrap();
         fs::write(dir.path().join("world.toml"), text).unwrap();
         let before = contents(dir.path());
@@ -163,10 +163,10 @@ fn a_damaged_log_is_refused_until_a_repair_goes_back_to_a_whole_save_point()
     let refusal = Store::open(killed.path(), config()).err().unwrap().to_string();
     assert!(refusal.contains(".log is damaged") && refusal.contains("--repair"), "{refusal}");
     assert!(contents(&killed.path().join("db")) == before);
-    assert_eq!(Check::default().run(killed.path(), |_| {})?.fault_count, 1);
+    assert_eq!(Check::default().run(killed.path(), |_| {})?.error_count, 1);
 
     let (lost, _) = Repair::default().run(killed.path())?;
-    assert!(lost.fault_count > 0);
+    assert!(lost.error_count > 0);
     assert!((2..=5).contains(&Store::open(killed.path(), config())?.read_state()?.game_time));
     Ok(())
 }
@@ -174,9 +174,9 @@ fn a_damaged_log_is_refused_until_a_repair_goes_back_to_a_whole_save_point()
 #[test]
 fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
     let dir = TempDir::new().unwrap();
-    let [mut first, mut second] = [(); 2].map(|()| Ledger::open(dir.path()).unwrap());
+    let [mut first, mut second] = [(); 2].map(|()| AccountStore::open(dir.path()).unwrap());
     first
-        .write(&[Entry::new(
+        .write(&[RowChange::new(
             Table::Bans,
             "bob",
             Some(&Sanction { until_s: Some(1), reason: String::new() }),
@@ -185,7 +185,7 @@ fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
     drop(first);
     assert!(
         second
-            .write(&[Entry::new(
+            .write(&[RowChange::new(
                 Table::Bans,
                 "bob",
                 Some(&Sanction { until_s: Some(2), reason: String::new() })
@@ -193,7 +193,8 @@ fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
             .is_err()
     );
     assert_eq!(
-        Ledger::open(dir.path()).unwrap().read::<Sanction>(Table::Bans).unwrap()["bob"].until_s,
+        AccountStore::open(dir.path()).unwrap().read::<Sanction>(Table::Bans).unwrap()["bob"]
+            .until_s,
         Some(1)
     );
 }
@@ -201,16 +202,16 @@ fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
 #[test]
 fn accounts_that_are_lost_do_not_free_every_name() -> Result<(), StoreError> {
     let dir = TempDir::new().unwrap();
-    Ledger::open(dir.path())?.write(&[Entry::new(
+    AccountStore::open(dir.path())?.write(&[RowChange::new(
         Table::Bans,
         "bob",
         Some(&Sanction { until_s: Some(1), reason: String::new() }),
     )])?;
     fs::remove_dir_all(dir.path().join("db")).unwrap();
-    assert!(matches!(Ledger::open(dir.path()), Err(StoreError::AccountsLost(_))));
-    assert_eq!(Check::default().run(dir.path(), |_| {})?.fault_count, 1);
+    assert!(matches!(AccountStore::open(dir.path()), Err(StoreError::AccountsLost(_))));
+    assert_eq!(Check::default().run(dir.path(), |_| {})?.error_count, 1);
     Repair::default().run(dir.path())?;
-    assert!(Ledger::open(dir.path())?.read::<Sanction>(Table::Bans)?.contains_key("bob"));
+    assert!(AccountStore::open(dir.path())?.read::<Sanction>(Table::Bans)?.contains_key("bob"));
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 use loam_client::Lobby;
-use loam_protocol::{Knock, LobbyRequest, Text};
+use loam_protocol::{JoinRequest, LobbyRequest, Text};
 
 use crate::{
     context::ScreenContext,
@@ -11,7 +11,9 @@ use crate::{
 
 /// Shows the oldest request to join, if there is one.
 pub(crate) fn show_join_request(ui: &mut Ui, cx: &ScreenContext<'_>, lobby: &mut Lobby) {
-    let Some(Knock { name, address, is_known }) = lobby.knocks.first().cloned() else { return };
+    let Some(JoinRequest { name, address, is_known }) = lobby.knocks.first().cloned() else {
+        return;
+    };
     let question = Text::key(if is_known { "pause-knock-known" } else { "pause-knock-new" });
     paragraph(ui, &cx.text(&question.with("player", &name).with("address", address)), STRAW);
     let buttons = [cx.button("pause-knock-admit").main(), cx.button("pause-knock-refuse")];

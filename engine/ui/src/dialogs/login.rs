@@ -1,7 +1,7 @@
 //! Giving a name's password, or choosing one for it.
 
 use egui::Ui;
-use loam_protocol::{LoginNeed, PASSWORD_CHARS, Password, Text};
+use loam_protocol::{LoginRefusal, PASSWORD_CHARS, Password, Text};
 
 use crate::{
     Command,
@@ -10,13 +10,13 @@ use crate::{
 };
 
 pub(crate) struct Login {
-    need: LoginNeed,
+    need: LoginRefusal,
     password: String,
     repeated: String,
 }
 
 impl Login {
-    pub(crate) fn new(need: LoginNeed) -> Self {
+    pub(crate) fn new(need: LoginRefusal) -> Self {
         Self { need, password: String::new(), repeated: String::new() }
     }
 
@@ -27,7 +27,7 @@ impl Login {
         cx: &mut ScreenContext<'_>,
         is_first_frame: bool,
     ) -> bool {
-        let (is_new, mut is_done) = (self.need == LoginNeed::Registration, false);
+        let (is_new, mut is_done) = (self.need == LoginRefusal::Registration, false);
         let (action, about) = match is_new {
             true => ("signin-register", "signin-register-about"),
             false => ("signin-log-in", "signin-log-in-about"),
@@ -69,12 +69,14 @@ impl Login {
     /// The hint under the fields, and whether it is an error.
     fn hint(&self) -> (Text, bool) {
         match self.need {
-            LoginNeed::AnotherTry if self.password.is_empty() => (Text::key("signin-wrong"), true),
-            LoginNeed::Registration if !self.is_long_enough() => {
+            LoginRefusal::AnotherTry if self.password.is_empty() => {
+                (Text::key("signin-wrong"), true)
+            }
+            LoginRefusal::Registration if !self.is_long_enough() => {
                 let rule = Text::key("signin-length").with_count("count", *PASSWORD_CHARS.start());
                 (rule, !self.repeated.is_empty())
             }
-            LoginNeed::Registration if !self.password.starts_with(&self.repeated) => {
+            LoginRefusal::Registration if !self.password.starts_with(&self.repeated) => {
                 (Text::key("signin-differ"), true)
             }
             _ => (Text::key("signin-remembered"), false),

@@ -7,8 +7,8 @@ mod rooms;
 use egui::Ui;
 use loam_client::Lobby;
 use loam_protocol::{
-    Entrance, LobbyRequest, LoginNeed, PASSWORD_CHARS, Privileges, ROOM_NAME_CHARS_MAX, RoomInfo,
-    Text, clean_line,
+    Entrance, LobbyRequest, LoginRefusal, PASSWORD_CHARS, Privileges, ROOM_NAME_CHARS_MAX,
+    RoomInfo, Text, clean_line,
 };
 
 use crate::{
@@ -116,7 +116,7 @@ impl LobbyScreen {
                 next = Some(Page::NewRoom(new_room::NewRoomPage::new(cx, lobby)));
             }
             let (key, page) = match lobby.is_guest {
-                true => ("signin-register", Page::Register(Login::new(LoginNeed::Registration))),
+                true => ("signin-register", Page::Register(Login::new(LoginRefusal::Registration))),
                 false => ("signin-log-out", Page::LogOut),
             };
             if hosting == Hosting::Elsewhere && cx.button(key).show_in(&mut account) {

@@ -3,7 +3,7 @@
 use egui::Ui;
 use loam_client::Lobby;
 use loam_protocol::{
-    LobbyRequest, PASSWORD_CHARS, Password, ROOM_NAME_CHARS_MAX, RoomDraft, Text, clean_line,
+    LobbyRequest, PASSWORD_CHARS, Password, ROOM_NAME_CHARS_MAX, RoomSettings, Text, clean_line,
 };
 
 use super::show_refusal;
@@ -128,9 +128,9 @@ impl NewRoomPage {
         lobby.choices.maps.get(self.map.checked_sub(1)?)
     }
 
-    fn to_request(&self, lobby: &Lobby) -> RoomDraft {
+    fn to_request(&self, lobby: &Lobby) -> RoomSettings {
         let map = self.map(lobby).cloned();
-        RoomDraft {
+        RoomSettings {
             name: clean_line(&self.name, ROOM_NAME_CHARS_MAX),
             mode: lobby.choices.modes.get(self.mode).map(|(mode, _)| mode.clone()),
             seed: if map.is_none() { self.seed.trim().to_owned() } else { String::new() },

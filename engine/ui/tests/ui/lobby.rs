@@ -1,7 +1,7 @@
 use egui::Key;
 use loam_protocol::{
-    ChatKind, Choices, Entrance, LobbyEvent, LobbyRequest, Password, PlayerInfo, RoomDraft, RoomId,
-    RoomInfo, Text,
+    ChatKind, Choices, Entrance, LobbyEvent, LobbyRequest, Password, PlayerInfo, RoomId, RoomInfo,
+    RoomSettings, Text,
 };
 use loam_ui::Command;
 
@@ -81,7 +81,7 @@ fn a_new_room_takes_its_choices_from_the_server() {
     assert!(rig.shows("Tug of war") && rig.fits_the_window());
     rig.write("key");
     rig.strike(Key::Enter);
-    let draft = RoomDraft {
+    let draft = RoomSettings {
         name: "Ada's room".to_owned(),
         mode: Some("tug_of_war".to_owned()),
         map: Some("dunes".to_owned()),

@@ -1,10 +1,10 @@
 use egui::Key;
-use loam_protocol::{LoginNeed, Password, Text};
+use loam_protocol::{LoginRefusal, Password, Text};
 use loam_ui::Command;
 
 use crate::rig::Rig;
 
-fn refused(need: LoginNeed) -> Rig {
+fn refused(need: LoginRefusal) -> Rig {
     let mut rig = Rig::in_menu();
     rig.interface.show_disconnect(Text::key(need.key()).into());
     rig.frame([]);
@@ -13,7 +13,7 @@ fn refused(need: LoginNeed) -> Rig {
 
 #[test]
 fn a_password_is_asked_for_and_never_shown() {
-    let mut rig = refused(LoginNeed::AnotherTry);
+    let mut rig = refused(LoginRefusal::AnotherTry);
     assert!(rig.shows("That was not the password."));
     rig.strike(Key::Enter);
     rig.write(" moss 村");
@@ -24,7 +24,7 @@ fn a_password_is_asked_for_and_never_shown() {
 
 #[test]
 fn registering_takes_a_long_enough_password_twice() {
-    let mut rig = refused(LoginNeed::Registration);
+    let mut rig = refused(LoginRefusal::Registration);
     for typed in ["moss", " and clay", "moss and clan"] {
         rig.write(typed);
         rig.strike(Key::Enter);

@@ -82,7 +82,7 @@ impl ImportJob {
             Ok(report) => {
                 Some(worlds.rename(&self.dest, &self.name).err().unwrap_or(Report::Imported {
                     player: worlds::owner_of(&self.dest, own_name),
-                    shortfalls: report.shortfalls().join("\n"),
+                    warnings: report.warnings().join("\n"),
                     world: self.name,
                 }))
             }

@@ -5,7 +5,7 @@ use std::{fs, net::Ipv4Addr, time::Instant};
 use loam_host::Server;
 use loam_mapgen::Terrain;
 use loam_net::{Address, QuicListener, ServerKey};
-use loam_protocol::{LoginNeed, Password, TO_SERVER_BYTES_MAX, Token};
+use loam_protocol::{LoginRefusal, Password, TO_SERVER_BYTES_MAX, Token};
 use loam_store::{Seed, WorldConfig};
 use loam_survival::Survival;
 use loam_ui::{Command, NewWorld, PlaySource, PlaybackCommand};
@@ -85,7 +85,7 @@ impl Rig {
         self.run_command(Command::CreateWorld(NewWorld { name, seed, mode: None, is_flat: true }));
     }
 
-    fn login_need(&mut self) -> LoginNeed {
+    fn login_need(&mut self) -> LoginRefusal {
         let Some(Alert::Disconnected(disconnect)) = self.launcher.alerts.pop() else {
             panic!("it has not ended")
         };
@@ -213,9 +213,9 @@ fn a_login_is_remembered_by_its_token_until_that_is_refused_or_revoked() {
     player.run_command(Command::Leave);
     player.launcher.logins.set(&address, &name, Some(Token([0; 32]))).unwrap();
     player.run_command(Command::Join(address.to_string()));
-    assert_eq!((player.login_need(), token(&player)), (LoginNeed::Password, None));
+    assert_eq!((player.login_need(), token(&player)), (LoginRefusal::Password, None));
     player.run_command(log_in("clay and moss"));
-    assert_eq!(player.login_need(), LoginNeed::AnotherTry);
+    assert_eq!(player.login_need(), LoginRefusal::AnotherTry);
 
     player.run_command(log_in("moss and clay"));
     assert!(token(&player).is_some());

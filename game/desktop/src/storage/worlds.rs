@@ -6,7 +6,7 @@ use std::{
     time::SystemTime,
 };
 
-use loam_luanti::LONE_PLAYER;
+use loam_luanti::SINGLEPLAYER;
 use loam_protocol::clean_line;
 use loam_store::{DataFolder, Store, WorldConfig};
 use loam_ui::{Report, WORLD_NAME_CHARS_MAX, WorldEntry};
@@ -110,7 +110,7 @@ pub(crate) fn owner_of(dir: &Path, own_name: &str) -> String {
         |name: &str| players.iter().find(|player| player.as_str().eq_ignore_ascii_case(name));
     let only = players.first().filter(|_| players.len() == 1);
     named(own_name)
-        .or(named(LONE_PLAYER))
+        .or(named(SINGLEPLAYER))
         .or(only)
         .map_or(OWNER, |player| player.as_str())
         .to_owned()

@@ -8,8 +8,8 @@ use loam_host::{Host, WorldSpec};
 use loam_items::{Holder, MAIN_LIST};
 use loam_net::{Conditions, PretendNetwork};
 use loam_protocol::{
-    Credential, Entrance, Follow, HudKind, LobbyRequest, MatchPhase, Occupant, Password, RoomDraft,
-    SeatChange,
+    Credential, Entrance, Follow, HudKind, LobbyRequest, MatchPhase, Occupant, Password,
+    RoomSettings, SeatChange,
 };
 use loam_survival::Survival;
 use loam_voxel::{Block, BlockPos};
@@ -151,12 +151,12 @@ fn playthrough_match() {
     // Login leads straight into the only room, and from there to the lobby.
     evening.log_in(ANN, password(), Entrance::default());
     evening.ask(ANN, LobbyRequest::Leave);
-    let draft = RoomDraft {
+    let draft = RoomSettings {
         name: "Flags".to_owned(),
         mode: Some("ctf".to_owned()),
         seed: "7".to_owned(),
         allows_observers: true,
-        ..RoomDraft::default()
+        ..RoomSettings::default()
     };
     evening.ask(ANN, LobbyRequest::Create(draft));
     evening.log_in(BOB, password(), Entrance::default());

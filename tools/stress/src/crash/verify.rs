@@ -7,12 +7,12 @@ use std::{collections::BTreeMap, path::Path, time::UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use loam_items::Stack;
-use loam_sim::{Alteration, BlockSite, Cause, Deed};
+use loam_sim::{Alteration, AuditEntry, BlockSite, Cause};
 use loam_store::Store;
 
 use super::{BOTS, KIT, SITES, UNDERWORLD, bot_name, chest, mark, underworld_chest};
 
-/// Deeds are read from so long before the last check, and then picked by their serials.
+/// Audit entries are read from so long before the last check, and then picked by their serials.
 const OVERLAP_S: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +31,7 @@ pub(super) struct WorldModel {
     /// The fields from here on are as of the last check.
     found: Counts,
     slots: Slots,
-    deeds: u64,
+    audit_entries: u64,
     game_time: u64,
     verified_at_s: u64,
 }
@@ -42,22 +42,25 @@ type Slots = BTreeMap<([i32; 3], usize), Stack>;
 impl WorldModel {
     pub(super) fn verify(&mut self, dir: &Path) -> Result<()> {
         let findings = loam_store::Check::default().run(dir, |_| {})?;
-        ensure!(findings.fault_count == 0, "there is damage: {}", findings.faults.join("; "));
+        ensure!(findings.error_count == 0, "there is damage: {}", findings.errors.join("; "));
         let store = Store::open_to_read(dir)?;
         let state = store.read_state()?;
         let time = state.game_time;
         let then = std::mem::replace(&mut self.game_time, state.game_time);
         ensure!(time >= then, "it has gone back from tick {then} to tick {time}");
 
-        let deeds = self.new_deeds(&store)?;
+        let audit_entries = self.new_entries(&store)?;
         ensure!(
-            deeds.iter().map(|deed| deed.serial).eq(self.deeds..state.deeds),
+            audit_entries
+                .iter()
+                .map(|entry| entry.serial)
+                .eq(self.audit_entries..state.audit_entries),
             "its state counts {} new lines of the audit log, which has {}",
-            state.deeds as i64 - self.deeds as i64,
-            deeds.len()
+            state.audit_entries as i64 - self.audit_entries as i64,
+            audit_entries.len()
         );
-        self.deeds = state.deeds;
-        deeds.iter().try_for_each(|deed| self.replay(deed))?;
+        self.audit_entries = state.audit_entries;
+        audit_entries.iter().try_for_each(|entry| self.replay(entry))?;
         self.check_map_and_players(&store)?;
 
         let Self { saved, found, sent, .. } = *self;
@@ -72,42 +75,45 @@ impl WorldModel {
     }
 
     /// The new audit entries, oldest first.
-    fn new_deeds(&mut self, store: &Store) -> Result<Vec<Deed>> {
+    fn new_entries(&mut self, store: &Store) -> Result<Vec<AuditEntry>> {
         let since_s = std::mem::replace(&mut self.verified_at_s, UNIX_EPOCH.elapsed()?.as_secs());
-        let mut deeds = Vec::new();
+        let mut audit_entries = Vec::new();
         for pos in blocks() {
-            deeds.extend(
+            audit_entries.extend(
                 store
-                    .deeds_in(pos, since_s.saturating_sub(OVERLAP_S), usize::MAX)?
+                    .audit_entries_in(pos, since_s.saturating_sub(OVERLAP_S), usize::MAX)?
                     .into_iter()
                     .flatten(),
             );
         }
-        deeds.retain(|deed| deed.serial >= self.deeds);
-        deeds.sort_by_key(|deed| deed.serial);
-        Ok(deeds)
+        audit_entries.retain(|entry| entry.serial >= self.audit_entries);
+        audit_entries.sort_by_key(|entry| entry.serial);
+        Ok(audit_entries)
     }
 
-    fn replay(&mut self, deed: &Deed) -> Result<()> {
-        match (&deed.alteration, &deed.cause) {
+    fn replay(&mut self, entry: &AuditEntry) -> Result<()> {
+        match (&entry.alteration, &entry.cause) {
             (Alteration::Slot(change), Cause::Player(name)) => {
                 let bot = (0..BOTS).find(|&bot| bot_name(bot) == name.as_str());
                 self.found.moves[bot.context("a stranger has been at a chest")?] += 1;
-                let key = (deed.pos.0.into(), change.index);
+                let key = (entry.pos.0.into(), change.index);
                 ensure!(
                     self.slots.remove(&key) == change.old,
-                    "the audit log has a gap before {deed:?}"
+                    "the audit log has a gap before {entry:?}"
                 );
                 self.slots.extend(change.new.clone().map(|stack| (key, stack)));
             }
-            _ => self.found.marks += u64::from(deed.pos == mark().min()),
+            _ => self.found.marks += u64::from(entry.pos == mark().min()),
         }
         Ok(())
     }
 
     fn check_map_and_players(&self, store: &Store) -> Result<()> {
-        let strays =
-            store.read_state()?.dimensions.into_iter().flat_map(|dimension| dimension.strays);
+        let strays = store
+            .read_state()?
+            .dimensions
+            .into_iter()
+            .flat_map(|dimension| dimension.unplaced_entities);
         let (mut slots, mut loose) = (Slots::new(), Vec::from_iter(strays));
         for site @ BlockSite { pos, .. } in blocks() {
             let stored =

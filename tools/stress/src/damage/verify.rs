@@ -10,8 +10,8 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use loam_sim::{DimensionId, GameFactory};
 use loam_store::{
-    Account, Backups, Check, DeedFilter, Ledger, Repair, Sanction, Scope, Seed, Store, Table,
-    WorldConfig,
+    Account, AccountStore, AuditFilter, AuditScope, Backups, Check, Repair, Sanction, Seed, Store,
+    Table, WorldConfig,
 };
 use loam_survival::Survival;
 use loam_voxel::{NodePos, Region};
@@ -72,7 +72,7 @@ impl Part {
         let repaired = self.contents(dir).context("after a repair")?;
         ensure!(self.is_intact(dir), "the check finds damage after a repair");
         ensure!(
-            repaired == whole || lost.fault_count > 0,
+            repaired == whole || lost.error_count > 0,
             "a repair has lost something, and says nothing"
         );
         ensure!(self == Self::World || repaired == whole, "a repair has changed accounts or bans");
@@ -84,7 +84,7 @@ impl Part {
             Self::Backups => Backups::open_to_read(dir)
                 .and_then(|backups| Ok([backups.verify(Some(1))?, backups.verify(None)?]))
                 .is_ok_and(|errors| errors.iter().flat_map(BTreeMap::values).all(Vec::is_empty)),
-            _ => check().run(dir, |_| {}).is_ok_and(|report| report.fault_count == 0),
+            _ => check().run(dir, |_| {}).is_ok_and(|report| report.error_count == 0),
         }
     }
 
@@ -102,12 +102,12 @@ impl Part {
                 read_world(&Store::open(dir, config)?).context(READING)
             }
             Self::Accounts => {
-                let ledger = Ledger::open(dir)?;
+                let account_store = AccountStore::open(dir)?;
                 Ok(format!(
                     "{:?}",
                     (
-                        ledger.read::<Account>(Table::Accounts)?,
-                        ledger.read::<Sanction>(Table::Bans)?
+                        account_store.read::<Account>(Table::Accounts)?,
+                        account_store.read::<Sanction>(Table::Bans)?
                     )
                 ))
             }
@@ -132,8 +132,9 @@ fn check() -> Check<'static> {
 
 fn read_world(store: &Store) -> Result<String> {
     let scope =
-        Scope::Area(DimensionId::OVERWORLD, Region::at(NodePos::new(0, 20, 0)).grown(8), None);
-    let history = store.history(&DeedFilter { scope, since_s: 0, before: u64::MAX }, usize::MAX)?;
+        AuditScope::Area(DimensionId::OVERWORLD, Region::at(NodePos::new(0, 20, 0)).grown(8), None);
+    let history =
+        store.history(&AuditFilter { scope, since_s: 0, before: u64::MAX }, usize::MAX)?;
     let (mut text, mut sites) =
         (format!("{:?}", (store.config(), store.read_state()?, history)), Vec::new());
     store.visit_blocks(DimensionId::OVERWORLD, |row| sites.push(row.pos))?;

@@ -8,7 +8,7 @@ use std::{
 use loam_host::{OfflineWorld, WorldSpec};
 use loam_items::Stack;
 use loam_sim::{Cause, DimensionId, Estate, Plot, Role};
-use loam_store::{Entry, Ledger, Sanction, SavePoint, Store, Table, WorldConfig};
+use loam_store::{AccountStore, RowChange, Sanction, SavePoint, Store, Table, WorldConfig};
 use loam_survival::Survival;
 use loam_voxel::{ChunkPos, Node, NodePos, Region};
 use tempfile::TempDir;
@@ -90,9 +90,9 @@ fn check_finds_damage_and_repair_keeps_all_else_after_a_backup() {
         let data = TempDir::new().unwrap();
         let (data, world) = (data.path(), data.path().join("worlds/main"));
         succeed(&mut pregen(&world, &BOX), "");
-        Ledger::open(&data.join("accounts"))
+        AccountStore::open(&data.join("accounts"))
             .unwrap()
-            .write(&[Entry::new(
+            .write(&[RowChange::new(
                 Table::Bans,
                 "ann",
                 Some(&Sanction { until_s: Some(1), reason: String::new() }),

@@ -117,7 +117,7 @@ fn live_with_damage(dir: TempDir) {
 
     let (findings, aside) =
         loam_store::Repair::default().run(dir.path()).expect("it can be repaired");
-    assert!(findings.fault_count == 1 && findings.faults[0].contains("16,-16,16"), "{findings:?}");
+    assert!(findings.error_count == 1 && findings.errors[0].contains("16,-16,16"), "{findings:?}");
     assert!(!files_under(&aside).is_empty());
     let mut rig = Rig::new().crash_into(dir);
     assert_eq!(rig.name_at([20, -8, 20]), "stone");
@@ -186,7 +186,7 @@ fn a_tool_that_reads_while_the_server_writes_sees_whole_ticks_and_harms_nothing(
             count(&chest.inventory) + count(&store.read_players().unwrap()[0].inventory),
             55
         );
-        assert_eq!(loam_store::Check::default().run(&dir, |_| {}).unwrap().fault_count, 0);
+        assert_eq!(loam_store::Check::default().run(&dir, |_| {}).unwrap().error_count, 0);
     };
     thread::scope(|scope| {
         scope.spawn(|| {

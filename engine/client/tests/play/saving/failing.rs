@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use loam_host::Settings;
 use loam_items::{Move, SlotRef};
-use loam_store::{Entry, Ledger, Sanction, Seed, Store, Table, WorldConfig};
+use loam_store::{AccountStore, RowChange, Sanction, Seed, Store, Table, WorldConfig};
 use loam_voxel::NodePos;
 use tempfile::TempDir;
 
@@ -83,9 +83,9 @@ fn a_new_world_and_new_accounts_survive_a_power_cut_in_folders_that_are_new_too(
     let store = Store::open(&dir.path().join("data/worlds/main"), config.clone()).unwrap();
     let state = loam_sim::WorldState { game_time: 9, ..Default::default() };
     store.write(loam_store::SavePoint { state, ..Default::default() }).unwrap();
-    let mut ledger = Ledger::open(&dir.path().join("data/accounts")).unwrap();
-    ledger
-        .write(&[Entry::new(
+    let mut account_store = AccountStore::open(&dir.path().join("data/accounts")).unwrap();
+    account_store
+        .write(&[RowChange::new(
             Table::Bans,
             "ann",
             Some(&Sanction { until_s: Some(1), reason: String::new() }),
@@ -97,7 +97,8 @@ fn a_new_world_and_new_accounts_survive_a_power_cut_in_folders_that_are_new_too(
         (image.path().join("data/worlds/main"), image.path().join("data/accounts"));
     assert_eq!(Store::open(&world, config).unwrap().read_state().unwrap().game_time, 9);
     assert_eq!(
-        Ledger::open(&accounts).unwrap().read::<Sanction>(Table::Bans).unwrap()["ann"].until_s,
+        AccountStore::open(&accounts).unwrap().read::<Sanction>(Table::Bans).unwrap()["ann"]
+            .until_s,
         Some(1)
     );
 }

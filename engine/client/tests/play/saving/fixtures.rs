@@ -47,7 +47,7 @@ fn each_world_and_its_accounts_open_whole() {
     for dir in FORMATS.map(copy_of) {
         for part in [dir.path(), &dir.path().join("accounts")] {
             let findings = loam_store::Check::default().run(part, |_| {}).unwrap();
-            assert!(findings.fault_count == 0 && findings.sound_values > 1, "{findings:?}");
+            assert!(findings.error_count == 0 && findings.intact_values > 1, "{findings:?}");
         }
         let mut settings = crate::rig::settings();
         settings.save.audit_days = 36_500;

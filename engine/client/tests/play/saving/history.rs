@@ -34,9 +34,9 @@ fn history_tells_who_did_what_to_a_node_a_chest_and_an_area_even_after_a_restart
         "(console) placed test:chest at 0,9,2",
     ];
     let reply = rig.command("history 0 9 2");
-    let (ages, deeds): (Vec<_>, Vec<_>) =
+    let (ages, audit_entries): (Vec<_>, Vec<_>) =
         reply.lines().filter_map(|it| it.split_once("s ago, ")).unzip();
-    assert_eq!(deeds, chest);
+    assert_eq!(audit_entries, chest);
     assert!(ages[3].parse::<u32>().is_ok_and(|it| it >= 20) || ages[3].contains('m'), "{reply}");
 
     let mut rig = rig.restart();
@@ -99,8 +99,8 @@ fn the_log_forgets_by_age_and_by_size_and_can_be_turned_off() {
 
     settings.save.audit_days = 0;
     let mut rig = rig.restart_with(settings);
-    let before = rig.host.sim().deed_count();
+    let before = rig.host.sim().audit_entry_count();
     rig.order("setnode 2 9 2 lamp");
     rig.expect("history 2 9 2", &["error", "no audit log"]);
-    assert_eq!(rig.host.sim().deed_count(), before);
+    assert_eq!(rig.host.sim().audit_entry_count(), before);
 }

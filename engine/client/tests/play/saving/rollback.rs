@@ -114,13 +114,13 @@ fn a_large_rollback_loads_its_land_and_is_spread_over_ticks() {
     let mut rig = rig.restart();
     rig.expect("rollback area 1000 0 0 1100 50 100 1h", &["131072 places"]);
     rig.host.submit("rollback confirm");
-    let (mut count, mut most) = (rig.host.sim().deed_count(), 0);
+    let (mut count, mut most) = (rig.host.sim().audit_entry_count(), 0);
     rig.until("it is done", |rig| {
-        let now = rig.host.sim().deed_count();
+        let now = rig.host.sim().audit_entry_count();
         most = most.max(now - std::mem::replace(&mut count, now));
         rig.host.pending_commands() == 0
     });
-    // Each place has two deeds: the change, and what it undid.
+    // Each place has two audit entries: the change, and what it undid.
     assert!((1..=2 * (32_768 + 4096)).contains(&most), "{most}");
     assert!(rig.host.take_replies().concat().contains("done at 131072 places."));
     assert_eq!(

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, net::IpAddr, path::Path};
 
-use loam_net::{ServerKey, household};
+use loam_net::{ServerKey, address_group};
 use loam_protocol::{CHAT_CHARS_MAX, PlayerName, Privileges, clean_line};
 use loam_store::{DataFolder, Sanction};
 
@@ -62,7 +62,7 @@ pub fn import_accounts(
     }
     for ImportedBan { address, name, until_s, reason } in bans {
         let address = address
-            .map(|it| household(it.to_canonical()))
+            .map(|it| address_group(it.to_canonical()))
             .filter(|it| !it.is_loopback())
             .map(|it| it.to_string());
         let name = name.as_ref().filter(|name| !taken.contains(name)).map(PlayerName::identity);

@@ -11,7 +11,7 @@ use argon2::{
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
 use loam_jobs::{Mailbox, Pool, Priority};
-use loam_net::{Allowances, Rate};
+use loam_net::{Rate, RateLimits};
 use loam_protocol::{PASSWORD_CHARS, Password, PlayerName, Text};
 use loam_store::Account;
 
@@ -33,9 +33,9 @@ const GUESSES_PER_NAME: Rate = Rate { each: Duration::from_secs(30), burst: 10 }
 const REGISTRATIONS_PER_ADDRESS: Rate = Rate { each: Duration::from_secs(600), burst: 10 };
 
 pub(crate) struct Passwords {
-    guesses_by_address: Allowances<IpAddr>,
-    guesses_by_name: Allowances<String>,
-    registrations: Allowances<IpAddr>,
+    guesses_by_address: RateLimits<IpAddr>,
+    guesses_by_name: RateLimits<String>,
+    registrations: RateLimits<IpAddr>,
     results: Mailbox<Hashed>,
     hasher: Pool,
 }
@@ -70,9 +70,9 @@ pub(crate) struct PasswordChange {
 impl Passwords {
     pub(crate) fn new() -> Self {
         Self {
-            guesses_by_address: Allowances::new(GUESSES_PER_ADDRESS),
-            guesses_by_name: Allowances::new(GUESSES_PER_NAME),
-            registrations: Allowances::new(REGISTRATIONS_PER_ADDRESS),
+            guesses_by_address: RateLimits::new(GUESSES_PER_ADDRESS),
+            guesses_by_name: RateLimits::new(GUESSES_PER_NAME),
+            registrations: RateLimits::new(REGISTRATIONS_PER_ADDRESS),
             results: Mailbox::new(HASHES_MAX),
             hasher: Pool::for_computing("passwords", NonZeroUsize::MIN),
         }

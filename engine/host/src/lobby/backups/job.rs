@@ -7,7 +7,7 @@ use std::{
 };
 
 use crossbeam::channel::{Receiver, RecvTimeoutError};
-use loam_store::{Backup, Backups, DataFolder, Retention, Source, StoreError};
+use loam_store::{Backup, BackupSource, Backups, DataFolder, Retention, StoreError};
 
 use crate::{lobby::worlds::PLAYERS_WORLD_PREFIX, messages::Requester};
 
@@ -62,9 +62,9 @@ impl Job {
             return Ok((fresh, false));
         }
         let errors = &crate::data_errors(&self.data);
-        let made = backups.create(&Source {
+        let made = backups.create(&BackupSource {
             data: &self.data,
-            faults: errors,
+            errors: errors,
             worlds: &self.worlds,
             now: self.now,
         })?;

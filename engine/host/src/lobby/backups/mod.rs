@@ -155,7 +155,7 @@ impl BackupScheduler {
                 Err(_) => env.wall_time() + period.min(RETRY_PERIOD),
             };
             let intact =
-                outcome.as_ref().ok().map(|(newest, _)| newest).filter(|it| it.flaws.is_empty());
+                outcome.as_ref().ok().map(|(newest, _)| newest).filter(|it| it.errors.is_empty());
             (self.not_due, self.is_failing) = (Some((job.now, due_at)), intact.is_none());
             self.last_made_at = intact.map(|it| it.made_at).or(self.last_made_at);
             if outcome.is_ok()
@@ -172,7 +172,7 @@ impl BackupScheduler {
             Ok((_, false)) => return None,
             Ok((made, true)) => {
                 let mib = |bytes| format!("{:.1}", bytes as f64 / f64::from(1 << 20));
-                let key = match (made.flaws.is_empty(), unsaved.is_empty()) {
+                let key = match (made.errors.is_empty(), unsaved.is_empty()) {
                     (true, true) => "backup-done",
                     (true, false) => "backup-behind",
                     (false, _) => "backup-flawed",
@@ -180,7 +180,7 @@ impl BackupScheduler {
                 let text = Text::key(key).with("id", made.id).with("folder", job.dir.display());
                 let text = text.with("mib", mib(made.bytes)).with("new", mib(made.new_bytes));
                 let text =
-                    text.with("rooms", unsaved.join(", ")).with("flaws", made.flaws.join("; "));
+                    text.with("rooms", unsaved.join(", ")).with("flaws", made.errors.join("; "));
                 if key == "backup-done" { Ok(text) } else { Err(text) }
             }
             Err(cause) => Err(Text::key("backup-failed").with("cause", cause)),

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
 use loam_commands::{MODERATE, Tree, with_suggestion};
-use loam_net::household;
+use loam_net::address_group;
 use loam_protocol::{ChatKind, PlayerName, Text, clean_line};
 use loam_store::Sanction;
 
@@ -57,7 +57,7 @@ enum BanTarget {
 impl BanTarget {
     fn read(call: &LobbyCall) -> Result<Self, Text> {
         let typed = call.text("player-or-address")?;
-        let one = |address| Self::Address(household(address));
+        let one = |address| Self::Address(address_group(address));
         // What is smaller than one subscriber's network stands for all of that.
         let range = |range: IpNet| match range {
             IpNet::V4(it) if it.prefix_len() == 32 => one(range.addr()),

@@ -2,7 +2,9 @@
 
 use std::net::IpAddr;
 
-use loam_protocol::{CHAT_CHARS_MAX, LoginNeed, PlayerName, Privileges, Status, Text, clean_line};
+use loam_protocol::{
+    CHAT_CHARS_MAX, LoginRefusal, PlayerName, Privileges, Status, Text, clean_line,
+};
 
 use crate::{
     Guests,
@@ -76,10 +78,10 @@ impl Gate<'_> {
     ) -> Result<(), Text> {
         let settings = &self.env.settings().accounts;
         match settings.guests {
-            _ if self.accounts.contains(name) => Err(refusal(LoginNeed::Password, name)),
+            _ if self.accounts.contains(name) => Err(refusal(LoginRefusal::Password, name)),
             Guests::All => Ok(()),
             Guests::Loopback if address.is_none() => Ok(()),
-            _ if settings.registration => Err(refusal(LoginNeed::Registration, name)),
+            _ if settings.registration => Err(refusal(LoginRefusal::Registration, name)),
             _ => Err(Text::key("end-no-registration")),
         }
     }
@@ -101,6 +103,6 @@ impl Gate<'_> {
     }
 }
 
-pub(super) fn refusal(need: LoginNeed, name: &PlayerName) -> Text {
+pub(super) fn refusal(need: LoginRefusal, name: &PlayerName) -> Text {
     Text::key(need.key()).with("player", name)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loam_protocol::{ChatKind, Knock, LobbyEvent, PlayerName, Text};
+use loam_protocol::{ChatKind, JoinRequest, LobbyEvent, PlayerName, Text};
 
 use crate::{lobby::members::Member, messages::MemberId};
 
@@ -11,14 +11,14 @@ const JOIN_REQUESTS_MAX: usize = 8;
 
 /// The owner, if online, is sent the whole queue after each change.
 #[derive(Default)]
-pub(super) struct JoinQueue(BTreeMap<MemberId, Knock>);
+pub(super) struct JoinQueue(BTreeMap<MemberId, JoinRequest>);
 
 impl JoinQueue {
     pub(super) fn add(
         &mut self,
         owner: Option<&Member>,
         id: MemberId,
-        request: Knock,
+        request: JoinRequest,
     ) -> Result<(), Text> {
         if self.0.len() >= JOIN_REQUESTS_MAX {
             return Err(Text::key("end-too-many-attempts"));
@@ -52,7 +52,7 @@ impl JoinQueue {
 
     fn send_to(&self, owner: Option<&Member>) {
         if let Some(owner) = owner {
-            owner.send(LobbyEvent::Knocks(self.0.values().cloned().collect()));
+            owner.send(LobbyEvent::JoinRequests(self.0.values().cloned().collect()));
         }
     }
 }

@@ -9,7 +9,7 @@ use std::{
     net::{IpAddr, Ipv4Addr},
 };
 
-use loam_net::{Listener, household};
+use loam_net::{Listener, address_group};
 use loam_protocol::{PlayerName, Text};
 
 pub(crate) use self::{
@@ -81,7 +81,7 @@ impl Logins {
                 refused.push(login.refuse(Text::key("end-too-many-attempts")));
             }
             // An address that is not known is not the server's own.
-            let address = household(link.remote().unwrap_or(Ipv4Addr::UNSPECIFIED.into()));
+            let address = address_group(link.remote().unwrap_or(Ipv4Addr::UNSPECIFIED.into()));
             let address = Some(address).filter(|address| !address.is_loopback());
             let others = self
                 .pending

@@ -4,8 +4,8 @@ use std::{net::IpAddr, time::Duration};
 
 use loam_net::{Channel, Link, Received};
 use loam_protocol::{
-    Credential, Entrance, Knock, LoginNeed, PROTOCOL_VERSION, Password, PlayerName, Text, ToClient,
-    ToServer, Wire,
+    Credential, Entrance, JoinRequest, LoginRefusal, PROTOCOL_VERSION, Password, PlayerName, Text,
+    ToClient, ToServer, Wire,
 };
 
 use super::{
@@ -186,7 +186,7 @@ impl PendingLogin {
         let has_password = account.is_some_and(|account| !account.password_hash.is_empty());
         self.step = match (password, account) {
             (password, _) if owner.is_some() && !has_password => {
-                let request = Knock {
+                let request = JoinRequest {
                     name: name.clone(),
                     address: describe_address(self.link.remote()),
                     is_known: account.is_some(),
@@ -277,7 +277,7 @@ impl PendingLogin {
                 gate.check_free(&name)?;
                 gate.register(&name, hash);
             }
-            _ => return Err(refusal(LoginNeed::AnotherTry, &name)),
+            _ => return Err(refusal(LoginRefusal::AnotherTry, &name)),
         }
         Ok(Some(Identified { name, entrance, wants_token: true }))
     }

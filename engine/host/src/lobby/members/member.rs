@@ -3,7 +3,7 @@
 use std::{net::IpAddr, time::Duration};
 
 use bytes::Bytes;
-use loam_net::{Allowance, Rate};
+use loam_net::{Rate, RateLimit};
 use loam_protocol::{
     ChatKind, LobbyEvent, LobbyRequest, PlayerName, Privileges, RoomId, Text, ToClient, Token,
     Welcome,
@@ -41,8 +41,8 @@ pub(crate) struct Member {
     privileges: Privileges,
     ignored: Vec<PlayerName>,
     location: Location,
-    requests: Allowance,
-    costly_requests: Allowance,
+    requests: RateLimit,
+    costly_requests: RateLimit,
     /// A replay's file, and how much of it has been sent.
     replay: Option<(Bytes, usize)>,
     silent_since: Duration,
@@ -86,8 +86,8 @@ impl Member {
             privileges,
             ignored: account.map(|account| account.ignored.clone()).unwrap_or_default(),
             location: Location::default(),
-            requests: Allowance::default(),
-            costly_requests: Allowance::default(),
+            requests: RateLimit::default(),
+            costly_requests: RateLimit::default(),
             replay: None,
             silent_since: now,
             pinged_at: None,

@@ -1,6 +1,6 @@
 //! The server's own rooms, which are stored and opened again when it starts.
 
-use loam_store::{KeptRoom, StoreError, Table};
+use loam_store::{StoreError, StoredRoom, Table};
 
 use super::{
     entry::{RoomEntry, room_key},
@@ -23,7 +23,7 @@ const MAIN_ROOM_NAME: &str = "main";
 
 pub(crate) struct SavedRooms {
     /// By [`room_key`].
-    records: RecordTable<KeptRoom>,
+    records: RecordTable<StoredRoom>,
 }
 
 impl SavedRooms {
@@ -101,7 +101,7 @@ impl SavedRooms {
         let limit =
             access.players_max().map(|max| format!("?max_players={max}")).unwrap_or_default();
         let is_configured = |map: &String| is_main && env.settings().rooms.rotation.contains(map);
-        let saved = KeptRoom {
+        let saved = StoredRoom {
             name: room.name().to_owned(),
             destination: world + &limit,
             password_hash: access.password_hash(),
@@ -152,7 +152,7 @@ pub(crate) fn configured_rotation(
     settings.rooms.rotation.iter().map(parse).collect()
 }
 
-fn restore(env: &Env, worlds: &mut Worlds, room: &mut RoomEntry, saved: &KeptRoom) {
+fn restore(env: &Env, worlds: &mut Worlds, room: &mut RoomEntry, saved: &StoredRoom) {
     room.access_mut().restore(saved.password_hash, saved.allows_observers);
     for typed in saved.rotation.iter().cloned() {
         match worlds.parse_destination(env, &Actor::console(MAIN_ROOM), &typed) {

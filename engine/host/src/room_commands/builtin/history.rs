@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use loam_commands::{MODERATE, Tree};
 use loam_protocol::{Text, clean_line};
-use loam_sim::{Alteration, Cause, Deed, FieldChange, SlotChange, World, commands::Call};
-use loam_store::{DeedFilter, Scope};
+use loam_sim::{Alteration, AuditEntry, Cause, FieldChange, SlotChange, World, commands::Call};
+use loam_store::{AuditFilter, AuditScope};
 use loam_voxel::{Node, NodePos, Region};
 
 use super::audit::{area_of, query_log, unreadable};
@@ -36,15 +36,15 @@ fn of_node(level: &mut Level, call: &Call) -> CommandResult {
         .optional("pos")
         .or_else(|| level.sim.world.within(call.dimension, |world| pointed_at(world, call))?);
     let pos = pos.ok_or_else(|| Text::key("history-needs-node"))?;
-    tell(level, call, Scope::Area(call.dimension, Region::at(pos), None))
+    tell(level, call, AuditScope::Area(call.dimension, Region::at(pos), None))
 }
 
 fn of_player(level: &mut Level, call: &Call) -> CommandResult {
-    tell(level, call, Scope::Player(call.player_name()?))
+    tell(level, call, AuditScope::Player(call.player_name()?))
 }
 
 fn of_area(level: &mut Level, call: &Call) -> CommandResult {
-    tell(level, call, Scope::Area(call.dimension, area_of(call)?, None))
+    tell(level, call, AuditScope::Area(call.dimension, area_of(call)?, None))
 }
 
 fn pointed_at(world: &World, call: &Call) -> Option<NodePos> {
@@ -52,19 +52,20 @@ fn pointed_at(world: &World, call: &Call) -> Option<NodePos> {
     Some(world.terrain().aim(player.body.eye(), player.look.direction(), POINTING_RANGE)?.pos)
 }
 
-fn tell(level: &mut Level, call: &Call, scope: Scope) -> CommandResult {
+fn tell(level: &mut Level, call: &Call, scope: AuditScope) -> CommandResult {
     let page = usize::from(call.optional::<u16>("page").unwrap_or(1));
-    let (filter, end) = (DeedFilter { scope, since_s: 0, before: u64::MAX }, page * LINES_PER_PAGE);
+    let (filter, end) =
+        (AuditFilter { scope, since_s: 0, before: u64::MAX }, page * LINES_PER_PAGE);
     query_log(
         level,
         move |store| store.history(&filter, end + 1).map_err(unreadable),
-        move |level, deeds| {
+        move |level, audit_entries| {
             let now_s = level.land.wall_s();
-            let shown = deeds.iter().take(end).skip(end - LINES_PER_PAGE);
+            let shown = audit_entries.iter().take(end).skip(end - LINES_PER_PAGE);
             let mut lines: Vec<_> = shown.map(|it| describe(it, &level.sim.world, now_s)).collect();
             if lines.is_empty() {
                 lines.push(Text::key("history-none"));
-            } else if deeds.len() > end {
+            } else if audit_entries.len() > end {
                 lines.push(Text::key("history-more").with("page", page + 1));
             }
             Continuation::reply_lines(lines)
@@ -72,9 +73,9 @@ fn tell(level: &mut Level, call: &Call, scope: Scope) -> CommandResult {
     )
 }
 
-fn describe(deed: &Deed, world: &World, now_s: u64) -> Text {
+fn describe(entry: &AuditEntry, world: &World, now_s: u64) -> Text {
     let name = |node: &Node| &world.registry.nodes.def(node.content).name;
-    let line = match &deed.alteration {
+    let line = match &entry.alteration {
         Alteration::Node { old, new, .. } if old.content == new.content => {
             Text::key("history-turned").with("old", name(old))
         }
@@ -101,15 +102,15 @@ fn describe(deed: &Deed, world: &World, now_s: u64) -> Text {
         Alteration::Undid(_) => Text::key("history-none"),
     };
     // No player's name has brackets.
-    let who = match &deed.cause {
+    let who = match &entry.cause {
         Cause::Player(name) => name.to_string(),
         Cause::Rollback(number) => format!("(rollback {number})"),
         Cause::Entity(kind) => format!("({kind})"),
         _ => "(console)".to_owned(),
     };
     line.with("who", who)
-        .with("pos", world.in_dimension(deed.dimension, deed.pos))
-        .with("age", age(now_s.saturating_sub(deed.time_s)))
+        .with("pos", world.in_dimension(entry.dimension, entry.pos))
+        .with("age", age(now_s.saturating_sub(entry.time_s)))
 }
 
 fn describe_slot(SlotChange { list, index, old, new }: &SlotChange) -> Text {

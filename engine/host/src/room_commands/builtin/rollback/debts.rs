@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loam_items::{Inventory, ItemCounts, ItemRegistry, MAIN_LIST, Stack};
 use loam_protocol::PlayerName;
-use loam_sim::{Alteration, Cause, Deed};
+use loam_sim::{Alteration, AuditEntry, Cause};
 
 use crate::level::Level;
 
@@ -13,13 +13,13 @@ use crate::level::Level;
 pub(super) struct Debts(BTreeMap<String, (PlayerName, ItemCounts)>);
 
 impl Debts {
-    /// `deeds` are those of one place, of which the rollback undoes some.
-    pub(super) fn note(&mut self, deeds: &[Deed], undone: &[u64]) {
+    /// `audit_entries` are those of one place, of which the rollback undoes some.
+    pub(super) fn note(&mut self, audit_entries: &[AuditEntry], undone: &[u64]) {
         let (undone, mut redone) = (BTreeSet::from_iter(undone), BTreeSet::new());
-        for deed in deeds {
-            let sign =
-                i64::from(undone.contains(&deed.serial)) - i64::from(redone.contains(&deed.serial));
-            match (&deed.alteration, &deed.cause) {
+        for entry in audit_entries {
+            let sign = i64::from(undone.contains(&entry.serial))
+                - i64::from(redone.contains(&entry.serial));
+            match (&entry.alteration, &entry.cause) {
                 _ if sign == 0 => {}
                 // Undoing a rollback gives back what that took.
                 (Alteration::Undid(serials), _) => redone.extend(serials.iter().copied()),

@@ -1,4 +1,4 @@
-//! `rollback`: undoing a player's deeds, an area's, or an earlier rollback's.
+//! `rollback`: undoing a player's audit entries, an area's, or an earlier rollback's.
 //!
 //! A rollback is planned on a worker from what is stored: once for the preview, and again when that is
 //! confirmed. The plan is then carried out a block at a time, like a `fill`.
@@ -13,7 +13,7 @@ use loam_commands::{Tree, WORLD};
 use loam_items::ItemRegistry;
 use loam_protocol::{EntityId, Text};
 use loam_sim::commands::Call;
-use loam_store::{DeedFilter, Scope};
+use loam_store::{AuditFilter, AuditScope};
 
 use self::{plan::Plan, run::Rollback};
 use super::audit::{area_of, query_log};
@@ -29,7 +29,7 @@ use crate::{
 const PREVIEW_AGE_MAX: Duration = Duration::from_secs(300);
 
 /// The last preview of each player, and of the console, and when it was made.
-type Previews = Rc<RefCell<BTreeMap<Option<EntityId>, (DeedFilter, Duration)>>>;
+type Previews = Rc<RefCell<BTreeMap<Option<EntityId>, (AuditFilter, Duration)>>>;
 type Command = fn(&Previews, &mut Level, &Call) -> CommandResult;
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
@@ -49,20 +49,26 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
 
 fn of_player(previews: &Previews, level: &mut Level, call: &Call) -> CommandResult {
     let since_s = since_s(level, call)?;
-    preview(previews, level, call, Scope::Player(call.player_name()?), since_s)
+    preview(previews, level, call, AuditScope::Player(call.player_name()?), since_s)
 }
 
 fn of_area(previews: &Previews, level: &mut Level, call: &Call) -> CommandResult {
     let player = call.optional::<String>("player").map(|_| call.player_name()).transpose()?;
     let since_s = since_s(level, call)?;
-    preview(previews, level, call, Scope::Area(call.dimension, area_of(call)?, player), since_s)
+    preview(
+        previews,
+        level,
+        call,
+        AuditScope::Area(call.dimension, area_of(call)?, player),
+        since_s,
+    )
 }
 
 fn of_rollback(previews: &Previews, level: &mut Level, call: &Call) -> CommandResult {
     let last = level.sim.world.rollbacks;
     match call.optional("number").unwrap_or(last) {
         number if (1..=last).contains(&number) => {
-            preview(previews, level, call, Scope::Rollback(number), 0)
+            preview(previews, level, call, AuditScope::Rollback(number), 0)
         }
         _ => Err(Text::key("rollback-unknown").with_count("count", last)),
     }
@@ -96,11 +102,11 @@ fn preview(
     previews: &Previews,
     level: &mut Level,
     call: &Call,
-    scope: Scope,
+    scope: AuditScope,
     since_s: u64,
 ) -> CommandResult {
     // What is done after the preview is no part of it.
-    let filter = DeedFilter { scope, since_s, before: level.sim.deed_count() };
+    let filter = AuditFilter { scope, since_s, before: level.sim.audit_entry_count() };
     let (asked, source, now) = (filter.clone(), call.caller.player, level.now());
     previews.borrow_mut().retain(|&other, it| other != source && is_fresh(now, it.1));
     let items = level.sim.world.registry.items.defs().to_vec();

@@ -4,21 +4,21 @@ use std::collections::BTreeMap;
 
 use loam_items::ItemRegistry;
 use loam_protocol::Text;
-use loam_sim::{BlockSite, Cause, Deed, Reversal, Spot};
-use loam_store::{DeedFilter, Scope, Store};
+use loam_sim::{AuditEntry, BlockSite, Cause, NodeRollback, NodeState};
+use loam_store::{AuditFilter, AuditScope, Store};
 use loam_voxel::{NodePos, Region};
 
 use super::debts::Debts;
 use crate::room_commands::builtin::audit::unreadable;
 
 /// A rollback that would have to read more is refused.
-const DEEDS_MAX: usize = 4_000_000;
+const ENTRIES_MAX: usize = 4_000_000;
 /// An answer names so many kinds of item each way, the most numerous first.
 const LISTED_ITEMS_MAX: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Plan {
-    pub(super) blocks: Vec<(BlockSite, Vec<Reversal>)>,
+    pub(super) blocks: Vec<(BlockSite, Vec<NodeRollback>)>,
     undone: usize,
     pub(super) left: usize,
     /// By name, how many more there would be in all containers together.
@@ -29,47 +29,49 @@ pub(super) struct Plan {
 impl Plan {
     pub(super) fn make(
         store: &Store,
-        filter: &DeedFilter,
+        filter: &AuditFilter,
         items: &ItemRegistry,
     ) -> Result<Self, Text> {
         // Only its own number undoes a rollback: an area's must not bring back what one has mended.
-        let is_chosen = |deed: &Deed| {
-            filter.matches(deed)
-                && matches!(deed.cause, Cause::Rollback(_))
-                    == matches!(filter.scope, Scope::Rollback(_))
+        let is_chosen = |entry: &AuditEntry| {
+            filter.matches(entry)
+                && matches!(entry.cause, Cause::Rollback(_))
+                    == matches!(filter.scope, AuditScope::Rollback(_))
         };
-        let (mut plan, mut room) = (Self::default(), DEEDS_MAX);
+        let (mut plan, mut room) = (Self::default(), ENTRIES_MAX);
         for pos in store.audited_blocks(filter).map_err(unreadable)? {
-            let deeds = store.deeds_in(pos, filter.since_s, room).map_err(unreadable)?;
-            let mut deeds =
-                deeds.ok_or_else(|| Text::key("rollback-too-many").with("max", DEEDS_MAX))?;
-            room -= deeds.len();
-            if !deeds.iter().any(is_chosen) {
+            let audit_entries =
+                store.audit_entries_in(pos, filter.since_s, room).map_err(unreadable)?;
+            let mut audit_entries = audit_entries
+                .ok_or_else(|| Text::key("rollback-too-many").with("max", ENTRIES_MAX))?;
+            room -= audit_entries.len();
+            if !audit_entries.iter().any(is_chosen) {
                 continue;
             }
             // It has been pruned, or set aside as damaged.
             let Some(stored) = store.read_block(pos).map_err(unreadable)? else { continue };
-            deeds.sort_by_key(|deed| deed.pos.local());
-            let mut reversals = Vec::new();
-            for deeds in deeds.chunk_by(|a, b| a.pos == b.pos) {
-                let at = deeds[0].pos.local();
+            audit_entries.sort_by_key(|entry| entry.pos.local());
+            let mut rollbacks = Vec::new();
+            for audit_entries in audit_entries.chunk_by(|a, b| a.pos == b.pos) {
+                let at = audit_entries[0].pos.local();
                 let metadata = stored.extras.metadata.get(&at).cloned();
-                let now = Spot { node: stored.block.node(at), metadata };
-                let reversal = Reversal::plan(deeds[0].pos, now, deeds, is_chosen, items);
-                plan.count(&reversal);
-                plan.debts.note(deeds, &reversal.undone);
-                reversals.extend(Some(reversal).filter(|it| !it.undone.is_empty()));
+                let now = NodeState { node: stored.block.node(at), metadata };
+                let rollback =
+                    NodeRollback::plan(audit_entries[0].pos, now, audit_entries, is_chosen, items);
+                plan.count(&rollback);
+                plan.debts.note(audit_entries, &rollback.undone);
+                rollbacks.extend(Some(rollback).filter(|it| !it.undone.is_empty()));
             }
-            plan.blocks.extend((!reversals.is_empty()).then_some((pos, reversals)));
+            plan.blocks.extend((!rollbacks.is_empty()).then_some((pos, rollbacks)));
         }
         Ok(plan)
     }
 
-    fn count(&mut self, reversal: &Reversal) {
-        self.undone += usize::from(!reversal.undone.is_empty());
-        self.left += reversal.left;
-        for (spot, sign) in [(&reversal.to, 1), (&reversal.from, -1)] {
-            for stack in spot.stacks() {
+    fn count(&mut self, rollback: &NodeRollback) {
+        self.undone += usize::from(!rollback.undone.is_empty());
+        self.left += rollback.left;
+        for (state, sign) in [(&rollback.to, 1), (&rollback.from, -1)] {
+            for stack in state.stacks() {
                 *self.items.entry(stack.name.clone()).or_default() += sign * i64::from(stack.count);
             }
         }
@@ -84,8 +86,8 @@ impl Plan {
             return (vec![Text::key("rollback-nothing").with_count("left", self.left)], false);
         };
         let area = Region::between(NodePos(min), NodePos(max));
-        let reversals = self.blocks.iter().flat_map(|(_, it)| it);
-        let nodes = reversals.filter(|it| it.from.node.content != it.to.node.content).count();
+        let rollbacks = self.blocks.iter().flat_map(|(_, it)| it);
+        let nodes = rollbacks.filter(|it| it.from.node.content != it.to.node.content).count();
         let first = Text::key("rollback-preview").with_count("count", self.undone);
         let mut lines = vec![first.with("area", area).with_count("nodes", nodes)];
         lines.extend(

@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 
 use loam_protocol::Text;
-use loam_sim::{BlockSite, Cause, Ctx, Reversal, Reversing, World, commands::LIGHT_REACH};
+use loam_sim::{BlockSite, Cause, Ctx, NodeRollback, RollbackWriter, World, commands::LIGHT_REACH};
 
 use super::{debts::Debts, plan::Plan};
 use crate::{level::Level, room_commands::continuation::Continuation};
 
 pub(super) struct Rollback {
     number: u32,
-    unwritten: std::vec::IntoIter<(BlockSite, Vec<Reversal>)>,
+    unwritten: std::vec::IntoIter<(BlockSite, Vec<NodeRollback>)>,
     unsettled: VecDeque<BlockSite>,
-    reversing: Reversing,
+    writer: RollbackWriter,
     debts: Debts,
     changed: usize,
     missed: usize,
@@ -28,7 +28,7 @@ impl Rollback {
             number,
             unwritten: blocks.into_iter(),
             unsettled,
-            reversing: Reversing::new(world),
+            writer: RollbackWriter::new(world),
             given_back,
             debts,
             changed,
@@ -38,12 +38,12 @@ impl Rollback {
     }
 
     pub(super) fn next_step(mut self) -> Continuation {
-        if let Some((site, reversals)) = self.unwritten.next() {
-            self.step(site, move |this, level| this.write(level, site, reversals))
+        if let Some((site, rollbacks)) = self.unwritten.next() {
+            self.step(site, move |this, level| this.write(level, site, rollbacks))
         } else if let Some(site) = self.unsettled.pop_front() {
             // What mending changes follows from what is logged, and would from undoing that.
             self.step(site, move |this, level| {
-                this.reversing.settle_next(&mut level.sim.ctx(Cause::Rule))
+                this.writer.settle_next(&mut level.sim.ctx(Cause::Rule))
             })
         } else {
             self.finish()
@@ -63,23 +63,23 @@ impl Rollback {
     }
 
     /// Items change hands in the same step, so that no save point has them twice or not at all.
-    fn write(&mut self, level: &mut Level, site: BlockSite, reversals: Vec<Reversal>) {
-        let planned = reversals.len();
-        let has_spilled = reversals.iter().any(|it| {
+    fn write(&mut self, level: &mut Level, site: BlockSite, rollbacks: Vec<NodeRollback>) {
+        let planned = rollbacks.len();
+        let has_spilled = rollbacks.iter().any(|it| {
             it.from.node.content != it.to.node.content && it.to.stacks().next().is_some()
         });
         let write = |ctx: &mut Ctx| {
-            let written = self.reversing.write(ctx.world, reversals);
+            let written = self.writer.write(ctx.world, rollbacks);
             if has_spilled {
-                self.reversing.gather_spills(ctx.world, site.pos.region());
+                self.writer.gather_spills(ctx.world, site.pos.region());
             }
             written
         };
         let written =
             level.sim.ctx(Cause::Rollback(self.number)).within(site.dimension, write).unwrap_or(0);
-        if !self.reversing.items.is_empty() {
-            self.taken_back += self.debts.collect(level, &mut self.reversing.items);
-            self.given_back += self.debts.repay(level, &mut self.reversing.items);
+        if !self.writer.items.is_empty() {
+            self.taken_back += self.debts.collect(level, &mut self.writer.items);
+            self.given_back += self.debts.repay(level, &mut self.writer.items);
         }
         (self.changed, self.missed) = (self.changed + written, self.missed + planned - written);
         self.unsettled.push_back(site);
@@ -87,7 +87,7 @@ impl Rollback {
 
     fn finish(self) -> Continuation {
         let sum = |sign: i64| {
-            self.reversing.items.kinds().map(|(_, count)| (count * sign).max(0)).sum::<i64>()
+            self.writer.items.kinds().map(|(_, count)| (count * sign).max(0)).sum::<i64>()
         };
         let done = Text::key("rollback-done")
             .with("number", self.number)
