@@ -49,7 +49,7 @@ function-list = { $count ->
        *[other] { $count } functions: { $names }
     }
 function-unknown = There is no function "{ $word }".
-function-faulty = The function "{ $word }" has a fault, which reload names.
+function-faulty = The function "{ $word }" has an error, which reload names.
 function-barred = This "{ $word }" reaches beyond the world, and cannot be used in a function or after execute.
 function-too-deep = Functions have called each other { $max } deep, and were stopped.
 function-too-long = This has run for { $max } steps, and was stopped.
@@ -63,7 +63,7 @@ function-not-utf8 = The file must be UTF-8.
 function-file-large = A function has up to { $each } KiB, and all together { $all } KiB.
 function-files-many = A world's functions and packs have up to { $max } files and folders.
 function-folder-deep = Folders of functions lie up to { $max } deep.
-function-faults-many = Further faults in functions are not reported until the next reload.
+function-faults-many = Further errors in functions are not reported until the next reload.
 return-outside = Only a function can return.
 schedule-cleared = { $count ->
         [0] it was not scheduled

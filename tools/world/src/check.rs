@@ -84,8 +84,8 @@ pub(crate) fn run(games: &dyn GameFactory, dir: &Path, args: &Args) -> Result<()
 
 fn report(part: &Path, findings: &CheckReport, state: &str) -> Result<()> {
     let (mut output, part) = (io::stdout().lock(), part.display());
-    for fault in &findings.errors {
-        writeln!(output, "{part}: {state}: {fault}")?;
+    for error in &findings.errors {
+        writeln!(output, "{part}: {state}: {error}")?;
     }
     let CheckReport { intact_values, error_count, .. } = findings;
     Ok(writeln!(output, "{part}: {intact_values} sound values, {error_count} {state}")?)

@@ -302,3 +302,17 @@ fn no_spelling_of_a_command_gets_past_its_privilege() {
     }
     assert!(!cheat.rig.host.is_stopping() && !cheat.is_air(NodePos::new(0, 8, 0)));
 }
+
+#[test]
+fn a_command_does_not_overtake_the_action_before_it() {
+    let mut cheat = Cheat::new();
+    cheat.rig.order("grant raw world");
+    cheat.player().inventory_mut().list_mut(MAIN_LIST)[0] = Some(Stack::new("test:lamp", 1));
+    let gesture = Move::Drop { slot: Some(SlotRef::main(0)), all: true };
+    let action = Action::Move { form: FormId(0), gesture };
+    cheat.request(Request::Act { serial: 1, input: cheat.last_input, action });
+    cheat.request(Request::Say("/kill @e[type=item]".to_owned()));
+    cheat.play(Input::default(), 3, 5);
+    assert_eq!(cheat.player().held(), None);
+    assert_eq!(cheat.rig.world().entities().len(), 0, "{:?}", cheat.heard);
+}

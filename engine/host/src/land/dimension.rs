@@ -13,15 +13,12 @@ use super::{
 };
 
 const ENCODE_JOBS_MAX: usize = 512;
-/// Blocks that keep changing while the pool encodes them are encoded on the tick, so many at most.
-const ENCODES_ON_TICK_MAX: u32 = 16;
 
 pub(super) struct DimensionBlocks {
     id: DimensionId,
     pub(super) emerger: Emerger,
     pub(super) loaded: LoadedBlocks,
     encodings: Mailbox<(BlockPos, Revision, Bytes)>,
-    encodes_left: u32,
     swept_at: Duration,
 }
 
@@ -32,7 +29,6 @@ impl DimensionBlocks {
             emerger,
             loaded: LoadedBlocks::default(),
             encodings: Mailbox::new(ENCODE_JOBS_MAX),
-            encodes_left: 0,
             swept_at: Duration::ZERO,
         }
     }
@@ -47,7 +43,6 @@ impl DimensionBlocks {
 
     /// Takes in what the workers and the disk have finished.
     pub(super) fn admit(&mut self, sim: &mut Sim, workers: &Pool, now: Duration) {
-        self.encodes_left = ENCODES_ON_TICK_MAX;
         while let Some((pos, revision, bytes)) = self.encodings.take() {
             let is_current = sim.dimension(self.id).map().revision(pos) == Some(revision);
             let encoding = if is_current { Encoding::Ready(bytes) } else { Encoding::Outdated };
@@ -62,12 +57,19 @@ impl DimensionBlocks {
         }
     }
 
-    pub(super) fn encoded(&mut self, pos: BlockPos, map: &Map, workers: &Pool) -> Option<Bytes> {
+    /// `encodes_left` is how many blocks may still be encoded on the tick.
+    pub(super) fn encoded(
+        &mut self,
+        pos: BlockPos,
+        map: &Map,
+        workers: &Pool,
+        encodes_left: &mut u32,
+    ) -> Option<Bytes> {
         let (block, revision) = (map.block(pos)?, map.revision(pos)?);
         match self.loaded.encoding(pos)? {
             Encoding::Ready(bytes) => return Some(bytes.clone()),
-            Encoding::Outdated if self.encodes_left > 0 => {
-                self.encodes_left -= 1;
+            Encoding::Outdated if *encodes_left > 0 => {
+                *encodes_left -= 1;
                 let bytes = Bytes::from(block.encode());
                 self.loaded.set_encoding(pos, Encoding::Ready(bytes.clone()));
                 return Some(bytes);

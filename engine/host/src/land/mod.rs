@@ -24,12 +24,15 @@ use crate::Settings;
 /// Unused blocks are looked for as often as they are to be unloaded, within these bounds.
 const SWEEP_PERIOD_MIN: Duration = Duration::from_millis(200);
 const SWEEP_PERIOD_MAX: Duration = Duration::from_secs(2);
+/// Blocks that keep changing while the pool encodes them are encoded on the tick, so many at most.
+const ENCODES_ON_TICK_MAX: u32 = 16;
 const MIB: usize = 1 << 20;
 
 /// The blocks of all of a world's dimensions. A save point holds them all.
 pub(crate) struct Land {
     dimensions: Vec<DimensionBlocks>,
     pub(crate) saver: Saver,
+    encodes_left: u32,
     now: Duration,
     unload_after: Duration,
     memory_bytes_max: usize,
@@ -57,6 +60,7 @@ impl Land {
             dimensions: (0..registry.generators.len() as u16).map(DimensionId).map(open).collect(),
             reader: Pool::for_io("read"),
             saver: Saver::new(store, stored.clone(), settings.save.clone()),
+            encodes_left: 0,
             now: Duration::ZERO,
             unload_after: Duration::ZERO,
             memory_bytes_max: 0,
@@ -98,7 +102,7 @@ impl Land {
 
     /// Takes in what the workers and the disk have finished.
     pub(crate) fn admit(&mut self, sim: &mut Sim, now: Duration) {
-        self.now = now;
+        (self.now, self.encodes_left) = (now, ENCODES_ON_TICK_MAX);
         self.saver.collect(&mut self.dimensions);
         for blocks in &mut self.dimensions {
             blocks.admit(sim, &self.workers, now);
@@ -118,7 +122,12 @@ impl Land {
 
     /// A loaded block's bytes, if they are ready. If not, they will be in a later tick. `map` is its dimension's.
     pub(crate) fn encoded(&mut self, site: BlockSite, map: &Map) -> Option<Bytes> {
-        self.dimensions[site.dimension.index()].encoded(site.pos, map, &self.workers)
+        self.dimensions[site.dimension.index()].encoded(
+            site.pos,
+            map,
+            &self.workers,
+            &mut self.encodes_left,
+        )
     }
 
     /// Notes the tick's changes for saving, and returns those that a viewer could see.

@@ -15,7 +15,7 @@ const PUBLISH_PERIOD: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(crate) struct Counters {
     logins: u64,
-    /// By reason.
+    /// Disconnections, by reason.
     disconnections: BTreeMap<String, u64>,
     traffic: Traffic,
     room_failures: u64,

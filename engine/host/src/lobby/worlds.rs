@@ -24,7 +24,7 @@ const LISTED_TEMPLATES_MAX: usize = 256;
 pub(crate) const PLAYERS_WORLD_PREFIX: &str = "player-";
 
 pub(crate) struct Worlds {
-    /// By folder.
+    /// The worlds that players own, by folder.
     owned: RecordTable<OwnedWorld>,
 }
 

@@ -39,6 +39,8 @@ pub(super) struct RoomMember {
     stage: Stage,
     /// Their requests that the lobby has yet to handle.
     requests_in_lobby: usize,
+    /// The commands that have come in this tick.
+    new_commands: Vec<String>,
 }
 
 /// What routing a member's messages needs of the room.
@@ -74,6 +76,7 @@ impl RoomMember {
             privileges: Privileges::empty(),
             stage: Stage::Outside,
             requests_in_lobby: 0,
+            new_commands: Vec::new(),
         }
     }
 
@@ -92,6 +95,16 @@ impl RoomMember {
 
     pub(super) fn note_request_handled(&mut self) {
         self.requests_in_lobby = self.requests_in_lobby.saturating_sub(1);
+    }
+
+    /// Call this after the world's tick. A command must not overtake the movement and the actions
+    /// that came before it, such as marking the corner of the box that it is to fill.
+    pub(super) fn submit_commands(&mut self, current: &mut Current) {
+        let lines = std::mem::take(&mut self.new_commands);
+        let Some(entity) = self.entity() else { return };
+        for line in lines {
+            current.submit(CommandSource::Player(entity), &line);
+        }
     }
 
     /// Puts the member behind a loading screen, until the next offer.
@@ -113,7 +126,7 @@ impl RoomMember {
                 (Incoming::Ignored, ..) => {}
                 (Incoming::Lobby(LobbyRequest::Say(typed)), ..)
                 | (Incoming::Request(Request::Say(typed)), Stage::Inside(_), Some(_)) => {
-                    self.route_line(id, typed, current.as_mut(), router)
+                    self.route_line(id, typed, current.as_ref(), router)
                 }
                 (Incoming::Lobby(request), ..) => self.forward(id, request, router),
                 (
@@ -143,27 +156,27 @@ impl RoomMember {
         Ok(())
     }
 
-    /// Runs a command of the room's. Chat and the lobby's commands go to the lobby.
+    /// Keeps a command of the room's. Chat and the lobby's commands go to the lobby.
     fn route_line(
         &mut self,
         id: MemberId,
         typed: String,
-        current: Option<&mut Current>,
+        current: Option<&Current>,
         router: &Router,
     ) {
         let line = clean_line(&typed, CHAT_CHARS_MAX);
         let is_for_room = line.starts_with('/') && !router.lobby_commands.knows(&line);
         // A command must not overtake an earlier request, which may move the player or change what
         // they may do. It then follows that to the lobby, which passes it to the room that they are in.
-        let world = current.filter(|current| current.level.is_playing()).zip(self.entity());
-        let Some((current, entity)) = world.filter(|_| is_for_room && self.requests_in_lobby == 0)
-        else {
+        let is_in_world =
+            current.is_some_and(|it| it.level.is_playing()) && self.entity().is_some();
+        if !is_for_room || !is_in_world || self.requests_in_lobby > 0 {
             return self.forward(id, LobbyRequest::Say(typed), router);
-        };
+        }
         match self.connection.limit_talk(self.privileges, router.now) {
             Ok(()) => {
                 log_command(self.name.as_str(), Some(router.room_name), &line);
-                current.submit(CommandSource::Player(entity), &line);
+                self.new_commands.push(line);
             }
             Err(reason) => self
                 .connection

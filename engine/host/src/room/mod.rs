@@ -165,7 +165,8 @@ impl Room {
         while let Some(replay) = self.replays.take() {
             self.lobby.send(replay);
         }
-        if let Some(Current { level, commands, .. }) = &mut self.current {
+        if let Some(current) = &mut self.current {
+            let Current { level, commands, .. } = current;
             level.is_paused = self.is_paused;
             for line in self.held_commands.drain(..) {
                 commands.submit(level, CommandSource::Console, &line);
@@ -173,6 +174,9 @@ impl Room {
             level.tick(commands, now, clock);
             if let Some(result) = level.sim.take_match_result() {
                 self.lobby.send(ToLobby::MatchOver(self.world_serial, result));
+            }
+            for member in self.members.values_mut() {
+                member.submit_commands(current);
             }
         }
         self.report_backup_save();

@@ -14,13 +14,13 @@ pub const LANGUAGES: [(&str, &str); 2] = [("en", "English"), ("zh-CN", "简体�
 const ENGINE_MESSAGES: [&str; 2] = [
     concat!(
         include_str!("../../locale/en.ftl"),
-        include_str!("../../locale/keeping.en.ftl"),
+        include_str!("../../locale/saving.en.ftl"),
         include_str!("../../locale/scripts.en.ftl"),
         include_str!("../../locale/building.en.ftl"),
     ),
     concat!(
         include_str!("../../locale/zh-CN.ftl"),
-        include_str!("../../locale/keeping.zh-CN.ftl"),
+        include_str!("../../locale/saving.zh-CN.ftl"),
         include_str!("../../locale/scripts.zh-CN.ftl"),
         include_str!("../../locale/building.zh-CN.ftl"),
     ),

@@ -11,7 +11,8 @@ mod resolve;
 mod selector;
 
 pub use loam_commands::{
-    ANYONE, Caller, Draft, FromValue, MODERATE, SERVER, THEN, Tree, Value, WORLD, with_suggestion,
+    ANYONE, Arguments, Caller, Draft, FromClosure, FromValue, MODERATE, PatternError, Resolver,
+    SERVER, THEN, Tree, Value, Vocabulary, WORLD, with_suggestion,
 };
 
 pub(crate) use self::builtin::built_in;

@@ -183,10 +183,26 @@ impl Controls {
     }
 }
 
-/// Whether the action is done to the world, with the hands.
+/// Whether the action is done to the world, with the hands. Such actions are limited in rate, and
+/// refused while the body waits for land.
 pub(crate) fn is_work(action: &Action) -> bool {
-    use Action::{Attack, Dig, Mark, Place, Use, UseItem, UseOn};
-    matches!(action, Dig(_) | Place(_) | Use(_) | Attack(_) | UseOn(_) | UseItem(_) | Mark(..))
+    use Action as A;
+    match action {
+        A::Dig(_)
+        | A::Place(_)
+        | A::Use(_)
+        | A::Attack(_)
+        | A::UseOn(_)
+        | A::UseItem(_)
+        | A::Mark(..) => true,
+        A::Select(_)
+        | A::StartDigging(_)
+        | A::StartUsing
+        | A::Move { .. }
+        | A::Submit { .. }
+        | A::CloseForm(_)
+        | A::Respawn => false,
+    }
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use crate::{
     dimension::BorderSync,
     seam::{Ctx, Damage, DamageKind},
     state::Audience,
-    world::{Parts, World},
+    world::{World, WorldParts},
 };
 
 /// Damage is dealt twice a second.
@@ -40,7 +40,7 @@ pub(super) fn advance(ctx: &mut Ctx) {
 
 /// Hands the border as it is now to bodies and clients. This also runs in a frozen world.
 pub(super) fn publish(world: &mut World, pace: Pace) {
-    let Parts { dimension, players, .. } = world.parts();
+    let WorldParts { dimension, players, .. } = world.parts();
     let rate = if pace.is_frozen { 0.0 } else { f64::from(pace.ticks_per_second) };
     let mut sight = dimension.border.sight();
     if let Some(sight) = &mut sight {

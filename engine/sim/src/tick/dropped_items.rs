@@ -7,7 +7,7 @@ use loam_protocol::{EntityId, Text};
 use crate::{
     TICKS_PER_SECOND,
     entities::{Entities, Entity},
-    world::{Parts, World},
+    world::{World, WorldParts},
 };
 
 const AGE_MAX: u32 = 20 * 60 * TICKS_PER_SECOND;
@@ -26,7 +26,7 @@ pub(super) fn expire_or_merge(world: &mut World, id: EntityId) {
     if world.entities().get(id).is_some_and(is_spent) {
         world.entities_mut().remove(id);
     }
-    let Parts { dimension, registry, .. } = world.parts();
+    let WorldParts { dimension, registry, .. } = world.parts();
     let entities = &mut dimension.entities;
     while let Some(other) =
         merge_partner(entities, &registry.items, id).and_then(|it| entities.remove(it))

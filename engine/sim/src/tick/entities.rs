@@ -14,7 +14,7 @@ use crate::{
     map::Cause,
     seam::Ctx,
     state::Profile,
-    world::{Parts, World},
+    world::{World, WorldParts},
 };
 
 /// A body at rest is stepped once in so many ticks, and in any tick with an edit in or near its block.
@@ -69,7 +69,7 @@ pub(super) fn run(ctx: &mut Ctx) {
 
 /// Runs no hook.
 fn step_bodies(world: &mut World) -> Stepped {
-    let Parts { dimension, registry, tick, .. } = world.parts();
+    let WorldParts { dimension, registry, tick, .. } = world.parts();
     let (terrain, walls) = (dimension.nodes.terrain(), dimension.border.walls());
     let edits = if dimension.entities.is_empty() { &[] } else { dimension.nodes.edits() };
     let shaken: FxHashSet<_> =

@@ -21,7 +21,7 @@ use crate::{
     players::Role,
     seam::{Ctx, Phase},
     state::{Audience, TICKS_PER_DAY},
-    world::{PATH_PLACES_PER_TICK, Parts, World},
+    world::{PATH_PLACES_PER_TICK, World, WorldParts},
 };
 
 /// `number` counts frozen ticks too, unlike the game time. `lap` is called as each phase ends.
@@ -88,7 +88,7 @@ fn tick_dormant_dimension(ctx: &mut Ctx, pace: Pace) {
 
 /// Brings up to date all that depends on where the players stand.
 fn locate_players(world: &mut World) {
-    let Parts { dimension, players, registry, .. } = world.parts();
+    let WorldParts { dimension, players, registry, .. } = world.parts();
     let id = dimension.id();
     let here = || players.in_dimension(id);
     dimension.player_grid.rebuild(here().map(|(id, player)| (id, player.body.position)));
@@ -99,7 +99,7 @@ fn locate_players(world: &mut World) {
 
 fn advance_weather(ctx: &mut Ctx) {
     if ctx.world.is_rule_on("weather_cycle") {
-        let Parts { weather, clock, rng, .. } = ctx.world.parts();
+        let WorldParts { weather, clock, rng, .. } = ctx.world.parts();
         weather.advance(clock.game_time(), rng);
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     map::Cause,
     players::is_work,
     seam::Ctx,
-    world::{Parts, World},
+    world::{World, WorldParts},
 };
 
 /// How far from a node's centre its outermost points are looked for.
@@ -73,7 +73,15 @@ fn act_if_plausible(ctx: &mut Ctx, id: EntityId, action: Action) {
         Action::StartDigging(pos) | Action::Dig(pos) | Action::Use(pos) => Some(pos),
         Action::Mark(_, pos) => Some(pos),
         Action::Place(aim) | Action::UseItem(Some(aim)) => Some(aim.pos),
-        _ => None,
+        // Whether an entity is in sight is checked with the attack itself.
+        Action::Attack(_) | Action::UseOn(_) => None,
+        Action::Select(_)
+        | Action::StartUsing
+        | Action::UseItem(None)
+        | Action::Move { .. }
+        | Action::Submit { .. }
+        | Action::CloseForm(_)
+        | Action::Respawn => None,
     };
     let is_hidden = target.is_some_and(|pos| !sees(ctx.world, id, pos));
     let Some(player) = ctx.world.player_mut(id) else { return };
@@ -106,7 +114,7 @@ fn make_up_missed_inputs(ctx: &mut Ctx, id: EntityId) {
 
 /// Returns whether the body took the input. It does not while land that is not loaded holds it.
 fn move_body(ctx: &mut Ctx, id: EntityId, mut input: Input) -> bool {
-    let Parts { dimension, players, .. } = ctx.world.parts();
+    let WorldParts { dimension, players, .. } = ctx.world.parts();
     let Some(player) = players.get_mut(id) else { return false };
     if !player.is_alive() {
         input = Input { look: player.look, ..Input::default() };

@@ -7,7 +7,7 @@ use crate::{
     content::NodeHooks,
     dimension::{Origin, RANDOM_TICK_BATCH},
     seam::Ctx,
-    world::Parts,
+    world::WorldParts,
 };
 
 /// One tick runs so many scheduled ticks, and again as many fluid ticks. The rest wait, in order.
@@ -16,7 +16,7 @@ const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 
 pub(super) fn run_scheduled_ticks(ctx: &mut Ctx) {
     for _ in 0..QUEUED_TICKS_PER_TICK_MAX {
-        let Parts { dimension, clock, .. } = ctx.world.parts();
+        let WorldParts { dimension, clock, .. } = ctx.world.parts();
         let is_active = |pos| dimension.activity.active().contains(&pos);
         let Some((pos, kind)) = dimension.node_ticks.pop_due(clock.game_time(), is_active) else {
             break;
@@ -31,7 +31,7 @@ pub(super) fn run_scheduled_ticks(ctx: &mut Ctx) {
 /// Only blocks that hold a node with such a hook are looked at.
 pub(super) fn run_random_and_interval_ticks(ctx: &mut Ctx) {
     let chances = u64::from(ctx.world.rule("random_ticks")) * RANDOM_TICK_BATCH;
-    let Parts { dimension, registry, rng, clock, .. } = ctx.world.parts();
+    let WorldParts { dimension, registry, rng, clock, .. } = ctx.world.parts();
     let (mut picked, mut due, mut scratch) = (Vec::new(), Vec::new(), Cells::default());
     // Looking all of them up first lets their cache misses overlap.
     let [random, interval] = [&dimension.random_ticks, &dimension.interval_ticks].map(|buckets| {

@@ -86,7 +86,7 @@ pub(crate) struct TickState {
 }
 
 /// A world's parts, for the engine's code that needs several at once.
-pub(crate) struct Parts<'a> {
+pub(crate) struct WorldParts<'a> {
     pub(crate) registry: &'a Registry,
     pub(crate) rng: &'a mut fastrand::Rng,
     /// The dimension of the view.
@@ -196,8 +196,8 @@ impl World {
     }
 
     #[inline]
-    pub(crate) fn parts(&mut self) -> Parts<'_> {
-        Parts {
+    pub(crate) fn parts(&mut self) -> WorldParts<'_> {
+        WorldParts {
             registry: &self.registry,
             rng: &mut self.rng,
             dimension: &mut self.dimensions[self.view.dimension.index()],

@@ -12,7 +12,7 @@ use super::{
     source::full_name,
 };
 
-/// By the name of each node.
+/// Each node's behaviour, by its name.
 pub(super) type Behaviours = BTreeMap<String, NodeBehaviour>;
 
 /// Adds the missing partners to the end of `nodes`.
@@ -42,19 +42,24 @@ pub(super) fn bind(nodes: &mut Vec<LayeredNode>) -> Behaviours {
     bound
 }
 
+/// A behaviour that the node gives itself comes first, then one that its name implies, then an inherited one.
 fn behaviour_of(node: &LayeredNode, bound: &Behaviours) -> Behaviour {
-    let given =
+    let mut own_layers = node.layers.iter().rev().filter(|layer| layer.owner == node.name);
+    if let Some(own) = own_layers.find_map(|layer| layer.behaviour) {
+        return own;
+    }
+    // Packs for Loam 0.1 had only the name to say this with, whatever the node was like.
+    if node.name.ends_with("chest") {
+        return Behaviour::Chest;
+    }
+    let inherited =
         node.layers.iter().enumerate().rev().find_map(|(at, layer)| Some((at, layer.behaviour?)));
-    let Some((at, behaviour)) = given else {
-        // Packs for Loam 0.1 had only the name to say this with.
-        return if node.name.ends_with("chest") { Behaviour::Chest } else { Behaviour::None };
-    };
+    let Some((at, behaviour)) = inherited else { return Behaviour::None };
     let is_partner =
         |layer: &NodeEntry| bound.get(&layer.owner).is_some_and(|it| it.variant != Variant::Base);
-    let is_own = node.layers[at].owner == node.name;
     // A node that is like a partner, such as the lit furnace, has only its look.
     let inherits = behaviour.is_inherited() && !node.layers[at..].iter().any(is_partner);
-    if is_own || inherits { behaviour } else { Behaviour::None }
+    if inherits { behaviour } else { Behaviour::None }
 }
 
 fn add_partners(nodes: &mut Vec<LayeredNode>, bound: &Behaviours) {

@@ -27,7 +27,7 @@ pub(super) struct Match {
     pub(super) stage: Stage,
     /// The game time at which the stage began.
     since: u64,
-    /// From 1.
+    /// The number of the round, from 1.
     pub(super) round: u32,
     pub(super) wins: [u32; 2],
     /// Captures and kills count within a round.
@@ -35,7 +35,7 @@ pub(super) struct Match {
     pub(super) kills: [u32; 2],
     pub(super) flags: [Flag; 2],
     pub(super) fighters: BTreeMap<EntityId, Fighter>,
-    /// By seat.
+    /// Each seat's score.
     pub(super) scores: BTreeMap<u8, Score>,
     snapshot: Snapshot,
     curtain: Option<SpawnerId>,

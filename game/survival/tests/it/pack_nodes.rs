@@ -25,6 +25,9 @@ tiles = ["lamp.png"]
 ["gems:crate"]
 like = ["chest"]
 
+["gems:iron_chest"]
+like = ["furnace"]
+
 ["gems:urn"]
 like = ["chest"]
 loot = "urn"
@@ -60,6 +63,9 @@ behaviour = "none"
 ["gems:old_chest"]
 tiles = ["chest.png"]
 usable = true
+
+[chest]
+like = ["dispenser"]
 "#;
 const FILES: [(&str, &[u8]); 2] = [
     ("gems/content/nodes/all.toml", NODES.as_bytes()),
@@ -144,8 +150,13 @@ fn a_furnace_is_fed_by_hoppers_lights_up_and_spills() {
 #[test]
 fn a_chest_opens_holds_loot_is_read_by_a_comparator_and_spills() {
     let rig = &mut Rig::with_files(&FILES).join();
-    for (x, name, diamonds) in [(0, "gems:crate", 0), (2, "gems:old_chest", 0), (-2, "gems:urn", 3)]
-    {
+    for (x, name, diamonds) in [
+        (0, "gems:crate", 0),
+        (2, "gems:old_chest", 0),
+        (1, "gems:iron_chest", 0),
+        (-1, "chest", 0),
+        (-2, "gems:urn", 3),
+    ] {
         rig.order(&format!("setnode {x} 9 2 {name}"));
         rig.click_on([f64::from(x), 9.0, 2.0]);
         let slots = rig.play().inventory(Holder::Opened).map(|it| it.list("main").len());

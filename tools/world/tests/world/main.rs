@@ -1,7 +1,7 @@
 //! The real program, on real worlds.
 
 mod importing;
-mod keeping;
+mod maintenance;
 
 use std::{
     io::Write,
