@@ -1,5 +1,6 @@
 //! A pack adds creatures that have the bundled behaviours.
 
+use loam_physics::Look;
 use loam_protocol::{Action, EntityId, Figure};
 
 use crate::{content::CATALOG, packs::load, rig::Rig};
@@ -41,7 +42,10 @@ fn act_on(rig: &mut Rig, kind: &str, nth: usize, action: fn(EntityId) -> Action)
     let (id, _) = alike.nth(nth).expect("it is there");
     drop(alike);
     world.entities_mut().update(id, |it| it.body.position = place + glam::DVec3::Z * 1.5);
-    _ = rig.ctx_of("ann").act(ann, action(id));
+    let player = world.player_mut(ann).expect("she is there");
+    player.look =
+        Look::towards((place + glam::DVec3::new(0.0, 0.3, 1.5) - player.body.eye()).as_vec3());
+    rig.ctx_of("ann").act(ann, action(id)).expect("she aims at it");
     rig.run(20);
 }
 

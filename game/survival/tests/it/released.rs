@@ -8,10 +8,12 @@ use std::{
 
 use loam_client::{Intent, Options, Replay};
 use loam_formats::Recording;
+use loam_host::{OfflineWorld, WorldSpec};
 use loam_items::Holder;
 use loam_protocol::HudKind;
 use loam_sim::TypedState;
-use loam_voxel::NodePos;
+use loam_survival::Survival;
+use loam_voxel::{NodePos, Region};
 use serde::{Deserialize, Serialize};
 
 use crate::rig::{Rig, copy};
@@ -48,11 +50,16 @@ impl TypedState for Numbers {
 
 #[test]
 fn any_game_can_read_the_numbers_that_an_entity_remembered() {
-    let mut rig = open("home/worlds/village");
-    rig.order("tick freeze; forceload add 230 0 140 260 20 180");
-    rig.until("they are loaded", 200, |rig| rig.entities("marauder").len() == 2);
-    let healths =
-        ["marauder", "sharpshooter"].map(|kind| rig.entities(kind)[0].state.get::<Numbers>().0[0]);
+    let dir = tempfile::tempdir().unwrap();
+    copy(&fixture("home/worlds/village"), dir.path()).unwrap();
+    // No tick runs, in which the bundled game would give the entities its own state.
+    let mut world = OfflineWorld::open(&Survival, &WorldSpec::new(dir.path()), 1).unwrap();
+    world.load(Region::between(NodePos::new(230, 0, 140), NodePos::new(260, 20, 180)), |_| {});
+    let entities = world.sim().world.entities();
+    let healths = ["loam:marauder", "loam:sharpshooter"].map(|kind| {
+        let (_, entity) = entities.iter().find(|(_, it)| &*it.kind == kind).unwrap();
+        entity.state.get::<Numbers>().0[0]
+    });
     assert_eq!(healths, [20, 16]);
 }
 
