@@ -20,7 +20,7 @@ use crate::{
 const PROGRESS_PERIOD: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage<'a> {
+pub enum ClientState<'a> {
     Connecting,
     /// Waiting for the host of the game to let the player in.
     AwaitingHost,
@@ -110,20 +110,20 @@ impl Client {
         Ok(())
     }
 
-    pub fn stage(&self) -> Stage<'_> {
+    pub fn state(&self) -> ClientState<'_> {
         match (&self.disconnect, &self.play, &self.download) {
-            (Some(disconnect), ..) => Stage::Ended(disconnect),
-            (_, Some(_), _) => Stage::Ready,
+            (Some(disconnect), ..) => ClientState::Ended(disconnect),
+            (_, Some(_), _) => ClientState::Ready,
             (.., Some(download)) => {
                 let (done_bytes, total_bytes) = download.progress();
-                Stage::Loading { done_bytes, total_bytes }
+                ClientState::Loading { done_bytes, total_bytes }
             }
             _ => match (&self.destination, &self.lobby) {
-                (Some((world, _)), _) => Stage::Travelling(world),
-                (_, Some(lobby)) if lobby.is_listed() => Stage::Lobby,
-                (_, Some(Lobby { room: Some(room), .. })) => Stage::Travelling(&room.map),
-                _ if self.awaits_host => Stage::AwaitingHost,
-                _ => Stage::Connecting,
+                (Some((world, _)), _) => ClientState::Travelling(world),
+                (_, Some(lobby)) if lobby.is_listed() => ClientState::Lobby,
+                (_, Some(Lobby { room: Some(room), .. })) => ClientState::Travelling(&room.map),
+                _ if self.awaits_host => ClientState::AwaitingHost,
+                _ => ClientState::Connecting,
             },
         }
     }

@@ -26,7 +26,7 @@ mod replay;
 mod time_budget;
 mod world;
 
-pub use client::{Client, Stage};
+pub use client::{Client, ClientState};
 pub use content::{Content, MediaPolicy};
 pub use lobby::Lobby;
 pub use net::{Count, Disconnect, StatusQuery, Traffic};

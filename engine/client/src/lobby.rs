@@ -27,7 +27,7 @@ pub struct Lobby {
     pub privileges: Privileges,
     pub ignored: Vec<PlayerName>,
     /// In a game of one's own: who asks to join.
-    pub knocks: Vec<JoinRequest>,
+    pub join_requests: Vec<JoinRequest>,
     pub choices: Choices,
     /// By name in lower case. `players` and `rooms` are kept up to date only while the player is in no room.
     pub players: BTreeMap<String, PlayerInfo>,
@@ -55,7 +55,7 @@ impl Lobby {
             token,
             privileges: Privileges::empty(),
             ignored: Vec::new(),
-            knocks: Vec::new(),
+            join_requests: Vec::new(),
             choices: Choices::default(),
             players: BTreeMap::new(),
             rooms: BTreeMap::new(),
@@ -178,7 +178,7 @@ impl Lobby {
                 }
             }
             LobbyEvent::Choices(choices) => self.choices = choices,
-            LobbyEvent::JoinRequests(knocks) => self.knocks = knocks,
+            LobbyEvent::JoinRequests(join_requests) => self.join_requests = join_requests,
             LobbyEvent::Ignored(ignored) => self.ignored = ignored,
             LobbyEvent::Privileges(privileges) => self.privileges = privileges,
             LobbyEvent::Chat(kind, text) => self.push_chat(kind, text),

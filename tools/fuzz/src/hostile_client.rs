@@ -114,7 +114,7 @@ pub(crate) fn messages(sample: &Sample) -> Result<Case<'_>> {
         ensure!(
             stage.clients[0].play().is_some(),
             "the bystander is out: {:?}",
-            stage.clients[0].stage()
+            stage.clients[0].state()
         );
         Ok(is_open)
     }))
@@ -186,7 +186,7 @@ pub(crate) fn commands() -> Result<Case<'static>> {
             return Ok(!play.take_notices().any(is_error));
         }
         // A command may well send the player away, but not by making the server send nonsense.
-        let ending = format!("{:?}", stage.clients[0].stage());
+        let ending = format!("{:?}", stage.clients[0].state());
         ensure!(!ending.contains("end-server-fault"), "{line:?}: {ending}");
         bring_in(&mut stage, "ann")?;
         stage.command("op ann").map(|_| true)

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use fastrand::Rng;
-use loam_client::{Client, MediaPolicy, Options, Stage};
+use loam_client::{Client, ClientState, MediaPolicy, Options};
 use loam_jobs::Pool;
 use loam_net::{Channel, Conditions, Link, Listener, PretendNetwork, Received};
 use loam_protocol::{
@@ -54,7 +54,7 @@ pub(crate) fn session(sample: &Sample, gpu: Option<Gpu>) -> Case<'_> {
                 viewer.frame(rng)?;
                 has_played |= viewer.client.play().is_some_and(|play| play.has_ground());
             }
-            if matches!(viewer.client.stage(), Stage::Ended(_)) {
+            if matches!(viewer.client.state(), ClientState::Ended(_)) {
                 break;
             }
         }

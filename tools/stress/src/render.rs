@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::Vec2;
-use loam_client::{Client, Intent, MediaPolicy, Options, Play, Stage};
+use loam_client::{Client, ClientState, Intent, MediaPolicy, Options, Play};
 use loam_host::{Guests, Server, Settings, WorldSpec};
 use loam_jobs::Pool;
 use loam_net::{Dialer, QuicListener, ServerKey, Trust};
@@ -61,7 +61,7 @@ impl Pilot {
         let now = self.started.elapsed();
         let seconds = (now - std::mem::replace(&mut self.stepped_at, now)).as_secs_f32();
         self.client.step(&|| self.started.elapsed(), intent);
-        if let Stage::Ended(disconnect) = self.client.stage() {
+        if let ClientState::Ended(disconnect) = self.client.state() {
             bail!("{}", Translator::new("en").translate(&disconnect.reason));
         }
         if let Some((renderer, play)) = self.renderer.as_mut().zip(self.client.play_mut()) {

@@ -1,4 +1,4 @@
-use loam_client::{Options, Stage};
+use loam_client::{ClientState, Options};
 use loam_host::{Guests, Settings};
 use loam_protocol::{Credential, LobbyRequest, LoginRefusal, Privileges};
 
@@ -8,7 +8,7 @@ const AFAR: &str = "203.0.113.7";
 const PASSWORD: &str = "correct horse 电池";
 
 fn need(rig: &Rig, seat: usize) -> Option<LoginRefusal> {
-    if let Stage::Ended(ending) = rig.seats[seat].client.stage() {
+    if let ClientState::Ended(ending) = rig.seats[seat].client.state() {
         ending.login_need()
     } else {
         None
@@ -16,7 +16,7 @@ fn need(rig: &Rig, seat: usize) -> Option<LoginRefusal> {
 }
 
 fn is_in(rig: &Rig, seat: usize) -> bool {
-    rig.seats[seat].client.stage() == Stage::Ready
+    rig.seats[seat].client.state() == ClientState::Ready
 }
 
 fn open_to_all() -> Settings {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use loam_client::{Client, Intent, MediaPolicy, Options, Stage};
+use loam_client::{Client, ClientState, Intent, MediaPolicy, Options};
 use loam_net::{Channel, Conditions, Link, Listener, PretendNetwork};
 use loam_protocol::{
     BlockBatch, Checksum, Definitions, EncodedBlock, EntityId, Epoch, Event, MediaHash, MediaInfo,
@@ -73,7 +73,7 @@ impl Mock {
 
     /// Why the client has left, or nothing.
     fn complaint(&self) -> String {
-        let Stage::Ended(ending) = self.client.stage() else { return String::new() };
+        let ClientState::Ended(ending) = self.client.state() else { return String::new() };
         Translator::new("en").translate(&ending.reason)
     }
 }

@@ -1,6 +1,6 @@
 //! What one client or one address may have of a server, just under each limit and just over it.
 
-use loam_client::{MediaPolicy, Options, Stage};
+use loam_client::{ClientState, MediaPolicy, Options};
 use loam_host::Settings;
 use loam_net::{Channel, Conditions, Link, Received};
 use loam_protocol::{
@@ -79,7 +79,7 @@ fn silent_addresses_cannot_use_up_the_logins() {
             (0..silent).map(|at| connect(&rig, &format!("192.0.2.{}", at % 8))).collect();
         rig.run(2);
         let seat = rig.log_in_from("198.51.100.1", options("ann"));
-        assert!(rig.seats[seat].client.stage() == Stage::Ready && rig.now.as_secs() < 20);
+        assert!(rig.seats[seat].client.state() == ClientState::Ready && rig.now.as_secs() < 20);
         assert_eq!(links.iter_mut().map(is_open).filter(|&it| !it).count(), evicted);
     }
 }
@@ -91,9 +91,11 @@ fn with_no_address_to_blame_a_further_login_waits_for_one_to_time_out() {
         (0..256).map(|at| connect(&rig, &format!("192.0.2.{}", at / 2))).collect();
     let seat = rig.connect(options("ann"), Conditions::default());
     rig.run(29 * 20);
-    assert!(links.iter_mut().all(is_open) && rig.seats[seat].client.stage() == Stage::Connecting);
+    assert!(
+        links.iter_mut().all(is_open) && rig.seats[seat].client.state() == ClientState::Connecting
+    );
     rig.run(2 * 20);
-    assert!(!links.iter_mut().any(is_open) && rig.seats[seat].client.stage() == Stage::Ready);
+    assert!(!links.iter_mut().any(is_open) && rig.seats[seat].client.state() == ClientState::Ready);
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn a_client_is_heard_500_times_a_second_and_one_that_floods_is_sent_away() {
     assert!(is_open(&mut links[0]) && messages_heard(&rig) - before < 2000 + (500 + 20) * 46);
     send_steadily(&mut rig, &mut links, &ToServer::Pong, 600, 10);
     assert!(reason(&mut rig, &mut *links[0]).starts_with("Your client sent far more"));
-    assert_eq!(rig.seats[bystander].client.stage(), Stage::Ready);
+    assert_eq!(rig.seats[bystander].client.state(), ClientState::Ready);
 }
 
 #[test]

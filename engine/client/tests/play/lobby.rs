@@ -1,4 +1,4 @@
-use loam_client::{Options, Stage};
+use loam_client::{ClientState, Options};
 use loam_protocol::{Entrance, LobbyRequest, Password, PlayerName, RoomSettings};
 
 use crate::{
@@ -23,7 +23,7 @@ impl Rig {
     pub(crate) fn enter_lobby(&mut self, name: &str) -> usize {
         let seat = self.log_in(options(name));
         self.ask(seat, LobbyRequest::Leave);
-        assert_eq!(self.seats[seat].client.stage(), Stage::Lobby);
+        assert_eq!(self.seats[seat].client.state(), ClientState::Lobby);
         seat
     }
 
@@ -49,7 +49,7 @@ fn the_lists_come_whole_once_and_then_as_changes() {
     rig.order("kick far");
     rig.order("room close SECOND");
     let late = rig.log_in(options("late"));
-    assert_eq!(rig.seats[late].client.stage(), Stage::Lobby);
+    assert_eq!(rig.seats[late].client.state(), ClientState::Lobby);
     let (seen, whole) = (rig.lobby(watcher).clone(), rig.lobby(late).clone());
     assert_eq!((&seen.players, &seen.rooms), (&whole.players, &whole.rooms));
     assert_eq!(Vec::from_iter(seen.players.keys()), ["late", "maker", "watcher"]);
@@ -95,8 +95,8 @@ fn a_room_keeps_to_its_password_its_limit_and_its_owner() {
     assert_eq!(rig.ask(ann, LobbyRequest::HandOver(name("BOB"))), None);
     assert_eq!(rig.ask(bob, LobbyRequest::Kick(name("ann"))), None);
     assert_eq!(
-        rig.lobby(ann).take_refusal().map(|_| rig.seats[ann].client.stage()),
-        Some(Stage::Lobby)
+        rig.lobby(ann).take_refusal().map(|_| rig.seats[ann].client.state()),
+        Some(ClientState::Lobby)
     );
     rig.ask(cat, knock("sesame", false));
     rig.ask(bob, LobbyRequest::Kick(name("cat")));
@@ -188,8 +188,8 @@ fn the_servers_own_rooms_come_back_after_a_restart() {
     assert!(rig.command("getnode 0 900 0").starts_with("test:gold"));
     let seat = rig.log_in(Options { entrance: entrance("build"), ..options("ann") });
     assert_eq!(
-        (rig.lobby(seat).take_refusal().is_some(), rig.seats[seat].client.stage()),
-        (true, Stage::Lobby)
+        (rig.lobby(seat).take_refusal().is_some(), rig.seats[seat].client.state()),
+        (true, ClientState::Lobby)
     );
 }
 

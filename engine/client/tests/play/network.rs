@@ -1,5 +1,5 @@
 use bytes::Bytes;
-use loam_client::{MediaPolicy, Options, Stage, StatusQuery};
+use loam_client::{ClientState, MediaPolicy, Options, StatusQuery};
 use loam_host::Settings;
 use loam_items::Stack;
 use loam_net::{Channel, CloseReason, Conditions, Link, Received};
@@ -85,7 +85,7 @@ fn a_malformed_or_cut_message_ends_that_connection_only_with_a_reason() {
         assert!(reason(&mut rig, &mut *link).starts_with("The server could not accept a message"));
         assert_eq!(rig.command("players"), "1 player: bystander");
     }
-    assert_eq!(rig.seats[bystander].client.stage(), Stage::Ready);
+    assert_eq!(rig.seats[bystander].client.state(), ClientState::Ready);
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn refusals_name_their_cause() {
     host.close().unwrap();
     seats[0].client.step(&|| now, &Default::default());
     assert!(
-        matches!(seats[0].client.stage(), Stage::Ended(it) if it.reason == Text::key("end-shutdown"))
+        matches!(seats[0].client.state(), ClientState::Ended(it) if it.reason == Text::key("end-shutdown"))
     );
 }
 
@@ -177,12 +177,12 @@ fn a_slow_lossy_login_fetches_media_once_and_never_times_out() {
         rig.connect(options("slow"), Conditions { bytes_per_second: Some(6000), ..BAD_LINK });
     let mut progress = Vec::new();
     rig.until("it has loaded", |rig| {
-        if let Stage::Loading { done_bytes, .. } = rig.seats[seat].client.stage() {
+        if let ClientState::Loading { done_bytes, .. } = rig.seats[seat].client.state() {
             progress.push(done_bytes);
         }
         !matches!(
-            rig.seats[seat].client.stage(),
-            Stage::Connecting | Stage::Travelling(_) | Stage::Loading { .. }
+            rig.seats[seat].client.state(),
+            ClientState::Connecting | ClientState::Travelling(_) | ClientState::Loading { .. }
         )
     });
     progress.dedup();

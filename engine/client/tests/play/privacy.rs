@@ -2,7 +2,7 @@
 
 use std::{fs, sync::Arc};
 
-use loam_client::{Options, Stage};
+use loam_client::{ClientState, Options};
 use loam_host::{Guests, Host, Owner, Settings, WorldSpec};
 use loam_net::PretendNetwork;
 use loam_protocol::{Credential, Privileges};
@@ -16,7 +16,7 @@ use crate::{
 const PASSWORD: &str = "correct horse";
 
 fn is_in(rig: &Rig, seat: usize) -> bool {
-    rig.seats[seat].client.stage() == Stage::Ready
+    rig.seats[seat].client.state() == ClientState::Ready
 }
 
 fn lamps(rig: &mut Rig, seat: usize) -> usize {
@@ -148,7 +148,7 @@ fn in_ones_own_game_nobody_joins_without_a_yes() {
     for (answer, gets_in) in [("/refuse bob", false), ("/admit bob", true)] {
         let bob = rig.connect(options("bob"), Default::default());
         rig.run(40);
-        assert_eq!(rig.seats[bob].client.stage(), Stage::AwaitingHost);
+        assert_eq!(rig.seats[bob].client.state(), ClientState::AwaitingHost);
         rig.say(host, answer);
         rig.arrive(bob);
         assert_eq!(is_in(&rig, bob), gets_in);

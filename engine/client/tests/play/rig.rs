@@ -6,7 +6,7 @@ use std::{
 };
 
 use glam::DVec3;
-use loam_client::{Button, Client, Intent, Lobby, Notice, Options, Play, Stage};
+use loam_client::{Button, Client, ClientState, Intent, Lobby, Notice, Options, Play};
 use loam_host::{Guests, Host, Settings, Stats, WorldSpec};
 use loam_jobs::Pool;
 use loam_mapgen::Terrain;
@@ -175,7 +175,10 @@ impl Rig {
     pub(crate) fn arrive(&mut self, seat: usize) {
         self.run(3);
         self.until("the player gets somewhere", |rig| {
-            matches!(rig.seats[seat].client.stage(), Stage::Ready | Stage::Lobby | Stage::Ended(_))
+            matches!(
+                rig.seats[seat].client.state(),
+                ClientState::Ready | ClientState::Lobby | ClientState::Ended(_)
+            )
         });
         self.run(2);
     }
@@ -260,7 +263,7 @@ impl Rig {
 
     #[track_caller]
     pub(crate) fn play(&mut self, seat: usize) -> &mut Play {
-        assert_eq!(self.seats[seat].client.stage(), Stage::Ready);
+        assert_eq!(self.seats[seat].client.state(), ClientState::Ready);
         self.seats[seat].client.play_mut().expect("it is ready")
     }
 
@@ -322,9 +325,9 @@ impl Rig {
     /// Waits for the connection to end, and returns the reason in English.
     pub(crate) fn ending(&mut self, seat: usize) -> String {
         self.until("the connection ends", |rig| {
-            matches!(rig.seats[seat].client.stage(), Stage::Ended(_))
+            matches!(rig.seats[seat].client.state(), ClientState::Ended(_))
         });
-        let Stage::Ended(ending) = self.seats[seat].client.stage() else { unreachable!() };
+        let ClientState::Ended(ending) = self.seats[seat].client.state() else { unreachable!() };
         Translator::new("en").translate(&ending.reason)
     }
 

@@ -11,7 +11,7 @@ use crate::{
 
 /// Shows the oldest request to join, if there is one.
 pub(crate) fn show_join_request(ui: &mut Ui, cx: &ScreenContext<'_>, lobby: &mut Lobby) {
-    let Some(JoinRequest { name, address, is_known }) = lobby.knocks.first().cloned() else {
+    let Some(JoinRequest { name, address, is_known }) = lobby.join_requests.first().cloned() else {
         return;
     };
     let question = Text::key(if is_known { "pause-knock-known" } else { "pause-knock-new" });

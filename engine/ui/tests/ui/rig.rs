@@ -221,10 +221,10 @@ impl Rig {
         if let Some(client) = &mut self.client {
             client.step(&|| self.now, &Intent::default());
         }
-        let client_stage = self.client.as_ref().map(Client::stage);
-        let is_in_lobby = client_stage == Some(loam_client::Stage::Lobby);
+        let client_stage = self.client.as_ref().map(Client::state);
+        let is_in_lobby = client_stage == Some(loam_client::ClientState::Lobby);
         let destination = match client_stage {
-            Some(loam_client::Stage::Travelling(world)) => Some(world.to_owned()),
+            Some(loam_client::ClientState::Travelling(world)) => Some(world.to_owned()),
             _ => None,
         };
         let state = match self.client.as_mut().map(Client::lobby_and_play) {

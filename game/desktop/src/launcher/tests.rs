@@ -292,11 +292,11 @@ fn a_friend_finds_an_opened_world_and_joins_it() {
         .unwrap();
     friend.run_until(|launcher| matches!(launcher.wait(), Some(Wait::AwaitingHost)));
     host.run_until(|launcher| {
-        !launcher.session.as_mut().unwrap().lobby_mut().unwrap().knocks.is_empty()
+        !launcher.session.as_mut().unwrap().lobby_mut().unwrap().join_requests.is_empty()
     });
     host.launcher.play_mut().unwrap().say("/admit Bob");
     host.run_until(|launcher| {
-        launcher.session.as_mut().unwrap().lobby_mut().unwrap().knocks.is_empty()
+        launcher.session.as_mut().unwrap().lobby_mut().unwrap().join_requests.is_empty()
     });
     friend.run_until(|launcher| launcher.wait().is_none());
     assert!(friend.launcher.play_mut().is_some());

@@ -6,7 +6,7 @@ mod replay_player;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-use loam_client::{Client, Intent, Lobby, Options, Play, Stage};
+use loam_client::{Client, ClientState, Intent, Lobby, Options, Play};
 use loam_formats::Recording;
 use loam_host::{Server, WorldSpec};
 use loam_net::{Dialer, Link, NetError};
@@ -105,12 +105,14 @@ impl Session {
             Backend::Opening(_) => {}
             Backend::Connected(client) => {
                 client.step(clock, intent);
-                match (client.stage(), client.play()) {
-                    (Stage::Ended(disconnect), _) => {
+                match (client.state(), client.play()) {
+                    (ClientState::Ended(disconnect), _) => {
                         return Err(Alert::Disconnected(disconnect.clone()));
                     }
-                    (Stage::Lobby, _) => (self.has_arrived, self.destination) = (true, None),
-                    (Stage::Travelling(world), _) => self.destination = Some(world.to_owned()),
+                    (ClientState::Lobby, _) => (self.has_arrived, self.destination) = (true, None),
+                    (ClientState::Travelling(world), _) => {
+                        self.destination = Some(world.to_owned())
+                    }
                     (_, Some(play)) => self.destination = Some(play.world_name().to_owned()),
                     _ => {}
                 }
@@ -154,11 +156,11 @@ impl Session {
             }
             (Backend::Opening(_), _) => Some(Wait::OpeningWorld),
             (Backend::Replay(_), _) => Some(Wait::OpeningReplay),
-            (Backend::Connected(client), _) => match client.stage() {
-                Stage::Lobby => None,
-                Stage::AwaitingHost => Some(Wait::AwaitingHost),
-                Stage::Travelling(_) => Some(Wait::Travelling),
-                Stage::Loading { done_bytes, total_bytes } => {
+            (Backend::Connected(client), _) => match client.state() {
+                ClientState::Lobby => None,
+                ClientState::AwaitingHost => Some(Wait::AwaitingHost),
+                ClientState::Travelling(_) => Some(Wait::Travelling),
+                ClientState::Loading { done_bytes, total_bytes } => {
                     Some(Wait::Content(done_bytes as f32 / total_bytes.max(1) as f32))
                 }
                 _ => Some(Wait::Connecting),

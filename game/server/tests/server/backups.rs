@@ -1,6 +1,6 @@
 use std::{fs, io::Write, path::Path, process::Command};
 
-use loam_client::{Intent, Options, Stage};
+use loam_client::{ClientState, Intent, Options};
 use loam_protocol::{Credential, Password};
 use loam_store::Backups;
 use tempfile::TempDir;
@@ -38,7 +38,7 @@ fn a_backup_made_during_play_restores_every_world_and_the_accounts() {
         reply.join().unwrap()
     });
     assert!(reply.starts_with(&format!("backup 1 is in {}", dest.display())), "{reply}");
-    assert_eq!(ann.client.stage(), Stage::Ready);
+    assert_eq!(ann.client.state(), ClientState::Ready);
     running.ask("setnode 0 500 0 sand");
     let blocked = running.ask(&format!("backup {}", data.join("server.key").display()));
     assert!(

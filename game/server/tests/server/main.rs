@@ -17,7 +17,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loam_client::{Button, Client, Intent, Options, Stage};
+use loam_client::{Button, Client, ClientState, Intent, Options};
 use loam_net::{Address, Dialer, KnownServers, Trust};
 use loam_protocol::{TO_CLIENT_BYTES_MAX, Text};
 use rustix::process::{Pid, Signal, kill_process};
@@ -140,9 +140,9 @@ impl Player {
         eventually(|| {
             player.step(&Intent::default());
             assert!(
-                !matches!(player.client.stage(), Stage::Ended(_)),
+                !matches!(player.client.state(), ClientState::Ended(_)),
                 "{:?}",
-                player.client.stage()
+                player.client.state()
             );
             player.client.play().filter(|it| it.has_ground() || it.body().ride.is_some()).map(drop)
         });
@@ -264,7 +264,7 @@ fn a_client_plays_over_quic_and_is_told_of_the_shutdown() {
     let start = Instant::now();
     let until = |client: &mut Client, intent: Intent, holds: &dyn Fn(&Client) -> bool| {
         while !holds(client) {
-            assert!(start.elapsed() < Duration::from_secs(120), "{:?}", client.stage());
+            assert!(start.elapsed() < Duration::from_secs(120), "{:?}", client.state());
             std::thread::sleep(Duration::from_millis(5));
             client.step(&|| start.elapsed(), &intent);
         }
@@ -288,7 +288,7 @@ fn a_client_plays_over_quic_and_is_told_of_the_shutdown() {
     assert!(running.signal(Signal::TERM));
     until(&mut client, Intent::default(), &|client| client.play().is_none());
     assert!(
-        matches!(client.stage(), Stage::Ended(ending) if ending.reason == Text::key("end-shutdown"))
+        matches!(client.state(), ClientState::Ended(ending) if ending.reason == Text::key("end-shutdown"))
     );
 }
 
@@ -376,7 +376,7 @@ fn a_hundred_travels_with_bots_connected_leak_no_memory_thread_or_file() {
             })
         };
         while !bots.iter().zip(left).all(has_landed) {
-            assert!(start.elapsed() < Duration::from_secs(900), "{:?}", bots[0].stage());
+            assert!(start.elapsed() < Duration::from_secs(900), "{:?}", bots[0].state());
             std::thread::sleep(Duration::from_millis(5));
             bots.iter_mut().for_each(|bot| bot.step(&|| start.elapsed(), &Intent::default()));
         }

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use loam_client::{Button, Client, Intent, Lobby, Options, Play, Replay, Stage};
+use loam_client::{Button, Client, ClientState, Intent, Lobby, Options, Play, Replay};
 use loam_formats::Recording;
 use loam_host::{Host, WorldSpec};
 use loam_items::{Holder, MAIN_LIST};
@@ -71,7 +71,7 @@ impl Evening {
             Options { credential, entrance, ..Options::headless(name, 48) },
         ));
         self.until("they are in", 10, |it| {
-            matches!(it.client(who).stage(), Stage::Lobby | Stage::Ready)
+            matches!(it.client(who).state(), ClientState::Lobby | ClientState::Ready)
         });
     }
 
@@ -160,7 +160,7 @@ fn playthrough_match() {
     };
     evening.ask(ANN, LobbyRequest::Create(draft));
     evening.log_in(BOB, password(), Entrance::default());
-    assert_eq!(evening.client(BOB).stage(), Stage::Lobby);
+    assert_eq!(evening.client(BOB).state(), ClientState::Lobby);
     let token = evening.lobby(BOB).take_token().unwrap();
     evening.ask(BOB, LobbyRequest::Join(flags.clone()));
     evening.await_land(BOB, true);

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, f32::consts::TAU, time::Duration};
 
 use glam::{DVec3, Vec2};
-use loam_client::{Button, Client, Intent, Play, Stage, Traffic};
+use loam_client::{Button, Client, ClientState, Intent, Play, Traffic};
 use loam_items::{HOTBAR_SLOTS, Holder, MAIN_LIST, Slot};
 use loam_physics::{Look, Stance};
 use loam_protocol::{Entrance, LobbyRequest, Translator};
@@ -103,13 +103,16 @@ impl Bot {
 
     /// Also true while that room is between two worlds.
     pub(super) fn is_in_room(&self) -> bool {
-        matches!(self.client.stage(), Stage::Ready | Stage::Travelling(_) | Stage::Loading { .. })
+        matches!(
+            self.client.state(),
+            ClientState::Ready | ClientState::Travelling(_) | ClientState::Loading { .. }
+        )
     }
 
     /// Why the bot is out of the run, if it is.
     pub(super) fn take_disconnect_reason(&mut self) -> Option<String> {
-        let reason = match self.client.stage() {
-            Stage::Ended(disconnect) => disconnect.reason.clone(),
+        let reason = match self.client.state() {
+            ClientState::Ended(disconnect) => disconnect.reason.clone(),
             _ => self.client.lobby_mut()?.take_refusal()?,
         };
         Some(Translator::new("en").translate(&reason))
@@ -173,7 +176,7 @@ impl Bot {
 
     /// A server with several rooms leaves the bot in the lobby.
     fn enter_first_room(&mut self) {
-        if self.has_asked_to_join || self.client.stage() != Stage::Lobby {
+        if self.has_asked_to_join || self.client.state() != ClientState::Lobby {
             return;
         }
         let Some(lobby) = self.client.lobby_mut() else { return };

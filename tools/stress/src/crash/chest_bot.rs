@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use loam_client::{Button, Client, Intent, Play, Stage};
+use loam_client::{Button, Client, ClientState, Intent, Play};
 use loam_items::{Holder, Inventory, Move, SlotRef};
 use loam_physics::Look;
 use loam_protocol::{Epoch, Translator};
@@ -46,7 +46,7 @@ impl ChestBot {
         clock: &dyn Fn() -> Duration,
         models: &mut [WorldModel; 2],
     ) -> Result<()> {
-        if let Stage::Ended(disconnect) = self.client.stage() {
+        if let ClientState::Ended(disconnect) = self.client.state() {
             let reason = Translator::new("en").translate(&disconnect.reason);
             bail!("{} was disconnected: {reason}", bot_name(self.bot));
         }
