@@ -64,7 +64,7 @@ impl Job {
         let errors = &crate::data_errors(&self.data);
         let made = backups.create(&BackupSource {
             data: &self.data,
-            errors: errors,
+            errors,
             worlds: &self.worlds,
             now: self.now,
         })?;
