@@ -165,6 +165,14 @@ impl Registry {
         storage.insert(PREFIXES_KEY.to_owned(), all.join(" ").into_bytes());
     }
 
+    /// Whether the node is of a pack that is missing, and has no stand-in. Its timer and its scheduled
+    /// tick wait until the pack is back.
+    pub fn is_missing(&self, id: ContentId) -> bool {
+        !self.undefined.missing.is_empty()
+            && self.nodes.acting(id) == id
+            && self.undefined.missing.contains(&self.nodes.def(id).name)
+    }
+
     pub(crate) fn hooks(&self, id: ContentId) -> NodeHooks {
         self.hooks.get(usize::from(id.0)).copied().unwrap_or_default()
     }

@@ -13,6 +13,8 @@ use crate::{
 /// One tick runs so many scheduled ticks, and again as many fluid ticks. The rest wait, in order.
 pub(super) const QUEUED_TICKS_PER_TICK_MAX: usize = 65_536;
 const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
+/// Work that is due at a node of a missing pack is put off by so many ticks, again and again.
+const MISSING_PACK_TICKS: u32 = 80;
 
 pub(super) fn run_scheduled_ticks(ctx: &mut Ctx) {
     for _ in 0..QUEUED_TICKS_PER_TICK_MAX {
@@ -22,7 +24,12 @@ pub(super) fn run_scheduled_ticks(ctx: &mut Ctx) {
             break;
         };
         let node = ctx.world.node(pos);
-        if node.content == kind {
+        if node.content != kind {
+            continue;
+        }
+        if ctx.world.registry.is_missing(kind) {
+            ctx.world.schedule(pos, MISSING_PACK_TICKS, 0);
+        } else {
             ctx.profiled(pos.block(), None, |ctx| ctx.game.on_scheduled(ctx, pos, node));
         }
     }
@@ -93,6 +100,10 @@ pub(super) fn run_events(ctx: &mut Ctx) {
 pub(super) fn run_timers(ctx: &mut Ctx) {
     let dimension = ctx.world.dimension_mut();
     for (pos, elapsed_ms) in dimension.nodes.advance_timers(dimension.activity.active(), TICK_MS) {
+        if ctx.world.registry.is_missing(ctx.world.node(pos).content) {
+            ctx.world.start_timer(pos, MISSING_PACK_TICKS * TICK_MS);
+            continue;
+        }
         ctx.profiled(pos.block(), None, |ctx| {
             ctx.game.on_timer(ctx, pos, ctx.world.node(pos), elapsed_ms)
         });

@@ -75,6 +75,13 @@ impl Circuits {
         }
         for pos in hoppers {
             self.swallow(world, pos);
+            // A container of a missing pack comes back without a change that would wake the hopper.
+            let is_missing =
+                |side| world.registry.is_missing(world.node(pos.neighbour(side)).content);
+            if !world.registry.undefined.missing.is_empty() && Face::ALL.into_iter().any(is_missing)
+            {
+                wake(world, pos);
+            }
         }
     }
 

@@ -15,7 +15,7 @@ use super::{
 /// More kinds of creature are refused.
 const SPECIES_MAX: usize = 1024;
 /// The game's other entities, whose names no creature can have.
-const RESERVED: [&str; 12] = [
+const RESERVED: [&str; 13] = [
     "boat",
     "bomb",
     "dragon",
@@ -28,6 +28,7 @@ const RESERVED: [&str; 12] = [
     "lit_keg",
     "minecart",
     "missile",
+    "player",
 ];
 
 /// One kind of creature. The manual's page on packs describes the keys. All names are full ones.

@@ -148,6 +148,39 @@ fn a_furnace_is_fed_by_hoppers_lights_up_and_spills() {
 }
 
 #[test]
+fn machines_go_on_when_their_pack_is_back() {
+    let mut rig = Rig::with_files(&FILES);
+    rig.order("setnode 0 10 3 gems:kiln; setnode 0 11 3 gems:chute 1");
+    rig.order("setnode 4 10 3 gems:crate; setnode 4 11 3 hopper 1");
+    let (kiln, crate_) = (NodePos::new(0, 10, 3), NodePos::new(4, 10, 3));
+    let inventory = &mut rig.world().metadata_mut(kiln).unwrap().inventory;
+    inventory.ensure_list("fuel", 1);
+    inventory.list_mut("fuel")[0] = Some(Stack::new("loam:coal", 1));
+    rig.stock([0, 11, 3], "loam:raw_iron", 20);
+    rig.stock([4, 11, 3], "loam:coal", 20);
+    rig.order("setnode 0 12 3 stone; setnode 4 12 3 stone");
+    rig.until("it burns", 60, |rig| rig.name_at([0, 10, 3]) == "gems:kiln_lit");
+
+    let (packs, away) = (rig.dir.path().join("packs"), rig.dir.path().join("away"));
+    std::fs::rename(&packs, &away).unwrap();
+    let mut rig = rig.restart();
+    rig.run(200);
+    std::fs::rename(&away, &packs).unwrap();
+    let mut rig = rig.restart();
+    let count = |rig: &mut Rig, pos, item: &str| -> u16 {
+        let stacks = rig.world().metadata(pos).into_iter().flat_map(|it| it.stacks());
+        stacks.filter(|stack| stack.name == item).map(|stack| stack.count).sum()
+    };
+    assert!(count(&mut rig, crate_, "loam:coal") < 20);
+    rig.until("all has moved, and some is smelted", 500, |rig| {
+        let ingots = count(rig, kiln, "loam:iron_ingot");
+        count(rig, crate_, "loam:coal") == 20
+            && ingots > 0
+            && ingots + count(rig, kiln, "loam:raw_iron") == 20
+    });
+}
+
+#[test]
 fn a_chest_opens_holds_loot_is_read_by_a_comparator_and_spills() {
     let rig = &mut Rig::with_files(&FILES).join();
     for (x, name, diamonds) in [
