@@ -36,7 +36,7 @@ pub(crate) fn mark(world: &mut World, corner: Corner, pos: NodePos) -> Text {
 /// The player who is the cause, if they are in the world.
 pub(super) fn building_player(world: &World) -> Option<EntityId> {
     let Cause::Player(name) = world.cause() else { return None };
-    world.all_players().find(|(_, player)| player.name == *name).map(|(id, _)| id)
+    world.player_named(name).map(|(id, _)| id)
 }
 
 impl World {

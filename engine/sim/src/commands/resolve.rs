@@ -56,7 +56,7 @@ impl Vocabulary for World {
     }
 
     fn has_player(&self, name: &PlayerName) -> bool {
-        self.all_players().any(|(_, player)| player.name == *name)
+        self.player_named(name).is_some()
     }
 
     fn tag_key(&self, tag: &str) -> String {

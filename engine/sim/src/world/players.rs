@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use loam_physics::{Body, Look};
-use loam_protocol::{EntityId, Event, Selection};
+use loam_protocol::{EntityId, Event, PlayerName, Selection};
 
 use super::World;
 use crate::{
@@ -21,6 +21,10 @@ impl World {
     #[inline]
     pub fn player_mut(&mut self, id: EntityId) -> Option<&mut Player> {
         self.players.get_mut(id)
+    }
+
+    pub(crate) fn player_named(&self, name: &PlayerName) -> Option<(EntityId, &Player)> {
+        self.players.named(name)
     }
 
     /// The players in the present dimension, in the order in which they joined.
