@@ -1,6 +1,6 @@
 //! Transport. Host and client see only [`Link`] and [`Listener`], whose calls never wait.
 //!
-//! Behind them is QUIC on a thread of its own or, in tests, a [`PretendNetwork`] on a pretend clock.
+//! Behind them is QUIC on threads of its own or, in tests, a [`PretendNetwork`] on a pretend clock.
 //!
 //! Internal to Loam: any release may change it.
 

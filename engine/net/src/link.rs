@@ -47,6 +47,14 @@ pub trait Link: Send {
     /// Queues a whole message. The owner bounds the queue, by [`backlog_bytes`](Self::backlog_bytes).
     fn send(&mut self, channel: Channel, message: Bytes);
 
+    /// Queues messages that are to leave together, and empties the list. The owner promises another
+    /// batch after `period`, so that acknowledgements can wait for it and need no packets of their own.
+    fn send_batch(&mut self, messages: &mut Vec<(Channel, Bytes)>, _period: Duration) {
+        for (channel, message) in messages.drain(..) {
+            self.send(channel, message);
+        }
+    }
+
     fn receive(&mut self) -> Option<Received>;
 
     /// Bytes of control and bulk messages that are still waiting to go out.

@@ -1,115 +1,125 @@
 //! A client's endpoint.
 
 use std::{
-    net::{Ipv4Addr, Ipv6Addr},
-    sync::{Arc, OnceLock},
-    time::Duration,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+    thread,
 };
 
-use quinn::{ClientConfig, Connection, Endpoint, crypto::rustls::QuicClientConfig};
-use tokio::task::JoinSet;
+use quinn_proto::{ClientConfig, crypto::rustls::QuicClientConfig};
 
 use super::{
     Address, NetError, Trust,
-    connection::{close_reason_of, pair},
-    endpoint::{ALPN, NetThread, crypto, transport},
+    config::{ALPN, crypto, transport},
+    endpoint::{Endpoint, Sharding, Shared},
+    queues::{Driver, pair},
+    session::OnHandshake,
     trust::PinVerifier,
 };
 use crate::{CloseReason, Link};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const RECEIVE_WINDOW_BYTES: u32 = 8 << 20;
 const BULK_STREAMS_MAX: u8 = 64;
 /// The most addresses of one host name that are tried at once.
 const ADDRESSES_MAX: usize = 4;
-/// Servers are known by their key, so the name in the handshake is always the same.
-const SERVER_NAME: &str = "loam";
 
-/// Makes connections to servers. Any number share its socket and its thread, and dropping it closes
+/// Makes connections to servers. Any number share its socket and its threads, and dropping it closes
 /// them all.
-pub struct Dialer {
-    endpoint: Endpoint,
-    message_bytes_max: usize,
-    thread: NetThread,
+pub struct Dialer(Endpoint);
+
+/// One link's attempts to connect. A name's addresses are tried side by side, since one of IPv4 and
+/// IPv6 often leads nowhere. The first answer decides, whether it accepts or refuses.
+struct Race {
+    driver: Mutex<Option<Driver>>,
+    address: Address,
+    trust: Trust,
 }
 
 impl Dialer {
     /// Starts the endpoint. A server that sends a message longer than `message_bytes_max` is
     /// disconnected.
     pub fn new(message_bytes_max: usize) -> Result<Self, NetError> {
-        let mut thread = NetThread::start()?;
-        let endpoint = (thread.bind((Ipv6Addr::UNSPECIFIED, 0).into(), None))
-            .or_else(|_| thread.bind((Ipv4Addr::UNSPECIFIED, 0).into(), None))
-            .map_err(NetError::setup)?;
-        Ok(Self { endpoint, message_bytes_max, thread })
+        let bind =
+            |any: SocketAddr| Endpoint::bind(any, None, Sharding::default(), message_bytes_max);
+        let endpoint = bind((Ipv6Addr::UNSPECIFIED, 0).into())
+            .or_else(|_| bind((Ipv4Addr::UNSPECIFIED, 0).into()));
+        endpoint.map(Self).map_err(NetError::setup)
     }
 
     /// Starts connecting, and returns at once. Messages wait until the link is up; a failure
     /// arrives as the link's closure.
     pub fn connect(&self, address: &Address, trust: &Trust) -> Box<dyn Link> {
         let (link, driver) = pair();
-        let (endpoint, address, trust) = (self.endpoint.clone(), address.clone(), trust.clone());
-        let message_bytes_max = self.message_bytes_max;
-        self.thread.runtime.spawn(async move {
-            let attempt = async {
-                let connection = dial(&endpoint, &address, &trust).await?;
-                Ok((connection.open_bi().await.map_err(close_reason_of)?, connection))
-            };
-            match tokio::time::timeout(CONNECT_TIMEOUT, attempt)
-                .await
-                .unwrap_or(Err(CloseReason::NoAnswer))
-            {
-                Ok((control, connection)) => {
-                    driver.run(connection, control, message_bytes_max).await
-                }
-                Err(closure) => driver.fail(closure),
-            }
-        });
+        let driver = Mutex::new(Some(driver));
+        let race = Arc::new(Race { driver, address: address.clone(), trust: trust.clone() });
+        let (endpoint, started) = (self.0.shared(), Arc::clone(&race));
+        // Looking a name up can take long, and must hold up neither other links nor the exit.
+        let start =
+            move || started.start(&endpoint).unwrap_or_else(|closure| started.fail(closure));
+        if let Err(cause) = thread::Builder::new().name("dial".to_owned()).spawn(start) {
+            race.fail(failed(cause));
+        }
         Box::new(link)
     }
 }
 
-async fn dial(
-    endpoint: &Endpoint,
-    address: &Address,
-    trust: &Trust,
-) -> Result<Connection, CloseReason> {
-    let pinned = match trust {
-        Trust::Key(key) => Some(key.clone()),
-        Trust::FirstUse(known) => known.pinned(address).map_err(failed)?,
-    };
-    let algorithms = crypto().signature_verification_algorithms;
-    let verifier = Arc::new(PinVerifier { pinned, found: OnceLock::new(), algorithms });
-    let connection = race(endpoint, address, client_config(&verifier)?).await;
-    match (verifier.pinned.clone(), verifier.found.get().cloned(), trust) {
-        (Some(pinned), Some(found), _) if connection.is_err() && pinned != found => {
-            return Err(CloseReason::KeyChanged { pinned, found });
+impl Race {
+    fn start(self: &Arc<Self>, endpoint: &Arc<Shared>) -> Result<(), CloseReason> {
+        let pinned = match &self.trust {
+            Trust::Key(key) => Some(key.clone()),
+            Trust::FirstUse(known) => known.pinned(&self.address).map_err(failed)?,
+        };
+        let algorithms = crypto().signature_verification_algorithms;
+        let verifier = Arc::new(PinVerifier { pinned, found: OnceLock::new(), algorithms });
+        let config = client_config(&verifier)?;
+        let found = (self.address.host.as_str(), self.address.port).to_socket_addrs();
+        let mut outcome = Err(CloseReason::NoAnswer);
+        for target in found.map_err(failed)?.take(ADDRESSES_MAX) {
+            let attempt = endpoint.connect(config.clone(), target, self.on_handshake(&verifier));
+            outcome = outcome.or(attempt.map_err(failed));
         }
-        (None, Some(found), Trust::FirstUse(known)) if connection.is_ok() => {
-            known.pin(address, found).map_err(failed)?;
-        }
-        _ => {}
+        outcome
     }
-    connection
-}
 
-/// Tries the name's addresses side by side, since one of IPv4 and IPv6 often leads nowhere.
-async fn race(
-    endpoint: &Endpoint,
-    address: &Address,
-    config: ClientConfig,
-) -> Result<Connection, CloseReason> {
-    let found =
-        tokio::net::lookup_host((address.host.as_str(), address.port)).await.map_err(failed)?;
-    let (mut attempts, mut failure) = (JoinSet::new(), CloseReason::NoAnswer);
-    for target in found.take(ADDRESSES_MAX) {
-        match endpoint.connect_with(config.clone(), target, SERVER_NAME) {
-            Ok(attempt) => _ = attempts.spawn(attempt),
-            Err(cause) => failure = failed(cause),
+    fn on_handshake(self: &Arc<Self>, verifier: &Arc<PinVerifier>) -> OnHandshake {
+        let (race, verifier) = (Arc::clone(self), Arc::clone(verifier));
+        Box::new(move |outcome| {
+            let driver = race.take_driver()?;
+            match race.check_key(&verifier, outcome.is_ok()).and(outcome) {
+                Ok((remote, waker)) => {
+                    driver.attach(remote, waker);
+                    Some(driver)
+                }
+                Err(closure) => {
+                    driver.end(closure);
+                    None
+                }
+            }
+        })
+    }
+
+    /// Reports a key that has changed, and pins one that is seen for the first time.
+    fn check_key(&self, verifier: &PinVerifier, is_connected: bool) -> Result<(), CloseReason> {
+        match (verifier.pinned.clone(), verifier.found.get().cloned(), &self.trust) {
+            (Some(pinned), Some(found), _) if !is_connected && pinned != found => {
+                Err(CloseReason::KeyChanged { pinned, found })
+            }
+            (None, Some(found), Trust::FirstUse(known)) if is_connected => {
+                known.pin(&self.address, found).map_err(failed)
+            }
+            _ => Ok(()),
         }
     }
-    // The first answer decides, whether it accepts or refuses.
-    attempts.join_next().await.ok_or(failure)?.map_err(failed)?.map_err(close_reason_of)
+
+    fn fail(&self, closure: CloseReason) {
+        if let Some(driver) = self.take_driver() {
+            driver.end(closure);
+        }
+    }
+
+    fn take_driver(&self) -> Option<Driver> {
+        self.driver.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
 }
 
 fn client_config(verifier: &Arc<PinVerifier>) -> Result<ClientConfig, CloseReason> {

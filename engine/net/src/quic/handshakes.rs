@@ -10,7 +10,7 @@ use std::{
 use crate::{Rate, RateLimits, address_group};
 
 /// The most handshakes in progress, from all addresses together. More are refused.
-pub(super) const HANDSHAKES_MAX: usize = 256;
+const HANDSHAKES_MAX: usize = 256;
 /// For each connection that an address may have, it may begin so many handshakes at once, and as
 /// many again in each period.
 const HANDSHAKES_PER_CONNECTION: u32 = 2;

@@ -3,34 +3,30 @@
 use std::{
     io,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
-    sync::Arc,
-    time::{Duration, Instant},
+    sync::{Arc, mpsc},
+    time::Instant,
 };
 
-use quinn::{Endpoint, Incoming, ServerConfig, crypto::rustls::QuicServerConfig};
-use tokio::sync::mpsc;
+use quinn_proto::{Incoming, ServerConfig, crypto::rustls::QuicServerConfig};
 
 use super::{
     NetError, ServerKey,
-    connection::{QuicLink, pair},
-    endpoint::{ALPN, NetThread, crypto, transport},
-    handshakes::{HANDSHAKES_MAX, HandshakeLimiter, Permit, Verdict},
+    config::{ALPN, crypto, transport},
+    endpoint::{Acceptor, Decision, Endpoint, Sharding},
+    handshakes::{HandshakeLimiter, Permit, Verdict},
+    queues::{QuicLink, pair},
+    session::OnHandshake,
 };
 use crate::{Link, Listener};
 
-/// The most initial packets that wait for the handshake limiter, and the bytes that may follow each
-/// of them meanwhile.
-const INCOMING_MAX: usize = 1024;
-const INCOMING_BYTES_MAX: u64 = 16 << 10;
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const RECEIVE_WINDOW_BYTES: u32 = 512 << 10;
 
 /// Accepts QUIC connections. Dropping it closes every connection that it accepted.
 pub struct QuicListener {
-    accepted: mpsc::Receiver<QuicLink>,
-    address: SocketAddr,
+    /// A link counts as a handshake until the owner takes it, which bounds this queue.
+    accepted: mpsc::Receiver<(QuicLink, Permit)>,
     limiter: HandshakeLimiter,
-    _thread: NetThread,
+    endpoint: Endpoint,
 }
 
 impl QuicListener {
@@ -41,32 +37,40 @@ impl QuicListener {
         key: &ServerKey,
         message_bytes_max: usize,
     ) -> Result<Self, NetError> {
-        Self::bind_with_limiter(
+        Self::bind_with(
             HandshakeLimiter::new(IpAddr::is_loopback),
+            Sharding::default(),
             address,
             key,
             message_bytes_max,
         )
     }
 
-    fn bind_with_limiter(
+    fn bind_with(
         limiter: HandshakeLimiter,
+        sharding: Sharding,
         address: SocketAddr,
         key: &ServerKey,
         message_bytes_max: usize,
     ) -> Result<Self, NetError> {
-        let mut thread = NetThread::start()?;
         let failed = |cause: io::Error| match cause.kind() {
             io::ErrorKind::AddrInUse => NetError::PortInUse(address),
             _ => NetError::Bind { address, cause },
         };
-        let endpoint = thread.bind(address, Some(server_config(key)?)).map_err(failed)?;
-        let address = endpoint.local_addr().map_err(failed)?;
-        let (arrivals, accepted) = mpsc::channel(HANDSHAKES_MAX);
-        // When cores are short, the tick comes first.
-        thread.runtime.spawn(async { loam_jobs::lower_thread_priority() });
-        thread.runtime.spawn(accept_all(endpoint, limiter.clone(), arrivals, message_bytes_max));
-        Ok(Self { accepted, address, limiter, _thread: thread })
+        let ((arrivals, accepted), start, counts) =
+            (mpsc::channel(), Instant::now(), limiter.clone());
+        let decide = move |incoming: &Incoming| {
+            let (address, is_validated) =
+                (incoming.remote_address(), incoming.remote_address_validated());
+            match counts.check(address.ip(), is_validated, start.elapsed()) {
+                Verdict::Admit(permit) => Decision::Accept(hand_over(permit, arrivals.clone())),
+                Verdict::Retry => Decision::Retry,
+                Verdict::Refuse => Decision::Refuse,
+            }
+        };
+        let acceptor = Acceptor { config: server_config(key)?, decide: Box::new(decide) };
+        let endpoint = Endpoint::bind(address, Some(acceptor), sharding, message_bytes_max);
+        Ok(Self { accepted, limiter, endpoint: endpoint.map_err(failed)? })
     }
 
     /// Listens on every address: IPv6 and IPv4, or IPv4 alone on a system that has no IPv6.
@@ -86,13 +90,13 @@ impl QuicListener {
     /// The address that is listened on, with the port that the system chose if port 0 was asked
     /// for.
     pub fn address(&self) -> SocketAddr {
-        self.address
+        self.endpoint.address()
     }
 }
 
 impl Listener for QuicListener {
     fn accept(&mut self) -> Option<Box<dyn Link>> {
-        Some(Box::new(self.accepted.try_recv().ok()?))
+        Some(Box::new(self.accepted.try_recv().ok()?.0))
     }
 
     fn expect_per_address(&mut self, connections_max: u32) {
@@ -112,80 +116,86 @@ fn server_config(key: &ServerKey) -> Result<ServerConfig, NetError> {
     let mut config = ServerConfig::with_crypto(Arc::new(
         QuicServerConfig::try_from(tls).map_err(NetError::setup)?,
     ));
-    config
-        .transport_config(transport(1, 0, RECEIVE_WINDOW_BYTES))
-        .max_incoming(INCOMING_MAX)
-        .incoming_buffer_size(INCOMING_BYTES_MAX);
+    config.transport_config(transport(1, 0, RECEIVE_WINDOW_BYTES));
     Ok(config)
 }
 
-async fn accept_all(
-    endpoint: Endpoint,
-    limiter: HandshakeLimiter,
-    arrivals: mpsc::Sender<QuicLink>,
-    message_bytes_max: usize,
-) {
-    let start = Instant::now();
-    while let Some(incoming) = endpoint.accept().await {
-        let (address, is_validated) =
-            (incoming.remote_address(), incoming.remote_address_validated());
-        match limiter.check(address.ip(), is_validated, start.elapsed()) {
-            Verdict::Admit(permit) => {
-                _ = tokio::spawn(serve(incoming, permit, arrivals.clone(), message_bytes_max))
-            }
-            Verdict::Retry => _ = incoming.retry(),
-            Verdict::Refuse => incoming.refuse(),
-        }
-    }
-}
-
-async fn serve(
-    incoming: Incoming,
-    permit: Permit,
-    arrivals: mpsc::Sender<QuicLink>,
-    message_bytes_max: usize,
-) {
-    let handshake = async {
-        let connection = incoming.await.ok()?;
-        Some((connection.accept_bi().await.ok()?, connection))
-    };
-    let Ok(Some((control, connection))) = tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake).await
-    else {
-        return;
-    };
-    let (link, driver) = pair();
-    driver.attach(&connection);
-    if arrivals.send(link).await.is_err() {
-        return;
-    }
-    drop(permit);
-    driver.run(connection, control, message_bytes_max).await;
+fn hand_over(permit: Permit, arrivals: mpsc::Sender<(QuicLink, Permit)>) -> OnHandshake {
+    Box::new(move |outcome| {
+        let ((remote, waker), (link, driver)) = (outcome.ok()?, pair());
+        driver.attach(remote, waker);
+        arrivals.send((link, permit)).ok().map(|()| driver)
+    })
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
     use crate::{Channel, CloseReason, Dialer, Received, Trust};
+
+    /// The deadline only ends a test that would hang.
+    fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        loop {
+            if let Some(found) = poll() {
+                return found;
+            }
+            assert!(Instant::now() < deadline, "nothing came");
+            std::thread::park_timeout(Duration::from_millis(1));
+        }
+    }
+
+    #[test]
+    fn connections_spread_over_threads_and_each_is_served_and_closed() -> Result<(), NetError> {
+        let (key, dialer) = (ServerKey::generate()?, Dialer::new(100)?);
+        let sharding = Sharding { threads_max: 3, connections_per_thread: 2 };
+        let (limiter, address) = (HandshakeLimiter::new(|_| true), (Ipv4Addr::LOCALHOST, 0).into());
+        let mut listener = QuicListener::bind_with(limiter, sharding, address, &key, 100)?;
+        let mut pairs = Vec::new();
+        for number in 0..9 {
+            let mut client =
+                dialer.connect(&listener.address().into(), &Trust::Key(key.fingerprint()));
+            client.send(Channel::Control, vec![number].into());
+            pairs.push((client, eventually(|| listener.accept())));
+        }
+        assert_eq!(listener.endpoint.connections_by_thread(), [3, 3, 3]);
+        for (number, (client, server)) in (0..).zip(&mut pairs) {
+            let message = |channel| Received::Message(channel, vec![number].into());
+            assert_eq!(eventually(|| server.receive()), message(Channel::Control));
+            server.send(Channel::Bulk, vec![number].into());
+            assert_eq!(eventually(|| client.receive()), message(Channel::Bulk));
+        }
+        drop(listener);
+        for (client, _) in &mut pairs {
+            let closed = Received::Closed(CloseReason::ByPeer(Default::default()));
+            assert_eq!(eventually(|| client.receive()), closed);
+        }
+        Ok(())
+    }
 
     #[test]
     fn a_client_validates_its_address_and_is_refused_past_its_handshakes() -> Result<(), NetError> {
         let (key, dialer) = (ServerKey::generate()?, Dialer::new(100)?);
         let address = (Ipv4Addr::LOCALHOST, 0).into();
-        let mut listener =
-            QuicListener::bind_with_limiter(HandshakeLimiter::new(|_| false), address, &key, 100)?;
+        let mut listener = QuicListener::bind_with(
+            HandshakeLimiter::new(|_| false),
+            Sharding::default(),
+            address,
+            &key,
+            100,
+        )?;
         listener.expect_per_address(1);
         let outcomes = [(); 3].map(|()| {
             let mut link =
                 dialer.connect(&listener.address().into(), &Trust::Key(key.fingerprint()));
             link.send(Channel::Control, "hello".into());
-            // The dialer's own timeout ends this, if nothing else does.
-            loop {
-                match (listener.accept(), link.receive()) {
-                    (Some(_), _) => break None,
-                    (_, Some(Received::Closed(closure))) => break Some(closure),
-                    _ => std::thread::park_timeout(Duration::from_millis(1)),
-                }
-            }
+            eventually(|| match (listener.accept(), link.receive()) {
+                (Some(_), _) => Some(None),
+                (_, Some(Received::Closed(closure))) => Some(Some(closure)),
+                _ => None,
+            })
         });
         assert!(
             matches!(&outcomes, [None, None, Some(CloseReason::Failed(cause))] if cause.contains("refused")),

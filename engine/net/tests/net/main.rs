@@ -83,6 +83,28 @@ fn send_on_every_channel_and_close(address: SocketAddr) -> Result<(), NetError> 
 }
 
 #[test]
+fn an_owner_who_falls_behind_loses_no_message_and_batches_keep_their_order() -> Result<(), NetError>
+{
+    let (key, dialer) = (ServerKey::generate()?, Dialer::new(BYTES_MAX)?);
+    let mut listener = QuicListener::bind(loopback(0), &key, BYTES_MAX)?;
+    let mut client = greet(&dialer, listener.address(), &Trust::Key(key.fingerprint()));
+    let mut server = accept(&mut listener);
+    let message = |number: u32| Bytes::from(number.to_be_bytes().repeat(number as usize % 50));
+    // The client promises a batch that never comes.
+    client.send_batch(&mut vec![(Channel::Datagram, "input".into())], Duration::from_secs(1));
+    for first in (0..50_000).step_by(100) {
+        let batch = (first..first + 100).map(|number| (Channel::Control, message(number)));
+        server.send_batch(&mut batch.collect(), Duration::from_millis(100));
+    }
+    for number in 0..50_000 {
+        let expected = Received::Message(Channel::Control, message(number));
+        assert_eq!(eventually(|| client.receive()), expected);
+    }
+    eventually(|| (server.backlog_bytes() == 0).then_some(()));
+    Ok(())
+}
+
+#[test]
 fn an_overlong_message_ends_that_connection_only() -> Result<(), NetError> {
     let (key, dialer) = (ServerKey::generate()?, Dialer::new(BYTES_MAX)?);
     let (mut listener, trust) =
