@@ -60,6 +60,7 @@ impl Client {
             credential: std::mem::take(&mut options.credential),
             entrance: std::mem::take(&mut options.entrance),
         });
+        connection.flush();
         Self {
             connection,
             options,
@@ -105,6 +106,11 @@ impl Client {
         }
         if let Some(lobby) = &mut self.lobby {
             lobby.flush(&mut self.connection);
+        }
+        if self.play.as_ref().is_some_and(Play::sends_sparsely) {
+            self.connection.flush_sparsely(now);
+        } else {
+            self.connection.flush();
         }
         self.connection.log_traffic(now);
         Ok(())

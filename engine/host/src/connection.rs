@@ -43,7 +43,6 @@ struct Shared {
     /// What a room has sent in this tick. It leaves together, and so in fewer packets.
     held: Vec<(Channel, Bytes)>,
     held_bytes: usize,
-    skips_flush: bool,
     quota: Quota,
     /// Spent by whichever of the lobby and the room takes a line.
     talk: RateLimit,
@@ -69,7 +68,6 @@ impl Connection {
             epoch: Epoch::default(),
             held: Vec::new(),
             held_bytes: 0,
-            skips_flush: false,
             quota: Quota::new(),
             talk: RateLimit::default(),
             extra_timeout: None,
@@ -80,7 +78,7 @@ impl Connection {
     /// Ends the last lease, and its epoch with it.
     pub(crate) fn lease(&self) -> Self {
         let lease = self.lock().map(|mut shared| {
-            shared.flush();
+            shared.flush(Duration::ZERO);
             shared.epoch.0 += 1;
             shared.lease += 1;
             shared.lease
@@ -103,23 +101,15 @@ impl Connection {
             shared.quota.count_sent(message.len());
             shared.held.push((channel, message));
             if self.lease.is_none() {
-                shared.flush();
+                shared.flush(Duration::ZERO);
             }
         }
     }
 
-    pub(crate) fn flush(&self) {
-        if let Some(mut shared) = self.lock()
-            && !std::mem::take(&mut shared.skips_flush)
-        {
-            shared.flush();
-        }
-    }
-
-    /// Skips the next flush, so that what is held leaves with the next tick's messages.
-    pub(crate) fn skip_flush(&self) {
+    /// `period` is how soon the next flush is promised, or 0.
+    pub(crate) fn flush(&self, period: Duration) {
         if let Some(mut shared) = self.lock() {
-            shared.skips_flush = true;
+            shared.flush(period);
         }
     }
 
@@ -237,11 +227,9 @@ impl Connection {
 }
 
 impl Shared {
-    fn flush(&mut self) {
+    fn flush(&mut self, period: Duration) {
         self.held_bytes = 0;
-        for (channel, message) in self.held.drain(..) {
-            self.link.send(channel, message);
-        }
+        self.link.send_batch(&mut self.held, period);
     }
 }
 

@@ -5,6 +5,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use loam_jobs::Fork;
 use loam_net::Listener;
 use loam_sim::{GameFactory, Sim};
 
@@ -93,6 +94,11 @@ impl Host {
     /// The statistics of the console's room, if that has a world.
     pub fn stats(&self) -> Option<Stats> {
         Some(self.lobby.console_handle()?.room()?.peek()?.stats())
+    }
+
+    /// What the console's room forks its loops with, for measuring them.
+    pub fn fork(&self) -> Option<&Fork> {
+        Some(self.lobby.console_handle()?.room()?.fork())
     }
 
     pub fn monitor(&self) -> Monitor {

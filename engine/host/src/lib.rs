@@ -38,6 +38,7 @@ mod secrets;
 mod server;
 mod settings;
 mod stats;
+mod workers;
 
 pub use data_check::data_errors;
 pub use error::HostError;

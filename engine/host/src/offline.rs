@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     HostError, Settings, WorldSpec,
     land::{Hold, Land},
+    workers::Workers,
 };
 
 /// Pre-generation works on about this many chunks at a time, which bounds its memory.
@@ -37,7 +38,8 @@ impl OfflineWorld {
         // One tile is saved at a time, and must fit whatever its height.
         settings.save.unsaved_mib = 4096;
         settings.check()?;
-        let (sim, land) = spec.open(games)?.start(games, &settings)?;
+        let (sim, land) =
+            spec.open(games)?.start(games, &Arc::new(Workers::new(&settings)), &settings)?;
         Ok(Self { sim, land, now: Duration::ZERO })
     }
 

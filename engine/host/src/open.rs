@@ -9,7 +9,7 @@ use loam_sim::{Estate, Game, GameFactory, Registry, Sim, SpawnPoint, WorldState}
 use loam_store::{Seed, Store, StoreError, WorldConfig};
 use loam_voxel::NameTable;
 
-use crate::{HostError, Settings, land::Land};
+use crate::{HostError, Settings, land::Land, workers::Workers};
 
 /// A world to open, or to make if its folder has none. What is left out takes the world's own
 /// value, or else the default; what is given must agree with a world that exists.
@@ -43,11 +43,12 @@ impl Opened {
     pub(crate) fn start(
         self,
         games: &dyn GameFactory,
+        workers: &Arc<Workers>,
         settings: &Settings,
     ) -> Result<(Sim, Land), HostError> {
         let Self { dir, mode, store, registry, mut state, estates, spawn } = self;
         let game = games.make(&mode, &dir).map_err(HostError::Game)?;
-        let land = Land::new(store, &registry, &state, settings);
+        let land = Land::new(store, &registry, &state, Arc::clone(workers), settings);
         state.spawn.get_or_insert(spawn);
         let mut sim = Sim::new(game, registry, state);
         for estate in estates {

@@ -3,10 +3,7 @@
 use std::{
     collections::VecDeque,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, Mutex, PoisonError, Weak},
     thread,
 };
 
@@ -17,6 +14,10 @@ use crate::{Pool, Priority};
 /// A job's result, or `None` if it was cancelled before it began.
 type Outcome<T> = Option<thread::Result<T>>;
 
+/// A job that has not begun. It is told whether to run, or only to report that it was cancelled.
+struct Slot(Mutex<Option<SlotJob>>);
+type SlotJob = Box<dyn FnOnce(bool) + Send>;
+
 /// Collects one owner's results. It bounds the owner's jobs, from submission until the result is
 /// taken, so a worker never waits to deliver. A job's panic is raised again on the thread that
 /// takes its result.
@@ -25,15 +26,25 @@ pub struct Mailbox<T> {
     receiver: Receiver<Outcome<T>>,
     /// Results that [`wait_for_all`](Self::wait_for_all) has already taken off the channel.
     arrived: VecDeque<T>,
+    /// The jobs that may not have begun.
+    queued: Vec<Weak<Slot>>,
     running: usize,
     capacity: usize,
 }
 
 /// A handle to a submitted job. Dropping it cancels the job, unless that has begun; a job that has
 /// begun still delivers.
-#[derive(Debug)]
 #[must_use = "dropping a ticket cancels its job"]
-pub struct Ticket(Option<Arc<AtomicBool>>);
+pub struct Ticket(Option<Arc<Slot>>);
+
+impl Slot {
+    fn finish(&self, is_wanted: bool) {
+        let job = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some(job) = job {
+            job(is_wanted);
+        }
+    }
+}
 
 impl Ticket {
     /// Lets the job run whatever happens.
@@ -44,8 +55,8 @@ impl Ticket {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        if let Some(cancelled) = &self.0 {
-            cancelled.store(true, Ordering::Relaxed);
+        if let Some(slot) = &self.0 {
+            slot.finish(false);
         }
     }
 }
@@ -53,7 +64,14 @@ impl Drop for Ticket {
 impl<T: Send + 'static> Mailbox<T> {
     pub fn new(capacity: usize) -> Self {
         let (sender, receiver) = bounded(capacity);
-        Self { sender, receiver, arrived: VecDeque::new(), running: 0, capacity }
+        Self {
+            sender,
+            receiver,
+            arrived: VecDeque::new(),
+            queued: Vec::new(),
+            running: 0,
+            capacity,
+        }
     }
 
     /// How many more jobs the mailbox can take now.
@@ -75,18 +93,35 @@ impl<T: Send + 'static> Mailbox<T> {
         if self.room() == 0 {
             return None;
         }
-        let cancelled = Arc::new(AtomicBool::new(false));
-        let (flag, sender) = (Arc::clone(&cancelled), self.sender.clone());
-        let run = move || {
-            let is_wanted = !flag.load(Ordering::Relaxed);
+        let sender = self.sender.clone();
+        let run = move |is_wanted: bool| {
+            let outcome = is_wanted.then(move || catch_unwind(AssertUnwindSafe(job)));
             // The owner may be gone, and then nobody wants the result.
-            _ = sender.send(is_wanted.then(|| catch_unwind(AssertUnwindSafe(job))));
+            _ = sender.send(outcome);
         };
-        if !pool.push(priority, Box::new(run)) {
+        let slot = Arc::new(Slot(Mutex::new(Some(Box::new(run)))));
+        let queued = Arc::clone(&slot);
+        if !pool.push(priority, Box::new(move || queued.finish(true))) {
             return None;
         }
+        if self.queued.len() >= 2 * self.capacity {
+            self.queued.retain(|slot| slot.strong_count() > 0);
+        }
+        self.queued.push(Arc::downgrade(&slot));
         self.running += 1;
-        Some(Ticket(Some(cancelled)))
+        Some(Ticket(Some(slot)))
+    }
+
+    /// Cancels every job that has not begun, and waits for the rest. Afterwards no worker holds anything
+    /// of the owner's, however busy the pool is with the jobs of others.
+    pub fn abandon(&mut self) {
+        for slot in self.queued.drain(..).filter_map(|slot| slot.upgrade()) {
+            slot.finish(false);
+        }
+        for _ in 0..std::mem::take(&mut self.running) {
+            _ = self.receiver.recv();
+        }
+        self.arrived.clear();
     }
 
     /// The next finished result. Never waits.
@@ -155,6 +190,17 @@ mod tests {
         drop(gate);
         assert_eq!(drain(&mut mailbox), ["gate", "urgent", "first", "second", "late"]);
         assert!(mailbox.is_idle());
+    }
+
+    #[test]
+    fn abandoning_does_not_wait_behind_the_jobs_of_others() {
+        let (mut other, mut own, held) = (Mailbox::new(1), Mailbox::new(2), Arc::new(()));
+        let (pool, _gate) = blocked_pool(&mut other);
+        let copy = Arc::clone(&held);
+        own.submit(&pool, Priority::Normal, move || drop(copy)).expect("there is room").detach();
+        own.abandon();
+        assert!(own.is_idle());
+        assert_eq!(Arc::strong_count(&held), 1);
     }
 
     #[test]

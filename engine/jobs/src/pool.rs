@@ -1,20 +1,19 @@
-//! Threads that take the most urgent job first.
+//! Threads that take the most urgent job first. They start when there is work, and end without it.
 
 use std::{
+    collections::VecDeque,
     num::NonZeroUsize,
-    sync::Arc,
-    thread::{self, JoinHandle},
-};
-
-use crossbeam::{
-    channel::{Sender, bounded},
-    queue::ArrayQueue,
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    thread,
+    time::Duration,
 };
 
 use crate::lower_thread_priority;
 
 /// The most jobs that may wait at each priority. Past this, a submission is refused.
 const QUEUED_JOBS_MAX: usize = 4096;
+/// A worker that has had no job for this long ends.
+const IDLE_TIME_MAX: Duration = Duration::from_secs(5);
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -28,24 +27,36 @@ pub enum Priority {
     Background,
 }
 
-/// A pool of worker threads. Dropping it finishes the queued jobs that were not cancelled, and
-/// joins the threads.
-pub struct Pool {
-    queues: Arc<[ArrayQueue<Job>; 3]>,
-    /// Holds one token for each queued job, and lets idle workers sleep.
-    tokens: Option<Sender<()>>,
-    workers: Vec<JoinHandle<()>>,
+/// A pool of worker threads. Dropping it waits for the queued jobs that were not cancelled.
+pub struct Pool(Arc<Shared>);
+
+struct Shared {
+    name: String,
+    prepare: fn(),
+    state: Mutex<State>,
+    /// Signalled for a new job, and when the pool closes.
+    has_work: Condvar,
+    worker_ended: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    queues: [VecDeque<Job>; 3],
+    threads_max: usize,
+    threads: usize,
+    idle_threads: usize,
+    is_closing: bool,
 }
 
 impl Pool {
     /// A pool for computing, whose threads run at a lower priority than ticks and frames.
     pub fn for_computing(name: &str, threads: NonZeroUsize) -> Self {
-        Self::start(name, threads.get(), lower_thread_priority)
+        Self::new(name, threads.get(), lower_thread_priority)
     }
 
-    /// A pool of one worker, for jobs that mostly wait for a disk.
+    /// A pool of one worker, for jobs that mostly wait for a disk. They run one after another.
     pub fn for_io(name: &str) -> Self {
-        Self::start(name, 1, || {})
+        Self::new(name, 1, || {})
     }
 
     /// One thread for each processor.
@@ -53,48 +64,84 @@ impl Pool {
         thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
     }
 
+    /// The most threads that work at once.
     pub fn threads(&self) -> usize {
-        self.workers.len()
+        self.0.state().threads_max
     }
 
-    fn start(name: &str, threads: usize, prepare: fn()) -> Self {
-        let queues: Arc<[ArrayQueue<Job>; 3]> =
-            Arc::new(std::array::from_fn(|_| ArrayQueue::new(QUEUED_JOBS_MAX)));
-        let (tokens, waiting) = bounded(queues.len() * QUEUED_JOBS_MAX);
-        let spawn = |index| {
-            let (queues, waiting) = (Arc::clone(&queues), waiting.clone());
-            let work = move || {
-                prepare();
-                for () in waiting {
-                    // A token guarantees a job, but one pass over the queues can miss it while
-                    // other workers take theirs.
-                    loop {
-                        if let Some(job) = queues.iter().find_map(ArrayQueue::pop) {
-                            break job();
-                        }
-                    }
-                }
-            };
-            let builder = thread::Builder::new().name(format!("{name}-{index}"));
-            builder.spawn(work).expect("the system can start a thread")
-        };
-        let workers = (0..threads).map(spawn).collect();
-        Self { queues, tokens: Some(tokens), workers }
+    pub fn set_threads(&self, threads: NonZeroUsize) {
+        self.0.state().threads_max = threads.get();
+    }
+
+    fn new(name: &str, threads_max: usize, prepare: fn()) -> Self {
+        let state = Mutex::new(State { threads_max, ..State::default() });
+        let (has_work, worker_ended) = Default::default();
+        Self(Arc::new(Shared { name: name.to_owned(), prepare, state, has_work, worker_ended }))
     }
 
     /// Queues a job. Returns whether there was room.
     pub(crate) fn push(&self, priority: Priority, job: Job) -> bool {
-        self.queues[priority as usize].push(job).is_ok()
-            && self.tokens.as_ref().is_some_and(|tokens| tokens.send(()).is_ok())
+        let mut state = self.0.state();
+        if state.queues[priority as usize].len() == QUEUED_JOBS_MAX {
+            return false;
+        }
+        let queued: usize = state.queues.iter().map(VecDeque::len).sum();
+        if queued >= state.idle_threads && state.threads < state.threads_max {
+            let shared = Arc::clone(&self.0);
+            let builder = thread::Builder::new().name(format!("{}-{}", shared.name, state.threads));
+            let has_started = builder.spawn(move || shared.work()).is_ok();
+            state.threads += usize::from(has_started);
+            if state.threads == 0 {
+                return false;
+            }
+        }
+        state.queues[priority as usize].push_back(job);
+        if state.idle_threads > queued {
+            drop(state);
+            self.0.has_work.notify_one();
+        }
+        true
+    }
+}
+
+impl Shared {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn work(&self) {
+        (self.prepare)();
+        while let Some(job) = self.next_job() {
+            // A job catches its own panic, for its mailbox.
+            job();
+        }
+    }
+
+    /// `None` if the worker is to end, and is no longer counted.
+    fn next_job(&self) -> Option<Job> {
+        let mut state = self.state();
+        let is_idle =
+            |state: &mut State| !state.is_closing && state.queues.iter().all(VecDeque::is_empty);
+        if state.threads <= state.threads_max {
+            state.idle_threads += 1;
+            let waited = self.has_work.wait_timeout_while(state, IDLE_TIME_MAX, is_idle);
+            state = waited.unwrap_or_else(PoisonError::into_inner).0;
+            state.idle_threads -= 1;
+            if let Some(job) = state.queues.iter_mut().find_map(VecDeque::pop_front) {
+                return Some(job);
+            }
+        }
+        state.threads -= 1;
+        self.worker_ended.notify_all();
+        None
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.tokens = None;
-        for worker in self.workers.drain(..) {
-            // A job's panic has already gone to its mailbox.
-            _ = worker.join();
-        }
+        let mut state = self.0.state();
+        state.is_closing = true;
+        self.0.has_work.notify_all();
+        drop(self.0.worker_ended.wait_while(state, |state| state.threads > 0));
     }
 }

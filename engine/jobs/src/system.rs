@@ -1,16 +1,35 @@
 //! Hints to the operating system that keep ticks and frames smooth. Where one is not available, it
 //! does nothing.
 
-/// Lowers the calling thread's priority, so that ticks and frames come first.
+use std::time::Duration;
+
+/// Lowers the calling thread's priority below the process's, so that ticks and frames come first.
 pub fn lower_thread_priority() {
-    // On Linux this applies to the calling thread alone.
     #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(5);
+    {
+        use rustix::process::{getpid, getpriority_process, setpriority_process};
+        // On Linux, `None` is the calling thread alone. It may have inherited a lowered priority.
+        _ = getpriority_process(Some(getpid()))
+            .and_then(|nice| setpriority_process(None, nice + 5));
+    }
 }
 
-/// Turns transparent huge pages off, for a program that draws frames: clearing one huge page of new
-/// memory can take a quarter of a frame.
-pub fn prefer_small_pages() {
+/// Turns transparent huge pages on or off for memory that the process touches from now on. They make
+/// a large world faster. But each thread wastes megabytes in them, and clearing one can take a quarter
+/// of a frame.
+pub fn allow_huge_pages(is_allowed: bool) {
     #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
+    let _ = rustix::thread::disable_transparent_huge_pages(!is_allowed);
+    #[cfg(not(target_os = "linux"))]
+    let _ = is_allowed;
+}
+
+/// The CPU time that the calling thread has used. It is measured only on Linux.
+pub fn thread_cpu_time() -> Duration {
+    #[cfg(target_os = "linux")]
+    return rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime)
+        .try_into()
+        .unwrap_or_default();
+    #[cfg(not(target_os = "linux"))]
+    Duration::ZERO
 }

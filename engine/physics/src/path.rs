@@ -13,6 +13,8 @@ const DROP_MAX: i32 = 3;
 const STEP_COST: u32 = 10;
 const CLIMB_COST: u32 = 6;
 const WADE_COST: u32 = 30;
+/// A goal in the air or in the ground is moved up or down by at most this many nodes.
+const GOAL_SHIFT_MAX: i32 = 6;
 /// The initial capacity of a search. Most searches reach no more positions than this.
 const INITIAL_CAPACITY: usize = 112;
 
@@ -27,13 +29,20 @@ impl Terrain<'_> {
         height: i32,
         budget: &mut u32,
     ) -> Vec<NodePos> {
+        let mut map = self.map.cursor(start);
+        // A search for a place that nobody can stand in would use up its whole budget.
+        let ground = self.footing_near(&mut map, goal, height);
+        let goal = ground.unwrap_or(goal);
+        let is_there = |pos: NodePos| match ground {
+            Some(ground) => pos == ground,
+            None => (pos.0 - goal.0).with_y(0).abs().element_sum() <= 1,
+        };
         let estimate = |pos: NodePos| (pos.0 - goal.0).abs().element_sum() as u32 * STEP_COST;
         let mut reached = FxHashMap::with_capacity_and_hasher(INITIAL_CAPACITY, Default::default());
         reached.insert(start, (0, start));
-        let mut map = self.map.cursor(start);
         let mut open = BinaryHeap::from([Reverse((estimate(start), start.0.to_array()))]);
         let mut best = start;
-        while best != goal
+        while !is_there(best)
             && *budget > 0
             && let Some(Reverse((_, pos))) = open.pop()
         {
@@ -55,6 +64,17 @@ impl Terrain<'_> {
         std::iter::successors(Some(best), |pos| Some(reached[pos].1))
             .take_while(|&pos| pos != start)
             .collect()
+    }
+
+    /// The nearest place straight above or below in which a walker can stand or swim.
+    fn footing_near(&self, map: &mut Cursor, pos: NodePos, height: i32) -> Option<NodePos> {
+        let shifts = (0..=GOAL_SHIFT_MAX).flat_map(|shift| [-shift, shift]).skip(1);
+        shifts.map(|up| pos.offset(0, up, 0)).find(|&feet| {
+            let [own, below] =
+                [feet, feet.offset(0, -1, 0)].map(|at| self.nodes.flags(map.content(at)));
+            (own.contains(NodeFlags::LIQUID) || below.contains(NodeFlags::SOLID))
+                && self.fits(map, feet, height)
+        })
     }
 
     /// Whether a walker `height` nodes tall fits here, unharmed.

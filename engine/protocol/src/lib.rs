@@ -24,7 +24,8 @@ pub use lobby::rooms::{
 };
 pub use lobby::seats::{Lineup, MatchPhase, Occupant, Seat, SeatChange, Swatch};
 pub use messages::datagram::{
-    INPUTS_PER_BATCH_MAX, InputBatch, Snapshot, SnapshotPart, SnapshotWriter,
+    INPUTS_PER_BATCH_MAX, InputBatch, SPARSE_PERIOD, Snapshot, SnapshotHeader, SnapshotPart,
+    SnapshotWriter,
 };
 pub use messages::epoch::Epoch;
 pub use messages::to_client::{
@@ -45,7 +46,7 @@ pub use world::effects::{
     Particle, ParticleSpawner, ParticleTexture, Slide, Sound, SoundId, SoundPlace, SpawnerId,
 };
 pub use world::entity::{
-    Appearance, CellPos, ENTITY_REACH, EntityId, Figure, Mount, PackedPose, Pose,
+    Appearance, CellPos, ENTITY_REACH, EntityId, Figure, Mount, PackedPose, Pose, WirePose,
 };
 pub use world::model::{Bone, Clip, Model, ModelBox, Track};
 pub use world::sky::{Sky, SkyColours};
@@ -53,5 +54,5 @@ pub use world::view::{VIEW_RANGES, View};
 
 /// The version that client and server must share. The first message carries it, in an encoding that
 /// never changes.
-pub const PROTOCOL_VERSION: u32 = 2;
+pub const PROTOCOL_VERSION: u32 = 3;
 pub const DEFAULT_PORT: u16 = 30100;

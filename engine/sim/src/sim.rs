@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use loam_commands::Tree;
+use loam_jobs::Fork;
 use loam_mapgen::GeneratedChunk;
 use loam_physics::{Body, Look};
 use loam_protocol::{
@@ -51,6 +52,11 @@ impl Sim {
         let mut world = World::new(registry, state);
         game.on_opened(&mut world, is_new);
         Self { world, game, ticks: 0 }
+    }
+
+    /// Has the loops that run no hook shared among threads. The outcome is the same without it.
+    pub fn set_fork(&mut self, fork: Fork) {
+        self.world.set_fork(fork);
     }
 
     /// For edits in the overworld from outside the tick, which are put down to `cause`.
@@ -106,7 +112,7 @@ impl Sim {
     }
 
     /// `clock` gives the time since any fixed moment.
-    pub fn start_profile(&mut self, clock: Box<dyn Fn() -> Duration>) {
+    pub fn start_profile(&mut self, clock: Box<dyn Fn() -> Duration + Send + Sync>) {
         self.world.parts().tick.profile = Some(Profile::new(clock));
     }
 

@@ -35,7 +35,7 @@ use crate::flags::Flags;
 /// `games` runs the player's own worlds. Joining a server and watching a replay work whatever their
 /// game is, since both bring their content with them.
 pub fn main(games: impl GameFactory + 'static) -> ExitCode {
-    loam_jobs::prefer_small_pages();
+    loam_jobs::allow_huge_pages(false);
     let log = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal());

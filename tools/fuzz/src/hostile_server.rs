@@ -76,9 +76,10 @@ fn garbled(rng: &mut Rng, channel: Channel, bytes: &Bytes) -> Bytes {
         Channel::Control => of::<ToClient>(rng, bytes),
         Channel::Bulk => of::<BlockBatch>(rng, bytes).filter(|_| rng.u8(..4) == 0),
         Channel::Datagram => {
-            Snapshot::decode(bytes).ok().and_then(|Snapshot { epoch, time_ms, parts }| {
-                let (time_ms, parts) = garble::fields(rng, &(time_ms, parts), 2);
-                let mut writer = SnapshotWriter::new(epoch, time_ms);
+            Snapshot::decode(bytes).ok().and_then(|Snapshot { mut header, mut parts }| {
+                (header.time_ms, header.is_sparse, parts) =
+                    garble::fields(rng, &(header.time_ms, header.is_sparse, parts), 2);
+                let mut writer = SnapshotWriter::new(header);
                 parts.iter().for_each(|part| writer.push(&part.encode()));
                 writer.finish().next()
             })

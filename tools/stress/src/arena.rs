@@ -55,6 +55,7 @@ pub(crate) fn tick(sim: &mut Sim) -> usize {
     let dimension = sim.dimension_mut(DimensionId::OVERWORLD);
     dimension.take_changes();
     dimension.take_touches();
+    dimension.take_entity_changes();
     dimension.take_edits().len()
 }
 

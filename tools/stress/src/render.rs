@@ -94,7 +94,7 @@ struct Frame {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Value> {
-    loam_jobs::prefer_small_pages();
+    loam_jobs::allow_huge_pages(false);
     let gpu = Gpu::headless()?;
     let dir = TempDir::new()?;
     let key = ServerKey::generate()?;

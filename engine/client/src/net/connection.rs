@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use loam_net::{Channel, Link, Received};
-use loam_protocol::{BlockBatch, InputBatch, Snapshot, Text, ToClient, ToServer, Wire};
+use loam_protocol::{
+    BlockBatch, InputBatch, SPARSE_PERIOD, Snapshot, Text, ToClient, ToServer, Wire,
+};
 
 use super::{
     disconnect::Disconnect,
@@ -22,11 +25,15 @@ pub(crate) enum Incoming {
 pub(crate) struct Connection {
     link: Box<dyn Link>,
     meter: Meter,
+    /// What waits for the next flush. It leaves together, and so in fewer packets.
+    held: Vec<(Channel, Bytes)>,
+    flushed_at: Duration,
 }
 
 impl Connection {
     pub(crate) fn new(link: Box<dyn Link>) -> Self {
-        let mut connection = Self { link, meter: Meter::default() };
+        let mut connection =
+            Self { link, meter: Meter::default(), held: Vec::new(), flushed_at: Duration::ZERO };
         connection.send(&ToServer::Version(loam_protocol::PROTOCOL_VERSION));
         connection
     }
@@ -34,13 +41,26 @@ impl Connection {
     pub(crate) fn send(&mut self, message: &ToServer) {
         let bytes = message.encode();
         self.meter.count_sent(message.kind(), bytes.len());
-        self.link.send(Channel::Control, bytes);
+        self.held.push((Channel::Control, bytes));
     }
 
     pub(crate) fn send_inputs(&mut self, batch: &InputBatch) {
         let bytes = batch.encode();
         self.meter.count_sent("Inputs", bytes.len());
-        self.link.send(Channel::Datagram, bytes);
+        self.held.push((Channel::Datagram, bytes));
+    }
+
+    pub(crate) fn flush(&mut self) {
+        self.link.send_batch(&mut self.held, Duration::ZERO);
+    }
+
+    /// For a full room: messages wait for the next inputs, or for as long as those would take.
+    pub(crate) fn flush_sparsely(&mut self, now: Duration) {
+        let has_inputs = self.held.iter().any(|&(channel, _)| channel == Channel::Datagram);
+        if has_inputs || now.saturating_sub(self.flushed_at) > SPARSE_PERIOD {
+            self.flushed_at = now;
+            self.link.send_batch(&mut self.held, SPARSE_PERIOD);
+        }
     }
 
     pub(crate) fn close(&mut self, reason: &Text) {

@@ -16,6 +16,7 @@ impl StatusQuery {
     pub fn new(link: Box<dyn Link>) -> Self {
         let mut connection = Connection::new(link);
         connection.send(&ToServer::AskStatus);
+        connection.flush();
         Self(connection)
     }
 

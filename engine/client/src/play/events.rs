@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use loam_protocol::{BlockBatch, Event, Snapshot, SnapshotPart};
+use loam_protocol::{BlockBatch, Event, Snapshot, SnapshotHeader, SnapshotPart};
 
 use super::{Play, check_body};
 use crate::{net::Disconnect, notice::Notice, player::Inventories};
@@ -94,11 +94,12 @@ impl Play {
         now: Duration,
         snapshot: Snapshot,
     ) -> Result<(), Disconnect> {
-        let Snapshot { epoch, time_ms, parts } = snapshot;
+        let Snapshot { header: SnapshotHeader { epoch, time_ms, is_sparse }, parts } = snapshot;
         if epoch != self.epoch {
             return Ok(());
         }
         self.world.entities_mut().note_clock(time_ms, now);
+        self.player.movement_mut().set_sparse(is_sparse);
         for part in parts {
             match part {
                 SnapshotPart::Body { input, body } => {
@@ -111,9 +112,9 @@ impl Play {
                         &self.world.terrain(),
                     );
                 }
-                SnapshotPart::Poses { cell, poses } => {
-                    for (id, packed) in poses {
-                        self.world.entities_mut().receive_pose(id, time_ms, packed.unpack(cell));
+                SnapshotPart::Poses { .. } => {
+                    for (id, pose) in part.poses() {
+                        self.world.entities_mut().receive_pose(id, time_ms, pose);
                     }
                 }
             }

@@ -149,6 +149,10 @@ impl Play {
         self.outbox.flush(self.epoch, connection);
     }
 
+    pub(crate) fn sends_sparsely(&self) -> bool {
+        self.player.movement().sends_sparsely()
+    }
+
     pub(crate) fn view(&self) -> View {
         View { centre: NodePos::containing(self.body().position).block(), range: self.view_range }
     }

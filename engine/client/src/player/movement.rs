@@ -18,8 +18,9 @@ use super::intent::Intent;
 const UNANSWERED_INPUTS_MAX: usize = INPUTS_PER_SECOND as usize;
 /// A frame longer than this loses the rest of its time.
 const FRAME_SECONDS_MAX: f32 = 0.5;
+/// A datagram holds so many new inputs, and twice as many in a full room.
 const INPUTS_PER_DATAGRAM: u32 = 3;
-/// Unanswered inputs are sent again after this long without a new datagram.
+/// Unanswered inputs are sent again after this long without a new datagram, or twice as long.
 const RESEND_AFTER: Duration = Duration::from_millis(100);
 /// The eye makes up nine tenths of a step, a crouch or a correction in this time.
 const EASE_SECONDS: f32 = 0.1;
@@ -47,6 +48,7 @@ pub(crate) struct Movement {
     /// What the eye has still to make up.
     lag: DVec3,
     sent: (u32, Duration),
+    is_sparse: bool,
     /// A jump shorter than an input is kept for the next one.
     has_jumped: bool,
 }
@@ -67,6 +69,7 @@ impl Movement {
             stride: DVec3::ZERO,
             lag: DVec3::ZERO,
             sent: (0, Duration::ZERO),
+            is_sparse: false,
             has_jumped: false,
         }
     }
@@ -176,11 +179,21 @@ impl Movement {
         self.history.clear();
     }
 
+    pub(crate) fn set_sparse(&mut self, is_sparse: bool) {
+        self.is_sparse = is_sparse;
+    }
+
+    /// Whether the room is full, so that datagrams are sent half as often.
+    pub(crate) fn sends_sparsely(&self) -> bool {
+        self.is_sparse
+    }
+
     /// The datagram that is due, if any.
     pub(crate) fn batch(&mut self, epoch: Epoch, now: Duration) -> Option<InputBatch> {
         let (sent_number, sent_at) = self.sent;
-        let is_due = self.last_number - sent_number >= INPUTS_PER_DATAGRAM
-            || now.saturating_sub(sent_at) >= RESEND_AFTER;
+        let factor = if self.is_sparse { 2 } else { 1 };
+        let is_due = self.last_number - sent_number >= INPUTS_PER_DATAGRAM * factor
+            || now.saturating_sub(sent_at) >= RESEND_AFTER * factor;
         if !is_due || self.history.is_empty() {
             return None;
         }

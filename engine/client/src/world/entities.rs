@@ -9,7 +9,7 @@ use loam_physics::{Gear, Look};
 use loam_protocol::{Appearance, EntityId, Pose};
 use rustc_hash::FxBuildHasher;
 
-use super::gait::{Gait, shortest_turn};
+use super::gait::Gait;
 
 /// How far in the past entities are shown: two ticks and a little, so that one lost datagram leaves no gap.
 pub(crate) const DELAY_MS: f64 = 120.0;
@@ -28,6 +28,8 @@ pub struct RemoteEntity {
     /// The pose interpolated for this frame.
     pub pose: Pose,
     pub gait: Gait,
+    /// Whether it is in a boat or a cart. The appearance says so too, but is a cache miss away.
+    glides: bool,
     /// Received poses, each with the server's time in milliseconds.
     samples: ArrayVec<(f64, Pose), SAMPLES_MAX>,
 }
@@ -56,13 +58,16 @@ impl Entities {
     }
 
     pub(crate) fn show(&mut self, id: EntityId, appearance: Appearance, pose: Pose) {
+        let glides = appearance.mount.as_ref().is_some_and(|mount| mount.ride.gear != Gear::Legs);
         if let Some(entity) = self.by_id.get_mut(&id) {
-            *entity.appearance = appearance;
+            (*entity.appearance, entity.glides) = (appearance, glides);
         } else if self.by_id.len() < ENTITIES_MAX && pose.position.is_finite() {
             let appearance = Box::new(appearance);
             let samples = ArrayVec::from_iter([(0.0, pose)]);
-            self.by_id
-                .insert(id, RemoteEntity { appearance, pose, gait: Gait::default(), samples });
+            self.by_id.insert(
+                id,
+                RemoteEntity { appearance, pose, gait: Gait::default(), glides, samples },
+            );
             self.is_still.push(false);
         }
     }
@@ -137,8 +142,7 @@ impl Entities {
             let pose = next.map_or(from, |(to_ms, to)| between(&from, to, share(*to_ms)));
             let walked =
                 (pose.position - entity.pose.position).with_y(0.0).length().min(1.0) as f32;
-            let gear = entity.appearance.mount.as_ref().map(|mount| mount.ride.gear);
-            let glides = gear.is_some_and(|gear| gear != Gear::Legs);
+            let glides = entity.glides;
             if glides {
                 entity.gait.turn_towards(pose.position - entity.pose.position, seconds);
             }
@@ -152,12 +156,14 @@ impl Entities {
 }
 
 fn between(from: &Pose, to: &Pose, share: f64) -> Pose {
-    if from.position.distance(to.position) > GLIDE_NODES_MAX {
+    if from.position.distance_squared(to.position) > GLIDE_NODES_MAX * GLIDE_NODES_MAX {
         return *from;
     }
-    let turn = shortest_turn(from.look.yaw(), to.look.yaw());
-    let tilt = to.look.pitch() - from.look.pitch();
+    let ((yaw, pitch), (to_yaw, to_pitch)) = (from.look.to_units(), to.look.to_units());
+    // Wrapping takes the shorter way round.
+    let turn = f64::from(to_yaw.wrapping_sub(yaw).cast_signed()) * share;
+    let tilt = (f64::from(to_pitch) - f64::from(pitch)) * share;
     let look =
-        Look::new(from.look.yaw() + turn * share as f32, from.look.pitch() + tilt * share as f32);
+        Look::from_units((yaw.wrapping_add_signed(turn as i16), (f64::from(pitch) + tilt) as i16));
     Pose { position: from.position.lerp(to.position, share), look, ..*to }
 }

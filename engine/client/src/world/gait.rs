@@ -30,7 +30,9 @@ impl Gait {
     /// Returns whether a foot came down.
     pub(crate) fn advance(&mut self, seconds: f32, walked_nodes: f32, is_swinging: bool) -> bool {
         let before = self.walk_phase;
-        self.walk_phase = (before + walked_nodes / STRIDE_NODES).fract();
+        // `fract` would be a call into the C library.
+        let phase = before + walked_nodes / STRIDE_NODES;
+        self.walk_phase = phase - phase as u32 as f32;
         let weight = (walked_nodes / seconds.max(1e-4) / WALK_SPEED).min(1.0);
         self.walk_weight += (weight - self.walk_weight) * (seconds * 10.0).min(1.0);
         let swing =
@@ -55,6 +57,6 @@ impl Gait {
 }
 
 /// The turn from one yaw to another in radians, from -π to π.
-pub(super) fn shortest_turn(from: f32, to: f32) -> f32 {
+fn shortest_turn(from: f32, to: f32) -> f32 {
     (to - from + PI).rem_euclid(TAU) - PI
 }

@@ -71,6 +71,14 @@ enum Made {
     Finished(ChunkPos, Vec<(BlockPos, StoredBlock)>),
 }
 
+/// The pools outlive the world, and its jobs hold its store open.
+impl Drop for Emerger {
+    fn drop(&mut self) {
+        self.reads.abandon();
+        self.made.abandon();
+    }
+}
+
 impl Emerger {
     pub(super) fn new(
         store: Arc<Store>,

@@ -198,9 +198,10 @@ impl LoadedBlocks {
     /// Takes what the next save point must hold; with `everything`, also what could wait.
     pub(super) fn begin_saving(
         &mut self,
-        dimension: &Dimension,
+        dimension: &mut Dimension,
         everything: bool,
     ) -> Vec<(BlockPos, Reasons, StoredBlock)> {
+        self.note_entity_changes(dimension);
         let mut due = std::mem::take(&mut self.write_needed);
         if everything {
             due.extend(
@@ -260,6 +261,7 @@ impl LoadedBlocks {
         memory_bytes_max: usize,
         is_busy: impl Fn(BlockPos) -> bool,
     ) {
+        self.note_entity_changes(dimension);
         let mut excess = self.memory_bytes.saturating_sub(memory_bytes_max);
         let cutoff = if excess > 0 { Some(idle_since) } else { expired_at };
         let mut unused = Vec::new();
@@ -278,7 +280,7 @@ impl LoadedBlocks {
             excess = excess.saturating_sub(bytes);
             let entry = &self.loaded[&pos];
             if !entry.reasons.is_empty() {
-                self.demand_write(pos);
+                self.mark_with(pos, Reasons::empty(), true);
             } else if !entry.is_being_saved {
                 self.loaded.remove(&pos);
                 self.unpacked.remove(&pos);
@@ -288,21 +290,27 @@ impl LoadedBlocks {
         }
     }
 
+    fn note_entity_changes(&mut self, dimension: &mut Dimension) {
+        for pos in dimension.take_entity_changes() {
+            self.mark(pos, Reasons::ENTITIES);
+        }
+    }
+
     fn mark(&mut self, pos: BlockPos, reasons: Reasons) {
         // Saving the stand-in for a damaged block would destroy what could still be recovered.
         if reasons.is_empty() || self.damaged.contains(&pos) {
             return;
         }
-        self.update(pos, |entry| entry.reasons |= reasons);
-        if !Reasons::MAY_WAIT.contains(reasons) {
-            self.demand_write(pos);
-        }
+        let must_write = !Reasons::MAY_WAIT.contains(reasons);
+        self.mark_with(pos, reasons, must_write);
     }
 
-    fn demand_write(&mut self, pos: BlockPos) {
-        if self.update(pos, |entry| std::mem::replace(&mut entry.is_write_needed, true))
-            == Some(false)
-        {
+    fn mark_with(&mut self, pos: BlockPos, reasons: Reasons, must_write: bool) {
+        let is_newly_needed = self.update(pos, |entry| {
+            entry.reasons |= reasons;
+            must_write && !std::mem::replace(&mut entry.is_write_needed, true)
+        });
+        if is_newly_needed == Some(true) {
             self.write_needed.push(pos);
         }
     }

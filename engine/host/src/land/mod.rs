@@ -11,15 +11,18 @@ mod unsaved;
 use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use loam_jobs::Pool;
 use loam_mapgen::Generator;
 use loam_sim::{BlockSite, DimensionId, Registry, Sim, WorldState};
 use loam_store::Store;
-use loam_voxel::{Change, Map, Region};
+use loam_voxel::{BlockPos, Change, Map, Region};
 
-use self::{dimension::DimensionBlocks, emerger::Emerger};
+use self::{
+    dimension::DimensionBlocks,
+    emerger::Emerger,
+    loaded::{Encoding, LoadedBlocks},
+};
 pub(crate) use self::{hold::Hold, saver::Saver};
-use crate::Settings;
+use crate::{Settings, workers::Workers};
 
 /// Unused blocks are looked for as often as they are to be unloaded, within these bounds.
 const SWEEP_PERIOD_MIN: Duration = Duration::from_millis(200);
@@ -37,9 +40,21 @@ pub(crate) struct Land {
     unload_after: Duration,
     memory_bytes_max: usize,
     unsaved_bytes_max: usize,
-    // After the mailboxes' tickets, so that dropping cancels jobs before it waits for them.
-    reader: Pool,
-    workers: Pool,
+    workers: Arc<Workers>,
+}
+
+/// One dimension's encoded blocks, which any thread can read.
+#[derive(Clone, Copy)]
+pub(crate) struct Encodings<'a>(&'a LoadedBlocks);
+
+impl<'a> Encodings<'a> {
+    /// As [`Land::encoded`], but starts nothing.
+    pub(crate) fn get(self, pos: BlockPos) -> Option<&'a Bytes> {
+        match self.0.encoding(pos)? {
+            Encoding::Ready(bytes) => Some(bytes),
+            Encoding::Missing | Encoding::UnderWay | Encoding::Outdated => None,
+        }
+    }
 }
 
 impl Land {
@@ -47,18 +62,18 @@ impl Land {
         store: Arc<Store>,
         registry: &Registry,
         stored: &WorldState,
+        workers: Arc<Workers>,
         settings: &Settings,
     ) -> Self {
-        let workers = Pool::for_computing("land", settings.threads());
         let open = |id| {
             DimensionBlocks::new(
                 id,
-                Emerger::new(Arc::clone(&store), id, registry, workers.threads()),
+                Emerger::new(Arc::clone(&store), id, registry, workers.land.threads()),
             )
         };
         let mut land = Self {
             dimensions: (0..registry.generators.len() as u16).map(DimensionId).map(open).collect(),
-            reader: Pool::for_io("read"),
+
             saver: Saver::new(store, stored.clone(), settings.save.clone()),
             encodes_left: 0,
             now: Duration::ZERO,
@@ -105,7 +120,7 @@ impl Land {
         (self.now, self.encodes_left) = (now, ENCODES_ON_TICK_MAX);
         self.saver.collect(&mut self.dimensions);
         for blocks in &mut self.dimensions {
-            blocks.admit(sim, &self.workers, now);
+            blocks.admit(sim, &self.workers.land, now);
         }
     }
 
@@ -125,9 +140,13 @@ impl Land {
         self.dimensions[site.dimension.index()].encoded(
             site.pos,
             map,
-            &self.workers,
+            &self.workers.land,
             &mut self.encodes_left,
         )
+    }
+
+    pub(crate) fn encodings(&self, dimension: DimensionId) -> Encodings<'_> {
+        Encodings(&self.dimensions[dimension.index()].loaded)
     }
 
     /// Notes the tick's changes for saving, and returns those that a viewer could see.
@@ -144,15 +163,15 @@ impl Land {
         let may_generate = self.unsaved_bytes() <= self.unsaved_bytes_max;
         for blocks in &mut self.dimensions {
             blocks.emerger.dispatch(
-                &self.reader,
-                &self.workers,
+                &self.workers.reader,
+                &self.workers.land,
                 may_generate.then_some(urgency_max),
             );
         }
     }
 
     /// Begins a save point if one is due. Call after [`take_changes`](Self::take_changes).
-    pub(crate) fn save(&mut self, sim: &Sim) {
+    pub(crate) fn save(&mut self, sim: &mut Sim) {
         let is_pressed = self.unsaved_bytes() > self.unsaved_bytes_max / 2;
         self.saver.begin_if_due(sim, &mut self.dimensions, self.now, is_pressed);
     }

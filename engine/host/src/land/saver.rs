@@ -127,7 +127,7 @@ impl Saver {
     /// With `is_pressed`, the save point does not wait for the interval, unless the last one failed.
     pub(super) fn begin_if_due(
         &mut self,
-        sim: &Sim,
+        sim: &mut Sim,
         dimensions: &mut [DimensionBlocks],
         now: Duration,
         is_pressed: bool,
@@ -147,7 +147,8 @@ impl Saver {
         }
         let (state, players) = (sim.state(), self.changed_players(sim));
         let mut blocks = Vec::new();
-        for (own, dimension) in dimensions.iter_mut().zip(sim.world.dimensions()) {
+        for (own, id) in dimensions.iter_mut().zip(sim.world.dimension_ids()) {
+            let dimension = sim.dimension_mut(id);
             let due = own.loaded.begin_saving(dimension, everything).into_iter();
             blocks.extend(
                 due.map(|(pos, reasons, block)| (dimension.id().site(pos), reasons, block)),
@@ -250,7 +251,7 @@ impl Saver {
 
     pub(super) fn save_and_wait(
         &mut self,
-        sim: &Sim,
+        sim: &mut Sim,
         dimensions: &mut [DimensionBlocks],
         now: Duration,
     ) -> Result<(), String> {

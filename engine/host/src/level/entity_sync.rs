@@ -11,13 +11,19 @@ use glam::{IVec2, Vec3Swizzles};
 use loam_net::Channel;
 use loam_physics::{Flight, Stance};
 use loam_protocol::{
-    Appearance, CellPos, EntityId, Event, PackedPose, Pose, SnapshotPart, SnapshotWriter,
+    Appearance, CellPos, EntityId, Event, PackedPose, Pose, SnapshotHeader, SnapshotPart,
+    SnapshotWriter,
 };
 use loam_sim::{Dimension, DimensionId, Player, Role, Stamp, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Level, dimension::LevelDimension, recorder::Recorder, session::Session};
+use super::{
+    CLIENTS_PER_JOB, Level, Turns,
+    dimension::LevelDimension,
+    recorder::Recorder,
+    session::{Session, due_sessions},
+};
 
 /// Entities are seen up to this many cells away along each axis: 96 nodes or more.
 const SIGHT_CELLS: i32 = 3;
@@ -31,9 +37,6 @@ const REFRESH_TICKS: u64 = 100;
 
 /// Cells further off than this along an axis are sent in every other tick.
 const NEAR_CELLS: i32 = 1;
-/// In a room with more clients, each is sent its snapshot and messages in every other tick. That
-/// halves the packets, which then cost more than all of the world's rules.
-const EVERY_TICK_CLIENTS_MAX: usize = 100;
 
 /// The entities that one client has been shown, and the centre and reach for which that holds.
 #[derive(Default)]
@@ -154,7 +157,7 @@ impl EntityTracker {
         self.encoded.clear();
         for cell in self.columns.values_mut().flatten() {
             cell.parts.clear();
-            for part in SnapshotPart::of_poses(cell.pos, &cell.poses) {
+            for part in SnapshotPart::of_poses(cell.pos, &mut cell.poses) {
                 let start = self.encoded.len();
                 part.encode_onto(&mut self.encoded);
                 cell.parts.push(start..self.encoded.len());
@@ -237,10 +240,17 @@ impl Session {
         }
     }
 
-    /// Call at least in every other tick. `turn` counts ticks, from a start of the client's own.
-    fn send_snapshot(&mut self, player: &Player, tracker: &EntityTracker, turn: u64, time_ms: u64) {
-        let (mut snapshot, centre) =
-            (SnapshotWriter::new(self.epoch, time_ms), CellPos::containing(player.body.position));
+    /// Call in each of the client's turns.
+    fn send_snapshot(
+        &mut self,
+        player: &Player,
+        tracker: &EntityTracker,
+        turns: Turns,
+        time_ms: u64,
+    ) {
+        let header = SnapshotHeader { epoch: self.epoch, time_ms, is_sparse: turns.is_sparse() };
+        let (mut snapshot, turn) = (SnapshotWriter::new(header), turns.count(self.member));
+        let centre = CellPos::containing(player.body.position);
         // Otherwise only what has changed in the cells around needs looking at.
         let has_moved = self.shown_entities.from.replace((centre, tracker.reach))
             != Some((centre, tracker.reach));
@@ -292,16 +302,12 @@ impl Level {
         let reach = SIGHT_CELLS.min(self.overload().sight_cells_max());
         let LevelDimension { tracker, recorder, .. } = &mut self.dimensions[here.index()];
         tracker.reach = reach;
-        let is_crowded = self.sessions.len() > EVERY_TICK_CLIENTS_MAX;
-        let (stride, restyle_ticks) = if is_crowded { (2, REPEAT_TICKS) } else { (1, 1) };
+        let (turns, time_ms) = (self.turns, self.now.as_millis() as u64);
+        let restyle_ticks = if turns.is_sparse() { REPEAT_TICKS } else { 1 };
         tracker.update(&self.sim.world, self.sim.dimension(here), restyle_ticks, recorder);
-        for (&id, session) in self.sessions.iter_mut().filter(|(_, it)| it.dimension == here) {
-            let turn = tracker.tick + session.member.0;
-            if !turn.is_multiple_of(stride) {
-                session.connection.skip_flush();
-            } else if let Some(player) = self.sim.world.player(id) {
-                session.send_snapshot(player, tracker, turn, self.now.as_millis() as u64);
-            }
-        }
+        let mut due = due_sessions(&mut self.sessions, &self.sim.world, here, turns);
+        self.fork.for_each("movement", &mut due, CLIENTS_PER_JOB, |(_, session, player)| {
+            session.send_snapshot(player, tracker, turns, time_ms)
+        });
     }
 }

@@ -12,19 +12,25 @@ mod session;
 mod stats;
 mod streaming;
 mod trace;
+mod turns;
 
 use std::{
-    collections::BTreeMap,
     path::{Path, PathBuf},
     time::Duration,
 };
 
+use loam_jobs::Fork;
 use loam_net::Channel;
-use loam_protocol::{ChatKind, EntityId, Event, Text, ToClient, Translator, Wire};
+use loam_protocol::{ChatKind, Event, Text, ToClient, Translator, Wire};
 use loam_sim::{Audience, DimensionId, EndReason, Sim};
 
+pub(crate) use self::turns::{CLIENTS_PER_JOB, Turns};
 use self::{
-    dimension::LevelDimension, io_worker::IoWorker, pacer::Pacer, session::Session, stats::Laps,
+    dimension::LevelDimension,
+    io_worker::IoWorker,
+    pacer::Pacer,
+    session::{Session, Sessions},
+    stats::Laps,
 };
 use crate::{
     Overload, Settings,
@@ -65,13 +71,15 @@ pub(crate) struct Level {
     pub(crate) sim: Sim,
     pub(crate) land: Land,
     /// One for each connected player, and none for a computer player.
-    sessions: BTreeMap<EntityId, Session>,
+    sessions: Sessions,
     /// By dimension.
     dimensions: Vec<LevelDimension>,
     pub(crate) audit_reader: IoWorker,
     pub(crate) structure_worker: IoWorker,
     pub(crate) pacer: Pacer,
     pub(crate) laps: Laps,
+    fork: Fork,
+    turns: Turns,
     trace: Option<trace::Trace>,
     /// The server's folder.
     data_dir: PathBuf,
@@ -88,11 +96,13 @@ pub(crate) struct Level {
 impl Level {
     pub(crate) fn new(
         name: String,
-        sim: Sim,
+        mut sim: Sim,
         land: Land,
+        fork: Fork,
         settings: &Settings,
         lobby: LobbySender,
     ) -> Self {
+        sim.set_fork(fork.clone());
         let mut english = Translator::new("en");
         for (name, file) in &sim.world.registry.media {
             english.add_media(name, file);
@@ -109,9 +119,11 @@ impl Level {
             structure_worker: IoWorker::new("structures", STRUCTURE_JOBS_MAX),
             sim,
             land,
-            sessions: BTreeMap::new(),
+            sessions: Sessions::default(),
             pacer: Pacer::new(&settings.tick),
             laps: Laps::default(),
+            fork,
+            turns: Turns::default(),
             trace: None,
             data_dir: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),
             view_range_max: settings.view_range_max,
@@ -133,7 +145,8 @@ impl Level {
     ) {
         self.now = now;
         self.laps.begin(now);
-        self.phase("receive", clock, Self::renew_queries);
+        self.turns = Turns::new(self.pacer.ticks(), self.sessions.len());
+        self.laps.end("receive", clock());
         self.phase("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
         self.phase_in_each("hold", clock, Self::hold_land);
         self.phase("watch", clock, Self::update_protection);
@@ -147,7 +160,7 @@ impl Level {
         self.phase_in_each("stream", clock, Self::stream_blocks);
         self.phase_in_each("record", clock, Self::record);
         self.phase("dispatch", clock, |level| level.land.dispatch(level.overload().urgency_max()));
-        self.phase("save", clock, |level| level.land.save(&level.sim));
+        self.phase("save", clock, |level| level.land.save(&mut level.sim));
         self.phase_in_each("unload", clock, |level, dimension| {
             level.unload_land(dimension, commands.holds())
         });
@@ -186,6 +199,10 @@ impl Level {
     /// Whether the spawn and the areas that are always loaded have come.
     pub(crate) fn is_loaded(&self) -> bool {
         self.dimensions.iter().all(|dimension| dimension.is_loaded)
+    }
+
+    pub(crate) fn turns(&self) -> Turns {
+        self.turns
     }
 
     pub(crate) fn is_playing(&self) -> bool {
@@ -299,7 +316,7 @@ impl Level {
         self.report_save_problem();
         let is_overdrawn = self.save_problem == Some(SaveProblem::OverLimit);
         let is_running = self.is_playing && !self.is_paused && !is_overdrawn;
-        let pace = self.pacer.begin_tick(self.now, is_running);
+        let pace = self.pacer.begin_tick(self.now, is_running, self.turns.is_sparse());
         if is_running {
             if !pace.is_frozen {
                 monitor::enter("functions");

@@ -154,11 +154,17 @@ impl Pacer {
     }
 
     /// `is_running` is whether the world will really be stepped.
-    pub(super) fn begin_tick(&mut self, now: Duration, is_running: bool) -> Pace {
+    pub(super) fn begin_tick(
+        &mut self,
+        now: Duration,
+        is_running: bool,
+        has_sparse_inputs: bool,
+    ) -> Pace {
         let pace = Pace {
             elapsed: now.saturating_sub(self.started_at.replace(now).unwrap_or(now)),
             is_frozen: self.is_frozen && self.steps_left == 0 && self.sprint_left == 0,
             ticks_per_second: self.rate,
+            has_sparse_inputs,
             last_tick_took: self.times.back().map_or(Duration::ZERO, |&(_, took)| took),
         };
         self.ticks += 1;
@@ -205,7 +211,7 @@ mod tests {
     #[test]
     fn a_late_server_catches_up_unless_it_is_over_two_seconds_behind() {
         let (mut pacer, ms) = (Pacer::new(&TickSettings::default()), Duration::from_millis);
-        pacer.begin_tick(ms(0), true);
+        pacer.begin_tick(ms(0), true, false);
         pacer.end_tick(ms(0), ms(2050));
         assert_eq!(pacer.due_at, ms(50));
         pacer.end_tick(ms(2050), ms(2101));

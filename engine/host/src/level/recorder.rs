@@ -78,10 +78,10 @@ impl Recorder {
         }
     }
 
-    pub(super) fn note_patch(&mut self, pos: BlockPos, patch: &Patch) {
+    pub(super) fn note_patch(&mut self, pos: BlockPos, patch: Patch) {
         if let Some(needed_at) = self.followed.get_mut(&pos) {
             *needed_at = self.time_ms;
-            self.deltas.push(Delta::Patch(pos, patch.clone()));
+            self.deltas.push(Delta::Patch(pos, patch));
         }
     }
 

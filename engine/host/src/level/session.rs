@@ -1,14 +1,18 @@
 //! One player in the world: joining, what they ask of it, and leaving.
 
+use indexmap::IndexMap;
 use loam_protocol::{
     CHAT_CHARS_MAX, ChatKind, Completions, EntityId, Epoch, Event, PlayerName, Privileges, Request,
     RosterEntry, Text, ToClient, VIEW_RANGES, clean_line,
 };
-use loam_sim::{Audience, DimensionId, PlayerRecord, Role, Seating, commands::Caller};
+use loam_sim::{
+    Audience, DimensionId, Player, PlayerRecord, Role, Seating, World, commands::Caller,
+};
 use loam_store::Deletion;
 use loam_voxel::NodePos;
+use rustc_hash::FxBuildHasher;
 
-use super::{Level, entity_sync::ShownEntities, streaming::BlockView};
+use super::{Level, Turns, entity_sync::ShownEntities, streaming::BlockView};
 use crate::{
     Settings,
     connection::{Connection, bad_message},
@@ -21,6 +25,9 @@ const TOLD_WARNINGS_MAX: usize = 8;
 /// Further requests for completions or the roster go unanswered.
 const QUERIES_PER_TICK_MAX: u8 = 4;
 
+/// In the order in which the players joined.
+pub(super) type Sessions = IndexMap<EntityId, Session, FxBuildHasher>;
+
 pub(super) struct Session {
     pub(super) member: MemberId,
     pub(super) connection: Connection,
@@ -30,13 +37,26 @@ pub(super) struct Session {
     pub(super) block_view: BlockView,
     pub(super) shown_entities: ShownEntities,
     privileges: Privileges,
-    queries_left: u8,
+    /// The tick of the last request for completions or the roster, and how many came in it.
+    queries: (u64, u8),
 }
 
 impl Session {
     pub(super) fn send(&mut self, event: Event) {
         self.connection.send_message(&ToClient::Event(event));
     }
+}
+
+/// The sessions in a dimension whose turn it is, each with its player.
+pub(super) fn due_sessions<'a>(
+    sessions: &'a mut Sessions,
+    world: &'a World,
+    dimension: DimensionId,
+    turns: Turns,
+) -> Vec<(EntityId, &'a mut Session, &'a Player)> {
+    let due =
+        sessions.iter_mut().filter(|(_, it)| it.dimension == dimension && turns.is_due(it.member));
+    due.filter_map(|(&id, session)| Some((id, session, world.player(id)?))).collect()
 }
 
 impl Level {
@@ -60,7 +80,7 @@ impl Level {
             });
         }
         let dimension = self.sim.world.player(entity).map(|it| it.dimension()).unwrap_or_default();
-        let (block_view, shown_entities, privileges, queries_left) = Default::default();
+        let (block_view, shown_entities, privileges, queries) = Default::default();
         self.sessions.insert(
             entity,
             Session {
@@ -71,14 +91,14 @@ impl Level {
                 block_view,
                 shown_entities,
                 privileges,
-                queries_left,
+                queries,
             },
         );
         entity
     }
 
     pub(crate) fn leave(&mut self, id: EntityId) {
-        if let Some(session) = self.sessions.remove(&id) {
+        if let Some(session) = self.sessions.shift_remove(&id) {
             self.dimensions[session.dimension.index()].watchers.forget(id, &session.block_view);
         }
         if let Some(record) = self.sim.leave(id) {
@@ -156,6 +176,14 @@ impl Level {
         complete: impl FnOnce(&Self, &str) -> Completions,
     ) -> Result<(), Text> {
         let Some(session) = self.sessions.get_mut(&id) else { return Ok(()) };
+        if let Request::Complete(_) | Request::AskRoster = request {
+            let (tick, count) = &mut session.queries;
+            let is_same_tick = std::mem::replace(tick, self.pacer.ticks()) == self.pacer.ticks();
+            *count = if is_same_tick { count.saturating_add(1) } else { 1 };
+            if *count > QUERIES_PER_TICK_MAX {
+                return Ok(());
+            }
+        }
         match request {
             Request::ViewRange(range) => {
                 session.block_view.range =
@@ -170,14 +198,12 @@ impl Level {
             }
             // The room takes chat and commands, which need no world.
             Request::Say(_) => {}
-            Request::Complete(_) | Request::AskRoster if session.queries_left == 0 => {}
+
             Request::Complete(line) => {
-                session.queries_left -= 1;
                 let completions = complete(self, &line);
                 self.sim.world.send(Audience::Player(id), Event::Completions(completions));
             }
             Request::AskRoster => {
-                session.queries_left -= 1;
                 let roster = self.roster();
                 self.sim.world.send(Audience::Player(id), Event::Roster(roster));
             }
@@ -205,12 +231,6 @@ impl Level {
         }
         self.pacer.reload(&old.tick, &new.tick);
         self.land.reconfigure(new);
-    }
-
-    pub(super) fn renew_queries(&mut self) {
-        for session in self.sessions.values_mut() {
-            session.queries_left = QUERIES_PER_TICK_MAX;
-        }
     }
 
     pub(super) fn is_observer(&self, id: EntityId) -> bool {
@@ -241,7 +261,7 @@ impl Level {
     }
 
     fn roster(&self) -> Vec<RosterEntry> {
-        let entry = |(id, player): (_, &loam_sim::Player)| RosterEntry {
+        let entry = |(id, player): (_, &Player)| RosterEntry {
             name: player.name.clone(),
             latency_ms: self.sessions.get(&id).map(|session| session.connection.latency_ms()),
             is_observer: player.role() == Role::Observer,

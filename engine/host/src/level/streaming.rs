@@ -13,8 +13,12 @@ use loam_sim::{DimensionId, Player};
 use loam_voxel::{BlockPos, Map, NodePos, Patch, Revision};
 use rustc_hash::FxHashMap;
 
-use super::{Level, dimension::LevelDimension, recorder::Recorder, session::Session};
-use crate::land::Land;
+use super::{
+    CLIENTS_PER_JOB, Level,
+    dimension::LevelDimension,
+    session::{Session, due_sessions},
+};
+use crate::land::{Encodings, Land};
 
 /// Blocks that a client may have unacknowledged. Past it, the stream waits.
 const WINDOW_BLOCKS: usize = 1024;
@@ -33,6 +37,7 @@ const LOOKS_PER_CLIENT: std::ops::RangeInclusive<usize> = 16..=1024;
 /// For a larger change, or for more patches than this held back, the block is sent again whole.
 const PATCH_BYTES_MAX: usize = 6 << 10;
 const HELD_PATCHES_MAX: usize = 8;
+const PATCHES_PER_JOB: usize = 16;
 /// A block behind the player waits as if it were twice as far.
 const BEHIND_PENALTY: i64 = 4;
 /// The queue is sorted again after a turn of about 45 degrees.
@@ -64,6 +69,17 @@ struct ClientCopy {
     held_patches: Option<Vec<Bytes>>,
     /// The copy has missed a change, and must be sent again.
     is_stale: bool,
+}
+
+/// What one client's streaming leaves for the room's thread.
+struct Streamed {
+    id: EntityId,
+    /// Whether the client lacks the land around its player.
+    awaits_land: bool,
+    /// The blocks that were sent, each with whether the client had no copy before.
+    sent: Vec<(EncodedBlock, bool)>,
+    /// The blocks that were not, each with its urgency.
+    wanted: Vec<(BlockPos, u32)>,
 }
 
 /// For each block, the players whose clients hold it.
@@ -102,7 +118,9 @@ impl Watchers {
 
     fn remove(&mut self, id: EntityId, pos: BlockPos) {
         if let Some(watchers) = self.0.get_mut(&pos) {
-            watchers.retain(|&other| other != id);
+            if let Some(index) = watchers.iter().position(|&other| other == id) {
+                watchers.swap_remove(index);
+            }
             if watchers.is_empty() {
                 self.0.remove(&pos);
             }
@@ -126,9 +144,33 @@ impl BlockView {
         }
     }
 
+    /// Whether the client has yet to acknowledge any of the land around the player.
+    fn awaits_land(&mut self, player: &Player) -> bool {
+        let centre = NodePos::containing(player.body.position).block();
+        let is_surrounded =
+            self.surrounded == Some(centre) || centre.neighbourhood().all(|pos| self.has(pos));
+        self.surrounded = is_surrounded.then_some(centre);
+        !is_surrounded
+    }
+
+    fn has_room(&self, window_bytes: usize) -> bool {
+        self.unacknowledged_bytes < window_bytes
+            && self.unacknowledged < WINDOW_BLOCKS
+            && self.copies.len() < HELD_BLOCKS_MAX
+    }
+
+    /// Returns whether the client had no copy of the block before.
+    fn note_sent(&mut self, block: &EncodedBlock) -> bool {
+        self.unacknowledged += 1;
+        self.unacknowledged_bytes += block.bytes.len();
+        let (sent, sent_bytes) = (block.revision, block.bytes.len() as u32);
+        let copy = ClientCopy { sent, sent_bytes, held_patches: Some(Vec::new()), is_stale: false };
+        self.copies.insert(block.pos, copy).is_none()
+    }
+
     /// Lists what the client lacks, nearest and in view first, if the player has moved or turned.
-    fn replan(&mut self, player: &Player, range_max: u16) {
-        self.ticks_until_replan = self.ticks_until_replan.saturating_sub(1);
+    fn replan(&mut self, player: &Player, range_max: u16, ticks: u8) {
+        self.ticks_until_replan = self.ticks_until_replan.saturating_sub(ticks);
         let Some(range) = self.range.filter(|_| self.ticks_until_replan == 0) else { return };
         let view = View {
             centre: NodePos::containing(player.body.position).block(),
@@ -192,61 +234,66 @@ impl Session {
         self.send(Event::Promised { pos, revision });
     }
 
-    /// Looks at the front of the queue: sends what is ready, and asks for the rest.
-    fn stream(
-        &mut self,
-        id: EntityId,
-        looks: usize,
-        land: &mut Land,
-        map: &Map,
-        watchers: &mut Watchers,
-        recorder: &mut Recorder,
-    ) {
+    /// How many bytes of blocks the client may have unacknowledged now.
+    fn window_bytes(&self) -> usize {
+        match self.connection.download_room(BACKLOG_BYTES_MAX) {
+            0 => 0,
+            _ => self.connection.bytes_per_second().max(WINDOW_BYTES_MIN),
+        }
+    }
+
+    /// Looks at the front of the queue, and sends what is ready.
+    fn stream(&mut self, looks: usize, encodings: Encodings, map: &Map, streamed: &mut Streamed) {
         let Some((view, heading)) = self.block_view.plan else { return };
-        let is_open = !self.block_view.queue.is_empty()
-            && self.connection.download_room(BACKLOG_BYTES_MAX) > 0;
-        let window_bytes =
-            if is_open { self.connection.bytes_per_second().max(WINDOW_BYTES_MIN) } else { 0 };
-        let (block_view, mut ready, mut waiting) = (&mut self.block_view, Vec::new(), Vec::new());
+        let window_bytes = if self.block_view.queue.is_empty() { 0 } else { self.window_bytes() };
+        let block_view = &mut self.block_view;
         for _ in 0..looks {
             let Some(pos) = block_view.queue.pop_front() else { break };
             if !block_view.needs(pos) {
                 continue;
             }
-            let has_room = block_view.unacknowledged_bytes < window_bytes
-                && block_view.unacknowledged < WINDOW_BLOCKS
-                && block_view.copies.len() < HELD_BLOCKS_MAX;
-            let bytes = (land.want(self.dimension.site(pos), urgency(view, heading, pos))
-                && has_room)
-                .then(|| land.encoded(self.dimension.site(pos), map));
-            let Some((bytes, revision)) = bytes.flatten().zip(map.revision(pos)) else {
-                waiting.push(pos);
-                continue;
-            };
-            let copy = ClientCopy {
-                sent: revision,
-                sent_bytes: bytes.len() as u32,
-                held_patches: Some(Vec::new()),
-                is_stale: false,
-            };
-            if block_view.copies.insert(pos, copy).is_none() {
-                watchers.0.entry(pos).or_default().push(id);
+            let bytes = block_view.has_room(window_bytes).then(|| encodings.get(pos));
+            match bytes.flatten().and_then(|bytes| Some((bytes.clone(), map.revision(pos)?))) {
+                Some((bytes, revision)) => {
+                    let block = EncodedBlock { pos, revision, bytes };
+                    let is_new = block_view.note_sent(&block);
+                    streamed.sent.push((block, is_new));
+                }
+                None => streamed.wanted.push((pos, urgency(view, heading, pos))),
             }
-            block_view.unacknowledged += 1;
-            block_view.unacknowledged_bytes += bytes.len();
-            recorder.follow(pos, &bytes);
-            ready.push(EncodedBlock { pos, revision, bytes });
         }
-        waiting.into_iter().rev().for_each(|pos| block_view.queue.push_front(pos));
-        for blocks in ready.chunks(BlockBatch::BLOCKS_MAX) {
-            self.connection.send(
-                Channel::Bulk,
-                BlockBatch { epoch: self.epoch, blocks: blocks.to_vec() }.encode(),
-            );
+        for &(pos, _) in streamed.wanted.iter().rev() {
+            block_view.queue.push_front(pos);
         }
         let is_complete = block_view.queue.is_empty() && block_view.unacknowledged == 0;
         if is_complete && !std::mem::replace(&mut block_view.is_told_complete, true) {
             self.send(Event::ViewComplete(view));
+        }
+        self.send_blocks(&streamed.sent);
+    }
+
+    /// Asks for the blocks that were not ready. One that keeps changing is encoded and sent at once.
+    fn fetch_wanted(&mut self, land: &mut Land, map: &Map, streamed: &mut Streamed) {
+        let (window_bytes, sent_before) = (self.window_bytes(), streamed.sent.len());
+        for &(pos, urgency) in &streamed.wanted {
+            let site = self.dimension.site(pos);
+            if land.want(site, urgency)
+                && self.block_view.has_room(window_bytes)
+                && self.block_view.needs(pos)
+                && let Some((bytes, revision)) = land.encoded(site, map).zip(map.revision(pos))
+            {
+                let block = EncodedBlock { pos, revision, bytes };
+                let is_new = self.block_view.note_sent(&block);
+                streamed.sent.push((block, is_new));
+            }
+        }
+        self.send_blocks(&streamed.sent[sent_before..]);
+    }
+
+    fn send_blocks(&self, sent: &[(EncodedBlock, bool)]) {
+        for batch in sent.chunks(BlockBatch::BLOCKS_MAX) {
+            let blocks = batch.iter().map(|(block, _)| block.clone()).collect();
+            self.connection.send(Channel::Bulk, BlockBatch { epoch: self.epoch, blocks }.encode());
         }
     }
 }
@@ -255,58 +302,70 @@ impl Level {
     /// Each change is worked out and encoded once, whatever the number of its watchers.
     pub(super) fn send_patches(&mut self, here: DimensionId) {
         let LevelDimension { watchers, recorder, .. } = &mut self.dimensions[here.index()];
-        for change in self.land.take_changes(&mut self.sim, here) {
-            let (pos, map) = (change.pos, self.sim.dimension(here).map());
-            let watchers = watchers.0.get(&pos).map_or(&[][..], Vec::as_slice);
-            let is_wanted = !watchers.is_empty() || recorder.follows(pos);
-            let Some((block, revision)) =
-                map.block(pos).zip(map.revision(pos)).filter(|_| is_wanted)
-            else {
-                continue;
-            };
+        let mut changes = self.land.take_changes(&mut self.sim, here);
+        let map = self.sim.dimension(here).map();
+        let patches = self.fork.filter_map("patches", &mut changes, PATCHES_PER_JOB, |change| {
+            let (pos, is_watched) = (change.pos, watchers.is_watched(change.pos));
+            let is_wanted = is_watched || recorder.follows(pos);
+            let (block, revision) = map.block(pos).zip(map.revision(pos)).filter(|_| is_wanted)?;
             let patch = Patch::between(&change.before, block);
-            recorder.note_patch(pos, &patch);
-            let message = (patch.size_bytes() <= PATCH_BYTES_MAX && !watchers.is_empty())
-                .then(|| ToClient::Event(Event::Patch { pos, revision, patch }).encode());
-            for id in watchers {
-                self.sessions
-                    .entry(*id)
-                    .and_modify(|session| session.update_copy(pos, revision, message.as_ref()));
+            let message = (is_watched && patch.size_bytes() <= PATCH_BYTES_MAX).then(|| {
+                ToClient::Event(Event::Patch { pos, revision, patch: patch.clone() }).encode()
+            });
+            Some((pos, revision, patch, message))
+        });
+        for (pos, revision, patch, message) in patches {
+            recorder.note_patch(pos, patch);
+            for id in watchers.0.get(&pos).into_iter().flatten() {
+                if let Some(session) = self.sessions.get_mut(id) {
+                    session.update_copy(pos, revision, message.as_ref());
+                }
             }
         }
     }
 
     pub(super) fn stream_blocks(&mut self, here: DimensionId) {
-        let range_max = self.overload().view_range_max();
-        if self.sessions.values().all(|it| it.dimension != here) {
-            return;
+        let (range_max, ticks) = (self.overload().view_range_max(), self.turns.stride());
+        let map = self.sim.dimension(here).map();
+        let mut due = due_sessions(&mut self.sessions, &self.sim.world, here, self.turns);
+        let waiting =
+            due.iter().filter(|(_, session, _)| !session.block_view.queue.is_empty()).count();
+        let looks = (LOOKS_PER_TICK / (waiting + 1))
+            .clamp(*LOOKS_PER_CLIENT.start(), *LOOKS_PER_CLIENT.end());
+        let encodings = self.land.encodings(here);
+        let streamed =
+            self.fork.filter_map("stream", &mut due, CLIENTS_PER_JOB, |(id, session, player)| {
+                session.block_view.replan(player, range_max, ticks);
+                let awaits_land = session.block_view.awaits_land(player);
+                let mut streamed =
+                    Streamed { id: *id, awaits_land, sent: Vec::new(), wanted: Vec::new() };
+                session.stream(looks, encodings, map, &mut streamed);
+                let has_news = awaits_land != player.awaits_land
+                    || !streamed.sent.is_empty()
+                    || !streamed.wanted.is_empty();
+                has_news.then_some(streamed)
+            });
+        for streamed in streamed {
+            self.finish_streaming(here, streamed);
+        }
+    }
+
+    fn finish_streaming(&mut self, here: DimensionId, mut streamed: Streamed) {
+        if let Some(player) = self.sim.world.player_mut(streamed.id) {
+            player.awaits_land = streamed.awaits_land;
+        }
+        if let Some(session) =
+            self.sessions.get_mut(&streamed.id).filter(|_| !streamed.wanted.is_empty())
+        {
+            session.fetch_wanted(&mut self.land, self.sim.dimension(here).map(), &mut streamed);
         }
         let LevelDimension { watchers, recorder, .. } = &mut self.dimensions[here.index()];
-        for (&id, session) in self.sessions.iter_mut().filter(|(_, it)| it.dimension == here) {
-            let (Some(player), block_view) =
-                (self.sim.world.player_mut(id), &mut session.block_view)
-            else {
-                continue;
-            };
-            block_view.replan(player, range_max);
-            let centre = NodePos::containing(player.body.position).block();
-            player.awaits_land = block_view.surrounded != Some(centre)
-                && !centre.neighbourhood().all(|pos| block_view.has(pos));
-            block_view.surrounded = Some(centre).filter(|_| !player.awaits_land);
-        }
-        let waiting =
-            self.sessions.values().filter(|session| !session.block_view.queue.is_empty()).count();
-        let looks = (LOOKS_PER_TICK / waiting.max(1))
-            .clamp(*LOOKS_PER_CLIENT.start(), *LOOKS_PER_CLIENT.end());
-        for (&id, session) in self.sessions.iter_mut().filter(|(_, it)| it.dimension == here) {
-            session.stream(
-                id,
-                looks,
-                &mut self.land,
-                self.sim.dimension(here).map(),
-                watchers,
-                recorder,
-            );
+        for (block, is_new) in streamed.sent {
+            self.land.want(here.site(block.pos), 0);
+            recorder.follow(block.pos, &block.bytes);
+            if is_new {
+                watchers.0.entry(block.pos).or_default().push(streamed.id);
+            }
         }
     }
 }

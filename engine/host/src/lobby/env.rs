@@ -67,6 +67,7 @@ impl Env {
     }
 
     pub(crate) fn set_settings(&mut self, settings: Settings) {
+        self.services.workers.reconfigure(&settings);
         self.settings = Arc::new(settings);
     }
 

@@ -57,6 +57,7 @@ pub use self::{
     accounts::{ImportedAccount, ImportedBan, import_accounts, registered_names},
     console::{Reply, reply_lines},
 };
+use crate::workers::Workers;
 use crate::{
     HostError, Metrics, Monitor, Settings, WorldSpec,
     messages::{Requester, ToLobby, ToRoom},
@@ -92,8 +93,14 @@ impl Lobby {
         let data = settings.data.get_or_insert_with(|| DataFolder::beside(&world.dir)).clone();
         data.move_out_of_world()?;
         let (commands, lobby_commands) = LobbyCommands::new();
-        let services =
-            SharedServices { games, monitor, templates: Default::default(), lobby_commands };
+        let workers = Arc::new(Workers::new(&settings));
+        let services = SharedServices {
+            games,
+            monitor,
+            workers,
+            templates: Default::default(),
+            lobby_commands,
+        };
         let mut parts =
             Parts::load(Env::new(services, settings, data, world.clone(), clock_start), listener)?;
         parts.apply_settings();

@@ -17,6 +17,7 @@ use rustc_hash::FxHashSet;
 use super::{Current, Room, opening::Offer};
 use crate::{
     connection::{Connection, Incoming, bad_message, sending_time},
+    level::{CLIENTS_PER_JOB, Level},
     messages::{LobbySender, MemberId, ToLobby},
     room_commands::CommandSource,
     secrets::log_command,
@@ -41,6 +42,8 @@ pub(super) struct RoomMember {
     requests_in_lobby: usize,
     /// The commands that have come in this tick.
     new_commands: Vec<String>,
+    /// This tick's messages, between decoding and routing. An error ends the list.
+    decoded: Vec<Result<Incoming, Text>>,
 }
 
 /// What routing a member's messages needs of the room.
@@ -77,6 +80,7 @@ impl RoomMember {
             stage: Stage::Outside,
             requests_in_lobby: 0,
             new_commands: Vec::new(),
+            decoded: Vec::new(),
         }
     }
 
@@ -85,7 +89,7 @@ impl RoomMember {
     }
 
     pub(super) fn flush(&self) {
-        self.connection.flush();
+        self.connection.flush(Duration::ZERO);
     }
 
     /// For a new world, in which the lobby assigns roles afresh.
@@ -114,15 +118,26 @@ impl RoomMember {
         self.stage = Stage::Outside;
     }
 
-    fn receive(
+    /// Returns whether there is anything to route, or to load.
+    fn decode(&mut self) -> bool {
+        while self.decoded.len() < MESSAGES_PER_TICK_MAX
+            && !matches!(self.decoded.last(), Some(Err(_)))
+            && let Some(incoming) = self.connection.receive().transpose()
+        {
+            self.decoded.push(incoming);
+        }
+        !self.decoded.is_empty() || self.entity().is_none()
+    }
+
+    fn route(
         &mut self,
         id: MemberId,
         current: &mut Option<Current>,
         router: &Router,
     ) -> Result<(), Text> {
-        for _ in 0..MESSAGES_PER_TICK_MAX {
-            let Some(incoming) = self.connection.receive()? else { break };
-            match (incoming, &mut self.stage, &mut *current) {
+        let mut decoded = std::mem::take(&mut self.decoded);
+        for incoming in decoded.drain(..) {
+            match (incoming?, &mut self.stage, &mut *current) {
                 (Incoming::Ignored, ..) => {}
                 (Incoming::Lobby(LobbyRequest::Say(typed)), ..)
                 | (Incoming::Request(Request::Say(typed)), Stage::Inside(_), Some(_)) => {
@@ -153,6 +168,7 @@ impl RoomMember {
                 (incoming, ..) => return Err(incoming.out_of_turn()),
             }
         }
+        self.decoded = decoded;
         Ok(())
     }
 
@@ -276,9 +292,13 @@ impl Room {
             lobby_commands: &self.services.lobby_commands,
             now,
         };
-        let mut failed = Vec::new();
-        for (&id, member) in &mut self.members {
-            let result = member.receive(id, &mut self.current, &router).and_then(|()| {
+        let (mut members, mut failed) = (Vec::from_iter(&mut self.members), Vec::new());
+        let busy =
+            self.fork.filter_map("receive", &mut members, 2 * CLIENTS_PER_JOB, |(id, member)| {
+                member.decode().then_some((**id, member))
+            });
+        for (id, member) in busy {
+            let result = member.route(id, &mut self.current, &router).and_then(|()| {
                 let playing = self.current.as_ref().filter(|current| current.level.is_playing());
                 playing.map_or(Ok(()), |current| member.advance_loading(current, now))
             });
@@ -291,6 +311,14 @@ impl Room {
         }
         self.take_player_records();
         self.admit_ready_members();
+    }
+
+    /// Hands the network what each member whose turn it is has been sent.
+    pub(super) fn flush_members(&self) {
+        let turns = self.peek().map(Level::turns).unwrap_or_default();
+        let due = self.members.iter().filter(|&(&id, _)| turns.is_due(id));
+        let mut due = Vec::from_iter(due.map(|(_, member)| &member.connection));
+        self.fork.for_each("flush", &mut due, 2 * CLIENTS_PER_JOB, |it| it.flush(turns.period()));
     }
 
     pub(super) fn assign_role(&mut self, id: MemberId, role: Role, privileges: Privileges) {

@@ -20,7 +20,7 @@ use std::{
 
 use crossbeam::channel::{Receiver, Sender, TryRecvError};
 use loam_formats::Recording;
-use loam_jobs::{Mailbox, Pool};
+use loam_jobs::{Fork, Mailbox, Pool};
 use loam_protocol::{EntityId, Epoch, Event, Text};
 use loam_sim::{EndReason, PlayerRecord};
 use loam_store::{Deletion, StoreError};
@@ -77,6 +77,7 @@ pub(crate) struct Room {
     records: Mailbox<(MemberId, Epoch, Result<Option<PlayerRecord>, StoreError>)>,
     replays: Mailbox<ToLobby>,
     worker: Pool,
+    fork: Fork,
 }
 
 /// A save point that a backup waits for.
@@ -122,6 +123,7 @@ impl Room {
     ) -> Self {
         Self {
             name,
+            fork: Fork::new(&services.workers.helpers),
             services,
             settings,
             inbox,
@@ -181,7 +183,7 @@ impl Room {
         }
         self.report_backup_save();
         monitor::enter("flush");
-        self.members.values().for_each(RoomMember::flush);
+        self.flush_members();
         monitor::enter("suspend");
         self.count_idleness();
         self.report_metrics(now);
@@ -202,6 +204,10 @@ impl Room {
     pub(crate) fn level(&mut self, now: Duration) -> Option<&mut Level> {
         self.wake(now);
         self.current.as_mut().map(|current| &mut current.level)
+    }
+
+    pub(crate) fn fork(&self) -> &Fork {
+        &self.fork
     }
 
     pub(crate) fn peek(&self) -> Option<&Level> {

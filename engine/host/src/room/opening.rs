@@ -15,12 +15,14 @@ use crate::{
     destination::{Destination, Purpose, is_same_folder},
     open::Opened,
     room_commands::FunctionFiles,
+    workers::Workers,
 };
 
 /// What all rooms of a server share.
 pub(crate) struct SharedServices {
     pub(crate) games: Arc<dyn GameFactory>,
     pub(crate) monitor: Monitor,
+    pub(crate) workers: Arc<Workers>,
     pub(crate) templates: Templates,
     /// The commands that the lobby runs. A room forwards them, and lists them in help and completion.
     pub(crate) lobby_commands: Grammar,

@@ -167,7 +167,7 @@ pub struct MapSettings {
     pub unload_after_s: u32,
     /// Past this, the blocks that have been unused longest are unloaded at once.
     pub memory_mib: u32,
-    /// Threads for generating land; 0 is one for each processor.
+    /// Threads for generating land, and for the loops inside ticks, which all rooms share; 0 is one for each processor.
     pub threads: usize,
 }
 

@@ -1,19 +1,23 @@
 //! Messages that are sent as datagrams. They may be lost, because a newer one soon follows.
 
+use std::time::Duration;
+
 use bytes::Bytes;
 use loam_physics::{Body, Input};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CellPos, CodecError, EntityId, Epoch, PackedPose, Wire,
+    CellPos, CodecError, EntityId, Epoch, PackedPose, Pose, Wire, WirePose,
     encoding::codec::{DATAGRAM_BYTES_MAX, to_bytes},
 };
 
-/// The most inputs in one batch: three new ones, and earlier ones again in case their datagram was
+/// The most inputs in one batch: up to six new ones, and earlier ones again in case their datagram was
 /// lost.
-pub const INPUTS_PER_BATCH_MAX: usize = 12;
-/// The most poses in one part, which fit one datagram even at their longest.
-const POSES_PER_PART_MAX: usize = 48;
+pub const INPUTS_PER_BATCH_MAX: usize = 18;
+/// In a full room, each side sends once in this time.
+pub const SPARSE_PERIOD: Duration = Duration::from_millis(100);
+/// The most poses in one part. Small parts leave little of a datagram unused.
+const POSES_PER_PART_MAX: usize = 32;
 
 /// Consecutive inputs. They are numbered from 1 in each epoch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,22 +34,27 @@ impl Wire for InputBatch {
 /// Some of one tick's movement. Each datagram is complete in itself.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
+    pub header: SnapshotHeader,
+    pub parts: Vec<SnapshotPart>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SnapshotHeader {
     pub epoch: Epoch,
     /// The server's clock, which orders snapshots and paces interpolation.
     pub time_ms: u64,
-    pub parts: Vec<SnapshotPart>,
+    /// Whether the room is full, so that the client is to send only once in [`SPARSE_PERIOD`].
+    pub is_sparse: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum SnapshotPart {
     /// The player's own body, as it is after the input of that number.
-    Body {
-        input: u32,
-        body: Body,
-    },
+    Body { input: u32, body: Body },
     Poses {
         cell: CellPos,
-        poses: Vec<(EntityId, PackedPose)>,
+        /// Each pose follows the difference between its entity's id and the one before.
+        poses: Vec<(u32, WirePose)>,
     },
 }
 
@@ -59,37 +68,56 @@ impl SnapshotPart {
         *bytes = to_bytes(self, std::mem::take(bytes));
     }
 
-    /// Splits a cell's poses into parts, which are encoded once for all who see the cell.
-    pub fn of_poses(cell: CellPos, poses: &[(EntityId, PackedPose)]) -> impl Iterator<Item = Self> {
-        poses
-            .chunks(POSES_PER_PART_MAX)
-            .map(move |poses| Self::Poses { cell, poses: poses.to_vec() })
+    /// Sorts a cell's poses, and splits them into parts, which are encoded once for all who see the cell.
+    pub fn of_poses(
+        cell: CellPos,
+        poses: &mut [(EntityId, PackedPose)],
+    ) -> impl Iterator<Item = Self> {
+        poses.sort_unstable_by_key(|&(id, _)| id);
+        poses.chunks(POSES_PER_PART_MAX).map(move |poses| {
+            let mut last = 0;
+            let step = |&(id, pose): &(EntityId, _)| {
+                (id.0 - std::mem::replace(&mut last, id.0), WirePose::new(pose))
+            };
+            Self::Poses { cell, poses: poses.iter().map(step).collect() }
+        })
+    }
+
+    /// The poses of this part, if it has any.
+    pub fn poses(&self) -> impl Iterator<Item = (EntityId, Pose)> {
+        let (cell, poses) = match self {
+            Self::Poses { cell, poses } => (*cell, &poses[..]),
+            Self::Body { .. } => Default::default(),
+        };
+        poses.iter().scan(0_u32, move |id, &(step, pose)| {
+            *id = id.wrapping_add(step);
+            Some((EntityId(*id), pose.unpack().unpack(cell)))
+        })
     }
 }
 
 impl Snapshot {
     pub fn decode(bytes: &[u8]) -> Result<Self, CodecError> {
-        let ((epoch, time_ms), mut rest) =
-            postcard::take_from_bytes(bytes).map_err(CodecError::malformed)?;
+        let (header, mut rest) = postcard::take_from_bytes(bytes).map_err(CodecError::malformed)?;
         let mut parts = Vec::new();
         while !rest.is_empty() {
             let (part, after) = postcard::take_from_bytes(rest).map_err(CodecError::malformed)?;
             parts.push(part);
             rest = after;
         }
-        Ok(Self { epoch, time_ms, parts })
+        Ok(Self { header, parts })
     }
 }
 
 /// Packs encoded parts into as few datagrams as will hold them.
 pub struct SnapshotWriter {
-    header: (Epoch, u64),
+    header: SnapshotHeader,
     datagrams: Vec<Vec<u8>>,
 }
 
 impl SnapshotWriter {
-    pub fn new(epoch: Epoch, time_ms: u64) -> Self {
-        Self { header: (epoch, time_ms), datagrams: Vec::new() }
+    pub fn new(header: SnapshotHeader) -> Self {
+        Self { header, datagrams: Vec::new() }
     }
 
     pub fn push(&mut self, part: &[u8]) {
@@ -113,30 +141,30 @@ impl SnapshotWriter {
 #[cfg(test)]
 mod tests {
     use glam::DVec3;
-    use loam_physics::Look;
+    use loam_physics::{Look, Stance};
 
     use super::*;
-    use crate::Pose;
 
     #[test]
     fn a_crowd_at_the_edge_of_the_world_is_split_into_whole_datagrams() {
         let position = DVec3::new(-29_999_969.25, -31_969.0, 29_999_999.0);
-        let pose = Pose { position, look: Look::new(-0.1, -1.5), ..Pose::default() };
-        let cell = CellPos::containing(position);
-        let poses = vec![(EntityId(u32::MAX), PackedPose::new(&pose, cell)); 200];
-        let mut writer = SnapshotWriter::new(Epoch(u32::MAX), u64::MAX);
-        SnapshotPart::of_poses(cell, &poses).for_each(|part| writer.push(&part.encode()));
+        let look = Look::from_units((1000 << 6, -50 << 9));
+        let pose = Pose { position, look, stance: Stance::all(), swinging: true };
+        let (cell, ids) =
+            (CellPos::containing(position), (1..=200).map(|n| EntityId(n * 21_000_000)));
+        let mut poses =
+            Vec::from_iter(ids.clone().rev().map(|id| (id, PackedPose::new(&pose, cell))));
+        let header = SnapshotHeader { epoch: Epoch(u32::MAX), time_ms: u64::MAX, is_sparse: true };
+        let mut writer = SnapshotWriter::new(header);
+        SnapshotPart::of_poses(cell, &mut poses).for_each(|part| writer.push(&part.encode()));
 
         let mut received = Vec::new();
         for datagram in writer.finish() {
             assert!(datagram.len() <= DATAGRAM_BYTES_MAX);
-            for part in Snapshot::decode(&datagram).unwrap().parts {
-                let SnapshotPart::Poses { cell, poses } = part else {
-                    panic!("only poses were sent")
-                };
-                received.extend(poses.into_iter().map(|(_, packed)| packed.unpack(cell)));
-            }
+            received.extend(
+                Snapshot::decode(&datagram).unwrap().parts.iter().flat_map(SnapshotPart::poses),
+            );
         }
-        assert_eq!(received, [pose; 200]);
+        assert_eq!(received, Vec::from_iter(ids.map(|id| (id, pose))));
     }
 }

@@ -4,6 +4,7 @@ mod activity;
 mod border;
 mod fluids;
 mod node_events;
+mod path_queue;
 mod player_grid;
 mod position_history;
 mod scenery;
@@ -17,12 +18,14 @@ use loam_voxel::{Block, BlockPos, Change, ContentId, Map, Node, NodePos, Region,
 
 pub use self::border::Border;
 use self::{
-    activity::Activity, fluids::Fluids, node_events::NodeEvents, player_grid::PlayerGrid,
-    position_history::PositionHistory, scenery::Scenery, tick_buckets::TickBuckets,
+    activity::Activity, fluids::Fluids, node_events::NodeEvents, path_queue::PathQueue,
+    player_grid::PlayerGrid, position_history::PositionHistory, scenery::Scenery,
+    tick_buckets::TickBuckets,
 };
 pub(crate) use self::{
     border::{BORDER_WIDTH_MAX, BorderSync},
     node_events::Origin,
+    path_queue::PathRequest,
 };
 use crate::{
     content::{NodeHooks, Registry},
@@ -44,6 +47,7 @@ pub struct Dimension {
     pub(crate) node_ticks: TickQueue,
     pub(crate) node_events: NodeEvents,
     pub(crate) fluids: Fluids,
+    pub(crate) paths: PathQueue,
     /// Active blocks that hold a node with random ticks, or did while they were active.
     pub(crate) random_ticks: TickBuckets,
     /// The same for interval ticks.
@@ -89,6 +93,7 @@ impl Dimension {
             activity: Activity::new(state.force_loaded, def.is_some()),
             node_ticks: TickQueue::default(),
             node_events: NodeEvents::default(),
+            paths: PathQueue::default(),
             fluids: Fluids::new(registry.fluids(def.map_or(&[], |def| &def.flows))),
             random_ticks: TickBuckets::new(RANDOM_TICK_BATCH),
             interval_ticks: TickBuckets::new(registry.interval_ticks),
@@ -242,14 +247,19 @@ impl Dimension {
         self.nodes.edits().len() + self.other_work
     }
 
-    /// The changes to blocks' extras since the last call.
+    /// The changes to blocks' extras since the last call, but for those to their entities.
     pub fn take_touches(&mut self) -> Vec<(BlockPos, Touch)> {
         let mut touches = self.nodes.take_touches();
-        touches.extend(self.entities.take_touched().into_iter().map(|pos| (pos, Touch::Entities)));
         for queue in self.queues() {
             touches.extend(queue.take_touched().into_iter().map(|pos| (pos, Touch::Schedule)));
         }
         touches
+    }
+
+    /// The blocks whose entities have changed since the last call. The same blocks change in every tick,
+    /// so ask only before saving or unloading.
+    pub fn take_entity_changes(&mut self) -> Vec<BlockPos> {
+        self.entities.take_touched()
     }
 
     pub(crate) fn count_work(&mut self, edits: usize) {

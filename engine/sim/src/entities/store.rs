@@ -6,6 +6,7 @@ use std::sync::{
 };
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
+use loam_jobs::Fork;
 use loam_protocol::{Appearance, EntityId};
 use loam_voxel::{BlockPos, NodePos, Region};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +17,8 @@ use super::Entity;
 const ENTITIES_PER_BLOCK_MAX: usize = 4096;
 /// Spawning is refused while this many are loaded. Stored ones still come to life.
 const ENTITIES_MAX: usize = 65_536;
+
+const ENTITIES_PER_JOB: usize = 256;
 
 /// Why an entity was not made.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,6 +42,8 @@ pub struct Entities {
     last_stamp: Stamp,
     /// Blocks whose entities differ from the saved ones.
     touched: FxHashSet<BlockPos>,
+    /// The last stamp when those were taken.
+    touches_taken_at: Stamp,
     ids: EntityIds,
     /// Passengers that have been loaded, and do not know their mounts yet.
     unseated: Vec<EntityId>,
@@ -55,6 +60,8 @@ struct Tag {
     is_active: Option<bool>,
     moved_at: Stamp,
     updated_at: Stamp,
+    /// When its block was last put among the touched ones for its sake.
+    touched_at: Stamp,
 }
 
 /// The source of a world's ids, which all its dimensions and its players share. Later ids are higher.
@@ -193,26 +200,53 @@ impl Entities {
         self.indices.insert(id, self.len());
         self.last_stamp.0 += 1;
         let (moved_at, updated_at) = (self.last_stamp, self.last_stamp);
-        self.tags.push(Tag { id, is_active: None, moved_at, updated_at });
+        self.tags.push(Tag {
+            id,
+            is_active: None,
+            moved_at,
+            updated_at,
+            touched_at: Stamp::default(),
+        });
         self.entities.push(entity);
         id
     }
 
-    /// `step` says whether the entity has moved: its age alone, like a timestamp, is no reason to save it.
-    pub(crate) fn step_each(
+    /// Steps the entities in active blocks side by side, and returns each job's notes, in order. `step` says
+    /// whether the entity has moved: its age alone, like a timestamp, is no reason to save it.
+    pub(crate) fn step_each<N: Default + Send>(
         &mut self,
+        fork: &Fork,
         active: &FxHashSet<BlockPos>,
-        mut step: impl FnMut(EntityId, &mut Entity) -> bool,
-    ) {
-        for index in 0..self.len() {
-            let (tag, entity) = (&mut self.tags[index], &mut self.entities[index]);
-            if *tag.is_active.get_or_insert_with(|| active.contains(&entity.block())) {
-                let from = entity.block();
-                if step(tag.id, entity) {
-                    self.note_move(index, from);
+        step: impl Fn(EntityId, &mut Entity, &mut N) -> bool + Sync,
+    ) -> Vec<N> {
+        self.last_stamp.0 += 1;
+        let (stamp, touches_taken_at) = (self.last_stamp, self.touches_taken_at);
+        let jobs =
+            self.tags.chunks_mut(ENTITIES_PER_JOB).zip(self.entities.chunks_mut(ENTITIES_PER_JOB));
+        let done = fork.map("entities", jobs.enumerate(), |(job, (tags, entities))| {
+            let (mut notes, mut moves) = (N::default(), Vec::new());
+            for (index, (tag, entity)) in
+                (job * ENTITIES_PER_JOB..).zip(tags.iter_mut().zip(entities))
+            {
+                if !*tag.is_active.get_or_insert_with(|| active.contains(&entity.block())) {
+                    continue;
+                }
+                let from = entity.body.position;
+                if step(tag.id, entity, &mut notes) {
+                    let from = NodePos::containing(from).block();
+                    tag.moved_at = stamp;
+                    if tag.touched_at <= touches_taken_at || from != entity.block() {
+                        moves.push((index, from));
+                    }
                 }
             }
+            (notes, moves)
+        });
+        let (notes, moves): (_, Vec<_>) = done.into_iter().unzip();
+        for (index, from) in moves.into_iter().flatten() {
+            self.note_move(index, from);
         }
+        notes
     }
 
     /// Call this for a block that has become active, or no longer is.
@@ -226,7 +260,9 @@ impl Entities {
         let (tag, to) = (&mut self.tags[index], self.entities[index].block());
         self.last_stamp.0 += 1;
         tag.moved_at = self.last_stamp;
-        self.touched.insert(from);
+        if std::mem::replace(&mut tag.touched_at, self.last_stamp) <= self.touches_taken_at {
+            self.touched.insert(from);
+        }
         if from != to {
             tag.is_active = None;
             let id = tag.id;
@@ -244,6 +280,7 @@ impl Entities {
     }
 
     pub(crate) fn take_touched(&mut self) -> Vec<BlockPos> {
+        self.touches_taken_at = self.last_stamp;
         self.touched.drain().collect()
     }
 

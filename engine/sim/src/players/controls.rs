@@ -14,6 +14,7 @@ use loam_protocol::{Action, INPUTS_PER_BATCH_MAX, InputBatch};
 const QUEUED_INPUTS_MAX: usize = INPUTS_PER_SECOND as usize;
 /// Unused inputs are saved up to this many, so that a stall of a second can be made up.
 const CREDIT_MAX: f32 = INPUTS_PER_SECOND as f32;
+const INPUTS_PER_TICK: usize = (INPUTS_PER_SECOND / crate::TICKS_PER_SECOND) as usize;
 /// No two clocks agree; without this a slightly fast client would lag more and more.
 const CLOCK_TOLERANCE: f32 = 1.01;
 /// A body may run at this share of the clock's pace, and be this many inputs behind even that.
@@ -58,6 +59,8 @@ pub(crate) struct Controls {
     /// Inputs taken so far, which unlike their numbers a client cannot skip.
     pub(crate) inputs_taken: u64,
     credit: f32,
+    /// So many inputs are left for the next tick.
+    reserved: usize,
     /// `lag` and `waited_for_land` are counted in inputs.
     lag: f32,
     waited_for_land: f32,
@@ -116,7 +119,9 @@ impl Controls {
         Ok(())
     }
 
-    pub(crate) fn begin_tick(&mut self, elapsed: Duration) {
+    pub(crate) fn begin_tick(&mut self, elapsed: Duration, has_sparse_inputs: bool) {
+        let surplus = self.inputs.len().saturating_sub(INPUTS_PER_TICK);
+        self.reserved = if has_sparse_inputs { surplus.min(INPUTS_PER_TICK) } else { 0 };
         let seconds = elapsed.as_secs_f32();
         let inputs = seconds * INPUTS_PER_SECOND as f32;
         self.credit = (self.credit + inputs * CLOCK_TOLERANCE).min(CREDIT_MAX);
@@ -131,7 +136,8 @@ impl Controls {
 
     /// The next input, if the clock has granted it.
     pub(crate) fn peek_input(&self) -> Option<Input> {
-        self.inputs.front().filter(|_| self.credit >= 1.0).map(|&(_, input)| input)
+        let is_granted = self.credit >= 1.0 && self.inputs.len() > self.reserved;
+        self.inputs.front().filter(|_| is_granted).map(|&(_, input)| input)
     }
 
     pub(crate) fn pop_input(&mut self) {
@@ -142,6 +148,11 @@ impl Controls {
             (self.lag, self.is_suspended) = ((self.lag - 1.0).max(0.0), false);
             self.waited_for_land = (self.waited_for_land - LAND_WAIT_PER_INPUT).max(0.0);
         }
+    }
+
+    /// Whether [`take_missed_inputs`](Self::take_missed_inputs) has anything to do.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.lag > LAG_MAX
     }
 
     /// How many inputs the server must make up, once it has taken all that it can of the client's.
@@ -169,13 +180,17 @@ impl Controls {
             self.actions.drain(..).next_back().map_or(self.last_serial, |queued| queued.serial);
     }
 
-    pub(crate) fn pop_due_action(&mut self) -> Option<Action> {
-        let is_due = |queued: &mut QueuedAction| {
+    pub(crate) fn has_due_action(&self) -> bool {
+        self.actions.front().is_some_and(|queued| {
             self.actions_left > 0
                 && (!is_work(&queued.action) || self.recent_works + 1.0 <= WORKS_PER_SECOND)
                 && (queued.input <= self.last_input || queued.waited_ticks > ACTION_WAIT_TICKS_MAX)
-        };
-        let queued = self.actions.pop_front_if(is_due)?;
+        })
+    }
+
+    pub(crate) fn pop_due_action(&mut self) -> Option<Action> {
+        let is_due = self.has_due_action();
+        let queued = self.actions.pop_front_if(|_| is_due)?;
         self.actions_left -= 1;
         self.recent_works += f32::from(is_work(&queued.action));
         self.last_serial = queued.serial;
@@ -216,7 +231,11 @@ mod tests {
     }
 
     fn tick(controls: &mut Controls) -> Vec<u32> {
-        controls.begin_tick(Duration::from_millis(50));
+        tick_with(controls, false)
+    }
+
+    fn tick_with(controls: &mut Controls, has_sparse_inputs: bool) -> Vec<u32> {
+        controls.begin_tick(Duration::from_millis(50), has_sparse_inputs);
         let take = || {
             controls.peek_input()?;
             controls.pop_input();
@@ -232,7 +251,19 @@ mod tests {
             controls.queue_inputs(&batch(last, count))?;
         }
         assert_eq!([tick(&mut controls), tick(&mut controls)], [vec![1, 2, 3], vec![8, 9]]);
-        assert_eq!(controls.queue_inputs(&batch(30, 13)), Err(Violation::TooManyInputs));
+        assert_eq!(controls.queue_inputs(&batch(30, 19)), Err(Violation::TooManyInputs));
+        Ok(())
+    }
+
+    #[test]
+    fn six_inputs_at_a_time_are_taken_three_a_tick_and_a_late_batch_is_made_up()
+    -> Result<(), Violation> {
+        let (mut controls, mut taken) = (Controls::default(), Vec::new());
+        for last in [6, 0, 12, 0, 0, 18, 24, 0, 30] {
+            controls.queue_inputs(&batch(last, 6))?;
+            taken.push(tick_with(&mut controls, true).len());
+        }
+        assert_eq!(taken, [3, 3, 3, 3, 0, 3, 6, 3, 3]);
         Ok(())
     }
 

@@ -6,9 +6,8 @@ mod player;
 mod record;
 mod role;
 
-use std::collections::BTreeMap;
-
 use loam_protocol::{EntityId, PlayerName};
+use rustc_hash::FxHashMap;
 
 pub use self::{
     controls::Violation,
@@ -19,10 +18,11 @@ pub use self::{
 pub(crate) use self::{controls::is_work, player::PLAYER_MODEL};
 use crate::map::DimensionId;
 
-/// Players are listed in the order of their ids, which is that in which they joined.
+/// Players are listed in the order in which they joined, which is that of their ids.
 #[derive(Default)]
 pub(crate) struct Players {
-    by_id: BTreeMap<EntityId, Player>,
+    all: Vec<(EntityId, Player)>,
+    indices: FxHashMap<EntityId, usize>,
     /// The players who have changed dimension, and whose clients have not been told.
     crossed: Vec<EntityId>,
 }
@@ -30,28 +30,29 @@ pub(crate) struct Players {
 impl Players {
     #[inline]
     pub(crate) fn get(&self, id: EntityId) -> Option<&Player> {
-        self.by_id.get(&id)
+        self.indices.get(&id).map(|&index| &self.all[index].1)
     }
 
     #[inline]
     pub(crate) fn get_mut(&mut self, id: EntityId) -> Option<&mut Player> {
-        self.by_id.get_mut(&id)
+        self.indices.get(&id).map(|&index| &mut self.all[index].1)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (EntityId, &Player)> {
-        self.by_id.iter().map(|(&id, player)| (id, player))
+        self.all.iter().map(|(id, player)| (*id, player))
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (EntityId, &mut Player)> {
-        self.one_or_all(None)
+        self.all.iter_mut().map(|(id, player)| (*id, player))
     }
 
-    pub(crate) fn one_or_all(
-        &mut self,
-        only: Option<EntityId>,
-    ) -> impl Iterator<Item = (EntityId, &mut Player)> {
-        let ids = only.map_or(EntityId(0)..=EntityId(u32::MAX), |id| id..=id);
-        self.by_id.range_mut(ids).map(|(&id, player)| (id, player))
+    pub(crate) fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    /// For a forked loop.
+    pub(crate) fn as_mut_slice(&mut self) -> &mut [(EntityId, Player)] {
+        &mut self.all
     }
 
     pub(crate) fn in_dimension(
@@ -66,11 +67,16 @@ impl Players {
     }
 
     pub(crate) fn insert(&mut self, id: EntityId, player: Player) {
-        self.by_id.insert(id, player);
+        self.indices.insert(id, self.all.len());
+        self.all.push((id, player));
     }
 
     pub(crate) fn remove(&mut self, id: EntityId) -> Option<Player> {
-        self.by_id.remove(&id)
+        let removed = self.indices.remove(&id)?;
+        for index in self.indices.values_mut().filter(|index| **index > removed) {
+            *index -= 1;
+        }
+        Some(self.all.remove(removed).1)
     }
 
     pub(crate) fn note_crossing(&mut self, id: EntityId) {

@@ -10,7 +10,7 @@ const COUNTED_MAX: usize = 1 << 18;
 
 /// A profile reads its clock twice for each piece of work, which makes a tick somewhat slower.
 pub struct Profile {
-    clock: Box<dyn Fn() -> Duration>,
+    clock: Box<dyn Fn() -> Duration + Send + Sync>,
     blocks: FxHashMap<BlockPos, Cost>,
     kinds: FxHashMap<String, Cost>,
 }
@@ -23,7 +23,7 @@ pub struct Cost {
 }
 
 impl Profile {
-    pub(crate) fn new(clock: Box<dyn Fn() -> Duration>) -> Self {
+    pub(crate) fn new(clock: Box<dyn Fn() -> Duration + Send + Sync>) -> Self {
         Self { clock, blocks: FxHashMap::default(), kinds: FxHashMap::default() }
     }
 
@@ -42,7 +42,10 @@ impl Profile {
     }
 
     pub(crate) fn charge(&mut self, since: Duration, block: BlockPos, kind: Option<&str>) {
-        let time = self.now().saturating_sub(since);
+        self.add(self.now().saturating_sub(since), block, kind);
+    }
+
+    pub(crate) fn add(&mut self, time: Duration, block: BlockPos, kind: Option<&str>) {
         let add = |cost: &mut Cost| *cost = Cost { time: cost.time + time, calls: cost.calls + 1 };
         if self.blocks.len() < COUNTED_MAX || self.blocks.contains_key(&block) {
             add(self.blocks.entry(block).or_default());

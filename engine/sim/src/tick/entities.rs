@@ -1,15 +1,17 @@
 //! The entity phase: bodies follow their paths, fall and slide, and then the game's AI runs.
 
+use std::time::Duration;
+
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
-use loam_physics::{Gear, INPUTS_PER_SECOND, Look, LooseBody, Step};
+use loam_physics::{Gear, INPUTS_PER_SECOND, Look, LooseBody, Step, Terrain, Walls};
 use loam_protocol::EntityId;
-use loam_voxel::{NodePos, Region};
+use loam_voxel::{BlockPos, NodePos, Region};
 use rustc_hash::FxHashSet;
 
-use super::dropped_items;
+use super::{dropped_items, paths};
 use crate::{
     TICKS_PER_SECOND,
-    content::NodeHooks,
+    content::{NodeHooks, Registry},
     entities::{Entities, Entity},
     map::Cause,
     seam::Ctx,
@@ -22,7 +24,7 @@ const REST_TICKS: u32 = 20;
 /// A body that stands on top of a node touches that too.
 const SOLE_NODES: f64 = 0.001;
 const SHAKEN_NODES: i32 = 2;
-/// A dropped item merges and expires in this tick of each second of its age.
+/// A dropped item merges and expires once a second, in this tick of its turn.
 const ITEM_TURN: u32 = 10;
 /// A walker is at a place of its path within this many nodes of its middle.
 const ARRIVAL_NODES: f32 = 0.4;
@@ -39,11 +41,22 @@ struct Stepped {
     /// Passengers think after their mounts.
     carried_thinkers: Vec<EntityId>,
     items: Vec<EntityId>,
+    /// How long each body took, while a profile is being taken.
+    costs: Vec<(EntityId, Duration)>,
+}
+
+/// What the bodies' step reads.
+struct Surroundings<'a> {
+    terrain: Terrain<'a>,
+    walls: Option<Walls>,
+    registry: &'a Registry,
+    /// The blocks in or near which something has been edited in this tick.
+    shaken: FxHashSet<BlockPos>,
 }
 
 pub(super) fn run(ctx: &mut Ctx) {
     seat_loaded_passengers(ctx.world.entities_mut());
-    let Stepped { passengers, touched, landings, thinkers, carried_thinkers, items } =
+    let Stepped { passengers, touched, landings, thinkers, carried_thinkers, items, .. } =
         step_bodies(ctx.world);
     carry_passengers(ctx.world.entities_mut(), &passengers);
     for pos in touched {
@@ -59,6 +72,7 @@ pub(super) fn run(ctx: &mut Ctx) {
             ctx.because_of(Cause::Entity(kind.clone()), |ctx| ctx.game.on_think(ctx, id))
         });
     }
+    paths::run(ctx.world);
     // The game may have moved a passenger or its mount.
     carry_passengers(ctx.world.entities_mut(), &passengers);
     for id in items {
@@ -69,65 +83,118 @@ pub(super) fn run(ctx: &mut Ctx) {
 
 /// Runs no hook.
 fn step_bodies(world: &mut World) -> Stepped {
-    let WorldParts { dimension, registry, tick, .. } = world.parts();
-    let (terrain, walls) = (dimension.nodes.terrain(), dimension.border.walls());
+    let WorldParts { dimension, registry, tick, fork, .. } = world.parts();
     let edits = if dimension.entities.is_empty() { &[] } else { dimension.nodes.edits() };
-    let shaken: FxHashSet<_> =
-        edits.iter().flat_map(|edit| Region::at(edit.pos).grown(SHAKEN_NODES).blocks()).collect();
-    let mut stepped = Stepped::default();
-    let Stepped { passengers, touched, landings, thinkers, carried_thinkers, items } = &mut stepped;
-    dimension.entities.step_each(dimension.activity.active(), |id, entity| {
-        let (before, since) = (entity.body, tick.profile.as_ref().map(Profile::now));
-        let pose = (entity.look, entity.swing_ticks);
-        entity.age = entity.age.saturating_add(1);
-        entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
-        entity.swing_ticks = entity.swing_ticks.saturating_sub(1);
-        follow_path(entity);
-        let LooseBody { on_ground, velocity, drive, .. } = entity.body;
-        let rests = entity.is_passenger
-            || on_ground
-                && velocity == Vec3::ZERO
-                && drive == Vec2::ZERO
-                && !entity.age.wrapping_add(id.0).is_multiple_of(REST_TICKS)
-                && !shaken.contains(&entity.block());
-        passengers.extend(entity.is_passenger.then_some(id));
-        if let Some(ride) = entity.ride.filter(|it| !rests && it.gear != Gear::Legs) {
-            entity.body.coast(ride, walls, INPUTS_PER_SECOND / TICKS_PER_SECOND, &terrain);
-            let way = entity.body.velocity.with_y(0.0);
-            if ride.gear == Gear::Wheels && way != Vec3::ZERO {
-                entity.look = Look::towards(way);
-            }
-        } else if !rests
-            && let Step::Landed(depth) =
-                entity.body.step_within(walls.as_ref(), 1.0 / TICKS_PER_SECOND as f32, &terrain)
-        {
-            landings.extend((entity.think_period > 0 && depth > 1.5).then_some((id, depth)));
+    let around = Surroundings {
+        terrain: dimension.nodes.terrain(),
+        walls: dimension.border.walls(),
+        registry,
+        shaken: edits
+            .iter()
+            .flat_map(|edit| Region::at(edit.pos).grown(SHAKEN_NODES).blocks())
+            .collect(),
+    };
+    let (entities, profile) = (&mut dimension.entities, tick.profile.as_ref());
+    let jobs = entities.step_each(
+        fork,
+        dimension.activity.active(),
+        |id, entity, stepped: &mut Stepped| {
+            let since = profile.map(Profile::now);
+            let has_moved = step_entity(id, entity, &around, stepped);
+            stepped
+                .costs
+                .extend(profile.zip(since).map(|(it, since)| (id, it.now().saturating_sub(since))));
+            has_moved
+        },
+    );
+    let stepped = jobs.into_iter().reduce(Stepped::followed_by).unwrap_or_default();
+    for &(id, time) in &stepped.costs {
+        if let Some((profile, entity)) = tick.profile.as_mut().zip(entities.get(id)) {
+            profile.add(time, entity.block(), Some(&entity.kind));
         }
-        if !rests && !LooseBody::is_valid(&entity.body) {
-            entity.body = before;
-        }
-        if !rests {
-            let feet = NodePos::containing(entity.body.position);
-            let floor = NodePos::containing(entity.body.position - DVec3::Y * SOLE_NODES);
-            let floor = Some(floor).filter(|&it| it != feet && entity.body.on_ground);
-            let feels =
-                |&pos: &_| registry.hooks(terrain.map.content(pos)).contains(NodeHooks::TOUCHED);
-            touched.extend([feet].into_iter().chain(floor).filter(feels));
-        }
-        if entity.think_period > 0
-            && entity.age.wrapping_add(id.0).is_multiple_of(entity.think_period.into())
-        {
-            if entity.is_passenger { &mut *carried_thinkers } else { &mut *thinkers }.push(id);
-        }
-        if entity.age % TICKS_PER_SECOND == ITEM_TURN && entity.stack.is_some() {
-            items.push(id);
-        }
-        if let Some((profile, since)) = tick.profile.as_mut().zip(since) {
-            profile.charge(since, entity.block(), Some(&entity.kind));
-        }
-        entity.body != before || (entity.look, entity.swing_ticks) != pose
-    });
+    }
     stepped
+}
+
+impl Stepped {
+    fn followed_by(mut self, next: Self) -> Self {
+        self.passengers.extend(next.passengers);
+        self.touched.extend(next.touched);
+        self.landings.extend(next.landings);
+        self.thinkers.extend(next.thinkers);
+        self.carried_thinkers.extend(next.carried_thinkers);
+        self.items.extend(next.items);
+        self.costs.extend(next.costs);
+        self
+    }
+}
+
+/// Returns whether the entity has moved.
+fn step_entity(
+    id: EntityId,
+    entity: &mut Entity,
+    around: &Surroundings,
+    stepped: &mut Stepped,
+) -> bool {
+    let pose = (entity.look, entity.swing_ticks, entity.body.drive);
+    entity.age = entity.age.saturating_add(1);
+    entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
+    entity.swing_ticks = entity.swing_ticks.saturating_sub(1);
+    follow_path(entity);
+    // Ids spread the turns of entities that were made in one tick.
+    let turn = entity.age.wrapping_add(id.0);
+    let LooseBody { on_ground, velocity, drive, .. } = entity.body;
+    let rests = entity.is_passenger
+        || on_ground
+            && velocity == Vec3::ZERO
+            && drive == Vec2::ZERO
+            && !turn.is_multiple_of(REST_TICKS)
+            && !around.shaken.contains(&entity.block());
+    let has_moved = !rests && move_body(id, entity, around, stepped);
+    if entity.is_passenger {
+        stepped.passengers.push(id);
+    }
+    if entity.think_period > 0 && turn.is_multiple_of(entity.think_period.into()) {
+        if entity.is_passenger { &mut stepped.carried_thinkers } else { &mut stepped.thinkers }
+            .push(id);
+    }
+    if turn % TICKS_PER_SECOND == ITEM_TURN && entity.stack.is_some() {
+        stepped.items.push(id);
+    }
+    has_moved || (entity.look, entity.swing_ticks, entity.body.drive) != pose
+}
+
+/// Returns whether the body has changed.
+fn move_body(
+    id: EntityId,
+    entity: &mut Entity,
+    around: &Surroundings,
+    stepped: &mut Stepped,
+) -> bool {
+    let (before, Surroundings { terrain, walls, registry, .. }) = (entity.body, around);
+    if let Some(ride) = entity.ride.filter(|it| it.gear != Gear::Legs) {
+        entity.body.coast(ride, *walls, INPUTS_PER_SECOND / TICKS_PER_SECOND, terrain);
+        let way = entity.body.velocity.with_y(0.0);
+        if ride.gear == Gear::Wheels && way != Vec3::ZERO {
+            entity.look = Look::towards(way);
+        }
+    } else if let Step::Landed(depth) =
+        entity.body.step_within(walls.as_ref(), 1.0 / TICKS_PER_SECOND as f32, terrain)
+        && entity.think_period > 0
+        && depth > 1.5
+    {
+        stepped.landings.push((id, depth));
+    }
+    if !entity.body.is_valid() {
+        entity.body = before;
+    }
+    let feet = NodePos::containing(entity.body.position);
+    let floor = NodePos::containing(entity.body.position - DVec3::Y * SOLE_NODES);
+    let floor = Some(floor).filter(|&it| it != feet && entity.body.on_ground);
+    let mut map = terrain.map.cursor(feet);
+    let feels = |&pos: &_| registry.hooks(map.content(pos)).contains(NodeHooks::TOUCHED);
+    stepped.touched.extend([feet].into_iter().chain(floor).filter(feels));
+    entity.body != before
 }
 
 fn follow_path(entity: &mut Entity) {

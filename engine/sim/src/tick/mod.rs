@@ -10,6 +10,7 @@ mod movement;
 mod nodes;
 pub(crate) mod observers;
 mod pace;
+mod paths;
 mod slope;
 
 use loam_protocol::{Clock, Event};
@@ -44,7 +45,7 @@ fn tick_dimension(ctx: &mut Ctx, pace: Pace, lap: &mut dyn FnMut(Phase)) {
     if is_idle && !is_overworld && activity.is_empty() {
         return tick_dormant_dimension(ctx, pace);
     }
-    movement::run(ctx, pace.elapsed);
+    movement::run(ctx, pace);
     locate_players(ctx.world);
     let mut run = |phase, work: fn(&mut Ctx)| {
         if !pace.is_frozen {

@@ -1,16 +1,16 @@
 //! Players' inputs and actions: each input moves the body, and each action follows the input that it names.
-
-use std::time::Duration;
+//!
+//! All bodies first move side by side, each until it needs a hook. Those players then go on in turn.
 
 use glam::{DVec3, Vec3};
-use loam_physics::{Buttons, Input, Stance, Step};
+use loam_physics::{Buttons, Input, Stance, Step, Terrain};
 use loam_protocol::{Action, EntityId};
 use loam_voxel::{NodePos, Region};
 
-use super::hazards;
+use super::{Pace, hazards};
 use crate::{
     map::Cause,
-    players::is_work,
+    players::{Player, is_work},
     seam::Ctx,
     world::{World, WorldParts},
 };
@@ -18,16 +18,35 @@ use crate::{
 /// How far from a node's centre its outermost points are looked for.
 const SIGHT_SPREAD: f64 = 0.49;
 
-pub(super) fn run(ctx: &mut Ctx, elapsed: Duration) {
-    for id in ctx.world.player_ids() {
-        let Some(player) = ctx.world.player_mut(id).filter(|it| !it.role.is_computer()) else {
-            continue;
-        };
-        player.controls.begin_tick(elapsed);
-        let cause = Cause::Player(player.name.clone());
-        ctx.because_of(cause, |ctx| {
+const PLAYERS_PER_JOB: usize = 32;
+
+/// What an input leaves to be done with hooks.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Aftermath {
+    /// How far the body has fallen, if that hurts.
+    hard_landing: Option<f32>,
+    dismounts: bool,
+}
+
+pub(super) fn run(ctx: &mut Ctx, pace: Pace) {
+    let WorldParts { dimension, players, registry, fork, .. } = ctx.world.parts();
+    let (here, terrain) = (dimension.id(), dimension.nodes.terrain());
+    let safe_fall_nodes = registry.health.safe_fall_nodes;
+    let unfinished =
+        fork.filter_map("players", players.as_mut_slice(), PLAYERS_PER_JOB, |(id, player)| {
+            if player.dimension != here || player.role.is_computer() {
+                return None;
+            }
+            player.controls.begin_tick(pace.elapsed, pace.has_sparse_inputs);
+            take_plain_inputs(player, &terrain, safe_fall_nodes).map(|aftermath| (*id, aftermath))
+        });
+    for (id, aftermath) in unfinished {
+        // An earlier player's hook may have taken this one to another dimension.
+        let Some(player) = ctx.world.player(id).filter(|it| it.dimension == here) else { continue };
+        ctx.because_of(Cause::Player(player.name.clone()), |ctx| {
+            finish_input(ctx, id, aftermath);
             take_inputs_and_actions(ctx, id);
-            // Respawning may have taken the player to another dimension.
+            // So may respawning.
             if ctx.world.position_of(id).is_some() {
                 stop_distant_digging(ctx.world, id);
                 make_up_missed_inputs(ctx, id);
@@ -35,6 +54,26 @@ pub(super) fn run(ctx: &mut Ctx, elapsed: Duration) {
         });
     }
     close_stale_forms(ctx.world);
+}
+
+/// Takes inputs for as long as no hook is needed. Returns `None` if that was all of the player's tick.
+fn take_plain_inputs(
+    player: &mut Player,
+    terrain: &Terrain,
+    safe_fall_nodes: f32,
+) -> Option<Aftermath> {
+    while !player.controls.has_due_action()
+        && let Some(input) = player.controls.peek_input()
+        && let Some(aftermath) = step_body(player, input, terrain, safe_fall_nodes)
+    {
+        player.controls.pop_input();
+        if aftermath != Aftermath::default() {
+            return Some(aftermath);
+        }
+    }
+    let controls = &player.controls;
+    let has_more = controls.has_due_action() || controls.is_behind() || player.digging.is_some();
+    has_more.then(Aftermath::default)
 }
 
 impl Ctx<'_> {
@@ -113,24 +152,42 @@ fn make_up_missed_inputs(ctx: &mut Ctx, id: EntityId) {
 }
 
 /// Returns whether the body took the input. It does not while land that is not loaded holds it.
-fn move_body(ctx: &mut Ctx, id: EntityId, mut input: Input) -> bool {
-    let WorldParts { dimension, players, .. } = ctx.world.parts();
-    let Some(player) = players.get_mut(id) else { return false };
+fn move_body(ctx: &mut Ctx, id: EntityId, input: Input) -> bool {
+    let WorldParts { dimension, players, registry, .. } = ctx.world.parts();
+    let (terrain, safe_fall_nodes) = (dimension.nodes.terrain(), registry.health.safe_fall_nodes);
+    let stepped =
+        players.get_mut(id).and_then(|it| step_body(it, input, &terrain, safe_fall_nodes));
+    stepped.inspect(|&aftermath| finish_input(ctx, id, aftermath)).is_some()
+}
+
+/// `None` while land that is not loaded holds the body.
+fn step_body(
+    player: &mut Player,
+    mut input: Input,
+    terrain: &Terrain,
+    safe_fall_nodes: f32,
+) -> Option<Aftermath> {
     if !player.is_alive() {
         input = Input { look: player.look, ..Input::default() };
     }
     let dismounts = player.mount.is_some() && input.buttons.contains(Buttons::SNEAK);
-    let step = player.body.step(input, &dimension.nodes.terrain());
+    let step = player.body.step(input, terrain);
     (player.look, player.swinging) = (input.look, input.buttons.contains(Buttons::SWING));
-    match step {
-        Step::Held => return false,
-        Step::Landed(depth) => hazards::land(ctx, id, depth),
-        Step::Moved => {}
+    let hard_landing = match step {
+        Step::Held => return None,
+        Step::Landed(depth) if depth > safe_fall_nodes => Some(depth),
+        Step::Landed(_) | Step::Moved => None,
+    };
+    Some(Aftermath { hard_landing, dismounts })
+}
+
+fn finish_input(ctx: &mut Ctx, id: EntityId, aftermath: Aftermath) {
+    if let Some(depth) = aftermath.hard_landing {
+        hazards::land(ctx, id, depth);
     }
-    if dismounts {
+    if aftermath.dismounts {
         ctx.world.dismount(id);
     }
-    true
 }
 
 /// Whether a node is within reach, and any of it is in plain sight. The look itself may have

@@ -1,10 +1,10 @@
 //! The ways in which a node gets to act by itself: scheduled, random and interval ticks, events and timers.
 
-use loam_voxel::{Cells, LocalPos};
+use loam_voxel::{BlockPos, Cells, LocalPos, Map, NodePos};
 
 use crate::{
     TICKS_PER_SECOND,
-    content::NodeHooks,
+    content::{NodeHooks, Registry},
     dimension::{Origin, RANDOM_TICK_BATCH},
     seam::Ctx,
     world::WorldParts,
@@ -12,6 +12,8 @@ use crate::{
 
 /// One tick runs so many scheduled ticks, and again as many fluid ticks. The rest wait, in order.
 pub(super) const QUEUED_TICKS_PER_TICK_MAX: usize = 65_536;
+const RANDOM_BLOCKS_PER_JOB: usize = 256;
+const INTERVAL_BLOCKS_PER_JOB: usize = 32;
 const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 /// Work that is due at a node of a missing pack is put off by so many ticks, again and again.
 const MISSING_PACK_TICKS: u32 = 80;
@@ -38,31 +40,20 @@ pub(super) fn run_scheduled_ticks(ctx: &mut Ctx) {
 /// Only blocks that hold a node with such a hook are looked at.
 pub(super) fn run_random_and_interval_ticks(ctx: &mut Ctx) {
     let chances = u64::from(ctx.world.rule("random_ticks")) * RANDOM_TICK_BATCH;
-    let WorldParts { dimension, registry, rng, clock, .. } = ctx.world.parts();
-    let (mut picked, mut due, mut scratch) = (Vec::new(), Vec::new(), Cells::default());
-    // Looking all of them up first lets their cache misses overlap.
-    let [random, interval] = [&dimension.random_ticks, &dimension.interval_ticks].map(|buckets| {
-        let content = |pos| Some((pos, &dimension.map().block(pos)?.content));
-        buckets.due(clock.game_time()).into_iter().filter_map(content).collect::<Vec<_>>()
+    let WorldParts { dimension, registry, rng, clock, fork, .. } = ctx.world.parts();
+    let (map, seed) = (dimension.map(), rng.u64(..));
+    let blocks = dimension.random_ticks.due(clock.game_time());
+    let picked =
+        fork.map("random ticks", blocks.chunks(RANDOM_BLOCKS_PER_JOB).zip(0..), |(blocks, job)| {
+            draw_random_ticks(map, registry, blocks, chances, fastrand::Rng::with_seed(seed ^ job))
+        });
+    let blocks = dimension.interval_ticks.due(clock.game_time());
+    let due = fork.map("interval ticks", blocks.chunks(INTERVAL_BLOCKS_PER_JOB), |blocks| {
+        find_interval_nodes(map, registry, blocks)
     });
-    let mut draws = Vec::new();
-    for (pos, content) in random {
-        let places = (0..chances).map(|_| LocalPos::from(rng.u16(..)));
-        draws.extend(places.map(|at| (at, content.get(at))));
-        let hits =
-            draws.drain(..).filter(|&(_, id)| registry.hooks(id).contains(NodeHooks::RANDOM));
-        picked.extend(hits.map(|(at, _)| pos.node(at)));
-    }
-    let has_interval = |&id: &_| registry.hooks(id).contains(NodeHooks::INTERVAL);
-    for (pos, content) in interval {
-        if content.values().iter().any(has_interval) {
-            let cells = LocalPos::all().zip(content.cells(&mut scratch).iter());
-            due.extend(cells.filter(|(_, id)| has_interval(id)).map(|(at, _)| pos.node(at)));
-        }
-    }
     // An earlier hook may have changed a later one's node.
     for (places, hook) in [(picked, NodeHooks::RANDOM), (due, NodeHooks::INTERVAL)] {
-        for pos in places {
+        for pos in places.into_iter().flatten() {
             ctx.profiled(pos.block(), None, |ctx| match ctx.world.node(pos) {
                 node if !ctx.has_hook(node.content, hook) => {}
                 node if hook == NodeHooks::RANDOM => ctx.game.on_random_tick(ctx, pos, node),
@@ -70,6 +61,41 @@ pub(super) fn run_random_and_interval_ticks(ctx: &mut Ctx) {
             });
         }
     }
+}
+
+/// Tries so many places in each block, and returns those whose node has random ticks.
+fn draw_random_ticks(
+    map: &Map,
+    registry: &Registry,
+    blocks: &[BlockPos],
+    chances: u64,
+    mut rng: fastrand::Rng,
+) -> Vec<NodePos> {
+    // Looking all of them up first lets their cache misses overlap.
+    let layers = blocks.iter().filter_map(|&pos| Some((pos, &map.block(pos)?.content)));
+    let (mut picked, mut places) = (Vec::new(), Vec::new());
+    for (pos, content) in Vec::from_iter(layers) {
+        // One number holds four places.
+        for _ in 0..chances / 4 {
+            let bits = rng.u64(..);
+            places.extend([0, 16, 32, 48].map(|shift| LocalPos::from((bits >> shift) as u16)));
+        }
+        content.retain_places(&mut places, |id| registry.hooks(id).contains(NodeHooks::RANDOM));
+        picked.extend(places.drain(..).map(|at| pos.node(at)));
+    }
+    picked
+}
+
+fn find_interval_nodes(map: &Map, registry: &Registry, blocks: &[BlockPos]) -> Vec<NodePos> {
+    let has_interval = |&id: &_| registry.hooks(id).contains(NodeHooks::INTERVAL);
+    let (mut due, mut scratch) = (Vec::new(), Cells::default());
+    for (pos, content) in blocks.iter().filter_map(|&pos| Some((pos, &map.block(pos)?.content))) {
+        if content.values().iter().any(has_interval) {
+            let cells = LocalPos::all().zip(content.cells(&mut scratch).iter());
+            due.extend(cells.filter(|(_, id)| has_interval(id)).map(|(at, _)| pos.node(at)));
+        }
+    }
+    due
 }
 
 pub(super) fn run_events(ctx: &mut Ctx) {

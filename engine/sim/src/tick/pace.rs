@@ -13,6 +13,8 @@ pub struct Pace {
     pub is_frozen: bool,
     pub ticks_per_second: f32,
     pub last_tick_took: Duration,
+    /// Whether clients send two ticks' inputs at a time. Half then wait a tick, so that bodies move evenly.
+    pub has_sparse_inputs: bool,
 }
 
 impl Default for Pace {
@@ -22,6 +24,7 @@ impl Default for Pace {
             is_frozen: false,
             ticks_per_second: TICKS_PER_SECOND as f32,
             last_tick_took: Duration::ZERO,
+            has_sparse_inputs: false,
         }
     }
 }

@@ -2,13 +2,13 @@
 //! The game decides what an attack does.
 
 use glam::{DVec3, Vec3};
-use loam_physics::Aabb;
+use loam_physics::{Aabb, LooseBody, Terrain};
 use loam_protocol::{ENTITY_REACH, EntityId};
 use loam_voxel::{Face, NodeBox, NodeDef, NodePos, Region};
 use rustc_hash::FxHashSet;
 
 use super::World;
-use crate::entities::Entities;
+use crate::{dimension::PathRequest, entities::Entities};
 
 /// Places that all searches for paths may look at in one tick, and that one search may.
 pub(crate) const PATH_PLACES_PER_TICK: u32 = 4000;
@@ -49,18 +49,30 @@ impl World {
     }
 
     /// Sends an entity walking towards `goal`, as near as a way can be found. Returns `false` if
-    /// this tick's budget for searching is spent; ask again later.
+    /// this tick's budget for searching is spent; ask again later, or use [`queue_walk`](Self::queue_walk).
     pub fn walk_to(&mut self, id: EntityId, goal: NodePos, speed: f32) -> bool {
         let Some(body) = self.entities().get(id).map(|entity| entity.body) else { return false };
         if self.tick.path_budget < PATH_PLACES_MAX {
             return false;
         }
-        let (start, mut budget) =
-            (NodePos::containing(body.position + DVec3::Y * 0.6), PATH_PLACES_MAX);
-        let path = self.terrain().find_path(start, goal, body.height.ceil() as i32, &mut budget);
-        self.tick.path_budget -= PATH_PLACES_MAX - budget;
+        let (path, places) = path_for(&self.terrain(), &body, goal);
+        self.tick.path_budget -= places;
+        self.cancel_walk(id);
         self.entities_mut().update(id, |entity| (entity.path, entity.pace) = (path, speed));
         true
+    }
+
+    /// As [`walk_to`](Self::walk_to), but never refused: the path is found on any thread, once the entities
+    /// have thought. That is in this tick unless very many ask. The request is not saved.
+    pub fn queue_walk(&mut self, id: EntityId, goal: NodePos, speed: f32) {
+        if self.entities().get(id).is_some() {
+            self.dimension_mut().paths.push(id, PathRequest { goal, speed });
+        }
+    }
+
+    /// Withdraws a [`queue_walk`](Self::queue_walk) whose path has not been found yet.
+    pub fn cancel_walk(&mut self, id: EntityId) {
+        self.dimension_mut().paths.cancel(id);
     }
 
     /// Moves every body in the node one step towards `way`, or until it is clear or meets a wall.
@@ -186,6 +198,14 @@ impl World {
                 distance <= ENTITY_REACH && self.has_line(eye, eye + direction * distance)
             })
     }
+}
+
+/// Also returns how many places the search looked at.
+pub(crate) fn path_for(terrain: &Terrain, body: &LooseBody, goal: NodePos) -> (Vec<NodePos>, u32) {
+    let (start, mut budget) =
+        (NodePos::containing(body.position + DVec3::Y * 0.6), PATH_PLACES_MAX);
+    let path = terrain.find_path(start, goal, body.height.ceil() as i32, &mut budget);
+    (path, PATH_PLACES_MAX - budget)
 }
 
 fn widened(space: Aabb) -> Aabb {

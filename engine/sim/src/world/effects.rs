@@ -40,7 +40,12 @@ impl World {
         if only.is_none() && !sound.looped {
             self.send(Audience::Recording, Event::PlaySound(None, sound.clone()));
         }
-        for (listener, player) in self.players.one_or_all(only) {
+        let listeners = match (only, source.filter(|_| !sound.looped)) {
+            (None, Some(point)) => self.dimension().player_grid.candidates(point, Sound::RANGE),
+            _ => self.one_or_all_players(only),
+        };
+        for listener in listeners {
+            let Some(player) = self.players.get_mut(listener) else { continue };
             let is_heard_there = source.is_none() || player.dimension == self.view.dimension;
             if is_heard_there && is_in_earshot(player.body.position) {
                 player.hearing.begin(id, sound.looped);
@@ -54,6 +59,10 @@ impl World {
         id
     }
 
+    fn one_or_all_players(&self, only: Option<EntityId>) -> Vec<EntityId> {
+        only.map_or_else(|| self.players.iter().map(|(id, _)| id).collect(), |id| vec![id])
+    }
+
     /// The sounds that someone still hears.
     pub fn playing_sounds(&self) -> BTreeSet<SoundId> {
         self.players.iter().flat_map(|(_, player)| player.hearing.sounds()).collect()
@@ -61,7 +70,8 @@ impl World {
 
     /// Fades a sound for one player, or for all who hear it. A sound that reaches gain 0 ends.
     pub fn fade_sound(&mut self, only: Option<EntityId>, id: SoundId, gain: f32, seconds: f32) {
-        for (listener, player) in self.players.one_or_all(only) {
+        for listener in self.one_or_all_players(only) {
+            let Some(player) = self.players.get(listener) else { continue };
             if player.hearing.sounds().any(|heard| heard == id) {
                 self.outbox.send(
                     player.dimension,

@@ -14,9 +14,10 @@ mod protection;
 mod riding;
 mod rules;
 
+use loam_jobs::Fork;
 use loam_protocol::Text;
 
-pub(crate) use self::bodies::PATH_PLACES_PER_TICK;
+pub(crate) use self::bodies::{PATH_PLACES_PER_TICK, path_for};
 pub use self::forms::InventoryMove;
 use crate::{
     content::Registry,
@@ -65,6 +66,7 @@ pub struct World {
     hud: SharedHud,
     outbox: Outbox,
     tick: TickState,
+    fork: Fork,
     view: View,
 }
 
@@ -100,6 +102,7 @@ pub(crate) struct WorldParts<'a> {
     pub(crate) builders: &'a mut Builders,
     pub(crate) outbox: &'a mut Outbox,
     pub(crate) tick: &'a mut TickState,
+    pub(crate) fork: &'a Fork,
 }
 
 impl World {
@@ -133,6 +136,7 @@ impl World {
             hud: SharedHud::default(),
             outbox: Outbox::default(),
             tick: TickState::default(),
+            fork: Fork::default(),
             view: View { dimension: DimensionId::OVERWORLD, cause: Cause::Rule },
         };
         for id in world.dimension_ids().skip(1) {
@@ -210,7 +214,12 @@ impl World {
             builders: &mut self.builders,
             outbox: &mut self.outbox,
             tick: &mut self.tick,
+            fork: &self.fork,
         }
+    }
+
+    pub(crate) fn set_fork(&mut self, fork: Fork) {
+        self.fork = fork;
     }
 
     pub(crate) fn all_dimensions(&self) -> &[Dimension] {

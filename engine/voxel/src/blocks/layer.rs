@@ -115,6 +115,26 @@ impl<T: Cell> Layer<T> {
         }
     }
 
+    /// Keeps the places whose value is wanted. This is faster than asking [`get`](Self::get) for each.
+    #[inline]
+    pub fn retain_places(&self, places: &mut Vec<LocalPos>, is_wanted: impl Fn(T) -> bool) {
+        match &self.0 {
+            Repr::Packed(packed) if packed.palette().len() <= 64 => {
+                let wanted = packed.palette().iter().rev();
+                let wanted =
+                    wanted.fold(0_u64, |bits, &value| bits << 1 | u64::from(is_wanted(value)));
+                // Without a branch, so that a wrong guess does not hold up the next cache miss.
+                let mut kept = 0;
+                for index in 0..places.len() {
+                    places[kept] = places[index];
+                    kept += (wanted >> (packed.entry(places[index].index()) % 64) & 1) as usize;
+                }
+                places.truncate(kept);
+            }
+            _ => places.retain(|&at| is_wanted(self.get(at))),
+        }
+    }
+
     pub fn set(&mut self, at: LocalPos, value: T) {
         if self.get(at) != value {
             self.cells_mut()[at.index()] = value;
@@ -230,6 +250,10 @@ mod tests {
             layer.pack();
             for (layer, plain) in [(layer, plain), snapshot] {
                 assert!(LocalPos::all().all(|at| layer.get(at) == plain[at.index()]), "{kinds}");
+                let (mut places, is_wanted) =
+                    (Vec::from_iter(LocalPos::all()), |id: ContentId| id.0 % 48 == 0);
+                layer.retain_places(&mut places, is_wanted);
+                assert!(LocalPos::all().filter(|at| is_wanted(plain[at.index()])).eq(places));
                 assert_eq!(layer.cells(&mut Cells::default()), &plain, "{kinds} kinds");
             }
         }

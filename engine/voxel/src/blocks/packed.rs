@@ -93,8 +93,14 @@ impl<T: Cell> Packed<T> {
 
     #[inline]
     pub(crate) fn get(&self, index: usize) -> T {
+        self.value(self.entry(index))
+    }
+
+    /// The node's index into the palette.
+    #[inline]
+    pub(crate) fn entry(&self, index: usize) -> usize {
         let bit = index * usize::from(self.bits);
-        self.value(usize::from(self.indices()[bit / 8]) >> (bit % 8) & ((1 << self.bits) - 1))
+        usize::from(self.indices()[bit / 8]) >> (bit % 8) & ((1 << self.bits) - 1)
     }
 
     pub(crate) fn read_run(&self, start: usize, out: &mut [T]) {

@@ -106,6 +106,7 @@ impl<'a> Creature<'a> {
     /// Gives up its path, faces `point`, and walks straight at it; a negative speed backs away.
     pub(super) fn face(&self, world: &mut World, point: DVec3, speed: f32) {
         let way = (point - self.place).as_vec3().with_y(0.0);
+        world.cancel_walk(self.id);
         world.entities_mut().update(self.id, |entity| {
             entity.path.clear();
             entity.look = loam_physics::Look::towards(way);
@@ -115,7 +116,7 @@ impl<'a> Creature<'a> {
 
     pub(super) fn walk_to(&self, world: &mut World, point: DVec3, speed: f32) {
         world.entities_mut().update(self.id, |entity| entity.body.drive = Vec2::ZERO);
-        world.walk_to(self.id, NodePos::containing(point + DVec3::Y * 0.4), speed);
+        world.queue_walk(self.id, NodePos::containing(point + DVec3::Y * 0.4), speed);
     }
 
     pub(super) fn roam(&self, world: &mut World, nodes: f64, speed: f32) {

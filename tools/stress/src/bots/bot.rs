@@ -81,6 +81,10 @@ impl Bot {
         self.worlds_seen = old.worlds_seen;
     }
 
+    pub(super) fn traffic(&self) -> &Traffic {
+        self.client.traffic()
+    }
+
     pub(super) fn blocks(&self) -> u64 {
         self.inherited.0 + self.client.traffic().blocks
     }

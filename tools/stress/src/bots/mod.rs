@@ -116,7 +116,7 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
         server.begin_measuring(&rooms, args.profile.is_some())?;
     }
     let other_bytes_before = swarm.sum(Bot::other_bytes);
-    let stopwatch = Stopwatch::start();
+    let (kinds_before, stopwatch) = (swarm.bytes_by_kind(), Stopwatch::start());
     let mut memory = Vec::new();
     while let wall_s = stopwatch.read().1
         && wall_s < f64::from(args.seconds)
@@ -149,6 +149,13 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
     let worlds =
         swarm.bots.iter().map(|bot| bot.worlds_seen.clone()).reduce(|all, own| &all & &own);
     let count = swarm.bots.len() as f64;
+    let mut bytes_by_kind = swarm.bytes_by_kind();
+    for (kind, bytes) in &mut bytes_by_kind {
+        // A bot that has been replaced takes its counts with it.
+        *bytes =
+            ((*bytes - kinds_before.get(kind).unwrap_or(&0.0)).max(0.0) / count / wall_s).round();
+    }
+    bytes_by_kind.retain(|_, bytes| *bytes > 0.0);
     let ticks = server.as_ref().map(|server| &server.stats.ticks);
     let mut metrics = json!({
         "workload": "bots",
@@ -170,6 +177,8 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
         "waited_s_max": swarm.bots.iter().map(Bot::waited).max().map(|waited| waited.as_secs_f64()),
         "entities": server.as_ref().map(|server| server.stats.entities),
         "overload": server.as_ref().map(|server| server.stats.overload),
+        "phase_ms": server.as_ref().map(|server| &server.stats.phase_ms),
+        "bytes_per_bot_s": bytes_by_kind,
         "worlds_seen": worlds,
     });
     if args.churn.is_some() {

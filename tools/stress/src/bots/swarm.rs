@@ -1,6 +1,9 @@
 //! The bots of a run: bringing each in, stepping them all, and replacing those that leave.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, bail, ensure};
 use glam::DVec3;
@@ -117,6 +120,15 @@ impl<'a> Swarm<'a> {
 
     pub(super) fn sum(&self, metric: impl Fn(&Bot) -> f64) -> f64 {
         self.bots.iter().map(metric).sum()
+    }
+
+    /// What the bots that are here have received, by the kind of message.
+    pub(super) fn bytes_by_kind(&self) -> BTreeMap<&'static str, f64> {
+        let mut bytes = BTreeMap::new();
+        for (&kind, count) in self.bots.iter().flat_map(|bot| &bot.traffic().received) {
+            *bytes.entry(kind).or_default() += count.bytes as f64;
+        }
+        bytes
     }
 
     fn new_bot(&self, index: usize, number: usize) -> Result<Bot> {

@@ -18,7 +18,7 @@ use crate::{
 /// The settings that apply only after a restart: keys, or sections with their dot.
 const AT_RESTART: [&str; 4] = ["port", "listen", "metrics", "log."];
 /// The settings that apply to worlds that open from now on.
-const AT_NEXT_WORLD: [&str; 2] = ["history.", "map.threads"];
+const AT_NEXT_WORLD: [&str; 1] = ["history."];
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(SERVER, "stop", |lobby, _| {
