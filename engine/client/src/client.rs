@@ -165,7 +165,7 @@ impl Client {
         }
     }
 
-    pub fn traffic(&self) -> &Traffic {
+    pub fn traffic(&self) -> Traffic {
         self.connection.traffic()
     }
 

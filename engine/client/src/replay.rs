@@ -193,13 +193,8 @@ impl Replay {
                 self.play.handle(Event::Patch { pos, revision: self.revision, patch })
             }
             Delta::Poses(cell, poses) => {
-                for (id, packed) in poses {
-                    self.play.world_mut().entities_mut().receive_pose(
-                        id,
-                        self.state.time_ms,
-                        packed.unpack(cell),
-                    );
-                }
+                let poses = poses.into_iter().map(|(id, packed)| (id, packed.unpack(cell)));
+                self.play.world_mut().entities_mut().receive_poses(self.state.time_ms, poses);
                 Ok(())
             }
             Delta::Event(event) => self.play.handle(event),

@@ -16,14 +16,11 @@ use crate::{
 
 /// Pre-generation works on about this many chunks at a time, which bounds its memory.
 const TILE_CHUNKS: u32 = 256;
-/// What the pretend clock gains for each sweep: more than any timer that a sweep looks at.
-const SWEEP_TIME: Duration = Duration::from_secs(3600);
 
 /// Runs the same pipeline as a server, as fast as it goes.
 pub struct OfflineWorld {
     sim: Sim,
     land: Land,
-    now: Duration,
 }
 
 impl OfflineWorld {
@@ -40,7 +37,7 @@ impl OfflineWorld {
         settings.check()?;
         let (sim, land) =
             spec.open(games)?.start(games, &Arc::new(Workers::new(&settings)), &settings)?;
-        Ok(Self { sim, land, now: Duration::ZERO })
+        Ok(Self { sim, land })
     }
 
     pub fn sim(&mut self) -> &mut Sim {
@@ -81,7 +78,7 @@ impl OfflineWorld {
         let mut done = 0;
         for corner in starts(0).flat_map(|x| starts(2).map(move |z| IVec3::new(x, first.y, z))) {
             let tile = span(corner, (corner + edge - 1).with_y(last.y).min(last));
-            self.unload_everything(dimension);
+            self.land.shed(&mut self.sim, dimension, std::iter::empty());
             let chunks = tile.chunk_count();
             self.fetch(Hold::new(dimension, tile), &mut |missing| {
                 progress(done + chunks.saturating_sub((missing / CHUNK_BLOCKS) as u64))
@@ -104,7 +101,7 @@ impl OfflineWorld {
             progress(hold.missing_blocks());
             self.land.dispatch(u32::MAX);
             self.land.wait_for_progress();
-            self.land.admit(&mut self.sim, self.now);
+            self.land.admit(&mut self.sim, Duration::ZERO);
             self.land.take_changes(&mut self.sim, hold.dimension);
         }
     }
@@ -143,18 +140,6 @@ impl OfflineWorld {
                 return;
             }
             self.fetch(Hold::of_blocks(dimension, stored), &mut |_| {});
-        }
-    }
-
-    /// Unloads all that has been saved.
-    fn unload_everything(&mut self, dimension: DimensionId) {
-        let mut idle_sweeps = 0;
-        while idle_sweeps < 2 {
-            let before = self.sim.dimension(dimension).map().len();
-            self.now += SWEEP_TIME;
-            self.land.admit(&mut self.sim, self.now);
-            self.land.sweep(&mut self.sim, dimension, std::iter::empty());
-            idle_sweeps += usize::from(self.sim.dimension(dimension).map().len() == before);
         }
     }
 }

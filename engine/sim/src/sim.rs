@@ -59,6 +59,10 @@ impl Sim {
         self.world.set_fork(fork);
     }
 
+    pub fn fork(&self) -> &Fork {
+        self.world.fork()
+    }
+
     /// For edits in the overworld from outside the tick, which are put down to `cause`.
     /// [`Ctx::within`] leads to the other dimensions.
     pub fn ctx(&mut self, cause: Cause) -> Ctx<'_> {

@@ -9,6 +9,7 @@
 mod blocks;
 mod definition;
 mod node;
+mod prefetch;
 mod rail;
 mod registry;
 mod shape;
@@ -25,9 +26,11 @@ pub use definition::{
     Tile, Waving,
 };
 pub use node::{ContentId, Light, Node};
+pub use prefetch::prefetch;
 pub use rail::{Course, Drive, Rail};
 pub use registry::{NODE_TYPES_MAX, NameTable, NodeFlags, NodeRegistry, RegistryError};
 pub use shape::{NodeBox, Shape};
+pub use space::block_map::{BlockGroup, BlockMap, BlockSet};
 pub use space::face::{Face, Faces};
 pub use space::position::{
     BLOCK_EDGE, BLOCK_NODES, BlockPos, CHUNK_BLOCKS, CHUNK_EDGE, CHUNK_EDGE_BLOCKS, ChunkPos,

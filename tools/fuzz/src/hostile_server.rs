@@ -80,7 +80,7 @@ fn garbled(rng: &mut Rng, channel: Channel, bytes: &Bytes) -> Bytes {
                 (header.time_ms, header.is_sparse, parts) =
                     garble::fields(rng, &(header.time_ms, header.is_sparse, parts), 2);
                 let mut writer = SnapshotWriter::new(header);
-                parts.iter().for_each(|part| writer.push(&part.encode()));
+                parts.iter().for_each(|part| writer.push_part(part));
                 writer.finish().next()
             })
         }

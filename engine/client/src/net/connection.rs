@@ -71,7 +71,7 @@ impl Connection {
         self.link.round_trip()
     }
 
-    pub(crate) fn traffic(&self) -> &Traffic {
+    pub(crate) fn traffic(&self) -> Traffic {
         self.meter.total()
     }
 

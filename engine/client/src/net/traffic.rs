@@ -41,40 +41,59 @@ impl Traffic {
 
 #[derive(Default)]
 pub(crate) struct Meter {
-    total: Traffic,
+    /// Every message is counted, so these are short lists that are searched by the name's address.
+    received: Vec<(&'static str, Count)>,
+    sent: Vec<(&'static str, Count)>,
+    blocks: u64,
     /// The totals and the time at the last summary.
     summarised: Option<(Traffic, Duration)>,
 }
 
 impl Meter {
-    pub(crate) fn total(&self) -> &Traffic {
-        &self.total
+    pub(crate) fn total(&self) -> Traffic {
+        let by_name = |list: &[(&'static str, Count)]| {
+            let mut counts = BTreeMap::<_, Count>::new();
+            list.iter().for_each(|&(kind, count)| *counts.entry(kind).or_default() += count);
+            counts
+        };
+        Traffic {
+            received: by_name(&self.received),
+            sent: by_name(&self.sent),
+            blocks: self.blocks,
+        }
     }
 
     pub(crate) fn count_blocks(&mut self, blocks: usize) {
-        self.total.blocks += blocks as u64;
+        self.blocks += blocks as u64;
     }
 
     pub(crate) fn count_received(&mut self, kind: &'static str, bytes: usize) {
-        *self.total.received.entry(kind).or_default() += Count { messages: 1, bytes: bytes as u64 };
+        count(&mut self.received, kind, bytes);
     }
 
     pub(crate) fn count_sent(&mut self, kind: &'static str, bytes: usize) {
-        *self.total.sent.entry(kind).or_default() += Count { messages: 1, bytes: bytes as u64 };
+        count(&mut self.sent, kind, bytes);
     }
 
     /// One line on the traffic since the last summary, every 20 seconds.
     pub(crate) fn summary(&mut self, now: Duration) -> Option<String> {
-        let (before, since) = self.summarised.get_or_insert_with(|| (Traffic::default(), now));
-        if now.saturating_sub(*since) < SUMMARY_PERIOD {
+        let since = self.summarised.get_or_insert_with(|| (Traffic::default(), now)).1;
+        if now.saturating_sub(since) < SUMMARY_PERIOD {
             return None;
         }
-        let received = growth(&before.received, &self.total.received);
-        let sent = growth(&before.sent, &self.total.sent);
-        let line =
-            format!("traffic in {} s: received {received}; sent {sent}", (now - *since).as_secs());
-        self.summarised = Some((self.total.clone(), now));
-        Some(line)
+        let total = self.total();
+        let (before, _) = self.summarised.replace((total.clone(), now))?;
+        let (received, sent) =
+            (growth(&before.received, &total.received), growth(&before.sent, &total.sent));
+        Some(format!("traffic in {} s: received {received}; sent {sent}", (now - since).as_secs()))
+    }
+}
+
+fn count(list: &mut Vec<(&'static str, Count)>, kind: &'static str, bytes: usize) {
+    let message = Count { messages: 1, bytes: bytes as u64 };
+    match list.iter_mut().find(|(known, _)| std::ptr::eq(*known, kind)) {
+        Some((_, count)) => *count += message,
+        None => list.push((kind, message)),
     }
 }
 

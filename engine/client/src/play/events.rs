@@ -100,23 +100,14 @@ impl Play {
         }
         self.world.entities_mut().note_clock(time_ms, now);
         self.player.movement_mut().set_sparse(is_sparse);
+        self.world
+            .entities_mut()
+            .receive_poses(time_ms, parts.iter().flat_map(SnapshotPart::poses));
         for part in parts {
-            match part {
-                SnapshotPart::Body { input, body } => {
-                    check_body(&body)?;
-                    self.world.map_mut().reapply_predictions();
-                    self.player.movement_mut().reconcile(
-                        time_ms,
-                        input,
-                        body,
-                        &self.world.terrain(),
-                    );
-                }
-                SnapshotPart::Poses { .. } => {
-                    for (id, pose) in part.poses() {
-                        self.world.entities_mut().receive_pose(id, time_ms, pose);
-                    }
-                }
+            if let SnapshotPart::Body { input, body } = part {
+                check_body(&body)?;
+                self.world.map_mut().reapply_predictions();
+                self.player.movement_mut().reconcile(time_ms, input, body, &self.world.terrain());
             }
         }
         Ok(())

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
-use indexmap::IndexMap;
 use loam_physics::{Gear, Look};
 use loam_protocol::{Appearance, EntityId, Pose};
-use rustc_hash::FxBuildHasher;
+use loam_voxel::prefetch;
+use rustc_hash::FxHashMap;
 
 use super::gait::Gait;
 
@@ -28,6 +28,7 @@ pub struct RemoteEntity {
     /// The pose interpolated for this frame.
     pub pose: Pose,
     pub gait: Gait,
+    id: EntityId,
     /// Whether it is in a boat or a cart. The appearance says so too, but is a cache miss away.
     glides: bool,
     /// Received poses, each with the server's time in milliseconds.
@@ -37,8 +38,9 @@ pub struct RemoteEntity {
 /// Entities are stored densely, so that a frame runs through memory in order and fetches nobody who is at rest.
 #[derive(Default)]
 pub(crate) struct Entities {
-    by_id: IndexMap<EntityId, RemoteEntity, FxBuildHasher>,
-    /// In the order of `by_id`: whether each entity is at its last sample, and its animations have run out.
+    all: Vec<RemoteEntity>,
+    indices: FxHashMap<EntityId, u32>,
+    /// In the order of `all`: whether each entity is at its last sample, and its animations have run out.
     is_still: Vec<bool>,
     /// The server's clock less ours, as judged by the fastest recent datagrams.
     clock_offset_ms: Option<f64>,
@@ -46,7 +48,7 @@ pub(crate) struct Entities {
 
 impl Entities {
     pub(crate) fn get(&self, id: EntityId) -> Option<&RemoteEntity> {
-        self.by_id.get(&id)
+        self.index_of(id).map(|index| &self.all[index])
     }
 
     pub(crate) fn position_of(&self, id: EntityId) -> Option<DVec3> {
@@ -54,45 +56,49 @@ impl Entities {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (EntityId, &RemoteEntity)> {
-        self.by_id.iter().map(|(&id, entity)| (id, entity))
+        self.all.iter().map(|entity| (entity.id, entity))
     }
 
     pub(crate) fn show(&mut self, id: EntityId, appearance: Appearance, pose: Pose) {
         let glides = appearance.mount.as_ref().is_some_and(|mount| mount.ride.gear != Gear::Legs);
-        if let Some(entity) = self.by_id.get_mut(&id) {
-            (*entity.appearance, entity.glides) = (appearance, glides);
-        } else if self.by_id.len() < ENTITIES_MAX && pose.position.is_finite() {
-            let appearance = Box::new(appearance);
-            let samples = ArrayVec::from_iter([(0.0, pose)]);
-            self.by_id.insert(
+        if let Some(index) = self.index_of(id) {
+            (*self.all[index].appearance, self.all[index].glides) = (appearance, glides);
+        } else if self.all.len() < ENTITIES_MAX && pose.position.is_finite() {
+            let (appearance, samples) = (Box::new(appearance), ArrayVec::from_iter([(0.0, pose)]));
+            self.indices.insert(id, self.all.len() as u32);
+            self.all.push(RemoteEntity {
+                appearance,
+                pose,
+                gait: Gait::default(),
                 id,
-                RemoteEntity { appearance, pose, gait: Gait::default(), glides, samples },
-            );
+                glides,
+                samples,
+            });
             self.is_still.push(false);
         }
     }
 
     pub(crate) fn hide(&mut self, id: EntityId) {
-        if let Some((index, ..)) = self.by_id.swap_remove_full(&id) {
-            self.is_still.swap_remove(index);
+        let Some(index) = self.indices.remove(&id) else { return };
+        self.all.swap_remove(index as usize);
+        self.is_still.swap_remove(index as usize);
+        if let Some(moved) = self.all.get(index as usize) {
+            self.indices.insert(moved.id, index);
         }
     }
 
     pub(crate) fn hide_all(&mut self) {
-        self.by_id.clear();
-        self.is_still.clear();
+        *self = Self { clock_offset_ms: self.clock_offset_ms, ..Self::default() };
     }
 
     pub(crate) fn hurt(&mut self, id: EntityId) {
-        if let Some(entity) = self.wake(id) {
-            entity.gait.hurt = 1.0;
+        if let Some(index) = self.index_of(id) {
+            (self.all[index].gait.hurt, self.is_still[index]) = (1.0, false);
         }
     }
 
-    fn wake(&mut self, id: EntityId) -> Option<&mut RemoteEntity> {
-        let (index, _, entity) = self.by_id.get_full_mut(&id)?;
-        self.is_still[index] = false;
-        Some(entity)
+    fn index_of(&self, id: EntityId) -> Option<usize> {
+        self.indices.get(&id).map(|&index| index as usize)
     }
 
     pub(crate) fn note_clock(&mut self, time_ms: u64, now: Duration) {
@@ -106,19 +112,20 @@ impl Entities {
         self.clock_offset_ms = Some(time_ms - now.as_secs_f64() * 1e3);
     }
 
-    pub(crate) fn receive_pose(&mut self, id: EntityId, time_ms: u64, pose: Pose) {
-        let Some(entity) = self.wake(id) else { return };
-        let (samples, time_ms) = (&mut entity.samples, time_ms as f64);
-        let Some(&(last_ms, last)) = samples.last().filter(|(last_ms, _)| *last_ms < time_ms)
-        else {
-            return;
-        };
-        let start = (time_ms - last_ms > REST_GAP_MS).then_some((time_ms - TICK_MS, last));
-        for sample in start.into_iter().chain([(time_ms, pose)]) {
-            if samples.is_full() {
-                samples.remove(SAMPLES_MAX - 2);
-            }
-            samples.push(sample);
+    pub(crate) fn receive_poses(
+        &mut self,
+        time_ms: u64,
+        poses: impl Iterator<Item = (EntityId, Pose)>,
+    ) {
+        // Each pass's cache misses overlap.
+        let mut poses = Vec::from_iter(poses.map(|(id, pose)| (id.0, pose)));
+        poses.retain_mut(|(key, _)| {
+            self.indices.get(&EntityId(*key)).map(|&index| *key = index).is_some()
+        });
+        poses.iter().for_each(|&(index, _)| prefetch(&self.all[index as usize]));
+        for (index, pose) in poses {
+            self.is_still[index as usize] = false;
+            self.all[index as usize].add_sample(time_ms as f64, pose);
         }
     }
 
@@ -130,8 +137,9 @@ impl Entities {
         mut stepped: impl FnMut(EntityId, &Pose),
     ) {
         let shown_ms = now.as_secs_f64() * 1e3 + self.clock_offset_ms.unwrap_or(0.0) - DELAY_MS;
-        let all = self.by_id.iter_mut().zip(&mut self.is_still);
-        for ((&id, entity), is_still) in all.filter(|(_, is_still)| !**is_still) {
+        let lively =
+            self.all.iter_mut().zip(&mut self.is_still).filter(|(_, is_still)| !**is_still);
+        for (entity, is_still) in Vec::from_iter(lively.inspect(|(entity, _)| prefetch(*entity))) {
             let passed = entity.samples[1..].iter().take_while(|&&(ms, _)| ms <= shown_ms).count();
             if passed > 0 {
                 entity.samples.drain(..passed);
@@ -148,9 +156,26 @@ impl Entities {
             }
             entity.pose = pose;
             if entity.gait.advance(seconds, if glides { 0.0 } else { walked }, pose.swinging) {
-                stepped(id, &pose);
+                stepped(entity.id, &pose);
             }
             *is_still = next.is_none() && !pose.swinging && entity.gait.is_at_rest();
+        }
+    }
+}
+
+impl RemoteEntity {
+    fn add_sample(&mut self, time_ms: f64, pose: Pose) {
+        let samples = &mut self.samples;
+        let Some(&(last_ms, last)) = samples.last().filter(|(last_ms, _)| *last_ms < time_ms)
+        else {
+            return;
+        };
+        let start = (time_ms - last_ms > REST_GAP_MS).then_some((time_ms - TICK_MS, last));
+        for sample in start.into_iter().chain([(time_ms, pose)]) {
+            if samples.is_full() {
+                samples.remove(SAMPLES_MAX - 2);
+            }
+            samples.push(sample);
         }
     }
 }

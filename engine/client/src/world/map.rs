@@ -39,7 +39,7 @@ impl ClientMap {
         Self {
             meshing: options.mesh_pool.clone().map(|pool| Meshing::new(Arc::clone(&content), pool)),
             content,
-            replica: Replica::default(),
+            replica: Replica::new(options.mesh_pool.is_some()),
             unacknowledged: FxHashSet::default(),
             complete_view: None,
             has_own_edit: false,

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use loam_light::Relighter;
 use loam_protocol::{EncodedBlock, View};
-use loam_voxel::{Block, BlockPos, Map, Node, NodePos, NodeRegistry, Patch, Revision};
+use loam_voxel::{Block, BlockMap, BlockPos, Map, Node, NodePos, NodeRegistry, Patch, Revision};
 use rustc_hash::FxHashMap;
 
 use crate::net::Disconnect;
@@ -22,10 +22,12 @@ const BLOCKS_MAX: usize = 1 << 19;
 #[derive(Default)]
 pub(super) struct Replica {
     map: Map,
-    blocks: FxHashMap<BlockPos, BlockInfo>,
-    /// The view of the last unloading, and when blocks last left it. Some have come back since.
+    blocks: BlockMap<BlockInfo>,
+    /// The view of the last unloading, and when blocks left it, in order. Some have come back since.
     view: Option<View>,
-    unseen: FxHashMap<BlockPos, Duration>,
+    unseen: VecDeque<(Duration, BlockPos)>,
+    /// Whether anybody wants to know how blocks looked before they changed.
+    is_drawn: bool,
     /// Blocks that patches have unpacked, each with the time of the last.
     edited: FxHashMap<BlockPos, Duration>,
     /// The server's version of each block that predictions have changed.
@@ -43,6 +45,8 @@ struct BlockInfo {
     revision: Revision,
     /// The newest revision that the server has said is on its way.
     promised: Revision,
+    /// When it last left the view.
+    unseen_at: Option<Duration>,
     memory_bytes: usize,
 }
 
@@ -55,6 +59,10 @@ struct Prediction {
 }
 
 impl Replica {
+    pub(super) fn new(is_drawn: bool) -> Self {
+        Self { is_drawn, ..Self::default() }
+    }
+
     pub(super) fn map(&self) -> &Map {
         &self.map
     }
@@ -64,7 +72,7 @@ impl Replica {
     }
 
     pub(super) fn revision(&self, pos: BlockPos) -> Option<Revision> {
-        self.blocks.get(&pos).map(|info| info.revision)
+        self.blocks.get(pos).map(|info| info.revision)
     }
 
     /// Returns whether the block is new, rather than a later version of one that is there.
@@ -79,12 +87,14 @@ impl Replica {
         }
         let block = Block::decode(bytes).map_err(Disconnect::protocol_error)?;
         let memory_bytes = block.memory_bytes();
-        let promised = self.blocks.get(&pos).map_or(revision, |old| old.promised);
-        let replaced = self.blocks.insert(pos, BlockInfo { revision, promised, memory_bytes });
+        let (promised, unseen_at) =
+            self.blocks.get(pos).map_or((revision, None), |old| (old.promised, old.unseen_at));
+        let replaced =
+            self.blocks.insert(pos, BlockInfo { revision, promised, unseen_at, memory_bytes });
         self.memory_bytes =
             self.memory_bytes + memory_bytes - replaced.map_or(0, |old| old.memory_bytes);
         if !self.view.is_some_and(|view| view.contains(pos)) {
-            self.unseen.insert(pos, now);
+            self.note_unseen(pos, now);
         }
         let Some(old) = self.edit_confirmed(pos) else {
             self.map.insert(pos, block);
@@ -102,25 +112,29 @@ impl Replica {
         patch: &Patch,
         now: Duration,
     ) -> Result<(), Disconnect> {
-        let Some(info) = self.blocks.get_mut(&pos).filter(|info| info.revision < revision) else {
+        let Some(info) = self.blocks.get_mut(pos).filter(|info| info.revision < revision) else {
             return Ok(());
         };
         info.revision = revision;
-        self.edited.insert(pos, now);
         let Some(block) = self.edit_confirmed(pos) else { return Ok(()) };
         patch.apply(block).map_err(Disconnect::protocol_error)?;
-        // A patch unpacks the block.
+        if block.is_unpacked() {
+            self.edited.insert(pos, now);
+        }
         self.measure(pos);
         Ok(())
     }
 
     pub(super) fn receive_promise(&mut self, pos: BlockPos, revision: Revision) {
-        self.blocks.entry(pos).and_modify(|info| info.promised = revision);
+        if let Some(info) = self.blocks.get_mut(pos) {
+            info.promised = revision;
+        }
     }
 
     pub(super) fn check_size(&self, memory_bytes_max: usize) -> Result<(), Disconnect> {
         let fits = self.blocks.len() <= BLOCKS_MAX
-            && self.memory_bytes <= memory_bytes_max.saturating_add(MEMORY_SLACK_BYTES);
+            && self.memory_bytes + self.map.table_bytes() + self.blocks.table_bytes()
+                <= memory_bytes_max.saturating_add(MEMORY_SLACK_BYTES);
         if fits {
             Ok(())
         } else {
@@ -139,7 +153,7 @@ impl Replica {
         for prediction in
             self.predictions.iter_mut().take_while(|prediction| prediction.serial <= serial)
         {
-            let promised = self.blocks.get(&prediction.pos.block()).map(|info| info.promised);
+            let promised = self.blocks.get(prediction.pos.block()).map(|info| info.promised);
             prediction.settled_at.get_or_insert(promised.unwrap_or_default());
         }
         self.drop_settled_predictions();
@@ -170,22 +184,23 @@ impl Replica {
     ) -> Vec<(BlockPos, Revision)> {
         let is_short = self.memory_bytes > memory_bytes_max;
         if let Some(old) = self.view.replace(view) {
-            let lost = old.blocks_beyond(Some(view)).filter(|pos| self.blocks.contains_key(pos));
-            self.unseen.extend(lost.map(|pos| (pos, now)));
+            for pos in old.blocks_beyond(Some(view)) {
+                self.note_unseen(pos, now);
+            }
         }
         self.pack_idle(now);
         let mut dropped = Vec::new();
-        self.unseen.retain(|&pos, since| {
-            let is_due = is_short || now.saturating_sub(*since) > UNUSED_AGE_MAX;
-            if is_due
-                && !view.contains(pos)
-                && let Some(info) = self.blocks.remove(&pos)
+        let is_due =
+            |&mut (since, _): &mut _| is_short || now.saturating_sub(since) > UNUSED_AGE_MAX;
+        while let Some((since, pos)) = self.unseen.pop_front_if(is_due) {
+            if !view.contains(pos)
+                && self.blocks.get(pos).is_some_and(|info| info.unseen_at == Some(since))
+                && let Some(info) = self.blocks.remove(pos)
             {
                 self.memory_bytes -= info.memory_bytes;
                 dropped.push((pos, info.revision));
             }
-            !is_due
-        });
+        }
         for (pos, _) in &dropped {
             self.map.remove(*pos);
             self.edited.remove(pos);
@@ -193,6 +208,12 @@ impl Replica {
             self.touched.remove(pos);
         }
         dropped
+    }
+
+    fn note_unseen(&mut self, pos: BlockPos, now: Duration) {
+        if self.blocks.get_mut(pos).is_some_and(|info| info.unseen_at.replace(now) != Some(now)) {
+            self.unseen.push_back((now, pos));
+        }
     }
 
     fn pack_idle(&mut self, now: Duration) {
@@ -204,7 +225,7 @@ impl Replica {
     }
 
     fn measure(&mut self, pos: BlockPos) {
-        if let Some((info, block)) = self.blocks.get_mut(&pos).zip(self.map.block(pos)) {
+        if let Some((info, block)) = self.blocks.get_mut(pos).zip(self.map.block(pos)) {
             self.memory_bytes -= std::mem::replace(&mut info.memory_bytes, block.memory_bytes());
             self.memory_bytes += info.memory_bytes;
         }
@@ -213,7 +234,7 @@ impl Replica {
     fn drop_settled_predictions(&mut self) {
         let is_pending = |Prediction { pos, settled_at, .. }: &Prediction| {
             settled_at.is_none_or(|at| {
-                self.blocks.get(&pos.block()).is_some_and(|info| info.revision < at)
+                self.blocks.get(pos.block()).is_some_and(|info| info.revision < at)
             })
         };
         let count = self.predictions.len();
@@ -227,7 +248,7 @@ impl Replica {
         if self.confirmed.contains_key(&pos) {
             self.rewind();
         }
-        self.map.edit(pos)
+        if self.is_drawn { self.map.edit(pos) } else { self.map.edit_unrecorded(pos) }
     }
 
     fn rewind(&mut self) {

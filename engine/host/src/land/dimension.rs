@@ -9,7 +9,7 @@ use loam_voxel::{BlockPos, Map, Region, Revision};
 
 use super::{
     emerger::Emerger,
-    loaded::{Encoding, LoadedBlocks},
+    loaded::{Encoding, LoadedBlocks, Sweep},
 };
 
 const ENCODE_JOBS_MAX: usize = 512;
@@ -20,6 +20,7 @@ pub(super) struct DimensionBlocks {
     pub(super) loaded: LoadedBlocks,
     encodings: Mailbox<(BlockPos, Revision, Bytes)>,
     swept_at: Duration,
+    sweep: Option<Sweep>,
 }
 
 impl DimensionBlocks {
@@ -30,6 +31,7 @@ impl DimensionBlocks {
             loaded: LoadedBlocks::default(),
             encodings: Mailbox::new(ENCODE_JOBS_MAX),
             swept_at: Duration::ZERO,
+            sweep: None,
         }
     }
 
@@ -91,29 +93,29 @@ impl DimensionBlocks {
         }
     }
 
-    /// Packs blocks that have come to rest, and unloads those that are unused for `unload_after`,
-    /// or that do not fit into `bytes_max`.
-    pub(super) fn sweep(
-        &mut self,
-        dimension: &mut Dimension,
-        now: Duration,
-        unload_after: Duration,
-        bytes_max: usize,
-    ) {
+    /// Begins to pack blocks that have come to rest, and to unload those that are unused for
+    /// `unload_after`, or that do not fit into `bytes_max`.
+    pub(super) fn begin_sweep(&mut self, now: Duration, unload_after: Duration, bytes_max: usize) {
         // What was used since the last sweep is in use, however short memory is.
         let idle_since = std::mem::replace(&mut self.swept_at, now);
         let expired_at = now.checked_sub(unload_after).map(|at| at.min(idle_since));
+        self.sweep = Some(self.loaded.begin_sweep(now, expired_at, idle_since, bytes_max));
+    }
+
+    pub(super) fn is_sweeping(&self) -> bool {
+        self.sweep.is_some()
+    }
+
+    pub(super) fn advance_sweep(&mut self, dimension: &mut Dimension) {
         let is_busy = |pos: BlockPos| self.emerger.is_generating(pos.chunk());
-        self.loaded.pack_rested(dimension, now);
-        self.loaded.unload(dimension, expired_at, idle_since, bytes_max, is_busy);
+        self.sweep.take_if(|sweep| self.loaded.advance_sweep(sweep, dimension, is_busy));
     }
 
     /// Unloads all that is saved, and was last used before `time`.
     pub(super) fn unload_older_than(&mut self, dimension: &mut Dimension, time: Duration) {
-        let is_busy = |pos: BlockPos| self.emerger.is_generating(pos.chunk());
-        let mut count = usize::MAX;
-        while std::mem::replace(&mut count, dimension.map().len()) > count {
-            self.loaded.unload(dimension, Some(time), time, usize::MAX, is_busy);
+        self.sweep = Some(self.loaded.begin_sweep(time, Some(time), time, usize::MAX));
+        while self.is_sweeping() {
+            self.advance_sweep(dimension);
         }
     }
 

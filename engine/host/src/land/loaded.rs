@@ -1,20 +1,23 @@
 //! What the host knows about each loaded block: whether and why it needs saving, and when it was used.
 
-use std::time::Duration;
+use std::{cmp::Reverse, collections::BinaryHeap, time::Duration};
 
 use bytes::Bytes;
-use loam_sim::{BlockExtras, Cause, Dimension, Touch};
+use loam_jobs::Fork;
+use loam_sim::{BlockExtras, BlockSite, Cause, Dimension, Touch};
 use loam_store::StoredBlock;
-use loam_voxel::{Block, BlockPos, Change, Node};
+use loam_voxel::{Block, BlockGroup, BlockMap, BlockPos, Change, Node, Revision};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emerger::Arrival;
 
 /// An edited block is packed again once it has rested this long.
 const PACK_AFTER: Duration = Duration::from_secs(10);
-/// One sweep packs and unloads so many blocks. The rest wait for the next.
-const PACKS_MAX: usize = 1024;
-const UNLOADS_MAX: usize = 16_384;
+/// In one tick, so many blocks are packed, so many groups of them looked at, and so many unloaded.
+const PACKS_MAX: usize = 64;
+const SWEPT_GROUPS_MAX: usize = 512;
+const UNLOADS_MAX: usize = 2048;
+const SNAPSHOTS_PER_JOB: usize = 128;
 
 bitflags::bitflags! {
     /// Why a block differs from its stored copy. With none it is clean; with only those that may
@@ -49,7 +52,7 @@ pub(super) enum Encoding {
 
 #[derive(Default)]
 pub(super) struct LoadedBlocks {
-    loaded: FxHashMap<BlockPos, LoadedBlock>,
+    loaded: BlockMap<LoadedBlock>,
     write_needed: Vec<BlockPos>,
     /// Blocks that are unpacked, each with the time of its last edit.
     unpacked: FxHashMap<BlockPos, Duration>,
@@ -68,6 +71,24 @@ struct LoadedBlock {
     /// The size of the block's extras, as of its last load or save.
     extras_bytes: usize,
     bytes: usize,
+}
+
+/// A block of the save point in flight.
+pub(super) struct SavedBlock {
+    pub(super) site: BlockSite,
+    pub(super) revision: Revision,
+    pub(super) reasons: Reasons,
+}
+
+/// One pass over all loaded blocks, which in a large world takes many ticks. It unloads what was last used
+/// before `expired_at` and, while memory is short, what was last used before `idle_since`, oldest first.
+pub(super) struct Sweep {
+    expired_at: Option<Duration>,
+    idle_since: Duration,
+    excess_bytes: usize,
+    rested: Vec<BlockPos>,
+    unvisited: Vec<BlockGroup>,
+    unused: BinaryHeap<Reverse<(Duration, [i32; 3])>>,
 }
 
 impl LoadedBlock {
@@ -89,7 +110,7 @@ impl LoadedBlocks {
     pub(super) fn add(&mut self, arrival: Arrival, dimension: &mut Dimension, now: Duration) {
         let (Arrival::Read(pos, _) | Arrival::Generated(pos, _) | Arrival::Damaged(pos, _)) =
             arrival;
-        if self.loaded.contains_key(&pos) {
+        if self.loaded.contains(pos) {
             return;
         }
         let (stored, reasons) = match arrival {
@@ -127,15 +148,25 @@ impl LoadedBlocks {
 
     /// Returns whether the block is loaded.
     pub(super) fn touch(&mut self, pos: BlockPos, now: Duration) -> bool {
-        self.loaded.get_mut(&pos).map(|entry| entry.used_at = now).is_some()
+        self.loaded.get_mut(pos).map(|entry| entry.used_at = now).is_some()
     }
 
     pub(super) fn encoding(&self, pos: BlockPos) -> Option<&Encoding> {
-        self.loaded.get(&pos).map(|entry| &entry.encoding)
+        self.loaded.get(pos).map(|entry| &entry.encoding)
     }
 
     pub(super) fn set_encoding(&mut self, pos: BlockPos, encoding: Encoding) {
         self.update(pos, |entry| entry.encoding = encoding);
+    }
+
+    /// Keeps bytes that were encoded for a save point, so that the next need not encode them again.
+    pub(super) fn keep_encoding(&mut self, pos: BlockPos, bytes: Bytes) {
+        self.update(pos, |entry| {
+            if matches!(entry.encoding, Encoding::Missing | Encoding::Outdated) {
+                entry.bytes += bytes.len();
+                entry.encoding = Encoding::Ready(bytes);
+            }
+        });
     }
 
     /// Returns the changes that a viewer could see.
@@ -161,7 +192,9 @@ impl LoadedBlocks {
             }
             self.mark(edits[0].pos.block(), reason);
         }
-        for (pos, touch) in dimension.take_touches() {
+        let touches = dimension.take_touches();
+        touches.iter().for_each(|&(pos, _)| self.loaded.prefetch(pos));
+        for (pos, touch) in touches {
             let reason = match touch {
                 Touch::Metadata => Reasons::METADATA,
                 Touch::Entities => Reasons::ENTITIES,
@@ -200,7 +233,8 @@ impl LoadedBlocks {
         &mut self,
         dimension: &mut Dimension,
         everything: bool,
-    ) -> Vec<(BlockPos, Reasons, StoredBlock)> {
+        fork: &Fork,
+    ) -> Vec<(SavedBlock, StoredBlock)> {
         self.note_entity_changes(dimension);
         let mut due = std::mem::take(&mut self.write_needed);
         if everything {
@@ -208,29 +242,35 @@ impl LoadedBlocks {
                 self.loaded
                     .iter()
                     .filter(|(_, it)| !it.is_write_needed && !it.reasons.is_empty())
-                    .map(|(&pos, _)| pos),
+                    .map(|(pos, _)| pos),
             );
         }
-        let snapshot = |pos| {
-            let (block, extras) =
-                (dimension.map().block(pos)?.clone(), dimension.extras_to_save(pos));
-            self.update(pos, |entry| {
-                (entry.is_write_needed, entry.is_being_saved) = (false, true);
-                entry.bytes -= std::mem::replace(&mut entry.extras_bytes, extras.memory_bytes());
+        let snapshots = fork.filter_map("save", &mut due, SNAPSHOTS_PER_JOB, |&mut pos| {
+            let (map, entry) = (dimension.map(), self.loaded.get(pos)?);
+            let (block, extras) = (map.block(pos)?.clone(), dimension.extras_to_save(pos));
+            let encoded = if let Encoding::Ready(bytes) = &entry.encoding {
+                Some(bytes.clone())
+            } else {
+                None
+            };
+            let saved = SavedBlock {
+                site: dimension.id().site(pos),
+                revision: map.revision(pos)?,
+                reasons: entry.reasons,
+            };
+            Some((saved, StoredBlock { block, encoded, extras, is_generated: true }))
+        });
+        snapshots.iter().for_each(|(saved, _)| self.loaded.prefetch(saved.site.pos));
+        for (saved, stored) in &snapshots {
+            self.update(saved.site.pos, |entry| {
+                (entry.is_write_needed, entry.is_being_saved, entry.reasons) =
+                    (false, true, Reasons::empty());
+                entry.bytes -=
+                    std::mem::replace(&mut entry.extras_bytes, stored.extras.memory_bytes());
                 entry.bytes += entry.extras_bytes;
-                let encoded = if let Encoding::Ready(bytes) = &entry.encoding {
-                    Some(bytes.clone())
-                } else {
-                    None
-                };
-                (
-                    pos,
-                    std::mem::take(&mut entry.reasons),
-                    StoredBlock { block, encoded, extras, is_generated: true },
-                )
-            })
-        };
-        due.into_iter().filter_map(snapshot).collect()
+            });
+        }
+        snapshots
     }
 
     /// After a failure the block needs saving again, for the same reasons.
@@ -241,57 +281,90 @@ impl LoadedBlocks {
         }
     }
 
-    pub(super) fn pack_rested(&mut self, dimension: &mut Dimension, now: Duration) {
-        let rested = self.unpacked.extract_if(|_, edited_at| *edited_at + PACK_AFTER <= now);
-        for (pos, _) in rested.take(PACKS_MAX).collect::<Vec<_>>() {
+    pub(super) fn begin_sweep(
+        &self,
+        now: Duration,
+        expired_at: Option<Duration>,
+        idle_since: Duration,
+        memory_bytes_max: usize,
+    ) -> Sweep {
+        let rested = self.unpacked.iter().filter(|&(_, &edited_at)| edited_at + PACK_AFTER <= now);
+        Sweep {
+            expired_at,
+            idle_since,
+            excess_bytes: self.memory_bytes.saturating_sub(memory_bytes_max),
+            rested: rested.map(|(&pos, _)| pos).collect(),
+            unvisited: self.loaded.groups().collect(),
+            unused: BinaryHeap::new(),
+        }
+    }
+
+    /// Does one tick's share, and returns whether the sweep is over. `is_busy` blocks stay loaded.
+    pub(super) fn advance_sweep(
+        &mut self,
+        sweep: &mut Sweep,
+        dimension: &mut Dimension,
+        is_busy: impl Fn(BlockPos) -> bool,
+    ) -> bool {
+        for pos in sweep.rested.drain(sweep.rested.len().saturating_sub(PACKS_MAX)..) {
+            self.unpacked.remove(&pos);
             dimension.pack(pos);
             if let Some(block) = dimension.map().block(pos) {
                 self.measure(pos, block);
             }
         }
+        let cutoff = if sweep.excess_bytes > 0 { Some(sweep.idle_since) } else { sweep.expired_at };
+        let is_in_use = |dimension: &Dimension, pos| dimension.needs(pos) || is_busy(pos);
+        for group in sweep.unvisited.drain(sweep.unvisited.len().saturating_sub(SWEPT_GROUPS_MAX)..)
+        {
+            for (pos, entry) in
+                self.loaded.iter_mut_in(group).filter(|(_, it)| Some(it.used_at) < cutoff)
+            {
+                if is_in_use(dimension, pos) {
+                    entry.used_at = sweep.idle_since;
+                } else {
+                    sweep.unused.push(Reverse((entry.used_at, pos.0.into())));
+                }
+            }
+        }
+        if !sweep.unvisited.is_empty() {
+            return false;
+        }
+        self.note_entity_changes(dimension);
+        for _ in 0..UNLOADS_MAX {
+            let Some(Reverse((used_at, pos))) = sweep.unused.pop() else { break };
+            let pos = BlockPos(pos.into());
+            if sweep.excess_bytes == 0 && Some(used_at) >= sweep.expired_at {
+                sweep.unused.clear();
+            } else if self.loaded.get(pos).is_some_and(|it| it.used_at == used_at)
+                && !is_in_use(dimension, pos)
+            {
+                sweep.excess_bytes = sweep.excess_bytes.saturating_sub(self.unload(dimension, pos));
+            }
+        }
+        sweep.unused.is_empty() && sweep.rested.is_empty()
     }
 
-    /// Unloads what was last used before `expired_at` and, while memory is short, what was last used
-    /// before `idle_since`, oldest first. Only what is durable goes; the rest is saved first.
-    pub(super) fn unload(
-        &mut self,
-        dimension: &mut Dimension,
-        expired_at: Option<Duration>,
-        idle_since: Duration,
-        memory_bytes_max: usize,
-        is_busy: impl Fn(BlockPos) -> bool,
-    ) {
-        self.note_entity_changes(dimension);
-        let mut excess = self.memory_bytes.saturating_sub(memory_bytes_max);
-        let cutoff = if excess > 0 { Some(idle_since) } else { expired_at };
-        let mut unused = Vec::new();
-        for (&pos, entry) in self.loaded.iter_mut().filter(|(_, it)| Some(it.used_at) < cutoff) {
-            if dimension.needs(pos) || is_busy(pos) {
-                entry.used_at = idle_since;
-            } else {
-                unused.push((entry.used_at, pos, entry.bytes));
-            }
+    /// Only what is durable goes; the rest is saved first. Returns the block's size.
+    fn unload(&mut self, dimension: &mut Dimension, pos: BlockPos) -> usize {
+        let Some(&LoadedBlock { reasons, is_being_saved, bytes, .. }) = self.loaded.get(pos) else {
+            return 0;
+        };
+        if !reasons.is_empty() {
+            self.mark_with(pos, Reasons::empty(), true);
+        } else if !is_being_saved {
+            self.loaded.remove(pos);
+            self.unpacked.remove(&pos);
+            self.memory_bytes -= bytes;
+            dimension.unload(pos);
         }
-        unused.sort_unstable_by_key(|&(used_at, pos, _)| (used_at, pos.sort_key()));
-        for (used_at, pos, bytes) in unused.into_iter().take(UNLOADS_MAX) {
-            if excess == 0 && Some(used_at) >= expired_at {
-                break;
-            }
-            excess = excess.saturating_sub(bytes);
-            let entry = &self.loaded[&pos];
-            if !entry.reasons.is_empty() {
-                self.mark_with(pos, Reasons::empty(), true);
-            } else if !entry.is_being_saved {
-                self.loaded.remove(&pos);
-                self.unpacked.remove(&pos);
-                self.memory_bytes -= bytes;
-                dimension.unload(pos);
-            }
-        }
+        bytes
     }
 
     fn note_entity_changes(&mut self, dimension: &mut Dimension) {
-        for pos in dimension.take_entity_changes() {
+        let changed = dimension.take_entity_changes();
+        changed.iter().for_each(|&pos| self.loaded.prefetch(pos));
+        for pos in changed {
             self.mark(pos, Reasons::ENTITIES);
         }
     }
@@ -330,7 +403,7 @@ impl LoadedBlocks {
         pos: BlockPos,
         change: impl FnOnce(&mut LoadedBlock) -> R,
     ) -> Option<R> {
-        let entry = self.loaded.get_mut(&pos)?;
+        let entry = self.loaded.get_mut(pos)?;
         let (bytes, unsaved) = (entry.bytes, entry.unsaved_bytes());
         let result = change(entry);
         self.memory_bytes = self.memory_bytes + entry.bytes - bytes;

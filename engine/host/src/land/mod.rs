@@ -118,7 +118,7 @@ impl Land {
     /// Takes in what the workers and the disk have finished.
     pub(crate) fn admit(&mut self, sim: &mut Sim, now: Duration) {
         (self.now, self.encodes_left) = (now, ENCODES_ON_TICK_MAX);
-        self.saver.collect(&mut self.dimensions);
+        self.saver.collect(sim, &mut self.dimensions);
         for blocks in &mut self.dimensions {
             blocks.admit(sim, &self.workers.land, now);
         }
@@ -194,15 +194,20 @@ impl Land {
         let total_bytes = self.memory_bytes();
         let blocks = &mut self.dimensions[dimension.index()];
         let period = self.unload_after.clamp(SWEEP_PERIOD_MIN, SWEEP_PERIOD_MAX);
-        // Never in the same tick as a save point, since each is long.
-        if self.now.saturating_sub(blocks.swept_at()) < period || self.saver.has_begun_at(self.now)
-        {
+        // Never in the same tick as a save point, which is long enough.
+        if self.saver.has_begun_at(self.now) {
             return;
         }
-        let bytes_max =
-            self.memory_bytes_max.saturating_sub(total_bytes - blocks.loaded.memory_bytes());
-        blocks.touch_all(held, self.now);
-        blocks.sweep(sim.dimension_mut(dimension), self.now, self.unload_after, bytes_max);
+        if !blocks.is_sweeping() && self.now.saturating_sub(blocks.swept_at()) >= period {
+            let others_bytes = total_bytes - blocks.loaded.memory_bytes();
+            blocks.touch_all(held, self.now);
+            blocks.begin_sweep(
+                self.now,
+                self.unload_after,
+                self.memory_bytes_max.saturating_sub(others_bytes),
+            );
+        }
+        blocks.advance_sweep(sim.dimension_mut(dimension));
     }
 
     /// Unloads all that is saved and not `held`, for a room that will not tick for a while.

@@ -2,14 +2,15 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+use bytes::Bytes;
 use loam_jobs::{Mailbox, Pool, Priority};
 use loam_protocol::PlayerName;
-use loam_sim::{BlockSite, PlayerRecord, Sim, WorldState};
+use loam_sim::{PlayerRecord, Sim, WorldState};
 use loam_store::{SavePoint, Store, StoreError};
 
 use super::{
     dimension::DimensionBlocks,
-    loaded::Reasons,
+    loaded::{Reasons, SavedBlock},
     unsaved::{RecordBatch, UnsavedRecords},
 };
 use crate::SaveSettings;
@@ -18,6 +19,7 @@ use crate::SaveSettings;
 const AUTOSAVE_PERIOD: Duration = Duration::from_secs(300);
 /// The audit log is trimmed with a save point, and at most this often.
 const TRIM_PERIOD: Duration = Duration::from_secs(10);
+const PLAYERS_PER_JOB: usize = 64;
 const DAY_S: u64 = 86_400;
 
 /// One save point is in flight at a time, and later changes gather for the next.
@@ -26,7 +28,8 @@ pub(crate) struct Saver {
     pub(crate) settings: SaveSettings,
     pub(super) records: UnsavedRecords,
     in_flight: Option<InFlight>,
-    result: Mailbox<Result<(), StoreError>>,
+    /// With the blocks that the writer had to encode, by their place in the save point.
+    result: Mailbox<Result<Vec<(usize, Bytes)>, StoreError>>,
     /// The world's state as it was last made durable.
     saved_state: WorldState,
     /// The latest record of each player who is here or whose record is not durable yet, by identity.
@@ -47,7 +50,7 @@ pub(crate) struct Saver {
 }
 
 struct InFlight {
-    blocks: Vec<(BlockSite, Reasons)>,
+    blocks: Vec<SavedBlock>,
     players: Vec<Arc<PlayerRecord>>,
     state: WorldState,
     batch: RecordBatch,
@@ -146,13 +149,9 @@ impl Saver {
             self.autosaved_at = now;
         }
         let (state, players) = (sim.state(), self.changed_players(sim));
-        let mut blocks = Vec::new();
+        let (mut blocks, fork) = (Vec::new(), sim.fork().clone());
         for (own, id) in dimensions.iter_mut().zip(sim.world.dimension_ids()) {
-            let dimension = sim.dimension_mut(id);
-            let due = own.loaded.begin_saving(dimension, everything).into_iter();
-            blocks.extend(
-                due.map(|(pos, reasons, block)| (dimension.id().site(pos), reasons, block)),
-            );
+            blocks.extend(own.loaded.begin_saving(sim.dimension_mut(id), everything, &fork));
         }
         // The clock alone is no reason to wake the disk.
         let (game_time, day_time) = (self.saved_state.game_time, self.saved_state.day_time);
@@ -165,14 +164,21 @@ impl Saver {
         {
             return;
         }
-        let (booked, blocks) =
-            blocks.into_iter().map(|(pos, reasons, block)| ((pos, reasons), (pos, block))).unzip();
+        let (mut blocks, booked): (Vec<_>, _) =
+            blocks.into_iter().map(|(saved, block)| ((saved.site, block), saved)).unzip();
         let (store, saved, changed_players) =
             (Arc::clone(&self.store), state.clone(), players.clone());
         let batch = self.records.batch();
         let RecordBatch { audit_entries, estates } = batch.clone();
         let retention = self.retention_if_due(now);
         let write = move || {
+            let mut encodings = Vec::new();
+            for (index, (_, stored)) in
+                blocks.iter_mut().enumerate().filter(|(_, it)| it.1.encoded.is_none())
+            {
+                encodings
+                    .push((index, stored.encoded.insert(stored.block.encode().into()).clone()));
+            }
             let players = changed_players.into_iter().map(Arc::unwrap_or_clone).collect();
             store.write(SavePoint { state: saved, players, blocks, estates, audit_entries })?;
             if let Some((before_s, bytes_max)) = retention
@@ -183,7 +189,7 @@ impl Saver {
             if is_autosave_due {
                 store.flush();
             }
-            Ok(())
+            Ok(encodings)
         };
         let ticket = self.result.submit(&self.writer, Priority::Normal, write);
         ticket.expect("the writer is idle while nothing is in flight").detach();
@@ -202,14 +208,20 @@ impl Saver {
         Some((before_s, u64::from(audit_mib) << 20))
     }
 
-    pub(super) fn collect(&mut self, dimensions: &mut [DimensionBlocks]) {
+    pub(super) fn collect(&mut self, sim: &Sim, dimensions: &mut [DimensionBlocks]) {
         let Some(result) = self.result.take() else { return };
         let Some(InFlight { blocks, players, state, batch }) = self.in_flight.take() else {
             return;
         };
         self.ended += 1;
-        for &(site, reasons) in &blocks {
+        for &SavedBlock { site, reasons, .. } in &blocks {
             dimensions[site.dimension.index()].loaded.end_saving(site.pos, reasons, result.is_ok());
+        }
+        for (index, bytes) in result.iter().flatten() {
+            let SavedBlock { site, revision, .. } = blocks[*index];
+            if sim.dimension(site.dimension).map().revision(site.pos) == Some(revision) {
+                dimensions[site.dimension.index()].loaded.keep_encoding(site.pos, bytes.clone());
+            }
         }
         match (result.err().map(|cause| cause.to_string()), self.failure.take()) {
             (Some(cause), before) => {
@@ -226,7 +238,7 @@ impl Saver {
         self.records.forget(&batch);
         self.save_points += 1;
         for (name, reason) in Reasons::all().iter_names() {
-            let count = blocks.iter().filter(|(_, reasons)| reasons.contains(reason)).count();
+            let count = blocks.iter().filter(|block| block.reasons.contains(reason)).count();
             *self.by_reason.entry(name.to_lowercase()).or_default() += count as u64;
         }
         for record in players {
@@ -258,7 +270,7 @@ impl Saver {
         let number = self.request();
         loop {
             self.wait();
-            self.collect(dimensions);
+            self.collect(sim, dimensions);
             match self.outcome(number) {
                 Some(outcome) => return outcome,
                 None => self.begin_if_due(sim, dimensions, now, true),
@@ -267,13 +279,19 @@ impl Saver {
     }
 
     fn changed_players(&mut self, sim: &Sim) -> Vec<Arc<PlayerRecord>> {
-        for (_, player) in sim.world.all_players().filter(|(_, it)| it.role().is_saved()) {
-            let (identity, record) = (player.name.identity(), Arc::new(player.record()));
-            let is_durable = self
-                .players
-                .get(&identity)
-                .is_some_and(|known| known.is_durable && known.record == record);
-            self.players.insert(identity, KnownPlayer { record, is_durable, has_left: false });
+        let mut present =
+            Vec::from_iter(sim.world.all_players().filter(|(_, it)| it.role().is_saved()));
+        let changed =
+            sim.fork().filter_map("save", &mut present, PLAYERS_PER_JOB, |(_, player)| {
+                let (identity, record) = (player.name.identity(), player.record());
+                let known = self.players.get(&identity);
+                let is_same =
+                    known.is_some_and(|it| it.is_durable && !it.has_left && *it.record == record);
+                (!is_same).then(|| (identity, Arc::new(record)))
+            });
+        for (identity, record) in changed {
+            self.players
+                .insert(identity, KnownPlayer { record, is_durable: false, has_left: false });
         }
         self.players
             .values()

@@ -4,7 +4,7 @@ use loam_protocol::{Event, ToClient};
 use loam_sim::{Crossing, Dimension};
 use loam_voxel::BlockPos;
 
-use super::{Level, entity_sync::EntityTracker, recorder::Recorder, streaming::Watchers};
+use super::{Level, recorder::Recorder, streaming::Watchers, tracker::EntityTracker};
 use crate::{HistorySettings, land::Hold};
 
 pub(super) struct LevelDimension {

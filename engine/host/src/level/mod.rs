@@ -12,6 +12,7 @@ mod session;
 mod stats;
 mod streaming;
 mod trace;
+mod tracker;
 mod turns;
 
 use std::{
@@ -19,7 +20,6 @@ use std::{
     time::Duration,
 };
 
-use loam_jobs::Fork;
 use loam_net::Channel;
 use loam_protocol::{ChatKind, Event, Text, ToClient, Translator, Wire};
 use loam_sim::{Audience, DimensionId, EndReason, Sim};
@@ -78,7 +78,6 @@ pub(crate) struct Level {
     pub(crate) structure_worker: IoWorker,
     pub(crate) pacer: Pacer,
     pub(crate) laps: Laps,
-    fork: Fork,
     turns: Turns,
     trace: Option<trace::Trace>,
     /// The server's folder.
@@ -96,13 +95,11 @@ pub(crate) struct Level {
 impl Level {
     pub(crate) fn new(
         name: String,
-        mut sim: Sim,
+        sim: Sim,
         land: Land,
-        fork: Fork,
         settings: &Settings,
         lobby: LobbySender,
     ) -> Self {
-        sim.set_fork(fork.clone());
         let mut english = Translator::new("en");
         for (name, file) in &sim.world.registry.media {
             english.add_media(name, file);
@@ -122,7 +119,6 @@ impl Level {
             sessions: Sessions::default(),
             pacer: Pacer::new(&settings.tick),
             laps: Laps::default(),
-            fork,
             turns: Turns::default(),
             trace: None,
             data_dir: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),

@@ -6,8 +6,7 @@ use bytes::Bytes;
 use loam_formats::{Delta, Frame, Keyframe, Recording};
 use loam_protocol::{CellPos, Definitions, EntityId, Event, PackedPose, Pose};
 use loam_sim::{Dimension, DimensionId};
-use loam_voxel::{Block, BlockPos, Patch, Region};
-use rustc_hash::FxHashMap;
+use loam_voxel::{Block, BlockMap, BlockPos, Patch, Region};
 
 use super::{Level, dimension::LevelDimension};
 use crate::HistorySettings;
@@ -30,7 +29,7 @@ pub(super) struct Recorder {
     /// This tick's changes.
     deltas: Vec<Delta>,
     /// The keyframe's blocks, each with the last time at which it was seen or changed.
-    followed: FxHashMap<BlockPos, u64>,
+    followed: BlockMap<u64>,
     /// Blocks that are to be followed although no player may have seen them.
     kept: VecDeque<BlockPos>,
     has_begun: bool,
@@ -48,7 +47,7 @@ impl Recorder {
             frames: VecDeque::new(),
             frames_bytes: 0,
             deltas: Vec::new(),
-            followed: FxHashMap::default(),
+            followed: BlockMap::default(),
             kept: kept.filter(|pos| pos.is_in_world() && settings.minutes > 0).collect(),
             has_begun: false,
             time_ms: 0,
@@ -65,7 +64,7 @@ impl Recorder {
     }
 
     pub(super) fn follows(&self, pos: BlockPos) -> bool {
-        self.followed.contains_key(&pos)
+        self.followed.contains(pos)
     }
 
     /// `bytes` are the block with every patch so far.
@@ -79,14 +78,14 @@ impl Recorder {
     }
 
     pub(super) fn note_patch(&mut self, pos: BlockPos, patch: Patch) {
-        if let Some(needed_at) = self.followed.get_mut(&pos) {
+        if let Some(needed_at) = self.followed.get_mut(pos) {
             *needed_at = self.time_ms;
             self.deltas.push(Delta::Patch(pos, patch));
         }
     }
 
     pub(super) fn note_poses(&mut self, cell: CellPos, poses: &[(EntityId, PackedPose)]) {
-        if self.is_on() && !poses.is_empty() {
+        if self.is_on() {
             self.deltas.push(Delta::Poses(cell, poses.to_vec()));
         }
     }
@@ -136,7 +135,7 @@ impl Recorder {
 
     /// A block that no frame changes can go, once nobody has seen it for as long as they last.
     fn forget_unseen(&mut self, is_seen: impl Fn(BlockPos) -> bool) {
-        self.followed.retain(|&pos, needed_at| {
+        self.followed.retain(|pos, needed_at| {
             if is_seen(pos) {
                 *needed_at = self.time_ms;
             }

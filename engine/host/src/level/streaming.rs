@@ -10,8 +10,9 @@ use glam::Vec3;
 use loam_net::Channel;
 use loam_protocol::{BlockBatch, EncodedBlock, EntityId, Event, ToClient, View, Wire};
 use loam_sim::{DimensionId, Player};
-use loam_voxel::{BlockPos, Map, NodePos, Patch, Revision};
+use loam_voxel::{BlockMap, BlockPos, Map, NodePos, Patch, Revision};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{
     CLIENTS_PER_JOB, Level,
@@ -51,7 +52,9 @@ pub(super) struct BlockView {
     /// The view that `queue` was made for, and the direction that it is sorted for.
     plan: Option<(View, Vec3)>,
     queue: VecDeque<BlockPos>,
-    copies: FxHashMap<BlockPos, ClientCopy>,
+    copies: BlockMap<ClientCopy>,
+    /// The patches of blocks that have not been acknowledged.
+    held_patches: FxHashMap<BlockPos, Vec<Bytes>>,
     unacknowledged: usize,
     unacknowledged_bytes: usize,
     is_told_complete: bool,
@@ -65,8 +68,7 @@ struct ClientCopy {
     /// The revision at which the block was last sent whole.
     sent: Revision,
     sent_bytes: u32,
-    /// Until the block is acknowledged, the patches that are held back.
-    held_patches: Option<Vec<Bytes>>,
+    is_acknowledged: bool,
     /// The copy has missed a change, and must be sent again.
     is_stale: bool,
 }
@@ -84,7 +86,7 @@ struct Streamed {
 
 /// For each block, the players whose clients hold it.
 #[derive(Default)]
-pub(super) struct Watchers(FxHashMap<BlockPos, Vec<EntityId>>);
+pub(super) struct Watchers(BlockMap<SmallVec<[EntityId; 4]>>);
 
 impl Watchers {
     pub(super) fn drop_blocks(
@@ -93,12 +95,15 @@ impl Watchers {
         block_view: &mut BlockView,
         blocks: &[(BlockPos, Revision)],
     ) {
+        for &(pos, _) in blocks {
+            self.0.prefetch(pos);
+            block_view.copies.prefetch(pos);
+        }
         for &(pos, revision) in blocks {
             // An older revision means that a newer copy is on its way, which the client will keep.
-            if block_view.copies.get(&pos).is_some_and(|copy| copy.sent <= revision) {
-                if let Some(copy) =
-                    block_view.copies.remove(&pos).filter(|it| it.held_patches.is_some())
-                {
+            if block_view.copies.get(pos).is_some_and(|copy| copy.sent <= revision) {
+                if let Some(copy) = block_view.copies.remove(pos).filter(|it| !it.is_acknowledged) {
+                    block_view.held_patches.remove(&pos);
                     block_view.unacknowledged -= 1;
                     block_view.unacknowledged_bytes -= copy.sent_bytes as usize;
                 }
@@ -109,20 +114,20 @@ impl Watchers {
     }
 
     pub(super) fn is_watched(&self, pos: BlockPos) -> bool {
-        self.0.contains_key(&pos)
+        self.0.contains(pos)
     }
 
     pub(super) fn forget(&mut self, id: EntityId, block_view: &BlockView) {
-        block_view.copies.keys().for_each(|&pos| self.remove(id, pos));
+        block_view.copies.keys().for_each(|pos| self.remove(id, pos));
     }
 
     fn remove(&mut self, id: EntityId, pos: BlockPos) {
-        if let Some(watchers) = self.0.get_mut(&pos) {
+        if let Some(watchers) = self.0.get_mut(pos) {
             if let Some(index) = watchers.iter().position(|&other| other == id) {
                 watchers.swap_remove(index);
             }
             if watchers.is_empty() {
-                self.0.remove(&pos);
+                self.0.remove(pos);
             }
         }
     }
@@ -130,11 +135,11 @@ impl Watchers {
 
 impl BlockView {
     fn needs(&self, pos: BlockPos) -> bool {
-        self.copies.get(&pos).is_none_or(|copy| copy.is_stale && copy.held_patches.is_none())
+        self.copies.get(pos).is_none_or(|copy| copy.is_stale && copy.is_acknowledged)
     }
 
     fn has(&self, pos: BlockPos) -> bool {
-        !pos.is_in_world() || self.copies.get(&pos).is_some_and(|copy| copy.held_patches.is_none())
+        !pos.is_in_world() || self.copies.get(pos).is_some_and(|copy| copy.is_acknowledged)
     }
 
     fn requeue(&mut self, pos: BlockPos, is_urgent: bool) {
@@ -164,7 +169,7 @@ impl BlockView {
         self.unacknowledged += 1;
         self.unacknowledged_bytes += block.bytes.len();
         let (sent, sent_bytes) = (block.revision, block.bytes.len() as u32);
-        let copy = ClientCopy { sent, sent_bytes, held_patches: Some(Vec::new()), is_stale: false };
+        let copy = ClientCopy { sent, sent_bytes, is_acknowledged: false, is_stale: false };
         self.copies.insert(block.pos, copy).is_none()
     }
 
@@ -206,10 +211,11 @@ fn urgency(view: View, heading: Vec3, pos: BlockPos) -> u32 {
 impl Session {
     pub(super) fn take_acknowledgements(&mut self, blocks: &[(BlockPos, Revision)]) {
         for &(pos, revision) in blocks {
-            let copy = self.block_view.copies.get_mut(&pos).filter(|copy| copy.sent <= revision);
+            let copy = self.block_view.copies.get_mut(pos).filter(|copy| copy.sent <= revision);
             if let Some(copy) = copy
-                && let Some(patches) = copy.held_patches.take()
+                && !std::mem::replace(&mut copy.is_acknowledged, true)
             {
+                let patches = self.block_view.held_patches.remove(&pos).unwrap_or_default();
                 self.block_view.unacknowledged -= 1;
                 self.block_view.unacknowledged_bytes -= copy.sent_bytes as usize;
                 patches.into_iter().for_each(|patch| self.connection.send(Channel::Control, patch));
@@ -220,11 +226,16 @@ impl Session {
 
     /// `patch` is `None` for a change that is too large for one.
     fn update_copy(&mut self, pos: BlockPos, revision: Revision, patch: Option<&Bytes>) {
-        let Some(copy) = self.block_view.copies.get_mut(&pos) else { return };
-        match (patch, &mut copy.held_patches) {
+        let Some(copy) = self.block_view.copies.get_mut(pos) else { return };
+        let held = &mut self.block_view.held_patches;
+        match patch {
             _ if copy.is_stale => {}
-            (Some(patch), None) => return self.connection.send(Channel::Control, patch.clone()),
-            (Some(patch), Some(held)) if held.len() < HELD_PATCHES_MAX => held.push(patch.clone()),
+            Some(patch) if copy.is_acknowledged => {
+                return self.connection.send(Channel::Control, patch.clone());
+            }
+            Some(patch) if held.get(&pos).map_or(0, Vec::len) < HELD_PATCHES_MAX => {
+                held.entry(pos).or_default().push(patch.clone())
+            }
             _ => {
                 copy.is_stale = true;
                 self.block_view.requeue(pos, true);
@@ -304,24 +315,44 @@ impl Level {
         let LevelDimension { watchers, recorder, .. } = &mut self.dimensions[here.index()];
         let mut changes = self.land.take_changes(&mut self.sim, here);
         let map = self.sim.dimension(here).map();
-        let patches = self.fork.filter_map("patches", &mut changes, PATCHES_PER_JOB, |change| {
-            let (pos, is_watched) = (change.pos, watchers.is_watched(change.pos));
-            let is_wanted = is_watched || recorder.follows(pos);
-            let (block, revision) = map.block(pos).zip(map.revision(pos)).filter(|_| is_wanted)?;
-            let patch = Patch::between(&change.before, block);
-            let message = (is_watched && patch.size_bytes() <= PATCH_BYTES_MAX).then(|| {
-                ToClient::Event(Event::Patch { pos, revision, patch: patch.clone() }).encode()
+        let patches =
+            self.sim.fork().filter_map("patches", &mut changes, PATCHES_PER_JOB, |change| {
+                let (pos, is_watched) = (change.pos, watchers.is_watched(change.pos));
+                let is_wanted = is_watched || recorder.follows(pos);
+                let (block, revision) =
+                    map.block(pos).zip(map.revision(pos)).filter(|_| is_wanted)?;
+                let patch = Patch::between(&change.before, block);
+                let message = (is_watched && patch.size_bytes() <= PATCH_BYTES_MAX).then(|| {
+                    ToClient::Event(Event::Patch { pos, revision, patch: patch.clone() }).encode()
+                });
+                Some((pos, revision, patch, message))
             });
-            Some((pos, revision, patch, message))
-        });
+        // Each delivery is the index of a session, and that of a change.
+        let (mut changed, mut deliveries) = (Vec::new(), Vec::new());
         for (pos, revision, patch, message) in patches {
             recorder.note_patch(pos, patch);
-            for id in watchers.0.get(&pos).into_iter().flatten() {
-                if let Some(session) = self.sessions.get_mut(id) {
-                    session.update_copy(pos, revision, message.as_ref());
-                }
-            }
+            let watchers = watchers.0.get(pos).into_iter().flatten();
+            deliveries.extend(
+                watchers.filter_map(|id| Some((self.sessions.get_index_of(id)?, changed.len()))),
+            );
+            changed.push((pos, revision, message));
         }
+        deliveries.sort_unstable();
+        let mut sessions = self.sessions.values_mut().enumerate();
+        let mut inboxes =
+            Vec::from_iter(deliveries.chunk_by(|a, b| a.0 == b.0).filter_map(|inbox| {
+                Some((sessions.find(|&(index, _)| index == inbox[0].0)?.1, inbox))
+            }));
+        self.sim.fork().for_each(
+            "patches",
+            &mut inboxes,
+            2 * CLIENTS_PER_JOB,
+            |(session, inbox)| {
+                for (pos, revision, message) in inbox.iter().map(|&(_, change)| &changed[change]) {
+                    session.update_copy(*pos, *revision, message.as_ref());
+                }
+            },
+        );
     }
 
     pub(super) fn stream_blocks(&mut self, here: DimensionId) {
@@ -333,8 +364,11 @@ impl Level {
         let looks = (LOOKS_PER_TICK / (waiting + 1))
             .clamp(*LOOKS_PER_CLIENT.start(), *LOOKS_PER_CLIENT.end());
         let encodings = self.land.encodings(here);
-        let streamed =
-            self.fork.filter_map("stream", &mut due, CLIENTS_PER_JOB, |(id, session, player)| {
+        let streamed = self.sim.fork().filter_map(
+            "stream",
+            &mut due,
+            CLIENTS_PER_JOB,
+            |(id, session, player)| {
                 session.block_view.replan(player, range_max, ticks);
                 let awaits_land = session.block_view.awaits_land(player);
                 let mut streamed =
@@ -344,7 +378,8 @@ impl Level {
                     || !streamed.sent.is_empty()
                     || !streamed.wanted.is_empty();
                 has_news.then_some(streamed)
-            });
+            },
+        );
         for streamed in streamed {
             self.finish_streaming(here, streamed);
         }
@@ -360,11 +395,14 @@ impl Level {
             session.fetch_wanted(&mut self.land, self.sim.dimension(here).map(), &mut streamed);
         }
         let LevelDimension { watchers, recorder, .. } = &mut self.dimensions[here.index()];
+        for (block, _) in &streamed.sent {
+            watchers.0.prefetch(block.pos);
+        }
         for (block, is_new) in streamed.sent {
             self.land.want(here.site(block.pos), 0);
             recorder.follow(block.pos, &block.bytes);
             if is_new {
-                watchers.0.entry(block.pos).or_default().push(streamed.id);
+                watchers.0.get_or_insert_default(block.pos).push(streamed.id);
             }
         }
     }

@@ -260,15 +260,11 @@ impl Room {
         travel.step("release", clock);
         let Prepared { opened, offer, functions, is_arena } = prepared;
         let (dir, mode, settings) = (opened.dir.clone(), opened.mode.clone(), &*self.settings);
-        let (sim, land) = opened.start(&*self.services.games, &self.services.workers, settings)?;
-        let mut level = Level::new(
-            travel.destination.name.clone(),
-            sim,
-            land,
-            self.fork.clone(),
-            settings,
-            self.lobby.clone(),
-        );
+        let (mut sim, land) =
+            opened.start(&*self.services.games, &self.services.workers, settings)?;
+        sim.set_fork(self.fork.clone());
+        let mut level =
+            Level::new(travel.destination.name.clone(), sim, land, settings, self.lobby.clone());
         let commands = RoomCommands::new(&mut level, functions, &self.services.lobby_commands);
         level.forget_accounts(&self.deletions);
         scrub_secrets(&mut level);

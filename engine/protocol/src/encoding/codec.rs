@@ -16,6 +16,8 @@ pub(crate) const DATAGRAM_BYTES_MAX: usize = 1100;
 
 pub(crate) const FORMAT_PLAIN: u8 = 0;
 pub(crate) const FORMAT_ZSTD: u8 = 1;
+/// Most messages fit this without growing their buffer.
+const USUAL_BYTES: usize = 128;
 const COMPRESS_ABOVE_BYTES: usize = 1024;
 
 /// Why a message could not be decoded.
@@ -53,7 +55,9 @@ pub trait Wire: Serialize + DeserializeOwned {
     }
 
     fn encode(&self) -> Bytes {
-        let plain = to_bytes(self, vec![FORMAT_PLAIN]);
+        let mut plain = Vec::with_capacity(USUAL_BYTES);
+        plain.push(FORMAT_PLAIN);
+        let plain = to_bytes(self, plain);
         if plain.len() > COMPRESS_ABOVE_BYTES
             && self.is_compressible()
             && let Ok(frame) = zstd::bulk::compress(&plain[1..], 1)

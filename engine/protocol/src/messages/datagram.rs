@@ -59,21 +59,12 @@ pub enum SnapshotPart {
 }
 
 impl SnapshotPart {
-    pub fn encode(&self) -> Bytes {
-        let poses = if let Self::Poses { poses, .. } = self { poses.len() } else { 0 };
-        to_bytes(self, Vec::with_capacity(64 + 20 * poses)).into()
-    }
-
     pub fn encode_onto(&self, bytes: &mut Vec<u8>) {
         *bytes = to_bytes(self, std::mem::take(bytes));
     }
 
-    /// Sorts a cell's poses, and splits them into parts, which are encoded once for all who see the cell.
-    pub fn of_poses(
-        cell: CellPos,
-        poses: &mut [(EntityId, PackedPose)],
-    ) -> impl Iterator<Item = Self> {
-        poses.sort_unstable_by_key(|&(id, _)| id);
+    /// Splits a cell's poses, which are in the order of their ids, into parts. Those are encoded once for all who see the cell.
+    pub fn of_poses(cell: CellPos, poses: &[(EntityId, PackedPose)]) -> impl Iterator<Item = Self> {
         poses.chunks(POSES_PER_PART_MAX).map(move |poses| {
             let mut last = 0;
             let step = |&(id, pose): &(EntityId, _)| {
@@ -133,6 +124,10 @@ impl SnapshotWriter {
         }
     }
 
+    pub fn push_part(&mut self, part: &SnapshotPart) {
+        self.push(&to_bytes(part, Vec::with_capacity(128)));
+    }
+
     pub fn finish(self) -> impl Iterator<Item = Bytes> {
         self.datagrams.into_iter().map(Bytes::from)
     }
@@ -152,11 +147,10 @@ mod tests {
         let pose = Pose { position, look, stance: Stance::all(), swinging: true };
         let (cell, ids) =
             (CellPos::containing(position), (1..=200).map(|n| EntityId(n * 21_000_000)));
-        let mut poses =
-            Vec::from_iter(ids.clone().rev().map(|id| (id, PackedPose::new(&pose, cell))));
+        let poses = Vec::from_iter(ids.clone().map(|id| (id, PackedPose::new(&pose, cell))));
         let header = SnapshotHeader { epoch: Epoch(u32::MAX), time_ms: u64::MAX, is_sparse: true };
         let mut writer = SnapshotWriter::new(header);
-        SnapshotPart::of_poses(cell, &mut poses).for_each(|part| writer.push(&part.encode()));
+        SnapshotPart::of_poses(cell, &poses).for_each(|part| writer.push_part(&part));
 
         let mut received = Vec::new();
         for datagram in writer.finish() {

@@ -1,9 +1,11 @@
 //! Which blocks are active: those near a player or force-loaded, once their neighbours are loaded too.
 
+use std::num::NonZeroU32;
+
 use glam::{DVec3, IVec3};
 use loam_protocol::EntityId;
-use loam_voxel::{BLOCK_EDGE, BlockPos, Face, Map, NodePos, Region};
-use rustc_hash::{FxHashMap, FxHashSet};
+use loam_voxel::{BLOCK_EDGE, BlockMap, BlockPos, BlockSet, Face, Map, NodePos, Region};
+use rustc_hash::FxHashSet;
 
 /// The simulation distance around a player, in blocks.
 const REACH: IVec3 = IVec3::new(3, 2, 3);
@@ -22,38 +24,26 @@ pub(crate) struct Activity {
     leases: Vec<(Region, u32)>,
     /// For how long there has been no player and nothing force-loaded.
     empty_ticks: u32,
-    areas: FxHashMap<Ticket, Region>,
+    /// As of the last update: those areas, and the block of each player, by id.
+    areas: FxHashSet<Region>,
+    players: Vec<(EntityId, BlockPos)>,
     /// How many of the areas hold each block.
-    wanted: FxHashMap<BlockPos, u32>,
+    wanted: BlockMap<NonZeroU32>,
     /// Blocks that are wanted, but are not loaded or lack a neighbour.
     waiting: FxHashSet<BlockPos>,
-    active: FxHashSet<BlockPos>,
+    active: BlockSet,
 }
 
-/// Why an area is active.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Ticket {
-    Player(EntityId),
-    Area(Region),
+/// The area that a player in that block keeps active.
+fn area_around(pos: BlockPos) -> Region {
+    let corner = |sign| NodePos(pos.origin().0 + REACH * BLOCK_EDGE * sign);
+    Region::between(corner(-1), corner(1))
 }
 
-impl Ticket {
-    fn player(id: EntityId, position: DVec3) -> (Self, Region) {
-        let origin = NodePos::containing(position).block().origin().0;
-        let corner = |sign| NodePos(origin + REACH * BLOCK_EDGE * sign);
-        (Self::Player(id), Region::between(corner(-1), corner(1)))
-    }
-}
-
-/// The blocks that each ticket has in `these` and not in `those`.
-fn beyond<'a>(
-    these: &'a FxHashMap<Ticket, Region>,
-    those: &'a FxHashMap<Ticket, Region>,
-) -> impl Iterator<Item = BlockPos> {
-    let pairs = these.iter().map(|(ticket, area)| (area, those.get(ticket)));
-    pairs.filter(|&(area, other)| Some(area) != other).flat_map(|(area, other)| {
-        area.blocks().filter(move |pos| !other.is_some_and(|it| it.contains(pos.origin())))
-    })
+/// The blocks of `area` that `other` lacks.
+fn beyond(area: Option<Region>, other: Option<Region>) -> impl Iterator<Item = BlockPos> {
+    let blocks = area.into_iter().flat_map(Region::blocks);
+    blocks.filter(move |pos| !other.is_some_and(|it| it.contains(pos.origin())))
 }
 
 impl Activity {
@@ -66,7 +56,7 @@ impl Activity {
     }
 
     #[inline]
-    pub(crate) fn active(&self) -> &FxHashSet<BlockPos> {
+    pub(crate) fn active(&self) -> &BlockSet {
         &self.active
     }
 
@@ -100,7 +90,7 @@ impl Activity {
 
     /// Whether no area is active, or asked to be.
     pub(crate) fn is_empty(&self) -> bool {
-        self.areas.is_empty() && self.leases.is_empty()
+        self.areas.is_empty() && self.players.is_empty() && self.leases.is_empty()
     }
 
     /// Counts one tick, and returns whether the dimension is now idle.
@@ -112,8 +102,8 @@ impl Activity {
 
     /// Whether the block must stay loaded.
     pub(super) fn needs(&self, pos: BlockPos) -> bool {
-        self.wanted.contains_key(&pos)
-            || Face::ALL.iter().any(|&face| self.wanted.contains_key(&pos.neighbour(face)))
+        self.wanted.contains(pos)
+            || Face::ALL.iter().any(|&face| self.wanted.contains(pos.neighbour(face)))
     }
 
     /// Returns the blocks that have become active, and those that no longer are. Only the edges of areas
@@ -127,30 +117,27 @@ impl Activity {
         for (_, left) in &mut self.leases {
             *left -= 1;
         }
-        let kept = if players.is_empty() { &[][..] } else { &self.kept_loaded };
-        let areas =
-            self.force_loaded.iter().chain(kept).chain(self.leases.iter().map(|(area, _)| area));
-        let around_players = players.iter().map(|&(id, position)| Ticket::player(id, position));
-        let now: FxHashMap<_, _> =
-            around_players.chain(areas.map(|&area| (Ticket::Area(area), area))).collect();
-        let mut asleep = Vec::new();
-        for pos in beyond(&now, &self.areas) {
-            let count = self.wanted.entry(pos).or_default();
-            *count += 1;
-            if *count == 1 {
+        let moves = self.take_moves(players);
+        for pos in moves.iter().flat_map(|&[old, new]| beyond(new, old)) {
+            let count =
+                self.wanted.get(pos).map_or(NonZeroU32::MIN, |count| count.saturating_add(1));
+            if self.wanted.insert(pos, count).is_none() {
                 self.waiting.insert(pos);
             }
         }
-        for pos in beyond(&self.areas, &now) {
-            let count = self.wanted.entry(pos).or_insert(1);
-            *count -= 1;
-            if *count == 0 {
-                self.wanted.remove(&pos);
+        let mut asleep = Vec::new();
+        for pos in moves.iter().flat_map(|&[old, new]| beyond(old, new)) {
+            if let Some(count) =
+                self.wanted.get(pos).and_then(|count| NonZeroU32::new(count.get() - 1))
+            {
+                self.wanted.insert(pos, count);
+            } else {
+                self.wanted.remove(pos);
                 self.waiting.remove(&pos);
-                asleep.extend(self.active.take(&pos));
+                asleep.extend(self.active.remove(pos).then_some(pos));
             }
         }
-        self.areas = now;
+
         let is_there = |pos: BlockPos| map.contains(pos) || !pos.is_in_world();
         let is_ready = |&pos: &BlockPos| {
             map.contains(pos) && Face::ALL.iter().all(|&face| is_there(pos.neighbour(face)))
@@ -158,7 +145,36 @@ impl Activity {
         let woken: Vec<_> = self.waiting.extract_if(is_ready).collect();
         // The set is scanned in every tick, at a cost that grows with its capacity.
         self.waiting.shrink_to(4 * self.waiting.len());
-        self.active.extend(&woken);
+        for &pos in &woken {
+            self.active.insert(pos);
+        }
         (woken, asleep)
+    }
+
+    /// Each area that has come, gone or moved since the last call, as it was and as it is. `players` are in
+    /// the order of their ids.
+    fn take_moves(&mut self, players: &[(EntityId, DVec3)]) -> Vec<[Option<Region>; 2]> {
+        let kept = if players.is_empty() { &[][..] } else { &self.kept_loaded };
+        let leased = self.leases.iter().map(|(area, _)| area);
+        let areas =
+            FxHashSet::from_iter(self.force_loaded.iter().chain(kept).chain(leased).copied());
+        let mut moves =
+            Vec::from_iter(areas.difference(&self.areas).map(|&area| [None, Some(area)]));
+        moves.extend(self.areas.difference(&areas).map(|&area| [Some(area), None]));
+        self.areas = areas;
+
+        let now = players.iter().map(|&(id, position)| (id, NodePos::containing(position).block()));
+        let mut before = std::mem::replace(&mut self.players, now.collect()).into_iter().peekable();
+        for &(id, pos) in &self.players {
+            while let Some((_, left)) = before.next_if(|&(other, _)| other < id) {
+                moves.push([Some(area_around(left)), None]);
+            }
+            let old = before.next_if(|&(other, _)| other == id).map(|(_, old)| old);
+            if old != Some(pos) {
+                moves.push([old.map(area_around), Some(area_around(pos))]);
+            }
+        }
+        moves.extend(before.map(|(_, left)| [Some(area_around(left)), None]));
+        moves
     }
 }

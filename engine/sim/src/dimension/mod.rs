@@ -156,7 +156,7 @@ impl Dimension {
 
     /// Whether things happen in the block by themselves.
     pub fn is_active(&self, pos: BlockPos) -> bool {
-        self.activity.active().contains(&pos)
+        self.activity.active().contains(pos)
     }
 
     /// Whether the block is active or beside one that is, or soon will be. It must stay loaded.
@@ -262,6 +262,11 @@ impl Dimension {
         self.entities.take_touched()
     }
 
+    /// The entities that have been removed or unloaded since the last call.
+    pub fn take_removed_entities(&mut self) -> Vec<EntityId> {
+        self.entities.take_removed()
+    }
+
     pub(crate) fn count_work(&mut self, edits: usize) {
         self.other_work += edits;
     }
@@ -330,6 +335,7 @@ impl Dimension {
             self.random_ticks.remove(pos);
             self.interval_ticks.remove(pos);
         }
+        self.map().prefetch(woken.iter().map(|pos| pos.origin()), 0);
         for pos in woken {
             self.entities.recheck_activity(pos);
             for queue in self.queues() {

@@ -4,8 +4,8 @@
 //! not matter. Each block has an allowance of work, so that a machine which does too much slows only
 //! itself.
 
-use loam_voxel::{BlockPos, ContentId, NodePos};
-use rustc_hash::{FxHashMap, FxHashSet};
+use loam_voxel::{BlockPos, BlockSet, ContentId, NodePos};
+use rustc_hash::FxHashMap;
 
 use crate::map::TickQueue;
 
@@ -49,10 +49,10 @@ impl NodeEvents {
     pub(crate) fn pop_stage(
         &mut self,
         origin: Origin,
-        active: &FxHashSet<BlockPos>,
+        active: &BlockSet,
     ) -> Option<(u8, Vec<NodePos>)> {
         self.running = origin;
-        let events = self.queue.pop_line(origin as u64, |pos| active.contains(&pos));
+        let events = self.queue.pop_line(origin as u64, |pos| active.contains(pos));
         let &(_, ContentId(stage)) = events.first()?;
         Some((stage as u8, events.into_iter().map(|(pos, _)| pos).collect()))
     }

@@ -4,6 +4,7 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use loam_protocol::EntityId;
 use loam_voxel::NodePos;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// Squares are 64 nodes across.
 const SQUARE_LOG2: i32 = 6;
@@ -14,7 +15,10 @@ const SEARCH_SQUARES_MAX: i64 = 8;
 
 /// Where each player was at the last rebuild, and wherever they have been teleported since.
 #[derive(Default)]
-pub(crate) struct PlayerGrid(FxHashMap<IVec2, Vec<(EntityId, DVec3)>>);
+pub(crate) struct PlayerGrid(FxHashMap<IVec2, Square>);
+
+/// Where players are spread out, a square needs no allocation of its own.
+type Square = SmallVec<[(EntityId, DVec3); 2]>;
 
 impl PlayerGrid {
     pub(crate) fn insert(&mut self, id: EntityId, position: DVec3) {
@@ -30,10 +34,11 @@ impl PlayerGrid {
     }
 
     /// The players who may be within `radius` of `point`, in the order of their ids.
-    pub(crate) fn candidates(&self, point: DVec3, radius: f64) -> Vec<EntityId> {
+    pub(crate) fn candidates(&self, point: DVec3, radius: f64) -> SmallVec<[EntityId; 8]> {
         let reach = radius + DRIFT_NODES;
-        let (low, high, mut found) = (square(point - reach), square(point + reach), Vec::new());
-        let mut gather = |players: &Vec<(EntityId, DVec3)>| {
+        let (low, high, mut found) =
+            (square(point - reach), square(point + reach), SmallVec::new());
+        let mut gather = |players: &Square| {
             let near = players.iter().filter(|(_, at)| at.distance_squared(point) <= reach * reach);
             found.extend(near.map(|&(id, _)| id));
         };

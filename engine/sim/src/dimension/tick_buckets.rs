@@ -1,11 +1,11 @@
 //! Blocks that each have a turn once in so many ticks. A tick sees only those whose turn it is.
 
-use loam_voxel::BlockPos;
-use rustc_hash::{FxHashMap, FxHashSet};
+use loam_voxel::{BlockPos, BlockSet};
+use rustc_hash::FxHashMap;
 
 pub(crate) struct TickBuckets {
     period: u64,
-    buckets: FxHashMap<u64, FxHashSet<BlockPos>>,
+    buckets: FxHashMap<u64, BlockSet>,
 }
 
 impl TickBuckets {
@@ -18,11 +18,11 @@ impl TickBuckets {
     }
 
     pub(crate) fn remove(&mut self, pos: BlockPos) {
-        self.buckets.entry(self.bucket_of(pos)).and_modify(|blocks| _ = blocks.remove(&pos));
+        self.buckets.entry(self.bucket_of(pos)).and_modify(|blocks| _ = blocks.remove(pos));
     }
 
     pub(crate) fn due(&self, game_time: u64) -> Vec<BlockPos> {
-        self.buckets.get(&(game_time % self.period)).into_iter().flatten().copied().collect()
+        self.buckets.get(&(game_time % self.period)).into_iter().flat_map(BlockSet::iter).collect()
     }
 
     /// Spreads neighbours over the ticks.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 use loam_items::Stack;
-use loam_physics::{Flight, Look, LooseBody, Ride};
-use loam_protocol::{Appearance, EntityId, Figure};
+use loam_physics::{Flight, Look, LooseBody, Ride, Stance};
+use loam_protocol::{Appearance, EntityId, Figure, Pose};
 use loam_voxel::{BlockPos, NodePos};
 
 use super::state::EntityState;
@@ -88,6 +88,18 @@ impl Entity {
     /// Its appearance, to be changed for it alone.
     pub fn restyle(&mut self) -> &mut Appearance {
         Arc::make_mut(&mut self.appearance)
+    }
+
+    /// What clients are sent every tick.
+    pub fn pose(&self) -> Pose {
+        let mut stance = if self.body.on_ground { Stance::ON_GROUND } else { Stance::empty() };
+        stance.set(Stance::FLYING, self.body.flight != Flight::None || self.is_passenger);
+        Pose {
+            position: self.body.position,
+            look: self.look,
+            stance,
+            swinging: self.swing_ticks > 0,
+        }
     }
 
     pub(crate) fn block(&self) -> BlockPos {

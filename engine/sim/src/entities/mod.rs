@@ -10,4 +10,7 @@ pub use self::{
     state::{EntityState, TypedState},
     store::{Entities, SpawnError, Stamp},
 };
-pub(crate) use self::{state::SavedState, store::EntityIds};
+pub(crate) use self::{
+    state::SavedState,
+    store::{EntityIds, Needs, Stepper},
+};

@@ -1,5 +1,6 @@
 //! All of a dimension's entities, in a dense array that is indexed by place.
 
+use std::ops::Range;
 use std::sync::{
     Arc,
     atomic::{AtomicU32, Ordering},
@@ -8,8 +9,9 @@ use std::sync::{
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use loam_jobs::Fork;
 use loam_protocol::{Appearance, EntityId};
-use loam_voxel::{BlockPos, NodePos, Region};
+use loam_voxel::{BlockPos, BlockSet, Map, NodePos, Region, prefetch};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::Entity;
 
@@ -19,6 +21,7 @@ const ENTITIES_PER_BLOCK_MAX: usize = 4096;
 const ENTITIES_MAX: usize = 65_536;
 
 const ENTITIES_PER_JOB: usize = 256;
+const BODIES_PER_PREFETCH: usize = 32;
 
 /// Why an entity was not made.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,7 +39,7 @@ pub struct Entities {
     entities: Vec<Entity>,
     indices: FxHashMap<EntityId, usize>,
     /// Entities by their block's x and z, and then its y, since most blocks of a column hold none.
-    columns: FxHashMap<IVec2, Vec<(i32, Vec<EntityId>)>>,
+    columns: FxHashMap<IVec2, SmallVec<[(i32, BlockIds); 1]>>,
     /// Each kind's name and usual appearance. Shared, they stay in the cache and cost a save nothing.
     kinds: FxHashMap<Arc<str>, Arc<Appearance>>,
     last_stamp: Stamp,
@@ -47,11 +50,34 @@ pub struct Entities {
     ids: EntityIds,
     /// Passengers that have been loaded, and do not know their mounts yet.
     unseated: Vec<EntityId>,
+    removed: Vec<EntityId>,
 }
+
+/// One block's entities. Few need an allocation, which would be one more cache miss.
+type BlockIds = SmallVec<[EntityId; 4]>;
 
 /// Later changes to entities have greater stamps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stamp(u64);
+
+/// One tick of an entity, in two parts, so that the land under many can be fetched between them.
+pub(crate) trait Stepper: Sync {
+    /// What a job leaves to be done.
+    type Notes: Default + Send;
+
+    /// All that needs no land. It must not move the body.
+    fn begin(&self, id: EntityId, entity: &mut Entity, notes: &mut Self::Notes) -> Needs;
+
+    /// Returns whether the body has changed.
+    fn step(&self, id: EntityId, entity: &mut Entity, notes: &mut Self::Notes) -> bool;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Needs {
+    pub(crate) step: bool,
+    /// An entity's age alone, like a timestamp, is no reason to save it.
+    pub(crate) has_changed: bool,
+}
 
 /// What a pass over all entities needs in order to skip one without fetching it.
 struct Tag {
@@ -104,13 +130,18 @@ impl Entities {
     pub fn update<R>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity) -> R) -> Option<R> {
         let index = *self.indices.get(&id)?;
         let entity = &mut self.entities[index];
-        let (body, pace, from) = (entity.body, entity.pace, entity.block());
+        let (body, pace, from, pose) = (entity.body, entity.pace, entity.block(), entity.pose());
         let result = change(entity);
         if !entity.body.is_valid() || !entity.pace.is_finite() {
             (entity.body, entity.pace) = (body, pace);
         }
-        self.note_move(index, from);
-        self.tags[index].updated_at = self.last_stamp;
+        let has_moved = entity.pose() != pose;
+        self.note_change(index, from);
+        let tag = &mut self.tags[index];
+        tag.updated_at = self.last_stamp;
+        if has_moved {
+            tag.moved_at = self.last_stamp;
+        }
         Some(result)
     }
 
@@ -140,10 +171,14 @@ impl Entities {
         self.last_stamp
     }
 
-    /// Every entity, with the stamps of its last change and of the last that may have been more than
-    /// movement. An entity that the caller skips by its stamps is never fetched.
-    pub fn stamped(&self) -> impl Iterator<Item = (EntityId, &Entity, [Stamp; 2])> {
-        let pairs = self.tags.iter().zip(&self.entities);
+    /// The entities at these places of [`iter`](Self::iter), each with two stamps: that of its last
+    /// movement, and that of its last change of block or of anything but its pose. An entity that the
+    /// caller skips by its stamps is never fetched.
+    pub fn stamped(
+        &self,
+        places: Range<usize>,
+    ) -> impl Iterator<Item = (EntityId, &Entity, [Stamp; 2])> {
+        let pairs = self.tags[places.clone()].iter().zip(&self.entities[places]);
         pairs.map(|(tag, entity)| (tag.id, entity, [tag.moved_at, tag.updated_at]))
     }
 
@@ -211,40 +246,46 @@ impl Entities {
         id
     }
 
-    /// Steps the entities in active blocks side by side, and returns each job's notes, in order. `step` says
-    /// whether the entity has moved: its age alone, like a timestamp, is no reason to save it.
-    pub(crate) fn step_each<N: Default + Send>(
+    /// Steps the entities in active blocks side by side, and returns each job's notes, in order.
+    pub(crate) fn step_each<S: Stepper>(
         &mut self,
         fork: &Fork,
-        active: &FxHashSet<BlockPos>,
-        step: impl Fn(EntityId, &mut Entity, &mut N) -> bool + Sync,
-    ) -> Vec<N> {
+        map: &Map,
+        active: &BlockSet,
+        stepper: &S,
+    ) -> Vec<S::Notes> {
         self.last_stamp.0 += 1;
         let (stamp, touches_taken_at) = (self.last_stamp, self.touches_taken_at);
         let jobs =
             self.tags.chunks_mut(ENTITIES_PER_JOB).zip(self.entities.chunks_mut(ENTITIES_PER_JOB));
         let done = fork.map("entities", jobs.enumerate(), |(job, (tags, entities))| {
-            let (mut notes, mut moves) = (N::default(), Vec::new());
-            for (index, (tag, entity)) in
-                (job * ENTITIES_PER_JOB..).zip(tags.iter_mut().zip(entities))
-            {
-                if !*tag.is_active.get_or_insert_with(|| active.contains(&entity.block())) {
-                    continue;
-                }
-                let from = entity.body.position;
-                if step(tag.id, entity, &mut notes) {
-                    let from = NodePos::containing(from).block();
-                    tag.moved_at = stamp;
-                    if tag.touched_at <= touches_taken_at || from != entity.block() {
-                        moves.push((index, from));
+            let (mut notes, mut awake, mut changes) = (S::Notes::default(), Vec::new(), Vec::new());
+            for (index, (tag, entity)) in tags.iter_mut().zip(&mut *entities).enumerate() {
+                if *tag.is_active.get_or_insert_with(|| active.contains(entity.block())) {
+                    let needs = stepper.begin(tag.id, entity, &mut notes);
+                    if needs.step || needs.has_changed {
+                        awake.push((index, NodePos::containing(entity.body.position), needs));
                     }
                 }
             }
-            (notes, moves)
+            for batch in awake.chunks(BODIES_PER_PREFETCH) {
+                map.prefetch(batch.iter().map(|&(_, feet, _)| feet), 2);
+                for &(index, feet, needs) in batch {
+                    let (tag, entity) = (&mut tags[index], &mut entities[index]);
+                    if (needs.step && stepper.step(tag.id, entity, &mut notes)) | needs.has_changed
+                    {
+                        tag.moved_at = stamp;
+                        if tag.touched_at <= touches_taken_at || feet.block() != entity.block() {
+                            changes.push((job * ENTITIES_PER_JOB + index, feet.block()));
+                        }
+                    }
+                }
+            }
+            (notes, changes)
         });
-        let (notes, moves): (_, Vec<_>) = done.into_iter().unzip();
-        for (index, from) in moves.into_iter().flatten() {
-            self.note_move(index, from);
+        let (notes, changes): (_, Vec<_>) = done.into_iter().unzip();
+        for (index, from) in changes.into_iter().flatten() {
+            self.note_change(index, from);
         }
         notes
     }
@@ -256,15 +297,14 @@ impl Entities {
         }
     }
 
-    fn note_move(&mut self, index: usize, from: BlockPos) {
+    fn note_change(&mut self, index: usize, from: BlockPos) {
         let (tag, to) = (&mut self.tags[index], self.entities[index].block());
         self.last_stamp.0 += 1;
-        tag.moved_at = self.last_stamp;
         if std::mem::replace(&mut tag.touched_at, self.last_stamp) <= self.touches_taken_at {
             self.touched.insert(from);
         }
         if from != to {
-            tag.is_active = None;
+            (tag.is_active, tag.updated_at) = (None, self.last_stamp);
             let id = tag.id;
             self.touched.insert(to);
             self.leave_block(id, from);
@@ -276,7 +316,18 @@ impl Entities {
         for id in self.ids_in(pos).to_vec() {
             self.take(id);
         }
-        self.prune_block(pos, Vec::clear);
+        self.prune_block(pos, BlockIds::clear);
+    }
+
+    pub(crate) fn take_removed(&mut self) -> Vec<EntityId> {
+        std::mem::take(&mut self.removed)
+    }
+
+    /// Starts fetching these entities into the cache.
+    pub(crate) fn prefetch(&self, ids: &[EntityId]) {
+        for index in ids.iter().filter_map(|id| self.indices.get(id)) {
+            prefetch(&self.entities[*index]);
+        }
     }
 
     pub(crate) fn take_touched(&mut self) -> Vec<BlockPos> {
@@ -286,6 +337,7 @@ impl Entities {
 
     fn take(&mut self, id: EntityId) -> Option<Entity> {
         let index = self.indices.remove(&id)?;
+        self.removed.push(id);
         self.tags.swap_remove(index);
         if let Some(moved) = self.tags.get(index) {
             self.indices.insert(moved.id, index);
@@ -295,22 +347,22 @@ impl Entities {
 
     fn ids_in(&self, pos: BlockPos) -> &[EntityId] {
         let mut column = self.columns.get(&pos.0.xz()).into_iter().flatten();
-        column.find(|(y, _)| *y == pos.0.y).map_or(&[], |(_, ids)| ids)
+        column.find(|(y, _)| *y == pos.0.y).map_or(&[], |(_, ids)| &ids[..])
     }
 
     fn enter_block(&mut self, id: EntityId, pos: BlockPos) {
         let column = self.columns.entry(pos.0.xz()).or_default();
         match column.iter_mut().find(|(y, _)| *y == pos.0.y) {
             Some((_, ids)) => ids.push(id),
-            None => column.push((pos.0.y, vec![id])),
+            None => column.push((pos.0.y, smallvec![id])),
         }
     }
 
     fn leave_block(&mut self, id: EntityId, pos: BlockPos) {
-        self.prune_block(pos, |ids| ids.retain(|&other| other != id));
+        self.prune_block(pos, |ids| ids.retain(|other| *other != id));
     }
 
-    fn prune_block(&mut self, pos: BlockPos, prune: impl Fn(&mut Vec<EntityId>)) {
+    fn prune_block(&mut self, pos: BlockPos, prune: impl Fn(&mut BlockIds)) {
         let Some(column) = self.columns.get_mut(&pos.0.xz()) else { return };
         column.iter_mut().filter(|(y, _)| *y == pos.0.y).for_each(|(_, ids)| prune(ids));
         column.retain(|(_, ids)| !ids.is_empty());

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use loam_light::{Relighter, changes_light};
 use loam_physics::Terrain;
 use loam_voxel::{
-    Block, BlockPos, Change, ContentId, LocalPos, Map, Node, NodePos, NodeRegistry, Revision,
+    Block, BlockPos, BlockSet, Change, ContentId, LocalPos, Map, Node, NodePos, NodeRegistry,
+    Revision,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -167,11 +168,13 @@ impl NodeMap {
     /// long they ran.
     pub(crate) fn advance_timers(
         &mut self,
-        active: &FxHashSet<BlockPos>,
+        active: &BlockSet,
         step_ms: u32,
     ) -> Vec<(NodePos, u32)> {
         let mut expired = Vec::new();
-        for block in Vec::from_iter(self.blocks_with_timers.intersection(active).copied()) {
+        for block in Vec::from_iter(
+            self.blocks_with_timers.iter().copied().filter(|&pos| active.contains(pos)),
+        ) {
             let Some(extras) = self.extras_mut(block, Touch::Timestamp) else { continue };
             let expires = |_: &LocalPos, timer: &mut NodeTimer| {
                 timer.elapsed_ms = timer.elapsed_ms.saturating_add(step_ms);

@@ -134,6 +134,10 @@ impl Controls {
         }
     }
 
+    pub(crate) fn prefetch(&self) {
+        loam_voxel::prefetch(self.inputs.as_slices().0);
+    }
+
     /// The next input, if the clock has granted it.
     pub(crate) fn peek_input(&self) -> Option<Input> {
         let is_granted = self.credit >= 1.0 && self.inputs.len() > self.reserved;

@@ -6,7 +6,7 @@ use loam_protocol::{EntityId, Text};
 
 use crate::{
     TICKS_PER_SECOND,
-    entities::{Entities, Entity},
+    entities::Entities,
     world::{World, WorldParts},
 };
 
@@ -19,13 +19,29 @@ const PULL_RADIUS: f64 = 1.8;
 const PULL_SPEED: f32 = 8.0;
 const PICKUP_RADIUS: f64 = 1.0;
 
+const ITEMS_PER_JOB: usize = 64;
+const PICKERS_PER_JOB: usize = 128;
+
 /// An item that is too old or in a harmful node vanishes, and any other takes in its like from nearby.
-pub(super) fn expire_or_merge(world: &mut World, id: EntityId) {
-    let is_spent =
-        |item: &Entity| item.age > AGE_MAX || world.terrain().harm_in(&item.body.aabb()).is_some();
-    if world.entities().get(id).is_some_and(is_spent) {
-        world.entities_mut().remove(id);
+pub(super) fn expire_and_merge(world: &mut World, items: &mut [EntityId]) {
+    let WorldParts { dimension, registry, fork, .. } = world.parts();
+    let (entities, terrain) = (&dimension.entities, dimension.nodes.terrain());
+    let busy = fork.filter_map("items", items, ITEMS_PER_JOB, |&mut id| {
+        let item = entities.get(id)?;
+        let is_spent = item.age > AGE_MAX || terrain.harm_in(&item.body.aabb()).is_some();
+        (is_spent || merge_partner(entities, &registry.items, id).is_some())
+            .then_some((id, is_spent))
+    });
+    for (id, is_spent) in busy {
+        if is_spent {
+            world.entities_mut().remove(id);
+        } else {
+            merge(world, id);
+        }
     }
+}
+
+fn merge(world: &mut World, id: EntityId) {
     let WorldParts { dimension, registry, .. } = world.parts();
     let entities = &mut dimension.entities;
     while let Some(other) =
@@ -53,16 +69,17 @@ fn merge_partner(entities: &Entities, items: &ItemRegistry, id: EntityId) -> Opt
 }
 
 pub(super) fn pick_up(world: &mut World) {
-    for player in world.player_ids() {
-        let Some(picker) = world.player(player).filter(|player| player.is_present()) else {
-            continue;
-        };
-        let middle = picker.body.position + DVec3::Y * 0.8;
-        let offered =
-            world.entities().near(middle, PULL_RADIUS).filter(|(_, it)| it.pickup_delay == 0);
-        let offered: Vec<_> = offered
-            .filter_map(|(id, it)| Some((id, middle - it.body.position, it.stack.clone()?)))
-            .collect();
+    let WorldParts { dimension, players, fork, .. } = world.parts();
+    let (here, entities) = (dimension.id(), &dimension.entities);
+    let pickers =
+        fork.filter_map("items", players.as_mut_slice(), PICKERS_PER_JOB, |(id, player)| {
+            let middle = player.body.position + DVec3::Y * 0.8;
+            let may_pick = player.dimension == here && player.is_present();
+            (may_pick && offers(entities, middle).next().is_some()).then_some((*id, middle))
+        });
+    for (player, middle) in pickers {
+        let offered = offers(world.entities(), middle);
+        let offered = Vec::from_iter(offered.map(|(id, way, stack)| (id, way, stack.clone())));
         for (id, way, stack) in offered {
             if has_room(world, player, &stack) {
                 draw_in(world, player, id, way, stack);
@@ -71,6 +88,12 @@ pub(super) fn pick_up(world: &mut World) {
             }
         }
     }
+}
+
+/// The items within a player's pull, each with the way from it to `middle`.
+fn offers(entities: &Entities, middle: DVec3) -> impl Iterator<Item = (EntityId, DVec3, &Stack)> {
+    let near = entities.near(middle, PULL_RADIUS).filter(|(_, item)| item.pickup_delay == 0);
+    near.filter_map(move |(id, item)| Some((id, middle - item.body.position, item.stack.as_ref()?)))
 }
 
 fn draw_in(world: &mut World, player: EntityId, item: EntityId, way: DVec3, stack: Stack) {

@@ -5,14 +5,13 @@ use std::time::Duration;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use loam_physics::{Gear, INPUTS_PER_SECOND, Look, LooseBody, Step, Terrain, Walls};
 use loam_protocol::EntityId;
-use loam_voxel::{BlockPos, NodePos, Region};
-use rustc_hash::FxHashSet;
+use loam_voxel::{BlockSet, NodePos, Region};
 
 use super::{dropped_items, paths};
 use crate::{
     TICKS_PER_SECOND,
     content::{NodeHooks, Registry},
-    entities::{Entities, Entity},
+    entities::{Entities, Entity, Needs, Stepper},
     map::Cause,
     seam::Ctx,
     state::Profile,
@@ -26,6 +25,7 @@ const SOLE_NODES: f64 = 0.001;
 const SHAKEN_NODES: i32 = 2;
 /// A dropped item merges and expires once a second, in this tick of its turn.
 const ITEM_TURN: u32 = 10;
+const THINKERS_PER_PREFETCH: usize = 16;
 /// A walker is at a place of its path within this many nodes of its middle.
 const ARRIVAL_NODES: f32 = 0.4;
 
@@ -51,12 +51,13 @@ struct Surroundings<'a> {
     walls: Option<Walls>,
     registry: &'a Registry,
     /// The blocks in or near which something has been edited in this tick.
-    shaken: FxHashSet<BlockPos>,
+    shaken: BlockSet,
+    profile: Option<&'a Profile>,
 }
 
 pub(super) fn run(ctx: &mut Ctx) {
     seat_loaded_passengers(ctx.world.entities_mut());
-    let Stepped { passengers, touched, landings, thinkers, carried_thinkers, items, .. } =
+    let Stepped { passengers, touched, landings, thinkers, carried_thinkers, mut items, .. } =
         step_bodies(ctx.world);
     carry_passengers(ctx.world.entities_mut(), &passengers);
     for pos in touched {
@@ -65,20 +66,25 @@ pub(super) fn run(ctx: &mut Ctx) {
     for (id, depth) in landings {
         ctx.game.on_landed(ctx, id, depth);
     }
-    for id in thinkers.into_iter().chain(carried_thinkers) {
-        let Some(entity) = ctx.world.entities().get(id) else { continue };
-        let (block, kind) = (entity.block(), entity.kind.clone());
-        ctx.profiled(block, Some(&kind), |ctx| {
-            ctx.because_of(Cause::Entity(kind.clone()), |ctx| ctx.game.on_think(ctx, id))
-        });
+    for batch in thinkers.chunks(THINKERS_PER_PREFETCH).chain([&carried_thinkers[..]]) {
+        ctx.world.entities().prefetch(batch);
+        for &id in batch {
+            think(ctx, id);
+        }
     }
     paths::run(ctx.world);
     // The game may have moved a passenger or its mount.
     carry_passengers(ctx.world.entities_mut(), &passengers);
-    for id in items {
-        dropped_items::expire_or_merge(ctx.world, id);
-    }
+    dropped_items::expire_and_merge(ctx.world, &mut items);
     dropped_items::pick_up(ctx.world);
+}
+
+fn think(ctx: &mut Ctx, id: EntityId) {
+    let Some(entity) = ctx.world.entities().get(id) else { return };
+    let (block, kind) = (entity.block(), entity.kind.clone());
+    ctx.profiled(block, Some(&kind), |ctx| {
+        ctx.because_of(Cause::Entity(kind.clone()), |ctx| ctx.game.on_think(ctx, id))
+    });
 }
 
 /// Runs no hook.
@@ -89,24 +95,14 @@ fn step_bodies(world: &mut World) -> Stepped {
         terrain: dimension.nodes.terrain(),
         walls: dimension.border.walls(),
         registry,
+        profile: tick.profile.as_ref(),
         shaken: edits
             .iter()
             .flat_map(|edit| Region::at(edit.pos).grown(SHAKEN_NODES).blocks())
             .collect(),
     };
-    let (entities, profile) = (&mut dimension.entities, tick.profile.as_ref());
-    let jobs = entities.step_each(
-        fork,
-        dimension.activity.active(),
-        |id, entity, stepped: &mut Stepped| {
-            let since = profile.map(Profile::now);
-            let has_moved = step_entity(id, entity, &around, stepped);
-            stepped
-                .costs
-                .extend(profile.zip(since).map(|(it, since)| (id, it.now().saturating_sub(since))));
-            has_moved
-        },
-    );
+    let entities = &mut dimension.entities;
+    let jobs = entities.step_each(fork, around.terrain.map, dimension.activity.active(), &around);
     let stepped = jobs.into_iter().reduce(Stepped::followed_by).unwrap_or_default();
     for &(id, time) in &stepped.costs {
         if let Some((profile, entity)) = tick.profile.as_mut().zip(entities.get(id)) {
@@ -129,39 +125,45 @@ impl Stepped {
     }
 }
 
-/// Returns whether the entity has moved.
-fn step_entity(
-    id: EntityId,
-    entity: &mut Entity,
-    around: &Surroundings,
-    stepped: &mut Stepped,
-) -> bool {
-    let pose = (entity.look, entity.swing_ticks, entity.body.drive);
-    entity.age = entity.age.saturating_add(1);
-    entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
-    entity.swing_ticks = entity.swing_ticks.saturating_sub(1);
-    follow_path(entity);
-    // Ids spread the turns of entities that were made in one tick.
-    let turn = entity.age.wrapping_add(id.0);
-    let LooseBody { on_ground, velocity, drive, .. } = entity.body;
-    let rests = entity.is_passenger
-        || on_ground
-            && velocity == Vec3::ZERO
-            && drive == Vec2::ZERO
-            && !turn.is_multiple_of(REST_TICKS)
-            && !around.shaken.contains(&entity.block());
-    let has_moved = !rests && move_body(id, entity, around, stepped);
-    if entity.is_passenger {
-        stepped.passengers.push(id);
+impl Stepper for Surroundings<'_> {
+    type Notes = Stepped;
+
+    fn begin(&self, id: EntityId, entity: &mut Entity, stepped: &mut Stepped) -> Needs {
+        let before = (entity.look, entity.swing_ticks, entity.body.drive);
+        entity.age = entity.age.saturating_add(1);
+        entity.pickup_delay = entity.pickup_delay.saturating_sub(1);
+        entity.swing_ticks = entity.swing_ticks.saturating_sub(1);
+        follow_path(entity);
+        // Ids spread the turns of entities that were made in one tick.
+        let turn = entity.age.wrapping_add(id.0);
+        if entity.is_passenger {
+            stepped.passengers.push(id);
+        }
+        if entity.think_period > 0 && turn.is_multiple_of(entity.think_period.into()) {
+            if entity.is_passenger { &mut stepped.carried_thinkers } else { &mut stepped.thinkers }
+                .push(id);
+        }
+        if turn % TICKS_PER_SECOND == ITEM_TURN && entity.stack.is_some() {
+            stepped.items.push(id);
+        }
+        let LooseBody { on_ground, velocity, drive, .. } = entity.body;
+        let rests = entity.is_passenger
+            || on_ground
+                && velocity == Vec3::ZERO
+                && drive == Vec2::ZERO
+                && !turn.is_multiple_of(REST_TICKS)
+                && !self.shaken.contains(entity.block());
+        Needs { step: !rests, has_changed: (entity.look, entity.swing_ticks, drive) != before }
     }
-    if entity.think_period > 0 && turn.is_multiple_of(entity.think_period.into()) {
-        if entity.is_passenger { &mut stepped.carried_thinkers } else { &mut stepped.thinkers }
-            .push(id);
+
+    fn step(&self, id: EntityId, entity: &mut Entity, stepped: &mut Stepped) -> bool {
+        let since = self.profile.map(Profile::now);
+        let has_changed = move_body(id, entity, self, stepped);
+        if let Some((profile, since)) = self.profile.zip(since) {
+            stepped.costs.push((id, profile.now().saturating_sub(since)));
+        }
+        has_changed
     }
-    if turn % TICKS_PER_SECOND == ITEM_TURN && entity.stack.is_some() {
-        stepped.items.push(id);
-    }
-    has_moved || (entity.look, entity.swing_ticks, entity.body.drive) != pose
 }
 
 /// Returns whether the body has changed.

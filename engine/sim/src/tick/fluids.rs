@@ -17,7 +17,7 @@ use crate::{
 pub(super) fn run(ctx: &mut Ctx) {
     for _ in 0..QUEUED_TICKS_PER_TICK_MAX {
         let WorldParts { dimension, clock, .. } = ctx.world.parts();
-        let is_active = |pos| dimension.activity.active().contains(&pos);
+        let is_active = |pos| dimension.activity.active().contains(pos);
         let Some((pos, _)) = dimension.fluids.queue.pop_due(clock.game_time(), is_active) else {
             break;
         };

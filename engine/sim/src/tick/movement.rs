@@ -5,7 +5,7 @@
 use glam::{DVec3, Vec3};
 use loam_physics::{Buttons, Input, Stance, Step, Terrain};
 use loam_protocol::{Action, EntityId};
-use loam_voxel::{NodePos, Region};
+use loam_voxel::{NodePos, Region, prefetch};
 
 use super::{Pace, hazards};
 use crate::{
@@ -33,14 +33,25 @@ pub(super) fn run(ctx: &mut Ctx, pace: Pace) {
     let (here, terrain) = (dimension.id(), dimension.nodes.terrain());
     let safe_fall_nodes = registry.health.safe_fall_nodes;
     let unfinished =
-        fork.filter_map("players", players.as_mut_slice(), PLAYERS_PER_JOB, |(id, player)| {
-            if player.dimension != here || player.role.is_computer() {
-                return None;
+        fork.map("players", players.as_mut_slice().chunks_mut(PLAYERS_PER_JOB), |players| {
+            let is_moved_here =
+                |player: &Player| player.dimension == here && !player.role.is_computer();
+            let mut players = Vec::from_iter(players.iter_mut().inspect(|it| prefetch(*it)));
+            players.retain(|(_, player)| is_moved_here(player));
+            players.iter().for_each(|(_, player)| player.controls.prefetch());
+            terrain
+                .map
+                .prefetch(players.iter().map(|(_, it)| NodePos::containing(it.body.position)), 2);
+            let mut unfinished = Vec::new();
+            for (id, player) in players {
+                player.controls.begin_tick(pace.elapsed, pace.has_sparse_inputs);
+                unfinished.extend(
+                    take_plain_inputs(player, &terrain, safe_fall_nodes).map(|it| (*id, it)),
+                );
             }
-            player.controls.begin_tick(pace.elapsed, pace.has_sparse_inputs);
-            take_plain_inputs(player, &terrain, safe_fall_nodes).map(|aftermath| (*id, aftermath))
+            unfinished
         });
-    for (id, aftermath) in unfinished {
+    for (id, aftermath) in unfinished.into_iter().flatten() {
         // An earlier player's hook may have taken this one to another dimension.
         let Some(player) = ctx.world.player(id).filter(|it| it.dimension == here) else { continue };
         ctx.because_of(Cause::Player(player.name.clone()), |ctx| {

@@ -14,6 +14,7 @@ use crate::{
 pub(super) const QUEUED_TICKS_PER_TICK_MAX: usize = 65_536;
 const RANDOM_BLOCKS_PER_JOB: usize = 256;
 const INTERVAL_BLOCKS_PER_JOB: usize = 32;
+const NODES_PER_PREFETCH: usize = 64;
 const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 /// Work that is due at a node of a missing pack is put off by so many ticks, again and again.
 const MISSING_PACK_TICKS: u32 = 80;
@@ -21,7 +22,7 @@ const MISSING_PACK_TICKS: u32 = 80;
 pub(super) fn run_scheduled_ticks(ctx: &mut Ctx) {
     for _ in 0..QUEUED_TICKS_PER_TICK_MAX {
         let WorldParts { dimension, clock, .. } = ctx.world.parts();
-        let is_active = |pos| dimension.activity.active().contains(&pos);
+        let is_active = |pos| dimension.activity.active().contains(pos);
         let Some((pos, kind)) = dimension.node_ticks.pop_due(clock.game_time(), is_active) else {
             break;
         };
@@ -53,12 +54,15 @@ pub(super) fn run_random_and_interval_ticks(ctx: &mut Ctx) {
     });
     // An earlier hook may have changed a later one's node.
     for (places, hook) in [(picked, NodeHooks::RANDOM), (due, NodeHooks::INTERVAL)] {
-        for pos in places.into_iter().flatten() {
-            ctx.profiled(pos.block(), None, |ctx| match ctx.world.node(pos) {
-                node if !ctx.has_hook(node.content, hook) => {}
-                node if hook == NodeHooks::RANDOM => ctx.game.on_random_tick(ctx, pos, node),
-                node => ctx.game.on_interval(ctx, pos, node),
-            });
+        for batch in places.iter().flat_map(|job| job.chunks(NODES_PER_PREFETCH)) {
+            ctx.world.dimension().map().prefetch(batch.iter().copied(), 1);
+            for &pos in batch {
+                ctx.profiled(pos.block(), None, |ctx| match ctx.world.node(pos) {
+                    node if !ctx.has_hook(node.content, hook) => {}
+                    node if hook == NodeHooks::RANDOM => ctx.game.on_random_tick(ctx, pos, node),
+                    node => ctx.game.on_interval(ctx, pos, node),
+                });
+            }
         }
     }
 }
@@ -71,10 +75,10 @@ fn draw_random_ticks(
     chances: u64,
     mut rng: fastrand::Rng,
 ) -> Vec<NodePos> {
-    // Looking all of them up first lets their cache misses overlap.
+    map.prefetch(blocks.iter().map(|pos| pos.origin()), 0);
     let layers = blocks.iter().filter_map(|&pos| Some((pos, &map.block(pos)?.content)));
     let (mut picked, mut places) = (Vec::new(), Vec::new());
-    for (pos, content) in Vec::from_iter(layers) {
+    for (pos, content) in layers {
         // One number holds four places.
         for _ in 0..chances / 4 {
             let bits = rng.u64(..);

@@ -41,7 +41,9 @@ impl World {
             self.send(Audience::Recording, Event::PlaySound(None, sound.clone()));
         }
         let listeners = match (only, source.filter(|_| !sound.looped)) {
-            (None, Some(point)) => self.dimension().player_grid.candidates(point, Sound::RANGE),
+            (None, Some(point)) => {
+                self.dimension().player_grid.candidates(point, Sound::RANGE).into_vec()
+            }
             _ => self.one_or_all_players(only),
         };
         for listener in listeners {

@@ -218,6 +218,10 @@ impl World {
         }
     }
 
+    pub(crate) fn fork(&self) -> &Fork {
+        &self.fork
+    }
+
     pub(crate) fn set_fork(&mut self, fork: Fork) {
         self.fork = fork;
     }

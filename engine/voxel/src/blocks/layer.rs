@@ -7,7 +7,7 @@ use std::{
 
 use bytemuck::Pod;
 
-use crate::{BLOCK_NODES, ContentId, Light, LocalPos, blocks::packed::Packed};
+use crate::{BLOCK_NODES, ContentId, Light, LocalPos, blocks::packed::Packed, prefetch};
 
 /// What a [`Layer`] holds for each node.
 pub trait Cell: Pod + Eq + Send + Sync {
@@ -73,7 +73,7 @@ impl<T> DerefMut for Cells<T> {
     }
 }
 
-/// A copy-on-write array. Cloning only raises a reference count; writing unpacks the array.
+/// A copy-on-write array. Cloning only raises a reference count. Writing unpacks the array, unless its palette has room.
 #[derive(Clone, Debug)]
 pub struct Layer<T>(pub(crate) Repr<T>);
 
@@ -135,9 +135,29 @@ impl<T: Cell> Layer<T> {
         }
     }
 
+    #[inline]
     pub fn set(&mut self, at: LocalPos, value: T) {
-        if self.get(at) != value {
-            self.cells_mut()[at.index()] = value;
+        if self.get(at) == value {
+            return;
+        }
+        if let Repr::Uniform(old) = self.0 {
+            self.0 = Repr::Packed(Packed::new(&[old, value], &[0; BLOCK_NODES / 8]));
+        }
+        if let Repr::Packed(packed) = &mut self.0
+            && packed.try_set(at.index(), value)
+        {
+            return;
+        }
+        self.cells_mut()[at.index()] = value;
+    }
+
+    /// Starts fetching what [`get`](Self::get) will read for these places.
+    #[inline]
+    pub fn prefetch(&self, places: impl Iterator<Item = LocalPos>) {
+        match &self.0 {
+            Repr::Uniform(_) => {}
+            Repr::Packed(packed) => packed.prefetch(places.map(LocalPos::index)),
+            Repr::Dense(cells) => places.for_each(|at| prefetch(&cells[at.index()])),
         }
     }
 
@@ -150,7 +170,7 @@ impl<T: Cell> Layer<T> {
         }
     }
 
-    /// Every value that occurs, with repeats if the layer is unpacked.
+    /// Every value that occurs. An edited layer may repeat some, and list some that no longer occur.
     pub fn values(&self) -> &[T] {
         match &self.0 {
             Repr::Uniform(value) => std::slice::from_ref(value),
@@ -196,8 +216,12 @@ impl<T: Cell> Layer<T> {
 
     /// Compresses an edited layer into its smallest representation.
     pub fn pack(&mut self) {
-        if let Repr::Dense(cells) = &self.0 {
-            *self = Self::packed(cells);
+        match &self.0 {
+            Repr::Dense(cells) => *self = Self::packed(cells),
+            Repr::Packed(packed) if packed.is_edited() => {
+                *self = Self::packed(self.cells(&mut Cells::default()))
+            }
+            Repr::Packed(_) | Repr::Uniform(_) => {}
         }
     }
 
@@ -243,12 +267,15 @@ mod tests {
             let mut layer = Layer::packed(&plain);
             let snapshot = (layer.clone(), plain.clone());
             for _ in 0..20 {
-                let (at, value) = (LocalPos::from(rng.u16(..)), ContentId(rng.u16(..)));
+                let (at, value) =
+                    (LocalPos::from(rng.u16(..)), ContentId(rng.u16(0..kinds + 2) * 16));
                 layer.set(at, value);
                 plain[at.index()] = value;
             }
+            let edited = (layer.clone(), plain.clone());
             layer.pack();
-            for (layer, plain) in [(layer, plain), snapshot] {
+            assert_eq!(layer.values(), Layer::packed(&plain).values());
+            for (layer, plain) in [(layer, plain), edited, snapshot] {
                 assert!(LocalPos::all().all(|at| layer.get(at) == plain[at.index()]), "{kinds}");
                 let (mut places, is_wanted) =
                     (Vec::from_iter(LocalPos::all()), |id: ContentId| id.0 % 48 == 0);
@@ -263,6 +290,8 @@ mod tests {
     fn packing_shrinks_a_layer() {
         let mut layer = Layer::uniform(ContentId(7));
         layer.set(LocalPos::new(1, 2, 3), ContentId(9));
+        assert!(layer.heap_bytes() < 600);
+        layer.set(LocalPos::new(1, 2, 3), ContentId(8));
         assert_eq!(layer.heap_bytes(), 8192);
         layer.pack();
         assert!(layer.heap_bytes() < 600);

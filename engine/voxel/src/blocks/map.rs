@@ -1,9 +1,8 @@
 //! The loaded blocks of one dimension, and a journal of what changed in them.
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, BlockPos, ContentId, Face, Light, Node, NodePos};
+use crate::{Block, BlockMap, BlockPos, ContentId, Face, Light, Node, NodePos};
 
 /// Identifies one version of one block. Later versions compare greater, even if the block was
 /// unloaded in between.
@@ -15,7 +14,7 @@ pub struct Revision(pub u64);
 /// The loaded blocks of one dimension. One thread owns a map; workers get snapshots of its blocks.
 #[derive(Debug, Default)]
 pub struct Map {
-    slots: FxHashMap<BlockPos, Slot>,
+    slots: BlockMap<Slot>,
     journal: Vec<Change>,
     last_revision: Revision,
 }
@@ -37,16 +36,16 @@ pub struct Change {
 impl Map {
     #[inline]
     pub fn block(&self, pos: BlockPos) -> Option<&Block> {
-        self.slots.get(&pos).map(|slot| &slot.block)
+        self.slots.get(pos).map(|slot| &slot.block)
     }
 
     #[inline]
     pub fn contains(&self, pos: BlockPos) -> bool {
-        self.slots.contains_key(&pos)
+        self.slots.contains(pos)
     }
 
     pub fn revision(&self, pos: BlockPos) -> Option<Revision> {
-        self.slots.get(&pos).map(|slot| slot.revision)
+        self.slots.get(pos).map(|slot| slot.revision)
     }
 
     /// The node at `pos`, or [`Node::IGNORE`] if its block is not loaded.
@@ -85,9 +84,46 @@ impl Map {
         self.cursor(pos).content(pos)
     }
 
+    /// Starts fetching what reading the nodes at these places will need, from one below each to
+    /// `height` above it. For many places, that is several times as fast as meeting each in turn.
+    #[inline]
+    pub fn prefetch(&self, places: impl Iterator<Item = NodePos> + Clone, height: i32) {
+        for pos in places.clone() {
+            self.slots.prefetch(pos.block());
+        }
+        for pos in places {
+            if let Some(block) = self.block(pos.block()) {
+                let column =
+                    (-1..=height).map(|up| NodePos(pos.0.with_y(pos.0.y.wrapping_add(up))));
+                block
+                    .content
+                    .prefetch(column.filter(|it| it.block() == pos.block()).map(NodePos::local));
+            }
+        }
+    }
+
+    /// Starts fetching the block, but not its layers.
+    #[inline]
+    pub fn prefetch_block(&self, pos: BlockPos) {
+        self.slots.prefetch(pos);
+    }
+
+    /// As [`edit`](Self::edit), but the journal stays as it is. That spares copying the layers that change.
+    pub fn edit_unrecorded(&mut self, pos: BlockPos) -> Option<&mut Block> {
+        let slot = self.slots.get_mut(pos)?;
+        self.last_revision.0 += 1;
+        slot.revision = self.last_revision;
+        Some(&mut slot.block)
+    }
+
+    /// The memory that the map takes, beside the layers of its blocks.
+    pub fn table_bytes(&self) -> usize {
+        self.slots.table_bytes()
+    }
+
     /// Opens a loaded block for editing: gives it a new revision and records it in the journal.
     pub fn edit(&mut self, pos: BlockPos) -> Option<&mut Block> {
-        let slot = self.slots.get_mut(&pos)?;
+        let slot = self.slots.get_mut(pos)?;
         if !std::mem::replace(&mut slot.journalled, true) {
             self.journal.push(Change { pos, before: slot.block.clone() });
         }
@@ -117,7 +153,7 @@ impl Map {
     }
 
     pub fn remove(&mut self, pos: BlockPos) -> Option<Block> {
-        let slot = self.slots.remove(&pos)?;
+        let slot = self.slots.remove(pos)?;
         if slot.journalled {
             self.journal.retain(|change| change.pos != pos);
         }
@@ -126,7 +162,7 @@ impl Map {
 
     /// Compresses a block that is no longer being edited. Its nodes and its revision stay the same.
     pub fn pack(&mut self, pos: BlockPos) {
-        if let Some(slot) = self.slots.get_mut(&pos) {
+        if let Some(slot) = self.slots.get_mut(pos) {
             slot.block.pack();
         }
     }
@@ -134,7 +170,7 @@ impl Map {
     /// Empties the journal. Changes come in the order of each block's first edit.
     pub fn take_changes(&mut self) -> Vec<Change> {
         for change in &self.journal {
-            if let Some(slot) = self.slots.get_mut(&change.pos) {
+            if let Some(slot) = self.slots.get_mut(change.pos) {
                 slot.journalled = false;
             }
         }
@@ -151,7 +187,7 @@ impl Map {
 
     /// Every loaded block, in no particular order.
     pub fn blocks(&self) -> impl Iterator<Item = (BlockPos, &Block)> {
-        self.slots.iter().map(|(&pos, slot)| (pos, &slot.block))
+        self.slots.iter().map(|(pos, slot)| (pos, &slot.block))
     }
 }
 

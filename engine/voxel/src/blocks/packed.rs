@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{BLOCK_NODES, Cell, Cells};
+use crate::{BLOCK_NODES, Cell, Cells, prefetch};
 
 /// Indices of 1, 2, 4 or 8 bits into a palette, the first node in the lowest bits.
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ pub(crate) struct Packed<T> {
     data: Arc<[T]>,
     palette_len: u16,
     bits: u8,
+    /// If so, the palette may be out of order, and hold values that no longer occur.
+    is_edited: bool,
 }
 
 impl<T: Cell> Packed<T> {
@@ -28,7 +30,12 @@ impl<T: Cell> Packed<T> {
         let (head, tail) = Arc::make_mut(&mut data).split_at_mut(palette.len());
         head.copy_from_slice(palette);
         bytemuck::cast_slice_mut(tail).copy_from_slice(indices);
-        Self { data, palette_len: palette.len() as u16, bits: Self::bits_for(palette.len()) as u8 }
+        Self {
+            data,
+            palette_len: palette.len() as u16,
+            bits: Self::bits_for(palette.len()) as u8,
+            is_edited: false,
+        }
     }
 
     pub(crate) fn from_cells(cells: &Cells<T>) -> Option<Self> {
@@ -101,6 +108,37 @@ impl<T: Cell> Packed<T> {
     pub(crate) fn entry(&self, index: usize) -> usize {
         let bit = index * usize::from(self.bits);
         usize::from(self.indices()[bit / 8]) >> (bit % 8) & ((1 << self.bits) - 1)
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, indices: impl Iterator<Item = usize>) {
+        prefetch(&self.data[0]);
+        for index in indices {
+            prefetch(&self.indices()[index * usize::from(self.bits) / 8]);
+        }
+    }
+
+    pub(crate) fn is_edited(&self) -> bool {
+        self.is_edited
+    }
+
+    /// Returns `false`, and does nothing, if the value would need wider indices.
+    #[inline]
+    pub(crate) fn try_set(&mut self, index: usize, value: T) -> bool {
+        let (bits, palette_len) = (usize::from(self.bits), self.palette().len());
+        let entry = self.palette().iter().position(|&known| known == value).unwrap_or(palette_len);
+        if entry == 1 << bits {
+            return false;
+        }
+        if entry == palette_len {
+            *self = Self::new(&[self.palette(), &[value]].concat(), self.indices());
+        }
+        let indices = &mut Arc::make_mut(&mut self.data)[self.palette_len.into()..];
+        let (byte, shift) =
+            (&mut bytemuck::cast_slice_mut::<T, u8>(indices)[index * bits / 8], index * bits % 8);
+        *byte = (usize::from(*byte) & !(((1 << bits) - 1) << shift) | entry << shift) as u8;
+        self.is_edited = true;
+        true
     }
 
     pub(crate) fn read_run(&self, start: usize, out: &mut [T]) {

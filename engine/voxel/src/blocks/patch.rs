@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{BLOCK_NODES, Block, Cell, Cells, ContentId, Layer, Light, LocalPos};
 
+/// A layer with no more changes than this is not unpacked for them.
+const IN_PLACE_VALUES_MAX: usize = 64;
+
 /// The changes to one block, as runs of new values for each layer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Patch {
@@ -58,11 +61,12 @@ impl<T: Cell + Default> Runs<T> {
         }
         let (mut old_scratch, mut new_scratch) = (Cells::default(), Cells::default());
         let (old, new) = (old.cells(&mut old_scratch), new.cells(&mut new_scratch));
-        for start in (0..BLOCK_NODES).step_by(32) {
-            let bytes = |cells| bytemuck::cast_slice::<T, u8>(cells);
-            if bytes(&old[start..start + 32]) != bytes(&new[start..start + 32]) {
-                for index in (start..start + 32).filter(|&index| old[index] != new[index]) {
-                    runs.push(index as u16, new[index]);
+        let rows = old.as_chunks::<32>().0.iter().zip(new.as_chunks::<32>().0);
+        for (start, (old, new)) in (0..).step_by(32).zip(rows) {
+            // Without an early exit, the comparison becomes a few vector instructions.
+            if old.iter().zip(new).fold(false, |differs, (old, new)| differs | (old != new)) {
+                for index in (0..32).filter(|&index| old[index] != new[index]) {
+                    runs.push(start + index as u16, new[index]);
                 }
             }
         }
@@ -78,14 +82,20 @@ impl<T: Cell + Default> Runs<T> {
     }
 
     fn apply(&self, layer: &mut Layer<T>) -> Result<(), PatchError> {
-        if self.spans.is_empty() {
-            return Ok(());
-        }
-        let (cells, mut values) = (layer.cells_mut(), &self.values[..]);
+        let mut values = &self.values[..];
         for &(start, length) in &self.spans {
-            let (start, length) = (usize::from(start), usize::from(length));
-            let run = values.split_off(..length).ok_or(PatchError)?;
-            cells.get_mut(start..start + length).ok_or(PatchError)?.copy_from_slice(run);
+            let (start, end) = (usize::from(start), usize::from(start) + usize::from(length));
+            let run = values
+                .split_off(..length.into())
+                .filter(|_| end <= BLOCK_NODES)
+                .ok_or(PatchError)?;
+            if self.values.len() > IN_PLACE_VALUES_MAX {
+                layer.cells_mut()[start..end].copy_from_slice(run);
+            } else {
+                for (index, &value) in (start..).zip(run) {
+                    layer.set(LocalPos::from_index(index), value);
+                }
+            }
         }
         Ok(())
     }

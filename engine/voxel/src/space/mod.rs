@@ -1,5 +1,6 @@
 //! Positions, regions, faces and rotations.
 
+pub(crate) mod block_map;
 pub(crate) mod face;
 pub(crate) mod position;
 pub(crate) mod region;

@@ -217,9 +217,8 @@ impl App {
     fn run_interface(&mut self) {
         let settings = &mut self.preferences.settings;
         let client = self.launcher.session.as_ref().and_then(|session| session.client());
-        let (traffic, round_trip) = client
-            .map(|client| (client.traffic().clone(), client.round_trip()))
-            .unwrap_or_default();
+        let (traffic, round_trip) =
+            client.map(|client| (client.traffic(), client.round_trip())).unwrap_or_default();
         let wait = self.launcher.session.is_none().then(|| self.launcher.wait()).flatten();
         let state = match self.launcher.session.as_mut().and_then(Session::scene) {
             Some(Scene::Waiting(wait, destination)) => UiState::Waiting(wait, destination),

@@ -1,11 +1,12 @@
 //! What each player hears of the place that they are in: loops, splashes and now and then music.
 
-use std::{cell::RefCell, collections::BTreeMap, ops::Range};
+use std::{cell::RefCell, ops::Range};
 
 use loam_physics::{Body, Terrain};
 use loam_protocol::{EntityId, Sound, SoundId, SoundPlace};
 use loam_sim::{DimensionId, World};
 use loam_voxel::{Light, NodeDef, NodePos};
+use rustc_hash::FxHashMap;
 
 use crate::{
     util::{END, OVERWORLD, SECOND, UNDERWORLD, WorldExt},
@@ -30,7 +31,7 @@ const SHORE_SOUNDINGS: [(i32, i32); 8] =
 
 /// Sounds end with a player's stay, so none of this belongs in the saved world.
 #[derive(Default)]
-pub(crate) struct Ambience(RefCell<BTreeMap<EntityId, Listener>>);
+pub(crate) struct Ambience(RefCell<FxHashMap<EntityId, Listener>>);
 
 struct Listener {
     /// Each loop that is playing, with its gain, in the order of [`Gains::by_name`].

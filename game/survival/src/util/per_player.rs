@@ -1,11 +1,12 @@
 //! State that lasts only while a player is connected, and so does not belong in the saved world.
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::cell::RefCell;
 
 use loam_protocol::EntityId;
+use rustc_hash::FxHashMap;
 
 #[derive(Default)]
-pub(crate) struct PerPlayer<T>(RefCell<BTreeMap<EntityId, T>>);
+pub(crate) struct PerPlayer<T>(RefCell<FxHashMap<EntityId, T>>);
 
 impl<T: Default> PerPlayer<T> {
     /// `work` must run no hook, since that might borrow the state again.

@@ -81,7 +81,7 @@ impl Bot {
         self.worlds_seen = old.worlds_seen;
     }
 
-    pub(super) fn traffic(&self) -> &Traffic {
+    pub(super) fn traffic(&self) -> Traffic {
         self.client.traffic()
     }
 

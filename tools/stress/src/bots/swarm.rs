@@ -87,7 +87,10 @@ impl<'a> Swarm<'a> {
         std::thread::sleep(self.next_frame.saturating_sub(self.started.elapsed()));
         self.next_frame = (self.next_frame + FRAME).max(self.started.elapsed());
         let rooms = usize::from(self.args.rooms);
-        for (index, bot) in self.bots.iter_mut().enumerate() {
+        for index in 0..self.bots.len() {
+            // Unlike a desktop's one client, each of these has left the cache since its last frame.
+            self.bots.get(index + 1).inspect(|&next| loam_voxel::prefetch(next));
+            let bot = &mut self.bots[index];
             bot.step(&|| self.started.elapsed());
             if let Some((server, place)) = self.server.as_mut().zip(bot.take_place_to_ask_for()) {
                 let (name, DVec3 { x, y, z }) = (&bot.name, place);
@@ -125,7 +128,7 @@ impl<'a> Swarm<'a> {
     /// What the bots that are here have received, by the kind of message.
     pub(super) fn bytes_by_kind(&self) -> BTreeMap<&'static str, f64> {
         let mut bytes = BTreeMap::new();
-        for (&kind, count) in self.bots.iter().flat_map(|bot| &bot.traffic().received) {
+        for (kind, count) in self.bots.iter().flat_map(|bot| bot.traffic().received) {
             *bytes.entry(kind).or_default() += count.bytes as f64;
         }
         bytes
