@@ -96,6 +96,12 @@ impl Host {
         Some(self.lobby.console_handle()?.room()?.peek()?.stats())
     }
 
+    /// The time that each phase of the console's room has taken since `stats reset`.
+    pub fn phase_totals(&self) -> Vec<(&'static str, Duration)> {
+        let level = self.lobby.console_handle().and_then(|it| it.room()?.peek());
+        level.map(|level| level.laps.totals().collect()).unwrap_or_default()
+    }
+
     /// What the console's room forks its loops with, for measuring them.
     pub fn fork(&self) -> Option<&Fork> {
         Some(self.lobby.console_handle()?.room()?.fork())

@@ -16,6 +16,8 @@ pub struct Stats {
     pub phase_ms: BTreeMap<String, f64>,
     /// What the room is giving up to keep its tick on time.
     pub overload: Overload,
+    /// The most that it has given up since it opened.
+    pub overload_max: Overload,
     pub entities: usize,
     pub blocks_loaded: usize,
     pub block_memory_bytes: usize,

@@ -77,6 +77,10 @@ impl Fork {
         Self { helpers: helpers.clone(), spans: Arc::default() }
     }
 
+    pub fn helpers(&self) -> &Helpers {
+        &self.helpers
+    }
+
     /// Runs `work` on each job, and returns the results in order. A job's panic is raised again here.
     pub fn map<J: Send, R: Send>(
         &self,

@@ -24,6 +24,12 @@ pub fn allow_huge_pages(is_allowed: bool) {
     let _ = is_allowed;
 }
 
+/// Gives freed memory back to the system. The allocator does so by itself only while threads go on
+/// allocating, so call this before one sleeps for long. It can take milliseconds.
+pub fn release_free_memory() {
+    mimalloc::collect(true);
+}
+
 /// The CPU time that the calling thread has used. It is measured only on Linux.
 pub fn thread_cpu_time() -> Duration {
     #[cfg(target_os = "linux")]

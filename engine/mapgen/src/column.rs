@@ -40,6 +40,10 @@ impl ColumnCache {
         self.slot([chunk.0.x, chunk.0.z]).get_or_init(|| Arc::new(make())).clone()
     }
 
+    pub(crate) fn clear(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     fn slot(&self, key: [i32; 2]) -> Slot {
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = slots.iter().position(|(known, _)| *known == key);

@@ -148,6 +148,11 @@ impl Generator {
         })
     }
 
+    /// Frees the work that is kept for neighbouring chunks.
+    pub fn clear_cache(&self) {
+        self.columns.clear();
+    }
+
     pub fn generate(&self, chunk: ChunkPos) -> GeneratedChunk {
         let column = self.column(chunk);
         let ChunkColumn { surface, cave_bounds, features, ruin, .. } = &*column;

@@ -304,6 +304,7 @@ profile-saved = saved { $file }, a trace of { $count } ticks
 profile-phases = costliest phases, a tick: { $costs }
 profile-blocks = costliest blocks, a tick: { $costs }
 profile-entities = costliest entities, a tick: { $costs }
+profile-functions = costliest functions, a tick: { $costs }
 stop-done = stopping
 backup-done = backup { $id } is in { $folder }: { $mib } MiB, of which { $new } MiB are new
 backup-behind = Backup { $id } is in { $folder }, but lacks the last changes of rooms that could not save: { $rooms }.

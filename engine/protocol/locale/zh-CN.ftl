@@ -287,6 +287,7 @@ profile-saved = 已保存 { $file }，共 { $count } 刻
 profile-phases = 每刻最耗时的阶段：{ $costs }
 profile-blocks = 每刻最耗时的区块：{ $costs }
 profile-entities = 每刻最耗时的实体：{ $costs }
+profile-functions = 每刻最耗时的函数：{ $costs }
 stop-done = 正在停止
 backup-done = 备份 { $id } 位于 { $folder }：共 { $mib } MiB，其中 { $new } MiB 为新增
 backup-behind = 备份 { $id } 位于 { $folder }，但缺少以下无法保存的房间的最新更改：{ $rooms }。

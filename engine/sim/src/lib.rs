@@ -40,7 +40,7 @@ pub use protection::{Alteration, Area, AuditEntry, Claims, Estate, FieldChange, 
 pub use seam::{Ctx, Damage, DamageKind, Game, GameFactory, HOOK_DEPTH_MAX, ImportRules, Phase};
 pub use sim::{Crossing, Sim};
 pub use state::{
-    Audience, Cost, Criterion, Difficulty, GameRules, Profile, ScriptRecord, Scripts,
+    Audience, Cost, Criterion, Difficulty, GameRules, Profile, Scores, ScriptRecord, Scripts,
     TICKS_PER_DAY, TimedCommands, Weather, WeatherCycle, WorldState,
 };
 pub use tick::Pace;

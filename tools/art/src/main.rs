@@ -51,7 +51,7 @@ fn main() -> anyhow::Result<()> {
         write(&args.out.join(format!("skins/{name}.png")), |path| Ok(image.save(path)?))?;
     }
     for sound in &sounds {
-        write(&args.out.join("sounds").join(&sound.file_name), |path| Ok(sound.save(path)?))?;
+        write(&args.out.join("sounds").join(&sound.file_name), |path| sound.save(path))?;
     }
     if let Some(path) = args.icon {
         write(&path, |path| Ok(icon::draw().save(path)?))?;

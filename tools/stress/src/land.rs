@@ -128,7 +128,7 @@ pub(crate) fn load(scale: &Scale) -> Result<Value> {
     }))
 }
 
-fn folder_bytes(dir: &Path) -> Result<u64> {
+pub(crate) fn folder_bytes(dir: &Path) -> Result<u64> {
     let size = |entry: std::io::Result<std::fs::DirEntry>| {
         let entry = entry?;
         if entry.file_type()?.is_dir() {

@@ -9,8 +9,11 @@ mod land;
 mod light;
 mod mesh;
 mod render;
+mod scaling;
 mod server;
+mod spikes;
 mod startup;
+mod stepped;
 mod suite;
 mod usage;
 
@@ -57,13 +60,19 @@ enum Workload {
     Render(render::Args),
     /// Plays on a server with many real clients
     Bots(bots::Args),
+    /// Measures how much of the tick only one thread can do, and projects a room on 16 cores
+    Scaling(scaling::Args),
+    /// Does each thing that could stall a tick, and reports the worst tick
+    Spikes(spikes::Args),
     /// Kills a server at random moments while bots move items, and checks its worlds after each kill
     Crash(crash::Args),
     /// Damages one file of a world, the accounts or a backup at a time, and checks that none is lost in silence
     Damage(damage::Args),
     /// Starts a server, and leaves it idle
     Startup,
-    /// Runs them all, beside Minetest if it is installed, and compares them with the goals
+    /// Opens ten empty rooms, and waits until they are suspended
+    Rooms,
+    /// Runs them all, beside Luanti if it is installed, and compares them with the goals
     All(suite::Args),
 }
 
@@ -80,6 +89,7 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Mapgen(args) => land::mapgen(&args)?,
         Workload::Load(scale) => land::load(&scale)?,
         Workload::Startup => startup::run()?,
+        Workload::Rooms => startup::rooms()?,
         Workload::All(args) => return suite::run(&args, cli.json),
         Workload::Light => light::run()?,
         Workload::Mesh => mesh::run()?,
@@ -89,6 +99,8 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Render(args) => render::run(&args)?,
         Workload::Crash(args) => crash::run(&args)?,
         Workload::Damage(args) => damage::run(&args)?,
+        Workload::Scaling(args) => scaling::run(&args)?,
+        Workload::Spikes(args) => spikes::run(&args)?,
         Workload::Bots(args) => bots::run(&args)?,
     };
     round(&mut metrics);
@@ -96,11 +108,12 @@ fn run(cli: Cli) -> Result<()> {
 }
 
 /// Rounds to three decimals.
-fn round(metrics: &mut Value) {
-    for value in metrics.as_object_mut().into_iter().flat_map(|metrics| metrics.values_mut()) {
-        if let Some(number) = value.as_f64().filter(|_| value.is_f64()) {
-            *value = Value::from((number * 1e3).round() / 1e3);
-        }
+fn round(value: &mut Value) {
+    match value {
+        Value::Object(values) => values.values_mut().for_each(round),
+        Value::Array(values) => values.iter_mut().for_each(round),
+        _ if value.is_f64() => *value = value.as_f64().map(|it| (it * 1e3).round() / 1e3).into(),
+        _ => {}
     }
 }
 

@@ -128,7 +128,7 @@ impl ServerProcess {
                 "{}",
                 self.ask(&format!("room join main\nprofile stop {}", path.display()), "saved")?
             );
-            self.replies.iter().take(3).for_each(|line| eprintln!("{line}"));
+            self.replies.iter().take(4).for_each(|line| eprintln!("{line}"));
         }
         self.stop()?;
         let slowest = measured

@@ -61,10 +61,19 @@ impl Process {
         Ok(ticks / ticks_per_s())
     }
 
+    pub(crate) fn threads(self) -> Result<f64> {
+        self.status("Threads:")
+    }
+
     fn status_bytes(self, key: &str) -> Result<f64> {
+        Ok(self.status(key)? * 1024.0)
+    }
+
+    fn status(self, key: &str) -> Result<f64> {
         let status = self.read("status")?;
-        let kib = status.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
-        Ok(kib.with_context(|| format!("the process has no {key}"))?.parse::<f64>()? * 1024.0)
+        let number =
+            status.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
+        Ok(number.with_context(|| format!("the process has no {key}"))?.parse()?)
     }
 
     fn read(self, file: &str) -> Result<String> {

@@ -231,3 +231,30 @@ fn nobody_gains_a_privilege() {
     }
     assert!(!rig.command("privileges ann").contains("server"));
 }
+
+#[test]
+fn a_save_point_writes_only_the_scores_that_have_changed() {
+    let lines = Vec::from_iter((0..1000).map(|it| format!("score set #holder{it} n {it}")));
+    let mut rig = with(&[("many", &lines.join("\n"))]);
+    ["function many", "scoreboard add gone", "score set #holder1 gone 1", "save"]
+        .into_iter()
+        .for_each(|line| rig.order(line));
+    let logged_bytes = |rig: &Rig| -> u64 {
+        let files = rig.dir.path().join("db").read_dir().unwrap().map(|it| it.unwrap().path());
+        let logs = files.filter(|it| it.extension().is_some_and(|it| it == "log"));
+        logs.map(|it| it.metadata().unwrap().len()).sum()
+    };
+    let before = logged_bytes(&rig);
+    ["score add #holder7 n 1", "score reset #holder8 n", "scoreboard remove gone", "save"]
+        .into_iter()
+        .for_each(|line| rig.order(line));
+    assert!((1..before / 8).contains(&(logged_bytes(&rig) - before)), "{before}");
+
+    let mut rig = rig.crash();
+    rig.order("scoreboard add gone");
+    let mut score = |words: &str| rig.command(&format!("score get {words}"));
+    assert!(score("#holder7 n").contains('8') && score("#holder999 n").ends_with("999"));
+    assert!(
+        score("#holder8 n").starts_with("error") && score("#holder1 gone").starts_with("error")
+    );
+}

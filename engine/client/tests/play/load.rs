@@ -82,6 +82,9 @@ fn a_profile_traces_every_phase_and_names_what_is_costly() {
     rig.order("forceload add 0 0 0 40 15 0");
     (0..2000).for_each(|_| spawn(&mut rig, "swarm", [35.0, 9.0, 3.0]));
     assert!(rig.command("profile stop").starts_with("error: No profile"));
+    std::fs::create_dir(rig.dir.path().join("functions")).unwrap();
+    std::fs::write(rig.dir.path().join("functions/busy.loamfn"), "@tick\ngetnode 0 0 0").unwrap();
+    rig.order("reload");
     rig.order("profile start");
     rig.run(10);
     let taken = rig.dir.path().join("world.toml");
@@ -91,19 +94,23 @@ fn a_profile_traces_every_phase_and_names_what_is_costly() {
     let reply = rig.command("profile stop");
     assert!(
         reply.contains("blocks, a tick: 32,0,0 to 47,15,15")
-            && reply.contains("entities, a tick: swarm"),
+            && reply.contains("entities, a tick: swarm")
+            && reply.contains("functions, a tick: busy"),
         "{reply}"
     );
     let file = rig.dir.path().join("profiles").read_dir().unwrap().next().unwrap().unwrap().path();
     let trace: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-    let spans = |name: &str| {
+    let spans_in = |is_tick_lane: bool, name: &str| {
         trace["traceEvents"]
             .as_array()
             .unwrap()
             .iter()
             .filter(|it| it["name"] == name && it["ph"] == "X")
+            .filter(|it| (it["tid"] == 1) == is_tick_lane)
             .count()
     };
+    let spans = |name: &str| spans_in(true, name);
+    assert!(spans_in(false, "entities") > 4 * spans("tick"));
     assert!(
         spans("tick") > 10
             && ["receive", "entities", "save"].iter().all(|it| spans(it) == spans("tick"))

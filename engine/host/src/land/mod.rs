@@ -221,6 +221,7 @@ impl Land {
             (&mut self.dimensions[dimension.index()], self.now + Duration::from_nanos(1));
         blocks.touch_all(held, later);
         blocks.unload_older_than(sim.dimension_mut(dimension), later);
+        self.generator(dimension).clear_cache();
     }
 
     /// Whether so much is unsaved that the world must stop changing.

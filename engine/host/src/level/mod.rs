@@ -22,7 +22,7 @@ use std::{
 
 use loam_net::Channel;
 use loam_protocol::{ChatKind, Event, Text, ToClient, Translator, Wire};
-use loam_sim::{Audience, DimensionId, EndReason, Sim};
+use loam_sim::{Audience, Dimension, DimensionId, EndReason, Sim};
 
 pub(crate) use self::turns::{CLIENTS_PER_JOB, Turns};
 use self::{
@@ -141,7 +141,12 @@ impl Level {
     ) {
         self.now = now;
         self.laps.begin(now);
-        self.turns = Turns::new(self.pacer.ticks(), self.sessions.len());
+        let turns = Turns::new(self.pacer.ticks(), self.sessions.len());
+        if turns.is_sparse() && !self.turns.is_sparse() {
+            // A full room's memory is so large that they waste little of it.
+            loam_jobs::allow_huge_pages(true);
+        }
+        self.turns = turns;
         self.laps.end("receive", clock());
         self.phase("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
         self.phase_in_each("hold", clock, Self::hold_land);
@@ -160,7 +165,7 @@ impl Level {
         self.phase_in_each("unload", clock, |level, dimension| {
             level.unload_land(dimension, commands.holds())
         });
-        self.trace_tick();
+        self.trace_tick(clock());
         self.pacer.end_tick(now, clock());
     }
 
@@ -232,6 +237,11 @@ impl Level {
         self.sim.world.dimensions().map(|dimension| dimension.edit_count()).sum()
     }
 
+    /// As [`edit_count`](Self::edit_count), with the ticks and events that have been queued.
+    pub(crate) fn work(&self) -> usize {
+        self.sim.world.dimensions().map(Dimension::work).sum()
+    }
+
     fn overload(&self) -> Overload {
         self.pacer.overload()
     }
@@ -290,6 +300,8 @@ impl Level {
             let holds = &level.dimensions[dimension.index()].holds;
             level.land.shed(&mut level.sim, dimension, holds.iter().map(|hold| hold.region));
         });
+        self.saver().store().flush();
+        loam_jobs::release_free_memory();
         is_saved
     }
 

@@ -33,6 +33,7 @@ impl Overload {
 #[derive(Default)]
 pub(super) struct Governor {
     overload: Overload,
+    overload_max: Overload,
     /// How long the ticks of the current second took, and how long they were meant to last.
     spent: Duration,
     allowed: Duration,
@@ -43,6 +44,10 @@ pub(super) struct Governor {
 impl Governor {
     pub(super) fn overload(&self) -> Overload {
         self.overload
+    }
+
+    pub(super) fn overload_max(&self) -> Overload {
+        self.overload_max
     }
 
     pub(super) fn note_tick(&mut self, took: Duration, interval: Duration) {
@@ -61,6 +66,7 @@ impl Governor {
         };
         (self.strained_seconds, self.calm_seconds) = (0, 0);
         let Some(&next) = step.and_then(|step| Overload::STEPS.get(step)) else { return };
+        self.overload_max = self.overload_max.max(next);
         let giving_up = [
             "nothing",
             "far new land",

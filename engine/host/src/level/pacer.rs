@@ -71,6 +71,10 @@ impl Pacer {
         self.governor.overload()
     }
 
+    pub(super) fn overload_max(&self) -> Overload {
+        self.governor.overload_max()
+    }
+
     /// In ticks a second.
     pub(crate) fn rate(&self) -> f32 {
         self.rate

@@ -62,6 +62,10 @@ impl Laps {
         self.since_reset = Totals { ticks: 1, ..Totals::default() };
     }
 
+    pub(crate) fn totals(&self) -> impl Iterator<Item = (&'static str, Duration)> {
+        self.since_reset.parts.iter().map(|(&name, &time)| (name, time))
+    }
+
     fn means(&self) -> Vec<(&'static str, f64)> {
         means(std::slice::from_ref(&self.since_reset))
     }
@@ -105,6 +109,7 @@ impl Level {
                 .map(|(name, ms)| (name.to_owned(), ms))
                 .collect(),
             overload: self.overload(),
+            overload_max: self.pacer.overload_max(),
             entities: self.sim.world.dimensions().map(|it| it.entities().len()).sum(),
             blocks_loaded: self.sim.world.dimensions().map(|it| it.map().len()).sum(),
             block_memory_bytes: self.land.memory_bytes(),

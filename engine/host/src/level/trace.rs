@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use loam_jobs::Span;
 use loam_protocol::Text;
 use loam_sim::{Cost, Profile};
 use serde_json::{Value, json};
@@ -16,14 +17,23 @@ use super::Level;
 
 /// Ten minutes' worth. Past this the trace ends, though blocks and entities are still counted.
 const TRACED_TICKS_MAX: usize = 12_000;
-/// Of phases, blocks and kinds, so many are named in the answer, and so many in the file.
+/// Past this many, jobs are left out of the lanes.
+const TRACED_JOBS_MAX: usize = 1 << 20;
+/// Of phases, blocks, kinds and functions, so many are named in the answer, and so many in the file.
 const ANSWERED_MAX: usize = 5;
 const WRITTEN_MAX: usize = 100;
+/// The lanes of the threads that run jobs follow this one.
+const TICK_LANE: usize = 1;
 
+#[derive(Default)]
 pub(super) struct Trace {
     ticks: Vec<TracedTick>,
     /// All ticks that have been profiled, traced or not.
     tick_count: u32,
+    /// The jobs of forked loops, each with when it began by the room's clock.
+    jobs: Vec<(Duration, Span)>,
+    /// The time of each function's own lines, without the functions that they call.
+    functions: BTreeMap<String, Duration>,
 }
 
 struct TracedTick {
@@ -36,10 +46,10 @@ struct TracedTick {
 /// Each line is a name and its milliseconds a tick, the costliest first.
 struct Ranking(&'static str, Vec<(String, f64)>);
 
-/// A trace that has ended, with its costliest phases, blocks and kinds of entity.
+/// A trace that has ended, with its costliest phases, blocks, kinds of entity and functions.
 pub(crate) struct TraceReport {
     trace: Trace,
-    rankings: [Ranking; 3],
+    rankings: [Ranking; 4],
 }
 
 impl TraceReport {
@@ -64,19 +74,32 @@ impl Level {
     pub(crate) fn start_trace(&mut self) {
         let start = Instant::now();
         self.sim.start_profile(Box::new(move || start.elapsed()));
-        self.trace = Some(Trace { ticks: Vec::new(), tick_count: 0 });
+        self.sim.fork().set_recorded(true);
+        self.trace = Some(Trace::default());
     }
 
     /// `None` if no trace was running.
     pub(crate) fn stop_trace(&mut self) -> Option<TraceReport> {
+        self.sim.fork().set_recorded(false);
         let (trace, profile) = self.trace.take().zip(self.sim.stop_profile())?;
         Some(TraceReport { rankings: trace.rankings(&profile), trace })
     }
 
-    pub(super) fn trace_tick(&mut self) {
+    pub(crate) fn charge_function(&mut self, name: &str, time: Duration) {
+        if let Some(trace) = &mut self.trace {
+            *trace.functions.entry(name.to_owned()).or_default() += time;
+        }
+    }
+
+    pub(super) fn trace_tick(&mut self, now: Duration) {
         let Some(trace) = &mut self.trace else { return };
         trace.tick_count = trace.tick_count.saturating_add(1);
+        let (spans, instant) = (self.sim.fork().take_spans(), Instant::now());
         if trace.ticks.len() < TRACED_TICKS_MAX {
+            let spans = spans.into_iter().take(TRACED_JOBS_MAX - trace.jobs.len());
+            trace
+                .jobs
+                .extend(spans.map(|span| (now.saturating_sub(instant - span.began_at), span)));
             let counters = [
                 ("players", self.sessions.len()),
                 ("entities", self.sim.world.dimensions().map(|it| it.entities().len()).sum()),
@@ -104,7 +127,7 @@ impl TracedTick {
 }
 
 impl Trace {
-    fn rankings(&self, profile: &Profile) -> [Ranking; 3] {
+    fn rankings(&self, profile: &Profile) -> [Ranking; 4] {
         let mut phases = BTreeMap::<_, f64>::new();
         for (name, _, took) in self.ticks.iter().flat_map(TracedTick::spans) {
             *phases.entry(name.to_owned()).or_default() +=
@@ -112,22 +135,32 @@ impl Trace {
         }
         let mut phases = Vec::from_iter(phases);
         phases.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let ms = |cost: Cost| cost.time.as_secs_f64() * 1e3 / f64::from(self.tick_count.max(1));
+        let per_tick =
+            |time: Duration| time.as_secs_f64() * 1e3 / f64::from(self.tick_count.max(1));
+        let ms = |cost: Cost| per_tick(cost.time);
         let blocks =
             profile.blocks().into_iter().map(|(pos, cost)| (pos.region().to_string(), ms(cost)));
         let kinds =
             profile.entity_kinds().into_iter().map(|(kind, cost)| (kind.to_owned(), ms(cost)));
+
+        let mut functions = Vec::from_iter(
+            self.functions.iter().map(|(name, time)| (name.clone(), per_tick(*time))),
+        );
+        functions.sort_by(|a, b| b.1.total_cmp(&a.1));
+        functions.truncate(WRITTEN_MAX);
         [
             Ranking("phases", phases),
             Ranking("blocks", blocks.take(WRITTEN_MAX).collect()),
             Ranking("entities", kinds.take(WRITTEN_MAX).collect()),
+            Ranking("functions", functions),
         ]
     }
 
     fn write(&self, world: &str, rankings: &[Ranking], file: std::fs::File) -> io::Result<()> {
         let mut out = io::BufWriter::new(file);
         let micros = |time: Duration| time.as_secs_f64() * 1e6;
-        let span = |name: &str, began, took| json!({ "ph": "X", "pid": 1, "tid": 1, "name": name, "ts": micros(began), "dur": micros(took) });
+        let span_in = |lane: usize, name: &str, began, took| json!({ "ph": "X", "pid": 1, "tid": lane, "name": name, "ts": micros(began), "dur": micros(took) });
+        let span = |name, began, took| span_in(TICK_LANE, name, began, took);
         let costliest: Value = rankings.iter().map(|it| (it.0, json!(it.1))).collect();
         let title =
             json!({ "ph": "M", "pid": 1, "name": "process_name", "args": { "name": world } });
@@ -143,6 +176,21 @@ impl Trace {
             {
                 write!(out, ",\n{event}")?;
             }
+        }
+        let lanes = self.jobs.iter().map(|(_, job)| job.lane + 1).max().unwrap_or(0);
+        let workers = (0..lanes).map(|lane| {
+            if lane == 0 { "room's jobs".to_owned() } else { format!("helper {lane}") }
+        });
+        for (lane, name) in (TICK_LANE..).zip(["tick".to_owned()].into_iter().chain(workers)) {
+            let title = json!({ "ph": "M", "pid": 1, "tid": lane, "name": "thread_name", "args": { "name": name } });
+            write!(out, ",\n{title}")?;
+        }
+        for &(began, job) in &self.jobs {
+            write!(
+                out,
+                ",\n{}",
+                span_in(TICK_LANE + 1 + job.lane, job.name, began, job.wall_time)
+            )?;
         }
         writeln!(out, "]}}")?;
         out.flush()

@@ -12,7 +12,7 @@ use super::{
     env::Env,
     members::{Member, Members},
     rooms::{RoomEntry, Rooms, evict_observers},
-    worlds::{Worlds, templates},
+    worlds::Worlds,
 };
 use crate::{Settings, messages::MemberId};
 
@@ -152,7 +152,7 @@ fn choices(env: &Env, worlds: &Worlds, member: &Member) -> Choices {
     Choices {
         motd: env.motd(),
         modes: modes.collect(),
-        maps: home.into_iter().chain(own).chain(templates(env)).collect(),
+        maps: home.into_iter().chain(own).chain(worlds.templates(env)).collect(),
     }
 }
 

@@ -1,7 +1,11 @@
 //! The worlds that players have made, and the way from what was typed or chosen to a folder. A player's
 //! text never becomes a path.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::RefCell,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
 
 use loam_protocol::{PlayerName, ROOM_NAME_CHARS_MAX, Text, clean_line};
 use loam_store::{OwnedWorld, Seed, Store, StoreError, Table};
@@ -19,6 +23,8 @@ use crate::{
 
 /// Of the server's templates, so many are offered in the lobby.
 const LISTED_TEMPLATES_MAX: usize = 256;
+/// A template whose own folder was there before is noticed within this time.
+const TEMPLATE_LISTING_AGE_MAX: Duration = Duration::from_secs(5);
 
 /// What the folder of a world that a player has made begins with.
 pub(crate) const PLAYERS_WORLD_PREFIX: &str = "player-";
@@ -26,6 +32,14 @@ pub(crate) const PLAYERS_WORLD_PREFIX: &str = "player-";
 pub(crate) struct Worlds {
     /// The worlds that players own, by folder.
     owned: RecordTable<OwnedWorld>,
+    templates: RefCell<Option<TemplateListing>>,
+}
+
+/// Everybody who joins is offered the templates, so their folder is not read each time.
+struct TemplateListing {
+    names: Vec<String>,
+    listed_at: Duration,
+    folder_changed_at: Option<SystemTime>,
 }
 
 /// A world's name for players, its folder, and what becomes of that.
@@ -94,7 +108,22 @@ impl TravelOptions {
 
 impl Worlds {
     pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {
-        Ok(Self { owned: records.load(Table::Worlds)? })
+        Ok(Self { owned: records.load(Table::Worlds)?, templates: RefCell::default() })
+    }
+
+    pub(crate) fn templates(&self, env: &Env) -> Vec<String> {
+        let (dir, mut listing) = (env.templates_dir(), self.templates.borrow_mut());
+        let folder_changed_at = dir.metadata().and_then(|it| it.modified()).ok();
+        listing.take_if(|it| {
+            it.folder_changed_at != folder_changed_at
+                || env.now() > it.listed_at + TEMPLATE_LISTING_AGE_MAX
+        });
+        let list = || TemplateListing {
+            names: worlds_in(&dir, |_| true).take(LISTED_TEMPLATES_MAX).collect(),
+            listed_at: env.now(),
+            folder_changed_at,
+        };
+        listing.get_or_insert_with(list).names.clone()
     }
 
     /// Reads `WORLD?OPTIONS`. A world that does not exist is made only if a seed or a mode is given, so
@@ -291,10 +320,6 @@ impl Stored for Worlds {
     }
 }
 
-pub(crate) fn templates(env: &Env) -> impl Iterator<Item = String> {
-    worlds_in(&env.templates_dir()).take(LISTED_TEMPLATES_MAX)
-}
-
 pub(crate) fn is_path(word: &str) -> bool {
     word.contains(std::path::is_separator)
 }
@@ -303,18 +328,21 @@ fn is_world(dir: &Path) -> bool {
     dir.join("world.toml").exists()
 }
 
-/// The names of the worlds in a folder.
-pub(crate) fn worlds_in(dir: &Path) -> impl Iterator<Item = String> + use<> {
+/// The wanted names of worlds in a folder, in order. Each costs a look at the disk only once it is taken.
+pub(crate) fn worlds_in(
+    dir: &Path,
+    is_wanted: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = String> {
     let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-    let names = entries
-        .filter(|it| is_world(&it.path()))
-        .filter_map(|it| it.file_name().into_string().ok());
-    names.collect::<std::collections::BTreeSet<_>>().into_iter()
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let mut names = Vec::from_iter(names.filter(|name| is_wanted(name)));
+    names.sort_unstable();
+    names.into_iter().filter(|name| is_world(&dir.join(name)))
 }
 
 /// Looks through the folder for the world, so whatever `name` holds, no other path is touched.
 fn find_in(dir: &Path, name: &str) -> Option<String> {
-    let alike: Vec<_> =
-        worlds_in(dir).filter(|it| it.to_lowercase() == name.to_lowercase()).collect();
+    let wanted = name.to_lowercase();
+    let alike = Vec::from_iter(worlds_in(dir, |it| it.to_lowercase() == wanted));
     alike.iter().find(|it| *it == name).or(alike.first()).cloned()
 }

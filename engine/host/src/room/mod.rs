@@ -46,6 +46,8 @@ const LINGER_TICKS: u32 = 400;
 const OPENING_INTERVAL: Duration = Duration::from_millis(5);
 /// Replays that one room makes at a time. Further ones are refused.
 const REPLAYS_MAX: usize = 4;
+/// Preloaded worlds that are being closed. The worker opens none meanwhile, so there are no more.
+const CLOSINGS_MAX: usize = 2;
 
 pub(crate) struct Room {
     name: String,
@@ -74,6 +76,7 @@ pub(crate) struct Room {
     /// `Some` once the room has closed.
     outcome: Option<Result<(), HostError>>,
     openings: Mailbox<(u64, Result<Prepared, HostError>)>,
+    closings: Mailbox<()>,
     records: Mailbox<(MemberId, Epoch, Result<Option<PlayerRecord>, StoreError>)>,
     replays: Mailbox<ToLobby>,
     worker: Pool,
@@ -145,6 +148,7 @@ impl Room {
             metrics_due_at: Duration::ZERO,
             outcome: None,
             openings: Mailbox::new(1),
+            closings: Mailbox::new(CLOSINGS_MAX),
             records: Mailbox::new(JOINS_PER_TICK_MAX),
             replays: Mailbox::new(REPLAYS_MAX),
             worker: Pool::for_io("room-io"),
@@ -233,6 +237,7 @@ impl Room {
 
     fn wait_for_workers(&mut self) {
         self.openings.wait_for_all();
+        self.closings.wait_for_all();
         self.records.wait_for_all();
         self.replays.wait_for_all();
         self.reloader.wait();

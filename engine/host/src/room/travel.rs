@@ -52,7 +52,8 @@ pub(super) struct Preload {
     serial: u64,
     ticks_left: u32,
     result: Option<Result<Prepared, HostError>>,
-    _ticket: Option<Ticket>,
+    /// `None` until the job of an earlier preload has ended. That may hold the lock of the same world.
+    ticket: Option<Ticket>,
 }
 
 impl Travel {
@@ -114,32 +115,47 @@ impl Room {
             self.preload = Some(Preload { requester, ..last });
             return;
         }
-        // The last preload may hold the lock of the same world, and so may a job that has begun.
-        self.openings.wait_for_all();
-        while self.openings.take().is_some() {}
+        self.discard(last.and_then(|last| last.result));
         self.last_serial += 1;
-        let (serial, services, wanted) =
-            (self.last_serial, Arc::clone(&self.services), destination.clone());
-        let held = self.current.as_ref().map(Current::held);
-        let _ticket = self.openings.submit(&self.worker, Priority::Normal, move || {
-            drop(last);
-            // A game that cannot be made must not take the running one with it.
-            let opened = catch_unwind(AssertUnwindSafe(|| wanted.open(&services, held)));
-            (
-                serial,
-                opened.unwrap_or_else(|_| {
-                    Err(HostError::Game("the game crashed while it was being made".to_owned()))
-                }),
-            )
-        });
+        let (serial, ticks_left) = (self.last_serial, PRELOAD_TICKS);
         self.preload = Some(Preload {
             destination,
             requester,
             serial,
-            ticks_left: PRELOAD_TICKS,
+            ticks_left,
             result: None,
-            _ticket,
+            ticket: None,
         });
+        self.start_opening();
+    }
+
+    fn start_opening(&mut self) {
+        let Some(preload) =
+            self.preload.as_mut().filter(|it| it.ticket.is_none() && self.openings.is_idle())
+        else {
+            return;
+        };
+        let (serial, services, wanted) =
+            (preload.serial, Arc::clone(&self.services), preload.destination.clone());
+        let held = self.current.as_ref().map(Current::held);
+        preload.ticket = self.openings.submit(&self.worker, Priority::Normal, move || {
+            // A game that cannot be made must not take the running one with it.
+            let opened = catch_unwind(AssertUnwindSafe(|| wanted.open(&services, held)));
+            let crashed =
+                |_| Err(HostError::Game("the game crashed while it was being made".to_owned()));
+            (serial, opened.unwrap_or_else(crashed))
+        });
+    }
+
+    /// Closing a world waits for the disk, so the worker does it, before it opens another.
+    fn discard(&mut self, opened: Option<Result<Prepared, HostError>>) {
+        while self.closings.take().is_some() {}
+        if let Some(Ok(prepared)) = opened
+            && let Some(ticket) =
+                self.closings.submit(&self.worker, Priority::Normal, move || drop(prepared))
+        {
+            ticket.detach();
+        }
     }
 
     pub(super) fn advance_travel(&mut self, clock: Clock) {
@@ -148,7 +164,8 @@ impl Room {
             it.ticks_left = it.ticks_left.saturating_sub(1);
             it.ticks_left == 0 && !it.is_under_way()
         };
-        self.preload.take_if(|it| self.travel.is_none() && count_down(it));
+        let expired = self.preload.take_if(|it| self.travel.is_none() && count_down(it));
+        self.discard(expired.and_then(|it| it.result));
         let Some(mut travel) = self.travel.take() else { return };
         match self.advance(&mut travel, clock) {
             Ok(false) => self.travel = Some(travel),
@@ -171,15 +188,14 @@ impl Room {
     }
 
     fn take_opened(&mut self) {
-        let Some(preload) = &mut self.preload else { return };
-        if let Some((_, result)) =
-            self.openings.take().filter(|(serial, _)| *serial == preload.serial)
-        {
-            preload.result = Some(result);
+        match (self.openings.take(), &mut self.preload) {
+            (Some((serial, result)), Some(preload)) if serial == preload.serial => {
+                preload.result = Some(result)
+            }
+            (stale, _) => self.discard(stale.map(|(_, result)| result)),
         }
-        if preload.is_under_way() {
-            return;
-        }
+        self.start_opening();
+        let Some(preload) = self.preload.as_mut().filter(|it| !it.is_under_way()) else { return };
         let Some(requester) = preload.requester.take() else { return };
         let result = match preload.result.take_if(|result| result.is_err()) {
             Some(failed) => {
@@ -262,6 +278,8 @@ impl Room {
         let (dir, mode, settings) = (opened.dir.clone(), opened.mode.clone(), &*self.settings);
         let (mut sim, land) =
             opened.start(&*self.services.games, &self.services.workers, settings)?;
+        // A profile ends with its world.
+        self.fork.set_recorded(false);
         sim.set_fork(self.fork.clone());
         let mut level =
             Level::new(travel.destination.name.clone(), sim, land, settings, self.lobby.clone());

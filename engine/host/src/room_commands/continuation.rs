@@ -9,8 +9,8 @@ use loam_voxel::Region;
 
 use crate::{land::Hold, level::Level, messages::Answer};
 
-/// Once a tick has made this many edits, commands wait for the next.
-pub(super) const EDITS_PER_TICK_MAX: usize = 32_768;
+/// Once a tick has done this much [work](Level::work), commands wait for the next.
+pub(super) const WORK_PER_TICK_MAX: usize = 12_288;
 
 /// What a handler returns. An error is what the caller is told.
 pub(super) type CommandResult = Result<Continuation, Text>;

@@ -7,7 +7,7 @@ use loam_protocol::{ChatKind, EntityId, Event, Text};
 use loam_sim::{Audience, Cause, commands::Scope};
 
 use super::{
-    continuation::{Continuation, EDITS_PER_TICK_MAX},
+    continuation::{Continuation, WORK_PER_TICK_MAX},
     functions::{Library, Parser, Task},
     handler::Handler,
     scheduled_secrets::reveal_secret,
@@ -164,8 +164,7 @@ impl Queue {
                 self.finish(level, source, answer)
             }
             Some(Running::Command(command)) => {
-                let must_wait =
-                    command.awaited().is_some() && level.edit_count() >= EDITS_PER_TICK_MAX;
+                let must_wait = command.awaited().is_some() && level.work() >= WORK_PER_TICK_MAX;
                 let (command, has_advanced) = if must_wait {
                     (command, false)
                 } else {

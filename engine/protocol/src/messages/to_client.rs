@@ -138,6 +138,7 @@ pub enum Event {
     ShowEntity {
         id: EntityId,
         appearance: Appearance,
+        #[serde(with = "crate::world::entity::as_wire_pose")]
         pose: Pose,
     },
     HideEntity(EntityId),

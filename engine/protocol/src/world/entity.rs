@@ -130,3 +130,22 @@ impl WirePose {
         }
     }
 }
+
+/// Serde for a pose as its cell and a [`WirePose`], which is a third of the size.
+pub(crate) mod as_wire_pose {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{CellPos, PackedPose, Pose, WirePose};
+
+    pub(crate) fn serialize<S: Serializer>(pose: &Pose, serializer: S) -> Result<S::Ok, S::Error> {
+        let cell = CellPos::containing(pose.position);
+        (cell, WirePose::new(PackedPose::new(pose, cell))).serialize(serializer)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Pose, D::Error> {
+        <(CellPos, WirePose)>::deserialize(deserializer)
+            .map(|(cell, pose)| pose.unpack().unpack(cell))
+    }
+}

@@ -247,6 +247,13 @@ impl Dimension {
         self.nodes.edits().len() + self.other_work
     }
 
+    /// As [`edit_count`](Self::edit_count), and one more for each tick or event that has been queued.
+    #[inline]
+    pub fn work(&self) -> usize {
+        let queues = [&self.node_ticks, &self.fluids.queue, &self.node_events.queue];
+        self.edit_count() + queues.into_iter().map(TickQueue::new_count).sum::<usize>()
+    }
+
     /// The changes to blocks' extras since the last call, but for those to their entities.
     pub fn take_touches(&mut self) -> Vec<(BlockPos, Touch)> {
         let mut touches = self.nodes.take_touches();

@@ -40,8 +40,9 @@ pub struct Entities {
     indices: FxHashMap<EntityId, usize>,
     /// Entities by their block's x and z, and then its y, since most blocks of a column hold none.
     columns: FxHashMap<IVec2, SmallVec<[(i32, BlockIds); 1]>>,
-    /// Each kind's name and usual appearance. Shared, they stay in the cache and cost a save nothing.
-    kinds: FxHashMap<Arc<str>, Arc<Appearance>>,
+    kinds: FxHashMap<Arc<str>, Kind>,
+    /// How many there are of each kind, by its number.
+    counts: Vec<usize>,
     last_stamp: Stamp,
     /// Blocks whose entities differ from the saved ones.
     touched: FxHashSet<BlockPos>,
@@ -51,6 +52,12 @@ pub struct Entities {
     /// Passengers that have been loaded, and do not know their mounts yet.
     unseated: Vec<EntityId>,
     removed: Vec<EntityId>,
+}
+
+/// Entities share their kind's name and usual appearance, which so stay in the cache and cost a save nothing.
+struct Kind {
+    usual_appearance: Arc<Appearance>,
+    number: u32,
 }
 
 /// One block's entities. Few need an allocation, which would be one more cache miss.
@@ -82,6 +89,10 @@ pub(crate) struct Needs {
 /// What a pass over all entities needs in order to skip one without fetching it.
 struct Tag {
     id: EntityId,
+    /// Its place among its block's entities.
+    slot: u32,
+    /// The number of the kind that it was made as.
+    kind: u32,
     /// Whether its block is active, if that is known.
     is_active: Option<bool>,
     moved_at: Stamp,
@@ -147,10 +158,11 @@ impl Entities {
 
     /// Removing an entity runs no hook and drops nothing.
     pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
-        let entity = self.take(id)?;
-        self.leave_block(id, entity.block());
-        self.touched.insert(entity.block());
-        Some(entity)
+        let index = *self.indices.get(&id)?;
+        let block = self.entities[index].block();
+        self.leave_block(index, block);
+        self.touched.insert(block);
+        self.take(id)
     }
 
     pub fn len(&self) -> usize {
@@ -159,6 +171,11 @@ impl Entities {
 
     pub fn is_empty(&self) -> bool {
         self.tags.is_empty()
+    }
+
+    /// How many of those that are loaded were made as that kind.
+    pub fn count_of(&self, kind: &str) -> usize {
+        self.kinds.get(kind).map_or(0, |kind| self.counts[kind.number as usize])
     }
 
     /// All entities, in no particular order.
@@ -184,13 +201,45 @@ impl Entities {
 
     /// The entities whose position is within `radius` of `point`.
     pub fn near(&self, point: DVec3, radius: f64) -> impl Iterator<Item = (EntityId, &Entity)> {
+        self.within(point, radius, self.blocks_near(point, radius).flatten())
+    }
+
+    /// How many entities [`near`](Self::near) has to look at.
+    pub fn crowd_near(&self, point: DVec3, radius: f64) -> usize {
+        self.blocks_near(point, radius).map(<[_]>::len).sum()
+    }
+
+    /// As [`near`](Self::near), but of each block's entities only `count` are looked at. `seed` picks them.
+    pub(crate) fn sample_near(
+        &self,
+        point: DVec3,
+        radius: f64,
+        count: usize,
+        seed: usize,
+    ) -> impl Iterator<Item = (EntityId, &Entity)> {
+        let samples = self.blocks_near(point, radius).flat_map(move |ids| {
+            let (before, after) =
+                ids.split_at(if ids.len() > count { seed % ids.len() } else { 0 });
+            after.iter().chain(before).take(count)
+        });
+        self.within(point, radius, samples)
+    }
+
+    fn blocks_near(&self, point: DVec3, radius: f64) -> impl Iterator<Item = &[EntityId]> {
         let region = Region::at(NodePos::containing(point)).grown(radius.ceil() as i32);
         let (low, high) = (region.min().block().0, region.max().block().0);
         let squares =
             (low.z..=high.z).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)));
         let blocks = squares.filter_map(|square| self.columns.get(&square)).flatten();
-        let ids =
-            blocks.filter(move |(y, _)| (low.y..=high.y).contains(y)).flat_map(|(_, ids)| ids);
+        blocks.filter(move |(y, _)| (low.y..=high.y).contains(y)).map(|(_, ids)| &ids[..])
+    }
+
+    fn within<'a>(
+        &'a self,
+        point: DVec3,
+        radius: f64,
+        ids: impl Iterator<Item = &'a EntityId>,
+    ) -> impl Iterator<Item = (EntityId, &'a Entity)> {
         let candidates = ids.filter_map(|&id| Some((id, self.get(id)?)));
         candidates.filter(move |(_, entity)| entity.body.position.distance(point) <= radius)
     }
@@ -225,18 +274,26 @@ impl Entities {
         self.unseated.extend(entity.is_passenger.then_some(id));
         let kind = self.kinds.entry(Arc::clone(&entity.kind));
         entity.kind = Arc::clone(kind.key());
-        let usual = kind.or_insert_with(|| Arc::clone(&entity.appearance));
+        let &mut Kind { usual_appearance: ref mut usual, number: kind } =
+            kind.or_insert_with(|| {
+                self.counts.push(0);
+                let number = self.counts.len() as u32 - 1;
+                Kind { usual_appearance: Arc::clone(&entity.appearance), number }
+            });
+        self.counts[kind as usize] += 1;
         if *usual == entity.appearance {
             entity.appearance = Arc::clone(usual);
         } else {
             *usual = Arc::clone(&entity.appearance);
         }
-        self.enter_block(id, entity.block());
+        let slot = self.enter_block(id, entity.block());
         self.indices.insert(id, self.len());
         self.last_stamp.0 += 1;
         let (moved_at, updated_at) = (self.last_stamp, self.last_stamp);
         self.tags.push(Tag {
             id,
+            slot,
+            kind,
             is_active: None,
             moved_at,
             updated_at,
@@ -307,8 +364,8 @@ impl Entities {
             (tag.is_active, tag.updated_at) = (None, self.last_stamp);
             let id = tag.id;
             self.touched.insert(to);
-            self.leave_block(id, from);
-            self.enter_block(id, to);
+            self.leave_block(index, from);
+            self.tags[index].slot = self.enter_block(id, to);
         }
     }
 
@@ -338,7 +395,7 @@ impl Entities {
     fn take(&mut self, id: EntityId) -> Option<Entity> {
         let index = self.indices.remove(&id)?;
         self.removed.push(id);
-        self.tags.swap_remove(index);
+        self.counts[self.tags.swap_remove(index).kind as usize] -= 1;
         if let Some(moved) = self.tags.get(index) {
             self.indices.insert(moved.id, index);
         }
@@ -350,19 +407,29 @@ impl Entities {
         column.find(|(y, _)| *y == pos.0.y).map_or(&[], |(_, ids)| &ids[..])
     }
 
-    fn enter_block(&mut self, id: EntityId, pos: BlockPos) {
+    /// Returns the entity's slot there.
+    fn enter_block(&mut self, id: EntityId, pos: BlockPos) -> u32 {
         let column = self.columns.entry(pos.0.xz()).or_default();
-        match column.iter_mut().find(|(y, _)| *y == pos.0.y) {
-            Some((_, ids)) => ids.push(id),
-            None => column.push((pos.0.y, smallvec![id])),
+        let Some((_, ids)) = column.iter_mut().find(|(y, _)| *y == pos.0.y) else {
+            column.push((pos.0.y, smallvec![id]));
+            return 0;
+        };
+        ids.push(id);
+        ids.len() as u32 - 1
+    }
+
+    fn leave_block(&mut self, index: usize, pos: BlockPos) {
+        let (slot, mut moved) = (self.tags[index].slot, None);
+        self.prune_block(pos, |ids| {
+            ids.swap_remove(slot as usize);
+            moved = ids.get(slot as usize).copied();
+        });
+        if let Some(id) = moved {
+            self.tags[self.indices[&id]].slot = slot;
         }
     }
 
-    fn leave_block(&mut self, id: EntityId, pos: BlockPos) {
-        self.prune_block(pos, |ids| ids.retain(|other| *other != id));
-    }
-
-    fn prune_block(&mut self, pos: BlockPos, prune: impl Fn(&mut BlockIds)) {
+    fn prune_block(&mut self, pos: BlockPos, mut prune: impl FnMut(&mut BlockIds)) {
         let Some(column) = self.columns.get_mut(&pos.0.xz()) else { return };
         column.iter_mut().filter(|(y, _)| *y == pos.0.y).for_each(|(_, ids)| prune(ids));
         column.retain(|(_, ids)| !ids.is_empty());

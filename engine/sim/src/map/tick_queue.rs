@@ -1,6 +1,9 @@
 //! Work that is due at a place and a time. It is saved with its block, and waits while that is inactive.
 
-use std::collections::{BTreeMap, VecDeque, hash_map::Entry};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BinaryHeap, VecDeque, hash_map::Entry},
+};
 
 use loam_voxel::{BlockPos, ContentId, LocalPos, NodePos};
 use rustc_hash::FxHashMap;
@@ -22,7 +25,13 @@ pub(crate) struct TickQueue {
     /// Queues by time and priority. They may hold ticks that are no longer pending, and lack those of blocks
     /// that were found inactive.
     lines: BTreeMap<(u64, i8), Line>,
+    /// Ticks that were due and had to wait, by block. They are in no line, so waiting costs nothing.
+    parked: FxHashMap<BlockPos, BinaryHeap<Reverse<ScheduledTick>>>,
+    /// The blocks with parked ticks, in the order of their turns.
+    turns: VecDeque<BlockPos>,
     last_order: u64,
+    /// How many ticks were scheduled since the touched blocks were last taken.
+    new_count: usize,
     /// Blocks whose ticks differ from the saved ones.
     touched: Vec<BlockPos>,
 }
@@ -47,11 +56,16 @@ impl TickQueue {
         let Pending { ticks, is_touched } = self.pending.entry(block).or_default();
         ticks.entry((at, kind)).or_insert_with(|| {
             self.last_order += 1;
+            self.new_count += 1;
             let tick = ScheduledTick { due, priority, order: self.last_order, at, kind };
             self.lines.entry((due, priority)).or_default().ticks.push_back((tick, block));
             self.touched.extend((!std::mem::replace(is_touched, true)).then_some(block));
             tick
         });
+    }
+
+    pub(crate) fn new_count(&self) -> usize {
+        self.new_count
     }
 
     /// The time and the priority of the place's tick.
@@ -65,17 +79,19 @@ impl TickQueue {
         now: u64,
         is_active: impl Fn(BlockPos) -> bool,
     ) -> Option<(NodePos, ContentId)> {
-        self.pop_up_to((now, i8::MAX), is_active).map(|(_, pos, kind)| (pos, kind))
+        self.pop_up_to((now, i8::MAX), is_active, |_| true).map(|(_, pos, kind)| (pos, kind))
     }
 
-    /// Takes all ticks that are due and share the first time and priority.
+    /// Takes all ticks that are due and share the first time and priority. Those that `admit`
+    /// refuses are parked.
     pub(crate) fn pop_line(
         &mut self,
         now: u64,
         is_active: impl Fn(BlockPos) -> bool,
+        mut admit: impl FnMut(BlockPos) -> bool,
     ) -> Vec<(NodePos, ContentId)> {
         let (mut last, mut line) = ((now, i8::MAX), Vec::new());
-        while let Some((key, pos, kind)) = self.pop_up_to(last, &is_active) {
+        while let Some((key, pos, kind)) = self.pop_up_to(last, &is_active, &mut admit) {
             last = key;
             line.push((pos, kind));
         }
@@ -87,6 +103,7 @@ impl TickQueue {
         &mut self,
         last: (u64, i8),
         is_active: impl Fn(BlockPos) -> bool,
+        mut admit: impl FnMut(BlockPos) -> bool,
     ) -> Option<((u64, i8), NodePos, ContentId)> {
         loop {
             let mut first = self.lines.first_entry().filter(|line| *line.key() <= last)?;
@@ -104,6 +121,14 @@ impl TickQueue {
                 && *pending.get() == tick
                 && is_active(block)
             {
+                if !admit(block) {
+                    let parked = self.parked.entry(block).or_insert_with(|| {
+                        self.turns.push_back(block);
+                        BinaryHeap::new()
+                    });
+                    parked.push(Reverse(tick));
+                    continue;
+                }
                 pending.remove();
                 self.touched.extend((!std::mem::replace(is_touched, true)).then_some(block));
                 return Some(((tick.due, tick.priority), block.node(tick.at), tick.kind));
@@ -111,12 +136,32 @@ impl TickQueue {
         }
     }
 
+    /// Queues each block's first `per_block` parked ticks again, until there are `total` of them.
+    /// Returns the blocks whose turn has not come.
+    pub(crate) fn unpark(&mut self, per_block: usize, total: usize) -> Vec<BlockPos> {
+        let (mut count, mut unserved) = (0, self.turns.len());
+        while unserved > 0
+            && count < total
+            && let Some(block) = self.turns.pop_front()
+        {
+            unserved -= 1;
+            let mut parked = self.parked.remove(&block).unwrap_or_default();
+            for Reverse(tick) in std::iter::from_fn(|| parked.pop()).take(per_block) {
+                requeue(&mut self.lines, tick, block);
+                count += 1;
+            }
+            if !parked.is_empty() {
+                self.parked.insert(block, parked);
+                self.turns.push_back(block);
+            }
+        }
+        self.turns.iter().take(unserved).copied().collect()
+    }
+
     /// Queues the ticks of a block that has become active.
     pub(crate) fn wake(&mut self, block: BlockPos) {
         for &tick in self.pending.get(&block).into_iter().flat_map(|it| it.ticks.values()) {
-            let line = self.lines.entry((tick.due, tick.priority)).or_default();
-            line.ticks.push_back((tick, block));
-            line.is_unsorted = true;
+            requeue(&mut self.lines, tick, block);
         }
     }
 
@@ -139,6 +184,7 @@ impl TickQueue {
     }
 
     pub(crate) fn take_touched(&mut self) -> Vec<BlockPos> {
+        self.new_count = 0;
         for block in &self.touched {
             match self.pending.get_mut(block) {
                 Some(pending) if !pending.ticks.is_empty() => pending.is_touched = false,
@@ -151,6 +197,12 @@ impl TickQueue {
     pub(crate) fn unload(&mut self, block: BlockPos) {
         self.pending.remove(&block);
     }
+}
+
+fn requeue(lines: &mut BTreeMap<(u64, i8), Line>, tick: ScheduledTick, block: BlockPos) {
+    let line = lines.entry((tick.due, tick.priority)).or_default();
+    line.ticks.push_back((tick, block));
+    line.is_unsorted = true;
 }
 
 #[cfg(test)]
@@ -176,5 +228,23 @@ mod tests {
         restarted.wake(block);
         restarted.wake(block);
         assert_eq!(run(&mut restarted, 1), [20]);
+    }
+
+    #[test]
+    fn parked_ticks_keep_their_order_and_blocks_take_turns() {
+        let mut queue = TickQueue::default();
+        for x in [0, 16, 1, 17, 2, 18, 32] {
+            queue.schedule(NodePos::new(x, 0, 0), ContentId::AIR, 0, 0);
+        }
+        assert_eq!(queue.pop_line(0, |_| true, |_| false), []);
+        assert_eq!(queue.to_save(BlockPos::new(1, 0, 0)).len(), 3);
+        let mut turn = || {
+            let unserved = Vec::from_iter(queue.unpark(2, 3).iter().map(|it| it.0.x));
+            let line = queue.pop_line(0, |_| true, |_| true);
+            (Vec::from_iter(line.iter().map(|(pos, _)| pos.0.x)), unserved)
+        };
+        assert_eq!(turn(), (vec![0, 16, 1, 17], vec![2]));
+        assert_eq!(turn(), (vec![2, 18, 32], vec![]));
+        assert_eq!(turn(), (vec![], vec![]));
     }
 }

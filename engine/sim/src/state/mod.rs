@@ -28,7 +28,7 @@ pub use self::{
     profile::{Cost, Profile},
     record::WorldState,
     rules::{Difficulty, GameRules},
-    scoreboard::Criterion,
+    scoreboard::{Criterion, Scores},
     scripts::{ScriptRecord, Scripts},
     timed_commands::TimedCommands,
     weather::{Weather, WeatherCycle},

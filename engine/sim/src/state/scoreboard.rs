@@ -66,7 +66,7 @@ pub(crate) struct Objective {
 }
 
 /// Scores by name in lower case, with the name as it was spelled.
-type Scores = BTreeMap<Arc<str>, (Arc<str>, i32)>;
+pub type Scores = BTreeMap<Arc<str>, (Arc<str>, i32)>;
 
 impl Scoreboard {
     pub(crate) fn objective(&self, name: &str) -> Result<&Objective, Text> {
@@ -111,6 +111,11 @@ impl Scoreboard {
 }
 
 impl Objective {
+    /// The number in its field's name, which no other objective of the world has ever had.
+    pub(super) fn serial(&self) -> Option<u64> {
+        self.field.strip_prefix(FIELD_PREFIX)?.parse().ok()
+    }
+
     /// The score of a name, in any letter case.
     pub(crate) fn score(&self, holder: &str) -> Option<i32> {
         self.scores.get(&*holder.to_lowercase()).map(|&(_, score)| score)

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use loam_protocol::{HudKind, PlayerName, Text};
 
-use super::{Criterion, Objective, Scoreboard};
+use super::{Criterion, Objective, Scoreboard, Scores};
 
 #[derive(Default)]
 pub struct Scripts {
@@ -22,6 +22,16 @@ pub struct ScriptRecord {
     pub(crate) scoreboard: Scoreboard,
     /// The game time at which each function is due.
     pub scheduled: BTreeMap<String, u64>,
+}
+
+impl ScriptRecord {
+    /// Each objective's scores with its serial, for a store that keeps them apart from the rest.
+    pub fn scores_mut(&mut self) -> impl Iterator<Item = (u64, &mut Arc<Scores>)> {
+        self.scoreboard
+            .objectives
+            .values_mut()
+            .filter_map(|it| Some((it.serial()?, &mut it.scores)))
+    }
 }
 
 /// The scoreboard is changed through these methods, which note when the sidebar must be sent again.

@@ -1,8 +1,11 @@
 //! Dropped items: they merge, age, and are picked up.
 
+use std::hash::BuildHasher;
+
 use glam::DVec3;
 use loam_items::{ItemRegistry, MAIN_LIST, Stack};
 use loam_protocol::{EntityId, Text};
+use rustc_hash::FxBuildHasher;
 
 use crate::{
     TICKS_PER_SECOND,
@@ -12,7 +15,7 @@ use crate::{
 
 const AGE_MAX: u32 = 20 * 60 * TICKS_PER_SECOND;
 const MERGE_RADIUS: f64 = 1.0;
-/// In a heap, an item looks at only so many others.
+/// In a heap, an item looks at only so many others in each block, and at different ones each time.
 const MERGE_LOOKS_MAX: usize = 64;
 /// An item this near to a player's middle flies to them.
 const PULL_RADIUS: f64 = 1.8;
@@ -63,7 +66,8 @@ fn merge_partner(entities: &Entities, items: &ItemRegistry, id: EntityId) -> Opt
     let stack = item.stack.as_ref()?;
     let room = items.stack_max(stack.kind()).checked_sub(stack.count).filter(|&room| room > 0)?;
     let fits = |other: &Stack| other.stacks_with(stack) && other.count <= room;
-    let mut near = entities.near(item.body.position, MERGE_RADIUS).take(MERGE_LOOKS_MAX);
+    let seed = FxBuildHasher.hash_one((id, item.age, stack.count)) as usize;
+    let mut near = entities.sample_near(item.body.position, MERGE_RADIUS, MERGE_LOOKS_MAX, seed);
     near.find(|&(other, entity)| other != id && entity.stack.as_ref().is_some_and(fits))
         .map(|(other, _)| other)
 }

@@ -4,7 +4,7 @@ use glam::IVec3;
 use loam_voxel::{ContentId, Face, Map, Node, NodeFlags, NodePos, NodeRegistry};
 
 use super::{
-    nodes::QUEUED_TICKS_PER_TICK_MAX,
+    quota::Quota,
     slope::{Ground, ways_down},
 };
 use crate::{
@@ -15,7 +15,8 @@ use crate::{
 };
 
 pub(super) fn run(ctx: &mut Ctx) {
-    for _ in 0..QUEUED_TICKS_PER_TICK_MAX {
+    let mut quota = Quota::new(ctx.world);
+    while quota.take(ctx.world, 1) {
         let WorldParts { dimension, clock, .. } = ctx.world.parts();
         let is_active = |pos| dimension.activity.active().contains(pos);
         let Some((pos, _)) = dimension.fluids.queue.pop_due(clock.game_time(), is_active) else {

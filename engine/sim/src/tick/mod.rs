@@ -11,6 +11,7 @@ mod nodes;
 pub(crate) mod observers;
 mod pace;
 mod paths;
+mod quota;
 mod slope;
 
 use loam_protocol::{Clock, Event};

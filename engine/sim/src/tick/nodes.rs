@@ -2,6 +2,7 @@
 
 use loam_voxel::{BlockPos, Cells, LocalPos, Map, NodePos};
 
+use super::quota::Quota;
 use crate::{
     TICKS_PER_SECOND,
     content::{NodeHooks, Registry},
@@ -10,8 +11,6 @@ use crate::{
     world::WorldParts,
 };
 
-/// One tick runs so many scheduled ticks, and again as many fluid ticks. The rest wait, in order.
-pub(super) const QUEUED_TICKS_PER_TICK_MAX: usize = 65_536;
 const RANDOM_BLOCKS_PER_JOB: usize = 256;
 const INTERVAL_BLOCKS_PER_JOB: usize = 32;
 const NODES_PER_PREFETCH: usize = 64;
@@ -20,7 +19,8 @@ const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 const MISSING_PACK_TICKS: u32 = 80;
 
 pub(super) fn run_scheduled_ticks(ctx: &mut Ctx) {
-    for _ in 0..QUEUED_TICKS_PER_TICK_MAX {
+    let mut quota = Quota::new(ctx.world);
+    while quota.take(ctx.world, 1) {
         let WorldParts { dimension, clock, .. } = ctx.world.parts();
         let is_active = |pos| dimension.activity.active().contains(pos);
         let Some((pos, kind)) = dimension.node_ticks.pop_due(clock.game_time(), is_active) else {
@@ -40,6 +40,11 @@ pub(super) fn run_scheduled_ticks(ctx: &mut Ctx) {
 
 /// Only blocks that hold a node with such a hook are looked at.
 pub(super) fn run_random_and_interval_ticks(ctx: &mut Ctx) {
+    run_random_ticks(ctx);
+    run_interval_ticks(ctx);
+}
+
+fn run_random_ticks(ctx: &mut Ctx) {
     let chances = u64::from(ctx.world.rule("random_ticks")) * RANDOM_TICK_BATCH;
     let WorldParts { dimension, registry, rng, clock, fork, .. } = ctx.world.parts();
     let (map, seed) = (dimension.map(), rng.u64(..));
@@ -48,20 +53,36 @@ pub(super) fn run_random_and_interval_ticks(ctx: &mut Ctx) {
         fork.map("random ticks", blocks.chunks(RANDOM_BLOCKS_PER_JOB).zip(0..), |(blocks, job)| {
             draw_random_ticks(map, registry, blocks, chances, fastrand::Rng::with_seed(seed ^ job))
         });
-    let blocks = dimension.interval_ticks.due(clock.game_time());
+    for batch in picked.iter().flat_map(|job| job.chunks(NODES_PER_PREFETCH)) {
+        ctx.world.dimension().map().prefetch(batch.iter().copied(), 1);
+        for &pos in batch {
+            // An earlier hook may have changed this node.
+            let node = ctx.world.node(pos);
+            if ctx.has_hook(node.content, NodeHooks::RANDOM) {
+                ctx.profiled(pos.block(), None, |ctx| ctx.game.on_random_tick(ctx, pos, node));
+            }
+        }
+    }
+}
+
+fn run_interval_ticks(ctx: &mut Ctx) {
+    let WorldParts { dimension, registry, clock, fork, .. } = ctx.world.parts();
+    let blocks = dimension.interval_ticks.take_late_and_due(clock.game_time());
+    let map = dimension.map();
     let due = fork.map("interval ticks", blocks.chunks(INTERVAL_BLOCKS_PER_JOB), |blocks| {
         find_interval_nodes(map, registry, blocks)
     });
-    // An earlier hook may have changed a later one's node.
-    for (places, hook) in [(picked, NodeHooks::RANDOM), (due, NodeHooks::INTERVAL)] {
-        for batch in places.iter().flat_map(|job| job.chunks(NODES_PER_PREFETCH)) {
-            ctx.world.dimension().map().prefetch(batch.iter().copied(), 1);
-            for &pos in batch {
-                ctx.profiled(pos.block(), None, |ctx| match ctx.world.node(pos) {
-                    node if !ctx.has_hook(node.content, hook) => {}
-                    node if hook == NodeHooks::RANDOM => ctx.game.on_random_tick(ctx, pos, node),
-                    node => ctx.game.on_interval(ctx, pos, node),
-                });
+    let mut quota = Quota::new(ctx.world);
+    for places in due.iter().flat_map(|job| job.chunk_by(|a, b| a.block() == b.block())) {
+        let block = places[0].block();
+        if !quota.take(ctx.world, places.len()) {
+            ctx.world.dimension_mut().interval_ticks.postpone(block);
+            continue;
+        }
+        for &pos in places {
+            let node = ctx.world.node(pos);
+            if ctx.has_hook(node.content, NodeHooks::INTERVAL) {
+                ctx.profiled(block, None, |ctx| ctx.game.on_interval(ctx, pos, node));
             }
         }
     }
@@ -103,8 +124,7 @@ fn find_interval_nodes(map: &Map, registry: &Registry, blocks: &[BlockPos]) -> V
 }
 
 pub(super) fn run_events(ctx: &mut Ctx) {
-    ctx.world.dimension_mut().node_events.budget.begin_tick();
-    let mut postponed = Vec::new();
+    ctx.world.dimension_mut().node_events.begin_tick();
     for origin in [Origin::BetweenTicks, Origin::Tick] {
         loop {
             let dimension = ctx.world.dimension_mut();
@@ -113,17 +133,10 @@ pub(super) fn run_events(ctx: &mut Ctx) {
             else {
                 break;
             };
-            let first = places[0].block();
-            let (places, over_budget): (Vec<_>, Vec<_>) =
-                places.into_iter().partition(|pos| events.budget.try_charge(pos.block(), 1));
-            postponed.extend(over_budget.into_iter().map(|pos| (origin, pos, stage)));
-            ctx.profiled(first, None, |ctx| {
+            ctx.profiled(places[0].block(), None, |ctx| {
                 ctx.game.on_node_events(ctx, stage, &places, origin == Origin::Tick);
             });
         }
-    }
-    for (origin, pos, stage) in postponed {
-        ctx.world.dimension_mut().node_events.push_from(origin, pos, stage);
     }
 }
 

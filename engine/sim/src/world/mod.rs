@@ -16,6 +16,8 @@ mod rules;
 
 use loam_jobs::Fork;
 use loam_protocol::Text;
+use loam_voxel::NodePos;
+use rustc_hash::FxHashSet;
 
 pub(crate) use self::bodies::{PATH_PLACES_PER_TICK, path_for};
 pub use self::forms::InventoryMove;
@@ -83,6 +85,8 @@ pub(crate) struct TickState {
     /// Places that searches for paths may still look at in this tick.
     pub(crate) path_budget: u32,
     pub(crate) is_handling_tick: bool,
+    /// Where metadata may have changed since players were last told, in any dimension.
+    changed_metadata: FxHashSet<NodePos>,
     pub(crate) match_result: Option<Text>,
     pub(crate) profile: Option<Profile>,
 }

@@ -103,11 +103,7 @@ impl World {
 
     /// Gives the node empty metadata if it has none. `None` if the place is not loaded.
     pub fn metadata_mut(&mut self, pos: NodePos) -> Option<&mut Metadata> {
-        for (_, player) in self.players.iter_mut() {
-            if player.opened_node() == Some(pos) {
-                player.resend_inventory();
-            }
-        }
+        self.tick.changed_metadata.insert(pos);
         if self.node(pos).content == ContentId::IGNORE {
             return None;
         }

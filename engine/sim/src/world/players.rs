@@ -103,7 +103,11 @@ impl World {
 
     /// Sends each client what has changed in its own player.
     pub(crate) fn send_player_changes(&mut self) {
+        let changed = std::mem::take(&mut self.tick.changed_metadata);
         for (id, player) in self.players.iter_mut() {
+            if player.opened_node().is_some_and(|node| changed.contains(&node)) {
+                player.resend_inventory();
+            }
             let dimension = player.dimension;
             let nodes = &self.dimensions[dimension.index()].nodes;
             let opened = player.opened_node().and_then(|node| nodes.metadata(node));

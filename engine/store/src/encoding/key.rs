@@ -13,6 +13,7 @@ pub(crate) const ORIGIN: &[u8] = b"!o";
 pub(crate) const CONFIG: &[u8] = b"!c";
 pub(crate) const PLAYER_TAG: u8 = b'p';
 pub(crate) const CLAIMS_TAG: u8 = b'c';
+pub(crate) const SCORE_TAG: u8 = b's';
 pub(crate) const BLOCK_TAG: u8 = b'b';
 /// The audit log: a block's entries of one save point, and two indexes to them, by actor and by
 /// time.
@@ -64,6 +65,16 @@ pub(crate) fn name_in(key: &[u8]) -> String {
     name.flat_map(|byte| byte.escape_ascii()).map(char::from).collect()
 }
 
+/// The objective's serial, then the holder's name in lower case, which is of any length.
+pub(crate) fn score(serial: u64, holder: &str) -> Vec<u8> {
+    [&[SCORE_TAG][..], &serial.to_be_bytes(), holder.as_bytes()].concat()
+}
+
+pub(crate) fn score_in(key: &[u8]) -> Option<(u64, &str)> {
+    let (&serial, holder) = key.strip_prefix(&[SCORE_TAG])?.split_first_chunk()?;
+    Some((u64::from_be_bytes(serial), str::from_utf8(holder).ok()?))
+}
+
 /// The prefix of the keys of one block's audit entries.
 pub(crate) fn audit(site: BlockSite) -> [u8; 11] {
     let mut key = block(site);
@@ -96,7 +107,7 @@ pub(crate) fn is_of_world(key: &[u8]) -> bool {
         [PLAYER_TAG | CLAIMS_TAG, rest @ ..] => rest.len() == NAME_BYTES,
         [ACTOR_TAG, rest @ ..] => rest.len() == NAME_BYTES + PAGE_BYTES,
         [PAGE_TAG, rest @ ..] => rest.len() == PAGE_BYTES,
-        _ => false,
+        _ => score_in(key).is_some(),
     }
 }
 
@@ -116,6 +127,9 @@ pub(crate) fn describe(key: &[u8]) -> String {
         (ACTOR_TAG | PAGE_TAG, _) => "an index of the audit log".to_owned(),
         (PLAYER_TAG, _) => format!("the player {}", name_in(key)),
         (CLAIMS_TAG, _) => format!("the claims of {}", name_in(key)),
+        (SCORE_TAG, _) if let Some((_, holder)) = score_in(key) => {
+            format!("a score of {}", holder.escape_debug())
+        }
         _ => format!("the unknown key \"{}\"", key.escape_ascii()),
     }
 }

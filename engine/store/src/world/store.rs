@@ -3,7 +3,7 @@
 use std::{
     path::{Path, PathBuf},
     sync::{
-        Arc,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -12,6 +12,7 @@ use loam_protocol::PlayerName;
 use loam_sim::{AuditEntry, BlockSite, Estate, PlayerRecord, WorldState};
 use rocksdb::WriteBatch;
 
+use super::scores::{ScoreTables, StoredScores};
 use crate::{
     Backend, Damage, Origin, Record, StoreError, StoredBlock, WorldConfig,
     database::{Database, FolderGuard, finish_interrupted_repair},
@@ -44,6 +45,8 @@ pub struct Store {
     dir: PathBuf,
     config: WorldConfig,
     access: Access,
+    /// `None` until the first save point.
+    scores: Mutex<Option<StoredScores>>,
 }
 
 enum Access {
@@ -109,7 +112,7 @@ impl Store {
         }
         let (database, access) =
             (guard.register(database, lock), Access::Writer { spare_names: 0.into() });
-        Ok(Self { database, dir: dir.to_owned(), config, access })
+        Ok(Self::new(database, dir, config, access))
     }
 
     /// Opens the world read-only, as of its last save point. This changes nothing, and works while
@@ -125,7 +128,7 @@ impl Store {
         if let Some(known) = known_config(&database)? {
             config.check_against(&known, dir)?;
         }
-        Ok(Self { database: database.into(), dir: dir.to_owned(), config, access: Access::Reader })
+        Ok(Self::new(database.into(), dir, config, Access::Reader))
     }
 
     /// Makes a world that has no land yet.
@@ -141,7 +144,11 @@ impl Store {
     pub fn throwaway(dir: &Path, config: WorldConfig) -> Result<Self, StoreError> {
         let (database, access) =
             (Database::in_memory(&dir.join(DATABASE_DIR))?, Access::Throwaway { base: None });
-        Ok(Self { database: database.into(), dir: dir.to_owned(), config, access })
+        Ok(Self::new(database.into(), dir, config, access))
+    }
+
+    fn new(database: Arc<Database>, dir: &Path, config: WorldConfig, access: Access) -> Self {
+        Self { database, dir: dir.to_owned(), config, access, scores: Mutex::default() }
     }
 
     pub(crate) fn over(base: Arc<Self>) -> Result<Self, StoreError> {
@@ -182,7 +189,14 @@ impl Store {
 
     /// Reads the world's state, which is the default if the world has never been saved.
     pub fn read_state(&self) -> Result<WorldState, StoreError> {
-        Ok(self.read(key::STATE)?.unwrap_or_default())
+        let Some(mut state) = self.database.get(key::STATE)? else {
+            return match &self.access {
+                Access::Throwaway { base: Some(base) } => base.read_state(),
+                _ => Ok(WorldState::default()),
+            };
+        };
+        ScoreTables::read(&self.database)?.put_into(&mut state);
+        Ok(state)
     }
 
     pub fn read_player(&self, name: &PlayerName) -> Result<Option<PlayerRecord>, StoreError> {
@@ -211,8 +225,22 @@ impl Store {
 
     /// Writes a save point, and returns once it would survive a power cut. After a failure it can
     /// be retried.
-    pub fn write(&self, point: SavePoint) -> Result<(), StoreError> {
-        let mut batch = WriteBatch::default();
+    pub fn write(&self, mut point: SavePoint) -> Result<(), StoreError> {
+        let mut stored = self.scores.lock().unwrap_or_else(PoisonError::into_inner);
+        let stored = match &mut *stored {
+            Some(stored) => stored,
+            none => none.insert(StoredScores::new(ScoreTables::read(&self.database)?)),
+        };
+        let (scores, mut batch) = (ScoreTables::take_from(&mut point.state), WriteBatch::default());
+        stored.add_changes(&scores, &mut batch);
+        self.write_beside_scores(point, batch).map(|()| stored.confirm(scores))
+    }
+
+    fn write_beside_scores(
+        &self,
+        point: SavePoint,
+        mut batch: WriteBatch,
+    ) -> Result<(), StoreError> {
         let mut blocks: Vec<_> =
             point.blocks.into_iter().map(|(site, block)| (key::block(site), block)).collect();
         // RocksDB inserts sorted keys several times faster.
@@ -262,8 +290,11 @@ impl Store {
 
     /// Replaces the state, and leaves no earlier one on the disk.
     pub fn scrub_state(&self, state: &WorldState) -> Result<(), StoreError> {
+        let mut state = state.clone();
+        self.write(SavePoint { state: state.clone(), ..SavePoint::default() })?;
+        ScoreTables::take_from(&mut state);
         for key in [key::STATE, key::SPARE_STATE] {
-            self.database.put(key, state)?;
+            self.database.put(key, &state)?;
             self.database.purge_older_values(key)?;
         }
         Ok(())
@@ -326,6 +357,7 @@ fn open_database(
         let database = Database::open_to_check(&path)?;
         known = known_config(&database)?;
         database.get::<WorldState>(key::STATE)?;
+        ScoreTables::read(&database)?;
     }
     if let Some(known) = known.as_ref().filter(|_| checks_config) {
         config.check_against(known, dir)?;

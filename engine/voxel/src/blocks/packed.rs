@@ -122,12 +122,13 @@ impl<T: Cell> Packed<T> {
         self.is_edited
     }
 
-    /// Returns `false`, and does nothing, if the value would need wider indices.
+    /// Returns `false`, and does nothing, if the value would need wider indices, or an entry that a
+    /// forged block uses already.
     #[inline]
     pub(crate) fn try_set(&mut self, index: usize, value: T) -> bool {
         let (bits, palette_len) = (usize::from(self.bits), self.palette().len());
         let entry = self.palette().iter().position(|&known| known == value).unwrap_or(palette_len);
-        if entry == 1 << bits {
+        if entry == 1 << bits || entry == palette_len && self.entry_max() >= palette_len {
             return false;
         }
         if entry == palette_len {
@@ -139,6 +140,13 @@ impl<T: Cell> Packed<T> {
         *byte = (usize::from(*byte) & !(((1 << bits) - 1) << shift) | entry << shift) as u8;
         self.is_edited = true;
         true
+    }
+
+    fn entry_max(&self) -> usize {
+        let mask = u8::MAX >> (8 - self.bits);
+        let max_at =
+            |shift: u8| self.indices().iter().fold(0, |max, it| (it >> shift & mask).max(max));
+        (0..8).step_by(self.bits.into()).map(max_at).fold(0, u8::max).into()
     }
 
     pub(crate) fn read_run(&self, start: usize, out: &mut [T]) {

@@ -18,6 +18,10 @@ use crate::{
 const PERIOD_TICKS: u64 = 8;
 /// In units of [`World::afford`].
 const MOVE_WORK: u32 = 12;
+const LOOK_WORK: u32 = 3;
+/// So many entities can be looked at for one unit.
+const ENTITIES_PER_WORK: usize = 16;
+const SWALLOW_RADIUS: f64 = 1.8;
 
 /// One item, going from a slot to the neighbour on that side.
 struct Transfer {
@@ -74,6 +78,7 @@ impl Circuits {
             self.carry(world, transfer);
         }
         for pos in hoppers {
+            world.charge(pos, LOOK_WORK);
             self.swallow(world, pos);
             // A container of a missing pack comes back without a change that would wake the hopper.
             let is_missing =
@@ -104,7 +109,11 @@ impl Circuits {
     /// Takes in the oldest dropped stack in or over the hopper that fits, or as much of it as does.
     fn swallow(&self, world: &mut World, pos: NodePos) {
         let Some(hopper) = Container::at(self.nodes(), world, pos) else { return };
-        let near = world.entities().near(pos.centre(), 1.8);
+        let work = world.entities().crowd_near(pos.centre(), SWALLOW_RADIUS) / ENTITIES_PER_WORK;
+        if work > 0 && !world.afford(pos, work as u32) {
+            return wake(world, pos);
+        }
+        let near = world.entities().near(pos.centre(), SWALLOW_RADIUS);
         let over = near.filter(|(_, entity)| {
             [pos, pos.neighbour(Face::Up)].contains(&NodePos::containing(entity.body.position))
         });

@@ -196,6 +196,7 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
             used: Some(|systems, ctx, pos, player| {
                 kegs::light_by_hand(&systems.nodes, ctx, player, pos)
             }),
+            scheduled: Some(|systems, ctx, pos, _| kegs::light_late(&systems.nodes, ctx, pos)),
             ..none
         },
         Behaviour::Bell => Handlers {

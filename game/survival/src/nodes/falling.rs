@@ -14,8 +14,12 @@ use crate::{
 
 pub(crate) const KIND: &str = "falling";
 const DELAY_TICKS: u32 = 2;
+/// So many fall at once in a dimension. Each costs about 2 µs a tick.
+const FALLING_MAX: usize = 4096;
 /// While there is no room for another entity, a node tries again after so long.
 const CROWDED_TICKS: std::ops::Range<u32> = 10..40;
+/// So many edits take as long as an entity does to make and to show.
+const SPAWN_WORK: usize = 8;
 const HEAP_NODES_MAX: i32 = 256;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -58,12 +62,22 @@ pub(crate) fn let_fall(ctx: &mut Ctx, pos: NodePos, node: Node) {
         return;
     }
     let state = EntityState::new(FallingState { param2: node.param2 });
-    if ctx.world.entities_mut().spawn(Entity { state, ..loose_node(KIND, pos, node) }).is_ok() {
+    loosen(ctx, pos, Entity { state, ..loose_node(KIND, pos, node) }, FALLING_MAX);
+}
+
+/// Replaces the node with `entity`, and returns whether it did. If there are `limit` of its kind
+/// already, or there is no room, the node gets a scheduled tick to try again.
+pub(crate) fn loosen(ctx: &mut Ctx, pos: NodePos, entity: Entity, limit: usize) -> bool {
+    let entities = ctx.world.entities_mut();
+    let is_loose = entities.count_of(&entity.kind) < limit && entities.spawn(entity).is_ok();
+    if is_loose {
+        ctx.world.count_work(SPAWN_WORK);
         ctx.set_node(pos, Node::AIR);
     } else {
         let delay = ctx.world.rng.u32(CROWDED_TICKS);
         ctx.world.schedule(pos, delay, 0);
     }
+    is_loose
 }
 
 pub(crate) fn land(ctx: &mut Ctx, id: EntityId) {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use loam_protocol::{EntityId, PlayerName, Text};
 use loam_sim::{Cause, Ctx, Entity, EntityState, TypedState};
-use loam_voxel::{Node, NodePos};
+use loam_voxel::NodePos;
 use serde::{Deserialize, Serialize};
 
 use super::{falling, kinds::NodeKinds};
@@ -14,6 +14,8 @@ use crate::{
 
 pub(crate) const KIND: &str = "lit_keg";
 pub(crate) const FUSE_TICKS: i32 = 80;
+/// So many burn at once in a dimension, which is more than can go off during one fuse.
+const LIT_MAX: usize = 1024;
 /// The field of a lit keg that names the player who lit it. The audit log blames them for its blast.
 const LIGHTER: &str = "lit_by";
 
@@ -29,7 +31,7 @@ impl TypedState for KegState {
     }
 }
 
-/// Returns `false` if there is no keg, or a claim shields it.
+/// Returns `false` if there is no keg, or a claim shields it. While too many burn, it catches later.
 pub(crate) fn light(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, fuse_ticks: i32) -> bool {
     if !nodes.is(ctx.world, pos, Behaviour::Keg) || !ctx.world.may_harm(pos) {
         return false;
@@ -40,11 +42,21 @@ pub(crate) fn light(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, fuse_ticks: 
     if let Cause::Player(name) = ctx.world.cause() {
         keg.fields.set(LIGHTER, name);
     }
-    if ctx.world.entities_mut().spawn(keg).is_err() {
-        return false;
+    if falling::loosen(ctx, pos, keg, LIT_MAX) {
+        ctx.world.sound_at("fuse", pos.centre());
+    } else if let Cause::Player(name) = ctx.world.cause().clone()
+        && let Some(metadata) = ctx.world.metadata_mut(pos)
+    {
+        metadata.fields.set(LIGHTER, name);
     }
-    ctx.world.sound_at("fuse", pos.centre());
-    ctx.set_node(pos, Node::AIR).is_some()
+    true
+}
+
+/// For a keg that had to wait.
+pub(crate) fn light_late(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos) {
+    let lighter = ctx.world.metadata(pos).and_then(|it| it.fields.text(LIGHTER)?.parse().ok());
+    let cause = lighter.map_or(Cause::Rule, Cause::Player);
+    ctx.because_of(cause, |ctx| light(nodes, ctx, pos, FUSE_TICKS));
 }
 
 pub(crate) fn light_by_hand(nodes: &NodeKinds, ctx: &mut Ctx, player: EntityId, pos: NodePos) {

@@ -73,7 +73,7 @@ fn every_sound_of_a_node_and_of_the_client_exists() {
 
 #[test]
 fn every_sound_has_a_caption_and_every_skin_a_name() {
-    let sounds = CATALOG.media.keys().filter(|file| file.ends_with(".wav"));
+    let sounds = CATALOG.media.keys().filter(|file| file.ends_with(".ogg"));
     let captions = sounds.map(|file| format!("sound-{}", file.split('.').next().unwrap()));
     let names = CATALOG.skins.iter().map(|file| file.replace("skin_", "skin-").replace(".png", ""));
     let media = &CATALOG.media;
@@ -140,6 +140,6 @@ fn no_two_items_share_a_picture() {
 }
 
 pub(crate) fn assert_sound_exists(name: &str) {
-    let files = [format!("{name}.wav"), format!("{name}.1.wav")];
+    let files = [format!("{name}.ogg"), format!("{name}.1.ogg")];
     assert!(CATALOG.media.keys().any(|file| files.contains(file)), "no sound {name}");
 }

@@ -29,5 +29,7 @@ mod released;
 mod riding;
 mod rig;
 mod sound;
+mod spikes;
+mod threads;
 mod villages;
 mod workshop;

@@ -65,7 +65,7 @@ fn later_packs_override_and_keep_places() {
             "a/content/land/m.toml",
             b"[[decorations]]\nname = 'poppy'\nform = 'plant'\nnode = 'loam:poppy'\nbiomes = {}",
         ),
-        ("a/sounds/hurt.wav", &CATALOG.media["pickup.wav"]),
+        ("a/sounds/hurt.ogg", &CATALOG.media["pickup.ogg"]),
     ])
     .unwrap();
     let stone = CATALOG.nodes.iter().position(|def| def.name == "loam:stone").unwrap();
@@ -81,7 +81,7 @@ fn later_packs_override_and_keep_places() {
     let (land, bundled) = (&catalog.dressing, &CATALOG.dressing);
     assert_eq!((&*land.ores[0].node, &land.ores[1..]), ("loam:clay", &bundled.ores[1..]));
     assert!(land.decorations.iter().all(|it| (it.node == "loam:poppy") == it.biomes.is_empty()));
-    assert!(catalog.media.contains_key("hurt.wav") && !catalog.media.contains_key("hurt.1.wav"));
+    assert!(catalog.media.contains_key("hurt.ogg") && !catalog.media.contains_key("hurt.1.ogg"));
 }
 
 #[test]

@@ -43,15 +43,36 @@ fn recipes() -> impl Iterator<Item = Recipe> {
 
 #[cfg(test)]
 mod tests {
-    use std::{path::Path, sync::LazyLock};
+    use std::{
+        path::{Path, PathBuf},
+        sync::LazyLock,
+    };
 
     use super::{recipe::Kind, *};
 
     static RECORDINGS: LazyLock<Vec<Recording>> = LazyLock::new(all);
 
+    /// The committed files, as a client decodes them.
+    static DECODED: LazyLock<Vec<Recording>> = LazyLock::new(|| {
+        let decode = |Recording { file_name, .. }: &Recording| {
+            let file = std::fs::read(folder().join(file_name)).expect(file_name);
+            let (mut sound, mut samples) =
+                (loam_media::Sound::open(file, usize::MAX).unwrap(), Vec::new());
+            while let Some(frames) = sound.next_frames().unwrap() {
+                samples.extend(frames.map(|[left, _]| (left * f32::from(i16::MAX)) as i16));
+            }
+            Recording { file_name: file_name.clone(), rate: sound.sample_rate, samples }
+        };
+        RECORDINGS.iter().map(decode).collect()
+    });
+
+    fn folder() -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../game/survival/sounds")
+    }
+
     fn is_loop(recording: &Recording) -> bool {
         recipes()
-            .any(|it| it.kind == Kind::Loop && recording.file_name == format!("{}.wav", it.name))
+            .any(|it| it.kind == Kind::Loop && recording.file_name == format!("{}.ogg", it.name))
     }
 
     fn loudness(samples: impl ExactSizeIterator<Item = f64>) -> f64 {
@@ -61,18 +82,16 @@ mod tests {
 
     #[test]
     fn the_committed_files_are_what_is_synthesised() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../game/survival/sounds");
-        for Recording { file_name, rate, samples } in &*RECORDINGS {
-            let mut file = hound::WavReader::open(folder.join(file_name)).expect(file_name);
-            let is_same_shape =
-                (file.spec().sample_rate, file.len() as usize) == (*rate, samples.len());
-            // Platforms differ in the last bits of a sine.
-            let is_close =
-                file.samples::<i16>().zip(samples).all(|(a, b)| a.unwrap().abs_diff(*b) <= 16);
-            assert!(is_same_shape && is_close, "{file_name} is stale: run loam-art");
+        for (Recording { file_name, rate, samples }, file) in RECORDINGS.iter().zip(&*DECODED) {
+            assert_eq!((file.rate, file.samples.len()), (*rate, samples.len()), "{file_name}");
+            let errors =
+                samples.iter().zip(&file.samples).map(|(&a, &b)| f64::from(a) - f64::from(b));
+            let share = loudness(errors) / loudness(samples.iter().map(|&it| it.into()));
+            // Vorbis keeps the level of a noise more than its shape. Another take would differ by 1.4.
+            assert!(share < 0.7, "{file_name} differs by {share}: run loam-art");
         }
         assert_eq!(
-            folder.read_dir().unwrap().count(),
+            folder().read_dir().unwrap().count(),
             RECORDINGS.len(),
             "a file is not synthesised"
         );
@@ -93,7 +112,7 @@ mod tests {
 
     #[test]
     fn loops_join_without_a_jump_or_a_dip() {
-        let loops: Vec<_> = RECORDINGS.iter().filter(|recording| is_loop(recording)).collect();
+        let loops: Vec<_> = DECODED.iter().filter(|recording| is_loop(recording)).collect();
         assert!(!loops.is_empty());
         for Recording { file_name, samples, rate } in loops {
             let half = *rate as usize / 5;

@@ -1,13 +1,17 @@
 //! How a sound is made, and the files that come of it.
 
-use std::path::Path;
+use std::{fs, num::NonZeroU8, path::Path};
 
 use fastrand::Rng;
+use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoderBuilder};
 
 use super::wave::{RATE, Wave};
 
 /// A loop is made this much too long, and its end blended into its start.
 pub(super) const OVERLAP_S: f32 = 1.5;
+
+/// On Vorbis's scale, which ends at 1. It keeps all sounds together under 2 MB.
+const QUALITY: f32 = 0.4;
 
 /// A mono file.
 pub(crate) struct Recording {
@@ -18,17 +22,23 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    pub(crate) fn save(&self, path: &Path) -> hound::Result<()> {
-        let sample_format = hound::SampleFormat::Int;
-        let spec = hound::WavSpec {
-            channels: 1,
-            sample_rate: self.rate,
-            bits_per_sample: 16,
-            sample_format,
-        };
-        let mut writer = hound::WavWriter::create(path, spec)?;
-        self.samples.iter().try_for_each(|&sample| writer.write_sample(sample))?;
-        writer.finalize()
+    pub(crate) fn save(&self, path: &Path) -> anyhow::Result<()> {
+        // A fixed serial, so that the same sound is always the same file.
+        let mut encoder = VorbisEncoderBuilder::new_with_serial(
+            self.rate.try_into()?,
+            NonZeroU8::MIN,
+            Vec::new(),
+            0,
+        )
+        .bitrate_management_strategy(VorbisBitrateManagementStrategy::QualityVbr {
+            target_quality: QUALITY,
+        })
+        .build()?;
+        for samples in self.samples.chunks(1024) {
+            let scaled = samples.iter().map(|&sample| f32::from(sample) / f32::from(i16::MAX));
+            encoder.encode_audio_block([Vec::from_iter(scaled)])?;
+        }
+        Ok(fs::write(path, encoder.finish()?)?)
     }
 }
 
@@ -93,7 +103,7 @@ impl Recipe {
             let samples = wave.at_level(self.decibels).0.into_iter().step_by(stride);
             let number = if self.variants > 1 { format!(".{variant}") } else { String::new() };
             Recording {
-                file_name: format!("{}{number}.wav", self.name),
+                file_name: format!("{}{number}.ogg", self.name),
                 rate: RATE / stride as u32,
                 samples: samples
                     .map(|sample| (sample * f32::from(i16::MAX)).round() as i16)

@@ -16,8 +16,8 @@ const WANDER_NODES: f64 = 24.0;
 /// Looking at the ground a few nodes off.
 const EDIT_PITCH: f32 = -0.6;
 
-pub(super) struct Bot {
-    pub(super) name: String,
+pub(crate) struct Bot {
+    pub(crate) name: String,
     client: Client,
     /// The blocks, and the other bytes, that the bots which this one replaced had received.
     inherited: (u64, f64),
@@ -36,14 +36,14 @@ pub(super) struct Bot {
     digs_next: bool,
     /// An edit that the server has not answered, as it was predicted.
     predicted: Option<(NodePos, Node)>,
-    pub(super) nodes_walked: f64,
+    pub(crate) nodes_walked: f64,
     /// Edits that the server has answered, and that came out as predicted.
-    pub(super) edits_acked: u64,
-    pub(super) worlds_seen: BTreeSet<String>,
+    pub(crate) edits_acked: u64,
+    pub(crate) worlds_seen: BTreeSet<String>,
 }
 
 impl Bot {
-    pub(super) fn new(
+    pub(crate) fn new(
         client: Client,
         name: String,
         seed: u64,
@@ -74,39 +74,39 @@ impl Bot {
     }
 
     /// Carries on the statistics of a bot that has left.
-    pub(super) fn inherit(&mut self, old: Self) {
+    pub(crate) fn inherit(&mut self, old: Self) {
         self.inherited = (old.blocks(), old.other_bytes());
         self.nodes_walked = old.nodes_walked;
         self.edits_acked = old.edits_acked;
         self.worlds_seen = old.worlds_seen;
     }
 
-    pub(super) fn traffic(&self) -> Traffic {
+    pub(crate) fn traffic(&self) -> Traffic {
         self.client.traffic()
     }
 
-    pub(super) fn blocks(&self) -> u64 {
+    pub(crate) fn blocks(&self) -> u64 {
         self.inherited.0 + self.client.traffic().blocks
     }
 
     /// All bytes that the bot has received, but for land.
-    pub(super) fn other_bytes(&self) -> f64 {
+    pub(crate) fn other_bytes(&self) -> f64 {
         let traffic = self.client.traffic();
         let land = traffic.received.get(Traffic::BLOCKS).map_or(0, |count| count.bytes);
         self.inherited.1 + (traffic.received_bytes() - land) as f64
     }
 
-    pub(super) fn take_place_to_ask_for(&mut self) -> Option<DVec3> {
+    pub(crate) fn take_place_to_ask_for(&mut self) -> Option<DVec3> {
         self.unasked_place.take_if(|_| self.client.play().is_some())
     }
 
     /// Whether the bot is in the world, and at its place if it has one.
-    pub(super) fn has_arrived(&self) -> bool {
+    pub(crate) fn has_arrived(&self) -> bool {
         self.has_arrived
     }
 
     /// Also true while that room is between two worlds.
-    pub(super) fn is_in_room(&self) -> bool {
+    pub(crate) fn is_in_room(&self) -> bool {
         matches!(
             self.client.state(),
             ClientState::Ready | ClientState::Travelling(_) | ClientState::Loading { .. }
@@ -114,7 +114,7 @@ impl Bot {
     }
 
     /// Why the bot is out of the run, if it is.
-    pub(super) fn take_disconnect_reason(&mut self) -> Option<String> {
+    pub(crate) fn take_disconnect_reason(&mut self) -> Option<String> {
         let reason = match self.client.state() {
             ClientState::Ended(disconnect) => disconnect.reason.clone(),
             _ => self.client.lobby_mut()?.take_refusal()?,
@@ -122,24 +122,24 @@ impl Bot {
         Some(Translator::new("en").translate(&reason))
     }
 
-    pub(super) fn begin_measuring(&mut self) {
+    pub(crate) fn begin_measuring(&mut self) {
         (self.nodes_walked, self.edits_acked) = (0.0, 0);
         self.counts_before =
             self.client.play().map(|play| (play.corrections(), play.waited())).unwrap_or_default();
     }
 
     /// `corrections` and `waited` count since measuring began, or since the bot came into this world.
-    pub(super) fn corrections(&self) -> u64 {
+    pub(crate) fn corrections(&self) -> u64 {
         self.client.play().map_or(0, |play| play.corrections().saturating_sub(self.counts_before.0))
     }
 
-    pub(super) fn waited(&self) -> Duration {
+    pub(crate) fn waited(&self) -> Duration {
         self.client
             .play()
             .map_or(Duration::ZERO, |play| play.waited().saturating_sub(self.counts_before.1))
     }
 
-    pub(super) fn step(&mut self, clock: &dyn Fn() -> Duration) {
+    pub(crate) fn step(&mut self, clock: &dyn Fn() -> Duration) {
         let Some(start) = self.client.play().map(|play| play.body().position) else {
             self.enter_first_room();
             // Whatever world comes next, the bot starts afresh where that puts it.

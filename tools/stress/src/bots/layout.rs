@@ -19,7 +19,7 @@ const MARGIN_NODES: i32 = 160;
 const HEIGHTS: [i32; 2] = [-112, 207];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub(super) enum Layout {
+pub(crate) enum Layout {
     /// On dry land, 64 nodes apart
     Spread,
     /// Within 32 nodes of one spot
@@ -29,17 +29,17 @@ pub(super) enum Layout {
 }
 
 impl Layout {
-    pub(super) fn view_range(self) -> u16 {
+    pub(crate) fn view_range(self) -> u16 {
         if self == Self::Explore { 160 } else { 96 }
     }
 
     /// The yaw that the bot keeps to; `None` if it wanders around its place.
-    pub(super) fn heading(self, index: usize) -> Option<f32> {
+    pub(crate) fn heading(self, index: usize) -> Option<f32> {
         (self == Self::Explore).then_some(index as f32 * GOLDEN_ANGLE)
     }
 
     /// Makes the world, and returns where each bot's feet go.
-    pub(super) fn prepare_land(self, dir: &Path, bots: usize) -> Result<Vec<DVec3>> {
+    pub(crate) fn prepare_land(self, dir: &Path, bots: usize) -> Result<Vec<DVec3>> {
         let mut world = land::open(dir, 0)?;
         let columns = self.columns(&mut world, bots);
         let [low, high] = [IVec2::min, IVec2::max]

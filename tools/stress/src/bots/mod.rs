@@ -1,7 +1,7 @@
 //! Many real clients on one server.
 
-mod bot;
-mod layout;
+pub(crate) mod bot;
+pub(crate) mod layout;
 mod link;
 mod swarm;
 
@@ -177,6 +177,7 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
         "waited_s_max": swarm.bots.iter().map(Bot::waited).max().map(|waited| waited.as_secs_f64()),
         "entities": server.as_ref().map(|server| server.stats.entities),
         "overload": server.as_ref().map(|server| server.stats.overload),
+        "overload_max": server.as_ref().map(|server| server.stats.overload_max as u8),
         "phase_ms": server.as_ref().map(|server| &server.stats.phase_ms),
         "bytes_per_bot_s": bytes_by_kind,
         "worlds_seen": worlds,

@@ -36,7 +36,7 @@ pub(super) fn rows(results: &Results, baseline: Option<&Results>) -> Vec<Row> {
 
 impl Row {
     pub(super) const HEADINGS: [&str; 7] =
-        ["Run", "Metric", "Loam", "Minetest", "Ratio", "Goal", "Against the baseline"];
+        ["Run", "Metric", "Loam", "Luanti", "Ratio", "Goal", "Against the baseline"];
 
     /// `None` if the metric has no goal, or that needs a peer which was not there.
     pub(super) fn meets_goal(&self) -> Option<bool> {
@@ -126,7 +126,7 @@ mod tests {
         serde_json::from_value(json!({
             "format": 1, "version": "", "processor": "</script>", "processors": 2, "failures": {},
             "runs": { "light": { "cpu_us_per_edit": us_per_edit }, "liquid": { "updates_per_cpu_s": updates_per_s } },
-            "peer": { "light": { "cpu_us_per_edit": 800 } },
+            "peer": { "light": { "cpu_us_per_edit": 1000 } },
         }))
     }
 

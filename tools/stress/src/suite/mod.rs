@@ -22,7 +22,7 @@ use self::plan::{RUNS, Run};
 
 const FORMAT: u32 = 1;
 const PEER_FILES: [(&str, &str); 2] = [
-    ("minetest_peer.py", include_str!("../../../../benches/peer/minetest_peer.py")),
+    ("luanti_peer.py", include_str!("../../../../benches/peer/luanti_peer.py")),
     ("workloads.lua", include_str!("../../../../benches/peer/workloads.lua")),
 ];
 
@@ -34,6 +34,9 @@ pub(crate) struct Args {
     /// Show what has got slower since this earlier report, or output of --json
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// The Luanti server to compare with [default: the one that is installed]
+    #[arg(long, value_name = "PROGRAM")]
+    peer: Option<PathBuf>,
     /// Only these runs, with commas between them
     #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true, value_parser = Vec::from_iter(RUNS.iter().map(|run| run.name)))]
     only: Vec<String>,
@@ -119,11 +122,14 @@ fn measure(args: &Args) -> Result<Results> {
             }
         }
         if run.has_peer {
-            match metrics_of(
-                Command::new("python3").arg(peer_dir.path().join(PEER_FILES[0].0)).arg(run.args),
-            ) {
+            let mut peer = Command::new("python3");
+            peer.arg(peer_dir.path().join(PEER_FILES[0].0)).arg(run.args);
+            if let Some(program) = &args.peer {
+                peer.arg("--server").arg(program);
+            }
+            match metrics_of(&mut peer) {
                 Ok(metrics) => _ = results.peer.insert(run.name.to_owned(), metrics),
-                Err(cause) => eprintln!("there are no results from Minetest: {cause}"),
+                Err(cause) => eprintln!("there are no results from Luanti: {cause}"),
             }
         }
     }

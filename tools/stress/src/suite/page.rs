@@ -21,7 +21,7 @@ pub(super) fn render(results: &Results, rows: &[Row]) -> Result<String> {
         results.version,
         results.processors,
         results.processor,
-        peer.map_or("Minetest was not run, so there are no ratios.".to_owned(), |peer| format!(
+        peer.map_or("Luanti was not run, so there are no ratios.".to_owned(), |peer| format!(
             "The ratios are to {peer}, in the same run."
         ))
     );

@@ -50,8 +50,9 @@ const fn with_peer(name: &'static str, metrics: &'static [Metric]) -> Run {
 
 const TICK_P99: Metric = less("tick_ms_p99", "tick p99, ms", Goal::Bound(50.0));
 const TICK_RATE: Metric = more("ticks_per_s", "ticks a second", Goal::Bound(19.8));
+const OVERLOAD: Metric = less("overload_max", "highest overload step", Goal::Bound(0.0));
 const CPU: Metric = less("server_cpu", "server's CPU, cores", Goal::None);
-const MEMORY: Metric = less("server_rss_mib", "server's memory, MiB", Goal::Bound(3072.0));
+const MEMORY: Metric = less("server_rss_mib", "server's memory, MiB", Goal::Bound(2048.0));
 const BLOCKS: Metric =
     more("blocks_per_bot_min", "blocks for the bot that got fewest", Goal::Bound(200.0));
 const WALKED: Metric = more("nodes_walked_per_bot", "nodes walked by a bot", Goal::Bound(100.0));
@@ -67,6 +68,8 @@ const GROWTH: &[Metric] = &[
     more("ticks_per_s", "ticks a second", Goal::None),
     CPU,
 ];
+const FULL_ROOM: &[Metric] =
+    &[TICK_P99, TICK_RATE, OVERLOAD, CPU, MEMORY, BLOCKS, WALKED, EDITS, TRAFFIC];
 const LOADING: Metric = more("blocks_per_cpu_s", "blocks a CPU second", Goal::None);
 
 pub(super) const RUNS: &[Run] = &[
@@ -76,7 +79,7 @@ pub(super) const RUNS: &[Run] = &[
             more(
                 "with_save_blocks_per_cpu_s",
                 "blocks lit and saved, a CPU second",
-                Goal::TimesPeer(12.0),
+                Goal::TimesPeer(25.0),
             ),
             less("file_bytes", "bytes on disk", Goal::TimesPeer(1.0)),
         ],
@@ -84,14 +87,14 @@ pub(super) const RUNS: &[Run] = &[
     with_peer(
         "load",
         &[
-            more("blocks_per_cpu_s", "blocks a CPU second", Goal::TimesPeer(5.0)),
-            less("rss_bytes_per_block", "bytes of memory for a block", Goal::TimesPeer(6.0)),
+            more("blocks_per_cpu_s", "blocks a CPU second", Goal::TimesPeer(8.0)),
+            less("rss_bytes_per_block", "bytes of memory for a block", Goal::TimesPeer(5.0)),
         ],
     ),
-    with_peer("light", &[less("cpu_us_per_edit", "µs for an edit", Goal::TimesPeer(8.0))]),
+    with_peer("light", &[less("cpu_us_per_edit", "µs for an edit", Goal::TimesPeer(10.0))]),
     with_peer(
         "entities",
-        &[less("cpu_ms_per_step", "ms for a step of 5,000", Goal::TimesPeer(15.0))],
+        &[less("cpu_ms_per_step", "ms for a step of 5,000", Goal::TimesPeer(22.0))],
     ),
     with_peer(
         "liquid",
@@ -105,6 +108,25 @@ pub(super) const RUNS: &[Run] = &[
         &[
             less("listening_ms", "ms until it listens", Goal::None),
             less("idle_cpu_percent", "idle CPU, % of a core", Goal::Bound(0.99)),
+            less("idle_rss_mib", "idle memory, MiB", Goal::Bound(40.0)),
+        ],
+    ),
+    alone(
+        "rooms",
+        "rooms",
+        &[
+            less("open_room_mib", "MiB for a further room", Goal::Bound(8.0)),
+            less("open_room_threads", "threads for a further room", Goal::Bound(2.0)),
+            less("suspended_room_mib", "MiB for a suspended room", Goal::None),
+        ],
+    ),
+    alone("spikes", "spikes", &[less("tick_ms_max", "worst tick, ms", Goal::Bound(50.0))]),
+    alone(
+        "scaling",
+        "scaling --bots 500,1000 --layout spread",
+        &[
+            less("serial_share", "share of the tick on one thread", Goal::Bound(0.25)),
+            more("projected_players", "players projected for 16 cores", Goal::None),
         ],
     ),
     alone(
@@ -135,17 +157,19 @@ pub(super) const RUNS: &[Run] = &[
     alone("mapgen-x10", "mapgen --scale 10", &[LOADING]),
     alone("load-x10", "load --scale 10", &[LOADING]),
     alone("spread-50", "bots --bots 50", &[TICK_P99, TICK_RATE, CPU, TRAFFIC]),
-    alone(
-        "spread-500",
-        "bots --bots 500",
-        &[TICK_P99, TICK_RATE, CPU, MEMORY, BLOCKS, WALKED, EDITS, TRAFFIC],
-    ),
-    alone("spread-1000", "bots --bots 1000", GROWTH),
+    alone("spread-500", "bots --bots 500", FULL_ROOM),
+    alone("spread-1000", "bots --bots 1000", FULL_ROOM),
+    alone("spread-1500", "bots --bots 1500", FULL_ROOM),
     alone("rooms-20", "bots --bots 500 --rooms 20", GROWTH),
     alone(
         "crowd-200",
         "bots --bots 200 --layout crowd",
         &[TICK_P99, TICK_RATE, CPU, MEMORY, BLOCKS, WALKED, EDITS],
+    ),
+    alone(
+        "crowd-500",
+        "bots --bots 500 --layout crowd",
+        &[TICK_P99, TICK_RATE, OVERLOAD, CPU, Metric { goal: Goal::Bound(25_000.0), ..TRAFFIC }],
     ),
     alone("explore-50", "bots --bots 50 --layout explore", &[TICK_P99, TICK_RATE, CPU, WAITED]),
     alone(
@@ -156,7 +180,7 @@ pub(super) const RUNS: &[Run] = &[
 ];
 
 const CROWDS: &[(&str, f64)] =
-    &[("spread-50", 50.0), ("spread-500", 500.0), ("spread-1000", 1000.0)];
+    &[("spread-50", 50.0), ("spread-500", 500.0), ("spread-1000", 1000.0), ("spread-1500", 1500.0)];
 
 pub(super) const CURVES: &[Curve] = &[
     Curve { title: "Median tick, ms", across: "bots", key: "tick_ms_p50", points: CROWDS },

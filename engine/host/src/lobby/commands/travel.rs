@@ -20,10 +20,13 @@ use crate::{
         actions,
         parts::Parts,
         rooms::RoomEntry,
-        worlds::{is_path, templates, worlds_in},
+        worlds::{is_path, worlds_in},
     },
     messages::ToRoom,
 };
+
+/// `world list` ends with an ellipsis after so many.
+const LISTED_WORLDS_MAX: usize = 1000;
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(ANYONE, "travel", last_travel);
@@ -98,14 +101,20 @@ fn list_worlds(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     };
     let worlds: Vec<_> = match call.actor.name().filter(|_| !call.actor.is_operator()) {
         Some(name) => lobby.worlds.owned_by(name).map(|(_, label)| label.to_owned()).collect(),
-        None => worlds_in(&lobby.env.worlds_dir()).map(describe).collect(),
+        None => {
+            let dir = lobby.env.worlds_dir();
+            let mut all = worlds_in(&dir, |_| true).map(describe);
+            let mut listed = Vec::from_iter(all.by_ref().take(LISTED_WORLDS_MAX));
+            listed.extend(all.next().map(|_| "…".to_owned()));
+            listed
+        }
     };
     let or_none =
         |names: Vec<String>| if names.is_empty() { "-".to_owned() } else { names.join(", ") };
     reply(
         Text::key("world-list")
             .with("worlds", or_none(worlds))
-            .with("templates", or_none(templates(&lobby.env).collect())),
+            .with("templates", or_none(lobby.worlds.templates(&lobby.env))),
     )
 }
 

@@ -14,7 +14,7 @@ use loam_store::{STRUCTURES_MAX, StructureError, StructureName, Structures};
 use crate::{
     level::Level,
     room_commands::{
-        continuation::{CommandResult, Continuation, EDITS_PER_TICK_MAX},
+        continuation::{CommandResult, Continuation, WORK_PER_TICK_MAX},
         handler::Handler,
     },
 };
@@ -59,7 +59,7 @@ fn save(level: &mut Level, call: &Call, cause: Cause) -> CommandResult {
     let poll = move |level: &mut Level| {
         // Nothing keeps this land loaded from one tick to the next, so it is asked for anew.
         let mut hold = None;
-        while level.sim.dimension(dimension).edit_count() < EDITS_PER_TICK_MAX {
+        while level.work() < WORK_PER_TICK_MAX {
             let (continuation, has_advanced) = copying.take()?.advance(level, &mut hold, &cause);
             if let Continuation::Done(_) = continuation {
                 return copied.try_recv().ok();

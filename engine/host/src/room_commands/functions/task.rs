@@ -3,7 +3,7 @@
 //! A task keeps its own stack, so it can stop after any step, for want of budget or of land, and go on in
 //! a later tick.
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Instant};
 
 use loam_protocol::Text;
 use loam_sim::{
@@ -151,7 +151,7 @@ impl Task {
             if is_too_long {
                 self.abort(Text::key("function-too-long").with("max", STEPS_PER_RUN_MAX));
             }
-            let has_advanced = !is_too_long && self.step(level, library);
+            let has_advanced = !is_too_long && self.timed_step(level, library);
             if self.is_unattended {
                 for error in self.errors.drain(..) {
                     library.report_error(level, error);
@@ -177,6 +177,22 @@ impl Task {
         let mut replies = Vec::from_iter(self.replies.into_iter().chain(more));
         replies.dedup();
         Ok(replies)
+    }
+
+    /// While a profile is being taken, the step is charged to the innermost function.
+    fn timed_step(&mut self, level: &mut Level, library: &Library) -> bool {
+        if !level.is_tracing() {
+            return self.step(level, library);
+        }
+        let name = self.stack.iter().rev().find_map(|frame| match frame {
+            Frame::Body(body) => Some(Rc::clone(&body.function.name)),
+            Frame::Part(_) => None,
+        });
+        let (began_at, has_advanced) = (Instant::now(), self.step(level, library));
+        if let Some(name) = name {
+            level.charge_function(&name, began_at.elapsed());
+        }
+        has_advanced
     }
 
     /// Returns whether the task has got any further.

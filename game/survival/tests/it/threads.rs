@@ -1,0 +1,152 @@
+//! How many threads a server has makes no difference to what happens in it.
+
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    net::IpAddr,
+    sync::{Arc, Mutex},
+    time::{Duration, SystemTime},
+};
+
+use bytes::Bytes;
+use glam::{DVec3, Vec2};
+use loam_client::{Button, Client, Intent, Options};
+use loam_host::{Host, WorldSpec};
+use loam_items::Stack;
+use loam_net::{Channel, Conditions, Link, PretendNetwork, Received};
+use loam_store::Seed;
+use loam_survival::Survival;
+use tempfile::TempDir;
+
+use crate::rig::settings;
+
+/// Enough for a full room, and for several jobs in each loop.
+const CLIENTS: usize = 140;
+const TICK: Duration = Duration::from_millis(50);
+
+/// A client's link, and the length and the hash of each message that it has received.
+struct Tap(Box<dyn Link>, Messages);
+
+type Messages = Arc<Mutex<Vec<(usize, u64)>>>;
+
+impl Link for Tap {
+    fn send(&mut self, channel: Channel, message: Bytes) {
+        self.0.send(channel, message);
+    }
+
+    fn receive(&mut self) -> Option<Received> {
+        let received = self.0.receive();
+        if let Some(Received::Message(_, bytes)) = &received {
+            self.1.lock().unwrap().push((bytes.len(), hash_of(bytes)));
+        }
+        received
+    }
+
+    fn backlog_bytes(&self) -> usize {
+        self.0.backlog_bytes()
+    }
+
+    fn close(&mut self, reason: Bytes) {
+        self.0.close(reason);
+    }
+
+    fn remote(&self) -> Option<IpAddr> {
+        self.0.remote()
+    }
+
+    fn round_trip(&self) -> Duration {
+        self.0.round_trip()
+    }
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+#[derive(PartialEq)]
+struct Outcome {
+    blocks: Vec<([i32; 3], u64)>,
+    entities: Vec<String>,
+    messages: Vec<Vec<(usize, u64)>>,
+}
+
+fn play(threads: u16) -> Outcome {
+    let (dir, network) = (TempDir::new().unwrap(), PretendNetwork::new(1));
+    let world = WorldSpec { seed: Some(Seed(42)), ..WorldSpec::new(dir.path()) };
+    let mut settings = settings(dir.path());
+    (settings.map.threads, settings.players_max) = (threads.into(), 200);
+    let mut host =
+        Host::open(Arc::new(Survival), &world, settings, Box::new(network.clone())).unwrap();
+    host.set_calendar(SystemTime::UNIX_EPOCH);
+    let (mut now, mut clients, mut taps) = (Duration::ZERO, Vec::<Client>::new(), Vec::new());
+    let mut tick = |host: &mut Host, clients: &mut [Client], intent: Intent| {
+        now += TICK;
+        network.set_time(now);
+        host.wait_for_workers();
+        host.tick(&|| now);
+        clients.iter_mut().for_each(|client| client.step(&|| now, &intent));
+    };
+    while !host.is_ready() {
+        tick(&mut host, &mut [], Intent::default());
+    }
+    host.sim().world.rng.seed(7);
+    for number in 0..CLIENTS {
+        taps.push(Messages::default());
+        let link = Tap(network.connect(Conditions::default()), Arc::clone(&taps[number]));
+        let options = Options::headless(format!("player{number}").parse().unwrap(), 32);
+        clients.push(Client::new(Box::new(link), options));
+    }
+    (0..40).for_each(|_| tick(&mut host, &mut clients, Intent::default()));
+
+    host.submit("time set midnight");
+    let world = &mut host.sim().world;
+    let ids = world.player_ids();
+    assert_eq!(ids.len(), CLIENTS);
+    for (number, id) in (0..).zip(ids) {
+        let place = world.spawn.position
+            + DVec3::new(f64::from(number % 12) * 9.0, 12.0, f64::from(number / 12) * 9.0);
+        let abilities = &mut world.player_mut(id).unwrap().abilities;
+        (abilities.invulnerable, abilities.instant_dig) = (true, true);
+        world.teleport(id, place, None);
+        (0..8).for_each(|_| world.spill(place + DVec3::X * 4.0, Stack::new("loam:dirt", 20)));
+    }
+    for step in 0..200_u16 {
+        for (number, play) in (0_u16..).zip(clients.iter_mut().filter_map(Client::play_mut)) {
+            play.set_angles(f32::from(number + step / 30), -0.6);
+        }
+        let dig = if step % 20 == 0 { Button::CLICK } else { Button::default() };
+        tick(&mut host, &mut clients, Intent { walk: Vec2::Y, dig, ..Intent::default() });
+    }
+
+    let world = &host.sim().world;
+    let blocks = world.terrain().map.blocks();
+    let mut blocks = Vec::from_iter(blocks.map(|(pos, it)| (pos.0.into(), hash_of(it.encode()))));
+    blocks.sort_unstable();
+    assert!(world.entities().iter().any(|(_, it)| it.think_period > 0), "no creature has come");
+    let entities = world.entities().iter().map(|it| format!("{it:?}"));
+    let players =
+        world.players().map(|(id, it)| format!("{id:?} {:?} {:?}", it.body, it.inventory()));
+    Outcome {
+        blocks,
+        entities: entities.chain(players).collect(),
+        messages: taps.iter().map(|it| it.lock().unwrap().clone()).collect(),
+    }
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_world_and_the_same_bytes_to_each_client() {
+    let alone = play(1);
+    assert!(alone.entities.len() > 512 && alone.messages.iter().all(|it| it.len() > 100));
+    for threads in [2, 16] {
+        let other = play(threads);
+        assert!(alone.blocks == other.blocks, "the land differs with {threads} threads");
+        let differing = alone.entities.iter().zip(&other.entities).find(|(a, b)| a != b);
+        assert_eq!(differing, None, "with {threads} threads");
+        for (client, (ours, theirs)) in alone.messages.iter().zip(&other.messages).enumerate() {
+            let differing = ours.iter().zip(theirs).enumerate().find(|(_, (a, b))| a != b);
+            assert_eq!(differing, None, "client {client}, with {threads} threads");
+        }
+        assert!(alone == other, "with {threads} threads");
+    }
+}
