@@ -21,6 +21,8 @@ const TILE_CHUNKS: u32 = 256;
 pub struct OfflineWorld {
     sim: Sim,
     land: Land,
+    /// How many blocks are asked for at a time. Each result has all of them asked for again.
+    window_blocks: usize,
 }
 
 impl OfflineWorld {
@@ -37,7 +39,7 @@ impl OfflineWorld {
         settings.check()?;
         let (sim, land) =
             spec.open(games)?.start(games, &Arc::new(Workers::new(&settings)), &settings)?;
-        Ok(Self { sim, land })
+        Ok(Self { sim, land, window_blocks: (2 + 3 * settings.threads().get()) * CHUNK_BLOCKS })
     }
 
     pub fn sim(&mut self) -> &mut Sim {
@@ -97,7 +99,7 @@ impl OfflineWorld {
     }
 
     fn fetch(&mut self, mut hold: Hold, progress: &mut dyn FnMut(usize)) {
-        while !hold.fetch(&mut self.land) {
+        while !hold.fetch_next(&mut self.land, self.window_blocks) {
             progress(hold.missing_blocks());
             self.land.dispatch(u32::MAX);
             self.land.wait_for_progress();

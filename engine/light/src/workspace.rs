@@ -14,6 +14,11 @@ const SUN: u8 = Light::SUN_LEVEL;
 /// The most slots whose memory is kept between uses: enough for a chunk and its surroundings.
 const SLOTS_KEPT_MAX: usize = 512;
 
+/// The nodes of a block that have one y.
+const STOREY_NODES: usize = 256;
+/// Changes to no more storeys than this are written node by node, which keeps a layer small to copy.
+const IN_PLACE_STOREYS_MAX: usize = 2;
+
 /// A node in the workspace: its block's slot times 4,096, plus its index in the block.
 pub(crate) type Cell = u32;
 
@@ -34,7 +39,7 @@ pub(crate) struct Workspace {
     firsts: FxHashMap<BlockPos, Cell>,
     light: Vec<u8>,
     scratch: Box<Cells<Light>>,
-    /// For each slot, whether any level in it has been set.
+    /// For each storey of each slot, whether any level in it has been set.
     written: Vec<bool>,
     /// Cells that have been set to zero, with the level that they had.
     darkened: Vec<(Cell, u8)>,
@@ -65,31 +70,44 @@ impl Workspace {
             neighbours: [UNVISITED; 6],
             unsettled: block.unsettled,
         });
-        self.written.push(false);
+        self.written.extend([false; 16]);
         self.firsts.insert(pos, first as Cell);
         Some(first as Cell)
     }
 
-    /// Writes back what changed, in the form that `store` gives it, and empties the workspace.
+    /// Writes back what changed, and empties the workspace. `store` makes the layers that changed widely.
     pub(crate) fn commit(&mut self, map: &mut Map, store: fn(&Cells<Light>) -> Layer<Light>) {
         let scratch = &mut *self.scratch;
-        let lights = self.light.as_chunks::<BLOCK_NODES>().0.iter().zip(self.written.drain(..));
-        for (slot, (light, is_written)) in self.slots.drain(..).zip(lights) {
+        let lights =
+            self.light.as_chunks::<BLOCK_NODES>().0.iter().zip(self.written.as_chunks::<16>().0);
+        let mut changes = Vec::new();
+        for (slot, (light, storeys)) in self.slots.drain(..).zip(lights) {
             let Some(block) = map.block(slot.pos) else { continue };
-            let is_changed =
-                is_written && bytemuck::cast_slice::<_, u8>(&block.light.cells(scratch).0) != light;
-
+            let (light, is_in_place) = (
+                bytemuck::cast_slice(light),
+                storeys.iter().filter(|&&it| it).count() <= IN_PLACE_STOREYS_MAX,
+            );
+            let is_changed = if is_in_place {
+                find_changes(&block.light, light, storeys, &mut changes);
+                !changes.is_empty()
+            } else {
+                bytemuck::cast_slice::<_, u8>(&block.light.cells(scratch).0)
+                    != bytemuck::cast_slice::<Light, u8>(light)
+            };
             if (is_changed || slot.unsettled != block.unsettled)
                 && let Some(block) = map.edit(slot.pos)
             {
                 block.unsettled = slot.unsettled;
-                if is_changed {
-                    scratch.copy_from_slice(bytemuck::cast_slice(light));
+                if is_in_place {
+                    changes.drain(..).for_each(|at| block.light.set(at, light[at.index()]));
+                } else if is_changed {
+                    scratch.copy_from_slice(light);
                     block.light = store(scratch);
                 }
             }
         }
         self.firsts.clear();
+        self.written.clear();
         self.light.clear();
         self.light.shrink_to(SLOTS_KEPT_MAX * BLOCK_NODES);
     }
@@ -108,7 +126,7 @@ impl Workspace {
     fn set_level<const CHANNEL: u8>(&mut self, cell: Cell, level: u8) {
         let light = &mut self.light[cell as usize];
         *light = *light & !(15 << CHANNEL) | level << CHANNEL;
-        self.written[cell as usize / BLOCK_NODES] = true;
+        self.written[cell as usize / STOREY_NODES] = true;
     }
 
     #[inline(always)]
@@ -279,6 +297,26 @@ impl Workspace {
         if flags.contains(NodeFlags::PASSES_LIGHT) && offered > present {
             self.set_level::<CHANNEL>(cell, offered);
             self.brightened.push(cell);
+        }
+    }
+}
+
+/// Adds the places in those storeys at which the two differ.
+fn find_changes(
+    old: &Layer<Light>,
+    new: &[Light],
+    storeys: &[bool; 16],
+    changes: &mut Vec<LocalPos>,
+) {
+    let mut before = [Light::DARK; STOREY_NODES];
+    for start in (0..16).filter(|&y| storeys[y]).map(|y| y * STOREY_NODES) {
+        old.read_run(start, &mut before);
+        let rows = before.as_chunks::<16>().0.iter().zip(new[start..].as_chunks::<16>().0);
+        for (start, (old, new)) in (start..).step_by(16).zip(rows) {
+            if bytemuck::cast::<_, u128>(*old) != bytemuck::cast::<_, u128>(*new) {
+                let differing = (0..16).filter(|&x| old[x] != new[x]);
+                changes.extend(differing.map(|x| LocalPos::from_index(start + x)));
+            }
         }
     }
 }

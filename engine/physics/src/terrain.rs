@@ -1,6 +1,6 @@
 //! The map, as physics sees it.
 
-use glam::{DVec3, Vec2, Vec3Swizzles};
+use glam::{DVec3, IVec3, Vec2, Vec3Swizzles};
 use loam_voxel::{
     ContentId, Face, Map, Node, NodeBox, NodeDef, NodeFlags, NodePos, NodeRegistry, Param2Kind,
     Region,
@@ -85,24 +85,39 @@ impl<'a> Terrain<'a> {
         let nodes = space.nodes();
         // One row more below, since a fence is taller than its node.
         let nodes = Region::between(nodes.min().offset(0, -1, 0), nodes.max());
+        let is_in_world = nodes.min().is_in_world() && nodes.max().is_in_world();
         for block_pos in nodes.blocks() {
             let block = match self.map.block(block_pos) {
                 None if block_pos.is_in_world() => return false,
                 block => block,
             };
             let Some(inside) = nodes.intersection(block_pos.region()) else { return false };
-            for pos in inside.nodes() {
-                let block = block.filter(|_| pos.is_in_world());
-                let content =
-                    block.map_or(ContentId::IGNORE, |block| block.content.get(pos.local()));
-                let flags = self.nodes.flags(content);
-                if flags.contains(NodeFlags::FULL_COLLISION) || content == ContentId::IGNORE {
-                    out.push(Aabb { min: pos.centre() - 0.5, max: pos.centre() + 0.5 });
-                } else if flags.contains(NodeFlags::SOLID) {
-                    self.collision_boxes(pos, self.map.node(pos), |part| out.push(part));
+            let (low, end) = (inside.min().0, inside.max().0.saturating_add(IVec3::ONE));
+            // Plain loops are faster here than a region's iterator.
+            for y in low.y..end.y {
+                for z in low.z..end.z {
+                    for x in low.x..end.x {
+                        let pos = NodePos::new(x, y, z);
+                        let content = block
+                            .filter(|_| is_in_world || pos.is_in_world())
+                            .map_or(ContentId::IGNORE, |block| block.content.get(pos.local()));
+                        if content != ContentId::AIR {
+                            self.add_obstacles(pos, content, out);
+                        }
+                    }
                 }
             }
         }
         true
+    }
+
+    #[inline(always)]
+    fn add_obstacles(&self, pos: NodePos, content: ContentId, out: &mut Vec<Aabb>) {
+        let flags = self.nodes.flags(content);
+        if flags.contains(NodeFlags::FULL_COLLISION) || content == ContentId::IGNORE {
+            out.push(Aabb { min: pos.centre() - 0.5, max: pos.centre() + 0.5 });
+        } else if flags.contains(NodeFlags::SOLID) {
+            self.collision_boxes(pos, self.map.node(pos), |part| out.push(part));
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Face, Rail, Rotation, Shape};
+use crate::{Face, Rail, Rolling, Rotation, Shape};
 
 /// The definition of one kind of node. The default is a plain, solid, opaque cube.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,8 @@ pub struct NodeDef {
     pub usable: bool,
     pub terminals: Terminals,
     pub rail: Option<Rail>,
+    /// Matters only for a `rail`.
+    pub rolling: Rolling,
     /// Set for both the source and the flowing node of a liquid.
     pub liquid: Option<Liquid>,
     /// The health that a body inside the node loses each second.
@@ -70,6 +72,7 @@ impl Default for NodeDef {
             usable: false,
             terminals: Terminals::None,
             rail: None,
+            rolling: Rolling::default(),
             liquid: None,
             damage_per_s: 0,
             groups: BTreeMap::new(),

@@ -27,7 +27,7 @@ pub use definition::{
 };
 pub use node::{ContentId, Light, Node};
 pub use prefetch::prefetch;
-pub use rail::{Course, Drive, Rail};
+pub use rail::{Course, Drive, Rail, Rolling};
 pub use registry::{NODE_TYPES_MAX, NameTable, NodeFlags, NodeRegistry, RegistryError};
 pub use shape::{NodeBox, Shape};
 pub use space::block_map::{BlockGroup, BlockMap, BlockSet};

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blend, ContentId, Face, Faces, Light, LightPassage, Node, NodeBox, NodeDef, Shape};
+use crate::{
+    Blend, ContentId, Face, Faces, Light, LightPassage, Node, NodeBox, NodeDef, Rolling, Shape,
+};
 
 /// The most node names that one world can ever hold. A world that would need more refuses to open.
 pub const NODE_TYPES_MAX: usize = 1 << 16;
@@ -68,6 +70,8 @@ pub enum RegistryError {
     Duplicate(String),
     #[error("node {0:?} glows brighter than {max}", max = Light::LAMP_LEVEL_MAX)]
     TooBright(String),
+    #[error("node {0:?} has a `rolling` number outside 0 to {max}", max = Rolling::MAX)]
+    BadRolling(String),
     #[error("a world holds at most {NODE_TYPES_MAX} kinds of node")]
     TooMany,
 }
@@ -141,6 +145,9 @@ impl NodeRegistry {
         let mut glow = Box::new([0; NODE_TYPES_MAX]);
         let mut ids = FxHashMap::default();
         for (id, def) in defs.iter().enumerate() {
+            if !def.rolling.is_valid() {
+                return Err(RegistryError::BadRolling(def.name.clone()));
+            }
             if def.glow > Light::LAMP_LEVEL_MAX {
                 return Err(RegistryError::TooBright(def.name.clone()));
             }

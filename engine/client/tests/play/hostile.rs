@@ -89,8 +89,9 @@ fn land_without_end_makes_the_client_leave_before_its_memory_runs_out() {
     // A few bytes of patch unpack a block into thousands.
     let mut mock = Mock::entered(Options { block_memory_bytes: 1 << 20, ..options("ann") });
     let (air, mut other) = (Block::filled(Node::AIR), Block::filled(Node::AIR));
-    other.set_node(0.into(), Node { content: ContentId(9), param2: 1 });
-    other.set_node(1.into(), Node { content: ContentId(8), param2: 2 });
+    for at in 0..17 {
+        other.set_node(at.into(), Node { content: ContentId(9 + at), param2: 1 + at as u8 });
+    }
     let (patch, mut most_bytes) = (Patch::between(&air, &other), 0);
     for x in 0..30_000 {
         mock.send_blocks(x..x + 1);

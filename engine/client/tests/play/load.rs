@@ -5,6 +5,7 @@ use loam_client::Options;
 use loam_host::Overload;
 use loam_protocol::Figure;
 use loam_sim::Entity;
+use loam_voxel::NodePos;
 use serde_json::Value;
 
 use crate::rig::{Rig, options};
@@ -115,4 +116,21 @@ fn a_profile_traces_every_phase_and_names_what_is_costly() {
         spans("tick") > 10
             && ["receive", "entities", "save"].iter().all(|it| spans(it) == spans("tick"))
     );
+}
+
+#[test]
+fn every_entity_that_asks_for_a_path_gets_one_however_often_the_others_ask() {
+    let mut rig = Rig::new();
+    rig.order("forceload add 0 0 0 40 15 40");
+    (0..600).for_each(|_| spawn(&mut rig, "walker", [3.0, 8.5, 3.0]));
+    rig.run(10);
+    let ids = Vec::from_iter(rig.world().entities().iter().map(|(id, _)| id));
+    for _ in 0..600 / 24 {
+        assert!(rig.world().entities().iter().any(|(_, it)| it.path.is_empty()));
+        for &id in &ids {
+            rig.world().queue_walk(id, NodePos::new(14, 9, 14), 0.1);
+        }
+        rig.tick();
+    }
+    assert!(rig.world().entities().iter().all(|(_, it)| !it.path.is_empty()));
 }

@@ -49,7 +49,7 @@ frozen! {
         damage_per_s: u16,
         groups: Groups,
         sounds: NodeSounds,
-    }
+    } + { rolling: Default::default() }
     enum Shape = voxel::Shape {
         Empty,
         Cube,

@@ -33,8 +33,13 @@ impl Hold {
 
     /// Asks for what is missing, and returns whether everything is there.
     pub(crate) fn fetch(&mut self, land: &mut Land) -> bool {
+        self.fetch_next(land, WINDOW_BLOCKS)
+    }
+
+    /// As [`fetch`](Self::fetch), asking for only so many blocks.
+    pub(crate) fn fetch_next(&mut self, land: &mut Land, count: usize) -> bool {
         let mut waiting = Vec::new();
-        while waiting.len() < WINDOW_BLOCKS
+        while waiting.len() < count
             && let Some(pos) = self.missing.pop_front()
         {
             // A block's place in the queue stands for its distance.

@@ -1,18 +1,10 @@
 //! Wheels on rails. In each node, a cart follows the straight line between the rail's two ends.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
-use loam_voxel::{Drive, Face, Node, NodePos};
+use loam_voxel::{Drive, Face, Node, NodePos, Rolling};
 
 use crate::{Body, INPUT_SECONDS, Input, Ride, Stance, Step, Terrain, aabb::snap};
 
-// Accelerations are in nodes per second squared.
-const FRICTION: f32 = 0.35;
-const SLOPE_PULL: f32 = 7.0;
-const BOOST: f32 = 40.0;
-const BRAKE: f32 = 60.0;
-const LEAN: f32 = 9.0;
-/// The speeds that a rider reaches by leaning: on an ordinary rail, and on a brake.
-const LEAN_SPEEDS: [f32; 2] = [3.5, 1.5];
 /// A cart moves at least this far into the next node, so that the next step finds that node's rail.
 const OVERLAP: f64 = 1.0 / 512.0;
 
@@ -49,6 +41,9 @@ impl Body {
         });
         let (direction, length) = (to - from).xz().as_vec2().normalize_and_length();
 
+        let Rolling { friction, slope_pull, boost, brake, lean_speed, braked_speed, .. } =
+            def.rolling;
+
         // A curve keeps all of the speed; only movement at right angles to the rail is lost.
         let (was, lean) = (self.velocity.xz(), input.heading().dot(direction));
         let mut speed =
@@ -56,14 +51,14 @@ impl Body {
         let towards = |speed: f32, target: f32, rate: f32| {
             speed + (target - speed).clamp(-rate * INPUT_SECONDS, rate * INPUT_SECONDS)
         };
-        speed = towards(speed - SLOPE_PULL * INPUT_SECONDS * ends[1].1 as f32, 0.0, FRICTION);
-        if lean != 0.0 && speed * lean.signum() < LEAN_SPEEDS[0] {
-            speed += lean * LEAN * INPUT_SECONDS;
+        speed = towards(speed - slope_pull * INPUT_SECONDS * ends[1].1 as f32, 0.0, friction);
+        if lean != 0.0 && speed * lean.signum() < lean_speed {
+            speed += lean * def.rolling.lean * INPUT_SECONDS;
         }
         speed = match rail.drive {
             Drive::None => speed,
-            Drive::Brake => towards(speed, lean * LEAN_SPEEDS[1], BRAKE),
-            Drive::Boost if speed != 0.0 => towards(speed, ride.speed.copysign(speed), BOOST),
+            Drive::Brake => towards(speed, lean * braked_speed, brake),
+            Drive::Boost if speed != 0.0 => towards(speed, ride.speed.copysign(speed), boost),
             Drive::Boost => f32::from(is_blocked[0]) - f32::from(is_blocked[1]),
         }
         .clamp(-ride.speed, ride.speed);

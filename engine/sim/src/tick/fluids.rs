@@ -144,14 +144,19 @@ fn is_hole(defs: &NodeRegistry, fluid: Fluid, content: ContentId) -> bool {
 fn ways_from(map: &Map, defs: &NodeRegistry, fluid: Fluid, pos: NodePos) -> [bool; 4] {
     let mut level = map.cursor(pos);
     let mut floor = level;
+    // Land is mostly of a few kinds, so the last answer is nearly always the next.
+    let mut last = ([ContentId::IGNORE; 2], Ground::Shut);
     ways_down(fluid.reach.div_ceil(2), |x, z| {
         let at = NodePos(pos.0 + IVec3::new(x, 0, z));
-        if !is_open_to(defs, fluid, level.content(at)) {
-            Ground::Shut
-        } else if is_hole(defs, fluid, floor.content(NodePos(at.0 - IVec3::Y))) {
-            Ground::Hole
-        } else {
-            Ground::Level
+        let kinds @ [beside, below] = [level.content(at), floor.content(NodePos(at.0 - IVec3::Y))];
+        if kinds != last.0 {
+            let ground = match is_open_to(defs, fluid, beside) {
+                false => Ground::Shut,
+                true if is_hole(defs, fluid, below) => Ground::Hole,
+                true => Ground::Level,
+            };
+            last = (kinds, ground);
         }
+        last.1
     })
 }

@@ -12,8 +12,14 @@ use crate::{
 /// Breath and harmful nodes are checked twice a second.
 const CHECK_TICKS: u64 = TICKS_PER_SECOND as u64 / 2;
 const BREATH_REGAINED: u16 = 5;
+const PLAYERS_PER_PREFETCH: usize = 32;
 
 pub(super) fn run(ctx: &mut Ctx) {
+    // The game's rules for players, which come next, read the same nodes.
+    let places = ctx.world.players().map(|(_, it)| NodePos::containing(it.body.position));
+    for batch in Vec::from_iter(places).chunks(PLAYERS_PER_PREFETCH) {
+        ctx.world.dimension().map().prefetch(batch.iter().copied(), 2);
+    }
     for id in ctx.world.player_ids() {
         if (ctx.world.game_time() + u64::from(id.0)).is_multiple_of(CHECK_TICKS) {
             check_surroundings(ctx, id);

@@ -73,7 +73,7 @@ impl<T> DerefMut for Cells<T> {
     }
 }
 
-/// A copy-on-write array. Cloning only raises a reference count. Writing unpacks the array, unless its palette has room.
+/// A copy-on-write array. Cloning only raises a reference count. Writing unpacks the array, unless it holds few values.
 #[derive(Clone, Debug)]
 pub struct Layer<T>(pub(crate) Repr<T>);
 
@@ -123,6 +123,9 @@ impl<T: Cell> Layer<T> {
                 let wanted = packed.palette().iter().rev();
                 let wanted =
                     wanted.fold(0_u64, |bits, &value| bits << 1 | u64::from(is_wanted(value)));
+                if wanted == 0 {
+                    return places.clear();
+                }
                 // Without a branch, so that a wrong guess does not hold up the next cache miss.
                 let mut kept = 0;
                 for index in 0..places.len() {
@@ -291,6 +294,8 @@ mod tests {
         let mut layer = Layer::uniform(ContentId(7));
         layer.set(LocalPos::new(1, 2, 3), ContentId(9));
         assert!(layer.heap_bytes() < 600);
+        (10..24).for_each(|id| layer.set(LocalPos::new(1, 2, 3), ContentId(id)));
+        assert!(layer.heap_bytes() < 2200);
         layer.set(LocalPos::new(1, 2, 3), ContentId(8));
         assert_eq!(layer.heap_bytes(), 8192);
         layer.pack();

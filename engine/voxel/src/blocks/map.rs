@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Block, BlockMap, BlockPos, ContentId, Face, Light, Node, NodePos};
 
+/// A map of so few blocks stays in the cache by itself.
+const CACHED_BLOCKS_MAX: usize = 4096;
+
 /// Identifies one version of one block. Later versions compare greater, even if the block was
 /// unloaded in between.
 #[derive(
@@ -88,6 +91,9 @@ impl Map {
     /// `height` above it. For many places, that is several times as fast as meeting each in turn.
     #[inline]
     pub fn prefetch(&self, places: impl Iterator<Item = NodePos> + Clone, height: i32) {
+        if self.len() <= CACHED_BLOCKS_MAX {
+            return;
+        }
         for pos in places.clone() {
             self.slots.prefetch(pos.block());
         }

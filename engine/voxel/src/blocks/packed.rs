@@ -11,8 +11,8 @@ pub(crate) struct Packed<T> {
     data: Arc<[T]>,
     palette_len: u16,
     bits: u8,
-    /// If so, the palette may be out of order, and hold values that no longer occur.
-    is_edited: bool,
+    /// After any, the palette may be out of order, and hold values that no longer occur.
+    edit_count: u8,
 }
 
 impl<T: Cell> Packed<T> {
@@ -34,7 +34,7 @@ impl<T: Cell> Packed<T> {
             data,
             palette_len: palette.len() as u16,
             bits: Self::bits_for(palette.len()) as u8,
-            is_edited: false,
+            edit_count: 0,
         }
     }
 
@@ -119,27 +119,44 @@ impl<T: Cell> Packed<T> {
     }
 
     pub(crate) fn is_edited(&self) -> bool {
-        self.is_edited
+        self.edit_count > 0
     }
 
-    /// Returns `false`, and does nothing, if the value would need wider indices, or an entry that a
-    /// forged block uses already.
+    /// Returns `false`, and does nothing, if there is no entry for the value and none can be added. So
+    /// it does for a layer that is often edited, which is then read faster as a plain array.
     #[inline]
     pub(crate) fn try_set(&mut self, index: usize, value: T) -> bool {
-        let (bits, palette_len) = (usize::from(self.bits), self.palette().len());
-        let entry = self.palette().iter().position(|&known| known == value).unwrap_or(palette_len);
-        if entry == 1 << bits || entry == palette_len && self.entry_max() >= palette_len {
+        let edit_count = self.edit_count;
+        if edit_count == u8::MAX {
             return false;
         }
-        if entry == palette_len {
-            *self = Self::new(&[self.palette(), &[value]].concat(), self.indices());
-        }
+        let known = self.palette().iter().position(|&known| known == value);
+        let Some(entry) = known.or_else(|| self.try_add(value)) else { return false };
+        let bits = usize::from(self.bits);
         let indices = &mut Arc::make_mut(&mut self.data)[self.palette_len.into()..];
         let (byte, shift) =
             (&mut bytemuck::cast_slice_mut::<T, u8>(indices)[index * bits / 8], index * bits % 8);
         *byte = (usize::from(*byte) & !(((1 << bits) - 1) << shift) | entry << shift) as u8;
-        self.is_edited = true;
+        self.edit_count = edit_count + 1;
         true
+    }
+
+    /// Indices are widened to four bits at most, since a longer palette is slow to search.
+    #[cold]
+    fn try_add(&mut self, value: T) -> Option<usize> {
+        let entry = self.palette().len();
+        let is_full = entry == 1 << self.bits;
+        // Only a forged block uses an entry that it does not have.
+        if entry >= 16 || !is_full && self.entry_max() >= entry {
+            return None;
+        }
+        let palette = [self.palette(), &[value]].concat();
+        *self = if is_full {
+            Self::new(&palette, &widen(self.indices(), self.bits))
+        } else {
+            Self::new(&palette, self.indices())
+        };
+        Some(entry)
     }
 
     fn entry_max(&self) -> usize {
@@ -182,6 +199,16 @@ impl<T: Cell> Packed<T> {
             }
         }
     }
+}
+
+/// Indices of one or two bits, at twice the width.
+fn widen(indices: &[u8], bits: u8) -> Vec<u8> {
+    let spread = |&byte: &u8| {
+        let nibbles = (u16::from(byte) | u16::from(byte) << 4) & 0x0f0f;
+        let pairs = (nibbles | nibbles << 2) & 0x3333;
+        (if bits == 2 { pairs } else { (pairs | pairs << 1) & 0x5555 }).to_le_bytes()
+    };
+    Vec::from_iter(indices.iter().map(spread)).into_flattened()
 }
 
 fn pack_indices<const PER_BYTE: usize>(wide: &[u8; BLOCK_NODES]) -> Box<[u8]> {

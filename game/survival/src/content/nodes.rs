@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use loam_voxel::{
     Blend, Light, LightPassage, Liquid, NODE_TYPES_MAX, NodeDef, NodeSounds, Param2Kind, Placement,
-    Rail, Shape, Terminals, Tile, Waving,
+    Rail, Rolling, Shape, Terminals, Tile, Waving,
 };
 use serde::{Deserialize, Deserializer, de};
 
@@ -121,6 +121,7 @@ pub(super) struct NodeEntry {
     usable: Option<bool>,
     terminals: Option<Terminals>,
     rail: Option<Rail>,
+    rolling: Option<Rolling>,
     liquid: Option<Liquid>,
     damage_per_s: Option<u16>,
     /// Added to the inherited groups; a rating of 0 leaves one.
@@ -149,6 +150,9 @@ impl NodeEntry {
             source
                 .require(exists, material, || format!("no pack has the sound `step_{material}`"))?;
         }
+        source.require(self.rolling.is_none_or(Rolling::is_valid), name, || {
+            format!("`{name}` has a `rolling` number outside 0 to {}", Rolling::MAX)
+        })?;
         source.require(self.glow.unwrap_or(0) <= Light::LAMP_LEVEL_MAX, name, || {
             format!("`{name}` glows brighter than {}", Light::LAMP_LEVEL_MAX)
         })
@@ -167,6 +171,7 @@ impl NodeEntry {
             usable,
             terminals,
             rail,
+            rolling,
             liquid,
             damage_per_s
         );

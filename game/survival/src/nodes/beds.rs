@@ -1,6 +1,6 @@
 //! A bed is two nodes, a foot and a head, which come and go together. Sleeping is in `players/sleep.rs`.
 
-use loam_sim::{Ctx, World};
+use loam_sim::World;
 use loam_voxel::{Face, Node, NodePos};
 
 use super::kinds::NodeKinds;
@@ -10,21 +10,12 @@ use crate::{
 };
 
 /// The side of the foot on which the head lies.
-fn headwards(half: Node) -> Face {
+pub(super) fn headwards(half: Node) -> Face {
     Face::SIDES[usize::from(half.param2 & 3)]
 }
 
 pub(crate) fn has_room(world: &World, pos: NodePos, foot: Node) -> bool {
     is_vacant(world, pos.neighbour(headwards(foot)))
-}
-
-pub(crate) fn add_head(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, foot: Node) {
-    let ahead = pos.neighbour(headwards(foot));
-    if ctx.world.terrain().def_at(ahead).replaceable
-        && let Some(head) = nodes.partner(foot, Variant::Head)
-    {
-        ctx.set_node(ahead, head);
-    }
 }
 
 /// Where the half that belongs to `half` lies, if it does.

@@ -16,15 +16,6 @@ pub(crate) fn has_room(world: &World, pos: NodePos) -> bool {
     is_vacant(world, pos.offset(0, 1, 0))
 }
 
-pub(crate) fn add_top(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, bottom: Node) {
-    let above = pos.offset(0, 1, 0);
-    if ctx.world.terrain().def_at(above).replaceable
-        && let Some(top) = nodes.partner(bottom, Variant::Top)
-    {
-        ctx.set_node(above, top);
-    }
-}
-
 /// Where the half that belongs to `half` stands, if it does.
 pub(crate) fn other_half(
     nodes: &NodeKinds,

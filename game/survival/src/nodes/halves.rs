@@ -9,10 +9,15 @@ use crate::content::{Behaviour, Variant};
 /// Adds a door's top, or a bed's head, if there is room.
 pub(crate) fn add_other_half(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, half: Node) {
     let kind = nodes.of(half);
-    match (kind.behaviour, kind.variant) {
-        (Behaviour::Door, Variant::Base) => doors::add_top(nodes, ctx, pos, half),
-        (Behaviour::Bed, Variant::Base) => beds::add_head(nodes, ctx, pos, half),
-        _ => {}
+    let (side, variant) = match (kind.behaviour, kind.variant) {
+        (Behaviour::Door, Variant::Base) => (Face::Up, Variant::Top),
+        (Behaviour::Bed, Variant::Base) => (beds::headwards(half), Variant::Head),
+        _ => return,
+    };
+    if ctx.world.terrain().def_at(pos.neighbour(side)).replaceable
+        && let Some(other) = nodes.partner(half, variant)
+    {
+        ctx.set_node(pos.neighbour(side), other);
     }
 }
 

@@ -2,6 +2,9 @@
 
 use glam::{DVec3, Vec2};
 use loam_client::Button;
+use loam_physics::{Gear, Ride};
+use loam_protocol::Figure;
+use loam_sim::Entity;
 
 use crate::rig::Rig;
 
@@ -132,4 +135,20 @@ fn a_steed_is_tamed_saddled_and_ridden_up_steps_and_comes_along_to_another_dimen
     get_off(&mut rig);
     rig.run(6);
     assert_eq!((rig.seen("dunhoof").len(), rig.entities("dunhoof").len()), (1, 0));
+}
+
+#[test]
+fn a_packs_rail_says_how_a_cart_rolls_on_it() {
+    let pack = b"[\"rough:track\"]\ntiles = [\"rail.png\"]\nsolid = false\nrail = {}\nrolling.friction = 4";
+    let mut rig = Rig::with_files(&[("rough/content/nodes/track.toml", pack)]);
+    rig.order("fill -8 9 0 -8 9 15 rough:track; fill 0 9 0 0 9 15 rail");
+    let ride = Some(Ride { gear: Gear::Wheels, speed: 12.0, seat: 0.4 });
+    let carts = [-8.0, 0.0].map(|x| {
+        let mut cart = Entity::new("cart", Figure::Hidden, DVec3::new(x, 8.5, 0.0));
+        (cart.ride, cart.body.velocity.z) = (ride, 4.0);
+        rig.world().entities_mut().spawn(cart).unwrap()
+    });
+    rig.run(40);
+    let [rough, usual] = carts.map(|id| rig.world().entities().get(id).unwrap().body.position.z);
+    assert!((rough - 2.0).abs() < 0.2 && (usual - 7.3).abs() < 0.3, "{rough} and {usual}");
 }
