@@ -5,7 +5,10 @@
 
 use std::{
     num::NonZeroUsize,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
@@ -24,7 +27,30 @@ pub struct Helpers(Arc<Mutex<HelperThreads>>);
 #[derive(Default)]
 struct HelperThreads {
     count: usize,
-    pool: Option<Arc<ThreadPool>>,
+    pool: Option<Arc<HelperPool>>,
+}
+
+struct HelperPool {
+    threads: ThreadPool,
+    /// How many no loop has asked for. A loop waits for all that it asks for, so it must not ask for
+    /// one that is busy with another room.
+    free: AtomicUsize,
+}
+
+/// One helper, reserved for a loop.
+struct Reservation<'a>(&'a HelperPool);
+
+impl HelperPool {
+    fn reserve(&self) -> Option<Reservation<'_>> {
+        let take_one = |free: usize| free.checked_sub(1);
+        self.free.fetch_update(Relaxed, Relaxed, take_one).is_ok().then(|| Reservation(self))
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        self.0.free.fetch_add(1, Relaxed);
+    }
 }
 
 /// One owner's way to fork. Clones share their spans. The default runs everything on the caller's thread.
@@ -61,12 +87,13 @@ impl Helpers {
         }
     }
 
-    fn pool(&self) -> Option<Arc<ThreadPool>> {
+    fn pool(&self) -> Option<Arc<HelperPool>> {
         let HelperThreads { count, pool } = &mut *lock(&self.0);
         if pool.is_none() && *count > 0 {
             let builder = ThreadPoolBuilder::new().thread_name(|index| format!("helper-{index}"));
             // Without helpers, the caller does it all.
-            *pool = builder.num_threads(*count).build().ok().map(Arc::new);
+            let threads = builder.num_threads(*count).build().ok();
+            *pool = threads.map(|threads| Arc::new(HelperPool { threads, free: (*count).into() }));
         }
         pool.clone()
     }
@@ -104,9 +131,12 @@ impl Fork {
             }
         };
         match &pool {
-            Some(pool) => pool.in_place_scope(|scope| {
-                for _ in 0..pool.current_num_threads().min(count - 1) {
-                    scope.spawn(|_| take_jobs());
+            Some(pool) => pool.threads.in_place_scope(|scope| {
+                for reservation in std::iter::from_fn(|| pool.reserve()).take(count - 1) {
+                    scope.spawn(|_| {
+                        take_jobs();
+                        drop(reservation);
+                    });
                 }
                 take_jobs();
             }),
@@ -198,6 +228,18 @@ mod tests {
         fork(2).map("test", 0..2, |_| {
             barrier.wait();
             assert!(rayon_core::current_thread_index().is_none(), "broken invariant");
+        });
+    }
+
+    #[test]
+    fn a_loop_does_not_wait_for_a_helper_that_is_busy_with_another() {
+        let (fork, [begun, released]) = (fork(2), [(); 2].map(|()| Barrier::new(3)));
+        std::thread::scope(|scope| {
+            scope
+                .spawn(|| fork.map("slow", 0..2, |_| [&begun, &released].map(Barrier::wait).len()));
+            begun.wait();
+            assert_eq!(fork.map("quick", 0..3, |job| job), [0, 1, 2]);
+            released.wait();
         });
     }
 }

@@ -65,7 +65,7 @@ impl Pool {
     }
 
     /// The most threads that work at once.
-    pub fn threads(&self) -> usize {
+    pub fn threads_max(&self) -> usize {
         self.0.state().threads_max
     }
 
@@ -115,6 +115,7 @@ impl Shared {
             // A job catches its own panic, for its mailbox.
             job();
         }
+        crate::release_free_memory();
     }
 
     /// `None` if the worker is to end, and is no longer counted.

@@ -31,6 +31,7 @@ const SPIKES: &[(&str, Spike)] = &[
     ("water", |scene| scene.fill("water_source")),
     ("kegs", kegs),
     ("hoppers", |scene| scene.fill("hopper")),
+    ("waking", waking),
     ("stacks", stacks),
     ("preload", preload),
     ("folders", folders),
@@ -89,6 +90,15 @@ fn kegs(scene: &mut Scene) -> Result<()> {
     scene.watch();
     let world = &scene.server.host.sim().world;
     ensure!(!world.entities().is_empty(), "no keg was lit");
+    Ok(())
+}
+
+/// The water is poured where nothing is active, and so has all its ticks still to come.
+fn waking(scene: &mut Scene) -> Result<()> {
+    scene.command("fill 1020 30 20 1119 129 119 water_source")?;
+    scene.begin();
+    scene.command("forceload add 1000 -16 0 1143 143 143")?;
+    scene.watch();
     Ok(())
 }
 

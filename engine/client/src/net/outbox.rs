@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use loam_protocol::{Action, Epoch, InputBatch, Request, ToServer};
+use loam_protocol::{Action, Epoch, InputBatch, Request, SPARSE_PERIOD, ToServer};
 
 use super::connection::Connection;
 
@@ -55,6 +55,13 @@ impl Outbox {
 
     pub(crate) fn unanswered_actions(&self) -> usize {
         self.unanswered.len()
+    }
+
+    /// Whether an action is so new that the input which it follows may not have been sent yet.
+    pub(crate) fn has_fresh_action(&self) -> bool {
+        self.unanswered
+            .back()
+            .is_some_and(|&(_, at)| self.now.saturating_sub(at) <= SPARSE_PERIOD / 2)
     }
 
     /// Stops waiting for the actions up to `serial`.

@@ -99,7 +99,7 @@ impl Play {
             return Ok(());
         }
         self.world.entities_mut().note_clock(time_ms, now);
-        self.player.movement_mut().set_sparse(is_sparse);
+        self.is_room_full = is_sparse;
         self.world
             .entities_mut()
             .receive_poses(time_ms, parts.iter().flat_map(SnapshotPart::poses));

@@ -54,6 +54,7 @@ pub struct Play {
     player: PlayerState,
     camera: ObserverCamera,
     outbox: Outbox,
+    is_room_full: bool,
     notices: Notices,
     now: Duration,
 }
@@ -78,6 +79,7 @@ impl Play {
             player: PlayerState::new(entity, Arc::clone(&content), body, look),
             camera: ObserverCamera::default(),
             outbox: Outbox::new(now),
+            is_room_full: false,
             notices: Notices::default(),
             now,
             content,
@@ -149,8 +151,9 @@ impl Play {
         self.outbox.flush(self.epoch, connection);
     }
 
+    /// In a full room, the answer to an action may be a tick late. So the action itself must not be.
     pub(crate) fn sends_sparsely(&self) -> bool {
-        self.player.movement().sends_sparsely()
+        self.is_room_full && !self.outbox.has_fresh_action()
     }
 
     pub(crate) fn view(&self) -> View {
@@ -198,7 +201,8 @@ impl Play {
     }
 
     fn send_due_inputs(&mut self) {
-        if let Some(batch) = self.player.movement_mut().batch(self.epoch, self.now) {
+        let is_sparse = self.sends_sparsely();
+        if let Some(batch) = self.player.movement_mut().batch(self.epoch, self.now, is_sparse) {
             self.outbox.send_inputs(batch);
         }
     }

@@ -48,7 +48,6 @@ pub(crate) struct Movement {
     /// What the eye has still to make up.
     lag: DVec3,
     sent: (u32, Duration),
-    is_sparse: bool,
     /// A jump shorter than an input is kept for the next one.
     has_jumped: bool,
 }
@@ -69,7 +68,6 @@ impl Movement {
             stride: DVec3::ZERO,
             lag: DVec3::ZERO,
             sent: (0, Duration::ZERO),
-            is_sparse: false,
             has_jumped: false,
         }
     }
@@ -179,19 +177,15 @@ impl Movement {
         self.history.clear();
     }
 
-    pub(crate) fn set_sparse(&mut self, is_sparse: bool) {
-        self.is_sparse = is_sparse;
-    }
-
-    /// Whether the room is full, so that datagrams are sent half as often.
-    pub(crate) fn sends_sparsely(&self) -> bool {
-        self.is_sparse
-    }
-
-    /// The datagram that is due, if any.
-    pub(crate) fn batch(&mut self, epoch: Epoch, now: Duration) -> Option<InputBatch> {
+    /// The datagram that is due, if any. Sparse ones are due half as often.
+    pub(crate) fn batch(
+        &mut self,
+        epoch: Epoch,
+        now: Duration,
+        is_sparse: bool,
+    ) -> Option<InputBatch> {
         let (sent_number, sent_at) = self.sent;
-        let factor = if self.is_sparse { 2 } else { 1 };
+        let factor = if is_sparse { 2 } else { 1 };
         let is_due = self.last_number - sent_number >= INPUTS_PER_DATAGRAM * factor
             || now.saturating_sub(sent_at) >= RESEND_AFTER * factor;
         if !is_due || self.history.is_empty() {

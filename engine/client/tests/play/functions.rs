@@ -253,8 +253,6 @@ fn a_save_point_writes_only_the_scores_that_have_changed() {
     let mut rig = rig.crash();
     rig.order("scoreboard add gone");
     let mut score = |words: &str| rig.command(&format!("score get {words}"));
-    assert!(score("#holder7 n").contains('8') && score("#holder999 n").ends_with("999"));
-    assert!(
-        score("#holder8 n").starts_with("error") && score("#holder1 gone").starts_with("error")
-    );
+    assert!(score("#holder7 n").contains("has 8 ") && score("#holder999 n").contains("has 999 "));
+    assert!(["#holder8 n", "#holder1 gone"].into_iter().all(|it| score(it).contains("no score")));
 }

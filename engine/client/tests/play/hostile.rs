@@ -93,7 +93,7 @@ fn land_without_end_makes_the_client_leave_before_its_memory_runs_out() {
         other.set_node(at.into(), Node { content: ContentId(9 + at), param2: 1 + at as u8 });
     }
     let (patch, mut most_bytes) = (Patch::between(&air, &other), 0);
-    for x in 0..30_000 {
+    for x in 0..40_000 {
         mock.send_blocks(x..x + 1);
         mock.send(ToClient::Event(Event::Patch {
             pos: BlockPos::new(x, 0, 0),

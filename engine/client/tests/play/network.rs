@@ -198,3 +198,30 @@ fn a_slow_lossy_login_fetches_media_once_and_never_times_out() {
     assert_eq!(rig.seats[again].client.traffic().received["MediaPiece"].messages, 1);
     assert_eq!(rig.play(again).content().media.clone(), rig.play(seat).content().media);
 }
+
+#[test]
+fn in_a_full_room_an_edit_is_answered_at_most_one_tick_later() {
+    let mut rig = Rig::new();
+    let seat = rig.join("ann");
+    let worst_wait = |rig: &mut Rig| {
+        let wait = |rig: &mut Rig, pause| {
+            rig.order("setnode 0 9 2 stone");
+            rig.run(pause);
+            rig.dig(seat, [0.0, 9.0, 2.0]);
+            assert_eq!(rig.play(seat).unanswered_actions(), 1);
+            let began_at = rig.now;
+            rig.until("it is answered", |rig| rig.play(seat).unanswered_actions() == 0);
+            rig.now - began_at
+        };
+        (10..18).map(|pause| wait(rig, pause)).max().unwrap()
+    };
+    let id = rig.world().player_ids()[0];
+    rig.world().player_mut(id).unwrap().abilities.instant_dig = true;
+    let alone = worst_wait(&mut rig);
+    for number in 0..100 {
+        rig.connect(options(&format!("guest{number}")), Conditions::default());
+    }
+    rig.until("the room is full", |rig| rig.world().players().count() == 101);
+    rig.order("tp @a[name=!ann] 20 9 20");
+    assert_eq!(worst_wait(&mut rig), alone + crate::rig::TICK);
+}

@@ -68,7 +68,7 @@ impl Land {
         let open = |id| {
             DimensionBlocks::new(
                 id,
-                Emerger::new(Arc::clone(&store), id, registry, workers.land.threads()),
+                Emerger::new(Arc::clone(&store), id, registry, workers.land.threads_max()),
             )
         };
         let mut land = Self {
@@ -222,6 +222,7 @@ impl Land {
         blocks.touch_all(held, later);
         blocks.unload_older_than(sim.dimension_mut(dimension), later);
         self.generator(dimension).clear_cache();
+        sim.dimension_mut(dimension).shrink();
     }
 
     /// Whether so much is unsaved that the world must stop changing.

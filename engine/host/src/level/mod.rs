@@ -16,6 +16,7 @@ mod tracker;
 mod turns;
 
 use std::{
+    cell::OnceCell,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -84,7 +85,8 @@ pub(crate) struct Level {
     data_dir: PathBuf,
     view_range_max: u16,
     /// Translates for the console and the log.
-    english: Translator,
+    /// Made when it is first needed, since it takes a megabyte.
+    english: OnceCell<Translator>,
     lobby: LobbySender,
     now: Duration,
     is_playing: bool,
@@ -100,10 +102,6 @@ impl Level {
         settings: &Settings,
         lobby: LobbySender,
     ) -> Self {
-        let mut english = Translator::new("en");
-        for (name, file) in &sim.world.registry.media {
-            english.add_media(name, file);
-        }
         for warning in &sim.world.registry.warnings {
             tracing::warn!("{name}: {}", loam_protocol::clean_line(warning, usize::MAX));
         }
@@ -123,7 +121,7 @@ impl Level {
             trace: None,
             data_dir: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),
             view_range_max: settings.view_range_max,
-            english,
+            english: OnceCell::new(),
             lobby,
             now: Duration::ZERO,
             is_playing: false,
@@ -229,7 +227,14 @@ impl Level {
 
     /// In English, with the game's own translations, which the lobby does not have.
     pub(crate) fn translate(&self, text: &Text) -> String {
-        self.english.translate(text)
+        let english = self.english.get_or_init(|| {
+            let mut english = Translator::new("en");
+            for (name, file) in &self.sim.world.registry.media {
+                english.add_media(name, file);
+            }
+            english
+        });
+        english.translate(text)
     }
 
     /// The edits of this tick so far, in all dimensions.
@@ -300,6 +305,7 @@ impl Level {
             let holds = &level.dimensions[dimension.index()].holds;
             level.land.shed(&mut level.sim, dimension, holds.iter().map(|hold| hold.region));
         });
+        self.english.take();
         self.saver().store().flush();
         loam_jobs::release_free_memory();
         is_saved
@@ -315,7 +321,7 @@ impl Level {
                 Some(SaveProblem::OverLimit) => "room-overdrawn",
                 None => "room-resumed",
             });
-            tracing::warn!("{}", self.english.translate(&notice));
+            tracing::warn!("{}", self.translate(&notice));
             self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, notice));
         }
     }

@@ -126,14 +126,7 @@ impl Level {
         let (player, pos) = (dead.name.as_str(), NodePos::containing(dead.body.position));
         let position = self.sim.world.in_dimension(dead.dimension(), pos);
         let reason = if let Text::Key(key, _) = cause { key.as_str() } else { "other" };
-        tracing::info!(
-            event = "death",
-            player,
-            position,
-            reason,
-            "{}",
-            self.english.translate(cause)
-        );
+        tracing::info!(event = "death", player, position, reason, "{}", self.translate(cause));
     }
 
     /// Makes these the computer players. Those that are here already play on.

@@ -51,7 +51,7 @@ impl Default for Sharding {
 /// What a server's endpoint has beyond a client's.
 pub(super) struct Acceptor {
     pub(super) config: ServerConfig,
-    pub(super) decide: Box<dyn FnMut(&Incoming) -> Decision + Send>,
+    pub(super) decide: Decide,
 }
 
 pub(super) enum Decision {
@@ -72,9 +72,11 @@ pub(super) struct Shared {
     is_server: bool,
 }
 
+type Decide = Box<dyn FnMut(&Incoming) -> Decision + Send>;
+
 struct Router {
     quic: quinn_proto::Endpoint,
-    decide: Option<Box<dyn FnMut(&Incoming) -> Decision + Send>>,
+    decide: Option<Decide>,
     shards: Vec<ShardHandle>,
     /// By connection handle.
     shard_of: Vec<usize>,

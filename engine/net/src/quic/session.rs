@@ -150,7 +150,8 @@ impl Session {
     }
 
     fn is_quiet(&self, now: Instant) -> bool {
-        matches!(self.state, State::Open(_))
+        // With a backlog, each acknowledgement makes room for more.
+        matches!(&self.state, State::Open(open) if open.writer.backlog_bytes() == 0)
             && (self.burst_ends_at..self.quiet_until).contains(&now)
     }
 

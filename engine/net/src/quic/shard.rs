@@ -1,6 +1,7 @@
 //! One network thread's share of an endpoint's connections.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     task::{Wake, Waker},
     time::{Duration, Instant},
@@ -21,6 +22,7 @@ const BUSY_PERIOD: Duration = Duration::from_millis(2);
 /// How long stopping waits for the other sides to be told.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
+#[expect(clippy::large_enum_variant, reason = "nearly all are packets, which a box would slow")]
 pub(super) enum Order {
     Adopt(ConnectionHandle, Box<Session>),
     /// A packet, with its size.
@@ -42,6 +44,14 @@ pub(super) struct Shard {
     stops_at: Option<Instant>,
     scratch: Scratch,
 }
+
+/// Tells the endpoint of a connection's event, and returns its answer.
+pub(super) trait Report:
+    FnMut(ConnectionHandle, EndpointEvent) -> Option<ConnectionEvent>
+{
+}
+
+impl<F: FnMut(ConnectionHandle, EndpointEvent) -> Option<ConnectionEvent>> Report for F {}
 
 struct SessionWaker(Arc<Inbox<Order>>, ConnectionHandle);
 
@@ -88,17 +98,13 @@ impl Shard {
         self.stops_at.is_some_and(|at| self.count == 0 || self.began_at >= at && !is_telling())
     }
 
-    /// Takes its orders, and drives each session that is due. `report` reaches the endpoint.
-    pub(super) fn work(
-        &mut self,
-        socket: &Socket,
-        mut report: impl FnMut(ConnectionHandle, EndpointEvent) -> Option<ConnectionEvent>,
-    ) {
+    /// Takes its orders, and drives each session that is due.
+    pub(super) fn work(&mut self, socket: &Socket, mut report: impl Report) {
         self.began_at = Instant::now();
         let mut orders = std::mem::take(&mut self.orders);
         self.waiter.take(&mut orders);
         for order in orders.drain(..) {
-            self.obey(order);
+            self.obey(order, &mut report);
         }
         (self.orders, self.next_due_at) = (orders, None);
         for index in 0..self.due_at.len() {
@@ -113,7 +119,7 @@ impl Shard {
         }
     }
 
-    fn obey(&mut self, order: Order) {
+    fn obey(&mut self, order: Order, report: &mut impl Report) {
         let handle = match order {
             Order::Adopt(handle, session) => {
                 let length = self.sessions.len().max(handle.0 + 1);
@@ -124,8 +130,11 @@ impl Shard {
                 handle
             }
             Order::Packet(handle, event, bytes) => {
-                if let Some(session) = &mut self.sessions[handle.0] {
-                    session.handle_event(event, bytes);
+                if let Some(session) = &mut self.sessions[handle.0]
+                    && catch_unwind(AssertUnwindSafe(|| session.handle_event(event, bytes)))
+                        .is_err()
+                {
+                    return self.abandon(handle, report);
                 }
                 handle
             }
@@ -141,16 +150,14 @@ impl Shard {
         self.due_at[handle.0] = Some(self.began_at);
     }
 
-    fn drive(
-        &mut self,
-        handle: ConnectionHandle,
-        socket: &Socket,
-        report: &mut impl FnMut(ConnectionHandle, EndpointEvent) -> Option<ConnectionEvent>,
-    ) {
+    fn drive(&mut self, handle: ConnectionHandle, socket: &Socket, report: &mut impl Report) {
         let (slot, due_at) = (&mut self.sessions[handle.0], &mut self.due_at[handle.0]);
         let Some(session) = slot else { return *due_at = None };
         let now = Instant::now();
-        *due_at = session.drive(now, socket, &mut self.scratch);
+        match catch_unwind(AssertUnwindSafe(|| session.drive(now, socket, &mut self.scratch))) {
+            Ok(next) => *due_at = next,
+            Err(_) => return self.abandon(handle, report),
+        }
         while let Some(event) = session.take_endpoint_event() {
             if let Some(answer) = report(handle, event) {
                 session.handle_event(answer, 0);
@@ -161,5 +168,14 @@ impl Shard {
             (*slot, *due_at) = (None, None);
             self.count -= 1;
         }
+    }
+
+    /// A panic costs one connection, and not all that share the thread.
+    fn abandon(&mut self, handle: ConnectionHandle, report: &mut impl Report) {
+        (self.sessions[handle.0], self.due_at[handle.0]) = (None, None);
+        // What it left there must not reach another connection.
+        self.scratch = Scratch::default();
+        self.count -= 1;
+        report(handle, EndpointEvent::drained());
     }
 }

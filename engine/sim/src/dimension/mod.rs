@@ -213,6 +213,11 @@ impl Dimension {
         self.nodes.pack(pos);
     }
 
+    /// Frees the memory that is kept only to make ticks faster.
+    pub fn shrink(&mut self) {
+        self.nodes.shrink();
+    }
+
     /// Notes that a player is near the block.
     pub fn stamp(&mut self, pos: BlockPos, game_time: u64) {
         if let Some(extras) = self.nodes.extras_mut(pos, Touch::Timestamp) {
@@ -343,11 +348,11 @@ impl Dimension {
             self.interval_ticks.remove(pos);
         }
         self.map().prefetch(woken.iter().map(|pos| pos.origin()), 0);
+        for queue in self.queues() {
+            queue.wake(&woken);
+        }
         for pos in woken {
             self.entities.recheck_activity(pos);
-            for queue in self.queues() {
-                queue.wake(pos);
-            }
             let kinds = self.map().block(pos).map_or(&[][..], |block| block.content.values());
             self.add_to_buckets(pos, kinds.iter().map(|&id| registry.hooks(id)).collect());
         }

@@ -41,7 +41,7 @@ pub struct Entities {
     /// Entities by their block's x and z, and then its y, since most blocks of a column hold none.
     columns: FxHashMap<IVec2, SmallVec<[(i32, BlockIds); 1]>>,
     kinds: FxHashMap<Arc<str>, Kind>,
-    /// How many there are of each kind, by its number.
+    /// How many of each kind are not known to be in an inactive block, by the kind's number.
     counts: Vec<usize>,
     last_stamp: Stamp,
     /// Blocks whose entities differ from the saved ones.
@@ -173,8 +173,9 @@ impl Entities {
         self.tags.is_empty()
     }
 
-    /// How many of those that are loaded were made as that kind.
-    pub fn count_of(&self, kind: &str) -> usize {
+    /// How many that were made as that kind are in active blocks, as of the last entity phase, or
+    /// have come since.
+    pub fn active_count_of(&self, kind: &str) -> usize {
         self.kinds.get(kind).map_or(0, |kind| self.counts[kind.number as usize])
     }
 
@@ -340,6 +341,10 @@ impl Entities {
             }
             (notes, changes)
         });
+        self.counts.fill(0);
+        for tag in self.tags.iter().filter(|tag| tag.is_active != Some(false)) {
+            self.counts[tag.kind as usize] += 1;
+        }
         let (notes, changes): (_, Vec<_>) = done.into_iter().unzip();
         for (index, from) in changes.into_iter().flatten() {
             self.note_change(index, from);
@@ -395,7 +400,9 @@ impl Entities {
     fn take(&mut self, id: EntityId) -> Option<Entity> {
         let index = self.indices.remove(&id)?;
         self.removed.push(id);
-        self.counts[self.tags.swap_remove(index).kind as usize] -= 1;
+        let Tag { kind, is_active, .. } = self.tags.swap_remove(index);
+        let count = &mut self.counts[kind as usize];
+        *count = count.saturating_sub((is_active != Some(false)).into());
         if let Some(moved) = self.tags.get(index) {
             self.indices.insert(moved.id, index);
         }

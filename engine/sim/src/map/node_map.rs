@@ -86,6 +86,10 @@ impl NodeMap {
         self.map.pack(pos);
     }
 
+    pub(crate) fn shrink(&mut self) {
+        self.relighter = Relighter::default();
+    }
+
     /// Replaces `old`, which must be the node at `pos`. If the kind of node changes, its timer goes,
     /// and its metadata is returned.
     #[inline]

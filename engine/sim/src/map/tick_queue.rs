@@ -8,6 +8,9 @@ use std::{
 use loam_voxel::{BlockPos, ContentId, LocalPos, NodePos};
 use rustc_hash::FxHashMap;
 
+/// About as many as can run in a tick.
+const WOKEN_TICKS_MAX: usize = 8192;
+
 /// Ticks run in the order of these fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ScheduledTick {
@@ -29,6 +32,8 @@ pub(crate) struct TickQueue {
     parked: FxHashMap<BlockPos, BinaryHeap<Reverse<ScheduledTick>>>,
     /// The blocks with parked ticks, in the order of their turns.
     turns: VecDeque<BlockPos>,
+    /// Active blocks whose ticks are not in the lines yet.
+    waking: VecDeque<BlockPos>,
     last_order: u64,
     /// How many ticks were scheduled since the touched blocks were last taken.
     new_count: usize,
@@ -158,10 +163,17 @@ impl TickQueue {
         self.turns.iter().take(unserved).copied().collect()
     }
 
-    /// Queues the ticks of a block that has become active.
-    pub(crate) fn wake(&mut self, block: BlockPos) {
-        for &tick in self.pending.get(&block).into_iter().flat_map(|it| it.ticks.values()) {
-            requeue(&mut self.lines, tick, block);
+    /// Queues the ticks of blocks that have become active. Of very many, the rest follow in later calls.
+    pub(crate) fn wake(&mut self, blocks: &[BlockPos]) {
+        self.waking.extend(blocks.iter().filter(|block| self.pending.contains_key(block)));
+        let mut count = 0;
+        while count < WOKEN_TICKS_MAX
+            && let Some(block) = self.waking.pop_front()
+        {
+            for &tick in self.pending.get(&block).into_iter().flat_map(|it| it.ticks.values()) {
+                requeue(&mut self.lines, tick, block);
+                count += 1;
+            }
         }
     }
 
@@ -225,8 +237,8 @@ mod tests {
         assert_eq!(run(&mut queue, 0), [1, 2, 0, 3]);
         let (block, mut restarted) = (BlockPos::new(1, 0, 0), TickQueue::default());
         restarted.load(block, queue.to_save(block));
-        restarted.wake(block);
-        restarted.wake(block);
+        restarted.wake(&[block]);
+        restarted.wake(&[block]);
         assert_eq!(run(&mut restarted, 1), [20]);
     }
 

@@ -121,7 +121,9 @@ impl Controls {
 
     pub(crate) fn begin_tick(&mut self, elapsed: Duration, has_sparse_inputs: bool) {
         let surplus = self.inputs.len().saturating_sub(INPUTS_PER_TICK);
-        self.reserved = if has_sparse_inputs { surplus.min(INPUTS_PER_TICK) } else { 0 };
+        // An action does not wait for the inputs before it to be spread over two ticks.
+        let spreads = has_sparse_inputs && self.actions.is_empty();
+        self.reserved = if spreads { surplus.min(INPUTS_PER_TICK) } else { 0 };
         let seconds = elapsed.as_secs_f32();
         let inputs = seconds * INPUTS_PER_SECOND as f32;
         self.credit = (self.credit + inputs * CLOCK_TOLERANCE).min(CREDIT_MAX);

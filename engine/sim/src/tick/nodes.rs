@@ -13,6 +13,7 @@ use crate::{
 
 const RANDOM_BLOCKS_PER_JOB: usize = 256;
 const INTERVAL_BLOCKS_PER_JOB: usize = 32;
+const INTERVAL_BLOCKS_PER_LOOP: usize = 512;
 const NODES_PER_PREFETCH: usize = 64;
 const TICK_MS: u32 = 1000 / TICKS_PER_SECOND;
 /// Work that is due at a node of a missing pack is put off by so many ticks, again and again.
@@ -66,13 +67,26 @@ fn run_random_ticks(ctx: &mut Ctx) {
 }
 
 fn run_interval_ticks(ctx: &mut Ctx) {
-    let WorldParts { dimension, registry, clock, fork, .. } = ctx.world.parts();
-    let blocks = dimension.interval_ticks.take_late_and_due(clock.game_time());
+    let game_time = ctx.world.game_time();
+    let blocks = ctx.world.dimension_mut().interval_ticks.take_late_and_due(game_time);
+    let mut quota = Quota::new(ctx.world);
+    // Blocks that were put off are likely to be full, so few are looked through at first.
+    let (first, rest) = blocks.split_at(blocks.len().min(INTERVAL_BLOCKS_PER_JOB));
+    for blocks in [first].into_iter().chain(rest.chunks(INTERVAL_BLOCKS_PER_LOOP)) {
+        if quota.take(ctx.world, 0) {
+            run_interval_ticks_in(ctx, blocks, &mut quota);
+        } else {
+            blocks.iter().for_each(|&pos| ctx.world.dimension_mut().interval_ticks.postpone(pos));
+        }
+    }
+}
+
+fn run_interval_ticks_in(ctx: &mut Ctx, blocks: &[BlockPos], quota: &mut Quota) {
+    let WorldParts { dimension, registry, fork, .. } = ctx.world.parts();
     let map = dimension.map();
     let due = fork.map("interval ticks", blocks.chunks(INTERVAL_BLOCKS_PER_JOB), |blocks| {
         find_interval_nodes(map, registry, blocks)
     });
-    let mut quota = Quota::new(ctx.world);
     for places in due.iter().flat_map(|job| job.chunk_by(|a, b| a.block() == b.block())) {
         let block = places[0].block();
         if !quota.take(ctx.world, places.len()) {

@@ -51,7 +51,7 @@ impl Block {
 
     /// Whether [`pack`](Self::pack) might shrink the block.
     pub fn is_unpacked(&self) -> bool {
-        self.content.is_unpacked() || self.param2.is_unpacked() || self.light.is_unpacked()
+        self.content.may_shrink() || self.param2.may_shrink() || self.light.may_shrink()
     }
 
     pub fn memory_bytes(&self) -> usize {

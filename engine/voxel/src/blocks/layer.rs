@@ -232,6 +232,10 @@ impl<T: Cell> Layer<T> {
         matches!(self.0, Repr::Dense(_))
     }
 
+    pub(crate) fn may_shrink(&self) -> bool {
+        self.is_unpacked() || matches!(&self.0, Repr::Packed(packed) if packed.is_edited())
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         match &self.0 {
             Repr::Uniform(_) => 0,
@@ -281,7 +285,7 @@ mod tests {
             for (layer, plain) in [(layer, plain), edited, snapshot] {
                 assert!(LocalPos::all().all(|at| layer.get(at) == plain[at.index()]), "{kinds}");
                 let (mut places, is_wanted) =
-                    (Vec::from_iter(LocalPos::all()), |id: ContentId| id.0 % 48 == 0);
+                    (Vec::from_iter(LocalPos::all()), |id: ContentId| id.0.is_multiple_of(48));
                 layer.retain_places(&mut places, is_wanted);
                 assert!(LocalPos::all().filter(|at| is_wanted(plain[at.index()])).eq(places));
                 assert_eq!(layer.cells(&mut Cells::default()), &plain, "{kinds} kinds");

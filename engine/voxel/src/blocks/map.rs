@@ -108,12 +108,6 @@ impl Map {
         }
     }
 
-    /// Starts fetching the block, but not its layers.
-    #[inline]
-    pub fn prefetch_block(&self, pos: BlockPos) {
-        self.slots.prefetch(pos);
-    }
-
     /// As [`edit`](Self::edit), but the journal stays as it is. That spares copying the layers that change.
     pub fn edit_unrecorded(&mut self, pos: BlockPos) -> Option<&mut Block> {
         let slot = self.slots.get_mut(pos)?;

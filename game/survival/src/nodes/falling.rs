@@ -7,19 +7,13 @@ use loam_sim::{Ctx, Entity, EntityState, TypedState, World};
 use loam_voxel::{Face, Node, NodePos};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    items::drops,
-    util::{WorldExt, full_name},
-};
+use super::loose::{loose_node, loosen};
+use crate::{items::drops, util::WorldExt};
 
 pub(crate) const KIND: &str = "falling";
 const DELAY_TICKS: u32 = 2;
 /// So many fall at once in a dimension. Each costs about 2 µs a tick.
 const FALLING_MAX: usize = 4096;
-/// While there is no room for another entity, a node tries again after so long.
-const CROWDED_TICKS: std::ops::Range<u32> = 10..40;
-/// So many edits take as long as an entity does to make and to show.
-const SPAWN_WORK: usize = 8;
 const HEAP_NODES_MAX: i32 = 256;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -46,38 +40,12 @@ pub(crate) fn check_soon(world: &mut World, pos: NodePos) {
     }
 }
 
-/// An entity of a node's size and look, standing in its place.
-pub(crate) fn loose_node(kind: &str, pos: NodePos, node: Node) -> Entity {
-    let mut entity =
-        Entity::new(full_name(kind), Figure::Node(node.content), pos.centre() - DVec3::Y * 0.5);
-    entity.body.width = 0.96;
-    entity.body.height = 0.96;
-    entity.body.floats = false;
-    entity.think_period = 1;
-    entity
-}
-
 pub(crate) fn let_fall(ctx: &mut Ctx, pos: NodePos, node: Node) {
     if !is_unsupported(ctx.world, pos) {
         return;
     }
     let state = EntityState::new(FallingState { param2: node.param2 });
     loosen(ctx, pos, Entity { state, ..loose_node(KIND, pos, node) }, FALLING_MAX);
-}
-
-/// Replaces the node with `entity`, and returns whether it did. If there are `limit` of its kind
-/// already, or there is no room, the node gets a scheduled tick to try again.
-pub(crate) fn loosen(ctx: &mut Ctx, pos: NodePos, entity: Entity, limit: usize) -> bool {
-    let entities = ctx.world.entities_mut();
-    let is_loose = entities.count_of(&entity.kind) < limit && entities.spawn(entity).is_ok();
-    if is_loose {
-        ctx.world.count_work(SPAWN_WORK);
-        ctx.set_node(pos, Node::AIR);
-    } else {
-        let delay = ctx.world.rng.u32(CROWDED_TICKS);
-        ctx.world.schedule(pos, delay, 0);
-    }
-    is_loose
 }
 
 pub(crate) fn land(ctx: &mut Ctx, id: EntityId) {

@@ -6,7 +6,10 @@ use loam_sim::{Cause, Ctx, Entity, EntityState, TypedState};
 use loam_voxel::NodePos;
 use serde::{Deserialize, Serialize};
 
-use super::{falling, kinds::NodeKinds};
+use super::{
+    kinds::NodeKinds,
+    loose::{loose_node, loosen},
+};
 use crate::{
     content::Behaviour,
     util::{FieldsExt, WorldExt, short_name},
@@ -36,13 +39,13 @@ pub(crate) fn light(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, fuse_ticks: 
     if !nodes.is(ctx.world, pos, Behaviour::Keg) || !ctx.world.may_harm(pos) {
         return false;
     }
-    let mut keg = falling::loose_node(KIND, pos, ctx.world.node(pos));
+    let mut keg = loose_node(KIND, pos, ctx.world.node(pos));
     keg.state = EntityState::new(KegState { fuse_ticks });
     keg.body.velocity = Vec3::Y * 4.0;
     if let Cause::Player(name) = ctx.world.cause() {
         keg.fields.set(LIGHTER, name);
     }
-    if falling::loosen(ctx, pos, keg, LIT_MAX) {
+    if loosen(ctx, pos, keg, LIT_MAX) {
         ctx.world.sound_at("fuse", pos.centre());
     } else if let Cause::Player(name) = ctx.world.cause().clone()
         && let Some(metadata) = ctx.world.metadata_mut(pos)

@@ -11,6 +11,7 @@ pub(crate) mod growth;
 pub(crate) mod halves;
 pub(crate) mod kegs;
 pub(crate) mod kinds;
+mod loose;
 pub(crate) mod rails;
 pub(crate) mod signs;
 pub(crate) mod states;

@@ -12,7 +12,7 @@ fn more_sand_than_may_fall_at_once_all_lands() {
     rig.order("fill -16 20 -16 15 27 15 sand");
     let mut most = 0;
     rig.until("all has landed", 2000, |rig| {
-        let falling = rig.world().entities().count_of("loam:falling");
+        let falling = rig.world().entities().active_count_of("loam:falling");
         most = falling.max(most);
         falling == 0
             && (0..1024).all(|at| rig.name_at([at % 32 - 16, 16, at / 32 - 16]).ends_with("sand"))
@@ -26,7 +26,7 @@ fn a_keg_that_has_to_wait_is_lit_later_and_remembers_by_whom() {
     rig.order("fill -16 9 -16 15 10 15 powder_keg");
     rig.order("fill -16 11 -16 15 11 15 power_block; fill -16 8 -16 15 8 15 power_block");
     rig.run(30);
-    assert_eq!(rig.world().entities().count_of("loam:lit_keg"), 1024);
+    assert_eq!(rig.world().entities().active_count_of("loam:lit_keg"), 1024);
     rig.order("fill -16 11 -16 15 11 15 air; fill -16 8 -16 15 8 15 stone");
     rig.order("setnode 0 28 0 powder_keg; setnode 0 27 0 stone; give ann fire_striker");
     rig.order(
@@ -65,4 +65,13 @@ fn a_hopper_works_in_the_midst_of_a_great_many() {
         let chest = rig.world().metadata(NodePos::new(3, 9, 3));
         chest.is_some_and(|it| it.stacks().map(|it| it.count).sum::<u16>() == 2)
     });
+}
+
+#[test]
+fn sand_that_has_fallen_out_of_the_active_land_holds_up_no_other() {
+    let mut rig = Rig::meadow();
+    rig.order("forceload add -16 96 -16 15 111 15; fill -16 100 -16 15 104 15 sand");
+    rig.until("all has left", 300, |rig| rig.entities("falling").len() == 5 * 1024);
+    rig.order("setnode 0 12 0 sand");
+    rig.until("it has landed", 60, |rig| rig.name_at([0, 9, 0]) == "sand");
 }

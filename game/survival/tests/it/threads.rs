@@ -36,7 +36,7 @@ impl Link for Tap {
     fn receive(&mut self) -> Option<Received> {
         let received = self.0.receive();
         if let Some(Received::Message(_, bytes)) = &received {
-            self.1.lock().unwrap().push((bytes.len(), hash_of(bytes)));
+            self.1.lock().expect("nothing has panicked").push((bytes.len(), hash_of(bytes)));
         }
         received
     }
@@ -72,12 +72,12 @@ struct Outcome {
 }
 
 fn play(threads: u16) -> Outcome {
-    let (dir, network) = (TempDir::new().unwrap(), PretendNetwork::new(1));
-    let world = WorldSpec { seed: Some(Seed(42)), ..WorldSpec::new(dir.path()) };
+    let (dir, network) = (TempDir::new().expect("a folder is made"), PretendNetwork::new(1));
+    let world = WorldSpec { seed: Some(Seed(42)), ..WorldSpec::new(dir.path().join("main")) };
     let mut settings = settings(dir.path());
     (settings.map.threads, settings.players_max) = (threads.into(), 200);
-    let mut host =
-        Host::open(Arc::new(Survival), &world, settings, Box::new(network.clone())).unwrap();
+    let mut host = Host::open(Arc::new(Survival), &world, settings, Box::new(network.clone()))
+        .expect("it opens");
     host.set_calendar(SystemTime::UNIX_EPOCH);
     let (mut now, mut clients, mut taps) = (Duration::ZERO, Vec::<Client>::new(), Vec::new());
     let mut tick = |host: &mut Host, clients: &mut [Client], intent: Intent| {
@@ -94,7 +94,8 @@ fn play(threads: u16) -> Outcome {
     for number in 0..CLIENTS {
         taps.push(Messages::default());
         let link = Tap(network.connect(Conditions::default()), Arc::clone(&taps[number]));
-        let options = Options::headless(format!("player{number}").parse().unwrap(), 32);
+        let options =
+            Options::headless(format!("player{number}").parse().expect("it is a name"), 32);
         clients.push(Client::new(Box::new(link), options));
     }
     (0..40).for_each(|_| tick(&mut host, &mut clients, Intent::default()));
@@ -106,7 +107,7 @@ fn play(threads: u16) -> Outcome {
     for (number, id) in (0..).zip(ids) {
         let place = world.spawn.position
             + DVec3::new(f64::from(number % 12) * 9.0, 12.0, f64::from(number / 12) * 9.0);
-        let abilities = &mut world.player_mut(id).unwrap().abilities;
+        let abilities = &mut world.player_mut(id).expect("they are there").abilities;
         (abilities.invulnerable, abilities.instant_dig) = (true, true);
         world.teleport(id, place, None);
         (0..8).for_each(|_| world.spill(place + DVec3::X * 4.0, Stack::new("loam:dirt", 20)));
@@ -130,7 +131,7 @@ fn play(threads: u16) -> Outcome {
     Outcome {
         blocks,
         entities: entities.chain(players).collect(),
-        messages: taps.iter().map(|it| it.lock().unwrap().clone()).collect(),
+        messages: taps.iter().map(|it| it.lock().expect("nothing has panicked").clone()).collect(),
     }
 }
 
