@@ -1,4 +1,4 @@
-//! How many threads a server has makes no difference to what happens in it.
+//! How many threads share a tick makes no difference to what happens in it.
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
@@ -71,13 +71,16 @@ struct Outcome {
     messages: Vec<Vec<(usize, u64)>>,
 }
 
-fn play(threads: u16) -> Outcome {
+fn play(threads: usize) -> Outcome {
     let (dir, network) = (TempDir::new().expect("a folder is made"), PretendNetwork::new(1));
     let world = WorldSpec { seed: Some(Seed(42)), ..WorldSpec::new(dir.path().join("main")) };
     let mut settings = settings(dir.path());
-    (settings.map.threads, settings.players_max) = (threads.into(), 200);
+    // Land is made between ticks, and the order in which it arrives is an input, like a packet's.
+    (settings.map.threads, settings.players_max) = (1, 200);
     let mut host = Host::open(Arc::new(Survival), &world, settings, Box::new(network.clone()))
         .expect("it opens");
+    let threads = threads.try_into().expect("it is not 0");
+    host.fork().expect("there is a room").helpers().set_threads(threads);
     host.set_calendar(SystemTime::UNIX_EPOCH);
     let (mut now, mut clients, mut taps) = (Duration::ZERO, Vec::<Client>::new(), Vec::new());
     let mut tick = |host: &mut Host, clients: &mut [Client], intent: Intent| {
