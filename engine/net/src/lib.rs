@@ -8,6 +8,10 @@ mod link;
 mod pretend;
 mod quic;
 mod rate_limit;
+mod tap;
+#[cfg(test)]
+#[path = "../tests/net/waiting.rs"]
+mod waiting;
 
 pub use link::{Channel, CloseReason, Link, Listener, Received};
 pub use pretend::{Conditions, PretendNetwork};
@@ -16,3 +20,4 @@ pub use quic::{
     ServerKey, Trust,
 };
 pub use rate_limit::{Rate, RateLimit, RateLimits, address_group};
+pub use tap::{Direction, Tap};

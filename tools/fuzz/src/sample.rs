@@ -1,17 +1,13 @@
 //! What an honest client and server say to each other in a short, busy session.
 
-use std::{
-    net::IpAddr,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use loam_client::{Button, Client, Intent, MediaPolicy, Options};
 use loam_formats::Recording;
 use loam_items::{Move, SlotRef};
-use loam_net::{Channel, Conditions, Link, Received};
+use loam_net::{Channel, Conditions, Direction, Tap};
 use loam_protocol::{Entrance, Follow, LobbyRequest, RoomSettings, SeatChange};
 
 use crate::stage::Stage;
@@ -54,13 +50,15 @@ pub(crate) struct Sample {
     pub(crate) recording: Recording,
 }
 
-/// Keeps what goes to the server, and what comes from it.
-struct Tap(Box<dyn Link>, Arc<Mutex<[Messages; 2]>>);
-
 impl Sample {
     pub(crate) fn record() -> Result<Self> {
-        let (mut stage, heard) = (Stage::open()?, Arc::default());
-        let tap = Tap(stage.network.connect(Conditions::default()), Arc::clone(&heard));
+        let (mut stage, heard) = (Stage::open()?, Arc::<Mutex<[Messages; 2]>>::default());
+        let kept = Arc::clone(&heard);
+        let tap =
+            Tap::new(stage.network.connect(Conditions::default()), move |way, channel, bytes| {
+                let [sent, received] = &mut *kept.lock().unwrap_or_else(PoisonError::into_inner);
+                if way == Direction::Sent { sent } else { received }.push((channel, bytes.clone()));
+            });
         let options =
             Options { media: MediaPolicy::Fetch, ..Options::headless("ann".parse()?, 32) };
         stage.clients.push(Client::new(Box::new(tap), options));
@@ -142,37 +140,5 @@ impl Sample {
         stage.run(6);
         stage.intent = Intent::default();
         Ok(())
-    }
-}
-
-impl Link for Tap {
-    fn send(&mut self, channel: Channel, message: Bytes) {
-        self.1.lock().unwrap_or_else(PoisonError::into_inner)[0].push((channel, message.clone()));
-        self.0.send(channel, message);
-    }
-
-    fn receive(&mut self) -> Option<Received> {
-        self.0.receive().inspect(|received| {
-            if let Received::Message(channel, message) = received {
-                self.1.lock().unwrap_or_else(PoisonError::into_inner)[1]
-                    .push((*channel, message.clone()));
-            }
-        })
-    }
-
-    fn backlog_bytes(&self) -> usize {
-        self.0.backlog_bytes()
-    }
-
-    fn close(&mut self, reason: Bytes) {
-        self.0.close(reason);
-    }
-
-    fn remote(&self) -> Option<IpAddr> {
-        self.0.remote()
-    }
-
-    fn round_trip(&self) -> Duration {
-        self.0.round_trip()
     }
 }

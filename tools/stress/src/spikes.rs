@@ -1,6 +1,6 @@
 //! Things that could stall a tick. Each is done in a new world, in real time, with a client watching.
 
-use std::{fs, path::Path, time::Instant};
+use std::{fs, time::Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::DVec3;
@@ -129,7 +129,7 @@ fn preload(scene: &mut Scene) -> Result<()> {
     }
     scene.until(|scene| scene.server.host.pending_commands() == 0)?;
     scene.server.host.take_replies();
-    scene.command("preload last?seed=1").map(drop)
+    scene.command("preload last?seed=1")
 }
 
 /// With many worlds and templates, players join, and the console lists and names worlds.
@@ -151,7 +151,7 @@ fn folders(scene: &mut Scene) -> Result<()> {
         guests.iter().all(|guest| guest.play().is_some())
     })?;
     scene.command("world list")?;
-    scene.command("preload MAP77").map(drop)
+    scene.command("preload MAP77")
 }
 
 fn scores(scene: &mut Scene) -> Result<()> {
@@ -169,18 +169,12 @@ fn scores(scene: &mut Scene) -> Result<()> {
     }
     scene.command("scoreboard show points")?;
     scene.command("save")?;
-    let written = bytes_written_by(&world, || {
-        scene.command("score add #holder7 points 1")?;
-        scene.command("save").map(drop)
-    })?;
+    let before = folder_bytes(&world)?;
+    scene.command("score add #holder7 points 1")?;
+    scene.command("save")?;
+    let written = folder_bytes(&world)?.saturating_sub(before);
     scene.figures.insert("bytes_for_one_change".to_owned(), written.into());
     Ok(())
-}
-
-fn bytes_written_by(world: &Path, work: impl FnOnce() -> Result<()>) -> Result<u64> {
-    let before = folder_bytes(world)?;
-    work()?;
-    Ok(folder_bytes(world)?.saturating_sub(before))
 }
 
 impl Scene {
@@ -223,12 +217,12 @@ impl Scene {
         (0..self.aftermath_ticks).for_each(|_| self.tick());
     }
 
-    fn command(&mut self, line: &str) -> Result<Vec<String>> {
+    fn command(&mut self, line: &str) -> Result<()> {
         self.server.host.submit(line);
         self.until(|scene| scene.server.host.pending_commands() == 0)?;
         let replies = self.server.host.take_replies();
         ensure!(!replies.iter().any(|it| it.starts_with("error")), "{line}: {replies:?}");
-        Ok(replies)
+        Ok(())
     }
 
     fn until(&mut self, mut holds: impl FnMut(&mut Self) -> bool) -> Result<()> {

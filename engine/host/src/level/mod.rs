@@ -84,8 +84,7 @@ pub(crate) struct Level {
     /// The server's folder.
     data_dir: PathBuf,
     view_range_max: u16,
-    /// Translates for the console and the log.
-    /// Made when it is first needed, since it takes a megabyte.
+    /// Translates for the console and the log. It takes a megabyte, so it is made when first needed.
     english: OnceCell<Translator>,
     lobby: LobbySender,
     now: Duration,

@@ -164,13 +164,14 @@ impl BlockView {
             && self.copies.len() < HELD_BLOCKS_MAX
     }
 
-    /// Returns whether the client had no copy of the block before.
-    fn note_sent(&mut self, block: &EncodedBlock) -> bool {
+    /// Books the block as sent, and adds it to those that are to go.
+    fn add_sent(&mut self, block: EncodedBlock, sent_blocks: &mut Vec<(EncodedBlock, bool)>) {
         self.unacknowledged += 1;
         self.unacknowledged_bytes += block.bytes.len();
         let (sent, sent_bytes) = (block.revision, block.bytes.len() as u32);
         let copy = ClientCopy { sent, sent_bytes, is_acknowledged: false, is_stale: false };
-        self.copies.insert(block.pos, copy).is_none()
+        let is_new = self.copies.insert(block.pos, copy).is_none();
+        sent_blocks.push((block, is_new));
     }
 
     /// Lists what the client lacks, nearest and in view first, if the player has moved or turned.
@@ -266,9 +267,7 @@ impl Session {
             let bytes = block_view.has_room(window_bytes).then(|| encodings.get(pos));
             match bytes.flatten().and_then(|bytes| Some((bytes.clone(), map.revision(pos)?))) {
                 Some((bytes, revision)) => {
-                    let block = EncodedBlock { pos, revision, bytes };
-                    let is_new = block_view.note_sent(&block);
-                    streamed.sent.push((block, is_new));
+                    block_view.add_sent(EncodedBlock { pos, revision, bytes }, &mut streamed.sent);
                 }
                 None => streamed.wanted.push((pos, urgency(view, heading, pos))),
             }
@@ -293,9 +292,7 @@ impl Session {
                 && self.block_view.needs(pos)
                 && let Some((bytes, revision)) = land.encoded(site, map).zip(map.revision(pos))
             {
-                let block = EncodedBlock { pos, revision, bytes };
-                let is_new = self.block_view.note_sent(&block);
-                streamed.sent.push((block, is_new));
+                self.block_view.add_sent(EncodedBlock { pos, revision, bytes }, &mut streamed.sent);
             }
         }
         self.send_blocks(&streamed.sent[sent_before..]);

@@ -133,8 +133,6 @@ impl Trace {
             *phases.entry(name.to_owned()).or_default() +=
                 took.as_secs_f64() * 1e3 / self.ticks.len() as f64;
         }
-        let mut phases = Vec::from_iter(phases);
-        phases.sort_by(|a, b| b.1.total_cmp(&a.1));
         let per_tick =
             |time: Duration| time.as_secs_f64() * 1e3 / f64::from(self.tick_count.max(1));
         let ms = |cost: Cost| per_tick(cost.time);
@@ -143,13 +141,12 @@ impl Trace {
         let kinds =
             profile.entity_kinds().into_iter().map(|(kind, cost)| (kind.to_owned(), ms(cost)));
 
-        let mut functions = Vec::from_iter(
+        let mut functions = costliest_first(
             self.functions.iter().map(|(name, time)| (name.clone(), per_tick(*time))),
         );
-        functions.sort_by(|a, b| b.1.total_cmp(&a.1));
         functions.truncate(WRITTEN_MAX);
         [
-            Ranking("phases", phases),
+            Ranking("phases", costliest_first(phases)),
             Ranking("blocks", blocks.take(WRITTEN_MAX).collect()),
             Ranking("entities", kinds.take(WRITTEN_MAX).collect()),
             Ranking("functions", functions),
@@ -195,6 +192,12 @@ impl Trace {
         writeln!(out, "]}}")?;
         out.flush()
     }
+}
+
+fn costliest_first(costs: impl IntoIterator<Item = (String, f64)>) -> Vec<(String, f64)> {
+    let mut costs = Vec::from_iter(costs);
+    costs.sort_by(|a, b| b.1.total_cmp(&a.1));
+    costs
 }
 
 impl Ranking {

@@ -130,22 +130,8 @@ fn hand_over(permit: Permit, arrivals: mpsc::Sender<(QuicLink, Permit)>) -> OnHa
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
-    use crate::{Channel, CloseReason, Dialer, Received, Trust};
-
-    /// The deadline only ends a test that would hang.
-    fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
-        let deadline = Instant::now() + Duration::from_secs(60);
-        loop {
-            if let Some(found) = poll() {
-                return found;
-            }
-            assert!(Instant::now() < deadline, "nothing came");
-            std::thread::park_timeout(Duration::from_millis(1));
-        }
-    }
+    use crate::{Channel, CloseReason, Dialer, Received, Trust, waiting::eventually};
 
     #[test]
     fn connections_spread_over_threads_and_each_is_served_and_closed() -> Result<(), NetError> {

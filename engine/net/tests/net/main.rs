@@ -1,8 +1,10 @@
 //! Real QUIC on loopback.
 
+mod waiting;
+
 use std::{
     net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use bytes::Bytes;
@@ -11,19 +13,9 @@ use loam_net::{
     Received, Relay, ServerKey, Trust,
 };
 
-const BYTES_MAX: usize = 1 << 20;
+use crate::waiting::eventually;
 
-/// Polls, since the network thread gives no signal. The deadline only ends a test that would hang.
-fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    loop {
-        if let Some(found) = poll() {
-            return found;
-        }
-        assert!(Instant::now() < deadline, "nothing came");
-        std::thread::park_timeout(Duration::from_millis(1));
-    }
-}
+const BYTES_MAX: usize = 1 << 20;
 
 fn loopback(port: u16) -> SocketAddr {
     (Ipv4Addr::LOCALHOST, port).into()

@@ -2,17 +2,15 @@
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
-    net::IpAddr,
     sync::{Arc, Mutex},
     time::{Duration, SystemTime},
 };
 
-use bytes::Bytes;
 use glam::{DVec3, Vec2};
 use loam_client::{Button, Client, Intent, Options};
 use loam_host::{Host, WorldSpec};
 use loam_items::Stack;
-use loam_net::{Channel, Conditions, Link, PretendNetwork, Received};
+use loam_net::{Conditions, Direction, PretendNetwork, Tap};
 use loam_store::Seed;
 use loam_survival::Survival;
 use tempfile::TempDir;
@@ -23,40 +21,8 @@ use crate::rig::settings;
 const CLIENTS: usize = 140;
 const TICK: Duration = Duration::from_millis(50);
 
-/// A client's link, and the length and the hash of each message that it has received.
-struct Tap(Box<dyn Link>, Messages);
-
+/// The length and the hash of each message that a client has received.
 type Messages = Arc<Mutex<Vec<(usize, u64)>>>;
-
-impl Link for Tap {
-    fn send(&mut self, channel: Channel, message: Bytes) {
-        self.0.send(channel, message);
-    }
-
-    fn receive(&mut self) -> Option<Received> {
-        let received = self.0.receive();
-        if let Some(Received::Message(_, bytes)) = &received {
-            self.1.lock().expect("nothing has panicked").push((bytes.len(), hash_of(bytes)));
-        }
-        received
-    }
-
-    fn backlog_bytes(&self) -> usize {
-        self.0.backlog_bytes()
-    }
-
-    fn close(&mut self, reason: Bytes) {
-        self.0.close(reason);
-    }
-
-    fn remote(&self) -> Option<IpAddr> {
-        self.0.remote()
-    }
-
-    fn round_trip(&self) -> Duration {
-        self.0.round_trip()
-    }
-}
 
 fn hash_of(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -96,7 +62,12 @@ fn play(threads: usize) -> Outcome {
     host.sim().world.rng.seed(7);
     for number in 0..CLIENTS {
         taps.push(Messages::default());
-        let link = Tap(network.connect(Conditions::default()), Arc::clone(&taps[number]));
+        let messages = Arc::clone(&taps[number]);
+        let link = Tap::new(network.connect(Conditions::default()), move |way, _, bytes| {
+            if way == Direction::Received {
+                messages.lock().expect("nothing has panicked").push((bytes.len(), hash_of(bytes)));
+            }
+        });
         let options =
             Options::headless(format!("player{number}").parse().expect("it is a name"), 32);
         clients.push(Client::new(Box::new(link), options));
