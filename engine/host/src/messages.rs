@@ -8,7 +8,7 @@ use bytes::Bytes;
 use crossbeam::channel::Sender;
 use loam_commands::{Arguments, CommandId};
 use loam_protocol::{ChatKind, Completions, LobbyRequest, PlayerName, Privileges, RoomId, Text};
-use loam_sim::{EndReason, Role, Seating};
+use loam_sim::{EndReason, HostRequest, Role, Seating};
 use loam_store::Deletion;
 
 use crate::{HostError, RoomMetrics, Settings, connection::Connection, destination::Destination};
@@ -36,6 +36,9 @@ pub(crate) struct RunningWorld {
     pub(crate) is_arena: bool,
     /// Whether it is a match's world or a template's copy, of which nothing is kept.
     pub(crate) is_throwaway: bool,
+    pub(crate) filters_chat: bool,
+    /// Whether its `world.toml` names a game, which may have privileges of its own.
+    pub(crate) has_named_game: bool,
 }
 
 /// Who is to be answered.
@@ -67,6 +70,8 @@ pub(crate) enum ToRoom {
     Command(Option<MemberId>, String),
     /// The lobby has dealt with one [`ToLobby::Request`] of this member.
     RequestHandled(MemberId),
+    /// A line that the member may say, for a game that filters chat.
+    OfferChat(MemberId, String),
     /// Chat for the recording.
     RecordChat(ChatKind, Text),
     Travel(Requester, Destination),
@@ -121,6 +126,9 @@ pub(crate) enum ToLobby {
     Notice(Text),
     /// The game has told everyone in the world.
     GameChat(ChatKind, Text),
+    /// A line of [`ToRoom::OfferChat`] that the game has let through.
+    Chat(MemberId, String),
+    GameRequest(HostRequest),
     /// Play has begun in another world, and everybody waits for a role.
     Arrived {
         destination: Destination,

@@ -5,7 +5,10 @@ use std::{path::PathBuf, sync::Arc};
 use glam::DVec3;
 use loam_mapgen::{Generator, Terrain};
 use loam_physics::Look;
-use loam_sim::{Estate, Game, GameFactory, Registry, Sim, SpawnPoint, WorldState};
+use loam_sim::{
+    Estate, Game, GameFactory, GamePlaces, NamedGame, Opening, Registry, Sim, SpawnPoint,
+    WorldState,
+};
 use loam_store::{Seed, Store, StoreError, WorldConfig};
 use loam_voxel::NameTable;
 
@@ -19,6 +22,10 @@ pub struct WorldSpec {
     /// What players call it, if not by its folder's name.
     pub label: Option<String>,
     pub seed: Option<Seed>,
+    /// The name or folder of the game, if it is not the program's own.
+    pub game: Option<String>,
+    /// The server's data folder, in which that is looked for first.
+    pub data: Option<PathBuf>,
     /// The exception: a world can be opened in another mode than its own.
     pub mode: Option<String>,
     pub terrain: Option<Terrain>,
@@ -34,6 +41,8 @@ pub(crate) struct Opened {
     pub(crate) registry: Registry,
     /// The world's state as it is stored.
     pub(crate) state: WorldState,
+    /// A named game, which is loaded only once. The factory's own is made again on the room's thread.
+    game: Option<Box<dyn Game + Send>>,
     estates: Vec<Estate>,
     spawn: SpawnPoint,
 }
@@ -46,11 +55,19 @@ impl Opened {
         workers: &Arc<Workers>,
         settings: &Settings,
     ) -> Result<(Sim, Land), HostError> {
-        let Self { dir, mode, store, registry, mut state, estates, spawn } = self;
-        let game = games.make(&mode, &dir).map_err(HostError::Game)?;
-        let land = Land::new(store, &registry, &state, Arc::clone(workers), settings);
+        let Self { dir, mode, store, registry, mut state, game, estates, spawn } = self;
+        let game = match game {
+            Some(game) => game,
+            None => games.make(&mode, &dir).map_err(HostError::Game)?,
+        };
+        let land = Land::new(Arc::clone(&store), &registry, &state, Arc::clone(workers), settings);
         state.spawn.get_or_insert(spawn);
         let mut sim = Sim::new(game, registry, state);
+        sim.set_block_source(Box::new(move |site| {
+            // Damage is reported when the block is wanted in the usual way.
+            let stored = store.read_block(site).ok()?.filter(|it| it.is_generated)?;
+            Some((stored.block, stored.extras))
+        }));
         for estate in estates {
             sim.world.claims.load(estate);
         }
@@ -64,6 +81,8 @@ impl WorldSpec {
             dir: dir.into(),
             label: None,
             seed: None,
+            game: None,
+            data: None,
             mode: None,
             terrain: None,
             terrain_only: false,
@@ -79,14 +98,17 @@ impl WorldSpec {
         dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// Finds what would keep the world from opening, short of damage to its map, and writes nothing.
+    /// Finds what would keep the world from opening, short of damage to its map or a fault in a named game's
+    /// code, and writes nothing.
     pub fn check(&self, games: &dyn GameFactory) -> Result<(), HostError> {
         let (config, mode) = self.config(games)?;
-        self.prepare(
-            &*games.make(&mode, &self.dir).map_err(HostError::Game)?,
-            &config,
-            &NameTable::default(),
-        )?;
+        if self.find_game(games, &config)?.is_none() {
+            self.prepare(
+                &*games.make(&mode, &self.dir).map_err(HostError::Game)?,
+                &config,
+                &NameTable::default(),
+            )?;
+        }
         if Store::is_in_use(&self.dir) {
             Err(StoreError::InUse(self.dir.clone()).into())
         } else {
@@ -110,15 +132,32 @@ impl WorldSpec {
         config: &WorldConfig,
         store: impl FnOnce() -> Result<Arc<Store>, StoreError>,
     ) -> Result<Opened, HostError> {
-        let game = games.make(mode, &self.dir).map_err(HostError::Game)?;
-        let mut registry = self.prepare(&*game, config, &NameTable::default())?;
-        let store = store()?;
-        let state = store.read_state()?;
-        if state.names != NameTable::default() && state.names != registry.nodes.names() {
-            registry = self.prepare(&*game, config, &state.names)?;
-        }
+        let (store, state, registry, game) = match self.find_game(games, config)? {
+            // A game that fails to load must leave no new world behind.
+            Some(named) if !Store::has_map(&self.dir, config)? => {
+                let (game, registry) = self.load(&*named, mode, config, &WorldState::default())?;
+                let store = store()?;
+                (Arc::clone(&store), store.read_state()?, registry, Some(game))
+            }
+            Some(named) => {
+                let store = store()?;
+                let state = store.read_state()?;
+                let (game, registry) = self.load(&*named, mode, config, &state)?;
+                (store, state, registry, Some(game))
+            }
+            None => {
+                let game = games.make(mode, &self.dir).map_err(HostError::Game)?;
+                let mut registry = self.prepare(&*game, config, &NameTable::default())?;
+                let store = store()?;
+                let state = store.read_state()?;
+                if state.names != NameTable::default() && state.names != registry.nodes.names() {
+                    registry = self.prepare(&*game, config, &state.names)?;
+                }
+                (store, state, registry, None)
+            }
+        };
         let spawn = state.spawn.unwrap_or_else(|| {
-            let spawn = registry.generators[0].spawn();
+            let spawn = registry.chunk_generator(0).spawn();
             SpawnPoint {
                 // A void has no ground.
                 position: Some(spawn.feet)
@@ -136,8 +175,41 @@ impl WorldSpec {
             store,
             registry,
             state,
+            game,
             spawn,
         })
+    }
+
+    /// The game that the world names, if it names one.
+    pub fn find_game(
+        &self,
+        games: &dyn GameFactory,
+        config: &WorldConfig,
+    ) -> Result<Option<Box<dyn NamedGame>>, HostError> {
+        config.game.as_deref().map(|name| self.game_named(games, name)).transpose()
+    }
+
+    fn game_named(
+        &self,
+        games: &dyn GameFactory,
+        name: &str,
+    ) -> Result<Box<dyn NamedGame>, HostError> {
+        games
+            .find_game(name, GamePlaces::new(&self.dir, self.data.as_deref()))
+            .map_err(HostError::Game)
+    }
+
+    fn load(
+        &self,
+        named: &dyn NamedGame,
+        mode: &str,
+        config: &WorldConfig,
+        state: &WorldState,
+    ) -> Result<(Box<dyn Game + Send>, Registry), HostError> {
+        let game =
+            named.load(&Opening::new(mode, config.seed.0, state)).map_err(HostError::Game)?;
+        let registry = self.prepare(&*game, config, &state.names)?;
+        Ok((game, registry))
     }
 
     fn prepare(
@@ -177,13 +249,16 @@ impl WorldSpec {
             found.map(|&mode| mode.to_owned()).ok_or_else(unknown)
         };
         let asked = self.mode.as_deref().map(known).transpose()?;
+        let named = self.game.as_deref().map(|name| self.game_named(games, name)).transpose()?;
         let Some(config) = WorldConfig::read(&self.dir)? else {
             if self.dir.join("world.mt").exists() {
                 let advice = "it is missing, and this is a Luanti world; `loam-world import` makes a Loam world of it";
                 return Err(WorldConfig::error(&self.dir, advice).into());
             }
             let mode = asked.map_or_else(|| known(games.modes().first().unwrap_or(&"")), Ok)?;
-            let mut config = WorldConfig::new(self.seed.unwrap_or_else(Seed::random), &mode);
+            let seed = self.seed.or_else(|| named.as_ref()?.seed()?.parse().ok());
+            let mut config = WorldConfig::new(seed.unwrap_or_else(Seed::random), &mode);
+            config.game = named.map(|it| it.name());
             config.generator.params.terrain = self.terrain.unwrap_or_default();
             config.generator.terrain_only = self.terrain_only;
             return Ok((config, mode));
@@ -193,6 +268,13 @@ impl WorldSpec {
             return Err(error(format!(
                 "this world has the seed {}, not {seed}; use a new folder for a new seed",
                 config.seed
+            )));
+        }
+        if let Some(asked) = named.map(|it| it.name()).filter(|it| Some(it) != config.game.as_ref())
+        {
+            let own = config.game.as_deref().unwrap_or("the bundled game");
+            return Err(error(format!(
+                "this world is played with {own}, not {asked}; use a new folder for another game"
             )));
         }
         let other_terrain =

@@ -12,6 +12,8 @@ pub const MAIN_LIST: &str = "main";
 pub const CURSOR_LIST: &str = "cursor";
 /// The list of a player's crafting grid. A smaller grid uses its first slots.
 pub const CRAFT_LIST: &str = "craft";
+/// If a player has this list, its first item digs in place of the bare hand.
+pub const HAND_LIST: &str = "hand";
 pub(crate) const CRAFT_SLOTS: usize = 9;
 pub const HOTBAR_SLOTS: usize = 9;
 pub const MAIN_SLOTS: usize = 4 * HOTBAR_SLOTS;
@@ -43,6 +45,15 @@ impl Inventory {
     pub fn ensure_list(&mut self, name: &str, slots: usize) {
         let list = Arc::make_mut(&mut self.lists).entry(name.to_owned()).or_default();
         list.resize(slots.max(list.len()), None);
+    }
+
+    /// Makes the list exactly so long, and drops what is beyond. 0 removes the list.
+    pub fn resize_list(&mut self, name: &str, slots: usize) {
+        let lists = Arc::make_mut(&mut self.lists);
+        match slots {
+            0 => _ = lists.remove(name),
+            _ => lists.entry(name.to_owned()).or_default().resize(slots, None),
+        }
     }
 
     /// The slots of a list; none if there is no such list.

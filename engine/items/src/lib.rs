@@ -14,7 +14,7 @@ mod stack;
 pub use counts::ItemCounts;
 pub use definition::{DigRule, ItemDef, ItemLook, ItemRegistry};
 pub use inventory::{
-    CRAFT_LIST, CURSOR_LIST, HOTBAR_SLOTS, Inventory, MAIN_LIST, MAIN_SLOTS, Slot,
+    CRAFT_LIST, CURSOR_LIST, HAND_LIST, HOTBAR_SLOTS, Inventory, MAIN_LIST, MAIN_SLOTS, Slot,
 };
 pub use moves::{Accepts, Grid, Holder, Move, MoveError, SlotRef, Table};
 pub use recipe::{Ingredient, Pattern, Recipe};

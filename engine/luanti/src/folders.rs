@@ -1,4 +1,4 @@
-//! Where Luanti keeps a user's worlds.
+//! Where Luanti keeps a user's worlds, and games.
 
 use std::{
     env, fs,
@@ -25,11 +25,31 @@ const USER_FOLDERS: [&str; 13] = [
     "AppData/Roaming/Luanti",
 ];
 
+/// Where packages put Luanti's own files.
+const SYSTEM_FOLDERS: [&str; 6] = [
+    "/usr/share/luanti",
+    "/usr/share/games/luanti",
+    "/usr/share/games/minetest",
+    "/usr/share/minetest",
+    "/usr/local/share/luanti",
+    "/usr/local/share/minetest",
+];
+
+fn user_folders(home: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let chosen = ["LUANTI_USER_PATH", "MINETEST_USER_PATH"].into_iter().filter_map(env::var_os);
+    chosen.map(PathBuf::from).chain(USER_FOLDERS.map(|it| home.join(it)))
+}
+
+/// The folders in which Luanti looks for games, the user's own first.
+pub fn game_folders() -> Vec<PathBuf> {
+    let own = env::home_dir().into_iter().flat_map(|home| user_folders(&home));
+    own.chain(SYSTEM_FOLDERS.map(PathBuf::from)).map(|folder| folder.join("games")).collect()
+}
+
 /// The worlds of the user who has that home folder, in order of path.
 pub fn find_worlds(home: &Path) -> Vec<PathBuf> {
-    let chosen = ["LUANTI_USER_PATH", "MINETEST_USER_PATH"].into_iter().filter_map(env::var_os);
-    let folders = chosen.map(PathBuf::from).chain(USER_FOLDERS.map(|it| home.join(it)));
-    let entries = folders.flat_map(|it| fs::read_dir(it.join("worlds"))).flatten().flatten();
+    let entries =
+        user_folders(home).flat_map(|it| fs::read_dir(it.join("worlds"))).flatten().flatten();
     // One folder is often a link to another.
     let dirs = entries.filter_map(|entry| entry.path().canonicalize().ok());
     let mut worlds = Vec::from_iter(dirs.filter(|dir| is_world(dir)));

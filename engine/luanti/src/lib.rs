@@ -9,7 +9,8 @@ mod read;
 mod report;
 
 pub use convert::accounts::SINGLEPLAYER;
-pub use folders::{find_worlds, world_name};
+pub use folders::{find_worlds, game_folders, world_name};
 pub use import::Import;
 pub use read::inventory::item_string;
+pub use read::settings::Settings;
 pub use report::{Kind, Report};

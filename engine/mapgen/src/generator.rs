@@ -8,7 +8,7 @@ use loam_voxel::{
 };
 
 use crate::{
-    Dressing, Feature, Form, Kernels, MapgenError, Params, TERRAIN_HEIGHT_MAX, Terrain,
+    Dressing, Feature, Form, Kernels, MapgenError, Params, Spawn, TERRAIN_HEIGHT_MAX, Terrain,
     canvas::Canvas,
     column::{ChunkColumn, ColumnCache},
     error::node_id,
@@ -51,6 +51,31 @@ pub struct Generator {
     columns: ColumnCache,
     seed: u64,
     is_dressed: bool,
+}
+
+/// Whatever makes the chunks of a dimension, on any number of threads at once.
+pub trait ChunkGenerator: Send + Sync {
+    /// The same position always gives the same chunk.
+    fn generate(&self, chunk: ChunkPos) -> GeneratedChunk;
+
+    /// Where newcomers begin.
+    fn spawn(&self) -> Spawn;
+}
+
+impl std::fmt::Debug for dyn ChunkGenerator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("ChunkGenerator")
+    }
+}
+
+impl ChunkGenerator for Generator {
+    fn generate(&self, chunk: ChunkPos) -> GeneratedChunk {
+        self.generate(chunk)
+    }
+
+    fn spawn(&self) -> Spawn {
+        self.spawn()
+    }
 }
 
 /// A generated chunk. Arrays over the ground are indexed by `z * 80 + x`.

@@ -23,9 +23,10 @@ pub use dressing::{
 pub use error::MapgenError;
 pub use features::clearings::Clearing;
 pub use features::decorations::Feature;
-pub use generator::{GeneratedChunk, Generator};
-pub use noise::fractal::{Noise, NoiseParams};
+pub use generator::{ChunkGenerator, GeneratedChunk, Generator};
+pub use noise::fractal::{Noise, NoiseParams, ease, lattice_value};
 pub use noise::kernels::Kernels;
+pub use noise::random::Random;
 pub use params::{Params, TERRAIN_HEIGHT_MAX, Terrain};
 pub use spawn::Spawn;
 pub use terrain::biomes::NO_BIOME;

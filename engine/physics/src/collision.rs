@@ -3,11 +3,15 @@
 use std::cell::RefCell;
 
 use glam::DVec3;
+use loam_voxel::NodePos;
 
 use crate::{Aabb, Terrain, aabb::snap};
 
 /// The highest ledge that a body walks straight onto, in nodes.
 pub(crate) const STEP_HEIGHT: f64 = 0.625;
+
+/// A body touches what is nearer than this.
+const CONTACT_NODES: f64 = 0.001;
 
 thread_local! {
     static SCRATCH: RefCell<Vec<Aabb>> = const { RefCell::new(Vec::new()) };
@@ -19,6 +23,63 @@ impl Terrain<'_> {
         let wanted = snap(wanted);
         Obstacles::within(self, &body.swept(wanted), |obstacles| obstacles.slide(body, wanted))
     }
+
+    /// As [`slide`](Self::slide), but `others` are in the way too, the body climbs ledges up to `ledge`, and
+    /// what stops it is named.
+    pub fn sweep(&self, body: &Aabb, wanted: DVec3, ledge: f64, others: &[Aabb]) -> Option<Sweep> {
+        let exact = |space: &Aabb| Aabb { min: snap(space.min), max: snap(space.max) };
+        let (body, wanted, ledge) = (exact(body), snap(wanted), snap(DVec3::splat(ledge)).y);
+        SCRATCH.with_borrow_mut(|boxes| {
+            if !self.obstacles(&body.swept(wanted).swept(DVec3::Y * ledge), boxes) {
+                return None;
+            }
+            let of_nodes = boxes.len();
+            boxes.extend(others.iter().map(exact));
+            let obstacles = Obstacles(boxes);
+            let moved = match ledge > 0.0 {
+                true => obstacles.slide_or_climb(&body, wanted, ledge),
+                false => obstacles.slide(&body, wanted),
+            };
+            let contact = |axis: usize| {
+                if moved[axis] == wanted[axis] {
+                    return None;
+                }
+                // The body may have slid past its obstacle along a later axis.
+                let path = body
+                    .swept(moved * (DVec3::ONE - DVec3::AXES[axis]))
+                    .moved(moved * DVec3::AXES[axis]);
+                let ahead = path.swept(DVec3::AXES[axis] * CONTACT_NODES.copysign(wanted[axis]));
+                let middle = |space: &Aabb| (space.min + space.max) / 2.0;
+                let touching = boxes
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, it)| it.overlaps(&ahead) && !it.overlaps(&path));
+                let distance = |space: &Aabb| middle(space).distance_squared(middle(&path));
+                let (index, space) =
+                    touching.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)))?;
+                Some(match index.checked_sub(of_nodes) {
+                    Some(other) => Contact::Other(other),
+                    None => Contact::Node(NodePos::containing(middle(space))),
+                })
+            };
+            Some(Sweep { moved, contacts: [0, 1, 2].map(contact) })
+        })
+    }
+}
+
+/// The outcome of [`Terrain::sweep`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sweep {
+    pub moved: DVec3,
+    /// What stopped the body, on each axis.
+    pub contacts: [Option<Contact>; 3],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contact {
+    Node(NodePos),
+    /// An index into the other bodies.
+    Other(usize),
 }
 
 /// The collision boxes in and around the path of one body during one step.

@@ -40,6 +40,9 @@ bitflags::bitflags! {
         const FLY = 1 << 3;
         /// The arm is swinging. This only affects how other players see the player.
         const SWING = 1 << 4;
+        /// The dig and place keys are held. These are only for the game to read.
+        const DIG = 1 << 5;
+        const PLACE = 1 << 6;
     }
 }
 

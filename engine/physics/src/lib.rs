@@ -16,8 +16,9 @@ mod walls;
 
 pub use aabb::Aabb;
 pub use bodies::loose::{Flight, LooseBody};
-pub use bodies::player::{Body, Mobility, Stance, Step};
+pub use bodies::player::{Body, Mobility, Stance, Step, Tuning};
 pub use bodies::ride::{Gear, Ride};
+pub use collision::{Contact, Sweep};
 pub use input::{Buttons, INPUT_SECONDS, INPUTS_PER_SECOND, Input, Look};
 pub use placement::{Aim, plan_placement};
 pub use ray::Hit;

@@ -32,7 +32,9 @@ pub use messages::to_client::{
     Abilities, BlockBatch, Clock, Completions, EncodedBlock, Event, RosterEntry, Status, ToClient,
     Vitals,
 };
-pub use messages::to_server::{ACKS_PER_MESSAGE_MAX, Action, Follow, Loading, Request, ToServer};
+pub use messages::to_server::{
+    ACKS_PER_MESSAGE_MAX, Action, Follow, Loading, Request, STRIKE_GROUP, ToServer,
+};
 pub use ui::form::{Children, Form, FormId, Widget};
 pub use ui::hud::{BarValue, HudElement, HudKind};
 pub use ui::text::{Arg, CHAT_CHARS_MAX, ChatKind, Text, clean_line};
@@ -54,5 +56,5 @@ pub use world::view::{VIEW_RANGES, View};
 
 /// The version that client and server must share. The first message carries it, in an encoding that
 /// never changes.
-pub const PROTOCOL_VERSION: u32 = 3;
+pub const PROTOCOL_VERSION: u32 = 4;
 pub const DEFAULT_PORT: u16 = 30100;

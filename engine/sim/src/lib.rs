@@ -35,16 +35,22 @@ pub use dimension::{Border, Dimension, DimensionState};
 pub use entities::{Entities, Entity, EntityState, SpawnError, Stamp, TypedState};
 pub use map::{BlockExtras, BlockSite, Cause, DimensionId, Edit, NodeTimer, ScheduledTick, Touch};
 pub use metadata::{CONTENTS_FIELD, Fields, Metadata, pack_contents};
-pub use players::{EndReason, Player, PlayerRecord, Role, Seating, SpawnPoint, Violation};
+pub use players::{
+    ClientInfo, EndReason, InventoryView, Player, PlayerRecord, Role, Seating, SpawnPoint,
+    Violation,
+};
 pub use protection::{Alteration, Area, AuditEntry, Claims, Estate, FieldChange, Plot, SlotChange};
-pub use seam::{Ctx, Damage, DamageKind, Game, GameFactory, HOOK_DEPTH_MAX, ImportRules, Phase};
+pub use seam::{
+    Ctx, Damage, DamageKind, Game, GameFactory, GamePlaces, HOOK_DEPTH_MAX, ImportRules, NamedGame,
+    Opening, Phase,
+};
 pub use sim::{Crossing, Sim};
 pub use state::{
-    Audience, Cost, Criterion, Difficulty, GameRules, Profile, Scores, ScriptRecord, Scripts,
+    Audience, Cost, Criterion, Difficulty, GameRules, Profile, Rows, Scores, ScriptRecord, Scripts,
     TICKS_PER_DAY, TimedCommands, Weather, WeatherCycle, WorldState,
 };
 pub use tick::Pace;
-pub use world::{InventoryMove, World};
+pub use world::{BlockSource, HostRequest, InventoryMove, World};
 
 /// The usual tick rate. Rules count in ticks, so another rate makes the world faster or slower.
 pub const TICKS_PER_SECOND: u32 = 20;

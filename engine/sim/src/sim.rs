@@ -17,12 +17,12 @@ use crate::{
     content::Registry,
     dimension::Dimension,
     map::{Cause, DimensionId},
-    players::{EndReason, Player, PlayerRecord, Role, Violation},
+    players::{ClientInfo, EndReason, Player, PlayerRecord, Role, Violation},
     protection::{self, AuditEntry},
     seam::{Ctx, Game, Handler, Phase},
     state::{Audience, Builder, Criterion, Profile, WorldState},
     tick::{self, Pace, border, observers},
-    world::World,
+    world::{BlockSource, HostRequest, World},
 };
 
 const SIDEBAR_HUD_NAME: &str = "sidebar";
@@ -104,10 +104,15 @@ impl Sim {
         self.world.parts().tick.match_result.take()
     }
 
+    pub fn take_requests(&mut self) -> Vec<HostRequest> {
+        std::mem::take(&mut self.world.parts().tick.requests)
+    }
+
     /// Whether anything is due that does not depend on a player.
     pub fn has_pending_work(&self) -> bool {
         self.world.dimensions().any(|it| !it.force_loaded().is_empty())
             || !self.world.timed_commands().lines.is_empty()
+            || self.game.needs_ticks()
     }
 
     /// What to save beside the blocks and the players.
@@ -150,6 +155,14 @@ impl Sim {
         self.world.within(dimension, |world| self.game.dress_chunk(world, pos, chunk));
     }
 
+    pub fn set_block_source(&mut self, source: BlockSource) {
+        self.world.set_block_source(source);
+    }
+
+    pub fn admits_another_chunk(&self) -> bool {
+        self.game.admits_another_chunk()
+    }
+
     /// Call this in the tick in which a new chunk's blocks were published.
     pub fn announce_chunk(&mut self, dimension: DimensionId, pos: ChunkPos) {
         self.ctx(Cause::Rule).within(dimension, |ctx| ctx.game.on_generated(ctx, pos));
@@ -180,6 +193,30 @@ impl Sim {
         tree
     }
 
+    /// Offers the game a typed command, of a player or else of the console.
+    pub fn offer_command(
+        &mut self,
+        player: Option<EntityId>,
+        line: &str,
+    ) -> Option<Result<Vec<Text>, Vec<Text>>> {
+        let caller = player.and_then(|id| self.world.player(id));
+        let (cause, dimension) = caller.map_or((Cause::Console, DimensionId::OVERWORLD), |it| {
+            (Cause::Player(it.name.clone()), it.dimension)
+        });
+        self.ctx(cause).within(dimension, |ctx| ctx.game.takes_command(ctx, player, line))?
+    }
+
+    pub fn filters_chat(&self) -> bool {
+        self.game.filters_chat()
+    }
+
+    /// Returns whether the game has taken the line.
+    pub fn offer_chat(&mut self, id: EntityId, line: &str) -> bool {
+        let Some(Player { name, dimension, .. }) = self.world.player(id) else { return false };
+        let (cause, dimension) = (Cause::Player(name.clone()), *dimension);
+        self.ctx(cause).within(dimension, |ctx| ctx.game.takes_chat(ctx, id, line)) == Some(true)
+    }
+
     /// The commands from `schedule` whose time has come.
     pub fn take_due_commands(&mut self) -> Vec<String> {
         let game_time = self.world.game_time();
@@ -207,11 +244,23 @@ impl Sim {
 impl Sim {
     /// Brings a player in, where they left off or at the spawn point.
     pub fn join(&mut self, name: PlayerName, stored: Option<PlayerRecord>, role: Role) -> EntityId {
+        self.join_with(name, stored, role, ClientInfo::default())
+    }
+
+    /// As [`join`](Self::join), for a player who has a client.
+    pub fn join_with(
+        &mut self,
+        name: PlayerName,
+        stored: Option<PlayerRecord>,
+        role: Role,
+        client: ClientInfo,
+    ) -> EntityId {
         let (record, is_new) = self.starting_record(name, stored.filter(|_| role.is_saved()));
         // Until they choose, friends should at least tend to look different.
         let pick = record.name.identity().bytes().map(usize::from).sum::<usize>();
         let skins = &self.world.registry.skins;
-        let player = Player::new(record, role, skins.get(pick % skins.len().max(1)).cloned());
+        let mut player = Player::new(record, role, skins.get(pick % skins.len().max(1)).cloned());
+        player.client = client;
         let id = self.world.entity_ids().next();
         let mut ctx = self.ctx(Cause::Player(player.name.clone()));
         ctx.within(player.dimension, |ctx| add_player(ctx, id, player, is_new));

@@ -5,7 +5,7 @@ use std::path::Path;
 use loam_sim::{AuditEntry, Estate, PlayerRecord, WorldState};
 use loam_voxel::ContentId;
 
-use crate::world::scores::ScoreRow;
+use crate::world::{rows::RowValue, scores::ScoreRow};
 use crate::{
     Damage, Origin, Record, Store, StoreError, StoredBlock, Table, WorldConfig, accounts,
     database::{
@@ -235,6 +235,7 @@ impl DatabaseKind {
             [key::PLAYER_TAG, ..] => reads_as::<PlayerRecord>(key, value),
             [key::CLAIMS_TAG, ..] => reads_as::<Estate>(key, value),
             [key::SCORE_TAG, ..] => reads_as::<ScoreRow>(key, value),
+            [key::ROW_TAG, ..] => reads_as::<RowValue>(key, value),
             [key::AUDIT_TAG, ..] => reads_as::<Vec<AuditEntry>>(key, value),
             [key::ACTOR_TAG, ..] => reads_as::<ActorIndex>(key, value),
             [key::PAGE_TAG, ..] => reads_as::<PageIndex>(key, value),

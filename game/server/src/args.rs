@@ -21,6 +21,9 @@ pub(crate) struct Args {
     /// The world's folder, which is made if it is missing [default: DATA/worlds/main]
     #[arg(long, value_name = "DIR")]
     world: Option<PathBuf>,
+    /// For a new world: a Luanti game, by its folder or by its name in DATA/games or Luanti's own folders [default: the bundled game]
+    #[arg(long, value_name = "NAME|DIR")]
+    game: Option<String>,
     /// For a new world: a number, or any text [default: random]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<Seed>,
@@ -47,7 +50,7 @@ pub(crate) struct Args {
     pub(crate) accept_loss: bool,
     /// Starts no server, but has the one that runs on DATA run this; may be given several times
     #[arg(long = "command", value_name = "COMMAND", value_parser = one_command)]
-    #[arg(conflicts_with_all = ["seed", "mode", "config", "listen", "port", "metrics", "overrides", "accept_loss"])]
+    #[arg(conflicts_with_all = ["game", "seed", "mode", "config", "listen", "port", "metrics", "overrides", "accept_loss"])]
     pub(crate) commands: Vec<String>,
 }
 
@@ -66,7 +69,8 @@ impl Args {
     pub(crate) fn world(&self) -> WorldSpec {
         let dir =
             self.world.clone().unwrap_or_else(|| self.data().path().join("worlds").join("main"));
-        WorldSpec { seed: self.seed, mode: self.mode.clone(), ..WorldSpec::new(dir) }
+        let (game, data) = (self.game.clone(), Some(self.data().path().to_owned()));
+        WorldSpec { seed: self.seed, mode: self.mode.clone(), game, data, ..WorldSpec::new(dir) }
     }
 
     pub(crate) fn settings_file(&self) -> Result<SettingsFile> {

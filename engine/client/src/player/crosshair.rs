@@ -62,9 +62,13 @@ impl<'a> Crosshair<'a> {
         if self.player.screen().abilities.instant_dig {
             return Some(0.0);
         }
-        self.player
-            .items()
-            .dig_seconds(self.player.held_kind(), &self.world.terrain().def_at(pos).groups)
+        let groups = &self.world.terrain().def_at(pos).groups;
+        let tools = [self.player.held_kind(), self.player.hand_kind()];
+        tools
+            .into_iter()
+            .filter_map(|tool| self.player.items().dig_seconds(tool, groups))
+            .filter(|it| it.is_finite())
+            .reduce(f32::min)
     }
 
     pub(crate) fn tool_hint(self) -> Option<&'a str> {

@@ -105,6 +105,17 @@ impl Interaction {
         let hit = ctx.crosshair().node();
         match hit {
             Some(hit) if ctx.player.holds_wand() => self.mark_corner(hit.pos, dig, place, ctx),
+            _ if wants_to_dig && ctx.player.holds_striker() => {
+                if dig.pressed {
+                    let look = ctx.player.movement().look();
+                    ctx.act(Action::Strike(hit.map(|hit| Aim::new(&hit, look))));
+                    self.start_cooldown(USE_COOLDOWN);
+                }
+            }
+            // Even a node that cannot be dug may answer to a punch.
+            Some(hit) if dig.pressed && ctx.crosshair().dig_seconds(hit.pos).is_none() => {
+                ctx.act(Action::StartDigging(hit.pos))
+            }
             Some(hit) if wants_to_dig => self.dig(hit, digging, ctx),
             None if wants_to_dig || ctx.player.holds_wand() => {}
             Some(hit) if entity.is_none() => {

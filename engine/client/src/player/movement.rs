@@ -233,6 +233,8 @@ impl Movement {
             (Buttons::SPRINT, intent.sprint),
             (Buttons::FLY, self.wants_to_fly),
             (Buttons::SWING, is_swinging),
+            (Buttons::DIG, intent.dig.held),
+            (Buttons::PLACE, intent.place.held),
         ];
         Input {
             forward: (intent.walk.y.clamp(-1.0, 1.0) * 127.0) as i8,

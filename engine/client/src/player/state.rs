@@ -124,7 +124,17 @@ impl PlayerState {
     }
 
     pub(super) fn held_def(&self) -> Option<&ItemDef> {
-        self.items().def(self.held_kind()?)
+        self.items().def(self.held_kind().unwrap_or_default())
+    }
+
+    pub(super) fn holds_striker(&self) -> bool {
+        self.items().rating(self.held_kind().unwrap_or_default(), loam_protocol::STRIKE_GROUP) > 0
+    }
+
+    /// The item that digs in place of the bare hand, if the game has given the player one.
+    pub(super) fn hand_kind(&self) -> Option<&str> {
+        let inventory = self.inventory.get(loam_items::Holder::Player)?;
+        Some(inventory.stack(loam_items::HAND_LIST, 0)?.kind())
     }
 
     pub(super) fn holds_wand(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The stages of making a chunk that run on a worker.
 
-use loam_mapgen::{GeneratedChunk, Generator};
+use loam_mapgen::{ChunkGenerator, GeneratedChunk};
 use loam_sim::{BlockExtras, DimensionId};
 use loam_store::{Store, StoredBlock};
 use loam_voxel::{BlockPos, ChunkPos, ContentId, LocalPos, NodeRegistry};
@@ -18,7 +18,7 @@ impl UnlitChunk {
     pub(super) fn generate(
         dimension: DimensionId,
         pos: ChunkPos,
-        generator: &Generator,
+        generator: &dyn ChunkGenerator,
         store: &Store,
     ) -> Self {
         let mut chunk = generator.generate(pos);

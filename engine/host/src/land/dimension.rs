@@ -8,7 +8,7 @@ use loam_sim::{Dimension, DimensionId, Sim};
 use loam_voxel::{BlockPos, Map, Region, Revision};
 
 use super::{
-    emerger::Emerger,
+    emerger::{CHUNKS_ADMITTED_MAX, Emerger},
     loaded::{Encoding, LoadedBlocks, Sweep},
 };
 
@@ -50,12 +50,16 @@ impl DimensionBlocks {
             let encoding = if is_current { Encoding::Ready(bytes) } else { Encoding::Outdated };
             self.loaded.set_encoding(pos, encoding);
         }
-        let (arrivals, new_chunks) = self.emerger.collect(sim, workers);
-        for arrival in arrivals {
-            self.loaded.add(arrival, sim.dimension_mut(self.id), now);
-        }
-        for chunk in new_chunks {
-            sim.announce_chunk(self.id, chunk);
+        self.loaded.add(self.emerger.take_reads(), sim.dimension_mut(self.id), now);
+        for _ in 0..CHUNKS_ADMITTED_MAX {
+            let Some((arrivals, new_chunk)) = self.emerger.take_chunk(sim, workers) else { break };
+            self.loaded.add(arrivals, sim.dimension_mut(self.id), now);
+            if let Some(chunk) = new_chunk {
+                sim.announce_chunk(self.id, chunk);
+                if !sim.admits_another_chunk() {
+                    break;
+                }
+            }
         }
     }
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use loam_jobs::{Mailbox, Pool, Priority, Ticket};
-use loam_mapgen::Generator;
+use loam_mapgen::{ChunkGenerator, Generator};
 use loam_sim::{DimensionId, Registry, Sim};
 use loam_store::{Store, StoreError, StoredBlock};
 use loam_voxel::{BlockPos, ChunkPos, NodeRegistry};
@@ -22,7 +22,7 @@ const READS_MAX: usize = 32;
 /// Enough to keep a worker busy from one tick to the next, and few enough to stay nearest first.
 const CHUNKS_PER_WORKER: usize = 12;
 /// Publishing a chunk takes the tick about half a millisecond. The rest wait for the next.
-const CHUNKS_ADMITTED_MAX: usize = 24;
+pub(super) const CHUNKS_ADMITTED_MAX: usize = 24;
 
 type Read = Result<Option<StoredBlock>, StoreError>;
 
@@ -36,6 +36,8 @@ pub(super) struct Emerger {
     dimension: DimensionId,
     store: Arc<Store>,
     generator: Arc<Generator>,
+    /// The generator, unless the game has its own.
+    source: Arc<dyn ChunkGenerator>,
     nodes: Arc<NodeRegistry>,
     hooks_generation: bool,
     wants: FxHashMap<BlockPos, Want>,
@@ -90,6 +92,7 @@ impl Emerger {
             store,
             dimension,
             generator: Arc::clone(&registry.generators[dimension.index()]),
+            source: registry.chunk_generator(dimension.index()),
             nodes: Arc::clone(&registry.nodes),
             hooks_generation: registry.hooks_generation,
             wants: FxHashMap::default(),
@@ -184,10 +187,10 @@ impl Emerger {
         needed.sort_unstable_by_key(|&(chunk, urgency)| (urgency, chunk.first_block().sort_key()));
         for (pos, _) in needed.into_iter().take(self.made.room()) {
             let (store, generator, nodes) =
-                (self.store.clone(), self.generator.clone(), self.nodes.clone());
+                (self.store.clone(), self.source.clone(), self.nodes.clone());
             let (dimension, hooks_generation) = (self.dimension, self.hooks_generation);
             self.start_stage(pos, workers, Priority::Background, move || {
-                let unlit = UnlitChunk::generate(dimension, pos, &generator, &store);
+                let unlit = UnlitChunk::generate(dimension, pos, &*generator, &store);
                 if hooks_generation {
                     Made::Unlit(Box::new(unlit))
                 } else {
@@ -211,50 +214,51 @@ impl Emerger {
         };
     }
 
-    /// The blocks that have come since the last call, and the new chunks among them.
-    pub(super) fn collect(
-        &mut self,
-        sim: &mut Sim,
-        workers: &Pool,
-    ) -> (Vec<Arrival>, Vec<ChunkPos>) {
-        let (mut arrivals, mut new_chunks) = (Vec::new(), Vec::new());
+    /// The blocks that have been read since the last call.
+    pub(super) fn take_reads(&mut self) -> Vec<Arrival> {
+        let mut arrivals = Vec::new();
         while let Some((serial, blocks)) = self.reads.take() {
             arrivals.extend(
                 blocks.into_iter().filter_map(|(pos, read)| self.take_read(serial, pos, read)),
             );
         }
-        for _ in 0..CHUNKS_ADMITTED_MAX {
-            let Some((serial, made)) = self.made.take() else { break };
-            let is_current =
-                |pos| self.chunks.get(&pos).is_some_and(|&(current, _)| current == serial);
-            match made {
-                Made::Unlit(mut unlit) if is_current(unlit.pos) => {
-                    let (pos, nodes) = (unlit.pos, Arc::clone(&self.nodes));
-                    sim.run_generation_hook(self.dimension, pos, &mut unlit.chunk);
-                    self.start_stage(pos, workers, Priority::Normal, move || {
-                        Made::Finished(pos, unlit.finish(&nodes))
-                    });
-                }
-                Made::Finished(pos, blocks) if is_current(pos) => {
-                    self.chunks.remove(&pos);
-                    self.chunks_generated += 1;
-                    let map = sim.dimension(self.dimension).map();
-                    // Where a part is stored or loaded, the game has built already, and players may have.
-                    let unseen = blocks.iter().filter(|(pos, _)| !map.contains(*pos)).count();
-                    let is_new = unseen == pos.blocks().filter(|it| it.is_in_world()).count();
-                    new_chunks.extend(is_new.then_some(pos));
-                    // Blocks still wanted after this are stored ones, and are asked for afresh.
-                    for pos in pos.blocks() {
-                        self.wants.remove(&pos);
-                    }
-                    arrivals.extend(
-                        blocks.into_iter().map(|(pos, block)| Arrival::Generated(pos, block)),
-                    );
-                }
-                Made::Unlit(_) | Made::Finished(..) => {}
+        arrivals
+    }
+
+    /// Takes the result of one job, if any has ended: the blocks that it gives, and their chunk if that is new.
+    pub(super) fn take_chunk(
+        &mut self,
+        sim: &mut Sim,
+        workers: &Pool,
+    ) -> Option<(Vec<Arrival>, Option<ChunkPos>)> {
+        let (serial, made) = self.made.take()?;
+        let is_current = |pos| self.chunks.get(&pos).is_some_and(|&(current, _)| current == serial);
+        match made {
+            Made::Unlit(mut unlit) if is_current(unlit.pos) => {
+                let (pos, nodes) = (unlit.pos, Arc::clone(&self.nodes));
+                sim.run_generation_hook(self.dimension, pos, &mut unlit.chunk);
+                self.start_stage(pos, workers, Priority::Normal, move || {
+                    Made::Finished(pos, unlit.finish(&nodes))
+                });
             }
+            Made::Finished(pos, blocks) if is_current(pos) => {
+                self.chunks.remove(&pos);
+                self.chunks_generated += 1;
+                let map = sim.dimension(self.dimension).map();
+                // Where a part is stored or loaded, the game has built already, and players may have.
+                let unseen = blocks.iter().filter(|(pos, _)| !map.contains(*pos)).count();
+                let is_new = unseen == pos.blocks().filter(|it| it.is_in_world()).count();
+                // Blocks still wanted after this are stored ones, and are asked for afresh.
+                for pos in pos.blocks() {
+                    self.wants.remove(&pos);
+                }
+                let arrivals =
+                    blocks.into_iter().map(|(pos, block)| Arrival::Generated(pos, block));
+                return Some((arrivals.collect(), is_new.then_some(pos)));
+            }
+            Made::Unlit(_) | Made::Finished(..) => {}
         }
-        (arrivals, new_chunks)
+        Some((Vec::new(), None))
     }
 
     fn take_read(&mut self, serial: u64, pos: BlockPos, read: Read) -> Option<Arrival> {

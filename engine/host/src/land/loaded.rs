@@ -106,8 +106,52 @@ impl LoadedBlocks {
         self.unsaved_bytes
     }
 
-    /// Publishes the block, unless it is loaded already: memory is newer than disk and generator.
-    pub(super) fn add(&mut self, arrival: Arrival, dimension: &mut Dimension, now: Duration) {
+    /// Publishes each block, unless it is loaded already: memory is newer than disk and generator.
+    pub(super) fn add(&mut self, arrivals: Vec<Arrival>, dimension: &mut Dimension, now: Duration) {
+        self.adopt(dimension, now);
+        for arrival in arrivals {
+            self.publish(arrival, dimension, now);
+        }
+    }
+
+    /// Takes in the blocks that the game has read from the disk itself.
+    fn adopt(&mut self, dimension: &mut Dimension, now: Duration) {
+        for pos in dimension.take_loaded_by_game() {
+            if let Some(block) = dimension.map().block(pos) {
+                self.insert(
+                    pos,
+                    block,
+                    Encoding::Missing,
+                    dimension.extras_to_save(pos).memory_bytes(),
+                    now,
+                );
+            }
+        }
+    }
+
+    fn insert(
+        &mut self,
+        pos: BlockPos,
+        block: &Block,
+        encoding: Encoding,
+        extras_bytes: usize,
+        now: Duration,
+    ) {
+        let (reasons, is_write_needed, is_being_saved, bytes) = Default::default();
+        let entry = LoadedBlock {
+            reasons,
+            is_write_needed,
+            is_being_saved,
+            extras_bytes,
+            encoding,
+            used_at: now,
+            bytes,
+        };
+        self.loaded.insert(pos, entry);
+        self.measure(pos, block);
+    }
+
+    fn publish(&mut self, arrival: Arrival, dimension: &mut Dimension, now: Duration) {
         let (Arrival::Read(pos, _) | Arrival::Generated(pos, _) | Arrival::Damaged(pos, _)) =
             arrival;
         if self.loaded.contains(pos) {
@@ -130,18 +174,7 @@ impl LoadedBlocks {
             self.damaged.remove(&pos);
         }
         let encoding = stored.encoded.map_or(Encoding::Missing, Encoding::Ready);
-        let (is_write_needed, is_being_saved, bytes) = Default::default();
-        let entry = LoadedBlock {
-            reasons: Reasons::empty(),
-            is_write_needed,
-            is_being_saved,
-            extras_bytes: stored.extras.memory_bytes(),
-            encoding,
-            used_at: now,
-            bytes,
-        };
-        self.loaded.insert(pos, entry);
-        self.measure(pos, &stored.block);
+        self.insert(pos, &stored.block, encoding, stored.extras.memory_bytes(), now);
         dimension.publish(pos, stored.block, stored.extras);
         self.mark(pos, reasons);
     }
@@ -171,6 +204,7 @@ impl LoadedBlocks {
 
     /// Returns the changes that a viewer could see.
     pub(super) fn note_changes(&mut self, dimension: &mut Dimension, now: Duration) -> Vec<Change> {
+        self.adopt(dimension, now);
         let mut changes = dimension.take_changes();
         changes.retain(|change| {
             dimension

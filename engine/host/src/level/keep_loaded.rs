@@ -1,7 +1,7 @@
 //! Which land a level keeps loaded, beside what clients are being sent.
 
 use loam_sim::DimensionId;
-use loam_voxel::{BLOCK_EDGE, Face, NodePos, Region};
+use loam_voxel::{BLOCK_EDGE, CHUNK_BLOCKS, Face, NodePos, Region};
 
 use super::Level;
 use crate::land::Hold;
@@ -25,6 +25,9 @@ impl Level {
         self.hold_around_players(here);
         self.hold_waiting_blocks(here);
         self.hold_under_entities(here);
+        for (place, pos) in (0..).zip(self.sim.dimension_mut(here).take_requested()) {
+            self.land.want(here.site(pos), ACTIVE_URGENCY + place / CHUNK_BLOCKS as u32);
+        }
     }
 
     /// `commands` are the areas that running commands wait for.
@@ -47,7 +50,8 @@ impl Level {
         let (world, dimension) = (&self.sim.world, self.sim.dimension(here));
         let own = &mut self.dimensions[here.index()];
         let spawn = Region::at(NodePos::containing(world.spawn.position)).grown(SPAWN_HELD_NODES);
-        let spawn = (here == DimensionId::OVERWORLD).then_some(spawn);
+        let spawn =
+            (here == DimensionId::OVERWORLD && !world.registry.unloads_spawn).then_some(spawn);
         // A block is active only once its neighbours are there.
         let areas = dimension
             .kept_loaded()

@@ -6,7 +6,7 @@ use loam_protocol::{
     RosterEntry, Text, ToClient, VIEW_RANGES, clean_line,
 };
 use loam_sim::{
-    Audience, DimensionId, Player, PlayerRecord, Role, Seating, World, commands::Caller,
+    Audience, ClientInfo, DimensionId, Player, PlayerRecord, Role, Seating, World, commands::Caller,
 };
 use loam_store::Deletion;
 use loam_voxel::NodePos;
@@ -65,9 +65,14 @@ impl Level {
         (member, connection, epoch): (MemberId, Connection, Epoch),
         name: PlayerName,
         record: Option<PlayerRecord>,
-        role: Role,
+        (role, privileges): (Role, Privileges),
     ) -> EntityId {
-        let entity = self.sim.join(name, record, role);
+        let client = ClientInfo {
+            privileges,
+            address: connection.address(),
+            latency_ms: connection.latency_ms(),
+        };
+        let entity = self.sim.join_with(name, record, role, client);
         if let Some(player) = self.sim.world.player(entity) {
             connection.send_message(&ToClient::Enter {
                 epoch,
@@ -151,6 +156,9 @@ impl Level {
     pub(crate) fn set_privileges(&mut self, id: EntityId, privileges: Privileges) {
         let Some(session) = self.sessions.get_mut(&id) else { return };
         let gained = privileges - std::mem::replace(&mut session.privileges, privileges);
+        if let Some(player) = self.sim.world.player_mut(id) {
+            player.client.privileges = privileges;
+        }
         // Someone who plays alone reads no log.
         let warnings =
             self.sim.world.registry.warnings.iter().filter(|_| gained.contains(Privileges::SERVER));

@@ -32,8 +32,6 @@ pub(super) struct Trace {
     tick_count: u32,
     /// The jobs of forked loops, each with when it began by the room's clock.
     jobs: Vec<(Duration, Span)>,
-    /// The time of each function's own lines, without the functions that they call.
-    functions: BTreeMap<String, Duration>,
 }
 
 struct TracedTick {
@@ -86,9 +84,7 @@ impl Level {
     }
 
     pub(crate) fn charge_function(&mut self, name: &str, time: Duration) {
-        if let Some(trace) = &mut self.trace {
-            *trace.functions.entry(name.to_owned()).or_default() += time;
-        }
+        self.sim.world.charge_function(name, time);
     }
 
     pub(super) fn trace_tick(&mut self, now: Duration) {
@@ -142,7 +138,7 @@ impl Trace {
             profile.entity_kinds().into_iter().map(|(kind, cost)| (kind.to_owned(), ms(cost)));
 
         let mut functions = costliest_first(
-            self.functions.iter().map(|(name, time)| (name.clone(), per_tick(*time))),
+            profile.functions().map(|(name, time)| (name.to_owned(), per_tick(time))),
         );
         functions.truncate(WRITTEN_MAX);
         [

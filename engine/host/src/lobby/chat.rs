@@ -1,5 +1,6 @@
 //! Who hears what.
 
+use crate::messages::ToRoom;
 use loam_protocol::{ChatKind, MatchPhase, PlayerName, Privileges, RoomId, Text};
 
 use super::{
@@ -29,6 +30,18 @@ impl<'a> Chat<'a> {
         rooms: &'a mut Rooms,
     ) -> Self {
         Self { env, members, moderation, rooms }
+    }
+
+    /// As [`say`](Self::say), but a game that filters chat is asked first.
+    pub(crate) fn offer(&mut self, actor: &Actor, line: &str) -> Result<(), Text> {
+        let speaker = self.speaker(actor)?;
+        let Some(room) =
+            self.room_of(speaker).filter(|room| room.world().is_some_and(|it| it.filters_chat))
+        else {
+            return self.say(actor, line);
+        };
+        room.send(ToRoom::OfferChat(speaker.id(), line.to_owned()));
+        Ok(())
     }
 
     /// To those who are where the speaker is. Observers talk among themselves while others play.

@@ -1,5 +1,6 @@
 //! What every part of the lobby reads: the settings, the folders, the games and the clock.
 
+use loam_store::WorldConfig;
 use std::{
     path::PathBuf,
     sync::Arc,
@@ -27,6 +28,8 @@ pub(crate) struct Env {
     /// In a stepped host, the date at which the clock read zero.
     calendar_start: SystemTime,
     is_stopping: bool,
+    /// The game that the first world names, which new worlds get too.
+    game: Option<String>,
 }
 
 impl Env {
@@ -37,6 +40,9 @@ impl Env {
         first_world: WorldSpec,
         clock_start: Option<Instant>,
     ) -> Self {
+        let stored = WorldConfig::read(&first_world.dir).ok().flatten();
+        let game = stored.map_or_else(|| first_world.game.clone(), |it| it.game);
+        let first_world = WorldSpec { data: Some(data.path().to_owned()), ..first_world };
         Self {
             services: Arc::new(services),
             settings: Arc::new(settings),
@@ -47,6 +53,7 @@ impl Env {
             now: Duration::ZERO,
             calendar_start: SystemTime::now(),
             is_stopping: false,
+            game,
         }
     }
 
@@ -86,6 +93,10 @@ impl Env {
 
     pub(crate) fn templates_dir(&self) -> PathBuf {
         self.data.path().join("templates")
+    }
+
+    pub(crate) fn game(&self) -> Option<&str> {
+        self.game.as_deref()
     }
 
     pub(crate) fn first_world(&self) -> &WorldSpec {

@@ -93,7 +93,7 @@ fn say(
     }
     member.connection().limit_talk(member.privileges(), lobby.env.now())?;
     if !line.starts_with('/') {
-        return lobby.chat().say(actor, &line);
+        return lobby.chat().offer(actor, &line);
     }
     log_command(member.name().as_str(), lobby.rooms.of(actor).ok().map(RoomEntry::name), &line);
     commands.run(lobby, actor.requester(), line);

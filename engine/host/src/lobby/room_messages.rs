@@ -1,5 +1,7 @@
 //! Acting on what rooms report.
 
+use super::rooms::MAIN_ROOM;
+use loam_sim::HostRequest;
 use std::time::Duration;
 
 use loam_protocol::{MatchPhase, RoomId, Text};
@@ -27,6 +29,16 @@ pub(super) fn handle(lobby: &mut Parts, commands: &LobbyCommands, id: RoomId, me
         ToLobby::Answer(requester, answer) => lobby.answer(requester, answer),
         ToLobby::Notice(text) => room.announce(&lobby.members, text),
         ToLobby::GameChat(kind, text) => room.log_chat(kind, text),
+        ToLobby::Chat(member, line) => {
+            let actor = lobby.actor(Requester::Chat(member));
+            // One who has moved on meanwhile did not say it to their new room.
+            if actor.room() == Some(id)
+                && let Err(reason) = lobby.chat().say(&actor, &line)
+            {
+                lobby.answer(actor.requester(), Err(vec![reason]));
+            }
+        }
+        ToLobby::GameRequest(request) => carry_out(lobby, commands, id, request),
         ToLobby::Arrived { destination, world, reserved } => {
             let (lineup, is_throwaway) =
                 (lobby.env.games().lineup(&world.mode), world.is_throwaway);
@@ -66,6 +78,22 @@ pub(super) fn handle(lobby: &mut Parts, commands: &LobbyCommands, id: RoomId, me
             answer_with_result(lobby, requester, Err(cause));
         }
         ToLobby::Closed(outcome) => remove_room(lobby, id, outcome),
+    }
+}
+
+/// Only the main room's game acts on the whole server.
+fn carry_out(lobby: &mut Parts, commands: &LobbyCommands, room: RoomId, request: HostRequest) {
+    let requester = Requester::Timer(room);
+    match (request, room == MAIN_ROOM) {
+        (HostRequest::Stop, true) => lobby.env.request_stop(),
+        (HostRequest::Stop, false) => {
+            if let Err(reason) = lobby.rooms.close(&lobby.actor(requester), room) {
+                lobby.answer(requester, Err(vec![reason]));
+            }
+        }
+        (HostRequest::Ban(name), true) => commands.run(lobby, requester, format!("ban {name}")),
+        (HostRequest::Unban(name), true) => commands.run(lobby, requester, format!("unban {name}")),
+        (request, _) => tracing::warn!("only the main room's game can ask for this: {request:?}"),
     }
 }
 

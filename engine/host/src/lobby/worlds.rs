@@ -95,11 +95,15 @@ impl TravelOptions {
         Ok(self)
     }
 
-    fn into_destination(self, (name, dir, purpose): Found) -> Destination {
+    fn into_destination(self, env: &Env, (name, dir, purpose): Found) -> Destination {
         let Self { mode, seed, players_max } = self;
+        let is_match = mode.as_deref().is_some_and(|mode| env.games().lineup(mode).is_some());
+        let is_new = purpose == Purpose::New && !is_match && !dir.join("world.toml").exists();
+        let (game, data) =
+            (env.game().filter(|_| is_new).map(str::to_owned), Some(env.data().path().to_owned()));
         Destination {
             name,
-            world: WorldSpec { seed, mode, ..WorldSpec::new(dir) },
+            world: WorldSpec { seed, mode, game, data, ..WorldSpec::new(dir) },
             purpose,
             players_max,
         }
@@ -153,7 +157,7 @@ impl Worlds {
             None if may_create => self.allocate(env, actor, world, options.mode.as_deref())?,
             None => return Err(Text::key("travel-unknown").with("world", clean_line(world, 200))),
         };
-        Ok(options.into_destination(found))
+        Ok(options.into_destination(env, found))
     }
 
     /// A new world, for a room whose maker chose no map.
@@ -166,7 +170,7 @@ impl Worlds {
     ) -> Result<Destination, Text> {
         let options = options.with_known_mode(env)?;
         let found = self.allocate(env, actor, label, options.mode.as_deref())?;
-        Ok(options.into_destination(found))
+        Ok(options.into_destination(env, found))
     }
 
     pub(crate) fn in_folder(&self, folder: &str) -> Option<&OwnedWorld> {

@@ -1,5 +1,6 @@
 //! The members of a room: bringing each into its world, and routing what they send.
 
+use loam_sim::HostRequest;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use bytes::Bytes;
@@ -348,6 +349,29 @@ impl Room {
         }
     }
 
+    /// Carries out what the game has asked for in this tick, or has the lobby do so.
+    pub(super) fn carry_out_requests(&mut self) {
+        let requests = self.current.as_mut().map(|it| it.level.sim.take_requests());
+        for request in requests.into_iter().flatten() {
+            let HostRequest::Disconnect(entity, reason) = request else {
+                self.lobby.send(ToLobby::GameRequest(request));
+                continue;
+            };
+            if let Some((&id, _)) = self.members.iter().find(|(_, it)| it.entity() == Some(entity))
+            {
+                self.disconnect(id, reason);
+            }
+        }
+    }
+
+    /// The line goes back to the lobby, to be said, unless the game takes it.
+    pub(super) fn offer_chat(&mut self, id: MemberId, line: String) {
+        let speaker = self.members.get(&id).and_then(RoomMember::entity).zip(self.current.as_mut());
+        if !speaker.is_some_and(|(entity, current)| current.level.sim.offer_chat(entity, &line)) {
+            self.lobby.send(ToLobby::Chat(id, line));
+        }
+    }
+
     fn disconnect(&mut self, id: MemberId, reason: Text) {
         self.release(id);
         self.lobby.send(ToLobby::Disconnected(id, reason));
@@ -410,8 +434,12 @@ impl Room {
             let reason = Text::key("end-player-reserved").with("player", &member.name);
             return self.disconnect(id, reason);
         }
-        let entity =
-            level.join((id, member.connection.clone(), epoch), member.name.clone(), record, role);
+        let entity = level.join(
+            (id, member.connection.clone(), epoch),
+            member.name.clone(),
+            record,
+            (role, member.privileges),
+        );
         level.set_privileges(entity, member.privileges);
         member.stage = Stage::Inside(entity);
         self.lobby.send(ToLobby::Entered(id));

@@ -185,6 +185,7 @@ impl Room {
                 member.submit_commands(current);
             }
         }
+        self.carry_out_requests();
         self.report_backup_save();
         monitor::enter("flush");
         self.flush_members();
@@ -329,6 +330,7 @@ impl Room {
                         .answer(Requester::Chat(id), Err(Text::key("command-needs-world"))),
                 }
             }
+            (ToRoom::OfferChat(id, line), _) => self.offer_chat(id, line),
             (ToRoom::RecordChat(kind, text), Some(current)) if is_awake => {
                 current.level.record_event(&Event::Chat(kind, text))
             }

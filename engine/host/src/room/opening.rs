@@ -62,6 +62,11 @@ impl Destination {
         let (mut config, mode) = WorldSpec { seed: None, ..self.world.clone() }.config(games)?;
         let has_map = stored.is_some() && Store::has_map(dir, &config)?;
         let is_match = games.lineup(&mode).is_some();
+        if is_match && let Some(game) = &config.game {
+            return Err(HostError::Game(format!(
+                "this world is played with {game}, which has no mode {mode}"
+            )));
+        }
         let is_arena = is_match && !has_map;
         let opened = if is_arena {
             config.seed = self.world.seed.unwrap_or(config.seed);

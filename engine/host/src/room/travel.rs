@@ -231,6 +231,8 @@ impl Room {
                     mode: mode.clone(),
                     is_arena,
                     is_throwaway: store.is_throwaway(),
+                    filters_chat: level.sim.filters_chat(),
+                    has_named_game: store.config().game.is_some(),
                 };
                 self.lobby.send(ToLobby::Arrived {
                     destination: travel.destination.clone(),

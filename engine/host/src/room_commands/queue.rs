@@ -26,6 +26,9 @@ const STEPS_PER_TICK_MAX: usize = 512;
 /// Steps of the functions that one caller has typed, in a tick. The rest wait for the next.
 const TASK_STEPS_PER_TICK_MAX: u64 = 8192;
 
+/// Before a command's name, this means the room's own command, although the game has one of that name.
+const OWN_PREFIX: &str = "loam:";
+
 /// Who has given a command. Sources take their turns in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum CommandSource {
@@ -197,6 +200,17 @@ fn begin(
     parser: &Parser,
     library: &Library,
 ) -> Result<Running, Vec<Text>> {
+    let typed = line.trim().trim_start_matches('/');
+    let own = typed
+        .split_at_checked(OWN_PREFIX.len())
+        .filter(|(it, _)| it.eq_ignore_ascii_case(OWN_PREFIX));
+    if own.is_none()
+        && source != CommandSource::Timer
+        && let Some(answer) = level.sim.offer_command(source.player(), typed)
+    {
+        return Ok(Running::Command(Continuation::Done(answer)));
+    }
+    let line = own.map_or(line, |(_, rest)| rest);
     let revealed = if source == CommandSource::Timer { reveal_secret(level, line)? } else { None };
     let (caller, cause) = (level.caller(source.player()), source.cause(level));
     let mut statement =

@@ -132,6 +132,8 @@ pub struct RoomSettings {
     pub worlds_per_player_max: u32,
     /// Stored worlds that all players together have made.
     pub worlds_max: u32,
+    /// Whether `rooms` is enough to make a room where the main world is a Lua game's. If not, it takes `world` too.
+    pub open_under_named_game: bool,
     /// A player's room closes once it has been empty this long. Its world is kept.
     pub close_empty_after_s: u32,
     /// The maps that the main room goes through, as in ["castle?mode=ctf", "arena?mode=ctf"].
@@ -223,6 +225,7 @@ impl Default for RoomSettings {
             per_player_max: 2,
             worlds_per_player_max: 5,
             worlds_max: 256,
+            open_under_named_game: false,
             close_empty_after_s: 600,
             rotation: Vec::new(),
             rotation_minutes: 0,

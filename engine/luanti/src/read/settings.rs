@@ -4,9 +4,12 @@ use std::{collections::BTreeMap, fs, io, path::Path, str::FromStr};
 
 use anyhow::{Context, Result};
 
+/// A value of several lines stands between two of these.
+const FENCE: &str = "\"\"\"";
+
 /// The settings of one file. A key inside a `{ }` group is named `group.key`.
 #[derive(Default)]
-pub(crate) struct Settings(BTreeMap<String, String>);
+pub struct Settings(BTreeMap<String, String>);
 
 /// Reads a file without its byte order mark. A missing file reads as empty.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
@@ -20,17 +23,24 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 impl Settings {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
         Ok(Self::parse(&String::from_utf8_lossy(&read_file(path)?)))
     }
 
-    pub(crate) fn parse(text: &str) -> Self {
+    pub fn parse(text: &str) -> Self {
         let (mut values, mut groups) = (BTreeMap::new(), Vec::new());
-        for line in text.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
+        let mut lines = text.trim_start_matches('\u{feff}').lines();
+        while let Some(line) = lines.next().map(str::trim) {
             match line.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+                _ if line.starts_with('#') => {}
                 Some((key, "{")) => groups.push(key),
                 Some((key, value)) => {
-                    _ = values.insert([&groups[..], &[key]].concat().join("."), value.to_owned())
+                    let value = match value {
+                        FENCE => Vec::from_iter(lines.by_ref().take_while(|&line| line != FENCE))
+                            .join("\n"),
+                        _ => value.to_owned(),
+                    };
+                    values.insert([&groups[..], &[key]].concat().join("."), value);
                 }
                 None if line == "}" => _ = groups.pop(),
                 None if line.ends_with("ArgsEnd") => break,
@@ -40,8 +50,12 @@ impl Settings {
         Self(values)
     }
 
-    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+    pub fn text(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str)
+    }
+
+    pub fn into_values(self) -> BTreeMap<String, String> {
+        self.0
     }
 
     pub(crate) fn number<T: FromStr>(&self, key: &str) -> Option<T> {

@@ -256,12 +256,15 @@ fn row_value([x, y, z]: [i64; 3], tx: f32, seed: u32) -> f32 {
     if tx == 0.0 { west } else { lerp(west, lattice_value(x + 1, y, z, seed), tx) }
 }
 
-fn ease(t: f32) -> f32 {
+/// The curve that makes noise smooth across its lattice.
+#[inline]
+pub fn ease(t: f32) -> f32 {
     t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
 }
 
-#[inline(always)]
-fn lattice_value(x: i64, y: i64, z: i64, seed: u32) -> f32 {
+/// The value of a lattice point, from -1 to 1.
+#[inline]
+pub fn lattice_value(x: i64, y: i64, z: i64, seed: u32) -> f32 {
     const LOW_31: u32 = 0x7fff_ffff;
     let a = (1619 * x + 31337 * y + 52591 * z + 1013 * i64::from(seed)) as u32 & LOW_31;
     let b = a ^ (a >> 13);

@@ -48,6 +48,8 @@ pub struct Body {
     pub velocity: Vec3,
     pub stance: Stance,
     pub mobility: Mobility,
+    /// The game's factors on how the body moves. They are not saved.
+    pub tuning: Option<Tuning>,
     /// The mount, if the player rides one. `position` is then the mount's.
     pub ride: Option<Ride>,
     /// How far the body has dropped since it last stood, swam, climbed or flew.
@@ -87,6 +89,34 @@ pub struct Mobility {
 impl Default for Mobility {
     fn default() -> Self {
         Self { may_fly: false, is_ghost: false, speed_percent: 100 }
+    }
+}
+
+/// Factors on a player's movement, in hundredths, beside [`Mobility::speed_percent`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tuning {
+    pub walk: i16,
+    pub sneak: i16,
+    pub climb: i16,
+    /// On the speed with which a jump begins.
+    pub jump: i16,
+    pub gravity: i16,
+    /// On acceleration, on the ground and in the air.
+    pub grip: i16,
+    pub air_grip: i16,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            walk: 100,
+            sneak: 100,
+            climb: 100,
+            jump: 100,
+            gravity: 100,
+            grip: 100,
+            air_grip: 100,
+        }
     }
 }
 
@@ -156,6 +186,10 @@ impl Body {
         }
     }
 
+    fn factor(&self, pick: fn(Tuning) -> i16) -> f32 {
+        self.tuning.map_or(1.0, |tuning| f32::from(pick(tuning)) / 100.0)
+    }
+
     fn update_stance(&mut self, input: Input, terrain: &Terrain) {
         let flying =
             self.mobility.is_ghost || self.mobility.may_fly && input.buttons.contains(Buttons::FLY);
@@ -190,9 +224,17 @@ impl Body {
             self.swim(input, rise, speed, terrain);
         } else {
             let sneaking = self.stance.contains(Stance::SNEAKING);
-            let speed = if sneaking { SNEAK_SPEED } else { pace(WALK_SPEEDS) } * factor;
+            let speed = if sneaking {
+                SNEAK_SPEED * self.factor(|it| it.sneak)
+            } else {
+                pace(WALK_SPEEDS) * self.factor(|it| it.walk)
+            } * factor;
             let climbing = self.stance.contains(Stance::CLIMBING);
-            let grip = if on_ground || climbing { GROUND_ACCELERATION } else { AIR_ACCELERATION };
+            let grip = if on_ground || climbing {
+                GROUND_ACCELERATION * self.factor(|it| it.grip)
+            } else {
+                AIR_ACCELERATION * self.factor(|it| it.air_grip)
+            };
             self.steer(input.heading() * speed + terrain.current_at(self.position), grip);
             if climbing {
                 self.climb(input, rise);
@@ -241,7 +283,7 @@ impl Body {
             _ if rise > 0.0 || is_pushing => CLIMB_SPEED,
             _ if rise < 0.0 && !self.stance.contains(Stance::ON_GROUND) => 0.0,
             _ => -CLIMB_SPEED,
-        };
+        } * self.factor(|it| it.climb);
     }
 
     /// Returns the speed that gravity added.
@@ -253,10 +295,11 @@ impl Body {
         self.early_jump = grace(input.buttons.contains(Buttons::JUMP), self.early_jump);
         if self.late_jump > 0 && self.early_jump > 0 {
             (self.late_jump, self.early_jump) = (0, 0);
-            self.velocity.y = self.velocity.y.max(jump_speed());
+            self.velocity.y = self.velocity.y.max(jump_speed() * self.factor(|it| it.jump));
         }
         let before = self.velocity.y;
-        self.velocity.y = (before - GRAVITY * INPUT_SECONDS).max(-FALL_SPEED_MAX);
+        self.velocity.y =
+            (before - GRAVITY * self.factor(|it| it.gravity) * INPUT_SECONDS).max(-FALL_SPEED_MAX);
         before - self.velocity.y
     }
 

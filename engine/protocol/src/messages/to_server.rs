@@ -14,6 +14,9 @@ use crate::{
 /// A client splits longer lists of blocks or media, to stay within the size of a message.
 pub const ACKS_PER_MESSAGE_MAX: usize = 1024;
 
+/// With an item of this group in hand, the dig key digs nothing, and sends [`Action::Strike`].
+pub const STRIKE_GROUP: &str = "#strikes";
+
 /// A message on the control channel. The variants are in the order of a login.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 pub enum ToServer {
@@ -145,4 +148,6 @@ pub enum Action {
     Respawn,
     /// Marks a corner of the selection, with a wand in hand.
     Mark(Corner, NodePos),
+    /// The dig key, with an item of [`STRIKE_GROUP`](crate::STRIKE_GROUP) in hand and no entity in the crosshair.
+    Strike(Option<Aim>),
 }

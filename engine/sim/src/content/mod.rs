@@ -4,10 +4,10 @@ mod flow;
 mod registry;
 mod undefined;
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use loam_items::{ItemDef, Recipe};
-use loam_mapgen::{Dressing, Params};
+use loam_mapgen::{ChunkGenerator, Dressing, Params};
 use loam_protocol::{Model, Sky, Vitals};
 use loam_voxel::NodeDef;
 
@@ -47,6 +47,10 @@ pub struct Content {
     pub media: BTreeMap<String, Cow<'static, [u8]>>,
     /// What is laid over the overworld's terrain.
     pub dressing: Dressing,
+    /// Makes the overworld's chunks, in place of the engine's generator.
+    pub generator: Option<Arc<dyn ChunkGenerator>>,
+    /// Whether the land around the spawn is loaded only when somebody needs it, like any other.
+    pub unloads_spawn: bool,
     /// Whether [`Game::dress_chunk`] is called.
     pub hooks_generation: bool,
     /// Worlds store dimensions by their index here, so a game only ever adds to the end.
@@ -104,6 +108,8 @@ pub struct HealthRules {
     pub fall_damage_per_node: f32,
     /// The damage, twice a second, to a player who has no breath left.
     pub drowning_damage: u16,
+    /// Whether the engine takes and gives back breath. If not, that and drowning are the game's.
+    pub counts_breath: bool,
 }
 
 impl Default for HealthRules {
@@ -113,6 +119,7 @@ impl Default for HealthRules {
             safe_fall_nodes: 4.0,
             fall_damage_per_node: 1.0,
             drowning_damage: 1,
+            counts_breath: true,
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use loam_items::{ItemDef, ItemRegistry};
-use loam_mapgen::{Dressing, Generator};
+use loam_mapgen::{ChunkGenerator, Dressing, Generator};
 use loam_protocol::{
     Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo, Model,
 };
@@ -46,7 +46,9 @@ pub struct Registry {
     pub skins: Vec<String>,
     pub media: BTreeMap<String, Cow<'static, [u8]>>,
     pub dressing: Dressing,
+    pub generator: Option<Arc<dyn ChunkGenerator>>,
     pub hooks_generation: bool,
+    pub unloads_spawn: bool,
     pub dimensions: Vec<DimensionDef>,
     /// Each dimension's generator, once the host has made them.
     pub generators: Vec<Arc<Generator>>,
@@ -86,7 +88,9 @@ impl Registry {
             skins,
             media,
             dressing,
+            generator,
             hooks_generation,
+            unloads_spawn,
             dimensions,
             health,
             warnings,
@@ -129,7 +133,9 @@ impl Registry {
             skins,
             media,
             dressing,
+            generator,
             hooks_generation,
+            unloads_spawn,
             dimensions,
             generators: Vec::new(),
             seed: 0,
@@ -143,6 +149,14 @@ impl Registry {
             hooks,
             flows,
         })
+    }
+
+    /// What makes a dimension's chunks.
+    pub fn chunk_generator(&self, dimension: usize) -> Arc<dyn ChunkGenerator> {
+        match &self.generator {
+            Some(own) if dimension == 0 => Arc::clone(own),
+            _ => self.generators[dimension].clone(),
+        }
     }
 
     /// Items are stored by name, with no table, so only this tells that a pack of items has gone.

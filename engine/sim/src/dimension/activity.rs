@@ -20,6 +20,8 @@ pub(crate) struct Activity {
     force_loaded: Vec<Region>,
     /// The game's areas, which are active whenever anybody plays.
     kept_loaded: Vec<Region>,
+    /// The game's areas that are active with nobody near.
+    game_areas: Vec<Region>,
     /// Areas that are active for so many more ticks.
     leases: Vec<(Region, u32)>,
     /// For how long there has been no player and nothing force-loaded.
@@ -80,6 +82,10 @@ impl Activity {
         self.kept_loaded.push(area);
     }
 
+    pub(crate) fn set_game_areas(&mut self, areas: Vec<Region>) {
+        self.game_areas = areas;
+    }
+
     pub(crate) fn keep_active(&mut self, area: Region, ticks: u32) {
         if let Some((_, left)) = self.leases.iter_mut().find(|(held, _)| *held == area) {
             *left = ticks.max(*left);
@@ -90,12 +96,15 @@ impl Activity {
 
     /// Whether no area is active, or asked to be.
     pub(crate) fn is_empty(&self) -> bool {
-        self.areas.is_empty() && self.players.is_empty() && self.leases.is_empty()
+        self.areas.is_empty()
+            && self.players.is_empty()
+            && self.leases.is_empty()
+            && self.game_areas.is_empty()
     }
 
     /// Counts one tick, and returns whether the dimension is now idle.
     pub(crate) fn count_idle_tick(&mut self, has_players: bool) -> bool {
-        let is_empty = !has_players && self.force_loaded.is_empty();
+        let is_empty = !has_players && self.force_loaded.is_empty() && self.game_areas.is_empty();
         self.empty_ticks = if is_empty { self.empty_ticks.saturating_add(1) } else { 0 };
         self.empty_ticks > IDLE_AFTER_TICKS
     }
@@ -155,7 +164,7 @@ impl Activity {
     /// the order of their ids.
     fn take_moves(&mut self, players: &[(EntityId, DVec3)]) -> Vec<[Option<Region>; 2]> {
         let kept = if players.is_empty() { &[][..] } else { &self.kept_loaded };
-        let leased = self.leases.iter().map(|(area, _)| area);
+        let leased = self.leases.iter().map(|(area, _)| area).chain(&self.game_areas);
         let areas =
             FxHashSet::from_iter(self.force_loaded.iter().chain(kept).chain(leased).copied());
         let mut moves =

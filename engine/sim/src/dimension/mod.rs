@@ -57,6 +57,10 @@ pub struct Dimension {
     pub(crate) scenery: Scenery,
     pub(crate) player_grid: PlayerGrid,
     pub(crate) position_history: PositionHistory,
+    /// The blocks that the game has asked for in this tick.
+    pub(crate) requested: Vec<BlockPos>,
+    /// The blocks that the game has loaded itself, of which the host does not know yet.
+    loaded_by_game: Vec<BlockPos>,
     /// While a builder's edit is under way: what it has overwritten, and the game time.
     overwritten: Option<(Page, u64)>,
     /// What this tick's commands have done beside edits, counted in edits that would take as long.
@@ -102,6 +106,8 @@ impl Dimension {
             scenery: Scenery::default(),
             player_grid: PlayerGrid::default(),
             position_history: PositionHistory::default(),
+            requested: Vec::new(),
+            loaded_by_game: Vec::new(),
             overwritten: None,
             other_work: 0,
         }
@@ -184,6 +190,21 @@ impl Dimension {
             self.fluids.queue.schedule(pos.node(at), ContentId::AIR, 0, 0);
         }
         self.nodes.load(pos, block, extras)
+    }
+
+    pub(crate) fn publish_for_game(&mut self, pos: BlockPos, block: Block, extras: BlockExtras) {
+        self.publish(pos, block, extras);
+        self.loaded_by_game.push(pos);
+    }
+
+    /// The blocks that the game has read from the disk since the last call. They are published already.
+    pub fn take_loaded_by_game(&mut self) -> Vec<BlockPos> {
+        std::mem::take(&mut self.loaded_by_game)
+    }
+
+    /// The blocks that the game has asked for since the last call, the most urgent first.
+    pub fn take_requested(&mut self) -> Vec<BlockPos> {
+        std::mem::take(&mut self.requested)
     }
 
     /// The block's extras as they are to be saved, its entities included.
@@ -339,10 +360,15 @@ impl Dimension {
         }
     }
 
-    /// Works out which blocks are active, given where the players stand who keep land awake.
-    pub(crate) fn update_activity(&mut self, players: &[(EntityId, DVec3)], registry: &Registry) {
+    /// Works out which blocks are active, given where the players stand who keep land awake. Returns those
+    /// that have become active, and those that no longer are.
+    pub(crate) fn update_activity(
+        &mut self,
+        players: &[(EntityId, DVec3)],
+        registry: &Registry,
+    ) -> (Vec<BlockPos>, Vec<BlockPos>) {
         let (woken, asleep) = self.activity.update(players, self.nodes.map());
-        for pos in asleep {
+        for &pos in &asleep {
             self.entities.recheck_activity(pos);
             self.random_ticks.remove(pos);
             self.interval_ticks.remove(pos);
@@ -351,7 +377,7 @@ impl Dimension {
         for queue in self.queues() {
             queue.wake(&woken);
         }
-        for pos in woken {
+        for &pos in &woken {
             self.entities.recheck_activity(pos);
             let kinds = self.map().block(pos).map_or(&[][..], |block| block.content.values());
             self.add_to_buckets(pos, kinds.iter().map(|&id| registry.hooks(id)).collect());
@@ -362,6 +388,7 @@ impl Dimension {
                 self.add_to_buckets(pos, hooks);
             }
         }
+        (woken, asleep)
     }
 
     fn add_to_buckets(&mut self, pos: BlockPos, hooks: NodeHooks) {

@@ -256,7 +256,8 @@ impl Entities {
         self.len() >= ENTITIES_MAX || self.ids_in(pos).len() >= ENTITIES_PER_BLOCK_MAX
     }
 
-    pub(crate) fn in_block(&self, pos: BlockPos) -> impl Iterator<Item = (EntityId, &Entity)> {
+    /// The entities whose position is in that block.
+    pub fn in_block(&self, pos: BlockPos) -> impl Iterator<Item = (EntityId, &Entity)> {
         self.ids_in(pos).iter().filter_map(|&id| Some((id, self.get(id)?)))
     }
 

@@ -23,6 +23,8 @@ pub struct BlockExtras {
     pub node_events: Vec<ScheduledTick>,
     /// The game time at which a player was last near, or 0.
     pub visited_at: u64,
+    /// The game time with which the game has last [stamped](crate::World::stamp_block) the block, or 0.
+    pub active_at: u64,
     /// Whether a player or a command has ever changed a node of it.
     pub is_worked: bool,
 }

@@ -168,13 +168,12 @@ impl NodeMap {
         }
     }
 
-    /// Advances the timers in `active` blocks. Those that run out are removed, and returned with how
-    /// long they ran.
+    /// Advances the timers in `active` blocks. Those that run out are removed, and returned.
     pub(crate) fn advance_timers(
         &mut self,
         active: &BlockSet,
         step_ms: u32,
-    ) -> Vec<(NodePos, u32)> {
+    ) -> Vec<(NodePos, NodeTimer)> {
         let mut expired = Vec::new();
         for block in Vec::from_iter(
             self.blocks_with_timers.iter().copied().filter(|&pos| active.contains(pos)),
@@ -185,7 +184,7 @@ impl NodeMap {
                 timer.elapsed_ms >= timer.timeout_ms
             };
             for (at, timer) in extras.timers.extract_if(.., expires) {
-                expired.push((block.node(at), timer.elapsed_ms));
+                expired.push((block.node(at), timer));
             }
             if extras.timers.is_empty() {
                 self.blocks_with_timers.remove(&block);

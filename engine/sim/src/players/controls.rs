@@ -215,6 +215,7 @@ pub(crate) fn is_work(action: &Action) -> bool {
         | A::Attack(_)
         | A::UseOn(_)
         | A::UseItem(_)
+        | A::Strike(_)
         | A::Mark(..) => true,
         A::Select(_)
         | A::StartDigging(_)

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::{
     controls::Violation,
-    player::Player,
+    player::{ClientInfo, InventoryView, Player},
     record::{PlayerRecord, SpawnPoint},
     role::{EndReason, Role, Seating},
 };

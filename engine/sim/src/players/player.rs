@@ -1,10 +1,13 @@
 //! One player in a world.
 
+use std::net::IpAddr;
+
 use glam::DVec3;
 use loam_items::{HOTBAR_SLOTS, Inventory, MAIN_LIST, Slot, Stack};
-use loam_physics::{Aabb, Body, Look, Stance};
+use loam_physics::{Aabb, Body, Buttons, Input, Look, Stance};
 use loam_protocol::{
-    Abilities, Appearance, EntityId, Event, Figure, Form, FormId, Mount, PlayerName, Pose, Vitals,
+    Abilities, Appearance, EntityId, Event, Figure, Form, FormId, Mount, PlayerName, Pose,
+    Privileges, Vitals,
 };
 use loam_voxel::{NodeBox, NodePos};
 
@@ -31,6 +34,8 @@ pub struct Player {
     pub awaits_land: bool,
     /// Set by the host for those whom neither claims nor the spawn's protection hold back.
     pub is_warden: bool,
+    /// Set by the host, from before [`Game::on_joined`](crate::Game::on_joined).
+    pub client: ClientInfo,
     /// A texture that is worn in place of the player's own skin, such as a team's. It is not saved.
     pub uniform: Option<String>,
     pub(crate) dimension: DimensionId,
@@ -41,7 +46,7 @@ pub struct Player {
     pub(crate) inventory: Inventory,
     pub(crate) selected: u8,
     pub(crate) skin: Option<String>,
-    pub(crate) swinging: bool,
+    pub(crate) input: Input,
     pub(crate) controls: Controls,
     pub(crate) hearing: Hearing,
     /// The node being dug, and how many inputs had been taken when that began.
@@ -53,7 +58,27 @@ pub struct Player {
     shown_form: Option<(Form, Option<NodePos>)>,
     /// The id of that form, or of the last.
     form_id: FormId,
+    inventory_view: Option<InventoryView>,
     sent: Sent,
+}
+
+/// What the host knows of a player's connection and account.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ClientInfo {
+    pub privileges: Privileges,
+    /// `None` for a connection that has none.
+    pub address: Option<IpAddr>,
+    /// As it was on joining.
+    pub latency_ms: u16,
+}
+
+/// What a client is shown in the slots of its forms, by a game that makes the moves itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct InventoryView {
+    /// Shown in place of the player's own inventory.
+    pub player: Option<Inventory>,
+    /// Shown in the grids of [`Holder::Opened`](loam_items::Holder::Opened).
+    pub opened: Option<Inventory>,
 }
 
 /// What the client has last been sent.
@@ -83,6 +108,7 @@ impl Player {
             fields: record.fields,
             awaits_land: true,
             is_warden: false,
+            client: ClientInfo::default(),
             uniform: None,
             dimension: record.dimension,
             mount: record.mount,
@@ -92,7 +118,7 @@ impl Player {
             inventory: record.inventory,
             selected: record.selected,
             skin,
-            swinging: false,
+            input: Input::default(),
             controls: Controls::default(),
             hearing: Hearing::default(),
             digging: None,
@@ -100,6 +126,7 @@ impl Player {
             inventory_form: None,
             shown_form: None,
             form_id: FormId::default(),
+            inventory_view: None,
             sent: Sent::default(),
         }
     }
@@ -175,13 +202,40 @@ impl Player {
         self.controls.last_input
     }
 
+    /// The controls that the body last took.
+    pub fn input(&self) -> Input {
+        self.input
+    }
+
+    /// How many inputs the body has taken, each a sixtieth of a second, which no client can speed up.
+    pub fn inputs_taken(&self) -> u64 {
+        self.controls.inputs_taken
+    }
+
+    /// The hotbar slot in hand.
+    pub fn selected_slot(&self) -> usize {
+        self.selected.into()
+    }
+
+    /// From now on the engine leaves the cursor and the crafting grid alone when a form closes.
+    pub fn set_inventory_view(&mut self, view: InventoryView) {
+        if self.inventory_view.as_ref() != Some(&view) {
+            self.inventory_view = Some(view);
+            self.resend_inventory();
+        }
+    }
+
+    pub(crate) fn has_inventory_view(&self) -> bool {
+        self.inventory_view.is_some()
+    }
+
     /// What others are sent every tick.
     pub fn pose(&self) -> Pose {
         Pose {
             position: self.body.position,
             look: self.look,
             stance: self.body.stance,
-            swinging: self.swinging,
+            swinging: self.input.buttons.contains(Buttons::SWING),
         }
     }
 
@@ -217,7 +271,8 @@ impl Player {
         self.shown_form.as_ref().map(|(form, _)| form).or(self.inventory_form.as_ref())
     }
 
-    pub(crate) fn has_open(&self, form: FormId) -> bool {
+    /// Whether that is the form which the player has open, or with none open their inventory's.
+    pub fn has_open(&self, form: FormId) -> bool {
         form == if self.shown_form.is_some() { self.form_id } else { FormId::default() }
     }
 
@@ -264,7 +319,9 @@ impl Player {
             send(Event::Vitals(self.vitals));
         }
         if !std::mem::replace(&mut self.sent.inventory, true) {
-            let (player, opened) = (self.inventory.clone(), opened.cloned());
+            let view = self.inventory_view.clone().unwrap_or_default();
+            let player = view.player.unwrap_or_else(|| self.inventory.clone());
+            let opened = view.opened.or_else(|| opened.cloned());
             send(Event::Inventory { serial, player, opened, selected: self.selected });
         }
         if std::mem::replace(&mut self.sent.serial, serial) != serial {

@@ -6,12 +6,13 @@ use loam_commands::Tree;
 use loam_mapgen::GeneratedChunk;
 use loam_physics::Aim;
 use loam_protocol::{Action, EntityId, Lineup, Text};
-use loam_voxel::{ChunkPos, Face, NameTable, Node, NodePos};
+use loam_voxel::{BlockPos, ChunkPos, Face, NameTable, Node, NodePos};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Ctx, Handler};
+use super::{Ctx, GamePlaces, Handler, NamedGame};
 use crate::{
     content::{Content, ContentError, NodeHooks, Registry},
+    map::NodeTimer,
     metadata::Metadata,
     players::EndReason,
     world::{InventoryMove, World},
@@ -32,6 +33,11 @@ pub trait GameFactory: Send + Sync {
     /// on a worker, for the content alone, and then on the room's thread. An error is shown to the
     /// operator.
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String>;
+
+    /// Finds the game that a world names, in place of the factory's own. It runs none of that game's code.
+    fn find_game(&self, name: &str, _places: GamePlaces) -> Result<Box<dyn NamedGame>, String> {
+        Err(format!("this program has only its own game, and cannot run {name:?}"))
+    }
 
     /// `Some` if the desktop and `loam-world` may import Luanti's worlds for this game. An imported
     /// world is in the mode `survival` or `creative`, so the game needs both.
@@ -93,6 +99,19 @@ pub trait Game {
     /// the world, since the chunk may yet be given up and made again.
     fn dress_chunk(&self, world: &World, pos: ChunkPos, chunk: &mut GeneratedChunk) {}
 
+    /// Asked before each new chunk of a tick but the first. `false` leaves the rest for the next tick.
+    fn admits_another_chunk(&self) -> bool {
+        true
+    }
+
+    /// Whether the world must go on ticking with nobody in it.
+    fn needs_ticks(&self) -> bool {
+        false
+    }
+
+    /// These blocks have become active, and those no longer are. All of them are loaded.
+    fn on_activity_changed(&self, ctx: &mut Ctx, woken: &[BlockPos], asleep: &[BlockPos]) {}
+
     /// A new chunk has joined the world. This runs once, and is saved together with the chunk.
     fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {}
 
@@ -145,6 +164,11 @@ pub trait Game {
     /// A timer from [`World::start_timer`] has run out, and is gone.
     fn on_timer(&self, ctx: &mut Ctx, pos: NodePos, node: Node, elapsed_ms: u32) {}
 
+    /// As [`on_timer`](Self::on_timer), which it calls, with the whole timer.
+    fn on_timer_ended(&self, ctx: &mut Ctx, pos: NodePos, node: Node, timer: NodeTimer) {
+        self.on_timer(ctx, pos, node, timer.elapsed_ms);
+    }
+
     /// A player has moved items in or out of the node's inventory.
     fn on_inventory_changed(&self, ctx: &mut Ctx, pos: NodePos) {}
 
@@ -171,6 +195,33 @@ pub trait Game {
 
     /// `charge` is 1, or less for an item that is used on release and was let go early.
     fn on_used_item(&self, ctx: &mut Ctx, player: EntityId, aim: Option<Aim>, charge: f32) {}
+
+    /// Returns whether the game has dealt with the action itself, so that the engine does nothing. A node that
+    /// a client's action names is in reach and in sight; nothing else has been checked.
+    fn takes_action(&self, ctx: &mut Ctx, player: EntityId, action: &Action) -> bool {
+        false
+    }
+
+    /// Whether chat goes through [`takes_chat`](Self::takes_chat), which delays it by a tick.
+    fn filters_chat(&self) -> bool {
+        false
+    }
+
+    /// Returns whether the game has dealt with a line of a player who may chat, so that nobody is sent it.
+    fn takes_chat(&self, ctx: &mut Ctx, player: EntityId, line: &str) -> bool {
+        false
+    }
+
+    /// Is offered each line, without its slash, that a player or the console has typed, unless it is one of the
+    /// server's own commands. `Some` is its answer, or the lines that say why it failed.
+    fn takes_command(
+        &self,
+        ctx: &mut Ctx,
+        player: Option<EntityId>,
+        line: &str,
+    ) -> Option<Result<Vec<Text>, Vec<Text>>> {
+        None
+    }
 
     /// Whether the player may turn the node at `pos` into `new`, by digging or placing.
     fn allows_edit(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos, new: Node) -> bool {

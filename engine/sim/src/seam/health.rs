@@ -1,12 +1,9 @@
 //! Damage, healing and death.
 
-use loam_protocol::{EntityId, Event, Sound, Text};
+use loam_protocol::{EntityId, Text, Vitals};
 
 use super::{Ctx, Damage, DamageKind};
-use crate::{
-    players::Role,
-    state::{Audience, Criterion},
-};
+use crate::{players::Role, state::Audience};
 
 impl Ctx<'_> {
     /// Takes health unless the player is invulnerable, as much as
@@ -43,25 +40,14 @@ impl Ctx<'_> {
     }
 
     fn hurt(&mut self, id: EntityId, amount: u16, cause: Text) {
-        let Some(player) = self.world.player_mut(id).filter(|it| it.role != Role::Observer) else {
-            return;
-        };
-        let amount = amount.min(player.vitals.health);
-        if amount == 0 {
-            return;
-        }
-        player.vitals.health -= amount;
-        let (has_died, cause) = (!player.is_alive(), cause.with("player", &player.name));
-        let near =
-            Audience::Near { point: player.body.position, range: Sound::RANGE, except: Some(id) };
-        self.world.send(Audience::Player(id), Event::Damage(amount));
-        self.world.send(near, Event::EntityHurt(id));
-        if has_died {
-            self.world.dismount(id);
-            self.world.close_form(id);
-            self.world.tell(Audience::Everyone, cause.clone());
-            self.world.send(Audience::Player(id), Event::Died { cause });
-            self.world.tally(id, Criterion::Deaths);
+        let player = self.world.player(id).filter(|it| it.role != Role::Observer && it.is_alive());
+        let Some(player) = player.filter(|_| amount > 0) else { return };
+        let vitals =
+            Vitals { health: player.vitals.health.saturating_sub(amount), ..player.vitals };
+        let cause = cause.with("player", &player.name);
+        self.world.set_vitals(id, vitals, cause.clone());
+        if vitals.health == 0 {
+            self.world.tell(Audience::Everyone, cause);
             self.game.on_died(self, id);
         }
     }

@@ -5,6 +5,7 @@ mod ctx;
 mod game;
 mod handler;
 mod health;
+mod named_game;
 mod scope;
 
 pub use self::{
@@ -12,5 +13,6 @@ pub use self::{
     ctx::{Ctx, HOOK_DEPTH_MAX},
     game::{Damage, DamageKind, Game, GameFactory, ImportRules, Phase},
     handler::{Handler, LIGHT_REACH, Outcome, Progress},
+    named_game::{GamePlaces, NamedGame, Opening},
     scope::Scope,
 };

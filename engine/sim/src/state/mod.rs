@@ -6,6 +6,7 @@ mod hud;
 mod outbox;
 mod profile;
 mod record;
+mod rows;
 mod rules;
 mod scoreboard;
 mod scripts;
@@ -27,6 +28,7 @@ pub use self::{
     outbox::Audience,
     profile::{Cost, Profile},
     record::WorldState,
+    rows::Rows,
     rules::{Difficulty, GameRules},
     scoreboard::{Criterion, Scores},
     scripts::{ScriptRecord, Scripts},

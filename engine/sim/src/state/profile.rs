@@ -13,6 +13,7 @@ pub struct Profile {
     clock: Box<dyn Fn() -> Duration + Send + Sync>,
     blocks: FxHashMap<BlockPos, Cost>,
     kinds: FxHashMap<String, Cost>,
+    functions: FxHashMap<String, Duration>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +25,12 @@ pub struct Cost {
 
 impl Profile {
     pub(crate) fn new(clock: Box<dyn Fn() -> Duration + Send + Sync>) -> Self {
-        Self { clock, blocks: FxHashMap::default(), kinds: FxHashMap::default() }
+        Self {
+            clock,
+            blocks: FxHashMap::default(),
+            kinds: FxHashMap::default(),
+            functions: FxHashMap::default(),
+        }
     }
 
     /// The cost of each block's node ticks, fluids, timers and entities, the highest first.
@@ -35,6 +41,19 @@ impl Profile {
     /// The cost of each kind's movement and AI, the highest first.
     pub fn entity_kinds(&self) -> Vec<(&str, Cost)> {
         ranked(self.kinds.iter().map(|(kind, &cost)| (kind.as_str(), cost)))
+    }
+
+    /// The time of each function, a world's or a game's own.
+    pub fn functions(&self) -> impl Iterator<Item = (&str, Duration)> {
+        self.functions.iter().map(|(name, &time)| (name.as_str(), time))
+    }
+
+    pub(crate) fn add_function(&mut self, name: &str, time: Duration) {
+        if let Some(total) = self.functions.get_mut(name) {
+            *total += time;
+        } else if self.functions.len() < COUNTED_MAX {
+            self.functions.insert(name.to_owned(), time);
+        }
     }
 
     pub(crate) fn now(&self) -> Duration {

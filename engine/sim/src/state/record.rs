@@ -2,7 +2,7 @@
 
 use loam_voxel::NameTable;
 
-use super::{GameRules, ScriptRecord, TimedCommands, WeatherCycle};
+use super::{GameRules, Rows, ScriptRecord, TimedCommands, WeatherCycle};
 use crate::{dimension::DimensionState, metadata::Fields, players::SpawnPoint};
 
 /// What a save point holds of the world as a whole.
@@ -18,6 +18,8 @@ pub struct WorldState {
     pub rules: GameRules,
     pub timed_commands: TimedCommands,
     pub storage: Fields,
+    /// Stored one to a key, apart from the rest.
+    pub rows: Rows,
     /// How many lines the audit log has ever had, and how many rollbacks there have been.
     pub audit_entries: u64,
     pub rollbacks: u32,

@@ -25,7 +25,7 @@ frozen! {
         node_events: Vec<ScheduledTick>,
         visited_at: u64,
         is_worked: bool,
-    }
+    } + { active_at: 0 }
     struct Metadata = crate::Metadata { fields: Fields, inventory: Inventory }
     struct NodeTimer = crate::NodeTimer { timeout_ms: u32, elapsed_ms: u32 }
     struct ScheduledTick = crate::ScheduledTick { due: u64, priority: i8, order: u64, at: u16, kind: u16 }
@@ -82,7 +82,7 @@ frozen! {
         rollbacks: u32,
         scripts: Scripts,
         dimensions: Vec<DimensionState>,
-    }
+    } + { rows: crate::Rows::default() }
     struct SpawnPoint = crate::SpawnPoint { position: [f64; 3], look: Look }
     struct WeatherCycle = crate::WeatherCycle { rain: Spell, thunder: Spell }
     struct GameRules = crate::GameRules { difficulty: Difficulty, values: Vec<(String, u32)> }

@@ -44,7 +44,9 @@ enum Refusal {
 impl Ctx<'_> {
     /// Does what the player asks for. `None` if their reach, their tools or the rules do not allow it.
     pub fn act(&mut self, id: EntityId, action: Action) -> Option<()> {
-        perform(self, id, &action).ok()?;
+        if !self.game.takes_action(self, id, &action) {
+            perform(self, id, &action).ok()?;
+        }
         self.game.on_acted(self, id, &action);
         Some(())
     }
@@ -88,6 +90,7 @@ fn perform(ctx: &mut Ctx, id: EntityId, action: &Action) -> Result<(), Refusal> 
             require(ctx.world.aims_at(id, target), Refusal::OutOfReach)?;
             ctx.game.on_used_entity(ctx, id, target);
         }
+        Action::Strike(_) => return Err(Refusal::WrongItem),
         Action::StartUsing => {
             player.using_since = Some(player.controls.inputs_taken);
             ctx.game.on_began_using(ctx, id);

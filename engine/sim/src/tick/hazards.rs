@@ -53,7 +53,9 @@ fn check_surroundings(ctx: &mut Ctx, id: EntityId) {
         message: Text::key("death-node").with_item("node", &def.name),
     });
     let Some(breath) = ctx.world.player_mut(id).map(|it| &mut it.vitals.breath) else { return };
-    if !is_submerged {
+    if !rules.counts_breath {
+        // It is the game's.
+    } else if !is_submerged {
         *breath = breath.saturating_add(BREATH_REGAINED).min(rules.full_vitals().breath);
     } else if *breath > 0 {
         *breath -= 1;

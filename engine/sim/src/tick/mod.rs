@@ -47,7 +47,7 @@ fn tick_dimension(ctx: &mut Ctx, pace: Pace, lap: &mut dyn FnMut(Phase)) {
         return tick_dormant_dimension(ctx, pace);
     }
     movement::run(ctx, pace);
-    locate_players(ctx.world);
+    locate_players(ctx);
     let mut run = |phase, work: fn(&mut Ctx)| {
         if !pace.is_frozen {
             ctx.world.parts().tick.is_handling_tick =
@@ -89,14 +89,17 @@ fn tick_dormant_dimension(ctx: &mut Ctx, pace: Pace) {
 }
 
 /// Brings up to date all that depends on where the players stand.
-fn locate_players(world: &mut World) {
-    let WorldParts { dimension, players, registry, .. } = world.parts();
+fn locate_players(ctx: &mut Ctx) {
+    let WorldParts { dimension, players, registry, .. } = ctx.world.parts();
     let id = dimension.id();
     let here = || players.in_dimension(id);
     dimension.player_grid.rebuild(here().map(|(id, player)| (id, player.body.position)));
     let playing = here().filter(|(_, player)| player.role != Role::Observer);
     let positions = Vec::from_iter(playing.map(|(id, player)| (id, player.body.position)));
-    dimension.update_activity(&positions, registry);
+    let (woken, asleep) = dimension.update_activity(&positions, registry);
+    if !woken.is_empty() || !asleep.is_empty() {
+        ctx.game.on_activity_changed(ctx, &woken, &asleep);
+    }
 }
 
 fn advance_weather(ctx: &mut Ctx) {

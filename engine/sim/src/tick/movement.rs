@@ -122,12 +122,15 @@ fn act_if_plausible(ctx: &mut Ctx, id: EntityId, action: Action) {
     let target = match action {
         Action::StartDigging(pos) | Action::Dig(pos) | Action::Use(pos) => Some(pos),
         Action::Mark(_, pos) => Some(pos),
-        Action::Place(aim) | Action::UseItem(Some(aim)) => Some(aim.pos),
+        Action::Place(aim) | Action::UseItem(Some(aim)) | Action::Strike(Some(aim)) => {
+            Some(aim.pos)
+        }
         // Whether an entity is in sight is checked with the attack itself.
         Action::Attack(_) | Action::UseOn(_) => None,
         Action::Select(_)
         | Action::StartUsing
         | Action::UseItem(None)
+        | Action::Strike(None)
         | Action::Move { .. }
         | Action::Submit { .. }
         | Action::CloseForm(_)
@@ -146,6 +149,8 @@ fn act_if_plausible(ctx: &mut Ctx, id: EntityId, action: Action) {
     } else if let Action::UseItem(_) = action {
         // Eating does not depend on what is behind the food.
         ctx.act(id, Action::UseItem(None));
+    } else if let Action::Strike(_) = action {
+        ctx.act(id, Action::Strike(None));
     }
 }
 
@@ -183,7 +188,7 @@ fn step_body(
     }
     let dismounts = player.mount.is_some() && input.buttons.contains(Buttons::SNEAK);
     let step = player.body.step(input, terrain);
-    (player.look, player.swinging) = (input.look, input.buttons.contains(Buttons::SWING));
+    (player.look, player.input) = (input.look, input);
     let hard_landing = match step {
         Step::Held => return None,
         Step::Landed(depth) if depth > safe_fall_nodes => Some(depth),

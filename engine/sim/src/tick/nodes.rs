@@ -156,13 +156,13 @@ pub(super) fn run_events(ctx: &mut Ctx) {
 
 pub(super) fn run_timers(ctx: &mut Ctx) {
     let dimension = ctx.world.dimension_mut();
-    for (pos, elapsed_ms) in dimension.nodes.advance_timers(dimension.activity.active(), TICK_MS) {
+    for (pos, timer) in dimension.nodes.advance_timers(dimension.activity.active(), TICK_MS) {
         if ctx.world.registry.is_missing(ctx.world.node(pos).content) {
             ctx.world.start_timer(pos, MISSING_PACK_TICKS * TICK_MS);
             continue;
         }
         ctx.profiled(pos.block(), None, |ctx| {
-            ctx.game.on_timer(ctx, pos, ctx.world.node(pos), elapsed_ms)
+            ctx.game.on_timer_ended(ctx, pos, ctx.world.node(pos), timer)
         });
     }
 }

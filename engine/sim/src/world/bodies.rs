@@ -183,7 +183,7 @@ impl World {
     }
 
     /// Whether the player's look meets the target within reach, where it is or lately was.
-    pub(crate) fn aims_at(&self, player: EntityId, target: EntityId) -> bool {
+    pub fn aims_at(&self, player: EntityId, target: EntityId) -> bool {
         let attacker = self.player(player).filter(|_| player != target);
         let (Some(attacker), Some(space), Some(now)) =
             (attacker, self.target_box(target), self.position_of(target))

@@ -46,9 +46,12 @@ impl World {
     }
 
     /// As [`close_form`](Self::close_form), but the client is not told.
-    pub(crate) fn put_form_away(&mut self, id: EntityId) {
+    pub fn put_form_away(&mut self, id: EntityId) {
         let Some(player) = self.players.get_mut(id) else { return };
         player.hide_form();
+        if player.has_inventory_view() {
+            return;
+        }
         let dimension = player.dimension;
         self.within(dimension, |world| {
             if let Some(planned) = world.plan_move(id, &Move::ReturnCursor) {

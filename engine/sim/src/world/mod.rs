@@ -7,7 +7,9 @@ mod bodies;
 mod dimensions;
 mod effects;
 mod forms;
+mod host;
 mod items;
+mod land;
 mod nodes;
 mod players;
 mod protection;
@@ -20,7 +22,7 @@ use loam_voxel::NodePos;
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::bodies::{PATH_PLACES_PER_TICK, path_for};
-pub use self::forms::InventoryMove;
+pub use self::{forms::InventoryMove, host::HostRequest, land::BlockSource};
 use crate::{
     content::Registry,
     dimension::{Dimension, DimensionState},
@@ -30,7 +32,7 @@ use crate::{
     players::{Players, SpawnPoint},
     protection::{AuditLog, Claims},
     state::{
-        Builders, Clock, GameRules, Outbox, Profile, Scripts, SharedHud, TimedCommands,
+        Builders, Clock, GameRules, Outbox, Profile, Rows, Scripts, SharedHud, TimedCommands,
         WeatherCycle, WorldState,
     },
 };
@@ -45,6 +47,8 @@ pub struct World {
     pub spawn: SpawnPoint,
     /// The game's own values, saved with the world.
     pub storage: Fields,
+    /// The same, for values that are many.
+    pub rows: Rows,
     /// The engine's random numbers, which the game may use too.
     pub rng: fastrand::Rng,
     /// To check a place, rules ask [`admits`](Self::admits) and [`may_harm`](Self::may_harm).
@@ -69,6 +73,7 @@ pub struct World {
     outbox: Outbox,
     tick: TickState,
     fork: Fork,
+    block_source: Option<BlockSource>,
     view: View,
 }
 
@@ -88,6 +93,7 @@ pub(crate) struct TickState {
     /// Where metadata may have changed since players were last told, in any dimension.
     changed_metadata: FxHashSet<NodePos>,
     pub(crate) match_result: Option<Text>,
+    pub(crate) requests: Vec<HostRequest>,
     pub(crate) profile: Option<Profile>,
 }
 
@@ -124,6 +130,7 @@ impl World {
             registry,
             spawn: state.spawn.unwrap_or_default(),
             storage: state.storage,
+            rows: state.rows,
             rng: fastrand::Rng::with_seed(state.game_time),
             scripts: Scripts::new(state.scripts),
             rollbacks: state.rollbacks,
@@ -141,6 +148,7 @@ impl World {
             outbox: Outbox::default(),
             tick: TickState::default(),
             fork: Fork::default(),
+            block_source: None,
             view: View { dimension: DimensionId::OVERWORLD, cause: Cause::Rule },
         };
         for id in world.dimension_ids().skip(1) {
@@ -164,6 +172,7 @@ impl World {
             rules: self.rules.clone(),
             timed_commands: self.timed_commands.clone(),
             storage: self.storage.clone(),
+            rows: self.rows.clone(),
             audit_entries: self.audit.next_serial(),
             rollbacks: self.rollbacks,
             scripts: self.scripts.record.clone(),

@@ -42,6 +42,20 @@ impl World {
         self.replace_node(pos, node).map(|(old, _)| old)
     }
 
+    /// As [`set_node`](Self::set_node), but the place keeps its metadata and its timer.
+    #[inline]
+    pub fn swap_node(&mut self, pos: NodePos, node: Node) -> Option<Node> {
+        let timer = self.timer(pos);
+        let (old, metadata) = self.replace_node(pos, node)?;
+        if let Some(metadata) = metadata {
+            *self.metadata_mut(pos)? = Arc::unwrap_or_clone(metadata);
+        }
+        if timer.is_some() {
+            self.set_timer(pos, timer);
+        }
+        Some(old)
+    }
+
     /// As [`set_node`](Self::set_node), and also returns the metadata that went with the old node.
     #[inline]
     pub(crate) fn replace_node(
@@ -114,6 +128,30 @@ impl World {
             self.audit.watch(id, pos, cause, nodes.shared_metadata(pos).cloned());
         }
         nodes.metadata_mut(pos)
+    }
+
+    /// Takes the node's metadata away, and spills nothing.
+    pub fn remove_metadata(&mut self, pos: NodePos) {
+        if self.metadata(pos).is_some()
+            && let Some(metadata) = self.metadata_mut(pos)
+        {
+            *metadata = Metadata::default();
+            self.log_metadata_changes();
+            self.dimension_mut().nodes.remove_metadata(pos);
+        }
+    }
+
+    /// The node's timer, if one is running.
+    #[inline]
+    pub fn timer(&self, pos: NodePos) -> Option<NodeTimer> {
+        self.dimension().nodes.timer(pos)
+    }
+
+    /// Replaces the node's timer, or with `None` stops it.
+    pub fn set_timer(&mut self, pos: NodePos, timer: Option<NodeTimer>) {
+        if self.timer(pos) != timer {
+            self.dimension_mut().nodes.set_timer(pos, timer);
+        }
     }
 
     /// Has [`Game::on_scheduled`](crate::Game::on_scheduled) called after `delay` ticks, if the node

@@ -2,12 +2,12 @@
 
 use glam::{DVec3, Vec3};
 use loam_physics::{Body, Look};
-use loam_protocol::{EntityId, Event, PlayerName, Selection};
+use loam_protocol::{EntityId, Event, PlayerName, Selection, Sound, Text, Vitals};
 
 use super::World;
 use crate::{
     players::Player,
-    state::{Audience, Builder},
+    state::{Audience, Builder, Criterion},
 };
 
 impl World {
@@ -68,6 +68,31 @@ impl World {
         self.dimension_mut().player_grid.insert(id, position);
         self.send(Audience::Player(id), Event::ForcedMove { look });
         Some(())
+    }
+
+    /// Sets a player's health and breath, and runs no hook. Their client is shown any damage, a death with that
+    /// `cause`, or that they live again.
+    pub fn set_vitals(&mut self, id: EntityId, vitals: Vitals, cause: Text) {
+        let Some(player) = self.players.get_mut(id) else { return };
+        let before = std::mem::replace(&mut player.vitals, vitals).health;
+        let point = player.body.position;
+        if vitals.health < before {
+            self.send(Audience::Player(id), Event::Damage(before - vitals.health));
+            self.send(
+                Audience::Near { point, range: Sound::RANGE, except: Some(id) },
+                Event::EntityHurt(id),
+            );
+        }
+        match (before, vitals.health) {
+            (1.., 0) => {
+                self.dismount(id);
+                self.close_form(id);
+                self.send(Audience::Player(id), Event::Died { cause });
+                self.tally(id, Criterion::Deaths);
+            }
+            (0, 1..) => self.send(Audience::Player(id), Event::Respawned),
+            _ => {}
+        }
     }
 
     /// Adds to a player's velocity, as knockback does. A push that is not finite is ignored.

@@ -21,17 +21,22 @@ impl World {
         false
     }
 
+    /// Whether a claim, a lock or the spawn's protection bars that name from `pos`, or with no name anybody.
+    pub fn is_protected_from(&self, name: Option<&PlayerName>, pos: NodePos) -> bool {
+        let Some(protection) = self.access().protection(pos) else { return false };
+        !name.is_some_and(|name| {
+            self.access().lets_in(protection, pos, name)
+                || self.players.named(name).is_some_and(|(_, player)| player.is_warden)
+        })
+    }
+
     /// Whether the present cause may do harm at `pos`: a player where they are admitted, and fire,
     /// creatures and the like only on land that is not protected.
     pub fn may_harm(&self, pos: NodePos) -> bool {
-        let Some(protection) = self.access().protection(pos) else { return true };
         match self.cause() {
             Cause::Console | Cause::Rollback(_) => true,
-            Cause::Player(name) => {
-                self.access().lets_in(protection, pos, name)
-                    || self.players.named(name).is_some_and(|(_, player)| player.is_warden)
-            }
-            Cause::Entity(_) | Cause::Rule => false,
+            Cause::Player(name) => !self.is_protected_from(Some(name), pos),
+            Cause::Entity(_) | Cause::Rule => !self.is_protected_from(None, pos),
         }
     }
 

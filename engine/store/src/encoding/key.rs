@@ -14,6 +14,7 @@ pub(crate) const CONFIG: &[u8] = b"!c";
 pub(crate) const PLAYER_TAG: u8 = b'p';
 pub(crate) const CLAIMS_TAG: u8 = b'c';
 pub(crate) const SCORE_TAG: u8 = b's';
+pub(crate) const ROW_TAG: u8 = b'r';
 pub(crate) const BLOCK_TAG: u8 = b'b';
 /// The audit log: a block's entries of one save point, and two indexes to them, by actor and by
 /// time.

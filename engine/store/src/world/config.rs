@@ -24,6 +24,9 @@ pub struct WorldConfig {
     #[serde(default = "current_format")]
     format: u32,
     pub seed: Seed,
+    /// The game to look for, if it is not the program's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game: Option<String>,
     pub mode: String,
     pub backend: Backend,
     /// Imported players whose names no account protects. Only a world's owner may enter as one of
@@ -59,6 +62,7 @@ impl WorldConfig {
         Self {
             format: FORMAT,
             seed,
+            game: None,
             mode,
             backend: Backend::RocksDb,
             reserved_players: Vec::new(),

@@ -54,24 +54,31 @@ impl Record for Estate {
 
 /// The flags, the encoded nodes, and the rest.
 type BlockV1 = (u8, Bytes, v1::BlockExtras);
+/// The same, and the game's stamp.
+type BlockV2 = (BlockV1, u64);
 
 impl Record for StoredBlock {
-    const VERSION: u8 = 1;
+    const VERSION: u8 = 2;
 
     fn to_stored(&self) -> impl Serialize {
         let flags = self.block.unsettled.bits()
             | (u8::from(self.block.underground) * UNDERGROUND)
             | (u8::from(self.is_generated) * GENERATED);
         let encoded = self.encoded.clone().unwrap_or_else(|| self.block.encode().into());
-        let stored: BlockV1 = (flags, encoded, Frozen::freeze(&self.extras));
+        let stored: BlockV2 =
+            ((flags, encoded, Frozen::freeze(&self.extras)), self.extras.active_at);
         stored
     }
 
-    fn from_stored(_: u8, body: &[u8]) -> Result<Self, Damage> {
-        let (flags, encoded, extras): BlockV1 = decode_body(body)?;
+    fn from_stored(version: u8, body: &[u8]) -> Result<Self, Damage> {
+        let ((flags, encoded, extras), active_at): BlockV2 = match version {
+            1 => (decode_body(body)?, 0),
+            _ => decode_body(body)?,
+        };
+        let extras = BlockExtras { active_at, ..extras.thaw() };
         let mut block = Block::decode(&encoded).map_err(Damage::unreadable)?;
         (block.unsettled, block.underground) = (Faces::from_bits(flags), flags & UNDERGROUND != 0);
         let is_generated = flags & GENERATED != 0;
-        Ok(Self { block, encoded: Some(encoded), extras: extras.thaw(), is_generated })
+        Ok(Self { block, encoded: Some(encoded), extras, is_generated })
     }
 }

@@ -12,6 +12,7 @@ use loam_protocol::PlayerName;
 use loam_sim::{AuditEntry, BlockSite, Estate, PlayerRecord, WorldState};
 use rocksdb::WriteBatch;
 
+use super::rows::{self, StoredRows};
 use super::scores::{ScoreTables, StoredScores};
 use crate::{
     Backend, Damage, Origin, Record, StoreError, StoredBlock, WorldConfig,
@@ -46,7 +47,7 @@ pub struct Store {
     config: WorldConfig,
     access: Access,
     /// `None` until the first save point.
-    scores: Mutex<Option<StoredScores>>,
+    keyed: Mutex<Option<(StoredScores, StoredRows)>>,
 }
 
 enum Access {
@@ -148,7 +149,7 @@ impl Store {
     }
 
     fn new(database: Arc<Database>, dir: &Path, config: WorldConfig, access: Access) -> Self {
-        Self { database, dir: dir.to_owned(), config, access, scores: Mutex::default() }
+        Self { database, dir: dir.to_owned(), config, access, keyed: Mutex::default() }
     }
 
     pub(crate) fn over(base: Arc<Self>) -> Result<Self, StoreError> {
@@ -196,6 +197,7 @@ impl Store {
             };
         };
         ScoreTables::read(&self.database)?.put_into(&mut state);
+        state.rows = rows::read(&self.database)?;
         Ok(state)
     }
 
@@ -226,21 +228,25 @@ impl Store {
     /// Writes a save point, and returns once it would survive a power cut. After a failure it can
     /// be retried.
     pub fn write(&self, mut point: SavePoint) -> Result<(), StoreError> {
-        let mut stored = self.scores.lock().unwrap_or_else(PoisonError::into_inner);
-        let stored = match &mut *stored {
+        let mut stored = self.keyed.lock().unwrap_or_else(PoisonError::into_inner);
+        let (stored_scores, stored_rows) = match &mut *stored {
             Some(stored) => stored,
-            none => none.insert(StoredScores::new(ScoreTables::read(&self.database)?)),
+            none => none.insert((
+                StoredScores::new(ScoreTables::read(&self.database)?),
+                StoredRows::new(rows::read(&self.database)?),
+            )),
         };
         let (scores, mut batch) = (ScoreTables::take_from(&mut point.state), WriteBatch::default());
-        stored.add_changes(&scores, &mut batch);
-        self.write_beside_scores(point, batch).map(|()| stored.confirm(scores))
+        let rows = std::mem::take(&mut point.state.rows);
+        stored_scores.add_changes(&scores, &mut batch);
+        stored_rows.add_changes(&rows, &mut batch);
+        self.write_the_rest(point, batch)?;
+        stored_scores.confirm(scores);
+        *stored_rows = StoredRows::new(rows);
+        Ok(())
     }
 
-    fn write_beside_scores(
-        &self,
-        point: SavePoint,
-        mut batch: WriteBatch,
-    ) -> Result<(), StoreError> {
+    fn write_the_rest(&self, point: SavePoint, mut batch: WriteBatch) -> Result<(), StoreError> {
         let mut blocks: Vec<_> =
             point.blocks.into_iter().map(|(site, block)| (key::block(site), block)).collect();
         // RocksDB inserts sorted keys several times faster.

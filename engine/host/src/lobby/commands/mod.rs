@@ -66,6 +66,17 @@ impl LobbyCommands {
                     run_handler(lobby, handler, &LobbyCall { actor, arguments })
                         .map_err(|reason| vec![reason])
                 }
+                // A privilege that the server does not have may be one of the game's.
+                Err(_)
+                    if is_about_privileges(&line)
+                        && room
+                            .as_ref()
+                            .is_ok_and(|room| room.world().is_some_and(|it| it.has_named_game)) =>
+                {
+                    return room.into_iter().for_each(|room| {
+                        room.send(ToRoom::Command(requester.member(), line.clone()))
+                    });
+                }
                 Err(lines) if self.tree.knows(&line) => Err(lines),
                 // The command may be one of a world's, so the requester is also told that they are in none.
                 Err(lines) => Err(lines.into_iter().chain(room.err()).collect()),
@@ -104,6 +115,11 @@ impl LobbyCommands {
         let options = names.filter(|name| name.starts_with(&line)).map(str::to_owned).collect();
         Completions { line, options, ..Completions::default() }
     }
+}
+
+fn is_about_privileges(line: &str) -> bool {
+    let name = line.trim().trim_start_matches('/').split_whitespace().next().unwrap_or_default();
+    ["grant", "revoke"].iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// Whether a line is for the requester's room, if they are in one.

@@ -43,6 +43,10 @@ impl Rooms {
     /// Returns the name as the room would have it, if the actor may open a room of that name.
     pub(crate) fn check_new(&self, env: &Env, actor: &Actor, typed: &str) -> Result<String, Text> {
         actor.require(Privileges::ROOMS)?;
+        // Each room of a named game runs all its mods once more.
+        if env.game().is_some() && !env.settings().rooms.open_under_named_game {
+            actor.require(Privileges::WORLD)?;
+        }
         let (name, limits) = (clean_line(typed, ROOM_NAME_CHARS_MAX), &env.settings().rooms);
         let made = || self.iter().filter(|room| actor.is(room.access().maker())).count();
         if name.is_empty() || name.starts_with('#') {

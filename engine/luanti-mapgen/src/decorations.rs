@@ -1,0 +1,217 @@
+//! What stands on floors and hangs from ceilings.
+
+use glam::IVec3;
+use loam_mapgen::Random;
+use loam_voxel::{ContentId, Node, NodePos, Region};
+use serde::Deserialize;
+
+use crate::{
+    NodeTable, Noise, Placing, Schematic, Tree, Volume,
+    biomes::{BiomeMap, BiomeSet},
+    nodes::NodeSet,
+    volume::{columns, is_free, size_of_region},
+};
+
+/// From this density on, every column is decorated.
+const FULL_COVER: f32 = 10.0;
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Decoration {
+    place_on: NodeSet,
+    /// The edge of the squares for which a density is worked out.
+    side: u16,
+    fill_ratio: f32,
+    noise: Option<Noise>,
+    biomes: BiomeSet,
+    heights: [i32; 2],
+    spawn_by: NodeSet,
+    spawn_by_count: i32,
+    check_offset: i32,
+    is_on_liquid: bool,
+    is_on_floors: bool,
+    is_on_ceilings: bool,
+    offset_y: i16,
+    form: Form,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Form {
+    /// The ranges are inclusive.
+    Simple {
+        nodes: Vec<ContentId>,
+        height: [u16; 2],
+        param2: [u8; 2],
+        is_forced: bool,
+    },
+    Schematic {
+        schematic: Schematic,
+        placing: Placing,
+    },
+    Tree(Box<Tree>),
+}
+
+/// The land that is decorated.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub(crate) nodes: &'a NodeTable,
+    pub(crate) map: BiomeMap<'a>,
+    /// The y of each column's topmost ground before any decoration. If empty, it is looked for.
+    pub(crate) heights: &'a [i32],
+}
+
+/// The y of the topmost walkable node of a column of the region.
+pub(crate) fn ground_level(
+    nodes: &NodeTable,
+    region: Region,
+    x: i32,
+    z: i32,
+    volume: &Volume,
+) -> Option<i32> {
+    let is_ground = |&y: &i32| {
+        let content = volume.content[volume.index(IVec3::new(x, y, z))];
+        content != ContentId::AIR && nodes.get(content).is_walkable
+    };
+    (region.min().0.y..=region.max().0.y).rev().find(is_ground)
+}
+
+impl Decoration {
+    /// `note` is told each node on which the decoration is put.
+    pub(crate) fn place(
+        &self,
+        site: Site,
+        mut random: Random,
+        volume: &mut Volume,
+        mut note: impl FnMut(IVec3),
+    ) {
+        let (min, size) = (site.map.region.min().0, size_of_region(site.map.region));
+        if self.heights[0] >= min.y + size.y
+            || self.heights[1] < min.y
+            || !site.map.allows_anywhere(&self.biomes)
+        {
+            return;
+        }
+        let side = Some(i32::from(self.side))
+            .filter(|&side| side > 0 && size.x % side == 0 && size.z % side == 0);
+        let square = side.map_or(size, IVec3::splat).with_y(1);
+        for (x, z) in
+            (0..size.z / square.z).flat_map(|z| (0..size.x / square.x).map(move |x| (x, z)))
+        {
+            let corner = min + IVec3::new(x, 0, z) * square;
+            let middle = (corner + square / 2).as_vec3();
+            let density =
+                self.noise.map_or(self.fill_ratio, |noise| noise.at_2d(middle.x, middle.z));
+            let mut try_column = |x, z, random: &mut Random| {
+                if site.map.allows(&self.biomes, x, z) {
+                    self.place_in_column(site, x, z, random, volume, &mut note);
+                }
+            };
+            if density >= FULL_COVER {
+                for (_, x, z) in
+                    columns(Region::between(NodePos(corner), NodePos(corner + square - 1)))
+                {
+                    try_column(x, z, &mut random);
+                }
+                continue;
+            }
+            let mean = density * (square.x * square.z) as f32;
+            let count = if mean >= 1.0 { mean as u32 } else { u32::from(random.fraction() < mean) };
+            for _ in 0..count {
+                let (x, z) = (
+                    corner.x + random.int(0, square.x - 1),
+                    corner.z + random.int(0, square.z - 1),
+                );
+                try_column(x, z, &mut random);
+            }
+        }
+    }
+
+    fn place_in_column(
+        &self,
+        site: Site,
+        x: i32,
+        z: i32,
+        random: &mut Random,
+        volume: &mut Volume,
+        note: &mut impl FnMut(IVec3),
+    ) {
+        let (region, at) = (site.map.region, |y| IVec3::new(x, y, z));
+        let (min, max) = (region.min().0, region.max().0);
+        let traits = |volume: &Volume, y| *site.nodes.get(volume.content[volume.index(at(y))]);
+        let mut try_at = |y: i32, up: i32, volume: &mut Volume| {
+            if (self.heights[0].max(min.y)..=self.heights[1]).contains(&y)
+                && self.fits(at(y), volume)
+            {
+                self.put(at(y), up, site.nodes, random, volume);
+                note(at(y));
+            }
+        };
+        if self.is_on_floors || self.is_on_ceilings {
+            let mut surfaces = Vec::new();
+            let mut is_solid_above = traits(volume, max.y).is_walkable;
+            for y in (min.y..max.y).rev() {
+                let is_solid = traits(volume, y).is_walkable;
+                match (std::mem::replace(&mut is_solid_above, is_solid), is_solid) {
+                    (false, true) if self.is_on_floors => surfaces.push((y, 1)),
+                    (true, false) if self.is_on_ceilings => surfaces.push((y + 1, -1)),
+                    _ => {}
+                }
+            }
+            return surfaces.into_iter().for_each(|(y, up)| try_at(y, up, volume));
+        }
+        let surface = if self.is_on_liquid {
+            let first = (min.y..=max.y)
+                .rev()
+                .map(|y| (y, traits(volume, y)))
+                .find(|(_, it)| it.is_walkable || it.is_liquid);
+            first.filter(|(_, it)| !it.is_walkable).map(|(y, _)| y)
+        } else {
+            let known = site.heights.get(((z - min.z) * (max.x - min.x + 1) + x - min.x) as usize);
+            known.copied().or_else(|| ground_level(site.nodes, region, x, z, volume))
+        };
+        if let Some(y) = surface {
+            try_at(y, 1, volume);
+        }
+    }
+
+    fn fits(&self, at: IVec3, volume: &Volume) -> bool {
+        let ring = |level: i32| {
+            let around = (0..9)
+                .filter(|&it| it != 4)
+                .map(|it| at + IVec3::new(it % 3 - 1, 1 + level, it / 3 - 1));
+            around.filter(|&at| self.spawn_by.contains(volume.get(at))).count() as i32
+        };
+        let beside =
+            || ring(0) + if self.check_offset == 0 { 0 } else { ring(self.check_offset.signum()) };
+        self.place_on.contains(volume.get(at))
+            && (self.spawn_by_count < 0 || beside() >= self.spawn_by_count)
+    }
+
+    /// `up` is -1 on a ceiling.
+    fn put(&self, at: IVec3, up: i32, nodes: &NodeTable, random: &mut Random, volume: &mut Volume) {
+        let base = at + IVec3::Y * up * i32::from(self.offset_y);
+        let mut between = |low: i32, high: i32| random.int(low, high.max(low));
+        match &self.form {
+            Form::Simple { nodes, height, param2, is_forced } => {
+                let Some(&content) = nodes.get(between(0, nodes.len() as i32 - 1) as usize) else {
+                    return;
+                };
+                let node =
+                    Node { content, param2: between(param2[0].into(), param2[1].into()) as u8 };
+                for step in 1..=between(height[0].into(), height[1].into()) {
+                    if !volume.replace(base + IVec3::Y * up * step, node, |old| {
+                        *is_forced || is_free(old)
+                    }) {
+                        break;
+                    }
+                }
+            }
+            Form::Schematic { schematic, placing } => {
+                let hanging = if up < 0 { schematic.height() - 1 } else { 0 };
+                let corner = if placing.centred[1] { at } else { base - IVec3::Y * hanging };
+                schematic.place(corner, *placing, nodes, random, volume);
+            }
+            Form::Tree(tree) => tree.draw(&tree.grow(random), at, volume),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! The bare terrain: where there is stone, water and air.
+
+use glam::IVec3;
+use loam_voxel::{ContentId, Region};
+use serde::Deserialize;
+
+use crate::{Noise, Volume, volume::size_of_region};
+
+/// Rivers run where their noise is within half of this of 0.
+const RIVER_WIDTH: f32 = 0.2;
+/// No river bed lies further below the water's surface.
+const RIVER_DEPTH_MAX: i32 = 16;
+/// Newcomers begin no higher above the water.
+const SPAWN_HEIGHT_MAX: i32 = 16;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Terrain {
+    V7(Box<V7>),
+    Flat(Flat),
+    Singlenode(ContentId),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct V7 {
+    base: Noise,
+    alt: Noise,
+    persist: Noise,
+    select: Noise,
+    mountains: Option<Mountains>,
+    rivers: Option<Rivers>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Mountains {
+    density: Noise,
+    height: Noise,
+    zero_level: i32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Rivers {
+    course: Noise,
+    ridge: Noise,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Flat {
+    ground_level: i32,
+    noise: Noise,
+    /// The value of the noise at which each begins, and its steepness.
+    lakes: Option<[f32; 2]>,
+    hills: Option<[f32; 2]>,
+}
+
+/// The nodes that terrain is made of.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Ground {
+    pub(crate) stone: ContentId,
+    pub(crate) water: ContentId,
+    pub(crate) water_level: i32,
+}
+
+impl Ground {
+    fn void_at(self, y: i32) -> ContentId {
+        if y <= self.water_level { self.water } else { ContentId::AIR }
+    }
+}
+
+impl Terrain {
+    pub(crate) fn paint(&self, ground: Ground, region: Region, volume: &mut Volume) {
+        let (min, size) = (region.min().0, size_of_region(region));
+        let heights = match self {
+            Self::V7(v7) => v7.heights(min, size),
+            Self::Flat(flat) => {
+                flat.noise.field(min, size).into_iter().map(|it| flat.height(it)).collect()
+            }
+            &Self::Singlenode(node) => {
+                return for_each_row(region, volume, |_, _, _, row| row.fill(node));
+            }
+        };
+        for_each_row(region, volume, |y, columns, _, row| {
+            let void = ground.void_at(y);
+            for (node, &height) in row.iter_mut().zip(&heights[columns..]) {
+                *node = if y <= height { ground.stone } else { void };
+            }
+        });
+        let Self::V7(v7) = self else { return };
+        let is_buried = heights.iter().all(|&height| height >= region.max().0.y);
+        if let Some(mountains) = v7.mountains.as_ref().filter(|_| !is_buried) {
+            mountains.raise(ground, region, volume);
+        }
+        if let Some(rivers) = &v7.rivers {
+            rivers.cut(ground, region, volume);
+        }
+    }
+
+    /// A y at which a player can begin, if the place is dry, low and away from rivers.
+    pub(crate) fn spawn_level(&self, ground: Ground, x: i32, z: i32) -> Option<i32> {
+        let (x, z, water) = (x as f32, z as f32, ground.water_level);
+        match self {
+            Self::Singlenode(_) => Some(0),
+            Self::Flat(flat) => {
+                let height = flat.height(flat.noise.at_2d(x, z));
+                let is_dry = height >= water || flat.ground_level < water;
+                is_dry.then_some(height.max(water) + 2)
+            }
+            Self::V7(v7) => {
+                if v7
+                    .rivers
+                    .as_ref()
+                    .is_some_and(|it| 2.0 * it.course.at_2d(x, z).abs() <= RIVER_WIDTH)
+                {
+                    return None;
+                }
+                let persistence = v7.persist.at_2d(x, z);
+                let [base, alt] = [&v7.base, &v7.alt].map(|it| it.at_2d_with(x, z, persistence));
+                let lowest = blend(base, alt, v7.select.at_2d(x, z));
+                let highest =
+                    (water + SPAWN_HEIGHT_MAX).max(v7.base.offset.max(v7.alt.offset) as i32);
+                let is_clear =
+                    |&y: &i32| !v7.mountains.as_ref().is_some_and(|it| it.contains(x, y + 1, z));
+                (lowest..=highest).find(is_clear).filter(|&top| top > water).map(|top| top + 2)
+            }
+        }
+    }
+}
+
+/// Visits each row along x, with its y and where it begins in an array over the ground and in one over the box.
+pub(crate) fn for_each_row(
+    region: Region,
+    volume: &mut Volume,
+    mut visit: impl FnMut(i32, usize, usize, &mut [ContentId]),
+) {
+    let (min, size) = (region.min().0, size_of_region(region));
+    for z in 0..size.z {
+        for y in 0..size.y {
+            let row = volume.row_mut(min + IVec3::new(0, y, z), size.x);
+            visit(min.y + y, (z * size.x) as usize, ((z * size.y + y) * size.x) as usize, row);
+        }
+    }
+}
+
+fn blend(base: f32, alt: f32, select: f32) -> i32 {
+    let select = select.clamp(0.0, 1.0);
+    (if alt > base { alt } else { base * select + alt * (1.0 - select) }) as i32
+}
+
+impl V7 {
+    fn heights(&self, min: IVec3, size: IVec3) -> Vec<i32> {
+        let (corner, area) = ([min.x as f32, min.z as f32], [size.x as u32, size.z as u32]);
+        let persistence = self.persist.field(min, size);
+        let [base, alt] =
+            [&self.base, &self.alt].map(|it| it.map_2d(corner, area, Some(&persistence)));
+        let columns = base.into_iter().zip(alt).zip(self.select.field(min, size));
+        columns.map(|((base, alt), select)| blend(base, alt, select)).collect()
+    }
+}
+
+impl Flat {
+    fn height(&self, noise: f32) -> i32 {
+        let lake = self.lakes.filter(|&[threshold, _]| noise < threshold);
+        let slope = lake.or(self.hills.filter(|&[threshold, _]| noise > threshold));
+        self.ground_level.saturating_add(
+            slope.map_or(0, |[threshold, steepness]| ((noise - threshold) * steepness) as i32),
+        )
+    }
+}
+
+impl Mountains {
+    fn contains(&self, x: f32, y: i32, z: f32) -> bool {
+        let density = self.density.at_3d(glam::Vec3::new(x, y as f32, z));
+        density >= (y - self.zero_level) as f32 / self.height.at_2d(x, z).max(1.0)
+    }
+
+    fn raise(&self, ground: Ground, region: Region, volume: &mut Volume) {
+        let (min, size) = (region.min().0, size_of_region(region));
+        let falls =
+            Vec::from_iter(self.height.field(min, size).into_iter().map(|it| 1.0 / it.max(1.0)));
+        let (lowest, bound) = ((min.y - self.zero_level) as f32, self.density.upper_bound());
+        if falls.iter().all(|fall| lowest * fall > bound) {
+            return;
+        }
+        let density = self.density.volume(min, size);
+        for_each_row(region, volume, |y, columns, cells, row| {
+            let rise = (y - self.zero_level) as f32;
+            for ((node, fall), &density) in
+                row.iter_mut().zip(&falls[columns..]).zip(&density[cells..])
+            {
+                *node = if density >= rise * fall { ground.stone } else { *node };
+            }
+        });
+    }
+}
+
+impl Rivers {
+    fn cut(&self, ground: Ground, region: Region, volume: &mut Volume) {
+        let (min, size) = (region.min().0, size_of_region(region));
+        if region.max().0.y < ground.water_level - RIVER_DEPTH_MAX {
+            return;
+        }
+        let widths = Vec::from_iter(
+            self.course.field(min, size).into_iter().map(|it| RIVER_WIDTH - 2.0 * it.abs()),
+        );
+        if widths.iter().all(|&width| width < 0.0) {
+            return;
+        }
+        let ridges = self.ridge.volume(min, size);
+        for_each_row(region, volume, |y, columns, cells, row| {
+            let (height, void) = ((y - ground.water_level) as f32, ground.void_at(y));
+            let (of_ridge, of_width) = (height.max(0.0) / 7.0, (height + 17.0) / 2.5);
+            for ((node, &width), ridge) in
+                row.iter_mut().zip(&widths[columns..]).zip(&ridges[cells..])
+            {
+                let is_channel = (width >= 0.0) & (ridge * of_ridge + width * of_width >= 0.6);
+                *node = if is_channel { void } else { *node };
+            }
+        });
+    }
+}

@@ -1,0 +1,53 @@
+//! Games that a world names, which a program finds at run time rather than has built in.
+
+use std::path::Path;
+
+use super::Game;
+use crate::state::WorldState;
+
+/// A game that [`GameFactory::find_game`](super::GameFactory::find_game) has found, and that has not run yet.
+pub trait NamedGame {
+    /// What a new world keeps in its `world.toml`, to find the game again.
+    fn name(&self) -> String;
+
+    /// The seed of a new world, as it would be typed, if the game's own settings give one.
+    fn seed(&self) -> Option<String> {
+        None
+    }
+
+    /// Called once for each opening of a world, on a worker. The game is then moved to the room's thread.
+    /// An error is shown to the operator.
+    fn load(&self, opening: &Opening) -> Result<Box<dyn Game + Send>, String>;
+}
+
+/// Where a game is looked for.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct GamePlaces<'a> {
+    /// The world's folder, which may not exist.
+    pub world: &'a Path,
+    /// The server's data folder, if it is known.
+    pub data: Option<&'a Path>,
+}
+
+/// The world for which a game is loaded.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Opening<'a> {
+    pub mode: &'a str,
+    pub seed: u64,
+    /// As it is stored. The nodes that it names keep their ids.
+    pub state: &'a WorldState,
+}
+
+impl<'a> GamePlaces<'a> {
+    pub fn new(world: &'a Path, data: Option<&'a Path>) -> Self {
+        Self { world, data }
+    }
+}
+
+impl<'a> Opening<'a> {
+    pub fn new(mode: &'a str, seed: u64, state: &'a WorldState) -> Self {
+        Self { mode, seed, state }
+    }
+}

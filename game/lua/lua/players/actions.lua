@@ -1,0 +1,155 @@
+-- What players do with the dig and the place key. Whatever a client claims is checked here.
+
+local guard, callbacks, active = import("base/guard"), import("base/callbacks"), import("objects/active")
+local body, forms, damage = import("players/body"), import("players/forms"), import("objects/damage")
+local stacks, defs = import("items/stack"), import("items/registry").nodes
+
+local INPUTS_PER_SECOND = 60
+-- A node's far corner, and a step that the server has not seen yet.
+local REACH_SLACK = 2.6
+-- How much of its time a dig must have taken, and how many seconds it may lack beside.
+local DIG_SHARE, DIG_SLACK_S = 0.8, 0.1
+
+callbacks.define("on_cheat", "on_cheats")
+
+local actions = {}
+
+local function refuse(player, cheat)
+	callbacks.run(core.registered_on_cheats, player.ref, {type = cheat})
+	return false
+end
+
+function actions.may_act(player)
+	return player.hp > 0 and core.get_player_privs(player.name).interact == true
+end
+
+function actions.may_touch(player, pos)
+	return actions.may_act(player) and (body.eye(player):distance(pos) <= body.range(player) + REACH_SLACK or refuse(player, "interacted_too_far"))
+end
+
+local function seconds_played(player)
+	return select(5, host.player_state(player.id)) / INPUTS_PER_SECOND
+end
+
+-- The client points at what it draws, which is not always what the game's boxes and `liquids_pointable` say.
+local function point(player, under, above)
+	local eye, def = body.eye(player), player.ref:get_wielded_item():get_definition()
+	local far = eye + player.ref:get_look_dir() * body.range(player)
+	local hit = (def.liquids_pointable or under and not above) and core.raycast(eye, far, false, def.liquids_pointable, def.pointabilities)()
+	under = under and vec(unpack(under))
+	if hit and (def.liquids_pointable or hit.under == under) then
+		return {type = "node", under = hit.under, above = hit.above}
+	elseif not under then
+		return {type = "nothing"}
+	end
+	return {type = "node", under = under, above = above and vec(unpack(above)) or under + core.wallmounted_to_dir(core.dir_to_wallmounted(eye - under))}
+end
+
+local function may_point(player, pointed)
+	return pointed.under and actions.may_touch(player, pointed.under) or not pointed.under and actions.may_act(player)
+end
+
+-- Runs a callback of the item in hand, and keeps the stack that it returns.
+local function use_item(player, callback, pointed)
+	local slot, stack = player.ref:get_wield_index(), player.ref:get_wielded_item()
+	local def, before = stack:get_definition(), stacks.ItemStack(stack)
+	if not def[callback] then
+		return false
+	end
+	local is_done, left = guard.call(def.mod_origin, callback, def[callback], stack, player.ref, pointed)
+	-- One that fails may have placed its node already.
+	left = left or not is_done and stack ~= before and stack
+	if left and not player.is_gone then
+		player.inventory:set_stack("main", slot, left)
+	end
+	return true
+end
+
+function actions.punched_node(player, under)
+	local pointed = point(player, under)
+	local pos = vec(unpack(under))
+	local node = core.get_node(pos)
+	local def = defs[node.name]
+	if actions.may_touch(player, pos) then
+		player.digging = {pos = pos, since_s = seconds_played(player)}
+		if def and def.on_punch then
+			guard.call(def.mod_origin, "on_punch", def.on_punch, vector.copy(pos), node, player.ref, pointed)
+		end
+	end
+end
+
+-- The least that the client can have taken, or nil if the node cannot be dug. It knows tools by their definitions alone.
+local function dig_seconds(player, def)
+	local held, hand = player.ref:get_wielded_item(), body.hand(player)
+	local seconds, is_diggable = math.huge, false
+	for _, stack in ipairs({held, hand}) do
+		local params = core.get_dig_params(def.groups, stack:get_tool_capabilities())
+		local usual = core.get_dig_params(def.groups, stack:get_definition().tool_capabilities or core.registered_items[""].tool_capabilities)
+		is_diggable = is_diggable or params.diggable
+		seconds = math.min(seconds, params.diggable and params.time or math.huge, usual.diggable and usual.time or math.huge)
+	end
+	return is_diggable and seconds or nil
+end
+
+function actions.dug(player, under)
+	local pos, digging = vec(unpack(under)), player.digging
+	local node = core.get_node(pos)
+	local def = defs[node.name] or table.merge({groups = {dig_immediate = 2}}, {on_dig = core.nodedef_default.on_dig})
+	player.digging = nil
+	if node.name == "ignore" or not actions.may_touch(player, pos) then
+		return
+	end
+	local seconds, spent_s = dig_seconds(player, def), digging and digging.pos == pos and seconds_played(player) - digging.since_s or 0
+	if not seconds then
+		refuse(player, "dug_unbreakable")
+	elseif spent_s < seconds * DIG_SHARE - DIG_SLACK_S then
+		refuse(player, "dug_too_fast")
+	elseif def.on_dig then
+		guard.call(def.mod_origin, "on_dig", def.on_dig, pos, node, player.ref)
+	end
+end
+
+function actions.placed(player, under, above)
+	local pointed = point(player, under, above)
+	if not may_point(player, pointed) then
+		return
+	elseif not pointed.under then
+		return use_item(player, "on_secondary_use", pointed)
+	end
+	local def = defs[core.get_node(pointed.under).name]
+	local has_form = not player.ref:get_player_control().sneak and forms.show_node(player, vector.copy(pointed.under))
+	if not has_form or def and def.on_rightclick then
+		use_item(player, "on_place", pointed)
+	end
+end
+
+function actions.struck(player, under, above)
+	local pointed = point(player, under, above)
+	return may_point(player, pointed) and use_item(player, "on_use", pointed)
+end
+
+function actions.attacked(player, id)
+	local target = active.by_id[id]
+	if not target or target == player or not actions.may_act(player) or use_item(player, "on_use", {type = "object", ref = target.ref}) then
+		return
+	end
+	local held, hand, now_s = player.ref:get_wielded_item(), body.hand(player), seconds_played(player)
+	local tool = not held:is_empty() and stacks.capabilities(held) and held or hand
+	local since_s = now_s - (player.punched_at_s or -1e6)
+	player.punched_at_s = now_s
+	local wear = damage.punch(target, player, since_s, tool:get_tool_capabilities())
+	held = player.ref:get_wielded_item()
+	if held and wear > 0 and held:add_wear(wear) then
+		player.ref:set_wielded_item(held)
+	end
+end
+
+function actions.clicked(player, id)
+	local target = active.by_id[id]
+	if target and target ~= player and actions.may_act(player) then
+		use_item(player, "on_secondary_use", {type = "object", ref = target.ref})
+		target.ref:right_click(player.ref)
+	end
+end
+
+return actions

@@ -1,0 +1,173 @@
+-- The entries of the game's own state, which `src/game` calls.
+
+local open = import("roles/common")
+
+local MODULES = [[
+	server/clock map/nodes map/search map/raycast map/path map/schematics items/inventory items/crafting items/digging
+	items/using objects/damage players/view players/actions server/storage
+]]
+for name in string.gmatch(MODULES, "%S+") do
+	import(name)
+end
+local guard, callbacks, package = import("base/guard"), import("base/callbacks"), import("base/package")
+local clock, jobs, chat, control = import("server/clock"), import("server/jobs"), import("server/chat"), import("server/control")
+local content, nodes, blocks = import("map/content"), import("map/nodes"), import("map/blocks")
+local modifiers, liquids, volumes = import("map/modifiers"), import("map/liquids"), import("map/volume")
+local mapgen_settings, chunks, effects = import("mapgen/settings"), import("mapgen/chunk"), import("server/effects")
+local active, entities, registry = import("objects/active"), import("objects/entities"), import("items/registry")
+local sessions, actions, health = import("players/sessions"), import("players/actions"), import("players/health")
+local forms, privileges = import("players/forms"), import("players/privileges")
+
+callbacks.define("globalstep", "globalsteps")
+callbacks.define("on_generated", "on_generateds")
+callbacks.define("on_mods_loaded", "on_mods_loaded")
+callbacks.define("on_shutdown", "on_shutdown")
+
+local entries = {}
+
+local function add_own_content()
+	registry.set_defaults(import("base/settings").number("default_stack_max", 99))
+	registry.add_own_items()
+	privileges.add_own()
+	import("objects/item_entity")()
+	import("objects/falling_entity")()
+	import("server/commands")()
+	import("map/falling").watch_players()
+	import("objects/damage").knock_players_back()
+end
+
+-- `Registered` of `src/game/loading.rs`.
+local function export()
+	content.assign_rest()
+	jobs.mapgen_settings = mapgen_settings.keep()
+	local registered = {aliases = {}, media = effects.media, has_mapgen_scripts = jobs.scripts.mapgen[1] ~= nil}
+	package.is_loaded = true
+	registered.nodes, registered.items, registered.constructed = import("server/definitions").export()
+	registered.liquids, registered.floodable, registered.guarded = liquids.export()
+	registered.abms, registered.lbms = modifiers.export_abms(), modifiers.export_lbms(package.given.game_time)
+	registered.plan = import("mapgen/plan").make()
+	local spawn = core.settings:get_pos("static_spawnpoint")
+	registered.spawn = spawn and {import("base/read").node_pos(spawn)}
+	for name, original in pairs(core.registered_aliases) do
+		registered.aliases[name] = type(original) == "string" and original or nil
+	end
+	if registered.has_mapgen_scripts then
+		jobs.make_snapshot()
+	end
+	return registered
+end
+
+function entries.load(given)
+	open(given)
+	mapgen_settings.open(given)
+	package.loading = "*builtin*"
+	add_own_content()
+	local failure, registered
+	for _, mod in ipairs(given.package.mods) do
+		package.loading = mod.name
+		failure = failure or guard.load(mod.name, G.dofile, mod.dir .. "/init.lua")
+	end
+	package.loading = nil
+	for _, run in ipairs(core.registered_on_mods_loaded) do
+		failure = failure or guard.load(core.callback_origins[run].mod, run)
+	end
+	failure = failure or guard.load("*builtin*", function()
+		registered = export()
+	end)
+	return registered, failure
+end
+
+function entries.opened(ticks, day_time)
+	clock.open(ticks, day_time)
+	blocks.open()
+end
+
+function entries.ended()
+	callbacks.run(core.registered_on_shutdown)
+	entities.deactivate_all()
+end
+
+function entries.step(ticks, day_time, is_profiled)
+	guard.is_profiled = is_profiled
+	clock.step(ticks, day_time)
+	control.step()
+	blocks.step()
+	jobs.step()
+	modifiers.wake_blocks(entities.activate)
+	clock.run_due_jobs()
+	callbacks.run(core.registered_globalsteps, clock.TICK_S)
+	sessions.step(ticks)
+	entities.step(clock.TICK_S)
+	modifiers.run_abms()
+	liquids.step(clock.TICK_S)
+	local regenerated = blocks.regenerated
+	blocks.regenerated = {}
+	return regenerated[1] and regenerated
+end
+
+local function keep_chunk_in_step(x, y, z, id, param2)
+	local volume = volumes.of_chunk
+	local index = volume and volumes.index(volume, x, y, z)
+	if index then
+		volume.content[index], volume.param2[index], chunks.current.state.is_modified = id, param2, true
+	end
+end
+
+function entries.generated(corner, saved)
+	local chunk = chunks.begin(corner)
+	chunk.custom = saved ~= "" and import("base/transfer").unpack(saved) or {}
+	nodes.on_set = keep_chunk_in_step
+	for _, run in ipairs(core.registered_on_generateds) do
+		callbacks.call(run, vector.copy(chunk.low), vector.copy(chunk.high), chunk.seed)
+	end
+	nodes.on_set = false
+	chunks.finish()
+end
+
+entries.constructed, entries.timer_ended, entries.joined = nodes.constructed, nodes.timer_ended, sessions.join
+
+function entries.commanded(id, line)
+	local player = active.by_id[id]
+	if player or not id then
+		return chat.commanded(player and player.name or privileges.CONSOLE, line)
+	end
+end
+
+local OF_PLAYERS = {
+	left = sessions.leave, said = chat.said, fell = health.fall, closed_form = forms.closed, submitted = forms.submitted,
+	moved = import("players/moves").make, punched_node = actions.punched_node, dug = actions.dug, placed = actions.placed,
+	struck = actions.struck, attacked = actions.attacked, clicked = actions.clicked,
+	harmed = function(player, amount)
+		health.set(player, player.hp - amount, {type = "set_hp", from = "engine"})
+	end,
+	killed = function(player)
+		player.hp = 0
+		callbacks.run(core.registered_on_dieplayers, player.ref, {type = "set_hp", from = "engine"})
+	end,
+	respawned = function(player)
+		return player.hp == 0 and player.ref:respawn()
+	end,
+}
+-- A player whom a mod has turned away is in the room until the tick ends, and can do nothing.
+for name, run in pairs(OF_PLAYERS) do
+	entries[name] = function(id, ...)
+		if not active.by_id[id] then
+			return name == "said"
+		end
+		return run(active.by_id[id], ...)
+	end
+end
+
+local function finish(...)
+	entities.save_changed()
+	return ...
+end
+
+for name, run in pairs(entries) do
+	entries[name] = name == "load" and run or function(...)
+		guard.is_inside = false
+		return finish(run(...))
+	end
+end
+
+return entries

@@ -1,0 +1,17 @@
+-- Mod storage, which is saved with the world in the same tick.
+
+local package = import("base/package")
+
+local _, wrap = import("items/meta")("StorageRef", {
+	get = function(prefix, key)
+		return host.get_row(prefix .. key)
+	end,
+	set = function(prefix, key, value)
+		host.set_row(prefix .. key, value ~= "" and value or nil)
+	end,
+	all = host.get_rows,
+})
+
+function core.get_mod_storage()
+	return package.loading and wrap("mod/" .. package.loading .. "/")
+end

@@ -1,0 +1,164 @@
+//! Loads a game's mods, and turns what they have registered into the engine's content.
+
+use std::{collections::BTreeMap, fs, sync::Arc};
+
+use loam_items::ItemDef;
+use loam_luanti_mapgen::{Mapgen, Plan};
+use loam_mapgen::Dressing;
+use loam_sim::{Content, Game, HealthRules, NamedGame, NodeHooks, Opening};
+use loam_voxel::{NodeDef, NodePos};
+use mlua::{
+    BString, LuaSerdeExt, Value,
+    serde::{DeserializeOptions, SerializeOptions},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{FALL_UNITS_PER_NODE, LuaGame, REPORTED_FALL_NODES};
+use crate::{
+    api::{self, Shared, State},
+    land::{AbmDef, Abms, Activation, Generator, LbmDef, LiquidDef, Liquids, NodeSet},
+    package::{Package, read_media},
+    script::{Limits, Role, describe},
+};
+
+/// The defaults of `loam_callback_seconds` and `loam_memory_mib`.
+const CALLBACK_SECONDS: u32 = 5;
+const MEMORY_MIB: u32 = 2048;
+
+/// What `lua/` is told of the game and the world.
+#[derive(Serialize)]
+struct Given<'a> {
+    package: &'a Package,
+    /// As text, since a Lua number cannot hold it, and its low 32 bits.
+    seed: String,
+    short_seed: i32,
+    is_creative: bool,
+    is_new: bool,
+    game_time: u64,
+    node_names: &'a [String],
+}
+
+/// What `lua/` answers.
+#[derive(Deserialize)]
+struct Registered {
+    /// New nodes are in the order of the ids that mods have been given for them.
+    nodes: Vec<NodeDef>,
+    items: Vec<ItemDef>,
+    aliases: BTreeMap<String, String>,
+    /// The nodes with an `on_construct`.
+    constructed: Vec<String>,
+    liquids: Vec<LiquidDef>,
+    floodable: NodeSet,
+    guarded: NodeSet,
+    abms: Vec<AbmDef>,
+    lbms: Vec<LbmDef>,
+    plan: Plan,
+    spawn: Option<[i32; 3]>,
+    has_mapgen_scripts: bool,
+    /// What mods have added to the media while they loaded.
+    media: BTreeMap<String, BString>,
+}
+
+impl NamedGame for Package {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn seed(&self) -> Option<String> {
+        self.setting("fixed_map_seed").map(str::to_owned)
+    }
+
+    fn load(&self, opening: &Opening) -> Result<Box<dyn Game + Send>, String> {
+        let missing = Vec::from_iter(self.world_dir.ancestors().take_while(|dir| !dir.exists()));
+        fs::create_dir_all(&self.world_dir)
+            .map_err(|cause| format!("{}: {cause}", self.world_dir.display()))?;
+        // Only folders that are still empty go.
+        let game = load(self, opening)
+            .inspect_err(|_| missing.iter().for_each(|dir| _ = fs::remove_dir(dir)))?;
+        Ok(Box::new(game))
+    }
+}
+
+fn load(package: &Package, opening: &Opening) -> Result<LuaGame, String> {
+    let limits = Limits {
+        seconds: package.limit("loam_callback_seconds", CALLBACK_SECONDS)?,
+        memory_bytes: (package.limit("loam_memory_mib", MEMORY_MIB)? as usize)
+            .saturating_mul(1 << 20),
+    };
+    let shared = Arc::new(Shared::new(package, limits)?);
+    let (script, mut state) = (shared.start(Role::Game)?, State::default());
+    state.rows = opening.state.rows.clone();
+    let given = Given {
+        package,
+        seed: opening.seed.to_string(),
+        short_seed: opening.seed as i32,
+        is_creative: opening.mode == "creative",
+        is_new: opening.state.day_time.is_none(),
+        game_time: opening.state.game_time,
+        node_names: opening.state.names.names(),
+    };
+    let given = script
+        .lua()
+        .to_value_with(&given, SerializeOptions::new().set_array_metatable(false))
+        .map_err(describe)?;
+    let (answer, failure): (Value, Option<BString>) =
+        api::lend(None, &mut state, || script.load("load", given))?;
+    if let Some(failure) = failure {
+        return Err(failure.to_string());
+    }
+    // Mods' definitions are not in it, so no table can hold itself.
+    let options = DeserializeOptions::new().deny_recursive_tables(false);
+    let registered: Registered = script
+        .lua()
+        .from_value_with(answer, options)
+        .map_err(|cause| format!("the game's definitions cannot be used: {}", describe(cause)))?;
+
+    let mapgen =
+        Arc::new(Mapgen::new(registered.plan, opening.seed).ok_or("the game has no biomes")?);
+    shared.mapgen.get_or_init(|| Arc::clone(&mapgen));
+    let hook = registered.has_mapgen_scripts.then(|| api::mapgen_hook(&shared)).transpose()?;
+    let generator =
+        Arc::new(Generator::new(mapgen, hook, registered.spawn.map(|it| NodePos(it.into()))));
+    state.generator = Some(Arc::clone(&generator));
+    state.holdings.aliases = registered.aliases.into_iter().collect();
+    state.land.liquids = Liquids::new(registered.liquids, registered.floodable, registered.guarded);
+    state.land.abms = Abms::new(registered.abms);
+    state.land.activation = Activation::new(registered.lbms);
+
+    let mut hooks = BTreeMap::from_iter(
+        registered.constructed.into_iter().map(|name| (name, NodeHooks::PLACED)),
+    );
+    let liquids = registered.nodes.iter().filter(|def| def.liquid.is_some());
+    hooks.extend(liquids.map(|def| (def.name.clone(), NodeHooks::PLACED | NodeHooks::NEIGHBOUR)));
+    let mut warnings = Vec::new();
+    let mut media = read_media(package, &shared.access, &mut warnings);
+    media.extend(registered.media.into_iter().map(|(name, file)| (name, Vec::from(file).into())));
+    let content = Content {
+        nodes: registered.nodes,
+        items: registered.items,
+        dressing: Dressing {
+            stone: "air".to_owned(),
+            water: "air".to_owned(),
+            ..Dressing::default()
+        },
+        generator: Some(generator.clone()),
+        unloads_spawn: true,
+        health: HealthRules {
+            safe_fall_nodes: REPORTED_FALL_NODES,
+            fall_damage_per_node: FALL_UNITS_PER_NODE,
+            counts_breath: false,
+            ..HealthRules::default()
+        },
+        hooks,
+        media,
+        warnings,
+        ..Content::default()
+    };
+    Ok(LuaGame {
+        script,
+        state: state.into(),
+        generator,
+        content: content.into(),
+        generation_time: Default::default(),
+    })
+}

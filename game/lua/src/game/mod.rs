@@ -1,0 +1,234 @@
+//! The [`Game`] whose hooks call the entries of `lua/`.
+
+mod actions;
+mod loading;
+
+use std::{
+    cell::{Cell, RefCell},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use loam_protocol::{Action, EntityId, HudElement, HudKind, Text};
+use loam_sim::{
+    Audience, Content, Ctx, Damage, DamageKind, EndReason, Game, InventoryView, NodeTimer, Phase,
+    Role, World,
+};
+use loam_voxel::{BlockPos, ChunkPos, Face, Node, NodePos};
+use mlua::{BString, FromLuaMulti, IntoLuaMulti, LuaString};
+
+use crate::{
+    api::{self, State},
+    land::Generator,
+    script::Script,
+};
+
+/// Once mods have worked on new chunks for so long, the rest wait for the next tick.
+const GENERATION_TIME_MAX: Duration = Duration::from_millis(20);
+
+/// The engine reports falls beyond this depth, in hundredths of a node. `lua/` works out the damage.
+const REPORTED_FALL_NODES: f32 = 2.0;
+const FALL_UNITS_PER_NODE: f32 = 100.0;
+
+struct LuaGame {
+    script: Script,
+    state: RefCell<State>,
+    generator: Arc<Generator>,
+    /// The engine asks for it once, and it holds all the media.
+    content: RefCell<Content>,
+    generation_time: Cell<Duration>,
+}
+
+impl LuaGame {
+    /// `lua/` deals with errors of mods, so one that gets here is of Loam's own, or a lack of memory.
+    fn call<R: FromLuaMulti + Default>(
+        &self,
+        world: &mut World,
+        entry: &str,
+        arguments: impl IntoLuaMulti,
+    ) -> R {
+        let result = api::lend(Some(world), &mut self.state.borrow_mut(), || {
+            self.script.call(entry, arguments)
+        });
+        result.unwrap_or_else(|cause| {
+            tracing::error!(
+                "the game's {entry} failed: {}",
+                loam_protocol::clean_line(&cause, usize::MAX)
+            );
+            R::default()
+        })
+    }
+
+    fn show_slots(&self, world: &mut World) {
+        let State { slots, land, holdings, .. } = &mut *self.state.borrow_mut();
+        slots.show(world, land, holdings);
+    }
+
+    fn work_on_chunk(&self, world: &mut World, chunk: ChunkPos) {
+        let made = self.generator.take_made(chunk);
+        self.state.borrow_mut().land.shell.open(world, chunk, &made.overflow);
+        let arguments = (chunk.origin().0.to_array(), BString::from(made.saved_by_mods));
+        api::with_notes(&made.notes, || self.call::<()>(world, "generated", arguments));
+        self.state.borrow_mut().land.shell.close(world);
+    }
+
+    fn step(&self, world: &mut World) {
+        self.script.share_memory();
+        self.generation_time.take();
+        {
+            let land = &mut self.state.borrow_mut().land;
+            land.activation.stamp_if_due(world);
+            land.abms.begin_tick(land.activation.active());
+        }
+        let arguments = (world.game_time(), world.day_time(), world.is_profiled());
+        let regenerated: Option<Vec<[i32; 3]>> = self.call(world, "step", arguments);
+        for corner in regenerated.into_iter().flatten() {
+            self.work_on_chunk(world, NodePos(corner.into()).chunk());
+        }
+        self.show_slots(world);
+    }
+}
+
+fn plays(world: &World, id: EntityId) -> bool {
+    world.player(id).is_some_and(|it| it.role() != Role::Observer)
+}
+
+impl Game for LuaGame {
+    fn content(&self) -> Content {
+        self.content.take()
+    }
+
+    /// A stored name that has become an alias.
+    fn stand_in(&self, name: &str) -> Option<String> {
+        self.state.borrow().holdings.aliases.get(name).cloned()
+    }
+
+    fn needs_ticks(&self) -> bool {
+        true
+    }
+
+    fn on_opened(&self, world: &mut World, _: bool) {
+        world.rows = std::mem::take(&mut self.state.borrow_mut().rows);
+        let arguments = (world.game_time(), world.day_time());
+        self.call(world, "opened", arguments)
+    }
+
+    fn on_end_play(&self, ctx: &mut Ctx, _: EndReason) {
+        self.call::<()>(ctx.world, "ended", ());
+        self.state.borrow().land.activation.stamp_all(ctx.world);
+    }
+
+    /// This phase is the game's own, and runs with nobody in the world too.
+    fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
+        if phase == Phase::Raids {
+            self.step(ctx.world);
+        }
+    }
+
+    fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {
+        let began = Instant::now();
+        self.state.borrow_mut().land.emerging.note_generated(pos);
+        if self.generator.mapgen.covers(pos) {
+            pos.blocks().for_each(|block| ctx.world.stamp_block(block));
+            self.work_on_chunk(ctx.world, pos);
+        }
+        self.generation_time.update(|time| time + began.elapsed());
+    }
+
+    /// A tool that only generates has no ticks, so a refusal begins the count afresh too.
+    fn admits_another_chunk(&self) -> bool {
+        let spent = self.generation_time.get();
+        self.generation_time.set(if spent < GENERATION_TIME_MAX { spent } else { Duration::ZERO });
+        spent < GENERATION_TIME_MAX
+    }
+
+    fn on_activity_changed(&self, ctx: &mut Ctx, woken: &[BlockPos], asleep: &[BlockPos]) {
+        self.state.borrow_mut().land.activation.update(ctx.world, woken, asleep);
+    }
+
+    /// Only Loam's own commands come this way. What mods set runs its callbacks in Lua.
+    fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, _: Node) {
+        self.state.borrow_mut().land.liquids.wake_around(ctx.world, pos);
+        // A copy, an undo or a rollback brings its metadata with it.
+        if ctx.world.metadata(pos).is_none() {
+            self.call(ctx.world, "constructed", (pos.0.x, pos.0.y, pos.0.z))
+        }
+    }
+
+    fn on_neighbour_changed(&self, _: &mut Ctx, pos: NodePos, _: Face) {
+        self.state.borrow_mut().land.liquids.push(pos);
+    }
+
+    fn on_timer_ended(&self, ctx: &mut Ctx, pos: NodePos, _: Node, timer: NodeTimer) {
+        let [elapsed_s, timeout_s] =
+            [timer.elapsed_ms, timer.timeout_ms].map(|ms| f64::from(ms) / 1e3);
+        self.call(ctx.world, "timer_ended", (pos.0.x, pos.0.y, pos.0.z, elapsed_s, timeout_s))
+    }
+
+    /// Health is the game's, so the engine takes none itself.
+    fn modify_damage(&self, world: &mut World, player: EntityId, damage: &Damage) -> u16 {
+        match damage.kind {
+            DamageKind::Fall => self.call::<()>(
+                world,
+                "fell",
+                (player.0, REPORTED_FALL_NODES + f32::from(damage.amount) / FALL_UNITS_PER_NODE),
+            ),
+            _ => self.call(world, "harmed", (player.0, damage.amount)),
+        }
+        0
+    }
+
+    fn on_died(&self, ctx: &mut Ctx, player: EntityId) {
+        self.call(ctx.world, "killed", player.0)
+    }
+
+    fn takes_action(&self, ctx: &mut Ctx, player: EntityId, action: &Action) -> bool {
+        let is_taken =
+            plays(ctx.world, player) && actions::carry_out(self, ctx.world, player, action);
+        if matches!(action, Action::Move { .. } | Action::CloseForm(_)) {
+            self.show_slots(ctx.world);
+        }
+        is_taken
+    }
+
+    fn filters_chat(&self) -> bool {
+        true
+    }
+
+    fn takes_chat(&self, ctx: &mut Ctx, player: EntityId, line: &str) -> bool {
+        plays(ctx.world, player) && self.call(ctx.world, "said", (player.0, line))
+    }
+
+    fn takes_command(
+        &self,
+        ctx: &mut Ctx,
+        player: Option<EntityId>,
+        line: &str,
+    ) -> Option<Result<Vec<Text>, Vec<Text>>> {
+        if player.is_some_and(|id| !plays(ctx.world, id)) {
+            return None;
+        }
+        let (is_done, answer): (Option<bool>, Option<LuaString>) =
+            self.call(ctx.world, "commanded", (player.map(|id| id.0), line));
+        let lines = answer.as_ref().map(api::lines).unwrap_or_default();
+        Some(if is_done? { Ok(lines) } else { Err(lines) })
+    }
+
+    fn on_joined(&self, ctx: &mut Ctx, id: EntityId, is_new: bool) {
+        let Some(player) = ctx.world.player_mut(id).filter(|it| it.role() != Role::Observer) else {
+            return;
+        };
+        player.set_inventory_view(InventoryView::default());
+        let name = player.name.to_string();
+        ctx.world.set_hud(
+            Audience::Player(id),
+            "hotbar",
+            HudElement::new([0.5, 1.0], [0.0, -30.0], HudKind::Hotbar),
+        );
+        self.call(ctx.world, "joined", (id.0, name, is_new))
+    }
+
+    fn on_leaving(&self, ctx: &mut Ctx, player: EntityId) {
+        self.call(ctx.world, "left", player.0)
+    }
+}

@@ -1,0 +1,209 @@
+//! The map as a Lua game has it: Luanti's liquids, ABMs and LBMs, emerging, and generation.
+
+mod abms;
+mod activation;
+mod emerge;
+mod generator;
+mod liquids;
+mod node_set;
+mod search;
+mod shell;
+
+use loam_luanti_mapgen::Volume;
+use loam_sim::{Metadata, World};
+use loam_voxel::{BLOCK_EDGE, BlockPos, Cells, ContentId, Layer, LocalPos, Node, NodePos, Region};
+use rustc_hash::FxHashSet;
+
+pub(crate) use self::{
+    abms::{AbmDef, Abms},
+    activation::{Activation, LbmDef},
+    emerge::Emerging,
+    generator::{Generator, MapgenHook},
+    liquids::{LiquidDef, Liquids},
+    node_set::NodeSet,
+    search::{find_in, find_near},
+    shell::Shell,
+};
+
+#[derive(Default)]
+pub(crate) struct Land {
+    pub(crate) liquids: Liquids,
+    pub(crate) abms: Abms,
+    pub(crate) activation: Activation,
+    pub(crate) emerging: Emerging,
+    pub(crate) shell: Shell,
+    /// The blocks that mods have changed, if any mod wants to know.
+    pub(crate) changed: Option<FxHashSet<BlockPos>>,
+}
+
+impl Land {
+    /// A stored name that is now an alias reads as the node that it stands for. `None` if the place is not loaded.
+    #[inline]
+    pub(crate) fn node(&mut self, world: &mut World, pos: NodePos) -> Option<Node> {
+        let node = match world.map().block(pos.block()) {
+            Some(block) => block.node(pos.local()),
+            None => self.shell.node(world, pos)?,
+        };
+        Some(Node { content: world.registry.nodes.acting(node.content), ..node })
+    }
+
+    /// Returns whether the node could be set.
+    pub(crate) fn set_node(
+        &mut self,
+        world: &mut World,
+        pos: NodePos,
+        node: Node,
+        keeps_metadata: bool,
+    ) -> bool {
+        if let Some(pending) = self.shell.pending(world, pos.block()) {
+            pending.set(pos.local(), node, keeps_metadata);
+            return true;
+        }
+        let old =
+            if keeps_metadata { world.swap_node(pos, node) } else { world.set_node(pos, node) };
+        let Some(old) = old else { return false };
+        if !keeps_metadata && old.content == node.content {
+            world.remove_metadata(pos);
+            world.set_timer(pos, None);
+        }
+        self.liquids.wake_around(world, pos);
+        self.note_change(pos.block());
+        true
+    }
+
+    /// A block that is stored is loaded for this.
+    pub(crate) fn metadata<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        pos: NodePos,
+    ) -> Option<&'a Metadata> {
+        match self.shell.pending(world, pos.block()) {
+            Some(pending) => pending.metadata(pos.local()),
+            None => world.load_block(pos.block()).then(|| world.metadata(pos))?,
+        }
+    }
+
+    /// `None` if there is no such place.
+    pub(crate) fn edit_metadata<R>(
+        &mut self,
+        world: &mut World,
+        pos: NodePos,
+        edit: impl FnOnce(&mut Metadata) -> R,
+    ) -> Option<R> {
+        if let Some(pending) = self.shell.pending(world, pos.block()) {
+            return Some(edit(pending.metadata_mut(pos.local())));
+        }
+        let metadata = world.load_block(pos.block()).then(|| world.metadata_mut(pos))??;
+        let result = edit(metadata);
+        if metadata.fields.is_empty() && metadata.inventory.lists().next().is_none() {
+            world.remove_metadata(pos);
+        }
+        self.note_change(pos.block());
+        Some(result)
+    }
+
+    /// Copies the part of the map that `region` covers, and loads what is stored of it.
+    pub(crate) fn read(&mut self, world: &mut World, region: Region, volume: &mut Volume) {
+        let has_aliases = !world.registry.undefined.missing.is_empty()
+            || !world.registry.undefined.imported.is_empty();
+        for (pos, part) in parts(region) {
+            let pending = self.shell.pending(world, pos);
+            let is_loaded = pending.is_none() && world.load_block(pos);
+            let unknown = (Layer::uniform(ContentId::IGNORE), Layer::uniform(0));
+            let (content, param2) = world
+                .map()
+                .block(pos)
+                .filter(|_| is_loaded)
+                .map_or((&unknown.0, &unknown.1), |it| (&it.content, &it.param2));
+            let (mut contents, mut params) = (Cells::default(), Cells::default());
+            let (contents, params) = (content.cells(&mut contents), param2.cells(&mut params));
+            for (start, length) in rows(part) {
+                let (from, to) = (start.local().index(), volume.index(start.0));
+                volume.content[to..][..length].copy_from_slice(&contents[from..][..length]);
+                volume.param2[to..][..length].copy_from_slice(&params[from..][..length]);
+                if has_aliases {
+                    volume.content[to..][..length]
+                        .iter_mut()
+                        .for_each(|id| *id = world.registry.nodes.acting(*id));
+                }
+            }
+            for (at, node) in pending
+                .into_iter()
+                .flat_map(|it| it.nodes())
+                .filter(|&(at, _)| part.contains(pos.node(at)))
+            {
+                volume.replace(pos.node(at).0, node, |_| true);
+            }
+        }
+    }
+
+    /// Writes the nodes that differ from the map's, but for `ignore`. They keep their metadata, and no liquid is woken.
+    pub(crate) fn write(&mut self, world: &mut World, volume: &Volume) {
+        let (known, mut changes) = (world.registry.nodes.defs().len(), Vec::new());
+        for (pos, part) in parts(volume.region()) {
+            let pending = self.shell.pending(world, pos);
+            let is_loaded = pending.is_none() && world.load_block(pos);
+            if !is_loaded && pending.is_none() {
+                continue;
+            }
+            let unknown = (Layer::uniform(ContentId::IGNORE), Layer::uniform(0));
+            let (content, param2) = world
+                .map()
+                .block(pos)
+                .map_or((&unknown.0, &unknown.1), |it| (&it.content, &it.param2));
+            let (mut contents, mut params) = (Cells::default(), Cells::default());
+            let (contents, params) = (content.cells(&mut contents), param2.cells(&mut params));
+            for (start, length) in rows(part) {
+                let (old, new) = (start.local().index(), volume.index(start.0));
+                if contents[old..][..length] == volume.content[new..][..length]
+                    && params[old..][..length] == volume.param2[new..][..length]
+                {
+                    continue;
+                }
+                for x in 0..length {
+                    let node =
+                        Node { content: volume.content[new + x], param2: volume.param2[new + x] };
+                    let is_new =
+                        node != Node { content: contents[old + x], param2: params[old + x] };
+                    if is_new
+                        && node.content != ContentId::IGNORE
+                        && usize::from(node.content.0) < known
+                    {
+                        changes.push((LocalPos::from_index(old + x), node));
+                    }
+                }
+            }
+            match pending {
+                _ if changes.is_empty() => {}
+                Some(pending) => {
+                    changes.drain(..).for_each(|(at, node)| pending.set(at, node, true))
+                }
+                None => {
+                    changes
+                        .drain(..)
+                        .for_each(|(at, node)| _ = world.swap_node(pos.node(at), node));
+                    self.note_change(pos);
+                }
+            }
+        }
+    }
+
+    fn note_change(&mut self, pos: BlockPos) {
+        if let Some(changed) = &mut self.changed {
+            changed.insert(pos);
+        }
+    }
+}
+
+/// Each block that the region touches, with the part of it that it covers.
+pub(crate) fn parts(region: Region) -> impl Iterator<Item = (BlockPos, Region)> {
+    region.blocks().filter_map(move |pos| Some((pos, pos.region().intersection(region)?)))
+}
+
+/// The first node and the length of each row along x, in a part of one block.
+pub(crate) fn rows(part: Region) -> impl Iterator<Item = (NodePos, usize)> {
+    let (min, max) = (part.min().0, part.max().0);
+    let length = (max.x - min.x + 1).min(BLOCK_EDGE) as usize;
+    (min.z..=max.z)
+        .flat_map(move |z| (min.y..=max.y).map(move |y| (NodePos::new(min.x, y, z), length)))
+}

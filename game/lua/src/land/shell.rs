@@ -1,0 +1,144 @@
+//! What is written around a new chunk, into land that has not been generated yet.
+//!
+//! It waits in the world's rows, so it is saved in the same tick as the chunk, and is laid over its own chunk when
+//! that comes.
+
+use std::collections::BTreeMap;
+
+use loam_luanti_mapgen::SHELL;
+use loam_sim::{Metadata, World};
+use loam_voxel::{BlockPos, ChunkPos, ContentId, LocalPos, Node, NodePos, Region};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// With the version of [`Pending`], which is a stored format.
+const KEY_PREFIX: &str = "shell/1/";
+
+/// Open while mods work on a new chunk.
+#[derive(Default)]
+pub(crate) struct Shell {
+    region: Option<Region>,
+    /// The blocks that have been looked for and are not stored.
+    blocks: FxHashMap<BlockPos, Pending>,
+}
+
+/// What waits for one block, by index in the block.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Pending {
+    /// The content id, `param2`, and whether the node takes the place of air alone.
+    nodes: BTreeMap<u16, (u16, u8, bool)>,
+    metadata: BTreeMap<u16, Metadata>,
+}
+
+fn key(pos: BlockPos) -> Vec<u8> {
+    format!("{KEY_PREFIX}{},{},{}", pos.0.x, pos.0.y, pos.0.z).into_bytes()
+}
+
+impl Pending {
+    fn read(world: &World, pos: BlockPos) -> Option<Self> {
+        postcard::from_bytes(world.rows.get(&key(pos))?).ok()
+    }
+
+    pub(super) fn set(&mut self, at: LocalPos, node: Node, keeps_metadata: bool) {
+        self.nodes.insert(at.index() as u16, (node.content.0, node.param2, false));
+        if !keeps_metadata {
+            self.metadata.remove(&(at.index() as u16));
+        }
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = (LocalPos, Node)> {
+        self.nodes.iter().map(|(&at, &(content, param2, _))| {
+            (at.into(), Node { content: ContentId(content), param2 })
+        })
+    }
+
+    pub(super) fn metadata(&self, at: LocalPos) -> Option<&Metadata> {
+        self.metadata.get(&(at.index() as u16))
+    }
+
+    pub(super) fn metadata_mut(&mut self, at: LocalPos) -> &mut Metadata {
+        self.metadata.entry(at.index() as u16).or_default()
+    }
+}
+
+impl Shell {
+    /// Lays over the chunk what has waited for it, and puts what the generator has made beyond it into the shell.
+    pub(crate) fn open(
+        &mut self,
+        world: &mut World,
+        chunk: ChunkPos,
+        overflow: &[(NodePos, Node)],
+    ) {
+        for pos in chunk.blocks() {
+            let Some(Pending { nodes, metadata }) = Pending::read(world, pos) else { continue };
+            world.rows.set(&key(pos), None);
+            for (at, (content, param2, is_soft)) in nodes {
+                put(
+                    world,
+                    pos.node(at.into()),
+                    Node { content: ContentId(content), param2 },
+                    is_soft,
+                );
+            }
+            for (at, metadata) in metadata {
+                if let Some(own) = world.metadata_mut(pos.node(at.into())) {
+                    *own = metadata;
+                }
+            }
+        }
+        self.region = Some(chunk.region().grown(SHELL));
+        for &(pos, node) in overflow {
+            match self.pending(world, pos.block()) {
+                Some(pending) => {
+                    _ = pending.nodes.entry(pos.local().index() as u16).or_insert((
+                        node.content.0,
+                        node.param2,
+                        true,
+                    ))
+                }
+                None => put(world, pos, node, true),
+            }
+        }
+    }
+
+    pub(crate) fn close(&mut self, world: &mut World) {
+        self.region = None;
+        for (pos, mut pending) in self.blocks.drain() {
+            pending.metadata.retain(|_, it| *it != Metadata::default());
+            if !pending.nodes.is_empty() || !pending.metadata.is_empty() {
+                world.rows.set(&key(pos), postcard::to_stdvec(&pending).ok().as_deref());
+            }
+        }
+    }
+
+    /// `Some` for a block of the shell that has not been generated. One that is stored is loaded.
+    #[inline]
+    pub(super) fn pending(&mut self, world: &mut World, pos: BlockPos) -> Option<&mut Pending> {
+        let is_inside = self.region?.contains(pos.origin());
+        if !is_inside || !self.blocks.contains_key(&pos) && world.load_block(pos) {
+            return None;
+        }
+        Some(
+            self.blocks.entry(pos).or_insert_with(|| Pending::read(world, pos).unwrap_or_default()),
+        )
+    }
+
+    /// For a place that is not loaded. `None` outside the shell.
+    #[cold]
+    pub(super) fn node(&mut self, world: &mut World, pos: NodePos) -> Option<Node> {
+        let Some(pending) = self.pending(world, pos.block()) else {
+            return Some(world.map().block(pos.block())?.node(pos.local()));
+        };
+        let waiting = pending.nodes.get(&(pos.local().index() as u16));
+        Some(waiting.map_or(Node::IGNORE, |&(content, param2, _)| Node {
+            content: ContentId(content),
+            param2,
+        }))
+    }
+}
+
+fn put(world: &mut World, pos: NodePos, node: Node, is_soft: bool) {
+    if !is_soft || world.map().content(pos) == ContentId::AIR {
+        world.set_node(pos, node);
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs Luanti's games and mods, as a [`Game`](loam_sim::Game) on LuaJIT.
+//!
+//! What mods read, replace or extend is Lua, in `lua/`. It rests on the primitives of `api`, none of which
+//! calls back into Lua. So a callback never runs while Rust holds a borrow, however deep mods nest them.
+//!
+//! Each folder uses only those before it: `package` (a game's files), `script` (one Lua state), `land` and
+//! `play` (the game's state in Rust), `api`, and `game`.
+//!
+//! [`WithLuaGames`] is offered to other programs. The rest is internal.
+
+mod api;
+mod game;
+mod land;
+mod package;
+mod play;
+mod script;
+
+use std::path::Path;
+
+use loam_protocol::Lineup;
+use loam_sim::{Game, GameFactory, GamePlaces, ImportRules, NamedGame};
+
+/// A program's own game, and beside it any Luanti game that a world names.
+pub struct WithLuaGames<F>(pub F);
+
+impl<F: GameFactory> GameFactory for WithLuaGames<F> {
+    fn modes(&self) -> &[&str] {
+        self.0.modes()
+    }
+
+    fn lineup(&self, mode: &str) -> Option<Lineup> {
+        self.0.lineup(mode)
+    }
+
+    fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String> {
+        self.0.make(mode, world)
+    }
+
+    fn find_game(&self, name: &str, places: GamePlaces) -> Result<Box<dyn NamedGame>, String> {
+        Ok(Box::new(package::Package::find(name, places)?))
+    }
+
+    fn import_rules(&self) -> Option<ImportRules> {
+        self.0.import_rules()
+    }
+}

@@ -1,0 +1,68 @@
+//! The pictures and sounds that clients are sent.
+
+use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
+
+use loam_protocol::MEDIA_FILE_BYTES_MAX;
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Access, Package};
+
+const FOLDERS: [&str; 4] = ["textures", "sounds", "media", "models"];
+const EXTENSIONS: [&str; 2] = [".png", ".ogg"];
+
+/// Of files with one name, the game's own `textures` win, and then the mod that loads last. A file that cannot be
+/// sent is named in `warnings`.
+pub(crate) fn read_media(
+    package: &Package,
+    access: &Access,
+    warnings: &mut Vec<String>,
+) -> BTreeMap<String, Cow<'static, [u8]>> {
+    let of_mods = package.mods.iter().flat_map(|it| FOLDERS.map(|folder| it.dir.join(folder)));
+    let is_used = |entry: &DirEntry| {
+        !entry.file_type().is_dir()
+            || !entry.file_name().as_encoded_bytes().starts_with(b"_")
+                && !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let mut paths = BTreeMap::<String, (PathBuf, bool)>::new();
+    for folder in of_mods
+        .chain([package.dir.join("textures")])
+        .filter(|it| it.is_dir() && access.check(it, false).is_ok())
+    {
+        // A file takes the place of those in its folder's subfolders.
+        let files = WalkDir::new(folder)
+            .sort_by_key(|it| (!it.file_type().is_dir(), it.file_name().to_owned()));
+        for entry in
+            files.into_iter().filter_entry(is_used).flatten().filter(|it| !it.file_type().is_dir())
+        {
+            if let Some(name) = entry.file_name().to_str().filter(|name| is_media(name)) {
+                paths.insert(name.to_owned(), (entry.path().to_owned(), entry.path_is_symlink()));
+            }
+        }
+    }
+    let read = |(path, is_link): &(PathBuf, bool)| {
+        let real = if *is_link { access.check(path, false)? } else { path.clone() };
+        match real.metadata().map_err(|cause| cause.to_string())? {
+            about if !about.is_file() => Err("it is no file".to_owned()),
+            about if about.len() > MEDIA_FILE_BYTES_MAX.into() => {
+                Err(format!("it is larger than {MEDIA_FILE_BYTES_MAX} bytes"))
+            }
+            _ => std::fs::read(real).map_err(|cause| cause.to_string()),
+        }
+    };
+    let mut media = BTreeMap::new();
+    for (name, source) in paths {
+        match read(&source) {
+            Ok(bytes) if bytes.is_empty() => {}
+            Ok(bytes) => _ = media.insert(name, Cow::Owned(bytes)),
+            Err(cause) => {
+                warnings.push(format!("{} is not sent to players: {cause}", source.0.display()))
+            }
+        }
+    }
+    media
+}
+
+fn is_media(name: &str) -> bool {
+    let is_plain = name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.-".contains(&it));
+    is_plain && EXTENSIONS.iter().any(|extension| name.ends_with(extension))
+}

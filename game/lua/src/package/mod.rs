@@ -1,0 +1,128 @@
+//! A game and a world's mods, as they lie on the disk.
+
+mod access;
+mod media;
+mod mods;
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use loam_luanti::Settings;
+use loam_sim::GamePlaces;
+
+pub(crate) use self::{access::Access, media::read_media, mods::Mod};
+
+/// The folder of a world that mods know as the world path.
+const WORLD_FOLDER: &str = "luanti";
+const SETTINGS_FILE: &str = "minetest.conf";
+const WORLD_MODS_FOLDER: &str = "worldmods";
+
+pub(crate) type Values = BTreeMap<String, String>;
+
+#[derive(Clone, serde::Serialize)]
+pub(crate) struct Package {
+    /// What `world.toml` keeps: a name that is looked up, or else the folder.
+    #[serde(skip)]
+    pub(crate) name: String,
+    pub(crate) dir: PathBuf,
+    /// From `game.conf`.
+    about: Values,
+    /// In the order in which they load.
+    pub(crate) mods: Vec<Mod>,
+    pub(crate) world_dir: PathBuf,
+    /// The game's `minetest.conf`, and the world's.
+    defaults: Values,
+    settings: Values,
+    /// The generator's settings of a world that Luanti has made.
+    map_settings: Values,
+}
+
+impl Package {
+    pub(crate) fn find(name: &str, places: GamePlaces) -> Result<Self, String> {
+        let (name, dir) = locate(name, places)?;
+        let world_dir = std::path::absolute(places.world)
+            .map_err(|cause| cause.to_string())?
+            .join(WORLD_FOLDER);
+        let about = read_values(&dir.join("game.conf"))?;
+        Ok(Self {
+            mods: mods::in_load_order(
+                &[dir.join("mods"), world_dir.join(WORLD_MODS_FOLDER)],
+                &about,
+            )?,
+            defaults: read_values(&dir.join(SETTINGS_FILE))?,
+            settings: read_values(&world_dir.join(SETTINGS_FILE))?,
+            map_settings: read_values(&world_dir.join("map_meta.txt"))?,
+            name,
+            dir,
+            about,
+            world_dir,
+        })
+    }
+
+    /// The world's setting, or else the game's. An empty one counts as none.
+    pub(crate) fn setting(&self, key: &str) -> Option<&str> {
+        self.settings
+            .get(key)
+            .or(self.defaults.get(key))
+            .map(String::as_str)
+            .filter(|it| !it.is_empty())
+    }
+
+    /// One of Loam's own settings, which only the world's owner can give.
+    pub(crate) fn limit(&self, key: &str, default: u32) -> Result<u32, String> {
+        let Some(text) = self.settings.get(key) else { return Ok(default) };
+        let file = self.world_dir.join(SETTINGS_FILE);
+        text.parse().ok().filter(|&it| it > 0).ok_or_else(|| {
+            format!("{}: {key} must be a whole number above 0, not {text:?}", file.display())
+        })
+    }
+}
+
+/// A missing file has no values.
+fn read_values(path: &Path) -> Result<Values, String> {
+    Settings::read(path).map(Settings::into_values).map_err(|cause| format!("{cause:#}"))
+}
+
+/// The name to keep, and the game's folder.
+fn locate(typed: &str, places: GamePlaces) -> Result<(String, PathBuf), String> {
+    let is_game = |dir: &PathBuf| dir.join("game.conf").is_file();
+    let mut beside = places.world.as_os_str().to_owned();
+    beside.push(".data");
+    let data =
+        [places.data.map(Path::to_owned), Some(beside.into()), Some(places.world.join("../.."))];
+    let folders = Vec::from_iter(
+        data.into_iter().flatten().map(|dir| dir.join("games")).chain(loam_luanti::game_folders()),
+    );
+    let is_name = !typed.contains(std::path::is_separator) && !typed.starts_with('.');
+    // Luanti takes `minetest` for `minetest_game`.
+    let is_meant = |dir: &PathBuf| {
+        let found = dir.file_name().unwrap_or_default().to_string_lossy();
+        [&found, found.trim_end_matches("_game")].iter().any(|it| it.eq_ignore_ascii_case(typed))
+    };
+    let installed = || folders.iter().flat_map(|folder| mods::subfolders(folder)).filter(is_game);
+    let canonical =
+        |dir: PathBuf| dir.canonicalize().map_err(|cause| format!("{}: {cause}", dir.display()));
+    if let Some(dir) = installed().find(|dir| is_name && is_meant(dir)) {
+        return Ok((
+            dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            canonical(dir)?,
+        ));
+    }
+    if let Some(dir) = Some(PathBuf::from(typed)).filter(is_game) {
+        let dir = canonical(dir)?;
+        return Ok((dir.to_string_lossy().into_owned(), dir));
+    }
+    if !is_name {
+        return Err(format!("{typed} is no Luanti game: it has no game.conf"));
+    }
+    let names = Vec::from_iter(
+        installed().filter_map(|dir| Some(dir.file_name()?.to_string_lossy().into_owned())),
+    );
+    let found = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+    Err(format!(
+        "there is no game {typed:?} in {} or in Luanti's folders; found: {found}",
+        folders[0].display()
+    ))
+}
