@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run one workload on a Luanti server and print one JSON line (Linux only).
+"""Run one workload on a Luanti server, or on a loam-server, and print one JSON line (Linux only).
 
 The workloads themselves are in workloads.lua. CPU time is user+sys of all the
 server's threads. The server binds to loopback, announces nothing, lives in a
@@ -93,18 +93,24 @@ def rss(pid: int) -> int:
 
 def serve(args: argparse.Namespace, world: Path, workload: str, **extra: object) -> Run:
     """Run the server on `world` (made if missing) until the workload shuts it down."""
+    seen_by_mods = world / "luanti" if args.is_loam else world
     if not world.exists():
-        mod = world / "worldmods" / "peer"
+        mod = seen_by_mods / "worldmods" / "peer"
         mod.mkdir(parents=True)
         shutil.copy(MOD, mod / "init.lua")
         (mod / "mod.conf").write_text("name = peer\n")
-        (world / "game").symlink_to(args.game.resolve())
-        (world / "world.mt").write_text(WORLD_MT)
+        if not args.is_loam:
+            (world / "game").symlink_to(args.game.resolve())
+            (world / "world.mt").write_text(WORLD_MT)
     settings = {**SETTINGS, "port": free_port(), "num_emerge_threads": args.threads}
     settings.update(peer_workload=workload, peer_timeout=args.timeout, **extra)
-    conf = world.parent / "server.conf"
+    conf = seen_by_mods / "minetest.conf"
     conf.write_text("".join(f"{key} = {value}\n" for key, value in settings.items()))
-    command = [*args.command, "--config", str(conf), "--world", str(world), "--logfile", ""]
+    flags = ["--config", str(conf), "--logfile", ""]
+    if args.is_loam:
+        flags = ["--game", str(args.game.resolve()), "--listen", "127.0.0.1:0"]
+        flags += ["--set", f"map.threads={args.threads}", "--set", "backup.every_minutes=0"]
+    command = [*args.command, "--world", str(world), *flags]
 
     run, log, began = Run(), [], time.monotonic()
     server = subprocess.Popen(
@@ -136,19 +142,24 @@ def serve(args: argparse.Namespace, world: Path, workload: str, **extra: object)
 def mapgen(args: argparse.Namespace, world: Path) -> Figures:
     run = serve(args, world, "mapgen")
     start, blocks = run.marks["start"], run.marks["end"]["blocks"]
-    with closing(sqlite3.connect(world / "map.sqlite")) as db:
-        stored, blobs = db.execute("SELECT count(*), sum(length(data)) FROM blocks").fetchone()
-    size = (world / "map.sqlite").stat().st_size
-    return {
+    figures = {
         "blocks": blocks,
         "blocks_per_cpu_s": blocks / run.span("cpu"),
         "blocks_per_wall_s": blocks / run.span("wall"),
         "with_save_blocks_per_cpu_s": blocks / (run.cpu_s - start["cpu"]),
+        "peak_rss_mib": run.peak_rss / MIB,
+    }
+    if args.is_loam:
+        return figures
+    with closing(sqlite3.connect(world / "map.sqlite")) as db:
+        stored, blobs = db.execute("SELECT count(*), sum(length(data)) FROM blocks").fetchone()
+    size = (world / "map.sqlite").stat().st_size
+    return {
+        **figures,
         "stored_blocks": stored,  # may include a shell of unfinished neighbours
         "file_bytes": size,
         "file_bytes_per_stored_block": size / stored,
         "blob_bytes_per_stored_block": blobs / stored,
-        "peak_rss_mib": run.peak_rss / MIB,
     }
 
 
@@ -232,6 +243,7 @@ def main() -> None:
     parser.add_argument("--timeout", type=int, default=180, help="seconds per server process")
     args = parser.parse_args()
     args.command = find_server(args.server)
+    args.is_loam = Path(args.command[0]).name == "loam-server"
     if not (args.game / "game.conf").is_file():
         sys.exit(f"{args.game} is not a game folder")
 

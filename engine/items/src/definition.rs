@@ -89,6 +89,11 @@ pub struct DigRule {
     pub seconds: Vec<f32>,
 }
 
+impl DigRule {
+    /// An entry of so many seconds means that the item does not dig that rating.
+    pub const NEVER: f32 = 1e6;
+}
+
 /// Item definitions by name, in the order of the creative palette.
 #[derive(Debug, Default)]
 pub struct ItemRegistry {
@@ -159,7 +164,11 @@ impl ItemRegistry {
         let tools = [held, Some("")].into_iter().filter_map(|name| self.def(name?));
         let seconds = |rule: &DigRule| {
             let rating = usize::try_from(groups.get(&rule.group)?.checked_sub(1)?).ok()?;
-            rule.seconds.get(rating).or(rule.seconds.last()).copied()
+            rule.seconds
+                .get(rating)
+                .or(rule.seconds.last())
+                .copied()
+                .filter(|&it| it < DigRule::NEVER)
         };
         tools.flat_map(|tool| &tool.digs).filter_map(seconds).reduce(f32::min)
     }

@@ -22,9 +22,14 @@ pub(crate) fn volume() -> Region {
 
 /// With 0 `threads`, one for each processor.
 pub(crate) fn open(dir: &Path, threads: usize) -> Result<OfflineWorld> {
+    open_game(dir, None, threads)
+}
+
+/// With no `game`, the bundled one.
+pub(crate) fn open_game(dir: &Path, game: Option<&str>, threads: usize) -> Result<OfflineWorld> {
     Ok(OfflineWorld::open(
-        &Survival,
-        &WorldSpec { seed: Some(Seed(42)), ..WorldSpec::new(dir) },
+        &loam_lua::WithLuaGames(Survival),
+        &WorldSpec { seed: Some(Seed(42)), game: game.map(str::to_owned), ..WorldSpec::new(dir) },
         threads,
     )?)
 }

@@ -67,7 +67,6 @@ impl<'a> Crosshair<'a> {
         tools
             .into_iter()
             .filter_map(|tool| self.player.items().dig_seconds(tool, groups))
-            .filter(|it| it.is_finite())
             .reduce(f32::min)
     }
 

@@ -51,6 +51,8 @@ pub struct Content {
     pub generator: Option<Arc<dyn ChunkGenerator>>,
     /// Whether the land around the spawn is loaded only when somebody needs it, like any other.
     pub unloads_spawn: bool,
+    /// Whether the game counts players' breath itself, and the engine leaves it alone.
+    pub counts_own_breath: bool,
     /// Whether [`Game::dress_chunk`] is called.
     pub hooks_generation: bool,
     /// Worlds store dimensions by their index here, so a game only ever adds to the end.
@@ -108,8 +110,6 @@ pub struct HealthRules {
     pub fall_damage_per_node: f32,
     /// The damage, twice a second, to a player who has no breath left.
     pub drowning_damage: u16,
-    /// Whether the engine takes and gives back breath. If not, that and drowning are the game's.
-    pub counts_breath: bool,
 }
 
 impl Default for HealthRules {
@@ -119,7 +119,6 @@ impl Default for HealthRules {
             safe_fall_nodes: 4.0,
             fall_damage_per_node: 1.0,
             drowning_damage: 1,
-            counts_breath: true,
         }
     }
 }

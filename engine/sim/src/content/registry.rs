@@ -49,6 +49,7 @@ pub struct Registry {
     pub generator: Option<Arc<dyn ChunkGenerator>>,
     pub hooks_generation: bool,
     pub unloads_spawn: bool,
+    pub counts_own_breath: bool,
     pub dimensions: Vec<DimensionDef>,
     /// Each dimension's generator, once the host has made them.
     pub generators: Vec<Arc<Generator>>,
@@ -91,6 +92,7 @@ impl Registry {
             generator,
             hooks_generation,
             unloads_spawn,
+            counts_own_breath,
             dimensions,
             health,
             warnings,
@@ -136,6 +138,7 @@ impl Registry {
             generator,
             hooks_generation,
             unloads_spawn,
+            counts_own_breath,
             dimensions,
             generators: Vec::new(),
             seed: 0,

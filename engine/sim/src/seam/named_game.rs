@@ -38,6 +38,8 @@ pub struct Opening<'a> {
     pub seed: u64,
     /// As it is stored. The nodes that it names keep their ids.
     pub state: &'a WorldState,
+    /// Whether only the game's content is wanted, and nothing in the world's folder may change.
+    pub is_read_only: bool,
 }
 
 impl<'a> GamePlaces<'a> {
@@ -48,6 +50,6 @@ impl<'a> GamePlaces<'a> {
 
 impl<'a> Opening<'a> {
     pub fn new(mode: &'a str, seed: u64, state: &'a WorldState) -> Self {
-        Self { mode, seed, state }
+        Self { mode, seed, state, is_read_only: false }
     }
 }

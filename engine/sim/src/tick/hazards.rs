@@ -52,8 +52,9 @@ fn check_surroundings(ctx: &mut Ctx, id: EntityId) {
         kind: DamageKind::Node,
         message: Text::key("death-node").with_item("node", &def.name),
     });
+    let counts_own_breath = ctx.world.registry.counts_own_breath;
     let Some(breath) = ctx.world.player_mut(id).map(|it| &mut it.vitals.breath) else { return };
-    if !rules.counts_breath {
+    if counts_own_breath {
         // It is the game's.
     } else if !is_submerged {
         *breath = breath.saturating_add(BREATH_REGAINED).min(rules.full_vitals().breath);

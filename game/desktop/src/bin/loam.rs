@@ -4,5 +4,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    loam::main(loam_survival::Survival)
+    loam::main(loam_lua::WithLuaGames(loam_survival::Survival))
 }

@@ -39,6 +39,11 @@ function read.number(value, default)
 	return value and value == value and value or default
 end
 
+-- A client hangs up on a server that sends it an absurd number.
+function read.moderate(value, default)
+	return min(max(read.number(value, default), -1e6), 1e6)
+end
+
 -- Cut towards zero, and held within the bounds, which are those of 32 bits unless given.
 function read.int(value, default, least, most)
 	value = read.number(value, default)

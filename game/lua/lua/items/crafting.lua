@@ -232,7 +232,7 @@ function core.register_craft(def)
 	else
 		recipe.inputs, recipe.width = read_inputs(kind, def.recipe)
 		recipe.output = kind ~= "fuel" and read.string(def.output, "a recipe's output") or ""
-		recipe.time = kind == "cooking" and read.number(def.cooktime, 3) or kind == "fuel" and read.number(def.burntime, 1) or 0
+		recipe.time = kind == "cooking" and read.int(def.cooktime, 3) or kind == "fuel" and read.int(def.burntime, 1) or 0
 	end
 	for index, pair in ipairs(def.replacements or {}) do
 		recipe.replacements[index] = {read.string(pair[1], "what is replaced"), read.string(pair[2], "a replacement")}
@@ -281,7 +281,9 @@ local function describe(recipe)
 	for index, name in ipairs(recipe.names) do
 		inputs[index] = name ~= "" and name or nil
 	end
-	return {method = recipe.method, type = recipe.method, width = recipe.width, items = inputs, output = recipe.output}
+	-- Luanti gives the time of a furnace's recipes as their width.
+	local width = recipe.method == "normal" and recipe.width or recipe.time
+	return {method = recipe.method, type = recipe.method, width = width, items = inputs, output = recipe.output}
 end
 
 function core.get_craft_recipe(item)

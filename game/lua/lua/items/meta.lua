@@ -77,9 +77,7 @@ return function(name, fields)
 	end
 
 	function methods:set_float(key, value)
-		value = number(value)
-		local short = string.format("%.14g", value)
-		set(unwrap(self), read.string(key, "a key"), tonumber(short) == value and short or string.format("%.17g", value))
+		set(unwrap(self), read.string(key, "a key"), string.format("%.17g", number(value)))
 	end
 
 	function methods:get_keys()

@@ -7,6 +7,8 @@ local registry = {
 	node_order = {},
 	-- Functions that are told the name of each new alias.
 	alias_watchers = {},
+	-- The oldest item strings begin with one of these, so no item can be called so.
+	OLD_KINDS = table.words("CraftItem MBOItem MaterialItem MaterialItem2 MaterialItem3 NodeItem ToolItem craft node tool"),
 }
 local aliases = {}
 core.registered_aliases = aliases
@@ -96,6 +98,16 @@ local function check_tool(def)
 	end
 end
 
+-- The oldest way of giving a furnace's recipes.
+local function add_old_recipes(name, def)
+	if (def.cookresult_itemstring or "") ~= "" then
+		core.register_craft({type = "cooking", output = def.cookresult_itemstring, recipe = name, cooktime = def.furnace_cooktime})
+	end
+	if (def.furnace_burntime or -1) >= 0 then
+		core.register_craft({type = "fuel", recipe = name, burntime = def.furnace_burntime})
+	end
+end
+
 local function refuse_after_loading(what)
 	if package.is_loaded then
 		error(what .. " only works while mods load", 3)
@@ -121,6 +133,7 @@ function core.register_item(name, def)
 	if def.type ~= "node" and not def.inventory_image then
 		def.inventory_image = def.image
 	end
+	add_old_recipes(name, def)
 	setmetatable(def, {__index = core[DEFAULTS[def.type] .. "_default"]})
 	for kind, defs in pairs(TABLES) do
 		defs[name] = kind == def.type and def or nil
@@ -165,8 +178,8 @@ function core.override_item(name, changes, removed)
 end
 
 function core.register_alias(name, original)
-	if rawget(core.registered_items, name) then
-		return core.log("warning", "the alias " .. name .. " is left out, since an item has that name")
+	if core.registered_items[name] then
+		return core.log("info", "the alias " .. name .. " is left out, since it names an item already")
 	end
 	aliases[name] = original
 	for _, tell in ipairs(registry.alias_watchers) do
@@ -214,6 +227,9 @@ function registry.add_own_items()
 		on_drop = through_core("item_drop"),
 	}))
 	core.register_item(":", hidden({type = "none", wield_image = "wieldhand.png"}))
+	for kind in pairs(registry.OLD_KINDS) do
+		aliases[kind] = ""
+	end
 end
 
 return registry

@@ -113,6 +113,9 @@ local function parse(text)
 	if find(text, " ", 1, true) or string.byte(text) == 34 then
 		local word, at
 		name, at = next_word(text, 1)
+		if registry.OLD_KINDS[name] then
+			name, at = next_word(text, at)
+		end
 		word, at = next_word(text, at)
 		count = word and read.int(match(word, "^%-?%d+"), 0) % 65536 or 1
 		word, at = next_word(text, at)

@@ -1,7 +1,7 @@
 -- The boxes of a node, as `param2` and its neighbours make them.
 
 local positions, nodes, read = import("helpers/positions"), import("map/nodes"), import("base/read")
-local min, max = math.min, math.max
+local min, max, number = math.min, math.max, read.number
 
 local WHOLE = {-0.5, -0.5, -0.5, 0.5, 0.5, 0.5}
 local ON_WALL = {
@@ -21,8 +21,9 @@ local boxes = {WHOLE = WHOLE, ON_WALL = ON_WALL}
 -- Adds one box or a list of them, turned.
 function boxes.add(found, given, facedir)
 	for _, box in ipairs(type(given) ~= "table" and {} or type(given[1]) == "table" and given or {given[6] and given}) do
-		local x, y, z = positions.turn(facedir or 0, box[1], box[2], box[3])
-		local x2, y2, z2 = positions.turn(facedir or 0, box[4], box[5], box[6])
+		box = type(box) == "table" and box or {}
+		local x, y, z = positions.turn(facedir or 0, number(box[1], 0), number(box[2], 0), number(box[3], 0))
+		local x2, y2, z2 = positions.turn(facedir or 0, number(box[4], 0), number(box[5], 0), number(box[6], 0))
 		found[#found + 1] = {min(x, x2), min(y, y2), min(z, z2), max(x, x2), max(y, y2), max(z, z2)}
 	end
 	return found

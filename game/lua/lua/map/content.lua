@@ -85,4 +85,24 @@ function content.matching(wanted)
 	return found
 end
 
+local old_ids
+
+-- As `matching`, with the ids of stored names that have become aliases of these, which blocks may still hold.
+function content.matching_stored(wanted)
+	if not old_ids then
+		old_ids = {}
+		for id = 0, count - 1 do
+			local new = aliases[names[id]] and content.find(names[id])
+			if new then
+				old_ids[new] = table.insert_all({id}, old_ids[new] or {})
+			end
+		end
+	end
+	local found = content.matching(wanted)
+	for index = 1, #found do
+		table.insert_all(found, old_ids[found[index]] or {})
+	end
+	return found
+end
+
 return content

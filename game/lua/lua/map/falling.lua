@@ -29,6 +29,11 @@ function falling.is_held(pos, node)
 	return not holder or not defs[holder.name] or defs[holder.name].walkable and true
 end
 
+function falling.is_solid(pos)
+	local def = defs[core.get_node(pos).name]
+	return def and def.walkable and not def.buildable_to
+end
+
 local function play_fall(pos, def)
 	if def and def.sounds and def.sounds.fall then
 		core.sound_play(def.sounds.fall, {pos = pos}, true)

@@ -27,7 +27,7 @@ function core.register_lbm(def)
 end
 
 local function optional_set(wanted)
-	return wanted and next(read.list(wanted)) and content.matching(wanted) or nil
+	return wanted and next(read.list(wanted)) and content.matching_stored(wanted) or nil
 end
 
 function modifiers.export_abms()
@@ -35,7 +35,7 @@ function modifiers.export_abms()
 	for _, def in pairs(core.registered_abms) do
 		abms[#abms + 1] = {def = def, what = "ABM " .. tostring(def.label or read.list(def.nodenames)[1])}
 		exported[#abms] = {
-			nodes = content.matching(def.nodenames), neighbours = optional_set(def.neighbors),
+			nodes = content.matching_stored(def.nodenames), neighbours = optional_set(def.neighbors),
 			without = optional_set(def.without_neighbors), interval_s = math.max(read.number(def.interval, 10), 0.001),
 			chance = read.int(def.chance, 50, 1), heights = {read.int(def.min_y, -2 ^ 31), read.int(def.max_y, 2 ^ 31 - 1)},
 			catches_up = def.catch_up ~= false,
@@ -47,7 +47,7 @@ end
 function modifiers.export_lbms(game_time)
 	local exported, introduced, kept = {}, host.get_rows(INTRODUCED_PREFIX), {}
 	for _, def in pairs(core.registered_lbms) do
-		local name, ids = string.gsub(def.name, "^:", ""), content.matching(def.nodenames)
+		local name, ids = string.gsub(def.name, "^:", ""), content.matching_stored(def.nodenames)
 		kept[name] = not def.run_at_every_load and (introduced[name] or string.format("%d", game_time)) or kept[name]
 		lbms[#lbms + 1] = {def = def, what = "LBM " .. name, is_wanted = table.key_value_swap(ids)}
 		exported[#lbms] = {nodes = ids, introduced_at = not def.run_at_every_load and tonumber(kept[name]) or nil}

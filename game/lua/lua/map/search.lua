@@ -13,8 +13,8 @@ local function set_of(wanted)
 		if set_count == SETS_MAX then
 			sets, set_count = {}, 0
 		end
-		local ids = content.matching(wanted)
-		sets[key], set_count = {ids = ids, engine = host.new_node_set(ids)}, set_count + 1
+		sets[key] = {ids = content.matching(wanted), engine = host.new_node_set(content.matching_stored(wanted))}
+		set_count = set_count + 1
 	end
 	return sets[key]
 end

@@ -52,6 +52,10 @@ function node_entity:try_place(below_pos, below)
 		return false
 	end
 	local pos = vector.offset(below_pos, 0, 1, 0)
+	-- The node ahead of it in a column may have landed around it.
+	while falling.is_solid(pos) do
+		pos = pos:offset(0, 1, 0)
+	end
 	local old = core.get_node(pos)
 	local old_def = defs[old.name]
 	if not def or old.name == "ignore" then

@@ -40,7 +40,7 @@ end
 function any.add_velocity(object, change)
 	local x, y, z = finite_point(change)
 	if object.name then
-		return host.push(object.id, x, y, z)
+		return host.push(object.id, read.moderate(x), read.moderate(y), read.moderate(z))
 	end
 	local x2, y2, z2 = get_vector(object, native.VELOCITY)
 	set_vector(object.id, native.VELOCITY, x + x2, y + y2, z + z2)

@@ -27,6 +27,11 @@ function actions.may_touch(player, pos)
 	return actions.may_act(player) and (body.eye(player):distance(pos) <= body.range(player) + REACH_SLACK or refuse(player, "interacted_too_far"))
 end
 
+-- Loam's claims keep others from using what is in them, which few mods ask about.
+function actions.may_use(player, pos)
+	return actions.may_touch(player, pos) and not host.is_claimed(pos.x, pos.y, pos.z, player.name)
+end
+
 local function seconds_played(player)
 	return select(5, host.player_state(player.id)) / INPUTS_PER_SECOND
 end
@@ -46,7 +51,7 @@ local function point(player, under, above)
 end
 
 local function may_point(player, pointed)
-	return pointed.under and actions.may_touch(player, pointed.under) or not pointed.under and actions.may_act(player)
+	return pointed.under and actions.may_use(player, pointed.under) or not pointed.under and actions.may_act(player)
 end
 
 -- Runs a callback of the item in hand, and keeps the stack that it returns.
@@ -102,7 +107,7 @@ function actions.dug(player, under)
 	local seconds, spent_s = dig_seconds(player, def), digging and digging.pos == pos and seconds_played(player) - digging.since_s or 0
 	if not seconds then
 		refuse(player, "dug_unbreakable")
-	elseif spent_s < seconds * DIG_SHARE - DIG_SLACK_S then
+	elseif spent_s < seconds * DIG_SHARE - DIG_SLACK_S and not select(2, host.player_abilities(player.id)) then
 		refuse(player, "dug_too_fast")
 	elseif def.on_dig then
 		guard.call(def.mod_origin, "on_dig", def.on_dig, pos, node, player.ref)

@@ -166,7 +166,7 @@ function body.step(player)
 	end
 	if slot ~= player.slot or player.owner.is_written then
 		player.slot = slot
-		host.set_abilities(player.id, body.range(player), false)
+		host.set_reach(player.id, body.range(player))
 	end
 	if player.parent then
 		host.teleport(player.id, active.position(player))

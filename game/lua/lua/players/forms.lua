@@ -151,7 +151,7 @@ local function deliver(player, form, fields)
 		return callbacks.first(core.registered_on_player_receive_fields, player.ref, form.name, fields)
 	end
 	local def = nodes.def_at(read.node_pos(form.pos))
-	if def and def.on_receive_fields and import("players/actions").may_touch(player, form.pos) then
+	if def and def.on_receive_fields and import("players/actions").may_use(player, form.pos) then
 		guard.call(def.mod_origin, "on_receive_fields", def.on_receive_fields, vector.copy(form.pos), "", fields, player.ref)
 	end
 end

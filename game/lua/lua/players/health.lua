@@ -40,7 +40,7 @@ end
 function core.show_death_screen() end
 
 function health.set(player, hp, reason)
-	if hp == player.hp or hp < player.hp and player.hp == 0 then
+	if hp == player.hp or hp < player.hp and (player.hp == 0 or host.player_abilities(player.id)) then
 		return
 	end
 	local change = read.int(core.registered_on_player_hpchange(player.ref, hp - player.hp, reason), 0)

@@ -67,7 +67,7 @@ end
 
 local function may_use(player, slot)
 	local owner = slot.owner
-	return owner[1] ~= inventories.NODE or import("players/actions").may_touch(player, vec(owner[2], owner[3], owner[4]))
+	return owner[1] ~= inventories.NODE or import("players/actions").may_use(player, vec(owner[2], owner[3], owner[4]))
 end
 
 -- Returns how many the source may give, and how many the target may take.

@@ -11,6 +11,8 @@ local WAVING = {"plant", "leaves", "liquid"}
 -- The engine's group of items that have a use for the dig key.
 local STRIKE_GROUP = "#strikes"
 local RATINGS_MAX = 1024
+-- `DigRule::NEVER`
+local NEVER_S = 1e6
 
 local definitions = {}
 
@@ -24,7 +26,7 @@ local function sixteenths(given, turns)
 	local found = boxes.add({}, given, turns)
 	for _, box in ipairs(found) do
 		for index = 1, 6 do
-			box[index] = (box[index] + 0.5) * 16
+			box[index] = math.max(-8, math.min(box[index] + 0.5, 8)) * 16
 		end
 	end
 	return found
@@ -104,14 +106,13 @@ local function node(name, def, dug)
 	}
 end
 
--- A rating that the tool cannot dig takes forever.
 local function dig_rules(caps, dug)
 	local rules = {}
 	for group, cap in pairs(caps) do
 		for level in pairs(dug[group]) do
 			local seconds = {}
 			for rating = 1, math.min(table.maxn(cap.times or {}), RATINGS_MAX) + 1 do
-				seconds[rating] = tools.dig_time(cap, rating, group == "dig_immediate" and 0 or level) or math.huge
+				seconds[rating] = read.moderate(tools.dig_time(cap, rating, group == "dig_immediate" and 0 or level), NEVER_S)
 			end
 			rules[#rules + 1] = level <= (cap.maxlevel or 1) and {group = dig_key(group, level), seconds = seconds} or nil
 		end

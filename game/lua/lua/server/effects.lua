@@ -2,13 +2,14 @@
 
 local read, players, active = import("base/read"), import("players/list"), import("objects/active")
 local content, log, package = import("map/content"), import("base/log"), import("base/package")
-local number = read.number
+local number = read.moderate
 
 -- `media` has what mods add while they load.
 local effects = {media = {}}
 
 local function triple(pos)
-	return {read.point(pos or {})}
+	local x, y, z = read.point(pos or {})
+	return {number(x, 0), number(y, 0), number(z, 0)}
 end
 
 -- Sounds
@@ -26,12 +27,12 @@ function core.sound_play(spec, given, is_ephemeral)
 		local is_meant = player.name ~= given.exclude_player and (given.to_player or "") == "" or player.name == given.to_player
 		listeners[#listeners + 1] = is_near and is_meant and player.id or nil
 	end
-	local gain = number(spec.gain, 1) * number(given.gain, 1)
+	local gain = number(number(spec.gain, 1) * number(given.gain, 1))
 	local fade = number(given.fade or spec.fade, 0)
 	local ids = listeners[1] and host.play_sound({
 		name = spec.name, place = object and {On = object.id} or pos and {At = triple(pos)} or "Local", gain = gain,
-		pitch = number(spec.pitch, 1) * number(given.pitch, 1), looped = given.loop and not is_ephemeral or false,
-		fade_in_s = fade > 0 and gain / fade or 0, is_music = false,
+		pitch = number(number(spec.pitch, 1) * number(given.pitch, 1)), looped = given.loop and not is_ephemeral or false,
+		fade_in_s = fade > 0 and number(gain / fade) or 0, is_music = false,
 	}, listeners)
 	if is_ephemeral then
 		return nil
@@ -46,7 +47,7 @@ end
 function core.sound_fade(handle, step, gain)
 	local sound = sounds[handle]
 	for index, listener in ipairs(sound and sound.listeners or {}) do
-		host.fade_sound(listener, sound.ids[index], gain, math.abs(gain - sound.gain) / math.max(math.abs(step), 1e-6))
+		host.fade_sound(listener, sound.ids[index], number(gain, 0), number(math.abs((gain - sound.gain) / step), 0))
 	end
 	if sound then
 		sound.gain, sounds[handle] = gain, gain > 0 and sound or nil
@@ -129,7 +130,7 @@ function core.add_particlespawner(given, ...)
 	return host.add_spawner(only, {
 		particle = particle(given, position, velocity, (spread(given, "acc")), middle(given, "size"), middle(given, "exptime")),
 		position_spread = position_spread, velocity_spread = velocity_spread, attached = attached and attached.id,
-		per_second = number(given.amount, 1) / (seconds > 0 and seconds or 1), seconds = seconds > 0 and seconds or nil,
+		per_second = number(number(given.amount, 1) / (seconds > 0 and seconds or 1)), seconds = seconds > 0 and seconds or nil,
 	})
 end
 

@@ -12,6 +12,12 @@ local _, wrap = import("items/meta")("StorageRef", {
 	all = host.get_rows,
 })
 
+local storages = {}
+
 function core.get_mod_storage()
-	return package.loading and wrap("mod/" .. package.loading .. "/")
+	local mod = package.loading
+	if mod then
+		storages[mod] = storages[mod] or wrap("mod/" .. mod .. "/")
+	end
+	return storages[mod]
 end

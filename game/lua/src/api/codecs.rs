@@ -77,9 +77,18 @@ pub(super) fn add(api: &Api) -> Result<()> {
         if pixels.len() as u128 != u128::from(width) * u128::from(height) * 4 {
             return Err(Error::runtime("the picture needs four bytes for each pixel"));
         }
-        PngEncoder::new(&mut file)
-            .write_image(&pixels, width, height, ExtendedColorType::Rgba8)
-            .into_lua_err()?;
+        // Luanti leaves out the channels that say nothing, and mods look for that.
+        let pixels = pixels.as_chunks::<4>().0;
+        let is_opaque = pixels.iter().all(|it| it[3] == u8::MAX);
+        let (channels, kind) = match is_opaque {
+            true if pixels.iter().all(|it| it[0] == it[1] && it[1] == it[2]) => {
+                (1, ExtendedColorType::L8)
+            }
+            true => (3, ExtendedColorType::Rgb8),
+            false => (4, ExtendedColorType::Rgba8),
+        };
+        let bytes = Vec::from_iter(pixels.iter().flat_map(|it| &it[..channels]).copied());
+        PngEncoder::new(&mut file).write_image(&bytes, width, height, kind).into_lua_err()?;
         lua.create_string(file)
     })?;
     api.add("named_colour", |_, _, name: LuaString| {

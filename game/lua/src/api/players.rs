@@ -99,16 +99,18 @@ fn add_bodies(api: &Api) -> Result<()> {
             Ok(())
         },
     )?;
-    api.add_for_world(
-        "set_abilities",
-        |_, world, _, (id, reach, is_invulnerable): (u32, f32, bool)| {
-            if let Some(abilities) = world.player_mut(EntityId(id)).map(|it| &mut it.abilities) {
-                (abilities.reach, abilities.invulnerable) =
-                    (if reach.is_nan() { 0.0 } else { reach.clamp(0.0, 64.0) }, is_invulnerable);
-            }
-            Ok(())
-        },
-    )?;
+    api.add_for_world("set_reach", |_, world, _, (id, reach): (u32, f32)| {
+        if let Some(player) = world.player_mut(EntityId(id)) {
+            player.abilities.reach = if reach.is_nan() { 0.0 } else { reach.clamp(0.0, 64.0) };
+        }
+        Ok(())
+    })?;
+    // What Loam's command `ability` has given: whether they take no damage, and whether they dig at once.
+    api.add_for_world("player_abilities", |_, world, _, id: u32| {
+        Ok(world
+            .player(EntityId(id))
+            .map_or((false, false), |it| (it.abilities.invulnerable, it.abilities.instant_dig)))
+    })?;
     api.add_for_world("spawn_point", |_, world, _, ()| Ok(world.spawn.position.to_array()))
 }
 

@@ -69,6 +69,13 @@ impl NamedGame for Package {
     }
 
     fn load(&self, opening: &Opening) -> Result<Box<dyn Game + Send>, String> {
+        if opening.is_read_only {
+            // Mods write as they load, and a server may have the world open.
+            let scratch = tempfile::tempdir().map_err(|cause| cause.to_string())?;
+            let mut package = self.clone();
+            package.world_dir = scratch.path().to_owned();
+            return Ok(Box::new(load(&package, opening)?));
+        }
         let missing = Vec::from_iter(self.world_dir.ancestors().take_while(|dir| !dir.exists()));
         fs::create_dir_all(&self.world_dir)
             .map_err(|cause| format!("{}: {cause}", self.world_dir.display()))?;
@@ -143,10 +150,10 @@ fn load(package: &Package, opening: &Opening) -> Result<LuaGame, String> {
         },
         generator: Some(generator.clone()),
         unloads_spawn: true,
+        counts_own_breath: true,
         health: HealthRules {
             safe_fall_nodes: REPORTED_FALL_NODES,
             fall_damage_per_node: FALL_UNITS_PER_NODE,
-            counts_breath: false,
             ..HealthRules::default()
         },
         hooks,

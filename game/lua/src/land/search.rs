@@ -22,11 +22,13 @@ pub(crate) fn find_in(
             continue;
         }
         for (start, length) in rows(part) {
+            let skipped = start.local().index() % row.len();
             match block {
-                Some(block) => block.content.read_run(start.local().index(), &mut row[..length]),
+                Some(block) => block.content.read_run(start.local().index() - skipped, &mut row),
                 None => row.fill(ContentId::IGNORE),
             }
-            let places = (0..).zip(&row[..length]).filter(|&(_, &id)| wanted.contains(id));
+            let places =
+                (0..).zip(&row[skipped..][..length]).filter(|&(_, &id)| wanted.contains(id));
             found.extend(places.map(|(x, &id)| (start.offset(x, 0, 0), id)));
         }
     }

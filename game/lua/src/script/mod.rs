@@ -1,5 +1,6 @@
 //! One Lua state, with bounds on its time and its memory.
 
+mod calls;
 mod memory;
 mod sources;
 mod watchdog;
@@ -50,6 +51,7 @@ impl Script {
             )]
             // SAFETY: `lua/boot.lua` takes both out of reach before any mod runs, and loads no mod's bytecode.
             let lua = unsafe { Lua::unsafe_new_with(StdLib::ALL, LuaOptions::new()) };
+            calls::widen_results(&lua)?;
             let (host, watchdog) = (lua.create_table()?, Watchdog::new(&lua));
             add_primitives(&lua, &host)?;
             host.set("source", lua.create_function(|_, name: String| Ok(sources::find(&name)))?)?;

@@ -39,8 +39,13 @@ impl Layout {
     }
 
     /// Makes the world, and returns where each bot's feet go.
-    pub(crate) fn prepare_land(self, dir: &Path, bots: usize) -> Result<Vec<DVec3>> {
-        let mut world = land::open(dir, 0)?;
+    pub(crate) fn prepare_land(
+        self,
+        dir: &Path,
+        game: Option<&str>,
+        bots: usize,
+    ) -> Result<Vec<DVec3>> {
+        let mut world = land::open_game(dir, game, 0)?;
         let columns = self.columns(&mut world, bots);
         let [low, high] = [IVec2::min, IVec2::max]
             .map(|pick| columns.iter().copied().reduce(pick).unwrap_or_default());
@@ -71,12 +76,20 @@ impl Layout {
             square.filter(move |at| at.abs().max_element() == radius)
         };
         let grid = (0..).flat_map(ring).map(|at| centre + at * SPREAD_NODES);
-        grid.filter(|at| world.generator().ground_range(at.x, at.y).0 > 1).take(bots).collect()
+        grid.filter(|&at| ground_range(world, at).0 > 1).take(bots).collect()
     }
 }
 
+/// A named game's generator does not tell, so its ground is taken to be dry, and anywhere in the land that is made.
+fn ground_range(world: &mut OfflineWorld, column: IVec2) -> (i32, i32) {
+    if world.sim().world.registry.generator.is_some() {
+        return (2, HEIGHTS[1] - 48);
+    }
+    world.generator().ground_range(column.x, column.y)
+}
+
 fn top_of(world: &mut OfflineWorld, column: IVec2) -> Result<DVec3> {
-    let (low, high) = world.generator().ground_range(column.x, column.y);
+    let (low, high) = ground_range(world, column);
     let at = |y| NodePos::new(column.x, y, column.y);
     // Trees stand above the ground, and a cave may open below it.
     let heights = low - 48..=high.max(0) + 48;

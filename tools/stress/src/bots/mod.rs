@@ -41,6 +41,12 @@ pub(crate) struct Args {
     /// Join this server of yours instead of starting one; its own statistics are then null
     #[arg(long, value_name = "HOST[:PORT]", value_parser = |text: &str| Address::parse(text, DEFAULT_PORT))]
     connect: Option<Address>,
+    /// Play this Luanti game, by its folder or its name [default: the bundled game]
+    #[arg(long, value_name = "NAME|DIR", conflicts_with = "connect")]
+    game: Option<String>,
+    /// A console command to run before the bots join; can be given again
+    #[arg(long = "command", value_name = "LINE", conflicts_with = "connect")]
+    commands: Vec<String>,
     /// Share the bots among so many rooms, each with a world of its own; tick statistics are the
     /// worst room's
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "connect", value_parser = clap::value_parser!(u16).range(1..=100))]
@@ -73,7 +79,11 @@ fn start_server(args: &Args, data: &Path) -> Result<(ServerProcess, Vec<DVec3>)>
     let rooms = usize::from(args.rooms);
     let mut places = Vec::new();
     for room in 0..rooms {
-        places = args.layout.prepare_land(&world(room), args.bots.div_ceil(args.rooms).into())?;
+        places = args.layout.prepare_land(
+            &world(room),
+            args.game.as_deref(),
+            args.bots.div_ceil(args.rooms).into(),
+        )?;
     }
     let mut server = ServerProcess::start(
         data,
@@ -82,6 +92,7 @@ fn start_server(args: &Args, data: &Path) -> Result<(ServerProcess, Vec<DVec3>)>
     for room in 1..rooms {
         server.ask(&format!("room create {}", room_name(room)), "arrived")?;
     }
+    args.commands.iter().try_for_each(|line| server.tell(line))?;
     Ok((server, places))
 }
 

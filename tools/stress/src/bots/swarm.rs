@@ -100,7 +100,8 @@ impl<'a> Swarm<'a> {
                 server.tell(&format!(
                     "ability invulnerable on {name}\nability instant_dig on {name}"
                 ))?;
-                server.tell(&format!("give {name} loam:planks 64\ntp {name} {x} {y} {z}"))?;
+                let planks = if self.args.game.is_some() { "mapgen_stone" } else { "loam:planks" };
+                server.tell(&format!("give {name} {planks} 64\ntp {name} {x} {y} {z}"))?;
             }
         }
         Ok(())

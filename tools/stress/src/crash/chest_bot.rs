@@ -8,7 +8,7 @@ use loam_items::{Holder, Inventory, Move, SlotRef};
 use loam_physics::Look;
 use loam_protocol::{Epoch, Translator};
 
-use super::{PORTALS, SITES, WORLDS, bot_name, chest, underworld_chest, verify::WorldModel};
+use super::{Kit, PORTALS, SITES, WORLDS, bot_name, chest, underworld_chest, verify::WorldModel};
 
 /// A bot uses so many slots of its chest, and of its own.
 const SLOTS: u16 = 4;
@@ -16,6 +16,7 @@ const SLOTS: u16 = 4;
 pub(super) struct ChestBot {
     client: Client,
     bot: usize,
+    kit: &'static Kit,
     rng: fastrand::Rng,
     /// What the chest will hold if the move that is under way is accepted.
     predicted: Option<Inventory>,
@@ -24,8 +25,8 @@ pub(super) struct ChestBot {
 }
 
 impl ChestBot {
-    pub(super) fn new(client: Client, bot: usize, rng: fastrand::Rng) -> Self {
-        Self { client, bot, rng, predicted: None, last_world: None }
+    pub(super) fn new(client: Client, bot: usize, kit: &'static Kit, rng: fastrand::Rng) -> Self {
+        Self { client, bot, kit, rng, predicted: None, last_world: None }
     }
 
     pub(super) fn is_in(&self, world: usize) -> bool {
@@ -73,14 +74,23 @@ impl ChestBot {
         // Each click in the chest changes one slot of it at most, and so makes one line of the audit log.
         let list = before.lists().next()?.0.to_owned();
         let index = self.rng.u16(..SLOTS);
-        for slot in
-            [SlotRef::main(self.rng.u16(..SLOTS)), SlotRef { holder: Holder::Opened, list, index }]
-        {
-            play.move_items(if self.rng.bool() {
-                Move::Click(slot)
-            } else {
-                Move::SplitClick(slot)
-            });
+        let own = SlotRef::main(self.rng.u16(..SLOTS));
+        let slot = SlotRef { holder: Holder::Opened, list, index };
+        if self.kit.is_luanti {
+            // Only a swap changes the chest as the client sees it do.
+            let hotbar = self.rng.u16(..SLOTS);
+            let moves =
+                [Move::SplitClick(own), Move::Click(SlotRef::main(hotbar)), Move::ReturnCursor];
+            moves.into_iter().for_each(|gesture| play.move_items(gesture));
+            play.move_items(Move::SwapWithHotbar { slot, hotbar: hotbar as u8 });
+        } else {
+            for slot in [own, slot] {
+                play.move_items(if self.rng.bool() {
+                    Move::Click(slot)
+                } else {
+                    Move::SplitClick(slot)
+                });
+            }
         }
         model.sent.moves[self.bot] += 1;
         self.predicted = play.inventory(Holder::Opened).filter(|&after| *after != before).cloned();

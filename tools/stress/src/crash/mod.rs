@@ -33,9 +33,11 @@ const SITES: [i32; 2] = [-160, 160];
 const UNDERWORLD: DimensionId = DimensionId(1);
 /// A portal in a room of the underworld's roof, and the exit that the game builds for it.
 const PORTALS: [NodePos; 2] = [NodePos::new(5, 100, 10), NodePos::new(40, 9, 80)];
-/// What each bot is given in each world. None of them can be placed or eaten.
-const KIT: [(&str, u64); 2] = [("loam:stick", 64), ("loam:coal", 64)];
-const MARK_NODE: &str = "loam:stone";
+/// Each bot is given so many of each item in each world.
+const KIT_COUNT: u64 = 64;
+/// Flat land, and nothing in a bot's hands but what it is given.
+const LUANTI_SETTINGS: &str =
+    "mg_name = flat\nmg_flags = nocaves, nodungeons, nodecorations, noores\n";
 /// Saves and unloading follow each other closely, so that a kill often meets one.
 const SETTINGS: [&str; 4] =
     ["tick.rate=100", "save.interval_ms=20", "map.unload_after_s=0", "map.threads=1"];
@@ -52,7 +54,33 @@ pub(crate) struct Args {
     /// The seed of the moments and the moves
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    /// Play Minetest Game, or a game with its chests and items, by its folder or its name [default: the bundled game]
+    #[arg(long, value_name = "NAME|DIR")]
+    game: Option<String>,
 }
+
+/// What the run needs of a game.
+struct Kit {
+    chest: &'static str,
+    mark_node: &'static str,
+    /// None of them can be placed or eaten.
+    items: [&'static str; 2],
+    /// A Luanti game has no underworld, and moves nothing until a stack is put down.
+    is_luanti: bool,
+}
+
+const BUNDLED: Kit = Kit {
+    chest: "loam:chest",
+    mark_node: "loam:stone",
+    items: ["loam:stick", "loam:coal"],
+    is_luanti: false,
+};
+const LUANTI: Kit = Kit {
+    chest: "default:chest",
+    mark_node: "default:stone",
+    items: ["default:stick", "default:coal_lump"],
+    is_luanti: true,
+};
 
 /// What has happened over all of a run.
 #[derive(Default)]
@@ -74,7 +102,15 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
 fn kill_repeatedly(args: &Args, data: &Path) -> Result<Value> {
     let mut config = WorldConfig::new(Seed(42), "survival");
     config.generator.params.terrain = Terrain::Flat;
-    (0..WORLDS.len()).try_for_each(|world| Store::create(&world_dir(data, world), &config))?;
+    config.game.clone_from(&args.game);
+    let kit = if args.game.is_some() { &LUANTI } else { &BUNDLED };
+    for dir in (0..WORLDS.len()).map(|world| world_dir(data, world)) {
+        Store::create(&dir, &config)?;
+        if kit.is_luanti {
+            std::fs::create_dir(dir.join("luanti"))?;
+            std::fs::write(dir.join("luanti/minetest.conf"), LUANTI_SETTINGS)?;
+        }
+    }
     let settings = SETTINGS.map(str::to_owned);
     let dialer = Dialer::new(TO_CLIENT_BYTES_MAX)?;
     let (mut rng, started) = (fastrand::Rng::with_seed(args.seed), Instant::now());
@@ -88,13 +124,20 @@ fn kill_repeatedly(args: &Args, data: &Path) -> Result<Value> {
             let starting = Instant::now();
             let server = ServerProcess::start(data, &settings)?;
             start_took = starting.elapsed();
-            let run = ServerRun::begin(server, &dialer, data, &mut models, &mut totals, rng.fork());
+            let run = ServerRun::begin(
+                server,
+                &dialer,
+                (data, kit),
+                &mut models,
+                &mut totals,
+                rng.fork(),
+            );
             let span = Duration::from_millis(rng.u64(..=RUN_MS_MAX));
             run.and_then(|run| if kill == 0 { run.set_up() } else { run.play_and_kill(span) })
                 .with_context(|| format!("before kill {kill}"))?;
         }
         for (world, model) in models.iter_mut().enumerate() {
-            let verified = model.verify(&world_dir(data, world));
+            let verified = model.verify(&world_dir(data, world), kit);
             verified
                 .with_context(|| format!("after kill {kill}, in the world {}", WORLDS[world]))?;
         }

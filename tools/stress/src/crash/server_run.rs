@@ -13,7 +13,7 @@ use loam_net::{Dialer, KnownServers, Trust};
 use loam_voxel::CHUNK_BLOCKS;
 
 use super::{
-    BOTS, KIT, MARK_NODE, PORTALS, SITES, Totals, WORLDS, bot_name, chest,
+    BOTS, KIT_COUNT, Kit, PORTALS, SITES, Totals, WORLDS, bot_name, chest,
     chest_bot::ChestBot,
     mark, underworld_chest,
     verify::{Counts, WorldModel},
@@ -28,6 +28,7 @@ const PAUSE_MS_MAX: u64 = 60;
 
 pub(super) struct ServerRun<'a> {
     server: ServerProcess,
+    kit: &'static Kit,
     bots: Vec<ChestBot>,
     expected: Expectations<'a>,
     started: Instant,
@@ -61,7 +62,7 @@ impl<'a> ServerRun<'a> {
     pub(super) fn begin(
         server: ServerProcess,
         dialer: &Dialer,
-        data: &Path,
+        (data, kit): (&Path, &'static Kit),
         models: &'a mut [WorldModel; 2],
         totals: &'a mut Totals,
         mut rng: fastrand::Rng,
@@ -72,13 +73,14 @@ impl<'a> ServerRun<'a> {
             Ok(ChestBot::new(
                 Client::new(dialer.connect(&server.address, &trust), options),
                 bot,
+                kit,
                 rng.fork(),
             ))
         };
         let bots = (0..BOTS).map(chest_bot).collect::<Result<_>>()?;
         let expected =
             Expectations { models, totals, world: 0, awaited: VecDeque::new(), blocks_unloaded: 0 };
-        let mut run = Self { server, bots, expected, started: Instant::now(), rng };
+        let mut run = Self { server, kit, bots, expected, started: Instant::now(), rng };
         run.wait_for_bots()?;
         Ok(run)
     }
@@ -101,10 +103,15 @@ impl<'a> ServerRun<'a> {
             lines.extend(
                 (0..BOTS).map(|bot| below(format!("setnode {} loam:chest", underworld_chest(bot)))),
             );
+            if self.kit.is_luanti {
+                lines.clear();
+            }
             for (bot, name) in (0..BOTS).map(|bot| (bot, bot_name(bot))) {
                 let spaced = |site| chest(site, bot).to_string().replace(',', " ");
-                lines.extend(SITES.map(|site| format!("setnode {} loam:chest", spaced(site))));
-                lines.extend(KIT.map(|(item, count)| format!("give {name} {item} {count}")));
+                lines.extend(
+                    SITES.map(|site| format!("setnode {} {}", spaced(site), self.kit.chest)),
+                );
+                lines.extend(self.kit.items.map(|item| format!("give {name} {item} {KIT_COUNT}")));
                 lines.push(format!("ability invulnerable on {name}"));
             }
             lines.iter().try_for_each(|line| self.send(line, Awaited::Success))?;
@@ -125,7 +132,7 @@ impl<'a> ServerRun<'a> {
                 match self.rng.u32(..24) {
                     0 => self.travel(),
                     1..=2 => self.teleport_bots(),
-                    3 => self.step_into_portals(),
+                    3 if !self.kit.is_luanti => self.step_into_portals(),
                     4..=7 => self.send("stats", Awaited::Stats),
                     8..=14 => self.send("save", Awaited::Save(self.expected.acknowledged())),
                     _ => self.write_mark(),
@@ -172,7 +179,13 @@ impl<'a> ServerRun<'a> {
     fn write_mark(&mut self) -> Result<()> {
         let marks = &mut self.expected.models[self.expected.world].sent.marks;
         *marks += 1;
-        let line = format!("fill {} {} {MARK_NODE} {}", mark().min(), mark().max(), *marks % 256);
+        let line = format!(
+            "fill {} {} {} {}",
+            mark().min(),
+            mark().max(),
+            self.kit.mark_node,
+            *marks % 256
+        );
         self.send(&line.replace(',', " "), Awaited::Mark)
     }
 

@@ -10,7 +10,7 @@ use loam_items::Stack;
 use loam_sim::{Alteration, AuditEntry, BlockSite, Cause};
 use loam_store::Store;
 
-use super::{BOTS, KIT, SITES, UNDERWORLD, bot_name, chest, mark, underworld_chest};
+use super::{BOTS, KIT_COUNT, Kit, SITES, UNDERWORLD, bot_name, chest, mark, underworld_chest};
 
 /// Audit entries are read from so long before the last check, and then picked by their serials.
 const OVERLAP_S: u64 = 5;
@@ -40,7 +40,7 @@ pub(super) struct WorldModel {
 type Slots = BTreeMap<([i32; 3], usize), Stack>;
 
 impl WorldModel {
-    pub(super) fn verify(&mut self, dir: &Path) -> Result<()> {
+    pub(super) fn verify(&mut self, dir: &Path, kit: &Kit) -> Result<()> {
         let findings = loam_store::Check::default().run(dir, |_| {})?;
         ensure!(findings.error_count == 0, "there is damage: {}", findings.errors.join("; "));
         let store = Store::open_to_read(dir)?;
@@ -49,7 +49,7 @@ impl WorldModel {
         let then = std::mem::replace(&mut self.game_time, state.game_time);
         ensure!(time >= then, "it has gone back from tick {then} to tick {time}");
 
-        let audit_entries = self.new_entries(&store)?;
+        let audit_entries = self.new_entries(&store, kit)?;
         ensure!(
             audit_entries
                 .iter()
@@ -61,7 +61,7 @@ impl WorldModel {
         );
         self.audit_entries = state.audit_entries;
         audit_entries.iter().try_for_each(|entry| self.replay(entry))?;
-        self.check_map_and_players(&store)?;
+        self.check_map_and_players(&store, kit)?;
 
         let Self { saved, found, sent, .. } = *self;
         let all = |counts: Counts| counts.moves.into_iter().chain([counts.marks]);
@@ -75,10 +75,10 @@ impl WorldModel {
     }
 
     /// The new audit entries, oldest first.
-    fn new_entries(&mut self, store: &Store) -> Result<Vec<AuditEntry>> {
+    fn new_entries(&mut self, store: &Store, kit: &Kit) -> Result<Vec<AuditEntry>> {
         let since_s = std::mem::replace(&mut self.verified_at_s, UNIX_EPOCH.elapsed()?.as_secs());
         let mut audit_entries = Vec::new();
-        for pos in blocks() {
+        for pos in blocks(kit) {
             audit_entries.extend(
                 store
                     .audit_entries_in(pos, since_s.saturating_sub(OVERLAP_S), usize::MAX)?
@@ -108,14 +108,14 @@ impl WorldModel {
         Ok(())
     }
 
-    fn check_map_and_players(&self, store: &Store) -> Result<()> {
+    fn check_map_and_players(&self, store: &Store, kit: &Kit) -> Result<()> {
         let strays = store
             .read_state()?
             .dimensions
             .into_iter()
             .flat_map(|dimension| dimension.unplaced_entities);
         let (mut slots, mut loose) = (Slots::new(), Vec::from_iter(strays));
-        for site @ BlockSite { pos, .. } in blocks() {
+        for site @ BlockSite { pos, .. } in blocks(kit) {
             let stored =
                 store.read_block(site)?.with_context(|| format!("block {pos} is missing"))?;
             for marked in mark().nodes().filter(|node| node.block() == pos) {
@@ -146,17 +146,17 @@ impl WorldModel {
         {
             *totals.entry(stack.name.as_str()).or_default() += u64::from(stack.count);
         }
-        let given = BTreeMap::from(KIT.map(|(item, count)| (item, count * BOTS as u64)));
+        let given = BTreeMap::from(kit.items.map(|item| (item, KIT_COUNT * BOTS as u64)));
         ensure!(totals == given, "there are {totals:?} in all, and {given:?} were given");
         Ok(())
     }
 }
 
 /// Every block in which anything is done.
-fn blocks() -> Vec<BlockSite> {
+fn blocks(kit: &Kit) -> Vec<BlockSite> {
     let chests = SITES.into_iter().flat_map(|site| (0..BOTS).map(move |bot| chest(site, bot)));
     let mut blocks: Vec<_> = chests.chain(mark().nodes()).map(|pos| pos.block().into()).collect();
-    blocks.push(UNDERWORLD.site(underworld_chest(0).block()));
+    blocks.extend((!kit.is_luanti).then(|| UNDERWORLD.site(underworld_chest(0).block())));
     blocks.dedup();
     blocks
 }

@@ -66,7 +66,7 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
 fn measure_layout(layout: Layout, counts: &[usize], ticks: usize) -> Result<Value> {
     let (dir, most) = (TempDir::new()?, counts.last().copied().unwrap_or(0));
     let world = WorldSpec::new(dir.path().join("worlds").join("main"));
-    let places = layout.prepare_land(&world.dir, most)?;
+    let places = layout.prepare_land(&world.dir, None, most)?;
     let mut settings = Settings { players_max: most.try_into()?, ..Settings::default() };
     settings.map.memory_mib = 8192;
     let server = SteppedServer::open(dir.path(), &world, settings)?;

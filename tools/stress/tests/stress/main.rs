@@ -8,12 +8,14 @@ use serde_json::Value;
 
 #[test]
 fn a_killed_server_loses_nothing() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
-    let output = command.args(["crash", "--kills", "6", "--json"]).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let metrics: Value = serde_json::from_slice(&output.stdout).unwrap();
-    for key in ["saves_reported", "chest_moves_stored", "travels"] {
-        assert!(metrics[key].as_u64() > Some(0), "{metrics}");
+    for game in [&[][..], &["--game", "minetest_game"]] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
+        let output = command.args(["crash", "--kills", "6", "--json"]).args(game).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let metrics: Value = serde_json::from_slice(&output.stdout).unwrap();
+        for key in ["saves_reported", "chest_moves_stored", "travels"] {
+            assert!(metrics[key].as_u64() > Some(0), "{metrics}");
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use glam::{Vec3, Vec4, Vec4Swizzles};
-use loam_sim::{Content, GameFactory};
+use loam_sim::{Content, Game, GameFactory, GamePlaces, Opening};
 use loam_voxel::{Blend, Face, LocalPos, NodeDef, NodeRegistry, Shape, Tint};
 
 use crate::reader::Reader;
@@ -31,7 +31,16 @@ pub(super) fn of_world(
     let modes = games.modes();
     let own = modes.iter().find(|mode| mode.eq_ignore_ascii_case(&reader.store.config().mode));
     let mode = own.or(modes.first()).context("the game has no modes")?;
-    let game = games.make(mode, dir).map_err(anyhow::Error::msg)?;
+    let config = reader.store.config();
+    let game: Box<dyn Game> = match &config.game {
+        Some(name) => {
+            let mut opening = Opening::new(mode, config.seed.0, &reader.state);
+            opening.is_read_only = true;
+            let found = games.find_game(name, GamePlaces::new(dir, None));
+            found.and_then(|it| it.load(&opening)).map_err(anyhow::Error::msg)?
+        }
+        None => games.make(mode, dir).map_err(anyhow::Error::msg)?,
+    };
     let content = game.content();
     let nodes = NodeRegistry::for_world(&reader.state.names, content.nodes.clone(), |name| {
         game.stand_in(name)

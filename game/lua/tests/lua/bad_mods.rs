@@ -1,0 +1,111 @@
+//! Mods that fail, hang, or reach for what is not theirs.
+
+use loam_net::PretendNetwork;
+
+use crate::rig::{Rig, folder, open_host, write};
+
+fn refusal(code: &str) -> String {
+    let dir = folder(code, "loam_callback_seconds = 1", &[]);
+    let cause =
+        open_host(dir.path(), &PretendNetwork::new(1)).err().expect("the world does not open");
+    assert!(!dir.path().join("world/world.toml").exists());
+    cause
+}
+
+#[test]
+fn an_error_at_loading_names_the_mod_the_file_and_the_line() {
+    for code in [
+        "\nlocal x = = 1",
+        "\nerror('no')",
+        "\ncore.register_node('other:x', {})",
+        "\nwhile true do end",
+        "\nItemStack(true)",
+    ] {
+        let cause = refusal(code);
+        assert!(
+            cause.contains("mod test") && cause.contains("test/init.lua:2:"),
+            "{code}: {cause}"
+        );
+    }
+}
+
+#[test]
+fn an_error_in_play_stops_only_its_own_callback() {
+    let mut rig = Rig::new(
+        "steps = 0 core.register_globalstep(function() error('no') end) core.register_globalstep(function() steps = steps + 1 end)",
+    );
+    let before: u32 = rig.eval("steps").parse().unwrap();
+    rig.run(5);
+    assert!(rig.eval("steps").parse::<u32>().unwrap() >= before + 5);
+}
+
+#[test]
+fn an_endless_loop_is_stopped_however_it_is_wrapped() {
+    let mut rig = Rig::open(folder("", "loam_callback_seconds = 1", &[]));
+    for code in [
+        "local n = 0 while true do n = n + 1 end",
+        "while true do pcall(function() while true do end end) end",
+        "while true do xpcall(function() while true do end end, function() while true do end end) end",
+        "coroutine.wrap(function() while true do end end)()",
+        "while true do core.dig_node(V(0, 8, 0)) core.set_node(V(0, 8, 0), {name = 'default:stone'}) core.clear_objects() end",
+    ] {
+        assert!(rig.command(&format!("lua {code}")).starts_with("error"), "{code}");
+        // The command is a new function each time, or it would be barred after three.
+        rig.lua("local old = core.chatcommands.lua.func core.chatcommands.lua.func = function(...) return old(...) end");
+    }
+}
+
+#[test]
+fn memory_is_capped() {
+    let mut rig = Rig::open(folder("", "loam_memory_mib = 200", &[]));
+    let reply =
+        rig.command("lua local all = {} for i = 1, 1e9 do all[i] = ('x'):rep(1e6) .. i end");
+    assert!(reply.contains("not enough memory"), "{reply}");
+    assert_eq!(rig.eval("1 + 1"), "2");
+}
+
+#[test]
+fn no_mod_leaves_its_folders_or_loads_other_code_than_text() {
+    let dir = folder("W, M = core.get_worldpath(), core.get_modpath('test')", "", &[]);
+    write(&dir.path().join("secret.txt"), "return 1");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(dir.path(), dir.path().join("world/luanti/out")).unwrap();
+    let mut rig = Rig::open(dir);
+    assert_eq!(
+        rig.eval("core.safe_file_write(W .. '/own.txt', 'x') and io.open(M .. '/init.lua') ~= nil"),
+        "true"
+    );
+    for attempt in [
+        "io.open(W .. '/../../secret.txt')",
+        "io.open(W .. '/out/secret.txt')",
+        "io.open(W .. '/../world.toml', 'w')",
+        "io.open(M .. '/init.lua', 'a')",
+        "io.open(W .. '/minetest.conf', 'w')",
+        "io.lines(W .. '/out/secret.txt')",
+        "dofile(W .. '/out/secret.txt')",
+        "os.remove(W .. '/out/secret.txt')",
+        "os.rename(W .. '/own.txt', W .. '/out/own.txt')",
+        "core.get_dir_list(W .. '/..')",
+        "core.rmdir(W .. '/../db', true)",
+        "Settings(W .. '/out/secret.txt')",
+        "loadstring(string.dump(function() end))",
+        "require('ffi')",
+        "getfenv(core.get_node).ffi",
+        "setfenv(core.get_node, {})",
+        "package.loaded or package.loadlib or os.execute or io.popen or debug.getupvalue or debug.getregistry or os.getenv('PATH')",
+    ] {
+        assert_eq!(rig.lua(&format!("local is_done, got = pcall(function() return {attempt} end) return is_done and got or false")), "false", "{attempt}");
+    }
+}
+
+#[test]
+fn a_profile_names_the_costly_mod_and_callback() {
+    let mut rig = Rig::new(
+        "core.register_globalstep(function() for i = 1, 1e4 do core.serialize({i}) end end)",
+    );
+    rig.command("profile start");
+    rig.run(5);
+    let report =
+        rig.command(&format!("profile stop {}", rig.dir.path().join("trace.json").display()));
+    assert!(report.contains("test globalstep"), "{report}");
+}

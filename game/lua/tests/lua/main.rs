@@ -1,0 +1,8 @@
+//! Lua games on a real host, with real clients. Most play Debian's Minetest Game.
+
+mod api;
+mod bad_mods;
+mod keeping;
+mod machines;
+mod playing;
+mod rig;
