@@ -110,10 +110,8 @@ end
 function any.set_detach(object)
 	local parent = object.parent
 	if parent then
-		local x, y, z = active.position(object)
 		table.remove(parent.children, table.indexof(parent.children, object))
 		set_parent(object, nil)
-		any.set_pos(object, vec(x, y, z))
 		motion.tell(object, "on_detach", parent.ref)
 		motion.tell(parent, "on_detach_child", object.ref)
 	end

@@ -43,7 +43,7 @@ function health.set(player, hp, reason)
 	if hp == player.hp or hp < player.hp and (player.hp == 0 or host.player_abilities(player.id)) then
 		return
 	end
-	local change = read.int(core.registered_on_player_hpchange(player.ref, hp - player.hp, reason), 0)
+	local change = read.int(core.registered_on_player_hpchange(player.ref, read.int(hp - player.hp), reason), 0)
 	local old = player.hp
 	hp = math.max(0, math.min(old + change, player.properties.hp_max))
 	if player.is_gone or hp == old or hp < old and player.armour.immortal and old <= player.properties.hp_max then

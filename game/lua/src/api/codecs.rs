@@ -15,8 +15,8 @@ use sha2::Sha256;
 use super::Api;
 
 const DECOMPRESSED_BYTES_MAX: u64 = 1 << 30;
-/// As deep as `serde_json` reads.
-const JSON_DEPTH_MAX: u32 = 127;
+/// Luanti's own limit.
+const JSON_DEPTH_MAX: u32 = 1024;
 /// A table with one high index must not become an array of that length.
 const JSON_INDEX_MAX: i64 = 1 << 24;
 
@@ -104,17 +104,34 @@ pub(super) fn add(api: &Api) -> Result<()> {
         Ok(Settings::parse(&text.to_string_lossy()).into_values())
     })?;
     api.add("parse_json", |lua, _, (text, null): (LuaString, Value)| {
-        from_json(
-            lua,
-            serde_json::from_str(text.to_string_lossy().trim_start_matches('\u{feff}'))
-                .into_lua_err()?,
-            &null,
-        )
+        from_json(lua, parse_json(text.to_string_lossy().trim_start_matches('\u{feff}'))?, &null)
     })?;
     api.add("write_json", |_, _, (value, is_styled): (Value, bool)| {
         let json = to_json(&value, 0)?;
         Ok(if is_styled { format!("{json:#}\n") } else { json.to_string() })
     })
+}
+
+fn parse_json(text: &str) -> Result<Json> {
+    let (mut depth, mut is_in_string, mut is_escaped) = (0_u32, false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = true,
+            b'"' => is_in_string = !is_in_string,
+            b'[' | b'{' if !is_in_string => depth += 1,
+            b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > JSON_DEPTH_MAX {
+            return Err(Error::runtime("it is nested too deeply"));
+        }
+    }
+    // `serde_json` would stop at a depth of 128.
+    let mut reader = serde_json::Deserializer::from_str(text);
+    reader.disable_recursion_limit();
+    let json = serde::Deserialize::deserialize(&mut reader).into_lua_err()?;
+    reader.end().into_lua_err().map(|()| json)
 }
 
 fn from_json(lua: &Lua, json: Json, null: &Value) -> Result<Value> {

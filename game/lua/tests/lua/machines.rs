@@ -15,7 +15,6 @@ fn a_mesecons_clock_goes_on_after_a_restart() {
     let mut rig = Rig::open(folder(PLACE, "", &["mesecons"]));
     rig.join("ann");
     rig.lua("put(3, 0, 'mesecons:wire_00000000_off') put(4, 0, 'mesecons_lightstone:lightstone_red_off') put(2, 0, 'mesecons_blinkyplant:blinky_plant_off')");
-    rig.click_on([2.0, 8.8, 0.0]);
     for _ in 0..2 {
         for state in ["on", "off", "on"] {
             rig.wait_for(&format!(
