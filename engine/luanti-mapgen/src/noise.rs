@@ -7,6 +7,9 @@ use serde::Deserialize;
 /// More are taken to be so many.
 const OCTAVES_MAX: u32 = 64;
 
+/// A map whose octaves would hold more than this is worked out point by point.
+const LATTICE_POINTS_MAX: f32 = 16e6;
+
 /// A noise with its whole seed. Its layout is C's, so that Lua can hold one.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[repr(C)]
@@ -167,7 +170,11 @@ impl Noise {
             let step = frequency / spread;
             step.cmpge(Vec3::ZERO).all() && step.cmple(Vec3::splat(2.0)).all()
         };
+        let lattice_points = |(frequency, ..): (f32, f32, u32)| {
+            (size.as_vec3() * (frequency / spread).with_x(1.0) + 2.0).element_product()
+        };
         if width * height * depth == 0
+            || self.octaves(1.0).map(lattice_points).sum::<f32>() > LATTICE_POINTS_MAX
             || !origin.abs().cmplt(Vec3::splat(1e6)).all()
             || !self.octaves(1.0).all(is_coarse)
         {

@@ -53,9 +53,6 @@ enum Command {
         /// For a new world: a number, or any text [default: random]
         #[arg(long, value_name = "N", allow_negative_numbers = true)]
         seed: Option<Seed>,
-        /// For a new world: a Luanti game, by its folder or its name [default: the bundled game]
-        #[arg(long, value_name = "NAME|DIR")]
-        game: Option<String>,
         /// Threads that generate [default: one for each processor]
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
         threads: Option<u16>,
@@ -206,8 +203,8 @@ fn run_as_owner(Cli { command, dimension }: Cli, games: &dyn GameFactory) -> Res
 
 fn run(command: Command, dimension: Option<&str>, games: &dyn GameFactory) -> Result<()> {
     let output = match command {
-        Command::Pregen { area, seed, game, threads, terrain_only } => {
-            let world = WorldSpec { seed, game, terrain_only, ..WorldSpec::new(&area.dir) };
+        Command::Pregen { area, seed, threads, terrain_only } => {
+            let world = WorldSpec { seed, terrain_only, ..WorldSpec::new(&area.dir) };
             return pregen::run(
                 games,
                 &world,

@@ -25,6 +25,10 @@ pub(crate) fn run(
         chunks <= CHUNKS_MAX,
         "that box touches {chunks} chunks, and one run takes up to {CHUNKS_MAX}"
     );
+    ensure!(
+        WorldConfig::read(&spec.dir)?.is_none_or(|config| config.game.is_none()),
+        "this world's mods finish new land only while the game runs; use the server's command emergeblocks"
+    );
     let is_throwaway =
         WorldConfig::read(&spec.dir)?.is_some_and(|config| config.backend == Backend::Memory);
     ensure!(!is_throwaway, "that world's backend is \"memory\", so nothing would be kept");

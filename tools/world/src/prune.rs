@@ -54,6 +54,10 @@ struct Column {
 
 pub(crate) fn run(dir: &Path, dimension: Option<&str>, args: &Args) -> Result<String> {
     let config = WorldConfig::read(dir)?.ok_or_else(|| StoreError::NotAWorld(dir.to_owned()))?;
+    anyhow::ensure!(
+        config.game.is_none(),
+        "this world's mods build and remember things by themselves, so no land is known to be unused"
+    );
     let store = match args.apply {
         true => Store::open(dir, config).context("only a world that is closed can be pruned")?,
         false => Store::open_to_read(dir)?,

@@ -141,7 +141,7 @@ impl<'a> Chat<'a> {
     }
 
     /// Fails unless the actor is a player who may chat and is not muted.
-    fn speaker(&self, actor: &Actor) -> Result<&'a Member, Text> {
+    pub(crate) fn speaker(&self, actor: &Actor) -> Result<&'a Member, Text> {
         actor.require(Privileges::CHAT)?;
         let (member, wall_s) = (self.members.of(actor)?, self.env.wall_s());
         match self.moderation.mute_of(member.name(), wall_s) {

@@ -81,6 +81,9 @@ fn carry_out(
     Ok(())
 }
 
+/// A named game's commands for talking, which are refused to those who may not talk.
+const SPEAKING_COMMANDS: [&str; 2] = ["me", "msg"];
+
 fn say(
     lobby: &mut Parts,
     commands: &LobbyCommands,
@@ -95,6 +98,11 @@ fn say(
     if !line.starts_with('/') {
         return lobby.chat().offer(actor, &line);
     }
+    let command = line[1..].split_whitespace().next().unwrap_or_default();
+    if SPEAKING_COMMANDS.iter().any(|it| it.eq_ignore_ascii_case(command)) {
+        lobby.chat().speaker(actor)?;
+    }
+    let member = lobby.members.of(actor)?;
     log_command(member.name().as_str(), lobby.rooms.of(actor).ok().map(RoomEntry::name), &line);
     commands.run(lobby, actor.requester(), line);
     Ok(())

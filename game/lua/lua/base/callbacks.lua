@@ -42,15 +42,17 @@ function callbacks.run(list, ...)
 	return is_any_true
 end
 
--- Runs them until one returns something, and returns that.
+-- Runs them until one returns something, and returns that, and whether any has failed.
 function callbacks.first(list, ...)
+	local has_failed = false
 	for _, run in ipairs(list) do
-		local _, result = call(run, ...)
+		local is_done, result = call(run, ...)
+		has_failed = has_failed or not is_done
 		if result then
-			return result
+			return result, has_failed
 		end
 	end
-	return nil
+	return nil, has_failed
 end
 
 -- The result is: 0 the first one's, 1 the last one's, 2 whether all are true, 4 whether any is. 3 and 5 are as 2 and 4,

@@ -1,21 +1,27 @@
--- The engine's classes. An instance is userdata, as mods expect, and its state is in a table that they cannot reach.
+-- The engine's classes. An instance is userdata, as mods expect. Its state is its environment, a table that they cannot
+-- reach. A weak table of states would take twice as long, and many times the memory.
 
--- Returns the methods, a function that wraps a state, one that unwraps it or raises, and the states by instance.
--- A state must not refer to its instance, or neither is ever collected.
+local get_metatable, get_environment, set_environment, newproxy = debug.getmetatable, debug.getfenv, debug.setfenv, newproxy
+
+-- Returns the methods, a function that wraps a state, one that unwraps it or raises, and one that gives nil instead.
 return function(name, metamethods)
-	local methods, prototype, states = {}, newproxy(true), setmetatable({}, {__mode = "k"})
+	local methods, prototype = {}, newproxy(true)
 	local metatable = getmetatable(prototype)
 	metatable.__index, metatable.__metatable = methods, methods
 	for key, metamethod in pairs(metamethods or {}) do
 		metatable[key] = metamethod
 	end
 	local function wrap(state)
-		local instance = newproxy(prototype)
-		states[instance] = state
-		return instance
+		return (set_environment(newproxy(prototype), state))
 	end
 	local function unwrap(instance)
-		return states[instance] or error(name .. " expected, got " .. type(instance), 3)
+		if get_metatable(instance) ~= metatable then
+			error(name .. " expected, got " .. type(instance), 3)
+		end
+		return (get_environment(instance))
 	end
-	return methods, wrap, unwrap, states
+	local function state_of(value)
+		return get_metatable(value) == metatable and get_environment(value) or nil
+	end
+	return methods, wrap, unwrap, state_of
 end

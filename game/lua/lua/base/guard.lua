@@ -12,7 +12,7 @@ local QUIET_S = 60
 local REMEMBERED_ERRORS_MAX = 1000
 
 local guard = {mod = "*builtin*", is_profiled = false, is_inside = false}
-local is_loading = false
+local is_loading, is_blamed = false, false
 local beats = ffi.cast("volatile uint32_t *", host.beats)
 local timeouts = setmetatable({}, {__mode = "k"})
 local logged, logged_count = {}, 0
@@ -46,7 +46,17 @@ local function describe(cause)
 	return text
 end
 
-local function report(mod, what, run, text)
+-- Only the innermost callback is blamed, and never one of ours, which all mods share.
+local function blame(mod, what, run)
+	if not is_blamed and not (type(run) == "function" and string.find(debug.getinfo(run, "S").source, "^=loam:")) then
+		is_blamed, timeouts[run] = true, (timeouts[run] or 0) + 1
+		if timeouts[run] == TIMEOUTS_MAX then
+			host.log("error", "mod " .. mod .. ": this " .. what .. " is not run again until the world is next opened")
+		end
+	end
+end
+
+local function report(mod, what, text)
 	text = tostring(text)
 	local key, now = string.match(text, "^[^\n]*"), seconds()
 	local last = logged[key]
@@ -60,12 +70,7 @@ local function report(mod, what, run, text)
 		local again = last and last.repeats > 0 and " (" .. last.repeats .. " more times since it was last logged)" or ""
 		host.log("error", "mod " .. mod .. ", in " .. what .. again .. ": " .. text)
 	end
-	if guard.is_timeout(key) then
-		timeouts[run] = (timeouts[run] or 0) + 1
-		if timeouts[run] == TIMEOUTS_MAX then
-			host.log("error", "mod " .. mod .. ": this " .. what .. " is not run again until the world is next opened")
-		end
-	elseif string.find(key, "not enough memory", 1, true) then
+	if string.find(key, "not enough memory", 1, true) then
 		collectgarbage()
 	end
 end
@@ -76,19 +81,26 @@ local function finish(mod, what, run, began, is_done, ...)
 		host.charge(mod .. " " .. what, seconds() - began)
 	end
 	if not is_done then
-		report(mod, what, run, (...))
+		report(mod, what, (...))
+		if guard.is_timeout((...)) then
+			blame(mod, what, run)
+		end
+		is_blamed = false
 		return false
 	end
 	return true, ...
 end
 
 local function finish_inner(outer_mod, mod, what, run, is_done, ...)
-	if not is_done and (is_loading or guard.is_timeout((...))) then
+	if not is_done and guard.is_timeout((...)) then
+		blame(mod, what, run)
+		error((...), 0)
+	elseif not is_done and is_loading then
 		error((...), 0)
 	end
 	guard.mod = outer_mod
 	if not is_done then
-		report(mod, what, run, (...))
+		report(mod, what, (...))
 		return false
 	end
 	return true, ...
@@ -107,6 +119,16 @@ function guard.call(mod, what, run, ...)
 	end
 	guard.is_inside = true
 	return finish(mod, what, run, guard.is_profiled and seconds(), xpcall(run, describe, ...))
+end
+
+-- Runs one of our own functions that goes through mods' code, so that its failure ends no more than itself.
+function guard.contain(what, run, ...)
+	local is_done, text = xpcall(run, describe, ...)
+	guard.is_inside = false
+	if not is_done then
+		beats[0] = beats[0] + 1
+		report(guard.mod, what, text)
+	end
 end
 
 -- While mods load, an error is final. Returns its text.

@@ -30,6 +30,10 @@ local function guard_files()
 	local function is_written(mode)
 		return string.find(mode or "r", "[wa+]") ~= nil
 	end
+	-- No hook runs in a finalizer, so mods must not reach that of files.
+	local of_files = getmetatable(io.stdout)
+	of_files.__index = keep(of_files, "close flush lines read seek setvbuf write")
+	of_files.__metatable = of_files.__index
 	G.io = keep(io, "close flush read type write")
 	function G.io.open(path, mode)
 		return io.open(host.check_path(path, is_written(mode)), mode)
@@ -151,7 +155,7 @@ return function(own)
 	guard_debugging(own)
 
 	-- Games have far more hot code than LuaJIT's defaults allow for.
-	jit.opt.start("maxtrace=20000", "maxrecord=8000", "maxmcode=65536", "sizemcode=1024", "minstitch=3")
+	jit.opt.start("maxtrace=20000", "maxrecord=8000", "maxmcode=65536", "sizemcode=64", "minstitch=3")
 	if not host.can_interrupt_compiled_code then
 		jit.off()
 		G.jit.on = function() end

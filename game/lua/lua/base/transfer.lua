@@ -3,7 +3,7 @@
 
 local transfer = {}
 local metatables, metatable_names = {}, {}
--- For each class whose instances can be copied: its states, and how one is packed and unpacked.
+-- For each class whose instances can be copied: how to get the state of one, and how one is packed and unpacked.
 local classes = {}
 
 function core.register_portable_metatable(name, metatable)
@@ -14,14 +14,14 @@ end
 core.register_async_metatable = core.register_portable_metatable
 core.register_portable_metatable("__builtin:vector", import("helpers/vector").metatable)
 
-function transfer.allow(name, states, pack, unpack)
-	classes[name] = {states = states, pack = pack, unpack = unpack}
+function transfer.allow(name, state_of, pack, unpack)
+	classes[name] = {state_of = state_of, pack = pack, unpack = unpack}
 end
 
 local function pack_instance(instance)
 	for name, class in pairs(classes) do
-		if class.states[instance] then
-			return {class = name, state = class.pack(class.states[instance])}
+		if class.state_of(instance) then
+			return {class = name, state = class.pack(class.state_of(instance))}
 		end
 	end
 	error("this " .. type(instance) .. " cannot be passed to another environment", 0)

@@ -71,7 +71,7 @@ function noise.from_settings(values, key)
 	}
 end
 
-local single, wrap_single, unwrap_single, singles = class("ValueNoise")
+local single, wrap_single, unwrap_single, state_of_single = class("ValueNoise")
 
 local function new_single(params)
 	return wrap_single({params = params, raw = ffi.new("loam_noise", params)})
@@ -100,7 +100,7 @@ function single:get_3d(pos)
 	return native.noise_3d(unwrap_single(self).raw, read.point(pos))
 end
 
-local map, wrap_map, unwrap_map, maps = class("ValueNoiseMap")
+local map, wrap_map, unwrap_map, state_of_map = class("ValueNoiseMap")
 
 local function new_map(shape)
 	local count = shape.width * shape.height * shape.depth
@@ -208,7 +208,7 @@ map.get2dMap, map.get3dMap, map.getMapSlice = map.get_2d_map, map.get_3d_map, ma
 map.get2dMap_flat, map.get3dMap_flat = map.get_2d_map_flat, map.get_3d_map_flat
 map.calc2dMap, map.calc3dMap = map.calc_2d_map, map.calc_3d_map
 
-transfer.allow("ValueNoise", singles, function(state) return state.params end, new_single)
-transfer.allow("ValueNoiseMap", maps, function(state) return state.shape end, new_map)
+transfer.allow("ValueNoise", state_of_single, function(state) return state.params end, new_single)
+transfer.allow("ValueNoiseMap", state_of_map, function(state) return state.shape end, new_map)
 
 return noise

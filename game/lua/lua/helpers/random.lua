@@ -60,11 +60,11 @@ function G.PcgRandom(seed, sequence)
 	draw(generator)
 	generator[0] = generator[0] + unsigned(seed)
 	draw(generator)
-	return wrap_pcg(generator)
+	return wrap_pcg({generator})
 end
 
 function pcg:next(least, most)
-	return draw_between(unwrap_pcg(self), read.int(least, -2 ^ 31), read.int(most, 2 ^ 31 - 1))
+	return draw_between(unwrap_pcg(self)[1], read.int(least, -2 ^ 31), read.int(most, 2 ^ 31 - 1))
 end
 
 function pcg:rand_normal_dist(least, most, trials)
@@ -77,12 +77,12 @@ function pcg:rand_normal_dist(least, most, trials)
 end
 
 function pcg:get_state()
-	local generator = unwrap_pcg(self)
+	local generator = unwrap_pcg(self)[1]
 	return bit.tohex(generator[0]) .. bit.tohex(generator[1])
 end
 
 function pcg:set_state(text)
-	local generator = unwrap_pcg(self)
+	local generator = unwrap_pcg(self)[1]
 	assert(#text == 32 and not string.find(text, "%X"), "a PcgRandom's state is 32 hexadecimal digits")
 	for index = 0, 1 do
 		local high, low = string.match(text, "(........)(........)", 16 * index + 1)
@@ -93,7 +93,7 @@ end
 local secure, wrap_secure = class("SecureRandom")
 
 function G.SecureRandom()
-	return wrap_secure(true)
+	return wrap_secure({})
 end
 
 function secure.next_bytes(_, count)

@@ -1,7 +1,7 @@
 -- What punching and digging a node do by default, and what it drops.
 
 local callbacks, read, stacks = import("base/callbacks"), import("base/read"), import("items/stack")
-local drops = import("items/drops")
+local drops, guard = import("items/drops"), import("base/guard")
 local ItemStack, nodes, name_of = stacks.ItemStack, import("items/registry").nodes, import("items/placing").name_of
 
 callbacks.define("on_punchnode", "on_punchnodes")
@@ -59,7 +59,7 @@ function core.node_dig(pos, node, digger)
 		core.sound_play(def.sounds.dug, {pos = pos, exclude_player = name}, true)
 	end
 	if metadata then
-		def.after_dig_node(vector.copy(pos), table.copy(node), metadata, digger)
+		guard.call(def.mod_origin, "after_dig_node", def.after_dig_node, vector.copy(pos), table.copy(node), metadata, digger)
 	end
 	for _, run in ipairs(core.registered_on_dignodes) do
 		callbacks.call(run, vector.copy(pos), table.copy(node), digger)

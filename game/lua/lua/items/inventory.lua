@@ -1,6 +1,6 @@
--- `InvRef`, and the metadata of nodes and players, all of which the engine holds.
+-- `InvRef`, for the inventories of nodes and players and for detached ones, all of which the engine holds.
 --
--- The state of each is its owner: the array {kind, a, b, c} that `src/api/holdings.rs` describes. A player's also has
+-- Its state is its owner: the array {kind, a, b, c} that `src/api/holdings.rs` describes. A player's also has
 -- their `name`, and a detached inventory's its `name` and `callbacks`.
 
 local read, stacks, package = import("base/read"), import("items/stack"), import("base/package")
@@ -49,10 +49,11 @@ end
 
 function methods:set_width(list, width)
 	local it = unwrap(self)
+	width = read.int(width, -1)
 	if width < 0 or methods.get_size(self, list) == 0 then
 		return false
 	end
-	host.set_width(it[1], it[2], it[3], it[4], list, read.int(width, 0))
+	host.set_width(it[1], it[2], it[3], it[4], list, width)
 	return true
 end
 
@@ -199,46 +200,6 @@ function core.get_inventory(location)
 		return player and player:get_inventory()
 	end
 	return location.type == "detached" and detached[location.name] and wrap(detached[location.name]) or nil
-end
-
--- Metadata
-
-local HELD_FIELDS = {
-	get = function(it, key)
-		return host.get_field(it[1], it[2], it[3], it[4], key)
-	end,
-	set = function(it, key, value)
-		host.set_field(it[1], it[2], it[3], it[4], key, value)
-	end,
-	all = function(it)
-		return host.get_fields(it[1], it[2], it[3], it[4])
-	end,
-}
-
-inventories.wrap_player_meta = select(2, import("items/meta")("PlayerMetaRef", HELD_FIELDS))
-local node_meta, wrap_node_meta, unwrap_node_meta = import("items/meta")("NodeMetaRef", HELD_FIELDS)
-local fields_to_table, fields_from_table = node_meta.to_table, node_meta.from_table
-
-function core.get_meta(pos)
-	return wrap_node_meta({NODE, read.node_pos(pos)})
-end
-
-function node_meta:get_inventory()
-	return wrap(unwrap_node_meta(self))
-end
-
--- No field is sent to clients, so all are private already.
-function node_meta.mark_as_private() end
-
-function node_meta:to_table()
-	local data = fields_to_table(self)
-	data.inventory = methods.get_lists(node_meta.get_inventory(self))
-	return data
-end
-
-function node_meta:from_table(data)
-	methods.set_lists(node_meta.get_inventory(self), type(data) == "table" and data.inventory or {})
-	return fields_from_table(self, data)
 end
 
 return inventories

@@ -11,9 +11,9 @@ return function(name, fields)
 	local get, set, all = fields.get, fields.set, fields.all
 	local function equals(self, other)
 		local found = {}
-		for states, kind in pairs(kinds) do
-			found[1] = found[1] or states[self] and kind.all(states[self])
-			found[2] = found[2] or states[other] and kind.all(states[other])
+		for state_of, kind in pairs(kinds) do
+			found[1] = found[1] or state_of(self) and kind.all(state_of(self))
+			found[2] = found[2] or state_of(other) and kind.all(state_of(other))
 		end
 		assert(found[1] and found[2], "metadata can only be compared with metadata")
 		for side = 1, 2 do
@@ -25,8 +25,8 @@ return function(name, fields)
 		end
 		return true
 	end
-	local methods, wrap, unwrap, states = class(name, {__eq = equals})
-	kinds[states], methods.equals = fields, equals
+	local methods, wrap, unwrap, state_of = class(name, {__eq = equals})
+	kinds[state_of], methods.equals = fields, equals
 
 	-- A value of the form ${key} stands for that key's.
 	local function resolved(self, key)
@@ -102,5 +102,5 @@ return function(name, fields)
 		return true
 	end
 
-	return methods, wrap, unwrap, states
+	return methods, wrap, unwrap, state_of
 end

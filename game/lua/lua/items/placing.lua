@@ -1,11 +1,10 @@
--- What the place key does with an item by default, and protection.
+-- What the place key does with an item by default.
 
 local callbacks, positions = import("base/callbacks"), import("helpers/positions")
-local falling, settings = import("map/falling"), import("base/settings")
+local falling, settings, read, guard = import("map/falling"), import("base/settings"), import("base/read"), import("base/guard")
 local ItemStack, nodes = import("items/stack").ItemStack, import("items/registry").nodes
 
 callbacks.define("on_placenode", "on_placenodes")
-callbacks.define("on_protection_violation", "on_protection_violation")
 
 local placing = {}
 
@@ -14,38 +13,6 @@ function placing.name_of(actor)
 	return actor and actor:get_player_name() or ""
 end
 local name_of = placing.name_of
-
-function core.is_protected(pos, name)
-	local x, y, z = import("base/read").node_pos(pos)
-	return host.is_claimed(x, y, z, name or "")
-end
-
-function core.record_protection_violation(pos, name)
-	callbacks.run(core.registered_on_protection_violation, pos, name)
-end
-
-function core.is_area_protected(first, second, name, interval)
-	local low, high = vector.sort(first, second)
-	local function stops(axis)
-		local length, found = high[axis] - low[axis], {}
-		local steps = math.ceil(length / math.max(interval or 4, 1))
-		for step = 0, steps do
-			found[step + 1] = math.floor(low[axis] + length * step / math.max(steps, 1) + 0.5)
-		end
-		return found
-	end
-	local xs, ys = stops("x"), stops("y")
-	for _, z in ipairs(stops("z")) do
-		for _, y in ipairs(ys) do
-			for _, x in ipairs(xs) do
-				if core.is_protected(vec(x, y, z), name) then
-					return vec(x, y, z)
-				end
-			end
-		end
-	end
-	return false
-end
 
 function core.is_creative_enabled()
 	return settings.is_on("creative_mode")
@@ -116,12 +83,14 @@ function core.item_place_node(stack, placer, pointed, param2, skips_after_place)
 	if not falling.is_held(pos, new) then
 		return stack, nil
 	end
-	core.add_node(pos, new)
+	if core.add_node(pos, new) == false then
+		return stack, nil
+	end
 	if def.sounds and def.sounds.place and name ~= "" then
 		core.sound_play(def.sounds.place, {pos = pos, exclude_player = name}, true)
 	end
 	local is_kept = def.after_place_node and not skips_after_place
-		and def.after_place_node(vector.copy(pos), placer, stack, copy_pointed(pointed))
+		and select(2, guard.call(def.mod_origin, "after_place_node", def.after_place_node, vector.copy(pos), placer, stack, copy_pointed(pointed)))
 	for _, run in ipairs(core.registered_on_placenodes) do
 		local _, keeps = callbacks.call(run, vector.copy(pos), table.copy(new), placer, table.copy(old), stack, copy_pointed(pointed))
 		is_kept = is_kept or keeps
@@ -188,7 +157,7 @@ function core.rotate_node(stack, placer, pointed)
 end
 
 function core.place_node(pos, node, placer)
-	local stack, above = ItemStack(node.name), vec(import("base/read").node_pos(pos))
+	local stack, above = ItemStack(node.name), vec(read.node_pos(pos))
 	if not core.get_node_or_nil(above) then
 		return false
 	end

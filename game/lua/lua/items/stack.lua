@@ -24,14 +24,14 @@ local function are_fields_equal(a, b)
 	return true
 end
 
-local states
+local state_of
 local function equals(self, other)
-	local a, b = states[self], states[other]
+	local a, b = state_of(self), state_of(other)
 	return b ~= nil and a.name == b.name and a.count == b.count and a.wear == b.wear and are_fields_equal(a.fields, b.fields)
 end
 
 local methods, wrap, unwrap
-methods, wrap, unwrap, states = import("base/class")("ItemStack", {
+methods, wrap, unwrap, state_of = import("base/class")("ItemStack", {
 	__eq = equals,
 	__tostring = function(self)
 		return 'ItemStack("' .. methods.to_string(self) .. '")'
@@ -110,7 +110,11 @@ end
 
 local function parse(text)
 	local name, count, wear, fields = text, 1, 0, false
-	if find(text, " ", 1, true) or string.byte(text) == 34 then
+	local space = find(text, " ", 1, true)
+	local plain_count = space and tonumber(sub(text, space + 1))
+	if plain_count and string.byte(text) ~= 34 then
+		name, count = sub(text, 1, space - 1), read.int(plain_count, 0) % 65536
+	elseif space or string.byte(text) == 34 then
 		local word, at
 		name, at = next_word(text, 1)
 		if registry.OLD_KINDS[name] then
@@ -216,13 +220,17 @@ function stacks.read(item)
 		end
 		return stack
 	end
-	local other = states[item]
+	local other = state_of(item)
 	if not other then
 		return kind == "number" and parse(tostring(item)) or error("an item is an ItemStack, a string or a table, not " .. kind, 3)
 	end
 	return {name = other.name, count = other.count, wear = other.wear, fields = other.fields}
 end
 local read_item = stacks.read
+
+function stacks.is_item(value)
+	return state_of(value) ~= nil or type(value) == "string" or type(value) == "table"
+end
 
 -- From what the engine holds.
 function stacks.new(name, count, wear, fields)
@@ -406,7 +414,7 @@ end
 
 function methods:take_item(count)
 	local stack, taken = unwrap(self), methods.peek_item(self, count)
-	stack.count = stack.count - states[taken].count
+	stack.count = stack.count - state_of(taken).count
 	if stack.count == 0 then
 		clear(stack)
 	end
@@ -427,6 +435,6 @@ function core.itemstring_with_color(item, colour)
 	return with_field(item, "color", colour)
 end
 
-import("base/transfer").allow("ItemStack", states, function(stack) return stack end, wrap)
+import("base/transfer").allow("ItemStack", state_of, function(stack) return stack end, wrap)
 
 return stacks

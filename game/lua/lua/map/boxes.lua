@@ -1,6 +1,7 @@
 -- The boxes of a node, as `param2` and its neighbours make them.
 
 local positions, nodes, read = import("helpers/positions"), import("map/nodes"), import("base/read")
+local levels = import("map/levels")
 local min, max, number = math.min, math.max, read.number
 
 local WHOLE = {-0.5, -0.5, -0.5, 0.5, 0.5, 0.5}
@@ -70,7 +71,7 @@ function boxes.of(def, kind, param2, x, y, z)
 	if shape.type == "fixed" or shape.type == "leveled" then
 		local found = add({}, shape.fixed, turning == "facedir" and param2 % 32 or turning == "4dir" and param2 % 4 or 0)
 		for _, box in ipairs(shape.type == "leveled" and found or {}) do
-			box[5] = nodes.level(def, param2) / 64 - 0.5
+			box[5] = levels.of(def, param2) / 64 - 0.5
 		end
 		return found
 	elseif shape.type == "wallmounted" then

@@ -66,7 +66,7 @@ function volumes.copy_into(outer, inner)
 	end
 end
 
--- These three are the game's. Elsewhere `mapgen/environment` replaces the last.
+-- These three are the game's. Elsewhere `roles/mapgen` replaces the last.
 
 function volumes.read(corners)
 	local volume = volumes.new(corners)

@@ -2,7 +2,7 @@
 
 local read, content, volumes = import("base/read"), import("map/content"), import("map/volume")
 local native, log = import("base/native"), import("base/log")
-local methods, wrap, unwrap, states = import("base/class")("VoxelManip")
+local methods, wrap, unwrap, state_of = import("base/class")("VoxelManip")
 local band, SHIFT = bit.band, content.SHIFT
 
 local manips = {wrap = wrap}
@@ -163,7 +163,7 @@ function G.VoxelManip(first, second)
 end
 core.get_voxel_manip = G.VoxelManip
 
-import("base/transfer").allow("VoxelManip", states, function(state)
+import("base/transfer").allow("VoxelManip", state_of, function(state)
 	local volume = state.volume
 	return volume and {corners = volumes.corners(volume), bytes = ffi.string(volume.storage, 3 * volumes.count(volume))}
 end, function(packed)

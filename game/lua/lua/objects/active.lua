@@ -4,14 +4,16 @@
 -- has their `name`. An entity's has its `kind`, its `rotation`, and the mod's own table as `entity`.
 
 local read, native = import("base/read"), import("base/native")
-local methods, wrap, _, states = import("base/class")("ObjectRef")
+local methods, wrap = import("base/class")("ObjectRef")
 
-local by_id = {}
+-- `states` has the object of each valid ref.
+local by_id, states = {}, {}
 local active = {by_id = by_id, methods = methods}
 core.object_refs, core.objects_by_guid, core.luaentities = {}, {}, {}
 
 function active.add(object)
-	object.ref, object.children, object.armour = wrap(object), {}, {fleshy = 100}
+	object.ref, object.children, object.armour = wrap({}), {}, {fleshy = 100}
+	states[object.ref] = object
 	by_id[object.id], core.object_refs[object.id], core.objects_by_guid[object.guid] = object, object.ref, object.ref
 end
 

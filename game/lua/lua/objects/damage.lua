@@ -14,8 +14,9 @@ function any.get_guid(object)
 	return object.guid
 end
 
-function any.get_hp(object)
-	return object.hp
+-- Mods ask this of objects that are gone, and Luanti answers 1.
+function active.methods:get_hp()
+	return active.of(self) and active.of(self).hp or 1
 end
 
 local function set_entity_hp(object, hp, killer)
@@ -71,10 +72,8 @@ function damage.knock_players_back()
 end
 
 local function punch_player(object, puncher, since_s, capabilities, direction)
-	if object.armour.immortal or not settings.is_on("enable_pvp") and puncher and puncher.name then
-		if puncher and puncher.name then
-			return 0
-		end
+	if puncher and puncher.name and (object.armour.immortal or not settings.is_on("enable_pvp")) then
+		return 0
 	end
 	local ref = puncher and puncher.ref
 	local hit = core.get_hit_params(object.armour, capabilities, since_s, puncher and puncher.ref:get_wielded_item():get_wear())
@@ -92,7 +91,7 @@ function damage.punch(object, puncher, since_s, capabilities, direction)
 	if object.name then
 		return punch_player(object, puncher, since_s, capabilities, direction)
 	elseif not object.entity then
-		entities.remove(object)
+		-- It is kept until its mod works again.
 		return 0
 	end
 	local tool = ref and ref:get_wielded_item()

@@ -6,6 +6,7 @@
 local read, native, guard = import("base/read"), import("base/native"), import("base/guard")
 local active, motion, properties = import("objects/active"), import("objects/motion"), import("objects/properties")
 local inventories, package = import("items/inventory"), import("base/package")
+local registry, clock = import("items/registry"), import("server/clock")
 local of_entity, tell = active.methods_for("kind"), motion.tell
 
 local SAVE_TICKS = 200
@@ -20,7 +21,7 @@ local all, unsaved, seen, writes_seen = {}, {}, {}, 0
 local ticks, save_cursor = 0, 0
 
 function core.register_entity(name, prototype)
-	name = import("items/registry").check_name(name)
+	name = registry.check_name(name)
 	prototype.name, prototype.__index, prototype.mod_origin = name, prototype, package.loading or "??"
 	core.registered_entities[name] = prototype
 end
@@ -30,17 +31,21 @@ function entities.touch(object)
 	unsaved[object] = object and object.kind and true
 end
 
--- Mods tidy up in `get_staticdata`, as if the entity were leaving. So unless it is, they are given a copy of it.
+-- Mods tidy up in `get_staticdata`, as if the entity were leaving. So unless it is, its fields are put back afterwards.
 local function save(object, is_leaving)
 	local entity, data = object.entity, object.staticdata or ""
 	object.is_unsaved = false
 	if not object.properties.static_save then
 		return host.save_object(object.id, nil, 0, "", {0, 0, 0})
 	elseif entity and entity.get_staticdata then
-		local self = is_leaving and entity or setmetatable(table.merge({}, entity), getmetatable(entity))
-		object.is_being_copied = not is_leaving
-		local is_done, result = guard.call(entity.mod_origin, object.kind .. " get_staticdata", entity.get_staticdata, self)
-		object.is_being_copied = false
+		local fields = not is_leaving and table.merge({}, entity)
+		object.must_stay = not is_leaving
+		local is_done, result = guard.call(entity.mod_origin, object.kind .. " get_staticdata", entity.get_staticdata, entity)
+		object.must_stay = false
+		for key in pairs(fields and entity or {}) do
+			entity[key] = fields[key]
+		end
+		table.merge(entity, fields or {})
 		data = not is_done and data or (type(result) == "string" or type(result) == "number") and tostring(result) or ""
 	end
 	if not object.is_gone then
@@ -68,7 +73,7 @@ local function deactivate(object, is_removed)
 end
 
 function of_entity.remove(object)
-	if not object.is_being_copied then
+	if not object.must_stay then
 		object.is_doomed = true
 		deactivate(object, true)
 	end
@@ -101,7 +106,11 @@ local function start(object, hp, missed_s)
 	properties.set(object, prototype.initial_properties or {}, true)
 	object.hp = hp or object.properties.hp_max
 	motion.turn(object, read.point(object.rotation))
-	tell(object, "on_activate", object.staticdata, missed_s)
+	if not tell(object, "on_activate", object.staticdata, missed_s) then
+		-- Half started, it would save over what it has failed to read.
+		object.entity, core.luaentities[object.id] = nil, nil
+		object.is_doomed = object.is_new
+	end
 end
 
 function core.add_entity(pos, kind, staticdata)
@@ -116,8 +125,11 @@ function core.add_entity(pos, kind, staticdata)
 	end
 	local guid = "@" .. host.encode_base64(host.random_bytes(16))
 	local object = {id = id, kind = kind, guid = guid, rotation = vec(0, 0, 0), staticdata = read.string(staticdata or "", "staticdata")}
+	object.is_new = true
 	start(object, nil, 0)
-	if not object.is_gone and object.properties.static_save then
+	if object.is_doomed then
+		of_entity.remove(object)
+	elseif not object.is_gone and object.properties.static_save then
 		save(object, true)
 		entities.touch(object)
 	end
@@ -125,7 +137,7 @@ function core.add_entity(pos, kind, staticdata)
 end
 
 function entities.activate(id)
-	local saved, clock = host.activate_object(id), import("server/clock")
+	local saved = host.activate_object(id)
 	if saved and (saved.is_transient or saved.saved_at < (tonumber(host.get_row(CLEARED_ROW)) or 0)) then
 		host.deactivate_object(id, true)
 	elseif saved then
@@ -135,7 +147,7 @@ function entities.activate(id)
 end
 
 function core.clear_objects()
-	host.set_row(CLEARED_ROW, string.format("%d", import("server/clock").ticks))
+	host.set_row(CLEARED_ROW, string.format("%d", clock.ticks))
 	for index = 1, #all do
 		of_entity.remove(all[index])
 	end

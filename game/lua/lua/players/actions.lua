@@ -1,36 +1,14 @@
 -- What players do with the dig and the place key. Whatever a client claims is checked here.
 
-local guard, callbacks, active = import("base/guard"), import("base/callbacks"), import("objects/active")
+local guard, reach, active = import("base/guard"), import("players/reach"), import("objects/active")
 local body, forms, damage = import("players/body"), import("players/forms"), import("objects/damage")
 local stacks, defs = import("items/stack"), import("items/registry").nodes
 
 local INPUTS_PER_SECOND = 60
--- A node's far corner, and a step that the server has not seen yet.
-local REACH_SLACK = 2.6
 -- How much of its time a dig must have taken, and how many seconds it may lack beside.
 local DIG_SHARE, DIG_SLACK_S = 0.8, 0.1
 
-callbacks.define("on_cheat", "on_cheats")
-
 local actions = {}
-
-local function refuse(player, cheat)
-	callbacks.run(core.registered_on_cheats, player.ref, {type = cheat})
-	return false
-end
-
-function actions.may_act(player)
-	return player.hp > 0 and core.get_player_privs(player.name).interact == true
-end
-
-function actions.may_touch(player, pos)
-	return actions.may_act(player) and (body.eye(player):distance(pos) <= body.range(player) + REACH_SLACK or refuse(player, "interacted_too_far"))
-end
-
--- Loam's claims keep others from using what is in them, which few mods ask about.
-function actions.may_use(player, pos)
-	return actions.may_touch(player, pos) and not host.is_claimed(pos.x, pos.y, pos.z, player.name)
-end
 
 local function seconds_played(player)
 	return select(5, host.player_state(player.id)) / INPUTS_PER_SECOND
@@ -51,7 +29,7 @@ local function point(player, under, above)
 end
 
 local function may_point(player, pointed)
-	return pointed.under and actions.may_use(player, pointed.under) or not pointed.under and actions.may_act(player)
+	return pointed.under and reach.may_use(player, pointed.under) or not pointed.under and reach.may_act(player)
 end
 
 -- Runs a callback of the item in hand, and keeps the stack that it returns.
@@ -62,8 +40,10 @@ local function use_item(player, callback, pointed)
 		return false
 	end
 	local is_done, left = guard.call(def.mod_origin, callback, def[callback], stack, player.ref, pointed)
-	-- One that fails may have placed its node already.
-	left = left or not is_done and stack ~= before and stack
+	-- One that fails, or returns what is no item, may have used the stack already.
+	if not is_done or left and not stacks.is_item(left) then
+		left = stack ~= before and stack
+	end
 	if left and not player.is_gone then
 		player.inventory:set_stack("main", slot, left)
 	end
@@ -75,7 +55,7 @@ function actions.punched_node(player, under)
 	local pos = vec(unpack(under))
 	local node = core.get_node(pos)
 	local def = defs[node.name]
-	if actions.may_touch(player, pos) then
+	if reach.may_use(player, pos) then
 		player.digging = {pos = pos, since_s = seconds_played(player)}
 		if def and def.on_punch then
 			guard.call(def.mod_origin, "on_punch", def.on_punch, vector.copy(pos), node, player.ref, pointed)
@@ -101,14 +81,14 @@ function actions.dug(player, under)
 	local node = core.get_node(pos)
 	local def = defs[node.name] or table.merge({groups = {dig_immediate = 2}}, {on_dig = core.nodedef_default.on_dig})
 	player.digging = nil
-	if node.name == "ignore" or not actions.may_touch(player, pos) then
+	if node.name == "ignore" or not reach.may_use(player, pos) then
 		return
 	end
 	local seconds, spent_s = dig_seconds(player, def), digging and digging.pos == pos and seconds_played(player) - digging.since_s or 0
 	if not seconds then
-		refuse(player, "dug_unbreakable")
+		reach.refuse(player, "dug_unbreakable")
 	elseif spent_s < seconds * DIG_SHARE - DIG_SLACK_S and not select(2, host.player_abilities(player.id)) then
-		refuse(player, "dug_too_fast")
+		reach.refuse(player, "dug_too_fast")
 	elseif def.on_dig then
 		guard.call(def.mod_origin, "on_dig", def.on_dig, pos, node, player.ref)
 	end
@@ -135,7 +115,7 @@ end
 
 function actions.attacked(player, id)
 	local target = active.by_id[id]
-	if not target or target == player or not actions.may_act(player) or use_item(player, "on_use", {type = "object", ref = target.ref}) then
+	if not target or target == player or not reach.may_act(player) or use_item(player, "on_use", {type = "object", ref = target.ref}) then
 		return
 	end
 	local held, hand, now_s = player.ref:get_wielded_item(), body.hand(player), seconds_played(player)
@@ -151,8 +131,9 @@ end
 
 function actions.clicked(player, id)
 	local target = active.by_id[id]
-	if target and target ~= player and actions.may_act(player) then
+	if target and target ~= player and reach.may_act(player) then
 		use_item(player, "on_secondary_use", {type = "object", ref = target.ref})
+		player.clicked = target
 		target.ref:right_click(player.ref)
 	end
 end

@@ -2,6 +2,7 @@
 
 local read, native, active = import("base/read"), import("base/native"), import("objects/active")
 local inventories, settings, ItemStack = import("items/inventory"), import("base/settings"), import("items/stack").ItemStack
+local wrap_meta, log = import("items/held_meta"), import("base/log")
 local any, of_player, methods = active.methods_for("id"), active.methods_for("name"), active.methods
 
 -- The bits of the engine's `Buttons`.
@@ -27,7 +28,7 @@ function of_player.get_inventory(player)
 end
 
 function of_player.get_meta(player)
-	return inventories.wrap_player_meta(player.owner)
+	return wrap_meta(player.owner)
 end
 
 function of_player.get_attribute(player, key)
@@ -133,7 +134,7 @@ function of_player.set_physics_override(player, given)
 		if value ~= nil and value ~= player.physics[name] then
 			player.physics[name], player.needs_movement = value, true
 			if IGNORED_PHYSICS[name] then
-				import("base/log").missing("the physics override " .. name)
+				log.missing("the physics override " .. name)
 			end
 		end
 	end

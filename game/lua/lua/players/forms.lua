@@ -4,7 +4,7 @@
 
 local read, guard, callbacks = import("base/read"), import("base/guard"), import("base/callbacks")
 local players, inventories, active = import("players/list"), import("items/inventory"), import("objects/active")
-local plain, nodes = import("helpers/translation").plain, import("map/nodes")
+local plain, nodes, reach = import("helpers/translation").plain, import("map/nodes"), import("players/reach")
 local of_player = active.methods_for("name")
 
 local FIRST_INVENTORY = "size[8,7.5]list[current_player;main;0,3.5;8,4;]list[current_player;craft;3,0;3,3;]"
@@ -151,14 +151,13 @@ local function deliver(player, form, fields)
 		return callbacks.first(core.registered_on_player_receive_fields, player.ref, form.name, fields)
 	end
 	local def = nodes.def_at(read.node_pos(form.pos))
-	if def and def.on_receive_fields and import("players/actions").may_use(player, form.pos) then
+	if def and def.on_receive_fields and reach.may_use(player, form.pos) then
 		guard.call(def.mod_origin, "on_receive_fields", def.on_receive_fields, vector.copy(form.pos), "", fields, player.ref)
 	end
 end
 
 function forms.closed(player)
 	local form = forms.current(player)
-	import("players/moves").put_crafted_away(player)
 	forms.forget(player)
 	deliver(player, form, {quit = "true"})
 end

@@ -2,6 +2,7 @@
 
 local read, callbacks, active = import("base/read"), import("base/callbacks"), import("objects/active")
 local players, nodes, settings = import("players/list"), import("map/nodes"), import("base/settings")
+local forms, motion = import("players/forms"), import("objects/motion")
 local of_player = active.methods_for("name")
 
 local BREATHING_TICKS, HARM_TICKS, DROWNING_TICKS = 10, 20, 40
@@ -53,8 +54,8 @@ function health.set(player, hp, reason)
 	tell_engine(player)
 	players.announce(player, "health_changed")
 	if hp == 0 then
-		import("players/forms").forget(player)
-		import("objects/motion").detach_all(player)
+		forms.forget(player)
+		motion.detach_all(player)
 		callbacks.run(core.registered_on_dieplayers, player.ref, reason)
 		core.show_death_screen(player.ref, reason)
 	end

@@ -2,7 +2,7 @@
 --
 -- What is on the cursor is `player.lifted`: a slot with a `count`. The items stay in it until they are put down.
 
-local forms, transfers = import("players/forms"), import("players/transfers")
+local forms, transfers, reach = import("players/forms"), import("players/transfers"), import("players/reach")
 local inventories, ItemStack = import("items/inventory"), import("items/stack").ItemStack
 local get, move = transfers.get, transfers.move
 
@@ -115,6 +115,11 @@ function moves.put_crafted_away(player)
 	end
 end
 
+function moves.close_form(player)
+	moves.put_crafted_away(player)
+	forms.closed(player)
+end
+
 local function is_preview(player, slot)
 	return slot.owner == player.owner and slot.list == "craftpreview"
 end
@@ -225,7 +230,7 @@ function moves.make(player, gesture)
 	if type(gesture) == "table" then
 		name, how = next(gesture)
 	end
-	if GESTURES[name] and import("players/actions").may_act(player) then
+	if GESTURES[name] and reach.may_act(player) then
 		GESTURES[name](player, how)
 	end
 	if player.lifted then

@@ -1,7 +1,7 @@
 -- Named privileges, kept in the world for each player. Who runs the server has all that are meant for an admin.
 
 local callbacks, players, package = import("base/callbacks"), import("players/list"), import("base/package")
-local guard, log = import("base/guard"), import("base/log")
+local guard, log, read = import("base/guard"), import("base/log"), import("base/read")
 
 local ROW_PREFIX = "auth/"
 local OWN = {
@@ -48,6 +48,11 @@ local function store_record(name, record)
 	host.set_row(ROW_PREFIX .. string.lower(name), record and core.serialize(record))
 end
 
+local function is_implied(name, privilege)
+	local def, player = core.registered_privileges[privilege], players.by_name[name]
+	return def and def.give_to_admin and player and player.is_admin
+end
+
 local handler = {}
 core.builtin_auth_handler = handler
 
@@ -86,14 +91,15 @@ function privileges.announce(name, privilege, is_granted, by)
 	end
 end
 
-function handler.set_privileges(name, given)
+function handler.set_privileges(name, given, is_granting)
 	if not load_record(name) then
 		handler.create_auth(name)
 	end
 	local record, held = load_record(name), {}
 	local old = record.privileges
 	for privilege, is_held in pairs(given) do
-		held[privilege] = is_held and true or nil
+		-- Mods hand back what they have read, and an admin's privileges must go when they cease to be one.
+		held[privilege] = is_held and (old[privilege] or is_granting or not is_implied(name, privilege)) or nil
 	end
 	record.privileges = held
 	store_record(name, record)
@@ -143,7 +149,10 @@ function core.notify_authentication_modified(name)
 	end
 end
 
-local PASSED_ON = {set_player_privs = "set_privileges", set_player_password = "set_password", remove_player_auth = "delete_auth", auth_reload = "reload"}
+local PASSED_ON = {
+	set_player_privs = "set_privileges", set_player_password = "set_password",
+	remove_player_auth = "delete_auth", auth_reload = "reload",
+}
 for name, method in pairs(PASSED_ON) do
 	core[name] = function(...)
 		return core.get_auth_handler()[method](...)
@@ -151,7 +160,7 @@ for name, method in pairs(PASSED_ON) do
 end
 
 function core.get_player_privs(name)
-	local record = core.get_auth_handler().get_auth(import("base/read").string(name, "a player's name"))
+	local record = core.get_auth_handler().get_auth(read.string(name, "a player's name"))
 	return record and record.privileges or {}
 end
 
@@ -159,10 +168,12 @@ function core.player_exists(name)
 	return core.get_auth_handler().get_auth(name) ~= nil
 end
 
--- What is stored is changed, so that an admin's privileges go when they cease to be one.
 function core.change_player_privs(name, changes)
 	local record = not core.registered_auth_handler and load_record(name)
-	core.set_player_privs(name, table.merge(table.merge({}, record and record.privileges or core.get_player_privs(name)), changes))
+	if record then
+		return handler.set_privileges(name, table.merge(table.merge({}, record.privileges), changes), true)
+	end
+	core.set_player_privs(name, table.merge(core.get_player_privs(name), changes))
 end
 
 function core.check_player_privs(player, ...)

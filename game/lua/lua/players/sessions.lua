@@ -3,6 +3,8 @@
 local callbacks, native, active = import("base/callbacks"), import("base/native"), import("objects/active")
 local players, body, health = import("players/list"), import("players/body"), import("players/health")
 local forms, moves, privileges = import("players/forms"), import("players/moves"), import("players/privileges")
+local guard, log, plain = import("base/guard"), import("base/log"), import("helpers/translation").plain
+local motion, properties = import("objects/motion"), import("objects/properties")
 
 local FIRST_LISTS = {main = 32, craft = 9, craftpreview = 1, craftresult = 1}
 local BANS_PREFIX = "ban/"
@@ -12,11 +14,11 @@ for _, name in ipairs({"prejoinplayer", "authplayer", "newplayer", "joinplayer",
 end
 
 function core.register_can_bypass_userlimit()
-	import("base/log").missing("core.register_can_bypass_userlimit")
+	log.missing("core.register_can_bypass_userlimit")
 end
 
 function core.register_on_auth_fail()
-	import("base/log").missing("core.register_on_auth_fail")
+	log.missing("core.register_on_auth_fail")
 end
 
 -- The server itself tells the room who comes and goes.
@@ -38,14 +40,15 @@ end
 
 function sessions.join(id, name, is_new)
 	local address = host.player_connection(id) or "127.0.0.1"
-	local refusal = callbacks.first(core.registered_on_prejoinplayers, name, address)
+	local refusal, has_failed = callbacks.first(core.registered_on_prejoinplayers, name, address)
+	refusal = refusal or has_failed and "A mod could not check whether you may join."
 	if type(refusal) == "string" then
-		return host.disconnect(id, import("helpers/translation").plain(refusal))
+		return host.disconnect(id, plain(refusal))
 	end
 	local _, is_admin, hp, breath = host.player_state(id)
 	local player = {
 		id = id, name = name, guid = name, hp = hp, breath = breath, is_admin = is_admin, joined_at_s = native.seconds(),
-		properties = import("objects/properties").new(true), flags = {}, view = {}, hud = {},
+		properties = properties.new(true), flags = {}, view = {}, hud = {},
 	}
 	active.add(player)
 	body.equip(player)
@@ -70,10 +73,10 @@ function sessions.join(id, name, is_new)
 end
 
 function sessions.leave(player)
-	moves.put_crafted_away(player)
+	guard.contain("leaving", moves.put_crafted_away, player)
 	callbacks.run(core.registered_on_leaveplayers, player.ref, false)
-	core.send_leave_message(player.name, false)
-	import("objects/motion").detach_all(player)
+	guard.contain("send_leave_message", core.send_leave_message, player.name, false)
+	motion.detach_all(player)
 	host.show_slots(player.id, {})
 	table.remove(players.all, table.indexof(players.all, player))
 	players.by_name[player.name] = nil
@@ -81,15 +84,19 @@ function sessions.leave(player)
 	active.remove(player)
 end
 
+local function step(player, ticks)
+	health.step(player, ticks + player.id)
+	forms.step(player)
+	body.step(player)
+	if player.owner.is_written then
+		moves.update_preview(player)
+	end
+end
+
 function sessions.step(ticks)
 	for _, player in ipairs(players.all) do
-		health.step(player, ticks + player.id)
-		forms.step(player)
-		body.step(player)
-		if player.owner.is_written then
-			moves.update_preview(player)
-			player.owner.is_written = false
-		end
+		guard.contain("a player's step", step, player, ticks)
+		player.owner.is_written = false
 	end
 end
 
@@ -110,7 +117,7 @@ end
 function core.disconnect_player(name, reason)
 	local player = players.by_name[name]
 	if player then
-		host.disconnect(player.id, import("helpers/translation").plain(reason or "Disconnected."))
+		host.disconnect(player.id, plain(reason or "Disconnected."))
 	end
 	return player ~= nil
 end

@@ -3,7 +3,8 @@
 -- A slot is {owner, list, index}.
 
 local read, guard, callbacks = import("base/read"), import("base/guard"), import("base/callbacks")
-local inventories, nodes, ItemStack = import("items/inventory"), import("map/nodes"), import("items/stack").ItemStack
+local inventories, nodes, reach = import("items/inventory"), import("map/nodes"), import("players/reach")
+local ItemStack, is_item = import("items/stack").ItemStack, import("items/stack").is_item
 
 -- What a veto returns to leave its side as it is.
 local ENDLESS = -1
@@ -67,7 +68,7 @@ end
 
 local function may_use(player, slot)
 	local owner = slot.owner
-	return owner[1] ~= inventories.NODE or import("players/actions").may_use(player, vec(owner[2], owner[3], owner[4]))
+	return owner[1] ~= inventories.NODE or reach.may_use(player, vec(owner[2], owner[3], owner[4]))
 end
 
 -- Returns how many the source may give, and how many the target may take.
@@ -159,7 +160,7 @@ function transfers.drop(player, from, count)
 	end
 	local thrown = ItemStack(stack)
 	local is_done, left = guard.call(def.mod_origin, "on_drop", def.on_drop, thrown, player.ref, player.ref:get_pos())
-	stack = stack:peek_item(math.max(stack:get_count() - ItemStack(is_done and left or thrown):get_count(), 0))
+	stack = stack:peek_item(math.max(stack:get_count() - ItemStack(is_done and is_item(left) and left or thrown):get_count(), 0))
 	if not stack:is_empty() then
 		source = get(from)
 		source:take_item(allowed ~= ENDLESS and source:get_name() == stack:get_name() and stack:get_count() or 0)

@@ -3,7 +3,7 @@
 local open = import("roles/common")
 
 local MODULES = [[
-	server/clock map/nodes map/search map/raycast map/path map/schematics items/inventory items/crafting items/digging
+	server/clock map/light map/protection map/search map/raycast map/path map/schematics items/held_meta items/crafting items/digging
 	items/using objects/damage players/view players/actions server/storage
 ]]
 for name in string.gmatch(MODULES, "%S+") do
@@ -16,7 +16,8 @@ local modifiers, liquids, volumes = import("map/modifiers"), import("map/liquids
 local mapgen_settings, chunks, effects = import("mapgen/settings"), import("mapgen/chunk"), import("server/effects")
 local active, entities, registry = import("objects/active"), import("objects/entities"), import("items/registry")
 local sessions, actions, health = import("players/sessions"), import("players/actions"), import("players/health")
-local forms, privileges = import("players/forms"), import("players/privileges")
+local forms, moves, privileges = import("players/forms"), import("players/moves"), import("players/privileges")
+local read, settings, transfer = import("base/read"), import("base/settings"), import("base/transfer")
 
 callbacks.define("globalstep", "globalsteps")
 callbacks.define("on_generated", "on_generateds")
@@ -26,7 +27,7 @@ callbacks.define("on_shutdown", "on_shutdown")
 local entries = {}
 
 local function add_own_content()
-	registry.set_defaults(import("base/settings").number("default_stack_max", 99))
+	registry.set_defaults(settings.number("default_stack_max", 99))
 	registry.add_own_items()
 	privileges.add_own()
 	import("objects/item_entity")()
@@ -47,7 +48,7 @@ local function export()
 	registered.abms, registered.lbms = modifiers.export_abms(), modifiers.export_lbms(package.given.game_time)
 	registered.plan = import("mapgen/plan").make()
 	local spawn = core.settings:get_pos("static_spawnpoint")
-	registered.spawn = spawn and {import("base/read").node_pos(spawn)}
+	registered.spawn = spawn and {read.node_pos(spawn)}
 	for name, original in pairs(core.registered_aliases) do
 		registered.aliases[name] = type(original) == "string" and original or nil
 	end
@@ -58,6 +59,9 @@ local function export()
 end
 
 function entries.load(given)
+	-- Nearly all that is made now lasts, and most code runs once, so collecting and compiling as in play would not pay.
+	local pause = collectgarbage("setpause", 400)
+	jit.opt.start("hotloop=4000", "hotexit=200")
 	open(given)
 	mapgen_settings.open(given)
 	package.loading = "*builtin*"
@@ -74,6 +78,8 @@ function entries.load(given)
 	failure = failure or guard.load("*builtin*", function()
 		registered = export()
 	end)
+	collectgarbage("setpause", pause)
+	jit.opt.start("hotloop=56", "hotexit=10")
 	return registered, failure
 end
 
@@ -91,15 +97,15 @@ function entries.step(ticks, day_time, is_profiled)
 	guard.is_profiled = is_profiled
 	clock.step(ticks, day_time)
 	control.step()
-	blocks.step()
-	jobs.step()
-	modifiers.wake_blocks(entities.activate)
+	guard.contain("emerging", blocks.step)
+	guard.contain("async jobs", jobs.step)
+	guard.contain("activating blocks", modifiers.wake_blocks, entities.activate)
 	clock.run_due_jobs()
 	callbacks.run(core.registered_globalsteps, clock.TICK_S)
 	sessions.step(ticks)
-	entities.step(clock.TICK_S)
+	guard.contain("entities", entities.step, clock.TICK_S)
 	modifiers.run_abms()
-	liquids.step(clock.TICK_S)
+	guard.contain("liquids", liquids.step, clock.TICK_S)
 	local regenerated = blocks.regenerated
 	blocks.regenerated = {}
 	return regenerated[1] and regenerated
@@ -115,7 +121,7 @@ end
 
 function entries.generated(corner, saved)
 	local chunk = chunks.begin(corner)
-	chunk.custom = saved ~= "" and import("base/transfer").unpack(saved) or {}
+	chunk.custom = saved ~= "" and transfer.unpack(saved) or {}
 	nodes.on_set = keep_chunk_in_step
 	for _, run in ipairs(core.registered_on_generateds) do
 		callbacks.call(run, vector.copy(chunk.low), vector.copy(chunk.high), chunk.seed)
@@ -124,7 +130,7 @@ function entries.generated(corner, saved)
 	chunks.finish()
 end
 
-entries.constructed, entries.timer_ended, entries.joined = nodes.constructed, nodes.timer_ended, sessions.join
+entries.constructed, entries.timer_ended, entries.joined = nodes.constructed, import("map/timers"), sessions.join
 
 function entries.commanded(id, line)
 	local player = active.by_id[id]
@@ -134,8 +140,8 @@ function entries.commanded(id, line)
 end
 
 local OF_PLAYERS = {
-	left = sessions.leave, said = chat.said, fell = health.fall, closed_form = forms.closed, submitted = forms.submitted,
-	moved = import("players/moves").make, punched_node = actions.punched_node, dug = actions.dug, placed = actions.placed,
+	left = sessions.leave, said = chat.said, fell = health.fall, closed_form = moves.close_form, submitted = forms.submitted,
+	moved = moves.make, punched_node = actions.punched_node, dug = actions.dug, placed = actions.placed,
 	struck = actions.struck, attacked = actions.attacked, clicked = actions.clicked,
 	harmed = function(player, amount)
 		health.set(player, player.hp - amount, {type = "set_hp", from = "engine"})
@@ -151,10 +157,15 @@ local OF_PLAYERS = {
 -- A player whom a mod has turned away is in the room until the tick ends, and can do nothing.
 for name, run in pairs(OF_PLAYERS) do
 	entries[name] = function(id, ...)
-		if not active.by_id[id] then
+		local player = active.by_id[id]
+		if not player then
 			return name == "said"
+		elseif name == "moved" or name == "submitted" or name == "closed_form" then
+			-- The form may be that of a cart or a mount, which keeps the items in its `staticdata`.
+			entities.touch(player.clicked or {})
+			entities.touch(player.parent or {})
 		end
-		return run(active.by_id[id], ...)
+		return run(player, ...)
 	end
 end
 

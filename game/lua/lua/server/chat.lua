@@ -5,6 +5,7 @@ local players, package, plain = import("players/list"), import("base/package"), 
 local CONSOLE = import("players/privileges").CONSOLE
 
 local USUAL_FORMAT = "<@name> @message"
+local FAILURE = "The command failed. The server's log says why."
 
 callbacks.define("on_chat_message", "on_chat_messages")
 callbacks.define("on_chatcommand", "on_chatcommands")
@@ -71,12 +72,15 @@ end
 -- Returns whether it succeeded and its answer, or nothing if the game has no such command.
 function chat.commanded(name, line)
 	local command, parameters = string.match(line, "^(%S*) *(.*)$")
-	if callbacks.first(core.registered_on_chatcommands, name, command, parameters) then
+	local is_handled, has_failed = callbacks.first(core.registered_on_chatcommands, name, command, parameters)
+	if is_handled then
 		return true
+	elseif has_failed and name ~= CONSOLE then
+		return false, FAILURE
 	end
 	local def = core.registered_chatcommands[command] or core.registered_chatcommands[string.lower(command)]
 	if not def then
-		return callbacks.first(core.registered_on_chat_messages, name, "/" .. line) and true
+		return nil
 	end
 	local is_allowed, missing = core.check_player_privs(name, def.privs)
 	if not is_allowed then
@@ -84,7 +88,7 @@ function chat.commanded(name, line)
 	end
 	local is_done, is_success, answer = guard.call(def.mod_origin, "/" .. command, def.func, name, parameters)
 	if not is_done then
-		return false, "The command failed. The server's log says why."
+		return false, FAILURE
 	elseif is_success == false and answer == nil then
 		answer = "Usage: /" .. command .. " " .. def.params .. "\n" .. def.description
 	end

@@ -69,10 +69,14 @@ local function bounds(given, name, default)
 	return value or given["min" .. name] or default, value or given["max" .. name] or default
 end
 
+local function as_vector(value)
+	return type(value) == "table" and vec(read.point(value)) or vec(value, value, value)
+end
+
 -- The middle of a range of vectors, and how far it reaches each way.
 local function spread(given, name)
 	local low, high = bounds(given, name, 0)
-	low, high = vec(0, 0, 0):add(type(low) == "table" and vec(read.point(low)) or low), vec(0, 0, 0):add(type(high) == "table" and vec(read.point(high)) or high)
+	low, high = as_vector(low), as_vector(high)
 	return triple((low + high) / 2), triple(((high - low) / 2):abs())
 end
 
@@ -116,7 +120,8 @@ function core.add_particle(given, ...)
 	return true
 end
 
-local OLD_SPAWNER = "amount time minpos maxpos minvel maxvel minacc maxacc minexptime maxexptime minsize maxsize collisiondetection texture playername"
+local OLD_SPAWNER = "amount time minpos maxpos minvel maxvel minacc maxacc minexptime maxexptime "
+	.. "minsize maxsize collisiondetection texture playername"
 
 function core.add_particlespawner(given, ...)
 	given = type(given) ~= "table" and from_arguments(OLD_SPAWNER, given, ...) or given
@@ -148,7 +153,8 @@ function core.dynamic_add_media(given)
 		log.missing("core.dynamic_add_media once mods have loaded")
 		return false
 	end
-	local name, file = given.filename or string.match(given.filepath, "[^/\\]*$"), given.filepath and io.open(host.check_path(given.filepath, false), "rb")
+	local name = given.filename or string.match(given.filepath, "[^/\\]*$")
+	local file = given.filepath and io.open(host.check_path(given.filepath, false), "rb")
 	local bytes = file and file:read("*a") or given.filedata
 	if file then
 		file:close()

@@ -3,13 +3,15 @@
 local package = import("base/package")
 
 local _, wrap = import("items/meta")("StorageRef", {
-	get = function(prefix, key)
-		return host.get_row(prefix .. key)
+	get = function(storage, key)
+		return host.get_row(storage.prefix .. key)
 	end,
-	set = function(prefix, key, value)
-		host.set_row(prefix .. key, value ~= "" and value or nil)
+	set = function(storage, key, value)
+		host.set_row(storage.prefix .. key, value ~= "" and value or nil)
 	end,
-	all = host.get_rows,
+	all = function(storage)
+		return host.get_rows(storage.prefix)
+	end,
 })
 
 local storages = {}
@@ -17,7 +19,7 @@ local storages = {}
 function core.get_mod_storage()
 	local mod = package.loading
 	if mod then
-		storages[mod] = storages[mod] or wrap("mod/" .. mod .. "/")
+		storages[mod] = storages[mod] or wrap({prefix = "mod/" .. mod .. "/"})
 	end
 	return storages[mod]
 end

@@ -17,8 +17,8 @@ use super::Api;
 const DECOMPRESSED_BYTES_MAX: u64 = 1 << 30;
 /// Luanti's own limit.
 const JSON_DEPTH_MAX: u32 = 1024;
-/// A table with one high index must not become an array of that length.
-const JSON_INDEX_MAX: i64 = 1 << 24;
+/// A table with one high index, or one that is in many places, makes far more JSON than it takes memory.
+const JSON_BYTES_MAX: usize = 256 << 20;
 
 pub(super) fn add(api: &Api) -> Result<()> {
     api.add("log", |_, _, (level, text): (String, LuaString)| {
@@ -107,31 +107,49 @@ pub(super) fn add(api: &Api) -> Result<()> {
         from_json(lua, parse_json(text.to_string_lossy().trim_start_matches('\u{feff}'))?, &null)
     })?;
     api.add("write_json", |_, _, (value, is_styled): (Value, bool)| {
-        let json = to_json(&value, 0)?;
+        let json = to_json(&value, 0, &mut { JSON_BYTES_MAX })?;
         Ok(if is_styled { format!("{json:#}\n") } else { json.to_string() })
     })
 }
 
+/// Luanti also takes comments, a comma before a closing bracket, and anything after the value.
 fn parse_json(text: &str) -> Result<Json> {
-    let (mut depth, mut is_in_string, mut is_escaped) = (0_u32, false, false);
-    for byte in text.bytes() {
-        match byte {
-            _ if std::mem::take(&mut is_escaped) => {}
-            b'\\' => is_escaped = true,
-            b'"' => is_in_string = !is_in_string,
-            b'[' | b'{' if !is_in_string => depth += 1,
-            b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
-            _ => {}
+    let (mut rest, mut strict, mut depth) = (text, String::with_capacity(text.len()), 0_u32);
+    while let Some(next) = rest.chars().next() {
+        let until = |end: &str| rest[2..].find(end).map_or(rest.len(), |at| 2 + at + end.len());
+        let (length, is_kept) = match next {
+            '"' => (string_length(rest), true),
+            '/' if rest.starts_with("//") => (until("\n"), false),
+            '/' if rest.starts_with("/*") => (until("*/"), false),
+            _ => (next.len_utf8(), true),
+        };
+        if matches!(next, ']' | '}') {
+            strict.truncate(strict.trim_end().strip_suffix(',').map_or(strict.len(), str::len));
+            depth = depth.saturating_sub(1);
         }
+        depth += u32::from(matches!(next, '[' | '{'));
         if depth > JSON_DEPTH_MAX {
             return Err(Error::runtime("it is nested too deeply"));
         }
+        strict.push_str(if is_kept { &rest[..length] } else { " " });
+        rest = &rest[length..];
     }
     // `serde_json` would stop at a depth of 128.
-    let mut reader = serde_json::Deserializer::from_str(text);
+    let mut reader = serde_json::Deserializer::from_str(&strict);
     reader.disable_recursion_limit();
-    let json = serde::Deserialize::deserialize(&mut reader).into_lua_err()?;
-    reader.end().into_lua_err().map(|()| json)
+    serde::Deserialize::deserialize(&mut reader).into_lua_err()
+}
+
+/// Of the string with which `text` begins, with its quotes.
+fn string_length(text: &str) -> usize {
+    let mut is_escaped = true;
+    let is_end = |byte| {
+        !std::mem::take(&mut is_escaped) && {
+            is_escaped = byte == b'\\';
+            byte == b'"'
+        }
+    };
+    text.bytes().position(is_end).map_or(text.len(), |at| at + 1)
 }
 
 fn from_json(lua: &Lua, json: Json, null: &Value) -> Result<Value> {
@@ -157,7 +175,15 @@ fn from_json(lua: &Lua, json: Json, null: &Value) -> Result<Value> {
     }
 }
 
-fn to_json(value: &Value, depth: u32) -> Result<Json> {
+fn spend(bytes_left: &mut usize, bytes: usize) -> Result<()> {
+    *bytes_left = bytes_left
+        .checked_sub(bytes)
+        .ok_or_else(|| Error::runtime("the value is too large for JSON"))?;
+    Ok(())
+}
+
+fn to_json(value: &Value, depth: u32, bytes_left: &mut usize) -> Result<Json> {
+    spend(bytes_left, size_of::<Json>() + value.as_string().map_or(0, |it| it.as_bytes().len()))?;
     let table = match value {
         Value::Nil => return Ok(Json::Null),
         Value::Boolean(value) => return Ok((*value).into()),
@@ -173,12 +199,15 @@ fn to_json(value: &Value, depth: u32) -> Result<Json> {
     let (mut array, mut object) = (Vec::new(), std::collections::BTreeMap::new());
     for pair in table.pairs::<Value, Value>() {
         match pair? {
-            (Value::Integer(index @ 1..=JSON_INDEX_MAX), value) => {
+            (Value::Integer(index @ 1..), value) => {
+                let gap = (index as usize).saturating_sub(array.len() + 1);
+                spend(bytes_left, gap.saturating_mul(size_of::<Json>()))?;
                 array.resize(array.len().max(index as usize), Json::Null);
-                array[index as usize - 1] = to_json(&value, depth + 1)?;
+                array[index as usize - 1] = to_json(&value, depth + 1, bytes_left)?;
             }
             (Value::String(key), value) => {
-                _ = object.insert(key.to_string_lossy(), to_json(&value, depth + 1)?)
+                spend(bytes_left, key.as_bytes().len())?;
+                _ = object.insert(key.to_string_lossy(), to_json(&value, depth + 1, bytes_left)?)
             }
             _ => return Err(Error::runtime("a key in JSON is a string, or a whole number from 1")),
         }

@@ -1,5 +1,5 @@
 //! The primitives that Lua calls through LuaJIT's FFI, which costs nanoseconds and keeps a compiled loop whole.
-//! `lua/native.lua` declares them to match. None of them may panic.
+//! `lua/base/native.lua` declares them to match. None of them may panic.
 #![expect(unsafe_code, reason = "Lua's arrays come as pointers")]
 
 use std::slice;
@@ -17,7 +17,7 @@ use crate::{
     play::{Collision, finite},
 };
 
-/// A VoxelManip's arrays, which `lua/voxel_manip.lua` owns and keeps at that size.
+/// A VoxelManip's arrays, which `lua/map/volume.lua` owns and keeps at that size.
 #[repr(C)]
 struct RawVolume {
     min: [i32; 3],

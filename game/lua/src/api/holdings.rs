@@ -3,8 +3,9 @@
 //! An owner is four arguments: 0 and a node's position, 1 and a player's id, or 2 and the number of a detached
 //! inventory. A stack is four too: its name, count, wear, and fields or `false`.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
+use base64ct::{Base64, Encoding};
 use loam_items::{CURSOR_LIST, Slot, Stack};
 use loam_protocol::EntityId;
 use loam_sim::{Fields, World};
@@ -24,12 +25,23 @@ pub(super) fn owner(kind: u8, a: i32, b: i32, c: i32) -> Owner {
     }
 }
 
-fn stored_key(key: &str) -> std::borrow::Cow<'_, str> {
-    if key.starts_with(OWN_MARK) { format!("{OWN_MARK}{key}").into() } else { key.into() }
+/// The engine's keys are text, so one that is not is kept in Base64 behind this.
+const BINARY_MARK: &str = "#base64:";
+
+fn stored_key(key: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(key) {
+        Ok(text) if text.starts_with(OWN_MARK) => format!("{OWN_MARK}{text}").into(),
+        Ok(text) => text.into(),
+        Err(_) => format!("{BINARY_MARK}{}", Base64::encode_string(key)).into(),
+    }
 }
 
-fn shown_key(key: &str) -> Option<&str> {
-    key.strip_prefix(OWN_MARK).map_or(Some(key), |rest| rest.starts_with(OWN_MARK).then_some(rest))
+fn shown_key(key: &str) -> Option<BString> {
+    match (key.strip_prefix(BINARY_MARK), key.strip_prefix(OWN_MARK)) {
+        (Some(digits), _) => Base64::decode_vec(digits).ok().map(BString::from),
+        (_, Some(rest)) => rest.starts_with(OWN_MARK).then(|| rest.into()),
+        _ => Some(key.into()),
+    }
 }
 
 fn width_key(list: &str) -> String {
@@ -42,11 +54,16 @@ struct StackFields(Fields);
 impl FromLua for StackFields {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
         let fields = if value.is_table() {
-            BTreeMap::<String, BString>::from_lua(value, lua)?
+            BTreeMap::<BString, BString>::from_lua(value, lua)?
         } else {
             BTreeMap::new()
         };
-        Ok(Self(fields.into_iter().map(|(key, value)| (key, value.into())).collect()))
+        Ok(Self(
+            fields
+                .into_iter()
+                .map(|(key, value)| (stored_key(&key).into_owned(), value.into()))
+                .collect(),
+        ))
     }
 }
 
@@ -55,7 +72,7 @@ fn fields_value(lua: &Lua, fields: &Fields) -> Result<Value> {
         return Ok(Value::Boolean(false));
     }
     lua.create_table_from(
-        fields.iter().map(|(key, value)| (key.as_str(), BString::from(&value[..]))),
+        fields.iter().filter_map(|(key, value)| Some((shown_key(key)?, BString::from(&value[..])))),
     )?
     .into_lua(lua)
 }
@@ -140,11 +157,11 @@ pub(super) fn add(api: &Api) -> Result<()> {
 fn add_fields(api: &Api) -> Result<()> {
     api.add_for_state(
         "get_field",
-        |lua, world, state, (kind, a, b, c, key): (u8, i32, i32, i32, BorrowedStr)| {
+        |lua, world, state, (kind, a, b, c, key): (u8, i32, i32, i32, LuaString)| {
             let found =
                 state.holdings.read(world.as_deref_mut(), &mut state.land, owner(kind, a, b, c));
             found
-                .and_then(|(fields, _)| fields.get(&*stored_key(&key)))
+                .and_then(|(fields, _)| fields.get(&*stored_key(&key.as_bytes())))
                 .map(|value| lua.create_string(value))
                 .transpose()
         },
@@ -154,8 +171,14 @@ fn add_fields(api: &Api) -> Result<()> {
         |_,
          world,
          state,
-         (kind, a, b, c, key, value): (u8, i32, i32, i32, BorrowedStr, LuaString)| {
-            set_field(world, state, owner(kind, a, b, c), &stored_key(&key), &value.as_bytes());
+         (kind, a, b, c, key, value): (u8, i32, i32, i32, LuaString, LuaString)| {
+            set_field(
+                world,
+                state,
+                owner(kind, a, b, c),
+                &stored_key(&key.as_bytes()),
+                &value.as_bytes(),
+            );
             Ok(())
         },
     )?;
@@ -334,7 +357,9 @@ fn add_stacks(api: &Api) -> Result<()> {
                     .filter(|&index| slots[index].is_none())
                     .map(|index| (index, 0));
                 let fill = |(index, held): (usize, u16)| {
-                    let added = slot_max.saturating_sub(held).min(left);
+                    // As in Luanti, an empty slot takes a stack of any size.
+                    let added =
+                        if held == 0 { left } else { slot_max.saturating_sub(held).min(left) };
                     left -= added;
                     (added > 0).then(|| (index, Some(Stack { count: held + added, ..new.clone() })))
                 };

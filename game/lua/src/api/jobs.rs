@@ -1,4 +1,4 @@
-//! Async jobs, and the values that all Lua states of a game share. Both are packed by `lua/transfer.lua`.
+//! Async jobs, and the values that all Lua states of a game share. Both are packed by `lua/base/transfer.lua`.
 
 use std::{
     collections::HashMap,

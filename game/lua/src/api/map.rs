@@ -30,13 +30,13 @@ pub(super) fn add(api: &Api) -> Result<()> {
     })?;
     api.add_for_world(
         "set_timer",
-        |_, world, _, (x, y, z, timeout_s, elapsed_s): (i32, i32, i32, f64, f64)| {
+        |_, world, state, (x, y, z, timeout_s, elapsed_s): (i32, i32, i32, f64, f64)| {
             let [timeout_ms, elapsed_ms] =
                 [timeout_s, elapsed_s].map(|seconds| (seconds * 1e3).round() as u32);
-            world.load_block(node_pos(x, y, z).block());
-            world.set_timer(
+            state.land.set_timer(
+                world,
                 node_pos(x, y, z),
-                (timeout_s > 0.0)
+                (timeout_s != 0.0)
                     .then_some(NodeTimer { timeout_ms: timeout_ms.max(1), elapsed_ms }),
             );
             Ok(())
@@ -77,9 +77,9 @@ fn add_blocks(api: &Api) -> Result<()> {
         with_volume(&volume, |volume| state.land.write(world, volume))
     })?;
     // Returns whether all of it is there.
-    api.add_for_world("load_area", |_, world, _, corners: [i32; 6]| {
+    api.add_for_world("load_area", |_, world, state, corners: [i32; 6]| {
         let blocks = limited(corners, "blocks", Region::block_count, LOADED_BLOCKS_MAX)?.blocks();
-        Ok(blocks.filter(|&pos| !world.load_block(pos)).count() == 0)
+        Ok(blocks.filter(|&pos| !state.land.shell.load(world, pos)).count() == 0)
     })?;
     api.add_for_world("block_status", |_, world, state, (x, y, z): (i32, i32, i32)| {
         let pos = node_pos(x, y, z).block();

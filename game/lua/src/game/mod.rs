@@ -11,8 +11,8 @@ use std::{
 
 use loam_protocol::{Action, EntityId, HudElement, HudKind, Text};
 use loam_sim::{
-    Audience, Content, Ctx, Damage, DamageKind, EndReason, Game, InventoryView, NodeTimer, Phase,
-    Role, World,
+    Audience, Content, Ctx, Damage, DamageKind, EndReason, Game, HostRequest, InventoryView,
+    NodeTimer, Phase, Role, World,
 };
 use loam_voxel::{BlockPos, ChunkPos, Face, Node, NodePos};
 use mlua::{BString, FromLuaMulti, IntoLuaMulti, LuaString};
@@ -20,7 +20,7 @@ use mlua::{BString, FromLuaMulti, IntoLuaMulti, LuaString};
 use crate::{
     api::{self, State},
     land::Generator,
-    script::Script,
+    script::{Memory, Script},
 };
 
 /// Once mods have worked on new chunks for so long, the rest wait for the next tick.
@@ -47,9 +47,9 @@ impl LuaGame {
         entry: &str,
         arguments: impl IntoLuaMulti,
     ) -> R {
-        let result = api::lend(Some(world), &mut self.state.borrow_mut(), || {
-            self.script.call(entry, arguments)
-        });
+        let state = &mut *self.state.borrow_mut();
+        let result = api::lend(Some(world), state, || self.script.call(entry, arguments));
+        state.land.shell.flush(world);
         result.unwrap_or_else(|cause| {
             tracing::error!(
                 "the game's {entry} failed: {}",
@@ -59,9 +59,9 @@ impl LuaGame {
         })
     }
 
-    fn show_slots(&self, world: &mut World) {
+    fn show_slots(&self, world: &mut World, only: Option<EntityId>) {
         let State { slots, land, holdings, .. } = &mut *self.state.borrow_mut();
-        slots.show(world, land, holdings);
+        slots.show(world, land, holdings, only);
     }
 
     fn work_on_chunk(&self, world: &mut World, chunk: ChunkPos) {
@@ -73,7 +73,18 @@ impl LuaGame {
     }
 
     fn step(&self, world: &mut World) {
-        self.script.share_memory();
+        match self.script.check_memory() {
+            Memory::Enough => {}
+            Memory::OnReserve => tracing::error!(
+                "mods hold all the memory that loam_memory_mib allows; the world closes if they take much more"
+            ),
+            Memory::Exhausted => {
+                tracing::error!(
+                    "mods have gone on taking memory, so the world is saved and closed"
+                );
+                return world.request(HostRequest::Stop);
+            }
+        }
         self.generation_time.take();
         {
             let land = &mut self.state.borrow_mut().land;
@@ -85,7 +96,7 @@ impl LuaGame {
         for corner in regenerated.into_iter().flatten() {
             self.work_on_chunk(world, NodePos(corner.into()).chunk());
         }
-        self.show_slots(world);
+        self.show_slots(world, None);
     }
 }
 
@@ -186,7 +197,7 @@ impl Game for LuaGame {
         let is_taken =
             plays(ctx.world, player) && actions::carry_out(self, ctx.world, player, action);
         if matches!(action, Action::Move { .. } | Action::CloseForm(_)) {
-            self.show_slots(ctx.world);
+            self.show_slots(ctx.world, Some(player));
         }
         is_taken
     }

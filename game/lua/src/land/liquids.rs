@@ -51,6 +51,10 @@ pub(crate) struct Flowed {
     pub(crate) floods: Vec<(NodePos, Node)>,
 }
 
+fn level_of(node: Node) -> i8 {
+    (node.param2 & 7) as i8
+}
+
 impl Liquids {
     pub(crate) fn new(liquids: Vec<LiquidDef>, floodable: NodeSet, guarded: NodeSet) -> Self {
         let mut defs =
@@ -144,9 +148,12 @@ impl Liquids {
             return;
         }
         let around = Face::ALL.map(|face| (face, read(pos.neighbour(face))));
-        let feeders = around.map(|(face, node)| {
-            (face, if world.bars_flow(pos.neighbour(face), pos) { Node::AIR } else { node })
-        });
+        let mut feeders = around;
+        for (face, node) in &mut feeders {
+            if self.all.contains(node.content) && world.bars_flow(pos.neighbour(*face), pos) {
+                *node = Node::AIR;
+            }
+        }
         let (new, is_changing) = self.due_node(old, own, &feeders);
         let is_liquid = self.all.contains(new.content);
         if new != old {
@@ -159,15 +166,39 @@ impl Liquids {
         if is_changing {
             self.push(pos);
         }
+        // A liquid that has only risen changes no neighbour but those to which it now offers more than they have.
+        let is_source = self.def(new.content).is_some_and(|it| it.is_source);
         for (face, node) in around {
-            let is_outlet = is_liquid && face != Face::Up && self.floodable.contains(node.content);
-            let is_fed = new != old
-                && (face != Face::Up || !is_liquid)
-                && self.def(node.content).is_some_and(|it| !it.is_source);
-            if is_outlet || is_fed {
+            let offered = self.level_towards(face, new);
+            let is_stirred = match self.def(node.content) {
+                None => offered.is_some() && self.floodable.contains(node.content),
+                Some(def) if def.is_source || new == old => false,
+                Some(_) if face == Face::Up => !is_liquid,
+                Some(_) => is_source || offered > Some(level_of(node)) || offered < self.level_towards(face, old),
+            };
+            if is_stirred {
                 self.push(pos.neighbour(face));
             }
         }
+    }
+
+    /// How high a node would make its neighbour on that face.
+    #[inline]
+    fn level_towards(&self, face: Face, node: Node) -> Option<i8> {
+        self.offer(face.opposite(), node).map(|(level, _)| level)
+    }
+
+    /// How high the neighbour on that face would make a place, if that is within its liquid's range.
+    #[inline]
+    fn offer(&self, face: Face, neighbour: Node) -> Option<(i8, LiquidDef)> {
+        let def = self.def(neighbour.content).filter(|_| face != Face::Down)?;
+        let level = match face {
+            _ if def.is_source => LEVEL_MAX,
+            Face::Up => (level_of(neighbour) + FALL_GAIN).min(LEVEL_MAX),
+            _ if neighbour.param2 & FALLING != 0 => return None,
+            _ => level_of(neighbour) - 1,
+        };
+        (level >= (LEVEL_MAX + 1 - def.range).max(0)).then_some((level, def))
     }
 
     /// What the node should become, and whether a thick liquid has further to go from there.
@@ -180,19 +211,8 @@ impl Liquids {
         if own.is_some_and(|it| it.is_source) {
             return (old, false);
         }
-        let level_of = |node: Node| (node.param2 & 7) as i8;
-        // How high a neighbour would make the place, if that is within its liquid's range.
         let offer = |&(face, node): &(Face, Node)| {
-            let def = self.def(node.content).filter(|it| {
-                face != Face::Down && own.is_none_or(|own| own.flowing == it.flowing)
-            })?;
-            let level = match face {
-                _ if def.is_source => LEVEL_MAX,
-                Face::Up => (level_of(node) + FALL_GAIN).min(LEVEL_MAX),
-                _ if node.param2 & FALLING != 0 => return None,
-                _ => level_of(node) - 1,
-            };
-            (level >= (LEVEL_MAX + 1 - def.range).max(0)).then_some((level, def))
+            self.offer(face, node).filter(|(_, def)| own.is_none_or(|own| own.flowing == def.flowing))
         };
         let best = around
             .iter()

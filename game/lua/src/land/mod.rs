@@ -10,7 +10,7 @@ mod search;
 mod shell;
 
 use loam_luanti_mapgen::Volume;
-use loam_sim::{Metadata, World};
+use loam_sim::{Metadata, NodeTimer, World};
 use loam_voxel::{BLOCK_EDGE, BlockPos, Cells, ContentId, Layer, LocalPos, Node, NodePos, Region};
 use rustc_hash::FxHashSet;
 
@@ -59,16 +59,27 @@ impl Land {
             pending.set(pos.local(), node, keeps_metadata);
             return true;
         }
+        let timer = world.timer(pos);
         let old =
             if keeps_metadata { world.swap_node(pos, node) } else { world.set_node(pos, node) };
         let Some(old) = old else { return false };
         if !keeps_metadata && old.content == node.content {
             world.remove_metadata(pos);
-            world.set_timer(pos, None);
+        }
+        // As in Luanti, a timer outlasts its node.
+        if timer.is_some() {
+            world.set_timer(pos, timer);
         }
         self.liquids.wake_around(world, pos);
         self.note_change(pos.block());
         true
+    }
+
+    pub(crate) fn set_timer(&mut self, world: &mut World, pos: NodePos, timer: Option<NodeTimer>) {
+        match self.shell.pending(world, pos.block()) {
+            Some(pending) => pending.set_timer(pos.local(), timer),
+            None => _ = world.load_block(pos.block()).then(|| world.set_timer(pos, timer)),
+        }
     }
 
     /// A block that is stored is loaded for this.
@@ -107,6 +118,7 @@ impl Land {
         let has_aliases = !world.registry.undefined.missing.is_empty()
             || !world.registry.undefined.imported.is_empty();
         for (pos, part) in parts(region) {
+            self.shell.load(world, pos);
             let pending = self.shell.pending(world, pos);
             let is_loaded = pending.is_none() && world.load_block(pos);
             let unknown = (Layer::uniform(ContentId::IGNORE), Layer::uniform(0));
@@ -141,6 +153,7 @@ impl Land {
     pub(crate) fn write(&mut self, world: &mut World, volume: &Volume) {
         let (known, mut changes) = (world.registry.nodes.defs().len(), Vec::new());
         for (pos, part) in parts(volume.region()) {
+            self.shell.load(world, pos);
             let pending = self.shell.pending(world, pos);
             let is_loaded = pending.is_none() && world.load_block(pos);
             if !is_loaded && pending.is_none() {

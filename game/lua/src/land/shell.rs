@@ -1,23 +1,28 @@
-//! What is written around a new chunk, into land that has not been generated yet.
+//! What is written into land that has not been generated yet: around a new chunk, or where a mod has asked to load.
 //!
-//! It waits in the world's rows, so it is saved in the same tick as the chunk, and is laid over its own chunk when
+//! It waits in the world's rows, so it is saved in the same tick as all else, and is laid over its own chunk when
 //! that comes.
 
 use std::collections::BTreeMap;
 
 use loam_luanti_mapgen::SHELL;
-use loam_sim::{Metadata, World};
+use loam_sim::{Metadata, NodeTimer, World};
 use loam_voxel::{BlockPos, ChunkPos, ContentId, LocalPos, Node, NodePos, Region};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 /// With the version of [`Pending`], which is a stored format.
 const KEY_PREFIX: &str = "shell/1/";
 
-/// Open while mods work on a new chunk.
+/// Past this many, the blocks that mods have asked for are forgotten, as Luanti would unload them.
+const BLANK_BLOCKS_MAX: usize = 1 << 20;
+
 #[derive(Default)]
 pub(crate) struct Shell {
+    /// Around the chunk that mods are working on.
     region: Option<Region>,
+    /// Blocks that mods have asked to load, and that were not stored.
+    blank: FxHashSet<BlockPos>,
     /// The blocks that have been looked for and are not stored.
     blocks: FxHashMap<BlockPos, Pending>,
 }
@@ -28,6 +33,8 @@ pub(crate) struct Pending {
     /// The content id, `param2`, and whether the node takes the place of air alone.
     nodes: BTreeMap<u16, (u16, u8, bool)>,
     metadata: BTreeMap<u16, Metadata>,
+    /// Each timeout, and how much of it has passed, in milliseconds.
+    timers: BTreeMap<u16, (u32, u32)>,
 }
 
 fn key(pos: BlockPos) -> Vec<u8> {
@@ -44,6 +51,13 @@ impl Pending {
         if !keeps_metadata {
             self.metadata.remove(&(at.index() as u16));
         }
+    }
+
+    pub(super) fn set_timer(&mut self, at: LocalPos, timer: Option<NodeTimer>) {
+        match timer {
+            Some(it) => self.timers.insert(at.index() as u16, (it.timeout_ms, it.elapsed_ms)),
+            None => self.timers.remove(&(at.index() as u16)),
+        };
     }
 
     pub(super) fn nodes(&self) -> impl Iterator<Item = (LocalPos, Node)> {
@@ -70,7 +84,10 @@ impl Shell {
         overflow: &[(NodePos, Node)],
     ) {
         for pos in chunk.blocks() {
-            let Some(Pending { nodes, metadata }) = Pending::read(world, pos) else { continue };
+            self.blank.remove(&pos);
+            let Some(Pending { nodes, metadata, timers }) = Pending::read(world, pos) else {
+                continue;
+            };
             world.rows.set(&key(pos), None);
             for (at, (content, param2, is_soft)) in nodes {
                 put(
@@ -79,6 +96,9 @@ impl Shell {
                     Node { content: ContentId(content), param2 },
                     is_soft,
                 );
+            }
+            for (at, (timeout_ms, elapsed_ms)) in timers {
+                world.set_timer(pos.node(at.into()), Some(NodeTimer { timeout_ms, elapsed_ms }));
             }
             for (at, metadata) in metadata {
                 if let Some(own) = world.metadata_mut(pos.node(at.into())) {
@@ -103,18 +123,40 @@ impl Shell {
 
     pub(crate) fn close(&mut self, world: &mut World) {
         self.region = None;
+        self.flush(world);
+    }
+
+    /// Returns whether the block is there. If it is not, it can be written to from now on.
+    pub(crate) fn load(&mut self, world: &mut World, pos: BlockPos) -> bool {
+        let is_there = !self.blocks.contains_key(&pos) && world.load_block(pos);
+        if !is_there && pos.is_in_world() {
+            if self.blank.len() == BLANK_BLOCKS_MAX {
+                self.blank.clear();
+            }
+            self.blank.insert(pos);
+        }
+        is_there
+    }
+
+    /// Call this when mods' code has run.
+    pub(crate) fn flush(&mut self, world: &mut World) {
         for (pos, mut pending) in self.blocks.drain() {
             pending.metadata.retain(|_, it| *it != Metadata::default());
-            if !pending.nodes.is_empty() || !pending.metadata.is_empty() {
-                world.rows.set(&key(pos), postcard::to_stdvec(&pending).ok().as_deref());
-            }
+            let is_empty = pending.nodes.is_empty()
+                && pending.metadata.is_empty()
+                && pending.timers.is_empty();
+            world.rows.set(
+                &key(pos),
+                postcard::to_stdvec(&pending).ok().filter(|_| !is_empty).as_deref(),
+            );
         }
     }
 
     /// `Some` for a block of the shell that has not been generated. One that is stored is loaded.
     #[inline]
     pub(super) fn pending(&mut self, world: &mut World, pos: BlockPos) -> Option<&mut Pending> {
-        let is_inside = self.region?.contains(pos.origin());
+        let is_inside = self.region.is_some_and(|it| it.contains(pos.origin()))
+            || !self.blank.is_empty() && self.blank.contains(&pos);
         if !is_inside || !self.blocks.contains_key(&pos) && world.load_block(pos) {
             return None;
         }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use loam_items::{CURSOR_LIST, Inventory};
+use loam_items::{CURSOR_LIST, Inventory, Slot, Stack};
 use loam_protocol::EntityId;
 use loam_sim::{InventoryView, World};
 use rustc_hash::FxHashMap;
@@ -56,43 +56,57 @@ impl Slots {
         }
     }
 
-    /// Call this once everything has moved.
-    pub(crate) fn show(&mut self, world: &mut World, land: &mut Land, holdings: &Holdings) {
+    /// Call this once everything has moved. With `only`, the others' views may lag until the next call.
+    pub(crate) fn show(
+        &mut self,
+        world: &mut World,
+        land: &mut Land,
+        holdings: &Holdings,
+        only: Option<EntityId>,
+    ) {
         self.views.retain(|&id, _| world.player(id).is_some());
-        for (&id, (lists, lifted)) in &self.views {
-            let mut on_cursor = None;
-            let mut inventory_of = |owner| {
-                let mut inventory = holdings
+        for (&id, (lists, lifted)) in
+            self.views.iter().filter(|&(&id, _)| only.is_none_or(|only| only == id))
+        {
+            let mut slots_of = |owner, list: &str, first: usize, count: usize| {
+                let held = holdings
                     .read(Some(&mut *world), land, owner)
-                    .map(|(_, it)| it.clone())
-                    .unwrap_or_default();
-                if let Some(lifted) = lifted.as_ref().filter(|it| it.owner == owner) {
-                    on_cursor = inventory.take(&lifted.list, lifted.index, lifted.count);
+                    .map_or(&[][..], |(_, it)| it.list(list));
+                Vec::from_iter(held.iter().skip(first).take(count).cloned())
+            };
+            let shown = |it: &ShownList| {
+                let mut slots = slots_of(it.owner, &it.list, it.first, it.count);
+                let lifted = lifted
+                    .as_ref()
+                    .filter(|lifted| (lifted.owner, &lifted.list) == (it.owner, &it.list));
+                if let Some(lifted) = lifted
+                    && let Some(slot) = slots.get_mut(lifted.index.wrapping_sub(it.first))
+                {
+                    *slot = slot.take().and_then(|stack| {
+                        with_count(stack.count.saturating_sub(lifted.count), stack)
+                    });
                 }
-                inventory
+                (it.grid.clone(), slots)
             };
-            let slots = |shown: &ShownList| {
-                let slots = inventory_of(shown.owner)
-                    .list(&shown.list)
-                    .iter()
-                    .skip(shown.first)
-                    .take(shown.count)
-                    .cloned()
-                    .collect();
-                (shown.grid.clone(), slots)
-            };
-            let opened = Inventory::from_lists(BTreeMap::from_iter(lists.iter().map(slots)));
-            let mut own = lifted.as_ref().map(|lifted| {
-                inventory_of(lifted.owner);
-                inventory_of(Owner::Player(id))
-            });
-            if let Some(own) = &mut own {
+            let opened = Inventory::from_lists(BTreeMap::from_iter(lists.iter().map(shown)));
+            let source =
+                lifted.as_ref().and_then(|it| slots_of(it.owner, &it.list, it.index, 1).pop()?);
+            let Some(player) = world.player_mut(id) else { continue };
+            let own = lifted.as_ref().map(|lifted| {
+                let mut own = player.inventory().clone();
+                if lifted.owner == Owner::Player(id) {
+                    own.take(&lifted.list, lifted.index, lifted.count);
+                }
                 own.ensure_list(CURSOR_LIST, 1);
-                own.list_mut(CURSOR_LIST)[0] = on_cursor;
-            }
-            if let Some(player) = world.player_mut(id) {
-                player.set_inventory_view(InventoryView { player: own, opened: Some(opened) });
-            }
+                own.list_mut(CURSOR_LIST)[0] =
+                    source.and_then(|stack| with_count(stack.count.min(lifted.count), stack));
+                own
+            });
+            player.set_inventory_view(InventoryView { player: own, opened: Some(opened) });
         }
     }
+}
+
+fn with_count(count: u16, stack: Stack) -> Slot {
+    (count > 0).then_some(Stack { count, ..stack })
 }

@@ -5,12 +5,24 @@ mod memory;
 mod sources;
 mod watchdog;
 
+use std::cell::Cell;
+
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, LightUserData, Lua, LuaOptions, StdLib, Table};
 
 use self::{memory::Share, watchdog::Watchdog};
 
 /// Loading a mod may take so many times as long as a callback.
 const LOADING_FACTOR: u32 = 3;
+
+/// What a full state is given so that the game can go on, and then once more so that it can be saved.
+const RESERVE_BYTES: usize = 64 << 20;
+
+pub(crate) enum Memory {
+    Enough,
+    /// It has just been found full for the first time.
+    OnReserve,
+    Exhausted,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
@@ -34,6 +46,8 @@ pub(crate) struct Script {
     entries: Table,
     watchdog: Watchdog,
     memory: Share,
+    /// How often the state has been found full, and been given a reserve.
+    reserves: Cell<usize>,
     limits: Limits,
 }
 
@@ -66,7 +80,14 @@ impl Script {
                 .load(sources::BOOT)
                 .set_name(format!("{}boot", watchdog::OWN_SOURCE))
                 .call((host, role))?;
-            Ok(Self { lua, entries, watchdog, memory: Share::default(), limits })
+            Ok(Self {
+                lua,
+                entries,
+                watchdog,
+                memory: Share::default(),
+                reserves: Cell::new(0),
+                limits,
+            })
         };
         start().map_err(describe)
     }
@@ -94,9 +115,23 @@ impl Script {
     }
 
     /// Tells the other states how much this one uses, and takes what they leave as its limit.
-    pub(crate) fn share_memory(&self) {
+    pub(crate) fn share_memory(&self) -> usize {
         let room = self.memory.update(self.lua.used_memory(), self.limits.memory_bytes);
-        self.lua.set_memory_limit(room).expect("the state has mlua's allocator");
+        let limit = room.saturating_add(self.reserves.get() * RESERVE_BYTES);
+        self.lua.set_memory_limit(limit).expect("the state has mlua's allocator");
+        limit
+    }
+
+    /// As [`share_memory`](Self::share_memory). LuaJIT does not collect garbage when it runs out, so that is done here.
+    pub(crate) fn check_memory(&self) -> Memory {
+        let limit = self.share_memory();
+        let has_left = |share: usize| self.lua.used_memory() < limit - limit / share;
+        if has_left(8) || self.lua.gc_collect().is_ok() && has_left(6) {
+            return Memory::Enough;
+        }
+        self.reserves.update(|count| (count + 1).min(2));
+        self.share_memory();
+        if self.reserves.get() == 1 { Memory::OnReserve } else { Memory::Exhausted }
     }
 
     fn call_within<R: FromLuaMulti>(

@@ -101,7 +101,8 @@ end)
 
 case("an async job", function()
 	local result
-	core.handle_async(function(stack, v) return stack:get_count() + v:length() end, function(sum) result = sum end, ItemStack("default:dirt 3"), V(3, 4, 0))
+	local function add(stack, v) return stack:get_count() + v:length() end
+	core.handle_async(add, function(sum) result = sum end, ItemStack("default:dirt 3"), V(3, 4, 0))
 	return function() return result == 8 end
 end)
 
@@ -122,6 +123,23 @@ case("the mapgen environment", function()
 	return function() return generated[368] == "default:mese" end
 end)
 
+case("writing ahead of the generator", function()
+	local pos = V(7000, 100, 0)
+	core.load_area(pos)
+	core.set_node(pos, {name = "default:chest"})
+	core.get_meta(pos):get_inventory():add_item("main", "default:mese 5")
+	core.get_meta(pos):set_string("\255", "kept")
+	core.emerge_area(pos, pos)
+	return function()
+		local meta = core.compare_block_status(pos, "loaded") and core.get_meta(pos)
+		return meta and meta:get("\255") and meta:get_inventory():contains_item("main", "default:mese 5")
+	end
+end)
+
+case("lenient JSON", function()
+	same(core.parse_json('/* a */ {"b": ["//\\"", 1,], } // c'), {b = {'//"', 1}})
+end)
+
 failures, unfinished = {}, #cases
 
 local function finish(name, is_done, result)
@@ -135,6 +153,6 @@ end
 
 function start()
 	for index, it in ipairs(cases) do
-		finish(it.name, pcall(it.run, V(index % 4 * 7 - 13, 9, math.floor(index / 4) * 7 - 13)))
+		finish(it.name, pcall(it.run, V(index % 5 * 6 - 13, 9, math.floor(index / 5) * 6 - 13)))
 	end
 end

@@ -56,12 +56,40 @@ fn an_endless_loop_is_stopped_however_it_is_wrapped() {
 }
 
 #[test]
+fn a_failing_callback_makes_no_item_and_loses_no_entity() {
+    let code = "local function fail() error('no') end
+        core.register_node('test:bad', {groups = {dig_immediate = 3}, on_construct = fail, after_place_node = fail, on_destruct = fail})
+        core.register_entity('test:box', {get_staticdata = function(self) return self.load end,
+            on_activate = function(self, data) assert(not core.settings:get('broken')) self.load, box = data, self end})";
+    let mut rig = Rig::new(code);
+    rig.join("ann");
+    rig.command("give ann test:bad");
+    rig.run(4);
+    rig.click_on([2.0, 8.5, 0.0]);
+    assert_eq!((rig.name_at([2, 9, 0]), rig.count("test:bad")), ("test:bad".to_owned(), 0));
+    rig.dig([2, 9, 0]);
+    assert_eq!((rig.name_at([2, 9, 0]), rig.count("test:bad")), ("air".to_owned(), 1));
+
+    rig.lua("core.add_entity(V(3, 10, 3), 'test:box', 'gold')");
+    let dir = rig.close();
+    write(&dir.path().join("world/luanti/minetest.conf"), "broken = yes");
+    let dir = Rig::open(dir).close();
+    write(&dir.path().join("world/luanti/minetest.conf"), "");
+    assert_eq!(Rig::open(dir).eval("box.load"), "gold");
+}
+
+#[test]
 fn memory_is_capped() {
     let mut rig = Rig::open(folder("", "loam_memory_mib = 200", &[]));
     let reply =
         rig.command("lua local all = {} for i = 1, 1e9 do all[i] = ('x'):rep(1e6) .. i end");
     assert!(reply.contains("not enough memory"), "{reply}");
     assert_eq!(rig.eval("1 + 1"), "2");
+    assert_eq!(rig.eval("core.write_json({{[2 ^ 23] = 1}, {[2 ^ 23] = 1}})"), "nil");
+    // Even when the mod keeps it.
+    rig.command("lua kept = {} for i = 1, 1e9 do kept[i] = ('x'):rep(1e4) .. i end");
+    rig.run(2);
+    assert_eq!(rig.eval("#('x'):rep(1e6)"), "1000000");
 }
 
 #[test]
@@ -90,6 +118,7 @@ fn no_mod_leaves_its_folders_or_loads_other_code_than_text() {
         "Settings(W .. '/out/secret.txt')",
         "loadstring(string.dump(function() end))",
         "require('ffi')",
+        "io.open(M .. '/init.lua').__gc or getmetatable(io.open(M .. '/init.lua')).__gc",
         "getfenv(core.get_node).ffi",
         "setfenv(core.get_node, {})",
         "package.loaded or package.loadlib or os.execute or io.popen or debug.getupvalue or debug.getregistry or os.getenv('PATH')",

@@ -194,6 +194,17 @@ fn privileges_guard_commands_and_the_world() {
 }
 
 #[test]
+fn a_muted_player_cannot_talk_through_the_game() {
+    let mut rig = with_ann("heard = 0 core.chat_send_all = function() heard = heard + 1 end");
+    for command in ["status", "mute ann 1h"] {
+        let reply = rig.command(command);
+        rig.play().say("/me waves");
+        rig.run(6);
+        assert_eq!(rig.eval("heard"), "1", "{reply}");
+    }
+}
+
+#[test]
 fn a_form_sends_its_fields_and_its_button() {
     let mut rig = with_ann(
         "core.register_on_player_receive_fields(function(_, name, fields) got = name .. dump(fields, '') end)",
