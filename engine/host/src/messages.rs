@@ -178,3 +178,9 @@ impl LobbySender {
         self.send(ToLobby::Answer(requester, one_line(answer)));
     }
 }
+
+/// Whether the line is one of a named game's commands for talking, which only the lobby can refuse to a muted player.
+pub(crate) fn is_speech(line: &str) -> bool {
+    let name = line.trim_start_matches('/').split_whitespace().next().unwrap_or_default();
+    ["me", "msg"].iter().any(|it| it.eq_ignore_ascii_case(name))
+}

@@ -1,5 +1,7 @@
 //! Which biome a place has, and what that makes of its stone and water.
 
+use std::collections::BTreeSet;
+
 use glam::IVec3;
 use loam_voxel::{ContentId, Node, Region};
 use serde::Deserialize;
@@ -130,25 +132,39 @@ impl Biomes {
                 && it.max.saturating_add(IVec3::Y * it.vertical_blend).cmpge(min).all()
         };
         let near = Vec::from_iter((0..).zip(&self.list).skip(1).filter(|(_, it)| reaches(it)));
-        // From the top down, the layers at which some biome begins or ends.
-        let is_limit =
-            Vec::from_iter((min.y..=max.y).rev().map(|y| {
-                near.iter().any(|(_, it)| it.max.y == y || it.min.y == y.saturating_add(1))
-            }));
+        // Below a surface, Luanti looks at the biome again only once it is past the next height at which any begins or ends.
+        let limits = BTreeSet::from_iter(self.list.iter().flat_map(|it| [it.min.y, it.max.y]));
+        let next_limits = Vec::from_iter(
+            (min.y..=max.y).map(|y| limits.range(..y).next_back().copied().unwrap_or(i32::MIN)),
+        );
+        // Layers of one band have the same biome.
+        let begins_band = |y: i32| {
+            near.iter().any(|(_, it)| {
+                it.min.y == y
+                    || (it.max.y..=it.max.y.saturating_add(it.vertical_blend)).contains(&(y - 1))
+            })
+        };
+        let bands = Vec::from_iter((min.y..=max.y).scan(0, |band, y| {
+            *band += u8::from(begins_band(y));
+            Some(*band)
+        }));
         let (depths, stride) =
             (self.filler_depth.field(min, size_of_region(region)), volume.y_stride());
         let cover_column = |(column, x, z): (usize, i32, i32)| {
             let mut index = volume.index(IVec3::new(x, max.y, z));
             let mut above = volume.content[index + stride];
-            let (mut id, mut of_ground, mut of_water) = (None, None, None);
+            let (mut found, mut of_ground, mut of_water) = (0, None, None);
             let (mut biome, mut soil_depth) = (self.get(0), 0);
             // How many nodes of soil lie above, or very many below the soil.
             let mut depth = if above == ground.stone { i32::MAX } else { 0 };
-            for (y, &is_limit) in (min.y..=max.y).rev().zip(&is_limit) {
+            let (mut limit, mut band) = (i32::MAX, None);
+            for (layer, y) in (min.y..max.y + 1).enumerate().rev() {
                 let here = volume.content[index];
-                if here != ContentId::AIR && (here != above || is_limit || id.is_none()) {
-                    let found = choose(near.iter().copied(), IVec3::new(x, y, z), climates[column]);
-                    (id, biome) = (Some(found), self.get(found));
+                if here != ContentId::AIR && (here != above || y < limit) {
+                    if band.replace(bands[layer]) != Some(bands[layer]) {
+                        found = choose(near.iter().copied(), IVec3::new(x, y, z), climates[column]);
+                    }
+                    (limit, biome) = (next_limits[layer], self.get(found));
                     soil_depth = (biome.depth_top as f32
                         + biome.depth_filler as f32
                         + depths[column]) as i32;

@@ -60,6 +60,41 @@ pub(crate) struct Site<'a> {
     pub(crate) heights: &'a [i32],
 }
 
+/// The floors and ceilings of a region's columns, for which hundreds of decorations may ask. Each is its y, and 1 for a
+/// floor or -1 for a ceiling.
+#[derive(Default)]
+pub(crate) struct Surfaces(Vec<Option<Vec<(i32, i32)>>>);
+
+impl Surfaces {
+    fn of(&mut self, site: Site, x: i32, z: i32, volume: &Volume) -> &[(i32, i32)] {
+        let (min, size) = (site.map.region.min().0, size_of_region(site.map.region));
+        self.0.resize((size.x * size.z) as usize, None);
+        self.0[((z - min.z) * size.x + x - min.x) as usize].get_or_insert_with(|| {
+            let is_solid =
+                |y| site.nodes.get(volume.content[volume.index(IVec3::new(x, y, z))]).is_walkable;
+            let mut is_solid_above = is_solid(min.y + size.y - 1);
+            let surface =
+                |y| match (std::mem::replace(&mut is_solid_above, is_solid(y)), is_solid_above) {
+                    (false, true) => Some((y, 1)),
+                    (true, false) => Some((y + 1, -1)),
+                    _ => None,
+                };
+            (min.y..min.y + size.y - 1).rev().filter_map(surface).collect()
+        })
+    }
+
+    fn forget(&mut self, region: Region, x: i32, z: i32, reach: i32) {
+        let (min, size) = (region.min().0, size_of_region(region));
+        let span = |at: i32, length: i32| (at - reach).max(0)..(at + reach + 1).min(length);
+        if self.0.is_empty() {
+            return;
+        }
+        for z in span(z - min.z, size.z) {
+            span(x - min.x, size.x).for_each(|x| self.0[(z * size.x + x) as usize] = None);
+        }
+    }
+}
+
 /// The y of the topmost walkable node of a column of the region.
 pub(crate) fn ground_level(
     nodes: &NodeTable,
@@ -80,6 +115,7 @@ impl Decoration {
     pub(crate) fn place(
         &self,
         site: Site,
+        surfaces: &mut Surfaces,
         mut random: Random,
         volume: &mut Volume,
         mut note: impl FnMut(IVec3),
@@ -102,8 +138,15 @@ impl Decoration {
             let density =
                 self.noise.map_or(self.fill_ratio, |noise| noise.at_2d(middle.x, middle.z));
             let mut try_column = |x, z, random: &mut Random| {
-                if site.map.allows(&self.biomes, x, z) {
-                    self.place_in_column(site, x, z, random, volume, &mut note);
+                if site.map.allows(&self.biomes, x, z)
+                    && self.place_in_column(site, [x, z], surfaces, random, volume, &mut note)
+                {
+                    let reach = match &self.form {
+                        Form::Simple { .. } => 0,
+                        Form::Schematic { schematic, .. } => schematic.breadth(),
+                        Form::Tree(_) => size.x.max(size.z),
+                    };
+                    surfaces.forget(site.map.region, x, z, reach);
                 }
             };
             if density >= FULL_COVER {
@@ -126,38 +169,37 @@ impl Decoration {
         }
     }
 
+    /// Returns whether anything was placed.
     fn place_in_column(
         &self,
         site: Site,
-        x: i32,
-        z: i32,
+        [x, z]: [i32; 2],
+        surfaces: &mut Surfaces,
         random: &mut Random,
         volume: &mut Volume,
         note: &mut impl FnMut(IVec3),
-    ) {
+    ) -> bool {
         let (region, at) = (site.map.region, |y| IVec3::new(x, y, z));
         let (min, max) = (region.min().0, region.max().0);
         let traits = |volume: &Volume, y| *site.nodes.get(volume.content[volume.index(at(y))]);
         let mut try_at = |y: i32, up: i32, volume: &mut Volume| {
-            if (self.heights[0].max(min.y)..=self.heights[1]).contains(&y)
-                && self.fits(at(y), volume)
-            {
+            let fits = (self.heights[0].max(min.y)..=self.heights[1]).contains(&y)
+                && self.fits(at(y), volume);
+            if fits {
                 self.put(at(y), up, site.nodes, random, volume);
                 note(at(y));
             }
+            fits
         };
         if self.is_on_floors || self.is_on_ceilings {
-            let mut surfaces = Vec::new();
-            let mut is_solid_above = traits(volume, max.y).is_walkable;
-            for y in (min.y..max.y).rev() {
-                let is_solid = traits(volume, y).is_walkable;
-                match (std::mem::replace(&mut is_solid_above, is_solid), is_solid) {
-                    (false, true) if self.is_on_floors => surfaces.push((y, 1)),
-                    (true, false) if self.is_on_ceilings => surfaces.push((y + 1, -1)),
-                    _ => {}
-                }
+            let is_wanted = |&&(_, up): &&(i32, i32)| {
+                if up > 0 { self.is_on_floors } else { self.is_on_ceilings }
+            };
+            let mut has_placed = false;
+            for &(y, up) in surfaces.of(site, x, z, volume).iter().filter(is_wanted) {
+                has_placed |= try_at(y, up, volume);
             }
-            return surfaces.into_iter().for_each(|(y, up)| try_at(y, up, volume));
+            return has_placed;
         }
         let surface = if self.is_on_liquid {
             let first = (min.y..=max.y)
@@ -169,9 +211,7 @@ impl Decoration {
             let known = site.heights.get(((z - min.z) * (max.x - min.x + 1) + x - min.x) as usize);
             known.copied().or_else(|| ground_level(site.nodes, region, x, z, volume))
         };
-        if let Some(y) = surface {
-            try_at(y, 1, volume);
-        }
+        surface.is_some_and(|y| try_at(y, 1, volume))
     }
 
     fn fits(&self, at: IVec3, volume: &Volume) -> bool {

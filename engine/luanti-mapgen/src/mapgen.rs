@@ -11,7 +11,7 @@ use crate::{
     BiomeId, Climate, NodeTable, Volume,
     biomes::{BiomeMap, Biomes},
     caves::{Caves, Rock},
-    decorations::{Decoration, Site, ground_level},
+    decorations::{Decoration, Site, Surfaces, ground_level},
     dungeons::Dungeons,
     ores::Ore,
     terrain::{Ground, Terrain, for_each_row},
@@ -189,8 +189,9 @@ impl Mapgen {
     fn decorate_site(&self, site: Site, volume: &mut Volume) -> BTreeMap<usize, Vec<IVec3>> {
         let (random, mut places) =
             (self.random("decorations", site.map.region), BTreeMap::<_, Vec<_>>::new());
+        let mut surfaces = Surfaces::default();
         for (index, decoration) in self.plan.decorations.iter().enumerate() {
-            decoration.place(site, random.branch(index as u64), volume, |at| {
+            decoration.place(site, &mut surfaces, random.branch(index as u64), volume, |at| {
                 places.entry(index).or_default().push(at)
             });
         }

@@ -67,6 +67,11 @@ impl TryFrom<Encoded> for Schematic {
 }
 
 impl Schematic {
+    /// The longer of its sides.
+    pub(crate) fn breadth(&self) -> i32 {
+        self.size.x.max(self.size.z)
+    }
+
     pub(crate) fn height(&self) -> i32 {
         self.size.y
     }

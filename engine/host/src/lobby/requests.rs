@@ -10,6 +10,7 @@ use super::{
     rooms::{RoomEntry, change_seat},
     worlds::TravelOptions,
 };
+use crate::messages::is_speech;
 use crate::{
     messages::{MemberId, Requester},
     secrets::log_command,
@@ -81,9 +82,6 @@ fn carry_out(
     Ok(())
 }
 
-/// A named game's commands for talking, which are refused to those who may not talk.
-const SPEAKING_COMMANDS: [&str; 2] = ["me", "msg"];
-
 fn say(
     lobby: &mut Parts,
     commands: &LobbyCommands,
@@ -98,8 +96,7 @@ fn say(
     if !line.starts_with('/') {
         return lobby.chat().offer(actor, &line);
     }
-    let command = line[1..].split_whitespace().next().unwrap_or_default();
-    if SPEAKING_COMMANDS.iter().any(|it| it.eq_ignore_ascii_case(command)) {
+    if is_speech(&line) {
         lobby.chat().speaker(actor)?;
     }
     let member = lobby.members.of(actor)?;

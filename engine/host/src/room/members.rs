@@ -19,7 +19,7 @@ use super::{Current, Room, opening::Offer};
 use crate::{
     connection::{Connection, Incoming, bad_message, sending_time},
     level::{CLIENTS_PER_JOB, Level},
-    messages::{LobbySender, MemberId, ToLobby},
+    messages::{LobbySender, MemberId, ToLobby, is_speech},
     room_commands::CommandSource,
     secrets::log_command,
 };
@@ -182,7 +182,8 @@ impl RoomMember {
         router: &Router,
     ) {
         let line = clean_line(&typed, CHAT_CHARS_MAX);
-        let is_for_room = line.starts_with('/') && !router.lobby_commands.knows(&line);
+        let is_for_room =
+            line.starts_with('/') && !router.lobby_commands.knows(&line) && !is_speech(&line);
         // A command must not overtake an earlier request, which may move the player or change what
         // they may do. It then follows that to the lobby, which passes it to the room that they are in.
         let is_in_world =

@@ -1,13 +1,17 @@
 -- The metadata of nodes and of players, whose state is an owner as in `items/inventory`. Returns what wraps a player's.
 
 local read, define, inventories = import("base/read"), import("items/meta"), import("items/inventory")
+local native = import("base/native")
+
+local length = ffi.new("uint32_t[1]")
 
 local HELD_FIELDS = {
 	get = function(it, key)
-		return host.get_field(it[1], it[2], it[3], it[4], key)
+		local value = native.get_field(it[1], it[2], it[3], it[4], key, #key, length)
+		return value ~= nil and ffi.string(value, length[0]) or nil
 	end,
 	set = function(it, key, value)
-		host.set_field(it[1], it[2], it[3], it[4], key, value)
+		native.set_field(it[1], it[2], it[3], it[4], key, #key, value, #value)
 	end,
 	all = function(it)
 		return host.get_fields(it[1], it[2], it[3], it[4])

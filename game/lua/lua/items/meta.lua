@@ -56,7 +56,8 @@ return function(name, fields)
 
 	function methods:get_int(key)
 		local value = resolved(self, key)
-		return value and tonumber(string.match(value, "^%s*[-+]?%d+") or 0) or 0
+		local number = tonumber(value or 0)
+		return number and number % 1 == 0 and number or tonumber(string.match(value, "^%s*[-+]?%d+") or 0)
 	end
 
 	function methods:get_float(key)

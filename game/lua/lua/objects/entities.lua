@@ -22,7 +22,7 @@ local ticks, save_cursor = 0, 0
 
 function core.register_entity(name, prototype)
 	name = registry.check_name(name)
-	prototype.name, prototype.__index, prototype.mod_origin = name, prototype, package.loading or "??"
+	prototype.name, prototype.__index, prototype.mod_origin = name, prototype, package.origin()
 	core.registered_entities[name] = prototype
 end
 

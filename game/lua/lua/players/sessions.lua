@@ -25,7 +25,7 @@ end
 function core.send_join_message() end
 function core.send_leave_message() end
 
-local sessions = {}
+local sessions = {has_ended = false}
 
 local function prepare_inventory(inventory, is_new)
 	for name, size in pairs(FIRST_LISTS) do
@@ -74,7 +74,8 @@ end
 
 function sessions.leave(player)
 	guard.contain("leaving", moves.put_crafted_away, player)
-	callbacks.run(core.registered_on_leaveplayers, player.ref, false)
+	-- As in Luanti, mods that have shut down are not told.
+	callbacks.run(sessions.has_ended and {} or core.registered_on_leaveplayers, player.ref, false)
 	guard.contain("send_leave_message", core.send_leave_message, player.name, false)
 	motion.detach_all(player)
 	host.show_slots(player.id, {})

@@ -91,6 +91,7 @@ end
 function entries.ended()
 	callbacks.run(core.registered_on_shutdown)
 	entities.deactivate_all()
+	sessions.has_ended = true
 end
 
 function entries.step(ticks, day_time, is_profiled)

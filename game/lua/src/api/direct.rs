@@ -11,7 +11,7 @@ use loam_protocol::EntityId;
 use loam_voxel::{ContentId, Node, NodeFlags, NodePos, Region};
 use mlua::{Error, LightUserData, Result, Value};
 
-use super::{Api, in_world};
+use super::{Api, holdings, in_world};
 use crate::{
     land::{parts, rows},
     play::{Collision, finite},
@@ -41,6 +41,8 @@ pub(super) fn add(api: &Api) -> Result<()> {
         ("get_content", get_content as *mut _),
         ("get_light", get_light as *mut _),
         ("set_node", set_node as *mut _),
+        ("get_field", get_field as *mut _),
+        ("set_field", set_field as *mut _),
         ("abm_holds", abm_holds as *mut _),
         ("read_light", read_light as *mut _),
         ("get_vector", get_vector as *mut _),
@@ -125,6 +127,50 @@ extern "C" fn set_node(
     in_world(|world, state| {
         pos.is_in_world() && state.land.set_node(world, pos, node, keeps_metadata)
     }) == Some(true)
+}
+
+/// Returns a field of a node's or a player's metadata, which lasts until the next primitive, or null.
+///
+/// # Safety
+/// `key` has that length.
+unsafe extern "C" fn get_field(
+    kind: u8,
+    a: i32,
+    b: i32,
+    c: i32,
+    key: *const u8,
+    key_length: usize,
+    length: &mut u32,
+) -> *const u8 {
+    // SAFETY: the caller's promise.
+    let key = holdings::stored_key(unsafe { slice::from_raw_parts(key, key_length) });
+    let found = in_world(|world, state| {
+        let (fields, _) =
+            state.holdings.read(Some(world), &mut state.land, holdings::owner(kind, a, b, c))?;
+        let value = fields.get(&*key)?;
+        *length = value.len() as u32;
+        Some(value.as_ptr())
+    });
+    found.flatten().unwrap_or_default()
+}
+
+/// # Safety
+/// `key` and `value` have those lengths.
+unsafe extern "C" fn set_field(
+    kind: u8,
+    a: i32,
+    b: i32,
+    c: i32,
+    key: *const u8,
+    key_length: usize,
+    value: *const u8,
+    length: usize,
+) {
+    // SAFETY: the caller's promise.
+    let (key, value) =
+        unsafe { (slice::from_raw_parts(key, key_length), slice::from_raw_parts(value, length)) };
+    let (owner, key) = (holdings::owner(kind, a, b, c), holdings::stored_key(key));
+    in_world(|world, state| holdings::set_field(&mut Some(world), state, owner, &key, value));
 }
 
 extern "C" fn abm_holds(index: u32, x: i32, y: i32, z: i32) -> bool {

@@ -28,7 +28,7 @@ pub(super) fn owner(kind: u8, a: i32, b: i32, c: i32) -> Owner {
 /// The engine's keys are text, so one that is not is kept in Base64 behind this.
 const BINARY_MARK: &str = "#base64:";
 
-fn stored_key(key: &[u8]) -> Cow<'_, str> {
+pub(super) fn stored_key(key: &[u8]) -> Cow<'_, str> {
     match str::from_utf8(key) {
         Ok(text) if text.starts_with(OWN_MARK) => format!("{OWN_MARK}{text}").into(),
         Ok(text) => text.into(),
@@ -120,7 +120,7 @@ fn set_slots(
     }
 }
 
-fn set_field(
+pub(super) fn set_field(
     world: &mut Option<&mut World>,
     state: &mut State,
     owner: Owner,
@@ -155,33 +155,6 @@ pub(super) fn add(api: &Api) -> Result<()> {
 }
 
 fn add_fields(api: &Api) -> Result<()> {
-    api.add_for_state(
-        "get_field",
-        |lua, world, state, (kind, a, b, c, key): (u8, i32, i32, i32, LuaString)| {
-            let found =
-                state.holdings.read(world.as_deref_mut(), &mut state.land, owner(kind, a, b, c));
-            found
-                .and_then(|(fields, _)| fields.get(&*stored_key(&key.as_bytes())))
-                .map(|value| lua.create_string(value))
-                .transpose()
-        },
-    )?;
-    api.add_for_state(
-        "set_field",
-        |_,
-         world,
-         state,
-         (kind, a, b, c, key, value): (u8, i32, i32, i32, LuaString, LuaString)| {
-            set_field(
-                world,
-                state,
-                owner(kind, a, b, c),
-                &stored_key(&key.as_bytes()),
-                &value.as_bytes(),
-            );
-            Ok(())
-        },
-    )?;
     api.add_for_state("get_fields", |lua, world, state, (kind, a, b, c): (u8, i32, i32, i32)| {
         let fields = state
             .holdings

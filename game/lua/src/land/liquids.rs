@@ -174,7 +174,11 @@ impl Liquids {
                 None => offered.is_some() && self.floodable.contains(node.content),
                 Some(def) if def.is_source || new == old => false,
                 Some(_) if face == Face::Up => !is_liquid,
-                Some(_) => is_source || offered > Some(level_of(node)) || offered < self.level_towards(face, old),
+                Some(_) => {
+                    is_source
+                        || offered > Some(level_of(node))
+                        || offered < self.level_towards(face, old)
+                }
             };
             if is_stirred {
                 self.push(pos.neighbour(face));
@@ -212,7 +216,8 @@ impl Liquids {
             return (old, false);
         }
         let offer = |&(face, node): &(Face, Node)| {
-            self.offer(face, node).filter(|(_, def)| own.is_none_or(|own| own.flowing == def.flowing))
+            self.offer(face, node)
+                .filter(|(_, def)| own.is_none_or(|own| own.flowing == def.flowing))
         };
         let best = around
             .iter()

@@ -192,9 +192,11 @@ impl Land {
                     changes.drain(..).for_each(|(at, node)| pending.set(at, node, true))
                 }
                 None => {
-                    changes
-                        .drain(..)
-                        .for_each(|(at, node)| _ = world.swap_node(pos.node(at), node));
+                    let has_extras = world
+                        .block_extras(pos)
+                        .is_some_and(|it| !it.metadata.is_empty() || !it.timers.is_empty());
+                    let set = if has_extras { World::swap_node } else { World::set_node };
+                    changes.drain(..).for_each(|(at, node)| _ = set(world, pos.node(at), node));
                     self.note_change(pos);
                 }
             }
