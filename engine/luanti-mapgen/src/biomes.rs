@@ -148,6 +148,12 @@ impl Biomes {
             *band += u8::from(begins_band(y));
             Some(*band)
         }));
+        let reaching = |y: i32| {
+            let reaches =
+                |it: &Biome| (it.min.y..=it.max.y.saturating_add(it.vertical_blend)).contains(&y);
+            Vec::from_iter(near.iter().copied().filter(|(_, it)| reaches(it)))
+        };
+        let by_layer = Vec::from_iter((min.y..=max.y).map(reaching));
         let (depths, stride) =
             (self.filler_depth.field(min, size_of_region(region)), volume.y_stride());
         let cover_column = |(column, x, z): (usize, i32, i32)| {
@@ -162,7 +168,11 @@ impl Biomes {
                 let here = volume.content[index];
                 if here != ContentId::AIR && (here != above || y < limit) {
                     if band.replace(bands[layer]) != Some(bands[layer]) {
-                        found = choose(near.iter().copied(), IVec3::new(x, y, z), climates[column]);
+                        found = choose(
+                            by_layer[layer].iter().copied(),
+                            IVec3::new(x, y, z),
+                            climates[column],
+                        );
                     }
                     (limit, biome) = (next_limits[layer], self.get(found));
                     soil_depth = (biome.depth_top as f32

@@ -168,7 +168,9 @@ impl Land {
             let (contents, params) = (content.cells(&mut contents), param2.cells(&mut params));
             for (start, length) in rows(part) {
                 let (old, new) = (start.local().index(), volume.index(start.0));
-                if contents[old..][..length] == volume.content[new..][..length]
+                // With no early exit, this compiles to a few wide comparisons.
+                let pairs = contents[old..][..length].iter().zip(&volume.content[new..]);
+                if pairs.fold(true, |is_same, (old, new)| is_same & (old == new))
                     && params[old..][..length] == volume.param2[new..][..length]
                 {
                     continue;
