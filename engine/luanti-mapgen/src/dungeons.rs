@@ -11,7 +11,7 @@ use crate::{Noise, Volume, caves::Rock};
 const TRIES: usize = 100;
 const DUNGEONS_MAX: i32 = 16;
 /// The share of a wall that is of the biome's other node.
-const ALT_SHARE: f32 = 0.25;
+const ALT_SHARE: f32 = 0.45;
 
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Dungeons {

@@ -59,6 +59,6 @@ pub(crate) struct NodeSet(Vec<ContentId>);
 impl NodeSet {
     #[inline]
     pub(crate) fn contains(&self, id: ContentId) -> bool {
-        self.0.iter().any(|&it| it == id)
+        self.0.contains(&id)
     }
 }

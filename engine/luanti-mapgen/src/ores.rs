@@ -203,7 +203,8 @@ impl Placer<'_, '_> {
         for (column, x, z) in columns(self.region) {
             let half = thicknesses.as_ref().map_or(thickness, |it| it[column]) / 2.0;
             let span = |middles: &Vec<f32>| {
-                ((middles[column] - half).ceil() as i32, (middles[column] + half).floor() as i32)
+                // Luanti cuts the top towards 0, so a stratum below it is one node thicker.
+                ((middles[column] - half).ceil() as i32, (middles[column] + half) as i32)
             };
             let (low, high) = middles.as_ref().map_or((i32::MIN, i32::MAX), span);
             self.put_column(x, z, low, high, self.ore.scarcity);

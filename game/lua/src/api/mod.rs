@@ -108,15 +108,11 @@ struct Api<'a> {
 }
 
 impl Api<'_> {
-    fn add<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn add<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
         &self,
         name: &str,
         run: fn(&Lua, &Arc<Shared>, A) -> Result<R>,
-    ) -> Result<()>
-    where
-        A: 'static,
-        R: 'static,
-    {
+    ) -> Result<()> {
         let shared = Arc::clone(self.shared);
         self.table.raw_set(
             name,
@@ -125,15 +121,11 @@ impl Api<'_> {
     }
 
     /// Adds one that needs the world.
-    fn add_for_world<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn add_for_world<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
         &self,
         name: &str,
         run: fn(&Lua, &mut World, &mut State, A) -> Result<R>,
-    ) -> Result<()>
-    where
-        A: 'static,
-        R: 'static,
-    {
+    ) -> Result<()> {
         let function = self.lua.create_function(move |lua, arguments| {
             let result = in_world(|world, state| run(lua, world, state, arguments));
             result.unwrap_or_else(|| Err(Error::runtime("there is no world yet while mods load")))
@@ -142,15 +134,11 @@ impl Api<'_> {
     }
 
     /// Adds one that also works while mods load, and there is no world.
-    fn add_for_state<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn add_for_state<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
         &self,
         name: &str,
         run: fn(&Lua, &mut Option<&mut World>, &mut State, A) -> Result<R>,
-    ) -> Result<()>
-    where
-        A: 'static,
-        R: 'static,
-    {
+    ) -> Result<()> {
         let function = self.lua.create_function(move |lua, arguments| {
             STATE.with(|state| match WORLD.is_set() {
                 true => WORLD.with(|world| run(lua, &mut Some(world), state, arguments)),

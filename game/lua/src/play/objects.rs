@@ -163,7 +163,7 @@ impl Objects {
             });
             *corners = [a.min(b), a.max(b)];
         }
-        object.shape = Shape { step_height: shape.step_height.max(0.0).min(REACH_MAX), ..shape };
+        object.shape = Shape { step_height: shape.step_height.clamp(0.0, REACH_MAX), ..shape };
         let size = (shape.selection[1] - shape.selection[0]).as_vec3();
         world.entities_mut().update(id, |entity| {
             (entity.body.position, entity.body.width, entity.body.height) =

@@ -25,11 +25,11 @@ use loam_mapgen::GeneratedChunk;
 use loam_physics::Aim;
 use loam_protocol::{Action, EntityId, Text};
 use loam_sim::{
-    Content, Ctx, Damage, EndReason, Game, InventoryMove, Metadata, Phase, TICKS_PER_DAY, Weather,
-    World,
+    Content, Ctx, Damage, EndReason, Game, InventoryMove, Metadata, NodeTimer, Phase,
+    TICKS_PER_DAY, Weather, World,
     commands::{Handler, Tree},
 };
-use loam_voxel::{ChunkPos, Face, Node, NodePos};
+use loam_voxel::{BlockPos, ChunkPos, Face, Node, NodePos};
 
 pub(crate) use self::teams::lineup;
 use self::{
@@ -347,6 +347,43 @@ impl Game for CaptureTheFlag {
         fields: &BTreeMap<String, String>,
     ) {
         self.survival.on_submitted(ctx, player, form, button, fields);
+    }
+
+    fn admits_another_chunk(&self) -> bool {
+        self.survival.admits_another_chunk()
+    }
+
+    fn needs_ticks(&self) -> bool {
+        self.survival.needs_ticks()
+    }
+
+    fn on_activity_changed(&self, ctx: &mut Ctx, woken: &[BlockPos], asleep: &[BlockPos]) {
+        self.survival.on_activity_changed(ctx, woken, asleep);
+    }
+
+    fn on_timer_ended(&self, ctx: &mut Ctx, pos: NodePos, node: Node, timer: NodeTimer) {
+        self.on_timer(ctx, pos, node, timer.elapsed_ms);
+    }
+
+    fn takes_action(&self, ctx: &mut Ctx, player: EntityId, action: &Action) -> bool {
+        self.survival.takes_action(ctx, player, action)
+    }
+
+    fn filters_chat(&self) -> bool {
+        self.survival.filters_chat()
+    }
+
+    fn takes_chat(&self, ctx: &mut Ctx, player: EntityId, line: &str) -> bool {
+        self.survival.takes_chat(ctx, player, line)
+    }
+
+    fn takes_command(
+        &self,
+        ctx: &mut Ctx,
+        player: Option<EntityId>,
+        line: &str,
+    ) -> Option<Result<Vec<Text>, Vec<Text>>> {
+        self.survival.takes_command(ctx, player, line)
     }
 
     /// Survival's commands would change modes and summon creatures in the middle of a match.

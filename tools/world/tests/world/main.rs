@@ -204,3 +204,13 @@ fn the_worlds_of_loam_0_1_hold_what_that_release_found_in_them() {
         succeed(&mut command("check", &world, &[]), "");
     }
 }
+
+#[test]
+fn land_that_mods_have_a_hand_in_is_neither_made_nor_dropped() {
+    let dir = TempDir::new().unwrap();
+    let mut config = loam_store::WorldConfig::new(loam_store::Seed(1), "survival");
+    config.game = Some("minetest_game".to_owned());
+    Store::create(dir.path(), &config).unwrap();
+    fail(&mut command("pregen", dir.path(), &BOX), "", 1, "emergeblocks");
+    fail(&mut command("prune", dir.path(), &["--apply"]), "", 1, "mods build");
+}
