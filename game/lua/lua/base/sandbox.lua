@@ -10,7 +10,8 @@ local function keep(library, names)
 end
 
 local function load_text(chunk, name, _, environment)
-	return load(chunk, name, "t", environment or G)
+	-- A name that begins with = is how our own code is told from a mod's.
+	return load(chunk, type(name) == "string" and string.gsub(name, "^=", "") or nil, "t", environment or G)
 end
 
 local function load_file(path)
@@ -116,13 +117,15 @@ local function guard_debugging(own)
 		end
 		return about
 	end
-	-- No hook runs inside a hook, so a loop in one could not be stopped. The watchdog bounds mods' code instead.
+	-- Mods bound their players' programs with this. It never interrupts our own code, which may hold pointers.
 	local hook = {}
-	function G.debug.sethook(...)
-		hook = {...}
-		if hook[1] then
-			import("base/log").missing("debug.sethook")
-		end
+	function G.debug.sethook(run, mask, count)
+		hook = {run, mask, count}
+		debug.sethook(run and function(...)
+			if not string.find(debug.getinfo(2, "S").source, "^=") then
+				return run(...)
+			end
+		end, mask, count)
 	end
 	function G.debug.gethook()
 		return unpack(hook, 1, 3)

@@ -79,6 +79,14 @@ fn a_failing_callback_makes_no_item_and_loses_no_entity() {
 }
 
 #[test]
+fn a_mod_can_bound_the_program_of_a_player() {
+    let code = "local program = loadstring('while true do end') jit.off(program, true)
+        debug.sethook(function() debug.sethook() error('enough', 0) end, '', 1000)
+        return select(2, pcall(program))";
+    assert_eq!(Rig::new("").lua(code), "enough");
+}
+
+#[test]
 fn memory_is_capped() {
     let mut rig = Rig::open(folder("", "loam_memory_mib = 200", &[]));
     let reply =
