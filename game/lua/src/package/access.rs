@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Package, SETTINGS_FILE, WORLD_MODS_FOLDER};
+use super::{CHOICES_FILE, Package, SETTINGS_FILE, WORLD_MODS_FOLDER};
 
 /// All paths are canonical.
 pub(crate) struct Access {
@@ -27,7 +27,7 @@ impl Access {
             let Ok(inside) = real.strip_prefix(&self.world) else { return is_code && !is_written };
             let first = inside.iter().next().and_then(|it| it.to_str()).unwrap_or_default();
             // Windows ignores letter case, and dots and spaces at the end.
-            let is_kept = ["", WORLD_MODS_FOLDER, SETTINGS_FILE]
+            let is_kept = ["", WORLD_MODS_FOLDER, SETTINGS_FILE, CHOICES_FILE]
                 .iter()
                 .any(|it| it.eq_ignore_ascii_case(first.trim_end_matches(['.', ' '])));
             // Moving a folder would move the code in it.

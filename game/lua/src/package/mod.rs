@@ -17,6 +17,8 @@ pub(crate) use self::{access::Access, media::read_media, mods::Mod};
 /// The folder of a world that mods know as the world path.
 const WORLD_FOLDER: &str = "luanti";
 const SETTINGS_FILE: &str = "minetest.conf";
+/// Lists the installed mods that the world has chosen.
+const CHOICES_FILE: &str = "world.mt";
 const WORLD_MODS_FOLDER: &str = "worldmods";
 
 pub(crate) type Values = BTreeMap<String, String>;
@@ -41,16 +43,17 @@ pub(crate) struct Package {
 
 impl Package {
     pub(crate) fn find(name: &str, places: GamePlaces) -> Result<Self, String> {
-        let (name, dir) = locate(name, places)?;
+        let folders = game_folders(places);
+        let (name, dir) = locate(name, &folders)?;
         let world_dir = std::path::absolute(places.world)
             .map_err(|cause| cause.to_string())?
             .join(WORLD_FOLDER);
         let about = read_values(&dir.join("game.conf"))?;
+        let mut mods = mods::in_folders(&[dir.join("mods"), world_dir.join(WORLD_MODS_FOLDER)])?;
+        let mod_folders = Vec::from_iter(folders.iter().map(|it| it.with_file_name("mods")));
+        mods::add_chosen(&mut mods, &world_dir.join(CHOICES_FILE), &mod_folders)?;
         Ok(Self {
-            mods: mods::in_load_order(
-                &[dir.join("mods"), world_dir.join(WORLD_MODS_FOLDER)],
-                &about,
-            )?,
+            mods: mods::in_load_order(mods, &about)?,
             defaults: read_values(&dir.join(SETTINGS_FILE))?,
             settings: read_values(&world_dir.join(SETTINGS_FILE))?,
             map_settings: read_values(&world_dir.join("map_meta.txt"))?,
@@ -85,16 +88,19 @@ fn read_values(path: &Path) -> Result<Values, String> {
     Settings::read(path).map(Settings::into_values).map_err(|cause| format!("{cause:#}"))
 }
 
-/// The name to keep, and the game's folder.
-fn locate(typed: &str, places: GamePlaces) -> Result<(String, PathBuf), String> {
-    let is_game = |dir: &PathBuf| dir.join("game.conf").is_file();
+/// Where games are looked for, in order.
+fn game_folders(places: GamePlaces) -> Vec<PathBuf> {
     let mut beside = places.world.as_os_str().to_owned();
     beside.push(".data");
     let data =
         [places.data.map(Path::to_owned), Some(beside.into()), Some(places.world.join("../.."))];
-    let folders = Vec::from_iter(
-        data.into_iter().flatten().map(|dir| dir.join("games")).chain(loam_luanti::game_folders()),
-    );
+    let own = data.into_iter().flatten().map(|dir| dir.join("games"));
+    own.chain(loam_luanti::game_folders()).collect()
+}
+
+/// The name to keep, and the game's folder.
+fn locate(typed: &str, folders: &[PathBuf]) -> Result<(String, PathBuf), String> {
+    let is_game = |dir: &PathBuf| dir.join("game.conf").is_file();
     let is_name = !typed.contains(std::path::is_separator) && !typed.starts_with('.');
     // Luanti takes `minetest` for `minetest_game`.
     let is_meant = |dir: &PathBuf| {

@@ -33,7 +33,7 @@ pub(super) fn subfolders(dir: &Path) -> Vec<PathBuf> {
 }
 
 /// A mod in a later folder takes the place of one of its name in an earlier one.
-pub(super) fn in_load_order(folders: &[PathBuf], game: &Values) -> Result<Vec<Mod>, String> {
+pub(super) fn in_folders(folders: &[PathBuf]) -> Result<Vec<Mod>, String> {
     let mut mods = Vec::<Mod>::new();
     for folder in folders {
         let mut found = Vec::new();
@@ -52,12 +52,67 @@ pub(super) fn in_load_order(folders: &[PathBuf], game: &Values) -> Result<Vec<Mo
                     new.dir.display()
                 ));
             }
-            match mods.iter_mut().find(|it| it.name == new.name) {
-                Some(old) => *old = new,
-                None => mods.push(new),
-            }
+            add(&mut mods, new);
         }
     }
+    Ok(mods)
+}
+
+fn add(mods: &mut Vec<Mod>, new: Mod) {
+    match mods.iter_mut().find(|it| it.name == new.name) {
+        Some(old) => *old = new,
+        None => mods.push(new),
+    }
+}
+
+/// Adds the mods that a `world.mt` turns on. Of several with one name, that at the path which the file gives
+/// is taken, or else that in the earliest folder.
+pub(super) fn add_chosen(
+    mods: &mut Vec<Mod>,
+    file: &Path,
+    folders: &[PathBuf],
+) -> Result<(), String> {
+    let values = read_values(file)?;
+    let is_off = |value: &str| {
+        ["", "false", "nil", "no", "0"].iter().any(|it| it.eq_ignore_ascii_case(value))
+    };
+    let chosen = values.iter().filter(|(_, value)| !is_off(value));
+    let mut chosen = BTreeMap::from_iter(
+        chosen.filter_map(|(key, value)| Some((key.strip_prefix("load_mod_")?, value))),
+    );
+    if chosen.is_empty() {
+        return Ok(());
+    }
+    let mut installed = Vec::new();
+    for folder in folders {
+        for dir in subfolders(folder) {
+            // A broken mod that the world does not use must not keep it from opening.
+            _ = collect_one(&dir, 0, &mut installed);
+        }
+    }
+    let mut taken = BTreeSet::new();
+    for (&name, path) in &chosen {
+        // The path's first part names one of Luanti's own folders, such as `mods` or `share`.
+        let inside = PathBuf::from_iter(path.split(['/', '\\']).skip(1));
+        let is_at_path = |it: &Mod| {
+            folders.iter().any(|dir| dir.join(&inside).canonicalize().is_ok_and(|at| at == it.dir))
+        };
+        let named = installed.iter().enumerate().filter(|(_, it)| it.name == name);
+        taken.extend(named.min_by_key(|(_, it)| !is_at_path(it)).map(|(index, _)| index));
+    }
+    taken.into_iter().for_each(|index| add(mods, installed[index].clone()));
+    chosen.retain(|name, _| mods.iter().all(|it| it.name != *name));
+    match Vec::from_iter(chosen.into_keys())[..] {
+        [] => Ok(()),
+        ref missing => Err(format!(
+            "this world uses mods that are not installed: {}; install them, or turn them off in {}",
+            missing.join(", "),
+            file.display()
+        )),
+    }
+}
+
+pub(super) fn in_load_order(mut mods: Vec<Mod>, game: &Values) -> Result<Vec<Mod>, String> {
     let mut take = |key: &str| {
         let Some(name) = game.get(key).filter(|it| !it.is_empty()) else { return Ok(None) };
         let index = mods.iter().position(|it| it.name == *name);
@@ -78,18 +133,20 @@ pub(super) fn in_load_order(folders: &[PathBuf], game: &Values) -> Result<Vec<Mo
 }
 
 fn collect(folder: &Path, depth: usize, found: &mut Vec<Mod>) -> Result<(), String> {
-    for dir in subfolders(folder) {
-        if ["modpack.conf", "modpack.txt"].iter().any(|file| dir.join(file).is_file()) {
-            if depth == PACK_DEPTH_MAX {
-                return Err(format!(
-                    "{}: packs of mods are nested more than {PACK_DEPTH_MAX} deep",
-                    dir.display()
-                ));
-            }
-            collect(&dir, depth + 1, found)?;
-        } else if dir.join("init.lua").is_file() {
-            found.push(read(&dir, depth > 0)?);
+    subfolders(folder).iter().try_for_each(|dir| collect_one(dir, depth, found))
+}
+
+fn collect_one(dir: &Path, depth: usize, found: &mut Vec<Mod>) -> Result<(), String> {
+    if ["modpack.conf", "modpack.txt"].iter().any(|file| dir.join(file).is_file()) {
+        if depth == PACK_DEPTH_MAX {
+            return Err(format!(
+                "{}: packs of mods are nested more than {PACK_DEPTH_MAX} deep",
+                dir.display()
+            ));
         }
+        collect(dir, depth + 1, found)?;
+    } else if dir.join("init.lua").is_file() {
+        found.push(read(dir, depth > 0)?);
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod bad_mods;
+mod chosen_mods;
 mod keeping;
 mod machines;
 mod playing;
