@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     NodeTable, Noise, Volume,
-    terrain::Ground,
+    ground::Ground,
     volume::{columns, is_free, size_of_region},
 };
 
@@ -30,7 +30,10 @@ pub(crate) struct Biome {
     pub(crate) stone: ContentId,
     water_top: ContentId,
     depth_water_top: i32,
-    water: ContentId,
+    pub(crate) water: ContentId,
+    pub(crate) river_water: ContentId,
+    pub(crate) riverbed: ContentId,
+    pub(crate) depth_riverbed: i32,
     dust: Option<ContentId>,
     pub(crate) cave_liquids: Vec<ContentId>,
     pub(crate) dungeon: ContentId,
@@ -132,10 +135,12 @@ impl Biomes {
                 && it.max.saturating_add(IVec3::Y * it.vertical_blend).cmpge(min).all()
         };
         let near = Vec::from_iter((0..).zip(&self.list).skip(1).filter(|(_, it)| reaches(it)));
-        // Below a surface, Luanti looks at the biome again only once it is past the next height at which any begins or ends.
-        let limits = BTreeSet::from_iter(self.list.iter().flat_map(|it| [it.min.y, it.max.y]));
+        // Going down a column, Luanti looks at the biome again only once it is past the next height at which any begins or ends.
+        let limits = BTreeSet::from_iter(
+            self.list.iter().flat_map(|it| [it.min.y, it.max.y.saturating_add(1)]),
+        );
         let next_limits = Vec::from_iter(
-            (min.y..=max.y).map(|y| limits.range(..y).next_back().copied().unwrap_or(i32::MIN)),
+            (min.y..=max.y).map(|y| limits.range(..=y).next_back().copied().unwrap_or(i32::MIN)),
         );
         // Layers of one band have the same biome.
         let begins_band = |y: i32| {
@@ -163,11 +168,14 @@ impl Biomes {
             let (mut biome, mut soil_depth) = (self.get(0), 0);
             // How many nodes of soil lie above, or very many below the soil.
             let mut depth = if above == ground.stone { i32::MAX } else { 0 };
+            let is_river = |node| node == ground.river_water && node != ground.water;
+            let mut is_under_river = is_river(above);
             let (mut limit, mut band) = (i32::MAX, None);
             for (layer, y) in (min.y..max.y + 1).enumerate().rev() {
                 let here = volume.content[index];
-                if here != ContentId::AIR && (here != above || y < limit) {
-                    if band.replace(bands[layer]) != Some(bands[layer]) {
+                let is_surface = here != above && (here == ground.stone || !is_river(above));
+                if here != ContentId::AIR && (is_surface || y < limit) {
+                    if y < limit && band.replace(bands[layer]) != Some(bands[layer]) {
                         found = choose(
                             by_layer[layer].iter().copied(),
                             IVec3::new(x, y, z),
@@ -184,9 +192,13 @@ impl Biomes {
                 }
                 if here == ground.stone {
                     // Soil would fall from an overhang.
-                    if depth < soil_depth.max(biome.depth_top)
-                        && volume.content[index - stride] == ground.stone
-                    {
+                    let is_held = volume.content[index - stride] == ground.stone;
+                    if is_under_river && is_held && depth < biome.depth_riverbed {
+                        volume.content[index] = biome.riverbed;
+                        depth += 1;
+                    } else if is_under_river {
+                        (is_under_river, depth) = (false, i32::MAX);
+                    } else if is_held && depth < soil_depth.max(biome.depth_top) {
                         volume.content[index] =
                             if depth < biome.depth_top { biome.top } else { biome.filler };
                         depth += 1;
@@ -197,7 +209,10 @@ impl Biomes {
                     if here == ground.water {
                         let is_top = y > ground.water_level.saturating_sub(biome.depth_water_top);
                         volume.content[index] = if is_top { biome.water_top } else { biome.water };
+                    } else if is_river(here) {
+                        volume.content[index] = biome.river_water;
                     }
+                    is_under_river = is_river(here) || is_under_river && here == ground.water;
                     depth = 0;
                 }
                 (above, index) = (here, index - stride);

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::{
     NodeTable, Noise, Volume,
     biomes::{BiomeMap, Biomes},
-    terrain::{Ground, for_each_row},
+    ground::{Ground, for_each_row},
     volume::{columns, size_of_region},
 };
 
@@ -184,10 +184,14 @@ fn cover_mouths(rock: Rock, volume: &mut Volume) {
         let floor =
             (bottom..=rock.heights[column]).rev().find(|&y| volume.get(at(y)) != ContentId::AIR);
         let Some(floor) = floor.filter(|&floor| floor < rock.heights[column]) else { continue };
-        for (depth, y) in
-            (0..biome.depth_top.saturating_add(biome.depth_filler)).zip((bottom..=floor).rev())
-        {
-            let soil = if depth < biome.depth_top { biome.top } else { biome.filler };
+        let above = volume.get(at(rock.heights[column] + 1));
+        let (top, depth_top, depth_filler) =
+            match above == biome.river_water && above != biome.water {
+                true => (biome.riverbed, biome.depth_riverbed, 0),
+                false => (biome.top, biome.depth_top, biome.depth_filler),
+            };
+        for (depth, y) in (0..depth_top.saturating_add(depth_filler)).zip((bottom..=floor).rev()) {
+            let soil = if depth < depth_top { top } else { biome.filler };
             if !volume
                 .replace(at(y), Node::new(soil), |old| old == biome.stone || old == biome.filler)
             {

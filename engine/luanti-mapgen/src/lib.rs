@@ -1,5 +1,5 @@
-//! Land as Luanti's games define it: v7, flat and singlenode terrain, biomes, caves, dungeons, ores,
-//! decorations, schematics and L-system trees.
+//! Land as Luanti's games define it: v7, valleys, carpathian, flat and singlenode terrain, biomes, caves,
+//! dungeons, ores, decorations, schematics and L-system trees.
 //!
 //! A chunk is a pure function of a [`Plan`] and its position. Terrain, biomes and noise caves are those that
 //! Luanti makes from the same seed. Whatever is placed by chance is as frequent, but elsewhere.
@@ -7,10 +7,12 @@
 //! Internal to Loam: any release may change it.
 
 mod biomes;
+mod carpathian;
 mod caves;
 mod chunk;
 mod decorations;
 mod dungeons;
+mod ground;
 mod mapgen;
 mod nodes;
 mod noise;
@@ -18,6 +20,7 @@ mod ores;
 mod schematic;
 mod terrain;
 mod tree;
+mod valleys;
 mod volume;
 
 pub use biomes::{BiomeId, Climate};

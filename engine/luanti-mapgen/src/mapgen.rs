@@ -13,8 +13,9 @@ use crate::{
     caves::{Caves, Rock},
     decorations::{Decoration, Site, Surfaces, ground_level},
     dungeons::Dungeons,
+    ground::{Ground, for_each_row},
     ores::Ore,
-    terrain::{Ground, Terrain, for_each_row},
+    terrain::Terrain,
     volume::columns,
 };
 
@@ -104,13 +105,15 @@ impl Mapgen {
             return Notes::default();
         }
         if let Terrain::Singlenode(_) = plan.terrain {
-            plan.terrain.paint(plan.ground, region, volume);
+            plan.terrain.paint(plan.ground, region, &mut [], volume);
             return Notes::default();
         }
+        let mut climates = plan.biomes.climates(region);
         // Soil and sunlight depend on the layers above and below.
         plan.terrain.paint(
             plan.ground,
             Region::between(NodePos(min - IVec3::Y), NodePos(max + IVec3::Y)),
+            &mut climates,
             volume,
         );
         let is_open = Vec::from_iter(
@@ -121,7 +124,6 @@ impl Mapgen {
             Vec::from_iter(columns(region).map(|(_, x, z)| {
                 ground_level(&plan.nodes, region, x, z, volume).unwrap_or(NO_GROUND)
             }));
-        let climates = plan.biomes.climates(region);
         let biomes = match plan.has_biomes {
             true => plan.biomes.cover(plan.ground, region, &climates, volume),
             false => vec![0; heights.len()],

@@ -131,6 +131,11 @@ impl Noise {
         self.offset + self.scale.abs() * gains
     }
 
+    /// A distance from 0 that the noise never exceeds.
+    pub(crate) fn magnitude_bound(&self) -> f32 {
+        Self { offset: self.offset.abs(), ..*self }.upper_bound()
+    }
+
     fn is_eased_2d(&self) -> bool {
         self.flags & (Self::DEFAULTS | Self::EASED) != 0
     }

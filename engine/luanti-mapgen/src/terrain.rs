@@ -4,19 +4,23 @@ use glam::IVec3;
 use loam_voxel::{ContentId, Region};
 use serde::Deserialize;
 
-use crate::{Noise, Volume, volume::size_of_region};
+use crate::{
+    Climate, Noise, Volume,
+    carpathian::Carpathian,
+    ground::{Ground, RIVER_DEPTH_MAX, SPAWN_HEIGHT_MAX, for_each_row},
+    valleys::Valleys,
+    volume::size_of_region,
+};
 
 /// Rivers run where their noise is within half of this of 0.
 const RIVER_WIDTH: f32 = 0.2;
-/// No river bed lies further below the water's surface.
-const RIVER_DEPTH_MAX: i32 = 16;
-/// Newcomers begin no higher above the water.
-const SPAWN_HEIGHT_MAX: i32 = 16;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Terrain {
     V7(Box<V7>),
+    Valleys(Box<Valleys>),
+    Carpathian(Box<Carpathian>),
     Flat(Flat),
     Singlenode(ContentId),
 }
@@ -53,25 +57,20 @@ pub(crate) struct Flat {
     hills: Option<[f32; 2]>,
 }
 
-/// The nodes that terrain is made of.
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Ground {
-    pub(crate) stone: ContentId,
-    pub(crate) water: ContentId,
-    pub(crate) water_level: i32,
-}
-
-impl Ground {
-    fn void_at(self, y: i32) -> ContentId {
-        if y <= self.water_level { self.water } else { ContentId::AIR }
-    }
-}
-
 impl Terrain {
-    pub(crate) fn paint(&self, ground: Ground, region: Region, volume: &mut Volume) {
+    /// `climates` are those of the region's columns, which a terrain may change.
+    pub(crate) fn paint(
+        &self,
+        ground: Ground,
+        region: Region,
+        climates: &mut [Climate],
+        volume: &mut Volume,
+    ) {
         let (min, size) = (region.min().0, size_of_region(region));
         let heights = match self {
             Self::V7(v7) => v7.heights(min, size),
+            Self::Valleys(it) => return it.paint(ground, region, climates, volume),
+            Self::Carpathian(it) => return it.paint(ground, region, volume),
             Self::Flat(flat) => {
                 flat.noise.field(min, size).into_iter().map(|it| flat.height(it)).collect()
             }
@@ -100,6 +99,8 @@ impl Terrain {
         let (x, z, water) = (x as f32, z as f32, ground.water_level);
         match self {
             Self::Singlenode(_) => Some(0),
+            Self::Valleys(it) => it.spawn_level(ground, x, z),
+            Self::Carpathian(it) => it.spawn_level(ground, x, z),
             Self::Flat(flat) => {
                 let height = flat.height(flat.noise.at_2d(x, z));
                 let is_dry = height >= water || flat.ground_level < water;
@@ -122,21 +123,6 @@ impl Terrain {
                     |&y: &i32| !v7.mountains.as_ref().is_some_and(|it| it.contains(x, y + 1, z));
                 (lowest..=highest).find(is_clear).filter(|&top| top > water).map(|top| top + 2)
             }
-        }
-    }
-}
-
-/// Visits each row along x, with its y and where it begins in an array over the ground and in one over the box.
-pub(crate) fn for_each_row(
-    region: Region,
-    volume: &mut Volume,
-    mut visit: impl FnMut(i32, usize, usize, &mut [ContentId]),
-) {
-    let (min, size) = (region.min().0, size_of_region(region));
-    for z in 0..size.z {
-        for y in 0..size.y {
-            let row = volume.row_mut(min + IVec3::new(0, y, z), size.x);
-            visit(min.y + y, (z * size.x) as usize, ((z * size.y + y) * size.x) as usize, row);
         }
     }
 }

@@ -57,6 +57,8 @@ local function biome(def)
 		stone = stone, dust = node(def.node_dust),
 		water_top = node(def.node_water_top, "mapgen_water_source", "air"), depth_water_top = int(def.depth_water_top, 0, 0, 32767),
 		water = node(def.node_water, "mapgen_water_source", "air"), cave_liquids = content.matching(def.node_cave_liquid),
+		river_water = node(def.node_river_water, "mapgen_river_water_source", "air"),
+		riverbed = node(def.node_riverbed, "mapgen_stone", "air"), depth_riverbed = int(def.depth_riverbed, 0, 0, 32767),
 		dungeon = dungeon or node("mapgen_cobble") or stone, dungeon_alt = dungeon and node(def.node_dungeon_alt),
 		dungeon_stair = dungeon and node(def.node_dungeon_stair) or dungeon or node("mapgen_cobble") or stone,
 	}
@@ -143,6 +145,14 @@ local function decoration(def)
 	}
 end
 
+local function each(list, convert)
+	local converted = {}
+	for _, def in ipairs(list) do
+		converted[#converted + 1] = convert(def)
+	end
+	return converted
+end
+
 local TERRAINS = {}
 
 function TERRAINS.v7(flags)
@@ -157,6 +167,36 @@ function TERRAINS.v7(flags)
 			zero_level = int(setting("mgv7_mount_zero_level")),
 		} or nil,
 		rivers = flags.ridges and {course = noise_setting("mgv7_np_ridge_uwater"), ridge = noise_setting("mgv7_np_ridge")} or nil,
+	}
+end
+
+function TERRAINS.valleys(flags)
+	return {
+		height = noise_setting("mgvalleys_np_terrain_height"), depth = noise_setting("mgvalleys_np_valley_depth"),
+		profile = noise_setting("mgvalleys_np_valley_profile"), slope = noise_setting("mgvalleys_np_inter_valley_slope"),
+		course = noise_setting("mgvalleys_np_rivers"), fill = noise_setting("mgvalleys_np_inter_valley_fill"),
+		river_width = int(setting("mgvalleys_river_size"), 0, 0, 65535) / 100,
+		river_depth = int(setting("mgvalleys_river_depth"), 0, 0, 65535),
+		climate_height = int(setting("mgvalleys_altitude_chill"), 1, 1, 65535),
+		chills_heights = flags.altitude_chill, dries_heights = flags.altitude_dry,
+		has_humid_rivers = flags.humid_rivers, varies_rivers = flags.vary_river_depth,
+	}
+end
+
+function TERRAINS.carpathian(flags)
+	local function noises(...)
+		return each({...}, function(name)
+			return noise_setting("mgcarpathian_np_" .. name)
+		end)
+	end
+	return {
+		base_level = setting("mgcarpathian_base_level"), heights = noises("height1", "height2", "height3", "height4"),
+		hills = noises("hills_terrain", "hills"), ridges = noises("ridge_terrain", "ridge_mnt"),
+		terraces = noises("step_terrain", "step_mnt"), variation = noise_setting("mgcarpathian_np_mnt_var"),
+		rivers = flags.rivers and {
+			course = noise_setting("mgcarpathian_np_rivers"), width = setting("mgcarpathian_river_width"),
+			depth = setting("mgcarpathian_river_depth"), valley_width = setting("mgcarpathian_valley_width"),
+		} or nil,
 	}
 end
 
@@ -179,7 +219,7 @@ local function caves(prefix, flags)
 	return {
 		tunnels = {noise_setting(prefix .. "np_cave1"), noise_setting(prefix .. "np_cave2")},
 		tunnel_threshold = setting(prefix .. "cave_width"),
-		caverns = flags.caverns and {
+		caverns = (flags.caverns or prefix == "mgvalleys_") and {
 			noise = noise_setting(prefix .. "np_cavern"), limit = int(setting(prefix .. "cavern_limit")),
 			taper = setting(prefix .. "cavern_taper"), threshold = setting(prefix .. "cavern_threshold"),
 		} or nil,
@@ -187,14 +227,6 @@ local function caves(prefix, flags)
 		large_depth = int(setting(prefix .. "large_cave_depth")), large_flooded = setting(prefix .. "large_cave_flooded"),
 		lava = node("mapgen_lava_source"),
 	}
-end
-
-local function each(list, convert)
-	local converted = {}
-	for _, def in ipairs(list) do
-		converted[#converted + 1] = convert(def)
-	end
-	return converted
 end
 
 local function traits(name)
@@ -219,6 +251,7 @@ function plan.make()
 		terrain = {[name] = TERRAINS[name](own_flags)},
 		ground = {
 			stone = node("mapgen_stone", "air"), water = node("mapgen_water_source", "air"),
+			river_water = node("mapgen_river_water_source", "mapgen_water_source", "air"),
 			water_level = int(setting("water_level"), 0, -32768, 32767),
 		},
 		biomes = {

@@ -4,7 +4,7 @@ local read, noise, package = import("base/read"), import("helpers/noise"), impor
 local settings, log = import("base/settings"), import("base/log")
 
 local ROW_PREFIX = "mapgen/"
-local GENERATORS = table.words("v7 flat singlenode")
+local GENERATORS = table.words("v7 valleys carpathian flat singlenode")
 
 local DEFAULTS = host.parse_settings([[
 mg_name = v7
@@ -26,6 +26,39 @@ mgv7_np_mount_height = 256, 112, (1000, 1000, 1000), 72449, 3, 0.6, 2
 mgv7_np_ridge_uwater = 0, 1, (1000, 1000, 1000), 85039, 5, 0.6, 2
 mgv7_np_mountain = -0.6, 1, (250, 350, 250), 5333, 5, 0.63, 2
 mgv7_np_ridge = 0, 1, (100, 100, 100), 6467, 4, 0.75, 2
+mgvalleys_spflags = altitude_chill, humid_rivers, vary_river_depth, altitude_dry
+mgvalleys_altitude_chill = 90
+mgvalleys_river_depth = 4
+mgvalleys_river_size = 5
+mgvalleys_cavern_taper = 192
+mgvalleys_cavern_threshold = 0.6
+mgvalleys_dungeon_ymax = 63
+mgvalleys_np_terrain_height = -10, 50, (1024, 1024, 1024), 5202, 6, 0.4, 2
+mgvalleys_np_valley_depth = 5, 4, (512, 512, 512), -1914, 1, 1, 2
+mgvalleys_np_valley_profile = 0.6, 0.5, (512, 512, 512), 777, 1, 1, 2
+mgvalleys_np_inter_valley_slope = 0.5, 0.5, (128, 128, 128), 746, 1, 1, 2
+mgvalleys_np_inter_valley_fill = 0, 1, (256, 512, 256), 1993, 6, 0.8, 2
+mgvalleys_np_rivers = 0, 1, (256, 256, 256), -6050, 5, 0.6, 2
+mgvalleys_np_filler_depth = 0, 1.2, (256, 256, 256), 1605, 3, 0.5, 2
+mgvalleys_np_cavern = 0, 1, (768, 256, 768), 59033, 6, 0.63, 2
+mgcarpathian_spflags = caverns, norivers
+mgcarpathian_base_level = 12
+mgcarpathian_river_width = 0.05
+mgcarpathian_river_depth = 24
+mgcarpathian_valley_width = 0.25
+mgcarpathian_np_height1 = 0, 5, (251, 251, 251), 9613, 5, 0.5, 2
+mgcarpathian_np_height2 = 0, 5, (383, 383, 383), 1949, 5, 0.5, 2
+mgcarpathian_np_height3 = 0, 5, (509, 509, 509), 3211, 5, 0.5, 2
+mgcarpathian_np_height4 = 0, 5, (631, 631, 631), 1583, 5, 0.5, 2
+mgcarpathian_np_hills_terrain = 1, 1, (1301, 1301, 1301), 1692, 5, 0.5, 2
+mgcarpathian_np_ridge_terrain = 1, 1, (1889, 1889, 1889), 3568, 5, 0.5, 2
+mgcarpathian_np_step_terrain = 1, 1, (1889, 1889, 1889), 4157, 5, 0.5, 2
+mgcarpathian_np_hills = 0, 3, (257, 257, 257), 6604, 6, 0.5, 2
+mgcarpathian_np_ridge_mnt = 0, 12, (743, 743, 743), 5520, 6, 0.7, 2
+mgcarpathian_np_step_mnt = 0, 8, (509, 509, 509), 2590, 6, 0.6, 2
+mgcarpathian_np_mnt_var = 0, 1, (499, 499, 499), 2490, 5, 0.55, 2
+mgcarpathian_np_rivers = 0, 1, (1000, 1000, 1000), 85039, 5, 0.6, 2
+mgcarpathian_np_filler_depth = 0, 1, (128, 128, 128), 261, 3, 0.7, 2
 mgflat_spflags = nolakes, nohills, nocaverns
 mgflat_ground_level = 8
 mgflat_lake_threshold = -0.45
@@ -53,7 +86,9 @@ np_cave2 = 0, 12, (67, 67, 67), 10325, 3, 0.5, 2
 np_cavern = 0, 1, (384, 128, 384), 723, 5, 0.63, 2
 np_dungeons = 0.9, 0.5, (500, 500, 500), 0, 2, 0.8, 2
 ]])) do
-	DEFAULTS["mgv7_" .. key], DEFAULTS["mgflat_" .. key] = value, value
+	for _, prefix in ipairs({"mgv7_", "mgvalleys_", "mgcarpathian_", "mgflat_"}) do
+		DEFAULTS[prefix .. key] = DEFAULTS[prefix .. key] or value
+	end
 end
 table.merge(settings.defaults, DEFAULTS)
 
@@ -72,7 +107,7 @@ local function flags_text(key)
 	for index = #layers, 1, -1 do
 		read.flags(layers[index][key], flags)
 	end
-	for name in string.gmatch(DEFAULTS[key], "%a+") do
+	for name in string.gmatch(DEFAULTS[key], "[%a_]+") do
 		name = string.gsub(name, "^no", "")
 		words[#words + 1] = (flags[name] == nil and read.flags(DEFAULTS[key]) or flags)[name] and name or "no" .. name
 	end

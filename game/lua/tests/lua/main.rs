@@ -7,3 +7,4 @@ mod keeping;
 mod machines;
 mod playing;
 mod rig;
+mod terrain;
