@@ -9,17 +9,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use loam_content::{Mod, subfolders};
 use loam_luanti::Settings;
 use loam_sim::GamePlaces;
 
-pub(crate) use self::{access::Access, media::read_media, mods::Mod};
+pub(crate) use self::{access::Access, media::read_media};
 
 /// The folder of a world that mods know as the world path.
-const WORLD_FOLDER: &str = "luanti";
-const SETTINGS_FILE: &str = "minetest.conf";
+pub(crate) const WORLD_FOLDER: &str = "luanti";
+pub(crate) const SETTINGS_FILE: &str = "minetest.conf";
 /// Lists the installed mods that the world has chosen.
-const CHOICES_FILE: &str = "world.mt";
-const WORLD_MODS_FOLDER: &str = "worldmods";
+pub(crate) const CHOICES_FILE: &str = "world.mt";
+pub(crate) const WORLD_MODS_FOLDER: &str = "worldmods";
+/// The name, and the path in the world's folder, of a game that is part of its world.
+pub(crate) const OWN_GAME: &str = "luanti/game";
 
 pub(crate) type Values = BTreeMap<String, String>;
 
@@ -43,15 +46,22 @@ pub(crate) struct Package {
 
 impl Package {
     pub(crate) fn find(name: &str, places: GamePlaces) -> Result<Self, String> {
-        let folders = game_folders(places);
-        let (name, dir) = locate(name, &folders)?;
-        let world_dir = std::path::absolute(places.world)
+        Self::find_in(name, places.world, &game_folders(places))
+    }
+
+    /// Mods are looked for beside each of the folders of games.
+    pub(crate) fn find_in(name: &str, world: &Path, folders: &[PathBuf]) -> Result<Self, String> {
+        let (name, dir) = match world.join(OWN_GAME).canonicalize() {
+            Ok(dir) if name == OWN_GAME => (name.to_owned(), dir),
+            _ => locate(name, folders)?,
+        };
+        let world_dir = std::path::absolute(world)
             .map_err(|cause| cause.to_string())?
             .join(WORLD_FOLDER);
         let about = read_values(&dir.join("game.conf"))?;
         let mut mods = mods::in_folders(&[dir.join("mods"), world_dir.join(WORLD_MODS_FOLDER)])?;
         let mod_folders = Vec::from_iter(folders.iter().map(|it| it.with_file_name("mods")));
-        mods::add_chosen(&mut mods, &world_dir.join(CHOICES_FILE), &mod_folders)?;
+        mods::add_chosen(&mut mods, world, &mod_folders)?;
         Ok(Self {
             mods: mods::in_load_order(mods, &about)?,
             defaults: read_values(&dir.join(SETTINGS_FILE))?,
@@ -62,6 +72,10 @@ impl Package {
             about,
             world_dir,
         })
+    }
+
+    pub(crate) fn title(&self) -> &str {
+        self.about.get("title").or(self.about.get("name")).unwrap_or(&self.name)
     }
 
     /// The world's setting, or else the game's. An empty one counts as none.
@@ -89,12 +103,13 @@ fn read_values(path: &Path) -> Result<Values, String> {
 }
 
 /// Where games are looked for, in order.
-fn game_folders(places: GamePlaces) -> Vec<PathBuf> {
+pub(crate) fn game_folders(places: GamePlaces) -> Vec<PathBuf> {
     let mut beside = places.world.as_os_str().to_owned();
     beside.push(".data");
     let data =
         [places.data.map(Path::to_owned), Some(beside.into()), Some(places.world.join("../.."))];
-    let own = data.into_iter().flatten().map(|dir| dir.join("games"));
+    let own =
+        data.into_iter().flatten().chain(loam_content::player_data()).map(|dir| dir.join("games"));
     own.chain(loam_luanti::game_folders()).collect()
 }
 
@@ -107,7 +122,7 @@ fn locate(typed: &str, folders: &[PathBuf]) -> Result<(String, PathBuf), String>
         let found = dir.file_name().unwrap_or_default().to_string_lossy();
         [&found, found.trim_end_matches("_game")].iter().any(|it| it.eq_ignore_ascii_case(typed))
     };
-    let installed = || folders.iter().flat_map(|folder| mods::subfolders(folder)).filter(is_game);
+    let installed = || folders.iter().flat_map(|folder| subfolders(folder)).filter(is_game);
     let canonical =
         |dir: PathBuf| dir.canonicalize().map_err(|cause| format!("{}: {cause}", dir.display()));
     if let Some(dir) = installed().find(|dir| is_name && is_meant(dir)) {
