@@ -5,6 +5,7 @@
 
 mod backup;
 mod check;
+mod content;
 mod hash;
 mod import;
 mod inspect;
@@ -70,6 +71,8 @@ enum Command {
         #[arg(long, value_name = "DIR")]
         data: Option<PathBuf>,
     },
+    /// Searches for, installs, lists, updates and removes Luanti's games, mods and texture packs
+    Content(content::Args),
     /// Prints one digest of the names, param2 and light in a box
     Hash(Area),
     /// Reads "X Y Z" lines, and prints each node as a line of JSON
@@ -194,6 +197,7 @@ fn run_as_owner(Cli { command, dimension }: Cli, games: &dyn GameFactory) -> Res
         }
         Command::Import { dest, data, .. } => [dest].into_iter().chain(data).cloned().collect(),
         Command::Backup { dest, .. } if Backups::is_at(dest) => vec![dest.clone()],
+        Command::Content(args) => args.written(),
         _ => Vec::new(),
     };
     owner::keep_owner(&Vec::from_iter(dirs.iter().map(PathBuf::as_path)), || {
@@ -213,6 +217,7 @@ fn run(command: Command, dimension: Option<&str>, games: &dyn GameFactory) -> Re
                 threads.map_or(0, usize::from),
             );
         }
+        Command::Content(args) => return content::run(&args),
         Command::Nodes { dir } => return nodes::run(&Reader::open(&dir, dimension)?),
         Command::Backup { dir, dest, keep } => backup::make(&dir, &dest, keep)?,
         Command::Check { dir, .. } if Backups::is_at(&dir) => backup::verify(&dir, None)?,

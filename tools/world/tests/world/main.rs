@@ -1,5 +1,6 @@
 //! The real program, on real worlds.
 
+mod content;
 mod importing;
 mod maintenance;
 
