@@ -3,7 +3,6 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::{self, File},
-    io::Write,
     ops::ControlFlow,
     path::{Path, PathBuf},
 };
@@ -11,24 +10,27 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use loam_items::MAIN_LIST;
 use loam_mapgen::Terrain;
-use loam_sim::{DimensionState, TICKS_PER_DAY, TICKS_PER_SECOND, WorldState};
+use loam_sim::{DimensionState, PlayerRecord, Rows, TICKS_PER_DAY, WorldState};
 use loam_store::{SavePoint, Store};
 use tempfile::TempDir;
 
 use crate::{
+    Folders, Login, LuaGame, Setup,
     convert::{
         accounts,
-        land::{self, MapSummary},
+        land::{self, Conversion, MapSummary},
         players,
         protection::{self, Owners},
-        spawn, terrain,
+        records, spawn, terrain,
     },
+    files::write_durably,
     read::{
         inventory,
-        settings::Settings,
+        settings::{Settings, read_file},
         world::{self, LuantiWorld},
     },
     report::{self, Report},
+    target::Target,
 };
 
 /// The folder in the new world for the files that mods kept in the old one.
@@ -42,6 +44,8 @@ pub struct Import<'a> {
     pub dest: &'a Path,
     /// The data folder of the server that is to have the accounts.
     pub data: Option<&'a Path>,
+    /// With this, the world goes on under a Lua game, and gets no stand-ins.
+    pub game: Option<&'a dyn LuaGame>,
     /// Gives the game's stand-in for a node. The flag says whether the node is known to hold items.
     pub node_stand_in: fn(&str, bool) -> Option<String>,
     /// Gives the game's stand-in for an item. The flag says whether the item is known to be a node.
@@ -57,31 +61,43 @@ impl Import<'_> {
         let (scratch, _lock) = create_scratch(&parent)?;
         let (source, draft) =
             (LuantiWorld::open(&src, scratch.path())?, scratch.path().join("world"));
-        let mut report = Report { notes: source.notes()?, ..Report::default() };
-        let players = players::read(&source, &mut report)?;
-        let mut accounts = accounts::read(&source, &players, &mut report)?;
-        let bans = protection::read_bans(&source)?;
+        let (target, mut report) =
+            (self.game.map_or(Target::StandIns, Target::Lua), Report::default());
+        let players = players::read(&source, target, &mut report)?;
+        let (mut accounts, logins) = accounts::read(&source, target, &players, &mut report)?;
+        let (bans, maps) = (protection::read_bans(&source)?, source.maps()?);
         report.players = players.len();
-        let lists = players
-            .iter()
-            .flat_map(|it| it.inventory.lists())
-            .filter(|(_, slots)| slots.iter().any(Option::is_some));
-        let lists = BTreeSet::from_iter(lists.map(|(name, _)| name).filter(|&it| it != MAIN_LIST));
-        if !lists.is_empty() {
-            report.notes.push(format!(
-                "Players also have items in the lists {lists:?}. They get them with `/unpack`."
-            ));
-        }
-        // If the server is running, fail now rather than after converting the map.
+        // If the server is running, or a mod is missing, fail now rather than after converting the map.
         accounts::unprotected(&[], self.data)?;
-
-        let mut config = terrain::config(&source, &mut report)?;
-        let store = Store::open(&draft, config.clone())?;
+        report.notes.extend(source.copy_other_files(&draft.join(KEPT_DIR), target.is_lua())?);
         let environment = Settings::read(&src.join("env_meta.txt"))?;
-        let cleared_at = environment.number("last_clear_objects_time").unwrap_or(0);
+        let mut config = terrain::config(&source)?;
+        let (mut rows, mut finds_spawn) = (Rows::default(), false);
+        if let Some(game) = self.game {
+            let setup = game.set_up(Folders {
+                src: &src,
+                draft: &draft,
+                dest: self.dest,
+                data: self.data,
+            })?;
+            note_admin(&setup, &logins, &mut report);
+            report.notes.extend(setup.notes);
+            (config.game, report.game, finds_spawn) =
+                (Some(setup.game), Some(setup.description), setup.finds_spawn);
+            let bans = if self.data.is_some() { &bans[..] } else { &[] };
+            rows = game.rows(&records::read(&source, &environment, logins, bans)?);
+        } else {
+            note_what_needs_mods(&source, &players, &mut report)?;
+            terrain::follow(&source, &mut config.generator.params, &mut report)?;
+        }
+
+        let store = Store::open(&draft, config.clone())?;
+        let [now, cleared_at] =
+            ["game_time", "last_clear_objects_time"].map(|it| environment.number(it).unwrap_or(0));
         let mut owners = Owners::default();
         owners.read_areas(&source)?;
-        let mut summary = land::convert(&source, &store, owners, cleared_at, self.progress)?;
+        let conversion = Conversion { target, now, cleared_at };
+        let mut summary = land::convert(maps, &store, owners, conversion, self.progress)?;
         for player in &players {
             summary.count_items(inventory::stacks(&player.inventory));
         }
@@ -92,17 +108,15 @@ impl Import<'_> {
         );
         report.reserved = accounts::unprotected(&accounts, self.data)?;
 
-        let mut spawn = spawn::on_ground(&store, &summary.names)?;
-        if spawn.is_none() && config.generator.params.terrain == Terrain::Void {
-            spawn = Some(spawn::on_anything(
-                &store,
-                &summary.names,
-                summary.nearest_built.unwrap_or_default(),
-            )?);
+        let is_void = config.generator.params.terrain == Terrain::Void;
+        let spawn = if finds_spawn { None } else { spawn::choose(&store, &summary, is_void)? };
+        let mut estates = Vec::new();
+        // Under their game, the mods themselves go on guarding what is owned.
+        if !target.is_lua() {
+            self.choose_stand_ins(&summary, &draft, &mut report)?;
+            estates = std::mem::take(&mut summary.owners).into_estates(&mut report);
         }
-        self.write_stand_ins(&summary, &draft)?;
-        let estates = std::mem::take(&mut summary.owners).into_estates(&mut report);
-        let state = WorldState { spawn, ..self.finish(summary, &environment, &mut report) };
+        let state = WorldState { spawn, rows, ..finish(summary, &environment, &mut report) };
         store.write(SavePoint { state, players, estates, ..SavePoint::default() })?;
         drop(store);
         config.reserved_players.clone_from(&report.reserved);
@@ -110,7 +124,6 @@ impl Import<'_> {
         // The database keeps a copy of that file, from which a repair would put it back.
         Store::open(&draft, config)?;
 
-        source.copy_other_files(&draft.join(KEPT_DIR))?;
         match self.data {
             Some(data) => accounts::add_to_server(accounts, &bans, data, &mut report)?,
             None if bans.is_empty() => {}
@@ -124,9 +137,20 @@ impl Import<'_> {
         Ok(report)
     }
 
-    /// Writes the stand-ins of nodes that hold items, since the game sees only names and cannot
-    /// tell which those are.
-    fn write_stand_ins(&self, summary: &MapSummary, world: &Path) -> Result<()> {
+    /// Reports all stand-ins, and writes those of nodes that hold items, since the game sees only names and
+    /// cannot tell which those are.
+    fn choose_stand_ins(
+        &self,
+        summary: &MapSummary,
+        world: &Path,
+        report: &mut Report,
+    ) -> Result<()> {
+        report.nodes = report::kinds(summary.node_counts(), |name| {
+            (self.node_stand_in)(name, summary.containers.contains(name))
+        });
+        report.items = report::kinds(summary.items.clone(), |name| {
+            (self.item_stand_in)(name, summary.has_node(name))
+        });
         let stand_in = self.node_stand_in;
         let differing =
             summary.containers.iter().filter(|name| stand_in(name, true) != stand_in(name, false));
@@ -161,35 +185,57 @@ impl Import<'_> {
         fs::create_dir_all(parent).with_context(|| parent.display().to_string())?;
         Ok((src, parent.to_owned()))
     }
+}
 
-    fn finish(
-        &self,
-        summary: MapSummary,
-        environment: &Settings,
-        report: &mut Report,
-    ) -> WorldState {
-        report.nodes = report::kinds(summary.node_counts(), |name| {
-            (self.node_stand_in)(name, summary.containers.contains(name))
-        });
-        report.items = report::kinds(summary.items.clone(), |name| {
-            (self.item_stand_in)(name, summary.has_node(name))
-        });
-        let MapSummary { read, names, unplaced_entities, mut damaged, unread, .. } = summary;
-        damaged.sort();
-        (report.blocks, report.damaged) = (read - damaged.len() as u64, [unread, damaged].concat());
-        let seconds = environment.number::<u32>("game_time").map_or(0, u64::from);
-        let overworld = DimensionState {
-            name: "overworld".to_owned(),
-            unplaced_entities,
-            ..Default::default()
-        };
-        WorldState {
-            names,
-            game_time: seconds * u64::from(TICKS_PER_SECOND),
-            day_time: environment.number::<u32>("time_of_day").map(|it| it % TICKS_PER_DAY),
-            dimensions: vec![overworld],
-            ..WorldState::default()
-        }
+fn finish(summary: MapSummary, environment: &Settings, report: &mut Report) -> WorldState {
+    let MapSummary { read, names, unplaced_entities, mut damaged, unread, .. } = summary;
+    damaged.sort();
+    (report.blocks, report.damaged) = (read - damaged.len() as u64, [unread, damaged].concat());
+    let seconds = environment.number("game_time").unwrap_or(0);
+    let overworld =
+        DimensionState { name: "overworld".to_owned(), unplaced_entities, ..Default::default() };
+    WorldState {
+        names,
+        game_time: records::ticks(seconds),
+        day_time: environment.number::<u32>("time_of_day").map(|it| it % TICKS_PER_DAY),
+        dimensions: vec![overworld],
+        ..WorldState::default()
+    }
+}
+
+/// Notes what Luanti acted on and Loam's own game does not, which an operator would miss.
+fn note_what_needs_mods(
+    source: &LuantiWorld,
+    players: &[PlayerRecord],
+    report: &mut Report,
+) -> Result<()> {
+    if read_file(&source.dir.join(records::FORCE_LOADED_FILE))?.iter().any(u8::is_ascii_digit) {
+        report.notes.push(
+            "The blocks in force_loaded.txt are not kept loaded; see `forceload`.".to_owned(),
+        );
+    }
+    let lists = players
+        .iter()
+        .flat_map(|it| it.inventory.lists())
+        .filter(|(_, slots)| slots.iter().any(Option::is_some));
+    let lists = BTreeSet::from_iter(lists.map(|(name, _)| name).filter(|&it| it != MAIN_LIST));
+    if !lists.is_empty() {
+        report.notes.push(format!(
+            "Players also have items in the lists {lists:?}. They get them with `/unpack`."
+        ));
+    }
+    Ok(())
+}
+
+/// Luanti's admin has privileges that are not stored. The setting may be of any world, so it grants nothing.
+fn note_admin(setup: &Setup, logins: &[Login], report: &mut Report) {
+    let admin = logins.iter().find(|it| setup.admin.as_deref() == Some(it.name.as_str()));
+    if let Some(Login { name, .. }) =
+        admin.filter(|it| !it.privileges.iter().any(|it| it == "server"))
+    {
+        report.notes.push(format!(
+            "Luanti's setting `name` made {name} the admin. On a server, `grant {name} server` does that."
+        ));
     }
 }
 
@@ -207,9 +253,4 @@ fn create_scratch(parent: &Path) -> Result<(TempDir, File)> {
     let lock = File::create(scratch.path().join("lock"))?;
     lock.lock()?;
     Ok((scratch, lock))
-}
-
-fn write_durably(path: &Path, text: &str) -> Result<()> {
-    let write = |mut file: File| file.write_all(text.as_bytes()).and_then(|()| file.sync_all());
-    File::create(path).and_then(write).with_context(|| path.display().to_string())
 }

@@ -11,6 +11,8 @@ const NAMED_MAX: usize = 20;
 
 #[derive(Debug, Default)]
 pub struct Report {
+    /// The Lua game under which the world goes on, in words.
+    pub game: Option<String>,
     pub blocks: u64,
     pub players: usize,
     pub accounts: usize,
@@ -39,7 +41,8 @@ impl Report {
     pub fn warnings(&self) -> Vec<String> {
         let mut lines = self.listed(NAMED_MAX);
         lines.extend((!lines.is_empty()).then(|| {
-            format!("All of this, and every stand-in, is in {REPORT_FILE} in the new world.")
+            let more = if self.game.is_some() { "" } else { ", and every stand-in," };
+            format!("All of this{more} is in {REPORT_FILE} in the new world.")
         }));
         lines
     }
@@ -68,7 +71,9 @@ impl Report {
     fn summary(&self) -> String {
         let Self { blocks, players, accounts, areas, .. } = self;
         let areas = if *areas > 0 { format!(", protected areas: {areas}") } else { String::new() };
-        format!("Imported. Blocks: {blocks}, players: {players}, accounts: {accounts}{areas}")
+        let game =
+            self.game.as_ref().map(|it| format!("\nIt goes on under {it}.")).unwrap_or_default();
+        format!("Imported. Blocks: {blocks}, players: {players}, accounts: {accounts}{areas}{game}")
     }
 
     fn sorts(&self) -> [(&str, &str, &[Kind]); 2] {

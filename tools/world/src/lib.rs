@@ -70,6 +70,10 @@ enum Command {
         /// Give the accounts to the server that has this data folder; it must not be running
         #[arg(long, value_name = "DIR")]
         data: Option<PathBuf>,
+        /// Go on under this Luanti game, with the world's mods; with no value, under the world's
+        /// own [default: under Loam's game, with stand-ins]
+        #[arg(long, value_name = "NAME|DIR", num_args = 0..=1, default_missing_value = "")]
+        game: Option<String>,
     },
     /// Searches for, installs, lists, updates and removes Luanti's games, mods and texture packs
     Content(content::Args),
@@ -229,7 +233,9 @@ fn run(command: Command, dimension: Option<&str>, games: &dyn GameFactory) -> Re
         Command::Verify { dest, id } => backup::verify(&dest, id)?,
         Command::Prune { dir, args } => prune::run(&dir, dimension, &args)?,
         Command::Map { dir, out, args } => map::run(games, &dir, dimension, &out, &args)?,
-        Command::Import { src, dest, data } => import::run(games, &src, &dest, data.as_deref())?,
+        Command::Import { src, dest, data, game } => {
+            import::run(games, &src, &dest, data.as_deref(), game.as_deref())?
+        }
         Command::Backups { dest } => backup::list(&dest)?,
         Command::Restore { dest, dir, id, only } => {
             backup::restore(&dest, &dir, id, only.as_deref())?

@@ -42,6 +42,11 @@ impl Env {
     ) -> Self {
         let stored = WorldConfig::read(&first_world.dir).ok().flatten();
         let game = stored.map_or_else(|| first_world.game.clone(), |it| it.game);
+        // Other worlds reach a game that lies inside this one by its whole path.
+        let game = game.map(|name| match first_world.dir.join(&name) {
+            inside if name.contains('/') && inside.is_dir() => inside.display().to_string(),
+            _ => name,
+        });
         let first_world = WorldSpec { data: Some(data.path().to_owned()), ..first_world };
         Self {
             services: Arc::new(services),

@@ -12,8 +12,9 @@ use loam_protocol::{PlayerName, Privileges};
 use loam_sim::PlayerRecord;
 
 use crate::{
-    Report,
+    Login, Report,
     read::{binary::short_text, settings::read_file, world::LuantiWorld},
+    target::Target,
 };
 
 /// The name of the player in Luanti's single player, who has no password.
@@ -37,18 +38,26 @@ const PARTS: [(&str, Privileges); 4] = [
     ("worldedit", Privileges::WORLD),
 ];
 
+/// What a player gets who has no account.
+const USUAL: [&str; 2] = ["interact", "shout"];
+
+/// A name, its password, its privileges with commas between them, and the time of its last login.
+type Row = [String; 4];
+
+/// Returns the server's accounts, and what a Lua game knows of each of those and of each player.
 pub(crate) fn read(
     source: &LuantiWorld,
+    target: Target,
     players: &[PlayerRecord],
     report: &mut Report,
-) -> Result<Vec<ImportedAccount>> {
-    let rows: Vec<[String; 3]> =
+) -> Result<(Vec<ImportedAccount>, Vec<Login>)> {
+    let rows: Vec<Row> =
         match source.backend("auth_backend", &["files", "sqlite3", "leveldb"], "--migrate-auth")? {
             "files" => {
                 let text =
                     String::from_utf8_lossy(&read_file(&source.dir.join("auth.txt"))?).into_owned();
                 let row = |line: &str| {
-                    [0, 1, 2]
+                    [0, 1, 2, 3]
                         .map(|at| line.trim().split(':').nth(at).unwrap_or_default().to_owned())
                 };
                 text.lines().filter(|line| line.contains(':')).map(row).collect()
@@ -69,8 +78,8 @@ pub(crate) fn read(
     // Names that differ in case are two people in Luanti, and one here: the one who has the player.
     let spellings =
         BTreeMap::from_iter(players.iter().map(|it| (it.name.identity(), it.name.as_str())));
-    let (mut accounts, mut known) = (Vec::new(), BTreeSet::new());
-    for [text, password_entry, privileges] in rows {
+    let (mut accounts, mut logins, mut known) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for [text, password_entry, privileges, last_login] in rows {
         let had = BTreeSet::from_iter(privileges.split(',').map(str::trim));
         let granted = GRANTS.iter().filter(|(needs, _)| needs.iter().all(|it| had.contains(it)));
         let privileges: Privileges = granted.map(|&(_, it)| it).collect();
@@ -78,7 +87,7 @@ pub(crate) fn read(
             .iter()
             .filter(|&&(part, whole)| had.contains(part) && !privileges.contains(whole));
         let lost = Vec::from_iter(lost.map(|&(part, _)| part)).join(", ");
-        if !lost.is_empty() {
+        if !lost.is_empty() && !target.is_lua() {
             report.notes.push(format!(
                 "{text:?} no longer has {lost}: Loam's nearest privilege gives more. See `grant`."
             ));
@@ -89,6 +98,16 @@ pub(crate) fn read(
                 if spellings.get(&name.identity()).is_none_or(|&it| it == text)
                     && known.insert(name.identity()) =>
             {
+                let has_played = spellings.contains_key(&name.identity());
+                logins.push(Login {
+                    name: name.clone(),
+                    privileges: had
+                        .iter()
+                        .filter(|it| !it.is_empty())
+                        .map(|&it| it.into())
+                        .collect(),
+                    last_s: has_played.then(|| last_login.parse().unwrap_or(0).max(0)),
+                });
                 accounts.push(ImportedAccount { name, password_entry, privileges });
                 continue;
             }
@@ -96,7 +115,10 @@ pub(crate) fn read(
         };
         report.notes.push(format!("An account was left out: {text:?} {reason}"));
     }
-    Ok(accounts)
+    logins.extend(players.iter().filter(|it| !known.contains(&it.name.identity())).map(|it| {
+        Login { name: it.name.clone(), privileges: USUAL.map(Into::into).into(), last_s: Some(0) }
+    }));
+    Ok((accounts, logins))
 }
 
 /// Gives each name without an account one that no password matches, so that nobody else can
@@ -115,21 +137,23 @@ pub(crate) fn add_missing<'a>(
     }));
 }
 
-fn from_value(name: String, mut bytes: &[u8]) -> Result<[String; 3]> {
+fn from_value(name: String, mut bytes: &[u8]) -> Result<Row> {
     let version = bytes.try_get_u8()?;
     ensure!(version == 1, "the record of {name:?} has version {version}");
     let password_entry = short_text(&mut bytes)?;
     let privileges = (0..bytes.try_get_u16()?).map(|_| short_text(&mut bytes));
-    Ok([name, password_entry, privileges.collect::<Result<Vec<_>>>()?.join(",")])
+    let privileges = privileges.collect::<Result<Vec<_>>>()?.join(",");
+    Ok([name, password_entry, privileges, bytes.try_get_i64().unwrap_or(0).to_string()])
 }
 
-fn from_database(db: &rusqlite::Connection) -> Result<Vec<[String; 3]>> {
+fn from_database(db: &rusqlite::Connection) -> Result<Vec<Row>> {
     let mut query = db.prepare(
-        "SELECT name, ifnull(password, ''), ifnull(group_concat(privilege), '')
+        "SELECT name, ifnull(password, ''), ifnull(group_concat(privilege), ''),
+         cast(ifnull(last_login, 0) AS TEXT)
          FROM auth LEFT JOIN user_privileges USING (id) GROUP BY id ORDER BY name",
     )?;
     Ok(query
-        .query_map([], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))?
+        .query_map([], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?]))?
         .collect::<Result<_, _>>()?)
 }
 

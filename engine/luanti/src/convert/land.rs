@@ -12,17 +12,17 @@ use loam_items::Stack;
 use loam_sim::{DimensionId, Entity};
 use loam_store::{SavePoint, Store, StoredBlock};
 use loam_voxel::{
-    Block, BlockPos, Cells, ContentId, Faces, Layer, Light, NameTable, NodePos, Tint,
+    BLOCK_EDGE, Block, BlockPos, Cells, ContentId, Faces, Layer, Light, NameTable, NodePos, Tint,
 };
 use rustc_hash::FxHashMap;
 
 use crate::{
-    convert::protection::Owners,
+    convert::{protection::Owners, records::ticks},
     read::{
         block::{self, LuantiBlock},
         map::MapDatabase,
-        world::LuantiWorld,
     },
+    target::Target,
 };
 
 /// A batch ends at whichever of these two limits it reaches first.
@@ -103,17 +103,23 @@ impl MapSummary {
     }
 }
 
-/// Converts the map. Objects in blocks that were last saved before `cleared_at` are left out, as
-/// Luanti would.
+/// What converting a block depends on. The times are game times in seconds.
+#[derive(Clone, Copy)]
+pub(crate) struct Conversion<'a> {
+    pub(crate) target: Target<'a>,
+    pub(crate) now: u32,
+    /// Objects in blocks that were last saved before this are left out, as Luanti would.
+    pub(crate) cleared_at: u32,
+}
+
 pub(crate) fn convert(
-    source: &LuantiWorld,
+    maps: Vec<MapDatabase>,
     store: &Store,
     owners: Owners,
-    cleared_at: u32,
+    conversion: Conversion,
     progress: &dyn Fn(u64, Option<u64>) -> ControlFlow<()>,
 ) -> Result<MapSummary> {
-    let (maps, summary) =
-        (source.maps()?, Mutex::new(MapSummary { owners, ..MapSummary::default() }));
+    let summary = Mutex::new(MapSummary { owners, ..MapSummary::default() });
     let (total, mut read) = (maps.iter().map(MapDatabase::count).sum(), 0);
     let mut unread = Vec::new();
     for map in maps {
@@ -122,7 +128,7 @@ pub(crate) fn convert(
             let (sender, batches) = bounded(threads);
             let workers = Vec::from_iter((0..threads).map(|_| {
                 let (batches, summary) = (batches.clone(), &summary);
-                scope.spawn(move || work(&batches, store, cleared_at, summary))
+                scope.spawn(move || work(&batches, store, conversion, summary))
             }));
             drop(batches);
             let (mut batch, mut bytes) = (Batch::new(), 0);
@@ -157,7 +163,7 @@ pub(crate) fn convert(
 fn work(
     batches: &Receiver<Batch>,
     store: &Store,
-    cleared_at: u32,
+    Conversion { target, now, cleared_at }: Conversion,
     summary: &Mutex<MapSummary>,
 ) -> Result<()> {
     let (summary, mut zstd) = (
@@ -167,7 +173,7 @@ fn work(
     for batch in batches {
         let mut blocks = Vec::new();
         for (pos, data) in batch {
-            let converted = block::read(&data, &mut zstd).and_then(|mut old| {
+            let converted = block::read(&data, &mut zstd, target).and_then(|mut old| {
                 ensure!(
                     pos.0.min_element() >= -2048 && pos.0.max_element() <= 2048,
                     "it lies outside the world"
@@ -179,8 +185,16 @@ fn work(
                         .map(|(local, name)| Ok((*local, summary.id(name)?)))
                         .collect::<Result<Vec<_>>>()?
                 };
-                if old.timestamp < cleared_at {
-                    old.extras.entities.clear();
+                let active_at = ticks(old.timestamp.min(now));
+                if old.timestamp >= cleared_at {
+                    let entities =
+                        old.objects.drain(..).map(|it| it.into_entity(target, active_at));
+                    old.extras.entities = entities.collect();
+                }
+                if target.is_lua() {
+                    // 0 would mean that the block has never been active.
+                    old.extras.active_at = active_at.max(1);
+                    forget_bare_layer(pos, &mut old);
                 }
                 to_stored(old, &ids)
             });
@@ -197,6 +211,32 @@ fn work(
         store.write(SavePoint { blocks, ..SavePoint::default() })?;
     }
     Ok(())
+}
+
+/// Luanti generates one layer of bare stone, water and air above and below each chunk, and dresses it when the
+/// next chunk is made. Loam lays what is stored over the finished chunk, where that layer would be a stripe.
+fn forget_bare_layer(pos: BlockPos, block: &mut LuantiBlock) {
+    let local_id = |wanted: &str| block.names.iter().find(|it| it.1 == wanted).map(|it| it.0);
+    let Some(ignore) = local_id("ignore").filter(|_| !block.is_generated) else { return };
+    let (chunk, own) = (pos.chunk().region(), pos.region());
+    let y = match (own.min().0.y == chunk.min().0.y, own.max().0.y == chunk.max().0.y) {
+        (true, _) => 0,
+        (_, true) => BLOCK_EDGE as usize - 1,
+        _ => return,
+    };
+    let edge = BLOCK_EDGE as usize;
+    let layer = (0..edge * edge).map(|at| (at / edge * edge + y) * edge + at % edge);
+    if layer.clone().any(|at| block.ids[at] == ignore) {
+        return;
+    }
+    let is_bare =
+        |name: &str| name == "air" || name.ends_with(":stone") || name.ends_with("water_source");
+    let bare = Vec::from_iter(block.names.iter().filter(|it| is_bare(&it.1)).map(|it| it.0));
+    for at in layer {
+        if bare.contains(&block.ids[at]) {
+            block.ids[at] = ignore;
+        }
+    }
 }
 
 fn to_stored(

@@ -4,5 +4,6 @@ pub(crate) mod accounts;
 pub(crate) mod land;
 pub(crate) mod players;
 pub(crate) mod protection;
+pub(crate) mod records;
 pub(crate) mod spawn;
 pub(crate) mod terrain;

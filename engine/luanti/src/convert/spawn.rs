@@ -7,19 +7,31 @@ use loam_sim::SpawnPoint;
 use loam_store::Store;
 use loam_voxel::{BlockPos, ContentId, Map, NameTable, NodePos, Region};
 
+use crate::convert::land::MapSummary;
+
 /// Parts of the names of natural ground, which no roof, tree or sea has.
 const GROUND: [&str; 3] = ["dirt", ":sand", "snow"];
 const REACH_NODES: i32 = 47;
 const TOP: i32 = 127;
 
-/// The open ground that is nearest to the origin. If there is none, the generator chooses.
-pub(crate) fn on_ground(store: &Store, names: &NameTable) -> Result<Option<SpawnPoint>> {
+/// `None` leaves it to the generator.
+pub(crate) fn choose(store: &Store, map: &MapSummary, is_void: bool) -> Result<Option<SpawnPoint>> {
+    match on_ground(store, &map.names)? {
+        None if is_void => {
+            on_anything(store, &map.names, map.nearest_built.unwrap_or_default()).map(Some)
+        }
+        found => Ok(found),
+    }
+}
+
+/// The open ground that is nearest to the origin.
+fn on_ground(store: &Store, names: &NameTable) -> Result<Option<SpawnPoint>> {
     nearest_top(store, NodePos::default(), |id| GROUND.iter().any(|it| names.name(id).contains(it)))
 }
 
 /// A spawn point on whatever stands in or near the block. This is for a void, where the generator
 /// has no ground to offer.
-pub(crate) fn on_anything(store: &Store, names: &NameTable, block: BlockPos) -> Result<SpawnPoint> {
+fn on_anything(store: &Store, names: &NameTable, block: BlockPos) -> Result<SpawnPoint> {
     let is_firm = |id| !["_source", "_flowing"].iter().any(|it| names.name(id).ends_with(it));
     let middle = NodePos(
         IVec3::ZERO

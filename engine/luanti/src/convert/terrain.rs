@@ -9,14 +9,18 @@ use crate::{
     read::{settings::Settings, world::LuantiWorld},
 };
 
-pub(crate) fn config(source: &LuantiWorld, report: &mut Report) -> Result<WorldConfig> {
+pub(crate) fn config(source: &LuantiWorld) -> Result<WorldConfig> {
     let meta = Settings::read(&source.dir.join("map_meta.txt"))?;
     let is_creative = source.settings.text("creative_mode") == Some("true");
-    let mut config = WorldConfig::new(
+    Ok(WorldConfig::new(
         Seed(meta.number("seed").unwrap_or(0)),
         if is_creative { "creative" } else { "survival" },
-    );
-    let params = &mut config.generator.params;
+    ))
+}
+
+/// Makes Loam's own generator as like the old one as it can be.
+pub(crate) fn follow(source: &LuantiWorld, params: &mut Params, report: &mut Report) -> Result<()> {
+    let meta = Settings::read(&source.dir.join("map_meta.txt"))?;
     params.sea_level = meta.number("water_level").unwrap_or(params.sea_level);
     // The biomes are Loam's, but a jungle should not end at a snowfield.
     params.heat = read_noise(&meta, "mg_biome_np_heat", report).unwrap_or(params.heat);
@@ -45,6 +49,9 @@ pub(crate) fn config(source: &LuantiWorld, report: &mut Report) -> Result<WorldC
             params.terrain = Terrain::Flat;
             params.flat_height = meta.number("mgflat_ground_level").unwrap_or(8);
         }
+        name @ ("valleys" | "carpathian") => report.notes.push(format!(
+            "Its generator was {name:?}, which Loam has only under the world's own game. The old land stays as it is; where new land meets it there will be cliffs."
+        )),
         other => report.notes.push(format!(
             "Its generator was {other:?}, which Loam lacks. The old land stays as it is; where new land meets it there will be cliffs."
         )),
@@ -53,7 +60,7 @@ pub(crate) fn config(source: &LuantiWorld, report: &mut Report) -> Result<WorldC
         *params = Params::default();
         report.notes.push(format!("Its generator's settings cannot be used ({cause}), so there will be cliffs where new land meets the old."));
     }
-    Ok(config)
+    Ok(())
 }
 
 fn read_noise(meta: &Settings, group: &str, report: &mut Report) -> Option<NoiseParams> {

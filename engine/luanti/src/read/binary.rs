@@ -8,8 +8,12 @@ pub(crate) fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {
 }
 
 pub(crate) fn short_text(bytes: &mut &[u8]) -> Result<String> {
+    Ok(String::from_utf8_lossy(short_bytes(bytes)?).into_owned())
+}
+
+pub(crate) fn short_bytes<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8]> {
     let length = bytes.try_get_u16()?;
-    Ok(String::from_utf8_lossy(take(bytes, length.into())?).into_owned())
+    take(bytes, length.into())
 }
 
 pub(crate) fn long_bytes<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8]> {

@@ -7,9 +7,13 @@ use bytes::Buf;
 use loam_sim::{BlockExtras, Metadata, NodeTimer};
 use loam_voxel::{BLOCK_NODES, LocalPos};
 
-use crate::read::{
-    binary::{long_bytes, short_text, take},
-    inventory, objects,
+use crate::{
+    read::{
+        binary::{long_bytes, short_bytes, short_text, take},
+        inventory,
+        objects::{self, Object},
+    },
+    target::Target,
 };
 
 /// A block that decompresses to more than this counts as damaged.
@@ -21,11 +25,13 @@ const NOT_GENERATED: u8 = 0x08;
 
 pub(crate) struct LuantiBlock {
     pub(crate) is_generated: bool,
+    /// The game time in seconds at which it was last active, or `u32::MAX` if it never was.
     pub(crate) timestamp: u32,
     pub(crate) names: Vec<(u16, String)>,
     pub(crate) ids: Vec<u16>,
     pub(crate) param1: Vec<u8>,
     pub(crate) param2: Vec<u8>,
+    pub(crate) objects: Vec<Object>,
     pub(crate) extras: BlockExtras,
 }
 
@@ -47,6 +53,7 @@ fn unpack(stream: impl Read) -> Result<Vec<u8>> {
 pub(crate) fn read(
     mut bytes: &[u8],
     zstd: &mut zstd::zstd_safe::DCtx<'static>,
+    target: Target,
 ) -> Result<LuantiBlock> {
     let version = bytes.try_get_u8()?;
     ensure!((25..=29).contains(&version), "its version is {version}, and only 25 to 29 are known");
@@ -61,15 +68,19 @@ pub(crate) fn read(
     ensure!(matches!((id_bytes, param_bytes), (1 | 2, 2)), "its nodes are of no known size");
     let (ids, param1, param2) = if version == 29 {
         let nodes = nodes(bytes, id_bytes)?;
-        metadata(bytes, &mut extras)?;
+        metadata(bytes, target, &mut extras)?;
         nodes
     } else {
         let nodes =
             nodes(&mut &unpack(flate2::bufread::ZlibDecoder::new(&mut *bytes))?[..], id_bytes)?;
-        metadata(&mut &unpack(flate2::bufread::ZlibDecoder::new(&mut *bytes))?[..], &mut extras)?;
+        metadata(
+            &mut &unpack(flate2::bufread::ZlibDecoder::new(&mut *bytes))?[..],
+            target,
+            &mut extras,
+        )?;
         nodes
     };
-    extras.entities = objects::read(bytes)?;
+    let objects = objects::read(bytes)?;
     let (timestamp, names) = early.map_or_else(|| stamp_and_names(bytes), Ok)?;
     timers(bytes, &mut extras)?;
     Ok(LuantiBlock {
@@ -79,6 +90,7 @@ pub(crate) fn read(
         ids,
         param1,
         param2,
+        objects,
         extras,
     })
 }
@@ -105,7 +117,7 @@ fn nodes(bytes: &mut &[u8], id_bytes: usize) -> Result<(Vec<u16>, Vec<u8>, Vec<u
     Ok((ids, param1, param2))
 }
 
-fn metadata(bytes: &mut &[u8], extras: &mut BlockExtras) -> Result<()> {
+fn metadata(bytes: &mut &[u8], target: Target, extras: &mut BlockExtras) -> Result<()> {
     let version = bytes.try_get_u8()?;
     ensure!(version <= 2, "its metadata has version {version}");
     let mut slots = 0;
@@ -113,10 +125,12 @@ fn metadata(bytes: &mut &[u8], extras: &mut BlockExtras) -> Result<()> {
         let (at, mut metadata) =
             (LocalPos::from(transposed(bytes.try_get_u16()?)), Metadata::default());
         for _ in 0..bytes.try_get_u32()? {
-            metadata.fields.insert(short_text(bytes)?, long_bytes(bytes)?.to_vec());
+            metadata
+                .fields
+                .insert(target.field_key(short_bytes(bytes)?), long_bytes(bytes)?.to_vec());
             take(bytes, usize::from(version == 2))?;
         }
-        metadata.inventory = inventory::read(bytes)?;
+        metadata.inventory = inventory::read(bytes, target, &mut metadata.fields)?;
         slots += inventory::slot_count(&metadata.inventory);
         ensure!(slots <= SLOTS_MAX, "it has over {SLOTS_MAX} slots");
         extras.metadata.insert(at, Arc::new(metadata));

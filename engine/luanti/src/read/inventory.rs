@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 use base64ct::{Base64Unpadded, Encoding};
 use loam_items::{Inventory, Slot, Stack};
-use loam_sim::{CONTENTS_FIELD, pack_contents};
+use loam_sim::{CONTENTS_FIELD, Fields, pack_contents};
 
-use crate::read::lua_table;
+use crate::{read::lua_table, target::Target};
 
 const BOX_BYTES_MAX: usize = 1 << 20;
 /// An inventory with more slots counts as damaged.
@@ -42,8 +42,12 @@ fn word(text: &mut &[u8]) -> Result<Vec<u8>> {
     Ok(word)
 }
 
-pub(crate) fn stack(text: &[u8]) -> Result<Slot> {
-    Ok(plain_stack(text)?.map(|mut stack| {
+pub(crate) fn stack(text: &[u8], target: Target) -> Result<Slot> {
+    let slot = plain_stack(text, target)?;
+    if target.is_lua() {
+        return Ok(slot);
+    }
+    Ok(slot.map(|mut stack| {
         let contents =
             box_contents(&stack).map(|it| (CONTENTS_FIELD.to_owned(), pack_contents(it)));
         stack.fields.extend(contents);
@@ -64,11 +68,14 @@ fn box_contents(stack: &Stack) -> Option<Vec<Stack>> {
     let plain = || ["inv", ""].iter().find_map(|&key| stack.fields.get(key).cloned());
     let list =
         lua_table::parse(&stack.fields.get("compressed").and_then(unpack).or_else(plain)?).ok()?;
-    let slots = list.as_object()?.values().map(|it| plain_stack(it.as_str()?.as_bytes()).ok());
+    let slots = list
+        .as_object()?
+        .values()
+        .map(|it| plain_stack(it.as_str()?.as_bytes(), Target::StandIns).ok());
     Some(slots.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-fn plain_stack(mut text: &[u8]) -> Result<Slot> {
+fn plain_stack(mut text: &[u8], target: Target) -> Result<Slot> {
     let name = String::from_utf8_lossy(&word(&mut text)?).into_owned();
     let mut number = |usual: u16| -> Result<u16> {
         let word = word(&mut text)?;
@@ -81,10 +88,9 @@ fn plain_stack(mut text: &[u8]) -> Result<Slot> {
         Some(pairs) => {
             for pair in pairs.split(|&byte| byte == 3) {
                 if let Some(middle) = pair.iter().position(|&byte| byte == 2) {
-                    stack.fields.insert(
-                        String::from_utf8_lossy(&pair[..middle]).into_owned(),
-                        pair[middle + 1..].to_vec(),
-                    );
+                    stack
+                        .fields
+                        .insert(target.field_key(&pair[..middle]), pair[middle + 1..].to_vec());
                 }
             }
         }
@@ -122,8 +128,9 @@ pub fn item_string(stack: &Stack) -> String {
     format!("{} {} {} \"{quoted}\"", stack.name, stack.count, stack.wear)
 }
 
-/// Reads one inventory off the front of `text`, up to and including its last line.
-pub(crate) fn read(text: &mut &[u8]) -> Result<Inventory> {
+/// Reads one inventory off the front of `text`, up to and including its last line. `fields` are those of
+/// its owner.
+pub(crate) fn read(text: &mut &[u8], target: Target, fields: &mut Fields) -> Result<Inventory> {
     let (mut inventory, mut list, mut total) = (Inventory::default(), None, 0_usize);
     while !text.is_empty() {
         let end = text.iter().position(|&byte| byte == b'\n').map_or(text.len(), |at| at + 1);
@@ -141,11 +148,15 @@ pub(crate) fn read(text: &mut &[u8]) -> Result<Inventory> {
                 inventory.ensure_list(&name, slots);
                 list = Some((name, 0));
             }
+            (b"Width", Some((name, _))) => {
+                let width = String::from_utf8_lossy(line).trim().parse().unwrap_or(0);
+                target.keep_width(name, width, fields);
+            }
             (b"Item" | b"Empty", Some((name, index))) => {
                 *inventory
                     .list_mut(name)
                     .get_mut(*index)
-                    .context("a list has more items than slots")? = stack(line)?;
+                    .context("a list has more items than slots")? = stack(line, target)?;
                 *index += 1;
             }
             _ => {}

@@ -6,6 +6,7 @@ pub(crate) mod inventory;
 pub(crate) mod leveldb;
 pub(crate) mod lua_table;
 pub(crate) mod map;
+pub(crate) mod mod_storage;
 pub(crate) mod objects;
 pub(crate) mod settings;
 pub(crate) mod world;

@@ -6,46 +6,86 @@ use glam::DVec3;
 use loam_protocol::Figure;
 use loam_sim::Entity;
 
-use crate::read::{
-    binary::{long_bytes, short_text, take},
-    inventory,
+use crate::{
+    LuaEntity,
+    read::{
+        binary::{long_bytes, short_bytes, short_text},
+        inventory,
+    },
+    target::Target,
 };
 
 /// The field that keeps what the object's script had saved.
 const STATE: &str = "staticdata";
 const SCRIPTED: u8 = 7;
 const UNITS_A_NODE: f64 = 10_000.0;
+const UNITS_A_DEGREE: f64 = 1000.0;
 
-pub(crate) fn read(bytes: &mut &[u8]) -> Result<Vec<Entity>> {
-    let (version, count) = (bytes.try_get_u8()?, bytes.try_get_u16()?);
-    ensure!(version == 0, "its objects have version {version}");
-    let mut entities = Vec::new();
-    for _ in 0..count {
-        let kind = bytes.try_get_u8()?;
-        let position = DVec3::from(
-            [bytes.try_get_i32()?, bytes.try_get_i32()?, bytes.try_get_i32()?].map(f64::from),
-        ) / UNITS_A_NODE;
-        let length = bytes.try_get_u16()?;
-        let data = take(bytes, length.into())?;
-        // What cannot be understood is kept as bytes.
-        let understood = (kind == SCRIPTED).then(|| scripted(data, position).ok()).flatten();
-        entities.push(
-            understood.unwrap_or_else(|| inert(format!("luanti:object_{kind}"), data, position)),
-        );
-    }
-    Ok(entities)
+pub(crate) struct Object {
+    kind: u8,
+    position: DVec3,
+    data: Vec<u8>,
 }
 
-fn scripted(mut data: &[u8], position: DVec3) -> Result<Entity> {
+pub(crate) fn read(bytes: &mut &[u8]) -> Result<Vec<Object>> {
+    let (version, count) = (bytes.try_get_u8()?, bytes.try_get_u16()?);
+    ensure!(version == 0, "its objects have version {version}");
+    let object = |_| {
+        let (kind, position) = (bytes.try_get_u8()?, vector(bytes)?);
+        Ok(Object { kind, position, data: short_bytes(bytes)?.to_vec() })
+    };
+    (0..count).map(object).collect()
+}
+
+impl Object {
+    /// `saved_at` is the game time in ticks.
+    pub(crate) fn into_entity(self, target: Target, saved_at: u64) -> Entity {
+        let Self { kind, position, data } = self;
+        let scripted = (kind == SCRIPTED).then(|| scripted(&data, position).ok()).flatten();
+        let understood = scripted.and_then(|it| match target {
+            Target::StandIns => stand_in(it).ok(),
+            Target::Lua(game) => Some(game.entity(it, saved_at)),
+        });
+        // What cannot be understood is kept as bytes.
+        understood.unwrap_or_else(|| inert(format!("luanti:object_{kind}"), &data, position))
+    }
+}
+
+fn vector(bytes: &mut &[u8]) -> Result<DVec3> {
+    let parts = [bytes.try_get_i32()?, bytes.try_get_i32()?, bytes.try_get_i32()?];
+    Ok(DVec3::from(parts.map(f64::from)) / UNITS_A_NODE)
+}
+
+fn scripted(mut data: &[u8], position: DVec3) -> Result<LuaEntity> {
     data.try_get_u8()?;
-    let (name, state) = (short_text(&mut data)?, long_bytes(&mut data)?);
-    let item = (name == "__builtin:item").then(|| lua_string(state, b"itemstring")).flatten();
-    Ok(match item.map(|it| inventory::stack(&it)).transpose()?.flatten() {
+    let (name, staticdata) = (short_text(&mut data)?, long_bytes(&mut data)?.to_vec());
+    let mut entity = LuaEntity { name, staticdata, position, health: 1, ..LuaEntity::default() };
+    // Each version has added to the end, so an older record merely stops sooner.
+    _ = read_body(data, &mut entity);
+    Ok(entity)
+}
+
+fn read_body(mut data: &[u8], entity: &mut LuaEntity) -> Result<()> {
+    let angle = |data: &mut &[u8]| {
+        data.try_get_i32().map(|it| (f64::from(it) / UNITS_A_DEGREE).to_radians())
+    };
+    entity.health = data.try_get_u16()?;
+    entity.velocity = vector(&mut data)?.to_array();
+    entity.rotation[1] = angle(&mut data)?;
+    let version = data.try_get_u8()?;
+    (entity.rotation[0], entity.rotation[2]) = (angle(&mut data)?, angle(&mut data)?);
+    entity.guid = data.first_chunk().copied().filter(|_| version >= 2);
+    Ok(())
+}
+
+fn stand_in(LuaEntity { name, staticdata, position, .. }: LuaEntity) -> Result<Entity> {
+    let item = (name == "__builtin:item").then(|| lua_string(&staticdata, b"itemstring")).flatten();
+    Ok(match item.map(|it| inventory::stack(&it, Target::StandIns)).transpose()?.flatten() {
         Some(stack) => {
-            let fields = [(STATE.to_owned(), state.to_vec())].into();
+            let fields = [(STATE.to_owned(), staticdata)].into();
             Entity { kind: name.into(), fields, ..Entity::of_stack(stack, position) }
         }
-        None => inert(name, state, position),
+        None => inert(name, &staticdata, position),
     })
 }
 

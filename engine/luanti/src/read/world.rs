@@ -8,10 +8,9 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags};
 
-use crate::read::{
-    leveldb,
-    map::MapDatabase,
-    settings::{Settings, read_file},
+use crate::{
+    files::copy_tree,
+    read::{leveldb, map::MapDatabase, mod_storage, settings::Settings},
 };
 
 /// The files that are converted, and so are not copied.
@@ -31,6 +30,13 @@ pub(crate) struct LuantiWorld {
     pub(crate) dir: PathBuf,
     pub(crate) settings: Settings,
     scratch: PathBuf,
+}
+
+/// Whether a link in a world's folder leads to one of the files or folders that Luanti has there.
+fn leads_to_world_file(link: &Path) -> bool {
+    let target = link.canonicalize().unwrap_or_default();
+    let names = ["world.mt", "map_meta.txt", "env_meta.txt", "minetest.conf", "worldmods"];
+    names.iter().any(|it| target.ends_with(it)) || link.join("game.conf").is_file()
 }
 
 pub(crate) fn is_world(dir: &Path) -> bool {
@@ -135,43 +141,36 @@ impl LuantiWorld {
         opened.map(Some).with_context(|| path.display().to_string())
     }
 
-    /// Notes about what Luanti acted on and Loam does not, which an operator would miss.
-    pub(crate) fn notes(&self) -> Result<Vec<String>> {
-        let note = "The blocks in force_loaded.txt are not kept loaded; see `forceload`.";
-        let has_entries =
-            read_file(&self.dir.join("force_loaded.txt"))?.iter().any(u8::is_ascii_digit);
-        Ok(Vec::from_iter(has_entries.then(|| note.to_owned())))
-    }
-
-    pub(crate) fn copy_other_files(&self, to: &Path) -> Result<()> {
+    /// Copies all that is not converted, which with `has_game` includes mod storage. Returns a note for each
+    /// link that was left out.
+    pub(crate) fn copy_other_files(&self, to: &Path, has_game: bool) -> Result<Vec<String>> {
+        let is_converted = |name: &str| {
+            CONVERTED.contains(&name)
+                || has_game && [mod_storage::DATABASE, mod_storage::FOLDER].contains(&name)
+        };
+        let mut links = Vec::new();
         for entry in fs::read_dir(&self.dir)? {
             let (from, name) = entry.map(|it| (it.path(), it.file_name()))?;
             let text = name.to_string_lossy();
             let whole = ["-wal", "-shm", "-journal"].iter().find_map(|it| text.strip_suffix(it));
-            // A link may lead nowhere.
-            if !CONVERTED.contains(&whole.unwrap_or(&text)) && from.exists() {
-                copy_tree(&from, &to.join(&name))?;
+            if is_converted(whole.unwrap_or(&text)) {
+                continue;
+            }
+            // Mods can read the copy, so a world must not hand them the user's other files.
+            match has_game && from.is_symlink() && !leads_to_world_file(&from) {
+                true => links.push(from),
+                false => links.extend(copy_tree(&from, &to.join(&name))?),
             }
         }
-        Ok(())
-    }
-}
-
-/// Copies a file or a folder, making the copies writable. A symbolic link is ignored, since it may
-/// lead anywhere, unless it is `from` itself.
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    if !from.is_dir() {
-        to.parent().map(fs::create_dir_all).transpose()?;
-        let mut file = fs::File::open(from).with_context(|| from.display().to_string())?;
-        let mut copy = fs::File::create(to)?;
-        std::io::copy(&mut file, &mut copy)?;
-        return Ok(copy.sync_all()?);
-    }
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        if !entry.file_type()?.is_symlink() {
-            copy_tree(&entry.path(), &to.join(entry.file_name()))?;
+        for link in Vec::from_iter(links.extract_if(.., |it| self.is_linked_mod(it))) {
+            links.extend(copy_tree(&link, &to.join(link.strip_prefix(&self.dir)?))?);
         }
+        links.sort();
+        Ok(links.iter().map(|it| format!("The link {it:?} was not copied.")).collect())
     }
-    Ok(())
+
+    fn is_linked_mod(&self, link: &Path) -> bool {
+        ["worldmods", "game/mods"].iter().any(|it| link.parent() == Some(&self.dir.join(it)))
+            && ["init.lua", "modpack.conf", "modpack.txt"].iter().any(|it| link.join(it).is_file())
+    }
 }

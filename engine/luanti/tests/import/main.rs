@@ -18,6 +18,7 @@ fn plan<'a>(src: &'a Path, dest: &'a Path) -> Import<'a> {
         src,
         dest,
         data: None,
+        game: None,
         node_stand_in: |name, holds| {
             (!name.starts_with("mod:")).then(|| if holds { "box" } else { "cube" }.to_owned())
         },

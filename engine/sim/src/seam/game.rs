@@ -39,6 +39,11 @@ pub trait GameFactory: Send + Sync {
         Err(format!("this program has only its own game, and cannot run {name:?}"))
     }
 
+    /// Whether [`find_game`](Self::find_game) finds Luanti's games, so that an imported world can keep its own.
+    fn runs_luanti_games(&self) -> bool {
+        false
+    }
+
     /// `Some` if the desktop and `loam-world` may import Luanti's worlds for this game. An imported
     /// world is in the mode `survival` or `creative`, so the game needs both.
     fn import_rules(&self) -> Option<ImportRules> {

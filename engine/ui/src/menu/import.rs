@@ -1,16 +1,22 @@
 //! Choosing a Luanti world to import.
 
-use egui::Ui;
+use std::path::Path;
+
+use egui::{ScrollArea, Ui};
+use loam_protocol::Text;
 
 use super::Page;
 use crate::{
     Command, ImportEntry, Listings,
     context::ScreenContext,
     widgets::{
-        CREAM, Field, Panel, STRAW, button_row, list, list_row, note, step_choice, text_row,
+        CREAM, Field, Panel, STRAW, button_row, list, list_row, note, paragraph, step_choice,
+        text_row,
     },
 };
 
+const WIDTH: f32 = 520.0;
+const CAUSE_HEIGHT_MAX: f32 = 260.0;
 const PATH_CHARS_MAX: usize = 1000;
 
 pub(super) fn show(
@@ -34,7 +40,7 @@ pub(super) fn show(
     let listed = worlds.get(index).filter(|&world| folder.is_empty() || path(world) == *folder);
 
     let mut is_done = false;
-    Panel::new("import", 520.0).titled(cx.tr("import-title")).show(ui, |ui| {
+    Panel::new("import", WIDTH).titled(cx.tr("import-title")).show(ui, |ui| {
         let mut was_opened = false;
         list(ui, 200.0, worlds.is_empty().then(|| cx.tr("import-none")), |ui| {
             for world in worlds {
@@ -55,12 +61,36 @@ pub(super) fn show(
         let typed = Some(folder.trim()).filter(|folder| !folder.is_empty());
         let dir = listed.map(|world| world.dir.clone()).or(typed.map(Into::into));
         let import = cx.button("import-start").main().enabled_if(dir.is_some());
-        let [import, back] = button_row(ui, [import, cx.button("button-back")]);
+        let stand_ins = cx.button("import-stand-ins").enabled_if(dir.is_some());
+        let [import, stand_ins, back] =
+            button_row(ui, [import, stand_ins, cx.button("button-back")]);
         is_done = back || cx.take_escape();
-        if let Some(dir) = dir.filter(|_| import || was_opened || cx.take_enter()) {
-            cx.send(Command::ImportWorld(dir));
+        if let Some(dir) = dir.filter(|_| import || stand_ins || was_opened || cx.take_enter()) {
+            cx.send(Command::ImportWorld { dir, keeps_game: !stand_ins });
             is_done = true;
         }
     });
     is_done.then_some(Page::WORLDS)
+}
+
+/// For a world whose game or mods are missing. Returns whether the player has answered.
+pub(super) fn offer_stand_ins(
+    ui: &mut Ui,
+    cx: &mut ScreenContext<'_>,
+    dir: &Path,
+    cause: &Text,
+) -> bool {
+    let mut is_done = false;
+    Panel::new("stand-ins", WIDTH).titled(cx.tr("import-title")).show(ui, |ui| {
+        let area = ScrollArea::vertical().max_height(CAUSE_HEIGHT_MAX).min_scrolled_height(0.0);
+        area.show(ui, |ui| paragraph(ui, &cx.text(cause), CREAM));
+        note(ui, &cx.tr("import-offer"), STRAW);
+        let [accept, back] =
+            button_row(ui, [cx.button("import-stand-ins"), cx.button("button-back").main()]);
+        if accept {
+            cx.send(Command::ImportWorld { dir: dir.to_owned(), keeps_game: false });
+        }
+        is_done = accept || back || cx.take_enter() || cx.take_escape();
+    });
+    is_done
 }

@@ -10,7 +10,8 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use loam_luanti::{Import, find_worlds, world_name};
+use loam_lua::ImportedGame;
+use loam_luanti::{Import, LuaGame, MissingGame, find_worlds, world_name};
 use loam_protocol::clean_line;
 use loam_sim::ImportRules;
 use loam_ui::{ImportEntry, Report, WORLD_NAME_CHARS_MAX};
@@ -21,6 +22,7 @@ pub(super) struct ImportJob {
     thread: JoinHandle<anyhow::Result<loam_luanti::Report>>,
     progress: Arc<Progress>,
     name: String,
+    src: PathBuf,
     dest: PathBuf,
 }
 
@@ -41,10 +43,15 @@ fn name_of(dir: &Path) -> String {
 }
 
 impl ImportJob {
-    pub(super) fn start(src: PathBuf, rules: ImportRules, worlds: &Worlds) -> Self {
+    pub(super) fn start(
+        src: PathBuf,
+        keeps_game: bool,
+        rules: ImportRules,
+        worlds: &Worlds,
+    ) -> Self {
         let name = name_of(&src);
         let (dest, progress) = (worlds.free_folder(&name), Arc::<Progress>::default());
-        let (to, shared) = (dest.clone(), Arc::clone(&progress));
+        let (from, to, shared) = (src.clone(), dest.clone(), Arc::clone(&progress));
         let thread = thread::spawn(move || {
             let progress = &|read, total: Option<u64>| {
                 shared.read.store(read, Relaxed);
@@ -55,10 +62,19 @@ impl ImportJob {
                 }
             };
             let ImportRules { node_stand_in, item_stand_in } = rules;
-            Import { src: &src, dest: &to, data: None, node_stand_in, item_stand_in, progress }
-                .run()
+            let game = keeps_game.then_some(&ImportedGame { name: None } as &dyn LuaGame);
+            Import {
+                src: &from,
+                dest: &to,
+                data: None,
+                game,
+                node_stand_in,
+                item_stand_in,
+                progress,
+            }
+            .run()
         });
-        Self { thread, progress, name, dest }
+        Self { thread, progress, name, src, dest }
     }
 
     pub(super) fn share(&self) -> Option<f32> {
@@ -87,6 +103,9 @@ impl ImportJob {
                 }))
             }
             Err(_) if self.progress.is_cancelled.load(Relaxed) => None,
+            Err(cause) if cause.is::<MissingGame>() => {
+                Some(Report::ImportLacksGame(self.src, cause.to_string()))
+            }
             Err(cause) => Some(Report::ImportFailed(format!("{cause:#}"))),
         }
     }

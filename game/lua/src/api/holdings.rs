@@ -28,7 +28,7 @@ pub(super) fn owner(kind: u8, a: i32, b: i32, c: i32) -> Owner {
 /// The engine's keys are text, so one that is not is kept in Base64 behind this.
 const BINARY_MARK: &str = "#base64:";
 
-pub(super) fn stored_key(key: &[u8]) -> Cow<'_, str> {
+pub(crate) fn stored_key(key: &[u8]) -> Cow<'_, str> {
     match str::from_utf8(key) {
         Ok(text) if text.starts_with(OWN_MARK) => format!("{OWN_MARK}{text}").into(),
         Ok(text) => text.into(),
@@ -44,7 +44,7 @@ fn shown_key(key: &str) -> Option<BString> {
     }
 }
 
-fn width_key(list: &str) -> String {
+pub(crate) fn width_key(list: &str) -> String {
     format!("{OWN_MARK}width:{list}")
 }
 

@@ -95,10 +95,8 @@ impl Objects {
         kind: &str,
         position: DVec3,
     ) -> Option<EntityId> {
-        let mut entity = Entity::new(kind, Figure::Hidden, position);
-        entity.body.flight = Flight::ThroughNodes;
-        *entity.state.get_mut() = Saved { is_lua: true, is_transient: true, ..Saved::default() };
-        let id = world.entities_mut().spawn(entity).ok()?;
+        let saved = Saved { is_lua: true, is_transient: true, ..Saved::default() };
+        let id = world.entities_mut().spawn(unseen_entity(kind, position, saved)).ok()?;
         self.active.insert(id, Object { position, ..Object::default() });
         Some(id)
     }
@@ -284,6 +282,14 @@ impl Objects {
         let players = world.players_near(object.position, reach).filter(|(_, it)| it.is_present());
         objects.chain(players.map(|(other, it)| (other, it.body.aabb())))
     }
+}
+
+/// The engine's entity for a Lua entity that has no looks yet.
+pub(crate) fn unseen_entity(kind: &str, position: DVec3, saved: Saved) -> Entity {
+    let mut entity = Entity::new(kind, Figure::Hidden, position);
+    entity.body.flight = Flight::ThroughNodes;
+    *entity.state.get_mut() = saved;
+    entity
 }
 
 /// Mods may compute anything.

@@ -3,6 +3,7 @@
 mod api;
 mod bad_mods;
 mod chosen_mods;
+mod importing;
 mod keeping;
 mod machines;
 mod playing;

@@ -17,7 +17,7 @@ const DEBIAN_MODS: &str = "/usr/share/games/minetest/mods";
 /// Grass whose top is at y = 8, at noon.
 const MEADOW: &str = "mg_name = flat\nmg_flags = nocaves, nodungeons, nodecorations, noores, nobiomes\n\
     fixed_map_seed = 1\ntime_speed = 0\nworld_start_time = 12000\nstatic_spawnpoint = 0, 9, 0\n";
-const PROBE: &str = r#"
+pub(crate) const PROBE: &str = r#"
     V = vector.new
     core.register_chatcommand("lua", {func = function(_, code)
         local is_done, result = pcall(assert(loadstring(code)))

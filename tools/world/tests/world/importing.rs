@@ -1,5 +1,5 @@
-//! Worlds that Minetest wrote, against what it read back from them. They are not part of the project:
-//! `LOAM_LUANTI_DATA` names their folder, as `docs/contributing.md` describes.
+//! The command `import`. Worlds that Minetest wrote are checked against what it read back from them. They are
+//! not part of the project: `LOAM_LUANTI_DATA` names their folder, as `docs/contributing.md` describes.
 
 use std::{
     env, fs,
@@ -10,7 +10,7 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{command, succeed};
+use crate::{command, fail, succeed};
 
 fn reference(name: &str) -> PathBuf {
     let folder = env::var_os("LOAM_LUANTI_DATA").expect("LOAM_LUANTI_DATA must name a folder");
@@ -106,4 +106,22 @@ fn luanti_data_public_maps_are_imported_with_all_their_blocks() {
             "{report}"
         );
     }
+}
+
+#[test]
+fn a_missing_mod_is_named_and_stand_ins_are_offered() {
+    let dir = TempDir::new().unwrap();
+    let [src, plain, own] = ["old", "plain", "own"].map(|it| dir.path().join(it));
+    fs::create_dir_all(src.join("game")).unwrap();
+    fs::write(src.join("world.mt"), "load_mod_no_such_mod = true").unwrap();
+    let map = rusqlite::Connection::open(src.join("map.sqlite")).unwrap();
+    map.execute("CREATE TABLE blocks (pos, data)", []).unwrap();
+    let under_game = || command("import", &src, &[own.to_str().unwrap(), "--game"]);
+    fail(&mut under_game(), "", 1, "no_such_mod");
+    fail(&mut under_game(), "", 1, "Without --game, the world is imported with stand-ins");
+    assert!(import(&src, &plain).contains("no_such_mod"));
+    fs::write(src.join("world.mt"), "load_mod_no_such_mod = false").unwrap();
+    succeed(&mut under_game(), "");
+    let game_of = |dir| loam_store::WorldConfig::read(dir).unwrap().unwrap().game;
+    assert_eq!([game_of(&plain), game_of(&own)], [None, Some("luanti/game".to_owned())]);
 }
