@@ -50,20 +50,29 @@ struct Frame {
     casting_shadows: f32,
     // Light that needs neither sky nor lamp.
     sky_glow: vec3f,
+    star_count: f32,
+    // Factors on the stars' colour and opacity.
+    star_tint: vec4f,
+    // Factors on the sizes of the sun, the moon and the stars.
+    body_scales: vec3f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
-@group(0) @binding(1) var<storage, read> materials: array<vec2u>;
+@group(0) @binding(1) var<storage, read> materials: array<vec4u>;
 @group(0) @binding(2) var tiles_0: texture_2d_array<f32>;
 @group(0) @binding(3) var tiles_1: texture_2d_array<f32>;
 @group(0) @binding(4) var tiles_2: texture_2d_array<f32>;
 @group(0) @binding(5) var tiles_3: texture_2d_array<f32>;
-@group(0) @binding(6) var tile_sampler: sampler;
-@group(0) @binding(7) var atlas: texture_2d<f32>;
-@group(0) @binding(8) var cloud_noise: texture_2d<f32>;
-@group(0) @binding(9) var cloud_sampler: sampler;
-@group(0) @binding(10) var shadow_map: texture_depth_2d;
-@group(0) @binding(11) var shadow_sampler: sampler_comparison;
+@group(0) @binding(6) var tiles_4: texture_2d_array<f32>;
+@group(0) @binding(7) var tiles_5: texture_2d_array<f32>;
+@group(0) @binding(8) var tiles_6: texture_2d_array<f32>;
+@group(0) @binding(9) var tiles_7: texture_2d_array<f32>;
+@group(0) @binding(10) var tile_sampler: sampler;
+@group(0) @binding(11) var atlas: texture_2d<f32>;
+@group(0) @binding(12) var cloud_noise: texture_2d<f32>;
+@group(0) @binding(13) var cloud_sampler: sampler;
+@group(0) @binding(14) var shadow_map: texture_depth_2d;
+@group(0) @binding(15) var shadow_sampler: sampler_comparison;
 
 // Where a vertex goes to draw nothing.
 const NOWHERE = vec4f(0.0, 0.0, -1.0, 1.0);

@@ -5,16 +5,16 @@
 /// How far the sun's path leans towards the south, in radians.
 pub const ORBIT_TILT: f32 = 0.45;
 
+/// How many texture arrays can hold tiles.
+pub const BANKS: usize = 8;
+
 /// What is fixed when the shaders are compiled, so that unused work costs nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     pub shadows: bool,
     pub smooth_filtering: bool,
-    /// The edge of every tile.
-    pub tile_pixels: u32,
-    /// How many texture arrays hold tiles, and how many layers a full one has.
-    pub banks: u32,
-    pub bank_layers: u32,
+    /// The edge of the tiles in each texture array. Those that are not in use have 0.
+    pub bank_pixels: [u32; BANKS],
 }
 
 const FILES: [&str; 10] = [
@@ -32,13 +32,15 @@ const FILES: [&str; 10] = [
 
 /// One module with every entry point.
 pub fn source(options: Options) -> String {
-    let Options { shadows, smooth_filtering, tile_pixels, banks, bank_layers } = options;
+    let Options { shadows, smooth_filtering, bank_pixels } = options;
+    let banks: String = (0..)
+        .zip(bank_pixels)
+        .map(|(n, pixels)| format!("const BANK_{n}: f32 = {pixels}.0;\n"))
+        .collect();
     format!(
         "const SHADOWS: bool = {shadows};\n\
          const SMOOTH_FILTERING: bool = {smooth_filtering};\n\
-         const TILE_PIXELS: f32 = {tile_pixels}.0;\n\
-         const BANKS: u32 = {banks}u;\n\
-         const BANK_LAYERS: u32 = {bank_layers}u;\n\
+         {banks}\
          const ORBIT_TILT: f32 = {ORBIT_TILT};\n{}",
         FILES.join("\n")
     )

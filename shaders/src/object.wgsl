@@ -17,7 +17,7 @@ struct Instance {
     @location(6) row_z: vec4f,
     // The corner and the size of the object's picture.
     @location(7) picture: vec4f,
-    // Sky light, lamp light, glow and hurt flash.
+    // Sky light, lamp light, glow and hurt flash. With a flash below 0, what blends only adds its light.
     @location(8) light: vec4f,
     @location(9) colour: vec4f,
 }
@@ -31,6 +31,7 @@ struct Object {
     @location(4) @interpolate(flat) light: vec4f,
     @location(5) @interpolate(flat) colour: vec4f,
     @location(6) @interpolate(flat) tile: u32,
+    @location(7) @interpolate(flat) tint: vec3f,
 }
 
 @vertex
@@ -46,15 +47,17 @@ fn object_vertex(vertex: Vertex, instance: Instance) -> Object {
     out.light = instance.light;
     out.colour = instance.colour;
     out.tile = IN_ATLAS;
+    out.tint = vec3f(1.0);
     if vertex.material != IN_ATLAS {
         out.tile = current_tile(materials[vertex.material]);
+        out.tint = colour_of(materials[vertex.material]);
         out.light.z = max(out.light.z, glow_of(out.tile));
     }
     return out;
 }
 
 fn object_albedo(in: Object) -> vec4f {
-    let tile = sample_tile(in.tile, fract(in.uv), dpdx(in.uv), dpdy(in.uv));
+    let tile = apply_tint(in.tile, sample_tile(in.tile, fract(in.uv), dpdx(in.uv), dpdy(in.uv)), in.tint);
     return select(tile, textureLoad(atlas, vec2i(in.uv), 0), in.tile == IN_ATLAS) * in.colour;
 }
 
@@ -64,7 +67,7 @@ fn object_colour(in: Object, albedo: vec3f) -> vec3f {
     let shade = mix(face_shade(in.normal), 1.0, 0.25);
     let light = mix(surface_light(in.light.xy, shade, direct, distance), vec3f(1.0), in.light.z);
     let hurt = vec3f(0.9, 0.12, 0.1) * max(light.r, 0.45);
-    return mix(mix(albedo * light, hurt, in.light.w * 0.6), in.fog, fog_amount(distance));
+    return mix(mix(albedo * light, hurt, max(in.light.w, 0.0) * 0.6), in.fog, fog_amount(distance));
 }
 
 @fragment
@@ -89,5 +92,24 @@ fn particle_fragment(in: Object) -> @location(0) vec4f {
     if albedo.a < 0.02 {
         discard;
     }
-    return vec4f(object_colour(in, albedo.rgb), 1.0) * albedo.a;
+    return vec4f(object_colour(in, albedo.rgb), step(0.0, in.light.w)) * albedo.a;
+}
+
+// A picture in the sky, behind all land. With a glow, it sets behind the horizon.
+@vertex
+fn sky_picture_vertex(vertex: Vertex, instance: Instance) -> Object {
+    var out: Object;
+    out.position = vec4f(vertex.position, 1.0) * mat3x4f(instance.row_x, instance.row_y, instance.row_z);
+    let clip = frame.view_projection * vec4f(out.position, 0.0);
+    out.clip = vec4f(clip.xy, 0.0, clip.w);
+    out.uv = instance.picture.xy + vertex.uv * instance.picture.zw;
+    out.light = instance.light;
+    out.colour = instance.colour;
+    return out;
+}
+
+@fragment
+fn sky_picture_fragment(in: Object) -> @location(0) vec4f {
+    let colour = textureLoad(atlas, vec2i(in.uv), 0) * in.colour;
+    return vec4f(colour.rgb, 1.0) * colour.a * mix(1.0, smoothstep(-0.005, 0.05, in.position.y), in.light.z);
 }

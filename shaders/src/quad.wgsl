@@ -3,11 +3,14 @@
 const FORM_SHAPE: u32 = 6u;
 const FORM_PLANT: u32 = 7u;
 const FORM_LIQUID: u32 = 8u;
+const FORM_ANGLED: u32 = 15u;
+const PLANT_IN_PLACE: u32 = 1u << 23u;
 
-// `packed` is u 12 bits, v 12, the face that shades it 3, and whether it has two sides 1.
+// `packed` is the normal in three signed bytes, and then whether the quad has two sides.
 struct ShapeCorner {
     position: vec3f,
     packed: u32,
+    uv: vec2f,
 }
 
 @group(1) @binding(0) var<storage, read> quads: array<vec4u>;
@@ -31,6 +34,8 @@ struct Corner {
     // Sky light, lamp light, and the shade field as it is stored.
     light: vec3f,
     two_sided: bool,
+    // The way to the first corner of a shape's quad.
+    to_first: vec3f,
 }
 
 fn form_of(quad: vec4u) -> u32 {
@@ -63,7 +68,7 @@ fn face_corner(block: Block, quad: vec4u, number: u32, growth: f32) -> Corner {
     let outwards = (corner * 2.0 - 1.0) * growth * frame.pixel * (distance.x + distance.y + distance.z);
     local += axes.right * outwards.x + axes.down * outwards.y;
     let uv = mix(vec2f(0.001), size - 0.001, corner);
-    return Corner(local, axes.normal, uv, corner_light(quad, number), false);
+    return Corner(local, axes.normal, uv, corner_light(quad, number), false, vec3f(0.0));
 }
 
 fn cube_corner(block: Block, quad: vec4u, vertex: u32) -> Corner {
@@ -103,12 +108,26 @@ fn shape_index(quad: vec4u) -> u32 {
     return ((quad.y >> 16u) | ((quad.x >> 24u) << 16u)) * 4u;
 }
 
+// The low two bits are quarter turns about the top, and the rest say where the top points.
+fn facedir_turn(facedir: u32) -> mat3x3f {
+    let east = turned(vec2f(1.0, 0.0), facedir);
+    let top = face_axes((0x132540u >> (facedir & 28u)) & 7u).normal;
+    let x = vec3f(top.y + abs(top.z), -top.x, 0.0);
+    let z = cross(x, top);
+    return mat3x3f(x * east.x + z * east.y, top, z * east.x - x * east.y);
+}
+
 fn shape_corner(quad: vec4u, number: u32) -> Corner {
     let stored = shape_corners[shape_index(quad) + number];
-    let uv = vec2f((vec2u(stored.packed) >> vec2u(0u, 12u)) & vec2u(4095u)) / 1024.0 - 1.0;
-    let normal = face_axes((stored.packed >> 24u) & 7u).normal;
-    let local = vec3f(node_of(quad)) + stored.position;
-    return Corner(local, normal, uv, corner_light(quad, number), (stored.packed >> 27u) != 0u);
+    var turn = facedir_turn((quad.x >> 16u) & 31u);
+    if form_of(quad) == FORM_ANGLED {
+        let angle = f32((quad.x >> 16u) & 255u) * (TAU / 240.0);
+        turn = mat3x3f(vec3f(cos(angle), 0.0, sin(angle)), vec3f(0.0, 1.0, 0.0), vec3f(-sin(angle), 0.0, cos(angle)));
+    }
+    let local = vec3f(node_of(quad)) + turn * stored.position;
+    let normal = turn * unpack4x8snorm(stored.packed).xyz;
+    let to_first = turn * (shape_corners[shape_index(quad)].position - stored.position);
+    return Corner(local, normal, stored.uv, corner_light(quad, number), (stored.packed >> 24u) != 0u, to_first);
 }
 
 fn wind(position: vec3f) -> vec3f {
@@ -125,26 +144,31 @@ fn plant_corner(block: Block, quad: vec4u, number: u32, tile: u32) -> Corner {
     let foot = vec3f(node) - vec3f(0.0, 0.5, 0.0);
     let tip = corner.local.y - foot.y;
     let waves = f32((tile & WAVES) != 0u);
-    let chance = hash_fractions((frame.eye_node + block.origin + node) * vec3i(1, 0, 1)) - 0.5;
+    let scatter = f32((quad.x & PLANT_IN_PLACE) == 0u);
+    let chance = (hash_fractions((frame.eye_node + block.origin + node) * vec3i(1, 0, 1)) - 0.5) * scatter;
     let position = from_eye(block, foot);
     let nearness = saturate((frame.plant_range - length(position)) / 12.0);
     // What does not sway, such as a cane, may be stacked and must keep its height.
     let scale = (1.0 + waves * 0.3 * chance.y) * nearness;
     let shift = vec3f(chance.x, 0.0, chance.z) * 0.3 + wind(position) * (0.06 * tip * waves * nearness);
     corner.local = foot + (corner.local - foot) * scale + shift;
-    corner.light.z = waves * (1.0 - tip);
+    corner.light.z = waves * saturate(1.0 - tip) * scatter;
     return corner;
+}
+
+fn is_liquid(quad: vec4u) -> bool {
+    return form_of(quad) - FORM_LIQUID < 6u;
 }
 
 fn any_corner(block: Block, quad: vec4u, vertex: u32, tile: u32) -> Corner {
     let form = form_of(quad);
-    if form >= FORM_LIQUID {
+    if is_liquid(quad) {
         return liquid_corner(block, quad, vertex & 3u);
     }
     if form == FORM_PLANT {
         return plant_corner(block, quad, vertex & 3u, tile);
     }
-    if form == FORM_SHAPE {
+    if form >= FORM_SHAPE {
         return shape_corner(quad, vertex & 3u);
     }
     return cube_corner(block, quad, vertex);

@@ -40,17 +40,17 @@ fn body_vertex(@builtin(vertex_index) vertex: u32) -> Body {
     let height = place.x * 1.98 - 0.99;
     let around = frame.sun * cos(place.y * TAU) + cross(pole, frame.sun) * sin(place.y * TAU);
     var centre = pole * height + around * sqrt(1.0 - height * height);
-    var size = max(0.0012 + 0.0022 * chance.x * chance.x * chance.x, frame.pixel * 0.8);
+    var size = max((0.0012 + 0.0022 * chance.x * chance.x * chance.x) * frame.body_scales.z, frame.pixel * 0.8);
     let twinkle = 1.0 + 0.25 * sin(frame.seconds * 2.0 + chance.z * 40.0) * frame.motion;
     let warmth = mix(vec3f(0.7, 0.8, 1.0), vec3f(1.0, 0.9, 0.75), chance.y);
-    var colour = vec4f(warmth, frame.star_alpha * (0.25 + 0.75 * chance.x * chance.x) * twinkle);
+    var colour = vec4f(warmth, frame.star_alpha * (0.25 + 0.75 * chance.x * chance.x) * twinkle) * frame.star_tint;
     if number == SUN {
         centre = frame.sun;
-        size = 0.26;
+        size = 0.26 * frame.body_scales.x;
         colour = vec4f(mix(vec3f(1.0, 0.72, 0.35), vec3f(1.0, 0.95, 0.78), saturate(centre.y * 3.0)), frame.sun_alpha);
     } else if number == MOON {
         centre = -frame.sun;
-        size = 0.2;
+        size = 0.2 * frame.body_scales.y;
         colour = vec4f(0.6, 0.72, 1.0, frame.moon_alpha);
     }
     let offset = corner_of(vertex & 3u) * 2.0 - 1.0;

@@ -20,11 +20,16 @@ struct Surface {
 
 const IS_LIQUID: u32 = 1u << 8u;
 
-fn surface(block: Block, corner: Corner, tile: u32) -> Surface {
+fn surface(block: Block, corner: Corner, material: vec4u, tile: u32) -> Surface {
     var out: Surface;
     out.position = from_eye(block, corner.local);
     out.clip = project(out.position);
-    out.uv = corner.uv.xyxy;
+    // A tile that spans nodes is laid out as on the faces of a cube that is not turned.
+    let n = corner.normal;
+    let place = (corner.local + 0.5) * 0.9998 + 0.0016;
+    let laid = vec2f(dot(place, vec3f(abs(n.y) - n.z, 0.0, n.x)), dot(place, vec3f(0.0, abs(n.y) - 1.0, -n.y)));
+    let span = f32(material.z >> 24u);
+    out.uv = select(corner.uv, laid / max(span, 1.0), span > 0.0).xyxy;
     // One, two and three occluders leave 0.82, 0.68 and 0.55.
     let leaves = f32((tile & LEAVES) != 0u);
     let occlusion = corner.light.z * (0.19 - 0.0135 * corner.light.z) * (1.0 - 0.5 * leaves);
@@ -32,7 +37,7 @@ fn surface(block: Block, corner: Corner, tile: u32) -> Surface {
     let across = (corner.local.xz + 0.5) / 16.0;
     let south = mix(block.tint_00.rgb, block.tint_10.rgb, across.x);
     let north = mix(block.tint_01.rgb, block.tint_11.rgb, across.x);
-    out.tint = select(vec3f(1.0), mix(south, north, across.y) * (255.0 / 128.0), (tile & TINTED) != 0u);
+    out.tint = select(colour_of(material), mix(south, north, across.y) * (255.0 / 128.0), (tile & TINTED) != 0u);
     out.fog = fog_colour(out.position, corner.light.x);
     out.normal = corner.normal;
     // Light scatters through leaves, so their far side is never as dark as a wall's.
@@ -45,26 +50,29 @@ fn surface(block: Block, corner: Corner, tile: u32) -> Surface {
 @vertex
 fn cube_vertex(@builtin(vertex_index) vertex: u32, block: Block) -> Surface {
     let quad = quads[vertex >> 2u];
-    return surface(block, cube_corner(block, quad, vertex), current_tile(materials[quad.y & 0xffffu]));
+    let material = materials[quad.y & 0xffffu];
+    return surface(block, cube_corner(block, quad, vertex), material, current_tile(material));
 }
 
 @vertex
 fn leaves_vertex(@builtin(vertex_index) vertex: u32, block: Block) -> Surface {
     let quad = quads[vertex >> 2u];
-    let tile = current_tile(materials[quad.y & 0xffffu]);
+    let material = materials[quad.y & 0xffffu];
+    let tile = current_tile(material);
     var corner = cube_corner(block, quad, vertex);
     let position = from_eye(block, corner.local);
     // Far leaves are drawn still, so the sway dies down before they begin.
     let sway = f32((tile & WAVES) != 0u) * saturate(1.5 - length(position) / 16.0);
     corner.local += wind(position) * 0.03 * sway;
-    return surface(block, corner, tile);
+    return surface(block, corner, material, tile);
 }
 
 @vertex
 fn plant_vertex(@builtin(vertex_index) vertex: u32, block: Block) -> Surface {
     let quad = quads[vertex >> 2u];
-    let tile = current_tile(materials[quad.y & 0xffffu]);
-    return surface(block, plant_corner(block, quad, vertex & 3u, tile), tile);
+    let material = materials[quad.y & 0xffffu];
+    let tile = current_tile(material);
+    return surface(block, plant_corner(block, quad, vertex & 3u, tile), material, tile);
 }
 
 @vertex
@@ -73,15 +81,16 @@ fn any_vertex(@builtin(vertex_index) vertex: u32, block: Block) -> Surface {
     let material = materials[quad.y & 0xffffu];
     let tile = current_tile(material);
     let corner = any_corner(block, quad, vertex, tile);
-    var out = surface(block, corner, tile);
-    if form_of(quad) >= FORM_LIQUID {
+    var out = surface(block, corner, material, tile);
+    if is_liquid(quad) {
         // Thick liquids, which glow, creep.
         out.uv -= vec4f(fract(liquid_flow(quad) * frame.seconds * mix(0.9, 0.2, glow_of(tile))), 0.0, 0.0);
         out.light.z = corner.light.z / 15.0;
         out.paint.y = (quad.x >> 24u) | IS_LIQUID | (material.y & 0xffff0000u);
     }
-    if !corner.two_sided && dot(corner.normal, out.position) > 0.0 && frame.casting_shadows == 0.0 {
-        // All four corners lie in one plane, so they agree on this.
+    // The corners must agree on this, and a mesh's normals are rounded. So the first corner decides for all.
+    let first = out.position + corner.to_first;
+    if !corner.two_sided && dot(corner.normal, first) > 0.0 && frame.casting_shadows == 0.0 {
         out.clip = NOWHERE;
     }
     return out;
@@ -92,7 +101,7 @@ fn albedo(in: Surface) -> vec4f {
     let turns = select(0u, hash(frame.eye_node + node) >> 30u, (in.paint.x & SCATTERED) != 0u);
     let uv = fract(turned(in.uv.xy, turns));
     let texel = sample_tile(in.paint.x, uv, turned(dpdx(in.uv.xy), turns), turned(dpdy(in.uv.xy), turns));
-    return vec4f(apply_tint(texel.rgb, in.tint), texel.a);
+    return apply_tint(in.paint.x, texel, in.tint);
 }
 
 fn light_on(in: Surface, occlusion: f32, distance: f32) -> vec3f {

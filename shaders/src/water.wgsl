@@ -35,7 +35,8 @@ fn water(in: Surface, texel: vec3f) -> vec4f {
     let grazing = 1.0 - abs(facing);
 
     let packed = (vec3u(in.paint.y) >> vec3u(27u, 21u, 16u)) & vec3u(31u, 63u, 31u);
-    let own = vec3f(packed) / vec3f(31.0, 63.0, 31.0);
+    // A liquid with no colour of its own takes its texture's.
+    let own = select(texel * 0.6, vec3f(packed) / vec3f(31.0, 63.0, 31.0), any(packed != vec3u(0u)));
     let depth = in.light.z * (2.0 - in.light.z);
     let body = mix(own * vec3f(0.5, 1.85, 1.42), own * vec3f(0.45, 0.68, 0.98), depth);
     let crests = 1.0 + 0.045 * floor(slope.x * 1.5 - slope.y * 1.5 + 0.5) * is_top / (1.0 + distance * 0.04);

@@ -223,8 +223,15 @@ impl Client {
             (ToClient::Travelling { world }, Some(_), _) => self.leave_world(Some((world, None))),
             (ToClient::Offer { epoch, world, checksum }, Some(_), _) => {
                 self.leave_world(Some((world, Some(epoch))));
-                let is_loaded =
-                    self.loaded.as_ref().is_some_and(|loaded| loaded.checksum == checksum);
+                if !self.options.language.is_empty() {
+                    self.connection.send(&ToServer::Load(
+                        epoch,
+                        Loading::Language(self.options.language.clone()),
+                    ));
+                }
+                let is_loaded = self.loaded.as_ref().is_some_and(|loaded| {
+                    loaded.checksum == checksum && !loaded.content.has_added_files()
+                });
                 let answer =
                     if is_loaded { Loading::Ready(checksum) } else { Loading::AskDefinitions };
                 self.connection.send(&ToServer::Load(epoch, answer));
@@ -286,7 +293,7 @@ impl Client {
             self.connection.send(&ToServer::Load(epoch, Loading::AskMedia(missing.to_vec())));
         }
         if let Some(download) = self.download.take_if(|download| download.is_complete()) {
-            let loaded = self.loaded.insert(download.finish(self.options.mesh_pool.is_some())?);
+            let loaded = self.loaded.insert(download.finish(&self.options)?);
             self.connection.send(&ToServer::Load(epoch, Loading::Ready(loaded.checksum)));
         }
         Ok(())

@@ -15,6 +15,8 @@ pub enum Notice {
     /// The player has lost this much health.
     Damage(u16),
     Gained(Stack),
+    /// [`Content::file`](crate::Content::file) now has this file too.
+    AddedMedia(String),
     /// Report the end of a sound that has an id with [`Play::sound_ended`](crate::Play::sound_ended).
     PlaySound(Option<SoundId>, Sound),
     /// A sound that reaches gain 0 ends.

@@ -17,6 +17,10 @@ pub struct Options {
     /// Past this, blocks out of view are dropped at once, and then the view range shrinks.
     pub block_memory_bytes: usize,
     pub media: MediaPolicy,
+    /// A folder of pictures that replace the server's.
+    pub texture_pack: Option<std::path::PathBuf>,
+    /// The locale that the player reads, for games that translate on the server.
+    pub language: String,
     /// Where meshes are made. Without it there are neither meshes nor particles, and a block is
     /// acknowledged once it is decoded.
     pub mesh_pool: Option<Arc<Pool>>,
@@ -32,6 +36,8 @@ impl Options {
             view_range,
             block_memory_bytes: 512 << 20,
             media: MediaPolicy::Skip,
+            texture_pack: None,
+            language: String::new(),
             mesh_pool: None,
         }
     }

@@ -10,6 +10,7 @@ use loam_protocol::clean_line;
 const CHOICES_FILE: &str = "luanti/world.mt";
 const SETTINGS_FILE: &str = "luanti/minetest.conf";
 const GAME_KEY: &str = "gameid";
+const CREATIVE_KEY: &str = "creative_mode";
 const MOD_PREFIX: &str = "load_mod_";
 /// A value of several lines stands between two of these.
 const FENCE: &str = "\"\"\"";
@@ -18,6 +19,8 @@ const FENCE: &str = "\"\"\"";
 pub struct WorldSetup {
     /// Counts only until the world is first opened. Its `world.toml` names the game from then on.
     pub game: Option<String>,
+    /// The same holds for this.
+    pub is_creative: bool,
     /// The mods that are on, each with a path such as `mods/NAME`, or with `true`.
     pub mods: BTreeMap<String, String>,
     pub settings: BTreeMap<String, String>,
@@ -30,10 +33,11 @@ impl WorldSetup {
             ["", "false", "nil", "no", "0"].iter().any(|it| it.eq_ignore_ascii_case(value))
         };
         let game = choices.remove(GAME_KEY);
+        let is_creative = choices.get(CREATIVE_KEY).is_some_and(|value| !is_off(value));
         let on = choices.into_iter().filter(|(_, value)| !is_off(value));
         let mods = on.filter_map(|(key, path)| Some((key.strip_prefix(MOD_PREFIX)?.into(), path)));
         let settings = Settings::read(&world.join(SETTINGS_FILE))?.into_values();
-        Ok(Self { game, mods: mods.collect(), settings })
+        Ok(Self { game, is_creative, mods: mods.collect(), settings })
     }
 
     /// Changes only the lines whose values differ, so that comments and other keys stay.
@@ -45,7 +49,9 @@ impl WorldSetup {
 
     fn choices(&self) -> BTreeMap<String, String> {
         let mods = self.mods.iter().map(|(name, at)| (format!("{MOD_PREFIX}{name}"), at.clone()));
-        mods.chain(self.game.clone().map(|game| (GAME_KEY.to_owned(), game))).collect()
+        let game = self.game.clone().map(|game| (GAME_KEY.to_owned(), game));
+        let mode = self.is_creative.then(|| (CREATIVE_KEY.to_owned(), true.to_string()));
+        mods.chain(game).chain(mode).collect()
     }
 }
 

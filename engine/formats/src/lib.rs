@@ -13,6 +13,7 @@
 mod frozen;
 mod replay;
 pub mod v1;
+pub mod v2;
 
 pub use frozen::Frozen;
 pub use replay::{

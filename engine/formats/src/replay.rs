@@ -2,6 +2,7 @@
 //!
 //! A file is [`MAGIC`], a version byte, and one zstd frame that holds a frozen [`Recording`] in postcard.
 
+use crate::v2;
 use std::{collections::BTreeMap, io::Read};
 
 use bytes::Bytes;
@@ -12,7 +13,7 @@ use serde::Serialize;
 use crate::{Frozen, v1};
 
 const MAGIC: &[u8] = b"LOAMREPLAY";
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 /// The extension of a replay's file.
 pub const REPLAY_EXTENSION: &str = "loamreplay";
@@ -90,7 +91,7 @@ impl Recording {
         encoder.include_checksum(true)?;
         std::io::Write::write_all(
             &mut encoder,
-            &to_bytes(&v1::Recording::freeze(self), Vec::new()),
+            &to_bytes(&v2::Recording::freeze(self), Vec::new()),
         )?;
         encoder.finish()
     }
@@ -99,19 +100,23 @@ impl Recording {
     pub fn from_file(mut file: impl Read) -> Result<Self, ReplayError> {
         let mut header = [0; MAGIC.len() + 1];
         file.read_exact(&mut header).map_err(|_| ReplayError::Foreign)?;
-        match header.strip_prefix(MAGIC) {
-            Some([VERSION]) => {}
+        let version = match header.strip_prefix(MAGIC) {
+            Some(&[version @ 1..=VERSION]) => version,
             Some(&[version]) if version > VERSION => return Err(ReplayError::Newer(version)),
             _ => return Err(ReplayError::Foreign),
-        }
+        };
         let mut body = Vec::new();
         let decoder = zstd::Decoder::new(file).map_err(ReplayError::damaged)?;
         decoder.take(REPLAY_BYTES_MAX + 1).read_to_end(&mut body).map_err(ReplayError::damaged)?;
         if body.len() as u64 > REPLAY_BYTES_MAX {
             return Err(ReplayError::TooLarge);
         }
-        let decoded = Budget::new(REPLAY_BYTES_MAX as usize).take::<v1::Recording>(&body);
-        let recording: Self = decoded.map_err(ReplayError::Damaged)?.0.thaw();
+        let budget = Budget::new(REPLAY_BYTES_MAX as usize);
+        let decoded = match version {
+            1 => budget.take::<v1::Recording>(&body).map(|(it, _)| it.thaw()),
+            _ => budget.take::<v2::Recording>(&body).map(|(it, _)| it.thaw()),
+        };
+        let recording: Self = decoded.map_err(ReplayError::Damaged)?;
         let times = recording.frames.iter().map(|frame| frame.time_ms);
         match [recording.keyframe.time_ms].into_iter().chain(times).is_sorted() {
             true => Ok(recording),

@@ -18,6 +18,10 @@ const NEEDS_PREFIX: &str = "needs_";
 pub struct ItemDef {
     pub name: String,
     pub look: ItemLook,
+    /// Shown in the hand in place of `look`. The bare hand can have one too.
+    pub held_picture: Option<String>,
+    /// Factors on its size in the hand. With these, an item of any shape is held in one way: a picture's top points ahead.
+    pub held_scale: Option<[f32; 3]>,
     /// The most items that one slot holds.
     pub stack_max: u16,
     /// The name of the node that the item places.
@@ -48,6 +52,8 @@ impl Default for ItemDef {
         Self {
             name: String::new(),
             look: ItemLook::Node,
+            held_picture: None,
+            held_scale: None,
             stack_max: STACK_MAX_DEFAULT,
             places: None,
             digs: Vec::new(),

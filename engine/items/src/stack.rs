@@ -20,6 +20,10 @@ impl Stack {
     /// The field in which a game names a stand-in for an item that it does not define. The item
     /// keeps its own name.
     pub const STAND_IN_FIELD: &str = "#acts_as";
+    /// Fields that give one stack its own picture in a slot, its own in the hand, and the `param2` of its node.
+    pub const PICTURE_FIELD: &str = "#picture";
+    pub const HELD_PICTURE_FIELD: &str = "#held_picture";
+    pub const PARAM2_FIELD: &str = "#param2";
 
     pub fn new(name: impl Into<String>, count: u16) -> Self {
         Self { name: name.into(), count, wear: 0, fields: BTreeMap::new() }
@@ -28,8 +32,17 @@ impl Stack {
     /// The item that the stack looks and acts like: its stand-in if it has one, and otherwise
     /// itself.
     pub fn kind(&self) -> &str {
-        let stand_in = self.fields.get(Self::STAND_IN_FIELD).and_then(|it| str::from_utf8(it).ok());
-        stand_in.unwrap_or(&self.name)
+        self.text(Self::STAND_IN_FIELD).unwrap_or(&self.name)
+    }
+
+    /// A field, if it is text.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        str::from_utf8(self.fields.get(key)?).ok()
+    }
+
+    /// The `param2` with which the stack's node is shown.
+    pub fn param2(&self) -> Option<u8> {
+        self.text(Self::PARAM2_FIELD)?.parse().ok()
     }
 
     /// Every field except the stand-in.

@@ -1,29 +1,31 @@
-//! PNG files.
+//! PNG, JPEG and TGA files.
 
 use std::io::Cursor;
 
-use anyhow::{Result, bail, ensure};
-use image::{ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
+use anyhow::{Result, ensure};
+use image::{ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
+pub const PICTURE_EXTENSIONS: [&str; 3] = ["png", "jpg", "tga"];
 /// The height leaves room for a column of frames.
-const PICTURE_WIDTH_MAX: u32 = 1024;
-const PICTURE_HEIGHT_MAX: u32 = 4096;
-const PICTURE_BYTES_MAX: u64 = 8 << 20;
+const PICTURE_WIDTH_MAX: u32 = 4096;
+const PICTURE_HEIGHT_MAX: u32 = 32_768;
+const PICTURE_PIXELS_MAX: u32 = 8 << 20;
 
-pub fn decode_picture(png: &[u8]) -> Result<RgbaImage> {
-    let mut limits = Limits::default();
-    limits.max_image_width = Some(PICTURE_WIDTH_MAX);
-    limits.max_image_height = Some(PICTURE_HEIGHT_MAX);
-    limits.max_alloc = Some(PICTURE_BYTES_MAX);
-    let mut reader = ImageReader::with_format(Cursor::new(png), ImageFormat::Png);
-    reader.limits(limits);
-    let picture = match reader.decode() {
-        Err(ImageError::Limits(_)) => bail!(
-            "it is larger than {PICTURE_WIDTH_MAX} by {PICTURE_HEIGHT_MAX} pixels, or {} MiB unpacked",
-            PICTURE_BYTES_MAX >> 20
-        ),
-        picture => picture?.into_rgba8(),
-    };
-    ensure!(!picture.is_empty(), "it is empty");
-    Ok(picture)
+pub fn decode_picture(file: &[u8]) -> Result<RgbaImage> {
+    // TGA alone has no signature.
+    let format = image::guess_format(file).unwrap_or(ImageFormat::Tga);
+    let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
+    check_size(decoder.dimensions().into())?;
+    Ok(image::DynamicImage::from_decoder(decoder)?.into_rgba8())
+}
+
+pub(crate) fn check_size([width, height]: [u32; 2]) -> Result<()> {
+    ensure!(
+        width <= PICTURE_WIDTH_MAX
+            && height <= PICTURE_HEIGHT_MAX
+            && width * height <= PICTURE_PIXELS_MAX,
+        "it is larger than {PICTURE_WIDTH_MAX} by {PICTURE_HEIGHT_MAX} pixels, or {PICTURE_PIXELS_MAX} in all"
+    );
+    ensure!(width > 0 && height > 0, "it is empty");
+    Ok(())
 }

@@ -73,11 +73,11 @@ impl Context<'_> {
     fn cube_face(&self, at: IVec3, face: Face) -> UnitFace {
         let here = index(at);
         let look = self.table.look(self.padded.content(here));
-        let (material, turns) = if look.turns {
+        let (material, turns) = if look.varies {
             let node = self.around.node(at);
             let rotation = self.nodes.def(node.content).rotation(node.param2);
             let (own, turns) = self.table.turned_face(rotation, face);
-            (look.materials[own as usize], turns)
+            (look.material(own as u8, node.param2), turns)
         } else {
             (look.materials[face as usize], 0)
         };

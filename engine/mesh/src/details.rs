@@ -1,7 +1,12 @@
 //! Nodes that are meshed one at a time: those of the shape table, and see-through cubes.
 
+use crate::{
+    parts::PartQuads,
+    quad::{FORM_ANGLED, PLANT_IN_PLACE},
+};
 use glam::IVec3;
 use loam_voxel::{Blend, Face, Faces, Lead, Shape};
+use loam_voxel::{Node, NodeDef, Rotation};
 
 use crate::{
     Group, Quad, ShapeQuad,
@@ -29,7 +34,11 @@ impl Context<'_> {
             (_, Shape::Plant) => Group::Plants,
             _ => Group::Details,
         };
+        if let Some(parts) = &look.parts {
+            return self.parts(at, def, parts, group, out);
+        }
         let Some(variants) = look.variants else { return self.clear_cube(at, group, out) };
+        let param2 = if look.varies { self.around.node(at).param2 } else { 0 };
         let neighbour = |side: Face| self.padded.content(here + stride(side.normal()));
         let mut climbs = Vec::new();
         let variant = match def.shape {
@@ -43,13 +52,12 @@ impl Context<'_> {
             }
             Shape::Connected { .. } => self.nodes.joined_sides(&def.shape, neighbour).bits() >> 2,
             Shape::Rail => self.rail_variant(at),
-            _ if look.turns => self.around.node(at).param2,
-            _ => 0,
+            _ => param2,
         };
         let form = if matches!(def.shape, Shape::Plant) { FORM_PLANT } else { FORM_SHAPE };
         let flat = [flat_corner(self.padded, here); 4];
-        let mut push = |group, form, number: usize, tile: Face, corners| {
-            let (material, high) = (look.materials[tile as usize], (number >> 16) as u8);
+        let mut push = |group, form, number: usize, tile: u8, corners| {
+            let (material, high) = (look.material(tile, param2), (number >> 16) as u8);
             out.push(
                 group,
                 Quad::new(form, material, high, number as u16, corners).placed(at, 1, 1),
@@ -59,18 +67,75 @@ impl Context<'_> {
         let numbers = self.table.shapes.variant(variants, variant);
         for number in numbers.clone().chain(climbs) {
             let quad = &self.table.shapes.quads[number];
-            let front = here + stride(quad.facing.normal());
-            if quad.flush && self.padded.is(front, kind::HIDES) {
-                continue;
+            if let Some(corners) = self.lit_corners(here, def, quad, flat) {
+                push(group, form, number, quad.tile, corners);
             }
-            let front = if quad.flush || !self.padded.is(here, kind::LIT) { front } else { here };
-            let smooth = !quad.two_sided && def.glow == 0 && self.padded.is(front, kind::LIT);
-            let corners = if smooth { self.shape_corners(quad, front) } else { flat };
-            push(group, form, number, quad.tile, corners);
         }
         if matches!(def.shape, Shape::Torch) && def.glow > 0 && !numbers.is_empty() {
-            push(Group::Halos, FORM_HALO, numbers.start, Face::Up, flat);
+            push(Group::Halos, FORM_HALO, numbers.start, 0, flat);
         }
+    }
+
+    fn parts(&self, at: IVec3, def: &NodeDef, parts: &[PartQuads], group: Group, out: &mut Output) {
+        let (here, Node { content, param2 }) = (index(at), self.around.node(at));
+        let joined = self
+            .nodes
+            .joined_sides(&def.shape, |side| self.padded.content(here + stride(side.normal())));
+        let (look, flat, angle) =
+            (self.table.look(content), [flat_corner(self.padded, here); 4], def.angle(param2));
+        for part in parts.iter().filter(|it| it.when.holds(param2, joined)) {
+            let rotation = if part.is_fixed { Rotation::NONE } else { def.rotation(param2) };
+            let (group, form, turn) =
+                match (angle.filter(|&it| it != 0 && !part.is_fixed), part.is_scattered) {
+                    (Some(angle), _) => (group, FORM_ANGLED, angle),
+                    (_, None) => (group, FORM_SHAPE, rotation.facedir()),
+                    (_, Some(is_scattered)) => {
+                        let group = if group == Group::Translucent { group } else { Group::Plants };
+                        (
+                            group,
+                            FORM_PLANT,
+                            rotation.facedir() | if is_scattered { 0 } else { PLANT_IN_PLACE },
+                        )
+                    }
+                };
+            for (number, quad) in
+                part.quads.clone().zip(&self.table.shapes.quads[part.quads.clone()])
+            {
+                let corners = match form {
+                    FORM_SHAPE if rotation == Rotation::NONE => {
+                        self.lit_corners(here, def, quad, flat)
+                    }
+                    FORM_SHAPE => self.lit_corners(here, def, &quad.turned(rotation), flat),
+                    _ => Some(flat),
+                };
+                let Some(corners) = corners else { continue };
+                let quad = Quad::new(
+                    form,
+                    look.material(quad.tile, param2),
+                    (number >> 16) as u8,
+                    number as u16,
+                    corners,
+                );
+                out.push(group, quad.placed(at, 1, 1).turned(turn));
+            }
+        }
+    }
+
+    /// `None` if a neighbour hides the quad.
+    fn lit_corners(
+        &self,
+        here: isize,
+        def: &NodeDef,
+        quad: &ShapeQuad,
+        flat: [Corner; 4],
+    ) -> Option<[Corner; 4]> {
+        let front = here + stride(quad.facing.normal());
+        if quad.flush && self.padded.is(front, kind::HIDES) {
+            return None;
+        }
+        let front = if quad.flush || !self.padded.is(here, kind::LIT) { front } else { here };
+        let smooth = !quad.two_sided && def.glow == 0 && self.padded.is(front, kind::LIT);
+        Some(if smooth { self.shape_corners(quad, front) } else { flat })
     }
 
     /// Shades part of a face as the whole face of a cube would be shaded there.

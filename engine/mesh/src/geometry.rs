@@ -11,10 +11,11 @@ pub struct ShapeQuad {
     pub corners: [Vec3; 4],
     /// (0, 0) is the top left of the tile and (1, 1) its bottom right. It repeats beyond them.
     pub uv: [Vec2; 4],
-    /// The face whose shade the quad takes.
+    /// The direction whose shade the quad takes, and the face that is nearest to that.
+    pub normal: Vec3,
     pub facing: Face,
     /// Which of the node's tiles the quad shows.
-    pub tile: Face,
+    pub tile: u8,
     pub two_sided: bool,
     /// Whether the quad lies in the side of its node, where an opaque neighbour hides it.
     pub(crate) flush: bool,
@@ -24,14 +25,27 @@ const WHOLE_TILE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
 const PIXEL: f32 = 1.0 / 16.0;
 
 impl ShapeQuad {
-    fn sheet(corners: [Vec3; 4], tile: Face) -> Self {
-        Self { corners, uv: WHOLE_TILE, facing: Face::Up, tile, two_sided: true, flush: false }
+    pub(crate) fn sheet(corners: [Vec3; 4], tile: Face) -> Self {
+        Self {
+            corners,
+            uv: WHOLE_TILE,
+            normal: Vec3::Y,
+            facing: Face::Up,
+            tile: tile as u8,
+            two_sided: true,
+            flush: false,
+        }
     }
 
     /// Rotates the quad, and its texture with it.
     pub(crate) fn turned(self, rotation: Rotation) -> Self {
         let corners = self.corners.map(|corner| rotation.point(corner));
-        Self { corners, facing: rotation.face(self.facing), ..self }
+        Self {
+            corners,
+            normal: rotation.point(self.normal),
+            facing: rotation.face(self.facing),
+            ..self
+        }
     }
 }
 
@@ -48,7 +62,15 @@ pub fn box_quads(part: NodeBox) -> impl Iterator<Item = ShapeQuad> {
         let uv = corners.map(|corner| Vec2::new(corner.dot(right), corner.dot(down)) + 0.5);
         let flush = (corners[0].dot(out) - 0.5).abs() < 1e-4
             && uv.iter().all(|uv| (*uv - 0.5).abs().max_element() < 0.501);
-        let quad = ShapeQuad { corners, uv, facing: face, tile: face, two_sided: false, flush };
+        let quad = ShapeQuad {
+            corners,
+            uv,
+            normal: out,
+            facing: face,
+            tile: face as u8,
+            two_sided: false,
+            flush,
+        };
         (uv[2] - uv[0]).cmpgt(Vec2::ZERO).all().then_some(quad)
     })
 }
@@ -92,7 +114,7 @@ pub(crate) fn torch(mount: Face) -> Vec<ShapeQuad> {
     };
     let placed = |quad: ShapeQuad| ShapeQuad {
         corners: quad.corners.map(place),
-        tile: Face::Up,
+        tile: 0,
         // Hanging upside down swaps the sides that the shader would cull.
         two_sided: quad.two_sided || mount != Face::Down,
         flush: false,

@@ -1,6 +1,7 @@
 //! Liquids: sloped surfaces that know their depth and their shore. The shader takes the direction
 //! of flow from the slope.
 
+use crate::MaterialId;
 use glam::IVec3;
 use loam_voxel::{ContentId, Face, NodePos, Param2Kind};
 
@@ -86,7 +87,7 @@ impl Context<'_> {
             let beside = here + stride(IVec3::new(x, 0, z));
             shore |= u8::from(self.padded.is(beside, kind::OPAQUE)) << bit;
         }
-        let material = self.table.look(self.padded.content(here)).materials[Face::Up as usize];
+        let material = self.liquid_material(at, Face::Up);
         UnitFace {
             quad: Quad::new(FORM_LIQUID, material, shore, pack_heights(heights), corners),
             may_merge: shore == 0 && heights == [heights[0]; 4],
@@ -104,7 +105,7 @@ impl Context<'_> {
                 *height = self.corner_height(at, to.x, to.z, liquid);
             }
         }
-        let material = self.table.look(self.padded.content(here)).materials[face as usize];
+        let material = self.liquid_material(at, face);
         // A sheet of liquid seen from the side counts as two nodes deep.
         let corners = self.liquid_light(here, face).map(|corner| corner | 4 << 12);
         Quad::new(FORM_LIQUID + face as u32, material, 0, pack_heights(heights), corners)
@@ -112,6 +113,11 @@ impl Context<'_> {
     }
 
     #[inline(always)]
+    fn liquid_material(&self, at: IVec3, face: Face) -> MaterialId {
+        let look = self.table.look(self.padded.content(index(at)));
+        look.material(face as u8, if look.varies { self.around.node(at).param2 } else { 0 })
+    }
+
     fn liquid_light(&self, here: isize, face: Face) -> [Corner; 4] {
         let front = here + stride(face.normal());
         if self.padded.is(front, kind::LIT) {

@@ -21,7 +21,10 @@ use crate::MaterialId;
 /// |---|---|---|---|
 /// | 0 to 5, a cube's [`Face`] | texture turns 2, other diagonal 1 | | occluders |
 /// | 6 a shape's quad, 7 a plant's, 14 a halo | index, high bits | index, low bits | occluders |
+/// | 15 a shape's quad at an angle | the same | the same | occluders |
 /// | 8 to 13, a liquid's face | neighbours that are land | corner heights - 1, in 16ths | depth |
+///
+/// A shape's quad has no size. Those 8 bits are its `facedir`, and `PLANT_IN_PLACE`; or its angle in 240ths.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Quad(pub(crate) [u32; 4]);
@@ -30,6 +33,9 @@ pub(crate) const FORM_SHAPE: u32 = 6;
 pub(crate) const FORM_PLANT: u32 = 7;
 pub(crate) const FORM_LIQUID: u32 = 8;
 pub(crate) const FORM_HALO: u32 = 14;
+pub(crate) const FORM_ANGLED: u32 = 15;
+/// Keeps a plant from being shifted and scaled at random.
+pub(crate) const PLANT_IN_PLACE: u8 = 1 << 7;
 
 /// The light and shade of one corner.
 pub(crate) type Corner = u16;
@@ -73,6 +79,11 @@ impl Quad {
     }
 
     #[inline]
+    pub(crate) fn turned(mut self, turn: u8) -> Self {
+        self.0[0] |= u32::from(turn) << 16;
+        self
+    }
+
     pub(crate) fn corners(self) -> [Corner; 4] {
         let [.., low, high] = self.0;
         [low as u16, (low >> 16) as u16, high as u16, (high >> 16) as u16]

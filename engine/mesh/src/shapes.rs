@@ -1,6 +1,9 @@
 //! The shape table: every way that each non-cube can be turned or joined, as ready-made quads.
 //! Node types with the same form share them, whatever their tiles.
 
+use crate::parts::{self, MeshLookup, PartQuads};
+use loam_voxel::{Geometry, Part};
+use std::collections::hash_map::Entry;
 use std::{collections::HashMap, ops::Range};
 
 use glam::Vec3;
@@ -11,7 +14,7 @@ use crate::{ShapeQuad, box_quads, geometry};
 /// The most boxes that are drawn for one node. Further ones are left out.
 pub const SHAPE_BOXES_MAX: usize = 64;
 /// The most quads in the table. Node types whose shape no longer fits are drawn as cubes.
-pub(crate) const SHAPE_QUADS_MAX: usize = 1 << 18;
+pub(crate) const SHAPE_QUADS_MAX: usize = 1 << 20;
 /// How far from its node's centre a box may reach.
 const BOX_REACH_MAX: f32 = 1.5;
 /// A variant is the low bits of `param2`, or the joined sides, or one of the four rail slopes.
@@ -26,6 +29,8 @@ pub(crate) struct Shapes {
     pub(crate) quads: Vec<ShapeQuad>,
     variants: Vec<Range<usize>>,
     known: HashMap<String, u32>,
+    /// Where the quads of each part's geometry are.
+    geometries: HashMap<String, Range<usize>>,
     full: bool,
 }
 
@@ -56,6 +61,33 @@ impl Shapes {
         }
         self.known.insert(key, first as u32);
         Some(first as u32)
+    }
+
+    /// `None` once the table is full.
+    pub(crate) fn add_parts(
+        &mut self,
+        parts: &[Part],
+        meshes: MeshLookup,
+    ) -> Option<Vec<PartQuads>> {
+        let mut add = |part: &Part| {
+            let quads = match self.geometries.entry(format!("{:?}", part.geometry)) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(_) if self.full => return None,
+                Entry::Vacant(unknown) => {
+                    let first = self.quads.len();
+                    self.quads.extend(parts::quads_of(&part.geometry, meshes));
+                    self.full = self.quads.len() > SHAPE_QUADS_MAX;
+                    unknown.insert(first..self.quads.len()).clone()
+                }
+            };
+            let is_scattered = if let Geometry::Foliage { is_scattered, .. } = part.geometry {
+                Some(is_scattered)
+            } else {
+                None
+            };
+            Some(PartQuads { when: part.when, quads, is_fixed: part.is_fixed, is_scattered })
+        };
+        parts.iter().map(&mut add).collect()
     }
 
     pub(crate) fn variant(&self, first: u32, variant: u8) -> Range<usize> {

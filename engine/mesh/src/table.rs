@@ -1,6 +1,12 @@
 //! What the mesher needs to know of each node type, worked out once.
 
+use crate::{
+    geometry::box_quads,
+    parts::{self, MeshLookup, PartQuads},
+};
+use loam_voxel::{Colouring, Faces, Geometry, NodeBox, Palette, Part};
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use loam_voxel::{
     Blend, ContentId, Face, LightPassage, NODE_TYPES_MAX, NodeDef, NodeRegistry, Param2Kind,
@@ -15,6 +21,8 @@ use crate::{
 
 /// The most distinct [`Material`]s. Further ones show the placeholder.
 const MATERIALS_MAX: usize = 1 << 16;
+/// One for each face, and two more for parts.
+const TILES: usize = 8;
 
 /// Bits that sort nodes for the mesher. An unknown node has only `HIDES`.
 pub(crate) mod kind {
@@ -47,18 +55,42 @@ pub struct Material {
     pub waves: bool,
     /// The liquid's colour, if this is the surface of one.
     pub liquid: Option<[u8; 3]>,
+    pub paint: Paint,
+}
+
+/// The colour of a tile that has a colouring.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Paint {
+    #[default]
+    None,
+    Colour([u8; 3]),
+    Palette(Arc<str>, u8),
 }
 
 #[derive(Debug)]
 pub(crate) struct NodeLook {
-    /// The material of each of the node's own faces.
-    pub(crate) materials: [MaterialId; 6],
+    /// The material of each of the node's tiles, as an item has it.
+    pub(crate) materials: [MaterialId; TILES],
+    /// A bit for each of those that is followed by one for every colour of the palette, and the palette's shift.
+    coloured: u8,
+    shift: u8,
+    /// Whether `param2` rotates or colours the node.
+    pub(crate) varies: bool,
+    pub(crate) parts: Option<Vec<PartQuads>>,
     pub(crate) param2: Param2Kind,
-    /// Whether `param2` rotates the node.
-    pub(crate) turns: bool,
+
     pub(crate) waves: bool,
     /// Where the node's variants start in the shape table.
     pub(crate) variants: Option<u32>,
+}
+
+impl NodeLook {
+    #[inline]
+    pub(crate) fn material(&self, tile: u8, param2: u8) -> MaterialId {
+        let tile = usize::from(tile) % TILES;
+        let colour = u16::from(self.coloured >> tile & 1) * (1 + (u16::from(param2) >> self.shift));
+        MaterialId(self.materials[tile].0 + colour)
+    }
 }
 
 /// What meshing needs to know of each node type. It is built once for a set of definitions, and
@@ -75,6 +107,10 @@ pub struct MeshTable {
 
 impl MeshTable {
     pub fn new(nodes: &NodeRegistry) -> Self {
+        Self::with_meshes(nodes, &|_| None)
+    }
+
+    pub fn with_meshes(nodes: &NodeRegistry, meshes: MeshLookup) -> Self {
         let unknown = NodeDef::default();
         let mut table = Self {
             kinds: Box::new([kind_of(&unknown); NODE_TYPES_MAX]),
@@ -87,7 +123,7 @@ impl MeshTable {
         };
         let mut known = HashMap::new();
         for def in nodes.defs().iter().chain([&unknown]) {
-            let look = table.add_look(def, &mut known);
+            let look = table.add_look(def, &mut known, meshes);
             table.looks.push(look);
         }
         for (kind, def) in table.kinds.iter_mut().zip(nodes.defs()) {
@@ -106,19 +142,34 @@ impl MeshTable {
         &self.shapes.quads
     }
 
-    /// The material of one of a node's own faces.
-    pub fn material(&self, content: ContentId, face: Face) -> MaterialId {
-        self.look(content).materials[face as usize]
+    /// The material of one of a node's tiles. With no `param2`, the node is an item.
+    pub fn material(&self, content: ContentId, tile: u8, param2: Option<u8>) -> MaterialId {
+        let look = self.look(content);
+        param2
+            .map_or(look.materials[usize::from(tile) % TILES], |param2| look.material(tile, param2))
     }
 
     /// A node on its own, as an icon or a loose object shows it.
-    pub fn loose_quads(def: &NodeDef) -> Vec<ShapeQuad> {
+    pub fn loose_quads(def: &NodeDef, param2: Option<u8>, meshes: MeshLookup) -> Vec<ShapeQuad> {
         let east_and_west = 0b11;
         match def.shape {
+            Shape::Parts(ref parts) => {
+                // A wall-mounted item stands on the floor.
+                let param2 = param2.unwrap_or((def.param2 == Param2Kind::Standing).into());
+                let shown = parts.parts.iter().filter(|it| it.when.holds(param2, Faces::NONE));
+                let quads = shown.flat_map(|part| {
+                    let rotation =
+                        if part.is_fixed { Rotation::NONE } else { def.rotation(param2) };
+                    parts::quads_of(&part.geometry, meshes)
+                        .into_iter()
+                        .map(move |it| it.turned(rotation))
+                });
+                quads.chain(box_quads(NodeBox::FULL).filter(|_| parts.has_cube)).collect()
+            }
             Shape::Connected { .. } | Shape::Wire => variant_quads(def, east_and_west),
             Shape::Mounted { .. } => variant_quads(def, Face::North as u8),
             Shape::Torch => variant_quads(&NodeDef { param2: Param2Kind::None, ..def.clone() }, 0),
-            _ => variant_quads(def, 0),
+            _ => variant_quads(def, param2.unwrap_or((def.param2 == Param2Kind::Standing).into())),
         }
     }
 
@@ -137,44 +188,96 @@ impl MeshTable {
         self.turned_faces[usize::from(rotation.facedir())][face as usize]
     }
 
-    fn add_look(&mut self, def: &NodeDef, known: &mut HashMap<Material, MaterialId>) -> NodeLook {
-        let materials = Face::ALL.map(|face| {
-            let Some(tile) = def.tile(face) else { return MaterialId::default() };
+    fn add_look(
+        &mut self,
+        def: &NodeDef,
+        known: &mut KnownMaterials,
+        meshes: MeshLookup,
+    ) -> NodeLook {
+        let mut coloured = 0;
+        let materials = std::array::from_fn(|number| {
+            let Some(tile) = def.tile_at(number as u8) else { return MaterialId::default() };
+            let is_sheet = matches!(def.shape, Shape::Plant | Shape::Torch | Shape::Rail);
+            let palette = def.palette.as_ref().filter(|_| tile.colouring != Colouring::None);
             let material = Material {
                 tile: tile.clone(),
                 opaque: def.blend == Blend::Opaque
-                    && !matches!(def.shape, Shape::Plant | Shape::Torch | Shape::Rail),
+                    && !is_sheet
+                    && (number < 6 || def.tiles.len() <= 6),
                 cutout: def.blend != Blend::Translucent,
                 glow: def.glow,
                 leaves: def.shape == Shape::Leaves,
                 waves: def.waving != Waving::None,
                 liquid: def.liquid.as_ref().map(|liquid| liquid.fog_colour),
+                paint: palette.map_or(Paint::None, |it| Paint::Colour(it.item_colour)),
             };
-            *known.entry(material).or_insert_with_key(|material| {
-                if self.materials.len() == MATERIALS_MAX {
-                    return MaterialId::default();
-                }
-                self.materials.push(material.clone());
-                MaterialId((self.materials.len() - 1) as u16)
-            })
+            let (id, has_colours) = *known
+                .entry((material, palette.cloned()))
+                .or_insert_with_key(|(material, _)| self.add_material(material, palette));
+            coloured |= u8::from(has_colours) << number;
+            id
         });
+        let parts = match &def.shape {
+            Shape::Parts(parts) => self.shapes.add_parts(&parts.parts, meshes),
+            Shape::Boxes(boxes) => self.shapes.add_parts(
+                &[Part { geometry: Geometry::Boxes(boxes.clone()), ..Part::default() }],
+                meshes,
+            ),
+            _ => None,
+        };
         let variants = match def.shape {
-            Shape::Empty | Shape::Cube | Shape::Leaves | Shape::Liquid => None,
+            Shape::Empty
+            | Shape::Cube
+            | Shape::Leaves
+            | Shape::Liquid
+            | Shape::Parts(_)
+            | Shape::Boxes(_) => None,
             _ => self.shapes.add(def),
         };
         NodeLook {
             materials,
-            param2: def.param2,
-            turns: !matches!(def.param2, Param2Kind::None | Param2Kind::FlowingLiquid),
-            waves: def.waving != Waving::None,
+            coloured,
+            parts,
             variants,
+            shift: def.palette.as_ref().map_or(0, |it| it.shift.min(7)),
+            param2: def.param2,
+            varies: coloured != 0
+                || !matches!(def.param2, Param2Kind::None | Param2Kind::FlowingLiquid),
+            waves: def.waving != Waving::None,
         }
     }
+
+    /// Also returns whether there was room for the palette's colours. Some room is kept for plain materials.
+    fn add_material(
+        &mut self,
+        material: &Material,
+        palette: Option<&Palette>,
+    ) -> (MaterialId, bool) {
+        let id = self.materials.len();
+        if id == MATERIALS_MAX {
+            return (MaterialId::default(), false);
+        }
+        self.materials.push(material.clone());
+        if let Some(palette) = palette.filter(|_| id < MATERIALS_MAX * 3 / 4) {
+            let texture = Arc::<str>::from(palette.texture.as_str());
+            let colour = |index| Material {
+                paint: Paint::Palette(Arc::clone(&texture), index),
+                ..material.clone()
+            };
+            self.materials.extend((0..=u8::MAX).step_by(1 << palette.shift.min(7)).map(colour));
+        }
+        (MaterialId(id as u16), self.materials.len() > id + 1)
+    }
 }
+
+type KnownMaterials = HashMap<(Material, Option<Palette>), (MaterialId, bool)>;
 
 fn kind_of(def: &NodeDef) -> u8 {
     let form = match (&def.shape, def.blend) {
         (Shape::Cube, Blend::Opaque) => return kind::HIDES | kind::OPAQUE,
+        (Shape::Parts(parts), Blend::Opaque) if parts.has_cube => {
+            return kind::HIDES | kind::OPAQUE | kind::DETAIL;
+        }
         (Shape::Empty, _) => 0,
         (Shape::Leaves, Blend::Opaque | Blend::Cutout) => kind::LEAVES,
         (Shape::Liquid, Blend::Translucent) => kind::CLEAR_LIQUID,

@@ -119,7 +119,10 @@ fn merged_quads_cover_exactly_the_exposed_faces() {
                 if content != ContentId::AIR && map.node(front) == Node::AIR {
                     let corners = [(-right, -down), (right, -down), (right, down), (-right, down)]
                         .map(|(across, along)| plain_corner(&map, front.0, across, along));
-                    plain.insert((at.0, face), (table.material(content, face).0, corners));
+                    plain.insert(
+                        (at.0, face),
+                        (table.material(content, face as u8, None).0, corners),
+                    );
                 }
             }
             for quad in mesh.group(Group::Opaque(face)) {
@@ -190,7 +193,7 @@ fn a_turned_cube_shows_what_a_turned_box_would() {
         let mesh = mesh_of(&nodes, &scene(&[([8, 8, 8], LOG, rotation.facedir())]));
         for side in box_quads(NodeBox::FULL).map(|quad| quad.turned(rotation)) {
             let quad = mesh.group(Group::Opaque(side.facing))[0];
-            assert_eq!(quad.0[1] as u16, table.material(LOG, side.tile).0);
+            assert_eq!(quad.0[1] as u16, table.material(LOG, side.tile, None).0);
             let unturned = box_quads(NodeBox::FULL).find(|quad| quad.facing == side.facing);
             let turns = (quad.0[0] >> 24 & 3) as usize;
             assert_eq!(unturned.unwrap().corners[turns], side.corners[0], "{rotation:?}");
@@ -220,7 +223,7 @@ fn shapes_turn_join_and_hide_against_walls() {
     assert_eq!(count(&[([8, 8, 8], FENCE, 0), ([9, 8, 8], FENCE, 0)]), 24);
 
     let bend = [([8, 8, 8], RAIL, 0), ([9, 8, 8], RAIL, 0), ([8, 8, 9], RAIL, 0)];
-    let curve = MeshTable::new(&nodes).material(RAIL, Face::Down).0;
+    let curve = MeshTable::new(&nodes).material(RAIL, Face::Down as u8, None).0;
     assert_eq!(mesh_of(&nodes, &scene(&bend)).quads()[0].0[1] as u16, curve);
 }
 

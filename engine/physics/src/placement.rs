@@ -63,9 +63,10 @@ fn orientation(def: &NodeDef, aim: Aim) -> u8 {
         (Param2Kind::WallMounted, Placement::Aimed) if aim.face.axis() == 1 && axis == 0 => {
             return aim.face.opposite() as u8 + 6;
         }
-        (Param2Kind::WallMounted, _) => return aim.face.opposite() as u8,
+        (Param2Kind::WallMounted | Param2Kind::Standing, _) => return aim.face.opposite() as u8,
         (Param2Kind::FlowingLiquid, _) => return 7,
-        (Param2Kind::None, _) | (_, Placement::Fixed) => return 0,
+        (Param2Kind::None | Param2Kind::Angle | Param2Kind::CoarseAngle, _)
+        | (_, Placement::Fixed) => return 0,
         (Param2Kind::Facedir, Placement::Pillar) if aim.face.axis() == 1 => return 0,
         (Param2Kind::Facedir, Placement::Pillar) => (aim.face, Face::Up),
         (Param2Kind::Facedir, Placement::Aimed) if direction.abs().max_position() == 1 => {

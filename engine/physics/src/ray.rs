@@ -1,7 +1,7 @@
 //! Ray casts, such as for finding what a player is looking at.
 
 use glam::{DVec3, Vec3};
-use loam_voxel::{Face, NodeBox, NodeFlags, NodePos};
+use loam_voxel::{Face, NodeBox, NodeFlags, NodePos, Region};
 
 use crate::{Aabb, Terrain};
 
@@ -36,22 +36,37 @@ impl Terrain<'_> {
     }
 
     fn cast(&self, origin: DVec3, direction: DVec3, reach: f64, wanted: NodeFlags) -> Option<Hit> {
-        let mut pos = NodePos::containing(origin);
+        let is_wanted = |pos| self.nodes.flags(self.map.content(pos)).intersects(wanted);
+        let looks_around = wanted.contains(NodeFlags::POINTABLE) && self.nodes.has_selections();
+        let (mut pos, mut nearest) = (NodePos::containing(origin), None::<Hit>);
         loop {
-            if self.nodes.flags(self.map.content(pos)).intersects(wanted) {
-                let mut nearest: Option<(f64, Face)> = None;
+            let mut test = |pos| {
                 self.selection_boxes(pos, |part| {
                     let entry = Aabb::of_node(pos, part).entry(origin, direction);
-                    nearest = nearest.into_iter().chain(entry).min_by(|a, b| a.0.total_cmp(&b.0));
-                });
-                if let Some((distance, face)) = nearest.filter(|&(distance, _)| distance <= reach) {
-                    return Some(Hit { pos, face, point: origin + direction * distance, distance });
-                }
+                    if let Some((distance, face)) = entry.filter(|&(it, _)| {
+                        it <= nearest.map_or(reach, |hit| hit.distance.next_down())
+                    }) {
+                        nearest =
+                            Some(Hit { pos, face, point: origin + direction * distance, distance });
+                    }
+                })
+            };
+            if is_wanted(pos) {
+                test(pos);
+            }
+            if looks_around {
+                // A door's box reaches into the node above.
+                let around = Region::between(pos.offset(-1, -1, -1), pos.offset(1, 1, 1)).nodes();
+                around
+                    .filter(|&it| is_wanted(it) && self.def_at(it).selection.is_some())
+                    .for_each(test);
             }
             let (_, exits) = Aabb::of_node(pos, NodeBox::FULL).slabs(origin, direction);
             let axis = exits.min_position();
-            if !(0.0..=reach).contains(&exits[axis].abs()) {
-                return None;
+            let is_found =
+                nearest.is_some_and(|hit| !looks_around || hit.distance <= exits[axis].abs());
+            if is_found || !(0.0..=reach).contains(&exits[axis].abs()) {
+                return nearest;
             }
             pos = pos.neighbour(Face::on_axis(axis, direction[axis] > 0.0));
         }

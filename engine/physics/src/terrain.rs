@@ -2,8 +2,8 @@
 
 use glam::{DVec3, IVec3, Vec2, Vec3Swizzles};
 use loam_voxel::{
-    ContentId, Face, Map, Node, NodeBox, NodeDef, NodeFlags, NodePos, NodeRegistry, Param2Kind,
-    Region,
+    ContentId, Face, Footing, Map, Node, NodeBox, NodeDef, NodeFlags, NodePos, NodeRegistry,
+    Param2Kind, Region,
 };
 
 use crate::Aabb;
@@ -58,6 +58,12 @@ impl<'a> Terrain<'a> {
     pub fn harm_in(&self, space: &Aabb) -> Option<&'a NodeDef> {
         let defs = space.nodes().nodes().map(|pos| self.def_at(pos));
         defs.filter(|def| def.damage_per_s > 0).max_by_key(|def| def.damage_per_s)
+    }
+
+    /// The footing of the node that `point` is in.
+    pub(crate) fn footing_at(&self, point: DVec3) -> Footing {
+        let def = self.nodes.has_footings().then(|| self.def_at(NodePos::containing(point)));
+        def.and_then(|def| def.footing).unwrap_or_default()
     }
 
     pub(crate) fn is_climbable(&self, space: &Aabb) -> bool {

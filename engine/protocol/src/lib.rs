@@ -35,9 +35,14 @@ pub use messages::to_client::{
 pub use messages::to_server::{
     ACKS_PER_MESSAGE_MAX, Action, Follow, Loading, Request, STRIKE_GROUP, ToServer,
 };
+pub use ui::canvas::{
+    Area, ButtonLook, Canvas, Cell, Colour, Column, Document, Element, ElementKind, Font, Inline,
+    Paragraph, Picture, Row, RowTable, Run, Showcase, Tooltip, Viewport,
+};
 pub use ui::form::{Children, Form, FormId, Widget};
-pub use ui::hud::{BarValue, HudElement, HudKind};
-pub use ui::text::{Arg, CHAT_CHARS_MAX, ChatKind, Text, clean_line};
+pub use ui::hud::{BarValue, BareContent, BareElement, HudElement, HudKind};
+pub use ui::outlook::{FieldOfView, HOTBAR_SLOTS_MAX, Outlook};
+pub use ui::text::{Arg, CHAT_CHARS_MAX, ChatKind, Span, Text, clean_line};
 pub use ui::translator::{LANGUAGES, Translator};
 pub use world::bounds::{BorderSight, Corner, Selection, WAND_GROUP};
 pub use world::content::{
@@ -50,11 +55,16 @@ pub use world::effects::{
 pub use world::entity::{
     Appearance, CellPos, ENTITY_REACH, EntityId, Figure, Mount, PackedPose, Pose, WirePose,
 };
+pub use world::heavens::{Heavens, Orb};
 pub use world::model::{Bone, Clip, Model, ModelBox, Track};
+pub use world::particle_style::{Attraction, ParticlePicture, ParticleStyle, Spawning};
 pub use world::sky::{Sky, SkyColours};
 pub use world::view::{VIEW_RANGES, View};
+pub use world::visual::{
+    Attachment, BoneOverride, Playing, Posture, Visual, VisualModel, VisualShape,
+};
 
 /// The version that client and server must share. The first message carries it, in an encoding that
 /// never changes.
-pub const PROTOCOL_VERSION: u32 = 4;
+pub const PROTOCOL_VERSION: u32 = 5;
 pub const DEFAULT_PORT: u16 = 30100;

@@ -33,14 +33,14 @@ pub use gpu::{
     window::{WindowFrame, WindowSurface},
 };
 pub use image::RgbaImage;
-pub use objects::icon::node_icon;
+pub use objects::icon::{mesh_picture, node_icon};
 pub use play::{Perspective, PlayRenderer, ViewOptions};
 pub use quality::{Preset, Quality};
 pub use renderer::Renderer;
 pub use scene::{
-    Blob, ClipState, Crack, Hand, ItemLook, LiquidFog, LooseItem, ModelInstance, Particle,
-    ParticleLook, Scene, Selection,
+    Blob, ClipState, Crack, Hand, ItemLook, LiquidFog, LooseItem, MeshLook, ModelInstance,
+    Particle, ParticleLook, Prop, PropLook, Scene, Selection,
 };
 pub use stats::FrameStats;
-pub use textures::media::Media;
+pub use textures::media::{LoadedMesh, Media};
 pub use wgpu;

@@ -1,5 +1,6 @@
 //! Holds a world's blocks and draws frames of it.
 
+use crate::objects::sky_pictures::sky_pictures;
 use glam::UVec2;
 use loam_mesh::BlockMesh;
 use loam_voxel::BlockPos;
@@ -60,6 +61,10 @@ impl Renderer {
         }
     }
 
+    pub fn media(&self) -> &crate::Media {
+        &self.content.media
+    }
+
     pub fn quality(&self) -> Quality {
         self.quality
     }
@@ -108,7 +113,11 @@ impl Renderer {
             batches.add_shadows(blocks, view, atmosphere.shadow_light);
         }
         batches.upload(gpu, quality.multi_draw && gpu.has_multi_draw());
-        self.objects.gather(scene, &GatherContext { gpu, content, view, range, shadows });
+        if self.objects.renew_atlas(gpu, self.now.frame) {
+            self.passes.bind_atlas(gpu, &self.resources, &self.objects.atlas.texture, quality);
+        }
+        let sky = sky_pictures(scene.heavens, atmosphere.sun, uniforms.sky_opacities());
+        self.objects.gather(scene, &sky, &GatherContext { gpu, content, view, range, shadows });
         let boxes = outline_boxes(scene, view);
         self.boxes.write(gpu, &boxes);
         let panes = panes(scene, view, range);

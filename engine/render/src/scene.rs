@@ -1,9 +1,14 @@
 //! Everything in a frame except the blocks, as plain data.
 
+use crate::LoadedMesh;
+use glam::Affine3A;
 use glam::{DVec3, Quat, Vec2, Vec3};
 use loam_physics::Walls;
+use loam_protocol::Heavens;
 use loam_protocol::Sky;
+use loam_voxel::Node;
 use loam_voxel::{ContentId, Light, Liquid, NodeBox, NodePos};
+use std::sync::Arc;
 
 use crate::Camera;
 
@@ -19,6 +24,7 @@ pub struct Scene<'a> {
     /// 0 is midnight, 0.25 sunrise and 0.5 noon.
     pub time_of_day: f32,
     pub sky: Sky,
+    pub heavens: &'a Heavens,
     /// Fixes daylight between night (0) and noon (1), wherever the sun is.
     pub day_night_ratio: Option<f32>,
     /// From 0 to 1, lifts the light in unlit places.
@@ -37,6 +43,7 @@ pub struct Scene<'a> {
     pub models: &'a [ModelInstance<'a>],
     pub blobs: &'a [Blob],
     pub items: &'a [LooseItem<'a>],
+    pub props: &'a [Prop<'a>],
     pub particles: &'a [Particle<'a>],
     /// `None` in third person, and with the interface hidden.
     pub hand: Option<Hand<'a>>,
@@ -54,6 +61,7 @@ impl Default for Scene<'_> {
             seconds: 0.0,
             time_of_day: 0.5,
             sky: Sky::default(),
+            heavens: const { &Heavens::USUAL },
             day_night_ratio: None,
             brightness: 0.25,
             eye_sky_light: 15.0,
@@ -66,6 +74,7 @@ impl Default for Scene<'_> {
             models: &[],
             blobs: &[],
             items: &[],
+            props: &[],
             particles: &[],
             hand: None,
             reduced_motion: false,
@@ -109,6 +118,8 @@ pub struct Crack<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemLook<'a> {
     Node(ContentId),
+    /// A node as its `param2` turns and colours it.
+    Placed(Node),
     /// A media file, given the thickness of one pixel. A tool's handle is at the bottom left.
     Picture(&'a str),
 }
@@ -163,6 +174,37 @@ pub struct LooseItem<'a> {
     pub light: Light,
 }
 
+/// An entity that a game poses itself.
+#[derive(Clone, Debug)]
+pub struct Prop<'a> {
+    pub look: PropLook<'a>,
+    /// From its mesh's space to the world's, relative to `origin`.
+    pub place: Affine3A,
+    pub origin: DVec3,
+    pub light: Light,
+    /// From 0 to 1, how red it turns.
+    pub hurt: f32,
+}
+
+#[derive(Clone, Debug)]
+pub enum PropLook<'a> {
+    Item(ItemLook<'a>),
+    Mesh(MeshLook<'a>),
+}
+
+#[derive(Clone, Debug)]
+pub struct MeshLook<'a> {
+    pub mesh: Arc<LoadedMesh>,
+    /// Where each bone is, in the mesh's space.
+    pub bones: Vec<Affine3A>,
+    /// If there are too few, the last one repeats.
+    pub textures: &'a [String],
+    /// The corner and the size of the part of each texture that shows, from 0 to 1.
+    pub cell: [Vec2; 2],
+    pub is_two_sided: bool,
+    pub is_translucent: bool,
+}
+
 /// A square that faces the eye.
 #[derive(Clone, Copy, Debug)]
 pub struct Particle<'a> {
@@ -183,6 +225,13 @@ pub struct Particle<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum ParticleLook<'a> {
     Texture(&'a str),
+    /// One of a column of square frames, by its `phase` from 0 to 1. With none, the whole picture.
+    Styled {
+        texture: &'a str,
+        phase: Option<f32>,
+        stretch: Vec2,
+        is_additive: bool,
+    },
     /// A quarter-width piece of a node's side. `piece` picks it, from (0, 0) to (1, 1).
     Debris {
         node: ContentId,
@@ -197,6 +246,8 @@ pub struct Hand<'a> {
     pub model: &'a str,
     pub texture: &'a str,
     pub held: Option<ItemLook<'a>>,
+    /// See [`ItemDef::held_scale`](loam_items::ItemDef::held_scale).
+    pub held_scale: Option<Vec3>,
     /// How far through a swing the hand is; at rest at both 0 and 1.
     pub swing: f32,
     /// The walk's phase, in which two steps are 1, and its strength from 0 to 1.

@@ -53,8 +53,11 @@ import-title = Import a world
 import-none = No Luanti or Minetest worlds were found. Type a world's folder below.
 import-folder = Folder
 import-hint = Another, with world.mt in it
-import-note = Close the world in Luanti first. It is copied, and stays as it is.
+import-note = Close the world in Luanti first. It is copied, and stays as it is. The copy keeps its game and mods, or with stand-ins is played in Loam's game.
 import-start = Import
+import-stand-ins = Use stand-ins
+import-lacks-game = The world cannot go on under its own game: { $cause }
+import-offer = Install what is missing and import it again, or play it in Loam's game, with stand-ins for its nodes and items.
 worlds-delete-title = Delete this world?
 worlds-delete-warning = “{ $name }” and everything built in it will be gone. This cannot be undone.
 worlds-keep = Keep it
@@ -63,6 +66,85 @@ mode-survival = Survival
 mode-spectator = Spectator
 mode-creative = Creative
 mode-ctf = Capture the flag
+
+## Luanti's games, mods and texture packs
+
+worlds-own-game = Built in
+worlds-mods = Mods
+worlds-mods-and-settings = Mods and settings
+worlds-mods-on = { $count ->
+    [0] Choose…
+    [one] 1 mod…
+   *[other] { $count } mods…
+}
+worlds-no-generator = This game asks for terrain that Loam cannot make. It gets v7's instead.
+worlds-generator-hills = Hills and seas (v7)
+worlds-generator-valleys = Valleys
+worlds-generator-carpathian = Carpathian
+worlds-generator-singlenode = Empty (singlenode)
+setup-mods = Mods ({ $count } on)
+setup-no-mods = No mods are installed. Get some under Content, in the main menu.
+setup-cannot-run = Needs other mods
+setup-brings = Turns on as well: { $names }
+setup-missing = Needs mods that are neither in this game nor installed: { $names }
+setup-lost = This world uses mods that are not installed: { $names }
+setup-drop-lost = Turn them off
+setup-filter = Find a setting
+setup-no-settings = There are no such settings.
+setup-on = On
+setup-off = Off
+setup-reset = Reset
+setup-number = A number
+setup-whole-number = A whole number
+setup-between = { $number } from { $least } to { $most }
+setup-at-least = { $number }, at least { $least }
+content-title = Content
+content-installed = Installed
+content-online = ContentDB
+content-file = From a file
+content-none = No games, mods or texture packs are installed. Search ContentDB for some.
+content-any-kind = Anything
+content-game = Game
+content-mod = Mod
+content-textures = Texture pack
+content-author = By { $names }
+content-licence = Licence: { $licence }
+content-no-licence = Licence: not known
+content-needs = Needs: { $names }
+content-folder = Folder: { $names }
+content-not-own = It is in one of Luanti's folders, which Loam leaves alone.
+content-broken = Has a fault
+content-in-use = In use
+content-use = Use
+content-stop-using = Stop using
+content-words-hint = Leave empty for the most popular
+content-search = Search
+content-not-asked = Search Luanti's games, mods and texture packs at { $server }. Nothing is sent until you do.
+content-nothing-found = Nothing was found.
+content-install = Install
+content-reinstall = Install again
+content-update = Check for updates
+content-file-about = Install a game, a mod or a texture pack from a zip or a folder.
+content-path-hint = ~/Downloads/mesecons.zip
+content-file-note = It is copied, and takes the place of an installed one with the same name.
+content-asking = Asking ContentDB…
+content-downloading = Downloading…
+content-unpacking = Unpacking…
+content-removing = Removing…
+content-proposal = { $count ->
+    [one] Download this package?
+   *[other] Download these { $count } packages?
+}
+content-download = Download
+content-unmet = Also needed: { $name }, which ContentDB does not have.
+content-unmet-game = Also needed: { $name }, which is part of the game { $game }.
+content-remove = Remove
+content-remove-title = Remove this package?
+content-remove-warning = “{ $title }” will be deleted from this computer.
+content-remove-used = “{ $title }” will be deleted from this computer. These worlds need it: { $worlds }.
+report-installed = Installed: { $titles }
+report-up-to-date = Everything that came from ContentDB is up to date.
+report-content-failed = That did not work, and nothing was changed: { $cause }
 
 ## Servers
 

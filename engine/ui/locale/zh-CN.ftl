@@ -44,8 +44,11 @@ import-title = 导入世界
 import-none = 没有找到 Luanti 或 Minetest 的世界。请在下方输入世界所在的文件夹。
 import-folder = 文件夹
 import-hint = 或输入含有 world.mt 的文件夹
-import-note = 请先在 Luanti 中关闭该世界。导入的是副本，原世界保持不变。
+import-note = 请先在 Luanti 中关闭该世界。导入的是副本，原世界保持不变。副本沿用原来的游戏和模组；若使用替代品，则改用 Loam 自带的游戏。
 import-start = 导入
+import-stand-ins = 使用替代品
+import-lacks-game = 该世界无法沿用原来的游戏：{ $cause }
+import-offer = 请安装缺少的内容后重新导入，或改用 Loam 自带的游戏，其中的方块和物品将由替代品代替。
 worlds-delete-title = 要删除这个世界吗？
 worlds-delete-warning = “{ $name }”及其中建造的一切都会消失，且无法恢复。
 worlds-keep = 保留
@@ -54,6 +57,81 @@ mode-survival = 生存
 mode-spectator = 旁观
 mode-creative = 创造
 mode-ctf = 夺旗
+
+## Luanti's games, mods and texture packs
+
+worlds-own-game = 内置游戏
+worlds-mods = 模组
+worlds-mods-and-settings = 模组与设置
+worlds-mods-on = { $count ->
+    [0] 选择…
+   *[other] { $count } 个模组…
+}
+worlds-no-generator = Loam 无法生成该游戏要求的地形，将改用 v7 地形。
+worlds-generator-hills = 山川与海洋（v7）
+worlds-generator-valleys = 河谷（valleys）
+worlds-generator-carpathian = 群山（carpathian）
+worlds-generator-singlenode = 虚空（singlenode）
+setup-mods = 模组（已启用 { $count } 个）
+setup-no-mods = 还没有安装模组。可以在主菜单的“内容”中获取。
+setup-cannot-run = 缺少依赖
+setup-brings = 会同时启用：{ $names }
+setup-missing = 需要以下模组，但该游戏不包含，也没有安装：{ $names }
+setup-lost = 该世界使用了未安装的模组：{ $names }
+setup-drop-lost = 停用这些模组
+setup-filter = 查找设置
+setup-no-settings = 没有这样的设置。
+setup-on = 开
+setup-off = 关
+setup-reset = 重置
+setup-number = 数字
+setup-whole-number = 整数
+setup-between = { $least } 到 { $most } 之间的{ $number }
+setup-at-least = 不小于 { $least } 的{ $number }
+content-title = 内容
+content-installed = 已安装
+content-online = ContentDB
+content-file = 从文件安装
+content-none = 还没有安装游戏、模组或材质包。可以到 ContentDB 搜索。
+content-any-kind = 全部
+content-game = 游戏
+content-mod = 模组
+content-textures = 材质包
+content-author = 作者：{ $names }
+content-licence = 许可证：{ $licence }
+content-no-licence = 许可证：未知
+content-needs = 依赖：{ $names }
+content-folder = 文件夹：{ $names }
+content-not-own = 它位于 Luanti 的文件夹中，Loam 不会改动那里。
+content-broken = 有错误
+content-in-use = 使用中
+content-use = 使用
+content-stop-using = 停止使用
+content-words-hint = 留空则列出最热门的内容
+content-search = 搜索
+content-not-asked = 在 { $server } 搜索 Luanti 的游戏、模组和材质包。搜索之前不会发送任何数据。
+content-nothing-found = 没有找到任何内容。
+content-install = 安装
+content-reinstall = 重新安装
+content-update = 检查更新
+content-file-about = 从 zip 文件或文件夹安装游戏、模组或材质包。
+content-path-hint = ~/Downloads/mesecons.zip
+content-file-note = 安装的是副本，并会替换已安装的同名内容。
+content-asking = 正在查询 ContentDB…
+content-downloading = 正在下载…
+content-unpacking = 正在解压…
+content-removing = 正在移除…
+content-proposal = 要下载这 { $count } 项内容吗？
+content-download = 下载
+content-unmet = 还需要 { $name }，但 ContentDB 上没有。
+content-unmet-game = 还需要 { $name }，它是游戏 { $game } 的一部分。
+content-remove = 移除
+content-remove-title = 要移除这项内容吗？
+content-remove-warning = “{ $title }”将从这台电脑上删除。
+content-remove-used = “{ $title }”将从这台电脑上删除。以下世界需要它：{ $worlds }。
+report-installed = 已安装：{ $titles }
+report-up-to-date = 来自 ContentDB 的内容都已是最新版本。
+report-content-failed = 操作失败，没有做任何改动：{ $cause }
 
 ## Servers
 

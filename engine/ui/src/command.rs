@@ -4,6 +4,8 @@ use std::{path::PathBuf, time::Duration};
 
 use loam_protocol::Password;
 
+use crate::{ContentCommand, GameSetup};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PlaybackCommand {
     Pause(bool),
@@ -17,8 +19,15 @@ pub enum Command {
     PlayWorld(PathBuf),
     RenameWorld(PathBuf, String),
     DeleteWorld(PathBuf),
+    /// Changes a world's mods and settings.
+    SetUpWorld(PathBuf, GameSetup),
+    Content(ContentCommand),
     FindImportable,
-    ImportWorld(PathBuf),
+    ImportWorld {
+        dir: PathBuf,
+        /// Whether the world goes on under its own game, rather than with stand-ins.
+        keeps_game: bool,
+    },
     /// The address is as typed.
     Join(String),
     SaveServer(String),
@@ -53,4 +62,8 @@ pub struct NewWorld {
     /// `None` for the game's default.
     pub mode: Option<String>,
     pub is_flat: bool,
+    /// `None` for the program's own game.
+    pub setup: Option<GameSetup>,
+    /// The `mg_name`, which goes with a setup.
+    pub generator: Option<String>,
 }

@@ -69,7 +69,10 @@ impl Interface {
     ) -> (FullOutput, Vec<Command>) {
         self.localizer.set_locale(settings.language.as_ref().unwrap_or(&self.system_locale));
         match &state {
-            UiState::Playing(view) => self.localizer.set_content(Some(view.play.content())),
+            UiState::Playing(view) => {
+                self.localizer.set_content(Some(view.play.content()));
+                self.localizer.set_titles(&view.play.screen().titles);
+            }
             // A game's translations outlast its connection, whose last reason may need them.
             UiState::Waiting(Wait::Connecting, _) => self.localizer.set_content(None),
             UiState::Menu(_) | UiState::Waiting(..) | UiState::Lobby(..) => {}

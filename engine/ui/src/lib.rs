@@ -14,6 +14,7 @@
 mod backdrop;
 mod chat;
 mod command;
+mod content;
 mod context;
 mod controls;
 mod dialogs;
@@ -24,6 +25,7 @@ mod interface;
 mod lobby;
 mod localizer;
 mod menu;
+mod minimap;
 mod modal;
 mod overlay;
 mod pad;
@@ -36,6 +38,10 @@ mod state;
 mod widgets;
 
 pub use command::{Command, NewWorld, PlaybackCommand};
+pub use content::{
+    ContentCommand, ContentListing, ContentTask, GameEntry, GameSetup, ModNeeds, PackageEntry,
+    PackageKind, Proposal, SettingEntry, SettingInput,
+};
 pub use controls::{Bindings, Control, Key};
 pub use interface::Interface;
 pub use overlay::Overlay;

@@ -1,5 +1,7 @@
 //! Translating everything that a player reads.
 
+use loam_items::Stack;
+use loam_protocol::Span;
 use std::sync::Arc;
 
 use loam_client::Content;
@@ -19,6 +21,8 @@ pub(crate) struct Localizer {
     translator: Translator,
     locale: String,
     content: Option<Arc<Content>>,
+    /// What the server calls items, ahead of its translation files.
+    titles: Arc<FxHashMap<String, Text>>,
     /// What is printed on the keys that have been pressed, since layouts differ.
     keycaps: FxHashMap<Key, char>,
 }
@@ -26,7 +30,13 @@ pub(crate) struct Localizer {
 impl Localizer {
     pub(crate) fn new(locale: &str) -> Self {
         let translator = translator(locale, None);
-        Self { translator, locale: locale.to_owned(), content: None, keycaps: FxHashMap::default() }
+        Self {
+            translator,
+            locale: locale.to_owned(),
+            content: None,
+            titles: Arc::default(),
+            keycaps: FxHashMap::default(),
+        }
     }
 
     pub(crate) fn set_locale(&mut self, locale: &str) {
@@ -44,6 +54,10 @@ impl Localizer {
         }
     }
 
+    pub(crate) fn set_titles(&mut self, titles: &Arc<FxHashMap<String, Text>>) {
+        self.titles = Arc::clone(titles);
+    }
+
     pub(crate) fn note_keycap(&mut self, key: Key, keycap: char) {
         self.keycaps.insert(key, keycap);
     }
@@ -56,13 +70,37 @@ impl Localizer {
         translated
     }
 
+    /// As [`text`](Self::text), with the text's own colours.
+    pub(crate) fn spans(&self, text: &Text) -> Vec<Span> {
+        let Text::Coloured(spans) = text else {
+            return vec![Span { text: self.text(text), colour: None }];
+        };
+        let mut room = TEXT_CHARS_MAX;
+        let fitting = spans.iter().map_while(|span| {
+            let text: String = span.text.chars().take(room).collect();
+            room = room.checked_sub(text.chars().count().max(1))?;
+            Some(Span { text, colour: span.colour })
+        });
+        fitting.collect()
+    }
+
+    /// A stack's name, and whatever lines the game has put under it.
+    pub(crate) fn title(&self, stack: &Stack) -> Vec<Span> {
+        let own = Text::title_of(stack).or_else(|| self.titles.get(stack.kind()).cloned());
+        self.spans(&own.unwrap_or_else(|| Text::Plain(self.item(stack.kind()))))
+    }
+
     pub(crate) fn tr(&self, key: &str) -> String {
         self.text(&Text::key(key))
     }
 
     /// An item without a translation goes by its technical name.
     pub(crate) fn item(&self, name: &str) -> String {
-        self.known(Text::item(name)).unwrap_or_else(|| self.text(&Text::plain(name)))
+        let title =
+            self.titles.get(name).and_then(|it| self.text(it).lines().next().map(str::to_owned));
+        title
+            .or_else(|| self.known(Text::item(name)))
+            .unwrap_or_else(|| self.text(&Text::plain(name)))
     }
 
     /// Such as "any wood", if the game has a translation for the group.

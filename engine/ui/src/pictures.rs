@@ -1,5 +1,8 @@
 //! A game's media and item icons, as textures of the interface.
 
+use crate::minimap::Minimap;
+use loam_items::Stack;
+use loam_voxel::ContentId;
 use std::sync::Arc;
 
 use egui::{
@@ -16,16 +19,23 @@ use crate::widgets::picture;
 
 /// Past this all textures are dropped at the next frame, and made again as they are needed.
 const TEXTURE_BYTES_MAX: usize = 128 << 20;
-/// A larger picture is shrunk, since a device need not hold more.
-const EDGE_PIXELS_MAX: u32 = 2048;
 /// Points to a sixteenth of a node, in the picture of the player.
 const PLAYER_SCALE: f32 = 4.0;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    File(String),
+    /// The first frame of an item's picture.
+    Flat(String),
+    /// With its `param2`, and its size in pixels.
+    Node(ContentId, Option<u8>, u32),
+}
 
 pub(crate) struct Pictures {
     content: Arc<Content>,
     media: Media,
-    /// Files by name, and icons by item and size in pixels.
-    textures: FxHashMap<(String, Option<u32>), TextureHandle>,
+    textures: FxHashMap<Key, TextureHandle>,
+    minimap: Minimap,
     bytes: usize,
     own_model: Option<Figure>,
 }
@@ -33,11 +43,12 @@ pub(crate) struct Pictures {
 impl Pictures {
     pub(crate) fn new(content: &Arc<Content>) -> Self {
         let files = Arc::clone(content);
-        let media = Media::new(move |name| files.media.get(name).cloned());
+        let media = Media::new(move |name| files.file(name));
         Self {
             content: Arc::clone(content),
             media,
             textures: FxHashMap::default(),
+            minimap: Minimap::default(),
             bytes: 0,
             own_model: None,
         }
@@ -61,23 +72,48 @@ impl Pictures {
         }
     }
 
+    pub(crate) fn media(&self) -> &Media {
+        &self.media
+    }
+
     pub(crate) fn file(&mut self, painter: &Painter, name: &str) -> TextureId {
-        self.texture(painter, (name.to_owned(), None), |_, media| media.picture(name))
+        self.sized_file(painter, name).0
+    }
+
+    pub(crate) fn sized_file(&mut self, painter: &Painter, name: &str) -> (TextureId, Vec2) {
+        let texture = self.texture(painter, Key::File(name.to_owned()));
+        (texture.id(), texture.resolution_vec2())
+    }
+
+    pub(crate) fn paint_item(&mut self, painter: &Painter, item: &str, rect: Rect, tint: Color32) {
+        self.paint_stack(painter, &Stack::new(item, 1), rect, tint);
     }
 
     /// A node is drawn at exactly the size at which it shows.
-    pub(crate) fn paint_item(&mut self, painter: &Painter, item: &str, rect: Rect, tint: Color32) {
-        let pixels = (rect.width() * painter.pixels_per_point()).round() as u32;
-        let texture = self.texture(painter, (item.to_owned(), Some(pixels)), |content, media| {
-            let def = content.items.def(item);
-            let node = def.and_then(|def| content.nodes.id(def.places.as_ref()?));
-            match (def.map(|def| &def.look), node) {
-                (Some(ItemLook::Picture(name)), _) => first_frame(&media.picture(name)),
-                (_, Some(node)) => node_icon(content.nodes.def(node), media, pixels),
-                _ => media.picture(""),
-            }
-        });
-        picture(painter, texture, rect, tint);
+    pub(crate) fn paint_stack(
+        &mut self,
+        painter: &Painter,
+        stack: &Stack,
+        rect: Rect,
+        tint: Color32,
+    ) {
+        let def = self.content.items.def(stack.kind());
+        let node = def.and_then(|def| self.content.nodes.id(def.places.as_ref()?));
+        let key = match (stack.text(Stack::PICTURE_FIELD), def.map(|def| &def.look), node) {
+            (Some(name), ..) => Key::Flat(name.to_owned()),
+            (_, Some(ItemLook::Picture(name)), _) => Key::Flat(name.clone()),
+            (.., Some(node)) => Key::Node(
+                node,
+                stack.param2(),
+                (rect.width() * painter.pixels_per_point()).round() as u32,
+            ),
+            _ => Key::Flat(String::new()),
+        };
+        picture(painter, self.texture(painter, key).id(), rect, tint);
+    }
+
+    pub(crate) fn paint_map(&mut self, painter: &Painter, play: &Play, rect: Rect) {
+        self.minimap.paint(painter, play, &self.media, rect);
     }
 
     /// The player's own model from the front, standing on `feet`.
@@ -109,16 +145,22 @@ impl Pictures {
         }
     }
 
-    fn texture(
-        &mut self,
-        painter: &Painter,
-        key: (String, Option<u32>),
-        make: impl FnOnce(&Content, &Media) -> RgbaImage,
-    ) -> TextureId {
-        let load = || {
-            let mut image = make(&self.content, &self.media);
-            if image.height() > EDGE_PIXELS_MAX {
-                image = image::imageops::thumbnail(&image, image.width(), EDGE_PIXELS_MAX);
+    fn texture(&mut self, painter: &Painter, key: Key) -> &TextureHandle {
+        let load = |key: &Key| {
+            let mut image = match *key {
+                Key::File(ref name) => self.media.picture(name),
+                Key::Flat(ref name) => first_frame(&self.media.picture(name)),
+                Key::Node(node, param2, pixels) => {
+                    node_icon(self.content.nodes.def(node), param2, &self.media, pixels)
+                }
+            };
+            let edge_max = painter.ctx().input(|input| input.max_texture_side) as u32;
+            if image.width().max(image.height()) > edge_max {
+                image = image::imageops::thumbnail(
+                    &image,
+                    image.width().min(edge_max),
+                    image.height().min(edge_max),
+                );
             }
             self.bytes += image.as_raw().len();
             let image = ColorImage::from_rgba_unmultiplied(
@@ -127,7 +169,7 @@ impl Pictures {
             );
             painter.ctx().load_texture("media", image, TextureOptions::NEAREST)
         };
-        self.textures.entry(key).or_insert_with(load).id()
+        self.textures.entry(key).or_insert_with_key(load)
     }
 }
 

@@ -1,5 +1,7 @@
 //! News from the program, good and bad.
 
+use std::path::PathBuf;
+
 use loam_formats::ReplayError;
 use loam_protocol::Text;
 
@@ -17,6 +19,12 @@ pub enum Report {
         warnings: String,
     },
     ImportFailed(String),
+    /// The world in that folder can be imported only with stand-ins, for that cause.
+    ImportLacksGame(PathBuf, String),
+    /// Holds the titles of the packages.
+    Installed(String),
+    UpToDate,
+    ContentFailed(String),
     /// The file is left as it is, and changes are not kept.
     FileUnreadable(String),
     FileNotSaved(String),
@@ -49,6 +57,7 @@ impl Report {
 
     pub fn is_good(&self) -> bool {
         matches!(self, Self::PictureSaved(_) | Self::ReplaySaved(_) | Self::Imported { .. })
+            || matches!(self, Self::Installed(_) | Self::UpToDate)
     }
 
     pub fn text(&self) -> Text {
@@ -60,6 +69,10 @@ impl Report {
                 .with("player", player)
                 .with("shortfalls", warnings),
             Self::ImportFailed(cause) => Text::key("report-import-failed").with("cause", cause),
+            Self::ImportLacksGame(_, cause) => Text::key("import-lacks-game").with("cause", cause),
+            Self::Installed(titles) => Text::key("report-installed").with("titles", titles),
+            Self::UpToDate => Text::key("report-up-to-date"),
+            Self::ContentFailed(cause) => Text::key("report-content-failed").with("cause", cause),
             Self::FileUnreadable(cause) => Text::key("report-unreadable").with("cause", cause),
             Self::FileNotSaved(cause) => Text::key("report-not-saved").with("cause", cause),
             Self::WorldFailed(cause) => Text::key("report-world-failed").with("cause", cause),

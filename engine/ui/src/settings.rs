@@ -22,6 +22,10 @@ pub struct Settings {
     /// `None` follows the system.
     pub language: Option<String>,
     pub skin: Option<String>,
+    /// The name of an installed one.
+    pub texture_pack: Option<String>,
+    /// An address to ask in place of ContentDB's.
+    pub content_server: Option<String>,
 
     /// In nodes.
     pub view_range: u16,
@@ -65,6 +69,8 @@ impl Settings {
             name: String::new(),
             language: None,
             skin: None,
+            texture_pack: None,
+            content_server: None,
             view_range: match preset {
                 Preset::Low => 64,
                 Preset::Medium => 160,

@@ -6,6 +6,8 @@ use loam_client::{Lobby, Play, Traffic};
 use loam_protocol::{Status, Text};
 use loam_render::{Camera, FrameStats};
 
+use crate::{ContentListing, GameSetup};
+
 /// A longer name is cut to this.
 pub const WORLD_NAME_CHARS_MAX: usize = 40;
 pub(crate) const SEED_CHARS_MAX: usize = 100;
@@ -35,6 +37,7 @@ pub struct Listings<'a> {
     pub can_import: bool,
     /// The default comes first.
     pub modes: &'a [String],
+    pub content: Option<&'a ContentListing>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +46,8 @@ pub struct WorldEntry {
     pub name: String,
     /// `None` if the world's description cannot be read.
     pub mode: Option<String>,
+    /// `None` for a world of the program's own game.
+    pub setup: Option<GameSetup>,
     pub since_played: Duration,
 }
 

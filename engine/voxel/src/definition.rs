@@ -16,6 +16,8 @@ pub struct NodeDef {
     /// The tiles of the top, bottom, east, west, north (the back) and south (the front). If there
     /// are fewer than six, the last one repeats.
     pub tiles: Vec<Tile>,
+    /// The colours that `param2` picks for the tiles that have a `colouring`.
+    pub palette: Option<Palette>,
     pub blend: Blend,
     pub waving: Waving,
     pub param2: Param2Kind,
@@ -27,6 +29,10 @@ pub struct NodeDef {
     pub solid: bool,
     /// The shape that bodies collide with, if it differs from the one that is drawn.
     pub collision: Option<Shape>,
+    /// The shape that players aim at, if it differs from the one that is drawn. It may reach into the next node.
+    pub selection: Option<Shape>,
+    /// How the node changes the movement of players on it or in it.
+    pub footing: Option<Footing>,
     /// Whether a player can aim at the node.
     pub pointable: bool,
     /// Whether players can climb inside the node, as on a ladder.
@@ -57,6 +63,7 @@ impl Default for NodeDef {
             name: String::new(),
             shape: Shape::Cube,
             tiles: Vec::new(),
+            palette: None,
             blend: Blend::Opaque,
             waving: Waving::None,
             param2: Param2Kind::None,
@@ -65,6 +72,8 @@ impl Default for NodeDef {
             glow: 0,
             solid: true,
             collision: None,
+            selection: None,
+            footing: None,
             pointable: true,
             climbable: false,
             replaceable: false,
@@ -95,7 +104,12 @@ impl NodeDef {
 
     /// The tile on one of the node's own faces, before the node is rotated.
     pub fn tile(&self, face: Face) -> Option<&Tile> {
-        self.tiles.get(face as usize).or(self.tiles.last())
+        self.tile_at(face as u8)
+    }
+
+    /// The tile of that number. Parts of a shape can have two more than the faces.
+    pub fn tile_at(&self, number: u8) -> Option<&Tile> {
+        self.tiles.get(usize::from(number)).or(self.tiles.last())
     }
 
     /// The node's rotation for this `param2`. A wall-mounted node has its back against the wall.
@@ -107,7 +121,22 @@ impl NodeDef {
                 let turns = Face::SIDES.iter().position(|&side| side == self.mount(param2));
                 Rotation::from_facedir(turns.map_or((param2 & 7 >= 6).into(), |it| it as u8))
             }
-            Param2Kind::None | Param2Kind::FlowingLiquid => Rotation::NONE,
+            Param2Kind::Standing => {
+                Rotation::from_facedir([20, 0, 17, 15, 8, 6, 21, 1][usize::from(param2 & 7)])
+            }
+            Param2Kind::None
+            | Param2Kind::FlowingLiquid
+            | Param2Kind::Angle
+            | Param2Kind::CoarseAngle => Rotation::NONE,
+        }
+    }
+
+    /// How far the node's parts are turned about the upright axis, in 240ths of a turn. `None` unless `param2` is an angle.
+    pub fn angle(&self, param2: u8) -> Option<u8> {
+        match self.param2 {
+            Param2Kind::Angle => Some(param2 % 240),
+            Param2Kind::CoarseAngle => Some((param2 & 31) % 24 * 10),
+            _ => None,
         }
     }
 
@@ -115,7 +144,9 @@ impl NodeDef {
     pub fn mount(&self, param2: u8) -> Face {
         match self.param2 {
             // 6 and 7 are the ceiling and the floor again, turned.
-            Param2Kind::WallMounted => Face::ALL[usize::from(param2 & 7) % 6],
+            Param2Kind::WallMounted | Param2Kind::Standing => {
+                Face::ALL[usize::from(param2 & 7) % 6]
+            }
             _ => Face::Down,
         }
     }
@@ -133,6 +164,54 @@ pub struct Tile {
     /// ground.
     pub scattered: bool,
     pub animation: Option<Animation>,
+    /// If this is not 0, the animation takes so long, however many frames it has.
+    pub loop_ms: u32,
+    pub colouring: Colouring,
+    /// If this is not 0, the texture does not turn with the node, and spans so many nodes each way.
+    pub span: u8,
+}
+
+/// Which of a tile's pixels are multiplied by the colour from its node's [`Palette`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Colouring {
+    #[default]
+    None,
+    Whole,
+    /// Those with an alpha of 255. Those with an alpha of 191 are opaque too, and keep their colour.
+    Marked,
+}
+
+/// Up to 256 colours, of which `param2` picks one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Palette {
+    /// A picture, read row by row and stretched to 256 pixels.
+    pub texture: String,
+    /// So many of the lowest bits of `param2` count as 0.
+    pub shift: u8,
+    /// The colour of the node as an item.
+    pub item_colour: [u8; 3],
+}
+
+/// What a node does to a player's movement. Each number is in hundredths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Footing {
+    /// A factor on the acceleration of those who stand on it.
+    pub grip: u8,
+    /// How much of their speed those who land on it bounce back with.
+    pub bounce: u8,
+    /// A factor on the speed of those who are in it.
+    pub pace: u8,
+    /// Whether those on it or in it can jump.
+    pub allows_jumping: bool,
+}
+
+impl Default for Footing {
+    fn default() -> Self {
+        Self { grip: 100, bounce: 0, pace: 100, allows_jumping: true }
+    }
 }
 
 impl Tile {
@@ -183,6 +262,12 @@ pub enum Param2Kind {
     WallMounted,
     /// The liquid's level, 0 to 7, in the low three bits. Bit 3 is set while the liquid falls.
     FlowingLiquid,
+    /// As `WallMounted`, but it is the node's bottom that is against that face.
+    Standing,
+    /// An angle about the upright axis, in steps of 1.5 degrees. It turns only what is drawn of [`Shape::Parts`].
+    Angle,
+    /// As `Angle`, in steps of 15 degrees in the low five bits.
+    CoarseAngle,
 }
 
 /// How a node is rotated when a player places it. A wall-mounted node always attaches to the
@@ -242,10 +327,14 @@ pub struct Liquid {
 
 /// The names of a node's sounds. Each time, one of the media files `NAME.wav`, `NAME.1.wav`,
 /// `NAME.2.wav` and so on is picked.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeSounds {
     pub step: Option<String>,
     pub dig: Option<String>,
     pub place: Option<String>,
+    /// While the node is being dug. Without it, the step sound serves.
+    pub hit: Option<String>,
+    /// Factors on the loudness of those four.
+    pub gains: Option<[f32; 4]>,
 }

@@ -9,6 +9,7 @@
 mod blocks;
 mod definition;
 mod node;
+mod parts;
 mod prefetch;
 mod rail;
 mod registry;
@@ -22,10 +23,11 @@ pub use blocks::layer::{Cell, Cells, Layer};
 pub use blocks::map::{Change, Cursor, Map, Revision};
 pub use blocks::patch::{Patch, PatchError, Runs};
 pub use definition::{
-    Animation, Blend, LightPassage, Liquid, NodeDef, NodeSounds, Param2Kind, Placement, Terminals,
-    Tile, Waving,
+    Animation, Blend, Colouring, Footing, LightPassage, Liquid, NodeDef, NodeSounds, Palette,
+    Param2Kind, Placement, Terminals, Tile, Waving,
 };
 pub use node::{ContentId, Light, Node};
+pub use parts::{Condition, Geometry, Part, Parts, Sheet};
 pub use prefetch::prefetch;
 pub use rail::{Course, Drive, Rail, Rolling};
 pub use registry::{NODE_TYPES_MAX, NameTable, NodeFlags, NodeRegistry, RegistryError};

@@ -87,6 +87,8 @@ pub struct NodeRegistry {
     ids: FxHashMap<String, ContentId>,
     flags: Box<[NodeFlags; NODE_TYPES_MAX]>,
     glow: Box<[u8; NODE_TYPES_MAX]>,
+    has_selections: bool,
+    has_footings: bool,
 }
 
 impl NodeRegistry {
@@ -154,7 +156,18 @@ impl NodeRegistry {
             (flags[id], glow[id]) = (flags_of(def), def.glow);
             ids.insert(def.name.clone(), ContentId(id as u16));
         }
-        Ok(Self { defs, unknown, stand_ins: Vec::new(), ids, flags, glow })
+        let has_selections = defs.iter().any(|def| def.selection.is_some());
+        let has_footings = defs.iter().any(|def| def.footing.is_some());
+        Ok(Self {
+            defs,
+            unknown,
+            stand_ins: Vec::new(),
+            ids,
+            flags,
+            glow,
+            has_selections,
+            has_footings,
+        })
     }
 
     /// Every definition, by id.
@@ -198,8 +211,30 @@ impl NodeRegistry {
         id == kind || self.acting(id) == kind
     }
 
-    /// The sides on which a [`Shape::Connected`] has an arm; none for any other shape.
+    /// Whether any node has a `selection`. Few games do, and looking for them takes time.
+    pub fn has_selections(&self) -> bool {
+        self.has_selections
+    }
+
+    /// The same for a `footing`.
+    pub fn has_footings(&self) -> bool {
+        self.has_footings
+    }
+
+    /// The sides on which a [`Shape::Connected`] or [`Shape::Parts`] is joined; none for any other shape.
     pub fn joined_sides(&self, shape: &Shape, neighbour: impl Fn(Face) -> ContentId) -> Faces {
+        if let Shape::Parts(parts) = shape
+            && (parts.joins_cubes || parts.joins.is_some())
+        {
+            let is_joined = |&side: &Face| {
+                let other = neighbour(side);
+                let sides =
+                    parts.joins.as_ref().and_then(|group| self.def(other).groups.get(group));
+                sides.is_some_and(|&bits| Faces::from_bits(bits as u8).contains(side.opposite()))
+                    || parts.joins_cubes && self.flags(other).contains(NodeFlags::OPAQUE_CUBE)
+            };
+            return Face::ALL.into_iter().filter(is_joined).collect();
+        }
         let Shape::Connected { joins, .. } = shape else { return Faces::NONE };
         let is_joined = |&side: &Face| {
             let other = neighbour(side);
@@ -216,7 +251,8 @@ impl NodeRegistry {
         neighbour: impl Fn(Face) -> ContentId,
         visit: impl FnMut(NodeBox),
     ) {
-        self.boxes(node, &self.def(node.content).shape, neighbour, visit);
+        let def = self.def(node.content);
+        self.boxes(node, def.selection.as_ref().unwrap_or(&def.shape), neighbour, visit);
     }
 
     /// Visits the boxes that a body collides with.
@@ -240,7 +276,14 @@ impl NodeRegistry {
         visit: impl FnMut(NodeBox),
     ) {
         let (def, joined) = (self.def(node.content), self.joined_sides(shape, neighbour));
-        shape.for_each_box(def.rotation(node.param2), def.mount(node.param2), joined, visit);
+        match shape {
+            Shape::Parts(parts) => {
+                parts.for_each_box(node.param2, def.rotation(node.param2), joined, visit)
+            }
+            _ => {
+                shape.for_each_box(def.rotation(node.param2), def.mount(node.param2), joined, visit)
+            }
+        }
     }
 }
 
@@ -251,7 +294,7 @@ fn flags_of(def: &NodeDef) -> NodeFlags {
         (NodeFlags::PASSES_SUN, def.light == LightPassage::Clear),
         (NodeFlags::SOLID, def.solid),
         (NodeFlags::FULL_COLLISION, def.solid && matches!(collision, Shape::Cube | Shape::Leaves)),
-        (NodeFlags::OPAQUE_CUBE, def.shape == Shape::Cube && def.blend == Blend::Opaque),
+        (NodeFlags::OPAQUE_CUBE, def.shape.has_cube() && def.blend == Blend::Opaque),
         (NodeFlags::LIQUID, def.liquid.is_some()),
         (NodeFlags::CLIMBABLE, def.climbable),
         (NodeFlags::POINTABLE, def.pointable),

@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-use crate::{Face, Faces, Rotation};
+use crate::{Face, Faces, Parts, Rotation};
 
 /// How a node is drawn and, unless its definition says otherwise, how it collides.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +37,8 @@ pub enum Shape {
     /// A line on the ground that joins other wires, also a step up or down, and nodes with
     /// [`Terminals`](crate::Terminals).
     Wire,
+    /// Boxes, sheets and meshes, chosen by `param2` and by the neighbours.
+    Parts(Arc<Parts>),
 }
 
 /// A box inside or near a node, relative to its centre. Files give it in sixteenths of a node from
@@ -60,20 +63,32 @@ impl NodeBox {
     }
 }
 
+/// On this grid no conversion rounds, so a client writes a box as the server did, and their checksums agree.
+fn snapped(sixteenths: f32) -> f32 {
+    (sixteenths.clamp(-2048.0, 2048.0) * 4096.0).round() / 4096.0 + 0.0
+}
+
 impl From<[f32; 6]> for NodeBox {
     fn from(sixteenths: [f32; 6]) -> Self {
+        let sixteenths = sixteenths.map(snapped);
         let corner = |values| Vec3::from_slice(values) / 16.0 - 0.5;
         Self::between(corner(&sixteenths[..3]), corner(&sixteenths[3..]))
     }
 }
 
 impl From<NodeBox> for [f32; 6] {
-    fn from(NodeBox { min, max }: NodeBox) -> Self {
-        [min.x, min.y, min.z, max.x, max.y, max.z].map(|value| (value + 0.5) * 16.0)
+    fn from(given: NodeBox) -> Self {
+        let NodeBox { min, max } = NodeBox::between(given.min, given.max);
+        [min.x, min.y, min.z, max.x, max.y, max.z].map(|value| snapped((value + 0.5) * 16.0))
     }
 }
 
 impl Shape {
+    /// Whether it is a plain cube, or grows from one.
+    pub fn has_cube(&self) -> bool {
+        matches!(self, Self::Cube) || matches!(self, Self::Parts(parts) if parts.has_cube)
+    }
+
     /// Visits the boxes that make up the shape, or that bound it if it is not made of boxes.
     ///
     /// `mount` is the side on which the node is attached, and `joined` the sides on which it has an
@@ -102,6 +117,7 @@ impl Shape {
                 _ => [6.0, 3.0, 10.0, 10.0, 14.0, 16.0],
             }),
             Self::Boxes(boxes) => visit_all(boxes, rotation),
+            Self::Parts(parts) => parts.for_each_box(0, rotation, joined, visit),
             Self::Mounted { floor, wall, ceiling } => match mount {
                 Face::Down => visit_all(floor, rotation),
                 Face::Up => visit_all(ceiling, rotation),

@@ -10,7 +10,7 @@ use loam_store::Seed;
 
 const WINDOW_EDGES: std::ops::RangeInclusive<u32> = 64..=8192;
 /// clap waives a required flag when one that conflicts with it is given, so these are named too.
-const LOCAL_FLAGS: [&str; 4] = ["world", "seed", "mode", "replay"];
+const LOCAL_FLAGS: [&str; 5] = ["world", "seed", "mode", "game", "replay"];
 
 /// Loam, a voxel sandbox. With no flags it opens on the main menu.
 #[derive(Debug, Parser)]
@@ -25,8 +25,11 @@ pub(crate) struct Flags {
     /// How the game is played [default: the world's own]
     #[arg(long, value_name = "NAME")]
     pub(crate) mode: Option<String>,
+    /// For a new world: one of Luanti's games, by name or folder [default: the bundled game]
+    #[arg(long, value_name = "NAME|DIR")]
+    pub(crate) game: Option<String>,
     /// Join this server at once
-    #[arg(long, value_name = "HOST[:PORT]", value_parser = address, conflicts_with_all = ["world", "seed", "mode"])]
+    #[arg(long, value_name = "HOST[:PORT]", value_parser = address, conflicts_with_all = ["world", "seed", "mode", "game"])]
     pub(crate) connect: Option<Address>,
     /// Your name on servers, for this run
     #[arg(long)]
@@ -41,7 +44,7 @@ pub(crate) struct Flags {
     #[arg(long, requires = "connect", conflicts_with_all = LOCAL_FLAGS)]
     pub(crate) observe: bool,
     /// Play this replay at once
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["world", "seed", "mode", "connect"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["world", "seed", "mode", "game", "connect"])]
     pub(crate) replay: Option<PathBuf>,
     /// The window's size in pixels
     #[arg(long, value_name = "WxH", value_parser = size)]
@@ -115,6 +118,7 @@ mod tests {
             "--name a/b",
             "--connect a:b",
             "--connect a --seed 1",
+            "--connect a --game g",
             "--connect a --room=",
             "--connect a --replay r",
             "--room r",

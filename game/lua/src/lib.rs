@@ -1,16 +1,19 @@
 //! Runs Luanti's games and mods, as a [`Game`](loam_sim::Game) on LuaJIT.
 //!
 //! What mods read, replace or extend is Lua, in `lua/`. It rests on the primitives of `api`, none of which
-//! calls back into Lua. So a callback never runs while Rust holds a borrow, however deep mods nest them.
+//! calls a mod. So a callback never runs while Rust holds a borrow, however deep mods nest them.
 //!
-//! Each folder uses only those before it: `package` (a game's files), `script` (one Lua state), `land` and
-//! `play` (the game's state in Rust), `api`, and `game`.
+//! Each folder uses only those before it: `package` (a game's files), `script` (one Lua state), `look` (what
+//! players see), `land` and
+//! `play` (the game's state in Rust), `api`, and then `game` and `import`.
 //!
 //! [`WithLuaGames`] is offered to other programs. The rest is internal.
 
 mod api;
 mod game;
+mod import;
 mod land;
+mod look;
 mod package;
 mod play;
 mod script;
@@ -19,6 +22,10 @@ use std::path::Path;
 
 use loam_protocol::Lineup;
 use loam_sim::{Game, GameFactory, GamePlaces, ImportRules, NamedGame};
+
+pub use import::ImportedGame;
+
+pub use look::parse_all;
 
 /// A program's own game, and beside it any Luanti game that a world names.
 pub struct WithLuaGames<F>(pub F);
@@ -38,6 +45,10 @@ impl<F: GameFactory> GameFactory for WithLuaGames<F> {
 
     fn find_game(&self, name: &str, places: GamePlaces) -> Result<Box<dyn NamedGame>, String> {
         Ok(Box::new(package::Package::find(name, places)?))
+    }
+
+    fn runs_luanti_games(&self) -> bool {
+        true
     }
 
     fn import_rules(&self) -> Option<ImportRules> {

@@ -6,6 +6,7 @@ mod decoders;
 mod garble;
 mod hostile_client;
 mod hostile_server;
+mod looks;
 mod sample;
 mod stage;
 mod viewer;
@@ -65,6 +66,12 @@ enum Target {
     Blocks,
     /// Replay files, opened and played
     Replays,
+    /// B3D, OBJ and glTF files, and Loam's own meshes
+    Models,
+    /// Luanti's texture modifiers, and the recipes that they become
+    Textures,
+    /// Luanti's formspecs
+    Formspecs,
     /// An operator's commands, on a running server
     Commands,
     /// A running server, with a hostile client
@@ -112,6 +119,9 @@ fn run(target: Target, sample: &Sample, args: &Args) -> Result<()> {
         Target::Messages => Box::new(|rng| decoders::messages(sample, rng)),
         Target::Blocks => Box::new(|rng| decoders::blocks(sample, rng)),
         Target::Replays => Box::new(|rng| decoders::replays(sample, rng)),
+        Target::Models => Box::new(looks::models),
+        Target::Textures => Box::new(looks::textures),
+        Target::Formspecs => Box::new(looks::formspecs),
         Target::Commands => hostile_client::commands()?,
         Target::Server => hostile_client::messages(sample)?,
         Target::Client => hostile_server::session(sample, gpu),

@@ -1,5 +1,6 @@
 //! What an honest client and server say to each other in a short, busy session.
 
+use loam_protocol::{Event, ToClient, Wire};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
@@ -107,9 +108,18 @@ impl Sample {
         }
         stage.clients[0].play_mut().context("the player does not observe")?.follow(Follow::Next);
         stage.run(4);
-        let [to_server, to_client] =
+        let [to_server, mut to_client] =
             std::mem::take(&mut *heard.lock().unwrap_or_else(PoisonError::into_inner));
-        Ok(Self { to_server, to_client, recording: Recording::from_file(&file[..])? })
+        let recording = Recording::from_file(&file[..])?;
+        let has_land = |(_, bytes): &(_, Bytes)| {
+            matches!(ToClient::decode(bytes), Ok(ToClient::Event(Event::ViewComplete(_))))
+        };
+        let at = to_client.iter().position(has_land).context("no land came")?;
+        let looks = crate::looks::events(recording.spawn)?
+            .into_iter()
+            .map(|event| (Channel::Control, ToClient::Event(event).encode()));
+        to_client.splice(at..at, looks);
+        Ok(Self { to_server, to_client, recording })
     }
 
     fn play(stage: &mut Stage, turn: usize) -> Result<()> {

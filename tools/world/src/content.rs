@@ -150,7 +150,7 @@ fn list(library: &Library) -> Vec<String> {
 }
 
 fn licence(licence: Option<&str>) -> &str {
-    licence.unwrap_or("no licence stated")
+    licence.unwrap_or("licence not known")
 }
 
 fn installed_line(package: &Package) -> String {

@@ -1,5 +1,6 @@
 //! Fetching the media that the definitions name.
 
+use crate::Options;
 use std::{collections::VecDeque, path::PathBuf, sync::Arc};
 
 use bytes::Bytes;
@@ -140,10 +141,17 @@ impl Download {
         self.unchecked.is_empty() && self.asked.is_empty()
     }
 
-    pub(crate) fn finish(self, meshes: bool) -> Result<Loaded, Disconnect> {
+    pub(crate) fn finish(self, options: &Options) -> Result<Loaded, Disconnect> {
         let Self { definitions, checksum, files, .. } = self;
         let named = |info: &MediaInfo| Some((info.name.clone(), files.get(&info.hash)?.clone()));
-        let media = definitions.media.iter().filter_map(named).collect();
-        Ok(Loaded { content: Content::new(definitions, media, meshes)?, checksum, files })
+        let mut media = definitions.media.iter().filter_map(named).collect();
+        if let Some(dir) = &options.texture_pack {
+            super::texture_pack::apply(dir, &mut media);
+        }
+        Ok(Loaded {
+            content: Content::new(definitions, media, options.mesh_pool.is_some())?,
+            checksum,
+            files,
+        })
     }
 }

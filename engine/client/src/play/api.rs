@@ -1,5 +1,6 @@
 //! What a window or a bot can read from a [`Play`] and ask of it. The parts do the work.
 
+use loam_protocol::{Sound, SoundPlace};
 use std::{sync::Arc, time::Duration};
 
 use glam::DVec3;
@@ -63,6 +64,16 @@ impl Play {
         }
     }
 
+    pub fn own_entity(&self) -> EntityId {
+        self.player.id()
+    }
+
+    /// How an entity is drawn, be it the player or another.
+    pub fn entity(&self, id: EntityId) -> Option<(&Appearance, Pose)> {
+        let entity = self.world.entities().get(id)?;
+        Some((&entity.appearance, if id == self.player.id() { self.pose() } else { entity.pose }))
+    }
+
     pub fn particles(&self) -> &[LiveParticle] {
         self.world.particles().live()
     }
@@ -74,6 +85,11 @@ impl Play {
 
     pub fn take_notices(&mut self) -> impl Iterator<Item = Notice> + use<> {
         self.notices.take()
+    }
+
+    /// Plays one of the game's sounds, as for a button.
+    pub fn play_sound(&mut self, name: &str) {
+        self.notices.play_sound(Sound::new(name, SoundPlace::Local));
     }
 
     pub fn sound_ended(&mut self, id: SoundId) {
@@ -161,8 +177,18 @@ impl Play {
         let movement = self.player.movement();
         match self.following().and_then(|id| self.position_of(id)) {
             Some(target) => ObserverCamera::orbiting_eye(target, movement.look(), &self.terrain()),
-            None => movement.shown_eye(),
+            None => {
+                movement.shown_eye()
+                    + self.seat().map_or(DVec3::ZERO, |seat| seat - movement.shown_position())
+            }
         }
+    }
+
+    /// Where the player is drawn, if they are attached to an entity. Their body only follows that with the server's delay.
+    fn seat(&self) -> Option<DVec3> {
+        let attachment = self.appearance()?.figure.visual()?.posture.attachment.as_ref()?;
+        let (parent, pose) = self.entity(attachment.parent)?;
+        Some(pose.position + DVec3::Y * f64::from(parent.figure.visual()?.model.lift))
     }
 
     /// Yaw and pitch in radians, finer than a [`Look`](loam_physics::Look).
@@ -285,10 +311,13 @@ impl Play {
     /// could have that item.
     pub fn pick_node(&mut self) -> bool {
         let endless_items = self.screen().abilities.endless_items;
-        let plan = self
-            .crosshair()
-            .item_of_node()
-            .and_then(|item| self.player.inventory().plan_pick(item, endless_items));
+        let plan = self.crosshair().item_of_node().and_then(|item| {
+            self.player.inventory().plan_pick(
+                item,
+                endless_items,
+                self.screen().outlook.hotbar_slots,
+            )
+        });
         let Some((gesture, slot)) = plan else { return false };
         if let Some(gesture) = gesture {
             self.move_items(gesture);
@@ -309,7 +338,7 @@ impl Play {
         self.player.open_inventory();
     }
 
-    /// Also puts away what the cursor holds.
+    /// Also puts away what the cursor holds. A pinned form stays.
     pub fn close_form(&mut self) {
         self.player.close_form(&mut self.outbox);
     }

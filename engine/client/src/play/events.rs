@@ -24,6 +24,7 @@ impl Play {
             Event::ShowEntity { id, appearance, pose } => {
                 world.entities_mut().show(id, appearance, pose)
             }
+            Event::Posture(id, posture) => world.entities_mut().set_posture(id, posture),
             Event::HideEntity(id) => world.entities_mut().hide(id),
             Event::EntityHurt(id) => world.entities_mut().hurt(id),
             Event::Worked { pos, content, dug: true } => world.show_dug(pos, content, notices),
@@ -63,6 +64,13 @@ impl Play {
             Event::RemoveHud { name } => _ = player.screen_mut().hud.remove(&name),
             Event::Border(border) => player.screen_mut().border = border,
             Event::Selection(selection) => player.screen_mut().selection = selection,
+            Event::Outlook(outlook) => player.set_outlook(outlook),
+            Event::Heavens(heavens) => player.screen_mut().heavens = *heavens,
+            Event::Titles(titles) => player.screen_mut().add_titles(titles, &self.content.items),
+            Event::AddMedia { name, bytes } => {
+                self.content.add_file(name.clone(), bytes)?;
+                notices.push(Notice::AddedMedia(name));
+            }
             Event::Sky(sky) => player.screen_mut().sky = sky,
             Event::DayNightRatio(ratio) => player.screen_mut().day_night_ratio = ratio,
 

@@ -20,7 +20,10 @@ impl Forms {
         self.open
     }
 
-    pub(super) fn set_inventory_form(&mut self, form: Form) {
+    pub(super) fn set_inventory_form(&mut self, form: Form, screen: &mut Screen) {
+        if let Some(shown) = screen.form.as_mut().filter(|_| self.open == FormId::default()) {
+            shown.clone_from(&form);
+        }
         self.inventory_form = Some(form);
     }
 

@@ -2,9 +2,7 @@
 
 use std::collections::VecDeque;
 
-use loam_items::{
-    Grid, HOTBAR_SLOTS, Holder, Inventory, ItemRegistry, MAIN_LIST, Move, SlotRef, Stack, Table,
-};
+use loam_items::{Grid, Holder, Inventory, ItemRegistry, MAIN_LIST, Move, SlotRef, Stack, Table};
 
 /// The inventories that a move can reach.
 #[derive(Clone, Default)]
@@ -64,7 +62,7 @@ impl PredictedInventory {
 
     /// Returns whether the slot in hand has changed.
     pub(super) fn select(&mut self, slot: u8) -> bool {
-        usize::from(slot) < HOTBAR_SLOTS && self.selected.replace(slot) != Some(slot)
+        self.selected.replace(slot) != Some(slot)
     }
 
     /// Takes the server's slot, unless the player has chosen one since joining.
@@ -74,15 +72,20 @@ impl PredictedInventory {
 
     /// How to get `item` into the hand: the move to make, if one is needed, and the slot to select.
     /// `None` if the player cannot have the item.
-    pub(crate) fn plan_pick(&self, item: &str, endless_items: bool) -> Option<(Option<Move>, u8)> {
+    pub(crate) fn plan_pick(
+        &self,
+        item: &str,
+        endless_items: bool,
+        hotbar_slots: u8,
+    ) -> Option<(Option<Move>, u8)> {
         let slots = self.shown.player.list(MAIN_LIST);
         let owned =
             slots.iter().position(|slot| slot.as_ref().is_some_and(|stack| stack.name == item));
-        let free = slots.iter().take(HOTBAR_SLOTS).position(Option::is_none);
+        let free = slots.iter().take(hotbar_slots.into()).position(Option::is_none);
         let hotbar =
             free.filter(|_| self.held().is_some()).map_or(self.selected(), |free| free as u8);
         let gesture = match owned {
-            Some(slot) if slot < HOTBAR_SLOTS => return Some((None, slot as u8)),
+            Some(slot) if slot < hotbar_slots.into() => return Some((None, slot as u8)),
             Some(slot) => Move::SwapWithHotbar { slot: SlotRef::main(slot as u16), hotbar },
             None if endless_items => Move::Conjure {
                 item: item.to_owned(),

@@ -1,5 +1,9 @@
 //! What the server has put on the player's screen.
 
+use loam_items::ItemRegistry;
+use loam_protocol::{Heavens, Outlook};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
 use std::{collections::BTreeMap, time::Duration};
 
 use loam_physics::INPUT_SECONDS;
@@ -7,6 +11,8 @@ use loam_protocol::{
     Abilities, BorderSight, Clock, Completions, Form, HudElement, RosterEntry, Selection, Sky,
     Text, Vitals,
 };
+
+const TITLE_BYTES_MAX: usize = 8 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Screen {
@@ -19,6 +25,10 @@ pub struct Screen {
     pub vitals: Vitals,
     pub abilities: Abilities,
     pub sky: Sky,
+    pub heavens: Heavens,
+    pub outlook: Outlook,
+    /// What items are called, where the server has said so itself.
+    pub titles: Arc<FxHashMap<String, Text>>,
     pub day_night_ratio: Option<f32>,
     /// The time of day runs on between the server's messages.
     pub clock: Clock,
@@ -39,6 +49,9 @@ impl Default for Screen {
             vitals: Vitals::FULL,
             abilities: Abilities::default(),
             sky: Sky::default(),
+            heavens: Heavens::USUAL,
+            outlook: Outlook::default(),
+            titles: Arc::default(),
             day_night_ratio: None,
             clock: Clock::default(),
             roster: Vec::new(),
@@ -55,6 +68,14 @@ impl Screen {
         if self.hud.len() < HudElement::SHOWN_MAX || self.hud.contains_key(&name) {
             self.hud.insert(name, (element, now));
         }
+    }
+
+    /// A title that is too long, or of an item that is not defined, is ignored.
+    pub(crate) fn add_titles(&mut self, titles: Vec<(String, Text)>, items: &ItemRegistry) {
+        let is_kept = |(item, title): &(String, Text)| {
+            items.def(item).is_some() && title.to_field().len() <= TITLE_BYTES_MAX
+        };
+        Arc::make_mut(&mut self.titles).extend(titles.into_iter().filter(is_kept));
     }
 
     pub(crate) fn advance(&mut self, now: Duration, seconds: f32) {

@@ -1,5 +1,6 @@
 //! The player's body, inventory and screen, and the actions that the client predicts on them.
 
+use loam_protocol::{Canvas, HOTBAR_SLOTS_MAX, Outlook};
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -143,7 +144,7 @@ impl PlayerState {
 
     /// Returns whether the slot in hand has changed.
     pub(crate) fn select(&mut self, slot: u8, outbox: &mut Outbox) -> bool {
-        let has_changed = self.inventory.select(slot);
+        let has_changed = slot < self.screen.outlook.hotbar_slots && self.inventory.select(slot);
         if has_changed {
             self.act(Action::Select(slot), outbox);
         }
@@ -151,7 +152,10 @@ impl PlayerState {
     }
 
     pub(crate) fn move_items(&mut self, gesture: Move, outbox: &mut Outbox) {
-        if self.predict_move(gesture.clone(), outbox.next_serial()) {
+        // A game with a canvas may have moves that the client knows nothing of.
+        if self.predict_move(gesture.clone(), outbox.next_serial())
+            || self.screen.form.as_ref().and_then(Form::canvas).is_some()
+        {
             self.act(Action::Move { form: self.forms.open_id(), gesture }, outbox);
         }
     }
@@ -197,8 +201,16 @@ impl PlayerState {
         &mut self.screen
     }
 
+    pub(crate) fn set_outlook(&mut self, outlook: Outlook) {
+        self.screen.outlook =
+            Outlook { hotbar_slots: outlook.hotbar_slots.clamp(1, HOTBAR_SLOTS_MAX), ..outlook };
+        if self.inventory.selected() >= self.screen.outlook.hotbar_slots {
+            self.inventory.select(self.screen.outlook.hotbar_slots - 1);
+        }
+    }
+
     pub(crate) fn set_inventory_form(&mut self, form: Form) {
-        self.forms.set_inventory_form(form);
+        self.forms.set_inventory_form(form, &mut self.screen);
     }
 
     pub(crate) fn open_inventory(&mut self) {
@@ -214,18 +226,25 @@ impl PlayerState {
     }
 
     pub(crate) fn close_form(&mut self, outbox: &mut Outbox) {
-        if let Some(form) = self.forms.close_by_player(&mut self.screen) {
+        let is_pinned =
+            self.screen.form.as_ref().and_then(Form::canvas).is_some_and(|it| it.is_pinned);
+        if !is_pinned && let Some(form) = self.forms.close_by_player(&mut self.screen) {
             self.predict_move(Move::ReturnCursor, outbox.next_serial());
             self.act(Action::CloseForm(form), outbox);
         }
     }
 
     pub(crate) fn submit(&self, button: &str, fields: Vec<(String, String)>, outbox: &mut Outbox) {
-        if self.screen.form.is_none() {
-            return;
-        }
-        let clean = |(name, value): (String, String)| (name, clean_line(&value, CHAT_CHARS_MAX));
-        let (form, fields) = (self.forms.open_id(), fields.into_iter().map(clean).collect());
+        let Some(form) = &self.screen.form else { return };
+        let mut room = Canvas::TYPED_BYTES_MAX;
+        let clean = |(name, value): (String, String)| {
+            room = room.checked_sub(name.len() + value.len() + 4)?;
+            Some((
+                name,
+                if form.canvas().is_some() { value } else { clean_line(&value, CHAT_CHARS_MAX) },
+            ))
+        };
+        let (form, fields) = (self.forms.open_id(), fields.into_iter().filter_map(clean).collect());
         self.act(Action::Submit { form, button: button.to_owned(), fields }, outbox);
     }
 }

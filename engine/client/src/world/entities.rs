@@ -1,5 +1,7 @@
 //! Other players and things, shown a little in the past so that their movement is smooth.
 
+use loam_protocol::{Figure, Posture, Visual};
+use std::sync::Arc;
 use std::time::Duration;
 
 use arrayvec::ArrayVec;
@@ -22,6 +24,8 @@ const GLIDE_NODES_MAX: f64 = 16.0;
 const SAMPLES_MAX: usize = 6;
 /// Further entities are not shown.
 const ENTITIES_MAX: usize = 65_536;
+/// Further visuals are hidden.
+const VISUAL_BYTES_MAX: usize = 128 << 20;
 #[derive(Clone, Debug)]
 pub struct RemoteEntity {
     pub appearance: Box<Appearance>,
@@ -44,6 +48,7 @@ pub(crate) struct Entities {
     is_still: Vec<bool>,
     /// The server's clock less ours, as judged by the fastest recent datagrams.
     clock_offset_ms: Option<f64>,
+    visual_bytes: usize,
 }
 
 impl Entities {
@@ -59,7 +64,19 @@ impl Entities {
         self.all.iter().map(|entity| (entity.id, entity))
     }
 
-    pub(crate) fn show(&mut self, id: EntityId, appearance: Appearance, pose: Pose) {
+    pub(crate) fn set_posture(&mut self, id: EntityId, posture: Arc<Posture>) {
+        let Some(entity) = self.get(id) else { return };
+        let Some(visual) = entity.appearance.figure.visual() else { return };
+        let figure = Figure::Visual(Arc::new(Visual { posture, ..visual.clone() }));
+        self.show(id, Appearance { figure, ..(*entity.appearance).clone() }, entity.pose);
+    }
+
+    pub(crate) fn show(&mut self, id: EntityId, mut appearance: Appearance, pose: Pose) {
+        self.visual_bytes -= self.get(id).map_or(0, |it| visual_bytes(&it.appearance));
+        if self.visual_bytes + visual_bytes(&appearance) > VISUAL_BYTES_MAX {
+            appearance.figure = Figure::Hidden;
+        }
+        let bytes = visual_bytes(&appearance);
         let glides = appearance.mount.as_ref().is_some_and(|mount| mount.ride.gear != Gear::Legs);
         if let Some(index) = self.index_of(id) {
             (*self.all[index].appearance, self.all[index].glides) = (appearance, glides);
@@ -75,12 +92,15 @@ impl Entities {
                 samples,
             });
             self.is_still.push(false);
+        } else {
+            return;
         }
+        self.visual_bytes += bytes;
     }
 
     pub(crate) fn hide(&mut self, id: EntityId) {
         let Some(index) = self.indices.remove(&id) else { return };
-        self.all.swap_remove(index as usize);
+        self.visual_bytes -= visual_bytes(&self.all.swap_remove(index as usize).appearance);
         self.is_still.swap_remove(index as usize);
         if let Some(moved) = self.all.get(index as usize) {
             self.indices.insert(moved.id, index);
@@ -178,6 +198,10 @@ impl RemoteEntity {
             samples.push(sample);
         }
     }
+}
+
+fn visual_bytes(appearance: &Appearance) -> usize {
+    appearance.figure.visual().map_or(0, Visual::memory_bytes)
 }
 
 fn between(from: &Pose, to: &Pose, share: f64) -> Pose {

@@ -97,22 +97,39 @@ impl WorldView {
             }
         });
         self.sliding_nodes.advance(seconds, &terrain);
-        let position_of = |id| if id == own_id { Some(own) } else { self.entities.position_of(id) };
-        self.particles.advance(seconds, own, &terrain, position_of);
+        let anchor = |id| {
+            let entity = self.entities.get(id);
+            let lift =
+                entity.and_then(|it| it.appearance.figure.visual()).map_or(0.0, |it| it.model.lift);
+            let position = if id == own_id { own } else { entity?.pose.position };
+            Some((
+                position + DVec3::Y * f64::from(lift),
+                entity.map_or(0.0, |it| it.pose.look.yaw()),
+            ))
+        };
+        self.particles.advance(seconds, own, &terrain, anchor);
     }
 
     /// The sound and the debris of a node that has been dug.
     pub(crate) fn show_dug(&mut self, pos: NodePos, content: ContentId, notices: &mut Notices) {
-        if let Some(name) = &self.terrain().nodes.def(content).sounds.dig {
-            notices.play_sound(Sound::new(name, SoundPlace::At(pos.centre())));
+        let sounds = &self.terrain().nodes.def(content).sounds;
+        if let Some(name) = &sounds.dig {
+            notices.play_sound(Sound {
+                gain: sounds.gains.map_or(1.0, |it| it[1]),
+                ..Sound::new(name, SoundPlace::At(pos.centre()))
+            });
         }
         self.particles.add_debris(content, pos.centre(), 0.35, 24);
     }
 
     /// The sound of a node that has been placed.
     pub(crate) fn show_placed(&self, pos: NodePos, content: ContentId, notices: &mut Notices) {
-        if let Some(name) = &self.terrain().nodes.def(content).sounds.place {
-            notices.play_sound(Sound::new(name, SoundPlace::At(pos.centre())));
+        let sounds = &self.terrain().nodes.def(content).sounds;
+        if let Some(name) = &sounds.place {
+            notices.play_sound(Sound {
+                gain: sounds.gains.map_or(1.0, |it| it[2]),
+                ..Sound::new(name, SoundPlace::At(pos.centre()))
+            });
         }
     }
 
@@ -124,9 +141,15 @@ impl WorldView {
             0.05,
             3,
         );
-        if let Some(name) = &self.terrain().nodes.def(content).sounds.step {
+        let sounds = &self.terrain().nodes.def(content).sounds;
+        if let Some(name) = &sounds.hit {
             notices.play_sound(Sound {
-                gain: 0.7,
+                gain: sounds.gains.map_or(1.0, |it| it[3]),
+                ..Sound::new(name, SoundPlace::At(hit.point))
+            });
+        } else if let Some(name) = &sounds.step {
+            notices.play_sound(Sound {
+                gain: sounds.gains.map_or(0.7, |it| it[0]),
                 pitch: 0.8,
                 ..Sound::new(name, SoundPlace::At(hit.point))
             });
@@ -147,7 +170,11 @@ pub(crate) fn play_footstep(
         return;
     }
     let ground = || terrain.def_at(NodePos::containing(pose.position - DVec3::Y * 0.05));
-    if let Some(name) = &terrain.liquid_at(pose.position).unwrap_or_else(ground).sounds.step {
-        notices.play_sound(Sound { gain: 0.5, ..Sound::new(name, place) });
+    let sounds = &terrain.liquid_at(pose.position).unwrap_or_else(ground).sounds;
+    if let Some(name) = &sounds.step {
+        notices.play_sound(Sound {
+            gain: sounds.gains.map_or(0.5, |it| it[0]),
+            ..Sound::new(name, place)
+        });
     }
 }

@@ -1,5 +1,7 @@
 //! Particles and their spawners. They exist only on the client.
 
+use glam::Quat;
+use loam_protocol::{Attraction, ParticleStyle};
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
@@ -20,6 +22,8 @@ pub struct LiveParticle {
     pub particle: Particle,
     /// A random number, fixed for the particle's life, that picks the part of a node's texture.
     pub variety: u8,
+    /// How long it lives in all.
+    pub life_s: f32,
 }
 
 pub(crate) struct Particles {
@@ -52,7 +56,11 @@ impl Particles {
     pub(crate) fn add(&mut self, mut particle: Particle) {
         if self.is_enabled && self.live.len() < PARTICLES_MAX {
             particle.seconds = particle.seconds.min(PARTICLE_SECONDS_MAX);
-            self.live.push(LiveParticle { particle, variety: self.rng.u8(..) });
+            self.live.push(LiveParticle {
+                life_s: particle.seconds,
+                particle,
+                variety: self.rng.u8(..),
+            });
         }
     }
 
@@ -99,31 +107,77 @@ impl Particles {
         seconds: f32,
         eye: DVec3,
         terrain: &Terrain,
-        position_of: impl Fn(EntityId) -> Option<DVec3>,
+        position_and_yaw: impl Fn(EntityId) -> Option<(DVec3, f32)>,
     ) {
-        self.live.retain_mut(|live| step_particle(&mut live.particle, seconds, terrain));
+        self.live
+            .retain_mut(|live| step_particle(&mut live.particle, seconds, terrain, &mut self.rng));
         let mut spawned = Vec::new();
         self.spawners.retain(|_, (spawner, owed)| {
-            let anchor = spawner.attached.map_or(Some(DVec3::ZERO), &position_of);
-            let centre = anchor.map(|anchor| anchor + spawner.particle.position);
-            if let Some(centre) = centre.filter(|centre| centre.distance(eye) < SPAWNER_RANGE) {
+            let anchor = spawner.attached.map_or(Some(Default::default()), &position_and_yaw);
+            let is_near = |(anchor, _): &(DVec3, _)| {
+                (anchor + spawner.particle.position).distance(eye)
+                    < SPAWNER_RANGE + f64::from(spawner.position_spread.length())
+            };
+            if let Some(anchor) = anchor.filter(is_near) {
                 let due = *owed + spawner.per_second * seconds;
                 *owed = due.fract();
                 for _ in 0..(due as usize).min(PARTICLES_MAX - spawned.len()) {
-                    let position =
-                        centre + scatter(&mut self.rng, spawner.position_spread).as_dvec3();
-                    let velocity =
-                        spawner.particle.velocity + scatter(&mut self.rng, spawner.velocity_spread);
-                    spawned.push(Particle { position, velocity, ..spawner.particle.clone() });
+                    spawned.push(spawn(spawner, anchor, &mut self.rng));
                 }
+            }
+            if let Particle { style: Some(style), position, velocity, size, .. } =
+                &mut spawner.particle
+            {
+                *position += (style.spawning.position_drift * seconds).as_dvec3();
+                *velocity += style.spawning.velocity_drift * seconds;
+                *size += style.spawning.size_drift * seconds;
             }
             spawner.seconds = spawner.seconds.map(|left| left - seconds);
             spawner.seconds.is_none_or(|left| left > 0.0)
         });
-        spawned.retain_mut(|particle| step_particle(particle, 0.0, terrain));
+        spawned.retain_mut(|particle| step_particle(particle, 0.0, terrain, &mut self.rng));
         for particle in spawned {
             self.add(particle);
         }
+    }
+}
+
+fn spawn(
+    spawner: &ParticleSpawner,
+    (anchor, yaw): (DVec3, f32),
+    rng: &mut fastrand::Rng,
+) -> Particle {
+    let (mut particle, mut offset) =
+        (spawner.particle.clone(), scatter(rng, spawner.position_spread));
+    particle.velocity += scatter(rng, spawner.velocity_spread);
+    let Some(spawning) = spawner.particle.style.as_ref().map(|style| &style.spawning) else {
+        return Particle { position: particle.position + anchor + offset.as_dvec3(), ..particle };
+    };
+    let shares = scatter(rng, Vec3::ONE);
+    particle.acceleration += scatter(rng, spawning.acceleration_spread);
+    particle.size += shares.x * spawning.size_spread;
+    particle.seconds += shares.y * spawning.seconds_spread;
+    offset += scatter(rng, Vec3::ONE).normalize_or_zero()
+        * spawning.radii[0].lerp(spawning.radii[1], rng.f32());
+    if let Some(Attraction { origin, axis, is_plane, strength: [low, high], ends_on_arrival }) =
+        spawning.attraction
+    {
+        let along = axis.normalize_or_zero() * axis.normalize_or_zero().dot(origin - offset);
+        let strength = low + (high - low) * rng.f32();
+        particle.velocity += if is_plane { along } else { origin - offset - along } * strength;
+        particle.seconds = if ends_on_arrival && strength > 0.0 {
+            particle.seconds.min(1.0 / strength)
+        } else {
+            particle.seconds
+        };
+    }
+    let turn = Quat::from_rotation_y(if spawning.turns { -yaw } else { 0.0 });
+    let position = anchor + turn.as_dquat() * (particle.position + offset.as_dvec3());
+    Particle {
+        position,
+        velocity: turn * particle.velocity,
+        acceleration: turn * particle.acceleration,
+        ..particle
     }
 }
 
@@ -132,8 +186,18 @@ fn scatter(rng: &mut fastrand::Rng, spread: Vec3) -> Vec3 {
 }
 
 /// Returns whether the particle lives on.
-fn step_particle(particle: &mut Particle, seconds: f32, terrain: &Terrain) -> bool {
+fn step_particle(
+    particle: &mut Particle,
+    seconds: f32,
+    terrain: &Terrain,
+    rng: &mut fastrand::Rng,
+) -> bool {
     particle.velocity += particle.acceleration * seconds;
+    let style = particle.style.as_deref();
+    if let Some(ParticleStyle { drag, jitter: [low, high], .. }) = style {
+        let jitter = low.midpoint(*high) + scatter(rng, (high - low) / 2.0);
+        particle.velocity += jitter * seconds - particle.velocity * (drag * seconds).min(Vec3::ONE);
+    }
     for axis in 0..3 {
         let mut next = particle.position;
         next[axis] += f64::from(particle.velocity[axis] * seconds);
@@ -141,8 +205,14 @@ fn step_particle(particle: &mut Particle, seconds: f32, terrain: &Terrain) -> bo
         let flags =
             || terrain.nodes.flags(terrain.map.node(NodePos::containing(underside)).content);
         if particle.collides && flags().contains(NodeFlags::FULL_COLLISION) {
-            particle.velocity[axis] = 0.0;
-            particle.velocity *= 0.7;
+            match style {
+                Some(style) if style.ends_on_collision => return false,
+                Some(style) if style.bounce > 0.0 => particle.velocity[axis] *= -style.bounce,
+                _ => {
+                    particle.velocity[axis] = 0.0;
+                    particle.velocity *= 0.7;
+                }
+            }
         } else {
             particle.position = next;
         }

@@ -77,7 +77,12 @@ fn nodes() -> Vec<NodeDef> {
         NodeDef { liquid, shape: Shape::Liquid, pointable: false, replaceable: true, ..soft(name) }
     };
     let sound = |name: &str| Some(name.to_owned());
-    let sounds = NodeSounds { step: sound("step"), dig: sound("dig"), place: sound("place") };
+    let sounds = NodeSounds {
+        step: sound("step"),
+        dig: sound("dig"),
+        place: sound("place"),
+        ..NodeSounds::default()
+    };
     vec![
         NodeDef { groups: [("hard".to_owned(), 1)].into(), sounds, ..def("stone") },
         NodeDef {

@@ -59,7 +59,10 @@ fn messages(epoch: Epoch, checksum: Checksum) -> Vec<(ToServer, &'static [State]
             ToServer::Version(_) => &[Connected],
             ToServer::AskStatus | ToServer::Hello { .. } => &[Versioned],
             ToServer::Lobby(_) | ToServer::Pong => &[InLobby, Offered, Playing],
-            ToServer::Load(_, Loading::AskDefinitions | Loading::Ready(_)) => &[Offered],
+            ToServer::Load(
+                _,
+                Loading::AskDefinitions | Loading::Language(_) | Loading::Ready(_),
+            ) => &[Offered],
             // The one is for after the definitions, and the other for observers.
             ToServer::Load(_, Loading::AskMedia(_)) | ToServer::Play(_, Request::Follow(_)) => &[],
             ToServer::Play(

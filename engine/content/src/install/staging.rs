@@ -8,7 +8,11 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{Kind, Package, installed::folder_name, subfolders};
+use crate::{
+    Kind, Package,
+    installed::{folder_name, is_package},
+    subfolders,
+};
 
 pub(super) const FOLDER: &str = ".installing";
 /// In that folder: packages that are ready, those that they have displaced, and whatever else.
@@ -47,6 +51,13 @@ impl Staging {
     pub(super) fn add(&mut self, kind: Kind, name: &str, dir: &Path) -> Result<()> {
         let new = place(&self.inner(NEW), kind, name);
         ensure!(!new.exists(), "two packages are both named {name}");
+        let old = place(&self.data, kind, name);
+        let is_empty = fs::read_dir(&old).is_ok_and(|mut entries| entries.next().is_none());
+        ensure!(
+            !old.exists() || is_empty || is_package(kind, &old),
+            "{} is in the way, and is no {kind}",
+            old.display()
+        );
         rename(dir, &new)?;
         if let Some(problem) = Package::read(kind, &new, true).problem {
             let staged = self.inner(NEW).join(kind.folder()).join("");

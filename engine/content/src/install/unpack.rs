@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::WalkDir;
-use zip::ZipArchive;
+use zip::{ZipArchive, result::ZipError};
 
 use crate::{
     Progress, Step,
@@ -25,14 +25,15 @@ const SKIPPED: [&str; 3] = [".git", "__MACOSX", ORIGIN_FILE];
 
 /// As in Luanti, a link in a zip becomes a plain file that holds its target's name.
 pub(super) fn zip(archive: File, to: &Path, title: &str, progress: Progress<'_>) -> Result<()> {
-    let mut archive = ZipArchive::new(BufReader::new(archive))
-        .map_err(|cause| anyhow!("it is no zip, or not all of one ({cause})"))?;
+    let mut archive = ZipArchive::new(BufReader::new(archive)).map_err(|cause| match cause {
+        ZipError::InvalidArchive(_) => anyhow!("it is no zip, or not all of one"),
+        cause => unreadable(cause),
+    })?;
     check_entries(archive.len())?;
     let total = archive.decompressed_size().unwrap_or(0).try_into().unwrap_or(u64::MAX);
     let mut writer = Writer::new(to, total, title, progress)?;
     for index in 0..archive.len() {
-        let entry =
-            archive.by_index(index).map_err(|cause| anyhow!("the zip cannot be read ({cause})"))?;
+        let entry = archive.by_index(index).map_err(unreadable)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
         let is_folder = name.ends_with(['/', '\\']);
         let written = inner_path(&name).and_then(|path| match is_folder {
@@ -42,6 +43,10 @@ pub(super) fn zip(archive: File, to: &Path, title: &str, progress: Progress<'_>)
         written.with_context(|| format!("{name:?}"))?;
     }
     Ok(())
+}
+
+fn unreadable(cause: ZipError) -> anyhow::Error {
+    anyhow!("the zip cannot be read ({cause})")
 }
 
 /// `from` has no link in it. Links inside it are followed, as long as they stay inside.
@@ -128,11 +133,8 @@ fn inner_path(name: &str) -> Result<PathBuf> {
         !name.starts_with(['/', '\\']) && !parts.iter().any(leads_out),
         "this name leads out of the package's folder"
     );
-    ensure!(
-        !name.contains(char::is_control)
-            && !(cfg!(windows) && parts.iter().any(|it| is_device(it))),
-        "no file can have this name"
-    );
+    let is_reserved = cfg!(windows) && parts.iter().any(|it| is_device(it));
+    ensure!(!is_reserved && !name.contains(char::is_control), "no file can have this name");
     Ok(parts.into_iter().collect())
 }
 

@@ -132,9 +132,9 @@ fn luanti_folders() -> Vec<PathBuf> {
     loam_luanti::game_folders().iter().filter_map(|it| it.parent()).map(Path::to_owned).collect()
 }
 
-fn is_package(kind: Kind, dir: &Path) -> bool {
+pub(crate) fn is_package(kind: Kind, dir: &Path) -> bool {
     match kind {
-        Kind::TexturePack => !dir.ends_with(BASE_TEXTURES),
+        Kind::TexturePack => dir.is_dir() && !dir.ends_with(BASE_TEXTURES),
         _ => kind.is_marked(dir),
     }
 }

@@ -24,6 +24,8 @@ fn a_package_is_found_and_named_however_it_is_wrapped() {
         assert_eq!(rig.install_zip(file, &zip_of(files)).unwrap().dir, rig.data.join(place));
     }
     assert_eq!(rig.library().packages.len(), 7);
+    rig.write("data/mods/notes/mine.txt", "");
+    assert_fails(rig.install_zip("notes.zip", &zip_of(&[("init.lua", "")])), "is in the way");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A game's definitions, as a replay holds them.
 
+use crate::v2;
 use loam_items as items;
 use loam_protocol as protocol;
 use loam_voxel as voxel;
@@ -49,7 +50,7 @@ frozen! {
         damage_per_s: u16,
         groups: Groups,
         sounds: NodeSounds,
-    } + { rolling: Default::default() }
+    } + { rolling: Default::default(), palette: None, selection: None, footing: None }
     enum Shape = voxel::Shape {
         Empty,
         Cube,
@@ -62,12 +63,14 @@ frozen! {
         Mounted { floor: Boxes, wall: Boxes, ceiling: Boxes },
         Connected { post: Boxes, arm: Boxes, joins: Vec<String> },
         Wire,
+        Parts(parts: Box<v2::Parts>),
     }
     struct Tile = voxel::Tile { texture: String, tinted: bool, scattered: bool, animation: Option<Animation> }
+        + { loop_ms: 0, colouring: voxel::Colouring::None, span: 0 }
     struct Animation = voxel::Animation { frame_ms: u16 }
     enum Blend = voxel::Blend { Opaque, Cutout, Translucent }
     enum Waving = voxel::Waving { None, Plant, Leaves, Liquid }
-    enum Param2Kind = voxel::Param2Kind { None, Facedir, FourDir, WallMounted, FlowingLiquid }
+    enum Param2Kind = voxel::Param2Kind { None, Facedir, FourDir, WallMounted, FlowingLiquid, Standing, Angle, CoarseAngle }
     enum Placement = voxel::Placement { Fixed, Facing, Pillar, Half, Aimed }
     enum LightPassage = voxel::LightPassage { Blocked, Dimmed, Clear }
     enum Terminals = voxel::Terminals { None, All, Ends, Back }
@@ -82,6 +85,7 @@ frozen! {
         fog_range: f32,
     }
     struct NodeSounds = voxel::NodeSounds { step: Option<String>, dig: Option<String>, place: Option<String> }
+        + { hit: None, gains: None }
 
     struct ItemDef = items::ItemDef {
         name: String,
@@ -94,9 +98,8 @@ frozen! {
         use_on_release: bool,
         places_on: Vec<String>,
         glow: u8,
-        hidden: bool,
-        groups: Groups,
-    }
+        hidden: bool, groups: Groups,
+    } + { held_picture: None, held_scale: None }
     enum ItemLook = items::ItemLook { Node, Picture(texture: String) }
     struct DigRule = items::DigRule { group: String, seconds: Vec<f32> }
     struct Recipe = items::Recipe { output: Stack, pattern: Pattern }

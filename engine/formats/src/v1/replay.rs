@@ -1,5 +1,6 @@
 //! A replay's keyframe, frames and events.
 
+use crate::v2;
 use bytes::Bytes;
 use loam_physics as physics;
 use loam_protocol::{self as protocol, Event as LiveEvent};
@@ -67,6 +68,7 @@ frozen! {
         Hotbar,
         Table { title: Text, rows: Vec<(String, i32)> },
         Progress { text: Text, share: f32, colour: Colour },
+        Bare(element: Box<v2::BareElement>),
     }
     enum BarValue = protocol::BarValue { Fixed(value: u16), Health, Breath }
     struct Particle = protocol::Particle {
@@ -79,7 +81,7 @@ frozen! {
         collides: bool,
         glows: bool,
         needs_sky: bool,
-    }
+    } + { style: None }
     enum ParticleTexture = protocol::ParticleTexture { Picture(name: String), Debris(content: u16) }
     struct ParticleSpawner = protocol::ParticleSpawner {
         particle: Particle,
@@ -158,17 +160,19 @@ pub enum Event {
     Promised(Unused),
     Slide(Slide),
     Border(Option<BorderSight>),
+    StyledParticle(v2::Particle),
+    AddStyledSpawner(u32, v2::ParticleSpawner),
 }
 
-/// Each line is a frozen variant with its fields, and the live one.
+/// Each line is a frozen variant with its fields, and the live one. Of two lines for one event, the first is written.
 macro_rules! recorded_events {
-    ($($variant:ident($($field:ident),*) $live:tt;)*) => {
+    ($($variant:ident($($field:ident),*) = $event:ident $live:tt $(if $guard:expr)?;)*) => {
         impl Frozen<LiveEvent> for Event {
             /// # Panics
             /// If the event is not one that [`Delta::of_event`](crate::Delta::of_event) takes.
             fn freeze(live: &LiveEvent) -> Self {
                 match live {
-                    $(LiveEvent::$variant $live => Self::$variant($(Frozen::freeze($field)),*),)*
+                    $(LiveEvent::$event $live $(if $guard)? => Self::$variant($(Frozen::freeze($field)),*),)*
                     other => panic!("{} is never recorded", <&str>::from(other)),
                 }
             }
@@ -177,7 +181,7 @@ macro_rules! recorded_events {
                 match self {
                     $(Self::$variant($($field),*) => {
                         $(let $field = Frozen::thaw($field);)*
-                        LiveEvent::$variant $live
+                        LiveEvent::$event $live
                     })*
                 }
             }
@@ -186,20 +190,22 @@ macro_rules! recorded_events {
 }
 
 recorded_events! {
-    Worked(pos, content, dug) { pos, content, dug };
-    Clock(clock) (clock);
-    ShowEntity(id, appearance, pose) { id, appearance, pose };
-    HideEntity(id) (id);
-    EntityHurt(id) (id);
-    Chat(kind, text) (kind, text);
-    SetHud(name, element) { name, element };
-    RemoveHud(name) { name };
-    Particle(particle) (particle);
-    AddSpawner(id, spawner) (id, spawner);
-    RemoveSpawner(id) (id);
-    PlaySound(id, sound) (id, sound);
-    Sky(sky) (sky);
-    DayNightRatio(ratio) (ratio);
-    Slide(slide) (slide);
-    Border(border) (border);
+    StyledParticle(particle) = Particle (particle) if particle.style.is_some();
+    AddStyledSpawner(id, spawner) = AddSpawner (id, spawner) if spawner.particle.style.is_some();
+    Worked(pos, content, dug) = Worked { pos, content, dug };
+    Clock(clock) = Clock (clock);
+    ShowEntity(id, appearance, pose) = ShowEntity { id, appearance, pose };
+    HideEntity(id) = HideEntity (id);
+    EntityHurt(id) = EntityHurt (id);
+    Chat(kind, text) = Chat (kind, text);
+    SetHud(name, element) = SetHud { name, element };
+    RemoveHud(name) = RemoveHud { name };
+    Particle(particle) = Particle (particle);
+    AddSpawner(id, spawner) = AddSpawner (id, spawner);
+    RemoveSpawner(id) = RemoveSpawner (id);
+    PlaySound(id, sound) = PlaySound (id, sound);
+    Sky(sky) = Sky (sky);
+    DayNightRatio(ratio) = DayNightRatio (ratio);
+    Slide(slide) = Slide (slide);
+    Border(border) = Border (border);
 }

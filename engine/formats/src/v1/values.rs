@@ -1,5 +1,6 @@
 //! Values that worlds, structures and replays share.
 
+use crate::v2;
 use glam::{DVec2, DVec3, IVec3, Vec2, Vec3};
 use loam_items as items;
 use loam_physics as physics;
@@ -57,8 +58,9 @@ frozen! {
         Model { model: String, texture: String },
         Item(name: String),
         Node(content: u16),
+        Visual(visual: Box<v2::Visual>),
     }
 
-    enum Text = protocol::Text { Plain(text: String), Key(key: String, args: Vec<(String, Arg)>) }
+    enum Text = protocol::Text { Plain(text: String), Key(key: String, args: Vec<(String, Arg)>), Coloured(spans: Vec<v2::Span>) }
     enum Arg = protocol::Arg { Plain(text: String), Number(number: i64), Key(key: String) }
 }

@@ -1,5 +1,7 @@
 //! Telling each client where it is, and who and what is near it.
 
+use super::tracker::Tracked;
+use std::sync::Arc;
 use std::sync::LazyLock;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
@@ -85,7 +87,7 @@ impl Sight {
 
 impl Session {
     /// Call in each of the client's turns.
-    fn send_snapshot(&mut self, player: &Player, scene: &Scene) {
+    fn send_snapshot(&mut self, viewer: EntityId, player: &Player, scene: &Scene) {
         let Scene { tracker, turns, time_ms, reach, .. } = *scene;
         let header = SnapshotHeader { epoch: self.epoch, time_ms, is_sparse: turns.is_sparse() };
         let (mut snapshot, turn) = (SnapshotWriter::new(header), turns.count(self.member));
@@ -109,7 +111,7 @@ impl Session {
                 }
             }
         }
-        self.sync_entities(sight, to_check, scene);
+        self.sync_entities(viewer, sight, to_check, scene);
         // Last, since a full queue drops its oldest datagram.
         snapshot.push_part(&SnapshotPart::Body { input: player.last_input(), body: player.body });
         snapshot.finish().for_each(|datagram| self.connection.send(Channel::Datagram, datagram));
@@ -117,7 +119,13 @@ impl Session {
 
     /// Shows and hides entities, wherever what the client has of them is no longer right. `to_check` are
     /// those that have changed within sight.
-    fn sync_entities(&mut self, sight: Sight, mut to_check: Vec<EntityId>, scene: &Scene) {
+    fn sync_entities(
+        &mut self,
+        viewer: EntityId,
+        sight: Sight,
+        mut to_check: Vec<EntityId>,
+        scene: &Scene,
+    ) {
         let (tracker, old) = (scene.tracker, self.shown_entities.sight.replace(sight));
         let synced_at = std::mem::replace(&mut self.shown_entities.tick, tracker.tick());
         if old != Some(sight) {
@@ -131,7 +139,14 @@ impl Session {
         to_check.dedup();
         for id in to_check {
             let shown = &mut self.shown_entities.shown;
-            match tracker.get(id).filter(|it| sight.contains(it.cell)) {
+            let is_for_viewer = |it: &Tracked| {
+                it.appearance
+                    .figure
+                    .visual()
+                    .and_then(|it| it.viewers.as_ref())
+                    .is_none_or(|it| it.contains(&viewer))
+            };
+            match tracker.get(id).filter(|it| sight.contains(it.cell) && is_for_viewer(it)) {
                 Some(tracked) if shown.insert(id) || tracked.restyled_at > synced_at => {
                     let pose = scene.dimension.entities().get(id).map(Entity::pose);
                     let pose = pose
@@ -139,6 +154,11 @@ impl Session {
                         .unwrap_or_default();
                     let appearance = Appearance::clone(&tracked.appearance);
                     self.send(Event::ShowEntity { id, appearance, pose })
+                }
+                Some(tracked) if tracked.posed_at > synced_at => {
+                    if let Some(visual) = tracked.appearance.figure.visual() {
+                        self.send(Event::Posture(id, Arc::clone(&visual.posture)))
+                    }
                 }
                 None if shown.remove(&id) => self.send(Event::HideEntity(id)),
                 _ => {}
@@ -157,8 +177,8 @@ impl Level {
         let scene =
             Scene { world, dimension, tracker, reach, turns, time_ms: self.now.as_millis() as u64 };
         let mut due = due_sessions(&mut self.sessions, world, here, turns);
-        self.sim.fork().for_each("movement", &mut due, CLIENTS_PER_JOB, |(_, session, player)| {
-            session.send_snapshot(player, &scene)
+        self.sim.fork().for_each("movement", &mut due, CLIENTS_PER_JOB, |(id, session, player)| {
+            session.send_snapshot(*id, player, &scene)
         });
     }
 }

@@ -65,13 +65,9 @@ impl Level {
         (member, connection, epoch): (MemberId, Connection, Epoch),
         name: PlayerName,
         record: Option<PlayerRecord>,
-        (role, privileges): (Role, Privileges),
+        role: Role,
+        client: ClientInfo,
     ) -> EntityId {
-        let client = ClientInfo {
-            privileges,
-            address: connection.address(),
-            latency_ms: connection.latency_ms(),
-        };
         let entity = self.sim.join_with(name, record, role, client);
         if let Some(player) = self.sim.world.player(entity) {
             connection.send_message(&ToClient::Enter {

@@ -40,6 +40,8 @@ pub(super) struct Tracked {
     pub(super) cell: CellPos,
     pub(super) appearance: Arc<Appearance>,
     pub(super) restyled_at: u64,
+    /// When the posture of a visual last changed.
+    pub(super) posed_at: u64,
 }
 
 struct SeenPlayer {
@@ -247,9 +249,12 @@ impl EntityTracker {
         recorder: &mut Recorder,
     ) {
         let (cell, old) = (CellPos::containing(pose.position), self.tracked.remove(&id));
-        let unchanged_since =
-            old.as_ref().filter(|it| it.appearance == appearance).map(|it| it.restyled_at);
-        if unchanged_since.is_none() {
+        let unchanged = old.as_ref().filter(|it| it.appearance == appearance);
+        let posed_at = unchanged.map_or(self.tick, |it| it.posed_at);
+        let alike = unchanged
+            .or_else(|| old.as_ref().filter(|it| appearance.is_posture_of(&it.appearance)));
+        let restyled_at = alike.map_or(self.tick, |it| it.restyled_at);
+        if unchanged.is_none() {
             let appearance = Appearance::clone(&appearance);
             recorder.note_event(&Event::ShowEntity { id, appearance, pose });
         }
@@ -261,10 +266,7 @@ impl EntityTracker {
             self.members.entry(cell).or_default().push(id);
         }
         self.changes.push(Change { cell, id, tick: self.tick });
-        self.tracked.insert(
-            id,
-            Tracked { cell, appearance, restyled_at: unchanged_since.unwrap_or(self.tick) },
-        );
+        self.tracked.insert(id, Tracked { cell, appearance, restyled_at, posed_at });
     }
 
     fn leave_cell(&mut self, id: EntityId, cell: CellPos) {

@@ -35,7 +35,7 @@ impl Counters {
     pub(crate) fn count_disconnection<'a>(&mut self, reason: &'a Text) -> &'a str {
         let name = match reason {
             Text::Key(key, _) => key.trim_start_matches("end-"),
-            Text::Plain(_) => "other",
+            Text::Plain(_) | Text::Coloured(_) => "other",
         };
         *self.disconnections.entry(name.to_owned()).or_default() += 1;
         name

@@ -1,5 +1,7 @@
 //! The members of a room: bringing each into its world, and routing what they send.
 
+use arrayvec::ArrayString;
+use loam_sim::ClientInfo;
 use loam_sim::HostRequest;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
@@ -45,6 +47,7 @@ pub(super) struct RoomMember {
     new_commands: Vec<String>,
     /// This tick's messages, between decoding and routing. An error ends the list.
     decoded: Vec<Result<Incoming, Text>>,
+    language: ArrayString<8>,
 }
 
 /// What routing a member's messages needs of the room.
@@ -78,6 +81,7 @@ impl RoomMember {
             name,
             role: None,
             privileges: Privileges::empty(),
+            language: Default::default(),
             stage: Stage::Outside,
             requests_in_lobby: 0,
             new_commands: Vec::new(),
@@ -162,7 +166,12 @@ impl RoomMember {
                     Stage::Fetching(epoch, download),
                     Some(Current { offer, .. }),
                 ) => {
-                    if download.handle(step, offer, &self.connection)? {
+                    if let Loading::Language(locale) = step {
+                        let tag =
+                            locale.split(['.', '@']).next().unwrap_or_default().replace('-', "_");
+                        let is_plain = tag.bytes().all(|it| it.is_ascii_alphabetic() || it == b'_');
+                        self.language = tag.parse().ok().filter(|_| is_plain).unwrap_or_default();
+                    } else if download.handle(step, offer, &self.connection)? {
                         self.stage = Stage::Ready(*epoch, false);
                     }
                 }
@@ -439,7 +448,13 @@ impl Room {
             (id, member.connection.clone(), epoch),
             member.name.clone(),
             record,
-            (role, member.privileges),
+            role,
+            ClientInfo {
+                privileges: member.privileges,
+                address: member.connection.address(),
+                latency_ms: member.connection.latency_ms(),
+                language: member.language,
+            },
         );
         level.set_privileges(entity, member.privileges);
         member.stage = Stage::Inside(entity);

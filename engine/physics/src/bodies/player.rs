@@ -14,6 +14,10 @@ use crate::{
 const WIDTH: f32 = 0.6;
 const HEIGHT: f32 = 1.8;
 const HEIGHT_SNEAKING: f32 = 1.5;
+/// In hundredths of a node.
+const SIZE_MAX: u16 = 800;
+/// A slower landing does not bounce.
+const BOUNCE_SPEED_MIN: f32 = 3.0;
 const EYE_HEIGHT: f64 = 1.62;
 const EYE_HEIGHT_SNEAKING: f64 = 1.27;
 
@@ -104,6 +108,32 @@ pub struct Tuning {
     /// On acceleration, on the ground and in the air.
     pub grip: i16,
     pub air_grip: i16,
+    /// On what sprinting adds to the speed on the ground.
+    pub sprint: i16,
+    /// The body's width, its height and the height of its eye, in hundredths of a node. Sneaking then changes none.
+    pub size: Option<[u16; 3]>,
+    /// Whether the body passes through nodes while it flies.
+    pub is_ghost_in_flight: bool,
+}
+
+impl Tuning {
+    /// The tuning that gives these speeds and accelerations, in the order of the fields. The last is the sprinting speed.
+    pub fn of_speeds(
+        [walk, sneak, climb, jump, gravity, grip, air_grip, sprint]: [f32; 8],
+    ) -> Self {
+        let factor = |wanted: f32, usual: f32| (wanted / usual * 100.0).round() as i16;
+        Self {
+            walk: factor(walk, WALK_SPEEDS[0]),
+            sneak: factor(sneak, SNEAK_SPEED),
+            climb: factor(climb, CLIMB_SPEED),
+            jump: factor(jump, jump_speed()),
+            gravity: factor(gravity, GRAVITY),
+            grip: factor(grip, GROUND_ACCELERATION).max(0),
+            air_grip: factor(air_grip, AIR_ACCELERATION).max(0),
+            sprint: factor(sprint / walk - 1.0, WALK_SPEEDS[1] / WALK_SPEEDS[0] - 1.0),
+            ..Self::default()
+        }
+    }
 }
 
 impl Default for Tuning {
@@ -116,6 +146,9 @@ impl Default for Tuning {
             gravity: 100,
             grip: 100,
             air_grip: 100,
+            sprint: 100,
+            size: None,
+            is_ghost_in_flight: false,
         }
     }
 }
@@ -136,16 +169,27 @@ impl Body {
     }
 
     pub fn aabb(&self) -> Aabb {
-        let height = if self.stance.contains(Stance::SNEAKING) { HEIGHT_SNEAKING } else { HEIGHT };
         self.ride.map_or_else(
-            || Aabb::standing(self.position, WIDTH, height),
+            || self.on_foot(self.stance.contains(Stance::SNEAKING)),
             |ride| ride.aabb(self.position),
         )
     }
 
+    fn size(&self) -> Option<[f32; 3]> {
+        // Lengths that are multiples of a power of two keep collision exact.
+        Some(self.tuning?.size?.map(|it| (f32::from(it.clamp(1, SIZE_MAX)) * 1.28).round() / 128.0))
+    }
+
+    fn on_foot(&self, is_sneaking: bool) -> Aabb {
+        let [width, height, _] =
+            self.size().unwrap_or([WIDTH, if is_sneaking { HEIGHT_SNEAKING } else { HEIGHT }, 0.0]);
+        Aabb::standing(self.position, width, height)
+    }
+
     pub fn eye(&self) -> DVec3 {
         let sneaking = self.stance.contains(Stance::SNEAKING);
-        let standing = if sneaking { EYE_HEIGHT_SNEAKING } else { EYE_HEIGHT };
+        let usual = if sneaking { EYE_HEIGHT_SNEAKING } else { EYE_HEIGHT };
+        let standing = self.size().map_or(usual, |[.., eye]| eye.into());
         let seated = self.ride.map(|ride| f64::from(ride.seat + SEATED_EYE_HEIGHT));
         self.position + DVec3::Y * seated.unwrap_or(standing)
     }
@@ -174,11 +218,18 @@ impl Body {
         }
         next.update_stance(input, terrain);
         let wanted = snap((next.accelerate(input, terrain) * INPUT_SECONDS).as_dvec3());
-        let upright = Aabb::standing(next.position, WIDTH, HEIGHT).swept(wanted);
-        let space = upright.swept(DVec3::Y * STEP_HEIGHT);
+        let upright = next.on_foot(false).swept(wanted);
+        let (space, falling) = (upright.swept(DVec3::Y * STEP_HEIGHT), -next.velocity.y);
         match Obstacles::within(terrain, &space, |obstacles| next.travel(input, wanted, obstacles))
         {
             Some(step) => {
+                if falling > BOUNCE_SPEED_MIN
+                    && next.stance & (Stance::ON_GROUND | Stance::SNEAKING) == Stance::ON_GROUND
+                {
+                    next.velocity.y += falling
+                        * f32::from(terrain.footing_at(next.position - DVec3::Y * 0.05).bounce)
+                        / 100.0;
+                }
                 *self = next;
                 step
             }
@@ -197,6 +248,7 @@ impl Body {
             !flying && terrain.liquid_at(self.position + DVec3::Y * SWIM_DEPTH).is_some();
         let climbing = !flying && terrain.is_climbable(&Aabb::standing(self.position, 0.4, 1.0));
         let sprinting = input.buttons.contains(Buttons::SPRINT)
+            && (flying || self.factor(|it| it.sprint) != 0.0)
             && (flying || input.forward > 0 && !self.stance.contains(Stance::SNEAKING));
         self.stance.set(Stance::FLYING, flying);
         self.stance.set(Stance::SWIMMING, swimming);
@@ -210,6 +262,8 @@ impl Body {
         let rise = held(Buttons::JUMP) - held(Buttons::SNEAK);
         let pace = |speeds: [f32; 2]| speeds[usize::from(self.stance.contains(Stance::SPRINTING))];
         let factor = f32::from(self.mobility.speed_percent) / 100.0;
+        let [under, within] =
+            [-0.05, 0.1].map(|height| terrain.footing_at(self.position + DVec3::Y * height));
         let on_ground = self.stance.contains(Stance::ON_GROUND);
         let mut fall_gain = 0.0;
         if self.stance.contains(Stance::FLYING) {
@@ -227,11 +281,13 @@ impl Body {
             let speed = if sneaking {
                 SNEAK_SPEED * self.factor(|it| it.sneak)
             } else {
-                pace(WALK_SPEEDS) * self.factor(|it| it.walk)
-            } * factor;
+                let gain = (WALK_SPEEDS[1] - WALK_SPEEDS[0]) * (self.factor(|it| it.sprint) - 1.0);
+                pace([WALK_SPEEDS[0], WALK_SPEEDS[1] + gain]) * self.factor(|it| it.walk)
+            } * factor
+                * (f32::from(within.pace) / 100.0);
             let climbing = self.stance.contains(Stance::CLIMBING);
             let grip = if on_ground || climbing {
-                GROUND_ACCELERATION * self.factor(|it| it.grip)
+                GROUND_ACCELERATION * self.factor(|it| it.grip) * (f32::from(under.grip) / 100.0)
             } else {
                 AIR_ACCELERATION * self.factor(|it| it.air_grip)
             };
@@ -239,7 +295,11 @@ impl Body {
             if climbing {
                 self.climb(input, rise);
             } else {
-                fall_gain = self.jump_and_fall(input);
+                fall_gain =
+                    self.jump_and_fall(input, under.allows_jumping && within.allows_jumping);
+                if within.pace < 100 {
+                    self.velocity.y = self.velocity.y.max(-speed);
+                }
             }
         }
         self.velocity = self.velocity.clamp(Vec3::splat(-SPEED_MAX), Vec3::splat(SPEED_MAX));
@@ -287,13 +347,13 @@ impl Body {
     }
 
     /// Returns the speed that gravity added.
-    fn jump_and_fall(&mut self, input: Input) -> f32 {
+    fn jump_and_fall(&mut self, input: Input, can_jump: bool) -> f32 {
         let grace = |holds: bool, left: u8| {
             if holds { JUMP_GRACE_INPUTS + 1 } else { left.saturating_sub(1) }
         };
         self.late_jump = grace(self.stance.contains(Stance::ON_GROUND), self.late_jump);
         self.early_jump = grace(input.buttons.contains(Buttons::JUMP), self.early_jump);
-        if self.late_jump > 0 && self.early_jump > 0 {
+        if can_jump && self.late_jump > 0 && self.early_jump > 0 {
             (self.late_jump, self.early_jump) = (0, 0);
             self.velocity.y = self.velocity.y.max(jump_speed() * self.factor(|it| it.jump));
         }
@@ -306,7 +366,7 @@ impl Body {
     fn travel(&mut self, input: Input, mut wanted: DVec3, obstacles: &Obstacles) -> Step {
         let is_afloat = self.stance.intersects(Stance::FLYING | Stance::SWIMMING);
         let has_low_ceiling = self.stance.contains(Stance::SNEAKING)
-            && obstacles.overlap(&Aabb::standing(self.position, WIDTH, HEIGHT))
+            && obstacles.overlap(&self.on_foot(false))
             && !obstacles.overlap(&self.aabb());
         let wants_to_sneak = input.buttons.contains(Buttons::SNEAK) && !is_afloat;
         self.stance.set(Stance::SNEAKING, wants_to_sneak || has_low_ceiling);
@@ -316,8 +376,10 @@ impl Body {
         if wants_to_sneak && wanted.y <= 0.0 {
             wanted = obstacles.keep_on_edge(&body, wanted);
         }
-        let passes =
-            self.mobility.is_ghost && NodePos::containing(self.position + wanted).is_in_world();
+        let is_ghost = self.mobility.is_ghost
+            || self.stance.contains(Stance::FLYING)
+                && self.tuning.is_some_and(|it| it.is_ghost_in_flight);
+        let passes = is_ghost && NodePos::containing(self.position + wanted).is_in_world();
         let moved = if passes { wanted } else { obstacles.slide_or_step(&body, wanted) };
         self.position += moved;
         self.velocity = Vec3::select(moved.cmpne(asked), Vec3::ZERO, self.velocity);

@@ -1,10 +1,12 @@
 //! Messages from the server, on the control and bulk channels.
 
+use crate::{Figure, Heavens, Outlook, Posture};
 use bytes::Bytes;
 use loam_items::{Inventory, Stack};
 use loam_physics::{Body, Look};
 use loam_voxel::{BlockPos, ContentId, NodePos, Patch, Revision};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 use strum::IntoStaticStr;
 
 use crate::{
@@ -70,16 +72,20 @@ pub enum ToClient {
 
 impl Wire for ToClient {
     const BYTES_MAX: usize = TO_CLIENT_BYTES_MAX;
-    const MEMORY_BYTES_MAX: usize = 64 << 20;
+    const MEMORY_BYTES_MAX: usize = 128 << 20;
     const MAY_BE_COMPRESSED: bool = true;
 
     fn memory_bytes_max(&self) -> usize {
         use Event::{AddSpawner, Chat, Gained, Inventory, Particle, PlaySound, SetHud, ShowEntity};
         match self {
-            Self::Event(ShowEntity { .. } | Particle(_) | AddSpawner(..) | PlaySound(..)) => {
-                4 << 10
-            }
-            Self::Event(SetHud { .. }) => 16 << 10,
+            Self::Event(ShowEntity {
+                appearance: Appearance { figure: Figure::Visual(_), .. },
+                ..
+            }) => 256 << 10,
+            Self::Event(ShowEntity { .. } | PlaySound(..)) => 4 << 10,
+            Self::Event(Particle(_) | AddSpawner(..) | Event::Posture(..)) => 16 << 10,
+            Self::Event(SetHud { .. }) => 64 << 10,
+            Self::Event(Event::AddMedia { .. }) => TO_CLIENT_BYTES_MAX,
             Self::Event(Chat(..) | Gained(_)) | Self::Lobby(LobbyEvent::Chat(..)) => 256 << 10,
             Self::Definitions(_) | Self::Event(Inventory { .. }) => Self::MEMORY_BYTES_MAX,
             _ => 4 << 20,
@@ -210,6 +216,17 @@ pub enum Event {
     /// The world border, or `None` if there is none. A moving border is sent again every second.
     Border(Option<BorderSight>),
     Selection(Selection),
+    /// An entity that is a [`Figure::Visual`] has changed in its posture alone.
+    Posture(EntityId, Arc<Posture>),
+    Outlook(Outlook),
+    Heavens(Box<Heavens>),
+    /// Names and descriptions of items, in place of those from the translation files.
+    Titles(Vec<(String, Text)>),
+    /// A further media file, for as long as the player is in this world.
+    AddMedia {
+        name: String,
+        bytes: Bytes,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -46,6 +46,8 @@ pub enum Loading {
     AskMedia(Vec<MediaHash>),
     /// The client has loaded the content that has this checksum.
     Ready(Checksum),
+    /// The locale that the player reads, such as `pt_BR`.
+    Language(String),
 }
 
 /// The player whom an observer wants to follow.

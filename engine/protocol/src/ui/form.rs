@@ -1,6 +1,8 @@
 //! Windows that the server describes and the client lays out.
 
+use crate::{Canvas, ElementKind};
 use std::cell::Cell;
+use std::sync::Arc;
 
 use loam_items::{Grid, HOTBAR_SLOTS, Stack};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
@@ -70,6 +72,8 @@ pub enum Widget {
     Palette,
     /// Items that are only shown, such as a price.
     Goods(Stack),
+    /// A whole window in the game's own look. It shows only as a form's body, and then the title does not.
+    Canvas(Arc<Canvas>),
 }
 
 /// The widgets in a row or a column. Decoding limits their nesting, so that no message can overflow
@@ -92,6 +96,11 @@ impl<'de> Deserialize<'de> for Children {
 }
 
 impl Form {
+    /// The form's body, if that is a canvas.
+    pub fn canvas(&self) -> Option<&Arc<Canvas>> {
+        if let Widget::Canvas(canvas) = &self.body { Some(canvas) } else { None }
+    }
+
     /// Every widget, parents before their children.
     pub fn widgets(&self) -> impl Iterator<Item = &Widget> {
         let mut stack = vec![&self.body];
@@ -112,7 +121,15 @@ impl Form {
             Widget::Crafting { edge } => Some(Grid::crafting(*edge)),
             _ => None,
         };
-        let grids: Vec<_> = form.into_iter().flat_map(Self::widgets).filter_map(grid).collect();
+        let placed =
+            form.and_then(Self::canvas).into_iter().flat_map(|it| &it.elements).filter_map(|it| {
+                match &it.kind {
+                    ElementKind::Slots { grid, .. } => Some(grid.clone()),
+                    _ => None,
+                }
+            });
+        let grids: Vec<_> =
+            form.into_iter().flat_map(Self::widgets).filter_map(grid).chain(placed).collect();
         if grids.is_empty() { vec![Grid::main(0..HOTBAR_SLOTS)] } else { grids }
     }
 }

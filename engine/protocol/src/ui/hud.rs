@@ -1,5 +1,6 @@
 //! What the server draws over a player's view.
 
+use crate::Font;
 use glam::{DVec3, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +20,7 @@ pub struct HudElement {
 
 impl HudElement {
     /// The most elements on one screen. Any more are not shown.
-    pub const SHOWN_MAX: usize = 256;
+    pub const SHOWN_MAX: usize = 1024;
 
     pub fn new(anchor: [f32; 2], offset: [f32; 2], kind: HudKind) -> Self {
         Self { anchor: anchor.into(), offset: offset.into(), seconds: None, kind }
@@ -62,6 +63,66 @@ pub enum HudKind {
         text: Text,
         share: f32,
         colour: [u8; 3],
+    },
+    Bare(Box<BareElement>),
+}
+
+/// An element that is drawn as it is given, with no ground, wherever it falls.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BareElement {
+    /// Higher ones cover lower ones.
+    pub layer: i16,
+    /// To which side of its place it lies: -1 is left or above, 0 centred, and 1 right or below.
+    pub alignment: Vec2,
+    /// A place in the world, which stands in for the anchor.
+    pub target: Option<DVec3>,
+    pub content: BareContent,
+}
+
+/// A negative size or scale is in percent of the window. A `way` is one step along a row, such as (1, 0).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum BareContent {
+    Text {
+        text: Text,
+        font: Font,
+    },
+    /// A name over the distance to the target, rounded down to 1 / `precision`. With 0, only the name shows.
+    Distance {
+        name: Text,
+        unit: Text,
+        precision: u32,
+        font: Font,
+    },
+    Picture {
+        texture: String,
+        scale: Vec2,
+    },
+    /// So many halves of the first texture, and then of the second up to the second number. It begins at its place.
+    Icons {
+        textures: [String; 2],
+        halves: [u16; 2],
+        way: Vec2,
+        size: Vec2,
+    },
+    /// Slots of one of the player's lists. With none `chosen`, the one in hand is. The textures are the ground and the
+    /// marker, and may be empty.
+    Slots {
+        list: String,
+        count: u8,
+        chosen: Option<u8>,
+        way: Vec2,
+        textures: [String; 2],
+    },
+    /// A picture that turns with the player, or with a `strip_scale` slides sideways.
+    Compass {
+        texture: String,
+        size: Vec2,
+        strip_scale: Option<f32>,
+        is_reversed: bool,
+    },
+    /// The land around, from above.
+    Map {
+        size: Vec2,
     },
 }
 

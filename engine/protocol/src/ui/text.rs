@@ -1,11 +1,14 @@
 //! Text for players, sent as translation keys so that each player reads it in their own language.
 
+use crate::{Budget, encoding::codec::to_bytes};
+use loam_items::Stack;
 use serde::{Deserialize, Serialize};
 
 use crate::{Wire, encoding::codec::DATAGRAM_BYTES_MAX};
 
 /// The longest line of chat, or command. A longer one is truncated.
 pub const CHAT_CHARS_MAX: usize = 500;
+const TITLE_BYTES_MAX: usize = 64 << 10;
 
 /// Text to show to a player.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -14,6 +17,15 @@ pub enum Text {
     Plain(String),
     /// A Fluent message and its arguments.
     Key(String, Vec<(String, Arg)>),
+    /// Text that is not translated, in colours.
+    Coloured(Vec<Span>),
+}
+
+/// A piece of text. Without a colour, it has the one that is usual where it shows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Span {
+    pub text: String,
+    pub colour: Option<[u8; 4]>,
 }
 
 /// An argument of a Fluent message.
@@ -26,6 +38,21 @@ pub enum Arg {
 }
 
 impl Text {
+    /// The field that gives one stack its own name and description. [`Text::to_field`] makes its value.
+    pub const TITLE_FIELD: &str = "#title";
+
+    pub fn to_field(&self) -> Vec<u8> {
+        to_bytes(self, Vec::new())
+    }
+
+    /// A stack's own title, if it has one.
+    pub fn title_of(stack: &Stack) -> Option<Self> {
+        Budget::new(TITLE_BYTES_MAX)
+            .take(stack.fields.get(Self::TITLE_FIELD)?)
+            .ok()
+            .map(|(text, _)| text)
+    }
+
     pub fn plain(text: impl Into<String>) -> Self {
         Self::Plain(text.into())
     }

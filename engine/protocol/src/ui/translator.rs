@@ -99,6 +99,7 @@ impl Translator {
     pub fn translate(&self, text: &Text) -> String {
         match text {
             Text::Plain(text) => text.clone(),
+            Text::Coloured(spans) => spans.iter().map(|span| span.text.as_str()).collect(),
             Text::Key(key, args) => self.message(key, args, TRANSLATION_BYTES_MAX),
         }
     }

@@ -42,9 +42,13 @@ impl Definitions {
             Shape::Boxes(boxes) => boxes.len(),
             Shape::Mounted { floor, wall, ceiling } => floor.len() + wall.len() + ceiling.len(),
             Shape::Connected { post, arm, joins } => post.len() + arm.len() + joins.len(),
+            Shape::Parts(parts) => parts.size(),
             _ => 1,
         };
-        let mut shapes = self.nodes.iter().flat_map(|def| def.collision.iter().chain([&def.shape]));
+        let mut shapes = self
+            .nodes
+            .iter()
+            .flat_map(|def| def.collision.iter().chain(&def.selection).chain([&def.shape]));
         let bones = self.models.iter().flat_map(|model| &model.bones);
         if self.media.len() > MEDIA_FILES_MAX {
             Err("it has too many media files")

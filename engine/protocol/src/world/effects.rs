@@ -1,8 +1,10 @@
 //! Sounds and particles.
 
+use crate::ParticleStyle;
 use glam::{DVec3, Vec3};
 use loam_voxel::{ContentId, Face, Node, NodePos};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 use crate::EntityId;
 
@@ -68,6 +70,7 @@ pub struct Particle {
     pub glows: bool,
     /// Whether the particle vanishes under any cover, as rain does.
     pub needs_sky: bool,
+    pub style: Option<Arc<ParticleStyle>>,
 }
 
 impl Particle {
@@ -82,6 +85,7 @@ impl Particle {
             collides: false,
             glows: false,
             needs_sky: false,
+            style: None,
         }
     }
 }

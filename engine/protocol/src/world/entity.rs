@@ -1,9 +1,11 @@
 //! What clients are told about entities.
 
+use crate::Visual;
 use glam::{DVec3, IVec3};
 use loam_physics::{Look, Ride, Stance};
 use loam_voxel::{ContentId, NodePos};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Identifies an entity within a running room. Ids are not saved.
 #[derive(
@@ -47,6 +49,27 @@ pub enum Figure {
     Item(String),
     /// A whole node, as when it falls.
     Node(ContentId),
+    /// A figure that the game poses itself. It is not saved with its entity, which comes back hidden.
+    Visual(Arc<Visual>),
+}
+
+impl Figure {
+    pub fn visual(&self) -> Option<&Visual> {
+        if let Self::Visual(visual) = self { Some(visual) } else { None }
+    }
+}
+
+impl Appearance {
+    /// Whether the two are equal, but perhaps for a visual's posture.
+    pub fn is_posture_of(&self, other: &Self) -> bool {
+        let Some((own, theirs)) = self.figure.visual().zip(other.figure.visual()) else {
+            return false;
+        };
+        (Arc::ptr_eq(&own.model, &theirs.model) || own.model == theirs.model)
+            && own.viewers == theirs.viewers
+            && (&self.name_tag, &self.held, self.scale, self.size, &self.mount)
+                == (&other.name_tag, &other.held, other.scale, other.size, &other.mount)
+    }
 }
 
 /// The parts of an entity that change every tick. They are sent in datagrams.

@@ -1,6 +1,7 @@
 //! The buffers and textures that shaders read, and how they are bound.
 
 use loam_mesh::{BLOCK_QUADS_MAX, MeshTable, ShapeQuad};
+use loam_shaders::BANKS;
 use wgpu::{BindingResource, BindingType, BufferUsages, FilterMode, TextureViewDimension};
 
 use super::uniforms::FrameUniforms;
@@ -10,10 +11,7 @@ use crate::{
         buffer,
         device::{TextureLevels, texture_bytes},
     },
-    textures::{
-        procedural,
-        tiles::{BANKS, Tiles},
-    },
+    textures::{procedural, tiles::Tiles},
 };
 
 pub(crate) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
@@ -155,14 +153,16 @@ pub(crate) fn shadow_map(gpu: &Gpu, wanted: bool) -> wgpu::Texture {
 }
 
 /// `ShapeCorner` in `quad.wgsl`.
-fn shape_corners(quad: &ShapeQuad) -> [[u32; 4]; 4] {
-    let middle = (quad.uv[0] + quad.uv[2]) / 2.0;
+fn shape_corners(quad: &ShapeQuad) -> [[u32; 8]; 4] {
+    let middle = quad.uv.iter().sum::<glam::Vec2>() / 4.0;
+    let [east, up, north] =
+        quad.normal.to_array().map(|it| ((it * 127.0).round() as i8).cast_unsigned());
     std::array::from_fn(|n| {
         // The UVs are inset slightly, so that an edge never wraps round to the far side of the tile.
-        let uv = ((quad.uv[n] + 1.0) * 1024.0).round() + (middle - quad.uv[n]).signum();
-        let [u, v] = uv.to_array().map(|value| (value as u32).min(4095));
+        let [u, v] =
+            (quad.uv[n] + (middle - quad.uv[n]).signum() / 1024.0).to_array().map(f32::to_bits);
         let [x, y, z] = quad.corners[n].to_array().map(f32::to_bits);
-        [x, y, z, u | v << 12 | (quad.facing as u32) << 24 | u32::from(quad.two_sided) << 27]
+        [x, y, z, u32::from_le_bytes([east, up, north, quad.two_sided.into()]), u, v, 0, 0]
     })
 }
 

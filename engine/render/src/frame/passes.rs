@@ -14,8 +14,6 @@ use crate::{
     terrain::batches::{Batch, Batches},
 };
 
-/// The number of sprites for the sun, the moon and the stars.
-const SKY_SPRITES: u32 = 1400;
 /// The hand takes the nearest part of the depth range, so that it never sinks into a wall.
 const HAND_DEPTH: f32 = 0.9;
 
@@ -64,6 +62,17 @@ impl Passes {
             samples: samples(quality),
             attachments: None,
         }
+    }
+
+    pub(crate) fn bind_atlas(
+        &mut self,
+        gpu: &Gpu,
+        resources: &Resources,
+        atlas: &wgpu::Texture,
+        quality: &Quality,
+    ) {
+        self.from_eye = resources.bind_frame(gpu, quality, atlas, self.shadow_map.texture());
+        self.from_sun = resources.bind_frame(gpu, quality, atlas, &shadow_map(gpu, false));
     }
 
     /// Records and submits the frame. Returns its draw calls and quads.
@@ -143,10 +152,11 @@ impl Passes {
     fn draw_blended(&self, pass: &mut RenderPass<'_>, frame: &Frame<'_>, stats: &mut FrameStats) {
         let Self { pipelines, .. } = self;
         let clouds = u32::from(frame.uniforms.cloud_cover > 0.0);
+        frame.objects.draw(pass, Layer::Sky, &pipelines.sky_pictures, stats);
         draw_quads(
             pass,
             &pipelines.heavens,
-            SKY_SPRITES,
+            frame.uniforms.sky_sprites(),
             frame.uniforms.has_heavens().into(),
             stats,
         );

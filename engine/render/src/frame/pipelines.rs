@@ -56,6 +56,7 @@ pub(crate) struct Pipelines {
     pub(crate) translucent: RenderPipeline,
     pub(crate) halos: RenderPipeline,
     pub(crate) sky: RenderPipeline,
+    pub(crate) sky_pictures: RenderPipeline,
     pub(crate) heavens: RenderPipeline,
     pub(crate) clouds: RenderPipeline,
     pub(crate) objects: RenderPipeline,
@@ -95,9 +96,7 @@ impl Pipelines {
         let source = loam_shaders::source(loam_shaders::Options {
             shadows: quality.shadows,
             smooth_filtering: quality.smooth_filtering,
-            tile_pixels: resources.tiles.pixels,
-            banks: resources.tiles.banks.len() as u32,
-            bank_layers: resources.tiles.bank_layers,
+            bank_pixels: resources.tiles.bank_pixels(),
         });
         let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("loam"),
@@ -159,6 +158,12 @@ impl Pipelines {
             translucent: make("any_vertex", Some("translucent_fragment"), BLOCKS, Mode::Blended),
             halos: make("halo_vertex", Some("halo_fragment"), BLOCKS, Mode::Blended),
             sky: make("sky_vertex", Some("sky_fragment"), &[], Mode::Backdrop),
+            sky_pictures: make(
+                "sky_picture_vertex",
+                Some("sky_picture_fragment"),
+                OBJECTS,
+                Mode::Blended,
+            ),
             heavens: make("body_vertex", Some("body_fragment"), &[], Mode::Blended),
             clouds: make("cloud_vertex", Some("cloud_fragment"), &[], Mode::Blended),
             objects: make("object_vertex", Some("object_fragment"), OBJECTS, Mode::Solid),

@@ -16,8 +16,7 @@ const VIEW_RANGE_MAX: f32 = 1024.0;
 const PATTERN_NODES: i32 = 4096;
 /// The shaders' clock wraps after a whole number of every one of their waves.
 const CLOCK_SECONDS: f64 = 1000.0 * std::f64::consts::TAU;
-const CLOUD_HEIGHT: f32 = 190.0;
-const CLOUD_NODES_PER_S: f64 = 1.2;
+const STARS_MAX: u16 = 4000;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -62,7 +61,9 @@ pub(crate) struct FrameUniforms {
     submerged: f32,
     casting_shadows: f32,
     sky_glow: Vec3,
-    padding: f32,
+    star_count: f32,
+    star_tint: [f32; 4],
+    body_scales: [f32; 4],
 }
 
 impl FrameUniforms {
@@ -72,7 +73,11 @@ impl FrameUniforms {
         atmosphere: &Atmosphere,
         quality: &Quality,
     ) -> Self {
-        let colours = atmosphere.colours;
+        let (colours, own) = (atmosphere.colours, scene.heavens);
+        let drawn_scale =
+            |orb: &loam_protocol::Orb| if orb.texture.is_some() { 0.0 } else { orb.scale };
+        let drift =
+            |speed: f32| (-scene.seconds * f64::from(speed) % f64::from(PATTERN_NODES)) as f32;
         let flag = |holds: bool| f32::from(u8::from(holds));
         let heavens = flag(scene.sky.heavens && scene.submerged.is_none());
         let sky_light = clamp_or_min(scene.eye_sky_light / 15.0, 0.0, 1.0);
@@ -89,6 +94,7 @@ impl FrameUniforms {
         });
         let closes_from = match (scene.submerged, scene.sky.fog_range) {
             (Some(_), _) => -0.15,
+            _ if let Some(start) = own.fog_start => clamp_or_min(start, 0.0, 0.99),
             (_, Some(range)) if range < scene.view_range => 0.25,
             _ => 0.7,
         };
@@ -117,7 +123,7 @@ impl FrameUniforms {
             direct: colours.direct + contrast * 1.2,
             held_light: held_light * 0.92,
             zenith: colours.zenith,
-            star_alpha: (heavens * colours.stars)
+            star_alpha: (heavens * colours.stars.max(own.stars_by_day))
                 .max(flag(scene.sky.is_starry && scene.submerged.is_none())),
             middle: colours.middle,
             fog_start: fog_end * closes_from,
@@ -129,19 +135,18 @@ impl FrameUniforms {
             plant_range: quality.plant_range,
             enclosed_fog,
             underground: (1.0 - sky_light * 3.0).max(0.0) * flag(scene.sky.glow == [0; 3]),
-            cloud_lit: colours.cloud_lit,
+            cloud_lit: colours.cloud_lit * display_colour(own.cloud_tint),
             cloud_cover: clamp_or_min(scene.sky.cloud_cover, 0.0, 1.0)
                 * flag(scene.submerged.is_none()),
-            cloud_shade: colours.cloud_shade,
-            cloud_height: CLOUD_HEIGHT - view.eye_node.0.y as f32 - view.eye_offset.y,
-            cloud_drift: [
-                (scene.seconds * CLOUD_NODES_PER_S % f64::from(PATTERN_NODES)) as f32,
-                0.0,
-            ],
+            cloud_shade: colours.cloud_shade * display_colour(own.cloud_tint),
+            cloud_height: own.cloud_height - view.eye_node.0.y as f32 - view.eye_offset.y,
+            cloud_drift: own.cloud_velocity.to_array().map(drift),
             submerged: flag(scene.submerged.is_some()),
             casting_shadows: 0.0,
             sky_glow: display_colour(scene.sky.glow),
-            padding: 0.0,
+            star_count: own.star_count.min(STARS_MAX).into(),
+            star_tint: own.star_colour.map(|it| f32::from(it) / 255.0),
+            body_scales: [drawn_scale(&own.sun), drawn_scale(&own.moon), own.star_scale, 0.0],
         }
     }
 
@@ -155,6 +160,16 @@ impl FrameUniforms {
         let has_clouds =
             self.cloud_cover > 0.0 && self.cloud_height > 0.0 && self.underground == 0.0;
         if has_clouds { self.fog_start - 8.0 } else { f32::INFINITY }
+    }
+
+    /// The sun, the moon and the stars.
+    pub(crate) fn sky_sprites(&self) -> u32 {
+        2 + self.star_count as u32
+    }
+
+    /// How much shows of a skybox, the sun and the moon.
+    pub(crate) fn sky_opacities(&self) -> [f32; 3] {
+        [(1.0 - self.submerged) * (1.0 - self.underground), self.sun_alpha, self.moon_alpha]
     }
 
     pub(crate) fn has_heavens(&self) -> bool {

@@ -71,6 +71,17 @@ pub(crate) fn in_wrist(shape: ItemShape) -> Affine3A {
     Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, shift)
 }
 
+/// The transform to the wrist for an item that has a scale of its own.
+pub(crate) fn pointing_ahead(shape: ItemShape, scale: Vec3) -> Affine3A {
+    let [x, y, z] = [-100_f32, 120.0, -100.0].map(f32::to_radians);
+    let size = if shape == ItemShape::Flat { vec3(0.49, 0.49, 0.78) } else { Vec3::splat(0.37) };
+    Affine3A::from_scale_rotation_translation(
+        size * scale,
+        Quat::from_euler(glam::EulerRot::ZYX, z, y, x),
+        vec3(0.14, 0.02, 0.0),
+    )
+}
+
 /// The transform from the model's space to the wrist, for a bare arm that runs from `shoulder` to
 /// `grip`.
 pub(crate) fn bare_arm(shoulder: Vec3, grip: Vec3) -> Affine3A {

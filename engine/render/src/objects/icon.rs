@@ -1,30 +1,32 @@
-//! Pictures of nodes for the interface, drawn on the processor.
+//! Pictures of nodes and of meshes for the interface.
 
-use glam::{Mat2, Quat, Vec2, Vec3, Vec4};
-use image::{Rgba, RgbaImage};
-use loam_mesh::{MeshTable, ShapeQuad};
-use loam_voxel::{Blend, Face, NodeDef};
+use glam::{Quat, Vec2, Vec3};
+use image::RgbaImage;
+use loam_media::{Mesh, UNCOLOURED_ALPHA, palette_colour};
+use loam_voxel::{Blend, Colouring, NodeDef};
 
-use super::meshes::{ItemShape, item_shape};
+use super::{
+    meshes::{ItemShape, item_shape, loose_quads},
+    raster::{RasterQuad, rasterise},
+};
 use crate::{
     Media,
     textures::media::{first_frame, frame},
 };
 
 const ICON_PIXELS_MAX: u32 = 512;
-/// Samples along each edge of a pixel.
-const SAMPLES: u32 = 2;
 
 /// A node's shape seen from above its front right corner, on a clear ground with straight alpha.
-/// Plants, rails and torches show their flat picture instead.
-pub fn node_icon(def: &NodeDef, media: &Media, pixels: u32) -> RgbaImage {
+/// Plants, rails and torches show their flat picture instead. `param2` picks a colour of its palette.
+pub fn node_icon(def: &NodeDef, param2: Option<u8>, media: &Media, pixels: u32) -> RgbaImage {
     let pixels = pixels.clamp(1, ICON_PIXELS_MAX);
-    let tile =
-        |face| first_frame(&media.picture(def.tile(face).map_or("", |tile| &tile.texture)), 64);
     if item_shape(def) != ItemShape::Block {
-        return frame(&tile(Face::Up), 0, 1, [pixels; 2]);
+        return frame(&tile(def, 0, param2, media), 0, 1, [pixels; 2]);
     }
-    let (tiles, quads) = (Face::ALL.map(tile), MeshTable::loose_quads(def));
+    let tiles = Vec::from_iter(
+        (0..def.tiles.len().clamp(1, 8) as u8).map(|number| tile(def, number, param2, media)),
+    );
+    let quads = loose_quads(def, None, media);
     let turn =
         Quat::from_rotation_x(-30_f32.to_radians()) * Quat::from_rotation_y(45_f32.to_radians());
     // A slab keeps the scale of a cube, which just fits. A thin shape is centred and enlarged.
@@ -35,61 +37,77 @@ pub fn node_icon(def: &NodeDef, media: &Media, pixels: u32) -> RgbaImage {
     let reach = corners().map(|corner| (turn * (corner - middle)).truncate().abs().max_element());
     let scale = (0.49 / reach.fold(0.6, f32::max))
         .min(if (high.x - low.x).min(high.z - low.z) > 0.9 { 0.62 } else { 1.0 });
-    let place = |corner| turn * (corner - middle) * Vec3::new(scale, -scale, 1.0) + 0.5;
-    let sides: Vec<_> = quads.iter().filter_map(|quad| IconFace::new(quad, place)).collect();
-
-    let mut hits = Vec::new();
-    RgbaImage::from_fn(pixels, pixels, |x, y| {
-        let mut sum = Vec4::ZERO;
-        for n in 0..SAMPLES * SAMPLES {
-            let at =
-                Vec2::new((x * SAMPLES + n % SAMPLES) as f32, (y * SAMPLES + n / SAMPLES) as f32);
-            let at = (at + 0.5) / (pixels * SAMPLES) as f32;
-            hits.clear();
-            hits.extend(sides.iter().filter_map(|side| side.hit(at, &tiles, def)));
-            hits.sort_by(|a, b| b.0.total_cmp(&a.0));
-            sum += hits.iter().fold(Vec4::ZERO, |under, (_, over)| under * (1.0 - over.w) + over);
-        }
-        let straight =
-            (sum.truncate() / sum.w.max(1e-6)).extend(sum.w / (SAMPLES * SAMPLES) as f32);
-        Rgba(straight.to_array().map(|value| (value * 255.0).round() as u8))
-    })
+    let placed = quads.iter().map(|quad| RasterQuad {
+        corners: quad
+            .corners
+            .map(|corner| turn * (corner - middle) * Vec3::new(scale, -scale, 1.0) + 0.5),
+        uv: quad.uv,
+        texture: &tiles[usize::from(quad.tile).min(tiles.len() - 1)],
+        shade: if def.glow > 0 { shade(quad.normal).midpoint(1.0) } else { shade(quad.normal) },
+        is_two_sided: quad.two_sided,
+    });
+    let is_opaque = def.blend == Blend::Opaque && def.tiles.len() <= 6;
+    rasterise(
+        placed.collect(),
+        [pixels; 2],
+        if is_opaque || def.blend == Blend::Translucent { def.blend } else { Blend::Cutout },
+    )
 }
 
-/// A quad that faces the viewer, in the icon's space: x and y from 0 to 1, and z away.
-struct IconFace<'a> {
-    quad: &'a ShapeQuad,
-    corners: [Vec3; 4],
-    to_quad: Mat2,
+/// A mesh at one frame, filling a picture of that size. `angles` are the camera's pitch and yaw; at 0 it looks north.
+pub fn mesh_picture(
+    mesh: &Mesh,
+    textures: &[RgbaImage],
+    frame: f32,
+    angles: Vec2,
+    size: [u32; 2],
+) -> RgbaImage {
+    let size = size.map(|edge| edge.clamp(1, ICON_PIXELS_MAX));
+    let (rest, positions) = (mesh.posed(None), mesh.posed(Some(frame)));
+    let (low, high) = (
+        rest.iter().copied().fold(Vec3::MAX, Vec3::min),
+        rest.iter().copied().fold(Vec3::MIN, Vec3::max),
+    );
+    // Whichever way it is turned, it fits.
+    let (span, room) = (high - low, Vec2::new(size[0] as f32, size[1] as f32));
+    let scale = 0.92 * (room / Vec2::new(span.with_y(0.0).length(), span.y)).min_element() / room;
+    let turn = Quat::from_rotation_x(angles.x) * Quat::from_rotation_y(-angles.y);
+    let placed = mesh.quads.iter().filter_map(|quad| {
+        let corners @ [a, b, c, d] =
+            quad.corners.map(|it| turn * (positions[it as usize] - low.midpoint(high)));
+        Some(RasterQuad {
+            corners: corners.map(|it| it * Vec3::new(scale.x, -scale.y, 1.0) + 0.5),
+            uv: mesh.uv(quad),
+            texture: textures.get(usize::from(quad.texture)).or(textures.last())?,
+            shade: 0.7 + 0.3 * (c - a).cross(d - b).normalize_or_zero().z.abs(),
+            is_two_sided: true,
+        })
+    });
+    rasterise(placed.collect(), size, Blend::Cutout)
 }
 
-impl<'a> IconFace<'a> {
-    fn new(quad: &'a ShapeQuad, place: impl Fn(Vec3) -> Vec3) -> Option<Self> {
-        let corners = quad.corners.map(place);
-        let [across, down] = [1, 3].map(|n| (corners[n] - corners[0]).truncate());
-        let edges = Mat2::from_cols(across, down);
-        (edges.determinant() > 1e-7).then(|| Self { quad, corners, to_quad: edges.inverse() })
-    }
+fn shade(normal: Vec3) -> f32 {
+    (normal * normal).dot(Vec3::new(0.68, 1.0, 0.85))
+}
 
-    /// The depth and the premultiplied colour at a point.
-    fn hit(&self, at: Vec2, tiles: &[RgbaImage; 6], def: &NodeDef) -> Option<(f32, Vec4)> {
-        let part = self.to_quad * (at - self.corners[0].truncate());
-        if !(part.min_element() >= 0.0 && part.max_element() < 1.0) {
-            return None;
-        }
-        let [first, right, _, below] = self.corners.map(|corner| corner.z);
-        let depth = first + part.dot(Vec2::new(right, below) - first);
-        let (tile, uv) = (&tiles[self.quad.tile as usize], self.quad.uv);
-        let texel = (uv[0] + (uv[2] - uv[0]) * part).rem_euclid(Vec2::ONE) * tile.width() as f32;
-        let [x, y] = texel.to_array().map(|along| (along as u32).min(tile.width() - 1));
-        let colour = Vec4::from(tile[(x, y)].0.map(f32::from)) / 255.0;
-        let alpha = match def.blend {
-            Blend::Opaque => 1.0,
-            Blend::Cutout => colour.w.round(),
-            Blend::Translucent => colour.w,
-        };
-        let shade = [0.68, 1.0, 0.85][self.quad.facing.axis()];
-        let shade = if def.glow > 0 { 0.5 + shade / 2.0 } else { shade };
-        Some((depth, (colour.truncate() * shade).extend(1.0) * alpha))
+fn tile(def: &NodeDef, number: u8, param2: Option<u8>, media: &Media) -> RgbaImage {
+    let Some(tile) = def.tile_at(number) else { return media.picture("") };
+    let mut picture = media.picture(&tile.texture);
+    if tile.animation.is_some() {
+        picture = first_frame(&picture, ICON_PIXELS_MAX);
     }
+    let Some(palette) = def.palette.as_ref().filter(|_| tile.colouring != Colouring::None) else {
+        return picture;
+    };
+    let shift = palette.shift.min(7);
+    let colour = param2.map_or(palette.item_colour, |it| {
+        palette_colour(&media.picture(&palette.texture), it >> shift << shift)
+    });
+    for pixel in picture
+        .pixels_mut()
+        .filter(|it| tile.colouring == Colouring::Whole || it[3] > UNCOLOURED_ALPHA)
+    {
+        (0..3).for_each(|n| pixel[n] = (u16::from(pixel[n]) * u16::from(colour[n]) / 255) as u8);
+    }
+    picture
 }

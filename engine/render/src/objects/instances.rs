@@ -1,5 +1,7 @@
 //! Gathers a scene's models, items and particles into instanced draws.
 
+use super::{posed::Posed, sky_pictures::SkyPicture};
+use crate::{Prop, PropLook, textures::atlas::ATLAS_PIXELS};
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec2, Vec3};
 use loam_mesh::box_quads;
@@ -22,6 +24,8 @@ use crate::{
 const OBJECTS_MAX: usize = 32_768;
 /// With shadows on, objects this near are drawn even when out of view, for their shadows' sake.
 const CASTER_RANGE: f32 = 16.0;
+/// A full atlas is begun afresh at most once in so many frames.
+const ATLAS_FRAMES_MIN: u64 = 120;
 /// Keeps a blob from flickering with the ground.
 const BLOB_LIFT: f32 = 0.01;
 const WHOLE_TILE: UvRect = [0.0, 0.0, 1.0, 1.0];
@@ -42,14 +46,18 @@ pub(crate) enum Layer {
     Blobs,
     Particles,
     Hand,
+    Sky,
 }
 
 pub(crate) struct Objects {
     pub(crate) atlas: Atlas,
+    /// The frame in which the atlas was made.
+    atlas_made_at: u64,
     meshes: Meshes,
+    posed: Posed,
     rigs: FxHashMap<String, Rig>,
     placeholder: Mesh,
-    layers: [Vec<(Mesh, Instance)>; 4],
+    layers: [Vec<(Mesh, Instance)>; 5],
     instances: GrowingBuffer,
     pose: Vec<Affine3A>,
 }
@@ -71,7 +79,9 @@ impl Objects {
         let rigs =
             content.models.iter().map(|model| (model.name.clone(), Rig::new(model, &mut meshes)));
         Self {
-            atlas: Atlas::new(gpu),
+            atlas: Atlas::new(gpu, ATLAS_PIXELS[0]),
+            atlas_made_at: 0,
+            posed: Posed::new(gpu),
             rigs: rigs.collect(),
             meshes,
             placeholder,
@@ -81,7 +91,23 @@ impl Objects {
         }
     }
 
-    pub(crate) fn gather(&mut self, scene: &Scene<'_>, ctx: &GatherContext<'_>) {
+    /// Replaces a full atlas, so that pictures which are no longer drawn make room. Returns whether it did.
+    pub(crate) fn renew_atlas(&mut self, gpu: &Gpu, frame: u64) -> bool {
+        let is_due = self.atlas.is_full
+            && (self.atlas_made_at == 0 || frame > self.atlas_made_at + ATLAS_FRAMES_MIN);
+        if is_due {
+            (self.atlas, self.atlas_made_at) = (Atlas::new(gpu, ATLAS_PIXELS[1]), frame);
+        }
+        is_due
+    }
+
+    pub(crate) fn gather(
+        &mut self,
+        scene: &Scene<'_>,
+        sky: &[SkyPicture<'_>],
+        ctx: &GatherContext<'_>,
+    ) {
+        self.posed.clear();
         self.layers.iter_mut().for_each(Vec::clear);
         for model in scene.models.iter() {
             self.add_model(model, ctx);
@@ -95,6 +121,20 @@ impl Objects {
                 let place = Affine3A::from_scale_rotation_translation(size, item.turn, centre);
                 self.push(Layer::World, mesh, Instance::new(place, picture, item.light));
             }
+        }
+        for prop in scene.props {
+            self.add_prop(prop, ctx);
+        }
+        for picture in sky {
+            let mut instance = Instance::new(
+                picture.place,
+                self.atlas.rect(ctx.gpu, &ctx.content.media, picture.texture),
+                Light::DARK,
+            );
+            (instance.light[2], instance.colour[3]) =
+                (picture.sets.into(), (picture.opacity * 255.0) as u8);
+            let mesh = self.meshes.square(None);
+            self.push(Layer::Sky, mesh, instance);
         }
         for blob in scene.blobs.iter() {
             self.add_blob(blob, ctx);
@@ -117,6 +157,7 @@ impl Objects {
             self.layers.iter().flatten().map(|&(_, instance)| instance).collect();
         self.instances.write(ctx.gpu, &instances);
         self.meshes.upload(ctx.gpu);
+        self.posed.upload(ctx.gpu);
     }
 
     pub(crate) fn draw(
@@ -130,11 +171,19 @@ impl Objects {
             return;
         }
         pass.set_pipeline(pipeline);
-        pass.set_vertex_buffer(0, self.meshes.buffer.buffer.slice(..));
+        let mut bound = None;
         pass.set_vertex_buffer(1, self.instances.buffer.slice(..));
         let mut first = self.layers[..layer as usize].iter().map(Vec::len).sum::<usize>() as u32;
         for run in self.layers[layer as usize].chunk_by(|a, b| a.0 == b.0) {
             let (mesh, count) = (run[0].0, run.len() as u32);
+            if bound.replace(mesh.is_posed) != Some(mesh.is_posed) {
+                pass.set_vertex_buffer(
+                    0,
+                    if mesh.is_posed { &self.posed.buffer } else { &self.meshes.buffer }
+                        .buffer
+                        .slice(..),
+                );
+            }
             pass.draw_indexed(0..mesh.quads * 6, mesh.first as i32 * 4, first..first + count);
             first += count;
             stats.draw_calls += 1;
@@ -144,6 +193,7 @@ impl Objects {
 
     pub(crate) fn gpu_bytes(&self) -> u64 {
         self.meshes.buffer.buffer.size()
+            + self.posed.buffer.buffer.size()
             + self.instances.buffer.size()
             + texture_bytes(&self.atlas.texture)
     }
@@ -176,6 +226,52 @@ impl Objects {
         }
     }
 
+    fn add_prop(&mut self, prop: &Prop<'_>, ctx: &GatherContext<'_>) {
+        let place = Affine3A::from_translation(ctx.view.relative(prop.origin)) * prop.place;
+        let scale = place
+            .matrix3
+            .x_axis
+            .length()
+            .max(place.matrix3.y_axis.length())
+            .max(place.matrix3.z_axis.length());
+        let reach = if let PropLook::Mesh(look) = &prop.look { look.mesh.reach } else { 1.0 };
+        if !ctx.shows(place.translation.into(), 1.5 * reach * scale) {
+            return;
+        }
+        let instance = |picture| {
+            let mut instance = Instance::new(place, picture, prop.light);
+            instance.light[3] = prop.hurt.clamp(0.0, 1.0);
+            instance
+        };
+        match &prop.look {
+            &PropLook::Item(look) => {
+                let (mesh, _, picture) = self.item(look, ctx);
+                self.push(Layer::World, mesh, instance(picture));
+            }
+            PropLook::Mesh(look) => {
+                let layer = if look.is_translucent { Layer::Particles } else { Layer::World };
+                // What blends is drawn from both sides anyway.
+                self.posed.add(
+                    &look.mesh,
+                    &look.bones,
+                    look.is_two_sided && !look.is_translucent,
+                    |texture, mesh| {
+                        let name = look.textures.get(usize::from(texture)).or(look.textures.last());
+                        let [x, y, width, height] = name.map_or(self.atlas.placeholder, |it| {
+                            self.atlas.rect(ctx.gpu, &ctx.content.media, it)
+                        });
+                        let [corner, size] = look.cell.map(|it| it * Vec2::new(width, height));
+                        push_within_limit(
+                            &mut self.layers[layer as usize],
+                            mesh,
+                            instance([x + corner.x, y + corner.y, size.x, size.y]),
+                        );
+                    },
+                );
+            }
+        }
+    }
+
     fn add_blob(&mut self, blob: &Blob, ctx: &GatherContext<'_>) {
         let ([low, high], [x, y, width, height]) = (blob.part, self.atlas.blob);
         let (middle, share) = (((low + high) / 2.0 - 0.5) * blob.width, high - low);
@@ -199,13 +295,16 @@ impl Objects {
             return;
         }
         let (material, picture) = match particle.look {
-            ParticleLook::Texture(name) => {
+            ParticleLook::Styled { texture, phase: Some(phase), .. } => {
+                (None, self.atlas.frame(ctx.gpu, &ctx.content.media, texture, phase))
+            }
+            ParticleLook::Texture(name) | ParticleLook::Styled { texture: name, .. } => {
                 (None, self.atlas.rect(ctx.gpu, &ctx.content.media, name))
             }
             ParticleLook::Debris { node, piece } => {
                 let corner = (piece.clamp(Vec2::ZERO, Vec2::ONE) * 12.0).round() / 16.0 + 0.001;
                 (
-                    Some(ctx.content.table.material(node, Face::South)),
+                    Some(ctx.content.table.material(node, Face::South as u8, None)),
                     [corner.x, corner.y, 0.248, 0.248],
                 )
             }
@@ -214,9 +313,17 @@ impl Objects {
             let up = particle.axis.normalize();
             Mat3::from_cols(across, up, across.cross(up))
         });
-        let place = Affine3A::from_mat3_translation(axes * particle.size, centre);
+        let (stretch, is_additive) = match particle.look {
+            ParticleLook::Styled { stretch, is_additive, .. } => (stretch, is_additive),
+            _ => (Vec2::ONE, false),
+        };
+        let place = Affine3A::from_mat3_translation(
+            axes * Mat3::from_diagonal(stretch.extend(1.0) * particle.size),
+            centre,
+        );
         let mut instance = Instance::new(place, picture, particle.light);
         instance.light[2] = f32::from(u8::from(particle.glows));
+        instance.light[3] = -f32::from(is_additive);
         instance.colour = particle.colour;
         let mesh = self.meshes.square(material);
         self.push(Layer::Particles, mesh, instance);
@@ -225,7 +332,10 @@ impl Objects {
     fn add_hand(&mut self, hand: &Hand<'_>, reduced_motion: bool, ctx: &GatherContext<'_>) {
         let (mesh, place, picture) = if let Some(look) = hand.held {
             let (mesh, shape, picture) = self.item(look, ctx);
-            (mesh, hand::in_use(hand) * hand::in_wrist(shape), picture)
+            let place = hand
+                .held_scale
+                .map_or_else(|| hand::in_wrist(shape), |scale| hand::pointing_ahead(shape, scale));
+            (mesh, hand::in_use(hand) * place, picture)
         } else {
             let mut bones = self.rigs.get(hand.model).into_iter().flat_map(|rig| &rig.bones);
             let Some((arm, grip)) = bones.find_map(|bone| Some((bone, bone.grip?))) else { return };
@@ -238,12 +348,16 @@ impl Objects {
 
     fn item(&mut self, look: ItemLook<'_>, ctx: &GatherContext<'_>) -> (Mesh, ItemShape, UvRect) {
         match look {
+            ItemLook::Placed(node) => {
+                let (mesh, shape) = self.meshes.node(ctx.content, node.content, Some(node.param2));
+                (mesh, shape, WHOLE_TILE)
+            }
             ItemLook::Node(id) => {
-                let (mesh, shape) = self.meshes.node(ctx.content, id);
+                let (mesh, shape) = self.meshes.node(ctx.content, id, None);
                 (mesh, shape, WHOLE_TILE)
             }
             ItemLook::Picture(name) => {
-                let picture = self.atlas.first_frame(ctx.gpu, &ctx.content.media, name);
+                let picture = self.atlas.frame(ctx.gpu, &ctx.content.media, name, 0.0);
                 (self.meshes.picture(ctx.content, name), ItemShape::Flat, picture)
             }
         }

@@ -12,21 +12,23 @@ use crate::{Content, Gpu, gpu::buffer::GrowingBuffer, textures::media::first_fra
 /// Objects whose mesh no longer fits are not drawn.
 const OBJECT_QUADS_MAX: usize = 1 << 18;
 /// A finer picture gets the outline that it would have at this size.
-const EXTRUDED_PIXELS_MAX: u32 = 32;
+const EXTRUDED_PIXELS_MAX: u32 = 64;
 pub(crate) const IN_ATLAS: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vertex {
-    position: Vec3,
-    normal: Vec3,
-    uv: Vec2,
-    material: u32,
+    pub(super) position: Vec3,
+    pub(super) normal: Vec3,
+    pub(super) uv: Vec2,
+    pub(super) material: u32,
 }
 
 /// A run of quads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Mesh {
+    /// Whether it is in the buffer that is filled anew in each frame.
+    pub(crate) is_posed: bool,
     pub(crate) first: u32,
     pub(crate) quads: u32,
 }
@@ -45,7 +47,7 @@ pub(crate) struct Meshes {
     pub(crate) buffer: GrowingBuffer,
     vertices: Vec<Vertex>,
     uploaded: usize,
-    nodes: FxHashMap<ContentId, Mesh>,
+    nodes: FxHashMap<(ContentId, Option<u8>), Mesh>,
     pictures: FxHashMap<String, Mesh>,
     squares: FxHashMap<u32, Mesh>,
 }
@@ -63,20 +65,25 @@ impl Meshes {
     }
 
     /// A node's mesh, one node wide, about the origin.
-    pub(crate) fn node(&mut self, content: &Content, id: ContentId) -> (Mesh, ItemShape) {
+    pub(crate) fn node(
+        &mut self,
+        content: &Content,
+        id: ContentId,
+        param2: Option<u8>,
+    ) -> (Mesh, ItemShape) {
         let def = content.nodes.def(id);
         let shape = item_shape(def);
-        if let Some(&mesh) = self.nodes.get(&id) {
+        if let Some(&mesh) = self.nodes.get(&(id, param2)) {
             return (mesh, shape);
         }
-        let material = |face| u32::from(content.table.material(id, face).0);
+        let material = |tile| u32::from(content.table.material(id, tile, param2).0);
         let mesh = match def.tile(Face::Up) {
             Some(tile) if shape == ItemShape::Flat => {
-                self.add(extruded(&content.media.picture(&tile.texture)), |_| material(Face::Up))
+                self.add(extruded(&content.media.picture(&tile.texture)), |_| material(0))
             }
-            _ => self.add(MeshTable::loose_quads(def), material),
+            _ => self.add(loose_quads(def, param2, &content.media), material),
         };
-        self.nodes.insert(id, mesh);
+        self.nodes.insert((id, param2), mesh);
         (mesh, shape)
     }
 
@@ -101,18 +108,18 @@ impl Meshes {
                 let position = Vec3::new(uv.x - 0.5, 0.5 - uv.y, 0.0);
                 Vertex { position, normal: Vec3::ZERO, uv, material }
             }));
-            Mesh { first, quads: 1 }
+            Mesh { is_posed: false, first, quads: 1 }
         })
     }
 
     /// `material` gives the material of each quad's tile.
-    pub(crate) fn add(&mut self, quads: Vec<ShapeQuad>, material: impl Fn(Face) -> u32) -> Mesh {
+    pub(crate) fn add(&mut self, quads: Vec<ShapeQuad>, material: impl Fn(u8) -> u32) -> Mesh {
         let first = self.vertices.len() / 4;
         if first >= OBJECT_QUADS_MAX {
             return Mesh::default();
         }
         for quad in quads {
-            let normal = quad.facing.normal().as_vec3();
+            let normal = quad.normal;
             let material = material(quad.tile);
             let middle = (quad.uv[0] + quad.uv[2]) / 2.0;
             // The UVs are inset slightly, so that no edge shows the pixel beyond it.
@@ -124,7 +131,11 @@ impl Meshes {
                 self.vertices.extend([3, 2, 1, 0].map(vertex));
             }
         }
-        Mesh { first: first as u32, quads: (self.vertices.len() / 4 - first) as u32 }
+        Mesh {
+            is_posed: false,
+            first: first as u32,
+            quads: (self.vertices.len() / 4 - first) as u32,
+        }
     }
 
     pub(crate) fn upload(&mut self, gpu: &Gpu) {
@@ -137,6 +148,14 @@ impl Meshes {
         }
         self.uploaded = all.len();
     }
+}
+
+pub(crate) fn loose_quads(
+    def: &NodeDef,
+    param2: Option<u8>,
+    media: &crate::Media,
+) -> Vec<ShapeQuad> {
+    MeshTable::loose_quads(def, param2, &|name| Some(std::sync::Arc::clone(&media.mesh(name).mesh)))
 }
 
 pub(crate) fn item_shape(def: &NodeDef) -> ItemShape {

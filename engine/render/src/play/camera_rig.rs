@@ -1,5 +1,8 @@
 //! Where the camera is, and what eases from frame to frame.
 
+use crate::ItemLook;
+use loam_items::{HAND_LIST, Holder};
+use loam_protocol::FieldOfView;
 use std::f32::consts::{PI, TAU};
 
 use glam::{DVec3, Quat, Vec3, vec3};
@@ -9,7 +12,7 @@ use loam_protocol::Figure;
 
 use super::{
     lighting::light_at,
-    scene_objects::item_look,
+    scene_objects::stack_look,
     view_options::{Perspective, ViewOptions},
 };
 use crate::{Camera, Hand, math::clamp_or_min};
@@ -43,6 +46,8 @@ pub(super) struct CameraRig {
     eating: f32,
     aiming: f32,
     drawn: f32,
+    /// What the game adds to the field of view, in degrees.
+    widening: f32,
     /// The hotbar slot and the item in it. `None` before the first frame.
     held: Option<(u8, Option<String>)>,
 }
@@ -90,7 +95,17 @@ impl CameraRig {
         } else {
             (yaw, pitch)
         };
-        let degrees = (view_options.field_of_view + SPRINT_DEGREES * self.sprint
+        let outlook = play.screen().outlook;
+        let wanted = match outlook.field_of_view {
+            FieldOfView::Times(factor) => view_options.field_of_view * factor,
+            FieldOfView::Degrees(degrees) => degrees,
+        };
+        ease(
+            &mut self.widening,
+            wanted.clamp(1.0, 160.0) - view_options.field_of_view,
+            (outlook.zoom_s / 3.0).max(1e-6),
+        );
+        let degrees = (view_options.field_of_view + self.widening + SPRINT_DEGREES * self.sprint
             - DRAW_DEGREES * self.drawn * f32::from(has_motion))
             * (1.0 + (ZOOM_FACTOR - 1.0) * self.zoom);
         let tilt =
@@ -107,9 +122,11 @@ impl CameraRig {
                 boom(play, -Look::new(yaw, pitch).direction())
             }
         };
+        let shift =
+            outlook.camera_offsets[view_options.perspective as usize].clamp_length_max(BOOM as f32);
         self.is_outside_body = offset.length() > HEAD_RADIUS;
         self.camera = Camera {
-            eye: play.eye() + offset,
+            eye: play.eye() + offset + (Quat::from_rotation_y(-play.angles().0) * shift).as_dvec3(),
             yaw,
             pitch,
             roll: tilt.to_radians(),
@@ -122,10 +139,15 @@ impl CameraRig {
             Some(Figure::Model { model, texture }) => (model.as_str(), texture.as_str()),
             _ => ("", ""),
         };
+        let content = play.content();
+        let stack = play.held().or_else(|| play.inventory(Holder::Player)?.stack(HAND_LIST, 0));
+        let def = content.items.def(stack.map_or("", |stack| stack.kind()));
+        let bare = || def?.held_picture.as_deref().map(ItemLook::Picture);
         Hand {
             model,
             texture,
-            held: play.held().map(|stack| item_look(play.content(), stack.kind())),
+            held: stack.map(|stack| stack_look(content, stack, true)).or_else(bare),
+            held_scale: def.and_then(|def| def.held_scale).map(Vec3::from),
             swing: play.gait().swing.unwrap_or(0.0),
             bob_phase: play.gait().walk_phase,
             bob_strength: self.bob,

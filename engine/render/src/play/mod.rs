@@ -1,11 +1,14 @@
 //! Drawing what a client's [`Play`] holds.
 
+mod animations;
 mod blobs;
 mod camera_rig;
 mod lighting;
 mod scene_objects;
 mod view_options;
+mod visuals;
 
+use self::{animations::Animations, visuals::Visuals};
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -28,6 +31,7 @@ pub struct PlayRenderer {
     epoch: Epoch,
     view_options: ViewOptions,
     rig: CameraRig,
+    animations: Animations,
     /// The clock of wind, water and idle movements.
     seconds: f64,
 }
@@ -40,7 +44,7 @@ impl PlayRenderer {
         let drawn = Content {
             nodes: Arc::clone(&content.nodes),
             table: content.mesh_table.clone().unwrap_or_else(table),
-            media: Media::new(move |name| files.media.get(name).cloned()),
+            media: Media::new(move |name| files.file(name)),
             models: content.models.clone(),
         };
         Self {
@@ -50,6 +54,7 @@ impl PlayRenderer {
             epoch: play.epoch(),
             view_options: ViewOptions::default(),
             rig: CameraRig::default(),
+            animations: Animations::default(),
             seconds: 0.0,
         }
     }
@@ -79,7 +84,10 @@ impl PlayRenderer {
                 shows_hand: false,
                 ..view_options
             },
-            false => view_options,
+            false => ViewOptions {
+                perspective: view_options.perspective.among(play.screen().outlook.perspectives),
+                ..view_options
+            },
         };
         self.seconds += f64::from(seconds);
         self.rig.follow(play, &self.view_options, seconds);
@@ -104,7 +112,19 @@ impl PlayRenderer {
         });
         let objects = SceneObjects::of(play, camera.eye, self.rig.is_outside_body, self.seconds);
         let held = play.held().and_then(|stack| self.content.items.def(stack.kind()));
+        self.animations.begin_frame(self.seconds);
+        let visuals = Visuals {
+            play,
+            camera,
+            media: self.renderer.media(),
+            animations: &mut self.animations,
+            seconds: self.seconds,
+            shows_own_body: self.rig.is_outside_body,
+            placed: Default::default(),
+        };
+        let props = &visuals.props();
         let shows_hand = view_options.shows_hand
+            && screen.outlook.shows_hand
             && !view_options.is_zoomed
             && !self.rig.is_outside_body
             && !screen.abilities.only_watches
@@ -115,6 +135,7 @@ impl PlayRenderer {
             seconds: self.seconds,
             time_of_day: screen.clock.time_of_day,
             sky: screen.sky,
+            heavens: &screen.heavens,
             day_night_ratio: screen.day_night_ratio,
             brightness: view_options.brightness,
             eye_sky_light: self.rig.sky_light.unwrap_or(Light::SUN_LEVEL.into()),
@@ -127,6 +148,7 @@ impl PlayRenderer {
             models: &objects.models(),
             blobs: &objects.blobs,
             items: &objects.items,
+            props,
             particles: &objects.particles,
             hand: shows_hand.then(|| self.rig.hand(play)),
             reduced_motion: view_options.reduced_motion,

@@ -2,8 +2,11 @@
 
 use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
 use loam_client::{Content, Gait, LiveParticle, Play};
+use loam_items::Stack;
 use loam_physics::{Gear, Stance};
 use loam_protocol::{Appearance, Figure, Mount, ParticleTexture, Pose};
+use loam_protocol::{ParticleStyle, VisualShape};
+use loam_voxel::{Light, Node};
 
 use super::{
     blobs::add_blob,
@@ -110,6 +113,13 @@ impl<'a> SceneObjects<'a> {
         let scale = clamp_or_min(appearance.scale, 0.0, SCALE_MAX);
         match &appearance.figure {
             Figure::Hidden => {}
+            Figure::Visual(visual) => {
+                let is_mesh = matches!(visual.model.shape, VisualShape::Mesh { .. })
+                    && visual.posture.attachment.is_none();
+                if let Some([width, _]) = appearance.size.filter(|_| is_mesh) {
+                    add_blob(play, pose.position, width * BLOB_SPREAD, &mut self.blobs);
+                }
+            }
             Figure::Node(node) if usize::from(node.0) < play.content().nodes.defs().len() => {
                 let look = ItemLook::Node(*node);
                 let centre = pose.position + DVec3::Y * 0.5;
@@ -195,10 +205,66 @@ pub(super) fn item_look<'a>(content: &'a Content, item: &str) -> ItemLook<'a> {
     look.unwrap_or(ItemLook::Picture(""))
 }
 
+/// With what the stack's own fields change.
+pub(super) fn stack_look<'a>(
+    content: &'a Content,
+    stack: &'a Stack,
+    is_held: bool,
+) -> ItemLook<'a> {
+    let held = || {
+        stack.text(Stack::HELD_PICTURE_FIELD).or(content
+            .items
+            .def(stack.kind())?
+            .held_picture
+            .as_deref())
+    };
+    let own = is_held.then(held).flatten().or(stack.text(Stack::PICTURE_FIELD));
+    match (own.map_or_else(|| item_look(content, stack.kind()), ItemLook::Picture), stack.param2())
+    {
+        (ItemLook::Node(content), Some(param2)) => ItemLook::Placed(Node { content, param2 }),
+        (look, _) => look,
+    }
+}
+
+/// Lays a style over a particle.
+fn styled<'a>(
+    mut plain: Particle<'a>,
+    live: &LiveParticle,
+    style: &'a ParticleStyle,
+) -> Particle<'a> {
+    let age_s = live.life_s - live.particle.seconds;
+    plain.light = Light::new(
+        plain.light.sky(),
+        plain.light.lamp().saturating_add(style.glow).min(Light::LAMP_LEVEL_MAX),
+    );
+    plain.axis = if style.is_upright { Vec3::Y } else { plain.axis };
+    if let Some(picture) =
+        usize::from(live.variety).checked_rem(style.pictures.len()).map(|it| &style.pictures[it])
+    {
+        let (life, loop_s) = (
+            age_s / live.life_s,
+            picture.loop_s * if picture.loop_s < 0.0 { -live.life_s } else { 1.0 },
+        );
+        let (phase, stretch) = (
+            (loop_s > 0.0).then(|| (age_s / loop_s).fract()),
+            picture.scale[0].lerp(picture.scale[1], life),
+        );
+        plain.look = ParticleLook::Styled {
+            texture: &picture.texture,
+            phase,
+            stretch,
+            is_additive: picture.is_additive,
+        };
+        plain.colour[3] =
+            ((picture.opacity[0] + (picture.opacity[1] - picture.opacity[0]) * life) * 255.0) as u8;
+    }
+    plain
+}
+
 fn particle<'a>(
     play: &Play,
     eye: DVec3,
-    LiveParticle { particle, variety }: &'a LiveParticle,
+    live @ LiveParticle { particle, variety, .. }: &'a LiveParticle,
 ) -> Particle<'a> {
     let look = match &particle.texture {
         ParticleTexture::Picture(name) => ParticleLook::Texture(name),
@@ -214,7 +280,7 @@ fn particle<'a>(
         true => (-particle.velocity, particle.position.distance(eye) / RAIN_FADE_RANGE),
         false => (Vec3::ZERO, 1.0),
     };
-    Particle {
+    let plain = Particle {
         look,
         axis,
         position: particle.position,
@@ -222,5 +288,6 @@ fn particle<'a>(
         colour: [255, 255, 255, (opacity * opacity * 255.0) as u8],
         light,
         glows: particle.glows,
-    }
+    };
+    particle.style.as_ref().map_or(plain, |style| styled(plain, live, style))
 }

@@ -9,6 +9,15 @@ pub enum Perspective {
 }
 
 impl Perspective {
+    /// This one if it is allowed, and otherwise the next that is.
+    #[must_use]
+    pub fn among(self, allowed: [bool; 3]) -> Self {
+        [self, self.next(), self.next().next()]
+            .into_iter()
+            .find(|&it| allowed[it as usize])
+            .unwrap_or(self)
+    }
+
     #[must_use]
     pub fn next(self) -> Self {
         match self {

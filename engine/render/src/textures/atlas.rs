@@ -6,12 +6,14 @@ use rustc_hash::FxHashMap;
 use super::{media, procedural};
 use crate::{Gpu, Media};
 
-/// Pictures that no longer fit show the placeholder.
-const ATLAS_PIXELS: u32 = 2048;
+/// The edge of the first atlas, and of those that replace a full one.
+pub(crate) const ATLAS_PIXELS: [u32; 2] = [2048, 4096];
 /// Larger pictures are shrunk to this.
-const ATLAS_PICTURE_PIXELS_MAX: u32 = 256;
+const ATLAS_PICTURE_PIXELS_MAX: u32 = 1024;
 /// The most names that are remembered. Further ones show the placeholder.
 const ATLAS_PICTURES_MAX: usize = 16_384;
+/// A longer column shows only so many of its frames.
+const FRAMES_MAX: u32 = 64;
 
 /// A picture's corner and size in pixels, inset a little so that no neighbour shows.
 pub(crate) type UvRect = [f32; 4];
@@ -20,7 +22,11 @@ pub(crate) struct Atlas {
     pub(crate) texture: wgpu::Texture,
     pub(crate) placeholder: UvRect,
     pub(crate) blob: UvRect,
-    rects: FxHashMap<String, (UvRect, u32)>,
+    /// Whether a picture has had to show the placeholder, for want of room.
+    pub(crate) is_full: bool,
+    rects: FxHashMap<String, UvRect>,
+    /// The frames of pictures that are columns of them.
+    films: FxHashMap<String, Vec<Option<UvRect>>>,
     shelves: Vec<Shelf>,
 }
 
@@ -31,12 +37,15 @@ struct Shelf {
 }
 
 impl Atlas {
-    pub(crate) fn new(gpu: &Gpu) -> Self {
+    pub(crate) fn new(gpu: &Gpu, edge: u32) -> Self {
+        let edge = edge.min(gpu.device.limits().max_texture_dimension_2d);
         let mut atlas = Self {
-            texture: gpu.rgba_texture("atlas", [ATLAS_PIXELS, ATLAS_PIXELS, 1], 1),
+            texture: gpu.rgba_texture("atlas", [edge, edge, 1], 1),
             placeholder: UvRect::default(),
             blob: UvRect::default(),
+            is_full: false,
             rects: FxHashMap::default(),
+            films: FxHashMap::default(),
             shelves: Vec::new(),
         };
         // `outline.wgsl` looks for the cracks in the corner.
@@ -47,35 +56,51 @@ impl Atlas {
     }
 
     pub(crate) fn rect(&mut self, gpu: &Gpu, media: &Media, name: &str) -> UvRect {
-        self.find(gpu, media, name).0
-    }
-
-    /// The top square of a picture, which may be a column of frames.
-    pub(crate) fn first_frame(&mut self, gpu: &Gpu, media: &Media, name: &str) -> UvRect {
-        let ([x, y, width, height], frames) = self.find(gpu, media, name);
-        [x, y, width, height / frames as f32]
-    }
-
-    /// Returns the picture's rectangle and its number of frames.
-    fn find(&mut self, gpu: &Gpu, media: &Media, name: &str) -> (UvRect, u32) {
         if let Some(&found) = self.rects.get(name) {
             return found;
         }
-        if self.rects.len() == ATLAS_PICTURES_MAX {
-            return (self.placeholder, 1);
+        if !self.has_room() {
+            return self.placeholder;
         }
         let picture = media.picture(name);
         let size =
             [picture.width(), picture.height()].map(|edge| edge.min(ATLAS_PICTURE_PIXELS_MAX));
-        let found =
-            (self.add(gpu, &media::frame(&picture, 0, 1, size)), media::frame_count(&picture));
+        let found = self.add(gpu, &media::frame(&picture, 0, 1, size));
         self.rects.insert(name.to_owned(), found);
         found
+    }
+
+    /// One square of a picture that may be a column of frames. `phase` runs from 0 to 1 over them.
+    pub(crate) fn frame(&mut self, gpu: &Gpu, media: &Media, name: &str, phase: f32) -> UvRect {
+        let index = |count: usize| ((phase * count as f32) as usize).min(count - 1);
+        if let Some(found) = self.films.get(name).and_then(|frames| frames[index(frames.len())]) {
+            return found;
+        }
+        if !self.has_room() {
+            return self.placeholder;
+        }
+        let picture = media.picture(name);
+        let (count, edge) =
+            (media::frame_count(&picture), picture.width().min(ATLAS_PICTURE_PIXELS_MAX));
+        let found =
+            self.add(gpu, &media::frame(&picture, index(count as usize) as u32, count, [edge; 2]));
+        let frames = self
+            .films
+            .entry(name.to_owned())
+            .or_insert_with(|| vec![None; count.min(FRAMES_MAX) as usize]);
+        let slot = index(frames.len());
+        *frames[slot].insert(found)
+    }
+
+    fn has_room(&mut self) -> bool {
+        self.is_full |= self.rects.len() + self.films.len() >= ATLAS_PICTURES_MAX;
+        !self.is_full
     }
 
     fn add(&mut self, gpu: &Gpu, picture: &RgbaImage) -> UvRect {
         let (width, height) = picture.dimensions();
         let Some([x, y]) = self.reserve(width, height.next_power_of_two()) else {
+            self.is_full = true;
             return self.placeholder;
         };
         gpu.write_pixels(&self.texture, 0, [x, y], [width, height, 1], picture);
@@ -83,14 +108,14 @@ impl Atlas {
     }
 
     fn reserve(&mut self, width: u32, height: u32) -> Option<[u32; 2]> {
-        let fits =
-            |shelf: &&mut Shelf| shelf.height == height && shelf.used + width <= ATLAS_PIXELS;
+        let edge = self.texture.width();
+        let fits = |shelf: &&mut Shelf| shelf.height == height && shelf.used + width <= edge;
         if let Some(shelf) = self.shelves.iter_mut().find(fits) {
             shelf.used += width;
             return Some([shelf.used - width, shelf.top]);
         }
         let top = self.shelves.last().map_or(0, |shelf| shelf.top + shelf.height);
-        (top + height <= ATLAS_PIXELS).then(|| {
+        (top + height <= edge).then(|| {
             self.shelves.push(Shelf { top, height, used: width });
             [0, top]
         })

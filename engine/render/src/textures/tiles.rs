@@ -1,8 +1,13 @@
-//! The textures of nodes: one layer for each tile or frame, spread over up to four texture arrays,
-//! because one may hold as few as 256.
+//! The textures of nodes: one layer for each tile or frame, in up to eight texture arrays. Each array has one size of tile,
+//! and may hold as few as 256.
+
+use std::collections::BTreeMap;
 
 use image::RgbaImage;
-use loam_mesh::Material;
+use loam_media::palette_colour;
+use loam_mesh::{Material, Paint};
+use loam_shaders::BANKS;
+use loam_voxel::Colouring;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -11,53 +16,76 @@ use super::{
 };
 use crate::{Gpu, Media};
 
-pub(crate) const BANKS: usize = 4;
 const BANK_LAYERS_MAX: u32 = 2048;
-/// All tiles take the size of the largest, up to this.
-const TILE_PIXELS_MAX: u32 = 64;
-/// Later frames of an animation are left out.
+const TILE_PIXELS_MAX: u32 = 512;
+/// Later frames of an animation are left out, or with a `loop_ms` some in between.
 const TILE_FRAMES_MAX: u32 = 64;
+/// A tile is shrunk until it takes no more than a 256th of what is left of this, or is 16 pixels wide.
+const TILES_BYTES_MAX: u64 = 512 << 20;
+/// Small tiles are enlarged to join the next size if that takes no more than this, since each array slows the shader.
+const JOINING_BYTES_MAX: u64 = 24 << 20;
 
 pub(crate) struct Tiles {
     /// The texture arrays in use.
     pub(crate) banks: Vec<wgpu::Texture>,
-    pub(crate) bank_layers: u32,
-    pub(crate) pixels: u32,
     /// Materials, packed as `tile.wgsl` reads them.
-    pub(crate) materials: Vec<[u32; 2]>,
+    pub(crate) materials: Vec<[u32; 4]>,
+}
+
+/// One texture's frames, which are square.
+struct Film {
+    frames: Vec<RgbaImage>,
+    alpha: Alpha,
 }
 
 impl Tiles {
-    /// Tiles for which no layer is left show the placeholder, which is layer 0.
+    /// Tiles for which no layer is left show the placeholder.
     pub(crate) fn new(gpu: &Gpu, materials: &[Material], media: &Media) -> Self {
-        let bank_layers = gpu.device.limits().max_texture_array_layers.min(BANK_LAYERS_MAX);
-        let mut layers = vec![(placeholder(), Alpha::Ignored)];
-        let mut known = FxHashMap::default();
-        let mut place = |material| {
-            let key @ (name, animated, alpha) = texture_key(material);
+        let mut films = vec![Film { frames: vec![placeholder()], alpha: Alpha::Ignored }];
+        let (mut known, mut bytes_left) = (FxHashMap::default(), TILES_BYTES_MAX);
+        let film_of = |material| {
+            let key @ (name, _, alpha) = texture_key(material);
             *known.entry(key).or_insert_with(|| {
-                let room = bank_layers * BANKS as u32 - layers.len() as u32;
-                if room == 0 || name.is_empty() {
-                    return (0, 1);
+                if name.is_empty() {
+                    return 0;
                 }
-                let (picture, first) = (media.picture(name), layers.len() as u32);
-                let frames = if animated { frame_count(&picture) } else { 1 };
-                let size = [picture.width().min(TILE_PIXELS_MAX); 2];
-                let count = frames.min(TILE_FRAMES_MAX).min(room);
-                layers.extend((0..count).map(|n| (frame(&picture, n, frames, size), alpha)));
-                (first, count)
+                films.push(Film {
+                    frames: frames(material, &media.picture(name), &mut bytes_left),
+                    alpha,
+                });
+                films.len() - 1
             })
         };
-        let materials = materials.iter().map(|material| pack(material, place(material))).collect();
-        let widest = layers.iter().fold(1, |widest, (picture, _)| picture.width().max(widest));
-        let pixels = widest.next_power_of_two();
-        let banks = layers.chunks(bank_layers as usize).map(|bank| upload(gpu, bank, pixels));
-        Self { banks: banks.collect(), bank_layers, pixels, materials }
+        let numbers = Vec::from_iter(materials.iter().map(film_of));
+        let (banks, places) =
+            arrange(&films, gpu.device.limits().max_texture_array_layers.min(BANK_LAYERS_MAX));
+        let mut palettes = FxHashMap::default();
+        let packed = materials.iter().zip(numbers).map(|(material, number)| {
+            let colour = match &material.paint {
+                Paint::None => [255; 3],
+                Paint::Colour(colour) => *colour,
+                Paint::Palette(name, index) => palette_colour(
+                    palettes.entry(name).or_insert_with(|| media.picture(name)),
+                    *index,
+                ),
+            };
+            let place = places[number].map(|it| (it, films[number].frames.len() as u32));
+            pack(material, place.or(places[0].map(|it| (it, 1))).unwrap_or((0, 1)), colour)
+        });
+        Self {
+            materials: packed.collect(),
+            banks: banks.iter().map(|(pixels, layers)| upload(gpu, layers, *pixels)).collect(),
+        }
+    }
+
+    pub(crate) fn bank_pixels(&self) -> [u32; BANKS] {
+        std::array::from_fn(|bank| self.banks.get(bank).map_or(0, wgpu::Texture::width))
     }
 }
 
 fn texture_key(material: &Material) -> (&str, bool, Alpha) {
     let alpha = match (material.opaque, material.cutout) {
+        _ if material.tile.colouring == Colouring::Marked => Alpha::Blended,
         (true, _) => Alpha::Ignored,
         (_, true) => Alpha::Cutout,
         _ => Alpha::Blended,
@@ -65,19 +93,99 @@ fn texture_key(material: &Material) -> (&str, bool, Alpha) {
     (&material.tile.texture, material.tile.animation.is_some(), alpha)
 }
 
-fn pack(material: &Material, (layer, frames): (u32, u32)) -> [u32; 2] {
-    let Material { tile, glow, leaves, waves, liquid, .. } = material;
-    let flags = [tile.tinted, tile.scattered, *leaves, *waves];
-    let flags = (0..4).fold(0, |bits, n| bits | u32::from(flags[n]) << n);
+fn frames(material: &Material, picture: &RgbaImage, bytes_left: &mut u64) -> Vec<RgbaImage> {
+    let all = if material.tile.animation.is_some() { frame_count(picture) } else { 1 };
+    let (count, widest) = (all.min(TILE_FRAMES_MAX), picture.width().max(picture.height() / all));
+    // Pixels stay more even in a copy that is well over their own size.
+    let mut edge = if widest.is_power_of_two() { widest } else { (2 * widest).next_power_of_two() }
+        .min(TILE_PIXELS_MAX);
+    while edge > 16 && layer_bytes(edge) * u64::from(count) > *bytes_left / 256 {
+        edge /= 2;
+    }
+    *bytes_left = bytes_left.saturating_sub(layer_bytes(edge) * u64::from(count));
+    let number = |n| if material.tile.loop_ms > 0 { n * all / count } else { n };
+    (0..count).map(|n| frame(picture, number(n), all, [edge; 2])).collect()
+}
+
+fn layer_bytes(edge: u32) -> u64 {
+    u64::from(edge * edge) * 4
+}
+
+type Bank<'a> = (u32, Vec<(&'a RgbaImage, Alpha)>);
+
+/// Returns each array's size of tile and its layers, and the array and the layer at which each film begins.
+fn arrange(films: &[Film], bank_layers: u32) -> (Vec<Bank<'_>>, Vec<Option<u32>>) {
+    let mut sizes = BTreeMap::<u32, Vec<usize>>::new();
+    for (number, film) in films.iter().enumerate() {
+        sizes.entry(film.frames[0].width()).or_default().push(number);
+    }
+    loop {
+        let layers = |numbers: &[usize]| {
+            numbers.iter().map(|&it| films[it].frames.len() as u64).sum::<u64>()
+        };
+        let pairs = || sizes.iter().zip(sizes.keys().skip(1));
+        let cost = |((&small, numbers), &large): ((&u32, &Vec<_>), &u32)| {
+            (layers(numbers) * (layer_bytes(large) - layer_bytes(small)), small, large)
+        };
+        let banks: u64 = sizes
+            .values()
+            .map(|it| layers(it).div_ceil((bank_layers - TILE_FRAMES_MAX).into()))
+            .sum();
+        let (from, to) = match (pairs().map(cost).min(), pairs().next_back()) {
+            (Some((..=JOINING_BYTES_MAX, small, large)), _) => (small, large),
+            (_, Some(((&small, _), &large))) if banks > BANKS as u64 => (large, small),
+            _ => break,
+        };
+        let moved = sizes.remove(&from).unwrap_or_default();
+        sizes.entry(to).or_default().extend(moved);
+    }
+    let (mut banks, mut places) = (Vec::<Bank>::new(), vec![None; films.len()]);
+    for (pixels, mut numbers) in sizes {
+        numbers.sort_unstable();
+        for number in numbers {
+            let Film { frames, alpha } = &films[number];
+            let fits = |(size, layers): &Bank| {
+                *size == pixels && layers.len() + frames.len() <= bank_layers as usize
+            };
+            if !banks.last().is_some_and(fits) {
+                if banks.len() == BANKS {
+                    continue;
+                }
+                banks.push((pixels, Vec::new()));
+            }
+            let bank = banks.len() - 1;
+            places[number] = Some((bank << 11 | banks[bank].1.len()) as u32);
+            banks[bank].1.extend(frames.iter().map(|frame| (frame, *alpha)));
+        }
+    }
+    (banks, places)
+}
+
+fn pack(material: &Material, (place, frames): (u32, u32), colour: [u8; 3]) -> [u32; 4] {
+    let Material { tile, glow, leaves, waves, liquid, paint, .. } = material;
+    let flags = [
+        tile.tinted,
+        tile.scattered,
+        *leaves,
+        *waves,
+        *paint != Paint::None,
+        tile.colouring == Colouring::Marked,
+    ];
+    let flags = (0..flags.len()).fold(0, |bits, n| bits | u32::from(flags[n]) << n);
     let [red, green, blue] = liquid.unwrap_or_default().map(u32::from);
-    let frame_ms = tile.animation.map_or(1000, |animation| u32::from(animation.frame_ms));
+    let frame_ms = match tile.loop_ms {
+        0 => tile.animation.map_or(1000, |animation| animation.frame_ms.into()),
+        loop_ms => (loop_ms / frames).min(u16::MAX.into()),
+    };
     [
-        layer | (frames - 1) << 13 | u32::from(glow & 15) << 19 | flags << 23,
+        place | (frames - 1) << 14 | u32::from(glow & 15) << 20 | flags << 24,
         frame_ms | (blue >> 3) << 16 | (green >> 2) << 21 | (red >> 3) << 27,
+        u32::from_le_bytes([colour[0], colour[1], colour[2], tile.span]),
+        0,
     ]
 }
 
-fn upload(gpu: &Gpu, layers: &[(RgbaImage, Alpha)], pixels: u32) -> wgpu::Texture {
+fn upload(gpu: &Gpu, layers: &[(&RgbaImage, Alpha)], pixels: u32) -> wgpu::Texture {
     let mut mips = vec![Vec::new(); pixels.ilog2() as usize + 1];
     for (picture, alpha) in layers {
         let levels = mipmap::levels(frame(picture, 0, 1, [pixels; 2]), *alpha);

@@ -125,7 +125,12 @@ fn icons_of_every_shape() {
     let Content { nodes, media, .. } = content();
     let mut sheet = RgbaImage::new(32 * 8, 32 * 2);
     for (n, def) in (0..).zip(nodes.defs()) {
-        image::imageops::replace(&mut sheet, &node_icon(def, &media, 32), n % 8 * 32, n / 8 * 32);
+        image::imageops::replace(
+            &mut sheet,
+            &node_icon(def, None, &media, 32),
+            n % 8 * 32,
+            n / 8 * 32,
+        );
     }
     assert_looks_like("icons", &sheet);
 }
@@ -133,6 +138,7 @@ fn icons_of_every_shape() {
 fn hand(held: Option<ItemLook<'static>>, light: Light) -> Hand<'static> {
     let (swing, bob_phase, bob_strength, lowered) = Default::default();
     Hand {
+        held_scale: None,
         model: "figure",
         texture: "skin",
         held,

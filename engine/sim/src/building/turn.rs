@@ -49,10 +49,15 @@ impl Turn {
             {
                 param2 ^ (self.quarters % 2 * 6)
             }
-            Param2Kind::WallMounted => {
+            Param2Kind::WallMounted | Param2Kind::Standing => {
                 let side = Face::SIDES.iter().position(|&side| side == def.mount(param2));
                 let turned = side.map(|side| Face::SIDES[(side + usize::from(self.quarters)) % 4]);
                 turned.map_or(param2, |side| param2 & !7 | side as u8)
+            }
+            // Angles grow the other way round.
+            Param2Kind::Angle => (param2 % 240 / 60 + 4 - self.quarters) % 4 * 60 + param2 % 60,
+            Param2Kind::CoarseAngle => {
+                (param2 & !31) | (((param2 & 31) + 24 - 6 * self.quarters) % 24)
             }
             Param2Kind::None | Param2Kind::FlowingLiquid => param2,
         }

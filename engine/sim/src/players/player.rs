@@ -1,5 +1,6 @@
 //! One player in a world.
 
+use arrayvec::ArrayString;
 use std::net::IpAddr;
 
 use glam::DVec3;
@@ -38,6 +39,9 @@ pub struct Player {
     pub client: ClientInfo,
     /// A texture that is worn in place of the player's own skin, such as a team's. It is not saved.
     pub uniform: Option<String>,
+    /// How the player is shown in place of the usual model, and the name tag that goes with that. It is not saved.
+    pub costume: Option<(Figure, Option<String>)>,
+    pub(crate) hotbar_slots: u8,
     pub(crate) dimension: DimensionId,
     pub(crate) mount: Option<Entity>,
     pub(crate) role: Role,
@@ -70,6 +74,8 @@ pub struct ClientInfo {
     pub address: Option<IpAddr>,
     /// As it was on joining.
     pub latency_ms: u16,
+    /// The locale that the player reads, such as `pt_BR`. It may be empty.
+    pub language: ArrayString<8>,
 }
 
 /// What a client is shown in the slots of its forms, by a game that makes the moves itself.
@@ -110,6 +116,8 @@ impl Player {
             is_warden: false,
             client: ClientInfo::default(),
             uniform: None,
+            costume: None,
+            hotbar_slots: HOTBAR_SLOTS as u8,
             dimension: record.dimension,
             mount: record.mount,
             role,
@@ -179,7 +187,8 @@ impl Player {
     /// The slot of the main list that is in hand.
     pub fn held_slot(&mut self) -> &mut Slot {
         let index = usize::from(self.selected);
-        &mut self.inventory_mut().list_mut(MAIN_LIST)[index]
+        self.inventory_mut().ensure_list(MAIN_LIST, index + 1);
+        &mut self.inventory.list_mut(MAIN_LIST)[index]
     }
 
     pub fn inventory(&self) -> &Inventory {
@@ -246,14 +255,17 @@ impl Player {
             texture: texture.clone(),
         };
         let size = self.body.aabb().max - self.body.aabb().min;
+        let (figure, name_tag) = match &self.costume {
+            Some(costume) if !self.abilities.only_watches => costume.clone(),
+            _ if !self.is_present() => (Figure::Hidden, None),
+            _ => (
+                self.uniform.as_ref().or(self.skin.as_ref()).map_or(Figure::Hidden, model),
+                Some(self.name.to_string()),
+            ),
+        };
         Appearance {
-            figure: self
-                .uniform
-                .as_ref()
-                .or(self.skin.as_ref())
-                .filter(|_| self.is_present())
-                .map_or(Figure::Hidden, model),
-            name_tag: self.is_present().then(|| self.name.to_string()),
+            figure,
+            name_tag,
             held: self.held().map(|stack| stack.kind().to_owned()),
             scale: 1.0,
             size: self.is_present().then_some([size.x as f32, size.y as f32]),

@@ -202,6 +202,16 @@ impl Frozen<crate::Entity> for Entity {
             is_passenger,
             mount: _,
         } = live;
+        // A visual may name other entities, whose ids are not saved.
+        let hidden = appearance.figure.visual().map(|_| {
+            let hidden = loam_protocol::Appearance {
+                figure: loam_protocol::Figure::Hidden,
+                name_tag: None,
+                size: None,
+                ..(**appearance).clone()
+            };
+            std::sync::Arc::new(hidden)
+        });
         let (mut memory, mut fields) = ([0; 8], Fields::freeze(fields));
         match state.save() {
             SavedState::Empty => {}
@@ -212,7 +222,7 @@ impl Frozen<crate::Entity> for Entity {
             kind: Frozen::freeze(kind),
             body: Frozen::freeze(body),
             look: Frozen::freeze(look),
-            appearance: Frozen::freeze(appearance),
+            appearance: Frozen::freeze(hidden.as_ref().unwrap_or(appearance)),
             stack: Frozen::freeze(stack),
             pickup_delay: *pickup_delay,
             age: *age,

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use loam_items::{HOTBAR_SLOTS, MAIN_LIST, Move};
+use loam_items::{MAIN_LIST, Move};
 use loam_physics::{Aim, INPUT_SECONDS, plan_placement};
 use loam_protocol::{
     Action, CHAT_CHARS_MAX, Corner, EntityId, Event, WAND_GROUP, Widget, clean_line,
@@ -63,7 +63,7 @@ fn perform(ctx: &mut Ctx, id: EntityId, action: &Action) -> Result<(), Refusal> 
         }
         Action::CloseForm(_) => ctx.world.put_form_away(id),
         Action::Select(slot) => {
-            require(usize::from(slot) < HOTBAR_SLOTS, Refusal::NotOffered)?;
+            require(slot < player.hotbar_slots, Refusal::NotOffered)?;
             (player.selected, player.using_since) = (slot, None);
         }
         _ if !player.is_present() => return Err(Refusal::WrongState),
@@ -217,6 +217,12 @@ fn submit(
     sent: &[(String, String)],
 ) -> Result<(), Refusal> {
     let form = player(ctx.world, id)?.current_form().ok_or(Refusal::NotOffered)?;
+    if let Some(canvas) = form.canvas() {
+        let (name, fields) =
+            (form.name.clone(), canvas.accept(button, sent).ok_or(Refusal::NotOffered)?);
+        ctx.game.on_submitted(ctx, id, &name, button, &fields);
+        return Ok(());
+    }
     let is_pressed =
         |widget: &Widget| matches!(widget, Widget::Button { name, .. } if name == button);
     require(form.widgets().any(is_pressed), Refusal::NotOffered)?;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use glam::DVec3;
 use loam_protocol::{
-    ChatKind, EntityId, Event, HudElement, HudKind, Particle, ParticleSpawner, Sky, Slide, Sound,
-    SoundId, SoundPlace, SpawnerId, Text,
+    ChatKind, EntityId, Event, HOTBAR_SLOTS_MAX, HudElement, HudKind, Outlook, Particle,
+    ParticleSpawner, Sky, Slide, Sound, SoundId, SoundPlace, SpawnerId, Text,
 };
 
 use super::World;
@@ -157,6 +157,16 @@ impl World {
     pub fn set_day_night_ratio(&mut self, ratio: Option<f32>) {
         self.dimension_mut().scenery.day_night_ratio = ratio;
         self.send(Audience::Here, Event::DayNightRatio(ratio));
+    }
+
+    /// Decides one player's camera, and what of the client's own shows on their screen. It is not saved.
+    pub fn set_outlook(&mut self, id: EntityId, mut outlook: Outlook) {
+        outlook.hotbar_slots = outlook.hotbar_slots.clamp(1, HOTBAR_SLOTS_MAX);
+        if let Some(player) = self.players.get_mut(id) {
+            (player.hotbar_slots, player.selected) =
+                (outlook.hotbar_slots, player.selected.min(outlook.hotbar_slots - 1));
+            self.send(Audience::Player(id), Event::Outlook(outlook));
+        }
     }
 
     /// Shows a node gliding to its place. This changes nothing in the world.

@@ -77,8 +77,8 @@ impl Log {
         let lines = self.lines.iter().filter(|(kind, ..)| is_shown(*kind));
         for (kind, text, _) in lines.skip(self.scrolled as usize) {
             let style = TextStyle::new(SMALL + 1.0, colour(*kind)).wrapped(inside.width());
-            foot.y =
-                style.write(&painter, foot, Align2::LEFT_BOTTOM, &localizer.text(text)).top() - 1.0;
+            foot.y = style.write(&painter, foot, Align2::LEFT_BOTTOM, &localizer.spans(text)).top()
+                - 1.0;
             if foot.y < inside.top() {
                 break;
             }
@@ -113,7 +113,7 @@ fn paint_strips<'a>(
     let top = foot - screen.height() * share;
     for (kind, text, opacity) in lines {
         let style = TextStyle::new(SIZE, colour(kind).gamma_multiply(opacity)).wrapped(WIDTH);
-        let text = localizer.text(text);
+        let text = localizer.spans(text);
         let size = style.lay_out(painter, &text).size() + vec2(12.0, 2.0);
         let strip = Align2::LEFT_BOTTOM.anchor_size(pos2(MARGIN, foot), size);
         fill(painter, strip, SMOKE.gamma_multiply(opacity));

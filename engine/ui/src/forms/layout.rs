@@ -59,8 +59,15 @@ impl Inventories {
     }
 
     pub(super) fn stack(&self, slot: &SlotRef) -> Option<&Stack> {
-        let inventory = if slot.holder == Holder::Player { &self.player } else { &self.opened };
-        inventory.stack(&slot.list, slot.index.into())
+        self.of(slot).stack(&slot.list, slot.index.into())
+    }
+
+    pub(super) fn has(&self, slot: &SlotRef) -> bool {
+        usize::from(slot.index) < self.of(slot).list(&slot.list).len()
+    }
+
+    fn of(&self, slot: &SlotRef) -> &Inventory {
+        if slot.holder == Holder::Player { &self.player } else { &self.opened }
     }
 }
 
@@ -154,7 +161,7 @@ impl Layout<'_> {
                 let items = &self.play.content().items;
                 self.palette.show(ui, self.localizer, items, self.pictures, &mut self.targets);
             }
-            Widget::Palette => {}
+            Widget::Palette | Widget::Canvas(_) => {}
             Widget::Crafting { edge } => self.crafting(ui, (*edge).min(3)),
         }
     }

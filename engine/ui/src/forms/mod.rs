@@ -1,5 +1,6 @@
 //! Forms that a server describes, such as the inventory, a chest or a workbench.
 
+mod canvas;
 mod gauge;
 mod gestures;
 mod layout;

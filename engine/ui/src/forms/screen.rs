@@ -1,6 +1,10 @@
 //! A form that the server has described: its panel, its tooltips and its buttons.
 
+use super::canvas::{Values, Walk};
+use crate::slots::{paint_game_tooltip, paint_stack_in};
+use loam_protocol::{Canvas, Tooltip};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use egui::{Rect, ScrollArea, Ui, Vec2, vec2};
 use loam_client::Play;
@@ -33,6 +37,8 @@ pub(crate) struct FormScreen {
     palette: Palette,
     book: RecipeBook,
     extents: Extents,
+    canvas: Values,
+    wants_pause: bool,
     /// The offset from the panel's corner to the hotbar's, if the form has one.
     to_hotbar: Option<Vec2>,
     /// By form and widget: what the server gave, and what the player has made of it.
@@ -53,6 +59,9 @@ impl FormScreen {
     ) {
         self.gestures.handle_input(ui.ctx(), play);
         let Some(form) = play.screen().form.clone() else { return };
+        if let Some(canvas) = form.canvas() {
+            return self.show_canvas(ui, cx, play, pictures, (&form, canvas));
+        }
         self.forget_entries_not_in(&form);
         let inventories = self.inventories(play, &form);
         let was_typing = ui.ctx().text_edit_focused();
@@ -116,6 +125,67 @@ impl FormScreen {
         if cx.take_escape() {
             play.close_form();
         }
+    }
+
+    fn show_canvas(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut ScreenContext<'_>,
+        play: &mut Play,
+        pictures: &mut Pictures,
+        (form, canvas): (&Form, &Arc<Canvas>),
+    ) {
+        let (inventories, localizer) = (self.inventories(play, form), cx.localizer);
+        let shown = Walk::new(localizer, pictures, &inventories, &mut self.canvas)
+            .show(ui, &form.name, canvas);
+        self.gestures.set_targets(ui.ctx(), shown.panel, shown.targets);
+        if let Some(pointer) = ui.ctx().pointer_latest_pos() {
+            let above =
+                &ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, ui.scope_id()));
+            let pointed = match self.gestures.target_at(pointer) {
+                Some(Target::Slot(slot)) => inventories.stack(&slot),
+                _ => None,
+            };
+            match (inventories.player.stack(CURSOR_LIST, 0), pointed, shown.tooltip) {
+                (Some(stack), ..) => paint_stack_in(
+                    above,
+                    pictures,
+                    stack,
+                    Rect::from_center_size(pointer, Vec2::splat(SLOT + 6.0)),
+                ),
+                (_, Some(stack), _) => paint_game_tooltip(
+                    above,
+                    pointer,
+                    &localizer.title(stack),
+                    canvas.tooltip_colours,
+                ),
+                (.., Some(Tooltip { text, colours })) => {
+                    paint_game_tooltip(
+                        above,
+                        pointer,
+                        &localizer.spans(&text),
+                        [0, 1].map(|n| colours[n].or(canvas.tooltip_colours[n])),
+                    );
+                }
+                _ => {}
+            }
+        }
+        if let Some(used) = shown.used {
+            play.submit(&used.name, self.canvas.submit(used.detail));
+            used.sound.into_iter().for_each(|name| play.play_sound(&name));
+        } else if !ui.ctx().text_edit_focused() && cx.take_enter() {
+            play.submit("", self.canvas.submit(String::new()));
+        }
+        // The pause menu must stay within reach.
+        if cx.take_escape() {
+            self.wants_pause = canvas.is_pinned;
+            play.close_form();
+        }
+    }
+
+    /// Whether the player has tried to leave a form that cannot be closed.
+    pub(crate) fn take_pause(&mut self) -> bool {
+        std::mem::take(&mut self.wants_pause)
     }
 
     /// Old entries would otherwise pile up, and be sent with a later form of the same name.

@@ -1,5 +1,6 @@
 //! The parts of the HUD that are the client's own.
 
+use crate::widgets::{SMOKE, rgba};
 use egui::{Align2, Color32, Mesh, Painter, Rect, pos2, vec2};
 use glam::DVec3;
 use loam_client::Play;
@@ -54,7 +55,11 @@ pub(crate) fn paint_crosshair(painter: &Painter, localizer: &Localizer, play: &P
 }
 
 fn tool_hint(localizer: &Localizer, play: &Play) -> Option<Text> {
-    let pos = play.aim().filter(|_| play.aimed_entity().is_none())?.pos;
+    // A game that names its items itself also tells what they dig.
+    let pos = play
+        .aim()
+        .filter(|_| play.aimed_entity().is_none() && play.screen().titles.is_empty())?
+        .pos;
     let is_swinging = play.pose().swinging;
     // Whoever looks at a furnace means to open it, and needs no tool for that.
     match play.tool_hint().filter(|_| is_swinging || !play.terrain().def_at(pos).usable) {
@@ -105,24 +110,32 @@ pub(crate) fn paint_name_tags(painter: &Painter, view: &InGame<'_>) {
             .name_tag
             .as_ref()
             .filter(|_| !entity.pose.stance.contains(Stance::SNEAKING))?;
-        let place = entity.pose.position + DVec3::Y * NAME_TAG_HEIGHT;
+        let model = entity.appearance.figure.visual().map(|it| &*it.model);
+        let place = entity.pose.position
+            + DVec3::Y * model.map_or(NAME_TAG_HEIGHT, |it| it.tag_height.into());
         let distance =
             Some(place.distance(view.camera.eye)).filter(|&distance| distance < NAME_TAG_RANGE)?;
         if is_contender && is_behind_wall(place - DVec3::Y * 0.5, distance) {
             return None;
         }
-        Some((distance, view.camera.project(place, glam::Vec2::new(size.x, size.y))?, name))
+        Some((distance, view.camera.project(place, glam::Vec2::new(size.x, size.y))?, name, model))
     });
     let mut tags: Vec<_> = tags.collect();
     tags.sort_by(|a, b| a.0.total_cmp(&b.0));
-    for (distance, at, name) in tags.into_iter().take(NAME_TAGS_MAX).rev() {
-        let style = TextStyle::new(if distance < 12.0 { BODY } else { SMALL }, CREAM);
-        style.write_on_strip(
-            painter,
-            pos2(at.x, at.y),
-            Align2::CENTER_BOTTOM,
-            &clean_line(name, 40),
+    for (distance, at, name, model) in tags.into_iter().take(NAME_TAGS_MAX).rev() {
+        let style = TextStyle::new(
+            if distance < 12.0 { BODY } else { SMALL },
+            model.map_or(CREAM, |it| rgba(it.tag_colour)),
+        )
+        .centred();
+        let text = Vec::from_iter(name.lines().take(8).map(|line| clean_line(line, 60))).join(
+            "
+",
         );
+        let strip = Align2::CENTER_BOTTOM
+            .anchor_size(pos2(at.x, at.y), style.lay_out(painter, &text).size() + vec2(12.0, 4.0));
+        fill(painter, strip, model.and_then(|it| it.tag_ground).map_or(SMOKE, rgba));
+        style.write(painter, strip.center(), Align2::CENTER_CENTER, &text);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The HUD elements that the server has set. The server's numbers are not trusted.
 
+use super::bare::BarePainter;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
 use glam::DVec3;
 use loam_client::Play;
@@ -48,10 +49,13 @@ pub(crate) fn paint(
 ) {
     let play = &*view.play;
     let mut markers = Markers { top: below_heading(painter, play), taken: Vec::new() };
-    for (element, since) in
-        play.screen().hud.values().filter(|(element, _)| is_shown(&element.kind))
-    {
-        let Some(middle) = middle_of(painter, element) else { continue };
+    let mut shown =
+        Vec::from_iter(play.screen().hud.values().filter(|(element, _)| is_shown(&element.kind)));
+    shown.sort_by_key(
+        |(element, _)| if let HudKind::Bare(bare) = &element.kind { bare.layer } else { 0 },
+    );
+    for (element, since) in shown {
+        let Some(middle) = middle_of(painter, element, view) else { continue };
         let age = play.now().saturating_sub(*since).as_secs_f32();
         let mut painter = painter.clone();
         painter.set_opacity(
@@ -97,6 +101,15 @@ pub(crate) fn paint(
                 );
             }
             HudKind::Waypoint { .. } => {}
+            HudKind::Bare(bare) => {
+                let alignment = bare
+                    .alignment
+                    .clamp(glam::Vec2::splat(-64.0), glam::Vec2::splat(64.0))
+                    .to_array()
+                    .into();
+                BarePainter { painter: &painter, localizer, pictures, at: middle, alignment }
+                    .paint(bare, view);
+            }
             HudKind::Hotbar => paint_hotbar(&painter, middle, play, pictures),
             HudKind::Table { title, rows } => {
                 paint_table(&painter, middle, &localizer.text(title), rows)
@@ -168,10 +181,17 @@ fn paint_table(painter: &Painter, middle: Pos2, title: &str, rows: &[(String, i3
     }
 }
 
-fn middle_of(painter: &Painter, element: &HudElement) -> Option<Pos2> {
+fn middle_of(painter: &Painter, element: &HudElement, view: &InGame<'_>) -> Option<Pos2> {
     let screen = painter.ctx().content_rect();
-    let middle =
-        screen.lerp_inside(element.anchor.to_array()) + Vec2::from(element.offset.to_array());
+    let anchor = match &element.kind {
+        HudKind::Bare(bare) if let Some(target) = bare.target => view
+            .camera
+            .project(target, glam::Vec2::new(screen.width(), screen.height()))?
+            .to_array()
+            .into(),
+        _ => screen.lerp_inside(element.anchor.to_array()),
+    };
+    let middle = anchor + Vec2::from(element.offset.to_array());
     screen.expand(IMAGE_EDGE_MAX).contains(middle).then(|| middle.round())
 }
 

@@ -1,5 +1,6 @@
 //! What is drawn over a world and takes no input.
 
+mod bare;
 pub(crate) mod builtin;
 pub(crate) mod debug;
 pub(crate) mod elements;

@@ -146,7 +146,7 @@ impl GameScreen {
             (Modal::Chat, _) if chat.show_open(ui, cx, play) => Modal::None,
             (Modal::Form, _) => {
                 self.form.show(ui, cx, play, &mut self.pictures);
-                Modal::Form
+                if self.form.take_pause() { Modal::Pause } else { Modal::Form }
             }
             (Modal::Death, _) => pause::show_death(ui, cx, play),
             (Modal::Pause, source) => pause::show_pause(ui, cx, source, chat),
@@ -212,6 +212,7 @@ impl GameScreen {
             HudKind::Hotbar | HudKind::Bar { value: BarValue::Health | BarValue::Breath, .. } => {
                 is_in_world && !is_observer
             }
+            HudKind::Bare(_) => is_in_world || self.modal == Modal::Form,
             _ => is_in_world,
         };
         elements::paint(painter, localizer, view, &mut self.pictures, is_shown);
@@ -220,7 +221,7 @@ impl GameScreen {
             observer::paint_status(painter, localizer, view);
         }
         if self.modal == Modal::None {
-            if view.shows_crosshair && !is_observer {
+            if view.shows_crosshair && view.play.screen().outlook.shows_crosshair && !is_observer {
                 builtin::paint_crosshair(painter, localizer, view.play);
             }
             match view.shows_hints && !self.shows_debug {
@@ -229,7 +230,9 @@ impl GameScreen {
                 false => {}
             }
         }
-        if matches!(self.modal, Modal::None | Modal::Playback) {
+        if matches!(self.modal, Modal::None | Modal::Playback)
+            && view.play.screen().outlook.shows_chat
+        {
             chat.log.paint_recent(painter, localizer);
         }
         if self.shows_debug {

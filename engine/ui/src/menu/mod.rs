@@ -1,11 +1,16 @@
 //! The main menu and its pages.
 
+mod content;
+mod content_dialogs;
+mod details;
 mod import;
+mod new_world;
 mod replays;
 mod servers;
+mod setup;
 mod worlds;
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, path::PathBuf};
 
 use egui::{Align2, Rect, Ui, UiBuilder, pos2, vec2};
 use loam_client::Disconnect;
@@ -39,7 +44,9 @@ enum Page {
     Worlds {
         chosen: usize,
     },
-    NewWorld(worlds::NewWorldPage),
+    NewWorld(new_world::NewWorldPage),
+    Setup(PathBuf, Box<setup::SetupPage>),
+    Content(content::ContentPage),
     Rename(WorldEntry),
     Delete(WorldEntry),
     /// The import page, with the folder as it is typed.
@@ -83,6 +90,12 @@ impl Menu {
         backdrop: &Backdrop,
         settings: &mut SettingsScreen,
     ) {
+        if let Some(alert @ Report::ImportLacksGame(dir, _)) = self.alerts.front() {
+            if import::offer_stand_ins(ui, cx, dir, &alert.text()) {
+                self.alerts.pop_front();
+            }
+            return;
+        }
         if let Some(alert) = self.alerts.front() {
             let title = if alert.is_good() { "report-good-title" } else { "report-title" };
             if show_alert(ui, cx, title, &alert.text()) {
@@ -95,6 +108,8 @@ impl Menu {
             Page::Title => show_title(ui, cx, backdrop),
             Page::Worlds { chosen } => worlds::show_list(ui, cx, listings, chosen),
             Page::NewWorld(page) => page.show(ui, cx, listings, is_first_frame),
+            Page::Setup(dir, page) => worlds::show_setup(ui, cx, listings, dir, page),
+            Page::Content(page) => page.show(ui, cx, listings, is_first_frame),
             Page::Rename(world) => worlds::show_rename(ui, cx, world, is_first_frame),
             Page::Delete(world) => worlds::show_delete(ui, cx, world),
             Page::Import(folder) => import::show(ui, cx, listings, folder, is_first_frame),
@@ -139,14 +154,17 @@ fn show_title(ui: &mut Ui, cx: &mut ScreenContext<'_>, backdrop: &Backdrop) -> O
     let ui = &mut ui.new_child(UiBuilder::new().id_salt("title").max_rect(column));
     let play = cx.button("title-play").main().show_sized(ui, TITLE_BUTTON.into());
     let join = cx.button("title-join").show_sized(ui, TITLE_BUTTON.into());
-    let [replays, settings, quit] =
-        button_row(ui, ["replays-title", "settings-title", "title-quit"].map(|key| cx.button(key)));
+    let [content, replays] =
+        button_row(ui, ["content-title", "replays-title"].map(|key| cx.button(key)));
+    let [settings, quit] =
+        button_row(ui, ["settings-title", "title-quit"].map(|key| cx.button(key)));
     if quit {
         cx.send(Command::Quit);
     }
     let pages = [
         (play || cx.take_enter(), Page::WORLDS),
         (join, Page::Servers),
+        (content, Page::Content(content::ContentPage::default())),
         (replays, Page::REPLAYS),
         (settings, Page::Settings),
     ];

@@ -1,19 +1,17 @@
-//! Choosing, making, renaming and deleting worlds.
+//! Choosing, setting up, renaming and deleting worlds.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use egui::Ui;
 use loam_protocol::{Text, clean_line};
 
-use super::Page;
+use super::{Page, new_world::NewWorldPage, setup::SetupPage};
 use crate::{
-    Command, Listings, NewWorld, WORLD_NAME_CHARS_MAX, WorldEntry,
+    Command, GameEntry, Listings, WORLD_NAME_CHARS_MAX, WorldEntry,
     context::ScreenContext,
     dialogs::confirm,
-    state::SEED_CHARS_MAX,
     widgets::{
-        CREAM, EMBER, Field, Panel, STRAW, button_row, labelled, list, list_row, step_choice,
-        stepper, text_row,
+        CREAM, EMBER, Field, GOLD, Panel, STRAW, button_row, list, list_row, step_choice, text_row,
     },
 };
 
@@ -29,7 +27,7 @@ pub(super) fn show_list(
         let mut was_opened = false;
         list(ui, 248.0, (!has_worlds).then(|| cx.tr("worlds-none")), |ui| {
             for (index, world) in listings.worlds.iter().enumerate() {
-                let row = show_world(ui, cx, world, index == *chosen);
+                let row = show_world(ui, cx, listings, world, index == *chosen);
                 if row.clicked() {
                     (*chosen, was_opened) = (index, row.double_clicked());
                 } else if has_moved && index == *chosen {
@@ -43,7 +41,11 @@ pub(super) fn show_list(
         let [play, create, import] = button_row(ui, [play, create, import]);
         let [rename, delete] =
             ["worlds-rename", "worlds-delete"].map(|key| cx.button(key).enabled_if(has_worlds));
-        let [rename, delete, back] = button_row(ui, [rename, delete, cx.button("button-back")]);
+        let has_game =
+            listings.worlds.get(*chosen).is_some_and(|it| game_of(it, listings).is_some());
+        let mods = cx.button("worlds-mods").enabled_if(has_game);
+        let [mods, rename, delete, back] =
+            button_row(ui, [mods, rename, delete, cx.button("button-back")]);
         let has_entered = cx.take_enter();
         match listings.worlds.get(*chosen) {
             _ if back || cx.take_escape() => next = Some(Page::Title),
@@ -51,6 +53,9 @@ pub(super) fn show_list(
                 next = Some(Page::NewWorld(NewWorldPage::new(cx, listings)))
             }
             _ if import => next = Some(Page::Import(String::new())),
+            Some(WorldEntry { dir, setup: Some(setup), .. }) if mods => {
+                next = Some(Page::Setup(dir.clone(), SetupPage::new(setup.clone())))
+            }
             Some(world) if rename => next = Some(Page::Rename(world.clone())),
             Some(world) if delete => next = Some(Page::Delete(world.clone())),
             Some(world) if play || has_entered || was_opened => {
@@ -66,6 +71,7 @@ pub(super) fn show_list(
 fn show_world(
     ui: &mut Ui,
     cx: &ScreenContext<'_>,
+    listings: &Listings<'_>,
     world: &WorldEntry,
     is_chosen: bool,
 ) -> egui::Response {
@@ -74,11 +80,19 @@ fn show_world(
         None => (cx.tr("worlds-damaged"), EMBER),
     };
     let played = cx.text(&played(world.since_played));
+    // A game that is not among the installed ones is known by its name, or by its folder.
+    let folder = world.setup.as_ref().and_then(|setup| Path::new(&setup.game).file_name());
+    let folder = folder.unwrap_or_default().to_string_lossy();
+    let game = game_of(world, listings).map_or(&*folder, |game| &game.title);
     list_row(
         ui,
         is_chosen,
-        [[(&world.name, CREAM), ("", CREAM)], [(&mode, colour), (&played, STRAW)]],
+        [[(&world.name, CREAM), (game, GOLD)], [(&mode, colour), (&played, STRAW)]],
     )
+}
+
+fn game_of<'a>(world: &WorldEntry, listings: &Listings<'a>) -> Option<&'a GameEntry> {
+    listings.content?.game(&world.setup.as_ref()?.game)
 }
 
 fn played(ago: Duration) -> Text {
@@ -90,72 +104,17 @@ fn played(ago: Duration) -> Text {
     }
 }
 
-/// The page on which a new world is set up.
-pub(super) struct NewWorldPage {
-    name: String,
-    seed: String,
-    mode: usize,
-    is_flat: bool,
-    shows_more: bool,
-}
-
-impl NewWorldPage {
-    fn new(cx: &ScreenContext<'_>, listings: &Listings<'_>) -> Self {
-        let mut names = (1..).map(|number: u32| {
-            cx.text(&Text::key("worlds-default-name").with_count("number", number))
-        });
-        let is_free = |name: &String| listings.worlds.iter().all(|world| world.name != *name);
-        let name = names.by_ref().take(listings.worlds.len() + 1).find(is_free).unwrap_or_default();
-        Self { name, seed: String::new(), mode: 0, is_flat: false, shows_more: false }
+pub(super) fn show_setup(
+    ui: &mut Ui,
+    cx: &mut ScreenContext<'_>,
+    listings: &Listings<'_>,
+    dir: &Path,
+    page: &mut SetupPage,
+) -> Option<Page> {
+    if page.show(ui, cx, listings)? {
+        cx.send(Command::SetUpWorld(dir.to_owned(), page.setup.clone()));
     }
-
-    pub(super) fn show(
-        &mut self,
-        ui: &mut Ui,
-        cx: &mut ScreenContext<'_>,
-        listings: &Listings<'_>,
-        is_first_frame: bool,
-    ) -> Option<Page> {
-        let mut is_done = false;
-        Panel::new("new world", 420.0).titled(cx.tr("worlds-new")).show(ui, |ui| {
-            let name = name_field(ui, cx, &mut self.name, is_first_frame);
-            if self.shows_more {
-                self.show_more(ui, cx, listings);
-            }
-            ui.add_space(4.0);
-            let create = cx.button("worlds-create").main().enabled_if(name.is_some());
-            let more = cx.button(if self.shows_more { "worlds-less" } else { "worlds-more" });
-            let [create, more, cancel] = button_row(ui, [create, more, cx.button("button-cancel")]);
-            self.shows_more ^= more;
-            is_done = cancel || cx.take_escape();
-            if let Some(name) = name.filter(|_| create || cx.take_enter()) {
-                let (seed, mode) =
-                    (self.seed.trim().to_owned(), listings.modes.get(self.mode).cloned());
-                cx.send(Command::CreateWorld(NewWorld { name, seed, mode, is_flat: self.is_flat }));
-                is_done = true;
-            }
-        });
-        is_done.then_some(Page::WORLDS)
-    }
-
-    fn show_more(&mut self, ui: &mut Ui, cx: &ScreenContext<'_>, listings: &Listings<'_>) {
-        let seed =
-            Field::new("seed", &mut self.seed, SEED_CHARS_MAX).hint(cx.tr("worlds-seed-hint"));
-        text_row(ui, &cx.tr("worlds-seed"), seed);
-        if let Some(mode) = listings.modes.get(self.mode) {
-            let shown = cx.localizer.mode(mode);
-            let chosen = labelled(ui, &cx.tr("worlds-mode"), |ui| {
-                stepper(ui, self.mode, listings.modes.len(), &shown)
-            });
-            self.mode = chosen.unwrap_or(self.mode);
-        }
-        let shown =
-            cx.tr(if self.is_flat { "worlds-terrain-flat" } else { "worlds-terrain-hills" });
-        let chosen = labelled(ui, &cx.tr("worlds-terrain"), |ui| {
-            stepper(ui, self.is_flat.into(), 2, &shown)
-        });
-        self.is_flat ^= chosen.is_some();
-    }
+    Some(Page::Worlds { chosen: listings.worlds.iter().position(|it| it.dir == dir).unwrap_or(0) })
 }
 
 pub(super) fn show_rename(
@@ -193,7 +152,7 @@ pub(super) fn show_delete(
 }
 
 /// Returns the cleaned name, unless that is empty.
-fn name_field(
+pub(super) fn name_field(
     ui: &mut Ui,
     cx: &ScreenContext<'_>,
     name: &mut String,

@@ -9,7 +9,7 @@ mod theme;
 
 pub(crate) use inputs::{Field, checkbox, labelled, slider, stepper, switch, text_row};
 pub(crate) use lists::{LIST_ROW, LongList, SHORT_ROW, list, list_row, short_row, step_choice};
-pub(crate) use paint::{Relief, TextStyle, bevel, fill, paint_tick, picture, shade};
+pub(crate) use paint::{Relief, TextStyle, Words, bevel, fill, paint_tick, picture, shade};
 pub(crate) use panels::{
     Button, Panel, WIDE, button_row, caption, cells, columns, note, panel_background, paragraph,
     progress, subtitle,

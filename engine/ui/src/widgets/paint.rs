@@ -1,5 +1,8 @@
 //! Shapes and text, on whole pixels.
 
+use super::rgba;
+use egui::TextFormat;
+use loam_protocol::{Font, Span};
 use std::sync::Arc;
 
 use egui::{
@@ -68,12 +71,44 @@ pub(crate) fn picture(painter: &Painter, texture: TextureId, rect: Rect, tint: C
     painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
 }
 
-/// How text is drawn. Every text has a shadow, so that it reads over anything.
+/// Text, in pieces that may have colours of their own.
+pub(crate) trait Words {
+    fn pieces(&self) -> impl Iterator<Item = (&str, Option<[u8; 4]>)>;
+}
+
+impl Words for str {
+    fn pieces(&self) -> impl Iterator<Item = (&str, Option<[u8; 4]>)> {
+        [(self, None)].into_iter()
+    }
+}
+
+impl Words for String {
+    fn pieces(&self) -> impl Iterator<Item = (&str, Option<[u8; 4]>)> {
+        self.as_str().pieces()
+    }
+}
+
+impl<T: Words + ?Sized> Words for &T {
+    fn pieces(&self) -> impl Iterator<Item = (&str, Option<[u8; 4]>)> {
+        (**self).pieces()
+    }
+}
+
+impl Words for Vec<Span> {
+    fn pieces(&self) -> impl Iterator<Item = (&str, Option<[u8; 4]>)> {
+        self.iter().map(|span| (span.text.as_str(), span.colour))
+    }
+}
+
+/// How text is drawn. Light text has a shadow, so that it reads over anything.
 #[derive(Clone, Copy)]
 pub(crate) struct TextStyle {
     size: f32,
     colour: Color32,
     is_bold: bool,
+    is_italic: bool,
+    is_underlined: bool,
+    is_mono: bool,
     width: f32,
     rows: usize,
     align: Align,
@@ -87,9 +122,40 @@ impl TextStyle {
             size,
             colour,
             is_bold: false,
+            is_italic: false,
+            is_underlined: false,
+            is_mono: false,
             width: f32::INFINITY,
             rows: usize::MAX,
             align: Align::LEFT,
+        }
+    }
+
+    /// `usual` is the size of a font whose scale is 1.
+    pub(crate) fn of(font: Font, usual: f32) -> Self {
+        let Font { scale, colour, is_bold, is_italic, is_underlined, is_mono } = font;
+        // Each size that is drawn takes room among the glyphs.
+        Self {
+            is_bold,
+            is_italic,
+            is_underlined,
+            is_mono,
+            ..Self::new((usual * scale).clamp(4.0, 128.0).round(), rgba(colour))
+        }
+    }
+
+    pub(crate) fn font(self) -> FontId {
+        if self.is_mono { FontId::monospace(self.size) } else { FontId::proportional(self.size) }
+    }
+
+    pub(crate) fn format(self, color: Color32) -> TextFormat {
+        let underline = Stroke::new(self.is_underlined.into(), color);
+        TextFormat {
+            font_id: self.font(),
+            color,
+            italics: self.is_italic,
+            underline,
+            ..TextFormat::default()
         }
     }
 
@@ -110,16 +176,32 @@ impl TextStyle {
         Self { align: Align::Center, ..self }
     }
 
-    pub(crate) fn lay_out(self, painter: &Painter, text: &str) -> Arc<Galley> {
-        let font = FontId::proportional(self.size);
-        let mut job = LayoutJob::simple(text.to_owned(), font, Color32::PLACEHOLDER, self.width);
+    pub(crate) fn lay_out(self, painter: &Painter, text: &(impl Words + ?Sized)) -> Arc<Galley> {
+        let mut job = LayoutJob::default();
+        job.wrap.max_width = self.width;
+        let opacity = f32::from(self.colour.a()) / 255.0;
+        for (words, colour) in text.pieces() {
+            job.append(
+                words,
+                0.0,
+                self.format(
+                    colour.map_or(Color32::PLACEHOLDER, |it| rgba(it).gamma_multiply(opacity)),
+                ),
+            );
+        }
         job.wrap = TextWrapping { max_rows: self.rows, break_anywhere: self.rows == 1, ..job.wrap };
         job.halign = self.align;
         painter.layout_job(job)
     }
 
     /// Returns the space that the text takes.
-    pub(crate) fn write(self, painter: &Painter, at: Pos2, anchor: Align2, text: &str) -> Rect {
+    pub(crate) fn write(
+        self,
+        painter: &Painter,
+        at: Pos2,
+        anchor: Align2,
+        text: &(impl Words + ?Sized),
+    ) -> Rect {
         let galley = self.lay_out(painter, text);
         let scale = painter.pixels_per_point();
         let rect = anchor.anchor_size(at, galley.size());
@@ -127,10 +209,19 @@ impl TextStyle {
         let step = (self.size / BODY * scale * 0.75).round().max(1.0) / scale;
         let strokes = if self.is_bold { &[0.0, step / 2.0][..] } else { &[0.0] };
         let shadow = INK.gamma_multiply(f32::from(self.colour.a()) / 300.0);
-        for (shift, colour) in [(Vec2::splat(step), shadow), (Vec2::ZERO, self.colour)] {
-            for &across in strokes {
-                painter.galley(origin + shift + vec2(across, 0.0), Arc::clone(&galley), colour);
-            }
+        // A shadow would only blur dark text.
+        let is_light = text
+            .pieces()
+            .any(|(_, colour)| colour.map_or(self.colour, rgba).to_opaque().intensity() > 0.35);
+        for &across in strokes.iter().filter(|_| is_light) {
+            painter.galley_with_override_text_color(
+                origin + vec2(step + across, step),
+                Arc::clone(&galley),
+                shadow,
+            );
+        }
+        for &across in strokes {
+            painter.galley(origin + vec2(across, 0.0), Arc::clone(&galley), self.colour);
         }
         rect
     }

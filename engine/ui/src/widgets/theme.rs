@@ -37,6 +37,10 @@ pub(crate) const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
+pub(crate) fn rgba([red, green, blue, alpha]: [u8; 4]) -> Color32 {
+    Color32::from_rgba_unmultiplied(red, green, blue, alpha)
+}
+
 /// A game's colour, made light enough to write with on a panel.
 pub(crate) fn legible([red, green, blue]: [u8; 3]) -> Color32 {
     Color32::from_rgb(red, green, blue).lerp_to_gamma(CREAM, 0.4)

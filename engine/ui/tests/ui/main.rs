@@ -1,6 +1,7 @@
 //! The interface under synthetic input, with a real client and a scripted server.
 
 mod chat;
+mod content;
 mod crafting;
 mod forms;
 mod hud;

@@ -16,6 +16,7 @@ fn with_a_world() -> Rig {
         dir: "old-1".into(),
         name: "My world".to_owned(),
         mode,
+        setup: None,
         since_played: Duration::from_secs(7300),
     });
     rig.strike(Key::Enter);
@@ -32,6 +33,21 @@ fn three_enters_lead_from_a_first_start_into_a_new_world() {
         rig.commands,
         [Command::CreateWorld(NewWorld { name: "My world".to_owned(), ..NewWorld::default() })]
     );
+}
+
+#[test]
+fn an_import_keeps_the_game_and_offers_stand_ins_if_that_is_missing() {
+    let mut rig = with_a_world();
+    rig.click_on("Import a world");
+    rig.write("farm");
+    assert!(rig.fits_the_window());
+    rig.strike(Key::Enter);
+    let missing = loam_ui::Report::ImportLacksGame("farm".into(), "no game".to_owned());
+    rig.interface.report(missing);
+    rig.strike(Key::F12);
+    rig.click_on("Use stand-ins");
+    let import = |keeps_game| Command::ImportWorld { dir: "farm".into(), keeps_game };
+    assert!(rig.commands.ends_with(&[import(true), import(false)]), "{:?}", rig.commands);
 }
 
 #[test]
@@ -88,7 +104,7 @@ fn settings_fit_a_small_window_and_apply_at_once() {
 fn a_gamepad_steps_between_buttons_and_presses_them() {
     let mut rig = Rig::in_menu();
     let down = PadPress::Step(Vec2::NEG_Y);
-    for press in [down, down, PadPress::Step(Vec2::X), PadPress::Click] {
+    for press in [down, down, down, PadPress::Step(Vec2::X), PadPress::Click] {
         rig.interface.handle_pad(&PadInput { presses: vec![press], ..PadInput::default() });
         rig.frame([]);
     }

@@ -88,6 +88,7 @@ pub(crate) struct Rig {
     pub(crate) worlds: Vec<WorldEntry>,
     pub(crate) nearby: Vec<ServerEntry>,
     pub(crate) replays: Vec<ReplayEntry>,
+    pub(crate) content: Option<loam_ui::ContentListing>,
     pub(crate) hosting: Hosting,
     /// With this, the world is shown as a replay's.
     pub(crate) playback: Option<Playback>,
@@ -109,6 +110,7 @@ impl Rig {
             worlds,
             nearby: Vec::new(),
             replays: Vec::new(),
+            content: None,
             hosting: Hosting::Elsewhere,
             playback: None,
             shows_players: false,
@@ -235,6 +237,7 @@ impl Rig {
                     nearby,
                     replays,
                     can_import: true,
+                    content: self.content.as_ref(),
                     ..Listings::default()
                 })
             }

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use loam_items::HOTBAR_SLOTS;
+use loam_protocol::Outlook;
 use loam_ui::{Control, Key, PadInput};
 use winit::{
     event::{MouseScrollDelta, WindowEvent},
@@ -182,13 +183,15 @@ impl App {
             return false;
         }
         let control = self.controls.press(source, control, self.now, settings);
-        let slots = HOTBAR_SLOTS as u8;
+        let Outlook { hotbar_slots: slots, perspectives, .. } = play.screen().outlook;
         settings.controls_used.extend(clears_hint.then_some(control));
         match control {
             Control::Fly => play.toggle_flying(),
             Control::Pick => _ = play.pick_node(),
             Control::Drop => play.drop_held(self.controls.is_held(Control::Sprint)),
-            Control::Camera => self.perspective = self.perspective.next(),
+            Control::Camera => {
+                self.perspective = self.perspective.among(perspectives).next().among(perspectives)
+            }
             Control::NextSlot => play.select((play.selected() % slots + 1) % slots),
             Control::PreviousSlot => play.select((play.selected() % slots + slots - 1) % slots),
             _ => {

@@ -6,18 +6,23 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
+use loam_content::Library;
 use loam_formats::Recording;
 use loam_host::WorldSpec;
 use loam_protocol::{Entrance, Password};
-use loam_sim::GameFactory;
+use loam_sim::{GameFactory, GamePlaces};
 use loam_store::Seed;
-use loam_ui::{Report, Settings};
+use loam_ui::{GameSetup, Report, Settings};
 use tempfile::TempDir;
 
 use crate::{
     flags::Flags,
     launcher::{Destination, Launcher, RemoteServer},
-    storage::{password_file, replays, worlds::Worlds},
+    storage::{
+        folders::Folders,
+        password_file, replays, setup,
+        worlds::{NO_WORLD, Worlds},
+    },
 };
 
 /// The world that `--screenshot` pictures when it is given none.
@@ -29,6 +34,8 @@ pub(crate) struct Startup {
     pub(super) screenshot: Option<PathBuf>,
     /// Whether a screenshot of the lobby would be of the wrong place.
     pub(super) needs_room: bool,
+    /// The name under which a world keeps the game of `--game`, if no world was named.
+    game: Option<String>,
     password: Option<Password>,
     recording: Option<Recording>,
     /// The folder is removed when this is dropped.
@@ -41,6 +48,8 @@ impl Startup {
         if let Some(dir) = &flags.world {
             world(flags, dir).check(games)?;
         }
+        let game = flags.game.as_deref().filter(|_| flags.world.is_none());
+        let game = game.map(|name| find_game(name, games)).transpose()?;
         let folder =
             flags.screenshot.as_deref().and_then(Path::parent).filter(|dir| *dir != Path::new(""));
         if let Some(folder) = folder {
@@ -63,7 +72,7 @@ impl Startup {
             .context("a temporary world cannot be made")?;
         let screenshot = flags.screenshot.clone();
         let needs_room = flags.room.is_some();
-        Ok(Self { screenshot, needs_room, password, recording, temporary_world })
+        Ok(Self { screenshot, needs_room, game, password, recording, temporary_world })
     }
 
     pub(super) fn launch(
@@ -84,16 +93,24 @@ impl Startup {
         Ok(())
     }
 
-    /// `None` for the main menu. A seed or a mode with no folder makes a new world among the player's own.
+    /// `None` for the main menu. A seed, a mode or a game with no folder makes a new world among the
+    /// player's own.
     fn destination(
         &mut self,
         flags: &Flags,
         worlds: &Worlds,
     ) -> Result<Option<Destination>, Report> {
-        let world = match (&flags.world, &self.temporary_world) {
-            (Some(dir), _) => world(flags, dir),
-            (_, Some(dir)) => {
+        let world = match (&flags.world, &self.temporary_world, &self.game) {
+            (Some(dir), ..) => world(flags, dir),
+            (_, Some(dir), _) => {
                 WorldSpec { seed: flags.seed.or(Some(DEFAULT_SEED)), ..world(flags, dir.path()) }
+            }
+            (.., Some(game)) => {
+                let name = Path::new(game).file_name().unwrap_or_default().to_string_lossy();
+                let world = world(flags, &worlds.create(&name)?);
+                let chosen = GameSetup { game: game.clone(), ..GameSetup::default() };
+                setup::create(&world, chosen, None, &Library::default())?;
+                world
             }
             _ if flags.seed.is_none() && flags.mode.is_none() => {
                 let entrance = Entrance {
@@ -123,5 +140,12 @@ impl Startup {
 }
 
 fn world(flags: &Flags, dir: &Path) -> WorldSpec {
-    WorldSpec { seed: flags.seed, mode: flags.mode.clone(), ..WorldSpec::new(dir) }
+    let (mode, game) = (flags.mode.clone(), flags.game.clone());
+    WorldSpec { seed: flags.seed, mode, game, ..WorldSpec::new(dir) }
+}
+
+fn find_game(name: &str, games: &dyn GameFactory) -> Result<String> {
+    let Folders { worlds, data, .. } = Folders::find()?;
+    let found = games.find_game(name, GamePlaces::new(&worlds.join(NO_WORLD), Some(&data)));
+    Ok(found.map_err(|cause| anyhow!(cause))?.name())
 }

@@ -55,18 +55,21 @@ enum State {
 
 impl Library {
     pub(super) fn new<'a>(media: impl IntoIterator<Item = (&'a String, &'a Bytes)>) -> Self {
-        let (mut files, mut names) = (Vec::new(), FxHashMap::<String, Variants>::default());
-        for (name, bytes) in media {
-            if let Some(sound) = sound_name(name) {
-                names.entry(sound.to_owned()).or_default().files.push(FileId(files.len()));
-                files.push(File {
-                    name: name.clone(),
-                    bytes: bytes.clone(),
-                    state: State::Encoded,
-                });
-            }
+        let mut library = Self {
+            files: Vec::new(),
+            names: FxHashMap::default(),
+            decoded: Mailbox::new(DECODING_MAX),
+        };
+        media.into_iter().for_each(|(name, bytes)| library.add(name, bytes.clone()));
+        library
+    }
+
+    /// A file that is no sound is ignored.
+    pub(super) fn add(&mut self, name: &str, bytes: Bytes) {
+        if let Some(sound) = sound_name(name) {
+            self.names.entry(sound.to_owned()).or_default().files.push(FileId(self.files.len()));
+            self.files.push(File { name: name.to_owned(), bytes, state: State::Encoded });
         }
-        Self { files, names, decoded: Mailbox::new(DECODING_MAX) }
     }
 
     /// One of the sound's variants, and never the same twice running.

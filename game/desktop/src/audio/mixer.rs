@@ -48,6 +48,10 @@ impl Mixer {
         self.library = Library::new(media);
     }
 
+    pub(super) fn add_file(&mut self, name: &str, bytes: Bytes) {
+        self.library.add(name, bytes);
+    }
+
     pub(super) fn stop_all(&mut self) {
         self.voices.clear();
         self.ended.clear();

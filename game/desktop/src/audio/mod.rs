@@ -67,6 +67,9 @@ impl Audio {
             Notice::FadeSound { id, gain, seconds } => self.mixer.fade(*id, *gain, *seconds),
             Notice::Damage(_) => self.mixer.play(None, &Sound::new("hurt", SoundPlace::Local)),
             Notice::Gained(_) => self.mixer.play(None, &Sound::new("pickup", SoundPlace::Local)),
+            Notice::AddedMedia(name) => {
+                self.mixer.add_file(name, play.content().file(name).unwrap_or_default())
+            }
             Notice::Chat(..) => {}
         }
     }

@@ -11,7 +11,7 @@ use loam_ui::{Command, NewWorld, Report, Settings};
 use super::{Destination, ImportJob, Launcher, RemoteServer, import};
 use crate::{
     session::Session,
-    storage::{servers, worlds},
+    storage::{servers, setup, worlds},
 };
 
 impl Launcher {
@@ -37,13 +37,21 @@ impl Launcher {
                 self.worlds.delete(&dir)?;
                 self.listed = self.worlds.list();
             }
+            Command::SetUpWorld(dir, new) => {
+                let listed = self.listed.iter().find(|world| world.dir == dir);
+                let old = listed.and_then(|world| world.setup.clone()).unwrap_or_default();
+                setup::change(&dir, &old, &new, &self.content.library)?;
+                self.listed = self.worlds.list();
+            }
+            Command::Content(command) => self.content.run(command, settings, &self.home),
             Command::FindImportable => self.importable = import::find(&self.home),
-            Command::ImportWorld(dir) => {
+            Command::ImportWorld { dir, keeps_game } => {
+                let keeps_game = keeps_game && self.games.runs_luanti_games();
                 let dir = dir.strip_prefix("~").map_or(dir.clone(), |rest| self.home.join(rest));
                 self.importing = self
                     .games
                     .import_rules()
-                    .map(|rules| ImportJob::start(dir, rules, &self.worlds));
+                    .map(|rules| ImportJob::start(dir, keeps_game, rules, &self.worlds));
             }
             Command::Join(address) => self.join(&address, settings)?,
             Command::SaveServer(address) => {
@@ -97,11 +105,14 @@ impl Launcher {
 
     fn create(
         &self,
-        NewWorld { name, seed, mode, is_flat }: NewWorld,
+        NewWorld { name, seed, mode, is_flat, setup, generator }: NewWorld,
     ) -> Result<WorldSpec, Report> {
         let seed = Some(seed).filter(|seed| !seed.is_empty()).and_then(|seed| seed.parse().ok());
         let terrain = Some(if is_flat { Terrain::Flat } else { Terrain::Hills });
-        Ok(WorldSpec { seed, mode, terrain, ..WorldSpec::new(self.worlds.create(&name)?) })
+        let world = WorldSpec { seed, mode, terrain, ..WorldSpec::new(self.worlds.create(&name)?) };
+        let Some(setup) = setup else { return Ok(world) };
+        let world = WorldSpec { game: Some(setup.game.clone()), ..world };
+        setup::create(&world, setup, generator, &self.content.library).map(|()| world)
     }
 
     /// A game on the local network comes and goes, so it is not saved unless the player asks.

@@ -1,6 +1,8 @@
 //! Going from the menu into a world, onto a server or into a replay, and coming back.
 
 mod commands;
+mod content;
+mod content_entries;
 mod import;
 mod remote_server;
 #[cfg(test)]
@@ -24,8 +26,8 @@ use loam_sim::GameFactory;
 use loam_store::Store;
 use loam_ui::{ImportEntry, Listings, Report, Settings, Wait, WorldEntry};
 
-use self::import::ImportJob;
 pub(crate) use self::remote_server::RemoteServer;
+use self::{content::Content, import::ImportJob};
 use crate::{
     alert::Alert,
     lan::LanGames,
@@ -35,6 +37,7 @@ use crate::{
         logins::Logins,
         replays::Replays,
         servers::Servers,
+        setup,
         worlds::{self, OWNER, Worlds},
     },
 };
@@ -55,6 +58,7 @@ pub(crate) struct Launcher {
     saving: Option<Saving>,
     importing: Option<ImportJob>,
     importable: Vec<ImportEntry>,
+    content: Content,
     home: PathBuf,
     last: Option<Destination>,
     /// A replay that the player has not asked for is dropped, or a server could fill the disk.
@@ -90,6 +94,7 @@ impl Launcher {
             saving: None,
             importing: None,
             importable: Vec::new(),
+            content: Content::new(folders.data.clone(), Arc::clone(&games)),
             home: folders.home.clone(),
             last: None,
             wants_replay: false,
@@ -118,6 +123,7 @@ impl Launcher {
             importable: &self.importable,
             can_import: self.games.import_rules().is_some(),
             modes: &self.modes,
+            content: Some(&self.content.listing),
         }
     }
 
@@ -143,6 +149,9 @@ impl Launcher {
         settings: &Settings,
     ) {
         self.servers.poll_answers(clock());
+        if self.session.is_none() {
+            self.alerts.extend(self.content.poll().map(Alert::Report));
+        }
 
         if let Some(session) = &mut self.session {
             session.apply(settings);
@@ -179,6 +188,9 @@ impl Launcher {
             }
             Destination::World(world) => {
                 self.alerts.extend(self.worlds.note_played(&world.dir).err().map(Alert::Report));
+                if let Some(asked) = setup::unmade(&world.dir).filter(|_| world.game.is_none()) {
+                    (world.game, world.mode) = (asked.game, world.mode.take().or(asked.mode));
+                }
                 world.label = Some(worlds::name_of(&world.dir));
                 let owner = worlds::owner_of(&world.dir, &settings.name);
                 let session = Session::host(
@@ -231,7 +243,9 @@ impl Launcher {
     fn options(&self, name: &str, settings: &Settings) -> Result<Options, Report> {
         Ok(Options {
             block_memory_bytes: BLOCK_MEMORY_BYTES,
+            language: settings.language.clone().or_else(sys_locale::get_locale).unwrap_or_default(),
             media: MediaPolicy::Cache(self.media_cache.clone()),
+            texture_pack: self.content.texture_pack(settings),
             mesh_pool: Some(Arc::clone(&self.mesh_pool)),
             ..Options::headless(name.parse().map_err(|_| Report::BadName)?, settings.view_range)
         })

@@ -8,7 +8,7 @@ use loam_net::{Address, QuicListener, ServerKey};
 use loam_protocol::{LoginRefusal, Password, TO_SERVER_BYTES_MAX, Token};
 use loam_store::{Seed, WorldConfig};
 use loam_survival::Survival;
-use loam_ui::{Command, NewWorld, PlaySource, PlaybackCommand};
+use loam_ui::{Command, ContentCommand, GameSetup, NewWorld, PlaySource, PlaybackCommand};
 use tempfile::TempDir;
 
 use super::*;
@@ -38,6 +38,7 @@ impl Rig {
             ["logins", "host key", "replays"].map(|name| home.path().join(name));
         let folders = Folders {
             home: home.path().to_owned(),
+            data: home.path().to_owned(),
             logins,
             host_key,
             replays,
@@ -82,7 +83,8 @@ impl Rig {
 
     fn create_flat_world(&mut self) {
         let (name, seed) = ("Plain".to_owned(), "moss".to_owned());
-        self.run_command(Command::CreateWorld(NewWorld { name, seed, mode: None, is_flat: true }));
+        let world = NewWorld { name, seed, is_flat: true, ..NewWorld::default() };
+        self.run_command(Command::CreateWorld(world));
     }
 
     fn login_need(&mut self) -> LoginRefusal {
@@ -109,7 +111,8 @@ fn a_luanti_world_is_found_and_its_import_fails_with_the_cause_and_leaves_no_wor
     fs::write(old.join("world.mt"), "world_name = Farm\nbackend = redis").unwrap();
     player.run_command(Command::FindImportable);
     assert!(player.launcher.listings().importable.iter().any(|world| world.name == "Farm"));
-    player.run_command(Command::ImportWorld("~/.minetest/worlds/old".into()));
+    let dir = "~/.minetest/worlds/old".into();
+    player.run_command(Command::ImportWorld { dir, keeps_game: true });
     let alert = player.launcher.alerts.pop();
     assert!(
         matches!(alert, Some(Alert::Report(Report::ImportFailed(it))) if it.contains("--migrate"))
@@ -321,4 +324,39 @@ fn the_files_of_loam_0_1_are_read_whole() {
         .unwrap();
     assert_eq!((&*settings.name, settings.view_range), ("Player7970", 64));
     assert_eq!(Worlds(dir.join("worlds")).list().len(), 1);
+}
+
+#[test]
+fn a_world_whose_mod_fails_keeps_its_choices_and_opens_once_that_is_off() {
+    let mut player = Rig::with_game(Arc::new(loam_lua::WithLuaGames(Survival)));
+    fs::create_dir(player.home.path().join("bad")).unwrap();
+    fs::write(player.home.path().join("bad/init.lua"), "error('no')").unwrap();
+    player.run_command(Command::Content(ContentCommand::InstallPath("~/bad".into())));
+    player.run_until(|launcher| launcher.content.is_idle());
+    let alert = player.launcher.alerts.pop();
+    assert!(matches!(alert, Some(Alert::Report(Report::Installed(it))) if it == "bad"));
+
+    let (game, mods) = ("minetest_game".to_owned(), ["bad".to_owned()].into());
+    player.run_command(Command::CreateWorld(NewWorld {
+        name: "Modded".to_owned(),
+        seed: "7".to_owned(),
+        mode: Some("creative".to_owned()),
+        setup: Some(GameSetup { game, mods, ..GameSetup::default() }),
+        generator: Some("flat".to_owned()),
+        ..NewWorld::default()
+    }));
+    let alert = player.launcher.alerts.pop();
+    assert!(
+        matches!(alert, Some(Alert::Report(Report::WorldFailed(it))) if it.contains("mod bad"))
+    );
+
+    let WorldEntry { dir, setup, .. } = player.launcher.listed[0].clone();
+    let setup = GameSetup { mods: [].into(), ..setup.unwrap() };
+    assert_eq!(setup.settings["mg_name"], "flat");
+    player.run_command(Command::SetUpWorld(dir.clone(), setup));
+    player.run_command(Command::PlayWorld(dir.clone()));
+    assert!(player.launcher.play_mut().is_some());
+    player.launcher.finish().unwrap();
+    let WorldConfig { game, mode, seed, .. } = WorldConfig::read(&dir).unwrap().unwrap();
+    assert_eq!((game.as_deref(), &*mode, seed), (Some("minetest_game"), "creative", Seed(7)));
 }

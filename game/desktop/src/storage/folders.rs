@@ -7,6 +7,8 @@ use directories::ProjectDirs;
 
 pub(crate) struct Folders {
     pub(crate) home: PathBuf,
+    /// Holds the installed games, mods and texture packs.
+    pub(crate) data: PathBuf,
     pub(crate) settings: PathBuf,
     pub(crate) servers: PathBuf,
     pub(crate) server_keys: PathBuf,
@@ -25,6 +27,7 @@ impl Folders {
             .context("there is no home folder to keep worlds and settings in")?;
         Ok(Self {
             home: std::env::home_dir().unwrap_or_default(),
+            data: dirs.data_dir().to_owned(),
             settings: dirs.config_dir().join("settings.toml"),
             servers: dirs.config_dir().join("servers.toml"),
             server_keys: dirs.config_dir().join("server-keys.toml"),

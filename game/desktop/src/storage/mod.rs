@@ -6,5 +6,6 @@ pub(crate) mod password_file;
 pub(crate) mod preferences;
 pub(crate) mod replays;
 pub(crate) mod servers;
+pub(crate) mod setup;
 pub(crate) mod toml_file;
 pub(crate) mod worlds;

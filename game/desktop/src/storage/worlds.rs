@@ -12,10 +12,12 @@ use loam_store::{DataFolder, Store, WorldConfig};
 use loam_ui::{Report, WORLD_NAME_CHARS_MAX, WorldEntry};
 use serde::{Deserialize, Serialize};
 
-use super::toml_file::TomlFile;
+use super::{setup, toml_file::TomlFile};
 
 /// Who the player is in their own worlds, whatever they call themselves on servers.
 pub(crate) const OWNER: &str = "Player";
+/// No world has this folder, so a game can be looked for without any world's mods.
+pub(crate) const NO_WORLD: &str = ".none";
 const LABEL_FILE: &str = "label.toml";
 const FOLDER_STEM_CHARS_MAX: usize = 24;
 
@@ -94,7 +96,8 @@ fn entry(dir: PathBuf) -> Option<WorldEntry> {
         .ok();
     Some(WorldEntry {
         name: name_of(&dir),
-        mode: config.ok().flatten().map(|config| config.mode),
+        mode: config.ok().flatten().map(|config| config.mode).or_else(|| setup::unmade(&dir)?.mode),
+        setup: setup::read(&dir),
         since_played: played
             .and_then(|played| SystemTime::now().duration_since(played).ok())
             .unwrap_or_default(),

@@ -77,12 +77,13 @@ local function resolve(text, at, catalogue, is_template)
 	return table.concat(parts), at, arguments
 end
 
-function core.get_translated_string(language, text)
+function translation.translate(language, text)
 	local catalogue, parts, at = import("helpers/catalogues")(language or ""), {}, 1
 	while at <= #text do
 		parts[#parts + 1], at = resolve(text, at, catalogue, false)
 	end
 	return table.concat(parts)
 end
+core.get_translated_string = translation.translate
 
 return translation

@@ -1,7 +1,7 @@
 -- Where objects are, how they move and turn, and what they are attached to.
 
 local read, native, active = import("base/read"), import("base/native"), import("objects/active")
-local guard = import("base/guard")
+local guard, looks = import("base/guard"), import("objects/looks")
 local any, of_entity = active.methods_for("id"), active.methods_for("kind")
 local set_vector, get_vector, point = native.set_vector, active.vector, read.point
 
@@ -60,8 +60,11 @@ end
 
 function motion.turn(object, x, y, z)
 	local rotation = object.rotation
+	if x ~= rotation.x or z ~= rotation.z then
+		looks.pose(object)
+	end
 	rotation.x, rotation.y, rotation.z = x, y, z
-	set_vector(object.id, native.LOOK, y, x, 0)
+	set_vector(object.id, native.LOOK, y, 0, 0)
 end
 
 function of_entity.set_rotation(object, rotation)
@@ -102,6 +105,8 @@ end
 
 local function set_parent(object, parent)
 	object.parent, object.needs_movement = parent, true
+	looks.pose(object)
+	looks.restyle_family(object)
 	if object.kind then
 		host.set_parent(object.id, parent and parent.id)
 	end
@@ -132,6 +137,7 @@ function any.set_attach(object, parent_ref, bone, position, rotation, is_visible
 		return
 	end
 	object.attachment = {bone or "", vec(point(position or {})), vec(point(rotation or {})), is_visible == true}
+	looks.pose(object)
 	if not object.parent then
 		table.insert(parent.children, object)
 		set_parent(object, parent)

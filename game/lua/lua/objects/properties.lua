@@ -1,7 +1,6 @@
 -- Objects' properties, and the rest of how they look.
 
-local read, active, content = import("base/read"), import("objects/active"), import("map/content")
-local plain, log = import("helpers/translation").plain, import("base/log")
+local read, active, looks = import("base/read"), import("objects/active"), import("objects/looks")
 local any, of_entity = active.methods_for("id"), active.methods_for("kind")
 
 local BOX = {-0.5, -0.5, -0.5, 0.5, 0.5, 0.5}
@@ -24,7 +23,10 @@ local PLAYER = table.merge(table.merge({}, ENTITY), {
 })
 -- What the engine is told of an entity, by the properties that decide it.
 local SHAPING = table.words("collisionbox selectionbox physical collide_with_objects stepheight")
-local SHOWING = table.words("visual textures wield_item node is_visible pointable nametag")
+local SHOWING = table.words([[
+	visual visual_size mesh textures wield_item node is_visible pointable nametag nametag_color nametag_bgcolor use_texture_alpha
+	spritediv automatic_rotate backface_culling glow collisionbox selectionbox eye_height
+]])
 
 local function box(given)
 	local made = {}
@@ -79,21 +81,22 @@ function properties.new(is_player)
 	return table.merge({}, is_player and PLAYER or ENTITY)
 end
 
-local function show(object)
-	local it, item, node = object.properties, nil, nil
-	if it.is_visible and (it.visual == "item" or it.visual == "wielditem") then
-		item = string.match(it.wield_item ~= "" and it.wield_item or tostring(it.textures[1]), "^[%w_:]+")
-	elseif it.is_visible and it.visual == "node" then
-		node = content.find(it.node.name)
-	elseif it.is_visible then
-		log.missing("drawing sprites, cubes and meshes of objects")
+-- Mods set the same values in every step. The values' tables are flat.
+local function is_same(new, old)
+	if type(new) ~= "table" or type(old) ~= "table" or #new ~= #old then
+		return new == old
 	end
-	local is_pointable, name_tag = it.is_visible and it.pointable == true, plain(it.nametag)
-	local key = tostring(item or node) .. tostring(is_pointable) .. name_tag
-	if key ~= object.shown then
-		object.shown = key
-		host.set_look(object.id, item, node, is_pointable, name_tag)
+	for key, value in pairs(new) do
+		if old[key] ~= value then
+			return false
+		end
 	end
+	for key in pairs(old) do
+		if new[key] == nil then
+			return false
+		end
+	end
+	return true
 end
 
 -- With `is_first`, the engine is told everything.
@@ -102,7 +105,7 @@ function properties.set(object, given, is_first)
 	for name, value in pairs(given) do
 		if READERS[name] then
 			value = READERS[name](value)
-			if value ~= nil and value ~= it[name] then
+			if value ~= nil and not is_same(value, it[name]) then
 				it[name], is_reshaped, is_restyled = value, is_reshaped or SHAPING[name], is_restyled or SHOWING[name]
 				object.is_unsaved = object.is_unsaved or name == "static_save"
 			end
@@ -114,8 +117,12 @@ function properties.set(object, given, is_first)
 	if object.kind and is_reshaped then
 		host.set_shape(object.id, it.collisionbox, box(it.selectionbox), it.physical, it.collide_with_objects, it.stepheight)
 	end
-	if object.kind and is_restyled then
-		show(object)
+	if is_restyled then
+		looks.restyle(object)
+		object.needs_movement = object.needs_movement or is_reshaped or given.eye_height ~= nil
+	end
+	if is_first or given.initial_sprite_basepos then
+		looks.pose(object)
 	end
 end
 
@@ -147,14 +154,13 @@ function any.get_nametag_attributes(object)
 	return table.copy({text = it.nametag, color = it.nametag_color, bgcolor = it.nametag_bgcolor})
 end
 
--- Animations and bones are kept for mods to read. Clients are not told of them.
 
 local function range(given)
 	return {x = given and given.x or 1, y = given and given.y or 1}
 end
 
 function any.set_animation(object, frames, speed, blend, is_looped)
-	log.missing("animating objects")
+	looks.pose(object)
 	object.animation = {range(frames), read.number(speed, 15), read.number(blend, 0), is_looped ~= false}
 end
 
@@ -166,15 +172,16 @@ end
 function any.set_animation_frame_speed(object, speed)
 	object.animation = {any.get_animation(object)}
 	object.animation[2] = read.number(speed, 15)
+	looks.pose(object)
 end
 
 function any.set_bone_override(object, bone, given)
-	log.missing("animating objects")
+	looks.pose(object)
 	local override = {}
 	for part, default in pairs({position = 0, rotation = 0, scale = 1}) do
 		local own = given and given[part] or {}
 		local value = own.vec and vec(read.point(own.vec)) or vec(default, default, default)
-		override[part] = {vec = value, interpolation = own.interpolation or 0, absolute = own.absolute == true}
+		override[part] = {vec = value, interpolation = read.number(own.interpolation, 0), absolute = own.absolute == true}
 	end
 	object.bones = object.bones or {}
 	object.bones[bone] = given and next(given) and override or nil
@@ -205,23 +212,30 @@ function any.get_bone_position(object, bone)
 end
 
 function of_entity.set_texture_mod(object, modifier)
-	object.texture_modifier = read.string(modifier, "a texture modifier")
+	if modifier ~= object.texture_modifier then
+		object.texture_modifier = read.string(modifier, "a texture modifier")
+		looks.restyle(object)
+	end
 end
 
 function of_entity.get_texture_mod(object)
 	return object.texture_modifier or ""
 end
 
-function of_entity.set_sprite()
-	log.missing("animating objects")
+function of_entity.set_sprite(object, first, frames, frame_s, turns_with_eye)
+	object.sprite = {
+		first = table.merge({}, first or {}), frames = read.int(frames, 1, 1, 4096), frame_s = math.max(read.number(frame_s, 0.2), 0.001),
+		turns_with_eye = turns_with_eye == true,
+	}
+	looks.pose(object)
 end
 
 function any.set_observers(object, names)
-	log.missing("ObjectRef:set_observers")
 	for name, value in pairs(names or {}) do
 		assert(core.is_valid_player_name(name) and value == true, "observers are a set of players' names")
 	end
 	object.observers = names and table.merge(object.name and {[object.name] = true} or {}, names)
+	looks.restyle_family(object)
 end
 
 function any.get_observers(object)

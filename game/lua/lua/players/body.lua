@@ -144,18 +144,21 @@ function of_player.get_physics_override(player)
 	return table.merge({}, player.physics)
 end
 
--- The game's `movement_*` settings count as factors on Loam's own movement.
+-- Players fall twice as fast as `movement_gravity` says, and speed up ten times as fast as the accelerations do.
 local function tell_movement(player)
-	local function factor(name, usual)
-		return settings.number("movement_" .. name, usual) / usual
+	local function setting(name, usual)
+		return settings.number("movement_" .. name, usual)
 	end
-	local it, privileges = player.physics, core.get_player_privs(player.name)
-	local free = player.parent and 0 or 1
-	host.set_movement(player.id, {
-		it.speed * free, it.speed_walk * factor("speed_walk", 4), it.speed_crouch * factor("speed_crouch", 1.35),
-		it.speed_climb * factor("speed_climb", 3), it.jump * factor("speed_jump", 6.5) * free, it.gravity * factor("gravity", 9.81) * free,
-		it.acceleration_default, it.acceleration_air,
-	}, privileges.fly == true and not player.parent, privileges.fly == true and privileges.noclip == true)
+	local it, privileges, box = player.physics, core.get_player_privs(player.name), player.properties.collisionbox
+	local free, walk = player.parent and 0 or 1, it.speed_walk * setting("speed_walk", 4)
+	local size = {math.max(box[4] - box[1], box[6] - box[3]), box[5], player.properties.eye_height}
+	host.set_movement(player.id, it.speed * free, {
+		walk, it.sneak and it.speed_crouch * setting("speed_crouch", 1.35) or walk, it.speed_climb * setting("speed_climb", 3),
+		it.jump * setting("speed_jump", 6.5) * free, it.gravity * setting("gravity", 9.81) * 2 * free,
+		it.acceleration_default * setting("acceleration_default", 3) * it.speed * 10,
+		it.acceleration_air * setting("acceleration_air", 2) * it.speed * 10,
+		privileges.fast and it.speed_fast * setting("speed_fast", 20) or walk,
+	}, size, privileges.fly == true and free > 0, privileges.noclip == true)
 	player.needs_movement = false
 end
 

@@ -1,16 +1,15 @@
 -- The formspecs that players have open, and what they send from them.
 --
--- A form is {name, text, spec}, with `pos` if it is a node's. `spec` is `Formspec` of `src/play/formspec.rs`.
+-- A form is {name, text, spec}, with `pos` if it is a node's. `spec` is `Formspec` of `src/look/formspec`, and `shown` is
+-- what reads an answer to it.
 
 local read, guard, callbacks = import("base/read"), import("base/guard"), import("base/callbacks")
 local players, inventories, active = import("players/list"), import("items/inventory"), import("objects/active")
-local plain, nodes, reach = import("helpers/translation").plain, import("map/nodes"), import("players/reach")
+local speech, nodes, reach = import("players/speech"), import("map/nodes"), import("players/reach")
 local of_player = active.methods_for("name")
 
 local FIRST_INVENTORY = "size[8,7.5]list[current_player;main;0,3.5;8,4;]list[current_player;craft;3,0;3,3;]"
 	.. "listring[]list[current_player;craftpreview;7,1;1,1;]"
--- Clients do not draw these, so a change in them alone must not open the form anew.
-local UNDRAWN = table.words("image animated_image item_image background background9 box model tooltip style style_type")
 
 callbacks.define("on_player_receive_fields", "on_player_receive_fields", true)
 
@@ -50,17 +49,15 @@ function forms.show_slots(player)
 	host.show_slots(player.id, lists, lifted and {owner = engine_owner(lifted.owner), name = lifted.list, index = lifted.index, count = lifted.count})
 end
 
-local function drawn_part(text)
-	return (string.gsub(plain(text), "%f[%w_]([%w_]+)%[.-[^\\]%]", function(element)
-		return UNDRAWN[element] and "" or nil
-	end))
-end
-
--- Returns the form. With no name it is the inventory's.
+-- Returns the form. With no name it is the inventory's. The same form is sent again only in answer to the player.
 local function send(player, old, name, text, pos)
-	local drawn = drawn_part(text)
-	local is_same = old and old.name == (name or "") and old.drawn == drawn and old.pos == pos
-	return {name = name or "", text = text, drawn = drawn, pos = pos, spec = is_same and old.spec or host.show_form(player.id, name, plain(text))}
+	local prefix, language = player.form_prefix or "", player.language
+	if old and old.name == (name or "") and old.text == text and old.prefix == prefix and old.pos == pos and not old.awaits_answer then
+		return old
+	end
+	local function translate(words) return speech.translate(language, words) end
+	local spec, shown = host.show_form(player.id, name, text, prefix, translate, function(item) return speech.stack(language, item) end)
+	return {name = name or "", text = text, prefix = prefix, pos = pos, spec = spec, shown = shown}
 end
 
 local function show(player, name, text, pos)
@@ -100,8 +97,9 @@ end
 
 function of_player.set_inventory_formspec(player, text)
 	text = read.string(text or FIRST_INVENTORY, "a formspec")
-	if not player.inventory_form or player.inventory_form.text ~= text then
-		player.inventory_form = send(player, player.inventory_form, nil, text)
+	local old = player.inventory_form
+	player.inventory_form = send(player, old, nil, text)
+	if player.inventory_form ~= old then
 		forms.show_slots(player)
 	end
 end
@@ -112,6 +110,7 @@ end
 
 function of_player.set_formspec_prepend(player, text)
 	player.form_prefix = read.string(text, "a formspec")
+	of_player.set_inventory_formspec(player, player.inventory_form.text)
 end
 
 function of_player.get_formspec_prepend(player)
@@ -163,21 +162,16 @@ function forms.closed(player)
 end
 
 -- Only what the form has can be sent.
-function forms.submitted(player, button_name, typed)
+function forms.submitted(player, used, sent)
 	local form = forms.current(player)
-	local button, fields = form.spec.buttons[button_name], {}
-	if not button then
+	local answer = host.read_submission(form.shown, used, sent)
+	if type(answer) ~= "table" then
 		return
-	end
-	for name, field in pairs(form.spec.fields) do
-		fields[name] = field[1] and typed[name] and plain(typed[name]) or field[2]
-	end
-	fields[button.field] = button.value
-	if button.closes then
-		fields.quit = "true"
+	elseif answer.closes then
 		close(player)
 	end
-	deliver(player, form, fields)
+	form.awaits_answer = true
+	deliver(player, form, answer.fields)
 end
 
 return forms

@@ -5,6 +5,8 @@ local players, body, health = import("players/list"), import("players/body"), im
 local forms, moves, privileges = import("players/forms"), import("players/moves"), import("players/privileges")
 local guard, log, plain = import("base/guard"), import("base/log"), import("helpers/translation").plain
 local motion, properties = import("objects/motion"), import("objects/properties")
+local hud, view, speech = import("players/hud"), import("players/view"), import("players/speech")
+local looks, media = import("objects/looks"), import("server/media")
 
 local FIRST_LISTS = {main = 32, craft = 9, craftpreview = 1, craftresult = 1}
 local BANS_PREFIX = "ban/"
@@ -48,10 +50,15 @@ function sessions.join(id, name, is_new)
 	local _, is_admin, hp, breath = host.player_state(id)
 	local player = {
 		id = id, name = name, guid = name, hp = hp, breath = breath, is_admin = is_admin, joined_at_s = native.seconds(),
-		properties = properties.new(true), flags = {}, view = {}, hud = {},
+		properties = properties.new(true), flags = {}, view = {}, needs_outlook = true,
+		language = speech.language_of((select(3, host.player_connection(id)))),
 	}
 	active.add(player)
 	body.equip(player)
+	hud.open(player)
+	media.send_added(player)
+	speech.send_titles(player)
+	looks.welcome(player)
 	players.by_name[name], players.all[#players.all + 1] = player, player
 	prepare_inventory(player.inventory, is_new)
 	player.ref:set_armor_groups(player.armour)
@@ -101,6 +108,14 @@ function sessions.step(ticks)
 	end
 end
 
+-- Call this once the step's callbacks have run.
+function sessions.show(ticks)
+	for _, player in ipairs(players.all) do
+		guard.contain("showing the HUD", hud.step, player, ticks + player.id)
+		guard.contain("showing the sky and the camera", view.step, player)
+	end
+end
+
 function core.get_player_ip(name)
 	return players.by_name[name] and (host.player_connection(players.by_name[name].id) or "127.0.0.1")
 end
@@ -110,7 +125,7 @@ function core.get_player_information(name)
 	local rtt_s = player and select(2, host.player_connection(player.id)) / 1000
 	return player and {
 		address = address, ip_version = string.find(address, ":") and 6 or 4, connection_uptime = math.floor(native.seconds() - player.joined_at_s),
-		protocol_version = core.get_version().proto_max, formspec_version = 10, lang_code = "", version_string = "Loam",
+		protocol_version = core.get_version().proto_max, formspec_version = 10, lang_code = player.language, version_string = "Loam",
 		min_rtt = rtt_s, max_rtt = rtt_s, avg_rtt = rtt_s,
 	}
 end

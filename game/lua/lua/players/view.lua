@@ -1,6 +1,6 @@
--- A player's HUD, sky and camera. They are kept for mods to read. Clients are not told of them.
+-- A player's sky and camera. A change is noted, and sent at the end of the step.
 
-local read, log, active = import("base/read"), import("base/log"), import("objects/active")
+local read, sky, active = import("base/read"), import("players/sky"), import("objects/active")
 local of_player = active.methods_for("name")
 
 local function colour(spec)
@@ -36,10 +36,9 @@ local DEFAULTS = {
 	},
 	camera = {mode = "any"},
 }
-local HUD_FLAGS = {
-	hotbar = true, healthbar = true, crosshair = true, wielditem = true, breathbar = true, minimap = true,
-	minimap_radar = true, basic_debug = true, chat = true,
-}
+local PERSPECTIVES = {first = {true, false, false}, third = {false, true, false}, third_front = {false, false, true}}
+
+local view = {}
 
 local function overlay(old, given)
 	local new = table.merge({}, old)
@@ -54,8 +53,10 @@ local function overlay(old, given)
 	return new
 end
 
+view.overlay = overlay
+
 local function keep(player, name, ...)
-	log.missing("showing a game's " .. (string.find(name, "^hud") and "HUD" or "sky and camera"))
+	player.needs_outlook = true
 	player.view[name] = table.copy_with_metatables(table.pack(...))
 end
 
@@ -69,7 +70,7 @@ for name, defaults in pairs(DEFAULTS) do
 		if name == "sky" and kind then
 			given = {base_color = given, type = kind, textures = textures, clouds = has_clouds ~= false}
 		end
-		log.missing("showing a game's sky and camera")
+		player.needs_sky, player.needs_outlook = player.needs_sky or name ~= "lighting" and name ~= "camera", player.needs_outlook or name == "camera"
 		player.view[name] = given and {overlay(player.view[name] and player.view[name][1] or defaults, given), n = 1}
 	end
 	of_player["get_" .. name] = function(player, is_table)
@@ -112,15 +113,11 @@ function of_player.get_local_animation(player)
 end
 
 function of_player.override_day_night_ratio(player, ratio)
-	keep(player, "daylight", ratio)
+	player.daylight = read.number(ratio)
 end
 
 function of_player.get_day_night_ratio(player)
-	return (kept(player, "daylight", nil))
-end
-
-function of_player.set_minimap_modes(player, ...)
-	keep(player, "hud_minimap", ...)
+	return player.daylight
 end
 
 -- Blocks are sent as soon as they change.
@@ -128,80 +125,37 @@ function of_player.send_mapblock()
 	return false
 end
 
-for _, name in ipairs({"hotbar_image", "hotbar_selected_image"}) do
-	of_player["hud_set_" .. name] = function(player, texture)
-		keep(player, "hud_" .. name, texture)
-	end
-	of_player["hud_get_" .. name] = function(player)
-		return kept(player, "hud_" .. name, "")
-	end
-end
-
-function of_player.hud_set_hotbar_itemcount(player, count)
-	if count < 1 or count > 32 then
-		return false
-	end
-	keep(player, "hud_hotbar_count", read.int(count))
-	return true
-end
-
-function of_player.hud_get_hotbar_itemcount(player)
-	return math.min(kept(player, "hud_hotbar_count", 8), player.inventory:get_size("main"))
-end
-
-function of_player.hud_get_flags(player)
-	return kept(player, "hud_flags", HUD_FLAGS)
-end
-
-function of_player.hud_set_flags(player, flags)
-	keep(player, "hud_flags", overlay(of_player.hud_get_flags(player), flags))
-end
-
-local ELEMENT = {
-	name = "", text = "", text2 = "", number = 0, item = 0, direction = 0, z_index = 0, style = 0, world_pos = {x = 0, y = 0, z = 0},
-	position = {x = 0, y = 0}, scale = {x = 0, y = 0}, alignment = {x = 0, y = 0}, offset = {x = 0, y = 0}, size = {x = 0, y = 0},
-}
-
-function of_player.hud_add(player, given)
-	log.missing("showing a game's HUD")
-	local id, element = 0, overlay(ELEMENT, given)
-	while player.hud[id] do
-		id = id + 1
-	end
-	element.type, element.hud_elem_type = given.type or given.hud_elem_type or "text", nil
-	player.hud[id] = element
-	return id
-end
-
-function of_player.hud_remove(player, id)
-	local was_there = player.hud[id] ~= nil
-	if was_there then
-		player.hud[id] = nil
-	end
-	return was_there or nil
-end
-
-function of_player.hud_change(player, id, field, value)
-	local element = player.hud[id]
-	if element then
-		element[field] = type(value) == "table" and table.merge({}, value) or value
-	end
-	return element and true
-end
-
-function of_player.hud_get(player, id)
-	return player.hud[id] and table.copy(player.hud[id])
-end
-
-function of_player.hud_get_all(player)
-	return table.copy(player.hud)
-end
-
-function core.hud_replace_builtin(name, def)
-	log.missing("showing a game's HUD")
-	return type(def) == "table" and table.words("breath health minimap hotbar")[name] == true
-end
-
 function core.get_player_window_information()
 	return nil
 end
+
+-- Offsets are given in tenths of a node.
+local function outlook(player)
+	local fov, is_factor, seconds = of_player.get_fov(player)
+	local offsets, flags = {of_player.get_eye_offset(player)}, player.hud_flags
+	for index, offset in ipairs(offsets) do
+		offsets[index] = {read.moderate(offset.x / 10, 0), read.moderate(offset.y / 10, 0), read.moderate(offset.z / 10, 0)}
+	end
+	return {
+		field_of_view = {[(is_factor or fov <= 0) and "Times" or "Degrees"] = fov > 0 and read.moderate(fov) or 1}, zoom_s = read.moderate(seconds),
+		camera_offsets = offsets, perspectives = PERSPECTIVES[of_player.get_camera(player).mode] or {true, true, true},
+		hotbar_slots = player.ref:hud_get_hotbar_itemcount(), shows_crosshair = flags.crosshair, shows_hand = flags.wielditem, shows_chat = flags.chat,
+	}
+end
+
+function view.step(player)
+	local needs_sky, needs_outlook, daylight = player.needs_sky ~= false, player.needs_outlook, player.daylight
+	player.needs_sky, player.needs_outlook = false, false
+	if needs_sky then
+		sky.send(player, function(name) return player.view[name] and player.view[name][1] or DEFAULTS[name] end, DEFAULTS)
+	end
+	if needs_outlook then
+		host.show(player.id, {Outlook = outlook(player)})
+	end
+	if daylight ~= player.shown_daylight then
+		player.shown_daylight = daylight
+		host.set_daylight(player.id, daylight and read.moderate(daylight))
+	end
+end
+
+return view

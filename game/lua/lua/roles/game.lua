@@ -4,7 +4,7 @@ local open = import("roles/common")
 
 local MODULES = [[
 	server/clock map/light map/protection map/search map/raycast map/path map/schematics items/held_meta items/crafting items/digging
-	items/using objects/damage players/view players/actions server/storage
+	items/using objects/damage players/actions server/storage server/sounds server/particles
 ]]
 for name in string.gmatch(MODULES, "%S+") do
 	import(name)
@@ -13,11 +13,12 @@ local guard, callbacks, package = import("base/guard"), import("base/callbacks")
 local clock, jobs, chat, control = import("server/clock"), import("server/jobs"), import("server/chat"), import("server/control")
 local content, nodes, blocks = import("map/content"), import("map/nodes"), import("map/blocks")
 local modifiers, liquids, volumes = import("map/modifiers"), import("map/liquids"), import("map/volume")
-local mapgen_settings, chunks, effects = import("mapgen/settings"), import("mapgen/chunk"), import("server/effects")
+local mapgen_settings, chunks, media = import("mapgen/settings"), import("mapgen/chunk"), import("server/media")
 local active, entities, registry = import("objects/active"), import("objects/entities"), import("items/registry")
 local sessions, actions, health = import("players/sessions"), import("players/actions"), import("players/health")
 local forms, moves, privileges = import("players/forms"), import("players/moves"), import("players/privileges")
 local read, settings, transfer = import("base/read"), import("base/settings"), import("base/transfer")
+local looks, speech = import("objects/looks"), import("players/speech")
 
 callbacks.define("globalstep", "globalsteps")
 callbacks.define("on_generated", "on_generateds")
@@ -41,7 +42,7 @@ end
 local function export()
 	content.assign_rest()
 	jobs.mapgen_settings = mapgen_settings.keep()
-	local registered = {aliases = {}, media = effects.media, has_mapgen_scripts = jobs.scripts.mapgen[1] ~= nil}
+	local registered = {aliases = {}, media = media.at_start, has_mapgen_scripts = jobs.scripts.mapgen[1] ~= nil}
 	package.is_loaded = true
 	registered.nodes, registered.items, registered.constructed = import("server/definitions").export()
 	registered.liquids, registered.floodable, registered.guarded = liquids.export()
@@ -64,6 +65,7 @@ function entries.load(given)
 	jit.opt.start("hotloop=4000", "hotexit=200")
 	open(given)
 	mapgen_settings.open(given)
+	media.open(given.media_names)
 	package.loading = "*builtin*"
 	add_own_content()
 	local failure, registered
@@ -107,6 +109,8 @@ function entries.step(ticks, day_time, is_profiled)
 	guard.contain("entities", entities.step, clock.TICK_S)
 	modifiers.run_abms()
 	guard.contain("liquids", liquids.step, clock.TICK_S)
+	sessions.show(ticks)
+	looks.tell_engine()
 	local regenerated = blocks.regenerated
 	blocks.regenerated = {}
 	return regenerated[1] and regenerated
@@ -132,6 +136,10 @@ function entries.generated(corner, saved)
 end
 
 entries.constructed, entries.timer_ended, entries.joined = nodes.constructed, import("map/timers"), sessions.join
+
+function entries.stack_fields(locale, name, meta)
+	return speech.stack_fields(speech.language_of(locale), name, meta)
+end
 
 function entries.commanded(id, line)
 	local player = active.by_id[id]

@@ -2,7 +2,7 @@
 
 local read, guard, callbacks = import("base/read"), import("base/guard"), import("base/callbacks")
 local players, package, plain = import("players/list"), import("base/package"), import("helpers/translation").plain
-local CONSOLE = import("players/privileges").CONSOLE
+local CONSOLE, speech = import("players/privileges").CONSOLE, import("players/speech")
 
 local USUAL_FORMAT = "<@name> @message"
 local FAILURE = "The command failed. The server's log says why."
@@ -15,16 +15,20 @@ core.chatcommands = core.registered_chatcommands
 local chat = {}
 
 function core.chat_send_all(text)
-	text = plain(read.string(text, "a message"))
-	if players.all[1] then
-		host.tell(nil, text)
+	text = read.string(text, "a message")
+	-- What is said to everybody at once is recorded too.
+	if players.all[1] and not string.find(text, "\27%(?T") then
+		return host.tell(nil, text)
+	end
+	for _, player in ipairs(players.all) do
+		host.tell(player.id, speech.translate(player.language, text))
 	end
 end
 
 function core.chat_send_player(name, text)
-	text = plain(read.string(text, "a message"))
+	text = read.string(text, "a message")
 	if players.by_name[name] then
-		host.tell(players.by_name[name].id, text)
+		host.tell(players.by_name[name].id, speech.translate(players.by_name[name].language, text))
 	elseif name == CONSOLE then
 		core.log("action", text)
 	end
@@ -92,7 +96,8 @@ function chat.commanded(name, line)
 	elseif is_success == false and answer == nil then
 		answer = "Usage: /" .. command .. " " .. def.params .. "\n" .. def.description
 	end
-	return is_success ~= false, answer and plain(tostring(answer))
+	local player = players.by_name[name]
+	return is_success ~= false, answer and (player and speech.translate(player.language, tostring(answer)) or plain(tostring(answer)))
 end
 
 return chat

@@ -1,5 +1,6 @@
 //! Sounds and particles, which `lua/` has already put into the engine's terms.
 
+use super::looks::checked;
 use loam_protocol::{EntityId, Event, Particle, ParticleSpawner, Sound, SoundId, SpawnerId};
 use loam_sim::Audience;
 use mlua::{LuaSerdeExt, Result, Value};
@@ -23,6 +24,7 @@ pub(super) fn add(api: &Api) -> Result<()> {
     )?;
     api.add_for_world("add_particle", |lua, world, _, (only, particle): (Option<u32>, Value)| {
         let particle: Particle = lua.from_value(particle)?;
+        checked(Event::Particle(particle.clone()))?;
         match only {
             Some(id) => world.send(Audience::Player(EntityId(id)), Event::Particle(particle)),
             None => world.add_particle(particle),
@@ -30,7 +32,9 @@ pub(super) fn add(api: &Api) -> Result<()> {
         Ok(())
     })?;
     api.add_for_world("add_spawner", |lua, world, _, (only, spawner): (Option<u32>, Value)| {
-        Ok(world.add_spawner(only.map(EntityId), lua.from_value::<ParticleSpawner>(spawner)?).0)
+        let spawner: ParticleSpawner = lua.from_value(spawner)?;
+        checked(Event::AddSpawner(SpawnerId(0), spawner.clone()))?;
+        Ok(world.add_spawner(only.map(EntityId), spawner).0)
     })?;
     api.add_for_world("remove_spawner", |_, world, _, (only, spawner): (Option<u32>, u32)| {
         match only {

@@ -7,19 +7,22 @@ mod codecs;
 mod direct;
 mod effects;
 mod files;
+mod forms;
 mod generation;
 mod holdings;
 mod jobs;
+mod looks;
 mod map;
 mod objects;
 mod players;
 mod server;
 
+use crate::look::coloured_text;
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 use loam_luanti_mapgen::Mapgen;
-use loam_protocol::{Text, clean_line};
+use loam_protocol::Text;
 use loam_sim::{Rows, World};
 use loam_voxel::{NodePos, Region};
 use mlua::{Error, FromLuaMulti, IntoLuaMulti, Lua, LuaString, Result, Table};
@@ -27,6 +30,7 @@ use scoped_tls_hkt::scoped_thread_local;
 
 pub(crate) use self::{
     generation::{mapgen_hook, with_notes},
+    holdings::{stored_key, width_key},
     jobs::Jobs,
 };
 use crate::{
@@ -79,8 +83,16 @@ impl Shared {
             [areas::add, codecs::add, direct::add, files::add, generation::add, jobs::add]
                 .iter()
                 .try_for_each(|add| add(&api))?;
-            let of_game =
-                [effects::add, holdings::add, map::add, objects::add, players::add, server::add];
+            let of_game = [
+                effects::add,
+                forms::add,
+                looks::add,
+                holdings::add,
+                map::add,
+                objects::add,
+                players::add,
+                server::add,
+            ];
             of_game.iter().filter(|_| role == Role::Game).try_for_each(|add| add(&api))
         })
     }
@@ -171,8 +183,5 @@ fn point(coordinates: [f64; 3]) -> DVec3 {
 
 /// A mod's text, as lines that are safe to show.
 pub(crate) fn lines(text: &LuaString) -> Vec<Text> {
-    text.to_string_lossy()
-        .lines()
-        .map(|line| Text::Plain(clean_line(line, LINE_CHARS_MAX)))
-        .collect()
+    text.to_string_lossy().lines().map(|line| coloured_text(line, LINE_CHARS_MAX)).collect()
 }

@@ -1,14 +1,11 @@
 //! Making, finding, saving and showing Lua entities.
 
 use loam_physics::Aabb;
-use loam_protocol::{EntityId, Figure, clean_line};
-use loam_voxel::ContentId;
-use mlua::{BString, LuaString, Result, Table};
+use loam_protocol::{EntityId, Figure};
+use mlua::{BString, Result, Table};
 
 use super::{Api, point};
 use crate::play::{Saved, Shape};
-
-const NAME_TAG_CHARS_MAX: usize = 100;
 
 pub(super) fn add(api: &Api) -> Result<()> {
     api.add_for_world(
@@ -94,33 +91,6 @@ pub(super) fn add(api: &Api) -> Result<()> {
                 EntityId(id),
                 Shape { collision, selection, is_physical, meets_objects, step_height },
             );
-            Ok(())
-        },
-    )?;
-    api.add_for_world(
-        "set_look",
-        |_,
-         world,
-         _,
-         (id, item, node, is_pointable, name_tag): (
-            u32,
-            Option<String>,
-            Option<u16>,
-            bool,
-            LuaString,
-        )| {
-            world.entities_mut().update(EntityId(id), |entity| {
-                let size = is_pointable.then_some([entity.body.width, entity.body.height]);
-                let figure = node
-                    .map(|id| Figure::Node(ContentId(id)))
-                    .or(item.map(Figure::Item))
-                    .unwrap_or(Figure::Hidden);
-                let name_tag = Some(clean_line(&name_tag.to_string_lossy(), NAME_TAG_CHARS_MAX))
-                    .filter(|it| !it.is_empty());
-                let appearance = entity.restyle();
-                (appearance.figure, appearance.size, appearance.name_tag) =
-                    (figure, size, name_tag);
-            });
             Ok(())
         },
     )?;

@@ -1,20 +1,19 @@
 //! Players' bodies, health and forms.
 
 use glam::Vec3;
+use loam_physics::Mobility;
 use loam_physics::{Look, Tuning};
 use loam_protocol::{EntityId, Event, Privileges, Text, Vitals};
 use loam_sim::{Audience, HostRequest};
-use mlua::{LuaSerdeExt, LuaString, Result, Table, Value, serde::SerializeOptions};
+use mlua::{LuaString, Result};
 
-use super::{Api, holdings::owner, lines, point};
-use crate::play::{Formspec, Lifted, ShownList};
+use super::{Api, lines, point};
 
 /// A reason for disconnecting must fit one packet.
 const REASON_CHARS_MAX: usize = 200;
 
 pub(super) fn add(api: &Api) -> Result<()> {
     add_bodies(api)?;
-    add_forms(api)?;
     // Returns the slot in hand, whether they run the server, their health and breath, and their inputs so far.
     api.add_for_world("player_state", |_, world, _, id: u32| {
         let state = |it: &loam_sim::Player| {
@@ -30,7 +29,11 @@ pub(super) fn add(api: &Api) -> Result<()> {
     })?;
     api.add_for_world("player_connection", |_, world, _, id: u32| {
         let client = world.player(EntityId(id)).map(|it| it.client).unwrap_or_default();
-        Ok((client.address.map(|it| it.to_canonical().to_string()), client.latency_ms))
+        Ok((
+            client.address.map(|it| it.to_canonical().to_string()),
+            client.latency_ms,
+            client.language.to_string(),
+        ))
     })?;
     api.add_for_world("set_vitals", |_, world, _, (id, health, breath): (u32, u16, u16)| {
         let name = world.player(EntityId(id)).map(|it| it.name.to_string()).unwrap_or_default();
@@ -76,25 +79,29 @@ fn add_bodies(api: &Api) -> Result<()> {
         }
         Ok(())
     })?;
-    // Takes the factors on speed, walking, sneaking, climbing, jumping, gravity, and grip on the ground and in the air.
+    // Takes a factor on all speeds, the numbers of `Tuning::of_speeds`, and the body's width, height and eye.
     api.add_for_world(
         "set_movement",
-        |_, world, _, (id, factors, may_fly, is_ghost): (u32, [f32; 8], bool, bool)| {
-            let [speed, walk, sneak, climb, jump, gravity, grip, air_grip] =
-                factors.map(|it| (it * 100.0).round() as i16);
-            let tuning = Tuning {
-                walk,
-                sneak,
-                climb,
-                jump,
-                gravity,
-                grip: grip.max(0),
-                air_grip: air_grip.max(0),
-            };
+        |_,
+         world,
+         _,
+         (id, speed, speeds, size, may_fly, is_ghost_in_flight): (
+            u32,
+            f32,
+            [f32; 8],
+            [f32; 3],
+            bool,
+            bool,
+        )| {
+            let size = Some(size.map(|it| (it * 100.0).round() as u16));
             if let Some(body) = world.player_mut(EntityId(id)).map(|it| &mut it.body) {
-                body.tuning = Some(tuning).filter(|&it| it != Tuning::default());
-                (body.mobility.speed_percent, body.mobility.may_fly, body.mobility.is_ghost) =
-                    (speed.max(0) as u16, may_fly, is_ghost);
+                body.tuning =
+                    Some(Tuning { size, is_ghost_in_flight, ..Tuning::of_speeds(speeds) });
+                body.mobility = Mobility {
+                    speed_percent: (speed * 100.0).round() as u16,
+                    may_fly,
+                    is_ghost: false,
+                };
             }
             Ok(())
         },
@@ -112,65 +119,4 @@ fn add_bodies(api: &Api) -> Result<()> {
             .map_or((false, false), |it| (it.abilities.invulnerable, it.abilities.instant_dig)))
     })?;
     api.add_for_world("spawn_point", |_, world, _, ()| Ok(world.spawn.position.to_array()))
-}
-
-fn add_forms(api: &Api) -> Result<()> {
-    // With no name, it is the form of the player's inventory. Returns what is in it.
-    api.add_for_world(
-        "show_form",
-        |lua, world, _, (id, name, text): (u32, Option<LuaString>, LuaString)| -> Result<Value> {
-            let (form, spec) = Formspec::parse(
-                &name.as_ref().map(LuaString::to_string_lossy).unwrap_or_default(),
-                &text.to_string_lossy(),
-            );
-            match name {
-                Some(_) => world.show_form(EntityId(id), form, None),
-                None => world.set_inventory_form(EntityId(id), form),
-            }
-            lua.to_value_with(
-                &spec,
-                SerializeOptions::new().serialize_none_to_null(false).set_array_metatable(false),
-            )
-        },
-    )?;
-    api.add_for_world("close_form", |_, world, _, (id, tells_client): (u32, bool)| {
-        if tells_client {
-            world.close_form(EntityId(id))
-        } else {
-            world.put_form_away(EntityId(id))
-        }
-        Ok(())
-    })?;
-    api.add_for_world(
-        "show_slots",
-        |_, world, state, (id, lists, lifted): (u32, Vec<Table>, Option<Table>)| {
-            let owner_of = |table: &Table| {
-                table.raw_get("owner").map(|[kind, a, b, c]: [i32; 4]| owner(kind as u8, a, b, c))
-            };
-            let list = |it: &Table| {
-                Ok(ShownList {
-                    grid: it.raw_get("grid")?,
-                    owner: owner_of(it)?,
-                    list: it.raw_get("name")?,
-                    first: it.raw_get("first")?,
-                    count: it.raw_get("count")?,
-                })
-            };
-            let lift = |it: &Table| -> Result<_> {
-                Ok(Lifted {
-                    owner: owner_of(it)?,
-                    list: it.raw_get("name")?,
-                    index: it.raw_get::<usize>("index")?.wrapping_sub(1),
-                    count: it.raw_get("count")?,
-                })
-            };
-            state.slots.set(
-                world,
-                EntityId(id),
-                lists.iter().map(list).collect::<Result<_>>()?,
-                lifted.as_ref().map(lift).transpose()?,
-            );
-            Ok(())
-        },
-    )
 }

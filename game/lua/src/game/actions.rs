@@ -37,7 +37,7 @@ pub(super) fn carry_out(
         Action::Respawn => game.call(world, "respawned", id),
         Action::CloseForm(_) => game.call(world, "closed_form", id),
         Action::Submit { ref button, ref fields, .. } => {
-            let fields = std::collections::BTreeMap::from_iter(fields.iter().cloned());
+            let fields = Vec::from_iter(fields.iter().map(|(name, value)| [name.as_str(), value]));
             game.call(world, "submitted", (id, button.as_str(), fields))
         }
         Action::Move { ref gesture, .. } => {

@@ -1,5 +1,6 @@
 //! Loads a game's mods, and turns what they have registered into the engine's content.
 
+use crate::look::NodeLook;
 use std::{collections::BTreeMap, fs, sync::Arc};
 
 use loam_items::ItemDef;
@@ -36,13 +37,14 @@ struct Given<'a> {
     is_new: bool,
     game_time: u64,
     node_names: &'a [String],
+    media_names: Vec<&'a String>,
 }
 
 /// What `lua/` answers.
 #[derive(Deserialize)]
 struct Registered {
     /// New nodes are in the order of the ids that mods have been given for them.
-    nodes: Vec<NodeDef>,
+    nodes: Vec<(NodeDef, NodeLook)>,
     items: Vec<ItemDef>,
     aliases: BTreeMap<String, String>,
     /// The nodes with an `on_construct`.
@@ -95,6 +97,8 @@ fn load(package: &Package, opening: &Opening) -> Result<LuaGame, String> {
     let shared = Arc::new(Shared::new(package, limits)?);
     let (script, mut state) = (shared.start(Role::Game)?, State::default());
     state.rows = opening.state.rows.clone();
+    let mut warnings = Vec::new();
+    let mut media = read_media(package, &shared.access, &mut warnings);
     let given = Given {
         package,
         seed: opening.seed.to_string(),
@@ -103,6 +107,7 @@ fn load(package: &Package, opening: &Opening) -> Result<LuaGame, String> {
         is_new: opening.state.day_time.is_none(),
         game_time: opening.state.game_time,
         node_names: opening.state.names.names(),
+        media_names: media.keys().collect(),
     };
     let given = script
         .lua()
@@ -135,13 +140,15 @@ fn load(package: &Package, opening: &Opening) -> Result<LuaGame, String> {
     let mut hooks = BTreeMap::from_iter(
         registered.constructed.into_iter().map(|name| (name, NodeHooks::PLACED)),
     );
-    let liquids = registered.nodes.iter().filter(|def| def.liquid.is_some());
+    let nodes = Vec::from_iter(registered.nodes.into_iter().map(|(mut def, look)| {
+        look.apply(&mut def);
+        def
+    }));
+    let liquids = nodes.iter().filter(|def| def.liquid.is_some());
     hooks.extend(liquids.map(|def| (def.name.clone(), NodeHooks::PLACED | NodeHooks::NEIGHBOUR)));
-    let mut warnings = Vec::new();
-    let mut media = read_media(package, &shared.access, &mut warnings);
     media.extend(registered.media.into_iter().map(|(name, file)| (name, Vec::from(file).into())));
     let content = Content {
-        nodes: registered.nodes,
+        nodes,
         items: registered.items,
         dressing: Dressing {
             stone: "air".to_owned(),

@@ -3,16 +3,17 @@
 mod actions;
 mod loading;
 
+use std::collections::BTreeMap;
 use std::{
     cell::{Cell, RefCell},
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use loam_protocol::{Action, EntityId, HudElement, HudKind, Text};
+use loam_protocol::{Action, EntityId, Text};
 use loam_sim::{
-    Audience, Content, Ctx, Damage, DamageKind, EndReason, Game, HostRequest, InventoryView,
-    NodeTimer, Phase, Role, World,
+    Content, Ctx, Damage, DamageKind, EndReason, Game, HostRequest, InventoryView, NodeTimer,
+    Phase, Role, World,
 };
 use loam_voxel::{BlockPos, ChunkPos, Face, Node, NodePos};
 use mlua::{BString, FromLuaMulti, IntoLuaMulti, LuaString};
@@ -60,8 +61,25 @@ impl LuaGame {
     }
 
     fn show_slots(&self, world: &mut World, only: Option<EntityId>) {
-        let State { slots, land, holdings, .. } = &mut *self.state.borrow_mut();
-        slots.show(world, land, holdings, only);
+        let show = |world: &mut World| {
+            let State { slots, land, holdings, .. } = &mut *self.state.borrow_mut();
+            slots.show(world, land, holdings, only)
+        };
+        let unknown = show(world);
+        let is_whole = unknown.is_empty();
+        for look in unknown {
+            let meta = BTreeMap::from_iter(
+                look.fields.iter().map(|(key, value)| (key.as_str(), BString::from(&value[..]))),
+            );
+            let fields: Option<BTreeMap<String, BString>> =
+                self.call(world, "stack_fields", (look.locale.as_str(), look.item.as_str(), meta));
+            let fields =
+                fields.into_iter().flatten().map(|(key, value)| (key, value.into())).collect();
+            self.state.borrow_mut().slots.learn(look, fields);
+        }
+        if !is_whole {
+            show(world);
+        }
     }
 
     fn work_on_chunk(&self, world: &mut World, chunk: ChunkPos) {
@@ -231,11 +249,6 @@ impl Game for LuaGame {
         };
         player.set_inventory_view(InventoryView::default());
         let name = player.name.to_string();
-        ctx.world.set_hud(
-            Audience::Player(id),
-            "hotbar",
-            HudElement::new([0.5, 1.0], [0.0, -30.0], HudKind::Hotbar),
-        );
         self.call(ctx.world, "joined", (id.0, name, is_new))
     }
 

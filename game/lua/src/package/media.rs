@@ -1,5 +1,7 @@
-//! The pictures and sounds that clients are sent.
+//! The pictures, sounds and meshes that clients are sent.
 
+use crate::look::own_pictures;
+use loam_media::{MODEL_EXTENSIONS, PICTURE_EXTENSIONS, read_model};
 use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 
 use loam_protocol::MEDIA_FILE_BYTES_MAX;
@@ -8,7 +10,6 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Access, Package};
 
 const FOLDERS: [&str; 4] = ["textures", "sounds", "media", "models"];
-const EXTENSIONS: [&str; 2] = [".png", ".ogg"];
 
 /// Of files with one name, the game's own `textures` win, and then the mod that loads last. A file that cannot be
 /// sent is named in `warnings`.
@@ -49,9 +50,10 @@ pub(crate) fn read_media(
             _ => std::fs::read(real).map_err(|cause| cause.to_string()),
         }
     };
-    let mut media = BTreeMap::new();
+    let mut media =
+        BTreeMap::from_iter(own_pictures().map(|(name, file)| (name, Cow::Owned(file))));
     for (name, source) in paths {
-        match read(&source) {
+        match read(&source).and_then(|file| prepare_media(&name, file)) {
             Ok(bytes) if bytes.is_empty() => {}
             Ok(bytes) => _ = media.insert(name, Cow::Owned(bytes)),
             Err(cause) => {
@@ -64,5 +66,28 @@ pub(crate) fn read_media(
 
 fn is_media(name: &str) -> bool {
     let is_plain = name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.-".contains(&it));
-    is_plain && EXTENSIONS.iter().any(|extension| name.ends_with(extension))
+    // A model in the old format `x` is taken too, so that it is named as one that cannot be read.
+    let mut known = PICTURE_EXTENSIONS.iter().chain(&MODEL_EXTENSIONS).chain(&["ogg", "x"]);
+    is_plain && known.any(|&known| extension(name) == known)
+}
+
+fn extension(name: &str) -> &str {
+    name.rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// A model becomes a mesh, under the same name.
+pub(crate) fn prepare_media(name: &str, file: Vec<u8>) -> Result<Vec<u8>, String> {
+    let file = match extension(name) {
+        _ if !is_media(name) => {
+            return Err("its name is not that of a picture, a sound or a model".to_owned());
+        }
+        kind if kind == "ogg" || PICTURE_EXTENSIONS.contains(&kind) => file,
+        _ => read_model(name, &file).map_err(|cause| format!("{cause:#}"))?.encode(),
+    };
+    // The name and more must fit the same message.
+    if file.len() + name.len() + 64 > MEDIA_FILE_BYTES_MAX as usize {
+        Err(format!("it is larger than {MEDIA_FILE_BYTES_MAX} bytes"))
+    } else {
+        Ok(file)
+    }
 }

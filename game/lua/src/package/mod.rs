@@ -13,7 +13,10 @@ use loam_content::{Mod, subfolders};
 use loam_luanti::Settings;
 use loam_sim::GamePlaces;
 
-pub(crate) use self::{access::Access, media::read_media};
+pub(crate) use self::{
+    access::Access,
+    media::{prepare_media, read_media},
+};
 
 /// The folder of a world that mods know as the world path.
 pub(crate) const WORLD_FOLDER: &str = "luanti";
@@ -55,9 +58,8 @@ impl Package {
             Ok(dir) if name == OWN_GAME => (name.to_owned(), dir),
             _ => locate(name, folders)?,
         };
-        let world_dir = std::path::absolute(world)
-            .map_err(|cause| cause.to_string())?
-            .join(WORLD_FOLDER);
+        let world_dir =
+            std::path::absolute(world).map_err(|cause| cause.to_string())?.join(WORLD_FOLDER);
         let about = read_values(&dir.join("game.conf"))?;
         let mut mods = mods::in_folders(&[dir.join("mods"), world_dir.join(WORLD_MODS_FOLDER)])?;
         let mod_folders = Vec::from_iter(folders.iter().map(|it| it.with_file_name("mods")));

@@ -1,13 +1,12 @@
 //! What a Lua game keeps in Rust, beside its land: objects' motion, detached inventories, and players' forms.
 
-mod formspec;
 mod inventories;
 mod objects;
 mod slots;
+mod stack_looks;
 
 pub(crate) use self::{
-    formspec::Formspec,
     inventories::{Holdings, Owner},
-    objects::{Collision, Objects, Saved, Shape, finite},
+    objects::{Collision, Objects, Saved, Shape, finite, unseen_entity},
     slots::{Lifted, ShownList, Slots},
 };

@@ -4,6 +4,8 @@
 //! picked up stays in its slot until it is put down, since mods decide on whole moves. So the client is shown the
 //! slot without it, and the cursor with it.
 
+use super::stack_looks::{StackLook, StackLooks};
+use loam_sim::Fields;
 use std::collections::BTreeMap;
 
 use loam_items::{CURSOR_LIST, Inventory, Slot, Stack};
@@ -34,39 +36,41 @@ pub(crate) struct Lifted {
 
 #[derive(Default)]
 pub(crate) struct Slots {
-    /// Only players who have either.
-    views: FxHashMap<EntityId, (Vec<ShownList>, Option<Lifted>)>,
+    views: FxHashMap<EntityId, View>,
+    looks: StackLooks,
+}
+
+#[derive(Default)]
+struct View {
+    lists: Vec<ShownList>,
+    lifted: Option<Lifted>,
+    /// The player's own inventory and the others, as they were when they were last shown.
+    shown: Option<[Inventory; 2]>,
 }
 
 impl Slots {
-    pub(crate) fn set(
-        &mut self,
-        world: &mut World,
-        id: EntityId,
-        lists: Vec<ShownList>,
-        lifted: Option<Lifted>,
-    ) {
-        if lists.is_empty() && lifted.is_none() {
-            self.views.remove(&id);
-            if let Some(player) = world.player_mut(id) {
-                player.set_inventory_view(InventoryView::default());
-            }
-        } else {
-            self.views.insert(id, (lists, lifted));
-        }
+    pub(crate) fn set(&mut self, id: EntityId, lists: Vec<ShownList>, lifted: Option<Lifted>) {
+        let view = self.views.entry(id).or_default();
+        (view.lists, view.lifted) = (lists, lifted);
     }
 
-    /// Call this once everything has moved. With `only`, the others' views may lag until the next call.
+    /// Takes the fields for a look that [`show`](Self::show) has returned.
+    pub(crate) fn learn(&mut self, look: StackLook, fields: Fields) {
+        self.looks.learn(look, fields);
+    }
+
+    /// Returns the looks of stacks that it must learn, before it is called again. Call this once everything has moved. With `only`, the others' views may lag until the next call.
     pub(crate) fn show(
         &mut self,
         world: &mut World,
         land: &mut Land,
         holdings: &Holdings,
         only: Option<EntityId>,
-    ) {
+    ) -> Vec<StackLook> {
+        let mut changed = Vec::new();
         self.views.retain(|&id, _| world.player(id).is_some());
-        for (&id, (lists, lifted)) in
-            self.views.iter().filter(|&(&id, _)| only.is_none_or(|only| only == id))
+        for (&id, View { lists, lifted, shown: last }) in
+            self.views.iter_mut().filter(|&(&id, _)| only.is_none_or(|only| only == id))
         {
             let mut slots_of = |owner, list: &str, first: usize, count: usize| {
                 let held = holdings
@@ -102,8 +106,17 @@ impl Slots {
                     source.and_then(|stack| with_count(stack.count.min(lifted.count), stack));
                 own
             });
-            player.set_inventory_view(InventoryView { player: own, opened: Some(opened) });
+            let now = [own.unwrap_or_else(|| player.inventory().clone()), opened];
+            if last.as_ref() != Some(&now) {
+                let [own, opened] =
+                    now.each_ref().map(|it| Some(self.looks.dress(it, &player.client.language)));
+                player.set_inventory_view(InventoryView { player: own, opened });
+                changed.push((last, now));
+            }
         }
+        let unknown = self.looks.take_unknown();
+        changed.into_iter().for_each(|(last, now)| *last = unknown.is_empty().then_some(now));
+        unknown
     }
 }
 

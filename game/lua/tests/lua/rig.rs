@@ -1,5 +1,6 @@
 //! A Lua game on a real host, with a mod that lets the console run Lua.
 
+use loam_items::Grid;
 use std::{fs, io, path::Path, sync::Arc, time::Duration};
 
 use glam::DVec3;
@@ -9,7 +10,7 @@ use loam_items::{Holder, MAIN_LIST, Move, SlotRef};
 use loam_lua::WithLuaGames;
 use loam_net::{Conditions, PretendNetwork};
 use loam_physics::Look;
-use loam_protocol::Widget;
+use loam_protocol::Form;
 use loam_survival::Survival;
 use tempfile::TempDir;
 
@@ -203,15 +204,11 @@ impl Rig {
     #[track_caller]
     pub(crate) fn shown(&mut self, list: &str, holder: Holder, index: u16) -> SlotRef {
         let form = self.play().screen().form.clone().expect("a form is open");
-        let slot = |widget: &Widget| match widget {
-            Widget::Slots { grid, .. }
-                if grid.holder == holder && grid.list.split('#').next() == Some(list) =>
-            {
-                grid.slots().nth(index.into())
-            }
-            _ => None,
-        };
-        form.widgets().find_map(slot).unwrap_or_else(|| panic!("the form has no {list}"))
+        let is_wanted =
+            |grid: &Grid| grid.holder == holder && grid.list.split('#').next() == Some(list);
+        let grid = Form::reachable_grids(Some(&form)).into_iter().find(is_wanted);
+        grid.and_then(|grid| grid.slots().nth(index.into()))
+            .unwrap_or_else(|| panic!("the form has no {list}"))
     }
 
     pub(crate) fn gesture(&mut self, gesture: Move) {

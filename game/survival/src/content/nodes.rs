@@ -181,7 +181,7 @@ impl NodeEntry {
         if let Some(material) = self.sounds {
             let [step, dig, place] =
                 ["step", "dig", "place"].map(|action| Some(format!("{action}_{material}")));
-            def.sounds = NodeSounds { step, dig, place };
+            def.sounds = NodeSounds { step, dig, place, ..NodeSounds::default() };
         }
         def.groups.extend(self.groups);
         def.groups.retain(|_, rating| *rating != 0);

@@ -20,6 +20,11 @@ fn decoders_survive_garbled_bytes() {
 }
 
 #[test]
+fn the_parsers_of_luantis_looks_survive_garbled_input() {
+    fuzz(&["models", "textures", "formspecs"], 1500);
+}
+
+#[test]
 fn a_server_survives_garbled_commands() {
     fuzz(&["commands"], 300);
 }

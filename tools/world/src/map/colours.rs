@@ -1,5 +1,7 @@
 //! What each kind of node looks like from above, from the game's own textures.
 
+use loam_media::{Painter, Recipe, Step, decode_picture};
+use loam_voxel::Colouring;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -51,8 +53,16 @@ pub(super) fn of_world(
 impl Colour {
     fn of(def: &NodeDef, content: &Content) -> Self {
         let tile = def.tile(Face::Up);
-        let picture =
-            tile.and_then(|tile| image::load_from_memory(content.media.get(&tile.texture)?).ok());
+        let file = |name: &str| decode_picture(content.media.get(name).map_or(&[], |it| it));
+        let picture = tile.and_then(|tile| {
+            let mut recipe = Recipe::from_name(&tile.texture).ok()?;
+            if let Some(palette) =
+                def.palette.as_ref().filter(|_| tile.colouring != Colouring::None)
+            {
+                recipe = recipe.then(Step::Multiply(palette.item_colour));
+            }
+            Painter::new(file).paint(&recipe).ok().map(image::DynamicImage::from)
+        });
         let pixels = picture.map_or(vec![PLAIN], |picture| {
             picture.to_rgba32f().pixels().map(|pixel| Vec4::from(pixel.0)).collect()
         });
