@@ -125,9 +125,12 @@ fn shape_corner(quad: vec4u, number: u32) -> Corner {
         turn = mat3x3f(vec3f(cos(angle), 0.0, sin(angle)), vec3f(0.0, 1.0, 0.0), vec3f(-sin(angle), 0.0, cos(angle)));
     }
     let local = vec3f(node_of(quad)) + turn * stored.position;
-    let normal = turn * unpack4x8snorm(stored.packed).xyz;
+    let unturned = unpack4x8snorm(stored.packed).xyz;
+    let two_sided = (stored.packed >> 24u) != 0u;
+    // A sheet is lit as from above, whichever way its node is turned.
+    let normal = select(turn * unturned, unturned, two_sided && unturned.y == 1.0);
     let to_first = turn * (shape_corners[shape_index(quad)].position - stored.position);
-    return Corner(local, normal, stored.uv, corner_light(quad, number), (stored.packed >> 24u) != 0u, to_first);
+    return Corner(local, normal, stored.uv, corner_light(quad, number), two_sided, to_first);
 }
 
 fn wind(position: vec3f) -> vec3f {

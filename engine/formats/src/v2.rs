@@ -67,7 +67,7 @@ frozen! {
         is_translucent: bool, tag_colour: Colour, tag_ground: Option<Colour>, tag_height: f32,
     }
     enum VisualShape = protocol::VisualShape {
-        None, Mesh { file: String, unit: f32 }, Cube, Sprite(grid: [u16; 2]), Upright,
+        None, Mesh { file: String, unit: f32 }, Cube, Sprite(grid: [u16; 2]), Upright(grid: [u16; 2]),
         Item { stack: v1::Stack, is_held: bool }, Node(node: v1::Node),
     }
     struct Posture = protocol::Posture {

@@ -6,10 +6,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+use bytes::Bytes;
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use loam_net::Listener;
-use loam_protocol::Completions;
+use loam_protocol::{Completions, MediaHash};
 use loam_sim::GameFactory;
+use rustc_hash::FxHashMap;
 
 use crate::{
     HostError, Monitor, Reply, Settings, WorldSpec,
@@ -53,6 +55,7 @@ enum Control {
     OpenToFriends(Box<dyn Listener>),
     Run(Script),
     Complete(String, Sender<Completions>),
+    Media(Sender<FxHashMap<MediaHash, Bytes>>),
     Stop,
 }
 
@@ -112,6 +115,13 @@ impl Server {
     /// See [`Host::set_paused`](crate::Host::set_paused).
     pub fn set_paused(&self, is_paused: bool) {
         _ = self.console.controls.send(Control::Pause(is_paused));
+    }
+
+    /// The files of the world that was opened last, so that a client in this process need not download them.
+    pub fn media(&self) -> FxHashMap<MediaHash, Bytes> {
+        let (answer, answered) = bounded(1);
+        _ = self.console.controls.send(Control::Media(answer));
+        answered.recv().unwrap_or_default()
     }
 
     /// Also takes connections from this listener.
@@ -179,6 +189,7 @@ fn run(
             Ok(Control::OpenToFriends(listener)) => lobby.open_to_friends(listener),
             Ok(Control::Run(script)) => lobby.submit_script(script),
             Ok(Control::Complete(line, answer)) => lobby.complete(line, answer),
+            Ok(Control::Media(answer)) => _ = answer.send(lobby.media()),
             Ok(Control::Stop) | Err(RecvTimeoutError::Disconnected) => break,
             Err(RecvTimeoutError::Timeout) => {
                 due_at = Instant::now() + LOBBY_INTERVAL;

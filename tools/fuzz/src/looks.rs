@@ -151,7 +151,13 @@ pub(crate) fn events(at: loam_protocol::Pose) -> Result<Vec<Event>> {
     let mesh = VisualShape::Mesh { file: "flag.b3d".to_owned(), unit: 1.0 };
     let item = VisualShape::Item { stack: loam_items::Stack::new("loam:bread", 1), is_held: true };
     let entities = (9000..)
-        .zip([mesh, VisualShape::Cube, VisualShape::Sprite([2, 2]), VisualShape::Upright, item])
+        .zip([
+            mesh,
+            VisualShape::Cube,
+            VisualShape::Sprite([2, 2]),
+            VisualShape::Upright([2, 3]),
+            item,
+        ])
         .map(|(id, shape)| {
             let bone = BoneOverride {
                 bone: "Arm".to_owned(),

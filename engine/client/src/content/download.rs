@@ -26,6 +26,8 @@ pub enum MediaPolicy {
     Fetch,
     /// Fetch only what this folder lacks, and keep it there under its hash.
     Cache(PathBuf),
+    /// Fetch only what is not among these, which a server in this process has handed over.
+    Shared(FxHashMap<MediaHash, Bytes>),
 }
 
 /// Media on its way from the cache and the server.
@@ -65,6 +67,9 @@ impl Download {
         let cache =
             if let MediaPolicy::Cache(dir) = policy { Some(Cache::new(dir.clone())) } else { None };
         let mut files = last.map(|last| last.files).unwrap_or_default();
+        if let MediaPolicy::Shared(shared) = policy {
+            files.extend(shared.clone());
+        }
         files.retain(|hash, _| seen.contains(hash));
         Ok(Self {
             definitions,

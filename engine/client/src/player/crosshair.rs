@@ -47,11 +47,17 @@ impl<'a> Crosshair<'a> {
     pub(crate) fn entity(self) -> Option<EntityId> {
         let movement = self.player.movement();
         let (eye, direction) = (movement.body().eye(), movement.look().direction());
+        let screen = self.player.screen();
+        let reach = if screen.outlook.has_one_reach {
+            screen.abilities.reach.min(REACH_MAX).into()
+        } else {
+            ENTITY_REACH
+        };
         let (distance, id) = self
             .entity_boxes()
             .filter_map(|(id, aabb)| Some((aabb.distance_along(eye, direction.as_dvec3())?, id)))
             // Someone who stands in the same spot must not be in the way of everything.
-            .filter(|&(distance, _)| distance > 0.0 && distance <= ENTITY_REACH)
+            .filter(|&(distance, _)| distance > 0.0 && distance <= reach)
             .min_by(|a, b| a.0.total_cmp(&b.0))?;
         let is_reachable = self.player.may_act()
             && self.world.terrain().first_solid(eye, direction, distance).is_none();

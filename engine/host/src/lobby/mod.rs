@@ -32,6 +32,9 @@ mod room_messages;
 mod rooms;
 mod worlds;
 
+use bytes::Bytes;
+use loam_protocol::MediaHash;
+use rustc_hash::FxHashMap;
 use std::{
     sync::Arc,
     time::{Duration, Instant, SystemTime},
@@ -100,6 +103,7 @@ impl Lobby {
             workers,
             templates: Default::default(),
             lobby_commands,
+            latest_offer: Default::default(),
         };
         let mut parts =
             Parts::load(Env::new(services, settings, data, world.clone(), clock_start), listener)?;
@@ -333,6 +337,10 @@ impl Lobby {
 
     pub(crate) fn is_ready(&self) -> bool {
         self.is_ready
+    }
+
+    pub(crate) fn media(&self) -> FxHashMap<MediaHash, Bytes> {
+        self.parts.env.services().latest_offer.files()
     }
 
     pub(crate) fn is_stopping(&self) -> bool {

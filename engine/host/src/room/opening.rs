@@ -1,5 +1,6 @@
 //! Opening a destination, which a room has a worker do.
 
+use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 use std::{path::PathBuf, sync::Arc};
 
 use bytes::Bytes;
@@ -26,6 +27,21 @@ pub(crate) struct SharedServices {
     pub(crate) templates: Templates,
     /// The commands that the lobby runs. A room forwards them, and lists them in help and completion.
     pub(crate) lobby_commands: Grammar,
+    pub(crate) latest_offer: LatestOffer,
+}
+
+/// The offer of the world that was opened last, while a room has it.
+#[derive(Default)]
+pub(crate) struct LatestOffer(Mutex<Weak<Offer>>);
+
+impl LatestOffer {
+    pub(crate) fn files(&self) -> FxHashMap<MediaHash, Bytes> {
+        self.lock().upgrade().map(|offer| offer.files.clone()).unwrap_or_default()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Weak<Offer>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// A destination that has been opened, and is ready to be played in.
@@ -92,6 +108,7 @@ impl Destination {
             })
         }?;
         let (offer, functions) = (Arc::new(Offer::new(&opened.registry)), FunctionFiles::read(dir));
+        *services.latest_offer.lock() = Arc::downgrade(&offer);
         Ok(Prepared { opened, offer, functions, is_arena })
     }
 }

@@ -11,7 +11,8 @@ const SAMPLES: [(&str, &[u8]); 3] = [
 ];
 
 fn read(index: usize) -> Mesh {
-    Mesh::decode(&read_model(SAMPLES[index].0, SAMPLES[index].1).unwrap().encode()).unwrap()
+    let mesh = read_model(SAMPLES[index].0, SAMPLES[index].1).expect("the sample is whole");
+    Mesh::decode(&mesh.encode()).expect("what was encoded decodes")
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn paint(name: &str) -> Result<RgbaImage> {
             "dot" => &[BLUE, CLEAR, CLEAR, CLEAR],
             _ => bail!("there is no such file"),
         };
-        Ok(RgbaImage::from_raw(pixels.len() as u32, 1, pixels.concat()).unwrap())
+        Ok(RgbaImage::from_raw(pixels.len() as u32, 1, pixels.concat()).expect("the size fits"))
     };
     Painter::new(file).paint(&Recipe::from_name(name)?)
 }

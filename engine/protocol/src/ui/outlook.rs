@@ -22,6 +22,8 @@ pub struct Outlook {
     pub shows_crosshair: bool,
     pub shows_hand: bool,
     pub shows_chat: bool,
+    /// Whether entities are aimed at from as far as nodes are, and not only within [`ENTITY_REACH`](crate::ENTITY_REACH).
+    pub has_one_reach: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +44,7 @@ impl Default for Outlook {
             shows_crosshair: true,
             shows_hand: true,
             shows_chat: true,
+            has_one_reach: false,
         }
     }
 }

@@ -54,8 +54,8 @@ pub enum VisualShape {
     Cube,
     /// A square that faces the eye, and shows one cell of a grid with so many columns and rows.
     Sprite([u16; 2]),
-    /// An upright square, with a texture for its front and one for its back.
-    Upright,
+    /// An upright square, with a texture for its front and one for its back. They are cut as a sprite's is.
+    Upright([u16; 2]),
     /// An item as it is held, or as it shows in a slot.
     Item {
         stack: Stack,

@@ -1,5 +1,6 @@
 //! Entities that a game poses itself, placed on what they are attached to.
 
+use loam_protocol::Posture;
 use std::{
     f32::consts::{PI, TAU},
     sync::Arc,
@@ -135,7 +136,9 @@ impl<'a> Visuals<'a, '_> {
                 look(loaded, bones, whole)
             }
             VisualShape::Cube => look(BasicMesh::Cube.get(), Vec::new(), whole),
-            VisualShape::Upright => look(BasicMesh::Upright.get(), Vec::new(), whole),
+            VisualShape::Upright(grid) => {
+                look(BasicMesh::Upright.get(), Vec::new(), self.cell(id, posture, *grid, 0.0))
+            }
             VisualShape::Sprite(grid) => {
                 let to_eye = (self.camera.eye - origin).as_vec3() - Vec3::from(place.translation);
                 let facing = Quat::from_rotation_y(-self.camera.yaw)
@@ -144,11 +147,7 @@ impl<'a> Visuals<'a, '_> {
                     (Mat3::from_quat(facing) * Mat3::from_diagonal(model.scale.with_z(1.0))).into();
                 let side =
                     if posture.turns_with_eye { side_seen(to_eye, pose.look.yaw()) } else { 0.0 };
-                let row = self.animations.of(id, posture.playing).frame().floor();
-                let grid = Vec2::from(grid.map(|it| f32::from(it.max(1))));
-                let cell = (Vec2::from(posture.cell.map(f32::from)) + Vec2::new(side, row))
-                    .rem_euclid(grid);
-                look(BasicMesh::Sprite.get(), Vec::new(), [cell / grid, 1.0 / grid])
+                look(BasicMesh::Sprite.get(), Vec::new(), self.cell(id, posture, *grid, side))
             }
             VisualShape::Item { stack, is_held } => {
                 let (content, def) =
@@ -168,13 +167,21 @@ impl<'a> Visuals<'a, '_> {
         );
         Some(Prop { look, origin, place, light, hurt })
     }
+
+    /// The corner and the size of the part of a sprite's sheet that shows now.
+    fn cell(&mut self, id: EntityId, posture: &Posture, grid: [u16; 2], side: f32) -> [Vec2; 2] {
+        let row = self.animations.of(id, posture.playing).frame().floor();
+        let grid = Vec2::from(grid.map(|it| f32::from(it.max(1))));
+        let cell = Vec2::from(posture.cell.map(f32::from)) + Vec2::new(side, row);
+        [cell.rem_euclid(grid) / grid, 1.0 / grid]
+    }
 }
 
-/// 0 to 3 for the front, the left, the back and the right, 4 from above and 5 from below.
+/// 0 to 3 for the four sides, in the order of the columns of a sprite's sheet, 4 from above and 5 from below.
 fn side_seen(to_eye: Vec3, yaw: f32) -> f32 {
     match to_eye.normalize_or_zero().y {
         0.75.. => 4.0,
         ..-0.75 => 5.0,
-        _ => (((-to_eye.x).atan2(to_eye.z) - yaw) / PI * 2.0).round().rem_euclid(4.0),
+        _ => (((-to_eye.x).atan2(to_eye.z) - yaw) / PI * 2.0 + 1.0).round().rem_euclid(4.0),
     }
 }

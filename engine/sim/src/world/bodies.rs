@@ -184,6 +184,11 @@ impl World {
 
     /// Whether the player's look meets the target within reach, where it is or lately was.
     pub fn aims_at(&self, player: EntityId, target: EntityId) -> bool {
+        self.aims_within(player, target, ENTITY_REACH)
+    }
+
+    /// As [`aims_at`](Self::aims_at), with a reach of so many nodes.
+    pub fn aims_within(&self, player: EntityId, target: EntityId, reach: f64) -> bool {
         let attacker = self.player(player).filter(|_| player != target);
         let (Some(attacker), Some(space), Some(now)) =
             (attacker, self.target_box(target), self.position_of(target))
@@ -194,9 +199,7 @@ impl World {
         let positions = [now].into_iter().chain(self.dimension().position_history.of(target));
         positions
             .filter_map(|at| widened(space).moved(at - now).distance_along(eye, direction))
-            .any(|distance| {
-                distance <= ENTITY_REACH && self.has_line(eye, eye + direction * distance)
-            })
+            .any(|distance| distance <= reach && self.has_line(eye, eye + direction * distance))
     }
 }
 

@@ -4,6 +4,7 @@ mod loading;
 mod local_server;
 mod replay_player;
 
+use loam_client::MediaPolicy;
 use std::{path::Path, sync::Arc, time::Duration};
 
 use loam_client::{Client, ClientState, Intent, Lobby, Options, Play};
@@ -98,7 +99,9 @@ impl Session {
             if let Backend::Opening(options) = &self.backend
                 && let Some(link) = local_server.dial(dialer)
             {
-                self.backend = Backend::Connected(Box::new(Client::new(link, (**options).clone())));
+                let media = MediaPolicy::Shared(local_server.server.media());
+                let options = Options { media, ..(**options).clone() };
+                self.backend = Backend::Connected(Box::new(Client::new(link, options)));
             }
         }
         match &mut self.backend {

@@ -62,7 +62,7 @@ local function shape(it)
 		local id = content.find(it.node.name)
 		return id and {Node = {content = id, param2 = read.int(it.node.param2, 0, 0, 255)}} or "None", 1
 	end
-	return it.visual == "cube" and "Cube" or it.visual == "upright_sprite" and "Upright" or {Sprite = grid(it.spritediv, 1)}, 1
+	return it.visual == "cube" and "Cube" or {[it.visual == "upright_sprite" and "Upright" or "Sprite"] = grid(it.spritediv, 1)}, 1
 end
 
 local function viewers(object)
@@ -86,7 +86,7 @@ local function tell_model(object)
 	local feet = object.name and 0 or math.max(-8, math.min(it.selectionbox[2], it.selectionbox[5], 8))
 	host.set_model(object.id, {
 		shape = drawn, textures = textures, scale = triple(it.visual_size, scale), spin = number(it.automatic_rotate, 0),
-		lift = object.name and drawn == "Upright" and number(it.visual_size.y / 2, 0) or -feet,
+		lift = object.name and drawn.Upright and number(it.visual_size.y / 2, 0) or -feet,
 		glow = read.int(it.glow < 0 and 14 or it.glow, 0, 0, 14),
 		is_two_sided = not it.backface_culling, is_translucent = it.use_texture_alpha and true or false,
 		tag_colour = pictures.colour(it.nametag_color), tag_ground = pictures.colour(it.nametag_bgcolor),

@@ -1,6 +1,7 @@
 -- A player's sky and camera. A change is noted, and sent at the end of the step.
 
 local read, sky, active = import("base/read"), import("players/sky"), import("objects/active")
+local log = import("base/log")
 local of_player = active.methods_for("name")
 
 local function colour(spec)
@@ -65,10 +66,23 @@ local function kept(player, name, ...)
 	return unpack(values, 1, values.n)
 end
 
+-- Shadows, bloom and rays are the client's own, and follow the player's settings.
+local function warn_of_lighting(given)
+	if (given.saturation or 1) ~= 1 then
+		log.missing("saturation in set_lighting")
+	end
+	if type(given.exposure) == "table" and (given.exposure.exposure_correction or 0) ~= 0 then
+		log.missing("exposure_correction in set_lighting")
+	end
+end
+
 for name, defaults in pairs(DEFAULTS) do
 	of_player["set_" .. name] = function(player, given, kind, textures, has_clouds)
 		if name == "sky" and kind then
 			given = {base_color = given, type = kind, textures = textures, clouds = has_clouds ~= false}
+		end
+		if name == "lighting" and given then
+			warn_of_lighting(given)
 		end
 		player.needs_sky, player.needs_outlook = player.needs_sky or name ~= "lighting" and name ~= "camera", player.needs_outlook or name == "camera"
 		player.view[name] = given and {overlay(player.view[name] and player.view[name][1] or defaults, given), n = 1}
@@ -138,7 +152,7 @@ local function outlook(player)
 	end
 	return {
 		field_of_view = {[(is_factor or fov <= 0) and "Times" or "Degrees"] = fov > 0 and read.moderate(fov) or 1}, zoom_s = read.moderate(seconds),
-		camera_offsets = offsets, perspectives = PERSPECTIVES[of_player.get_camera(player).mode] or {true, true, true},
+		has_one_reach = true, camera_offsets = offsets, perspectives = PERSPECTIVES[of_player.get_camera(player).mode] or {true, true, true},
 		hotbar_slots = player.ref:hud_get_hotbar_itemcount(), shows_crosshair = flags.crosshair, shows_hand = flags.wielditem, shows_chat = flags.chat,
 	}
 end

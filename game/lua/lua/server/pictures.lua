@@ -48,7 +48,7 @@ function pictures.tile(given)
 	local name, frames, seconds = given.name or given.image, pictures.frames(given.animation)
 	return {
 		name = type(name) == "string" and name or "", colour = pictures.colour(given.color), frames = frames,
-		loop_ms = frames and read.int(seconds * 1000, 0, 1, 2 ^ 30), is_two_sided = given.backface_culling == false,
+		loop_ms = frames and read.int(seconds * 1000, 0, 1, 2 ^ 30), is_two_sided = not given.backface_culling,
 		span = given.align_style == "world" and read.int(given.scale, 1, 1, 16) or nil,
 	}
 end

@@ -18,11 +18,13 @@ pub(super) fn carry_out(
     let (id, at) = (player.0, |pos: NodePos| pos.0.to_array());
     let sides =
         |aim: Option<Aim>| (aim.map(|it| at(it.pos)), aim.map(|it| at(it.pos.neighbour(it.face))));
+    let reach = world.player(player).map_or(0.0, |it| it.abilities.reach.into());
     match *action {
         Action::Select(_) | Action::Mark(..) => return false,
         Action::CloseForm(form) | Action::Move { form, .. } | Action::Submit { form, .. }
             if !world.player(player).is_some_and(|it| it.has_open(form)) => {}
-        Action::Attack(target) | Action::UseOn(target) if !world.aims_at(player, target) => {}
+        Action::Attack(target) | Action::UseOn(target)
+            if !world.aims_within(player, target, reach) => {}
         Action::StartUsing => {}
         Action::StartDigging(pos) => game.call(world, "punched_node", (id, at(pos))),
         Action::Dig(pos) => game.call(world, "dug", (id, at(pos))),

@@ -23,9 +23,7 @@ pub(super) fn shape(look: &NodeLook, def: &NodeDef, node_box: Shape) -> Shape {
         "airlike" => return Shape::Empty,
         "liquid" | "flowingliquid" => return Shape::Liquid,
         "allfaces" | "allfaces_optional" if scale == 1.0 => return Shape::Leaves,
-        "allfaces" | "allfaces_optional" => {
-            return Shape::Boxes(vec![scaled(NodeBox::FULL, scale)]);
-        }
+        "allfaces" | "allfaces_optional" => stretched_cube(scale),
         "raillike" => return Shape::Rail,
         "nodebox" => {
             return match node_box {
@@ -47,15 +45,7 @@ pub(super) fn shape(look: &NodeLook, def: &NodeDef, node_box: Shape) -> Shape {
         "plantlike" => plant(look, scale, 0),
         "plantlike_rooted" => plant(look, scale, SPECIAL_TILE),
         "torchlike" => torch(scale, is_mounted),
-        "signlike" => {
-            let lying = upright(scale, scale, 0)
-                .map(|it| vec3(it.x, PIXEL - 0.5, it.y + 0.5 - scale / 2.0));
-            vec![Part {
-                geometry: Geometry::Sheets(vec![lying]),
-                is_fixed: !is_mounted,
-                when: ALWAYS,
-            }]
-        }
+        "signlike" => sign(scale, is_mounted),
         "firelike" => fire(scale),
         "fencelike" => fence(),
         "glasslike_framed" => framed_glass(look),
@@ -169,6 +159,34 @@ fn torch(scale: f32, is_mounted: bool) -> Vec<Part> {
     } else {
         vec![part(ALWAYS, 1)]
     }
+}
+
+/// On a floor or a ceiling its top points east.
+fn sign(scale: f32, is_mounted: bool) -> Vec<Part> {
+    let lying =
+        upright(scale, scale, 0).map(|it| vec3(it.x, PIXEL - 0.5, it.y + 0.5 - scale / 2.0));
+    let part =
+        |when, sheet| Part { when, geometry: Geometry::Sheets(vec![sheet]), is_fixed: !is_mounted };
+    if !is_mounted {
+        return vec![part(ALWAYS, lying.turned(-90.0))];
+    }
+    [([0, 0], 90.0), ([1, 1], -90.0), ([2, 5], 0.0), ([6, 6], 90.0), ([7, 7], -90.0)]
+        .map(|(mounts, degrees)| part(by_param2(7, mounts), lying.turned(degrees)))
+        .into()
+}
+
+/// Each side shows its whole tile, where a box would repeat it.
+fn stretched_cube(scale: f32) -> Vec<Part> {
+    let south = |face: Face| {
+        upright(scale, scale, face as u8)
+            .map(|it| vec3(it.x, it.y + 0.5 - scale / 2.0, -scale / 2.0))
+    };
+    let sides = [(Face::South, 0.0), (Face::East, 90.0), (Face::North, 180.0), (Face::West, -90.0)]
+        .map(|(face, degrees)| south(face).turned(degrees));
+    let ends = [(Face::Up, 1.0), (Face::Down, -1.0)]
+        .map(|(face, up)| south(face).map(|it| vec3(it.x, -it.z * up, it.y * up)));
+    let geometry = Geometry::Sheets(sides.into_iter().chain(ends).collect());
+    vec![Part { geometry, ..Part::default() }]
 }
 
 /// Flames stand on the floor, or else climb the walls and lick the ceiling.

@@ -26,6 +26,8 @@ const CYCLE: &str =
     "......... ...ooo.o. ..o...oo. .o...ooo. .o....... .o.....o. ..o...o.. ...ooo... .........";
 const BOX: &str =
     "######### #xxxxxxx# #xxxxxox# #xxxxoox# #xoxooxx# #xoooxxx# #xxoxxxx# #xxxxxxx# #########";
+const BLOCK: &str =
+    "######### #xxxxxxx# #xxxxxxx# #xoxxoxx# #oooxooo# #ooooooo# #ooooooo# #ooooooo# #########";
 const CRACKS: &str = "...... ...... ..#... ...#.. ...... ...... ...... .#..#. ..##.. ...#.. ..#... ...... #...#. .#..#. ..##.# .#.#.. #.#.#. ..#..#";
 
 /// The colours of `#`, `x` and `o`.
@@ -38,7 +40,7 @@ const CLOTHES: Inks = [[52, 60, 96, 255], [76, 130, 57, 255], [214, 160, 120, 25
 const GREY: Inks = [[20, 20, 20, 220], [84, 70, 96, 255], [245, 245, 245, 255]];
 
 /// The names, the rows of pixels, the colours, and whether it is mirrored.
-const PICTURES: [(&str, &str, Inks, bool); 18] = [
+const PICTURES: [(&str, &str, Inks, bool); 21] = [
     ("blank air ignore no_texture_airlike", ".", GREY, false),
     ("heart", HEART, RED, false),
     ("heart_gone", HEART, GONE, false),
@@ -57,6 +59,9 @@ const PICTURES: [(&str, &str, Inks, bool); 18] = [
     ("refresh", CYCLE, GREY, false),
     ("checkbox_16 checkbox_32 checkbox_64", BOX, GREY, false),
     ("crack_anylength", CRACKS, GREY, false),
+    ("logo", BLOCK, CLOTHES, false),
+    ("progress_bar", "xxxxxxxx", CLOTHES, false),
+    ("progress_bar_bg", "xxxxxxxx", GONE, false),
 ];
 
 /// Each as a name and a PNG file.

@@ -5,6 +5,7 @@ mod bad_mods;
 mod chosen_mods;
 mod importing;
 mod keeping;
+mod looks;
 mod machines;
 mod playing;
 mod rig;

@@ -106,11 +106,15 @@ impl Rig {
     }
 
     pub(crate) fn join(&mut self, name: &str) {
+        self.join_speaking(name, "");
+    }
+
+    pub(crate) fn join_speaking(&mut self, name: &str, language: &str) {
         let link = self
             .network
             .connect(Conditions { delay: Duration::from_millis(25), ..Conditions::default() });
-        self.clients
-            .push(Client::new(link, Options::headless(name.parse().expect("it is a name"), 32)));
+        let options = Options::headless(name.parse().expect("it is a name"), 32);
+        self.clients.push(Client::new(link, Options { language: language.to_owned(), ..options }));
         self.until("the land has come", 1000, |rig| {
             rig.clients.last().and_then(Client::play).is_some_and(Play::is_view_complete)
         });

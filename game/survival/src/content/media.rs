@@ -1,10 +1,11 @@
-//! The textures, sounds and translations of all packs together.
+//! The textures, meshes, sounds and translations of all packs together.
 
+use loam_media::MODEL_EXTENSIONS;
 use std::collections::BTreeSet;
 
 use super::{
     pack::{Media, Pack},
-    source::{ContentError, Source},
+    source::{ContentError, Name, Source},
 };
 
 /// A later file replaces an earlier one of its name, and a later sound all earlier variants of it.
@@ -25,6 +26,20 @@ fn sound_of(file: &str) -> Option<&str> {
 
 pub(super) fn has_sound(media: &Media, name: &str) -> bool {
     media.keys().any(|file| sound_of(file) == Some(name))
+}
+
+/// Returns the name by which clients know the file.
+pub(super) fn resolve_mesh(
+    media: &Media,
+    source: &Source,
+    name: &Name,
+) -> Result<String, ContentError> {
+    let (stem, extension) = name.get_ref().rsplit_once('.').unwrap_or_default();
+    let extension = extension.to_ascii_lowercase();
+    let file = format!("{stem}.{extension}");
+    let exists = MODEL_EXTENSIONS.contains(&&*extension) && media.contains_key(&file);
+    source.require(exists, name, || format!("no pack has the mesh `{name}`"))?;
+    Ok(file)
 }
 
 /// Gives `texture` its extension in lower case, as its file's has. It is named after byte `start`.

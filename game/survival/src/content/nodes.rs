@@ -1,17 +1,17 @@
 //! Reads node definitions from their terse TOML form.
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use loam_voxel::{
-    Blend, Light, LightPassage, Liquid, NODE_TYPES_MAX, NodeDef, NodeSounds, Param2Kind, Placement,
-    Rail, Rolling, Shape, Terminals, Tile, Waving,
+    Blend, Footing, Geometry, Light, LightPassage, Liquid, NODE_TYPES_MAX, NodeDef, NodeSounds,
+    Palette, Param2Kind, Part, Parts, Placement, Rail, Rolling, Shape, Terminals, Tile, Waving,
 };
 use serde::{Deserialize, Deserializer, de};
 
 use super::{
     behaviours::Behaviour,
     layers::Layers,
-    media::{has_sound, resolve_texture},
+    media::{has_sound, resolve_mesh, resolve_texture},
     pack::{Media, Pack},
     source::{ContentError, Name, Source, default_texture, full_name},
 };
@@ -105,6 +105,11 @@ pub(super) struct NodeEntry {
     pub(super) behaviour: Option<Behaviour>,
     loot: Option<Name>,
     shape: Option<Shape>,
+    /// A file in `meshes/`, in place of a `shape`.
+    mesh: Option<Name>,
+    selection: Option<Shape>,
+    palette: Option<Palette>,
+    footing: Option<Footing>,
     tiles: Option<Vec<TileEntry>>,
     blend: Option<Blend>,
     waving: Option<Waving>,
@@ -145,6 +150,15 @@ impl NodeEntry {
         for TileEntry(tile) in self.tiles.iter_mut().flatten() {
             resolve_texture(media, source, name.span().start, &mut tile.texture)?;
         }
+        if let Some(palette) = &mut self.palette {
+            resolve_texture(media, source, name.span().start, &mut palette.texture)?;
+        }
+        if let Some(mesh) = &self.mesh {
+            let file = resolve_mesh(media, source, mesh)?;
+            let geometry = Geometry::Mesh { file, scale: 1.0, is_two_sided: false };
+            let parts = vec![Part { geometry, ..Part::default() }];
+            self.shape = Some(Shape::Parts(Arc::new(Parts { parts, ..Parts::default() })));
+        }
         if let Some(material) = &self.sounds {
             let exists = has_sound(media, &format!("step_{material}"));
             source
@@ -175,6 +189,7 @@ impl NodeEntry {
             liquid,
             damage_per_s
         );
+        replace!(selection, palette, footing);
         if let Some(tiles) = self.tiles {
             def.tiles = tiles.into_iter().map(|tile| tile.0).collect();
         }

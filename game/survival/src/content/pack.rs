@@ -12,7 +12,7 @@ use std::{
 
 use fluent_bundle::FluentResource;
 use include_dir::{Dir, include_dir};
-use loam_media::{CLIP_FRAMES_MAX, Sound, decode_picture};
+use loam_media::{CLIP_FRAMES_MAX, MODEL_EXTENSIONS, Sound, decode_picture, read_model};
 use loam_protocol::{MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX};
 
 use super::source::{ContentError, Source};
@@ -41,8 +41,9 @@ const KINDS: [&str; 11] = [
     "creatures",
 ];
 /// The folders beside `content/`, each with the extensions that count in it.
-const MEDIA_FOLDERS: [(&str, &[&str]); 4] = [
+const MEDIA_FOLDERS: [(&str, &[&str]); 5] = [
     ("locale", &["ftl"]),
+    ("meshes", &MODEL_EXTENSIONS),
     ("skins", &["png"]),
     ("sounds", &["wav", "ogg"]),
     ("textures", &["png"]),
@@ -140,8 +141,12 @@ impl Pack {
         }
         for (folder, extensions) in MEDIA_FOLDERS {
             for path in pack.files_in(&root.join(folder), extensions)? {
-                let bytes = budget.read(&path, MEDIA_FILE_BYTES_MAX.into())?;
-                check_format(&path, &bytes)?;
+                let mut bytes = budget.read(&path, MEDIA_FILE_BYTES_MAX.into())?;
+                if folder == "meshes" {
+                    bytes = convert_model(&path, &bytes)?;
+                } else {
+                    check_format(&path, &bytes)?;
+                }
                 if let Err(cause) = check_decoding(&path, &bytes) {
                     pack.warn(&path, format!("players cannot see or hear it: {cause}"));
                 }
@@ -238,6 +243,18 @@ fn media_name(path: &Path, rank: usize) -> String {
         "ftl" => format!("~{rank:03}.{stem}.ftl"),
         extension => format!("{stem}.{extension}"),
     }
+}
+
+/// Clients read only the engine's own kind of mesh.
+fn convert_model(path: &Path, bytes: &[u8]) -> Result<Vec<u8>, ContentError> {
+    let error = |message| ContentError::in_file(path, message);
+    let mesh = read_model(&path.to_string_lossy(), bytes)
+        .map_err(|cause| error(format!("{cause:#}")))?
+        .encode();
+    if mesh.len() > MEDIA_FILE_BYTES_MAX as usize {
+        return Err(error(format!("its mesh is larger than {MEDIA_FILE_BYTES_MAX} bytes")));
+    }
+    Ok(mesh)
 }
 
 /// Catches a renamed or empty file here, where its author sees it, and not on some client.

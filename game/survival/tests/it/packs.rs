@@ -228,6 +228,9 @@ fn the_manual_lists_every_key_and_value() {
                 node("rail.course = 'zz'"),
                 node("rail.drive = 'zz'"),
                 node("liquid.zz = 0"),
+                node("palette.zz = 0"),
+                node("footing.zz = 0"),
+                node("tiles = [{ colouring = 'zz' }]"),
             ],
         ),
         ("Node behaviours", vec![node("behaviour = 'zz'")]),
@@ -290,4 +293,28 @@ fn the_manual_lists_every_key_and_value() {
             assert!(!known.is_empty() && missing.is_empty(), "{title} lacks {missing:?}: {error}");
         }
     }
+}
+
+#[test]
+fn a_node_can_have_a_mesh_a_palette_and_a_footing() {
+    let node = br#"["gems:ramp"]
+mesh = "ramp.OBJ"
+tiles = [{ texture = "stone.png", colouring = "whole" }]
+palette = { texture = "diamond.png", shift = 0, item_colour = [255, 0, 0] }
+selection.boxes = [[0, 0, 0, 16, 8, 16]]
+footing.bounce = 80"#;
+    let with = |mesh: &[u8]| {
+        load(&[("gems/content/nodes/ramp.toml", node), ("gems/meshes/ramp.obj", mesh)])
+    };
+    let catalog = with(b"v 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nf 1 2 3\r\n").unwrap();
+    let def = catalog.nodes.iter().find(|def| def.name == "gems:ramp").unwrap();
+    assert!(format!("{:?}", def.shape).contains("ramp.obj") && def.selection.is_some());
+    assert_eq!(
+        (def.footing.unwrap().bounce, def.palette.as_ref().unwrap().item_colour),
+        (80, [255, 0, 0])
+    );
+    assert_eq!(loam_media::Mesh::decode(&catalog.media["ramp.obj"]).unwrap().vertices.len(), 3);
+    assert!(with(b"f 1 2 3").err().unwrap().starts_with("gems/meshes/ramp.obj"));
+    let missing = load(&[("gems/content/nodes/ramp.toml", node)]).err().unwrap();
+    assert!(missing.contains("no pack has the mesh `ramp.OBJ`"), "{missing}");
 }

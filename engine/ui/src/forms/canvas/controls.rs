@@ -279,11 +279,14 @@ impl Walk<'_> {
     ) {
         let (painter, style) = (ui.painter(), self.style(font));
         let captions = Vec::from_iter(captions.iter().take(64).map(|it| self.localizer.spans(it)));
-        let widths = Vec::from_iter(
-            captions.iter().map(|it| style.lay_out(painter, it).size().x + self.points(24.0)),
-        );
+        let mut widths =
+            Vec::from_iter(captions.iter().map(|it| style.lay_out(painter, it).size().x));
         let room =
             if rect.width() > 0.0 { rect.width() } else { ui.clip_rect().right() - rect.left() };
+        // Crowded tabs give up their margins before their captions.
+        let spare = (room - widths.iter().sum::<f32>()) / widths.len() as f32;
+        let margin = spare.max(self.points(4.0)).min(self.points(24.0));
+        widths.iter_mut().for_each(|width| *width += margin);
         let (squeeze, mut left) = ((room / widths.iter().sum::<f32>()).min(1.0), rect.left());
         for (number, (caption, width)) in (1..).zip(captions.iter().zip(widths)) {
             let is_chosen = self.values.number(&element.name) == Some(number);

@@ -185,11 +185,10 @@ impl<'a> Walk<'a> {
             }
             ElementKind::Model(showcase) => self.model(ui, element, showcase, rect),
         }
-        self.shown.panel |= rect
-            .intersect(ui.clip_rect())
-            .is_positive()
-            .then(|| rect.intersect(ui.clip_rect()))
-            .unwrap_or(Rect::NOTHING);
+        let seen = rect.intersect(ui.clip_rect());
+        if seen.is_positive() {
+            self.shown.panel |= seen;
+        }
     }
 
     /// Only the slots that the list has are shown.

@@ -79,7 +79,8 @@ impl Formspec {
         let closes = match used_input {
             Some(Input { kind: InputKind::Button { closes, .. }, .. }) => *closes,
             Some(Input { kind: InputKind::Field(_), field }) => {
-                (set("key_enter", "true"), set("key_enter_field", field));
+                set("key_enter", "true");
+                set("key_enter_field", field);
                 !self.is_pinned && !self.stays_open.contains(field)
             }
             Some(_) => false,
