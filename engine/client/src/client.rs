@@ -230,7 +230,7 @@ impl Client {
                     ));
                 }
                 let is_loaded = self.loaded.as_ref().is_some_and(|loaded| {
-                    loaded.checksum == checksum && !loaded.content.has_added_files()
+                    loaded.checksum == checksum && loaded.content.added.is_empty()
                 });
                 let answer =
                     if is_loaded { Loading::Ready(checksum) } else { Loading::AskDefinitions };

@@ -65,6 +65,12 @@ impl Renderer {
         &self.content.media
     }
 
+    /// Pictures and meshes of objects are read anew. Those of nodes stay.
+    pub fn reload_media(&mut self) {
+        self.content.media.forget();
+        self.objects.atlas.is_spent = true;
+    }
+
     pub fn quality(&self) -> Quality {
         self.quality
     }

@@ -1,8 +1,5 @@
 //! A game's media and item icons, as textures of the interface.
 
-use crate::minimap::Minimap;
-use loam_items::Stack;
-use loam_voxel::ContentId;
 use std::sync::Arc;
 
 use egui::{
@@ -10,15 +7,18 @@ use egui::{
     vec2,
 };
 use loam_client::{Content, Play};
-use loam_items::ItemLook;
+use loam_items::{ItemLook, Stack};
 use loam_protocol::Figure;
-use loam_render::{Media, RgbaImage, node_icon};
+use loam_render::{Media, first_frame, node_icon};
+use loam_voxel::ContentId;
 use rustc_hash::FxHashMap;
 
-use crate::widgets::picture;
+use crate::{minimap::Minimap, widgets::picture};
 
-/// Past this all textures are dropped at the next frame, and made again as they are needed.
-const TEXTURE_BYTES_MAX: usize = 128 << 20;
+/// Past this, the textures that the last frame did not show are dropped.
+const KEPT_BYTES_MAX: usize = 128 << 20;
+/// Past this, further pictures show a stand-in.
+const TEXTURE_BYTES_MAX: usize = 256 << 20;
 /// Points to a sixteenth of a node, in the picture of the player.
 const PLAYER_SCALE: f32 = 4.0;
 
@@ -34,7 +34,9 @@ enum Key {
 pub(crate) struct Pictures {
     content: Arc<Content>,
     media: Media,
-    textures: FxHashMap<Key, TextureHandle>,
+    media_revision: u64,
+    /// Each with whether it has been shown in this frame.
+    textures: FxHashMap<Key, (TextureHandle, bool)>,
     minimap: Minimap,
     bytes: usize,
     own_model: Option<Figure>,
@@ -47,6 +49,7 @@ impl Pictures {
         Self {
             content: Arc::clone(content),
             media,
+            media_revision: content.media_revision(),
             textures: FxHashMap::default(),
             minimap: Minimap::default(),
             bytes: 0,
@@ -55,9 +58,17 @@ impl Pictures {
     }
 
     pub(crate) fn sync(&mut self, play: &Play) {
-        if !Arc::ptr_eq(&self.content, play.content()) || self.bytes > TEXTURE_BYTES_MAX {
+        if !Arc::ptr_eq(&self.content, play.content())
+            || self.media_revision != play.content().media_revision()
+        {
             *self = Self::new(play.content());
         }
+        let is_crowded = self.bytes > KEPT_BYTES_MAX;
+        self.textures.retain(|_, (texture, was_shown)| {
+            let is_kept = std::mem::take(was_shown) || !is_crowded;
+            self.bytes -= if is_kept { 0 } else { texture.byte_size() };
+            is_kept
+        });
         self.own_model = play.appearance().map(|own| own.figure.clone());
     }
 
@@ -146,10 +157,12 @@ impl Pictures {
     }
 
     fn texture(&mut self, painter: &Painter, key: Key) -> &TextureHandle {
+        let is_refused = self.bytes > TEXTURE_BYTES_MAX && !self.textures.contains_key(&key);
+        let key = if is_refused { Key::Flat(String::new()) } else { key };
         let load = |key: &Key| {
             let mut image = match *key {
                 Key::File(ref name) => self.media.picture(name),
-                Key::Flat(ref name) => first_frame(&self.media.picture(name)),
+                Key::Flat(ref name) => first_frame(&self.media.picture(name), u32::MAX),
                 Key::Node(node, param2, pixels) => {
                     node_icon(self.content.nodes.def(node), param2, &self.media, pixels)
                 }
@@ -167,15 +180,10 @@ impl Pictures {
                 [image.width() as usize, image.height() as usize],
                 &image,
             );
-            painter.ctx().load_texture("media", image, TextureOptions::NEAREST)
+            (painter.ctx().load_texture("media", image, TextureOptions::NEAREST), true)
         };
-        self.textures.entry(key).or_insert_with_key(load)
+        let (texture, is_shown) = self.textures.entry(key).or_insert_with_key(load);
+        *is_shown = true;
+        texture
     }
-}
-
-/// An animated picture is a column of square frames.
-fn first_frame(picture: &RgbaImage) -> RgbaImage {
-    RgbaImage::from_fn(picture.width(), picture.width().min(picture.height()), |x, y| {
-        picture[(x, y)]
-    })
 }

@@ -75,7 +75,7 @@ pub(crate) fn formspecs(rng: &mut Rng) -> Result<bool> {
 }
 
 /// Numbers, separators and whole stretches change, in some places.
-fn garbled_text(rng: &mut Rng, original: &str) -> String {
+pub(crate) fn garbled_text(rng: &mut Rng, original: &str) -> String {
     const PIECES: [&str; 18] = [
         "",
         "0",

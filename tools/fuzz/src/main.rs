@@ -7,6 +7,7 @@ mod garble;
 mod hostile_client;
 mod hostile_server;
 mod looks;
+mod packages;
 mod sample;
 mod stage;
 mod viewer;
@@ -72,6 +73,8 @@ enum Target {
     Textures,
     /// Luanti's formspecs
     Formspecs,
+    /// Zips of mods, and the files in them that describe a mod and its settings
+    Packages,
     /// An operator's commands, on a running server
     Commands,
     /// A running server, with a hostile client
@@ -122,6 +125,7 @@ fn run(target: Target, sample: &Sample, args: &Args) -> Result<()> {
         Target::Models => Box::new(looks::models),
         Target::Textures => Box::new(looks::textures),
         Target::Formspecs => Box::new(looks::formspecs),
+        Target::Packages => Box::new(packages::packages),
         Target::Commands => hostile_client::commands()?,
         Target::Server => hostile_client::messages(sample)?,
         Target::Client => hostile_server::session(sample, gpu),

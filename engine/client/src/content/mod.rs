@@ -1,12 +1,11 @@
 //! The server's definitions and media.
 
+mod added;
 mod cache;
 mod download;
 mod texture_pack;
 
 use loam_media::Mesh;
-use loam_protocol::MEDIA_BYTES_MAX;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{collections::BTreeMap, sync::Arc};
 
 use bytes::Bytes;
@@ -15,6 +14,7 @@ use loam_mesh::MeshTable;
 use loam_protocol::{Definitions, Model};
 use loam_voxel::NodeRegistry;
 
+use self::added::AddedMedia;
 pub use self::download::MediaPolicy;
 pub(crate) use self::download::{Download, Loaded};
 use crate::net::Disconnect;
@@ -29,14 +29,7 @@ pub struct Content {
     pub media: BTreeMap<String, Bytes>,
     /// `None` for a client that does not mesh.
     pub mesh_table: Option<Arc<MeshTable>>,
-    added: Mutex<AddedMedia>,
-}
-
-/// Files that the server has sent since the player entered the world.
-#[derive(Default)]
-struct AddedMedia {
-    files: BTreeMap<String, Bytes>,
-    bytes: u64,
+    pub(crate) added: AddedMedia,
 }
 
 impl Content {
@@ -58,31 +51,18 @@ impl Content {
             skins,
             media,
             mesh_table,
-            added: Mutex::default(),
+            added: AddedMedia::default(),
         }))
     }
 
     /// One of the [`media`](Self::media), or a file that has been added since.
     pub fn file(&self, name: &str) -> Option<Bytes> {
-        self.media.get(name).cloned().or_else(|| self.added().files.get(name).cloned())
+        self.media.get(name).cloned().or_else(|| self.added.get(name))
     }
 
-    pub(crate) fn add_file(&self, name: String, file: Bytes) -> Result<(), Disconnect> {
-        let mut added = self.added();
-        added.bytes += (name.len() + file.len()).max(4096) as u64;
-        added.files.insert(name, file);
-        if added.bytes > MEDIA_BYTES_MAX {
-            Err(Disconnect::protocol_error("its media are too large"))
-        } else {
-            Ok(())
-        }
-    }
-
-    pub(crate) fn has_added_files(&self) -> bool {
-        self.added().bytes > 0
-    }
-
-    fn added(&self) -> MutexGuard<'_, AddedMedia> {
-        self.added.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Rises when a file arrives in place of one that was there, or that was looked for in vain. What was made
+    /// from files before that may be out of date.
+    pub fn media_revision(&self) -> u64 {
+        self.added.revision()
     }
 }

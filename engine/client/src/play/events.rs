@@ -68,8 +68,9 @@ impl Play {
             Event::Heavens(heavens) => player.screen_mut().heavens = *heavens,
             Event::Titles(titles) => player.screen_mut().add_titles(titles, &self.content.items),
             Event::AddMedia { name, bytes } => {
-                self.content.add_file(name.clone(), bytes)?;
+                self.content.added.insert(name.clone(), bytes);
                 notices.push(Notice::AddedMedia(name));
+                self.outbox.request(loam_protocol::Request::GotMedia);
             }
             Event::Sky(sky) => player.screen_mut().sky = sky,
             Event::DayNightRatio(ratio) => player.screen_mut().day_night_ratio = ratio,

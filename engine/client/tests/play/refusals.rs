@@ -75,7 +75,8 @@ fn messages(epoch: Epoch, checksum: Checksum) -> Vec<(ToServer, &'static [State]
                 | Request::Complete(_)
                 | Request::AskRoster
                 | Request::Skin(_)
-                | Request::SoundsEnded(_),
+                | Request::SoundsEnded(_)
+                | Request::GotMedia,
             ) => &[Playing],
         }
     };

@@ -1,8 +1,6 @@
 //! Telling each client where it is, and who and what is near it.
 
-use super::tracker::Tracked;
-use std::sync::Arc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use loam_net::Channel;
@@ -16,7 +14,7 @@ use super::{
     CLIENTS_PER_JOB, Level, Turns,
     dimension::LevelDimension,
     session::{Session, due_sessions},
-    tracker::{EntityTracker, REPEAT_TICKS},
+    tracker::{EntityTracker, REPEAT_TICKS, Tracked},
 };
 
 /// Entities are seen up to this many cells away along each axis: 96 nodes or more.
@@ -99,7 +97,10 @@ impl Session {
             let changes =
                 changes.iter().filter(|it| it.tick > synced_at && sight.contains(it.cell));
             to_check.extend(changes.map(|change| change.id));
-            for part in parts.iter().filter(|part| sight.contains(part.cell)) {
+            let may_know = |id| self.shown_entities.shown.contains(&id);
+            for part in
+                parts.iter().filter(|it| sight.contains(it.cell) && it.private.is_none_or(may_know))
+            {
                 let period = match sight.distance(part.cell) {
                     _ if bytes_left == 0 => REPEAT_TICKS,
                     ..=NEAR_CELLS => 1,
@@ -140,11 +141,7 @@ impl Session {
         for id in to_check {
             let shown = &mut self.shown_entities.shown;
             let is_for_viewer = |it: &Tracked| {
-                it.appearance
-                    .figure
-                    .visual()
-                    .and_then(|it| it.viewers.as_ref())
-                    .is_none_or(|it| it.contains(&viewer))
+                it.appearance.figure.visual().is_none_or(|it| it.is_shown_to(viewer))
             };
             match tracker.get(id).filter(|it| sight.contains(it.cell) && is_for_viewer(it)) {
                 Some(tracked) if shown.insert(id) || tracked.restyled_at > synced_at => {

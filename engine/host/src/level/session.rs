@@ -206,6 +206,11 @@ impl Level {
             }
             Request::Skin(skin) => self.sim.choose_skin(id, skin),
             Request::SoundsEnded(sounds) => self.sim.sounds_ended(id, &sounds),
+            Request::GotMedia => {
+                if let Some(player) = self.sim.world.player_mut(id) {
+                    player.client.media_received = player.client.media_received.saturating_add(1);
+                }
+            }
             Request::Follow(whom) => {
                 if !self.sim.follow(id, &whom) {
                     return Err(bad_message("only an observer can follow"));

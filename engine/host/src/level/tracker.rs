@@ -8,7 +8,7 @@ use glam::{IVec2, Vec3Swizzles};
 use loam_jobs::Fork;
 use loam_protocol::{Appearance, CellPos, EntityId, Event, PackedPose, Pose, SnapshotPart};
 use loam_sim::{Dimension, Player, Role, Stamp, World};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Turns, recorder::Recorder};
 
@@ -24,6 +24,8 @@ pub(super) struct EntityTracker {
     tick: u64,
     tracked: FxHashMap<EntityId, Tracked>,
     members: FxHashMap<CellPos, Vec<EntityId>>,
+    /// Those who are shown only to some players. Nobody else learns where they are, and neither does a replay.
+    private: FxHashSet<EntityId>,
     /// The players who can be seen, in the order of their ids.
     players: Vec<SeenPlayer>,
     /// The entities' stamp at the end of each of the last ticks, the latest first.
@@ -59,6 +61,8 @@ struct Column {
 /// Some of one cell's poses, encoded.
 pub(super) struct Part {
     pub(super) cell: CellPos,
+    /// The one entity that it holds, if that is not shown to everybody.
+    pub(super) private: Option<EntityId>,
     bytes: Range<u32>,
 }
 
@@ -127,6 +131,7 @@ impl EntityTracker {
         for id in gone {
             if let Some(Tracked { cell, .. }) = self.tracked.remove(&id) {
                 self.leave_cell(id, cell);
+                self.private.remove(&id);
                 recorder.note_event(&Event::HideEntity(id));
             }
         }
@@ -254,7 +259,12 @@ impl EntityTracker {
         let alike = unchanged
             .or_else(|| old.as_ref().filter(|it| appearance.is_posture_of(&it.appearance)));
         let restyled_at = alike.map_or(self.tick, |it| it.restyled_at);
-        if unchanged.is_none() {
+        if appearance.figure.visual().is_some_and(|it| it.viewers.is_some()) {
+            if self.private.insert(id) {
+                recorder.note_event(&Event::HideEntity(id));
+            }
+        } else if unchanged.is_none() {
+            self.private.remove(&id);
             let appearance = Appearance::clone(&appearance);
             recorder.note_event(&Event::ShowEntity { id, appearance, pose });
         }
@@ -292,17 +302,19 @@ impl EntityTracker {
         self.encoded.clear();
         poses.sort_unstable_by_key(|&(cell, id, _)| (order(cell), id));
         let mut of_cell = Vec::new();
-        for run in poses.chunk_by(|a, b| a.0 == b.0) {
-            let cell = run[0].0;
+        let is_shared = |id| !self.private.contains(&id);
+        for run in poses.chunk_by(|a, b| a.0 == b.0 && is_shared(a.1) && is_shared(b.1)) {
+            let (cell, first, _) = run[0];
+            let private = Some(first).filter(|&id| !is_shared(id));
             of_cell.clear();
             of_cell.extend(run.iter().map(|&(_, id, pose)| (id, pose)));
             for part in SnapshotPart::of_poses(cell, &of_cell) {
                 let start = self.encoded.len() as u32;
                 part.encode_onto(&mut self.encoded);
                 grow(&mut self.columns.entry(cell.0.xz()).or_default().parts, self.parts.len());
-                self.parts.push(Part { cell, bytes: start..self.encoded.len() as u32 });
+                self.parts.push(Part { cell, private, bytes: start..self.encoded.len() as u32 });
             }
-            if let Some(recorder) = &mut recorder {
+            if let Some(recorder) = recorder.as_mut().filter(|_| private.is_none()) {
                 recorder.note_poses(cell, &of_cell);
             }
         }

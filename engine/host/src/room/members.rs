@@ -450,6 +450,7 @@ impl Room {
             record,
             role,
             ClientInfo {
+                media_received: 0,
                 privileges: member.privileges,
                 address: member.connection.address(),
                 latency_ms: member.connection.latency_ms(),

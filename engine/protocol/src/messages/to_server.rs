@@ -116,6 +116,8 @@ pub enum Request {
     /// Picks one of the definitions' skins.
     Skin(String),
     SoundsEnded(Vec<SoundId>),
+    /// Answers each [`AddMedia`](crate::Event::AddMedia), so that the game can pace them.
+    GotMedia,
     /// Follows a player. For observers only.
     Follow(Follow),
 }

@@ -276,6 +276,7 @@ impl Canvas {
         let value = |(name, value): &(String, String)| {
             let is_multiline = match inputs.get(name.as_str()) {
                 _ if name == Self::DETAIL => false,
+                Some(kind) if !kind.offers(value) => return None,
                 kind => matches!(kind?, ElementKind::Field { is_multiline: true, .. }),
             };
             let is_kept =
@@ -284,6 +285,28 @@ impl Canvas {
         };
         (button.is_empty() || inputs.contains_key(button))
             .then(|| sent.iter().filter_map(value).collect())
+    }
+}
+
+impl Element {
+    /// What it takes in a message.
+    pub fn size_bytes(&self) -> usize {
+        postcard::experimental::serialized_size(self).unwrap_or(usize::MAX)
+    }
+}
+
+impl ElementKind {
+    /// Whether a player could have chosen that. Only numbers are limited.
+    fn offers(&self, value: &str) -> bool {
+        let range = match self {
+            Self::Tabs { captions, .. } => 1..=captions.len() as i64,
+            Self::Table(table) => 0..=table.rows.len() as i64,
+            &Self::Scrollbar { range: [low, high], value, .. } => {
+                low.min(value).into()..=high.max(low).max(value).into()
+            }
+            _ => return true,
+        };
+        value.parse().is_ok_and(|number| range.contains(&number))
     }
 }
 

@@ -20,6 +20,12 @@ pub struct Visual {
     pub viewers: Option<Vec<EntityId>>,
 }
 
+impl Visual {
+    pub fn is_shown_to(&self, player: EntityId) -> bool {
+        self.viewers.as_ref().is_none_or(|it| it.contains(&player))
+    }
+}
+
 /// What a [`Visual`] is made of. Lengths are nodes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct VisualModel {

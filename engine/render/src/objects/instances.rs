@@ -93,7 +93,7 @@ impl Objects {
 
     /// Replaces a full atlas, so that pictures which are no longer drawn make room. Returns whether it did.
     pub(crate) fn renew_atlas(&mut self, gpu: &Gpu, frame: u64) -> bool {
-        let is_due = self.atlas.is_full
+        let is_due = self.atlas.is_spent
             && (self.atlas_made_at == 0 || frame > self.atlas_made_at + ATLAS_FRAMES_MIN);
         if is_due {
             (self.atlas, self.atlas_made_at) = (Atlas::new(gpu, ATLAS_PIXELS[1]), frame);

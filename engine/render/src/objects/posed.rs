@@ -8,11 +8,13 @@ use super::meshes::{IN_ATLAS, Mesh, Vertex};
 use crate::{Gpu, gpu::buffer::GrowingBuffer, textures::media::LoadedMesh};
 
 /// Further meshes of a frame are not drawn.
-const POSED_QUADS_MAX: usize = 1 << 18;
+const POSED_VERTICES_MAX: usize = 1 << 20;
 
 pub(crate) struct Posed {
     pub(crate) buffer: GrowingBuffer,
     vertices: Vec<Vertex>,
+    /// How many vertices have been skinned, whether or not a quad has them.
+    skinned: usize,
 }
 
 impl Posed {
@@ -20,11 +22,13 @@ impl Posed {
         Self {
             buffer: GrowingBuffer::new(gpu, "posed meshes", wgpu::BufferUsages::VERTEX),
             vertices: Vec::new(),
+            skinned: 0,
         }
     }
 
     pub(crate) fn clear(&mut self) {
         self.vertices.clear();
+        self.skinned = 0;
     }
 
     /// Calls `each` with every texture's number, and the quads that show it.
@@ -35,10 +39,11 @@ impl Posed {
         is_two_sided: bool,
         mut each: impl FnMut(u8, Mesh),
     ) {
-        if self.vertices.len() / 4 >= POSED_QUADS_MAX {
+        if self.vertices.len().max(self.skinned) >= POSED_VERTICES_MAX {
             return;
         }
         let positions = loaded.mesh.skin(bones);
+        self.skinned += positions.len();
         let mut add = |quads: &[loam_media::Quad], order: [usize; 4]| -> Range<u32> {
             let first = self.vertices.len() as u32 / 4;
             for quad in quads {

@@ -28,6 +28,7 @@ pub struct PlayRenderer {
     gpu: Gpu,
     renderer: Renderer,
     content: Arc<loam_client::Content>,
+    media_revision: u64,
     epoch: Epoch,
     view_options: ViewOptions,
     rig: CameraRig,
@@ -50,6 +51,7 @@ impl PlayRenderer {
         Self {
             gpu: gpu.clone(),
             renderer: Renderer::new(gpu, drawn, quality),
+            media_revision: content.media_revision(),
             content,
             epoch: play.epoch(),
             view_options: ViewOptions::default(),
@@ -67,6 +69,10 @@ impl PlayRenderer {
     pub fn update(&mut self, play: &mut Play, view_options: ViewOptions, seconds: f32) {
         if !Arc::ptr_eq(&self.content, play.content()) {
             *self = Self::new(&self.gpu, play, self.renderer.quality());
+        }
+        if self.media_revision != self.content.media_revision() {
+            self.media_revision = self.content.media_revision();
+            self.renderer.reload_media();
         }
         if std::mem::replace(&mut self.epoch, play.epoch()) != play.epoch() {
             self.renderer.clear_blocks();

@@ -22,8 +22,8 @@ pub(crate) struct Atlas {
     pub(crate) texture: wgpu::Texture,
     pub(crate) placeholder: UvRect,
     pub(crate) blob: UvRect,
-    /// Whether a picture has had to show the placeholder, for want of room.
-    pub(crate) is_full: bool,
+    /// Whether it is to be replaced: it has run out of room, or a file has changed.
+    pub(crate) is_spent: bool,
     rects: FxHashMap<String, UvRect>,
     /// The frames of pictures that are columns of them.
     films: FxHashMap<String, Vec<Option<UvRect>>>,
@@ -43,7 +43,7 @@ impl Atlas {
             texture: gpu.rgba_texture("atlas", [edge, edge, 1], 1),
             placeholder: UvRect::default(),
             blob: UvRect::default(),
-            is_full: false,
+            is_spent: false,
             rects: FxHashMap::default(),
             films: FxHashMap::default(),
             shelves: Vec::new(),
@@ -93,14 +93,14 @@ impl Atlas {
     }
 
     fn has_room(&mut self) -> bool {
-        self.is_full |= self.rects.len() + self.films.len() >= ATLAS_PICTURES_MAX;
-        !self.is_full
+        self.is_spent |= self.rects.len() + self.films.len() >= ATLAS_PICTURES_MAX;
+        !self.is_spent
     }
 
     fn add(&mut self, gpu: &Gpu, picture: &RgbaImage) -> UvRect {
         let (width, height) = picture.dimensions();
         let Some([x, y]) = self.reserve(width, height.next_power_of_two()) else {
-            self.is_full = true;
+            self.is_spent = true;
             return self.placeholder;
         };
         gpu.write_pixels(&self.texture, 0, [x, y], [width, height, 1], picture);

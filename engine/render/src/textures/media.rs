@@ -33,6 +33,12 @@ struct Kept {
     warnings: FxHashSet<String>,
 }
 
+impl Kept {
+    fn forget(&mut self) {
+        (self.pictures, self.meshes, self.bytes) = Default::default();
+    }
+}
+
 /// A mesh whose quads are in the order of their textures.
 #[derive(Debug)]
 pub struct LoadedMesh {
@@ -88,6 +94,11 @@ impl Media {
         mesh
     }
 
+    /// For when files have changed.
+    pub(crate) fn forget(&self) {
+        self.kept().forget();
+    }
+
     fn file(&self, name: &str) -> Result<Box<dyn AsRef<[u8]>>> {
         (self.lookup)(name).context("the server has no such file")
     }
@@ -110,15 +121,15 @@ impl Media {
     fn make_room(&self, bytes: usize) -> MutexGuard<'_, Kept> {
         let mut kept = self.kept();
         if kept.bytes > KEPT_BYTES_MAX {
-            (kept.pictures, kept.meshes, kept.bytes) = Default::default();
+            kept.forget();
         }
         kept.bytes += bytes + 128;
         kept
     }
 
     fn warn(&self, what: &str, cause: &anyhow::Error) {
-        let (warnings, cause) =
-            (&mut self.kept().warnings, loam_protocol::clean_line(&format!("{cause:#}"), 200));
+        let cause = loam_protocol::clean_line(&format!("{cause:#}"), 200);
+        let warnings = &mut self.kept().warnings;
         if warnings.len() < WARNINGS_MAX && warnings.insert(cause.clone()) {
             tracing::warn!("{what} is replaced by a placeholder: {cause}");
         }
@@ -205,6 +216,6 @@ pub(crate) fn frame_count(picture: &RgbaImage) -> u32 {
 }
 
 /// The top square of a picture, at most `edge_max` wide.
-pub(crate) fn first_frame(picture: &RgbaImage, edge_max: u32) -> RgbaImage {
+pub fn first_frame(picture: &RgbaImage, edge_max: u32) -> RgbaImage {
     frame(picture, 0, frame_count(picture), [picture.width().min(edge_max); 2])
 }

@@ -64,10 +64,10 @@ impl Tiles {
             let colour = match &material.paint {
                 Paint::None => [255; 3],
                 Paint::Colour(colour) => *colour,
-                Paint::Palette(name, index) => palette_colour(
-                    palettes.entry(name).or_insert_with(|| media.picture(name)),
-                    *index,
-                ),
+                Paint::Palette(name, index) => palettes.entry(name).or_insert_with(|| {
+                    let picture = media.picture(name);
+                    Vec::from_iter((0..=255).map(|index| palette_colour(&picture, index)))
+                })[usize::from(*index)],
             };
             let place = places[number].map(|it| (it, films[number].frames.len() as u32));
             pack(material, place.or(places[0].map(|it| (it, 1))).unwrap_or((0, 1)), colour)

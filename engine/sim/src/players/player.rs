@@ -76,6 +76,8 @@ pub struct ClientInfo {
     pub latency_ms: u16,
     /// The locale that the player reads, such as `pt_BR`. It may be empty.
     pub language: ArrayString<8>,
+    /// How many files the client says that it has had by [`Event::AddMedia`].
+    pub media_received: u32,
 }
 
 /// What a client is shown in the slots of its forms, by a game that makes the moves itself.

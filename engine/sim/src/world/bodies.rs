@@ -3,7 +3,7 @@
 
 use glam::{DVec3, Vec3};
 use loam_physics::{Aabb, LooseBody, Terrain};
-use loam_protocol::{ENTITY_REACH, EntityId};
+use loam_protocol::{ENTITY_REACH, EntityId, Visual};
 use loam_voxel::{Face, NodeBox, NodeDef, NodePos, Region};
 use rustc_hash::FxHashSet;
 
@@ -182,6 +182,12 @@ impl World {
         broken
     }
 
+    /// The figure of a player or an entity, if the game poses it itself.
+    pub fn visual_of(&self, id: EntityId) -> Option<&Visual> {
+        let costume = self.player(id).and_then(|it| Some(&it.costume.as_ref()?.0));
+        costume.or_else(|| Some(&self.entities().get(id)?.appearance.figure))?.visual()
+    }
+
     /// Whether the player's look meets the target within reach, where it is or lately was.
     pub fn aims_at(&self, player: EntityId, target: EntityId) -> bool {
         self.aims_within(player, target, ENTITY_REACH)
@@ -189,7 +195,8 @@ impl World {
 
     /// As [`aims_at`](Self::aims_at), with a reach of so many nodes.
     pub fn aims_within(&self, player: EntityId, target: EntityId, reach: f64) -> bool {
-        let attacker = self.player(player).filter(|_| player != target);
+        let is_shown = self.visual_of(target).is_none_or(|it| it.is_shown_to(player));
+        let attacker = self.player(player).filter(|_| player != target && is_shown);
         let (Some(attacker), Some(space), Some(now)) =
             (attacker, self.target_box(target), self.position_of(target))
         else {

@@ -114,6 +114,9 @@ impl DebugScreen {
 
 fn place(localizer: &Localizer, view: &InGame<'_>) -> Vec<Text> {
     let play = &*view.play;
+    if !play.screen().outlook.shows_position {
+        return Vec::new();
+    }
     let triple = |[x, y, z]: [i32; 3]| format!("{x}, {y}, {z}");
     let (feet, eye) = (play.pose().position, NodePos::containing(play.eye()));
     let heading = HEADINGS[(play.angles().0 / FRAC_PI_2).round() as usize % HEADINGS.len()];

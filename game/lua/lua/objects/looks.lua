@@ -84,14 +84,15 @@ local function tell_model(object)
 	tag = tag and it.nametag_color.a > 0 and it.is_visible and host.valid_text(string.sub(tag, 1, TAG_BYTES_MAX)) or nil
 	-- A player's position is at their feet, and any other's where its selection box begins.
 	local feet = object.name and 0 or math.max(-8, math.min(it.selectionbox[2], it.selectionbox[5], 8))
-	host.set_model(object.id, {
+	local model = {
 		shape = drawn, textures = textures, scale = triple(it.visual_size, scale), spin = number(it.automatic_rotate, 0),
 		lift = object.name and drawn.Upright and number(it.visual_size.y / 2, 0) or -feet,
 		glow = read.int(it.glow < 0 and 14 or it.glow, 0, 0, 14),
 		is_two_sided = not it.backface_culling, is_translucent = it.use_texture_alpha and true or false,
 		tag_colour = pictures.colour(it.nametag_color), tag_ground = pictures.colour(it.nametag_bgcolor),
 		tag_height = number(it.selectionbox[5] + 0.3 - feet, 0),
-	}, tag, it.is_visible and it.pointable == true, viewers(object))
+	}
+	host.set_look(object.id, {model = model, name_tag = tag, is_pointable = it.is_visible and it.pointable == true, viewers = viewers(object)})
 end
 
 local function playing(object)
@@ -111,15 +112,19 @@ local function tell_posture(object)
 	for name, it in pairs(object.bones or {}) do
 		local position, turn, scale = it.position, it.rotation, it.scale
 		bones[#bones + 1] = #bones < BONES_MAX and type(name) == "string" and #name <= NAME_BYTES_MAX and {
-			name, triple(position.vec, 1), triple(turn.vec, 1), triple(scale.vec, 1), {position.absolute, turn.absolute, scale.absolute},
-			number(math.max(position.interpolation, turn.interpolation, scale.interpolation), 0),
+			bone = name, translation = triple(position.vec, 1), angles = triple(turn.vec, 1), scale = triple(scale.vec, 1),
+			replaces = {position.absolute, turn.absolute, scale.absolute},
+			ease_s = number(math.max(position.interpolation, turn.interpolation, scale.interpolation), 0),
 		} or nil
 	end
 	host.set_posture(object.id, {
 		pitch = number(rotation and rotation.x, 0), roll = number(rotation and rotation.z, 0), playing = playing(object), bones = bones,
 		cell = grid(object.sprite and object.sprite.first or object.properties.initial_sprite_basepos, 0),
 		turns_with_eye = object.sprite and object.sprite.turns_with_eye or false,
-		attachment = link and {object.parent.id, tostring(link[1]), triple(link[2], UNIT), triple(link[3], math.pi / 180), link[4]},
+		attachment = link and {
+			parent = object.parent.id, bone = tostring(link[1]), offset = triple(link[2], UNIT),
+			angles = triple(link[3], math.pi / 180), shows_in_first_person = link[4],
+		},
 	})
 end
 

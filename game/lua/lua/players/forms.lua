@@ -62,7 +62,7 @@ end
 
 local function show(player, name, text, pos)
 	if player.form and (player.form.name ~= name or player.form.pos ~= pos) then
-		player.lifted = nil
+		player.lifted, player.has_left_form = nil, true
 	end
 	player.form = send(player, player.form, name, text, pos)
 	forms.show_slots(player)
@@ -70,7 +70,7 @@ end
 
 -- The client has closed it.
 function forms.forget(player)
-	player.form, player.lifted = nil, nil
+	player.form, player.lifted, player.has_left_form = nil, nil, true
 	host.close_form(player.id, false)
 	forms.show_slots(player)
 end
@@ -152,6 +152,15 @@ local function deliver(player, form, fields)
 	local def = nodes.def_at(read.node_pos(form.pos))
 	if def and def.on_receive_fields and reach.may_use(player, form.pos) then
 		guard.call(def.mod_origin, "on_receive_fields", def.on_receive_fields, vector.copy(form.pos), "", fields, player.ref)
+	end
+end
+
+-- For a client that has closed what it may not.
+function forms.show_again(player)
+	local form = player.form
+	if form then
+		form.awaits_answer = true
+		show(player, form.name, form.text, form.pos)
 	end
 end
 

@@ -116,6 +116,9 @@ function moves.put_crafted_away(player)
 end
 
 function moves.close_form(player)
+	if forms.current(player).spec.is_pinned then
+		return forms.show_again(player)
+	end
 	moves.put_crafted_away(player)
 	forms.closed(player)
 end
@@ -187,8 +190,14 @@ end
 
 function GESTURES.Gather(player)
 	local lifted = player.lifted
-	for index = 1, lifted and inventories.wrap(lifted.owner):get_size(lifted.list) or 0 do
-		lifted.count = lifted.count + move(player, {owner = lifted.owner, list = lifted.list, index = index}, lifted, 65535)
+	for _, list in ipairs(lifted and forms.current(player).spec.lists or {}) do
+		local owner = list.name == lifted.list and forms.owner(player, list.location)
+		for index = list.first + 1, owner and list.first + list.count or 0 do
+			local slot = {owner = owner, list = list.name, index = index, location = list.location}
+			if transfers.is_same(lifted, {owner = owner, list = list.name, index = lifted.index}) then
+				lifted.count = lifted.count + move(player, slot, lifted, 65535)
+			end
+		end
 	end
 end
 

@@ -95,6 +95,10 @@ end
 local function step(player, ticks)
 	health.step(player, ticks + player.id)
 	forms.step(player)
+	if player.has_left_form and not player.lifted then
+		player.has_left_form = false
+		moves.put_crafted_away(player)
+	end
 	body.step(player)
 	if player.owner.is_written then
 		moves.update_preview(player)
@@ -111,6 +115,7 @@ end
 -- Call this once the step's callbacks have run.
 function sessions.show(ticks)
 	for _, player in ipairs(players.all) do
+		guard.contain("sending added media", media.step, player)
 		guard.contain("showing the HUD", hud.step, player, ticks + player.id)
 		guard.contain("showing the sky and the camera", view.step, player)
 	end

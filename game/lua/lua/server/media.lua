@@ -4,6 +4,10 @@ local players, package = import("players/list"), import("base/package")
 
 -- What players who join are sent, all together. It is held in memory.
 local KEPT_BYTES_MAX = 256 * 2 ^ 20
+-- A client is dropped when much more than one such file waits for it. So the next is sent only while little does.
+local FILE_BYTES_MAX, WINDOW_BYTES = 12 * 2 ^ 20, 2 ^ 20
+-- What may wait for one player, apart from the files that are kept anyway. Past this, they miss further ones.
+local WAITING_BYTES_MAX = 64 * 2 ^ 20
 
 -- `at_start` has what mods add while they load.
 local media = {at_start = {}}
@@ -24,8 +28,39 @@ function media.has_sound(name)
 	return names[name .. ".ogg"] or names[name .. ".1.ogg"]
 end
 
+-- Files are numbered from 1, in the order in which the client gets and answers them.
+local function enqueue(player, file, callback)
+	local queue = player.media_queue or {queued = 0, sent = 0, received = 0, bytes_sent = 0, bytes_held = 0}
+	local held = file.is_kept and 0 or #file.bytes + 1024
+	player.media_queue = queue
+	if queue.bytes_held + held <= WAITING_BYTES_MAX then
+		queue.queued, queue.bytes_held = queue.queued + 1, queue.bytes_held + held
+		queue[queue.queued] = {file = file, callback = callback, held = held}
+	end
+end
+
 function media.send_added(player)
 	for _, file in ipairs(kept) do
+		enqueue(player, file)
+	end
+end
+
+function media.step(player)
+	local queue = player.media_queue
+	if not queue or queue.received == queue.queued then
+		return
+	end
+	for number = queue.received + 1, math.min(host.media_received(player.id), queue.sent) do
+		local it = queue[number]
+		queue[number], queue.received = nil, number
+		queue.bytes_sent, queue.bytes_held = queue.bytes_sent - #it.file.bytes, queue.bytes_held - it.held
+		if it.callback then
+			it.callback(player.name)
+		end
+	end
+	while queue.sent < queue.queued and queue.bytes_sent < WINDOW_BYTES do
+		local file = queue[queue.sent + 1].file
+		queue.sent, queue.bytes_sent = queue.sent + 1, queue.bytes_sent + #file.bytes
 		host.send_media(player.id, file.name, file.bytes)
 	end
 end
@@ -46,6 +81,9 @@ function core.dynamic_add_media(given, callback)
 	if bytes then
 		bytes, cause = host.prepare_media(name, bytes)
 	end
+	if bytes and package.is_loaded and #bytes > FILE_BYTES_MAX then
+		bytes, cause = nil, "it is larger than 12 MiB"
+	end
 	local is_kept = not given.to_player and not given.ephemeral
 	if not bytes or names[name] and not given.to_player or is_kept and kept_bytes + #bytes > KEPT_BYTES_MAX then
 		core.log("warning", name .. " is not added to the media: " .. (cause or names[name] and "there is such a file" or "there are too many"))
@@ -55,13 +93,13 @@ function core.dynamic_add_media(given, callback)
 	if not package.is_loaded then
 		media.at_start[name] = bytes
 		return true
-	elseif is_kept then
-		kept[#kept + 1], kept_bytes = {name = name, bytes = bytes}, kept_bytes + #bytes
+	end
+	local file = {name = name, bytes = bytes, is_kept = is_kept}
+	if is_kept then
+		kept[#kept + 1], kept_bytes = file, kept_bytes + #bytes
 	end
 	for _, player in ipairs(given.to_player and {players.by_name[given.to_player]} or players.all) do
-		host.send_media(player.id, name, bytes)
-		-- Messages arrive in order, so whatever the callback sends comes after the file.
-		core.after(0, function() return callback and not player.is_gone and callback(player.name) end)
+		enqueue(player, file, callback)
 	end
 	return true
 end

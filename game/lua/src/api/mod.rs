@@ -6,6 +6,7 @@ mod areas;
 mod codecs;
 mod direct;
 mod effects;
+mod figures;
 mod files;
 mod forms;
 mod generation;
@@ -87,6 +88,7 @@ impl Shared {
                 effects::add,
                 forms::add,
                 looks::add,
+                figures::add,
                 holdings::add,
                 map::add,
                 objects::add,

@@ -65,7 +65,8 @@ fn layers(text: &str) -> impl Iterator<Item = &str> {
 /// `None` if there is no such modifier, or it lacks an argument.
 fn add_modifier(text: &str, depth: u32, steps: &mut Vec<Step>) -> Option<()> {
     if let Some(turns) = text.strip_prefix("transform") {
-        return transform(turns).map(|turns| steps.extend(turns));
+        steps.push(transform(turns));
+        return Some(());
     } else if let Some(faces) = text.strip_prefix("inventorycube{") {
         let mut faces = faces.split('{').map(|it| parse(&it.replace('&', "^"), depth + 1));
         steps.push(Step::Cube(Box::new([faces.next()?, faces.next()?, faces.next()?])));
@@ -141,11 +142,12 @@ fn add_modifier(text: &str, depth: u32, steps: &mut Vec<Step>) -> Option<()> {
     Some(())
 }
 
-/// Numbers and names, one after another.
-fn transform(text: &str) -> Option<Vec<Step>> {
+/// Numbers and names, one after another, as one step.
+fn transform(text: &str) -> Step {
     const NAMES: [(&str, u8); 6] =
         [("I", 0), ("R90", 1), ("R180", 2), ("R270", 3), ("FX", 4), ("FY", 6)];
-    let (text, mut steps) = (text.trim_start_matches(':').to_ascii_uppercase(), Vec::new());
+    let text = text.trim_start_matches(':').to_ascii_uppercase();
+    let (mut is_mirrored, mut turns) = (false, 0);
     let mut rest = text.as_str();
     while let Some(first) = rest.chars().next() {
         let named =
@@ -156,8 +158,11 @@ fn transform(text: &str) -> Option<Vec<Step>> {
             break;
         };
         // Mirroring up and down is mirroring left and right, and half a turn.
-        steps.push(Step::Turn(number >= 4, number % 4));
+        if number >= 4 {
+            (is_mirrored, turns) = (!is_mirrored, 4 - turns);
+        }
+        turns = (turns + number) % 4;
         rest = after;
     }
-    Some(steps)
+    Step::Turn(is_mirrored, turns)
 }

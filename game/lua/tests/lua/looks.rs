@@ -1,5 +1,6 @@
 //! What mods say of looks reaches a client, and what is done in a form reaches the mod.
 
+use loam_items::{Holder, Move};
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -160,5 +161,58 @@ fn each_player_reads_their_own_language() {
         rig.join_speaking(name, language);
         tell(&mut rig, &format!("{name}:hud_add({{type = 'text', text = S('Hello, @1', 'you')}})"));
         assert_eq!(texts(&mut rig), [Text::plain(format!("{greeting}, you"))]);
+    }
+}
+
+#[test]
+fn added_media_of_more_than_a_connection_holds_arrives_before_its_callbacks() {
+    let mut rig = with_ann("");
+    rig.lua("arrived = 0 for n = 1, 10 do
+        core.dynamic_add_media({filename = n .. '.ogg', filedata = string.rep('x', 2 ^ 21)}, function() arrived = arrived + 1 end) end");
+    rig.run(1);
+    assert_eq!(rig.eval("arrived"), "0");
+    rig.wait_for("arrived == 10");
+    assert!(rig.play().content().file("10.ogg").is_some());
+    rig.join("bob");
+    rig.until("a latecomer has them too", 1000, |rig| {
+        rig.play().content().file("10.ogg").is_some()
+    });
+}
+
+#[test]
+fn a_form_gives_only_what_it_shows() {
+    let mut rig =
+        with_ann("core.register_on_player_receive_fields(function(_, _, fields) got = fields end)");
+    tell(
+        &mut rig,
+        r#"core.create_detached_inventory("box"):set_list("main", {"default:dirt 5", "default:dirt 7", "default:dirt 9"})
+        core.show_formspec("ann", "test:form", "size[8,6]tabheader[0,0;tab;A,B;1]list[detached:box;main;0,0;2,1]")"#,
+    );
+    let shown = canvas(&mut rig);
+    let tabs =
+        shown.elements.iter().find(|it| matches!(it.kind, ElementKind::Tabs { .. })).unwrap();
+    for (sent, got) in [("2", "2"), ("3", "nil")] {
+        rig.play().submit(&tabs.name, vec![(tabs.name.clone(), sent.to_owned())]);
+        rig.run(6);
+        assert_eq!(rig.eval("tostring(got.tab)"), got);
+    }
+    let slot = rig.shown("main", Holder::Opened, 0);
+    rig.gesture(Move::Click(slot));
+    rig.gesture(Move::Gather);
+    let count = |index| {
+        format!(
+            "core.get_inventory({{type = 'detached', name = 'box'}}):get_stack('main', {index}):get_count()"
+        )
+    };
+    assert_eq!([1, 2, 3].map(|index| rig.eval(&count(index))), ["12", "0", "9"]);
+}
+
+#[test]
+fn transforms_in_a_row_are_one_turn() {
+    let name = |text: &str| loam_lua::parse_all(&format!("a.png^[transform{text}")).0;
+    for (many, one) in
+        [("R90R90", "2"), ("FXR90", "5"), ("R90FX", "7"), ("FXFY", "2"), ("FYR90", "7")]
+    {
+        assert_eq!(name(many), name(one), "{many}");
     }
 }

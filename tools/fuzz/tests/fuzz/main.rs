@@ -22,6 +22,7 @@ fn decoders_survive_garbled_bytes() {
 #[test]
 fn the_parsers_of_luantis_looks_survive_garbled_input() {
     fuzz(&["models", "textures", "formspecs"], 1500);
+    fuzz(&["packages"], 300);
 }
 
 #[test]

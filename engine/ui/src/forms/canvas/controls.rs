@@ -85,7 +85,8 @@ impl Walk<'_> {
         else {
             return;
         };
-        let (id, style, room) = (field_id(&element.name), self.style(font), self.values.room());
+        let (id, style, room) =
+            (field_id(&element.name), self.style(font), self.values.room(&element.name));
         if self.values.focus.as_ref() == Some(&element.name) {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
@@ -94,7 +95,16 @@ impl Walk<'_> {
         }
         let Some(text) = self.values.text_mut(&element.name) else { return };
         // A character may take four bytes.
-        let (limit, inside) = (text.chars().count() + room / 4, rect.shrink2(vec2(6.0, 2.0)));
+        let limit = text.chars().count() + room.unwrap_or(0) / 4;
+        let inside = rect.shrink2(vec2(6.0, 2.0));
+        let mut read_only;
+        let text: &mut dyn egui::TextBuffer = match room {
+            Some(_) => text,
+            None => {
+                read_only = text.as_str();
+                &mut read_only
+            }
+        };
         let edit = if is_multiline {
             TextEdit::multiline(text)
         } else {

@@ -13,6 +13,8 @@ const DRAG_SPEED: f32 = 0.015;
 /// A model is drawn on the processor, so only so often in a second; and only so many are drawn at all.
 const MODEL_RATE: f64 = 24.0;
 const MODELS_MAX: usize = 32;
+/// The most pixels along an edge of a model's picture, and of its textures.
+const MODEL_PIXELS_MAX: u32 = 512;
 
 impl Walk<'_> {
     /// Paints one of a column of frames. A picture with no name is left out.
@@ -82,9 +84,9 @@ impl Walk<'_> {
         let key = [frame, angles.x, angles.y, size.x, size.y];
         if model.drawn.as_ref().is_none_or(|(drawn, _)| *drawn != key) {
             let textures = model.textures.get_or_insert_with(|| {
-                showcase.textures.iter().take(16).map(|it| media.picture(it)).collect()
+                showcase.textures.iter().take(16).map(|it| shrunk(media.picture(it))).collect()
             });
-            let size = size / (size.max_elem() / 512.0).max(1.0);
+            let size = size / (size.max_elem() / MODEL_PIXELS_MAX as f32).max(1.0);
             let image = mesh_picture(mesh, textures, frame, angles, [size.x as u32, size.y as u32]);
             let image = ColorImage::from_rgba_unmultiplied(
                 [image.width() as usize, image.height() as usize],
@@ -98,4 +100,9 @@ impl Walk<'_> {
             picture(ui.painter(), texture.id(), rect, Color32::WHITE);
         }
     }
+}
+
+fn shrunk(texture: image::RgbaImage) -> image::RgbaImage {
+    let [width, height] = [texture.width(), texture.height()].map(|it| it.min(MODEL_PIXELS_MAX));
+    image::imageops::resize(&texture, width, height, image::imageops::Nearest)
 }

@@ -95,10 +95,12 @@ impl Values {
         self.texts.get_mut(name).map(|(_, now)| now)
     }
 
-    /// How many more bytes the player may type.
-    pub(super) fn room(&self) -> usize {
+    /// How many more bytes the player may type into a field. `None` if it is too long to be sent back at all.
+    pub(super) fn room(&self, field: &str) -> Option<usize> {
         let typed = self.fields().map(|(name, value)| name.len() + value.len() + 4).sum::<usize>();
-        Canvas::TYPED_BYTES_MAX.saturating_sub(typed + 1024)
+        let unchanged = self.texts.get(field).filter(|(given, now)| given == now);
+        let room = Canvas::TYPED_BYTES_MAX.saturating_sub(typed + 1024);
+        room.checked_sub(unchanged.map_or(0, |(given, _)| field.len() + given.len()))
     }
 
     pub(super) fn number(&self, name: &str) -> Option<i64> {

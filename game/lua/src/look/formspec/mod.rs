@@ -27,6 +27,10 @@ use super::{colour::colour, coloured_text, number, numbers, split, unescape};
 const FORMSPEC_BYTES_MAX: usize = 1 << 20;
 const ELEMENTS_MAX: usize = 8192;
 const TEXT_CHARS_MAX: usize = 4096;
+/// Styles and pictures are repeated for each element, so a short formspec can make a huge canvas.
+const CANVAS_BYTES_MAX: usize = 4 << 20;
+const RING_MAX: usize = 256;
+const LIST_NAME_BYTES_MAX: usize = 1024;
 const SCROLLBAR_OPTIONS: [(&str, f32); 4] =
     [("min", 0.0), ("max", 1000.0), ("smallstep", 10.0), ("thumbsize", 1.0)];
 
@@ -82,6 +86,7 @@ struct Parser<'a> {
     fitted: Vec<(u16, f32)>,
     /// Whether it has no size, and only fields in a column.
     is_simple: bool,
+    canvas_bytes: usize,
 }
 
 impl Formspec {
@@ -113,6 +118,7 @@ impl Formspec {
             table_options: TableOptions::default(),
             fitted: Vec::new(),
             is_simple: true,
+            canvas_bytes: 0,
         };
         let mut body = elements(text).peekable();
         let (mut size, mut has_prefix) = (None, true);
@@ -123,13 +129,16 @@ impl Formspec {
                 _ => parser.add(kind, arguments),
             }
         }
-        (parser.canvas.size, parser.is_simple) =
-            (parser.placing.whole(size.unwrap_or_default()), size.is_none());
-        let own = (parser.version, std::mem::take(&mut parser.placing));
+        parser.canvas.size = parser.placing.whole(size.unwrap_or_default());
+        parser.is_simple = size.is_none();
+        // The prefix has coordinates and a version of its own.
+        let version = parser.version;
+        let placing = std::mem::take(&mut parser.placing);
         elements(prefix)
             .filter(|_| has_prefix)
             .for_each(|(kind, arguments)| parser.add(kind, arguments));
-        (parser.version, parser.placing) = own;
+        parser.version = version;
+        parser.placing = placing;
         body.for_each(|(kind, arguments)| parser.add(kind, arguments));
         let (canvas, spec) = parser.finish();
         (
@@ -219,10 +228,13 @@ impl Parser<'_> {
                 self.canvas.tooltip_colours =
                     [0, 1].map(|index| given(index + 3).or(self.canvas.tooltip_colours[index]));
             }
+            ("listring", _) if self.spec.ring.len() >= RING_MAX => {}
             ("listring", [location, name]) => self.spec.ring.push([*location, *name].map(unescape)),
             ("listring", _) => {
                 let last_two = self.spec.lists.iter().skip(self.spec.lists.len().saturating_sub(2));
-                self.spec.ring.extend(last_two.map(|it| [it.location.clone(), it.name.clone()]));
+                let named =
+                    last_two.filter(|it| it.location.len() + it.name.len() <= LIST_NAME_BYTES_MAX);
+                self.spec.ring.extend(named.map(|it| [it.location.clone(), it.name.clone()]));
             }
             ("field_close_on_enter", [name, closes, ..]) if !is_yes(closes) => {
                 self.spec.stays_open.push(unescape(name))
@@ -239,7 +251,14 @@ impl Parser<'_> {
             ("tableoptions", _) => self.table_options.set_options(arguments),
             ("tablecolumns", _) => self.table_options.set_columns(arguments),
             _ if self.canvas.elements.len() + self.backgrounds.len() >= ELEMENTS_MAX => {}
-            _ => _ = self.add_shown(kind, arguments).or_else(|| self.add_input(kind, arguments)),
+            _ if self.canvas_bytes > CANVAS_BYTES_MAX => {}
+            _ => {
+                let (elements, backgrounds) = (self.canvas.elements.len(), self.backgrounds.len());
+                self.add_shown(kind, arguments).or_else(|| self.add_input(kind, arguments));
+                let added =
+                    self.canvas.elements[elements..].iter().chain(&self.backgrounds[backgrounds..]);
+                self.canvas_bytes += added.map(Element::size_bytes).sum::<usize>();
+            }
         }
     }
 
