@@ -174,7 +174,7 @@ fn cutout_shadow(in: Surface) {
 @fragment
 fn translucent_fragment(in: Surface) -> @location(0) vec4f {
     let colour = albedo(in);
-    if in.paint.y != 0u && (in.paint.x & WAVES) != 0u {
+    if in.paint.y != 0u && (in.paint.x & PLAIN) == 0u {
         return water(in, colour.rgb);
     }
     return painted(in, colour);

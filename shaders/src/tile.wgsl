@@ -9,6 +9,8 @@ const WAVES: u32 = 1u << 27u;
 // Takes the material's colour: all over, or only where its alpha is 1 rather than three quarters.
 const COLOURED: u32 = 1u << 28u;
 const MARKED: u32 = 1u << 29u;
+// A see-through liquid that is not drawn as water.
+const PLAIN: u32 = 1u << 30u;
 
 // The first word, with the layer of the frame that shows now.
 fn current_tile(material: vec4u) -> u32 {

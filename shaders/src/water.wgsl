@@ -1,4 +1,4 @@
-// See-through liquids that wave: colour by depth, the sky's reflection, a glint and a line at the shore.
+// Water: colour by depth, the sky's reflection, a glint and a line at the shore.
 
 // The slope of three trains of ripples. Whole numbers of waves fit the pattern.
 fn ripples(at: vec2f) -> vec2f {

@@ -2,7 +2,6 @@
 //!
 //! A file is [`MAGIC`], a version byte, and one zstd frame that holds a frozen [`Recording`] in postcard.
 
-use crate::v2;
 use std::{collections::BTreeMap, io::Read};
 
 use bytes::Bytes;
@@ -10,7 +9,7 @@ use loam_protocol::{Appearance, Budget, CellPos, Definitions, EntityId, Event, P
 use loam_voxel::{BlockPos, Patch};
 use serde::Serialize;
 
-use crate::{Frozen, v1};
+use crate::{Frozen, v1, v2};
 
 const MAGIC: &[u8] = b"LOAMREPLAY";
 const VERSION: u8 = 2;
@@ -243,7 +242,7 @@ mod tests {
         let (file, read) = (recording.to_file().unwrap(), |file: &[u8]| Recording::from_file(file));
         assert_eq!(read(&file), Ok(recording.clone()));
         assert_eq!(read(b"\x89PNG and so on"), Err(ReplayError::Foreign));
-        assert_eq!(read(b"LOAMREPLAY\x02"), Err(ReplayError::Newer(2)));
+        assert_eq!(read(b"LOAMREPLAY\x03"), Err(ReplayError::Newer(3)));
         for at in 0..file.len() {
             let mut altered = file.clone();
             altered[at] ^= 4;

@@ -1,18 +1,15 @@
 //! Nodes that are meshed one at a time: those of the shape table, and see-through cubes.
 
-use crate::{
-    parts::PartQuads,
-    quad::{FORM_ANGLED, PLANT_IN_PLACE},
-};
 use glam::IVec3;
-use loam_voxel::{Blend, Face, Faces, Lead, Shape};
-use loam_voxel::{Node, NodeDef, Rotation};
+use loam_voxel::{Blend, Face, Faces, Lead, Node, NodeDef, Rotation, Shape};
 
 use crate::{
     Group, Quad, ShapeQuad,
     mesher::{Context, Output},
     padded::{index, stride},
+    parts::PartQuads,
     quad::{Corner, FORM_HALO, FORM_PLANT, FORM_SHAPE, face_axes},
+    quad::{FORM_ANGLED, PLANT_IN_PLACE},
     shade::{blend, face_corners, flat_corner},
     shapes::{RAIL_SLOPES, WIRE_CLIMBS},
     table::kind,

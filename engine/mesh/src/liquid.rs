@@ -1,12 +1,11 @@
 //! Liquids: sloped surfaces that know their depth and their shore. The shader takes the direction
 //! of flow from the slope.
 
-use crate::MaterialId;
 use glam::IVec3;
 use loam_voxel::{ContentId, Face, NodePos, Param2Kind};
 
 use crate::{
-    Group, Quad,
+    Group, MaterialId, Quad,
     greedy::{UnitFace, merge},
     mesher::{Context, Output},
     padded::{index, stride},

@@ -31,7 +31,9 @@ pub(crate) struct PartQuads {
 
 pub(crate) fn quads_of(geometry: &Geometry, meshes: MeshLookup) -> Vec<ShapeQuad> {
     let boxes = |boxes: &[NodeBox]| {
-        Vec::from_iter(boxes.iter().take(SHAPE_BOXES_MAX).copied().flat_map(box_quads))
+        let near = |corner: Vec3| corner.clamp(Vec3::splat(-REACH_MAX), Vec3::splat(REACH_MAX));
+        let cut = |it: &NodeBox| NodeBox { min: near(it.min), max: near(it.max) };
+        Vec::from_iter(boxes.iter().take(SHAPE_BOXES_MAX).map(cut).flat_map(box_quads))
     };
     let mut quads = match geometry {
         Geometry::Boxes(list) => boxes(list),

@@ -1,15 +1,15 @@
 //! The shape table: every way that each non-cube can be turned or joined, as ready-made quads.
 //! Node types with the same form share them, whatever their tiles.
 
-use crate::parts::{self, MeshLookup, PartQuads};
-use loam_voxel::{Geometry, Part};
-use std::collections::hash_map::Entry;
-use std::{collections::HashMap, ops::Range};
+use std::{collections::HashMap, collections::hash_map::Entry, ops::Range};
 
 use glam::Vec3;
-use loam_voxel::{Face, Faces, NodeBox, NodeDef, Rotation, Shape};
+use loam_voxel::{Face, Faces, Geometry, NodeBox, NodeDef, Part, Rotation, Shape};
 
-use crate::{ShapeQuad, box_quads, geometry};
+use crate::{
+    ShapeQuad, box_quads, geometry,
+    parts::{self, MeshLookup, PartQuads},
+};
 
 /// The most boxes that are drawn for one node. Further ones are left out.
 pub const SHAPE_BOXES_MAX: usize = 64;

@@ -1,20 +1,16 @@
 //! What the mesher needs to know of each node type, worked out once.
 
-use crate::{
-    geometry::box_quads,
-    parts::{self, MeshLookup, PartQuads},
-};
-use loam_voxel::{Colouring, Faces, Geometry, NodeBox, Palette, Part};
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use loam_voxel::{
-    Blend, ContentId, Face, LightPassage, NODE_TYPES_MAX, NodeDef, NodeRegistry, Param2Kind,
-    Rotation, Shape, Tile, Waving,
+    Blend, Colouring, ContentId, Face, Faces, Geometry, LightPassage, NODE_TYPES_MAX, NodeBox,
+    NodeDef, NodeRegistry, Palette, Param2Kind, Part, Rotation, Shape, Tile, Waving,
 };
 
 use crate::{
     ShapeQuad,
+    geometry::box_quads,
+    parts::{self, MeshLookup, PartQuads},
     quad::face_axes,
     shapes::{Shapes, variant_quads},
 };
@@ -55,6 +51,7 @@ pub struct Material {
     pub waves: bool,
     /// The liquid's colour, if this is the surface of one.
     pub liquid: Option<[u8; 3]>,
+    pub is_plain_liquid: bool,
     pub paint: Paint,
 }
 
@@ -209,6 +206,7 @@ impl MeshTable {
                 leaves: def.shape == Shape::Leaves,
                 waves: def.waving != Waving::None,
                 liquid: def.liquid.as_ref().map(|liquid| liquid.fog_colour),
+                is_plain_liquid: def.is_plain_liquid,
                 paint: palette.map_or(Paint::None, |it| Paint::Colour(it.item_colour)),
             };
             let (id, has_colours) = *known

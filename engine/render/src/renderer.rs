@@ -1,6 +1,5 @@
 //! Holds a world's blocks and draws frames of it.
 
-use crate::objects::sky_pictures::sky_pictures;
 use glam::UVec2;
 use loam_mesh::BlockMesh;
 use loam_voxel::BlockPos;
@@ -15,6 +14,7 @@ use crate::{
     },
     gpu::buffer::GrowingBuffer,
     objects::instances::{GatherContext, Objects},
+    objects::sky_pictures::sky_pictures,
     overlays::{outline::outline_boxes, panes::panes},
     sky::Atmosphere,
     terrain::{

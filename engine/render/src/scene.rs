@@ -1,16 +1,13 @@
 //! Everything in a frame except the blocks, as plain data.
 
-use crate::LoadedMesh;
-use glam::Affine3A;
-use glam::{DVec3, Quat, Vec2, Vec3};
-use loam_physics::Walls;
-use loam_protocol::Heavens;
-use loam_protocol::Sky;
-use loam_voxel::Node;
-use loam_voxel::{ContentId, Light, Liquid, NodeBox, NodePos};
 use std::sync::Arc;
 
-use crate::Camera;
+use glam::{Affine3A, DVec3, Quat, Vec2, Vec3};
+use loam_physics::Walls;
+use loam_protocol::{Heavens, Sky};
+use loam_voxel::{ContentId, Light, Liquid, Node, NodeBox, NodePos};
+
+use crate::{Camera, LoadedMesh};
 
 /// The default is an empty scene at noon, so fill in what there is and end with
 /// `..Scene::default()`.

@@ -5,7 +5,6 @@ use std::path::Path;
 use loam_sim::{AuditEntry, Estate, PlayerRecord, WorldState};
 use loam_voxel::ContentId;
 
-use crate::world::{rows::RowValue, scores::ScoreRow};
 use crate::{
     Damage, Origin, Record, Store, StoreError, StoredBlock, Table, WorldConfig, accounts,
     database::{
@@ -22,6 +21,7 @@ use crate::{
         audit::{ActorIndex, PageIndex},
         store,
     },
+    world::{rows::RowValue, scores::ScoreRow},
 };
 
 /// The most errors that are listed. Further ones are only counted.

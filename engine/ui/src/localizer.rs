@@ -1,11 +1,10 @@
 //! Translating everything that a player reads.
 
-use loam_items::Stack;
-use loam_protocol::Span;
 use std::sync::Arc;
 
 use loam_client::Content;
-use loam_protocol::{LANGUAGES, Text, Translator, clean_line};
+use loam_items::Stack;
+use loam_protocol::{LANGUAGES, Span, Text, Translator, clean_line};
 use rustc_hash::FxHashMap;
 
 use crate::{Bindings, Control, Key};

@@ -1,11 +1,11 @@
 //! Painting a stack, and the box that names it.
 
-use crate::widgets::{BODY, CREAM, Words, rgba};
 use egui::{Align2, Color32, Painter, Pos2, Rect, Vec2, vec2};
 use loam_items::Stack;
 
 use crate::{
     pictures::Pictures,
+    widgets::{BODY, CREAM, Words, rgba},
     widgets::{BRICK, GOLD, INK, Relief, SMALL, SOIL, STRAW, TextStyle, WELL, bevel, fill, rgb},
 };
 

@@ -33,6 +33,8 @@ pub struct NodeDef {
     pub selection: Option<Shape>,
     /// How the node changes the movement of players on it or in it.
     pub footing: Option<Footing>,
+    /// Whether a translucent liquid shows just its texture. Otherwise it is drawn as water, with ripples and reflections.
+    pub is_plain_liquid: bool,
     /// Whether a player can aim at the node.
     pub pointable: bool,
     /// Whether players can climb inside the node, as on a ladder.
@@ -74,6 +76,7 @@ impl Default for NodeDef {
             collision: None,
             selection: None,
             footing: None,
+            is_plain_liquid: false,
             pointable: true,
             climbable: false,
             replaceable: false,

@@ -1,8 +1,9 @@
 //! The shapes that a node can have.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 use crate::{Face, Faces, Parts, Rotation};
 

@@ -91,6 +91,10 @@ fn main() -> ExitCode {
     // Rooms and workers catch their panics, but here each is a finding.
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
+        // That crate is known to panic on a damaged file, and `loam-media` makes an error of it.
+        if panic.location().is_some_and(|it| it.file().contains("/gltf-")) {
+            return;
+        }
         usual(panic);
         fail("it panicked");
     }));

@@ -1,9 +1,9 @@
 //! Installing a mod from a zip, and reading what it says of itself.
 
-use std::ops::ControlFlow;
 use std::{
     fs,
     io::{Cursor, Write},
+    ops::ControlFlow,
 };
 
 use anyhow::{Result, ensure};

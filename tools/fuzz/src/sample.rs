@@ -1,6 +1,5 @@
 //! What an honest client and server say to each other in a short, busy session.
 
-use loam_protocol::{Event, ToClient, Wire};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +8,9 @@ use loam_client::{Button, Client, Intent, MediaPolicy, Options};
 use loam_formats::Recording;
 use loam_items::{Move, SlotRef};
 use loam_net::{Channel, Conditions, Direction, Tap};
-use loam_protocol::{Entrance, Follow, LobbyRequest, RoomSettings, SeatChange};
+use loam_protocol::{
+    Entrance, Event, Follow, LobbyRequest, RoomSettings, SeatChange, ToClient, Wire,
+};
 
 use crate::stage::Stage;
 

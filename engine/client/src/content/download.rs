@@ -1,6 +1,5 @@
 //! Fetching the media that the definitions name.
 
-use crate::Options;
 use std::{collections::VecDeque, path::PathBuf, sync::Arc};
 
 use bytes::Bytes;
@@ -10,7 +9,7 @@ use loam_protocol::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Content, cache::Cache};
-use crate::net::Disconnect;
+use crate::{Options, net::Disconnect};
 
 /// The content of the last world, which the next one may share in whole or in part.
 pub(crate) struct Loaded {

@@ -5,11 +5,11 @@ mod cache;
 mod download;
 mod texture_pack;
 
-use loam_media::Mesh;
 use std::{collections::BTreeMap, sync::Arc};
 
 use bytes::Bytes;
 use loam_items::ItemRegistry;
+use loam_media::Mesh;
 use loam_mesh::MeshTable;
 use loam_protocol::{Definitions, Model};
 use loam_voxel::NodeRegistry;

@@ -1,14 +1,13 @@
 //! What a window or a bot can read from a [`Play`] and ask of it. The parts do the work.
 
-use loam_protocol::{Sound, SoundPlace};
 use std::{sync::Arc, time::Duration};
 
 use glam::DVec3;
 use loam_items::{Holder, Inventory, Move, SlotRef, Stack};
 use loam_physics::{Body, Hit, Terrain};
 use loam_protocol::{
-    Action, Appearance, BorderSight, CHAT_CHARS_MAX, EntityId, Epoch, Follow, Pose, Request,
-    SoundId, VIEW_RANGES, View, clean_line,
+    Action, Appearance, BorderSight, CHAT_CHARS_MAX, EntityId, Epoch, Follow, Pose, Request, Sound,
+    SoundId, SoundPlace, VIEW_RANGES, View, clean_line,
 };
 use loam_voxel::{Node, NodePos};
 

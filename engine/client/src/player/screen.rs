@@ -1,16 +1,14 @@
 //! What the server has put on the player's screen.
 
-use loam_items::ItemRegistry;
-use loam_protocol::{Heavens, Outlook};
-use rustc_hash::FxHashMap;
-use std::sync::Arc;
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+use loam_items::ItemRegistry;
 use loam_physics::INPUT_SECONDS;
 use loam_protocol::{
-    Abilities, BorderSight, Clock, Completions, Form, HudElement, RosterEntry, Selection, Sky,
-    Text, Vitals,
+    Abilities, BorderSight, Clock, Completions, Form, Heavens, HudElement, Outlook, RosterEntry,
+    Selection, Sky, Text, Vitals,
 };
+use rustc_hash::FxHashMap;
 
 const TITLE_BYTES_MAX: usize = 8 << 10;
 

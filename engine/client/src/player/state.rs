@@ -1,13 +1,13 @@
 //! The player's body, inventory and screen, and the actions that the client predicts on them.
 
-use loam_protocol::{Canvas, HOTBAR_SLOTS_MAX, Outlook};
 use std::sync::Arc;
 
 use glam::DVec3;
 use loam_items::{ItemDef, ItemRegistry, Move};
 use loam_physics::{Body, Gear, Look, Stance};
 use loam_protocol::{
-    Action, BorderSight, CHAT_CHARS_MAX, EntityId, Form, FormId, Pose, Text, WAND_GROUP, clean_line,
+    Action, BorderSight, CHAT_CHARS_MAX, Canvas, EntityId, Form, FormId, HOTBAR_SLOTS_MAX, Outlook,
+    Pose, Text, WAND_GROUP, clean_line,
 };
 use loam_voxel::NodePos;
 

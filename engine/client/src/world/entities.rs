@@ -1,13 +1,11 @@
 //! Other players and things, shown a little in the past so that their movement is smooth.
 
-use loam_protocol::{Figure, Posture, Visual};
-use std::sync::Arc;
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
 use loam_physics::{Gear, Look};
-use loam_protocol::{Appearance, EntityId, Pose};
+use loam_protocol::{Appearance, EntityId, Figure, Pose, Posture, Visual};
 use loam_voxel::prefetch;
 use rustc_hash::FxHashMap;
 

@@ -1,12 +1,12 @@
 //! Particles and their spawners. They exist only on the client.
 
-use glam::Quat;
-use loam_protocol::{Attraction, ParticleStyle};
 use std::collections::BTreeMap;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use loam_physics::{GRAVITY, Terrain};
-use loam_protocol::{EntityId, Particle, ParticleSpawner, ParticleTexture, SpawnerId};
+use loam_protocol::{
+    Attraction, EntityId, Particle, ParticleSpawner, ParticleStyle, ParticleTexture, SpawnerId,
+};
 use loam_voxel::{ContentId, Light, NodeFlags, NodePos};
 
 /// New particles are not made while there are this many.

@@ -1,12 +1,11 @@
 //! A game's definitions, as a replay holds them.
 
-use crate::v2;
 use loam_items as items;
 use loam_protocol as protocol;
 use loam_voxel as voxel;
 
 use super::Stack;
-use crate::{frozen, stored_as};
+use crate::{frozen, stored_as, v2};
 
 type Groups = Vec<(String, i32)>;
 type Boxes = Vec<[f32; 6]>;
@@ -50,7 +49,7 @@ frozen! {
         damage_per_s: u16,
         groups: Groups,
         sounds: NodeSounds,
-    } + { rolling: Default::default(), palette: None, selection: None, footing: None }
+    } + { rolling: Default::default(), palette: None, selection: None, footing: None, is_plain_liquid: false }
     enum Shape = voxel::Shape {
         Empty,
         Cube,

@@ -1,6 +1,5 @@
 //! A replay's keyframe, frames and events.
 
-use crate::v2;
 use bytes::Bytes;
 use loam_physics as physics;
 use loam_protocol::{self as protocol, Event as LiveEvent};
@@ -8,7 +7,7 @@ use loam_voxel as voxel;
 use serde::{Deserialize, Serialize};
 
 use super::{Appearance, Look, Node, Text, content::Definitions};
-use crate::{Frozen, frozen, stored_as};
+use crate::{Frozen, frozen, stored_as, v2};
 
 type Colour = [u8; 3];
 

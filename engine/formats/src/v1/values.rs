@@ -1,13 +1,12 @@
 //! Values that worlds, structures and replays share.
 
-use crate::v2;
 use glam::{DVec2, DVec3, IVec3, Vec2, Vec3};
 use loam_items as items;
 use loam_physics as physics;
 use loam_protocol as protocol;
 use loam_voxel::{self as voxel, BlockPos, ContentId, LocalPos, NodePos, Region};
 
-use crate::{Frozen, frozen, stored_as};
+use crate::{Frozen, frozen, stored_as, v2};
 
 pub type Look = (u16, i16);
 pub type Fields = Vec<(String, Vec<u8>)>;

@@ -1,6 +1,5 @@
 //! Who hears what.
 
-use crate::messages::ToRoom;
 use loam_protocol::{ChatKind, MatchPhase, PlayerName, Privileges, RoomId, Text};
 
 use super::{
@@ -10,6 +9,7 @@ use super::{
     members::{Member, Members},
     rooms::{RoomEntry, Rooms},
 };
+use crate::messages::ToRoom;
 
 /// No player can have this name, since it holds brackets.
 const SERVER_NAME: &str = "[server]";

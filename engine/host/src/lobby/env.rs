@@ -1,6 +1,5 @@
 //! What every part of the lobby reads: the settings, the folders, the games and the clock.
 
-use loam_store::WorldConfig;
 use std::{
     path::PathBuf,
     sync::Arc,
@@ -9,7 +8,7 @@ use std::{
 
 use loam_protocol::{CHAT_CHARS_MAX, Text, Translator, clean_line};
 use loam_sim::GameFactory;
-use loam_store::DataFolder;
+use loam_store::{DataFolder, WorldConfig};
 
 use crate::{Monitor, Settings, WorldSpec, room::SharedServices};
 

@@ -32,19 +32,18 @@ mod room_messages;
 mod rooms;
 mod worlds;
 
-use bytes::Bytes;
-use loam_protocol::MediaHash;
-use rustc_hash::FxHashMap;
 use std::{
     sync::Arc,
     time::{Duration, Instant, SystemTime},
 };
 
+use bytes::Bytes;
 use crossbeam::channel::Sender;
 use loam_net::Listener;
-use loam_protocol::{Completions, Text};
+use loam_protocol::{Completions, MediaHash, Text};
 use loam_sim::{EndReason, GameFactory};
 use loam_store::DataFolder;
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::console::Script;
 use self::{

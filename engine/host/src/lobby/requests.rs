@@ -10,8 +10,8 @@ use super::{
     rooms::{RoomEntry, change_seat},
     worlds::TravelOptions,
 };
-use crate::messages::is_speech;
 use crate::{
+    messages::is_speech,
     messages::{MemberId, Requester},
     secrets::log_command,
 };

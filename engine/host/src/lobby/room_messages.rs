@@ -1,12 +1,11 @@
 //! Acting on what rooms report.
 
-use super::rooms::MAIN_ROOM;
-use loam_sim::HostRequest;
 use std::time::Duration;
 
 use loam_protocol::{MatchPhase, RoomId, Text};
+use loam_sim::HostRequest;
 
-use super::{actions, commands::LobbyCommands, parts::Parts, requests};
+use super::{actions, commands::LobbyCommands, parts::Parts, requests, rooms::MAIN_ROOM};
 use crate::{
     HostError,
     messages::{Requester, ToLobby, ToRoom},

@@ -1,10 +1,8 @@
 //! The members of a room: bringing each into its world, and routing what they send.
 
-use arrayvec::ArrayString;
-use loam_sim::ClientInfo;
-use loam_sim::HostRequest;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
+use arrayvec::ArrayString;
 use bytes::Bytes;
 use loam_commands::Grammar;
 use loam_jobs::Priority;
@@ -14,7 +12,7 @@ use loam_protocol::{
     MEDIA_PIECE_BYTES, MediaHash, PlayerName, Privileges, Request, Text, ToClient, Wire,
     clean_line,
 };
-use loam_sim::{PlayerRecord, Role};
+use loam_sim::{ClientInfo, HostRequest, PlayerRecord, Role};
 use rustc_hash::FxHashSet;
 
 use super::{Current, Room, opening::Offer};

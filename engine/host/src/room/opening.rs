@@ -1,7 +1,10 @@
 //! Opening a destination, which a room has a worker do.
 
-use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    sync::{Mutex, MutexGuard, PoisonError, Weak},
+};
 
 use bytes::Bytes;
 use loam_commands::Grammar;

@@ -1,18 +1,19 @@
 //! Messages from the server, on the control and bulk channels.
 
-use crate::{Figure, Heavens, Outlook, Posture};
+use std::sync::Arc;
+
 use bytes::Bytes;
 use loam_items::{Inventory, Stack};
 use loam_physics::{Body, Look};
 use loam_voxel::{BlockPos, ContentId, NodePos, Patch, Revision};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 use strum::IntoStaticStr;
 
 use crate::{
-    Appearance, BorderSight, ChatKind, Checksum, Definitions, EntityId, Epoch, Form, FormId,
-    HudElement, LobbyEvent, MediaHash, Particle, ParticleSpawner, PlayerName, Pose, Selection, Sky,
-    Slide, Sound, SoundId, SpawnerId, TO_CLIENT_BYTES_MAX, Text, View, Welcome, Wire,
+    Appearance, BorderSight, ChatKind, Checksum, Definitions, EntityId, Epoch, Figure, Form,
+    FormId, Heavens, HudElement, LobbyEvent, MediaHash, Outlook, Particle, ParticleSpawner,
+    PlayerName, Pose, Posture, Selection, Sky, Slide, Sound, SoundId, SpawnerId,
+    TO_CLIENT_BYTES_MAX, Text, View, Welcome, Wire,
 };
 
 /// A message on the control channel. The variants are in the order of a login. A refusal or a kick

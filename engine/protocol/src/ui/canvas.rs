@@ -3,10 +3,11 @@
 //! Lengths are in slots, from the top left of the canvas, unless they are said to be points. The client picks the size
 //! of a slot to fit its window. Colours are sRGB with straight alpha.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 use loam_items::{Grid, Stack};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 use crate::Text;
 

@@ -1,13 +1,11 @@
 //! Windows that the server describes and the client lays out.
 
-use crate::{Canvas, ElementKind};
-use std::cell::Cell;
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use loam_items::{Grid, HOTBAR_SLOTS, Stack};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::Text;
+use crate::{Canvas, ElementKind, Text};
 
 /// The deepest nesting of widgets. A deeper form is a malformed message.
 const DEPTH_MAX: u32 = 16;

@@ -1,10 +1,9 @@
 //! What the server draws over a player's view.
 
-use crate::Font;
 use glam::{DVec3, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::Text;
+use crate::{Font, Text};
 
 /// One element of a player's HUD. Lengths are interface points; a hotbar slot is 44.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

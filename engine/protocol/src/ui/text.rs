@@ -1,10 +1,9 @@
 //! Text for players, sent as translation keys so that each player reads it in their own language.
 
-use crate::{Budget, encoding::codec::to_bytes};
 use loam_items::Stack;
 use serde::{Deserialize, Serialize};
 
-use crate::{Wire, encoding::codec::DATAGRAM_BYTES_MAX};
+use crate::{Budget, Wire, encoding::codec::DATAGRAM_BYTES_MAX, encoding::codec::to_bytes};
 
 /// The longest line of chat, or command. A longer one is truncated.
 pub const CHAT_CHARS_MAX: usize = 500;

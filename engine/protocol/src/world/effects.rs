@@ -1,12 +1,12 @@
 //! Sounds and particles.
 
-use crate::ParticleStyle;
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3};
 use loam_voxel::{ContentId, Face, Node, NodePos};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
-use crate::EntityId;
+use crate::{EntityId, ParticleStyle};
 
 /// Identifies a playing sound, so that it can be faded or stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

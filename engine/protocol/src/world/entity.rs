@@ -1,11 +1,13 @@
 //! What clients are told about entities.
 
-use crate::Visual;
+use std::sync::Arc;
+
 use glam::{DVec3, IVec3};
 use loam_physics::{Look, Ride, Stance};
 use loam_voxel::{ContentId, NodePos};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+
+use crate::Visual;
 
 /// Identifies an entity within a running room. Ids are not saved.
 #[derive(

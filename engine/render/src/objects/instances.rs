@@ -1,7 +1,5 @@
 //! Gathers a scene's models, items and particles into instanced draws.
 
-use super::{posed::Posed, sky_pictures::SkyPicture};
-use crate::{Prop, PropLook, textures::atlas::ATLAS_PIXELS};
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec2, Vec3};
 use loam_mesh::box_quads;
@@ -12,11 +10,15 @@ use super::{
     hand,
     meshes::{IN_ATLAS, ItemShape, Mesh, Meshes},
     model::Rig,
+    posed::Posed,
+    sky_pictures::SkyPicture,
 };
 use crate::{
-    Blob, Content, FrameStats, Gpu, Hand, ItemLook, ModelInstance, Particle, ParticleLook, Scene,
+    Blob, Content, FrameStats, Gpu, Hand, ItemLook, ModelInstance, Particle, ParticleLook, Prop,
+    PropLook, Scene,
     camera::View,
     gpu::{buffer::GrowingBuffer, device::texture_bytes},
+    textures::atlas::ATLAS_PIXELS,
     textures::atlas::{Atlas, UvRect},
 };
 

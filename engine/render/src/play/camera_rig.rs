@@ -1,21 +1,19 @@
 //! Where the camera is, and what eases from frame to frame.
 
-use crate::ItemLook;
-use loam_items::{HAND_LIST, Holder};
-use loam_protocol::FieldOfView;
 use std::f32::consts::{PI, TAU};
 
 use glam::{DVec3, Quat, Vec3, vec3};
 use loam_client::Play;
+use loam_items::{HAND_LIST, Holder};
 use loam_physics::{Look, Stance};
-use loam_protocol::Figure;
+use loam_protocol::{FieldOfView, Figure};
 
 use super::{
     lighting::light_at,
     scene_objects::stack_look,
     view_options::{Perspective, ViewOptions},
 };
-use crate::{Camera, Hand, math::clamp_or_min};
+use crate::{Camera, Hand, ItemLook, math::clamp_or_min};
 
 const SPRINT_DEGREES: f32 = 8.0;
 const ZOOM_FACTOR: f32 = 0.25;

@@ -8,13 +8,14 @@ mod scene_objects;
 mod view_options;
 mod visuals;
 
-use self::{animations::Animations, visuals::Visuals};
 use std::sync::Arc;
 
 use glam::DVec3;
 use loam_client::{MeshUpdate, Play};
 use loam_protocol::Epoch;
 use loam_voxel::{Light, NodeBox, NodeFlags, NodePos};
+
+use self::{animations::Animations, visuals::Visuals};
 
 pub use self::view_options::{Perspective, ViewOptions};
 use self::{camera_rig::CameraRig, scene_objects::SceneObjects};

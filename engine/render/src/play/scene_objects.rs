@@ -4,8 +4,7 @@ use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
 use loam_client::{Content, Gait, LiveParticle, Play};
 use loam_items::Stack;
 use loam_physics::{Gear, Stance};
-use loam_protocol::{Appearance, Figure, Mount, ParticleTexture, Pose};
-use loam_protocol::{ParticleStyle, VisualShape};
+use loam_protocol::{Appearance, Figure, Mount, ParticleStyle, ParticleTexture, Pose, VisualShape};
 use loam_voxel::{Light, Node};
 
 use super::{

@@ -1,6 +1,5 @@
 //! Entities that a game poses itself, placed on what they are attached to.
 
-use loam_protocol::Posture;
 use std::{
     f32::consts::{PI, TAU},
     sync::Arc,
@@ -8,7 +7,7 @@ use std::{
 
 use glam::{Affine3A, DVec3, Mat3, Quat, Vec2, Vec3};
 use loam_client::Play;
-use loam_protocol::{EntityId, Figure, Pose, Visual, VisualShape};
+use loam_protocol::{EntityId, Figure, Pose, Posture, Visual, VisualShape};
 use loam_voxel::Light;
 use rustc_hash::FxHashMap;
 

@@ -170,6 +170,7 @@ fn pack(material: &Material, (place, frames): (u32, u32), colour: [u8; 3]) -> [u
         *waves,
         *paint != Paint::None,
         tile.colouring == Colouring::Marked,
+        material.is_plain_liquid,
     ];
     let flags = (0..flags.len()).fold(0, |bits, n| bits | u32::from(flags[n]) << n);
     let [red, green, blue] = liquid.unwrap_or_default().map(u32::from);

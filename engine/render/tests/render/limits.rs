@@ -43,8 +43,8 @@ fn ten_thousand_nodes_and_four_thousand_textures() {
     let weak =
         Gpu::headless_within(|limits| wgpu::Limits { max_texture_array_layers: 256, ..limits });
     let mut rig = Rig::with(&weak.unwrap(), content);
-    assert!([0, 300, 600, 1022].into_iter().all(|n| shows(&mut rig, n)));
-    assert!(is_placeholder(colour_of(&mut rig, "n1023")));
+    assert!([0, 300, 600, 2046].into_iter().all(|n| shows(&mut rig, n)));
+    assert!(is_placeholder(colour_of(&mut rig, "n2047")));
 }
 
 #[test]

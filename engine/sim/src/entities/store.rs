@@ -1,9 +1,11 @@
 //! All of a dimension's entities, in a dense array that is indexed by place.
 
-use std::ops::Range;
-use std::sync::{
-    Arc,
-    atomic::{AtomicU32, Ordering},
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
 };
 
 use glam::{DVec3, IVec2, Vec3Swizzles};

@@ -1,8 +1,8 @@
 //! One player in a world.
 
-use arrayvec::ArrayString;
 use std::net::IpAddr;
 
+use arrayvec::ArrayString;
 use glam::DVec3;
 use loam_items::{HOTBAR_SLOTS, Inventory, MAIN_LIST, Slot, Stack};
 use loam_physics::{Aabb, Body, Buttons, Input, Look, Stance};

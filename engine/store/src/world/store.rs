@@ -12,8 +12,10 @@ use loam_protocol::PlayerName;
 use loam_sim::{AuditEntry, BlockSite, Estate, PlayerRecord, WorldState};
 use rocksdb::WriteBatch;
 
-use super::rows::{self, StoredRows};
-use super::scores::{ScoreTables, StoredScores};
+use super::{
+    rows::{self, StoredRows},
+    scores::{ScoreTables, StoredScores},
+};
 use crate::{
     Backend, Damage, Origin, Record, StoreError, StoredBlock, WorldConfig,
     database::{Database, FolderGuard, finish_interrupted_repair},

@@ -1,17 +1,17 @@
 //! A form that the server has described: its panel, its tooltips and its buttons.
 
-use super::canvas::{Values, Walk};
-use crate::slots::{paint_game_tooltip, paint_stack_in};
-use loam_protocol::{Canvas, Tooltip};
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use egui::{Rect, ScrollArea, Ui, Vec2, vec2};
 use loam_client::Play;
 use loam_items::{CURSOR_LIST, HOTBAR_SLOTS, Holder, SlotRef, Stack, Table};
-use loam_protocol::{Form, Text, Widget};
+use loam_protocol::{Canvas, Form, Text, Tooltip, Widget};
 
 use super::{
+    canvas::{Values, Walk},
     gestures::{Gestures, Target},
     layout::{Extents, Inventories, Layout, PARTS_MAX, TEXT_WIDTH, main_button, text},
     palette::Palette,
@@ -23,6 +23,7 @@ use crate::{
     localizer::Localizer,
     pictures::Pictures,
     slots::{SLOT, paint_stack, paint_tooltip},
+    slots::{paint_game_tooltip, paint_stack_in},
     widgets::{BODY, GOLD, INK, Panel, TextStyle, shade},
 };
 

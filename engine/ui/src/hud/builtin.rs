@@ -1,6 +1,5 @@
 //! The parts of the HUD that are the client's own.
 
-use crate::widgets::{SMOKE, rgba};
 use egui::{Align2, Color32, Mesh, Painter, Rect, pos2, vec2};
 use glam::DVec3;
 use loam_client::Play;
@@ -12,6 +11,7 @@ use crate::{
     context::ScreenContext,
     localizer::Localizer,
     widgets::{BODY, CREAM, GOLD, INK, Relief, SMALL, TextStyle, WOOD, bevel, fill},
+    widgets::{SMOKE, rgba},
 };
 
 /// In nodes.

@@ -1,12 +1,12 @@
 //! The HUD elements that the server has set. The server's numbers are not trusted.
 
-use super::bare::BarePainter;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
 use glam::DVec3;
 use loam_client::Play;
 use loam_items::{HOTBAR_SLOTS, Holder, MAIN_LIST};
 use loam_protocol::{BarValue, HudElement, HudKind, Text, Vitals};
 
+use super::bare::BarePainter;
 use crate::{
     InGame,
     localizer::Localizer,

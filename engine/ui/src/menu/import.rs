@@ -81,7 +81,7 @@ pub(super) fn offer_stand_ins(
     cause: &Text,
 ) -> bool {
     let mut is_done = false;
-    Panel::new("stand-ins", WIDTH).titled(cx.tr("import-title")).show(ui, |ui| {
+    Panel::new("stand ins", WIDTH).titled(cx.tr("import-title")).show(ui, |ui| {
         let area = ScrollArea::vertical().max_height(CAUSE_HEIGHT_MAX).min_scrolled_height(0.0);
         area.show(ui, |ui| paragraph(ui, &cx.text(cause), CREAM));
         note(ui, &cx.tr("import-offer"), STRAW);

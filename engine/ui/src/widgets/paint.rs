@@ -1,20 +1,18 @@
 //! Shapes and text, on whole pixels.
 
-use super::rgba;
-use egui::TextFormat;
-use loam_protocol::{Font, Span};
 use std::sync::Arc;
 
 use egui::{
-    Align, Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Shape, Stroke, TextureId,
-    Vec2,
+    Align, Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Shape, Stroke, TextFormat,
+    TextureId, Vec2,
     emath::GuiRounding,
     pos2,
     text::{LayoutJob, TextWrapping},
     vec2,
 };
+use loam_protocol::{Font, Span};
 
-use super::{BODY, CREAM, INK, SMOKE};
+use super::{BODY, CREAM, INK, SMOKE, rgba};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Relief {

@@ -4,10 +4,9 @@ mod loading;
 mod local_server;
 mod replay_player;
 
-use loam_client::MediaPolicy;
 use std::{path::Path, sync::Arc, time::Duration};
 
-use loam_client::{Client, ClientState, Intent, Lobby, Options, Play};
+use loam_client::{Client, ClientState, Intent, Lobby, MediaPolicy, Options, Play};
 use loam_formats::Recording;
 use loam_host::{Server, WorldSpec};
 use loam_net::{Dialer, Link, NetError};

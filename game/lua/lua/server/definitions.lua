@@ -107,14 +107,6 @@ local function sounds(def, dug)
 	return found
 end
 
--- A liquid that waves is drawn as water, with its reflections and its colour by depth, which would not suit oil or honey.
-local function waving(def)
-	if def.drawtype == "liquid" or def.drawtype == "flowingliquid" then
-		return (tonumber(def.groups.water) or 0) > 0 and "liquid" or nil
-	end
-	return WAVING[def.waving]
-end
-
 local function liquid_of(def)
 	local fog = core.colorspec_to_table(def.post_effect_color) or {r = 0, g = 0, b = 0, a = 0}
 	local function form(name)
@@ -138,13 +130,13 @@ local function node(name, def, dug)
 		end
 	end
 	return {
-		name = name, groups = groups, waving = waving(def), blend = blend(def), footing = footing(def),
+		name = name, groups = groups, waving = WAVING[def.waving], blend = blend(def), footing = footing(def),
 		light = def.paramtype ~= "light" and "blocked" or def.sunlight_propagates and "clear" or "dimmed",
 		glow = read.int(def.light_source, 0, 0, core.LIGHT_MAX), liquid = liquid_of(def),
 		solid = def.walkable and true or false, pointable = def.pointable and true or false,
 		climbable = def.climbable and true or false, replaceable = def.buildable_to and true or false,
 		usable = (def.on_rightclick or def.on_construct or def.on_receive_fields or def.after_place_node) ~= nil,
-		sounds = sounds(def, dug),
+		sounds = sounds(def, dug), is_plain_liquid = read.int(def.groups.water, 0) == 0,
 	}
 end
 

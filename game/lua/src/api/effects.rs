@@ -1,11 +1,10 @@
 //! Sounds and particles, which `lua/` has already put into the engine's terms.
 
-use super::looks::checked;
 use loam_protocol::{EntityId, Event, Particle, ParticleSpawner, Sound, SoundId, SpawnerId};
 use loam_sim::Audience;
 use mlua::{LuaSerdeExt, Result, Value};
 
-use super::Api;
+use super::{Api, looks::checked};
 
 pub(super) fn add(api: &Api) -> Result<()> {
     // Returns the sound's id for each listener.

@@ -18,7 +18,6 @@ mod objects;
 mod players;
 mod server;
 
-use crate::look::coloured_text;
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
@@ -28,6 +27,8 @@ use loam_sim::{Rows, World};
 use loam_voxel::{NodePos, Region};
 use mlua::{Error, FromLuaMulti, IntoLuaMulti, Lua, LuaString, Result, Table};
 use scoped_tls_hkt::scoped_thread_local;
+
+use crate::look::coloured_text;
 
 pub(crate) use self::{
     generation::{mapgen_hook, with_notes},

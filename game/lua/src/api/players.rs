@@ -1,8 +1,7 @@
 //! Players' bodies, health and forms.
 
 use glam::Vec3;
-use loam_physics::Mobility;
-use loam_physics::{Look, Tuning};
+use loam_physics::{Look, Mobility, Tuning};
 use loam_protocol::{EntityId, Event, Privileges, Text, Vitals};
 use loam_sim::{Audience, HostRequest};
 use mlua::{LuaString, Result};

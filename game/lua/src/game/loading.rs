@@ -1,6 +1,5 @@
 //! Loads a game's mods, and turns what they have registered into the engine's content.
 
-use crate::look::NodeLook;
 use std::{collections::BTreeMap, fs, sync::Arc};
 
 use loam_items::ItemDef;
@@ -18,6 +17,7 @@ use super::{FALL_UNITS_PER_NODE, LuaGame, REPORTED_FALL_NODES};
 use crate::{
     api::{self, Shared, State},
     land::{AbmDef, Abms, Activation, Generator, LbmDef, LiquidDef, Liquids, NodeSet},
+    look::NodeLook,
     package::{Package, read_media},
     script::{Limits, Role, describe},
 };

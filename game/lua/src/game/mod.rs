@@ -3,9 +3,9 @@
 mod actions;
 mod loading;
 
-use std::collections::BTreeMap;
 use std::{
     cell::{Cell, RefCell},
+    collections::BTreeMap,
     sync::Arc,
     time::{Duration, Instant},
 };

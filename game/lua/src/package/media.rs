@@ -1,13 +1,13 @@
 //! The pictures, sounds and meshes that clients are sent.
 
-use crate::look::own_pictures;
-use loam_media::{MODEL_EXTENSIONS, PICTURE_EXTENSIONS, read_model};
 use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 
+use loam_media::{MODEL_EXTENSIONS, PICTURE_EXTENSIONS, read_model};
 use loam_protocol::MEDIA_FILE_BYTES_MAX;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Access, Package};
+use crate::look::own_pictures;
 
 const FOLDERS: [&str; 4] = ["textures", "sounds", "media", "models"];
 

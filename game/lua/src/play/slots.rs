@@ -4,16 +4,17 @@
 //! picked up stays in its slot until it is put down, since mods decide on whole moves. So the client is shown the
 //! slot without it, and the cursor with it.
 
-use super::stack_looks::{StackLook, StackLooks};
-use loam_sim::Fields;
 use std::collections::BTreeMap;
 
 use loam_items::{CURSOR_LIST, Inventory, Slot, Stack};
 use loam_protocol::EntityId;
-use loam_sim::{InventoryView, World};
+use loam_sim::{Fields, InventoryView, World};
 use rustc_hash::FxHashMap;
 
-use super::{Holdings, Owner};
+use super::{
+    Holdings, Owner,
+    stack_looks::{StackLook, StackLooks},
+};
 use crate::land::Land;
 
 /// Slots of an inventory that is not the player's own.

@@ -1,9 +1,9 @@
 //! What mods say of looks reaches a client, and what is done in a form reaches the mod.
 
-use loam_items::{Holder, Move};
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
+use loam_items::{Holder, Move};
 use loam_protocol::{
     BareContent, Canvas, ElementKind, FieldOfView, HudKind, Text, Visual, VisualShape,
 };

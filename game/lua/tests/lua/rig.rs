@@ -1,12 +1,11 @@
 //! A Lua game on a real host, with a mod that lets the console run Lua.
 
-use loam_items::Grid;
 use std::{fs, io, path::Path, sync::Arc, time::Duration};
 
 use glam::DVec3;
 use loam_client::{Button, Client, Intent, Options, Play};
 use loam_host::{Host, Settings, WorldSpec};
-use loam_items::{Holder, MAIN_LIST, Move, SlotRef};
+use loam_items::{Grid, Holder, MAIN_LIST, Move, SlotRef};
 use loam_lua::WithLuaGames;
 use loam_net::{Conditions, PretendNetwork};
 use loam_physics::Look;
@@ -248,7 +247,8 @@ impl Rig {
 
     #[track_caller]
     pub(crate) fn dig(&mut self, pos: [i32; 3]) {
-        self.look_at(glam::IVec3::from(pos).as_dvec3());
+        // Low enough for a plant, whose box does not reach its middle.
+        self.look_at(glam::IVec3::from(pos).as_dvec3() - DVec3::Y * 0.35);
         self.intent.dig = Button::HELD;
         self.until("the node is dug", 400, |rig| {
             !rig.play().terrain().def_at(loam_voxel::NodePos(pos.into())).pointable

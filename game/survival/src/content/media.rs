@@ -1,7 +1,8 @@
 //! The textures, meshes, sounds and translations of all packs together.
 
-use loam_media::MODEL_EXTENSIONS;
 use std::collections::BTreeSet;
+
+use loam_media::MODEL_EXTENSIONS;
 
 use super::{
     pack::{Media, Pack},

@@ -1,13 +1,12 @@
 //! What each kind of node looks like from above, from the game's own textures.
 
-use loam_media::{Painter, Recipe, Step, decode_picture};
-use loam_voxel::Colouring;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use glam::{Vec3, Vec4, Vec4Swizzles};
+use loam_media::{Painter, Recipe, Step, decode_picture};
 use loam_sim::{Content, Game, GameFactory, GamePlaces, Opening};
-use loam_voxel::{Blend, Face, LocalPos, NodeDef, NodeRegistry, Shape, Tint};
+use loam_voxel::{Blend, Colouring, Face, LocalPos, NodeDef, NodeRegistry, Shape, Tint};
 
 use crate::reader::Reader;
 
