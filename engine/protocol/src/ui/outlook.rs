@@ -22,6 +22,8 @@ pub struct Outlook {
     pub shows_crosshair: bool,
     pub shows_hand: bool,
     pub shows_chat: bool,
+    /// Whether an item is named as it is taken in hand.
+    pub names_held: bool,
     /// Whether the debug screen says where the player is.
     pub shows_position: bool,
     /// Whether entities are aimed at from as far as nodes are, and not only within [`ENTITY_REACH`](crate::ENTITY_REACH).
@@ -46,6 +48,7 @@ impl Default for Outlook {
             shows_crosshair: true,
             shows_hand: true,
             shows_chat: true,
+            names_held: true,
             shows_position: true,
             has_one_reach: false,
         }

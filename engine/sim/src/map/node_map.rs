@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use loam_light::{Relighter, changes_light};
+use loam_light::{Relighter, changes_light, light_chunk};
 use loam_physics::Terrain;
 use loam_voxel::{
-    Block, BlockPos, BlockSet, Change, ContentId, LocalPos, Map, Node, NodePos, NodeRegistry,
-    Revision,
+    Block, BlockPos, BlockSet, CHUNK_EDGE, Change, ChunkPos, ContentId, LocalPos, Map, Node,
+    NodePos, NodeRegistry, Revision,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -192,6 +192,20 @@ impl NodeMap {
         }
         self.touches.extend(expired.iter().map(|(pos, _)| (pos.block(), Touch::Schedule)));
         expired
+    }
+
+    pub(crate) fn open_to_sky(&mut self, chunk: ChunkPos) {
+        let blocks = chunk
+            .blocks()
+            .map(|pos| Some(Block { underground: false, ..self.map.block(pos)?.clone() }));
+        let Some(mut blocks) = blocks.collect::<Option<Vec<_>>>() else { return };
+        light_chunk(&mut blocks, &[true; (CHUNK_EDGE * CHUNK_EDGE) as usize], &self.defs);
+        for (pos, lit) in chunk.blocks().zip(blocks) {
+            if let Some(block) = self.map.edit(pos) {
+                *block = lit;
+            }
+            self.unlit_blocks.push(pos);
+        }
     }
 
     /// Brings light up to date with every loaded block and every edit so far.

@@ -1,6 +1,6 @@
 //! Whole blocks, for a game that decides itself which land it needs.
 
-use loam_voxel::{Block, BlockPos, Map, Region};
+use loam_voxel::{Block, BlockPos, ChunkPos, Map, Region};
 
 use super::World;
 use crate::map::{BlockExtras, BlockSite, Touch};
@@ -33,6 +33,11 @@ impl World {
         if let Some(extras) = self.dimension_mut().nodes.extras_mut(pos, Touch::Timestamp) {
             extras.active_at = game_time;
         }
+    }
+
+    /// Lights a loaded chunk as if the sky were open above it. That lasts until a block above says otherwise.
+    pub fn open_to_sky(&mut self, chunk: ChunkPos) {
+        self.dimension_mut().nodes.open_to_sky(chunk);
     }
 
     /// Reads a stored block at once, for which the tick waits. It generates nothing. Returns whether the

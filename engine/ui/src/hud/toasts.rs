@@ -60,7 +60,8 @@ impl Toasts {
 
     fn paint_held(&mut self, painter: &Painter, localizer: &Localizer, play: &Play) {
         let now = painter.ctx().time();
-        let item = play.held().map(|stack| &stack.name);
+        let item =
+            play.held().map(|stack| &stack.name).filter(|_| play.screen().outlook.names_held);
         let held = (play.selected(), item.cloned());
         if self.held.replace(held.clone()).is_some_and(|before| before != held) {
             self.changed_hands_at = Some(now);

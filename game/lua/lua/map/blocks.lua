@@ -50,7 +50,19 @@ end
 
 local requests, request_count, unsent = {}, 0, {}
 
+-- Some mods ask for land, and then spin on the clock until it has come. It cannot come before they return, here or in
+-- Luanti. So after this many readings the clock runs fast, and their wait ends before the watchdog would end it.
+local READINGS_MAX, SKIP_US = 20000, 1000
+local get_us_time, readings, skipped_us = core.get_us_time, 0, 0
+
+function core.get_us_time()
+	readings = unsent[1] and readings + 1 or 0
+	skipped_us = skipped_us + (readings > READINGS_MAX and SKIP_US or 0)
+	return get_us_time() + skipped_us
+end
+
 function core.emerge_area(first, second, callback, parameter)
+	readings = 0
 	request_count = request_count + 1
 	requests[request_count] = {callback = callback, parameter = parameter, mod = package.origin()}
 	unsent[#unsent + 1] = {request_count, read.corners(first, second)}

@@ -139,9 +139,13 @@ function methods.set_light_data()
 	log.missing("VoxelManip:set_light_data")
 end
 
--- Darkness is what mods set before they have the light worked out anew.
-function methods.set_lighting(_, light)
-	if (light.day or 0) > 0 or (light.night or 0) > 0 then
+-- Darkness is what mods set before they have the light worked out anew. With sunlight, they give a realm under the
+-- ground a sky of its own.
+function methods:set_lighting(light, first)
+	local state = unwrap(self)
+	if state.is_of_chunk and not first and light.day == 15 and (light.night or 0) == 0 then
+		state.is_under_sky = true
+	elseif (light.day or 0) > 0 or (light.night or 0) > 0 then
 		log.missing("VoxelManip:set_lighting")
 	end
 end

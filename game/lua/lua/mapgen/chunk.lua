@@ -55,6 +55,10 @@ function core.get_mapgen_object(name)
 end
 
 function chunks.finish()
+	local chunk = chunks.current
+	if chunk and chunk.state and chunk.state.is_under_sky and role == "game" then
+		host.open_to_sky(chunk.low.x, chunk.low.y, chunk.low.z)
+	end
 	chunks.current, volumes.of_chunk = nil, nil
 end
 

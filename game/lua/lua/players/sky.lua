@@ -45,7 +45,8 @@ function sky.send(player, get, defaults)
 	local it, sun, moon, stars, clouds = get("sky"), get("sun"), get("moon"), get("stars"), get("clouds")
 	local shown, range, start = colours(it, defaults.sky), number(it.fog.fog_distance, -1), number(it.fog.fog_start, -1)
 	-- A sky of the game's own shows underground too, where the engine would darken the fog.
-	shown.glow = it.type == "regular" and {0, 0, 0} or {1, 1, 1}
+	local is_own = it.type ~= "regular" or is_same(it.sky_color.indoors, it.sky_color.day_horizon)
+	shown.glow = not is_own and {0, 0, 0} or {1, 1, 1}
 	shown.heavens, shown.is_starry = (sun.visible or moon.visible or stars.visible) and true or false, false
 	shown.cloud_cover = it.clouds and number(clouds.density * CLOUD_COVER_PER_DENSITY * (clouds.color.a > 0 and 1 or 0), 0) or 0
 	shown.fog_range = range >= 0 and range or nil

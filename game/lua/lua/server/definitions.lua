@@ -172,7 +172,7 @@ local function item(name, def, dug)
 		held_picture = pictures.of_item(def, "wield"), held_scale = {read.moderate(scale.x, 1), read.moderate(scale.y, 1), read.moderate(scale.z, 1)},
 		-- What the client cannot place, it uses. No node has the name "#".
 		places = is_node and name or nil, places_on = {def.node_placement_prediction == "" and "#" or nil}, use_seconds = 0,
-		glow = 0, hidden = true, groups = {[STRIKE_GROUP] = def.on_use and 1 or nil},
+		glow = read.int(def.light_source, 0, 0, core.LIGHT_MAX), hidden = true, groups = {[STRIKE_GROUP] = def.on_use and 1 or nil},
 	}
 end
 

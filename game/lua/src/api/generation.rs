@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::IVec3;
 use loam_luanti_mapgen::{Mapgen, Notes, Schematic, Tree};
 use loam_mapgen::Random;
+use loam_voxel::NodePos;
 use mlua::{BString, Error, IntoLua, LightUserData, Lua, LuaSerdeExt, Result, Value};
 use scoped_tls_hkt::scoped_thread_local;
 
@@ -64,6 +65,10 @@ pub(super) fn add(api: &Api) -> Result<()> {
     })?;
     api.add("chunk_notes", |lua, _, name: String| {
         if NOTES.is_set() { NOTES.with(|notes| note(lua, notes, &name)) } else { Ok(Value::Nil) }
+    })?;
+    api.add_for_world("open_to_sky", |_, world, _, (x, y, z): (i32, i32, i32)| {
+        world.open_to_sky(NodePos::new(x, y, z).block().chunk());
+        Ok(())
     })?;
     api.add("place_ores", |_, shared, (volume, corners): (Value, [i32; 6])| {
         let mapgen = mapgen(shared)?;

@@ -60,3 +60,34 @@ fn carpathian_has_luantis_plains_and_channels() {
         &[(-1963, -2987, "26"), (-1667, -1947, "13"), (-1852, -2792, "nil")],
     );
 }
+
+#[test]
+fn a_realm_under_the_ground_can_have_sunlight() {
+    let mut rig = Rig::new(
+        r#"core.register_on_generated(function(low)
+        if low.y < -900 then
+            local manip = core.get_mapgen_object("voxelmanip")
+            local data = manip:get_data()
+            for index in ipairs(data) do data[index] = core.CONTENT_AIR end
+            manip:set_data(data)
+            manip:set_lighting({day = low.x < 500 and 15 or 0, night = 0})
+            manip:write_to_map()
+        end end)"#,
+    );
+    for (x, y, light) in [(0, -1100, "15"), (0, -1020, "15"), (1000, -1100, "0")] {
+        rig.lua(&format!(
+            "found = nil core.emerge_area(V({x}, -1100, 0), V({x}, {y}, 0), function(_, _, left)
+            found = left == 0 and core.get_node_light(V({x}, -1100, 0), 0.5) end)"
+        ));
+        rig.wait_for("found");
+        assert_eq!(rig.eval("found"), light, "at {x}, {y}");
+    }
+}
+
+#[test]
+fn a_mod_that_spins_until_land_comes_gives_up_and_goes_on() {
+    let mut rig = Rig::new("");
+    let answer = rig.lua("local far, began = V(9000, 0, 0), core.get_us_time() core.emerge_area(far, far)
+        while core.get_node(far).name == 'ignore' and core.get_us_time() - began < 1e7 do end return 'went on'");
+    assert_eq!(answer, "went on");
+}
