@@ -31,6 +31,8 @@ pub struct WorldSpec {
     pub terrain: Option<Terrain>,
     /// Stone, water and air, with no caves or dressing.
     pub terrain_only: bool,
+    /// See [`Opening::is_single_player`].
+    pub is_single_player: bool,
 }
 
 /// All of a world that can be made ready away from the thread that will run it.
@@ -86,6 +88,7 @@ impl WorldSpec {
             mode: None,
             terrain: None,
             terrain_only: false,
+            is_single_player: false,
         }
     }
 
@@ -206,8 +209,9 @@ impl WorldSpec {
         config: &WorldConfig,
         state: &WorldState,
     ) -> Result<(Box<dyn Game + Send>, Registry), HostError> {
-        let game =
-            named.load(&Opening::new(mode, config.seed.0, state)).map_err(HostError::Game)?;
+        let mut opening = Opening::new(mode, config.seed.0, state);
+        opening.is_single_player = self.is_single_player;
+        let game = named.load(&opening).map_err(HostError::Game)?;
         let registry = self.prepare(&*game, config, &state.names)?;
         Ok((game, registry))
     }

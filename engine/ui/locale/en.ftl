@@ -143,6 +143,7 @@ content-remove-title = Remove this package?
 content-remove-warning = “{ $title }” will be deleted from this computer.
 content-remove-used = “{ $title }” will be deleted from this computer. These worlds need it: { $worlds }.
 report-installed = Installed: { $titles }
+report-installed-beside = Installed: { $titles }. What was there before had changes of yours, and is now in { $kept }
 report-up-to-date = Everything that came from ContentDB is up to date.
 report-content-failed = That did not work, and nothing was changed: { $cause }
 

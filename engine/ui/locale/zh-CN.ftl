@@ -130,6 +130,7 @@ content-remove-title = 要移除这项内容吗？
 content-remove-warning = “{ $title }”将从这台电脑上删除。
 content-remove-used = “{ $title }”将从这台电脑上删除。以下世界需要它：{ $worlds }。
 report-installed = 已安装：{ $titles }
+report-installed-beside = 已安装：{ $titles }。原有内容含有你的改动，现已移至 { $kept }
 report-up-to-date = 来自 ContentDB 的内容都已是最新版本。
 report-content-failed = 操作失败，没有做任何改动：{ $cause }
 

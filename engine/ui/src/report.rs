@@ -23,6 +23,11 @@ pub enum Report {
     ImportLacksGame(PathBuf, String),
     /// Holds the titles of the packages.
     Installed(String),
+    /// `kept` are the folders of the packages that they replaced, which had the player's changes.
+    InstalledBeside {
+        titles: String,
+        kept: String,
+    },
     UpToDate,
     ContentFailed(String),
     /// The file is left as it is, and changes are not kept.
@@ -57,7 +62,7 @@ impl Report {
 
     pub fn is_good(&self) -> bool {
         matches!(self, Self::PictureSaved(_) | Self::ReplaySaved(_) | Self::Imported { .. })
-            || matches!(self, Self::Installed(_) | Self::UpToDate)
+            || matches!(self, Self::Installed(_) | Self::InstalledBeside { .. } | Self::UpToDate)
     }
 
     pub fn text(&self) -> Text {
@@ -70,6 +75,9 @@ impl Report {
                 .with("shortfalls", warnings),
             Self::ImportFailed(cause) => Text::key("report-import-failed").with("cause", cause),
             Self::ImportLacksGame(_, cause) => Text::key("import-lacks-game").with("cause", cause),
+            Self::InstalledBeside { titles, kept } => {
+                Text::key("report-installed-beside").with("titles", titles).with("kept", kept)
+            }
             Self::Installed(titles) => Text::key("report-installed").with("titles", titles),
             Self::UpToDate => Text::key("report-up-to-date"),
             Self::ContentFailed(cause) => Text::key("report-content-failed").with("cause", cause),

@@ -9,7 +9,9 @@ use std::{
 use anyhow::{Context, Result};
 use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use loam_content::{ContentDb, Installer, Kind, Library, Package, Plan, Step, Unmet};
+use loam_content::{
+    ContentDb, Installer, Kind, Library, Package, Plan, Step, Unmet, WorldSetup, subfolders,
+};
 use loam_protocol::clean_line;
 
 #[derive(clap::Args)]
@@ -107,8 +109,9 @@ fn perform(args: &Args) -> Result<Vec<String>> {
             "all that came from ContentDB is up to date",
         ),
         Action::Remove { name } => {
-            let Package { kind, name, dir, .. } = installer.remove(name, &library())?;
-            (vec![format!("removed the {kind} {name} from {}", dir.display())], "")
+            let package @ Package { kind, name, dir, .. } = &installer.remove(name, &library())?;
+            let removed = format!("removed the {kind} {name} from {}", dir.display());
+            ([removed].into_iter().chain(needed_line(package, &library(), data)).collect(), "")
         }
     };
     Ok(if lines.is_empty() { vec![if_empty.to_owned()] } else { lines })
@@ -155,7 +158,14 @@ fn licence(licence: Option<&str>) -> &str {
 
 fn installed_line(package: &Package) -> String {
     let (Package { kind, name, dir, .. }, licence) = (package, licence(package.licence.as_deref()));
-    format!("installed the {kind} {name} [{licence}] in {}", dir.display())
+    let kept = package.predecessor.as_ref().map(|it| {
+        format!("; the one that was there, with your changes, is now in {}", it.display())
+    });
+    format!(
+        "installed the {kind} {name} [{licence}] in {}{}",
+        dir.display(),
+        kept.unwrap_or_default()
+    )
 }
 
 fn unmet_line(Unmet { name, game }: &Unmet) -> String {
@@ -170,4 +180,19 @@ fn missing_line(package: &Package, library: &Library) -> Option<String> {
     missing.retain(|name| library.packages.iter().all(|it| !it.mod_names().contains(name)));
     let names = Vec::from_iter(missing).join(", ");
     (package.kind == Kind::Mod && !names.is_empty()).then(|| format!("also needed: {names}"))
+}
+
+/// The packages, and the worlds in the data folder, that need a mod which has gone with `removed`.
+fn needed_line(removed: &Package, library: &Library, data: &Path) -> Option<String> {
+    let mut gone = removed.mod_names();
+    gone.retain(|name| removed.kind == Kind::Mod && !library.mods().contains_key(name));
+    let mods = library.of_kind(Kind::Mod).filter(|it| !it.depends().is_disjoint(&gone));
+    let has_it_on = |world: &PathBuf| {
+        WorldSetup::read(world).is_ok_and(|it| gone.iter().any(|&name| it.mods.contains_key(name)))
+    };
+    let worlds = subfolders(&data.join("worlds")).into_iter().filter(has_it_on);
+    let names = Vec::from_iter(
+        mods.map(|it| it.name.clone()).chain(worlds.map(|it| it.display().to_string())),
+    );
+    (!names.is_empty()).then(|| format!("still needed by: {}", names.join(", ")))
 }

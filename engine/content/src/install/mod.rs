@@ -2,6 +2,7 @@
 
 mod identify;
 mod staging;
+mod stamp;
 mod unpack;
 
 use std::{
@@ -29,7 +30,7 @@ impl Installer<'_> {
         Kind::ALL
             .map(Kind::folder)
             .iter()
-            .chain(&[staging::FOLDER])
+            .chain(&[staging::FOLDER, staging::REPLACED])
             .map(|it| data.join(it))
             .collect()
     }

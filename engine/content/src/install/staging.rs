@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::stamp;
 use crate::{
     Kind, Package,
     installed::{folder_name, is_package},
@@ -19,6 +20,10 @@ pub(super) const FOLDER: &str = ".installing";
 const NEW: &str = "new";
 const OLD: &str = "old";
 const SCRATCH: &str = "scratch";
+/// In that folder too: how each package was when it was installed.
+const STAMPS: &str = "stamps";
+/// Where a displaced package is kept, if the user has changed it or put it there by hand.
+pub(super) const REPLACED: &str = "replaced";
 
 /// Only one exists at a time for a data folder, in all programs together.
 pub(super) struct Staging {
@@ -68,13 +73,15 @@ impl Staging {
     }
 
     pub(super) fn commit(self) -> Result<Vec<Package>> {
-        let mut moves = Vec::new();
+        let (mut moves, mut kept) = (Vec::new(), Vec::new());
         for (kind, name) in &self.ready {
             let [new, old, installed] = [self.inner(NEW), self.inner(OLD), self.data.clone()]
                 .map(|root| place(&root, *kind, name));
+            let keeping = self.has_users_work(*kind, name).then(|| self.place_to_keep(*kind, name));
             if installed.symlink_metadata().is_ok() {
-                moves.push((installed.clone(), old));
+                moves.push((installed.clone(), keeping.clone().unwrap_or(old)));
             }
+            kept.push(keeping);
             moves.push((new, installed));
         }
         for (done, (from, to)) in moves.iter().enumerate() {
@@ -84,10 +91,29 @@ impl Staging {
                 return Err(cause);
             }
         }
-        let read = |(kind, name): &(Kind, String)| {
-            Package::read(*kind, &place(&self.data, *kind, name), true)
+        let finish = |((kind, name), predecessor): (&(Kind, String), _)| {
+            let (dir, file) =
+                (place(&self.data, *kind, name), place(&self.inner(STAMPS), *kind, name));
+            // Without a stamp, the package is only kept when it is replaced.
+            _ = file.parent().map(fs::create_dir_all);
+            _ = stamp::of(&dir).map(|stamp| fs::write(&file, stamp));
+            Package { predecessor, ..Package::read(*kind, &dir, true) }
         };
-        Ok(self.ready.iter().map(read).collect())
+        Ok(self.ready.iter().zip(kept).map(finish).collect())
+    }
+
+    /// Of a link, only the link is replaced.
+    fn has_users_work(&self, kind: Kind, name: &str) -> bool {
+        let dir = place(&self.data, kind, name);
+        let has_files = fs::read_dir(&dir).is_ok_and(|mut entries| entries.next().is_some());
+        let stamped = fs::read_to_string(place(&self.inner(STAMPS), kind, name)).ok();
+        has_files && !dir.is_symlink() && (stamped.is_none() || stamped != stamp::of(&dir))
+    }
+
+    fn place_to_keep(&self, kind: Kind, name: &str) -> PathBuf {
+        let numbered =
+            |number: u32| place(&self.data.join(REPLACED), kind, &format!("{name}-{number}"));
+        numbered((1..).find(|&number| numbered(number).symlink_metadata().is_err()).unwrap_or(0))
     }
 
     /// Removes an installed package in one step. Of a link, only the link goes.

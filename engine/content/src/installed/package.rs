@@ -35,6 +35,8 @@ pub struct Package {
     pub origin: Option<Origin>,
     /// Whether it is in Loam's data folder, the only one that Loam changes.
     pub is_own: bool,
+    /// Just after an install: where the package that it replaced is kept, since the user had changed that.
+    pub predecessor: Option<PathBuf>,
 }
 
 /// A pack of mods counts as a mod. The serialized names are ContentDB's.
@@ -98,6 +100,7 @@ impl Package {
             mods,
             problem,
             origin,
+            predecessor: None,
             is_own,
         }
     }

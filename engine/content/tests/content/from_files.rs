@@ -118,3 +118,19 @@ fn a_package_that_a_killed_install_had_moved_aside_comes_back() {
     rig.install_zip("sea.zip", &zip_of(&[("init.lua", "")])).unwrap();
     assert_eq!(rig.files(), ["data/mods/salt/init.lua", "data/mods/sea/init.lua"]);
 }
+
+#[test]
+fn a_package_that_the_user_has_changed_or_made_is_kept_when_it_is_replaced() {
+    let rig = Rig::new();
+    let install =
+        || rig.install_zip("salt.zip", &zip_of(&[("salt/init.lua", "new")])).unwrap().predecessor;
+    rig.write("data/mods/salt/init.lua", "by hand");
+    assert_eq!(install(), Some(rig.path("data/replaced/mods/salt-1")));
+    assert_eq!(install(), None);
+    rig.write("data/mods/salt/mine.conf", "added");
+    assert_eq!(install(), Some(rig.path("data/replaced/mods/salt-2")));
+    let read =
+        ["replaced/mods/salt-1/init.lua", "replaced/mods/salt-2/mine.conf", "mods/salt/init.lua"]
+            .map(|it| rig.read(&format!("data/{it}")));
+    assert_eq!(read, ["by hand", "added", "new"]);
+}

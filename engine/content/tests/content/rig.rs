@@ -52,14 +52,18 @@ impl Rig {
         self.installer().install_path(&self.write(name, bytes))
     }
 
-    /// Every file but the zips and the lock.
+    /// Every file but the zips, the lock and the stamps.
     pub(crate) fn files(&self) -> Vec<String> {
         let walk = walkdir::WalkDir::new(&self.dir).sort_by_file_name().into_iter().flatten();
         let files = walk.filter(|it| !it.file_type().is_dir());
         let name =
             |path: &Path| Some(path.strip_prefix(&self.dir).ok()?.to_str()?.replace('\\', "/"));
         let names = files.filter_map(|it| name(it.path()));
-        names.filter(|it| !it.ends_with(".zip") && !it.ends_with("/lock")).collect()
+        names
+            .filter(|it| {
+                !it.ends_with(".zip") && !it.ends_with("/lock") && !it.contains("/stamps/")
+            })
+            .collect()
     }
 }
 

@@ -46,7 +46,11 @@ impl Env {
             inside if name.contains('/') && inside.is_dir() => inside.display().to_string(),
             _ => name,
         });
-        let first_world = WorldSpec { data: Some(data.path().to_owned()), ..first_world };
+        let first_world = WorldSpec {
+            data: Some(data.path().to_owned()),
+            is_single_player: settings.owner.is_some(),
+            ..first_world
+        };
         Self {
             services: Arc::new(services),
             settings: Arc::new(settings),

@@ -103,7 +103,14 @@ impl TravelOptions {
             (env.game().filter(|_| is_new).map(str::to_owned), Some(env.data().path().to_owned()));
         Destination {
             name,
-            world: WorldSpec { seed, mode, game, data, ..WorldSpec::new(dir) },
+            world: WorldSpec {
+                seed,
+                mode,
+                game,
+                data,
+                is_single_player: env.first_world().is_single_player,
+                ..WorldSpec::new(dir)
+            },
             purpose,
             players_max,
         }

@@ -72,7 +72,15 @@ impl Media {
             let keeps = matches!(recipe, Recipe::Steps(_));
             Painter::new(|file: &str| self.decoded(file, keeps)).paint(&recipe)
         });
-        picture.map_err(|cause| self.warn("a picture", &cause)).unwrap_or_else(|()| placeholder())
+        picture.unwrap_or_else(|cause| {
+            // The error of a plain file names it already.
+            let start = &name[..name.floor_char_boundary(80)];
+            self.warn(
+                "a picture",
+                &if name.starts_with('[') { cause.context(start.to_owned()) } else { cause },
+            );
+            placeholder()
+        })
     }
 
     /// One that is missing or damaged gives a cube.

@@ -40,6 +40,8 @@ pub struct Opening<'a> {
     pub state: &'a WorldState,
     /// Whether only the game's content is wanted, and nothing in the world's folder may change.
     pub is_read_only: bool,
+    /// Whether it is somebody's own game. Friends may still join later.
+    pub is_single_player: bool,
 }
 
 impl<'a> GamePlaces<'a> {
@@ -50,6 +52,6 @@ impl<'a> GamePlaces<'a> {
 
 impl<'a> Opening<'a> {
     pub fn new(mode: &'a str, seed: u64, state: &'a WorldState) -> Self {
-        Self { mode, seed, state, is_read_only: false }
+        Self { mode, seed, state, is_read_only: false, is_single_player: false }
     }
 }

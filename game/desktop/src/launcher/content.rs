@@ -160,8 +160,14 @@ impl Content {
             }
             Ok(Outcome::Installed(packages)) => {
                 self.is_stale = true;
-                let titles = Vec::from_iter(packages.into_iter().map(|package| package.title));
-                return Some(Report::Installed(titles.join(", ")));
+                let titles = Vec::from_iter(packages.iter().map(|it| it.title.as_str())).join(", ");
+                let kept = packages
+                    .iter()
+                    .filter_map(|it| Some(it.predecessor.as_ref()?.display().to_string()));
+                return Some(match Vec::from_iter(kept).join(", ") {
+                    kept if kept.is_empty() => Report::Installed(titles),
+                    kept => Report::InstalledBeside { titles, kept },
+                });
             }
             Ok(Outcome::Removed) => self.is_stale = true,
             Err(cause) => {

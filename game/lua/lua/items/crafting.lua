@@ -23,6 +23,11 @@ local function item_name(item)
 	return stacks.read(item).name
 end
 
+-- A recipe stays under its output's name when that later becomes an alias.
+local function making(item)
+	return by_output[type(item) == "string" and string.match(item, "^%S+")] or by_output[item_name(item)] or {}
+end
+
 -- The groups that an input asks for, or false.
 local wanted_groups = setmetatable({}, {
 	__index = function(known, input)
@@ -246,7 +251,7 @@ end
 function core.clear_craft(def)
 	local doomed, kind = {}, def.type or "shaped"
 	if def.output and def.output ~= "" then
-		for _, recipe in ipairs(by_output[item_name(def.output)] or {}) do
+		for _, recipe in ipairs(making(def.output)) do
 			doomed[recipe] = true
 		end
 	else
@@ -294,7 +299,7 @@ end
 
 function core.get_all_craft_recipes(item)
 	file_new()
-	local list, found = by_output[item_name(item)] or {}, {}
+	local list, found = making(item), {}
 	for index = #list, 1, -1 do
 		found[#found + 1] = describe(list[index])
 	end

@@ -1,5 +1,8 @@
 -- The players who are here.
 
+local package = import("base/package")
+
+-- `first_name` is that of the first who joined, and `has_guests` says whether anybody else has since.
 local players = {by_name = {}, all = {}}
 
 function core.get_player_by_name(name)
@@ -21,8 +24,9 @@ function core.is_player(it)
 	return (type(it) == "userdata" or type(it) == "table") and type(it.is_player) == "function" and it:is_player() or false
 end
 
+-- Mods waive their checks for a single player, so it ends when a friend joins.
 function core.is_singleplayer()
-	return false
+	return package.given.is_single_player and not players.has_guests
 end
 
 core.registered_playerevents = {}

@@ -41,6 +41,8 @@ local function prepare_inventory(inventory, is_new)
 end
 
 function sessions.join(id, name, is_new)
+	players.first_name = players.first_name or name
+	players.has_guests = players.has_guests or name ~= players.first_name
 	local address = host.player_connection(id) or "127.0.0.1"
 	local refusal, has_failed = callbacks.first(core.registered_on_prejoinplayers, name, address)
 	refusal = refusal or has_failed and "A mod could not check whether you may join."
@@ -51,6 +53,8 @@ function sessions.join(id, name, is_new)
 	local player = {
 		id = id, name = name, guid = name, hp = hp, breath = breath, is_admin = is_admin, joined_at_s = native.seconds(),
 		properties = properties.new(true), flags = {}, view = {}, needs_outlook = true,
+		-- A kill may have come while they held something that they had crafted.
+		has_left_form = true,
 		language = speech.language_of((select(3, host.player_connection(id)))),
 	}
 	active.add(player)

@@ -54,7 +54,9 @@ pub(crate) fn read_media(
         BTreeMap::from_iter(own_pictures().map(|(name, file)| (name, Cow::Owned(file))));
     for (name, source) in paths {
         match read(&source).and_then(|file| prepare_media(&name, file)) {
-            Ok(bytes) if bytes.is_empty() => {}
+            Ok(bytes) if bytes.is_empty() => {
+                warnings.push(format!("{} is empty", source.0.display()))
+            }
             Ok(bytes) => _ = media.insert(name, Cow::Owned(bytes)),
             Err(cause) => {
                 warnings.push(format!("{} is not sent to players: {cause}", source.0.display()))

@@ -137,6 +137,11 @@ fn locate(typed: &str, folders: &[PathBuf]) -> Result<(String, PathBuf), String>
         let dir = canonical(dir)?;
         return Ok((dir.to_string_lossy().into_owned(), dir));
     }
+    if !is_name && !Path::new(typed).exists() {
+        return Err(format!(
+            "the game's folder {typed} is not there; if it was moved, put it back"
+        ));
+    }
     if !is_name {
         return Err(format!("{typed} is no Luanti game: it has no game.conf"));
     }

@@ -69,7 +69,7 @@ pub(super) fn add_chosen(
     match Vec::from_iter(chosen.into_keys())[..] {
         [] => Ok(()),
         ref missing => Err(format!(
-            "this world uses mods that are not installed: {}; install them, or turn them off in {}",
+            "this world uses mods that are not installed: {}; install them, or turn them off under Mods in the list of worlds, or in {}",
             missing.join(", "),
             world.join(WORLD_FOLDER).join(CHOICES_FILE).display()
         )),

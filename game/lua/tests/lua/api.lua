@@ -30,6 +30,14 @@ case("recipes", function()
 	same(made(2, "default:axe_wood 1 60000", "default:axe_wood 1 60000"), "default:axe_wood 1 53153")
 end)
 
+core.register_craftitem("test:old_gem", {})
+core.register_craft({output = "test:old_gem 4", recipe = {{"default:sand", "default:coral_brown"}}})
+core.register_alias_force("test:old_gem", "default:diamond")
+
+case("a recipe whose output has become an alias", function()
+	same(core.get_all_craft_recipes("test:old_gem")[1].output, "test:old_gem 4")
+end)
+
 case("serializing", function()
 	local looped = {1, "a\0", [1.5] = -1 / 0, ["end"] = {}}
 	looped.self = looped

@@ -216,3 +216,13 @@ fn transforms_in_a_row_are_one_turn() {
         assert_eq!(name(many), name(one), "{many}");
     }
 }
+
+#[test]
+fn a_negative_padding_takes_back_the_border_of_a_buttons_picture() {
+    let (_, form) =
+        loam_lua::parse_all("size[2,2]style[go;bgimg_middle=9;padding=-7]button[0,0;1,1;go;]");
+    let ElementKind::Button { looks, .. } = &form.canvas().unwrap().elements[0].kind else {
+        panic!("it is a button")
+    };
+    assert_eq!(looks[0].padding, [2.0; 4]);
+}

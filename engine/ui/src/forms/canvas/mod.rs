@@ -78,7 +78,13 @@ impl<'a> Walk<'a> {
         let room = screen.size()
             * (Vec2::splat(1.0)
                 - 2.0 * to_egui(canvas.margin).clamp(Vec2::splat(-0.5), Vec2::splat(0.4)));
-        self.slot = (room / size).min_elem().min(SLOT_POINTS.max(screen.height() / 15.0));
+        // Tabs stand on top of the panel.
+        let tabs = canvas.elements.iter().filter(|it| matches!(it.kind, ElementKind::Tabs { .. }));
+        let overhang = tabs.map(|it| -it.area.0.y).fold(0.0, f32::max).min(2.0);
+        let slot_max = SLOT_POINTS
+            .max(screen.height() / 15.0)
+            .min(screen.height() / (size.y + 2.0 * overhang));
+        self.slot = (room / size).min_elem().min(slot_max);
         let corner = screen.lerp_inside(to_egui(canvas.position))
             - size * self.slot * to_egui(canvas.anchor);
         let panel = Rect::from_min_size(corner.round(), size * self.slot);

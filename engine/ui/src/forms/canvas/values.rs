@@ -6,7 +6,7 @@ use std::{
 };
 
 use egui::{Rect, TextureHandle, Ui};
-use loam_protocol::{Canvas, ElementKind};
+use loam_protocol::{Canvas, Element, ElementKind};
 
 /// All by the name of their element.
 #[derive(Default)]
@@ -44,7 +44,14 @@ impl Values {
         match &self.shown {
             Some((_, shown)) if Arc::ptr_eq(shown, canvas) => return,
             Some((shown, old)) if shown == name => {
-                self.focus = canvas.focus.clone().filter(|_| old.focus != canvas.focus)
+                // A field that appears in answer to a click is the one that the player has asked for.
+                let is_new = |it: &&Element| {
+                    matches!(&it.kind, ElementKind::Field { value, .. } if value.is_empty())
+                        && !self.texts.contains_key(&it.name)
+                };
+                let asked = canvas.elements.iter().find(is_new).filter(|_| self.awaits_answer);
+                let given = canvas.focus.clone().filter(|_| old.focus != canvas.focus);
+                self.focus = given.or_else(|| Some(asked?.name.clone()))
             }
             _ => *self = Self { focus: canvas.focus.clone(), ..Self::default() },
         }

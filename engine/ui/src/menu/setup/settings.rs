@@ -114,10 +114,9 @@ impl SettingsTab {
         let has_changed = show_input(input, cx, setting, &mut draft.text);
         let is_valid = is_valid(&setting.input, &draft.text);
         if has_changed {
-            match if is_valid { draft.text.trim() } else { &draft.before } {
-                value if value == default => setup.settings.remove(&setting.key),
-                value => setup.settings.insert(setting.key.clone(), value.to_owned()),
-            };
+            // Even the default is written, since a mod need not use the one that it describes.
+            let value = if is_valid { draft.text.trim() } else { &draft.before };
+            setup.settings.insert(setting.key.clone(), value.to_owned());
         }
         let can_reset = setup.settings.contains_key(&setting.key) || draft.text != *default;
         if cx.button("setup-reset").enabled_if(can_reset).show_in(reset) {

@@ -100,8 +100,10 @@ impl Styles {
                 style.picture("bgimg"),
                 style.rect("content_offset").unwrap_or_default().map(f32::from),
             );
-            let insets =
-                |rect: Option<[i16; 4]>| rect.unwrap_or_default().map(|it| f32::from(it).abs());
+            let insets = |rect: Option<[i16; 4]>| {
+                let [left, top, right, bottom] = rect.unwrap_or_default().map(f32::from);
+                [left, top, -right, -bottom]
+            };
             let (middle, padding) = (
                 insets(
                     style.rect("bgimg_middle").map(|it| [it[0], it[1], it[2].min(0), it[3].min(0)]),
