@@ -55,6 +55,11 @@ struct Frame {
     star_tint: vec4f,
     // Factors on the sizes of the sun, the moon and the stars.
     body_scales: vec3f,
+    // How far blocks are drawn.
+    near_range: f32,
+    // The share of the haze that is far land's, which has half its strength at `haze_range`.
+    far_share: f32,
+    haze_range: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -17,13 +17,14 @@ pub struct Options {
     pub bank_pixels: [u32; BANKS],
 }
 
-const FILES: [&str; 10] = [
+const FILES: [&str; 11] = [
     include_str!("frame.wgsl"),
     include_str!("light.wgsl"),
     include_str!("tile.wgsl"),
     include_str!("quad.wgsl"),
     include_str!("terrain.wgsl"),
     include_str!("water.wgsl"),
+    include_str!("far.wgsl"),
     include_str!("sky.wgsl"),
     include_str!("object.wgsl"),
     include_str!("outline.wgsl"),

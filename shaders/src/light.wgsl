@@ -24,7 +24,7 @@ fn fog_colour(position: vec3f, sky_light: f32) -> vec3f {
 }
 
 fn fog_amount(distance: f32) -> f32 {
-    let haze = frame.haze * min(distance / frame.fog_end, 1.0);
+    let haze = mix(frame.haze * min(distance / frame.fog_end, 1.0), distance / (distance + frame.haze_range), frame.far_share);
     return mix(haze, 1.0, smoothstep(frame.fog_start, frame.fog_end, distance));
 }
 

@@ -1,6 +1,6 @@
 // Materials and their textures. A material's first word is its layer 11 bits, its bank 3, frames - 1 6, glow 4
 // and the flags below; its second is a frame's milliseconds 16 and a liquid's colour 16; its third is its
-// colour 24 and the nodes that it spans 8.
+// colour 24 and the nodes that it spans 8; its fourth is its texture's mean colour.
 
 const TINTED: u32 = 1u << 24u;
 const SCATTERED: u32 = 1u << 25u;

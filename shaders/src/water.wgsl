@@ -21,6 +21,18 @@ fn shore_distance(cell: vec2f, land: u32) -> f32 {
     return min(min(nearest.x, nearest.y), min(nearest.z, nearest.w));
 }
 
+// The top 16 bits of `word` are the liquid's colour. One that has none takes its texture's.
+fn water_body(word: u32, texel: vec3f, depth: f32) -> vec3f {
+    let packed = (vec3u(word) >> vec3u(27u, 21u, 16u)) & vec3u(31u, 63u, 31u);
+    let own = select(texel * 0.6, vec3f(packed) / vec3f(31.0, 63.0, 31.0), any(packed != vec3u(0u)));
+    return mix(own * vec3f(0.5, 1.85, 1.42), own * vec3f(0.45, 0.68, 0.98), depth);
+}
+
+// Blue water under blue moonlight would be brighter than the sky.
+fn water_light(light: vec3f) -> vec3f {
+    return min(light, vec3f(1.0, 1.0, 0.5 * (light.r + light.g)));
+}
+
 fn water(in: Surface, texel: vec3f) -> vec4f {
     let distance = length(in.position);
     let view = in.position / distance;
@@ -34,16 +46,11 @@ fn water(in: Surface, texel: vec3f) -> vec4f {
     let facing = dot(view, normal);
     let grazing = 1.0 - abs(facing);
 
-    let packed = (vec3u(in.paint.y) >> vec3u(27u, 21u, 16u)) & vec3u(31u, 63u, 31u);
-    // A liquid with no colour of its own takes its texture's.
-    let own = select(texel * 0.6, vec3f(packed) / vec3f(31.0, 63.0, 31.0), any(packed != vec3u(0u)));
     let depth = in.light.z * (2.0 - in.light.z);
-    let body = mix(own * vec3f(0.5, 1.85, 1.42), own * vec3f(0.45, 0.68, 0.98), depth);
+    let body = water_body(in.paint.y, texel, depth);
     let crests = 1.0 + 0.045 * floor(slope.x * 1.5 - slope.y * 1.5 + 0.5) * is_top / (1.0 + distance * 0.04);
     let opacity = mix(mix(0.32, 0.92, depth), 1.0, 0.45 * grazing * grazing);
-    // Blue water under blue moonlight would be brighter than the sky.
-    let lit = min(light, vec3f(1.0, 1.0, 0.5 * (light.r + light.g)));
-    var colour = vec4f(mix(body, texel, mix(0.6, 0.2, is_top)) * lit * crests, 1.0) * mix(0.72, opacity, is_top);
+    var colour = vec4f(mix(body, texel, mix(0.6, 0.2, is_top)) * water_light(light) * crests, 1.0) * mix(0.72, opacity, is_top);
 
     let open_sky = smoothstep(0.4, 0.95, in.light.x);
     var mirrored = view - 2.0 * facing * normal;

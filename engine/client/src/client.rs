@@ -101,6 +101,7 @@ impl Client {
         if let Some(play) = &mut self.play {
             play.advance(now, elapsed, intent);
             play.unload_blocks();
+            play.update_far_land(&self.options)?;
             play.update_meshes(clock, budget());
             play.flush(&mut self.connection);
         }
@@ -163,6 +164,11 @@ impl Client {
         if let Some(play) = &mut self.play {
             play.set_view_range(range);
         }
+    }
+
+    /// See [`Options::far_range`].
+    pub fn set_far_land(&mut self, range: u16, detail: u16) {
+        (self.options.far_range, self.options.far_detail) = (range, detail);
     }
 
     pub fn traffic(&self) -> Traffic {

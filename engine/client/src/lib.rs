@@ -35,4 +35,4 @@ pub use options::Options;
 pub use play::Play;
 pub use player::{Button, Intent, Screen};
 pub use replay::Replay;
-pub use world::{Gait, LiveParticle, MeshUpdate, RemoteEntity};
+pub use world::{FarUpdate, Gait, LiveParticle, MeshUpdate, RemoteEntity};

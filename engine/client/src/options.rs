@@ -14,6 +14,9 @@ pub struct Options {
     pub entrance: Entrance,
     /// In nodes.
     pub view_range: u16,
+    /// How far to see far land, in nodes, and its [`detail`](loam_voxel::FarView::detail). 0 asks for none.
+    pub far_range: u16,
+    pub far_detail: u16,
     /// Past this, blocks out of view are dropped at once, and then the view range shrinks.
     pub block_memory_bytes: usize,
     pub media: MediaPolicy,
@@ -34,6 +37,8 @@ impl Options {
             credential: Credential::Guest,
             entrance: Entrance::default(),
             view_range,
+            far_range: 0,
+            far_detail: loam_voxel::FarView::DETAIL_MAX,
             block_memory_bytes: 512 << 20,
             media: MediaPolicy::Skip,
             texture_pack: None,

@@ -52,8 +52,8 @@ pub use open::WorldSpec;
 pub use secrets::without_secrets;
 pub use server::{Console, Report, Server};
 pub use settings::{
-    AccountSettings, BackupSettings, Guests, HistorySettings, LogFormat, LogLevel, LogSettings,
-    MapSettings, Override, Owner, RoomSettings, SaveSettings, Settings, SettingsError,
+    AccountSettings, BackupSettings, FarSettings, Guests, HistorySettings, LogFormat, LogLevel,
+    LogSettings, MapSettings, Override, Owner, RoomSettings, SaveSettings, Settings, SettingsError,
     SettingsFile, TickSettings,
 };
 pub use stats::{Overload, Stats, TickTimes};

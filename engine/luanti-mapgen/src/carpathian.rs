@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::{
     Noise, Volume,
-    ground::{Ground, RIVER_DEPTH_MAX, SPAWN_CLEARANCE, for_each_row},
+    ground::{Ground, RIVER_DEPTH_MAX, SPAWN_CLEARANCE, SUMMIT_MAX, for_each_row, last_where},
     volume::size_of_region,
 };
 
@@ -100,6 +100,16 @@ impl Carpathian {
         );
         let floor = layers.windows(4).position(|it| it == [true, false, false, false])?;
         Some(ground.water_level + floor as i32 + SPAWN_CLEARANCE)
+    }
+
+    /// The y of the highest stone. The noise changes slowly with the height, so each guess is better than the last.
+    pub(crate) fn top(&self, ground: Ground, x: f32, z: f32) -> i32 {
+        let valley = self.rivers.as_ref().map(|it| it.valley(it.course.at_2d(x, z)));
+        let column = Column::new(self.noises().map(|it| it.at_2d(x, z)), valley);
+        (0..3).fold(ground.water_level, |guess, _| {
+            let lift = column.lift(self.variation.at_3d(Vec3::new(x, guess as f32, z)));
+            last_where(-SUMMIT_MAX, SUMMIT_MAX, |y| self.is_stone(ground, &column, y, lift))
+        })
     }
 
     fn noises(&self) -> [&Noise; 10] {

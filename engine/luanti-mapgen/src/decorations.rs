@@ -1,13 +1,13 @@
 //! What stands on floors and hangs from ceilings.
 
 use glam::IVec3;
-use loam_mapgen::Random;
+use loam_mapgen::{Crown, Random};
 use loam_voxel::{ContentId, Node, NodePos, Region};
 use serde::Deserialize;
 
 use crate::{
     NodeTable, Noise, Placing, Schematic, Tree, Volume,
-    biomes::{BiomeMap, BiomeSet},
+    biomes::{BiomeId, BiomeMap, BiomeSet},
     nodes::NodeSet,
     volume::{columns, is_free, size_of_region},
 };
@@ -111,6 +111,22 @@ pub(crate) fn ground_level(
 }
 
 impl Decoration {
+    /// Its look from afar, if it is a tree on the open ground of that biome.
+    pub(crate) fn crown_in(&self, biome: BiomeId, soil: ContentId) -> Option<Crown> {
+        let Form::Schematic { schematic, .. } = &self.form else { return None };
+        let grows =
+            self.biomes.contains(biome) && self.place_on.contains(soil) && !self.is_on_ceilings;
+        grows.then(|| schematic.crown())?
+    }
+
+    /// How many stand on one node of ground there, on average.
+    pub(crate) fn density_at(&self, ground: IVec3) -> f32 {
+        let is_in_reach = (self.heights[0]..=self.heights[1]).contains(&ground.y);
+        let density =
+            || self.noise.map_or(self.fill_ratio, |it| it.at_2d(ground.x as f32, ground.z as f32));
+        if is_in_reach { density().max(0.0) } else { 0.0 }
+    }
+
     /// `note` is told each node on which the decoration is put.
     pub(crate) fn place(
         &self,

@@ -42,3 +42,23 @@ pub(crate) fn for_each_row(
         }
     }
 }
+
+/// The top of a column is not looked for further from y = 0.
+pub(crate) const SUMMIT_MAX: i32 = 4096;
+
+/// The top of one column of the bare terrain.
+pub(crate) struct Summit {
+    /// The y of its highest stone, and of a river's highest water.
+    pub(crate) top: i32,
+    pub(crate) river_level: i32,
+    pub(crate) climate: crate::Climate,
+}
+
+/// The last y before `holds` turns false, taking it to be true at `low` and false at `high`.
+pub(crate) fn last_where(mut low: i32, mut high: i32, holds: impl Fn(i32) -> bool) -> i32 {
+    while high.saturating_sub(low) > 1 {
+        let middle = low.midpoint(high);
+        (low, high) = if holds(middle) { (middle, high) } else { (low, middle) };
+    }
+    low
+}

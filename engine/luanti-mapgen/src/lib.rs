@@ -12,6 +12,7 @@ mod caves;
 mod chunk;
 mod decorations;
 mod dungeons;
+mod far;
 mod ground;
 mod mapgen;
 mod nodes;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::IVec3;
 use loam_mapgen::Random;
-use loam_voxel::{ChunkPos, ContentId, NodePos, Region};
+use loam_voxel::{ChunkPos, ContentId, FarPos, FarTile, NodePos, Region};
 use serde::Deserialize;
 
 use crate::{
@@ -13,6 +13,7 @@ use crate::{
     caves::{Caves, Rock},
     decorations::{Decoration, Site, Surfaces, ground_level},
     dungeons::Dungeons,
+    far::FarSampler,
     ground::{Ground, for_each_row},
     ores::Ore,
     terrain::Terrain,
@@ -84,6 +85,29 @@ impl Mapgen {
 
     pub fn spawn_level(&self, x: i32, z: i32) -> Option<i32> {
         self.plan.terrain.spawn_level(self.plan.ground, x, z)
+    }
+
+    pub fn has_far_land(&self) -> bool {
+        !matches!(self.plan.terrain, Terrain::Singlenode(_))
+    }
+
+    /// The terrain with its biomes and trees. What mods make of it afterwards is not known.
+    pub fn far_tile(&self, pos: FarPos) -> FarTile {
+        let Plan {
+            terrain, ground, biomes, decorations, has_biomes, has_decorations, edges, ..
+        } = &self.plan;
+        let decorations = if *has_decorations { &decorations[..] } else { &[] };
+        let random = Random::new(self.seed, "far trees");
+        FarSampler {
+            terrain,
+            ground: *ground,
+            biomes,
+            has_biomes: *has_biomes,
+            decorations,
+            edges: *edges,
+            random,
+        }
+        .sample(pos)
     }
 
     /// A place near the origin at which a player can begin.

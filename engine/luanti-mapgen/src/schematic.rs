@@ -1,8 +1,10 @@
 //! A box of nodes, each of which appears by chance.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use glam::{BVec3, IVec3, U16Vec3};
-use loam_mapgen::Random;
+use loam_mapgen::{Crown, Random};
 use loam_voxel::{ContentId, Node};
 use serde::Deserialize;
 
@@ -11,6 +13,8 @@ use crate::{NodeTable, Volume, volume::is_free};
 /// The low bits of a node's chance, and all of them set for one that always appears.
 const ALWAYS: u8 = 0x7f;
 const FORCED: u8 = 0x80;
+
+const TREE_HEIGHT_MIN: i32 = 5;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Encoded")]
@@ -67,6 +71,30 @@ impl TryFrom<Encoded> for Schematic {
 }
 
 impl Schematic {
+    /// What it looks like from afar, if it is as large as a tree: the commonest node of its upper half, on that of its foot.
+    pub(crate) fn crown(&self) -> Option<Crown> {
+        let commonest = |layers: &[Vec<([i32; 2], Node, u8)>]| {
+            let mut counts = BTreeMap::<u16, u32>::new();
+            for (_, node, _) in layers.iter().flatten().filter(|it| it.1.content != ContentId::AIR)
+            {
+                *counts.entry(node.content.0).or_default() += 1;
+            }
+            counts.into_iter().max_by_key(|&(_, count)| count).map(|(id, _)| ContentId(id))
+        };
+        if self.size.y < TREE_HEIGHT_MIN || self.breadth() < 3 {
+            return None;
+        }
+        let leaves = commonest(&self.layers[self.layers.len() / 2..])?;
+        let has_leaves = |layer: &Vec<(_, Node, _)>| layer.iter().any(|it| it.1.content == leaves);
+        let heights = [
+            self.layers.iter().position(has_leaves)? as i32,
+            self.layers.iter().rposition(has_leaves)? as i32 + 1,
+        ];
+        let wood = commonest(&self.layers[1..3]).unwrap_or(leaves);
+        let radius = (self.breadth() as f32 / 2.0).min(8.0);
+        Some(Crown { leaves, wood, radius, heights, is_pointed: self.size.y > 2 * self.breadth() })
+    }
+
     /// The longer of its sides.
     pub(crate) fn breadth(&self) -> i32 {
         self.size.x.max(self.size.z)

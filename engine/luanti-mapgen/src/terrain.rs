@@ -1,19 +1,23 @@
 //! The bare terrain: where there is stone, water and air.
 
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 use loam_voxel::{ContentId, Region};
 use serde::Deserialize;
 
 use crate::{
     Climate, Noise, Volume,
     carpathian::Carpathian,
-    ground::{Ground, RIVER_DEPTH_MAX, SPAWN_HEIGHT_MAX, for_each_row},
+    ground::{
+        Ground, RIVER_DEPTH_MAX, SPAWN_HEIGHT_MAX, SUMMIT_MAX, Summit, for_each_row, last_where,
+    },
     valleys::Valleys,
     volume::size_of_region,
 };
 
 /// Rivers run where their noise is within half of this of 0.
 const RIVER_WIDTH: f32 = 0.2;
+/// With the usual noises, a mountain's density seldom changes by 1 within so many nodes.
+const NODES_PER_DENSITY: f32 = 60.0;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -94,6 +98,28 @@ impl Terrain {
         }
     }
 
+    /// What a column has at its top, found without painting it. `None` where there is no terrain.
+    pub(crate) fn summit(
+        &self,
+        ground: Ground,
+        x: f32,
+        z: f32,
+        climate: Climate,
+    ) -> Option<Summit> {
+        let top = match self {
+            Self::Singlenode(_) => return None,
+            Self::Valleys(it) => return Some(it.summit(ground, x, z, climate)),
+            Self::Carpathian(it) => it.top(ground, x, z),
+            Self::Flat(flat) => flat.height(flat.noise.at_2d(x, z)),
+            Self::V7(v7) => {
+                let low = v7.height(x, z);
+                let top = v7.mountains.as_ref().map_or(low, |it| it.top_above(low, x, z));
+                v7.rivers.as_ref().map_or(top, |it| it.top_below(top, ground, x, z))
+            }
+        };
+        Some(Summit { top, river_level: i32::MIN, climate })
+    }
+
     /// A y at which a player can begin, if the place is dry, low and away from rivers.
     pub(crate) fn spawn_level(&self, ground: Ground, x: i32, z: i32) -> Option<i32> {
         let (x, z, water) = (x as f32, z as f32, ground.water_level);
@@ -114,9 +140,7 @@ impl Terrain {
                 {
                     return None;
                 }
-                let persistence = v7.persist.at_2d(x, z);
-                let [base, alt] = [&v7.base, &v7.alt].map(|it| it.at_2d_with(x, z, persistence));
-                let lowest = blend(base, alt, v7.select.at_2d(x, z));
+                let lowest = v7.height(x, z);
                 let highest =
                     (water + SPAWN_HEIGHT_MAX).max(v7.base.offset.max(v7.alt.offset) as i32);
                 let is_clear =
@@ -133,6 +157,12 @@ fn blend(base: f32, alt: f32, select: f32) -> i32 {
 }
 
 impl V7 {
+    fn height(&self, x: f32, z: f32) -> i32 {
+        let persistence = self.persist.at_2d(x, z);
+        let [base, alt] = [&self.base, &self.alt].map(|it| it.at_2d_with(x, z, persistence));
+        blend(base, alt, self.select.at_2d(x, z))
+    }
+
     fn heights(&self, min: IVec3, size: IVec3) -> Vec<i32> {
         let (corner, area) = ([min.x as f32, min.z as f32], [size.x as u32, size.z as u32]);
         let persistence = self.persist.field(min, size);
@@ -154,8 +184,28 @@ impl Flat {
 }
 
 impl Mountains {
+    /// Goes down in strides that are as long as the density is short of stone, and so may miss a thin ledge.
+    fn top_above(&self, low: i32, x: f32, z: f32) -> i32 {
+        let height = self.height.at_2d(x, z).max(1.0);
+        let lack = |y: i32| {
+            (y - self.zero_level) as f32 / height - self.density.at_3d(Vec3::new(x, y as f32, z))
+        };
+        let mut above = self
+            .zero_level
+            .saturating_add((self.density.upper_bound() * height) as i32)
+            .min(SUMMIT_MAX);
+        let mut y = above;
+        while y > low {
+            match lack(y) {
+                ..=0.0 => return last_where(y, above, |y| lack(y) <= 0.0),
+                lack => (above, y) = (y, y - ((lack * NODES_PER_DENSITY) as i32).clamp(4, 256)),
+            }
+        }
+        low
+    }
+
     fn contains(&self, x: f32, y: i32, z: f32) -> bool {
-        let density = self.density.at_3d(glam::Vec3::new(x, y as f32, z));
+        let density = self.density.at_3d(Vec3::new(x, y as f32, z));
         density >= (y - self.zero_level) as f32 / self.height.at_2d(x, z).max(1.0)
     }
 
@@ -180,6 +230,22 @@ impl Mountains {
 }
 
 impl Rivers {
+    /// The highest stone that the channel leaves.
+    fn top_below(&self, top: i32, ground: Ground, x: f32, z: f32) -> i32 {
+        let width = RIVER_WIDTH - 2.0 * self.course.at_2d(x, z).abs();
+        let is_stone = |y: i32| {
+            let height = (y - ground.water_level) as f32;
+            self.ridge.at_3d(Vec3::new(x, y as f32, z)) * height.max(0.0) / 7.0
+                + width * (height + 17.0) / 2.5
+                < 0.6
+        };
+        if width < 0.0 || is_stone(top) {
+            top
+        } else {
+            last_where(ground.water_level - RIVER_DEPTH_MAX, top, is_stone)
+        }
+    }
+
     fn cut(&self, ground: Ground, region: Region, volume: &mut Volume) {
         let (min, size) = (region.min().0, size_of_region(region));
         if region.max().0.y < ground.water_level - RIVER_DEPTH_MAX {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use loam_voxel::{
-    BLOCK_EDGE, Block, BlockPos, CHUNK_EDGE, CHUNK_EDGE_BLOCKS, ChunkPos, ContentId, Node,
-    NodeFlags, NodePos, NodeRegistry, Tint,
+    BLOCK_EDGE, Block, BlockPos, CHUNK_EDGE, CHUNK_EDGE_BLOCKS, ChunkPos, ContentId, FarCell,
+    FarPos, FarTile, Node, NodeFlags, NodePos, NodeRegistry, Tint,
 };
 
 use crate::{
@@ -51,6 +51,7 @@ pub struct Generator {
     columns: ColumnCache,
     seed: u64,
     is_dressed: bool,
+    has_far_land: bool,
 }
 
 /// Whatever makes the chunks of a dimension, on any number of threads at once.
@@ -60,6 +61,16 @@ pub trait ChunkGenerator: Send + Sync {
 
     /// Where newcomers begin.
     fn spawn(&self) -> Spawn;
+
+    /// Whether [`far_tile`](Self::far_tile) has anything to show.
+    fn has_far_land(&self) -> bool {
+        false
+    }
+
+    /// The land as it looks from afar, without generating it. It must hold nothing that lies under the ground.
+    fn far_tile(&self, _pos: FarPos) -> FarTile {
+        FarTile::from_fn(|_| FarCell::EMPTY)
+    }
 }
 
 impl std::fmt::Debug for dyn ChunkGenerator {
@@ -75,6 +86,14 @@ impl ChunkGenerator for Generator {
 
     fn spawn(&self) -> Spawn {
         self.spawn()
+    }
+
+    fn has_far_land(&self) -> bool {
+        self.has_far_land
+    }
+
+    fn far_tile(&self, pos: FarPos) -> FarTile {
+        crate::far::sample(self, pos)
     }
 }
 
@@ -148,6 +167,7 @@ impl Generator {
         let hanging = hanging.transpose()?;
         Ok(Self {
             seed,
+            has_far_land: !matches!(params.terrain, Terrain::Cavern | Terrain::Void),
             is_dressed: !dressing.biomes.is_empty() && params.terrain != Terrain::Void,
             roof: (params.terrain == Terrain::Cavern)
                 .then(|| Roof::new(seed, stone, hanging, kernels)),
@@ -235,7 +255,7 @@ impl Generator {
     /// caves and decorations. Under the sea that is the sea bed.
     pub fn ground_range(&self, x: i32, z: i32) -> (i32, i32) {
         let origin = NodePos::new(x, 0, z).block().origin().0;
-        let area = Area { x: origin.x, z: origin.z, edge: BLOCK_EDGE as usize };
+        let area = Area { x: origin.x, z: origin.z, edge: BLOCK_EDGE as usize, step: 1 };
         let relief = self.shaper.relief(area);
         let tops = (0..area.len()).map(|index| relief.top(index));
         tops.fold((i32::MAX, i32::MIN), |(low, high), top| (low.min(top), high.max(top)))

@@ -9,6 +9,7 @@ mod canvas;
 mod column;
 mod dressing;
 mod error;
+mod far;
 mod features;
 mod generator;
 mod noise;
@@ -21,6 +22,7 @@ pub use dressing::{
     Biome, Caves, Clearings, Decoration, Dressing, Fixture, Form, Ore, Site, Structure,
 };
 pub use error::MapgenError;
+pub use far::Crown;
 pub use features::clearings::Clearing;
 pub use features::decorations::Feature;
 pub use generator::{ChunkGenerator, GeneratedChunk, Generator};

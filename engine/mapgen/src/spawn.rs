@@ -74,7 +74,7 @@ impl Generator {
 
     fn looks_habitable(&self, chunk: ChunkPos) -> bool {
         let middle = chunk.origin().0 + CHUNK_EDGE / 2;
-        let area = Area { x: middle.x, z: middle.z, edge: 8 };
+        let area = Area { x: middle.x, z: middle.z, edge: 8, step: 1 };
         let top = self.shaper.relief(area).top(0);
         self.is_pleasant(self.biomes.choose(&self.biomes.climate(area), 0, top), top)
     }

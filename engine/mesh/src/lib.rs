@@ -7,6 +7,7 @@
 
 mod cubes;
 mod details;
+mod far;
 mod geometry;
 mod greedy;
 mod liquid;
@@ -23,6 +24,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use far::FarMesh;
 pub use geometry::{ShapeQuad, box_quads};
 pub use mesher::{BLOCK_QUADS_MAX, BlockMesh, Group, Mesher};
 pub use neighbourhood::Neighbourhood;

@@ -33,7 +33,7 @@ pub use messages::to_client::{
     Vitals,
 };
 pub use messages::to_server::{
-    ACKS_PER_MESSAGE_MAX, Action, Follow, Loading, Request, STRIKE_GROUP, ToServer,
+    ACKS_PER_MESSAGE_MAX, Action, FAR_ASKED_MAX, Follow, Loading, Request, STRIKE_GROUP, ToServer,
 };
 pub use ui::canvas::{
     Area, ButtonLook, Canvas, Cell, Colour, Column, Document, Element, ElementKind, Font, Inline,

@@ -94,6 +94,11 @@ impl View {
         origin.as_vec3() + 7.5 - self.eye_offset
     }
 
+    /// Whether any of the box between two corners may be in the picture.
+    pub(crate) fn sees_box(&self, low: Vec3, high: Vec3) -> bool {
+        self.sides.iter().all(|side| (*side * low).max(*side * high).element_sum() >= 0.0)
+    }
+
     /// Whether any of an upright cube may be in the picture.
     #[inline]
     pub(crate) fn sees(&self, centre: Vec3, half_edge: f32) -> bool {

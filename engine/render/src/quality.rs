@@ -16,6 +16,20 @@ pub enum Preset {
 }
 
 impl Preset {
+    /// How far it shows far land unless the player chooses, in nodes.
+    pub fn far_range(self) -> u16 {
+        match self {
+            Self::Low => 2048,
+            Self::Medium => 4096,
+            Self::High => 16_384,
+        }
+    }
+
+    /// See [`FarView::detail`](loam_voxel::FarView::detail).
+    pub fn far_detail(self) -> u16 {
+        if self == Self::Low { 48 } else { 128 }
+    }
+
     /// What a first start should use on this adapter.
     pub fn for_gpu(gpu: &Gpu) -> Self {
         match gpu.adapter.get_info().device_type {

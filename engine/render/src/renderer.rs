@@ -1,8 +1,8 @@
 //! Holds a world's blocks and draws frames of it.
 
 use glam::UVec2;
-use loam_mesh::BlockMesh;
-use loam_voxel::BlockPos;
+use loam_mesh::{BlockMesh, FarMesh};
+use loam_voxel::{BlockPos, FarPos};
 
 use crate::{
     Content, FrameStats, Gpu, Quality, Scene, Target,
@@ -21,6 +21,7 @@ use crate::{
         batches::{BatchParams, Batches},
         blocks::{Blocks, FrameTime},
         cull::Culler,
+        far::FarTiles,
     },
 };
 
@@ -31,6 +32,7 @@ pub struct Renderer {
     resources: Resources,
     passes: Passes,
     blocks: Blocks,
+    far: FarTiles,
     culler: Culler,
     batches: Batches,
     objects: Objects,
@@ -48,6 +50,7 @@ impl Renderer {
             gpu: gpu.clone(),
             passes: Passes::new(gpu, &resources, &objects.atlas.texture, &quality),
             blocks: Blocks::new(gpu),
+            far: FarTiles::new(gpu),
             culler: Culler::default(),
             batches: Batches::new(gpu),
             boxes: GrowingBuffer::new(gpu, "outlines", wgpu::BufferUsages::VERTEX),
@@ -94,9 +97,24 @@ impl Renderer {
         self.blocks.remove(pos);
     }
 
-    /// Forgets every block, as on travel to another dimension.
+    /// It is drawn while it is among a scene's `far_tiles`.
+    pub fn set_far_tile(&mut self, pos: FarPos, mesh: &FarMesh) {
+        self.far.set(&self.gpu, &mut self.blocks.arena, pos, mesh);
+    }
+
+    pub fn remove_far_tile(&mut self, pos: FarPos) {
+        self.far.remove(&mut self.blocks.arena, pos);
+    }
+
+    /// Whether an eye at that height can see far land, and is not in a realm far below it.
+    pub fn sees_far_land(&self, y: f64) -> bool {
+        self.far.is_in_sight_of(y)
+    }
+
+    /// Forgets every block and far tile, as on travel to another dimension.
     pub fn clear_blocks(&mut self) {
         self.blocks = Blocks::new(&self.gpu);
+        self.far = FarTiles::new(&self.gpu);
     }
 
     /// Fills the whole target and submits the work. Does not wait for it.
@@ -106,15 +124,26 @@ impl Renderer {
         let view = &View::new(&scene.camera, UVec2::from(target.size()).as_vec2());
         let atmosphere = Atmosphere::of(scene);
         let uniforms = FrameUniforms::new(scene, view, &atmosphere, quality);
-        let (range, shadows) = (uniforms.fog_end, quality.shadows);
+        let (range, shadows) = (uniforms.near_range, quality.shadows);
+        let has_far_land = uniforms.far_share > 0.0;
 
         culler.run(blocks, view, range);
         let skyline_from = uniforms.skyline_from();
-        let now = scene.fade_in.then_some(self.now);
+        // A block that takes the place of far land must not come out of the fog.
+        let now = (scene.fade_in && !has_far_land).then_some(self.now);
         let params =
             BatchParams { view, quality, skyline_from, cloud_height: uniforms.cloud_height, now };
         batches.start(gpu, blocks, &culler.visible, &params);
         blocks.arena.flush(gpu);
+        if has_far_land {
+            blocks.mask.flush(gpu);
+        }
+        self.far.gather(
+            gpu,
+            if has_far_land { scene.far_tiles } else { &[] },
+            view,
+            [range, uniforms.fog_end],
+        );
         if shadows {
             batches.add_shadows(blocks, view, atmosphere.shadow_light);
         }
@@ -135,6 +164,8 @@ impl Renderer {
             uniforms,
             resources: &self.resources,
             quads: &blocks.arena.buffer,
+            near_mask: &blocks.mask.buffer,
+            far: &self.far,
             batches,
             objects: &self.objects,
             boxes: (&self.boxes.buffer, boxes.len() as u32),
@@ -145,6 +176,7 @@ impl Renderer {
             blocks_drawn: culler.visible.len() as u32,
             blocks_held: blocks.loaded.len() as u32,
             blocks_dropped: blocks.dropped,
+            far_quads_held: self.far.quads_held(),
             gpu_bytes: self.gpu_bytes(),
             ..drawn
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Quat, Vec2, Vec3};
 use loam_physics::Walls;
 use loam_protocol::{Heavens, Sky};
-use loam_voxel::{ContentId, Light, Liquid, Node, NodeBox, NodePos};
+use loam_voxel::{ContentId, FarPos, Light, Liquid, Node, NodeBox, NodePos};
 
 use crate::{Camera, LoadedMesh};
 
@@ -16,6 +16,9 @@ pub struct Scene<'a> {
     pub camera: Camera,
     /// In nodes. Fog closes there.
     pub view_range: f32,
+    /// The far tiles to draw, the nearest first, and how far they push the fog out.
+    pub far_tiles: &'a [FarPos],
+    pub far_reach: f32,
     /// A steady clock for wind, water, clouds and animated tiles.
     pub seconds: f64,
     /// 0 is midnight, 0.25 sunrise and 0.5 noon.
@@ -55,6 +58,8 @@ impl Default for Scene<'_> {
         Self {
             camera: Camera::default(),
             view_range: 160.0,
+            far_tiles: &[],
+            far_reach: 0.0,
             seconds: 0.0,
             time_of_day: 0.5,
             sky: Sky::default(),

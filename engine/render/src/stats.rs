@@ -10,5 +10,6 @@ pub struct FrameStats {
     pub blocks_held: u32,
     /// Meshes that there was no room for, since the start. If it rises, shorten the view range.
     pub blocks_dropped: u32,
+    pub far_quads_held: u64,
     pub gpu_bytes: u64,
 }

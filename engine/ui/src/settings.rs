@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use loam_protocol::VIEW_RANGES;
 use loam_render::{Preset, Quality};
+use loam_voxel::FAR_RANGE_MAX;
 use serde::{Deserialize, Serialize};
 
 use crate::{Bindings, Control};
@@ -29,6 +30,8 @@ pub struct Settings {
 
     /// In nodes.
     pub view_range: u16,
+    /// How far to see far land, in nodes. 0 turns it off, and `None` follows the preset.
+    pub far_range: Option<u16>,
     /// In degrees, from the bottom of the window to its top.
     pub field_of_view: u16,
     pub brightness_percent: u16,
@@ -76,6 +79,7 @@ impl Settings {
                 Preset::Medium => 160,
                 Preset::High => 256,
             },
+            far_range: None,
             field_of_view: 72,
             brightness_percent: 25,
             interface_scale_percent: 100,
@@ -114,9 +118,14 @@ impl Settings {
             (&mut self.music_percent, PERCENTS),
             (&mut self.sensitivity_percent, SENSITIVITIES),
         ];
+        self.far_range = self.far_range.map(|it| it.min(FAR_RANGE_MAX));
         for (number, range) in numbers {
             *number = (*number).clamp(*range.start(), *range.end());
         }
+    }
+
+    pub fn far_range(&self) -> u16 {
+        self.far_range.unwrap_or(self.preset.far_range())
     }
 
     pub fn quality(&self) -> Quality {

@@ -8,6 +8,7 @@
 
 mod blocks;
 mod definition;
+mod far;
 mod node;
 mod parts;
 mod prefetch;
@@ -26,6 +27,7 @@ pub use definition::{
     Animation, Blend, Colouring, Footing, LightPassage, Liquid, NodeDef, NodeSounds, Palette,
     Param2Kind, Placement, Terminals, Tile, Waving,
 };
+pub use far::{FAR_EDGE, FAR_RANGE_MAX, FarCell, FarPos, FarSpan, FarTile, FarView};
 pub use node::{ContentId, Light, Node};
 pub use parts::{Condition, Geometry, Part, Parts, Sheet};
 pub use prefetch::prefetch;

@@ -7,6 +7,7 @@ use loam_net::{Address, AddressError};
 use loam_protocol::{DEFAULT_PORT, PlayerName, ROOM_NAME_CHARS_MAX, VIEW_RANGES};
 use loam_sim::GameFactory;
 use loam_store::Seed;
+use loam_voxel::FAR_RANGE_MAX;
 
 const WINDOW_EDGES: std::ops::RangeInclusive<u32> = 64..=8192;
 /// clap waives a required flag when one that conflicts with it is given, so these are named too.
@@ -52,6 +53,9 @@ pub(crate) struct Flags {
     /// How far you see, for this run
     #[arg(long, value_name = "NODES", value_parser = value_parser!(u16).range(i64::from(*VIEW_RANGES.start())..=i64::from(*VIEW_RANGES.end())))]
     pub(crate) view_range: Option<u16>,
+    /// How far you see far land, for this run; 0 turns it off
+    #[arg(long, value_name = "NODES", value_parser = value_parser!(u16).range(0..=i64::from(FAR_RANGE_MAX)))]
+    pub(crate) far_range: Option<u16>,
     /// Save the first fully loaded view as a PNG file, then exit
     #[arg(long, value_name = "FILE")]
     pub(crate) screenshot: Option<PathBuf>,

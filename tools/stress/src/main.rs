@@ -5,9 +5,11 @@ mod bots;
 mod circuits;
 mod crash;
 mod damage;
+mod far;
 mod land;
 mod light;
 mod mesh;
+mod pilot;
 mod render;
 mod scaling;
 mod server;
@@ -58,6 +60,8 @@ enum Workload {
     Circuits(circuits::Args),
     /// Flies a fixed path over a new world, drawing off screen
     Render(render::Args),
+    /// Makes, sends and meshes the far land of a new world
+    Far(far::Args),
     /// Plays on a server with many real clients
     Bots(bots::Args),
     /// Measures how much of the tick only one thread can do, and projects a room on 16 cores
@@ -97,6 +101,7 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Liquid => arena::liquid()?,
         Workload::Circuits(args) => circuits::run(&args)?,
         Workload::Render(args) => render::run(&args)?,
+        Workload::Far(args) => far::run(&args)?,
         Workload::Crash(args) => crash::run(&args)?,
         Workload::Damage(args) => damage::run(&args)?,
         Workload::Scaling(args) => scaling::run(&args)?,

@@ -9,14 +9,14 @@ use loam_protocol::{
     Action, Appearance, BorderSight, CHAT_CHARS_MAX, EntityId, Epoch, Follow, Pose, Request, Sound,
     SoundId, SoundPlace, VIEW_RANGES, View, clean_line,
 };
-use loam_voxel::{Node, NodePos};
+use loam_voxel::{FarPos, Node, NodePos};
 
 use super::Play;
 use crate::{
     content::Content,
     notice::Notice,
     player::{Crosshair, ObserverCamera, Screen},
-    world::{Gait, LiveParticle, MeshUpdate, RemoteEntity},
+    world::{FarUpdate, Gait, LiveParticle, MeshUpdate, RemoteEntity},
 };
 
 /// The world.
@@ -137,6 +137,27 @@ impl Play {
     /// Blocks until the meshes under way are finished. For tests and tools, not for a frame.
     pub fn wait_for_meshes(&mut self) {
         self.world.map_mut().wait_for_meshes();
+        self.world.far_mut().wait_for_meshes();
+    }
+
+    /// The far tiles to draw, the nearest first. They do not overlap.
+    pub fn far_tiles(&self) -> &[FarPos] {
+        self.world.far().shown()
+    }
+
+    /// Up to this many nodes away, far land has no holes.
+    pub fn far_reach(&self) -> f32 {
+        self.world.far().reach()
+    }
+
+    /// Whether all far land has arrived in full detail, or there is none.
+    pub fn is_far_land_complete(&self) -> bool {
+        self.world.far().is_complete()
+    }
+
+    /// Apply the updates in order, every frame.
+    pub fn take_far_updates(&mut self) -> Vec<FarUpdate> {
+        self.world.far_mut().take_updates()
     }
 }
 

@@ -8,6 +8,7 @@ mod events;
 
 use std::{sync::Arc, time::Duration};
 
+use glam::Vec3Swizzles;
 use loam_physics::{Body, Look, Step};
 use loam_protocol::{EntityId, Epoch, Follow, Request, SoundPlace, View};
 use loam_voxel::{BLOCK_EDGE, NodePos};
@@ -145,6 +146,13 @@ impl Play {
     ) {
         let view = self.view();
         self.world.map_mut().update_meshes(view, clock, has_time, &mut self.outbox);
+    }
+
+    pub(crate) fn update_far_land(&mut self, options: &Options) -> Result<(), Disconnect> {
+        let centre = NodePos::containing(self.body().position).0.xz();
+        let far = self.world.far_mut();
+        far.set_wish(options.far_range, options.far_detail, &mut self.outbox);
+        far.update(centre, self.now, &mut self.outbox)
     }
 
     pub(crate) fn flush(&mut self, connection: &mut Connection) {

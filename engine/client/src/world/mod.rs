@@ -1,6 +1,7 @@
 //! The client's view of one dimension. When the player leaves the dimension, the view is dropped.
 
 mod entities;
+mod far;
 mod gait;
 mod map;
 mod meshing;
@@ -15,9 +16,13 @@ use loam_physics::{Hit, Stance, Terrain};
 use loam_protocol::{EntityId, Pose, Sound, SoundPlace};
 use loam_voxel::{ContentId, NodePos};
 
-pub use self::{entities::RemoteEntity, gait::Gait, meshing::MeshUpdate, particles::LiveParticle};
+pub use self::{
+    entities::RemoteEntity, far::FarUpdate, gait::Gait, meshing::MeshUpdate,
+    particles::LiveParticle,
+};
 pub(crate) use self::{
     entities::{DELAY_MS, Entities},
+    far::FarLand,
     map::ClientMap,
     particles::Particles,
     sliding_nodes::SlidingNodes,
@@ -29,6 +34,7 @@ const FOOTSTEP_RANGE: f64 = 16.0;
 
 pub(crate) struct WorldView {
     map: ClientMap,
+    far: FarLand,
     entities: Entities,
     sliding_nodes: SlidingNodes,
     particles: Particles,
@@ -37,6 +43,7 @@ pub(crate) struct WorldView {
 impl WorldView {
     pub(crate) fn new(content: Arc<Content>, options: &Options, now: Duration) -> Self {
         Self {
+            far: FarLand::new(Arc::clone(&content), options.mesh_pool.clone()),
             map: ClientMap::new(content, options, now),
             entities: Entities::default(),
             sliding_nodes: SlidingNodes::default(),
@@ -50,6 +57,14 @@ impl WorldView {
 
     pub(crate) fn map_mut(&mut self) -> &mut ClientMap {
         &mut self.map
+    }
+
+    pub(crate) fn far(&self) -> &FarLand {
+        &self.far
+    }
+
+    pub(crate) fn far_mut(&mut self) -> &mut FarLand {
+        &mut self.far
     }
 
     /// The map, with the player's predicted edits.

@@ -7,6 +7,7 @@ mod building;
 mod cheats;
 mod console;
 mod events;
+mod far;
 mod functions;
 mod game;
 mod hostile;

@@ -35,6 +35,9 @@ fn messages(epoch: Epoch, checksum: Checksum) -> Vec<(ToServer, &'static [State]
         Request::AskRoster,
         Request::Skin(String::new()),
         Request::SoundsEnded(Vec::new()),
+        Request::GotMedia,
+        Request::FarRange(0),
+        Request::AskFar(Vec::new()),
         Request::Follow(Follow::Next),
     ];
     let steps = [Loading::AskDefinitions, Loading::AskMedia(Vec::new()), Loading::Ready(checksum)];
@@ -76,7 +79,9 @@ fn messages(epoch: Epoch, checksum: Checksum) -> Vec<(ToServer, &'static [State]
                 | Request::AskRoster
                 | Request::Skin(_)
                 | Request::SoundsEnded(_)
-                | Request::GotMedia,
+                | Request::GotMedia
+                | Request::FarRange(_)
+                | Request::AskFar(_),
             ) => &[Playing],
         }
     };

@@ -9,6 +9,7 @@ use loam_voxel::{BlockPos, Map, Region, Revision};
 
 use super::{
     emerger::{CHUNKS_ADMITTED_MAX, Emerger},
+    far::FarLand,
     loaded::{Encoding, LoadedBlocks, Sweep},
 };
 
@@ -17,6 +18,7 @@ const ENCODE_JOBS_MAX: usize = 512;
 pub(super) struct DimensionBlocks {
     id: DimensionId,
     pub(super) emerger: Emerger,
+    pub(super) far: FarLand,
     pub(super) loaded: LoadedBlocks,
     encodings: Mailbox<(BlockPos, Revision, Bytes)>,
     swept_at: Duration,
@@ -24,10 +26,11 @@ pub(super) struct DimensionBlocks {
 }
 
 impl DimensionBlocks {
-    pub(super) fn new(id: DimensionId, emerger: Emerger) -> Self {
+    pub(super) fn new(id: DimensionId, emerger: Emerger, far: FarLand) -> Self {
         Self {
             id,
             emerger,
+            far,
             loaded: LoadedBlocks::default(),
             encodings: Mailbox::new(ENCODE_JOBS_MAX),
             swept_at: Duration::ZERO,

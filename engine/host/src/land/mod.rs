@@ -3,6 +3,7 @@
 mod chunk;
 mod dimension;
 mod emerger;
+mod far;
 mod hold;
 mod loaded;
 mod saver;
@@ -14,11 +15,12 @@ use bytes::Bytes;
 use loam_mapgen::Generator;
 use loam_sim::{BlockSite, DimensionId, Registry, Sim, WorldState};
 use loam_store::Store;
-use loam_voxel::{BlockPos, Change, Map, Region};
+use loam_voxel::{BlockPos, Change, FarPos, Map, Region};
 
 use self::{
     dimension::DimensionBlocks,
     emerger::Emerger,
+    far::FarLand,
     loaded::{Encoding, LoadedBlocks},
 };
 pub(crate) use self::{hold::Hold, saver::Saver};
@@ -69,6 +71,7 @@ impl Land {
             DimensionBlocks::new(
                 id,
                 Emerger::new(Arc::clone(&store), id, registry, workers.land.threads_max()),
+                FarLand::new(Arc::clone(&store), id, registry, workers.land.threads_max()),
             )
         };
         let mut land = Self {
@@ -121,6 +124,7 @@ impl Land {
         self.saver.collect(sim, &mut self.dimensions);
         for blocks in &mut self.dimensions {
             blocks.admit(sim, &self.workers.land, now);
+            blocks.far.admit(now);
         }
     }
 
@@ -143,6 +147,20 @@ impl Land {
             &self.workers.land,
             &mut self.encodes_left,
         )
+    }
+
+    pub(crate) fn far(&mut self, dimension: DimensionId) -> &mut FarLand {
+        &mut self.dimensions[dimension.index()].far
+    }
+
+    /// A far tile's bytes, if they are ready. If not, they will be for somebody who goes on asking.
+    pub(crate) fn want_far(&mut self, dimension: DimensionId, pos: FarPos) -> Option<Bytes> {
+        self.dimensions[dimension.index()].far.want(pos, &self.workers.land, self.now)
+    }
+
+    /// Goes on reading what players have built, for far land to show.
+    pub(crate) fn survey_works(&mut self, dimension: DimensionId) {
+        self.dimensions[dimension.index()].far.survey(&self.workers.land, self.now);
     }
 
     pub(crate) fn encodings(&self, dimension: DimensionId) -> Encodings<'_> {
@@ -219,6 +237,7 @@ impl Land {
     ) {
         let (blocks, later) =
             (&mut self.dimensions[dimension.index()], self.now + Duration::from_nanos(1));
+        blocks.far.shed();
         blocks.touch_all(held, later);
         blocks.unload_older_than(sim.dimension_mut(dimension), later);
         self.generator(dimension).clear_cache();
@@ -247,6 +266,7 @@ impl Land {
     pub(crate) fn wait_for_workers(&mut self) {
         for blocks in &mut self.dimensions {
             blocks.wait_for_workers();
+            blocks.far.wait_for_workers();
         }
         self.saver.wait();
     }

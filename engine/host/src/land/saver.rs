@@ -215,7 +215,11 @@ impl Saver {
         };
         self.ended += 1;
         for &SavedBlock { site, reasons, .. } in &blocks {
-            dimensions[site.dimension.index()].loaded.end_saving(site.pos, reasons, result.is_ok());
+            let own = &mut dimensions[site.dimension.index()];
+            own.loaded.end_saving(site.pos, reasons, result.is_ok());
+            if result.is_ok() && reasons.intersects(Reasons::PLAYER | Reasons::CONSOLE) {
+                own.far.note_saved_work(site.pos);
+            }
         }
         for (index, bytes) in result.iter().flatten() {
             let SavedBlock { site, revision, .. } = blocks[*index];

@@ -40,7 +40,7 @@ impl Level {
             let Some(session) = self.sessions.get_mut(&id) else { continue };
             let left = std::mem::replace(&mut session.dimension, dimension);
             self.dimensions[left.index()].watchers.forget(id, &session.block_view);
-            (session.block_view, session.shown_entities) = Default::default();
+            (session.block_view, session.shown_entities, session.far) = Default::default();
             session.epoch = session.connection.next_epoch();
             session.connection.send_message(&ToClient::Cross { epoch: session.epoch, body, look });
         }

@@ -2,6 +2,7 @@
 
 mod dimension;
 mod entity_sync;
+mod far;
 mod io_worker;
 mod keep_loaded;
 mod overload;
@@ -34,7 +35,7 @@ use self::{
     stats::Laps,
 };
 use crate::{
-    Overload, Settings,
+    FarSettings, Overload, Settings,
     land::{Hold, Land, Saver},
     messages::{LobbySender, ToLobby},
     monitor,
@@ -84,6 +85,7 @@ pub(crate) struct Level {
     /// The server's folder.
     data_dir: PathBuf,
     view_range_max: u16,
+    far: FarSettings,
     /// Translates for the console and the log. It takes a megabyte, so it is made when first needed.
     english: OnceCell<Translator>,
     lobby: LobbySender,
@@ -120,6 +122,7 @@ impl Level {
             trace: None,
             data_dir: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),
             view_range_max: settings.view_range_max,
+            far: settings.far.clone(),
             english: OnceCell::new(),
             lobby,
             now: Duration::ZERO,
@@ -155,7 +158,10 @@ impl Level {
         self.phase_in_each("patches", clock, Self::send_patches);
         self.phase_in_each("movement", clock, Self::send_movement);
         self.phase("events", clock, Self::send_events);
-        self.phase_in_each("stream", clock, Self::stream_blocks);
+        self.phase_in_each("stream", clock, |level, dimension| {
+            level.stream_blocks(dimension);
+            level.send_far_land(dimension);
+        });
         self.phase_in_each("record", clock, Self::record);
         self.phase("dispatch", clock, |level| level.land.dispatch(level.overload().urgency_max()));
         self.phase("save", clock, |level| level.land.save(&mut level.sim));

@@ -12,7 +12,7 @@ use loam_store::Deletion;
 use loam_voxel::NodePos;
 use rustc_hash::FxBuildHasher;
 
-use super::{Level, Turns, entity_sync::ShownEntities, streaming::BlockView};
+use super::{Level, Turns, entity_sync::ShownEntities, far::FarRequests, streaming::BlockView};
 use crate::{
     Settings,
     connection::{Connection, bad_message},
@@ -36,6 +36,7 @@ pub(super) struct Session {
     pub(super) dimension: DimensionId,
     pub(super) block_view: BlockView,
     pub(super) shown_entities: ShownEntities,
+    pub(super) far: FarRequests,
     privileges: Privileges,
     /// The tick of the last request for completions or the roster, and how many came in it.
     queries: (u64, u8),
@@ -91,6 +92,7 @@ impl Level {
                 dimension,
                 block_view,
                 shown_entities,
+                far: FarRequests::default(),
                 privileges,
                 queries,
             },
@@ -186,6 +188,8 @@ impl Level {
                 session.block_view.range =
                     Some(range.clamp(*VIEW_RANGES.start(), self.view_range_max))
             }
+            Request::FarRange(range) => self.grant_far_range(id, range),
+            Request::AskFar(tiles) => session.far.ask(tiles)?,
             Request::Got(blocks) => session.take_acknowledgements(&blocks),
             Request::Dropped(blocks) => self.dimensions[session.dimension.index()]
                 .watchers
@@ -228,6 +232,7 @@ impl Level {
     /// What a command such as `tick rate` has set stays, unless that very setting has changed.
     pub(crate) fn reload(&mut self, old: &Settings, new: &Settings) {
         self.view_range_max = new.view_range_max;
+        self.far.range_max = new.far.range_max;
         for range in self.sessions.values_mut().filter_map(|it| it.block_view.range.as_mut()) {
             *range = new.view_range_max.min(*range);
         }

@@ -6,8 +6,8 @@ use documented::DocumentedFields;
 use toml::{Table, Value};
 
 use super::{
-    AccountSettings, BackupSettings, HistorySettings, LogSettings, MapSettings, RoomSettings,
-    SaveSettings, Settings, TickSettings,
+    AccountSettings, BackupSettings, FarSettings, HistorySettings, LogSettings, MapSettings,
+    RoomSettings, SaveSettings, Settings, TickSettings,
 };
 
 /// The keys that have no default.
@@ -33,6 +33,7 @@ fn sections() -> Vec<(&'static str, Fields)> {
         ("history", fields::<HistorySettings>()),
         ("tick", fields::<TickSettings>()),
         ("map", fields::<MapSettings>()),
+        ("far", fields::<FarSettings>()),
         ("save", fields::<SaveSettings>()),
         ("backup", fields::<BackupSettings>()),
         ("log", fields::<LogSettings>()),

@@ -1,6 +1,7 @@
 //! What an operator can tune.
 
 mod backup;
+mod far;
 mod file;
 mod keys;
 mod log;
@@ -17,6 +18,7 @@ use strum::{EnumString, VariantNames};
 
 pub use self::{
     backup::BackupSettings,
+    far::FarSettings,
     file::{Override, SettingsError, SettingsFile},
     log::{LogFormat, LogLevel, LogSettings},
     save::SaveSettings,
@@ -56,6 +58,8 @@ pub struct Settings {
     pub tick: TickSettings,
     /// The land that each room holds in memory.
     pub map: MapSettings,
+    /// The land beyond the view range.
+    pub far: FarSettings,
     /// How each world is kept.
     pub save: SaveSettings,
     /// Backups on a schedule, and those of `backup` without a folder.
@@ -189,6 +193,7 @@ impl Default for Settings {
             history: HistorySettings::default(),
             tick: TickSettings::default(),
             map: MapSettings::default(),
+            far: FarSettings::default(),
             save: SaveSettings::default(),
             backup: BackupSettings::default(),
             log: LogSettings::default(),
@@ -255,6 +260,7 @@ impl Settings {
     /// Names the first value that is out of range.
     pub fn check(&self) -> Result<(), HostError> {
         within("view_range_max", self.view_range_max, VIEW_RANGES)?;
+        within("far.range_max", self.far.range_max, 0..=loam_voxel::FAR_RANGE_MAX)?;
         if let Some(name) =
             self.accounts.privileges.iter().find(|it| Privileges::named(it).is_none())
         {

@@ -4,7 +4,7 @@ use glam::IVec3;
 use loam_voxel::{CHUNK_EDGE, ContentId, Node, NodePos, NodeRegistry, Region};
 
 use crate::{
-    Dressing, Form, MapgenError, NO_BIOME, Site,
+    Crown, Dressing, Form, MapgenError, NO_BIOME, Site,
     canvas::Canvas,
     error::node_id,
     features::forms::{self, Brush, FORM_REACH_MAX},
@@ -19,7 +19,7 @@ const DECORATIONS_MAX: usize = 4096;
 const DECORATION_HEIGHT_MAX: u8 = 48;
 
 /// The edge of a plot: a square that holds at most one tree, bush or boulder.
-const PLOT_EDGE: i32 = 4;
+pub(crate) const PLOT_EDGE: i32 = 4;
 const AFLOAT_DEPTH_MAX: i32 = 4;
 const SEABED_DEPTH_MIN: i32 = 5;
 const _: () = assert!(DECORATION_HEIGHT_MAX as i32 + FORM_REACH_MAX < CHUNK_EDGE);
@@ -170,16 +170,45 @@ impl Decorator {
             Site::Afloat => (1..=AFLOAT_DEPTH_MAX).contains(&depth),
             Site::Seabed => depth >= SEABED_DEPTH_MIN,
         };
-        let in_patch = |spread| {
-            let seed = self.patch_seed.wrapping_add(u32::from(decoration) * 7919);
-            single_octave(ground.x, ground.z, spread, seed) > 0.2
-        };
+
         let y = if kind.site == Site::Afloat { self.sea_level } else { ground.y } + 1;
         (suits
             && !surface.is_cliff(index)
-            && kind.patch.is_none_or(in_patch)
+            && self.is_in_patch(decoration, ground)
             && !mouths.is_mouth(index))
         .then_some(Feature { pos: NodePos(ground.with_y(y)), decoration })
+    }
+
+    /// The tree of the plot whose first column has this ground, as its offset from that and its crown. Each tree stands
+    /// for `share` times as many. On level ground, it is the tree that is generated there.
+    pub(crate) fn tree_of_plot(
+        &self,
+        ground: IVec3,
+        biome: u8,
+        share: f32,
+    ) -> Option<(IVec3, Crown)> {
+        let mut random = self.plot_random.at(ground);
+        let [x, z] = [(); 2].map(|()| random.int(0, PLOT_EDGE - 2));
+        let (roll, foot) = (random.fraction() / share, ground + IVec3::new(x, 1, z));
+        let &(decoration, _) =
+            self.large[usize::from(biome)].iter().find(|(_, total)| roll < *total)?;
+        let kind = &self.kinds[usize::from(decoration)];
+        if !kind.form.is_tree() || kind.site != Site::Land || !self.is_in_patch(decoration, foot) {
+            return None;
+        }
+        let height = self.shape_random.at(foot).int(kind.height[0], kind.height[1]);
+        let (radius, heights) = forms::crown_of(kind.form, height);
+        let is_pointed = kind.form == Form::Conifer;
+        Some((
+            foot - ground,
+            Crown { leaves: kind.leaves, wood: kind.node, radius, heights, is_pointed },
+        ))
+    }
+
+    fn is_in_patch(&self, decoration: u16, place: IVec3) -> bool {
+        let seed = self.patch_seed.wrapping_add(u32::from(decoration) * 7919);
+        let patch = self.kinds[usize::from(decoration)].patch;
+        patch.is_none_or(|spread| single_octave(place.x, place.z, spread, seed) > 0.2)
     }
 
     /// Draws the part of each feature that lies in the canvas.

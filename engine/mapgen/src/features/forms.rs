@@ -45,6 +45,21 @@ pub(crate) fn draw(form: Form, height: i32, brush: &mut Brush) {
     shape(brush, height);
 }
 
+/// Roughly how far a tree's leaves reach sideways, and the heights over its foot between which they are.
+pub(crate) fn crown_of(form: Form, height: i32) -> (f32, [i32; 2]) {
+    match form {
+        Form::Round | Form::Weeping => {
+            (if height > 6 { 4.6 } else { 3.8 }, [height - 3, height + 3])
+        }
+        Form::Slender => (2.5, [height - 4, height + 3]),
+        Form::Conifer => ((1.2 + height as f32 * 0.22).min(4.2), [3, height + 3]),
+        Form::Umbrella => (4.3, [height, height + 3]),
+        Form::Giant => (6.0, [height - 3, height + 4]),
+        Form::Palm => (3.0, [height - 1, height + 2]),
+        Form::Plant | Form::Boulder | Form::Bush => (0.0, [0, 0]),
+    }
+}
+
 fn plant(brush: &mut Brush, height: i32) {
     for y in 0..height {
         brush.wood(up(y));

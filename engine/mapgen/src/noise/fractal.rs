@@ -63,6 +63,8 @@ pub(crate) struct Area {
     pub(crate) z: i32,
     /// The length of a side, which is a multiple of [`LANES`].
     pub(crate) edge: usize,
+    /// The nodes from one sampled column to the next.
+    pub(crate) step: i32,
 }
 
 impl Area {
@@ -96,7 +98,7 @@ impl Noise {
     /// Two-dimensional noise over a square from `x`, `z`, row by row. `edge` is rounded up to a
     /// multiple of 8.
     pub fn square(&self, x: i32, z: i32, edge: u8) -> Vec<f32> {
-        self.field(Area { x, z, edge: usize::from(edge.max(1)).next_multiple_of(LANES) })
+        self.field(Area { x, z, edge: usize::from(edge.max(1)).next_multiple_of(LANES), step: 1 })
     }
 
     pub(crate) fn field(&self, area: Area) -> Vec<f32> {
@@ -108,7 +110,7 @@ impl Noise {
         let (mut sum, mut gain) = (vec![0.0; area.len()], vec![1.0; area.len()]);
         for octave in 0..self.params.octaves {
             let seed = self.seed.wrapping_add(octave.into());
-            let grid = self.grid(area, octave, ease);
+            let grid = self.grid(area, octave, ease, false);
             let lattice = grid.lattice(|x, z| lattice_value(x, z, 0, seed));
             grid.add(self.kernels, &lattice, &gain, &mut sum);
             for (gain, factor) in gain.iter_mut().zip(persistence) {
@@ -145,9 +147,10 @@ impl Noise {
         self.params.offset + self.params.scale * sum
     }
 
-    /// Three-dimensional noise over an area, as level planes between which it is linear.
+    /// Three-dimensional noise over an area, as level planes between which it is linear. Samples that are further apart
+    /// than the lattice's points take the nearest point's value, which is a quarter of the work.
     pub(crate) fn volume(&self, area: Area) -> Volume<'_> {
-        let grid = self.grid(area, self.params.octaves - 1, |weight| weight);
+        let grid = self.grid(area, self.params.octaves - 1, |weight| weight, true);
         Volume { noise: self, grid, unit_gain: vec![1.0; area.len()] }
     }
 
@@ -157,50 +160,58 @@ impl Noise {
         offset + scale.abs() * (0..octaves).fold(0.0, |sum, _| sum * persistence + 1.0)
     }
 
-    fn grid(&self, area: Area, octave: u8, shape: impl Fn(f32) -> f32) -> Grid {
+    fn grid(&self, area: Area, octave: u8, shape: impl Fn(f32) -> f32, may_snap: bool) -> Grid {
         let axis = |start: i32, spread: u32| {
-            let start = i64::from(start) << octave;
-            let (mut cell, mut rest) = (0, start.rem_euclid(spread.into()) as u32);
+            let (spread, stride) = (i64::from(spread), i64::from(area.step) << octave);
+            let snaps = may_snap && stride > spread;
+            let start = (i64::from(start) << octave) + if snaps { spread / 2 } else { 0 };
+            let (mut cell, mut rest) = (start.div_euclid(spread), start.rem_euclid(spread));
+            let (whole, part) = (stride / spread, stride % spread);
             let mut axis = Axis { cells: vec![0; area.edge], weights: vec![0.0; area.edge] };
+            let mut points = vec![cell];
             for sample in 0..area.edge {
-                (axis.cells[sample], axis.weights[sample]) = (cell, rest as f32);
-                rest += 1 << octave;
+                // The point after a snapped sample has no weight, so any will do.
+                for point in cell..=cell + i64::from(!snaps) {
+                    points.extend(points.last().is_some_and(|&last| last < point).then_some(point));
+                }
+                axis.cells[sample] = points.len() - 1 - usize::from(!snaps);
+                axis.weights[sample] = if snaps { 0.0 } else { rest as f32 };
+                (cell, rest) = (cell + whole, rest + part);
                 if rest >= spread {
                     (cell, rest) = (cell + 1, rest - spread);
                 }
             }
+            points.extend(snaps.then_some(cell));
             for weight in &mut axis.weights {
                 *weight = shape(*weight / spread as f32);
             }
-            (start.div_euclid(spread.into()), axis)
+            (points, axis)
         };
         let ((x, xs), (z, zs)) =
             (axis(area.x, self.params.spread[0]), axis(area.z, self.params.spread[2]));
-        Grid { first: [x, z], axes: [xs, zs] }
+        Grid { points: [x, z], axes: [xs, zs] }
     }
 }
 
 /// Where an area lies on one octave's lattice.
 struct Grid {
-    first: [i64; 2],
+    /// The coordinates of the lattice points that are beside a sample, along x and z.
+    points: [Vec<i64>; 2],
     axes: [Axis; 2],
 }
 
 impl Grid {
-    fn points(&self, axis: usize) -> usize {
-        self.axes[axis].cells.last().map_or(0, |cell| cell + 2)
-    }
-
     fn lattice(&self, value: impl Fn(i64, i64) -> f32) -> Vec<f32> {
-        let mut lattice = Vec::with_capacity(self.points(0) * self.points(1));
-        for z in (self.first[1]..).take(self.points(1)) {
-            lattice.extend((self.first[0]..).take(self.points(0)).map(|x| value(x, z)));
+        let [xs, zs] = &self.points;
+        let mut lattice = Vec::with_capacity(xs.len() * zs.len());
+        for &z in zs {
+            lattice.extend(xs.iter().map(|&x| value(x, z)));
         }
         lattice
     }
 
     fn add(&self, kernels: Kernels, lattice: &[f32], gain: &[f32], sum: &mut [f32]) {
-        kernels.add_lattice(lattice, self.points(0), self.axes.each_ref(), gain, sum);
+        kernels.add_lattice(lattice, self.points[0].len(), self.axes.each_ref(), gain, sum);
     }
 }
 
@@ -307,7 +318,7 @@ mod tests {
         let [river, mountain] = [params.river, params.mountain]
             .map(|params| Noise::new_unchecked(42, params, Kernels::simd()));
         for (x, y, z) in [(-9, 3, -20), (29_999_000, 150, -29_999_000), (-29_999_000, -41, 7)] {
-            let area = Area { x, z, edge: 24 };
+            let area = Area { x, z, edge: 24, step: 1 };
             let (field, volume) = (river.field(area), mountain.volume(area));
             let (plane, weight) = volume.plane_below(y);
             let [below, above] = [plane, plane + 1].map(|at| volume.values(&volume.corners(at)));

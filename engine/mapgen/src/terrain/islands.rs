@@ -30,7 +30,10 @@ impl IslandShaper {
     pub(crate) fn spans(&self, area: Area) -> Vec<[i32; 2]> {
         let [mass, hills, roots, rise] = self.0.map(|noise| noise.field(area));
         let span = |at: usize| {
-            let [x, z] = [area.x + (at % area.edge) as i32, area.z + (at / area.edge) as i32];
+            let [x, z] = [
+                area.x + (at % area.edge) as i32 * area.step,
+                area.z + (at / area.edge) as i32 * area.step,
+            ];
             let distance = (x as f32 * x as f32 + z as f32 * z as f32).sqrt();
             // From 0 at a shore to about 1 in the middle.
             let (inland, level) = if distance < GULF_RADIUS {

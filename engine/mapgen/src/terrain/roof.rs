@@ -45,7 +45,7 @@ impl Roof {
                 }
             }
         } else if origin.y + CHUNK_EDGE > SPIKE_Y_MIN {
-            let area = Area { x: origin.x, z: origin.z, edge: CHUNK_EDGE as usize };
+            let area = Area { x: origin.x, z: origin.z, edge: CHUNK_EDGE as usize, step: 1 };
             let [vault, spikes, clusters] = self.noises.map(|noise| noise.field(area));
             for at in 0..area.len() {
                 let (x, z) = (at as i32 % CHUNK_EDGE, at as i32 / CHUNK_EDGE);

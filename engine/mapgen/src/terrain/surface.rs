@@ -29,7 +29,7 @@ pub(crate) struct Surface {
 impl Surface {
     pub(crate) fn area_of(chunk: ChunkPos) -> Area {
         let origin = chunk.origin().0;
-        Area { x: origin.x - MARGIN, z: origin.z - MARGIN, edge: SURFACE_EDGE }
+        Area { x: origin.x - MARGIN, z: origin.z - MARGIN, edge: SURFACE_EDGE, step: 1 }
     }
 
     pub(crate) fn new(area: Area, relief: Relief, biomes: &Biomes) -> Self {

@@ -2,6 +2,7 @@
 
 mod dressed;
 mod errors;
+mod far;
 mod fixture;
 mod minetest;
 mod structures;

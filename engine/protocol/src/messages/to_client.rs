@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use loam_items::{Inventory, Stack};
 use loam_physics::{Body, Look};
-use loam_voxel::{BlockPos, ContentId, NodePos, Patch, Revision};
+use loam_voxel::{BlockPos, ContentId, FarPos, NodePos, Patch, Revision};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
@@ -94,7 +94,10 @@ impl Wire for ToClient {
     }
 
     fn is_compressible(&self) -> bool {
-        !matches!(self, Self::MediaPiece { .. } | Self::ReplayPiece { .. })
+        !matches!(
+            self,
+            Self::MediaPiece { .. } | Self::ReplayPiece { .. } | Self::Event(Event::FarTile(..))
+        )
     }
 }
 
@@ -228,6 +231,12 @@ pub enum Event {
         name: String,
         bytes: Bytes,
     },
+    /// How far the client is given far land in this dimension. It is 0 if there is none.
+    FarRange(u16),
+    /// An encoded tile, or `None` if the client cannot have it from where it is.
+    FarTile(FarPos, Option<Bytes>),
+    /// These tiles have changed, and can be asked for again.
+    FarChanged(Vec<FarPos>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

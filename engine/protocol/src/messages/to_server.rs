@@ -2,7 +2,7 @@
 
 use loam_items::Move;
 use loam_physics::Aim;
-use loam_voxel::{BlockPos, NodePos, Revision};
+use loam_voxel::{BlockPos, FarPos, NodePos, Revision};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
@@ -118,6 +118,10 @@ pub enum Request {
     SoundsEnded(Vec<SoundId>),
     /// Answers each [`AddMedia`](crate::Event::AddMedia), so that the game can pace them.
     GotMedia,
+    /// How far the client would see far land, in nodes. The answer is [`FarRange`](crate::Event::FarRange).
+    FarRange(u16),
+    /// Each is answered with a [`FarTile`](crate::Event::FarTile). At most [`FAR_ASKED_MAX`] may await their answer.
+    AskFar(Vec<FarPos>),
     /// Follows a player. For observers only.
     Follow(Follow),
 }
@@ -155,3 +159,6 @@ pub enum Action {
     /// The dig key, with an item of [`STRIKE_GROUP`](crate::STRIKE_GROUP) in hand and no entity in the crosshair.
     Strike(Option<Aim>),
 }
+
+/// See [`Request::AskFar`].
+pub const FAR_ASKED_MAX: usize = 32;

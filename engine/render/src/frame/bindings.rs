@@ -68,7 +68,7 @@ impl Resources {
         Self {
             indices: buffer::filled(gpu, "indices", BufferUsages::INDEX, &indices),
             frame_layout: layout(gpu, &frame.concat()),
-            quad_layout: layout(gpu, &[storage; 2]),
+            quad_layout: layout(gpu, &[storage; 3]),
             materials: buffer::filled(gpu, "materials", BufferUsages::STORAGE, &tiles.materials),
             shape_corners: buffer::filled(gpu, "shapes", BufferUsages::STORAGE, &corners),
             clouds,
@@ -133,8 +133,14 @@ impl Resources {
     }
 
     /// Makes bind group 1.
-    pub(crate) fn bind_quads(&self, gpu: &Gpu, quads: &wgpu::Buffer) -> wgpu::BindGroup {
-        let resources = vec![quads.as_entire_binding(), self.shape_corners.as_entire_binding()];
+    pub(crate) fn bind_quads(
+        &self,
+        gpu: &Gpu,
+        quads: &wgpu::Buffer,
+        near_mask: &wgpu::Buffer,
+    ) -> wgpu::BindGroup {
+        let resources =
+            [quads, &self.shape_corners, near_mask].map(wgpu::Buffer::as_entire_binding).into();
         group(gpu, &self.quad_layout, resources)
     }
 

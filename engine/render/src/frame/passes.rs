@@ -11,7 +11,10 @@ use crate::{
     FrameStats, Gpu, Quality, Target,
     gpu::device::{TextureLevels, texture_bytes},
     objects::instances::{Layer, Objects},
-    terrain::batches::{Batch, Batches},
+    terrain::{
+        batches::{Batch, Batches},
+        far::FarTiles,
+    },
 };
 
 /// The hand takes the nearest part of the depth range, so that it never sinks into a wall.
@@ -39,6 +42,8 @@ pub(crate) struct Frame<'a> {
     pub(crate) uniforms: FrameUniforms,
     pub(crate) resources: &'a Resources,
     pub(crate) quads: &'a wgpu::Buffer,
+    pub(crate) near_mask: &'a wgpu::Buffer,
+    pub(crate) far: &'a FarTiles,
     pub(crate) batches: &'a Batches,
     pub(crate) objects: &'a Objects,
     pub(crate) boxes: (&'a wgpu::Buffer, u32),
@@ -80,7 +85,7 @@ impl Passes {
         let attachments = self.attachments.take().filter(|old| old.size == target.size());
         let attachments =
             attachments.unwrap_or_else(|| Attachments::new(gpu, target.size(), self.samples));
-        let quads = frame.resources.bind_quads(gpu, frame.quads);
+        let quads = frame.resources.bind_quads(gpu, frame.quads, frame.near_mask);
         let bind = |pass: &mut RenderPass<'_>, binding: &FrameBinding, uniforms: FrameUniforms| {
             gpu.queue.write_buffer(&binding.uniforms, 0, bytemuck::bytes_of(&uniforms));
             pass.set_bind_group(0, &binding.group, &[]);
@@ -145,6 +150,7 @@ impl Passes {
         frame.batches.draw(pass, Batch::Details, &pipelines.details, stats);
         frame.batches.draw(pass, Batch::Plants, &pipelines.plants, stats);
         frame.batches.draw(pass, Batch::Skyline, &pipelines.skyline, stats);
+        frame.far.draw(pass, &pipelines.far, stats);
         draw_quads(pass, &pipelines.sky, 1, 1, stats);
     }
 

@@ -7,7 +7,7 @@ use crate::{
     Gpu, Quality,
     objects::{instances::Instance, meshes::Vertex},
     overlays::{outline::OutlineBox, panes::Pane},
-    terrain::batches::BlockInstance,
+    terrain::{batches::BlockInstance, far::FarInstance},
 };
 
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -18,6 +18,11 @@ const BLOCKS: &[Option<VertexBufferLayout<'_>>] = &[Some(VertexBufferLayout {
     attributes: &vertex_attr_array![
         0 => Sint32x3, 1 => Float32, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Unorm8x4, 5 => Unorm8x4
     ],
+})];
+const FAR_TILES: &[Option<VertexBufferLayout<'_>>] = &[Some(VertexBufferLayout {
+    array_stride: size_of::<FarInstance>() as u64,
+    step_mode: VertexStepMode::Instance,
+    attributes: &vertex_attr_array![0 => Sint32x3, 1 => Float32],
 })];
 const OBJECTS: &[Option<VertexBufferLayout<'_>>] = &[
     Some(VertexBufferLayout {
@@ -55,6 +60,7 @@ pub(crate) struct Pipelines {
     pub(crate) details: RenderPipeline,
     pub(crate) translucent: RenderPipeline,
     pub(crate) halos: RenderPipeline,
+    pub(crate) far: [RenderPipeline; 2],
     pub(crate) sky: RenderPipeline,
     pub(crate) sky_pictures: RenderPipeline,
     pub(crate) heavens: RenderPipeline,
@@ -157,6 +163,10 @@ impl Pipelines {
             details: make("any_vertex", Some("detail_fragment"), BLOCKS, Mode::TwoSided),
             translucent: make("any_vertex", Some("translucent_fragment"), BLOCKS, Mode::Blended),
             halos: make("halo_vertex", Some("halo_fragment"), BLOCKS, Mode::Blended),
+            far: [
+                make("far_vertex", Some("far_cut_fragment"), FAR_TILES, Mode::TwoSided),
+                make("far_vertex", Some("far_fragment"), FAR_TILES, Mode::Solid),
+            ],
             sky: make("sky_vertex", Some("sky_fragment"), &[], Mode::Backdrop),
             sky_pictures: make(
                 "sky_picture_vertex",

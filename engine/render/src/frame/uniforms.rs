@@ -1,7 +1,7 @@
 //! The numbers that every shader sees. `frame.wgsl` has the same layout and explains them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, Mat4, Vec3, camera::lh, vec3};
+use glam::{FloatExt, IVec3, Mat4, Vec3, camera::lh, vec3};
 
 use crate::{
     Quality, Scene,
@@ -13,6 +13,8 @@ use crate::{
 
 /// How far fog can be pushed out, in nodes.
 const VIEW_RANGE_MAX: f32 = 1024.0;
+/// At how many nodes haze hides half of far land: in clear weather, and under a closed sky.
+const HAZE_RANGES: [f32; 2] = [2600.0, 260.0];
 const PATTERN_NODES: i32 = 4096;
 /// The shaders' clock wraps after a whole number of every one of their waves.
 const CLOCK_SECONDS: f64 = 1000.0 * std::f64::consts::TAU;
@@ -63,7 +65,11 @@ pub(crate) struct FrameUniforms {
     sky_glow: Vec3,
     star_count: f32,
     star_tint: [f32; 4],
-    body_scales: [f32; 4],
+    body_scales: [f32; 3],
+    pub(crate) near_range: f32,
+    pub(crate) far_share: f32,
+    haze_range: f32,
+    padding: [f32; 2],
 }
 
 impl FrameUniforms {
@@ -86,7 +92,13 @@ impl FrameUniforms {
 
         let ranges = [scene.sky.fog_range, scene.submerged.map(|liquid| liquid.range)];
         let range = ranges.into_iter().flatten().fold(scene.view_range, f32::min);
-        let fog_end = clamp_or_min(range, 1.0, VIEW_RANGE_MAX);
+        let near_range = clamp_or_min(range, 1.0, VIEW_RANGE_MAX);
+        let underground = (1.0 - sky_light * 3.0).max(0.0) * flag(scene.sky.glow == [0; 3]);
+        // From a cave or from under water, the fog closes where near land ends.
+        let far_range = ranges.into_iter().flatten().fold(scene.far_reach, f32::min);
+        let fog_end = near_range * (far_range / near_range).max(1.0).powf(1.0 - underground);
+        let far_share = (fog_end / near_range - 1.0).min(1.0);
+        let overcast = clamp_or_min((scene.sky.cloud_cover - 0.45) / 0.55, 0.0, 1.0);
         let enclosed_fog = scene.submerged.map_or(vec3(0.2, 0.24, 0.34) * light_floor, |liquid| {
             let daylight = (colours.ambient + colours.direct * 0.7) * sky_light.sqrt();
             let light = daylight.max(Vec3::splat(light_floor.max(0.3 * held_light)));
@@ -132,9 +144,11 @@ impl FrameUniforms {
             away_from_sun: colours.away_from_sun,
             haze: 0.3,
             glow: colours.glow,
-            plant_range: quality.plant_range,
+            plant_range: quality
+                .plant_range
+                .min(near_range.lerp(near_range + 12.0, 1.0 - far_share)),
             enclosed_fog,
-            underground: (1.0 - sky_light * 3.0).max(0.0) * flag(scene.sky.glow == [0; 3]),
+            underground,
             cloud_lit: colours.cloud_lit * display_colour(own.cloud_tint),
             cloud_cover: clamp_or_min(scene.sky.cloud_cover, 0.0, 1.0)
                 * flag(scene.submerged.is_none()),
@@ -146,7 +160,11 @@ impl FrameUniforms {
             sky_glow: display_colour(scene.sky.glow),
             star_count: own.star_count.min(STARS_MAX).into(),
             star_tint: own.star_colour.map(|it| f32::from(it) / 255.0),
-            body_scales: [drawn_scale(&own.sun), drawn_scale(&own.moon), own.star_scale, 0.0],
+            body_scales: [drawn_scale(&own.sun), drawn_scale(&own.moon), own.star_scale],
+            near_range,
+            far_share,
+            haze_range: HAZE_RANGES[0].lerp(HAZE_RANGES[1], overcast.sqrt()).max(near_range),
+            padding: [0.0; 2],
         }
     }
 

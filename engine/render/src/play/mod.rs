@@ -11,7 +11,7 @@ mod visuals;
 use std::sync::Arc;
 
 use glam::DVec3;
-use loam_client::{MeshUpdate, Play};
+use loam_client::{FarUpdate, MeshUpdate, Play};
 use loam_protocol::Epoch;
 use loam_voxel::{Light, NodeBox, NodeFlags, NodePos};
 
@@ -23,6 +23,8 @@ use crate::{
     Camera, Content, Crack, FrameStats, Gpu, LiquidFog, Media, Quality, Renderer, Scene, Selection,
     Target,
 };
+
+const FOG_DOUBLINGS_PER_S: f32 = 4.0;
 
 /// Call [`update`](Self::update) after every step of the client, even in a frame that is not drawn.
 pub struct PlayRenderer {
@@ -36,6 +38,8 @@ pub struct PlayRenderer {
     animations: Animations,
     /// The clock of wind, water and idle movements.
     seconds: f64,
+    /// How far the fog has been pushed out for far land.
+    far_reach: f32,
 }
 
 impl PlayRenderer {
@@ -59,6 +63,7 @@ impl PlayRenderer {
             rig: CameraRig::default(),
             animations: Animations::default(),
             seconds: 0.0,
+            far_reach: 0.0,
         }
     }
 
@@ -78,11 +83,18 @@ impl PlayRenderer {
         if std::mem::replace(&mut self.epoch, play.epoch()) != play.epoch() {
             self.renderer.clear_blocks();
             self.rig = CameraRig::default();
+            self.far_reach = 0.0;
         }
         for update in play.take_mesh_updates() {
             match update {
                 MeshUpdate::Set(pos, mesh) => self.renderer.set_block(pos, &mesh),
                 MeshUpdate::Remove(pos) => self.renderer.remove_block(pos),
+            }
+        }
+        for update in play.take_far_updates() {
+            match update {
+                FarUpdate::Set(pos, mesh) => self.renderer.set_far_tile(pos, &mesh),
+                FarUpdate::Remove(pos) => self.renderer.remove_far_tile(pos),
             }
         }
         self.view_options = match play.is_observer() {
@@ -98,6 +110,16 @@ impl PlayRenderer {
         };
         self.seconds += f64::from(seconds);
         self.rig.follow(play, &self.view_options, seconds);
+        self.move_fog(play, seconds);
+    }
+
+    /// The fog lifts slowly as far land comes, and closes at once where there is none.
+    fn move_fog(&mut self, play: &Play, seconds: f32) {
+        let reach =
+            if self.renderer.sees_far_land(self.rig.camera.eye.y) { play.far_reach() } else { 0.0 };
+        let lifted =
+            self.far_reach.max(play.view_range().into()) * (seconds * FOG_DOUBLINGS_PER_S).exp2();
+        self.far_reach = if self.view_options.fade_in { reach.min(lifted) } else { reach };
     }
 
     pub fn camera(&self) -> Camera {
@@ -139,6 +161,8 @@ impl PlayRenderer {
         let scene = Scene {
             camera,
             view_range: play.view_range().into(),
+            far_tiles: play.far_tiles(),
+            far_reach: self.far_reach,
             seconds: self.seconds,
             time_of_day: screen.clock.time_of_day,
             sky: screen.sky,

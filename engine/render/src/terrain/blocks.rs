@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     arena::Arena,
+    near_mask::NearMask,
     visibility::{BlockVisibility, VisibilityMap},
 };
 use crate::Gpu;
@@ -30,6 +31,7 @@ pub(crate) struct Blocks {
     pub(crate) arena: Arena,
     pub(crate) loaded: FxHashMap<BlockPos, LoadedBlock>,
     pub(crate) visibility: VisibilityMap,
+    pub(crate) mask: NearMask,
     /// The lowest and the highest level that a block has ever been on.
     pub(crate) levels: [i32; 2],
     /// How many meshes the arena had no room for.
@@ -57,6 +59,7 @@ impl Blocks {
             arena: Arena::new(gpu),
             loaded: FxHashMap::default(),
             visibility: VisibilityMap::default(),
+            mask: NearMask::new(gpu),
             levels,
             dropped: 0,
         }
@@ -77,6 +80,7 @@ impl Blocks {
         self.levels = [self.levels[0].min(pos.0.y), self.levels[1].max(pos.0.y)];
         self.visibility
             .set(pos, BlockVisibility { sight: mesh.sight, has_quads: uploaded.is_some() });
+        self.mask.add(pos);
         self.loaded.insert(pos, LoadedBlock { mesh: uploaded, arrived });
     }
 
@@ -84,6 +88,7 @@ impl Blocks {
     pub(crate) fn remove(&mut self, pos: BlockPos) -> Option<FrameTime> {
         let block = self.loaded.remove(&pos)?;
         self.visibility.set(pos, BlockVisibility::NOTHING);
+        self.mask.remove(pos);
         if let Some(mesh) = block.mesh {
             self.arena.remove(mesh.allocation);
         }

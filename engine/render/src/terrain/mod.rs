@@ -4,4 +4,6 @@ pub(crate) mod arena;
 pub(crate) mod batches;
 pub(crate) mod blocks;
 pub(crate) mod cull;
+pub(crate) mod far;
+pub(crate) mod near_mask;
 pub(crate) mod visibility;

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec4;
 use image::RgbaImage;
 use loam_media::palette_colour;
 use loam_mesh::{Material, Paint};
@@ -59,6 +60,7 @@ impl Tiles {
         let numbers = Vec::from_iter(materials.iter().map(film_of));
         let (banks, places) =
             arrange(&films, gpu.device.limits().max_texture_array_layers.min(BANK_LAYERS_MAX));
+        let means = Vec::from_iter(films.iter().map(|it| mean_colour(&it.frames[0])));
         let mut palettes = FxHashMap::default();
         let packed = materials.iter().zip(numbers).map(|(material, number)| {
             let colour = match &material.paint {
@@ -70,7 +72,12 @@ impl Tiles {
                 })[usize::from(*index)],
             };
             let place = places[number].map(|it| (it, films[number].frames.len() as u32));
-            pack(material, place.or(places[0].map(|it| (it, 1))).unwrap_or((0, 1)), colour)
+            pack(
+                material,
+                place.or(places[0].map(|it| (it, 1))).unwrap_or((0, 1)),
+                colour,
+                means[number],
+            )
         });
         Self {
             materials: packed.collect(),
@@ -105,6 +112,15 @@ fn frames(material: &Material, picture: &RgbaImage, bytes_left: &mut u64) -> Vec
     *bytes_left = bytes_left.saturating_sub(layer_bytes(edge) * u64::from(count));
     let number = |n| if material.tile.loop_ms > 0 { n * all / count } else { n };
     (0..count).map(|n| frame(picture, number(n), all, [edge; 2])).collect()
+}
+
+/// Holes do not count.
+fn mean_colour(picture: &RgbaImage) -> [u8; 4] {
+    let weighted = |pixel: &image::Rgba<u8>| {
+        (Vec4::from(pixel.0.map(f32::from)).truncate()).extend(1.0) * f32::from(pixel[3])
+    };
+    let sum: Vec4 = picture.pixels().map(weighted).sum();
+    (sum / sum.w.max(1.0)).to_array().map(|it| it.round() as u8)
 }
 
 fn layer_bytes(edge: u32) -> u64 {
@@ -161,7 +177,12 @@ fn arrange(films: &[Film], bank_layers: u32) -> (Vec<Bank<'_>>, Vec<Option<u32>>
     (banks, places)
 }
 
-fn pack(material: &Material, (place, frames): (u32, u32), colour: [u8; 3]) -> [u32; 4] {
+fn pack(
+    material: &Material,
+    (place, frames): (u32, u32),
+    colour: [u8; 3],
+    mean: [u8; 4],
+) -> [u32; 4] {
     let Material { tile, glow, leaves, waves, liquid, paint, .. } = material;
     let flags = [
         tile.tinted,
@@ -182,7 +203,7 @@ fn pack(material: &Material, (place, frames): (u32, u32), colour: [u8; 3]) -> [u
         place | (frames - 1) << 14 | u32::from(glow & 15) << 20 | flags << 24,
         frame_ms | (blue >> 3) << 16 | (green >> 2) << 21 | (red >> 3) << 27,
         u32::from_le_bytes([colour[0], colour[1], colour[2], tile.span]),
-        0,
+        u32::from_le_bytes(mean),
     ]
 }
 

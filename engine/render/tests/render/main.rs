@@ -4,6 +4,7 @@
 
 mod behaviour;
 mod content;
+mod far;
 mod limits;
 mod pictures;
 mod rig;

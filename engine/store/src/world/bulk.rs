@@ -39,13 +39,31 @@ impl Store {
         dimension: DimensionId,
         mut visit: impl FnMut(BlockRow),
     ) -> Result<(), StoreError> {
-        let prefix = &key::block(dimension.site(BlockPos::default()))[..3];
-        self.database.scan(prefix, prefix, Direction::Forward, |key, value| {
-            if let Some(site) = key::block_in(key) {
-                visit(BlockRow { pos: site.pos, key, value });
-            }
+        self.visit_blocks_from(dimension, None, |row| {
+            visit(row);
             ControlFlow::Continue(())
         })
+    }
+
+    /// As [`visit_blocks`](Self::visit_blocks), but from the column of `first` on, or else from the start, and only until `visit` breaks.
+    pub fn visit_blocks_from(
+        &self,
+        dimension: DimensionId,
+        first: Option<BlockPos>,
+        mut visit: impl FnMut(BlockRow) -> ControlFlow<()>,
+    ) -> Result<(), StoreError> {
+        let key = key::block(dimension.site(first.unwrap_or_default()));
+        let (prefix, column) = (&key[..3], &key[..9]);
+        self.database.scan(
+            prefix,
+            if first.is_some() { column } else { prefix },
+            Direction::Forward,
+            |key, value| {
+                key::block_in(key).map_or(ControlFlow::Continue(()), |site| {
+                    visit(BlockRow { pos: site.pos, key, value })
+                })
+            },
+        )
     }
 
     /// Replaces blocks, or with `None` deletes them, atomically and outside any save point.

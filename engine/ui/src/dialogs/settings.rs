@@ -114,8 +114,18 @@ impl SettingsScreen {
     }
 }
 
+const FAR_RANGES: [u16; 7] = [0, 512, 1024, 2048, 4096, 8192, 16_384];
+
 fn video(rows: &mut Rows<'_>, settings: &mut Settings) {
     rows.slider("settings-view-range", &mut settings.view_range, VIEW_RANGES, 16, "settings-nodes");
+    let far_ranges = FAR_RANGES.map(|range| match range {
+        0 => (range, Text::key("settings-far-off")),
+        _ => (range, Text::key("settings-nodes").with_count("count", range)),
+    });
+    let mut far_range = settings.far_range();
+    if rows.choice("settings-far-range", &mut far_range, &far_ranges) {
+        settings.far_range = Some(far_range);
+    }
     rows.slider(
         "settings-field-of-view",
         &mut settings.field_of_view,

@@ -243,6 +243,8 @@ impl Launcher {
     fn options(&self, name: &str, settings: &Settings) -> Result<Options, Report> {
         Ok(Options {
             block_memory_bytes: BLOCK_MEMORY_BYTES,
+            far_range: settings.far_range(),
+            far_detail: settings.preset.far_detail(),
             language: settings.language.clone().or_else(sys_locale::get_locale).unwrap_or_default(),
             media: MediaPolicy::Cache(self.media_cache.clone()),
             texture_pack: self.content.texture_pack(settings),

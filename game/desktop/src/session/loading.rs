@@ -27,7 +27,7 @@ impl Loading {
         }
         if let Some((play, (_, since))) = play.zip(self.entered).filter(|_| !self.is_done) {
             self.is_done = match self.needs_whole_view {
-                true => play.is_view_complete(),
+                true => play.is_view_complete() && play.is_far_land_complete(),
                 false => self.share(play) == 1.0 || now - since > LANDING_TIMEOUT,
             };
         }

@@ -131,6 +131,9 @@ impl Session {
 
     /// Tells the server of the settings that it must know, when they change.
     pub(crate) fn apply(&mut self, settings: &Settings) {
+        if let Backend::Connected(client) = &mut self.backend {
+            client.set_far_land(settings.far_range(), settings.preset.far_detail());
+        }
         if self.view_range != settings.view_range {
             if let Backend::Connected(client) = &mut self.backend {
                 client.set_view_range(settings.view_range);

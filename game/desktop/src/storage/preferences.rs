@@ -18,6 +18,7 @@ pub(crate) struct Preferences {
     /// What flags have set is for this run only, unless the player then changes it.
     flag_name: Option<String>,
     flag_view_range: Option<u16>,
+    flag_far_range: Option<u16>,
     checked_at: Duration,
 }
 
@@ -33,13 +34,22 @@ impl Preferences {
         let flag_name = flags.name.as_ref().map(ToString::to_string);
         let flag_view_range = flags.view_range;
         settings.view_range = flag_view_range.unwrap_or(settings.view_range);
+        settings.far_range = flags.far_range.or(settings.far_range);
         if let Some(name) = &flag_name {
             settings.name.clone_from(name);
         } else if settings.name.is_empty() {
             settings.name = format!("Player{}", fastrand::u16(1000..10_000));
         }
         (
-            Self { settings, file, saved, flag_name, flag_view_range, checked_at: Duration::ZERO },
+            Self {
+                settings,
+                file,
+                saved,
+                flag_name,
+                flag_view_range,
+                flag_far_range: flags.far_range,
+                checked_at: Duration::ZERO,
+            },
             report,
         )
     }
@@ -62,6 +72,10 @@ impl Preferences {
         }
         if self.flag_view_range.is_some() {
             to_save.view_range = self.saved.view_range;
+        }
+        self.flag_far_range.take_if(|range| Some(*range) != to_save.far_range);
+        if self.flag_far_range.is_some() {
+            to_save.far_range = self.saved.far_range;
         }
         if to_save == self.saved {
             return Ok(());

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use indexmap::IndexMap;
 use loam_luanti_mapgen::{Buffers, Mapgen, Notes, SHELL, Volume, pack_chunk};
 use loam_mapgen::{ChunkGenerator, GeneratedChunk, Spawn};
-use loam_voxel::{ChunkPos, Node, NodePos};
+use loam_voxel::{ChunkPos, FarPos, FarTile, Node, NodePos};
 
 /// A chunk may be given up after it was made. Past this many, the oldest notes are dropped, and made again if need be.
 const KEPT_MAX: usize = 256;
@@ -68,6 +68,14 @@ impl ChunkGenerator for Generator {
         }
         kept.insert(chunk, made);
         blocks
+    }
+
+    fn has_far_land(&self) -> bool {
+        self.mapgen.has_far_land()
+    }
+
+    fn far_tile(&self, pos: FarPos) -> FarTile {
+        self.mapgen.far_tile(pos)
     }
 
     fn spawn(&self) -> Spawn {

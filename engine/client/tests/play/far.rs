@@ -1,0 +1,95 @@
+//! Far land, from the server's generator and stored blocks to the client's meshes.
+
+use std::collections::BTreeMap;
+
+use loam_client::{FarUpdate, Options};
+use loam_net::Conditions;
+use loam_voxel::FarPos;
+
+use crate::rig::{Rig, meshing, settings};
+
+#[derive(Default)]
+struct Watcher {
+    seat: usize,
+    /// The top of each tile, and its quads.
+    tiles: BTreeMap<FarPos, (i32, Vec<loam_mesh::Quad>)>,
+}
+
+impl Watcher {
+    fn join(rig: &mut Rig) -> Self {
+        let options = Options { far_range: 2500, far_detail: 48, ..meshing("ann") };
+        let seat = rig.join_with(options, Conditions::default());
+        rig.until("far land has come", |rig| rig.play(seat).is_far_land_complete());
+        Self { seat, ..Self::default() }
+    }
+
+    /// Of the tile that is shown at x = 2000.
+    fn look(&mut self, rig: &mut Rig) -> (i32, Vec<loam_mesh::Quad>) {
+        for update in rig.play(self.seat).take_far_updates() {
+            match update {
+                FarUpdate::Set(pos, mesh) => {
+                    self.tiles.insert(pos, (mesh.heights[1], mesh.quads().to_vec()))
+                }
+                FarUpdate::Remove(pos) => self.tiles.remove(&pos),
+            };
+        }
+        let shown =
+            rig.play(self.seat).far_tiles().iter().find(|it| it.distance([2000, 3].into()) == 0.0);
+        self.tiles[shown.expect("the place is covered")].clone()
+    }
+}
+
+#[test]
+fn a_tower_shows_from_afar_within_15_s_and_after_a_restart() {
+    let mut rig = Rig::new();
+    let mut watcher = Watcher::join(&mut rig);
+    assert!(watcher.look(&mut rig).0 < 20);
+    assert_eq!(rig.play(watcher.seat).far_reach(), 2500.0);
+    rig.order("fill 2000 9 3 2000 69 3 stone");
+    rig.run(300);
+    assert_eq!(watcher.look(&mut rig).0, 70);
+
+    let mut rig = rig.restart();
+    let mut watcher = Watcher::join(&mut rig);
+    rig.run(300);
+    assert_eq!(watcher.look(&mut rig).0, 70);
+    rig.order("fill 2000 9 3 2000 69 3 air");
+    rig.run(300);
+    assert!(watcher.look(&mut rig).0 < 20);
+}
+
+#[test]
+fn a_base_under_the_ground_and_what_a_server_hides_leave_no_trace() {
+    let mut hiding = settings();
+    hiding.far.shows_buildings = false;
+    for (settings, work) in
+        [(settings(), "fill 1995 2 0 2005 5 9 lamp"), (hiding, "fill 2000 9 3 2000 69 3 lamp")]
+    {
+        let mut rig = Rig::with(settings);
+        let mut watcher = Watcher::join(&mut rig);
+        let before = watcher.look(&mut rig);
+        rig.order(work);
+        rig.run(300);
+        assert!(watcher.look(&mut rig) == before, "{work}");
+    }
+}
+
+#[test]
+fn a_server_limits_the_range_and_tiles_follow_the_player() {
+    let mut limited = settings();
+    limited.far.range_max = 600;
+    let mut rig = Rig::with(limited);
+    let seat = Watcher::join(&mut rig).seat;
+    assert_eq!(rig.play(seat).far_reach(), 600.0);
+    rig.order("tp ann 90000 9 0");
+    rig.settle(seat);
+    rig.until("far land has followed", |rig| rig.play(seat).is_far_land_complete());
+    let play = rig.play(seat);
+    assert!(
+        play.far_reach() == 600.0
+            && play.far_tiles().iter().all(|it| it.distance([90_000, 0].into()) < 600.0)
+    );
+    rig.seats[seat].client.set_far_land(0, 48);
+    rig.run(4);
+    assert!(rig.play(seat).far_tiles().is_empty());
+}

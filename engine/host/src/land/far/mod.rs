@@ -1,0 +1,241 @@
+//! One dimension's far tiles: made on the workers, encoded once, and shared by every client.
+
+mod works;
+
+use std::{
+    sync::{Arc, PoisonError, RwLock},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use glam::{IVec2, Vec3Swizzles};
+use indexmap::IndexSet;
+use loam_jobs::{Mailbox, Pool, Priority};
+use loam_mapgen::ChunkGenerator;
+use loam_sim::{DimensionId, Registry};
+use loam_store::Store;
+use loam_voxel::{BLOCK_EDGE, BlockPos, FarPos, NodeRegistry};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use self::works::{Survey, Works};
+
+/// Past this, the half of the tiles that has been unused longest is dropped.
+const CACHE_BYTES_MAX: usize = 32 << 20;
+/// Few, since a chunk that a player waits for may be queued behind them.
+const TILE_JOBS_PER_THREAD: usize = 4;
+/// Edits are surveyed, and changed tiles announced, at most this often.
+const SURVEY_PERIOD: Duration = Duration::from_secs(5);
+/// What one job reads: of the whole world's blocks, and of the columns that have been edited.
+const SURVEY_BLOCKS: usize = 2048;
+const SURVEY_COLUMNS: usize = 256;
+
+pub(crate) struct FarLand {
+    source: Arc<Source>,
+    /// Each with when it was last asked for.
+    tiles: FxHashMap<FarPos, (Bytes, Duration)>,
+    bytes: usize,
+    /// The tiles under way, each with whether it is already out of date.
+    making: FxHashMap<FarPos, bool>,
+    made: Mailbox<(FarPos, Bytes)>,
+    surveyed: Mailbox<Surveyed>,
+    sweep: Sweep,
+    /// Columns of blocks whose edits have been saved.
+    edited: IndexSet<IVec2, FxBuildHasher>,
+    surveyed_at: Duration,
+    changed: FxHashSet<FarPos>,
+    announced_at: Duration,
+}
+
+/// What workers read.
+struct Source {
+    generator: Arc<dyn ChunkGenerator>,
+    nodes: Arc<NodeRegistry>,
+    store: Arc<Store>,
+    dimension: DimensionId,
+    works: RwLock<Works>,
+}
+
+/// The one pass over all stored blocks, which begins when somebody first wants a tile.
+#[derive(Clone, Copy, PartialEq)]
+enum Sweep {
+    NotWanted,
+    From(Option<BlockPos>),
+    Done,
+}
+
+struct Surveyed {
+    /// The columns whose roofs have changed.
+    changed: Vec<IVec2>,
+    sweep: Option<Sweep>,
+}
+
+impl FarLand {
+    pub(super) fn new(
+        store: Arc<Store>,
+        dimension: DimensionId,
+        registry: &Registry,
+        threads: usize,
+    ) -> Self {
+        let (generator, nodes) =
+            (registry.chunk_generator(dimension.index()), Arc::clone(&registry.nodes));
+        Self {
+            source: Arc::new(Source {
+                generator,
+                nodes,
+                store,
+                dimension,
+                works: RwLock::default(),
+            }),
+            tiles: FxHashMap::default(),
+            bytes: 0,
+            making: FxHashMap::default(),
+            made: Mailbox::new(TILE_JOBS_PER_THREAD * threads),
+            surveyed: Mailbox::new(1),
+            sweep: Sweep::NotWanted,
+            edited: IndexSet::default(),
+            surveyed_at: Duration::ZERO,
+            changed: FxHashSet::default(),
+            announced_at: Duration::ZERO,
+        }
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.source.generator.has_far_land()
+    }
+
+    /// A tile's bytes, if they are ready. If not, they will be for somebody who goes on asking.
+    pub(super) fn want(&mut self, pos: FarPos, pool: &Pool, now: Duration) -> Option<Bytes> {
+        if let Some((bytes, used_at)) = self.tiles.get_mut(&pos) {
+            *used_at = now;
+            return Some(bytes.clone());
+        }
+        if self.sweep == Sweep::NotWanted {
+            self.sweep = Sweep::From(None);
+        }
+        if self.made.room() > 0 && !self.making.contains_key(&pos) {
+            let source = Arc::clone(&self.source);
+            self.made.submit(pool, Priority::Background, move || (pos, source.make(pos)))?.detach();
+            self.making.insert(pos, false);
+        }
+        None
+    }
+
+    /// Call once a block that a player or a command has edited is on disk.
+    pub(super) fn note_saved_work(&mut self, pos: BlockPos) {
+        if self.sweep != Sweep::NotWanted {
+            self.edited.insert(pos.0.xz());
+        }
+    }
+
+    /// Takes in what the workers have finished.
+    pub(super) fn admit(&mut self, now: Duration) {
+        while let Some(Surveyed { changed, sweep }) = self.surveyed.take() {
+            self.sweep = sweep.unwrap_or(self.sweep);
+            for pos in changed.into_iter().flat_map(|it| FarPos::all_containing(it * BLOCK_EDGE)) {
+                self.making.entry(pos).and_modify(|is_outdated| *is_outdated = true);
+                self.changed.insert(pos);
+            }
+        }
+        while let Some((pos, bytes)) = self.made.take() {
+            self.changed.extend(self.making.remove(&pos).filter(|&it| it).map(|_| pos));
+            self.bytes += bytes.len();
+            self.tiles.insert(pos, (bytes, now));
+        }
+        if self.bytes > CACHE_BYTES_MAX {
+            let mut by_use =
+                Vec::from_iter(self.tiles.iter().map(|(&pos, &(_, used_at))| (used_at, pos)));
+            by_use.sort_unstable();
+            by_use[..by_use.len() / 2].iter().for_each(|&(_, pos)| self.forget(pos));
+        }
+    }
+
+    /// Goes on reading what players have built.
+    pub(super) fn survey(&mut self, pool: &Pool, now: Duration) {
+        if !self.surveyed.is_idle() {
+            return;
+        }
+        let is_due = now.saturating_sub(self.surveyed_at) >= SURVEY_PERIOD;
+        let columns = Vec::from_iter(self.edited.iter().copied().take(if is_due {
+            SURVEY_COLUMNS
+        } else {
+            0
+        }));
+        if columns.is_empty() && !matches!(self.sweep, Sweep::From(_)) {
+            return;
+        }
+        let (source, sweep, count) = (Arc::clone(&self.source), self.sweep, columns.len());
+        if let Some(ticket) =
+            self.surveyed.submit(pool, Priority::Background, move || source.survey(&columns, sweep))
+        {
+            ticket.detach();
+            self.edited.drain(..count);
+            if (1..SURVEY_COLUMNS).contains(&count) {
+                self.surveyed_at = now;
+            }
+        }
+    }
+
+    /// Now and then, the tiles that are no longer as they were sent.
+    pub(crate) fn take_changed(&mut self, now: Duration) -> Vec<FarPos> {
+        if self.changed.is_empty() || now.saturating_sub(self.announced_at) < SURVEY_PERIOD {
+            return Vec::new();
+        }
+        self.announced_at = now;
+        let mut changed = Vec::from_iter(self.changed.drain());
+        changed.sort_unstable();
+        changed.iter().for_each(|&pos| self.forget(pos));
+        changed
+    }
+
+    pub(super) fn shed(&mut self) {
+        (self.tiles, self.bytes) = Default::default();
+    }
+
+    pub(super) fn wait_for_workers(&mut self) {
+        self.made.wait_for_all();
+        self.surveyed.wait_for_all();
+    }
+
+    fn forget(&mut self, pos: FarPos) {
+        self.bytes -= self.tiles.remove(&pos).map_or(0, |(bytes, _)| bytes.len());
+    }
+}
+
+/// Workers must not keep the world's database open.
+impl Drop for FarLand {
+    fn drop(&mut self) {
+        self.made.abandon();
+        self.surveyed.abandon();
+    }
+}
+
+impl Source {
+    fn make(&self, pos: FarPos) -> Bytes {
+        let mut tile = self.generator.far_tile(pos);
+        self.works.read().unwrap_or_else(PoisonError::into_inner).add_to(&mut tile, pos);
+        tile.encode().into()
+    }
+
+    /// Land that cannot be read is left out, and is reported by whoever needs it.
+    fn survey(&self, columns: &[IVec2], sweep: Sweep) -> Surveyed {
+        let read = |first, blocks| {
+            Survey::read(&self.store, self.dimension, first, blocks, &self.nodes).ok()
+        };
+        let edited = columns.iter().filter_map(|it| read(Some(BlockPos::new(it.x, 0, it.y)), 0));
+        let mut found = Vec::from_iter(edited.flat_map(|it| it.columns));
+        let sweep = match sweep {
+            Sweep::From(first) => {
+                let survey = read(first, SURVEY_BLOCKS);
+                let next = survey.as_ref().and_then(|it| it.next);
+                found.extend(survey.into_iter().flat_map(|it| it.columns));
+                Some(next.map_or(Sweep::Done, |it| Sweep::From(Some(it))))
+            }
+            Sweep::NotWanted | Sweep::Done => None,
+        };
+        let mut works = self.works.write().unwrap_or_else(PoisonError::into_inner);
+        let changed = found
+            .into_iter()
+            .filter_map(|(column, roofs)| works.set(column, roofs).then_some(column));
+        Surveyed { changed: changed.collect(), sweep }
+    }
+}

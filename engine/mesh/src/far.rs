@@ -1,0 +1,177 @@
+//! A far tile as quads: flat tops and walls, merged along rows.
+//!
+//! | Word | Bits, from the lowest |
+//! |---|---|
+//! | 0 | the first cell's x 7 and z 7, the cells along x 7, the face 3, lamp light 4, whether it is in shade 1, and water 1 |
+//! | 1 | the material 16, the water's depth 8, the cells along z 7 |
+//! | 2 | the lowest y 16, and the y above the highest 16 |
+//! | 3 | the tint 24 |
+
+use std::ops::Range;
+
+use loam_voxel::{Blend, FAR_EDGE, Face, FarCell, FarPos, FarSpan, FarTile, NodeRegistry};
+
+use crate::{BLOCK_QUADS_MAX, MeshTable, Quad};
+
+/// How far the walls around a tile reach below its lowest ground, in cells and in nodes. They hide the gap to a neighbour.
+const SKIRT_CELLS: i32 = 4;
+const SKIRT_NODES: i32 = 48;
+/// A wall that is more cells high than this is a cliff.
+const SOIL_CELLS: i32 = 2;
+/// Deeper water looks no different.
+const DEPTH_MAX: i32 = 8;
+const IN_SHADE: u32 = 1 << 28;
+const WATER: u32 = 1 << 29;
+
+pub struct FarMesh {
+    quads: Vec<Quad>,
+    /// Where the quads of each [`Face`] begin, and where the last end.
+    starts: [u32; 7],
+    /// The lowest ground, and the y above the highest.
+    pub heights: [i32; 2],
+    /// The y of the lowest quad.
+    pub floor: i32,
+}
+
+struct Mesher<'a> {
+    tile: &'a FarTile,
+    step: i32,
+    floor: i32,
+    table: &'a MeshTable,
+    nodes: &'a NodeRegistry,
+}
+
+impl FarMesh {
+    pub fn new(tile: &FarTile, pos: FarPos, table: &MeshTable, nodes: &NodeRegistry) -> Self {
+        let spans = || tile.cells.iter().flat_map(FarCell::spans).filter(|it| !it.is_empty());
+        let lowest =
+            spans().map(|it| if it.low == FarSpan::BOTTOMLESS { it.high } else { it.low }).min();
+        let heights = [lowest, spans().map(|it| it.high).max()].map(|it| it.map_or(0, i32::from));
+        let floor = (heights[0] - SKIRT_CELLS * pos.step() - SKIRT_NODES).max(i16::MIN.into());
+        let mesher = Mesher { tile, step: pos.step(), floor, table, nodes };
+        let (mut quads, mut starts) = (Vec::new(), [0; 7]);
+        for face in Face::ALL {
+            if face == Face::Up {
+                quads.extend(mesher.lid());
+            }
+            mesher.add_faces(face, &mut quads);
+            quads.truncate(BLOCK_QUADS_MAX);
+            starts[face as usize + 1] = quads.len() as u32;
+        }
+        Self { quads, starts, heights, floor }
+    }
+
+    pub fn quads(&self) -> &[Quad] {
+        &self.quads
+    }
+
+    /// The quads of each [`Face`].
+    pub fn groups(&self) -> [Range<u32>; 6] {
+        std::array::from_fn(|face| self.starts[face]..self.starts[face + 1])
+    }
+}
+
+impl Mesher<'_> {
+    /// Closes the skirts from below, so that no sky shows where near land cuts the tile open.
+    fn lid(&self) -> Option<Quad> {
+        let cells = &self.tile.cells;
+        let is_solid = cells.iter().all(|it| it.ground.low == FarSpan::BOTTOMLESS);
+        let Quad([x, y, z, w]) =
+            self.quad(&cells[0], cells[0].ground, Face::Up, self.floor..self.floor);
+        let more = FAR_EDGE as u32 - 1;
+        is_solid.then_some(Quad([x + (more << 14), y + (more << 24), z, w]))
+    }
+
+    fn add_faces(&self, face: Face, quads: &mut Vec<Quad>) {
+        let is_along_z = face.axis() == 0;
+        // The quads of the last cell and of this one, without their places, and where each is in `quads`.
+        let (mut last, mut open) = (Vec::<(Quad, usize)>::new(), Vec::new());
+        for row in 0..FAR_EDGE {
+            last.clear();
+            for along in 0..FAR_EDGE {
+                let (x, z) = if is_along_z { (row, along) } else { (along, row) };
+                self.for_each_face([x, z], face, |quad| {
+                    match last.iter().find(|it| it.0 == quad) {
+                        Some(&(_, index)) => {
+                            if is_along_z {
+                                quads[index].0[1] += 1 << 24
+                            } else {
+                                quads[index].0[0] += 1 << 14
+                            }
+                            open.push((quad, index));
+                        }
+                        None => {
+                            open.push((quad, quads.len()));
+                            let [first, a, b, c] = quad.0;
+                            quads.push(Quad([first | x as u32 | (z as u32) << 7, a, b, c]));
+                        }
+                    }
+                });
+                std::mem::swap(&mut last, &mut open);
+                open.clear();
+            }
+        }
+    }
+
+    fn for_each_face(&self, [x, z]: [usize; 2], face: Face, mut visit: impl FnMut(Quad)) {
+        let cell = &self.tile.cells[z * FAR_EDGE + x];
+        let (spans, way) = (cell.spans(), face.normal());
+        let beside = x.checked_add_signed(way.x as isize).zip(z.checked_add_signed(way.z as isize));
+        let beside = beside
+            .filter(|&(x, z)| x.max(z) < FAR_EDGE)
+            .map_or(&FarCell::EMPTY, |(x, z)| &self.tile.cells[z * FAR_EDGE + x]);
+        let mut covers = beside.spans().map(|it| i32::from(it.low)..i32::from(it.high));
+        covers.sort_unstable_by_key(|it| it.start);
+        for span in spans.into_iter().filter(|it| !it.is_empty()) {
+            let (low, high) = (i32::from(span.low).max(self.floor), i32::from(span.high));
+            let is_open = |y: i32| !covers.iter().any(|it| it.contains(&y));
+            match face {
+                Face::Up if is_open(high) => visit(self.quad(cell, span, face, high..high)),
+                Face::Down if low > self.floor && is_open(low - 1) => {
+                    visit(self.quad(cell, span, face, low..low))
+                }
+                Face::Up | Face::Down => {}
+                _ => {
+                    let mut from = low;
+                    for cover in covers.iter().filter(|it| !it.is_empty()).chain([&(high..high)]) {
+                        if from < cover.start.min(high) {
+                            visit(self.quad(cell, span, face, from..cover.start.min(high)));
+                        }
+                        from = from.max(cover.end);
+                    }
+                }
+            }
+        }
+    }
+
+    /// For one cell, at the tile's corner.
+    fn quad(&self, cell: &FarCell, span: FarSpan, face: Face, heights: Range<i32>) -> Quad {
+        let is_rock = face == Face::Down
+            || heights.len() as i32 > SOIL_CELLS * self.step && heights.start > self.floor;
+        let content = if is_rock { span.side } else { span.top };
+        let def = self.nodes.def(content);
+        let is_water =
+            def.liquid.is_some() && def.blend == Blend::Translucent && !def.is_plain_liquid;
+        let depth = if is_water {
+            (i32::from(span.high) - i32::from(span.low)).clamp(1, DEPTH_MAX) as u32
+        } else {
+            0
+        };
+        let is_covered = cell
+            .spans()
+            .iter()
+            .any(|it| !it.is_empty() && it.low >= span.high && *it != cell.liquid);
+        let flags = if is_water { WATER } else { 0 }
+            | if is_covered && face == Face::Up { IN_SHADE } else { 0 };
+        // A skirt shows only where it stands in for a step of the ground, so it has the colour of that.
+        let tile = if heights.start == self.floor { Face::Up } else { face };
+        let material = self.table.material(content, tile as u8, None);
+        let [red, green, blue] = if is_water { [128; 3] } else { cell.tint };
+        Quad([
+            1 << 14 | (face as u32) << 21 | u32::from(cell.lamp.min(15)) << 24 | flags,
+            u32::from(material.0) | depth << 16 | 1 << 24,
+            u32::from(heights.start as u16) | u32::from(heights.end as u16) << 16,
+            u32::from_le_bytes([red, green, blue, 0]),
+        ])
+    }
+}
