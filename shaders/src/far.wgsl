@@ -20,6 +20,8 @@ struct FarSurface {
 
 const FAR_IN_SHADE: u32 = 1u << 28u;
 const FAR_WATER: u32 = 1u << 29u;
+// As far under the top of its node as near water lies.
+const WATER_SINK: f32 = 0.125;
 
 @vertex
 fn far_vertex(@builtin(vertex_index) vertex: u32, tile: FarTile) -> FarSurface {
@@ -32,8 +34,12 @@ fn far_vertex(@builtin(vertex_index) vertex: u32, tile: FarTile) -> FarSurface {
     let corner = corner_of(vertex & 3u) * 2.0 - 1.0;
     let outwards = axes.right * corner.x + axes.down * corner.y;
     var position = vec3f(tile.origin) + low + size * (0.5 + 0.5 * (axes.normal + outwards)) - 0.5 - frame.eye_offset;
-    // As with near land, a fraction of a pixel closes the pinholes between merged quads.
-    position += outwards * length(position) * frame.pixel * 0.04;
+    if (quad.x & FAR_WATER) != 0u && axes.normal.y + outwards.y > 0.0 {
+        position.y -= WATER_SINK;
+    }
+    // As with near land, a fraction of a pixel closes the pinholes between merged quads. A wall that grew
+    // upwards would show as a line through the flat land beside it.
+    position += vec3f(outwards.x, min(outwards.y, 0.0), outwards.z) * length(position) * frame.pixel * 0.04;
 
     let texel = vec4f(unpack4x8unorm(material.w).rgb, 1.0);
     let tint = select(colour_of(material), unpack4x8unorm(quad.w).rgb * (255.0 / 128.0), (material.x & TINTED) != 0u);

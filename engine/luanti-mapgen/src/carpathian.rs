@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::{
     Noise, Volume,
-    ground::{Ground, RIVER_DEPTH_MAX, SPAWN_CLEARANCE, SUMMIT_MAX, for_each_row, last_where},
+    ground::{Ground, HEIGHT_MAX, RIVER_DEPTH_MAX, SPAWN_CLEARANCE, for_each_row, last_where},
     volume::size_of_region,
 };
 
@@ -108,7 +108,7 @@ impl Carpathian {
         let column = Column::new(self.noises().map(|it| it.at_2d(x, z)), valley);
         (0..3).fold(ground.water_level, |guess, _| {
             let lift = column.lift(self.variation.at_3d(Vec3::new(x, guess as f32, z)));
-            last_where(-SUMMIT_MAX, SUMMIT_MAX, |y| self.is_stone(ground, &column, y, lift))
+            last_where(-HEIGHT_MAX, HEIGHT_MAX, |y| self.is_stone(ground, &column, y, lift))
         })
     }
 

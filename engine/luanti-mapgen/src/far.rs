@@ -9,7 +9,7 @@ use loam_voxel::{FarCell, FarPos, FarSpan, FarTile};
 use crate::{
     biomes::{BiomeId, Biomes},
     decorations::Decoration,
-    ground::{Ground, SUMMIT_MAX, Summit},
+    ground::{ColumnTop, Ground, HEIGHT_MAX},
     terrain::Terrain,
 };
 
@@ -51,9 +51,9 @@ impl<'a> FarSampler<'a> {
             return None;
         }
         let climate = self.biomes.climate_at(column.x, column.y);
-        let Summit { top, river_level, climate } =
-            self.terrain.summit(self.ground, column.x as f32, column.y as f32, climate)?;
-        let top = top.clamp(-SUMMIT_MAX, SUMMIT_MAX);
+        let ColumnTop { top, river_level, climate } =
+            self.terrain.column_top(self.ground, column.x as f32, column.y as f32, climate)?;
+        let top = top.clamp(-HEIGHT_MAX, HEIGHT_MAX);
         let id = if self.has_biomes {
             self.biomes.at(IVec3::new(column.x, top, column.y), climate)
         } else {

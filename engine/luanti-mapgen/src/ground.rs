@@ -44,10 +44,10 @@ pub(crate) fn for_each_row(
 }
 
 /// The top of a column is not looked for further from y = 0.
-pub(crate) const SUMMIT_MAX: i32 = 4096;
+pub(crate) const HEIGHT_MAX: i32 = 4096;
 
 /// The top of one column of the bare terrain.
-pub(crate) struct Summit {
+pub(crate) struct ColumnTop {
     /// The y of its highest stone, and of a river's highest water.
     pub(crate) top: i32,
     pub(crate) river_level: i32,

@@ -8,7 +8,7 @@ use crate::{
     Climate, Noise, Volume,
     carpathian::Carpathian,
     ground::{
-        Ground, RIVER_DEPTH_MAX, SPAWN_HEIGHT_MAX, SUMMIT_MAX, Summit, for_each_row, last_where,
+        ColumnTop, Ground, HEIGHT_MAX, RIVER_DEPTH_MAX, SPAWN_HEIGHT_MAX, for_each_row, last_where,
     },
     valleys::Valleys,
     volume::size_of_region,
@@ -99,25 +99,25 @@ impl Terrain {
     }
 
     /// What a column has at its top, found without painting it. `None` where there is no terrain.
-    pub(crate) fn summit(
+    pub(crate) fn column_top(
         &self,
         ground: Ground,
         x: f32,
         z: f32,
         climate: Climate,
-    ) -> Option<Summit> {
+    ) -> Option<ColumnTop> {
         let top = match self {
             Self::Singlenode(_) => return None,
-            Self::Valleys(it) => return Some(it.summit(ground, x, z, climate)),
+            Self::Valleys(it) => return Some(it.column_top(ground, x, z, climate)),
             Self::Carpathian(it) => it.top(ground, x, z),
             Self::Flat(flat) => flat.height(flat.noise.at_2d(x, z)),
             Self::V7(v7) => {
-                let low = v7.height(x, z);
+                let low = v7.height(x, z).clamp(-HEIGHT_MAX, HEIGHT_MAX);
                 let top = v7.mountains.as_ref().map_or(low, |it| it.top_above(low, x, z));
                 v7.rivers.as_ref().map_or(top, |it| it.top_below(top, ground, x, z))
             }
         };
-        Some(Summit { top, river_level: i32::MIN, climate })
+        Some(ColumnTop { top, river_level: i32::MIN, climate })
     }
 
     /// A y at which a player can begin, if the place is dry, low and away from rivers.
@@ -187,18 +187,20 @@ impl Mountains {
     /// Goes down in strides that are as long as the density is short of stone, and so may miss a thin ledge.
     fn top_above(&self, low: i32, x: f32, z: f32) -> i32 {
         let height = self.height.at_2d(x, z).max(1.0);
-        let lack = |y: i32| {
+        let deficit = |y: i32| {
             (y - self.zero_level) as f32 / height - self.density.at_3d(Vec3::new(x, y as f32, z))
         };
         let mut above = self
             .zero_level
             .saturating_add((self.density.upper_bound() * height) as i32)
-            .min(SUMMIT_MAX);
+            .min(HEIGHT_MAX);
         let mut y = above;
         while y > low {
-            match lack(y) {
-                ..=0.0 => return last_where(y, above, |y| lack(y) <= 0.0),
-                lack => (above, y) = (y, y - ((lack * NODES_PER_DENSITY) as i32).clamp(4, 256)),
+            match deficit(y) {
+                ..=0.0 => return last_where(y, above, |y| deficit(y) <= 0.0),
+                deficit => {
+                    (above, y) = (y, y - ((deficit * NODES_PER_DENSITY) as i32).clamp(4, 256))
+                }
             }
         }
         low

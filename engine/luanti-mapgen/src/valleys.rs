@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::{
     Climate, Noise, Volume,
-    ground::{Ground, SPAWN_CLEARANCE, SPAWN_HEIGHT_MAX, Summit, for_each_row},
+    ground::{ColumnTop, Ground, SPAWN_CLEARANCE, SPAWN_HEIGHT_MAX, for_each_row},
     volume::size_of_region,
 };
 
@@ -109,13 +109,13 @@ impl Valleys {
         ((column.banks - 1.0) as i32..=highest).contains(&top).then_some(top + SPAWN_CLEARANCE)
     }
 
-    pub(crate) fn summit(&self, ground: Ground, x: f32, z: f32, climate: Climate) -> Summit {
+    pub(crate) fn column_top(&self, ground: Ground, x: f32, z: f32, climate: Climate) -> ColumnTop {
         let column = self.column(ground, self.noises().map(|it| it.at_2d(x, z)));
         // The noise changes slowly with the height, so each guess is better than the last.
         let better =
             |y: f32, _| column.surface + column.roughness * self.fill.at_3d(Vec3::new(x, y, z));
         let top = ((0..3).fold(column.surface, better).ceil() as i32).saturating_sub(1);
-        Summit {
+        ColumnTop {
             top,
             river_level: self.river_level(ground, &column, climate),
             climate: self.climate(ground, &column, top, climate),

@@ -59,6 +59,11 @@ pub trait ChunkGenerator: Send + Sync {
     /// The same position always gives the same chunk.
     fn generate(&self, chunk: ChunkPos) -> GeneratedChunk;
 
+    /// A chunk's blocks, for somebody who will not add them to the world.
+    fn preview(&self, chunk: ChunkPos) -> Vec<Block> {
+        self.generate(chunk).blocks
+    }
+
     /// Where newcomers begin.
     fn spawn(&self) -> Spawn;
 

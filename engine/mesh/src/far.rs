@@ -19,7 +19,7 @@ const SKIRT_NODES: i32 = 48;
 /// A wall that is more cells high than this is a cliff.
 const SOIL_CELLS: i32 = 2;
 /// Deeper water looks no different.
-const DEPTH_MAX: i32 = 8;
+const WATER_DEPTH_MAX: i32 = 8;
 const IN_SHADE: u32 = 1 << 28;
 const WATER: u32 = 1 << 29;
 
@@ -52,7 +52,7 @@ impl FarMesh {
         let (mut quads, mut starts) = (Vec::new(), [0; 7]);
         for face in Face::ALL {
             if face == Face::Up {
-                quads.extend(mesher.lid());
+                quads.extend(mesher.bottom_cap());
             }
             mesher.add_faces(face, &mut quads);
             quads.truncate(BLOCK_QUADS_MAX);
@@ -73,7 +73,7 @@ impl FarMesh {
 
 impl Mesher<'_> {
     /// Closes the skirts from below, so that no sky shows where near land cuts the tile open.
-    fn lid(&self) -> Option<Quad> {
+    fn bottom_cap(&self) -> Option<Quad> {
         let cells = &self.tile.cells;
         let is_solid = cells.iter().all(|it| it.ground.low == FarSpan::BOTTOMLESS);
         let Quad([x, y, z, w]) =
@@ -153,7 +153,7 @@ impl Mesher<'_> {
         let is_water =
             def.liquid.is_some() && def.blend == Blend::Translucent && !def.is_plain_liquid;
         let depth = if is_water {
-            (i32::from(span.high) - i32::from(span.low)).clamp(1, DEPTH_MAX) as u32
+            (i32::from(span.high) - i32::from(span.low)).clamp(1, WATER_DEPTH_MAX) as u32
         } else {
             0
         };
@@ -163,8 +163,10 @@ impl Mesher<'_> {
             .any(|it| !it.is_empty() && it.low >= span.high && *it != cell.liquid);
         let flags = if is_water { WATER } else { 0 }
             | if is_covered && face == Face::Up { IN_SHADE } else { 0 };
-        // A skirt shows only where it stands in for a step of the ground, so it has the colour of that.
-        let tile = if heights.start == self.floor { Face::Up } else { face };
+        // A skirt shows only where it stands in for a step of the ground, so it has the colour of that. So
+        // has a step between wide cells, which stands in for a slope.
+        let is_slope = self.step > 2 && !is_rock;
+        let tile = if heights.start == self.floor || is_slope { Face::Up } else { face };
         let material = self.table.material(content, tile as u8, None);
         let [red, green, blue] = if is_water { [128; 3] } else { cell.tint };
         Quad([

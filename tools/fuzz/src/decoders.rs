@@ -7,7 +7,7 @@ use fastrand::Rng;
 use loam_client::{Intent, Options, Replay};
 use loam_formats::{Frame, Frozen, Recording, v1};
 use loam_protocol::{BlockBatch, InputBatch, Snapshot, Text, ToClient, ToServer, Wire};
-use loam_voxel::{Block, LocalPos, Patch};
+use loam_voxel::{Block, ContentId, FarCell, FarSpan, FarTile, LocalPos, Patch};
 
 use crate::{
     garble::{self, pick},
@@ -73,6 +73,17 @@ pub(crate) fn blocks(sample: &Sample, rng: &mut Rng) -> Result<bool> {
     }
     patch.apply(&mut block)?;
     ensure!(LocalPos::all().all(|at| block.node(at) == other.node(at)), "its patch is wrong");
+    Ok(true)
+}
+
+pub(crate) fn far_tiles(rng: &mut Rng) -> Result<bool> {
+    let original = FarTile::from_fn(|_| {
+        let content = ContentId(rng.u16(..40));
+        FarCell { ground: FarSpan::new(-9, rng.i32(..99), content, content), ..FarCell::EMPTY }
+    });
+    let bytes = garble_frame(rng, &original.encode(), 0);
+    let Some(tile) = FarTile::decode(&bytes) else { return Ok(false) };
+    ensure!(FarTile::decode(&tile.encode()) == Some(tile), "it changes");
     Ok(true)
 }
 

@@ -65,6 +65,8 @@ enum Target {
     Messages,
     /// Blocks and patches
     Blocks,
+    /// Tiles of far land
+    FarTiles,
     /// Replay files, opened and played
     Replays,
     /// B3D, OBJ and glTF files, and Loam's own meshes
@@ -125,6 +127,7 @@ fn run(target: Target, sample: &Sample, args: &Args) -> Result<()> {
     let mut case: Case = match target {
         Target::Messages => Box::new(|rng| decoders::messages(sample, rng)),
         Target::Blocks => Box::new(|rng| decoders::blocks(sample, rng)),
+        Target::FarTiles => Box::new(decoders::far_tiles),
         Target::Replays => Box::new(|rng| decoders::replays(sample, rng)),
         Target::Models => Box::new(looks::models),
         Target::Textures => Box::new(looks::textures),

@@ -30,7 +30,8 @@ pub(crate) struct FarLand {
     content: Arc<Content>,
     pool: Option<Arc<Pool>>,
     /// The range and the detail that the player wants, and the range that the server gives.
-    wish: (u16, u16),
+    range: u16,
+    detail: u16,
     granted: Option<u16>,
     held: FxHashSet<FarPos>,
     outdated: FxHashSet<FarPos>,
@@ -51,13 +52,14 @@ pub(crate) struct FarLand {
 
 impl FarLand {
     pub(super) fn new(content: Arc<Content>, pool: Option<Arc<Pool>>) -> Self {
-        let (wish, held, outdated, asked, meshing, asks_from, view, shown, missing, reach, updates) =
+        let (held, outdated, asked, meshing, asks_from, view, shown, missing, reach, updates) =
             Default::default();
         let meshed = Mailbox::new(FAR_ASKED_MAX);
         Self {
             content,
             pool,
-            wish,
+            range: 0,
+            detail: 0,
             granted: Some(0),
             held,
             outdated,
@@ -74,8 +76,8 @@ impl FarLand {
     }
 
     pub(crate) fn set_wish(&mut self, range: u16, detail: u16, outbox: &mut Outbox) {
-        let wish = (range, detail.clamp(1, FarView::DETAIL_MAX));
-        if std::mem::replace(&mut self.wish, wish).0 != range {
+        self.detail = detail.clamp(1, FarView::DETAIL_MAX);
+        if std::mem::replace(&mut self.range, range) != range {
             self.granted = self.granted.filter(|&it| it > 0);
             outbox.request(Request::FarRange(range));
         }
@@ -112,16 +114,19 @@ impl FarLand {
                 }),
             )
         };
-        self.outdated.remove(&pos);
         match &self.pool {
             Some(pool) => match self.meshed.submit(pool, Priority::Background, mesh) {
                 Some(ticket) => {
                     ticket.detach();
                     self.meshing.insert(pos);
+                    self.outdated.remove(&pos);
                 }
                 None => self.view = None,
             },
-            None => self.admit(mesh())?,
+            None => {
+                self.outdated.remove(&pos);
+                self.admit(mesh())?;
+            }
         }
         Ok(())
     }
@@ -143,8 +148,8 @@ impl FarLand {
         }
         let view = FarView {
             centre,
-            range: self.granted.unwrap_or(0).min(self.wish.0),
-            detail: self.wish.1,
+            range: self.granted.unwrap_or(0).min(self.range),
+            detail: self.detail,
         };
         let is_near = |old: FarView| {
             FarView { centre, ..old } == view
@@ -172,11 +177,12 @@ impl FarLand {
     }
 
     pub(crate) fn is_complete(&self) -> bool {
-        self.granted.is_some()
-            && self.view.is_some()
-            && self.missing.is_empty()
-            && self.asked.is_empty()
-            && self.meshing.is_empty()
+        let is_chosen = self.granted.is_some() && self.view.is_some();
+        self.range == 0
+            || is_chosen
+                && self.missing.is_empty()
+                && self.asked.is_empty()
+                && self.meshing.is_empty()
     }
 
     pub(crate) fn take_updates(&mut self) -> Vec<FarUpdate> {

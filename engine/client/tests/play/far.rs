@@ -68,8 +68,18 @@ fn a_base_under_the_ground_and_what_a_server_hides_leave_no_trace() {
         let mut rig = Rig::with(settings);
         let mut watcher = Watcher::join(&mut rig);
         let before = watcher.look(&mut rig);
+        let received = |rig: &mut Rig| {
+            let kinds = rig.seats[watcher.seat].client.traffic().received.clone();
+            kinds
+                .into_iter()
+                .filter(|it| it.0.to_lowercase().contains("far"))
+                .map(|it| it.1.bytes)
+                .sum::<u64>()
+        };
+        let bytes = received(&mut rig);
         rig.order(work);
         rig.run(300);
+        assert!(bytes > 0 && received(&mut rig) == bytes, "{work}");
         assert!(watcher.look(&mut rig) == before, "{work}");
     }
 }

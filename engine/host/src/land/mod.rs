@@ -159,7 +159,7 @@ impl Land {
     }
 
     /// Goes on reading what players have built, for far land to show.
-    pub(crate) fn survey_works(&mut self, dimension: DimensionId) {
+    pub(crate) fn survey_buildings(&mut self, dimension: DimensionId) {
         self.dimensions[dimension.index()].far.survey(&self.workers.land, self.now);
     }
 

@@ -217,8 +217,8 @@ impl Saver {
         for &SavedBlock { site, reasons, .. } in &blocks {
             let own = &mut dimensions[site.dimension.index()];
             own.loaded.end_saving(site.pos, reasons, result.is_ok());
-            if result.is_ok() && reasons.intersects(Reasons::PLAYER | Reasons::CONSOLE) {
-                own.far.note_saved_work(site.pos);
+            if result.is_ok() {
+                own.far.note_saved(site.pos, reasons);
             }
         }
         for (index, bytes) in result.iter().flatten() {

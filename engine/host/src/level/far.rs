@@ -20,6 +20,8 @@ const CHANGED_MAX: usize = 2048;
 /// What one client has asked for.
 #[derive(Default)]
 pub(super) struct FarRequests {
+    /// The range that it has asked for, and the one that it has got.
+    wished_range: u16,
     range: u16,
     asked: VecDeque<FarPos>,
 }
@@ -44,8 +46,16 @@ impl Level {
         let Some(session) = self.sessions.get_mut(&id) else { return };
         let range_max =
             if self.land.far(session.dimension).exists() { self.far.range_max } else { 0 };
-        session.far.range = range.min(range_max);
+        (session.far.wished_range, session.far.range) = (range, range.min(range_max));
         session.send(Event::FarRange(session.far.range));
+    }
+
+    pub(super) fn limit_far_range(&mut self, range_max: u16) {
+        self.far.range_max = range_max;
+        let wishes = self.sessions.iter().map(|(&id, it)| (id, it.far.wished_range));
+        for (id, range) in Vec::from_iter(wishes.filter(|&(_, range)| range > 0)) {
+            self.grant_far_range(id, range);
+        }
     }
 
     pub(super) fn send_far_land(&mut self, here: DimensionId) {
@@ -53,7 +63,7 @@ impl Level {
             return;
         }
         if self.far.shows_buildings {
-            self.land.survey_works(here);
+            self.land.survey_buildings(here);
         }
         let changed = self.land.far(here).take_changed(self.now);
         let (count, mut sends_left) = (self.sessions.len(), SENT_PER_TICK_MAX);
@@ -70,7 +80,7 @@ impl Level {
             };
             let view = session.far.view(player);
             let seen = Vec::from_iter(
-                changed.iter().copied().filter(|&it| view.may_need(it)).take(CHANGED_MAX),
+                changed.iter().copied().filter(|&it| view.may_hold(it)).take(CHANGED_MAX),
             );
             if !seen.is_empty() {
                 session.send(Event::FarChanged(seen));

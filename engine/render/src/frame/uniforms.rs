@@ -163,7 +163,8 @@ impl FrameUniforms {
             body_scales: [drawn_scale(&own.sun), drawn_scale(&own.moon), own.star_scale],
             near_range,
             far_share,
-            haze_range: HAZE_RANGES[0].lerp(HAZE_RANGES[1], overcast.sqrt()).max(near_range),
+            haze_range: (HAZE_RANGES[0] * (HAZE_RANGES[1] / HAZE_RANGES[0]).powf(overcast))
+                .max(near_range),
             padding: [0.0; 2],
         }
     }

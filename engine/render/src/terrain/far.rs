@@ -13,7 +13,7 @@ use super::arena::Arena;
 use crate::{FrameStats, Gpu, camera::View, gpu::buffer::GrowingBuffer};
 
 /// An eye that is further than this below all far land is in a realm of its own, as Lua games have them.
-const DEPTH_MAX: i32 = 256;
+const EYE_BELOW_LAND_MAX: i32 = 256;
 /// A block that is drawn reaches so many nodes beyond the range, at most.
 const BLOCK_DIAGONAL: f32 = 28.0;
 
@@ -74,7 +74,7 @@ impl FarTiles {
 
     /// Whether an eye at that height is in the same realm as the land.
     pub(crate) fn is_in_sight_of(&self, y: f64) -> bool {
-        self.tiles.values().any(|it| y > f64::from(it.heights[0] - DEPTH_MAX))
+        self.tiles.values().any(|it| y > f64::from(it.heights[0] - EYE_BELOW_LAND_MAX))
     }
 
     /// Lists the quads that can face the eye.

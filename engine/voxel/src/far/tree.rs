@@ -81,7 +81,7 @@ impl FarPos {
     /// `sea`, which is the y just above the water.
     pub fn rounded(self, high: i32, sea: i32) -> i32 {
         let unit = (self.step() / 4).max(1);
-        let rounded = high.saturating_add(unit / 2) / unit * unit;
+        let rounded = high.saturating_add(unit / 2).div_euclid(unit) * unit;
         if high < sea { rounded.min(sea - 1) } else { rounded.max(sea) }
     }
 
@@ -123,9 +123,18 @@ impl FarView {
     /// Whether the viewer can have a use for a tile, give or take a little movement. Others would show them a distant
     /// place from close by.
     pub fn may_need(self, pos: FarPos) -> bool {
+        self.is_near(pos, FAR_EDGE as i32)
+    }
+
+    /// Whether the viewer can still have a tile. They drop those that they do not need, but not at once.
+    pub fn may_hold(self, pos: FarPos) -> bool {
+        self.is_near(pos, 2 * FAR_EDGE as i32)
+    }
+
+    fn is_near(self, pos: FarPos, margin: i32) -> bool {
         pos.is_valid() && {
             let reach = (2 * i32::from(self.detail) * pos.step()).min(self.range.into());
-            pos.distance(self.centre) <= (reach + FAR_EDGE as i32) as f32
+            pos.distance(self.centre) <= (reach + margin) as f32
         }
     }
 
@@ -142,6 +151,12 @@ mod tests {
         assert!(FarView { detail: FarView::DETAIL_MAX, ..view }.may_need(pos), "{pos:?}");
         let finer = Vec::from_iter(view.finer(pos).flat_map(|it| leaves(view, it)));
         if finer.is_empty() { vec![pos] } else { finer }
+    }
+
+    #[test]
+    fn heights_round_to_the_nearest_on_both_sides_of_0() {
+        let pos = FarPos { level: 5, x: 0, z: 0 };
+        assert_eq!([-13, -8, -3, 3, 13].map(|it| pos.rounded(it, 99)), [-16, -8, 0, 0, 16]);
     }
 
     #[test]

@@ -70,6 +70,10 @@ impl ChunkGenerator for Generator {
         blocks
     }
 
+    fn preview(&self, chunk: ChunkPos) -> Vec<loam_voxel::Block> {
+        self.make(chunk).0.blocks
+    }
+
     fn has_far_land(&self) -> bool {
         self.mapgen.has_far_land()
     }

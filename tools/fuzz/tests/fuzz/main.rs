@@ -17,6 +17,7 @@ fn fuzz(targets: &[&str], cases: u32) {
 #[test]
 fn decoders_survive_garbled_bytes() {
     fuzz(&["messages", "blocks"], 5000);
+    fuzz(&["far-tiles"], 100);
 }
 
 #[test]

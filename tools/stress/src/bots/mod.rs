@@ -58,6 +58,9 @@ pub(crate) struct Args {
     /// Each bot leaves after so many seconds, and another joins; also prints the server's memory by minute
     #[arg(long, value_name = "S", value_parser = clap::value_parser!(u32).range(5..))]
     churn: Option<u32>,
+    /// Each bot asks for far land to so many nodes
+    #[arg(long, value_name = "NODES", default_value_t = 0)]
+    far_range: u16,
     #[command(flatten)]
     link: LinkArgs,
     /// Also print how long each tick took, as `tick_ms`

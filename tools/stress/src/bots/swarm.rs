@@ -139,6 +139,7 @@ impl<'a> Swarm<'a> {
         let name = format!("{}{number}", self.prefix);
         let rooms = usize::from(self.args.rooms);
         let mut options = Options::headless(name.parse()?, self.args.layout.view_range());
+        options.far_range = self.args.far_range;
         options.entrance.room = self.server.is_some().then(|| room_name(index % rooms));
         let client = Client::new(self.connector.connect(index)?, options);
         let place = self.places.get(index / rooms).copied();

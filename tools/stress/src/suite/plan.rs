@@ -150,6 +150,14 @@ pub(super) const RUNS: &[Run] = &[
         &[less("main_cpu_ms_p99", "main thread p99 at view 256, ms", Goal::Bound(4.0))],
     ),
     alone(
+        "far",
+        "far",
+        &[
+            less("cpu_s", "CPU seconds to far land of 4,096", Goal::None),
+            less("wire_bytes", "its bytes on the wire", Goal::Bound(1.5e6)),
+        ],
+    ),
+    alone(
         "mapgen-all-threads",
         "mapgen --threads 0",
         &[more("blocks_per_wall_s", "blocks a second", Goal::None)],

@@ -1,9 +1,10 @@
 //! One dimension's far tiles: made on the workers, encoded once, and shared by every client.
 
-mod works;
+mod buildings;
+mod nature;
 
 use std::{
-    sync::{Arc, PoisonError, RwLock},
+    sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard},
     time::Duration,
 };
 
@@ -14,10 +15,14 @@ use loam_jobs::{Mailbox, Pool, Priority};
 use loam_mapgen::ChunkGenerator;
 use loam_sim::{DimensionId, Registry};
 use loam_store::Store;
-use loam_voxel::{BLOCK_EDGE, BlockPos, FarPos, NodeRegistry};
+use loam_voxel::{BLOCK_EDGE, BlockPos, FarPos};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use self::works::{Survey, Works};
+use self::{
+    buildings::{Buildings, Survey},
+    nature::Nature,
+};
+use super::loaded::Reasons;
 
 /// Past this, the half of the tiles that has been unused longest is dropped.
 const CACHE_BYTES_MAX: usize = 32 << 20;
@@ -27,7 +32,7 @@ const TILE_JOBS_PER_THREAD: usize = 4;
 const SURVEY_PERIOD: Duration = Duration::from_secs(5);
 /// What one job reads: of the whole world's blocks, and of the columns that have been edited.
 const SURVEY_BLOCKS: usize = 2048;
-const SURVEY_COLUMNS: usize = 256;
+const SURVEY_COLUMNS: usize = 16;
 
 pub(crate) struct FarLand {
     source: Arc<Source>,
@@ -38,7 +43,7 @@ pub(crate) struct FarLand {
     making: FxHashMap<FarPos, bool>,
     made: Mailbox<(FarPos, Bytes)>,
     surveyed: Mailbox<Surveyed>,
-    sweep: Sweep,
+    scan: Scan,
     /// Columns of blocks whose edits have been saved.
     edited: IndexSet<IVec2, FxBuildHasher>,
     surveyed_at: Duration,
@@ -49,16 +54,16 @@ pub(crate) struct FarLand {
 /// What workers read.
 struct Source {
     generator: Arc<dyn ChunkGenerator>,
-    nodes: Arc<NodeRegistry>,
+    nature: Mutex<Nature>,
     store: Arc<Store>,
     dimension: DimensionId,
-    works: RwLock<Works>,
+    buildings: RwLock<Buildings>,
 }
 
-/// The one pass over all stored blocks, which begins when somebody first wants a tile.
+/// The one pass over all stored blocks, which begins once somebody has had a tile.
 #[derive(Clone, Copy, PartialEq)]
-enum Sweep {
-    NotWanted,
+enum Scan {
+    NotBegun,
     From(Option<BlockPos>),
     Done,
 }
@@ -66,7 +71,7 @@ enum Sweep {
 struct Surveyed {
     /// The columns whose roofs have changed.
     changed: Vec<IVec2>,
-    sweep: Option<Sweep>,
+    scan: Option<Scan>,
 }
 
 impl FarLand {
@@ -80,18 +85,18 @@ impl FarLand {
             (registry.chunk_generator(dimension.index()), Arc::clone(&registry.nodes));
         Self {
             source: Arc::new(Source {
+                nature: Mutex::new(Nature::new(Arc::clone(&generator), nodes)),
                 generator,
-                nodes,
                 store,
                 dimension,
-                works: RwLock::default(),
+                buildings: RwLock::default(),
             }),
             tiles: FxHashMap::default(),
             bytes: 0,
             making: FxHashMap::default(),
             made: Mailbox::new(TILE_JOBS_PER_THREAD * threads),
             surveyed: Mailbox::new(1),
-            sweep: Sweep::NotWanted,
+            scan: Scan::NotBegun,
             edited: IndexSet::default(),
             surveyed_at: Duration::ZERO,
             changed: FxHashSet::default(),
@@ -109,9 +114,6 @@ impl FarLand {
             *used_at = now;
             return Some(bytes.clone());
         }
-        if self.sweep == Sweep::NotWanted {
-            self.sweep = Sweep::From(None);
-        }
         if self.made.room() > 0 && !self.making.contains_key(&pos) {
             let source = Arc::clone(&self.source);
             self.made.submit(pool, Priority::Background, move || (pos, source.make(pos)))?.detach();
@@ -120,17 +122,21 @@ impl FarLand {
         None
     }
 
-    /// Call once a block that a player or a command has edited is on disk.
-    pub(super) fn note_saved_work(&mut self, pos: BlockPos) {
-        if self.sweep != Sweep::NotWanted {
-            self.edited.insert(pos.0.xz());
+    /// Call once a block is on disk. Fire and blasts matter only where something has been built.
+    pub(super) fn note_saved(&mut self, pos: BlockPos, reasons: Reasons) {
+        let column = pos.0.xz();
+        if self.scan != Scan::NotBegun
+            && (reasons.intersects(Reasons::PLAYER | Reasons::CONSOLE)
+                || reasons.contains(Reasons::RULE) && self.source.buildings().has(column))
+        {
+            self.edited.insert(column);
         }
     }
 
     /// Takes in what the workers have finished.
     pub(super) fn admit(&mut self, now: Duration) {
-        while let Some(Surveyed { changed, sweep }) = self.surveyed.take() {
-            self.sweep = sweep.unwrap_or(self.sweep);
+        while let Some(Surveyed { changed, scan }) = self.surveyed.take() {
+            self.scan = scan.unwrap_or(self.scan);
             for pos in changed.into_iter().flat_map(|it| FarPos::all_containing(it * BLOCK_EDGE)) {
                 self.making.entry(pos).and_modify(|is_outdated| *is_outdated = true);
                 self.changed.insert(pos);
@@ -151,6 +157,9 @@ impl FarLand {
 
     /// Goes on reading what players have built.
     pub(super) fn survey(&mut self, pool: &Pool, now: Duration) {
+        if self.scan == Scan::NotBegun && !self.tiles.is_empty() {
+            self.scan = Scan::From(None);
+        }
         if !self.surveyed.is_idle() {
             return;
         }
@@ -160,12 +169,12 @@ impl FarLand {
         } else {
             0
         }));
-        if columns.is_empty() && !matches!(self.sweep, Sweep::From(_)) {
+        if columns.is_empty() && !matches!(self.scan, Scan::From(_)) {
             return;
         }
-        let (source, sweep, count) = (Arc::clone(&self.source), self.sweep, columns.len());
+        let (source, scan, count) = (Arc::clone(&self.source), self.scan, columns.len());
         if let Some(ticket) =
-            self.surveyed.submit(pool, Priority::Background, move || source.survey(&columns, sweep))
+            self.surveyed.submit(pool, Priority::Background, move || source.survey(&columns, scan))
         {
             ticket.detach();
             self.edited.drain(..count);
@@ -212,30 +221,36 @@ impl Drop for FarLand {
 impl Source {
     fn make(&self, pos: FarPos) -> Bytes {
         let mut tile = self.generator.far_tile(pos);
-        self.works.read().unwrap_or_else(PoisonError::into_inner).add_to(&mut tile, pos);
+        self.buildings().add_to(&mut tile, pos);
         tile.encode().into()
     }
 
-    /// Land that cannot be read is left out, and is reported by whoever needs it.
-    fn survey(&self, columns: &[IVec2], sweep: Sweep) -> Surveyed {
-        let read = |first, blocks| {
-            Survey::read(&self.store, self.dimension, first, blocks, &self.nodes).ok()
+    fn survey(&self, columns: &[IVec2], scan: Scan) -> Surveyed {
+        let nature = &mut *self.nature.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut read = |first, blocks| {
+            Survey::read(&self.store, self.dimension, first, blocks, nature)
+                .inspect_err(|cause| tracing::warn!("far land lacks some buildings: {cause}"))
+                .ok()
         };
         let edited = columns.iter().filter_map(|it| read(Some(BlockPos::new(it.x, 0, it.y)), 0));
         let mut found = Vec::from_iter(edited.flat_map(|it| it.columns));
-        let sweep = match sweep {
-            Sweep::From(first) => {
+        let scan = match scan {
+            Scan::From(first) => {
                 let survey = read(first, SURVEY_BLOCKS);
                 let next = survey.as_ref().and_then(|it| it.next);
                 found.extend(survey.into_iter().flat_map(|it| it.columns));
-                Some(next.map_or(Sweep::Done, |it| Sweep::From(Some(it))))
+                Some(next.map_or(Scan::Done, |it| Scan::From(Some(it))))
             }
-            Sweep::NotWanted | Sweep::Done => None,
+            Scan::NotBegun | Scan::Done => None,
         };
-        let mut works = self.works.write().unwrap_or_else(PoisonError::into_inner);
+        let mut buildings = self.buildings.write().unwrap_or_else(PoisonError::into_inner);
         let changed = found
             .into_iter()
-            .filter_map(|(column, roofs)| works.set(column, roofs).then_some(column));
-        Surveyed { changed: changed.collect(), sweep }
+            .filter_map(|(column, roofs)| buildings.set(column, roofs).then_some(column));
+        Surveyed { changed: changed.collect(), scan }
+    }
+
+    fn buildings(&self) -> RwLockReadGuard<'_, Buildings> {
+        self.buildings.read().unwrap_or_else(PoisonError::into_inner)
     }
 }
