@@ -7,7 +7,7 @@ const CELLS: usize = FAR_EDGE * FAR_EDGE;
 /// Four numbers for each span, three for the tint, and the lamp.
 const FIELDS: usize = 20;
 const PLAIN_BYTES: usize = 2 * FIELDS * CELLS;
-const ZSTD_LEVEL: i32 = 3;
+const ZSTD_LEVEL: i32 = 7;
 
 impl FarTile {
     pub fn encode(&self) -> Vec<u8> {
