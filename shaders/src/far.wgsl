@@ -13,6 +13,8 @@ struct FarSurface {
     // Lit already. Its alpha is 1 for the top of water.
     @location(1) @interpolate(flat) colour: vec4f,
     @location(2) @interpolate(flat) normal: vec3f,
+    // The share of its light that is left in a mountain's shadow.
+    @location(3) @interpolate(flat) in_shadow: vec3f,
 }
 
 // A bit for each block that near land has. It repeats every 128 blocks.
@@ -48,7 +50,8 @@ fn far_vertex(@builtin(vertex_index) vertex: u32, tile: FarTile) -> FarSurface {
     let shade = mix(vec2f(face_shade(axes.normal), facing_light(axes.normal)), vec2f(1.0, 0.6), 0.3 * leaves);
     let is_open = (quad.x & FAR_IN_SHADE) == 0u;
     let levels = vec2f(select(0.8, 1.0, is_open), f32((quad.x >> 24u) & 15u) / 15.0);
-    let light = mix(surface_light(levels, shade.x, shade.y * f32(is_open), 1e4), vec3f(1.0), glow_of(material.x));
+    let light = mix(surface_light(levels, vec4f(0.0), shade.x, shade.y * f32(is_open), 1e4), vec3f(1.0), glow_of(material.x));
+    let in_shadow = mix(surface_light(levels, vec4f(0.0), shade.x, 0.0, 1e4), vec3f(1.0), glow_of(material.x)) / max(light, vec3f(1e-3));
     // Near land is darker in its corners, and leaves in their holes.
     var colour = vec4f(albedo * light * (0.93 + 0.05 * axes.normal.y - 0.08 * leaves), 0.0);
     if (quad.x & FAR_WATER) != 0u {
@@ -57,7 +60,7 @@ fn far_vertex(@builtin(vertex_index) vertex: u32, tile: FarTile) -> FarSurface {
         let body = mix(water_body(material.y, albedo, depth), albedo, 0.2) * water_light(light);
         colour = vec4f(mix(SEA_BED * (1.0 - 0.7 * share) * light, body, mix(0.55, 0.95, depth)), axes.normal.y);
     }
-    return FarSurface(project(position), position, colour, axes.normal);
+    return FarSurface(project(position), position, colour, axes.normal, in_shadow);
 }
 
 // What shows through shallow water, which far land does not draw.
@@ -70,8 +73,10 @@ fn far_colour(in: FarSurface) -> vec4f {
     let grazing = 1.0 - abs(view.y);
     let grazing2 = grazing * grazing;
     let glint = smoothstep(0.985, 0.999, dot(view * vec3f(1.0, -1.0, 1.0), frame.light)) * max(frame.sun_alpha, frame.moon_alpha);
-    let mirrored = mix(in.colour.rgb, sky, 0.03 + 0.6 * grazing2 * grazing2) + frame.direct * 0.7 * glint;
-    let colour = mix(in.colour.rgb, mirrored, in.colour.a);
+    let sun = past_mountains(in.position);
+    let lit = in.colour.rgb * mix(in.in_shadow, vec3f(1.0), sun);
+    let mirrored = mix(lit, sky, 0.03 + 0.6 * grazing2 * grazing2) + frame.direct * 0.7 * glint * sun;
+    let colour = mix(lit, mirrored, in.colour.a);
     return vec4f(mix(colour, sky_colour(view), fog_amount(distance)) + dither(in.clip.xy), 1.0);
 }
 

@@ -60,6 +60,8 @@ struct Frame {
     // The share of the haze that is far land's, which has half its strength at `haze_range`.
     far_share: f32,
     haze_range: f32,
+    // From the eye: the x and z of the corner of `land_shade`, and the height that its 0 stands for.
+    land_shadows: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -78,6 +80,7 @@ struct Frame {
 @group(0) @binding(13) var cloud_sampler: sampler;
 @group(0) @binding(14) var shadow_map: texture_depth_2d;
 @group(0) @binding(15) var shadow_sampler: sampler_comparison;
+@group(0) @binding(16) var land_shade: texture_2d<f32>;
 
 // Where a vertex goes to draw nothing.
 const NOWHERE = vec4f(0.0, 0.0, -1.0, 1.0);

@@ -12,6 +12,7 @@ pub const BANKS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     pub shadows: bool,
+    pub land_shadows: bool,
     pub smooth_filtering: bool,
     /// The edge of the tiles in each texture array. Those that are not in use have 0.
     pub bank_pixels: [u32; BANKS],
@@ -33,13 +34,14 @@ const FILES: [&str; 11] = [
 
 /// One module with every entry point.
 pub fn source(options: Options) -> String {
-    let Options { shadows, smooth_filtering, bank_pixels } = options;
+    let Options { shadows, land_shadows, smooth_filtering, bank_pixels } = options;
     let banks: String = (0..)
         .zip(bank_pixels)
         .map(|(n, pixels)| format!("const BANK_{n}: f32 = {pixels}.0;\n"))
         .collect();
     format!(
         "const SHADOWS: bool = {shadows};\n\
+         const LAND_SHADOWS: bool = {land_shadows};\n\
          const SMOOTH_FILTERING: bool = {smooth_filtering};\n\
          {banks}\
          const ORBIT_TILT: f32 = {ORBIT_TILT};\n{}",

@@ -42,7 +42,23 @@ fn facing_light(normal: vec3f) -> f32 {
     return saturate(dot(normal, frame.light) + 0.55 * normal.y * (1.0 - frame.light.y));
 }
 
+// 0 in the shadow of a mountain. `land_shadows.rs` of loam-render makes the texture.
+fn past_mountains(position: vec3f) -> f32 {
+    if !LAND_SHADOWS {
+        return 1.0;
+    }
+    let uv = (position.xz - frame.land_shadows.xy) / (256.0 * 32.0);
+    let shade = textureSampleLevel(land_shade, cloud_sampler, uv, 0.0).r * 255.0 * 4.0;
+    // The grid is coarse, so a place must lie well below the shadow's edge. A cave under open land is not shaded by this.
+    let lit = smoothstep(-20.0, -2.0, max(position.y - frame.land_shadows.z, 0.0) - shade);
+    return max(lit, smoothstep(0.4, 0.46, max(abs(uv.x - 0.5), abs(uv.y - 0.5))));
+}
+
 fn sunlight(position: vec3f, normal: vec3f, sky_light: f32) -> f32 {
+    return near_sunlight(position, normal, sky_light) * past_mountains(position);
+}
+
+fn near_sunlight(position: vec3f, normal: vec3f, sky_light: f32) -> f32 {
     // Without a shadow map, sky light under the full level stands in for shade.
     let guess = smoothstep(0.8, 1.0, sky_light);
     if !SHADOWS {
@@ -61,11 +77,14 @@ fn sunlight(position: vec3f, normal: vec3f, sky_light: f32) -> f32 {
 }
 
 // `levels` is sky and lamp light from 0 to 1, `shade` the face's, and `direct` its share of sun.
-fn surface_light(levels: vec2f, shade: f32, direct: f32, distance: f32) -> vec3f {
+// `hue` is the colour of the lamp light that is not a flame's, times its share, and that share.
+fn surface_light(levels: vec2f, hue: vec4f, shade: f32, direct: f32, distance: f32) -> vec3f {
     // A diver's eyes adjust to the depth.
     let day = mix(light_curve(levels.x), levels.x * (2.0 - levels.x), frame.submerged) * (frame.ambient * shade + frame.direct * direct) + frame.sky_glow * shade;
     let level = max(levels.y, frame.held_light - distance / 13.0);
-    let colour = mix(vec3f(1.0, 0.55, 0.27), vec3f(1.0, 0.85, 0.6), level * level);
+    // A lamp in the hand outshines a dimmer coloured one.
+    let own = hue * saturate(1.0 - 3.0 * (level - levels.y));
+    let colour = mix(vec3f(1.0, 0.55, 0.27), vec3f(1.0, 0.85, 0.6), level * level) * (1.0 - own.a) + own.rgb;
     // Lamps fill only the room that daylight leaves.
     let room = saturate(1.0 - 1.15 * day.g);
     let lamp = colour * (1.5 * light_curve(level) * room * (0.3 + 0.7 * shade));

@@ -65,7 +65,7 @@ fn object_colour(in: Object, albedo: vec3f) -> vec3f {
     let distance = length(in.position);
     let direct = facing_light(in.normal) * sunlight(in.position, in.normal, in.light.x);
     let shade = mix(face_shade(in.normal), 1.0, 0.25);
-    let light = mix(surface_light(in.light.xy, shade, direct, distance), vec3f(1.0), in.light.z);
+    let light = mix(surface_light(in.light.xy, vec4f(0.0), shade, direct, distance), vec3f(1.0), in.light.z);
     let hurt = vec3f(0.9, 0.12, 0.1) * max(light.r, 0.45);
     return mix(mix(albedo * light, hurt, max(in.light.w, 0.0) * 0.6), in.fog, fog_amount(distance));
 }

@@ -24,6 +24,8 @@ struct Block {
     @location(3) tint_10: vec4f,
     @location(4) tint_01: vec4f,
     @location(5) tint_11: vec4f,
+    // The record at which its hues begin, or 0.
+    @location(6) hues: u32,
 }
 
 struct Corner {
@@ -48,6 +50,16 @@ fn node_of(quad: vec4u) -> vec3i {
 
 fn from_eye(block: Block, local: vec3f) -> vec3f {
     return (vec3f(block.origin) + local) - frame.eye_offset;
+}
+
+// The colour of lamp light at the nearest corner of a node. `hues.rs` of loam-mesh has the layout.
+fn hue_at(block: Block, local: vec3f) -> vec4f {
+    if block.hues == 0u {
+        return vec4f(0.0);
+    }
+    let index = dot(vec3u(clamp(local + 1.0, vec3f(0.0), vec3f(16.0))), vec3u(1u, 289u, 17u));
+    let bits = quads[block.hues + (index >> 3u)][(index >> 1u) & 3u] >> ((index & 1u) * 16u);
+    return vec4f((vec4u(bits) >> vec4u(0u, 4u, 8u, 12u)) & vec4u(15u)) / 15.0;
 }
 
 fn corner_light(quad: vec4u, number: u32) -> vec3f {

@@ -16,6 +16,7 @@ struct Surface {
     @location(6) @interpolate(flat) face: vec4f,
     // The tile, and a liquid's shore 8 bits, whether it is a liquid 1, and its colour in the top 16.
     @location(7) @interpolate(flat) paint: vec2u,
+    @location(8) hue: vec4f,
 }
 
 const IS_LIQUID: u32 = 1u << 8u;
@@ -44,6 +45,7 @@ fn surface(block: Block, corner: Corner, material: vec4u, tile: u32) -> Surface 
     let shade = mix(vec2f(face_shade(corner.normal), facing_light(corner.normal)), vec2f(1.0, 0.6), 0.3 * leaves);
     out.face = vec4f(shade, glow_of(tile), block.hidden);
     out.paint = vec2u(tile, 0u);
+    out.hue = hue_at(block, corner.local);
     return out;
 }
 
@@ -106,7 +108,7 @@ fn albedo(in: Surface) -> vec4f {
 
 fn light_on(in: Surface, occlusion: f32, distance: f32) -> vec3f {
     let direct = in.face.y * sunlight(in.position, in.normal, in.light.x);
-    let light = surface_light(in.light.xy, in.face.x, direct, distance) * occlusion;
+    let light = surface_light(in.light.xy, in.hue, in.face.x, direct, distance) * occlusion;
     return mix(light, vec3f(1.0), in.face.z);
 }
 
@@ -183,7 +185,7 @@ fn translucent_fragment(in: Surface) -> @location(0) vec4f {
 struct Halo {
     @builtin(position) clip: vec4f,
     @location(0) offset: vec2f,
-    @location(1) strength: f32,
+    @location(1) colour: vec3f,
 }
 
 @vertex
@@ -201,11 +203,12 @@ fn halo_vertex(@builtin(vertex_index) vertex: u32, block: Block) -> Halo {
     let position = (flame + (frame.right * offset.x - frame.up * offset.y) * 0.62 * flicker) * nearer;
     let daylight = light_curve(corner_light(quad, 0u).x) * (frame.ambient.g + frame.direct.g);
     let strength = saturate(1.0 - 0.85 * daylight) * (1.0 - max(fog_amount(distance), block.hidden));
-    return Halo(project(position), offset, strength);
+    let hue = hue_at(block, vec3f(node));
+    return Halo(project(position), offset, (vec3f(1.0, 0.62, 0.25) * (1.0 - hue.a) + hue.rgb) * strength);
 }
 
 @fragment
 fn halo_fragment(in: Halo) -> @location(0) vec4f {
     let inside = saturate(1.0 - length(in.offset));
-    return vec4f(vec3f(1.0, 0.62, 0.25) * inside * inside * 0.6 * in.strength, 0.0);
+    return vec4f(in.colour * inside * inside * 0.6, 0.0);
 }

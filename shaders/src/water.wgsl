@@ -60,7 +60,7 @@ fn water(in: Surface, texel: vec3f) -> vec4f {
     colour = mix(colour, vec4f(sky_colour(mirrored), 1.0), fresnel);
     let aim = smoothstep(0.988, 0.998, dot(mirrored, frame.light));
     let glint = aim * open_sky * is_top * max(frame.sun_alpha, frame.moon_alpha);
-    colour += vec4f(frame.direct * 1.2 + frame.ambient * 0.3, 0.3) * glint * (1.0 - frame.submerged);
+    colour += vec4f(frame.direct * 1.2 + frame.ambient * 0.3, 0.3) * glint * (1.0 - frame.submerged) * past_mountains(in.position);
 
     let reach = 0.14 + 0.07 * slope.x + 0.04 * slope.y;
     let shore = shore_distance((floor(vec2f(in.uv.z, 1.0 - in.uv.w) * 16.0) + 0.5) / 16.0, in.paint.y);

@@ -33,7 +33,7 @@ frozen! {
         param2: v1::Param2Kind, placement: v1::Placement, light: v1::LightPassage, glow: u8, solid: bool,
         collision: Option<v1::Shape>, selection: Option<v1::Shape>, pointable: bool, climbable: bool, replaceable: bool,
         attached: bool, usable: bool, terminals: v1::Terminals, rail: Option<v1::Rail>, liquid: Option<v1::Liquid>,
-        damage_per_s: u16, groups: Groups, sounds: NodeSounds, is_plain_liquid: bool,
+        damage_per_s: u16, groups: Groups, sounds: NodeSounds, is_plain_liquid: bool, glow_colour: Option<[u8; 3]>,
     } + { rolling: Default::default(), footing: None }
     struct Tile = voxel::Tile {
         texture: String, tinted: bool, scattered: bool, animation: Option<v1::Animation>, loop_ms: u32,

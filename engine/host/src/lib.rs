@@ -53,7 +53,7 @@ pub use secrets::without_secrets;
 pub use server::{Console, Report, Server};
 pub use settings::{
     AccountSettings, BackupSettings, FarSettings, Guests, HistorySettings, LogFormat, LogLevel,
-    LogSettings, MapSettings, Override, Owner, RoomSettings, SaveSettings, Settings, SettingsError,
-    SettingsFile, TickSettings,
+    LogSettings, MapSettings, Override, Owner, PlayerMapSettings, RoomSettings, SaveSettings,
+    Settings, SettingsError, SettingsFile, TickSettings,
 };
 pub use stats::{Overload, Stats, TickTimes};

@@ -7,8 +7,9 @@
 //! | 2 | the lowest y 16, and the y above the highest 16 |
 //! | 3 | the tint 24 |
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
+use glam::IVec2;
 use loam_voxel::{Blend, FAR_EDGE, Face, FarCell, FarPos, FarSpan, FarTile, NodeRegistry};
 
 use crate::{BLOCK_QUADS_MAX, MeshTable, Quad};
@@ -31,6 +32,27 @@ pub struct FarMesh {
     pub heights: [i32; 2],
     /// The y of the lowest quad.
     pub floor: i32,
+    pub surface: FarSurface,
+}
+
+/// The top of each cell's land or water, without trees.
+#[derive(Clone)]
+pub struct FarSurface(Arc<[Option<i16>]>);
+
+impl FarSurface {
+    fn of(tile: &FarTile) -> Self {
+        let top = |cell: &FarCell| {
+            let spans = [cell.ground, cell.liquid, cell.overhang];
+            spans.into_iter().filter(|it| !it.is_empty()).map(|it| it.high).max()
+        };
+        Self(tile.cells.iter().map(top).collect())
+    }
+
+    /// `None` where there is only void. A place outside the tile counts as the nearest cell.
+    pub fn height(&self, cell: IVec2) -> Option<i16> {
+        let cell = cell.clamp(IVec2::ZERO, IVec2::splat(FAR_EDGE as i32 - 1));
+        self.0[cell.y as usize * FAR_EDGE + cell.x as usize]
+    }
 }
 
 struct Mesher<'a> {
@@ -58,7 +80,7 @@ impl FarMesh {
             quads.truncate(BLOCK_QUADS_MAX);
             starts[face as usize + 1] = quads.len() as u32;
         }
-        Self { quads, starts, heights, floor }
+        Self { quads, starts, heights, floor, surface: FarSurface::of(tile) }
     }
 
     pub fn quads(&self) -> &[Quad] {

@@ -10,6 +10,7 @@ mod details;
 mod far;
 mod geometry;
 mod greedy;
+mod hues;
 mod liquid;
 mod mesher;
 mod neighbourhood;
@@ -24,8 +25,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use far::FarMesh;
+pub use far::{FarMesh, FarSurface};
 pub use geometry::{ShapeQuad, box_quads};
+pub use hues::has_coloured_lamps;
 pub use mesher::{BLOCK_QUADS_MAX, BlockMesh, Group, Mesher};
 pub use neighbourhood::Neighbourhood;
 pub use parts::MeshLookup;

@@ -5,6 +5,7 @@ use loam_voxel::{Block, Face, NodeRegistry, Tint};
 
 use crate::{
     MeshTable, Neighbourhood, Quad, Sight,
+    hues::corner_hues,
     padded::{Mask, Padded},
     table::kind,
 };
@@ -51,6 +52,8 @@ impl Group {
 pub struct BlockMesh {
     quads: Vec<Quad>,
     group_starts: [u32; Group::COUNT + 1],
+    /// The colour of lamp light at the 17x17x17 corners of its nodes. Empty if all of it is ordinary.
+    pub hues: Vec<u16>,
     pub tint: Tint,
     pub sight: Sight,
 }
@@ -58,7 +61,13 @@ pub struct BlockMesh {
 impl Default for BlockMesh {
     fn default() -> Self {
         let group_starts = [0; Group::COUNT + 1];
-        Self { quads: Vec::new(), group_starts, tint: Tint::NEUTRAL, sight: Sight::OPEN }
+        Self {
+            quads: Vec::new(),
+            group_starts,
+            hues: Vec::new(),
+            tint: Tint::NEUTRAL,
+            sight: Sight::OPEN,
+        }
     }
 }
 
@@ -152,7 +161,12 @@ impl Mesher {
         context.liquids(kind::CLEAR_LIQUID, Group::Translucent, out);
         context.liquids(kind::OPAQUE_LIQUID, Group::Details, out);
         context.details(out);
-        out.finish(around.block(IVec3::ZERO).map_or(Tint::NEUTRAL, |block| block.tint), sight)
+        let mut mesh =
+            out.finish(around.block(IVec3::ZERO).map_or(Tint::NEUTRAL, |block| block.tint), sight);
+        if mesh.quads.iter().any(Quad::has_lamp_light) {
+            mesh.hues = corner_hues(around, nodes);
+        }
+        mesh
     }
 }
 
@@ -172,6 +186,6 @@ impl Output {
             quads.append(group);
             *end = quads.len() as u32;
         }
-        BlockMesh { quads, group_starts, tint, sight }
+        BlockMesh { quads, group_starts, hues: Vec::new(), tint, sight }
     }
 }

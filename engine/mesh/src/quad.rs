@@ -53,6 +53,10 @@ pub(crate) const fn face_axes(face: Face) -> (IVec3, IVec3) {
 }
 
 impl Quad {
+    pub(crate) fn has_lamp_light(&self) -> bool {
+        (self.0[2] | self.0[3]) & (63 << 6 | 63 << 22) != 0
+    }
+
     /// A quad of one node that has no position yet, so that equal faces compare equal.
     #[inline]
     pub(crate) fn new(

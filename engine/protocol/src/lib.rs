@@ -41,6 +41,7 @@ pub use ui::canvas::{
 };
 pub use ui::form::{Children, Form, FormId, Widget};
 pub use ui::hud::{BarValue, BareContent, BareElement, HudElement, HudKind};
+pub use ui::map::MapRules;
 pub use ui::outlook::{FieldOfView, HOTBAR_SLOTS_MAX, Outlook};
 pub use ui::text::{Arg, CHAT_CHARS_MAX, ChatKind, Span, Text, clean_line};
 pub use ui::translator::{LANGUAGES, Translator};

@@ -44,6 +44,10 @@ impl Preset {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quality {
     pub shadows: bool,
+    /// The shadows of mountains, which need far land.
+    pub land_shadows: bool,
+    /// The share of the target's width and height at which the world is drawn, up to 1.
+    pub render_scale: f32,
     /// Four samples a pixel.
     pub anti_aliasing: bool,
     /// Anisotropic filtering, with the borders of texels smoothed.
@@ -66,6 +70,8 @@ impl From<Preset> for Quality {
         };
         Self {
             shadows: preset == Preset::High,
+            land_shadows: preset != Preset::Low,
+            render_scale: 1.0,
             anti_aliasing: preset == Preset::High,
             smooth_filtering: preset != Preset::Low,
             leaf_range,

@@ -10,6 +10,7 @@ use crate::{
     frame::{
         bindings::Resources,
         passes::{Frame, Passes},
+        scaling::ScaledTarget,
         uniforms::FrameUniforms,
     },
     gpu::buffer::GrowingBuffer,
@@ -22,6 +23,7 @@ use crate::{
         blocks::{Blocks, FrameTime},
         cull::Culler,
         far::FarTiles,
+        land_shadows::LandShadows,
     },
 };
 
@@ -33,6 +35,8 @@ pub struct Renderer {
     passes: Passes,
     blocks: Blocks,
     far: FarTiles,
+    land_shadows: LandShadows,
+    scaled: Option<ScaledTarget>,
     culler: Culler,
     batches: Batches,
     objects: Objects,
@@ -51,6 +55,8 @@ impl Renderer {
             passes: Passes::new(gpu, &resources, &objects.atlas.texture, &quality),
             blocks: Blocks::new(gpu),
             far: FarTiles::new(gpu),
+            land_shadows: LandShadows::default(),
+            scaled: None,
             culler: Culler::default(),
             batches: Batches::new(gpu),
             boxes: GrowingBuffer::new(gpu, "outlines", wgpu::BufferUsages::VERTEX),
@@ -80,7 +86,8 @@ impl Renderer {
 
     /// Cheap unless shadows, anti-aliasing or filtering change, which compiles the shaders again.
     pub fn set_quality(&mut self, quality: Quality) {
-        let compiled = |q: Quality| (q.shadows, q.anti_aliasing, q.smooth_filtering);
+        let compiled =
+            |q: Quality| (q.shadows, q.land_shadows, q.anti_aliasing, q.smooth_filtering);
         if compiled(quality) != compiled(self.quality) {
             let atlas = &self.objects.atlas.texture;
             self.passes = Passes::new(&self.gpu, &self.resources, atlas, &quality);
@@ -115,15 +122,27 @@ impl Renderer {
     pub fn clear_blocks(&mut self) {
         self.blocks = Blocks::new(&self.gpu);
         self.far = FarTiles::new(&self.gpu);
+        self.land_shadows = LandShadows::default();
     }
 
     /// Fills the whole target and submits the work. Does not wait for it.
     pub fn draw(&mut self, target: &Target, scene: &Scene<'_>) -> FrameStats {
+        let scaled =
+            ScaledTarget::renew(self.scaled.take(), &self.gpu, target, self.quality.render_scale);
+        let stats = self.draw_world(scaled.as_ref().map_or(target, |it| &it.target), scene);
+        if let Some(scaled) = &scaled {
+            scaled.enlarge(&self.gpu, target);
+        }
+        self.scaled = scaled;
+        stats
+    }
+
+    fn draw_world(&mut self, target: &Target, scene: &Scene<'_>) -> FrameStats {
         let Self { gpu, content, quality, blocks, batches, culler, .. } = self;
         self.now = FrameTime { seconds: scene.seconds, frame: self.now.frame + 1 };
         let view = &View::new(&scene.camera, UVec2::from(target.size()).as_vec2());
         let atmosphere = Atmosphere::of(scene);
-        let uniforms = FrameUniforms::new(scene, view, &atmosphere, quality);
+        let mut uniforms = FrameUniforms::new(scene, view, &atmosphere, quality);
         let (range, shadows) = (uniforms.near_range, quality.shadows);
         let has_far_land = uniforms.far_share > 0.0;
 
@@ -144,6 +163,15 @@ impl Renderer {
             view,
             [range, uniforms.fog_end],
         );
+        if has_far_land && quality.land_shadows {
+            self.land_shadows.follow(&self.far, scene.far_tiles, view, self.now.frame);
+            uniforms.land_shadows = self.land_shadows.cast(
+                gpu,
+                &self.resources.land_shadows,
+                view,
+                atmosphere.shadow_light,
+            );
+        }
         if shadows {
             batches.add_shadows(blocks, view, atmosphere.shadow_light);
         }

@@ -12,4 +12,6 @@ pub struct FrameStats {
     pub blocks_dropped: u32,
     pub far_quads_held: u64,
     pub gpu_bytes: u64,
+    /// How long the GPU took for the main pass and for the shadow map of a recent frame, if it can tell.
+    pub gpu_microseconds: Option<[u32; 2]>,
 }

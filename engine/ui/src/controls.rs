@@ -40,6 +40,7 @@ pub enum Control {
     Chat,
     Command,
     Players,
+    Map,
     Zoom,
     Camera,
     HideHud,
@@ -92,6 +93,7 @@ impl Control {
             Self::Chat => &["KeyT"],
             Self::Command => &["Slash"],
             Self::Players => &["Tab"],
+            Self::Map => &["KeyM"],
             Self::Zoom => &["KeyZ"],
             Self::Camera => &["F5"],
             Self::HideHud => &["F1"],
@@ -130,7 +132,7 @@ impl Key {
     }
 }
 
-/// A control that a file leaves out has its default keys.
+/// A control that a file leaves out has those of its default keys that the file does not use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "BTreeMap<Control, Vec<Key>>")]
 pub struct Bindings(BTreeMap<Control, Vec<Key>>);
@@ -145,8 +147,11 @@ impl From<BTreeMap<Control, Vec<Key>>> for Bindings {
     fn from(mut keys: BTreeMap<Control, Vec<Key>>) -> Self {
         // Escape always leads to the menu, so that no binding can lock a player in.
         keys.remove(&Control::Pause);
+        let taken = Vec::from_iter(keys.values().flatten().cloned());
         for control in Control::iter() {
-            keys.entry(control).or_insert_with(|| control.default_keys());
+            let is_free = |key: &Key| control == Control::Pause || !taken.contains(key);
+            keys.entry(control)
+                .or_insert_with(|| control.default_keys().into_iter().filter(is_free).collect());
         }
         Self(keys)
     }
@@ -180,6 +185,12 @@ impl Bindings {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_new_control_does_not_take_a_key_that_the_player_uses() {
+        let bindings = Bindings::from(BTreeMap::from([(Control::Zoom, vec![Key::new("KeyM")])]));
+        assert_eq!(bindings.control_of(&Key::new("KeyM")), Some(Control::Zoom));
+    }
 
     #[test]
     fn binding_a_key_that_is_taken_swaps_the_two() {

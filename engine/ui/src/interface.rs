@@ -193,6 +193,7 @@ impl Screens {
                 let game = self
                     .game
                     .get_or_insert_with(|| GameScreen::new(view.play, self.last_game.take()));
+                self.reports.extend(game.update_map(view, ui.ctx().time()));
                 game.show(ui, cx, view, &mut self.chat, &mut self.settings);
             }
         }

@@ -24,8 +24,8 @@ mod in_game;
 mod interface;
 mod lobby;
 mod localizer;
+mod map;
 mod menu;
-mod minimap;
 mod modal;
 mod overlay;
 mod pad;
@@ -44,6 +44,7 @@ pub use content::{
 };
 pub use controls::{Bindings, Control, Key};
 pub use interface::Interface;
+pub use map::{MAP_TILE_NODES, MapShelf, MapStore, Marks, Waypoint};
 pub use overlay::Overlay;
 pub use pad::{PadInput, PadPress};
 pub use report::Report;

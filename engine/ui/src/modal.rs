@@ -7,6 +7,7 @@ pub(crate) enum Modal {
     Chat,
     Form,
     Death,
+    Map,
     Pause,
     Settings,
     Room,

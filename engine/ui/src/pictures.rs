@@ -13,7 +13,7 @@ use loam_render::{Media, first_frame, node_icon};
 use loam_voxel::ContentId;
 use rustc_hash::FxHashMap;
 
-use crate::{minimap::Minimap, widgets::picture};
+use crate::{map::nearby::Minimap, widgets::picture};
 
 /// Past this, the textures that the last frame did not show are dropped.
 const KEPT_BYTES_MAX: usize = 128 << 20;

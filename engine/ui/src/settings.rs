@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Bindings, Control};
 
 pub(crate) const FIELDS_OF_VIEW: RangeInclusive<u16> = 40..=110;
+pub(crate) const RENDER_SCALES: RangeInclusive<u16> = 25..=100;
 pub(crate) const PERCENTS: RangeInclusive<u16> = 0..=100;
 pub(crate) const SENSITIVITIES: RangeInclusive<u16> = 10..=300;
 pub(crate) const INTERFACE_SCALES: [u16; 5] = [50, 75, 100, 125, 150];
@@ -35,6 +36,8 @@ pub struct Settings {
     /// In degrees, from the bottom of the window to its top.
     pub field_of_view: u16,
     pub brightness_percent: u16,
+    /// Of the window's width and height, for the world. The interface always has all pixels.
+    pub render_scale_percent: u16,
     pub interface_scale_percent: u16,
     pub fullscreen: bool,
     /// Frames a second. 0 keeps step with the display.
@@ -43,6 +46,8 @@ pub struct Settings {
     pub shadows: bool,
     pub anti_aliasing: bool,
     pub reduced_motion: bool,
+    pub minimap: bool,
+    pub coordinates: bool,
 
     pub volume_percent: u16,
     pub effects_percent: u16,
@@ -82,6 +87,7 @@ impl Settings {
             far_range: None,
             field_of_view: 72,
             brightness_percent: 25,
+            render_scale_percent: 100,
             interface_scale_percent: 100,
             fullscreen: false,
             frame_cap: 0,
@@ -93,6 +99,8 @@ impl Settings {
             effects_percent: 100,
             music_percent: 60,
             captions: false,
+            minimap: false,
+            coordinates: false,
             sensitivity_percent: 100,
             invert_look: false,
             toggle_sneak: false,
@@ -111,6 +119,7 @@ impl Settings {
             (&mut self.view_range, VIEW_RANGES),
             (&mut self.field_of_view, FIELDS_OF_VIEW),
             (&mut self.brightness_percent, PERCENTS),
+            (&mut self.render_scale_percent, RENDER_SCALES),
             (&mut self.interface_scale_percent, smallest..=largest),
             (&mut self.frame_cap, frame_caps),
             (&mut self.volume_percent, PERCENTS),
@@ -129,6 +138,11 @@ impl Settings {
     }
 
     pub fn quality(&self) -> Quality {
-        Quality { shadows: self.shadows, anti_aliasing: self.anti_aliasing, ..self.preset.into() }
+        Quality {
+            shadows: self.shadows,
+            anti_aliasing: self.anti_aliasing,
+            render_scale: f32::from(self.render_scale_percent) / 100.0,
+            ..self.preset.into()
+        }
     }
 }

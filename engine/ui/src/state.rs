@@ -6,7 +6,7 @@ use loam_client::{Lobby, Play, Traffic};
 use loam_protocol::{Status, Text};
 use loam_render::{Camera, FrameStats};
 
-use crate::{ContentListing, GameSetup};
+use crate::{ContentListing, GameSetup, MapShelf};
 
 /// A longer name is cut to this.
 pub const WORLD_NAME_CHARS_MAX: usize = 40;
@@ -103,6 +103,8 @@ pub struct InGame<'a> {
     /// The camera that the world is drawn with, for name tags and waypoints.
     pub camera: Camera,
     pub source: PlaySource<'a>,
+    /// Without it, the map lasts only as long as the visit.
+    pub maps: Option<&'a dyn MapShelf>,
     pub shows_crosshair: bool,
     pub shows_hints: bool,
     pub shows_players: bool,

@@ -25,6 +25,8 @@ pub struct NodeDef {
     pub light: LightPassage,
     /// The lamp light level that the node gives off, 0 to 14.
     pub glow: u8,
+    /// The red, green and blue of that light. `None` is the warm light of a flame.
+    pub glow_colour: Option<[u8; 3]>,
     /// Whether bodies collide with the node.
     pub solid: bool,
     /// The shape that bodies collide with, if it differs from the one that is drawn.
@@ -72,6 +74,7 @@ impl Default for NodeDef {
             placement: Placement::Fixed,
             light: LightPassage::Blocked,
             glow: 0,
+            glow_colour: None,
             solid: true,
             collision: None,
             selection: None,

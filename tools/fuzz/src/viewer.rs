@@ -73,6 +73,7 @@ impl Viewer {
             (None, _) => UiState::Waiting(Wait::Connecting, None),
             (Some(lobby), None) => UiState::Lobby(lobby, Hosting::Elsewhere),
             (Some(lobby), Some(play)) => UiState::Playing(InGame {
+                maps: None,
                 play,
                 camera: Default::default(),
                 source: PlaySource::Room(lobby, Hosting::Elsewhere),

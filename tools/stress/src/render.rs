@@ -79,6 +79,12 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         values.sort_unstable_by(f64::total_cmp);
         values.get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
     };
+    let gpu_ms = |pass: fn([u32; 2]) -> u32| {
+        let mut times =
+            Vec::from_iter(frames.iter().filter_map(|it| it.stats.gpu_microseconds).map(pass));
+        times.sort_unstable();
+        times.get(times.len() / 2).map(|&it| f64::from(it) / 1e3)
+    };
     Ok(json!({
         "workload": "render",
         "adapter": gpu.describe(),
@@ -95,6 +101,8 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         "frame_ms_p50": percentile(0.5, |frame| frame.wall_ms),
         "frame_ms_p95": percentile(0.95, |frame| frame.wall_ms),
         "frame_ms_p99": percentile(0.99, |frame| frame.wall_ms),
+        "gpu_main_ms_p50": gpu_ms(|[main, _]| main),
+        "gpu_shadows_ms_p50": gpu_ms(|[_, shadows]| shadows),
         "draw_calls_max": frames.iter().map(|frame| frame.stats.draw_calls).max(),
         "quads_p50": percentile(0.5, |frame| frame.stats.quads as f64),
         "blocks_drawn_p50": percentile(0.5, |frame| frame.stats.blocks_drawn.into()),

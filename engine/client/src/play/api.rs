@@ -6,8 +6,8 @@ use glam::DVec3;
 use loam_items::{Holder, Inventory, Move, SlotRef, Stack};
 use loam_physics::{Body, Hit, Terrain};
 use loam_protocol::{
-    Action, Appearance, BorderSight, CHAT_CHARS_MAX, EntityId, Epoch, Follow, Pose, Request, Sound,
-    SoundId, SoundPlace, VIEW_RANGES, View, clean_line,
+    Action, Appearance, BorderSight, CHAT_CHARS_MAX, EntityId, Epoch, Follow, MapRules, Pose,
+    Request, Sound, SoundId, SoundPlace, VIEW_RANGES, View, clean_line,
 };
 use loam_voxel::{FarPos, Node, NodePos};
 
@@ -37,6 +37,17 @@ impl Play {
 
     pub fn world_name(&self) -> &str {
         &self.world_name
+    }
+
+    /// `None` in a replay, and until the server has said.
+    pub fn map_rules(&self) -> Option<MapRules> {
+        self.map_rules
+    }
+
+    /// Whether both the game and the server let the player read their coordinates.
+    pub fn may_show_position(&self) -> bool {
+        self.screen().outlook.shows_position
+            && self.map_rules.is_none_or(|it| it.allows_coordinates)
     }
 
     /// The map, with the player's predicted edits.

@@ -19,6 +19,7 @@ impl Play {
             Event::FarRange(range) => world.far_mut().grant(range),
             Event::FarTile(pos, bytes) => world.far_mut().receive(pos, bytes, self.now)?,
             Event::FarChanged(tiles) => world.far_mut().outdate(&tiles),
+            Event::MapRules(rules) => self.map_rules = Some(rules),
             Event::Promised { pos, revision } => world.map_mut().receive_promise(pos, revision),
             Event::ViewComplete(view) => world.map_mut().set_complete_view(Some(view)),
             Event::Acted { serial } => self.close_actions(serial),

@@ -10,7 +10,7 @@ use std::{sync::Arc, time::Duration};
 
 use glam::Vec3Swizzles;
 use loam_physics::{Body, Look, Step};
-use loam_protocol::{EntityId, Epoch, Follow, Request, SoundPlace, View};
+use loam_protocol::{EntityId, Epoch, Follow, MapRules, Request, SoundPlace, View};
 use loam_voxel::{BLOCK_EDGE, NodePos};
 
 use crate::{
@@ -50,6 +50,7 @@ pub struct Play {
     world: WorldView,
     interaction: Interaction,
     view_range: u16,
+    map_rules: Option<MapRules>,
 
     // Kept on a change of dimension.
     player: PlayerState,
@@ -77,6 +78,7 @@ impl Play {
             world: WorldView::new(Arc::clone(&content), options, now),
             interaction: Interaction::default(),
             view_range: 0,
+            map_rules: None,
             player: PlayerState::new(entity, Arc::clone(&content), body, look),
             camera: ObserverCamera::default(),
             outbox: Outbox::new(now),
@@ -101,7 +103,7 @@ impl Play {
         self.close_actions(self.outbox.last_serial());
         let unsent = self.outbox.take_unsent();
 
-        self.epoch = epoch;
+        (self.epoch, self.map_rules) = (epoch, None);
         self.world = WorldView::new(Arc::clone(&self.content), options, self.now);
         self.interaction = Interaction::default();
         self.player.change_dimension(body, look);

@@ -7,7 +7,7 @@ use std::{cell::RefCell, collections::VecDeque, sync::Arc, time::Duration};
 
 use glam::IVec3;
 use loam_jobs::{Mailbox, Pool, Priority};
-use loam_mesh::{BlockMesh, Mesher, Neighbourhood};
+use loam_mesh::{BlockMesh, Mesher, Neighbourhood, has_coloured_lamps};
 use loam_protocol::View;
 use loam_voxel::{BLOCK_EDGE, Block, BlockPos, ContentId, Map, Patch};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -134,8 +134,18 @@ impl Meshing {
     /// Queues the blocks whose mesh depends on what has changed since `before`.
     pub(super) fn changed(&mut self, map: &Map, pos: BlockPos, before: &Block) -> Vec<BlockPos> {
         let Some(block) = map.block(pos) else { return Vec::new() };
-        let mut reached = [false; 27];
-        for at in Patch::between(before, block).positions().map(|at| at.to_ivec3()) {
+        let (patch, nodes) = (Patch::between(before, block), &self.content.nodes);
+        // A lamp changes the colour of light even where a brighter one keeps the level as it was.
+        let lamp = |content| (nodes.glow(content), nodes.def(content).glow_colour);
+        let is_recoloured =
+            patch.positions().any(|at| lamp(before.content.get(at)) != lamp(block.content.get(at)))
+                && pos
+                    .neighbourhood()
+                    .filter_map(|it| map.block(it))
+                    .chain([before])
+                    .any(|it| has_coloured_lamps(it, nodes));
+        let mut reached = [is_recoloured; 27];
+        for at in patch.positions().map(|at| at.to_ivec3()) {
             let low = IVec3::select(at.cmpeq(IVec3::ZERO), IVec3::ZERO, IVec3::ONE);
             let high =
                 IVec3::select(at.cmpeq(IVec3::splat(BLOCK_EDGE - 1)), IVec3::splat(2), IVec3::ONE);

@@ -103,3 +103,20 @@ fn a_server_limits_the_range_and_tiles_follow_the_player() {
     rig.run(4);
     assert!(rig.play(seat).far_tiles().is_empty());
 }
+
+#[test]
+fn a_world_keeps_its_maps_id_and_a_server_says_what_it_allows() {
+    let mut strict = settings();
+    strict.player_map.coordinates = false;
+    let ids = |rig: &mut Rig| {
+        let seat = Watcher::join(rig).seat;
+        (
+            rig.play(seat).map_rules().expect("they come first").id,
+            rig.play(seat).may_show_position(),
+        )
+    };
+    let mut rig = Rig::new();
+    let (own, other) = (ids(&mut rig), ids(&mut Rig::with(strict)));
+    assert!(own.0.is_some() && own.0 != other.0 && own.1 && !other.1);
+    assert_eq!(ids(&mut rig.restart()), own);
+}

@@ -49,7 +49,7 @@ frozen! {
         damage_per_s: u16,
         groups: Groups,
         sounds: NodeSounds,
-    } + { rolling: Default::default(), palette: None, selection: None, footing: None, is_plain_liquid: false }
+    } + { rolling: Default::default(), palette: None, selection: None, footing: None, is_plain_liquid: false, glow_colour: None }
     enum Shape = voxel::Shape {
         Empty,
         Cube,

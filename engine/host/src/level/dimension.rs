@@ -43,6 +43,7 @@ impl Level {
             (session.block_view, session.shown_entities, session.far) = Default::default();
             session.epoch = session.connection.next_epoch();
             session.connection.send_message(&ToClient::Cross { epoch: session.epoch, body, look });
+            self.send_map_rules(id);
         }
     }
 

@@ -7,6 +7,7 @@ mod io_worker;
 mod keep_loaded;
 mod overload;
 mod pacer;
+mod player_map;
 mod protection;
 mod recorder;
 mod session;
@@ -35,7 +36,7 @@ use self::{
     stats::Laps,
 };
 use crate::{
-    FarSettings, Overload, Settings,
+    FarSettings, Overload, PlayerMapSettings, Settings,
     land::{Hold, Land, Saver},
     messages::{LobbySender, ToLobby},
     monitor,
@@ -86,6 +87,7 @@ pub(crate) struct Level {
     data_dir: PathBuf,
     view_range_max: u16,
     far: FarSettings,
+    player_map: PlayerMapSettings,
     /// Translates for the console and the log. It takes a megabyte, so it is made when first needed.
     english: OnceCell<Translator>,
     lobby: LobbySender,
@@ -123,6 +125,7 @@ impl Level {
             data_dir: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),
             view_range_max: settings.view_range_max,
             far: settings.far.clone(),
+            player_map: settings.player_map.clone(),
             english: OnceCell::new(),
             lobby,
             now: Duration::ZERO,

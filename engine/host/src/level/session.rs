@@ -97,6 +97,7 @@ impl Level {
                 queries,
             },
         );
+        self.send_map_rules(entity);
         entity
     }
 
@@ -232,6 +233,7 @@ impl Level {
     /// What a command such as `tick rate` has set stays, unless that very setting has changed.
     pub(crate) fn reload(&mut self, old: &Settings, new: &Settings) {
         self.view_range_max = new.view_range_max;
+        self.set_map_settings(&new.player_map);
         self.limit_far_range(new.far.range_max);
         for range in self.sessions.values_mut().filter_map(|it| it.block_view.range.as_mut()) {
             *range = new.view_range_max.min(*range);

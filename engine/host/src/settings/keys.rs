@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::{
     AccountSettings, BackupSettings, FarSettings, HistorySettings, LogSettings, MapSettings,
-    RoomSettings, SaveSettings, Settings, TickSettings,
+    PlayerMapSettings, RoomSettings, SaveSettings, Settings, TickSettings,
 };
 
 /// The keys that have no default.
@@ -34,6 +34,7 @@ fn sections() -> Vec<(&'static str, Fields)> {
         ("tick", fields::<TickSettings>()),
         ("map", fields::<MapSettings>()),
         ("far", fields::<FarSettings>()),
+        ("player_map", fields::<PlayerMapSettings>()),
         ("save", fields::<SaveSettings>()),
         ("backup", fields::<BackupSettings>()),
         ("log", fields::<LogSettings>()),

@@ -5,6 +5,7 @@ mod far;
 mod file;
 mod keys;
 mod log;
+mod player_map;
 mod save;
 
 use std::{fmt::Display, net::SocketAddr, num::NonZeroUsize, ops::RangeInclusive};
@@ -21,6 +22,7 @@ pub use self::{
     far::FarSettings,
     file::{Override, SettingsError, SettingsFile},
     log::{LogFormat, LogLevel, LogSettings},
+    player_map::PlayerMapSettings,
     save::SaveSettings,
 };
 use crate::HostError;
@@ -60,6 +62,8 @@ pub struct Settings {
     pub map: MapSettings,
     /// The land beyond the view range.
     pub far: FarSettings,
+    /// What the players' maps may show.
+    pub player_map: PlayerMapSettings,
     /// How each world is kept.
     pub save: SaveSettings,
     /// Backups on a schedule, and those of `backup` without a folder.
@@ -194,6 +198,7 @@ impl Default for Settings {
             tick: TickSettings::default(),
             map: MapSettings::default(),
             far: FarSettings::default(),
+            player_map: PlayerMapSettings::default(),
             save: SaveSettings::default(),
             backup: BackupSettings::default(),
             log: LogSettings::default(),

@@ -11,8 +11,8 @@ use strum::IntoStaticStr;
 
 use crate::{
     Appearance, BorderSight, ChatKind, Checksum, Definitions, EntityId, Epoch, Figure, Form,
-    FormId, Heavens, HudElement, LobbyEvent, MediaHash, Outlook, Particle, ParticleSpawner,
-    PlayerName, Pose, Posture, Selection, Sky, Slide, Sound, SoundId, SpawnerId,
+    FormId, Heavens, HudElement, LobbyEvent, MapRules, MediaHash, Outlook, Particle,
+    ParticleSpawner, PlayerName, Pose, Posture, Selection, Sky, Slide, Sound, SoundId, SpawnerId,
     TO_CLIENT_BYTES_MAX, Text, View, Welcome, Wire,
 };
 
@@ -237,6 +237,8 @@ pub enum Event {
     FarTile(FarPos, Option<Bytes>),
     /// These tiles have changed, and can be asked for again.
     FarChanged(Vec<FarPos>),
+    /// Sent on entering a dimension, and when the server's settings change.
+    MapRules(MapRules),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

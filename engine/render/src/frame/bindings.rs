@@ -11,6 +11,7 @@ use crate::{
         buffer,
         device::{TextureLevels, texture_bytes},
     },
+    terrain::land_shadows,
     textures::{procedural, tiles::Tiles},
 };
 
@@ -27,6 +28,7 @@ pub(crate) struct Resources {
     materials: wgpu::Buffer,
     shape_corners: wgpu::Buffer,
     clouds: wgpu::Texture,
+    pub(crate) land_shadows: wgpu::Texture,
 }
 
 /// Bind group 0, as the eye or the sun sees it.
@@ -63,7 +65,7 @@ impl Resources {
             &[bank; BANKS],
             &[sampler, picture, picture, sampler],
             &[texture(wgpu::TextureSampleType::Depth, TextureViewDimension::D2)],
-            &[BindingType::Sampler(wgpu::SamplerBindingType::Comparison)],
+            &[BindingType::Sampler(wgpu::SamplerBindingType::Comparison), picture],
         ];
         Self {
             indices: buffer::filled(gpu, "indices", BufferUsages::INDEX, &indices),
@@ -71,6 +73,11 @@ impl Resources {
             quad_layout: layout(gpu, &[storage; 3]),
             materials: buffer::filled(gpu, "materials", BufferUsages::STORAGE, &tiles.materials),
             shape_corners: buffer::filled(gpu, "shapes", BufferUsages::STORAGE, &corners),
+            land_shadows: gpu.rgba_texture(
+                "land shadows",
+                [land_shadows::EDGE as u32, land_shadows::EDGE as u32, 1],
+                1,
+            ),
             clouds,
             tiles,
         }
@@ -92,8 +99,9 @@ impl Resources {
         let banks = &self.tiles.banks;
         let banks: [_; BANKS] =
             std::array::from_fn(|n| banks[n % banks.len()].create_view(&as_array));
-        let [atlas, clouds, shadow_map] = [atlas, &self.clouds, shadow_map]
-            .map(|texture| texture.create_view(&Default::default()));
+        let [atlas, clouds, shadow_map, land_shadows] =
+            [atlas, &self.clouds, shadow_map, &self.land_shadows]
+                .map(|texture| texture.create_view(&Default::default()));
         let linear = wgpu::SamplerDescriptor {
             mag_filter: FilterMode::Linear,
             min_filter: FilterMode::Linear,
@@ -128,6 +136,7 @@ impl Resources {
             BindingResource::Sampler(&cloud_sampler),
             BindingResource::TextureView(&shadow_map),
             BindingResource::Sampler(&shadow_sampler),
+            BindingResource::TextureView(&land_shadows),
         ]);
         FrameBinding { group: group(gpu, &self.frame_layout, resources), uniforms }
     }
@@ -146,7 +155,13 @@ impl Resources {
 
     pub(crate) fn gpu_bytes(&self) -> u64 {
         let buffers = [&self.indices, &self.materials, &self.shape_corners].map(wgpu::Buffer::size);
-        self.tiles.banks.iter().chain([&self.clouds]).map(texture_bytes).chain(buffers).sum()
+        self.tiles
+            .banks
+            .iter()
+            .chain([&self.clouds, &self.land_shadows])
+            .map(texture_bytes)
+            .chain(buffers)
+            .sum()
     }
 }
 

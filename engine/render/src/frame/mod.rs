@@ -3,4 +3,5 @@
 pub(crate) mod bindings;
 pub(crate) mod passes;
 pub(crate) mod pipelines;
+pub(crate) mod scaling;
 pub(crate) mod uniforms;

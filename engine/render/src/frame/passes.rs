@@ -9,7 +9,10 @@ use super::{
 };
 use crate::{
     FrameStats, Gpu, Quality, Target,
-    gpu::device::{TextureLevels, texture_bytes},
+    gpu::{
+        device::{TextureLevels, texture_bytes},
+        timer::{GpuTimer, TimedPass},
+    },
     objects::instances::{Layer, Objects},
     terrain::{
         batches::{Batch, Batches},
@@ -28,6 +31,7 @@ pub(crate) struct Passes {
     shadow_map: TextureView,
     samples: u32,
     attachments: Option<Attachments>,
+    timer: Option<GpuTimer>,
 }
 
 /// What depends on the target's size as well.
@@ -66,6 +70,7 @@ impl Passes {
             shadow_map: map.create_view(&Default::default()),
             samples: samples(quality),
             attachments: None,
+            timer: GpuTimer::new(gpu),
         }
     }
 
@@ -92,11 +97,18 @@ impl Passes {
             pass.set_bind_group(1, &quads, &[]);
             pass.set_index_buffer(frame.resources.indices.slice(..), wgpu::IndexFormat::Uint32);
         };
+        let timed = |pass| self.timer.as_ref().map(|it| it.writes(pass));
         let mut stats = FrameStats::default();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
 
         if let Some(shadows) = &self.pipelines.shadows {
-            let pass = &mut begin(&mut encoder, &[], &self.shadow_map, StoreOp::Store);
+            let pass = &mut begin(
+                &mut encoder,
+                &[],
+                &self.shadow_map,
+                StoreOp::Store,
+                timed(TimedPass::Shadows),
+            );
             bind(pass, &self.from_sun, frame.uniforms.for_shadows());
             frame.batches.draw(pass, Batch::OpaqueShadows, &shadows.opaque, &mut stats);
             frame.batches.draw(pass, Batch::LeafShadows, &shadows.leaves, &mut stats);
@@ -114,12 +126,22 @@ impl Passes {
                 store: if multisampled.is_some() { StoreOp::Discard } else { StoreOp::Store },
             },
         };
-        let mut pass = begin(&mut encoder, &[Some(colour)], &attachments.depth, StoreOp::Discard);
+        let mut pass = begin(
+            &mut encoder,
+            &[Some(colour)],
+            &attachments.depth,
+            StoreOp::Discard,
+            timed(TimedPass::Main),
+        );
         bind(&mut pass, &self.from_eye, frame.uniforms);
         self.draw_solid(&mut pass, frame, target.size(), &mut stats);
         self.draw_blended(&mut pass, frame, &mut stats);
         drop(pass);
 
+        if let Some(timer) = &mut self.timer {
+            timer.end_frame(gpu, &mut encoder, 1 + usize::from(self.pipelines.shadows.is_some()));
+            stats.gpu_microseconds = timer.microseconds;
+        }
         gpu.queue.submit([encoder.finish()]);
         self.attachments = Some(attachments);
         stats
@@ -201,9 +223,11 @@ fn begin<'a>(
     color_attachments: &[Option<wgpu::RenderPassColorAttachment<'_>>],
     depth: &TextureView,
     store: StoreOp,
+    timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
 ) -> RenderPass<'a> {
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments,
+        timestamp_writes,
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: depth,
             depth_ops: Some(Operations { load: LoadOp::Clear(0.0), store }),

@@ -16,7 +16,8 @@ const BLOCKS: &[Option<VertexBufferLayout<'_>>] = &[Some(VertexBufferLayout {
     array_stride: size_of::<BlockInstance>() as u64,
     step_mode: VertexStepMode::Instance,
     attributes: &vertex_attr_array![
-        0 => Sint32x3, 1 => Float32, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Unorm8x4, 5 => Unorm8x4
+        0 => Sint32x3, 1 => Float32, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Unorm8x4, 5 => Unorm8x4,
+        6 => Uint32
     ],
 })];
 const FAR_TILES: &[Option<VertexBufferLayout<'_>>] = &[Some(VertexBufferLayout {
@@ -101,6 +102,7 @@ impl Pipelines {
     pub(crate) fn new(gpu: &Gpu, resources: &Resources, quality: &Quality) -> Self {
         let source = loam_shaders::source(loam_shaders::Options {
             shadows: quality.shadows,
+            land_shadows: quality.land_shadows,
             smooth_filtering: quality.smooth_filtering,
             bank_pixels: resources.tiles.bank_pixels(),
         });

@@ -9,6 +9,7 @@ use crate::{
     math::clamp_or_min,
     quality::SHADOW_RANGE,
     sky::{Atmosphere, display_colour},
+    terrain::land_shadows::LandShadows,
 };
 
 /// How far fog can be pushed out, in nodes.
@@ -70,6 +71,7 @@ pub(crate) struct FrameUniforms {
     pub(crate) far_share: f32,
     haze_range: f32,
     padding: [f32; 2],
+    pub(crate) land_shadows: [f32; 4],
 }
 
 impl FrameUniforms {
@@ -166,6 +168,7 @@ impl FrameUniforms {
             haze_range: (HAZE_RANGES[0] * (HAZE_RANGES[1] / HAZE_RANGES[0]).powf(overcast))
                 .max(near_range),
             padding: [0.0; 2],
+            land_shadows: LandShadows::NONE,
         }
     }
 

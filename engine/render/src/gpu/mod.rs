@@ -3,4 +3,5 @@
 pub(crate) mod buffer;
 pub(crate) mod device;
 pub(crate) mod target;
+pub(crate) mod timer;
 pub(crate) mod window;

@@ -47,6 +47,7 @@ pub(crate) struct BlockInstance {
     origin: IVec3,
     hidden: f32,
     tint: [[u8; 4]; 4],
+    hues: u32,
 }
 
 /// What decides how a visible block is drawn.
@@ -101,7 +102,7 @@ impl Batches {
             if sorted < SORTED_QUADS_MAX {
                 sorted += mesh.sort(gpu, &mut blocks.arena, 7.5 - centre);
             }
-            self.instances.push(BlockInstance { origin, hidden, tint: mesh.tint });
+            self.instances.push(BlockInstance { origin, hidden, tint: mesh.tint, hues: mesh.hues });
             // The nearest plane that holds such faces lies one node inside the block.
             let faces_eye = |face: Face| face.normal().as_vec3().dot(centre) < 7.1;
             let on_skyline = distance > skyline_from && centre.y > 0.0;
@@ -140,7 +141,12 @@ impl Batches {
                 continue;
             };
             if (0..6).any(|step| view.sees(shadow(step), BLOCK_HALF_EDGE + 8.0)) {
-                self.instances.push(BlockInstance { origin, hidden: 0.0, tint: mesh.tint });
+                self.instances.push(BlockInstance {
+                    origin,
+                    hidden: 0.0,
+                    tint: mesh.tint,
+                    hues: 0,
+                });
                 let faces_light = |face: Face| face.normal().as_vec3().dot(light) > 0.0;
                 self.add_faces(Batch::OpaqueShadows, mesh, Group::Opaque, faces_light);
                 self.add_faces(Batch::LeafShadows, mesh, Group::Leaves, |_| true);

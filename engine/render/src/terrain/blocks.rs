@@ -1,6 +1,6 @@
 //! The blocks that the renderer holds.
 
-use std::{cmp::Reverse, ops::Range};
+use std::{borrow::Cow, cmp::Reverse, ops::Range};
 
 use glam::{IVec3, Vec3};
 use loam_mesh::{BlockMesh, Group, Quad};
@@ -47,6 +47,8 @@ pub(crate) struct GpuMesh {
     allocation: Allocation,
     group_starts: [u32; Group::COUNT + 1],
     pub(crate) tint: [[u8; 4]; 4],
+    /// Where the mesh's hues begin in the arena, just after its quads. 0 if it has none.
+    pub(crate) hues: u32,
     /// A copy of the see-through quads to sort, and where the eye was when that was last done.
     translucent: Vec<Quad>,
     sorted_from: Option<IVec3>,
@@ -68,12 +70,17 @@ impl Blocks {
     pub(crate) fn set(&mut self, gpu: &Gpu, pos: BlockPos, mesh: &BlockMesh, now: FrameTime) {
         let arrived = self.remove(pos).unwrap_or(now);
         let has_quads = mesh.quad_count() > 0;
-        let allocation = has_quads.then(|| self.arena.add(gpu, mesh.quads())).flatten();
+        let allocation = has_quads.then(|| self.arena.add(gpu, &records(mesh))).flatten();
         self.dropped += u32::from(has_quads && allocation.is_none());
         let uploaded = allocation.map(|allocation| GpuMesh {
             allocation,
             group_starts: mesh.group_starts(),
             tint: mesh.tint.0.map(|[red, green, blue]| [red, green, blue, 0]),
+            hues: if mesh.hues.is_empty() {
+                0
+            } else {
+                allocation.offset + mesh.quad_count() as u32
+            },
             translucent: mesh.group(Group::Translucent).to_vec(),
             sorted_from: None,
         });
@@ -94,6 +101,16 @@ impl Blocks {
         }
         Some(block.arrived)
     }
+}
+
+/// A mesh's quads, and then its hues, eight to a record.
+fn records(mesh: &BlockMesh) -> Cow<'_, [Quad]> {
+    let mut records = Cow::from(mesh.quads());
+    for hues in mesh.hues.chunks(8) {
+        let hues: [u16; 8] = std::array::from_fn(|n| hues.get(n).copied().unwrap_or(0));
+        records.to_mut().push(bytemuck::cast(hues));
+    }
+    records
 }
 
 impl LoadedBlock {

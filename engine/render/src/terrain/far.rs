@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3, Vec3Swizzles};
-use loam_mesh::FarMesh;
+use loam_mesh::{FarMesh, FarSurface};
 use loam_voxel::{Face, FarPos};
 use offset_allocator::Allocation;
 use rustc_hash::FxHashMap;
@@ -19,6 +19,8 @@ const BLOCK_DIAGONAL: f32 = 28.0;
 
 pub(crate) struct FarTiles {
     tiles: FxHashMap<FarPos, GpuTile>,
+    /// Rises whenever a tile is set.
+    revision: u64,
     instances: GrowingBuffer,
     /// This frame's quads, each with its tile's instance: of the tiles that near land cuts into, and of the rest.
     draws: [Vec<(Range<u32>, u32)>; 2],
@@ -29,6 +31,7 @@ struct GpuTile {
     groups: [Range<u32>; 6],
     heights: [i32; 2],
     floor: i32,
+    surface: FarSurface,
 }
 
 /// `FarTile` in `far.wgsl`.
@@ -42,11 +45,12 @@ pub(crate) struct FarInstance {
 impl FarTiles {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         let instances = GrowingBuffer::new(gpu, "far tiles", wgpu::BufferUsages::VERTEX);
-        Self { tiles: FxHashMap::default(), instances, draws: Default::default() }
+        Self { tiles: FxHashMap::default(), revision: 0, instances, draws: Default::default() }
     }
 
     pub(crate) fn set(&mut self, gpu: &Gpu, arena: &mut Arena, pos: FarPos, mesh: &FarMesh) {
         self.remove(arena, pos);
+        self.revision += 1;
         if !mesh.quads().is_empty()
             && let Some(allocation) = arena.add(gpu, mesh.quads())
         {
@@ -57,6 +61,7 @@ impl FarTiles {
                     groups: mesh.groups(),
                     heights: mesh.heights,
                     floor: mesh.floor,
+                    surface: mesh.surface.clone(),
                 },
             );
         }
@@ -66,6 +71,14 @@ impl FarTiles {
         if let Some(tile) = self.tiles.remove(&pos) {
             arena.remove(tile.allocation);
         }
+    }
+
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub(crate) fn surface(&self, pos: FarPos) -> Option<&FarSurface> {
+        self.tiles.get(&pos).map(|it| &it.surface)
     }
 
     pub(crate) fn quads_held(&self) -> u64 {

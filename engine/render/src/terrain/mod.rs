@@ -5,5 +5,6 @@ pub(crate) mod batches;
 pub(crate) mod blocks;
 pub(crate) mod cull;
 pub(crate) mod far;
+pub(crate) mod land_shadows;
 pub(crate) mod near_mask;
 pub(crate) mod visibility;

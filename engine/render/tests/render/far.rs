@@ -3,10 +3,10 @@
 use glam::IVec2;
 use loam_mesh::FarMesh;
 use loam_protocol::{Sky, SkyColours};
-use loam_render::Scene;
+use loam_render::{Preset, Quality, Scene};
 use loam_voxel::{FarCell, FarPos, FarSpan, FarTile, FarView};
 
-use crate::rig::{Rig, SIZE, middle};
+use crate::rig::{Rig, SIZE, differing, middle};
 
 fn leaves(view: FarView, pos: FarPos) -> Vec<FarPos> {
     let finer = Vec::from_iter(view.finer(pos).flat_map(|it| leaves(view, it)));
@@ -72,4 +72,40 @@ fn far_land_gives_way_where_there_are_blocks() {
     rig.fill([1, -13, 1], [14, 30, 14], "air", 0);
     rig.upload();
     assert!(!is_grass(&mut rig));
+}
+
+#[test]
+fn a_ridge_shades_the_plain_behind_it_only_under_a_low_sun() {
+    let mut rig = Rig::new();
+    let view = FarView { centre: IVec2::ZERO, range: 2048, detail: 32 };
+    let tiles = Vec::from_iter(view.roots().flat_map(|it| leaves(view, it)));
+    let stone = rig.content.nodes.id("stone").expect("it is defined");
+    for &pos in &tiles {
+        let tile = FarTile::from_fn(|index| {
+            let high = if (400..600).contains(&pos.column(index).x.abs()) { 300 } else { 0 };
+            FarCell { ground: FarSpan::new(i32::MIN, high, stone, stone), ..FarCell::EMPTY }
+        });
+        rig.renderer
+            .set_far_tile(pos, &FarMesh::new(&tile, pos, &rig.content.table, &rig.content.nodes));
+    }
+    let scene = Scene {
+        far_tiles: &tiles,
+        far_reach: 2048.0,
+        ..rig.looking([0.0, 30.0, 0.0], [0.0, 0.0, 0.01])
+    };
+    let [without, with] = [false, true].map(|land_shadows| {
+        rig.renderer.set_quality(Quality { land_shadows, ..Preset::Low.into() });
+        [0.5, 0.7].map(|time_of_day| middle(&rig.draw(&Scene { time_of_day, ..scene }))[0])
+    });
+    assert!(with[0] == without[0] && with[1] + 10 < without[1], "{with:?} {without:?}");
+}
+
+#[test]
+fn a_render_scale_blurs_the_same_picture() {
+    let mut rig = Rig::new();
+    rig.build_garden();
+    let full = rig.draw(&rig.garden_view());
+    rig.renderer.set_quality(Quality { render_scale: 0.5, ..Preset::Low.into() });
+    let half = rig.draw(&rig.garden_view());
+    assert!(differing(&full, &half, 2) > 0.1 && differing(&full, &half, 60) < 0.05);
 }

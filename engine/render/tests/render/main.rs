@@ -5,6 +5,7 @@
 mod behaviour;
 mod content;
 mod far;
+mod lamps;
 mod limits;
 mod pictures;
 mod rig;

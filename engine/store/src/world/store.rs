@@ -186,6 +186,10 @@ impl Store {
         &self.config
     }
 
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
     pub fn read_origin(&self) -> Result<Origin, StoreError> {
         Ok(self.read(key::ORIGIN)?.unwrap_or_default())
     }

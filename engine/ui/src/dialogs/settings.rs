@@ -12,7 +12,9 @@ use crate::{
     context::ScreenContext,
     localizer::Localizer,
     pictures::Pictures,
-    settings::{FIELDS_OF_VIEW, FRAME_CAPS, INTERFACE_SCALES, PERCENTS, SENSITIVITIES},
+    settings::{
+        FIELDS_OF_VIEW, FRAME_CAPS, INTERFACE_SCALES, PERCENTS, RENDER_SCALES, SENSITIVITIES,
+    },
     widgets::{Button, Panel, STRAW, button_row, labelled, note, slider, stepper, switch},
 };
 
@@ -139,6 +141,13 @@ fn video(rows: &mut Rows<'_>, settings: &mut Settings) {
         let quality = Quality::from(settings.preset);
         (settings.shadows, settings.anti_aliasing) = (quality.shadows, quality.anti_aliasing);
     }
+    rows.slider(
+        "settings-render-scale",
+        &mut settings.render_scale_percent,
+        RENDER_SCALES,
+        5,
+        "settings-percent",
+    );
     rows.switch("settings-shadows", &mut settings.shadows);
     rows.switch("settings-anti-aliasing", &mut settings.anti_aliasing);
     let caps = FRAME_CAPS.map(|cap| (cap, Text::key("settings-frames").with_count("count", cap)));
@@ -175,6 +184,8 @@ fn general(rows: &mut Rows<'_>, settings: &mut Settings, pictures: Option<&mut P
         .map(|scale| (scale, Text::key("settings-percent").with_count("count", scale)));
     rows.choice("settings-interface-scale", &mut settings.interface_scale_percent, &scales);
     rows.switch("settings-reduced-motion", &mut settings.reduced_motion);
+    rows.switch("settings-minimap", &mut settings.minimap);
+    rows.switch("settings-coordinates", &mut settings.coordinates);
 
     let Some(pictures) = pictures else {
         return note(rows.ui, &rows.localizer.tr("settings-skin-in-play"), STRAW);

@@ -87,7 +87,7 @@ impl DebugScreen {
         }
     }
 
-    fn load(&self, view: &InGame<'_>) -> [Text; 5] {
+    fn load(&self, view: &InGame<'_>) -> [Text; 6] {
         let stats = view.stats;
         let [received, sent] = self.kib_per_second.map(|rate| format!("{rate:.1}"));
         let frames_per_second = (1e3 / mean(&self.frame_ms).max(0.1)).round() as u32;
@@ -96,6 +96,13 @@ impl DebugScreen {
                 .with_count("fps", frames_per_second)
                 .with_count("calls", stats.draw_calls)
                 .with_count("quads", stats.quads),
+            stats.gpu_microseconds.map_or_else(
+                || Text::key("debug-gpu-untimed"),
+                |times| {
+                    let [main, shadows] = times.map(|it| format!("{:.1}", f64::from(it) / 1e3));
+                    Text::key("debug-gpu").with("main", main).with("shadows", shadows)
+                },
+            ),
             Text::key("debug-blocks")
                 .with_count("drawn", stats.blocks_drawn)
                 .with_count("held", stats.blocks_held)
@@ -114,7 +121,7 @@ impl DebugScreen {
 
 fn place(localizer: &Localizer, view: &InGame<'_>) -> Vec<Text> {
     let play = &*view.play;
-    if !play.screen().outlook.shows_position {
+    if !play.may_show_position() {
         return Vec::new();
     }
     let triple = |[x, y, z]: [i32; 3]| format!("{x}, {y}, {z}");

@@ -9,12 +9,13 @@ use loam_items::Stack;
 use loam_protocol::{BarValue, Epoch, HudKind, MatchPhase};
 
 use crate::{
-    Control, InGame, PlaySource,
+    Control, InGame, PlaySource, Report,
     chat::Chat,
     context::ScreenContext,
     dialogs::SettingsScreen,
     forms::FormScreen,
     hud::{builtin, debug::DebugScreen, elements, observer, toasts::Toasts},
+    map::PlayerMap,
     modal::Modal,
     pictures::Pictures,
     room::{self, RoomScreen, Roster, SeatsScreen},
@@ -30,6 +31,8 @@ pub(crate) struct GameScreen {
     is_hud_hidden: bool,
     shows_debug: bool,
     pictures: Pictures,
+    /// `None` until the server has said which map it is.
+    map: Option<PlayerMap>,
     toasts: Toasts,
     form: FormScreen,
     debug: DebugScreen,
@@ -51,6 +54,7 @@ impl GameScreen {
             is_hud_hidden: last.as_ref().is_some_and(|last| last.is_hud_hidden),
             shows_debug: last.as_ref().is_some_and(|last| last.shows_debug),
             pictures: last.map_or_else(|| Pictures::new(play.content()), |last| last.pictures),
+            map: None,
             toasts: Toasts::default(),
             form: FormScreen::default(),
             debug: DebugScreen::default(),
@@ -102,6 +106,13 @@ impl GameScreen {
                 // The seats have a chat of their own.
                 self.modal = if self.modal == Modal::Seats { Modal::Seats } else { Modal::Chat };
             }
+            (Modal::None, Control::Map) if play.map_rules().is_some_and(|it| it.allows_map) => {
+                self.map.iter_mut().for_each(PlayerMap::recentre);
+                self.modal = Modal::Map;
+            }
+            (Modal::Map, Control::Map) if !self.map.as_ref().is_some_and(PlayerMap::is_editing) => {
+                self.modal = Modal::None
+            }
             (Modal::None, Control::Inventory) if play.is_observer() => {
                 self.modal = self.observer_modal
             }
@@ -119,6 +130,13 @@ impl GameScreen {
 
     pub(crate) fn note_gain(&mut self, stack: &Stack, play: &Play, now: f64) {
         self.toasts.gained(stack, play, now);
+    }
+
+    /// Returns what the player must be told.
+    pub(crate) fn update_map(&mut self, view: &InGame<'_>, now: f64) -> Option<Report> {
+        let rules = view.play.map_rules()?;
+        let map = self.map.get_or_insert_with(|| PlayerMap::open(view, rules));
+        map.update(view.play, self.pictures.media(), self.modal == Modal::Map, now)
     }
 
     pub(crate) fn show(
@@ -140,6 +158,9 @@ impl GameScreen {
             let is_shown =
                 self.modal == Modal::Playback || self.modal == Modal::None && !self.is_hud_hidden;
             self.playback.show(ui, cx, playback, is_shown);
+        }
+        if self.modal == Modal::Map {
+            self.modal = self.map.as_mut().map_or(Modal::None, |it| it.show(ui, cx, view));
         }
         let play = &mut *view.play;
         self.modal = match (self.modal, &mut view.source) {
@@ -186,7 +207,8 @@ impl GameScreen {
     /// The server opens and closes forms and the death screen. Those screens wait until chat and
     /// menus are closed.
     fn sync_modal(&mut self, play: &Play) {
-        if matches!(self.modal, Modal::None | Modal::Form | Modal::Death) {
+        let has_died_over_map = self.modal == Modal::Map && play.screen().death.is_some();
+        if has_died_over_map || matches!(self.modal, Modal::None | Modal::Form | Modal::Death) {
             self.modal = match play.screen() {
                 screen if screen.death.is_some() => Modal::Death,
                 screen if screen.form.is_some() => Modal::Form,
@@ -219,6 +241,9 @@ impl GameScreen {
         if is_in_world {
             self.toasts.paint(painter, localizer, view, &mut self.pictures);
             observer::paint_status(painter, localizer, view);
+        }
+        if let Some(map) = self.map.as_mut().filter(|_| is_in_world && !self.shows_debug) {
+            map.paint_corner(painter, view, cx.settings);
         }
         if self.modal == Modal::None {
             if view.shows_crosshair && view.play.screen().outlook.shows_crosshair && !is_observer {

@@ -8,6 +8,7 @@ mod hud;
 mod lobby;
 mod locale;
 mod login;
+mod map;
 mod menus;
 mod replays;
 mod rig;

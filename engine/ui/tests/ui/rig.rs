@@ -253,6 +253,7 @@ impl Rig {
                 let [shows_crosshair, shows_hints, shows_players] =
                     [true, true, self.shows_players];
                 UiState::Playing(InGame {
+                    maps: None,
                     play,
                     camera,
                     source: self

@@ -16,7 +16,7 @@ use glam::Vec2;
 use loam_client::Intent;
 use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, ViewOptions};
 use loam_sim::GameFactory;
-use loam_ui::{Command, Control, InGame, Interface, Overlay, Report, UiState};
+use loam_ui::{Command, Control, InGame, Interface, MapShelf, Overlay, Report, UiState};
 
 pub(crate) use self::{input::Input, startup::Startup};
 use crate::{
@@ -220,6 +220,7 @@ impl App {
         let (traffic, round_trip) =
             client.map(|client| (client.traffic(), client.round_trip())).unwrap_or_default();
         let wait = self.launcher.session.is_none().then(|| self.launcher.wait()).flatten();
+        let maps = self.launcher.maps();
         let state = match self.launcher.session.as_mut().and_then(Session::scene) {
             Some(Scene::Waiting(wait, destination)) => UiState::Waiting(wait, destination),
             Some(Scene::Lobby(lobby, hosting)) => UiState::Lobby(lobby, hosting),
@@ -227,6 +228,7 @@ impl App {
                 play,
                 camera: self.world.as_ref().map(PlayRenderer::camera).unwrap_or_default(),
                 source,
+                maps: maps.as_ref().map(|it| it as &dyn MapShelf),
                 shows_crosshair: self.perspective != Perspective::InFront,
                 shows_hints: self.startup.screenshot.is_none(),
                 shows_players: self.controls.is_held(Control::Players),

@@ -35,6 +35,7 @@ use crate::{
     storage::{
         folders::Folders,
         logins::Logins,
+        maps::Maps,
         replays::Replays,
         servers::Servers,
         setup,
@@ -72,6 +73,9 @@ pub(crate) struct Launcher {
     logins: Logins,
     replays: Replays,
     host_key: PathBuf,
+    maps_root: PathBuf,
+    /// Those of the latest destination.
+    maps: Option<Maps>,
     media_cache: PathBuf,
     mesh_pool: Arc<Pool>,
     dialer: Dialer,
@@ -107,6 +111,8 @@ impl Launcher {
             keys: KnownServers(folders.server_keys.clone()),
             logins: Logins(folders.logins.clone()),
             replays: Replays::new(folders.replays.clone()),
+            maps_root: folders.maps.clone(),
+            maps: None,
             host_key: folders.host_key.clone(),
             media_cache: folders.media_cache.clone(),
             mesh_pool: Arc::new(Pool::for_computing("mesh", Pool::default_threads())),
@@ -215,6 +221,13 @@ impl Launcher {
                 )
             }
         });
+        let whose = match &destination {
+            Destination::World(_) => "own worlds".to_owned(),
+            Destination::Server(server) => {
+                format!("{} {}", server.address, settings.name).to_lowercase()
+            }
+        };
+        self.maps = Some(Maps::of(&self.maps_root, &whose));
         (self.last, self.wants_replay) = (Some(destination), false);
         Ok(())
     }
@@ -238,6 +251,10 @@ impl Launcher {
             import.finish(&self.worlds, OWNER);
         }
         self.saving.take().map_or(Ok(()), |saving| saved(saving.thread))
+    }
+
+    pub(crate) fn maps(&self) -> Option<Maps> {
+        self.maps.clone()
     }
 
     fn options(&self, name: &str, settings: &Settings) -> Result<Options, Report> {

@@ -46,6 +46,7 @@ impl Rig {
             servers,
             server_keys,
             worlds,
+            maps: home.path().join("maps"),
             screenshots,
             media_cache,
         };

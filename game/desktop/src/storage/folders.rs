@@ -16,6 +16,7 @@ pub(crate) struct Folders {
     pub(crate) host_key: PathBuf,
     pub(crate) replays: PathBuf,
     pub(crate) worlds: PathBuf,
+    pub(crate) maps: PathBuf,
     pub(crate) screenshots: PathBuf,
     pub(crate) media_cache: PathBuf,
 }
@@ -35,6 +36,7 @@ impl Folders {
             host_key: dirs.config_dir().join("host.key"),
             replays: dirs.data_dir().join("replays"),
             worlds: dirs.data_dir().join("worlds"),
+            maps: dirs.data_dir().join("maps"),
             screenshots: dirs.data_dir().join("screenshots"),
             media_cache: dirs.cache_dir().join("media"),
         })

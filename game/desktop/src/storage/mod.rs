@@ -1,7 +1,8 @@
-//! The player's files: settings, saved servers, logins, worlds and replays.
+//! The player's files: settings, saved servers, logins, worlds, maps and replays.
 
 pub(crate) mod folders;
 pub(crate) mod logins;
+pub(crate) mod maps;
 pub(crate) mod password_file;
 pub(crate) mod preferences;
 pub(crate) mod replays;

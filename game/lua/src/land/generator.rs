@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use indexmap::IndexMap;
 use loam_luanti_mapgen::{Buffers, Mapgen, Notes, SHELL, Volume, pack_chunk};
 use loam_mapgen::{ChunkGenerator, GeneratedChunk, Spawn};
-use loam_voxel::{ChunkPos, FarPos, FarTile, Node, NodePos};
+use loam_voxel::{Block, ChunkPos, FarPos, FarTile, Node, NodePos};
 
 /// A chunk may be given up after it was made. Past this many, the oldest notes are dropped, and made again if need be.
 const KEPT_MAX: usize = 256;
@@ -70,7 +70,7 @@ impl ChunkGenerator for Generator {
         blocks
     }
 
-    fn preview(&self, chunk: ChunkPos) -> Vec<loam_voxel::Block> {
+    fn preview(&self, chunk: ChunkPos) -> Vec<Block> {
         self.make(chunk).0.blocks
     }
 

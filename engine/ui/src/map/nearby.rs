@@ -1,15 +1,12 @@
-//! The land around the player, from above.
+//! The minimap of a game's HUD: the land around the player, at about their own height.
 
-use egui::{
-    Color32, ColorImage, Painter, Rect, Shape, Stroke, TextureHandle, TextureOptions, Vec2,
-};
-use glam::Vec4;
+use egui::{Color32, ColorImage, Painter, Rect, TextureHandle, TextureOptions};
 use loam_client::Play;
-use loam_render::{Media, node_icon};
-use loam_voxel::{ContentId, NodePos, Shape as NodeShape};
-use rustc_hash::FxHashMap;
+use loam_render::Media;
+use loam_voxel::{NodePos, Shape as NodeShape};
 
-use crate::widgets::{CREAM, INK, picture};
+use super::{colours::NodeColours, paint::paint_arrow};
+use crate::widgets::{INK, picture};
 
 const EDGE_NODES: i32 = 64;
 /// How far up and down from the player the land is looked for.
@@ -18,7 +15,7 @@ const REFRESH_SECONDS: f64 = 0.5;
 
 #[derive(Default)]
 pub(crate) struct Minimap {
-    colours: FxHashMap<ContentId, Vec4>,
+    colours: NodeColours,
     drawn: Option<(f64, TextureHandle)>,
 }
 
@@ -40,14 +37,7 @@ impl Minimap {
             .iter()
             .for_each(|(_, texture)| picture(painter, texture.id(), rect, Color32::WHITE));
         painter.rect_stroke(rect, 0.0, (2.0, INK), egui::StrokeKind::Outside);
-        let ahead = -Vec2::new(play.angles().0.sin(), play.angles().0.cos());
-        let corners =
-            [ahead * 7.0, ahead.rot90() * -4.0 - ahead * 4.0, ahead.rot90() * 4.0 - ahead * 4.0];
-        painter.add(Shape::convex_polygon(
-            corners.map(|it| rect.center() + it).to_vec(),
-            CREAM,
-            Stroke::new(1.0, INK),
-        ));
+        paint_arrow(painter, rect.center(), play.angles().0);
     }
 
     fn draw(&mut self, play: &Play, media: &Media) -> ColorImage {
@@ -60,14 +50,7 @@ impl Minimap {
                 .rev()
                 .find(|&up| !matches!(terrain.def_at(at(up)).shape, NodeShape::Empty));
             top.map_or(INK, |up| {
-                let colour =
-                    *self.colours.entry(terrain.map.content(at(up))).or_insert_with(|| {
-                        let icon = node_icon(terrain.def_at(at(up)), None, media, 8);
-                        let upper =
-                            icon.pixels().take(24).map(|it| Vec4::from(it.0.map(f32::from)));
-                        let sum: Vec4 = upper.map(|it| (it.truncate() * it.w).extend(it.w)).sum();
-                        if sum.w > 0.0 { sum / sum.w } else { Vec4::splat(110.0) }
-                    });
+                let colour = self.colours.get(terrain.map.content(at(up)), terrain.nodes, media);
                 let lit = colour * (1.0 + up as f32 / HEIGHT_NODES as f32 * 0.5);
                 Color32::from_rgb(lit.x as u8, lit.y as u8, lit.z as u8)
             })
