@@ -117,6 +117,7 @@ pub(super) struct NodeEntry {
     placement: Option<Placement>,
     light: Option<LightPassage>,
     glow: Option<u8>,
+    glow_colour: Option<[u8; 3]>,
     solid: Option<bool>,
     collision: Option<Shape>,
     pointable: Option<bool>,
@@ -176,7 +177,18 @@ impl NodeEntry {
         macro_rules! replace {
             ($($key:ident),*) => { $(if let Some(value) = self.$key { def.$key = value.into(); })* };
         }
-        replace!(shape, blend, waving, param2, placement, light, glow, solid, collision);
+        replace!(
+            shape,
+            blend,
+            waving,
+            param2,
+            placement,
+            light,
+            glow,
+            glow_colour,
+            solid,
+            collision
+        );
         replace!(
             pointable,
             climbable,
