@@ -84,7 +84,9 @@ fn surface_light(levels: vec2f, hue: vec4f, shade: f32, direct: f32, distance: f
     let level = max(levels.y, frame.held_light - distance / 13.0);
     // A lamp in the hand outshines a dimmer coloured one.
     let own = hue * saturate(1.0 - 3.0 * (level - levels.y));
-    let colour = mix(vec3f(1.0, 0.55, 0.27), vec3f(1.0, 0.85, 0.6), level * level) * (1.0 - own.a) + own.rgb;
+    // Red and blue make a bright purple, and not a dim one.
+    let full = own.rgb * own.a / max(max(own.r, own.g), max(own.b, 0.001));
+    let colour = mix(vec3f(1.0, 0.55, 0.27), vec3f(1.0, 0.85, 0.6), level * level) * (1.0 - own.a) + full;
     // Lamps fill only the room that daylight leaves.
     let room = saturate(1.0 - 1.15 * day.g);
     let lamp = colour * (1.5 * light_curve(level) * room * (0.3 + 0.7 * shade));

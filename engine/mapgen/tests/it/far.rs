@@ -4,7 +4,7 @@ use glam::IVec2;
 use loam_mapgen::{ChunkGenerator, Params, Terrain};
 use loam_voxel::{FarPos, NodePos};
 
-use crate::fixture::{Land, dressing, nodes};
+use crate::fixture::{Land, dressing};
 
 fn ground(land: &mut Land, column: IVec2) -> i32 {
     let chunk = NodePos::new(column.x, 0, column.y).chunk();
@@ -39,13 +39,12 @@ fn coarse_samples_are_mostly_within_a_cell_of_the_ground() {
 
 #[test]
 fn no_ore_shows_and_a_cavern_has_no_far_land() {
-    let (land, nodes) = (Land::new(42, &Params::default(), &dressing()), nodes());
-    let ores = Vec::from_iter(dressing().ores.iter().filter_map(|it| nodes.id(&it.node)));
-    let tile = land.generator.far_tile(FarPos::containing(2, IVec2::new(-2189, -987)));
-    let mut spans = tile.cells.iter().flat_map(|it| it.spans());
-    assert!(
-        !ores.is_empty() && spans.all(|it| !ores.contains(&it.top) && !ores.contains(&it.side))
-    );
+    let mut barren = dressing();
+    assert!(barren.ores.drain(..).count() > 0);
+    let pos = FarPos::containing(2, IVec2::new(-2189, -987));
+    let [with, without] = [dressing(), barren]
+        .map(|it| Land::new(42, &Params::default(), &it).generator.far_tile(pos));
+    assert!(with == without);
     let cavern = Params { terrain: Terrain::Cavern, ..Params::default() };
     assert!(!Land::new(42, &cavern, &dressing()).generator.has_far_land());
 }

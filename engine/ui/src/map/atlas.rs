@@ -27,10 +27,13 @@ pub(super) struct Atlas {
     stored: FxHashSet<IVec2>,
     tiles: FxHashMap<IVec2, Tile>,
     marks: Marks,
+    /// Why the marks could not be read. Their file is then left alone, and each change says so.
+    unread_marks: Option<Report>,
     loads: u32,
     now: f64,
-    /// The first failure, until it has been passed on. Later ones would only repeat it.
+    /// Until it has been passed on.
     failure: Option<Report>,
+    /// Only the first tile that cannot be saved is reported.
     has_failed: bool,
 }
 
@@ -39,6 +42,8 @@ struct Tile {
     /// With whether it is out of date.
     texture: Option<(TextureHandle, bool)>,
     unsaved_since: Option<f64>,
+    /// Its file could not be opened, and so must not be replaced.
+    has_unread_file: bool,
     used_at: f64,
 }
 
@@ -51,7 +56,8 @@ impl Atlas {
             marks: marks.as_ref().cloned().unwrap_or_default(),
             loads: 0,
             now: 0.0,
-            failure: marks.err(),
+            failure: marks.as_ref().err().cloned(),
+            unread_marks: marks.err(),
             has_failed: false,
             store,
         }
@@ -64,6 +70,7 @@ impl Atlas {
     /// They are saved at once.
     pub(super) fn change_marks(&mut self, change: impl FnOnce(&mut Marks)) {
         change(&mut self.marks);
+        self.failure = self.unread_marks.clone().or(self.failure.take());
         if let Some(Err(report)) = self.store.as_ref().map(|it| it.write_marks(&self.marks)) {
             self.failure = Some(report);
         }
@@ -127,14 +134,13 @@ impl Atlas {
     fn tile(&mut self, at: IVec2) -> &mut Tile {
         let edge = MAP_TILE_NODES as u32;
         let tile = self.tiles.entry(at).or_insert_with(|| {
-            let read = self
-                .store
-                .as_ref()
-                .filter(|_| self.stored.contains(&at))
-                .and_then(|it| it.read_tile(at));
-            let picture = read.filter(|it| it.dimensions() == (edge, edge));
+            let store = self.store.as_ref().filter(|_| self.stored.contains(&at));
+            let read = store.map_or(Ok(None), |it| it.read_tile(at));
+            self.failure = read.as_ref().err().cloned().or(self.failure.take());
+            let has_unread_file = read.is_err();
+            let picture = read.ok().flatten().filter(|it| it.dimensions() == (edge, edge));
             let picture = picture.unwrap_or_else(|| RgbaImage::new(edge, edge));
-            Tile { picture, texture: None, unsaved_since: None, used_at: 0.0 }
+            Tile { picture, texture: None, unsaved_since: None, has_unread_file, used_at: 0.0 }
         });
         tile.used_at = self.now;
         tile
@@ -143,6 +149,9 @@ impl Atlas {
     fn save(&mut self, at: IVec2) {
         let Some(tile) = self.tiles.get_mut(&at) else { return };
         let Some((store, _)) = self.store.as_ref().zip(tile.unsaved_since.take()) else { return };
+        if tile.has_unread_file {
+            return;
+        }
         match store.write_tile(at, &tile.picture) {
             Ok(()) => _ = self.stored.insert(at),
             Err(report) => {

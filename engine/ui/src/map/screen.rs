@@ -19,6 +19,8 @@ use crate::{
 
 /// Points for each node.
 const SCALES: [f32; 2] = [0.25, 12.0];
+/// The tiles of a wider view would not all fit in memory.
+const SPAN_NODES_MAX: f32 = 5120.0;
 /// A click so many points from a waypoint means it.
 const REACH: f32 = 12.0;
 const KEY_POINTS_PER_S: f32 = 600.0;
@@ -125,7 +127,8 @@ impl MapScreen {
         }
         let pivot = response.hover_pos().unwrap_or(window.rect.center());
         let held = window.to_world(pivot + shift);
-        window.scale = (window.scale * zoom.exp2()).clamp(SCALES[0], SCALES[1]);
+        let scale_min = SCALES[0].max(window.rect.size().max_elem() / SPAN_NODES_MAX);
+        window.scale = (window.scale * zoom.exp2()).min(SCALES[1]).max(scale_min);
         let [low, high] = [Region::WORLD.min(), Region::WORLD.max()].map(|it| it.0.xz().as_dvec2());
         window.centre = (window.centre + held - window.to_world(pivot)).clamp(low, high);
         (self.centre, self.scale) = (Some(window.centre), window.scale);

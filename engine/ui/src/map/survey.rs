@@ -13,6 +13,8 @@ use super::{
 
 /// Deeper water looks no different.
 const DEPTH_MAX: i32 = 10;
+/// Under a roof, the map looks through no more rock than this, or it would show sealed rooms.
+const ROCK_NODES_MAX: i32 = 4;
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -112,18 +114,24 @@ fn tops(
                 (y, NodePos::new(n as i32 % BLOCK_EDGE, y, n as i32 / BLOCK_EDGE).local(), block)
             })
         });
-        let mut nodes =
-            nodes.skip_while(|(_, at, it)| is_roofed && !is_open(it.content.get(*at))).peekable();
+        let mut nodes = nodes
+            .skip_while(|(y, at, it)| {
+                is_roofed && ceiling - y < ROCK_NODES_MAX && !is_open(it.content.get(*at))
+            })
+            .peekable();
         let above =
             std::iter::from_fn(|| nodes.next_if(|(_, at, it)| is_open(it.content.get(*at)))).last();
         above.filter(|(_, at, it)| is_roofed || it.light.get(*at).sky() > 0)?;
         let mut contents = nodes.map(|(y, at, it)| (y, it.content.get(at)));
         let (y, content) = contents.next()?;
         let is_liquid = |content| terrain.nodes.def(content).liquid.is_some();
-        let bed = is_liquid(content).then(|| {
-            let bed = contents.take(DEPTH_MAX as usize).find(|&(_, it)| !is_liquid(it));
-            bed.map_or((DEPTH_MAX, content), |(low, bed)| (y - low, bed))
-        });
+        let mut bed = None;
+        if is_liquid(content) {
+            // Where the blocks below have not come, the depth is not known.
+            let (low, under) =
+                contents.find(|&(low, it)| !is_liquid(it) || y - low >= DEPTH_MAX)?;
+            bed = Some((y - low, under));
+        }
         Some(Top { y, content, bed })
     })
 }

@@ -52,8 +52,11 @@ impl MapStore for MapFolder {
         fs::read_dir(&self.dir).into_iter().flatten().flatten().filter_map(place).collect()
     }
 
-    fn read_tile(&self, at: IVec2) -> Option<RgbaImage> {
-        Some(image::open(self.tile_path(at)).ok()?.into_rgba8())
+    fn read_tile(&self, at: IVec2) -> Result<Option<RgbaImage>, Report> {
+        let path = self.tile_path(at);
+        let bytes = fs::read(&path)
+            .map_err(|cause| Report::FileUnreadable(format!("{}: {cause}", path.display())))?;
+        Ok(image::load_from_memory(&bytes).ok().map(image::DynamicImage::into_rgba8))
     }
 
     /// It is not synced, since a frame must not wait for the disk.
@@ -102,7 +105,7 @@ mod tests {
         let mut map = open("../a", 1);
         assert_eq!(
             (map.list_tiles(), map.read_tile(at), map.read_marks()),
-            (vec![at], Some(picture), Ok(marks))
+            (vec![at], Ok(Some(picture)), Ok(marks))
         );
         for mut other in [open("../a", 2), open("b", 1)] {
             assert_eq!((other.list_tiles(), other.read_marks()), (vec![], Ok(Marks::default())));

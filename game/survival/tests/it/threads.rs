@@ -11,6 +11,7 @@ use loam_client::{Button, Client, Intent, Options};
 use loam_host::{Host, WorldSpec};
 use loam_items::Stack;
 use loam_net::{Conditions, Direction, PretendNetwork, Tap};
+use loam_protocol::{Event, ToClient, Wire};
 use loam_store::Seed;
 use loam_survival::Survival;
 use tempfile::TempDir;
@@ -64,7 +65,11 @@ fn play(threads: usize) -> Outcome {
         taps.push(Messages::default());
         let messages = Arc::clone(&taps[number]);
         let link = Tap::new(network.connect(Conditions::default()), move |way, _, bytes| {
-            if way == Direction::Received {
+            // Each new world gives its map a random id.
+            let is_map = |it| matches!(it, ToClient::Event(Event::MapRules(_)));
+            if way == Direction::Received
+                && !(bytes.len() < 32 && ToClient::decode(bytes).is_ok_and(is_map))
+            {
                 messages.lock().expect("nothing has panicked").push((bytes.len(), hash_of(bytes)));
             }
         });

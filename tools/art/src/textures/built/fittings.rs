@@ -10,21 +10,16 @@ pub(crate) fn all() -> Vec<Texture> {
     named([
         ("torch", torch()),
         ("lamp", Sprite::drawn(&[GOLD, EARTH], LAMP)),
-        ("red_lamp", dyed_lamp(RED)),
-        ("green_lamp", dyed_lamp(GREEN)),
-        ("blue_lamp", dyed_lamp(BLUE)),
-        ("purple_lamp", dyed_lamp(VIOLET)),
-        ("pink_lamp", dyed_lamp(PINK)),
+        ("red_lamp", Sprite::drawn(&[RED, EARTH], LAMP)),
+        ("green_lamp", Sprite::drawn(&[GREEN, EARTH], LAMP)),
+        ("blue_lamp", Sprite::drawn(&[BLUE, EARTH], LAMP)),
+        ("purple_lamp", Sprite::drawn(&[VIOLET, EARTH], LAMP)),
+        ("pink_lamp", Sprite::drawn(&[PINK, EARTH], LAMP)),
         ("ladder", Sprite::drawn(&[WOOD], &RUNG.repeat(4))),
         ("door", Sprite::drawn(&[WOOD, GOLD], DOOR)),
         ("door_top", Sprite::drawn(&[WOOD], DOOR_TOP)),
         ("door_edge", Sprite::drawn(&[WOOD], &"2322322322232232 ".repeat(16))),
     ])
-}
-
-/// The glass is paler than the dye, and nearly white in the middle.
-fn dyed_lamp(dye: Ramp) -> Sprite {
-    Sprite::drawn(&[[dye[0], dye[1], dye[3], dye[4], dye[5], CHALK[5]], EARTH], LAMP)
 }
 
 fn torch() -> Sprite {
