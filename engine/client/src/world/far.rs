@@ -100,33 +100,25 @@ impl FarLand {
             (self.asks_from, self.view) = (now + REFUSED_PAUSE, None);
             return Ok(());
         };
+        // A client that draws nothing has no use for the cells, and hundreds of bots share a thread.
+        let Some(pool) = &self.pool else {
+            self.outdated.remove(&pos);
+            return self.admit((pos, Ok(None)));
+        };
         let content = Arc::clone(&self.content);
         let mesh = move || {
             let tile = FarTile::decode(&bytes)
                 .ok_or_else(|| Disconnect::protocol_error("its far land is damaged"));
-            (
-                pos,
-                tile.map(|tile| {
-                    content
-                        .mesh_table
-                        .as_ref()
-                        .map(|table| FarMesh::new(&tile, pos, table, &content.nodes))
-                }),
-            )
+            let table = content.mesh_table.as_ref();
+            (pos, tile.map(|tile| table.map(|it| FarMesh::new(&tile, pos, it, &content.nodes))))
         };
-        match &self.pool {
-            Some(pool) => match self.meshed.submit(pool, Priority::Background, mesh) {
-                Some(ticket) => {
-                    ticket.detach();
-                    self.meshing.insert(pos);
-                    self.outdated.remove(&pos);
-                }
-                None => self.view = None,
-            },
-            None => {
+        match self.meshed.submit(pool, Priority::Background, mesh) {
+            Some(ticket) => {
+                ticket.detach();
+                self.meshing.insert(pos);
                 self.outdated.remove(&pos);
-                self.admit(mesh())?;
             }
+            None => self.view = None,
         }
         Ok(())
     }
