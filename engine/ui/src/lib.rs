@@ -44,7 +44,7 @@ pub use content::{
 };
 pub use controls::{Bindings, Control, Key};
 pub use interface::Interface;
-pub use map::{MAP_TILE_NODES, MapShelf, MapStore, Marks, Waypoint};
+pub use map::{MapShelf, MapStore, Marks, Waypoint};
 pub use overlay::Overlay;
 pub use pad::{PadInput, PadPress};
 pub use report::Report;

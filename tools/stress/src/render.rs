@@ -74,16 +74,10 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     }
     pilot.server.stop()?;
 
-    let percentile = |share: f64, figure: fn(&Frame) -> f64| {
-        let mut values: Vec<_> = frames.iter().map(figure).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        values.get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
-    };
+    let percentile = |share, figure: fn(&Frame) -> f64| rank(share, frames.iter().map(figure));
     let gpu_ms = |pass: fn([u32; 2]) -> u32| {
-        let mut times =
-            Vec::from_iter(frames.iter().filter_map(|it| it.stats.gpu_microseconds).map(pass));
-        times.sort_unstable();
-        times.get(times.len() / 2).map(|&it| f64::from(it) / 1e3)
+        let times = frames.iter().filter_map(|it| it.stats.gpu_microseconds);
+        rank(0.5, times.map(|it| f64::from(pass(it)) / 1e3))
     };
     Ok(json!({
         "workload": "render",
@@ -108,6 +102,13 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         "blocks_drawn_p50": percentile(0.5, |frame| frame.stats.blocks_drawn.into()),
         "gpu_memory_mib": percentile(1.0, |frame| frame.stats.gpu_bytes as f64 / MIB),
     }))
+}
+
+/// The least value that `share` of all do not exceed.
+fn rank(share: f64, values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable_by(f64::total_cmp);
+    values.get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
 }
 
 fn fly(pilot: &mut Pilot, gpu: &Gpu, target: &Target, time: Duration) -> Result<Vec<Frame>> {

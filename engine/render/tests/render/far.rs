@@ -13,24 +13,33 @@ fn leaves(view: FarView, pos: FarPos) -> Vec<FarPos> {
     if finer.is_empty() { vec![pos] } else { finer }
 }
 
-/// Rough hills, on which no two levels agree, and which near land cuts into.
-fn add_hills(rig: &mut Rig) -> Vec<FarPos> {
-    let view = FarView { centre: IVec2::splat(8), range: 4096, detail: 32 };
-    let (tiles, grass) = (
-        Vec::from_iter(view.roots().flat_map(|it| leaves(view, it))),
-        rig.content.nodes.id("grass").expect("it is defined"),
-    );
+/// Gives the renderer every tile of `view`, made of one node, and returns them.
+fn add_land(
+    rig: &mut Rig,
+    view: FarView,
+    node: &str,
+    height: fn(FarPos, IVec2) -> i32,
+) -> Vec<FarPos> {
+    let tiles = Vec::from_iter(view.roots().flat_map(|it| leaves(view, it)));
+    let content = rig.content.nodes.id(node).expect("it is defined");
     for &pos in &tiles {
         let tile = FarTile::from_fn(|index| {
-            let at = pos.column(index).as_vec2();
-            let high =
-                8.0 * ((at.x / 23.0).sin() + (at.y / 17.0).cos()) + 3.0 * f32::from(pos.level % 2);
-            FarCell { ground: FarSpan::new(i32::MIN, high as i32, grass, grass), ..FarCell::EMPTY }
+            let high = height(pos, pos.column(index));
+            FarCell { ground: FarSpan::new(i32::MIN, high, content, content), ..FarCell::EMPTY }
         });
         rig.renderer
             .set_far_tile(pos, &FarMesh::new(&tile, pos, &rig.content.table, &rig.content.nodes));
     }
     tiles
+}
+
+/// Rough hills, on which no two levels agree, and which near land cuts into.
+fn add_hills(rig: &mut Rig) -> Vec<FarPos> {
+    let view = FarView { centre: IVec2::splat(8), range: 4096, detail: 32 };
+    add_land(rig, view, "grass", |pos, column| {
+        let at = column.as_vec2();
+        (8.0 * ((at.x / 23.0).sin() + (at.y / 17.0).cos()) + 3.0 * f32::from(pos.level % 2)) as i32
+    })
 }
 
 #[test]
@@ -78,16 +87,13 @@ fn far_land_gives_way_where_there_are_blocks() {
 fn a_ridge_shades_the_plain_behind_it_only_under_a_low_sun() {
     let mut rig = Rig::new();
     let view = FarView { centre: IVec2::ZERO, range: 2048, detail: 32 };
-    let tiles = Vec::from_iter(view.roots().flat_map(|it| leaves(view, it)));
-    let stone = rig.content.nodes.id("stone").expect("it is defined");
-    for &pos in &tiles {
-        let tile = FarTile::from_fn(|index| {
-            let high = if (400..600).contains(&pos.column(index).x.abs()) { 300 } else { 0 };
-            FarCell { ground: FarSpan::new(i32::MIN, high, stone, stone), ..FarCell::EMPTY }
-        });
-        rig.renderer
-            .set_far_tile(pos, &FarMesh::new(&tile, pos, &rig.content.table, &rig.content.nodes));
-    }
+    let tiles =
+        add_land(
+            &mut rig,
+            view,
+            "stone",
+            |_, at| if (400..600).contains(&at.x.abs()) { 300 } else { 0 },
+        );
     let scene = Scene {
         far_tiles: &tiles,
         far_reach: 2048.0,

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{MapStore, Marks};
 use crate::Report;
 
-pub const MAP_TILE_NODES: i32 = 256;
+pub(super) const MAP_TILE_NODES: i32 = 256;
 /// 128 MiB, which is more than a window shows. Past it, the tile that has been unused longest is dropped.
 const TILES_MAX: usize = 512;
 /// A changed tile is saved after so many seconds.
@@ -114,7 +114,7 @@ impl Atlas {
         Some(tile.texture.insert((ctx.load_texture("map", picture, options), false)).0.id())
     }
 
-    /// Saves or drops at most one tile.
+    /// Saves at most one tile that is due, and drops those past the limit.
     pub(super) fn end_frame(&mut self, now: f64) -> Option<Report> {
         (self.now, self.loads) = (now, 0);
         let is_due = |tile: &Tile| tile.unsaved_since.is_some_and(|it| now - it >= SAVE_SECONDS);

@@ -16,11 +16,8 @@ use loam_protocol::MapRules;
 use loam_render::Media;
 use loam_voxel::NodePos;
 
+pub use self::marks::{Marks, Waypoint};
 use self::{atlas::Atlas, paint::Window, screen::MapScreen, survey::Survey};
-pub use self::{
-    atlas::MAP_TILE_NODES,
-    marks::{Marks, Waypoint},
-};
 use crate::{
     InGame, Report, Settings,
     context::ScreenContext,

@@ -7,7 +7,10 @@ use glam::{DVec2, IVec2, IVec3, Vec3Swizzles};
 use loam_physics::Stance;
 use loam_protocol::{HudKind, clean_line};
 
-use super::{MAP_TILE_NODES, atlas::Atlas, marks::NAME_CHARS_MAX};
+use super::{
+    atlas::{Atlas, MAP_TILE_NODES},
+    marks::NAME_CHARS_MAX,
+};
 use crate::{
     InGame,
     localizer::Localizer,

@@ -1,7 +1,7 @@
 //! What players have built, as it shows from above. It is read from the stored blocks, and held only in memory.
 //!
-//! Only what differs from the generated land under the open sky counts, so a mine or a base under the ground changes
-//! no byte of any tile.
+//! Only what differs from the generated land under the open sky counts, so a mine or a base under the ground does
+//! not show. But work is noted by block: digging just under a village, a mod's structure or lava makes that appear.
 
 use std::{collections::BTreeMap, ops::ControlFlow};
 
@@ -114,9 +114,7 @@ fn roof_of(
     });
     let is_filled =
         |&(_, at, it): &(BlockPos, LocalPos, &StoredBlock)| shows(nodes, it.block.content.get(at));
-    let y_of = |pos: BlockPos, at: LocalPos| {
-        i16::try_from(pos.origin().0.y + (at.index() >> 8) as i32).ok()
-    };
+    let y_of = |pos: BlockPos, at: LocalPos| i16::try_from(pos.origin().0.y + at.to_ivec3().y).ok();
     let mut downwards = downwards.peekable();
     let above = std::iter::from_fn(|| downwards.next_if(|it| !is_filled(it))).last();
     let ((pos, at, stored), (pos_above, at_above, above)) = downwards.next().zip(above)?;
