@@ -230,7 +230,7 @@ impl WorldSpec {
         let others = registry.dimensions.iter().map(|it| (&it.params, &it.dressing));
         let generators = [(&config.generator.params, &dressing)].into_iter().chain(others).map(
             |(params, dressing)| {
-                let made = Generator::new(config.seed.0, params, dressing, &registry.nodes);
+                let made = Generator::new(config.seeds(), params, dressing, &registry.nodes);
                 made.map(Arc::new).map_err(|cause| WorldConfig::error(&self.dir, cause))
             },
         );
@@ -263,7 +263,8 @@ impl WorldSpec {
             let seed = self.seed.or_else(|| named.as_ref()?.seed()?.parse().ok());
             let mut config = WorldConfig::new(seed.unwrap_or_else(Seed::random), &mode);
             config.game = named.map(|it| it.name());
-            config.generator.params.terrain = self.terrain.unwrap_or_default();
+            let params = &mut config.generator.params;
+            params.terrain = self.terrain.unwrap_or(params.terrain);
             config.generator.terrain_only = self.terrain_only;
             return Ok((config, mode));
         };

@@ -25,6 +25,8 @@ pub struct Dressing {
     pub decorations: Vec<Decoration>,
     pub structures: Vec<Structure>,
     pub caves: Option<Caves>,
+    /// They have no effect without `caves`.
+    pub cave_biomes: Vec<CaveBiome>,
     pub clearings: Option<Clearings>,
 }
 
@@ -66,6 +68,9 @@ pub struct Biome {
     /// Whether a new player may start here.
     #[serde(default)]
     pub spawn: bool,
+    /// The versions of the generator that have it, so that older worlds can keep their land.
+    #[serde(default = "any_version")]
+    pub versions: [u32; 2],
 }
 
 /// An ore: lumps of one node in stone.
@@ -206,6 +211,59 @@ pub struct Fixture {
     /// The number of random places that are tried in each chunk. Only those in a cave get the
     /// fixture.
     pub tries: u16,
+}
+
+/// The character of the caves in a region, which is about 144 nodes wide and 72 high.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CaveBiome {
+    pub name: String,
+    /// The versions of the generator that have it.
+    #[serde(default = "any_version")]
+    pub versions: [u32; 2],
+    /// The range that the middle of the region must be in.
+    #[serde(default = "any_height")]
+    pub y: [i32; 2],
+    /// How common it is, beside the others of its height.
+    #[serde(default = "one")]
+    pub weight: f32,
+    /// Factors on the width and the height of tunnels.
+    #[serde(default = "one")]
+    pub width: f32,
+    #[serde(default = "one")]
+    pub height: f32,
+    /// From -1 (no caverns) to 1 (vast ones).
+    #[serde(default)]
+    pub caverns: f32,
+    /// What replaces the stone of floors. The default is `wall`.
+    pub floor: Option<String>,
+    /// What replaces the stone of walls and roofs.
+    pub wall: Option<String>,
+    #[serde(default)]
+    pub growths: Vec<Growth>,
+}
+
+/// A stack of nodes on the floor or the roof of a cave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Growth {
+    pub node: String,
+    /// The node at its free end, if that differs.
+    pub tip: Option<String>,
+    /// The chance that one node of floor or roof has it.
+    pub chance: f32,
+    #[serde(default = "one_node")]
+    pub length: [u8; 2],
+    #[serde(default)]
+    pub hangs: bool,
+}
+
+fn any_version() -> [u32; 2] {
+    [1, u32::MAX]
+}
+
+fn one() -> f32 {
+    1.0
 }
 
 fn any_height() -> [i32; 2] {

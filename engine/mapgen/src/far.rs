@@ -10,8 +10,6 @@ use crate::{
     terrain::{biomes::Climate, relief::Relief},
 };
 
-/// Ground that falls by so many nodes for each node across is a cliff.
-const CLIFF_SLOPE: i32 = 3;
 /// About how many plots a crown covers.
 const PLOTS_PER_CROWN: f32 = 2.4;
 /// Tints are rounded to this, so that more cells are alike.
@@ -128,7 +126,9 @@ impl Sampler<'_> {
             (x, (z + 1).min(last)),
         ];
         let drop = |(x, z)| self.relief.top(index) - self.relief.top(z * FAR_EDGE + x);
-        around.into_iter().any(|it| drop(it) >= CLIFF_SLOPE * self.pos.step())
+        // About half of a slope is cliff where it is half a node short of the drop.
+        let twice_slope = 2 * self.generator.biomes.cliff_drop(self.relief.top(index)) - 1;
+        around.into_iter().any(|it| 2 * drop(it) >= twice_slope * self.pos.step())
     }
 
     fn plant_tree(&self, tile: &mut FarTile, index: usize) {

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use glam::Vec3Swizzles;
 use loam_voxel::{
     BLOCK_EDGE, Block, BlockPos, CHUNK_EDGE, CHUNK_EDGE_BLOCKS, ChunkPos, ContentId, FarCell,
     FarPos, FarTile, Node, NodeFlags, NodePos, NodeRegistry, Tint,
 };
 
 use crate::{
-    Dressing, Feature, Form, Kernels, MapgenError, Params, Spawn, TERRAIN_HEIGHT_MAX, Terrain,
+    Dressing, Feature, Form, Kernels, MapgenError, Params, Seeds, Spawn, TERRAIN_HEIGHT_MAX,
+    Terrain,
+    cache::Cache,
     canvas::Canvas,
-    column::{ChunkColumn, ColumnCache},
+    column::{CACHED_COLUMNS_MAX, ChunkColumn},
     error::node_id,
     features::{
         clearings::{Clearing, ClearingPlacer},
@@ -48,8 +51,8 @@ pub struct Generator {
     clearings: Option<ClearingPlacer>,
     /// Whether each content id is an opaque cube.
     is_opaque: Vec<bool>,
-    columns: ColumnCache,
-    seed: u64,
+    columns: Cache<ChunkColumn>,
+    land_seed: u64,
     is_dressed: bool,
     has_far_land: bool,
 }
@@ -122,26 +125,28 @@ pub struct GeneratedChunk {
 
 impl Generator {
     pub fn new(
-        seed: u64,
+        seeds: impl Into<Seeds>,
         params: &Params,
         dressing: &Dressing,
         nodes: &NodeRegistry,
     ) -> Result<Self, MapgenError> {
-        Self::with_kernels(seed, params, dressing, nodes, Kernels::chosen())
+        Self::with_kernels(seeds, params, dressing, nodes, Kernels::chosen())
     }
 
     /// Makes a generator with the given kernels, in order to compare them. [`new`](Self::new)
     /// chooses them itself.
     pub fn with_kernels(
-        seed: u64,
+        seeds: impl Into<Seeds>,
         params: &Params,
         dressing: &Dressing,
         nodes: &NodeRegistry,
         kernels: Kernels,
     ) -> Result<Self, MapgenError> {
         params.check()?;
+        let seeds = seeds.into();
+        let seed = seeds.land();
         let (dressing, sea_level) = match params.terrain {
-            Terrain::Hills | Terrain::Cavern => (dressing, params.sea_level),
+            Terrain::Hills | Terrain::Continents | Terrain::Cavern => (dressing, params.sea_level),
             Terrain::Islands => (dressing, -2 * TERRAIN_HEIGHT_MAX),
             Terrain::Flat | Terrain::Void => {
                 let (ores, structures, caves, clearings) = Default::default();
@@ -171,36 +176,37 @@ impl Generator {
         let hanging = dressing.hanging.as_ref().map(|name| node_id(nodes, "hanging", name));
         let hanging = hanging.transpose()?;
         Ok(Self {
-            seed,
+            land_seed: seed,
             has_far_land: !matches!(params.terrain, Terrain::Cavern | Terrain::Void),
             is_dressed: !dressing.biomes.is_empty() && params.terrain != Terrain::Void,
             roof: (params.terrain == Terrain::Cavern)
                 .then(|| Roof::new(seed, stone, hanging, kernels)),
             shaper: Shaper::new(seed, params, kernels),
-            biomes: Biomes::new(seed, params, dressing, nodes, kernels)?,
+            biomes: Biomes::new(seeds, params, dressing, nodes, kernels)?,
             ground: Ground { stone, water: node_id(nodes, "water", &dressing.water)?, sea_level },
             ores: ores
-                .map(|(index, ore)| OrePlacer::new(seed, index, ore, nodes))
+                .map(|(index, ore)| OrePlacer::new(seeds, index, ore, nodes))
                 .collect::<Result<_, _>>()?,
             carver: caves
-                .map(|caves| Carver::new(seed, caves, &dressing.lava, sea_level, nodes, kernels))
+                .map(|caves| Carver::new(seeds, caves, dressing, sea_level, nodes, kernels))
                 .transpose()?,
             fixtures: fixtures
                 .map(|(index, fixture)| FixturePlacer::new(seed, index, fixture, nodes))
                 .collect::<Result<_, _>>()?,
             decorator: Decorator::new(seed, dressing, sea_level, nodes)?,
-            structures: StructurePlacer::new(seed, dressing, sea_level, nodes)?,
+            structures: StructurePlacer::new(seeds, dressing, sea_level, nodes)?,
             clearings: (dressing.clearings.as_ref())
-                .map(|rule| ClearingPlacer::new(seed, rule, dressing, sea_level))
+                .map(|rule| ClearingPlacer::new(seed, rule, dressing, params.terrain, sea_level))
                 .transpose()?,
             is_opaque: (0..nodes.defs().len()).map(is_opaque).collect(),
-            columns: ColumnCache::default(),
+            columns: Cache::new(CACHED_COLUMNS_MAX),
         })
     }
 
     /// Frees the work that is kept for neighbouring chunks.
     pub fn clear_cache(&self) {
         self.columns.clear();
+        self.shaper.clear_cache();
     }
 
     pub fn generate(&self, chunk: ChunkPos) -> GeneratedChunk {
@@ -219,11 +225,13 @@ impl Generator {
         for ore in &self.ores {
             ore.scatter(self.ground.stone, top, &mut canvas);
         }
-        if let Some((carver, bounds)) = self.carver.as_ref().zip(cave_bounds.as_ref()) {
-            carver.carve(bounds, &mut canvas);
-        }
+        let caves = self.carver.as_ref().zip(cave_bounds.as_ref());
+        let carving = caves.and_then(|(carver, bounds)| carver.carve(bounds, &mut canvas));
         if top >= chunk.origin().0.y {
             self.structures.dig_room(surface, &mut canvas);
+        }
+        if let Some((carver, carving)) = self.carver.as_ref().zip(carving) {
+            carver.dress(&carving, (surface, self.ground.stone), &mut canvas);
         }
         for placer in self.fixtures.iter().filter(|_| top >= chunk.origin().0.y) {
             placer.place(surface, is_rock, &mut canvas, &mut unsettled_liquids);
@@ -271,15 +279,20 @@ impl Generator {
         self.ground.sea_level
     }
 
+    /// Whether the land lies under rock, and not under the sky.
+    pub fn has_roof(&self) -> bool {
+        self.roof.is_some()
+    }
+
     /// Whether the generator makes more than stone, water and air.
     pub fn is_dressed(&self) -> bool {
         self.is_dressed
     }
 
     /// Random bits that depend only on the seed, a purpose and a place, and are the same in every
-    /// release.
+    /// release. They can be worked out from the land, so they keep nothing secret.
     pub fn chance_at(&self, purpose: &str, place: glam::IVec3) -> u64 {
-        Random::new(self.seed, purpose).at(place).next()
+        Random::new(self.land_seed, purpose).at(place).next()
     }
 
     /// Whether the chunk's column may have a clearing. Unlike [`clearing`](Self::clearing), this costs nothing.
@@ -293,8 +306,16 @@ impl Generator {
         self.may_have_clearing(chunk).then(|| self.column(chunk).clearing.clone())?
     }
 
+    /// The same clearing, but without pushing a column out of the cache, and quickly refused on rough land.
+    pub(crate) fn far_clearing(&self, chunk: ChunkPos) -> Option<Clearing> {
+        let placer = self.clearings.as_ref().filter(|it| it.considers(chunk))?;
+        let area = Surface::area_of(chunk);
+        let surface = || Surface::new(area, self.shaper.relief(area), &self.biomes);
+        placer.looks_level(chunk, &self.shaper).then(|| placer.place(chunk, &surface()))?
+    }
+
     pub(crate) fn column(&self, chunk: ChunkPos) -> Arc<ChunkColumn> {
-        self.columns.get(chunk, || {
+        self.columns.get(chunk.0.xz(), || {
             let area = Surface::area_of(chunk);
             let surface = Surface::new(area, self.shaper.relief(area), &self.biomes);
             let cave_bounds = self.carver.as_ref().map(|carver| carver.bounds(&surface));

@@ -40,9 +40,12 @@ pub struct Params {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Terrain {
-    /// Hills, mountains, rivers and seas.
+    /// Hills, mountains, rivers and seas, shaped by the noises of [`Params`].
     #[default]
     Hills,
+    /// Continents in an ocean, with ranges, and rivers that run from them to the coast. Of the noises, it uses only
+    /// `heat` and `humidity`, three times as wide.
+    Continents,
     /// One level plain of one biome, with no sea, caves, ores or decorations.
     Flat,
     /// Nothing but air.
@@ -82,7 +85,7 @@ impl Params {
         let (heat, humidity) =
             (noise(50.0, 45.0, 170, 3301, 3, 0.45), noise(50.0, 45.0, 140, 9127, 3, 0.45));
         match terrain {
-            Terrain::Hills | Terrain::Flat | Terrain::Void => usual,
+            Terrain::Hills | Terrain::Continents | Terrain::Flat | Terrain::Void => usual,
             Terrain::Cavern => Self {
                 base: noise(9.0, 12.0, 120, 1709, 4, 0.6),
                 alt: noise(4.0, 7.0, 110, 6121, 4, 0.6),

@@ -118,6 +118,16 @@ item-loam-reeds = Reeds
 item-loam-cactus = Cactus
 item-loam-lily_pad = Lily Pad
 item-loam-crystal = Crystal
+item-loam-moss = Moss
+item-loam-dripstone = Dripstone
+item-loam-geode = Geode
+item-loam-packed_ice = Packed Ice
+item-loam-stalagmite = Stalagmite
+item-loam-stalactite = Stalactite
+item-loam-icicle = Icicle
+item-loam-hanging_crystal = Hanging Crystal
+item-loam-cave_vine = Cave Vine
+item-loam-glow_berries = Glow Berries
 
 item-loam-snow_layer = Snow Layer
 item-loam-farmland = Farmland

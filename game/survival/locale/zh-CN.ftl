@@ -118,6 +118,16 @@ item-loam-reeds = 芦苇
 item-loam-cactus = 仙人掌
 item-loam-lily_pad = 睡莲
 item-loam-crystal = 水晶簇
+item-loam-moss = 苔藓
+item-loam-dripstone = 滴水石
+item-loam-geode = 晶石块
+item-loam-packed_ice = 坚冰
+item-loam-stalagmite = 石笋
+item-loam-stalactite = 钟乳石
+item-loam-icicle = 冰锥
+item-loam-hanging_crystal = 悬晶
+item-loam-cave_vine = 洞穴藤蔓
+item-loam-glow_berries = 荧光果藤
 
 item-loam-snow_layer = 积雪
 item-loam-farmland = 耕地

@@ -25,7 +25,7 @@ impl Level {
         let PlayerMapSettings { map, minimap, coordinates, players } = self.player_map;
         let rules = MapRules {
             id: map_id,
-            is_roofed: !self.land.far(dimension).exists(),
+            is_roofed: self.sim.world.registry.generators[dimension.index()].has_roof(),
             allows_map: map,
             allows_minimap: minimap,
             allows_coordinates: coordinates,

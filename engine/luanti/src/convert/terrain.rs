@@ -12,10 +12,13 @@ use crate::{
 pub(crate) fn config(source: &LuantiWorld) -> Result<WorldConfig> {
     let meta = Settings::read(&source.dir.join("map_meta.txt"))?;
     let is_creative = source.settings.text("creative_mode") == Some("true");
-    Ok(WorldConfig::new(
+    let mut config = WorldConfig::new(
         Seed(meta.number("seed").unwrap_or(0)),
         if is_creative { "creative" } else { "survival" },
-    ))
+    );
+    // Only the first version makes the same land of a seed as Luanti does.
+    config.generator = loam_store::GeneratorConfig::default();
+    Ok(config)
 }
 
 /// Makes Loam's own generator as like the old one as it can be.

@@ -4,9 +4,12 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use loam_voxel::{CHUNK_EDGE, ChunkPos, NodePos};
 
 use crate::{
-    Clearings, Dressing, MapgenError,
-    noise::random::Random,
-    terrain::surface::{MARGIN, Surface},
+    Clearings, Dressing, MapgenError, Terrain,
+    noise::{fractal::Area, random::Random},
+    terrain::{
+        relief::Shaper,
+        surface::{MARGIN, Surface},
+    },
 };
 
 /// The largest radius. It keeps the trees that a clearing removes outside the margins of
@@ -15,6 +18,8 @@ const CLEARING_RADIUS_MAX: u8 = (CHUNK_EDGE / 2 - MARGIN - 1) as u8;
 /// The share of a clearing's ground that must be dry, and within `slope` of the height of its
 /// middle.
 const LEVEL_SHARE: f32 = 0.8;
+/// Continents are level far more often than hills, so fewer of their columns are considered.
+const CONTINENT_SHARE: f32 = 0.4;
 const MIDDLE: i32 = CHUNK_EDGE / 2;
 
 /// A clearing that was generated.
@@ -54,17 +59,36 @@ impl ClearingPlacer {
         seed: u64,
         rule: &Clearings,
         dressing: &Dressing,
+        terrain: Terrain,
         sea_level: i32,
     ) -> Result<Self, MapgenError> {
         MapgenError::check_range("chance of clearings", rule.chance, 0.0..=1.0)?;
         MapgenError::check_range("radius of clearings", rule.radius, 1..=CLEARING_RADIUS_MAX)?;
         let biomes = rule.biomes.iter().map(|name| dressing.biome("clearings", name));
         let (biomes, random) = (biomes.collect::<Result<_, _>>()?, Random::new(seed, "clearings"));
-        Ok(Self { rule: rule.clone(), biomes, sea_level, random })
+        let share = if terrain == Terrain::Continents { CONTINENT_SHARE } else { 1.0 };
+        Ok(Self {
+            rule: Clearings { chance: rule.chance * share, ..rule.clone() },
+            biomes,
+            sea_level,
+            random,
+        })
     }
 
     pub(crate) fn considers(&self, chunk: ChunkPos) -> bool {
         self.random.at(chunk.0.with_y(0)).fraction() < self.rule.chance
+    }
+
+    /// Whether 64 samples of the ground leave hope of a clearing.
+    pub(crate) fn looks_level(&self, chunk: ChunkPos, shaper: &Shaper) -> bool {
+        let step = (i32::from(self.rule.radius) / 6).max(1);
+        let first = chunk.origin().0 + MIDDLE - 4 * step;
+        let area = Area { x: first.x, z: first.z, edge: 8, step };
+        let relief = shaper.relief(area);
+        let middle = relief.top(4 * area.edge + 4);
+        let is_level =
+            |&index: &usize| relief.top(index).abs_diff(middle) <= self.rule.slope.into();
+        middle > self.sea_level && (0..area.len()).filter(is_level).count() > area.len() / 2
     }
 
     pub(crate) fn place(&self, chunk: ChunkPos, surface: &Surface) -> Option<Clearing> {

@@ -7,7 +7,7 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use loam_voxel::{CHUNK_EDGE, ContentId, NodeFlags, NodePos, NodeRegistry, Region};
 
 use crate::{
-    Dressing, MapgenError,
+    Dressing, MapgenError, Seeds,
     canvas::Canvas,
     features::{
         forms::FORM_REACH_MAX,
@@ -40,7 +40,8 @@ pub(crate) struct StructurePlacer {
     sea_level: i32,
     /// Whether each content id is a liquid.
     is_liquid: Vec<bool>,
-    random: Random,
+    ruin_random: Random,
+    room_random: Random,
 }
 
 struct StructureKind {
@@ -60,7 +61,7 @@ pub(crate) struct Ruin {
 
 impl StructurePlacer {
     pub(crate) fn new(
-        seed: u64,
+        seeds: Seeds,
         dressing: &Dressing,
         sea_level: i32,
         nodes: &NodeRegistry,
@@ -82,13 +83,20 @@ impl StructurePlacer {
         }
         let is_liquid = |id| nodes.flags(ContentId(id as u16)).contains(NodeFlags::LIQUID);
         let is_liquid = (0..nodes.defs().len()).map(is_liquid).collect();
-        Ok(Self { ruins, rooms, sea_level, is_liquid, random: Random::new(seed, "structures") })
+        Ok(Self {
+            ruins,
+            rooms,
+            sea_level,
+            is_liquid,
+            ruin_random: Random::new(seeds.land(), "structures").branch(0),
+            room_random: seeds.hidden("structures", 1),
+        })
     }
 
     /// The one ruin of a chunk column, if it has any.
     pub(crate) fn ruin(&self, surface: &Surface, mouths: &mut MouthFinder) -> Option<Ruin> {
         let corner = surface.ground(Surface::index(0, 0));
-        let mut random = self.random.branch(0).at(corner.with_y(0));
+        let mut random = self.ruin_random.at(corner.with_y(0));
         let biome_at = |at: IVec2| usize::from(surface.biomes[Surface::index(at.x, at.y)]);
         let biome = biome_at(IVec2::splat(CHUNK_EDGE / 2));
         let kind = choose(self.ruins.iter().filter(|it| it.biomes.contains(&biome)), &mut random)?;
@@ -119,7 +127,7 @@ impl StructurePlacer {
 
     /// Draws the one room of a chunk, if it has any: where a cave opens into it, or else sealed.
     pub(crate) fn dig_room(&self, surface: &Surface, canvas: &mut Canvas) {
-        let (mut random, bottom) = (self.random.branch(1).at(canvas.origin), canvas.origin.y);
+        let (mut random, bottom) = (self.room_random.at(canvas.origin), canvas.origin.y);
         let reaches =
             |kind: &&StructureKind| kind.y[0] < bottom + CHUNK_EDGE && kind.y[1] >= bottom;
         let Some(kind) = choose(self.rooms.iter().filter(reaches), &mut random) else { return };

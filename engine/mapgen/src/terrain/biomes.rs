@@ -3,7 +3,7 @@
 use loam_voxel::{ContentId, NodeRegistry, Tint};
 
 use crate::{
-    Dressing, Kernels, MapgenError, Noise, NoiseParams, Params, Terrain, error::node_id,
+    Dressing, Kernels, MapgenError, Noise, NoiseParams, Params, Seeds, Terrain, error::node_id,
     noise::fractal::Area,
 };
 
@@ -19,6 +19,8 @@ const LAPSE: f32 = 0.16;
 const WOBBLES: [NoiseParams; 2] =
     [NoiseParams::new(0.0, 0.5, 24, 811, 3, 0.7), NoiseParams::new(0.0, 0.5, 24, 977, 3, 0.7)];
 const WOBBLE_CLIMATE: f32 = 3.0;
+/// On continents, biomes are so many times as wide.
+const CONTINENT_CLIMATE_SCALE: u32 = 3;
 /// Colours blend over about this much of the climate's scale.
 const TINT_SOFTNESS: f32 = 14.0;
 
@@ -46,6 +48,10 @@ pub(crate) struct Biomes {
     tints: Vec<(ClimatePoint, [u8; 3])>,
     sea_level: i32,
     fields: [Noise; 4],
+    /// Whether the terrain is continents.
+    is_vast: bool,
+    /// The place in the climate's noises that the world has for its origin.
+    shift: [i32; 2],
 }
 
 /// The climate of an area at sea level.
@@ -57,7 +63,7 @@ pub(crate) struct Climate {
 
 impl Biomes {
     pub(crate) fn new(
-        seed: u64,
+        seeds: Seeds,
         params: &Params,
         dressing: &Dressing,
         nodes: &NodeRegistry,
@@ -88,7 +94,9 @@ impl Biomes {
         let flat = dressing.flat_biome.as_ref().map(|name| dressing.biome("flat_biome", name));
         let flat = flat.transpose()?.unwrap_or(0);
         let is_flat = matches!(params.terrain, Terrain::Flat | Terrain::Void);
-        let used = (0..all.len()).filter(|&index| !is_flat || index == flat);
+        let used = (0..all.len()).filter(|&index| {
+            if is_flat { index == flat } else { seeds.is_of(all[index].versions) }
+        });
         let point = |index: usize| ClimatePoint {
             biome: index as u8,
             heat: all[index].heat,
@@ -103,18 +111,27 @@ impl Biomes {
             (y, used.clone().filter(fits).map(point).collect())
         };
         let depths = covers.iter().map(|cover| cover.soil.len().max(cover.cliff.len()));
+        let is_vast = params.terrain == Terrain::Continents;
+        let widened = |noise: NoiseParams| NoiseParams {
+            spread: noise.spread.map(|it| if is_vast { it * CONTINENT_CLIMATE_SCALE } else { it }),
+            ..noise
+        };
+        let fields = [widened(params.heat), widened(params.humidity), WOBBLES[0], WOBBLES[1]]
+            .map(|params| Noise::new_unchecked(seeds.land(), params, kernels));
         Ok(Self {
+            is_vast,
+            shift: if is_vast { mildest_place(&fields) } else { [0; 2] },
             soil_depth_max: depths.max().unwrap_or(0) as i32,
             covers,
             bands: floors.into_iter().map(band).collect(),
             tints: used.filter_map(|index| Some((point(index), all[index].tint?))).collect(),
             sea_level: params.sea_level,
-            fields: [params.heat, params.humidity, WOBBLES[0], WOBBLES[1]]
-                .map(|params| Noise::new_unchecked(seed, params, kernels)),
+            fields,
         })
     }
 
     pub(crate) fn climate(&self, area: Area) -> Climate {
+        let area = Area { x: area.x + self.shift[0], z: area.z + self.shift[1], ..area };
         let [heat, humidity, first, second] = self.fields.map(|noise| noise.field(area));
         Climate { heat, humidity, wobbles: [first, second] }
     }
@@ -122,6 +139,12 @@ impl Biomes {
     #[inline]
     pub(crate) fn cover(&self, biome: u8) -> &Cover {
         &self.covers[usize::from(biome)]
+    }
+
+    /// Ground at `y` is a cliff if it is so far above a neighbour. Continents are smoother than hills, and barest between the trees and the snow.
+    #[inline]
+    pub(crate) fn cliff_drop(&self, y: i32) -> i32 {
+        if self.is_vast { 3 - i32::from((70..260).contains(&(y - self.sea_level))) } else { 4 }
     }
 
     pub(crate) fn any_is_for_spawn(&self) -> bool {
@@ -170,6 +193,15 @@ impl ClimatePoint {
         let (heat, humidity) = (heat - self.heat, humidity - self.humidity);
         heat * heat + humidity * humidity
     }
+}
+
+/// Of 64 places, the one whose climate is nearest to the middle of its scale.
+fn mildest_place([heat, humidity, ..]: &[Noise; 4]) -> [i32; 2] {
+    let area = Area { x: 0, z: 0, edge: 8, step: 3001 };
+    let [heat, humidity] = [heat, humidity].map(|noise| noise.field(area));
+    let off = |&at: &usize| ((heat[at] - 48.0).abs() + (humidity[at] - 46.0).abs()).to_bits();
+    let best = (0..area.len()).min_by_key(off).unwrap_or(0);
+    [best % area.edge, best / area.edge].map(|it| it as i32 * area.step)
 }
 
 fn heat_at(heat_at_sea: f32, height: i32) -> f32 {

@@ -11,8 +11,6 @@ use crate::{
 /// A surface reaches this far past its chunk column, to include the trees that lean in.
 pub(crate) const MARGIN: i32 = 8;
 pub(crate) const SURFACE_EDGE: usize = (CHUNK_EDGE + 2 * MARGIN) as usize;
-/// Ground this far above a neighbour is a cliff.
-const CLIFF_DROP: i32 = 4;
 
 /// The bare land of a chunk column and its margin. Arrays are indexed as [`Area`] says.
 pub(crate) struct Surface {
@@ -20,6 +18,7 @@ pub(crate) struct Surface {
     pub(crate) relief: Relief,
     pub(crate) tops: Vec<i32>,
     pub(crate) biomes: Vec<u8>,
+    cliff_drops: Vec<u8>,
     /// For node columns with overhangs, by index: the biomes of the lower floors, going up.
     floor_biomes: Vec<(u32, u8)>,
     /// The tints at the edges of blocks, by z and then x.
@@ -49,6 +48,7 @@ impl Surface {
         Self {
             tints: std::array::from_fn(|z| std::array::from_fn(|x| tint(x, z))),
             biomes: (0..area.len()).map(|at| biomes.choose(&climate, at, tops[at])).collect(),
+            cliff_drops: tops.iter().map(|&top| biomes.cliff_drop(top) as u8).collect(),
             area,
             relief,
             tops,
@@ -85,6 +85,6 @@ impl Surface {
 
     #[inline]
     pub(crate) fn is_cliff(&self, index: usize) -> bool {
-        self.tops[index] - self.lowest_neighbour(index) >= CLIFF_DROP
+        self.tops[index] - self.lowest_neighbour(index) >= self.cliff_drops[index].into()
     }
 }

@@ -3,15 +3,16 @@
 //! A tunnel runs where two noises are both near zero. All three noises are sampled every eight
 //! nodes, and a cell's corners rule most cells out before any node is looked at.
 
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 use loam_voxel::{CHUNK_EDGE, ContentId, NodeRegistry, WORLD_HEIGHT_MAX};
 
 use crate::{
-    Caves, Kernels, MapgenError, Noise, NoiseParams,
+    Caves, Dressing, Kernels, MapgenError, Noise, NoiseParams, Seeds,
     canvas::Canvas,
     error::node_id,
     noise::kernels::{CaveCell, Corners},
     terrain::surface::{SURFACE_EDGE, Surface},
+    underground::cave_biomes::{CaveBiomes, Hollows, Kind},
 };
 
 const CELL_EDGE: i32 = 8;
@@ -43,7 +44,17 @@ pub(crate) struct Carver {
     lava_y: i32,
     lava_period: i32,
     sea_level: i32,
+    biomes: Option<CaveBiomes>,
     kernels: Kernels,
+}
+
+/// The noises at a corner of a cell, and its biome.
+type Sample<'a> = ([f32; 3], Option<&'a Kind>);
+
+/// What was carved out of a chunk.
+pub(crate) struct Carving<'a> {
+    samples: Vec<Sample<'a>>,
+    hollows: Hollows,
 }
 
 /// Where caves may go in each node column of a [`Surface`].
@@ -56,9 +67,9 @@ pub(crate) struct CaveBounds {
 
 impl Carver {
     pub(crate) fn new(
-        seed: u64,
+        seeds: Seeds,
         caves: &Caves,
-        lava: &str,
+        dressing: &Dressing,
         sea_level: i32,
         nodes: &NodeRegistry,
         kernels: Kernels,
@@ -76,18 +87,19 @@ impl Carver {
             -WORLD_HEIGHT_MAX..=WORLD_HEIGHT_MAX,
         )?;
         MapgenError::check_range("caves.lava_period", caves.lava_period, 16..=u16::MAX)?;
-        let noise = |params| Noise::new_unchecked(seed, params, kernels);
+        let noise = |params| Noise::new_unchecked(seeds.land(), params, kernels);
         Ok(Self {
             fields: FIELDS.map(noise),
             roof: noise(ROOF),
             tunnel_width: caves.tunnel_width,
             cavern_y: caves.cavern_y,
             cavern_threshold: (1.0 - caves.cavern_size) * noise(FIELDS[2]).upper_bound(),
-            lava: node_id(nodes, "lava", lava)?,
+            lava: node_id(nodes, "lava", &dressing.lava)?,
             // Above the sea, a lake could be open at its side.
             lava_y: caves.lava_y.min(sea_level),
             lava_period: caves.lava_period.into(),
             sea_level,
+            biomes: CaveBiomes::new(seeds, &dressing.cave_biomes, nodes)?,
             kernels,
         })
     }
@@ -113,11 +125,11 @@ impl Carver {
         CaveBounds { ceilings, seals, ceiling_max }
     }
 
-    pub(crate) fn carve(&self, bounds: &CaveBounds, canvas: &mut Canvas) {
+    pub(crate) fn carve(&self, bounds: &CaveBounds, canvas: &mut Canvas) -> Option<Carving<'_>> {
         let levels = (bounds.ceiling_max - canvas.origin.y).div_euclid(CELL_EDGE) + 1;
         let levels = levels.clamp(0, CELLS as i32) as usize;
         if levels == 0 {
-            return;
+            return None;
         }
         let first = canvas.origin / CELL_EDGE;
         let place = |index: usize, edge: usize| {
@@ -128,18 +140,41 @@ impl Carver {
         let points: Vec<_> = (0..POINTS * POINTS * (levels + 1))
             .map(|index| self.sample(first + place(index, POINTS)))
             .collect();
+        let mut hollows = self.biomes.as_ref().map(|_| Hollows::new());
         for at in (0..CELLS * CELLS * levels).map(|index| place(index, CELLS)) {
-            let cell = self.cell(|corner| {
-                let IVec3 { x, y, z } = at + corner;
-                points[(y as usize * POINTS + z as usize) * POINTS + x as usize]
-            });
+            let cell = self.cell(|corner| points[point_index(at + corner)].0);
             if may_be_hollow(&cell) {
-                self.carve_cell(&cell, at * CELL_EDGE, bounds, canvas);
+                self.carve_cell(&cell, at * CELL_EDGE, bounds, hollows.as_mut(), canvas);
             }
+        }
+        Some(Carving { samples: points, hollows: hollows? })
+    }
+
+    /// Gives the caves their biomes. Each node takes that of a corner of its cell, by chance, so that borders are ragged.
+    pub(crate) fn dress(
+        &self,
+        carving: &Carving,
+        rock: (&Surface, ContentId),
+        canvas: &mut Canvas,
+    ) {
+        let kind_at = |at: IVec3, bits: u64| {
+            let nudge =
+                IVec3::from([0, 8, 16].map(|shift| (bits >> shift) as i32 & (CELL_EDGE - 1)));
+            carving.samples.get(point_index((at + nudge) / CELL_EDGE))?.1
+        };
+        if let Some(biomes) = &self.biomes {
+            biomes.dress(&carving.hollows, kind_at, rock, canvas);
         }
     }
 
-    fn carve_cell(&self, cell: &CaveCell, corner: IVec3, bounds: &CaveBounds, canvas: &mut Canvas) {
+    fn carve_cell(
+        &self,
+        cell: &CaveCell,
+        corner: IVec3,
+        bounds: &CaveBounds,
+        mut hollows: Option<&mut Hollows>,
+        canvas: &mut Canvas,
+    ) {
         for (level, rows) in (corner.y..).zip(self.kernels.hollow(cell).as_chunks::<8>().0) {
             let y = canvas.origin.y + level;
             let Some(filling) = self.filling(y) else { continue };
@@ -151,6 +186,9 @@ impl Carver {
                     let index = Surface::index(x, z);
                     if y <= bounds.ceilings[index] && (is_above_sea || y < bounds.seals[index]) {
                         canvas.set(IVec3::new(x, level, z), filling);
+                        if let Some(hollows) = &mut hollows {
+                            hollows.add(IVec3::new(x, level, z));
+                        }
                     }
                 }
             }
@@ -165,17 +203,18 @@ impl Carver {
         }
     }
 
-    fn sample(&self, point: IVec3) -> [f32; 3] {
+    fn sample(&self, point: IVec3) -> Sample<'_> {
         let [x, y, z] = point.to_array().map(i64::from);
         // Squashing two of the fields keeps tunnels level enough to walk, and caverns wide.
         let squashed = [x + 3, 2 * y + 1, z + 5];
         let closing = (point.y * CELL_EDGE - self.cavern_y + 24).max(0) as f32 / 32.0;
         let cavern = if closing < 2.0 { self.fields[2].at_lattice_point(squashed) } else { 0.0 };
-        [
-            self.fields[0].at_lattice_point([x, y, z]),
-            self.fields[1].at_lattice_point(squashed),
-            cavern - self.cavern_threshold - closing,
-        ]
+        let (a, b) =
+            (self.fields[0].at_lattice_point([x, y, z]), self.fields[1].at_lattice_point(squashed));
+        let bend = Vec3::new(a, a - b, b);
+        let biome = self.biomes.as_ref().and_then(|it| it.at(point * CELL_EDGE, bend));
+        let [across, up, roomier] = biome.map_or([1.0, 1.0, 0.0], |it| it.shape);
+        ([a * across, b * up, cavern - self.cavern_threshold - closing + roomier], biome)
     }
 
     #[inline]
@@ -190,6 +229,10 @@ impl Carver {
         let [a, b, cavern] = fields;
         CaveCell { a, b, cavern, width: self.tunnel_width }
     }
+}
+
+fn point_index(point: IVec3) -> usize {
+    (point.y as usize * POINTS + point.z as usize) * POINTS + point.x as usize
 }
 
 #[inline]
@@ -230,7 +273,7 @@ impl<'a> MouthFinder<'a> {
         let recent = &mut self.recent[(place.x & 15 | (place.y & 1) << 4) as usize];
         recent.take_if(|(known, _)| *known != place);
         let (_, cell) =
-            recent.get_or_insert_with(|| (place, carver.cell(|at| carver.sample(place + at))));
+            recent.get_or_insert_with(|| (place, carver.cell(|at| carver.sample(place + at).0)));
         cell.is_hollow(within.x, within.y, within.z)
     }
 }

@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3};
 use loam_voxel::{CHUNK_EDGE, ContentId, NodePos, NodeRegistry, Region};
 
-use crate::{MapgenError, Ore, canvas::Canvas, error::node_id, noise::random::Random};
+use crate::{MapgenError, Ore, Seeds, canvas::Canvas, error::node_id, noise::random::Random};
 
 /// Larger lumps are refused.
 const ORE_RADIUS_MAX: f32 = 16.0;
@@ -23,7 +23,7 @@ pub(crate) struct OrePlacer {
 
 impl OrePlacer {
     pub(crate) fn new(
-        seed: u64,
+        seeds: Seeds,
         index: usize,
         ore: &Ore,
         nodes: &NodeRegistry,
@@ -37,7 +37,7 @@ impl OrePlacer {
             y: ore.y,
             per_cell: ore.per_block * 8.0,
             radius: ore.radius,
-            random: Random::new(seed, "ores").branch(index as u64),
+            random: seeds.hidden("ores", index as u64),
         })
     }
 

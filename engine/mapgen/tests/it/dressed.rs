@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, thread};
 
-use loam_mapgen::{Form, GENERATOR_VERSION, GeneratedChunk, Generator, Kernels, Params};
+use loam_mapgen::{Form, GeneratedChunk, Generator, Kernels, Params};
 use loam_voxel::{ChunkPos, ContentId, Face, LocalPos, NodePos, Region};
 
 use crate::fixture::{Land, dressing, nodes};
@@ -38,7 +38,7 @@ fn chunks_are_the_same_in_any_order_on_any_threads_and_kernels() {
 
 /// If this fails, existing worlds would get seams: undo the change, or make it a new version.
 #[test]
-fn this_version_never_drifts() {
+fn version_1_never_drifts() {
     let generator = generator(Kernels::chosen());
     let chunks: Vec<_> = sample().into_iter().map(|pos| generator.generate(pos)).collect();
     let placed = chunks.iter().flat_map(|chunk| &chunk.features).map(|it| it.decoration);
@@ -49,7 +49,7 @@ fn this_version_never_drifts() {
         let words = ids.chain(block.tint.0.into_iter().flatten().map(u16::from));
         words.fold(digest, |digest, word| (digest ^ u64::from(word)).wrapping_mul(0x100_0000_01b3))
     });
-    assert_eq!((GENERATOR_VERSION, digest), (1, 0x819c_a28a_7fe4_bdc9));
+    assert_eq!(digest, 0x819c_a28a_7fe4_bdc9);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The generator, through its public interface.
 
+mod continents;
 mod dressed;
 mod errors;
 mod far;

@@ -7,7 +7,7 @@ mod undefined;
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use loam_items::{ItemDef, Recipe};
-use loam_mapgen::{ChunkGenerator, Dressing, Params};
+use loam_mapgen::{ChunkGenerator, ClearingPreview, Dressing, Params};
 use loam_protocol::{Model, Sky, Vitals};
 use loam_voxel::NodeDef;
 
@@ -47,6 +47,8 @@ pub struct Content {
     pub media: BTreeMap<String, Cow<'static, [u8]>>,
     /// What is laid over the overworld's terrain.
     pub dressing: Dressing,
+    /// What the game builds in the overworld's clearings, for far land to show.
+    pub clearing_preview: Option<ClearingPreview>,
     /// Makes the overworld's chunks, in place of the engine's generator.
     pub generator: Option<Arc<dyn ChunkGenerator>>,
     /// Whether the land around the spawn is loaded only when somebody needs it, like any other.

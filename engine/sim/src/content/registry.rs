@@ -7,7 +7,7 @@ use std::{
 };
 
 use loam_items::{ItemDef, ItemRegistry};
-use loam_mapgen::{ChunkGenerator, Dressing, Generator};
+use loam_mapgen::{ChunkGenerator, ClearingPreview, Dressing, Generator, Settled};
 use loam_protocol::{
     Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MediaHash, MediaInfo, Model,
 };
@@ -46,6 +46,7 @@ pub struct Registry {
     pub skins: Vec<String>,
     pub media: BTreeMap<String, Cow<'static, [u8]>>,
     pub dressing: Dressing,
+    clearing_preview: Option<ClearingPreview>,
     pub generator: Option<Arc<dyn ChunkGenerator>>,
     pub hooks_generation: bool,
     pub unloads_spawn: bool,
@@ -89,6 +90,7 @@ impl Registry {
             skins,
             media,
             dressing,
+            clearing_preview,
             generator,
             hooks_generation,
             unloads_spawn,
@@ -141,6 +143,7 @@ impl Registry {
             counts_own_breath,
             dimensions,
             generators: Vec::new(),
+            clearing_preview,
             seed: 0,
             health,
             undefined,
@@ -156,9 +159,15 @@ impl Registry {
 
     /// What makes a dimension's chunks.
     pub fn chunk_generator(&self, dimension: usize) -> Arc<dyn ChunkGenerator> {
-        match &self.generator {
-            Some(own) if dimension == 0 => Arc::clone(own),
-            _ => self.generators[dimension].clone(),
+        let generator = || Arc::clone(&self.generators[dimension]);
+        match (dimension, &self.generator, self.clearing_preview) {
+            (0, Some(own), _) => Arc::clone(own),
+            (0, None, Some(preview)) => Arc::new(Settled {
+                generator: generator(),
+                nodes: Arc::clone(&self.nodes),
+                preview,
+            }),
+            _ => generator(),
         }
     }
 

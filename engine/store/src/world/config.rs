@@ -2,7 +2,7 @@
 
 use std::{convert::Infallible, fmt, io, path::Path, str::FromStr};
 
-use loam_mapgen::{GENERATOR_VERSION, Params};
+use loam_mapgen::{GENERATOR_VERSION, Params, Seeds, Terrain};
 use loam_protocol::PlayerName;
 use serde::{Deserialize, Serialize};
 
@@ -50,24 +50,30 @@ pub struct GeneratorConfig {
     pub params: Params,
 }
 
+/// What a `world.toml` means if it leaves these keys out, which can never change.
 impl Default for GeneratorConfig {
     fn default() -> Self {
-        Self { version: GENERATOR_VERSION, terrain_only: false, params: Params::default() }
+        Self { version: 1, terrain_only: false, params: Params::default() }
     }
 }
 
 impl WorldConfig {
     pub fn new(seed: Seed, mode: &str) -> Self {
-        let (mode, generator) = (mode.to_owned(), GeneratorConfig::default());
+        let params = Params::of(Terrain::Continents);
+        let generator = GeneratorConfig { version: GENERATOR_VERSION, terrain_only: false, params };
         Self {
             format: FORMAT,
             seed,
             game: None,
-            mode,
+            mode: mode.to_owned(),
             backend: Backend::RocksDb,
             reserved_players: Vec::new(),
             generator,
         }
+    }
+
+    pub fn seeds(&self) -> Seeds {
+        Seeds { seed: self.seed.0, version: self.generator.version }
     }
 
     /// Reads a world's `world.toml`. Returns `None` if the folder has no such file.
@@ -131,9 +137,9 @@ impl WorldConfig {
         let mut config = Self { format: FORMAT, ..toml::from_str(text).map_err(explain)? };
         config.mode = config.mode.trim().to_lowercase();
         match config.generator.version {
-            GENERATOR_VERSION => Ok(config),
+            1..=GENERATOR_VERSION => Ok(config),
             other => Err(format!(
-                "generator version {other} is unknown; this Loam has {GENERATOR_VERSION}"
+                "generator version {other} is unknown; this Loam has 1 to {GENERATOR_VERSION}"
             )),
         }
     }

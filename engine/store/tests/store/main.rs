@@ -114,7 +114,9 @@ fn a_world_file_as_people_save_it_reads_like_a_clean_one() -> Result<(), StoreEr
     let dir = TempDir::new().unwrap();
     let text = "\u{feff}\r\nseed = 42\r\n\r\nmode = \"Creative\"\r\nbackend = \"RocksDB\"";
     fs::write(dir.path().join("world.toml"), text).unwrap();
-    assert_eq!(WorldConfig::read(dir.path())?, Some(WorldConfig::new(Seed(42), "creative")));
+    let mut clean = WorldConfig::new(Seed(42), "creative");
+    clean.generator = Default::default();
+    assert_eq!((clean.seeds().version, WorldConfig::read(dir.path())?), (1, Some(clean)));
     Ok(())
 }
 

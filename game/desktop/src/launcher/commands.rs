@@ -108,7 +108,7 @@ impl Launcher {
         NewWorld { name, seed, mode, is_flat, setup, generator }: NewWorld,
     ) -> Result<WorldSpec, Report> {
         let seed = Some(seed).filter(|seed| !seed.is_empty()).and_then(|seed| seed.parse().ok());
-        let terrain = Some(if is_flat { Terrain::Flat } else { Terrain::Hills });
+        let terrain = Some(if is_flat { Terrain::Flat } else { Terrain::Continents });
         let world = WorldSpec { seed, mode, terrain, ..WorldSpec::new(self.worlds.create(&name)?) };
         let Some(setup) = setup else { return Ok(world) };
         let world = WorldSpec { game: Some(setup.game.clone()), ..world };

@@ -1,7 +1,8 @@
 //! Reads the dressing of the land, which may be spread over several files and packs.
 
 use loam_mapgen::{
-    Biome, Caves, Clearings, Decoration, Dressing, Generator, MapgenError, Ore, Params, Structure,
+    Biome, CaveBiome, Caves, Clearings, Decoration, Dressing, Generator, MapgenError, Ore, Params,
+    Structure,
 };
 use loam_voxel::NodeRegistry;
 use serde::Deserialize;
@@ -52,6 +53,7 @@ struct File {
     caves: Option<Spanned<Caves>>,
     clearings: Option<Spanned<Clearings>>,
     biomes: Vec<Spanned<Biome>>,
+    cave_biomes: Vec<Spanned<CaveBiome>>,
     ores: Vec<Spanned<Ore>>,
     decorations: Vec<Spanned<Decoration>>,
     structures: Vec<Spanned<Structure>>,
@@ -74,6 +76,7 @@ impl File {
         to.caves = self.caves.clone().map(Spanned::into_inner).or(to.caves.take());
         to.clearings = self.clearings.clone().map(Spanned::into_inner).or(to.clearings.take());
         join(&mut to.biomes, &self.biomes, |it| Some(&it.name));
+        join(&mut to.cave_biomes, &self.cave_biomes, |it| Some(&it.name));
         join(&mut to.ores, &self.ores, |it| it.name.as_ref());
         join(&mut to.decorations, &self.decorations, |it| it.name.as_ref());
         join(&mut to.structures, &self.structures, |it| Some(&it.name));
@@ -107,6 +110,11 @@ impl File {
                 alone(self.caves.as_slice(), |it| Dressing { caves: Some(it), ..base.clone() }),
                 alone(self.clearings.as_slice(), |it| Dressing {
                     clearings: Some(it),
+                    ..base.clone()
+                }),
+                alone(&self.cave_biomes, |it| Dressing {
+                    caves: all.caves.clone(),
+                    cave_biomes: vec![it],
                     ..base.clone()
                 }),
                 alone(&self.ores, |it| Dressing { ores: vec![it], ..base.clone() }),

@@ -1,6 +1,7 @@
 //! Gates to the end: stone circles, one in each square of a wide grid, that open with four eyes.
 
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+use loam_mapgen::Generator;
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Ctx, World};
 use loam_voxel::{CHUNK_EDGE, ChunkPos, Face, Node, NodePos, Region};
@@ -21,12 +22,16 @@ const FOOTING_NODES: i32 = 24;
 
 /// The x and z of that square's gate, which is the middle of a chunk.
 fn column_of(world: &World, square: IVec2) -> Option<IVec2> {
-    let generator =
-        world.generator().filter(|it| it.is_dressed() && world.dimension_id() == OVERWORLD)?;
+    column_in(world.generator().filter(|_| world.dimension_id() == OVERWORLD)?, square)
+}
+
+fn column_in(generator: &Generator, square: IVec2) -> Option<IVec2> {
     let chance = generator.chance_at("gates", square.extend(0));
     let chunk =
         square * SQUARE_CHUNKS + 3 + IVec2::new((chance % 3) as i32, (chance / 3 % 3) as i32);
-    Some(ChunkPos(IVec3::new(chunk.x, 0, chunk.y)).origin().0.xz() + CHUNK_EDGE / 2)
+    generator
+        .is_dressed()
+        .then(|| ChunkPos::new(chunk.x, 0, chunk.y).origin().0.xz() + CHUNK_EDGE / 2)
 }
 
 fn square_of(chunk: ChunkPos) -> IVec2 {
@@ -47,14 +52,17 @@ pub(crate) fn nearest_gate(world: &World, point: DVec3) -> Option<NodePos> {
     gate_at(world, columns.min_by_key(|it| (*it - here.0.xz()).length_squared())?)
 }
 
-pub(crate) fn has_gate(world: &World, chunk: ChunkPos) -> bool {
-    column_of(world, square_of(chunk))
-        .is_some_and(|it| NodePos::new(it.x, 0, it.y).chunk().0.xz() == chunk.0.xz())
+pub(crate) fn has_gate(overworld: &Generator, chunk: ChunkPos) -> bool {
+    column_in(overworld, square_of(chunk)).is_some_and(|it| is_in(it, chunk))
+}
+
+fn is_in(column: IVec2, chunk: ChunkPos) -> bool {
+    NodePos::new(column.x, 0, column.y).chunk().0.xz() == chunk.0.xz()
 }
 
 /// Draws as much of a gate as lies in the new chunk.
 pub(crate) fn build_gate(world: &mut World, chunk: ChunkPos) {
-    let Some(column) = column_of(world, square_of(chunk)).filter(|_| has_gate(world, chunk)) else {
+    let Some(column) = column_of(world, square_of(chunk)).filter(|&it| is_in(it, chunk)) else {
         return;
     };
     let Some(middle) = gate_at(world, column) else { return };

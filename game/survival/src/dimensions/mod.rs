@@ -12,7 +12,16 @@ use crate::{content::Catalog, util::full_name};
 
 /// Returns the dimensions in the order of their ids.
 pub(crate) fn definitions(catalog: &Catalog) -> Vec<DimensionDef> {
-    let smoke = Sky { glow: [112, 78, 70], fog_range: Some(120.0), ..Sky::plain([84, 26, 18]) };
+    // The smoke glows low down, over the lava, so that each rank of pillars stands out against the next.
+    let embers = SkyColours { zenith: [34, 8, 12], horizon: [168, 62, 22] };
+    let smoke = Sky {
+        noon: embers,
+        sunset: embers,
+        night: embers,
+        glow: [112, 78, 70],
+        fog_range: Some(120.0),
+        ..Sky::plain([0; 3])
+    };
     let dusk = SkyColours { zenith: [8, 5, 20], horizon: [52, 30, 78] };
     let void = Sky { night: dusk, is_starry: true, glow: [112, 98, 112], ..Sky::plain([0; 3]) };
     vec![

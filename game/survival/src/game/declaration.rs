@@ -75,6 +75,7 @@ pub(super) fn content(catalog: &Catalog) -> Content {
         skins,
         media,
         dressing,
+        clearing_preview: Some(crate::villages::preview),
         warnings,
     }
 }

@@ -2,17 +2,14 @@
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use loam_mapgen::Clearing;
-use loam_sim::World;
-use loam_voxel::{Node, NodePos, Region};
+use loam_voxel::{NodePos, Region};
 
 use super::{
     buildings::{self, Building, Piece, Style},
+    plots::Plot,
     trade::{PROFESSIONS, Profession},
 };
-use crate::{
-    creatures::house::{House, WALL},
-    util::WorldExt,
-};
+use crate::creatures::house::{House, WALL};
 
 const ROAD_NODES: i32 = 26;
 const PLAZA_NODES: i32 = 3;
@@ -83,10 +80,9 @@ impl Village {
         })
     }
 
-    /// Sets those of its nodes that are within `bounds`.
-    pub(super) fn draw(&self, world: &mut World, bounds: Region) {
+    pub(super) fn draw(&self, plot: &mut dyn Plot) {
         let style = Style::of(&self.clearing.biome);
-        let mut site = Site { world, bounds, footing: style.footing };
+        let mut site = Site { plot, footing: style.footing };
         for along in -ROAD_NODES..=ROAD_NODES {
             for across in -1..=1 {
                 self.pave(&mut site, style, IVec2::new(along, across));
@@ -147,19 +143,13 @@ fn lot(clearing: &Clearing, sea_level: i32, at: IVec2, faces_x: bool) -> Option<
 }
 
 struct Site<'a> {
-    world: &'a mut World,
-    bounds: Region,
+    plot: &'a mut dyn Plot,
     footing: &'static str,
 }
 
 impl Site<'_> {
     fn set(&mut self, pos: NodePos, name: &str, param2: u8) {
-        let node = self.world.node_named(name).map(|node| Node { param2, ..node });
-        if let Some(node) =
-            node.filter(|&it| self.bounds.contains(pos) && self.world.node(pos) != it)
-        {
-            self.world.set_node(pos, node);
-        }
+        self.plot.set(pos, name, param2);
     }
 
     /// Cuts away what is higher than the floor, and builds up to it wherever there is a piece of floor.
@@ -186,8 +176,7 @@ impl Site<'_> {
 
     fn underpin(&mut self, floor: NodePos) {
         for pos in (1..=FOOTING_NODES).map(|down| floor.offset(0, -down, 0)) {
-            let flags = self.world.registry.nodes.flags(self.world.node(pos).content);
-            if self.bounds.contains(pos) && flags.contains(loam_voxel::NodeFlags::OPAQUE_CUBE) {
+            if self.plot.is_firm(pos) {
                 return;
             }
             self.set(pos, self.footing, 0);

@@ -2,18 +2,23 @@
 
 mod buildings;
 mod layout;
+mod plots;
 pub(crate) mod raids;
 pub(crate) mod trade;
 
 use glam::{DVec3, IVec3};
+use loam_mapgen::{Clearing, Generator};
 use loam_protocol::{EntityId, Text};
 use loam_sim::{
     Ctx, World,
     commands::{Outcome, Progress},
 };
-use loam_voxel::{ChunkPos, NodePos, Region};
+use loam_voxel::{ChunkPos, ContentId, NodePos, NodeRegistry, Region};
 
-use self::layout::Village;
+use self::{
+    layout::Village,
+    plots::{InWorld, Sketch},
+};
 use crate::{
     creatures::{house::House, raiders, species::Bestiary, villagers},
     dimensions::gates,
@@ -30,18 +35,34 @@ const CALLED: &str = "called";
 
 fn village_in(world: &World, chunk: ChunkPos) -> Option<Village> {
     let generator = world.generator().filter(|_| world.dimension_id() == OVERWORLD)?;
-    // Both would want the middle of the chunk.
-    if gates::has_gate(world, chunk) {
-        return None;
-    }
+    village_of(generator, generator.clearing(chunk)?)
+}
+
+fn village_of(generator: &Generator, clearing: Clearing) -> Option<Village> {
+    let chunk = clearing.middle.chunk();
     let chance = generator.chance_at("villages", chunk.0.with_y(0));
-    Some(Village::new(generator.clearing(chunk)?, generator.sea_level(), chance))
+    // Both would want the middle of the chunk.
+    (!gates::has_gate(generator, chunk))
+        .then(|| Village::new(clearing, generator.sea_level(), chance))
+}
+
+/// A village as it will be built, for far land.
+pub(crate) fn preview(
+    generator: &Generator,
+    nodes: &NodeRegistry,
+    clearing: Clearing,
+) -> Vec<(NodePos, ContentId)> {
+    let mut sketch = Sketch { nodes, set: Vec::new() };
+    if let Some(village) = village_of(generator, clearing) {
+        village.draw(&mut sketch);
+    }
+    sketch.set
 }
 
 /// Draws as much of a village as lies in the new chunk.
 pub(crate) fn build(bestiary: &Bestiary, world: &mut World, chunk: ChunkPos) {
     let Some(village) = village_in(world, chunk) else { return };
-    village.draw(world, chunk.region());
+    village.draw(&mut InWorld { world, bounds: chunk.region() });
     for (house, profession) in village.homes().filter(|(it, _)| it.middle.chunk() == chunk) {
         villagers::settle(bestiary, world, village.bell(), house, profession.name);
     }

@@ -25,6 +25,7 @@ fn node(name: &str) -> &'static NodeDef {
 fn natural_nodes(land: &'static Dressing) -> BTreeSet<&'static str> {
     let layers = land.biomes.iter().flat_map(|biome| biome.soil.iter().chain(&biome.cliff));
     let growth = land.decorations.iter().filter(|it| it.biomes.values().any(|&odds| odds > 0.0));
+    let cave_growth = land.cave_biomes.iter().flat_map(|biome| &biome.growths);
     [&land.stone, &land.water, &land.lava]
         .into_iter()
         .chain(layers.map(|(node, _)| node))
@@ -32,6 +33,8 @@ fn natural_nodes(land: &'static Dressing) -> BTreeSet<&'static str> {
         .chain(land.ores.iter().filter(|ore| ore.per_block > 0.0).map(|ore| &ore.node))
         .chain(growth.flat_map(|it| it.leaves.iter().chain([&it.node])))
         .chain(land.caves.iter().flat_map(|caves| &caves.fixtures).map(|it| &it.node))
+        .chain(land.cave_biomes.iter().flat_map(|it| it.floor.iter().chain(&it.wall)))
+        .chain(cave_growth.flat_map(|it| it.tip.iter().chain([&it.node])))
         .chain(&land.hanging)
         .map(String::as_str)
         .filter(|name| name.starts_with("loam:"))

@@ -35,11 +35,16 @@ fn the_benchmark_volume_is_varied_and_compact() {
 
 #[test]
 fn every_biome_occurs_and_leaves_no_gap() {
-    let (generator, _) = world(42, Terrain::Hills);
     let mut seen = [false; 256];
-    for step in 0..400 {
-        let chunk = ChunkPos::new(step % 20 * 7, 20, step / 20 * 7);
-        generator.generate(chunk).biomes.into_iter().for_each(|it| seen[usize::from(it)] = true);
+    for ((generator, _), stride) in [(world(42, Terrain::Hills), 7), (new_world(42), 11)] {
+        for step in 0..400 {
+            let chunk = ChunkPos::new(step % 20 * stride, 20, step / 20 * stride);
+            generator
+                .generate(chunk)
+                .biomes
+                .into_iter()
+                .for_each(|it| seen[usize::from(it)] = true);
+        }
     }
     for (biome, is_seen) in content::dressing().biomes.iter().zip(seen) {
         assert!(is_seen, "{}", biome.name);
@@ -50,8 +55,8 @@ fn every_biome_occurs_and_leaves_no_gap() {
 #[test]
 fn a_new_player_stands_on_open_grass_and_faces_trees() {
     let decorations = content::dressing().decorations;
-    for seed in (0..12).chain([42]) {
-        let world = world(seed, Terrain::Hills);
+    let old = (0..12).chain([42]).map(|seed| (seed, world(seed, Terrain::Hills)));
+    for (seed, world) in old.chain((100..112).map(|seed| (seed, new_world(seed)))) {
         let spawn = world.0.spawn();
         assert_eq!(name_at(&world, spawn.feet.offset(0, -1, 0)), "loam:grass_block", "seed {seed}");
         for y in [0, 1, 4, 7, 10] {
@@ -104,4 +109,25 @@ fn ruins_and_dungeons_are_there_to_be_found() {
         blocks.filter(|block| block.content.values().contains(&chest)).count()
     });
     assert!((3..30).contains(&counts[0]) && (30..120).contains(&counts[1]), "{counts:?}");
+}
+
+fn new_world(seed: u64) -> (Generator, NodeRegistry) {
+    let nodes = NodeRegistry::new(content::nodes()).expect("the nodes are valid");
+    let config = loam_store::WorldConfig::new(loam_store::Seed(seed), "survival");
+    let made =
+        Generator::new(config.seeds(), &config.generator.params, &content::dressing(), &nodes);
+    (made.expect("the land is valid"), nodes)
+}
+
+#[test]
+fn a_new_world_has_every_kind_of_cave() {
+    let (generator, nodes) = new_world(42);
+    let chunks = (0..72).map(|at| ChunkPos::new(at / 2 % 6 * 2 - 6, at % 2 - 2, at / 12 * 2 - 6));
+    let mut names = BTreeSet::new();
+    for block in chunks.flat_map(|chunk| generator.generate(chunk).blocks) {
+        names.extend(block.content.values().iter().map(|&id| nodes.def(id).name.as_str()));
+    }
+    for name in ["moss", "glow_berries", "stalactite", "geode", "mud", "basalt"] {
+        assert!(names.contains(format!("loam:{name}").as_str()), "{name}");
+    }
 }

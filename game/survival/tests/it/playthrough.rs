@@ -61,7 +61,7 @@ fn set_up(rig: &mut Rig, item: &str, pos: NodePos) {
 
 #[test]
 fn playthrough_first_night() {
-    let rig = &mut Rig::new(Terrain::Hills).join();
+    let rig = &mut Rig::new(Terrain::Continents).join();
     assert_eq!(rig.count(""), 0, "the inventory starts empty");
     while rig.count("log") < 6 {
         fell_a_tree(rig);

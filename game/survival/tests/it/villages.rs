@@ -138,3 +138,26 @@ fn a_village_that_nobody_defends_falls_and_its_bell_calls_one_newcomer_a_day() {
     rig.click_on(bell.centre());
     assert_eq!(folk(&mut rig).len(), 2);
 }
+
+#[test]
+fn far_land_shows_a_village_and_its_lamps_before_anybody_has_been_there() {
+    use loam_mapgen::ChunkGenerator;
+
+    let mut rig = Rig::new(Terrain::Continents);
+    let reply = rig.replies_to("locate village").concat();
+    let numbers = reply.split([' ', ',']).filter_map(|it| it.parse().ok());
+    let [x, _, z, _] = Vec::from_iter(numbers)[..] else { panic!("{reply}") };
+    let registry = &rig.world().registry;
+    for level in 1..=3 {
+        let pos = loam_voxel::FarPos::containing(level, [x, z].into());
+        let bare = ChunkGenerator::far_tile(&*registry.generators[0], pos);
+        let shown = registry.chunk_generator(0).far_tile(pos);
+        let changed =
+            Vec::from_iter(shown.cells.iter().zip(&bare.cells[..]).filter(|(a, b)| a != b));
+        assert!(changed.iter().any(|(it, _)| it.lamp > 8), "level {level}");
+        assert!(
+            changed.iter().any(|(it, _)| it.overhang.high > it.ground.high + 3),
+            "level {level}"
+        );
+    }
+}

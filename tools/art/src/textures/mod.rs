@@ -21,6 +21,7 @@ pub(crate) fn all() -> Vec<Texture> {
         land::liquids::all(),
         hud::all(),
         built::furniture::all(),
+        land::caves::all(),
         land::crops::all(),
         items::gear::all(),
         items::materials::all(),

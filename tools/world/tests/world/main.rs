@@ -15,7 +15,7 @@ use loam_voxel::{ChunkPos, Map, NodePos, Region};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// 2x3x2 chunks with sea, forest and caves.
+/// 2x3x2 chunks with a coast and caves.
 const BOX: [&str; 4] = ["--from", "128,-112,128", "--to", "287,127,287"];
 
 fn command(verb: &str, dir: &Path, args: &[&str]) -> Command {
@@ -56,6 +56,13 @@ fn fail(command: &mut Command, input: &str, code: i32, cause: &str) {
 
 fn pregen(dir: &Path, args: &[&str]) -> Command {
     command("pregen", dir, &[args, &["--seed", "42"]].concat())
+}
+
+/// Makes an empty world of generator version 1, which a `world.toml` has unless it says otherwise.
+fn create_hills(dir: &Path) {
+    std::fs::create_dir_all(dir).expect("it can be made");
+    let config = "seed = 42\nmode = \"survival\"\nbackend = \"rocksdb\"";
+    std::fs::write(dir.join("world.toml"), config).expect("it can be written");
 }
 
 fn whole_box() -> Region {
@@ -137,7 +144,7 @@ fn reading_prints_what_is_stored_and_never_generates() {
     );
     let report: Value = report.parse().unwrap();
     let counts = report["counts"].as_object().unwrap();
-    assert!(counts.keys().eq(["air", "ignore", "loam:stone", "loam:water_source"]));
+    assert!(counts.keys().eq(["air", "ignore", "loam:stone"]));
     assert_eq!(
         (counts["ignore"].as_u64(), counts.values().filter_map(Value::as_u64).sum()),
         (Some(6400), 81 * 6400)

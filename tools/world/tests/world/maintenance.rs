@@ -89,6 +89,7 @@ fn check_finds_damage_and_repair_keeps_all_else_after_a_backup() {
     for (spoil, losses) in spoilers {
         let data = TempDir::new().unwrap();
         let (data, world) = (data.path(), data.path().join("worlds/main"));
+        crate::create_hills(&world);
         succeed(&mut pregen(&world, &BOX), "");
         AccountStore::open(&data.join("accounts"))
             .unwrap()

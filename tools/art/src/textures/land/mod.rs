@@ -1,5 +1,6 @@
 //! Ground, rock, water and what grows.
 
+pub(super) mod caves;
 pub(super) mod crops;
 pub(super) mod leaves;
 pub(super) mod liquids;

@@ -129,7 +129,7 @@ pub(crate) const PATCHES: &str = "
     2133333333333322
     3433333333443333";
 
-const VEINS: &str = "
+pub(super) const VEINS: &str = "
     3344443323334443
     3444433213344433
     3344332333333333
@@ -165,7 +165,7 @@ pub(crate) const CLEAVAGE: &str = "
     3222233332222333
     4444443444444344";
 
-const STRATA: &str = "
+pub(super) const STRATA: &str = "
     4444444444444444
     3334443333334433
     3333333333333333
