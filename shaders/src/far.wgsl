@@ -47,7 +47,12 @@ fn far_vertex(@builtin(vertex_index) vertex: u32, tile: FarTile) -> FarSurface {
     let tint = select(colour_of(material), unpack4x8unorm(quad.w).rgb * (255.0 / 128.0), (material.x & TINTED) != 0u);
     let albedo = apply_tint(material.x, texel, tint).rgb;
     let leaves = f32((material.x & LEAVES) != 0u);
-    let shade = mix(vec2f(face_shade(axes.normal), facing_light(axes.normal)), vec2f(1.0, 0.6), 0.3 * leaves);
+    let boxy = mix(vec2f(face_shade(axes.normal), facing_light(axes.normal)), vec2f(1.0, 0.6), 0.3 * leaves);
+    // With distance, steps blur into the slope that they make, and only its light shows ridges and valleys.
+    let slope = (vec2f(vec2u(quad.w >> 24u, quad.w >> 28u) & vec2u(15u)) - 8.0) / 4.0;
+    let hillside = normalize(vec3f(-slope.x, 0.8, -slope.y));
+    let blurred = f32((quad.w >> 24u) != 0u) * (0.8 - 0.25 * leaves) * saturate((length(position) - frame.near_range) / 260.0);
+    let shade = mix(boxy, vec2f(0.45 + 0.5 * hillside.y, facing_light(hillside) * mix(hillside.y, 1.0, saturate(dot(hillside, frame.light)))), blurred);
     let is_open = (quad.x & FAR_IN_SHADE) == 0u;
     let levels = vec2f(select(0.8, 1.0, is_open), f32((quad.x >> 24u) & 15u) / 15.0);
     let light = mix(surface_light(levels, vec4f(0.0), shade.x, shade.y * f32(is_open), 1e4), vec3f(1.0), glow_of(material.x));

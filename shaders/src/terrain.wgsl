@@ -193,16 +193,18 @@ fn halo_vertex(@builtin(vertex_index) vertex: u32, block: Block) -> Halo {
     let quad = quads[vertex >> 2u];
     let node = node_of(quad);
     let top = shape_corners[shape_index(quad)].position + shape_corners[shape_index(quad) + 2u].position;
-    let flame = from_eye(block, vec3f(node) + top / 2.0 + vec3f(0.0, 0.08, 0.0));
+    let lamps = f32((quad.x >> 16u) & 15u);
+    let is_cube = min(lamps, 1.0);
+    let flame = from_eye(block, vec3f(node) + (top / 2.0 + vec3f(0.0, 0.08, 0.0)) * (1.0 - is_cube));
     let distance = length(flame);
     let offset = corner_of(vertex & 3u) * 2.0 - 1.0;
     let phase = frame.seconds * 7.0 + TAU * hash_fractions(frame.eye_node + block.origin + node).x;
-    let flicker = 1.0 + 0.06 * sin(phase) * sin(phase * 0.37) * frame.motion;
+    let flicker = 1.0 + 0.06 * sin(phase) * sin(phase * 0.37) * frame.motion * (1.0 - is_cube);
     // Drawn nearer and smaller, so that the wall behind the flame does not cut it off.
-    let nearer = max(1.0 - 0.55 / distance, 0.3);
-    let position = (flame + (frame.right * offset.x - frame.up * offset.y) * 0.62 * flicker) * nearer;
+    let nearer = max(1.0 - mix(0.55, 0.9, is_cube) / distance, 0.3);
+    let position = (flame + (frame.right * offset.x - frame.up * offset.y) * mix(0.62, 2.1, is_cube) * flicker) * nearer;
     let daylight = light_curve(corner_light(quad, 0u).x) * (frame.ambient.g + frame.direct.g);
-    let strength = saturate(1.0 - 0.85 * daylight) * (1.0 - max(fog_amount(distance), block.hidden));
+    let strength = saturate(1.0 - 0.85 * daylight) * (1.0 - max(fog_amount(distance), block.hidden)) / max(lamps, 1.0);
     let hue = hue_at(block, vec3f(node));
     return Halo(project(position), offset, (vec3f(1.0, 0.62, 0.25) * (1.0 - hue.a) + hue.rgb) * strength);
 }

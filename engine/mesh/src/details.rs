@@ -4,7 +4,7 @@ use glam::IVec3;
 use loam_voxel::{Blend, Face, Faces, Lead, Node, NodeDef, Rotation, Shape};
 
 use crate::{
-    Group, Quad, ShapeQuad,
+    Group, MaterialId, Quad, ShapeQuad,
     mesher::{Context, Output},
     padded::{index, stride},
     parts::PartQuads,
@@ -20,6 +20,19 @@ impl Context<'_> {
         if let Some(details) = self.padded.mask(kind::DETAIL) {
             details.for_each(|at| self.detail(at, out));
         }
+        if let Some(lamps) = self.padded.mask(kind::LAMP) {
+            lamps.for_each(|at| self.lamp_halo(at, out));
+        }
+    }
+
+    /// The lamps that touch it are counted, since their halos add to its own.
+    fn lamp_halo(&self, at: IVec3, out: &mut Output) {
+        let around = Face::ALL.map(|face| index(at + face.normal()));
+        let Some(&open) = around.iter().find(|&&it| self.padded.is(it, kind::LIT)) else { return };
+        let lamps = around.iter().filter(|&&it| self.padded.is(it, kind::LAMP)).count();
+        let corners = [flat_corner(self.padded, open); 4];
+        let halo = Quad::new(FORM_HALO, MaterialId(0), 0, 0, corners);
+        out.push(Group::Halos, halo.placed(at, 2 + lamps, 1));
     }
 
     fn detail(&self, at: IVec3, out: &mut Output) {
@@ -68,7 +81,7 @@ impl Context<'_> {
                 push(group, form, number, quad.tile, corners);
             }
         }
-        if matches!(def.shape, Shape::Torch) && def.glow > 0 && !numbers.is_empty() {
+        if matches!(def.shape, Shape::Torch | Shape::Plant) && def.glow > 0 && !numbers.is_empty() {
             push(Group::Halos, FORM_HALO, numbers.start, 0, flat);
         }
     }

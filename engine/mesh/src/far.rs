@@ -5,7 +5,7 @@
 //! | 0 | the first cell's x 7 and z 7, the cells along x 7, the face 3, lamp light 4, whether it is in shade 1, and water 1 |
 //! | 1 | the material 16, the water's depth 8, the cells along z 7 |
 //! | 2 | the lowest y 16, and the y above the highest 16 |
-//! | 3 | the tint 24 |
+//! | 3 | the tint 24; the slope of the land along x 4 and z 4, in quarters from 8, or 0 for what is not land |
 
 use std::{ops::Range, sync::Arc};
 
@@ -23,6 +23,8 @@ const SOIL_CELLS: i32 = 2;
 const WATER_DEPTH_MAX: i32 = 8;
 const IN_SHADE: u32 = 1 << 28;
 const WATER: u32 = 1 << 29;
+/// The slope of level land. Quads are merged with this, and get their own afterwards.
+const LEVEL: u8 = 0x88;
 
 pub struct FarMesh {
     quads: Vec<Quad>,
@@ -80,6 +82,7 @@ impl FarMesh {
             quads.truncate(BLOCK_QUADS_MAX);
             starts[face as usize + 1] = quads.len() as u32;
         }
+        quads.iter_mut().for_each(|quad| mesher.set_slope(quad));
         Self { quads, starts, heights, floor, surface: FarSurface::of(tile) }
     }
 
@@ -102,6 +105,28 @@ impl Mesher<'_> {
             self.quad(&cells[0], cells[0].ground, Face::Up, self.floor..self.floor);
         let more = FAR_EDGE as u32 - 1;
         is_solid.then_some(Quad([x + (more << 14), y + (more << 24), z, w]))
+    }
+
+    /// Takes the slope at the quad's middle.
+    fn set_slope(&self, Quad([first, second, _, last]): &mut Quad) {
+        if *last >> 24 == 0 {
+            return;
+        }
+        let [x, z, width, depth] =
+            [*first, *first >> 7, *first >> 14, *second >> 24].map(|it| it as i32 & 127);
+        let middle = IVec2::new(x + width / 2, z + depth / 2);
+        let height = |at: IVec2| {
+            let cell = &self.tile.cells[at.y as usize * FAR_EDGE + at.x as usize];
+            (!cell.ground.is_empty()).then_some(i32::from(cell.ground.high))
+        };
+        let [along_x, along_z] = [IVec2::X, IVec2::Y].map(|way| {
+            let [from, to] = [middle - way, middle + way]
+                .map(|it| it.clamp(IVec2::ZERO, IVec2::splat(FAR_EDGE as i32 - 1)));
+            let rise = height(to).zip(height(from)).map_or(0, |(to, from)| to - from);
+            let quarters = (4 * rise) as f32 / ((to - from).element_sum() * self.step) as f32;
+            (quarters.round().clamp(-7.0, 7.0) + 8.0) as u32
+        });
+        *last = *last & 0xff_ffff | along_x << 24 | along_z << 28;
     }
 
     fn add_faces(&self, face: Face, quads: &mut Vec<Quad>) {
@@ -191,11 +216,12 @@ impl Mesher<'_> {
         let tile = if heights.start == self.floor || is_slope { Face::Up } else { face };
         let material = self.table.material(content, tile as u8, None);
         let [red, green, blue] = if is_water { [128; 3] } else { cell.tint };
+        let is_land = span == cell.ground || span == cell.canopy;
         Quad([
             1 << 14 | (face as u32) << 21 | u32::from(cell.lamp.min(15)) << 24 | flags,
             u32::from(material.0) | depth << 16 | 1 << 24,
             u32::from(heights.start as u16) | u32::from(heights.end as u16) << 16,
-            u32::from_le_bytes([red, green, blue, 0]),
+            u32::from_le_bytes([red, green, blue, if is_land { LEVEL } else { 0 }]),
         ])
     }
 }

@@ -25,6 +25,7 @@ use crate::MaterialId;
 /// | 8 to 13, a liquid's face | neighbours that are land | corner heights - 1, in 16ths | depth |
 ///
 /// A shape's quad has no size. Those 8 bits are its `facedir`, and `PLANT_IN_PLACE`; or its angle in 240ths.
+/// A halo's width is 1 around a shape's quad. Around a cube it is 2, and 1 more for each lamp that touches that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Quad(pub(crate) [u32; 4]);

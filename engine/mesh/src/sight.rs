@@ -11,7 +11,7 @@ pub struct Sight([u8; 6]);
 
 impl Sight {
     pub const OPEN: Self = Self([Faces::ALL.bits(); 6]);
-    pub(crate) const BLOCKED: Self = Self([0; 6]);
+    pub const BLOCKED: Self = Self([0; 6]);
 
     /// Where a line of sight that comes in through any of `entries` may leave.
     #[inline]

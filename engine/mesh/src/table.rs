@@ -32,6 +32,8 @@ pub(crate) mod kind {
     pub(crate) const OPAQUE_LIQUID: u8 = 1 << 5;
     /// The node is meshed by itself, without merging.
     pub(crate) const DETAIL: u8 = 1 << 6;
+    /// A cube that is bright all over.
+    pub(crate) const LAMP: u8 = 1 << 7;
 }
 
 /// An index into [`MeshTable::materials`]. Zero is the placeholder, which has no texture.
@@ -268,10 +270,18 @@ impl MeshTable {
     }
 }
 
+/// A dimmer cube has no halo.
+const LAMP_GLOW_MIN: u8 = 10;
+
 type KnownMaterials = HashMap<(Material, Option<Palette>), (MaterialId, bool)>;
 
 fn kind_of(def: &NodeDef) -> u8 {
     let form = match (&def.shape, def.blend) {
+        (Shape::Cube, Blend::Opaque)
+            if def.glow >= LAMP_GLOW_MIN && def.param2 == Param2Kind::None =>
+        {
+            return kind::HIDES | kind::OPAQUE | kind::LAMP;
+        }
         (Shape::Cube, Blend::Opaque) => return kind::HIDES | kind::OPAQUE,
         (Shape::Parts(parts), Blend::Opaque) if parts.has_cube => {
             return kind::HIDES | kind::OPAQUE | kind::DETAIL;

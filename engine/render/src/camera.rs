@@ -38,6 +38,7 @@ impl Camera {
 }
 
 /// A camera, worked out for one picture.
+#[derive(Clone, PartialEq)]
 pub(crate) struct View {
     eye: DVec3,
     pub(crate) eye_node: NodePos,
@@ -50,6 +51,8 @@ pub(crate) struct View {
     pub(crate) projection: Mat4,
     /// The inward normals of the frustum's sides.
     sides: [Vec3; 4],
+    /// The same, as the rows of a matrix whose last column is how far a cube of half-edge 1 reaches along each.
+    cube_test: Mat4,
 }
 
 impl View {
@@ -66,6 +69,13 @@ impl View {
         let aspect = clamp_or_min(size.x / size.y, 1e-3, 1e3);
         let tan_half = Vec2::new(aspect, 1.0) * (fov / 2.0).tan();
         let side = |across: Vec3, tan: f32| (axes.z_axis * tan + across).normalize_or_zero();
+        let sides = [
+            side(axes.x_axis, tan_half.x),
+            side(-axes.x_axis, tan_half.x),
+            side(axes.y_axis, tan_half.y),
+            side(-axes.y_axis, tan_half.y),
+        ];
+        let rows = sides.map(|side| side.extend(side.abs().element_sum()).to_array());
         Self {
             eye,
             eye_node,
@@ -75,12 +85,8 @@ impl View {
             size,
             projection: directx::perspective_infinite_reverse(fov, aspect, NEAR)
                 * Mat4::from_mat3(axes.transpose()),
-            sides: [
-                side(axes.x_axis, tan_half.x),
-                side(-axes.x_axis, tan_half.x),
-                side(axes.y_axis, tan_half.y),
-                side(-axes.y_axis, tan_half.y),
-            ],
+            sides,
+            cube_test: Mat4::from_cols_array_2d(&rows).transpose(),
         }
     }
 
@@ -102,7 +108,7 @@ impl View {
     /// Whether any of an upright cube may be in the picture.
     #[inline]
     pub(crate) fn sees(&self, centre: Vec3, half_edge: f32) -> bool {
-        self.sides.iter().all(|side| side.dot(centre) >= -half_edge * side.abs().element_sum())
+        (self.cube_test * centre.extend(half_edge)).min_element() >= 0.0
     }
 }
 

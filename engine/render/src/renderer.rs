@@ -121,6 +121,7 @@ impl Renderer {
     /// Forgets every block and far tile, as on travel to another dimension.
     pub fn clear_blocks(&mut self) {
         self.blocks = Blocks::new(&self.gpu);
+        self.culler = Culler::default();
         self.far = FarTiles::new(&self.gpu);
         self.land_shadows = LandShadows::default();
     }

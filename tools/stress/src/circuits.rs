@@ -65,12 +65,11 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
             wires.iter().zip(before).filter(|&(&pos, old)| sim.world.node(pos) != old).count();
     }
     ensure!(switched > 0, "the clocks did not run");
-    tick_ms.sort_by(f64::total_cmp);
     Ok(json!({
         "workload": "circuits",
         "wires": wires.len(),
         "share_of_full_speed": switched as f64 / (wires.len() as f64 * f64::from(TICKS / 2)),
         "tick_ms_mean": tick_ms.iter().sum::<f64>() / f64::from(TICKS),
-        "tick_ms_p99": tick_ms[tick_ms.len() * 99 / 100],
+        "tick_ms_p99": crate::usage::rank(0.99, tick_ms.iter().copied()),
     }))
 }

@@ -34,7 +34,7 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     let wire_bytes = pilot.client.traffic().received_bytes() - bytes_before;
     let after = pilot.draw(&target)?;
     ensure!(after.far_quads_held > 0, "there was no far land");
-    pilot.server.stop()?;
+    pilot.host.close()?;
     Ok(json!({
         "workload": "far",
         "range": args.range,

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use loam_host::{OfflineWorld, WorldSpec};
-use loam_store::{Seed, Store};
+use loam_store::{GeneratorConfig, Seed, Store, WorldConfig};
 use loam_survival::Survival;
 use loam_voxel::{NodePos, Region};
 use serde_json::{Value, json};
@@ -25,8 +25,13 @@ pub(crate) fn open(dir: &Path, threads: usize) -> Result<OfflineWorld> {
     open_game(dir, None, threads)
 }
 
-/// With no `game`, the bundled one.
+/// With no `game`, the bundled one, on the hills of generator version 1: Luanti and Loam 0.1 have the same for this seed.
 pub(crate) fn open_game(dir: &Path, game: Option<&str>, threads: usize) -> Result<OfflineWorld> {
+    if game.is_none() && WorldConfig::read(dir)?.is_none() {
+        let mut config = WorldConfig::new(Seed(42), "survival");
+        config.generator = GeneratorConfig::default();
+        Store::create(dir, &config)?;
+    }
     Ok(OfflineWorld::open(
         &loam_lua::WithLuaGames(Survival),
         &WorldSpec { seed: Some(Seed(42)), game: game.map(str::to_owned), ..WorldSpec::new(dir) },
@@ -58,6 +63,9 @@ pub(crate) struct MapgenArgs {
     /// Threads that generate; 0 is one for each processor
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(0..=1024))]
     threads: u16,
+    /// Generate the continents of a new world, and not the hills that Luanti has too
+    #[arg(long)]
+    continents: bool,
     /// Make the world in this new folder, and keep it
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
@@ -66,6 +74,9 @@ pub(crate) struct MapgenArgs {
 pub(crate) fn mapgen(args: &MapgenArgs) -> Result<Value> {
     let (scratch, volume) = (TempDir::new()?, args.scale.volume());
     let dir = args.keep.as_deref().unwrap_or(scratch.path());
+    if args.continents {
+        Store::create(dir, &WorldConfig::new(Seed(42), "survival"))?;
+    }
     let mut world = open(dir, args.threads.into())?;
     let stopwatch = Stopwatch::start();
     world.load(volume, |_| {});

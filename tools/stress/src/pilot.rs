@@ -1,4 +1,6 @@
 //! A real client that draws off screen, with a server of its own in this process.
+//!
+//! Both go by one clock that takes steps of 1/60 s, so a frame has the same work however slowly it is drawn.
 
 use std::{
     net::Ipv4Addr,
@@ -8,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use loam_client::{Client, ClientState, Intent, MediaPolicy, Options, Play};
-use loam_host::{Guests, Server, Settings, WorldSpec};
+use loam_host::{Guests, Host, Settings, WorldSpec};
 use loam_jobs::Pool;
 use loam_net::{Dialer, QuicListener, ServerKey, Trust};
 use loam_protocol::{TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, Translator};
@@ -19,16 +21,17 @@ use tempfile::TempDir;
 
 /// Frames come no faster, as on a display.
 const FRAME_MIN: Duration = Duration::from_micros(16_667);
+const FRAMES_PER_TICK: u32 = 3;
 const WAIT_MAX: Duration = Duration::from_secs(300);
 
 pub(crate) struct Pilot {
     pub(crate) client: Client,
     pub(crate) renderer: Option<PlayRenderer>,
-    pub(crate) server: Server,
+    pub(crate) host: Host,
     _dialer: Dialer,
     _dir: TempDir,
-    started: Instant,
-    stepped_at: Duration,
+    frame: u32,
+    frame_began: Instant,
 }
 
 impl Pilot {
@@ -46,7 +49,7 @@ impl Pilot {
         };
         let mut settings = Settings { view_range_max: view_range, ..Settings::default() };
         (settings.accounts.guests, settings.backup.every_minutes) = (Guests::Loopback, 0);
-        let server = Server::start(Arc::new(Survival), world, settings, Box::new(listener));
+        let host = Host::open(Arc::new(Survival), &world, settings, Box::new(listener))?;
         let mesh_pool = Some(Arc::new(Pool::for_computing("mesh", Pool::default_threads())));
         let options = Options {
             media: MediaPolicy::Fetch,
@@ -56,11 +59,11 @@ impl Pilot {
         let mut pilot = Self {
             client: Client::new(link, options),
             renderer: None,
-            server,
+            host,
             _dialer: dialer,
             _dir: dir,
-            started: Instant::now(),
-            stepped_at: Duration::ZERO,
+            frame: 0,
+            frame_began: Instant::now(),
         };
         pilot.renderer = Some(PlayRenderer::new(gpu, pilot.until(|_| true)?, preset.into()));
         Ok(pilot)
@@ -77,28 +80,37 @@ impl Pilot {
 
     /// Everything that a frame does before drawing.
     pub(crate) fn step(&mut self, intent: &Intent) -> Result<()> {
-        let now = self.started.elapsed();
-        let seconds = (now - std::mem::replace(&mut self.stepped_at, now)).as_secs_f32();
-        self.client.step(&|| self.started.elapsed(), intent);
+        let now = self.now();
+        self.client.step(&|| now, intent);
         if let ClientState::Ended(disconnect) = self.client.state() {
             bail!("{}", Translator::new("en").translate(&disconnect.reason));
         }
         if let Some((renderer, play)) = self.renderer.as_mut().zip(self.client.play_mut()) {
             play.take_notices().for_each(drop);
-            renderer.update(play, ViewOptions::default(), seconds);
+            renderer.update(play, ViewOptions::default(), FRAME_MIN.as_secs_f32());
         }
         Ok(())
     }
 
-    pub(crate) fn wait_for_next_frame(&self) {
-        std::thread::sleep((self.stepped_at + FRAME_MIN).saturating_sub(self.started.elapsed()));
+    pub(crate) fn now(&self) -> Duration {
+        FRAME_MIN * self.frame
+    }
+
+    /// Moves the clock on, and ticks the server if that is due.
+    pub(crate) fn wait_for_next_frame(&mut self) {
+        std::thread::sleep(FRAME_MIN.saturating_sub(self.frame_began.elapsed()));
+        (self.frame, self.frame_began) = (self.frame + 1, Instant::now());
+        if self.frame.is_multiple_of(FRAMES_PER_TICK) {
+            let now = self.now();
+            self.host.tick(&|| now);
+        }
     }
 
     /// Steps without drawing until `holds`.
     pub(crate) fn until(&mut self, holds: impl Fn(&Play) -> bool) -> Result<&mut Play> {
-        let deadline = self.started.elapsed() + WAIT_MAX;
+        let deadline = self.now() + WAIT_MAX;
         while !self.client.play().is_some_and(&holds) {
-            ensure!(self.started.elapsed() < deadline, "the view did not load");
+            ensure!(self.now() < deadline, "the view did not load");
             self.wait_for_next_frame();
             self.step(&Intent::default())?;
         }

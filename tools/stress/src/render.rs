@@ -15,18 +15,19 @@ use serde_json::{Value, json};
 
 use crate::{
     pilot::Pilot,
-    usage::{MIB, Stopwatch, thread_cpu_s},
+    usage::{MIB, Stopwatch, rank, thread_cpu_s},
 };
 
-const HEIGHT: f64 = 90.0;
+/// Over the spawn.
+const HEIGHT: f64 = 70.0;
 /// The path is an arc that starts northwards and bends left by so many radians a second.
 const TURN_PER_S: f32 = 0.04;
 const PITCH: f32 = -0.3;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// How long to fly, at 11 nodes a second
-    #[arg(long, value_name = "S", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=3600))]
+    /// How long to fly, at 11 nodes a second and in steps of 1/60 s
+    #[arg(long, value_name = "S", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=3600))]
     seconds: u32,
     #[arg(long, value_name = "NODES", default_value_t = 160, value_parser = clap::value_parser!(u16).range(i64::from(*VIEW_RANGES.start())..=i64::from(*VIEW_RANGES.end())))]
     view_range: u16,
@@ -59,8 +60,9 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     let spawn = pilot.until(Play::is_view_complete)?.body().position;
     let (first_view_cpu_s, first_view_wall_s) = stopwatch.read();
     pilot.until(|play| play.body().mobility.may_fly)?.toggle_flying();
-    pilot.server.console().submit(format!("tp pilot {} {HEIGHT} {}", spawn.x, spawn.z));
-    pilot.until(|play| play.body().position.y > HEIGHT - 8.0 && play.is_view_complete())?;
+    pilot.host.submit(&format!("tp pilot {} {} {}", spawn.x, spawn.y + HEIGHT, spawn.z));
+    pilot
+        .until(|play| play.body().position.y > spawn.y + HEIGHT - 8.0 && play.is_view_complete())?;
     let far_range = args.far_range.unwrap_or(preset.far_range());
     pilot.client.set_far_land(far_range, preset.far_detail());
     pilot.step(&Intent::default())?;
@@ -72,7 +74,7 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     if let Some(path) = &args.picture {
         target.read(&gpu)?.save(path).with_context(|| path.display().to_string())?;
     }
-    pilot.server.stop()?;
+    pilot.host.close()?;
 
     let percentile = |share, figure: fn(&Frame) -> f64| rank(share, frames.iter().map(figure));
     let gpu_ms = |pass: fn([u32; 2]) -> u32| {
@@ -104,21 +106,14 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     }))
 }
 
-/// The least value that `share` of all do not exceed.
-fn rank(share: f64, values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values = Vec::from_iter(values);
-    values.sort_unstable_by(f64::total_cmp);
-    values.get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
-}
-
 fn fly(pilot: &mut Pilot, gpu: &Gpu, target: &Target, time: Duration) -> Result<Vec<Frame>> {
     let mut frames = Vec::new();
     // The first frame also compiles the shaders, and is not counted.
-    let mut took_off: Option<Instant> = None;
-    while took_off.is_none_or(|at| at.elapsed() < time) {
+    let mut took_off: Option<Duration> = None;
+    while took_off.is_none_or(|at| pilot.now() - at < time) {
         pilot.wait_for_next_frame();
         let (began, cpu_before) = (Instant::now(), thread_cpu_s());
-        let seconds = took_off.map_or(0.0, |at| at.elapsed().as_secs_f32());
+        let seconds = took_off.map_or(0.0, |at| (pilot.now() - at).as_secs_f32());
         pilot.until(|_| true)?.set_angles(seconds * TURN_PER_S, PITCH);
         pilot.step(&Intent { walk: Vec2::Y, ..Intent::default() })?;
         let stats = pilot.draw(target)?;
@@ -130,7 +125,7 @@ fn fly(pilot: &mut Pilot, gpu: &Gpu, target: &Target, time: Duration) -> Result<
             wall_ms: began.elapsed().as_secs_f64() * 1e3,
             stats,
         }));
-        took_off.get_or_insert_with(Instant::now);
+        took_off.get_or_insert(pilot.now());
     }
     Ok(frames)
 }

@@ -120,3 +120,10 @@ mod clocks {
         f64::NAN
     }
 }
+
+/// The least value that `share` of all do not exceed.
+pub(crate) fn rank(share: f64, values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable_by(f64::total_cmp);
+    values.get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
+}

@@ -18,6 +18,9 @@ use crate::{
 
 /// See-through quads sorted in one frame. Further blocks keep their old order until the next.
 const SORTED_QUADS_MAX: usize = 4096;
+/// Between a block's opaque quads that face the eye lie those that face away. So many of them cost the GPU less to throw
+/// out than a further draw would.
+const GAP_QUADS_MAX: u32 = 64;
 /// Nearer blocks appear at once: a wall of fog at arm's length is worse than a pop.
 const FADE_FROM_NODES: f32 = 16.0;
 
@@ -214,7 +217,7 @@ impl Batches {
         }
     }
 
-    /// Adds quads of the block that was added last. Ranges that touch become one draw.
+    /// Adds quads of the block that was added last. Ranges that touch, or nearly do, become one draw.
     #[inline]
     fn add(&mut self, batch: Batch, quads: Range<u32>) {
         if quads.is_empty() {
@@ -224,12 +227,16 @@ impl Batches {
         let first_instance = self.instances.len() as u32 - 1;
         let index_count = (quads.end - quads.start) * 6;
         let base_vertex = quads.start as i32 * 4;
+        let gap_max =
+            if matches!(batch, Batch::Opaque | Batch::Skyline) { GAP_QUADS_MAX } else { 0 };
+        let end_of =
+            |draw: &DrawIndexedIndirectArgs| draw.base_vertex as u32 / 4 + draw.index_count / 6;
         match list.last_mut() {
             Some(last)
                 if last.first_instance == first_instance
-                    && last.base_vertex + last.index_count as i32 / 6 * 4 == base_vertex =>
+                    && quads.start - end_of(last) <= gap_max =>
             {
-                last.index_count += index_count;
+                last.index_count += (quads.end - end_of(last)) * 6;
             }
             _ => list.push(DrawIndexedIndirectArgs {
                 index_count,

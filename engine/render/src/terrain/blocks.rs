@@ -32,7 +32,7 @@ pub(crate) struct Blocks {
     pub(crate) loaded: FxHashMap<BlockPos, LoadedBlock>,
     pub(crate) visibility: VisibilityMap,
     pub(crate) mask: NearMask,
-    /// The lowest and the highest level that a block has ever been on.
+    /// The lowest and the highest level that a block with quads has ever been on.
     pub(crate) levels: [i32; 2],
     /// How many meshes the arena had no room for.
     pub(crate) dropped: u32,
@@ -84,7 +84,9 @@ impl Blocks {
             translucent: mesh.group(Group::Translucent).to_vec(),
             sorted_from: None,
         });
-        self.levels = [self.levels[0].min(pos.0.y), self.levels[1].max(pos.0.y)];
+        if has_quads {
+            self.levels = [self.levels[0].min(pos.0.y), self.levels[1].max(pos.0.y)];
+        }
         self.visibility
             .set(pos, BlockVisibility { sight: mesh.sight, has_quads: uploaded.is_some() });
         self.mask.add(pos);

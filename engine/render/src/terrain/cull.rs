@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 use loam_mesh::Sight;
 use loam_voxel::{BLOCK_EDGE, BlockPos, Face, Faces};
 
-use super::{blocks::Blocks, visibility::BlockVisibility};
+use super::{blocks::Blocks, occlusion::Occlusion, visibility::BlockVisibility};
 use crate::camera::View;
 
 /// Half a block, and as much again as a shape may stick out of it.
@@ -20,11 +20,22 @@ pub(crate) struct Culler {
     /// For each block within range, the faces through which the walk came in. Empty between walks.
     entries: Vec<Faces>,
     queue: Vec<IVec3>,
+    occlusion: Occlusion,
+    /// What the last walk depended on: the view, the range, and the revision of the blocks.
+    walked: Option<(View, f32, u64)>,
 }
 
 impl Culler {
-    /// A block that is not loaded hides nothing.
     pub(crate) fn run(&mut self, blocks: &Blocks, view: &View, range: f32) {
+        let now = (view.clone(), range, blocks.visibility.revision());
+        if self.walked.as_ref() != Some(&now) {
+            self.walk(blocks, view, range);
+            self.walked = Some(now);
+        }
+    }
+
+    /// A block that is not loaded hides nothing.
+    fn walk(&mut self, blocks: &Blocks, view: &View, range: f32) {
         let home = view.eye_node.block();
         let home_centre = view.block_centre(home.origin().0 - view.eye_node.0);
         let centre = |offset: IVec3| home_centre + (offset * BLOCK_EDGE).as_vec3();
@@ -34,6 +45,7 @@ impl Culler {
         let levels = blocks.levels[0].min(home.0.y)..=blocks.levels[1].max(home.0.y);
         self.entries.resize(edge.pow(3) as usize, Faces::NONE);
         self.visible.clear();
+        self.occlusion.clear();
         self.queue.clear();
         self.queue.push(IVec3::ZERO);
 
@@ -45,13 +57,18 @@ impl Culler {
             let entries = std::mem::take(&mut self.entries[slot(offset)]);
             let is_home = offset == IVec3::ZERO;
             let is_wanted = levels.contains(&pos.0.y)
-                && distance_to_block(centre(offset)) < range
-                && view.sees(centre(offset), BLOCK_HALF_EDGE);
+                && (centre(offset).abs() - 8.0).max(Vec3::ZERO).length_squared() < range * range
+                && view.sees(centre(offset), BLOCK_HALF_EDGE)
+                && !self.occlusion.hides(centre(offset));
             if !is_wanted && !is_home {
                 continue;
             }
             let BlockVisibility { sight, has_quads } = blocks.visibility.get(pos);
             self.visible.extend(has_quads.then_some(pos));
+            if sight == Sight::BLOCKED && !is_home {
+                self.occlusion.cover(centre(offset));
+                continue;
+            }
             let exits =
                 if is_home || sight == Sight::OPEN { Faces::ALL } else { sight.exits(entries) };
             for face in Face::ALL {

@@ -7,4 +7,5 @@ pub(crate) mod cull;
 pub(crate) mod far;
 pub(crate) mod land_shadows;
 pub(crate) mod near_mask;
-pub(crate) mod visibility;
+mod occlusion;
+mod visibility;

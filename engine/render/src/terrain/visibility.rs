@@ -19,22 +19,35 @@ impl BlockVisibility {
 /// Blocks are stored in cubes of 4x4x4, so that culling fetches neighbours together. Open sky takes
 /// no room.
 #[derive(Default)]
-pub(crate) struct VisibilityMap(FxHashMap<BlockPos, Box<[BlockVisibility; 64]>>);
+pub(crate) struct VisibilityMap {
+    cubes: FxHashMap<BlockPos, Box<[BlockVisibility; 64]>>,
+    revision: u64,
+}
 
 impl VisibilityMap {
     pub(crate) fn set(&mut self, pos: BlockPos, block: BlockVisibility) {
+        if self.get(pos) == block {
+            return;
+        }
+        self.revision += 1;
         let (cube, index) = Self::locate(pos);
-        let blocks = self.0.entry(cube).or_insert_with(|| Box::new([BlockVisibility::NOTHING; 64]));
+        let blocks =
+            self.cubes.entry(cube).or_insert_with(|| Box::new([BlockVisibility::NOTHING; 64]));
         blocks[index] = block;
         if blocks.iter().all(|&other| other == BlockVisibility::NOTHING) {
-            self.0.remove(&cube);
+            self.cubes.remove(&cube);
         }
+    }
+
+    /// It rises with each change.
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
     }
 
     #[inline]
     pub(crate) fn get(&self, pos: BlockPos) -> BlockVisibility {
         let (cube, index) = Self::locate(pos);
-        self.0.get(&cube).map_or(BlockVisibility::NOTHING, |blocks| blocks[index])
+        self.cubes.get(&cube).map_or(BlockVisibility::NOTHING, |blocks| blocks[index])
     }
 
     #[inline]

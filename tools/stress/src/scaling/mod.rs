@@ -169,11 +169,9 @@ impl Room {
         serial_ms.retain(|_, ms| *ms >= 0.05);
         let mean =
             |ms: &dyn Fn(&TickWork) -> f64| alone.iter().map(ms).sum::<f64>() / alone.len() as f64;
-        let mut projected =
-            Vec::from_iter(alone.iter().map(|work| work.on_workers(PROJECTED_WORKERS)));
-        projected.sort_by(f64::total_cmp);
-        let percentile =
-            |share: f64| projected[(projected.len() as f64 * share).ceil() as usize - 1];
+        let percentile = |share| {
+            crate::usage::rank(share, alone.iter().map(|work| work.on_workers(PROJECTED_WORKERS)))
+        };
         Ok(json!({
             "bots": self.bots.len(),
             "one_thread_ms_mean": mean(&TickWork::total_ms),
