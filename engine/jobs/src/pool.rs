@@ -59,6 +59,11 @@ impl Pool {
         Self::new(name, 1, || {})
     }
 
+    /// The same at a lower priority, for jobs that also compute much, and that no tick waits for.
+    pub fn for_bulk_io(name: &str) -> Self {
+        Self::new(name, 1, lower_thread_priority)
+    }
+
     /// One thread for each processor.
     pub fn default_threads() -> NonZeroUsize {
         thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)

@@ -46,7 +46,7 @@ impl GameFactory for Survival {
 
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String> {
         let catalog =
-            Catalog::load(Some(&world.join("packs"))).map_err(|error| error.to_string())?;
+            Catalog::load_shared(&world.join("packs")).map_err(|error| error.to_string())?;
         let stand_ins = StandIns::read(world, &catalog)?;
         if mode == ctf::MODE {
             return Ok(Box::new(CaptureTheFlag::new(SurvivalGame::new(

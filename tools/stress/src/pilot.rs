@@ -80,8 +80,9 @@ impl Pilot {
 
     /// Everything that a frame does before drawing.
     pub(crate) fn step(&mut self, intent: &Intent) -> Result<()> {
-        let now = self.now();
-        self.client.step(&|| now, intent);
+        // The clock runs within the frame, since the client budgets its work by it.
+        let (now, began) = (self.now(), Instant::now());
+        self.client.step(&|| now + began.elapsed().min(FRAME_MIN / 2), intent);
         if let ClientState::Ended(disconnect) = self.client.state() {
             bail!("{}", Translator::new("en").translate(&disconnect.reason));
         }

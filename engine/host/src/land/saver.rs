@@ -84,7 +84,7 @@ impl Saver {
                 .map(|(name, _)| (name.to_lowercase(), 0))
                 .collect(),
             save_points: 0,
-            writer: Pool::for_io("save"),
+            writer: Pool::for_bulk_io("save"),
         }
     }
 

@@ -7,8 +7,9 @@ use loam_physics::{Body, Input};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CellPos, CodecError, EntityId, Epoch, PackedPose, Pose, Wire, WirePose,
+    CellPos, CodecError, EntityId, Epoch, PackedPose, Pose, Wire,
     encoding::codec::{DATAGRAM_BYTES_MAX, to_bytes},
+    messages::pose_bits::PoseBits,
 };
 
 /// The most inputs in one batch: up to six new ones, and earlier ones again in case their datagram was
@@ -50,11 +51,13 @@ pub struct SnapshotHeader {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum SnapshotPart {
     /// The player's own body, as it is after the input of that number.
-    Body { input: u32, body: Body },
+    Body {
+        input: u32,
+        body: Body,
+    },
     Poses {
         cell: CellPos,
-        /// Each pose follows the difference between its entity's id and the one before.
-        poses: Vec<(u32, WirePose)>,
+        poses: PoseBits,
     },
 }
 
@@ -65,25 +68,20 @@ impl SnapshotPart {
 
     /// Splits a cell's poses, which are in the order of their ids, into parts. Those are encoded once for all who see the cell.
     pub fn of_poses(cell: CellPos, poses: &[(EntityId, PackedPose)]) -> impl Iterator<Item = Self> {
-        poses.chunks(POSES_PER_PART_MAX).map(move |poses| {
-            let mut last = 0;
-            let step = |&(id, pose): &(EntityId, _)| {
-                (id.0 - std::mem::replace(&mut last, id.0), WirePose::new(pose))
-            };
-            Self::Poses { cell, poses: poses.iter().map(step).collect() }
-        })
+        poses
+            .chunks(POSES_PER_PART_MAX)
+            .map(move |it| Self::Poses { cell, poses: PoseBits::new(it) })
     }
 
     /// The poses of this part, if it has any.
     pub fn poses(&self) -> impl Iterator<Item = (EntityId, Pose)> {
-        let (cell, poses) = match self {
-            Self::Poses { cell, poses } => (*cell, &poses[..]),
-            Self::Body { .. } => Default::default(),
+        let poses = match self {
+            Self::Poses { cell, poses } => Some((*cell, poses)),
+            Self::Body { .. } => None,
         };
-        poses.iter().scan(0_u32, move |id, &(step, pose)| {
-            *id = id.wrapping_add(step);
-            Some((EntityId(*id), pose.unpack().unpack(cell)))
-        })
+        poses
+            .into_iter()
+            .flat_map(|(cell, poses)| poses.iter().map(move |(id, it)| (id, it.unpack(cell))))
     }
 }
 
@@ -143,7 +141,7 @@ mod tests {
     #[test]
     fn a_crowd_at_the_edge_of_the_world_is_split_into_whole_datagrams() {
         let position = DVec3::new(-29_999_969.25, -31_969.0, 29_999_999.0);
-        let look = Look::from_units((1000 << 6, -50 << 9));
+        let look = Look::from_units((250 << 8, -50 << 9));
         let pose = Pose { position, look, stance: Stance::all(), swinging: true };
         let (cell, ids) =
             (CellPos::containing(position), (1..=200).map(|n| EntityId(n * 21_000_000)));

@@ -5,5 +5,6 @@ pub(crate) mod epoch;
 pub(crate) mod to_client;
 pub(crate) mod to_server;
 
+mod pose_bits;
 #[cfg(test)]
 mod tests;

@@ -21,6 +21,7 @@ const SORTED_QUADS_MAX: usize = 4096;
 /// Between a block's opaque quads that face the eye lie those that face away. So many of them cost the GPU less to throw
 /// out than a further draw would.
 const GAP_QUADS_MAX: u32 = 64;
+const BLOCKS_PER_PREFETCH: usize = 32;
 /// Nearer blocks appear at once: a wall of fog at arm's length is worse than a pop.
 const FADE_FROM_NODES: f32 = 16.0;
 
@@ -94,7 +95,12 @@ impl Batches {
         self.lists.iter_mut().for_each(Vec::clear);
         self.instances.clear();
         let mut sorted = 0;
-        for pos in visible {
+        for (index, pos) in visible.iter().enumerate() {
+            // Cache misses that are asked for together overlap.
+            if index % BLOCKS_PER_PREFETCH == 0 {
+                let next = visible[index..].iter().take(BLOCKS_PER_PREFETCH);
+                next.filter_map(|pos| blocks.loaded.get(pos)).for_each(loam_voxel::prefetch);
+            }
             let Some(block) = blocks.loaded.get_mut(pos) else { continue };
             let origin = pos.origin().0 - view.eye_node.0;
             let centre = view.block_centre(origin);

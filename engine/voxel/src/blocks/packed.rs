@@ -43,26 +43,28 @@ impl<T: Cell> Packed<T> {
         // The palette index last seen for each low byte, which is nearly always the right one.
         let mut guesses = [0_u8; 256];
         let mut wide = [0_u8; BLOCK_NODES];
-        let mut index_of = |value: T| {
-            let guess = &mut guesses[usize::from(value.to_u16() as u8)];
-            if palette[usize::from(*guess)] != value {
-                let index = palette.iter().position(|&known| known == value);
-                if index.is_none() {
-                    if palette.len() == Self::PALETTE_LEN_MAX {
-                        return None;
-                    }
-                    palette.push(value);
-                }
-                *guess = index.unwrap_or(palette.len() - 1) as u8;
-            }
-            Some(*guess)
-        };
         for (row, indices) in cells.as_chunks::<16>().0.iter().zip(wide.as_chunks_mut::<16>().0) {
+            let mut index_of = |palette: &mut Vec<T>, value: T| {
+                let guess = &mut guesses[usize::from(value.to_u16() as u8)];
+                if palette[usize::from(*guess)] != value {
+                    let index = palette.iter().position(|&known| known == value);
+                    if index.is_none() {
+                        if palette.len() == Self::PALETTE_LEN_MAX {
+                            return None;
+                        }
+                        palette.push(value);
+                    }
+                    *guess = index.unwrap_or(palette.len() - 1) as u8;
+                }
+                Some(*guess)
+            };
             if row.iter().fold(true, |same, &value| same & (value == row[0])) {
-                *indices = [index_of(row[0])?; 16];
+                *indices = [index_of(&mut palette, row[0])?; 16];
+            } else if let Some(found) = find_all(row, &palette) {
+                *indices = found;
             } else {
                 for (index, &value) in indices.iter_mut().zip(row) {
-                    *index = index_of(value)?;
+                    *index = index_of(&mut palette, value)?;
                 }
             }
         }
@@ -211,9 +213,31 @@ fn widen(indices: &[u8], bits: u8) -> Vec<u8> {
     Vec::from_iter(indices.iter().map(spread)).into_flattened()
 }
 
-fn pack_indices<const PER_BYTE: usize>(wide: &[u8; BLOCK_NODES]) -> Box<[u8]> {
-    let bits = 8 / PER_BYTE;
-    let byte =
-        |group: &[u8; PER_BYTE]| (0..PER_BYTE).fold(0, |byte, n| byte | group[n] << (n * bits));
-    wide.as_chunks::<PER_BYTE>().0.iter().map(byte).collect()
+/// Each value's place in a short palette, found by comparing the whole row with one entry at a time.
+#[inline]
+fn find_all<T: Cell>(row: &[T; 16], palette: &[T]) -> Option<[u8; 16]> {
+    if palette.len() > 16 {
+        return None;
+    }
+    let mut numbers = [0_u16; 16];
+    for (number, known) in (1..).zip(palette) {
+        for (found, value) in numbers.iter_mut().zip(row) {
+            *found |= u16::from(value.to_u16() == known.to_u16()).wrapping_neg() & number;
+        }
+    }
+    numbers.iter().fold(true, |all, &it| all & (it != 0)).then(|| numbers.map(|it| (it - 1) as u8))
+}
+
+/// Halves the width of the indices, until so many fit in a byte.
+fn pack_indices<const PER_BYTE: usize>(wide: &[u8; BLOCK_NODES]) -> Vec<u8> {
+    let halve = |indices: &[u8], bits: usize| {
+        let pairs = indices.as_chunks::<2>().0.iter().map(|&pair| u16::from_le_bytes(pair));
+        Vec::from_iter(pairs.map(|pair| (pair | pair >> (8 - bits)) as u8))
+    };
+    let (mut bits, mut packed) = (8 / PER_BYTE, halve(wide, 8 / PER_BYTE));
+    while bits < 4 {
+        bits *= 2;
+        packed = halve(&packed, bits);
+    }
+    packed
 }

@@ -18,6 +18,7 @@ use std::{
     borrow::Cow,
     collections::{BTreeMap, BTreeSet},
     path::Path,
+    sync::{Arc, LazyLock},
 };
 
 use loam_items::{ItemDef, Recipe};
@@ -68,7 +69,17 @@ pub struct Catalog {
 impl Catalog {
     /// `packs` is a folder of packs, and need not exist.
     pub fn load(packs: Option<&Path>) -> Result<Self, ContentError> {
-        let added = packs.map(Pack::read_all).transpose()?.unwrap_or_default();
+        Self::with(packs.map(Pack::read_all).transpose()?.unwrap_or_default())
+    }
+
+    /// The same, but all worlds that have no packs share one.
+    pub(crate) fn load_shared(packs: &Path) -> Result<Arc<Self>, ContentError> {
+        static BUNDLED: LazyLock<Arc<Catalog>> = LazyLock::new(|| Catalog::bundled().into());
+        let added = Pack::read_all(packs)?;
+        Ok(if added.is_empty() { Arc::clone(&BUNDLED) } else { Self::with(added)?.into() })
+    }
+
+    fn with(added: Vec<Pack>) -> Result<Self, ContentError> {
         let mut packs = Vec::from_iter([Pack::bundled()?].into_iter().chain(added));
         let media = media::merge(&mut packs);
         let (mut nodes, loot_keys) = nodes::load(&packs, &media)?;

@@ -78,7 +78,9 @@ impl Ambience {
     /// Two node reads for each player, and for one player in twenty a look around.
     pub(crate) fn tick(&self, world: &mut World) {
         let (mut listeners, now) = (self.0.borrow_mut(), world.game_time());
-        for id in world.player_ids() {
+        // Each player's own turn is among these.
+        let is_due = |id: &EntityId| (now + u64::from(id.0)).is_multiple_of(2);
+        for id in world.player_ids().into_iter().filter(is_due) {
             let Some(player) = world.player(id) else { continue };
             let body = player.body;
             let is_present = player.is_present();

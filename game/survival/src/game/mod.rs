@@ -9,7 +9,7 @@ mod node_hooks;
 mod spills;
 mod systems;
 
-use std::{cell::OnceCell, collections::BTreeMap, rc::Rc};
+use std::{cell::OnceCell, collections::BTreeMap, rc::Rc, sync::Arc};
 
 use loam_physics::Aim;
 use loam_protocol::{Action, EntityId, Text};
@@ -45,7 +45,7 @@ use crate::{
 };
 
 pub(crate) struct SurvivalGame {
-    catalog: Catalog,
+    catalog: Arc<Catalog>,
     /// For players who have not been given another.
     mode: Mode,
     stand_ins: Rc<StandIns>,
@@ -59,7 +59,7 @@ struct Bound {
 }
 
 impl SurvivalGame {
-    pub(crate) fn new(catalog: Catalog, stand_ins: StandIns, mode: Mode) -> Self {
+    pub(crate) fn new(catalog: Arc<Catalog>, stand_ins: StandIns, mode: Mode) -> Self {
         Self { catalog, mode, stand_ins: Rc::new(stand_ins), bound: OnceCell::new() }
     }
 

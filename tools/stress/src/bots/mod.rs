@@ -113,6 +113,10 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
             (Some(server), places, address)
         }
     };
+    // Real players do not take the server's cores from it. The bots' work stays the same, and is reported.
+    if server.is_some() {
+        loam_jobs::lower_thread_priority();
+    }
     eprintln!("joining {address}");
     let connector =
         Connector::new(&args.link, address, KnownServers(dir.path().join("known.toml")))?;

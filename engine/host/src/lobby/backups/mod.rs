@@ -139,7 +139,7 @@ impl BackupScheduler {
             worlds: open.chain([env.first_world()]).map(|world| world.dir.clone()).collect(),
             saves: rooms.iter().map(ask_to_save).collect(),
         };
-        let worker = self.worker.get_or_insert_with(|| Pool::for_io("backup"));
+        let worker = self.worker.get_or_insert_with(|| Pool::for_bulk_io("backup"));
         let ticket = self.reports.submit(worker, Priority::Normal, move || job.run());
         ticket.expect("the worker has nothing else to do").detach();
         None
