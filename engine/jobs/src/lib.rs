@@ -15,4 +15,7 @@ mod system;
 pub use fork::{Fork, Helpers, Span};
 pub use mailbox::{Mailbox, Ticket};
 pub use pool::{Pool, Priority};
-pub use system::{allow_huge_pages, lower_thread_priority, release_free_memory, thread_cpu_time};
+pub use system::{
+    allow_huge_pages, lower_thread_priority, release_free_memory, set_idle, shrink_when_idle,
+    thread_cpu_time,
+};

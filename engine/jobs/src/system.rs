@@ -1,7 +1,9 @@
 //! Hints to the operating system that keep ticks and frames smooth. Where one is not available, it
 //! does nothing.
 
-use std::time::Duration;
+use std::{ffi::c_long, sync::OnceLock, time::Duration};
+
+use mimalloc::sys::mi_option_purge_delay;
 
 /// Lowers the calling thread's priority below the process's, so that ticks and frames come first.
 pub fn lower_thread_priority() {
@@ -28,6 +30,22 @@ pub fn allow_huge_pages(is_allowed: bool) {
 /// allocating, so call this before one sleeps for long. It can take milliseconds.
 pub fn release_free_memory() {
     mimalloc::collect(true);
+}
+
+/// The allocator's own delay before it gives memory back. It is known only once [`shrink_when_idle`] has been called.
+static USUAL_PURGE_DELAY: OnceLock<c_long> = OnceLock::new();
+
+/// While the process is idle, as it is from now until [`set_idle`] says otherwise, freed memory goes back to the system at
+/// once. That would slow a busy one, which pays for each page again.
+pub fn shrink_when_idle() {
+    USUAL_PURGE_DELAY.get_or_init(|| mimalloc::option_get(mi_option_purge_delay));
+    set_idle(true);
+}
+
+pub fn set_idle(is_idle: bool) {
+    if let Some(&usual) = USUAL_PURGE_DELAY.get() {
+        mimalloc::option_set(mi_option_purge_delay, if is_idle { 0 } else { usual });
+    }
 }
 
 /// The CPU time that the calling thread has used. It is measured only on Linux.

@@ -289,6 +289,11 @@ impl Generator {
         self.is_dressed
     }
 
+    /// A seed for whatever players will see. From version 2, it does not give the ores away.
+    pub fn land_seed(&self) -> u64 {
+        self.land_seed
+    }
+
     /// Random bits that depend only on the seed, a purpose and a place, and are the same in every
     /// release. They can be worked out from the land, so they keep nothing secret.
     pub fn chance_at(&self, purpose: &str, place: glam::IVec3) -> u64 {

@@ -45,6 +45,7 @@ fn command(_: &Args) -> Result<()> {
 fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     // They cost an idle server half of its memory. A room that fills turns them on.
     loam_jobs::allow_huge_pages(false);
+    loam_jobs::shrink_when_idle();
     let (world, file) = (args.world(), args.settings_file()?);
     let [data, beside] = [args.data(), DataFolder::beside(&world.dir)]
         .map(|it| it.leaving_settings(file.is_required));

@@ -1,6 +1,9 @@
 //! Telling each client where it is, and who and what is near it.
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, LazyLock},
+};
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use loam_net::Channel;
@@ -24,11 +27,15 @@ const SIGHT_CELLS: i32 = 3;
 const POSE_BYTES_PER_TICK: usize = 900;
 /// Cells further off than this along an axis are sent in every other tick.
 const NEAR_CELLS: i32 = 1;
+/// A client is shown so many new entities in a turn. The rest wait.
+const SHOWS_PER_TURN_MAX: usize = 256;
 
 /// The entities that one client has been shown.
 #[derive(Default)]
 pub(super) struct ShownEntities {
     shown: FxHashSet<EntityId>,
+    /// Those in sight that wait to be shown.
+    waiting: BTreeSet<EntityId>,
     /// The sight for which that holds, and the tracker's tick then.
     sight: Option<Sight>,
     tick: u64,
@@ -136,15 +143,20 @@ impl Session {
                 old.into_iter().flat_map(Sight::columns).flat_map(|at| tracker.news(at).1);
             to_check.extend(changes.map(|change| change.id));
         }
+        let waiting = &mut self.shown_entities.waiting;
+        to_check.extend(std::iter::from_fn(|| waiting.pop_first()).take(SHOWS_PER_TURN_MAX));
         to_check.sort_unstable();
         to_check.dedup();
+        let mut shows_left = SHOWS_PER_TURN_MAX;
         for id in to_check {
-            let shown = &mut self.shown_entities.shown;
+            let ShownEntities { shown, waiting, .. } = &mut self.shown_entities;
             let is_for_viewer = |it: &Tracked| {
                 it.appearance.figure.visual().is_none_or(|it| it.is_shown_to(viewer))
             };
             match tracker.get(id).filter(|it| sight.contains(it.cell) && is_for_viewer(it)) {
+                Some(_) if shows_left == 0 && !shown.contains(&id) => _ = waiting.insert(id),
                 Some(tracked) if shown.insert(id) || tracked.restyled_at > synced_at => {
+                    shows_left = shows_left.saturating_sub(1);
                     let pose = scene.dimension.entities().get(id).map(Entity::pose);
                     let pose = pose
                         .or_else(|| scene.world.player(id).map(Player::pose))
@@ -158,7 +170,7 @@ impl Session {
                     }
                 }
                 None if shown.remove(&id) => self.send(Event::HideEntity(id)),
-                _ => {}
+                _ => _ = waiting.remove(&id),
             }
         }
     }

@@ -15,7 +15,7 @@ use super::{Turns, recorder::Recorder};
 /// A pose is repeated for this many ticks after it last changed, in case datagrams are lost...
 pub(super) const REPEAT_TICKS: u64 = 4;
 /// ...and after that once in this many.
-const REFRESH_TICKS: u64 = 100;
+const REFRESH_TICKS: u64 = 200;
 const ENTITIES_PER_JOB: usize = 1024;
 const PLAYERS_PER_JOB: usize = 128;
 
@@ -234,9 +234,9 @@ impl EntityTracker {
         found
     }
 
-    /// A refresh lasts two ticks, so that clients who are sent every other tick get it too.
+    /// A refresh lasts long enough for the clients that are sent a cell most seldom to get it too.
     fn is_refreshed(&self, id: EntityId) -> bool {
-        (self.tick + u64::from(id.0)) % REFRESH_TICKS < 2
+        (self.tick + u64::from(id.0)) % REFRESH_TICKS < REPEAT_TICKS
     }
 
     fn differs(&self, id: EntityId, cell: CellPos, appearance: &Appearance) -> bool {

@@ -308,6 +308,7 @@ impl Lobby {
     fn publish_metrics(&mut self) {
         let parts = &mut self.parts;
         let Some(counted) = parts.counters.take_due(&parts.env, &parts.members) else { return };
+        loam_jobs::set_idle(parts.members.iter().next().is_none());
         parts.env.monitor().publish(Metrics {
             accounts: parts.accounts.count(),
             queues: vec![

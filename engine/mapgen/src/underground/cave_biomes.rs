@@ -42,21 +42,32 @@ struct Growth {
 }
 
 /// A bit for each node of a chunk that a cave has emptied: rows along x, indexed by `y * 80 + z`.
-pub(crate) struct Hollows(Vec<u128>);
+pub(crate) struct Hollows {
+    rows: Vec<u128>,
+    /// The same for the outermost nodes that a cave in the next chunk may touch.
+    rim: Vec<u128>,
+}
 
 impl Hollows {
     pub(crate) fn new() -> Self {
-        Self(vec![0; EDGE * EDGE])
+        Self { rows: vec![0; EDGE * EDGE], rim: vec![0; EDGE * EDGE] }
     }
 
     #[inline]
     pub(crate) fn add(&mut self, at: IVec3) {
-        self.0[at.y as usize * EDGE + at.z as usize] |= 1 << at.x;
+        self.rows[at.y as usize * EDGE + at.z as usize] |= 1 << at.x;
+    }
+
+    /// Notes nodes that are nearly hollow: a bit for each of eight along x, from `first`.
+    pub(crate) fn add_near(&mut self, first: IVec3, bits: u8) {
+        let is_outer = [first.y, first.z].iter().any(|&it| it == 0 || it == CHUNK_EDGE - 1);
+        let outer = if is_outer { u128::MAX } else { 1 | 1 << (CHUNK_EDGE - 1) };
+        self.rim[first.y as usize * EDGE + first.z as usize] |= u128::from(bits) << first.x & outer;
     }
 
     fn row(&self, y: i32, z: i32) -> u128 {
         if Canvas::contains(IVec3::new(0, y, z)) {
-            self.0[y as usize * EDGE + z as usize]
+            self.rows[y as usize * EDGE + z as usize]
         } else {
             0
         }
@@ -108,7 +119,8 @@ impl CaveBiomes {
             let (here, above, below) =
                 (hollows.row(y, z), hollows.row(y + 1, z), hollows.row(y - 1, z));
             let beside = here << 1 | here >> 1 | hollows.row(y, z - 1) | hollows.row(y, z + 1);
-            let mut faces = (above | below | beside) & !here & ((1 << CHUNK_EDGE) - 1);
+            let rim = hollows.rim[y as usize * EDGE + z as usize];
+            let mut faces = (above | below | beside | rim) & !here & ((1 << CHUNK_EDGE) - 1);
             while faces != 0 {
                 let at = IVec3::new(faces.trailing_zeros() as i32, y, z);
                 faces &= faces - 1;
@@ -118,7 +130,11 @@ impl CaveBiomes {
                 }
                 let Some(kind) = kind_at(at, random.next()) else { continue };
                 let is_floor = above >> at.x & 1 == 1;
-                if let Some(node) = kind.floor.filter(|_| is_floor).or(kind.wall) {
+                if let Some(node) = kind
+                    .floor
+                    .filter(|_| is_floor || y == CHUNK_EDGE - 1 && rim >> at.x & 1 == 1)
+                    .or(kind.wall)
+                {
                     canvas.set(at, node);
                 }
                 if is_floor {

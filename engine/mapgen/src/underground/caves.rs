@@ -143,6 +143,10 @@ impl Carver {
         let mut hollows = self.biomes.as_ref().map(|_| Hollows::new());
         for at in (0..CELLS * CELLS * levels).map(|index| place(index, CELLS)) {
             let cell = self.cell(|corner| points[point_index(at + corner)].0);
+            let is_outer = at.min_element() == 0 || at.max_element() == CELLS as i32 - 1;
+            if let Some(hollows) = hollows.as_mut().filter(|_| is_outer) {
+                self.note_rim(&cell, at * CELL_EDGE, hollows);
+            }
             if may_be_hollow(&cell) {
                 self.carve_cell(&cell, at * CELL_EDGE, bounds, hollows.as_mut(), canvas);
             }
@@ -164,6 +168,17 @@ impl Carver {
         };
         if let Some(biomes) = &self.biomes {
             biomes.dress(&carving.hollows, kind_at, rock, canvas);
+        }
+    }
+
+    /// Finds what a somewhat wider cave would take, in place of looking into the next chunk.
+    fn note_rim(&self, cell: &CaveCell, corner: IVec3, hollows: &mut Hollows) {
+        let wider =
+            CaveCell { cavern: cell.cavern.map(|it| it + 0.07), width: cell.width + 0.04, ..*cell };
+        if may_be_hollow(&wider) {
+            for (row, bits) in (0..).zip(self.kernels.hollow(&wider)) {
+                hollows.add_near(corner + IVec3::new(0, row / CELL_EDGE, row % CELL_EDGE), bits);
+            }
         }
     }
 

@@ -8,6 +8,7 @@ mod path_queue;
 mod player_grid;
 mod position_history;
 mod scenery;
+mod shaken;
 mod tick_buckets;
 
 use std::sync::Arc;
@@ -19,7 +20,7 @@ use loam_voxel::{Block, BlockPos, Change, ContentId, Map, Node, NodePos, Region,
 pub use self::border::Border;
 use self::{
     activity::Activity, fluids::Fluids, node_events::NodeEvents, path_queue::PathQueue,
-    player_grid::PlayerGrid, position_history::PositionHistory, scenery::Scenery,
+    player_grid::PlayerGrid, position_history::PositionHistory, scenery::Scenery, shaken::Shaken,
     tick_buckets::TickBuckets,
 };
 pub(crate) use self::{
@@ -57,6 +58,7 @@ pub struct Dimension {
     pub(crate) scenery: Scenery,
     pub(crate) player_grid: PlayerGrid,
     pub(crate) position_history: PositionHistory,
+    shaken: Shaken,
     /// The blocks that the game has asked for in this tick.
     pub(crate) requested: Vec<BlockPos>,
     /// The blocks that the game has loaded itself, of which the host does not know yet.
@@ -105,6 +107,7 @@ impl Dimension {
             border_sync: BorderSync::default(),
             scenery: Scenery::default(),
             player_grid: PlayerGrid::default(),
+            shaken: Shaken::default(),
             position_history: PositionHistory::default(),
             requested: Vec::new(),
             loaded_by_game: Vec::new(),
@@ -265,7 +268,14 @@ impl Dimension {
 
     pub fn take_edits(&mut self) -> Vec<Edit> {
         self.other_work = 0;
-        self.nodes.take_edits()
+        let edits = self.nodes.take_edits();
+        self.shaken.end_tick(if self.entities.is_empty() { &[] } else { &edits });
+        edits
+    }
+
+    /// The blocks in or near which something has been edited since the last call.
+    pub(crate) fn take_shaken(&mut self) -> loam_voxel::BlockSet {
+        self.shaken.take(if self.entities.is_empty() { &[] } else { self.nodes.edits() })
     }
 
     /// This tick's edits so far, with other work of commands that takes as long.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use loam_physics::{Gear, INPUTS_PER_SECOND, Look, LooseBody, Step, Terrain, Walls};
 use loam_protocol::EntityId;
-use loam_voxel::{BlockSet, NodePos, Region};
+use loam_voxel::{BlockSet, NodePos};
 
 use super::{dropped_items, paths};
 use crate::{
@@ -18,11 +18,10 @@ use crate::{
     world::{World, WorldParts},
 };
 
-/// A body at rest is stepped once in so many ticks, and in any tick with an edit in or near its block.
+/// A body at rest is stepped once in so many ticks, and after any edit in or near its block.
 const REST_TICKS: u32 = 20;
 /// A body that stands on top of a node touches that too.
 const SOLE_NODES: f64 = 0.001;
-const SHAKEN_NODES: i32 = 2;
 /// A dropped item merges and expires once a second, in this tick of its turn.
 const ITEM_TURN: u32 = 10;
 const THINKERS_PER_PREFETCH: usize = 16;
@@ -50,7 +49,7 @@ struct Surroundings<'a> {
     terrain: Terrain<'a>,
     walls: Option<Walls>,
     registry: &'a Registry,
-    /// The blocks in or near which something has been edited in this tick.
+    /// The blocks in or near which something has been edited since the last step.
     shaken: BlockSet,
     profile: Option<&'a Profile>,
 }
@@ -90,16 +89,13 @@ fn think(ctx: &mut Ctx, id: EntityId) {
 /// Runs no hook.
 fn step_bodies(world: &mut World) -> Stepped {
     let WorldParts { dimension, registry, tick, fork, .. } = world.parts();
-    let edits = if dimension.entities.is_empty() { &[] } else { dimension.nodes.edits() };
+    let shaken = dimension.take_shaken();
     let around = Surroundings {
         terrain: dimension.nodes.terrain(),
         walls: dimension.border.walls(),
         registry,
         profile: tick.profile.as_ref(),
-        shaken: edits
-            .iter()
-            .flat_map(|edit| Region::at(edit.pos).grown(SHAKEN_NODES).blocks())
-            .collect(),
+        shaken,
     };
     let entities = &mut dimension.entities;
     let jobs = entities.step_each(fork, around.terrain.map, dimension.activity.active(), &around);

@@ -47,7 +47,7 @@ impl Arena {
         // Their counts share no factor, so seeds in a row differ in both and run through all pairs.
         let theme = &THEMES[(registry.seed % THEMES.len() as u64) as usize];
         let middle = Middle::ALL[(registry.seed % Middle::ALL.len() as u64) as usize];
-        let mut rng = Rng::with_seed(registry.seed);
+        let mut rng = Rng::with_seed(registry.generators[0].land_seed());
         let heightmap = Heightmap::new(middle, &mut rng);
         let mut builder = ArenaBuilder { canvas: Canvas::new(), heightmap, theme, registry, rng };
 

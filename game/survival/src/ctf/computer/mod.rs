@@ -96,7 +96,7 @@ impl Computers {
         self.find_routes(ctx.world, field);
         let around = Surroundings { field, situation, grid: &self.grid, forts: &self.forts };
         for id in ids {
-            let seed = ctx.world.registry.seed;
+            let seed = ctx.world.registry.generators[0].land_seed();
             let brain =
                 self.brains.entry(id).or_insert_with(|| Brain::new(seed ^ ctx.world.rng.u64(..)));
             if let Some(me) = Me::of(ctx.world, id) {
