@@ -19,6 +19,8 @@ const SKIRT_CELLS: i32 = 4;
 const SKIRT_NODES: i32 = 48;
 /// A wall that is more cells high than this is a cliff.
 const SOIL_CELLS: i32 = 2;
+/// A cell's lamp light is that on its top, and says little about a taller wall.
+const LIT_WALL_NODES: i32 = 32;
 /// Deeper water looks no different.
 const WATER_DEPTH_MAX: i32 = 8;
 const IN_SHADE: u32 = 1 << 28;
@@ -216,9 +218,10 @@ impl Mesher<'_> {
         let tile = if heights.start == self.floor || is_slope { Face::Up } else { face };
         let material = self.table.material(content, tile as u8, None);
         let [red, green, blue] = if is_water { [128; 3] } else { cell.tint };
+        let lamp = if heights.len() as i32 > LIT_WALL_NODES { 0 } else { cell.lamp.min(15) };
         let is_land = span == cell.ground || span == cell.canopy;
         Quad([
-            1 << 14 | (face as u32) << 21 | u32::from(cell.lamp.min(15)) << 24 | flags,
+            1 << 14 | (face as u32) << 21 | u32::from(lamp) << 24 | flags,
             u32::from(material.0) | depth << 16 | 1 << 24,
             u32::from(heights.start as u16) | u32::from(heights.end as u16) << 16,
             u32::from_le_bytes([red, green, blue, if is_land { LEVEL } else { 0 }]),

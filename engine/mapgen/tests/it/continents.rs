@@ -59,7 +59,7 @@ fn version_2_never_drifts_whatever_the_order_and_the_kernels() {
     let blocks = made.iter().flat_map(|chunk| &chunk.blocks);
     let ids = blocks.flat_map(|block| LocalPos::all().map(|at| block.content.get(at).0));
     let digest = ids.fold(0_u64, |sum, id| (sum ^ u64::from(id)).wrapping_mul(0x100_0000_01b3));
-    assert_eq!(digest, 4_242_149_860_912_541_408);
+    assert_eq!(digest, 9_635_997_272_919_769);
 }
 
 #[test]

@@ -13,7 +13,7 @@ pub(super) const MAP_TILE_NODES: i32 = 256;
 /// 128 MiB, which is more than a window shows. Past it, the tile that has been unused longest is dropped.
 const TILES_MAX: usize = 512;
 /// A changed tile is saved after so many seconds.
-const SAVE_SECONDS: f64 = 20.0;
+const SAVE_SECONDS: f64 = 10.0;
 /// The tiles that one frame reads from files, or hands to the GPU, to show them.
 const LOADS_PER_FRAME: u32 = 4;
 

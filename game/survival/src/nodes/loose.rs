@@ -9,6 +9,8 @@ use crate::util::full_name;
 
 /// While there is no room for another entity, a node tries again after so long.
 const CROWDED_TICKS: std::ops::Range<u32> = 10..40;
+/// Those that have fallen into inactive land pile up there, and must leave room for creatures and items.
+const ENTITIES_MAX: usize = 24_000;
 /// So many edits take as long as an entity does to make and to show.
 const SPAWN_WORK: usize = 8;
 
@@ -27,7 +29,9 @@ pub(super) fn loose_node(kind: &str, pos: NodePos, node: Node) -> Entity {
 /// active already, or there is no room, the node gets a scheduled tick to try again.
 pub(super) fn loosen(ctx: &mut Ctx, pos: NodePos, entity: Entity, limit: usize) -> bool {
     let entities = ctx.world.entities_mut();
-    let is_loose = entities.active_count_of(&entity.kind) < limit && entities.spawn(entity).is_ok();
+    let is_loose = entities.len() < ENTITIES_MAX
+        && entities.active_count_of(&entity.kind) < limit
+        && entities.spawn(entity).is_ok();
     if is_loose {
         ctx.world.count_work(SPAWN_WORK);
         ctx.set_node(pos, Node::AIR);

@@ -136,20 +136,21 @@ fn a_new_world_has_every_kind_of_cave() {
 #[test]
 fn the_land_of_each_version_never_drifts() {
     let digest = |(generator, nodes): (Generator, NodeRegistry)| {
-        let columns = [(0, 0), (0, -10), (-11, -2), (-27, -12), (14, 9), (30, -41)];
+        let is_high = |&(x, z): &(i32, i32)| generator.ground_range(x * 80, z * 80).1 > 150;
+        let high = (0..4096).map(|it| (it % 64 - 32, it / 64 - 32)).filter(is_high).take(2);
+        let columns =
+            Vec::from_iter([(0, 0), (-11, -2), (14, 9), (30, -41)].into_iter().chain(high));
+        assert_eq!(columns.len(), 6);
         let chunks =
             columns.into_iter().flat_map(|(x, z)| (-2..4).map(move |y| ChunkPos::new(x, y, z)));
         let mut hasher = blake3::Hasher::new();
-        let mut is_high = false;
         for chunk in chunks.map(|it| generator.generate(it)) {
-            is_high |= chunk.heights.iter().any(|&it| it > 150);
             for block in chunk.blocks {
                 let name = |at| nodes.def(block.content.get(at)).name.as_str();
                 hasher.update(String::from_iter(loam_voxel::LocalPos::all().map(name)).as_bytes());
                 hasher.update(block.tint.0.as_flattened());
             }
         }
-        assert!(is_high);
         hasher.finalize().to_hex()[..16].to_owned()
     };
     assert_eq!([world(42, Terrain::Hills), new_world(42)].map(digest), ["", ""]);

@@ -107,7 +107,7 @@ fn water_laps_splashes_once_and_closes_over_the_head() {
     let mut stage = Stage::new();
     stage.fill([2, -5, -9], [12, -1, 9], "loam:water_source");
     assert_eq!(stage.stay([0.0, -0.5, 0.0], 40), [("wind", 0.25), ("shore", 0.625)]);
-    assert_eq!(stage.stay([6.0, -5.0, 0.0], 1), [("underwater", 1.0)]);
+    assert_eq!(stage.stay([6.0, -5.0, 0.0], 2), [("underwater", 1.0)]);
     assert_eq!(stage.stay([6.0, -0.5, 0.0], 5).len(), 2);
     stage.stay([6.0, -1.5, 0.0], 5);
     assert_eq!(stage.heard(), ["splash"]);

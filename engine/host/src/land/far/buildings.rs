@@ -21,7 +21,7 @@ const CELLS: usize = BLOCK_EDGE as usize / 2;
 const SKY_MIN: u8 = 12;
 /// Less lamp light than this does not show.
 const LAMP_MIN: u8 = 6;
-/// About 40 MiB, or 16 km² of roofs. Those of further columns are left out.
+/// About 48 MiB, or 16 km² of roofs. Those of further columns are left out.
 const ROOFS_MAX: usize = 4 << 20;
 /// Generating a chunk costs about as much as reading so many blocks.
 const BLOCKS_PER_CHUNK: usize = 512;
@@ -45,8 +45,8 @@ pub(super) struct Roof {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
-    /// Nodes from `low` up, where there were none.
-    Built { low: i16, content: ContentId },
+    /// Nodes from `low` up, where there were none. `side` is the one half-way up.
+    Built { low: i16, top: ContentId, side: ContentId },
     /// The floor of a pit. What it is made of stays secret, since that may be ore.
     Dug,
     /// Ground as it was generated, in a lamp's light.
@@ -128,8 +128,10 @@ fn roof_of(
     let lamp = Some(light.lamp()).filter(|&it| it >= LAMP_MIN).unwrap_or(0);
     let kind = if !nature.is_filled(pos, at) {
         let built = downwards.take_while(|it| is_filled(it) && !nature.is_filled(it.0, it.1));
+        let built = Vec::from_iter(built);
+        let side = built.get(built.len() / 2).map_or(content, |it| it.2.block.content.get(it.1));
         let (pos, at) = built.last().map_or((pos, at), |it| (it.0, it.1));
-        Kind::Built { low: y_of(pos, at)?, content }
+        Kind::Built { low: y_of(pos, at)?, top: content, side }
     } else if nature.is_filled(pos_above, at_above) {
         Kind::Dug
     } else {
@@ -177,18 +179,18 @@ impl Buildings {
 }
 
 impl Roof {
-    /// What is built shows if it stands out by half a cell, and its sides look like its top.
+    /// What is built shows if it stands out by half a cell.
     fn add_to(self, cell: &mut FarCell, pos: FarPos) {
         let high = i32::from(self.high);
         let rise = cell.surface().map_or(i32::MAX, |it| high - it);
         cell.lamp = cell.lamp.max(self.lamp);
         match self.kind {
-            Kind::Built { low, content } if rise > pos.step() / 2 => {
+            Kind::Built { low, top, side } if rise > pos.step() / 2 => {
                 // The cell's ground was sampled elsewhere, and what stands on the ground must not float over that.
                 let gap = i32::from(low) - i32::from(cell.ground.high);
                 let is_grounded = !cell.ground.is_empty() && gap <= pos.step();
                 let low = if is_grounded { cell.ground.high } else { low };
-                cell.overhang = FarSpan::new(low.into(), high, content, content);
+                cell.overhang = FarSpan::new(low.into(), high, top, side);
                 cell.canopy = FarSpan::EMPTY;
             }
             Kind::Dug if pos.level == FarPos::FINEST && rise < -1 && cell.liquid.is_empty() => {
