@@ -99,6 +99,9 @@ frozen! {
         Map { size: Vec2 },
     }
 
+    struct Standings = protocol::Standings { columns: Vec<v1::Text>, rows: Vec<Standing>, is_shown: bool }
+    struct Standing = protocol::Standing { name: String, colour: [u8; 3], numbers: Vec<i32> }
+
     struct Particle = protocol::Particle {
         texture: v1::ParticleTexture, position: [f64; 3], velocity: Vec3, acceleration: Vec3, size: f32, seconds: f32,
         collides: bool, glows: bool, needs_sky: bool, style: Option<Box<ParticleStyle>>,

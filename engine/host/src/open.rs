@@ -33,6 +33,8 @@ pub struct WorldSpec {
     pub terrain_only: bool,
     /// See [`Opening::is_single_player`].
     pub is_single_player: bool,
+    /// The difficulty and the rules with which a new world begins.
+    pub rules: loam_sim::GameRules,
 }
 
 /// All of a world that can be made ready away from the thread that will run it.
@@ -89,6 +91,7 @@ impl WorldSpec {
             terrain: None,
             terrain_only: false,
             is_single_player: false,
+            rules: loam_sim::GameRules::default(),
         }
     }
 
@@ -135,7 +138,7 @@ impl WorldSpec {
         config: &WorldConfig,
         store: impl FnOnce() -> Result<Arc<Store>, StoreError>,
     ) -> Result<Opened, HostError> {
-        let (store, state, registry, game) = match self.find_game(games, config)? {
+        let (store, mut state, registry, game) = match self.find_game(games, config)? {
             // A game that fails to load must leave no new world behind.
             Some(named) if !Store::has_map(&self.dir, config)? => {
                 let (game, registry) = self.load(&*named, mode, config, &WorldState::default())?;
@@ -159,6 +162,9 @@ impl WorldSpec {
                 (store, state, registry, None)
             }
         };
+        if state.spawn.is_none() && self.rules != loam_sim::GameRules::default() {
+            state.rules = self.rules.clone();
+        }
         let spawn = state.spawn.unwrap_or_else(|| {
             let spawn = registry.chunk_generator(0).spawn();
             SpawnPoint {

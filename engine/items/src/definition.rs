@@ -152,6 +152,11 @@ impl ItemRegistry {
         self.def(name).and_then(|def| def.groups.get(group)).copied().unwrap_or(0)
     }
 
+    /// The same, with the stack's own bonus.
+    pub fn rating_of(&self, stack: &Stack, group: &str) -> i32 {
+        self.rating(stack.kind(), group).saturating_add(stack.bonus(group))
+    }
+
     pub fn defs(&self) -> &[ItemDef] {
         &self.defs
     }

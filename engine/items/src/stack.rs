@@ -25,6 +25,13 @@ impl Stack {
     pub const HELD_PICTURE_FIELD: &str = "#held_picture";
     pub const PARAM2_FIELD: &str = "#param2";
 
+    /// A field that begins so adds its number to the item's rating in the group that it then names.
+    const BONUS_PREFIX: &str = "#bonus:";
+    /// One that begins so has the level of a trait, such as an enchantment. Clients list it by the key `trait-PACK-NAME`.
+    const TRAIT_PREFIX: &str = "#trait:";
+    /// A bonus in this group makes digging so many hundredths faster.
+    pub const HASTE_GROUP: &str = "haste";
+
     pub fn new(name: impl Into<String>, count: u16) -> Self {
         Self { name: name.into(), count, wear: 0, fields: BTreeMap::new() }
     }
@@ -43,6 +50,50 @@ impl Stack {
     /// The `param2` with which the stack's node is shown.
     pub fn param2(&self) -> Option<u8> {
         self.text(Self::PARAM2_FIELD)?.parse().ok()
+    }
+
+    pub fn bonus(&self, group: &str) -> i32 {
+        self.numbers(Self::BONUS_PREFIX).find(|&(known, _)| known == group).map_or(0, |it| it.1)
+    }
+
+    pub fn add_bonus(&mut self, group: &str, amount: i32) {
+        let sum = self.bonus(group).saturating_add(amount);
+        self.fields.insert(format!("{}{group}", Self::BONUS_PREFIX), sum.to_string().into());
+    }
+
+    /// Each with its level.
+    pub fn traits(&self) -> impl Iterator<Item = (&str, u8)> {
+        self.numbers(Self::TRAIT_PREFIX)
+    }
+
+    pub fn set_trait(&mut self, name: &str, level: u8) {
+        self.fields.insert(format!("{}{name}", Self::TRAIT_PREFIX), level.to_string().into());
+    }
+
+    /// The bonuses go too.
+    pub fn clear_traits(&mut self) {
+        let prefixes = [Self::BONUS_PREFIX, Self::TRAIT_PREFIX];
+        self.fields.retain(|key, _| !prefixes.iter().any(|it| key.starts_with(it)));
+    }
+
+    /// How a trait's level is written.
+    pub fn numeral(level: u8) -> String {
+        const ROMAN: [&str; 10] = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"];
+        let roman = ROMAN.get(usize::from(level).wrapping_sub(1));
+        roman.map_or_else(|| level.to_string(), |&it| it.to_owned())
+    }
+
+    /// What is left of a time to dig, with this in hand.
+    pub fn hastened(&self, seconds: f32) -> f32 {
+        seconds / (1.0 + self.bonus(Self::HASTE_GROUP).max(0) as f32 / 100.0)
+    }
+
+    fn numbers<T: std::str::FromStr>(
+        &self,
+        prefix: &'static str,
+    ) -> impl Iterator<Item = (&str, T)> {
+        let keys = self.fields.keys();
+        keys.filter_map(move |key| Some((key.strip_prefix(prefix)?, self.text(key)?.parse().ok()?)))
     }
 
     /// Every field except the stand-in.

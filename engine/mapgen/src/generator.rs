@@ -55,6 +55,7 @@ pub struct Generator {
     land_seed: u64,
     is_dressed: bool,
     has_far_land: bool,
+    has_structures: bool,
 }
 
 /// Whatever makes the chunks of a dimension, on any number of threads at once.
@@ -177,6 +178,7 @@ impl Generator {
         let hanging = hanging.transpose()?;
         Ok(Self {
             land_seed: seed,
+            has_structures: !dressing.structures.is_empty(),
             has_far_land: !matches!(params.terrain, Terrain::Cavern | Terrain::Void),
             is_dressed: !dressing.biomes.is_empty() && params.terrain != Terrain::Void,
             roof: (params.terrain == Terrain::Cavern)
@@ -287,6 +289,11 @@ impl Generator {
     /// Whether the generator makes more than stone, water and air.
     pub fn is_dressed(&self) -> bool {
         self.is_dressed
+    }
+
+    /// Whether the land is of a kind that has ruins, and so suits a game's own structures.
+    pub fn has_structures(&self) -> bool {
+        self.has_structures
     }
 
     /// A seed for whatever players will see. From version 2, it does not give the ores away.

@@ -30,6 +30,15 @@ pub fn plan_placement(
     aim: Aim,
     bodies: &[Aabb],
 ) -> Option<(NodePos, Node)> {
+    let is_clear = |&(pos, node): &(NodePos, Node)| {
+        let mut traps = false;
+        terrain
+            .collision_boxes(pos, node, |part| traps |= bodies.iter().any(|it| it.overlaps(&part)));
+        !traps
+    };
+    if let Some(double) = doubled(terrain, content, aim) {
+        return Some(double).filter(is_clear);
+    }
     let is_free =
         |pos: NodePos| terrain.def_at(pos).replaceable && terrain.map.content(pos) != content;
     // Aiming at tall grass builds on the ground under it.
@@ -37,10 +46,17 @@ pub fn plan_placement(
         true => (aim.pos, Face::Up),
         false => (aim.pos.neighbour(aim.face), aim.face),
     };
+    let def = terrain.nodes.def(content);
+    let hangs = def.attached && def.param2 == Param2Kind::WallMounted && pos != aim.pos;
+    // A torch that is held to the side of a post goes on its top.
+    let (pos, face) = match hangs && face.axis() != 1 && !reaches(terrain, aim.pos, face) {
+        true if reaches(terrain, aim.pos, Face::Up) => (aim.pos.neighbour(Face::Up), Face::Up),
+        true => return None,
+        false => (pos, face),
+    };
     if !pos.is_in_world() || !is_free(pos) {
         return None;
     }
-    let def = terrain.nodes.def(content);
     let node = Node { content, param2: orientation(def, Aim { face, ..aim }) };
     let support = terrain.map.node(pos.neighbour(def.mount(node.param2))).content;
     // A plant may also stand on its own kind, as reeds do.
@@ -48,10 +64,27 @@ pub fn plan_placement(
     if def.attached && !terrain.nodes.flags(support).contains(NodeFlags::SOLID) && !is_stacked {
         return None;
     }
-    let mut traps = false;
-    terrain
-        .collision_boxes(pos, node, |part| traps |= bodies.iter().any(|body| body.overlaps(&part)));
-    (!traps).then_some((pos, node))
+    Some((pos, node)).filter(is_clear)
+}
+
+/// Whether the node's shape comes up to the middle of that side.
+fn reaches(terrain: &Terrain, pos: NodePos, side: Face) -> bool {
+    let (middle, mut is_met) = (side.normal().as_vec3() * 0.5, false);
+    terrain.selection_boxes(pos, |part| {
+        is_met |= middle.clamp(part.min, part.max.max(part.min)).distance(middle) <= 0.13
+    });
+    is_met
+}
+
+/// Where a node that is placed by halves meets another of its kind, the two become the node `NAME_double`, if there is one.
+fn doubled(terrain: &Terrain, content: ContentId, aim: Aim) -> Option<(NodePos, Node)> {
+    let def = Some(terrain.nodes.def(content)).filter(|it| it.placement == Placement::Half)?;
+    let double = terrain.nodes.id(&format!("{}_double", def.name))?;
+    let against = terrain.map.node(aim.pos);
+    let is_on_top =
+        against.content == content && def.rotation(against.param2).face(Face::Up) == aim.face;
+    let pos = if is_on_top { aim.pos } else { aim.pos.neighbour(aim.face) };
+    (terrain.map.content(pos) == content).then_some((pos, Node::new(double)))
 }
 
 fn orientation(def: &NodeDef, aim: Aim) -> u8 {

@@ -40,7 +40,7 @@ pub use ui::canvas::{
     Paragraph, Picture, Row, RowTable, Run, Showcase, Tooltip, Viewport,
 };
 pub use ui::form::{Children, Form, FormId, Widget};
-pub use ui::hud::{BarValue, BareContent, BareElement, HudElement, HudKind};
+pub use ui::hud::{BarValue, BareContent, BareElement, HudElement, HudKind, Standing, Standings};
 pub use ui::map::MapRules;
 pub use ui::outlook::{FieldOfView, HOTBAR_SLOTS_MAX, Outlook};
 pub use ui::text::{Arg, CHAT_CHARS_MAX, ChatKind, Span, Text, clean_line};
@@ -61,11 +61,12 @@ pub use world::model::{Bone, Clip, Model, ModelBox, Track};
 pub use world::particle_style::{Attraction, ParticlePicture, ParticleStyle, Spawning};
 pub use world::sky::{Sky, SkyColours};
 pub use world::view::{VIEW_RANGES, View};
+pub use world::visual::TEXT_PICTURE;
 pub use world::visual::{
     Attachment, BoneOverride, Playing, Posture, Visual, VisualModel, VisualShape,
 };
 
 /// The version that client and server must share. The first message carries it, in an encoding that
 /// never changes.
-pub const PROTOCOL_VERSION: u32 = 6;
+pub const PROTOCOL_VERSION: u32 = 7;
 pub const DEFAULT_PORT: u16 = 30100;

@@ -42,5 +42,5 @@ pub use scene::{
     Particle, ParticleLook, Prop, PropLook, Scene, Selection,
 };
 pub use stats::FrameStats;
-pub use textures::media::{LoadedMesh, Media, first_frame};
+pub use textures::media::{Lettering, LoadedMesh, Media, first_frame};
 pub use wgpu;

@@ -58,8 +58,36 @@ import-start = Import
 import-stand-ins = Use stand-ins
 import-lacks-game = The world cannot go on under its own game: { $cause }
 import-offer = Install what is missing and import it again, or play it in Loam's game, with stand-ins for its nodes and items.
+worlds-difficulty = Difficulty
+worlds-difficulty-peaceful = Peaceful
+worlds-difficulty-easy = Easy
+worlds-difficulty-normal = Normal
+worlds-difficulty-hard = Hard
+worlds-keep-inventory = Keep items on death
+worlds-details = Details
+worlds-copy-seed = Copy the seed
+worlds-copy = Copy the world
+worlds-copy-name = { $name } (copy)
+worlds-back-up = Back up now
+worlds-restore = Restore as a new world
+worlds-restored-name = { $name } (restored)
+worlds-no-backups = No backups yet.
+worlds-backup = Backup { $number }
+worlds-made-now = Made just now
+worlds-made-minutes = { $count ->
+    [one] Made a minute ago
+   *[other] Made { $count } minutes ago
+}
+worlds-made-hours = { $count ->
+    [one] Made an hour ago
+   *[other] Made { $count } hours ago
+}
+worlds-made-days = { $count ->
+    [one] Made a day ago
+   *[other] Made { $count } days ago
+}
 worlds-delete-title = Delete this world?
-worlds-delete-warning = “{ $name }” and everything built in it will be gone. This cannot be undone.
+worlds-delete-warning = “{ $name }”, everything built in it and its backups will be gone. This cannot be undone.
 worlds-keep = Keep it
 worlds-delete-for-good = Delete for good
 mode-survival = Survival
@@ -144,6 +172,7 @@ content-remove-warning = “{ $title }” will be deleted from this computer.
 content-remove-used = “{ $title }” will be deleted from this computer. These worlds need it: { $worlds }.
 report-installed = Installed: { $titles }
 report-installed-beside = Installed: { $titles }. What was there before had changes of yours, and is now in { $kept }
+report-registered = The name { $name } is now yours on this server. This computer will remember the login.
 report-up-to-date = Everything that came from ContentDB is up to date.
 report-content-failed = That did not work, and nothing was changed: { $cause }
 
@@ -173,6 +202,7 @@ wait-destination = On the way to { $world }
 wait-content = Loading the game
 wait-land = Laying out the land
 wait-importing = Importing the world
+wait-copying = Copying and checking the world…
 wait-saving = Saving the world
 wait-host = Waiting for the host to let you in
 ended-title = Disconnected
@@ -246,6 +276,7 @@ book-several = { $count } × { $item }
 book-missing = Missing: { $count } × { $item }
 book-or-alike = { $item } or the like
 book-needs-workbench = Needs a workbench
+book-supply = Click to put it in
 book-click = Click to lay it out
 slot-condition = Condition: { $percent }%
 

@@ -19,6 +19,13 @@ pub enum Command {
     PlayWorld(PathBuf),
     RenameWorld(PathBuf, String),
     DeleteWorld(PathBuf),
+    BackUpWorld(PathBuf),
+    /// Makes a new world from a backup of that one, or else from the world as it is.
+    CopyWorld {
+        dir: PathBuf,
+        backup: Option<u32>,
+        name: String,
+    },
     /// Changes a world's mods and settings.
     SetUpWorld(PathBuf, GameSetup),
     Content(ContentCommand),
@@ -62,6 +69,9 @@ pub struct NewWorld {
     /// `None` for the game's default.
     pub mode: Option<String>,
     pub is_flat: bool,
+    /// From 0 for peaceful to 3 for hard. `None` for the default.
+    pub difficulty: Option<usize>,
+    pub keeps_inventory: bool,
     /// `None` for the program's own game.
     pub setup: Option<GameSetup>,
     /// The `mg_name`, which goes with a setup.

@@ -53,3 +53,4 @@ pub use state::{
     Hosting, ImportEntry, InGame, Listings, PlaySource, Playback, ReplayEntry, ServerEntry,
     ServerState, UiState, WORLD_NAME_CHARS_MAX, Wait, WorldEntry,
 };
+pub use widgets::lettering::text_picture;

@@ -107,6 +107,15 @@ impl Localizer {
         self.known(Text::key(format!("group-{name}")))
     }
 
+    /// Such as "6 damage", if the game has a translation for the group.
+    pub(crate) fn rating(&self, group: &str, rating: i32) -> Option<String> {
+        self.known(Text::key(format!("rating-{group}")).with_count("rating", rating))
+    }
+
+    pub(crate) fn about_item(&self, name: &str) -> Option<String> {
+        self.known(Text::key(format!("about-{}", name.replace(':', "-"))))
+    }
+
     pub(crate) fn mode(&self, name: &str) -> String {
         self.named("mode", name)
     }

@@ -131,7 +131,9 @@ impl Pictures {
     pub(crate) fn paint_player(&mut self, painter: &Painter, feet: Pos2) {
         let Some(Figure::Model { model, texture }) = self.own_model.clone() else { return };
         let texture = self.file(painter, &texture);
-        let Some(model) = self.content.models.iter().find(|known| known.name == model) else {
+        let Some(model) =
+            self.content.models.iter().find(|known| known.name == Figure::split_model(&model).0)
+        else {
             return;
         };
         let sheet = Vec2::from(model.texture_size.map(|edge| f32::from(edge.max(1))));

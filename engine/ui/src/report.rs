@@ -29,6 +29,8 @@ pub enum Report {
         kept: String,
     },
     UpToDate,
+    /// Holds the name.
+    Registered(String),
     ContentFailed(String),
     /// The file is left as it is, and changes are not kept.
     FileUnreadable(String),
@@ -61,8 +63,13 @@ impl Report {
     }
 
     pub fn is_good(&self) -> bool {
-        matches!(self, Self::PictureSaved(_) | Self::ReplaySaved(_) | Self::Imported { .. })
-            || matches!(self, Self::Installed(_) | Self::InstalledBeside { .. } | Self::UpToDate)
+        matches!(
+            self,
+            Self::PictureSaved(_)
+                | Self::ReplaySaved(_)
+                | Self::Imported { .. }
+                | Self::Registered(_)
+        ) || matches!(self, Self::Installed(_) | Self::InstalledBeside { .. } | Self::UpToDate)
     }
 
     pub fn text(&self) -> Text {
@@ -79,6 +86,7 @@ impl Report {
                 Text::key("report-installed-beside").with("titles", titles).with("kept", kept)
             }
             Self::Installed(titles) => Text::key("report-installed").with("titles", titles),
+            Self::Registered(name) => Text::key("report-registered").with("name", name),
             Self::UpToDate => Text::key("report-up-to-date"),
             Self::ContentFailed(cause) => Text::key("report-content-failed").with("cause", cause),
             Self::FileUnreadable(cause) => Text::key("report-unreadable").with("cause", cause),

@@ -13,6 +13,8 @@ use crate::{
 pub(crate) const SLOT: f32 = 38.0;
 const ICON: f32 = 32.0;
 const TOOLTIP_WIDTH: f32 = 300.0;
+/// The aura of a stack that has traits. With no alpha, it is added to what is under it.
+const GLINT: Color32 = Color32::from_rgba_premultiplied(150, 70, 255, 0);
 const FRESH: Color32 = rgb(0x7fdc55);
 
 /// An edge that two slots share belongs to only one.
@@ -46,6 +48,11 @@ pub(crate) fn paint_stack_in(
     stack: &Stack,
     rect: Rect,
 ) {
+    if stack.traits().next().is_some() {
+        for way in [vec2(-2.0, 0.0), vec2(2.0, 0.0), vec2(0.0, -2.0), vec2(0.0, 2.0)] {
+            pictures.paint_stack(painter, stack, rect.translate(way), GLINT);
+        }
+    }
     pictures.paint_stack(painter, stack, rect, Color32::WHITE);
     if stack.wear > 0 {
         let left = 1.0 - f32::from(stack.wear) / f32::from(u16::MAX);

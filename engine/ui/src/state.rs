@@ -40,7 +40,7 @@ pub struct Listings<'a> {
     pub content: Option<&'a ContentListing>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WorldEntry {
     pub dir: PathBuf,
     pub name: String,
@@ -49,6 +49,10 @@ pub struct WorldEntry {
     /// `None` for a world of the program's own game.
     pub setup: Option<GameSetup>,
     pub since_played: Duration,
+    pub seed: Option<String>,
+    pub picture: Option<std::sync::Arc<image::RgbImage>>,
+    /// The number and the age of each backup, the newest first.
+    pub backups: Vec<(u32, Duration)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,6 +100,7 @@ pub enum Wait {
     Land(f32),
     Importing(Option<f32>),
     Saving,
+    Copying,
 }
 
 pub struct InGame<'a> {

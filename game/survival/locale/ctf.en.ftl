@@ -34,7 +34,10 @@ ctf-round-drawn = The round is drawn
 ctf-match-won = { $team } wins the match, { $won }–{ $lost }!
 ctf-match-drawn = The match is drawn
 ctf-round = Round { $round } · first to { $captures }
-ctf-tally = { $player }: captures { $captures }, returns { $returns }, kills { $kills }, deaths { $deaths }
+ctf-column-captures = Captures
+ctf-column-returns = Returns
+ctf-column-kills = Kills
+ctf-column-deaths = Deaths
 ctf-felled = You felled { $player }.
 
 ctf-task-build = You are { $team }. Wall in your flag before the horn.

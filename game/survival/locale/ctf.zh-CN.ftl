@@ -34,7 +34,10 @@ ctf-round-drawn = 本回合平局
 ctf-match-won = { $team }以 { $won }:{ $lost } 赢得比赛！
 ctf-match-drawn = 比赛平局
 ctf-round = 第 { $round } 回合 · 先得 { $captures } 分
-ctf-tally = { $player }：夺旗 { $captures }，夺回 { $returns }，击杀 { $kills }，阵亡 { $deaths }
+ctf-column-captures = 夺旗
+ctf-column-returns = 夺回
+ctf-column-kills = 击杀
+ctf-column-deaths = 阵亡
 ctf-felled = 你击倒了{ $player }。
 
 ctf-task-build = 你属于{ $team }。在号角响起前把己方旗帜围起来。

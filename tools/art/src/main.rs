@@ -2,6 +2,7 @@
 
 mod creatures;
 mod figure;
+mod font;
 mod icon;
 mod palette;
 mod sheet;
@@ -28,6 +29,9 @@ struct Args {
     /// Also write the program's icon, which is kept as game/desktop/loam.png
     #[arg(long, value_name = "FILE")]
     icon: Option<PathBuf>,
+    /// Also write the interface's typeface, which is kept as engine/ui/fonts/loam.ttf
+    #[arg(long, value_name = "FILE")]
+    font: Option<PathBuf>,
     /// Also write one picture of every texture, tiled and enlarged
     #[arg(long, value_name = "FILE")]
     sheet: Option<PathBuf>,
@@ -55,6 +59,9 @@ fn main() -> anyhow::Result<()> {
     }
     if let Some(path) = args.icon {
         write(&path, |path| Ok(icon::draw().save(path)?))?;
+    }
+    if let Some(path) = args.font {
+        write(&path, |path| Ok(fs::write(path, font::file()?)?))?;
     }
     if let Some(path) = args.sheet {
         write(&path, |path| Ok(sheet::contact_sheet(&textures).save(path)?))?;

@@ -26,6 +26,9 @@ pub(crate) const PINK: Ramp = ramp([0x8a4668, 0xb8668b, 0xd685a3, 0xe6a1b8, 0xf2
 pub(crate) const VIOLET: Ramp = ramp([0x2a1c44, 0x452c6e, 0x634098, 0x7e57b4, 0x9f79d0, 0xd0b4ee]);
 pub(crate) const BLUE: Ramp = ramp([0x1c2f66, 0x24508f, 0x2b6cb0, 0x337dbe, 0x4b98d0, 0x8ccbea]);
 pub(crate) const TEAL: Ramp = ramp([0x14505c, 0x1a7880, 0x25a3a4, 0x4ccbc0, 0x8ae8d8, 0xdafff4]);
+pub(crate) const LIME: Ramp = ramp([0x3c6a1e, 0x558c24, 0x70ad2c, 0x8ac43a, 0xa8d955, 0xd2ef8c]);
+pub(crate) const SKY: Ramp = ramp([0x2f6a9e, 0x3f88bf, 0x57a6d9, 0x72bde6, 0x99d3f0, 0xd0edfa]);
+pub(crate) const MAGENTA: Ramp = ramp([0x571a5c, 0x80257f, 0xa6339e, 0xc24ab5, 0xd972cc, 0xefaee4]);
 pub(crate) const DENIM: Ramp = ramp([0x232c4a, 0x2f3d63, 0x3b5080, 0x49649a, 0x5d7cb2, 0x86a2cc]);
 pub(crate) const IRON: Ramp = ramp([0x4a4e60, 0x747a8c, 0x9aa1af, 0xbcc2cb, 0xdadee2, 0xf8faf8]);
 pub(crate) const COPPER: Ramp = ramp([0x63301f, 0x934626, 0xbb6234, 0xd97f45, 0xeda066, 0xfbcd9c]);
@@ -61,4 +64,25 @@ pub(crate) fn shades(ramp: Ramp, picks: [usize; 6]) -> Ramp {
 
 pub(crate) fn with_alpha(Rgba([r, g, b, _]): Colour, alpha: u8) -> Colour {
     Rgba([r, g, b, alpha])
+}
+
+pub(crate) fn dyes() -> [(&'static str, Ramp); 16] {
+    [
+        ("white", CHALK),
+        ("silver", shades(IRON, [0, 1, 2, 2, 3, 4])),
+        ("grey", shades(STONE, [0, 0, 1, 1, 2, 3])),
+        ("black", shades(SLATE, [0, 0, 0, 1, 2, 3])),
+        ("brown", EARTH),
+        ("red", RED),
+        ("orange", FIRE),
+        ("yellow", GOLD),
+        ("lime", LIME),
+        ("green", GREEN),
+        ("teal", TEAL),
+        ("sky", SKY),
+        ("blue", BLUE),
+        ("purple", VIOLET),
+        ("magenta", MAGENTA),
+        ("pink", PINK),
+    ]
 }

@@ -74,6 +74,7 @@ impl<'a> Crosshair<'a> {
             .into_iter()
             .filter_map(|tool| self.player.items().dig_seconds(tool, groups))
             .reduce(f32::min)
+            .map(|seconds| self.player.hastened(seconds))
     }
 
     pub(crate) fn tool_hint(self) -> Option<&'a str> {

@@ -66,7 +66,7 @@ fn seats_are_chosen_and_the_match_starts_when_all_are_ready() {
         [
             "1: ann, team north, colour grey, faction random",
             "2: -, team south, colour blue, faction random",
-            "3: CPU-3, team north, colour green, faction random",
+            "3: CPU-Wren, team north, colour green, faction random",
             "4: bob, team south, colour red, faction masons"
         ]
     );
@@ -85,7 +85,7 @@ fn seats_are_chosen_and_the_match_starts_when_all_are_ready() {
     rig.settle(bob);
     assert_eq!(
         rig.cast(),
-        [("CPU-3", 2), ("ann", 0), ("bob", 3)].map(|(name, seat)| (name.to_owned(), Some(seat)))
+        [("CPU-Wren", 2), ("ann", 0), ("bob", 3)].map(|(name, seat)| (name.to_owned(), Some(seat)))
     );
     assert!(
         matches!(rig.player(bob).role(), Role::Seated(it) if (it.team, it.colour, it.faction) == (1, 0, 1))
@@ -140,7 +140,7 @@ fn a_seat_is_handed_to_an_observer_or_a_computer_in_mid_match() {
     assert_eq!(rig.ask(ann, LobbyRequest::Seat(0, SeatChange::Computer)), None);
     assert_eq!(
         rig.cast(),
-        [("CPU-1", Some(0)), ("ann", None), ("bob", None), ("eye", Some(1))]
+        [("CPU-Hazel", Some(0)), ("ann", None), ("bob", None), ("eye", Some(1))]
             .map(|(name, seat)| (name.to_owned(), seat))
     );
 }

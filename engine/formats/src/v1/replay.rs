@@ -68,6 +68,7 @@ frozen! {
         Table { title: Text, rows: Vec<(String, i32)> },
         Progress { text: Text, share: f32, colour: Colour },
         Bare(element: Box<v2::BareElement>),
+        Standings(standings: v2::Standings),
     }
     enum BarValue = protocol::BarValue { Fixed(value: u16), Health, Breath }
     struct Particle = protocol::Particle {

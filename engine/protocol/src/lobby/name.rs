@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 pub const NAME_CHARS_MAX: usize = 20;
 const COMPUTER_PREFIX: &str = "CPU-";
+const COMPUTERS: [&str; 8] =
+    ["Hazel", "Flint", "Wren", "Alder", "Sorrel", "Bracken", "Tansy", "Rook"];
 
 /// A player's name, which is safe to print and to type. Two names that differ only in letter case
 /// are the same player.
@@ -27,7 +29,10 @@ impl PlayerName {
 
     /// The name of the computer player in a seat, counted from 0.
     pub fn of_computer(seat: u8) -> Self {
-        Self(format!("{COMPUTER_PREFIX}{}", u16::from(seat) + 1).into())
+        let (round, nth) =
+            (usize::from(seat) / COMPUTERS.len(), usize::from(seat) % COMPUTERS.len());
+        let suffix = if round == 0 { String::new() } else { (round + 1).to_string() };
+        Self(format!("{COMPUTER_PREFIX}{}{suffix}", COMPUTERS[nth]).into())
     }
 
     /// Whether the name is reserved for computer players. Nobody can log in under such a name.

@@ -72,6 +72,10 @@ pub enum Widget {
     Goods(Stack),
     /// A whole window in the game's own look. It shows only as a form's body, and then the title does not.
     Canvas(Arc<Canvas>),
+    /// The player's own model, from the front.
+    OwnFigure,
+    /// What a machine makes, in a book beside the form. A click sends the ingredients to the form's slots.
+    Recipes(Vec<loam_items::Recipe>),
 }
 
 /// The widgets in a row or a column. Decoding limits their nesting, so that no message can overflow

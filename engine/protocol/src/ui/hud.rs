@@ -64,6 +64,26 @@ pub enum HudKind {
         colour: [u8; 3],
     },
     Bare(Box<BareElement>),
+    /// A table that hangs from the element's place. The list of players shows its numbers too.
+    Standings(Standings),
+}
+
+/// What each player has done in a match.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Standings {
+    /// The heading of each number.
+    pub columns: Vec<Text>,
+    pub rows: Vec<Standing>,
+    /// If not, only the list of players shows it.
+    pub is_shown: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub name: String,
+    /// Also that of the player's name tag.
+    pub colour: [u8; 3],
+    pub numbers: Vec<i32>,
 }
 
 /// An element that is drawn as it is given, with no ground, wherever it falls.

@@ -43,6 +43,7 @@ pub struct Mount {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Figure {
     Hidden,
+    /// A model's name may end in `#` and the name of a clip, which it then holds.
     Model {
         model: String,
         texture: String,
@@ -56,6 +57,11 @@ pub enum Figure {
 }
 
 impl Figure {
+    /// The model's own name, and the clip that it holds.
+    pub fn split_model(name: &str) -> (&str, Option<&str>) {
+        name.split_once('#').map_or((name, None), |(model, clip)| (model, Some(clip)))
+    }
+
     pub fn visual(&self) -> Option<&Visual> {
         if let Self::Visual(visual) = self { Some(visual) } else { None }
     }

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::EntityId;
 
+/// A texture whose name begins so is a picture of the rest of the name, in dark letters. It is 8 wide to 5 high.
+pub const TEXT_PICTURE: &str = "text:";
+
 /// See [`Figure::Visual`](crate::Figure::Visual).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Visual {

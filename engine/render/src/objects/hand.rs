@@ -17,7 +17,7 @@ pub(crate) fn in_grip(shape: ItemShape) -> Affine3A {
         ItemShape::Stick => (0.8, Quat::from_rotation_x(1.1), vec3(0.0, 0.12, 0.25)),
         ItemShape::Flat => {
             let forwards = Quat::from_rotation_y(-FRAC_PI_2) * Quat::from_rotation_z(-0.6);
-            (0.7, forwards, vec3(0.0, 0.05, 0.3))
+            (0.64, forwards, vec3(0.0, 0.05, 0.27))
         }
     };
     Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, shift)
@@ -57,7 +57,7 @@ pub(crate) fn in_use(hand: &Hand<'_>) -> Affine3A {
 pub(crate) fn in_wrist(shape: ItemShape) -> Affine3A {
     let (scale, turn, shift) = match shape {
         ItemShape::Block => {
-            (0.27, Quat::from_rotation_x(-0.1) * Quat::from_rotation_y(-0.3), vec3(0.05, 0.0, 0.05))
+            (0.24, Quat::from_rotation_x(-0.1) * Quat::from_rotation_y(-0.3), vec3(0.05, 0.0, 0.05))
         }
         ItemShape::Stick => {
             let leaning = Quat::from_rotation_x(0.2) * Quat::from_rotation_z(0.1);
@@ -65,7 +65,7 @@ pub(crate) fn in_wrist(shape: ItemShape) -> Affine3A {
         }
         ItemShape::Flat => {
             let raised = Quat::from_rotation_y(-1.95) * Quat::from_rotation_z(0.3);
-            (0.54, raised, vec3(0.03, 0.14, 0.05))
+            (0.44, raised, vec3(0.03, 0.12, 0.05))
         }
     };
     Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, shift)

@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2, Vec3};
 use image::RgbaImage;
 use loam_mesh::{MaterialId, MeshTable, ShapeQuad, box_quads};
 use loam_voxel::{ContentId, Face, NodeBox, NodeDef, Shape};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Content, Gpu, gpu::buffer::GrowingBuffer, textures::media::first_frame};
 
@@ -175,16 +175,24 @@ fn extruded(picture: &RgbaImage) -> Vec<ShapeQuad> {
         let (a, b) = (corner(low, -1.0 / 32.0), corner(high, 1.0 / 32.0));
         box_quads(NodeBox { min: a.min(b), max: a.max(b) })
     };
-    let mut quads: Vec<_> =
-        slab(Vec2::ZERO, Vec2::ONE).filter(|quad| quad.facing.axis() == 2).collect();
+    let outline = outline(&picture);
+    let is_solid = |at: IVec2| colour_at(&picture, at).is_some() && !outline.contains(&at);
+    let solid = Vec::from_iter(places(&picture).filter(|&at| is_solid(at)));
+    // The picture's own holes cut the faces, but it still has its outline.
+    let faces = match outline.is_empty() {
+        true => vec![(Vec2::ZERO, Vec2::ONE)],
+        false => Vec::from_iter(
+            solid
+                .chunk_by(|&a, &b| a + IVec2::X == b)
+                .map(|run| (run[0].as_vec2() * pixel, (run[run.len() - 1] + 1).as_vec2() * pixel)),
+        ),
+    };
+    let faces = faces.into_iter().flat_map(|(low, high)| slab(low, high));
+    let mut quads: Vec<_> = faces.filter(|quad| quad.facing.axis() == 2).collect();
     for quad in &mut quads {
         quad.uv = quad.corners.map(|corner| Vec2::new(corner.x + 0.5, 0.5 - corner.y));
     }
-    let is_solid = |at: IVec2| {
-        picture.get_pixel_checked(at.x as u32, at.y as u32).is_some_and(|pixel| pixel[3] >= 64)
-    };
-    let pixels = picture.enumerate_pixels().map(|(x, y, _)| IVec2::new(x as i32, y as i32));
-    for at in pixels.filter(|&at| is_solid(at)) {
+    for at in solid {
         for mut wall in slab(at.as_vec2() * pixel, (at + 1).as_vec2() * pixel) {
             let out = wall.facing.normal();
             if out.z == 0 && !is_solid(at + IVec2::new(out.x, -out.y)) {
@@ -194,4 +202,52 @@ fn extruded(picture: &RgbaImage) -> Vec<ShapeQuad> {
         }
     }
     quads
+}
+
+fn places(picture: &RgbaImage) -> impl Iterator<Item = IVec2> {
+    picture.enumerate_pixels().map(|(x, y, _)| IVec2::new(x as i32, y as i32))
+}
+
+/// `None` for a hole.
+fn colour_at(picture: &RgbaImage, at: IVec2) -> Option<[u8; 4]> {
+    picture.get_pixel_checked(at.x as u32, at.y as u32).map(|it| it.0).filter(|it| it[3] >= 64)
+}
+
+/// The pixels of a line of one dark colour that runs all round an icon. It helps in a slot, and is no part of the thing.
+fn outline(picture: &RgbaImage) -> FxHashSet<IVec2> {
+    let around = |at| {
+        [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|way| colour_at(picture, at + way))
+    };
+    let solid = || places(picture).filter_map(|at| Some((at, colour_at(picture, at)?)));
+    let Some((_, line)) = solid().next().filter(|(_, it)| it[..3].iter().all(|&part| part < 48))
+    else {
+        return FxHashSet::default();
+    };
+    let mut rim = solid().filter(|&(at, _)| around(at).contains(&None));
+    if rim.any(|(_, it)| it != line) || solid().all(|(_, it)| it == line) {
+        return FxHashSet::default();
+    }
+    solid().filter(|&(at, it)| it == line && around(at).contains(&None)).map(|(at, _)| at).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use image::Rgba;
+
+    use super::*;
+
+    #[test]
+    fn an_icons_outline_is_not_extruded() {
+        let width = |rim: [u8; 4]| {
+            let picture =
+                RgbaImage::from_fn(16, 16, |x, y| match x.abs_diff(8).max(y.abs_diff(8)) {
+                    ..=2 => Rgba([200, 100, 0, 255]),
+                    3 => Rgba(rim),
+                    _ => Rgba([0; 4]),
+                });
+            let walls = extruded(&picture).into_iter().filter(|it| it.facing.axis() == 0);
+            2.0 * 16.0 * walls.map(|it| it.corners[0].x).fold(0.0, f32::max) - 1.0
+        };
+        assert_eq!([[20, 20, 30, 255], [90, 20, 30, 255]].map(width), [5.0, 7.0]);
+    }
 }

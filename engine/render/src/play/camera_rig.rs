@@ -29,6 +29,7 @@ const RAISE_SECONDS: f32 = 0.2;
 const BITES: f32 = 6.0;
 /// How much a fully drawn bow narrows the view.
 const DRAW_DEGREES: f32 = 8.0;
+const DRAW_STAGES: f32 = 3.0;
 
 #[derive(Default)]
 pub(super) struct CameraRig {
@@ -44,6 +45,8 @@ pub(super) struct CameraRig {
     eating: f32,
     aiming: f32,
     drawn: f32,
+    /// The picture of the bow as far as it is drawn, if the game has one.
+    drawn_picture: Option<String>,
     /// What the game adds to the field of view, in degrees.
     widening: f32,
     /// The hotbar slot and the item in it. `None` before the first frame.
@@ -77,6 +80,13 @@ impl CameraRig {
         ease(&mut self.eating, meal.map_or(0.0, chew), 0.05);
         ease(&mut self.aiming, draw.is_some().into(), 0.07);
         ease(&mut self.drawn, draw.unwrap_or(0.0), 0.04);
+
+        self.drawn_picture = draw.zip(def).and_then(|(share, def)| {
+            let loam_items::ItemLook::Picture(name) = &def.look else { return None };
+            let stage = 1 + (share * (DRAW_STAGES - 1.0)) as u8;
+            let name = format!("{}_drawn_{stage}.png", name.strip_suffix(".png")?);
+            play.content().file(&name).map(|_| name)
+        });
 
         let held = (play.selected(), play.held().map(|stack| stack.kind().to_owned()));
         let has_changed = self.held.as_ref().is_some_and(|before| *before != held);
@@ -132,9 +142,11 @@ impl CameraRig {
         };
     }
 
-    pub(super) fn hand<'a>(&self, play: &'a Play) -> Hand<'a> {
+    pub(super) fn hand<'a>(&'a self, play: &'a Play) -> Hand<'a> {
         let (model, texture) = match play.appearance().map(|own| &own.figure) {
-            Some(Figure::Model { model, texture }) => (model.as_str(), texture.as_str()),
+            Some(Figure::Model { model, texture }) => {
+                (Figure::split_model(model).0, texture.as_str())
+            }
             _ => ("", ""),
         };
         let content = play.content();
@@ -144,7 +156,12 @@ impl CameraRig {
         Hand {
             model,
             texture,
-            held: stack.map(|stack| stack_look(content, stack, true)).or_else(bare),
+            held: self
+                .drawn_picture
+                .as_deref()
+                .map(ItemLook::Picture)
+                .or(stack.map(|stack| stack_look(content, stack, true)))
+                .or_else(bare),
             held_scale: def.and_then(|def| def.held_scale).map(Vec3::from),
             swing: play.gait().swing.unwrap_or(0.0),
             bob_phase: play.gait().walk_phase,

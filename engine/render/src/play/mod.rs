@@ -21,7 +21,7 @@ pub use self::view_options::{Perspective, ViewOptions};
 use self::{camera_rig::CameraRig, scene_objects::SceneObjects};
 use crate::{
     Camera, Content, Crack, FrameStats, Gpu, LiquidFog, Media, Quality, Renderer, Scene, Selection,
-    Target,
+    Target, textures::media::Lettering,
 };
 
 const FOG_DOUBLINGS_PER_S: f32 = 4.0;
@@ -40,6 +40,7 @@ pub struct PlayRenderer {
     seconds: f64,
     /// How far the fog has been pushed out for far land.
     far_reach: f32,
+    lettering: Option<Lettering>,
 }
 
 impl PlayRenderer {
@@ -64,7 +65,15 @@ impl PlayRenderer {
             animations: Animations::default(),
             seconds: 0.0,
             far_reach: 0.0,
+            lettering: None,
         }
+    }
+
+    /// Without it, what is written in the world does not show.
+    #[must_use]
+    pub fn with_lettering(self, lettering: Option<Lettering>) -> Self {
+        self.renderer.media().set_lettering(lettering);
+        Self { lettering, ..self }
     }
 
     pub fn set_quality(&mut self, quality: Quality) {
@@ -74,7 +83,8 @@ impl PlayRenderer {
     /// Takes in new meshes and moves the camera. `seconds` have passed in the world since last time.
     pub fn update(&mut self, play: &mut Play, view_options: ViewOptions, seconds: f32) {
         if !Arc::ptr_eq(&self.content, play.content()) {
-            *self = Self::new(&self.gpu, play, self.renderer.quality());
+            *self =
+                Self::new(&self.gpu, play, self.renderer.quality()).with_lettering(self.lettering);
         }
         if self.media_revision != self.content.media_revision() {
             self.media_revision = self.content.media_revision();
@@ -120,6 +130,11 @@ impl PlayRenderer {
         let lifted =
             self.far_reach.max(play.view_range().into()) * (seconds * FOG_DOUBLINGS_PER_S).exp2();
         self.far_reach = if self.view_options.fade_in { reach.min(lifted) } else { reach };
+    }
+
+    /// Until the next [`update`](Self::update).
+    pub fn hide_hand(&mut self) {
+        self.view_options.shows_hand = false;
     }
 
     pub fn camera(&self) -> Camera {

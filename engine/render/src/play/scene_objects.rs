@@ -32,7 +32,7 @@ const RAIN_FADE_RANGE: f64 = 3.0;
 
 pub(super) struct SceneObjects<'a> {
     /// Each model, with the clips that its `clips` will point to.
-    models: Vec<(ModelInstance<'a>, [ClipState<'static>; 7])>,
+    models: Vec<(ModelInstance<'a>, [ClipState<'a>; 8])>,
     pub(super) blobs: Vec<Blob>,
     pub(super) items: Vec<LooseItem<'a>>,
     pub(super) particles: Vec<Particle<'a>>,
@@ -97,8 +97,8 @@ impl<'a> SceneObjects<'a> {
             hurt: 0.0,
             held: None,
         };
-        self.models
-            .push((instance, clips(pose.stance, Gait { swing: None, ..gait }, false, seconds)));
+        let gait = Gait { swing: None, ..gait };
+        self.models.push((instance, clips(pose.stance, gait, false, None, seconds)));
     }
 
     fn add(
@@ -133,7 +133,8 @@ impl<'a> SceneObjects<'a> {
             }
             Figure::Node(_) => {}
             Figure::Model { model, texture } => {
-                let mount = appearance.mount.as_deref();
+                let (mount, (model, clip)) =
+                    (appearance.mount.as_deref(), Figure::split_model(model));
                 if let Some(mount) = mount {
                     self.add_mount(play, mount, (pose, gait), seconds);
                 }
@@ -155,7 +156,8 @@ impl<'a> SceneObjects<'a> {
                 if let Some([width, _]) = appearance.size {
                     add_blob(play, pose.position, width * BLOB_SPREAD, &mut self.blobs);
                 }
-                self.models.push((instance, clips(pose.stance, gait, mount.is_some(), seconds)));
+                self.models
+                    .push((instance, clips(pose.stance, gait, mount.is_some(), clip, seconds)));
             }
             Figure::Item(item) => {
                 let centre = pose.position + DVec3::Y * (0.27 + (seconds * 2.2).sin() * 0.05);
@@ -174,7 +176,13 @@ impl<'a> SceneObjects<'a> {
     }
 }
 
-fn clips(stance: Stance, gait: Gait, sits: bool, seconds: f64) -> [ClipState<'static>; 7] {
+fn clips(
+    stance: Stance,
+    gait: Gait,
+    sits: bool,
+    held: Option<&str>,
+    seconds: f64,
+) -> [ClipState<'_>; 8] {
     let swimming =
         f32::from(stance.contains(Stance::SWIMMING) && !stance.contains(Stance::ON_GROUND));
     let flies = stance.contains(Stance::FLYING);
@@ -186,6 +194,11 @@ fn clips(stance: Stance, gait: Gait, sits: bool, seconds: f64) -> [ClipState<'st
         ClipState { clip: "sneak", phase: 0.0, weight: stance.contains(Stance::SNEAKING).into() },
         ClipState { clip: "swim", phase: phase(STROKE_SECONDS), weight: swimming },
         ClipState { clip: "fly", phase: phase(STROKE_SECONDS), weight: flies.into() },
+        ClipState {
+            clip: held.unwrap_or_default(),
+            phase: phase(STROKE_SECONDS),
+            weight: held.is_some().into(),
+        },
         ClipState { clip: "sit", phase: 0.0, weight: sits.into() },
         ClipState {
             clip: "swing",

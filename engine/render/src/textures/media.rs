@@ -17,6 +17,9 @@ const WARNINGS_MAX: usize = 256;
 
 type Lookup = dyn Fn(&str) -> Option<Box<dyn AsRef<[u8]>>> + Send + Sync;
 
+/// Makes a picture of a text. Fonts belong to the interface, which therefore supplies it.
+pub type Lettering = fn(&str) -> RgbaImage;
+
 /// Finds files by name. Clones share the lookup, and what has been decoded.
 #[derive(Clone)]
 pub struct Media {
@@ -31,6 +34,7 @@ struct Kept {
     meshes: FxHashMap<String, Arc<LoadedMesh>>,
     bytes: usize,
     warnings: FxHashSet<String>,
+    lettering: Option<Lettering>,
 }
 
 impl Kept {
@@ -68,6 +72,10 @@ impl Media {
         if name.is_empty() {
             return parcel();
         }
+        if let Some(text) = name.strip_prefix(loam_protocol::TEXT_PICTURE) {
+            let lettering = self.kept().lettering;
+            return lettering.map_or_else(|| RgbaImage::new(1, 1), |draw| draw(text));
+        }
         let picture = Recipe::from_name(name).and_then(|recipe| {
             let keeps = matches!(recipe, Recipe::Steps(_));
             Painter::new(|file: &str| self.decoded(file, keeps)).paint(&recipe)
@@ -100,6 +108,10 @@ impl Media {
         };
         self.make_room(name.len() + bytes).meshes.insert(name.to_owned(), Arc::clone(&mesh));
         mesh
+    }
+
+    pub(crate) fn set_lettering(&self, lettering: Option<Lettering>) {
+        self.kept().lettering = lettering;
     }
 
     /// For when files have changed.

@@ -41,6 +41,8 @@ pub struct Player {
     pub uniform: Option<String>,
     /// How the player is shown in place of the usual model, and the name tag that goes with that. It is not saved.
     pub costume: Option<(Figure, Option<String>)>,
+    /// A clip of the usual model that is held, and perhaps a look that is shown in place of their own. It is not saved.
+    pub held_pose: Option<(&'static str, Option<Look>)>,
     pub(crate) hotbar_slots: u8,
     pub(crate) dimension: DimensionId,
     pub(crate) mount: Option<Entity>,
@@ -119,6 +121,7 @@ impl Player {
             client: ClientInfo::default(),
             uniform: None,
             costume: None,
+            held_pose: None,
             hotbar_slots: HOTBAR_SLOTS as u8,
             dimension: record.dimension,
             mount: record.mount,
@@ -169,6 +172,16 @@ impl Player {
     /// The role stays the same until the player leaves.
     pub fn role(&self) -> Role {
         self.role
+    }
+
+    /// The texture that the player has chosen.
+    pub fn skin(&self) -> Option<&str> {
+        self.skin.as_deref()
+    }
+
+    /// Whether the use of the item in hand has begun, as with a bow that is being drawn.
+    pub fn is_using(&self) -> bool {
+        self.using_since.is_some()
     }
 
     /// Change health with [`Ctx::damage`](crate::Ctx::damage) and [`Ctx::heal`](crate::Ctx::heal).
@@ -244,7 +257,7 @@ impl Player {
     pub fn pose(&self) -> Pose {
         Pose {
             position: self.body.position,
-            look: self.look,
+            look: self.held_pose.and_then(|(_, look)| look).unwrap_or(self.look),
             stance: self.body.stance,
             swinging: self.input.buttons.contains(Buttons::SWING),
         }
@@ -253,7 +266,10 @@ impl Player {
     /// What others are sent when it changes.
     pub fn appearance(&self) -> Appearance {
         let model = |texture: &String| Figure::Model {
-            model: PLAYER_MODEL.to_owned(),
+            model: match self.held_pose {
+                Some((clip, _)) => format!("{PLAYER_MODEL}#{clip}"),
+                None => PLAYER_MODEL.to_owned(),
+            },
             texture: texture.clone(),
         };
         let size = self.body.aabb().max - self.body.aabb().min;

@@ -23,6 +23,11 @@ pub struct GameRules {
 }
 
 impl GameRules {
+    /// Any rule that is not among `values` has its default.
+    pub fn new(difficulty: Difficulty, values: BTreeMap<String, u32>) -> Self {
+        Self { difficulty, values }
+    }
+
     /// The rule's value, or else its default among those `declared`, or else 0.
     pub(crate) fn get(&self, name: &str, declared: &BTreeMap<String, Rule>) -> u32 {
         self.values.get(name).copied().unwrap_or_else(|| match declared.get(name) {

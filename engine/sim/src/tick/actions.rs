@@ -125,6 +125,7 @@ fn finish_digging(ctx: &mut Ctx, id: EntityId, pos: NodePos) -> Result<(), Refus
         let held = player.held().map(|stack| stack.kind());
         let needed =
             ctx.world.registry.items.dig_seconds(held, &def.groups).ok_or(Refusal::WrongItem)?;
+        let needed = player.held().map_or(needed, |stack| stack.hastened(needed));
         let (_, since) =
             started.filter(|&(started_at, _)| started_at == pos).ok_or(Refusal::TooSoon)?;
         require(seconds_since(player, since) >= needed, Refusal::TooSoon)?;

@@ -55,6 +55,11 @@ impl World {
         self.rule(name) != 0
     }
 
+    /// As the command of that name does.
+    pub fn set_difficulty(&mut self, difficulty: Difficulty) {
+        self.rules.difficulty = difficulty;
+    }
+
     /// The difficulty, as the command of that name has set it.
     pub fn difficulty(&self) -> Difficulty {
         self.rules.difficulty

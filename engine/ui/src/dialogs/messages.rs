@@ -30,6 +30,7 @@ pub(crate) fn show_wait(
         Wait::Land(share) => ("wait-land", Some(share)),
         Wait::Importing(share) => ("wait-importing", share),
         Wait::Saving => ("wait-saving", None),
+        Wait::Copying => ("wait-copying", None),
     };
     let title = destination.map_or(Text::key(key), |world| {
         Text::key("wait-destination").with("world", clean_line(world, DESTINATION_CHARS_MAX))
@@ -39,7 +40,7 @@ pub(crate) fn show_wait(
             note(ui, &cx.tr(key), STRAW);
         }
         progress(ui, 340.0, share);
-        if wait != Wait::Saving {
+        if !matches!(wait, Wait::Saving | Wait::Copying) {
             ui.add_space(4.0);
             // Travel comes unasked, and an Escape meant for the last screen must not end the
             // connection.

@@ -20,6 +20,8 @@ pub(super) enum Target {
     /// What the crafting grid makes.
     Product,
     Recipe(u32),
+    /// One of a machine's recipes, with the slots that hold its ingredients.
+    Supply(u32, Vec<SlotRef>),
     Bin,
     Outside,
 }
@@ -130,9 +132,9 @@ impl Gestures {
         button: PointerButton,
         is_shifted: bool,
         now: f64,
-        play: &Play,
+        play: &mut Play,
     ) -> Option<Move> {
-        let (held, is_primary) = (carried(play), button == PointerButton::Primary);
+        let (held, is_primary) = (carried(play).cloned(), button == PointerButton::Primary);
         let last_lift = self.last_lift.take().filter(|(_, at)| now - at < DOUBLE_CLICK_SECONDS);
         match (target.clone(), held) {
             (Target::Slot(slot), None) if button == PointerButton::Middle => {
@@ -142,6 +144,10 @@ impl Gestures {
             _ if !is_primary && button != PointerButton::Secondary => None,
             (Target::Product, _) => Some(Move::Craft { all: is_shifted }),
             (Target::Recipe(recipe), _) => Some(Move::FillGrid { recipe, all: is_shifted }),
+            (Target::Supply(_, slots), _) => {
+                slots.into_iter().for_each(|slot| play.move_items(Move::Send(slot)));
+                None
+            }
             (Target::Slot(slot), _) if is_shifted => Some(Move::Send(slot)),
             (Target::Slot(slot), None) => {
                 self.drag = Some((button, Drag::Carry(target)));
@@ -198,7 +204,7 @@ impl Gestures {
             Drag::Spread(mut slots) => spread.or_else(|| Some(click(slots.pop()?, button))),
             Drag::Carry(from) => match self.target_at(pos).filter(|to| *to != from)? {
                 Target::Slot(slot) => Some(Move::Click(slot)),
-                Target::Product | Target::Recipe(_) => None,
+                Target::Product | Target::Recipe(_) | Target::Supply(..) => None,
                 Target::Palette(_) if matches!(from, Target::Palette(_)) => None,
                 Target::Palette(_) | Target::Bin => Some(Move::Discard { slot: None }),
                 Target::Outside => Some(Move::Drop { slot: None, all: true }),

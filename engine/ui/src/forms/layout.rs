@@ -16,7 +16,7 @@ use crate::{
     localizer::Localizer,
     pictures::Pictures,
     slots::{SLOT, is_over, paint_icon, paint_slot, paint_stack, paint_tooltip},
-    widgets::{Button, Field, ROW, TextStyle, picture, progress, switch},
+    widgets::{Button, Field, ROW, Relief, TextStyle, WELL, bevel, picture, progress, switch},
 };
 
 /// Further widgets and slots of one form are left out.
@@ -161,7 +161,12 @@ impl Layout<'_> {
                 let items = &self.play.content().items;
                 self.palette.show(ui, self.localizer, items, self.pictures, &mut self.targets);
             }
-            Widget::Palette | Widget::Canvas(_) => {}
+            Widget::OwnFigure => {
+                let (_, rect) = ui.allocate_space(vec2(2.0, 3.0) * SLOT + vec2(0.0, 16.0));
+                ui.painter().add(bevel(ui.painter(), rect, WELL, Relief::Sunken));
+                self.pictures.paint_player(ui.painter(), rect.center_bottom() - vec2(0.0, 5.0));
+            }
+            Widget::Palette | Widget::Canvas(_) | Widget::Recipes(_) => {}
             Widget::Crafting { edge } => self.crafting(ui, (*edge).min(3)),
         }
     }

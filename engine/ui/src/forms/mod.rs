@@ -7,6 +7,7 @@ mod layout;
 mod palette;
 mod recipe_book;
 mod screen;
+mod tooltip;
 
 pub(crate) use gestures::slot_rects;
 pub(crate) use screen::FormScreen;

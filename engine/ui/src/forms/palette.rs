@@ -1,7 +1,7 @@
-//! Every item of the game, searchable, with a bin.
+//! Every item of the game, searchable, with tabs and a bin.
 
 use egui::{
-    Color32, Painter, Pos2, Rect, ScrollArea, Ui, UiBuilder, Vec2,
+    Color32, Painter, Pos2, Rect, ScrollArea, Sense, Ui, UiBuilder, Vec2,
     scroll_area::ScrollBarVisibility, vec2,
 };
 use loam_items::ItemRegistry;
@@ -10,8 +10,10 @@ use super::gestures::Target;
 use crate::{
     localizer::Localizer,
     pictures::Pictures,
-    slots::{SLOT, is_over, paint_icon, paint_slot},
-    widgets::{BODY, BRICK, CREAM, Field, GAP, Relief, STRAW, TextStyle, WELL, bevel, fill},
+    slots::{SLOT, is_over, paint_icon, paint_slot, paint_tooltip},
+    widgets::{
+        BODY, BRICK, CREAM, Field, GAP, LEAF, Relief, STRAW, TextStyle, WELL, WOOD, bevel, fill,
+    },
 };
 
 const COLUMNS: usize = 9;
@@ -20,12 +22,18 @@ pub(super) const SEARCH_HEIGHT: f32 = 30.0;
 const SCROLL_BAR_WIDTH: f32 = 12.0;
 /// The height that a player's own rows, the title and the frame need.
 const REST_OF_FORM: f32 = 275.0;
+/// Each group whose name begins so is a tab, whose items are those of the group.
+const TAB_GROUP: &str = "tab_";
 
 #[derive(Default)]
 pub(super) struct Palette {
     search: String,
     /// The items that fit the search. `None` until they have been listed.
     found: Option<Vec<String>>,
+    /// Each tab's group and its first item, which stands for it.
+    tabs: Option<Vec<(String, String)>>,
+    /// With none, all items show. A search looks at all of them too.
+    tab: Option<usize>,
 }
 
 impl Palette {
@@ -40,6 +48,7 @@ impl Palette {
         let rows =
             ((ui.ctx().content_rect().height() - REST_OF_FORM) / SLOT).floor().clamp(2.0, 6.0);
         let width = COLUMNS as f32 * SLOT;
+        let has_turned = self.show_tabs(ui, localizer, items, pictures);
         let (_, area) =
             ui.allocate_space(vec2(width + SCROLL_BAR_WIDTH, SEARCH_HEIGHT + GAP + rows * SLOT));
         let head = area.with_max_y(area.top() + SEARCH_HEIGHT);
@@ -48,15 +57,18 @@ impl Palette {
 
         let search = Field::new("search", &mut self.search, SEARCH_CHARS_MAX)
             .hint(localizer.tr("palette-search"));
-        let has_changed =
-            search.show(&mut ui.new_child(UiBuilder::new().max_rect(head)), width - SLOT - GAP);
+        let has_changed = search
+            .show(&mut ui.new_child(UiBuilder::new().max_rect(head)), width - SLOT - GAP)
+            || has_turned;
         let bin =
             Rect::from_min_size(head.min + vec2(width - SLOT, 0.0), vec2(SLOT, SEARCH_HEIGHT));
         paint_bin(ui.painter(), bin, is_over(bin, pointer));
         targets.push((bin, Target::Bin));
 
         self.found.take_if(|_| has_changed);
-        let found = self.found.get_or_insert_with(|| matching(items, localizer, &self.search));
+        self.tab.take_if(|_| !self.search.is_empty());
+        let tab = self.tab.and_then(|tab| Some(self.tabs.as_ref()?.get(tab)?.0.as_str()));
+        let found = self.found.get_or_insert_with(|| matching(items, localizer, tab, &self.search));
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(body).layout(egui::Layout::default()));
         ui.spacing_mut().item_spacing = Vec2::ZERO;
         let mut scroll = ScrollArea::vertical()
@@ -97,10 +109,67 @@ impl Palette {
             );
         }
     }
+
+    /// Returns whether another was chosen.
+    fn show_tabs(
+        &mut self,
+        ui: &mut Ui,
+        localizer: &Localizer,
+        items: &ItemRegistry,
+        pictures: &mut Pictures,
+    ) -> bool {
+        let (tabs, before) = (self.tabs.get_or_insert_with(|| tabs(items)), self.tab);
+        if tabs.is_empty() {
+            return false;
+        }
+        let (_, row) = ui.allocate_space(vec2(COLUMNS as f32 * SLOT, SLOT));
+        for (index, (group, item)) in tabs.iter().enumerate() {
+            let rect =
+                Rect::from_min_size(row.min + vec2(index as f32 * SLOT, 0.0), Vec2::splat(SLOT));
+            let response = ui.interact(rect, ui.scope_id().with(("tab", index)), Sense::CLICK);
+            let face = if before == Some(index) { LEAF } else { WOOD };
+            ui.painter().add(bevel(ui.painter(), rect, face, Relief::Raised));
+            paint_icon(ui.painter(), pictures, item, rect.center(), Color32::WHITE);
+            if let Some(pointer) = response.hover_pos() {
+                let above =
+                    ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, ui.scope_id()));
+                paint_tooltip(
+                    &above,
+                    pointer,
+                    &localizer.named("tab", &group[TAB_GROUP.len()..]),
+                    "",
+                );
+            }
+            if response.clicked() {
+                (self.tab, self.search) =
+                    (Some(index).filter(|_| before != Some(index)), String::new());
+            }
+        }
+        self.tab != before
+    }
 }
 
-fn matching(items: &ItemRegistry, localizer: &Localizer, search: &str) -> Vec<String> {
+/// In the order of their first items.
+fn tabs(items: &ItemRegistry) -> Vec<(String, String)> {
+    let mut tabs = Vec::<(String, String)>::new();
+    for def in items.defs().iter().filter(|def| !def.hidden && !def.name.is_empty()) {
+        for group in def.groups.keys().filter(|it| it.starts_with(TAB_GROUP)) {
+            if tabs.len() < COLUMNS && tabs.iter().all(|(known, _)| known != group) {
+                tabs.push((group.clone(), def.name.clone()));
+            }
+        }
+    }
+    tabs
+}
+
+fn matching(
+    items: &ItemRegistry,
+    localizer: &Localizer,
+    tab: Option<&str>,
+    search: &str,
+) -> Vec<String> {
     let offered = items.defs().iter().filter(|def| !def.hidden && !def.name.is_empty());
+    let offered = offered.filter(|def| tab.is_none_or(|it| def.groups.contains_key(it)));
     offered.map(|def| &def.name).filter(|name| is_found(localizer, name, search)).cloned().collect()
 }
 

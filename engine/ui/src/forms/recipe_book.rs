@@ -1,4 +1,4 @@
-//! The recipe book, which stands beside a form that has a crafting grid.
+//! The recipe book, which stands beside a form that has a crafting grid, or that of a machine.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,9 @@ use egui::{
     Align2, Color32, Painter, Pos2, Rect, ScrollArea, Ui, UiBuilder, Vec2,
     scroll_area::ScrollBarVisibility, vec2,
 };
-use loam_items::{CRAFT_LIST, Ingredient, Inventory, ItemRegistry, MAIN_LIST, Recipe, Slot};
+use loam_items::{
+    CRAFT_LIST, Ingredient, Inventory, ItemRegistry, MAIN_LIST, Recipe, Slot, SlotRef,
+};
 use loam_protocol::Text;
 
 use super::{
@@ -40,9 +42,11 @@ pub(super) struct RecipeBook {
     /// The grid's edge and the player's things, as they were when `listed` was made.
     listed_for: Option<(usize, Vec<Slot>)>,
     listed: Vec<(Readiness, u32)>,
+    /// How many at the head of the list have been ready at some time. They keep their places.
+    settled: usize,
 }
 
-/// How near the player is to making a recipe. The book is sorted by this.
+/// How near the player is to making a recipe. The book is sorted by this as it is opened.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Readiness {
     Ready,
@@ -57,9 +61,25 @@ pub(super) struct BookContext<'a> {
     pub(super) items: &'a ItemRegistry,
     pub(super) inventory: &'a Inventory,
     pub(super) edge: usize,
+    /// A machine's recipes, in place of those of the grid.
+    pub(super) machine: Option<&'a [Recipe]>,
 }
 
 impl BookContext<'_> {
+    fn recipes(&self) -> &[Recipe] {
+        self.machine.unwrap_or(self.items.recipes())
+    }
+
+    fn target(&self, recipe: &Recipe, index: u32) -> Target {
+        if self.machine.is_none() {
+            return Target::Recipe(index);
+        }
+        let sources = recipe.sources(WORKBENCH_EDGE, self.inventory.list(MAIN_LIST), self.items);
+        let slots =
+            sources.into_iter().flatten().filter_map(|it| Some(SlotRef::main(it?.ok()? as u16)));
+        Target::Supply(index, slots.collect())
+    }
+
     /// Filling the grid first takes back what lies on it, so that counts too.
     fn stock(&self) -> Vec<Slot> {
         let slots = self.inventory.list(MAIN_LIST).iter().chain(self.inventory.list(CRAFT_LIST));
@@ -109,7 +129,7 @@ impl RecipeBook {
         let panel = Align2::RIGHT_TOP.anchor_size(form.left_top() - vec2(2.0, 0.0), size);
         ui.painter().add(panel_background(ui.painter(), panel));
         let title = book_context.localizer.tr("book-title");
-        TextStyle::new(BODY + 2.0, GOLD).bold().write(
+        TextStyle::new(BODY, GOLD).write(
             ui.painter(),
             panel.min + vec2(PADDING + 2.0, 14.0),
             Align2::LEFT_TOP,
@@ -124,7 +144,9 @@ impl RecipeBook {
             .hint(book_context.localizer.tr("palette-search"));
         let has_changed =
             search.show(&mut ui.new_child(UiBuilder::new().max_rect(head)), head.width());
-        self.listed_for.take_if(|_| has_changed);
+        if has_changed {
+            (self.listed_for, self.listed, self.settled) = Default::default();
+        }
         self.refresh(book_context);
 
         let body = inside.with_min_y(head.bottom() + GAP);
@@ -143,13 +165,13 @@ impl RecipeBook {
                 for (column, &(readiness, index)) in row.iter().enumerate() {
                     let corner = line.min + vec2(column as f32 * CELL, 0.0);
                     let rect = Rect::from_min_size(corner, Vec2::splat(CELL));
-                    let Some(recipe) = book_context.items.recipes().get(index as usize) else {
+                    let Some(recipe) = book_context.recipes().get(index as usize) else {
                         continue;
                     };
                     let shown = rect.intersect(ui.clip_rect());
                     let is_lit = is_over(shown, ui.ctx().pointer_latest_pos());
                     paint_entry(ui.painter(), pictures, rect, recipe, readiness, is_lit);
-                    targets.push((shown, Target::Recipe(index)));
+                    targets.push((shown, book_context.target(recipe, index)));
                 }
             }
         });
@@ -170,14 +192,23 @@ impl RecipeBook {
         if self.listed_for.as_ref() == Some(&state) {
             return;
         }
-        let recipes = book_context.items.recipes().iter().take(RECIPES_MAX).zip(0..);
+        let recipes = book_context.recipes().iter().take(RECIPES_MAX).zip(0..);
+        let places = BTreeMap::from_iter(self.listed.iter().map(|&(_, index)| index).zip(0..));
         self.listed = recipes
             .filter(|(recipe, _)| {
                 is_found(book_context.localizer, &recipe.output.name, &self.search)
             })
             .filter_map(|(recipe, index)| Some((book_context.readiness(recipe, &state.1)?, index)))
             .collect();
-        self.listed.sort_unstable();
+        // Nothing that could be clicked moves under the pointer: what becomes ready joins the end of the head.
+        let rank = |&(readiness, index): &(Readiness, u32)| {
+            let place = places.get(&index).copied().unwrap_or(usize::MAX);
+            let part =
+                if place < self.settled { 0 } else { 1 + u8::from(readiness != Readiness::Ready) };
+            (part, place, readiness, index)
+        };
+        self.listed.sort_unstable_by_key(rank);
+        self.settled = self.listed.partition_point(|it| rank(it).0 < 2);
         self.listed_for = Some(state);
     }
 }
@@ -214,10 +245,11 @@ pub(super) fn paint_recipe(
     pictures: &mut Pictures,
     index: u32,
 ) {
-    let Some(recipe) = book_context.items.recipes().get(index as usize) else { return };
+    let Some(recipe) = book_context.recipes().get(index as usize) else { return };
     let stock = book_context.stock();
     let localizer = book_context.localizer;
-    let Some(edge) = (2..=WORKBENCH_EDGE).find(|&edge| recipe.layout(edge).is_some()) else {
+    let smallest = if book_context.machine.is_some() { 1 } else { 2 };
+    let Some(edge) = (smallest..=WORKBENCH_EDGE).find(|&edge| recipe.layout(edge).is_some()) else {
         return;
     };
     let Some(sources) = recipe.sources(edge, &stock, book_context.items) else { return };
@@ -239,7 +271,7 @@ pub(super) fn paint_recipe(
     if edge > book_context.edge {
         lines.push((GOLD, localizer.tr("book-needs-workbench")));
     } else if lines.is_empty() {
-        lines.push((STRAW, localizer.tr("book-click")));
+        lines.push((STRAW, localizer.tr(if smallest == 1 { "book-supply" } else { "book-click" })));
     }
 
     let style = |colour| TextStyle::new(SMALL, colour).wrapped(260.0);

@@ -16,11 +16,11 @@ use super::{
     layout::{Extents, Inventories, Layout, PARTS_MAX, TEXT_WIDTH, main_button, text},
     palette::Palette,
     recipe_book::{BOOK_WIDTH, BookContext, RecipeBook, paint_recipe},
+    tooltip,
 };
 use crate::{
     Control,
     context::ScreenContext,
-    localizer::Localizer,
     pictures::Pictures,
     slots::{SLOT, paint_stack, paint_tooltip},
     slots::{paint_game_tooltip, paint_stack_in},
@@ -85,16 +85,22 @@ impl FormScreen {
             Widget::Crafting { edge } => Some(usize::from(*edge).min(3)),
             _ => None,
         });
+        let machine = form.widgets().find_map(|widget| match widget {
+            Widget::Recipes(recipes) => Some(&recipes[..]),
+            _ => None,
+        });
+        let edge = edge.or(machine.map(|_| 3));
+        let has_palette = form.widgets().any(|widget| *widget == Widget::Palette);
         let screen = ui.ctx().content_rect();
         let margin = edge.map_or(0.0, |_| BOOK_WIDTH + 2.0);
         let room = (screen.size() - PANEL_MARGIN - vec2(margin, 0.0)).max(Vec2::splat(SLOT));
-        let corner = self.to_hotbar.map(|way| screen.center() + HOTBAR_CORNER - way);
+        // With a palette beside the rows, that would push the form off the middle.
+        let corner = self
+            .to_hotbar
+            .filter(|_| !has_palette)
+            .map(|way| screen.center() + HOTBAR_CORNER - way);
         let mut panel = Panel::new("form", room.x).placed(corner, margin).show(ui, |ui| {
-            text(
-                ui,
-                TextStyle::new(BODY + 2.0, GOLD).bold().truncated(TEXT_WIDTH),
-                &cx.text(&form.title),
-            );
+            text(ui, TextStyle::new(BODY, GOLD).truncated(TEXT_WIDTH), &cx.text(&form.title));
             let body = ScrollArea::both().max_width(room.x).max_height(room.y);
             body.show(ui, |ui| layout.widget(ui, &form.body));
         });
@@ -106,6 +112,7 @@ impl FormScreen {
             items,
             inventory: &inventories.player,
             edge: edge.unwrap_or(0),
+            machine,
         };
         if edge.is_some() {
             panel = panel.union(self.book.show(ui, panel, &book_context, pictures, &mut targets));
@@ -114,7 +121,7 @@ impl FormScreen {
         self.paint_at_pointer(ui, &book_context, &inventories, pictures);
 
         // Enter in a search box only ends the search.
-        let has_search = edge.is_some() || form.widgets().any(|widget| *widget == Widget::Palette);
+        let has_search = edge.is_some() || has_palette;
         if cx.take_enter() && !(was_typing && has_search) {
             pressed = pressed.or_else(|| main_button(&form).cloned());
         }
@@ -241,10 +248,18 @@ impl FormScreen {
         let (title, detail) = match self.gestures.target_at(pointer) {
             Some(Target::Slot(slot)) => {
                 let Some(stack) = inventories.stack(&slot) else { return };
-                (localizer.item(stack.kind()), detail(localizer, stack))
+                tooltip::describe(localizer, book_context.items, stack)
             }
             Some(Target::Palette(item)) => {
-                (localizer.item(&item), localizer.text(&Text::Plain(item)))
+                let (title, detail) =
+                    tooltip::describe(localizer, book_context.items, &Stack::new(&item, 1));
+                // Commands take this name.
+                (
+                    title,
+                    format!("{detail}\n{}", localizer.text(&Text::Plain(item)))
+                        .trim_start()
+                        .to_owned(),
+                )
             }
             Some(Target::Product) => {
                 let Some(product) = inventories.product(book_context.items, book_context.edge)
@@ -253,7 +268,7 @@ impl FormScreen {
                 };
                 (localizer.item(&product.name), localizer.tr("craft-take"))
             }
-            Some(Target::Recipe(index)) => {
+            Some(Target::Recipe(index) | Target::Supply(index, _)) => {
                 return paint_recipe(painter, pointer, book_context, pictures, index);
             }
             Some(Target::Bin) => (localizer.tr("palette-bin"), localizer.tr("palette-bin-hint")),
@@ -261,12 +276,4 @@ impl FormScreen {
         };
         paint_tooltip(painter, pointer, &title, &detail);
     }
-}
-
-fn detail(localizer: &Localizer, stack: &Stack) -> String {
-    let percent = (u32::from(u16::MAX - stack.wear) * 100).div_ceil(u16::MAX.into());
-    localizer.text(&match stack.wear {
-        0 => Text::plain(&stack.name),
-        _ => Text::key("slot-condition").with_count("percent", percent),
-    })
 }

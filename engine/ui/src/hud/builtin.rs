@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Mesh, Painter, Rect, pos2, vec2};
 use glam::DVec3;
 use loam_client::Play;
 use loam_physics::Stance;
-use loam_protocol::{Text, clean_line};
+use loam_protocol::{Figure, Text, clean_line};
 
 use crate::{
     Control, InGame,
@@ -16,7 +16,10 @@ use crate::{
 
 /// In nodes.
 const NAME_TAG_RANGE: f64 = 48.0;
-const NAME_TAG_HEIGHT: f64 = 2.1;
+const CREATURE_TAG_RANGE: f64 = 7.0;
+/// How far a name is over a head, and the height of a head that cannot be aimed at.
+const NAME_TAG_GAP: f32 = 0.3;
+const USUAL_HEIGHT: f32 = 1.8;
 /// Only the nearest name tags show.
 const NAME_TAGS_MAX: usize = 64;
 const HINTS_SHOWN: usize = 4;
@@ -61,8 +64,8 @@ fn tool_hint(localizer: &Localizer, play: &Play) -> Option<Text> {
         .filter(|_| play.aimed_entity().is_none() && play.screen().titles.is_empty())?
         .pos;
     let is_swinging = play.pose().swinging;
-    // Whoever looks at a furnace means to open it, and needs no tool for that.
-    match play.tool_hint().filter(|_| is_swinging || !play.terrain().def_at(pos).usable) {
+    // A glance is no attempt to dig.
+    match play.tool_hint().filter(|_| is_swinging) {
         Some(tool) => Some(Text::key("hud-needs-tool").with("tool", localizer.item(tool))),
         None => {
             (is_swinging && play.dig_seconds(pos).is_none()).then(|| Text::key("hud-cannot-dig"))
@@ -95,7 +98,7 @@ fn tint_edges(painter: &Painter, colour: Color32, amount: f32) {
     painter.add(mesh);
 }
 
-/// Sneaking hides a name, and so do walls from those who play a match.
+/// Sneaking hides a name, and so do walls from those who play a match. A creature's shows only from near by.
 pub(crate) fn paint_name_tags(painter: &Painter, view: &InGame<'_>) {
     let size = painter.ctx().content_rect().size();
     let is_contender =
@@ -111,27 +114,32 @@ pub(crate) fn paint_name_tags(painter: &Painter, view: &InGame<'_>) {
             .as_ref()
             .filter(|_| !entity.pose.stance.contains(Stance::SNEAKING))?;
         let model = entity.appearance.figure.visual().map(|it| &*it.model);
-        let place = entity.pose.position
-            + DVec3::Y * model.map_or(NAME_TAG_HEIGHT, |it| it.tag_height.into());
+        let head = entity.appearance.size.map_or(USUAL_HEIGHT, |[_, height]| height);
+        let height = model.map_or(head + NAME_TAG_GAP, |it| it.tag_height);
+        let place = entity.pose.position + DVec3::Y * f64::from(height);
+        let is_creature =
+            matches!(&entity.appearance.figure, Figure::Model { model, .. } if model.contains(':'));
+        let range = if is_creature { CREATURE_TAG_RANGE } else { NAME_TAG_RANGE };
         let distance =
-            Some(place.distance(view.camera.eye)).filter(|&distance| distance < NAME_TAG_RANGE)?;
-        if is_contender && is_behind_wall(place - DVec3::Y * 0.5, distance) {
+            Some(place.distance(view.camera.eye)).filter(|&distance| distance < range)?;
+        if (is_contender || is_creature) && is_behind_wall(place - DVec3::Y * 0.5, distance) {
             return None;
         }
         Some((distance, view.camera.project(place, glam::Vec2::new(size.x, size.y))?, name, model))
     });
+    let team_colour = |name: &str| {
+        let row = super::standings::of(view.play)?.rows.iter().find(|it| it.name == name)?;
+        Some(Color32::from_rgb(row.colour[0], row.colour[1], row.colour[2]))
+    };
     let mut tags: Vec<_> = tags.collect();
     tags.sort_by(|a, b| a.0.total_cmp(&b.0));
     for (distance, at, name, model) in tags.into_iter().take(NAME_TAGS_MAX).rev() {
         let style = TextStyle::new(
             if distance < 12.0 { BODY } else { SMALL },
-            model.map_or(CREAM, |it| rgba(it.tag_colour)),
+            team_colour(name).unwrap_or(model.map_or(CREAM, |it| rgba(it.tag_colour))),
         )
         .centred();
-        let text = Vec::from_iter(name.lines().take(8).map(|line| clean_line(line, 60))).join(
-            "
-",
-        );
+        let text = Vec::from_iter(name.lines().take(8).map(|line| clean_line(line, 60))).join("\n");
         let strip = Align2::CENTER_BOTTOM
             .anchor_size(pos2(at.x, at.y), style.lay_out(painter, &text).size() + vec2(12.0, 4.0));
         fill(painter, strip, model.and_then(|it| it.tag_ground).map_or(SMOKE, rgba));

@@ -32,7 +32,9 @@ const IMAGE_EDGE_MAX: f32 = 4096.0;
 const FADE_SECONDS: f32 = 0.5;
 /// A waypoint that is out of view waits this far inside the window's edge.
 const WAYPOINT_MARGIN: Vec2 = vec2(60.0, 70.0);
-const WAYPOINT_SIZE: Vec2 = vec2(100.0, 42.0);
+const WAYPOINT_SIZE: Vec2 = vec2(122.0, 56.0);
+/// What the hotbar and the bars over it take of the window's height.
+const FOOTER_HEIGHT: f32 = 112.0;
 
 /// Where waypoints may go.
 struct Markers {
@@ -110,6 +112,10 @@ pub(crate) fn paint(
                 BarePainter { painter: &painter, localizer, pictures, at: middle, alignment }
                     .paint(bare, view);
             }
+            HudKind::Standings(standings) if standings.is_shown => {
+                super::standings::paint(&painter, localizer, middle, standings)
+            }
+            HudKind::Standings(_) => {}
             HudKind::Hotbar => paint_hotbar(&painter, middle, play, pictures),
             HudKind::Table { title, rows } => {
                 paint_table(&painter, middle, &localizer.text(title), rows)
@@ -278,14 +284,15 @@ fn paint_waypoint(
     let at = view.camera.project(position, glam::Vec2::new(screen.width(), screen.height()));
     let at = at.filter(|at| at.is_finite()).map_or(behind, |at| pos2(at.x, at.y));
     let mut at = at.min(screen.max - WAYPOINT_MARGIN).max(screen.min + WAYPOINT_MARGIN);
-    at.y = at.y.max(markers.top);
-    // A waypoint that would cover another goes beneath it.
-    markers.taken.sort_by(|a, b| a.y.total_cmp(&b.y));
-    for other in &markers.taken {
-        if Rect::from_center_size(*other, 2.0 * WAYPOINT_SIZE).contains(at) {
-            at.y = other.y + WAYPOINT_SIZE.y;
-        }
-    }
+    let heights = markers.top..=(screen.bottom() - FOOTER_HEIGHT).max(markers.top);
+    at.y = at.y.clamp(*heights.start(), *heights.end());
+    // A waypoint that would cover another takes the nearest free place under or over it.
+    let is_free = |place: &Pos2| {
+        let room = Rect::from_center_size(*place, 2.0 * WAYPOINT_SIZE - Vec2::splat(1.0));
+        heights.contains(&place.y) && !markers.taken.iter().any(|&other| room.contains(other))
+    };
+    let steps = (0..=32_u8).flat_map(|it| [1.0, -1.0].map(|way| way * f32::from(it) / 4.0));
+    at = steps.map(|step| at + vec2(0.0, step * WAYPOINT_SIZE.y)).find(is_free).unwrap_or(at);
     markers.taken.push(at);
     let corners = [(0.0, -8.0), (6.0, 0.0), (0.0, 8.0), (-6.0, 0.0)].map(|(x, y)| at + vec2(x, y));
     painter.add(Shape::convex_polygon(corners.to_vec(), colour, Stroke::new(1.5, INK)));

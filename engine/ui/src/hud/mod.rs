@@ -5,4 +5,5 @@ pub(crate) mod builtin;
 pub(crate) mod debug;
 pub(crate) mod elements;
 pub(crate) mod observer;
+pub(crate) mod standings;
 pub(crate) mod toasts;

@@ -8,6 +8,7 @@ mod new_world;
 mod replays;
 mod servers;
 mod setup;
+mod world_details;
 mod worlds;
 
 use std::{collections::VecDeque, path::PathBuf};
@@ -47,6 +48,7 @@ enum Page {
     NewWorld(new_world::NewWorldPage),
     Setup(PathBuf, Box<setup::SetupPage>),
     Content(content::ContentPage),
+    Details(world_details::DetailsPage),
     Rename(WorldEntry),
     Delete(WorldEntry),
     /// The import page, with the folder as it is typed.
@@ -110,6 +112,7 @@ impl Menu {
             Page::NewWorld(page) => page.show(ui, cx, listings, is_first_frame),
             Page::Setup(dir, page) => worlds::show_setup(ui, cx, listings, dir, page),
             Page::Content(page) => page.show(ui, cx, listings, is_first_frame),
+            Page::Details(page) => page.show(ui, cx, listings),
             Page::Rename(world) => worlds::show_rename(ui, cx, world, is_first_frame),
             Page::Delete(world) => worlds::show_delete(ui, cx, world),
             Page::Import(folder) => import::show(ui, cx, listings, folder, is_first_frame),

@@ -8,11 +8,14 @@ use crate::{
     Command, ContentCommand, GameEntry, GameSetup, Listings, NewWorld,
     context::ScreenContext,
     state::SEED_CHARS_MAX,
-    widgets::{Button, EMBER, Field, Panel, button_row, labelled, note, stepper, text_row},
+    widgets::{Button, EMBER, Field, Panel, button_row, labelled, note, stepper, switch, text_row},
 };
 
 /// Luanti's games know no other modes.
 const GAME_MODES: [&str; 2] = ["survival", "creative"];
+
+const DIFFICULTIES: [&str; 4] = ["peaceful", "easy", "normal", "hard"];
+const USUAL_DIFFICULTY: usize = 2;
 
 #[derive(Default)]
 pub(super) struct NewWorldPage {
@@ -20,6 +23,8 @@ pub(super) struct NewWorldPage {
     seed: String,
     mode: usize,
     is_flat: bool,
+    difficulty: Option<usize>,
+    keeps_inventory: bool,
     generator: usize,
     /// `None` for the program's own game.
     game: Option<String>,
@@ -64,8 +69,12 @@ impl NewWorldPage {
             let is_offered = |mode: &&String| game.is_none() || GAME_MODES.contains(&mode.as_str());
             let modes = Vec::from_iter(listings.modes.iter().filter(is_offered));
             self.mode = if self.mode < modes.len() { self.mode } else { 0 };
+            self.show_mode(ui, cx, &modes);
+            if game.is_none() {
+                self.show_rules(ui, cx);
+            }
             if self.shows_more {
-                self.show_more(ui, cx, &modes, game);
+                self.show_more(ui, cx, game);
             }
             ui.add_space(4.0);
             let create = cx.button("worlds-create").main().enabled_if(name.is_some());
@@ -79,6 +88,8 @@ impl NewWorldPage {
                     seed: self.seed.trim().to_owned(),
                     mode: modes.get(self.mode).copied().cloned(),
                     is_flat: self.is_flat && game.is_none(),
+                    difficulty: self.difficulty.filter(|_| game.is_none()),
+                    keeps_inventory: self.keeps_inventory && game.is_none(),
                     setup: game.map(|game| self.setup_of(game)),
                     generator: game.and_then(|game| game.generators.get(self.generator).cloned()),
                 }));
@@ -125,16 +136,7 @@ impl NewWorldPage {
         chosen.unwrap_or_else(|| GameSetup { game: game.name.clone(), ..GameSetup::default() })
     }
 
-    fn show_more(
-        &mut self,
-        ui: &mut Ui,
-        cx: &ScreenContext<'_>,
-        modes: &[&String],
-        game: Option<&GameEntry>,
-    ) {
-        let seed =
-            Field::new("seed", &mut self.seed, SEED_CHARS_MAX).hint(cx.tr("worlds-seed-hint"));
-        text_row(ui, &cx.tr("worlds-seed"), seed);
+    fn show_mode(&mut self, ui: &mut Ui, cx: &ScreenContext<'_>, modes: &[&String]) {
         if let Some(mode) = modes.get(self.mode) {
             let shown = cx.localizer.mode(mode);
             let chosen = labelled(ui, &cx.tr("worlds-mode"), |ui| {
@@ -142,6 +144,22 @@ impl NewWorldPage {
             });
             self.mode = chosen.unwrap_or(self.mode);
         }
+    }
+
+    fn show_rules(&mut self, ui: &mut Ui, cx: &ScreenContext<'_>) {
+        let index = self.difficulty.unwrap_or(USUAL_DIFFICULTY);
+        let shown = cx.tr(&format!("worlds-difficulty-{}", DIFFICULTIES[index]));
+        let chosen = labelled(ui, &cx.tr("worlds-difficulty"), |ui| {
+            stepper(ui, index, DIFFICULTIES.len(), &shown)
+        });
+        self.difficulty = chosen.or(self.difficulty);
+        labelled(ui, &cx.tr("worlds-keep-inventory"), |ui| switch(ui, &mut self.keeps_inventory));
+    }
+
+    fn show_more(&mut self, ui: &mut Ui, cx: &ScreenContext<'_>, game: Option<&GameEntry>) {
+        let seed =
+            Field::new("seed", &mut self.seed, SEED_CHARS_MAX).hint(cx.tr("worlds-seed-hint"));
+        text_row(ui, &cx.tr("worlds-seed"), seed);
         let terrain = |ui: &mut Ui, index, count, shown: &str| {
             labelled(ui, &cx.tr("worlds-terrain"), |ui| stepper(ui, index, count, shown))
         };

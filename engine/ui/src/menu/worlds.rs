@@ -5,15 +5,23 @@ use std::{path::Path, time::Duration};
 use egui::Ui;
 use loam_protocol::{Text, clean_line};
 
-use super::{Page, new_world::NewWorldPage, setup::SetupPage};
+use super::{
+    Page,
+    new_world::NewWorldPage,
+    setup::SetupPage,
+    world_details::{DetailsPage, paint_picture},
+};
 use crate::{
     Command, GameEntry, Listings, WORLD_NAME_CHARS_MAX, WorldEntry,
     context::ScreenContext,
     dialogs::confirm,
     widgets::{
-        CREAM, EMBER, Field, GOLD, Panel, STRAW, button_row, list, list_row, step_choice, text_row,
+        CREAM, EMBER, Field, GOLD, Panel, STRAW, button_row, list, list_row_after, step_choice,
+        text_row,
     },
 };
+
+const PICTURE_POINTS: egui::Vec2 = egui::vec2(71.0, 40.0);
 
 pub(super) fn show_list(
     ui: &mut Ui,
@@ -23,7 +31,7 @@ pub(super) fn show_list(
 ) -> Option<Page> {
     let has_moved = step_choice(ui, chosen, listings.worlds.len());
     let (has_worlds, mut next) = (!listings.worlds.is_empty(), None);
-    Panel::new("worlds", 480.0).titled(cx.tr("worlds-title")).show(ui, |ui| {
+    Panel::new("worlds", 540.0).titled(cx.tr("worlds-title")).show(ui, |ui| {
         let mut was_opened = false;
         list(ui, 248.0, (!has_worlds).then(|| cx.tr("worlds-none")), |ui| {
             for (index, world) in listings.worlds.iter().enumerate() {
@@ -39,13 +47,13 @@ pub(super) fn show_list(
         let create = cx.button("worlds-new").main_if(!has_worlds);
         let import = cx.button("import-title").enabled_if(listings.can_import);
         let [play, create, import] = button_row(ui, [play, create, import]);
-        let [rename, delete] =
-            ["worlds-rename", "worlds-delete"].map(|key| cx.button(key).enabled_if(has_worlds));
+        let [details, rename, delete] = ["worlds-details", "worlds-rename", "worlds-delete"]
+            .map(|key| cx.button(key).enabled_if(has_worlds));
         let has_game =
             listings.worlds.get(*chosen).is_some_and(|it| game_of(it, listings).is_some());
         let mods = cx.button("worlds-mods").enabled_if(has_game);
-        let [mods, rename, delete, back] =
-            button_row(ui, [mods, rename, delete, cx.button("button-back")]);
+        let [details, mods, rename, delete, back] =
+            button_row(ui, [details, mods, rename, delete, cx.button("button-back")]);
         let has_entered = cx.take_enter();
         match listings.worlds.get(*chosen) {
             _ if back || cx.take_escape() => next = Some(Page::Title),
@@ -55,6 +63,9 @@ pub(super) fn show_list(
             _ if import => next = Some(Page::Import(String::new())),
             Some(WorldEntry { dir, setup: Some(setup), .. }) if mods => {
                 next = Some(Page::Setup(dir.clone(), SetupPage::new(setup.clone())))
+            }
+            Some(world) if details => {
+                next = Some(Page::Details(DetailsPage { dir: world.dir.clone(), backup: 0 }))
             }
             Some(world) if rename => next = Some(Page::Rename(world.clone())),
             Some(world) if delete => next = Some(Page::Delete(world.clone())),
@@ -79,29 +90,40 @@ fn show_world(
         Some(mode) => (cx.localizer.mode(mode), STRAW),
         None => (cx.tr("worlds-damaged"), EMBER),
     };
-    let played = cx.text(&played(world.since_played));
+    let played = cx.text(&ago("worlds-played", world.since_played));
     // A game that is not among the installed ones is known by its name, or by its folder.
     let folder = world.setup.as_ref().and_then(|setup| Path::new(&setup.game).file_name());
     let folder = folder.unwrap_or_default().to_string_lossy();
     let game = game_of(world, listings).map_or(&*folder, |game| &game.title);
-    list_row(
+    let row = list_row_after(
         ui,
+        PICTURE_POINTS.x + 2.0,
         is_chosen,
         [[(&world.name, CREAM), (game, GOLD)], [(&mode, colour), (&played, STRAW)]],
-    )
+    );
+    if ui.is_rect_visible(row.rect) {
+        paint_picture(
+            ui,
+            world,
+            egui::Rect::from_min_size(row.rect.min + egui::vec2(7.0, 3.0), PICTURE_POINTS),
+        );
+    }
+    row
 }
 
 fn game_of<'a>(world: &WorldEntry, listings: &Listings<'a>) -> Option<&'a GameEntry> {
     listings.content?.game(&world.setup.as_ref()?.game)
 }
 
-fn played(ago: Duration) -> Text {
-    match ago.as_secs() / 60 {
-        0 => Text::key("worlds-played-now"),
-        minutes @ 1..60 => Text::key("worlds-played-minutes").with_count("count", minutes),
-        minutes @ 60..1440 => Text::key("worlds-played-hours").with_count("count", minutes / 60),
-        minutes => Text::key("worlds-played-days").with_count("count", minutes / 1440),
-    }
+/// `what` is the start of a key, such as `worlds-played`.
+pub(super) fn ago(what: &str, time: Duration) -> Text {
+    let (unit, count) = match time.as_secs() / 60 {
+        0 => return Text::key(format!("{what}-now")),
+        minutes @ 1..60 => ("minutes", minutes),
+        minutes @ 60..1440 => ("hours", minutes / 60),
+        minutes => ("days", minutes / 1440),
+    };
+    Text::key(format!("{what}-{unit}")).with_count("count", count)
 }
 
 pub(super) fn show_setup(

@@ -5,6 +5,7 @@ use loam_client::{Lobby, Play};
 use loam_protocol::{RosterEntry, Swatch, Text};
 
 use crate::{
+    hud::standings,
     localizer::Localizer,
     widgets::{BODY, CREAM, GOLD, Relief, SMALL, SOIL, STRAW, TextStyle, bevel, legible},
 };
@@ -86,7 +87,12 @@ pub(crate) fn paint_roster(painter: &Painter, localizer: &Localizer, play: &Play
     let shown = lines.len().min(ROSTER_COLUMNS_MAX * ROSTER_ROWS_MAX);
     let columns = shown.div_ceil(ROSTER_ROWS_MAX).max(1);
     let rows = shown.div_ceil(columns);
-    let cell = vec2(((screen.width() - 40.0) / columns as f32).min(CELL_WIDTH_MAX), CELL_HEIGHT);
+    let scores = standings::of(play).filter(|_| columns == 1);
+    let scores_width = scores.map_or(0, standings::columns) as f32 * standings::COLUMN_WIDTH;
+    let cell = vec2(
+        ((screen.width() - 40.0) / columns as f32).min(CELL_WIDTH_MAX + scores_width),
+        CELL_HEIGHT,
+    );
     let size = vec2(columns as f32, rows as f32) * cell + vec2(20.0, 46.0);
     let panel = Align2::CENTER_TOP.anchor_size(screen.center_top() + vec2(0.0, 12.0), size);
     painter.add(bevel(painter, panel, SOIL, Relief::Raised));
@@ -102,6 +108,18 @@ pub(crate) fn paint_roster(painter: &Painter, localizer: &Localizer, play: &Play
         let place = vec2((index / rows) as f32, (index % rows) as f32) * cell;
         let rect =
             Rect::from_min_size(panel.min + vec2(10.0, 34.0) + place, cell).shrink2(vec2(4.0, 0.0));
+        let rect = rect.with_max_x(rect.right() - scores_width);
+        if let Some(scores) = scores {
+            let row = line
+                .entry()
+                .and_then(|entry| scores.rows.iter().find(|it| it.name == entry.name.as_str()));
+            let cells = match line {
+                RosterLine::Team(_) => scores.columns.iter().map(|it| localizer.text(it)).collect(),
+                _ => Vec::from_iter(row.iter().flat_map(|it| &it.numbers).map(i32::to_string)),
+            };
+            let style = if row.is_some() { TextStyle::BODY } else { TextStyle::new(SMALL, STRAW) };
+            standings::paint_cells(painter, rect.right_center(), style, cells.into_iter());
+        }
         let [(left, left_colour), (right, right_colour)] = line.parts(localizer, lobby);
         let taken = TextStyle::new(SMALL, right_colour).write(
             painter,
@@ -109,8 +127,7 @@ pub(crate) fn paint_roster(painter: &Painter, localizer: &Localizer, play: &Play
             Align2::RIGHT_CENTER,
             &right,
         );
-        let style =
-            TextStyle::new(BODY - 1.0, left_colour).truncated(rect.width() - taken.width() - 6.0);
+        let style = TextStyle::new(BODY, left_colour).truncated(rect.width() - taken.width() - 6.0);
         let style = if line.entry().is_none() { style.bold() } else { style };
         style.write(painter, rect.left_center(), Align2::LEFT_CENTER, &left);
     }

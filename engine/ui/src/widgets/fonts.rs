@@ -1,14 +1,14 @@
-//! Any script shows, through the system's fonts.
+//! Loam's own typeface, and behind it the system's fonts, so that any script shows.
 //!
 //! Nothing is read until the built-in font lacks a character, and then only the file that has it
 //! stays in memory.
 
 use std::{
     collections::BTreeMap,
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
 };
 
-use egui::{FallbackRequest, FontData, FontInsert, FontProvider};
+use egui::{FallbackRequest, FontData, FontDefinitions, FontFamily, FontInsert, FontProvider};
 use fontdb::{Database, FaceInfo, ID, Style, Weight};
 use skrifa::{FontRef, MetadataProvider};
 
@@ -19,8 +19,21 @@ const MISSES_MAX: usize = 64;
 /// Han characters take their Simplified Chinese forms where there is a choice.
 const PREFERRED: [&str; 5] = ["CJK SC", "Sans SC", "PingFang SC", "YaHei", "WenQuanYi"];
 
+pub(super) fn definitions() -> FontDefinitions {
+    let (mut all, name) = (FontDefinitions::default(), "Loam".to_owned());
+    let file = FontData::from_static(include_bytes!("../../fonts/loam.ttf"));
+    all.font_data.insert(name.clone(), Arc::new(file));
+    all.families.entry(FontFamily::Proportional).or_default().insert(0, name);
+    all
+}
+
+pub(super) fn system() -> Arc<dyn FontProvider> {
+    static SHARED: LazyLock<Arc<SystemFonts>> = LazyLock::new(Arc::default);
+    SHARED.clone()
+}
+
 #[derive(Default)]
-pub(super) struct SystemFonts {
+struct SystemFonts {
     /// The database with its faces, the best for an interface first.
     catalogue: OnceLock<(Database, Vec<ID>)>,
     found: Mutex<Found>,

@@ -60,15 +60,26 @@ fn well(ui: &mut Ui, height: f32, empty: Option<String>) -> Ui {
 
 /// Two lines, each with a part on the left and one on the right.
 pub(crate) fn list_row(ui: &mut Ui, is_chosen: bool, lines: [[(&str, Color32); 2]; 2]) -> Response {
+    list_row_after(ui, 0.0, is_chosen, lines)
+}
+
+/// The same, with so many points left free at its start.
+pub(crate) fn list_row_after(
+    ui: &mut Ui,
+    indent: f32,
+    is_chosen: bool,
+    lines: [[(&str, Color32); 2]; 2],
+) -> Response {
     let response = row_background(ui, LIST_ROW, is_chosen);
-    write_line(ui, response.rect, 14.0, BODY + 1.0, lines[0]);
-    write_line(ui, response.rect, 33.0, SMALL, lines[1]);
+    let rect = response.rect.with_min_x(response.rect.left() + indent);
+    write_line(ui, rect, 14.0, BODY, lines[0]);
+    write_line(ui, rect, 33.0, SMALL, lines[1]);
     response
 }
 
 pub(crate) fn short_row(ui: &mut Ui, is_chosen: bool, line: [(&str, Color32); 2]) -> Response {
     let response = row_background(ui, SHORT_ROW, is_chosen);
-    write_line(ui, response.rect, SHORT_ROW / 2.0, BODY - 1.0, line);
+    write_line(ui, response.rect, SHORT_ROW / 2.0, BODY, line);
     response
 }
 

@@ -65,8 +65,10 @@ pub(super) fn apply_theme(ctx: &Context) {
         style.spacing.scroll.fade.strength = 0.0;
 
         let visuals = &mut style.visuals;
-        // The built-in face is a light one, and this gives it weight.
-        visuals.text_options.color_transfer_function = FontColorTransferFunction::Gamma(0.55);
+        // The faces for other scripts are lighter than Loam's own, and this gives them weight.
+        visuals.text_options.color_transfer_function = FontColorTransferFunction::Gamma(0.8);
+        // Between two pixels, a pixel of the typeface would blur.
+        visuals.text_options.subpixel_binning = false;
         visuals.override_text_color = Some(CREAM);
         visuals.weak_text_color = Some(STRAW.gamma_multiply(0.7));
         visuals.extreme_bg_color = INK;

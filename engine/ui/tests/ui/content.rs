@@ -93,7 +93,7 @@ fn a_world_shows_its_game_and_a_mod_goes_off_with_what_it_needs() {
         name: "Old".into(),
         mode: Some("survival".into()),
         setup: Some(setup(&["gone", "mill", "wheel"])),
-        since_played: Default::default(),
+        ..WorldEntry::default()
     });
     rig.click_on("Play");
     assert!(rig.shows("Plain"));

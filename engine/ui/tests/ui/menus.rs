@@ -18,6 +18,7 @@ fn with_a_world() -> Rig {
         mode,
         setup: None,
         since_played: Duration::from_secs(7300),
+        ..WorldEntry::default()
     });
     rig.strike(Key::Enter);
     rig

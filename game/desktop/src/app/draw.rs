@@ -55,6 +55,18 @@ impl App {
         Ok(())
     }
 
+    /// The view with which a world is left stands for it in the list.
+    pub(super) fn keep_picture(&mut self) {
+        let (Some(world), Some(play)) = (&mut self.world, self.launcher.play_mut()) else { return };
+        let target = Target::offscreen(&self.display.gpu, self.display.size());
+        world.hide_hand();
+        world.draw(&target, play);
+        if let Ok(view) = target.read(&self.display.gpu) {
+            let outcome = self.launcher.keep_picture(&view.into());
+            self.report_failure(outcome);
+        }
+    }
+
     fn draw_into(&mut self, target: &Target) {
         if let (Some(world), Some(play)) = (&mut self.world, self.launcher.play_mut()) {
             self.stats = world.draw(target, play);

@@ -122,6 +122,7 @@ impl App {
 
     /// Saves the world and the settings.
     pub(crate) fn finish(mut self) -> Result<()> {
+        self.keep_picture();
         if let Err(report) = self.preferences.save() {
             tracing::warn!("{}", self.interface.translate(&report.text()));
         }
@@ -207,9 +208,10 @@ impl App {
             return self.audio.release();
         };
         let Some(play) = session.play_mut() else { return };
-        let world = self
-            .world
-            .get_or_insert_with(|| PlayRenderer::new(&self.display.gpu, play, settings.quality()));
+        let world = self.world.get_or_insert_with(|| {
+            PlayRenderer::new(&self.display.gpu, play, settings.quality())
+                .with_lettering(Some(loam_ui::text_picture))
+        });
         world.set_quality(settings.quality());
         world.update(play, view_options, seconds);
     }
@@ -255,6 +257,9 @@ impl App {
             Command::Click => self.audio.click(),
             Command::Quit => self.is_done = true,
             command => {
+                if command == Command::Leave {
+                    self.keep_picture();
+                }
                 let outcome =
                     self.launcher.run_command(command, &self.preferences.settings, self.now);
                 self.report_failure(outcome);

@@ -1,17 +1,21 @@
 //! Carrying out the interface's commands.
 
-use std::time::Duration;
+use std::{thread, time::Duration};
 
 use loam_host::WorldSpec;
 use loam_mapgen::Terrain;
 use loam_net::Trust;
 use loam_protocol::{Entrance, LobbyRequest};
+use loam_sim::{Difficulty, GameRules};
 use loam_ui::{Command, NewWorld, Report, Settings};
 
 use super::{Destination, ImportJob, Launcher, RemoteServer, import};
 use crate::{
     session::Session,
-    storage::{servers, setup, worlds},
+    storage::{
+        servers, setup, world_copies,
+        worlds::{self, Worlds},
+    },
 };
 
 impl Launcher {
@@ -36,6 +40,18 @@ impl Launcher {
             Command::DeleteWorld(dir) => {
                 self.worlds.delete(&dir)?;
                 self.listed = self.worlds.list();
+            }
+            Command::BackUpWorld(dir) => {
+                self.copying =
+                    Some(thread::spawn(move || world_copies::back_up(&dir).map_err(failed)));
+            }
+            Command::CopyWorld { dir, backup, name } => {
+                let (worlds, dest) =
+                    (Worlds(self.worlds.0.clone()), self.worlds.free_folder(&name));
+                self.copying = Some(thread::spawn(move || {
+                    world_copies::copy(&dir, backup, &dest).map_err(failed)?;
+                    worlds.rename(&dest, &name)
+                }));
             }
             Command::SetUpWorld(dir, new) => {
                 let listed = self.listed.iter().find(|world| world.dir == dir);
@@ -105,11 +121,18 @@ impl Launcher {
 
     fn create(
         &self,
-        NewWorld { name, seed, mode, is_flat, setup, generator }: NewWorld,
+        NewWorld { name, seed, mode, is_flat, difficulty, keeps_inventory, setup, generator }: NewWorld,
     ) -> Result<WorldSpec, Report> {
         let seed = Some(seed).filter(|seed| !seed.is_empty()).and_then(|seed| seed.parse().ok());
         let terrain = Some(if is_flat { Terrain::Flat } else { Terrain::Continents });
-        let world = WorldSpec { seed, mode, terrain, ..WorldSpec::new(self.worlds.create(&name)?) };
+        let difficulties =
+            [Difficulty::Peaceful, Difficulty::Easy, Difficulty::Normal, Difficulty::Hard];
+        let difficulty =
+            difficulty.and_then(|it| difficulties.get(it).copied()).unwrap_or_default();
+        let rules = keeps_inventory.then(|| ("keep_inventory".to_owned(), 1));
+        let rules = GameRules::new(difficulty, rules.into_iter().collect());
+        let world =
+            WorldSpec { seed, mode, terrain, rules, ..WorldSpec::new(self.worlds.create(&name)?) };
         let Some(setup) = setup else { return Ok(world) };
         let world = WorldSpec { game: Some(setup.game.clone()), ..world };
         setup::create(&world, setup, generator, &self.content.library).map(|()| world)
@@ -154,4 +177,8 @@ impl Launcher {
         let title = format!("{} · {}", settings.name, worlds::name_of(&world.dir));
         session.open_to_friends(&self.host_key, &title)
     }
+}
+
+fn failed(cause: anyhow::Error) -> Report {
+    Report::WorldFailed(format!("{cause:#}"))
 }

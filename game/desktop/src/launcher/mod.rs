@@ -58,6 +58,8 @@ pub(crate) struct Launcher {
     pub(crate) nearby: LanGames,
     saving: Option<Saving>,
     importing: Option<ImportJob>,
+    /// A backup or a copy that is being made.
+    copying: Option<JoinHandle<Result<(), Report>>>,
     importable: Vec<ImportEntry>,
     content: Content,
     home: PathBuf,
@@ -97,6 +99,7 @@ impl Launcher {
             alerts: report.map(Alert::Report).into_iter().collect(),
             saving: None,
             importing: None,
+            copying: None,
             importable: Vec::new(),
             content: Content::new(folders.data.clone(), Arc::clone(&games)),
             home: folders.home.clone(),
@@ -134,7 +137,8 @@ impl Launcher {
     }
 
     pub(crate) fn wait(&self) -> Option<Wait> {
-        let between = self.saving.as_ref().map(|_| Wait::Saving);
+        let copying = self.copying.as_ref().map(|_| Wait::Copying);
+        let between = self.saving.as_ref().map(|_| Wait::Saving).or(copying);
         let importing = self.importing.as_ref().map(|import| Wait::Importing(import.share()));
         between.or(importing).or_else(|| self.session.as_ref()?.wait())
     }
@@ -170,6 +174,11 @@ impl Launcher {
         self.alerts.extend(self.replays.take_reports().map(Alert::Report));
         if let Some(import) = self.importing.take_if(|import| import.is_over()) {
             self.alerts.extend(import.finish(&self.worlds, &settings.name).map(Alert::Report));
+            self.listed = self.worlds.list();
+        }
+        if let Some(thread) = self.copying.take_if(|thread| thread.is_finished()) {
+            let crashed = |_| Err(Report::WorldFailed("the copying crashed".to_owned()));
+            self.alerts.extend(thread.join().unwrap_or_else(crashed).err().map(Alert::Report));
             self.listed = self.worlds.list();
         }
         if let Some(Saving { thread, alert }) =
@@ -250,7 +259,14 @@ impl Launcher {
         if let Some(import) = self.importing.take() {
             import.finish(&self.worlds, OWNER);
         }
+        _ = self.copying.take().map(JoinHandle::join);
         self.saving.take().map_or(Ok(()), |saving| saved(saving.thread))
+    }
+
+    /// Does nothing unless the player is in a world of their own.
+    pub(crate) fn keep_picture(&self, view: &image::DynamicImage) -> Result<(), Report> {
+        let Some(Destination::World(world)) = &self.last else { return Ok(()) };
+        self.worlds.set_picture(&world.dir, view)
     }
 
     pub(crate) fn maps(&self) -> Option<Maps> {
@@ -279,6 +295,11 @@ impl Launcher {
             self.replays.save(file);
         }
         let Some(Destination::Server(server)) = &mut self.last else { return };
+        if let Some(lobby) =
+            lobby.as_ref().filter(|_| server.is_registering && server.password.is_some())
+        {
+            self.alerts.push(Alert::Report(Report::Registered(lobby.name.to_string())));
+        }
         let mut outcome = lobby.map_or(Ok(()), |lobby| server.update(lobby, &self.logins));
         if let Some(Alert::Disconnected(disconnect)) = alert {
             outcome = outcome.and(server.handle_disconnect(disconnect, &self.logins));

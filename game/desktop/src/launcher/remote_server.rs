@@ -2,7 +2,7 @@
 
 use loam_client::{Disconnect, Lobby};
 use loam_net::{Address, Fingerprint};
-use loam_protocol::{Credential, Entrance, Password, PlayerName};
+use loam_protocol::{Credential, Entrance, LoginRefusal, Password, PlayerName};
 use loam_ui::Report;
 
 use crate::storage::logins::Logins;
@@ -14,6 +14,8 @@ pub(crate) struct RemoteServer {
     pub(super) entrance: Entrance,
     /// The password, held only until the server has answered it.
     pub(super) password: Option<Password>,
+    /// Whether the server has last asked for a password for a new name.
+    pub(super) is_registering: bool,
     /// The key that the server has changed to.
     pub(super) new_key: Option<Fingerprint>,
     /// The name under which the last login was tried.
@@ -22,7 +24,7 @@ pub(crate) struct RemoteServer {
 
 impl RemoteServer {
     pub(crate) fn new(address: Address, entrance: Entrance, password: Option<Password>) -> Self {
-        Self { address, entrance, password, new_key: None, name: None }
+        Self { address, entrance, password, is_registering: false, new_key: None, name: None }
     }
 
     pub(super) fn credential(
@@ -55,6 +57,7 @@ impl RemoteServer {
         logins: &Logins,
     ) -> Result<(), Report> {
         self.new_key.clone_from(&disconnect.new_key);
+        self.is_registering = disconnect.login_need() == Some(LoginRefusal::Registration);
         // A wrong password says nothing about a token that was not sent.
         let is_token_refused = disconnect.login_need().is_some() && self.password.take().is_none();
         if is_token_refused { self.forget_login(logins) } else { Ok(()) }

@@ -9,4 +9,5 @@ pub(crate) mod replays;
 pub(crate) mod servers;
 pub(crate) mod setup;
 pub(crate) mod toml_file;
+pub(crate) mod world_copies;
 pub(crate) mod worlds;

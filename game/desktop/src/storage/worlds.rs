@@ -6,19 +6,22 @@ use std::{
     time::SystemTime,
 };
 
+use image::{DynamicImage, imageops::FilterType};
 use loam_luanti::SINGLEPLAYER;
 use loam_protocol::clean_line;
 use loam_store::{DataFolder, Store, WorldConfig};
 use loam_ui::{Report, WORLD_NAME_CHARS_MAX, WorldEntry};
 use serde::{Deserialize, Serialize};
 
-use super::{setup, toml_file::TomlFile};
+use super::{setup, toml_file::TomlFile, world_copies};
 
 /// Who the player is in their own worlds, whatever they call themselves on servers.
 pub(crate) const OWNER: &str = "Player";
 /// No world has this folder, so a game can be looked for without any world's mods.
 pub(crate) const NO_WORLD: &str = ".none";
 const LABEL_FILE: &str = "label.toml";
+const PICTURE_FILE: &str = "picture.png";
+const PICTURE_PIXELS: [u32; 2] = [256, 144];
 const FOLDER_STEM_CHARS_MAX: usize = 24;
 
 /// The folder that holds the worlds.
@@ -74,6 +77,18 @@ impl Worlds {
         file.write(&label)
     }
 
+    /// Keeps a small copy for the list. Does nothing for a world that lies elsewhere.
+    pub(crate) fn set_picture(&self, dir: &Path, view: &DynamicImage) -> Result<(), Report> {
+        if dir.parent() != Some(&self.0) {
+            return Ok(());
+        }
+        let ([width, height], path) = (PICTURE_PIXELS, dir.join(PICTURE_FILE));
+        let small = view.resize_to_fill(width, height, FilterType::Triangle).into_rgb8();
+        small
+            .save(&path)
+            .map_err(|cause| Report::FileNotSaved(format!("{}: {cause}", path.display())))
+    }
+
     pub(crate) fn delete(&self, dir: &Path) -> Result<(), Report> {
         if Store::is_in_use(dir) {
             return Err(Report::WorldInUse);
@@ -94,9 +109,16 @@ fn entry(dir: PathBuf) -> Option<WorldEntry> {
         .or_else(|_| fs::metadata(&dir))
         .and_then(|file| file.modified())
         .ok();
+    let config = config.ok().flatten();
+    let picture =
+        fs::read(dir.join(PICTURE_FILE)).ok().and_then(|it| loam_media::decode_picture(&it).ok());
+    let picture = picture.filter(|it| <[u32; 2]>::from(it.dimensions()) == PICTURE_PIXELS);
     Some(WorldEntry {
         name: name_of(&dir),
-        mode: config.ok().flatten().map(|config| config.mode).or_else(|| setup::unmade(&dir)?.mode),
+        seed: config.as_ref().map(|config| config.seed.to_string()),
+        picture: picture.map(|it| DynamicImage::from(it).into_rgb8().into()),
+        backups: world_copies::list(&dir),
+        mode: config.map(|config| config.mode).or_else(|| setup::unmade(&dir)?.mode),
         setup: setup::read(&dir),
         since_played: played
             .and_then(|played| SystemTime::now().duration_since(played).ok())
@@ -172,6 +194,24 @@ mod tests {
             Store::open(dir.path(), config).unwrap();
             assert_eq!(owner_of(dir.path(), "Ada"), owner);
         }
+    }
+
+    #[test]
+    fn a_copy_and_a_restored_backup_are_worlds_of_their_own() {
+        let root = tempfile::tempdir().unwrap();
+        let worlds = Worlds(root.path().to_owned());
+        let dir = worlds.create("Home").unwrap();
+        drop(Store::open(&dir, WorldConfig::new(Seed(7), "creative")).unwrap());
+        world_copies::back_up(&dir).unwrap();
+        worlds.set_picture(&dir, &DynamicImage::new_rgb8(640, 480)).unwrap();
+        for (backup, has_picture) in [(Some(1), false), (None, true)] {
+            let dest = worlds.free_folder("Home");
+            world_copies::copy(&dir, backup, &dest).unwrap();
+            let copy = entry(dest).unwrap();
+            assert_eq!((copy.seed.as_deref(), copy.picture.is_some()), (Some("7"), has_picture));
+            assert_eq!(copy.backups, []);
+        }
+        assert_eq!((worlds.list().len(), entry(dir).unwrap().backups.len()), (3, 1));
     }
 
     #[test]

@@ -134,8 +134,10 @@ impl Circuits {
 
     /// Comparators read a container, and hoppers may have work.
     pub(crate) fn on_contents_changed(&self, world: &mut World, pos: NodePos) {
-        self.update(world, pos);
-        self.update_around(world, pos);
+        for pos in [pos].into_iter().chain(crate::nodes::double_chests::other_half(world, pos)) {
+            self.update(world, pos);
+            self.update_around(world, pos);
+        }
     }
 
     fn check(&self, ctx: &mut Ctx, pos: NodePos) {

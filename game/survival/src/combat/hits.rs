@@ -9,6 +9,7 @@ use loam_sim::{Criterion, Ctx, Entity, World};
 use loam_voxel::NodePos;
 
 use crate::{
+    gear::{bonuses, effects::Effects, second_hand},
     items::{armour, drops},
     util::{PerPlayer, WorldExt},
 };
@@ -22,6 +23,7 @@ const ARMOUR_SHARE: f32 = 0.04;
 
 pub(crate) struct Combat {
     targets: Rc<dyn Targets>,
+    pub(crate) effects: Effects,
     players: PerPlayer<Combatant>,
 }
 
@@ -32,7 +34,14 @@ pub(crate) trait Targets {
     /// Whether one's projectiles fly through the other.
     fn are_allies(&self, one: &Entity, other: &Entity) -> bool;
     /// `damage` is above 0. It does nothing to an entity that cannot be hurt.
-    fn wound(&self, combat: &Combat, ctx: &mut Ctx, id: EntityId, damage: i32);
+    fn wound(
+        &self,
+        combat: &Combat,
+        ctx: &mut Ctx,
+        id: EntityId,
+        damage: i32,
+        by: Option<EntityId>,
+    );
 }
 
 pub(crate) struct Hit {
@@ -60,8 +69,8 @@ struct Combatant {
 }
 
 impl Combat {
-    pub(crate) fn new(targets: Rc<dyn Targets>) -> Self {
-        Self { targets, players: PerPlayer::default() }
+    pub(crate) fn new(targets: Rc<dyn Targets>, effects: Effects) -> Self {
+        Self { targets, effects, players: PerPlayer::default() }
     }
 
     /// A player strikes with what they hold.
@@ -76,13 +85,22 @@ impl Combat {
         // A hit dealt while falling is half as hard again, and one dealt at a sprint throws further.
         let weight = if player.body.fallen > 0.0 { 1.5 } else { 1.0 };
         let hit = Hit {
-            damage: world.held_rating(id, "damage").max(1) as f32 * weight,
+            damage: world
+                .held_rating(id, "damage")
+                .max(1)
+                .saturating_add(bonuses::of_effects(player, "damage"))
+                .max(1) as f32
+                * weight,
             from: player.body.position,
-            force: if player.body.stance.contains(Stance::SPRINTING) { 10.0 } else { 6.0 },
+            force: if player.body.stance.contains(Stance::SPRINTING) { 10.0 } else { 6.0 }
+                + world.held_rating(id, "force").clamp(0, 20) as f32,
             cause: Text::key("death-player").with("killer", &player.name),
             by: Some(id),
         };
         self.hit(ctx, target, hit);
+        if ctx.world.position_of(target).is_none() {
+            ctx.heal(id, ctx.world.held_rating(id, "thirst").clamp(0, 20) as u16);
+        }
         if ctx.world.held_rating(id, "tier") > 0 {
             drops::wear_held(ctx.world, id);
         }
@@ -99,10 +117,30 @@ impl Combat {
         }
     }
 
+    /// A creature strikes a player. It gives its effects if the blow lands, and takes what thorns deal.
+    pub(crate) fn bite(
+        &self,
+        ctx: &mut Ctx,
+        (id, kind): (EntityId, &str),
+        target: EntityId,
+        hit: Hit,
+    ) {
+        let health = |ctx: &Ctx| ctx.world.player(target).map(|it| it.vitals().health);
+        let thorns = ctx.world.player(target).map_or(0, |it| bonuses::of(ctx.world, it, "thorns"));
+        let before = health(ctx);
+        self.hit(ctx, target, hit);
+        if health(ctx) < before {
+            self.effects.give(ctx.world, target, kind);
+        }
+        if thorns > 0 {
+            self.targets.wound(self, ctx, id, thorns, Some(target));
+        }
+    }
+
     /// Damages an entity, with no knockback.
     pub(crate) fn wound(&self, ctx: &mut Ctx, id: EntityId, damage: i32) {
         if damage > 0 {
-            self.targets.wound(self, ctx, id, damage);
+            self.targets.wound(self, ctx, id, damage, None);
         }
     }
 
@@ -147,7 +185,9 @@ impl Combat {
         if !is_fixed {
             world.entities_mut().update(target, |entity| entity.body.velocity = push);
         }
-        self.wound(ctx, target, hit.damage.round() as i32);
+        if hit.damage >= 0.5 {
+            self.targets.wound(self, ctx, target, hit.damage.round() as i32, hit.by);
+        }
         if let Some(killer) = hit.by.filter(|_| ctx.world.entities().get(target).is_none()) {
             ctx.world.tally(killer, Criterion::CreatureKills);
         }
@@ -169,9 +209,14 @@ impl Combat {
         if excess <= 0.0 {
             return;
         }
-        let damage = excess * (1.0 - armour::points(world, player) as f32 * ARMOUR_SHARE);
-        armour::wear_all(world, target);
-        world.push(target, push);
+        let past_armour = 1.0 - armour::points(world, player) as f32 * ARMOUR_SHARE;
+        let damage = excess * past_armour * bonuses::past_wards(world, player);
+        let past_shield = second_hand::block(world, target, hit.from);
+        if past_shield == 1.0 {
+            armour::wear_all(world, target);
+        }
+        let damage = damage * past_shield;
+        world.push(target, push * past_shield);
         // Rounded by chance, so that a little armour helps a little.
         let damage = (damage + world.rng.f32()) as u16;
         ctx.damage(target, damage, hit.cause);

@@ -89,7 +89,8 @@ pub(crate) fn shoot_bow(world: &mut World, id: EntityId, charge: f32) {
     if !drops::use_up(world, id, &full_name("arrow")) {
         return world.hint(id, Text::key("bow-needs-arrows"));
     }
-    shoot_arrow(world, Some(id), eye, direction * BOW_SPEED * charge, BOW_DAMAGE * charge);
+    let damage = BOW_DAMAGE + world.held_rating(id, "power") as f32;
+    shoot_arrow(world, Some(id), eye, direction * BOW_SPEED * charge, damage * charge);
     drops::wear_held(world, id);
 }
 
@@ -133,6 +134,22 @@ fn teleport_thrower(world: &mut World, thrower: EntityId, landing: NodePos) {
     world.sound_at("blink", feet.centre());
 }
 
+fn splash(combat: &Combat, ctx: &mut Ctx, state: ProjectileState, item: &str, point: DVec3) {
+    combat.effects.splash(ctx, state.shooter, item, point);
+    let damage = ctx.world.registry.items.rating(item, "harms") as f32;
+    let by = state.is_from_player.then_some(state.shooter);
+    for (target, _) in ctx.world.targets_near(point, crate::gear::effects::SPLASH_NODES) {
+        let is_spared = ctx.world.player(target).is_some() && !ctx.world.is_rule_on("pvp");
+        if damage > 0.0 && !is_spared {
+            combat.hit(
+                ctx,
+                target,
+                Hit { damage, from: point, force: 2.0, by, cause: Text::key("death-poisoned") },
+            );
+        }
+    }
+}
+
 /// Looks along the projectile's way in the next tick, and hits what is there.
 pub(crate) fn fly(combat: &Combat, ctx: &mut Ctx, id: EntityId) {
     let world = &mut *ctx.world;
@@ -159,7 +176,11 @@ pub(crate) fn fly(combat: &Combat, ctx: &mut Ctx, id: EntityId) {
         return;
     }
     let Some(spent) = world.entities_mut().remove(id) else { return };
-    if spent.appearance.figure == Figure::Item(full_name("blink_pearl")) {
+    if let Figure::Item(item) = &spent.appearance.figure
+        && world.registry.items.rating(item, "splash") > 0
+    {
+        splash(combat, ctx, state, item, from);
+    } else if spent.appearance.figure == Figure::Item(full_name("blink_pearl")) {
         let before_wall = wall.map(|wall| wall.pos.neighbour(wall.face));
         if let Some(landing) = before_wall.or(target.map(|_| NodePos::containing(from))) {
             teleport_thrower(world, shooter, landing);

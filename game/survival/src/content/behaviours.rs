@@ -15,7 +15,15 @@ pub enum Behaviour {
     Chest,
     Furnace,
     Workbench,
+    RuneTable,
+    Anvil,
+    Kettle,
+    Cutter,
+    Slab,
+    Stairs,
     Sign,
+    Frame,
+    Pot,
     Keg,
     Bell,
     Fire,
@@ -71,6 +79,9 @@ pub enum Variant {
     SlopeOn,
     Out,
     Closing,
+    Double,
+    Inner,
+    Outer,
 }
 
 /// What one node does.
@@ -92,6 +103,8 @@ impl Behaviour {
             Self::Door => &[V::Top],
             Self::Trapdoor | Self::FenceGate => &[V::Open],
             Self::Bed => &[V::Head],
+            Self::Slab => &[V::Double],
+            Self::Stairs => &[V::Inner, V::Outer],
             Self::Furnace | Self::GateSocket => &[V::Lit],
             Self::Farmland => &[V::Wet],
             Self::Rail => &[V::Curve, V::Slope],
@@ -111,7 +124,13 @@ impl Behaviour {
             Self::None
             | Self::Chest
             | Self::Workbench
+            | Self::RuneTable
+            | Self::Anvil
+            | Self::Kettle
+            | Self::Cutter
             | Self::Sign
+            | Self::Frame
+            | Self::Pot
             | Self::Keg
             | Self::Bell
             | Self::Fire
@@ -173,6 +192,9 @@ impl Variant {
             Self::SlopeOn => "_slope_on",
             Self::Out => "_out",
             Self::Closing => "_closing",
+            Self::Double => "_double",
+            Self::Inner => "_inner",
+            Self::Outer => "_outer",
         };
         format!("{base}{suffix}")
     }

@@ -60,6 +60,10 @@ pub struct Species {
     pub dimension: Habitat,
     /// Names of nodes, or their beginnings with a `*`. With none, it spawns on any.
     pub spawns_on: Vec<String>,
+    /// It spawns only under this height.
+    pub spawns_below: Option<i32>,
+    /// What a colossus calls up.
+    pub minion: Option<String>,
 }
 
 /// The values of a creature's `behaviour` key.
@@ -79,6 +83,17 @@ pub enum CreatureBehaviour {
     /// Flies, and spits fire.
     Spitter,
     Teleporter,
+    Fish,
+    Bird,
+    /// An animal that can be tamed, and then follows and fights.
+    Pet,
+    /// Fights the monsters around its post.
+    Guard,
+    /// Swims, and bites.
+    Lurker,
+    /// Flies, and bites.
+    Swooper,
+    Colossus,
 }
 
 /// The dimension in which a creature spawns.
@@ -93,11 +108,21 @@ pub enum Habitat {
 impl Species {
     pub fn is_monster(&self) -> bool {
         use CreatureBehaviour as B;
-        !matches!(self.behaviour, B::Animal | B::Mount | B::Drifter | B::Villager)
+        !matches!(
+            self.behaviour,
+            B::Animal | B::Mount | B::Drifter | B::Villager | B::Fish | B::Bird | B::Pet | B::Guard
+        )
     }
 
     pub fn flies(&self) -> bool {
-        matches!(self.behaviour, CreatureBehaviour::Spitter | CreatureBehaviour::Drifter)
+        matches!(
+            self.behaviour,
+            CreatureBehaviour::Spitter | CreatureBehaviour::Drifter | CreatureBehaviour::Swooper
+        )
+    }
+
+    pub fn swims(&self) -> bool {
+        matches!(self.behaviour, CreatureBehaviour::Fish | CreatureBehaviour::Lurker)
     }
 
     pub fn spawns_on(&self, node: &str) -> bool {
@@ -125,6 +150,8 @@ impl Species {
             spawns: true,
             dimension: Habitat::Overworld,
             spawns_on: Vec::new(),
+            spawns_below: None,
+            minion: None,
             name,
         }
     }
@@ -160,6 +187,12 @@ pub(super) fn load(packs: &[Pack], known: &Known) -> Result<Vec<Species>, Conten
                     entry.default_to_name(&full);
                 }
                 entry.check(source, &name, known)?;
+                if let Some(minion) = &entry.minion {
+                    let exists = all.iter().any(|it| it.name == full_name(minion.get_ref()));
+                    source.require(exists, minion, || {
+                        format!("no earlier creature is called `{minion}`")
+                    })?;
+                }
                 layers.push(entry);
                 let behaviour = layers.iter().rev().find_map(|layer| layer.behaviour);
                 let behaviour = behaviour.ok_or_else(|| {
@@ -206,6 +239,8 @@ struct Entry {
     spawns: Option<bool>,
     dimension: Option<Habitat>,
     spawns_on: Option<Vec<Name>>,
+    spawns_below: Option<i32>,
+    minion: Option<Name>,
 }
 
 impl Entry {
@@ -252,7 +287,10 @@ impl Entry {
             ($($key:ident),*) => { $(if let Some(value) = self.$key { species.$key = value.into(); })* };
         }
         replace!(size, body_size, scale, health, speed, damage, texture, saddled_texture, voice);
-        replace!(person, fireproof, spawns, dimension);
+        replace!(person, fireproof, spawns, dimension, spawns_below);
+        if let Some(minion) = self.minion {
+            species.minion = Some(full_name(minion.get_ref()));
+        }
         if let Some(model) = self.model {
             species.model = full_name(&model);
         }

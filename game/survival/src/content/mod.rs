@@ -1,8 +1,11 @@
 //! The game's data: what is embedded in the program, and over it the packs of a world.
 
+mod advancements;
 mod behaviours;
 mod creatures;
 mod drops;
+mod entries;
+mod gear;
 mod items;
 mod land;
 mod layers;
@@ -12,7 +15,9 @@ mod nodes;
 mod pack;
 mod partners;
 mod recipes;
+mod sites;
 mod source;
+pub(crate) mod trades;
 
 use std::{
     borrow::Cow,
@@ -27,10 +32,14 @@ use loam_protocol::Model;
 use loam_voxel::{NodeDef, NodeRegistry};
 
 pub use self::{
+    advancements::Advancement,
     behaviours::{Behaviour, NodeBehaviour, Variant},
     creatures::{CreatureBehaviour, Habitat, Species},
     drops::DropEntry,
+    gear::{Brew, Effect, Enchantment},
+    sites::{Ground, Piece, Role, Site, Symbol},
     source::ContentError,
+    trades::{Offer, Trades},
 };
 use self::{
     creatures::Known,
@@ -53,6 +62,12 @@ pub struct Catalog {
     pub smelting: BTreeMap<String, String>,
     /// By the name of a node or creature, or `loot:NAME`. A node with no entry drops itself.
     pub drops: BTreeMap<String, Vec<DropEntry>>,
+    pub enchantments: Vec<Enchantment>,
+    pub effects: Vec<Effect>,
+    pub brews: Vec<Brew>,
+    pub trades: Vec<Trades>,
+    pub sites: Vec<Site>,
+    pub advancements: Vec<Advancement>,
     pub models: Vec<Model>,
     /// The textures that a player may wear, such as `skin_rowan.png`.
     pub skins: Vec<String>,
@@ -110,9 +125,22 @@ impl Catalog {
         }
         partners::complete_drops(&mut behaviours, &mut drops);
         let skins = BTreeSet::from_iter(packs.iter().flat_map(|pack| &pack.skins));
+        let is_creature = |name: &str| creatures.iter().any(|it| it.name == name);
+        let for_sites = sites::Known {
+            items: &index,
+            is_node: &|name| registry.id(name).is_some(),
+            is_creature: &is_creature,
+            is_loot: &|name| drops.contains_key(name),
+        };
         Ok(Self {
+            sites: sites::load(&packs, &for_sites)?,
+            trades: trades::load(&packs, &index)?,
+            advancements: advancements::load(&packs, &index)?,
             recipes: recipes::crafting(&packs, &index)?,
             smelting: recipes::smelting(&packs, &index)?,
+            enchantments: gear::enchantments(&packs, &index)?,
+            effects: gear::effects(&packs, &index, is_creature)?,
+            brews: gear::brews(&packs, &index)?,
             drops,
             dressing: land::load(&packs, "land", &registry)?,
             underworld: land::load(&packs, "underworld", &registry)?,

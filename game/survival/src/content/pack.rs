@@ -27,7 +27,7 @@ const SOURCE_BYTES_MAX: u64 = 1 << 20;
 const PACKS_BYTES_MAX: u64 = MEDIA_BYTES_MAX / 2;
 
 /// The folders of `content/`.
-const KINDS: [&str; 11] = [
+const KINDS: [&str; 17] = [
     "presets",
     "nodes",
     "items",
@@ -39,6 +39,12 @@ const KINDS: [&str; 11] = [
     "end",
     "models",
     "creatures",
+    "enchantments",
+    "effects",
+    "brewing",
+    "trades",
+    "sites",
+    "advancements",
 ];
 /// The folders beside `content/`, each with the extensions that count in it.
 const MEDIA_FOLDERS: [(&str, &[&str]); 5] = [

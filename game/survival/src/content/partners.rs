@@ -134,6 +134,13 @@ pub(super) fn complete_drops(
             // Placed again, it would hold new loot.
             _ if node.loot.is_some() => one(full_name("chest")),
             (_, Variant::Base) => continue,
+            (_, Variant::Double) => drops
+                .get(&node.base)
+                .cloned()
+                .unwrap_or_else(|| one(node.base.clone()))
+                .into_iter()
+                .flat_map(|it| [it.clone(), it])
+                .collect(),
             // A head's piston is dug with it, and drops.
             (Behaviour::Piston | Behaviour::StickyPiston, Variant::Head) => Vec::new(),
             _ => drops.get(&node.base).cloned().unwrap_or_else(|| one(node.base.clone())),

@@ -64,11 +64,7 @@ pub(super) fn holds_food(world: &World, player: EntityId, species: &Species) -> 
 }
 
 fn flee(world: &mut World, creature: Creature) {
-    let threat = world
-        .players_near(creature.place, SCENT_NODES)
-        .filter(|(_, player)| player.is_present())
-        .map(|(_, player)| player.body.position)
-        .find(|at| at.distance(creature.place) < SCENT_NODES);
+    let threat = creature.nearest_player(world, SCENT_NODES);
     match threat.and_then(|at| (creature.place - at).with_y(0.0).try_normalize()) {
         Some(away) => creature.walk_to(world, creature.place + away * 8.0, creature.species.speed),
         None => creature.roam(world, 8.0, creature.species.speed),
@@ -100,6 +96,7 @@ pub(super) fn feed(world: &mut World, player: EntityId, creature: Creature) -> b
         return false;
     } else {
         creature.update(world, |state| state.in_love_until = creature.age + LOVE);
+        crate::players::stats::add(world, player, "bred", 1);
     }
     drops::use_up_held(world, player);
     world.burst_particles(

@@ -1,7 +1,7 @@
 //! One creature: what it remembers, and the moves that all kinds have.
 
 use glam::{DVec3, Vec2};
-use loam_protocol::{EntityId, Sound, SoundPlace};
+use loam_protocol::{EntityId, Figure, Sound, SoundPlace};
 use loam_sim::{Entity, TypedState, World};
 use loam_voxel::NodePos;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,8 @@ use crate::{content::Species, util::WorldExt};
 
 /// Ticks from one `on_think` to the next.
 pub(super) const THINK_PERIOD: u8 = 5;
+/// How far a creature with a post strays from it.
+const POST_NODES: f64 = 6.0;
 
 /// Times are the creature's age, in ticks. This is saved: add new fields at the end.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -20,9 +22,9 @@ pub(super) struct CreatureState {
     /// Until then it neither breeds nor attacks.
     pub(super) resting_until: i32,
     pub(super) young_until: i32,
-    /// How many times in a row an exploder has swollen.
+    /// How many times in a row an exploder has swollen, or a colossus has reared.
     pub(super) swelling: i32,
-    /// The treats that a mount has taken.
+    /// The treats that a mount or a pet has taken.
     pub(super) treats: i32,
     /// How often a raider has struck the door before it.
     pub(super) door_hits: i32,
@@ -30,6 +32,12 @@ pub(super) struct CreatureState {
     pub(super) settled_at: i32,
     /// Whether a villager has yet to shut its door.
     pub(super) has_opened_door: bool,
+    /// Whether a player was near at its last look.
+    pub(super) is_seen: bool,
+    /// Whether a colossus has called up its minions.
+    pub(super) has_called: bool,
+    /// The id that the rope of its lead had.
+    pub(super) rope: u32,
 }
 
 impl TypedState for CreatureState {
@@ -48,6 +56,7 @@ impl TypedState for CreatureState {
             door_hits: count,
             settled_at: resting_until,
             has_opened_door: count != 0,
+            ..Self::default()
         }
     }
 }
@@ -75,6 +84,18 @@ impl<'a> Creature<'a> {
             is_walking: !entity.path.is_empty(),
             on_ground: entity.body.on_ground,
         }
+    }
+
+    pub(super) fn middle(&self) -> DVec3 {
+        self.place + DVec3::Y * f64::from(self.species.size[1]) / 2.0
+    }
+
+    /// Where the nearest player within so many nodes stands.
+    pub(super) fn nearest_player(&self, world: &World, nodes: f64) -> Option<DVec3> {
+        let near = world.players_near(self.place, nodes).filter(|(_, it)| it.is_present());
+        let places =
+            near.map(|(_, it)| it.body.position).filter(|it| it.distance(self.place) < nodes);
+        places.min_by(|a, b| a.distance(self.place).total_cmp(&b.distance(self.place)))
     }
 
     pub(super) fn is_afraid(&self) -> bool {
@@ -133,6 +154,24 @@ impl<'a> Creature<'a> {
         {
             world.entities_mut().update(self.id, |entity| entity.body.drive = Vec2::ZERO);
         }
+    }
+
+    /// Wanders, but goes back when it has strayed.
+    pub(super) fn keep_near(&self, world: &mut World, post: DVec3) {
+        if post.distance(self.place) < POST_NODES {
+            self.wander(world);
+        } else if self.is_new_second() && !self.is_walking {
+            self.walk_to(world, post, self.species.speed * 0.6);
+        }
+    }
+
+    pub(super) fn hold_clip(&self, world: &mut World, clip: Option<&str>) {
+        let own = &self.species.model;
+        world.entities_mut().update(self.id, |entity| {
+            if let Figure::Model { model, .. } = &mut entity.restyle().figure {
+                *model = clip.map_or_else(|| own.clone(), |clip| format!("{own}#{clip}"));
+            }
+        });
     }
 
     /// Plays the sound of its kind for that mood.

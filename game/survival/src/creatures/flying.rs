@@ -63,9 +63,12 @@ pub(super) fn spit(world: &mut World, creature: Creature, prey: DVec3, is_seen: 
 pub(super) fn teleport(world: &mut World, creature: Creature, place: DVec3) {
     let [x, z] = [(); 2].map(|()| world.rng.i32(-TELEPORT_NODES..=TELEPORT_NODES));
     let mut column = (-2..=2).map(|y| NodePos::containing(place).offset(x, y, z));
-    let terrain = world.terrain();
-    let feet = column
-        .find(|&it| terrain.has_room(it, 3) && terrain.def_at(it.neighbour(Face::Down)).solid);
+    let (terrain, height) = (world.terrain(), creature.species.size[1].ceil() as _);
+    let feet = column.find(|&it| {
+        terrain.has_room(it, height)
+            && terrain.def_at(it).damage_per_s == 0
+            && terrain.def_at(it.neighbour(Face::Down)).solid
+    });
     let Some(feet) = feet else { return };
     world.entities_mut().update(creature.id, |it| {
         (it.body.position, it.body.velocity) = (floor_of(feet), Vec3::ZERO);
@@ -75,4 +78,14 @@ pub(super) fn teleport(world: &mut World, creature: Creature, place: DVec3) {
         world.burst_particles("mote", at + DVec3::Y, 0.5, 14);
     }
     world.sound_at("blink", floor_of(feet));
+}
+
+/// Flies straight at its prey, and after each bite away again.
+pub(super) fn swoop(world: &mut World, creature: Creature, prey: DVec3) {
+    let way = (prey + DVec3::Y * 1.2 - creature.middle()).as_vec3().normalize_or_zero();
+    let way = if creature.is_resting() { way.rotate_y(2.2).with_y(0.3) } else { way };
+    world.entities_mut().update(creature.id, |it| {
+        it.look = Look::towards(way.with_y(0.0));
+        it.body.velocity = it.body.velocity.lerp(way * creature.species.speed, 0.7);
+    });
 }

@@ -1,31 +1,44 @@
 //! Animals, monsters and villagers. The kinds are data, in `content/creatures/`; each has one of the behaviours here.
 
+pub(crate) mod allies;
 mod animals;
+mod birds;
+mod colossus;
 mod creature;
 mod flying;
 pub(crate) mod house;
+mod jostling;
+pub(crate) mod leads;
 mod monsters;
 mod mounts;
 pub(crate) mod raiders;
 pub(crate) mod spawning;
 pub(crate) mod species;
+mod swimming;
 pub(crate) mod villagers;
 
 use std::rc::Rc;
 
 use glam::DVec3;
 use loam_items::Stack;
-use loam_protocol::{EntityId, Event, Sound};
-use loam_sim::{Audience, Ctx, World};
+use loam_protocol::{EntityId, Event, Sound, Text};
+use loam_sim::{Audience, Ctx, Player, Role, World};
 
 use self::{creature::Creature, monsters::Monsters, species::Bestiary};
+use crate::util::FieldsExt;
 use crate::{
     combat::{explosions::Explosions, hits::Combat},
     content::{CreatureBehaviour, Species},
     items::drops::{self, DropTables},
     nodes::kinds::NodeKinds,
+    players::stats,
     util::{WorldExt, full_name},
 };
+
+/// The field of a creature that keeps to one place, and never vanishes.
+pub(crate) const POST: &str = "post";
+/// With no player this near, a monster, a fish or a bird soon vanishes.
+const KEEP_NODES: f64 = 40.0;
 
 pub(crate) struct Creatures {
     bestiary: Rc<Bestiary>,
@@ -51,7 +64,13 @@ impl Creatures {
         if creature.is_new_second() {
             let harmful =
                 ctx.world.terrain().harm_in(&entity.body.aabb()).filter(|_| !species.fireproof);
-            self.combat.wound(ctx, id, harmful.map_or(0, |def| def.damage_per_s).into());
+            let is_stranded =
+                species.swims() && !swimming::is_in_water(ctx.world, creature.middle());
+            self.combat.wound(
+                ctx,
+                id,
+                harmful.map_or(is_stranded.into(), |def| def.damage_per_s).into(),
+            );
             if ctx.world.entities().get(id).is_none() {
                 return;
             }
@@ -59,7 +78,23 @@ impl Creatures {
                 creature.call(ctx.world, "idle");
             }
         }
+        let is_pulled = leads::pull(ctx.world, creature);
+        jostling::make_room(ctx.world, creature);
         match species.behaviour {
+            _ if is_pulled => {}
+            CreatureBehaviour::Fish | CreatureBehaviour::Bird
+                if is_forgotten(ctx.world, creature) =>
+            {
+                ctx.world.entities_mut().remove(id);
+            }
+            CreatureBehaviour::Fish => swimming::think_as_fish(ctx.world, creature),
+            CreatureBehaviour::Bird => birds::think(ctx.world, creature),
+            CreatureBehaviour::Pet => {
+                allies::think_as_pet(&self.bestiary, &self.combat, ctx, creature)
+            }
+            CreatureBehaviour::Guard => {
+                allies::think_as_guard(&self.bestiary, &self.combat, ctx, creature)
+            }
             CreatureBehaviour::Animal | CreatureBehaviour::Mount => {
                 if !has_saddle || creature.is_afraid() {
                     animals::think(ctx.world, creature);
@@ -77,9 +112,50 @@ impl Creatures {
             | CreatureBehaviour::Leaper
             | CreatureBehaviour::Exploder
             | CreatureBehaviour::Spitter
-            | CreatureBehaviour::Teleporter => self.monsters.think(ctx, creature),
+            | CreatureBehaviour::Lurker
+            | CreatureBehaviour::Swooper
+            | CreatureBehaviour::Colossus
+            | CreatureBehaviour::Teleporter => self.monsters.think(&self.bestiary, ctx, creature),
         }
     }
+}
+
+/// Whether it vanishes now. One with a name stays, and so does any in a force-loaded area while nobody is in the world.
+fn is_forgotten(world: &mut World, creature: Creature) -> bool {
+    let plays = |(_, player): (_, &Player)| player.role() != Role::Observer;
+    world.one_in(40)
+        && world.entities().get(creature.id).is_some_and(|it| it.appearance.name_tag.is_none())
+        && !world.players_near(creature.place, KEEP_NODES).any(plays)
+        && world.players().any(plays)
+}
+
+/// Names a creature, or takes it on a lead. Returns whether the item in hand does either.
+pub(crate) fn use_tack(
+    world: &mut World,
+    player: EntityId,
+    id: EntityId,
+    species: &Species,
+) -> bool {
+    use CreatureBehaviour as B;
+    let Some(creature) = world.entities().get(id).map(|it| Creature::new(id, it, species)) else {
+        return false;
+    };
+    let leads = world.held_rating(player, "lead") > 0
+        && matches!(species.behaviour, B::Animal | B::Mount | B::Pet);
+    if !leads && world.held_rating(player, "names") == 0 {
+        return false;
+    }
+    match world.player(player).and_then(|it| Text::title_of(it.held()?)) {
+        _ if !world.admits(player, loam_voxel::NodePos::containing(creature.place)) => {}
+        _ if leads => leads::toggle(world, player, creature),
+        Some(Text::Plain(name)) => {
+            world.entities_mut().update(id, |entity| entity.restyle().name_tag = Some(name));
+            drops::use_up_held(world, player);
+            creature.call(world, "idle");
+        }
+        _ => world.hint(player, Text::key("tag-is-blank")),
+    }
+    true
 }
 
 /// A player uses what they hold on the creature. Returns whether that tamed, saddled or fed it.
@@ -91,6 +167,7 @@ pub(crate) fn handle(world: &mut World, player: EntityId, id: EntityId, species:
             mounts::tame_or_saddle(world, player, creature)
                 || animals::feed(world, player, creature)
         }
+        CreatureBehaviour::Pet => allies::handle_pet(world, player, creature),
         CreatureBehaviour::Animal => animals::feed(world, player, creature),
         _ => false,
     }
@@ -102,10 +179,17 @@ pub(crate) fn wound(
     id: EntityId,
     species: &Species,
     damage: i32,
+    by: Option<EntityId>,
 ) {
     let Some(entity) = world.entities().get(id) else { return };
     let (creature, has_saddle) = (Creature::new(id, entity, species), entity.ride.is_some());
+    if by.is_some_and(|it| allies::is_owned_by(world, entity, it)) {
+        return;
+    }
     creature.call(world, "hurt");
+    if species.behaviour == CreatureBehaviour::Colossus {
+        world.entities_mut().update(id, |entity| entity.body.velocity = glam::Vec3::ZERO);
+    }
     if damage < creature.state.health {
         creature.update(world, |state| {
             state.health -= damage;
@@ -118,7 +202,46 @@ pub(crate) fn wound(
     let place = creature.place + DVec3::Y * 0.3;
     drops::scatter(world, place, has_saddle.then(|| Stack::new(full_name("saddle"), 1)));
     world.burst_particles("smoke", creature.place + DVec3::Y * 0.5, 0.4, 10);
-    if let Some(stacks) = tables.roll(world, &species.name).filter(|_| !creature.is_young()) {
-        drops::scatter(world, place, stacks);
+    if creature.is_young() {
+        return;
     }
+    let luck = by.map_or(0, |killer| world.held_rating(killer, "luck"));
+    let stacks = tables.roll_with_luck(world, &species.name, luck);
+    drops::scatter(world, place, stacks.into_iter().flatten());
+    if let Some(killer) = by {
+        stats::add(world, killer, "slain", 1);
+        stats::add(world, killer, &format!("{}{}", stats::SLAIN_PREFIX, species.name), 1);
+        let points = if species.is_monster() { species.health / 4 } else { 1 };
+        crate::gear::experience::earn(world, killer, points.max(1) as u32, place);
+    }
+}
+
+/// Shears or milks a creature, if the list `loot:CREATURE_ITEM` says that the item in hand can. Returns whether it does.
+pub(crate) fn harvest(
+    tables: &DropTables,
+    world: &mut World,
+    player: EntityId,
+    id: EntityId,
+    species: &Species,
+) -> bool {
+    const FIELD: &str = "harvested_at";
+    const REGROWTH_TICKS: u32 = 6000;
+    let Some(entity) = world.entities().get(id) else { return false };
+    let (creature, last) = (Creature::new(id, entity, species), entity.fields.number(FIELD));
+    let (age, item) = (entity.age, world.held_name(player).to_owned());
+    let [kind, tool] = [&species.name, &item].map(|it| it.rsplit(':').next().unwrap_or_default());
+    let Some(stacks) = tables.roll(world, &format!("loot:{kind}_{tool}")) else { return false };
+    if creature.is_young() || last.is_some_and(|it| age.saturating_sub(it) < REGROWTH_TICKS) {
+        world.hint(player, Text::key("creature-not-ready"));
+    } else if world.admits(player, loam_voxel::NodePos::containing(creature.place)) {
+        world.entities_mut().update(id, |entity| entity.fields.set(FIELD, age));
+        creature.call(world, "idle");
+        if world.registry.items.def(&item).is_some_and(|it| it.uses > 0) {
+            drops::wear_held(world, player);
+        } else {
+            drops::use_up_held(world, player);
+        }
+        stacks.into_iter().for_each(|stack| drops::hand_to(world, player, stack));
+    }
+    true
 }

@@ -5,12 +5,15 @@ use std::rc::Rc;
 use glam::{DVec3, Vec3};
 use loam_physics::GRAVITY;
 use loam_protocol::{EntityId, Text};
-use loam_sim::{Ctx, Difficulty, Player, Role, Weather, World};
+use loam_sim::{Ctx, Difficulty, Weather, World};
 use loam_voxel::{Light, NodePos};
 
 use super::{
+    POST, colossus,
     creature::{Creature, CreatureState},
     flying, raiders,
+    species::Bestiary,
+    swimming,
 };
 use crate::{
     combat::{
@@ -21,12 +24,10 @@ use crate::{
     content::CreatureBehaviour,
     nodes::kinds::NodeKinds,
     players::mode::Mode,
-    util::WorldExt,
+    util::{FieldsExt, WorldExt},
 };
 
 const HUNT_NODES: f64 = 20.0;
-/// With no player this near, a monster soon vanishes.
-const KEEP_NODES: f64 = 40.0;
 const STRIKE_NODES: f64 = 1.8;
 /// A hunter backs out of its prey's face within the first distance, and halts within the second.
 const CLOSE_NODES: [f64; 2] = [0.9, 1.6];
@@ -61,34 +62,41 @@ impl Monsters {
         Self { nodes, combat, explosions }
     }
 
-    pub(super) fn think(&self, ctx: &mut Ctx, creature: Creature) {
+    pub(super) fn think(&self, bestiary: &Bestiary, ctx: &mut Ctx, creature: Creature) {
         let (world, species) = (&mut *ctx.world, creature.species);
         if let Some(bell) = world.entities().get(creature.id).and_then(raiders::target_of) {
             return self.think_as_raider(ctx, creature, bell);
         }
-        let plays = |(_, player): (_, &Player)| player.role() != Role::Observer;
-        let is_alone = !world.players_near(creature.place, KEEP_NODES).any(plays);
-        // In a force-loaded area with nobody in the world, a monster stays.
-        let despawns = is_alone && world.players().any(plays) && world.one_in(40);
-        if world.difficulty() == Difficulty::Peaceful || despawns {
+        // One that keeps a post is not replaced, so it stays through peace and sunshine.
+        let post = world.entities().get(creature.id).and_then(|it| it.fields.pos(POST));
+        let is_peace = world.difficulty() == Difficulty::Peaceful;
+        if post.is_none() && (is_peace || super::is_forgotten(world, creature)) {
             world.entities_mut().remove(creature.id);
             return;
         }
-        if creature.is_new_second() && !species.person && is_in_sunshine(world, creature.place) {
+        let shuns_sun = post.is_none() && !species.person && !species.swims();
+        if creature.is_new_second() && shuns_sun && is_in_sunshine(world, creature.place) {
             world.burst_particles("smoke", creature.place + DVec3::Y, 0.25, 3);
             return self.combat.wound(ctx, creature.id, 2);
         }
-        let prey = nearest_prey(world, creature);
+        let prey = nearest_prey(world, creature).filter(|prey| {
+            !is_peace
+                && (!species.swims() || swimming::is_in_water(world, prey.place + DVec3::Y * 0.6))
+        });
+        if species.behaviour == CreatureBehaviour::Colossus {
+            return colossus::think(bestiary, &self.combat, ctx, creature, prey.map(|it| it.place));
+        }
         if species.behaviour == CreatureBehaviour::Exploder
             && self.swell(ctx, creature, prey.as_ref())
         {
             return;
         }
         let Some(prey) = prey else {
-            return if species.flies() {
-                flying::hover(ctx.world, creature, None)
-            } else {
-                creature.wander(ctx.world)
+            return match post {
+                _ if species.flies() => flying::hover(ctx.world, creature, None),
+                _ if species.swims() => swimming::swim(ctx.world, creature, None),
+                Some(post) => creature.keep_near(ctx.world, post.centre()),
+                None => creature.wander(ctx.world),
             };
         };
         match species.behaviour {
@@ -133,7 +141,18 @@ impl Monsters {
     fn close_in(&self, ctx: &mut Ctx, creature: Creature, prey: &Prey) {
         let world = &mut *ctx.world;
         let leaps = creature.species.behaviour == CreatureBehaviour::Leaper;
-        chase(world, creature, prey);
+        match creature.species.behaviour {
+            CreatureBehaviour::Swooper => flying::swoop(world, creature, prey.place),
+            CreatureBehaviour::Lurker => {
+                let way = (prey.place + DVec3::Y * 0.5 - creature.middle()).as_vec3();
+                swimming::swim(
+                    world,
+                    creature,
+                    Some(if creature.is_resting() { -way } else { way }),
+                );
+            }
+            _ => chase(world, creature, prey),
+        }
         if creature.is_resting() || !prey.is_seen {
             return;
         }
@@ -143,8 +162,9 @@ impl Monsters {
             let cause = Text::key("death-creature").with_item("killer", &creature.species.name);
             let damage = creature.species.damage * damage_factor(world);
             let force = if leaps { 3.0 } else { 7.0 };
-            self.combat.hit(
+            self.combat.bite(
                 ctx,
+                (creature.id, &creature.species.name),
                 prey.id,
                 Hit { damage, from: creature.place, force, cause, by: None },
             );

@@ -7,10 +7,7 @@ use loam_sim::{DimensionId, Entity, EntityState};
 use rustc_hash::FxHashMap;
 
 use super::creature::{CreatureState, THINK_PERIOD};
-use crate::{
-    content::{Catalog, CreatureBehaviour, Habitat, Species},
-    util::{END, OVERWORLD, UNDERWORLD},
-};
+use crate::content::{Catalog, CreatureBehaviour, Species};
 
 pub(crate) struct Bestiary {
     /// In the order of their definition.
@@ -36,19 +33,16 @@ impl Bestiary {
 
     pub(crate) fn fits_a_vehicle(&self, entity: &Entity) -> bool {
         let fits = |species: &Species| {
-            !species.flies() && !species.person && species.behaviour != CreatureBehaviour::Mount
+            use CreatureBehaviour as B;
+            let is_unfit = matches!(species.behaviour, B::Mount | B::Bird | B::Colossus);
+            !species.flies() && !species.swims() && !species.person && !is_unfit
         };
         self.get(&entity.kind).is_some_and(fits) && !entity.is_passenger
     }
 
     /// The kinds that appear by themselves in that dimension.
     pub(super) fn spawning_in(&self, dimension: DimensionId) -> impl Iterator<Item = &Species> {
-        let id = |habitat| match habitat {
-            Habitat::Overworld => OVERWORLD,
-            Habitat::Underworld => UNDERWORLD,
-            Habitat::End => END,
-        };
-        self.all.iter().filter(move |species| species.spawns && id(species.dimension) == dimension)
+        self.all.iter().filter(move |species| species.spawns && species.dimension.id() == dimension)
     }
 }
 
@@ -63,7 +57,8 @@ pub(crate) fn make(species: &Species, place: DVec3) -> Entity {
     // Narrower than a node, or it would not fit the paths that are found for it.
     let [width, height] = species.body_size.unwrap_or([species.size[0].min(0.8), species.size[1]]);
     (entity.body.width, entity.body.height, entity.body.friction) = (width, height, 24.0);
-    entity.body.flight = if species.flies() { Flight::AmongNodes } else { Flight::None };
+    entity.body.flight =
+        if species.flies() || species.swims() { Flight::AmongNodes } else { Flight::None };
     let appearance = entity.restyle();
     (appearance.size, appearance.scale) = (Some(species.size), species.scale);
     appearance.held.clone_from(&species.held);

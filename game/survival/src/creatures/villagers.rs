@@ -19,6 +19,15 @@ use crate::{
 };
 
 const KIND: &str = "loam:villager";
+const GUARD: &str = "loam:guard";
+/// A name is one of the first parts and one of the second.
+const NAMES: [[&str; 14]; 2] = [
+    [
+        "Ald", "Bram", "Cor", "Dun", "Ed", "Fen", "Gis", "Hal", "Ish", "Mar", "Os", "Per", "Tam",
+        "Wil",
+    ],
+    ["a", "bert", "da", "en", "ic", "ina", "ley", "mund", "o", "ra", "sin", "ton", "wen", "yth"],
+];
 // A villager's fields.
 pub(crate) const PROFESSION: &str = "calling";
 const BELL: &str = "bell";
@@ -64,6 +73,30 @@ pub(crate) fn settle(
     world.entities_mut().spawn(villager).is_ok()
 }
 
+/// Stations a guard by the bell, unless the village has one.
+pub(crate) fn station_guard(
+    bestiary: &Bestiary,
+    world: &mut World,
+    bell: NodePos,
+    place: DVec3,
+) -> bool {
+    let mut near = world.entities().near(bell.centre(), VILLAGE_NODES);
+    let is_guarded = near.any(|(_, it)| it.fields.pos(super::POST) == Some(bell));
+    drop(near);
+    let Some(species) = bestiary.get(GUARD).filter(|_| !is_guarded) else { return false };
+    let mut guard = species::make(species, place);
+    guard.fields.set(super::POST, bell);
+    world.entities_mut().spawn(guard).is_ok()
+}
+
+/// A villager has its name from the first time that somebody comes near.
+fn take_name(world: &mut World, id: EntityId) {
+    if world.entities().get(id).is_some_and(|it| it.appearance.name_tag.is_none()) {
+        let name = NAMES.map(|parts| parts[world.rng.usize(0..parts.len())]).concat();
+        world.entities_mut().update(id, |villager| villager.restyle().name_tag = Some(name));
+    }
+}
+
 pub(crate) fn alarm(bestiary: &Bestiary, world: &mut World, bell: NodePos) {
     let villagers = of_village(world, bell)
         .filter_map(|(id, entity)| Some(Creature::new(id, entity, bestiary.get(&entity.kind)?)));
@@ -73,6 +106,9 @@ pub(crate) fn alarm(bestiary: &Bestiary, world: &mut World, bell: NodePos) {
 }
 
 pub(super) fn think(nodes: &NodeKinds, bestiary: &Bestiary, ctx: &mut Ctx, creature: Creature) {
+    if creature.state.is_seen {
+        take_name(ctx.world, creature.id);
+    }
     let Some(villager) = ctx.world.entities().get(creature.id) else { return };
     let Some((house, bell)) = House::of(villager).zip(bell_of(villager)) else {
         return creature.wander(ctx.world);

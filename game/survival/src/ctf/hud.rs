@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use glam::{DVec3, Vec2};
-use loam_protocol::{BarValue, EntityId, HudElement, HudKind, Text};
+use loam_protocol::{BarValue, EntityId, HudElement, HudKind, Standing, Standings, Text};
 use loam_sim::{Audience, World};
 
 use super::{
@@ -23,7 +23,6 @@ const REFRESH_TICKS: u64 = 2;
 const URGENT_COLOUR: [u8; 3] = [255, 214, 92];
 /// The clock turns to that colour for the last so many seconds.
 const URGENT_SECONDS: u64 = 30;
-const ROW_HEIGHT: f32 = 24.0;
 
 /// What has been sent, so that only changes are.
 #[derive(Default)]
@@ -109,24 +108,28 @@ fn score(world: &World, state: &Match) -> Vec<Named> {
     all
 }
 
-/// The best first.
+/// The table shows by itself between rounds. The best are first.
 fn results(state: &Match) -> Vec<Named> {
-    let (Stage::Pause(winner) | Stage::Over(winner)) = state.stage else { return Vec::new() };
-    let size = Vec2::new(460.0, 70.0 + ROW_HEIGHT * state.scores.len() as f32);
-    // Elements are drawn in order of name, so this lies under the words.
-    let panel = HudKind::Image { texture: "panel.png".to_owned(), size };
-    let panel = at_top("backdrop", [0.0, 126.0 + size.y / 2.0], panel);
-    let verdict = ("verdict".to_owned(), banner(state.verdict(), winner));
+    let verdict = match state.stage {
+        Stage::Pause(winner) | Stage::Over(winner) => {
+            Some(("verdict".to_owned(), banner(state.verdict(), winner)))
+        }
+        _ => None,
+    };
     let mut scores = Vec::from_iter(state.scores.values());
     scores.sort_by_key(|it| Reverse(5 * it.captures + 2 * it.returns + it.kills));
-    let rows = scores.into_iter().enumerate().map(|(rank, score)| {
-        let text = Text::key("ctf-tally").with("player", &score.name);
-        let text = text.with("captures", score.captures).with("returns", score.returns);
-        let text = text.with("kills", score.kills).with("deaths", score.deaths);
-        let offset = [0.0, 196.0 + ROW_HEIGHT * rank as f32];
-        at_top(&format!("result_{rank}"), offset, words(text, 13.0, score.team.colour()))
+    let rows = scores.into_iter().map(|it| Standing {
+        name: it.name.to_string(),
+        colour: it.team.colour(),
+        numbers: [it.captures, it.returns, it.kills, it.deaths].map(u32::cast_signed).into(),
     });
-    rows.chain([panel, verdict]).collect()
+    let columns =
+        ["captures", "returns", "kills", "deaths"].map(|it| Text::key(format!("ctf-column-{it}")));
+    let table =
+        Standings { columns: columns.into(), rows: rows.collect(), is_shown: verdict.is_some() };
+    // A hidden table must not push the waypoints down.
+    let offset = [0.0, if table.is_shown { 184.0 } else { 0.0 }];
+    verdict.into_iter().chain([at_top("standings", offset, HudKind::Standings(table))]).collect()
 }
 
 fn waypoints(

@@ -39,7 +39,7 @@ fn square_of(chunk: ChunkPos) -> IVec2 {
 }
 
 /// The middle of a gate's pool, which is level with its floor.
-fn gate_at(world: &World, column: IVec2) -> Option<NodePos> {
+pub(crate) fn gate_at(world: &World, column: IVec2) -> Option<NodePos> {
     let generator = world.generator()?;
     let (_, highest) = generator.ground_range(column.x, column.y);
     Some(NodePos::new(column.x, highest.max(generator.sea_level()), column.y))

@@ -13,7 +13,7 @@ use crate::{
     content::Behaviour,
     dragon::{self, LANDING},
     nodes::kinds::NodeKinds,
-    players::{goals, life},
+    players::{life, stats},
     util::{END, FieldsExt, OVERWORLD, PerPlayer, SECOND, WorldExt, feet_of, floor_of, forms},
 };
 
@@ -200,7 +200,7 @@ fn arrive(
     world.sound_at("portal_arrive", feet_of(position).centre());
     if world.dimension_id() != DimensionId::OVERWORLD {
         let name = world.dimension_name().to_owned();
-        goals::note_milestone(world, id, &name);
+        stats::note_milestone(world, id, &name);
     }
     Some(PortalState::Arrived)
 }

@@ -7,9 +7,10 @@ use loam_protocol::{EntityId, Sound, SoundPlace, Text};
 use loam_sim::{Audience, Entity, Player, World};
 use loam_voxel::{NodePos, Region};
 
+use super::crown;
 use crate::{
     items::drops::{self, DropTables},
-    players::goals,
+    players::stats,
     util::{END, FieldsExt, WorldExt, figure_of, floor_of, full_name, short_name},
 };
 
@@ -30,7 +31,7 @@ const SLAIN: &str = "dragon_slain";
 
 /// The dragon never leaves these bounds.
 pub(crate) fn bounds() -> Region {
-    Region::between(MIDDLE.offset(-47, -4, -47), MIDDLE.offset(47, 45, 47))
+    Region::between(MIDDLE.offset(-47, -4, -47), MIDDLE.offset(47, crown::HEIGHT + 1, 47))
 }
 
 pub(super) fn health(world: &World) -> u32 {
@@ -95,14 +96,16 @@ pub(super) fn roar(world: &mut World, name: &str, from: DVec3) {
     }
 }
 
-/// Builds the next pillar. Returns `false` if all of them stand.
+/// Builds the next pillar, or the next part of the crown. Returns `false` if all of them stand.
 pub(super) fn build_on(world: &mut World) -> bool {
     let built = world.storage.number(BUILT).unwrap_or(0);
-    if built < PILLARS {
-        world.storage.set(BUILT, built + 1);
-        raise_pillar(world, built);
+    match built.checked_sub(PILLARS) {
+        None => raise_pillar(world, built),
+        Some(part) if part < crown::PARTS => crown::build(world, part),
+        Some(_) => return false,
     }
-    built < PILLARS
+    world.storage.set(BUILT, built + 1);
+    true
 }
 
 fn raise_pillar(world: &mut World, number: u32) {
@@ -133,7 +136,7 @@ pub(super) fn end_fight(tables: &DropTables, world: &mut World) {
     let hoard = tables.roll(world, &full_name(KIND)).unwrap_or_default();
     drops::scatter(world, MIDDLE.offset(0, 1, -5).centre(), hoard);
     for id in world.player_ids() {
-        goals::note_milestone(world, id, KIND);
+        stats::note_milestone(world, id, KIND);
         world.play_sound(Some(id), Sound::new("victory", SoundPlace::Local));
     }
     world.tell(Audience::Everyone, Text::key("dragon-slain"));

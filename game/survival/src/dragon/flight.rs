@@ -18,8 +18,8 @@ use crate::{
     util::{FieldsExt, WorldExt, floor_of},
 };
 
-const SIZE: [f32; 2] = [3.8, 2.2];
-const SCALE: f32 = 2.6;
+const SIZE: [f32; 2] = [5.0, 3.0];
+const SCALE: f32 = 3.8;
 /// Calm and enraged, in nodes a second.
 const SPEEDS: [f32; 2] = [10.0, 13.0];
 /// In radians a tick.
@@ -119,7 +119,7 @@ impl Dragon {
     }
 
     fn mouth(&self) -> DVec3 {
-        self.place + DVec3::Y * 1.6 + self.heading.as_dvec3() * 4.5
+        self.place + DVec3::Y * 2.2 + self.heading.as_dvec3() * 6.0
     }
 
     /// Turns as far as it can towards `goal`, and flies on at a share of its speed.
@@ -179,6 +179,14 @@ pub(crate) fn think(combat: &Combat, tables: &DropTables, ctx: &mut Ctx, id: Ent
     let Some(dragon) = Dragon::of(world, id) else { return };
     if dragon.ticks.is_multiple_of(24) && dragon.stage != Stage::Perched {
         world.sound_at("dragon_wings", dragon.place);
+    }
+    if dragon.ticks.is_multiple_of(3) && dragon.stage != Stage::Perched {
+        // Its wing tips leave trails.
+        for side in [-7.0, 7.0] {
+            let tip =
+                dragon.place + DVec3::Y * 2.0 + dragon.heading.cross(Vec3::Y).as_dvec3() * side;
+            world.send_particle("mote", tip, tip - DVec3::Y, 0.8, 1.6);
+        }
     }
     let next = match (dragon.stage, dragon.prey(world)) {
         (Stage::Dying, _) => return die(tables, world, &dragon),

@@ -4,6 +4,7 @@
 //! how far the fight has got. So it goes on after a restart, even if the dragon itself has been removed.
 
 mod arena;
+mod crown;
 mod flight;
 
 use glam::DVec3;
@@ -22,7 +23,7 @@ use crate::{
 
 const CRYSTAL_POWER: f32 = 3.0;
 
-/// Keeps the arena active while anybody is there, builds it a pillar a tick, and sees that it has one dragon.
+/// Keeps the arena active while anybody is there, builds a part of it in each tick, and sees that it has one dragon.
 pub(crate) fn tick_fight(world: &mut World) {
     if world.dimension_id() != END
         || !arena::players_in_fight(world).any(|(_, player)| player.is_present())

@@ -50,7 +50,7 @@ pub(crate) fn breath_bar() -> HudElement {
 }
 
 /// A bar at the top of the screen.
-fn progress(text: Text, share: f32, colour: [u8; 3]) -> HudElement {
+pub(crate) fn progress(text: Text, share: f32, colour: [u8; 3]) -> HudElement {
     HudElement::new([0.5, 0.0], [0.0, 44.0], HudKind::Progress { text, share, colour })
 }
 
@@ -81,15 +81,17 @@ impl Hud {
     }
 
     pub(crate) fn redraw(&self, world: &mut World, id: EntityId) {
-        let is_back = |it: &Player| {
-            it.is_alive()
-                && life::grave(world, it)
-                    .is_some_and(|at| at.centre().distance(it.body.position) < GRAVE_NODES)
-        };
-        if world.player(id).is_some_and(is_back)
-            && let Some(player) = world.player_mut(id)
-        {
-            player.fields.remove(life::GRAVE);
+        for grave in life::GRAVES {
+            let is_back = |it: &Player| {
+                it.is_alive()
+                    && life::grave(world, it, grave)
+                        .is_some_and(|at| at.centre().distance(it.body.position) < GRAVE_NODES)
+            };
+            if world.player(id).is_some_and(is_back)
+                && let Some(player) = world.player_mut(id)
+            {
+                player.fields.remove(grave);
+            }
         }
         let is_asleep = self.sleep.is_asleep(id)
             && world.dimension_id() == OVERWORLD
@@ -145,7 +147,7 @@ fn elements(nodes: &NodeKinds, world: &World, player: &Player, is_asleep: bool) 
         ("ambient_dark", is_asleep.then(|| HudElement::new([0.5; 2], [0.0; 2], darkness()))),
         ("sleep", is_asleep.then(|| words([0.5, 0.35], [0.0; 2], 18.0, sleeper()))),
         ("hotbar", (mode != Mode::Spectator).then(hotbar)),
-        ("health", Some(health_bar())),
+        ("health", survives.then(health_bar)),
         ("breath", Some(breath_bar())),
         (
             "food",
@@ -159,7 +161,7 @@ fn elements(nodes: &NodeKinds, world: &World, player: &Player, is_asleep: bool) 
         ),
         (
             "goal",
-            goals::current(player).filter(|_| survives).map(|goal| {
+            goals::current(world, player).filter(|_| survives).map(|goal| {
                 words(
                     [0.5, 0.0],
                     [0.0, if boss.is_some() || raid.is_some() { 80.0 } else { 20.0 }],
@@ -184,12 +186,24 @@ fn elements(nodes: &NodeKinds, world: &World, player: &Player, is_asleep: bool) 
                 .map(|info| words([0.5, 0.5], [0.0, -44.0], 18.0, info)),
         ),
         (
-            "grave",
-            life::grave(world, player).map(|at| waypoint("waypoint-grave", [255, 120, 110], at)),
+            "treasure",
+            crate::sites::marked(world, player)
+                .map(|at| waypoint("waypoint-treasure", [255, 190, 60], at)),
         ),
         ("home", has_compass.then(|| waypoint("waypoint-home", [255, 214, 92], home()))),
     ];
-    all.into_iter().filter_map(|(name, element)| Some((name.to_owned(), element?))).collect()
+    let graves = life::GRAVES.map(|name| {
+        (
+            name,
+            life::grave(world, player, name)
+                .map(|at| waypoint("waypoint-grave", [255, 120, 110], at)),
+        )
+    });
+    let named = all
+        .into_iter()
+        .chain(graves)
+        .filter_map(|(name, element)| Some((name.to_owned(), element?)));
+    named.chain(super::gear_hud::elements(world, player, survives)).collect()
 }
 
 fn about_aimed_node(nodes: &NodeKinds, world: &World, player: &Player) -> Option<Text> {

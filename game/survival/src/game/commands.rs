@@ -5,20 +5,21 @@ use std::sync::Arc;
 use loam_protocol::{Privileges, Text};
 use loam_sim::{
     Ctx, Role,
-    commands::{Call, Handler, Outcome, Progress, Tree, WORLD},
+    commands::{Call, FromClosure, Handler, Outcome, Progress, Tree, WORLD},
 };
 
 use crate::{
-    content::Catalog,
+    content::{Catalog, Ground},
     creatures::species::{self, Bestiary},
     dimensions::gates,
     imported::other_lists,
     players::mode::Mode,
+    sites::Sites,
     util::located,
     villages,
 };
 
-pub(super) fn add_to(tree: &mut Tree<Handler>, catalog: &Catalog) {
+pub(super) fn add_to(tree: &mut Tree<Handler>, catalog: &Arc<Catalog>) {
     let bestiary = Arc::new(Bestiary::new(catalog));
     let for_summon = Arc::clone(&bestiary);
     tree.add(WORLD, "gamemode <mode:survival|creative|spectator> [player:player]", set_mode);
@@ -28,6 +29,17 @@ pub(super) fn add_to(tree: &mut Tree<Handler>, catalog: &Catalog) {
     tree.add(Privileges::PLAY, "unpack", other_lists::unpack);
     tree.add(WORLD, "locate gate", locate_gate);
     tree.add(WORLD, "locate village", |ctx, call| villages::locate(ctx.world, call.origin));
+    for (index, site) in
+        catalog.sites.iter().enumerate().filter(|(_, it)| it.ground != Ground::Gate)
+    {
+        let (sites, name) =
+            (Sites(Arc::clone(catalog)), site.name.rsplit(':').next().unwrap_or_default());
+        let locate = Handler::from_closure(move |ctx, call| {
+            located(sites.nearest(ctx.world, index, call.origin), call.origin)
+        });
+        // A pack's site whose name is no word of a command cannot be located.
+        _ = tree.try_add_handler(WORLD, &format!("locate {name}"), locate);
+    }
     tree.add(WORLD, "kill creatures [creature:creature]", move |ctx, call| {
         remove_creatures(&bestiary, ctx, call)
     });

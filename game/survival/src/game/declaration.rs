@@ -3,8 +3,10 @@
 use loam_sim::{Content, Flow, HealthRules, Rule};
 use loam_voxel::NodeDef;
 
-use super::{item_use, node_hooks};
-use crate::{content::Catalog, dimensions, imported, nodes::furnace, util::full_name};
+use super::{item_use, node_hooks, palette};
+use crate::{
+    content::Catalog, dimensions, gear::brewing, imported, nodes::furnace, util::full_name,
+};
 
 const RULES: [(&str, Rule); 8] = [
     ("keep_inventory", Rule::Flag(false)),
@@ -33,9 +35,13 @@ pub(super) fn content(catalog: &Catalog) -> Content {
         catalog.clone();
     for item in &mut items {
         item_use::complete(item, catalog);
-        if catalog.smelting.contains_key(&item.name) {
-            item.groups.insert(furnace::SMELTS.to_owned(), 1);
-        }
+        palette::sort_into_tab(item, catalog);
+        let uses = [
+            (furnace::SMELTS, catalog.smelting.contains_key(&item.name)),
+            (brewing::BASE, catalog.brews.iter().any(|it| it.base == item.name)),
+            (brewing::INGREDIENT, catalog.brews.iter().any(|it| it.with == item.name)),
+        ];
+        item.groups.extend(uses.into_iter().filter(|it| it.1).map(|it| (it.0.to_owned(), 1)));
     }
     let flow =
         |name, period, reach, renews| Flow { source: full_name(name), period, reach, renews };

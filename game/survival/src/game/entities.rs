@@ -15,8 +15,8 @@ use crate::{
     content::Species,
     creatures::{self, raiders, species::Bestiary},
     dragon,
-    items::drops::DropTables,
-    nodes::{falling, kegs},
+    items::{drops::DropTables, fishing},
+    nodes::{displays, falling, kegs},
     util::full_name,
     vehicles, weather,
 };
@@ -35,6 +35,9 @@ pub(super) enum EntityKind<'a> {
     LitKeg,
     Projectile,
     Fireball,
+    Float,
+    Display,
+    Rope,
     Lightning,
     Vehicle,
     Dragon,
@@ -49,6 +52,9 @@ impl EntityKinds {
             (projectiles::KIND, EntityKind::Projectile),
             (fireballs::KIND, EntityKind::Fireball),
             (weather::BOLT_KIND, EntityKind::Lightning),
+            (fishing::FLOAT, EntityKind::Float),
+            (displays::KIND, EntityKind::Display),
+            (creatures::leads::ROPE, EntityKind::Rope),
             (vehicles::BOAT, EntityKind::Vehicle),
             (vehicles::CART, EntityKind::Vehicle),
             (dragon::KIND, EntityKind::Dragon),
@@ -75,11 +81,18 @@ impl Targets for EntityKinds {
         raiders::target_of(one).is_some() && raiders::target_of(other).is_some()
     }
 
-    fn wound(&self, combat: &Combat, ctx: &mut Ctx, id: EntityId, damage: i32) {
+    fn wound(
+        &self,
+        combat: &Combat,
+        ctx: &mut Ctx,
+        id: EntityId,
+        damage: i32,
+        by: Option<EntityId>,
+    ) {
         let Some(kind) = self.of(ctx.world, id) else { return };
         match kind {
             EntityKind::Creature(species) => {
-                creatures::wound(&self.tables, ctx.world, id, species, damage)
+                creatures::wound(&self.tables, ctx.world, id, species, damage, by)
             }
             EntityKind::Vehicle => vehicles::break_up(ctx.world, id),
             EntityKind::Dragon => dragon::wound(ctx.world, id, damage),
@@ -88,6 +101,9 @@ impl Targets for EntityKinds {
             | EntityKind::LitKeg
             | EntityKind::Projectile
             | EntityKind::Fireball
+            | EntityKind::Float
+            | EntityKind::Display
+            | EntityKind::Rope
             | EntityKind::Lightning => {}
         }
     }

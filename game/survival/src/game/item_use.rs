@@ -6,11 +6,13 @@ use loam_protocol::{Corner, EntityId, Sound, SoundPlace, Text};
 use loam_sim::{Ctx, World};
 use loam_voxel::{Face, Node, NodeDef, NodePos};
 
+use super::systems::Systems;
 use crate::{
     combat::projectiles,
     content::{Behaviour, Catalog},
+    creatures::leads,
     dimensions::portals,
-    items::{books, drops},
+    items::{armour, books, drops},
     nodes::{fire, growth, kegs, kinds::NodeKinds},
     players::life,
     util::{UNDERWORLD, WorldExt, full_name, set_named, short_name},
@@ -21,6 +23,9 @@ use crate::{
 /// Adds to a definition what follows from the rules here.
 pub(super) fn complete(item: &mut ItemDef, catalog: &Catalog) {
     item.use_on_release = short_name(&item.name) == "bow";
+    if armour::ARMOUR_PARTS.iter().chain(&["second_hand"]).any(|&it| item.groups.contains_key(it)) {
+        item.use_seconds.get_or_insert(0.0);
+    }
     let is_planted = |node: &NodeDef| {
         Some(&node.name) == item.places.as_ref() && node.groups.contains_key("crop")
     };
@@ -32,12 +37,13 @@ pub(super) fn complete(item: &mut ItemDef, catalog: &Catalog) {
 }
 
 pub(super) fn use_held(
-    nodes: &NodeKinds,
+    systems: &Systems,
     ctx: &mut Ctx,
     id: EntityId,
     aim: Option<Aim>,
     charge: f32,
 ) {
+    let Systems { nodes, combat, fishing, tables, sites, .. } = systems;
     match (short_name(ctx.world.held_name(id)), aim) {
         ("bow", _) => projectiles::shoot_bow(ctx.world, id, charge),
         (vehicles::BOAT | vehicles::CART, _) => vehicles::put_down(ctx.world, id),
@@ -45,6 +51,7 @@ pub(super) fn use_held(
         ("book", _) => books::open(ctx.world, id),
         ("war_horn", _) => raids::blow_horn(ctx.world, id),
         ("bucket", _) => fill_bucket(ctx, id),
+        ("bottle", _) => fill_bottle(ctx.world, id),
         ("water_bucket", Some(aim)) if ctx.world.dimension_id() == UNDERWORLD => {
             boil_away(ctx, id, aim)
         }
@@ -53,8 +60,20 @@ pub(super) fn use_held(
         ("bone_meal", Some(aim)) => fertilise(nodes, ctx, id, aim.pos),
         ("fire_striker", Some(aim)) => strike_fire(nodes, ctx, id, aim),
         (_, Some(aim)) if ctx.world.held_rating(id, "hoe") > 0 => till(nodes, ctx, id, aim.pos),
-        _ if ctx.world.held_rating(id, "food") > 0 => life::eat(ctx.world, id),
-        _ => {}
+        _ if ctx.world.held_rating(id, "food") > 0 => {
+            if let Some(meal) = life::eat(ctx.world, id) {
+                combat.effects.take(ctx, id, &meal);
+            }
+        }
+        _ if ctx.world.held_rating(id, "drink") > 0 => combat.effects.drink(ctx, id),
+        _ if ctx.world.held_rating(id, "splash") > 0 => projectiles::throw_held(ctx.world, id),
+        _ if ctx.world.held_rating(id, "rod") > 0 => fishing.use_rod(tables, ctx.world, id),
+        (_, Some(aim))
+            if ctx.world.held_rating(id, "lead") > 0 && leads::is_post(ctx.world, aim.pos) =>
+        {
+            leads::tie(ctx.world, id, aim.pos)
+        }
+        _ => _ = sites.read_map(ctx.world, id) || armour::put_on_held(ctx.world, id),
     }
 }
 
@@ -76,13 +95,22 @@ fn strike_fire(nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, Aim { pos, face, 
     }
 }
 
-fn fill_bucket(ctx: &mut Ctx, id: EntityId) {
-    let Some(player) = ctx.world.player(id) else { return };
+fn aimed_liquid(world: &World, id: EntityId) -> Option<loam_physics::Hit> {
+    let player = world.player(id)?;
     let (eye, reach) = (player.body.eye(), player.abilities.reach.into());
-    let Some(hit) = ctx.world.terrain().first_wet_or_pointable(eye, player.look.direction(), reach)
-    else {
-        return;
-    };
+    world.terrain().first_wet_or_pointable(eye, player.look.direction(), reach)
+}
+
+fn fill_bottle(world: &mut World, id: EntityId) {
+    if let Some(hit) =
+        aimed_liquid(world, id).filter(|it| world.name_at(it.pos).starts_with("water_"))
+    {
+        exchange_bucket(world, id, "water_bottle", hit.pos);
+    }
+}
+
+fn fill_bucket(ctx: &mut Ctx, id: EntityId) {
+    let Some(hit) = aimed_liquid(ctx.world, id) else { return };
     let Some(liquid) = ctx.world.name_at(hit.pos).strip_suffix("_source") else { return };
     let full = format!("{liquid}_bucket");
     if ctx.world.registry.items.def(&full_name(&full)).is_some()
@@ -113,14 +141,7 @@ fn boil_away(ctx: &mut Ctx, id: EntityId, aim: Aim) {
 
 fn exchange_bucket(world: &mut World, id: EntityId, other: &str, at: NodePos) {
     world.sound_at("bucket", at.centre());
-    drops::use_up_held(world, id);
-    let Some(player) = world.player_mut(id).filter(|player| !player.abilities.endless_items) else {
-        return;
-    };
-    match player.held_slot() {
-        slot @ None => *slot = Some(Stack::new(full_name(other), 1)),
-        Some(_) => drops::hand_to(world, id, Stack::new(full_name(other), 1)),
-    }
+    drops::exchange_held(world, id, Stack::new(full_name(other), 1));
 }
 
 fn fertilise(nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, pos: NodePos) {

@@ -6,15 +6,17 @@ mod declaration;
 mod entities;
 mod item_use;
 mod node_hooks;
+mod palette;
 mod spills;
 mod systems;
 
 use std::{cell::OnceCell, collections::BTreeMap, rc::Rc, sync::Arc};
 
+use loam_items::Inventory;
 use loam_physics::Aim;
 use loam_protocol::{Action, EntityId, Text};
 use loam_sim::{
-    Cause, Content, Ctx, Damage, DamageKind, Game, Metadata, Phase, World,
+    Cause, Content, Ctx, Damage, Game, InventoryMove, Metadata, Phase, Player, World,
     commands::{Handler, Tree},
 };
 use loam_voxel::{ChunkPos, Face, Node, NodePos};
@@ -30,19 +32,27 @@ use crate::{
     creatures::{self, spawning, species::Bestiary},
     dimensions::gates,
     dragon,
-    feedback::ambience::Ambience,
+    feedback::{ambience::Ambience, poses},
+    gear::{bonuses, second_hand},
     imported::{StandIns, other_lists},
     items::{armour, books},
-    nodes::{chests, falling, kinds::NodeKinds, signs, states},
+    nodes::{chests, displays, double_chests, falling, kinds::NodeKinds, signs, states},
     players::{
-        life,
+        goals, journal, life,
         mode::{self, Mode},
+        stats,
     },
-    util::{END, OVERWORLD},
+    sites::Stores,
+    util::{END, OVERWORLD, SECOND, WorldExt},
     vehicles,
     villages::{self, raids},
     weather,
 };
+
+/// Statistics are counted and advancements looked for once in so many seconds.
+const PROGRESS_SECONDS: u32 = 4;
+/// A player who has come back to life cannot be hit for so many seconds.
+const GRACE_SECONDS: u64 = 5;
 
 pub(crate) struct SurvivalGame {
     catalog: Arc<Catalog>,
@@ -153,7 +163,9 @@ impl Game for SurvivalGame {
 
     fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {
         gates::build_gate(ctx.world, pos);
-        villages::build(self.bestiary(ctx.world), ctx.world, pos);
+        let Systems { sites, nodes, tables, bestiary, .. } = self.systems(ctx.world);
+        villages::build(bestiary, ctx.world, pos);
+        sites.build(&Stores { nodes, tables, bestiary }, ctx.world, pos);
     }
 
     fn on_placed(&self, ctx: &mut Ctx, pos: NodePos, node: Node) {
@@ -162,7 +174,11 @@ impl Game for SurvivalGame {
 
     fn on_removed(&self, ctx: &mut Ctx, pos: NodePos, node: Node, metadata: Option<Metadata>) {
         let Systems { nodes, tables, .. } = self.systems(ctx.world);
-        chests::spill(tables, ctx.world, pos, nodes.of(node), metadata);
+        if ctx.world.registry.nodes.def(node.content).groups.contains_key(chests::PORTABLE) {
+            chests::pack_up(ctx.world, pos, node, metadata);
+        } else {
+            chests::spill(tables, ctx.world, pos, nodes.of(node), metadata);
+        }
         self.run(ctx, pos, node, node, |handlers| handlers.removed);
     }
 
@@ -223,6 +239,9 @@ impl Game for SurvivalGame {
             EntityKind::LitKeg => systems.explosions.burn_fuse(ctx, id),
             EntityKind::Projectile => projectiles::fly(&systems.combat, ctx, id),
             EntityKind::Fireball => fireballs::fly(&systems.combat, ctx, id),
+            EntityKind::Float => systems.fishing.think(ctx.world, id),
+            EntityKind::Display => displays::think(&systems.nodes, ctx.world, id),
+            EntityKind::Rope => creatures::leads::stretch_rope(ctx.world, id),
             EntityKind::Lightning => weather::fade_bolt(ctx.world, id),
             EntityKind::Vehicle => vehicles::think(&systems.bestiary, ctx.world, id),
             EntityKind::Dragon => dragon::think(&systems.combat, &systems.tables, ctx, id),
@@ -242,12 +261,15 @@ impl Game for SurvivalGame {
         let (systems, world) = (self.systems(ctx.world), &mut *ctx.world);
         match systems.entities.of(world, target) {
             Some(EntityKind::Creature(species))
+                if creatures::use_tack(world, player, target, species) => {}
+            Some(EntityKind::Creature(species))
                 if species.behaviour == CreatureBehaviour::Villager =>
             {
                 systems.trade.show_offers(world, player, target, None);
             }
             Some(EntityKind::Creature(species))
-                if creatures::handle(world, player, target, species) => {}
+                if creatures::harvest(&systems.tables, world, player, target, species)
+                    || creatures::handle(world, player, target, species) => {}
             Some(EntityKind::Creature(_) | EntityKind::Vehicle) => {
                 vehicles::get_on(world, player, target)
             }
@@ -256,9 +278,9 @@ impl Game for SurvivalGame {
     }
 
     fn modify_damage(&self, world: &mut World, player: EntityId, damage: &Damage) -> u16 {
-        let has_boots =
-            || world.player(player).is_some_and(|player| armour::wears(player, "drift_boots"));
-        if damage.kind == DamageKind::Fall && has_boots() { 0 } else { damage.amount }
+        let amount =
+            world.player(player).map_or(damage.amount, |it| bonuses::soften(world, it, damage));
+        second_hand::ward_off_death(world, player, amount)
     }
 
     fn on_began_using(&self, ctx: &mut Ctx, player: EntityId) {
@@ -266,7 +288,7 @@ impl Game for SurvivalGame {
     }
 
     fn on_used_item(&self, ctx: &mut Ctx, player: EntityId, aim: Option<Aim>, charge: f32) {
-        item_use::use_held(self.nodes(ctx.world), ctx, player, aim, charge);
+        item_use::use_held(self.systems(ctx.world), ctx, player, aim, charge);
     }
 
     fn allows_edit(&self, ctx: &mut Ctx, id: EntityId, pos: NodePos, new: Node) -> bool {
@@ -278,7 +300,22 @@ impl Game for SurvivalGame {
         has_room
     }
 
+    fn allows_move(&self, world: &World, _: EntityId, planned: &InventoryMove) -> bool {
+        planned.node.as_ref().is_none_or(|(pos, after)| {
+            let count = |lists: &Inventory| {
+                lists
+                    .list(chests::CHEST_LIST)
+                    .iter()
+                    .flatten()
+                    .filter(|it| chests::refuses(world, *pos, it))
+                    .count()
+            };
+            count(after) <= world.metadata(*pos).map_or(0, |it| count(&it.inventory))
+        })
+    }
+
     fn on_dug(&self, ctx: &mut Ctx, digger: Option<EntityId>, pos: NodePos, node: Node) {
+        digger.into_iter().for_each(|id| stats::add(ctx.world, id, "dug", 1));
         self.systems(ctx.world).tables.drop_for_node(ctx.world, digger, pos, node);
     }
 
@@ -293,8 +330,20 @@ impl Game for SurvivalGame {
     }
 
     fn on_acted(&self, ctx: &mut Ctx, player: EntityId, action: &Action) {
-        if let Action::Mark(corner, pos) = *action {
-            item_use::chime(ctx.world, player, corner, pos);
+        match *action {
+            Action::Mark(corner, pos) => item_use::chime(ctx.world, player, corner, pos),
+            Action::Place(aim) => {
+                let (nodes, world) = (self.nodes(ctx.world), &mut *ctx.world);
+                stats::add(world, player, "placed", 1);
+                signs::edit_if_new(nodes, world, player, aim);
+                let is_new = |&it: &NodePos| {
+                    nodes.is(world, it, Behaviour::Chest) && world.metadata(it).is_none()
+                };
+                if let Some(pos) = [aim.pos.neighbour(aim.face), aim.pos].into_iter().find(is_new) {
+                    double_chests::join(world, player, pos, aim);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -310,14 +359,23 @@ impl Game for SurvivalGame {
         match form {
             "trade" => systems.trade.deal(ctx.world, player, button),
             "book" => books::add_line(ctx.world, player, fields),
+            "inventory" | journal::FORM => {
+                journal::press(&systems.advancements, ctx.world, player, button)
+            }
             "ending" => ctx.world.close_form(player),
             "sign" => signs::write(&systems.nodes, ctx.world, player, fields),
-            _ => {}
+            _ => {
+                if let Some(pos) = ctx.world.player(player).and_then(Player::opened_node) {
+                    node_hooks::submit(systems, ctx, (player, pos), button, fields);
+                }
+            }
         }
     }
 
     fn on_joined(&self, ctx: &mut Ctx, id: EntityId, is_new: bool) {
         mode::welcome(ctx.world, id, is_new, self.mode);
+        goals::remind(ctx.world, id);
+        armour::show(ctx.world, id);
         self.systems(ctx.world).hud.redraw(ctx.world, id);
         other_lists::remind(ctx.world, id);
     }
@@ -332,6 +390,7 @@ impl Game for SurvivalGame {
 
     fn on_respawned(&self, ctx: &mut Ctx, id: EntityId) {
         life::respawn(self.nodes(ctx.world), ctx.world, id);
+        self.combat(ctx.world).shield_until(id, ctx.world.game_time() + GRACE_SECONDS * SECOND);
     }
 }
 
@@ -339,6 +398,18 @@ fn tick_players(systems: &Systems, ctx: &mut Ctx) {
     systems.ambience.tick(ctx.world);
     for id in ctx.world.player_ids() {
         life::tick(ctx, id);
+        if ctx.world.is_turn_of(id) {
+            systems.combat.effects.tick(ctx.world, id);
+            bonuses::tick(ctx, id);
+            armour::show(ctx.world, id);
+        }
+        if (ctx.world.game_time() + u64::from(id.0))
+            .is_multiple_of(u64::from(PROGRESS_SECONDS) * SECOND)
+        {
+            stats::tick(ctx.world, id, PROGRESS_SECONDS);
+            systems.advancements.check(ctx.world, id);
+        }
+        poses::tick(&systems.sleep, ctx.world, id);
         systems.stand_ins.adopt_items(ctx.world, id);
         vehicles::play_sound(ctx.world, id);
         systems.hud.tick(ctx.world, id);

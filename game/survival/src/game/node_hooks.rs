@@ -3,7 +3,9 @@
 //! To add a behaviour: name it in `content/behaviours.rs`, write its rules in `nodes/`, give it an arm
 //! in [`of_behaviour`], and list it in the manual's page on packs.
 
-use loam_protocol::EntityId;
+use std::collections::BTreeMap;
+
+use loam_protocol::{EntityId, Form};
 use loam_sim::{Cause, Ctx, NodeHooks, World};
 use loam_voxel::{Face, Node, NodeDef, NodePos, NodeRegistry};
 
@@ -12,9 +14,10 @@ use crate::{
     circuits::Circuits,
     content::{Behaviour, Catalog, NodeBehaviour, Variant},
     dimensions::{gates, portals},
+    gear::{anvil, brewing},
     nodes::{
-        beds, chests, containers::Container, doors, falling, fire, furnace, growth, halves, kegs,
-        kinds, rails, signs, workbench,
+        beds, chests, containers::Container, cutter, displays, doors, double_chests, falling, fire,
+        furnace, growth, halves, kegs, kinds, rails, signs, stairs, stations, workbench,
     },
     util::WorldExt,
     villages,
@@ -109,6 +112,9 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
         removed: Some(|systems, ctx, pos, _| systems.circuits.on_contents_changed(ctx.world, pos)),
         ..none
     };
+    let refresh: Option<NodeHandler> =
+        Some(|systems, ctx, pos, _| displays::refresh(&systems.nodes, ctx.world, pos));
+    let display = Handlers { interval: refresh, removed: refresh, ..none };
     let swinging = Handlers {
         used: Some(|systems, ctx, pos, _| doors::swing(&systems.nodes, ctx, pos)),
         ..none
@@ -129,7 +135,10 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
         Behaviour::Door if is_base => Handlers {
             has_room: Some(|world, pos, _| doors::has_room(world, pos)),
             placed: Some(|systems, ctx, pos, node| {
-                halves::add_other_half(&systems.nodes, ctx, pos, node)
+                halves::add_other_half(&systems.nodes, ctx, pos, node);
+                if matches!(ctx.world.cause(), Cause::Player(_)) {
+                    doors::pair_up(&systems.nodes, ctx.world, pos);
+                }
             }),
             used: swinging.used,
             ..half
@@ -159,10 +168,20 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
                     chests::open(&systems.nodes, &systems.tables, ctx.world, player, pos)
                 });
             }),
-            ..container
+            removed: Some(|systems, ctx, pos, node| {
+                double_chests::split(ctx.world, pos, node);
+                systems.circuits.on_contents_changed(ctx.world, pos);
+            }),
+            ..none
+        },
+        Behaviour::Frame | Behaviour::Pot => Handlers {
+            used: Some(|systems, ctx, pos, player| {
+                displays::exchange(&systems.nodes, ctx.world, player, pos)
+            }),
+            ..display
         },
         Behaviour::Furnace => Handlers {
-            used: Some(|_, ctx, pos, player| furnace::open(ctx.world, player, pos)),
+            used: Some(|systems, ctx, pos, player| systems.smelting.open(ctx.world, player, pos)),
             inventory_changed: Some(|_, ctx, pos, _| furnace::wake(ctx.world, pos)),
             timer: Some(|systems, ctx, pos, _| {
                 systems.stand_ins.adopt_contents(&systems.nodes, ctx.world, pos);
@@ -188,9 +207,41 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
             used: Some(|_, ctx, pos, player| workbench::open(ctx.world, player, pos)),
             ..none
         },
+        Behaviour::RuneTable | Behaviour::Anvil | Behaviour::Cutter => Handlers {
+            used: Some(|systems, ctx, pos, player| {
+                stations::open(ctx.world, player, pos, &stations::LISTS, station_form(systems))
+            }),
+            inventory_changed: Some(|systems, ctx, pos, _| {
+                stations::refresh(ctx.world, pos, station_form(systems))
+            }),
+            ..none
+        },
+        Behaviour::Kettle => Handlers {
+            used: Some(|systems, ctx, pos, player| {
+                let form = |world: &World, pos| systems.brewing.form(world, pos);
+                stations::open(ctx.world, player, pos, &brewing::LISTS, form)
+            }),
+            inventory_changed: Some(|_, ctx, pos, _| brewing::wake(ctx.world, pos)),
+            neighbour_changed: Some(|_, ctx, pos, _| brewing::wake(ctx.world, pos)),
+            // A furnace below lights with no hook.
+            interval: Some(|_, ctx, pos, _| brewing::wake(ctx.world, pos)),
+            timer: Some(|systems, ctx, pos, _| {
+                systems.brewing.step(ctx.world, pos);
+                systems.circuits.on_contents_changed(ctx.world, pos);
+            }),
+            ..container
+        },
+        Behaviour::Stairs if is_base && !is_imported => Handlers {
+            placed: Some(|systems, ctx, pos, _| {
+                if matches!(ctx.world.cause(), Cause::Player(_)) {
+                    stairs::join(&systems.nodes, ctx.world, pos);
+                }
+            }),
+            ..none
+        },
         Behaviour::Sign => Handlers {
             used: Some(|_, ctx, pos, player| signs::edit(ctx.world, player, pos)),
-            ..none
+            ..display
         },
         Behaviour::Keg => Handlers {
             used: Some(|systems, ctx, pos, player| {
@@ -265,6 +316,8 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
         },
         // These behaviours have no hooks of their own. Circuits and portal travel read them.
         Behaviour::None
+        | Behaviour::Slab
+        | Behaviour::Stairs
         | Behaviour::EndPortal
         | Behaviour::GateSocket
         | Behaviour::Rail
@@ -339,6 +392,9 @@ fn of_group(group: &str) -> Option<Handlers> {
             scheduled: Some(|_, ctx, pos, _| growth::decay(ctx, pos)),
             ..none
         },
+        "hanging" => {
+            Handlers { has_room: Some(|_, _, node| node.param2 == Face::Up as u8), ..none }
+        }
         "sapling" | "crop" => Handlers {
             random_tick: Some(|systems, ctx, pos, _| {
                 growth::grow_by_chance(&systems.nodes, ctx, pos)
@@ -349,8 +405,45 @@ fn of_group(group: &str) -> Option<Handlers> {
     })
 }
 
+fn station_form(systems: &Systems) -> impl Fn(&World, NodePos) -> Form {
+    |world, pos| match systems.nodes.at(world, pos).behaviour {
+        Behaviour::RuneTable => systems.enchanting.form(world, pos),
+        Behaviour::Anvil => anvil::form(world, pos),
+        _ => cutter::form(world, pos),
+    }
+}
+
+/// A player has pressed a button in the form of the node at `pos`.
+pub(super) fn submit(
+    systems: &Systems,
+    ctx: &mut Ctx,
+    (player, pos): (EntityId, NodePos),
+    button: &str,
+    fields: &BTreeMap<String, String>,
+) {
+    let world = &mut *ctx.world;
+    if !world.admits(player, pos) {
+        return;
+    }
+    match systems.nodes.at(world, pos).behaviour {
+        Behaviour::RuneTable => systems.enchanting.choose(world, player, pos, button),
+        Behaviour::Anvil => anvil::strike(world, player, pos, button, fields),
+        Behaviour::Cutter => cutter::cut(world, player, pos, button),
+        Behaviour::Chest => {
+            chests::press(world, player, pos, button);
+            return systems.circuits.on_contents_changed(world, pos);
+        }
+        _ => return,
+    }
+    stations::refresh(world, pos, station_form(systems));
+}
+
 fn lie_down(systems: &Systems, ctx: &mut Ctx, bed: NodePos, player: EntityId) {
-    systems.sleep.lie_down(ctx.world, player, bed, |entity| systems.bestiary.is_monster(entity));
+    let other = beds::other_half(&systems.nodes, ctx.world, bed, ctx.world.node(bed));
+    let foot = other.filter(|&it| beds::is_foot(&systems.nodes, ctx.world, it)).unwrap_or(bed);
+    systems
+        .sleep
+        .lie_down(ctx.world, player, (bed, foot), |entity| systems.bestiary.is_monster(entity));
 }
 
 fn open_machine(systems: &Systems, ctx: &mut Ctx, pos: NodePos, player: EntityId, form: &str) {

@@ -1,6 +1,6 @@
 //! The parts of the rules, made once for a world. Each is handed what it needs, and none sees the rest.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 use loam_protocol::EntityId;
 use loam_voxel::NodeRegistry;
@@ -13,10 +13,12 @@ use crate::{
     creatures::{Creatures, species::Bestiary},
     dimensions::travel::Travel,
     feedback::{ambience::Ambience, hud::Hud},
+    gear::{brewing::Brewing, effects::Effects, enchanting::Enchanting},
     imported::StandIns,
-    items::drops::DropTables,
+    items::{drops::DropTables, fishing::Fishing},
     nodes::{furnace::Smelting, kinds::NodeKinds},
-    players::sleep::Sleep,
+    players::{advancements::Advancements, sleep::Sleep},
+    sites::Sites,
     villages::trade::Trade,
     weather::WeatherEffects,
 };
@@ -28,12 +30,17 @@ pub(super) struct Systems {
     pub(super) entities: Rc<EntityKinds>,
     pub(super) stand_ins: Rc<StandIns>,
     pub(super) smelting: Smelting,
+    pub(super) brewing: Brewing,
+    pub(super) enchanting: Enchanting,
+    pub(super) fishing: Fishing,
     pub(super) circuits: Circuits,
     pub(super) combat: Rc<Combat>,
     pub(super) explosions: Rc<Explosions>,
     pub(super) creatures: Creatures,
     pub(super) sleep: Rc<Sleep>,
     pub(super) trade: Trade,
+    pub(super) sites: Sites,
+    pub(super) advancements: Advancements,
     pub(super) travel: Travel,
     pub(super) weather: WeatherEffects,
     pub(super) hud: Hud,
@@ -41,16 +48,23 @@ pub(super) struct Systems {
 }
 
 impl Systems {
-    pub(super) fn new(catalog: &Catalog, stand_ins: Rc<StandIns>, registry: &NodeRegistry) -> Self {
+    pub(super) fn new(
+        catalog: &Arc<Catalog>,
+        stand_ins: Rc<StandIns>,
+        registry: &NodeRegistry,
+    ) -> Self {
         let nodes = Rc::new(NodeKinds::new(catalog, registry));
         let tables = Rc::new(DropTables::new(catalog));
         let bestiary = Rc::new(Bestiary::new(catalog));
         let entities = Rc::new(EntityKinds::new(bestiary.clone(), tables.clone()));
-        let combat = Rc::new(Combat::new(entities.clone()));
+        let combat = Rc::new(Combat::new(entities.clone(), Effects::new(catalog)));
         let explosions = Rc::new(Explosions::new(combat.clone(), nodes.clone(), tables.clone()));
         let sleep = Rc::new(Sleep::default());
         Self {
             smelting: Smelting::new(catalog),
+            brewing: Brewing::new(catalog),
+            enchanting: Enchanting::new(catalog),
+            fishing: Fishing::default(),
             circuits: Circuits::new(nodes.clone(), registry),
             creatures: Creatures::new(
                 bestiary.clone(),
@@ -58,7 +72,9 @@ impl Systems {
                 combat.clone(),
                 explosions.clone(),
             ),
-            trade: Trade::default(),
+            trade: Trade::new(catalog),
+            sites: Sites(Arc::clone(catalog)),
+            advancements: Advancements::new(catalog),
             travel: Travel::new(nodes.clone()),
             weather: WeatherEffects::new(nodes.clone(), combat.clone()),
             hud: Hud::new(nodes.clone(), sleep.clone()),
@@ -77,6 +93,7 @@ impl Systems {
     /// Drops what was kept for a player who is leaving.
     pub(super) fn forget(&self, player: EntityId) {
         self.combat.forget(player);
+        self.fishing.forget(player);
         self.sleep.forget(player);
         self.trade.forget(player);
         self.travel.forget(player);

@@ -5,20 +5,24 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use loam_items::{ItemRegistry, MAIN_LIST, Slot, Stack};
 use loam_protocol::EntityId;
-use loam_sim::World;
-use loam_voxel::{Node, NodePos};
+use loam_sim::{Player, World};
+use loam_voxel::{Node, NodeDef, NodePos};
 
 use crate::{
     content::{Catalog, DropEntry},
+    gear::{experience, second_hand::SECOND_HAND_LIST},
     util::WorldExt,
 };
 
 /// The lists of drops, by the name of a node or creature, or `loot:NAME`.
-pub(crate) struct DropTables(BTreeMap<String, Vec<DropEntry>>);
+pub(crate) struct DropTables {
+    lists: BTreeMap<String, Vec<DropEntry>>,
+    smelting: BTreeMap<String, String>,
+}
 
 impl DropTables {
     pub(crate) fn new(catalog: &Catalog) -> Self {
-        Self(catalog.drops.clone())
+        Self { lists: catalog.drops.clone(), smelting: catalog.smelting.clone() }
     }
 
     /// Returns `None` if there is no list of that name.
@@ -29,7 +33,53 @@ impl DropTables {
                 (world.rng.f32() < entry.chance).then(|| world.rng.u16(low..=high.max(low)));
             count.filter(|&count| count > 0).map(|count| Stack::new(&entry.item, count))
         };
-        Some(self.0.get(table)?.iter().filter_map(roll).collect())
+        Some(self.lists.get(table)?.iter().filter_map(roll).collect())
+    }
+
+    /// With `luck`, the list is rolled again so many times in a hundred.
+    pub(crate) fn roll_with_luck(
+        &self,
+        world: &mut World,
+        table: &str,
+        luck: i32,
+    ) -> Option<Vec<Stack>> {
+        let mut stacks = self.roll(world, table)?;
+        for _ in 0..(luck.clamp(0, 1000) + world.rng.i32(0..100)) / 100 {
+            stacks.extend(self.roll(world, table)?);
+        }
+        Some(stacks)
+    }
+
+    /// What a node gives, by the enchantments of the tool. Only a node that gives something else earns experience or
+    /// gains by luck, since any other could be placed and dug again.
+    fn yield_of(
+        &self,
+        world: &mut World,
+        digger: Option<EntityId>,
+        pos: NodePos,
+        def: &NodeDef,
+    ) -> Vec<Stack> {
+        let whole = || vec![Stack::new(&def.name, 1)];
+        let Some(id) = digger else { return self.roll(world, &def.name).unwrap_or_else(whole) };
+        let [gentle, luck, forge] = ["gentle", "luck", "forge"].map(|it| world.held_rating(id, it));
+        if gentle > 0
+            && !["hidden", crate::nodes::chests::PORTABLE]
+                .iter()
+                .any(|&it| def.groups.contains_key(it))
+        {
+            return whole();
+        }
+        let is_ore = def.groups.contains_key("ore") && self.lists.contains_key(&def.name);
+        let rolled = self.roll_with_luck(world, &def.name, if is_ore { luck } else { 0 });
+        let mut stacks = rolled.unwrap_or_else(whole);
+        for stack in stacks.iter_mut().filter(|_| forge > 0) {
+            stack.name = self.smelting.get(&stack.name).unwrap_or(&stack.name).clone();
+        }
+        if is_ore {
+            let tier = def.groups.get("needs_tier").map_or(1, |it| it.unsigned_abs().min(10));
+            experience::earn(world, id, tier * tier, pos.centre());
+        }
+        stacks
     }
 
     pub(crate) fn drop_for_node(
@@ -52,8 +102,7 @@ impl DropTables {
         let takes_effort =
             items.dig_seconds(held, &def.groups).is_some_and(|seconds| seconds > 0.0);
         if digger.is_none() || items.harvests(held, &def.groups) {
-            let stacks =
-                self.roll(world, &def.name).unwrap_or_else(|| vec![Stack::new(&def.name, 1)]);
+            let stacks = self.yield_of(world, digger, pos, def);
             scatter(world, pos.centre() - DVec3::Y * 0.2, stacks);
         }
         if let Some(digger) = digger.filter(|&id| takes_effort && world.held_rating(id, "tier") > 0)
@@ -93,10 +142,42 @@ pub(crate) fn use_up(world: &mut World, id: EntityId, item: &str) -> bool {
     if player.abilities.endless_items {
         return true;
     }
-    let slots = player.inventory().list(MAIN_LIST);
-    let index =
-        slots.iter().position(|slot| slot.as_ref().is_some_and(|stack| stack.kind() == item));
-    index.is_some_and(|index| player.inventory_mut().take(MAIN_LIST, index, 1).is_some())
+    [SECOND_HAND_LIST, MAIN_LIST].into_iter().any(|list| {
+        let mut slots = player.inventory().list(list).iter();
+        let index = slots.position(|slot| slot.as_ref().is_some_and(|stack| stack.kind() == item));
+        index.is_some_and(|index| player.inventory_mut().take(list, index, 1).is_some())
+    })
+}
+
+/// Takes the whole price, or nothing. Returns whether the player could pay.
+pub(crate) fn charge(player: &mut Player, price: &Stack) -> bool {
+    let slots = player.inventory().list(MAIN_LIST).iter().enumerate();
+    let fitting = slots
+        .filter_map(|(at, it)| Some((at, it.as_ref().filter(|it| it.kind() == price.name)?.count)));
+    let fitting = Vec::from_iter(fitting);
+    if fitting.iter().map(|&(_, count)| u32::from(count)).sum::<u32>() < u32::from(price.count) {
+        return false;
+    }
+    let mut left = price.count;
+    for (at, count) in fitting {
+        if left > 0 {
+            player.inventory_mut().take(MAIN_LIST, at, left.min(count));
+            left -= left.min(count);
+        }
+    }
+    true
+}
+
+/// Uses up one of what is in hand, and gives `other` for it: into the hand, if that is then empty.
+pub(crate) fn exchange_held(world: &mut World, id: EntityId, other: Stack) {
+    use_up_held(world, id);
+    let Some(player) = world.player_mut(id).filter(|player| !player.abilities.endless_items) else {
+        return;
+    };
+    match player.held_slot() {
+        slot @ None => *slot = Some(other),
+        Some(_) => hand_to(world, id, other),
+    }
 }
 
 pub(crate) fn wear_held(world: &mut World, id: EntityId) {
@@ -117,6 +198,7 @@ pub(crate) fn wear_held(world: &mut World, id: EntityId) {
 /// The stack after one more use; `None` if that breaks it.
 pub(crate) fn worn(stack: &Stack, items: &ItemRegistry) -> Slot {
     let uses = items.def(stack.kind()).map_or(0, |def| u32::from(def.uses));
+    let uses = uses + uses * stack.bonus("endurance").clamp(0, 1000).unsigned_abs() / 100;
     let wear = u32::from(stack.wear) + if uses == 0 { 0 } else { 65_536_u32.div_ceil(uses) };
     u16::try_from(wear).ok().map(|wear| Stack { wear, ..stack.clone() })
 }

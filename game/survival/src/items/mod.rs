@@ -3,3 +3,4 @@
 pub(crate) mod armour;
 pub(crate) mod books;
 pub(crate) mod drops;
+pub(crate) mod fishing;

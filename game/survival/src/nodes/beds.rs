@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The side of the foot on which the head lies.
-pub(super) fn headwards(half: Node) -> Face {
+pub(crate) fn headwards(half: Node) -> Face {
     Face::SIDES[usize::from(half.param2 & 3)]
 }
 

@@ -7,10 +7,11 @@ use loam_voxel::{Face, NodePos};
 
 use super::{
     chests::{self, CHEST_LIST, CHEST_SLOTS},
+    double_chests,
     furnace::{self, FUEL, INPUT, OUTPUT, SMELTS},
     kinds::NodeKinds,
 };
-use crate::{content::Behaviour, util::forms};
+use crate::{content::Behaviour, gear::brewing, util::forms};
 
 const HOPPER_SLOTS: usize = 5;
 const DISPENSER_SLOTS: usize = 9;
@@ -27,10 +28,22 @@ impl Container {
     /// A loot chest is no container until it has been opened, which fills it.
     pub(crate) fn at(nodes: &NodeKinds, world: &World, pos: NodePos) -> Option<Self> {
         let kind = nodes.at(world, pos);
+        let pos = if kind.behaviour == Behaviour::Chest {
+            double_chests::holder(world, pos)
+        } else {
+            pos
+        };
+        let is_double = || {
+            world
+                .metadata(pos)
+                .is_some_and(|it| it.inventory.list(CHEST_LIST).len() == double_chests::SLOTS)
+        };
         let lists: &[_] = match kind.behaviour {
+            Behaviour::Chest if is_double() => &[(CHEST_LIST, double_chests::SLOTS)],
             Behaviour::Hopper => &[(CHEST_LIST, HOPPER_SLOTS)],
             Behaviour::Dispenser => &[(CHEST_LIST, DISPENSER_SLOTS)],
             Behaviour::Furnace => &[(INPUT, 1), (FUEL, 1), (OUTPUT, 1)],
+            Behaviour::Kettle => &brewing::LISTS,
             Behaviour::Chest if kind.loot.is_none() || world.metadata(pos).is_some() => {
                 &[(CHEST_LIST, CHEST_SLOTS)]
             }
@@ -69,13 +82,18 @@ impl Container {
     }
 
     /// The list in which one such item finds room, coming in on that `side`. A furnace takes what it
-    /// smelts from above, and fuel from the sides.
+    /// smelts from above, and fuel from the sides. A kettle takes its ingredient and its bottles so.
     pub(crate) fn room_for(self, world: &World, side: Face, item: &Stack) -> Option<&'static str> {
         let items = &world.registry.items;
+        let [from_above, from_side] = match self.behaviour {
+            Behaviour::Kettle => [brewing::INGREDIENT, brewing::BASE],
+            _ => [SMELTS, "fuel"],
+        };
         let (list, slots) = match *self.lists {
+            _ if chests::refuses(world, self.pos, item) => return None,
             [only] => only,
-            [input, ..] if side == Face::Up && items.rating(item.kind(), SMELTS) > 0 => input,
-            [_, fuel, _] if side != Face::Up && items.rating(item.kind(), "fuel") > 0 => fuel,
+            [input, ..] if side == Face::Up && items.rating(item.kind(), from_above) > 0 => input,
+            [_, fuel, _] if side != Face::Up && items.rating(item.kind(), from_side) > 0 => fuel,
             _ => return None,
         };
         let held = |slot| world.metadata(self.pos)?.inventory.stack(list, slot);

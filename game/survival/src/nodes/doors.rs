@@ -11,6 +11,8 @@ use crate::{
 
 /// A door's bit in `param2`, above the two that turn the node.
 const OPEN: u8 = 1 << 2;
+/// The next bit: it hinges on the right.
+const RIGHT: u8 = 1 << 3;
 
 pub(crate) fn has_room(world: &World, pos: NodePos) -> bool {
     is_vacant(world, pos.offset(0, 1, 0))
@@ -40,6 +42,21 @@ pub(crate) fn halves(nodes: &NodeKinds, world: &World, pos: NodePos) -> Vec<Node
     other.flatten().into_iter().chain([pos]).collect()
 }
 
+/// If a door has been placed beside another, the right one of the two gets its hinges on the right.
+pub(crate) fn pair_up(nodes: &NodeKinds, world: &mut World, pos: NodePos) {
+    let door = world.node(pos);
+    let right = loam_voxel::Rotation::from_facedir(door.param2 & 3).face(loam_voxel::Face::East);
+    let is_like = |side| world.node(pos.neighbour(side)) == door;
+    let Some(pos) =
+        is_like(right.opposite()).then_some(pos).or(is_like(right).then(|| pos.neighbour(right)))
+    else {
+        return;
+    };
+    for half in halves(nodes, world, pos) {
+        world.swap_node(half, Node { param2: door.param2 | RIGHT, ..world.node(half) });
+    }
+}
+
 pub(crate) fn swing(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos) {
     set_open(nodes, ctx, pos, !is_open(nodes, ctx.world, pos));
 }
@@ -51,8 +68,8 @@ pub(crate) fn set_open(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, opens: bo
     }
     let old = lowest(nodes, ctx.world, pos);
     if nodes.of(old).behaviour == Behaviour::Door {
-        let param2 =
-            (old.param2 ^ OPEN) & !3 | old.param2.wrapping_add(if opens { 1 } else { 3 }) & 3;
+        let param2 = (old.param2 ^ OPEN) & !3
+            | old.param2.wrapping_add(if opens == (old.param2 & RIGHT == 0) { 1 } else { 3 }) & 3;
         for pos in halves(nodes, ctx.world, pos) {
             ctx.set_node(pos, Node { param2, ..ctx.world.node(pos) });
         }

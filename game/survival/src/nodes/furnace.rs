@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loam_items::{Accepts, ItemRegistry, Stack};
+use loam_items::{Accepts, ItemRegistry, Recipe, Stack};
 use loam_protocol::{EntityId, Form, Widget};
 use loam_sim::{Fields, Metadata, Player, World};
 use loam_voxel::NodePos;
@@ -29,13 +29,13 @@ pub(crate) fn shares(fields: &Fields) -> (f32, f32) {
     (number("burning") / number("fuel").max(1.0), number("smelted") / SMELTING as f32)
 }
 
-pub(crate) fn open(world: &mut World, player: EntityId, pos: NodePos) {
+fn open(book: &[Recipe], world: &mut World, player: EntityId, pos: NodePos) {
     let Some(Metadata { fields, inventory }) = world.metadata_mut(pos) else { return };
     for list in [INPUT, FUEL, OUTPUT] {
         inventory.ensure_list(list, 1);
     }
     let (burning, smelted) = shares(fields);
-    forms::show_at(world, player, pos, form(burning, smelted));
+    forms::show_at(world, player, pos, form(book, burning, smelted));
 }
 
 /// Starts the timer of the furnace at `pos`.
@@ -44,11 +44,19 @@ pub(crate) fn wake(world: &mut World, pos: NodePos) {
 }
 
 /// What each item becomes in a furnace.
-pub(crate) struct Smelting(BTreeMap<String, String>);
+pub(crate) struct Smelting {
+    results: BTreeMap<String, String>,
+    book: Vec<Recipe>,
+}
 
 impl Smelting {
     pub(crate) fn new(catalog: &Catalog) -> Self {
-        Self(catalog.smelting.clone())
+        let book = catalog.smelting.iter().map(|(input, output)| forms::recipe([input], output));
+        Self { results: catalog.smelting.clone(), book: book.collect() }
+    }
+
+    pub(crate) fn open(&self, world: &mut World, player: EntityId, pos: NodePos) {
+        open(&self.book, world, player, pos);
     }
 
     /// Takes one step of the furnace at `pos`, whose timer has run out.
@@ -67,14 +75,14 @@ impl Smelting {
         }
         for id in world.player_ids() {
             if world.player(id).and_then(Player::opened_node) == Some(pos) {
-                open(world, id, pos);
+                self.open(world, id, pos);
             }
         }
     }
 
     /// Returns whether the furnace burned in this step.
     fn smelt(&self, Metadata { fields, inventory }: &mut Metadata, items: &ItemRegistry) -> bool {
-        let result = inventory.stack(INPUT, 0).and_then(|input| self.0.get(input.kind()));
+        let result = inventory.stack(INPUT, 0).and_then(|input| self.results.get(input.kind()));
         let result = result
             .map(|name| Stack::new(name, 1))
             .filter(|it| inventory.clone().add(OUTPUT, it.clone(), items).is_none());
@@ -104,7 +112,7 @@ impl Smelting {
 }
 
 /// Both shares run from 0 to 1.
-fn form(burning: f32, smelted: f32) -> Form {
+fn form(book: &[Recipe], burning: f32, smelted: f32) -> Form {
     let input = forms::opened(INPUT, 1, Accepts::Group(SMELTS.to_owned()), Some("raw_iron"));
     let fuel = forms::opened(FUEL, 1, Accepts::Group("fuel".to_owned()), Some("coal"));
     let picture = |name: &str| Widget::Image { texture: format!("{name}.png"), slots: [1.0; 2] };
@@ -117,6 +125,14 @@ fn form(burning: f32, smelted: f32) -> Form {
     ]);
     forms::over_own_rows(
         "furnace",
-        forms::column([upper, forms::row([fuel, picture("flame"), Widget::Progress(burning)])]),
+        forms::column([
+            upper,
+            forms::row([
+                fuel,
+                picture("flame"),
+                Widget::Progress(burning),
+                Widget::Recipes(book.to_vec()),
+            ]),
+        ]),
     )
 }

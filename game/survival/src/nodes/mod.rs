@@ -3,7 +3,10 @@
 pub(crate) mod beds;
 pub(crate) mod chests;
 pub(crate) mod containers;
+pub(crate) mod cutter;
+pub(crate) mod displays;
 pub(crate) mod doors;
+pub(crate) mod double_chests;
 pub(crate) mod falling;
 pub(crate) mod fire;
 pub(crate) mod furnace;
@@ -14,5 +17,7 @@ pub(crate) mod kinds;
 mod loose;
 pub(crate) mod rails;
 pub(crate) mod signs;
+pub(crate) mod stairs;
 pub(crate) mod states;
+pub(crate) mod stations;
 pub(crate) mod workbench;

@@ -1,4 +1,4 @@
-//! One line at the top of the screen that leads a newcomer from the first tree to the dragon.
+//! One line at the top of the screen that leads a newcomer from the first tree to iron, and then to the journal.
 
 use loam_protocol::{EntityId, Sound, SoundPlace, Text};
 use loam_sim::{Player, World};
@@ -7,9 +7,12 @@ use super::mode::Mode;
 use crate::util::{FieldsExt, short_name};
 
 const FIELD: &str = "goal";
+/// A goal is shown for five minutes after it has come up or the player has joined.
+const SHOWN_FIELD: &str = "goal_until";
+const SHOWN_TICKS: u64 = 6000;
 /// Each goal is met by holding such an item, or one of such a group, or by a milestone of that name.
 /// Its text has the key `goal-` and that name.
-const GOALS: [&str; 20] = [
+const GOALS: [&str; 12] = [
     "log",
     "wood",
     "workbench",
@@ -21,32 +24,27 @@ const GOALS: [&str; 20] = [
     "bread",
     "iron_ingot",
     "iron_pickaxe",
-    "diamond",
-    "diamond_pickaxe",
-    "obsidian",
-    "underworld",
-    "wisp_heart",
-    "seeker_eye",
-    "end",
-    "dragon",
-    "dragon_wings",
+    "journal",
 ];
-
-/// The indices of the goals that are milestones.
-const MILESTONES: [usize; 3] = [14, 17, 18];
 
 fn reached(player: &Player) -> usize {
     player.fields.number(FIELD).unwrap_or(0) as usize
 }
 
-pub(crate) fn current(player: &Player) -> Option<Text> {
-    GOALS.get(reached(player)).map(|goal| Text::key(format!("goal-{goal}")))
+/// Shows the goal for a while again.
+pub(crate) fn remind(world: &mut World, id: EntityId) {
+    let until = world.game_time() + SHOWN_TICKS;
+    if let Some(player) = world.player_mut(id) {
+        player.fields.set(SHOWN_FIELD, until);
+    }
 }
 
-pub(crate) fn note_milestone(world: &mut World, id: EntityId, milestone: &str) {
-    if let Some(player) = world.player_mut(id) {
-        player.fields.set(milestone, "done");
-    }
+pub(crate) fn current(world: &World, player: &Player) -> Option<Text> {
+    let until: u64 = player.fields.text(SHOWN_FIELD)?.parse().ok()?;
+    GOALS
+        .get(reached(player))
+        .filter(|_| world.game_time() < until)
+        .map(|goal| Text::key(format!("goal-{goal}")))
 }
 
 pub(crate) fn advance(world: &mut World, id: EntityId) {
@@ -55,7 +53,9 @@ pub(crate) fn advance(world: &mut World, id: EntityId) {
     };
     let stacks = || player.inventory().lists().flat_map(|(_, slots)| slots).flatten();
     let holds = |goal: &&str| {
-        player.fields.contains_key(*goal)
+        *goal == super::journal::FORM
+            && reached(player) + 1 == GOALS.len()
+            && player.fields.contains_key(*goal)
             || stacks().any(|it| {
                 short_name(it.kind()) == *goal || world.registry.items.rating(it.kind(), goal) > 0
             })
@@ -69,12 +69,10 @@ pub(crate) fn advance(world: &mut World, id: EntityId) {
         .take(ahead)
         .rposition(holds)
         .map(|it| reached(player) + it);
-    // Nor is someone who has got to another dimension in their own way.
-    let is_done = |it: &usize| *it >= reached(player) && player.fields.contains_key(GOALS[*it]);
-    let far = || MILESTONES.into_iter().rfind(is_done);
-    let Some(met) = near.or_else(far) else { return };
+    let Some(met) = near else { return };
     if let Some(player) = world.player_mut(id) {
         player.fields.set(FIELD, met + 1);
     }
+    remind(world, id);
     world.play_sound(Some(id), Sound::new("goal", SoundPlace::Local));
 }

@@ -9,6 +9,7 @@ use loam_voxel::{Node, NodePos};
 
 use crate::{
     content::Behaviour,
+    gear::{effects, experience, second_hand::SECOND_HAND_LIST},
     items::{
         armour::{self, ARMOUR_LIST},
         drops,
@@ -20,8 +21,7 @@ use crate::{
 /// The player's fields that hold their bed, where they last stood by it, and where they last died.
 pub(crate) const HOME: &str = "home";
 pub(crate) const BEDSIDE: &str = "bedside";
-pub(crate) const GRAVE: &str = "grave";
-const GRAVE_DIMENSION: &str = "grave_dimension";
+pub(crate) const GRAVES: [&str; 2] = ["grave", "old_grave"];
 /// The field that is set while it is wings that let them fly.
 const WINGED: &str = "winged";
 
@@ -106,35 +106,50 @@ fn tick_hunger(ctx: &mut Ctx, id: EntityId) {
 
 /// Warns as soon as the food is raised, so that nobody chews in vain.
 pub(crate) fn warn_if_full(world: &mut World, id: EntityId) {
-    if world.held_rating(id, "food") > 0 && world.player(id).is_some_and(|it| food(it) >= FOOD_MAX)
+    if world.held_rating(id, "food") > 0
+        && world.held_rating(id, "treat") == 0
+        && world.player(id).is_some_and(|it| food(it) >= FOOD_MAX)
     {
         world.hint(id, Text::key("not-hungry"));
     }
 }
 
-pub(crate) fn eat(world: &mut World, id: EntityId) {
-    let gain = world.held_rating(id, "food").unsigned_abs();
-    let Some(player) = world.player_mut(id).filter(|player| food(player) < FOOD_MAX) else {
-        return;
-    };
+/// Returns what was eaten. A full player still eats what is in the group `treat`.
+pub(crate) fn eat(world: &mut World, id: EntityId) -> Option<String> {
+    let (gain, meal) =
+        (world.held_rating(id, "food").unsigned_abs(), world.held_name(id).to_owned());
+    let is_treat = world.held_rating(id, "treat") > 0;
+    let player = world.player_mut(id).filter(|player| is_treat || food(player) < FOOD_MAX)?;
     let mouth = player.body.eye();
     player.fields.set("food", (food(player) + gain).min(FOOD_MAX));
     drops::use_up_held(world, id);
     world.sound_at("eat", mouth);
+    Some(meal)
 }
 
 pub(crate) fn die(world: &mut World, id: EntityId) {
     let keeps = world.is_rule_on("keep_inventory");
     let dimension = world.dimension_id();
+    super::stats::add(world, id, "deaths", 1);
+    if let Some(player) = world.player_mut(id) {
+        effects::clear(player);
+    }
     let Some(player) =
         world.player_mut(id).filter(|player| !keeps && !player.abilities.endless_items)
     else {
         return;
     };
     let place = player.body.position + DVec3::Y * 0.5;
-    player.fields.set(GRAVE, NodePos::containing(place));
-    player.fields.set(GRAVE_DIMENSION, dimension.0);
-    let carried = [MAIN_LIST, ARMOUR_LIST, CRAFT_LIST]
+    experience::lose_half(player);
+    // The last grave is marked too, until the player has been back there.
+    if let Some(last) = player.fields.remove(GRAVES[0]) {
+        player.fields.insert(GRAVES[1].to_owned(), last);
+        let dimension = player.fields.number(&dimension_field(GRAVES[0])).unwrap_or(0);
+        player.fields.set(&dimension_field(GRAVES[1]), dimension);
+    }
+    player.fields.set(GRAVES[0], NodePos::containing(place));
+    player.fields.set(&dimension_field(GRAVES[0]), dimension.0);
+    let carried = [MAIN_LIST, ARMOUR_LIST, CRAFT_LIST, SECOND_HAND_LIST]
         .map(|list| (list, player.inventory().list(list).to_vec()));
     for (list, slots) in carried {
         for (index, slot) in slots.into_iter().enumerate() {
@@ -148,16 +163,22 @@ pub(crate) fn die(world: &mut World, id: EntityId) {
     }
 }
 
-/// Where they last died, if that was in this dimension.
-pub(crate) fn grave(world: &World, player: &Player) -> Option<NodePos> {
-    let dimension = player.fields.number(GRAVE_DIMENSION).unwrap_or(0);
-    player.fields.pos(GRAVE).filter(|_| dimension == u32::from(world.dimension_id().0))
+fn dimension_field(grave: &str) -> String {
+    format!("{grave}_dimension")
+}
+
+/// Where one of [`GRAVES`] is, if that is in this dimension.
+pub(crate) fn grave(world: &World, player: &Player, field: &str) -> Option<NodePos> {
+    let place = player.fields.pos(field)?;
+    let dimension = player.fields.number(&dimension_field(field)).unwrap_or(0);
+    (dimension == u32::from(world.dimension_id().0)).then_some(place)
 }
 
 pub(crate) fn respawn(nodes: &NodeKinds, world: &mut World, id: EntityId) {
     if let Some(player) = world.player_mut(id) {
         player.fields.set("food", FOOD_MAX);
     }
+    super::spawn::move_to_open_ground(world, id);
     go_to_bed(nodes, world, id);
 }
 

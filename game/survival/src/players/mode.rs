@@ -5,6 +5,7 @@ use loam_protocol::{Abilities, EntityId, Form, Widget};
 use loam_sim::{Player, Role, World};
 
 use crate::{
+    gear::second_hand::SECOND_HAND_LIST,
     items::armour::{ARMOUR_LIST, ARMOUR_PARTS},
     util::{FieldsExt, forms, full_name},
 };
@@ -62,6 +63,7 @@ pub(crate) fn welcome(world: &mut World, id: EntityId, is_new: bool, room: Mode)
     let mode = if player.role() == Role::Observer { Mode::Spectator } else { room };
     let room_mode = Mode::NAMES[mode as usize];
     player.inventory_mut().ensure_list(ARMOUR_LIST, ARMOUR_PARTS.len());
+    player.inventory_mut().ensure_list(SECOND_HAND_LIST, 1);
     if is_new && mode == Mode::Creative {
         for (slot, name) in
             player.inventory_mut().list_mut(MAIN_LIST).iter_mut().zip(CREATIVE_HOTBAR)
@@ -79,10 +81,15 @@ pub(crate) fn welcome(world: &mut World, id: EntityId, is_new: bool, room: Mode)
 }
 
 fn inventory_form(mode: Mode) -> Form {
+    let journal = forms::button(super::journal::FORM, loam_protocol::Text::key("form-journal"));
     if mode == Mode::Creative {
         return forms::new(
             "inventory",
-            forms::row([Widget::Palette, Widget::Gap, forms::own_rows()]),
+            forms::row([
+                Widget::Palette,
+                Widget::Gap,
+                forms::column([journal, Widget::Gap, forms::own_rows()]),
+            ]),
         );
     }
     let worn = |index: usize, ghost| {
@@ -91,11 +98,17 @@ fn inventory_form(mode: Mode) -> Form {
         Widget::Slots { grid, columns: 1, ghost: Some(full_name(ghost)) }
     };
     let armour = forms::column([
-        forms::row([worn(0, "iron_helmet"), worn(1, "iron_chestplate")]),
-        forms::row([worn(2, "iron_leggings"), worn(3, "iron_boots")]),
+        worn(0, "iron_helmet"),
+        worn(1, "iron_chestplate"),
+        worn(2, "iron_leggings"),
+        worn(3, "iron_boots"),
     ]);
-    forms::over_own_rows(
-        "inventory",
-        forms::row([armour, Widget::Gap, Widget::Crafting { edge: 2 }]),
-    )
+    let grid = Grid { list: SECOND_HAND_LIST.to_owned(), ..Grid::main(0..1) };
+    let second_hand = Widget::Slots { grid, columns: 1, ghost: Some(full_name("shield")) };
+    let hands = forms::column([
+        Widget::Crafting { edge: 2 },
+        Widget::Gap,
+        forms::row([second_hand, Widget::Gap, journal]),
+    ]);
+    forms::over_own_rows("inventory", forms::row([armour, Widget::OwnFigure, Widget::Gap, hands]))
 }

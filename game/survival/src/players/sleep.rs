@@ -1,5 +1,7 @@
 //! Lying down in a bed sets a player's home, and sleeping skips the night.
 
+use glam::{DVec3, Vec3Swizzles};
+use loam_physics::Look;
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Audience, Entity, TICKS_PER_DAY, Weather, World};
 use loam_voxel::NodePos;
@@ -15,8 +17,8 @@ const MORNING: u32 = TICKS_PER_DAY / 4 + 300;
 /// Nobody sleeps while there is more daylight than this, unless it thunders.
 const DAYLIGHT_MAX: f32 = 0.6;
 const MONSTER_NODES: f64 = 8.0;
-/// A sleeper who goes further from the bed wakes.
-const BEDSIDE_NODES: f64 = 1.8;
+/// A sleeper who moves further wakes.
+const STIR_NODES: f64 = 0.6;
 
 #[derive(Default)]
 pub(crate) struct Sleep {
@@ -25,7 +27,9 @@ pub(crate) struct Sleep {
 
 #[derive(Clone, Copy)]
 struct Sleeper {
-    bed: NodePos,
+    /// Where the sleeper was put, and how they lie, unless there is no room on the bed.
+    place: DVec3,
+    look: Option<Look>,
     /// The game time of lying down.
     since: u64,
 }
@@ -39,7 +43,7 @@ impl Sleep {
         &self,
         world: &mut World,
         id: EntityId,
-        bed: NodePos,
+        (bed, foot): (NodePos, NodePos),
         is_monster: impl Fn(&Entity) -> bool,
     ) {
         if world.dimension_id() != OVERWORLD {
@@ -59,9 +63,18 @@ impl Sleep {
         {
             return world.hint(id, Text::key("bed-monsters"));
         }
-        world.teleport(id, floor_of(feet), None);
+        let over_foot = beds::bedside(world, foot).filter(|it| it.0.xz() == foot.0.xz());
+        let look =
+            over_foot.map(|_| Look::towards(-beds::headwards(world.node(foot)).normal().as_vec3()));
+        let place = floor_of(over_foot.unwrap_or(feet));
+        world.teleport(id, place, look);
         self.sleepers
-            .with(id, |sleeper| *sleeper = Some(Sleeper { bed, since: world.game_time() }));
+            .with(id, |sleeper| *sleeper = Some(Sleeper { place, look, since: world.game_time() }));
+    }
+
+    /// The way that the feet point, of a player who lies in bed.
+    pub(crate) fn lying(&self, id: EntityId) -> Option<Look> {
+        self.sleepers.get(id)??.look
     }
 
     pub(crate) fn is_asleep(&self, id: EntityId) -> bool {
@@ -78,7 +91,8 @@ impl Sleep {
         for (id, player) in world.players().filter(|(_, player)| player.is_present()) {
             let is_up = |sleeper: &mut Sleeper| {
                 !is_bedtime(world)
-                    || sleeper.bed.centre().distance(player.body.position) > BEDSIDE_NODES
+                    || sleeper.place.xz().distance(player.body.position.xz()) > STIR_NODES
+                    || (sleeper.place.y - player.body.position.y).abs() > 1.0
             };
             let sleeper = self.sleepers.with(id, |sleeper| {
                 sleeper.take_if(is_up);
@@ -92,6 +106,9 @@ impl Sleep {
             let skipped = (MORNING + TICKS_PER_DAY - world.day_time()) % TICKS_PER_DAY;
             let slept = world.storage.number(TICKS_SLEPT).unwrap_or(0);
             world.storage.set(TICKS_SLEPT, slept.saturating_add(skipped));
+            for id in world.player_ids() {
+                super::stats::add(world, id, "nights", self.is_asleep(id).into());
+            }
             world.set_day_time(MORNING);
             world.set_weather(Weather::Clear, None);
             world.tell(Audience::Everyone, Text::key("bed-morning"));

@@ -1,6 +1,8 @@
 //! Parts from which the game's forms are built.
 
-use loam_items::{Accepts, Grid, HOTBAR_SLOTS, Holder, MAIN_SLOTS};
+use loam_items::{
+    Accepts, Grid, HOTBAR_SLOTS, Holder, Ingredient, MAIN_SLOTS, Pattern, Recipe, Stack,
+};
 use loam_protocol::{Children, EntityId, Form, Text, Widget};
 use loam_sim::World;
 use loam_voxel::NodePos;
@@ -32,6 +34,25 @@ pub(crate) fn opened(list: &str, count: usize, accepts: Accepts, ghost: Option<&
         accepts,
     };
     Widget::Slots { grid, columns: count.min(HOTBAR_SLOTS) as u8, ghost: ghost.map(full_name) }
+}
+
+/// A page of a machine's book.
+pub(crate) fn recipe<const N: usize>(inputs: [&String; N], output: &str) -> Recipe {
+    let pattern = Pattern::Shapeless(inputs.map(|it| Ingredient::Item(it.clone())).into());
+    Recipe { output: Stack::new(output, 1), pattern }
+}
+
+pub(crate) fn label(key: &str) -> Widget {
+    Widget::Label(Text::key(key))
+}
+
+pub(crate) fn button(name: &str, label: Text) -> Widget {
+    Widget::Button { name: name.to_owned(), label }
+}
+
+/// Rows that line up on the left.
+pub(crate) fn table(rows: impl Iterator<Item = Vec<Widget>>) -> Widget {
+    column(Vec::from_iter(rows.map(row)))
 }
 
 pub(crate) fn row(widgets: impl Into<Vec<Widget>>) -> Widget {

@@ -14,6 +14,17 @@ impl<T: Default> PerPlayer<T> {
         work(self.0.borrow_mut().entry(player).or_default())
     }
 
+    pub(crate) fn get(&self, player: EntityId) -> Option<T>
+    where
+        T: Copy,
+    {
+        self.0.borrow().get(&player).copied()
+    }
+
+    pub(crate) fn find(&self, is_it: impl Fn(&T) -> bool) -> Option<EntityId> {
+        self.0.borrow().iter().find(|(_, state)| is_it(state)).map(|(&player, _)| player)
+    }
+
     pub(crate) fn forget(&self, player: EntityId) {
         self.0.borrow_mut().remove(&player);
     }

@@ -68,7 +68,9 @@ impl WorldExt for World {
     }
 
     fn held_rating(&self, player: EntityId, group: &str) -> i32 {
-        self.registry.items.rating(self.held_name(player), group)
+        let items = &self.registry.items;
+        let held = self.player(player).and_then(|it| it.held());
+        held.map_or_else(|| items.rating("", group), |stack| items.rating_of(stack, group))
     }
 
     fn is_turn_of(&self, player: EntityId) -> bool {

@@ -66,9 +66,12 @@ pub(crate) fn build(bestiary: &Bestiary, world: &mut World, chunk: ChunkPos) {
     for (house, profession) in village.homes().filter(|(it, _)| it.middle.chunk() == chunk) {
         villagers::settle(bestiary, world, village.bell(), house, profession.name);
     }
+    if let Some((house, _)) = village.homes().next().filter(|(it, _)| it.middle.chunk() == chunk) {
+        villagers::station_guard(bestiary, world, village.bell(), house.porch());
+    }
 }
 
-/// Sends everybody indoors. In peace, it brings one newcomer a day to a house that stands empty.
+/// Sends everybody indoors. In peace, it brings one newcomer a day to a house that stands empty, or else a new guard.
 pub(crate) fn ring_bell(
     nodes: &NodeKinds,
     bestiary: &Bestiary,
@@ -90,7 +93,7 @@ pub(crate) fn ring_bell(
     world.hint(player, Text::key("village-newcomer"));
 }
 
-/// Returns whether a villager has moved in.
+/// Returns whether anybody has come.
 fn call_newcomer(nodes: &NodeKinds, bestiary: &Bestiary, world: &mut World, bell: NodePos) -> bool {
     let Some(village) = village_in(world, bell.chunk()).filter(|village| village.bell() == bell)
     else {
@@ -106,7 +109,10 @@ fn call_newcomer(nodes: &NodeKinds, bestiary: &Bestiary, world: &mut World, bell
     let is_free =
         |house: &House| !taken.contains(house) && beds::is_foot(nodes, world, house.bed());
     let Some((house, profession)) = village.homes().find(|(house, _)| is_free(house)) else {
-        return false;
+        let first = village.homes().next();
+        return first.is_some_and(|(house, _)| {
+            villagers::station_guard(bestiary, world, bell, house.porch())
+        });
     };
     villagers::settle(bestiary, world, bell, house, profession.name)
 }

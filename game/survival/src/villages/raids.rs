@@ -14,7 +14,7 @@ use crate::{
         villagers,
     },
     items::drops::{self, DropTables},
-    players::{goals, mode::Mode},
+    players::{mode::Mode, stats},
     util::{FieldsExt, OVERWORLD, SECOND, WorldExt, floor_of, full_name},
 };
 
@@ -258,7 +258,7 @@ fn tick_raid(bestiary: &Bestiary, tables: &DropTables, world: &mut World, raid: 
 }
 
 fn reward(tables: &DropTables, world: &mut World, id: EntityId) {
-    goals::note_milestone(world, id, HERO);
+    stats::note_milestone(world, id, HERO);
     for stack in tables.roll(world, "loot:raid").unwrap_or_default() {
         drops::hand_to(world, id, stack);
     }

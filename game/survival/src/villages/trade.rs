@@ -1,128 +1,97 @@
 //! What villagers buy and sell, for coins.
 
-use loam_items::{MAIN_LIST, Stack};
-use loam_protocol::{EntityId, Form, Text, Widget};
+use loam_items::Stack;
+use loam_protocol::{Arg, EntityId, Form, Text, Widget};
 use loam_sim::{Entity, Player, World};
 
 use crate::{
+    content::{Catalog, Trades, trades::LEVEL_MAX},
     creatures::villagers::PROFESSION,
+    gear::experience,
     items::drops,
+    players::stats,
     util::{
         FieldsExt, PerPlayer, WorldExt,
         forms::{self, over_own_rows},
-        full_name,
     },
 };
 
-const COIN: &str = "coin";
-/// How often one villager makes each of its offers.
-const DEALS_A_DAY: u32 = 6;
+const COIN: &str = "loam:coin";
 const TRADE_NODES: f64 = 6.0;
 /// The milestone of having beaten off a raid.
 pub(super) const HERO: &str = "hero";
 /// A villager's field for the day of its last deal. The count of each offer's deals is under its number.
 const DAY: &str = "trade_day";
+/// Its field for all the deals that it has made, and how many of those each further level takes.
+const DEALS: &str = "deals";
+const LEVEL_DEALS: [u32; LEVEL_MAX as usize - 1] = [6, 20, 45];
 
 pub(crate) struct Profession {
     pub(crate) name: &'static str,
     pub(super) workplace: &'static str,
-    /// Items that it buys, and how many for one coin.
-    buys: [(&'static str, u16); 2],
-    /// An item, how many, and for how many coins.
-    sells: [(&'static str, u16, u16); 3],
 }
 
 pub(super) const PROFESSIONS: [Profession; 5] = [
-    Profession {
-        name: "farmer",
-        workplace: "thatch",
-        buys: [("wheat", 16), ("carrot", 16)],
-        sells: [("bread", 4, 1), ("apple", 4, 1), ("golden_apple", 1, 12)],
-    },
-    Profession {
-        name: "smith",
-        workplace: "furnace",
-        buys: [("coal", 12), ("copper_ingot", 6)],
-        sells: [("iron_sword", 1, 4), ("iron_chestplate", 1, 10), ("diamond_pickaxe", 1, 30)],
-    },
-    Profession {
-        name: "hunter",
-        workplace: "workbench",
-        buys: [("feather", 10), ("leather", 5)],
-        sells: [("arrow", 16, 1), ("bow", 1, 3), ("saddle", 1, 9)],
-    },
-    Profession {
-        name: "weaver",
-        workplace: "blue_wool",
-        buys: [("white_wool", 8), ("string", 10)],
-        sells: [("bed", 1, 2), ("purple_wool", 4, 1), ("leather_chestplate", 1, 3)],
-    },
-    Profession {
-        name: "sage",
-        workplace: "lamp",
-        buys: [("bone", 10), ("gold_ingot", 2)],
-        sells: [("spark_dust", 6, 1), ("war_horn", 1, 5), ("seeker_eye", 1, 24)],
-    },
+    Profession { name: "farmer", workplace: "thatch" },
+    Profession { name: "smith", workplace: "furnace" },
+    Profession { name: "hunter", workplace: "workbench" },
+    Profession { name: "weaver", workplace: "blue_wool" },
+    Profession { name: "sage", workplace: "lamp" },
 ];
 
 struct Offer {
+    /// Its place in the calling's list.
+    number: usize,
     price: Stack,
     goods: Stack,
-    is_left: bool,
+    /// How often it can still be made today.
+    left: u32,
 }
 
-fn deals(world: &World, villager: &Entity, offer: usize) -> u32 {
+fn deals_today(world: &World, villager: &Entity, offer: usize) -> u32 {
     let is_today = villager.fields.number(DAY) == Some(world.today());
     villager.fields.number(&offer.to_string()).filter(|_| is_today).unwrap_or(0)
 }
 
-fn profession_of(villager: &Entity) -> Option<&'static Profession> {
-    PROFESSIONS.iter().find(|it| villager.fields.text(PROFESSION) == Some(it.name))
+/// A villager's level, and the deals that it lacks for the next.
+fn level(villager: &Entity) -> (u8, Option<u32>) {
+    let deals = villager.fields.number(DEALS).unwrap_or(0);
+    let passed = LEVEL_DEALS.iter().filter(|&&it| deals >= it).count();
+    (1 + passed as u8, LEVEL_DEALS.get(passed).map(|it| it - deals))
 }
 
-/// A hero pays a third less.
-fn offers(world: &World, villager: &Entity, player: &Player) -> Vec<Offer> {
-    let Some(profession) = profession_of(villager) else { return Vec::new() };
-    let stack = |name, count| Stack::new(full_name(name), count);
-    let eased = |coins: u16| coins - if player.fields.contains_key(HERO) { coins / 3 } else { 0 };
-    let bought = profession.buys.map(|(name, count)| (stack(name, count), stack(COIN, 1)));
-    let sold = profession
-        .sells
-        .map(|(name, count, coins)| (stack(COIN, eased(coins)), stack(name, count)));
-    let offer = |(nth, (price, goods))| Offer {
-        price,
-        goods,
-        is_left: deals(world, villager, nth) < DEALS_A_DAY,
-    };
-    bought.into_iter().chain(sold).enumerate().map(offer).collect()
-}
-
-/// Takes the whole price, or nothing. Returns whether the player could pay.
-fn charge(player: &mut Player, price: &Stack) -> bool {
-    let slots = player.inventory().list(MAIN_LIST).iter().enumerate();
-    let fitting = slots
-        .filter_map(|(at, it)| Some((at, it.as_ref().filter(|it| it.kind() == price.name)?.count)));
-    let fitting = Vec::from_iter(fitting);
-    if fitting.iter().map(|&(_, count)| u32::from(count)).sum::<u32>() < u32::from(price.count) {
-        return false;
-    }
-    let mut left = price.count;
-    for (at, count) in fitting {
-        if left > 0 {
-            player.inventory_mut().take(MAIN_LIST, at, left.min(count));
-            left -= left.min(count);
-        }
-    }
-    true
-}
-
-#[derive(Default)]
 pub(crate) struct Trade {
+    callings: Vec<Trades>,
     /// The villager whose offers each player was last shown.
     traders: PerPlayer<Option<EntityId>>,
 }
 
 impl Trade {
+    pub(crate) fn new(catalog: &Catalog) -> Self {
+        Self { callings: catalog.trades.clone(), traders: PerPlayer::default() }
+    }
+
+    fn calling_of(&self, villager: &Entity) -> Option<&Trades> {
+        self.callings.iter().find(|it| villager.fields.text(PROFESSION) == Some(&it.calling))
+    }
+
+    /// A hero pays a third less.
+    fn offers(&self, world: &World, villager: &Entity, player: &Player) -> Vec<Offer> {
+        let all = self.calling_of(villager).into_iter().flat_map(|it| it.offers.iter().enumerate());
+        let offers = all.filter(|(_, it)| it.level <= level(villager).0).map(|(number, it)| {
+            let is_eased = it.takes.name == COIN && player.fields.contains_key(HERO);
+            let count = it.takes.count - if is_eased { it.takes.count / 3 } else { 0 };
+            let left = u32::from(it.stock).saturating_sub(deals_today(world, villager, number));
+            Offer {
+                number,
+                price: Stack::new(&it.takes.name, count),
+                goods: it.gives.clone(),
+                left,
+            }
+        });
+        offers.collect()
+    }
+
     /// Does nothing if `trader` has no profession.
     pub(crate) fn show_offers(
         &self,
@@ -135,9 +104,16 @@ impl Trade {
         else {
             return;
         };
-        let Some(profession) = profession_of(villager) else { return };
-        let title = Text::key(format!("calling-{}", profession.name));
-        let form = form(title, offers(world, villager, player), note);
+        let Some(Trades { calling, .. }) = self.calling_of(villager) else { return };
+        let (level, lacking) = level(villager);
+        let title = Text::key(if lacking.is_some() { "trade-title" } else { "trade-title-master" })
+            .with("name", villager.appearance.name_tag.as_deref().unwrap_or_default())
+            .with_arg("calling", Arg::Key(format!("calling-{calling}")))
+            .with_count("level", level);
+        let welcome = lacking.map_or(Text::key("trade-welcome"), |it| {
+            Text::key("trade-learning").with_count("count", it)
+        });
+        let form = form(title, self.offers(world, villager, player), note.unwrap_or(welcome));
         self.traders.with(id, |shown| *shown = Some(trader));
         world.show_form(id, form, None);
     }
@@ -157,14 +133,21 @@ impl Trade {
             return;
         };
         let Ok(nth) = button.parse::<usize>() else { return };
-        let Some(offer) = offers(world, villager, player).into_iter().nth(nth) else { return };
+        let Some(offer) =
+            self.offers(world, villager, player).into_iter().find(|it| it.number == nth)
+        else {
+            return;
+        };
         let (place, day) = (villager.body.position, world.today());
-        let counts =
-            [0, 1, 2, 3, 4].map(|other| deals(world, villager, other) + u32::from(other == nth));
-        let note = if !offer.is_left {
+        let numbers = 0..self.calling_of(villager).map_or(0, |it| it.offers.len());
+        let counts = Vec::from_iter(
+            numbers.map(|other| deals_today(world, villager, other) + u32::from(other == nth)),
+        );
+        let rises = level(villager).1 == Some(1);
+        let note = if offer.left == 0 {
             world.sound_at("villager_no", place);
             Text::key("trade-gone")
-        } else if !world.player_mut(id).is_some_and(|player| charge(player, &offer.price)) {
+        } else if !world.player_mut(id).is_some_and(|player| drops::charge(player, &offer.price)) {
             world.sound_at("villager_no", place);
             Text::key("trade-short")
                 .with_count("count", offer.price.count)
@@ -172,13 +155,18 @@ impl Trade {
         } else {
             world.entities_mut().update(trader, |villager| {
                 villager.fields.set(DAY, day);
+                villager
+                    .fields
+                    .set(DEALS, villager.fields.number(DEALS).unwrap_or(0).saturating_add(1));
                 for (nth, count) in counts.into_iter().enumerate() {
                     villager.fields.set(&nth.to_string(), count);
                 }
             });
             drops::hand_to(world, id, offer.goods);
             world.sound_at("coins", place);
-            Text::key("trade-done")
+            stats::add(world, id, "traded", 1);
+            experience::earn(world, id, if rises { 10 } else { 1 }, place);
+            Text::key(if rises { "trade-risen" } else { "trade-done" })
         };
         self.show_offers(world, id, trader, Some(note));
     }
@@ -189,14 +177,17 @@ impl Trade {
 }
 
 /// Each offer's button is named by its number.
-fn form(title: Text, offers: Vec<Offer>, note: Option<Text>) -> Form {
+fn form(title: Text, offers: Vec<Offer>, note: Text) -> Form {
     let (mut sales, mut purchases) = (Vec::new(), Vec::new());
-    for (nth, Offer { price, goods, .. }) in offers.into_iter().enumerate() {
-        let (side, key) = match goods.name == full_name("coin") {
+    for Offer { number, price, goods, left } in offers {
+        let (side, key) = match goods.name == COIN {
             true => (&mut sales, "trade-sell"),
             false => (&mut purchases, "trade-buy"),
         };
-        let action = Widget::Button { name: nth.to_string(), label: Text::key(key) };
+        let action = Widget::Button {
+            name: number.to_string(),
+            label: Text::key(key).with_count("left", left),
+        };
         let arrow = Widget::Image { texture: "progress_arrow.png".to_owned(), slots: [1.0; 2] };
         side.push(forms::row([
             Widget::Goods(price),
@@ -206,7 +197,7 @@ fn form(title: Text, offers: Vec<Offer>, note: Option<Text>) -> Form {
             action,
         ]));
     }
-    let note = Widget::Label(note.unwrap_or(Text::key("trade-welcome")));
+    let note = Widget::Label(note);
     let sides = forms::row([forms::column(sales), Widget::Gap, forms::column(purchases)]);
     Form { title, ..over_own_rows("trade", forms::column([sides, note])) }
 }

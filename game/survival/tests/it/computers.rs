@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use loam_mapgen::Terrain;
-use loam_voxel::{NodePos, Region};
+use loam_voxel::{Face, NodePos, Region};
 
 use crate::rig::Rig;
 
@@ -12,6 +12,10 @@ const MINUTE: u32 = 60 * 20;
 fn lone_raider(obstacles: &str) -> Rig {
     let mut rig = Rig::new(Terrain::Flat);
     rig.order(&format!("base red flag -20 9 0; base blue flag 20 9 0; {obstacles}"));
+    raid_on(rig)
+}
+
+fn raid_on(rig: Rig) -> Rig {
     let mut rig = rig.into_template().join();
     rig.order(
         "seat team 1 blue; seat computer 3; seat faction 3 knight; gamerule ctf_build_seconds 0",
@@ -83,6 +87,22 @@ fn one_bridges_a_moat_of_lava() {
 fn one_stacks_blocks_to_get_over_a_wall_too_hard_to_dig() {
     let mut rig = lone_raider("fill 4 -20 -30 5 12 30 obsidian");
     rig.await_news("captured the blue flag", MINUTE);
+}
+
+#[test]
+fn one_climbs_a_ladder_rather_than_build() {
+    let mut rig = Rig::new(Terrain::Flat);
+    rig.order("base red flag -20 9 0; base blue flag 20 9 0; fill 4 -20 -30 5 14 30 obsidian; forceload add 0 0 0 8 16 0");
+    let ladder =
+        loam_voxel::Node { content: rig.world().content_id("loam:ladder").unwrap(), param2: 0 };
+    for (pos, wall) in (9..15)
+        .flat_map(|y| [(NodePos::new(3, y, 0), Face::East), (NodePos::new(6, y, 0), Face::West)])
+    {
+        rig.ctx().set_node(pos, loam_voxel::Node { param2: wall as u8, ..ladder }).unwrap();
+    }
+    let mut rig = raid_on(rig);
+    rig.await_news("captured the blue flag", MINUTE);
+    assert_eq!(rig.count_nodes("orange_rampart"), 0);
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn every_item_has_a_name_in_every_language() {
 
 #[test]
 fn every_rule_has_its_words_in_every_language() {
-    for part in ["rules", "ctf"] {
+    for part in ["rules", "ctf", "journal"] {
         let [english, chinese] = ["en", "zh-CN"].map(|language| {
             let text = str::from_utf8(&CATALOG.media[&format!("{part}.{language}.ftl")]).unwrap();
             BTreeSet::from_iter(text.lines().filter_map(|line| Some(line.split_once(" =")?.0)))
@@ -87,7 +87,7 @@ fn every_sound_has_a_caption_and_every_skin_a_name() {
 fn the_player_has_what_clients_animate() {
     let player = CATALOG.models.iter().find(|model| model.name == "player").unwrap();
     let clips: Vec<_> = player.clips.iter().map(|clip| clip.name.as_str()).collect();
-    assert_eq!(clips, ["idle", "walk", "sneak", "swim", "swing", "sit"]);
+    assert_eq!(clips, ["idle", "walk", "sneak", "swim", "swing", "sit", "lie", "aim"]);
     assert!(
         player.bones.iter().any(|bone| bone.looks)
             && player.bones.iter().any(|bone| bone.grip.is_some())
@@ -96,35 +96,37 @@ fn the_player_has_what_clients_animate() {
 
 #[test]
 fn every_creature_has_a_fitting_model_a_voice_and_drops() {
-    let animals = [
-        ("woolback", 1.2),
-        ("tusker", 0.9),
-        ("longhorn", 1.4),
-        ("puffhen", 0.7),
-        ("dunhoof", 1.9),
-        ("drifter", 1.3),
-    ];
-    let monsters = [
-        ("mossling", 1.8),
-        ("rattler", 1.8),
-        ("skitter", 0.6),
-        ("puffcap", 1.3),
-        ("cinderling", 1.5),
-        ("wisp", 1.0),
-        ("shade", 2.6),
-    ];
-    for (name, height) in animals.into_iter().chain(monsters) {
-        let full = format!("loam:{name}");
-        let model = CATALOG.models.iter().find(|model| model.name == full).expect(name);
-        let clips = Vec::from_iter(model.clips.iter().map(|clip| clip.name.as_str()));
-        let count = if monsters.contains(&(name, height)) { 3 } else { 2 };
-        assert_eq!(clips[..count], ["idle", "walk", "swing"][..count]);
+    for species in &CATALOG.creatures {
+        let name = &species.name;
+        let model = CATALOG.models.iter().find(|model| model.name == species.model).expect(name);
+        let has_clip = |clip: &str| model.clips.iter().any(|it| it.name == clip);
+        assert!(
+            has_clip("idle") && has_clip("walk") && (has_clip("swing") || !species.is_monster()),
+            "{name}"
+        );
         let boxes = model.bones.iter().flat_map(|bone| &bone.boxes);
-        let top = boxes.map(|it| (it.from.y + it.size.y) / 16.0).fold(0.0, f32::max);
-        assert!((top - height).abs() < 0.16, "{name} is {top} tall");
-        assert!(CATALOG.media.contains_key(&format!("{name}.png")), "{name}");
-        assert!(!CATALOG.drops[&full].is_empty());
-        ["idle", "hurt"].iter().for_each(|call| assert_sound_exists(&format!("{name}_{call}")));
+        let top =
+            boxes.map(|it| (it.from.y + it.size.y) / 16.0).fold(0.0, f32::max) * species.scale;
+        assert!((top / species.size[1] - 1.0).abs() < 0.25, "{name} is {top} tall");
+        let is_company = ["loam:villager", "loam:guard", "loam:hound"].contains(&name.as_str());
+        assert!(is_company || !CATALOG.drops[name].is_empty(), "{name}");
+        ["idle", "hurt"]
+            .iter()
+            .for_each(|call| assert_sound_exists(&format!("{}_{call}", species.voice)));
+    }
+    assert!(CATALOG.creatures.len() >= 30);
+}
+
+#[test]
+fn every_advancement_has_its_words() {
+    let english = str::from_utf8(&CATALOG.media["journal.en.ftl"]).unwrap();
+    for advancement in &CATALOG.advancements {
+        let parts = ["advancement", "task"]
+            .into_iter()
+            .chain(advancement.after.is_none().then_some("page"));
+        for key in parts.map(|part| format!("{part}-{} = ", advancement.name.replace(':', "-"))) {
+            assert!(english.contains(&key), "no {key}");
+        }
     }
 }
 

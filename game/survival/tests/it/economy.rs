@@ -4,14 +4,10 @@ use std::collections::BTreeSet;
 
 use loam_items::{Ingredient, ItemRegistry, Stack};
 use loam_mapgen::Dressing;
+use loam_survival::content::Habitat;
 use loam_voxel::NodeDef;
 
 use crate::content::CATALOG;
-
-const CREATURES: [&str; 9] = [
-    "woolback", "tusker", "longhorn", "puffhen", "dunhoof", "mossling", "rattler", "skitter",
-    "puffcap",
-];
 
 fn items() -> ItemRegistry {
     ItemRegistry::new(CATALOG.items.clone()).with_recipes(CATALOG.recipes.clone())
@@ -47,21 +43,51 @@ fn yields(source: &str) -> Vec<&'static str> {
 }
 
 /// All that one more round of digging, farming, crafting and smelting gives.
-fn next_round(had: &BTreeSet<&'static str>, items: &ItemRegistry) -> Vec<&'static str> {
+fn next_round(
+    had: &BTreeSet<&'static str>,
+    items: &ItemRegistry,
+    explores: bool,
+) -> Vec<&'static str> {
     let has_group = |group| had.iter().any(|item| items.rating(item, group) > 0);
     let (mut gained, mut within_reach) = (Vec::new(), natural_nodes(&CATALOG.dressing));
-    let mut creatures = CREATURES.to_vec();
+    let (mut reached, mut creatures) = (vec![Habitat::Overworld], Vec::new());
     if had.contains("loam:obsidian") && had.contains("loam:fire_striker") {
         within_reach.extend(natural_nodes(&CATALOG.underworld));
-        creatures.extend(["cinderling", "wisp"]);
+        reached.push(Habitat::Underworld);
     }
     if had.contains("loam:war_horn") {
-        creatures.extend(["marauder", "sharpshooter", "brute"]);
+        creatures.extend(["loam:marauder", "loam:sharpshooter", "loam:brute"]);
     }
     if had.contains("loam:seeker_eye") {
         within_reach.extend(natural_nodes(&CATALOG.end));
-        creatures.extend(["shade", "drifter", "dragon"]);
+        reached.push(Habitat::End);
+        creatures.push("loam:dragon");
     }
+    let wild = CATALOG.creatures.iter().filter(|it| it.spawns && reached.contains(&it.dimension));
+    creatures.extend(wild.map(|it| it.name.as_str()));
+    let sites = CATALOG.sites.iter().filter(|it| explores && reached.contains(&it.dimension));
+    for symbol in sites
+        .filter(|it| it.map.as_deref().is_none_or(|map| had.contains(map)))
+        .flat_map(|it| it.legend.values())
+    {
+        creatures.extend(symbol.creature.as_deref());
+        gained.extend(symbol.holds.iter().flat_map(|list| yields(list)));
+    }
+    for (tool, list) in
+        [("fishing_rod", "water"), ("fishing_rod", "deep_water"), ("bucket", "longhorn_bucket")]
+    {
+        gained.extend(
+            yields(&format!("loot:{list}"))
+                .into_iter()
+                .filter(|_| had.contains(&*format!("loam:{tool}"))),
+        );
+    }
+    gained.extend(had.contains("loam:bottle").then_some("loam:water_bottle"));
+    let brews = CATALOG
+        .brews
+        .iter()
+        .filter(|it| ["loam:kettle", &it.base, &it.with].iter().all(|item| had.contains(item)));
+    gained.extend(brews.map(|it| it.makes.as_str()));
     if had.contains("loam:bucket") {
         let fills =
             [("loam:water_source", "loam:water_bucket"), ("loam:lava_source", "loam:lava_bucket")];
@@ -84,7 +110,12 @@ fn next_round(had: &BTreeSet<&'static str>, items: &ItemRegistry) -> Vec<&'stati
             gained.extend(yields(&def.name));
         }
     }
-    gained.extend(creatures.iter().flat_map(|name| yields(&format!("loam:{name}"))));
+    gained.extend(
+        creatures
+            .iter()
+            .filter(|&&it| CATALOG.drops.contains_key(it))
+            .flat_map(|name| yields(name)),
+    );
 
     let edge = if had.contains("loam:workbench") { 3 } else { 2 };
     let has = |part: &Ingredient| had.iter().any(|item| part.accepts(item, items));
@@ -100,20 +131,31 @@ fn next_round(had: &BTreeSet<&'static str>, items: &ItemRegistry) -> Vec<&'stati
     gained
 }
 
-#[test]
-fn every_item_can_be_had() {
+/// What is had after each round, until no more comes.
+fn rounds(explores: bool) -> Vec<BTreeSet<&'static str>> {
     let (items, mut had) = (items(), BTreeSet::from([""]));
     let mut rounds = Vec::new();
     while rounds.last() != Some(&had) {
         rounds.push(had.clone());
-        had.extend(next_round(&had, &items));
+        had.extend(next_round(&had, &items, explores));
     }
+    rounds
+}
+
+#[test]
+fn every_item_can_be_had() {
+    let mut had = rounds(true).pop().unwrap();
     had.remove("");
     let shown =
-        BTreeSet::from_iter(items.defs().iter().filter(|it| !it.hidden).map(|it| &*it.name));
-    assert!(shown.len() >= 150);
+        BTreeSet::from_iter(CATALOG.items.iter().filter(|it| !it.hidden).map(|it| &*it.name));
     assert_eq!(Vec::from_iter(shown.symmetric_difference(&had)), [&""; 0]);
+    assert!(shown.len() >= 700, "{}", shown.len());
 
+    let rounds = rounds(false);
+    let rewards =
+        Vec::from_iter(had.difference(rounds.last().unwrap()).map(|it| &it["loam:".len()..]));
+    let expected = "delver_pickaxe diving_helmet forge_hammer forge_heart sun_amulet treasure_map warden_shield";
+    assert_eq!(rewards.join(" "), expected, "only these need a site");
     let first = |name| rounds.iter().position(|had| had.contains(&*format!("loam:{name}")));
     let ladder = ["log", "workbench", "wood_pickaxe", "cobblestone", "stone_pickaxe", "raw_iron"];
     let ladder = ladder.into_iter().chain([

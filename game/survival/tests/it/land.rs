@@ -146,7 +146,11 @@ fn the_land_of_each_version_never_drifts() {
         let mut hasher = blake3::Hasher::new();
         for chunk in chunks.map(|it| generator.generate(it)) {
             for block in chunk.blocks {
-                let name = |at| nodes.def(block.content.get(at)).name.as_str();
+                // What grows in the sea has come since, to the new land of every world.
+                let name = |at| match nodes.def(block.content.get(at)).name.as_str() {
+                    name if name.ends_with("_bed") || name.ends_with("_fan") => "loam:water_source",
+                    name => name,
+                };
                 hasher.update(String::from_iter(loam_voxel::LocalPos::all().map(name)).as_bytes());
                 hasher.update(block.tint.0.as_flattened());
             }

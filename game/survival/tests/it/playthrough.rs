@@ -9,11 +9,11 @@ use loam_voxel::{NodePos, Region};
 
 use crate::rig::Rig;
 
-fn feet(rig: &mut Rig) -> NodePos {
+pub(crate) fn feet(rig: &mut Rig) -> NodePos {
     NodePos::containing(rig.play().body().position + DVec3::Y * 0.5)
 }
 
-fn walk_to(rig: &mut Rig, goal: NodePos) {
+pub(crate) fn walk_to(rig: &mut Rig, goal: NodePos) {
     let start = feet(rig);
     for step in rig.play().terrain().find_path(start, goal, 2, &mut 5000).into_iter().rev() {
         rig.until("the next step is reached", 200, |rig| {
@@ -30,7 +30,7 @@ fn walk_to(rig: &mut Rig, goal: NodePos) {
 }
 
 /// Takes the foot out of the nearest tree, stands there, and takes the rest from below.
-fn fell_a_tree(rig: &mut Rig) {
+pub(crate) fn fell_a_tree(rig: &mut Rig) {
     let (here, terrain) = (feet(rig), rig.play().terrain());
     let is_in = |pos, group| terrain.def_at(pos).groups.contains_key(group);
     let trunks = Region::at(here)

@@ -195,7 +195,7 @@ fn playthrough_match() {
     assert_eq!(evening.lobby(BOB).seat(), Some(1));
 
     evening.log_in(EYE, password(), Entrance { observes: true, ..flags });
-    evening.play(EYE).follow(Follow::Player("CPU-3".parse().unwrap()));
+    evening.play(EYE).follow(Follow::Player("CPU-Wren".parse().unwrap()));
     evening.await_land(EYE, true);
     assert!(evening.play(EYE).screen().hud.contains_key("clock"), "a late observer sees the score");
 

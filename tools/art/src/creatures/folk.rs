@@ -32,13 +32,14 @@ const fn raider(cloth: Ramp, trim: Ramp, hat: Hat, has_beard: bool) -> Looks {
     Looks { has_beard, is_fierce: true, ..villager(STONE, RAVEN, cloth, trim, hat) }
 }
 
-pub(super) const ALL: [(&str, Looks); 9] = [
+pub(super) const ALL: [(&str, Looks); 10] = [
     ("villager", villager(GOLDEN, BROWN, SAND, EARTH, Hat::None)),
     ("farmer", villager(TAN, BROWN, GREEN, FLAXEN, Hat::Brimmed)),
     ("smith", Looks { has_beard: true, ..villager(DEEP, RAVEN, SLATE, RUST, Hat::None) }),
     ("hunter", villager(FAIR, GINGER, EARTH, PINE, Hat::Cap)),
     ("weaver", villager(GOLDEN, RAVEN, BLUE, CHALK, Hat::Cap)),
     ("sage", Looks { has_beard: true, ..villager(FAIR, CHALK, VIOLET, GOLD, Hat::Brimmed) }),
+    ("guard", villager(TAN, EARTH, BLUE, IRON, Hat::Cap)),
     ("marauder", raider(RAVEN, RED, Hat::Horned, false)),
     ("sharpshooter", raider(RED, RAVEN, Hat::Cap, false)),
     ("brute", raider(EARTH, IRON, Hat::Horned, true)),

@@ -5,6 +5,7 @@ mod folk;
 mod monsters;
 mod mounts;
 mod spirits;
+mod wildlife;
 
 use image::RgbaImage;
 
@@ -34,6 +35,24 @@ pub(crate) fn all() -> Vec<(String, RgbaImage)> {
         ("rattler", monsters::rattler(blank!("rattler"))),
         ("skitter", monsters::skitter(blank!("skitter"))),
         ("puffcap", monsters::puffcap(blank!("puffcap"))),
+        ("dunestinger", monsters::bleached(monsters::skitter(blank!("skitter")))),
+        ("perch", wildlife::fish(blank!("fish"), [OLIVE, SAND, FIRE], "2 3131 4141 4 e")),
+        ("pike", wildlife::fish(blank!("fish"), [PINE, SAND, OLIVE], "1 2e22 33e3 4 e")),
+        ("bream", wildlife::fish(blank!("fish"), [IRON, PINK, DENIM], "1 23 43 e4 f")),
+        ("glimmerfin", wildlife::fish(blank!("fish"), [TEAL, GOLD, MAGENTA], "2 3f33 3f33 4f44 e")),
+        ("snapjaw", wildlife::snapjaw(blank!("snapjaw"))),
+        ("finch", wildlife::bird(blank!("bird"), [DENIM, FIRE, SLATE])),
+        ("gull", wildlife::bird(blank!("bird"), [IRON, CHALK, GOLD])),
+        ("gloomwing", wildlife::gloomwing(blank!("gloomwing"))),
+        ("hound", wildlife::hound(blank!("hound"), GINGER, EARTH, None)),
+        ("hound_tame", wildlife::hound(blank!("hound"), GINGER, EARTH, Some(BLUE))),
+        (
+            "rimeclaw",
+            wildlife::hound(blank!("hound"), shades(DENIM, [1, 2, 4, 5, 5, 5]), SPARK, None),
+        ),
+        ("hare", wildlife::hare(blank!("hare"))),
+        ("sentinel", wildlife::golem(blank!("golem"), [SAND, PINE, TEAL])),
+        ("forgemaster", wildlife::golem(blank!("golem"), [SLATE, GOLD, FIRE])),
         ("cinderling", spirits::cinderling(blank!("cinderling"))),
         ("wisp", spirits::wisp(blank!("wisp"))),
         ("shade", spirits::shade(blank!("shade"))),

@@ -130,3 +130,12 @@ pub(super) fn puffcap(figure: Figure) -> Figure {
         .coated(Part("right_arm", 0), &flesh, "4 4 3 2", Wrap::NONE)
         .coated(Part("right_leg", 0), &[EARTH], "4 3 2", Wrap::NONE)
 }
+
+/// The same hide in the colours of sand, but for its brightest marks.
+pub(super) fn bleached(mut figure: Figure) -> Figure {
+    for pixel in figure.image.pixels_mut().filter(|it| it[3] > 0) {
+        let brightness = usize::from(pixel.0[..3].iter().copied().max().unwrap_or(0));
+        *pixel = *GOLDEN.get(brightness / 36).unwrap_or(&RED[2]);
+    }
+    figure
+}

@@ -1,5 +1,6 @@
 //! The players' looks, each put together from a body, hair and clothes.
 
+mod armour;
 mod clothes;
 mod heads;
 mod parts;
@@ -132,7 +133,7 @@ pub(crate) fn uniforms() -> Vec<(String, RgbaImage)> {
         ];
         figures.map(|(faction, figure)| (format!("uniform_{team}_{faction}"), figure.image))
     };
-    [("red", RED), ("blue", BLUE)].into_iter().flat_map(of_team).collect()
+    [("red", RED), ("blue", BLUE)].into_iter().flat_map(of_team).chain(armour::all()).collect()
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod actions;
 mod ambience;
 mod elements;
 mod events;
+mod gear;
 mod liquids;
 mod machines;
 mod materials;
@@ -28,6 +29,7 @@ fn recipes() -> impl Iterator<Item = Recipe> {
         liquids::all(),
         events::all(),
         actions::all(),
+        gear::all(),
         machines::all(),
         travel::all(),
         villages::all(),

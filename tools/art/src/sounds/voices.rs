@@ -58,6 +58,25 @@ pub(super) fn all() -> Vec<Recipe> {
         hurt("shade", |random| SQUEAL.sing(0.35, 1.0, random).echoing(0.6, 0.5)).dark(),
         idle("drifter", |random| SIGH.repeat(&[1.0, 1.5], 0.4, random).echoing(0.8, 0.4)).dark(),
         hurt("drifter", |random| SIGH.sing(2.0, 0.3, random)).dark(),
+        idle("hare", |random| chirps(2, 3_400.0, 0.05, random)),
+        hurt("hare", |random| SQUEAL.sing(1.9, 0.5, random)),
+        idle("hound", |random| GRUNT.repeat(&[3.6, 3.3], 0.24, random)),
+        hurt("hound", |random| SQUEAL.sing(1.1, 0.5, random)),
+        idle("finch", |random| trill(&[3_100.0, 3_900.0, 3_500.0, 4_200.0, 2_900.0], random)),
+        hurt("finch", |random| trill(&[4_400.0], random)),
+        idle("gull", |random| SQUEAL.repeat(&[1.5, 1.35], 0.38, random)),
+        hurt("gull", |random| SQUEAL.sing(1.8, 0.6, random)),
+        idle("fish", |random| Wave::bubble(pitch_between(random, 500.0..700.0))),
+        hurt("fish", |random| puff(random).with(0.0, 1.0, &Wave::bubble(420.0))),
+        idle("snapjaw", |random| rattle(2, 0.2, random).with(0.05, 0.6, &Wave::bubble(190.0))),
+        hurt("snapjaw", |random| GRUNT.sing(1.2, 1.4, random).with(0.0, 0.8, &Wave::bubble(260.0))),
+        idle("gloomwing", |random| chirps(4, 3_800.0, 0.05, random)),
+        hurt("gloomwing", |random| SQUEAL.sing(2.3, 0.6, random)),
+        idle("sentinel", |random| {
+            GROAN.sing(0.7, 0.6, random).with(0.0, 0.5, &rattle(6, 0.1, random))
+        })
+        .dark(),
+        hurt("sentinel", |random| knock(0.6, random).with(0.0, 1.0, &thud(70.0, 0.06))).dark(),
         hurt("dragon", |random| ROAR.sing(1.6, 0.3, random).echoing(0.7, 0.3)).dark(),
         Recipe::effect("dragon_roar", 2, -13.0, |random| {
             ROAR.sing(1.0, 1.0, random).echoing(1.2, 0.35)
@@ -68,6 +87,17 @@ pub(super) fn all() -> Vec<Recipe> {
         })
         .dark(),
     ]
+}
+
+/// Short whistles, one after another.
+fn trill(notes: &[f32], random: &mut Rng) -> Wave {
+    (0_u8..).zip(notes).fold(Wave::default(), |song, (nth, &hz)| {
+        song.with(
+            f32::from(nth) * 0.09,
+            1.0,
+            &Wave::ring(pitch_between(random, hz * 0.93..hz * 1.07), 0.02),
+        )
+    })
 }
 
 /// Each triple is the value at the start, the middle and the end.

@@ -5,9 +5,10 @@ mod dimensions;
 mod hud;
 mod items;
 mod land;
+mod sites;
 mod texture;
 
-pub(crate) use self::texture::Texture;
+pub(crate) use self::{items::gear::ARMOUR_SETS, texture::Texture};
 
 pub(crate) fn all() -> Vec<Texture> {
     [
@@ -26,10 +27,13 @@ pub(crate) fn all() -> Vec<Texture> {
         items::gear::all(),
         items::materials::all(),
         items::food::all(),
+        built::furnishings::all(),
+        items::provisions::all(),
         built::teams::all(),
         built::circuits::all(),
         built::machines::all(),
         dimensions::all(),
+        sites::all(),
         built::riding::all(),
         built::villages::all(),
     ]

@@ -20,6 +20,7 @@ pub(super) enum Cell {
     /// Open, but nothing can be built in it.
     Reserved,
     Water,
+    Ladder,
     /// `Solid`, `Slab` and `Fence` have the tenths of a second that a stone pickaxe takes.
     Solid(u8),
     /// Too low to jump from onto the next whole node up.
@@ -34,7 +35,7 @@ pub(super) enum Cell {
 
 impl Cell {
     pub(super) fn is_clear(self) -> bool {
-        matches!(self, Self::Open | Self::Reserved | Self::Water)
+        matches!(self, Self::Open | Self::Reserved | Self::Water | Self::Ladder)
     }
 
     pub(super) fn is_floor(self) -> bool {
@@ -68,6 +69,7 @@ impl NavGrid {
             match seconds.map(|seconds| (seconds * 10.0) as u8 + 1) {
                 _ if def.damage_per_s > 0 || def.name == "ignore" => Cell::Barred,
                 _ if def.liquid.is_some() => Cell::Water,
+                _ if !def.solid && def.climbable => Cell::Ladder,
                 _ if !def.solid && def.replaceable => Cell::Open,
                 _ if !def.solid => Cell::Reserved,
                 Some(tenths) if def.collision.is_some() => Cell::Fence(tenths),
@@ -121,9 +123,10 @@ impl NavGrid {
         self.index(pos).map_or(Cell::Barred, |index| self.cells[index])
     }
 
-    /// Whether feet stay there: on something, or afloat.
+    /// Whether feet stay there: on something, afloat, or on a ladder.
     pub(super) fn bears(&self, feet: NodePos) -> bool {
-        self.at(feet) == Cell::Water || self.at(feet.offset(0, -1, 0)).is_floor()
+        matches!(self.at(feet), Cell::Water | Cell::Ladder)
+            || self.at(feet.offset(0, -1, 0)).is_floor()
     }
 
     /// Where feet that are let go here come to rest, if that is within `depth` nodes and safe.

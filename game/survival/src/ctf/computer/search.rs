@@ -138,7 +138,12 @@ impl Search {
                 self.offer(grid, from, from.offset(x, 0, z), cost + DIAGONAL_COST);
             }
         }
-        if can_build && !is_afloat && !is_low && grid.at(from) != Cell::Reserved {
+        for rung in [Face::Up, Face::Down].map(|way| from.neighbour(way)) {
+            if [from, rung].iter().all(|&it| grid.at(it) == Cell::Ladder) {
+                self.offer(grid, from, rung, cost + STEP_COST + CLIMB_COST);
+            }
+        }
+        if can_build && !is_low && grid.at(from) == Cell::Open {
             self.offer(grid, from, from.neighbour(Face::Up), cost + BUILD_COST + CLIMB_COST);
         }
         let below = from.neighbour(Face::Down);

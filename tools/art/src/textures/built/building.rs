@@ -19,14 +19,15 @@ pub(crate) fn all() -> Vec<Texture> {
         ("glass", Sprite::drawn(&[FROST], PANE)),
         ("glass_edge", Sprite::filled(FROST[2])),
     ]);
-    let dyes =
-        [("red", RED), ("yellow", GOLD), ("green", GREEN), ("blue", BLUE), ("purple", VIOLET)];
-    let black = shades(SLATE, [0, 0, 0, 1, 2, 3]);
-    let wool_only = [("white", CHALK), ("black", black), ("orange", FIRE), ("pink", PINK)];
-    for (dye, ramp) in dyes.into_iter().chain(wool_only) {
-        textures.push((format!("{dye}_wool"), Sprite::drawn(&[ramp], &KNIT.repeat(4))));
+    for (stone, ramp) in [("granite", GRANITE), ("marble", CHALK), ("slate", SLATE)] {
+        textures.push((format!("{stone}_bricks"), Sprite::drawn(&[ramp], ASHLAR)));
     }
-    for (dye, ramp) in dyes {
+    for (dye, ramp) in dyes() {
+        textures.push((format!("{dye}_wool"), Sprite::drawn(&[ramp], &KNIT.repeat(4))));
+        let glaze =
+            Sprite::filled(ramp[2]).stamp(&[ramp], ".333 33..", &[(1, 2), (10, 7), (4, 12)]);
+        textures
+            .push((format!("{dye}_clay"), glaze.stamp(&[ramp], "11", &[(9, 2), (2, 8), (12, 13)])));
         let frame = Sprite::drawn(&[ramp.map(|colour| with_alpha(colour, 220))], PANE);
         textures
             .push((format!("{dye}_glass"), Sprite::filled(with_alpha(ramp[3], 120)).under(&frame)));

@@ -60,7 +60,7 @@ const RUNG: &str = "
     .12222222222211.
     ..20........20..";
 
-const DOOR: &str = "
+pub(super) const DOOR: &str = "
     4333333333333ed1
     4323333333323cb1
     4311111111111231
@@ -78,7 +78,7 @@ const DOOR: &str = "
     3233322333332321
     1111111111111110";
 
-const DOOR_TOP: &str = "
+pub(super) const DOOR_TOP: &str = "
     4554444455444443
     4333333333333331
     4311111311111131

@@ -16,9 +16,36 @@ pub(crate) fn all() -> Vec<Texture> {
     let furnace = masonry.clone().stamp(&[STONE, SLATE], HEARTH, &[(2, 3)]);
     let lit = |frame| furnace.clone().stamp(&[FIRE, GOLD], EMBERS[frame as usize], &[(4, 9)]);
     let chest = Sprite::drawn(&[WOOD, SLATE], CHEST);
-    let quilt = Sprite::drawn(&[DENIM, SAND], &QUILT.repeat(2));
-    let bed_side = planks.clone().stamp(&[DENIM, SAND], HEM, &[(0, 7), (8, 7)]);
-    let linen = |rows: usize| "4444544444454444 ".repeat(rows);
+    let beds = dyes()
+        .map(|(dye, ramp)| (format!("{dye}_"), ramp))
+        .into_iter()
+        .chain([(String::new(), DENIM)]);
+    let beds = Vec::from_iter(beds.flat_map(|(prefix, ramp)| bed(&prefix, ramp, &planks)));
+    let halves = [("left", 0), ("right", 16)].into_iter().flat_map(|(half, start)| {
+        // The edges stay, and the middle is stretched across both halves.
+        let widened = |one: &Sprite| {
+            Sprite::from_fn(|x, y| {
+                one.get(
+                    match start + x {
+                        at @ ..6 => at,
+                        at @ 26.. => at - 16,
+                        at => 6 + at % 4,
+                    },
+                    y,
+                )
+            })
+        };
+        let (lock, left) =
+            if start == 0 { ("544 43a 43a 332", 13) } else { ("443 a32 a32 221", 0) };
+        let front = widened(&chest).stamp(&[GOLD, SLATE], lock, &[(left, 4)]);
+        [
+            ("", front),
+            ("_side", widened(&chest)),
+            ("_top", widened(&Sprite::drawn(&[WOOD, SLATE], CHEST_TOP))),
+        ]
+        .map(|(face, sprite)| (format!("chest_{half}{face}"), sprite))
+    });
+    let double_chest = Vec::from_iter(halves);
     named([
         ("workbench_top", Sprite::drawn(&[WOOD, IRON], BENCH_TOP)),
         ("workbench", bench.clone().stamp(&[IRON, RED], SAW, &[(3, 5)])),
@@ -29,26 +56,18 @@ pub(crate) fn all() -> Vec<Texture> {
         ("furnace", furnace),
         ("chest_top", Sprite::drawn(&[WOOD, SLATE], CHEST_TOP)),
         ("chest", chest.clone().stamp(&[GOLD, SLATE], LOCK, &[(6, 4)])),
-        ("chest_side", chest),
-        (
-            "bed_head_top",
-            quilt.clone().stamp(&[CHALK], &linen(12), &[(0, 0)]).stamp(
-                &[CHALK, WOOD],
-                PILLOW,
-                &[(0, 0)],
-            ),
-        ),
-        ("bed_top", quilt),
+        ("chest_side", chest.clone()),
         ("bed_head_side", planks.clone().stamp(&[CHALK], &linen(6), &[(0, 5)])),
-        (
-            "bed_head_front",
-            bed_side.clone().stamp(&[CHALK], "555555555555 444444444444", &[(2, 5)]),
-        ),
-        ("bed_side", bed_side),
-        ("bed_item", Sprite::icon(&[DENIM, WOOD, CHALK], BED_ITEM)),
         ("door_item", Sprite::icon(&[WOOD, GOLD, FROST], DOOR_ITEM)),
         ("sign_item", Sprite::icon(&[WOOD], &format!("{BOARD} {}", "......31 ".repeat(4)))),
-        ("sign", planks.stamp(&[WOOD], BOARD, &[(1, 1)])),
+        (
+            "sign",
+            planks.stamp(
+                &[WOOD],
+                &format!("55555555555554 {} 42222222222222", "54444444444442 ".repeat(7)),
+                &[(1, 1)],
+            ),
+        ),
         ("trapdoor", Sprite::drawn(&[WOOD, IRON], TRAPDOOR)),
         (
             "powder_keg",
@@ -61,6 +80,28 @@ pub(crate) fn all() -> Vec<Texture> {
         ("powder_keg_top", Sprite::drawn(&[RED, SLATE, SAND], KEG_TOP)),
         ("fire", Sprite::animated(FIRE_FRAMES, fire)),
     ])
+    .into_iter()
+    .chain(beds)
+    .chain(double_chest)
+    .collect()
+}
+
+fn linen(rows: usize) -> String {
+    "4444544444454444 ".repeat(rows)
+}
+
+fn bed(prefix: &str, cloth: Ramp, planks: &Sprite) -> [Texture; 5] {
+    let quilt = Sprite::drawn(&[cloth, SAND], &QUILT.repeat(2));
+    let side = planks.clone().stamp(&[cloth, SAND], HEM, &[(0, 7), (8, 7)]);
+    let sheet = quilt.clone().stamp(&[CHALK], &linen(12), &[(0, 0)]);
+    [
+        ("head_top", sheet.stamp(&[CHALK, WOOD], PILLOW, &[(0, 0)])),
+        ("top", quilt),
+        ("head_front", side.clone().stamp(&[CHALK], "555555555555 444444444444", &[(2, 5)])),
+        ("side", side),
+        ("item", Sprite::icon(&[cloth, WOOD, CHALK], BED_ITEM)),
+    ]
+    .map(|(part, sprite)| (format!("{prefix}bed_{part}"), sprite))
 }
 
 fn staves() -> Sprite {
@@ -266,7 +307,7 @@ const BED_ITEM: &str = "
     dcccccccccccdc
     db..........db";
 
-const DOOR_ITEM: &str = "
+pub(super) const DOOR_ITEM: &str = "
     55555554
     4EF33FE2
     4DD33DD2
@@ -293,7 +334,7 @@ const BOARD: &str = "
     43444444443332
     22222222222221";
 
-const TRAPDOOR: &str = "
+pub(super) const TRAPDOOR: &str = "
     4555545555554553
     4333333333333331
     dc11111431111131

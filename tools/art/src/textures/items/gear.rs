@@ -6,15 +6,27 @@ use crate::{
     textures::texture::{Texture, named},
 };
 
+/// Each with the colours of its plates and of its trim.
+pub(crate) const ARMOUR_SETS: [(&str, Ramp, Ramp); 6] = [
+    ("leather", BROWN, SAND),
+    ("copper", COPPER, TEAL),
+    ("iron", IRON, DENIM),
+    ("gold", GOLD, RED),
+    ("diamond", TEAL, GOLD),
+    ("sunsteel", FIRE, SLATE),
+];
+
 pub(crate) fn all() -> Vec<Texture> {
     let bucket = |inside: Ramp| Sprite::icon(&[IRON, inside], BUCKET);
     let mut textures = named([
         ("bucket", bucket(shades(SLATE, [1, 1, 1, 2, 2, 3]))),
         ("water_bucket", bucket(BLUE)),
+        ("milk_bucket", bucket(shades(CHALK, [3, 4, 4, 5, 5, 5]))),
         ("lava_bucket", bucket(FIRE)),
         ("fire_striker", Sprite::icon(&[IRON, SLATE, GOLD], FIRE_STRIKER)),
         ("wand", Sprite::icon(&[SPARK, EARTH, GOLD], WAND)),
         ("bow", Sprite::icon(&[WOOD, CHALK, RED], BOW)),
+        ("delver_pickaxe", Sprite::icon(&[VIOLET, COPPER, GOLD], PICKAXE)),
         ("arrow_item", Sprite::icon(&[IRON, WOOD, RED], ARROW)),
         (
             "compass",
@@ -24,20 +36,25 @@ pub(crate) fn all() -> Vec<Texture> {
             ),
         ),
     ]);
+    textures.extend((1..=3).map(|stage| (format!("bow_drawn_{stage}"), drawn_bow(stage))));
     let tools =
         [("pickaxe", PICKAXE), ("axe", AXE), ("shovel", SHOVEL), ("sword", SWORD), ("hoe", HOE)];
-    for (tier, head) in
-        [("wood", WOOD), ("stone", STONE), ("iron", IRON), ("diamond", TEAL), ("sunsteel", FIRE)]
-    {
+    for (tier, head) in [
+        ("wood", WOOD),
+        ("stone", STONE),
+        ("iron", IRON),
+        ("diamond", TEAL),
+        ("sunsteel", FIRE),
+        ("copper", COPPER),
+        ("gold", GOLD),
+    ] {
         for (tool, pattern) in tools {
             textures.push((format!("{tier}_{tool}"), Sprite::icon(&[head, EARTH, GOLD], pattern)));
         }
     }
     let pieces =
         [("helmet", HELMET), ("chestplate", CHESTPLATE), ("leggings", LEGGINGS), ("boots", BOOTS)];
-    for (set, plate, trim) in
-        [("leather", BROWN, SAND), ("iron", IRON, DENIM), ("diamond", TEAL, GOLD)]
-    {
+    for (set, plate, trim) in ARMOUR_SETS {
         for (piece, pattern) in pieces {
             textures.push((format!("{set}_{piece}"), Sprite::icon(&[plate, trim], pattern)));
         }
@@ -216,6 +233,29 @@ const FIRE_STRIKER: &str = "
     ....fedddcb
     ....edccbb
     .....cbb";
+
+/// The string is pulled back towards the bottom right, with an arrow on it.
+fn drawn_bow(stage: i32) -> Sprite {
+    let rows =
+        BOW.split_whitespace().map(|row| format!("{:.<14}", row.replace('e', ".")).into_bytes());
+    let mut rows = Vec::from_iter(rows.chain([vec![b'.'; 14]]));
+    let nock = 7 + stage + stage / 2;
+    let mut line = |[x, y]: [i32; 2], code: u8| {
+        let steps = (x - nock).abs().max((y - nock).abs());
+        for step in 0..=steps {
+            let [x, y] = [x, y].map(|end| {
+                nock + ((end - nock) as f32 * step as f32 / steps as f32).round() as i32
+            });
+            rows[y as usize][x as usize] = code;
+        }
+    };
+    line([12, 1], b'e');
+    line([1, 12], b'e');
+    line([nock - 8; 2], b'f');
+    line([nock - 7; 2], b'2');
+    line([nock - 1; 2], b'E');
+    Sprite::icon(&[WOOD, CHALK, RED], &String::from_utf8_lossy(&rows.join(&b' ')))
+}
 
 const BOW: &str = "
     .......345543

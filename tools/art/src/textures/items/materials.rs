@@ -38,9 +38,7 @@ pub(crate) fn all() -> Vec<Texture> {
         textures.push((format!("{metal}_ingot"), Sprite::icon(&[ramp], INGOT)));
         textures.push((format!("{metal}_block"), Sprite::drawn(&[ramp], &block)));
     }
-    let warm = [("white", CHALK), ("red", RED), ("orange", FIRE), ("yellow", GOLD), ("pink", PINK)];
-    let cool = [("black", SLATE), ("green", GREEN), ("blue", BLUE), ("purple", VIOLET)];
-    for (dye, ramp) in warm.into_iter().chain(cool) {
+    for (dye, ramp) in dyes() {
         textures.push((format!("{dye}_dye"), Sprite::icon(&[ramp, FROST, WOOD], JAR)));
     }
     textures

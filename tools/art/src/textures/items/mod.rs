@@ -3,3 +3,4 @@
 pub(super) mod food;
 pub(super) mod gear;
 pub(super) mod materials;
+pub(super) mod provisions;

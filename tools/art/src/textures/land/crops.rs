@@ -20,11 +20,19 @@ pub(crate) fn all() -> Vec<Texture> {
             row(&[ramp], pattern, &[(0, 1), (4, 0), (8, 2), (12, 0)]),
         ));
     }
-    for (stage, pattern) in [SEED_LEAVES, TUFT, FRONDS, ROOT].into_iter().enumerate() {
-        textures.push((
-            format!("carrot_{stage}"),
-            row(&[GREEN, FIRE], pattern, &[(0, 0), (5, 1), (11, 0)]),
-        ));
+    for (crop, ramps, ripe) in [
+        ("carrot", [GREEN, FIRE], ROOT),
+        ("potato", [PINE, WOOD], "..4.. .343. 43234 .323. 32123 .212. .ed.. edcdc"),
+        ("beet", [GREEN, MAGENTA], ".4.4. 43.34 3c3c3 .cbc. ..c.. .edc. edccb"),
+        ("onion", [LIME, SAND], "4.4.. 3.3.4 3.3.3 .23.2 .222. ..2.. .fed. feddc"),
+        ("cabbage", [GREEN, LIME], ".fee. 4fed3 3edc2 .221."),
+    ] {
+        for (stage, pattern) in [SEED_LEAVES, TUFT, FRONDS, ripe].into_iter().enumerate() {
+            textures.push((
+                format!("{crop}_{stage}"),
+                row(&ramps, pattern, &[(0, 0), (5, 1), (11, 0)]),
+            ));
+        }
     }
     for (tree, pattern, leaves, bark) in [
         ("", BROAD, GREEN, WOOD),

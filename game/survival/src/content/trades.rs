@@ -1,0 +1,72 @@
+//! Reads what villagers trade.
+
+use loam_items::Stack;
+use serde::Deserialize;
+
+use super::{
+    entries,
+    items::ItemIndex,
+    pack::Pack,
+    source::{ContentError, Name},
+};
+
+/// The highest level of a villager.
+pub(crate) const LEVEL_MAX: u8 = 4;
+/// A longer list is refused.
+const OFFERS_MAX: usize = 24;
+
+/// What the villagers of one calling offer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trades {
+    /// Without a prefix.
+    pub calling: String,
+    pub offers: Vec<Offer>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offer {
+    pub takes: Stack,
+    pub gives: Stack,
+    /// The level from which a villager makes it.
+    pub level: u8,
+    /// How often a day.
+    pub stock: u16,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    takes: (Name, u16),
+    gives: (Name, u16),
+    level: Option<u8>,
+    stock: Option<u16>,
+}
+
+pub(super) fn load(packs: &[Pack], items: &ItemIndex) -> Result<Vec<Trades>, ContentError> {
+    entries::load(packs, "trades", |source, name, list: Vec<Entry>| {
+        source.require(list.len() <= OFFERS_MAX, name, || {
+            format!("`{name}` has more than {OFFERS_MAX} offers")
+        })?;
+        let stack = |(item, count): &(Name, u16)| {
+            let def = items.find(source, item, item.get_ref())?;
+            source.require((1..=def.stack_max).contains(count), item, || {
+                format!("the count of `{item}` must be from 1 to {}", def.stack_max)
+            })?;
+            Ok::<_, ContentError>(Stack::new(&def.name, *count))
+        };
+        let offer = |entry: &Entry| {
+            let level = entry.level.unwrap_or(1);
+            source.require((1..=LEVEL_MAX).contains(&level), &entry.takes.0, || {
+                format!("`level` must be from 1 to {LEVEL_MAX}")
+            })?;
+            Ok(Offer {
+                takes: stack(&entry.takes)?,
+                gives: stack(&entry.gives)?,
+                level,
+                stock: entry.stock.unwrap_or(6),
+            })
+        };
+        let calling = name.get_ref().rsplit(':').next().unwrap_or_default().to_owned();
+        Ok(Trades { calling, offers: list.iter().map(offer).collect::<Result<_, ContentError>>()? })
+    })
+}

@@ -1,0 +1,68 @@
+//! Counts of what each player has done. They are kept in the player's fields.
+
+use loam_protocol::EntityId;
+use loam_sim::{Player, World};
+
+use crate::util::FieldsExt;
+
+const FIELD_PREFIX: &str = "stat:";
+/// The count of each kind of creature that was slain has this before the kind's full name.
+pub(crate) const SLAIN_PREFIX: &str = "slain:";
+/// In the order in which they are shown.
+pub(crate) const COUNTED: [&str; 13] = [
+    "seconds",
+    "travelled",
+    "dug",
+    "placed",
+    "slain",
+    "deaths",
+    "nights",
+    "caught",
+    "bred",
+    "tamed",
+    "traded",
+    "enchanted",
+    "drunk",
+];
+
+pub(crate) fn add(world: &mut World, id: EntityId, name: &str, amount: u32) {
+    if let Some(player) = world.player_mut(id).filter(|_| amount > 0) {
+        let field = format!("{FIELD_PREFIX}{name}");
+        player.fields.set(&field, player.fields.number(&field).unwrap_or(0).saturating_add(amount));
+    }
+}
+
+/// Something that is done once, such as reaching a dimension. It counts as 1.
+pub(crate) fn note_milestone(world: &mut World, id: EntityId, milestone: &str) {
+    if let Some(player) = world.player_mut(id) {
+        player.fields.set(milestone, "done");
+    }
+}
+
+pub(crate) fn get(player: &Player, name: &str) -> u32 {
+    let counted = player.fields.number(&format!("{FIELD_PREFIX}{name}"));
+    counted.unwrap_or_else(|| (player.fields.text(name) == Some("done")).into())
+}
+
+/// Each kind of creature that the player has slain, and how many.
+pub(crate) fn slain(player: &Player) -> impl Iterator<Item = (&str, u32)> {
+    player.fields.keys().filter_map(|key| {
+        Some((
+            key.strip_prefix(FIELD_PREFIX)?.strip_prefix(SLAIN_PREFIX)?,
+            player.fields.number(key)?,
+        ))
+    })
+}
+
+/// Call once in so many seconds.
+pub(crate) fn tick(world: &mut World, id: EntityId, seconds: u32) {
+    let Some(speed) = world
+        .player(id)
+        .filter(|it| it.is_present())
+        .map(|it| it.body.velocity.with_y(0.0).length())
+    else {
+        return;
+    };
+    add(world, id, "seconds", seconds);
+    add(world, id, "travelled", (speed * seconds as f32).round() as u32);
+}

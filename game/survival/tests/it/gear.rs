@@ -1,0 +1,165 @@
+//! Experience, enchanting, repair, potions, shields and fishing.
+
+use loam_items::{Holder, Move, SlotRef, Stack};
+
+use crate::rig::Rig;
+
+/// The player stands two nodes south of the node, with its form open.
+pub(crate) fn at_station(node: &str) -> Rig {
+    let mut rig = Rig::meadow().join();
+    rig.order(&format!("tp ann 0 9 -2; setblock 0 9 0 {node}"));
+    rig.click_on([0.0, 9.0, 0.0]);
+    rig
+}
+
+impl Rig {
+    /// Shift-clicks the item into the open form.
+    pub(crate) fn send_over(&mut self, item: &str) {
+        let slot = self.slot_of(item).unwrap_or_else(|| panic!("there is no {item}"));
+        self.play().move_items(Move::Send(SlotRef::main(slot)));
+        self.run(6);
+    }
+
+    pub(crate) fn take_from(&mut self, list: &str) -> Stack {
+        let stack = self.opened(list)[0].clone().expect("the slot is full");
+        self.play().move_items(Move::Send(SlotRef {
+            holder: Holder::Opened,
+            list: list.to_owned(),
+            index: 0,
+        }));
+        self.run(6);
+        stack
+    }
+
+    pub(crate) fn opened(&mut self, list: &str) -> Vec<Option<Stack>> {
+        self.play().inventory(Holder::Opened).expect("a node is open").list(list).to_vec()
+    }
+
+    pub(crate) fn press(&mut self, button: &str) {
+        self.play().submit(button, Default::default());
+        self.run(6);
+    }
+
+    pub(crate) fn field(&mut self, name: &str) -> String {
+        let (_, player) = self.world().all_players().next().expect("she is there");
+        String::from_utf8_lossy(player.fields.get(name).map_or(&[][..], |it| it)).into_owned()
+    }
+
+    pub(crate) fn set_field(&mut self, name: &str, value: &str) {
+        let id = self.world().player_ids()[0];
+        self.world()
+            .player_mut(id)
+            .expect("she is there")
+            .fields
+            .insert(name.to_owned(), value.into());
+    }
+
+    /// Holds the place button for as long as eating or drinking takes.
+    pub(crate) fn swallow(&mut self, item: &str) {
+        self.take_up(item);
+        self.play().set_angles(0.0, 1.2);
+        self.intent.place = loam_client::Button { pressed: true, ..loam_client::Button::HELD };
+        self.run(40);
+        self.intent.place = Default::default();
+        self.run(25);
+    }
+}
+
+#[test]
+fn an_enchantment_takes_its_whole_price_or_nothing() {
+    let mut rig = at_station("rune_table");
+    rig.order("give ann iron_sword; give ann flint 5");
+    rig.send_over("iron_sword");
+    rig.press("loam:keenness");
+    assert_eq!(
+        (rig.count("flint"), rig.opened("item")[0].as_ref().unwrap().traits().count()),
+        (5, 0)
+    );
+    rig.set_field("experience", "170");
+    rig.press("loam:keenness");
+    // The second level needs shelves.
+    rig.press("loam:keenness");
+    assert_eq!((rig.count("flint"), rig.field("experience")), (4, "120".to_owned()));
+    rig.order("fill -1 9 2 1 9 2 bookshelf");
+    rig.press("loam:keenness");
+    let sword = rig.take_from("item");
+    assert_eq!(
+        (Vec::from_iter(sword.traits()), sword.bonus("damage")),
+        (vec![("loam:keenness", 2)], 2)
+    );
+}
+
+#[test]
+fn an_anvil_mends_a_third_with_each_ingot() {
+    let mut rig = at_station("anvil");
+    let id = rig.world().player_ids()[0];
+    rig.world().give(id, Stack { wear: 60_000, ..Stack::new("loam:iron_pickaxe", 1) });
+    rig.order("give ann iron_ingot 2");
+    rig.send_over("iron_pickaxe");
+    (0..3).for_each(|_| rig.press("repair"));
+    assert_eq!((rig.take_from("item").wear, rig.count("iron_ingot")), (60_000 - 2 * 21_846, 0));
+}
+
+#[test]
+fn a_kettle_brews_only_over_heat_and_a_potion_wears_off() {
+    let mut rig = at_station("kettle");
+    rig.order("give ann water_bottle 3; give ann reeds 2");
+    ["water_bottle", "reeds"].into_iter().for_each(|item| rig.send_over(item));
+    rig.run(260);
+    assert_eq!(rig.opened("output"), [None]);
+    rig.order("setblock 0 8 0 campfire");
+    rig.run(260);
+    assert_eq!(rig.take_from("output"), Stack::new("loam:swiftness_potion", 3));
+    rig.play().close_form();
+    rig.swallow("swiftness_potion");
+    assert_eq!((rig.play().body().mobility.speed_percent, rig.count(":bottle")), (130, 1));
+    rig.run(181 * 20);
+    assert_eq!(rig.play().body().mobility.speed_percent, 100);
+}
+
+#[test]
+fn a_raised_shield_stops_what_comes_from_ahead() {
+    let lost = |yaw: f32| {
+        let mut rig = Rig::meadow().join();
+        rig.order(
+            "tp ann 0 9 0; time set 0; gamerule natural_healing false; give ann warden_shield",
+        );
+        rig.swallow("warden_shield");
+        rig.play().set_angles(yaw, 0.0);
+        rig.intent.sneak = true;
+        rig.order("summon mossling 0 9 3");
+        rig.run(45);
+        20 - rig.health()
+    };
+    assert!(lost(0.0) == 0 && lost(3.1) >= 3);
+}
+
+#[test]
+fn a_fish_is_landed_only_while_it_bites() {
+    let mut rig = Rig::meadow().join();
+    rig.order("tp ann 0 9 -4; fill -2 7 -2 2 8 2 water_source; give ann fishing_rod");
+    rig.take_up("fishing_rod");
+    (0..2).for_each(|_| rig.click_on([0.0, 8.3, 0.0]));
+    assert_eq!((rig.count(""), rig.entities("float").len()), (1, 0));
+    rig.click_on([0.0, 8.3, 0.0]);
+    rig.until("the float dips", 400, |rig| rig.entities("float")[0].body.position.y < 8.0);
+    rig.click_on([0.0, 8.3, 0.0]);
+    assert_eq!((rig.count(""), rig.field("stat:caught")), (2, "1".to_owned()));
+}
+
+#[test]
+fn an_advancement_is_earned_once_and_the_journal_gives_a_player_no_say_in_the_rules() {
+    let mut rig = Rig::meadow().join();
+    rig.order("give ann diamond");
+    rig.run(250);
+    assert_eq!(rig.field("experience"), "10");
+    rig.play().open_inventory();
+    rig.press("journal");
+    ["loam:home", "stats", "keep_inventory", "peaceful"]
+        .into_iter()
+        .for_each(|button| rig.press(button));
+    assert_eq!(rig.play().screen().form.as_ref().unwrap().name, "journal");
+    assert!(
+        !rig.world().is_rule_on("keep_inventory") && rig.world().difficulty() == Default::default()
+    );
+}

@@ -1,0 +1,171 @@
+//! Places that are laid out from pieces, on real land.
+
+use std::collections::BTreeSet;
+
+use loam_mapgen::Terrain;
+use loam_protocol::HudKind;
+use loam_voxel::{Face, NodePos, Region};
+
+use crate::rig::Rig;
+
+/// Loads the nearest site of that kind. Returns the ground in its middle, and all that it may take up.
+fn visit(rig: &mut Rig, prefix: &str, site: &str) -> (NodePos, Region) {
+    let reply = rig.replies_to(&format!("{prefix}locate {site}")).concat();
+    let numbers = reply.split([' ', ',']).filter_map(|it| it.parse().ok());
+    let [x, y, z, ..] = Vec::from_iter(numbers)[..] else { panic!("{reply}") };
+    let area =
+        Region::between(NodePos::new(x - 40, y - 52, z - 40), NodePos::new(x + 39, y + 38, z + 39));
+    let [low, high] = [area.min().0, area.max().0];
+    rig.order(&format!(
+        "{prefix}forceload add {} {} {} {} {} {}",
+        low.x, low.y, low.z, high.x, high.y, high.z
+    ));
+    rig.run(40);
+    (NodePos::new(x, y, z), area)
+}
+
+fn holding(world: &loam_sim::World, area: Region, item: &str) -> Vec<NodePos> {
+    let holds = |&pos: &NodePos| {
+        world.metadata(pos).is_some_and(|it| it.stacks().any(|stack| stack.name.ends_with(item)))
+    };
+    area.nodes().filter(holds).collect()
+}
+
+/// Whether a player gets from one place to beside the other by walking, stepping, dropping and climbing.
+fn is_connected(world: &loam_sim::World, area: Region, from: NodePos, to: NodePos) -> bool {
+    let terrain = world.terrain();
+    let bears = |feet: NodePos| {
+        terrain.def_at(feet.neighbour(Face::Down)).solid || terrain.def_at(feet).climbable
+    };
+    let (mut seen, mut open) = (BTreeSet::new(), vec![from]);
+    while let Some(feet) = open.pop() {
+        if !area.contains(feet) || !terrain.has_room(feet, 2) || !seen.insert(feet.0.to_array()) {
+            continue;
+        } else if (feet.0 - to.0).abs().max_element() <= 1 {
+            return true;
+        }
+        open.push(feet.neighbour(Face::Down));
+        if bears(feet) {
+            let up = feet.neighbour(Face::Up);
+            open.extend(Face::SIDES.map(|side| feet.neighbour(side)));
+            open.extend(
+                Face::SIDES
+                    .map(|side| up.neighbour(side))
+                    .into_iter()
+                    .filter(|_| terrain.has_room(up, 2)),
+            );
+            open.extend(terrain.def_at(feet).climbable.then_some(up));
+        }
+    }
+    false
+}
+
+#[test]
+fn each_temple_and_mine_is_its_own_and_leads_to_its_one_reward() {
+    let mut rig = Rig::new(Terrain::Continents);
+    for (site, reward) in [("temple", "sun_amulet"), ("mine", "delver_pickaxe")] {
+        let mut ways = BTreeSet::new();
+        for start in [-3000, 0, 3000] {
+            let (ground, area) =
+                visit(&mut rig, &format!("execute positioned {start} 0 0 run "), site);
+            let [chest] = holding(rig.world(), area, reward)[..] else {
+                panic!("{site} at {ground}")
+            };
+            assert!(is_connected(rig.world(), area, ground, chest), "{site} at {ground}");
+            ways.insert((chest.0 - ground.0).to_array());
+            rig.order("forceload clear");
+        }
+        assert_eq!(ways.len(), 3);
+    }
+}
+
+#[test]
+fn a_wreck_has_a_map_and_no_two_maps_lead_to_one_hoard() {
+    let mut rig = Rig::new(Terrain::Continents);
+    let (_, area) = visit(&mut rig, "", "wreck");
+    assert_eq!(holding(rig.world(), area, "treasure_map").len(), 1);
+    rig.order("forceload clear");
+    let (hoard, area) = visit(&mut rig, "", "hoard");
+    assert_eq!(holding(rig.world(), area, "diving_helmet"), [hoard.offset(0, -3, 0)]);
+
+    let mut rig = rig.join();
+    rig.order(&format!("tp ann {} {} {}", hoard.0.x, hoard.0.y + 1, hoard.0.z));
+    let marks = [(); 2].map(|()| {
+        rig.order("clear ann; give ann treasure_map");
+        rig.swallow("treasure_map");
+        let HudKind::Waypoint { position, .. } = rig.play().screen().hud["treasure"].0.kind else {
+            panic!()
+        };
+        NodePos::containing(position)
+    });
+    assert!(marks[0] == hoard && marks[1] != hoard);
+}
+
+#[test]
+fn a_fortress_keeps_its_master_through_peace() {
+    let mut rig = Rig::new(Terrain::Continents);
+    visit(&mut rig, "execute in underworld run ", "fortress");
+    rig.order("difficulty peaceful");
+    rig.run(100);
+    let id = rig.world().dimension_named("underworld").unwrap();
+    assert_eq!(
+        rig.world().within(id, |world| world.entities().active_count_of("loam:forgemaster")),
+        Some(1)
+    );
+}
+
+#[test]
+fn a_jump_avoids_the_forgemasters_stamp_and_his_fall_leaves_the_hammer() {
+    let mut rig = Rig::meadow().join();
+    rig.order("tp ann 0 9 0; time set 0; gamerule natural_healing false; summon forgemaster 0 9 4");
+    let rears = |rig: &mut Rig| {
+        format!("{:?}", rig.entities("forgemaster")[0].appearance.figure).contains("#rear")
+    };
+    rig.until("he rears", 100, rears);
+    rig.run(12);
+    rig.intent.jump = true;
+    rig.until("he has stamped", 20, |rig| !rears(rig));
+    rig.intent.jump = false;
+    rig.run(10);
+    assert_eq!(rig.health(), 20);
+    rig.until("he hits one who stands", 100, |rig| rig.health() == 9);
+
+    rig.order("gamemode creative ann; give ann sunsteel_sword");
+    rig.take_up("sunsteel_sword");
+    rig.until("he has fallen", 2000, |rig| {
+        let Some(boss) = rig.entities("forgemaster").pop() else { return true };
+        rig.order(&format!("tp ann {} 9 {}", boss.body.position.x, boss.body.position.z - 2.5));
+        rig.look_at(boss.body.position + glam::DVec3::Y * 2.0);
+        rig.intent.dig = loam_client::Button::CLICK;
+        false
+    });
+    assert_eq!(rig.total("loam:forge_hammer"), 1);
+}
+
+#[test]
+fn a_temples_darts_are_loaded() {
+    let mut rig = Rig::new(Terrain::Continents);
+    let (_, area) = visit(&mut rig, "", "temple");
+    let world = rig.world();
+    let is_armed = |&pos: &NodePos| {
+        world.terrain().def_at(pos).name == "loam:pressure_plate"
+            && Face::SIDES
+                .iter()
+                .any(|&side| world.terrain().def_at(pos.neighbour(side)).name == "loam:dispenser")
+    };
+    let plate = area.nodes().find(is_armed).expect("it has a trap");
+    let arrows = |world: &loam_sim::World| -> u16 {
+        Region::at(plate)
+            .grown(1)
+            .nodes()
+            .filter_map(|it| world.metadata(it))
+            .flat_map(|it| it.stacks())
+            .map(|it| it.count)
+            .sum()
+    };
+    let before = arrows(world);
+    let mut rig = rig.join();
+    rig.order(&format!("kill creatures; tp ann {} {} {}", plate.0.x, plate.0.y, plate.0.z));
+    rig.until("she is shot", 100, |rig| rig.health() < 20);
+    assert_eq!(arrows(rig.world()), before - 2);
+}
