@@ -14,7 +14,7 @@ use crate::{
 /// Luanti's games know no other modes.
 const GAME_MODES: [&str; 2] = ["survival", "creative"];
 
-const DIFFICULTIES: [&str; 4] = ["peaceful", "easy", "normal", "hard"];
+const DIFFICULTIES: [&str; 4] = ["worlds-peaceful", "worlds-easy", "worlds-normal", "worlds-hard"];
 const USUAL_DIFFICULTY: usize = 2;
 
 #[derive(Default)]
@@ -148,7 +148,7 @@ impl NewWorldPage {
 
     fn show_rules(&mut self, ui: &mut Ui, cx: &ScreenContext<'_>) {
         let index = self.difficulty.unwrap_or(USUAL_DIFFICULTY);
-        let shown = cx.tr(&format!("worlds-difficulty-{}", DIFFICULTIES[index]));
+        let shown = cx.tr(DIFFICULTIES[index]);
         let chosen = labelled(ui, &cx.tr("worlds-difficulty"), |ui| {
             stepper(ui, index, DIFFICULTIES.len(), &shown)
         });

@@ -15,6 +15,8 @@ use crate::{
     },
 };
 
+const MADE: [&str; 4] =
+    ["worlds-made-now", "worlds-made-minutes", "worlds-made-hours", "worlds-made-days"];
 const PICTURE_POINTS: [f32; 2] = [256.0, 144.0];
 
 pub(super) struct DetailsPage {
@@ -43,7 +45,7 @@ impl DetailsPage {
             list(ui, 106.0, world.backups.is_empty().then(|| cx.tr("worlds-no-backups")), |ui| {
                 for (index, &(id, age)) in world.backups.iter().enumerate() {
                     let name = cx.text(&Text::key("worlds-backup").with_count("number", id));
-                    let age = cx.text(&super::worlds::ago("worlds-made", age));
+                    let age = cx.text(&super::worlds::ago(MADE, age));
                     if short_row(ui, index == self.backup, [(&name, CREAM), (&age, STRAW)])
                         .clicked()
                     {

@@ -21,6 +21,8 @@ use crate::{
     },
 };
 
+const PLAYED: [&str; 4] =
+    ["worlds-played-now", "worlds-played-minutes", "worlds-played-hours", "worlds-played-days"];
 const PICTURE_POINTS: egui::Vec2 = egui::vec2(71.0, 40.0);
 
 pub(super) fn show_list(
@@ -90,7 +92,7 @@ fn show_world(
         Some(mode) => (cx.localizer.mode(mode), STRAW),
         None => (cx.tr("worlds-damaged"), EMBER),
     };
-    let played = cx.text(&ago("worlds-played", world.since_played));
+    let played = cx.text(&ago(PLAYED, world.since_played));
     // A game that is not among the installed ones is known by its name, or by its folder.
     let folder = world.setup.as_ref().and_then(|setup| Path::new(&setup.game).file_name());
     let folder = folder.unwrap_or_default().to_string_lossy();
@@ -115,15 +117,15 @@ fn game_of<'a>(world: &WorldEntry, listings: &Listings<'a>) -> Option<&'a GameEn
     listings.content?.game(&world.setup.as_ref()?.game)
 }
 
-/// `what` is the start of a key, such as `worlds-played`.
-pub(super) fn ago(what: &str, time: Duration) -> Text {
-    let (unit, count) = match time.as_secs() / 60 {
-        0 => return Text::key(format!("{what}-now")),
-        minutes @ 1..60 => ("minutes", minutes),
-        minutes @ 60..1440 => ("hours", minutes / 60),
-        minutes => ("days", minutes / 1440),
+/// `keys` are for less than a minute, and for minutes, hours and days.
+pub(super) fn ago(keys: [&str; 4], time: Duration) -> Text {
+    let (key, count) = match time.as_secs() / 60 {
+        0 => return Text::key(keys[0]),
+        minutes @ 1..60 => (keys[1], minutes),
+        minutes @ 60..1440 => (keys[2], minutes / 60),
+        minutes => (keys[3], minutes / 1440),
     };
-    Text::key(format!("{what}-{unit}")).with_count("count", count)
+    Text::key(key).with_count("count", count)
 }
 
 pub(super) fn show_setup(

@@ -60,8 +60,9 @@ fn the_book_says_what_stands_in_the_way_and_follows_the_inventory() {
     assert!(rig.shows("2 × a:reed") && rig.shows("Needs a workbench"));
     hover(&mut rig, 2);
     assert!(rig.shows("Missing: 3 × a:moss") && !rig.shows("Needs a workbench"));
+    // Nothing moves while the book is open.
     give_clay(&mut rig, 1);
-    hover(&mut rig, 0);
+    hover(&mut rig, 1);
     assert!(rig.shows("Missing: 8 × a:clay or the like"));
 }
 

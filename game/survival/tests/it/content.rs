@@ -133,7 +133,7 @@ fn every_advancement_has_its_words() {
 #[test]
 fn no_two_items_share_a_picture() {
     let mut seen = BTreeSet::new();
-    for item in &CATALOG.items {
+    for item in CATALOG.items.iter().filter(|it| !it.hidden) {
         if let ItemLook::Picture(file) = &item.look {
             assert!(seen.insert(&CATALOG.media[file]), "{} looks like another item", item.name);
         }

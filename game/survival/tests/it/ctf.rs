@@ -189,7 +189,12 @@ fn bases_are_protected_and_the_land_is_put_back_between_rounds() {
     rig.put("ann", blue);
     rig.put("ann", red);
     rig.await_news("Red wins the round, 1–0", 5);
-    assert_eq!(rig.shown("result_0"), "ann: captures 1, returns 0, kills 0, deaths 0");
+    let loam_protocol::HudKind::Standings(table) =
+        rig.play().screen().hud["standings"].0.kind.clone()
+    else {
+        panic!()
+    };
+    assert!(table.is_shown && table.rows[0].name == "ann" && table.rows[0].numbers == [1, 0, 0, 0]);
     assert_eq!(rig.shown("verdict"), "Red wins the round, 1–0");
     rig.await_news("Round 2", 30);
     assert_ne!(rig.name_at(built.0.into()), "red_rampart");

@@ -71,7 +71,8 @@ fn next_round(
         .flat_map(|it| it.legend.values())
     {
         creatures.extend(symbol.creature.as_deref());
-        gained.extend(symbol.holds.iter().flat_map(|list| yields(list)));
+        let chests = symbol.nodes.iter().filter_map(|it| CATALOG.behaviours.get(it)?.loot.as_ref());
+        gained.extend(chests.chain(&symbol.holds).flat_map(|list| yields(list)));
     }
     for (tool, list) in
         [("fishing_rod", "water"), ("fishing_rod", "deep_water"), ("bucket", "longhorn_bucket")]

@@ -34,7 +34,7 @@ fn stairs_at_a_right_angle_make_a_corner() {
 #[test]
 fn a_torch_held_to_a_fence_goes_on_its_top() {
     let mut rig = holding("torch", 1);
-    rig.order("setblock 0 9 0 fence");
+    rig.order("setnode 0 9 0 fence");
     rig.click_on([0.0, 9.0, -0.1]);
     assert_eq!([[0, 9, -1], [0, 10, 0]].map(|pos| rig.name_at(pos)), ["air", "torch"]);
 }
@@ -81,7 +81,7 @@ fn a_strongbox_is_carried_full_and_does_not_go_into_another() {
     rig.mine(NodePos::new(0, 9, -2));
     rig.until("it is picked up", 60, |rig| rig.count("strongbox") == 1);
     assert_eq!((rig.total("loam:diamond"), rig.total("loam:strongbox")), (0, 1));
-    rig.order("setblock 2 9 -2 strongbox");
+    rig.order("setnode 2 9 -2 strongbox");
     rig.click_on([2.0, 9.0, -2.0]);
     rig.send_over("strongbox");
     assert_eq!(rig.count("strongbox"), 1);
@@ -118,7 +118,7 @@ fn a_sign_opens_when_placed_and_shows_its_text_even_after_a_restart() {
 #[test]
 fn a_pot_takes_one_plant_and_gives_it_back() {
     let mut rig = holding("poppy", 3);
-    rig.order("setblock 0 9 -1 flower_pot");
+    rig.order("setnode 0 9 -1 flower_pot");
     for (left, expected) in [(2, &["loam:poppy"][..]), (3, &[]), (2, &["loam:poppy"])] {
         rig.click_on([0.0, 8.7, -1.0]);
         assert!(rig.count("poppy") == left && shown(&mut rig) == expected);

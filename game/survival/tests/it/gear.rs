@@ -7,7 +7,7 @@ use crate::rig::Rig;
 /// The player stands two nodes south of the node, with its form open.
 pub(crate) fn at_station(node: &str) -> Rig {
     let mut rig = Rig::meadow().join();
-    rig.order(&format!("tp ann 0 9 -2; setblock 0 9 0 {node}"));
+    rig.order(&format!("tp ann 0 9 -2; setnode 0 9 0 {node}"));
     rig.click_on([0.0, 9.0, 0.0]);
     rig
 }
@@ -107,7 +107,7 @@ fn a_kettle_brews_only_over_heat_and_a_potion_wears_off() {
     ["water_bottle", "reeds"].into_iter().for_each(|item| rig.send_over(item));
     rig.run(260);
     assert_eq!(rig.opened("output"), [None]);
-    rig.order("setblock 0 8 0 campfire");
+    rig.order("setnode 0 8 0 campfire");
     rig.run(260);
     assert_eq!(rig.take_from("output"), Stack::new("loam:swiftness_potion", 3));
     rig.play().close_form();

@@ -157,5 +157,8 @@ fn the_land_of_each_version_never_drifts() {
         }
         hasher.finalize().to_hex()[..16].to_owned()
     };
-    assert_eq!([world(42, Terrain::Hills), new_world(42)].map(digest), ["", ""]);
+    assert_eq!(
+        [world(42, Terrain::Hills), new_world(42)].map(digest),
+        ["05b0ed699e02923e", "a582aed75e643e57"]
+    );
 }

@@ -249,7 +249,7 @@ fn monsters_come_with_the_dark_under_a_cap_and_go_with_the_sun() {
         kinds.iter().map(|kind| rig.entities(kind).len()).sum::<usize>()
     };
     let (animals, monsters) = (
-        &["woolback", "tusker", "longhorn", "puffhen", "dunhoof"][..],
+        &["woolback", "tusker", "longhorn", "puffhen", "dunhoof", "hare"][..],
         &["mossling", "rattler", "skitter", "puffcap"][..],
     );
     rig.order("gamemode creative ann");

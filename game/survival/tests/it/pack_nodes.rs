@@ -248,8 +248,9 @@ fn partners_take_the_look_of_their_node_unless_the_pack_gives_one() {
 fn a_pack_that_defined_both_halves_itself_keeps_them() {
     let nodes = b"['a:gate_top']\nlike = ['door_top']\nglow = 3\n['a:gate']\nlike = ['door']";
     let catalog = load(&[("a/content/nodes/n.toml", nodes)]).unwrap();
-    let added =
-        Vec::from_iter(catalog.nodes[CATALOG.nodes.len()..].iter().map(|it| (&*it.name, it.glow)));
+    let added = Vec::from_iter(
+        catalog.nodes.iter().filter(|it| it.name.starts_with("a:")).map(|it| (&*it.name, it.glow)),
+    );
     assert_eq!(added, [("a:gate_top", 3), ("a:gate", 0)]);
     assert_eq!(catalog.behaviours["a:gate_top"].variant, Variant::Top);
 }
@@ -261,7 +262,14 @@ fn every_bundled_behaviour_has_its_partners_written_out() {
         .unwrap()
         .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
     let written: usize = files.map(|text| text.parse::<toml::Table>().unwrap().len()).sum();
-    assert_eq!((CATALOG.nodes.len(), CATALOG.behaviours.len()), (written, written));
+    // The doubles and corners of most slabs and stairs are made from those of planks.
+    let is_made = |name: &str| {
+        matches!(
+            CATALOG.behaviours[name].variant,
+            Variant::Double | Variant::Inner | Variant::Outer
+        ) && !name.starts_with("loam:plank_")
+    };
+    assert_eq!(CATALOG.nodes.iter().filter(|it| !is_made(&it.name)).count(), written);
 }
 
 #[test]

@@ -259,6 +259,24 @@ fn the_manual_lists_every_key_and_value() {
             .into(),
         ),
         (
+            "Enchantments, effects and brews",
+            ["enchantments", "effects", "brewing"].map(|kind| file(kind, "a.zz = 0")).into(),
+        ),
+        ("Trades", vec![file("trades", "a = [{ zz = 0 }]")]),
+        ("Advancements", vec![file("advancements", "a.zz = 0")]),
+        (
+            "Sites",
+            [
+                "a.zz = 0",
+                "a.ground = 'zz'",
+                "a.legend.a.zz = 0",
+                "a.pieces = [{ zz = 0 }]",
+                "a.pieces = [{ role = 'zz' }]",
+            ]
+            .map(|text| file("sites", text))
+            .into(),
+        ),
+        (
             "Models",
             [
                 "zz = 0",

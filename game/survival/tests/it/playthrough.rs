@@ -127,13 +127,14 @@ fn playthrough_first_night() {
     rig.click_on(floor.offset(0, 3, 0).centre() + DVec3::Z * 0.5);
     let light = rig.play().terrain().map.light(floor).unwrap();
     assert_eq!((light.sky(), light.lamp()), (0, 13), "the shelter is shut and lit");
+    rig.run(40);
+    let goal = &rig.play().screen().hud["goal"].0.kind;
+    assert!(matches!(goal, HudKind::Text { text, .. } if *text == Text::key("goal-bed")));
     let time = |rig: &mut Rig| rig.play().screen().clock.time_of_day;
     assert!(time(rig) < 0.75, "it is done before sunset");
 
     rig.until("it is midnight", 20_000, |rig| time(rig) < 0.01);
     rig.until("it is morning", 8000, |rig| time(rig) > 0.27);
     assert_eq!((rig.health(), rig.play().screen().death.clone()), (20, None));
-    assert!(
-        matches!(&rig.play().screen().hud["goal"].0.kind, HudKind::Text { text, .. } if *text == Text::key("goal-bed"))
-    );
+    assert!(!rig.play().screen().hud.contains_key("goal"), "a stale goal has gone");
 }

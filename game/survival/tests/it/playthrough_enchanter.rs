@@ -34,8 +34,9 @@ fn settled() -> Rig {
             .map(|it| it.pos.offset(1, 0, 1))
             .find(|&it| is_near(it, "loam:reeds") && is_near(it, "loam:log"))
     };
-    let home =
-        (0..400).find_map(|it| by_reeds(ChunkPos::new(it % 20 - 10, 0, it / 20 - 10))).expect("there are reeds");
+    let home = (0..400)
+        .find_map(|it| by_reeds(ChunkPos::new(it % 20 - 10, 0, it / 20 - 10)))
+        .expect("there are reeds");
     rig.world().spawn.position = home.centre() + DVec3::Y;
     rig.world().set_rule("daylight_cycle", 0);
     let mut rig = rig.join();
@@ -76,7 +77,8 @@ fn mine_ore(rig: &mut Rig, ore: &str) {
         name(pos) == ore && name(pos.offset(0, -1, 0)) != ore && top_of(name, pos).is_some()
     });
     let terrain = rig.play().terrain();
-    let top = top_of(&|pos| terrain.def_at(pos).name.replace("loam:", ""), pos).expect("it was found so");
+    let top =
+        top_of(&|pos| terrain.def_at(pos).name.replace("loam:", ""), pos).expect("it was found so");
     go_to(rig, top);
     assert_eq!(feet(rig), top);
     rig.take_up("iron_pickaxe");

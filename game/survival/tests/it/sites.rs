@@ -24,11 +24,9 @@ fn visit(rig: &mut Rig, prefix: &str, site: &str) -> (NodePos, Region) {
     (NodePos::new(x, y, z), area)
 }
 
-fn holding(world: &loam_sim::World, area: Region, item: &str) -> Vec<NodePos> {
-    let holds = |&pos: &NodePos| {
-        world.metadata(pos).is_some_and(|it| it.stacks().any(|stack| stack.name.ends_with(item)))
-    };
-    area.nodes().filter(holds).collect()
+fn chests(world: &loam_sim::World, area: Region, loot: &str) -> Vec<NodePos> {
+    let chest = world.content_id(&format!("loam:{loot}_chest"));
+    area.nodes().filter(|&pos| Some(world.node(pos).content) == chest).collect()
 }
 
 /// Whether a player gets from one place to beside the other by walking, stepping, dropping and climbing.
@@ -63,12 +61,12 @@ fn is_connected(world: &loam_sim::World, area: Region, from: NodePos, to: NodePo
 #[test]
 fn each_temple_and_mine_is_its_own_and_leads_to_its_one_reward() {
     let mut rig = Rig::new(Terrain::Continents);
-    for (site, reward) in [("temple", "sun_amulet"), ("mine", "delver_pickaxe")] {
+    for (site, reward) in [("temple", "temple_vault"), ("mine", "mine_end")] {
         let mut ways = BTreeSet::new();
         for start in [-3000, 0, 3000] {
             let (ground, area) =
                 visit(&mut rig, &format!("execute positioned {start} 0 0 run "), site);
-            let [chest] = holding(rig.world(), area, reward)[..] else {
+            let [chest] = chests(rig.world(), area, reward)[..] else {
                 panic!("{site} at {ground}")
             };
             assert!(is_connected(rig.world(), area, ground, chest), "{site} at {ground}");
@@ -83,10 +81,10 @@ fn each_temple_and_mine_is_its_own_and_leads_to_its_one_reward() {
 fn a_wreck_has_a_map_and_no_two_maps_lead_to_one_hoard() {
     let mut rig = Rig::new(Terrain::Continents);
     let (_, area) = visit(&mut rig, "", "wreck");
-    assert_eq!(holding(rig.world(), area, "treasure_map").len(), 1);
+    assert_eq!(chests(rig.world(), area, "wreck_cabin").len(), 1);
     rig.order("forceload clear");
     let (hoard, area) = visit(&mut rig, "", "hoard");
-    assert_eq!(holding(rig.world(), area, "diving_helmet"), [hoard.offset(0, -3, 0)]);
+    assert_eq!(chests(rig.world(), area, "hoard"), [hoard.offset(0, -3, 0)]);
 
     let mut rig = rig.join();
     rig.order(&format!("tp ann {} {} {}", hoard.0.x, hoard.0.y + 1, hoard.0.z));

@@ -59,6 +59,7 @@ fn a_tamed_hound_follows_fights_and_waits_when_told() {
     rig.order("summon hound 0 9 0; give ann bone 3");
     rig.take_up("bone");
     (0..3).for_each(|_| use_on(&mut rig, "hound"));
+    assert_eq!(rig.count("bone"), 0);
     rig.order("tp ann 25 9 0; time set 0");
     rig.until("it has come", 100, |rig| place_of(rig, "hound").x > 20.0);
     rig.order("summon mossling 25 9 7");
@@ -74,7 +75,7 @@ fn a_tamed_hound_follows_fights_and_waits_when_told() {
 #[test]
 fn a_led_animal_follows_and_stays_by_its_post() {
     let mut rig = Rig::meadow().join();
-    rig.order("summon longhorn 0 9 0; give ann lead; setblock 12 9 2 fence");
+    rig.order("summon longhorn 0 9 0; give ann lead; setnode 12 9 2 fence");
     rig.take_up("lead");
     use_on(&mut rig, "longhorn");
     rig.order("tp ann 12 9 0");
@@ -87,7 +88,7 @@ fn a_led_animal_follows_and_stays_by_its_post() {
         assert!(place_of(&mut rig, "longhorn").distance([12.0, 9.0, 2.0].into()) < 5.5);
     }
     assert_eq!((rig.entities("rope").len(), rig.count("lead")), (1, 1));
-    rig.order("setblock 12 9 2 air");
+    rig.order("setnode 12 9 2 air");
     rig.until("the rope has gone", 20, |rig| rig.entities("rope").is_empty());
 }
 

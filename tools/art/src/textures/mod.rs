@@ -35,6 +35,7 @@ pub(crate) fn all() -> Vec<Texture> {
         dimensions::all(),
         sites::all(),
         built::riding::all(),
+        built::roofs::all(),
         built::villages::all(),
     ]
     .concat()

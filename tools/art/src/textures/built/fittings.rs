@@ -7,19 +7,18 @@ use crate::{
 };
 
 pub(crate) fn all() -> Vec<Texture> {
-    named([
+    let gives_light = |(dye, _): &(&str, Ramp)| !["silver", "grey", "black", "brown"].contains(dye);
+    let lamp = |(dye, ramp)| (format!("{dye}_lamp"), Sprite::drawn(&[ramp, EARTH], LAMP));
+    let mut textures = Vec::from_iter(dyes().into_iter().filter(gives_light).map(lamp));
+    textures.extend(named([
         ("torch", torch()),
         ("lamp", Sprite::drawn(&[GOLD, EARTH], LAMP)),
-        ("red_lamp", Sprite::drawn(&[RED, EARTH], LAMP)),
-        ("green_lamp", Sprite::drawn(&[GREEN, EARTH], LAMP)),
-        ("blue_lamp", Sprite::drawn(&[BLUE, EARTH], LAMP)),
-        ("purple_lamp", Sprite::drawn(&[VIOLET, EARTH], LAMP)),
-        ("pink_lamp", Sprite::drawn(&[PINK, EARTH], LAMP)),
         ("ladder", Sprite::drawn(&[WOOD], &RUNG.repeat(4))),
         ("door", Sprite::drawn(&[WOOD, GOLD], DOOR)),
         ("door_top", Sprite::drawn(&[WOOD], DOOR_TOP)),
         ("door_edge", Sprite::drawn(&[WOOD], &"2322322322232232 ".repeat(16))),
-    ])
+    ]));
+    textures
 }
 
 fn torch() -> Sprite {

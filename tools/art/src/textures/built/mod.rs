@@ -8,5 +8,6 @@ pub(super) mod furniture;
 pub(super) mod joinery;
 pub(super) mod machines;
 pub(super) mod riding;
+pub(super) mod roofs;
 pub(super) mod teams;
 pub(super) mod villages;

@@ -34,6 +34,7 @@ pub(crate) fn all() -> Vec<Texture> {
         [
             (format!("{tree}log_end"), bark.under(&Sprite::drawn(&[timber], RINGS))),
             (format!("{tree}log"), bark),
+            crate::textures::built::roofs::beam(tree, timber),
             (format!("{tree}planks"), Sprite::drawn(&[timber], PLANKS)),
         ]
         .into_iter()
