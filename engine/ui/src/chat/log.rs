@@ -16,7 +16,7 @@ use crate::{
 const LINES_MAX: usize = 300;
 const RECENT_SECONDS: f64 = 10.0;
 const WIDTH: f32 = 460.0;
-pub(super) const SIZE: f32 = 15.0;
+pub(super) const SIZE: f32 = 16.0;
 pub(super) const MARGIN: f32 = 8.0;
 /// The log, and the line under it, stay above the hotbar and the bars over it.
 pub(super) const LOG_LIFT: f32 = 110.0;

@@ -28,12 +28,7 @@ pub(crate) fn paint_status(painter: &Painter, localizer: &Localizer, view: &InGa
     if let Some(phase @ (MatchPhase::Starting(_) | MatchPhase::Over(_))) = phase {
         let countdown = localizer.text(&phase_text(phase));
         let at = painter.ctx().content_rect().center_top() + vec2(0.0, COUNTDOWN_DROP);
-        TextStyle::new(BODY + 2.0, GOLD).write_on_strip(
-            painter,
-            at,
-            Align2::CENTER_CENTER,
-            &countdown,
-        );
+        TextStyle::new(BODY, GOLD).write_on_strip(painter, at, Align2::CENTER_CENTER, &countdown);
     }
     let status = match followed(view.play) {
         _ if !view.play.is_observer() => return,

@@ -17,7 +17,7 @@ pub(super) fn scrolling(ui: &mut Ui, subject: &str, reserved: f32, add: impl FnO
 }
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {
-    write(ui, TextStyle::new(BODY + 2.0, GOLD), text);
+    write(ui, TextStyle::new(BODY, GOLD), text);
 }
 
 /// Takes no room if it is empty.

@@ -138,7 +138,7 @@ fn show_title(ui: &mut Ui, cx: &mut ScreenContext<'_>, backdrop: &Backdrop) -> O
     let screen = ui.ctx().content_rect();
     let title = backdrop.paint_title(ui, pos2(screen.center().x, screen.height() * 0.37));
     let motto = cx.tr("title-motto");
-    let motto = TextStyle::new(BODY + 2.0, CREAM).write(
+    let motto = TextStyle::new(BODY, CREAM).write(
         ui.painter(),
         title.center_bottom() + vec2(0.0, 8.0),
         Align2::CENTER_TOP,

@@ -56,7 +56,7 @@ impl<'a> Panel<'a> {
         let mut child = ui.new_child(UiBuilder::new().id_salt(self.name).max_rect(inside));
         if let Some(title) = &self.title {
             let (rect, _) = child.allocate_exact_size(vec2(self.width, 28.0), Sense::hover());
-            let style = TextStyle::new(HEADING, GOLD).bold().truncated(self.width);
+            let style = TextStyle::new(HEADING, GOLD).truncated(self.width);
             style.write(child.painter(), rect.center_top(), Align2::CENTER_TOP, title);
         }
         add(&mut child);
@@ -157,7 +157,7 @@ impl Button {
         painter.add(bevel(painter, rect, face, Relief::Raised));
         let middle = rect.center() + vec2(0.0, if is_down { 0.0 } else { -1.0 });
         let size = match rect.height() {
-            tall if tall > ROW + 1.0 => BODY + 2.0,
+            tall if tall > ROW + 1.0 => BODY,
             low if low < INPUT_HEIGHT - 1.0 => SMALL + 1.0,
             _ => BODY,
         };

@@ -26,7 +26,7 @@ pub(crate) const SMOKE: Color32 = Color32::from_rgba_premultiplied(17, 11, 8, 16
 
 pub(crate) const SMALL: f32 = 13.0;
 pub(crate) const BODY: f32 = 16.0;
-pub(crate) const HEADING: f32 = 22.0;
+pub(crate) const HEADING: f32 = 24.0;
 pub(crate) const GAP: f32 = 6.0;
 /// The height of a button or a text box.
 pub(crate) const ROW: f32 = 32.0;

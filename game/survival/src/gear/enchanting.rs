@@ -10,7 +10,7 @@ use crate::{
     content::{Catalog, Enchantment},
     items::drops,
     nodes::stations,
-    util::{WorldExt, forms, full_name},
+    util::{WorldExt, forms},
 };
 
 pub(crate) const FORM: &str = "rune_table";
@@ -127,7 +127,7 @@ impl Enchanting {
         else {
             return;
         };
-        let reagent = Stack::new(full_name(&enchantment.reagent), level.into());
+        let reagent = Stack::new(&enchantment.reagent, level.into());
         if let Err(why) = obstacle.map_or_else(|| pay(world, id, cost, &reagent), Err) {
             return world.hint(id, why);
         }

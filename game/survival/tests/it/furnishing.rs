@@ -123,7 +123,9 @@ fn a_pot_takes_one_plant_and_gives_it_back() {
         rig.click_on([0.0, 8.7, -1.0]);
         assert!(rig.count("poppy") == left && shown(&mut rig) == expected);
     }
-    rig.mine(NodePos::new(0, 9, -1));
+    rig.intent.dig = loam_client::Button::HELD;
+    rig.until("the pot is dug", 200, |rig| shown(rig).is_empty());
+    rig.intent = Default::default();
     assert_eq!(rig.total("loam:poppy"), 3);
 }
 

@@ -101,6 +101,20 @@ fn an_anvil_mends_a_third_with_each_ingot() {
 }
 
 #[test]
+fn every_material_of_gear_is_mended_by_an_item_of_its_own() {
+    let mut rig = Rig::meadow();
+    let items = &rig.world().registry.items;
+    let mut menders = std::collections::BTreeMap::new();
+    for group in items.defs().iter().flat_map(|it| it.groups.keys()) {
+        let Some(material) = group.strip_prefix("made_of_") else { continue };
+        let mends = format!("mends_{material}");
+        let mender = items.defs().iter().find(|it| it.groups.contains_key(&mends)).expect(group);
+        assert_eq!(*menders.entry(&mender.name).or_insert(material), material);
+    }
+    assert_eq!(menders.len(), 11);
+}
+
+#[test]
 fn a_kettle_brews_only_over_heat_and_a_potion_wears_off() {
     let mut rig = at_station("kettle");
     rig.order("give ann water_bottle 3; give ann reeds 2");

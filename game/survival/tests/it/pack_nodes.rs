@@ -261,15 +261,14 @@ fn every_bundled_behaviour_has_its_partners_written_out() {
     let files = std::fs::read_dir(folder)
         .unwrap()
         .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
-    let written: usize = files.map(|text| text.parse::<toml::Table>().unwrap().len()).sum();
-    // The doubles and corners of most slabs and stairs are made from those of planks.
-    let is_made = |name: &str| {
-        matches!(
-            CATALOG.behaviours[name].variant,
-            Variant::Double | Variant::Inner | Variant::Outer
-        ) && !name.starts_with("loam:plank_")
-    };
-    assert_eq!(CATALOG.nodes.iter().filter(|it| !is_made(&it.name)).count(), written);
+    let names = files.flat_map(|text| text.parse::<toml::Table>().unwrap().into_iter());
+    let written = Vec::from_iter(names.map(|(name, _)| format!("loam:{name}")));
+    // The doubles and corners of slabs and stairs, and open gates, are made from those of planks.
+    for name in CATALOG.nodes.iter().map(|it| &it.name).filter(|&it| !written.contains(it)) {
+        let variant = CATALOG.behaviours[name].variant;
+        let is_made = matches!(variant, Variant::Double | Variant::Inner | Variant::Outer);
+        assert!(is_made || name.ends_with("_fence_gate_open"), "{name}");
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub(crate) fn feet(rig: &mut Rig) -> NodePos {
 pub(crate) fn walk_to(rig: &mut Rig, goal: NodePos) {
     let start = feet(rig);
     for step in rig.play().terrain().find_path(start, goal, 2, &mut 5000).into_iter().rev() {
-        rig.until("the next step is reached", 200, |rig| {
+        rig.until(&format!("{step} is reached on the way from {start} to {goal}"), 200, |rig| {
             let body = *rig.play().body();
             let left = (step.centre() - body.position).with_y(0.0).length() as f32;
             rig.look_at(step.centre().with_y(body.eye().y));
@@ -37,9 +37,13 @@ pub(crate) fn fell_a_tree(rig: &mut Rig) {
         .grown(30)
         .nodes()
         .filter(|&pos| is_in(pos, "log") && is_in(pos.offset(0, -1, 0), "soil"));
-    let foot = trunks
-        .min_by_key(|pos| (pos.0 - here.0).length_squared())
-        .expect("there is a tree in sight");
+    let mut trunks = Vec::from_iter(trunks);
+    trunks.sort_by_key(|pos| (pos.0 - here.0).length_squared());
+    let is_reached = |&foot: &NodePos| {
+        let end = terrain.find_path(here, foot, 2, &mut 5000).first().copied().unwrap_or(here);
+        (end.0 - foot.0).length_squared() <= 2
+    };
+    let foot = trunks.into_iter().find(is_reached).expect("there is a tree in reach");
     let height = (0..6).take_while(|&up| is_in(foot.offset(0, up, 0), "log")).count() as i32;
     walk_to(rig, foot);
     for up in 0..height {

@@ -16,7 +16,7 @@ use crate::{
 const IRON_GEAR: [&str; 7] =
     ["pickaxe", "shovel", "sword", "helmet", "chestplate", "leggings", "boots"];
 
-/// She has made her home by reeds, near trees.
+/// She has made her home by reeds, near trees, in low land.
 fn settled() -> Rig {
     let mut rig = Rig::new(Terrain::Continents);
     let generator = rig.world().generator().expect("it has land");
@@ -30,12 +30,16 @@ fn settled() -> Rig {
         let is_near = |pos: NodePos, node| {
             of(node).filter(|it| it.pos.centre().distance(pos.centre()) < 20.0).count() >= 3
         };
+        let is_level = |pos: NodePos| {
+            of("loam:log")
+                .all(|it| it.pos.0.y < 14 || (it.pos.0 - pos.0).xz().length_squared() > 900)
+        };
         of("loam:log")
             .map(|it| it.pos.offset(1, 0, 1))
-            .find(|&it| is_near(it, "loam:reeds") && is_near(it, "loam:log"))
+            .find(|&it| is_level(it) && is_near(it, "loam:reeds") && is_near(it, "loam:log"))
     };
-    let home = (0..400)
-        .find_map(|it| by_reeds(ChunkPos::new(it % 20 - 10, 0, it / 20 - 10)))
+    let home = (0..800)
+        .find_map(|it| by_reeds(ChunkPos::new(it % 40 - 20, 0, it / 40 - 10)))
         .expect("there are reeds");
     rig.world().spawn.position = home.centre() + DVec3::Y;
     rig.world().set_rule("daylight_cycle", 0);
@@ -48,12 +52,21 @@ fn settled() -> Rig {
     rig
 }
 
-fn nearest(rig: &mut Rig, suits: impl Fn(&dyn Fn(NodePos) -> String, NodePos) -> bool) -> NodePos {
+/// The nearest node for which `stand` gives a place that she can walk to, and that place.
+#[track_caller]
+fn nearest(
+    rig: &mut Rig,
+    stand: impl Fn(&dyn Fn(NodePos) -> String, NodePos) -> Option<NodePos>,
+) -> (NodePos, NodePos) {
     let (here, terrain) = (feet(rig), rig.play().terrain());
     let name = |pos| terrain.def_at(pos).name.replace("loam:", "");
-    let mut all = Vec::from_iter(Region::at(here).grown(32).nodes());
+    let mut all = Vec::from_iter(Region::at(here).grown(44).nodes());
     all.sort_by_key(|pos| (pos.0 - here.0).length_squared());
-    all.into_iter().find(|&pos| suits(&name, pos)).expect("there is one in sight")
+    let is_reached = |&(_, goal): &(NodePos, NodePos)| {
+        goal == here || terrain.find_path(here, goal, 2, &mut 5000).first() == Some(&goal)
+    };
+    let mut found = all.into_iter().filter_map(|pos| Some((pos, stand(&name, pos)?)));
+    found.find(is_reached).expect("there is one in sight")
 }
 
 fn go_to(rig: &mut Rig, goal: NodePos) {
@@ -64,28 +77,31 @@ fn go_to(rig: &mut Rig, goal: NodePos) {
 fn mine_ore(rig: &mut Rig, ore: &str) {
     let top_of = |name: &dyn Fn(NodePos) -> String, pos: NodePos| {
         let is_ground = |it: &str| {
-            ["stone", "dirt", "grass_block", "granite"].contains(&it) || it.ends_with("_ore")
+            ["stone", "dirt", "grass_block", "forest_floor", "mud", "clay", "granite", "marble"]
+                .contains(&it)
+                || it.ends_with("_ore")
         };
-        let top = (0..24).map(|up| pos.offset(0, up, 0)).find(|&it| !is_ground(&name(it)))?;
+        let top = (0..36).map(|up| pos.offset(0, up, 0)).find(|&it| !is_ground(&name(it)))?;
         let is_dry = Region::between(pos.offset(-1, -1, -1), top.offset(1, -2, 1))
             .nodes()
             .all(|it| is_ground(&name(it)));
-        (is_dry && top.0.y > 2 && name(top) == "air" && name(top.offset(0, 1, 0)) == "air")
+        (is_dry
+            && (2..24).contains(&top.0.y)
+            && name(top) == "air"
+            && name(top.offset(0, 1, 0)) == "air")
             .then_some(top)
     };
-    let pos = nearest(rig, |name, pos| {
-        name(pos) == ore && name(pos.offset(0, -1, 0)) != ore && top_of(name, pos).is_some()
+    let (pos, top) = nearest(rig, |name, pos| {
+        (name(pos) == ore && name(pos.offset(0, -1, 0)) != ore).then(|| top_of(name, pos))?
     });
-    let terrain = rig.play().terrain();
-    let top =
-        top_of(&|pos| terrain.def_at(pos).name.replace("loam:", ""), pos).expect("it was found so");
     go_to(rig, top);
     assert_eq!(feet(rig), top);
     rig.take_up("iron_pickaxe");
     for at in (pos.0.y..top.0.y).rev().map(|y| NodePos(pos.0.with_y(y))) {
         rig.mine(at);
         for side in Face::SIDES.map(|side| at.neighbour(side)) {
-            if rig.play().terrain().def_at(side).name.ends_with("_ore") {
+            let name = rig.play().terrain().def_at(side).name.clone();
+            if name.ends_with("_ore") || name == "loam:stone" && at.0.y < pos.0.y + 3 {
                 rig.mine(side);
             }
         }
@@ -104,14 +120,15 @@ fn mine_ore(rig: &mut Rig, ore: &str) {
 
 /// Digs a node that lies in the open, and steps into its place for what it drops.
 fn gather(rig: &mut Rig, node: &str) {
-    let pos = nearest(rig, |name, pos| {
-        let is_open = match node {
-            "sand" => pos.0.y > 1 && name(pos.offset(0, 1, 0)) == "air",
-            _ => name(pos.offset(0, -1, 0)) != node,
-        };
-        name(pos) == node && is_open
+    let (pos, place) = nearest(rig, |name, pos| {
+        let above = pos.offset(0, 1, 0);
+        match name(pos) {
+            found if found != node => None,
+            _ if node == "sand" => (pos.0.y > 0 && name(above) == "air").then_some(above),
+            _ => (name(pos.offset(0, -1, 0)) != node).then_some(pos),
+        }
     });
-    go_to(rig, if node == "sand" { pos.offset(0, 1, 0) } else { pos });
+    go_to(rig, place);
     rig.take_up("iron_shovel");
     rig.mine(pos);
     rig.run(30);
@@ -236,9 +253,12 @@ fn playthrough_enchanter() {
     assert_eq!(Vec::from_iter(rig.take_from("item").traits()), [("loam:ward", 1)]);
     rig.play().close_form();
 
-    let water =
-        nearest(rig, |name, pos| name(pos) == "water_source" && name(pos.offset(0, 1, 0)) == "air");
-    go_to(rig, water);
+    let (water, bank) = nearest(rig, |name, pos| {
+        let is_bank = name(pos.offset(1, 0, 0)) != "water_source";
+        let is_open = name(pos) == "water_source" && name(pos.offset(0, 1, 0)) == "air";
+        (is_open && is_bank).then(|| pos.offset(1, 1, 0))
+    });
+    go_to(rig, bank);
     rig.take_up(":bottle");
     rig.click_on(water.centre());
     go_to(rig, home);

@@ -58,8 +58,11 @@ fn a_tamed_hound_follows_fights_and_waits_when_told() {
     let mut rig = Rig::meadow().join();
     rig.order("summon hound 0 9 0; give ann bone 3");
     rig.take_up("bone");
-    (0..3).for_each(|_| use_on(&mut rig, "hound"));
-    assert_eq!(rig.count("bone"), 0);
+    // It runs about, so a click may miss.
+    rig.until("it has had the bones", 10, |rig| {
+        use_on(rig, "hound");
+        rig.count("bone") == 0
+    });
     rig.order("tp ann 25 9 0; time set 0");
     rig.until("it has come", 100, |rig| place_of(rig, "hound").x > 20.0);
     rig.order("summon mossling 25 9 7");
