@@ -78,7 +78,11 @@ impl Recipe {
                 left[at] > 0
                     && stock[at].as_ref().is_some_and(|stack| part.accepts(stack.kind(), items))
             };
-            let source = (0..stock.len()).find(offers).inspect(|&at| left[at] -= 1);
+            // What is enchanted, named or written in is taken last.
+            let is_special =
+                |&at: &usize| stock[at].as_ref().is_some_and(|it| !it.fields.is_empty());
+            let source =
+                (0..stock.len()).filter(offers).min_by_key(is_special).inspect(|&at| left[at] -= 1);
             sources[cell] = Some(source.ok_or(part));
         }
         Some(sources)

@@ -49,7 +49,7 @@ pub(crate) fn wrist(hand: &Hand<'_>, view: &View, reduced_motion: bool) -> Affin
 /// Food turns its face to the eye, and a bow leans inwards.
 pub(crate) fn in_use(hand: &Hand<'_>) -> Affine3A {
     let turn = Quat::from_rotation_z(0.35 * hand.aiming)
-        * Quat::from_rotation_y(-0.9 * hand.eating + 0.15 * hand.aiming);
+        * Quat::from_rotation_y(-0.9 * hand.eating + 0.75 * hand.aiming);
     Affine3A::from_quat(turn)
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use loam_items::{MAIN_LIST, Move};
 use loam_physics::{Aim, INPUT_SECONDS, plan_placement};
 use loam_protocol::{
-    Action, CHAT_CHARS_MAX, Corner, EntityId, Event, WAND_GROUP, Widget, clean_line,
+    Action, CHAT_CHARS_MAX, Corner, EntityId, Event, Text, WAND_GROUP, Widget, clean_line,
 };
 use loam_voxel::{Node, NodePos};
 
@@ -154,7 +154,9 @@ fn place(ctx: &mut Ctx, id: EntityId, aim: Aim) -> Result<(), Refusal> {
     check_edit(ctx, id, pos, node)?;
     // The game's hook may have changed what is in hand.
     let player = player_mut(ctx.world, id)?;
-    let contents = unpack_contents(player.held().ok_or(Refusal::WrongItem)?);
+    let held = player.held().ok_or(Refusal::WrongItem)?;
+    let contents = unpack_contents(held);
+    let given_name = Text::title_of(held).filter(|it| matches!(it, Text::Plain(_)));
     if !player.abilities.endless_items {
         let slot = player.selected.into();
         player.inventory_mut().take(MAIN_LIST, slot, 1).ok_or(Refusal::WrongItem)?;
@@ -164,6 +166,11 @@ fn place(ctx: &mut Ctx, id: EntityId, aim: Aim) -> Result<(), Refusal> {
         && let Some(metadata) = ctx.world.metadata_mut(pos)
     {
         metadata.fill_main_list(stacks);
+    }
+    if let Some(name) = given_name
+        && let Some(metadata) = ctx.world.metadata_mut(pos)
+    {
+        metadata.fields.insert(Text::TITLE_FIELD.to_owned(), name.to_field());
     }
     ctx.announce_work(Some(id), pos, content, false);
     ctx.world.tally(id, Criterion::Placed);

@@ -8,6 +8,7 @@ use super::{
     pack::Pack,
     source::{ContentError, Name, full_name},
 };
+use crate::players::stats;
 
 /// A deeper tree is refused.
 const DEPTH_MAX: u8 = 12;
@@ -54,6 +55,9 @@ pub(super) fn load(packs: &[Pack], items: &ItemIndex) -> Result<Vec<Advancement>
         source.require(!entry.has.is_empty() || !entry.counts.is_empty(), name, || {
             format!("`{name}` needs `has` or `counts`")
         })?;
+        if let Some(unknown) = entry.counts.keys().find(|it| !stats::is_known(it)) {
+            return Err(source.error(name, format!("there is no statistic `{unknown}`")));
+        }
         let icon = entry.icon.as_ref().or(entry.has.first());
         let icon = icon.ok_or_else(|| source.error(name, format!("`{name}` needs an `icon`")))?;
         depths.insert(full.clone(), depth);

@@ -37,7 +37,7 @@ pub use self::{
     creatures::{CreatureBehaviour, Habitat, Species},
     drops::DropEntry,
     gear::{Brew, Effect, Enchantment},
-    sites::{Ground, Piece, Role, Site, Symbol},
+    sites::{FOOTING_NODES, Ground, Piece, Role, Site, Symbol},
     source::ContentError,
     trades::{Offer, Trades},
 };

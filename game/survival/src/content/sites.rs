@@ -16,6 +16,9 @@ use super::{
 const PIECE_EDGE_MAX: i32 = 31;
 const ROOMS_MAX: u8 = 40;
 /// A site that could have more nodes is refused, since a chunk's share is built in one tick.
+const OCCUPANTS_MAX: usize = 400;
+/// A footing goes no further down.
+pub const FOOTING_NODES: i32 = 40;
 const NODES_MAX: usize = 80_000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -153,15 +156,28 @@ pub(super) fn load(packs: &[Pack], known: &Known) -> Result<Vec<Site>, ContentEr
         }
         let pieces = entry.pieces.iter().map(|it| piece(source, it, &entry.legend));
         let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
-        let largest =
-            |role| pieces.iter().filter(|it| it.role == role).map(|it| it.symbols.len()).max();
-        let each_room: usize = [Role::Shell, Role::Room, Role::Passage, Role::Stairs]
-            .into_iter()
-            .filter_map(largest)
-            .sum();
-        let shaft = largest(Role::Shaft).unwrap_or(0) * usize::from(y[0].unsigned_abs());
-        source.require(each_room * usize::from(rooms[1]) + shaft <= NODES_MAX, name, || {
+        let most = |weight: fn(&SymbolEntry) -> usize| {
+            let weigh = |piece: &Piece| {
+                let plain = SymbolEntry::default();
+                piece
+                    .symbols
+                    .iter()
+                    .map(|(_, it)| weight(entry.legend.get(it).unwrap_or(&plain)))
+                    .sum::<usize>()
+            };
+            let largest = |role| pieces.iter().filter(|it| it.role == role).map(weigh).max();
+            let total = |roles: &[Role]| roles.iter().copied().filter_map(largest).sum::<usize>();
+            total(&[Role::Shell, Role::Room, Role::Passage, Role::Stairs]) * usize::from(rooms[1])
+                + total(&[Role::Start, Role::Goal, Role::Top])
+                + total(&[Role::Shaft]) * usize::from(y[0].unsigned_abs())
+        };
+        let nodes = most(|it| if it.footing { 1 + FOOTING_NODES as usize } else { 1 });
+        source.require(nodes <= NODES_MAX, name, || {
             format!("`{name}` could have more than {NODES_MAX} nodes")
+        })?;
+        let occupants = most(|it| (it.creature.is_some() || it.holds.is_some()).into());
+        source.require(occupants <= OCCUPANTS_MAX, name, || {
+            format!("`{name}` could have more than {OCCUPANTS_MAX} creatures and filled nodes")
         })?;
         let legend =
             entry.legend.iter().map(|(&letter, it)| Ok((letter, symbol(source, it, known)?)));

@@ -9,6 +9,7 @@ use super::{
     pack::Pack,
     source::{ContentError, Name},
 };
+use crate::{util::short_name, villages::trade::PROFESSIONS};
 
 /// The highest level of a villager.
 pub(crate) const LEVEL_MAX: u8 = 4;
@@ -66,7 +67,10 @@ pub(super) fn load(packs: &[Pack], items: &ItemIndex) -> Result<Vec<Trades>, Con
                 stock: entry.stock.unwrap_or(6),
             })
         };
-        let calling = name.get_ref().rsplit(':').next().unwrap_or_default().to_owned();
+        let calling = short_name(name.get_ref()).to_owned();
+        source.require(PROFESSIONS.iter().any(|it| it.name == calling), name, || {
+            format!("no villager is a `{name}`")
+        })?;
         Ok(Trades { calling, offers: list.iter().map(offer).collect::<Result<_, ContentError>>()? })
     })
 }

@@ -14,6 +14,7 @@ use crate::{
     util::{FieldsExt, WorldExt},
 };
 
+const FOES_CONSIDERED: usize = 6;
 const OWNER: &str = "owner";
 const SITTING: &str = "sitting";
 const TREATS_TO_TAME: i32 = 3;
@@ -81,7 +82,7 @@ fn recover(world: &mut World, creature: Creature) {
     }
 }
 
-/// Goes for the nearest monster in that circle that it can get at. Returns whether there is one.
+/// Goes for the nearest monster in that circle that it can see. Returns whether there is one.
 fn fight(
     bestiary: &Bestiary,
     combat: &Combat,
@@ -98,11 +99,13 @@ fn fight(
             .filter(|it| it.distance(centre) < radius && (it.y - centre.y).abs() < 6.0)?;
         Some((id, place, bestiary.get(&it.kind).filter(is_fair)?.damage))
     });
-    let nearest =
-        foes.min_by(|a, b| a.1.distance(creature.place).total_cmp(&b.1.distance(creature.place)));
+    let mut foes = Vec::from_iter(foes);
+    foes.sort_by(|a, b| a.1.distance(creature.place).total_cmp(&b.1.distance(creature.place)));
+    let is_seen = |it: &(_, DVec3, _)| world.has_line(creature.middle(), it.1 + DVec3::Y * 0.4);
+    let nearest = foes.into_iter().take(FOES_CONSIDERED).find(is_seen);
     let Some((foe, place, its_damage)) = nearest else { return false };
     let distance = place.distance(creature.place);
-    if distance > 3.0 || !world.has_line(creature.middle(), place + DVec3::Y * 0.4) {
+    if distance > 3.0 {
         if creature.is_new_second() {
             creature.walk_to(world, place, creature.species.speed);
         }
@@ -131,6 +134,11 @@ fn fight(
         }
     }
     true
+}
+
+pub(super) fn is_anothers(world: &World, id: EntityId, player: EntityId) -> bool {
+    let pet = world.entities().get(id);
+    pet.is_some_and(|it| it.fields.contains_key(OWNER) && !is_owned_by(world, it, player))
 }
 
 /// Treats tame a pet, and food heals it. Its owner's other clicks have it sit, or come along again.

@@ -147,6 +147,9 @@ pub(crate) fn use_tack(
     }
     match world.player(player).and_then(|it| Text::title_of(it.held()?)) {
         _ if !world.admits(player, loam_voxel::NodePos::containing(creature.place)) => {}
+        _ if allies::is_anothers(world, id, player) => {
+            world.hint(player, Text::key("pet-not-yours"))
+        }
         _ if leads => leads::toggle(world, player, creature),
         Some(Text::Plain(name)) => {
             world.entities_mut().update(id, |entity| entity.restyle().name_tag = Some(name));

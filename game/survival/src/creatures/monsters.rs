@@ -70,7 +70,9 @@ impl Monsters {
         // One that keeps a post is not replaced, so it stays through peace and sunshine.
         let post = world.entities().get(creature.id).and_then(|it| it.fields.pos(POST));
         let is_peace = world.difficulty() == Difficulty::Peaceful;
-        if post.is_none() && (is_peace || super::is_forgotten(world, creature)) {
+        let is_named =
+            world.entities().get(creature.id).is_some_and(|it| it.appearance.name_tag.is_some());
+        if post.is_none() && (is_peace && !is_named || super::is_forgotten(world, creature)) {
             world.entities_mut().remove(creature.id);
             return;
         }

@@ -1,5 +1,5 @@
 //! What is built around the pillars: ribs that arch over the whole arena, a ring of light between their tips, and a
-//! pattern in the floor. None of it replaces what a player has built.
+//! pattern in the floor. It replaces only air and the island's own ground.
 
 use std::f32::consts::TAU;
 

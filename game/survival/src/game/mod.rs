@@ -335,12 +335,14 @@ impl Game for SurvivalGame {
             Action::Place(aim) => {
                 let (nodes, world) = (self.nodes(ctx.world), &mut *ctx.world);
                 stats::add(world, player, "placed", 1);
-                signs::edit_if_new(nodes, world, player, aim);
-                let is_new = |&it: &NodePos| {
-                    nodes.is(world, it, Behaviour::Chest) && world.metadata(it).is_none()
-                };
-                if let Some(pos) = [aim.pos.neighbour(aim.face), aim.pos].into_iter().find(is_new) {
-                    double_chests::join(world, player, pos, aim);
+                // If the place in front is still free, the aimed node itself was replaced.
+                let front = aim.pos.neighbour(aim.face);
+                let pos = if world.terrain().def_at(front).replaceable { aim.pos } else { front };
+                match nodes.at(world, pos).behaviour {
+                    _ if world.metadata(pos).is_some() => {}
+                    Behaviour::Sign => signs::edit(world, player, pos),
+                    Behaviour::Chest => double_chests::join(world, player, pos, aim),
+                    _ => {}
                 }
             }
             _ => {}
@@ -407,6 +409,7 @@ fn tick_players(systems: &Systems, ctx: &mut Ctx) {
             .is_multiple_of(u64::from(PROGRESS_SECONDS) * SECOND)
         {
             stats::tick(ctx.world, id, PROGRESS_SECONDS);
+            crate::sites::check_mark(ctx.world, id);
             systems.advancements.check(ctx.world, id);
         }
         poses::tick(&systems.sleep, ctx.world, id);

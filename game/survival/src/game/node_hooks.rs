@@ -114,7 +114,11 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
     };
     let refresh: Option<NodeHandler> =
         Some(|systems, ctx, pos, _| displays::refresh(&systems.nodes, ctx.world, pos));
-    let display = Handlers { interval: refresh, removed: refresh, ..none };
+    let display = Handlers {
+        interval: Some(|systems, ctx, pos, _| displays::check(&systems.nodes, ctx.world, pos)),
+        removed: refresh,
+        ..none
+    };
     let swinging = Handlers {
         used: Some(|systems, ctx, pos, _| doors::swing(&systems.nodes, ctx, pos)),
         ..none
@@ -218,13 +222,13 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
         },
         Behaviour::Kettle => Handlers {
             used: Some(|systems, ctx, pos, player| {
-                let form = |world: &World, pos| systems.brewing.form(world, pos);
+                let form = |world: &World, pos, _| systems.brewing.form(world, pos);
                 stations::open(ctx.world, player, pos, &brewing::LISTS, form)
             }),
             inventory_changed: Some(|_, ctx, pos, _| brewing::wake(ctx.world, pos)),
             neighbour_changed: Some(|_, ctx, pos, _| brewing::wake(ctx.world, pos)),
             // A furnace below lights with no hook.
-            interval: Some(|_, ctx, pos, _| brewing::wake(ctx.world, pos)),
+            interval: Some(|systems, ctx, pos, _| systems.brewing.wake_if_ready(ctx.world, pos)),
             timer: Some(|systems, ctx, pos, _| {
                 systems.brewing.step(ctx.world, pos);
                 systems.circuits.on_contents_changed(ctx.world, pos);
@@ -405,10 +409,10 @@ fn of_group(group: &str) -> Option<Handlers> {
     })
 }
 
-fn station_form(systems: &Systems) -> impl Fn(&World, NodePos) -> Form {
-    |world, pos| match systems.nodes.at(world, pos).behaviour {
-        Behaviour::RuneTable => systems.enchanting.form(world, pos),
-        Behaviour::Anvil => anvil::form(world, pos),
+fn station_form(systems: &Systems) -> impl Fn(&World, NodePos, EntityId) -> Form {
+    |world, pos, id| match systems.nodes.at(world, pos).behaviour {
+        Behaviour::RuneTable => systems.enchanting.form(world, pos, id),
+        Behaviour::Anvil => anvil::form(world, pos, id),
         _ => cutter::form(world, pos),
     }
 }

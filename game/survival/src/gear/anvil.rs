@@ -7,7 +7,7 @@ use loam_protocol::{EntityId, Form, Text, Widget, clean_line};
 use loam_sim::World;
 use loam_voxel::NodePos;
 
-use super::enchanting;
+use super::{enchanting, experience};
 use crate::{
     nodes::stations,
     util::{WorldExt, forms},
@@ -29,7 +29,7 @@ fn price(world: &World, item: &Stack) -> Option<(Stack, u32)> {
     Some((Stack::new(&material.name, 1), enchanting::runes_used(item).div_ceil(3)))
 }
 
-pub(crate) fn form(world: &World, pos: NodePos) -> Form {
+pub(crate) fn form(world: &World, pos: NodePos, id: EntityId) -> Form {
     let slot = stations::slot(Accepts::Anything, "iron_pickaxe");
     let Some(item) = stations::item(world, pos) else {
         return forms::over_own_rows(FORM, forms::row([slot, forms::label("anvil-empty")]));
@@ -47,7 +47,7 @@ pub(crate) fn form(world: &World, pos: NodePos) -> Form {
     };
     let name = Widget::Field { name: "name".to_owned(), label: Text::key("anvil-name"), value };
     let rows = [
-        forms::row([slot, Widget::Gap, repair]),
+        forms::row([slot, Widget::Gap, repair, Widget::Gap, experience::label(world, id)]),
         name,
         forms::button("name", Text::key("anvil-rename")),
     ];

@@ -76,6 +76,14 @@ impl Brewing {
         surplus.is_none().then_some(after)
     }
 
+    /// An idle kettle starts no timer, which would have its block saved.
+    pub(crate) fn wake_if_ready(&self, world: &mut World, pos: NodePos) {
+        let is_filled = |it: &Metadata| self.brewed(world, &it.inventory).is_some();
+        if is_hot(world, pos) && world.metadata(pos).is_some_and(is_filled) {
+            wake(world, pos);
+        }
+    }
+
     pub(crate) fn step(&self, world: &mut World, pos: NodePos) {
         let Some(old) = world.metadata(pos) else { return };
         let after = self.brewed(world, &old.inventory).filter(|_| is_hot(world, pos));
@@ -94,6 +102,6 @@ impl Brewing {
             world.burst_particles("mote", pos.centre() + glam::DVec3::Y * 0.5, 0.2, 2);
             world.start_timer(pos, STEP_MS);
         }
-        stations::refresh(world, pos, |world, pos| self.form(world, pos));
+        stations::refresh(world, pos, |world, pos, _| self.form(world, pos));
     }
 }

@@ -11,7 +11,7 @@ use super::bonuses;
 use crate::{
     content::{Catalog, Effect},
     items::drops,
-    util::{FieldsExt, WorldExt, full_name, short_name},
+    util::{FieldsExt, WorldExt, full_name},
 };
 
 /// A player's field that begins so has the seconds that are left of an effect.
@@ -95,10 +95,11 @@ impl Effects {
     pub(crate) fn drink(&self, ctx: &mut Ctx, id: EntityId) {
         let Some(mouth) = ctx.world.player(id).map(|it| it.body.eye()) else { return };
         let item = ctx.world.held_name(id).to_owned();
-        let vessel = if short_name(&item).ends_with("_bucket") { "bucket" } else { "bottle" };
+        let is_potion = ctx.world.held_rating(id, "potion") > 0;
+        let vessel = if ctx.world.held_rating(id, "in_bucket") > 0 { "bucket" } else { "bottle" };
         drops::exchange_held(ctx.world, id, Stack::new(full_name(vessel), 1));
         ctx.world.sound_at("drink", mouth);
-        crate::players::stats::add(ctx.world, id, "drunk", item.ends_with("_potion").into());
+        crate::players::stats::add(ctx.world, id, "drunk", is_potion.into());
         self.take(ctx, id, &item);
     }
 

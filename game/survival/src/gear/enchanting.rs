@@ -84,7 +84,7 @@ impl Enchanting {
             .collect()
     }
 
-    pub(crate) fn form(&self, world: &World, pos: NodePos) -> Form {
+    pub(crate) fn form(&self, world: &World, pos: NodePos, id: EntityId) -> Form {
         let slot = stations::slot(Accepts::Group(RUNES.to_owned()), "iron_sword");
         let Some(item) = stations::item(world, pos) else {
             return forms::over_own_rows(FORM, forms::row([slot, forms::label("enchant-empty")]));
@@ -92,10 +92,16 @@ impl Enchanting {
         let runes = Text::key("enchant-runes")
             .with_count("used", runes_used(item))
             .with_count("most", world.registry.items.rating(item.kind(), RUNES));
-        let mut top = vec![slot, Widget::Gap, Widget::Label(runes)];
-        top.extend(
-            (runes_used(item) > 0).then(|| forms::button(STRIP, Text::key("enchant-strip"))),
-        );
+        let top = vec![
+            slot,
+            Widget::Gap,
+            Widget::Label(runes),
+            Widget::Gap,
+            experience::label(world, id),
+        ];
+        // It comes last, or Enter would press it.
+        let strip =
+            (runes_used(item) > 0).then(|| forms::button(STRIP, Text::key("enchant-strip")));
         let (mut choices, mut notes) = (Vec::new(), Vec::new());
         for Offer { enchantment, level, cost, obstacle } in self.offers(world, pos, item) {
             let label = Text::key("enchant-choice")
@@ -110,7 +116,12 @@ impl Enchanting {
             notes.push(Widget::Label(obstacle.unwrap_or(note)));
         }
         let rows = choices.into_iter().zip(notes).map(|(choice, note)| vec![choice, note]);
-        forms::over_own_rows(FORM, forms::column([forms::row(top), forms::table(rows)]))
+        forms::over_own_rows(
+            FORM,
+            forms::column(Vec::from_iter(
+                [forms::row(top), forms::table(rows)].into_iter().chain(strip),
+            )),
+        )
     }
 
     /// `button` is an enchantment's name.

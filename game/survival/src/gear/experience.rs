@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use loam_items::{MAIN_LIST, Stack};
-use loam_protocol::{EntityId, Sound, SoundPlace};
+use loam_protocol::{EntityId, Sound, SoundPlace, Text, Widget};
 use loam_sim::{Player, World};
 
 use super::second_hand::SECOND_HAND_LIST;
@@ -27,6 +27,11 @@ fn points(player: &Player) -> u32 {
 
 pub(crate) fn level(player: &Player) -> u32 {
     ((4 * points(player) + 49).isqrt() - 7) / 2
+}
+
+/// For a form that spends levels, since forms hide the bar.
+pub(super) fn label(world: &World, id: EntityId) -> Widget {
+    Widget::Label(Text::key("your-level").with_count("level", world.player(id).map_or(0, level)))
 }
 
 /// How far the player is towards the next level, from 0 to 1.

@@ -24,7 +24,7 @@ pub(crate) fn gear<'a>(world: &World, player: &'a Player) -> Option<&'a Stack> {
 
 /// The shield, while it is raised.
 pub(crate) fn raised<'a>(world: &World, player: &'a Player) -> Option<&'a Stack> {
-    let is_shield = |it: &&Stack| world.registry.items.rating(it.kind(), "blocks") > 0;
+    let is_shield = |it: &&Stack| world.registry.items.rating(it.kind(), "shield") > 0;
     held(player).filter(is_shield).filter(|_| player.body.stance.contains(Stance::SNEAKING))
 }
 
@@ -36,7 +36,7 @@ pub(crate) fn block(world: &mut World, id: EntityId, from: DVec3) -> f32 {
     let Some(shield) = raised(world, player).filter(|_| towards.dot(ahead) > COVER) else {
         return 1.0;
     };
-    let percent = world.registry.items.rating_of(shield, "blocks").clamp(0, 100);
+    let percent = world.registry.items.rating_of(shield, "shield").clamp(0, 100);
     let (left, hand) = (drops::worn(shield, &world.registry.items), player.body.eye());
     world.sound_at(if left.is_some() { "shield" } else { "tool_break" }, hand);
     if let Some(player) = world.player_mut(id) {

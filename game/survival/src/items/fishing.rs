@@ -1,8 +1,9 @@
 //! Fishing: a float is cast onto water, and must be reeled in while a fish pulls at it.
 
-use glam::DVec3;
-use loam_physics::Flight;
-use loam_protocol::{EntityId, Figure, Text};
+use glam::{DVec3, Vec3};
+use loam_items::Stack;
+use loam_physics::{Flight, Look};
+use loam_protocol::{EntityId, Figure, Text, Visual, VisualModel, VisualShape};
 use loam_sim::{Entity, World};
 use loam_voxel::NodePos;
 
@@ -33,7 +34,7 @@ struct Line {
 }
 
 fn surface(water: NodePos) -> DVec3 {
-    water.centre() + DVec3::Y * 0.2
+    water.centre() + DVec3::Y * 0.55
 }
 
 fn next_bite(world: &mut World, id: EntityId) -> u64 {
@@ -69,10 +70,11 @@ impl Fishing {
             return;
         };
         let (now, place) = (world.game_time(), surface(line.water));
-        let dip = if (line.bite_at..line.bite_at + BITE_TICKS).contains(&now) { 0.3 } else { 0.0 };
+        let dip = if (line.bite_at..line.bite_at + BITE_TICKS).contains(&now) { 0.45 } else { 0.0 };
         world.entities_mut().update(float, |it| it.body.position = place - DVec3::Y * dip);
         if now == line.bite_at {
             world.sound_at("splash", place);
+            world.hint(id, Text::key("rod-bite"));
             world.burst_particles("bubble", place + DVec3::Y * 0.2, 0.3, 10);
         } else if now >= line.bite_at + BITE_TICKS {
             let bite_at = next_bite(world, id);
@@ -87,16 +89,21 @@ impl Fishing {
 
 fn cast(world: &mut World, id: EntityId) -> Option<Line> {
     let player = world.player(id)?;
-    let hit = world.terrain().first_wet_or_pointable(
-        player.body.eye(),
-        player.look.direction(),
-        CAST_NODES,
-    );
+    let (terrain, eye, ahead) = (world.terrain(), player.body.eye(), player.look.direction());
+    // A cast that meets nothing comes down.
+    let hit = terrain.first_wet_or_pointable(eye, ahead, CAST_NODES).or_else(|| {
+        let top = eye + ahead.as_dvec3() * CAST_NODES / 2.0;
+        terrain.first_wet_or_pointable(top, Vec3::NEG_Y, CAST_NODES)
+    });
     let Some(water) = hit.map(|it| it.pos).filter(|&it| world.name_at(it) == "water_source") else {
         world.hint(id, Text::key("rod-needs-water"));
         return None;
     };
-    let mut float = Entity::new(full_name(FLOAT), Figure::Item(full_name(FLOAT)), surface(water));
+    let shape = VisualShape::Item { stack: Stack::new(full_name(FLOAT), 1), is_held: false };
+    let model = VisualModel { shape, scale: Vec3::splat(0.6), ..VisualModel::default() };
+    let visual = Visual { model: model.into(), posture: Default::default(), viewers: None };
+    let mut float = Entity::new(full_name(FLOAT), Figure::Visual(visual.into()), surface(water));
+    float.look = Look::new(player.look.yaw(), 0.0);
     (float.body.flight, float.think_period) = (Flight::ThroughNodes, 1);
     world.sound_at("bow", surface(water));
     Some(Line {

@@ -113,6 +113,7 @@ pub(crate) fn pack_up(world: &mut World, pos: NodePos, node: Node, metadata: Opt
         item.fields.insert(Text::TITLE_FIELD.to_owned(), title.to_field());
         item.fields.insert(CONTENTS_FIELD.to_owned(), pack_contents(stacks));
     }
+    item.fields.extend(metadata.and_then(|mut it| it.fields.remove_entry(Text::TITLE_FIELD)));
     drops::scatter(world, pos.centre(), [item]);
 }
 

@@ -1,6 +1,6 @@
 //! The cutter, which makes the shapes of a material one at a time, and with no pattern to lay out.
 
-use loam_items::{Accepts, Ingredient, ItemRegistry, Recipe, Stack};
+use loam_items::{Accepts, ItemRegistry, Recipe, Stack};
 use loam_protocol::{EntityId, Form, Text, Widget};
 use loam_sim::World;
 use loam_voxel::NodePos;
@@ -18,13 +18,19 @@ const ALL: &str = "all ";
 /// What one piece of the material can become: each node that is crafted from it alone, with nothing lost.
 fn cuts(items: &ItemRegistry, material: &str) -> Vec<Stack> {
     let cut = |recipe: &Recipe| {
-        let parts = Vec::from_iter(recipe.layout(3)?.into_iter().flatten());
-        let is_own =
-            |part: &&Ingredient| matches!(part, Ingredient::Item(name) if name == material);
-        let count = recipe.output.count / parts.len() as u16;
+        let layout = recipe.layout(3)?;
+        let parts = Vec::from_iter(layout.iter().flatten());
+        let count = recipe.output.count.div_ceil(parts.len() as u16);
         let is_shape = parts.len() > 1 && items.def(&recipe.output.name)?.places.is_some();
-        (is_shape && count > 0 && parts.iter().all(is_own))
-            .then(|| Stack::new(&recipe.output.name, count))
+        if !is_shape
+            || usize::from(recipe.output.count) < parts.len()
+            || !parts.iter().all(|it| it.accepts(material, items))
+        {
+            return None;
+        }
+        // A recipe for any wood gives way to one for this wood.
+        let grid = Vec::from_iter(layout.iter().map(|it| it.map(|_| Stack::new(material, 1))));
+        (*items.craft(&grid)? == recipe.output).then(|| Stack::new(&recipe.output.name, count))
     };
     items.recipes().iter().filter_map(cut).collect()
 }

@@ -30,11 +30,22 @@ struct Display {
     figure: Figure,
 }
 
+/// Makes a lost display again. That searches the block, so where there are many each is looked at more seldom.
+pub(crate) fn check(nodes: &NodeKinds, world: &mut World, pos: NodePos) {
+    let crowd = world.entities().crowd_near(pos.centre(), 0.0);
+    if world.metadata(pos).is_some() && world.rng.usize(..=crowd / 16) == 0 {
+        refresh(nodes, world, pos);
+    }
+}
+
+fn is_of(entity: &Entity, pos: NodePos) -> bool {
+    NodePos::containing(entity.body.position) == pos && short_name(&entity.kind) == KIND
+}
+
 /// Brings what the node shows up to date.
 pub(crate) fn refresh(nodes: &NodeKinds, world: &mut World, pos: NodePos) {
-    let is_its =
-        |it: &Entity| short_name(&it.kind) == KIND && NodePos::containing(it.body.position) == pos;
-    let old = world.entities().in_block(pos.block()).find(|(_, it)| is_its(it)).map(|(id, _)| id);
+    let old =
+        world.entities().in_block(pos.block()).find(|(_, it)| is_of(it, pos)).map(|(id, _)| id);
     if let Some(id) = old {
         think(nodes, world, id);
     } else if let Some(Display { offset, look, figure }) = display(nodes, world, pos) {

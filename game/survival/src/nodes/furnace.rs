@@ -51,7 +51,9 @@ pub(crate) struct Smelting {
 
 impl Smelting {
     pub(crate) fn new(catalog: &Catalog) -> Self {
-        let book = catalog.smelting.iter().map(|(input, output)| forms::recipe([input], output));
+        let mut listed = Vec::from_iter(&catalog.smelting);
+        listed.sort_by_key(|&(_, output)| catalog.items.iter().position(|it| it.name == *output));
+        let book = listed.into_iter().map(|(input, output)| forms::recipe([input], output));
         Self { results: catalog.smelting.clone(), book: book.collect() }
     }
 

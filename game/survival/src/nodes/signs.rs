@@ -25,20 +25,6 @@ pub(crate) fn edit(world: &mut World, player: EntityId, pos: NodePos) {
     forms::show_at(world, player, pos, form);
 }
 
-/// A player has just placed something there.
-pub(crate) fn edit_if_new(
-    nodes: &NodeKinds,
-    world: &mut World,
-    player: EntityId,
-    aim: loam_physics::Aim,
-) {
-    let is_new =
-        |&pos: &NodePos| nodes.is(world, pos, Behaviour::Sign) && world.metadata(pos).is_none();
-    if let Some(pos) = [aim.pos.neighbour(aim.face), aim.pos].into_iter().find(is_new) {
-        edit(world, player, pos);
-    }
-}
-
 pub(crate) fn write(
     nodes: &NodeKinds,
     world: &mut World,

@@ -31,19 +31,23 @@ pub(crate) fn open(
     player: EntityId,
     pos: NodePos,
     lists: &[(&str, usize)],
-    form: impl Fn(&World, NodePos) -> Form,
+    form: impl Fn(&World, NodePos, EntityId) -> Form,
 ) {
     if let Some(metadata) = world.metadata_mut(pos) {
         lists.iter().for_each(|&(list, slots)| metadata.inventory.ensure_list(list, slots));
-        world.show_form(player, form(world, pos), Some(pos));
+        world.show_form(player, form(world, pos, player), Some(pos));
     }
 }
 
 /// Shows the form anew to all who have the node open.
-pub(crate) fn refresh(world: &mut World, pos: NodePos, form: impl Fn(&World, NodePos) -> Form) {
+pub(crate) fn refresh(
+    world: &mut World,
+    pos: NodePos,
+    form: impl Fn(&World, NodePos, EntityId) -> Form,
+) {
     for id in world.player_ids() {
         if world.player(id).and_then(Player::opened_node) == Some(pos) {
-            world.show_form(id, form(world, pos), Some(pos));
+            world.show_form(id, form(world, pos, id), Some(pos));
         }
     }
 }

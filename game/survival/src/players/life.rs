@@ -107,7 +107,7 @@ fn tick_hunger(ctx: &mut Ctx, id: EntityId) {
 /// Warns as soon as the food is raised, so that nobody chews in vain.
 pub(crate) fn warn_if_full(world: &mut World, id: EntityId) {
     if world.held_rating(id, "food") > 0
-        && world.held_rating(id, "treat") == 0
+        && world.held_rating(id, "always_edible") == 0
         && world.player(id).is_some_and(|it| food(it) >= FOOD_MAX)
     {
         world.hint(id, Text::key("not-hungry"));
@@ -118,7 +118,7 @@ pub(crate) fn warn_if_full(world: &mut World, id: EntityId) {
 pub(crate) fn eat(world: &mut World, id: EntityId) -> Option<String> {
     let (gain, meal) =
         (world.held_rating(id, "food").unsigned_abs(), world.held_name(id).to_owned());
-    let is_treat = world.held_rating(id, "treat") > 0;
+    let is_treat = world.held_rating(id, "always_edible") > 0;
     let player = world.player_mut(id).filter(|player| is_treat || food(player) < FOOD_MAX)?;
     let mouth = player.body.eye();
     player.fields.set("food", (food(player) + gain).min(FOOD_MAX));

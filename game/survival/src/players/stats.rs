@@ -2,6 +2,7 @@
 
 use loam_protocol::EntityId;
 use loam_sim::{Player, World};
+use loam_voxel::NodePos;
 
 use crate::util::FieldsExt;
 
@@ -24,6 +25,16 @@ pub(crate) const COUNTED: [&str; 13] = [
     "enchanted",
     "drunk",
 ];
+
+const MILESTONES: [&str; 4] = ["underworld", "end", "dragon", "hero"];
+/// Where the player was at the last count.
+const LAST_PLACE: &str = "stat_place";
+/// Nobody walks, rides or glides faster, so a longer step was a teleport.
+const NODES_PER_SECOND_MAX: f64 = 40.0;
+
+pub(crate) fn is_known(name: &str) -> bool {
+    COUNTED.contains(&name) || MILESTONES.contains(&name) || name.starts_with(SLAIN_PREFIX)
+}
 
 pub(crate) fn add(world: &mut World, id: EntityId, name: &str, amount: u32) {
     if let Some(player) = world.player_mut(id).filter(|_| amount > 0) {
@@ -56,13 +67,13 @@ pub(crate) fn slain(player: &Player) -> impl Iterator<Item = (&str, u32)> {
 
 /// Call once in so many seconds.
 pub(crate) fn tick(world: &mut World, id: EntityId, seconds: u32) {
-    let Some(speed) = world
-        .player(id)
-        .filter(|it| it.is_present())
-        .map(|it| it.body.velocity.with_y(0.0).length())
-    else {
-        return;
-    };
+    let Some(player) = world.player_mut(id).filter(|it| it.is_present()) else { return };
+    let here = NodePos::containing(player.body.position);
+    let last = player.fields.pos(LAST_PLACE).unwrap_or(here);
+    player.fields.set(LAST_PLACE, here);
+    let step = (here.centre() - last.centre()).with_y(0.0).length();
     add(world, id, "seconds", seconds);
-    add(world, id, "travelled", (speed * seconds as f32).round() as u32);
+    if step <= NODES_PER_SECOND_MAX * f64::from(seconds) {
+        add(world, id, "travelled", step.round() as u32);
+    }
 }

@@ -12,7 +12,7 @@ use loam_voxel::{ChunkPos, Face, Node, NodeFlags, NodePos, Param2Kind, Region, R
 
 use self::layout::Placed;
 use crate::{
-    content::{Catalog, Symbol},
+    content::{Catalog, FOOTING_NODES, Symbol},
     creatures::{
         POST,
         species::{self, Bestiary},
@@ -22,8 +22,8 @@ use crate::{
     util::{FieldsExt, WorldExt, floor_of},
 };
 
-/// A footing goes no further down.
-const FOOTING_NODES: i32 = 40;
+/// No piece is taller.
+const PIECE_EDGE_MAX: i32 = 31;
 /// The field of a map that has been read: the dimension and the place that it leads to.
 const MARK: [&str; 2] = ["mark_dimension", "mark"];
 
@@ -39,6 +39,9 @@ pub(crate) struct Stores<'a> {
 impl Sites {
     /// Draws as much of a site as lies in the new chunk.
     pub(crate) fn build(&self, stores: &Stores, world: &mut World, chunk: ChunkPos) {
+        if !world.storage.contains_key(places::FIRST_SPAWN) {
+            world.storage.set(places::FIRST_SPAWN, places::first_spawn(world));
+        }
         for (index, site) in self.0.sites.iter().enumerate() {
             let Some(ground) = places::ground_in(world, &self.0.sites, index, chunk) else {
                 continue;
@@ -46,28 +49,31 @@ impl Sites {
             let Some(seed) = world.generator().map(|it| it.chance_at(&site.name, ground.0)) else {
                 continue;
             };
+            if chunk.region().contains(ground) {
+                world.storage.set(&built_key(world, ground), &site.name);
+            }
+            let (pieces, bounds) = (layout::lay_out(site, ground, seed), chunk.region());
+            let heights = bounds.min().0.y - PIECE_EDGE_MAX..=bounds.max().0.y + FOOTING_NODES;
             // A later piece replaces what an earlier one has in a place, with its creature or its loot.
             let mut cells = BTreeMap::new();
-            let pieces = layout::lay_out(site, ground, seed);
-            for placed in &pieces {
+            for placed in pieces.iter().filter(|it| heights.contains(&it.origin.0.y)) {
                 for &(offset, letter) in &placed.piece.symbols {
-                    let (pos, symbol) = (
-                        NodePos(placed.origin.0 + placed.turned(offset)),
-                        site.legend.get(&letter),
-                    );
-                    if chunk.region().contains(pos) || symbol.is_some_and(|it| it.is_footing) {
-                        cells.insert([pos.0.z, pos.0.x, pos.0.y], (symbol, placed));
-                    }
+                    let pos = placed.origin.0 + placed.turned(offset);
+                    cells.insert([pos.z, pos.x, pos.y], (site.legend.get(&letter), placed));
                 }
             }
+            let mut last = None;
             for ([z, x, y], (symbol, placed)) in cells {
-                draw(stores, world, chunk.region(), NodePos::new(x, y, z), symbol, placed);
+                // A footing ends at the next part of the site below it, in whichever chunk that lies.
+                let floor = last.replace([z, x, y]).filter(|it| it[..2] == [z, x]).map(|it| it[2]);
+                let depth = floor.map_or(FOOTING_NODES, |it| (y - it - 1).min(FOOTING_NODES));
+                draw(stores, world, bounds, (NodePos::new(x, y, z), depth), symbol, placed);
             }
         }
     }
 
     pub(crate) fn nearest(&self, world: &World, index: usize, point: DVec3) -> Option<NodePos> {
-        places::around(world, &self.0.sites, index, point).next()
+        places::around(world, &self.0.sites, index, point).find(|&it| !is_missing(world, it))
     }
 
     /// Marks on the item in hand the nearest site to which no other map leads. Returns whether the item is a map.
@@ -82,7 +88,8 @@ impl Sites {
         }
         let key = |pos: NodePos| format!("mapped {pos}");
         let found = places::around(world, &self.0.sites, index, player.body.position)
-            .find(|&it| world.is_within_border(it) && !world.storage.contains_key(&key(it)));
+            .filter(|&it| world.is_within_border(it) && !is_missing(world, it))
+            .find(|&it| !world.storage.contains_key(&key(it)));
         let Some(place) = found else {
             world.hint(id, Text::key("map-shows-nothing"));
             return true;
@@ -98,6 +105,25 @@ impl Sites {
     }
 }
 
+fn built_key(world: &World, ground: NodePos) -> String {
+    format!("site {} {ground}", world.dimension_id().0)
+}
+
+/// Land that was stored before its kind of site existed has none. That shows only once it is loaded.
+fn is_missing(world: &World, ground: NodePos) -> bool {
+    world.is_active(ground) && !world.storage.contains_key(&built_key(world, ground))
+}
+
+/// A map that has led to nothing can be read again.
+pub(crate) fn check_mark(world: &mut World, id: EntityId) {
+    if world.player(id).and_then(|it| marked(world, it)).is_some_and(|it| is_missing(world, it))
+        && let Some(map) = world.player_mut(id).and_then(|it| it.held_slot().as_mut())
+    {
+        map.fields.retain(|key, _| !MARK.contains(&key.as_str()));
+        world.hint(id, Text::key("map-misread"));
+    }
+}
+
 /// Where the map in the player's hand leads.
 pub(crate) fn marked(world: &World, player: &Player) -> Option<NodePos> {
     let fields = &player.held()?.fields;
@@ -109,17 +135,20 @@ fn draw(
     stores: &Stores,
     world: &mut World,
     bounds: Region,
-    pos: NodePos,
+    (pos, footing_depth): (NodePos, i32),
     symbol: Option<&Symbol>,
     placed: &Placed,
 ) {
+    if !bounds.contains(pos) && !symbol.is_some_and(|it| it.is_footing) {
+        return;
+    }
     let node = symbol.and_then(|it| node_of(world, it, placed)).unwrap_or(Node::AIR);
     if bounds.contains(pos) && world.node(pos) != node {
         world.set_node(pos, node);
     }
     let Some(symbol) = symbol else { return };
     let below =
-        (1..=FOOTING_NODES).filter(|_| symbol.is_footing).map(|down| pos.offset(0, -down, 0));
+        (1..=footing_depth).filter(|_| symbol.is_footing).map(|down| pos.offset(0, -down, 0));
     for pos in below.filter(|&it| bounds.contains(it)) {
         if world.registry.nodes.flags(world.node(pos).content).contains(NodeFlags::OPAQUE_CUBE) {
             break;

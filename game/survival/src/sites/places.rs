@@ -7,14 +7,20 @@ use loam_voxel::{CHUNK_EDGE, ChunkPos, NodePos};
 use crate::{
     content::{Ground, Site},
     dimensions::gates,
-    util::OVERWORLD,
+    util::{FieldsExt, OVERWORLD},
 };
 
+pub(super) const FIRST_SPAWN: &str = "first_spawn";
 /// A search looks at so many rings of squares.
 const SEARCH_RINGS: i32 = 6;
 /// The most that the ground may rise within a site's middle block, and the least depth of a seabed.
 const SLOPE_MAX: i32 = 5;
 const SEA_DEPTH_MIN: i32 = 11;
+
+/// The spawn can be moved, and sites must stay where they are.
+pub(super) fn first_spawn(world: &World) -> NodePos {
+    world.storage.pos(FIRST_SPAWN).unwrap_or(NodePos::containing(world.spawn.position))
+}
 
 /// The chunk column that is considered in a square.
 fn column_of(world: &World, site: &Site, square: IVec2) -> Option<ChunkPos> {
@@ -51,8 +57,7 @@ pub(super) fn ground_in(
     };
     // The column of the spawn, a gate, a village or another site stays theirs.
     let is_taken = || {
-        column == NodePos::containing(world.spawn.position.with_y(0.0)).chunk()
-            && site.dimension.id() == OVERWORLD
+        column.0.xz() == first_spawn(world).chunk().0.xz() && site.dimension.id() == OVERWORLD
             || has_gate()
             || generator.may_have_clearing(column)
             || all[..index].iter().any(is_picked)

@@ -31,7 +31,7 @@ pub(crate) struct Profession {
     pub(super) workplace: &'static str,
 }
 
-pub(super) const PROFESSIONS: [Profession; 5] = [
+pub(crate) const PROFESSIONS: [Profession; 5] = [
     Profession { name: "farmer", workplace: "thatch" },
     Profession { name: "smith", workplace: "furnace" },
     Profession { name: "hunter", workplace: "workbench" },

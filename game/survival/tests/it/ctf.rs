@@ -189,9 +189,7 @@ fn bases_are_protected_and_the_land_is_put_back_between_rounds() {
     rig.put("ann", blue);
     rig.put("ann", red);
     rig.await_news("Red wins the round, 1–0", 5);
-    let loam_protocol::HudKind::Standings(table) =
-        rig.play().screen().hud["standings"].0.kind.clone()
-    else {
+    let HudKind::Standings(table) = rig.play().screen().hud["standings"].0.kind.clone() else {
         panic!()
     };
     assert!(table.is_shown && table.rows[0].name == "ann" && table.rows[0].numbers == [1, 0, 0, 0]);

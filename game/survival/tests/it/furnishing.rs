@@ -51,6 +51,27 @@ fn the_cutter_loses_nothing() {
 }
 
 #[test]
+fn the_cutter_gives_no_less_than_a_workbench() {
+    let mut rig = at_station("cutter");
+    rig.order("give ann glass 6");
+    rig.send_over("glass");
+    rig.press("all loam:glass_pane");
+    assert_eq!(rig.count("glass_pane"), 18);
+}
+
+#[test]
+fn the_cutter_keeps_each_wood_apart() {
+    for (planks, slab) in [("planks", "plank_slab"), ("birch_planks", "birch_slab")] {
+        let mut rig = at_station("cutter");
+        rig.order(&format!("give ann {planks} 1"));
+        rig.send_over(planks);
+        rig.press("loam:plank_slab");
+        rig.press("loam:birch_slab");
+        assert_eq!([slab, ""].map(|it| rig.count(it)), [2, 2]);
+    }
+}
+
+#[test]
 fn a_double_chest_keeps_everything_whichever_half_is_dug() {
     for dug in [0, 1] {
         let mut rig = holding("chest", 2);

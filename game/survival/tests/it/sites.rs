@@ -78,6 +78,41 @@ fn each_temple_and_mine_is_its_own_and_leads_to_its_one_reward() {
 }
 
 #[test]
+fn a_temple_that_lies_in_two_chunks_keeps_its_rooms() {
+    let mut rig = Rig::new(Terrain::Continents);
+    let prefixes = (0..200).map(|it| format!("execute positioned {} 0 0 run ", it * 500));
+    let is_split = |prefix: &String| {
+        let reply = rig.replies_to(&format!("{prefix}locate temple")).concat();
+        let y = reply.split([' ', ',']).filter_map(|it| it.parse::<i32>().ok()).nth(1);
+        y.is_some_and(|it| (48..53).contains(&it))
+    };
+    let prefix = { prefixes }.find(is_split).expect("one is at that height");
+    let (ground, area) = visit(&mut rig, &prefix, "temple");
+    let chest = chests(rig.world(), area, "temple_vault")[0];
+    assert!(is_connected(rig.world(), area, ground, chest), "{ground}");
+}
+
+#[test]
+fn a_map_that_leads_to_older_land_can_be_read_again() {
+    let mut rig = Rig::new(Terrain::Continents);
+    let (hoard, _) = visit(&mut rig, "", "hoard");
+    rig.order("forceload clear");
+    rig.world().storage.remove(&format!("site 0 {hoard}")).expect("it was recorded");
+    let mut rig = rig.join();
+    rig.order("gamemode creative ann; clear ann; give ann treasure_map");
+    rig.order(&format!("tp ann {} {} {}", hoard.0.x, hoard.0.y + 100, hoard.0.z));
+    rig.run(100);
+    rig.swallow("treasure_map");
+    rig.order(&format!("tp ann {} {} {}", hoard.0.x, hoard.0.y + 1, hoard.0.z));
+    rig.until("the mark has gone", 200, |rig| !rig.play().screen().hud.contains_key("treasure"));
+    rig.swallow("treasure_map");
+    let HudKind::Waypoint { position, .. } = rig.play().screen().hud["treasure"].0.kind else {
+        panic!()
+    };
+    assert_ne!(NodePos::containing(position), hoard);
+}
+
+#[test]
 fn a_wreck_has_a_map_and_no_two_maps_lead_to_one_hoard() {
     let mut rig = Rig::new(Terrain::Continents);
     let (_, area) = visit(&mut rig, "", "wreck");
