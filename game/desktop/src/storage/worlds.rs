@@ -204,7 +204,7 @@ mod tests {
         drop(Store::open(&dir, WorldConfig::new(Seed(7), "creative")).unwrap());
         world_copies::back_up(&dir).unwrap();
         worlds.set_picture(&dir, &DynamicImage::new_rgb8(640, 480)).unwrap();
-        for (backup, has_picture) in [(Some(1), false), (None, true)] {
+        for (backup, has_picture) in [(Some(world_copies::list(&dir)[0].0), false), (None, true)] {
             let dest = worlds.free_folder("Home");
             world_copies::copy(&dir, backup, &dest).unwrap();
             let copy = entry(dest).unwrap();

@@ -50,7 +50,7 @@ impl Sites {
                 continue;
             };
             if chunk.region().contains(ground) {
-                world.storage.set(&built_key(world, ground), &site.name);
+                world.rows.set(&built_key(world, ground), Some(site.name.as_bytes()));
             }
             let (pieces, bounds) = (layout::lay_out(site, ground, seed), chunk.region());
             let heights = bounds.min().0.y - PIECE_EDGE_MAX..=bounds.max().0.y + FOOTING_NODES;
@@ -62,13 +62,16 @@ impl Sites {
                     cells.insert([pos.z, pos.x, pos.y], (site.legend.get(&letter), placed));
                 }
             }
-            let mut last = None;
+            // A chunk that is pruned must come back the same.
+            let own_rng = fastrand::Rng::with_seed(seed.wrapping_add_signed(chunk.0.y.into()));
+            let (usual_rng, mut last) = (std::mem::replace(&mut world.rng, own_rng), None);
             for ([z, x, y], (symbol, placed)) in cells {
                 // A footing ends at the next part of the site below it, in whichever chunk that lies.
                 let floor = last.replace([z, x, y]).filter(|it| it[..2] == [z, x]).map(|it| it[2]);
                 let depth = floor.map_or(FOOTING_NODES, |it| (y - it - 1).min(FOOTING_NODES));
                 draw(stores, world, bounds, (NodePos::new(x, y, z), depth), symbol, placed);
             }
+            world.rng = usual_rng;
         }
     }
 
@@ -105,13 +108,13 @@ impl Sites {
     }
 }
 
-fn built_key(world: &World, ground: NodePos) -> String {
-    format!("site {} {ground}", world.dimension_id().0)
+fn built_key(world: &World, ground: NodePos) -> Vec<u8> {
+    format!("site {} {ground}", world.dimension_id().0).into()
 }
 
 /// Land that was stored before its kind of site existed has none. That shows only once it is loaded.
 fn is_missing(world: &World, ground: NodePos) -> bool {
-    world.is_active(ground) && !world.storage.contains_key(&built_key(world, ground))
+    world.is_active(ground) && world.rows.get(&built_key(world, ground)).is_none()
 }
 
 /// A map that has led to nothing can be read again.

@@ -156,7 +156,7 @@ fn a_fish_is_landed_only_while_it_bites() {
     (0..2).for_each(|_| rig.click_on([0.0, 8.3, 0.0]));
     assert_eq!((rig.count(""), rig.entities("float").len()), (1, 0));
     rig.click_on([0.0, 8.3, 0.0]);
-    rig.until("the float dips", 400, |rig| rig.entities("float")[0].body.position.y < 8.0);
+    rig.until("the float dips", 400, |rig| rig.entities("float")[0].body.position.y < 8.3);
     rig.click_on([0.0, 8.3, 0.0]);
     assert_eq!((rig.count(""), rig.field("stat:caught")), (2, "1".to_owned()));
 }

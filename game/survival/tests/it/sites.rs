@@ -80,11 +80,13 @@ fn each_temple_and_mine_is_its_own_and_leads_to_its_one_reward() {
 #[test]
 fn a_temple_that_lies_in_two_chunks_keeps_its_rooms() {
     let mut rig = Rig::new(Terrain::Continents);
-    let prefixes = (0..200).map(|it| format!("execute positioned {} 0 0 run ", it * 500));
+    let prefixes = (0..2500).map(|it| {
+        format!("execute positioned {} 0 {} run ", it % 50 * 1100 - 27000, it / 50 * 1100 - 27000)
+    });
     let is_split = |prefix: &String| {
         let reply = rig.replies_to(&format!("{prefix}locate temple")).concat();
         let y = reply.split([' ', ',']).filter_map(|it| it.parse::<i32>().ok()).nth(1);
-        y.is_some_and(|it| (48..53).contains(&it))
+        y.is_some_and(|it| (48..55).contains(&it))
     };
     let prefix = { prefixes }.find(is_split).expect("one is at that height");
     let (ground, area) = visit(&mut rig, &prefix, "temple");
@@ -97,12 +99,14 @@ fn a_map_that_leads_to_older_land_can_be_read_again() {
     let mut rig = Rig::new(Terrain::Continents);
     let (hoard, _) = visit(&mut rig, "", "hoard");
     rig.order("forceload clear");
-    rig.world().storage.remove(&format!("site 0 {hoard}")).expect("it was recorded");
+    let key = format!("site 0 {hoard}");
+    assert!(rig.world().rows.get(key.as_bytes()).is_some());
+    rig.world().rows.set(key.as_bytes(), None);
     let mut rig = rig.join();
     rig.order("gamemode creative ann; clear ann; give ann treasure_map");
-    rig.order(&format!("tp ann {} {} {}", hoard.0.x, hoard.0.y + 100, hoard.0.z));
     rig.run(100);
     rig.swallow("treasure_map");
+    assert!(rig.play().screen().hud.contains_key("treasure"));
     rig.order(&format!("tp ann {} {} {}", hoard.0.x, hoard.0.y + 1, hoard.0.z));
     rig.until("the mark has gone", 200, |rig| !rig.play().screen().hud.contains_key("treasure"));
     rig.swallow("treasure_map");
