@@ -37,22 +37,29 @@ struct Args {
     sheet: Option<PathBuf>,
 }
 
+/// As small as can be, since every client downloads it.
+fn save(image: &image::RgbaImage, path: &std::path::Path) -> anyhow::Result<()> {
+    use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+    let file = std::fs::File::create(path)?;
+    // Pixel art repeats whole colours, which a filter would only scatter.
+    let encoder = PngEncoder::new_with_quality(file, CompressionType::Best, FilterType::NoFilter);
+    Ok(image.write_with_encoder(encoder)?)
+}
+
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let textures = textures::all();
     let skins = skins::all();
     let sounds = sounds::all();
     for (name, sprite) in &textures {
-        write(&args.out.join(format!("textures/{name}.png")), |path| {
-            Ok(sprite.image().save(path)?)
-        })?;
+        write(&args.out.join(format!("textures/{name}.png")), |path| save(&sprite.image(), path))?;
     }
     let creatures = [creatures::all(), skins::uniforms()].concat();
     for (name, image) in &creatures {
-        write(&args.out.join(format!("textures/{name}.png")), |path| Ok(image.save(path)?))?;
+        write(&args.out.join(format!("textures/{name}.png")), |path| save(image, path))?;
     }
     for (name, image) in &skins {
-        write(&args.out.join(format!("skins/{name}.png")), |path| Ok(image.save(path)?))?;
+        write(&args.out.join(format!("skins/{name}.png")), |path| save(image, path))?;
     }
     for sound in &sounds {
         write(&args.out.join("sounds").join(&sound.file_name), |path| sound.save(path))?;
