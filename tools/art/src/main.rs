@@ -38,9 +38,9 @@ struct Args {
 }
 
 /// As small as can be, since every client downloads it.
-fn save(image: &image::RgbaImage, path: &std::path::Path) -> anyhow::Result<()> {
+fn save(image: &image::RgbaImage, path: &Path) -> anyhow::Result<()> {
     use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-    let file = std::fs::File::create(path)?;
+    let file = fs::File::create(path)?;
     // Pixel art repeats whole colours, which a filter would only scatter.
     let encoder = PngEncoder::new_with_quality(file, CompressionType::Best, FilterType::NoFilter);
     Ok(image.write_with_encoder(encoder)?)

@@ -19,7 +19,7 @@ pub(super) struct CreatureState {
     pub(super) health: i32,
     pub(super) afraid_until: i32,
     pub(super) in_love_until: i32,
-    /// Until then it neither breeds nor attacks.
+    /// Until then it neither breeds nor attacks, and a villager waits on its customer.
     pub(super) resting_until: i32,
     pub(super) young_until: i32,
     /// How many times in a row an exploder has swollen, or a colossus has reared.

@@ -36,6 +36,7 @@ const STROLL_NODES: f64 = 20.0;
 const FEAR_NODES: f64 = 8.0;
 const GREETING_NODES: f64 = 3.5;
 const HIDING_TICKS: i32 = 300;
+const ATTENDING_TICKS: i32 = 400;
 /// A villager who cannot find the way home for so long gets there unseen.
 const LOST_TICKS: i32 = 900;
 /// How far the top of a bed is above the floor.
@@ -105,6 +106,17 @@ pub(crate) fn alarm(bestiary: &Bestiary, world: &mut World, bell: NodePos) {
     }
 }
 
+/// Has a villager stop for a customer, wherever it was going.
+pub(crate) fn attend(world: &mut World, id: EntityId) {
+    world.cancel_walk(id);
+    world.entities_mut().update(id, |villager| {
+        villager.path.clear();
+        villager.body.drive = Vec2::ZERO;
+        let until = (villager.age as i32).saturating_add(ATTENDING_TICKS);
+        villager.state.get_mut::<CreatureState>().resting_until = until;
+    });
+}
+
 pub(super) fn think(nodes: &NodeKinds, bestiary: &Bestiary, ctx: &mut Ctx, creature: Creature) {
     if creature.state.is_seen {
         take_name(ctx.world, creature.id);
@@ -146,6 +158,9 @@ pub(super) fn think(nodes: &NodeKinds, bestiary: &Bestiary, ctx: &mut Ctx, creat
         && creature.state.has_opened_door
         && creature.age - creature.state.settled_at < 200;
     match (is_home, hides || is_night) {
+        _ if !hides && creature.is_resting() => {
+            greet(ctx.world, creature);
+        }
         _ if is_passing => {}
         (true, true) if sleeps => lie_down(ctx.world, creature, house),
         (true, true) => creature.face(ctx.world, house.porch(), 0.0),

@@ -6,7 +6,7 @@ use loam_sim::{Entity, Player, World};
 
 use crate::{
     content::{Catalog, Trades, trades::LEVEL_MAX},
-    creatures::villagers::PROFESSION,
+    creatures::villagers::{self, PROFESSION},
     gear::experience,
     items::drops,
     players::stats,
@@ -115,6 +115,7 @@ impl Trade {
         });
         let form = form(title, self.offers(world, villager, player), note.unwrap_or(welcome));
         self.traders.with(id, |shown| *shown = Some(trader));
+        villagers::attend(world, trader);
         world.show_form(id, form, None);
     }
 
