@@ -17,6 +17,7 @@ mod draft;
 mod kind;
 mod message;
 mod pattern;
+mod permit;
 mod resolver;
 mod selector;
 mod tree;
@@ -27,8 +28,9 @@ pub use arguments::{ANYONE, Arguments, Caller, FromValue, MODERATE, SERVER, Valu
 pub use coordinates::Coordinate;
 pub use draft::{Calls, Draft};
 pub use pattern::{PatternError, THEN};
+pub use permit::Permit;
 pub use resolver::{Resolver, ScoreHolder};
 pub use selector::{Among, Filter, NOBODY_KEY, Selector, Sort, Target};
 pub use tree::{CommandId, FromClosure, Grammar, Tree};
 pub use vocabulary::{NameKind, Vocabulary};
-pub use words::{with_suggestion, without_namespace};
+pub use words::{command_name, with_suggestion, without_namespace, without_own_prefix};

@@ -67,6 +67,14 @@ impl Pattern {
         }
     }
 
+    /// The words with which every line of this pattern begins.
+    pub(crate) fn fixed_words(&self) -> impl Iterator<Item = &str> + Clone {
+        self.params.iter().map_while(|param| match &param.kind {
+            Kind::Choice(words) if param.name.is_empty() => Some(words[0].as_str()),
+            _ => None,
+        })
+    }
+
     pub(crate) fn read(&self, words: &[&str], context: ParseContext) -> Result<Draft, WordError> {
         let (mut terms, mut at) = (Vec::new(), 0);
         for param in &self.params {

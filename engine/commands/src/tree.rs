@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use loam_protocol::{Arg, Completions, Privileges, Text};
 
 use crate::{
-    Arguments, Caller, Draft, PatternError, THEN, Vocabulary,
+    Arguments, Draft, PatternError, Permit, THEN, Vocabulary,
     kind::{Kind, ParseContext},
     pattern::Pattern,
+    permit::begins,
     vocabulary::NoWorld,
-    words::{WordError, split_words},
+    words::{WordError, command_name, split_words},
 };
 
 /// Further completions are left out until more has been typed.
@@ -133,44 +134,57 @@ impl<H> Tree<H> {
 
     /// Whether the line's first word is that of a command here.
     pub fn knows(&self, line: &str) -> bool {
-        let name = line.trim().trim_start_matches('/').split_whitespace().next();
-        self.named(name.unwrap_or_default()).next().is_some()
+        self.named(command_name(line)).next().is_some()
+    }
+
+    /// Whether any command begins with these fixed words, which are in lower case.
+    pub fn has_command(&self, words: &str) -> bool {
+        self.commands.iter().any(|it| begins(words, it.pattern.fixed_words()))
+    }
+
+    /// Drops the commands whose first word is not wanted.
+    pub fn retain(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        self.commands.retain(|it| is_wanted(it.pattern.name()));
     }
 
     /// For commands that need no world. The line may begin with `/`. An error is the lines that
     /// explain it.
-    pub fn parse(&self, line: &str, caller: Caller) -> Result<(&H, Arguments), Vec<Text>> {
-        let (handler, draft) = self.draft(line, caller.privileges, &NoWorld)?;
+    pub fn parse<'a>(
+        &self,
+        line: &str,
+        caller: impl Into<Permit<'a>>,
+    ) -> Result<(&H, Arguments), Vec<Text>> {
+        let (handler, draft) = self.draft(line, caller, &NoWorld)?;
         Ok((handler, draft.into_arguments()))
     }
 
     /// For a command that is to run now.
-    pub fn draft(
+    pub fn draft<'a>(
         &self,
         line: &str,
-        privileges: Privileges,
+        permit: impl Into<Permit<'a>>,
         vocabulary: &dyn Vocabulary,
     ) -> Result<(&H, Draft), Vec<Text>> {
-        self.read(line, privileges, ParseContext { vocabulary, allows_absent: false })
+        self.read(line, permit.into(), ParseContext { vocabulary, allows_absent: false })
     }
 
     /// For a command that is to run later, and so may name players who are not here.
-    pub fn draft_for_later(
+    pub fn draft_for_later<'a>(
         &self,
         line: &str,
-        privileges: Privileges,
+        permit: impl Into<Permit<'a>>,
         vocabulary: &dyn Vocabulary,
     ) -> Result<(&H, Draft), Vec<Text>> {
+        let permit = permit.into();
         // A word is taken for an absent player only if it can be nothing else.
-        self.draft(line, privileges, vocabulary).or_else(|_| {
-            self.read(line, privileges, ParseContext { vocabulary, allows_absent: true })
-        })
+        self.draft(line, permit, vocabulary)
+            .or_else(|_| self.read(line, permit, ParseContext { vocabulary, allows_absent: true }))
     }
 
     fn read(
         &self,
         line: &str,
-        privileges: Privileges,
+        permit: Permit,
         context: ParseContext,
     ) -> Result<(&H, Draft), Vec<Text>> {
         let words = split_words(line.trim().trim_start_matches('/'));
@@ -178,28 +192,33 @@ impl<H> Tree<H> {
         let (mut errors, mut forbidden) = (Vec::new(), None);
         for command in self.named(name) {
             match command.pattern.read(&words, context) {
-                Ok(_) if !command.is_for(privileges) => {
-                    return Err(vec![command.refusal(privileges)]);
+                Ok(_) if !command.is_for(permit) => {
+                    return Err(vec![command.refusal(permit.privileges)]);
                 }
-                Err(_) if !command.is_for(privileges) => forbidden = Some(command),
+                Err(_) if !command.is_for(permit) => forbidden = Some(command),
                 Ok(draft) => return Ok((&command.handler, draft)),
                 Err(error) => errors.push((&command.pattern, error)),
             }
         }
         Err(match forbidden {
             _ if !errors.is_empty() => explain(errors, &words),
-            Some(command) => vec![command.refusal(privileges)],
+            Some(command) => vec![command.refusal(permit.privileges)],
             None => vec![Text::key("command-unknown").with("word", name)],
         })
     }
 
     /// What could stand in place of the line's last word.
-    pub fn complete(&self, line: &str, caller: Caller, vocabulary: &dyn Vocabulary) -> Completions {
+    pub fn complete<'a>(
+        &self,
+        line: &str,
+        caller: impl Into<Permit<'a>>,
+        vocabulary: &dyn Vocabulary,
+    ) -> Completions {
         let typed = line.rsplit(char::is_whitespace).next().unwrap_or_default();
         let typed = if typed.len() == line.len() { typed.trim_start_matches('/') } else { typed };
         let start = line.len() - typed.len();
         let words = split_words(line[..start].trim_start_matches('/'));
-        let (options, usages) = self.options(&words, typed, caller.privileges, vocabulary);
+        let (options, usages) = self.options(&words, typed, caller.into(), vocabulary);
         let options = options.into_iter().take(COMPLETIONS_MAX).collect();
         Completions { line: line.to_owned(), start: start as u32, options, usages }
     }
@@ -208,19 +227,19 @@ impl<H> Tree<H> {
         &self,
         words: &[&str],
         typed: &str,
-        privileges: Privileges,
+        permit: Permit,
         vocabulary: &dyn Vocabulary,
     ) -> (BTreeSet<String>, Vec<String>) {
         let (mut options, mut usages) = (BTreeSet::new(), Vec::new());
         let context = ParseContext { vocabulary, allows_absent: false };
-        for command in self.commands.iter().filter(|command| command.is_for(privileges)) {
+        for command in self.commands.iter().filter(|command| command.is_for(permit)) {
             let Some((param, start)) = command.pattern.param_after(words, context) else {
                 continue;
             };
             if *param.name == *THEN {
                 let is_command = words[start - 1].eq_ignore_ascii_case("run") && start == 2;
                 let rest = [&words[..usize::from(!is_command)], &words[start..]].concat();
-                return self.options(&rest, typed, privileges, vocabulary);
+                return self.options(&rest, typed, permit, vocabulary);
             }
             let found = param.kind.completions(typed, vocabulary);
             if !words.is_empty() && (!found.is_empty() || !matches!(param.kind, Kind::Choice(_))) {
@@ -231,18 +250,23 @@ impl<H> Tree<H> {
         (options, usages)
     }
 
-    /// The first words of the commands that `privileges` allow, in alphabetical order.
-    pub fn names(&self, privileges: Privileges) -> BTreeSet<&str> {
+    /// The first words of the commands that `permit` allows, in alphabetical order.
+    pub fn names<'a>(&self, permit: impl Into<Permit<'a>>) -> BTreeSet<&str> {
+        let permit = permit.into();
         self.commands
             .iter()
-            .filter(|command| command.is_for(privileges))
+            .filter(|command| command.is_for(permit))
             .map(|command| command.pattern.name())
             .collect()
     }
 
-    /// The answer to `help`: all commands that `privileges` allow, or how to use one of them.
-    pub fn help(&self, command: Option<&str>, privileges: Privileges) -> Result<Vec<Text>, Text> {
-        let names = self.names(privileges);
+    /// The answer to `help`: all commands that `permit` allows, or how to use one of them.
+    pub fn help<'a>(
+        &self,
+        command: Option<&str>,
+        permit: impl Into<Permit<'a>>,
+    ) -> Result<Vec<Text>, Text> {
+        let names = self.names(permit);
         let Some(word) = command else {
             return Ok(vec![
                 Text::key("help-list").with("names", Vec::from_iter(names).join(", ")),
@@ -272,8 +296,8 @@ impl<H> Tree<H> {
 }
 
 impl<H> Command<H> {
-    fn is_for(&self, privileges: Privileges) -> bool {
-        privileges.contains(self.needs)
+    fn is_for(&self, permit: Permit) -> bool {
+        permit.privileges.contains(self.needs) || permit.grants(self.pattern.fixed_words())
     }
 
     fn refusal(&self, privileges: Privileges) -> Text {
@@ -320,7 +344,7 @@ fn explain(mut errors: Vec<(&Pattern, WordError)>, words: &[&str]) -> Vec<Text> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{ANYONE, SERVER};
+    use crate::{ANYONE, Caller, SERVER};
 
     type Run = dyn Fn(&mut Vec<String>, &Arguments);
 

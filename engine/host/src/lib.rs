@@ -21,6 +21,7 @@
 mod connection;
 mod data_check;
 mod destination;
+mod durations;
 mod error;
 mod files;
 mod host;
@@ -44,16 +45,20 @@ pub use data_check::data_errors;
 pub use error::HostError;
 pub use host::Host;
 pub use lobby::{
-    ImportedAccount, ImportedBan, Reply, import_accounts, registered_names, reply_lines,
+    ImportedAccount, ImportedBan, OnlinePlayer, Reply, import_accounts, registered_names,
+    reply_lines,
 };
+pub use messages::Line;
 pub use monitor::{Metrics, Monitor, RoomMetrics, Stall, TICK_BUCKETS_S, TickTotals, Traffic};
 pub use offline::OfflineWorld;
 pub use open::WorldSpec;
-pub use secrets::without_secrets;
+pub use room::{MapMarks, MapRequest};
+pub use secrets::{random_token, without_secrets};
 pub use server::{Console, Report, Server};
 pub use settings::{
-    AccountSettings, BackupSettings, FarSettings, Guests, HistorySettings, LogFormat, LogLevel,
-    LogSettings, MapSettings, Override, Owner, PlayerMapSettings, RoomSettings, SaveSettings,
-    Settings, SettingsError, SettingsFile, TickSettings,
+    AccountSettings, BackupSettings, CommunitySettings, FarSettings, Guests, HistorySettings,
+    LiveMapSettings, LogFormat, LogLevel, LogSettings, MapSettings, Override, Owner,
+    PlayerMapSettings, RoomSettings, SaveSettings, Settings, SettingsError, SettingsFile,
+    TickSettings,
 };
 pub use stats::{Overload, Stats, TickTimes};

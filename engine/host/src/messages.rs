@@ -6,15 +6,25 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use crossbeam::channel::Sender;
-use loam_commands::{Arguments, CommandId};
-use loam_protocol::{ChatKind, Completions, LobbyRequest, PlayerName, Privileges, RoomId, Text};
+use loam_commands::{Arguments, CommandId, Grammar, command_name, without_own_prefix};
+use loam_protocol::{ChatKind, Completions, LobbyRequest, PlayerName, Rights, RoomId, Text};
 use loam_sim::{EndReason, HostRequest, Role, Seating};
 use loam_store::Deletion;
 
-use crate::{HostError, RoomMetrics, Settings, connection::Connection, destination::Destination};
+use crate::{
+    HostError, MapRequest, RoomMetrics, Settings, connection::Connection, destination::Destination,
+};
 
 /// A command's answer, or the lines that say why it failed.
 pub(crate) type Answer = Result<Vec<Text>, Vec<Text>>;
+
+/// One line of an answer to the console.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub english: String,
+    /// What it was translated from, whose key and arguments a program can read.
+    pub source: Text,
+}
 
 pub(crate) fn one_line(answer: Result<Text, Text>) -> Answer {
     answer.map(|text| vec![text]).map_err(|text| vec![text])
@@ -37,8 +47,10 @@ pub(crate) struct RunningWorld {
     /// Whether it is a match's world or a template's copy, of which nothing is kept.
     pub(crate) is_throwaway: bool,
     pub(crate) filters_chat: bool,
-    /// Whether its `world.toml` names a game, which may have privileges of its own.
-    pub(crate) has_named_game: bool,
+    /// Whether its game may have privileges of its own.
+    pub(crate) has_own_privileges: bool,
+    /// All that can be typed there.
+    pub(crate) commands: Grammar,
 }
 
 /// Who is to be answered.
@@ -62,7 +74,7 @@ impl Requester {
 pub(crate) enum ToRoom {
     /// The member waits outside the world until they are assigned a role.
     Admit(MemberId, Connection, PlayerName),
-    AssignRole(WorldSerial, MemberId, Role, Privileges),
+    AssignRole(WorldSerial, MemberId, Role, Arc<Rights>),
     Release(MemberId),
     StartMatch(WorldSerial),
     SetComputers(WorldSerial, Vec<Seating>),
@@ -95,6 +107,7 @@ pub(crate) enum ToRoom {
     ForgetAccounts(Vec<Deletion>),
     /// Ends the console's commands, under way or waiting.
     CancelConsoleCommands,
+    LiveMap(MapRequest),
     Pause(bool),
     Close(Requester, EndReason),
 }
@@ -121,7 +134,11 @@ pub(crate) enum ToLobby {
     Request(MemberId, LobbyRequest),
     /// One of the lobby's commands has come due in the world, and the room has parsed it.
     ScheduledCommand(CommandId, Arguments),
+    /// One of the lobby's commands that a member has typed, and that the game has had no use for.
+    Command(MemberId, String),
     Answer(Requester, Answer),
+    /// As [`Answer`](Self::Answer), for the console. Only the room has the game's translations.
+    ConsoleAnswer(Result<Vec<Line>, Vec<Line>>),
     /// For everyone in the room.
     Notice(Text),
     /// The game has told everyone in the world.
@@ -179,8 +196,18 @@ impl LobbySender {
     }
 }
 
+/// Whether a player's line goes to their room first. The game's command of that name wins, unless the
+/// lobby's is one that runs the server or keeps order.
+pub(crate) fn is_for_room_first(lobby_commands: &Grammar, line: &str) -> bool {
+    !is_for_lobby(lobby_commands, line)
+        || ["mail", "seen"].iter().any(|it| it.eq_ignore_ascii_case(command_name(line)))
+}
+
+pub(crate) fn is_for_lobby(lobby_commands: &Grammar, line: &str) -> bool {
+    lobby_commands.knows(without_own_prefix(line).unwrap_or(line))
+}
+
 /// Whether the line is one of a named game's commands for talking, which only the lobby can refuse to a muted player.
 pub(crate) fn is_speech(line: &str) -> bool {
-    let name = line.trim_start_matches('/').split_whitespace().next().unwrap_or_default();
-    ["me", "msg"].iter().any(|it| it.eq_ignore_ascii_case(name))
+    ["me", "msg"].iter().any(|it| it.eq_ignore_ascii_case(command_name(line)))
 }

@@ -36,6 +36,7 @@ impl OfflineWorld {
         settings.map.threads = threads;
         // One tile is saved at a time, and must fit whatever its height.
         settings.save.unsaved_mib = 4096;
+        settings.map.hides_ores = false;
         settings.check()?;
         let (sim, land) =
             spec.open(games)?.start(games, &Arc::new(Workers::new(&settings)), &settings)?;

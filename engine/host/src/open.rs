@@ -6,8 +6,8 @@ use glam::DVec3;
 use loam_mapgen::{Generator, Terrain};
 use loam_physics::Look;
 use loam_sim::{
-    Estate, Game, GameFactory, GamePlaces, NamedGame, Opening, Registry, Sim, SpawnPoint,
-    WorldState,
+    Estate, Game, GameFactory, GamePlaces, NamedGame, Opening, ProtectedRegion, Registry, Rows,
+    Sim, SpawnPoint, WorldState,
 };
 use loam_store::{Seed, Store, StoreError, WorldConfig};
 use loam_voxel::NameTable;
@@ -35,6 +35,8 @@ pub struct WorldSpec {
     pub is_single_player: bool,
     /// The difficulty and the rules with which a new world begins.
     pub rules: loam_sim::GameRules,
+    /// How many nodes each way from its spawn point a new world is protected, unless it names a game.
+    pub spawn_protection: u16,
 }
 
 /// All of a world that can be made ready away from the thread that will run it.
@@ -49,6 +51,8 @@ pub(crate) struct Opened {
     game: Option<Box<dyn Game + Send>>,
     estates: Vec<Estate>,
     spawn: SpawnPoint,
+    /// The stored rows, with any that a new world begins with.
+    rows: Rows,
 }
 
 impl Opened {
@@ -59,13 +63,14 @@ impl Opened {
         workers: &Arc<Workers>,
         settings: &Settings,
     ) -> Result<(Sim, Land), HostError> {
-        let Self { dir, mode, store, registry, mut state, game, estates, spawn } = self;
+        let Self { dir, mode, store, registry, mut state, game, estates, spawn, rows } = self;
         let game = match game {
             Some(game) => game,
             None => games.make(&mode, &dir).map_err(HostError::Game)?,
         };
         let land = Land::new(Arc::clone(&store), &registry, &state, Arc::clone(workers), settings);
         state.spawn.get_or_insert(spawn);
+        state.rows = rows;
         let mut sim = Sim::new(game, registry, state);
         sim.set_block_source(Box::new(move |site| {
             // Damage is reported when the block is wanted in the usual way.
@@ -92,6 +97,7 @@ impl WorldSpec {
             terrain_only: false,
             is_single_player: false,
             rules: loam_sim::GameRules::default(),
+            spawn_protection: 0,
         }
     }
 
@@ -162,8 +168,17 @@ impl WorldSpec {
                 (store, state, registry, None)
             }
         };
+        let mut rows = state.rows.clone();
         if state.spawn.is_none() && self.rules != loam_sim::GameRules::default() {
             state.rules = self.rules.clone();
+        }
+        if state.spawn.is_none()
+            && state.names == NameTable::default()
+            && self.spawn_protection > 0
+            && config.game.is_none()
+            && !store.is_throwaway()
+        {
+            ProtectedRegion::peaceful_spawn(self.spawn_protection).store_in(&mut rows);
         }
         let spawn = state.spawn.unwrap_or_else(|| {
             let spawn = registry.chunk_generator(0).spawn();
@@ -186,6 +201,7 @@ impl WorldSpec {
             state,
             game,
             spawn,
+            rows,
         })
     }
 

@@ -2,13 +2,13 @@
 
 use loam_protocol::{Text, Token};
 
-const PRIVATE: [&str; 3] = ["account", "room", "tell"];
+const PRIVATE: [&str; 4] = ["account", "mail", "room", "tell"];
 /// `password`, and its misspellings, which give away as much.
 const PRIVATE_PREFIX: &str = "pas";
 /// Commands that hold another command.
 const WRAPPERS: [&str; 2] = ["schedule", "execute"];
 
-pub(crate) fn random_token() -> Token {
+pub fn random_token() -> Token {
     let mut token = Token([0; 32]);
     getrandom::fill(&mut token.0).expect("the system gives random bytes");
     token
@@ -19,7 +19,8 @@ pub(crate) fn random_token() -> Token {
 pub fn without_secrets(line: &str) -> &str {
     let mut words = line.split(|c: char| c == '/' || c.is_whitespace()).filter(|it| !it.is_empty());
     let first = words.next().unwrap_or_default();
-    let is_wrapper = WRAPPERS.iter().any(|it| it.eq_ignore_ascii_case(first));
+    let name = loam_commands::without_own_prefix(first).unwrap_or(first);
+    let is_wrapper = WRAPPERS.iter().any(|it| it.eq_ignore_ascii_case(name));
     let is_telling =
         |word: &str| is_wrapper && is_private(word) || word.eq_ignore_ascii_case("password");
     if is_private(first) || words.any(is_telling) { first } else { line }
@@ -29,7 +30,7 @@ pub fn without_secrets(line: &str) -> &str {
 pub(crate) fn holds_password(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
     let words = Vec::from_iter(
-        line.split(|c: char| c == '/' || c.is_whitespace()).filter(|it| !it.is_empty()),
+        line.split(|c: char| "/:".contains(c) || c.is_whitespace()).filter(|it| !it.is_empty()),
     );
     words.windows(3).any(|it| matches!(it, ["account" | "room", "password", _]))
         || words.windows(4).any(|it| matches!(it, ["room", "join" | "observe", ..]))
@@ -59,7 +60,7 @@ pub(crate) fn log_refusal(player: &str, room: Option<&str>, line: &str, reasons:
 }
 
 fn is_private(word: &str) -> bool {
-    let word = word.to_ascii_lowercase();
+    let word = loam_commands::without_own_prefix(word).unwrap_or(word).to_ascii_lowercase();
     PRIVATE.contains(&word.as_str()) || word.starts_with(PRIVATE_PREFIX)
 }
 

@@ -14,8 +14,8 @@ use loam_sim::GameFactory;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    HostError, Monitor, Reply, Settings, WorldSpec,
-    lobby::{Lobby, Script},
+    HostError, Line, MapRequest, Monitor, OnlinePlayer, Reply, Settings, WorldSpec,
+    lobby::{Lobby, Script, words_of},
     monitor,
 };
 
@@ -56,6 +56,8 @@ enum Control {
     Run(Script),
     Complete(String, Sender<Completions>),
     Media(Sender<FxHashMap<MediaHash, Bytes>>),
+    Players(Sender<Vec<OnlinePlayer>>),
+    Map(MapRequest),
     Stop,
 }
 
@@ -157,6 +159,14 @@ impl Console {
     /// Runs commands with the console's rights, between its own, and beginning in the main room.
     /// There is one answer for each, up to the first that fails, or until the server stops.
     pub fn run(&self, lines: Vec<String>) -> impl Iterator<Item = Reply> + use<> {
+        self.run_for_program(lines).map(words_of)
+    }
+
+    /// As [`run`](Self::run), with what each line was translated from.
+    pub fn run_for_program(
+        &self,
+        lines: Vec<String>,
+    ) -> impl Iterator<Item = Result<Vec<Line>, Vec<Line>>> + use<> {
         let (answers, answered) = unbounded();
         _ = self.controls.send(Control::Run(Script { lines: lines.into(), answers }));
         answered.into_iter()
@@ -167,6 +177,17 @@ impl Console {
         let (answer, answered) = bounded(1);
         _ = self.controls.send(Control::Complete(line.to_owned(), answer));
         answered.recv_timeout(COMPLETION_TIMEOUT).unwrap_or_default()
+    }
+
+    /// `None` if the server has stopped.
+    pub fn players(&self) -> Option<Vec<OnlinePlayer>> {
+        let (answer, answered) = bounded(1);
+        _ = self.controls.send(Control::Players(answer));
+        answered.recv().ok()
+    }
+
+    pub fn ask_for_map(&self, request: MapRequest) {
+        _ = self.controls.send(Control::Map(request));
     }
 
     /// Makes the server save and stop now, ahead of any commands that are queued.
@@ -190,6 +211,8 @@ fn run(
             Ok(Control::Run(script)) => lobby.submit_script(script),
             Ok(Control::Complete(line, answer)) => lobby.complete(line, answer),
             Ok(Control::Media(answer)) => _ = answer.send(lobby.media()),
+            Ok(Control::Players(answer)) => _ = answer.send(lobby.online_players()),
+            Ok(Control::Map(request)) => lobby.ask_for_map(request),
             Ok(Control::Stop) | Err(RecvTimeoutError::Disconnected) => break,
             Err(RecvTimeoutError::Timeout) => {
                 due_at = Instant::now() + LOBBY_INTERVAL;

@@ -64,6 +64,11 @@ pub struct Notes {
 }
 
 impl Mapgen {
+    /// The nodes that are scattered or lie in veins.
+    pub fn ores(&self) -> Vec<ContentId> {
+        self.plan.ores.iter().filter_map(|it| Some(it.precious_node()?.content)).collect()
+    }
+
     /// `None` if the plan lacks the first biome, which stands for none.
     pub fn new(plan: Plan, seed: u64) -> Option<Self> {
         (!plan.biomes.is_empty()).then_some(Self { plan, seed })

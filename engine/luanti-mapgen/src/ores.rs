@@ -47,6 +47,11 @@ struct Placer<'a, 'b> {
 }
 
 impl Ore {
+    /// `None` for the forms that make layers and masses of rock.
+    pub(crate) fn precious_node(&self) -> Option<Node> {
+        matches!(self.form, Form::Scatter { .. } | Form::Vein { .. }).then_some(self.node)
+    }
+
     pub(crate) fn place(&self, map: BiomeMap, random: Random, volume: &mut Volume) {
         let (min, max) = (map.region.min().0, map.region.max().0);
         let (low, high) = (min.y.max(self.heights[0]), max.y.min(self.heights[1]));

@@ -110,14 +110,13 @@ impl Import<'_> {
 
         let is_void = config.generator.params.terrain == Terrain::Void;
         let spawn = if finds_spawn { None } else { spawn::choose(&store, &summary, is_void)? };
-        let mut estates = Vec::new();
         // Under their game, the mods themselves go on guarding what is owned.
         if !target.is_lua() {
             self.choose_stand_ins(&summary, &draft, &mut report)?;
-            estates = std::mem::take(&mut summary.owners).into_estates(&mut report);
+            std::mem::take(&mut summary.owners).store_in(&mut rows, &mut report);
         }
         let state = WorldState { spawn, rows, ..finish(summary, &environment, &mut report) };
-        store.write(SavePoint { state, players, estates, ..SavePoint::default() })?;
+        store.write(SavePoint { state, players, ..SavePoint::default() })?;
         drop(store);
         config.reserved_players.clone_from(&report.reserved);
         config.write(&draft)?;

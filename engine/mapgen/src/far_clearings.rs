@@ -31,6 +31,10 @@ impl ChunkGenerator for Settled {
         self.generator.spawn()
     }
 
+    fn ores(&self) -> Vec<ContentId> {
+        self.generator.ores().collect()
+    }
+
     fn has_far_land(&self) -> bool {
         self.generator.has_far_land()
     }

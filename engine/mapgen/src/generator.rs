@@ -71,6 +71,11 @@ pub trait ChunkGenerator: Send + Sync {
     /// Where newcomers begin.
     fn spawn(&self) -> Spawn;
 
+    /// The nodes that are worth searching for, which a server does not send while they are buried.
+    fn ores(&self) -> Vec<ContentId> {
+        Vec::new()
+    }
+
     /// Whether [`far_tile`](Self::far_tile) has anything to show.
     fn has_far_land(&self) -> bool {
         false
@@ -95,6 +100,10 @@ impl ChunkGenerator for Generator {
 
     fn spawn(&self) -> Spawn {
         self.spawn()
+    }
+
+    fn ores(&self) -> Vec<ContentId> {
+        self.ores().collect()
     }
 
     fn has_far_land(&self) -> bool {
@@ -294,6 +303,10 @@ impl Generator {
     /// Whether the land is of a kind that has ruins, and so suits a game's own structures.
     pub fn has_structures(&self) -> bool {
         self.has_structures
+    }
+
+    pub(crate) fn ores(&self) -> impl Iterator<Item = ContentId> {
+        self.ores.iter().filter_map(OrePlacer::precious_node)
     }
 
     /// A seed for whatever players will see. From version 2, it does not give the ores away.

@@ -18,6 +18,7 @@ pub use lobby::account::{
     Credential, LoginRefusal, PASSWORD_CHARS, Password, Privileges, Token, Welcome,
 };
 pub use lobby::name::{NAME_CHARS_MAX, NameError, PlayerName};
+pub use lobby::rights::{Limit, Rights, Title};
 pub use lobby::rooms::{
     Choices, Entrance, JoinRequest, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,
     ROOM_NAME_CHARS_MAX, RoomChange, RoomId, RoomInfo, RoomSettings, Table,
@@ -33,7 +34,8 @@ pub use messages::to_client::{
     Vitals,
 };
 pub use messages::to_server::{
-    ACKS_PER_MESSAGE_MAX, Action, FAR_ASKED_MAX, Follow, Loading, Request, STRIKE_GROUP, ToServer,
+    ACKS_PER_MESSAGE_MAX, Action, FAR_ASKED_MAX, Follow, Loading, OWN_SKIN_PREFIX, Request,
+    SKIN_PIXELS, STRIKE_GROUP, ToServer,
 };
 pub use ui::canvas::{
     Area, ButtonLook, Canvas, Cell, Colour, Column, Document, Element, ElementKind, Font, Inline,
@@ -45,7 +47,7 @@ pub use ui::map::MapRules;
 pub use ui::outlook::{FieldOfView, HOTBAR_SLOTS_MAX, Outlook};
 pub use ui::text::{Arg, CHAT_CHARS_MAX, ChatKind, Span, Text, clean_line};
 pub use ui::translator::{LANGUAGES, Translator};
-pub use world::bounds::{BorderSight, Corner, Selection, WAND_GROUP};
+pub use world::bounds::{BorderSight, Corner, Outline, Selection, WAND_GROUP};
 pub use world::content::{
     Checksum, Definitions, MEDIA_BYTES_MAX, MEDIA_FILE_BYTES_MAX, MEDIA_PIECE_BYTES, MediaHash,
     MediaInfo,
@@ -68,5 +70,5 @@ pub use world::visual::{
 
 /// The version that client and server must share. The first message carries it, in an encoding that
 /// never changes.
-pub const PROTOCOL_VERSION: u32 = 7;
+pub const PROTOCOL_VERSION: u32 = 8;
 pub const DEFAULT_PORT: u16 = 30100;

@@ -39,6 +39,7 @@ pub struct Scene<'a> {
     pub border: Option<Walls>,
     /// The box that a builder has marked.
     pub selected: loam_protocol::Selection,
+    pub outlines: &'a [loam_protocol::Outline],
     pub cracks: &'a [Crack<'a>],
     pub models: &'a [ModelInstance<'a>],
     pub blobs: &'a [Blob],
@@ -72,6 +73,7 @@ impl Default for Scene<'_> {
             selection: None,
             border: None,
             selected: Default::default(),
+            outlines: &[],
             cracks: &[],
             models: &[],
             blobs: &[],

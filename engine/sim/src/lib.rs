@@ -34,12 +34,15 @@ pub use content::{
 pub use dimension::{Border, Dimension, DimensionState};
 pub use entities::{Entities, Entity, EntityState, SpawnError, Stamp, TypedState};
 pub use map::{BlockExtras, BlockSite, Cause, DimensionId, Edit, NodeTimer, ScheduledTick, Touch};
-pub use metadata::{CONTENTS_FIELD, Fields, Metadata, pack_contents};
+pub use metadata::{CONTENTS_FIELD, Fields, Metadata, pack_contents, unpack_contents};
 pub use players::{
     ClientInfo, EndReason, InventoryView, Player, PlayerRecord, Role, Seating, SpawnPoint,
     Violation,
 };
-pub use protection::{Alteration, Area, AuditEntry, Claims, Estate, FieldChange, Plot, SlotChange};
+pub use protection::{
+    Alteration, AuditEntry, CHEST_GROUP, Claims, Estate, FieldChange, Flag, Flags, Lock, Plot,
+    ProtectedRegion, SlotChange, USE_GROUP,
+};
 pub use seam::{
     Ctx, Damage, DamageKind, Game, GameFactory, GamePlaces, HOOK_DEPTH_MAX, ImportRules, NamedGame,
     Opening, Phase,

@@ -42,7 +42,7 @@ pub fn pack_contents(stacks: Vec<Stack>) -> Vec<u8> {
 }
 
 /// The stacks in an item's [`CONTENTS_FIELD`], if it has one.
-pub(crate) fn unpack_contents(item: &Stack) -> Option<Vec<Stack>> {
+pub fn unpack_contents(item: &Stack) -> Option<Vec<Stack>> {
     let packed = item.fields.get(CONTENTS_FIELD)?;
     Some(postcard::from_bytes::<Vec<v1::Stack>>(packed).ok()?.thaw())
 }

@@ -1,15 +1,15 @@
 //! A world and its game, as the host drives them.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use loam_commands::Tree;
 use loam_jobs::Fork;
 use loam_mapgen::GeneratedChunk;
 use loam_physics::{Body, Look};
 use loam_protocol::{
-    Action, EntityId, Event, Follow, HudElement, InputBatch, PlayerName, SoundId, Text,
+    Action, EntityId, Event, Follow, HudElement, InputBatch, PlayerName, Rights, SoundId, Text,
 };
-use loam_voxel::ChunkPos;
+use loam_voxel::{ChunkPos, NodePos};
 
 use crate::{
     building::settling,
@@ -206,6 +206,15 @@ impl Sim {
         self.ctx(cause).within(dimension, |ctx| ctx.game.takes_command(ctx, player, line))?
     }
 
+    /// See [`Game::lock_places`].
+    pub fn lock_places(&mut self, dimension: DimensionId, pos: NodePos) -> Vec<NodePos> {
+        self.world.within(dimension, |world| self.game.lock_places(world, pos)).unwrap_or_default()
+    }
+
+    pub fn has_own_privileges(&self) -> bool {
+        self.game.has_own_privileges()
+    }
+
     pub fn filters_chat(&self) -> bool {
         self.game.filters_chat()
     }
@@ -244,7 +253,7 @@ impl Sim {
 impl Sim {
     /// Brings a player in, where they left off or at the spawn point.
     pub fn join(&mut self, name: PlayerName, stored: Option<PlayerRecord>, role: Role) -> EntityId {
-        self.join_with(name, stored, role, ClientInfo::default())
+        self.join_with(name, stored, role, Default::default())
     }
 
     /// As [`join`](Self::join), for a player who has a client.
@@ -253,7 +262,7 @@ impl Sim {
         name: PlayerName,
         stored: Option<PlayerRecord>,
         role: Role,
-        client: ClientInfo,
+        (client, rights): (ClientInfo, Arc<Rights>),
     ) -> EntityId {
         let (record, is_new) = self.starting_record(name, stored.filter(|_| role.is_saved()));
         // Until they choose, friends should at least tend to look different.
@@ -261,6 +270,7 @@ impl Sim {
         let skins = &self.world.registry.skins;
         let mut player = Player::new(record, role, skins.get(pick % skins.len().max(1)).cloned());
         player.client = client;
+        player.set_rights(rights);
         let id = self.world.entity_ids().next();
         let mut ctx = self.ctx(Cause::Player(player.name.clone()));
         ctx.within(player.dimension, |ctx| add_player(ctx, id, player, is_new));
@@ -299,11 +309,12 @@ impl Sim {
         self.world.parts().players.remove(id).filter(|it| it.role.is_saved()).map(|it| it.record())
     }
 
-    /// The name's claims, shares and scores go, and its record is left for a newcomer's to replace.
+    /// The name's claims, regions, shares and scores go, and its record is left for a newcomer's to replace.
     /// `deletion` is higher for each later deletion of a name, so none is applied twice.
     pub fn forget_player(&mut self, name: &PlayerName, deletion: u64) {
         if protection::mark_deleted(&mut self.world.storage, name, deletion) {
             self.world.claims.forget(name);
+            self.world.claims.regions.forget(&mut self.world.rows, name);
             self.world.scripts.forget_player(name);
             self.world.parts().builders.history.forget_builder(&Builder::Player(name.identity()));
         }

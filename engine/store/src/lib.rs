@@ -20,7 +20,8 @@ mod structures;
 mod world;
 
 pub use accounts::{
-    Account, AccountStore, Deletion, OwnedWorld, RowChange, Sanction, StoredRoom, Table,
+    Account, AccountStore, Deletion, Letter, OwnedWorld, RowChange, Sanction, StoredRole,
+    StoredRoom, Table,
 };
 pub use backup::{Backup, BackupSource, Backups, Restored, Retention, Thinned};
 pub use check::{Check, CheckReport};

@@ -486,6 +486,8 @@ settings-interface-scale = Interface size
 settings-reduced-motion = Reduced motion
 settings-skin = Skin
 settings-skin-number = { $number } of { $count }
+settings-own-skin = My own skin
+report-skin-unusable = A skin of your own is a PNG file of 64 by 64 pixels. Drop one on this window, or save it as skin.png beside your settings. { $cause }
 settings-skin-in-play = Your skin can be chosen here once you are in a world.
 
 ## Controls

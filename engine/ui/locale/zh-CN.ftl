@@ -454,6 +454,8 @@ settings-interface-scale = 界面大小
 settings-reduced-motion = 减少动态效果
 settings-skin = 皮肤
 settings-skin-number = 第 { $number } 款，共 { $count } 款
+settings-own-skin = 使用我自己的皮肤
+report-skin-unusable = 自己的皮肤须是 64×64 像素的 PNG 文件。把它拖到这个窗口上，或以 skin.png 为名保存在设置文件旁边。{ $cause }
 settings-skin-in-play = 进入世界后，可以在这里选择皮肤。
 
 ## Controls

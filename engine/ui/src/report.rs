@@ -42,6 +42,7 @@ pub enum Report {
     NetworkFailed(String),
     /// Friends can join by the address, but will not find the game listed.
     NotAdvertised(String),
+    SkinUnusable(String),
     ReplayForeign(String),
     ReplayNewer(String),
     /// Holds the file's name, and then the cause.
@@ -97,6 +98,7 @@ impl Report {
             Self::BadName => Text::key("servers-bad-name"),
             Self::NetworkFailed(cause) => Text::key("report-network-failed").with("cause", cause),
             Self::NotAdvertised(cause) => Text::key("report-not-advertised").with("cause", cause),
+            Self::SkinUnusable(cause) => Text::key("report-skin-unusable").with("cause", cause),
             Self::ReplayForeign(file) => Text::key("report-replay-foreign").with("file", file),
             Self::ReplayNewer(file) => Text::key("report-replay-newer").with("file", file),
             Self::ReplayUnreadable(file, cause) => {

@@ -24,6 +24,8 @@ pub struct Settings {
     /// `None` follows the system.
     pub language: Option<String>,
     pub skin: Option<String>,
+    /// Whether `skin.png`, beside this file, is worn where the server allows it.
+    pub own_skin: bool,
     /// The name of an installed one.
     pub texture_pack: Option<String>,
     /// An address to ask in place of ContentDB's.
@@ -77,6 +79,7 @@ impl Settings {
             name: String::new(),
             language: None,
             skin: None,
+            own_skin: false,
             texture_pack: None,
             content_server: None,
             view_range: match preset {

@@ -11,6 +11,9 @@ use loam_host::{Override, SettingsFile, WorldSpec};
 use loam_protocol::CHAT_CHARS_MAX;
 use loam_store::{DataFolder, Seed};
 
+/// How far each way from its spawn point a server's first world is protected, when it is made.
+const SPAWN_PROTECTION_NODES: u16 = 16;
+
 /// The dedicated Loam server. Type `help` into it for the console's commands.
 #[derive(Parser)]
 #[command(version)]
@@ -42,6 +45,9 @@ pub(crate) struct Args {
     /// Serves /metrics for Prometheus, and /health, over HTTP [default: off]
     #[arg(long, value_name = "ADDR:PORT")]
     metrics: Option<SocketAddr>,
+    /// Serves the API over HTTP, to programs that send the text of DATA/api.token [default: off]
+    #[arg(long, value_name = "ADDR:PORT")]
+    api: Option<SocketAddr>,
     /// Overrides a setting, as in --set tick.frozen=true
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<Override>,
@@ -50,7 +56,7 @@ pub(crate) struct Args {
     pub(crate) accept_loss: bool,
     /// Starts no server, but has the one that runs on DATA run this; may be given several times
     #[arg(long = "command", value_name = "COMMAND", value_parser = one_command)]
-    #[arg(conflicts_with_all = ["game", "seed", "mode", "config", "listen", "port", "metrics", "overrides", "accept_loss"])]
+    #[arg(conflicts_with_all = ["game", "seed", "mode", "config", "listen", "port", "metrics", "api", "overrides", "accept_loss"])]
     pub(crate) commands: Vec<String>,
 }
 
@@ -70,12 +76,21 @@ impl Args {
         let dir =
             self.world.clone().unwrap_or_else(|| self.data().path().join("worlds").join("main"));
         let (game, data) = (self.game.clone(), Some(self.data().path().to_owned()));
-        WorldSpec { seed: self.seed, mode: self.mode.clone(), game, data, ..WorldSpec::new(dir) }
+        WorldSpec {
+            seed: self.seed,
+            mode: self.mode.clone(),
+            game,
+            data,
+            spawn_protection: SPAWN_PROTECTION_NODES,
+            ..WorldSpec::new(dir)
+        }
     }
 
     pub(crate) fn settings_file(&self) -> Result<SettingsFile> {
         let mut overrides = self.overrides.clone();
-        for (key, address) in [("listen", self.listen), ("metrics", self.metrics)] {
+        for (key, address) in
+            [("listen", self.listen), ("metrics", self.metrics), ("api", self.api)]
+        {
             let parsed = address.map(|address| format!("{key}={address}").parse::<Override>());
             overrides.extend(parsed.transpose().map_err(anyhow::Error::msg)?);
         }
@@ -89,10 +104,10 @@ impl Args {
 }
 
 /// The console would cut a longer one, and so run another command than the one that was meant.
-fn one_command(text: &str) -> Result<String, String> {
+pub(crate) fn one_command(text: &str) -> Result<String, String> {
     match text.trim() {
         "" => Err("it is empty; `help` lists the commands".to_owned()),
-        line if line.contains('\n') => Err("give --command once for each line".to_owned()),
+        line if line.contains('\n') => Err("it has several lines; give one at a time".to_owned()),
         line if line.chars().count() > CHAT_CHARS_MAX => {
             Err(format!("it is longer than {CHAT_CHARS_MAX} characters"))
         }

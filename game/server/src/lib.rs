@@ -1,4 +1,4 @@
-//! The dedicated server, with its flags, console, log and metrics. [`main`] runs it for any game.
+//! The dedicated server, with its flags, console, log, metrics and API. [`main`] runs it for any game.
 //!
 //! This crate is offered to other programs.
 
@@ -54,7 +54,8 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
         (data == beside || world.dir.join("server.key").exists()) && beside.move_out_of_world()?;
     let settings = Settings { data: Some(data.clone()), ..file.load()? };
     let mut terminal = Terminal::open(data.path());
-    let _log = Log::start(&settings.log, terminal.screen())?;
+    let events = http::Events::new();
+    let _log = Log::start(&settings.log, terminal.screen(), settings.api.map(|_| events.clone()))?;
     if has_moved {
         tracing::info!(
             "the server's own files have moved from the world's folder to {}",
@@ -73,9 +74,9 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     }
     world.check(&*game)?;
     let listener = listen(&data, &settings)?;
-    let metrics_listener = settings.metrics.map(http::bind).transpose()?;
     #[cfg(unix)]
     let mut control = control::Control::claim(data.path())?;
+    let ports = http::Ports::bind(&settings, data.path())?;
     match file.create_if_missing() {
         Ok(true) => tracing::info!("wrote the default settings to {}", file.path.display()),
         Ok(false) => {}
@@ -87,7 +88,7 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     let console = server.console();
     loam_cli::on_termination(move || console.interrupt())?;
     watchdog::start(server.monitor())?;
-    metrics_listener.map(|listener| http::serve(listener, server.monitor())).transpose()?;
+    ports.serve(&server.console(), &server.monitor(), &events)?;
     #[cfg(unix)]
     control.serve(server.console())?;
     terminal.forward_input(server.console())?;

@@ -12,9 +12,10 @@ use std::{
 
 use anyhow::Result;
 use loam_host::{LogFormat, LogLevel, LogSettings};
-use tracing::Level;
+use tracing::{Level, level_filters::LevelFilter};
+use tracing_subscriber::prelude::*;
 
-use crate::editor::Screen;
+use crate::{editor::Screen, http::Events};
 
 /// Further lines are dropped, and counted.
 const QUEUED_LINES_MAX: usize = 8192;
@@ -36,7 +37,11 @@ enum LogMessage {
 }
 
 impl Log {
-    pub(crate) fn start(settings: &LogSettings, screen: Option<Screen>) -> Result<Self> {
+    pub(crate) fn start(
+        settings: &LogSettings,
+        screen: Option<Screen>,
+        events: Option<Events>,
+    ) -> Result<Self> {
         let (entries, taken) = mpsc::sync_channel(QUEUED_LINES_MAX);
         let (queue, is_terminal) =
             (Queue { entries, dropped: Arc::default() }, io::stderr().is_terminal());
@@ -50,14 +55,17 @@ impl Log {
             LogLevel::Info => Level::INFO,
             LogLevel::Debug => Level::DEBUG,
         };
-        let log = tracing_subscriber::fmt()
-            .with_writer(move || writer.clone())
-            .with_max_level(level)
-            .with_target(false);
-        match settings.format {
-            LogFormat::Text => log.with_ansi(is_terminal).init(),
-            LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
-        }
+        let log =
+            tracing_subscriber::fmt::layer().with_writer(move || writer.clone()).with_target(false);
+        let log = match settings.format {
+            LogFormat::Text => log.with_ansi(is_terminal).boxed(),
+            LogFormat::Json => log.json().flatten_event(true).with_span_list(false).boxed(),
+        };
+        let events = events.map(|it| it.with_filter(LevelFilter::INFO));
+        tracing_subscriber::registry()
+            .with(log.with_filter(LevelFilter::from(level)))
+            .with(events)
+            .init();
         // Otherwise a crash would be the one thing that is not in the log's form.
         let usual = std::panic::take_hook();
         let is_json = settings.format == LogFormat::Json;

@@ -52,7 +52,7 @@ fn main() -> anyhow::Result<()> {
     let skins = skins::all();
     let sounds = sounds::all();
     for (name, sprite) in &textures {
-        write(&args.out.join(format!("textures/{name}.png")), |path| save(&sprite.image(), path))?;
+        write(&args.out.join(format!("textures/{name}.png")), |path| save(sprite.image(), path))?;
     }
     let creatures = [creatures::all(), skins::uniforms()].concat();
     for (name, image) in &creatures {

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use indicatif::HumanBytes;
-use loam_sim::{BlockExtras, DimensionId, Entity};
+use loam_sim::{BlockExtras, DimensionId, Entity, Flag, ProtectedRegion};
 use loam_store::{Store, StoreError, StoredBlock, WorldConfig};
 use loam_voxel::{BLOCK_EDGE, BlockPos, ChunkPos, Face, NodePos, Region};
 
@@ -125,6 +125,11 @@ fn survey(
         .into_iter()
         .flat_map(|dimension| &dimension.force_loaded)
         .map(|area| area.grown(BLOCK_EDGE));
+    // A region that is open to building protects nothing, and may be as large as the world.
+    let regions = ProtectedRegion::stored_in(&state.rows)
+        .filter(|it| it.dimension == dimension && it.flags.get(Flag::Build) != Some(true));
+    let regions =
+        Vec::from_iter(regions.map(|it| [it.area.min(), it.area.max()].map(|it| it.chunk().0)));
     let mut touched = BTreeSet::new();
     for area in standing.chain(claimed).chain(forced) {
         let (min, max) = (area.min().chunk().0, area.max().chunk().0);
@@ -145,6 +150,10 @@ fn survey(
             _ => _ = touched.insert([chunk.x, chunk.z]),
         }
     })?;
+    for [min, max] in regions {
+        let strip = columns.range([min.x, min.z]..=[max.x, max.z]).map(|(&place, _)| place);
+        touched.extend(strip.filter(|[_, z]| (min.z..=max.z).contains(z)));
+    }
     Ok((columns, touched))
 }
 

@@ -57,7 +57,13 @@ impl Content {
 
     /// One of the [`media`](Self::media), or a file that has been added since.
     pub fn file(&self, name: &str) -> Option<Bytes> {
-        self.media.get(name).cloned().or_else(|| self.added.get(name))
+        // A replay does not hold players' own skins.
+        let stand_in = || {
+            let skin =
+                self.skins.first().filter(|_| name.starts_with(loam_protocol::OWN_SKIN_PREFIX));
+            self.media.get(skin?).cloned()
+        };
+        self.media.get(name).cloned().or_else(|| self.added.get(name)).or_else(stand_in)
     }
 
     /// Rises when a file arrives in place of one that was there, or that was looked for in vain. What was made

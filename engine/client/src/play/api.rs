@@ -241,6 +241,11 @@ impl Play {
         self.player.act(Action::Respawn, &mut self.outbox);
     }
 
+    /// `pixels` are red, green, blue and alpha, [`SKIN_PIXELS`](loam_protocol::SKIN_PIXELS) each way. The server may refuse.
+    pub fn offer_skin(&mut self, pixels: Vec<u8>) {
+        self.outbox.request(Request::OwnSkin(pixels.into()));
+    }
+
     /// `skin` is one of [`Content::skins`].
     pub fn choose_skin(&mut self, skin: &str) {
         self.outbox.request(Request::Skin(skin.to_owned()));

@@ -7,6 +7,9 @@ use loam_protocol::{BlockBatch, Event, Snapshot, SnapshotHeader, SnapshotPart};
 use super::{Play, check_body};
 use crate::{net::Disconnect, notice::Notice, player::Inventories};
 
+/// Further outlines are not drawn.
+const OUTLINES_MAX: usize = 256;
+
 impl Play {
     pub(crate) fn handle(&mut self, event: Event) -> Result<(), Disconnect> {
         let Self { world, player, notices, .. } = self;
@@ -71,6 +74,11 @@ impl Play {
             Event::Outlook(outlook) => player.set_outlook(outlook),
             Event::Heavens(heavens) => player.screen_mut().heavens = *heavens,
             Event::Titles(titles) => player.screen_mut().add_titles(titles, &self.content.items),
+            Event::Outlines(mut outlines) => {
+                outlines.truncate(OUTLINES_MAX);
+                player.screen_mut().outlines = outlines
+            }
+            Event::Skin { name, bytes } => self.content.added.insert(name, bytes),
             Event::AddMedia { name, bytes } => {
                 self.content.added.insert(name.clone(), bytes);
                 notices.push(Notice::AddedMedia(name));

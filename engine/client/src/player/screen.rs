@@ -34,6 +34,8 @@ pub struct Screen {
     pub roster: Vec<RosterEntry>,
     pub completions: Completions,
     pub selection: Selection,
+    /// The claims and regions that the player has asked to see.
+    pub outlines: Vec<loam_protocol::Outline>,
     /// The border's walls move on between the server's messages.
     pub(crate) border: Option<BorderSight>,
 }
@@ -55,6 +57,7 @@ impl Default for Screen {
             roster: Vec::new(),
             completions: Completions::default(),
             selection: Selection::default(),
+            outlines: Vec::new(),
             border: None,
         }
     }

@@ -34,6 +34,7 @@ fn messages(epoch: Epoch, checksum: Checksum) -> Vec<(ToServer, &'static [State]
         Request::Complete(String::new()),
         Request::AskRoster,
         Request::Skin(String::new()),
+        Request::OwnSkin(Default::default()),
         Request::SoundsEnded(Vec::new()),
         Request::GotMedia,
         Request::FarRange(0),
@@ -78,6 +79,7 @@ fn messages(epoch: Epoch, checksum: Checksum) -> Vec<(ToServer, &'static [State]
                 | Request::Complete(_)
                 | Request::AskRoster
                 | Request::Skin(_)
+                | Request::OwnSkin(_)
                 | Request::SoundsEnded(_)
                 | Request::GotMedia
                 | Request::FarRange(_)

@@ -11,6 +11,7 @@ use super::{
     emerger::{CHUNKS_ADMITTED_MAX, Emerger},
     far::FarLand,
     loaded::{Encoding, LoadedBlocks, Sweep},
+    ore_mask::{OreMask, surroundings},
 };
 
 const ENCODE_JOBS_MAX: usize = 512;
@@ -26,12 +27,17 @@ pub(super) struct DimensionBlocks {
 }
 
 impl DimensionBlocks {
-    pub(super) fn new(id: DimensionId, emerger: Emerger, far: FarLand) -> Self {
+    pub(super) fn new(
+        id: DimensionId,
+        mask: Option<OreMask>,
+        emerger: Emerger,
+        far: FarLand,
+    ) -> Self {
         Self {
             id,
             emerger,
             far,
-            loaded: LoadedBlocks::default(),
+            loaded: LoadedBlocks::new(mask),
             encodings: Mailbox::new(ENCODE_JOBS_MAX),
             swept_at: Duration::ZERO,
             sweep: None,
@@ -75,17 +81,26 @@ impl DimensionBlocks {
         encodes_left: &mut u32,
     ) -> Option<Bytes> {
         let (block, revision) = (map.block(pos)?, map.revision(pos)?);
+        let encode = |mask: Option<std::sync::Arc<OreMask>>| {
+            let (block, mask) = (block.clone(), mask.map(|it| (it, surroundings(map, pos))));
+            move || {
+                Bytes::from(mask.map_or_else(
+                    || block.encode(),
+                    |(mask, around)| mask.apply(&block, &around).encode(),
+                ))
+            }
+        };
         match self.loaded.encoding(pos)? {
             Encoding::Ready(bytes) => return Some(bytes.clone()),
             Encoding::Outdated if *encodes_left > 0 => {
                 *encodes_left -= 1;
-                let bytes = Bytes::from(block.encode());
+                let bytes = encode(self.loaded.mask_of(pos))();
                 self.loaded.set_encoding(pos, Encoding::Ready(bytes.clone()));
                 return Some(bytes);
             }
             Encoding::Missing => {
-                let snapshot = block.clone();
-                let job = move || (pos, revision, snapshot.encode().into());
+                let encode = encode(self.loaded.mask_of(pos));
+                let job = move || (pos, revision, encode());
                 self.encodings.submit(workers, Priority::Urgent, job)?.detach();
                 self.loaded.set_encoding(pos, Encoding::UnderWay);
             }

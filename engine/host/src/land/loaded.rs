@@ -1,15 +1,15 @@
 //! What the host knows about each loaded block: whether and why it needs saving, and when it was used.
 
-use std::{cmp::Reverse, collections::BinaryHeap, time::Duration};
+use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use loam_jobs::Fork;
 use loam_sim::{BlockExtras, BlockSite, Cause, Dimension, Touch};
 use loam_store::StoredBlock;
-use loam_voxel::{Block, BlockGroup, BlockMap, BlockPos, Change, Node, Revision};
+use loam_voxel::{Block, BlockGroup, BlockMap, BlockPos, Change, Face, LocalPos, Node, Revision};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::emerger::Arrival;
+use super::{emerger::Arrival, ore_mask::OreMask};
 
 /// An edited block is packed again once it has rested this long.
 const PACK_AFTER: Duration = Duration::from_secs(10);
@@ -58,6 +58,9 @@ pub(super) struct LoadedBlocks {
     unpacked: FxHashMap<BlockPos, Duration>,
     /// Damaged blocks, so that each is logged once, however often it is loaded.
     damaged: FxHashSet<BlockPos>,
+    mask: Option<Arc<OreMask>>,
+    /// With a mask, the blocks that have come since ores were last uncovered.
+    arrived: Vec<BlockPos>,
     memory_bytes: usize,
     unsaved_bytes: usize,
 }
@@ -67,6 +70,8 @@ struct LoadedBlock {
     is_write_needed: bool,
     is_being_saved: bool,
     encoding: Encoding,
+    /// What viewers get instead, if the block has ores to hide.
+    masked: Option<Encoding>,
     used_at: Duration,
     /// The size of the block's extras, as of its last load or save.
     extras_bytes: usize,
@@ -98,6 +103,10 @@ impl LoadedBlock {
 }
 
 impl LoadedBlocks {
+    pub(super) fn new(mask: Option<OreMask>) -> Self {
+        Self { mask: mask.map(Arc::new), ..Self::default() }
+    }
+
     pub(super) fn memory_bytes(&self) -> usize {
         self.memory_bytes
     }
@@ -144,10 +153,12 @@ impl LoadedBlocks {
             is_being_saved,
             extras_bytes,
             encoding,
+            masked: self.unmade_mask(block),
             used_at: now,
             bytes,
         };
         self.loaded.insert(pos, entry);
+        self.arrived.extend(self.mask.is_some().then_some(pos));
         self.measure(pos, block);
     }
 
@@ -184,12 +195,64 @@ impl LoadedBlocks {
         self.loaded.get_mut(pos).map(|entry| entry.used_at = now).is_some()
     }
 
+    /// What viewers get.
     pub(super) fn encoding(&self, pos: BlockPos) -> Option<&Encoding> {
-        self.loaded.get(pos).map(|entry| &entry.encoding)
+        self.loaded.get(pos).map(|entry| entry.masked.as_ref().unwrap_or(&entry.encoding))
     }
 
     pub(super) fn set_encoding(&mut self, pos: BlockPos, encoding: Encoding) {
-        self.update(pos, |entry| entry.encoding = encoding);
+        self.update(pos, |entry| *entry.masked.as_mut().unwrap_or(&mut entry.encoding) = encoding);
+    }
+
+    /// `Some` if viewers get the block through it.
+    pub(super) fn mask_of(&self, pos: BlockPos) -> Option<Arc<OreMask>> {
+        self.loaded.get(pos)?.masked.as_ref().and(self.mask.clone())
+    }
+
+    fn unmade_mask(&self, block: &Block) -> Option<Encoding> {
+        self.mask.as_ref().filter(|it| it.has_ore(block)).map(|_| Encoding::Missing)
+    }
+
+    /// See [`Land::uncover_ores`](super::Land::uncover_ores).
+    pub(super) fn uncover_ores(
+        &mut self,
+        dimension: &mut Dimension,
+        changes: &mut Vec<Change>,
+        is_watched: impl Fn(BlockPos) -> bool,
+    ) -> FxHashMap<BlockPos, Vec<LocalPos>> {
+        let (mut found, mut by_block) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
+        let (Some(mask), map) = (&self.mask, dimension.map()) else { return by_block };
+        changes.iter().for_each(|change| mask.find_uncovered(map, change, &mut found));
+        // A copy that was made while a neighbour was missing took that for rock.
+        let has_copy = |pos| {
+            let masked = self.loaded.get(pos).and_then(|it| it.masked.as_ref());
+            masked.is_some_and(|it| !matches!(it, Encoding::Missing) || is_watched(pos))
+        };
+        for pos in self.arrived.drain(..) {
+            let is_known = has_copy(pos);
+            for face in Face::ALL {
+                if is_known {
+                    mask.find_exposed(map, pos, face, &mut found);
+                }
+                if has_copy(pos.neighbour(face)) {
+                    mask.find_exposed(map, pos.neighbour(face), face.opposite(), &mut found);
+                }
+            }
+        }
+        found.sort_unstable_by_key(|it| (it.block().sort_key(), it.local().index()));
+        found.dedup();
+        let changed =
+            FxHashSet::from_iter(changes.iter().map(|it| it.pos).filter(|_| !found.is_empty()));
+        for ores in found.chunk_by(|a, b| a.block() == b.block()) {
+            let pos = ores[0].block();
+            if !changed.contains(&pos) {
+                dimension.revise(pos);
+                self.set_encoding(pos, Encoding::Missing);
+            }
+            by_block.insert(pos, ores.iter().map(|it| it.local()).collect());
+        }
+        changes.extend(dimension.take_changes());
+        by_block
     }
 
     /// Keeps bytes that were encoded for a save point, so that the next need not encode them again.
@@ -252,7 +315,8 @@ impl LoadedBlocks {
         let is_visible =
             has_new_light || before.content != block.content || before.param2 != block.param2;
         if is_visible {
-            self.set_encoding(pos, Encoding::Missing);
+            let masked = self.unmade_mask(block);
+            self.update(pos, |entry| (entry.encoding, entry.masked) = (Encoding::Missing, masked));
             self.touch(pos, now);
             self.measure(pos, block);
         }

@@ -6,6 +6,7 @@ mod emerger;
 mod far;
 mod hold;
 mod loaded;
+mod ore_mask;
 mod saver;
 mod unsaved;
 
@@ -15,13 +16,15 @@ use bytes::Bytes;
 use loam_mapgen::Generator;
 use loam_sim::{BlockSite, DimensionId, Registry, Sim, WorldState};
 use loam_store::Store;
-use loam_voxel::{BlockPos, Change, FarPos, Map, Region};
+use loam_voxel::{BlockPos, Change, FarPos, LocalPos, Map, Region};
+use rustc_hash::FxHashMap;
 
 use self::{
     dimension::DimensionBlocks,
     emerger::Emerger,
     far::FarLand,
     loaded::{Encoding, LoadedBlocks},
+    ore_mask::OreMask,
 };
 pub(crate) use self::{hold::Hold, saver::Saver};
 use crate::{Settings, workers::Workers};
@@ -67,9 +70,14 @@ impl Land {
         workers: Arc<Workers>,
         settings: &Settings,
     ) -> Self {
-        let open = |id| {
+        // Whoever plays their own game has its files anyway.
+        let hides_ores = settings.map.hides_ores && settings.owner.is_none();
+        let open = |id: DimensionId| {
+            let ores =
+                if hides_ores { registry.chunk_generator(id.index()).ores() } else { Vec::new() };
             DimensionBlocks::new(
                 id,
+                OreMask::new(&ores, &registry.nodes),
                 Emerger::new(Arc::clone(&store), id, registry, workers.land.threads_max()),
                 FarLand::new(Arc::clone(&store), id, registry, workers.land.threads_max()),
             )
@@ -173,6 +181,21 @@ impl Land {
         self.dimensions[dimension.index()]
             .loaded
             .note_changes(sim.dimension_mut(dimension), self.now)
+    }
+
+    /// The ores that `changes`, or blocks that have just been loaded, let viewers see. Their blocks are added to the changes.
+    pub(crate) fn uncover_ores(
+        &mut self,
+        sim: &mut Sim,
+        dimension: DimensionId,
+        changes: &mut Vec<Change>,
+        is_watched: impl Fn(BlockPos) -> bool,
+    ) -> FxHashMap<BlockPos, Vec<LocalPos>> {
+        self.dimensions[dimension.index()].loaded.uncover_ores(
+            sim.dimension_mut(dimension),
+            changes,
+            is_watched,
+        )
     }
 
     /// Starts the reads and the generation that are most wanted.

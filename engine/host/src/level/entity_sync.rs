@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     CLIENTS_PER_JOB, Level, Turns,
+    community::Skins,
     dimension::LevelDimension,
     session::{Session, due_sessions},
     tracker::{EntityTracker, REPEAT_TICKS, Tracked},
@@ -53,6 +54,7 @@ struct Scene<'a> {
     world: &'a World,
     dimension: &'a Dimension,
     tracker: &'a EntityTracker,
+    skins: &'a Skins,
     reach: i32,
     turns: Turns,
     time_ms: u64,
@@ -162,6 +164,14 @@ impl Session {
                         .or_else(|| scene.world.player(id).map(Player::pose))
                         .unwrap_or_default();
                     let appearance = Appearance::clone(&tracked.appearance);
+                    if let Some(skin) = scene.skins.worn(scene.world, id)
+                        && self.skins.insert(Arc::clone(&skin.name))
+                    {
+                        self.send(Event::Skin {
+                            name: skin.name.to_string(),
+                            bytes: skin.file.clone(),
+                        });
+                    }
                     self.send(Event::ShowEntity { id, appearance, pose })
                 }
                 Some(tracked) if tracked.posed_at > synced_at => {
@@ -183,8 +193,15 @@ impl Level {
         let (world, dimension, turns) = (&self.sim.world, self.sim.dimension(here), self.turns);
         let LevelDimension { tracker, recorder, .. } = &mut self.dimensions[here.index()];
         tracker.update((world, dimension), gone, turns, self.sim.fork(), recorder);
-        let scene =
-            Scene { world, dimension, tracker, reach, turns, time_ms: self.now.as_millis() as u64 };
+        let scene = Scene {
+            world,
+            dimension,
+            tracker,
+            skins: &self.community.skins,
+            reach,
+            turns,
+            time_ms: self.now.as_millis() as u64,
+        };
         let mut due = due_sessions(&mut self.sessions, world, here, turns);
         self.sim.fork().for_each("movement", &mut due, CLIENTS_PER_JOB, |(id, session, player)| {
             session.send_snapshot(*id, player, &scene)

@@ -45,13 +45,12 @@ impl Level {
     pub(super) fn grant_far_range(&mut self, id: EntityId, range: u16) {
         let Some(session) = self.sessions.get_mut(&id) else { return };
         let range_max =
-            if self.land.far(session.dimension).exists() { self.far.range_max } else { 0 };
+            if self.land.far(session.dimension).exists() { self.settings.far.range_max } else { 0 };
         (session.far.wished_range, session.far.range) = (range, range.min(range_max));
         session.send(Event::FarRange(session.far.range));
     }
 
-    pub(super) fn limit_far_range(&mut self, range_max: u16) {
-        self.far.range_max = range_max;
+    pub(super) fn grant_far_ranges_afresh(&mut self) {
         let wishes = self.sessions.iter().map(|(&id, it)| (id, it.far.wished_range));
         for (id, range) in Vec::from_iter(wishes.filter(|&(_, range)| range > 0)) {
             self.grant_far_range(id, range);
@@ -62,7 +61,7 @@ impl Level {
         if self.overload() > Overload::None {
             return;
         }
-        if self.far.shows_buildings {
+        if self.settings.far.shows_buildings {
             self.land.survey_buildings(here);
         }
         let changed = self.land.far(here).take_changed(self.now);

@@ -12,7 +12,7 @@ pub(crate) struct IoWorker {
 }
 
 impl IoWorker {
-    pub(super) fn new(name: &'static str, jobs_max: usize) -> Self {
+    pub(crate) fn new(name: &'static str, jobs_max: usize) -> Self {
         Self { name, jobs: Mailbox::new(jobs_max), pool: None }
     }
 

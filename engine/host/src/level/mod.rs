@@ -1,5 +1,6 @@
 //! A running world with the players in it. One thread owns it, and never waits while they play.
 
+pub(crate) mod community;
 mod dimension;
 mod entity_sync;
 mod far;
@@ -8,8 +9,10 @@ mod keep_loaded;
 mod overload;
 mod pacer;
 mod player_map;
+mod pregen;
 mod protection;
 mod recorder;
+mod records;
 mod session;
 mod stats;
 mod streaming;
@@ -17,26 +20,27 @@ mod trace;
 mod tracker;
 mod turns;
 
-use std::{
-    cell::OnceCell,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{cell::OnceCell, path::Path, time::Duration};
 
 use loam_net::Channel;
 use loam_protocol::{ChatKind, Event, Text, ToClient, Translator, Wire};
 use loam_sim::{Audience, Dimension, DimensionId, EndReason, Sim};
 
-pub(crate) use self::turns::{CLIENTS_PER_JOB, Turns};
 use self::{
+    community::Community,
     dimension::LevelDimension,
-    io_worker::IoWorker,
     pacer::Pacer,
+    pregen::Pregen,
     session::{Session, Sessions},
     stats::Laps,
 };
+pub(crate) use self::{
+    io_worker::IoWorker,
+    pregen::Job as PregenJob,
+    turns::{CLIENTS_PER_JOB, Turns},
+};
 use crate::{
-    FarSettings, Overload, PlayerMapSettings, Settings,
+    Overload, Settings,
     land::{Hold, Land, Saver},
     messages::{LobbySender, ToLobby},
     monitor,
@@ -83,11 +87,9 @@ pub(crate) struct Level {
     pub(crate) laps: Laps,
     turns: Turns,
     trace: Option<trace::Trace>,
-    /// The server's folder.
-    data_dir: PathBuf,
-    view_range_max: u16,
-    far: FarSettings,
-    player_map: PlayerMapSettings,
+    pub(crate) community: Community,
+    pub(crate) pregen: Pregen,
+    settings: Settings,
     /// Translates for the console and the log. It takes a megabyte, so it is made when first needed.
     english: OnceCell<Translator>,
     lobby: LobbySender,
@@ -115,6 +117,7 @@ impl Level {
             dimensions,
             audit_reader: IoWorker::new("audit", AUDIT_QUERIES_MAX),
             structure_worker: IoWorker::new("structures", STRUCTURE_JOBS_MAX),
+            pregen: Pregen::resume(&sim.world),
             sim,
             land,
             sessions: Sessions::default(),
@@ -122,10 +125,8 @@ impl Level {
             laps: Laps::default(),
             turns: Turns::default(),
             trace: None,
-            data_dir: settings.data.as_ref().map(|it| it.path().to_owned()).unwrap_or_default(),
-            view_range_max: settings.view_range_max,
-            far: settings.far.clone(),
-            player_map: settings.player_map.clone(),
+            community: Community::default(),
+            settings: settings.clone(),
             english: OnceCell::new(),
             lobby,
             now: Duration::ZERO,
@@ -152,9 +153,15 @@ impl Level {
         self.turns = turns;
         self.laps.end("receive", clock());
         self.phase("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
-        self.phase_in_each("hold", clock, Self::hold_land);
+        self.phase("hold", clock, |level| {
+            level.for_each_dimension(Self::hold_land);
+            level.advance_pregen();
+        });
         self.phase("watch", clock, Self::update_protection);
-        self.phase("commands", clock, |level| commands.run_commands(level));
+        self.phase("commands", clock, |level| {
+            commands.run_commands(level);
+            level.tend_community();
+        });
         self.step_world(commands, clock);
         self.send_crossings();
         // Patches go before events, whose acknowledgements promise that they have gone.
@@ -225,8 +232,13 @@ impl Level {
         self.now
     }
 
+    /// The server's folder.
     pub(crate) fn data_dir(&self) -> &Path {
-        &self.data_dir
+        self.settings.data.as_ref().map_or(Path::new(""), |it| it.path())
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     pub(crate) fn lobby(&self) -> &LobbySender {
@@ -303,6 +315,7 @@ impl Level {
         !self.is_playing
             || self.sim.has_pending_work()
             || !self.sim.world.scripts.record.scheduled.is_empty()
+            || self.pregen.job().is_some()
             || self.save_problem.is_some()
     }
 
@@ -365,7 +378,7 @@ impl Level {
                 self.lobby.send(ToLobby::GameChat(*kind, text.clone()));
             }
             if let (Audience::Player(id), Event::Died { cause }) = (audience, &event) {
-                self.log_death(id, cause);
+                self.note_death(id, cause);
             }
             let message = ToClient::Event(event).encode();
             let send =

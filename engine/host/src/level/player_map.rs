@@ -22,7 +22,7 @@ impl Level {
             hasher.finalize_xof().fill(&mut bytes);
             u64::from_le_bytes(bytes)
         });
-        let PlayerMapSettings { map, minimap, coordinates, players } = self.player_map;
+        let PlayerMapSettings { map, minimap, coordinates, players } = self.settings.player_map;
         let rules = MapRules {
             id: map_id,
             is_roofed: self.sim.world.registry.generators[dimension.index()].has_roof(),
@@ -33,15 +33,6 @@ impl Level {
         };
         if let Some(session) = self.sessions.get_mut(&id) {
             session.send(Event::MapRules(rules));
-        }
-    }
-
-    pub(super) fn set_map_settings(&mut self, settings: &PlayerMapSettings) {
-        if self.player_map != *settings {
-            self.player_map = settings.clone();
-            Vec::from_iter(self.sessions.keys().copied())
-                .into_iter()
-                .for_each(|id| self.send_map_rules(id));
         }
     }
 }

@@ -1,18 +1,26 @@
 //! One player in the world: joining, what they ask of it, and leaving.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use loam_protocol::{
     CHAT_CHARS_MAX, ChatKind, Completions, EntityId, Epoch, Event, PlayerName, Privileges, Request,
-    RosterEntry, Text, ToClient, VIEW_RANGES, clean_line,
+    Rights, RosterEntry, Text, ToClient, VIEW_RANGES, clean_line,
 };
 use loam_sim::{
     Audience, ClientInfo, DimensionId, Player, PlayerRecord, Role, Seating, World, commands::Caller,
 };
 use loam_store::Deletion;
 use loam_voxel::NodePos;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Level, Turns, entity_sync::ShownEntities, far::FarRequests, streaming::BlockView};
+use super::{
+    Level, Turns,
+    community::{BACK_FIELD, Place, encode},
+    entity_sync::ShownEntities,
+    far::FarRequests,
+    streaming::BlockView,
+};
 use crate::{
     Settings,
     connection::{Connection, bad_message},
@@ -37,7 +45,8 @@ pub(super) struct Session {
     pub(super) block_view: BlockView,
     pub(super) shown_entities: ShownEntities,
     pub(super) far: FarRequests,
-    privileges: Privileges,
+    /// The players' own skins that the client has been sent.
+    pub(super) skins: FxHashSet<Arc<str>>,
     /// The tick of the last request for completions or the roster, and how many came in it.
     queries: (u64, u8),
 }
@@ -67,8 +76,9 @@ impl Level {
         name: PlayerName,
         record: Option<PlayerRecord>,
         role: Role,
-        client: ClientInfo,
+        client: (ClientInfo, Arc<Rights>),
     ) -> EntityId {
+        let privileges = client.1.privileges;
         let entity = self.sim.join_with(name, record, role, client);
         if let Some(player) = self.sim.world.player(entity) {
             connection.send_message(&ToClient::Enter {
@@ -77,12 +87,12 @@ impl Level {
                 entity,
                 body: player.body,
                 look: player.look,
-                view_range_max: self.view_range_max,
+                view_range_max: self.settings.view_range_max,
                 is_observer: role == Role::Observer,
             });
         }
         let dimension = self.sim.world.player(entity).map(|it| it.dimension()).unwrap_or_default();
-        let (block_view, shown_entities, privileges, queries) = Default::default();
+        let (block_view, shown_entities, skins, queries) = Default::default();
         self.sessions.insert(
             entity,
             Session {
@@ -93,11 +103,12 @@ impl Level {
                 block_view,
                 shown_entities,
                 far: FarRequests::default(),
-                privileges,
+                skins,
                 queries,
             },
         );
         self.send_map_rules(entity);
+        self.tell_warnings(entity, privileges);
         entity
     }
 
@@ -105,6 +116,7 @@ impl Level {
         if let Some(session) = self.sessions.shift_remove(&id) {
             self.dimensions[session.dimension.index()].watchers.forget(id, &session.block_view);
         }
+        self.community.forget(id);
         if let Some(record) = self.sim.leave(id) {
             self.land.saver.note_departure(record);
         }
@@ -125,12 +137,20 @@ impl Level {
         }
     }
 
-    pub(super) fn log_death(&self, id: EntityId, cause: &Text) {
+    pub(super) fn note_death(&mut self, id: EntityId, cause: &Text) {
         let Some(dead) = self.sim.world.player(id) else { return };
         let (player, pos) = (dead.name.as_str(), NodePos::containing(dead.body.position));
         let position = self.sim.world.in_dimension(dead.dimension(), pos);
         let reason = if let Text::Key(key, _) = cause { key.as_str() } else { "other" };
         tracing::info!(event = "death", player, position, reason, "{}", self.translate(cause));
+        let place = encode(&Place::of(dead));
+        if let Some(dead) = self.sim.world.player_mut(id) {
+            // Otherwise the last teleport's start, which may be the very place, would still lead there.
+            dead.fields.remove(BACK_FIELD);
+            dead.fields.extend(
+                self.settings.community.back_to_death.then(|| (BACK_FIELD.to_owned(), place)),
+            );
+        }
     }
 
     /// Makes these the computer players. Those that are here already play on.
@@ -152,13 +172,22 @@ impl Level {
         }
     }
 
-    pub(crate) fn set_privileges(&mut self, id: EntityId, privileges: Privileges) {
-        let Some(session) = self.sessions.get_mut(&id) else { return };
-        let gained = privileges - std::mem::replace(&mut session.privileges, privileges);
-        if let Some(player) = self.sim.world.player_mut(id) {
-            player.client.privileges = privileges;
+    pub(crate) fn set_rights(&mut self, id: EntityId, rights: Arc<Rights>) {
+        let Some(player) = self.sim.world.player_mut(id) else { return };
+        let old = Arc::clone(&player.rights);
+        player.set_rights(Arc::clone(&rights));
+        if rights.is_skin_refused != old.is_skin_refused {
+            self.dress(id);
         }
-        // Someone who plays alone reads no log.
+        self.tell_warnings(id, rights.privileges - old.privileges);
+    }
+
+    fn dress(&mut self, id: EntityId) {
+        self.community.skins.dress(&mut self.sim.world, id, self.settings.community.skins);
+    }
+
+    /// Someone who plays alone reads no log.
+    fn tell_warnings(&mut self, id: EntityId, gained: Privileges) {
         let warnings =
             self.sim.world.registry.warnings.iter().filter(|_| gained.contains(Privileges::SERVER));
         for line in Vec::from_iter(
@@ -187,7 +216,7 @@ impl Level {
         match request {
             Request::ViewRange(range) => {
                 session.block_view.range =
-                    Some(range.clamp(*VIEW_RANGES.start(), self.view_range_max))
+                    Some(range.clamp(*VIEW_RANGES.start(), self.settings.view_range_max))
             }
             Request::FarRange(range) => self.grant_far_range(id, range),
             Request::AskFar(tiles) => session.far.ask(tiles)?,
@@ -209,7 +238,16 @@ impl Level {
                 let roster = self.roster();
                 self.sim.world.send(Audience::Player(id), Event::Roster(roster));
             }
-            Request::Skin(skin) => self.sim.choose_skin(id, skin),
+            Request::Skin(skin) => {
+                self.sim.choose_skin(id, skin);
+                self.community.skins.withdraw(id);
+                self.dress(id);
+            }
+            Request::OwnSkin(pixels) => {
+                let offered = self.community.skins.offer(&self.sim.world.registry, id, &pixels);
+                offered.ok_or_else(|| bad_message("its skin has the wrong size"))?;
+                self.dress(id);
+            }
             Request::SoundsEnded(sounds) => self.sim.sounds_ended(id, &sounds),
             Request::GotMedia => {
                 if let Some(player) = self.sim.world.player_mut(id) {
@@ -232,9 +270,16 @@ impl Level {
 
     /// What a command such as `tick rate` has set stays, unless that very setting has changed.
     pub(crate) fn reload(&mut self, old: &Settings, new: &Settings) {
-        self.view_range_max = new.view_range_max;
-        self.set_map_settings(&new.player_map);
-        self.limit_far_range(new.far.range_max);
+        self.settings = new.clone();
+        for id in Vec::from_iter(self.sessions.keys().copied()) {
+            if old.player_map != new.player_map {
+                self.send_map_rules(id);
+            }
+            if old.community.skins != new.community.skins {
+                self.dress(id);
+            }
+        }
+        self.grant_far_ranges_afresh();
         for range in self.sessions.values_mut().filter_map(|it| it.block_view.range.as_mut()) {
             *range = new.view_range_max.min(*range);
         }
@@ -250,10 +295,14 @@ impl Level {
         self.sessions.contains_key(&id)
     }
 
+    pub(crate) fn member_of(&self, id: EntityId) -> Option<MemberId> {
+        self.sessions.get(&id).map(|it| it.member)
+    }
+
     /// Shows an error to each operator in the world.
     pub(crate) fn tell_operators(&mut self, lines: &[Text]) {
-        for (&id, session) in &self.sessions {
-            if session.privileges.contains(Privileges::SERVER) {
+        for &id in self.sessions.keys() {
+            if self.caller(Some(id)).privileges.contains(Privileges::SERVER) {
                 for line in lines {
                     self.sim
                         .world
@@ -265,8 +314,14 @@ impl Level {
 
     /// A player as the caller of a command, or else the console.
     pub(crate) fn caller(&self, player: Option<EntityId>) -> Caller {
-        let privileges = |id| self.sessions.get(&id).map(|it| it.privileges).unwrap_or_default();
-        player.map_or(Caller::CONSOLE, |id| Caller { player, privileges: privileges(id) })
+        Caller { player, privileges: self.rights(player).privileges }
+    }
+
+    /// A player's, or else the console's.
+    pub(crate) fn rights(&self, player: Option<EntityId>) -> Arc<Rights> {
+        let of_player =
+            |id| self.sim.world.player(id).map(|it| Arc::clone(&it.rights)).unwrap_or_default();
+        player.map_or_else(|| Arc::new(Rights::of(Privileges::all())), of_player)
     }
 
     fn roster(&self) -> Vec<RosterEntry> {
@@ -275,6 +330,7 @@ impl Level {
             latency_ms: self.sessions.get(&id).map(|session| session.connection.latency_ms()),
             is_observer: player.role() == Role::Observer,
             team: player.role().seating().map(|seating| seating.team),
+            title: player.rights.title.clone(),
         };
         self.sim.world.all_players().map(entry).collect()
     }

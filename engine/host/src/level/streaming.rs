@@ -311,6 +311,9 @@ impl Level {
     pub(super) fn send_patches(&mut self, here: DimensionId) {
         let LevelDimension { watchers, recorder, .. } = &mut self.dimensions[here.index()];
         let mut changes = self.land.take_changes(&mut self.sim, here);
+        let uncovered = self
+            .land
+            .uncover_ores(&mut self.sim, here, &mut changes, |pos| watchers.is_watched(pos));
         let map = self.sim.dimension(here).map();
         let patches =
             self.sim.fork().filter_map("patches", &mut changes, PATCHES_PER_JOB, |change| {
@@ -318,7 +321,8 @@ impl Level {
                 let is_wanted = is_watched || recorder.follows(pos);
                 let (block, revision) =
                     map.block(pos).zip(map.revision(pos)).filter(|_| is_wanted)?;
-                let patch = Patch::between(&change.before, block);
+                let mut patch = Patch::between(&change.before, block);
+                uncovered.get(&pos).into_iter().flatten().for_each(|&at| patch.restate(block, at));
                 let message = (is_watched && patch.size_bytes() <= PATCH_BYTES_MAX).then(|| {
                     ToClient::Event(Event::Patch { pos, revision, patch: patch.clone() }).encode()
                 });

@@ -1,16 +1,18 @@
 //! Whoever asks something of the lobby: a player, the console, or the server itself.
 
-use loam_protocol::{PlayerName, Privileges, RoomId, Text};
+use std::sync::Arc;
+
+use loam_protocol::{PlayerName, Privileges, Rights, RoomId, Text};
 
 use crate::messages::{MemberId, Requester};
 
-/// A requester with the name, privileges and room that they had when they asked, so that a part can
+/// A requester with the name, rights and room that they had when they asked, so that a part can
 /// check a request without knowing the members.
 pub(crate) struct Actor {
     requester: Requester,
     /// `None` unless the requester is a player who is online.
     name: Option<PlayerName>,
-    privileges: Privileges,
+    rights: Arc<Rights>,
     room: Option<RoomId>,
 }
 
@@ -19,7 +21,7 @@ impl Actor {
         Self {
             requester: Requester::Console,
             name: None,
-            privileges: Privileges::all(),
+            rights: Arc::new(Rights::of(Privileges::all())),
             room: Some(room),
         }
     }
@@ -31,15 +33,15 @@ impl Actor {
     pub(crate) fn online(
         requester: Requester,
         name: PlayerName,
-        privileges: Privileges,
+        rights: Arc<Rights>,
         room: Option<RoomId>,
     ) -> Self {
-        Self { requester, name: Some(name), privileges, room }
+        Self { requester, name: Some(name), rights, room }
     }
 
     /// A player who has left since they asked.
     pub(crate) fn offline(requester: Requester) -> Self {
-        Self { requester, name: None, privileges: Privileges::empty(), room: None }
+        Self { requester, name: None, rights: Arc::default(), room: None }
     }
 
     pub(crate) fn requester(&self) -> Requester {
@@ -70,11 +72,15 @@ impl Actor {
     }
 
     pub(crate) fn privileges(&self) -> Privileges {
-        self.privileges
+        self.rights.privileges
+    }
+
+    pub(crate) fn rights(&self) -> &Rights {
+        &self.rights
     }
 
     pub(crate) fn has(&self, privileges: Privileges) -> bool {
-        self.privileges.contains(privileges)
+        self.privileges().contains(privileges)
     }
 
     pub(crate) fn is_operator(&self) -> bool {
@@ -83,7 +89,7 @@ impl Actor {
 
     /// Whether the actor is a moderator or an operator.
     pub(crate) fn is_staff(&self) -> bool {
-        self.privileges.intersects(Privileges::MODERATE | Privileges::SERVER)
+        self.privileges().intersects(Privileges::MODERATE | Privileges::SERVER)
     }
 
     pub(crate) fn require(&self, needed: Privileges) -> Result<(), Text> {

@@ -1,6 +1,6 @@
 //! Who hears what.
 
-use loam_protocol::{ChatKind, MatchPhase, PlayerName, Privileges, RoomId, Text};
+use loam_protocol::{ChatKind, MatchPhase, PlayerName, Privileges, RoomId, Span, Text};
 
 use super::{
     accounts::{Moderation, describe_sanction},
@@ -12,7 +12,7 @@ use super::{
 use crate::messages::ToRoom;
 
 /// No player can have this name, since it holds brackets.
-const SERVER_NAME: &str = "[server]";
+pub(super) const SERVER_NAME: &str = "[server]";
 
 /// Chat has no state of its own: mutes, ignore lists and chat logs belong to the parts that it borrows.
 pub(crate) struct Chat<'a> {
@@ -60,7 +60,7 @@ impl<'a> Chat<'a> {
             );
         } else {
             self.log(Some(speaker), "room", line);
-            self.publish(speaker.room(), Some(speaker.name()), text("chat-said"));
+            self.publish(speaker.room(), Some(speaker.name()), said(speaker, line));
         }
         Ok(())
     }
@@ -88,6 +88,16 @@ impl<'a> Chat<'a> {
             listener.tell(ChatKind::Whisper, text);
         }
         Ok(Text::key("chat-whisper-to").with("player", listener.name()).with("text", line))
+    }
+
+    /// The name under which the actor's mail goes. An observer could tell one side where the other is.
+    pub(crate) fn correspondent(&self, actor: &Actor) -> Result<&'a str, Text> {
+        let speaker = actor.requester().member().map(|_| self.speaker(actor)).transpose()?;
+        let is_in_match = |it: &Member| self.room_of(it).is_some_and(|room| room.game().is_some());
+        if speaker.is_some_and(|it| is_in_match(it) && self.is_watching_play(it)) {
+            return Err(Text::key("chat-observers-apart"));
+        }
+        Ok(name_of(speaker))
     }
 
     pub(crate) fn tell_team(&self, actor: &Actor, line: &str) -> Result<(), Text> {
@@ -157,6 +167,17 @@ impl<'a> Chat<'a> {
     fn is_watching_play(&self, member: &Member) -> bool {
         self.room_of(member).is_some_and(|room| room.is_watching_play(member))
     }
+}
+
+/// The prefix stands outside the brackets, where no player's text can begin a line.
+fn said(speaker: &Member, line: &str) -> Text {
+    let (name, title) = (speaker.name(), &speaker.rights().title);
+    if *title == Default::default() {
+        return Text::key("chat-said").with("player", name).with("text", line);
+    }
+    let colour = title.colour.map(|[red, green, blue]| [red, green, blue, u8::MAX]);
+    let (who, what) = (title.before(&format!("<{name}>")), format!(" {line}"));
+    Text::Coloured(vec![Span { text: who, colour }, Span { text: what, colour: None }])
 }
 
 fn name_of(speaker: Option<&Member>) -> &str {

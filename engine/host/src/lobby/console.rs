@@ -9,7 +9,7 @@ use super::{
     env::Env,
     rooms::{MAIN_ROOM, Rooms},
 };
-use crate::messages::{Answer, Requester, ToRoom};
+use crate::messages::{Answer, Line, Requester, ToRoom};
 
 pub(crate) struct ConsoleQueue {
     /// The room that the console is in.
@@ -35,7 +35,7 @@ pub type Reply = Result<Vec<String>, Vec<String>>;
 /// first that fails.
 pub(crate) struct Script {
     pub(crate) lines: VecDeque<String>,
-    pub(crate) answers: Sender<Reply>,
+    pub(crate) answers: Sender<Result<Vec<Line>, Vec<Line>>>,
 }
 
 impl ConsoleQueue {
@@ -83,7 +83,7 @@ impl ConsoleQueue {
         }
         if cancels {
             let done = Text::key("cancel-done").with_count("count", self.lines_in_room);
-            _ = script.answers.send(Ok(vec![env.translate(&done)]));
+            _ = script.answers.send(Ok(vec![Line { english: env.translate(&done), source: done }]));
         }
         if let Some(room) = rooms.get(self.room).filter(|_| self.lines_in_room > 0) {
             room.send(ToRoom::CancelConsoleCommands);
@@ -123,15 +123,18 @@ impl ConsoleQueue {
 
     /// Ends the oldest command that is under way.
     pub(crate) fn answer(&mut self, env: &Env, answer: Answer) {
+        let line = |source| Line { english: env.translate(&source), source };
+        let english = |lines: Vec<Text>| Vec::from_iter(lines.into_iter().map(line));
+        self.answer_in_english(answer.map(english).map_err(english));
+    }
+
+    pub(crate) fn answer_in_english(&mut self, reply: Result<Vec<Line>, Vec<Line>>) {
         if self.is_waiting {
             (self.is_waiting, self.is_waiting_for_room) = (false, false);
         } else {
             self.lines_in_room = self.lines_in_room.saturating_sub(1);
         }
-        let english =
-            |lines: Vec<Text>| Vec::from_iter(lines.iter().map(|line| env.translate(line)));
-        let reply = answer.map(english).map_err(english);
-        let Some((script, _)) = &mut self.script else { return self.replies.push(reply) };
+        let Some((script, _)) = &mut self.script else { return self.replies.push(words_of(reply)) };
         let has_failed = reply.is_err();
         if script.answers.send(reply).is_err() || has_failed {
             script.lines.clear();
@@ -172,6 +175,11 @@ impl ConsoleQueue {
             None => self.scripts.is_empty().then_some(&mut self.lines),
         }
     }
+}
+
+pub(crate) fn words_of(answer: Result<Vec<Line>, Vec<Line>>) -> Reply {
+    let words = |lines: Vec<Line>| Vec::from_iter(lines.into_iter().map(|it| it.english));
+    answer.map(words).map_err(words)
 }
 
 /// For a program that reads one answer for each command, a failure is one line.

@@ -21,6 +21,32 @@ const LATENCY_PERIOD: Duration = Duration::from_secs(5);
 /// A smaller change of a player's latency is not sent.
 const LATENCY_STEP_MS: u16 = 10;
 
+/// A player as the API lists them.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct OnlinePlayer {
+    name: String,
+    /// `None` in the lobby.
+    room: Option<String>,
+    roles: Vec<String>,
+    is_guest: bool,
+    is_observer: bool,
+    latency_ms: u16,
+}
+
+impl OnlinePlayer {
+    pub(super) fn new(member: &Member, rooms: &Rooms) -> Self {
+        let room = member.room().and_then(|id| rooms.get(id));
+        Self {
+            name: member.name().to_string(),
+            room: room.map(|it| it.name().to_owned()),
+            roles: member.rights().roles.iter().cloned().collect(),
+            is_guest: member.is_guest(),
+            is_observer: room.is_some_and(|it| !it.is_player(member)),
+            latency_ms: member.connection().latency_ms(),
+        }
+    }
+}
+
 /// What clients were last told.
 #[derive(Default)]
 pub(crate) struct Listing {

@@ -45,7 +45,7 @@ use loam_sim::{EndReason, GameFactory};
 use loam_store::DataFolder;
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::console::Script;
+pub(crate) use self::console::{Script, words_of};
 use self::{
     accounts::Hashed,
     commands::LobbyCommands,
@@ -58,10 +58,11 @@ use self::{
 pub use self::{
     accounts::{ImportedAccount, ImportedBan, import_accounts, registered_names},
     console::{Reply, reply_lines},
+    listing::OnlinePlayer,
 };
 use crate::workers::Workers;
 use crate::{
-    HostError, Metrics, Monitor, Settings, WorldSpec,
+    HostError, MapRequest, Metrics, Monitor, Settings, WorldSpec,
     messages::{Requester, ToLobby, ToRoom},
     monitor,
     room::{Room, RoomHandle, SharedServices},
@@ -164,6 +165,9 @@ impl Lobby {
     /// Rooms save side by side. An error is the first world or record that could not be saved.
     pub(crate) fn close(self) -> Result<(), HostError> {
         let mut parts = self.parts;
+        for member in parts.members.iter() {
+            parts.accounts.note_seen(member.name(), member.address(), parts.env.wall_s());
+        }
         let records = parts.with_records(|writer, stored| writer.save_and_wait(stored));
         parts.release_held_answers();
         let (reason, now) = (Text::key("end-shutdown"), parts.env.now());
@@ -379,6 +383,16 @@ impl Lobby {
         match self.console_handle() {
             Some(room) => room.send(ToRoom::Complete(line, answer)),
             None => _ = answer.send(self.commands.complete_name(line)),
+        }
+    }
+
+    pub(crate) fn online_players(&self) -> Vec<OnlinePlayer> {
+        self.parts.members.iter().map(|it| OnlinePlayer::new(it, &self.parts.rooms)).collect()
+    }
+
+    pub(crate) fn ask_for_map(&self, request: MapRequest) {
+        if let Some(room) = self.parts.rooms.get(MAIN_ROOM) {
+            room.send(ToRoom::LiveMap(request));
         }
     }
 

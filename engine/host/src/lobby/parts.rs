@@ -5,7 +5,7 @@ use loam_protocol::{ChatKind, LobbyEvent, Text};
 use loam_store::StoreError;
 
 use super::{
-    accounts::{Accounts, Moderation, Passwords},
+    accounts::{Accounts, Mail, Moderation, Passwords, Roles},
     actor::Actor,
     backups::BackupScheduler,
     chat::Chat,
@@ -26,6 +26,8 @@ pub(super) struct Parts {
     pub(super) logins: Logins,
     pub(super) passwords: Passwords,
     pub(super) accounts: Accounts,
+    pub(super) roles: Roles,
+    pub(super) mail: Mail,
     pub(super) moderation: Moderation,
     pub(super) worlds: Worlds,
     pub(super) saved_rooms: SavedRooms,
@@ -47,6 +49,8 @@ impl Parts {
             logins: Logins::new(listener),
             passwords: Passwords::new(),
             accounts: Accounts::load(&records)?,
+            roles: Roles::load(&records)?,
+            mail: Mail::load(&records)?,
             moderation: Moderation::load(&records)?,
             worlds: Worlds::load(&records)?,
             saved_rooms: SavedRooms::load(&records)?,
@@ -72,8 +76,8 @@ impl Parts {
     }
 
     pub(super) fn with_logins<R>(&mut self, work: impl FnOnce(&mut Logins, &mut Gate) -> R) -> R {
-        let Self { logins, env, members, moderation, accounts, passwords, .. } = self;
-        work(logins, &mut Gate { env, members, moderation, accounts, passwords })
+        let Self { logins, env, members, moderation, roles, accounts, passwords, .. } = self;
+        work(logins, &mut Gate { env, members, moderation, roles, accounts, passwords })
     }
 
     /// Hands `work` the writer, and all the parts that it stores.
@@ -81,8 +85,14 @@ impl Parts {
         &mut self,
         work: impl FnOnce(&mut RecordWriter, &mut dyn Stored) -> R,
     ) -> R {
-        let mut stored: [&mut dyn Stored; 4] =
-            [&mut self.accounts, &mut self.moderation, &mut self.worlds, &mut self.saved_rooms];
+        let mut stored: [&mut dyn Stored; 6] = [
+            &mut self.accounts,
+            &mut self.roles,
+            &mut self.mail,
+            &mut self.moderation,
+            &mut self.worlds,
+            &mut self.saved_rooms,
+        ];
         work(&mut self.records, &mut stored)
     }
 

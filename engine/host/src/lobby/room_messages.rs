@@ -14,7 +14,23 @@ use crate::{
 pub(super) fn handle(lobby: &mut Parts, commands: &LobbyCommands, id: RoomId, message: ToLobby) {
     let Some(room) = lobby.rooms.get_mut(id) else { return };
     match message {
-        ToLobby::Entered(member) => room.greet(&mut lobby.members, member),
+        ToLobby::Entered(member) => {
+            if let Some(player) = lobby
+                .members
+                .get(member)
+                .filter(|it| !it.has_chat_log())
+                .map(|it| it.name().as_str())
+            {
+                tracing::info!(
+                    event = "enter",
+                    player,
+                    room = room.name(),
+                    "{player} entered {}",
+                    room.name()
+                );
+            }
+            room.greet(&mut lobby.members, member)
+        }
         ToLobby::Disconnected(member, reason) => actions::disconnect(lobby, member, &reason),
         ToLobby::Request(member, request) => {
             requests::handle(lobby, commands, member, request);
@@ -25,6 +41,8 @@ pub(super) fn handle(lobby: &mut Parts, commands: &LobbyCommands, id: RoomId, me
         ToLobby::ScheduledCommand(command, arguments) => {
             commands.run_scheduled(lobby, id, command, arguments)
         }
+        ToLobby::Command(member, line) => commands.run_own(lobby, Requester::Chat(member), &line),
+        ToLobby::ConsoleAnswer(answer) => lobby.console.answer_in_english(answer),
         ToLobby::Answer(requester, answer) => lobby.answer(requester, answer),
         ToLobby::Notice(text) => room.announce(&lobby.members, text),
         ToLobby::GameChat(kind, text) => room.log_chat(kind, text),

@@ -9,8 +9,7 @@ use loam_jobs::Priority;
 use loam_net::Channel;
 use loam_protocol::{
     CHAT_CHARS_MAX, ChatKind, EntityId, Epoch, Loading, LobbyEvent, LobbyRequest,
-    MEDIA_PIECE_BYTES, MediaHash, PlayerName, Privileges, Request, Text, ToClient, Wire,
-    clean_line,
+    MEDIA_PIECE_BYTES, MediaHash, PlayerName, Request, Rights, Text, ToClient, Wire, clean_line,
 };
 use loam_sim::{ClientInfo, HostRequest, PlayerRecord, Role};
 use rustc_hash::FxHashSet;
@@ -19,7 +18,7 @@ use super::{Current, Room, opening::Offer};
 use crate::{
     connection::{Connection, Incoming, bad_message, sending_time},
     level::{CLIENTS_PER_JOB, Level},
-    messages::{LobbySender, MemberId, ToLobby, is_speech},
+    messages::{LobbySender, MemberId, ToLobby, is_for_room_first, is_speech},
     room_commands::CommandSource,
     secrets::log_command,
 };
@@ -37,7 +36,7 @@ pub(super) struct RoomMember {
     name: PlayerName,
     /// `None` until the lobby has assigned them a role in this world.
     role: Option<Role>,
-    privileges: Privileges,
+    rights: Arc<Rights>,
     stage: Stage,
     /// Their requests that the lobby has yet to handle.
     requests_in_lobby: usize,
@@ -78,7 +77,7 @@ impl RoomMember {
             connection,
             name,
             role: None,
-            privileges: Privileges::empty(),
+            rights: Arc::default(),
             language: Default::default(),
             stage: Stage::Outside,
             requests_in_lobby: 0,
@@ -189,8 +188,9 @@ impl RoomMember {
         router: &Router,
     ) {
         let line = clean_line(&typed, CHAT_CHARS_MAX);
-        let is_for_room =
-            line.starts_with('/') && !router.lobby_commands.knows(&line) && !is_speech(&line);
+        let is_for_room = line.starts_with('/')
+            && is_for_room_first(router.lobby_commands, &line)
+            && !is_speech(&line);
         // A command must not overtake an earlier request, which may move the player or change what
         // they may do. It then follows that to the lobby, which passes it to the room that they are in.
         let is_in_world =
@@ -198,7 +198,7 @@ impl RoomMember {
         if !is_for_room || !is_in_world || self.requests_in_lobby > 0 {
             return self.forward(id, LobbyRequest::Say(typed), router);
         }
-        match self.connection.limit_talk(self.privileges, router.now) {
+        match self.connection.limit_talk(self.rights.privileges, router.now) {
             Ok(()) => {
                 log_command(self.name.as_str(), Some(router.room_name), &line);
                 self.new_commands.push(line);
@@ -330,16 +330,14 @@ impl Room {
         self.fork.for_each("flush", &mut due, 2 * CLIENTS_PER_JOB, |it| it.flush(turns.period()));
     }
 
-    pub(super) fn assign_role(&mut self, id: MemberId, role: Role, privileges: Privileges) {
+    pub(super) fn assign_role(&mut self, id: MemberId, role: Role, rights: Arc<Rights>) {
         let (Some(member), Some(current)) = (self.members.get_mut(&id), &mut self.current) else {
             return;
         };
-        member.privileges = privileges;
+        member.rights = Arc::clone(&rights);
         let is_same_role = member.role.replace(role) == Some(role);
         match &mut member.stage {
-            Stage::Inside(entity) if is_same_role => {
-                current.level.set_privileges(*entity, privileges)
-            }
+            Stage::Inside(entity) if is_same_role => current.level.set_rights(*entity, rights),
             Stage::Inside(entity) => {
                 current.remove_player(*entity);
                 member.leave_world(current.level.name());
@@ -447,15 +445,17 @@ impl Room {
             member.name.clone(),
             record,
             role,
-            ClientInfo {
-                media_received: 0,
-                privileges: member.privileges,
-                address: member.connection.address(),
-                latency_ms: member.connection.latency_ms(),
-                language: member.language,
-            },
+            (
+                ClientInfo {
+                    media_received: 0,
+                    privileges: member.rights.privileges,
+                    address: member.connection.address(),
+                    latency_ms: member.connection.latency_ms(),
+                    language: member.language,
+                },
+                Arc::clone(&member.rights),
+            ),
         );
-        level.set_privileges(entity, member.privileges);
         member.stage = Stage::Inside(entity);
         self.lobby.send(ToLobby::Entered(id));
     }

@@ -4,6 +4,7 @@
 //! nothing about who may do what.
 
 mod handle;
+mod live_map;
 mod members;
 mod metrics;
 mod opening;
@@ -25,6 +26,8 @@ use loam_protocol::{EntityId, Epoch, Event, Text};
 use loam_sim::{EndReason, PlayerRecord};
 use loam_store::{Deletion, StoreError};
 
+pub(crate) use self::live_map::SHOWN_ON_MAP_FIELD;
+pub use self::live_map::{MapMarks, MapRequest};
 pub(crate) use self::{handle::RoomHandle, opening::SharedServices};
 use self::{
     members::{JOINS_PER_TICK_MAX, RoomMember},
@@ -98,6 +101,7 @@ struct Current {
     dir: PathBuf,
     mode: String,
     offer: Arc<Offer>,
+    live_map: live_map::LiveMap,
 }
 
 impl Current {
@@ -172,12 +176,13 @@ impl Room {
             self.lobby.send(replay);
         }
         if let Some(current) = &mut self.current {
-            let Current { level, commands, .. } = current;
+            let Current { level, commands, offer, live_map, .. } = current;
             level.is_paused = self.is_paused;
             for line in self.held_commands.drain(..) {
                 commands.submit(level, CommandSource::Console, &line);
             }
             level.tick(commands, now, clock);
+            live_map.advance(level, offer);
             if let Some(result) = level.sim.take_match_result() {
                 self.lobby.send(ToLobby::MatchOver(self.world_serial, result));
             }
@@ -305,8 +310,8 @@ impl Room {
             (ToRoom::Admit(id, connection, name), _) => {
                 self.members.insert(id, RoomMember::new(connection, name));
             }
-            (ToRoom::AssignRole(serial, id, role, privileges), _) if serial == world_serial => {
-                self.assign_role(id, role, privileges)
+            (ToRoom::AssignRole(serial, id, role, rights), _) if serial == world_serial => {
+                self.assign_role(id, role, rights)
             }
             (ToRoom::Release(id), _) => self.release(id),
             (ToRoom::RequestHandled(id), _) => {
@@ -381,6 +386,9 @@ impl Room {
                     self.lobby.answer(Requester::Console, Err(Text::key("command-cancelled")));
                 }
             }
+            (ToRoom::LiveMap(request), Some(Current { level, live_map, .. })) => {
+                live_map.take(level, request)
+            }
             (ToRoom::Pause(is_paused), _) => self.is_paused = is_paused,
             (ToRoom::Close(requester, reason), _) => self.close(requester, reason),
             // These messages were meant for a world that is gone.
@@ -388,6 +396,7 @@ impl Room {
                 ToRoom::AssignRole(..)
                 | ToRoom::StartMatch(_)
                 | ToRoom::SetComputers(..)
+                | ToRoom::LiveMap(_)
                 | ToRoom::RecordChat(..),
                 _,
             ) => {}

@@ -217,7 +217,7 @@ impl Room {
                     self.switch(prepared?, travel, clock)?;
                 }
             }
-            (TravelStage::Loading { is_arena }, Some(Current { level, mode, .. }))
+            (TravelStage::Loading { is_arena }, Some(Current { level, mode, commands, .. }))
                 if level.is_loaded() =>
             {
                 travel.step("load areas", clock);
@@ -232,7 +232,8 @@ impl Room {
                     is_arena,
                     is_throwaway: store.is_throwaway(),
                     filters_chat: level.sim.filters_chat(),
-                    has_named_game: store.config().game.is_some(),
+                    has_own_privileges: level.sim.has_own_privileges(),
+                    commands: commands.grammar(),
                 };
                 self.lobby.send(ToLobby::Arrived {
                     destination: travel.destination.clone(),
@@ -288,7 +289,14 @@ impl Room {
         let commands = RoomCommands::new(&mut level, functions, &self.services.lobby_commands);
         level.forget_accounts(&self.deletions);
         scrub_secrets(&mut level);
-        self.current = Some(Current { commands, level, dir, mode, offer });
+        self.current = Some(Current {
+            commands,
+            level,
+            dir,
+            mode,
+            offer,
+            live_map: super::live_map::LiveMap::new(),
+        });
         travel.step("game mode", clock);
         travel.stage = TravelStage::Loading { is_arena };
         Ok(())

@@ -47,7 +47,11 @@ impl RoomCommands {
     /// For a world that is opening. A function with an error is left out, and the others run.
     pub(crate) fn new(level: &mut Level, files: FunctionFiles, lobby_commands: &Grammar) -> Self {
         let mut commands = Self {
-            parser: Parser::new(builtin::tree(&level.sim, lobby_commands), builtin::script_tree()),
+            parser: Parser::new(
+                builtin::tree(&level.sim, lobby_commands),
+                builtin::script_tree(),
+                builtin::community::tree(),
+            ),
             queues: Queues::default(),
             library: Library::default(),
             scheduler: Scheduler::default(),
@@ -89,6 +93,10 @@ impl RoomCommands {
         self.queues.is_busy() || self.scheduler.is_busy()
     }
 
+    pub(crate) fn grammar(&self) -> Grammar {
+        self.parser.tree().grammar()
+    }
+
     /// For a player, or else the console.
     pub(crate) fn complete(
         &self,
@@ -97,7 +105,7 @@ impl RoomCommands {
         line: &str,
     ) -> Completions {
         let line: String = line.chars().take(CHAT_CHARS_MAX).collect();
-        self.parser.tree().complete(&line, level.caller(player), &level.sim.world)
+        self.parser.tree().complete(&line, &*level.rights(player), &level.sim.world)
     }
 
     pub(crate) fn begin_reload(&mut self, files: FunctionFiles) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use loam_commands::WORLD;
+use loam_commands::{WORLD, command_name, without_own_prefix};
 use loam_protocol::{ChatKind, EntityId, Event, Text};
 use loam_sim::{Audience, Cause, commands::Scope};
 
@@ -15,7 +15,7 @@ use super::{
 use crate::{
     land::Hold,
     level::Level,
-    messages::{Answer, Requester, ToLobby},
+    messages::{Answer, Line, Requester, ToLobby},
     secrets::log_refusal,
 };
 
@@ -26,8 +26,8 @@ const STEPS_PER_TICK_MAX: usize = 512;
 /// Steps of the functions that one caller has typed, in a tick. The rest wait for the next.
 const TASK_STEPS_PER_TICK_MAX: u64 = 8192;
 
-/// Before a command's name, this means the room's own command, although the game has one of that name.
-const OWN_PREFIX: &str = "loam:";
+/// No game's command of the same name is asked first, so that staff can always keep order.
+const MODERATION: [&str; 3] = ["history", "rollback", "player"];
 
 /// Who has given a command. Sources take their turns in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +63,9 @@ impl Queues {
         // `cancel` must not wait behind the commands that it cancels.
         let words =
             Vec::from_iter(line.trim_start_matches('/').split_whitespace().map(str::to_lowercase));
-        let may_cancel_all = level.caller(source.player()).privileges.contains(WORLD);
+        let rights = level.rights(source.player());
+        let may_cancel_all = rights.privileges.contains(WORLD)
+            || ["cancel", "cancel all"].iter().any(|&it| rights.commands.contains(it));
         let cancelled = match &Vec::from_iter(words.iter().map(String::as_str))[..] {
             ["cancel"] => vec![source],
             ["cancel", "all"] if may_cancel_all => self.0.keys().copied().collect(),
@@ -201,25 +203,32 @@ fn begin(
     library: &Library,
 ) -> Result<Running, Vec<Text>> {
     let typed = line.trim().trim_start_matches('/');
-    let own = typed
-        .split_at_checked(OWN_PREFIX.len())
-        .filter(|(it, _)| it.eq_ignore_ascii_case(OWN_PREFIX));
-    if own.is_none()
+    if without_own_prefix(line).is_none()
+        && !MODERATION.iter().any(|it| it.eq_ignore_ascii_case(command_name(line)))
         && source != CommandSource::Timer
         && let Some(answer) = level.sim.offer_command(source.player(), typed)
     {
         return Ok(Running::Command(Continuation::Done(answer)));
     }
-    let line = own.map_or(line, |(_, rest)| rest);
     let revealed = if source == CommandSource::Timer { reveal_secret(level, line)? } else { None };
     let (caller, cause) = (level.caller(source.player()), source.cause(level));
-    let mut statement =
-        parser.parse(level, revealed.as_deref().unwrap_or(line), caller.privileges, None)?;
+    let mut statement = parser.parse(
+        level,
+        revealed.as_deref().unwrap_or(line),
+        (&*level.rights(caller.player)).into(),
+        None,
+    )?;
     statement.link("", |name| library.contains(name)).map_err(|reason| vec![reason])?;
     let command = match statement.parts() {
-        // Only a scheduled command comes this way: the room forwards a typed one unparsed.
         [(Handler::Lobby(id), draft)] => {
-            level.lobby().send(ToLobby::ScheduledCommand(*id, draft.clone().into_arguments()));
+            level.lobby().send(match source.player().and_then(|id| level.member_of(id)) {
+                Some(member) => ToLobby::Command(member, line.to_owned()),
+                // This runs with the console's rights.
+                None if source == CommandSource::Timer => {
+                    ToLobby::ScheduledCommand(*id, draft.clone().into_arguments())
+                }
+                None => return Err(vec![Text::key("command-incomplete")]),
+            });
             Continuation::Done(Ok(Vec::new()))
         }
         [(handler @ (Handler::World(_) | Handler::Level(_)), draft)] if !draft.fans_out() => {
@@ -265,13 +274,21 @@ impl CommandSource {
             // An error's `FILE:LINE:` stays on one line with its cause.
             let is_location =
                 |line: &Text| matches!(line, Text::Plain(text) if text.ends_with(':'));
-            let words =
-                |parts: &[Text]| Vec::from_iter(parts.iter().map(|part| level.translate(part)));
-            lines
-                .chunk_by(|line, _| is_location(line))
-                .map(|parts| Text::Plain(words(parts).join(" ")))
-                .collect()
+            let line = |parts: &[Text]| Line {
+                english: Vec::from_iter(parts.iter().map(|part| level.translate(part))).join(" "),
+                source: parts[parts.len() - 1].clone(),
+            };
+            Vec::from_iter(lines.chunk_by(|line, _| is_location(line)).map(line))
         };
-        level.lobby().send(ToLobby::Answer(requester, answer.map(english).map_err(english)));
+        let answer = answer.map(english).map_err(english);
+        level.lobby().send(match requester {
+            Requester::Console => ToLobby::ConsoleAnswer(answer),
+            _ => {
+                let plain = |lines: Vec<Line>| {
+                    lines.into_iter().map(|it| Text::Plain(it.english)).collect()
+                };
+                ToLobby::Answer(requester, answer.map(plain).map_err(plain))
+            }
+        });
     }
 }

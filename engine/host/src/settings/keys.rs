@@ -6,12 +6,19 @@ use documented::DocumentedFields;
 use toml::{Table, Value};
 
 use super::{
-    AccountSettings, BackupSettings, FarSettings, HistorySettings, LogSettings, MapSettings,
-    PlayerMapSettings, RoomSettings, SaveSettings, Settings, TickSettings,
+    AccountSettings, BackupSettings, CommunitySettings, FarSettings, HistorySettings,
+    LiveMapSettings, LogSettings, MapSettings, PlayerMapSettings, RoomSettings, SaveSettings,
+    Settings, TickSettings,
 };
 
 /// The keys that have no default.
-const EXAMPLES: [(&str, &str); 2] = [("listen", "127.0.0.1:30100"), ("metrics", "127.0.0.1:30101")];
+const EXAMPLES: [(&str, &str); 5] = [
+    ("listen", r#""127.0.0.1:30100""#),
+    ("metrics", r#""127.0.0.1:30101""#),
+    ("api", r#""127.0.0.1:30102""#),
+    ("live_map.listen", r#""0.0.0.0:30103""#),
+    ("save.spawn_protection", "16"),
+];
 /// From 0 to 1. A key that is less like any known one gets no suggestion.
 const LIKENESS_MIN: f64 = 0.8;
 const PREFACE: &str = "\
@@ -29,6 +36,8 @@ fn sections() -> Vec<(&'static str, Fields)> {
     vec![
         ("", fields::<Settings>()),
         ("accounts", fields::<AccountSettings>()),
+        ("community", fields::<CommunitySettings>()),
+        ("live_map", fields::<LiveMapSettings>()),
         ("rooms", fields::<RoomSettings>()),
         ("history", fields::<HistorySettings>()),
         ("tick", fields::<TickSettings>()),
@@ -57,7 +66,7 @@ impl Settings {
             for (name, about) in fields {
                 let example = EXAMPLES.iter().find(|(key, _)| *key == dotted(section, name));
                 let (note, value) = match (defaults.get(&dotted(section, name)), example) {
-                    (Some(value), _) => ("", value.clone()),
+                    (Some(value), _) => ("", value.to_string()),
                     (_, Some(&(_, it))) => ("## Not set by default. For example:\n", it.into()),
                     _ => continue,
                 };

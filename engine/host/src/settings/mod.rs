@@ -1,6 +1,7 @@
 //! What an operator can tune.
 
 mod backup;
+mod community;
 mod far;
 mod file;
 mod keys;
@@ -17,8 +18,10 @@ use loam_store::DataFolder;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, VariantNames};
 
+pub(crate) use self::community::HOMES_MAX;
 pub use self::{
     backup::BackupSettings,
+    community::{CommunitySettings, LiveMapSettings},
     far::FarSettings,
     file::{Override, SettingsError, SettingsFile},
     log::{LogFormat, LogLevel, LogSettings},
@@ -40,6 +43,8 @@ pub struct Settings {
     pub listen: Option<SocketAddr>,
     /// Where Prometheus finds /metrics, and a health check /health. Neither asks for a password.
     pub metrics: Option<SocketAddr>,
+    /// Where programs find the API. Each request needs the text of api.token in the data folder.
+    pub api: Option<SocketAddr>,
     /// Shown in players' lists of servers.
     pub message: String,
     /// The message of the day, shown on logging in and in the lobby. It may have several lines.
@@ -52,6 +57,10 @@ pub struct Settings {
     pub download_kib_per_s: u32,
     /// Who gets in.
     pub accounts: AccountSettings,
+    /// Homes, warps, kits, mail and the like. A role can change the numbers for its players.
+    pub community: CommunitySettings,
+    /// A map of the main room's world in the browser.
+    pub live_map: LiveMapSettings,
     /// The server's rooms, and those that players make.
     pub rooms: RoomSettings,
     /// What each room records for replays. Whichever bound is met first holds.
@@ -179,6 +188,8 @@ pub struct MapSettings {
     pub memory_mib: u32,
     /// Threads for generating land, and for the loops inside ticks, which all rooms share; 0 is one for each processor.
     pub threads: usize,
+    /// Whether ores are kept from clients until they are uncovered. A change applies when a room next opens.
+    pub hides_ores: bool,
 }
 
 impl Default for Settings {
@@ -187,6 +198,9 @@ impl Default for Settings {
             port: DEFAULT_PORT,
             listen: None,
             metrics: None,
+            api: None,
+            community: CommunitySettings::default(),
+            live_map: LiveMapSettings::default(),
             message: "A Loam server".to_owned(),
             motd: String::new(),
             players_max: 1000,
@@ -257,7 +271,7 @@ impl Default for TickSettings {
 
 impl Default for MapSettings {
     fn default() -> Self {
-        Self { unload_after_s: 60, memory_mib: 1024, threads: 0 }
+        Self { unload_after_s: 60, memory_mib: 1024, threads: 0, hides_ores: true }
     }
 }
 
@@ -280,6 +294,8 @@ impl Settings {
         within("tick.stuck_after_s", self.tick.stuck_after_s, 1..=3600)?;
         within("map.threads", self.map.threads, 0..=THREADS_MAX)?;
         within("backup.keep", self.backup.keep, 0..=10_000)?;
+        within("live_map.radius", self.live_map.radius, 64..=30_000_000)?;
+        self.community.check()?;
         self.save.check()
     }
 

@@ -18,9 +18,9 @@ pub struct SaveSettings {
     pub audit_mib: u32,
     /// How many plots of 16 by 16 nodes a player can claim in each world. 0 allows no new claims.
     pub claim_plots: u32,
-    /// So many nodes each way from the spawn point can be changed or used only by those with the
-    /// `moderate` or `world` privilege. 0 protects nothing.
-    pub spawn_protection: u32,
+    /// How many nodes each way from the spawn point its region reaches, in every world; 0 protects
+    /// nothing. If this is not set, each world has its own: see the command `region spawn`.
+    pub spawn_protection: Option<u32>,
 }
 
 impl Default for SaveSettings {
@@ -31,7 +31,7 @@ impl Default for SaveSettings {
             audit_days: 30,
             audit_mib: 1024,
             claim_plots: 64,
-            spawn_protection: 0,
+            spawn_protection: None,
         }
     }
 }
@@ -42,7 +42,7 @@ impl SaveSettings {
         within("save.audit_days", self.audit_days, 0..=36_500)?;
         within("save.audit_mib", self.audit_mib, 1..=1_048_576)?;
         within("save.claim_plots", self.claim_plots, 0..=4096)?;
-        within("save.spawn_protection", self.spawn_protection, 0..=4096)?;
+        within("save.spawn_protection", self.spawn_protection.unwrap_or(0), 0..=4096)?;
         within("save.unsaved_mib", self.unsaved_mib, 1..=65_536)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use loam_host::ImportedBan;
 use loam_protocol::PlayerName;
-use loam_sim::{Area, Estate, Metadata};
+use loam_sim::{DimensionId, Flag, Metadata, ProtectedRegion, Rows};
 use loam_voxel::{NodePos, Region};
 use serde_json::Value;
 
@@ -17,10 +17,12 @@ use crate::{
 /// The default radius of the `protector` mod, whose setting is not in the world's folder.
 const PROTECTOR_RADIUS: i32 = 5;
 
-/// Everybody whom the map or a mod names as an owner or a member, by identity.
+/// Everybody whom the map or a mod names as an owner or a member, and the land that is theirs.
 #[derive(Default)]
 pub(crate) struct Owners {
-    estates: BTreeMap<String, Estate>,
+    /// By identity.
+    names: BTreeMap<String, PlayerName>,
+    regions: Vec<ProtectedRegion>,
     protectors: usize,
     /// Notes about areas that are left unprotected, because their owner's name is not valid in
     /// Loam.
@@ -32,67 +34,70 @@ impl Owners {
         let field = |key| metadata.fields.get(key).map(|it| String::from_utf8_lossy(it));
         let Some(owner) = field("owner").or_else(|| field("doors_owner")) else { return };
         if name.starts_with("protector:protect") {
-            let members = field("members").unwrap_or_default();
-            let members = members.split_whitespace().filter_map(|it| it.parse().ok()).collect();
-            self.add_area(
-                &owner,
-                Area { region: Region::at(pos).grown(PROTECTOR_RADIUS), members },
-            );
             self.protectors += 1;
+            let (name, area) =
+                (format!("protector-{}", self.protectors), Region::at(pos).grown(PROTECTOR_RADIUS));
+            let mut region = ProtectedRegion::new(&name, DimensionId::OVERWORLD, area);
+            let members = field("members").unwrap_or_default();
+            region.members = members.split_whitespace().filter_map(|it| it.parse().ok()).collect();
+            self.add_region(&owner, region);
         } else if let Ok(owner) = owner.parse() {
-            self.estate(owner);
+            self.note_name(owner);
         }
     }
 
     pub(crate) fn read_areas(&mut self, source: &LuantiWorld) -> Result<()> {
         let areas = lua_table::read(&source.dir.join("areas.dat"))?;
-        for area in lua_table::values(&areas).filter(|it| it.is_object() && it["open"] != true) {
+        for (number, area) in (1..).zip(lua_table::values(&areas)).filter(|(_, it)| it.is_object())
+        {
             let corner = |key: &str| {
                 let [x, y, z] = ["x", "y", "z"].map(|axis| {
                     area[key][axis].as_f64().map(|it| it.round().clamp(-32_000.0, 32_000.0) as i32)
                 });
                 Some(NodePos::new(x?, y?, z?))
             };
-            let corners = corner("pos1")
+            let (from, to) = corner("pos1")
                 .zip(corner("pos2"))
                 .context("areas.dat has an area with no corners")?;
-            let region = Region::between(corners.0, corners.1);
-            self.add_area(
-                area["owner"].as_str().unwrap_or_default(),
-                Area { region, members: Vec::new() },
+            let mut region = ProtectedRegion::new(
+                &format!("area-{number}"),
+                DimensionId::OVERWORLD,
+                Region::between(from, to),
             );
+            region.flags = region.flags.with(Flag::Build, (area["open"] == true).then_some(true));
+            self.add_region(area["owner"].as_str().unwrap_or_default(), region);
         }
         Ok(())
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &PlayerName> {
-        self.estates.values().map(|it| &it.owner)
+        self.names.values()
     }
 
-    pub(crate) fn into_estates(self, report: &mut Report) -> Vec<Estate> {
-        report.areas = self.estates.values().map(|it| it.areas.len()).sum();
+    pub(crate) fn store_in(self, rows: &mut Rows, report: &mut Report) {
+        report.areas = self.regions.len();
         if self.protectors > 0 {
             report.notes.push(format!("Each protector guards {PROTECTOR_RADIUS} nodes each way, whatever protector_radius was."));
         }
         report.notes.extend(self.ownerless);
-        self.estates.into_values().collect()
+        self.regions.iter().for_each(|it| it.store_in(rows));
     }
 
-    fn add_area(&mut self, owner: &str, area: Area) {
-        for member in &area.members {
-            self.estate(member.clone());
-        }
-        match owner.parse() {
-            Ok(owner) => self.estate(owner).areas.push(area),
-            Err(_) => self.ownerless.push(format!(
-                "{} is not protected: its owner {owner:?} is not a valid name.",
-                area.region
-            )),
-        }
+    fn add_region(&mut self, owner: &str, mut region: ProtectedRegion) {
+        region.members.iter().for_each(|it| self.note_name(it.clone()));
+        let Ok(owner) = owner.parse::<PlayerName>() else {
+            let area = region.area;
+            return self.ownerless.push(format!(
+                "{area} is not protected: its owner {owner:?} is not a valid name."
+            ));
+        };
+        self.note_name(owner.clone());
+        region.owners.push(owner);
+        self.regions.push(region);
     }
 
-    fn estate(&mut self, owner: PlayerName) -> &mut Estate {
-        self.estates.entry(owner.identity()).or_insert_with(|| Estate::new(owner))
+    fn note_name(&mut self, name: PlayerName) {
+        self.names.entry(name.identity()).or_insert(name);
     }
 }
 

@@ -55,11 +55,11 @@ fn areas_and_bans_come_over_in_each_spelling_and_nobody_gains_a_privilege() {
             "{report}"
         );
 
-        let estates = Store::open_to_read(&dest).unwrap().read_estates().unwrap();
-        let areas = estates.iter().flat_map(|it| {
-            it.areas.iter().map(|area| (it.owner.as_str(), area.region.node_count()))
-        });
-        assert_eq!(Vec::from_iter(areas), [("Cy", 9)]);
+        let rows = Store::open_to_read(&dest).unwrap().read_state().unwrap().rows;
+        let closed =
+            loam_sim::ProtectedRegion::stored_in(&rows).filter(|it| it.flags == Default::default());
+        let areas = closed.map(|it| (it.owners[0].to_string(), it.area.node_count()));
+        assert_eq!(Vec::from_iter(areas), [("Cy".to_owned(), 9)]);
         let account_store = AccountStore::open(&data.join("accounts")).unwrap();
         let bans = account_store.read::<Sanction>(Table::Bans).unwrap();
         let bans =

@@ -10,6 +10,8 @@ const ORE_RADIUS_MAX: f32 = 16.0;
 /// More lumps of one ore in a block are refused.
 const ORE_PER_BLOCK_MAX: f32 = 64.0;
 
+const PRECIOUS_RADIUS_MAX: f32 = 3.0;
+
 /// Lumps' origins are picked for each cube of this edge, which is eight blocks.
 const CELL_EDGE: i32 = 32;
 
@@ -22,6 +24,11 @@ pub(crate) struct OrePlacer {
 }
 
 impl OrePlacer {
+    /// `None` if its lumps are so large that it is a kind of rock.
+    pub(crate) fn precious_node(&self) -> Option<ContentId> {
+        (self.radius[1] <= PRECIOUS_RADIUS_MAX).then_some(self.node)
+    }
+
     pub(crate) fn new(
         seeds: Seeds,
         index: usize,

@@ -2,5 +2,6 @@
 
 pub(crate) mod account;
 pub(crate) mod name;
+pub(crate) mod rights;
 pub(crate) mod rooms;
 pub(crate) mod seats;

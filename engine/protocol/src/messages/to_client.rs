@@ -11,9 +11,9 @@ use strum::IntoStaticStr;
 
 use crate::{
     Appearance, BorderSight, ChatKind, Checksum, Definitions, EntityId, Epoch, Figure, Form,
-    FormId, Heavens, HudElement, LobbyEvent, MapRules, MediaHash, Outlook, Particle,
+    FormId, Heavens, HudElement, LobbyEvent, MapRules, MediaHash, Outline, Outlook, Particle,
     ParticleSpawner, PlayerName, Pose, Posture, Selection, Sky, Slide, Sound, SoundId, SpawnerId,
-    TO_CLIENT_BYTES_MAX, Text, View, Welcome, Wire,
+    TO_CLIENT_BYTES_MAX, Text, Title, View, Welcome, Wire,
 };
 
 /// A message on the control channel. The variants are in the order of a login. A refusal or a kick
@@ -239,6 +239,13 @@ pub enum Event {
     FarChanged(Vec<FarPos>),
     /// Sent on entering a dimension, and when the server's settings change.
     MapRules(MapRules),
+    /// The claims and regions that are to be drawn, in place of the last.
+    Outlines(Vec<Outline>),
+    /// A player's own skin, as a PNG file. It comes before the first appearance that names it.
+    Skin {
+        name: String,
+        bytes: Bytes,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -307,6 +314,7 @@ pub struct RosterEntry {
     pub is_observer: bool,
     /// The player's team in a match, as an index into the lineup.
     pub team: Option<u8>,
+    pub title: Title,
 }
 
 /// The one message of the bulk channel.

@@ -14,6 +14,10 @@ use crate::{
 /// A client splits longer lists of blocks or media, to stay within the size of a message.
 pub const ACKS_PER_MESSAGE_MAX: usize = 1024;
 
+/// The width and the height of a skin.
+pub const SKIN_PIXELS: u32 = 64;
+/// How the name of a player's own skin begins.
+pub const OWN_SKIN_PREFIX: &str = "own_skin_";
 /// With an item of this group in hand, the dig key digs nothing, and sends [`Action::Strike`].
 pub const STRIKE_GROUP: &str = "#strikes";
 
@@ -115,6 +119,8 @@ pub enum Request {
     AskRoster,
     /// Picks one of the definitions' skins.
     Skin(String),
+    /// Offers a skin of the player's own: [`SKIN_PIXELS`] squared of red, green, blue and alpha.
+    OwnSkin(bytes::Bytes),
     SoundsEnded(Vec<SoundId>),
     /// Answers each [`AddMedia`](crate::Event::AddMedia), so that the game can pace them.
     GotMedia,

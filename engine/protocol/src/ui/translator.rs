@@ -17,12 +17,14 @@ const ENGINE_MESSAGES: [&str; 2] = [
         include_str!("../../locale/saving.en.ftl"),
         include_str!("../../locale/scripts.en.ftl"),
         include_str!("../../locale/building.en.ftl"),
+        include_str!("../../locale/community.en.ftl"),
     ),
     concat!(
         include_str!("../../locale/zh-CN.ftl"),
         include_str!("../../locale/saving.zh-CN.ftl"),
         include_str!("../../locale/scripts.zh-CN.ftl"),
         include_str!("../../locale/building.zh-CN.ftl"),
+        include_str!("../../locale/community.zh-CN.ftl"),
     ),
 ];
 

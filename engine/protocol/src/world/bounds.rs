@@ -48,3 +48,10 @@ impl Selection {
         Some(Region::between(self.corners[0]?, self.corners[1]?))
     }
 }
+
+/// A box that is drawn in the world, as a region is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    pub corners: [NodePos; 2],
+    pub colour: [u8; 3],
+}

@@ -36,10 +36,16 @@ pub(crate) fn panes(scene: &Scene<'_>, view: &View, range: f32) -> [Vec<Pane>; 2
     let selected = scene.selected.region().map(|region| (region, SELECTED, 0.05));
     let corners = scene.selected.corners.into_iter().zip(CORNERS);
     let corners = corners.filter_map(|(pos, colour)| Some((Region::at(pos?), colour, 0.35)));
-    let boxes = selected.into_iter().chain(corners).flat_map(|(region, colour, fill)| {
-        let corners = [region.min().centre() - 0.5, region.max().centre() + 0.5];
-        faces(corners, view, range).map(move |pane| Pane { colour, style: fill, ..pane })
-    });
+    let outlines = scene.outlines.iter().map(
+        |&loam_protocol::Outline { corners: [from, to], colour: [red, green, blue] }| {
+            (Region::between(from, to), [red, green, blue, SELECTED[3]], 0.05)
+        },
+    );
+    let boxes =
+        selected.into_iter().chain(corners).chain(outlines).flat_map(|(region, colour, fill)| {
+            let corners = [region.min().centre() - 0.5, region.max().centre() + 0.5];
+            faces(corners, view, range).map(move |pane| Pane { colour, style: fill, ..pane })
+        });
     [walls.collect(), boxes.collect()]
 }
 

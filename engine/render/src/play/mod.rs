@@ -190,6 +190,7 @@ impl PlayRenderer {
             selection: aimed.as_ref().map(|(pos, boxes)| Selection { pos: *pos, boxes }),
             border: play.border().map(|border| border.walls),
             selected: if view_options.shows_hand { screen.selection } else { Default::default() },
+            outlines: if view_options.shows_hand { &screen.outlines } else { &[] },
             cracks: cracks.as_slice(),
             models: &objects.models(),
             blobs: &objects.blobs,

@@ -11,8 +11,8 @@ mod resolve;
 mod selector;
 
 pub use loam_commands::{
-    ANYONE, Arguments, Caller, Draft, FromClosure, FromValue, MODERATE, PatternError, Resolver,
-    SERVER, THEN, Tree, Value, Vocabulary, WORLD, with_suggestion,
+    ANYONE, Arguments, Caller, Draft, FromClosure, FromValue, MODERATE, PatternError, Permit,
+    Resolver, SERVER, THEN, Tree, Value, Vocabulary, WORLD, with_suggestion,
 };
 
 pub(crate) use self::builtin::built_in;

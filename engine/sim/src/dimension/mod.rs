@@ -262,6 +262,11 @@ impl Dimension {
     }
 
     /// The blocks whose nodes or light changed since the last call.
+    /// Gives a block a new revision, and so has it among the changes, although nothing in it has changed.
+    pub fn revise(&mut self, pos: BlockPos) {
+        self.nodes.revise(pos);
+    }
+
     pub fn take_changes(&mut self) -> Vec<Change> {
         self.nodes.take_changes()
     }

@@ -82,6 +82,10 @@ impl NodeMap {
         self.blocks_with_timers.remove(&pos);
     }
 
+    pub(crate) fn revise(&mut self, pos: BlockPos) {
+        self.map.edit(pos);
+    }
+
     pub(crate) fn pack(&mut self, pos: BlockPos) {
         self.map.pack(pos);
     }

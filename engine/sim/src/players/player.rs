@@ -1,6 +1,6 @@
 //! One player in a world.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, sync::Arc};
 
 use arrayvec::ArrayString;
 use glam::DVec3;
@@ -8,7 +8,7 @@ use loam_items::{HOTBAR_SLOTS, Inventory, MAIN_LIST, Slot, Stack};
 use loam_physics::{Aabb, Body, Buttons, Input, Look, Stance};
 use loam_protocol::{
     Abilities, Appearance, EntityId, Event, Figure, Form, FormId, Mount, PlayerName, Pose,
-    Privileges, Vitals,
+    Privileges, Rights, Vitals,
 };
 use loam_voxel::{NodeBox, NodePos};
 
@@ -33,9 +33,11 @@ pub struct Player {
     pub fields: Fields,
     /// Set by the host while the client lacks the land around, so that it is not pushed on blindly.
     pub awaits_land: bool,
-    /// Set by the host for those whom neither claims nor the spawn's protection hold back.
+    /// Set by the host for those whom neither claims, regions nor locks hold back.
     pub is_warden: bool,
     /// Set by the host, from before [`Game::on_joined`](crate::Game::on_joined).
+    pub rights: Arc<Rights>,
+    /// The same.
     pub client: ClientInfo,
     /// A texture that is worn in place of the player's own skin, such as a team's. It is not saved.
     pub uniform: Option<String>,
@@ -52,6 +54,10 @@ pub struct Player {
     pub(crate) inventory: Inventory,
     pub(crate) selected: u8,
     pub(crate) skin: Option<String>,
+    /// Set by the host: a texture that the player has brought, which is worn in place of that.
+    pub own_skin: Option<String>,
+    /// Where the player last stood on land that they may enter.
+    pub(crate) admitted_at: Option<(DimensionId, DVec3)>,
     pub(crate) input: Input,
     pub(crate) controls: Controls,
     pub(crate) hearing: Hearing,
@@ -118,7 +124,10 @@ impl Player {
             fields: record.fields,
             awaits_land: true,
             is_warden: false,
+            rights: Arc::default(),
             client: ClientInfo::default(),
+            own_skin: None,
+            admitted_at: None,
             uniform: None,
             costume: None,
             held_pose: None,
@@ -169,6 +178,13 @@ impl Player {
         self.dimension
     }
 
+    /// Also sets what follows from them.
+    pub fn set_rights(&mut self, rights: Arc<Rights>) {
+        (self.client.privileges, self.is_warden) =
+            (rights.privileges, rights.bypasses_protection());
+        self.rights = rights;
+    }
+
     /// The role stays the same until the player leaves.
     pub fn role(&self) -> Role {
         self.role
@@ -176,7 +192,7 @@ impl Player {
 
     /// The texture that the player has chosen.
     pub fn skin(&self) -> Option<&str> {
-        self.skin.as_deref()
+        self.own_skin.as_deref().or(self.skin.as_deref())
     }
 
     /// Whether the use of the item in hand has begun, as with a bow that is being drawn.
@@ -265,19 +281,19 @@ impl Player {
 
     /// What others are sent when it changes.
     pub fn appearance(&self) -> Appearance {
-        let model = |texture: &String| Figure::Model {
+        let model = |texture: &str| Figure::Model {
             model: match self.held_pose {
                 Some((clip, _)) => format!("{PLAYER_MODEL}#{clip}"),
                 None => PLAYER_MODEL.to_owned(),
             },
-            texture: texture.clone(),
+            texture: texture.to_owned(),
         };
         let size = self.body.aabb().max - self.body.aabb().min;
         let (figure, name_tag) = match &self.costume {
             Some(costume) if !self.abilities.only_watches => costume.clone(),
             _ if !self.is_present() => (Figure::Hidden, None),
             _ => (
-                self.uniform.as_ref().or(self.skin.as_ref()).map_or(Figure::Hidden, model),
+                self.uniform.as_deref().or(self.skin()).map_or(Figure::Hidden, model),
                 Some(self.name.to_string()),
             ),
         };

@@ -1,37 +1,92 @@
 //! For whom a place is protected, and whom that lets in.
 
 use glam::DVec3;
-use loam_protocol::{NAME_CHARS_MAX, PlayerName, Text, clean_line};
-use loam_voxel::NodePos;
+use loam_protocol::{PlayerName, Rights, Text};
+use loam_voxel::{NodePos, Region};
+use smallvec::SmallVec;
 
-use super::{Area, Claims, Plot, has_changed_hands};
+use super::{Claims, Estate, Flag, Flags, HeldLock, Plot, ProtectedRegion, SPAWN};
 use crate::{
     map::{DimensionId, NodeMap},
     metadata::Fields,
 };
 
-/// In an imported world, a node with such a field is locked for all but the player whom it names.
-const LOCK_FIELDS: [&str; 2] = ["owner", "doors_owner"];
 /// A node in this group has the lock of the one below it.
 const UPPER_HALF_GROUP: &str = "upper_half";
 
-/// Why a place is protected.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Protection<'a> {
-    Spawn,
-    Claim(&'a PlayerName),
-    /// One locked node. The owner's name is as the old world had it, where letter case told people apart.
-    Lock(&'a [u8]),
+/// Land with people and flags. To these rules, a claim is a region like any other.
+#[derive(Clone, Copy)]
+pub(crate) enum Zone<'a> {
+    Claim(&'a Estate),
+    Region(&'a ProtectedRegion),
 }
 
-impl Protection<'_> {
+/// Somebody who cannot bypass protection. The rights of an absent player are not known.
+#[derive(Clone, Copy)]
+pub(crate) struct Visitor<'a> {
+    pub(crate) name: &'a PlayerName,
+    pub(crate) rights: Option<&'a Rights>,
+}
+
+/// What is in a visitor's way.
+#[derive(Clone, Copy)]
+pub(crate) enum Barrier<'a> {
+    Zone(Zone<'a>),
+    Lock(HeldLock<'a>),
+}
+
+impl<'a> Zone<'a> {
+    fn priority(self) -> i32 {
+        match self {
+            Self::Claim(_) => 0,
+            Self::Region(region) => region.priority,
+        }
+    }
+
+    fn flags(self) -> Flags {
+        match self {
+            Self::Claim(estate) => estate.flags,
+            Self::Region(region) => region.flags,
+        }
+    }
+
+    fn owners(self) -> &'a [PlayerName] {
+        match self {
+            Self::Claim(estate) => std::slice::from_ref(&estate.owner),
+            Self::Region(region) => &region.owners,
+        }
+    }
+
+    pub(crate) fn has_member(self, Visitor { name, rights }: Visitor) -> bool {
+        let has_role = |role| rights.is_some_and(|it| it.roles.contains(role));
+        self.owners().contains(name)
+            || match self {
+                Self::Claim(estate) => estate.friends.contains(name),
+                Self::Region(it) => it.members.contains(name) || it.roles.iter().any(has_role),
+            }
+    }
+
+    pub(crate) fn lets(self, visitor: Option<Visitor>, flag: Flag) -> bool {
+        self.flags().is_open(flag) || visitor.is_some_and(|it| self.has_member(it))
+    }
+
+    fn is_of_same_hands(self, other: Self) -> bool {
+        matches!((self, other), (Self::Region(one), Self::Region(other)) if one.name == other.name)
+            || self.owners().iter().any(|it| other.owners().contains(it))
+    }
+}
+
+impl Barrier<'_> {
     /// What a player is told who is not let in.
     pub(crate) fn refusal(self) -> Text {
         match self {
-            Self::Spawn => Text::key("claim-bars-spawn"),
-            Self::Claim(owner) => Text::key("claim-bars").with("owner", owner),
-            Self::Lock(owner) => Text::key("claim-locked")
-                .with("owner", clean_line(&String::from_utf8_lossy(owner), NAME_CHARS_MAX)),
+            Self::Zone(Zone::Claim(it)) => Text::key("claim-bars").with("owner", &it.owner),
+            Self::Zone(Zone::Region(it)) if it.name == SPAWN => Text::key("claim-bars-spawn"),
+            Self::Zone(Zone::Region(it)) => match it.owners.first() {
+                Some(owner) => Text::key("claim-bars").with("owner", owner),
+                None => Text::key("region-bars").with("region", &it.name),
+            },
+            Self::Lock(lock) => Text::key("claim-locked").with("owner", lock.owner()),
         }
     }
 }
@@ -47,60 +102,90 @@ pub(crate) struct Access<'a> {
 }
 
 impl<'a> Access<'a> {
-    /// Land that was claimed before the spawn's protection reached it stays its owner's.
-    pub(crate) fn protection(self, pos: NodePos) -> Option<Protection<'a>> {
+    /// What keeps the visitor from doing that at `pos`, or with no visitor anybody who is a stranger everywhere.
+    pub(crate) fn barrier(
+        self,
+        pos: NodePos,
+        flag: Flag,
+        visitor: Option<Visitor>,
+    ) -> Option<Barrier<'a>> {
         if !self.claims.protects_any() {
             return None;
         }
-        if let Some(owner) = self.lock(pos) {
-            return Some(Protection::Lock(owner));
-        }
-        let of_area = || self.areas_at(pos).next().map(|(owner, _)| owner);
-        if let Some(owner) = self.claims.owner_of(Plot::of(self.dimension, pos)).or_else(of_area) {
-            return Some(Protection::Claim(owner));
-        }
-        let radius = self.claims.spawn_radius;
-        (radius > 0 && self.nodes_from_spawn(pos) <= radius).then_some(Protection::Spawn)
-    }
-
-    /// Whether the protection at `pos` lets in a player who cannot bypass it.
-    pub(crate) fn lets_in(self, protection: Protection, pos: NodePos, name: &PlayerName) -> bool {
-        match protection {
-            Protection::Spawn => false,
-            Protection::Lock(owner) => {
-                owner == name.as_str().as_bytes() && !has_changed_hands(self.storage, name)
-            }
-            Protection::Claim(owner) => {
-                let admits = |(owner, area): &(_, Area)| {
-                    self.claims.shares(owner, name) || area.members.contains(name)
-                };
-                self.claims.shares(owner, name) || self.areas_at(pos).any(admits)
+        match self.lock(pos).filter(|_| flag != Flag::Entry) {
+            Some(HeldLock::Public) if flag != Flag::Build => return None,
+            Some(HeldLock::Public) | None => {}
+            Some(lock) => {
+                // Those who share a lock can use the node, and only its owner can take it away.
+                let people = if flag == Flag::Build { 1 } else { usize::MAX };
+                let has_key = visitor.is_some_and(|it| lock.lets_in(self.storage, it.name, people));
+                return (!has_key).then_some(Barrier::Lock(lock));
             }
         }
+        let zones = self.top_zones(pos);
+        let is_let_in = zones.iter().any(|it| it.lets(visitor, flag));
+        zones.first().filter(|_| !is_let_in).map(|&it| Barrier::Zone(it))
     }
 
-    /// The name of the owner, if the node came locked from another world.
-    pub(crate) fn lock(self, pos: NodePos) -> Option<&'a [u8]> {
-        if !self.claims.has_locks() {
+    /// Whether `to` is kept from strangers for that, and `from` is in other hands.
+    pub(crate) fn is_foreign(self, from: NodePos, to: NodePos, flag: Flag) -> bool {
+        let lock = |pos| self.lock(pos).filter(|&it| it != HeldLock::Public);
+        if let Some(there) = lock(to) {
+            return lock(from).is_none_or(|here| here.owner() != there.owner());
+        }
+        let there = self.top_zones(to);
+        if there.is_empty() || there.iter().any(|it| it.lets(None, flag)) {
+            return false;
+        }
+        let mut here = self.zones(from);
+        !here.any(|here| there.iter().any(|there| there.is_of_same_hands(here)))
+    }
+
+    /// The value that the zone of the highest priority gives the flag, among those that set it. Off wins a tie.
+    pub(crate) fn flag(self, pos: NodePos, flag: Flag) -> Option<bool> {
+        let set = self.zones(pos).filter_map(|it| Some((it.priority(), !it.flags().get(flag)?)));
+        set.max().map(|(_, is_off)| !is_off)
+    }
+
+    pub(crate) fn top_zones(self, pos: NodePos) -> SmallVec<[Zone<'a>; 4]> {
+        let mut zones: SmallVec<[Zone; 4]> = self.zones(pos).collect();
+        let top = zones.iter().map(|it| it.priority()).max();
+        zones.retain(|it| Some(it.priority()) == top);
+        zones
+    }
+
+    pub(crate) fn zones(self, pos: NodePos) -> impl Iterator<Item = Zone<'a>> {
+        let claim = self.claims.estate_at(Plot::of(self.dimension, pos)).map(Zone::Claim);
+        let spawn = self.spawn_area().filter(|it| it.contains(pos));
+        let regions = self.claims.regions.touching(self.dimension, Region::at(pos));
+        let regions = regions.chain(spawn.map(|_| self.claims.regions.spawn()));
+        claim.into_iter().chain(regions.map(Zone::Region))
+    }
+
+    pub(crate) fn lock(self, pos: NodePos) -> Option<HeldLock<'a>> {
+        if !self.claims.has_locks {
             return None;
         }
         let is_upper = self.nodes.terrain().def_at(pos).groups.contains_key(UPPER_HALF_GROUP);
         let fields = &self.nodes.metadata(pos.offset(0, -i32::from(is_upper), 0))?.fields;
-        let mut owners = LOCK_FIELDS.iter().filter_map(|&key| fields.get(key));
-        owners.find(|owner| !owner.is_empty()).map(Vec::as_slice)
+        HeldLock::read(fields, self.claims.is_imported)
     }
 
-    /// The distance along x or z, whichever is greater.
-    pub(crate) fn nodes_from_spawn(self, pos: NodePos) -> u32 {
-        if self.dimension != DimensionId::OVERWORLD {
-            return u32::MAX;
-        }
-        let spawn = NodePos::containing(self.spawn).0;
-        spawn.x.abs_diff(pos.0.x).max(spawn.z.abs_diff(pos.0.z))
+    /// The spawn's region, if there is one in this dimension.
+    pub(crate) fn spawn_area(self) -> Option<Region> {
+        let radius = self.claims.spawn_radius;
+        self.around_spawn(radius).filter(|_| radius > 0)
     }
 
-    fn areas_at(self, pos: NodePos) -> impl Iterator<Item = &'a (PlayerName, Area)> {
-        let areas = self.claims.areas_in(Plot::of(self.dimension, pos));
-        areas.filter(move |(_, area)| area.region.contains(pos))
+    /// So many nodes each way from the spawn point, from the world's bottom to its top.
+    pub(crate) fn around_spawn(self, nodes: u32) -> Option<Region> {
+        let spawn = Region::at(NodePos::containing(self.spawn));
+        (self.dimension == DimensionId::OVERWORLD).then(|| column(spawn.grown(nodes as i32)))
     }
+}
+
+/// The same ground, from the world's bottom to its top.
+pub(crate) fn column(area: Region) -> Region {
+    let at = |corner: NodePos, end: NodePos| NodePos(corner.0.with_y(end.0.y));
+    Region::between(at(area.min(), Region::WORLD.min()), at(area.max(), Region::WORLD.max()))
 }

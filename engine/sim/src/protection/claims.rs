@@ -1,15 +1,16 @@
-//! Land that only its owner and their friends can change, and the protected spawn.
+//! Land that only its owner and their friends can change, with the regions and the protected spawn.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use loam_protocol::PlayerName;
 use loam_voxel::{BlockPos, NodePos, Region};
 use rustc_hash::FxHashMap;
 
-use crate::map::DimensionId;
-
-/// A larger area is not indexed by its plots, and is looked at for every place.
-const INDEXED_PLOTS_MAX: u64 = 256;
+use super::{Flags, HAS_LOCKS_KEY, ProtectedRegion, Regions, column};
+use crate::{map::DimensionId, state::WorldState};
 
 /// The unit of claiming: a column of blocks, from the world's bottom to its top, by x and z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,32 +22,26 @@ pub struct Estate {
     pub owner: PlayerName,
     pub friends: Vec<PlayerName>,
     pub plots: BTreeSet<Plot>,
-    pub areas: Vec<Area>,
+    pub flags: Flags,
 }
 
-/// A box of the overworld that an import found protected. Areas may overlap, and each admits its own people.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Area {
-    pub region: Region,
-    /// Who else is let in, beside the owner and the owner's friends.
-    pub members: Vec<PlayerName>,
-}
-
-/// Everybody's estates, and the limits that the host sets on them.
+/// Everybody's estates, the regions, and the limits that the host sets on them.
 #[derive(Default)]
 pub struct Claims {
-    /// The limit for each player. With 0, nobody can claim more.
+    /// The limit for each player whose roles set none. With 0, they can claim no more.
     pub plots_max: u32,
-    /// How many nodes each way from the spawn point only moderators can change; 0 for none.
+    /// How many nodes each way from the spawn point its region reaches; 0 for none.
     pub spawn_radius: u32,
-    has_locks: bool,
+    /// Whether any node may have a lock.
+    pub(crate) has_locks: bool,
+    /// Whether the world was imported, and so may hold another game's locks.
+    pub(crate) is_imported: bool,
+    pub(crate) regions: Regions,
     /// Land that the game keeps open to all.
     common_land: Vec<(DimensionId, Region)>,
     /// Each player's claims, by the owner's identity.
-    estates: BTreeMap<String, Estate>,
-    owners: FxHashMap<Plot, PlayerName>,
-    /// Areas with their owners, under each plot that they reach into; the large ones under `None`.
-    areas: FxHashMap<Option<Plot>, Vec<(PlayerName, Area)>>,
+    estates: BTreeMap<String, Arc<Estate>>,
+    by_plot: FxHashMap<Plot, Arc<Estate>>,
     changed: BTreeMap<String, Estate>,
 }
 
@@ -56,47 +51,49 @@ impl Plot {
     }
 
     pub fn region(self) -> Region {
-        let block = BlockPos::new(self.1[0], 0, self.1[1]).region();
-        let at = |corner: NodePos, end: NodePos| NodePos(corner.0.with_y(end.0.y));
-        Region::between(at(block.min(), Region::WORLD.min()), at(block.max(), Region::WORLD.max()))
+        column(BlockPos::new(self.1[0], 0, self.1[1]).region())
     }
-}
 
-impl Area {
-    fn index_keys(&self) -> Vec<Option<Plot>> {
-        let layer = Region::between(
-            NodePos(self.region.min().0.with_y(0)),
-            NodePos(self.region.max().0.with_y(0)),
-        );
-        match layer.block_count() {
-            ..=INDEXED_PLOTS_MAX => layer
-                .blocks()
-                .map(|it| Some(Plot(DimensionId::OVERWORLD, [it.0.x, it.0.z])))
-                .collect(),
-            _ => vec![None],
-        }
+    /// The plots that an area reaches into.
+    pub(crate) fn touching(dimension: DimensionId, area: Region) -> impl Iterator<Item = Self> {
+        let [low, high] = [area.min(), area.max()].map(|it| it.block().0);
+        (low.x..=high.x).flat_map(move |x| (low.z..=high.z).map(move |z| Self(dimension, [x, z])))
     }
 }
 
 impl Estate {
     pub fn new(owner: PlayerName) -> Self {
-        Self { owner, friends: Vec::new(), plots: BTreeSet::new(), areas: Vec::new() }
+        Self { owner, friends: Vec::new(), plots: BTreeSet::new(), flags: Flags::default() }
     }
 
     /// An empty record need not be kept.
     pub fn is_empty(&self) -> bool {
-        self.plots.is_empty() && self.friends.is_empty() && self.areas.is_empty()
+        self.plots.is_empty() && self.friends.is_empty() && self.flags == Flags::default()
+    }
+
+    /// Its land in one dimension, as few boxes.
+    pub fn boxes(&self, dimension: DimensionId) -> Vec<Region> {
+        let mut left =
+            BTreeSet::from_iter(self.plots.iter().filter(|it| it.0 == dimension).map(|it| it.1));
+        let mut boxes = Vec::new();
+        while let Some([x, z]) = left.pop_first() {
+            let last_z = (z + 1..).take_while(|&z| left.remove(&[x, z])).last().unwrap_or(z);
+            let mut last_x = x;
+            while (z..=last_z).all(|z| left.contains(&[last_x + 1, z])) {
+                last_x += 1;
+                (z..=last_z).for_each(|z| _ = left.remove(&[last_x, z]));
+            }
+            let [first, last] = [[x, z], [last_x, last_z]].map(|it| Plot(dimension, it).region());
+            boxes.push(Region::between(first.min(), last.max()));
+        }
+        boxes
     }
 }
 
 impl Claims {
-    /// `has_locks` if the world was imported, and so may hold locked nodes.
-    pub(crate) fn new(has_locks: bool) -> Self {
-        Self { has_locks, ..Self::default() }
-    }
-
-    pub(super) fn has_locks(&self) -> bool {
-        self.has_locks
+    pub(crate) fn new(state: &WorldState, is_imported: bool) -> Self {
+        let has_locks = is_imported || state.storage.contains_key(HAS_LOCKS_KEY);
+        Self { has_locks, is_imported, regions: Regions::load(&state.rows), ..Self::default() }
     }
 
     /// Refuses new claims that touch the area. This is not saved, so a game asks for it in
@@ -105,19 +102,15 @@ impl Claims {
         self.common_land.push((dimension, area));
     }
 
-    pub(crate) fn is_common(&self, plot: Plot) -> bool {
-        let mut areas = self.common_land.iter().filter(|(dimension, _)| *dimension == plot.0);
-        areas.any(|(_, area)| area.intersection(plot.region()).is_some())
+    pub(crate) fn is_common(&self, dimension: DimensionId, area: Region) -> bool {
+        let mut common = self.common_land.iter().filter(|it| it.0 == dimension);
+        common.any(|(_, it)| it.intersection(area).is_some())
     }
 
     /// Adds a player's stored claims.
     pub fn load(&mut self, estate: Estate) {
-        self.owners.extend(estate.plots.iter().map(|&plot| (plot, estate.owner.clone())));
-        for area in &estate.areas {
-            for key in area.index_keys() {
-                self.areas.entry(key).or_default().push((estate.owner.clone(), area.clone()));
-            }
-        }
+        let estate = Arc::new(estate);
+        self.by_plot.extend(estate.plots.iter().map(|&plot| (plot, Arc::clone(&estate))));
         self.estates.insert(estate.owner.identity(), estate);
     }
 
@@ -129,40 +122,48 @@ impl Claims {
     /// Whether any place at all is kept for somebody.
     #[inline]
     pub fn protects_any(&self) -> bool {
-        self.spawn_radius > 0 || !self.owners.is_empty() || !self.areas.is_empty() || self.has_locks
+        self.spawn_radius > 0
+            || !self.by_plot.is_empty()
+            || self.regions.len() > 0
+            || self.has_locks
+    }
+
+    /// How far the world itself says that the spawn's region reaches.
+    pub fn stored_spawn_radius(&self) -> u32 {
+        self.regions.spawn().area.max().0.x.unsigned_abs()
+    }
+
+    /// The regions that reach into an area, but for the spawn's.
+    pub fn regions_in(
+        &self,
+        dimension: DimensionId,
+        area: Region,
+    ) -> impl Iterator<Item = &ProtectedRegion> {
+        self.regions.touching(dimension, area)
+    }
+
+    pub fn estates(&self) -> impl Iterator<Item = &Estate> {
+        self.estates.values().map(|it| &**it)
     }
 
     pub(crate) fn plot_count(&self) -> usize {
-        self.owners.len()
+        self.by_plot.len()
     }
 
-    pub(crate) fn owner_of(&self, plot: Plot) -> Option<&PlayerName> {
-        self.owners.get(&plot)
-    }
-
-    /// The areas that reach into the plot, with their owners.
-    pub(crate) fn areas_in(&self, plot: Plot) -> impl Iterator<Item = &(PlayerName, Area)> {
-        let listed =
-            [Some(plot), None].into_iter().filter_map(|key| self.areas.get(&key)).flatten();
-        listed.filter(move |(_, it)| {
-            plot.0 == DimensionId::OVERWORLD && it.region.intersection(plot.region()).is_some()
-        })
+    pub(crate) fn estate_at(&self, plot: Plot) -> Option<&Estate> {
+        self.by_plot.get(&plot).map(|it| &**it)
     }
 
     /// A copy of the owner's claims, to change and [`put`](Self::put) back.
     pub(crate) fn estate(&self, owner: &PlayerName) -> Estate {
-        self.estates.get(&owner.identity()).cloned().unwrap_or_else(|| Estate::new(owner.clone()))
+        let found = self.estates.get(&owner.identity());
+        found.map_or_else(|| Estate::new(owner.clone()), |it| Estate::clone(it))
     }
 
     pub(crate) fn put(&mut self, estate: Estate) {
         let old = self.estates.remove(&estate.owner.identity());
         for plot in old.iter().flat_map(|it| &it.plots) {
-            self.owners.remove(plot);
-        }
-        for key in old.iter().flat_map(|it| &it.areas).flat_map(Area::index_keys) {
-            self.areas
-                .entry(key)
-                .and_modify(|listed| listed.retain(|(owner, _)| *owner != estate.owner));
+            self.by_plot.remove(plot);
         }
         self.changed.insert(estate.owner.identity(), estate.clone());
         if !estate.is_empty() {
@@ -170,25 +171,15 @@ impl Claims {
         }
     }
 
-    /// Frees the name's land, and ends its share in anybody else's.
+    /// Frees the name's plots, and ends its share in anybody else's.
     pub(crate) fn forget(&mut self, name: &PlayerName) {
-        let touched = self.estates.values().filter(|it| {
-            it.owner == *name
-                || it.friends.contains(name)
-                || it.areas.iter().any(|it| it.members.contains(name))
-        });
+        let touched = self.estates().filter(|it| it.owner == *name || it.friends.contains(name));
         for mut estate in Vec::from_iter(touched.cloned()) {
             if estate.owner == *name {
                 estate = Estate::new(estate.owner);
             }
             estate.friends.retain(|friend| friend != name);
-            estate.areas.iter_mut().for_each(|it| it.members.retain(|member| member != name));
             self.put(estate);
         }
-    }
-
-    pub(super) fn shares(&self, owner: &PlayerName, name: &PlayerName) -> bool {
-        owner == name
-            || self.estates.get(&owner.identity()).is_some_and(|it| it.friends.contains(name))
     }
 }

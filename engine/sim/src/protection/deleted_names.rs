@@ -23,6 +23,11 @@ pub(crate) fn has_changed_hands(storage: &Fields, name: &PlayerName) -> bool {
     storage.contains_key(&key(name))
 }
 
+/// Tells the name's present holder from the earlier ones. It is 0 for the first.
+pub(crate) fn holder_mark(storage: &Fields, name: &PlayerName) -> u64 {
+    storage.get(&key(name)).and_then(|it| it[..].try_into().ok()).map_or(0, u64::from_be_bytes)
+}
+
 pub(crate) fn is_of_present_holder(storage: &Fields, record: &PlayerRecord) -> bool {
     record.fields.get(DELETED_FIELD) == storage.get(&key(&record.name))
 }

@@ -4,13 +4,21 @@ mod access;
 mod audit;
 mod claims;
 mod deleted_names;
+mod flags;
+mod locks;
+mod regions;
 
 pub(crate) use self::{
-    access::{Access, Protection},
+    access::{Access, Barrier, Visitor, Zone, column},
     audit::AuditLog,
     deleted_names::{has_changed_hands, is_of_present_holder, mark_deleted, mark_newcomer},
+    locks::{HAS_LOCKS_KEY, HeldLock},
+    regions::{Regions, SPAWN},
 };
 pub use self::{
     audit::{Alteration, AuditEntry, FieldChange, SlotChange},
-    claims::{Area, Claims, Estate, Plot},
+    claims::{Claims, Estate, Plot},
+    flags::{CHEST_GROUP, Flag, Flags, USE_GROUP},
+    locks::Lock,
+    regions::ProtectedRegion,
 };

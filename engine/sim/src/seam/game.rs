@@ -228,6 +228,11 @@ pub trait Game {
         None
     }
 
+    /// Whether a `grant` or a `revoke` of something that is none of the server's roles is offered to [`takes_command`](Self::takes_command).
+    fn has_own_privileges(&self) -> bool {
+        false
+    }
+
     /// Whether the player may turn the node at `pos` into `new`, by digging or placing.
     fn allows_edit(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos, new: Node) -> bool {
         true
@@ -236,6 +241,11 @@ pub trait Game {
     /// Whether the player may make that move in the slots of a form. If not, their client takes it back.
     fn allows_move(&self, world: &World, player: EntityId, planned: &InventoryMove) -> bool {
         true
+    }
+
+    /// The places that a lock on the node at `pos` is put on, such as both halves of a door. With none, it cannot be locked.
+    fn lock_places(&self, world: &World, pos: NodePos) -> Vec<NodePos> {
+        Vec::from_iter(world.terrain().def_at(pos).usable.then_some(pos))
     }
 
     /// A node was dug by a player, or fell because nothing held it.

@@ -119,7 +119,7 @@ frozen! {
         warning_seconds: u32,
     }
 
-    struct Estate = crate::Estate { owner: PlayerName, friends: Vec<PlayerName>, plots: Vec<(u16, [i32; 2])> } + { areas: Vec::new() }
+    struct Estate = crate::Estate { owner: PlayerName, friends: Vec<PlayerName>, plots: Vec<(u16, [i32; 2])> } + { flags: crate::Flags::default() }
 
     struct BlockSite = crate::BlockSite { dimension: u16, pos: [i32; 3] }
     struct AuditEntry = crate::AuditEntry {

@@ -44,6 +44,9 @@ enum Refusal {
 impl Ctx<'_> {
     /// Does what the player asks for. `None` if their reach, their tools or the rules do not allow it.
     pub fn act(&mut self, id: EntityId, action: Action) -> Option<()> {
+        if let Action::Attack(target) = action {
+            self.world.admits_fight(id, target).then_some(())?;
+        }
         if !self.game.takes_action(self, id, &action) {
             perform(self, id, &action).ok()?;
         }
@@ -79,7 +82,7 @@ fn perform(ctx: &mut Ctx, id: EntityId, action: &Action) -> Result<(), Refusal> 
         Action::Use(pos) => {
             require(player.reaches(pos), Refusal::OutOfReach)?;
             require(ctx.world.terrain().def_at(pos).usable, Refusal::NotOffered)?;
-            require(ctx.world.admits(id, pos), Refusal::Protected)?;
+            require(ctx.world.admits_use(id, pos), Refusal::Protected)?;
             ctx.game.on_used(ctx, id, pos);
         }
         Action::Attack(target) => {
@@ -178,7 +181,8 @@ fn place(ctx: &mut Ctx, id: EntityId, aim: Aim) -> Result<(), Refusal> {
 }
 
 fn check_edit(ctx: &mut Ctx, id: EntityId, pos: NodePos, new: Node) -> Result<(), Refusal> {
-    require(ctx.world.admits(id, pos), Refusal::Protected)?;
+    // Breaking a chest would be a way of opening it.
+    require(ctx.world.admits(id, pos) && ctx.world.admits_use(id, pos), Refusal::Protected)?;
     require(ctx.game.allows_edit(ctx, id, pos, new), Refusal::Vetoed)
 }
 

@@ -4,6 +4,7 @@ mod actions;
 pub(crate) mod border;
 mod dropped_items;
 mod entities;
+mod entry;
 mod fluids;
 mod hazards;
 mod movement;
@@ -47,6 +48,7 @@ fn tick_dimension(ctx: &mut Ctx, pace: Pace, lap: &mut dyn FnMut(Phase)) {
         return tick_dormant_dimension(ctx, pace);
     }
     movement::run(ctx, pace);
+    entry::run(ctx.world);
     locate_players(ctx);
     let mut run = |phase, work: fn(&mut Ctx)| {
         if !pace.is_frozen {

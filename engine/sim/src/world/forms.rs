@@ -64,7 +64,7 @@ impl World {
     pub(crate) fn can_open(&self, id: EntityId, node: NodePos) -> bool {
         self.player(id).is_some_and(|player| player.reaches(node))
             && self.metadata(node).is_some()
-            && self.is_open_for(id, node)
+            && self.is_usable_by(id, node)
     }
 
     /// Works a move out on copies of the inventories. `None` if the open form does not allow it.

@@ -118,6 +118,7 @@ pub(crate) struct WorldParts<'a> {
 impl World {
     pub(crate) fn new(mut registry: Registry, mut state: WorldState) -> Self {
         registry.check_for_missing_packs(&mut state.storage);
+        let claims = Claims::new(&state, !registry.undefined.imported.is_empty());
         let count = registry.dimensions.len() + 1;
         state.dimensions.resize_with(count.max(state.dimensions.len()), DimensionState::default);
         let unknown_dimensions = state.dimensions.split_off(count);
@@ -126,7 +127,7 @@ impl World {
             |(id, stored)| Dimension::new(DimensionId(id), &registry, stored, entity_ids.clone());
         let dimensions = (0..).zip(state.dimensions).map(open).collect();
         let mut world = Self {
-            claims: Claims::new(!registry.undefined.imported.is_empty()),
+            claims,
             registry,
             spawn: state.spawn.unwrap_or_default(),
             storage: state.storage,

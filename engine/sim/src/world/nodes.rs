@@ -65,7 +65,7 @@ impl World {
     ) -> Option<(Node, Option<Arc<Metadata>>)> {
         let old = self.node(pos);
         let is_unknown = [old.content, new.content].contains(&ContentId::IGNORE);
-        if is_unknown || !pos.is_in_world() || self.bars_edit(pos) {
+        if is_unknown || !pos.is_in_world() || self.bars_edit(pos, old, new) {
             return None;
         }
         if old == new {

@@ -23,7 +23,8 @@ impl World {
         self.players.get_mut(id)
     }
 
-    pub(crate) fn player_named(&self, name: &PlayerName) -> Option<(EntityId, &Player)> {
+    /// Finds the player in whichever dimension they are.
+    pub fn player_named(&self, name: &PlayerName) -> Option<(EntityId, &Player)> {
         self.players.named(name)
     }
 

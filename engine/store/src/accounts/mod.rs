@@ -13,7 +13,9 @@ use std::{
 
 use rocksdb::{Direction, WriteBatch};
 
-pub use self::rows::{Account, Deletion, OwnedWorld, Sanction, StoredRoom, Table};
+pub use self::rows::{
+    Account, Deletion, Letter, OwnedWorld, Sanction, StoredRole, StoredRoom, Table,
+};
 use self::spare::{Change, Spare};
 use crate::{
     Origin, Record, StoreError,

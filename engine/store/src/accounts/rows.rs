@@ -1,5 +1,7 @@
 //! The tables of a server's own records, and their rows as they are stored.
 
+use std::{collections::BTreeMap, net::IpAddr};
+
 use loam_formats::{Frozen, frozen};
 use loam_protocol::{PlayerName, Privileges};
 use serde::Serialize;
@@ -19,10 +21,14 @@ pub enum Table {
     Bans = b'b',
     /// Holds [`Deletion`]s.
     Deletions = b'd',
+    /// Holds lists of [`Letter`]s.
+    Mail = b'i',
     /// The allow-list, which holds [`PlayerName`]s.
     Allowed = b'l',
     /// Holds [`Sanction`]s.
     Mutes = b'm',
+    /// Holds [`StoredRole`]s.
+    Roles = b'o',
     /// Holds [`StoredRoom`]s.
     Rooms = b'r',
     /// Holds [`OwnedWorld`]s, by folder.
@@ -38,20 +44,60 @@ pub struct Account {
     pub token_hashes: Vec<[u8; 32]>,
     pub privileges: Privileges,
     pub ignored: Vec<PlayerName>,
+    /// Those that are no privileges.
+    pub roles: Vec<String>,
+    pub is_skin_refused: bool,
+    /// When they last came or left, in seconds since 1970.
+    pub last_seen_s: Option<u64>,
+    /// `None` also for the server's own machine.
+    pub last_address: Option<IpAddr>,
 }
 
 impl Account {
     pub fn new(name: PlayerName, password_hash: String, privileges: Privileges) -> Self {
-        Self { name, password_hash, token_hashes: Vec::new(), privileges, ignored: Vec::new() }
+        let (token_hashes, ignored, roles, is_skin_refused, last_seen_s, last_address) =
+            Default::default();
+        Self {
+            name,
+            password_hash,
+            token_hashes,
+            privileges,
+            ignored,
+            roles,
+            is_skin_refused,
+            last_seen_s,
+            last_address,
+        }
     }
 }
 
 /// A ban or a mute.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sanction {
     /// When the ban or mute ends, in seconds since 1970. With `None`, it lasts until it is lifted.
     pub until_s: Option<u64>,
     pub reason: String,
+    /// Who gave it, and when, if that is known.
+    pub given: Option<(String, u64)>,
+}
+
+/// A role, or what has been added to a privilege.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StoredRole {
+    pub inherits: Vec<String>,
+    pub commands: Vec<String>,
+    pub limits: BTreeMap<String, u32>,
+    pub prefix: String,
+    pub colour: Option<[u8; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Letter {
+    pub from: String,
+    /// In seconds since 1970.
+    pub at_s: u64,
+    pub text: String,
+    pub is_read: bool,
 }
 
 /// The last time that a name's account was deleted. Each world then forgets the name, when it is next open.
@@ -91,8 +137,28 @@ frozen! {
         token_hashes: Vec<[u8; 32]>,
         privileges: u16,
         ignored: Vec<PlayerName>,
+    } + { roles: Vec::new(), is_skin_refused: false, last_seen_s: None, last_address: None }
+    struct AccountV2 = Account {
+        name: PlayerName,
+        password_hash: String,
+        token_hashes: Vec<[u8; 32]>,
+        privileges: u16,
+        ignored: Vec<PlayerName>,
+        roles: Vec<String>,
+        is_skin_refused: bool,
+        last_seen_s: Option<u64>,
+        last_address: Option<Address>,
     }
-    struct SanctionV1 = Sanction { until_s: Option<u64>, reason: String }
+    struct SanctionV1 = Sanction { until_s: Option<u64>, reason: String } + { given: None }
+    struct SanctionV2 = Sanction { until_s: Option<u64>, reason: String, given: Option<(String, u64)> }
+    struct RoleV1 = StoredRole {
+        inherits: Vec<String>,
+        commands: Vec<String>,
+        limits: Vec<(String, u32)>,
+        prefix: String,
+        colour: Option<[u8; 3]>,
+    }
+    struct LetterV1 = Letter { from: String, at_s: u64, text: String, is_read: bool }
     struct DeletionV1 = Deletion { name: PlayerName, at_ms: u64, seeds: Vec<u64> }
     struct OwnedWorldV1 = OwnedWorld { owner: PlayerName, label: String }
     struct StoredRoomV2 = StoredRoom {
@@ -107,9 +173,56 @@ frozen! {
 /// The same as version 2, except that `allows_observers` is a plain `bool`.
 type StoredRoomV1 = (String, String, Option<[u8; 32]>, bool, Vec<String>);
 
+/// An IPv6 address, into which one of IPv4 is mapped.
+#[derive(Clone, Serialize, serde::Deserialize)]
+struct Address([u8; 16]);
+
+impl Frozen<IpAddr> for Address {
+    fn freeze(live: &IpAddr) -> Self {
+        Self(match live {
+            IpAddr::V4(address) => address.to_ipv6_mapped().octets(),
+            IpAddr::V6(address) => address.octets(),
+        })
+    }
+
+    fn thaw(self) -> IpAddr {
+        IpAddr::from(self.0).to_canonical()
+    }
+}
+
+impl Record for Account {
+    const VERSION: u8 = 2;
+
+    fn to_stored(&self) -> impl Serialize {
+        AccountV2::freeze(self)
+    }
+
+    fn from_stored(version: u8, body: &[u8]) -> Result<Self, Damage> {
+        match version {
+            1 => decode_body::<AccountV1>(body).map(Frozen::thaw),
+            _ => decode_body::<AccountV2>(body).map(Frozen::thaw),
+        }
+    }
+}
+
+impl Record for Sanction {
+    const VERSION: u8 = 2;
+
+    fn to_stored(&self) -> impl Serialize {
+        SanctionV2::freeze(self)
+    }
+
+    fn from_stored(version: u8, body: &[u8]) -> Result<Self, Damage> {
+        match version {
+            1 => decode_body::<SanctionV1>(body).map(Frozen::thaw),
+            _ => decode_body::<SanctionV2>(body).map(Frozen::thaw),
+        }
+    }
+}
+
 first_version! {
-    Account as AccountV1,
-    Sanction as SanctionV1,
+    StoredRole as RoleV1,
+    Vec<Letter> as Vec<LetterV1>,
     Deletion as DeletionV1,
     OwnedWorld as OwnedWorldV1,
     PlayerName as PlayerName,
@@ -137,8 +250,8 @@ impl Record for StoredRoom {
 
 impl Table {
     pub(crate) fn of_key(key: &[u8]) -> Option<Self> {
-        use Table::{Accounts, Allowed, Bans, Deletions, Mutes, Rooms, Worlds};
-        let all = [Accounts, Bans, Deletions, Allowed, Mutes, Rooms, Worlds];
+        use Table::{Accounts, Allowed, Bans, Deletions, Mail, Mutes, Roles, Rooms, Worlds};
+        let all = [Accounts, Bans, Deletions, Mail, Allowed, Mutes, Roles, Rooms, Worlds];
         all.into_iter().find(|&table| key.first() == Some(&(table as u8)))
     }
 
@@ -148,6 +261,8 @@ impl Table {
             Self::Bans | Self::Mutes => decode_value::<Sanction>(key, value).map(drop),
             Self::Deletions => decode_value::<Deletion>(key, value).map(drop),
             Self::Allowed => decode_value::<PlayerName>(key, value).map(drop),
+            Self::Mail => decode_value::<Vec<Letter>>(key, value).map(drop),
+            Self::Roles => decode_value::<StoredRole>(key, value).map(drop),
             Self::Rooms => decode_value::<StoredRoom>(key, value).map(drop),
             Self::Worlds => decode_value::<OwnedWorld>(key, value).map(drop),
         }
@@ -160,6 +275,8 @@ impl Table {
             Self::Deletions => "deletion",
             Self::Allowed => "place on the allow-list",
             Self::Mutes => "mute",
+            Self::Mail => "mail",
+            Self::Roles => "role",
             Self::Rooms => "room",
             Self::Worlds => "owner",
         };
@@ -180,7 +297,7 @@ impl Table {
             }
             Self::Bans | Self::Mutes => {
                 let reason = "its record was damaged; ask an operator".to_owned();
-                Some(encode_value(key, &Sanction { until_s: None, reason }))
+                Some(encode_value(key, &Sanction { reason, ..Sanction::default() }))
             }
             Self::Rooms => {
                 let room = StoredRoom {
@@ -192,7 +309,7 @@ impl Table {
                 };
                 Some(encode_value(key, &room))
             }
-            Self::Deletions | Self::Allowed | Self::Worlds => None,
+            Self::Deletions | Self::Mail | Self::Allowed | Self::Roles | Self::Worlds => None,
         }
     }
 }

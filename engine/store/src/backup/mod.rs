@@ -223,6 +223,28 @@ impl Backups {
         Ok(Restored { backup: manifest.describe(id), skipped, left_alone })
     }
 
+    /// One player of the world in the folder `world`, as the backup `id` has them, or else the newest sound one.
+    /// Also returns the backup's number. The world is copied into this folder for as long as that takes.
+    pub fn read_player(
+        &self,
+        id: Option<u32>,
+        world: &Path,
+        name: &loam_protocol::PlayerName,
+    ) -> Result<(u32, Option<loam_sim::PlayerRecord>), StoreError> {
+        let newest = Manifest::read(&self.manifest_path(self.newest_or_error()?))?;
+        let real = world.canonicalize().map_err(io_error(world))?;
+        let elsewhere = Path::new("elsewhere").join(real.file_name().unwrap_or_default());
+        let source = newest.describe(0).source;
+        let part = real.strip_prefix(&source).unwrap_or(&elsewhere);
+        let id =
+            id.map_or_else(|| Ok(self.newest_without_errors(part)?.0), |id| self.existing(id))?;
+        let manifest = Manifest::read(&self.manifest_path(id))?;
+        let record = restore::with_copy(self, &manifest, part, |copy| {
+            crate::Store::open_to_read(copy)?.read_player(name)
+        })?;
+        Ok((id, record))
+    }
+
     /// The newest backup that has `only` without errors, and the newer ones that were skipped. If
     /// no backup qualifies, the newest.
     fn newest_without_errors(&self, only: &Path) -> Result<(u32, Vec<u32>), StoreError> {

@@ -96,6 +96,27 @@ pub(super) fn restore(
     Ok(left_alone)
 }
 
+/// Hands `read` a copy of one part of a backup, which is deleted afterwards.
+pub(super) fn with_copy<T>(
+    backups: &Backups,
+    manifest: &Manifest,
+    part: &Path,
+    read: impl FnOnce(&Path) -> Result<T, StoreError>,
+) -> Result<T, StoreError> {
+    if !manifest.folders.iter().any(|it| Path::new(&it.path).starts_with(part)) {
+        return Err(backup_error(&backups.dir, format!("that backup has no folder {part:?}")));
+    }
+    remove_leftovers(&backups.dir)?;
+    let scratch = tempfile::Builder::new().prefix(RESTORING_PREFIX).tempdir_in(&backups.dir);
+    let scratch = scratch.map_err(io_error(&backups.dir))?;
+    folder::set_mode(scratch.path(), 0o700)?;
+    let _lock = Lock::Exclusive.take(&scratch.path().join("lock"))?;
+    let copy = scratch.path().join("draft");
+    folder::create(&copy)?;
+    fill(backups, manifest, |path| Some(copy.join(Path::new(path).strip_prefix(part).ok()?)))?;
+    read(&copy)
+}
+
 fn fill(
     backups: &Backups,
     manifest: &Manifest,

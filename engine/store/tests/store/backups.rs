@@ -84,7 +84,7 @@ fn a_data_folder_comes_back_whole_after_it_is_gone() -> Result<(), StoreError> {
     account_store.write(&[RowChange::new(
         Table::Bans,
         "ada",
-        Some(&Sanction { until_s: Some(1), reason: String::new() }),
+        Some(&Sanction { given: None, until_s: Some(1), reason: String::new() }),
     )])?;
     fs::create_dir_all(data.join("worlds/main/packs/extra")).unwrap();
     let plain = ["server.toml", "server.key", "worlds/main/packs/extra/pack.toml"];

@@ -181,7 +181,7 @@ fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
         .write(&[RowChange::new(
             Table::Bans,
             "bob",
-            Some(&Sanction { until_s: Some(1), reason: String::new() }),
+            Some(&Sanction { given: None, until_s: Some(1), reason: String::new() }),
         )])
         .unwrap();
     drop(first);
@@ -190,7 +190,7 @@ fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
             .write(&[RowChange::new(
                 Table::Bans,
                 "bob",
-                Some(&Sanction { until_s: Some(2), reason: String::new() })
+                Some(&Sanction { given: None, until_s: Some(2), reason: String::new() })
             )])
             .is_err()
     );
@@ -207,7 +207,7 @@ fn accounts_that_are_lost_do_not_free_every_name() -> Result<(), StoreError> {
     AccountStore::open(dir.path())?.write(&[RowChange::new(
         Table::Bans,
         "bob",
-        Some(&Sanction { until_s: Some(1), reason: String::new() }),
+        Some(&Sanction { given: None, until_s: Some(1), reason: String::new() }),
     )])?;
     fs::remove_dir_all(dir.path().join("db")).unwrap();
     assert!(matches!(AccountStore::open(dir.path()), Err(StoreError::AccountsLost(_))));

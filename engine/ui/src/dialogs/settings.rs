@@ -187,6 +187,8 @@ fn general(rows: &mut Rows<'_>, settings: &mut Settings, pictures: Option<&mut P
     rows.switch("settings-minimap", &mut settings.minimap);
     rows.switch("settings-coordinates", &mut settings.coordinates);
 
+    rows.switch("settings-own-skin", &mut settings.own_skin);
+
     let Some(pictures) = pictures else {
         return note(rows.ui, &rows.localizer.tr("settings-skin-in-play"), STRAW);
     };
@@ -201,7 +203,7 @@ fn general(rows: &mut Rows<'_>, settings: &mut Settings, pictures: Option<&mut P
         .map(|(index, skin)| (Some(skin.clone()), number(index)))
         .collect();
     let mut worn = pictures.worn_skin().map(str::to_owned);
-    if rows.choice("settings-skin", &mut worn, &skins) {
+    if !settings.own_skin && rows.choice("settings-skin", &mut worn, &skins) {
         settings.skin = worn;
     }
     let (_, row) = rows.ui.allocate_space(vec2(rows.ui.available_width(), 128.0));

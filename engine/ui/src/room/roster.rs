@@ -61,7 +61,11 @@ impl RosterLine<'_> {
         let link = entry
             .latency_ms
             .map_or_else(|| localizer.tr("seats-computer"), |ms| localizer.latency(ms));
-        [(format!("  {name}"), if entry.name == lobby.name { GOLD } else { CREAM }), (link, STRAW)]
+        let usual = if entry.name == lobby.name { GOLD } else { CREAM };
+        [
+            (format!("  {}", entry.title.before(&name)), entry.title.colour.map_or(usual, legible)),
+            (link, STRAW),
+        ]
     }
 }
 

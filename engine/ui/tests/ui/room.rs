@@ -47,6 +47,7 @@ fn open_from_the_menu(rig: &mut Rig, button: &str) {
 
 fn tell_roster(rig: &mut Rig) {
     let entry = |who, latency_ms, team: Option<u8>| RosterEntry {
+        title: Default::default(),
         name: name(who),
         latency_ms,
         is_observer: team.is_none(),

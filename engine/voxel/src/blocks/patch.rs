@@ -29,6 +29,12 @@ impl Patch {
         }
     }
 
+    /// Adds what the block has at a place, for a copy that was given something else there.
+    pub fn restate(&mut self, block: &Block, at: LocalPos) {
+        self.content.push(at.index() as u16, block.content.get(at));
+        self.light.push(at.index() as u16, block.light.get(at));
+    }
+
     pub fn apply(&self, block: &mut Block) -> Result<(), PatchError> {
         self.content.apply(&mut block.content)?;
         self.param2.apply(&mut block.param2)?;
@@ -54,7 +60,7 @@ pub struct Runs<T> {
 }
 
 impl<T: Cell + Default> Runs<T> {
-    fn between(old: &Layer<T>, new: &Layer<T>) -> Self {
+    pub(super) fn between(old: &Layer<T>, new: &Layer<T>) -> Self {
         let mut runs = Self::default();
         if old.shares(new) {
             return runs;
@@ -100,7 +106,7 @@ impl<T: Cell + Default> Runs<T> {
         Ok(())
     }
 
-    fn positions(&self) -> impl Iterator<Item = LocalPos> {
+    pub(super) fn positions(&self) -> impl Iterator<Item = LocalPos> {
         let span = |&(start, length): &(u16, u16)| start..start.saturating_add(length);
         self.spans.iter().flat_map(span).map(LocalPos::from)
     }

@@ -86,6 +86,12 @@ impl App {
         let was_open = self.interface.is_open();
         match event {
             WindowEvent::Focused(has_focus) => self.handle_focus(*has_focus),
+            WindowEvent::DroppedFile(path)
+                if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) =>
+            {
+                let outcome = self.launcher.own_skin.adopt(path, &mut self.preferences.settings);
+                self.report_failure(outcome);
+            }
             WindowEvent::Occluded(is_occluded) => self.display.is_occluded = *is_occluded,
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 let PhysicalKey::Code(code) = event.physical_key else { return was_open };

@@ -277,6 +277,8 @@ impl App {
     }
 
     fn apply_settings(&mut self) {
+        let outcome = self.launcher.own_skin.follow(&mut self.preferences.settings);
+        self.report_failure(outcome);
         let settings = &self.preferences.settings;
         let [master, effects, music] =
             [settings.volume_percent, settings.effects_percent, settings.music_percent]

@@ -36,6 +36,7 @@ use crate::{
         folders::Folders,
         logins::Logins,
         maps::Maps,
+        own_skin::OwnSkin,
         replays::Replays,
         servers::Servers,
         setup,
@@ -54,6 +55,7 @@ pub(crate) enum Destination {
 
 pub(crate) struct Launcher {
     pub(crate) session: Option<Session>,
+    pub(crate) own_skin: OwnSkin,
     pub(crate) alerts: Vec<Alert>,
     pub(crate) nearby: LanGames,
     saving: Option<Saving>,
@@ -96,6 +98,7 @@ impl Launcher {
             (Worlds(folders.worlds.clone()), Servers::load(folders.servers.clone()));
         Ok(Self {
             session: None,
+            own_skin: OwnSkin::new(folders.skin.clone()),
             alerts: report.map(Alert::Report).into_iter().collect(),
             saving: None,
             importing: None,
@@ -165,6 +168,7 @@ impl Launcher {
 
         if let Some(session) = &mut self.session {
             session.apply(settings);
+            session.wear(settings.skin.as_deref(), self.own_skin.pixels());
             let outcome = session.step(&self.dialer, clock, intent);
             self.store_received(outcome.as_ref().err());
             if let Err(alert) = outcome {

@@ -42,6 +42,7 @@ impl Rig {
             logins,
             host_key,
             replays,
+            skin: home.path().join("skin.png"),
             settings,
             servers,
             server_keys,

@@ -27,7 +27,7 @@ pub(crate) struct Session {
     destination: Option<String>,
     /// What the server was last told.
     view_range: u16,
-    skin: Option<(Epoch, String)>,
+    skin: Option<SentSkins>,
 }
 
 enum Backend {
@@ -144,13 +144,22 @@ impl Session {
             }
             self.view_range = settings.view_range;
         }
-        let (Some(play), Some(skin)) = (self.backend.play_mut(), &settings.skin) else { return };
-        let is_sent =
-            self.skin.as_ref().is_some_and(|(epoch, sent)| (*epoch, sent) == (play.epoch(), skin));
-        if !is_sent && play.content().skins.contains(skin) {
-            play.choose_skin(skin);
-            self.skin = Some((play.epoch(), skin.clone()));
+    }
+
+    /// `chosen` is one of the game's skins, which is worn if the server refuses the player's `own`.
+    pub(crate) fn wear(&mut self, chosen: Option<&str>, own: Option<&Arc<[u8]>>) {
+        let Some(play) = self.backend.play_mut() else { return };
+        let chosen = chosen.filter(|&it| play.content().skins.iter().any(|skin| skin == it));
+        let (epoch, old_chosen, old_own) = self.skin.take().unwrap_or((play.epoch(), None, None));
+        let is_same = (old_chosen.as_deref(), old_own.as_ref()) == (chosen, own);
+        if !is_same || epoch != play.epoch() && (chosen.is_some() || own.is_some()) {
+            // An own skin that is worn already would be taken off by this, and count as a change when it came again.
+            if !is_same || own.is_none() {
+                play.choose_skin(chosen.unwrap_or_default());
+            }
+            own.into_iter().for_each(|it| play.offer_skin(it.to_vec()));
         }
+        self.skin = Some((play.epoch(), chosen.map(str::to_owned), own.cloned()));
     }
 
     /// What the player is waiting for, if neither the lobby nor a world shows.
@@ -257,3 +266,6 @@ impl Backend {
         }
     }
 }
+
+/// The skin of the game's and the player's own that were last sent, and in which epoch.
+type SentSkins = (Epoch, Option<String>, Option<Arc<[u8]>>);

@@ -10,6 +10,7 @@ pub(crate) struct Folders {
     /// Holds the installed games, mods and texture packs.
     pub(crate) data: PathBuf,
     pub(crate) settings: PathBuf,
+    pub(crate) skin: PathBuf,
     pub(crate) servers: PathBuf,
     pub(crate) server_keys: PathBuf,
     pub(crate) logins: PathBuf,
@@ -30,6 +31,7 @@ impl Folders {
             home: std::env::home_dir().unwrap_or_default(),
             data: dirs.data_dir().to_owned(),
             settings: dirs.config_dir().join("settings.toml"),
+            skin: dirs.config_dir().join("skin.png"),
             servers: dirs.config_dir().join("servers.toml"),
             server_keys: dirs.config_dir().join("server-keys.toml"),
             logins: dirs.config_dir().join("logins.toml"),

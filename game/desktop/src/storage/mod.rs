@@ -3,6 +3,7 @@
 pub(crate) mod folders;
 pub(crate) mod logins;
 pub(crate) mod maps;
+pub(crate) mod own_skin;
 pub(crate) mod password_file;
 pub(crate) mod preferences;
 pub(crate) mod replays;

@@ -220,6 +220,10 @@ impl Game for LuaGame {
         is_taken
     }
 
+    fn has_own_privileges(&self) -> bool {
+        true
+    }
+
     fn filters_chat(&self) -> bool {
         true
     }

@@ -70,6 +70,10 @@ impl ChunkGenerator for Generator {
         blocks
     }
 
+    fn ores(&self) -> Vec<loam_voxel::ContentId> {
+        self.mapgen.ores()
+    }
+
     fn preview(&self, chunk: ChunkPos) -> Vec<Block> {
         self.make(chunk).0.blocks
     }

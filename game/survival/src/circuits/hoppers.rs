@@ -42,14 +42,17 @@ impl Circuits {
         };
         let hoppers: Vec<_> = places.iter().copied().filter(is_working).collect();
         // Pulls come first, so that a hopper under a line of others has the first choice.
-        let pulls = hoppers.iter().map(|pos| (pos.neighbour(Face::Up), Face::Down));
+        let pulls = hoppers.iter().map(|pos| (pos.neighbour(Face::Up), Face::Down, true));
         let spout = |pos| {
             Some(mount(world, world.node(pos))).filter(|&it| it != Face::Up).unwrap_or(Face::Down)
         };
         let mut claimed = FxHashMap::default();
-        let mut plan = |(from, way): (NodePos, Face)| {
-            let to = Some(from.neighbour(way))
-                .filter(|&to| !world.bars_flow(from, to) && !world.is_locked(from))?;
+        let mut plan = |(from, way, is_pull): (NodePos, Face, bool)| {
+            let to = from.neighbour(way);
+            let (hopper, other) = if is_pull { (to, from) } else { (from, to) };
+            if world.bars_items(hopper, other) {
+                return None;
+            }
             let source = Container::at(self.nodes(), world, from)?;
             let target = Container::at(self.nodes(), world, to)?;
             let (slot, item) = source.offers(world).find(|&(slot, item)| {
@@ -67,7 +70,7 @@ impl Circuits {
             Some(Transfer { from, slot, way, item: item.clone() })
         };
         let mut transfers: Vec<_> = pulls
-            .chain(hoppers.iter().map(|&pos| (pos, spout(pos))))
+            .chain(hoppers.iter().map(|&pos| (pos, spout(pos), false)))
             .filter_map(&mut plan)
             .collect();
         // Where several want the last room, what comes from above wins, and then the first name.

@@ -195,6 +195,9 @@ impl Combat {
 
     fn hit_player(&self, ctx: &mut Ctx, target: EntityId, hit: Hit, push: Vec3) {
         let (now, world) = (ctx.world.game_time(), &mut *ctx.world);
+        if hit.by.is_some_and(|by| !world.admits_fight(by, target)) {
+            return;
+        }
         let Some(player) = world.player(target) else { return };
         let is_spared = player.abilities.invulnerable
             || hit.by.is_some_and(|by| self.are_allies(world, by, target))

@@ -100,6 +100,7 @@ fn try_near(bestiary: &Bestiary, world: &mut World, player: EntityId) {
     for feet in herd.into_iter().take(count_max.saturating_sub(count).min(herd_max)) {
         let fits = if is_wet { can_swim } else { can_stand };
         if fits(world, feet)
+            && world.flag_at(feet, loam_sim::Flag::Creatures) != Some(false)
             && world.entities_mut().spawn(species::make(kind, floor_of(feet))).is_err()
         {
             return;

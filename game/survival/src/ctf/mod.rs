@@ -306,6 +306,14 @@ impl Game for CaptureTheFlag {
         self.survival.on_end_play(ctx, reason);
     }
 
+    fn has_own_privileges(&self) -> bool {
+        self.survival.has_own_privileges()
+    }
+
+    fn lock_places(&self, world: &World, pos: NodePos) -> Vec<NodePos> {
+        self.survival.lock_places(world, pos)
+    }
+
     fn is_state_of(&self, world: &World, now: Node, then: Node) -> bool {
         self.survival.is_state_of(world, now, then)
     }

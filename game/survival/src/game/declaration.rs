@@ -1,11 +1,16 @@
 //! What the game declares to the engine: its content, its rules, and which nodes have hooks.
 
-use loam_sim::{Content, Flow, HealthRules, Rule};
+use loam_sim::{CHEST_GROUP, Content, Flow, HealthRules, Rule, USE_GROUP};
 use loam_voxel::NodeDef;
 
 use super::{item_use, node_hooks, palette};
 use crate::{
-    content::Catalog, dimensions, gear::brewing, imported, nodes::furnace, util::full_name,
+    content::{Behaviour, Catalog},
+    dimensions,
+    gear::brewing,
+    imported,
+    nodes::furnace,
+    util::full_name,
 };
 
 const RULES: [(&str, Rule); 8] = [
@@ -31,7 +36,7 @@ const CTF_RULES: [(&str, Rule); 7] = [
 ];
 
 pub(super) fn content(catalog: &Catalog) -> Content {
-    let Catalog { nodes, mut items, recipes, models, skins, dressing, media, warnings, .. } =
+    let Catalog { mut nodes, mut items, recipes, models, skins, dressing, media, warnings, .. } =
         catalog.clone();
     for item in &mut items {
         item_use::complete(item, catalog);
@@ -42,6 +47,11 @@ pub(super) fn content(catalog: &Catalog) -> Content {
             (brewing::INGREDIENT, catalog.brews.iter().any(|it| it.with == item.name)),
         ];
         item.groups.extend(uses.into_iter().filter(|it| it.1).map(|it| (it.0.to_owned(), 1)));
+    }
+    for def in &mut nodes {
+        def.groups.extend(
+            access_group(catalog.behaviours[&def.name].behaviour).map(|it| (it.to_owned(), 1)),
+        );
     }
     let flow =
         |name, period, reach, renews| Flow { source: full_name(name), period, reach, renews };
@@ -83,5 +93,18 @@ pub(super) fn content(catalog: &Catalog) -> Content {
         dressing,
         clearing_preview: Some(crate::villages::preview),
         warnings,
+    }
+}
+
+/// Which flag of a region lets strangers use such a node. With none, that is building, as changing a sign is.
+fn access_group(behaviour: Behaviour) -> Option<&'static str> {
+    use Behaviour as B;
+    match behaviour {
+        B::Door | B::Trapdoor | B::FenceGate | B::Lever | B::Button | B::Bell | B::Bed => {
+            Some(USE_GROUP)
+        }
+        B::Workbench | B::RuneTable | B::Anvil | B::Cutter => Some(USE_GROUP),
+        B::Chest | B::Furnace | B::Kettle | B::Hopper | B::Dispenser => Some(CHEST_GROUP),
+        _ => None,
     }
 }

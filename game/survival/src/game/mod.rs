@@ -16,7 +16,8 @@ use loam_items::Inventory;
 use loam_physics::Aim;
 use loam_protocol::{Action, EntityId, Text};
 use loam_sim::{
-    Cause, Content, Ctx, Damage, Game, InventoryMove, Metadata, Phase, Player, World,
+    CHEST_GROUP, Cause, Content, Ctx, Damage, Game, InventoryMove, Metadata, Phase, Player,
+    USE_GROUP, World,
     commands::{Handler, Tree},
 };
 use loam_voxel::{ChunkPos, Face, Node, NodePos};
@@ -36,7 +37,7 @@ use crate::{
     gear::{bonuses, second_hand},
     imported::{StandIns, other_lists},
     items::{armour, books},
-    nodes::{chests, displays, double_chests, falling, kinds::NodeKinds, signs, states},
+    nodes::{chests, displays, doors, double_chests, falling, kinds::NodeKinds, signs, states},
     players::{
         goals, journal, life,
         mode::{self, Mode},
@@ -312,6 +313,19 @@ impl Game for SurvivalGame {
             };
             count(after) <= world.metadata(*pos).map_or(0, |it| count(&it.inventory))
         })
+    }
+
+    fn lock_places(&self, world: &World, pos: NodePos) -> Vec<NodePos> {
+        let (nodes, groups) = (self.nodes(world), &world.terrain().def_at(pos).groups);
+        // Metadata would pass for loot that has been handed out.
+        let is_unopened = nodes.at(world, pos).loot.is_some() && world.metadata(pos).is_none();
+        if is_unopened || [USE_GROUP, CHEST_GROUP].iter().all(|&it| !groups.contains_key(it)) {
+            return Vec::new();
+        }
+        doors::halves(nodes, world, pos)
+            .into_iter()
+            .chain(double_chests::other_half(world, pos))
+            .collect()
     }
 
     fn on_dug(&self, ctx: &mut Ctx, digger: Option<EntityId>, pos: NodePos, node: Node) {

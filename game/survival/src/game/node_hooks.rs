@@ -426,7 +426,7 @@ pub(super) fn submit(
     fields: &BTreeMap<String, String>,
 ) {
     let world = &mut *ctx.world;
-    if !world.admits(player, pos) {
+    if !world.admits_use(player, pos) {
         return;
     }
     match systems.nodes.at(world, pos).behaviour {

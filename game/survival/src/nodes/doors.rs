@@ -75,7 +75,7 @@ pub(crate) fn set_open(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, opens: bo
         }
     } else if let Some(new) = nodes.partner(old, if opens { Variant::Open } else { Variant::Base })
     {
-        // An imported trapdoor may have its lock in its metadata.
+        // A trapdoor may have a lock in its metadata.
         let metadata = ctx.world.metadata(pos).cloned();
         ctx.set_node(pos, new);
         if let Some(kept) = metadata

@@ -79,8 +79,16 @@ pub(crate) fn ignite(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, age: u8) ->
     def.replaceable
         && def.liquid.is_none()
         && !nodes.is(ctx.world, pos, Behaviour::Fire)
-        && ctx.world.may_harm(pos)
+        && ctx.world.may_burn(pos)
         && set_named(ctx, pos, "fire", age).is_some()
+}
+
+/// To whom it is put down that the fire at `from` reaches `to`: whoever lit it, unless they could change nothing there.
+fn spreader(world: &World, from: NodePos, to: NodePos, cause: Cause) -> Cause {
+    match lighter(world, from) {
+        Some(name) if world.is_protected_from(Some(&name), to) => Cause::Rule,
+        _ => cause,
+    }
 }
 
 pub(crate) fn burn(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, fire: Node) {
@@ -100,8 +108,8 @@ pub(crate) fn burn(nodes: &NodeKinds, ctx: &mut Ctx, pos: NodePos, fire: Node) {
     for near in Face::ALL.map(|face| pos.neighbour(face)) {
         let flammable = ctx.world.rating_at(near, "flammable");
         // Claims keep out everybody's fire, so they are asked before it is anybody's.
-        if flammable > ctx.world.rng.i32(0..10) && ctx.world.may_harm(near) {
-            ctx.because_of(cause_at(ctx.world, pos), |ctx| {
+        if flammable > ctx.world.rng.i32(0..10) && ctx.world.may_burn(near) {
+            ctx.because_of(spreader(ctx.world, pos, near, cause_at(ctx.world, pos)), |ctx| {
                 if !kegs::light(nodes, ctx, near, 30) {
                     set_named(ctx, near, "fire", age + 1);
                 }
@@ -120,9 +128,9 @@ pub(crate) fn spark(nodes: &NodeKinds, ctx: &mut Ctx, lava: NodePos) {
 fn leap(nodes: &NodeKinds, ctx: &mut Ctx, from: NodePos, age: u8) {
     let rng = &mut ctx.world.rng;
     let to = from.offset(rng.i32(-1..=1), rng.i32(0..=2), rng.i32(-1..=1));
-    if ctx.world.node(to) == Node::AIR && has_fuel(ctx.world, to) && ctx.world.may_harm(to) {
+    if ctx.world.node(to) == Node::AIR && has_fuel(ctx.world, to) && ctx.world.may_burn(to) {
         let cause = lighter(ctx.world, from).map_or(Cause::Rule, Cause::Player);
-        ctx.because_of(cause, |ctx| ignite(nodes, ctx, to, age));
+        ctx.because_of(spreader(ctx.world, from, to, cause), |ctx| ignite(nodes, ctx, to, age));
     }
 }
 

@@ -12,7 +12,12 @@ fn beside_a_claim() -> Rig {
         "bob".parse().expect("it is a name"),
         [[0, 0], [0, -1]].map(|at| Plot(Default::default(), at)).into(),
     );
-    rig.world().claims.load(Estate { areas: Vec::new(), owner, friends: Vec::new(), plots });
+    rig.world().claims.load(Estate {
+        flags: Default::default(),
+        owner,
+        friends: Vec::new(),
+        plots,
+    });
     rig.order("ability invulnerable on ann; tp ann -2 8.5 5");
     rig.run(10);
     rig
@@ -103,8 +108,9 @@ fn an_imported_area_keeps_out_all_but_its_people_to_the_node() {
     for (owner, from, to) in [("ada", 0, 5), ("bob", 5, 9), ("cy", -30_000, -8)] {
         let region =
             loam_voxel::Region::between(NodePos::new(from, 9, from), NodePos::new(to, 12, to));
-        let areas = vec![loam_sim::Area { region, members: vec![name("mem")] }];
-        rig.world().claims.load(Estate { areas, ..Estate::new(name(owner)) });
+        let mut region = loam_sim::ProtectedRegion::new(owner, Default::default(), region);
+        (region.owners, region.members) = (vec![name(owner)], vec![name("mem")]);
+        rig.world().put_region(region);
     }
     let mut may = |who, at| rig.ctx_of(who).world.may_harm(NodePos::new(at, 10, at));
     assert_eq!(
@@ -116,6 +122,6 @@ fn an_imported_area_keeps_out_all_but_its_people_to_the_node() {
         [[true, false], [true, true], [false, true]]
     );
     assert!(may("mem", 0));
-    rig.order("claim revoke ada 1 10 1");
+    rig.order("region remove ada");
     assert!(rig.ctx_of("eve").world.may_harm(NodePos::new(1, 10, 1)));
 }

@@ -96,7 +96,7 @@ fn check_finds_damage_and_repair_keeps_all_else_after_a_backup() {
             .write(&[RowChange::new(
                 Table::Bans,
                 "ann",
-                Some(&Sanction { until_s: Some(1), reason: String::new() }),
+                Some(&Sanction { given: None, until_s: Some(1), reason: String::new() }),
             )])
             .unwrap();
         let store = open(&world);
@@ -161,7 +161,7 @@ fn prune_keeps_what_is_touched_and_the_rest_comes_back_the_same_and_rightly_lit(
     drop(world);
     let (store, plots) = (open(dir), [Plot::of(Default::default(), middle(13))].into());
     let estates = vec![Estate {
-        areas: Vec::new(),
+        flags: Default::default(),
         owner: "bob".parse().unwrap(),
         friends: Vec::new(),
         plots,

@@ -96,7 +96,7 @@ fn a_player_has_so_many_plots_and_none_at_the_spawn() {
 #[test]
 fn the_spawn_is_protected_to_the_node_from_all_but_wardens_and_not_in_a_throwaway() {
     let mut settings = crate::rig::settings();
-    settings.save.spawn_protection = 10;
+    settings.save.spawn_protection = Some(10);
     let mut rig = Rig::with(settings);
     let (ann, bob) = (rig.log_in(with_password("ann", "correct horse")), rig.join("bob"));
     rig.go_to(bob, "bob", 8);

@@ -88,7 +88,7 @@ fn a_new_world_and_new_accounts_survive_a_power_cut_in_folders_that_are_new_too(
         .write(&[RowChange::new(
             Table::Bans,
             "ann",
-            Some(&Sanction { until_s: Some(1), reason: String::new() }),
+            Some(&Sanction { given: None, until_s: Some(1), reason: String::new() }),
         )])
         .unwrap();
 

@@ -70,7 +70,11 @@ pub fn import_accounts(
             moderation.impose(
                 SanctionKind::Ban,
                 key,
-                Sanction { until_s: *until_s, reason: clean_line(reason, CHAT_CHARS_MAX) },
+                Sanction {
+                    until_s: *until_s,
+                    reason: clean_line(reason, CHAT_CHARS_MAX),
+                    given: None,
+                },
             );
         }
     }

@@ -1,14 +1,18 @@
-//! Registered names, with their passwords, tokens and privileges, and who is banned, muted or allowed in.
+//! Registered names, with their passwords, tokens, roles and mail, and who is banned, muted or allowed in.
 
 mod import;
 mod luanti;
+mod mail;
 mod moderation;
 mod passwords;
 mod registry;
+mod roles;
 
 pub use self::import::{ImportedAccount, ImportedBan, import_accounts, registered_names};
 pub(crate) use self::{
+    mail::Mail,
     moderation::{Moderation, SanctionKind, describe_sanction},
     passwords::{Hashed, LoginHash, PasswordChange, Passwords},
     registry::{Accounts, token_hash},
+    roles::{Grants, Roles},
 };

@@ -3,6 +3,7 @@
 use loam_protocol::{PlayerName, Privileges, Text, Token};
 use loam_store::{Account, Deletion, StoreError, Table};
 
+use super::Grants;
 use crate::{
     AccountSettings,
     lobby::records::{AnyTable, RecordTable, RecordWriter, Stored},
@@ -96,8 +97,37 @@ impl Accounts {
         });
     }
 
-    pub(crate) fn set_privileges(&mut self, name: &PlayerName, privileges: Privileges) {
-        self.edit(name, |account| account.privileges = privileges);
+    pub(crate) fn grants(&self, name: &PlayerName) -> Option<Grants> {
+        let &Account { privileges, ref roles, is_skin_refused, .. } = self.get(name)?;
+        Some(Grants { privileges, roles: roles.clone(), is_skin_refused })
+    }
+
+    pub(crate) fn set_grants(&mut self, name: &PlayerName, grants: &Grants) {
+        self.edit(name, |account| {
+            Grants {
+                privileges: account.privileges,
+                roles: account.roles,
+                is_skin_refused: account.is_skin_refused,
+            } = grants.clone()
+        });
+    }
+
+    pub(crate) fn revoke_from_all(&mut self, role: &str) {
+        let holders = self.accounts.values().filter(|it| it.roles.iter().any(|it| it == role));
+        for name in Vec::from_iter(holders.map(|it| it.name.clone())) {
+            self.edit(&name, |account| account.roles.retain(|it| it != role));
+        }
+    }
+
+    pub(crate) fn note_seen(
+        &mut self,
+        name: &PlayerName,
+        address: Option<std::net::IpAddr>,
+        wall_s: u64,
+    ) {
+        self.edit(name, |account| {
+            (account.last_seen_s, account.last_address) = (Some(wall_s), address)
+        });
     }
 
     pub(crate) fn set_ignored(&mut self, name: &PlayerName, ignored: &[PlayerName]) {

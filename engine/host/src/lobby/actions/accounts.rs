@@ -54,6 +54,7 @@ pub(in crate::lobby) fn delete_account(lobby: &mut Parts, name: &PlayerName) {
     log_out(lobby, name);
     let Some(name) = lobby.accounts.remove(name) else { return };
     lobby.moderation.disallow(&name);
+    lobby.mail.discard(&name, |_| true);
     // Nobody can log in under this name, so the account's worlds and rooms pass to the operators.
     let nobody = PlayerName::of_computer(0);
     lobby.worlds.transfer(&name, &nobody);

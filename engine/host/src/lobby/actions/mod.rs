@@ -8,7 +8,7 @@ mod sessions;
 
 pub(super) use self::{
     accounts::{apply_password_change, delete_account, reserve_names},
-    rank::{check_rank, privileges_of},
+    rank::{check_rank, grants_of, refresh_rights, set_grants},
     rooms::{hand_over, join_room, kick_from_room, request_replay, travel},
     sessions::{conclude_login, disconnect, log_out},
 };

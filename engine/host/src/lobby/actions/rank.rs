@@ -1,13 +1,48 @@
-//! Who may act against whom.
+//! What a player has been given, and who may act against whom.
+
+use std::sync::Arc;
 
 use loam_protocol::{PlayerName, Privileges, Text};
 
-use crate::lobby::{actor::Actor, parts::Parts};
+use crate::{
+    lobby::{accounts::Grants, actor::Actor, parts::Parts},
+    messages::MemberId,
+};
 
 /// `None` for a name that is neither online nor registered.
-pub(in crate::lobby) fn privileges_of(lobby: &Parts, name: &PlayerName) -> Option<Privileges> {
-    let online = lobby.members.named(name).map(|member| member.privileges());
-    online.or_else(|| Some(lobby.accounts.get(name)?.privileges))
+pub(in crate::lobby) fn grants_of(lobby: &Parts, name: &PlayerName) -> Option<Grants> {
+    let online = lobby.members.named(name).map(|member| member.grants().clone());
+    online.or_else(|| lobby.accounts.grants(name))
+}
+
+/// The change is stored for a registered player. A guest keeps it until they leave.
+pub(in crate::lobby) fn set_grants(lobby: &mut Parts, name: &PlayerName, grants: Grants) {
+    lobby.accounts.set_grants(name, &grants);
+    if let Some(id) = lobby.members.id_of(name) {
+        apply(lobby, id, grants);
+    }
+}
+
+/// Call when a role has changed.
+pub(in crate::lobby) fn refresh_rights(lobby: &mut Parts) {
+    for (id, mut grants) in
+        Vec::from_iter(lobby.members.iter().map(|it| (it.id(), it.grants().clone())))
+    {
+        grants.roles.retain(|it| lobby.roles.exists(it));
+        apply(lobby, id, grants);
+    }
+}
+
+fn apply(lobby: &mut Parts, id: MemberId, grants: Grants) {
+    let Some(member) = lobby.members.get_mut(id) else { return };
+    let rights = Arc::new(lobby.roles.rights(&grants));
+    member.set_rights(grants, rights);
+    if !member.privileges().contains(Privileges::PLAY)
+        && let Some(room) = member.room().and_then(|id| lobby.rooms.get_mut(id))
+    {
+        member.set_observes(true);
+        room.vacate_seat(member.name());
+    }
 }
 
 /// A room's owner cannot act against a moderator, nor a moderator against an operator.
@@ -19,7 +54,8 @@ pub(in crate::lobby) fn check_rank(
     let rank = |privileges: Privileges| {
         (privileges.contains(Privileges::SERVER), privileges.contains(Privileges::MODERATE))
     };
-    if rank(privileges_of(lobby, target).unwrap_or_default()) > rank(actor.privileges()) {
+    let theirs = lobby.roles.rights(&grants_of(lobby, target).unwrap_or_default());
+    if rank(theirs.privileges) > rank(actor.privileges()) {
         return Err(Text::key("privilege-outranked").with("player", target));
     }
     Ok(())

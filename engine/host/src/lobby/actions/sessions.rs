@@ -1,11 +1,14 @@
 //! The beginning and the end of a member's time on the server.
 
-use loam_protocol::{Entrance, PlayerName, Text, Wire};
+use std::sync::Arc;
+
+use loam_protocol::{ChatKind, Entrance, PlayerName, Privileges, Text, Wire};
 
 use super::rooms::join_room;
 use crate::{
     connection::{Connection, describe_address},
     lobby::{
+        accounts::Grants,
         logins::{AcceptedLogin, LoginResult, RefusedLogin},
         members::Member,
         parts::Parts,
@@ -23,12 +26,19 @@ pub(in crate::lobby) fn conclude_login(lobby: &mut Parts, result: LoginResult) {
 
 /// A seat that the member had is kept for them.
 pub(in crate::lobby) fn disconnect(lobby: &mut Parts, id: MemberId, reason: &Text) {
+    let room = lobby
+        .members
+        .get(id)
+        .and_then(|it| lobby.rooms.get(it.room()?))
+        .map(|it| it.name().to_owned());
     lobby.rooms.leave_keeping_seat(&mut lobby.members, id, lobby.env.now());
     let Some(member) = lobby.members.remove(id) else { return };
+    lobby.accounts.note_seen(member.name(), member.address(), lobby.env.wall_s());
     let (player, key) = (member.name().as_str(), lobby.counters.count_disconnection(reason));
     tracing::info!(
         event = "logout",
         player,
+        room,
         reason = key,
         "{player} left: {}",
         lobby.env.translate(reason)
@@ -52,14 +62,23 @@ fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
         disconnect(lobby, previous, &Text::key("end-replaced"));
     }
     let token = if wants_token { lobby.accounts.issue_token(&name) } else { None };
+    lobby.accounts.note_seen(&name, address, lobby.env.wall_s());
     let (env, account) = (&lobby.env, lobby.accounts.get(&name));
+    let mut grants = lobby
+        .accounts
+        .grants(&name)
+        .unwrap_or_else(|| Grants::of(env.settings().accounts.privileges()));
+    if env.settings().is_owner(&name) {
+        grants.privileges = Privileges::all();
+    }
+    let rights = Arc::new(lobby.roles.rights(&grants));
     let member = Member::new(
         id,
         Connection::new(link),
         address,
         name.clone(),
         account,
-        env.settings(),
+        (grants, rights),
         env.now(),
     );
     let (player, address) =
@@ -67,6 +86,9 @@ fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
     tracing::info!(event = "login", player, address, "{player} logged in");
     lobby.counters.count_login();
     member.send_welcome(token, &env.motd());
+    if let count @ 1.. = lobby.mail.unread(&name) {
+        member.tell(ChatKind::Notice, Text::key("mail-waiting").with_count("count", count));
+    }
     lobby.members.add(member);
     if let Err(reason) = enter_first_room(lobby, id, &name, &entrance) {
         lobby.answer(Requester::Menu(id), Err(vec![reason]));

@@ -1,9 +1,12 @@
-//! Commands about accounts, privileges and the allow-list.
+//! Commands about accounts and the allow-list.
 
 use loam_commands::{ANYONE, MODERATE, SERVER, Tree};
-use loam_protocol::{ChatKind, Password, PlayerName, Privileges, Text};
+use loam_protocol::{Password, PlayerName, Text};
 
-use super::handler::{CommandResult, Handler, LobbyCall, Response, done, reply, reply_list};
+use super::{
+    handler::{CommandResult, Handler, LobbyCall, Response, done, reply_list},
+    roles::unknown,
+};
 use crate::{
     lobby::{actions, parts::Parts},
     messages::Requester,
@@ -15,24 +18,6 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         actions::log_out(lobby, call.actor.player()?.1);
         done()
     });
-    tree.add(ANYONE, "privileges [player:word]", show_privileges);
-    tree.add(SERVER, "op <player:word>", |lobby, call| {
-        change_privileges(lobby, call, |_| Privileges::all())
-    });
-    tree.add(SERVER, "deop <player:word>", |lobby, call| {
-        let usual = lobby.env.settings().accounts.privileges();
-        change_privileges(lobby, call, |held| held & usual)
-    });
-    tree.add(
-        SERVER,
-        "grant <player:word> <privilege:play|chat|rooms|moderate|world|server>",
-        |lobby, call| change_privileges(lobby, call, |held| held | privilege(call)),
-    );
-    tree.add(
-        SERVER,
-        "revoke <player:word> <privilege:play|chat|rooms|moderate|world|server>",
-        |lobby, call| change_privileges(lobby, call, |held| held - privilege(call)),
-    );
     tree.add(SERVER, "account list", |lobby, _| reply_list("account-list", lobby.accounts.names()));
     tree.add(SERVER, "account password <player:word> <password:text>", |lobby, call| {
         let (name, password) = (other_player(call)?, Password(call.text("password")?));
@@ -66,17 +51,9 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(MODERATE, "allow remove <player:word>", disallow);
 }
 
-fn privilege(call: &LobbyCall) -> Privileges {
-    call.optional_text("privilege").and_then(|name| Privileges::named(&name)).unwrap_or_default()
-}
-
 fn registered_player(lobby: &Parts, call: &LobbyCall) -> Result<PlayerName, Text> {
     let name = call.arguments.player_name()?;
     if lobby.accounts.contains(&name) { Ok(name) } else { Err(unknown(&name)) }
-}
-
-fn unknown(name: &PlayerName) -> Text {
-    Text::key("account-unknown").with("player", name)
 }
 
 /// The player that is named, who may not be the caller: an operator's unattended client must not give
@@ -119,48 +96,6 @@ fn answer_join_request(lobby: &mut Parts, call: &LobbyCall, is_admitted: bool) -
         actions::conclude_login(lobby, result);
     }
     done()
-}
-
-fn describe(name: &PlayerName, privileges: Privileges) -> Text {
-    let names = privileges.names();
-    Text::key("privileges-are")
-        .with("player", name)
-        .with_count("count", names.len())
-        .with("names", names.join(", "))
-}
-
-fn show_privileges(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
-    let name = match call.optional_text("player") {
-        Some(_) => call.arguments.player_name()?,
-        None => call.actor.name().cloned().ok_or_else(|| Text::key("command-needs-player"))?,
-    };
-    reply(describe(&name, actions::privileges_of(lobby, &name).ok_or_else(|| unknown(&name))?))
-}
-
-/// The change is stored for a registered player. A guest keeps it until they leave.
-fn change_privileges(
-    lobby: &mut Parts,
-    call: &LobbyCall,
-    change: impl FnOnce(Privileges) -> Privileges,
-) -> CommandResult {
-    let name = call.arguments.player_name()?;
-    let privileges = change(actions::privileges_of(lobby, &name).ok_or_else(|| unknown(&name))?);
-    let notice = describe(&name, privileges);
-    tracing::info!("{}", lobby.env.translate(&notice));
-    lobby.accounts.set_privileges(&name, privileges);
-    if let Some(member) = lobby.members.named_mut(&name) {
-        member.set_privileges(privileges);
-        if !call.actor.is(Some(&name)) {
-            member.tell(ChatKind::Notice, notice.clone());
-        }
-        if !privileges.contains(Privileges::PLAY)
-            && let Some(room) = member.room().and_then(|id| lobby.rooms.get_mut(id))
-        {
-            member.set_observes(true);
-            room.vacate_seat(&name);
-        }
-    }
-    reply(notice)
 }
 
 fn show_allowed(lobby: &mut Parts, _: &LobbyCall) -> CommandResult {

@@ -6,19 +6,21 @@
 mod accounts;
 mod chat;
 mod handler;
+mod mail;
 mod moderation;
+mod roles;
 mod rooms;
 mod seats;
 mod server;
 mod travel;
 
-use loam_commands::{ANYONE, Arguments, Caller, CommandId, Grammar, Tree};
+use loam_commands::{ANYONE, Arguments, CommandId, Grammar, Tree, without_own_prefix};
 use loam_protocol::{Completions, Privileges, RoomId, Text};
 
 use self::handler::{Handler, LobbyCall, Response};
 use super::{actor::Actor, env::Env, parts::Parts, rooms::RoomEntry};
 use crate::{
-    messages::{Requester, ToRoom},
+    messages::{Requester, ToRoom, is_for_lobby, is_for_room_first},
     secrets::log_refusal,
 };
 
@@ -36,6 +38,8 @@ impl LobbyCommands {
         chat::add_to(&mut tree);
         server::add_to(&mut tree);
         accounts::add_to(&mut tree);
+        roles::add_to(&mut tree);
+        mail::add_to(&mut tree);
         moderation::add_to(&mut tree);
         rooms::add_to(&mut tree);
         travel::add_to(&mut tree);
@@ -46,48 +50,50 @@ impl LobbyCommands {
         listed.add_handler(ANYONE, HELP, ());
         tree.add(ANYONE, HELP, move |_, call| {
             let command = call.optional_text("command");
-            listed.help(command.as_deref(), call.actor.privileges()).map(Response::Lines)
+            listed.help(command.as_deref(), call.actor.rights()).map(Response::Lines)
         });
         (Self { tree }, grammar)
     }
 
     /// Runs a typed line, or passes it to the requester's room if it is not the lobby's.
     pub(super) fn run(&self, lobby: &mut Parts, requester: Requester, line: String) {
-        let actor = lobby.actor(requester);
-        let room = lobby.rooms.of(&actor);
-        if let Ok(room) = room
-            && is_for_room(&lobby.env, &line)
-        {
-            return room.send(ToRoom::Command(requester.member(), line));
+        let (actor, grammar) = (lobby.actor(requester), &lobby.env.services().lobby_commands);
+        let Ok(room) = lobby.rooms.of(&actor) else { return self.run_own(lobby, requester, &line) };
+        // A privilege that the server does not have, or that the requester cannot grant there, may be one of the game's.
+        let is_games = room.world().is_some_and(|it| it.has_own_privileges)
+            && roles::role_named_in(&line).is_some_and(|role| {
+                !lobby.roles.exists(&role) || self.tree.parse(&line, actor.rights()).is_err()
+            });
+        let is_rooms = match requester.member() {
+            Some(_) => is_for_room_first(grammar, &line),
+            None => is_for_room(&lobby.env, &line),
+        };
+        if is_games || is_rooms {
+            room.send(ToRoom::Command(requester.member(), line));
+        } else {
+            self.run_own(lobby, requester, &line);
         }
-        let result =
-            match self.tree.parse(&line, Caller { player: None, privileges: actor.privileges() }) {
-                Ok((handler, arguments)) => {
-                    run_handler(lobby, handler, &LobbyCall { actor, arguments })
-                        .map_err(|reason| vec![reason])
-                }
-                // A privilege that the server does not have may be one of the game's.
-                Err(_)
-                    if is_about_privileges(&line)
-                        && room
-                            .as_ref()
-                            .is_ok_and(|room| room.world().is_some_and(|it| it.has_named_game)) =>
-                {
-                    return room.into_iter().for_each(|room| {
-                        room.send(ToRoom::Command(requester.member(), line.clone()))
-                    });
-                }
-                Err(lines) if self.tree.knows(&line) => Err(lines),
-                // The command may be one of a world's, so the requester is also told that they are in none.
-                Err(lines) => Err(lines.into_iter().chain(room.err()).collect()),
-            };
+    }
+
+    /// Runs a typed line that no room is to have.
+    pub(super) fn run_own(&self, lobby: &mut Parts, requester: Requester, line: &str) {
+        let (actor, line) = (lobby.actor(requester), without_own_prefix(line).unwrap_or(line));
+        let result = match self.tree.parse(line, actor.rights()) {
+            Ok((handler, arguments)) => {
+                run_handler(lobby, handler, &LobbyCall { actor, arguments })
+                    .map_err(|reason| vec![reason])
+            }
+            Err(lines) if self.tree.knows(line) => Err(lines),
+            // The command may be one of a world's, so the requester is also told that they are in none.
+            Err(lines) => Err(lines.into_iter().chain(lobby.rooms.of(&actor).err()).collect()),
+        };
         if let Err(lines) = result {
             let actor = lobby.actor(requester);
             if let Some(player) = actor.name() {
                 log_refusal(
                     player.as_str(),
                     lobby.rooms.of(&actor).ok().map(RoomEntry::name),
-                    &line,
+                    line,
                     &lines,
                 );
             }
@@ -117,14 +123,9 @@ impl LobbyCommands {
     }
 }
 
-fn is_about_privileges(line: &str) -> bool {
-    let name = line.trim().trim_start_matches('/').split_whitespace().next().unwrap_or_default();
-    ["grant", "revoke"].iter().any(|it| it.eq_ignore_ascii_case(name))
-}
-
-/// Whether a line is for the requester's room, if they are in one.
+/// Whether a line of the console is for its room, if it is in one.
 pub(super) fn is_for_room(env: &Env, line: &str) -> bool {
-    !env.services().lobby_commands.knows(line)
+    !is_for_lobby(&env.services().lobby_commands, line)
 }
 
 /// Answers the requester, unless the command fails.

@@ -10,9 +10,11 @@ use loam_store::Sanction;
 
 use super::handler::{CommandResult, Handler, LobbyCall, Response, done};
 use crate::{
+    durations::{read_seconds, roughly},
     lobby::{
         accounts::{SanctionKind, describe_sanction},
         actions,
+        chat::SERVER_NAME,
         members::Member,
         parts::Parts,
     },
@@ -38,7 +40,15 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         ban(lobby, call, &BanTarget::read(call)?)
     });
     tree.add(MODERATE, "ban-address <player:word> [time-and-reason:text]", |lobby, call| {
-        let address = lobby.members.find(&call.text("player")?)?.address();
+        let name = call.arguments.player_name()?;
+        actions::check_rank(lobby, &call.actor, &name)?;
+        let last = lobby
+            .accounts
+            .get(&name)
+            .filter(|it| it.last_seen_s.is_some())
+            .map(|it| it.last_address);
+        let address = lobby.members.named(&name).map(Member::address).or(last);
+        let address = address.ok_or_else(|| Text::key("ban-no-address").with("player", name))?;
         ban(lobby, call, &BanTarget::Address(address.unwrap_or(Ipv4Addr::LOCALHOST.into())))
     });
     tree.add(MODERATE, "unban <player-or-address:word>", |lobby, call| {
@@ -100,25 +110,27 @@ fn read_sanction(call: &LobbyCall, wall_s: u64) -> Result<Sanction, Text> {
         }
         false => (None, &*typed),
     };
-    let read = |time: &str| {
-        // In lower case, since `5M` would be five months.
-        let seconds = humantime::parse_duration(&time.to_lowercase())
-            .ok()
-            .map(|it| it.as_secs())
-            .filter(|&it| it > 0);
-        seconds.ok_or_else(|| Text::key("command-bad-time").with("word", time))
-    };
-    let until_s = time.map(read).transpose()?.map(|seconds| wall_s.saturating_add(seconds));
-    Ok(Sanction { until_s, reason: clean_line(reason, REASON_CHARS_MAX) })
+    let until_s = time.map(read_seconds).transpose()?.map(|seconds| wall_s.saturating_add(seconds));
+    let by = call.actor.name().map_or(SERVER_NAME, PlayerName::as_str).to_owned();
+    Ok(Sanction {
+        until_s,
+        reason: clean_line(reason, REASON_CHARS_MAX),
+        given: Some((by, wall_s)),
+    })
 }
 
 fn list(lobby: &mut Parts, kind: SanctionKind, key: &str) -> CommandResult {
     let wall_s = lobby.env.wall_s();
     let sanctions = lobby.moderation.list(kind, wall_s);
-    let mut lines =
-        Vec::from_iter(sanctions.map(|(target, sanction)| {
-            describe_sanction(key, sanction, wall_s).with("target", target)
-        }));
+    let mut lines = Vec::from_iter(sanctions.map(|(target, sanction)| {
+        let line = describe_sanction(key, sanction, wall_s).with("target", target);
+        match (line, &sanction.given) {
+            (Text::Key(key, arguments), Some((by, at_s))) => Text::Key(key + "-by", arguments)
+                .with("by", by)
+                .with("ago", roughly(wall_s.saturating_sub(*at_s))),
+            (line, _) => line,
+        }
+    }));
     if lines.is_empty() {
         lines.push(Text::key("sanction-none"));
     }
@@ -179,6 +191,8 @@ fn ban(lobby: &mut Parts, call: &LobbyCall, target: &BanTarget) -> CommandResult
     for id in Vec::from_iter(covered().map(Member::id)) {
         expel(lobby, id, &describe_sanction("end-banned", &ban, wall_s));
     }
+    let (banned, by) = (target.key(), call.actor.name().map_or(SERVER_NAME, PlayerName::as_str));
+    tracing::info!(event = "ban", player = banned, by, reason = ban.reason, "{by} banned {banned}");
     let done = describe_sanction("ban-is", &ban, wall_s).with("target", target.key());
     lobby.moderation.drop_expired(SanctionKind::Ban, wall_s);
     lobby.moderation.impose(SanctionKind::Ban, target.key(), ban);
@@ -187,7 +201,7 @@ fn ban(lobby: &mut Parts, call: &LobbyCall, target: &BanTarget) -> CommandResult
 
 /// A misspelt name would leave the player who was meant at large.
 fn warn_if_unknown(lobby: &Parts, name: &PlayerName) -> Option<Text> {
-    if actions::privileges_of(lobby, name).is_some() {
+    if actions::grants_of(lobby, name).is_some() {
         return None;
     }
     let known = lobby.accounts.identities().chain(lobby.members.identities()).map(String::as_str);

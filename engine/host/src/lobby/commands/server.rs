@@ -7,7 +7,7 @@ use loam_protocol::Text;
 
 use super::handler::{CommandResult, Handler, LobbyCall, Response, reply};
 use crate::{
-    Settings,
+    LiveMapSettings, Settings,
     lobby::{
         parts::Parts,
         rooms::{MAIN_ROOM, RoomEntry, configured_rotation},
@@ -16,9 +16,9 @@ use crate::{
 };
 
 /// The settings that apply only after a restart: keys, or sections with their dot.
-const AT_RESTART: [&str; 4] = ["port", "listen", "metrics", "log."];
+const AT_RESTART: [&str; 6] = ["port", "listen", "metrics", "api", "live_map.listen", "log."];
 /// The settings that apply to worlds that open from now on.
-const AT_NEXT_WORLD: [&str; 1] = ["history."];
+const AT_NEXT_WORLD: [&str; 2] = ["history.", "map.hides_ores"];
 
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(SERVER, "stop", |lobby, _| {
@@ -53,8 +53,19 @@ fn reload(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     }
     let lines = describe_changes(old.differences(&new));
     // Settings that wait for a restart keep the values in force, and are named again next time.
-    let Settings { port, listen, metrics, log, owner, data, .. } = Settings::clone(&old);
-    lobby.env.set_settings(Settings { port, listen, metrics, log, owner, data, ..new });
+    let Settings { port, listen, metrics, api, log, owner, data, .. } = Settings::clone(&old);
+    let live_map = LiveMapSettings { listen: old.live_map.listen, ..new.live_map.clone() };
+    lobby.env.set_settings(Settings {
+        port,
+        listen,
+        metrics,
+        api,
+        live_map,
+        log,
+        owner,
+        data,
+        ..new
+    });
     lobby.apply_settings();
     for line in &lines {
         tracing::info!("reload: {}", lobby.env.translate(line));

@@ -9,7 +9,7 @@ use loam_protocol::{
 use crate::{
     Guests,
     lobby::{
-        accounts::{Accounts, Moderation, Passwords, describe_sanction},
+        accounts::{Accounts, Moderation, Passwords, Roles, describe_sanction},
         env::Env,
         members::{Member, Members},
     },
@@ -20,6 +20,7 @@ pub(crate) struct Gate<'a> {
     pub(crate) env: &'a Env,
     pub(crate) members: &'a Members,
     pub(crate) moderation: &'a Moderation,
+    pub(crate) roles: &'a Roles,
     pub(crate) accounts: &'a mut Accounts,
     pub(crate) passwords: &'a mut Passwords,
 }
@@ -53,11 +54,9 @@ impl Gate<'_> {
         if let Some(ban) = self.moderation.ban_of(name, address, wall_s) {
             return Err(describe_sanction("end-banned", ban, wall_s));
         }
-        if self
-            .accounts
-            .get(name)
-            .is_some_and(|account| account.privileges.contains(Privileges::SERVER))
-        {
+        if self.accounts.grants(name).is_some_and(|grants| {
+            self.roles.rights(&grants).privileges.contains(Privileges::SERVER)
+        }) {
             return Ok(());
         }
         if settings.accounts.allow_list && !self.moderation.is_allowed(name) {

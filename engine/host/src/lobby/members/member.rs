@@ -1,20 +1,19 @@
 //! Someone who is logged in, from the welcome to the end of their connection.
 
-use std::{net::IpAddr, time::Duration};
+use std::{net::IpAddr, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use loam_net::{Rate, RateLimit};
 use loam_protocol::{
-    ChatKind, LobbyEvent, LobbyRequest, PlayerName, Privileges, RoomId, Text, ToClient, Token,
-    Welcome,
+    ChatKind, LobbyEvent, LobbyRequest, PlayerName, Privileges, Rights, RoomId, Text, ToClient,
+    Token, Welcome,
 };
 use loam_sim::Role;
 use loam_store::Account;
 
 use crate::{
-    Settings,
     connection::{Connection, Incoming},
-    lobby::actor::Actor,
+    lobby::{accounts::Grants, actor::Actor},
     messages::{MemberId, Requester},
 };
 
@@ -38,7 +37,8 @@ pub(crate) struct Member {
     /// `None` for the server's own machine.
     address: Option<IpAddr>,
     is_guest: bool,
-    privileges: Privileges,
+    grants: Grants,
+    rights: Arc<Rights>,
     ignored: Vec<PlayerName>,
     location: Location,
     requests: RateLimit,
@@ -58,7 +58,7 @@ struct Location {
     observes: bool,
     has_listing: bool,
     has_chat_log: bool,
-    assigned_role: Option<(Role, Privileges)>,
+    assigned_role: Option<(Role, Arc<Rights>)>,
 }
 
 impl Member {
@@ -69,21 +69,17 @@ impl Member {
         address: Option<IpAddr>,
         name: PlayerName,
         account: Option<&Account>,
-        settings: &Settings,
+        (grants, rights): (Grants, Arc<Rights>),
         now: Duration,
     ) -> Self {
-        let privileges = match account {
-            _ if settings.is_owner(&name) => Privileges::all(),
-            Some(account) => account.privileges,
-            None => settings.accounts.privileges(),
-        };
         Self {
             id,
             connection,
             name: account.map_or(name, |account| account.name.clone()),
             address,
             is_guest: account.is_none(),
-            privileges,
+            grants,
+            rights,
             ignored: account.map(|account| account.ignored.clone()).unwrap_or_default(),
             location: Location::default(),
             requests: RateLimit::default(),
@@ -98,7 +94,7 @@ impl Member {
     pub(crate) fn send_welcome(&self, token: Option<Token>, motd: &str) {
         let welcome = Welcome { name: self.name.clone(), is_guest: self.is_guest, token };
         self.connection.send_message(&ToClient::Welcome(welcome));
-        self.send(LobbyEvent::Privileges(self.privileges));
+        self.send(LobbyEvent::Privileges(self.privileges()));
         self.send(LobbyEvent::Ignored(self.ignored.clone()));
         for line in motd.lines() {
             self.tell(ChatKind::Notice, Text::plain(line));
@@ -115,7 +111,7 @@ impl Member {
 
     /// The member as the maker of a request. `via` is [`Requester::Chat`] or [`Requester::Menu`].
     pub(crate) fn actor(&self, via: fn(MemberId) -> Requester) -> Actor {
-        Actor::online(via(self.id), self.name.clone(), self.privileges, self.location.room)
+        Actor::online(via(self.id), self.name.clone(), Arc::clone(&self.rights), self.location.room)
     }
 
     pub(crate) fn id(&self) -> MemberId {
@@ -143,12 +139,23 @@ impl Member {
     }
 
     pub(crate) fn privileges(&self) -> Privileges {
-        self.privileges
+        self.rights.privileges
     }
 
-    pub(crate) fn set_privileges(&mut self, privileges: Privileges) {
-        (self.privileges, self.has_changed) = (privileges, true);
-        self.send(LobbyEvent::Privileges(privileges));
+    pub(crate) fn grants(&self) -> &Grants {
+        &self.grants
+    }
+
+    pub(crate) fn rights(&self) -> &Arc<Rights> {
+        &self.rights
+    }
+
+    /// `rights` are what `grants` add up to.
+    pub(crate) fn set_rights(&mut self, grants: Grants, rights: Arc<Rights>) {
+        if rights.privileges != self.privileges() {
+            self.send(LobbyEvent::Privileges(rights.privileges));
+        }
+        (self.grants, self.rights, self.has_changed) = (grants, rights, true);
     }
 
     pub(crate) fn ignored(&self) -> &[PlayerName] {
@@ -199,12 +206,12 @@ impl Member {
         self.location.has_chat_log = true;
     }
 
-    /// The role and privileges that the member's room has been told, in its current world.
-    pub(crate) fn assigned_role(&self) -> Option<(Role, Privileges)> {
-        self.location.assigned_role
+    /// The role and rights that the member's room has been told, in its current world.
+    pub(crate) fn assigned_role(&self) -> Option<&(Role, Arc<Rights>)> {
+        self.location.assigned_role.as_ref()
     }
 
-    pub(crate) fn set_assigned_role(&mut self, role: Option<(Role, Privileges)>) {
+    pub(crate) fn set_assigned_role(&mut self, role: Option<(Role, Arc<Rights>)>) {
         self.location.assigned_role = role;
     }
 
@@ -222,7 +229,7 @@ impl Member {
     }
 
     pub(super) fn limit_costly_request(&mut self, now: Duration) -> Result<(), Text> {
-        let is_allowed = self.privileges.contains(Privileges::SERVER)
+        let is_allowed = self.privileges().contains(Privileges::SERVER)
             || self.costly_requests.spend(now, COSTLY_REQUESTS);
         if is_allowed { Ok(()) } else { Err(Text::key("chat-too-fast")) }
     }

@@ -7,6 +7,7 @@ use loam_protocol::{
 };
 use loam_sim::{EndReason, Role};
 use loam_store::Seed;
+use std::sync::Arc;
 
 use super::{
     access::Access,
@@ -326,13 +327,20 @@ impl RoomEntry {
                 None if member.observes() => Role::Observer,
                 None => Role::Player,
             };
-            let mut privileges = member.privileges();
-            if role == Role::Observer && !is_preparing {
-                privileges -= Privileges::WORLD;
+            let mut rights = Arc::clone(member.rights());
+            let could_edit =
+                rights.privileges.contains(Privileges::WORLD) || !rights.commands.is_empty();
+            if role == Role::Observer && !is_preparing && could_edit {
+                let watching = Arc::make_mut(&mut rights);
+                watching.privileges -= Privileges::WORLD;
+                watching.commands.clear();
             }
-            if member.assigned_role() != Some((role, privileges)) {
-                member.set_assigned_role(Some((role, privileges)));
-                self.send(ToRoom::AssignRole(serial, id, role, privileges));
+            if member
+                .assigned_role()
+                .is_none_or(|(old_role, old)| (*old_role, old) != (role, &rights))
+            {
+                member.set_assigned_role(Some((role, Arc::clone(&rights))));
+                self.send(ToRoom::AssignRole(serial, id, role, rights));
             }
         }
     }

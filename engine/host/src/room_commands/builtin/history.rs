@@ -47,7 +47,7 @@ fn of_area(level: &mut Level, call: &Call) -> CommandResult {
     tell(level, call, AuditScope::Area(call.dimension, area_of(call)?, None))
 }
 
-fn pointed_at(world: &World, call: &Call) -> Option<NodePos> {
+pub(super) fn pointed_at(world: &World, call: &Call) -> Option<NodePos> {
     let player = world.player(call.caller.player?)?;
     Some(world.terrain().aim(player.body.eye(), player.look.direction(), POINTING_RANGE)?.pos)
 }

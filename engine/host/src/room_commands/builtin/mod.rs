@@ -1,8 +1,11 @@
 //! The built-in commands that need more than the world: the tick, the store, files, and who is here. Each file adds those of one subject.
 
+mod absent;
 mod audit;
+pub(super) mod community;
 mod functions;
 mod history;
+mod pregen;
 mod profile;
 mod rollback;
 mod structures;
@@ -25,7 +28,18 @@ const HELP: &str = "help [command:word]";
 pub(super) fn tree(sim: &Sim, lobby_commands: &Grammar) -> Tree<Handler> {
     // `schedule TICKS function NAME` must come before the world's `schedule`, which takes any command.
     let mut tree = functions::tree();
+    history::add_to(&mut tree);
+    rollback::add_to(&mut tree);
+    absent::add_to(&mut tree);
     tree.append(sim.commands().map(Handler::World));
+    let mut community = community::tree();
+    community.retain(|name| !tree.knows(name));
+    tree.append(community);
+    tree.add(ANYONE, "region show", |level, call| {
+        let id = call.caller.player.ok_or_else(|| Text::key("command-needs-player"))?;
+        let is_on = level.community.toggle_regions(&mut level.sim.world, id);
+        Continuation::reply(Text::key(if is_on { "region-shown" } else { "region-hidden" }))
+    });
     tree.add(ANYONE, "players", players);
     tree.add(WORLD, "seed", seed);
     // A typed `cancel` is run as it comes, by `Queues::submit`. These are for help and completion, and refuse it in a function.
@@ -36,8 +50,7 @@ pub(super) fn tree(sim: &Sim, lobby_commands: &Grammar) -> Tree<Handler> {
     tree.add(ANYONE, "follow <whom:next|previous|nobody>", follow);
     tree.add(SERVER, "save", save);
     tick::add_to(&mut tree);
-    history::add_to(&mut tree);
-    rollback::add_to(&mut tree);
+    pregen::add_to(&mut tree);
     structures::add_to(&mut tree);
     profile::add_to(&mut tree);
     tree.append(lobby_commands.clone().map(Handler::Lobby));
@@ -49,9 +62,11 @@ pub(super) fn tree(sim: &Sim, lobby_commands: &Grammar) -> Tree<Handler> {
 fn add_help(tree: &mut Tree<Handler>) {
     let mut listed = tree.grammar().map(drop);
     listed.add_handler(ANYONE, HELP, ());
-    tree.add(ANYONE, HELP, move |_, call| {
+    tree.add(ANYONE, HELP, move |level, call| {
         let command = call.optional::<String>("command");
-        Continuation::reply_lines(listed.help(command.as_deref(), call.caller.privileges)?)
+        Continuation::reply_lines(
+            listed.help(command.as_deref(), &*level.rights(call.caller.player))?,
+        )
     });
 }
 

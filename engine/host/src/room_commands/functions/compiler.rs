@@ -72,7 +72,8 @@ impl Compiler {
             } else if text.chars().count() > CHAT_CHARS_MAX {
                 refuse(Text::key("function-line-long").with("max", CHAT_CHARS_MAX));
             } else {
-                let parsed = parser.parse(level, &text, WORLD, Some((Rc::clone(&path), number)));
+                let parsed =
+                    parser.parse(level, &text, WORLD.into(), Some((Rc::clone(&path), number)));
                 let linked =
                     parsed.map_err(|mut lines| lines.swap_remove(0)).and_then(|mut statement| {
                         statement.link(pack_of(&name), |name| self.names.contains(name))?;

@@ -2,8 +2,8 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use loam_commands::{Draft, THEN, Tree};
-use loam_protocol::{Privileges, Text};
+use loam_commands::{Draft, Permit, THEN, Tree, without_own_prefix};
+use loam_protocol::Text;
 use loam_sim::commands::Clause;
 
 use crate::{
@@ -15,6 +15,8 @@ pub(in crate::room_commands) struct Parser {
     tree: Tree<Handler>,
     /// The commands that mean something else in a function or after `execute`.
     script_tree: Tree<Handler>,
+    /// Those that a game can replace, which `loam:` still reaches.
+    own_tree: Tree<Handler>,
 }
 
 /// One command, after any clauses of `execute`.
@@ -29,8 +31,12 @@ pub(in crate::room_commands) struct Statement {
 pub(super) type Location = (Rc<str>, usize);
 
 impl Parser {
-    pub(in crate::room_commands) fn new(tree: Tree<Handler>, script_tree: Tree<Handler>) -> Self {
-        Self { tree, script_tree }
+    pub(in crate::room_commands) fn new(
+        tree: Tree<Handler>,
+        script_tree: Tree<Handler>,
+        own_tree: Tree<Handler>,
+    ) -> Self {
+        Self { tree, script_tree, own_tree }
     }
 
     pub(in crate::room_commands) fn tree(&self) -> &Tree<Handler> {
@@ -42,20 +48,25 @@ impl Parser {
         &self,
         level: &Level,
         text: &str,
-        privileges: Privileges,
+        permit: Permit,
         location: Option<Location>,
     ) -> Result<Statement, Vec<Text>> {
         let (world, mut parts, mut text) = (&level.sim.world, Vec::new(), text.to_owned());
         let mut is_scripted = location.is_some();
         loop {
-            let tree = if is_scripted && self.script_tree.knows(&text) {
+            let own = without_own_prefix(&text).map(str::to_owned);
+            let is_own = own.is_some();
+            text = own.unwrap_or(text);
+            let tree = if is_own && self.own_tree.knows(&text) {
+                &self.own_tree
+            } else if is_scripted && self.script_tree.knows(&text) {
                 &self.script_tree
             } else {
                 &self.tree
             };
             let parsed = match location {
-                Some(_) => tree.draft_for_later(&text, privileges, world),
-                None => tree.draft(&text, privileges, world),
+                Some(_) => tree.draft_for_later(&text, permit, world),
+                None => tree.draft(&text, permit, world),
             };
             let (handler, mut draft) = parsed.map_err(|lines| match &lines[0] {
                 Text::Key(key, _) if location.is_some() && key == "command-forbidden" => {

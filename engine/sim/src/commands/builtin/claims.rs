@@ -1,14 +1,14 @@
 //! Claiming land, sharing it, and giving it up.
 
 use loam_commands::{ANYONE, MODERATE, Tree};
-use loam_protocol::{PlayerName, Privileges, Text};
+use loam_protocol::{Limit, PlayerName, Privileges, Text};
 use loam_voxel::{BLOCK_EDGE, NodePos, Region};
 
 use crate::{
     commands::replies::done,
-    map::DimensionId,
-    protection::{Estate, Plot, Protection},
+    protection::{Barrier, Estate, Flag, Flags, Plot, ProtectedRegion, Zone},
     seam::{Call, Ctx, Handler, Outcome},
+    world::World,
 };
 
 /// Further claims are refused.
@@ -19,8 +19,22 @@ const SPAWN_FREE_NODES: u32 = BLOCK_EDGE as u32;
 /// A list names the first so many plots.
 const LISTED_PLOTS_MAX: usize = 16;
 
+/// The part of a pattern that [`flags_set_by`] reads.
+pub(super) const FLAG: &str =
+    "<flag:build|use|chests|entry|pvp|creatures|fire> <state:on|off|default>";
+
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
-    tree.add(Privileges::PLAY, "claim [radius:0..8]", claim);
+    tree.add(Privileges::PLAY, "claim [radius:0..8]", |ctx, call| {
+        let estate = own_estate(ctx, call)?;
+        claim(ctx.world, call, estate)
+    });
+    tree.add(Privileges::PLAY, &format!("claim flag {FLAG}"), |ctx, call| {
+        let mut estate = own_estate(ctx, call)?;
+        estate.flags = flags_set_by(call, estate.flags);
+        let reply = Text::key("claim-flags").with("flags", flag_words(estate.flags));
+        ctx.world.claims.put(estate);
+        done(reply)
+    });
     tree.add(Privileges::PLAY, "claim remove [radius:0..8]", remove);
     tree.add(Privileges::PLAY, "claim share <player:word>", |ctx, call| share(ctx, call, true));
     tree.add(Privileges::PLAY, "claim unshare <player:word>", |ctx, call| share(ctx, call, false));
@@ -28,16 +42,18 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(ANYONE, "claim list", |ctx, call| list(ctx, &own_estate(ctx, call)?));
     tree.add(Privileges::PLAY, "claim clear", |ctx, call| {
         let estate = own_estate(ctx, call)?;
-        release(ctx, estate, |_, _| true)
+        release(ctx, estate, |_| true)
+    });
+    tree.add(MODERATE, "claim for <player:word> [radius:0..8]", |ctx, call| {
+        let estate = ctx.world.claims.estate(&call.player_name()?);
+        claim(ctx.world, call, estate)
     });
     tree.add(MODERATE, "claim list <player:word>", |ctx, call| {
         list(ctx, &ctx.world.claims.estate(&call.player_name()?))
     });
     tree.add(MODERATE, "claim revoke <player:word> [pos:position]", |ctx, call| {
         let (estate, only) = (ctx.world.claims.estate(&call.player_name()?), call.optional("pos"));
-        release(ctx, estate, |dimension, land| {
-            only.is_none_or(|pos| dimension == call.dimension && land.contains(pos))
-        })
+        release(ctx, estate, |plot| only.is_none_or(|pos| plot == Plot::of(call.dimension, pos)))
     });
 }
 
@@ -58,30 +74,16 @@ fn plots_around(call: &Call) -> Vec<Plot> {
 }
 
 /// Claims all of the square or none of it, so that nobody takes a gap for granted.
-fn claim(ctx: &mut Ctx, call: &Call) -> Outcome {
-    let (mut estate, plots) = (own_estate(ctx, call)?, plots_around(call));
-    if plots.iter().any(|plot| ctx.world.claims.is_common(*plot)) {
-        return Err(Text::key("claim-common"));
-    }
-    let world = &mut *ctx.world;
-    let (max, held) = (world.claims.plots_max, estate.plots.len());
-    if max == 0 {
-        return Err(Text::key("claim-off"));
-    }
-    let spawn = NodePos::containing(world.spawn.position).0;
-    for &plot in plots.iter().filter(|plot| !estate.plots.contains(plot)) {
-        let mut others =
-            world.claims.areas_in(plot).map(|(owner, _)| owner).filter(|&it| *it != estate.owner);
-        if let Some(owner) = world.claims.owner_of(plot).or_else(|| others.next()) {
-            return Err(Text::key("claim-taken")
-                .with("owner", owner)
-                .with("area", span(plot, plot)));
+fn claim(world: &mut World, call: &Call, mut estate: Estate) -> Outcome {
+    let (plots, held) = (plots_around(call), estate.plots.len());
+    let owner = world.player_named(&estate.owner).map(|(_, it)| it);
+    let usual = world.claims.plots_max;
+    let max = owner.map_or(usual, |it| it.rights.limit(Limit::Plots, usual));
+    for plot in plots.iter().filter(|plot| !estate.plots.contains(plot)) {
+        if max == 0 && !world.claims.is_common(plot.0, plot.region()) {
+            return Err(Text::key("claim-off"));
         }
-        let nearest = NodePos(spawn.clamp(plot.region().min().0, plot.region().max().0));
-        let free = world.claims.spawn_radius.max(SPAWN_FREE_NODES);
-        if world.access().nodes_from_spawn(nearest) <= free {
-            return Err(Text::key("claim-near-spawn").with("nodes", free));
-        }
+        check_free(world, &estate.owner, plot.region())?;
     }
     estate.plots.extend(&plots);
     let count = estate.plots.len();
@@ -91,28 +93,66 @@ fn claim(ctx: &mut Ctx, call: &Call) -> Outcome {
     if world.claims.plot_count() + count - held > WORLD_PLOTS_MAX {
         return Err(Text::key("claim-world-full"));
     }
+    let is_own = call
+        .caller
+        .player
+        .and_then(|id| world.player(id))
+        .is_some_and(|it| it.name == estate.owner);
+    let area =
+        span(Region::between(plots[0].region().min(), plots[plots.len() - 1].region().max()));
+    let reply = Text::key(if is_own { "claim-done" } else { "claim-done-for" })
+        .with("area", area)
+        .with("count", count)
+        .with("max", max)
+        .with("owner", &estate.owner);
     world.claims.put(estate);
-    let area = span(plots[0], plots[plots.len() - 1]);
-    done(Text::key("claim-done").with("area", area).with("count", count).with("max", max))
+    done(reply)
+}
+
+/// Fails if any of the area is somebody else's, or must stay open.
+pub(super) fn check_free(world: &World, owner: &PlayerName, area: Region) -> Result<(), Text> {
+    let (here, claims) = (world.dimension_id(), &world.claims);
+    if claims.is_common(here, area) {
+        return Err(Text::key("claim-common"));
+    }
+    for plot in Plot::touching(here, area) {
+        if let Some(other) = claims.estate_at(plot).filter(|it| it.owner != *owner) {
+            return Err(Text::key("claim-taken")
+                .with("owner", &other.owner)
+                .with("area", span(plot.region())));
+        }
+    }
+    // Land that is open to all can be claimed, unless the claim would count for nothing under it.
+    let is_in_the_way = |it: &&ProtectedRegion| {
+        !it.owners.contains(owner) && (it.priority >= 0 || !it.flags.is_open(Flag::Build))
+    };
+    if let Some(region) = claims.regions_in(here, area).find(is_in_the_way) {
+        return Err(Barrier::Zone(Zone::Region(region)).refusal());
+    }
+    let free = claims.spawn_radius.max(SPAWN_FREE_NODES);
+    if world.access().around_spawn(free).and_then(|it| it.intersection(area)).is_some() {
+        return Err(Text::key("claim-near-spawn").with("nodes", free));
+    }
+    Ok(())
+}
+
+pub(super) fn flags_set_by(call: &Call, flags: Flags) -> Flags {
+    let state = call.optional::<String>("state").filter(|it| it != "default").map(|it| it == "on");
+    let flag = call.optional::<String>("flag").and_then(|it| it.parse().ok());
+    flag.map_or(flags, |flag| flags.with(flag, state))
+}
+
+fn flag_words(flags: Flags) -> String {
+    Some(flags.describe()).filter(|it| !it.is_empty()).unwrap_or("-".to_owned())
 }
 
 fn remove(ctx: &mut Ctx, call: &Call) -> Outcome {
     let (estate, plots) = (own_estate(ctx, call)?, plots_around(call));
-    let here = NodePos::containing(call.origin);
-    // An imported area goes only if the player stands in it.
-    release(ctx, estate, |dimension, land| {
-        dimension == call.dimension
-            && (land.contains(here) || plots.iter().any(|it| it.region() == land))
-    })
+    release(ctx, estate, |plot| plots.contains(&plot))
 }
 
-fn release(
-    ctx: &mut Ctx,
-    mut estate: Estate,
-    goes: impl Fn(DimensionId, Region) -> bool,
-) -> Outcome {
-    let count = estate.plots.extract_if(.., |&plot| goes(plot.0, plot.region())).count()
-        + estate.areas.extract_if(.., |it| goes(DimensionId::OVERWORLD, it.region)).count();
+fn release(ctx: &mut Ctx, mut estate: Estate, goes: impl Fn(Plot) -> bool) -> Outcome {
+    let count = estate.plots.extract_if(.., |&plot| goes(plot)).count();
     if count == 0 {
         return Err(Text::key("claim-none").with("owner", estate.owner));
     }
@@ -134,27 +174,26 @@ fn share(ctx: &mut Ctx, call: &Call, is_shared: bool) -> Outcome {
 
 fn info(ctx: &mut Ctx, call: &Call) -> Outcome {
     let pos = call.optional("pos").unwrap_or_else(|| NodePos::containing(call.origin));
-    let reply = match ctx.world.access().protection(pos) {
-        None => Text::key("claim-info-free"),
-        Some(Protection::Claim(owner)) => Text::key("claim-info").with("owner", owner),
-        Some(other) => other.refusal(),
-    };
     let plot = Plot::of(call.dimension, pos);
-    let area = ctx.world.claims.areas_in(plot).find(|(_, it)| it.region.contains(pos));
-    let area = area.filter(|_| ctx.world.claims.owner_of(plot).is_none());
-    done(reply.with("area", area.map_or_else(|| span(plot, plot), |(_, it)| it.region.to_string())))
+    let barrier = ctx.world.access().barrier(pos, Flag::Build, None);
+    done(match (barrier, ctx.world.claims.estate_at(plot)) {
+        (None | Some(Barrier::Zone(Zone::Claim(_))), Some(estate)) => describe(estate, plot),
+        (Some(barrier), _) => barrier.refusal(),
+        (None, None) => Text::key("claim-info-free").with("area", span(plot.region())),
+    })
+}
+
+pub(super) fn describe(estate: &Estate, plot: Plot) -> Text {
+    Text::key("claim-info").with("owner", &estate.owner).with("area", span(plot.region()))
 }
 
 fn list(ctx: &Ctx, estate: &Estate) -> Outcome {
-    let plots = estate.plots.iter().map(|&plot| ctx.world.in_dimension(plot.0, span(plot, plot)));
-    let shown =
-        plots.chain(estate.areas.iter().map(|it| it.region.to_string())).take(LISTED_PLOTS_MAX);
-    let count = estate.plots.len() + estate.areas.len();
-    let more = (count > LISTED_PLOTS_MAX).then(|| "…".to_owned());
+    let plots = estate.plots.iter().map(|plot| ctx.world.in_dimension(plot.0, span(plot.region())));
+    let more = (estate.plots.len() > LISTED_PLOTS_MAX).then(|| "…".to_owned());
     let reply = Text::key("claim-list")
         .with("owner", &estate.owner)
-        .with_count("plots", count)
-        .with("areas", Vec::from_iter(shown.chain(more)).join("; "));
+        .with_count("plots", estate.plots.len())
+        .with("areas", Vec::from_iter(plots.take(LISTED_PLOTS_MAX).chain(more)).join("; "));
     done(with_friends(reply, &estate.friends))
 }
 
@@ -163,7 +202,8 @@ fn with_friends(text: Text, friends: &[PlayerName]) -> Text {
     text.with_count("count", names.len()).with("names", names.join(", "))
 }
 
-fn span(first: Plot, last: Plot) -> String {
-    let (min, max) = (first.region().min().0, last.region().max().0);
+/// The ground that an area covers.
+pub(super) fn span(area: Region) -> String {
+    let (min, max) = (area.min().0, area.max().0);
     format!("x {}..{}, z {}..{}", min.x, max.x, min.z, max.z)
 }

@@ -7,6 +7,7 @@ mod display;
 mod effects;
 mod map;
 mod players;
+mod regions;
 mod rules;
 mod scores;
 mod selection;
@@ -22,6 +23,7 @@ pub(crate) fn built_in() -> Tree<Handler> {
     building::add_to(&mut tree);
     selection::add_to(&mut tree);
     claims::add_to(&mut tree);
+    regions::add_to(&mut tree);
     rules::add_to(&mut tree);
     players::add_to(&mut tree);
     effects::add_to(&mut tree);

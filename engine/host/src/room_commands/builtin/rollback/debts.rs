@@ -110,18 +110,6 @@ fn edit_inventory<R>(
     edit: impl FnOnce(&mut Inventory, &ItemRegistry) -> R,
 ) -> Option<R> {
     // The log may be of the name's earlier holder.
-    let world = Some(&mut level.sim.world).filter(|it| !it.has_changed_hands(name))?;
-    let here = world.all_players().find(|(_, it)| it.name == *name && it.role().is_saved());
-    if let Some((id, mut inventory)) = here.map(|(id, it)| (id, it.inventory().clone())) {
-        let result = edit(&mut inventory, &world.registry.items);
-        *world.player_mut(id)?.inventory_mut() = inventory;
-        return Some(result);
-    }
-    // This one value is read on the tick, so that the player cannot join in between.
-    let saver = &mut level.land.saver;
-    let mut record =
-        saver.recent_record(name).or_else(|| saver.store().read_player(name).ok()?)?;
-    let result = edit(&mut record.inventory, &world.registry.items);
-    saver.note_departure(record);
-    Some(result)
+    (!level.sim.world.has_changed_hands(name)).then_some(())?;
+    level.edit_player(name, |record, items| edit(&mut record.inventory, items))
 }
