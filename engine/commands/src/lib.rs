@@ -33,4 +33,6 @@ pub use resolver::{Resolver, ScoreHolder};
 pub use selector::{Among, Filter, NOBODY_KEY, Selector, Sort, Target};
 pub use tree::{CommandId, FromClosure, Grammar, Tree};
 pub use vocabulary::{NameKind, Vocabulary};
-pub use words::{command_name, with_suggestion, without_namespace, without_own_prefix};
+pub use words::{
+    command_name, with_suggestion, without_namespace, without_own_prefix, without_slash,
+};

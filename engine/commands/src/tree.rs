@@ -187,7 +187,7 @@ impl<H> Tree<H> {
         permit: Permit,
         context: ParseContext,
     ) -> Result<(&H, Draft), Vec<Text>> {
-        let words = split_words(line.trim().trim_start_matches('/'));
+        let words = split_words(crate::without_slash(line));
         let name = words.first().copied().unwrap_or_default();
         let (mut errors, mut forbidden) = (Vec::new(), None);
         for command in self.named(name) {

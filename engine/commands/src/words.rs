@@ -92,14 +92,19 @@ pub(crate) fn read_holder_name(word: &str) -> Result<String, Text> {
     read_label(word.strip_prefix('#').unwrap_or(word)).map(|_| word.to_owned())
 }
 
+/// Only one slash goes, since a mod's command may begin with another.
+pub fn without_slash(line: &str) -> &str {
+    line.trim().strip_prefix('/').unwrap_or(line.trim())
+}
+
 /// A command line's first word, without the slash.
 pub fn command_name(line: &str) -> &str {
-    line.trim().trim_start_matches('/').split_whitespace().next().unwrap_or_default()
+    without_slash(line).split_whitespace().next().unwrap_or_default()
 }
 
 /// The rest of a line that begins with `loam:`, which means Loam's own command although a game has one of that name.
 pub fn without_own_prefix(line: &str) -> Option<&str> {
     const PREFIX: &str = "loam:";
-    let (start, rest) = line.trim().trim_start_matches('/').split_at_checked(PREFIX.len())?;
+    let (start, rest) = without_slash(line).split_at_checked(PREFIX.len())?;
     start.eq_ignore_ascii_case(PREFIX).then_some(rest)
 }

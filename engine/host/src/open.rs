@@ -6,8 +6,8 @@ use glam::DVec3;
 use loam_mapgen::{Generator, Terrain};
 use loam_physics::Look;
 use loam_sim::{
-    Estate, Game, GameFactory, GamePlaces, NamedGame, Opening, ProtectedRegion, Registry, Rows,
-    Sim, SpawnPoint, WorldState,
+    Estate, Game, GameFactory, GamePlaces, NamedGame, Opening, Overlay, ProtectedRegion, Registry,
+    Rows, Sim, SpawnPoint, WorldState,
 };
 use loam_store::{Seed, Store, StoreError, WorldConfig};
 use loam_voxel::NameTable;
@@ -47,12 +47,20 @@ pub(crate) struct Opened {
     pub(crate) registry: Registry,
     /// The world's state as it is stored.
     pub(crate) state: WorldState,
-    /// A named game, which is loaded only once. The factory's own is made again on the room's thread.
-    game: Option<Box<dyn Game + Send>>,
+    /// The server's data folder.
+    pub(crate) data: Option<PathBuf>,
+    game: Loaded,
     estates: Vec<Estate>,
     spawn: SpawnPoint,
     /// The stored rows, with any that a new world begins with.
     rows: Rows,
+}
+
+/// What is loaded only once for each opening. The factory's own game is made again on the room's thread.
+enum Loaded {
+    Nothing,
+    Game(Box<dyn Game + Send>),
+    Mods(Box<dyn Overlay>),
 }
 
 impl Opened {
@@ -63,10 +71,13 @@ impl Opened {
         workers: &Arc<Workers>,
         settings: &Settings,
     ) -> Result<(Sim, Land), HostError> {
-        let Self { dir, mode, store, registry, mut state, game, estates, spawn, rows } = self;
+        let Self { dir, data, mode, store, registry, mut state, game, estates, spawn, rows } = self;
+        let places = GamePlaces::new(&dir, data.as_deref());
+        let make = || games.make_in(&mode, places).map_err(HostError::Game);
         let game = match game {
-            Some(game) => game,
-            None => games.make(&mode, &dir).map_err(HostError::Game)?,
+            Loaded::Nothing => make()?,
+            Loaded::Game(game) => game,
+            Loaded::Mods(overlay) => overlay.lay_over(make()?),
         };
         let land = Land::new(Arc::clone(&store), &registry, &state, Arc::clone(workers), settings);
         state.spawn.get_or_insert(spawn);
@@ -115,11 +126,8 @@ impl WorldSpec {
     pub fn check(&self, games: &dyn GameFactory) -> Result<(), HostError> {
         let (config, mode) = self.config(games)?;
         if self.find_game(games, &config)?.is_none() {
-            self.prepare(
-                &*games.make(&mode, &self.dir).map_err(HostError::Game)?,
-                &config,
-                &NameTable::default(),
-            )?;
+            let game = games.make_in(&mode, self.places()).map_err(HostError::Game)?;
+            self.prepare(&*game, &config, &NameTable::default())?;
         }
         if Store::is_in_use(&self.dir) {
             Err(StoreError::InUse(self.dir.clone()).into())
@@ -144,28 +152,32 @@ impl WorldSpec {
         config: &WorldConfig,
         store: impl FnOnce() -> Result<Arc<Store>, StoreError>,
     ) -> Result<Opened, HostError> {
-        let (store, mut state, registry, game) = match self.find_game(games, config)? {
-            // A game that fails to load must leave no new world behind.
-            Some(named) if !Store::has_map(&self.dir, config)? => {
-                let (game, registry) = self.load(&*named, mode, config, &WorldState::default())?;
-                let store = store()?;
-                (Arc::clone(&store), store.read_state()?, registry, Some(game))
-            }
-            Some(named) => {
-                let store = store()?;
-                let state = store.read_state()?;
-                let (game, registry) = self.load(&*named, mode, config, &state)?;
-                (store, state, registry, Some(game))
-            }
+        let (store, mut state, (registry, game)) = match self.find_game(games, config)? {
+            Some(named) => self.load_once(config, mode, store, |opening| {
+                let game = named.load(opening).map_err(HostError::Game)?;
+                Ok((self.prepare(&*game, config, &opening.state.names)?, Loaded::Game(game)))
+            })?,
             None => {
-                let game = games.make(mode, &self.dir).map_err(HostError::Game)?;
+                let game = games.make_in(mode, self.places()).map_err(HostError::Game)?;
                 let mut registry = self.prepare(&*game, config, &NameTable::default())?;
-                let store = store()?;
-                let state = store.read_state()?;
-                if state.names != NameTable::default() && state.names != registry.nodes.names() {
-                    registry = self.prepare(&*game, config, &state.names)?;
+                let mods = games.lineup(mode).is_none().then(|| games.find_mods(self.places()));
+                match mods.transpose().map_err(HostError::Game)?.flatten() {
+                    Some(mods) => self.load_once(config, mode, store, |opening| {
+                        let (registry, overlay) = Registry::with_mods(&*game, &*mods, opening)
+                            .map_err(HostError::Content)?;
+                        Ok((self.add_generators(registry, config)?, Loaded::Mods(overlay)))
+                    })?,
+                    None => {
+                        let store = store()?;
+                        let state = store.read_state()?;
+                        if state.names != NameTable::default()
+                            && state.names != registry.nodes.names()
+                        {
+                            registry = self.prepare(&*game, config, &state.names)?;
+                        }
+                        (store, state, (registry, Loaded::Nothing))
+                    }
                 }
-                (store, state, registry, None)
             }
         };
         let mut rows = state.rows.clone();
@@ -194,6 +206,7 @@ impl WorldSpec {
         });
         Ok(Opened {
             dir: self.dir.clone(),
+            data: self.data.clone(),
             mode: mode.to_owned(),
             estates: store.read_estates()?,
             store,
@@ -219,23 +232,35 @@ impl WorldSpec {
         games: &dyn GameFactory,
         name: &str,
     ) -> Result<Box<dyn NamedGame>, HostError> {
-        games
-            .find_game(name, GamePlaces::new(&self.dir, self.data.as_deref()))
-            .map_err(HostError::Game)
+        games.find_game(name, self.places()).map_err(HostError::Game)
     }
 
-    fn load(
+    fn places(&self) -> GamePlaces<'_> {
+        GamePlaces::new(&self.dir, self.data.as_deref())
+    }
+
+    /// Runs `load` with the world's state. Code that fails to load must leave no new world behind.
+    fn load_once<T>(
         &self,
-        named: &dyn NamedGame,
-        mode: &str,
         config: &WorldConfig,
-        state: &WorldState,
-    ) -> Result<(Box<dyn Game + Send>, Registry), HostError> {
-        let mut opening = Opening::new(mode, config.seed.0, state);
-        opening.is_single_player = self.is_single_player;
-        let game = named.load(&opening).map_err(HostError::Game)?;
-        let registry = self.prepare(&*game, config, &state.names)?;
-        Ok((game, registry))
+        mode: &str,
+        store: impl FnOnce() -> Result<Arc<Store>, StoreError>,
+        load: impl FnOnce(&Opening) -> Result<T, HostError>,
+    ) -> Result<(Arc<Store>, WorldState, T), HostError> {
+        let load = |state: &WorldState| {
+            let mut opening = Opening::new(mode, config.seed.0, state);
+            opening.is_single_player = self.is_single_player;
+            load(&opening)
+        };
+        if Store::has_map(&self.dir, config)? {
+            let store = store()?;
+            let state = store.read_state()?;
+            let loaded = load(&state)?;
+            return Ok((store, state, loaded));
+        }
+        let loaded = load(&WorldState::default())?;
+        let store = store()?;
+        Ok((Arc::clone(&store), store.read_state()?, loaded))
     }
 
     fn prepare(
@@ -244,7 +269,14 @@ impl WorldSpec {
         config: &WorldConfig,
         names: &NameTable,
     ) -> Result<Registry, HostError> {
-        let mut registry = Registry::new(game, names).map_err(HostError::Content)?;
+        self.add_generators(Registry::new(game, names).map_err(HostError::Content)?, config)
+    }
+
+    fn add_generators(
+        &self,
+        mut registry: Registry,
+        config: &WorldConfig,
+    ) -> Result<Registry, HostError> {
         let mut dressing = registry.dressing.clone();
         if config.generator.terrain_only {
             dressing = dressing.terrain_only();

@@ -35,6 +35,8 @@ use crate::{
 
 /// The folder in the new world for the files that mods kept in the old one.
 const KEPT_DIR: &str = "luanti";
+/// In that folder: the folders in `worldmods/` that do not load under the program's own game, one on each line.
+pub const MODS_OFF_FILE: &str = "mods_off.txt";
 const STAND_INS_FILE: &str = "stand_ins.toml";
 const SCRATCH_PREFIX: &str = ".importing-";
 
@@ -88,6 +90,7 @@ impl Import<'_> {
             rows = game.rows(&records::read(&source, &environment, logins, bans)?);
         } else {
             note_what_needs_mods(&source, &players, &mut report)?;
+            turn_mods_off(&draft.join(KEPT_DIR))?;
             terrain::follow(&source, &mut config.generator.params, &mut report)?;
         }
 
@@ -200,6 +203,17 @@ fn finish(summary: MapSummary, environment: &Settings, report: &mut Report) -> W
         dimensions: vec![overworld],
         ..WorldState::default()
     }
+}
+
+fn turn_mods_off(kept: &Path) -> Result<()> {
+    let mods = fs::read_dir(kept.join("worldmods")).into_iter().flatten().flatten();
+    let mut lines =
+        Vec::from_iter(mods.map(|it| it.file_name().to_string_lossy().into_owned() + "\n"));
+    lines.sort();
+    fs::create_dir_all(kept)?;
+    let heading =
+        "# These mods in worldmods/ were made for another game. Remove a line to turn one on.\n";
+    write_durably(&kept.join(MODS_OFF_FILE), &format!("{heading}{}", lines.concat()))
 }
 
 /// Notes what Luanti acted on and Loam's own game does not, which an operator would miss.

@@ -5,7 +5,7 @@ use std::fmt;
 use loam_protocol::PlayerName;
 
 /// The file in the new world that has the report, with no list cut short.
-pub(crate) const REPORT_FILE: &str = "import-report.txt";
+pub const REPORT_FILE: &str = "import-report.txt";
 /// Outside that file, a list shows at most this many entries.
 const NAMED_MAX: usize = 20;
 

@@ -160,3 +160,5 @@ player-restored = { $player } has what they had in backup { $backup }. Anything 
 pregen-idle = No land is being generated ahead.
 pregen-running = Generating: { $done } of { $count } chunks, with at least { $time } to go.
 pregen-too-large = That is { $count } chunks, and one run takes up to { $max }.
+
+mods-overworld-only = A mod's nodes can be placed only in the overworld.

@@ -147,3 +147,5 @@ player-restored = { $player } 的物品已恢复为备份 { $backup } 中的状�
 pregen-idle = 当前没有在预生成地形。
 pregen-running = 正在生成：{ $done }/{ $count } 个区块，至少还需 { $time }。
 pregen-too-large = 那有 { $count } 个区块，而一次最多生成 { $max } 个。
+
+mods-overworld-only = 模组的方块只能放置在主世界。

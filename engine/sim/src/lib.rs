@@ -29,7 +29,8 @@ mod world;
 
 pub use building::{NodeRollback, NodeState, RollbackWriter};
 pub use content::{
-    Content, ContentError, DimensionDef, Flow, HealthRules, NodeHooks, Registry, Rule, Undefined,
+    Content, ContentError, DimensionDef, Flow, HealthRules, NodeHooks, Registry, Rule,
+    SMELTS_GROUP, Undefined,
 };
 pub use dimension::{Border, Dimension, DimensionState};
 pub use entities::{Entities, Entity, EntityState, SpawnError, Stamp, TypedState};
@@ -44,8 +45,8 @@ pub use protection::{
     ProtectedRegion, SlotChange, USE_GROUP,
 };
 pub use seam::{
-    Ctx, Damage, DamageKind, Game, GameFactory, GamePlaces, HOOK_DEPTH_MAX, ImportRules, NamedGame,
-    Opening, Phase,
+    Blow, Ctx, Damage, DamageKind, Game, GameFactory, GamePlaces, HOOK_DEPTH_MAX, ImportRules,
+    Mods, NamedGame, Opening, Overlay, Phase,
 };
 pub use sim::{Crossing, Sim};
 pub use state::{

@@ -21,13 +21,13 @@ mod script;
 use std::path::Path;
 
 use loam_protocol::Lineup;
-use loam_sim::{Game, GameFactory, GamePlaces, ImportRules, NamedGame};
+use loam_sim::{Game, GameFactory, GamePlaces, ImportRules, Mods, NamedGame};
 
 pub use import::ImportedGame;
 
 pub use look::parse_all;
 
-/// A program's own game, and beside it any Luanti game that a world names.
+/// A program's own game with any Luanti mods that a world has, and beside it any Luanti game that a world names.
 pub struct WithLuaGames<F>(pub F);
 
 impl<F: GameFactory> GameFactory for WithLuaGames<F> {
@@ -41,6 +41,14 @@ impl<F: GameFactory> GameFactory for WithLuaGames<F> {
 
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String> {
         self.0.make(mode, world)
+    }
+
+    fn make_in(&self, mode: &str, places: GamePlaces) -> Result<Box<dyn Game>, String> {
+        self.0.make_in(mode, places)
+    }
+
+    fn find_mods(&self, places: GamePlaces) -> Result<Option<Box<dyn Mods>>, String> {
+        Ok(package::Package::find_overlay(places)?.map(|it| Box::new(it) as _))
     }
 
     fn find_game(&self, name: &str, places: GamePlaces) -> Result<Box<dyn NamedGame>, String> {

@@ -65,9 +65,6 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     if data.key_file().exists() && !world.dir.join("world.toml").exists() {
         tracing::warn!("{} holds no world, so a new one is made", world.dir.display());
     }
-    if data.path().join("packs").exists() {
-        tracing::warn!("packs/ in the data folder is ignored: packs belong in a world's folder");
-    }
     data.check(args.accept_loss)?;
     if let Some(error) = loam_host::data_errors(&data).pop().filter(|_| data.key_file().exists()) {
         anyhow::bail!(error);

@@ -28,7 +28,7 @@ mod weather;
 use std::path::Path;
 
 use loam_protocol::Lineup;
-use loam_sim::{Game, GameFactory, ImportRules};
+use loam_sim::{Game, GameFactory, GamePlaces, ImportRules};
 
 pub use crate::imported::StandIns;
 use crate::{content::Catalog, ctf::CaptureTheFlag, game::SurvivalGame, players::mode::Mode};
@@ -47,8 +47,14 @@ impl GameFactory for Survival {
     }
 
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String> {
-        let catalog =
-            Catalog::load_shared(&world.join("packs")).map_err(|error| error.to_string())?;
+        self.make_in(mode, GamePlaces::new(world, None))
+    }
+
+    fn make_in(&self, mode: &str, places: GamePlaces) -> Result<Box<dyn Game>, String> {
+        let world = places.world;
+        let folders =
+            Vec::from_iter(places.data.into_iter().chain([world]).map(|it| it.join("packs")));
+        let catalog = Catalog::load_shared(&folders).map_err(|error| error.to_string())?;
         let stand_ins = StandIns::read(world, &catalog)?;
         if mode == ctf::MODE {
             return Ok(Box::new(CaptureTheFlag::new(SurvivalGame::new(

@@ -160,6 +160,8 @@ fn spawn(data: &Path, settings: &[String]) -> Result<Child> {
     command.arg("--data").arg(data).args(["--listen", "127.0.0.1:0", "--seed", "42"]);
     // The server's bots have no accounts, and its folder is thrown away. A later setting wins.
     command.args(["--set", "accounts.guests=loopback", "--set", "backup.every_minutes=0"]);
+    // They dig and build where they begin.
+    command.args(["--set", "save.spawn_protection=0"]);
     command.args(settings.iter().flat_map(|setting| ["--set", setting]));
     let started =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

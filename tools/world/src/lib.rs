@@ -212,7 +212,8 @@ fn run_as_owner(Cli { command, dimension }: Cli, games: &dyn GameFactory) -> Res
 fn run(command: Command, dimension: Option<&str>, games: &dyn GameFactory) -> Result<()> {
     let output = match command {
         Command::Pregen { area, seed, threads, terrain_only } => {
-            let world = WorldSpec { seed, terrain_only, ..WorldSpec::new(&area.dir) };
+            let data = Some(DataFolder::of_world(&area.dir).path().to_owned());
+            let world = WorldSpec { seed, terrain_only, data, ..WorldSpec::new(&area.dir) };
             return pregen::run(
                 games,
                 &world,

@@ -160,7 +160,11 @@ fn bans_and_mutes_last_their_time_and_outlive_a_restart() {
     let (alias, troll) = (rig.log_in_from(AFAR, options("alias")), rig.log_in(options("troll")));
     assert_eq!((is_in(&rig, alias), is_in(&rig, troll)), (true, false));
     assert_eq!(rig.say(loud, "hello"), "<Loud> hello");
-    assert_eq!(rig.command("bans").trim(), "troll is banned until that is lifted.");
+    let bans = rig.command("bans");
+    assert!(
+        bans.starts_with("troll is banned until that is lifted.")
+            && bans.contains("(by [server], 1m")
+    );
 }
 
 #[test]

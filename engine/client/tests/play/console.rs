@@ -115,8 +115,11 @@ fn players_complete_and_run_only_what_they_may() {
         let completions = rig.play(seat).screen().completions.clone();
         (completions.start, completions.options.join(" "))
     };
-    assert_eq!(ask(owner, "/se"), (1, "seat seed select setnode setspawn".to_owned()));
-    assert_eq!(ask(guest, "/se"), (1, "seat select".to_owned()));
+    assert_eq!(
+        ask(owner, "/se"),
+        (1, "seat seed seen select sethome setkit setnode setspawn setwarp".to_owned())
+    );
+    assert_eq!(ask(guest, "/se"), (1, "seat seen select sethome".to_owned()));
     assert_eq!(ask(owner, "/setnode ~ ~1 ~ la"), (16, "test:lamp test:lava".to_owned()));
     assert_eq!(ask(owner, "/give g"), (6, "guest".to_owned()));
 

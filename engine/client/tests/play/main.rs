@@ -24,6 +24,7 @@ mod privacy;
 mod refusals;
 mod replays;
 mod rig;
+mod roles;
 mod saving;
 mod selectors;
 mod streaming;

@@ -34,7 +34,7 @@ fn messages(epoch: Epoch, checksum: Checksum) -> Vec<(ToServer, &'static [State]
         Request::Complete(String::new()),
         Request::AskRoster,
         Request::Skin(String::new()),
-        Request::OwnSkin(Default::default()),
+        Request::OwnSkin(vec![255; loam_protocol::SKIN_PIXELS.pow(2) as usize * 4].into()),
         Request::SoundsEnded(Vec::new()),
         Request::GotMedia,
         Request::FarRange(0),

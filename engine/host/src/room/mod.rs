@@ -99,6 +99,8 @@ struct Current {
     commands: RoomCommands,
     level: Level,
     dir: PathBuf,
+    /// The server's data folder.
+    data: Option<PathBuf>,
     mode: String,
     offer: Arc<Offer>,
     live_map: live_map::LiveMap,

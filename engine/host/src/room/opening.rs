@@ -110,7 +110,8 @@ impl Destination {
                 None => Store::open(dir, config.clone()).map(Arc::new),
             })
         }?;
-        let (offer, functions) = (Offer::new(&opened.registry), FunctionFiles::read(dir));
+        let (offer, functions) =
+            (Offer::new(&opened.registry), FunctionFiles::read(dir, self.world.data.as_deref()));
         // Most rooms of a server have the same content.
         let latest = services.latest_offer.lock().upgrade();
         let offer = latest.filter(|it| it.message == offer.message).unwrap_or_else(|| offer.into());

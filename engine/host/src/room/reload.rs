@@ -43,8 +43,8 @@ impl Room {
         let (reloader, world_serial) = (&mut self.reloader, self.world_serial);
         let Some(current) = self.current.as_mut().filter(|_| reloader.is_busy()) else { return };
         if reloader.under_way.is_none() {
-            let dir = current.dir.clone();
-            let read = move || (world_serial, FunctionFiles::read(&dir));
+            let (dir, data) = (current.dir.clone(), current.data.clone());
+            let read = move || (world_serial, FunctionFiles::read(&dir, data.as_deref()));
             let Some(ticket) = reloader.files.submit(&self.worker, Priority::Normal, read) else {
                 return;
             };

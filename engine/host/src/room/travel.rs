@@ -279,6 +279,7 @@ impl Room {
         travel.step("release", clock);
         let Prepared { opened, offer, functions, is_arena } = prepared;
         let (dir, mode, settings) = (opened.dir.clone(), opened.mode.clone(), &*self.settings);
+        let data = opened.data.clone();
         let (mut sim, land) =
             opened.start(&*self.services.games, &self.services.workers, settings)?;
         // A profile ends with its world.
@@ -293,6 +294,7 @@ impl Room {
             commands,
             level,
             dir,
+            data,
             mode,
             offer,
             live_map: super::live_map::LiveMap::new(),

@@ -202,7 +202,7 @@ fn begin(
     parser: &Parser,
     library: &Library,
 ) -> Result<Running, Vec<Text>> {
-    let typed = line.trim().trim_start_matches('/');
+    let typed = loam_commands::without_slash(line);
     if without_own_prefix(line).is_none()
         && !MODERATION.iter().any(|it| it.eq_ignore_ascii_case(command_name(line)))
         && source != CommandSource::Timer

@@ -132,7 +132,9 @@ mod tests {
 
         let uncommented = text.replace("\n# ", "\n");
         let settings: Settings = toml::from_str(&uncommented).unwrap();
-        assert_eq!(settings.differences(&Settings::default()), EXAMPLES.map(|(key, _)| key));
+        let mut with_examples = EXAMPLES.map(|(key, _)| key);
+        with_examples.sort_unstable();
+        assert_eq!(settings.differences(&Settings::default()), with_examples);
         // Serde names the fields that it takes when it meets another, whatever the lists here say.
         let shown: Table = uncommented.parse().unwrap();
         let tables =

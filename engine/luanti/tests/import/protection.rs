@@ -69,7 +69,9 @@ fn areas_and_bans_come_over_in_each_spelling_and_nobody_gains_a_privilege() {
             [("192.0.2.1", false), ("192.0.2.9", true), ("eve", true), ("mal", false)]
         );
         let accounts = account_store.read::<Account>(Table::Accounts).unwrap();
-        assert_eq!(Vec::from_iter(accounts.keys()), ["ada", "bob", "cy", "eve", "mal"]);
+        // An open area has an owner too.
+        let names = Vec::from_iter(accounts.keys().filter(|&it| it != "di"));
+        assert_eq!(names, ["ada", "bob", "cy", "eve", "mal"]);
         assert_eq!(accounts["bob"].privileges, Privileges::PLAY | Privileges::ROOMS);
 
         let doubling = (1..40).map(|it| format!("_[{}]={{_[{it}],_[{it}]}};", it + 1));

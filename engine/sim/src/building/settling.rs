@@ -12,6 +12,15 @@ use crate::{
     state::UnsettledPlaces,
 };
 
+impl Ctx<'_> {
+    /// Runs the hooks for places that were written without them, each given with the node that it had before.
+    pub fn settle(&mut self, places: &[(NodePos, Node)]) {
+        let mut changed = NodeSet::default();
+        places.iter().for_each(|&(pos, _)| _ = changed.insert(pos));
+        settle(self, places, &changed);
+    }
+}
+
 /// Settles the oldest batch, and returns how many places it had. `None` if there is none left.
 pub(super) fn settle_next(ctx: &mut Ctx, places: &mut UnsettledPlaces) -> Option<usize> {
     let (dimension, batch, changed) = places.pop_batch()?;

@@ -18,6 +18,9 @@ pub use self::{
     undefined::Undefined,
 };
 
+/// The group of the items in [`Content::smelting`], which a slot can ask for.
+pub const SMELTS_GROUP: &str = "smelts";
+
 /// What a game registers.
 #[derive(Clone, Debug, Default)]
 pub struct Content {
@@ -35,6 +38,8 @@ pub struct Content {
     pub items: Vec<ItemDef>,
     /// Of several recipes that fit a grid, the later wins.
     pub recipes: Vec<Recipe>,
+    /// What each item becomes when it is heated. Those items are put into the group [`SMELTS_GROUP`].
+    pub smelting: BTreeMap<String, String>,
     /// The game's own rules, beside the engine's.
     pub rules: BTreeMap<String, Rule>,
     /// What commands take as a `creature`.

@@ -36,12 +36,15 @@ pub enum ContentError {
     FileTooLarge(String),
     #[error("the media are larger than {MEDIA_BYTES_MAX} bytes together")]
     MediaTooLarge,
+    #[error("{0}")]
+    Mods(String),
 }
 
 /// A game's content, bound to one world's ids. Most fields are those of [`Content`].
 pub struct Registry {
     pub nodes: Arc<NodeRegistry>,
     pub items: ItemRegistry,
+    pub smelting: BTreeMap<String, String>,
     pub models: Vec<Model>,
     pub skins: Vec<String>,
     pub media: BTreeMap<String, Cow<'static, [u8]>>,
@@ -84,6 +87,7 @@ impl Registry {
             flows,
             mut items,
             recipes,
+            smelting,
             mut rules,
             creatures,
             models,
@@ -128,11 +132,15 @@ impl Registry {
             |name: &str| hooks.get(name).or_else(|| hooks.get(stand_ins.get(name)?)).copied();
         let hooks =
             nodes.defs().iter().map(|def| hooks_of(&def.name).unwrap_or_default()).collect();
+        for item in items.iter_mut().filter(|it| smelting.contains_key(&it.name)) {
+            item.groups.insert(super::SMELTS_GROUP.to_owned(), 1);
+        }
         let items = ItemRegistry::new(items).with_recipes(recipes);
         rules.extend(ENGINE_RULES.map(|(name, rule)| (name.to_owned(), rule)));
         Ok(Self {
             nodes,
             items,
+            smelting,
             models,
             skins,
             media,

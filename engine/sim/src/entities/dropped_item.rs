@@ -29,7 +29,12 @@ impl Entity {
     /// An item that leaves a player's hand.
     pub(crate) fn thrown(stack: Stack, eye: DVec3, look: Look) -> Self {
         let velocity = look.direction() * THROW_SPEED + Vec3::Y * 2.0;
-        item(eye - DVec3::Y * 0.3, velocity, THROW_DELAY, stack)
+        Self::hurled(stack, eye - DVec3::Y * 0.3, velocity)
+    }
+
+    /// A dropped item that flies off, and that whoever is near does not pick up at once.
+    pub fn hurled(stack: Stack, position: DVec3, velocity: Vec3) -> Self {
+        item(position, velocity, THROW_DELAY, stack)
     }
 }
 

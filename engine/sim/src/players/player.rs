@@ -265,6 +265,12 @@ impl Player {
         }
     }
 
+    /// The engine makes the moves again.
+    pub fn clear_inventory_view(&mut self) {
+        self.inventory_view = None;
+        self.resend_inventory();
+    }
+
     pub(crate) fn has_inventory_view(&self) -> bool {
         self.inventory_view.is_some()
     }
@@ -319,7 +325,12 @@ impl Player {
 
     /// Whether that is the form which the player has open, or with none open their inventory's.
     pub fn has_open(&self, form: FormId) -> bool {
-        form == if self.shown_form.is_some() { self.form_id } else { FormId::default() }
+        form == self.open_form()
+    }
+
+    /// See [`has_open`](Self::has_open).
+    pub fn open_form(&self) -> FormId {
+        if self.shown_form.is_some() { self.form_id } else { FormId::default() }
     }
 
     /// The node whose form the player has open.

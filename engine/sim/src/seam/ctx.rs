@@ -70,6 +70,11 @@ impl<'a> Ctx<'a> {
         Some(old)
     }
 
+    /// Whether the player may change `pos` with an item, by [`World::admits`] and by [`Game::allows_edit`].
+    pub fn admits(&mut self, player: EntityId, pos: NodePos) -> bool {
+        self.world.admits(player, pos) && self.game.allows_edit(self, player, pos, Node::IGNORE)
+    }
+
     /// Tells bystanders of a dig or a placing. The worker has predicted it.
     pub(crate) fn announce_work(
         &mut self,

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
+use glam::DVec3;
 use loam_commands::Tree;
 use loam_mapgen::GeneratedChunk;
 use loam_physics::Aim;
@@ -9,7 +10,7 @@ use loam_protocol::{Action, EntityId, Lineup, Text};
 use loam_voxel::{BlockPos, ChunkPos, Face, NameTable, Node, NodePos};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Ctx, GamePlaces, Handler, NamedGame};
+use super::{Ctx, GamePlaces, Handler, Mods, NamedGame};
 use crate::{
     content::{Content, ContentError, NodeHooks, Registry},
     map::NodeTimer,
@@ -33,6 +34,16 @@ pub trait GameFactory: Send + Sync {
     /// on a worker, for the content alone, and then on the room's thread. An error is shown to the
     /// operator.
     fn make(&self, mode: &str, world: &Path) -> Result<Box<dyn Game>, String>;
+
+    /// As [`make`](Self::make), which it calls, with the server's data folder too.
+    fn make_in(&self, mode: &str, places: GamePlaces) -> Result<Box<dyn Game>, String> {
+        self.make(mode, places.world)
+    }
+
+    /// Finds the mods that a world lays over the factory's own game, unless it has a match. It runs none of their code.
+    fn find_mods(&self, _places: GamePlaces) -> Result<Option<Box<dyn Mods>>, String> {
+        Ok(None)
+    }
 
     /// Finds the game that a world names, in place of the factory's own. It runs none of that game's code.
     fn find_game(&self, name: &str, _places: GamePlaces) -> Result<Box<dyn NamedGame>, String> {
@@ -186,6 +197,11 @@ pub trait Game {
     /// The player has struck an entity or another player, in reach and in sight.
     fn on_attack(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {}
 
+    /// Something that another layer of rules owns has hit a player or an entity: see [`Ctx::strike`].
+    fn on_struck(&self, ctx: &mut Ctx, target: EntityId, blow: &Blow) {
+        ctx.damage(target, blow.damage.round() as u16, blow.message.clone());
+    }
+
     /// Returns how much of the damage the player takes: less for armour, or 0 to spare them. It is
     /// not asked about an invulnerable player, nor by [`Ctx::force_damage`].
     fn modify_damage(&self, world: &mut World, player: EntityId, damage: &Damage) -> u16 {
@@ -233,7 +249,8 @@ pub trait Game {
         false
     }
 
-    /// Whether the player may turn the node at `pos` into `new`, by digging or placing.
+    /// Whether the player may turn the node at `pos` into `new`, by digging or placing. For [`Ctx::admits`], `new` is
+    /// [`Node::IGNORE`].
     fn allows_edit(&self, ctx: &mut Ctx, player: EntityId, pos: NodePos, new: Node) -> bool {
         true
     }
@@ -327,6 +344,25 @@ pub struct Damage {
     pub message: Text,
 }
 
+/// A hit, before armour and the like.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Blow {
+    /// In points of health.
+    pub damage: f32,
+    /// Where it comes from.
+    pub from: DVec3,
+    /// The player who has dealt it.
+    pub by: Option<EntityId>,
+    /// What is shown if a player dies of it.
+    pub message: Text,
+}
+
+impl Blow {
+    pub fn new(damage: f32, from: DVec3, message: Text) -> Self {
+        Self { damage, from, by: None, message }
+    }
+}
+
 /// Where damage comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -345,8 +381,10 @@ impl Registry {
     /// Binds the game's content to a world's stored names, which keep their ids. The host adds the
     /// generators and the seed.
     pub fn new(game: &dyn Game, stored: &NameTable) -> Result<Self, ContentError> {
-        Self::bind(game.content(), stored, |name, was_defined| {
-            if was_defined { game.stand_in_for_missing(name) } else { game.stand_in(name) }
-        })
+        Self::bind(game.content(), stored, |name, was_defined| stand_in(game, name, was_defined))
     }
+}
+
+pub(super) fn stand_in(game: &dyn Game, name: &str, was_defined: bool) -> Option<String> {
+    if was_defined { game.stand_in_for_missing(name) } else { game.stand_in(name) }
 }

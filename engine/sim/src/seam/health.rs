@@ -2,7 +2,7 @@
 
 use loam_protocol::{EntityId, Text, Vitals};
 
-use super::{Ctx, Damage, DamageKind};
+use super::{Blow, Ctx, Damage, DamageKind};
 use crate::{players::Role, state::Audience};
 
 impl Ctx<'_> {
@@ -29,6 +29,11 @@ impl Ctx<'_> {
         if let Some(player) = self.world.player(id) {
             self.within(player.dimension, |ctx| ctx.hurt(id, amount, cause));
         }
+    }
+
+    /// Hands a hit on an entity that is not the game's own to whichever rules own it.
+    pub fn strike(&mut self, target: EntityId, blow: &Blow) {
+        self.game.on_struck(self, target, blow);
     }
 
     /// Healing does nothing for the dead, who must respawn.

@@ -6,13 +6,15 @@ mod game;
 mod handler;
 mod health;
 mod named_game;
+mod overlay;
 mod scope;
 
 pub use self::{
     call::{Call, Calls},
     ctx::{Ctx, HOOK_DEPTH_MAX},
-    game::{Damage, DamageKind, Game, GameFactory, ImportRules, Phase},
+    game::{Blow, Damage, DamageKind, Game, GameFactory, ImportRules, Phase},
     handler::{Handler, LIGHT_REACH, Outcome, Progress},
     named_game::{GamePlaces, NamedGame, Opening},
+    overlay::{Mods, Overlay},
     scope::Scope,
 };

@@ -41,8 +41,8 @@ end
 
 function core.get_game_info()
 	local dir, about = package.given.package.dir, package.given.package.about
-	local id = string.gsub(string.match(dir, "[^/\\]*$"), "_game$", "")
-	return {id = id, path = dir, title = about.title or about.name or id, author = about.author or ""}
+	local id = string.gsub(string.match(dir or "loam", "[^/\\]*$"), "_game$", "")
+	return {id = id, path = dir or core.get_worldpath(), title = about.title or about.name or id, author = about.author or ""}
 end
 
 -- Mods write nowhere but in their world, so this folder is not shared between worlds.

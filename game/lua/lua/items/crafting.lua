@@ -317,3 +317,11 @@ for name, list in pairs({on_craft = "on_crafts", craft_predict = "craft_predicts
 		return stack
 	end
 end
+
+return {
+	accepts = accepts,
+	all = function()
+		file_new()
+		return recipes
+	end,
+}

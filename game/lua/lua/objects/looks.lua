@@ -128,10 +128,14 @@ local function tell_posture(object)
 	})
 end
 
+function looks.is_drawn(_)
+	return true
+end
+
 local function tell(due, run)
 	for object in pairs(due) do
 		due[object] = nil
-		if not object.is_gone then
+		if not object.is_gone and looks.is_drawn(object) then
 			guard.contain("showing " .. (object.kind or "a player"), run, object)
 		end
 	end

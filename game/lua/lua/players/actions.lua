@@ -28,8 +28,8 @@ local function point(player, under, above)
 	return {type = "node", under = under, above = above and vec(unpack(above)) or under + core.wallmounted_to_dir(core.dir_to_wallmounted(eye - under))}
 end
 
-local function may_point(player, pointed)
-	return pointed.under and reach.may_use(player, pointed.under) or not pointed.under and reach.may_act(player)
+local function may_point(player, pointed, may)
+	return pointed.under and may(player, pointed.under) or not pointed.under and reach.may_act(player)
 end
 
 -- Runs a callback of the item in hand, and keeps the stack that it returns.
@@ -55,7 +55,7 @@ function actions.punched_node(player, under)
 	local pos = vec(unpack(under))
 	local node = core.get_node(pos)
 	local def = defs[node.name]
-	if reach.may_use(player, pos) then
+	if reach.may_change(player, pos) then
 		player.digging = {pos = pos, since_s = seconds_played(player)}
 		if def and def.on_punch then
 			guard.call(def.mod_origin, "on_punch", def.on_punch, vector.copy(pos), node, player.ref, pointed)
@@ -81,7 +81,7 @@ function actions.dug(player, under)
 	local node = core.get_node(pos)
 	local def = defs[node.name] or table.merge({groups = {dig_immediate = 2}}, {on_dig = core.nodedef_default.on_dig})
 	player.digging = nil
-	if node.name == "ignore" or not reach.may_use(player, pos) then
+	if node.name == "ignore" or not reach.may_change(player, pos) then
 		return
 	end
 	local seconds, spent_s = dig_seconds(player, def), digging and digging.pos == pos and seconds_played(player) - digging.since_s or 0
@@ -96,21 +96,32 @@ end
 
 function actions.placed(player, under, above)
 	local pointed = point(player, under, above)
-	if not may_point(player, pointed) then
+	local def = pointed.under and defs[core.get_node(pointed.under).name]
+	local is_sneaking = player.ref:get_player_control().sneak
+	local is_use = not is_sneaking and def and (def.on_rightclick or core.get_meta(pointed.under):contains("formspec"))
+	if not may_point(player, pointed, is_use and reach.may_use or reach.may_change) then
 		return
 	elseif not pointed.under then
 		return use_item(player, "on_secondary_use", pointed)
 	end
-	local def = defs[core.get_node(pointed.under).name]
-	local has_form = not player.ref:get_player_control().sneak and forms.show_node(player, vector.copy(pointed.under))
-	if not has_form or def and def.on_rightclick then
-		use_item(player, "on_place", pointed)
+	local has_form = not is_sneaking and forms.show_node(player, vector.copy(pointed.under))
+	if has_form and not (def and def.on_rightclick) then
+		return
+	elseif not is_use or reach.may_change(player, pointed.under) then
+		return use_item(player, "on_place", pointed)
+	end
+	-- A visitor may use the node, but what they hold has no say.
+	local slot, held = player.ref:get_wield_index(), player.ref:get_wielded_item()
+	local node = core.get_node(pointed.under)
+	local _, left = guard.call(def.mod_origin, "on_rightclick", def.on_rightclick, pointed.under, node, player.ref, held, pointed)
+	if left and stacks.is_item(left) and not player.is_gone then
+		player.inventory:set_stack("main", slot, left)
 	end
 end
 
 function actions.struck(player, under, above)
 	local pointed = point(player, under, above)
-	return may_point(player, pointed) and use_item(player, "on_use", pointed)
+	return may_point(player, pointed, reach.may_change) and use_item(player, "on_use", pointed)
 end
 
 function actions.attacked(player, id)

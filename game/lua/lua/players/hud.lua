@@ -28,7 +28,7 @@ local BUILT_IN = {
 	info = {type = "text", position = {x = 0.5, y = 0.5}, alignment = {x = 1, y = 1}, offset = {x = 24, y = 16}, number = 0xffffff},
 }
 
-local hud = {}
+local hud = {built_in = BUILT_IN}
 
 local function pair(it)
 	return type(it) == "table" and {number(it.x, 0), number(it.y, 0)} or {0, 0}

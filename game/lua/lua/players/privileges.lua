@@ -1,4 +1,5 @@
--- Named privileges, kept in the world for each player. Who runs the server has all that are meant for an admin.
+-- Named privileges, kept in the world for each player. Who runs the server has all that are meant for an admin,
+-- and one of Loam's roles gives the privilege of its name.
 
 local callbacks, players, package = import("base/callbacks"), import("players/list"), import("base/package")
 local guard, log, read = import("base/guard"), import("base/log"), import("base/read")
@@ -50,7 +51,7 @@ end
 
 local function is_implied(name, privilege)
 	local def, player = core.registered_privileges[privilege], players.by_name[name]
-	return def and def.give_to_admin and player and player.is_admin
+	return def and player and (def.give_to_admin and player.is_admin or table.words(host.player_roles(player.id))[privilege])
 end
 
 local handler = {}
@@ -64,6 +65,9 @@ function handler.get_auth(name)
 	local held, player = table.merge({}, record and record.privileges or {}), players.by_name[name]
 	for privilege, def in pairs((is_console or player and player.is_admin) and core.registered_privileges or {}) do
 		held[privilege] = is_console or def.give_to_admin or held[privilege]
+	end
+	for own_role in string.gmatch(player and host.player_roles(player.id) or "", "%S+") do
+		held[own_role] = core.registered_privileges[own_role] and true or held[own_role]
 	end
 	return {password = "", privileges = held, last_login = record and record.last_login}
 end

@@ -15,15 +15,20 @@ function reach.refuse(player, cheat)
 end
 
 function reach.may_act(player)
-	return player.hp > 0 and core.get_player_privs(player.name).interact == true
+	return player.ref:get_hp() > 0 and not player.is_gone and core.get_player_privs(player.name).interact == true
 end
 
--- Loam's claims keep others from using what is in them, which few mods ask about.
-function reach.may_use(player, pos)
-	if not reach.may_act(player) or host.is_claimed(pos.x, pos.y, pos.z, player.name) then
-		return false
-	end
+local function is_in_reach(player, pos)
 	return body.eye(player):distance(pos) <= body.range(player) + REACH_SLACK or reach.refuse(player, "interacted_too_far")
+end
+
+-- Loam's regions and locks keep others from using what is in them, which few mods ask about.
+function reach.may_use(player, pos)
+	return reach.may_act(player) and host.admits_use(player.id, pos.x, pos.y, pos.z) and is_in_reach(player, pos)
+end
+
+function reach.may_change(player, pos)
+	return reach.may_act(player) and not host.is_claimed(pos.x, pos.y, pos.z, player.name) and is_in_reach(player, pos)
 end
 
 return reach

@@ -29,7 +29,8 @@ function core.send_leave_message() end
 
 local sessions = {has_ended = false}
 
-local function prepare_inventory(inventory, is_new)
+function sessions.prepare(player, is_new)
+	local inventory = player.inventory
 	for name, size in pairs(FIRST_LISTS) do
 		if inventory:get_size(name) == 0 or is_new and inventory:is_empty(name) then
 			inventory:set_size(name, size)
@@ -38,6 +39,12 @@ local function prepare_inventory(inventory, is_new)
 	if inventory:get_width("craft") == 0 then
 		inventory:set_width("craft", 3)
 	end
+	player.ref:set_armor_groups(player.armour)
+	player.ref:set_inventory_formspec()
+end
+
+function sessions.is_newcomer(record)
+	return not (record and record.last_login)
 end
 
 function sessions.join(id, name, is_new)
@@ -64,9 +71,7 @@ function sessions.join(id, name, is_new)
 	speech.send_titles(player)
 	looks.welcome(player)
 	players.by_name[name], players.all[#players.all + 1] = player, player
-	prepare_inventory(player.inventory, is_new)
-	player.ref:set_armor_groups(player.armour)
-	player.ref:set_inventory_formspec()
+	sessions.prepare(player, is_new)
 
 	local handler = core.get_auth_handler()
 	local record = handler.get_auth(name)
@@ -75,7 +80,7 @@ function sessions.join(id, name, is_new)
 	end
 	handler.record_login(name)
 	callbacks.run(core.registered_on_authplayers, name, address, true)
-	if not (record and record.last_login) then
+	if sessions.is_newcomer(record, is_new) then
 		callbacks.run(core.registered_on_newplayers, player.ref)
 	end
 	callbacks.run(core.registered_on_joinplayers, player.ref, record and record.last_login)
@@ -89,7 +94,6 @@ function sessions.leave(player)
 	callbacks.run(sessions.has_ended and {} or core.registered_on_leaveplayers, player.ref, false)
 	guard.contain("send_leave_message", core.send_leave_message, player.name, false)
 	motion.detach_all(player)
-	host.show_slots(player.id, {})
 	table.remove(players.all, table.indexof(players.all, player))
 	players.by_name[player.name] = nil
 	privileges.forget(player.name)

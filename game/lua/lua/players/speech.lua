@@ -56,12 +56,19 @@ end
 
 local titles = {}
 
+-- Whether clients are told the item's description.
+function speech.has_title(_)
+	return true
+end
+
 function speech.send_titles(player)
 	local events = titles[player.language] or {}
-	for index, name in ipairs(events[1] and {} or table.sorted_keys(registry.items)) do
-		local event, description = math.ceil(index / TITLES_PER_EVENT), registry.items[name].description
-		events[event] = events[event] or {}
-		table.insert(events[event], {name, speech.text(player, type(description) == "string" and description ~= "" and description or name)})
+	for _, name in ipairs(titles[player.language] and {} or table.sorted_keys(registry.items)) do
+		local description = registry.items[name].description
+		if speech.has_title(name) then
+			events[#events + 1] = (not events[1] or #events[#events] == TITLES_PER_EVENT) and {} or nil
+			table.insert(events[#events], {name, speech.text(player, type(description) == "string" and description ~= "" and description or name)})
+		end
 	end
 	titles[player.language] = events
 	for _, event in ipairs(events) do

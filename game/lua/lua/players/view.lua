@@ -39,7 +39,7 @@ local DEFAULTS = {
 }
 local PERSPECTIVES = {first = {true, false, false}, third = {false, true, false}, third_front = {false, false, true}}
 
-local view = {}
+local view = {habits = {has_one_reach = true, names_held = false}}
 
 local function overlay(old, given)
 	local new = table.merge({}, old)
@@ -152,7 +152,8 @@ local function outlook(player)
 	end
 	return {
 		field_of_view = {[(is_factor or fov <= 0) and "Times" or "Degrees"] = fov > 0 and read.moderate(fov) or 1}, zoom_s = read.moderate(seconds),
-		has_one_reach = true, names_held = false, shows_position = flags.basic_debug or core.get_player_privs(player.name).debug == true,
+		has_one_reach = view.habits.has_one_reach, names_held = view.habits.names_held,
+		shows_position = flags.basic_debug or core.get_player_privs(player.name).debug == true,
 		camera_offsets = offsets, perspectives = PERSPECTIVES[of_player.get_camera(player).mode] or {true, true, true},
 		hotbar_slots = player.ref:hud_get_hotbar_itemcount(), shows_crosshair = flags.crosshair, shows_hand = flags.wielditem, shows_chat = flags.chat,
 	}

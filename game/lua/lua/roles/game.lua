@@ -25,7 +25,8 @@ callbacks.define("on_generated", "on_generateds")
 callbacks.define("on_mods_loaded", "on_mods_loaded")
 callbacks.define("on_shutdown", "on_shutdown")
 
-local entries = {}
+-- `overlay` is there if the mods lie over another game.
+local entries, overlay = {}, nil
 
 local function add_own_content()
 	registry.set_defaults(settings.number("default_stack_max", 99))
@@ -35,7 +36,44 @@ local function add_own_content()
 	import("objects/falling_entity")()
 	import("server/commands")()
 	import("map/falling").watch_players()
-	import("objects/damage").knock_players_back()
+end
+
+-- A player whom a mod has turned away is in the room until the tick ends, and can do nothing.
+local function for_player(name, run)
+	return function(id, ...)
+		local player = active.by_id[id]
+		if not player then
+			return name == "said" or nil
+		elseif name == "moved" or name == "submitted" or name == "closed_form" then
+			-- The form may be that of a cart or a mount, which keeps the items in its `staticdata`.
+			entities.touch(player.clicked or {})
+			entities.touch(player.parent or {})
+		end
+		return run(player, ...)
+	end
+end
+
+local function finish(...)
+	entities.save_changed()
+	return ...
+end
+
+local function as_entry(run)
+	return function(...)
+		guard.is_inside = false
+		return finish(run(...))
+	end
+end
+
+local function lay_over_game(given)
+	overlay = import("overlay/init")
+	overlay.open(given)
+	for name, run in pairs(overlay.entries) do
+		entries[name] = as_entry(run)
+	end
+	for name, run in pairs(overlay.player_entries) do
+		entries[name] = as_entry(for_player(name, run))
+	end
 end
 
 -- `Registered` of `src/game/loading.rs`.
@@ -53,6 +91,9 @@ local function export()
 	for name, original in pairs(core.registered_aliases) do
 		registered.aliases[name] = type(original) == "string" and original or nil
 	end
+	if overlay then
+		overlay.export(registered)
+	end
 	if registered.has_mapgen_scripts then
 		jobs.make_snapshot()
 	end
@@ -68,6 +109,11 @@ function entries.load(given)
 	media.open(given.media_names)
 	package.loading = "*builtin*"
 	add_own_content()
+	if given.base then
+		lay_over_game(given)
+	else
+		import("objects/damage").knock_players_back()
+	end
 	local failure, registered
 	for _, mod in ipairs(given.package.mods) do
 		package.loading = mod.name
@@ -127,6 +173,9 @@ end
 function entries.generated(corner, saved)
 	local chunk = chunks.begin(corner)
 	chunk.custom = saved ~= "" and transfer.unpack(saved) or {}
+	if overlay then
+		guard.contain("adding ores", overlay.dress_chunk)
+	end
 	nodes.on_set = keep_chunk_in_step
 	for _, run in ipairs(core.registered_on_generateds) do
 		callbacks.call(run, vector.copy(chunk.low), vector.copy(chunk.high), chunk.seed)
@@ -163,31 +212,12 @@ local OF_PLAYERS = {
 		return player.hp == 0 and player.ref:respawn()
 	end,
 }
--- A player whom a mod has turned away is in the room until the tick ends, and can do nothing.
 for name, run in pairs(OF_PLAYERS) do
-	entries[name] = function(id, ...)
-		local player = active.by_id[id]
-		if not player then
-			return name == "said"
-		elseif name == "moved" or name == "submitted" or name == "closed_form" then
-			-- The form may be that of a cart or a mount, which keeps the items in its `staticdata`.
-			entities.touch(player.clicked or {})
-			entities.touch(player.parent or {})
-		end
-		return run(player, ...)
-	end
-end
-
-local function finish(...)
-	entities.save_changed()
-	return ...
+	entries[name] = for_player(name, run)
 end
 
 for name, run in pairs(entries) do
-	entries[name] = name == "load" and run or function(...)
-		guard.is_inside = false
-		return finish(run(...))
-	end
+	entries[name] = name == "load" and run or as_entry(run)
 end
 
 return entries

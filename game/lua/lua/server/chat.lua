@@ -12,7 +12,8 @@ callbacks.define("on_chatcommand", "on_chatcommands")
 core.registered_chatcommands = {}
 core.chatcommands = core.registered_chatcommands
 
-local chat = {}
+-- A command whose function is `dormant`, or returns `PASS`, is left to Loam.
+local chat = {dormant = {}, PASS = {}}
 
 function core.chat_send_all(text)
 	text = read.string(text, "a message")
@@ -83,7 +84,7 @@ function chat.commanded(name, line)
 		return false, FAILURE
 	end
 	local def = core.registered_chatcommands[command] or core.registered_chatcommands[string.lower(command)]
-	if not def then
+	if not def or chat.dormant[def.func] then
 		return nil
 	end
 	local is_allowed, missing = core.check_player_privs(name, def.privs)
@@ -93,6 +94,8 @@ function chat.commanded(name, line)
 	local is_done, is_success, answer = guard.call(def.mod_origin, "/" .. command, def.func, name, parameters)
 	if not is_done then
 		return false, FAILURE
+	elseif is_success == chat.PASS then
+		return nil
 	elseif is_success == false and answer == nil then
 		answer = "Usage: /" .. command .. " " .. def.params .. "\n" .. def.description
 	end

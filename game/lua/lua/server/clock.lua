@@ -9,7 +9,7 @@ local DAYS_ROW = "days"
 -- The daylight in thousandths, every 250 ticks from dawn on.
 local DAWN_BEGINS, DAWN = 4625, {175, 250, 350, 500, 675, 875, 1000}
 
-local clock = {TICK_S = TICK_S, ticks = nil}
+local clock = {TICK_S = TICK_S, ticks = nil, follows_engine = false}
 local day_time, engine_time, days, uptime_ticks = 0, 0, 0, 0
 
 function clock.time_of_day()
@@ -62,7 +62,7 @@ end
 
 function clock.open(ticks, time)
 	clock.ticks, day_time, engine_time, days = ticks, time, time, tonumber(host.get_row(DAYS_ROW)) or 0
-	if package.given.is_new then
+	if package.given.is_new and not clock.follows_engine then
 		day_time = settings.number("world_start_time", 6125) % DAY_TICKS
 		correct_engine()
 	end
@@ -124,7 +124,7 @@ end
 function clock.step(ticks, time)
 	clock.ticks, uptime_ticks = ticks, uptime_ticks + 1
 	-- A command of Loam's own may have set the time.
-	local is_set = (time - engine_time) % DAY_TICKS > 1
+	local is_set = clock.follows_engine or (time - engine_time) % DAY_TICKS > 1
 	engine_time = time
 	move_to(is_set and time or (day_time + math.max(settings.number("time_speed", USUAL_SPEED), 0) / USUAL_SPEED) % DAY_TICKS)
 	if math.abs((day_time - time + DAY_TICKS / 2) % DAY_TICKS - DAY_TICKS / 2) > DRIFT_TICKS_MAX then

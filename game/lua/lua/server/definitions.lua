@@ -9,6 +9,8 @@ local SIDE_BITS = {top = 1, bottom = 2, right = 4, left = 8, back = 16, front = 
 local WAVING = {"plant", "leaves", "liquid"}
 -- The engine's group of items that have a use for the dig key.
 local STRIKE_GROUP = "#strikes"
+-- The engine's group of nodes that a region's flag `use` is about.
+local USE_GROUP = "#use"
 local RATINGS_MAX = 1024
 -- `DigRule::NEVER`
 local NEVER_S = 1e6
@@ -123,6 +125,8 @@ end
 local function node(name, def, dug)
 	local groups = {}
 	local level = read.int(def.groups.level, 0)
+	-- So that a door which visitors may use can swing.
+	groups[USE_GROUP] = def.on_rightclick and 1 or nil
 	for group, rating in pairs(def.groups) do
 		rating = type(group) == "string" and read.int(rating, 0) or 0
 		if rating ~= 0 and def.diggable and dug[group] then
@@ -200,10 +204,10 @@ end
 
 -- Returns the nodes, the items, and the names of the nodes that have an `on_construct`.
 function definitions.export()
-	local nodes, items, constructed, dug = {}, {}, {}, {dig_immediate = {}}
+	local nodes, items, constructed, dug = {}, {}, {}, {dig_immediate = {[0] = true}}
 	for _, def in pairs(registry.items) do
 		for group in pairs(caps_of(def)) do
-			dug[group] = {}
+			dug[group] = {[0] = true}
 		end
 	end
 	for index, name in ipairs(content.all_names()) do

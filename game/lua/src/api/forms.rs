@@ -63,8 +63,8 @@ pub(super) fn add(api: &Api) -> Result<()> {
             );
             checked(Event::InventoryForm(form.clone()))?;
             let canvas = form.canvas().cloned().unwrap_or_default();
-            in_world(|world, _| match name {
-                Some(_) => world.show_form(EntityId(id), form, None),
+            in_world(|world, state| match name {
+                Some(_) => state.slots.open(world, EntityId(id), form),
                 None => world.set_inventory_form(EntityId(id), form),
             });
             Ok((lua.to_value_with(&spec, OPTIONS)?, Shown(spec, canvas)))

@@ -48,8 +48,12 @@ pub(crate) fn width_key(list: &str) -> String {
     format!("{OWN_MARK}width:{list}")
 }
 
+/// Mods see a stack's fields that are the engine's, such as its enchantments, as one of this name. So those stay with
+/// the stack wherever a mod puts it, in an item string too.
+const PACKED_KEY: &str = "loam:fields";
+
 /// A stack's fields.
-struct StackFields(Fields);
+pub(super) struct StackFields(Fields);
 
 impl FromLua for StackFields {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
@@ -58,12 +62,15 @@ impl FromLua for StackFields {
         } else {
             BTreeMap::new()
         };
-        Ok(Self(
-            fields
-                .into_iter()
-                .map(|(key, value)| (stored_key(&key).into_owned(), value.into()))
-                .collect(),
-        ))
+        let unpack = |text: &BString| {
+            postcard::from_bytes(&Base64::decode_vec(str::from_utf8(text).ok()?).ok()?).ok()
+        };
+        let mut stored: Fields =
+            fields.get(PACKED_KEY.as_bytes()).and_then(unpack).unwrap_or_default();
+        let is_packed = !stored.is_empty();
+        let own = fields.into_iter().filter(|(key, _)| !is_packed || key != PACKED_KEY);
+        stored.extend(own.map(|(key, value)| (stored_key(&key).into_owned(), value.into())));
+        Ok(Self(stored))
     }
 }
 
@@ -71,13 +78,18 @@ fn fields_value(lua: &Lua, fields: &Fields) -> Result<Value> {
     if fields.is_empty() {
         return Ok(Value::Boolean(false));
     }
-    lua.create_table_from(
-        fields.iter().filter_map(|(key, value)| Some((shown_key(key)?, BString::from(&value[..])))),
-    )?
-    .into_lua(lua)
+    let shown =
+        fields.iter().filter_map(|(key, value)| Some((shown_key(key)?, BString::from(&value[..]))));
+    let table = lua.create_table_from(shown)?;
+    let engines = BTreeMap::from_iter(fields.iter().filter(|(key, _)| shown_key(key).is_none()));
+    if !engines.is_empty() {
+        let packed = postcard::to_stdvec(&engines).map_err(Error::external)?;
+        table.raw_set(PACKED_KEY, Base64::encode_string(&packed))?;
+    }
+    table.into_lua(lua)
 }
 
-fn slot(name: String, count: u16, wear: u16, fields: StackFields) -> Slot {
+pub(super) fn slot(name: String, count: u16, wear: u16, fields: StackFields) -> Slot {
     (count > 0 && !name.is_empty()).then_some(Stack { name, count, wear, fields: fields.0 })
 }
 

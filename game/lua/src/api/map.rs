@@ -1,10 +1,11 @@
 //! The map in bulk, timers, searches, and the work that is due in it. Positions come back as flat arrays.
 
-use loam_sim::{NodeTimer, World};
+use loam_protocol::EntityId;
+use loam_sim::{Flag, NodeTimer, World};
 use loam_voxel::{BlockPos, ChunkPos, ContentId, LocalPos, Node, NodePos, Region};
 use mlua::{AnyUserData, Error, Result, UserDataRef, Value};
 
-use super::{Api, State, direct::with_volume, node_pos, region};
+use super::{Api, direct::with_volume, node_pos, region};
 use crate::land::{NodeSet, find_in, find_near};
 
 /// Luanti's own limit.
@@ -42,6 +43,12 @@ pub(super) fn add(api: &Api) -> Result<()> {
             Ok(())
         },
     )?;
+    api.add_for_world("admits_use", |_, world, _, (id, x, y, z): (u32, i32, i32, i32)| {
+        let pos = node_pos(x, y, z);
+        let holds_items =
+            world.metadata(pos).is_some_and(|it| it.inventory.lists().next().is_some());
+        Ok(world.admits_for(EntityId(id), pos, if holds_items { Flag::Chests } else { Flag::Use }))
+    })?;
     api.add_for_world(
         "is_claimed",
         |_, world, _, (x, y, z, name): (i32, i32, i32, mlua::LuaString)| {
@@ -102,22 +109,22 @@ fn add_blocks(api: &Api) -> Result<()> {
         world.set_active_areas(blocks.map(Region::at).collect());
         Ok(())
     })?;
-    api.add_for_world("regenerate", |_, world, state, corners: [i32; 6]| {
+    api.add_for_world("regenerate", |_, world, _, corners: [i32; 6]| {
         let area = limited(corners, "chunks", Region::chunk_count, REGENERATED_CHUNKS_MAX)?;
-        let chunks = area.chunks().filter(|&chunk| regenerate(world, state, chunk, area));
+        let chunks = area.chunks().filter(|&chunk| regenerate(world, chunk, area));
         Ok(Vec::from_iter(chunks.map(|chunk| chunk.origin().0.to_array())))
     })
 }
 
 /// Makes the stored blocks of the chunk that `area` touches anew, and returns whether there were any.
-fn regenerate(world: &mut World, state: &mut State, chunk: ChunkPos, area: Region) -> bool {
+fn regenerate(world: &mut World, chunk: ChunkPos, area: Region) -> bool {
     let is_wanted = |pos: BlockPos| pos.region().intersection(area).is_some();
     let stored =
         Vec::from_iter(chunk.blocks().filter(|&pos| is_wanted(pos) && world.load_block(pos)));
-    let Some(generator) = state.generator.as_ref().filter(|_| !stored.is_empty()) else {
+    if stored.is_empty() {
         return false;
-    };
-    let blocks = generator.make(chunk).0.blocks;
+    }
+    let blocks = world.registry.chunk_generator(0).generate(chunk).blocks;
     for pos in stored {
         for at in LocalPos::all() {
             world.set_node(pos.node(at), blocks[pos.index_in_chunk()].node(at));

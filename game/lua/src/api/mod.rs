@@ -15,6 +15,7 @@ mod jobs;
 mod looks;
 mod map;
 mod objects;
+mod overlay;
 mod players;
 mod server;
 
@@ -34,9 +35,10 @@ pub(crate) use self::{
     generation::{mapgen_hook, with_notes},
     holdings::{stored_key, width_key},
     jobs::Jobs,
+    overlay::Harm,
 };
 use crate::{
-    land::{Generator, Land},
+    land::Land,
     package::{Access, Package},
     play::{Holdings, Objects, Slots},
     script::{Limits, Role, Script},
@@ -66,7 +68,7 @@ pub(crate) struct State {
     pub(crate) holdings: Holdings,
     pub(crate) slots: Slots,
     pub(crate) jobs: Jobs,
-    pub(crate) generator: Option<Arc<Generator>>,
+    pub(crate) harms: Vec<Harm>,
     /// The world's rows while mods load, when there is no world yet.
     pub(crate) rows: Rows,
     /// How much mods have added to the rows since the world was opened.
@@ -93,6 +95,7 @@ impl Shared {
                 holdings::add,
                 map::add,
                 objects::add,
+                overlay::add,
                 players::add,
                 server::add,
             ];

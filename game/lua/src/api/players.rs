@@ -7,6 +7,7 @@ use loam_sim::{Audience, HostRequest};
 use mlua::{LuaString, Result};
 
 use super::{Api, lines, point};
+use crate::play::{locate, shown_position};
 
 /// A reason for disconnecting must fit one packet.
 const REASON_CHARS_MAX: usize = 200;
@@ -58,11 +59,13 @@ pub(super) fn add(api: &Api) -> Result<()> {
 
 fn add_bodies(api: &Api) -> Result<()> {
     api.add_for_world("teleport", |_, world, _, (id, x, y, z): (u32, f64, f64, f64)| {
-        let (id, position) = (EntityId(id), point([x, y, z]));
+        let (id, shown) = (EntityId(id), point([x, y, z]));
         let is_there = world.player(id).is_some_and(|it| {
-            it.body.position.abs_diff_eq(position, 1e-5) && it.body.velocity == Vec3::ZERO
+            shown_position(it).abs_diff_eq(shown, 1e-5) && it.body.velocity == Vec3::ZERO
         });
-        Ok(is_there || world.teleport(id, position, None).is_some())
+        let (dimension, position) = locate(world, shown);
+        Ok(is_there
+            || world.within(dimension, |it| it.teleport(id, position, None)).flatten().is_some())
     })?;
     api.add_for_world("push", |_, world, _, (id, x, y, z): (u32, f32, f32, f32)| {
         world.push(EntityId(id), Vec3::new(x, y, z));
@@ -111,11 +114,15 @@ fn add_bodies(api: &Api) -> Result<()> {
         }
         Ok(())
     })?;
-    // What Loam's command `ability` has given: whether they take no damage, and whether they dig at once.
+    // Whether they take no damage, whether they dig at once, whether their items are endless, and their reach.
     api.add_for_world("player_abilities", |_, world, _, id: u32| {
-        Ok(world
-            .player(EntityId(id))
-            .map_or((false, false), |it| (it.abilities.invulnerable, it.abilities.instant_dig)))
+        let it = world.player(EntityId(id)).map(|it| it.abilities).unwrap_or_default();
+        Ok((it.invulnerable, it.instant_dig, it.endless_items, it.reach))
+    })?;
+    // With spaces between them.
+    api.add_for_world("player_roles", |_, world, _, id: u32| {
+        let roles = world.player(EntityId(id)).into_iter().flat_map(|it| &it.rights.roles);
+        Ok(Vec::from_iter(roles.map(String::as_str)).join(" "))
     })?;
     api.add_for_world("spawn_point", |_, world, _, ()| Ok(world.spawn.position.to_array()))
 }

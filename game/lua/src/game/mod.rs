@@ -2,6 +2,7 @@
 
 mod actions;
 mod loading;
+mod overlay;
 
 use std::{
     cell::{Cell, RefCell},
@@ -34,7 +35,8 @@ const FALL_UNITS_PER_NODE: f32 = 100.0;
 struct LuaGame {
     script: Script,
     state: RefCell<State>,
-    generator: Arc<Generator>,
+    /// `None` if the mods lie over another game, which makes the land.
+    generator: Option<Arc<Generator>>,
     /// The engine asks for it once, and it holds all the media.
     content: RefCell<Content>,
     generation_time: Cell<Duration>,
@@ -83,11 +85,19 @@ impl LuaGame {
     }
 
     fn work_on_chunk(&self, world: &mut World, chunk: ChunkPos) {
-        let made = self.generator.take_made(chunk);
+        let made = self.generator.as_ref().map(|it| it.take_made(chunk)).unwrap_or_default();
         self.state.borrow_mut().land.shell.open(world, chunk, &made.overflow);
         let arguments = (chunk.origin().0.to_array(), BString::from(made.saved_by_mods));
         api::with_notes(&made.notes, || self.call::<()>(world, "generated", arguments));
         self.state.borrow_mut().land.shell.close(world);
+    }
+
+    fn welcome(&self, world: &mut World, id: EntityId, is_new: bool) {
+        if let Some(name) =
+            world.player(id).filter(|_| plays(world, id)).map(|it| it.name.to_string())
+        {
+            self.call(world, "joined", (id.0, name, is_new))
+        }
     }
 
     fn step(&self, world: &mut World) {
@@ -137,7 +147,10 @@ impl Game for LuaGame {
     }
 
     fn on_opened(&self, world: &mut World, _: bool) {
-        world.rows = std::mem::take(&mut self.state.borrow_mut().rows);
+        let mut rows = std::mem::take(&mut self.state.borrow_mut().rows);
+        // A new world has been given rows of the engine's own since the mods loaded.
+        world.rows.with_prefix(b"#").for_each(|(key, value)| rows.set(key, Some(value)));
+        world.rows = rows;
         let arguments = (world.game_time(), world.day_time());
         self.call(world, "opened", arguments)
     }
@@ -157,7 +170,7 @@ impl Game for LuaGame {
     fn on_generated(&self, ctx: &mut Ctx, pos: ChunkPos) {
         let began = Instant::now();
         self.state.borrow_mut().land.emerging.note_generated(pos);
-        if self.generator.mapgen.covers(pos) {
+        if self.generator.as_ref().is_none_or(|it| it.mapgen.covers(pos)) {
             pos.blocks().for_each(|block| ctx.world.stamp_block(block));
             self.work_on_chunk(ctx.world, pos);
         }
@@ -248,12 +261,10 @@ impl Game for LuaGame {
     }
 
     fn on_joined(&self, ctx: &mut Ctx, id: EntityId, is_new: bool) {
-        let Some(player) = ctx.world.player_mut(id).filter(|it| it.role() != Role::Observer) else {
-            return;
-        };
-        player.set_inventory_view(InventoryView::default());
-        let name = player.name.to_string();
-        self.call(ctx.world, "joined", (id.0, name, is_new))
+        if let Some(player) = ctx.world.player_mut(id).filter(|it| it.role() != Role::Observer) {
+            player.set_inventory_view(InventoryView::default());
+        }
+        self.welcome(ctx.world, id, is_new);
     }
 
     fn on_leaving(&self, ctx: &mut Ctx, player: EntityId) {

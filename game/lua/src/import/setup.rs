@@ -18,6 +18,7 @@ const LACKING_GENERATORS: [&str; 3] = ["v5", "v6", "fractal"];
 pub(super) fn run(name: Option<&str>, folders: Folders) -> Result<Setup> {
     let Folders { src, draft, .. } = folders;
     let (package, mut notes) = (find(name, folders)?, Vec::new());
+    let dir = package.dir.clone().unwrap_or_default();
     let (mut game, kept) = (package.name.clone(), draft.join(WORLD_FOLDER));
     let shared_settings = luanti_folder(src).map(|it| it.join(SETTINGS_FILE));
     if let Some(file) =
@@ -33,7 +34,7 @@ pub(super) fn run(name: Option<&str>, folders: Folders) -> Result<Setup> {
     // The new world will not look in that folder by itself.
     if let Some(portable) = portable_folder(src) {
         if game != OWN_GAME && portable.join("games").join(&game).is_dir() {
-            game = package.dir.to_string_lossy().into_owned();
+            game = dir.to_string_lossy().into_owned();
         }
         for found in package.mods.iter().filter(|it| it.path.starts_with(portable.join("mods"))) {
             let left_out = copy_tree(&found.dir, &kept.join(WORLD_MODS_FOLDER).join(&found.name))?;
@@ -43,11 +44,8 @@ pub(super) fn run(name: Option<&str>, folders: Folders) -> Result<Setup> {
     }
     setup.write(draft)?;
     let has_generator = check_generator(&Settings::read(&src.join("map_meta.txt"))?, &mut notes);
-    let place = if game == OWN_GAME {
-        "the world's own".to_owned()
-    } else {
-        package.dir.display().to_string()
-    };
+    let place =
+        if game == OWN_GAME { "the world's own".to_owned() } else { dir.display().to_string() };
     Ok(Setup {
         description: format!("{} ({place}), with {} mods", package.title(), package.mods.len()),
         finds_spawn: has_generator || setup.settings.contains_key("static_spawnpoint"),
@@ -74,7 +72,7 @@ pub(super) fn find(
     let searched = Vec::from_iter(portable.into_iter().chain(usual).chain(above));
     // The user knows these files by their old paths.
     let kept = std::path::absolute(draft)?.join(WORLD_FOLDER).display().to_string();
-    Package::find_in(name, &std::path::absolute(draft)?, &searched)
+    Package::find_in(name, GamePlaces::new(&std::path::absolute(draft)?, None), &searched)
         .map_err(|cause| MissingGame(cause.replace(&kept, &src.to_string_lossy())).into())
 }
 

@@ -78,6 +78,9 @@ impl Land {
             if active_at == 0 { 0 } else { world.game_time().saturating_sub(active_at) };
         let missed_s = missed_ticks as f32 / TICKS_PER_SECOND as f32;
         for (at, timer) in timers {
+            if !self.is_of_mods(world, world.node(pos.node(at)).content) {
+                continue;
+            }
             let elapsed_ms = timer.elapsed_ms.saturating_add((missed_s * 1e3) as u32);
             world.set_timer(pos.node(at), Some(NodeTimer { elapsed_ms, ..timer }));
         }
@@ -91,7 +94,8 @@ impl Land {
                 find_in(world.map(), pos.region(), &def.nodes, false).into_iter().map(|(at, _)| at),
             )
         };
-        let lbms = activation
+        let lbms = self
+            .activation
             .lbms
             .iter()
             .enumerate()

@@ -22,6 +22,7 @@ pub(crate) struct Generator {
 }
 
 /// What making a chunk gives beside its blocks.
+#[derive(Default)]
 pub(crate) struct Made {
     pub(crate) notes: Notes,
     /// The nodes that reach into its neighbours.
@@ -47,7 +48,7 @@ impl Generator {
         kept.unwrap_or_else(|| self.make(chunk).1)
     }
 
-    pub(crate) fn make(&self, chunk: ChunkPos) -> (GeneratedChunk, Made) {
+    fn make(&self, chunk: ChunkPos) -> (GeneratedChunk, Made) {
         let mut buffers = lock(&self.spare_buffers).pop().unwrap_or_default();
         let mut volume = buffers.volume(chunk.region().grown(SHELL));
         let notes = self.mapgen.generate(chunk, &mut volume);

@@ -9,6 +9,8 @@ mod node_set;
 mod search;
 mod shell;
 
+use std::collections::VecDeque;
+
 use loam_luanti_mapgen::Volume;
 use loam_sim::{Metadata, NodeTimer, World};
 use loam_voxel::{BLOCK_EDGE, BlockPos, Cells, ContentId, Layer, LocalPos, Node, NodePos, Region};
@@ -25,6 +27,9 @@ pub(crate) use self::{
     shell::Shell,
 };
 
+/// Past this many waiting edits, the game does not hear of further ones, as it would of none in a VoxelManip in Luanti.
+const UNSETTLED_MAX: usize = 1 << 20;
+
 #[derive(Default)]
 pub(crate) struct Land {
     pub(crate) liquids: Liquids,
@@ -34,6 +39,10 @@ pub(crate) struct Land {
     pub(crate) shell: Shell,
     /// The blocks that mods have changed, if any mod wants to know.
     pub(crate) changed: Option<FxHashSet<BlockPos>>,
+    /// These two are there if the mods lie over another game: their own nodes, and the places that they have changed
+    /// and the game has not heard of, each with its old node.
+    pub(crate) own_nodes: Option<NodeSet>,
+    pub(crate) unsettled: Option<VecDeque<(NodePos, Node)>>,
 }
 
 impl Land {
@@ -72,6 +81,9 @@ impl Land {
         }
         self.liquids.wake_around(world, pos);
         self.note_change(pos.block());
+        if old != node {
+            self.unsettle(pos, old);
+        }
         true
     }
 
@@ -198,10 +210,29 @@ impl Land {
                         .block_extras(pos)
                         .is_some_and(|it| !it.metadata.is_empty() || !it.timers.is_empty());
                     let set = if has_extras { World::swap_node } else { World::set_node };
-                    changes.drain(..).for_each(|(at, node)| _ = set(world, pos.node(at), node));
+                    for (at, node) in changes.drain(..) {
+                        if let Some(old) = set(world, pos.node(at), node) {
+                            self.unsettle(pos.node(at), old);
+                        }
+                    }
                     self.note_change(pos);
                 }
             }
+        }
+    }
+
+    pub(crate) fn is_of_mods(&self, world: &World, id: ContentId) -> bool {
+        self.own_nodes.as_ref().is_none_or(|it| it.contains(world.registry.nodes.acting(id)))
+    }
+
+    /// The oldest, up to so many.
+    pub(crate) fn take_unsettled(&mut self, count_max: usize) -> Vec<(NodePos, Node)> {
+        self.unsettled.iter_mut().flat_map(|it| it.drain(..count_max.min(it.len()))).collect()
+    }
+
+    fn unsettle(&mut self, pos: NodePos, old: Node) {
+        if let Some(unsettled) = self.unsettled.as_mut().filter(|it| it.len() < UNSETTLED_MAX) {
+            unsettled.push_back((pos, old));
         }
     }
 

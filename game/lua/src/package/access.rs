@@ -14,7 +14,7 @@ pub(crate) struct Access {
 impl Access {
     pub(crate) fn new(package: &Package) -> Result<Self, String> {
         let code =
-            package.mods.iter().map(|it| it.dir.clone()).chain([package.dir.clone()]).collect();
+            package.mods.iter().map(|it| it.dir.clone()).chain(package.dir.clone()).collect();
         let world = resolve(&package.world_dir)
             .ok_or_else(|| format!("{} cannot be reached", package.world_dir.display()))?;
         Ok(Self { code, world })
@@ -27,9 +27,10 @@ impl Access {
             let Ok(inside) = real.strip_prefix(&self.world) else { return is_code && !is_written };
             let first = inside.iter().next().and_then(|it| it.to_str()).unwrap_or_default();
             // Windows ignores letter case, and dots and spaces at the end.
-            let is_kept = ["", WORLD_MODS_FOLDER, SETTINGS_FILE, CHOICES_FILE]
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(first.trim_end_matches(['.', ' '])));
+            let is_kept =
+                ["", WORLD_MODS_FOLDER, SETTINGS_FILE, CHOICES_FILE, loam_luanti::MODS_OFF_FILE]
+                    .iter()
+                    .any(|it| it.eq_ignore_ascii_case(first.trim_end_matches(['.', ' '])));
             // Moving a folder would move the code in it.
             !is_written
                 || !is_kept && !is_code && !self.code.iter().any(|dir| dir.starts_with(real))

@@ -11,11 +11,12 @@ use crate::look::own_pictures;
 
 const FOLDERS: [&str; 4] = ["textures", "sounds", "media", "models"];
 
-/// Of files with one name, the game's own `textures` win, and then the mod that loads last. A file that cannot be
+/// Adds to the `media` of the game underneath. Of files with one name, the game's own `textures` win, and then the mod that loads last. A file that cannot be
 /// sent is named in `warnings`.
 pub(crate) fn read_media(
     package: &Package,
     access: &Access,
+    mut media: BTreeMap<String, Cow<'static, [u8]>>,
     warnings: &mut Vec<String>,
 ) -> BTreeMap<String, Cow<'static, [u8]>> {
     let of_mods = package.mods.iter().flat_map(|it| FOLDERS.map(|folder| it.dir.join(folder)));
@@ -26,7 +27,7 @@ pub(crate) fn read_media(
     };
     let mut paths = BTreeMap::<String, (PathBuf, bool)>::new();
     for folder in of_mods
-        .chain([package.dir.join("textures")])
+        .chain(package.dir.iter().map(|it| it.join("textures")))
         .filter(|it| it.is_dir() && access.check(it, false).is_ok())
     {
         // A file takes the place of those in its folder's subfolders.
@@ -50,8 +51,9 @@ pub(crate) fn read_media(
             _ => std::fs::read(real).map_err(|cause| cause.to_string()),
         }
     };
-    let mut media =
-        BTreeMap::from_iter(own_pictures().map(|(name, file)| (name, Cow::Owned(file))));
+    for (name, file) in own_pictures() {
+        media.entry(name).or_insert(Cow::Owned(file));
+    }
     for (name, source) in paths {
         match read(&source).and_then(|file| prepare_media(&name, file)) {
             Ok(bytes) if bytes.is_empty() => {

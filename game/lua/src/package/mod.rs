@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loam_content::{Mod, subfolders};
+use loam_content::{Mod, WorldSetup, subfolders};
 use loam_luanti::Settings;
 use loam_sim::GamePlaces;
 
@@ -27,6 +27,9 @@ pub(crate) const WORLD_MODS_FOLDER: &str = "worldmods";
 /// The name, and the path in the world's folder, of a game that is part of its world.
 pub(crate) const OWN_GAME: &str = "luanti/game";
 
+/// What mods call the program's own game, in `depends` and as a `gameid`.
+const OVERLAID_GAME: &str = "loam";
+
 pub(crate) type Values = BTreeMap<String, String>;
 
 #[derive(Clone, serde::Serialize)]
@@ -34,7 +37,8 @@ pub(crate) struct Package {
     /// What `world.toml` keeps: a name that is looked up, or else the folder.
     #[serde(skip)]
     pub(crate) name: String,
-    pub(crate) dir: PathBuf,
+    /// `None` for mods that lie over the program's own game.
+    pub(crate) dir: Option<PathBuf>,
     /// From `game.conf`.
     about: Values,
     /// In the order in which they load.
@@ -49,28 +53,59 @@ pub(crate) struct Package {
 
 impl Package {
     pub(crate) fn find(name: &str, places: GamePlaces) -> Result<Self, String> {
-        Self::find_in(name, places.world, &game_folders(places))
+        Self::find_in(name, places, &game_folders(places))
+    }
+
+    /// The mods of a world that has the program's own game, if it has any.
+    pub(crate) fn find_overlay(places: GamePlaces) -> Result<Option<Self>, String> {
+        let world_dir = world_dir(places.world)?;
+        let mut mods = mods::in_folders(&Vec::from_iter(server_mods(places)))?;
+        mods::add_own_of_overlay(&mut mods, &world_dir)?;
+        // An imported world's choices were made for its old game.
+        let setup = WorldSetup::read(places.world).map_err(|cause| format!("{cause:#}"))?;
+        if setup.game.is_none_or(|it| it.eq_ignore_ascii_case(OVERLAID_GAME)) {
+            mods::add_chosen(&mut mods, places.world, &mod_folders(&game_folders(places)))?;
+        }
+        if mods.is_empty() {
+            return Ok(None);
+        }
+        mods.iter_mut().for_each(|it| _ = it.depends.remove(OVERLAID_GAME));
+        Ok(Some(Self {
+            name: OVERLAID_GAME.to_owned(),
+            dir: None,
+            about: Values::from([("title".to_owned(), "Loam".to_owned())]),
+            mods: mods::in_load_order(mods, &Values::new())?,
+            defaults: Values::new(),
+            settings: read_values(&world_dir.join(SETTINGS_FILE))?,
+            map_settings: Values::new(),
+            world_dir,
+        }))
     }
 
     /// Mods are looked for beside each of the folders of games.
-    pub(crate) fn find_in(name: &str, world: &Path, folders: &[PathBuf]) -> Result<Self, String> {
+    pub(crate) fn find_in(
+        name: &str,
+        places: GamePlaces,
+        folders: &[PathBuf],
+    ) -> Result<Self, String> {
+        let world = places.world;
         let (name, dir) = match world.join(OWN_GAME).canonicalize() {
             Ok(dir) if name == OWN_GAME => (name.to_owned(), dir),
             _ => locate(name, folders)?,
         };
-        let world_dir =
-            std::path::absolute(world).map_err(|cause| cause.to_string())?.join(WORLD_FOLDER);
+        let world_dir = world_dir(world)?;
         let about = read_values(&dir.join("game.conf"))?;
-        let mut mods = mods::in_folders(&[dir.join("mods"), world_dir.join(WORLD_MODS_FOLDER)])?;
-        let mod_folders = Vec::from_iter(folders.iter().map(|it| it.with_file_name("mods")));
-        mods::add_chosen(&mut mods, world, &mod_folders)?;
+        let always =
+            [Some(dir.join("mods")), server_mods(places), Some(world_dir.join(WORLD_MODS_FOLDER))];
+        let mut mods = mods::in_folders(&Vec::from_iter(always.into_iter().flatten()))?;
+        mods::add_chosen(&mut mods, world, &mod_folders(folders))?;
         Ok(Self {
             mods: mods::in_load_order(mods, &about)?,
             defaults: read_values(&dir.join(SETTINGS_FILE))?,
             settings: read_values(&world_dir.join(SETTINGS_FILE))?,
             map_settings: read_values(&world_dir.join("map_meta.txt"))?,
             name,
-            dir,
+            dir: Some(dir),
             about,
             world_dir,
         })
@@ -97,6 +132,19 @@ impl Package {
             format!("{}: {key} must be a whole number above 0, not {text:?}", file.display())
         })
     }
+}
+
+fn world_dir(world: &Path) -> Result<PathBuf, String> {
+    Ok(std::path::absolute(world).map_err(|cause| cause.to_string())?.join(WORLD_FOLDER))
+}
+
+/// The folder of the mods that all of a server's worlds have.
+fn server_mods(places: GamePlaces) -> Option<PathBuf> {
+    places.data.map(|it| it.join(WORLD_MODS_FOLDER))
+}
+
+fn mod_folders(game_folders: &[PathBuf]) -> Vec<PathBuf> {
+    game_folders.iter().map(|it| it.with_file_name("mods")).collect()
 }
 
 /// A missing file has no values.

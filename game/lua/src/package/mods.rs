@@ -2,37 +2,78 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    io::ErrorKind,
     path::{Path, PathBuf},
 };
 
 use loam_content::{Mod, WorldSetup, find_mods, subfolders};
+use loam_luanti::{MODS_OFF_FILE, REPORT_FILE};
 
-use super::{CHOICES_FILE, Values, WORLD_FOLDER};
+use super::{CHOICES_FILE, Values, WORLD_FOLDER, WORLD_MODS_FOLDER};
 
 /// A mod in a later folder takes the place of one of its name in an earlier one.
 pub(super) fn in_folders(folders: &[PathBuf]) -> Result<Vec<Mod>, String> {
     let mut mods = Vec::<Mod>::new();
     for folder in folders {
-        let found = subfolders(folder).into_iter().flat_map(|dir| find_mods(&dir));
-        let mut found = found.collect::<Result<Vec<_>, _>>().map_err(|it| format!("{it:#}"))?;
-        found.sort_by_key(|it| !it.is_in_pack);
-        let mut seen = BTreeMap::<_, Mod>::new();
-        for new in found {
-            if let Some(other) = seen
-                .insert(new.name.clone(), new.clone())
-                .filter(|it| it.is_in_pack == new.is_in_pack)
-            {
-                return Err(format!(
-                    "two mods are named {}: {} and {}",
-                    new.name,
-                    other.dir.display(),
-                    new.dir.display()
-                ));
-            }
-            add(&mut mods, new);
-        }
+        add_all(&mut mods, subfolders(folder))?;
     }
     Ok(mods)
+}
+
+/// Adds a world's `worldmods`, but for those that an import has brought from another game.
+pub(super) fn add_own_of_overlay(mods: &mut Vec<Mod>, world_dir: &Path) -> Result<(), String> {
+    let (mut dirs, list) =
+        (subfolders(&world_dir.join(WORLD_MODS_FOLDER)), world_dir.join(MODS_OFF_FILE));
+    let name = |dir: &PathBuf| dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    match std::fs::read(&list) {
+        Ok(bytes) => {
+            let text = String::from_utf8_lossy(&bytes);
+            let off = Vec::from_iter(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+            dirs.retain(|dir| !off.iter().any(|it| it.eq_ignore_ascii_case(&name(dir))));
+        }
+        Err(cause)
+            if cause.kind() != ErrorKind::NotFound && cause.kind() != ErrorKind::NotADirectory =>
+        {
+            return Err(format!("{}: {cause}", list.display()));
+        }
+        // Loam 0.1 wrote no list.
+        Err(_) if !dirs.is_empty() && is_imported(world_dir)? => {
+            let names = Vec::from_iter(dirs.drain(..).map(|dir| name(&dir))).join(", ");
+            tracing::warn!(
+                "the mods of this imported world are off: {names}; to turn any on, make {} and list there those that stay off",
+                list.display()
+            );
+        }
+        Err(_) => {}
+    }
+    add_all(mods, dirs)
+}
+
+/// Luanti's own `world.mt` names a database.
+fn is_imported(world_dir: &Path) -> Result<bool, String> {
+    Ok(world_dir.with_file_name(REPORT_FILE).exists()
+        || super::read_values(&world_dir.join(CHOICES_FILE))?.contains_key("backend"))
+}
+
+fn add_all(mods: &mut Vec<Mod>, dirs: Vec<PathBuf>) -> Result<(), String> {
+    let found = dirs.into_iter().flat_map(|dir| find_mods(&dir));
+    let mut found = found.collect::<Result<Vec<_>, _>>().map_err(|it| format!("{it:#}"))?;
+    found.sort_by_key(|it| !it.is_in_pack);
+    let mut seen = BTreeMap::<_, Mod>::new();
+    for new in found {
+        if let Some(other) =
+            seen.insert(new.name.clone(), new.clone()).filter(|it| it.is_in_pack == new.is_in_pack)
+        {
+            return Err(format!(
+                "two mods are named {}: {} and {}",
+                new.name,
+                other.dir.display(),
+                new.dir.display()
+            ));
+        }
+        add(mods, new);
+    }
+    Ok(())
 }
 
 fn add(mods: &mut Vec<Mod>, new: Mod) {

@@ -134,7 +134,7 @@ impl Objects {
                 .parent
                 .and_then(|parent| self.position(world, parent))
                 .or(Some(object.position)),
-            None => world.player(id).map(|it| it.body.position),
+            None => world.player(id).map(super::shown_position),
         }
     }
 

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use loam_items::{CURSOR_LIST, Inventory, Slot, Stack};
-use loam_protocol::EntityId;
+use loam_protocol::{EntityId, Form, FormId};
 use loam_sim::{Fields, InventoryView, World};
 use rustc_hash::FxHashMap;
 
@@ -45,11 +45,41 @@ pub(crate) struct Slots {
 struct View {
     lists: Vec<ShownList>,
     lifted: Option<Lifted>,
+    /// The last form that a mod has shown.
+    form: FormId,
     /// The player's own inventory and the others, as they were when they were last shown.
     shown: Option<[Inventory; 2]>,
 }
 
 impl Slots {
+    pub(crate) fn open(&mut self, world: &mut World, id: EntityId, form: Form) {
+        if !self.is_shown_to(id) {
+            // What is on the cursor in one of the game's own forms goes back first.
+            world.put_form_away(id);
+        }
+        world.show_form(id, form, None);
+        if let Some(player) = world.player(id) {
+            self.views.entry(id).or_default().form = player.open_form();
+        }
+    }
+
+    /// Leaves the player's slots to the engine again.
+    pub(crate) fn hide(&mut self, world: &mut World, id: EntityId) {
+        if let (Some(_), Some(player)) = (self.views.remove(&id), world.player_mut(id)) {
+            player.clear_inventory_view();
+        }
+    }
+
+    pub(crate) fn is_shown_to(&self, id: EntityId) -> bool {
+        self.views.contains_key(&id)
+    }
+
+    /// The players who no longer have the mod's form open.
+    pub(crate) fn replaced(&self, world: &World) -> Vec<EntityId> {
+        let is_open = |id, view: &View| world.player(id).is_some_and(|it| it.has_open(view.form));
+        self.views.iter().filter(|&(&id, view)| !is_open(id, view)).map(|(&id, _)| id).collect()
+    }
+
     pub(crate) fn set(&mut self, id: EntityId, lists: Vec<ShownList>, lifted: Option<Lifted>) {
         let view = self.views.entry(id).or_default();
         (view.lists, view.lifted) = (lists, lifted);
@@ -70,7 +100,7 @@ impl Slots {
     ) -> Vec<StackLook> {
         let mut changed = Vec::new();
         self.views.retain(|&id, _| world.player(id).is_some());
-        for (&id, View { lists, lifted, shown: last }) in
+        for (&id, View { lists, lifted, shown: last, .. }) in
             self.views.iter_mut().filter(|&(&id, _)| only.is_none_or(|only| only == id))
         {
             let mut slots_of = |owner, list: &str, first: usize, count: usize| {

@@ -51,6 +51,11 @@ impl StackLooks {
         }
         let (digest, mut fields) =
             (FxBuildHasher.hash_one(&stack.fields), std::mem::take(&mut stack.fields));
+        // Those of the engine are for clients.
+        let is_engines = |key: &String| {
+            key.starts_with('#') && !key.starts_with("##") && !key.starts_with("#base64:")
+        };
+        let engines = Vec::from_iter(fields.extract_if(.., |key, _| is_engines(key)));
         fields.retain(|key, value| {
             SHOWN_KEYS.contains(&key.as_str()) && value.len() <= VALUE_BYTES_MAX
         });
@@ -62,6 +67,7 @@ impl StackLooks {
                 self.unknown.push(look);
             }
         }
+        stack.fields.extend(engines);
         stack.fields.insert(DIGEST_FIELD.to_owned(), digest.to_le_bytes().into());
         Some(stack)
     }

@@ -2,6 +2,7 @@
 
 mod api;
 mod bad_mods;
+mod bundled;
 mod chosen_mods;
 mod importing;
 mod keeping;

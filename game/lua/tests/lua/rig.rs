@@ -62,12 +62,16 @@ pub(crate) fn folder(code: &str, settings: &str, mods: &[&str]) -> TempDir {
     dir
 }
 
+/// With a file `bundled` in the folder, the world has that game.
 pub(crate) fn open_host(dir: &Path, network: &PretendNetwork) -> Result<Host, String> {
     let mut settings =
         Settings { data: Some(loam_store::DataFolder::at(dir)), ..Settings::default() };
     (settings.accounts.guests, settings.backup.every_minutes) = (loam_host::Guests::Loopback, 0);
-    let world =
-        WorldSpec { game: Some("minetest_game".to_owned()), ..WorldSpec::new(dir.join("world")) };
+    let mut world = WorldSpec::new(dir.join("world"));
+    match dir.join("bundled").exists() {
+        true => world.terrain = Some(loam_mapgen::Terrain::Flat),
+        false => world.game = Some("minetest_game".to_owned()),
+    }
     Host::open(Arc::new(WithLuaGames(Survival)), &world, settings, Box::new(network.clone()))
         .map_err(|it| it.to_string())
 }

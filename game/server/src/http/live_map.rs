@@ -48,7 +48,11 @@ impl LiveMap {
                 return with_header(page, header::CONTENT_SECURITY_POLICY, POLICY);
             }
             ("/map.js", _) => {
-                return respond(StatusCode::OK, "text/javascript", include_str!("../../web/map.js"));
+                return respond(
+                    StatusCode::OK,
+                    "text/javascript",
+                    include_str!("../../web/map.js"),
+                );
             }
             ("/marks.json", _) => (None, "application/json"),
             (_, Some(pos)) => (Some(pos), "image/png"),

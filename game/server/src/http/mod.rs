@@ -164,6 +164,8 @@ async fn accept(listener: TcpListener, site: Arc<Site>) {
             let mut builder = http1::Builder::new();
             builder
                 .timer(TokioTimer::new())
+                // Only a map asks for many things in a row.
+                .keep_alive(site.live_map.is_some())
                 .header_read_timeout(TIMEOUT)
                 .max_buf_size(HEAD_BYTES_MAX);
             let mut connection =

@@ -52,7 +52,7 @@ fn commands_reach_a_running_server_and_leave_its_console_alone() {
         1,
         "in use by another server",
     );
-    refused(&mut caller(data, &["a\nb"]), 2, "once for each line");
+    refused(&mut caller(data, &["a\nb"]), 2, "give one at a time");
     assert_eq!(answers(data, &["stop"]), "stopping\n");
     assert!(running.child.wait().unwrap().success());
     assert!(!crate::data_of(data).join("control/socket").exists());

@@ -3,6 +3,7 @@
 // They stop the server with signals.
 #![cfg(unix)]
 
+mod api;
 mod backups;
 mod control;
 mod monitoring;
@@ -250,8 +251,14 @@ fn settings_come_from_the_file_and_then_the_flags() {
 #[test]
 fn a_client_plays_over_quic_and_is_told_of_the_shutdown() {
     let dir = Scratch::new();
-    let mut running =
-        Running::start(server(dir.path()).args(["--seed", "42", "--mode", "creative"]));
+    let mut running = Running::start(server(dir.path()).args([
+        "--seed",
+        "42",
+        "--mode",
+        "creative",
+        "--set",
+        "save.spawn_protection=0",
+    ]));
     let (dialer, trust) = (
         Dialer::new(TO_CLIENT_BYTES_MAX).unwrap(),
         Trust::FirstUse(KnownServers(dir.path().join("known"))),

@@ -11,14 +11,14 @@ use serde_json::Value;
 
 use crate::{Player, Running, eventually, refused, server, wait_until};
 
-struct Watched {
-    running: Running,
+pub(crate) struct Watched {
+    pub(crate) running: Running,
     log: PathBuf,
-    metrics: String,
+    pub(crate) metrics: String,
 }
 
 impl Watched {
-    fn start(command: &mut Command, dir: &crate::Scratch) -> Self {
+    pub(crate) fn start(command: &mut Command, dir: &crate::Scratch) -> Self {
         let log = dir.path().join("log");
         command.args(["--metrics", "127.0.0.1:0", "--set", "log.format=json"]);
         let running = Running::logging(command, File::create(&log).expect("it is made"));
@@ -29,7 +29,7 @@ impl Watched {
     }
 
     /// Waits for an entry whose message holds `words`.
-    fn logged(&self, words: &str) -> Value {
+    pub(crate) fn logged(&self, words: &str) -> Value {
         eventually(|| {
             let log = fs::read_to_string(&self.log).ok()?;
             let lines = log.split_inclusive('\n').filter(|line| line.ends_with('\n'));
@@ -39,7 +39,7 @@ impl Watched {
         })
     }
 
-    fn request(&self, request: &str) -> String {
+    pub(crate) fn request(&self, request: &str) -> String {
         let (mut stream, mut answer) =
             (TcpStream::connect(&self.metrics).expect("it listens"), String::new());
         _ = stream.write_all(request.as_bytes());
@@ -105,17 +105,15 @@ fn requests_are_bounded_in_size_and_number() {
         ("POST /metrics HTTP/1.1\r\n\r\n".to_owned(), "405"),
         ("\0\0\r\n\r\n".to_owned(), "400"),
         (of_length(8192), "404"),
-        (of_length(8193)[..8192].to_owned(), "400"),
+        (of_length(20_000)[..16 << 10].to_owned(), "431"),
     ] {
         assert!(watched.request(&request).starts_with(&format!("HTTP/1.1 {status}")), "{status}");
     }
-    let connect = |_| TcpStream::connect(&watched.metrics).unwrap();
-    let mut silent: Vec<_> = (0..15).map(connect).collect();
-    wait_until(|| watched.get("/").contains("404"));
-    wait_until(|| {
-        silent.push(connect(0));
-        watched.get("/").is_empty()
-    });
+    // Those that say nothing take every place, and lose it.
+    let mut silent: Vec<_> =
+        (0..128).map(|_| TcpStream::connect(&watched.metrics).unwrap()).collect();
+    assert!(watched.get("/").contains("404"));
+    assert!(silent[0].read_to_end(&mut Vec::new()).is_ok());
     drop(silent);
     wait_until(|| watched.get("/health").ends_with("\r\n\r\nok\n"));
 }

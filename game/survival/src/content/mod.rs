@@ -22,7 +22,7 @@ pub(crate) mod trades;
 use std::{
     borrow::Cow,
     collections::{BTreeMap, BTreeSet},
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, LazyLock},
 };
 
@@ -84,11 +84,11 @@ pub struct Catalog {
 impl Catalog {
     /// `packs` is a folder of packs, and need not exist.
     pub fn load(packs: Option<&Path>) -> Result<Self, ContentError> {
-        Self::with(packs.map(Pack::read_all).transpose()?.unwrap_or_default())
+        Self::with(Pack::read_all(&Vec::from_iter(packs.map(Path::to_owned)))?)
     }
 
-    /// The same, but all worlds that have no packs share one.
-    pub(crate) fn load_shared(packs: &Path) -> Result<Arc<Self>, ContentError> {
+    /// The same for several folders, but all worlds that have no packs share one.
+    pub(crate) fn load_shared(packs: &[PathBuf]) -> Result<Arc<Self>, ContentError> {
         static BUNDLED: LazyLock<Arc<Catalog>> = LazyLock::new(|| Catalog::bundled().into());
         let added = Pack::read_all(packs)?;
         Ok(if added.is_empty() { Arc::clone(&BUNDLED) } else { Self::with(added)?.into() })

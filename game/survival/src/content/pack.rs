@@ -93,19 +93,26 @@ impl Pack {
     }
 
     /// Every folder in `packs`, in order of name, and an empty one that warns of the other entries.
-    pub(super) fn read_all(packs: &Path) -> Result<Vec<Self>, ContentError> {
-        let (folders, files): (Vec<_>, Vec<_>) =
-            list(packs)?.into_iter().partition(|path| path.is_dir());
-        if folders.len() > PACKS_MAX {
-            return Err(ContentError::in_file(packs, format!("more than {PACKS_MAX} packs")));
+    pub(super) fn read_all(homes: &[PathBuf]) -> Result<Vec<Self>, ContentError> {
+        let mut paths = Vec::<PathBuf>::new();
+        for home in homes {
+            // A pack takes the place of one of its name in an earlier folder.
+            let found = list(home)?;
+            paths.retain(|old| found.iter().all(|new| new.file_name() != old.file_name()));
+            paths.extend(found);
+            if paths.iter().filter(|path| path.is_dir()).count() > PACKS_MAX {
+                return Err(ContentError::in_file(home, format!("more than {PACKS_MAX} packs")));
+            }
         }
+        let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
         let mut budget = Budget(PACKS_BYTES_MAX);
         let read = folders.iter().enumerate().map(|(rank, at)| Self::read(at, rank, &mut budget));
         let (mut all, mut loose_files) = (read.collect::<Result<Vec<_>, _>>()?, Self::default());
         for path in files.iter().filter(|it| !is_for_people(it)) {
             loose_files.warn(path, "it is ignored: a pack is a folder, so unpack it");
         }
-        all.push(loose_files);
+        // With no pack at all, worlds share the bundled content.
+        all.extend(Some(loose_files).filter(|it| !it.warnings.is_empty()));
         Ok(all)
     }
 

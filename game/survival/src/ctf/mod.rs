@@ -306,6 +306,10 @@ impl Game for CaptureTheFlag {
         self.survival.on_end_play(ctx, reason);
     }
 
+    fn on_struck(&self, ctx: &mut Ctx, target: EntityId, blow: &loam_sim::Blow) {
+        self.survival.on_struck(ctx, target, blow);
+    }
+
     fn has_own_privileges(&self) -> bool {
         self.survival.has_own_privileges()
     }

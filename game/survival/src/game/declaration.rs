@@ -9,7 +9,6 @@ use crate::{
     dimensions,
     gear::brewing,
     imported,
-    nodes::furnace,
     util::full_name,
 };
 
@@ -42,7 +41,6 @@ pub(super) fn content(catalog: &Catalog) -> Content {
         item_use::complete(item, catalog);
         palette::sort_into_tab(item, catalog);
         let uses = [
-            (furnace::SMELTS, catalog.smelting.contains_key(&item.name)),
             (brewing::BASE, catalog.brews.iter().any(|it| it.base == item.name)),
             (brewing::INGREDIENT, catalog.brews.iter().any(|it| it.with == item.name)),
         ];
@@ -87,6 +85,7 @@ pub(super) fn content(catalog: &Catalog) -> Content {
         nodes,
         items,
         recipes,
+        smelting: catalog.smelting.clone(),
         models,
         skins,
         media,

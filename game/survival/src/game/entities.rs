@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use loam_protocol::EntityId;
-use loam_sim::{Ctx, Entity, World};
+use loam_protocol::{EntityId, Text};
+use loam_sim::{Blow, Ctx, Entity, World};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -89,7 +89,12 @@ impl Targets for EntityKinds {
         damage: i32,
         by: Option<EntityId>,
     ) {
-        let Some(kind) = self.of(ctx.world, id) else { return };
+        let Some(kind) = self.of(ctx.world, id) else {
+            // It may be a mod's.
+            let from = ctx.world.position_of(by.unwrap_or(id)).unwrap_or_default();
+            let blow = Blow::new(damage as f32, from, Text::key("death-other"));
+            return ctx.strike(id, &Blow { by, ..blow });
+        };
         match kind {
             EntityKind::Creature(species) => {
                 creatures::wound(&self.tables, ctx.world, id, species, damage, by)

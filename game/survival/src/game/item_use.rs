@@ -89,7 +89,7 @@ fn strike_fire(nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, Aim { pos, face, 
     let is_lit = ctx.world.name_at(pos) == "obsidian"
         && portals::light_portal(ctx.world, flame).is_some()
         || kegs::light(nodes, ctx, pos, kegs::FUSE_TICKS)
-        || ctx.world.admits(id, flame) && fire::ignite(nodes, ctx, flame, 0);
+        || ctx.admits(id, flame) && fire::ignite(nodes, ctx, flame, 0);
     if is_lit {
         drops::wear_held(ctx.world, id);
     }
@@ -114,7 +114,7 @@ fn fill_bucket(ctx: &mut Ctx, id: EntityId) {
     let Some(liquid) = ctx.world.name_at(hit.pos).strip_suffix("_source") else { return };
     let full = format!("{liquid}_bucket");
     if ctx.world.registry.items.def(&full_name(&full)).is_some()
-        && ctx.world.admits(id, hit.pos)
+        && ctx.admits(id, hit.pos)
         && ctx.set_node(hit.pos, Node::AIR).is_some()
     {
         exchange_bucket(ctx.world, id, &full, hit.pos);
@@ -124,7 +124,7 @@ fn fill_bucket(ctx: &mut Ctx, id: EntityId) {
 fn pour(ctx: &mut Ctx, id: EntityId, aim: Aim, source: &str) {
     let is_free = |&pos: &NodePos| ctx.world.terrain().def_at(pos).replaceable;
     if let Some(pos) = [aim.pos, aim.pos.neighbour(aim.face)].into_iter().find(is_free)
-        && ctx.world.admits(id, pos)
+        && ctx.admits(id, pos)
         && set_named(ctx, pos, source, 0).is_some()
     {
         exchange_bucket(ctx.world, id, "bucket", pos);
@@ -145,7 +145,7 @@ fn exchange_bucket(world: &mut World, id: EntityId, other: &str, at: NodePos) {
 }
 
 fn fertilise(nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, pos: NodePos) {
-    if ctx.world.admits(id, pos) && growth::grow(nodes, ctx, pos) {
+    if ctx.admits(id, pos) && growth::grow(nodes, ctx, pos) {
         drops::use_up_held(ctx.world, id);
         ctx.world.burst_particles("spark", pos.centre(), 0.3, 6);
     }
@@ -155,7 +155,7 @@ fn till(nodes: &NodeKinds, ctx: &mut Ctx, id: EntityId, pos: NodePos) {
     let is_soil = ctx.world.is_in(pos, "soil") && !nodes.is(ctx.world, pos, Behaviour::Farmland);
     if is_soil
         && ctx.world.node(pos.neighbour(Face::Up)) == Node::AIR
-        && ctx.world.admits(id, pos)
+        && ctx.admits(id, pos)
         && let Some(farmland) = ctx.world.node_named("farmland")
     {
         growth::till(nodes, ctx, pos, farmland);

@@ -16,7 +16,7 @@ use loam_items::Inventory;
 use loam_physics::Aim;
 use loam_protocol::{Action, EntityId, Text};
 use loam_sim::{
-    CHEST_GROUP, Cause, Content, Ctx, Damage, Game, InventoryMove, Metadata, Phase, Player,
+    Blow, CHEST_GROUP, Cause, Content, Ctx, Damage, Game, InventoryMove, Metadata, Phase, Player,
     USE_GROUP, World,
     commands::{Handler, Tree},
 };
@@ -28,7 +28,11 @@ use self::{
     systems::Systems,
 };
 use crate::{
-    combat::{fireballs, hits::Combat, projectiles},
+    combat::{
+        fireballs,
+        hits::{Combat, Hit},
+        projectiles,
+    },
     content::{Behaviour, Catalog, CreatureBehaviour},
     creatures::{self, spawning, species::Bestiary},
     dimensions::gates,
@@ -256,6 +260,14 @@ impl Game for SurvivalGame {
 
     fn on_attack(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {
         self.combat(ctx.world).attack(ctx, player, target);
+    }
+
+    fn on_struck(&self, ctx: &mut Ctx, target: EntityId, blow: &Blow) {
+        let (systems, &Blow { damage, from, by, .. }) = (self.systems(ctx.world), blow);
+        if ctx.world.player(target).is_some() || systems.entities.of(ctx.world, target).is_some() {
+            let hit = Hit { damage, from, by, force: 6.0, cause: blow.message.clone() };
+            systems.combat.hit(ctx, target, hit);
+        }
     }
 
     fn on_used_entity(&self, ctx: &mut Ctx, player: EntityId, target: EntityId) {

@@ -8,7 +8,7 @@ use loam_voxel::{Face, NodePos};
 use super::{
     chests::{self, CHEST_LIST, CHEST_SLOTS},
     double_chests,
-    furnace::{self, FUEL, INPUT, OUTPUT, SMELTS},
+    furnace::{self, FUEL, INPUT, OUTPUT},
     kinds::NodeKinds,
 };
 use crate::{content::Behaviour, gear::brewing, util::forms};
@@ -87,7 +87,7 @@ impl Container {
         let items = &world.registry.items;
         let [from_above, from_side] = match self.behaviour {
             Behaviour::Kettle => [brewing::INGREDIENT, brewing::BASE],
-            _ => [SMELTS, "fuel"],
+            _ => [loam_sim::SMELTS_GROUP, "fuel"],
         };
         let (list, slots) = match *self.lists {
             _ if chests::refuses(world, self.pos, item) => return None,

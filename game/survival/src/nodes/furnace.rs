@@ -1,10 +1,8 @@
 //! Smelting, on a node timer that runs only while there is something to do.
 
-use std::collections::BTreeMap;
-
-use loam_items::{Accepts, ItemRegistry, Recipe, Stack};
+use loam_items::{Accepts, Recipe, Stack};
 use loam_protocol::{EntityId, Form, Widget};
-use loam_sim::{Fields, Metadata, Player, World};
+use loam_sim::{Fields, Metadata, Player, Registry, SMELTS_GROUP, World};
 use loam_voxel::NodePos;
 
 use super::kinds::NodeKinds;
@@ -16,8 +14,6 @@ use crate::{
 pub(crate) const INPUT: &str = "input";
 pub(crate) const FUEL: &str = "fuel";
 pub(crate) const OUTPUT: &str = "output";
-/// The group that every item which can be smelted is given, so that the input slot can ask for it.
-pub(crate) const SMELTS: &str = "smelts";
 /// The ticks that one item takes, and that one step covers.
 const SMELTING: u32 = 200;
 const STEP: u32 = 10;
@@ -43,9 +39,8 @@ pub(crate) fn wake(world: &mut World, pos: NodePos) {
     world.start_timer(pos, STEP_MS);
 }
 
-/// What each item becomes in a furnace.
+/// Runs furnaces, and has their recipe book.
 pub(crate) struct Smelting {
-    results: BTreeMap<String, String>,
     book: Vec<Recipe>,
 }
 
@@ -54,7 +49,7 @@ impl Smelting {
         let mut listed = Vec::from_iter(&catalog.smelting);
         listed.sort_by_key(|&(_, output)| catalog.items.iter().position(|it| it.name == *output));
         let book = listed.into_iter().map(|(input, output)| forms::recipe([input], output));
-        Self { results: catalog.smelting.clone(), book: book.collect() }
+        Self { book: book.collect() }
     }
 
     pub(crate) fn open(&self, world: &mut World, player: EntityId, pos: NodePos) {
@@ -64,7 +59,7 @@ impl Smelting {
     /// Takes one step of the furnace at `pos`, whose timer has run out.
     pub(crate) fn step(&self, nodes: &NodeKinds, world: &mut World, pos: NodePos) {
         let Some(mut metadata) = world.metadata(pos).cloned() else { return };
-        let is_lit = self.smelt(&mut metadata, &world.registry.items);
+        let is_lit = Self::smelt(&mut metadata, &world.registry);
         let variant = if is_lit { Variant::Lit } else { Variant::Base };
         // Hooks would spill the contents, so none runs. The change drops the metadata, which is put back.
         if let Some(node) = nodes.partner(world.node(pos), variant) {
@@ -83,8 +78,9 @@ impl Smelting {
     }
 
     /// Returns whether the furnace burned in this step.
-    fn smelt(&self, Metadata { fields, inventory }: &mut Metadata, items: &ItemRegistry) -> bool {
-        let result = inventory.stack(INPUT, 0).and_then(|input| self.results.get(input.kind()));
+    fn smelt(Metadata { fields, inventory }: &mut Metadata, registry: &Registry) -> bool {
+        let Registry { items, smelting, .. } = registry;
+        let result = inventory.stack(INPUT, 0).and_then(|input| smelting.get(input.kind()));
         let result = result
             .map(|name| Stack::new(name, 1))
             .filter(|it| inventory.clone().add(OUTPUT, it.clone(), items).is_none());
@@ -115,7 +111,7 @@ impl Smelting {
 
 /// Both shares run from 0 to 1.
 fn form(book: &[Recipe], burning: f32, smelted: f32) -> Form {
-    let input = forms::opened(INPUT, 1, Accepts::Group(SMELTS.to_owned()), Some("raw_iron"));
+    let input = forms::opened(INPUT, 1, Accepts::Group(SMELTS_GROUP.to_owned()), Some("raw_iron"));
     let fuel = forms::opened(FUEL, 1, Accepts::Group("fuel".to_owned()), Some("coal"));
     let picture = |name: &str| Widget::Image { texture: format!("{name}.png"), slots: [1.0; 2] };
     let upper = forms::row([

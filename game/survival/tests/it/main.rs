@@ -4,6 +4,7 @@ mod arenas;
 mod building;
 mod circuits;
 mod claims;
+mod community;
 mod computers;
 mod conservation;
 mod content;

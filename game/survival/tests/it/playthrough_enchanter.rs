@@ -18,7 +18,7 @@ const IRON_GEAR: [&str; 7] =
 
 /// She has made her home by reeds, near trees, in low land.
 fn settled() -> Rig {
-    let mut rig = Rig::new(Terrain::Continents);
+    let mut rig = Rig::with_all_ores(Terrain::Continents);
     let generator = rig.world().generator().expect("it has land");
     let by_reeds = |chunk: ChunkPos| {
         let features = generator.generate(chunk).features;

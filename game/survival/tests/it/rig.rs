@@ -95,19 +95,31 @@ impl Rig {
         Self::open_as(world, dir)
     }
 
+    /// As in single player, where the client has every ore.
+    pub(crate) fn with_all_ores(terrain: Terrain) -> Self {
+        let dir = TempDir::new().expect("there is a folder for temporary files");
+        let world = WorldSpec {
+            terrain: Some(terrain),
+            seed: Some(Seed(42)),
+            ..WorldSpec::new(dir.path())
+        };
+        Self::open_with(world, dir, |it| it.map.hides_ores = false)
+    }
+
     fn open_as(world: WorldSpec, dir: TempDir) -> Self {
-        Self::open_unloading(world, dir, Settings::default().map.unload_after_s)
+        Self::open_with(world, dir, |_| {})
     }
 
     /// Land that nothing needs is then unloaded at once.
     pub(crate) fn restart_unloading(self) -> Self {
         self.host.close().expect("the world is saved");
-        Self::open_unloading(WorldSpec::new(self.dir.path()), self.dir, 0)
+        Self::open_with(WorldSpec::new(self.dir.path()), self.dir, |it| it.map.unload_after_s = 0)
     }
 
-    fn open_unloading(world: WorldSpec, dir: TempDir, unload_after_s: u32) -> Self {
+    fn open_with(world: WorldSpec, dir: TempDir, change: fn(&mut Settings)) -> Self {
         let (network, mut settings) = (PretendNetwork::new(1), settings(dir.path()));
-        (settings.save.interval_ms, settings.map.unload_after_s) = (60_000, unload_after_s);
+        settings.save.interval_ms = 60_000;
+        change(&mut settings);
         let host = Host::open(Arc::new(Survival), &world, settings, Box::new(network.clone()))
             .expect("the world opens");
         let mut rig = Self {
@@ -182,6 +194,28 @@ impl Rig {
         self.until("they are in", 500, |rig| {
             rig.others.last().is_some_and(|it| it.play().is_some())
         });
+    }
+
+    /// Returns what Ann is answered, in English.
+    pub(crate) fn say(&mut self, line: &str) -> String {
+        self.chat(line, Self::play)
+    }
+
+    /// The same for the last to be admitted.
+    pub(crate) fn other_says(&mut self, line: &str) -> String {
+        self.chat(line, Self::others_play)
+    }
+
+    fn chat(&mut self, line: &str, play: fn(&mut Self) -> &mut Play) -> String {
+        play(self).take_notices().for_each(drop);
+        play(self).say(line);
+        self.run(25);
+        let english = loam_protocol::Translator::new("en");
+        let lines = play(self).take_notices().filter_map(|notice| match notice {
+            loam_client::Notice::Chat(_, text) => Some(english.translate(&text)),
+            _ => None,
+        });
+        Vec::from_iter(lines).join("\n")
     }
 
     /// What the last to be admitted has.

@@ -33,16 +33,20 @@ pub(super) fn of_world(
     let own = modes.iter().find(|mode| mode.eq_ignore_ascii_case(&reader.store.config().mode));
     let mode = own.or(modes.first()).context("the game has no modes")?;
     let config = reader.store.config();
-    let game: Box<dyn Game> = match &config.game {
-        Some(name) => {
-            let mut opening = Opening::new(mode, config.seed.0, &reader.state);
-            opening.is_read_only = true;
-            let found = games.find_game(name, GamePlaces::new(dir, None));
-            found.and_then(|it| it.load(&opening)).map_err(anyhow::Error::msg)?
-        }
-        None => games.make(mode, dir).map_err(anyhow::Error::msg)?,
+    let mut opening = Opening::new(mode, config.seed.0, &reader.state);
+    opening.is_read_only = true;
+    let data = loam_store::DataFolder::of_world(dir);
+    let places = GamePlaces::new(dir, Some(data.path()));
+    let load = || -> Result<(Box<dyn Game>, Content), String> {
+        let (game, mods): (Box<dyn Game>, _) = match &config.game {
+            Some(name) => (games.find_game(name, places)?.load(&opening)?, None),
+            None => (games.make_in(mode, places)?, games.find_mods(places)?),
+        };
+        let mut content = game.content();
+        mods.map(|it| it.load(&opening, &mut content)).transpose()?;
+        Ok((game, content))
     };
-    let content = game.content();
+    let (game, content) = load().map_err(anyhow::Error::msg)?;
     let nodes = NodeRegistry::for_world(&reader.state.names, content.nodes.clone(), |name| {
         game.stand_in(name)
     })?;

@@ -43,11 +43,16 @@ pub(super) fn error_at(path: &str, line: Option<usize>, cause: Text) -> Function
 }
 
 impl FunctionFiles {
-    pub(crate) fn read(world: &Path) -> Self {
+    /// `data` is the server's folder, whose packs every world has.
+    pub(crate) fn read(world: &Path, data: Option<&Path>) -> Self {
         let mut all = Self::default();
-        for pack in all.list(world, "packs") {
-            if world.join("packs").join(&pack).is_dir() {
-                all.read_folder(world, &format!("packs/{pack}/{FOLDER}"), &format!("{pack}:"), 0);
+        for home in data.into_iter().chain([world]) {
+            for pack in all.list(home, "packs") {
+                let folder = format!("packs/{pack}");
+                let is_replaced = home != world && world.join(&folder).exists();
+                if home.join(&folder).is_dir() && !is_replaced {
+                    all.read_folder(home, &format!("{folder}/{FOLDER}"), &format!("{pack}:"), 0);
+                }
             }
         }
         all.read_folder(world, FOLDER, "", 0);
