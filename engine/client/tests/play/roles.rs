@@ -55,7 +55,7 @@ fn each_role_can_do_just_what_it_was_given() {
     }
     assert_eq!(allowed(&mut rig, ann), usual);
     assert!(rig.command("role inherit scout warden").contains("cannot inherit"));
-    assert!(rig.command("role allow scout grant").contains("can take every right"));
+    assert!(rig.command("role allow scout op").contains("can take every right"));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_command_gains_no_rights_from_a_prefix_a_slash_or_a_wrapper() {
 #[test]
 fn a_prefix_shows_in_chat_and_roles_outlive_a_restart() {
     let mut rig = Rig::new();
-    rig.join("ann");
+    rig.order("account password ann 12345678x");
     for line in [
         "role create mayor",
         "role prefix mayor [Mayor]",
@@ -97,7 +97,7 @@ fn a_prefix_shows_in_chat_and_roles_outlive_a_restart() {
         rig.order(line);
     }
     let mut rig = rig.restart();
-    let ann = rig.join("ann");
+    let ann = rig.log_in(crate::rig::with_password("ann", "12345678x"));
     assert_eq!(rig.say(ann, "hello"), "[Mayor] <ann> hello");
     rig.order("role delete mayor");
     rig.run(30);

@@ -313,7 +313,7 @@ fn a_servers_packs_are_in_its_worlds_and_mods_see_them() {
     let dir = folder("");
     write(
         &dir.path().join("packs/extra/content/items/all.toml"),
-        "[\"extra:token\"]\nlook = { picture = \"coin.png\" }\n",
+        "[\"extra:token\"]\npicture = \"coin.png\"\n",
     );
     write(&dir.path().join("packs/extra/functions/greet.loamfn"), "setnode 0 12 0 glass\n");
     let mut rig = Rig::open(dir);

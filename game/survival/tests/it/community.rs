@@ -94,7 +94,7 @@ fn a_region_can_keep_strangers_out_and_keep_the_peace() {
     assert!(place_of(&mut rig, "ann")[0] < 0);
 
     rig.order(
-        "region flag town entry on; region flag town pvp off; tp ann 2 8.5 5; tp bob 4 8.5 5",
+        "region flag town entry on; region flag town pvp off; tp ann 2 8.5 5; tp bob 4 8.5 5; give ann iron_sword",
     );
     rig.run(120);
     for (flag, is_hurt) in [("off", false), ("on", true)] {
@@ -167,7 +167,7 @@ fn a_player_who_is_away_is_looked_at_taken_from_moved_and_restored() {
         shown.contains("is away") && shown.contains("7") && shown.contains("diamond"),
         "{shown}"
     );
-    rig.order("player take ann diamond 5; player give ann bread 3; player move ann 9 8.5 9; claim for ann 0");
+    rig.order("player take ann diamond 5; player give ann bread 3; player move ann 9 8.5 9; setspawn 100 9 100; execute positioned 0 9 0 run claim for ann 0");
     assert!(rig.replies_to("claim list ann")[0].starts_with("ann has 1 plot"));
     let mut rig = rig.restart().join();
     assert_eq!(["diamond", "bread", "coal"].map(|it| rig.count(it)), [2, 3, 2]);
