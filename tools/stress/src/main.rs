@@ -66,6 +66,8 @@ enum Workload {
     Bots(bots::Args),
     /// Measures how much of the tick only one thread can do, and projects a room on 16 cores
     Scaling(scaling::Args),
+    /// Measures what many regions and accounts cost in the tick, and hidden ores in streaming
+    Community(scaling::community::Args),
     /// Does each thing that could stall a tick, and reports the worst tick
     Spikes(spikes::Args),
     /// Kills a server at random moments while bots move items, and checks its worlds after each kill
@@ -105,6 +107,7 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Crash(args) => crash::run(&args)?,
         Workload::Damage(args) => damage::run(&args)?,
         Workload::Scaling(args) => scaling::run(&args)?,
+        Workload::Community(args) => scaling::community::run(&args)?,
         Workload::Spikes(args) => spikes::run(&args)?,
         Workload::Bots(args) => bots::run(&args)?,
     };

@@ -70,9 +70,12 @@ impl<'a> Zone<'a> {
         self.flags().is_open(flag) || visitor.is_some_and(|it| self.has_member(it))
     }
 
-    fn is_of_same_hands(self, other: Self) -> bool {
-        matches!((self, other), (Self::Region(one), Self::Region(other)) if one.name == other.name)
-            || self.owners().iter().any(|it| other.owners().contains(it))
+    /// Whether only people who belong to `other` have a say in what is built here.
+    fn is_trusted_by(self, other: Self) -> bool {
+        let is_same = matches!((self, other), (Self::Region(one), Self::Region(other)) if one.name == other.name);
+        let belongs = |name| other.has_member(Visitor { name, rights: None });
+        !self.lets(None, Flag::Build)
+            && (is_same || !self.owners().is_empty() && self.owners().iter().all(belongs))
     }
 }
 
@@ -137,8 +140,10 @@ impl<'a> Access<'a> {
         if there.is_empty() || there.iter().any(|it| it.lets(None, flag)) {
             return false;
         }
-        let mut here = self.zones(from);
-        !here.any(|here| there.iter().any(|there| there.is_of_same_hands(here)))
+        // Whoever any zone there lets in can have built the machine.
+        let (here, is_trusted) =
+            (self.top_zones(from), |here: &Zone| there.iter().any(|&it| here.is_trusted_by(it)));
+        here.is_empty() || !here.iter().all(is_trusted)
     }
 
     /// The value that the zone of the highest priority gives the flag, among those that set it. Off wins a tie.

@@ -22,7 +22,12 @@ pub(super) fn run(world: &mut World) {
     };
     let moved = world.players().filter(|(_, it)| it.is_present() && has_moved(it));
     for (id, position) in Vec::from_iter(moved.map(|(id, it)| (id, it.body.position))) {
-        match refusal(world, id, position) {
+        // Whoever was inside before it closed may walk out.
+        let was_inside = |reason: &Text| {
+            last_step(world, id, position)
+                .is_some_and(|at| refusal(world, id, at).as_ref() == Some(reason))
+        };
+        match refusal(world, id, position).filter(|it| !was_inside(it)) {
             Some(reason) => turn_back(world, id, position, reason),
             None => world
                 .player_mut(id)
@@ -34,16 +39,21 @@ pub(super) fn run(world: &mut World) {
 
 fn turn_back(world: &mut World, id: EntityId, position: DVec3, reason: Text) {
     world.hint(id, reason);
-    let last = world.player(id).and_then(|it| it.admitted_at).filter(|&(dimension, at)| {
-        dimension == world.dimension_id()
-            && at.distance(position) <= STEP_NODES_MAX
-            && refusal(world, id, at).is_none()
-    });
-    let (dimension, to) = last.unwrap_or((DimensionId::OVERWORLD, world.spawn.position));
-    world.within(dimension, |world| {
+    if let Some(last) = last_step(world, id, position) {
+        world.teleport(id, last, None);
+        return;
+    }
+    world.within(DimensionId::OVERWORLD, |world| {
         // If even the spawn point is closed to them, there is nowhere to put them.
-        refusal(world, id, to).is_none().then(|| world.teleport(id, to, None))
+        let spawn = world.spawn.position;
+        refusal(world, id, spawn).is_none().then(|| world.teleport(id, spawn, None))
     });
+}
+
+/// Where the player was last let be, if they have come from there on foot.
+fn last_step(world: &World, id: EntityId, position: DVec3) -> Option<DVec3> {
+    let (dimension, at) = world.player(id)?.admitted_at?;
+    (dimension == world.dimension_id() && at.distance(position) <= STEP_NODES_MAX).then_some(at)
 }
 
 fn refusal(world: &World, id: EntityId, feet: DVec3) -> Option<Text> {

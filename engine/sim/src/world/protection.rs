@@ -41,16 +41,31 @@ impl World {
         false
     }
 
+    /// Whether the player may lock or unlock the node. It takes the right to dig it, and in a claim to own that.
+    pub fn admits_lock(&mut self, id: EntityId, pos: NodePos) -> bool {
+        let is_guest_in = |player: &Player, zone: &Zone| matches!(zone, Zone::Claim(it) if it.owner != player.name);
+        let is_guest = self.player(id).is_some_and(|player| {
+            !player.is_warden
+                && self.access().top_zones(pos).iter().any(|it| is_guest_in(player, it))
+        });
+        (!is_guest || self.is_locked(pos)) && self.admits(id, pos) && self.admits_use(id, pos)
+    }
+
+    /// What [`Flag::Pvp`] says about a fight between two players: off where either stands, or on where both do.
+    pub fn fight_flag(&self, one: EntityId, other: EntityId) -> Option<bool> {
+        let flag = |it: &Player| {
+            self.flag_at(NodePos::containing(it.body.position + glam::DVec3::Y * 0.5), Flag::Pvp)
+        };
+        match [flag(self.player(one)?), flag(self.player(other)?)] {
+            [Some(false), _] | [_, Some(false)] => Some(false),
+            [Some(true), Some(true)] => Some(true),
+            _ => None,
+        }
+    }
+
     /// Whether one player may strike another where both stand. If not, the attacker is told why.
     pub fn admits_fight(&mut self, attacker: EntityId, target: EntityId) -> bool {
-        let [Some(one), Some(other)] = [attacker, target].map(|id| self.player(id)) else {
-            return true;
-        };
-        let is_peaceful = |it: &Player| {
-            self.flag_at(NodePos::containing(it.body.position + glam::DVec3::Y * 0.5), Flag::Pvp)
-                == Some(false)
-        };
-        let is_barred = attacker != target && (is_peaceful(one) || is_peaceful(other));
+        let is_barred = attacker != target && self.fight_flag(attacker, target) == Some(false);
         if is_barred {
             self.hint(attacker, Text::key("region-no-fighting"));
         }

@@ -2,7 +2,7 @@
 
 local read, registry, content = import("base/read"), import("items/registry"), import("map/content")
 local crafting, log, stacks = import("items/crafting"), import("base/log"), import("items/stack")
-local items = registry.items
+local items, plain = registry.items, import("helpers/translation").plain
 
 local OWNER = "loam"
 local TICKS_PER_SECOND = 20
@@ -188,9 +188,14 @@ function base.export(registered)
 		adapt_node(it[1])
 		registered.own_nodes[index] = content.ids[it[1].name]
 	end
-	for _, item in ipairs(registered.items) do
+	-- The console and the API name items from this file.
+	local titles = {}
+	for index, item in ipairs(registered.items) do
+		local title = string.gsub(string.match(plain(tostring(items[item.name].description)), "^[^\r\n]*"), "[{}]", "")
+		titles[index] = "item-" .. string.gsub(item.name, "[^%w_]", "-") .. " = " .. (string.find(title, "%S") and title or item.name) .. "\n"
 		adapt_item(item)
 	end
+	registered.media["mods.en.ftl"] = titles[1] and host.valid_text(table.concat(titles))
 	if registered.has_mapgen_scripts then
 		registered.has_mapgen_scripts = false
 		log.missing("core.register_mapgen_script on the bundled game")

@@ -12,7 +12,7 @@ mod shell;
 use std::collections::VecDeque;
 
 use loam_luanti_mapgen::Volume;
-use loam_sim::{Metadata, NodeTimer, World};
+use loam_sim::{Cause, Metadata, NodeTimer, World};
 use loam_voxel::{BLOCK_EDGE, BlockPos, Cells, ContentId, Layer, LocalPos, Node, NodePos, Region};
 use rustc_hash::FxHashSet;
 
@@ -67,6 +67,9 @@ impl Land {
         if let Some(pending) = self.shell.pending(world, pos.block()) {
             pending.set(pos.local(), node, keeps_metadata);
             return true;
+        }
+        if !keeps_metadata && is_barred(world, pos) {
+            return false;
         }
         let timer = world.timer(pos);
         let old =
@@ -210,6 +213,7 @@ impl Land {
                         .block_extras(pos)
                         .is_some_and(|it| !it.metadata.is_empty() || !it.timers.is_empty());
                     let set = if has_extras { World::swap_node } else { World::set_node };
+                    changes.retain(|&(at, _)| !is_barred(world, pos.node(at)));
                     for (at, node) in changes.drain(..) {
                         if let Some(old) = set(world, pos.node(at), node) {
                             self.unsettle(pos.node(at), old);
@@ -241,6 +245,11 @@ impl Land {
             changed.insert(pos);
         }
     }
+}
+
+/// The engine lets a visitor turn one usable node into another, so that doors swing. Mods do that by `swap_node`.
+fn is_barred(world: &World, pos: NodePos) -> bool {
+    matches!(world.cause(), Cause::Player(_)) && !world.may_harm(pos)
 }
 
 /// Each block that the region touches, with the part of it that it covers.

@@ -260,11 +260,17 @@ fn worldedit_runs_unchanged_but_not_in_somebody_elses_region() {
     for line in ["grant ann worldedit", "region add keep 6 0 0 6 20 6"] {
         assert!(!rig.command(line).starts_with("error"), "{line}");
     }
-    for line in
-        ["//fixedpos set1 3 9 3", "//fixedpos set2 6 10 4", "//set loam:bricks", "//copy y 3"]
+    for (place, line) in
+        [("3 9 3", "//pos1"), ("6 10 4", "//pos2"), ("0 8.5 0", "//set loam:bricks")]
     {
+        rig.lua(&format!(
+            "ann:set_physics_override({{gravity = 0}}) ann:set_pos(V({}))",
+            place.replace(' ', ",")
+        ));
+        rig.run(5);
         say(&mut rig, line);
     }
+    say(&mut rig, "//copy y 3");
     let count = "#core.find_nodes_in_area(V(0, 0, 0), V(15, 15, 15), 'loam:bricks')";
     assert_eq!(rig.eval(count), (3 * 2 * 2 * 2).to_string());
 }

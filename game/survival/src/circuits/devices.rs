@@ -51,7 +51,7 @@ impl Circuits {
             // A lamp glows on for a circuit tick, so that a brief gap does not make it flicker.
             Part::Lamp => ctx.world.schedule(pos, CIRCUIT_TICK, 0),
             Part::Keg => _ = kegs::light(self.nodes(), ctx, pos, kegs::FUSE_TICKS),
-            Part::Door if ctx.world.is_locked(pos) => {}
+            Part::Door | Part::Dispenser if ctx.world.is_locked(pos) => {}
             Part::Door => {
                 for &half in &halves {
                     remember(ctx.world, half, is_powered);

@@ -50,7 +50,9 @@ impl Circuits {
         let mut plan = |(from, way, is_pull): (NodePos, Face, bool)| {
             let to = from.neighbour(way);
             let (hopper, other) = if is_pull { (to, from) } else { (from, to) };
-            if world.bars_items(hopper, other) {
+            // A lock lets nothing out but into another lock of its owner's.
+            let leaks = !is_pull && world.is_locked(hopper) && world.bars_items(other, hopper);
+            if leaks || world.bars_items(hopper, other) {
                 return None;
             }
             let source = Container::at(self.nodes(), world, from)?;

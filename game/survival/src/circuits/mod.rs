@@ -153,7 +153,9 @@ impl Circuits {
 
     /// Changes a part's state. That is no change to anything but circuits, so it runs no hook.
     fn switch(&self, world: &mut World, pos: NodePos, node: Node) {
-        world.set_node(pos, node);
+        // A lever or a button may have a lock.
+        let can_be_locked = world.terrain().def_at(pos).usable && world.metadata(pos).is_some();
+        _ = if can_be_locked { world.swap_node(pos, node) } else { world.set_node(pos, node) };
         self.update(world, pos);
         self.update_around(world, pos);
         for side in Face::ALL {

@@ -77,7 +77,7 @@ impl Combat {
     pub(crate) fn attack(&self, ctx: &mut Ctx, id: EntityId, target: EntityId) {
         let (world, now) = (&*ctx.world, ctx.world.game_time());
         let Some(player) = world.player(id) else { return };
-        let is_forbidden = world.player(target).is_some() && !world.is_rule_on("pvp");
+        let is_forbidden = is_spared(world, id, target);
         if is_forbidden || self.players.with(id, |state| now < state.cooldown_until) {
             return;
         }
@@ -242,6 +242,12 @@ impl Combatant {
         }
         excess
     }
+}
+
+/// Whether `target` is a player whom another may not fight: by the flags where they stand, or else by the game rule.
+pub(crate) fn is_spared(world: &World, by: EntityId, target: EntityId) -> bool {
+    world.player(target).is_some()
+        && !world.fight_flag(by, target).unwrap_or_else(|| world.is_rule_on("pvp"))
 }
 
 /// What the damage of monsters is multiplied by.

@@ -139,7 +139,7 @@ fn splash(combat: &Combat, ctx: &mut Ctx, state: ProjectileState, item: &str, po
     let damage = ctx.world.registry.items.rating(item, "harms") as f32;
     let by = state.is_from_player.then_some(state.shooter);
     for (target, _) in ctx.world.targets_near(point, crate::gear::effects::SPLASH_NODES) {
-        let is_spared = ctx.world.player(target).is_some() && !ctx.world.is_rule_on("pvp");
+        let is_spared = super::hits::is_spared(ctx.world, state.shooter, target);
         if damage > 0.0 && !is_spared {
             combat.hit(
                 ctx,
@@ -163,7 +163,7 @@ pub(crate) fn fly(combat: &Combat, ctx: &mut Ctx, id: EntityId) {
     let (from, shooter) = (body.position, state.shooter);
     let way = (body.velocity / TICKS_PER_SECOND as f32).as_dvec3();
     let is_spared = |&target: &EntityId| {
-        state.is_from_player && world.player(target).is_some() && !world.is_rule_on("pvp")
+        state.is_from_player && super::hits::is_spared(world, shooter, target)
             || combat.are_allies(world, shooter, target)
     };
     let target = world.first_target(from, way, Some(shooter)).filter(|target| !is_spared(target));

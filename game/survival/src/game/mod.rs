@@ -41,7 +41,9 @@ use crate::{
     gear::{bonuses, second_hand},
     imported::{StandIns, other_lists},
     items::{armour, books},
-    nodes::{chests, displays, doors, double_chests, falling, kinds::NodeKinds, signs, states},
+    nodes::{
+        beds, chests, displays, doors, double_chests, falling, kinds::NodeKinds, signs, states,
+    },
     players::{
         goals, journal, life,
         mode::{self, Mode},
@@ -334,9 +336,11 @@ impl Game for SurvivalGame {
         if is_unopened || [USE_GROUP, CHEST_GROUP].iter().all(|&it| !groups.contains_key(it)) {
             return Vec::new();
         }
+        let is_bed = nodes.at(world, pos).behaviour == Behaviour::Bed;
         doors::halves(nodes, world, pos)
             .into_iter()
             .chain(double_chests::other_half(world, pos))
+            .chain(is_bed.then(|| beds::other_half(nodes, world, pos, world.node(pos))).flatten())
             .collect()
     }
 

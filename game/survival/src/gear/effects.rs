@@ -107,10 +107,11 @@ impl Effects {
     pub(crate) fn splash(&self, ctx: &mut Ctx, thrower: EntityId, item: &str, point: DVec3) {
         ctx.world.sound_at("dig_glass", point);
         ctx.world.burst_particles("mote", point, 1.2, 30);
-        let reaches_all =
-            ctx.world.is_rule_on("pvp") || ctx.world.registry.items.rating(item, "heals") > 0;
+        let heals = ctx.world.registry.items.rating(item, "heals") > 0;
         for (id, _) in ctx.world.targets_near(point, SPLASH_NODES) {
-            if ctx.world.player(id).is_some() && (reaches_all || id == thrower) {
+            let is_reached =
+                heals || id == thrower || !crate::combat::hits::is_spared(ctx.world, thrower, id);
+            if ctx.world.player(id).is_some() && is_reached {
                 self.take(ctx, id, item);
             }
         }

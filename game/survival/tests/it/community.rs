@@ -218,3 +218,46 @@ fn a_buried_ore_is_sent_only_once_it_is_uncovered() {
         assert!(shows_ore(&mut rig, pos), "{pos}");
     }
 }
+
+#[test]
+fn a_machine_reaches_only_into_land_whose_people_alone_can_have_built_it() {
+    let mut rig = beside_a_town();
+    rig.order(
+        "region owner town add bob; region add yard -8 0 -16 -1 31 15; region owner yard add ann",
+    );
+    let bars = |rig: &mut Rig, from: i32, to: i32| {
+        let [from, to] = [from, to].map(|x| NodePos::new(x, 9, 0));
+        [rig.world().bars_flow(from, to), rig.world().bars_items(from, to)]
+    };
+    for (orders, from, to, expected) in [
+        ("region owner yard add bob", -1, 0, [true, true]),
+        ("region member town add ann", -1, 0, [false, false]),
+        (
+            "region add plot 4 0 -4 8 31 4; region priority plot 5; region owner plot add cy",
+            4,
+            3,
+            [true, true],
+        ),
+        ("region info town", 1, 2, [false, false]),
+        ("region flag town build on; region flag town chests off", 1, 2, [false, true]),
+    ] {
+        rig.order(orders);
+        assert_eq!(bars(&mut rig, from, to), expected, "{orders}");
+    }
+    rig.order("region member town remove ann; setnode 0 10 5 chest");
+    rig.look_at([0.0, 10.0, 5.0]);
+    assert_eq!(rig.say("/lock public"), "That is not yours to lock or unlock.");
+}
+
+#[test]
+fn a_home_that_is_built_over_leads_through_no_wall_and_a_closing_region_throws_nobody_out() {
+    let mut rig = beside_a_town();
+    rig.say("/sethome");
+    rig.order("role limit play delay 0; tp ann 5 8.5 5; fill -2 9 5 -2 12 5 stone");
+    assert!(rig.say("/home").ends_with("There is no safe place to stand there."));
+    rig.order("region flag town entry off");
+    rig.look_at([5.0, 10.0, 15.0]);
+    rig.intent.walk.y = 1.0;
+    rig.run(20);
+    assert!(matches!(place_of(&mut rig, "ann"), [5, 9, (7..)]));
+}

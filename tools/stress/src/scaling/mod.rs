@@ -3,15 +3,16 @@
 //! Bots play on a stepped host. Its loops first run on one thread, which times each job, and then on two,
 //! which checks the model.
 
+pub(crate) mod community;
 mod model;
 
-use std::{collections::BTreeMap, num::NonZeroUsize};
+use std::{collections::BTreeMap, num::NonZeroUsize, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::DVec3;
 use loam_host::{Settings, WorldSpec};
 use loam_items::Stack;
-use loam_jobs::Fork;
+use loam_jobs::{Fork, thread_cpu_time};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -45,6 +46,8 @@ struct Room {
     server: SteppedServer,
     fork: Fork,
     bots: Vec<Bot>,
+    /// What the bots have taken of this thread.
+    bots_cpu: Duration,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Value> {
@@ -71,7 +74,7 @@ fn measure_layout(layout: Layout, counts: &[usize], ticks: usize) -> Result<Valu
     settings.map.memory_mib = 8192;
     let server = SteppedServer::open(dir.path(), &world, settings)?;
     let fork = server.host.fork().context("the room has closed")?.clone();
-    let (mut room, mut runs) = (Room { server, fork, bots: Vec::new() }, Vec::new());
+    let (mut room, mut runs) = (Room::new(server, fork), Vec::new());
     for &count in counts {
         eprintln!("measuring {count} bots");
         room.fill(layout, &places[..count])?;
@@ -88,10 +91,16 @@ fn measure_layout(layout: Layout, counts: &[usize], ticks: usize) -> Result<Valu
 }
 
 impl Room {
+    fn new(server: SteppedServer, fork: Fork) -> Self {
+        Self { server, fork, bots: Vec::new(), bots_cpu: Duration::ZERO }
+    }
+
     fn tick(&mut self) -> TickCost {
         self.server.host.wait_for_workers();
         let (cost, now) = (self.server.tick(), self.server.now());
+        let before = thread_cpu_time();
         self.bots.iter_mut().for_each(|bot| bot.step(&|| now));
+        self.bots_cpu += thread_cpu_time().saturating_sub(before);
         cost
     }
 

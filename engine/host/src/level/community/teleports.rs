@@ -19,8 +19,8 @@ use crate::{
 const REQUEST_TIME: Duration = Duration::from_secs(120);
 /// Whoever moves further than this while they wait stays.
 const STILL_NODES: f64 = 1.0;
-/// If a place has been built over or dug away, another is looked for so far around it.
-const SEARCH_NODES: i32 = 2;
+/// If a place has been built over, a player arrives up to so far above it. Any wider search would lead through walls.
+const RISE_NODES_MAX: i32 = 2;
 /// There must be something to land on within so many nodes.
 const DROP_NODES_MAX: i32 = 4;
 /// In a player's fields: when they last arrived, in seconds since 1970.
@@ -68,7 +68,7 @@ impl Teleports {
         }
         let delay_s = limit(Limit::Delay, settings.delay_s);
         let around =
-            Region::at(NodePos::containing(to.feet())).grown(SEARCH_NODES + DROP_NODES_MAX + 1);
+            Region::at(NodePos::containing(to.feet())).grown(RISE_NODES_MAX + DROP_NODES_MAX + 1);
         let teleport = Teleport {
             to,
             land: Hold::new(to.dimension(), around),
@@ -147,10 +147,9 @@ fn arrive(world: &mut World, id: EntityId, to: Place, wall_s: u64) -> Result<(),
     let Some(player) = world.player(id) else { return Ok(()) };
     let (from, flies) = (Place::of(player), player.body.mobility.may_fly);
     let centre = NodePos::containing(to.feet() + DVec3::Y * 0.5);
-    let mut others = Vec::from_iter(Region::at(centre).grown(SEARCH_NODES).nodes());
-    others.sort_by_key(|it| (it.0 - centre.0).length_squared());
-    let mut places =
-        [to.feet()].into_iter().chain(others.into_iter().map(|it| it.centre() - DVec3::Y * 0.5));
+    let above =
+        (0..=RISE_NODES_MAX).map(|rise| centre.offset(0, rise, 0).centre() - DVec3::Y * 0.5);
+    let mut places = [to.feet()].into_iter().chain(above);
     let feet =
         places.find(|&it| is_safe(world, it, flies)).ok_or_else(|| Text::key("teleport-unsafe"))?;
     if !world.admits_for(id, NodePos::containing(feet + DVec3::Y * 0.5), Flag::Entry) {

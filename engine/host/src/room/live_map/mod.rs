@@ -54,8 +54,9 @@ impl LiveMap {
         match request {
             MapRequest::Marks(answer) => _ = answer.send(marks(level)),
             MapRequest::Tile(pos, answer) => {
-                let is_shown =
-                    pos.x.abs().max(pos.z.abs()) < 1 << 20 && covering(pos).is_valid() && {
+                let is_shown = pos.x.unsigned_abs().max(pos.z.unsigned_abs()) < 1 << 20
+                    && covering(pos).is_valid()
+                    && {
                         let (low, shown) = (pos.origin(), shown_area(level));
                         (low + pos.edge()).cmpgt(shown.min().0.xz()).all()
                             && low.cmple(shown.max().0.xz()).all()
@@ -77,9 +78,10 @@ impl LiveMap {
             );
             let store =
                 level.settings().far.shows_buildings.then(|| Arc::clone(level.saver().store()));
-            let (pos, answer) = (*pos, answer.clone());
-            let job =
-                move || paint(pos, &far, store.as_deref(), &colours).map(|file| answer.send(file));
+            let (pos, answer, shown) = (*pos, answer.clone(), shown_area(level));
+            let job = move || {
+                paint(pos, shown, &far, store.as_deref(), &colours).map(|file| answer.send(file))
+            };
             self.painter.submit(job).map(|(ticket, _)| ticket.detach()).is_none()
         });
     }

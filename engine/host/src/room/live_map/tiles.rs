@@ -73,6 +73,7 @@ impl Colours {
 
 pub(super) fn paint(
     pos: FarPos,
+    shown: loam_voxel::Region,
     far: &[u8],
     store: Option<&Store>,
     colours: &Colours,
@@ -85,6 +86,10 @@ pub(super) fn paint(
     let mut tops = Vec::from_iter((0..FAR_EDGE * FAR_EDGE).map(|index| top_of_cell(cell(index))));
     if let Some(store) = store.filter(|_| pos.level == 0) {
         lay_stored_land(store, pos.origin(), colours, &mut tops);
+    }
+    for (index, top) in tops.iter_mut().enumerate() {
+        let at = pos.column(index);
+        top.take_if(|_| at.cmplt(shown.min().0.xz()).any() || at.cmpgt(shown.max().0.xz()).any());
     }
     let edge = FAR_EDGE as u32;
     let picture = RgbImage::from_fn(edge, edge, |x, y| {

@@ -17,6 +17,9 @@ use crate::{
     },
 };
 
+/// A restored player keeps these fields: their homes, their waits, and what they have agreed to.
+const KEPT_FIELDS: [&str; 5] = ["#home/", "#back", "#teleported", "#kit/", "#livemap"];
+
 pub(super) fn add_to(tree: &mut Tree<Handler>) {
     tree.add(MODERATE, "player show <player:word>", |level, call| {
         Continuation::reply_lines(describe(&level.sim.world, &record_of(level, call)?))
@@ -153,7 +156,9 @@ fn restore(level: &mut Level, call: &Call) -> CommandResult {
                 Text::key("player-not-in-backup").with("player", &name).with_count("backup", id)
             })?;
             let replaced = level.edit_player(&name, |record, _| {
-                record.fields = old.fields;
+                let is_kept = |key: &String| KEPT_FIELDS.iter().any(|it| key.starts_with(it));
+                record.fields.retain(|key, _| is_kept(key));
+                record.fields.extend(old.fields.into_iter().filter(|(key, _)| !is_kept(key)));
                 std::mem::replace(&mut record.inventory, old.inventory)
             });
             let replaced = replaced.ok_or_else(|| unknown(&name))?;

@@ -94,20 +94,24 @@ fn owned(world: &World, call: &Call) -> Result<ProtectedRegion, Text> {
 
 fn edit(ctx: &mut Ctx, call: &Call, change: impl FnOnce(&mut ProtectedRegion)) -> Outcome {
     let mut region = owned(ctx.world, call)?;
+    let first_owner = region.owners.first().cloned();
     change(&mut region);
     if region.owners.len() + region.members.len() + region.roles.len() > PEOPLE_MAX {
         return Err(Text::key("region-too-many-people").with("max", PEOPLE_MAX));
     }
-    // It would then count against nobody's limits.
-    if region.owners.is_empty() && commoner(ctx.world, call).is_some() {
+    // It counts against the limits of its first owner.
+    if region.owners.first() != first_owner.as_ref() && commoner(ctx.world, call).is_some() {
         return Err(Text::key("region-needs-owner"));
     }
     put(ctx.world, region)
 }
 
 fn change<T: PartialEq>(list: &mut Vec<T>, entry: T, call: &Call) {
-    list.retain(|it| *it != entry);
-    list.extend((call.optional::<String>("change").as_deref() == Some("add")).then_some(entry));
+    if call.optional::<String>("change").as_deref() != Some("add") {
+        list.retain(|it| *it != entry);
+    } else if !list.contains(&entry) {
+        list.push(entry);
+    }
 }
 
 fn put(world: &mut World, region: ProtectedRegion) -> Outcome {

@@ -40,7 +40,6 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
     });
 }
 
-/// It takes the right to dig the node.
 fn set(level: &mut Level, call: &Call, lock: Lock, reply: Text) -> CommandResult {
     let (id, cause) = player(level, call, "lock", |_| true)
         .map(|(id, it)| (id, Cause::Player(it.name.clone())))?;
@@ -50,7 +49,7 @@ fn set(level: &mut Level, call: &Call, lock: Lock, reply: Text) -> CommandResult
         return Err(Text::key("lock-nothing"));
     }
     let is_set = level.sim.ctx(cause).within(call.dimension, |ctx| {
-        places.iter().all(|&pos| ctx.world.admits(id, pos))
+        places.iter().all(|&pos| ctx.world.admits_lock(id, pos))
             && places.iter().all(|&pos| ctx.world.set_lock(pos, &lock).is_some())
     });
     if is_set == Some(true) { Continuation::reply(reply) } else { Err(Text::key("lock-not-yours")) }
