@@ -91,15 +91,33 @@ fn far_fragment(in: FarSurface) -> @location(0) vec4f {
 }
 
 // For the tiles that near land reaches into. Each block is either near land's or far land's.
-@fragment
-fn far_cut_fragment(in: FarSurface) -> @location(0) vec4f {
+fn is_near_land(in: FarSurface) -> bool {
     let node = vec3i(floor(in.position + frame.eye_offset + 0.5 - in.normal * 0.25)) + frame.eye_node;
     let block = node >> vec3u(4u);
     let centre = vec3f(block * 16 - frame.eye_node) + 7.5 - frame.eye_offset;
     let at = vec3u(block & vec3i(127));
     let is_there = ((near_blocks[(at.y * 128u + at.z) * 4u + (at.x >> 5u)] >> (at.x & 31u)) & 1u) != 0u;
-    if is_there && length(max(abs(centre) - 8.0, vec3f(0.0))) < frame.near_range {
+    return is_there && length(max(abs(centre) - 8.0, vec3f(0.0))) < frame.near_range;
+}
+
+@fragment
+fn far_cut_fragment(in: FarSurface) -> @location(0) vec4f {
+    if is_near_land(in) {
         discard;
     }
     return far_colour(in);
+}
+
+// OpenGL rounds depth on its way through -1 to 1, by hundreds of nodes at the horizon. There it is worked out again.
+struct ExactFragment {
+    @location(0) colour: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+@fragment
+fn exact_far_fragment(in: FarSurface) -> ExactFragment {
+    if is_near_land(in) {
+        discard;
+    }
+    return ExactFragment(far_colour(in), NEAR * in.clip.w);
 }

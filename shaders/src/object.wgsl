@@ -32,6 +32,7 @@ struct Object {
     @location(5) @interpolate(flat) colour: vec4f,
     @location(6) @interpolate(flat) tile: u32,
     @location(7) @interpolate(flat) tint: vec3f,
+    @location(8) even_uv: vec2f,
 }
 
 @vertex
@@ -41,6 +42,7 @@ fn object_vertex(vertex: Vertex, instance: Instance) -> Object {
     out.position = vec4f(vertex.position, 1.0) * place;
     out.clip = project(out.position);
     out.uv = instance.picture.xy + vertex.uv * instance.picture.zw;
+    out.even_uv = out.uv;
     out.fog = fog_colour(out.position, instance.light.x);
     let normal = vec4f(vertex.normal, 0.0) * place;
     out.normal = select(vec3f(0.0, 1.0, 0.0), normalize(normal), dot(normal, normal) > 0.0);
@@ -57,8 +59,25 @@ fn object_vertex(vertex: Vertex, instance: Instance) -> Object {
 }
 
 fn object_albedo(in: Object) -> vec4f {
-    let tile = apply_tint(in.tile, sample_tile(in.tile, fract(in.uv), dpdx(in.uv), dpdy(in.uv)), in.tint);
-    return select(tile, textureLoad(atlas, vec2i(in.uv), 0), in.tile == IN_ATLAS) * in.colour;
+    let across = dpdx(in.even_uv);
+    let along = dpdy(in.even_uv);
+    let tile = apply_tint(in.tile, sample_tile(in.tile, fract(in.uv), across, along), in.tint);
+    return select(tile, sample_atlas(in.uv, across, along), in.tile == IN_ATLAS) * in.colour;
+}
+
+// Mipmaps would mix the pictures of the atlas. So once a texel is smaller than a pixel, nearby ones are averaged in.
+fn sample_atlas(texel: vec2f, across: vec2f, along: vec2f) -> vec4f {
+    let middle = textureLoad(atlas, vec2i(texel), 0);
+    if !SMOOTH_FILTERING {
+        return middle;
+    }
+    let reach = saturate((abs(across) + abs(along) - 1.0) * 0.5);
+    var sum = vec4f(middle.rgb, 1.0);
+    for (var corner = 0u; corner < 4u; corner++) {
+        let near = textureLoad(atlas, vec2i(texel + reach * (corner_of(corner) * 2.0 - 1.0)), 0);
+        sum += vec4f(near.rgb, 1.0) * near.a;
+    }
+    return vec4f(sum.rgb / sum.a, middle.a);
 }
 
 fn object_colour(in: Object, albedo: vec3f) -> vec3f {

@@ -17,6 +17,8 @@ struct Surface {
     // The tile, and a liquid's shore 8 bits, whether it is a liquid 1, and its colour in the top 16.
     @location(7) @interpolate(flat) paint: vec2u,
     @location(8) hue: vec4f,
+    // For derivatives, which those of a centroid would get wrong along each edge.
+    @location(9) even_uv: vec2f,
 }
 
 const IS_LIQUID: u32 = 1u << 8u;
@@ -31,6 +33,7 @@ fn surface(block: Block, corner: Corner, material: vec4u, tile: u32) -> Surface 
     let laid = vec2f(dot(place, vec3f(abs(n.y) - n.z, 0.0, n.x)), dot(place, vec3f(0.0, abs(n.y) - 1.0, -n.y)));
     let span = f32(material.z >> 24u);
     out.uv = select(corner.uv, laid / max(span, 1.0), span > 0.0).xyxy;
+    out.even_uv = out.uv.xy;
     // One, two and three occluders leave 0.82, 0.68 and 0.55.
     let leaves = f32((tile & LEAVES) != 0u);
     let occlusion = corner.light.z * (0.19 - 0.0135 * corner.light.z) * (1.0 - 0.5 * leaves);
@@ -102,7 +105,7 @@ fn albedo(in: Surface) -> vec4f {
     let node = vec3i(floor(in.position + frame.eye_offset + 0.5 - in.normal * 0.25));
     let turns = select(0u, hash(frame.eye_node + node) >> 30u, (in.paint.x & SCATTERED) != 0u);
     let uv = fract(turned(in.uv.xy, turns));
-    let texel = sample_tile(in.paint.x, uv, turned(dpdx(in.uv.xy), turns), turned(dpdy(in.uv.xy), turns));
+    let texel = sample_tile(in.paint.x, uv, turned(dpdx(in.even_uv), turns), turned(dpdy(in.even_uv), turns));
     return apply_tint(in.paint.x, texel, in.tint);
 }
 
@@ -141,13 +144,22 @@ fn skyline_fragment(in: Surface) -> @location(0) vec4f {
     return behind + land * (1.0 - behind.a);
 }
 
+// The share of a pixel's samples that a cut-out covers. Its edge is one pixel wide at any distance.
+fn coverage(alpha: f32) -> f32 {
+    if ANTI_ALIASING {
+        return saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5);
+    }
+    return step(0.5, alpha);
+}
+
 @fragment
 fn cutout_fragment(in: Surface) -> @location(0) vec4f {
     let colour = albedo(in);
-    if colour.a < 0.5 {
+    let covered = coverage(colour.a);
+    if covered == 0.0 {
         discard;
     }
-    return painted(in, vec4f(colour.rgb, 1.0));
+    return vec4f(painted(in, vec4f(colour.rgb, 1.0)).rgb, covered);
 }
 
 // Broad, slow patches of crust and of heat keep a lake of lava from showing its one tile.

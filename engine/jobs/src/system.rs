@@ -14,6 +14,12 @@ pub fn lower_thread_priority() {
         _ = getpriority_process(Some(getpid()))
             .and_then(|nice| setpriority_process(None, nice + 5));
     }
+    #[cfg(not(target_os = "linux"))]
+    {
+        use thread_priority::{ThreadPriority, set_current_thread_priority};
+        // Of 0 to 99. Windows takes it as "below normal".
+        _ = 30.try_into().map(|it| set_current_thread_priority(ThreadPriority::Crossplatform(it)));
+    }
 }
 
 /// Turns transparent huge pages on or off for memory that the process touches from now on. They make

@@ -15,7 +15,7 @@ mod world;
 pub use encoding::budget::Budget;
 pub use encoding::codec::{CodecError, TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, Wire};
 pub use lobby::account::{
-    Credential, LoginRefusal, PASSWORD_CHARS, Password, Privileges, Token, Welcome,
+    Credential, InvitationCode, LoginRefusal, PASSWORD_CHARS, Password, Privileges, Token, Welcome,
 };
 pub use lobby::name::{NAME_CHARS_MAX, NameError, PlayerName};
 pub use lobby::rights::{Limit, Rights, Title};

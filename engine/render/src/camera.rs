@@ -3,9 +3,9 @@
 use glam::{DVec3, IVec3, Mat3, Mat4, Quat, Vec2, Vec3, camera::lh::proj::directx};
 use loam_voxel::{NodePos, Region};
 
-use crate::math::clamp_or_min;
+use loam_shaders::NEAR;
 
-const NEAR: f32 = 0.05;
+use crate::math::clamp_or_min;
 
 /// Angles are in radians.
 #[derive(Clone, Copy, Debug, PartialEq)]

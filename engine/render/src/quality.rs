@@ -32,9 +32,24 @@ impl Preset {
 
     /// What a first start should use on this adapter.
     pub fn for_gpu(gpu: &Gpu) -> Self {
-        match gpu.adapter.get_info().device_type {
+        let info = gpu.adapter.get_info();
+        Self::for_adapter(info.device_type, &info.name)
+    }
+
+    /// No interface tells how fast an adapter is, so the well-known exceptions go by name.
+    fn for_adapter(kind: wgpu::DeviceType, name: &str) -> Self {
+        let is_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        let weak_cards = [" GT ", " MX", "NVS", "Quadro K", "Radeon HD", " R5 ", " R7 2", "RX 5"];
+        match kind {
             wgpu::DeviceType::Cpu => Self::Low,
+            wgpu::DeviceType::DiscreteGpu
+                if is_any(&weak_cards) && !is_any(&["RX 56", "RX 57", "RX 58", "RX 59"]) =>
+            {
+                Self::Medium
+            }
             wgpu::DeviceType::DiscreteGpu => Self::High,
+            _ if name.starts_with("Apple") && is_any(&[" Pro", " Max", " Ultra"]) => Self::High,
+            _ if is_any(&[" HD Graphics"]) => Self::Low,
             _ => Self::Medium,
         }
     }
@@ -77,6 +92,28 @@ impl From<Preset> for Quality {
             leaf_range,
             plant_range,
             multi_draw: true,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::DeviceType::{DiscreteGpu, IntegratedGpu};
+
+    use super::*;
+
+    #[test]
+    fn a_first_preset_suits_the_adapter_and_not_only_its_kind() {
+        for (kind, name, preset) in [
+            (DiscreteGpu, "NVIDIA GeForce GT 1030", Preset::Medium),
+            (DiscreteGpu, "NVIDIA GeForce GTX 1060", Preset::High),
+            (DiscreteGpu, "AMD Radeon RX 550", Preset::Medium),
+            (DiscreteGpu, "AMD Radeon RX 5700 XT", Preset::High),
+            (IntegratedGpu, "Apple M1", Preset::Medium),
+            (IntegratedGpu, "Apple M3 Max", Preset::High),
+            (IntegratedGpu, "Intel(R) HD Graphics 520", Preset::Low),
+        ] {
+            assert_eq!(Preset::for_adapter(kind, name), preset, "{name}");
         }
     }
 }

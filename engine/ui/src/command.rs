@@ -35,7 +35,7 @@ pub enum Command {
         /// Whether the world goes on under its own game, rather than with stand-ins.
         keeps_game: bool,
     },
-    /// The address is as typed.
+    /// An address or an invitation, as typed.
     Join(String),
     SaveServer(String),
     ForgetServer(String),
@@ -47,6 +47,9 @@ pub enum Command {
     LogIn(Password),
     LogOut,
     OpenToFriends,
+    /// Ask the router to forward the game's port.
+    MapPort,
+    CopyInvitation,
     SaveReplay,
     /// The player has typed a command that may bring a replay.
     ExpectReplay,

@@ -76,6 +76,28 @@ impl Control {
         self >= Self::ReplayPause
     }
 
+    fn default_buttons(self) -> Vec<Key> {
+        let names: &[&str] = match self {
+            Self::Jump => &["PadSouth"],
+            Self::Sneak => &["PadEast", "PadRightStick"],
+            Self::Sprint => &["PadLeftStick"],
+            Self::Dig => &["PadRightTrigger"],
+            Self::Place => &["PadLeftTrigger"],
+            Self::Pick => &["PadWest"],
+            Self::Drop => &["PadDPadDown"],
+            Self::Inventory => &["PadNorth"],
+            Self::Chat => &["PadDPadRight"],
+            Self::Players => &["PadSelect"],
+            Self::Zoom => &["PadDPadLeft"],
+            Self::Camera => &["PadDPadUp"],
+            Self::Pause => &[Key::PAD_MENU],
+            Self::NextSlot => &["PadRightBumper"],
+            Self::PreviousSlot => &["PadLeftBumper"],
+            _ => &[],
+        };
+        names.iter().copied().map(Key::new).collect()
+    }
+
     fn default_keys(self) -> Vec<Key> {
         let names: &[&str] = match self {
             Self::Forward => &["KeyW"],
@@ -120,48 +142,59 @@ impl Control {
     }
 }
 
-/// A place on the keyboard by its W3C code, such as `KeyW`; or `MouseLeft`, `WheelUp` and the like.
+/// A place on the keyboard by its W3C code, such as `KeyW`; or `MouseLeft`, `WheelUp`, `PadSouth` and the like.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(pub(crate) String);
 
 impl Key {
     pub(crate) const ESCAPE: &str = "Escape";
+    const PAD_MENU: &str = "PadStart";
 
     pub fn new(name: impl Into<String>) -> Self {
         Self(name.into())
+    }
+
+    pub(crate) fn is_of_pad(&self) -> bool {
+        self.0.starts_with("Pad")
+    }
+
+    pub(crate) fn opens_menu(&self) -> bool {
+        self.0 == Self::ESCAPE || self.0 == Self::PAD_MENU
     }
 }
 
 /// A control that a file leaves out has those of its default keys that the file does not use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "BTreeMap<Control, Vec<Key>>")]
-pub struct Bindings(BTreeMap<Control, Vec<Key>>);
+pub struct Bindings<const IS_PAD: bool = false>(BTreeMap<Control, Vec<Key>>);
 
-impl Default for Bindings {
+pub type PadBindings = Bindings<true>;
+
+impl<const IS_PAD: bool> Default for Bindings<IS_PAD> {
     fn default() -> Self {
         BTreeMap::new().into()
     }
 }
 
-impl From<BTreeMap<Control, Vec<Key>>> for Bindings {
+impl<const IS_PAD: bool> From<BTreeMap<Control, Vec<Key>>> for Bindings<IS_PAD> {
     fn from(mut keys: BTreeMap<Control, Vec<Key>>) -> Self {
         // Escape always leads to the menu, so that no binding can lock a player in.
         keys.remove(&Control::Pause);
         let taken = Vec::from_iter(keys.values().flatten().cloned());
         for control in Control::iter() {
             let is_free = |key: &Key| control == Control::Pause || !taken.contains(key);
-            keys.entry(control)
-                .or_insert_with(|| control.default_keys().into_iter().filter(is_free).collect());
+            let usual = if IS_PAD { control.default_buttons() } else { control.default_keys() };
+            keys.entry(control).or_insert_with(|| usual.into_iter().filter(is_free).collect());
         }
         Self(keys)
     }
 }
 
-impl Bindings {
+impl<const IS_PAD: bool> Bindings<IS_PAD> {
     pub fn control_of(&self, key: &Key) -> Option<Control> {
         let bound =
             || self.0.iter().find(|(_, keys)| keys.contains(key)).map(|(&control, _)| control);
-        (key.0 == Key::ESCAPE).then_some(Control::Pause).or_else(bound)
+        key.opens_menu().then_some(Control::Pause).or_else(bound)
     }
 
     pub(crate) fn keys(&self, control: Control) -> &[Key] {
@@ -188,13 +221,13 @@ mod tests {
 
     #[test]
     fn a_new_control_does_not_take_a_key_that_the_player_uses() {
-        let bindings = Bindings::from(BTreeMap::from([(Control::Zoom, vec![Key::new("KeyM")])]));
+        let bindings = <Bindings>::from(BTreeMap::from([(Control::Zoom, vec![Key::new("KeyM")])]));
         assert_eq!(bindings.control_of(&Key::new("KeyM")), Some(Control::Zoom));
     }
 
     #[test]
     fn binding_a_key_that_is_taken_swaps_the_two() {
-        let mut bindings = Bindings::default();
+        let mut bindings = <Bindings>::default();
         bindings.bind(Control::Jump, Key::new("KeyW"));
         assert_eq!(bindings.control_of(&Key::new("KeyW")), Some(Control::Jump));
         assert_eq!(bindings.control_of(&Key::new("Space")), Some(Control::Forward));

@@ -126,7 +126,7 @@ impl Interface {
 
     /// Offers a key to the settings screen. Returns whether the screen was waiting for one.
     pub fn handle_key_to_bind(&mut self, key: &Key, settings: &mut Settings) -> bool {
-        self.screens.settings.handle_key(key, &mut settings.keys)
+        self.screens.settings.handle_key(key, settings)
     }
 
     /// Says what is printed on a key, so that it is named as on the player's own layout.
@@ -160,6 +160,10 @@ impl Interface {
     /// The menu will open on the reason, with a way to reconnect or to log in.
     pub fn show_disconnect(&mut self, disconnect: Disconnect) {
         self.screens.menu.show_disconnect(disconnect);
+    }
+
+    pub fn copy_to_clipboard(&self, text: String) {
+        self.ctx.copy_text(text);
     }
 
     /// Translates into the player's language, as for a log.

@@ -22,6 +22,7 @@ mod forms;
 mod hud;
 mod in_game;
 mod interface;
+mod keycaps;
 mod lobby;
 mod localizer;
 mod map;
@@ -42,7 +43,7 @@ pub use content::{
     ContentCommand, ContentListing, ContentTask, GameEntry, GameSetup, ModNeeds, PackageEntry,
     PackageKind, Proposal, SettingEntry, SettingInput,
 };
-pub use controls::{Bindings, Control, Key};
+pub use controls::{Bindings, Control, Key, PadBindings};
 pub use interface::Interface;
 pub use map::{MapShelf, MapStore, Marks, Waypoint};
 pub use overlay::Overlay;
@@ -50,7 +51,7 @@ pub use pad::{PadInput, PadPress};
 pub use report::Report;
 pub use settings::Settings;
 pub use state::{
-    Hosting, ImportEntry, InGame, Listings, PlaySource, Playback, ReplayEntry, ServerEntry,
-    ServerState, UiState, WORLD_NAME_CHARS_MAX, Wait, WorldEntry,
+    Friends, Hosting, ImportEntry, InGame, Listings, PlaySource, Playback, ReplayEntry, Router,
+    ServerEntry, ServerState, UiState, WORLD_NAME_CHARS_MAX, Wait, WorldEntry,
 };
 pub use widgets::lettering::text_picture;

@@ -7,7 +7,7 @@ use loam_items::Stack;
 use loam_protocol::{LANGUAGES, Span, Text, Translator, clean_line};
 use rustc_hash::FxHashMap;
 
-use crate::{Bindings, Control, Key};
+use crate::{Bindings, Control, Key, keycaps::Keycaps};
 
 /// In the order of [`LANGUAGES`].
 const MESSAGES: [&str; LANGUAGES.len()] =
@@ -22,8 +22,7 @@ pub(crate) struct Localizer {
     content: Option<Arc<Content>>,
     /// What the server calls items, ahead of its translation files.
     titles: Arc<FxHashMap<String, Text>>,
-    /// What is printed on the keys that have been pressed, since layouts differ.
-    keycaps: FxHashMap<Key, char>,
+    keycaps: Keycaps,
 }
 
 impl Localizer {
@@ -34,7 +33,7 @@ impl Localizer {
             locale: locale.to_owned(),
             content: None,
             titles: Arc::default(),
-            keycaps: FxHashMap::default(),
+            keycaps: Keycaps::new(locale),
         }
     }
 
@@ -58,7 +57,7 @@ impl Localizer {
     }
 
     pub(crate) fn note_keycap(&mut self, key: Key, keycap: char) {
-        self.keycaps.insert(key, keycap);
+        self.keycaps.note(key, keycap);
     }
 
     pub(crate) fn text(&self, text: &Text) -> String {
@@ -145,7 +144,7 @@ impl Localizer {
     }
 
     pub(crate) fn key(&self, key: &Key) -> String {
-        let keycap = || self.keycaps.get(key).map(|keycap| keycap.to_uppercase().collect());
+        let keycap = || self.keycaps.of(key).map(|keycap| keycap.to_uppercase().collect());
         let bare = || key.0.trim_start_matches("Key").trim_start_matches("Digit").to_owned();
         self.known(Text::key(format!("key-{}", key.0))).or_else(keycap).unwrap_or_else(bare)
     }

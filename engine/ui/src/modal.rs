@@ -10,6 +10,7 @@ pub(crate) enum Modal {
     Map,
     Pause,
     Settings,
+    Friends,
     Room,
     Seats,
     /// The pointer is free, to work a replay's bar.

@@ -1,9 +1,13 @@
 //! The interface in a window: its events come in, and its triangles go over the world.
 
-use egui::{ClippedPrimitive, CursorIcon, TextureId, ViewportId};
+use std::sync::Arc;
+
+use egui::{ClippedPrimitive, CursorIcon, ImageData, TextureId, ViewportId, epaint::ImageDelta};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use egui_winit::winit::{event::WindowEvent, window::Window};
 use loam_render::{Gpu, Target, wgpu};
+
+use rustc_hash::FxHashMap;
 
 use crate::{Command, Interface, Settings, UiState};
 
@@ -20,6 +24,8 @@ pub struct Overlay {
     pixels_per_point: f32,
     /// The last frame's triangles may still use these textures.
     textures_to_free: Vec<TextureId>,
+    /// Each texture, whole, for a device that replaces a lost one.
+    textures: FxHashMap<TextureId, ImageDelta>,
 }
 
 impl Overlay {
@@ -27,7 +33,6 @@ impl Overlay {
         let ctx = interface.context().clone();
         let scale = window.scale_factor() as f32;
         let texture_side = gpu.device.limits().max_texture_dimension_2d as usize;
-        let options = RendererOptions { dithering: false, ..RendererOptions::default() };
         Self {
             gpu: gpu.clone(),
             platform: egui_winit::State::new(
@@ -38,10 +43,18 @@ impl Overlay {
                 None,
                 Some(texture_side),
             ),
-            renderer: Renderer::new(&gpu.device, gpu.format, options),
+            renderer: renderer(gpu),
             triangles: Vec::new(),
             pixels_per_point: 1.0,
             textures_to_free: Vec::new(),
+            textures: FxHashMap::default(),
+        }
+    }
+
+    pub fn move_to(&mut self, gpu: &Gpu) {
+        (self.gpu, self.renderer) = (gpu.clone(), renderer(gpu));
+        for (&id, whole) in &self.textures {
+            _ = gpu.guard(|| self.renderer.update_texture(&gpu.device, &gpu.queue, id, whole));
         }
     }
 
@@ -71,10 +84,16 @@ impl Overlay {
 
         for id in self.textures_to_free.drain(..) {
             self.renderer.free_texture(&id);
+            self.textures.remove(&id);
         }
         for (id, changes) in output.textures_delta.set.drain() {
             for change in changes {
-                self.renderer.update_texture(&self.gpu.device, &self.gpu.queue, id, &change);
+                let Gpu { device, queue, .. } = &self.gpu;
+                _ = self.gpu.guard(|| self.renderer.update_texture(device, queue, id, &change));
+                match change.pos.zip(self.textures.get_mut(&id)) {
+                    Some((corner, whole)) => patch(&mut whole.image, corner, &change.image),
+                    None => _ = self.textures.insert(id, change),
+                }
             }
         }
         self.textures_to_free.extend(output.textures_delta.free.drain());
@@ -107,6 +126,24 @@ impl Overlay {
         self.renderer.render(&mut pass.forget_lifetime(), &self.triangles, &screen);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
     }
+}
+
+fn patch(
+    ImageData::Color(whole): &mut ImageData,
+    [left, top]: [usize; 2],
+    ImageData::Color(part): &ImageData,
+) {
+    let whole = Arc::make_mut(whole);
+    let width = whole.width();
+    let rows = whole.pixels_mut().chunks_mut(width).skip(top);
+    for (row, new) in rows.zip(part.pixels().chunks(part.width().max(1))) {
+        row[left..][..new.len()].copy_from_slice(new);
+    }
+}
+
+fn renderer(gpu: &Gpu) -> Renderer {
+    let options = RendererOptions { dithering: false, ..RendererOptions::default() };
+    Renderer::new(&gpu.device, gpu.format, options)
 }
 
 fn pixels_per_point([width, height]: [f32; 2], percent: u16) -> f32 {

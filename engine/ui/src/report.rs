@@ -39,6 +39,9 @@ pub enum Report {
     WorldInUse,
     BadAddress,
     BadName,
+    BadInvitation,
+    /// Video memory has run out. Holds the new view range.
+    ViewShrunk(u16),
     NetworkFailed(String),
     /// Friends can join by the address, but will not find the game listed.
     NotAdvertised(String),
@@ -95,6 +98,8 @@ impl Report {
             Self::WorldFailed(cause) => Text::key("report-world-failed").with("cause", cause),
             Self::WorldInUse => Text::key("report-world-in-use"),
             Self::BadAddress => Text::key("report-bad-address"),
+            Self::BadInvitation => Text::key("report-bad-invitation"),
+            Self::ViewShrunk(range) => Text::key("report-view-shrunk").with_count("range", *range),
             Self::BadName => Text::key("servers-bad-name"),
             Self::NetworkFailed(cause) => Text::key("report-network-failed").with("cause", cause),
             Self::NotAdvertised(cause) => Text::key("report-not-advertised").with("cause", cause),

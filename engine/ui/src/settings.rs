@@ -7,7 +7,7 @@ use loam_render::{Preset, Quality};
 use loam_voxel::FAR_RANGE_MAX;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bindings, Control};
+use crate::{Bindings, Control, PadBindings};
 
 pub(crate) const FIELDS_OF_VIEW: RangeInclusive<u16> = 40..=110;
 pub(crate) const RENDER_SCALES: RangeInclusive<u16> = 25..=100;
@@ -15,6 +15,8 @@ pub(crate) const PERCENTS: RangeInclusive<u16> = 0..=100;
 pub(crate) const SENSITIVITIES: RangeInclusive<u16> = 10..=300;
 pub(crate) const INTERFACE_SCALES: [u16; 5] = [50, 75, 100, 125, 150];
 pub(crate) const FRAME_CAPS: [u16; 7] = [0, 30, 60, 90, 120, 144, 240];
+/// In pixels.
+const MODEST_HEIGHT: u32 = 1440;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -42,7 +44,8 @@ pub struct Settings {
     pub render_scale_percent: u16,
     pub interface_scale_percent: u16,
     pub fullscreen: bool,
-    /// Frames a second. 0 keeps step with the display.
+    pub vsync: bool,
+    /// Frames a second. 0 is no cap.
     pub frame_cap: u16,
     pub preset: Preset,
     pub shadows: bool,
@@ -63,6 +66,7 @@ pub struct Settings {
     /// Controls that have been used, and need no hint any more.
     pub controls_used: BTreeSet<Control>,
     pub keys: Bindings,
+    pub gamepad: PadBindings,
 }
 
 impl Default for Settings {
@@ -93,6 +97,7 @@ impl Settings {
             render_scale_percent: 100,
             interface_scale_percent: 100,
             fullscreen: false,
+            vsync: true,
             frame_cap: 0,
             preset,
             shadows: quality.shadows,
@@ -110,6 +115,17 @@ impl Settings {
             toggle_sprint: false,
             controls_used: BTreeSet::new(),
             keys: Bindings::default(),
+            gamepad: Bindings::default(),
+        }
+    }
+
+    /// As [`for_preset`](Self::for_preset). A modest adapter draws the world with fewer pixels than a dense screen has.
+    pub fn for_screen(preset: Preset, screen_height: u32) -> Self {
+        let percent =
+            if preset == Preset::High { 100 } else { MODEST_HEIGHT * 100 / screen_height.max(1) };
+        Self {
+            render_scale_percent: percent.clamp(50, 100) as u16 / 5 * 5,
+            ..Self::for_preset(preset)
         }
     }
 

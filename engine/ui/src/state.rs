@@ -1,6 +1,10 @@
 //! What the program tells the interface in each frame.
 
-use std::{net::SocketAddr, path::PathBuf, time::Duration};
+use std::{
+    net::{Ipv4Addr, SocketAddr, SocketAddrV4},
+    path::PathBuf,
+    time::Duration,
+};
 
 use loam_client::{Lobby, Play, Traffic};
 use loam_protocol::{Status, Text};
@@ -142,8 +146,29 @@ pub enum Hosting {
     Elsewhere,
     /// In this program, for the player alone.
     Alone,
-    /// In this program, and friends can join at this address.
-    Open(SocketAddr),
+    /// In this program, and friends can join.
+    Open(Friends),
+}
+
+/// How friends reach the player's game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Friends {
+    /// On the local network.
+    pub address: SocketAddr,
+    pub router: Router,
+}
+
+/// What has come of asking the router to let friends in from the internet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Router {
+    NotAsked,
+    Asking,
+    Mapped(SocketAddrV4),
+    /// No router offers to map ports.
+    Silent,
+    Refused,
+    /// The router's own outside address is a private one.
+    BehindAnother(Ipv4Addr),
 }
 
 impl Hosting {

@@ -1,11 +1,13 @@
 //! Starting up, handing the window's events to the app, pacing its frames, and shutting down.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
-    time::Instant,
+    thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow};
@@ -15,14 +17,18 @@ use winit::{
     application::ApplicationHandler,
     event::{DeviceEvent, DeviceId, WindowEvent},
     event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
-    window::WindowId,
+    window::{Window, WindowId},
 };
 
 use crate::{
-    app::{App, Input, Startup},
+    app::{App, IDLE_PERIOD, Input, Startup},
     display::Display,
     flags::Flags,
+    log::CRASHED,
 };
+
+/// How often a frame runs while the compositor calls for none.
+const HIDDEN_PERIOD: Duration = Duration::from_millis(50);
 
 const NO_DISPLAY: &str = "no display was found, so a window cannot be opened. Run Loam from a desktop \
     (on Linux, DISPLAY or WAYLAND_DISPLAY must name one), or run loam-server, which needs none";
@@ -45,7 +51,9 @@ pub(crate) fn run(flags: Flags, games: Arc<dyn GameFactory>) -> Result<()> {
         startup: Some(startup),
         app: None,
         is_interrupted,
+        last_frame: Instant::now(),
         next_frame: Instant::now(),
+        is_prepared: false,
         outcome: Ok(()),
     };
     let ran = event_loop.run_app(&mut runner).context("the connection to the display was lost");
@@ -60,7 +68,10 @@ struct Runner {
     startup: Option<Startup>,
     app: Option<App>,
     is_interrupted: Arc<AtomicBool>,
+    last_frame: Instant,
     next_frame: Instant,
+    /// Whether the next frame has waited for the display, and is to run once the events have come in.
+    is_prepared: bool,
     outcome: Result<()>,
 }
 
@@ -68,6 +79,43 @@ impl Runner {
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
         self.outcome = Err(error);
         event_loop.exit();
+    }
+
+    /// When the next frame is due.
+    fn due_at(&self) -> Instant {
+        match &self.app {
+            Some(app) if app.display.awaits_callback() => {
+                self.next_frame.max(self.last_frame + HIDDEN_PERIOD)
+            }
+            _ => self.next_frame,
+        }
+    }
+
+    /// Prepares a frame that is due, or runs one that is prepared.
+    fn advance(&mut self, event_loop: &ActiveEventLoop) {
+        let (now, due_at) = (Instant::now(), self.due_at());
+        let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        if self.is_interrupted.load(Ordering::Relaxed) {
+            return event_loop.exit();
+        }
+        if !self.is_prepared {
+            self.is_prepared = now >= due_at;
+            if self.is_prepared
+                && let Err(error) = app.prepare_frame()
+            {
+                self.fail(event_loop, error);
+            }
+            return;
+        }
+        (self.is_prepared, self.last_frame) = (false, now);
+        // After a panic too, the world and the settings are saved.
+        match catch_unwind(AssertUnwindSafe(|| app.frame()))
+            .unwrap_or_else(|_| Err(anyhow!(CRASHED)))
+        {
+            Ok(Some(period)) => self.next_frame = (self.next_frame + period).max(now),
+            Ok(None) => event_loop.exit(),
+            Err(error) => self.fail(event_loop, error),
+        }
     }
 
     fn finish(&mut self) {
@@ -86,7 +134,12 @@ impl ApplicationHandler for Runner {
         match Display::open(event_loop, self.flags.size)
             .and_then(|display| App::new(display, &self.flags, startup, Arc::clone(&self.games)))
         {
-            Ok(app) => self.app = Some(app),
+            Ok(app) => {
+                if cfg!(windows) {
+                    keep_requesting_redraws(&app.display.window);
+                }
+                self.app = Some(app);
+            }
             Err(error) => self.fail(event_loop, error),
         }
     }
@@ -94,7 +147,16 @@ impl ApplicationHandler for Runner {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (event, &mut self.app) {
             (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => event_loop.exit(),
-            (WindowEvent::RedrawRequested, _) | (_, None) => {}
+            (_, None) => {}
+            (WindowEvent::RedrawRequested, Some(app)) => {
+                app.display.note_redraw_request();
+                // While a window is dragged or resized, the system's own loop runs in place of winit's.
+                if cfg!(not(target_os = "linux")) && Instant::now() > self.next_frame + IDLE_PERIOD
+                {
+                    self.advance(event_loop);
+                    self.advance(event_loop);
+                }
+            }
             (event, Some(app)) => app.queue(Input::Window(event)),
         }
     }
@@ -107,23 +169,26 @@ impl ApplicationHandler for Runner {
 
     /// Frames run from here, and not on redraw requests, which a hidden window does not get.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        let now = Instant::now();
-        if self.is_interrupted.load(Ordering::Relaxed) {
-            return event_loop.exit();
-        }
-        if now >= self.next_frame {
-            match app.frame() {
-                Ok(Some(period)) => self.next_frame = (self.next_frame + period).max(now),
-                Ok(None) => event_loop.exit(),
-                Err(error) => self.fail(event_loop, error),
-            }
-        }
-        event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_frame));
+        self.advance(event_loop);
+        event_loop.set_control_flow(if self.is_prepared {
+            ControlFlow::Poll
+        } else {
+            ControlFlow::WaitUntil(self.due_at())
+        });
     }
 
     /// The surface and the clipboard must go while the display is still there.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.finish();
     }
+}
+
+/// Redraw requests are all that reaches the game while Windows drags its window.
+fn keep_requesting_redraws(window: &Arc<Window>) {
+    let window = Arc::downgrade(window);
+    thread::spawn(move || {
+        while window.upgrade().map(|window| window.request_redraw()).is_some() {
+            thread::sleep(IDLE_PERIOD);
+        }
+    });
 }

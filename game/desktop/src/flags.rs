@@ -9,6 +9,8 @@ use loam_sim::GameFactory;
 use loam_store::Seed;
 use loam_voxel::FAR_RANGE_MAX;
 
+use crate::friends::invitation::Invitation;
+
 const WINDOW_EDGES: std::ops::RangeInclusive<u32> = 64..=8192;
 /// clap waives a required flag when one that conflicts with it is given, so these are named too.
 const LOCAL_FLAGS: [&str; 5] = ["world", "seed", "mode", "game", "replay"];
@@ -17,6 +19,9 @@ const LOCAL_FLAGS: [&str; 5] = ["world", "seed", "mode", "game", "replay"];
 #[derive(Debug, Parser)]
 #[command(name = "loam", version)]
 pub(crate) struct Flags {
+    /// Join the friend who has sent this loam:// link
+    #[arg(conflicts_with_all = LOCAL_FLAGS, conflicts_with = "connect", value_parser = link)]
+    pub(crate) invitation: Option<String>,
     /// Play the world in this folder at once; it is made if it is missing
     #[arg(long, value_name = "DIR")]
     pub(crate) world: Option<PathBuf>,
@@ -78,6 +83,13 @@ fn address(text: &str) -> Result<Address, AddressError> {
     Address::parse(text, DEFAULT_PORT)
 }
 
+/// One that is damaged is refused later, where a player who has clicked on it gets a dialog.
+fn link(text: &str) -> Result<String, &'static str> {
+    Invitation::is_in(text)
+        .then(|| text.to_owned())
+        .ok_or("expected a loam:// link; for an address, use --connect")
+}
+
 fn room(text: &str) -> Result<String, String> {
     let fits = (1..=ROOM_NAME_CHARS_MAX).contains(&text.trim().chars().count());
     let name = fits.then(|| text.trim().to_owned());
@@ -126,6 +138,7 @@ mod tests {
             "--connect a --room=",
             "--connect a --replay r",
             "--room r",
+            "stray",
             "--observe --world w",
             "--password-file f --replay r",
         ] {

@@ -2,7 +2,7 @@
 //! game. This crate is the sole home of winit, kira and gilrs.
 //!
 //! `event_loop` drives `app`, which runs a frame. The `launcher` carries out the menu's commands and
-//! starts a `session`. `audio`, `display`, `input`, `lan` and `storage` each wrap one thing outside.
+//! starts a `session`. `audio`, `display`, `friends`, `input`, `log` and `storage` each wrap one thing outside.
 //!
 //! This crate is offered to other programs.
 
@@ -12,23 +12,24 @@ mod audio;
 mod display;
 mod event_loop;
 mod flags;
+mod friends;
 mod input;
-mod lan;
 mod launcher;
+mod log;
 mod session;
 mod storage;
 
 use std::{
     io::{self, IsTerminal},
+    panic::{AssertUnwindSafe, catch_unwind},
     process::ExitCode,
     sync::Arc,
 };
 
+use anyhow::anyhow;
 use loam_sim::GameFactory;
-use tracing::Level;
-use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::flags::Flags;
+use crate::{flags::Flags, log::Log};
 
 /// The whole of a desktop program. It reads the process's flags, and must run on the main thread.
 ///
@@ -36,10 +37,13 @@ use crate::flags::Flags;
 /// game is, since both bring their content with them.
 pub fn main(games: impl GameFactory + 'static) -> ExitCode {
     loam_jobs::allow_huge_pages(false);
-    let log = tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal());
-    let wanted = Targets::new().with_target("loam", Level::INFO).with_default(Level::ERROR);
-    tracing_subscriber::registry().with(log.with_target(false)).with(wanted).init();
-    loam_cli::run_command(Flags::for_game(&games), |flags| event_loop::run(flags, Arc::new(games)))
+    log::attach_to_console();
+    loam_cli::run_command(Flags::for_game(&games), |flags: Flags| {
+        let log = Log::start();
+        // A launcher passes no flags. A script does, and must not be kept waiting by a dialog.
+        let has_flags = std::env::args_os().len() > 1 + usize::from(flags.invitation.is_some());
+        let run = AssertUnwindSafe(|| event_loop::run(flags, Arc::new(games)));
+        let outcome = catch_unwind(run).unwrap_or_else(|_| Err(anyhow!(log::CRASHED)));
+        outcome.inspect_err(|error| log.fail(error, !has_flags && !io::stderr().is_terminal()))
+    })
 }

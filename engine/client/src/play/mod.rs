@@ -133,6 +133,13 @@ impl Play {
         }
     }
 
+    /// For a renderer that has lost its meshes: all that is in view comes again as updates.
+    pub fn remesh(&mut self) {
+        let view = self.view();
+        self.world.map_mut().remesh(view, self.now, &mut self.outbox);
+        self.world.far_mut().forget();
+    }
+
     pub(crate) fn unload_blocks(&mut self) {
         let view = self.view();
         let must_shrink = self.world.map_mut().unload(view, self.now, &mut self.outbox);

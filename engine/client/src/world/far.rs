@@ -160,6 +160,14 @@ impl FarLand {
         Ok(())
     }
 
+    /// The cells of a tile are not kept once it is meshed, so each is asked for again.
+    pub(crate) fn forget(&mut self) {
+        self.held.clear();
+        self.updates.clear();
+        self.shown.clear();
+        (self.view, self.reach) = (None, 0.0);
+    }
+
     pub(crate) fn shown(&self) -> &[FarPos] {
         &self.shown
     }

@@ -117,7 +117,20 @@ impl ClientMap {
         }
         self.unloaded_at = now;
         let was_over = self.memory_bytes() > self.memory_bytes_max;
-        let dropped = self.replica.unload(view, now, self.memory_bytes_max);
+        self.drop_unseen(view, now, self.memory_bytes_max, outbox);
+        was_over && self.memory_bytes() > self.memory_bytes_max
+    }
+
+    /// Meshes all blocks in view again, and drops the others.
+    pub(crate) fn remesh(&mut self, view: View, now: Duration, outbox: &mut Outbox) {
+        self.drop_unseen(view, now, 0, outbox);
+        if let Some(meshing) = &mut self.meshing {
+            self.replica.map().blocks().for_each(|(pos, _)| meshing.mark(pos));
+        }
+    }
+
+    fn drop_unseen(&mut self, view: View, now: Duration, bytes_max: usize, outbox: &mut Outbox) {
+        let dropped = self.replica.unload(view, now, bytes_max);
         for &(pos, _) in &dropped {
             self.unacknowledged.remove(&pos);
             if let Some(meshing) = &mut self.meshing {
@@ -127,7 +140,6 @@ impl ClientMap {
         for blocks in dropped.chunks(ACKS_PER_MESSAGE_MAX) {
             outbox.request(Request::Dropped(blocks.to_vec()));
         }
-        was_over && self.memory_bytes() > self.memory_bytes_max
     }
 
     /// Swaps in finished meshes, starts new ones, and acknowledges the blocks that are now on show.

@@ -159,6 +159,43 @@ fn in_ones_own_game_nobody_joins_without_a_yes() {
 }
 
 #[test]
+fn an_invitation_admits_a_new_name_and_the_host_goes_by_their_own() {
+    let owner = Owner { alias: Some(name("Ada")), ..Owner::new(name("Player")) };
+    let mut rig = Rig::with(Settings {
+        owner: Some(owner.clone()),
+        accounts: Default::default(),
+        ..settings()
+    });
+    let host =
+        rig.log_in(Options { credential: Credential::Token(owner.token), ..options("Player") });
+    let invited = |player: &str, code| Options {
+        entrance: loam_protocol::Entrance { code: Some(code), ..Default::default() },
+        ..options(player)
+    };
+    let bob = rig.log_in(invited("bob", owner.code));
+    assert!(is_in(&rig, bob));
+    let pretender = rig.log_in(invited("ada", owner.code));
+    assert!(!is_in(&rig, pretender));
+    for stranger in
+        [invited("cy", loam_protocol::InvitationCode([0; 12])), invited("bob", owner.code)]
+    {
+        let stranger = rig.connect(stranger, Default::default());
+        rig.run(40);
+        assert_eq!(rig.seats[stranger].client.state(), ClientState::AwaitingHost);
+    }
+    rig.say(host, "welcome");
+    assert!(rig.chat(bob).iter().any(|line| line == "<Ada> welcome"));
+    rig.say(bob, "/msg ada thanks");
+    assert!(rig.chat(host).iter().any(|line| line.contains("thanks")));
+
+    let sleeper = rig.seats.remove(host);
+    rig.run(1200);
+    rig.seats.insert(host, sleeper);
+    rig.run(10);
+    assert!(is_in(&rig, host), "a minute of silence does not end the owner's game");
+}
+
+#[test]
 fn no_secret_is_ever_in_a_worlds_folder() {
     let dir = tempfile::tempdir().unwrap();
     let (world, network) = (dir.path().join("world"), Box::new(PretendNetwork::new(1)));

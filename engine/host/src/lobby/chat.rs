@@ -47,7 +47,8 @@ impl<'a> Chat<'a> {
     /// To those who are where the speaker is. Observers talk among themselves while others play.
     pub(crate) fn say(&mut self, actor: &Actor, line: &str) -> Result<(), Text> {
         let speaker = self.speaker(actor)?;
-        let text = |key: &str| Text::key(key).with("player", speaker.name()).with("text", line);
+        let text =
+            |key: &str| Text::key(key).with("player", speaker.shown_name()).with("text", line);
         if self.is_watching_play(speaker) {
             self.log(Some(speaker), "observers", line);
             let hears =
@@ -87,7 +88,7 @@ impl<'a> Chat<'a> {
                 Text::key("chat-whisper-from").with("player", name_of(speaker)).with("text", line);
             listener.tell(ChatKind::Whisper, text);
         }
-        Ok(Text::key("chat-whisper-to").with("player", listener.name()).with("text", line))
+        Ok(Text::key("chat-whisper-to").with("player", listener.shown_name()).with("text", line))
     }
 
     /// The name under which the actor's mail goes. An observer could tell one side where the other is.
@@ -108,7 +109,7 @@ impl<'a> Chat<'a> {
         };
         let team = team_of(speaker).ok_or_else(|| Text::key("seat-none"))?;
         self.log(Some(speaker), "team", line);
-        let text = Text::key("chat-team").with("player", speaker.name()).with("text", line);
+        let text = Text::key("chat-team").with("player", speaker.shown_name()).with("text", line);
         self.members.broadcast(
             Some(speaker.name()),
             |member| team_of(member) == Some(team),
@@ -171,8 +172,8 @@ impl<'a> Chat<'a> {
 
 /// The prefix stands outside the brackets, where no player's text can begin a line.
 fn said(speaker: &Member, line: &str) -> Text {
-    let (name, title) = (speaker.name(), &speaker.rights().title);
-    if *title == Default::default() {
+    let (name, title) = (speaker.shown_name(), &speaker.rights().title);
+    if title.prefix.is_empty() && title.colour.is_none() {
         return Text::key("chat-said").with("player", name).with("text", line);
     }
     let colour = title.colour.map(|[red, green, blue]| [red, green, blue, u8::MAX]);
@@ -181,5 +182,5 @@ fn said(speaker: &Member, line: &str) -> Text {
 }
 
 fn name_of(speaker: Option<&Member>) -> &str {
-    speaker.map_or(SERVER_NAME, |speaker| speaker.name().as_str())
+    speaker.map_or(SERVER_NAME, |speaker| speaker.shown_name().as_str())
 }

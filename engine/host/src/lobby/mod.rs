@@ -245,7 +245,7 @@ impl Lobby {
     }
 
     fn receive_from_members(&mut self) {
-        let received = self.parts.members.receive(self.parts.env.now());
+        let received = self.parts.members.receive(self.parts.env.now(), self.parts.env.settings());
         for (id, request) in received.requests {
             requests::handle(&mut self.parts, &self.commands, id, request);
         }

@@ -13,7 +13,7 @@ use std::{fmt::Display, net::SocketAddr, num::NonZeroUsize, ops::RangeInclusive}
 
 use documented::DocumentedFields;
 use loam_jobs::Pool;
-use loam_protocol::{DEFAULT_PORT, PlayerName, Privileges, Token, VIEW_RANGES};
+use loam_protocol::{DEFAULT_PORT, InvitationCode, PlayerName, Privileges, Token, VIEW_RANGES};
 use loam_store::DataFolder;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, VariantNames};
@@ -28,7 +28,7 @@ pub use self::{
     player_map::PlayerMapSettings,
     save::SaveSettings,
 };
-use crate::HostError;
+use crate::{HostError, secrets::random_token};
 
 pub(crate) const TICK_RATES: RangeInclusive<f32> = 1.0..=10_000.0;
 const THREADS_MAX: usize = 1024;
@@ -96,11 +96,17 @@ pub struct Owner {
     pub name: PlayerName,
     /// What they log in with. Coming from this machine proves nothing: a tunnel makes anybody do so.
     pub token: Token,
+    /// What others see in place of `name`, unless a friend has that name.
+    pub alias: Option<PlayerName>,
+    /// Whoever brings it has the owner's yes, unless they ask for a name that is taken.
+    pub code: InvitationCode,
 }
 
 impl Owner {
     pub fn new(name: PlayerName) -> Self {
-        Self { name, token: crate::secrets::random_token() }
+        let secret = random_token().0;
+        let code = InvitationCode(std::array::from_fn(|at| secret[at]));
+        Self { name, token: random_token(), alias: None, code }
     }
 }
 

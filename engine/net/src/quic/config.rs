@@ -17,9 +17,17 @@ const KEEP_ALIVE: Duration = Duration::from_secs(5);
 /// no more than the round trip or 25 ms, whichever is longer.
 const ACK_DELAY_MAX: Duration = Duration::from_millis(100);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Peer {
+    Remote,
+    /// Both ends are in one process. Silence then means that the machine has slept, and ends nothing.
+    Own,
+}
+
 /// QUIC's limits. quinn's defaults let a peer make us buffer hundreds of megabytes, so every queue
 /// is capped.
 pub(super) fn transport(
+    peer: Peer,
     control_streams: u8,
     bulk_streams: u8,
     receive_window_bytes: u32,
@@ -37,7 +45,7 @@ pub(super) fn transport(
         .send_fairness(false)
         .datagram_receive_buffer_size(Some(DATAGRAM_QUEUE_BYTES))
         .datagram_send_buffer_size(DATAGRAM_QUEUE_BYTES)
-        .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
+        .max_idle_timeout((peer == Peer::Remote).then(|| VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
         .keep_alive_interval(Some(KEEP_ALIVE));
     Arc::new(config)
 }

@@ -9,8 +9,8 @@ use std::{
 use quinn_proto::{ClientConfig, crypto::rustls::QuicClientConfig};
 
 use super::{
-    Address, NetError, Trust,
-    config::{ALPN, crypto, transport},
+    Address, Fingerprint, NetError, Trust,
+    config::{ALPN, Peer, crypto, transport},
     endpoint::{Endpoint, Sharding, Shared},
     queues::{Driver, pair},
     session::OnHandshake,
@@ -28,11 +28,13 @@ const ADDRESSES_MAX: usize = 4;
 pub struct Dialer(Endpoint);
 
 /// One link's attempts to connect. A name's addresses are tried side by side, since one of IPv4 and
-/// IPv6 often leads nowhere. The first answer decides, whether it accepts or refuses.
+/// IPv6 often leads nowhere.
 struct Race {
     driver: Mutex<Option<Driver>>,
-    address: Address,
     trust: Trust,
+    peer: Peer,
+    /// Whether a failure waits for the other attempts. If not, the first answer decides.
+    is_patient: bool,
 }
 
 impl Dialer {
@@ -49,43 +51,78 @@ impl Dialer {
     /// Starts connecting, and returns at once. Messages wait until the link is up; a failure
     /// arrives as the link's closure.
     pub fn connect(&self, address: &Address, trust: &Trust) -> Box<dyn Link> {
+        self.race(std::slice::from_ref(address), trust.clone(), Peer::Remote, false)
+    }
+
+    /// Connects to whichever address first answers with that key. Another server may well have one
+    /// of them, so if none does, the link closes as if nothing had answered.
+    pub fn connect_any(&self, addresses: &[Address], key: &Fingerprint) -> Box<dyn Link> {
+        self.race(addresses, Trust::Key(key.clone()), Peer::Remote, true)
+    }
+
+    /// Connects to a listener of [`QuicListener::bind_own`](crate::QuicListener::bind_own).
+    pub fn connect_own(&self, address: SocketAddr, key: &Fingerprint) -> Box<dyn Link> {
+        self.race(&[address.into()], Trust::Key(key.clone()), Peer::Own, false)
+    }
+
+    fn race(
+        &self,
+        addresses: &[Address],
+        trust: Trust,
+        peer: Peer,
+        is_patient: bool,
+    ) -> Box<dyn Link> {
         let (link, driver) = pair();
-        let driver = Mutex::new(Some(driver));
-        let race = Arc::new(Race { driver, address: address.clone(), trust: trust.clone() });
-        let (endpoint, started) = (self.0.shared(), Arc::clone(&race));
-        // Looking a name up can take long, and must hold up neither other links nor the exit.
-        let start =
-            move || started.start(&endpoint).unwrap_or_else(|closure| started.fail(closure));
-        if let Err(cause) = thread::Builder::new().name("dial".to_owned()).spawn(start) {
-            race.fail(failed(cause));
+        let race = Arc::new(Race { driver: Mutex::new(Some(driver)), trust, peer, is_patient });
+        for address in addresses.iter().cloned() {
+            let (endpoint, started) = (self.0.shared(), Arc::clone(&race));
+            // Looking a name up can take long, and must hold up neither other links nor the exit.
+            let start = move || {
+                started.start(&endpoint, address).unwrap_or_else(|closure| started.fail(closure))
+            };
+            if let Err(cause) = thread::Builder::new().name("dial".to_owned()).spawn(start) {
+                race.fail(failed(cause));
+            }
         }
         Box::new(link)
     }
 }
 
 impl Race {
-    fn start(self: &Arc<Self>, endpoint: &Arc<Shared>) -> Result<(), CloseReason> {
+    fn start(
+        self: &Arc<Self>,
+        endpoint: &Arc<Shared>,
+        address: Address,
+    ) -> Result<(), CloseReason> {
         let pinned = match &self.trust {
             Trust::Key(key) => Some(key.clone()),
-            Trust::FirstUse(known) => known.pinned(&self.address).map_err(failed)?,
+            Trust::FirstUse(known) => known.pinned(&address).map_err(failed)?,
         };
         let algorithms = crypto().signature_verification_algorithms;
         let verifier = Arc::new(PinVerifier { pinned, found: OnceLock::new(), algorithms });
-        let config = client_config(&verifier)?;
-        let found = (self.address.host.as_str(), self.address.port).to_socket_addrs();
+        let config = client_config(&verifier, self.peer)?;
+        let found = (address.host.as_str(), address.port).to_socket_addrs();
         let mut outcome = Err(CloseReason::NoAnswer);
         for target in found.map_err(failed)?.take(ADDRESSES_MAX) {
-            let attempt = endpoint.connect(config.clone(), target, self.on_handshake(&verifier));
-            outcome = outcome.or(attempt.map_err(failed));
+            let on_handshake = self.on_handshake(&verifier, address.clone());
+            outcome =
+                outcome.or(endpoint.connect(config.clone(), target, on_handshake).map_err(failed));
         }
         outcome
     }
 
-    fn on_handshake(self: &Arc<Self>, verifier: &Arc<PinVerifier>) -> OnHandshake {
+    fn on_handshake(
+        self: &Arc<Self>,
+        verifier: &Arc<PinVerifier>,
+        address: Address,
+    ) -> OnHandshake {
         let (race, verifier) = (Arc::clone(self), Arc::clone(verifier));
         Box::new(move |outcome| {
+            if race.is_patient && outcome.is_err() {
+                return None;
+            }
             let driver = race.take_driver()?;
-            match race.check_key(&verifier, outcome.is_ok()).and(outcome) {
+            match race.check_key(&verifier, &address, outcome.is_ok()).and(outcome) {
                 Ok((remote, waker)) => {
                     driver.attach(remote, waker);
                     Some(driver)
@@ -99,20 +136,27 @@ impl Race {
     }
 
     /// Reports a key that has changed, and pins one that is seen for the first time.
-    fn check_key(&self, verifier: &PinVerifier, is_connected: bool) -> Result<(), CloseReason> {
+    fn check_key(
+        &self,
+        verifier: &PinVerifier,
+        address: &Address,
+        is_connected: bool,
+    ) -> Result<(), CloseReason> {
         match (verifier.pinned.clone(), verifier.found.get().cloned(), &self.trust) {
             (Some(pinned), Some(found), _) if !is_connected && pinned != found => {
                 Err(CloseReason::KeyChanged { pinned, found })
             }
             (None, Some(found), Trust::FirstUse(known)) if is_connected => {
-                known.pin(&self.address, found).map_err(failed)
+                known.pin(address, found).map_err(failed)
             }
             _ => Ok(()),
         }
     }
 
     fn fail(&self, closure: CloseReason) {
-        if let Some(driver) = self.take_driver() {
+        if !self.is_patient
+            && let Some(driver) = self.take_driver()
+        {
             driver.end(closure);
         }
     }
@@ -122,7 +166,16 @@ impl Race {
     }
 }
 
-fn client_config(verifier: &Arc<PinVerifier>) -> Result<ClientConfig, CloseReason> {
+/// Each attempt holds the race, so this runs when the last has ended.
+impl Drop for Race {
+    fn drop(&mut self) {
+        if let Some(driver) = self.take_driver() {
+            driver.end(CloseReason::NoAnswer);
+        }
+    }
+}
+
+fn client_config(verifier: &Arc<PinVerifier>, peer: Peer) -> Result<ClientConfig, CloseReason> {
     let mut tls = rustls::ClientConfig::builder_with_provider(crypto())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .map_err(failed)?
@@ -131,7 +184,7 @@ fn client_config(verifier: &Arc<PinVerifier>) -> Result<ClientConfig, CloseReaso
         .with_no_client_auth();
     tls.alpn_protocols = vec![ALPN.to_vec()];
     let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(failed)?));
-    config.transport_config(transport(0, BULK_STREAMS_MAX, RECEIVE_WINDOW_BYTES));
+    config.transport_config(transport(peer, 0, BULK_STREAMS_MAX, RECEIVE_WINDOW_BYTES));
     Ok(config)
 }
 

@@ -71,6 +71,15 @@ impl Fingerprint {
     pub(super) fn of(subject_public_key_info: &[u8]) -> Self {
         Self(blake3::hash(subject_public_key_info).to_string())
     }
+
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(blake3::Hash::from(bytes).to_string())
+    }
+
+    /// `None` for one that was read from a garbled file.
+    pub fn to_bytes(&self) -> Option<[u8; 32]> {
+        blake3::Hash::from_hex(&self.0).ok().map(Into::into)
+    }
 }
 
 impl fmt::Display for Fingerprint {

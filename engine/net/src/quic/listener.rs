@@ -11,7 +11,7 @@ use quinn_proto::{Incoming, ServerConfig, crypto::rustls::QuicServerConfig};
 
 use super::{
     NetError, ServerKey,
-    config::{ALPN, crypto, transport},
+    config::{ALPN, Peer, crypto, transport},
     endpoint::{Acceptor, Decision, Endpoint, Sharding},
     handshakes::{HandshakeLimiter, Permit, Verdict},
     queues::{QuicLink, pair},
@@ -40,16 +40,23 @@ impl QuicListener {
         Self::bind_with(
             HandshakeLimiter::new(IpAddr::is_loopback),
             Sharding::default(),
-            address,
+            (address, Peer::Remote),
             key,
             message_bytes_max,
         )
     }
 
+    /// Listens on a free port of the loopback address, for [`Dialer::connect_own`](crate::Dialer::connect_own).
+    pub fn bind_own(key: &ServerKey, message_bytes_max: usize) -> Result<Self, NetError> {
+        let limiter = HandshakeLimiter::new(IpAddr::is_loopback);
+        let address = (Ipv4Addr::LOCALHOST, 0).into();
+        Self::bind_with(limiter, Sharding::default(), (address, Peer::Own), key, message_bytes_max)
+    }
+
     fn bind_with(
         limiter: HandshakeLimiter,
         sharding: Sharding,
-        address: SocketAddr,
+        (address, peer): (SocketAddr, Peer),
         key: &ServerKey,
         message_bytes_max: usize,
     ) -> Result<Self, NetError> {
@@ -68,7 +75,7 @@ impl QuicListener {
                 Verdict::Refuse => Decision::Refuse,
             }
         };
-        let acceptor = Acceptor { config: server_config(key)?, decide: Box::new(decide) };
+        let acceptor = Acceptor { config: server_config(key, peer)?, decide: Box::new(decide) };
         let endpoint = Endpoint::bind(address, Some(acceptor), sharding, message_bytes_max);
         Ok(Self { accepted, limiter, endpoint: endpoint.map_err(failed)? })
     }
@@ -104,7 +111,7 @@ impl Listener for QuicListener {
     }
 }
 
-fn server_config(key: &ServerKey) -> Result<ServerConfig, NetError> {
+fn server_config(key: &ServerKey, peer: Peer) -> Result<ServerConfig, NetError> {
     let (certificate, private_key) = key.certified()?;
     let mut tls = rustls::ServerConfig::builder_with_provider(crypto())
         .with_protocol_versions(&[&rustls::version::TLS13])
@@ -116,7 +123,7 @@ fn server_config(key: &ServerKey) -> Result<ServerConfig, NetError> {
     let mut config = ServerConfig::with_crypto(Arc::new(
         QuicServerConfig::try_from(tls).map_err(NetError::setup)?,
     ));
-    config.transport_config(transport(1, 0, RECEIVE_WINDOW_BYTES));
+    config.transport_config(transport(peer, 1, 0, RECEIVE_WINDOW_BYTES));
     Ok(config)
 }
 
@@ -138,7 +145,8 @@ mod tests {
         let (key, dialer) = (ServerKey::generate()?, Dialer::new(100)?);
         let sharding = Sharding { threads_max: 3, connections_per_thread: 2 };
         let (limiter, address) = (HandshakeLimiter::new(|_| true), (Ipv4Addr::LOCALHOST, 0).into());
-        let mut listener = QuicListener::bind_with(limiter, sharding, address, &key, 100)?;
+        let mut listener =
+            QuicListener::bind_with(limiter, sharding, (address, Peer::Remote), &key, 100)?;
         let mut pairs = Vec::new();
         for number in 0..9 {
             let mut client =
@@ -162,13 +170,33 @@ mod tests {
     }
 
     #[test]
+    fn of_several_addresses_the_one_with_the_key_wins() -> Result<(), NetError> {
+        let (key, dialer) = (ServerKey::generate()?, Dialer::new(100)?);
+        let bind = |key| QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), key, 100);
+        let other_key = ServerKey::generate()?;
+        let (stranger, mut friend) = (bind(&other_key)?, bind(&key)?);
+        let addresses = [stranger.address().into(), friend.address().into()];
+        let mut link = dialer.connect_any(&addresses, &key.fingerprint());
+        link.send(Channel::Control, "hello".into());
+        let mut served = eventually(|| friend.accept());
+        assert_eq!(
+            eventually(|| served.receive()),
+            Received::Message(Channel::Control, "hello".into())
+        );
+
+        let mut link = dialer.connect_any(&addresses[..1], &key.fingerprint());
+        assert_eq!(eventually(|| link.receive()), Received::Closed(CloseReason::NoAnswer));
+        Ok(())
+    }
+
+    #[test]
     fn a_client_validates_its_address_and_is_refused_past_its_handshakes() -> Result<(), NetError> {
         let (key, dialer) = (ServerKey::generate()?, Dialer::new(100)?);
         let address = (Ipv4Addr::LOCALHOST, 0).into();
         let mut listener = QuicListener::bind_with(
             HandshakeLimiter::new(|_| false),
             Sharding::default(),
-            address,
+            (address, Peer::Remote),
             &key,
             100,
         )?;

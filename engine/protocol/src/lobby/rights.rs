@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::Privileges;
+use crate::{PlayerName, Privileges};
 
 /// All that a player may do, and how their name is shown.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub struct Title {
     /// Shown before the name, unless it is empty.
     pub prefix: String,
     pub colour: Option<[u8; 3]>,
+    /// The name that the host of a game goes by, where their belongings are filed under another.
+    pub alias: Option<PlayerName>,
 }
 
 impl Rights {
@@ -73,6 +75,10 @@ impl Limit {
 }
 
 impl Title {
+    pub fn shown_name<'a>(&'a self, name: &'a PlayerName) -> &'a PlayerName {
+        self.alias.as_ref().unwrap_or(name)
+    }
+
     /// `name`, after the prefix in brackets if there is one.
     pub fn before(&self, name: &str) -> String {
         if self.prefix.is_empty() { name.to_owned() } else { format!("[{}] {name}", self.prefix) }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use crate::{
-    ChatKind, Lineup, MatchPhase, Password, PlayerName, Privileges, Seat, SeatChange, Text,
+    ChatKind, InvitationCode, Lineup, MatchPhase, Password, PlayerName, Privileges, Seat,
+    SeatChange, Text,
 };
 
 /// The longest name of a room. A longer one is truncated.
@@ -174,4 +175,6 @@ pub struct Entrance {
     pub room: Option<String>,
     pub password: Password,
     pub observes: bool,
+    /// From an invitation to a player's own game. It spares a newcomer the wait for that player's yes.
+    pub code: Option<InvitationCode>,
 }

@@ -110,6 +110,9 @@ impl Resources {
         let smooth = wgpu::SamplerDescriptor {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             // A software adapter's anisotropic filter is very slow, and blurs.
+            // A wide footprint would count a clamped edge many times, and repeating would mix in the far one.
+            address_mode_u: wgpu::AddressMode::MirrorRepeat,
+            address_mode_v: wgpu::AddressMode::MirrorRepeat,
             anisotropy_clamp: if gpu.is_software() { 1 } else { 8 },
             ..linear.clone()
         };

@@ -1,5 +1,7 @@
 //! Every pipeline, compiled for one [`Quality`].
 
+use std::{panic::resume_unwind, thread};
+
 use wgpu::{RenderPipeline, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::bindings::{Resources, SHADOW_FORMAT};
@@ -94,6 +96,10 @@ enum Mode {
     Shadow,
 }
 
+/// The entry points, and what they read and do.
+type Recipe =
+    (&'static str, Option<&'static str>, &'static [Option<VertexBufferLayout<'static>>], Mode);
+
 pub(crate) fn samples(quality: &Quality) -> u32 {
     if quality.anti_aliasing { 4 } else { 1 }
 }
@@ -104,6 +110,7 @@ impl Pipelines {
             shadows: quality.shadows,
             land_shadows: quality.land_shadows,
             smooth_filtering: quality.smooth_filtering,
+            anti_aliasing: quality.anti_aliasing,
             bank_pixels: resources.tiles.bank_pixels(),
         });
         let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
@@ -114,13 +121,18 @@ impl Pipelines {
             bind_group_layouts: &[Some(&resources.frame_layout), Some(&resources.quad_layout)],
             ..Default::default()
         });
-        let make = |vertex: &str, fragment: Option<&str>, buffers, mode: Mode| {
+        let make = |(vertex, fragment, buffers, mode): Recipe| {
             let is_shadow = mode == Mode::Shadow;
+            let is_covering = quality.anti_aliasing && fragment == Some("cutout_fragment");
             let targets = [Some(wgpu::ColorTargetState {
                 format: gpu.format,
                 blend: (mode == Mode::Blended)
                     .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                write_mask: wgpu::ColorWrites::ALL,
+                write_mask: if is_covering {
+                    wgpu::ColorWrites::COLOR
+                } else {
+                    wgpu::ColorWrites::ALL
+                },
             })];
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(vertex),
@@ -151,45 +163,101 @@ impl Pipelines {
                 }),
                 multisample: wgpu::MultisampleState {
                     count: if is_shadow { 1 } else { samples(quality) },
+                    alpha_to_coverage_enabled: is_covering,
                     ..Default::default()
                 },
                 multiview_mask: None,
                 cache: None,
             })
         };
-        Self {
-            opaque: make("cube_vertex", Some("opaque_fragment"), BLOCKS, Mode::Solid),
-            skyline: make("cube_vertex", Some("skyline_fragment"), BLOCKS, Mode::Solid),
-            leaves: make("leaves_vertex", Some("cutout_fragment"), BLOCKS, Mode::Solid),
-            plants: make("plant_vertex", Some("cutout_fragment"), BLOCKS, Mode::TwoSided),
-            details: make("any_vertex", Some("detail_fragment"), BLOCKS, Mode::TwoSided),
-            translucent: make("any_vertex", Some("translucent_fragment"), BLOCKS, Mode::Blended),
-            halos: make("halo_vertex", Some("halo_fragment"), BLOCKS, Mode::Blended),
-            far: [
-                make("far_vertex", Some("far_cut_fragment"), FAR_TILES, Mode::TwoSided),
-                make("far_vertex", Some("far_fragment"), FAR_TILES, Mode::Solid),
+        let [far_cut, far] = match gpu.backend() {
+            wgpu::Backend::Gl => ["exact_far_fragment"; 2],
+            _ => ["far_cut_fragment", "far_fragment"],
+        };
+        let [opaque, skyline, leaves, plants, details, translucent, halos, far_cut, far] =
+            side_by_side(
+                &make,
+                [
+                    ("cube_vertex", Some("opaque_fragment"), BLOCKS, Mode::Solid),
+                    ("cube_vertex", Some("skyline_fragment"), BLOCKS, Mode::Solid),
+                    ("leaves_vertex", Some("cutout_fragment"), BLOCKS, Mode::Solid),
+                    ("plant_vertex", Some("cutout_fragment"), BLOCKS, Mode::TwoSided),
+                    ("any_vertex", Some("detail_fragment"), BLOCKS, Mode::TwoSided),
+                    ("any_vertex", Some("translucent_fragment"), BLOCKS, Mode::Blended),
+                    ("halo_vertex", Some("halo_fragment"), BLOCKS, Mode::Blended),
+                    ("far_vertex", Some(far_cut), FAR_TILES, Mode::TwoSided),
+                    ("far_vertex", Some(far), FAR_TILES, Mode::Solid),
+                ],
+            );
+        let [
+            sky,
+            sky_pictures,
+            heavens,
+            clouds,
+            objects,
+            particles,
+            outlines,
+            border,
+            selected,
+            selected_hidden,
+        ] = side_by_side(
+            &make,
+            [
+                ("sky_vertex", Some("sky_fragment"), &[], Mode::Backdrop),
+                ("sky_picture_vertex", Some("sky_picture_fragment"), OBJECTS, Mode::Blended),
+                ("body_vertex", Some("body_fragment"), &[], Mode::Blended),
+                ("cloud_vertex", Some("cloud_fragment"), &[], Mode::Blended),
+                ("object_vertex", Some("object_fragment"), OBJECTS, Mode::Solid),
+                ("object_vertex", Some("particle_fragment"), OBJECTS, Mode::Blended),
+                ("outline_vertex", Some("outline_fragment"), BOXES, Mode::Blended),
+                ("pane_vertex", Some("border_fragment"), PANES, Mode::Blended),
+                ("pane_vertex", Some("selected_fragment"), PANES, Mode::Blended),
+                ("pane_vertex", Some("hidden_fragment"), PANES, Mode::Blended),
             ],
-            sky: make("sky_vertex", Some("sky_fragment"), &[], Mode::Backdrop),
-            sky_pictures: make(
-                "sky_picture_vertex",
-                Some("sky_picture_fragment"),
-                OBJECTS,
-                Mode::Blended,
-            ),
-            heavens: make("body_vertex", Some("body_fragment"), &[], Mode::Blended),
-            clouds: make("cloud_vertex", Some("cloud_fragment"), &[], Mode::Blended),
-            objects: make("object_vertex", Some("object_fragment"), OBJECTS, Mode::Solid),
-            particles: make("object_vertex", Some("particle_fragment"), OBJECTS, Mode::Blended),
-            outlines: make("outline_vertex", Some("outline_fragment"), BOXES, Mode::Blended),
-            border: make("pane_vertex", Some("border_fragment"), PANES, Mode::Blended),
-            selected: make("pane_vertex", Some("selected_fragment"), PANES, Mode::Blended),
-            selected_hidden: make("pane_vertex", Some("hidden_fragment"), PANES, Mode::Blended),
-            shadows: quality.shadows.then(|| ShadowPipelines {
-                opaque: make("cube_vertex", None, BLOCKS, Mode::Shadow),
-                leaves: make("leaves_vertex", Some("cutout_shadow"), BLOCKS, Mode::Shadow),
-                details: make("any_vertex", Some("cutout_shadow"), BLOCKS, Mode::Shadow),
-                objects: make("object_vertex", Some("object_shadow"), OBJECTS, Mode::Shadow),
-            }),
+        );
+        let shadows = quality.shadows.then(|| {
+            let [opaque, leaves, details, objects] = side_by_side(
+                &make,
+                [
+                    ("cube_vertex", None, BLOCKS, Mode::Shadow),
+                    ("leaves_vertex", Some("cutout_shadow"), BLOCKS, Mode::Shadow),
+                    ("any_vertex", Some("cutout_shadow"), BLOCKS, Mode::Shadow),
+                    ("object_vertex", Some("object_shadow"), OBJECTS, Mode::Shadow),
+                ],
+            );
+            ShadowPipelines { opaque, leaves, details, objects }
+        });
+        Self {
+            opaque,
+            skyline,
+            leaves,
+            plants,
+            details,
+            translucent,
+            halos,
+            far: [far_cut, far],
+            sky,
+            sky_pictures,
+            heavens,
+            clouds,
+            objects,
+            particles,
+            outlines,
+            border,
+            selected,
+            selected_hidden,
+            shadows,
         }
     }
+}
+
+/// DirectX's compiler can take a second for each pipeline.
+fn side_by_side<const N: usize>(
+    make: &(impl Fn(Recipe) -> RenderPipeline + Sync),
+    recipes: [Recipe; N],
+) -> [RenderPipeline; N] {
+    thread::scope(|scope| {
+        let threads = recipes.map(|recipe| scope.spawn(move || make(recipe)));
+        threads.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    })
 }

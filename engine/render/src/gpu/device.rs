@@ -1,6 +1,9 @@
 //! Opening a graphics device.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::{Arc, OnceLock},
+};
 
 /// Why nothing can be drawn, in words for a player.
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +26,8 @@ pub enum GpuError {
     NoFormat,
     #[error("the graphics driver failed: {0}")]
     Failed(String),
+    #[error("the graphics adapter has run out of memory")]
+    OutOfMemory,
     #[error("the picture could not be read back: {0}")]
     ReadBack(String),
 }
@@ -35,7 +40,8 @@ pub struct Gpu {
     /// Never an sRGB format: shaders write display values.
     pub format: wgpu::TextureFormat,
     pub(crate) adapter: wgpu::Adapter,
-    failure: Arc<OnceLock<String>>,
+    /// The first error's cause, which is `None` for a lack of memory.
+    failure: Arc<OnceLock<Option<String>>>,
 }
 
 impl Gpu {
@@ -81,10 +87,11 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            on_error.get_or_init(|| error.to_string());
+            let is_memory = matches!(error, wgpu::Error::OutOfMemory { .. });
+            on_error.get_or_init(|| (!is_memory).then(|| error.to_string()));
         }));
         device.set_device_lost_callback(move |_, why| {
-            on_loss.get_or_init(|| format!("the device was lost ({why})"));
+            on_loss.get_or_init(|| Some(format!("the device was lost ({why})")));
         });
         Ok(Self { device, queue, format: wgpu::TextureFormat::Rgba8Unorm, adapter, failure })
     }
@@ -102,7 +109,25 @@ impl Gpu {
 
     /// Returns the device's first error, such as its loss or a lack of memory.
     pub fn check(&self) -> Result<(), GpuError> {
-        self.failure.get().map_or(Ok(()), |why| Err(GpuError::Failed(why.clone())))
+        self.failure
+            .get()
+            .map_or(Ok(()), |why| Err(why.clone().map_or(GpuError::OutOfMemory, GpuError::Failed)))
+    }
+
+    /// Runs work that uses the device. In places, wgpu and egui panic once that has failed, and such a
+    /// panic becomes the error.
+    pub fn guard<R>(&self, work: impl FnOnce() -> R) -> Result<R, GpuError> {
+        self.check()?;
+        catch_unwind(AssertUnwindSafe(work)).or_else(|panic| {
+            // A loss may be reported only at the next poll.
+            _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Poll)));
+            self.check()?;
+            resume_unwind(panic)
+        })
+    }
+
+    pub(crate) fn backend(&self) -> wgpu::Backend {
+        self.adapter.get_info().backend
     }
 
     /// Blocks until everything submitted has been drawn.
@@ -112,9 +137,11 @@ impl Gpu {
         self.check()
     }
 
+    /// Elsewhere than on Vulkan, wgpu loops over the draws: to make each by itself, or for DirectX to check it.
     pub(crate) fn has_multi_draw(&self) -> bool {
         let flags = self.adapter.get_downlevel_capabilities().flags;
-        flags.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION)
+        self.backend() == wgpu::Backend::Vulkan
+            && flags.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION)
             && self.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)
     }
 
@@ -178,8 +205,8 @@ impl TextureLevels {
 }
 
 pub(crate) fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    // Checking each indirect draw costs time on every frame. DirectX needs it for `vertex_index`.
-    descriptor.flags.set(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL, cfg!(windows));
+    // Checking each indirect draw costs time on every frame.
+    descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
     wgpu::Instance::new(descriptor)
 }
 

@@ -50,7 +50,8 @@ impl WindowSurface {
         let config = wgpu::SurfaceConfiguration {
             format,
             view_formats: if format.is_srgb() { vec![gpu.format] } else { Vec::new() },
-            present_mode: wgpu::PresentMode::AutoVsync,
+            present_mode: wgpu::PresentMode::Fifo,
+            desired_maximum_frame_latency: 1,
             ..surface.get_default_config(&gpu.adapter, 1, 1).ok_or(GpuError::NoFormat)?
         };
         let make_surface = Box::new(move || instance.create_surface(window.clone()));
@@ -59,8 +60,8 @@ impl WindowSurface {
     }
 
     pub fn set_vsync(&mut self, vsync: bool) {
-        let mode =
-            if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
+        // `AutoVsync` prefers a mode that tears when a frame is late.
+        let mode = if vsync { wgpu::PresentMode::Fifo } else { wgpu::PresentMode::AutoNoVsync };
         self.configured &= mode == self.config.present_mode;
         self.config.present_mode = mode;
     }

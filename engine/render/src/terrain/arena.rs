@@ -54,7 +54,10 @@ impl Arena {
         let allocation = self.allocator.allocate(quads.len() as u32)?;
         let end = (u64::from(allocation.offset) + quads.len() as u64) * QUAD_BYTES;
         if end > self.buffer.size() {
-            let larger = storage(gpu, end.next_power_of_two().min(self.bytes_max));
+            let Some(larger) = self.larger_buffer(gpu, end) else {
+                self.allocator.free(allocation);
+                return None;
+            };
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
             gpu.queue.submit([encoder.finish()]);
@@ -62,6 +65,20 @@ impl Arena {
         }
         self.write(gpu, allocation.offset, quads);
         Some(allocation)
+    }
+
+    /// After the first lack of video memory, the buffer stays as it is.
+    fn larger_buffer(&mut self, gpu: &Gpu, bytes: u64) -> Option<wgpu::Buffer> {
+        if bytes > self.bytes_max {
+            return None;
+        }
+        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let larger = storage(gpu, bytes.next_power_of_two().min(self.bytes_max));
+        if pollster::block_on(scope.pop()).is_some() {
+            self.bytes_max = self.buffer.size();
+            return None;
+        }
+        Some(larger)
     }
 
     pub(crate) fn write(&mut self, gpu: &Gpu, first: u32, quads: &[Quad]) {

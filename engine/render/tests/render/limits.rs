@@ -118,3 +118,19 @@ fn nonsense_in_a_scene_is_survived() {
     }
     assert!(before == rig.draw(&sound));
 }
+
+#[test]
+fn a_lost_device_is_an_error_and_another_draws_the_same_picture() {
+    let garden = |gpu: &Gpu| {
+        let mut rig = Rig::with(gpu, content());
+        rig.build_garden();
+        rig.draw(&rig.garden_view())
+    };
+    let gpu = Gpu::headless().unwrap();
+    let before = garden(&gpu);
+    gpu.device.destroy();
+    assert!(
+        matches!(gpu.guard(|| garden(&gpu)), Err(GpuError::Failed(cause)) if cause.contains("lost"))
+    );
+    assert!(garden(&Gpu::headless().unwrap()) == before);
+}

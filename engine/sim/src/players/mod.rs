@@ -63,7 +63,9 @@ impl Players {
     }
 
     pub(crate) fn named(&self, name: &PlayerName) -> Option<(EntityId, &Player)> {
-        self.iter().find(|(_, player)| player.name == *name)
+        self.iter().find(|(_, player)| {
+            player.name == *name || player.rights.title.alias.as_ref() == Some(name)
+        })
     }
 
     pub(crate) fn insert(&mut self, id: EntityId, player: Player) {

@@ -300,7 +300,7 @@ impl Player {
             _ if !self.is_present() => (Figure::Hidden, None),
             _ => (
                 self.uniform.as_deref().or(self.skin()).map_or(Figure::Hidden, model),
-                Some(self.name.to_string()),
+                Some(self.rights.title.shown_name(&self.name).to_string()),
             ),
         };
         Appearance {

@@ -19,11 +19,12 @@ use crate::{
 };
 
 const BODY_HEIGHT: f32 = 268.0;
-const TABS: [(Tab, &str); 5] = [
+const TABS: [(Tab, &str); 6] = [
     (Tab::Video, "settings-video"),
     (Tab::Sound, "settings-sound"),
     (Tab::Controls, "settings-controls"),
     (Tab::Keys, "settings-keys"),
+    (Tab::Gamepad, "settings-gamepad"),
     (Tab::General, "settings-general"),
 ];
 const PRESETS: [(Preset, &str); 3] = [
@@ -46,6 +47,7 @@ enum Tab {
     Sound,
     Controls,
     Keys,
+    Gamepad,
     General,
 }
 
@@ -58,9 +60,10 @@ impl SettingsScreen {
         pictures: Option<&mut Pictures>,
     ) -> bool {
         let mut is_done = false;
-        Panel::new("settings", 540.0).titled(cx.tr("settings-title")).show(ui, |ui| {
+        Panel::new("settings", 580.0).titled(cx.tr("settings-title")).show(ui, |ui| {
             let pressed =
                 button_row(ui, TABS.map(|(tab, key)| cx.button(key).main_if(tab == self.tab)));
+            self.rebinding.take_if(|_| pressed.contains(&true));
             self.tab = pressed
                 .iter()
                 .position(|&is_pressed| is_pressed)
@@ -74,6 +77,7 @@ impl SettingsScreen {
                     Tab::Sound => sound(rows, cx.settings),
                     Tab::Controls => controls(rows, cx.settings),
                     Tab::Keys => self.keys(rows, &mut cx.settings.keys),
+                    Tab::Gamepad => self.keys(rows, &mut cx.settings.gamepad),
                     Tab::General => general(rows, cx.settings, pictures),
                 }
             });
@@ -84,23 +88,37 @@ impl SettingsScreen {
         is_done
     }
 
-    /// Escape leaves the binding as it was.
-    pub(crate) fn handle_key(&mut self, key: &Key, bindings: &mut Bindings) -> bool {
+    /// Escape, or a key of the wrong device, leaves the binding as it was.
+    pub(crate) fn handle_key(&mut self, key: &Key, settings: &mut Settings) -> bool {
         let Some(control) = self.rebinding.take() else { return false };
-        if key.0 != Key::ESCAPE {
-            bindings.bind(control, key.clone());
+        match (self.tab, key.is_of_pad()) {
+            _ if key.opens_menu() => {}
+            (Tab::Keys, false) => settings.keys.bind(control, key.clone()),
+            (Tab::Gamepad, true) => settings.gamepad.bind(control, key.clone()),
+            _ => {}
         }
         true
     }
 
-    fn keys(&mut self, Rows { ui, localizer }: &mut Rows<'_>, bindings: &mut Bindings) {
-        for control in Control::iter().filter(|&control| control != Control::Pause) {
+    fn keys<const IS_PAD: bool>(
+        &mut self,
+        Rows { ui, localizer }: &mut Rows<'_>,
+        bindings: &mut Bindings<IS_PAD>,
+    ) {
+        // A gamepad walks with its stick.
+        let first = if IS_PAD { Control::Jump } else { Control::Forward };
+        for control in
+            Control::iter().filter(|&control| control >= first && control != Control::Pause)
+        {
             let keys: Vec<_> =
                 bindings.keys(control).iter().map(|key| localizer.key(key)).collect();
             let button = match keys.is_empty() {
-                _ if self.rebinding == Some(control) => {
-                    Button::new(localizer.tr("settings-press-key")).main()
-                }
+                _ if self.rebinding == Some(control) => Button::new(localizer.tr(if IS_PAD {
+                    "settings-press-button"
+                } else {
+                    "settings-press-key"
+                }))
+                .main(),
                 true => Button::new(localizer.tr("settings-unbound")),
                 false => Button::new(keys.join(", ")),
             };
@@ -150,6 +168,7 @@ fn video(rows: &mut Rows<'_>, settings: &mut Settings) {
     );
     rows.switch("settings-shadows", &mut settings.shadows);
     rows.switch("settings-anti-aliasing", &mut settings.anti_aliasing);
+    rows.switch("settings-vsync", &mut settings.vsync);
     let caps = FRAME_CAPS.map(|cap| (cap, Text::key("settings-frames").with_count("count", cap)));
     rows.choice("settings-frame-cap", &mut settings.frame_cap, &caps);
     rows.switch("settings-fullscreen", &mut settings.fullscreen);

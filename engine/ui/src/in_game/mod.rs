@@ -1,5 +1,6 @@
 //! What is drawn over a world, and the screens that open in one.
 
+mod friends;
 mod pause;
 mod playback;
 
@@ -9,7 +10,7 @@ use loam_items::Stack;
 use loam_protocol::{BarValue, Epoch, HudKind, MatchPhase};
 
 use crate::{
-    Control, InGame, PlaySource, Report,
+    Control, Hosting, InGame, PlaySource, Report,
     chat::Chat,
     context::ScreenContext,
     dialogs::SettingsScreen,
@@ -78,7 +79,7 @@ impl GameScreen {
     }
 
     pub(crate) fn is_paused(&self) -> bool {
-        matches!(self.modal, Modal::Pause | Modal::Settings | Modal::Room)
+        matches!(self.modal, Modal::Pause | Modal::Settings | Modal::Friends | Modal::Room)
     }
 
     pub(crate) fn is_hud_hidden(&self) -> bool {
@@ -172,6 +173,10 @@ impl GameScreen {
             (Modal::Death, _) => pause::show_death(ui, cx, play),
             (Modal::Pause, source) => pause::show_pause(ui, cx, source, chat),
             (Modal::Settings, _) if settings.show(ui, cx, Some(&mut self.pictures)) => Modal::Pause,
+            (Modal::Friends, PlaySource::Room(lobby, Hosting::Open(friends))) => {
+                friends::show(ui, cx, lobby, *friends)
+            }
+            (Modal::Friends, _) => Modal::Pause,
             (Modal::Room, PlaySource::Room(lobby, hosting)) => {
                 self.roster.refresh(play, ui.ctx().time());
                 self.room.show(ui, cx, play, lobby, *hosting, chat)

@@ -10,7 +10,7 @@ use crate::{
     context::ScreenContext,
     dialogs::show_join_request,
     modal::Modal,
-    widgets::{Button, CREAM, EMBER, GOLD, INK, Panel, STRAW, button_row, note, paragraph, shade},
+    widgets::{Button, CREAM, EMBER, INK, Panel, STRAW, button_row, note, paragraph, shade},
 };
 
 const CAUSE_CHARS_MAX: usize = 300;
@@ -82,23 +82,22 @@ fn show_room_buttons(
     if replay {
         cx.send(Command::SaveReplay);
     }
-    match hosting {
-        Hosting::Alone if cx.button("pause-open-to-friends").show(ui) => {
-            cx.send(Command::OpenToFriends)
-        }
-        Hosting::Open(address) => {
-            note(ui, &cx.tr("pause-friends-join"), STRAW);
-            paragraph(ui, &address.to_string(), GOLD);
-            show_join_request(ui, cx, lobby);
-        }
-        Hosting::Alone | Hosting::Elsewhere => {}
+    let friends = match hosting {
+        Hosting::Elsewhere => false,
+        Hosting::Alone => cx.button("pause-open-to-friends").show(ui),
+        Hosting::Open(_) => cx.button("friends-title").show(ui),
+    };
+    if friends && hosting == Hosting::Alone {
+        cx.send(Command::OpenToFriends);
     }
+    show_join_request(ui, cx, lobby);
     ui.add_space(6.0);
     if hosting != Hosting::Alone && cx.button("pause-to-lobby").show(ui) {
         lobby.ask(LobbyRequest::Leave);
     }
     let modals = [
         (seats, Modal::Seats),
+        (friends, Modal::Friends),
         (room, Modal::Room),
         (settings, Modal::Settings),
         (replay, Modal::None),

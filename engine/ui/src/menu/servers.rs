@@ -13,7 +13,8 @@ use crate::{
     },
 };
 
-const ADDRESS_CHARS_MAX: usize = 260;
+/// An invitation may be pasted with the words around it.
+const ADDRESS_CHARS_MAX: usize = 1000;
 const STATUS_CHARS_MAX: usize = 200;
 
 pub(super) fn show(
@@ -87,6 +88,11 @@ fn show_fields(
     let field =
         Field::new("address", address, ADDRESS_CHARS_MAX).hint(cx.tr("servers-address-hint"));
     text_row(ui, &cx.tr("servers-address"), field.focused_if(ui, is_first_frame));
+    player_field(ui, cx)
+}
+
+/// Returns whether the player's name is a valid one.
+pub(super) fn player_field(ui: &mut Ui, cx: &mut ScreenContext<'_>) -> bool {
     let label = cx.tr("servers-name");
     text_row(ui, &label, Field::new("player name", &mut cx.settings.name, PlayerName::CHARS_MAX));
     let has_name = cx.settings.name.parse::<PlayerName>().is_ok();

@@ -53,10 +53,11 @@ impl RosterLine<'_> {
             Self::Observers => return heading(localizer.tr("people-observers"), STRAW),
             Self::Person(entry) => entry,
         };
+        let shown = entry.title.shown_name(&entry.name);
         let name =
             match lobby.room.as_ref().and_then(|room| room.owner.as_ref()) == Some(&entry.name) {
-                true => localizer.text(&Text::key("people-owner").with("name", &entry.name)),
-                false => entry.name.to_string(),
+                true => localizer.text(&Text::key("people-owner").with("name", shown)),
+                false => shown.to_string(),
             };
         let link = entry
             .latency_ms

@@ -34,8 +34,8 @@ pub(super) fn system() -> Arc<dyn FontProvider> {
 
 #[derive(Default)]
 struct SystemFonts {
-    /// The database with its faces, the best for an interface first.
-    catalogue: OnceLock<(Database, Vec<ID>)>,
+    /// The database with its faces, the best first: for most characters, and for Han.
+    catalogue: OnceLock<(Database, [Vec<ID>; 2])>,
     found: Mutex<Found>,
 }
 
@@ -53,6 +53,7 @@ impl FontProvider for SystemFonts {
             return None;
         }
         let (database, faces) = self.catalogue.get_or_init(catalogue);
+        let faces = &faces[usize::from(is_han(wanted))];
         let has_it =
             |id: &&ID| database.with_face_data(**id, |bytes, index| draws(bytes, index, wanted));
         let Some(&id) = faces.iter().find(|id| has_it(id) == Some(true)) else {
@@ -73,19 +74,27 @@ impl FontProvider for SystemFonts {
     }
 }
 
-fn catalogue() -> (Database, Vec<ID>) {
+fn catalogue() -> (Database, [Vec<ID>; 2]) {
     let mut database = Database::new();
     database.load_system_fonts();
-    let mut faces: Vec<_> = database.faces().collect();
-    faces.sort_by_cached_key(|face| (rank(face), face.post_script_name.clone()));
-    let faces = faces.into_iter().map(|face| face.id).collect();
+    let faces = [false, true].map(|for_han| {
+        let mut faces: Vec<_> = database.faces().collect();
+        faces.sort_by_cached_key(|face| (rank(face, for_han), face.post_script_name.clone()));
+        faces.into_iter().map(|face| face.id).collect()
+    });
     (database, faces)
 }
 
-fn rank(face: &FaceInfo) -> [bool; 5] {
+/// With the punctuation that goes with it, whose place differs between the languages too.
+fn is_han(letter: char) -> bool {
+    matches!(letter, '\u{2e80}'..='\u{303f}' | '\u{3400}'..='\u{9fff}' | '\u{ff00}'..='\u{ff65}' | '\u{20000}'..='\u{3ffff}')
+}
+
+fn rank(face: &FaceInfo, for_han: bool) -> [bool; 6] {
     let is_named = |part: &str| face.families.iter().any(|(family, _)| family.contains(part));
     let is_preferred = PREFERRED.into_iter().any(is_named);
     [
+        for_han && !is_preferred,
         face.style != Style::Normal || face.weight != Weight::NORMAL,
         face.monospaced || is_named("Mono"),
         is_named("Serif") || !(is_preferred || is_named("Sans")),
@@ -100,4 +109,29 @@ fn draws(font: &[u8], index: u32, wanted: char) -> bool {
     let outline =
         |font: FontRef<'_>| Some(font.outline_glyphs().get(font.charmap().map(wanted)?).is_some());
     FontRef::from_index(font, index).ok().and_then(outline) == Some(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn han_prefers_a_chinese_font_to_a_japanese_sans() {
+        let face = |family: &str| FaceInfo {
+            id: ID::dummy(),
+            source: fontdb::Source::Binary(Arc::new([])),
+            index: 0,
+            families: vec![(family.to_owned(), fontdb::Language::English_UnitedStates)],
+            post_script_name: String::new(),
+            style: Style::Normal,
+            weight: Weight::NORMAL,
+            stretch: fontdb::Stretch::Normal,
+            monospaced: false,
+        };
+        let best = |letter| {
+            let families = ["Hiragino Sans", "PingFang SC", "Noto Sans JP"].into_iter();
+            families.min_by_key(|it| rank(&face(it), is_han(letter)))
+        };
+        assert_eq!([best('直'), best('ж')], [Some("PingFang SC"), Some("Hiragino Sans")]);
+    }
 }

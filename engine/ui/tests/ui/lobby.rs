@@ -66,6 +66,7 @@ fn a_locked_room_asks_for_its_password_until_it_is_right() {
             room: Some("Den".to_owned()),
             password: Password(it.to_owned()),
             observes: true,
+            code: None,
         })
     };
     assert_eq!(rig.lobby_requests(), [join("wrong"), join("right")]);

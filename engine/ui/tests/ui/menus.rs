@@ -95,6 +95,11 @@ fn settings_fit_a_small_window_and_apply_at_once() {
     rig.click_on("Space");
     assert!(rig.interface.handle_key_to_bind(&loam_ui::Key::new("KeyJ"), &mut rig.settings));
     assert_eq!(rig.settings.keys.control_of(&loam_ui::Key::new("KeyJ")), Some(Control::Jump));
+    rig.click_on("Gamepad");
+    rig.click_on("A");
+    let button = loam_ui::Key::new("PadWest");
+    assert!(rig.interface.handle_key_to_bind(&button, &mut rig.settings));
+    assert_eq!(rig.settings.gamepad.control_of(&button), Some(Control::Jump));
     rig.click_on("General");
     rig.click_on("As the system");
     rig.click_on("English");

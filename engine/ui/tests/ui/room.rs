@@ -185,11 +185,19 @@ fn a_world_of_ones_own_opens_to_friends_and_then_has_a_lobby() {
     rig.hosting = Hosting::Alone;
     open_from_the_menu(&mut rig, "Open to friends");
     assert!(!rig.shows("To the lobby"));
-    rig.hosting = Hosting::Open(([127, 0, 0, 1], 7).into());
+    let address = ([127, 0, 0, 1], 7).into();
+    rig.hosting = Hosting::Open(loam_ui::Friends { address, router: loam_ui::Router::Refused });
     rig.frame([]);
-    assert!(rig.shows("127.0.0.1:7") && rig.fits_the_window());
+    rig.click_on("Invite friends");
+    assert!(rig.fits_the_window());
+    for button in ["Ask again", "Copy the invitation", "Back"] {
+        rig.click_on(button);
+    }
     rig.click_on("To the lobby");
     rig.click_on("Save a replay");
     assert_eq!(rig.lobby_requests(), [LobbyRequest::Leave]);
-    assert_eq!(rig.commands, [Command::OpenToFriends, Command::SaveReplay]);
+    assert_eq!(
+        rig.commands,
+        [Command::OpenToFriends, Command::MapPort, Command::CopyInvitation, Command::SaveReplay]
+    );
 }

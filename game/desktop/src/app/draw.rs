@@ -18,20 +18,20 @@ const SOFTWARE_WAIT_PERIOD: Duration = Duration::from_millis(200);
 
 impl App {
     /// Returns whether anything was drawn.
-    pub(super) fn draw(&mut self) -> Result<bool> {
+    pub(super) fn draw(&mut self) -> bool {
         let is_throttled = self.display.gpu.is_software() && self.launcher.wait().is_some();
         if is_throttled && self.now - self.drawn_at < SOFTWARE_WAIT_PERIOD {
-            return Ok(false);
+            return false;
         }
-        let Some(frame) = self.display.next_frame()? else {
+        let Some(frame) = self.display.frame.take() else {
             // Uploads pile up until something is submitted.
             self.display.gpu.queue.submit([]);
-            return Ok(false);
+            return false;
         };
         self.draw_into(&frame.target);
-        frame.present();
+        self.display.present(frame);
         self.drawn_at = self.now;
-        Ok(true)
+        true
     }
 
     pub(super) fn take_screenshots(&mut self) -> Result<()> {
@@ -58,10 +58,14 @@ impl App {
     /// The view with which a world is left stands for it in the list.
     pub(super) fn keep_picture(&mut self) {
         let (Some(world), Some(play)) = (&mut self.world, self.launcher.play_mut()) else { return };
-        let target = Target::offscreen(&self.display.gpu, self.display.size());
-        world.hide_hand();
-        world.draw(&target, play);
-        if let Ok(view) = target.read(&self.display.gpu) {
+        let gpu = &self.display.gpu;
+        let draw = || {
+            let target = Target::offscreen(gpu, self.display.size());
+            world.hide_hand();
+            world.draw(&target, play);
+            target.read(gpu)
+        };
+        if let Ok(Ok(view)) = gpu.guard(draw) {
             let outcome = self.launcher.keep_picture(&view.into());
             self.report_failure(outcome);
         }
@@ -76,8 +80,12 @@ impl App {
 
     fn save_screenshot(&mut self, path: &Path) -> Result<()> {
         let target = Target::offscreen(&self.display.gpu, self.display.size());
-        self.draw_into(&target);
-        let picture = DynamicImage::from(target.read(&self.display.gpu)?).into_rgb8();
+        let gpu = self.display.gpu.clone();
+        let picture = gpu.guard(|| {
+            self.draw_into(&target);
+            target.read(&gpu)
+        });
+        let picture = DynamicImage::from(picture??).into_rgb8();
         picture
             .save_with_format(path, ImageFormat::Png)
             .with_context(|| path.display().to_string())?;

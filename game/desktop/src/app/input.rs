@@ -5,18 +5,17 @@ use loam_items::HOTBAR_SLOTS;
 use loam_protocol::Outlook;
 use loam_ui::{Control, Key, PadInput};
 use winit::{
-    event::{MouseScrollDelta, WindowEvent},
+    event::WindowEvent,
     keyboard::{self, NamedKey, PhysicalKey},
+    platform::modifier_supplement::KeyEventExtModifierSupplement,
 };
 
 use super::App;
-use crate::input::controls::{InputSource, pad_control, pad_press};
+use crate::input::controls::{InputSource, pad_key, pad_press};
 
 const RADIANS_PER_MOUSE_COUNT: f32 = 0.0025;
 const STICK_RADIANS_PER_SECOND: Vec2 = Vec2::new(3.4, 2.4);
 const ZOOMED_TURN_SHARE: f32 = 0.3;
-/// A touchpad scrolls this many pixels for one notch of a wheel.
-const NOTCH_PIXELS: f32 = 40.0;
 /// In a frame shorter than this no hand does two things that depend on their order.
 const SLOW_FRAME_SECONDS: f32 = 1.0 / 30.0;
 
@@ -36,10 +35,10 @@ impl App {
     pub(super) fn handle_inputs(&mut self) {
         while let Some(input) = self.inputs.pop_front() {
             match input {
-                Input::Motion(counts) if self.display.holds_pointer() => {
-                    self.turn(counts * Vec2::new(1.0, -1.0) * RADIANS_PER_MOUSE_COUNT)
+                Input::Motion(counts) => {
+                    let radians = self.display.motion_share() * RADIANS_PER_MOUSE_COUNT;
+                    self.turn(counts * Vec2::new(radians, -radians))
                 }
-                Input::Motion(_) => {}
                 Input::Window(event) => {
                     if self.handle_event(&event) {
                         self.overlay.handle_event(&self.display.window, &event);
@@ -56,12 +55,17 @@ impl App {
 
     /// Returns the stick that walks.
     pub(super) fn handle_gamepads(&mut self) -> Vec2 {
-        let pad = Some(self.gamepads.poll()).filter(|_| self.display.has_focus).unwrap_or_default();
+        let mut pad =
+            Some(self.gamepads.poll()).filter(|_| self.display.has_focus).unwrap_or_default();
+        let settings = &mut self.preferences.settings;
+        pad.pressed.retain(|&it| !self.interface.handle_key_to_bind(&pad_key(it), settings));
         let (was_open, seconds) = (self.interface.is_open(), self.seconds.min(0.1));
         for &button in
             pad.pressed.iter().filter(|&&button| !was_open || pad_press(button).is_none())
         {
-            self.press(InputSource::Pad(button), pad_control(button));
+            if let Some(control) = self.preferences.settings.gamepad.control_of(&pad_key(button)) {
+                self.press(InputSource::Pad(button), control);
+            }
         }
         self.controls.release_pad_but(&pad.held);
         if was_open {
@@ -100,14 +104,19 @@ impl App {
                     self.controls.release(&InputSource::Key(key));
                     return true;
                 }
-                let keycap = event.logical_key.to_text().and_then(|text| text.parse::<char>().ok());
-                if let Some(letter) = keycap.filter(char::is_ascii_alphabetic) {
-                    self.interface.note_keycap(key.clone(), letter);
+                if let keyboard::Key::Character(text) = event.key_without_modifiers()
+                    && let Ok(keycap) = text.parse()
+                {
+                    self.interface.note_keycap(key.clone(), keycap);
                 }
                 // A synthetic press is a key that was already down when the window got the focus.
                 let is_control = !(event.repeat
                     || *is_synthetic
-                    || self.interface.is_typing() && event.text.is_some());
+                    || is_text(
+                        &event.logical_key,
+                        event.text.is_some(),
+                        self.interface.is_typing(),
+                    ));
                 return !(is_control && self.press_key(key)) && was_open;
             }
             WindowEvent::MouseInput { state, button, .. } => {
@@ -119,7 +128,12 @@ impl App {
                 }
                 self.controls.release(&InputSource::Key(key));
             }
-            WindowEvent::MouseWheel { delta, .. } => return !self.handle_wheel(*delta) && was_open,
+            &WindowEvent::MouseWheel { delta, phase, .. } => {
+                let notches =
+                    self.wheel.turn(delta, phase, self.display.window.scale_factor(), self.now);
+                return !self.handle_wheel(notches) && was_open;
+            }
+            WindowEvent::Moved(_) | WindowEvent::Resized(_) => self.display.note_screen(),
             _ => {}
         }
         true
@@ -140,14 +154,9 @@ impl App {
     }
 
     /// Returns whether a notch was used.
-    fn handle_wheel(&mut self, delta: MouseScrollDelta) -> bool {
-        self.wheel += match delta {
-            MouseScrollDelta::LineDelta(_, lines) => lines,
-            MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH_PIXELS,
-        };
-        let key = Key::new(if self.wheel > 0.0 { "WheelUp" } else { "WheelDown" });
-        let notches = self.wheel.abs() as usize;
-        self.wheel = self.wheel.fract();
+    fn handle_wheel(&mut self, notches: i32) -> bool {
+        let key = Key::new(if notches > 0 { "WheelUp" } else { "WheelDown" });
+        let notches = notches.unsigned_abs() as usize;
         let uses =
             (0..notches.min(HOTBAR_SLOTS)).filter(|_| self.press_mouse_button(key.clone())).count();
         self.controls.release(&InputSource::Key(key));
@@ -221,6 +230,11 @@ impl App {
     }
 }
 
+/// On Windows, a key that an input method has taken comes with its place and no text.
+fn is_text(key: &keyboard::Key, has_text: bool, is_typing: bool) -> bool {
+    is_typing && (has_text || *key == keyboard::Key::Named(NamedKey::Process))
+}
+
 fn ends_a_step(event: &WindowEvent) -> bool {
     match event {
         WindowEvent::MouseInput { state, .. } => !state.is_pressed(),
@@ -232,5 +246,16 @@ fn ends_a_step(event: &WindowEvent) -> bool {
             is_decisive && event.state.is_pressed() && !event.repeat
         }
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_of_an_input_method_is_no_control() {
+        let is_typed = |key| is_text(&keyboard::Key::Named(key), false, true);
+        assert!(is_typed(NamedKey::Process) && !is_typed(NamedKey::F2));
     }
 }

@@ -2,6 +2,7 @@
 
 mod draw;
 mod input;
+mod recovery;
 mod startup;
 
 use std::{
@@ -16,22 +17,23 @@ use glam::Vec2;
 use loam_client::Intent;
 use loam_render::{FrameStats, Perspective, PlayRenderer, Preset, ViewOptions};
 use loam_sim::GameFactory;
-use loam_ui::{Command, Control, InGame, Interface, MapShelf, Overlay, Report, UiState};
+use loam_ui::{Command, Control, InGame, Interface, MapShelf, Overlay, Report, Settings, UiState};
 
+use self::recovery::Recovery;
 pub(crate) use self::{input::Input, startup::Startup};
 use crate::{
     alert::Alert,
     audio::Audio,
     display::Display,
     flags::Flags,
-    input::{controls::Controls, gamepad::Gamepads},
+    input::{controls::Controls, gamepad::Gamepads, wheel::Wheel},
     launcher::Launcher,
     session::{Scene, Session},
     storage::{folders::Folders, preferences::Preferences, worlds::Worlds},
 };
 
-/// How often a frame runs in the menus, and in a window that cannot be seen.
-const IDLE_PERIOD: Duration = Duration::from_millis(16);
+/// How often a frame runs while nothing is drawn.
+pub(crate) const IDLE_PERIOD: Duration = Duration::from_millis(16);
 
 pub(crate) struct App {
     started: Instant,
@@ -47,8 +49,7 @@ pub(crate) struct App {
     inputs: VecDeque<Input>,
     controls: Controls,
     gamepads: Gamepads,
-    /// The part of a notch by which the wheel has turned.
-    wheel: f32,
+    wheel: Wheel,
 
     audio: Audio,
     interface: Interface,
@@ -59,7 +60,8 @@ pub(crate) struct App {
     drawn_at: Duration,
     screenshots: PathBuf,
     wants_screenshot: bool,
-    display: Display,
+    recovery: Recovery,
+    pub(crate) display: Display,
 }
 
 impl App {
@@ -70,8 +72,8 @@ impl App {
         games: Arc<dyn GameFactory>,
     ) -> Result<Self> {
         let folders = Folders::find()?;
-        let (preferences, report) =
-            Preferences::load(folders.settings.clone(), Preset::for_gpu(&display.gpu), flags);
+        let defaults = Settings::for_screen(Preset::for_gpu(&display.gpu), display.screen_height);
+        let (preferences, report) = Preferences::load(folders.settings.clone(), defaults, flags);
         let interface = Interface::new(&sys_locale::get_locale().unwrap_or_default());
         let mut launcher = Launcher::new(&folders, games)?;
         launcher.alerts.extend(report.map(Alert::Report));
@@ -90,7 +92,7 @@ impl App {
             inputs: VecDeque::new(),
             controls: Controls::default(),
             gamepads: Gamepads::open(),
-            wheel: 0.0,
+            wheel: Wheel::new(cfg!(target_os = "macos")),
             audio: Audio::open(),
             overlay: Overlay::new(&interface, &display.window, &display.gpu),
             interface,
@@ -100,8 +102,16 @@ impl App {
             drawn_at: Duration::ZERO,
             screenshots: folders.screenshots,
             wants_screenshot: false,
+            recovery: Recovery::default(),
             display,
         })
+    }
+
+    /// Does a frame's waiting for the display, so that the input which comes meanwhile is in that frame.
+    pub(crate) fn prepare_frame(&mut self) -> Result<()> {
+        let outcome = self.display.acquire();
+        // The failure of a device is mended in the frame.
+        Ok(if self.display.gpu.check().is_ok() { outcome } else { Ok(()) }?)
     }
 
     /// Returns how long after this frame's start the next is due, or `None` to exit.
@@ -111,11 +121,13 @@ impl App {
         let stick = self.handle_gamepads();
         self.step_session(stick);
         self.show_alerts()?;
-        self.update_world();
+        self.recover_graphics()?;
+        let gpu = self.display.gpu.clone();
+        _ = gpu.guard(|| self.update_world());
         self.run_interface();
         self.dispatch_notices(); // After the interface, which must have met the world first.
         self.apply_settings();
-        let has_drawn = self.draw()?;
+        let has_drawn = gpu.guard(|| self.draw()).unwrap_or(false);
         self.take_screenshots()?;
         Ok((!self.is_done).then(|| self.frame_period(has_drawn)))
     }
@@ -204,7 +216,7 @@ impl App {
         };
         // Between the worlds of one server the atlases, shaders and sounds are kept.
         let Some(session) = &mut self.launcher.session else {
-            (self.world, self.perspective) = (None, Perspective::default());
+            (self.world, self.perspective, self.stats) = Default::default();
             return self.audio.release();
         };
         let Some(play) = session.play_mut() else { return };
@@ -256,6 +268,11 @@ impl App {
         match command {
             Command::Click => self.audio.click(),
             Command::Quit => self.is_done = true,
+            Command::CopyInvitation => {
+                if let Some(invitation) = self.launcher.invitation() {
+                    self.interface.copy_to_clipboard(invitation.to_string());
+                }
+            }
             command => {
                 if command == Command::Leave {
                     self.keep_picture();
@@ -300,10 +317,11 @@ impl App {
         let capped = Duration::from_secs(1)
             .checked_div(self.preferences.settings.frame_cap.into())
             .unwrap_or_default();
-        if has_drawn && self.launcher.play_mut().is_some() {
-            capped
-        } else {
-            capped.max(IDLE_PERIOD)
+        match (has_drawn, self.launcher.play_mut()) {
+            (true, Some(_)) => capped,
+            // A little early, so that the display sets the pace where it can.
+            (true, None) => capped.max(self.display.refresh_period * 7 / 8),
+            (false, _) => capped.max(IDLE_PERIOD),
         }
     }
 }

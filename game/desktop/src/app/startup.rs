@@ -17,6 +17,7 @@ use tempfile::TempDir;
 
 use crate::{
     flags::Flags,
+    friends::invitation::Invitation,
     launcher::{Destination, Launcher, RemoteServer},
     storage::{
         folders::Folders,
@@ -36,6 +37,7 @@ pub(crate) struct Startup {
     pub(super) needs_room: bool,
     /// The name under which a world keeps the game of `--game`, if no world was named.
     game: Option<String>,
+    invitation: Option<Invitation>,
     password: Option<Password>,
     recording: Option<Recording>,
     /// The folder is removed when this is dropped.
@@ -59,12 +61,15 @@ impl Startup {
                 folder.display()
             );
         }
+        let invitation = flags.invitation.as_deref().map(str::parse).transpose();
+        let invitation: Option<Invitation> = invitation.map_err(anyhow::Error::msg)?;
         let password = flags.password_file.as_deref().map(password_file::read).transpose()?;
         let recording = flags.replay.as_deref().map(replays::read).transpose();
         let recording = recording.map_err(|report| anyhow!("{}", report.in_english()))?;
         let is_temporary = flags.screenshot.is_some()
             && flags.world.is_none()
             && flags.connect.is_none()
+            && invitation.is_none()
             && flags.replay.is_none();
         let temporary_world = is_temporary
             .then(tempfile::tempdir)
@@ -72,7 +77,7 @@ impl Startup {
             .context("a temporary world cannot be made")?;
         let screenshot = flags.screenshot.clone();
         let needs_room = flags.room.is_some();
-        Ok(Self { screenshot, needs_room, game, password, recording, temporary_world })
+        Ok(Self { screenshot, needs_room, game, invitation, password, recording, temporary_world })
     }
 
     pub(super) fn launch(
@@ -100,6 +105,9 @@ impl Startup {
         flags: &Flags,
         worlds: &Worlds,
     ) -> Result<Option<Destination>, Report> {
+        if let Some(invitation) = self.invitation.take() {
+            return Ok(Some(Destination::Server(RemoteServer::invited_by(invitation))));
+        }
         let world = match (&flags.world, &self.temporary_world, &self.game) {
             (Some(dir), ..) => world(flags, dir),
             (_, Some(dir), _) => {

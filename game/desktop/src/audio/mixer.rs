@@ -48,6 +48,24 @@ impl Mixer {
         self.library = Library::new(media);
     }
 
+    /// Returns whether there is no output, or no longer.
+    pub(super) fn lacks_output(&mut self, seconds: f32) -> bool {
+        if self.output.take_if(|output| output.has_stalled(seconds)).is_some() {
+            tracing::info!("the sound device has gone");
+        }
+        self.output.is_none()
+    }
+
+    /// Music and loops go on there.
+    pub(super) fn set_output(&mut self, mut output: Output) {
+        for voice in self.voices.iter_mut().filter(|voice| voice.has_started()) {
+            if let Clip::Ready(clip) = self.library.clip(voice.file, &self.decoder) {
+                voice.start(clip, Some(&mut output));
+            }
+        }
+        self.output = Some(output);
+    }
+
     pub(super) fn add_file(&mut self, name: &str, bytes: Bytes) {
         self.library.add(name, bytes);
     }

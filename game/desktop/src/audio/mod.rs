@@ -5,6 +5,7 @@
 
 mod captions;
 mod decode;
+mod device;
 mod library;
 mod limits;
 mod listener;
@@ -19,10 +20,11 @@ use std::{sync::Arc, time::Instant};
 use loam_client::{Content, Notice, Play};
 use loam_protocol::{Epoch, Sound, SoundPlace, Text};
 
-use self::{listener::Listener, mixer::Mixer, output::Output};
+use self::{device::DeviceOpener, listener::Listener, mixer::Mixer};
 
 pub(crate) struct Audio {
     mixer: Mixer,
+    opener: DeviceOpener,
     /// The epoch that the mixer's sounds belong to.
     epoch: Option<Epoch>,
     /// The content whose files the mixer has. They stay decoded from one world to the next.
@@ -34,7 +36,8 @@ impl Audio {
     /// With no sound device, everything works in silence.
     pub(crate) fn open() -> Self {
         Self {
-            mixer: Mixer::new(Output::open()),
+            mixer: Mixer::new(None),
+            opener: DeviceOpener::default(),
             epoch: None,
             content: None,
             updated_at: Instant::now(),
@@ -51,6 +54,11 @@ impl Audio {
         self.sync(play.as_deref());
         let now = Instant::now();
         let seconds = (now - std::mem::replace(&mut self.updated_at, now)).as_secs_f32();
+        if self.mixer.lacks_output(seconds)
+            && let Some(output) = self.opener.poll()
+        {
+            self.mixer.set_output(output);
+        }
         let Some(play) = play else { return };
         let (eye, (yaw, _)) = (play.eye(), play.angles());
         let listener = Listener { eye, yaw, is_submerged: play.terrain().liquid_at(eye).is_some() };

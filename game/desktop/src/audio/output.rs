@@ -1,9 +1,9 @@
 //! The sound device and its tracks.
 
-use std::{any::Any, f32::consts::TAU, time::Duration};
+use std::{f32::consts::TAU, time::Duration};
 
 use kira::{
-    AudioManager, AudioManagerSettings, Decibels, DefaultBackend, Frame, Tween,
+    AudioManager, Decibels, Frame, Tween,
     backend::Backend,
     effect::filter::{FilterBuilder, FilterHandle},
     sound::static_sound::{StaticSoundData, StaticSoundHandle},
@@ -12,12 +12,15 @@ use kira::{
 
 use super::limits::{VOICES_MAX, clamp_or_min};
 
+/// A device that takes no samples for this long has gone, whatever its driver says.
+const STALL_SECONDS_MAX: f32 = 2.0;
 const CLEAR_HZ: f64 = 20_000.0;
 const SUBMERGED_HZ: f64 = 700.0;
 
 pub(super) struct Output {
-    /// The manager is only kept alive, so its backend's type does not matter.
-    _manager: Box<dyn Any>,
+    /// It owns the manager, whose backend's type then does not matter.
+    has_played: Box<dyn FnMut() -> bool>,
+    stalled_seconds: f32,
     effects: TrackHandle,
     music: TrackHandle,
     interface: TrackHandle,
@@ -28,17 +31,11 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn open() -> Option<Self> {
-        // Otherwise ALSA prints eight lines on a machine with no sound card.
-        #[cfg(target_os = "linux")]
-        let _error_handler = alsa::Output::local_error_handler();
-        let manager = AudioManager::<DefaultBackend>::new(AudioManagerSettings::default());
-        Self::on(
-            manager.inspect_err(|cause| tracing::info!("playing without sound: {cause}")).ok()?,
-        )
-    }
-
-    pub(super) fn on<B: Backend + 'static>(mut manager: AudioManager<B>) -> Option<Self> {
+    /// `has_played` tells whether the device has taken any samples since it was last asked.
+    pub(super) fn on<B: Backend + 'static>(
+        mut manager: AudioManager<B>,
+        has_played: fn(&mut B) -> bool,
+    ) -> Option<Self> {
         // A voice that has been stopped rings on for a moment beside its successor.
         let track = || TrackBuilder::new().sound_capacity(2 * VOICES_MAX);
         let mut effects = track();
@@ -47,12 +44,20 @@ impl Output {
             effects: manager.add_sub_track(effects).ok()?,
             music: manager.add_sub_track(track()).ok()?,
             interface: manager.add_sub_track(track()).ok()?,
-            _manager: Box::new(manager),
+            has_played: Box::new(move || has_played(manager.backend_mut())),
+            stalled_seconds: 0.0,
             muffler,
             is_muffled: false,
             volumes: None,
             click: click(),
         })
+    }
+
+    pub(super) fn has_stalled(&mut self, seconds: f32) -> bool {
+        // One long frame may be the machine's sleep.
+        self.stalled_seconds =
+            if (self.has_played)() { 0.0 } else { self.stalled_seconds + seconds.min(0.5) };
+        self.stalled_seconds > STALL_SECONDS_MAX
     }
 
     pub(super) fn set_volumes(&mut self, master: f32, effects: f32, music: f32) {

@@ -10,7 +10,7 @@ use kira::{
 };
 use loam_protocol::{EntityId, Sound, SoundId, SoundPlace, Text};
 
-use super::{Listener, Mixer, Output, decode::decode, limits::VOICES_MAX};
+use super::{Listener, Mixer, decode::decode, limits::VOICES_MAX, output::Output};
 
 const RATE: u32 = 48_000;
 const FRAME_SECONDS: f32 = 0.02;
@@ -20,6 +20,15 @@ const ID: SoundId = SoundId(7);
 
 #[derive(Clone, Default)]
 struct Capture(Rc<RefCell<Option<Renderer>>>);
+
+impl Capture {
+    /// It counts as unplugged once its renderer has been taken away.
+    fn output(&self) -> Option<Output> {
+        let settings =
+            AudioManagerSettings { backend_settings: self.clone(), ..Default::default() };
+        Output::on(AudioManager::<Self>::new(settings).ok()?, |it| it.0.borrow().is_some())
+    }
+}
 
 impl Backend for Capture {
     type Settings = Self;
@@ -61,12 +70,7 @@ struct Rig {
 impl Rig {
     fn new() -> Self {
         let capture = Capture::default();
-        let settings =
-            AudioManagerSettings { backend_settings: capture.clone(), ..Default::default() };
-        Self::on(
-            Output::on(AudioManager::<Capture>::new(settings).expect("it cannot fail")),
-            capture,
-        )
+        Self::on(capture.output(), capture)
     }
 
     fn on(output: Option<Output>, capture: Capture) -> Self {
@@ -270,4 +274,15 @@ fn long_odd_and_cut_files_are_refused() {
     assert!(decode(file.clone(), 23_999).is_err());
     assert!(decode(tone(1.0, 2.0, 10), 1_000).is_err());
     assert!((0..60).all(|length| decode(file.slice(..length), 24_000).is_err()));
+}
+
+#[test]
+fn a_loop_is_heard_again_on_the_device_that_replaces_a_lost_one() {
+    let mut rig = Rig::playing(looped("tone", SoundPlace::Local));
+    assert_near(rig.settle(), 1.0);
+    assert!(!rig.mixer.lacks_output(9.0));
+    rig.capture.0.take();
+    assert!((0..200).any(|_| rig.mixer.lacks_output(FRAME_SECONDS)));
+    rig.mixer.set_output(rig.capture.output().unwrap());
+    assert_near(rig.settle(), 1.0);
 }

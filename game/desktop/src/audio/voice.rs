@@ -89,15 +89,19 @@ impl Voice {
         self.heard.gain * self.target_gain > 0.0
     }
 
+    /// One that has started before goes on from where it is.
     pub(super) fn start(&mut self, clip: &StaticSoundData, output: Option<&mut Output>) {
         self.advance_fade(0.0);
         let mut clip = clip
             .volume(decibels(self.gain * self.heard.gain))
             .panning(Panning(self.heard.side * STEREO_WIDTH))
             .playback_rate(PlaybackRate(self.sound.pitch.into()));
-        self.seconds_left = Some(clip.duration().as_secs_f32() / self.sound.pitch);
         if self.sound.looped {
             (clip, self.seconds_left) = (clip.loop_region(..), Some(f32::INFINITY));
+        } else {
+            let seconds = clip.duration().as_secs_f32() / self.sound.pitch;
+            let played = seconds - *self.seconds_left.get_or_insert(seconds);
+            clip = clip.start_position(f64::from(played * self.sound.pitch));
         }
         self.handle = output.and_then(|output| output.play(clip, self.sound.is_music));
     }

@@ -1,5 +1,7 @@
 //! `loam`: the bundled game in a window.
 
+#![windows_subsystem = "windows"]
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -1,6 +1,6 @@
 //! Games on the local network: announcing one's own and listing others, by multicast DNS.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use loam_protocol::clean_line;
 use loam_ui::{ServerEntry, ServerState};
@@ -107,13 +107,20 @@ fn entry(service: &ResolvedService) -> Option<ServerEntry> {
 
 /// This machine's address on the local network, or else the loopback address.
 pub(crate) fn own_ip() -> IpAddr {
-    // Connecting a UDP socket only picks a route, and sends nothing.
-    let routed = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).and_then(|socket| {
-        socket.connect((MDNS_GROUP, MDNS_PORT)).and_then(|()| socket.local_addr())
-    });
-    routed
-        .ok()
-        .map(|address| address.ip())
-        .filter(|ip| !ip.is_unspecified())
+    source_for(Ipv4Addr::UNSPECIFIED.into(), MDNS_GROUP.into())
         .unwrap_or(Ipv4Addr::LOCALHOST.into())
+}
+
+/// The address that this machine has on the IPv6 internet, if it has one.
+pub(crate) fn own_ipv6() -> Option<IpAddr> {
+    let anywhere = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1);
+    source_for(Ipv6Addr::UNSPECIFIED.into(), anywhere.into())
+        .filter(|ip| !matches!(ip, IpAddr::V6(ip) if ip.is_unicast_link_local()))
+}
+
+/// Connecting a UDP socket only picks a route, and sends nothing.
+fn source_for(any: IpAddr, target: IpAddr) -> Option<IpAddr> {
+    let socket = UdpSocket::bind((any, 0)).ok()?;
+    socket.connect((target, MDNS_PORT)).ok()?;
+    Some(socket.local_addr().ok()?.ip()).filter(|ip| !ip.is_unspecified())
 }

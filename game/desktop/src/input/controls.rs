@@ -102,25 +102,9 @@ impl Controls {
     }
 }
 
-/// What a gamepad's button does in the world.
-pub(crate) fn pad_control(button: PadButton) -> Control {
-    match button {
-        PadButton::South => Control::Jump,
-        PadButton::East | PadButton::RightStick => Control::Sneak,
-        PadButton::West => Control::Pick,
-        PadButton::North => Control::Inventory,
-        PadButton::LeftBumper => Control::PreviousSlot,
-        PadButton::RightBumper => Control::NextSlot,
-        PadButton::LeftTrigger => Control::Place,
-        PadButton::RightTrigger => Control::Dig,
-        PadButton::LeftStick => Control::Sprint,
-        PadButton::DPadUp => Control::Camera,
-        PadButton::DPadDown => Control::Drop,
-        PadButton::DPadLeft => Control::Zoom,
-        PadButton::DPadRight => Control::Chat,
-        PadButton::Start => Control::Pause,
-        PadButton::Select => Control::Players,
-    }
+/// The name under which the settings bind a gamepad's button.
+pub(crate) fn pad_key(button: PadButton) -> Key {
+    Key::new(format!("Pad{button:?}"))
 }
 
 /// What a gamepad's button does in a menu or a form.
@@ -219,7 +203,7 @@ mod tests {
         for button in [PadButton::East, PadButton::RightTrigger] {
             rig.controls.press(
                 InputSource::Pad(button),
-                pad_control(button),
+                rig.settings.gamepad.control_of(&pad_key(button)).unwrap(),
                 rig.now,
                 &rig.settings,
             );

@@ -119,6 +119,12 @@ impl Pads {
             // Many pads report their D-pad as two axes.
             Axis::DPadX => as_buttons = Some((PadButton::DPadLeft, PadButton::DPadRight)),
             Axis::DPadY => as_buttons = Some((PadButton::DPadDown, PadButton::DPadUp)),
+            // A pad that is not in the table reports its triggers so, from -1 at rest. With others
+            // these are a stick, so the middle must not count.
+            Axis::LeftZ => self.set(number, Some(PadButton::LeftTrigger), value > TRIGGER_POINTS.1),
+            Axis::RightZ => {
+                self.set(number, Some(PadButton::RightTrigger), value > TRIGGER_POINTS.1)
+            }
             _ => {}
         }
         if let Some((low, high)) = as_buttons {
@@ -224,6 +230,16 @@ mod tests {
         assert_eq!(move_axis(pads, &[(Axis::DPadY, 1.0)]).pressed, [PadButton::DPadUp]);
         assert_eq!(move_axis(pads, &[(Axis::DPadY, -1.0)]).held, [PadButton::DPadDown]);
         assert_eq!(move_axis(pads, &[(Axis::DPadY, 0.0)]), PadState::default());
+    }
+
+    #[test]
+    fn a_trigger_that_reports_an_axis_presses_its_button() {
+        let pads = &mut Pads::default();
+        assert_eq!(
+            move_axis(pads, &[(Axis::RightZ, 1.0), (Axis::LeftZ, 0.0)]).held,
+            [PadButton::RightTrigger]
+        );
+        assert_eq!(move_axis(pads, &[(Axis::RightZ, -1.0)]), PadState::default());
     }
 
     #[test]

@@ -2,3 +2,4 @@
 
 pub(crate) mod controls;
 pub(crate) mod gamepad;
+pub(crate) mod wheel;

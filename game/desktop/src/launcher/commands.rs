@@ -11,6 +11,7 @@ use loam_ui::{Command, NewWorld, Report, Settings};
 
 use super::{Destination, ImportJob, Launcher, RemoteServer, import};
 use crate::{
+    friends::invitation::Invitation,
     session::Session,
     storage::{
         servers, setup, world_copies,
@@ -95,6 +96,11 @@ impl Launcher {
                 }
             }
             Command::OpenToFriends => self.open_to_friends(settings)?,
+            Command::MapPort => {
+                if let Some(server) = self.session.as_mut().and_then(Session::local_server) {
+                    server.map_port()?;
+                }
+            }
             Command::SaveReplay => {
                 self.ask(LobbyRequest::AskReplay);
                 self.wants_replay = true;
@@ -114,7 +120,7 @@ impl Launcher {
                     self.ask_servers(now);
                 }
             }
-            Command::Quit | Command::Click => {}
+            Command::Quit | Command::Click | Command::CopyInvitation => {}
         }
         Ok(())
     }
@@ -140,6 +146,10 @@ impl Launcher {
 
     /// A game on the local network comes and goes, so it is not saved unless the player asks.
     fn join(&mut self, address: &str, settings: &Settings) -> Result<(), Report> {
+        if Invitation::is_in(address) {
+            let invitation = address.parse().map_err(|_| Report::BadInvitation)?;
+            return self.go(Destination::Server(RemoteServer::invited_by(invitation)), settings);
+        }
         let server = RemoteServer::new(servers::parse(address)?, Entrance::default(), None);
         self.go(Destination::Server(server), settings)?;
         match self.nearby.entries.iter().any(|entry| entry.address == address) {
@@ -170,12 +180,12 @@ impl Launcher {
     }
 
     fn open_to_friends(&mut self, settings: &Settings) -> Result<(), Report> {
-        let (Some(session), Some(Destination::World(world))) = (&mut self.session, &self.last)
-        else {
+        let server = self.session.as_mut().and_then(Session::local_server);
+        let (Some(server), Some(Destination::World(world))) = (server, &self.last) else {
             return Ok(());
         };
         let title = format!("{} · {}", settings.name, worlds::name_of(&world.dir));
-        session.open_to_friends(&self.host_key, &title)
+        server.open_to_friends(&self.host_key, &title)
     }
 }
 

@@ -97,7 +97,7 @@ impl ImportJob {
         match self.thread.join().unwrap_or_else(|_| Err(anyhow::anyhow!("the importer crashed"))) {
             Ok(report) => {
                 Some(worlds.rename(&self.dest, &self.name).err().unwrap_or(Report::Imported {
-                    player: worlds::owner_of(&self.dest, own_name),
+                    player: worlds::owner_of(&self.dest, own_name).unwrap_or_default(),
                     warnings: report.warnings().join("\n"),
                     world: self.name,
                 }))

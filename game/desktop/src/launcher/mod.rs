@@ -20,7 +20,7 @@ use loam_client::{Intent, MediaPolicy, Options, Play};
 use loam_formats::Recording;
 use loam_host::{HostError, WorldSpec};
 use loam_jobs::Pool;
-use loam_net::{Dialer, KnownServers, Trust};
+use loam_net::{Dialer, KnownServers};
 use loam_protocol::{Credential, TO_CLIENT_BYTES_MAX};
 use loam_sim::GameFactory;
 use loam_store::Store;
@@ -30,7 +30,7 @@ pub(crate) use self::remote_server::RemoteServer;
 use self::{content::Content, import::ImportJob};
 use crate::{
     alert::Alert,
-    lan::LanGames,
+    friends::{invitation::Invitation, lan::LanGames},
     session::Session,
     storage::{
         folders::Folders,
@@ -211,11 +211,12 @@ impl Launcher {
                     (world.game, world.mode) = (asked.game, world.mode.take().or(asked.mode));
                 }
                 world.label = Some(worlds::name_of(&world.dir));
-                let owner = worlds::owner_of(&world.dir, &settings.name);
+                let owner = worlds::owner_of(&world.dir, &settings.name)?;
                 let session = Session::host(
                     Arc::clone(&self.games),
                     world.clone(),
                     self.options(&owner, settings)?,
+                    settings.name.parse().ok(),
                 );
                 session.map_err(|cause| Report::NetworkFailed(cause.to_string()))?
             }
@@ -226,8 +227,7 @@ impl Launcher {
                         self.alerts.push(Alert::Report(report));
                         Credential::Guest
                     });
-                let link =
-                    self.dialer.connect(&server.address, &Trust::FirstUse(self.keys.clone()));
+                let link = server.dial(&self.dialer, &self.keys);
                 Session::join(
                     link,
                     Options { credential, entrance: server.entrance.clone(), ..options },
@@ -271,6 +271,10 @@ impl Launcher {
     pub(crate) fn keep_picture(&self, view: &image::DynamicImage) -> Result<(), Report> {
         let Some(Destination::World(world)) = &self.last else { return Ok(()) };
         self.worlds.set_picture(&world.dir, view)
+    }
+
+    pub(crate) fn invitation(&mut self) -> Option<Invitation> {
+        self.session.as_mut()?.local_server()?.invitation()
     }
 
     pub(crate) fn maps(&self) -> Option<Maps> {

@@ -1,16 +1,18 @@
 //! Logging in to someone else's server.
 
 use loam_client::{Disconnect, Lobby};
-use loam_net::{Address, Fingerprint};
+use loam_net::{Address, Dialer, Fingerprint, KnownServers, Link, Trust};
 use loam_protocol::{Credential, Entrance, LoginRefusal, Password, PlayerName};
 use loam_ui::Report;
 
-use crate::storage::logins::Logins;
+use crate::{friends::invitation::Invitation, storage::logins::Logins};
 
 /// A server to join. This outlasts the connection, for another try.
 #[derive(Clone)]
 pub(crate) struct RemoteServer {
+    /// What logins and maps are filed under. For an invitation it stands for the key, since a home's addresses change.
     pub(super) address: Address,
+    invitation: Option<Invitation>,
     pub(super) entrance: Entrance,
     /// The password, held only until the server has answered it.
     pub(super) password: Option<Password>,
@@ -24,7 +26,30 @@ pub(crate) struct RemoteServer {
 
 impl RemoteServer {
     pub(crate) fn new(address: Address, entrance: Entrance, password: Option<Password>) -> Self {
-        Self { address, entrance, password, is_registering: false, new_key: None, name: None }
+        Self {
+            address,
+            invitation: None,
+            entrance,
+            password,
+            is_registering: false,
+            new_key: None,
+            name: None,
+        }
+    }
+
+    pub(crate) fn invited_by(invitation: Invitation) -> Self {
+        let label = format!("{}.friend.invalid", Fingerprint::from_bytes(invitation.key));
+        let address = Address::parse(&label, 0).expect("a fingerprint has only letters and digits");
+        let entrance = Entrance { code: Some(invitation.code), ..Entrance::default() };
+        Self { invitation: Some(invitation), ..Self::new(address, entrance, None) }
+    }
+
+    pub(super) fn dial(&self, dialer: &Dialer, keys: &KnownServers) -> Box<dyn Link> {
+        let Some(Invitation { addresses, key, .. }) = &self.invitation else {
+            return dialer.connect(&self.address, &Trust::FirstUse(keys.clone()));
+        };
+        let addresses = Vec::from_iter(addresses.iter().copied().map(Address::from));
+        dialer.connect_any(&addresses, &Fingerprint::from_bytes(*key))
     }
 
     pub(super) fn credential(

@@ -1,30 +1,37 @@
 //! The player's own world, served from this process.
 
-use std::{
-    fs,
-    net::{Ipv4Addr, SocketAddr},
-    path::Path,
-    sync::Arc,
-};
+use std::{fs, net::SocketAddr, num::NonZeroU16, path::Path, sync::Arc};
 
 use loam_client::Disconnect;
-use loam_host::{Owner, Server, WorldSpec};
-use loam_net::{Dialer, Link, NetError, QuicListener, ServerKey, Trust};
-use loam_protocol::{DEFAULT_PORT, TO_SERVER_BYTES_MAX, Text, VIEW_RANGES};
+use loam_host::{HostError, Owner, Server, WorldSpec};
+use loam_net::{Dialer, Fingerprint, Link, NetError, QuicListener, ServerKey};
+use loam_protocol::{DEFAULT_PORT, InvitationCode, TO_SERVER_BYTES_MAX, Text, VIEW_RANGES};
 use loam_sim::GameFactory;
-use loam_ui::{Hosting, Report};
+use loam_ui::{Friends, Hosting, Report, Router};
 
-use crate::lan::{Announcement, own_ip};
+use crate::friends::{
+    invitation::Invitation,
+    lan::{Announcement, own_ip, own_ipv6},
+    port_mapping::PortMapping,
+};
 
-pub(super) struct LocalServer {
+pub(crate) struct LocalServer {
     pub(super) server: Server,
-    pub(super) hosting: Hosting,
     /// The server's address, on a port that only this machine can reach.
     address: SocketAddr,
-    trust: Trust,
+    key: Fingerprint,
+    code: InvitationCode,
     is_ready: bool,
     is_paused: bool,
-    announcement: Option<Announcement>,
+    opening: Option<Opening>,
+}
+
+/// The port for friends.
+struct Opening {
+    address: SocketAddr,
+    key: Fingerprint,
+    _announcement: Option<Announcement>,
+    mapping: Option<PortMapping>,
 }
 
 impl LocalServer {
@@ -33,9 +40,8 @@ impl LocalServer {
         world: WorldSpec,
         owner: Owner,
     ) -> Result<Self, NetError> {
-        let key = ServerKey::generate()?;
-        let listener =
-            QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), &key, TO_SERVER_BYTES_MAX)?;
+        let (key, code) = (ServerKey::generate()?, owner.code);
+        let listener = QuicListener::bind_own(&key, TO_SERVER_BYTES_MAX)?;
         let settings = loam_host::Settings {
             owner: Some(owner),
             view_range_max: *VIEW_RANGES.end(),
@@ -44,11 +50,22 @@ impl LocalServer {
         Ok(Self {
             address: listener.address(),
             server: Server::start(games, world, settings, Box::new(listener)),
-            hosting: Hosting::Alone,
-            trust: Trust::Key(key.fingerprint()),
+            key: key.fingerprint(),
+            code,
             is_ready: false,
             is_paused: false,
-            announcement: None,
+            opening: None,
+        })
+    }
+
+    /// Saves, and waits for that and for the router.
+    pub(crate) fn stop(self) -> Result<(), HostError> {
+        self.server.stop()
+    }
+
+    pub(super) fn hosting(&self) -> Hosting {
+        self.opening.as_ref().map_or(Hosting::Alone, |it| {
+            Hosting::Open(Friends { address: it.address, router: it.router() })
         })
     }
 
@@ -67,27 +84,54 @@ impl LocalServer {
 
     /// `None` until players can join.
     pub(super) fn dial(&self, dialer: &Dialer) -> Option<Box<dyn Link>> {
-        self.is_ready.then(|| dialer.connect(&self.address.into(), &self.trust))
+        self.is_ready.then(|| dialer.connect_own(self.address, &self.key))
     }
 
     /// The key is kept, so that friends' games know this one again.
-    pub(super) fn open_to_friends(&mut self, key_file: &Path, title: &str) -> Result<(), Report> {
-        if self.hosting != Hosting::Alone {
+    pub(crate) fn open_to_friends(&mut self, key_file: &Path, title: &str) -> Result<(), Report> {
+        if self.opening.is_some() {
             return Ok(());
         }
         // If this fails, so does making the key, which names the file.
         _ = key_file.parent().map(fs::create_dir_all);
-        let listener = ServerKey::load_or_create(key_file).and_then(|key| {
-            let bind = |port| QuicListener::bind_everywhere(port, &key, TO_SERVER_BYTES_MAX);
-            bind(DEFAULT_PORT).or_else(|_| bind(0))
-        });
-        let listener = listener.map_err(|cause| Report::NetworkFailed(cause.to_string()))?;
-        let port = listener.address().port();
+        let key = ServerKey::load_or_create(key_file).map_err(failed)?;
+        let bind = |port| QuicListener::bind_everywhere(port, &key, TO_SERVER_BYTES_MAX);
+        let listener = bind(DEFAULT_PORT).or_else(|_| bind(0)).map_err(failed)?;
+        let address = SocketAddr::new(own_ip(), listener.address().port());
         self.server.open_to_friends(Box::new(listener));
-        self.hosting = Hosting::Open(SocketAddr::new(own_ip(), port));
-        let announcement = Announcement::new(title, port);
-        self.announcement =
-            Some(announcement.map_err(|cause| Report::NotAdvertised(cause.to_string()))?);
+        let announcement = Announcement::new(title, address.port());
+        let failure = announcement.as_ref().err().map(|it| Report::NotAdvertised(it.to_string()));
+        let (key, _announcement) = (key.fingerprint(), announcement.ok());
+        self.opening = Some(Opening { address, key, _announcement, mapping: None });
+        failure.map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn map_port(&mut self) -> Result<(), Report> {
+        let Some(opening) = &mut self.opening else { return Ok(()) };
+        // The last request must be withdrawn first, or it would take the new mapping with it.
+        opening.mapping = None;
+        let port = NonZeroU16::new(opening.address.port());
+        opening.mapping = port.map(PortMapping::request).transpose().map_err(failed)?;
         Ok(())
     }
+
+    pub(crate) fn invitation(&self) -> Option<Invitation> {
+        let opening = self.opening.as_ref()?;
+        let mut addresses = vec![opening.address];
+        addresses.extend(own_ipv6().map(|ip| SocketAddr::new(ip, opening.address.port())));
+        if let Router::Mapped(outside) = opening.router() {
+            addresses.push(outside.into());
+        }
+        Some(Invitation { addresses, key: opening.key.to_bytes()?, code: self.code })
+    }
+}
+
+impl Opening {
+    fn router(&self) -> Router {
+        self.mapping.as_ref().map_or(Router::NotAsked, PortMapping::state)
+    }
+}
+
+fn failed(cause: impl ToString) -> Report {
+    Report::NetworkFailed(cause.to_string())
 }

@@ -8,13 +8,14 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use loam_client::{Client, ClientState, Intent, Lobby, MediaPolicy, Options, Play};
 use loam_formats::Recording;
-use loam_host::{Server, WorldSpec};
+use loam_host::{Owner, WorldSpec};
 use loam_net::{Dialer, Link, NetError};
-use loam_protocol::{Credential, Epoch};
+use loam_protocol::{Credential, Epoch, PlayerName};
 use loam_sim::GameFactory;
-use loam_ui::{Hosting, PlaySource, PlaybackCommand, Report, Settings, Wait};
+use loam_ui::{Hosting, PlaySource, PlaybackCommand, Settings, Wait};
 
-use self::{loading::Loading, local_server::LocalServer, replay_player::ReplayPlayer};
+pub(crate) use self::local_server::LocalServer;
+use self::{loading::Loading, replay_player::ReplayPlayer};
 use crate::alert::Alert;
 
 pub(crate) struct Session {
@@ -49,8 +50,10 @@ impl Session {
         games: Arc<dyn GameFactory>,
         world: WorldSpec,
         options: Options,
+        own_name: Option<PlayerName>,
     ) -> Result<Self, NetError> {
-        let owner = loam_host::Owner::new(options.name.clone());
+        let alias = own_name.filter(|it| *it != options.name);
+        let owner = Owner { alias, ..Owner::new(options.name.clone()) };
         let options = Options { credential: Credential::Token(owner.token), ..options };
         let local_server = Some(LocalServer::start(games, world, owner)?);
         Ok(Self {
@@ -210,13 +213,11 @@ impl Session {
     }
 
     pub(crate) fn hosting(&self) -> Hosting {
-        self.local_server.as_ref().map_or(Hosting::Elsewhere, |local_server| local_server.hosting)
+        self.local_server.as_ref().map_or(Hosting::Elsewhere, LocalServer::hosting)
     }
 
-    pub(crate) fn open_to_friends(&mut self, key_file: &Path, title: &str) -> Result<(), Report> {
-        self.local_server
-            .as_mut()
-            .map_or(Ok(()), |local_server| local_server.open_to_friends(key_file, title))
+    pub(crate) fn local_server(&mut self) -> Option<&mut LocalServer> {
+        self.local_server.as_mut()
     }
 
     pub(crate) fn control_playback(&mut self, command: PlaybackCommand) {
@@ -244,8 +245,8 @@ impl Session {
     }
 
     /// Leaves, and hands over the player's own server, which has yet to save and stop.
-    pub(crate) fn close(self) -> Option<Server> {
-        self.local_server.map(|local_server| local_server.server)
+    pub(crate) fn close(self) -> Option<LocalServer> {
+        self.local_server
     }
 }
 

@@ -27,19 +27,21 @@ impl Folders {
     pub(crate) fn find() -> Result<Self> {
         let dirs = ProjectDirs::from("", "", "Loam")
             .context("there is no home folder to keep worlds and settings in")?;
+        // On Windows, worlds are too large for the profile that roams. One that is there already stays.
+        let data = Some(dirs.data_dir()).filter(|it| it.exists()).unwrap_or(dirs.data_local_dir());
         Ok(Self {
             home: std::env::home_dir().unwrap_or_default(),
-            data: dirs.data_dir().to_owned(),
+            data: data.to_owned(),
             settings: dirs.config_dir().join("settings.toml"),
             skin: dirs.config_dir().join("skin.png"),
             servers: dirs.config_dir().join("servers.toml"),
             server_keys: dirs.config_dir().join("server-keys.toml"),
             logins: dirs.config_dir().join("logins.toml"),
             host_key: dirs.config_dir().join("host.key"),
-            replays: dirs.data_dir().join("replays"),
-            worlds: dirs.data_dir().join("worlds"),
-            maps: dirs.data_dir().join("maps"),
-            screenshots: dirs.data_dir().join("screenshots"),
+            replays: data.join("replays"),
+            worlds: data.join("worlds"),
+            maps: data.join("maps"),
+            screenshots: data.join("screenshots"),
             media_cache: dirs.cache_dir().join("media"),
         })
     }

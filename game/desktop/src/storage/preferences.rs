@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use loam_render::Preset;
+use loam_protocol::VIEW_RANGES;
 use loam_ui::{Report, Settings};
 
 use super::toml_file::TomlFile;
@@ -15,7 +15,7 @@ pub(crate) struct Preferences {
     pub(crate) settings: Settings,
     file: TomlFile,
     saved: Settings,
-    /// What flags have set is for this run only, unless the player then changes it.
+    /// What flags or a lack of video memory have set is for this run only, unless the player then changes it.
     flag_name: Option<String>,
     flag_view_range: Option<u16>,
     flag_far_range: Option<u16>,
@@ -23,12 +23,12 @@ pub(crate) struct Preferences {
 }
 
 impl Preferences {
-    /// A file that cannot be read is reported, and `preset`'s defaults stand in for it.
-    pub(crate) fn load(path: PathBuf, preset: Preset, flags: &Flags) -> (Self, Option<Report>) {
+    /// A file that cannot be read is reported, and `defaults` stand in for it.
+    pub(crate) fn load(path: PathBuf, defaults: Settings, flags: &Flags) -> (Self, Option<Report>) {
         let mut file = TomlFile::new(path);
         let (found, report) =
             file.read().map_or_else(|report| (None, Some(report)), |found| (found, None));
-        let mut saved = found.unwrap_or_else(|| Settings::for_preset(preset));
+        let mut saved = found.unwrap_or(defaults);
         saved.clamp();
         let mut settings = saved.clone();
         let flag_name = flags.name.as_ref().map(ToString::to_string);
@@ -52,6 +52,17 @@ impl Preferences {
             },
             report,
         )
+    }
+
+    /// Halves about what the view needs of video memory. Returns whether there was anything left to give up.
+    pub(crate) fn shrink_view(&mut self) -> bool {
+        let settings = &mut self.settings;
+        let before = (settings.view_range, settings.far_range());
+        let view_range = (before.0 * 2 / 3 / 16 * 16).max(*VIEW_RANGES.start());
+        let far_range = Some(before.1 / 2).filter(|&it| it >= 512).unwrap_or(0);
+        (settings.view_range, settings.far_range) = (view_range, Some(far_range));
+        (self.flag_view_range, self.flag_far_range) = (Some(view_range), Some(far_range));
+        (view_range, far_range) != before
     }
 
     pub(crate) fn save_periodically(&mut self, now: Duration) -> Result<(), Report> {
@@ -94,7 +105,11 @@ mod tests {
     use super::*;
 
     fn load(path: &std::path::Path, line: &str) -> (Preferences, Option<Report>) {
-        Preferences::load(path.to_owned(), Preset::Low, &Flags::parse_from(line.split(' ')))
+        Preferences::load(
+            path.to_owned(),
+            Settings::for_preset(loam_render::Preset::Low),
+            &Flags::parse_from(line.split(' ')),
+        )
     }
 
     #[test]
@@ -103,6 +118,7 @@ mod tests {
         let path = dir.path().join("设置/settings.toml");
         let (mut first, _) = load(&path, "loam --view-range 320 --name Guest");
         first.settings.field_of_view = 90;
+        assert!(first.shrink_view() && first.settings.view_range == 208);
         first.save().unwrap();
         let (Preferences { settings, .. }, report) = load(&path, "loam");
         assert_eq!((settings.field_of_view, settings.view_range, report), (90, 64, None));

@@ -8,18 +8,19 @@ use std::{
 
 use image::{DynamicImage, imageops::FilterType};
 use loam_luanti::SINGLEPLAYER;
-use loam_protocol::clean_line;
+use loam_protocol::{PlayerName, clean_line};
 use loam_store::{DataFolder, Store, WorldConfig};
 use loam_ui::{Report, WORLD_NAME_CHARS_MAX, WorldEntry};
 use serde::{Deserialize, Serialize};
 
 use super::{setup, toml_file::TomlFile, world_copies};
 
-/// Who the player is in their own worlds, whatever they call themselves on servers.
+/// Who the player is in a world that does not say.
 pub(crate) const OWNER: &str = "Player";
 /// No world has this folder, so a game can be looked for without any world's mods.
 pub(crate) const NO_WORLD: &str = ".none";
 const LABEL_FILE: &str = "label.toml";
+const PLAYER_FILE: &str = "player.toml";
 const PICTURE_FILE: &str = "picture.png";
 const PICTURE_PIXELS: [u32; 2] = [256, 144];
 const FOLDER_STEM_CHARS_MAX: usize = 24;
@@ -31,6 +32,11 @@ pub(crate) struct Worlds(pub(crate) PathBuf);
 #[derive(Serialize, Deserialize)]
 struct Label {
     name: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Player {
+    name: PlayerName,
 }
 
 impl Worlds {
@@ -127,18 +133,25 @@ fn entry(dir: PathBuf) -> Option<WorldEntry> {
     })
 }
 
-/// Who the player is in that world. In an imported one they walk on as the player of their own name, if it has one.
-pub(crate) fn owner_of(dir: &Path, own_name: &str) -> String {
-    let config = WorldConfig::read(dir).ok().flatten();
-    let players = config.map(|config| config.reserved_players).unwrap_or_default();
+/// The name under which the player's belongings are filed in that world. Mods and locks go by it, so it never changes.
+/// A new world takes their own. In an imported one they walk on as the player of their own name, if it has one.
+pub(crate) fn owner_of(dir: &Path, own_name: &str) -> Result<String, Report> {
+    let mut file = TomlFile::new(dir.join(PLAYER_FILE));
+    let config = WorldConfig::read(dir);
+    if matches!(config, Ok(None))
+        && let Ok(name) = own_name.parse::<PlayerName>()
+    {
+        file.write(&Player { name })?;
+    }
+    if let Some(Player { name }) = file.read()? {
+        return Ok(name.to_string());
+    }
+    let players = config.ok().flatten().map(|config| config.reserved_players).unwrap_or_default();
     let named =
         |name: &str| players.iter().find(|player| player.as_str().eq_ignore_ascii_case(name));
     let only = players.first().filter(|_| players.len() == 1);
-    named(own_name)
-        .or(named(SINGLEPLAYER))
-        .or(only)
-        .map_or(OWNER, |player| player.as_str())
-        .to_owned()
+    let found = named(own_name).or(named(SINGLEPLAYER)).or(only);
+    Ok(found.map_or(OWNER, |player| player.as_str()).to_owned())
 }
 
 pub(crate) fn name_of(dir: &Path) -> String {
@@ -192,7 +205,7 @@ mod tests {
             config.reserved_players =
                 players.iter().map(|player| player.parse().unwrap()).collect();
             Store::open(dir.path(), config).unwrap();
-            assert_eq!(owner_of(dir.path(), "Ada"), owner);
+            assert_eq!(owner_of(dir.path(), "Ada").unwrap(), owner);
         }
     }
 
@@ -201,6 +214,7 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let worlds = Worlds(root.path().to_owned());
         let dir = worlds.create("Home").unwrap();
+        owner_of(&dir, "Ada").unwrap();
         drop(Store::open(&dir, WorldConfig::new(Seed(7), "creative")).unwrap());
         world_copies::back_up(&dir).unwrap();
         worlds.set_picture(&dir, &DynamicImage::new_rgb8(640, 480)).unwrap();
@@ -210,6 +224,7 @@ mod tests {
             let copy = entry(dest).unwrap();
             assert_eq!((copy.seed.as_deref(), copy.picture.is_some()), (Some("7"), has_picture));
             assert_eq!(copy.backups, []);
+            assert_eq!(owner_of(&copy.dir, "Grace").unwrap(), "Ada");
         }
         assert_eq!((worlds.list().len(), entry(dir).unwrap().backups.len()), (3, 1));
     }

@@ -116,7 +116,8 @@ impl Roles {
                 *held = loam_protocol::Limit::more_generous(limit, *held, value);
             }
             if !role.prefix.is_empty() || role.colour.is_some() {
-                rights.title = Title { prefix: role.prefix.clone(), colour: role.colour };
+                rights.title =
+                    Title { prefix: role.prefix.clone(), colour: role.colour, alias: None };
             }
         }
         rights.roles = roles.into_iter().map(str::to_owned).collect();

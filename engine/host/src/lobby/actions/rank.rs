@@ -35,7 +35,9 @@ pub(in crate::lobby) fn refresh_rights(lobby: &mut Parts) {
 
 fn apply(lobby: &mut Parts, id: MemberId, grants: Grants) {
     let Some(member) = lobby.members.get_mut(id) else { return };
-    let rights = Arc::new(lobby.roles.rights(&grants));
+    let mut rights = lobby.roles.rights(&grants);
+    rights.title.alias.clone_from(&member.rights().title.alias);
+    let rights = Arc::new(rights);
     member.set_rights(grants, rights);
     if !member.privileges().contains(Privileges::PLAY)
         && let Some(room) = member.room().and_then(|id| lobby.rooms.get_mut(id))

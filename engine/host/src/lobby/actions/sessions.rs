@@ -68,10 +68,14 @@ fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
         .accounts
         .grants(&name)
         .unwrap_or_else(|| Grants::of(env.settings().accounts.privileges()));
-    if env.settings().is_owner(&name) {
+    let owner = env.settings().owner.as_ref().filter(|owner| owner.name == name);
+    if owner.is_some() {
         grants.privileges = Privileges::all();
     }
-    let rights = Arc::new(lobby.roles.rights(&grants));
+    let mut rights = lobby.roles.rights(&grants);
+    rights.title.alias =
+        owner.and_then(|it| it.alias.clone()).filter(|it| !lobby.accounts.contains(it));
+    let rights = Arc::new(rights);
     let member = Member::new(
         id,
         Connection::new(link),

@@ -143,7 +143,7 @@ fn join(lobby: &mut Parts, call: &LobbyCall, observes: bool) -> CommandResult {
         lobby,
         &call.actor,
         room.id(),
-        &Entrance { room: None, password, observes },
+        &Entrance { password, observes, ..Entrance::default() },
     )?;
     no_reply()
 }

@@ -174,6 +174,9 @@ impl PendingLogin {
             }
             return Ok(Some(Identified { name, entrance, wants_token: false }));
         }
+        if gate.owner().is_some_and(|owner| *owner.shown_name() == name) {
+            return Err(Text::key("end-name-taken").with("player", name));
+        }
         gate.check_admissible(&name, self.address)?;
         let password = match credential {
             Credential::Token(token) if gate.accounts.accepts_token(&name, &token) => {
@@ -184,7 +187,15 @@ impl PendingLogin {
         };
         let account = gate.accounts.get(&name);
         let has_password = account.is_some_and(|account| !account.password_hash.is_empty());
+        // Digests are compared, so that the time taken tells nothing.
+        let is_invited = owner
+            .zip(entrance.code)
+            .is_some_and(|(owner, code)| blake3::hash(&owner.code.0) == blake3::hash(&code.0));
         self.step = match (password, account) {
+            (password, None) if is_invited => {
+                self.step = Step::AwaitingOwner(name, entrance, password);
+                return self.admit(gate);
+            }
             (password, _) if owner.is_some() && !has_password => {
                 let request = JoinRequest {
                     name: name.clone(),

@@ -126,6 +126,10 @@ impl Member {
         &self.name
     }
 
+    pub(crate) fn shown_name(&self) -> &PlayerName {
+        self.rights.title.shown_name(&self.name)
+    }
+
     pub(crate) fn address(&self) -> Option<IpAddr> {
         self.address
     }
@@ -242,6 +246,7 @@ impl Member {
     pub(super) fn receive(
         &mut self,
         now: Duration,
+        may_time_out: bool,
         mut on_request: impl FnMut(LobbyRequest),
     ) -> Result<(), Text> {
         // A room receives from those who are in it.
@@ -256,7 +261,7 @@ impl Member {
             }
         }
         self.send_replay();
-        self.check_alive(now)
+        if may_time_out { self.check_alive(now) } else { Ok(()) }
     }
 
     fn check_alive(&mut self, now: Duration) -> Result<(), Text> {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::{member::Member, quotas::Quotas};
 use super::actor::Actor;
-use crate::messages::MemberId;
+use crate::{Settings, messages::MemberId};
 
 #[derive(Default)]
 pub(crate) struct Members {
@@ -65,7 +65,10 @@ impl Members {
     /// The member whose name has been typed.
     pub(crate) fn find(&self, typed: &str) -> Result<&Member, Text> {
         let id = self.by_identity.get(&typed.to_ascii_lowercase());
+        let by_alias =
+            || self.iter().find(|it| it.shown_name().as_str().eq_ignore_ascii_case(typed));
         id.and_then(|&id| self.get(id))
+            .or_else(by_alias)
             .ok_or_else(|| Text::key("command-bad-player").with("word", typed))
     }
 
@@ -97,11 +100,13 @@ impl Members {
     }
 
     /// Receives from the members who are in no room, sends replays, and pings the silent.
-    pub(crate) fn receive(&mut self, now: Duration) -> Received {
+    /// A game's owner may be silent for any time, since their machine may sleep.
+    pub(crate) fn receive(&mut self, now: Duration, settings: &Settings) -> Received {
         let mut received = Received::default();
         for (&id, member) in &mut self.by_id {
+            let may_time_out = !settings.is_owner(member.name());
             if let Err(reason) =
-                member.receive(now, |request| received.requests.push((id, request)))
+                member.receive(now, may_time_out, |request| received.requests.push((id, request)))
             {
                 received.failures.push((id, reason));
             }

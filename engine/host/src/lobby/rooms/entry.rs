@@ -204,12 +204,6 @@ impl RoomEntry {
         if let Some(game) = self.game.as_mut().filter(|_| !observes) {
             game.seat_newcomer(name);
         }
-        tracing::info!(
-            player = name.as_str(),
-            room = self.name,
-            "{name} entered the room {}",
-            self.name
-        );
         // The last owner left nobody to pass the room to.
         if !self.access.belongs_to_server() && self.members.len() == 1 {
             self.access.set_owner(name.clone());
@@ -382,7 +376,7 @@ impl RoomEntry {
         for (kind, text) in self.chat_log.read(member.name(), member.ignored()) {
             member.tell(kind, text);
         }
-        self.announce(members, Text::key("player-joined").with("player", member.name()));
+        self.announce(members, Text::key("player-joined").with("player", member.shown_name()));
         if let Some(member) = members.get_mut(id) {
             member.mark_chat_log_sent();
         }

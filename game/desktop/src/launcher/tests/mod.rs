@@ -1,5 +1,8 @@
 //! Real servers on the loopback address, and no window.
 
+#[cfg(target_os = "linux")]
+mod friends;
+
 use std::{fs, net::Ipv4Addr, time::Instant};
 
 use loam_host::Server;
@@ -142,6 +145,7 @@ fn a_new_world_is_kept_and_knows_its_player_under_another_name() {
     player.settings.name = "Grace".to_owned();
     player.run_command(Command::PlayWorld(dir));
     assert_eq!(player.launcher.play_mut().unwrap().selected(), 4);
+    assert_eq!(player.launcher.session.as_mut().unwrap().lobby_mut().unwrap().name.as_str(), "Ada");
     assert!(player.launcher.alerts.is_empty());
     player.launcher.finish().unwrap();
 }
@@ -251,62 +255,6 @@ fn a_replay_is_saved_listed_and_played_with_no_server() {
     fs::write(&path, &file[..file.len() / 2]).unwrap();
     player.run_command(Command::PlayReplay(path));
     assert!(matches!(player.launcher.alerts[..], [Alert::Report(Report::ReplayUnreadable(..))]));
-}
-
-/// Multicast DNS speaks on every interface, so this runs again where there is only the loopback one.
-#[cfg(target_os = "linux")]
-#[test]
-#[ignore = "needs unshare, ip and the right to make a network namespace"]
-fn a_friend_finds_an_opened_world_and_joins_it() {
-    const ISOLATED: &str = "LOAM_TEST_IS_ISOLATED";
-    if std::env::var_os(ISOLATED).is_none() {
-        let isolated = |script: &str| {
-            let mut command = std::process::Command::new("unshare");
-            let script = format!("PATH=$PATH:/usr/sbin; ip link set lo up && {script}");
-            command.args(["--map-root-user", "--net", "sh", "-c", &script]);
-            command
-                .args([std::env::current_exe().unwrap(), thread::current().name().unwrap().into()]);
-            command.env(ISOLATED, "").status().is_ok_and(|status| status.success())
-        };
-        assert!(
-            isolated("true"),
-            "this needs unshare, ip and the right to make a network namespace"
-        );
-        return assert!(isolated(r#"exec "$0" --include-ignored --exact "$1""#));
-    }
-    let (mut host, mut friend) = (Rig::new(), Rig::new());
-    host.create_flat_world();
-    host.run_command(Command::OpenToFriends);
-    assert!(!host.launcher.can_pause() && host.launcher.host_key.exists());
-    let look_for = |count| {
-        move |launcher: &mut Launcher| {
-            launcher.nearby.poll(true);
-            launcher.nearby.entries.len() == count
-        }
-    };
-    friend.run_until(look_for(1));
-    let found = friend.launcher.listings().nearby[0].clone();
-    assert_eq!(
-        (&*found.address, found.state),
-        ("127.0.0.1:30100", loam_ui::ServerState::Nearby("Ada · Plain".to_owned()))
-    );
-    friend.settings.name = "Bob".to_owned();
-    friend
-        .launcher
-        .run_command(Command::Join(found.address), &friend.settings, friend.started.elapsed())
-        .unwrap();
-    friend.run_until(|launcher| matches!(launcher.wait(), Some(Wait::AwaitingHost)));
-    host.run_until(|launcher| {
-        !launcher.session.as_mut().unwrap().lobby_mut().unwrap().join_requests.is_empty()
-    });
-    host.launcher.play_mut().unwrap().say("/admit Bob");
-    host.run_until(|launcher| {
-        launcher.session.as_mut().unwrap().lobby_mut().unwrap().join_requests.is_empty()
-    });
-    friend.run_until(|launcher| launcher.wait().is_none());
-    assert!(friend.launcher.play_mut().is_some());
-    host.run_command(Command::Leave);
-    friend.run_until(look_for(0));
 }
 
 #[test]
