@@ -3,12 +3,12 @@
 use std::{sync::Arc, time::Duration};
 
 use loam_net::Link;
-use loam_protocol::{ACKS_PER_MESSAGE_MAX, Epoch, Loading, LobbyEvent, ToClient, ToServer};
+use loam_protocol::{ACKS_PER_MESSAGE_MAX, Epoch, Loading, LobbyEvent, LobbyRequest, ToClient, ToServer};
 
 use crate::{
     content::{Download, Loaded},
     lobby::Lobby,
-    net::{Connection, Disconnect, Incoming, Traffic},
+    net::{Connection, Disconnect, Incoming, Progress, Roaming, Traffic},
     notice::Notice,
     options::Options,
     play::{Arrival, Play},
@@ -39,6 +39,9 @@ pub enum ClientState<'a> {
 
 pub struct Client {
     connection: Connection,
+    roaming: Roaming,
+    /// The highest so far, from which another server of a network counts on.
+    epoch: Epoch,
     options: Options,
     awaits_host: bool,
     lobby: Option<Lobby>,
@@ -54,7 +57,7 @@ pub struct Client {
 
 impl Client {
     pub fn new(link: Box<dyn Link>, mut options: Options) -> Self {
-        let mut connection = Connection::new(link);
+        let (mut connection, roaming) = (Connection::new(link), Roaming::new(&options));
         connection.send(&ToServer::Hello {
             name: options.name.clone(),
             credential: std::mem::take(&mut options.credential),
@@ -63,6 +66,8 @@ impl Client {
         connection.flush();
         Self {
             connection,
+            roaming,
+            epoch: Epoch::default(),
             options,
             awaits_host: false,
             lobby: None,
@@ -96,7 +101,14 @@ impl Client {
         let now = clock();
         let elapsed = now.saturating_sub(self.last_step.replace(now).unwrap_or(now));
         let budget = || time_budget(clock, elapsed);
-        self.receive(now, budget())?;
+        if !self.roaming.is_searching() && let Err(end) = self.receive(now, budget()) {
+            let room = self.roaming.survive(end, now)?;
+            self.leave_world(room.map(|it| (it, None)));
+        }
+        self.roam(now)?;
+        if self.roaming.is_searching() {
+            return Ok(());
+        }
         self.load(budget())?;
         if let Some(play) = &mut self.play {
             play.advance(now, elapsed, intent);
@@ -114,6 +126,22 @@ impl Client {
             self.connection.flush();
         }
         self.connection.log_traffic(now);
+        Ok(())
+    }
+
+    fn roam(&mut self, now: Duration) -> Result<(), Disconnect> {
+        match (self.roaming.advance(now, self.epoch)?, &mut self.lobby) {
+            (Some(Progress::Arrived { connection, welcome, room }), Some(lobby)) => {
+                self.connection.replace(*connection);
+                lobby.resume(&welcome, room.is_some());
+                self.leave_world(room.map(|it| (it, None)));
+            }
+            (Some(Progress::Refused(reason)), Some(lobby)) if matches!(self.destination, Some((_, None))) => {
+                lobby.ask(LobbyRequest::Leave);
+                lobby.handle(LobbyEvent::Refused(reason))?;
+            }
+            _ => {}
+        }
         Ok(())
     }
 
@@ -181,6 +209,7 @@ impl Client {
 
     fn receive(&mut self, now: Duration, has_time: impl Fn() -> bool) -> Result<(), Disconnect> {
         while let Some(incoming) = self.connection.receive()? {
+            self.roaming.note_heard(now);
             match (incoming, &mut self.play) {
                 (Incoming::Control(ToClient::Event(event)), Some(play)) => play.handle(event)?,
                 (Incoming::Control(message), _) => self.handle(now, message)?,
@@ -206,10 +235,19 @@ impl Client {
             self.progress_told_at = now;
             self.connection.send(&ToServer::Pong);
         }
+        if let ToClient::Offer { epoch, .. } | ToClient::Cross { epoch, .. } = message {
+            self.epoch = epoch;
+        }
         match (message, &mut self.lobby, &mut self.play) {
             (ToClient::Ping, ..) => {}
             (ToClient::AwaitingHost, None, _) => self.awaits_host = true,
-            (ToClient::Welcome(welcome), None, _) => self.lobby = Some(Lobby::new(welcome)),
+            (ToClient::Welcome(welcome), None, _) => {
+                self.roaming.note_welcome(&welcome);
+                self.lobby = Some(Lobby::new(welcome));
+            }
+            (ToClient::Fallback(way), Some(_), _) => self.roaming.set_fallback(way),
+            (ToClient::Transfer(way), Some(_), _) => self.roaming.transfer(way),
+            (ToClient::Stranded, Some(_), _) => self.roaming.note_stranded(),
             (ToClient::Lobby(LobbyEvent::Chat(kind, text)), _, Some(play)) => {
                 play.notify(Notice::Chat(kind, text))
             }

@@ -116,6 +116,12 @@ impl Lobby {
         self.replay.take_if(|(file, total)| file.len() == *total).map(|(file, _)| file)
     }
 
+    /// Another server has welcomed the player, who is on the way to a room or else stays in the lobby.
+    pub(crate) fn resume(&mut self, welcome: &Welcome, goes_to_room: bool) {
+        (self.is_guest, self.room, self.table, self.replay) = (welcome.is_guest, None, None, None);
+        self.is_listed &= !goes_to_room;
+    }
+
     pub(crate) fn is_listed(&self) -> bool {
         self.is_listed
     }

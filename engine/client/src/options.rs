@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use loam_jobs::Pool;
+use loam_net::Dialer;
 use loam_protocol::{Credential, Entrance, PlayerName};
 
 use crate::content::MediaPolicy;
@@ -12,6 +13,8 @@ pub struct Options {
     pub name: PlayerName,
     pub credential: Credential,
     pub entrance: Entrance,
+    /// For going on at another server of a network.
+    pub dialer: Option<Arc<Dialer>>,
     /// In nodes.
     pub view_range: u16,
     /// How far to see far land, in nodes, and its [`detail`](loam_voxel::FarView::detail). 0 asks for none.
@@ -36,6 +39,7 @@ impl Options {
             name,
             credential: Credential::Guest,
             entrance: Entrance::default(),
+            dialer: None,
             view_range,
             far_range: 0,
             far_detail: loam_voxel::FarView::DETAIL_MAX,

@@ -17,6 +17,7 @@ pub use encoding::codec::{CodecError, TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, 
 pub use lobby::account::{
     Credential, InvitationCode, LoginRefusal, PASSWORD_CHARS, Password, Privileges, Token, Welcome,
 };
+pub use lobby::network::{WAY_ADDRESSES_MAX, Way};
 pub use lobby::name::{NAME_CHARS_MAX, NameError, PlayerName};
 pub use lobby::rights::{Limit, Rights, Title};
 pub use lobby::rooms::{
@@ -70,5 +71,5 @@ pub use world::visual::{
 
 /// The version that client and server must share. The first message carries it, in an encoding that
 /// never changes.
-pub const PROTOCOL_VERSION: u32 = 8;
+pub const PROTOCOL_VERSION: u32 = 9;
 pub const DEFAULT_PORT: u16 = 30100;

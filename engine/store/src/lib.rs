@@ -29,7 +29,7 @@ pub use data_folder::DataFolder;
 pub use database::LogFile;
 pub use encoding::value::Record;
 pub use error::{Damage, StoreError};
-pub use files::folder::rename;
+pub use files::folder::{rename, write_durably};
 pub use origin::Origin;
 pub use repair::Repair;
 pub use structures::{STRUCTURES_MAX, StructureError, StructureName, Structures};
@@ -38,6 +38,7 @@ pub use world::{
     bulk::BlockRow,
     config::{Backend, GeneratorConfig, Seed, WorldConfig},
     records::StoredBlock,
+    replica::{Journal, Replica, ReplicaState},
     store::{SavePoint, Store},
     templates::Templates,
 };

@@ -67,6 +67,16 @@ impl Connection {
         self.link.close(reason.encode());
     }
 
+    /// Takes over from another connection, which is closed, and counts on from its traffic.
+    pub(crate) fn replace(&mut self, next: Self) {
+        let old = std::mem::replace(self, next);
+        self.meter = old.meter;
+    }
+
+    pub(crate) fn is_established(&self) -> bool {
+        self.link.remote().is_some()
+    }
+
     pub(crate) fn round_trip(&self) -> Duration {
         self.link.round_trip()
     }

@@ -18,6 +18,15 @@ impl Disconnect {
         LoginRefusal::ALL.into_iter().find(|need| need.key() == key)
     }
 
+    /// Whether the server or the link has failed, and nobody has meant the player to go.
+    pub(crate) fn is_loss(&self) -> bool {
+        self.is_among(&["end-timed-out", "end-no-answer", "end-failed", "end-closed", "end-shutdown", "end-moved", "end-out-of-touch"])
+    }
+
+    pub(crate) fn is_among(&self, keys: &[&str]) -> bool {
+        matches!(&self.reason, Text::Key(key, _) if keys.contains(&key.as_str()))
+    }
+
     /// The server has broken the protocol.
     pub(crate) fn protocol_error(cause: impl ToString) -> Self {
         Text::key("end-server-fault").with("cause", cause).into()

@@ -287,7 +287,7 @@ fn no_spelling_of_a_command_gets_past_its_privilege() {
     for command in commands {
         for line in [
             format!("/{command}"),
-            format!("\u{feff} //\t{}\n/stop", command.to_uppercase()),
+            format!("\u{feff} /\t{}\n/stop", command.to_uppercase()),
             format!("/ {command}"),
         ] {
             cheat.heard.clear();

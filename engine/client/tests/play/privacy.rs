@@ -185,7 +185,7 @@ fn an_invitation_admits_a_new_name_and_the_host_goes_by_their_own() {
     }
     rig.say(host, "welcome");
     assert!(rig.chat(bob).iter().any(|line| line == "<Ada> welcome"));
-    rig.say(bob, "/msg ada thanks");
+    rig.say(bob, "/tell ada thanks");
     assert!(rig.chat(host).iter().any(|line| line.contains("thanks")));
 
     let sleeper = rig.seats.remove(host);

@@ -38,6 +38,16 @@ impl ServerKey {
         }
     }
 
+    /// From the bytes of [`to_secret_bytes`](Self::to_secret_bytes).
+    pub fn from_secret_bytes(bytes: &[u8]) -> Result<Self, NetError> {
+        KeyPair::try_from(bytes).map(Self).map_err(NetError::setup)
+    }
+
+    /// What the key's file holds.
+    pub fn to_secret_bytes(&self) -> Vec<u8> {
+        self.0.serialize_der()
+    }
+
     pub fn fingerprint(&self) -> Fingerprint {
         Fingerprint::of(&self.0.subject_public_key_info())
     }
@@ -52,7 +62,8 @@ impl ServerKey {
         Ok((certificate.into(), PrivatePkcs8KeyDer::from(self.0.serialize_der()).into()))
     }
 
-    fn write(&self, path: &Path) -> io::Result<()> {
+    /// Only the file's owner can read it.
+    pub fn write(&self, path: &Path) -> io::Result<()> {
         #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has modes"))]
         let mut options = AtomicWriteFile::options();
         #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 pub(crate) mod account;
 pub(crate) mod name;
+pub(crate) mod network;
 pub(crate) mod rights;
 pub(crate) mod rooms;
 pub(crate) mod seats;

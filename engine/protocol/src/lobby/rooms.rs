@@ -176,5 +176,6 @@ pub struct Entrance {
     pub password: Password,
     pub observes: bool,
     /// From an invitation to a player's own game. It spares a newcomer the wait for that player's yes.
+    /// In a [`Way`](crate::Way), it stands for the room's password.
     pub code: Option<InvitationCode>,
 }

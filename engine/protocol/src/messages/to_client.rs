@@ -13,7 +13,7 @@ use crate::{
     Appearance, BorderSight, ChatKind, Checksum, Definitions, EntityId, Epoch, Figure, Form,
     FormId, Heavens, HudElement, LobbyEvent, MapRules, MediaHash, Outline, Outlook, Particle,
     ParticleSpawner, PlayerName, Pose, Posture, Selection, Sky, Slide, Sound, SoundId, SpawnerId,
-    TO_CLIENT_BYTES_MAX, Text, Title, View, Welcome, Wire,
+    TO_CLIENT_BYTES_MAX, Text, Title, View, Way, Welcome, Wire,
 };
 
 /// A message on the control channel. The variants are in the order of a login. A refusal or a kick
@@ -69,6 +69,12 @@ pub enum ToClient {
         total_bytes: u32,
         bytes: Bytes,
     },
+    /// Where to go on if this server falls silent. It is sent again when it changes.
+    Fallback(Way),
+    /// Tells the client to go on elsewhere. It keeps this connection until the other has welcomed it.
+    Transfer(Way),
+    /// This server has lost touch with its network, so another may serve the client better.
+    Stranded,
 }
 
 impl Wire for ToClient {

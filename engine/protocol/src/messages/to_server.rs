@@ -8,7 +8,7 @@ use strum::IntoStaticStr;
 
 use crate::{
     Checksum, Corner, Credential, EntityId, Entrance, Epoch, FormId, LobbyRequest, MediaHash,
-    PlayerName, SoundId, TO_SERVER_BYTES_MAX, Wire,
+    PlayerName, SoundId, TO_SERVER_BYTES_MAX, Token, Wire,
 };
 
 /// A client splits longer lists of blocks or media, to stay within the size of a message.
@@ -40,6 +40,11 @@ pub enum ToServer {
     Play(Epoch, Request),
     /// Answers a ping. A client that is busy receiving also sends one unasked, now and then.
     Pong,
+    /// Comes before the hello of a client that follows a [`Way`](crate::Way), with its last epoch.
+    Resume {
+        ticket: Token,
+        epoch: Epoch,
+    },
 }
 
 /// A client's messages between a world's offer and entering that world.

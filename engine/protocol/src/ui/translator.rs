@@ -18,6 +18,7 @@ const ENGINE_MESSAGES: [&str; 2] = [
         include_str!("../../locale/scripts.en.ftl"),
         include_str!("../../locale/building.en.ftl"),
         include_str!("../../locale/community.en.ftl"),
+        include_str!("../../locale/network.en.ftl"),
     ),
     concat!(
         include_str!("../../locale/zh-CN.ftl"),
@@ -25,6 +26,7 @@ const ENGINE_MESSAGES: [&str; 2] = [
         include_str!("../../locale/scripts.zh-CN.ftl"),
         include_str!("../../locale/building.zh-CN.ftl"),
         include_str!("../../locale/community.zh-CN.ftl"),
+        include_str!("../../locale/network.zh-CN.ftl"),
     ),
 ];
 

@@ -1,5 +1,6 @@
 //! A server's own records, such as accounts and bans: small tables in one RocksDB.
 
+mod merge;
 mod rows;
 pub(crate) mod spare;
 
@@ -18,7 +19,7 @@ pub use self::rows::{
 };
 use self::spare::{Change, Spare};
 use crate::{
-    Origin, Record, StoreError,
+    Damage, Origin, Record, StoreError,
     database::{Database, FolderGuard, error, finish_interrupted_repair, write_count},
     encoding::{
         key,
@@ -52,6 +53,35 @@ impl RowChange {
         let key = [&[table as u8], name.as_bytes()].concat();
         let value = row.map(|row| encode_value(&key, row));
         Self((key, value))
+    }
+
+    /// From the bytes of [`key`](Self::key) and [`value`](Self::value). Fails unless they are a sound row.
+    pub fn from_bytes(key: &[u8], value: Option<&[u8]>) -> Result<Self, Damage> {
+        let table = Table::of_key(key).ok_or_else(|| Damage::unreadable("it is of no table"))?;
+        value.map(|value| table.verify(key, value)).transpose()?;
+        Ok(Self((key.to_vec(), value.map(<[u8]>::to_vec))))
+    }
+
+    /// The table's byte, and then the name.
+    pub fn key(&self) -> &[u8] {
+        &self.0.0
+    }
+
+    pub fn value(&self) -> Option<&[u8]> {
+        self.0.1.as_deref()
+    }
+
+    pub fn table(&self) -> Option<Table> {
+        Table::of_key(self.key())
+    }
+
+    pub fn name(&self) -> String {
+        String::from_utf8_lossy(&self.key()[1..]).into_owned()
+    }
+
+    /// `None` for a deletion, and for a row of another type.
+    pub fn row<T: Record>(&self) -> Option<T> {
+        decode_value(self.key(), self.value()?).ok()
     }
 }
 
@@ -87,6 +117,12 @@ impl AccountStore {
             }),
         };
         rows.into_iter().flatten().map(decode).collect()
+    }
+
+    /// The rows of all tables.
+    pub fn read_all(&self) -> Result<Vec<RowChange>, StoreError> {
+        let rows = self.database.as_ref().map(|it| all_rows(&self.dir, it)).transpose()?;
+        Ok(rows.into_iter().flatten().map(RowChange).filter(|it| it.table().is_some()).collect())
     }
 
     /// Writes the changes atomically, and returns once they would survive a power cut.

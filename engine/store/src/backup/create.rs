@@ -1,7 +1,7 @@
 //! Makes a backup: walks the source, and copies the files that earlier backups lack.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{self, Seek},
     path::{Path, PathBuf},
@@ -28,6 +28,7 @@ const CONTROL_DIR: &str = "control";
 
 struct Copier<'a> {
     backups: &'a Backups,
+    substitutes: &'a [(String, Option<PathBuf>)],
     manifest: Manifest,
     /// The ancestors of the folder that is being copied, so that a symbolic link cannot cause a
     /// loop.
@@ -47,7 +48,7 @@ pub(super) fn copy_source(
         return Err(backup_error(&root, "it is itself a folder of backups"));
     }
     let manifest = Manifest::new(&root, source.now);
-    let mut copier = Copier { backups, manifest, ancestors: Vec::new(), visited: BTreeSet::new() };
+    let mut copier = Copier { backups, substitutes: source.substitutes, manifest, ancestors: Vec::new(), visited: BTreeSet::new() };
     copier.add_folder(&root, ROOT)?;
     if let Some(data) = beside {
         copier.add_data_folder(data, &root)?;
@@ -124,10 +125,12 @@ impl Copier<'_> {
         }
         self.ancestors.push(dir.clone());
         // The database comes last: a world's lock may say that it has a map only if that is copied too.
-        for name in self.entries(&dir, path) {
-            if kind.is_none() || name != DATABASE_DIR {
-                self.add_entry(&dir.join(&name), &join(path, &name))?;
-            }
+        let names = self.entries(&dir, path).into_iter().filter(|it| kind.is_none() || it != DATABASE_DIR);
+        let mut entries = BTreeMap::from_iter(names.map(|it| (join(path, &it), Some(dir.join(it)))));
+        let is_here = |inner: &str| inner.rsplit_once('/').map_or(ROOT, |it| it.0) == path;
+        entries.extend(self.substitutes.iter().filter(|it| is_here(&it.0)).cloned());
+        for (path, from) in entries {
+            from.map(|from| self.add_entry(&from, &path)).transpose()?;
         }
         self.ancestors.pop();
         if let Some(kind) = kind {

@@ -51,13 +51,15 @@ pub struct BackupSource<'a> {
     /// The errors that would keep a server from starting on the data folder, apart from those in
     /// its databases.
     pub errors: &'a [String],
+    /// Paths in the data folder, each with what is copied in its place, if anything is.
+    pub substitutes: &'a [(String, Option<PathBuf>)],
     pub now: SystemTime,
 }
 
 impl<'a> BackupSource<'a> {
     /// A source with the present time, and no world outside the data folder.
     pub fn new(data: &'a DataFolder) -> Self {
-        Self { data, worlds: &[], errors: &[], now: SystemTime::now() }
+        Self { data, worlds: &[], errors: &[], substitutes: &[], now: SystemTime::now() }
     }
 }
 

@@ -20,7 +20,7 @@ use std::{
 
 use rocksdb::{
     BottommostLevelCompaction, CompactOptions, DB, Direction, Env, ErrorKind, PrefixRange,
-    ReadOptions, WriteBatch, WriteOptions,
+    ReadOptions, WriteBatch, WriteOptions, checkpoint::Checkpoint,
 };
 
 pub use self::log_file::LogFile;
@@ -59,6 +59,8 @@ pub(crate) struct Database {
     has_corrupt_table: AtomicBool,
     /// `Some` for a writer on a disk. Each write holds this mutex.
     last_write_file: Option<Mutex<LastWriteFile>>,
+    /// `Some` while a replica follows: the writes that it has not taken yet.
+    journal: Mutex<Option<Vec<Vec<u8>>>>,
     /// A writer's lock on the folder. Declared last, so that it is released only once the database
     /// has closed.
     _writer_lock: Option<WriterLock>,
@@ -115,6 +117,7 @@ impl Database {
             needs_reopening: false.into(),
             has_corrupt_table: false.into(),
             last_write_file: last_write_file.map(Mutex::new),
+            journal: Mutex::default(),
             _writer_lock: None,
         }
     }
@@ -206,14 +209,31 @@ impl Database {
             *last_write_file = self.reopen()?;
         }
         let (number, mut options) = (last_write_file.last + 1, WriteOptions::default());
+        let mut journal = self.journal.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = journal.is_some().then(|| batch.data().to_vec());
         write_count::count_write(&mut batch, number);
         options.set_sync(true);
         let result = self.read(|db| db.write_opt(batch, &options));
         self.needs_reopening.store(result.is_err(), Ordering::Relaxed);
         result?;
+        if let Some(journal) = &mut *journal {
+            journal.extend(entry);
+        }
         last_write_file
             .write(number)
             .map_err(io_error(&self.path.join(write_count::LAST_WRITE_FILE)))
+    }
+
+    /// The writes since the last call, of which the first begins the journal. A write that is under way is waited for.
+    pub(crate) fn take_journal(&self) -> Vec<Vec<u8>> {
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner).replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Makes `dest` a database like this one, with links to its tables where it can.
+    pub(crate) fn checkpoint(&self, dest: &Path) -> Result<(), StoreError> {
+        let last = self.last_write();
+        self.read(|db| Checkpoint::new(db)?.create_checkpoint(dest))?;
+        LastWriteFile::open(dest, last).map(drop).map_err(io_error(dest))
     }
 
     /// The number of the last write, for a writer on a disk.

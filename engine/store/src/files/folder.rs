@@ -132,6 +132,12 @@ pub(crate) fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), StoreE
     AtomicWriteFile::open(path).and_then(write).map_err(io_error(path))
 }
 
+/// Replaces a file atomically, and first makes its folder if that is missing.
+pub fn write_durably(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), StoreError> {
+    path.parent().map(create).transpose()?;
+    replace(path, bytes)
+}
+
 /// Unix's permission bits, where there are any.
 #[cfg(unix)]
 pub(crate) fn mode(metadata: &fs::Metadata) -> u32 {

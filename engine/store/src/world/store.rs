@@ -17,7 +17,7 @@ use super::{
     scores::{ScoreTables, StoredScores},
 };
 use crate::{
-    Backend, Damage, Origin, Record, StoreError, StoredBlock, WorldConfig,
+    Backend, Damage, Journal, Origin, Record, Replica, ReplicaState, StoreError, StoredBlock, WorldConfig,
     database::{Database, FolderGuard, finish_interrupted_repair},
     encoding::{
         key,
@@ -50,6 +50,8 @@ pub struct Store {
     access: Access,
     /// `None` until the first save point.
     keyed: Mutex<Option<(StoredScores, StoredRows)>>,
+    /// Declared after `database`, which the replica then is the last to hold.
+    replica: Option<Box<dyn Replica>>,
 }
 
 enum Access {
@@ -151,13 +153,34 @@ impl Store {
     }
 
     fn new(database: Arc<Database>, dir: &Path, config: WorldConfig, access: Access) -> Self {
-        Self { database, dir: dir.to_owned(), config, access, keyed: Mutex::default() }
+        Self { database, dir: dir.to_owned(), config, access, keyed: Mutex::default(), replica: None }
     }
 
     pub(crate) fn over(base: Arc<Self>) -> Result<Self, StoreError> {
         let mut copy = Self::throwaway(&base.dir, base.config.clone())?;
         copy.access = Access::Throwaway { base: Some(base) };
         Ok(copy)
+    }
+
+    /// Notes each write from now on, until it is taken.
+    pub fn begin_journal(&self) -> Journal {
+        self.database.take_journal();
+        Journal(Arc::clone(&self.database))
+    }
+
+    pub fn set_replica(&mut self, replica: Box<dyn Replica>) {
+        self.replica = Some(replica);
+    }
+
+    /// Returns once what has been written would survive the loss of this machine, if the world has a replica.
+    pub fn replicate(&self) -> Result<(), StoreError> {
+        let flushed = self.replica.as_ref().map_or(Ok(()), |it| it.flush());
+        flushed.map_err(|cause| StoreError::Database { path: self.dir.clone(), cause })
+    }
+
+    /// `None` for a world that has no replica.
+    pub fn replica_state(&self) -> Option<ReplicaState> {
+        self.replica.as_ref().map(|it| it.state())
     }
 
     /// Whether the world is lost when this value is dropped.

@@ -103,7 +103,8 @@ pub(crate) struct Rig {
 
 impl Rig {
     pub(crate) fn in_menu() -> Self {
-        let (settings, worlds, commands, texts, client, script, now) = Default::default();
+        let (worlds, commands, texts, client, script, now) = Default::default();
+        let settings = Settings { name: "Ada".to_owned(), ..Settings::default() };
         let mut rig = Self {
             interface: Interface::new("en"),
             settings,
@@ -290,7 +291,8 @@ impl Rig {
     }
 
     pub(crate) fn fits_the_window(&self) -> bool {
-        self.texts.iter().all(|(_, rect)| SCREEN.contains_rect(*rect))
+        let outside = self.texts.iter().filter(|(_, rect)| !SCREEN.contains_rect(*rect));
+        outside.inspect(|it| println!("outside the window: {it:?}")).count() == 0
     }
 
     pub(crate) fn place_of(&self, text: &str) -> Pos2 {

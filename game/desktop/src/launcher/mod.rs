@@ -82,7 +82,7 @@ pub(crate) struct Launcher {
     maps: Option<Maps>,
     media_cache: PathBuf,
     mesh_pool: Arc<Pool>,
-    dialer: Dialer,
+    dialer: Arc<Dialer>,
 }
 
 /// The player's own server while it stops.
@@ -122,7 +122,7 @@ impl Launcher {
             host_key: folders.host_key.clone(),
             media_cache: folders.media_cache.clone(),
             mesh_pool: Arc::new(Pool::for_computing("mesh", Pool::default_threads())),
-            dialer: Dialer::new(TO_CLIENT_BYTES_MAX)?,
+            dialer: Dialer::new(TO_CLIENT_BYTES_MAX)?.into(),
         })
     }
 
@@ -284,6 +284,7 @@ impl Launcher {
     fn options(&self, name: &str, settings: &Settings) -> Result<Options, Report> {
         Ok(Options {
             block_memory_bytes: BLOCK_MEMORY_BYTES,
+            dialer: Some(Arc::clone(&self.dialer)),
             far_range: settings.far_range(),
             far_detail: settings.preset.far_detail(),
             language: settings.language.clone().or_else(sys_locale::get_locale).unwrap_or_default(),

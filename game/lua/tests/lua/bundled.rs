@@ -272,7 +272,8 @@ fn worldedit_runs_unchanged_but_not_in_somebody_elses_region() {
     }
     say(&mut rig, "//copy y 3");
     let count = "#core.find_nodes_in_area(V(0, 0, 0), V(15, 15, 15), 'loam:bricks')";
-    assert_eq!(rig.eval(count), (3 * 2 * 2 * 2).to_string());
+    let all = rig.eval(&format!("core.serialize({})", &count[1..]));
+    assert_eq!(rig.eval(count), (3 * 2 * 2 * 2).to_string(), "{all}");
 }
 
 #[test]

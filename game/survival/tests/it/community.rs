@@ -246,6 +246,7 @@ fn a_machine_reaches_only_into_land_whose_people_alone_can_have_built_it() {
     }
     rig.order("region member town remove ann; setnode 0 10 5 chest");
     rig.look_at([0.0, 10.0, 5.0]);
+    rig.run(5);
     assert_eq!(rig.say("/lock public"), "That is not yours to lock or unlock.");
 }
 

@@ -46,7 +46,7 @@ impl FunctionFiles {
     /// `data` is the server's folder, whose packs every world has.
     pub(crate) fn read(world: &Path, data: Option<&Path>) -> Self {
         let mut all = Self::default();
-        for home in data.into_iter().chain([world]) {
+        for home in data.into_iter().filter(|&it| it != world).chain([world]) {
             for pack in all.list(home, "packs") {
                 let folder = format!("packs/{pack}");
                 let is_replaced = home != world && world.join(&folder).exists();

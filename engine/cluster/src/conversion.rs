@@ -1,0 +1,195 @@
+//! From a single server's data folder to a network, and back.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use loam_net::ServerKey;
+use loam_store::{AccountStore, DataFolder, RowChange, Store, WorldConfig};
+
+use crate::{
+    Cluster, Config, Section, WorldEntry,
+    cluster::{Charter, MEMBER_FILE, OWN_DIR, from_json, read_membership, to_json},
+    directory::batches,
+    error::{Result, at, setup},
+    etcd::{KeyValue, Operation, Transaction},
+};
+
+#[derive(Debug, Default)]
+pub struct Converted {
+    /// Accounts, bans, roles and the like.
+    pub records: usize,
+    pub worlds: usize,
+    /// The worlds that only another server has, each with that server.
+    pub left_out: Vec<(String, String)>,
+}
+
+/// What makes a backup of a network's data folder a whole single server's.
+pub struct Snapshot {
+    /// See [`BackupSource::substitutes`](loam_store::BackupSource::substitutes).
+    pub substitutes: Vec<(String, Option<PathBuf>)>,
+    /// See [`Converted::left_out`].
+    pub left_out: Vec<(String, String)>,
+    _scratch: tempfile::TempDir,
+}
+
+/// Refuses to run a network's data folder alone: it has no accounts, and its worlds may be out of date.
+pub fn check_single(data: &Path) -> Result<()> {
+    match read_membership(data)? {
+        None => Ok(()),
+        Some(_) => Err(setup(format!(
+            "{} belongs to a network; set cluster.etcd, or run once with that and --from-network to make it a single server's",
+            data.display()
+        ))),
+    }
+}
+
+pub(crate) fn has_own_data(data: &Path) -> bool {
+    let folder = DataFolder::named(data);
+    AccountStore::exists(&folder.accounts()) || folder.world().is_some() || !worlds_in(data).is_empty()
+}
+
+impl Cluster {
+    /// Founds a network with a single server's key, accounts and worlds. Its first world becomes `main`.
+    /// After a failure it can be run again.
+    pub fn import(config: Config, first_world: &Path) -> Result<Converted> {
+        let data = DataFolder::named(&config.data);
+        data.check(false)?;
+        let (main, mut worlds) = (config.data.join("worlds/main"), worlds_in(&config.data));
+        let first = WorldConfig::read(first_world)?.ok_or_else(|| loam_store::StoreError::NotAWorld(first_world.to_owned()))?;
+        if first_world.canonicalize().ok() != main.canonicalize().ok() {
+            if main.exists() || config.store.is_none() {
+                return Err(setup(format!("first move the world {} to {}", first_world.display(), main.display())));
+            }
+            worlds.push(("main".to_owned(), first_world.to_owned()));
+        }
+        if let Some((_, dir)) = worlds.iter().find(|(_, dir)| Store::is_in_use(dir)) {
+            return Err(loam_store::StoreError::InUse(dir.clone()).into());
+        }
+        let rows = AccountStore::open(&data.accounts())?.read_all()?;
+        data.create()?;
+        let key = ServerKey::load_or_create(&data.key_file()).map_err(setup)?;
+        let cluster = Self::connect(config, Some(Charter::new(&key, first.game, true)?))?;
+        if !cluster.charter.is_importing || cluster.charter.key != key.to_secret_bytes() {
+            return Err(setup(format!(
+                "etcd has a network called {} already; choose another cluster.network",
+                cluster.config.network
+            )));
+        }
+        cluster.note_membership()?;
+        let put = |row: &RowChange| {
+            let key = Section::Records.key(&cluster, &String::from_utf8_lossy(row.key()));
+            Transaction::new([], [Operation::Put { key, value: row.value().unwrap_or_default().to_vec(), lease: 0 }])
+        };
+        batches(rows.iter().map(put)).iter().try_for_each(|it| cluster.apply(it).map(drop))?;
+        for (name, dir) in &worlds {
+            let claim = cluster.claim_in(name, dir)?;
+            let config = WorldConfig::read(dir)?.ok_or_else(|| loam_store::StoreError::NotAWorld(dir.clone()))?;
+            let mut store = Store::open(dir, config)?;
+            claim.follow(&mut store)?;
+            tracing::info!("the network has the world {name}");
+        }
+        let charter = to_json(&Charter { is_importing: false, ..cluster.charter.clone() });
+        cluster.apply(&Transaction::new([], [Operation::Put { key: cluster.key("charter"), value: charter, lease: 0 }]))?;
+        Ok(Converted { records: rows.len(), worlds: worlds.len(), left_out: Vec::new() })
+    }
+
+    /// Makes the data folder a single server's, with the network's key, accounts and worlds as they are now.
+    /// The network stays as it is.
+    pub fn convert_to_single(config: Config) -> Result<Converted> {
+        let data = config.data.clone();
+        if read_membership(&data)?.is_none() && has_own_data(&data) {
+            return Err(setup(format!("{} has a single server's data already; use an empty folder", data.display())));
+        }
+        let (cluster, old) = (Self::connect(config, None)?, worlds_in(&data));
+        if let Some((_, dir)) = old.iter().find(|(_, dir)| Store::is_in_use(dir)) {
+            return Err(loam_store::StoreError::InUse(dir.clone()).into());
+        }
+        // Until the end, the folder is refused as a single server's.
+        cluster.note_membership()?;
+        let (accounts, scratch) = (DataFolder::at(&data).accounts(), cluster.scratch()?);
+        let converted = cluster.export(scratch.path())?;
+        let pinned = cluster.pinned_here()?;
+        for (name, _) in old.iter().filter(|(name, _)| !pinned.contains(name)) {
+            cluster.set_aside(name)?;
+        }
+        if accounts.exists() {
+            let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+            loam_store::rename(&accounts, &cluster.own_dir().join(format!("accounts-{}", since_1970.as_millis())))?;
+        }
+        fs::create_dir_all(cluster.worlds_dir()).map_err(at(&data))?;
+        let new = DataFolder::at(scratch.path());
+        let entries = worlds_in(scratch.path()).into_iter().map(|(_, dir)| dir).chain([new.accounts(), new.key_file()]);
+        for from in entries.filter(|it| it.exists()) {
+            loam_store::rename(&from, &data.join(from.strip_prefix(scratch.path()).unwrap_or(&from)))?;
+        }
+        _ = fs::remove_dir_all(cluster.own_dir().join("lineage"));
+        let member_file = data.join(OWN_DIR).join(MEMBER_FILE);
+        fs::remove_file(&member_file).map_err(at(&member_file))?;
+        Ok(converted)
+    }
+
+    /// The network as it is now, for a backup of the data folder.
+    pub fn snapshot(self: &Arc<Self>) -> Result<Snapshot> {
+        let scratch = self.scratch()?;
+        let left_out = self.export(scratch.path())?.left_out;
+        fs::create_dir_all(self.worlds_dir()).map_err(at(&self.config.data))?;
+        let worlds = worlds_in(scratch.path()).into_iter().map(|(name, _)| format!("worlds/{name}"));
+        let paths = ["accounts", "server.key", OWN_DIR].map(str::to_owned).into_iter().chain(worlds);
+        let with_source = |path: String| {
+            let from = Some(scratch.path().join(&path)).filter(|it| it.exists());
+            (path, from)
+        };
+        Ok(Snapshot { substitutes: paths.map(with_source).collect(), left_out, _scratch: scratch })
+    }
+
+    /// Writes the key, the records and the stored worlds into an empty folder, as a single server has them.
+    fn export(self: &Arc<Self>, dest: &Path) -> Result<Converted> {
+        let data = DataFolder::at(dest);
+        data.create()?;
+        self.server_key()?.write(&data.key_file()).map_err(at(dest))?;
+        let read = |(name, found): (String, KeyValue)| {
+            RowChange::from_bytes(name.as_bytes(), Some(&found.value))
+                .map_err(|damage| setup(format!("etcd's record {name:?} cannot be read: {damage}")))
+        };
+        let rows: Vec<_> = self.section(Section::Records)?.into_iter().map(read).collect::<Result<_>>()?;
+        if !rows.is_empty() {
+            AccountStore::open(&data.accounts())?.write(&rows)?;
+        }
+        let mut converted = Converted { records: rows.len(), ..Converted::default() };
+        for (name, found) in self.section(Section::Worlds)? {
+            match from_json::<WorldEntry>(&found)?.pinned_to {
+                Some(server) if server != self.server() => {
+                    converted.left_out.push((name, server));
+                    continue;
+                }
+                Some(_) => {}
+                None => self.copy_world(&name, &dest.join("worlds").join(&name))?,
+            }
+            converted.worlds += 1;
+        }
+        Ok(converted)
+    }
+
+    /// The worlds that only this server has.
+    fn pinned_here(&self) -> Result<Vec<String>> {
+        let is_here = |found: &KeyValue| from_json(found).is_ok_and(|it: WorldEntry| it.pinned_to.as_deref() == Some(self.server()));
+        Ok(self.section(Section::Worlds)?.into_iter().filter(|(_, it)| is_here(it)).map(|(name, _)| name).collect())
+    }
+
+    /// Each key with its name.
+    fn section(&self, section: Section) -> Result<Vec<(String, KeyValue)>> {
+        let prefix = section.key(self, "");
+        let named = |found: KeyValue| (String::from_utf8_lossy(&found.key[prefix.len()..]).into_owned(), found);
+        Ok(self.etcd.list(&prefix)?.0.into_iter().map(named).collect())
+    }
+}
+
+/// The name and the folder of each.
+fn worlds_in(data: &Path) -> Vec<(String, PathBuf)> {
+    let entries = fs::read_dir(data.join("worlds")).into_iter().flatten().flatten();
+    let named = entries.filter_map(|it| Some((it.file_name().into_string().ok()?, it.path())));
+    named.filter(|(_, dir)| dir.join("world.toml").exists()).collect()
+}
