@@ -3,7 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use loam_net::Link;
-use loam_protocol::{ACKS_PER_MESSAGE_MAX, Epoch, Loading, LobbyEvent, LobbyRequest, ToClient, ToServer};
+use loam_protocol::{
+    ACKS_PER_MESSAGE_MAX, Epoch, Loading, LobbyEvent, LobbyRequest, ToClient, ToServer,
+};
 
 use crate::{
     content::{Download, Loaded},
@@ -101,7 +103,9 @@ impl Client {
         let now = clock();
         let elapsed = now.saturating_sub(self.last_step.replace(now).unwrap_or(now));
         let budget = || time_budget(clock, elapsed);
-        if !self.roaming.is_searching() && let Err(end) = self.receive(now, budget()) {
+        if !self.roaming.is_searching()
+            && let Err(end) = self.receive(now, budget())
+        {
             let room = self.roaming.survive(end, now)?;
             self.leave_world(room.map(|it| (it, None)));
         }
@@ -136,7 +140,9 @@ impl Client {
                 lobby.resume(&welcome, room.is_some());
                 self.leave_world(room.map(|it| (it, None)));
             }
-            (Some(Progress::Refused(reason)), Some(lobby)) if matches!(self.destination, Some((_, None))) => {
+            (Some(Progress::Refused(reason)), Some(lobby))
+                if matches!(self.destination, Some((_, None))) =>
+            {
                 lobby.ask(LobbyRequest::Leave);
                 lobby.handle(LobbyEvent::Refused(reason))?;
             }

@@ -46,7 +46,7 @@ pub struct Cluster {
 /// What a network is founded with.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Charter {
-    format: u32,
+    pub(crate) format: u32,
     /// The key that all servers show to players, so that one address can lead to any of them.
     pub(crate) key: Vec<u8>,
     /// Tells this network's files from those of an earlier one of the same name.
@@ -90,10 +90,13 @@ impl Cluster {
             )));
         }
         let is_member = read_membership(&config.data)?.is_some();
-        let charter = (!is_member).then(|| Charter::new(&ServerKey::generate().map_err(setup)?, game, false));
+        let charter =
+            (!is_member).then(|| Charter::new(&ServerKey::generate().map_err(setup)?, game, false));
         let cluster = Self::connect(config, charter.transpose()?)?;
         if cluster.charter.is_importing {
-            return Err(setup("this network's --to-network has not finished; wait for that, or run it again"));
+            return Err(setup(
+                "this network's --to-network has not finished; wait for that, or run it again",
+            ));
         }
         cluster.note_membership()?;
         _ = fs::remove_dir_all(cluster.scratch_dir());
@@ -103,10 +106,13 @@ impl Cluster {
     /// Founds the network with `charter`, unless it exists.
     pub(crate) fn connect(config: Config, charter: Option<Charter>) -> Result<Arc<Self>> {
         let secrets = config.secrets()?;
-        let bucket = config.store.as_ref().map(|it| Bucket::new(&config, it, &secrets)).transpose()?;
+        let bucket =
+            config.store.as_ref().map(|it| Bucket::new(&config, it, &secrets)).transpose()?;
         let etcd = Arc::new(Etcd::connect(&config, &secrets)?);
         let key = key(&config, "charter");
-        if let Some(charter) = &charter && etcd.get(&key)?.is_none() {
+        if let Some(charter) = &charter
+            && etcd.get(&key)?.is_none()
+        {
             // A store that does not work must not leave half a network behind.
             if let Some(bucket) = &bucket {
                 bucket.create()?;
@@ -115,22 +121,40 @@ impl Cluster {
             let put = Operation::Put { key: key.clone(), value: to_json(charter), lease: 0 };
             etcd.apply(&Transaction::new([Condition::CreatedAt(key.clone(), 0)], [put]))?;
         }
-        let unknown = || setup(format!(
-            "etcd has no network called {}. If etcd has lost its data, found a new network from a backup",
-            config.network
-        ));
+        let unknown = || {
+            setup(format!(
+                "etcd has no network called {}. If etcd has lost its data, found a new network from a backup",
+                config.network
+            ))
+        };
         let charter: Charter = from_json(&etcd.get(&key)?.ok_or_else(unknown)?)?;
         if charter.format > FORMAT {
-            return Err(setup(format!("the network has format {}, which needs a newer Loam", charter.format)));
+            return Err(setup(format!(
+                "the network has format {}, which needs a newer Loam",
+                charter.format
+            )));
         }
         if read_membership(&config.data)?.is_some_and(|id| id != charter.id) {
-            return Err(setup(format!("{} belongs to another network; use an empty data folder", config.data.display())));
+            return Err(setup(format!(
+                "{} belongs to another network; use an empty data folder",
+                config.data.display()
+            )));
         }
-        if let Some(bucket) = &bucket && bucket.get(&mark_of(&charter))?.is_none() {
+        if let Some(bucket) = &bucket
+            && bucket.get(&mark_of(&charter))?.is_none()
+        {
             return Err(setup("cluster.store is not the store that this network was founded with"));
         }
         let lease = Lease::grant(Arc::clone(&etcd), config.lease)?;
-        Ok(Arc::new(Self { config, etcd, bucket, lease, charter, counters: Counters::default(), fenced_worlds: Mutex::default() }))
+        Ok(Arc::new(Self {
+            config,
+            etcd,
+            bucket,
+            lease,
+            charter,
+            counters: Counters::default(),
+            fenced_worlds: Mutex::default(),
+        }))
     }
 
     /// This server's name.
@@ -153,7 +177,11 @@ impl Cluster {
     /// The address from which this machine reaches etcd.
     pub fn own_ip(&self) -> Option<IpAddr> {
         let etcd = *self.etcd.endpoint().socket_addrs(|| None).ok()?.first()?;
-        let any: IpAddr = if etcd.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+        let any: IpAddr = if etcd.is_ipv4() {
+            Ipv4Addr::UNSPECIFIED.into()
+        } else {
+            Ipv6Addr::UNSPECIFIED.into()
+        };
         // Connecting a UDP socket only picks a route.
         let socket = UdpSocket::bind((any, 0)).ok()?;
         socket.connect(etcd).and_then(|()| socket.local_addr()).ok().map(|it| it.ip())
@@ -229,7 +257,8 @@ pub(crate) fn to_json(value: &impl Serialize) -> Vec<u8> {
 }
 
 pub(crate) fn from_json<T: DeserializeOwned>(found: &KeyValue) -> Result<T> {
-    let unreadable = |_| ClusterError::Setup(format!("etcd's key {} cannot be read", found.key.escape_ascii()));
+    let unreadable =
+        |_| ClusterError::Setup(format!("etcd's key {} cannot be read", found.key.escape_ascii()));
     serde_json::from_slice(&found.value).map_err(unreadable)
 }
 

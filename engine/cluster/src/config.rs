@@ -63,7 +63,11 @@ impl Config {
         })
     }
 
-    pub(crate) fn agent(&self, trusts_authority: bool, url: &Url) -> Result<ConfigBuilder<AgentScope>> {
+    pub(crate) fn agent(
+        &self,
+        trusts_authority: bool,
+        url: &Url,
+    ) -> Result<ConfigBuilder<AgentScope>> {
         #[expect(deprecated, reason = "ring builds without CMake")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto);
@@ -73,7 +77,8 @@ impl Config {
         if let Some([certificate, key]) = &self.certificate_and_key {
             let key = PrivateKey::from_pem(&fs::read(key).map_err(at(key))?)
                 .map_err(|_| setup(format!("{} holds no private key in PEM", key.display())))?;
-            tls = tls.client_cert(Some(ClientCert::new_with_certs(&certificates(certificate)?, key)));
+            tls =
+                tls.client_cert(Some(ClientCert::new_with_certs(&certificates(certificate)?, key)));
         }
         let agent = Agent::config_builder()
             .tls_config(tls.build())
@@ -103,9 +108,13 @@ fn certificates(path: &PathBuf) -> Result<Vec<Certificate<'static>>> {
 /// `key` is the setting that the text comes from. An error does not repeat it, since it may hold a password.
 pub(crate) fn parse_url(key: &str, text: &str) -> Result<Url> {
     let url = Url::parse(text.trim()).ok().filter(|it| ["http", "https"].contains(&it.scheme()));
-    let url = url.ok_or_else(|| setup(format!("{key} must be a URL that begins with http:// or https://")))?;
+    let url = url.ok_or_else(|| {
+        setup(format!("{key} must be a URL that begins with http:// or https://"))
+    })?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(setup(format!("{key} must hold no password; put that into the file of cluster.credentials")));
+        return Err(setup(format!(
+            "{key} must hold no password; put that into the file of cluster.credentials"
+        )));
     }
     Ok(url)
 }

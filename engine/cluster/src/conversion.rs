@@ -48,7 +48,9 @@ pub fn check_single(data: &Path) -> Result<()> {
 
 pub(crate) fn has_own_data(data: &Path) -> bool {
     let folder = DataFolder::named(data);
-    AccountStore::exists(&folder.accounts()) || folder.world().is_some() || !worlds_in(data).is_empty()
+    AccountStore::exists(&folder.accounts())
+        || folder.world().is_some()
+        || !worlds_in(data).is_empty()
 }
 
 impl Cluster {
@@ -58,10 +60,15 @@ impl Cluster {
         let data = DataFolder::named(&config.data);
         data.check(false)?;
         let (main, mut worlds) = (config.data.join("worlds/main"), worlds_in(&config.data));
-        let first = WorldConfig::read(first_world)?.ok_or_else(|| loam_store::StoreError::NotAWorld(first_world.to_owned()))?;
+        let first = WorldConfig::read(first_world)?
+            .ok_or_else(|| loam_store::StoreError::NotAWorld(first_world.to_owned()))?;
         if first_world.canonicalize().ok() != main.canonicalize().ok() {
             if main.exists() || config.store.is_none() {
-                return Err(setup(format!("first move the world {} to {}", first_world.display(), main.display())));
+                return Err(setup(format!(
+                    "first move the world {} to {}",
+                    first_world.display(),
+                    main.display()
+                )));
             }
             worlds.push(("main".to_owned(), first_world.to_owned()));
         }
@@ -81,18 +88,25 @@ impl Cluster {
         cluster.note_membership()?;
         let put = |row: &RowChange| {
             let key = Section::Records.key(&cluster, &String::from_utf8_lossy(row.key()));
-            Transaction::new([], [Operation::Put { key, value: row.value().unwrap_or_default().to_vec(), lease: 0 }])
+            Transaction::new(
+                [],
+                [Operation::Put { key, value: row.value().unwrap_or_default().to_vec(), lease: 0 }],
+            )
         };
         batches(rows.iter().map(put)).iter().try_for_each(|it| cluster.apply(it).map(drop))?;
         for (name, dir) in &worlds {
             let claim = cluster.claim_in(name, dir)?;
-            let config = WorldConfig::read(dir)?.ok_or_else(|| loam_store::StoreError::NotAWorld(dir.clone()))?;
+            let config = WorldConfig::read(dir)?
+                .ok_or_else(|| loam_store::StoreError::NotAWorld(dir.clone()))?;
             let mut store = Store::open(dir, config)?;
             claim.follow(&mut store)?;
             tracing::info!("the network has the world {name}");
         }
         let charter = to_json(&Charter { is_importing: false, ..cluster.charter.clone() });
-        cluster.apply(&Transaction::new([], [Operation::Put { key: cluster.key("charter"), value: charter, lease: 0 }]))?;
+        cluster.apply(&Transaction::new(
+            [],
+            [Operation::Put { key: cluster.key("charter"), value: charter, lease: 0 }],
+        ))?;
         Ok(Converted { records: rows.len(), worlds: worlds.len(), left_out: Vec::new() })
     }
 
@@ -101,7 +115,10 @@ impl Cluster {
     pub fn convert_to_single(config: Config) -> Result<Converted> {
         let data = config.data.clone();
         if read_membership(&data)?.is_none() && has_own_data(&data) {
-            return Err(setup(format!("{} has a single server's data already; use an empty folder", data.display())));
+            return Err(setup(format!(
+                "{} has a single server's data already; use an empty folder",
+                data.display()
+            )));
         }
         let (cluster, old) = (Self::connect(config, None)?, worlds_in(&data));
         if let Some((_, dir)) = old.iter().find(|(_, dir)| Store::is_in_use(dir)) {
@@ -117,13 +134,22 @@ impl Cluster {
         }
         if accounts.exists() {
             let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-            loam_store::rename(&accounts, &cluster.own_dir().join(format!("accounts-{}", since_1970.as_millis())))?;
+            loam_store::rename(
+                &accounts,
+                &cluster.own_dir().join(format!("accounts-{}", since_1970.as_millis())),
+            )?;
         }
         fs::create_dir_all(cluster.worlds_dir()).map_err(at(&data))?;
         let new = DataFolder::at(scratch.path());
-        let entries = worlds_in(scratch.path()).into_iter().map(|(_, dir)| dir).chain([new.accounts(), new.key_file()]);
+        let entries = worlds_in(scratch.path())
+            .into_iter()
+            .map(|(_, dir)| dir)
+            .chain([new.accounts(), new.key_file()]);
         for from in entries.filter(|it| it.exists()) {
-            loam_store::rename(&from, &data.join(from.strip_prefix(scratch.path()).unwrap_or(&from)))?;
+            loam_store::rename(
+                &from,
+                &data.join(from.strip_prefix(scratch.path()).unwrap_or(&from)),
+            )?;
         }
         _ = fs::remove_dir_all(cluster.own_dir().join("lineage"));
         let member_file = data.join(OWN_DIR).join(MEMBER_FILE);
@@ -136,8 +162,10 @@ impl Cluster {
         let scratch = self.scratch()?;
         let left_out = self.export(scratch.path())?.left_out;
         fs::create_dir_all(self.worlds_dir()).map_err(at(&self.config.data))?;
-        let worlds = worlds_in(scratch.path()).into_iter().map(|(name, _)| format!("worlds/{name}"));
-        let paths = ["accounts", "server.key", OWN_DIR].map(str::to_owned).into_iter().chain(worlds);
+        let worlds =
+            worlds_in(scratch.path()).into_iter().map(|(name, _)| format!("worlds/{name}"));
+        let paths =
+            ["accounts", "server.key", OWN_DIR].map(str::to_owned).into_iter().chain(worlds);
         let with_source = |path: String| {
             let from = Some(scratch.path().join(&path)).filter(|it| it.exists());
             (path, from)
@@ -154,7 +182,8 @@ impl Cluster {
             RowChange::from_bytes(name.as_bytes(), Some(&found.value))
                 .map_err(|damage| setup(format!("etcd's record {name:?} cannot be read: {damage}")))
         };
-        let rows: Vec<_> = self.section(Section::Records)?.into_iter().map(read).collect::<Result<_>>()?;
+        let rows: Vec<_> =
+            self.section(Section::Records)?.into_iter().map(read).collect::<Result<_>>()?;
         if !rows.is_empty() {
             AccountStore::open(&data.accounts())?.write(&rows)?;
         }
@@ -175,14 +204,24 @@ impl Cluster {
 
     /// The worlds that only this server has.
     fn pinned_here(&self) -> Result<Vec<String>> {
-        let is_here = |found: &KeyValue| from_json(found).is_ok_and(|it: WorldEntry| it.pinned_to.as_deref() == Some(self.server()));
-        Ok(self.section(Section::Worlds)?.into_iter().filter(|(_, it)| is_here(it)).map(|(name, _)| name).collect())
+        let is_here = |found: &KeyValue| {
+            from_json(found)
+                .is_ok_and(|it: WorldEntry| it.pinned_to.as_deref() == Some(self.server()))
+        };
+        Ok(self
+            .section(Section::Worlds)?
+            .into_iter()
+            .filter(|(_, it)| is_here(it))
+            .map(|(name, _)| name)
+            .collect())
     }
 
     /// Each key with its name.
     fn section(&self, section: Section) -> Result<Vec<(String, KeyValue)>> {
         let prefix = section.key(self, "");
-        let named = |found: KeyValue| (String::from_utf8_lossy(&found.key[prefix.len()..]).into_owned(), found);
+        let named = |found: KeyValue| {
+            (String::from_utf8_lossy(&found.key[prefix.len()..]).into_owned(), found)
+        };
         Ok(self.etcd.list(&prefix)?.0.into_iter().map(named).collect())
     }
 }

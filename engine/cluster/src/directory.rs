@@ -81,7 +81,15 @@ enum News {
 }
 
 impl Section {
-    const ALL: [Self; 7] = [Self::Servers, Self::Notes, Self::Players, Self::Plans, Self::Rooms, Self::Records, Self::Worlds];
+    const ALL: [Self; 7] = [
+        Self::Servers,
+        Self::Notes,
+        Self::Players,
+        Self::Plans,
+        Self::Rooms,
+        Self::Records,
+        Self::Worlds,
+    ];
 
     /// Whether its keys go when their server does.
     fn is_leased(self) -> bool {
@@ -103,7 +111,8 @@ impl Directory {
         let ((tell, news), (rounds, to_write)) = (unbounded(), unbounded::<Vec<Transaction>>());
         let (everything, revision) = cluster.etcd.list(&cluster.key(PREFIX))?;
         _ = tell.send(News::Everything(everything, revision));
-        let (watcher, writer, tell_outcome) = (Arc::clone(&cluster), Arc::clone(&cluster), tell.clone());
+        let (watcher, writer, tell_outcome) =
+            (Arc::clone(&cluster), Arc::clone(&cluster), tell.clone());
         let write = move || {
             for round in to_write {
                 let (outcome, revision) = write_round(&writer, round).map_or_else(
@@ -119,14 +128,26 @@ impl Directory {
         let spawn = |name: &str| thread::Builder::new().name(name.to_owned());
         spawn("etcd-write").spawn(write).map_err(setup)?;
         spawn("etcd-watch").spawn(move || watch(&watcher, revision, &tell)).map_err(setup)?;
-        Ok(Self { cluster, revisions: HashMap::new(), revision: 0, news, rounds, round: Round::None })
+        Ok(Self {
+            cluster,
+            revisions: HashMap::new(),
+            revision: 0,
+            news,
+            rounds,
+            round: Round::None,
+        })
     }
 
     /// Waits until a server of this one's name, which may be this one before a crash, is gone. One that
     /// `is_predecessor` is known to be dead. Returns the value of one that stays.
-    pub fn await_own_name(cluster: &Cluster, is_predecessor: impl Fn(&[u8]) -> bool) -> Result<Option<Vec<u8>>> {
+    pub fn await_own_name(
+        cluster: &Cluster,
+        is_predecessor: impl Fn(&[u8]) -> bool,
+    ) -> Result<Option<Vec<u8>>> {
         let deadline = Instant::now() + cluster.config.lease * 3 / 2;
-        while let Some(other) = cluster.etcd.get(&Section::Servers.key(cluster, cluster.server()))? {
+        while let Some(other) =
+            cluster.etcd.get(&Section::Servers.key(cluster, cluster.server()))?
+        {
             if is_predecessor(&other.value) {
                 cluster.etcd.revoke_lease(other.lease)?;
             } else if Instant::now() > deadline {
@@ -152,7 +173,8 @@ impl Directory {
                     continue;
                 }
             };
-            changes.extend(found.into_iter().filter_map(|(found, is_gone)| self.note(found, is_gone)));
+            changes
+                .extend(found.into_iter().filter_map(|(found, is_gone)| self.note(found, is_gone)));
         }
         let outcome = match std::mem::replace(&mut self.round, Round::None) {
             Round::Applied(outcome, revision) if revision <= self.revision => Some(outcome),
@@ -171,8 +193,10 @@ impl Directory {
     /// Begins a round, in which no key may be written twice. `notes` go to every server, after the writes.
     pub fn write(&mut self, writes: Vec<Write>, notes: Vec<u8>) {
         let cluster = &*self.cluster;
-        let put = |section: Section, key, value| {
-            Operation::Put { key, value, lease: if section.is_leased() { cluster.lease.id() } else { 0 } }
+        let put = |section: Section, key, value| Operation::Put {
+            key,
+            value,
+            lease: if section.is_leased() { cluster.lease.id() } else { 0 },
         };
         let unchanged = |key: Vec<u8>| {
             let revision = self.revisions.get(&key).copied().unwrap_or(0);
@@ -180,8 +204,11 @@ impl Directory {
         };
         let guarded = |Write { section, name, value, depends_on }| {
             let key = section.key(cluster, &name);
-            let keys = [key.clone()].into_iter().chain(depends_on.map(|(section, name)| section.key(cluster, &name)));
-            let operation = value.map_or(Operation::Delete(key.clone()), |value| put(section, key, value));
+            let keys = [key.clone()]
+                .into_iter()
+                .chain(depends_on.map(|(section, name)| section.key(cluster, &name)));
+            let operation =
+                value.map_or(Operation::Delete(key.clone()), |value| put(section, key, value));
             Transaction::new(Vec::from_iter(keys.map(unchanged)), [operation])
         };
         // This write always succeeds, so the watch is sure to reach the round's revision.
@@ -194,7 +221,9 @@ impl Directory {
     /// The changes that lead from the copy to `all`.
     fn differences(&self, all: Vec<KeyValue>) -> Vec<(KeyValue, bool)> {
         let mut gone = self.revisions.clone();
-        let changed = Vec::from_iter(all.into_iter().filter(|it| gone.remove(&it.key) != Some(it.mod_revision)));
+        let changed = Vec::from_iter(
+            all.into_iter().filter(|it| gone.remove(&it.key) != Some(it.mod_revision)),
+        );
         let gone = gone.into_keys().map(|key| (KeyValue { key, ..KeyValue::default() }, true));
         gone.chain(changed.into_iter().map(|it| (it, false))).collect()
     }
@@ -206,7 +235,10 @@ impl Directory {
         } else {
             self.revisions.insert(found.key.clone(), found.mod_revision);
         }
-        let (word, name) = str::from_utf8(found.key.strip_prefix(self.cluster.key(PREFIX).as_slice())?).ok()?.split_once('/')?;
+        let (word, name) =
+            str::from_utf8(found.key.strip_prefix(self.cluster.key(PREFIX).as_slice())?)
+                .ok()?
+                .split_once('/')?;
         Some(Change {
             section: Section::ALL.into_iter().find(|it| it.word() == word)?,
             name: name.to_owned(),
@@ -224,11 +256,15 @@ fn write_round(cluster: &Cluster, round: Vec<Transaction>) -> Result<i64> {
 pub(crate) fn batches(all: impl IntoIterator<Item = Transaction>) -> Vec<Transaction> {
     let (mut batches, mut bytes) = (Vec::<Transaction>::new(), 0);
     for transaction in all {
-        let size = |it: &Operation| if let Operation::Put { value, .. } = it { value.len() } else { 0 };
+        let size =
+            |it: &Operation| if let Operation::Put { value, .. } = it { value.len() } else { 0 };
         let own_bytes: usize = transaction.operations.iter().map(size).sum();
         bytes += own_bytes;
         match batches.last_mut() {
-            Some(last) if last.operations.len() < WRITES_PER_TRANSACTION_MAX && bytes <= BYTES_PER_TRANSACTION_MAX => {
+            Some(last)
+                if last.operations.len() < WRITES_PER_TRANSACTION_MAX
+                    && bytes <= BYTES_PER_TRANSACTION_MAX =>
+            {
                 last.operations.push(Operation::Nested(transaction))
             }
             _ => {

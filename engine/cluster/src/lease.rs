@@ -36,12 +36,15 @@ impl Lease {
     pub(crate) fn grant(etcd: Arc<Etcd>, time: Duration) -> Result<Self> {
         let sent_at = Instant::now();
         let renewal = Arc::new(Mutex::new(Renewal { id: etcd.grant_lease(time)?, sent_at }));
-        let ((stop, stopped), client, shared) = (bounded::<()>(0), Arc::clone(&etcd), Arc::clone(&renewal));
+        let ((stop, stopped), client, shared) =
+            (bounded::<()>(0), Arc::clone(&etcd), Arc::clone(&renewal));
         let keep = move || {
             let (mut wait, mut compaction) = (time / 5, (Instant::now(), None));
             while stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
                 let outcome = renew(&client, &shared, time);
-                if let Err(cause) = &outcome && wait != RETRY_PERIOD {
+                if let Err(cause) = &outcome
+                    && wait != RETRY_PERIOD
+                {
                     tracing::warn!("{cause}");
                 }
                 wait = if outcome.is_ok() { time / 5 } else { RETRY_PERIOD };
@@ -70,7 +73,9 @@ impl Lease {
             drop(stop);
             _ = thread.join();
             if let Err(cause) = self.etcd.revoke_lease(self.id()) {
-                tracing::warn!("the others will take a moment to notice that this server has left: {cause}");
+                tracing::warn!(
+                    "the others will take a moment to notice that this server has left: {cause}"
+                );
             }
         }
     }
@@ -86,7 +91,9 @@ fn renew(etcd: &Etcd, renewal: &Mutex<Renewal>, time: Duration) -> Result<()> {
     let (mut id, sent_at) = (lock(renewal).id, Instant::now());
     if !etcd.renew_lease(id)? {
         id = etcd.grant_lease(time)?;
-        tracing::warn!("this server was out of touch for so long that the network took it for dead");
+        tracing::warn!(
+            "this server was out of touch for so long that the network took it for dead"
+        );
     }
     *lock(renewal) = Renewal { id, sent_at };
     Ok(())

@@ -61,11 +61,13 @@ pub(crate) enum Incoming {
 }
 
 impl Connection {
-    pub(crate) fn new(link: Box<dyn Link>) -> Self {
+    /// `epoch` is the last that the client has had from another server.
+    pub(crate) fn new(link: Box<dyn Link>, epoch: Epoch) -> Self {
         let shared = Shared {
             link,
             lease: 0,
-            epoch: Epoch::default(),
+            // The client names it, so it must leave room to count on.
+            epoch: Epoch(epoch.0.min(u32::MAX / 2)),
             held: Vec::new(),
             held_bytes: 0,
             quota: Quota::new(),

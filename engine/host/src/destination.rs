@@ -14,7 +14,7 @@ pub(crate) struct Destination {
 }
 
 /// What becomes of the folder. In a mode that is played in matches its map is never changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Purpose {
     /// The server's first world, which is made if it is missing, whatever its mode.
     First,

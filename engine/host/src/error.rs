@@ -1,5 +1,6 @@
 //! Why a world cannot be opened or closed.
 
+use loam_cluster::ClusterError;
 use loam_sim::ContentError;
 use loam_store::StoreError;
 
@@ -8,6 +9,8 @@ use loam_store::StoreError;
 pub enum HostError {
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Cluster(#[from] ClusterError),
     #[error("the game's content has an error: {0}")]
     Content(ContentError),
     #[error("{0}")]

@@ -49,16 +49,18 @@ pub use lobby::{
     reply_lines,
 };
 pub use messages::Line;
-pub use monitor::{Metrics, Monitor, RoomMetrics, Stall, TICK_BUCKETS_S, TickTotals, Traffic};
+pub use monitor::{
+    Metrics, Monitor, NetworkMetrics, RoomMetrics, Stall, TICK_BUCKETS_S, TickTotals, Traffic,
+};
 pub use offline::OfflineWorld;
 pub use open::WorldSpec;
 pub use room::{MapMarks, MapRequest};
 pub use secrets::{random_token, without_secrets};
 pub use server::{Console, Report, Server};
 pub use settings::{
-    AccountSettings, BackupSettings, CommunitySettings, FarSettings, Guests, HistorySettings,
-    LiveMapSettings, LogFormat, LogLevel, LogSettings, MapSettings, Override, Owner,
-    PlayerMapSettings, RoomSettings, SaveSettings, Settings, SettingsError, SettingsFile,
-    TickSettings,
+    AccountSettings, BackupSettings, ClusterSettings, CommunitySettings, FarSettings, Guests,
+    HistorySettings, LiveMapSettings, LogFormat, LogLevel, LogSettings, MapSettings, Membership,
+    Override, Owner, PlayerMapSettings, RoomSettings, SaveSettings, Settings, SettingsError,
+    SettingsFile, TickSettings,
 };
 pub use stats::{Overload, Stats, TickTimes};

@@ -9,7 +9,7 @@ use crossbeam::channel::Sender;
 use loam_commands::{Arguments, CommandId, Grammar, command_name, without_own_prefix};
 use loam_protocol::{ChatKind, Completions, LobbyRequest, PlayerName, Rights, RoomId, Text};
 use loam_sim::{EndReason, HostRequest, Role, Seating};
-use loam_store::Deletion;
+use loam_store::{Deletion, ReplicaState};
 
 use crate::{
     HostError, MapRequest, RoomMetrics, Settings, connection::Connection, destination::Destination,
@@ -164,6 +164,8 @@ pub(crate) enum ToLobby {
     Replay(Requester, Bytes),
     Metrics(Box<RoomMetrics>),
     Suspended(bool),
+    /// How the network's store follows the world. `None` for a world that is not kept there.
+    Replica(Option<ReplicaState>),
     /// The room was to close, but its world could not be saved.
     CloseFailed(Requester, HostError),
     /// The room has released its world, and sends nothing more. An error may also be that it could not open.

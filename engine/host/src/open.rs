@@ -150,7 +150,7 @@ impl WorldSpec {
         games: &dyn GameFactory,
         mode: &str,
         config: &WorldConfig,
-        store: impl FnOnce() -> Result<Arc<Store>, StoreError>,
+        store: impl FnOnce() -> Result<Arc<Store>, HostError>,
     ) -> Result<Opened, HostError> {
         let (store, mut state, (registry, game)) = match self.find_game(games, config)? {
             Some(named) => self.load_once(config, mode, store, |opening| {
@@ -244,7 +244,7 @@ impl WorldSpec {
         &self,
         config: &WorldConfig,
         mode: &str,
-        store: impl FnOnce() -> Result<Arc<Store>, StoreError>,
+        store: impl FnOnce() -> Result<Arc<Store>, HostError>,
         load: impl FnOnce(&Opening) -> Result<T, HostError>,
     ) -> Result<(Arc<Store>, WorldState, T), HostError> {
         let load = |state: &WorldState| {

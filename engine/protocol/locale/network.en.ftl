@@ -22,3 +22,4 @@ cluster-alone = No other server could take over from { $server }.
 cluster-drained = { $server } has no rooms and no players, and can be stopped
 cluster-not-drained = { $server } still has { $players } players, and these rooms: { $rooms }. Draining goes on. A match moves once it is over, a copy of a template once it is empty, and a world that is not in the store never.
 cluster-unfinished = That has not finished yet; cluster status shows how far it has come.
+cluster-behind = The room { $room } cannot move until its world is in the store again.

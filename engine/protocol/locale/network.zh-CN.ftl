@@ -22,3 +22,4 @@ cluster-alone = 没有其他服务器可以接替 { $server }。
 cluster-drained = { $server } 上已没有房间和玩家，可以停止了
 cluster-not-drained = { $server } 上仍有 { $players } 名玩家和这些房间：{ $rooms }。清空仍在继续。比赛结束后才会移动，模板副本空了才会移动，不在存储中的世界不会移动。
 cluster-unfinished = 该操作尚未完成；用 cluster status 查看进度。
+cluster-behind = 房间 { $room } 的世界重新存入存储之前，该房间无法迁移。

@@ -17,8 +17,8 @@ pub use encoding::codec::{CodecError, TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, 
 pub use lobby::account::{
     Credential, InvitationCode, LoginRefusal, PASSWORD_CHARS, Password, Privileges, Token, Welcome,
 };
-pub use lobby::network::{WAY_ADDRESSES_MAX, Way};
 pub use lobby::name::{NAME_CHARS_MAX, NameError, PlayerName};
+pub use lobby::network::{WAY_ADDRESSES_MAX, Way};
 pub use lobby::rights::{Limit, Rights, Title};
 pub use lobby::rooms::{
     Choices, Entrance, JoinRequest, LobbyChange, LobbyEvent, LobbyRequest, PlayerInfo,

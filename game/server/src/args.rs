@@ -54,6 +54,12 @@ pub(crate) struct Args {
     /// Starts although the key or the accounts are missing, and makes them anew
     #[arg(long)]
     pub(crate) accept_loss: bool,
+    /// Founds the network of cluster.etcd with this single server's key, accounts and worlds, and exits
+    #[arg(long, conflicts_with_all = ["from_network", "commands"])]
+    pub(crate) to_network: bool,
+    /// Makes DATA a single server's, with the key, accounts and worlds of the network of cluster.etcd, and exits
+    #[arg(long, conflicts_with = "commands")]
+    pub(crate) from_network: bool,
     /// Starts no server, but has the one that runs on DATA run this; may be given several times
     #[arg(long = "command", value_name = "COMMAND", value_parser = one_command)]
     #[arg(conflicts_with_all = ["game", "seed", "mode", "config", "listen", "port", "metrics", "api", "overrides", "accept_loss"])]

@@ -10,14 +10,15 @@ mod editor;
 mod http;
 mod log;
 mod metrics;
+mod network;
 mod systemd;
 mod threads;
 mod watchdog;
 
 use std::{process::ExitCode, sync::Arc};
 
-use anyhow::Result;
-use loam_host::{Report, Server, Settings};
+use anyhow::{Context, Result};
+use loam_host::{Report, Server, Settings, WorldSpec};
 use loam_net::{QuicListener, ServerKey};
 use loam_protocol::TO_SERVER_BYTES_MAX;
 use loam_sim::GameFactory;
@@ -52,7 +53,7 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     // A world may have been run alone before, whichever data folder it is run with now.
     let has_moved =
         (data == beside || world.dir.join("server.key").exists()) && beside.move_out_of_world()?;
-    let settings = Settings { data: Some(data.clone()), ..file.load()? };
+    let mut settings = Settings { data: Some(data.clone()), ..file.load()? };
     let mut terminal = Terminal::open(data.path());
     let events = http::Events::new();
     let _log = Log::start(&settings.log, terminal.screen(), settings.api.map(|_| events.clone()))?;
@@ -62,17 +63,34 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
             beside.path().display()
         );
     }
-    if data.key_file().exists() && !world.dir.join("world.toml").exists() {
-        tracing::warn!("{} holds no world, so a new one is made", world.dir.display());
+    let config = settings.cluster.config(data.path())?;
+    let converts = args.to_network || args.from_network;
+    if config.is_none() && !converts {
+        check_single(args, &data, &world, &*game)?;
     }
-    data.check(args.accept_loss)?;
-    if let Some(error) = loam_host::data_errors(&data).pop().filter(|_| data.key_file().exists()) {
-        anyhow::bail!(error);
-    }
-    world.check(&*game)?;
-    let listener = listen(&data, &settings)?;
+    data.create()?;
     #[cfg(unix)]
     let mut control = control::Control::claim(data.path())?;
+    if converts {
+        let config =
+            config.context("set cluster.etcd and cluster.name, to say which network is meant")?;
+        return if args.to_network {
+            network::import(config, &world.dir)
+        } else {
+            network::export(config)
+        };
+    }
+    let (listener, world) = match config {
+        Some(config) => {
+            let (cluster, world) = network::join(config, world, &*game)?;
+            let listener = listen(&cluster.server_key()?, &settings)?;
+            settings.membership =
+                Some(network::membership(cluster, &settings, listener.address())?);
+            settings.data = Some(DataFolder::at(data.path()));
+            (listener, world)
+        }
+        None => (listen(&ServerKey::load_or_create(&data.key_file())?, &settings)?, world),
+    };
     let ports = http::Ports::bind(&settings, data.path())?;
     match file.create_if_missing() {
         Ok(true) => tracing::info!("wrote the default settings to {}", file.path.display()),
@@ -105,12 +123,28 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     Ok(())
 }
 
-fn listen(data: &DataFolder, settings: &Settings) -> Result<QuicListener> {
-    data.create()?;
-    let key = ServerKey::load_or_create(&data.key_file())?;
+/// Finds what would keep a single server from starting, and writes nothing.
+fn check_single(
+    args: &Args,
+    data: &DataFolder,
+    world: &WorldSpec,
+    game: &dyn GameFactory,
+) -> Result<()> {
+    loam_cluster::check_single(data.path())?;
+    if data.key_file().exists() && !world.dir.join("world.toml").exists() {
+        tracing::warn!("{} holds no world, so a new one is made", world.dir.display());
+    }
+    data.check(args.accept_loss)?;
+    if let Some(error) = loam_host::data_errors(data).pop().filter(|_| data.key_file().exists()) {
+        anyhow::bail!(error);
+    }
+    Ok(world.check(game)?)
+}
+
+fn listen(key: &ServerKey, settings: &Settings) -> Result<QuicListener> {
     tracing::info!("this server's key is {}", key.fingerprint());
     Ok(match settings.listen {
-        Some(address) => QuicListener::bind(address, &key, TO_SERVER_BYTES_MAX)?,
-        None => QuicListener::bind_everywhere(settings.port, &key, TO_SERVER_BYTES_MAX)?,
+        Some(address) => QuicListener::bind(address, key, TO_SERVER_BYTES_MAX)?,
+        None => QuicListener::bind_everywhere(settings.port, key, TO_SERVER_BYTES_MAX)?,
     })
 }

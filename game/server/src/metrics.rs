@@ -2,7 +2,7 @@
 
 use std::{fmt, time::SystemTime};
 
-use loam_host::{Metrics, Monitor, RoomMetrics, Stats, TICK_BUCKETS_S};
+use loam_host::{Metrics, Monitor, NetworkMetrics, RoomMetrics, Stats, TICK_BUCKETS_S};
 use prometheus_client::{
     collector::Collector,
     encoding::{DescriptorEncoder, NoLabelSet, text},
@@ -47,7 +47,29 @@ const OF_SERVER: [Reading<Metrics>; 11] = [
     }),
 ];
 
-const OF_ROOM: [Reading<RoomMetrics>; 2] = [
+const OF_NETWORK: [Reading<NetworkMetrics>; 9] = [
+    ("loam_cluster_servers", "Servers that are alive.", |it| it.servers as f64),
+    ("loam_cluster_players", "Players on all of them.", |it| it.players as f64),
+    ("loam_cluster_rooms", "Rooms that are to be open.", |it| it.rooms as f64),
+    ("loam_cluster_stuck_rooms", "Rooms that no server can open.", |it| it.stuck_rooms as f64),
+    ("loam_cluster_in_touch", "1 while etcd answers this server.", |it| it.is_in_touch.into()),
+    ("loam_cluster_draining", "1 while this server is being drained.", |it| it.is_draining.into()),
+    ("loam_cluster_transactions_total", "This server's writes to etcd.", |it| {
+        it.written.transactions as f64
+    }),
+    ("loam_cluster_objects_total", "This server's writes to the store.", |it| {
+        it.written.objects as f64
+    }),
+    ("loam_cluster_object_bytes_total", "Their size.", |it| it.written.object_bytes as f64),
+];
+
+const OF_ROOM: [Reading<RoomMetrics>; 4] = [
+    ("loam_room_behind", "1 if the network's store lacks the world's last changes.", |it| {
+        it.is_behind.into()
+    }),
+    ("loam_room_frozen", "1 while the world waits for etcd or the store.", |it| {
+        it.is_frozen.into()
+    }),
     ("loam_room_suspended", "1 while an idle room does not tick.", |it| it.is_suspended.into()),
     ("loam_save_failing", "1 if the last save point failed.", |it| it.is_saving_failing.into()),
 ];
@@ -112,6 +134,11 @@ impl Page<'_> {
         OF_SERVER
             .iter()
             .try_for_each(|(name, help, read)| self.single(name, help, read(metrics)))?;
+        if let Some(network) = &metrics.network {
+            OF_NETWORK
+                .iter()
+                .try_for_each(|(name, help, read)| self.single(name, help, read(network)))?;
+        }
         let disconnections = metrics
             .disconnections
             .iter()

@@ -3,6 +3,7 @@
 mod arena;
 mod bots;
 mod circuits;
+mod cluster;
 mod crash;
 mod damage;
 mod far;
@@ -72,6 +73,8 @@ enum Workload {
     Spikes(spikes::Args),
     /// Kills a server at random moments while bots move items, and checks its worlds after each kill
     Crash(crash::Args),
+    /// Kills, pauses and cuts off the servers of a network, etcd and the store while bots play, and checks the worlds
+    Cluster(cluster::Args),
     /// Damages one file of a world, the accounts or a backup at a time, and checks that none is lost in silence
     Damage(damage::Args),
     /// Starts a server, and leaves it idle
@@ -105,6 +108,7 @@ fn run(cli: Cli) -> Result<()> {
         Workload::Render(args) => render::run(&args)?,
         Workload::Far(args) => far::run(&args)?,
         Workload::Crash(args) => crash::run(&args)?,
+        Workload::Cluster(args) => cluster::run(&args)?,
         Workload::Damage(args) => damage::run(&args)?,
         Workload::Scaling(args) => scaling::run(&args)?,
         Workload::Community(args) => scaling::community::run(&args)?,

@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader, Lines, Write},
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, ChildStdin, Command, Stdio},
     sync::mpsc::{self, Receiver},
     time::Duration,
@@ -29,6 +29,17 @@ pub(crate) struct ServerMetrics {
     pub(crate) tick_ms: Vec<f64>,
     pub(crate) cpu_s: f64,
     pub(crate) peak_rss_bytes: f64,
+}
+
+impl ServerMetrics {
+    /// Of two servers: the slower one's ticks, and the sum of what they have used.
+    pub(crate) fn merge(self, other: Self) -> Self {
+        let (cpu_s, peak_rss_bytes) =
+            (self.cpu_s + other.cpu_s, self.peak_rss_bytes + other.peak_rss_bytes);
+        let slower =
+            if self.stats.ticks.tick_ms_p99 > other.stats.ticks.tick_ms_p99 { self } else { other };
+        Self { cpu_s, peak_rss_bytes, ..slower }
+    }
 }
 
 impl ServerProcess {
@@ -109,8 +120,8 @@ impl ServerProcess {
         Ok(())
     }
 
-    pub(crate) fn finish(
-        mut self,
+    pub(crate) fn end_measuring(
+        &mut self,
         rooms: &[String],
         profile: Option<&Path>,
     ) -> Result<ServerMetrics> {
@@ -130,7 +141,6 @@ impl ServerProcess {
             );
             self.replies.iter().take(4).for_each(|line| eprintln!("{line}"));
         }
-        self.stop()?;
         let slowest = measured
             .into_iter()
             .max_by(|a, b| a.0.ticks.tick_ms_p99.total_cmp(&b.0.ticks.tick_ms_p99));
@@ -154,8 +164,12 @@ impl Drop for ServerProcess {
     }
 }
 
+pub(crate) fn program() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name("loam-server"))
+}
+
 fn spawn(data: &Path, settings: &[String]) -> Result<Child> {
-    let program = std::env::current_exe()?.with_file_name("loam-server");
+    let program = program()?;
     let mut command = Command::new(&program);
     command.arg("--data").arg(data).args(["--listen", "127.0.0.1:0", "--seed", "42"]);
     // The server's bots have no accounts, and its folder is thrown away. A later setting wins.

@@ -24,7 +24,7 @@ pub(crate) fn run() -> Result<Value> {
             .map(|server| (server, began.elapsed().as_secs_f64() * 1e3))
     };
     let (fresh, new_world_listening_ms) = start()?;
-    fresh.finish(&["main".to_owned()], None)?;
+    fresh.stop()?;
     let (server, listening_ms) = start()?;
     let (process, cpu_s_to_start) = (server.process(), server.process().cpu_s()?);
     std::thread::sleep(SETTLING_TIME);

@@ -20,7 +20,15 @@ impl Disconnect {
 
     /// Whether the server or the link has failed, and nobody has meant the player to go.
     pub(crate) fn is_loss(&self) -> bool {
-        self.is_among(&["end-timed-out", "end-no-answer", "end-failed", "end-closed", "end-shutdown", "end-moved", "end-out-of-touch"])
+        self.is_among(&[
+            "end-timed-out",
+            "end-no-answer",
+            "end-failed",
+            "end-closed",
+            "end-shutdown",
+            "end-moved",
+            "end-out-of-touch",
+        ])
     }
 
     pub(crate) fn is_among(&self, keys: &[&str]) -> bool {

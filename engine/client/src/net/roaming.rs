@@ -49,7 +49,11 @@ struct Attempt {
 }
 
 pub(crate) enum Progress {
-    Arrived { connection: Box<Connection>, welcome: Welcome, room: Option<String> },
+    Arrived {
+        connection: Box<Connection>,
+        welcome: Welcome,
+        room: Option<String>,
+    },
     /// The client stays where it is.
     Refused(Text),
 }
@@ -59,7 +63,11 @@ impl Roaming {
         Self {
             dialer: options.dialer.clone(),
             name: options.name.clone(),
-            token: if let Credential::Token(token) = options.credential { Some(token) } else { None },
+            token: if let Credential::Token(token) = options.credential {
+                Some(token)
+            } else {
+                None
+            },
             fallback: None,
             tries: 0,
             wanted: None,
@@ -100,7 +108,11 @@ impl Roaming {
     }
 
     /// Returns the room to come back to, or else the `end` if the client cannot go on.
-    pub(crate) fn survive(&mut self, end: Disconnect, now: Duration) -> Result<Option<String>, Disconnect> {
+    pub(crate) fn survive(
+        &mut self,
+        end: Disconnect,
+        now: Duration,
+    ) -> Result<Option<String>, Disconnect> {
         if !end.is_loss() || self.fallback.is_none() && self.attempt.is_none() {
             return Err(end);
         }
@@ -109,12 +121,21 @@ impl Roaming {
     }
 
     /// Call after receiving. `epoch` is the client's last.
-    pub(crate) fn advance(&mut self, now: Duration, epoch: Epoch) -> Result<Option<Progress>, Disconnect> {
+    pub(crate) fn advance(
+        &mut self,
+        now: Duration,
+        epoch: Epoch,
+    ) -> Result<Option<Progress>, Disconnect> {
         match self.attempt.as_mut().map(|it| it.poll(now)).transpose() {
             Ok(Some(Some(welcome))) => {
                 self.note_welcome(&welcome);
-                (self.loss, self.wanted, self.is_stranded, self.heard_at) = (None, None, false, now);
-                let arrived = |Attempt { connection, room, .. }| Progress::Arrived { connection: Box::new(connection), welcome, room };
+                (self.loss, self.wanted, self.is_stranded, self.heard_at) =
+                    (None, None, false, now);
+                let arrived = |Attempt { connection, room, .. }| Progress::Arrived {
+                    connection: Box::new(connection),
+                    welcome,
+                    room,
+                };
                 return Ok(self.attempt.take().map(arrived));
             }
             Ok(_) => {}
@@ -128,7 +149,10 @@ impl Roaming {
                 }
             }
         }
-        if let Some((end, at)) = &self.loss && self.attempt.is_none() && (now > *at + SEARCH_MAX || self.fallback.is_none()) {
+        if let Some((end, at)) = &self.loss
+            && self.attempt.is_none()
+            && (now > *at + SEARCH_MAX || self.fallback.is_none())
+        {
             return Err(end.clone());
         }
         Ok(self.begin_if_due(now, epoch).err().map(Progress::Refused))
@@ -138,7 +162,8 @@ impl Roaming {
         if now < self.next_try_at {
             return Ok(());
         }
-        let is_in_doubt = self.is_searching() || self.is_stranded || now > self.heard_at + SILENCE_MAX;
+        let is_in_doubt =
+            self.is_searching() || self.is_stranded || now > self.heard_at + SILENCE_MAX;
         let (way, nth) = match (self.wanted.take(), &self.fallback) {
             (Some(way), _) => (way, 0),
             (None, Some(way)) if is_in_doubt && self.attempt.is_none() => {
@@ -150,9 +175,15 @@ impl Roaming {
         (self.next_try_at, self.is_stranded) = (now + TRY_PERIOD, false);
         let Way { key, addresses, ticket, entrance } = way;
         let address = addresses.into_iter().nth(nth).unwrap_or_default();
-        let (dialer, parsed) = self.dialer.as_ref().zip(Address::parse(&address, DEFAULT_PORT).ok()).ok_or_else(|| Text::key("network-cannot-follow"))?;
-        let mut connection = Connection::new(dialer.connect(&parsed, &Trust::Key(Fingerprint::from_bytes(key))));
-        let (credential, room) = (self.token.map_or(Credential::Guest, Credential::Token), entrance.room.clone());
+        let (dialer, parsed) = self
+            .dialer
+            .as_ref()
+            .zip(Address::parse(&address, DEFAULT_PORT).ok())
+            .ok_or_else(|| Text::key("network-cannot-follow"))?;
+        let mut connection =
+            Connection::new(dialer.connect(&parsed, &Trust::Key(Fingerprint::from_bytes(key))));
+        let (credential, room) =
+            (self.token.map_or(Credential::Guest, Credential::Token), entrance.room.clone());
         connection.send(&ToServer::Resume { ticket, epoch });
         connection.send(&ToServer::Hello { name: self.name.clone(), credential, entrance });
         connection.flush();
@@ -163,12 +194,17 @@ impl Roaming {
 
 impl Attempt {
     fn poll(&mut self, now: Duration) -> Result<Option<Welcome>, Disconnect> {
-        let timeout = if self.connection.is_established() { WELCOME_TIMEOUT } else { HANDSHAKE_TIMEOUT };
+        let timeout =
+            if self.connection.is_established() { WELCOME_TIMEOUT } else { HANDSHAKE_TIMEOUT };
         // A machine that has left the network may have its own key by now. That is nothing to ask the player about.
-        let as_silence = |end: Disconnect| if end.new_key.is_some() { Text::key("end-no-answer").into() } else { end };
+        let as_silence = |end: Disconnect| {
+            if end.new_key.is_some() { Text::key("end-no-answer").into() } else { end }
+        };
         match self.connection.receive().map_err(as_silence)? {
             Some(Incoming::Control(ToClient::Welcome(welcome))) => Ok(Some(welcome)),
-            Some(Incoming::Control(message)) => Err(Disconnect::protocol_error(format!("it sent {} out of turn", message.kind()))),
+            Some(Incoming::Control(message)) => {
+                Err(Disconnect::protocol_error(format!("it sent {} out of turn", message.kind())))
+            }
             _ if now > self.began_at + timeout => Err(Text::key("end-no-answer").into()),
             _ => Ok(None),
         }

@@ -61,7 +61,7 @@ fn messages(epoch: Epoch, checksum: Checksum) -> Vec<(ToServer, &'static [State]
     let home = |message: &ToServer| -> &'static [State] {
         match message {
             ToServer::Version(_) => &[Connected],
-            ToServer::AskStatus | ToServer::Hello { .. } => &[Versioned],
+            ToServer::AskStatus | ToServer::Hello { .. } | ToServer::Resume { .. } => &[Versioned],
             ToServer::Lobby(_) | ToServer::Pong => &[InLobby, Offered, Playing],
             ToServer::Load(
                 _,

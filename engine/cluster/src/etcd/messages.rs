@@ -22,13 +22,20 @@ pub(crate) enum Condition {
 #[derive(Clone)]
 pub(crate) enum Operation {
     /// The key goes with its lease, unless that is 0.
-    Put { key: Vec<u8>, value: Vec<u8>, lease: i64 },
+    Put {
+        key: Vec<u8>,
+        value: Vec<u8>,
+        lease: i64,
+    },
     Delete(Vec<u8>),
     Nested(Transaction),
 }
 
 impl Transaction {
-    pub(crate) fn new(conditions: impl Into<Vec<Condition>>, operations: impl Into<Vec<Operation>>) -> Self {
+    pub(crate) fn new(
+        conditions: impl Into<Vec<Condition>>,
+        operations: impl Into<Vec<Operation>>,
+    ) -> Self {
         Self { conditions: conditions.into(), operations: operations.into() }
     }
 
@@ -93,20 +100,6 @@ pub(super) struct Range {
 pub(crate) struct TransactionResult {
     pub(crate) header: Header,
     pub(crate) succeeded: bool,
-    responses: Vec<OperationResult>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct OperationResult {
-    response_txn: Option<Box<TransactionResult>>,
-}
-
-impl TransactionResult {
-    /// Whether each nested transaction was applied.
-    pub(crate) fn nested(&self) -> impl Iterator<Item = bool> {
-        self.responses.iter().filter_map(|it| Some(it.response_txn.as_ref()?.succeeded))
-    }
 }
 
 #[derive(Default, Deserialize)]

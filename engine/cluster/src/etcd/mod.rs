@@ -55,9 +55,16 @@ impl Etcd {
     pub(crate) fn connect(config: &Config, secrets: &Secrets) -> Result<Self> {
         let endpoints = config.etcd.split(',').map(|it| parse_url("cluster.etcd", it));
         let endpoints: Vec<_> = endpoints.collect::<Result<_>>()?;
-        let login = secrets.etcd_user.as_ref().map(|name| json!({ "name": name, "password": secrets.etcd_password }));
+        let login = secrets
+            .etcd_user
+            .as_ref()
+            .map(|name| json!({ "name": name, "password": secrets.etcd_password }));
         let etcd = Self {
-            agent: config.agent(true, &endpoints[0])?.timeout_connect(Some(CALL_TIMEOUT)).build().new_agent(),
+            agent: config
+                .agent(true, &endpoints[0])?
+                .timeout_connect(Some(CALL_TIMEOUT))
+                .build()
+                .new_agent(),
             endpoints,
             current: 0.into(),
             login,
@@ -72,7 +79,8 @@ impl Etcd {
     }
 
     pub(crate) fn get(&self, key: &[u8]) -> Result<Option<KeyValue>> {
-        let mut range: Range = self.call("kv/range", &json!({ "key": encode(key) }), CALL_TIMEOUT)?;
+        let mut range: Range =
+            self.call("kv/range", &json!({ "key": encode(key) }), CALL_TIMEOUT)?;
         Ok(range.kvs.pop())
     }
 
@@ -100,22 +108,27 @@ impl Etcd {
     }
 
     pub(crate) fn grant_lease(&self, time: Duration) -> Result<i64> {
-        let lease: Lease = self.call("lease/grant", &json!({ "TTL": time.as_secs() }), CALL_TIMEOUT)?;
+        let lease: Lease =
+            self.call("lease/grant", &json!({ "TTL": time.as_secs() }), CALL_TIMEOUT)?;
         Ok(lease.id)
     }
 
     /// Returns whether the lease was still there.
     pub(crate) fn renew_lease(&self, id: i64) -> Result<bool> {
         let request = json!({ "ID": id.to_string() });
-        let renew = |it: &Url| self.post::<Streamed<Lease>>(it, "lease/keepalive", &request, CALL_TIMEOUT)?.result();
+        let renew = |it: &Url| {
+            self.post::<Streamed<Lease>>(it, "lease/keepalive", &request, CALL_TIMEOUT)?.result()
+        };
         Ok(self.on_current_member(renew).map_err(|(error, _)| error)?.seconds > 0)
     }
 
     pub(crate) fn revoke_lease(&self, id: i64) -> Result<()> {
         let request = json!({ "ID": id.to_string() });
-        self.on_any_member(|it| match self.post::<Value>(it, "lease/revoke", &request, CALL_TIMEOUT) {
-            Err(failure) if failure.code != NOT_FOUND => Err(failure),
-            _ => Ok(()),
+        self.on_any_member(|it| {
+            match self.post::<Value>(it, "lease/revoke", &request, CALL_TIMEOUT) {
+                Err(failure) if failure.code != NOT_FOUND => Err(failure),
+                _ => Ok(()),
+            }
         })
     }
 
@@ -126,7 +139,12 @@ impl Etcd {
 
     /// Another server may have been quicker, so a failure means nothing.
     pub(crate) fn compact(&self, revision: i64) {
-        _ = self.post::<Header>(self.endpoint(), "kv/compaction", &json!({ "revision": revision }), CALL_TIMEOUT);
+        _ = self.post::<Header>(
+            self.endpoint(),
+            "kv/compaction",
+            &json!({ "revision": revision }),
+            CALL_TIMEOUT,
+        );
     }
 
     /// Hands over the changes after a revision, each with whether it is a deletion, for as long as `take` wants more.
@@ -154,7 +172,9 @@ impl Etcd {
                     return Err(Failure { code: UNAUTHENTICATED, message: watched.cancel_reason });
                 }
                 has_begun = true;
-                if !take(watched.events.into_iter().map(|it| (it.kv, it.kind == "DELETE")).collect()) {
+                if !take(
+                    watched.events.into_iter().map(|it| (it.kv, it.kind == "DELETE")).collect(),
+                ) {
                     break;
                 }
             }
@@ -165,12 +185,23 @@ impl Etcd {
 
     fn check_version(&self, endpoint: &Url) -> Result<(), Failure> {
         let request = self.agent.get(endpoint.join("version").map_err(Failure::other)?.as_str());
-        let text = request.config().timeout_global(Some(CALL_TIMEOUT)).build().call()?.into_body().read_to_string()?;
+        let text = request
+            .config()
+            .timeout_global(Some(CALL_TIMEOUT))
+            .build()
+            .call()?
+            .into_body()
+            .read_to_string()?;
         check_version(&text).map_err(Failure::other)
     }
 
     /// For a request that does no harm if it is applied twice.
-    fn call<T: DeserializeOwned>(&self, path: &str, request: &Value, timeout: Duration) -> Result<T> {
+    fn call<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        request: &Value,
+        timeout: Duration,
+    ) -> Result<T> {
         self.on_any_member(|endpoint| self.post(endpoint, path, request, timeout))
     }
 
@@ -178,14 +209,19 @@ impl Etcd {
         let mut tries_left = self.endpoints.len();
         loop {
             match self.on_current_member(&mut attempt) {
-                Err((_, code)) if tries_left > usize::from(code != UNAUTHENTICATED) => tries_left -= 1,
+                Err((_, code)) if tries_left > usize::from(code != UNAUTHENTICATED) => {
+                    tries_left -= 1
+                }
                 outcome => return outcome.map_err(|(error, _)| error),
             }
         }
     }
 
     /// An error comes with its code.
-    fn on_current_member<T>(&self, attempt: impl FnOnce(&Url) -> Result<T, Failure>) -> Result<T, (ClusterError, i32)> {
+    fn on_current_member<T>(
+        &self,
+        attempt: impl FnOnce(&Url) -> Result<T, Failure>,
+    ) -> Result<T, (ClusterError, i32)> {
         let index = self.current.load(Relaxed);
         let endpoint = &self.endpoints[index % self.endpoints.len()];
         attempt(endpoint).map_err(|Failure { code, message }| {
@@ -199,24 +235,45 @@ impl Etcd {
         })
     }
 
-    fn post<T: DeserializeOwned>(&self, endpoint: &Url, path: &str, request: &Value, timeout: Duration) -> Result<T, Failure> {
+    fn post<T: DeserializeOwned>(
+        &self,
+        endpoint: &Url,
+        path: &str,
+        request: &Value,
+        timeout: Duration,
+    ) -> Result<T, Failure> {
         read(self.send(endpoint, path, request, Some(timeout))?)
     }
 
     /// Without a `timeout`, the answer is a stream.
-    fn send(&self, endpoint: &Url, path: &str, request: &Value, timeout: Option<Duration>) -> Result<Response<Body>, Failure> {
+    fn send(
+        &self,
+        endpoint: &Url,
+        path: &str,
+        request: &Value,
+        timeout: Option<Duration>,
+    ) -> Result<Response<Body>, Failure> {
         let token = self.login.as_ref().map(|login| self.token(endpoint, login)).transpose()?;
         self.send_with(token, endpoint, path, request, timeout)
     }
 
-    fn send_with(&self, token: Option<String>, endpoint: &Url, path: &str, body: &Value, timeout: Option<Duration>) -> Result<Response<Body>, Failure> {
-        let mut request = self.agent.post(endpoint.join(&format!("v3/{path}")).map_err(Failure::other)?.as_str());
+    fn send_with(
+        &self,
+        token: Option<String>,
+        endpoint: &Url,
+        path: &str,
+        body: &Value,
+        timeout: Option<Duration>,
+    ) -> Result<Response<Body>, Failure> {
+        let mut request =
+            self.agent.post(endpoint.join(&format!("v3/{path}")).map_err(Failure::other)?.as_str());
         if let Some(token) = token {
             request = request.header("Authorization", token);
         }
         // A member that is cut off from the others then refuses, and does not keep a watch waiting.
         let request = request.header("Grpc-Metadata-Hasleader", "true").config();
-        let request = request.timeout_global(timeout).timeout_per_read(timeout.or(Some(WATCH_SILENCE_MAX)));
+        let request =
+            request.timeout_global(timeout).timeout_per_read(timeout.or(Some(WATCH_SILENCE_MAX)));
         let response = request.build().send(body.to_string())?;
         if response.status().is_success() {
             return Ok(response);
@@ -224,7 +281,12 @@ impl Etcd {
         let (status, text) = (response.status(), response.into_body().read_to_string()?);
         let streamed = || serde_json::from_str::<Streamed<Value>>(&text).ok()?.result().err();
         let plain = serde_json::from_str::<Failure>(&text).ok().filter(|it| !it.message.is_empty());
-        Err(plain.or_else(streamed).unwrap_or_else(|| Failure::other(format!("{status}: {}", text.chars().take(200).collect::<String>().trim()))))
+        Err(plain.or_else(streamed).unwrap_or_else(|| {
+            Failure::other(format!(
+                "{status}: {}",
+                text.chars().take(200).collect::<String>().trim()
+            ))
+        }))
     }
 
     fn token(&self, endpoint: &Url, login: &Value) -> Result<String, Failure> {
@@ -232,7 +294,13 @@ impl Etcd {
         if let Some(token) = lock().clone() {
             return Ok(token);
         }
-        let answer: Value = read(self.send_with(None, endpoint, "auth/authenticate", login, Some(SLOW_CALL_TIMEOUT))?)?;
+        let answer: Value = read(self.send_with(
+            None,
+            endpoint,
+            "auth/authenticate",
+            login,
+            Some(SLOW_CALL_TIMEOUT),
+        )?)?;
         Ok(lock().insert(answer["token"].as_str().unwrap_or_default().to_owned()).clone())
     }
 }
@@ -265,7 +333,10 @@ mod tests {
     fn an_old_etcd_and_another_program_are_named_as_such() {
         let of = |version: &str| check_version(&json!({ "etcdserver": version }).to_string());
         assert!(["3.4.0", "3.10.1", "4.0.0-alpha"].into_iter().all(|it| of(it).is_ok()));
-        assert_eq!(of("3.3.25"), Err("it has version 3.3.25, and Loam needs 3.4 or later".to_owned()));
+        assert_eq!(
+            of("3.3.25"),
+            Err("it has version 3.3.25, and Loam needs 3.4 or later".to_owned())
+        );
         assert_eq!(check_version("<html>"), Err("what answers there is not etcd".to_owned()));
     }
 }

@@ -59,7 +59,8 @@ pub(super) struct LocalCopy {
 impl Cluster {
     /// The name by which the network knows the world in a folder, unless that is outside `worlds/`.
     pub fn world_in(&self, dir: &Path) -> Option<String> {
-        let is_inside = std::path::absolute(dir.parent()?).ok() == std::path::absolute(self.worlds_dir()).ok();
+        let is_inside =
+            std::path::absolute(dir.parent()?).ok() == std::path::absolute(self.worlds_dir()).ok();
         dir.file_name()?.to_str().filter(|_| is_inside).map(str::to_owned)
     }
 
@@ -105,8 +106,25 @@ impl Cluster {
         Ok(())
     }
 
+    /// Deletes this server's copies of a world.
+    pub fn discard(&self, world: &str) -> Result<()> {
+        let copy = self.local_copy(world, &self.worlds_dir().join(world));
+        if Store::is_in_use(&copy.dir) {
+            return Err(ClusterError::InUse {
+                world: world.to_owned(),
+                server: self.server().to_owned(),
+            });
+        }
+        copy.set_aside()?;
+        if copy.aside.exists() {
+            fs::remove_dir_all(&copy.aside).map_err(at(&copy.aside))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Moves this server's copy of a world out of `worlds/`.
-    pub fn set_aside(&self, world: &str) -> Result<()> {
+    pub(crate) fn set_aside(&self, world: &str) -> Result<()> {
         self.local_copy(world, &self.worlds_dir().join(world)).set_aside()
     }
 
@@ -115,15 +133,20 @@ impl Cluster {
     }
 
     fn local_copy(&self, world: &str, dir: &Path) -> LocalCopy {
-        let [lineage, aside] = ["lineage", "set-aside"].map(|it| self.own_dir().join(it).join(world));
+        let [lineage, aside] =
+            ["lineage", "set-aside"].map(|it| self.own_dir().join(it).join(world));
         LocalCopy { dir: dir.to_owned(), lineage, aside }
     }
 
     fn bring_up_to_date(self: &Arc<Self>, world: &str, dir: &Path) -> Result<Stored> {
         if Store::is_in_use(dir) {
-            return Err(ClusterError::InUse { world: world.to_owned(), server: self.server().to_owned() });
+            return Err(ClusterError::InUse {
+                world: world.to_owned(),
+                server: self.server().to_owned(),
+            });
         }
-        let (fence, objects, copy) = (Fence::take(self, world)?, Objects::of(self, world), self.local_copy(world, dir));
+        let (fence, objects, copy) =
+            (Fence::take(self, world)?, Objects::of(self, world), self.local_copy(world, dir));
         let head = Head::read(self, world)?.map(|(head, _)| head);
         let (lineage, base) = (copy.lineage(), head.as_ref().map_or(0, |it| it.fence));
         // A folder that the operator has put there has no lineage, and becomes the network's if that has no such world.
@@ -156,8 +179,13 @@ impl Claim {
             store.set_replica(Box::new(replica));
             return Ok(());
         }
-        let (key, pinned_to) = (Section::Worlds.key(&cluster, &world), Some(cluster.server().to_owned()));
-        let put = Operation::Put { key: key.clone(), value: to_json(&WorldEntry { seed, pinned_to }), lease: 0 };
+        let (key, pinned_to) =
+            (Section::Worlds.key(&cluster, &world), Some(cluster.server().to_owned()));
+        let put = Operation::Put {
+            key: key.clone(),
+            value: to_json(&WorldEntry { seed, pinned_to }),
+            lease: 0,
+        };
         cluster.apply(&Transaction::new([Condition::CreatedAt(key, 0)], [put]))?;
         // Another server may have made a world of that name meanwhile.
         cluster.claim_in(&world, store.dir()).map(drop)
@@ -188,8 +216,14 @@ impl LocalCopy {
             let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
             let dest = self.aside.join(since_1970.as_millis().to_string());
             move_into_place(&self.dir, &dest)?;
-            tracing::info!("this server's copy of {} is out of date, and is set aside as {}", self.dir.display(), dest.display());
-            let mut all = Vec::from_iter(fs::read_dir(&self.aside).map_err(at(&self.aside))?.flatten().map(|it| it.path()));
+            tracing::info!(
+                "this server's copy of {} is out of date, and is set aside as {}",
+                self.dir.display(),
+                dest.display()
+            );
+            let mut all = Vec::from_iter(
+                fs::read_dir(&self.aside).map_err(at(&self.aside))?.flatten().map(|it| it.path()),
+            );
             all.sort();
             all.truncate(all.len().saturating_sub(SET_ASIDE_MAX));
             thread::spawn(move || all.iter().try_for_each(fs::remove_dir_all));

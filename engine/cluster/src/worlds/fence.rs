@@ -63,26 +63,37 @@ impl Fence {
     pub(super) fn commit(&mut self, head: &Head, entry: Option<&WorldEntry>) -> Result<bool> {
         self.commits += 1;
         let (cluster, key, value) = (&self.cluster, self.key(), self.value());
-        let fence = [Condition::CreatedAt(key.clone(), self.number), Condition::ValueBelow(key.clone(), value.clone())];
+        let fence = [
+            Condition::CreatedAt(key.clone(), self.number),
+            Condition::ValueBelow(key.clone(), value.clone()),
+        ];
         let mut operations = vec![
             Operation::Put { key, value, lease: self.lease },
             Operation::Put { key: Head::key(cluster, &self.world), value: to_json(head), lease: 0 },
         ];
-        let put_entry = |it| Operation::Put { key: Section::Worlds.key(cluster, &self.world), value: to_json(it), lease: 0 };
+        let put_entry = |it| Operation::Put {
+            key: Section::Worlds.key(cluster, &self.world),
+            value: to_json(it),
+            lease: 0,
+        };
         operations.extend(entry.map(put_entry));
         Ok(cluster.apply(&Transaction::new(fence, operations))?.succeeded)
     }
 
     /// Takes the world out of the network. Returns whether that was accepted.
     pub(super) fn delete_world(&self) -> Result<bool> {
-        let keys = [Head::key(&self.cluster, &self.world), Section::Worlds.key(&self.cluster, &self.world)];
+        let keys = [
+            Head::key(&self.cluster, &self.world),
+            Section::Worlds.key(&self.cluster, &self.world),
+        ];
         self.apply_if_held(keys.map(Operation::Delete).into())
     }
 
     /// Returns the server that is in the way, if any is.
     fn try_to_take(&mut self, condition: Option<Condition>) -> Result<Option<String>> {
         let (key, value, lease) = (self.key(), self.value(), self.cluster.lease.id());
-        let conditions = Vec::from_iter([Condition::CreatedAt(key.clone(), 0)].into_iter().chain(condition));
+        let conditions =
+            Vec::from_iter([Condition::CreatedAt(key.clone(), 0)].into_iter().chain(condition));
         let put = Operation::Put { key: key.clone(), value, lease };
         let result = self.cluster.apply(&Transaction::new(conditions, [put]))?;
         if result.succeeded {
@@ -116,7 +127,8 @@ impl Fence {
 impl Drop for Fence {
     fn drop(&mut self) {
         let (key, number, cluster) = (self.key(), self.number, Arc::clone(&self.cluster));
-        let release = Transaction::new([Condition::CreatedAt(key.clone(), number)], [Operation::Delete(key)]);
+        let release =
+            Transaction::new([Condition::CreatedAt(key.clone(), number)], [Operation::Delete(key)]);
         if number != 0 && cluster.apply(&release).is_err() {
             // Otherwise no other server could have the world for as long as this one runs.
             let lease = self.lease;

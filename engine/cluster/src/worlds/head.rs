@@ -57,13 +57,15 @@ impl Head {
 
     /// The two trees, with no segments.
     pub(super) fn trees(&self, objects: &Objects) -> Result<Contents> {
-        let (checkpoint, files) = (objects.get_json(&self.checkpoint)?, objects.get_json(&self.files)?);
+        let (checkpoint, files) =
+            (objects.get_json(&self.checkpoint)?, objects.get_json(&self.files)?);
         Ok(Contents { checkpoint, files, segments: Vec::new() })
     }
 
     /// Makes the world in an empty folder.
     pub(super) fn restore(&self, objects: &Objects, dir: &Path) -> Result<Contents> {
-        let (mut contents, mut next, mut bodies) = (self.trees(objects)?, self.segment.clone(), Vec::new());
+        let (mut contents, mut next, mut bodies) =
+            (self.trees(objects)?, self.segment.clone(), Vec::new());
         while let Some(object) = next.take().filter(|_| bodies.len() < self.segments) {
             let body = objects.get(&object)?;
             next = decode_segment(&body).ok_or_else(|| objects.damaged(&object))?.0;
@@ -72,7 +74,8 @@ impl Head {
         }
         contents.checkpoint.download(dir, objects)?;
         contents.files.download(dir, objects)?;
-        let writes = bodies.iter().rev().filter_map(|it| decode_segment(it)).flat_map(|(_, writes)| writes);
+        let writes =
+            bodies.iter().rev().filter_map(|it| decode_segment(it)).flat_map(|(_, writes)| writes);
         Journal::replay(dir, writes)?;
         Ok(contents)
     }

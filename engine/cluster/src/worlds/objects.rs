@@ -34,7 +34,8 @@ impl Objects {
             b'-' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte).to_string(),
             _ => format!("_{byte:02x}"),
         };
-        let folder = format!("{}/{}/", cluster.charter.id, String::from_iter(world.bytes().map(escape)));
+        let folder =
+            format!("{}/{}/", cluster.charter.id, String::from_iter(world.bytes().map(escape)));
         Self { cluster: Arc::clone(cluster), folder, serial: Arc::default() }
     }
 
@@ -48,9 +49,15 @@ impl Objects {
     }
 
     pub(super) fn get(&self, object: &Object) -> Result<Vec<u8>> {
-        let packed = self.bucket()?.get(&self.path(&object.name))?.ok_or_else(|| self.flaw(object, "is missing"))?;
+        let packed = self
+            .bucket()?
+            .get(&self.path(&object.name))?
+            .ok_or_else(|| self.flaw(object, "is missing"))?;
         let is_whole = blake3::hash(&packed).to_string() == object.hash;
-        is_whole.then(|| zstd::decode_all(&packed[..]).ok()).flatten().ok_or_else(|| self.damaged(object))
+        is_whole
+            .then(|| zstd::decode_all(&packed[..]).ok())
+            .flatten()
+            .ok_or_else(|| self.damaged(object))
     }
 
     pub(super) fn put_json(&self, fence: i64, value: &impl Serialize) -> Result<Object> {
@@ -64,7 +71,9 @@ impl Objects {
     /// The names of those that were written under this fence or an earlier one.
     pub(super) fn list_up_to(&self, fence: i64) -> Result<Vec<String>> {
         let mut names = self.bucket()?.list(&self.folder)?;
-        names.retain(|name| name.split('-').next().and_then(|it| it.parse().ok()).is_some_and(|it: i64| it <= fence));
+        names.retain(|name| {
+            name.split('-').next().and_then(|it| it.parse().ok()).is_some_and(|it: i64| it <= fence)
+        });
         Ok(names)
     }
 
@@ -85,6 +94,8 @@ impl Objects {
     }
 
     fn bucket(&self) -> Result<&Bucket> {
-        self.cluster.bucket.as_ref().ok_or_else(|| setup("the world is in the network's store, and cluster.store is not set"))
+        self.cluster.bucket.as_ref().ok_or_else(|| {
+            setup("the world is in the network's store, and cluster.store is not set")
+        })
     }
 }

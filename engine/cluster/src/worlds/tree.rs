@@ -47,23 +47,43 @@ struct Packer<'a> {
 
 impl Tree {
     /// The tree of `dir` as it is now, without the entries at its top that are `left_out`.
-    pub(super) fn updated(&self, dir: &Path, left_out: fn(&str) -> bool, objects: &Objects, fence: i64) -> Result<Self> {
-        let mut packer = Packer { objects, fence, tree: Self::default(), buffer: Vec::new(), pieces: Vec::new() };
+    pub(super) fn updated(
+        &self,
+        dir: &Path,
+        left_out: fn(&str) -> bool,
+        objects: &Objects,
+        fence: i64,
+    ) -> Result<Self> {
+        let mut packer = Packer {
+            objects,
+            fence,
+            tree: Self::default(),
+            buffer: Vec::new(),
+            pieces: Vec::new(),
+        };
         let walk = WalkDir::new(dir).min_depth(1).follow_links(true).into_iter();
-        for found in walk.filter_entry(|it| it.depth() > 1 || !it.file_name().to_str().is_some_and(left_out)) {
+        for found in
+            walk.filter_entry(|it| it.depth() > 1 || !it.file_name().to_str().is_some_and(left_out))
+        {
             let (metadata, found) = match found.and_then(|it| Ok((it.metadata()?, it))) {
                 // A mod may delete a file at any time.
-                Err(cause) if cause.depth() > 0 && cause.path().is_some_and(|it| !it.exists()) => continue,
+                Err(cause) if cause.depth() > 0 && cause.path().is_some_and(|it| !it.exists()) => {
+                    continue;
+                }
                 found => found.map_err(at(dir))?,
             };
             let names = found.path().strip_prefix(dir).into_iter().flatten().map(|it| it.to_str());
-            let not_unicode = || setup(format!("the name of {} is not Unicode; rename it", found.path().display()));
+            let not_unicode = || {
+                setup(format!("the name of {} is not Unicode; rename it", found.path().display()))
+            };
             let path = names.collect::<Option<Vec<_>>>().ok_or_else(not_unicode)?.join("/");
             let modified_at = metadata.modified().map_err(at(found.path()))?;
             match self.0.get(&path) {
                 _ if metadata.is_dir() => _ = packer.tree.0.insert(path, None),
                 _ if !metadata.is_file() => {}
-                Some(Some(known)) if (known.bytes, known.modified_at) == (metadata.len(), modified_at) => {
+                Some(Some(known))
+                    if (known.bytes, known.modified_at) == (metadata.len(), modified_at) =>
+                {
                     packer.tree.0.insert(path, Some(known.clone()));
                 }
                 _ => packer.add(found.path(), path, modified_at)?,
@@ -91,7 +111,11 @@ impl Tree {
             };
             File::create(&path).map_err(at(&path))?;
             for &(ref object, offset, length) in &entry.pieces {
-                wanted.entry(object).or_default().push((path.clone(), position, offset..offset + length));
+                wanted.entry(object).or_default().push((
+                    path.clone(),
+                    position,
+                    offset..offset + length,
+                ));
                 position += length as u64;
             }
         }
@@ -102,19 +126,25 @@ impl Tree {
                 for (path, position, range) in pieces {
                     let piece = bytes.get(range).ok_or_else(|| objects.damaged(object))?;
                     let mut file = File::options().write(true).open(&path).map_err(at(&path))?;
-                    file.seek(SeekFrom::Start(position)).and_then(|_| file.write_all(piece)).map_err(at(&path))?;
+                    file.seek(SeekFrom::Start(position))
+                        .and_then(|_| file.write_all(piece))
+                        .map_err(at(&path))?;
                 }
             }
             Ok(())
         };
         thread::scope(|scope| {
             let threads = [(); DOWNLOADS_AT_ONCE].map(|()| scope.spawn(download));
-            threads.into_iter().try_for_each(|it| it.join().unwrap_or_else(|_| Err(setup("a download has crashed"))))
+            threads.into_iter().try_for_each(|it| {
+                it.join().unwrap_or_else(|_| Err(setup("a download has crashed")))
+            })
         })?;
         for (name, entry) in self.0.iter().filter_map(|(name, it)| Some((name, it.as_ref()?))) {
             let path = dir.join(name);
             let file = File::options().write(true).open(&path).map_err(at(&path))?;
-            file.set_modified(entry.modified_at).and_then(|()| file.sync_all()).map_err(at(&path))?;
+            file.set_modified(entry.modified_at)
+                .and_then(|()| file.sync_all())
+                .map_err(at(&path))?;
         }
         Ok(())
     }

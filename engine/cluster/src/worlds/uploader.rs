@@ -88,22 +88,49 @@ impl Uploader {
         let head = match head {
             Some(head) if is_restored => head,
             old => {
-                let made = make_checkpoint(&cluster, &journal, &contents.checkpoint, &objects, fence.number)?;
-                contents.files = contents.files.updated(copy.dir(), Journal::covers, &objects, fence.number)?;
+                let made = make_checkpoint(
+                    &cluster,
+                    &journal,
+                    &contents.checkpoint,
+                    &objects,
+                    fence.number,
+                )?;
+                contents.files =
+                    contents.files.updated(copy.dir(), Journal::covers, &objects, fence.number)?;
                 (contents.checkpoint, listed) = (made.tree, made.listed);
                 let files = objects.put_json(fence.number, &contents.files)?;
-                let head = Head { fence: fence.number, checkpoint: made.object, files, segment: None, segments: 0 };
-                if !fence.commit(&head, old.is_none().then_some(&WorldEntry { seed, pinned_to: None }))? {
+                let head = Head {
+                    fence: fence.number,
+                    checkpoint: made.object,
+                    files,
+                    segment: None,
+                    segments: 0,
+                };
+                if !fence
+                    .commit(&head, old.is_none().then_some(&WorldEntry { seed, pinned_to: None }))?
+                {
                     return Err(ClusterError::Lost(fence.world.clone()));
                 }
                 copy.set_lineage([fence.number; 2])?;
                 head
             }
         };
-        let status = Status { lease: fence.lease, committed_at: Instant::now(), failure: None, is_overfull: false, is_lost: false };
+        let status = Status {
+            lease: fence.lease,
+            committed_at: Instant::now(),
+            failure: None,
+            is_overfull: false,
+            is_lost: false,
+        };
         let uploader = Self {
             commits: head.segments,
-            fence, objects, copy, journal, head, contents, listed,
+            fence,
+            objects,
+            copy,
+            journal,
+            head,
+            contents,
+            listed,
             is_committed: true,
             unsent: Vec::new(),
             journal_bytes: 0,
@@ -111,7 +138,9 @@ impl Uploader {
         };
         let (status, (requests, asked)) = (Arc::new(Mutex::new(status)), unbounded());
         let shared = Arc::clone(&status);
-        let thread = thread::Builder::new().name("upload".to_owned()).spawn(move || uploader.run(&asked, &shared));
+        let thread = thread::Builder::new()
+            .name("upload".to_owned())
+            .spawn(move || uploader.run(&asked, &shared));
         Ok(Handle { cluster, status, running: Some((requests, thread.map_err(setup)?)) })
     }
 
@@ -120,7 +149,8 @@ impl Uploader {
         while !is_closing {
             let first = asked.recv_deadline(due_at);
             is_closing = first.as_ref().is_err_and(RecvTimeoutError::is_disconnected);
-            let (answers, began_at) = (Vec::from_iter(first.into_iter().chain(asked.try_iter())), Instant::now());
+            let (answers, began_at) =
+                (Vec::from_iter(first.into_iter().chain(asked.try_iter())), Instant::now());
             let outcome = match lock(status).is_lost {
                 true => Some(ClusterError::Lost(self.fence.world.clone())),
                 false => None,
@@ -136,7 +166,9 @@ impl Uploader {
         let Self { fence, copy, journal, checkpointing, .. } = self;
         _ = checkpointing.map(|(thread, _)| thread.join());
         drop(journal);
-        if lock(status).is_lost && let Err(cause) = copy.set_aside() {
+        if lock(status).is_lost
+            && let Err(cause) = copy.set_aside()
+        {
             tracing::warn!("{cause}");
         }
         drop(fence);
@@ -145,7 +177,9 @@ impl Uploader {
     fn report(&self, outcome: &Result<()>, began_at: Instant, status: &mut Status) {
         let (world, failure) = (&self.fence.world, outcome.as_ref().err().map(ToString::to_string));
         match (&status.failure, &failure) {
-            (None, Some(cause)) => tracing::error!("the world {world} is saved on this server alone: {cause}"),
+            (None, Some(cause)) => {
+                tracing::error!("the world {world} is saved on this server alone: {cause}")
+            }
             (Some(_), None) => tracing::info!("the world {world} is in the store again"),
             _ => {}
         }
@@ -182,7 +216,11 @@ impl Uploader {
     fn send_journal(&mut self) -> Result<()> {
         while !self.unsent.is_empty() {
             let mut bytes = 0;
-            let count = self.unsent.iter().take_while(|it| std::mem::replace(&mut bytes, bytes + it.len()) < SEGMENT_BYTES).count();
+            let last = self.unsent.iter().position(|write| {
+                bytes += write.len();
+                bytes >= SEGMENT_BYTES
+            });
+            let count = last.map_or(self.unsent.len(), |last| last + 1);
             let body = encode_segment(self.contents.segments.last(), &self.unsent[..count]);
             self.contents.segments.push(self.objects.put(self.fence.number, &body)?);
             self.unsent.drain(..count);
@@ -192,7 +230,12 @@ impl Uploader {
     }
 
     fn send_files(&mut self) -> Result<()> {
-        let files = self.contents.files.updated(self.copy.dir(), Journal::covers, &self.objects, self.fence.number)?;
+        let files = self.contents.files.updated(
+            self.copy.dir(),
+            Journal::covers,
+            &self.objects,
+            self.fence.number,
+        )?;
         if files != self.contents.files {
             self.head.files = self.objects.put_json(self.fence.number, &files)?;
             (self.contents.files, self.is_committed) = (files, false);
@@ -204,7 +247,8 @@ impl Uploader {
     fn commit(&mut self) -> Result<bool> {
         if !self.is_committed {
             let (head, segments) = (&mut self.head, &self.contents.segments);
-            (head.fence, head.segment, head.segments) = (self.fence.number, segments.last().cloned(), segments.len());
+            (head.fence, head.segment, head.segments) =
+                (self.fence.number, segments.last().cloned(), segments.len());
             self.is_committed = self.fence.commit(head, None)?;
             self.commits += usize::from(self.is_committed);
         }
@@ -213,7 +257,8 @@ impl Uploader {
 
     /// The world stays this server's if no other has it, or has committed to it.
     fn take_fence_again(&mut self) -> Result<()> {
-        let (head, lineage) = (Head::read(&self.fence.cluster, &self.fence.world)?, self.copy.lineage());
+        let (head, lineage) =
+            (Head::read(&self.fence.cluster, &self.fence.world)?, self.copy.lineage());
         match head.filter(|(head, _)| lineage.contains(&head.fence)) {
             Some((head, revision)) if self.fence.take_again(revision)? => {
                 self.copy.set_lineage([head.fence, self.fence.number])
@@ -223,27 +268,38 @@ impl Uploader {
     }
 
     fn begin_checkpoint_if_due(&mut self) {
-        let is_due = self.commits >= COMMITS_PER_CHECKPOINT || self.journal_bytes >= JOURNAL_BYTES_PER_CHECKPOINT;
+        let is_due = self.commits >= COMMITS_PER_CHECKPOINT
+            || self.journal_bytes >= JOURNAL_BYTES_PER_CHECKPOINT;
         if !is_due || self.checkpointing.is_some() {
             return;
         }
-        let (cluster, journal, objects) = (Arc::clone(&self.fence.cluster), self.journal.clone(), self.objects.clone());
+        let (cluster, journal, objects) =
+            (Arc::clone(&self.fence.cluster), self.journal.clone(), self.objects.clone());
         let (last, fence) = (self.contents.checkpoint.clone(), self.fence.number);
         // Commits go on meanwhile, since a large world's checkpoint can take minutes.
-        let thread = thread::spawn(move || make_checkpoint(&cluster, &journal, &last, &objects, fence));
+        let thread =
+            thread::spawn(move || make_checkpoint(&cluster, &journal, &last, &objects, fence));
         self.checkpointing = Some((thread, self.contents.segments.len()));
     }
 
     fn adopt_checkpoint(&mut self) {
-        let Some((thread, covered)) = self.checkpointing.take_if(|(thread, _)| thread.is_finished()) else { return };
+        let Some((thread, covered)) =
+            self.checkpointing.take_if(|(thread, _)| thread.is_finished())
+        else {
+            return;
+        };
         match thread.join().unwrap_or_else(|_| Err(setup("it has crashed"))) {
             Ok(Checkpoint { tree, object, listed }) => {
-                (self.contents.checkpoint, self.head.checkpoint, self.listed) = (tree, object, listed);
+                (self.contents.checkpoint, self.head.checkpoint, self.listed) =
+                    (tree, object, listed);
                 self.contents.segments.drain(..covered);
                 (self.commits, self.journal_bytes, self.is_committed) = (0, 0, false);
             }
             Err(cause) => {
-                tracing::warn!("a checkpoint of {} has failed, and is tried again: {cause}", self.fence.world);
+                tracing::warn!(
+                    "a checkpoint of {} has failed, and is tried again: {cause}",
+                    self.fence.world
+                );
                 (self.commits, self.journal_bytes) = (COMMITS_PER_CHECKPOINT * 9 / 10, 0);
             }
         }
@@ -256,20 +312,36 @@ impl Uploader {
             return;
         }
         let Contents { checkpoint, files, segments } = &self.contents;
-        let named = checkpoint.objects().chain(files.objects()).chain(segments).chain([&self.head.checkpoint, &self.head.files]);
+        let named = checkpoint
+            .objects()
+            .chain(files.objects())
+            .chain(segments)
+            .chain([&self.head.checkpoint, &self.head.files]);
         let named = BTreeSet::from_iter(named.map(|it| &it.name));
         garbage.retain(|name| !named.contains(name));
         let objects = self.objects.clone();
         // What is left over is listed again with the next checkpoint.
-        thread::spawn(move || objects.delete(&garbage).inspect_err(|cause| tracing::debug!("{cause}")));
+        thread::spawn(move || {
+            objects.delete(&garbage).inspect_err(|cause| tracing::debug!("{cause}"))
+        });
     }
 }
 
-fn make_checkpoint(cluster: &Cluster, journal: &Journal, last: &Tree, objects: &Objects, fence: i64) -> Result<Checkpoint> {
+fn make_checkpoint(
+    cluster: &Cluster,
+    journal: &Journal,
+    last: &Tree,
+    objects: &Objects,
+    fence: i64,
+) -> Result<Checkpoint> {
     let scratch = cluster.scratch()?;
     journal.checkpoint(scratch.path())?;
     let tree = last.updated(scratch.path(), |_| false, objects, fence)?;
-    Ok(Checkpoint { object: objects.put_json(fence, &tree)?, listed: objects.list_up_to(fence)?, tree })
+    Ok(Checkpoint {
+        object: objects.put_json(fence, &tree)?,
+        listed: objects.list_up_to(fence)?,
+        tree,
+    })
 }
 
 impl Replica for Handle {
@@ -280,8 +352,12 @@ impl Replica for Handle {
         loop {
             match answered.recv_timeout(FAILING_WAIT) {
                 Ok(outcome) => return outcome,
-                Err(RecvTimeoutError::Disconnected) => return Err("its uploader has crashed".to_owned()),
-                Err(RecvTimeoutError::Timeout) => lock(&self.status).failure.clone().map_or(Ok(()), Err)?,
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err("its uploader has crashed".to_owned());
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    lock(&self.status).failure.clone().map_or(Ok(()), Err)?
+                }
             }
         }
     }

@@ -28,8 +28,7 @@ pub(crate) struct Saver {
     pub(crate) settings: SaveSettings,
     pub(super) records: UnsavedRecords,
     in_flight: Option<InFlight>,
-    /// With the blocks that the writer had to encode, by their place in the save point.
-    result: Mailbox<Result<Vec<(usize, Bytes)>, StoreError>>,
+    result: Mailbox<Result<Written, StoreError>>,
     /// The world's state as it was last made durable.
     saved_state: WorldState,
     /// The latest record of each player who is here or whose record is not durable yet, by identity.
@@ -43,6 +42,8 @@ pub(crate) struct Saver {
     ended: u64,
     /// Why the last save point failed, if it did.
     pub(crate) failure: Option<String>,
+    /// Why the last save point that was asked for has not reached the world's replica, if it has not.
+    unreplicated: Option<String>,
     /// Blocks written for each reason. One write may have several.
     pub(crate) by_reason: BTreeMap<String, u64>,
     pub(crate) save_points: u64,
@@ -54,6 +55,13 @@ struct InFlight {
     players: Vec<Arc<PlayerRecord>>,
     state: WorldState,
     batch: RecordBatch,
+}
+
+struct Written {
+    /// The blocks that the writer had to encode, by their place in the save point.
+    encodings: Vec<(usize, Bytes)>,
+    /// `Some` for a save point that was asked for.
+    replicated: Option<Result<(), StoreError>>,
 }
 
 struct KnownPlayer {
@@ -79,6 +87,7 @@ impl Saver {
             begun: 0,
             ended: 0,
             failure: None,
+            unreplicated: None,
             by_reason: Reasons::all()
                 .iter_names()
                 .map(|(name, _)| (name.to_lowercase(), 0))
@@ -112,7 +121,8 @@ impl Saver {
 
     /// How the save point of that number went, once it has ended.
     pub(crate) fn outcome(&self, number: u64) -> Option<Result<(), String>> {
-        (self.ended >= number).then(|| self.failure.clone().map_or(Ok(()), Err))
+        (self.ended >= number)
+            .then(|| self.failure.clone().or(self.unreplicated.clone()).map_or(Ok(()), Err))
     }
 
     pub(crate) fn note_departure(&mut self, record: PlayerRecord) {
@@ -144,7 +154,8 @@ impl Saver {
         if self.in_flight.is_some() || !is_due {
             return;
         }
-        (self.begun_at, self.wants_everything) = (now, false);
+        let is_requested = std::mem::take(&mut self.wants_everything);
+        self.begun_at = now;
         if is_autosave_due {
             self.autosaved_at = now;
         }
@@ -189,7 +200,7 @@ impl Saver {
             if is_autosave_due {
                 store.flush();
             }
-            Ok(encodings)
+            Ok(Written { encodings, replicated: is_requested.then(|| store.replicate()) })
         };
         let ticket = self.result.submit(&self.writer, Priority::Normal, write);
         ticket.expect("the writer is idle while nothing is in flight").detach();
@@ -221,7 +232,10 @@ impl Saver {
                 own.far.note_saved(site.pos, reasons);
             }
         }
-        for (index, bytes) in result.iter().flatten() {
+        if let Ok(Written { replicated: Some(replicated), .. }) = &result {
+            self.unreplicated = replicated.as_ref().err().map(ToString::to_string);
+        }
+        for (index, bytes) in result.iter().flat_map(|it| &it.encodings) {
             let SavedBlock { site, revision, .. } = blocks[*index];
             if sim.dimension(site.dimension).map().revision(site.pos) == Some(revision) {
                 dimensions[site.dimension.index()].loaded.keep_encoding(site.pos, bytes.clone());

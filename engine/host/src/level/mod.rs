@@ -25,6 +25,7 @@ use std::{cell::OnceCell, path::Path, time::Duration};
 use loam_net::Channel;
 use loam_protocol::{ChatKind, Event, Text, ToClient, Translator, Wire};
 use loam_sim::{Audience, Dimension, DimensionId, EndReason, Sim};
+use loam_store::ReplicaState;
 
 use self::{
     community::Community,
@@ -71,6 +72,10 @@ enum SaveProblem {
     Failed,
     /// So much is unsaved that the world must stop changing.
     OverLimit,
+    /// The world is saved on this machine, but not in the network's store.
+    Behind,
+    /// Another server may be about to take the world over.
+    Frozen,
 }
 
 pub(crate) struct Level {
@@ -335,11 +340,18 @@ impl Level {
     /// Players hear when saving fails, when that freezes the world, and when it works again.
     fn report_save_problem(&mut self) {
         let failure = self.land.saver.failure.is_some().then_some(SaveProblem::Failed);
-        let save_problem = self.land.is_overdrawn().then_some(SaveProblem::OverLimit).or(failure);
+        let save_problem = match self.saver().store().replica_state() {
+            _ if self.land.is_overdrawn() => Some(SaveProblem::OverLimit),
+            Some(ReplicaState::Frozen | ReplicaState::Lost) => Some(SaveProblem::Frozen),
+            Some(ReplicaState::Behind) => failure.or(Some(SaveProblem::Behind)),
+            Some(ReplicaState::Following) | None => failure,
+        };
         if std::mem::replace(&mut self.save_problem, save_problem) != save_problem {
             let notice = Text::key(match save_problem {
                 Some(SaveProblem::Failed) => "room-save-failed",
                 Some(SaveProblem::OverLimit) => "room-overdrawn",
+                Some(SaveProblem::Behind) => "room-behind",
+                Some(SaveProblem::Frozen) => "room-frozen",
                 None => "room-resumed",
             });
             tracing::warn!("{}", self.translate(&notice));
@@ -349,8 +361,9 @@ impl Level {
 
     fn step_world(&mut self, commands: &mut impl CommandRunner, clock: &dyn Fn() -> Duration) {
         self.report_save_problem();
-        let is_overdrawn = self.save_problem == Some(SaveProblem::OverLimit);
-        let is_running = self.is_playing && !self.is_paused && !is_overdrawn;
+        let is_halted =
+            matches!(self.save_problem, Some(SaveProblem::OverLimit | SaveProblem::Frozen));
+        let is_running = self.is_playing && !self.is_paused && !is_halted;
         let pace = self.pacer.begin_tick(self.now, is_running, self.turns.is_sparse());
         if is_running {
             if !pace.is_frozen {
@@ -362,7 +375,7 @@ impl Level {
             for line in self.sim.take_due_commands() {
                 commands.submit_scheduled(&line);
             }
-        } else if is_overdrawn {
+        } else if is_halted {
             self.sim.refuse_actions();
         }
     }

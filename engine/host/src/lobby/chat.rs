@@ -7,6 +7,7 @@ use super::{
     actor::Actor,
     env::Env,
     members::{Member, Members},
+    network::{Network, Note},
     rooms::{RoomEntry, Rooms},
 };
 use crate::messages::ToRoom;
@@ -20,6 +21,7 @@ pub(crate) struct Chat<'a> {
     members: &'a Members,
     moderation: &'a Moderation,
     rooms: &'a mut Rooms,
+    network: &'a mut Network,
 }
 
 impl<'a> Chat<'a> {
@@ -28,8 +30,9 @@ impl<'a> Chat<'a> {
         members: &'a Members,
         moderation: &'a Moderation,
         rooms: &'a mut Rooms,
+        network: &'a mut Network,
     ) -> Self {
-        Self { env, members, moderation, rooms }
+        Self { env, members, moderation, rooms, network }
     }
 
     /// As [`say`](Self::say), but a game that filters chat is asked first.
@@ -61,15 +64,31 @@ impl<'a> Chat<'a> {
             );
         } else {
             self.log(Some(speaker), "room", line);
+            if speaker.room().is_none() {
+                self.network
+                    .tell(Note::Lobby { from: speaker.name().clone(), text: said(speaker, line) });
+            }
             self.publish(speaker.room(), Some(speaker.name()), said(speaker, line));
         }
         Ok(())
     }
 
     /// Returns the echo for the speaker.
-    pub(crate) fn whisper(&self, actor: &Actor, to: &str, line: &str) -> Result<Text, Text> {
+    pub(crate) fn whisper(&mut self, actor: &Actor, to: &str, line: &str) -> Result<Text, Text> {
         let speaker = actor.requester().member().map(|_| self.speaker(actor)).transpose()?;
-        let listener = self.members.find(to)?;
+        let text =
+            Text::key("chat-whisper-from").with("player", name_of(speaker)).with("text", line);
+        let echo =
+            |to: &PlayerName| Text::key("chat-whisper-to").with("player", to).with("text", line);
+        let listener = match (self.members.find(to), self.network.view().remote_player(to)) {
+            (Err(_), Some(remote)) => {
+                let (to, from) = (remote.name.clone(), speaker.map(|it| it.name().clone()));
+                self.network.check_in_touch()?;
+                self.network.tell(Note::Whisper { to: to.clone(), from, text });
+                return Ok(echo(&to));
+            }
+            (listener, _) => listener?,
+        };
         // Otherwise an observer could tell one side where the other is.
         if let Some(speaker) = speaker
             && speaker.room() == listener.room()
@@ -82,13 +101,8 @@ impl<'a> Chat<'a> {
         {
             return Err(Text::key("chat-observers-apart"));
         }
-        // The speaker is not told of being ignored.
-        if speaker.is_none_or(|speaker| !listener.ignored().contains(speaker.name())) {
-            let text =
-                Text::key("chat-whisper-from").with("player", name_of(speaker)).with("text", line);
-            listener.tell(ChatKind::Whisper, text);
-        }
-        Ok(Text::key("chat-whisper-to").with("player", listener.shown_name()).with("text", line))
+        listener.whisper(speaker.map(Member::name), text);
+        Ok(echo(listener.shown_name()))
     }
 
     /// The name under which the actor's mail goes. An observer could tell one side where the other is.
@@ -124,6 +138,12 @@ impl<'a> Chat<'a> {
         let speaker = self.members.of(actor).ok();
         self.log(speaker, "all", line);
         let text = Text::key("chat-said").with("player", name_of(speaker)).with("text", line);
+        self.network.tell(Note::Everyone(text.clone()));
+        self.publish_everywhere(text);
+    }
+
+    /// To the lobby and every room of this server.
+    pub(crate) fn publish_everywhere(&mut self, text: Text) {
         for room in self.rooms.iter_mut() {
             room.publish(self.members, None, ChatKind::Speech, text.clone());
         }
@@ -131,7 +151,12 @@ impl<'a> Chat<'a> {
     }
 
     /// To all in a room, or with no `room` to all in the lobby.
-    fn publish(&mut self, room: Option<RoomId>, speaker: Option<&PlayerName>, text: Text) {
+    pub(crate) fn publish(
+        &mut self,
+        room: Option<RoomId>,
+        speaker: Option<&PlayerName>,
+        text: Text,
+    ) {
         match room.and_then(|id| self.rooms.get_mut(id)) {
             Some(room) => room.publish(self.members, speaker, ChatKind::Speech, text),
             None => self.members.broadcast(

@@ -40,7 +40,10 @@ impl Env {
         clock_start: Option<Instant>,
     ) -> Self {
         let stored = WorldConfig::read(&first_world.dir).ok().flatten();
-        let game = stored.map_or_else(|| first_world.game.clone(), |it| it.game);
+        let game = match settings.cluster() {
+            Some(cluster) => cluster.game().map(str::to_owned),
+            None => stored.map_or_else(|| first_world.game.clone(), |it| it.game),
+        };
         // Other worlds reach a game that lies inside this one by its whole path.
         let game = game.map(|name| match first_world.dir.join(&name) {
             inside if name.contains('/') && inside.is_dir() => inside.display().to_string(),

@@ -4,22 +4,25 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use loam_net::Channel;
 use loam_protocol::{
-    Choices, LobbyChange, LobbyEvent, PlayerInfo, Privileges, RoomChange, RoomId, RoomInfo, Table,
-    ToClient, Wire,
+    Choices, LobbyChange, LobbyEvent, PlayerInfo, Privileges, Rights, RoomChange, RoomId, RoomInfo,
+    Table, ToClient, Wire,
 };
 
 use super::{
     env::Env,
     members::{Member, Members},
+    network::{Network, Presence, View},
     rooms::{RoomEntry, Rooms, evict_observers},
     worlds::Worlds,
 };
-use crate::{Settings, messages::MemberId};
+use crate::Settings;
 
 /// Latencies are measured, and everything is compared, at least this often.
 const LATENCY_PERIOD: Duration = Duration::from_secs(5);
 /// A smaller change of a player's latency is not sent.
 const LATENCY_STEP_MS: u16 = 10;
+/// Of the players on other servers, so many are listed.
+pub(super) const REMOTE_PLAYERS_MAX: usize = 2000;
 
 /// A player as the API lists them.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -31,6 +34,9 @@ pub struct OnlinePlayer {
     is_guest: bool,
     is_observer: bool,
     latency_ms: u16,
+    /// For a player who is on another server of the network.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    server: Option<String>,
 }
 
 impl OnlinePlayer {
@@ -43,6 +49,19 @@ impl OnlinePlayer {
             is_guest: member.is_guest(),
             is_observer: room.is_some_and(|it| !it.is_player(member)),
             latency_ms: member.connection().latency_ms(),
+            server: None,
+        }
+    }
+
+    pub(super) fn remote(player: &Presence, view: &View, rights: Rights) -> Self {
+        Self {
+            name: player.name.to_string(),
+            room: view.room_of(player).map(|it| it.name().to_owned()),
+            roles: rights.roles.into_iter().collect(),
+            is_guest: player.is_guest,
+            is_observer: player.is_observer,
+            latency_ms: player.latency_ms,
+            server: Some(player.server.clone()),
         }
     }
 }
@@ -52,7 +71,8 @@ impl OnlinePlayer {
 pub(crate) struct Listing {
     settings: Option<Arc<Settings>>,
     measured_at: Duration,
-    players: BTreeMap<MemberId, PlayerInfo>,
+    /// By identity.
+    players: BTreeMap<String, PlayerInfo>,
     rooms: BTreeMap<RoomId, RoomInfo>,
     tables: BTreeMap<RoomId, Table>,
 }
@@ -64,6 +84,7 @@ impl Listing {
         members: &mut Members,
         rooms: &mut Rooms,
         worlds: &Worlds,
+        network: &mut Network,
     ) {
         let measures = env.now() >= self.measured_at + LATENCY_PERIOD;
         if measures {
@@ -71,16 +92,29 @@ impl Listing {
         }
         let old_settings = self.settings.replace(Arc::clone(env.settings()));
         let has_new_settings = old_settings.is_none_or(|old| !Arc::ptr_eq(&old, env.settings()));
-        if !(members.take_changed() | rooms.take_changed() | has_new_settings | measures) {
+        if !(members.take_changed()
+            | rooms.take_changed()
+            | network.take_changed()
+            | has_new_settings
+            | measures)
+        {
             return;
         }
         // This comes before roles are assigned: a privilege, a setting or the world may have changed
         // under an observer.
         evict_observers(env, rooms, members, worlds);
 
-        let mut changes = self.list_players(members, measures);
-        let closed = self.rooms.extract_if(.., |&id, _| rooms.get(id).is_none());
+        let mut changes = self.list_players(members, network.view(), measures);
+        let remote = network.view().remote_rooms().filter(|it| rooms.find(&it.name).is_err());
+        let remote = BTreeMap::from_iter(remote.map(|it| (it.id, it)));
+        let closed = self
+            .rooms
+            .extract_if(.., |&id, _| rooms.get(id).is_none() && !remote.contains_key(&id));
         changes.extend(closed.map(|(id, _)| LobbyChange::RoomClosed(id)));
+        let changed = remote
+            .into_values()
+            .filter(|it| self.rooms.insert(it.id, it.clone()).as_ref() != Some(it));
+        changes.extend(changed.map(LobbyChange::Room));
         self.tables.retain(|&id, _| rooms.get(id).is_some());
         for room in rooms.iter_mut() {
             changes.extend(self.publish_room(env, members, worlds, room).map(LobbyChange::Room));
@@ -89,7 +123,7 @@ impl Listing {
 
         let changes = (!changes.is_empty())
             .then(|| ToClient::Lobby(LobbyEvent::LobbyChanges(changes)).encode());
-        for member in members.iter().filter(|member| member.room().is_none()) {
+        for member in members.iter().filter(|it| it.room().is_none() && it.journey().is_none()) {
             if !member.has_listing() {
                 let players = self.players.values().cloned().collect();
                 let rooms = self.rooms.values().cloned().collect();
@@ -105,30 +139,39 @@ impl Listing {
         members.iter_mut().for_each(Member::mark_listing_sent);
     }
 
-    fn list_players(&mut self, members: &Members, measures: bool) -> Vec<LobbyChange> {
-        let gone = self.players.extract_if(.., |&id, _| members.get(id).is_none());
-        let mut changes: Vec<_> =
-            gone.map(|(_, player)| LobbyChange::PlayerLeft(player.name)).collect();
-        for member in members.iter() {
-            let told = self.players.get(&member.id());
-            let latency_ms = || member.connection().latency_ms();
+    fn list_players(&mut self, members: &Members, view: &View, measures: bool) -> Vec<LobbyChange> {
+        let (mut old, mut changes) = (std::mem::take(&mut self.players), Vec::new());
+        let own = members.iter().map(|member| PlayerInfo {
+            name: member.name().clone(),
+            room: member.room(),
+            is_guest: member.is_guest(),
+            is_moderator: member.privileges().contains(Privileges::MODERATE),
+            latency_ms: member.connection().latency_ms(),
+        });
+        let remote = view.remote_players().filter(|it| members.id_of(&it.name).is_none());
+        let remote = remote.take(REMOTE_PLAYERS_MAX).map(|player| PlayerInfo {
+            name: player.name.clone(),
+            room: view.room_of(player).map(|it| it.remote_id()),
+            is_guest: player.is_guest,
+            is_moderator: player.is_moderator,
+            latency_ms: player.latency_ms,
+        });
+        for mut player in own.chain(remote) {
+            let identity = player.name.identity();
+            let told = old.remove(&identity);
             let still_holds =
-                |&told_ms: &u16| !measures || told_ms.abs_diff(latency_ms()) < LATENCY_STEP_MS;
-            let player = PlayerInfo {
-                name: member.name().clone(),
-                room: member.room(),
-                is_guest: member.is_guest(),
-                is_moderator: member.privileges().contains(Privileges::MODERATE),
-                latency_ms: told
-                    .map(|told| told.latency_ms)
-                    .filter(still_holds)
-                    .unwrap_or_else(latency_ms),
-            };
-            if told != Some(&player) {
-                self.players.insert(member.id(), player.clone());
-                changes.push(LobbyChange::Player(player));
-            }
+                |told_ms: &u16| !measures || told_ms.abs_diff(player.latency_ms) < LATENCY_STEP_MS;
+            player.latency_ms = told
+                .as_ref()
+                .map(|it| it.latency_ms)
+                .filter(still_holds)
+                .unwrap_or(player.latency_ms);
+            changes.extend(
+                (told.as_ref() != Some(&player)).then(|| LobbyChange::Player(player.clone())),
+            );
+            self.players.insert(identity, player);
         }
+        changes.extend(old.into_values().map(|it| LobbyChange::PlayerLeft(it.name)));
         changes
     }
 

@@ -62,11 +62,12 @@ impl Counters {
         self.rooms.insert(room.id(), RoomMetrics { label, ..metrics });
     }
 
-    pub(crate) fn remove_room(&mut self, room: &RoomEntry, has_failed: bool) {
+    /// In a network, a room that has failed `goes_on` at another server.
+    pub(crate) fn remove_room(&mut self, room: &RoomEntry, has_failed: bool, goes_on: bool) {
         self.rooms.remove(&room.id());
         self.room_failures += u64::from(has_failed);
         // A room that never opened was a mistake of whoever asked for it, who is told.
-        if has_failed && room.access().belongs_to_server() && room.world().is_some() {
+        if has_failed && !goes_on && room.access().belongs_to_server() && room.world().is_some() {
             self.failed_rooms.insert(room.name().to_owned());
         }
     }

@@ -8,9 +8,10 @@
 //! | Layer | Modules |
 //! |---|---|
 //! | what every part is handed | `env`, `actor`, `records` |
-//! | the parts, each with private state | `accounts`, `members`, `worlds`, `logins`, `rooms`, `console`, `backups`, `chat`, `listing`, `metrics` |
+//! | the parts, each with private state | `accounts`, `members`, `worlds`, `logins`, `rooms`, `console`, `backups`, `chat`, `listing`, `metrics`, `network` |
 //! | work that takes several parts | `parts`, `actions` |
 //! | where a new command or message goes | `commands`, `requests` from clients, `room_messages` |
+//! | keeping in step with other servers | `sync` |
 //! | the tick | this file |
 
 mod accounts;
@@ -25,11 +26,13 @@ mod listing;
 mod logins;
 mod members;
 mod metrics;
+mod network;
 mod parts;
 mod records;
 mod requests;
 mod room_messages;
 mod rooms;
+mod sync;
 mod worlds;
 
 use std::{
@@ -54,6 +57,7 @@ use self::{
     members::Quotas,
     parts::Parts,
     rooms::{MAIN_ROOM, RoomEntry},
+    sync::NetworkSync,
 };
 pub use self::{
     accounts::{ImportedAccount, ImportedBan, import_accounts, registered_names},
@@ -74,11 +78,13 @@ pub(crate) struct Lobby {
     commands: LobbyCommands,
     listing: Listing,
     quotas: Quotas,
+    /// `None` for a single server.
+    sync: Option<NetworkSync>,
     /// Whether the data folder has been told that there are accounts.
     has_noted_accounts: bool,
     /// Whether play has begun in the first world.
     is_ready: bool,
-    /// Why the first world did not open.
+    /// Why the server cannot start, or go on.
     failure: Option<HostError>,
 }
 
@@ -100,6 +106,7 @@ impl Lobby {
         let services = SharedServices {
             games,
             monitor,
+            cluster: settings.cluster().cloned(),
             workers,
             templates: Default::default(),
             lobby_commands,
@@ -108,17 +115,18 @@ impl Lobby {
         let mut parts =
             Parts::load(Env::new(services, settings, data, world.clone(), clock_start), listener)?;
         parts.apply_settings();
-        parts.saved_rooms.open_main(
-            &parts.env,
-            &mut parts.rooms,
-            &parts.accounts,
-            &mut parts.worlds,
-        )?;
+        let membership = parts.env.settings().membership.clone();
+        let sync = membership.map(|it| NetworkSync::join(&mut parts, it)).transpose()?;
+        if sync.is_none() {
+            let main = parts.saved_rooms.main(&parts.env, &mut parts.worlds)?;
+            parts.rooms.open(&parts.env, &parts.accounts, None, main);
+        }
         Ok(Self {
             parts,
             commands,
             listing: Listing::default(),
             quotas: Quotas::default(),
+            sync,
             has_noted_accounts: false,
             is_ready: false,
             failure: None,
@@ -128,6 +136,8 @@ impl Lobby {
     pub(crate) fn tick(&mut self, now: Duration) {
         self.parts.env.set_now(now);
         if !self.is_ready {
+            self.phase("network", Self::sync_with_network);
+            self.is_ready = self.sync.as_ref().is_some_and(|it| it.has_settled(&self.parts));
             return;
         }
         self.phase("passwords", Self::take_hashed_passwords);
@@ -136,6 +146,7 @@ impl Lobby {
         self.phase("members", Self::receive_from_members);
         self.phase("console", Self::run_console);
         self.phase("rooms", Self::advance_rooms);
+        self.phase("network", Self::sync_with_network);
         self.phase("listing", Self::publish_listing);
         self.phase("records", Self::save_records);
         self.phase("backups", Self::advance_backups);
@@ -146,15 +157,19 @@ impl Lobby {
     pub(crate) fn receive_from_rooms(&mut self) {
         monitor::enter("news");
         for (room, message) in self.parts.rooms.take_messages() {
+            let is_starting = !self.is_ready && self.sync.is_none();
             match message {
-                ToLobby::Closed(outcome) if !self.is_ready => {
+                ToLobby::Closed(outcome) if is_starting => {
                     self.failure = outcome.err();
                     self.parts.rooms.remove(MAIN_ROOM);
                 }
-                ToLobby::Arrived { .. } if !self.is_ready => {
+                ToLobby::Arrived { .. } if is_starting => {
                     room_messages::handle(&mut self.parts, &self.commands, room, message);
-                    let Parts { saved_rooms, env, rooms, accounts, worlds, .. } = &mut self.parts;
-                    saved_rooms.open_others(env, rooms, accounts, worlds);
+                    let Parts { saved_rooms, env, rooms, accounts, worlds, network, .. } =
+                        &mut self.parts;
+                    for blueprint in saved_rooms.others(env, network.view(), worlds) {
+                        rooms.open(env, accounts, None, blueprint);
+                    }
                     self.is_ready = true;
                 }
                 _ => room_messages::handle(&mut self.parts, &self.commands, room, message),
@@ -164,13 +179,16 @@ impl Lobby {
 
     /// Rooms save side by side. An error is the first world or record that could not be saved.
     pub(crate) fn close(self) -> Result<(), HostError> {
-        let mut parts = self.parts;
+        let Self { mut parts, mut sync, .. } = self;
         for member in parts.members.iter() {
             parts.accounts.note_seen(member.name(), member.address(), parts.env.wall_s());
         }
-        let records = parts.with_records(|writer, stored| writer.save_and_wait(stored));
-        parts.release_held_answers();
         let (reason, now) = (Text::key("end-shutdown"), parts.env.now());
+        let records = match &mut sync {
+            Some(sync) => sync.flush(&mut parts, &reason),
+            None => parts.with_records(|writer, stored| writer.save_and_wait(stored)),
+        };
+        parts.release_held_answers(parts.held_answers());
         parts.logins.close_all(&reason);
         for room in parts.rooms.iter() {
             room.send(ToRoom::Close(Requester::Timer(room.id()), EndReason::Shutdown));
@@ -182,6 +200,7 @@ impl Lobby {
             room.handle_mut().tick(&|| now);
         }
         let last_messages = parts.rooms.remove_all();
+        sync.inspect(NetworkSync::leave);
         if parts.backups.is_busy() {
             tracing::info!("waiting for the backup that is under way");
         }
@@ -272,17 +291,25 @@ impl Lobby {
         self.parts.rooms.tick(&self.parts.env, &self.parts.members);
     }
 
+    fn sync_with_network(&mut self) {
+        if let Some(Err(cause)) = self.sync.as_mut().map(|it| it.tick(&mut self.parts)) {
+            self.failure = Some(cause);
+        }
+    }
+
     fn publish_listing(&mut self) {
-        let Parts { env, members, rooms, worlds, .. } = &mut self.parts;
-        self.listing.publish(env, members, rooms, worlds);
+        let Parts { env, members, rooms, worlds, network, .. } = &mut self.parts;
+        self.listing.publish(env, members, rooms, worlds, network);
     }
 
     fn save_records(&mut self) {
         let now = self.now();
-        if !self.parts.with_records(|writer, stored| writer.save(stored, now)) {
+        if self.sync.is_some()
+            || !self.parts.with_records(|writer, stored| writer.save(stored, now))
+        {
             return;
         }
-        self.parts.release_held_answers();
+        self.parts.release_held_answers(self.parts.held_answers());
         let Parts { env, accounts, records, .. } = &self.parts;
         let has_stored_accounts = accounts.count() > 0 && records.failure().is_none();
         if has_stored_accounts
@@ -301,7 +328,8 @@ impl Lobby {
         }
         // A backup waits until the accounts are stored, so that it has them as they are now.
         if parts.backups.is_due(&parts.env)
-            && parts.with_records(|writer, stored| writer.save(stored, now))
+            && (self.sync.is_some()
+                || parts.with_records(|writer, stored| writer.save(stored, now)))
             && let Some((requester, refusal)) =
                 parts.backups.begin(&parts.env, &parts.rooms, &parts.worlds)
         {
@@ -324,6 +352,7 @@ impl Lobby {
             last_backup_at: parts.backups.last_made_at(),
             is_backup_failing: parts.backups.is_failing(),
             is_saving_accounts_failing: parts.records.failure().is_some(),
+            network: parts.network.metrics(),
             ..counted
         });
     }
@@ -351,7 +380,7 @@ impl Lobby {
         self.parts.env.is_stopping()
     }
 
-    /// An error if the first world could not be opened, and the server cannot start.
+    /// An error if the server cannot start, or go on.
     pub(crate) fn take_failure(&mut self) -> Result<(), HostError> {
         self.failure.take().map_or(Ok(()), Err)
     }
@@ -387,7 +416,16 @@ impl Lobby {
     }
 
     pub(crate) fn online_players(&self) -> Vec<OnlinePlayer> {
-        self.parts.members.iter().map(|it| OnlinePlayer::new(it, &self.parts.rooms)).collect()
+        let Parts { members, rooms, accounts, roles, network, .. } = &self.parts;
+        let remote = network.view().remote_players().filter(|it| members.id_of(&it.name).is_none());
+        let remote = remote.map(|it| {
+            OnlinePlayer::remote(
+                it,
+                network.view(),
+                roles.rights(&accounts.grants(&it.name).unwrap_or_default()),
+            )
+        });
+        members.iter().map(|it| OnlinePlayer::new(it, rooms)).chain(remote).collect()
     }
 
     pub(crate) fn ask_for_map(&self, request: MapRequest) {

@@ -14,6 +14,7 @@ use super::{
     logins::{Gate, Logins},
     members::Members,
     metrics::Counters,
+    network::Network,
     records::{RecordWriter, Stored},
     rooms::{RoomEntry, Rooms, SavedRooms},
     worlds::Worlds,
@@ -37,14 +38,19 @@ pub(super) struct Parts {
     pub(super) rooms: Rooms,
     pub(super) console: ConsoleQueue,
     pub(super) counters: Counters,
+    pub(super) network: Network,
     /// Answers that wait until what their commands have changed is stored.
     held_answers: Vec<(Requester, Vec<Text>)>,
 }
 
 impl Parts {
     pub(super) fn load(env: Env, listener: Box<dyn Listener>) -> Result<Self, StoreError> {
-        let records = RecordWriter::open(env.data())?;
+        let records = match env.settings().cluster() {
+            Some(_) => RecordWriter::over(None),
+            None => RecordWriter::open(env.data())?,
+        };
         Ok(Self {
+            network: Network::new(&env),
             env,
             logins: Logins::new(listener),
             passwords: Passwords::new(),
@@ -72,12 +78,13 @@ impl Parts {
     }
 
     pub(super) fn chat(&mut self) -> Chat<'_> {
-        Chat::new(&self.env, &self.members, &self.moderation, &mut self.rooms)
+        Chat::new(&self.env, &self.members, &self.moderation, &mut self.rooms, &mut self.network)
     }
 
     pub(super) fn with_logins<R>(&mut self, work: impl FnOnce(&mut Logins, &mut Gate) -> R) -> R {
-        let Self { logins, env, members, moderation, roles, accounts, passwords, .. } = self;
-        work(logins, &mut Gate { env, members, moderation, roles, accounts, passwords })
+        let Self { logins, env, members, moderation, roles, accounts, passwords, network, .. } =
+            self;
+        work(logins, &mut Gate { env, members, moderation, roles, accounts, passwords, network })
     }
 
     /// Hands `work` the writer, and all the parts that it stores.
@@ -145,9 +152,13 @@ impl Parts {
         self.held_answers.push((requester, lines));
     }
 
-    /// Call once all changes have been written, or have failed to be.
-    pub(super) fn release_held_answers(&mut self) {
-        for (requester, mut lines) in std::mem::take(&mut self.held_answers) {
+    pub(super) fn held_answers(&self) -> usize {
+        self.held_answers.len()
+    }
+
+    /// Call once the changes of the oldest `count` have been written, or have failed to be.
+    pub(super) fn release_held_answers(&mut self, count: usize) {
+        for (requester, mut lines) in Vec::from_iter(self.held_answers.drain(..count)) {
             let Some(cause) = self.records.failure() else {
                 self.answer(requester, Ok(lines));
                 continue;

@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use loam_cluster::ClusterError;
 use loam_jobs::{Mailbox, Pool, Priority};
 use loam_store::{AccountStore, DataFolder, Record, RowChange, StoreError, Table};
 
@@ -32,6 +33,9 @@ pub(crate) trait AnyTable {
     fn edit_count(&self) -> u64;
 
     fn take_changes(&mut self, changes: &mut Vec<RowChange>);
+
+    /// Takes over a row as the network has it, if it is one of this table's.
+    fn adopt(&mut self, row: &RowChange);
 }
 
 pub(crate) struct RecordWriter {
@@ -39,7 +43,8 @@ pub(crate) struct RecordWriter {
     failure: Option<String>,
     unwritten: Vec<RowChange>,
     retry_at: Duration,
-    account_store: Arc<Mutex<AccountStore>>,
+    /// `None` in a network, where `lobby::sync` stores the changes.
+    account_store: Option<Arc<Mutex<AccountStore>>>,
     written: Mailbox<Result<(), (Vec<RowChange>, StoreError)>>,
     worker: Pool,
 }
@@ -88,6 +93,15 @@ impl<T: Record> AnyTable for RecordTable<T> {
             changes.push(RowChange::new(self.table, &key, self.rows.get(&key)));
         }
     }
+
+    fn adopt(&mut self, row: &RowChange) {
+        if row.table() == Some(self.table) {
+            match row.row() {
+                Some(value) => self.rows.insert(row.name(), value),
+                None => self.rows.remove(&row.name()),
+            };
+        }
+    }
 }
 
 impl<const N: usize> Stored for [&mut dyn Stored; N] {
@@ -99,24 +113,43 @@ impl<const N: usize> Stored for [&mut dyn Stored; N] {
 }
 
 impl RecordWriter {
+    /// Refuses a network's folder, where nothing would read what is written.
     pub(crate) fn open(data: &DataFolder) -> Result<Self, StoreError> {
-        Ok(Self {
+        let in_network = |cause: ClusterError| StoreError::Config {
+            path: data.accounts(),
+            cause: cause.to_string(),
+        };
+        loam_cluster::check_single(data.path()).map_err(in_network)?;
+        Ok(Self::over(Some(AccountStore::open(&data.accounts())?)))
+    }
+
+    /// With no store, its tables begin empty.
+    pub(crate) fn over(own: Option<AccountStore>) -> Self {
+        Self {
             failure: None,
             unwritten: Vec::new(),
             retry_at: Duration::ZERO,
-            account_store: Arc::new(Mutex::new(AccountStore::open(&data.accounts())?)),
+            account_store: own.map(|it| Arc::new(Mutex::new(it))),
             written: Mailbox::new(1),
             worker: Pool::for_io("records"),
-        })
+        }
     }
 
     pub(crate) fn load<T: Record>(&self, table: Table) -> Result<RecordTable<T>, StoreError> {
-        let rows = self.account_store.lock().unwrap_or_else(PoisonError::into_inner).read(table)?;
+        let read = self
+            .account_store
+            .as_ref()
+            .map(|it| it.lock().unwrap_or_else(PoisonError::into_inner).read(table));
+        let rows = read.transpose()?.unwrap_or_default();
         Ok(RecordTable { table, rows, changed: BTreeSet::new(), edit_count: 0 })
     }
 
     pub(crate) fn failure(&self) -> Option<&str> {
         self.failure.as_deref()
+    }
+
+    pub(crate) fn set_failure(&mut self, cause: Option<String>) {
+        self.failure = cause;
     }
 
     /// Begins a write if one is due. Returns whether all changes so far have been written, or have
@@ -151,13 +184,14 @@ impl RecordWriter {
     }
 
     fn begin(&mut self, parts: &mut dyn Stored) {
-        if !self.written.is_idle() {
+        let Some(account_store) = self.account_store.as_ref().filter(|_| self.written.is_idle())
+        else {
             return;
-        }
+        };
         let mut entries = std::mem::take(&mut self.unwritten);
         parts.visit_tables(&mut |table| table.take_changes(&mut entries));
         if !entries.is_empty() {
-            let account_store = Arc::clone(&self.account_store);
+            let account_store = Arc::clone(account_store);
             let write = move || {
                 let result =
                     account_store.lock().unwrap_or_else(PoisonError::into_inner).write(&entries);

@@ -1,13 +1,13 @@
 //! Acting on a client's [`LobbyRequest`]: a line of chat, a command, or a choice in a menu.
 
-use loam_protocol::{CHAT_CHARS_MAX, LobbyRequest, Privileges, RoomSettings, Text, clean_line};
+use loam_protocol::{CHAT_CHARS_MAX, LobbyRequest, RoomSettings, Text, clean_line};
 
 use super::{
     actions,
     actor::Actor,
     commands::LobbyCommands,
     parts::Parts,
-    rooms::{RoomEntry, change_seat},
+    rooms::{Blueprint, RoomEntry, change_seat},
     worlds::TravelOptions,
 };
 use crate::{
@@ -49,14 +49,8 @@ fn carry_out(
             return Err(Text::key("room-leave-first"));
         }
         LobbyRequest::Create(draft) => create_room(lobby, actor, draft)?,
-        LobbyRequest::Join(entrance) => {
-            let room = lobby.rooms.find(entrance.room.as_deref().unwrap_or_default())?.id();
-            actions::join_room(lobby, actor, room, &entrance)?;
-        }
-        LobbyRequest::Leave => {
-            lobby.rooms.of(actor)?;
-            lobby.rooms.leave(&mut lobby.members, id, now);
-        }
+        LobbyRequest::Join(entrance) => actions::enter_room(lobby, actor, entrance)?,
+        LobbyRequest::Leave => actions::leave_room(lobby, actor)?,
         LobbyRequest::Kick(other) => actions::kick_from_room(lobby, actor, other.as_str())?,
         LobbyRequest::HandOver(heir) => actions::hand_over(lobby, actor, heir.as_str())?,
         LobbyRequest::Close => lobby.rooms.close(actor, lobby.rooms.of(actor)?.id())?,
@@ -106,8 +100,8 @@ fn say(
 }
 
 fn create_room(lobby: &mut Parts, actor: &Actor, draft: RoomSettings) -> Result<(), Text> {
-    let Parts { env, members, rooms, worlds, accounts, .. } = lobby;
-    let name = rooms.check_new(env, actor, &draft.name)?;
+    let Parts { env, members, rooms, worlds, network, .. } = lobby;
+    let name = rooms.check_new(env, network.view(), actor, &draft.name)?;
     members.limit_costly_request(actor, env.now())?;
     let seed =
         Some(draft.seed.trim()).filter(|seed| !seed.is_empty()).and_then(|seed| seed.parse().ok());
@@ -120,10 +114,8 @@ fn create_room(lobby: &mut Parts, actor: &Actor, draft: RoomSettings) -> Result<
         Some(map) => worlds.resolve(env, actor, map, options, false)?,
         None => worlds.create(env, actor, &name, TravelOptions { seed, ..options })?,
     };
-    let room = rooms.open(env, accounts, actor, name, destination);
-    room.access_mut().set_password(&draft.password);
-    room.access_mut().set_allows_observers(draft.allows_observers);
-    let room = room.id();
-    rooms.move_member(members, actor.player()?.0, room, !actor.has(Privileges::PLAY), env.now());
-    Ok(())
+    let mut blueprint = Blueprint::new(actor, name, destination);
+    blueprint.access.set_password(&draft.password);
+    blueprint.access.set_allows_observers(draft.allows_observers);
+    actions::open_room(lobby, actor, blueprint)
 }

@@ -5,7 +5,14 @@ use std::time::Duration;
 use loam_protocol::{MatchPhase, RoomId, Text};
 use loam_sim::HostRequest;
 
-use super::{actions, commands::LobbyCommands, parts::Parts, requests, rooms::MAIN_ROOM};
+use super::{
+    actions,
+    commands::LobbyCommands,
+    network::{Ending, Errand, Refusal},
+    parts::Parts,
+    requests,
+    rooms::MAIN_ROOM,
+};
 use crate::{
     HostError,
     messages::{Requester, ToLobby, ToRoom},
@@ -90,6 +97,7 @@ pub(super) fn handle(lobby: &mut Parts, commands: &LobbyCommands, id: RoomId, me
         }
         ToLobby::Metrics(metrics) => lobby.counters.update_room(room, *metrics),
         ToLobby::Suspended(is_suspended) => room.set_suspended(is_suspended),
+        ToLobby::Replica(state) => room.set_replica(state),
         ToLobby::CloseFailed(requester, cause) => {
             room.cancel_closing();
             answer_with_result(lobby, requester, Err(cause));
@@ -122,23 +130,41 @@ fn remove_room(lobby: &mut Parts, id: RoomId, outcome: Result<(), HostError>) {
         Err(_) => "room-failed",
     };
     let notice = Text::key(key).with("room", room.name());
-    for member in
-        Vec::from_iter(room.members(&lobby.members).map(|member| member.id())).into_iter().rev()
-    {
-        lobby.rooms.evict(&mut lobby.members, member, notice.clone(), lobby.env.now());
+    let ending = match &outcome {
+        Ok(()) if room.is_moving() => Ending::Moved,
+        Ok(()) => Ending::Closed,
+        Err(cause) => {
+            let is_transient = matches!(cause, HostError::Cluster(it) if it.is_transient());
+            Ending::Failed(Refusal { cause: cause.to_string(), is_transient })
+        }
+    };
+    let goes_on = lobby.network.is_joined() && !matches!(ending, Ending::Closed);
+    lobby.network.send(Errand::Ended(id, ending));
+    let (world, now) = (room.destination().name.clone(), lobby.env.now());
+    let members =
+        Vec::from_iter(room.members(&lobby.members).map(|it| (it.id(), room.entrance_for(it))));
+    for (member, entrance) in members.into_iter().rev() {
+        if goes_on {
+            lobby.rooms.begin_journey(&mut lobby.members, member, entrance, &world, now);
+        } else {
+            lobby.rooms.evict(&mut lobby.members, member, notice.clone(), now);
+        }
     }
     let Some(room) = lobby.rooms.remove(id) else { return };
     lobby.console.note_room_closed(&lobby.env, id);
-    lobby.counters.remove_room(&room, outcome.is_err());
+    lobby.counters.remove_room(&room, outcome.is_err(), goes_on);
     match &outcome {
+        Ok(()) if goes_on => tracing::info!("the room {} goes on at another server", room.name()),
         Ok(()) => {
             tracing::info!("the room {} has closed", room.name());
-            lobby.saved_rooms.note_closed(&room);
+            lobby.saved_rooms.note_closed(room.name(), room.access());
         }
         // The room's record stays, so it opens again with the server.
         Err(cause) => tracing::error!("the room {} has closed: {cause}", room.name()),
     }
-    if let Some(requester) = room.waiting_requester() {
+    if let Some(requester) =
+        room.waiting_requester().filter(|it| *it != Requester::Timer(id) || outcome.is_ok())
+    {
         answer_with_result(lobby, requester, outcome.map(|()| notice));
     }
 }

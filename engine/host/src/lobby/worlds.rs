@@ -3,6 +3,7 @@
 
 use std::{
     cell::RefCell,
+    collections::BTreeSet,
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
@@ -32,6 +33,8 @@ pub(crate) const PLAYERS_WORLD_PREFIX: &str = "player-";
 pub(crate) struct Worlds {
     /// The worlds that players own, by folder.
     owned: RecordTable<OwnedWorld>,
+    /// The folders of the network's worlds, which this server may have no copy of.
+    shared: BTreeSet<String>,
     templates: RefCell<Option<TemplateListing>>,
 }
 
@@ -119,7 +122,28 @@ impl TravelOptions {
 
 impl Worlds {
     pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {
-        Ok(Self { owned: records.load(Table::Worlds)?, templates: RefCell::default() })
+        Ok(Self {
+            owned: records.load(Table::Worlds)?,
+            shared: BTreeSet::new(),
+            templates: RefCell::default(),
+        })
+    }
+
+    pub(crate) fn note_shared(&mut self, folder: &str, exists: bool) {
+        if exists {
+            self.shared.insert(folder.to_owned())
+        } else {
+            self.shared.remove(folder)
+        };
+    }
+
+    /// The first `count` folders of stored worlds, in order.
+    pub(crate) fn stored(&self, env: &Env, count: usize) -> Vec<String> {
+        let dir = env.worlds_dir();
+        let all = BTreeSet::from_iter(
+            worlds_in(&dir, |_| true).take(count).chain(self.shared.iter().take(count).cloned()),
+        );
+        all.into_iter().take(count).collect()
     }
 
     pub(crate) fn templates(&self, env: &Env) -> Vec<String> {
@@ -220,7 +244,7 @@ impl Worlds {
         }
     }
 
-    /// Deletes a world that a player has made, unless a room `is_using` its folder.
+    /// Deletes a world that a player has made, unless a room `is_using` its folder. Returns that folder.
     pub(crate) fn delete(
         &mut self,
         env: &Env,
@@ -228,7 +252,7 @@ impl Worlds {
         actor: &Actor,
         label: &str,
         is_using: impl Fn(&Path) -> bool,
-    ) -> Result<(), Text> {
+    ) -> Result<String, Text> {
         let by_folder =
             || self.owned.keys().find(|folder| actor.is_operator() && *folder == label).cloned();
         let folder = self.own_folder(actor, label).or_else(by_folder);
@@ -239,11 +263,21 @@ impl Worlds {
         }
         tracing::info!("deleting the world {}", dir.display());
         self.owned.remove(&folder);
-        records.run_in_background(move || match std::fs::remove_dir_all(&dir) {
-            Err(cause) if dir.exists() => tracing::error!("{}: {cause}", dir.display()),
-            _ => {}
+        let (cluster, world) = (env.settings().cluster().cloned(), folder.clone());
+        records.run_in_background(move || {
+            let deleted = match cluster {
+                Some(cluster) => cluster
+                    .delete_world(&world)
+                    .and_then(|()| cluster.discard(&world))
+                    .map_err(|it| it.to_string()),
+                None if dir.exists() => std::fs::remove_dir_all(&dir).map_err(|it| it.to_string()),
+                None => Ok(()),
+            };
+            if let Err(cause) = deleted {
+                tracing::error!("{}: {cause}", dir.display());
+            }
         });
-        Ok(())
+        Ok(folder)
     }
 
     fn own_folder(&self, actor: &Actor, label: &str) -> Option<String> {
@@ -257,7 +291,7 @@ impl Worlds {
         let stored = |folder: String| {
             let label = self.owned.get(&folder).map_or(folder.clone(), |world| world.label.clone());
             // A player's world is recorded before it is first opened.
-            let is_new = !worlds.join(&folder).exists();
+            let is_new = !worlds.join(&folder).exists() && !self.shared.contains(&folder);
             (label, worlds.join(folder), if is_new { Purpose::New } else { Purpose::Existing })
         };
         let first = || {
@@ -265,8 +299,19 @@ impl Worlds {
             (name.to_lowercase() == world.to_lowercase())
                 .then(|| (name, env.first_world().dir.clone(), Purpose::Existing))
         };
-        let by_operator =
-            || find_in(&worlds, world).map(stored).or_else(first).filter(|_| actor.is_operator());
+        let shared = || {
+            self.shared
+                .get(world)
+                .or_else(|| self.shared.iter().find(|it| it.to_lowercase() == world.to_lowercase()))
+                .cloned()
+        };
+        let by_operator = || {
+            shared()
+                .or_else(|| find_in(&worlds, world))
+                .map(stored)
+                .or_else(first)
+                .filter(|_| actor.is_operator())
+        };
         let template = || {
             find_in(&templates, world)
                 .map(|name| (name.clone(), templates.join(name), Purpose::Template))
@@ -340,10 +385,7 @@ fn is_world(dir: &Path) -> bool {
 }
 
 /// The wanted names of worlds in a folder, in order. Each costs a look at the disk only once it is taken.
-pub(crate) fn worlds_in(
-    dir: &Path,
-    is_wanted: impl Fn(&str) -> bool,
-) -> impl Iterator<Item = String> {
+fn worlds_in(dir: &Path, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
     let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
     let mut names = Vec::from_iter(names.filter(|name| is_wanted(name)));

@@ -33,6 +33,24 @@ pub struct Metrics {
     /// This and the next are about the backups in `backup.dir`.
     pub last_backup_at: Option<SystemTime>,
     pub is_backup_failing: bool,
+    /// `None` for a single server.
+    pub network: Option<NetworkMetrics>,
+}
+
+/// The whole network, as this server sees it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct NetworkMetrics {
+    pub servers: usize,
+    pub rooms: usize,
+    pub players: usize,
+    /// The rooms that no server can open.
+    pub stuck_rooms: usize,
+    /// Those of them that are the server's own.
+    pub(crate) stuck_names: Vec<String>,
+    pub is_in_touch: bool,
+    pub is_draining: bool,
+    pub written: loam_cluster::Totals,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,6 +60,9 @@ pub struct RoomMetrics {
     pub label: String,
     pub is_suspended: bool,
     pub is_saving_failing: bool,
+    /// Whether the network's store lacks its world's last changes, and whether that has frozen the world.
+    pub is_behind: bool,
+    pub is_frozen: bool,
     pub ticks: TickTotals,
     pub queues: Vec<(&'static str, usize)>,
     /// The statistics of its world, if it has one. The times of single ticks are left out.
@@ -73,7 +94,16 @@ impl Metrics {
         let failed = self.failed_rooms.iter().map(|name| format!("the room {name} has failed"));
         let accounts =
             self.is_saving_accounts_failing.then(|| "accounts cannot be saved".to_owned());
-        unsaved.chain(failed).chain(accounts).collect()
+        let behind = self.rooms.iter().filter(|room| room.is_behind).map(|room| {
+            let state = if room.is_frozen { "is frozen" } else { "cannot save to the store" };
+            format!("the room {} {state}", room.label)
+        });
+        let of_network = self.network.iter().flat_map(|it| {
+            let stuck =
+                it.stuck_names.iter().map(|name| format!("no server can open the room {name}"));
+            stuck.chain((!it.is_in_touch).then(|| "etcd does not answer".to_owned()))
+        });
+        unsaved.chain(failed).chain(accounts).chain(behind).chain(of_network).collect()
     }
 }
 

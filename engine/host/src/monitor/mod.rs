@@ -12,7 +12,7 @@ use self::heartbeat::Heartbeat;
 pub(crate) use self::heartbeat::{enter, rest};
 pub use self::{
     heartbeat::Stall,
-    metrics::{Metrics, RoomMetrics, TICK_BUCKETS_S, TickTotals, Traffic},
+    metrics::{Metrics, NetworkMetrics, RoomMetrics, TICK_BUCKETS_S, TickTotals, Traffic},
 };
 
 /// Clones watch the same server.

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use loam_store::ReplicaState;
+
 use super::Room;
 use crate::{RoomMetrics, messages::ToLobby};
 
@@ -27,6 +29,8 @@ impl Room {
             label: String::new(),
             is_suspended: self.is_suspended(),
             is_saving_failing: level.is_some_and(|level| level.saver().failure.is_some()),
+            is_behind: self.replica.is_some_and(|it| it != ReplicaState::Following),
+            is_frozen: self.replica == Some(ReplicaState::Frozen),
             ticks: self.tick_totals.clone(),
             queues,
             stats: level.map(|level| level.stats_over(0)),

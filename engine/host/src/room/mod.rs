@@ -20,11 +20,12 @@ use std::{
 };
 
 use crossbeam::channel::{Receiver, Sender, TryRecvError};
+use loam_cluster::ClusterError;
 use loam_formats::Recording;
 use loam_jobs::{Fork, Mailbox, Pool};
 use loam_protocol::{EntityId, Epoch, Event, Text};
 use loam_sim::{EndReason, PlayerRecord};
-use loam_store::{Deletion, StoreError};
+use loam_store::{Deletion, ReplicaState, StoreError};
 
 pub(crate) use self::live_map::SHOWN_ON_MAP_FIELD;
 pub use self::live_map::{MapMarks, MapRequest};
@@ -74,6 +75,8 @@ pub(crate) struct Room {
     /// Ticks until an idle room is suspended, and 0 while it is.
     ticks_left: u32,
     is_paused: bool,
+    /// What the lobby has last been told.
+    replica: Option<ReplicaState>,
     tick_totals: TickTotals,
     metrics_due_at: Duration,
     /// `Some` once the room has closed.
@@ -150,6 +153,7 @@ impl Room {
             backup_save: None,
             ticks_left: LINGER_TICKS,
             is_paused: false,
+            replica: None,
             tick_totals: TickTotals::default(),
             metrics_due_at: Duration::ZERO,
             outcome: None,
@@ -194,6 +198,7 @@ impl Room {
         }
         self.carry_out_requests();
         self.report_backup_save();
+        self.report_replica();
         monitor::enter("flush");
         self.flush_members();
         monitor::enter("suspend");
@@ -241,6 +246,17 @@ impl Room {
             }
         }
         self.backup_save = None;
+    }
+
+    /// A world that has gone on elsewhere ends the room, with no save.
+    fn report_replica(&mut self) {
+        let state = self.peek().and_then(|level| level.saver().store().replica_state());
+        if std::mem::replace(&mut self.replica, state) != state {
+            self.lobby.send(ToLobby::Replica(state));
+        }
+        if let Some(level) = self.peek().filter(|_| state == Some(ReplicaState::Lost)) {
+            self.outcome = Some(Err(ClusterError::Lost(level.name().to_owned()).into()));
+        }
     }
 
     fn wait_for_workers(&mut self) {

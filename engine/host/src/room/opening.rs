@@ -7,6 +7,7 @@ use std::{
 };
 
 use bytes::Bytes;
+use loam_cluster::Cluster;
 use loam_commands::Grammar;
 use loam_mapgen::Terrain;
 use loam_protocol::{Checksum, Definitions, MediaHash, ToClient, Wire};
@@ -26,6 +27,7 @@ use crate::{
 pub(crate) struct SharedServices {
     pub(crate) games: Arc<dyn GameFactory>,
     pub(crate) monitor: Monitor,
+    pub(crate) cluster: Option<Arc<Cluster>>,
     pub(crate) workers: Arc<Workers>,
     pub(crate) templates: Templates,
     /// The commands that the lobby runs. A room forwards them, and lists them in help and completion.
@@ -74,6 +76,11 @@ impl Destination {
         held: Option<(PathBuf, Arc<Store>)>,
     ) -> Result<Prepared, HostError> {
         let (games, dir) = (&*services.games, &self.world.dir);
+        let held = held.filter(|(held, store)| is_same_folder(held, dir) && !store.is_throwaway());
+        let shared = services.cluster.as_ref().and_then(|it| Some((it, it.world_in(dir)?)));
+        // A folder that is open here is up to date, so a copy can be made of it with no claim.
+        let unclaimed = shared.as_ref().filter(|_| held.is_none() && !Store::is_in_use(dir));
+        let claim = unclaimed.map(|(cluster, world)| cluster.claim(world)).transpose()?;
         let stored = WorldConfig::read(dir)?;
         if stored.is_none() && matches!(self.purpose, Purpose::Existing | Purpose::Template) {
             return Err(StoreError::NotAWorld(dir.clone()).into());
@@ -96,18 +103,23 @@ impl Destination {
                 if self.purpose == Purpose::First && stored.is_none() {
                     Store::create(dir, &plain)?;
                 }
-                Store::throwaway(dir, config.clone()).map(Arc::new)
+                Ok(Arc::new(Store::throwaway(dir, config.clone())?))
             })
         } else {
             let (config, _) = self.world.config(games)?;
-            let held =
-                held.filter(|(held, store)| is_same_folder(held, dir) && !store.is_throwaway());
             self.world.open_with(games, &mode, &config, || match held {
                 _ if is_match || self.purpose == Purpose::Template => {
-                    services.templates.copy(dir).map(Arc::new)
+                    Ok(Arc::new(services.templates.copy(dir)?))
                 }
                 Some((_, store)) => Ok(store),
-                None => Store::open(dir, config.clone()).map(Arc::new),
+                None if shared.is_some() && claim.is_none() => {
+                    Err(StoreError::InUse(dir.clone()).into())
+                }
+                None => {
+                    let mut store = Store::open(dir, config.clone())?;
+                    claim.map(|it| it.follow(&mut store)).transpose()?;
+                    Ok(Arc::new(store))
+                }
             })
         }?;
         let (offer, functions) =

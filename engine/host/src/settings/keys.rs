@@ -6,18 +6,27 @@ use documented::DocumentedFields;
 use toml::{Table, Value};
 
 use super::{
-    AccountSettings, BackupSettings, CommunitySettings, FarSettings, HistorySettings,
-    LiveMapSettings, LogSettings, MapSettings, PlayerMapSettings, RoomSettings, SaveSettings,
-    Settings, TickSettings,
+    AccountSettings, BackupSettings, ClusterSettings, CommunitySettings, FarSettings,
+    HistorySettings, LiveMapSettings, LogSettings, MapSettings, PlayerMapSettings, RoomSettings,
+    SaveSettings, Settings, TickSettings,
 };
 
 /// The keys that have no default.
-const EXAMPLES: [(&str, &str); 5] = [
+const EXAMPLES: [(&str, &str); 14] = [
     ("listen", r#""127.0.0.1:30100""#),
     ("metrics", r#""127.0.0.1:30101""#),
     ("api", r#""127.0.0.1:30102""#),
     ("live_map.listen", r#""0.0.0.0:30103""#),
     ("save.spawn_protection", "16"),
+    ("cluster.etcd", r#""https://10.0.0.1:2379,https://10.0.0.2:2379,https://10.0.0.3:2379""#),
+    ("cluster.name", r#""one""#),
+    ("cluster.address", r#""one.example.org:30100""#),
+    ("cluster.store", r#""s3://loam""#),
+    ("cluster.store_url", r#""https://10.0.0.4:8333""#),
+    ("cluster.credentials", r#""credentials.toml""#),
+    ("cluster.authority", r#""ca.pem""#),
+    ("cluster.certificate", r#""one.pem""#),
+    ("cluster.key", r#""one-key.pem""#),
 ];
 /// From 0 to 1. A key that is less like any known one gets no suggestion.
 const LIKENESS_MIN: f64 = 0.8;
@@ -46,6 +55,7 @@ fn sections() -> Vec<(&'static str, Fields)> {
         ("player_map", fields::<PlayerMapSettings>()),
         ("save", fields::<SaveSettings>()),
         ("backup", fields::<BackupSettings>()),
+        ("cluster", fields::<ClusterSettings>()),
         ("log", fields::<LogSettings>()),
     ]
 }

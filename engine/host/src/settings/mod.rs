@@ -1,6 +1,7 @@
 //! What an operator can tune.
 
 mod backup;
+mod cluster;
 mod community;
 mod far;
 mod file;
@@ -21,6 +22,7 @@ use strum::{EnumString, VariantNames};
 pub(crate) use self::community::HOMES_MAX;
 pub use self::{
     backup::BackupSettings,
+    cluster::{ClusterSettings, Membership},
     community::{CommunitySettings, LiveMapSettings},
     far::FarSettings,
     file::{Override, SettingsError, SettingsFile},
@@ -77,6 +79,8 @@ pub struct Settings {
     pub save: SaveSettings,
     /// Backups on a schedule, and those of `backup` without a folder.
     pub backup: BackupSettings,
+    /// A network of servers. A change applies after a restart.
+    pub cluster: ClusterSettings,
     /// The log goes to standard error.
     pub log: LogSettings,
     /// What `reload` reads.
@@ -88,6 +92,9 @@ pub struct Settings {
     /// Where accounts, further worlds, templates and replays are. `None` is beside the first world.
     #[serde(skip)]
     pub data: Option<DataFolder>,
+    /// The network of `cluster`, once it has been joined.
+    #[serde(skip)]
+    pub membership: Option<Membership>,
 }
 
 /// The player whose own game it is.
@@ -221,10 +228,12 @@ impl Default for Settings {
             player_map: PlayerMapSettings::default(),
             save: SaveSettings::default(),
             backup: BackupSettings::default(),
+            cluster: ClusterSettings::default(),
             log: LogSettings::default(),
             file: None,
             owner: None,
             data: None,
+            membership: None,
         }
     }
 }
@@ -302,7 +311,13 @@ impl Settings {
         within("backup.keep", self.backup.keep, 0..=10_000)?;
         within("live_map.radius", self.live_map.radius, 64..=30_000_000)?;
         self.community.check()?;
+        self.cluster.check()?;
         self.save.check()
+    }
+
+    /// `None` for a single server.
+    pub(crate) fn cluster(&self) -> Option<&std::sync::Arc<loam_cluster::Cluster>> {
+        self.membership.as_ref().map(|it| &it.cluster)
     }
 
     pub(crate) fn is_owner(&self, name: &PlayerName) -> bool {

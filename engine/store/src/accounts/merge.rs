@@ -13,9 +13,12 @@ impl RowChange {
         }
         match self.table() {
             _ if base.value() == theirs.value() => self.clone(),
-            Some(table @ Table::Accounts) => merged(table, self, account(base.row(), self.row(), theirs.row())),
+            Some(table @ Table::Accounts) => {
+                merged(table, self, account(base.row(), self.row(), theirs.row()))
+            }
             Some(table @ Table::Mail) => {
-                let [base, ours, theirs] = [base, self, theirs].map(|it| it.row::<Vec<Letter>>().unwrap_or_default());
+                let [base, ours, theirs] =
+                    [base, self, theirs].map(|it| it.row::<Vec<Letter>>().unwrap_or_default());
                 merged(table, self, Some(list(&base, &ours, theirs)).filter(|it| !it.is_empty()))
             }
             _ => self.clone(),
@@ -23,7 +26,11 @@ impl RowChange {
     }
 }
 
-fn account(base: Option<Account>, ours: Option<Account>, theirs: Option<Account>) -> Option<Account> {
+fn account(
+    base: Option<Account>,
+    ours: Option<Account>,
+    theirs: Option<Account>,
+) -> Option<Account> {
     // A name belongs to whoever has registered it first, and a deletion stands.
     let Some(base) = base else { return theirs };
     let (ours, theirs) = ours.zip(theirs)?;
@@ -56,7 +63,9 @@ fn field<T: PartialEq>(base: &T, ours: T, theirs: T) -> T {
 
 fn list<T: Clone + PartialEq>(base: &[T], ours: &[T], mut theirs: Vec<T>) -> Vec<T> {
     theirs.retain(|it| ours.contains(it) || !base.contains(it));
-    let added = Vec::from_iter(ours.iter().filter(|it| !base.contains(it) && !theirs.contains(it)).cloned());
+    let added = Vec::from_iter(
+        ours.iter().filter(|it| !base.contains(it) && !theirs.contains(it)).cloned(),
+    );
     theirs.extend(added);
     theirs
 }
@@ -72,12 +81,20 @@ mod tests {
         let base = Account::new("ann".parse().unwrap(), "old".to_owned(), Privileges::PLAY);
         let change = |row: Option<&Account>| RowChange::new(Table::Accounts, "ann", row);
         let login = Account { token_hashes: vec![[1; 32]], last_seen_s: Some(9), ..base.clone() };
-        let after = |base, theirs| change(Some(&login)).rebased(&change(base), &change(theirs)).row::<Account>();
+        let after = |base, theirs| {
+            change(Some(&login)).rebased(&change(base), &change(theirs)).row::<Account>()
+        };
 
         let promoted = Account { privileges: Privileges::all(), ..base.clone() };
-        assert_eq!(after(Some(&base), Some(&promoted)), Some(Account { privileges: Privileges::all(), ..login.clone() }));
+        assert_eq!(
+            after(Some(&base), Some(&promoted)),
+            Some(Account { privileges: Privileges::all(), ..login.clone() })
+        );
         let reset = Account { password_hash: "new".to_owned(), ..base.clone() };
-        assert_eq!(after(Some(&base), Some(&reset)), Some(Account { last_seen_s: Some(9), ..reset.clone() }));
+        assert_eq!(
+            after(Some(&base), Some(&reset)),
+            Some(Account { last_seen_s: Some(9), ..reset.clone() })
+        );
         assert_eq!(after(Some(&base), None), None);
         assert_eq!(after(None, Some(&reset)), Some(reset.clone()));
     }
@@ -85,7 +102,12 @@ mod tests {
     #[test]
     fn letters_from_two_servers_both_arrive_and_neither_twice() {
         let inbox = |senders: &[&str]| {
-            let letter = |from: &&str| Letter { from: from.to_string(), at_s: 0, text: String::new(), is_read: false };
+            let letter = |from: &&str| Letter {
+                from: from.to_string(),
+                at_s: 0,
+                text: String::new(),
+                is_read: false,
+            };
             RowChange::new(Table::Mail, "ann", Some(&Vec::from_iter(senders.iter().map(letter))))
         };
         let merged = inbox(&["a", "b"]).rebased(&inbox(&["a"]), &inbox(&["c"]));

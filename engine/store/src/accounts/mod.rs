@@ -62,6 +62,12 @@ impl RowChange {
         Ok(Self((key.to_vec(), value.map(<[u8]>::to_vec))))
     }
 
+    /// The change that deletes this one's row.
+    #[must_use]
+    pub fn deletion(&self) -> Self {
+        Self((self.key().to_vec(), None))
+    }
+
     /// The table's byte, and then the name.
     pub fn key(&self) -> &[u8] {
         &self.0.0

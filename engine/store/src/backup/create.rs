@@ -48,7 +48,13 @@ pub(super) fn copy_source(
         return Err(backup_error(&root, "it is itself a folder of backups"));
     }
     let manifest = Manifest::new(&root, source.now);
-    let mut copier = Copier { backups, substitutes: source.substitutes, manifest, ancestors: Vec::new(), visited: BTreeSet::new() };
+    let mut copier = Copier {
+        backups,
+        substitutes: source.substitutes,
+        manifest,
+        ancestors: Vec::new(),
+        visited: BTreeSet::new(),
+    };
     copier.add_folder(&root, ROOT)?;
     if let Some(data) = beside {
         copier.add_data_folder(data, &root)?;
@@ -125,8 +131,10 @@ impl Copier<'_> {
         }
         self.ancestors.push(dir.clone());
         // The database comes last: a world's lock may say that it has a map only if that is copied too.
-        let names = self.entries(&dir, path).into_iter().filter(|it| kind.is_none() || it != DATABASE_DIR);
-        let mut entries = BTreeMap::from_iter(names.map(|it| (join(path, &it), Some(dir.join(it)))));
+        let names =
+            self.entries(&dir, path).into_iter().filter(|it| kind.is_none() || it != DATABASE_DIR);
+        let mut entries =
+            BTreeMap::from_iter(names.map(|it| (join(path, &it), Some(dir.join(it)))));
         let is_here = |inner: &str| inner.rsplit_once('/').map_or(ROOT, |it| it.0) == path;
         entries.extend(self.substitutes.iter().filter(|it| is_here(&it.0)).cloned());
         for (path, from) in entries {

@@ -226,7 +226,11 @@ impl Database {
 
     /// The writes since the last call, of which the first begins the journal. A write that is under way is waited for.
     pub(crate) fn take_journal(&self) -> Vec<Vec<u8>> {
-        self.journal.lock().unwrap_or_else(PoisonError::into_inner).replace(Vec::new()).unwrap_or_default()
+        self.journal
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .replace(Vec::new())
+            .unwrap_or_default()
     }
 
     /// Makes `dest` a database like this one, with links to its tables where it can.

@@ -4,7 +4,11 @@ use std::{path::Path, sync::Arc};
 
 use rocksdb::WriteBatch;
 
-use crate::{StoreError, database::Database, files::layout::{DATABASE_DIR, WORLD_LOCK_FILE}};
+use crate::{
+    StoreError,
+    database::Database,
+    files::layout::{DATABASE_DIR, WORLD_LOCK_FILE},
+};
 
 /// A copy elsewhere, which follows a world's [`Journal`]. It is dropped after the world's last write.
 pub trait Replica: Send + Sync {
@@ -45,7 +49,10 @@ impl Journal {
     }
 
     /// Applies writes to the checkpoint in `dir`.
-    pub fn replay<'a>(dir: &Path, writes: impl IntoIterator<Item = &'a [u8]>) -> Result<(), StoreError> {
+    pub fn replay<'a>(
+        dir: &Path,
+        writes: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<(), StoreError> {
         let path = dir.join(DATABASE_DIR);
         Database::open_to_check(&path)?;
         let database = Database::open(&path, false)?;

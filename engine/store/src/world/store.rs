@@ -13,11 +13,12 @@ use loam_sim::{AuditEntry, BlockSite, Estate, PlayerRecord, WorldState};
 use rocksdb::WriteBatch;
 
 use super::{
+    replica::Journal,
     rows::{self, StoredRows},
     scores::{ScoreTables, StoredScores},
 };
 use crate::{
-    Backend, Damage, Journal, Origin, Record, Replica, ReplicaState, StoreError, StoredBlock, WorldConfig,
+    Backend, Damage, Origin, Record, Replica, ReplicaState, StoreError, StoredBlock, WorldConfig,
     database::{Database, FolderGuard, finish_interrupted_repair},
     encoding::{
         key,
@@ -153,7 +154,14 @@ impl Store {
     }
 
     fn new(database: Arc<Database>, dir: &Path, config: WorldConfig, access: Access) -> Self {
-        Self { database, dir: dir.to_owned(), config, access, keyed: Mutex::default(), replica: None }
+        Self {
+            database,
+            dir: dir.to_owned(),
+            config,
+            access,
+            keyed: Mutex::default(),
+            replica: None,
+        }
     }
 
     pub(crate) fn over(base: Arc<Self>) -> Result<Self, StoreError> {

@@ -1,6 +1,6 @@
 //! How each bot reaches the server: directly, or over a bad link of its own.
 
-use std::{net::ToSocketAddrs, time::Duration};
+use std::{net::ToSocketAddrs, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use loam_net::{Address, Conditions, Dialer, KnownServers, Link, Relay, Trust};
@@ -20,7 +20,7 @@ pub(super) struct LinkArgs {
 }
 
 pub(super) struct Connector {
-    dialer: Dialer,
+    pub(super) dialer: Arc<Dialer>,
     trust: Trust,
     server: Address,
     bad: Option<(Relay, Conditions)>,
@@ -36,7 +36,7 @@ impl Connector {
         let is_bad = args.latency > 0 || args.loss > 0 || args.bandwidth.is_some();
         let bad = is_bad.then(Relay::start).transpose()?.map(|relay| (relay, conditions));
         Ok(Self {
-            dialer: Dialer::new(TO_CLIENT_BYTES_MAX)?,
+            dialer: Arc::new(Dialer::new(TO_CLIENT_BYTES_MAX)?),
             trust: Trust::FirstUse(keys),
             server,
             bad,

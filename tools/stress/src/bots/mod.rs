@@ -21,7 +21,8 @@ use self::{
     swarm::Swarm,
 };
 use crate::{
-    server::ServerProcess,
+    cluster::{self, Services},
+    server::{ServerMetrics, ServerProcess},
     usage::{MIB, Stopwatch},
 };
 
@@ -51,6 +52,10 @@ pub(crate) struct Args {
     /// worst room's
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "connect", value_parser = clap::value_parser!(u16).range(1..=100))]
     rooms: u16,
+    /// Share the rooms among so many servers of a network, with etcd and a store of its own; CPU time and
+    /// memory are the sum of the servers'
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with_all = ["connect", "profile", "latency", "loss", "bandwidth"], value_parser = clap::value_parser!(u16).range(1..=100))]
+    servers: u16,
     /// So many of the bots stop reading and sending once all have joined; they are left out of the
     /// statistics
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -76,9 +81,19 @@ fn room_name(room: usize) -> String {
     if room == 0 { "main".to_owned() } else { format!("room{room}") }
 }
 
+/// The rooms of one of the run's servers.
+fn rooms_of(args: &Args, server: usize) -> Vec<String> {
+    (server..args.rooms.into()).step_by(args.servers.into()).map(room_name).collect()
+}
+
 /// Also returns the places of one room's bots. Every room has the same land.
-fn start_server(args: &Args, data: &Path) -> Result<(ServerProcess, Vec<DVec3>)> {
-    let world = |room| data.join("worlds").join(room_name(room));
+fn start_servers(
+    args: &Args,
+    root: &Path,
+    services: Option<&Services>,
+) -> Result<(Vec<ServerProcess>, Vec<DVec3>)> {
+    let name = |server: usize| format!("server{server}");
+    let world = |room| root.join(name(0)).join("worlds").join(room_name(room));
     let rooms = usize::from(args.rooms);
     let mut places = Vec::new();
     for room in 0..rooms {
@@ -88,51 +103,63 @@ fn start_server(args: &Args, data: &Path) -> Result<(ServerProcess, Vec<DVec3>)>
             args.bots.div_ceil(args.rooms).into(),
         )?;
     }
-    let mut server = ServerProcess::start(
-        data,
-        &[format!("players_max={}", 2 * args.bots), format!("rooms.max={rooms}")],
-    )?;
+    services.map(|it| it.convert(&root.join(name(0)), &name(0), "--to-network")).transpose()?;
+    let start = |server| {
+        let own = [format!("players_max={}", 2 * args.bots), format!("rooms.max={rooms}")];
+        let settings =
+            own.into_iter().chain(services.into_iter().flat_map(|it| it.settings(&name(server))));
+        ServerProcess::start(&root.join(name(server)), &Vec::from_iter(settings))
+    };
+    let mut servers: Vec<_> = (0..args.servers.into()).map(start).collect::<Result<_>>()?;
     for room in 1..rooms {
-        server.ask(&format!("room create {}", room_name(room)), "arrived")?;
+        servers[0].ask(&format!("room create {}", room_name(room)), "arrived")?;
     }
-    args.commands.iter().try_for_each(|line| server.tell(line))?;
-    Ok((server, places))
+    for server in (0..servers.len()).filter(|_| services.is_some()) {
+        for room in rooms_of(args, server) {
+            servers[0].ask(&format!("cluster move {room} {}", name(server)), "the room")?;
+        }
+    }
+    args.commands.iter().try_for_each(|line| servers[0].tell(line))?;
+    Ok((servers, places))
 }
 
 pub(crate) fn run(args: &Args) -> Result<Value> {
     ensure!(
-        args.stalled < args.bots && args.rooms <= args.bots,
-        "--stalled must be below --bots, and --rooms not above it"
+        args.stalled < args.bots && args.rooms <= args.bots && args.servers <= args.rooms,
+        "--stalled must be below --bots, --rooms not above it, and --servers not above --rooms"
     );
+    let is_network = args.servers > 1;
+    is_network.then(cluster::isolate).transpose()?;
     let dir = TempDir::new()?;
-    let (server, places, address) = match &args.connect {
-        Some(address) => (None, Vec::new(), address.clone()),
+    let services = is_network.then(|| Services::start(dir.path())).transpose()?;
+    let (servers, places, address) = match &args.connect {
+        Some(address) => (Vec::new(), Vec::new(), address.clone()),
         None => {
-            let (server, places) = start_server(args, dir.path())?;
-            let address = server.address.clone();
-            (Some(server), places, address)
+            let (servers, places) = start_servers(args, dir.path(), services.as_ref())?;
+            let address = servers[0].address.clone();
+            (servers, places, address)
         }
     };
     // Real players do not take the server's cores from it. The bots' work stays the same, and is reported.
-    if server.is_some() {
+    if !servers.is_empty() {
         loam_jobs::lower_thread_priority();
     }
     eprintln!("joining {address}");
     let connector =
         Connector::new(&args.link, address, KnownServers(dir.path().join("known.toml")))?;
-    measure(args, &mut Swarm::join_all(args, connector, server, places)?)
+    measure(args, &mut Swarm::join_all(args, connector, servers, places)?, services.as_ref())
 }
 
-fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
+fn measure(args: &Args, swarm: &mut Swarm, services: Option<&Services>) -> Result<Value> {
     eprintln!("all {} have joined; measuring for {} s", args.bots, args.seconds);
     for bot in &mut swarm.bots {
         bot.begin_measuring();
     }
     let _stalled = swarm.bots.split_off(usize::from(args.bots - args.stalled));
-    let rooms: Vec<_> = (0..args.rooms.into()).map(room_name).collect();
-    if let Some(server) = &mut swarm.server {
-        server.begin_measuring(&rooms, args.profile.is_some())?;
+    for (index, server) in swarm.servers.iter_mut().enumerate() {
+        server.begin_measuring(&rooms_of(args, index), args.profile.is_some())?;
     }
+    let load_before = services.map(Services::load).transpose()?;
     let other_bytes_before = swarm.sum(Bot::other_bytes);
     let (kinds_before, stopwatch) = (swarm.bytes_by_kind(), Stopwatch::start());
     let mut memory = Vec::new();
@@ -146,18 +173,20 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
             swarm.replace_oldest()?;
         }
         if let Some(server) =
-            swarm.server.as_ref().filter(|_| wall_s >= memory.len() as f64 * MEMORY_PERIOD_S)
+            swarm.servers.first().filter(|_| wall_s >= memory.len() as f64 * MEMORY_PERIOD_S)
         {
             memory.push((server.process().rss_bytes()? / MIB).round());
         }
     }
     let (cpu_s, wall_s) = stopwatch.read();
     let since_connecting_s = swarm.started.elapsed().as_secs_f64();
-    let server = swarm
-        .server
-        .take()
-        .map(|server| server.finish(&rooms, args.profile.as_deref()))
-        .transpose()?;
+    let load = services.map(Services::load).transpose()?;
+    let end = |(index, server): (_, &mut ServerProcess)| {
+        server.end_measuring(&rooms_of(args, index), args.profile.as_deref())
+    };
+    let measured: Vec<_> = swarm.servers.iter_mut().enumerate().map(end).collect::<Result<_>>()?;
+    let server = measured.into_iter().reduce(ServerMetrics::merge);
+    swarm.servers.drain(..).try_for_each(ServerProcess::stop)?;
 
     for reason in
         swarm.bots.iter_mut().filter_map(Bot::take_disconnect_reason).collect::<BTreeSet<_>>()
@@ -203,6 +232,11 @@ fn measure(args: &Args, swarm: &mut Swarm) -> Result<Value> {
     if args.churn.is_some() {
         metrics["bots_replaced"] = swarm.replaced.into();
         metrics["server_rss_mib_by_minute"] = memory.into();
+    }
+    for ((key, before), (_, after)) in
+        load_before.into_iter().flatten().zip(load.into_iter().flatten())
+    {
+        metrics[key] = ((after - before) / wall_s).into();
     }
     if args.timeline {
         metrics["tick_ms"] = server.map(|server| server.tick_ms).into();

@@ -23,7 +23,8 @@ const NAMES_PER_PLACE: usize = 4;
 
 pub(super) struct Swarm<'a> {
     pub(super) bots: Vec<Bot>,
-    pub(super) server: Option<ServerProcess>,
+    /// The run's own, which take the rooms in turn.
+    pub(super) servers: Vec<ServerProcess>,
     pub(super) started: Instant,
     pub(super) replaced: usize,
     args: &'a Args,
@@ -39,18 +40,21 @@ impl<'a> Swarm<'a> {
     pub(super) fn join_all(
         args: &'a Args,
         connector: Connector,
-        server: Option<ServerProcess>,
+        servers: Vec<ServerProcess>,
         places: Vec<DVec3>,
     ) -> Result<Self> {
         // On someone's own server, two runs must not clash.
-        let prefix =
-            if server.is_some() { "bot".to_owned() } else { format!("bot{}_", std::process::id()) };
+        let prefix = if !servers.is_empty() {
+            "bot".to_owned()
+        } else {
+            format!("bot{}_", std::process::id())
+        };
         let bots = Vec::new();
         let started = Instant::now();
         let next_frame = Duration::ZERO;
         let mut swarm = Self {
             bots,
-            server,
+            servers,
             started,
             replaced: 0,
             args,
@@ -92,7 +96,11 @@ impl<'a> Swarm<'a> {
             self.bots.get(index + 1).inspect(|&next| loam_voxel::prefetch(next));
             let bot = &mut self.bots[index];
             bot.step(&|| self.started.elapsed());
-            if let Some((server, place)) = self.server.as_mut().zip(bot.take_place_to_ask_for()) {
+            if let Some((server, place)) = self
+                .servers
+                .get_mut(index % rooms % usize::from(self.args.servers))
+                .zip(bot.take_place_to_ask_for())
+            {
                 let (name, DVec3 { x, y, z }) = (&bot.name, place);
                 if rooms > 1 {
                     server.tell(&format!("room join {}", room_name(index % rooms)))?;
@@ -140,7 +148,8 @@ impl<'a> Swarm<'a> {
         let rooms = usize::from(self.args.rooms);
         let mut options = Options::headless(name.parse()?, self.args.layout.view_range());
         options.far_range = self.args.far_range;
-        options.entrance.room = self.server.is_some().then(|| room_name(index % rooms));
+        options.entrance.room = (!self.servers.is_empty()).then(|| room_name(index % rooms));
+        options.dialer = Some(self.connector.dialer.clone());
         let client = Client::new(self.connector.connect(index)?, options);
         let place = self.places.get(index / rooms).copied();
         let heading = self.args.layout.heading(index);

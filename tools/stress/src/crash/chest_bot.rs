@@ -13,7 +13,7 @@ use super::{Kit, PORTALS, SITES, WORLDS, bot_name, chest, underworld_chest, veri
 /// A bot uses so many slots of its chest, and of its own.
 const SLOTS: u16 = 4;
 
-pub(super) struct ChestBot {
+pub(crate) struct ChestBot {
     client: Client,
     bot: usize,
     kit: &'static Kit,
@@ -25,11 +25,15 @@ pub(super) struct ChestBot {
 }
 
 impl ChestBot {
-    pub(super) fn new(client: Client, bot: usize, kit: &'static Kit, rng: fastrand::Rng) -> Self {
+    pub(crate) fn new(client: Client, bot: usize, kit: &'static Kit, rng: fastrand::Rng) -> Self {
         Self { client, bot, kit, rng, predicted: None, last_world: None }
     }
 
-    pub(super) fn is_in(&self, world: usize) -> bool {
+    pub(crate) fn client_mut(&mut self) -> &mut Client {
+        &mut self.client
+    }
+
+    pub(crate) fn is_in(&self, world: usize) -> bool {
         self.client.play().is_some_and(|play| play.world_name() == WORLDS[world])
     }
 
@@ -42,7 +46,7 @@ impl ChestBot {
             && PORTALS.iter().any(|portal| play.body().position.x == portal.centre().x + 0.5)
     }
 
-    pub(super) fn step(
+    pub(crate) fn step(
         &mut self,
         clock: &dyn Fn() -> Duration,
         models: &mut [WorldModel; 2],

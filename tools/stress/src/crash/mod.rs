@@ -23,11 +23,12 @@ use loam_voxel::{NodePos, Region};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use self::{server_run::ServerRun, verify::WorldModel};
+use self::server_run::ServerRun;
+pub(crate) use self::{chest_bot::ChestBot, verify::WorldModel};
 use crate::server::ServerProcess;
 
-const WORLDS: [&str; 2] = ["main", "other"];
-const BOTS: usize = 4;
+pub(crate) const WORLDS: [&str; 2] = ["main", "other"];
+pub(crate) const BOTS: usize = 4;
 /// The x of each site.
 const SITES: [i32; 2] = [-160, 160];
 const UNDERWORLD: DimensionId = DimensionId(1);
@@ -60,7 +61,7 @@ pub(crate) struct Args {
 }
 
 /// What the run needs of a game.
-struct Kit {
+pub(crate) struct Kit {
     chest: &'static str,
     mark_node: &'static str,
     /// None of them can be placed or eaten.
@@ -69,7 +70,7 @@ struct Kit {
     is_luanti: bool,
 }
 
-const BUNDLED: Kit = Kit {
+pub(crate) const BUNDLED: Kit = Kit {
     chest: "loam:chest",
     mark_node: "loam:stone",
     items: ["loam:stick", "loam:coal"],
@@ -99,11 +100,26 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     })
 }
 
-fn kill_repeatedly(args: &Args, data: &Path) -> Result<Value> {
+/// Makes a single server's data folder with the bundled game's two worlds, ready for the bots.
+pub(crate) fn prepare(data: &Path) -> Result<()> {
+    let (kit, dialer) = (create_worlds(data, None)?, Dialer::new(TO_CLIENT_BYTES_MAX)?);
+    let server = ServerProcess::start(data, &SETTINGS.map(str::to_owned))?;
+    ServerRun::begin(
+        server,
+        &dialer,
+        (data, kit),
+        &mut Default::default(),
+        &mut Totals::default(),
+        fastrand::Rng::with_seed(0),
+    )?
+    .set_up()
+}
+
+fn create_worlds(data: &Path, game: Option<&String>) -> Result<&'static Kit> {
     let mut config = WorldConfig::new(Seed(42), "survival");
     config.generator.params.terrain = Terrain::Flat;
-    config.game.clone_from(&args.game);
-    let kit = if args.game.is_some() { &LUANTI } else { &BUNDLED };
+    config.game = game.cloned();
+    let kit = if game.is_some() { &LUANTI } else { &BUNDLED };
     for dir in (0..WORLDS.len()).map(|world| world_dir(data, world)) {
         Store::create(&dir, &config)?;
         if kit.is_luanti {
@@ -111,6 +127,11 @@ fn kill_repeatedly(args: &Args, data: &Path) -> Result<Value> {
             std::fs::write(dir.join("luanti/minetest.conf"), LUANTI_SETTINGS)?;
         }
     }
+    Ok(kit)
+}
+
+fn kill_repeatedly(args: &Args, data: &Path) -> Result<Value> {
+    let kit = create_worlds(data, args.game.as_ref())?;
     let settings = SETTINGS.map(str::to_owned);
     let dialer = Dialer::new(TO_CLIENT_BYTES_MAX)?;
     let (mut rng, started) = (fastrand::Rng::with_seed(args.seed), Instant::now());
@@ -163,7 +184,7 @@ fn world_dir(data: &Path, world: usize) -> PathBuf {
     data.join("worlds").join(WORLDS[world])
 }
 
-fn bot_name(bot: usize) -> String {
+pub(crate) fn bot_name(bot: usize) -> String {
     format!("bot{bot}")
 }
 
@@ -178,6 +199,6 @@ fn underworld_chest(bot: usize) -> NodePos {
 }
 
 /// One node in each of four blocks, far from everybody.
-fn mark() -> Region {
+pub(crate) fn mark() -> Region {
     Region::between(NodePos::new(15, 20, 159), NodePos::new(16, 20, 160))
 }

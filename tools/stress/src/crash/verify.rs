@@ -16,17 +16,17 @@ use super::{BOTS, KIT_COUNT, Kit, SITES, UNDERWORLD, bot_name, chest, mark, unde
 const OVERLAP_S: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counts {
+pub(crate) struct Counts {
     pub(super) marks: u64,
     /// For each bot, the moves that changed a chest.
-    pub(super) moves: [u64; BOTS],
+    pub(crate) moves: [u64; BOTS],
 }
 
 /// What one world must hold: all that was reported saved, and no more than was sent.
 #[derive(Default)]
-pub(super) struct WorldModel {
+pub(crate) struct WorldModel {
     pub(super) sent: Counts,
-    pub(super) acknowledged: Counts,
+    pub(crate) acknowledged: Counts,
     pub(super) saved: Counts,
     /// The fields from here on are as of the last check.
     found: Counts,
@@ -40,7 +40,8 @@ pub(super) struct WorldModel {
 type Slots = BTreeMap<([i32; 3], usize), Stack>;
 
 impl WorldModel {
-    pub(super) fn verify(&mut self, dir: &Path, kit: &Kit) -> Result<()> {
+    /// Checks that the world is of one tick, and no older than at the last check.
+    pub(crate) fn verify_whole(&mut self, dir: &Path, kit: &Kit) -> Result<()> {
         let findings = loam_store::Check::default().run(dir, |_| {})?;
         ensure!(findings.error_count == 0, "there is damage: {}", findings.errors.join("; "));
         let store = Store::open_to_read(dir)?;
@@ -61,8 +62,11 @@ impl WorldModel {
         );
         self.audit_entries = state.audit_entries;
         audit_entries.iter().try_for_each(|entry| self.replay(entry))?;
-        self.check_map_and_players(&store, kit)?;
+        self.check_map_and_players(&store, kit)
+    }
 
+    pub(super) fn verify(&mut self, dir: &Path, kit: &Kit) -> Result<()> {
+        self.verify_whole(dir, kit)?;
         let Self { saved, found, sent, .. } = *self;
         let all = |counts: Counts| counts.moves.into_iter().chain([counts.marks]);
         let is_below = |low, high| all(low).zip(all(high)).all(|(low, high)| low <= high);

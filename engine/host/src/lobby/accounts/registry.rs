@@ -6,7 +6,10 @@ use loam_store::{Account, Deletion, StoreError, Table};
 use super::Grants;
 use crate::{
     AccountSettings,
-    lobby::records::{AnyTable, RecordTable, RecordWriter, Stored},
+    lobby::{
+        network::{Digest, digest},
+        records::{AnyTable, RecordTable, RecordWriter, Stored},
+    },
     secrets::random_token,
 };
 
@@ -35,6 +38,11 @@ impl Accounts {
 
     pub(crate) fn contains(&self, name: &PlayerName) -> bool {
         self.get(name).is_some()
+    }
+
+    /// Changes with the password. `None` for a name that is not registered.
+    pub(crate) fn password_digest(&self, name: &PlayerName) -> Option<Digest> {
+        self.get(name).map(|account| digest(account.password_hash.as_bytes()))
     }
 
     pub(crate) fn count(&self) -> usize {

@@ -63,11 +63,16 @@ pub(in crate::lobby) fn delete_account(lobby: &mut Parts, name: &PlayerName) {
     let open =
         lobby.rooms.iter().map(|room| &room.destination().world).chain([lobby.env.first_world()]);
     let dirs = stored.map(|entry| entry.path()).chain(open.map(|world| world.dir.clone()));
-    let seeds = dirs.filter_map(|dir| Some(WorldConfig::read(&dir).ok()??.seed.0)).collect();
+    let seeds = dirs.filter_map(|dir| Some(WorldConfig::read(&dir).ok()??.seed.0));
+    let seeds = seeds.chain(lobby.network.view().worlds().values().map(|it| it.seed)).collect();
     let deletion = Deletion { name, at_ms: lobby.env.since_1970().as_millis() as u64, seeds };
+    forget_in_rooms(lobby, &deletion);
+    lobby.accounts.record_deletion(deletion);
+}
+
+pub(in crate::lobby) fn forget_in_rooms(lobby: &mut Parts, deletion: &Deletion) {
     for room in lobby.rooms.iter_mut() {
-        room.access_mut().transfer(&deletion.name, &nobody);
+        room.access_mut().transfer(&deletion.name, &PlayerName::of_computer(0));
         room.send(ToRoom::ForgetAccounts(vec![deletion.clone()]));
     }
-    lobby.accounts.record_deletion(deletion);
 }

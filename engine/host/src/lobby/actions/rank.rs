@@ -19,7 +19,7 @@ pub(in crate::lobby) fn grants_of(lobby: &Parts, name: &PlayerName) -> Option<Gr
 pub(in crate::lobby) fn set_grants(lobby: &mut Parts, name: &PlayerName, grants: Grants) {
     lobby.accounts.set_grants(name, &grants);
     if let Some(id) = lobby.members.id_of(name) {
-        apply(lobby, id, grants);
+        apply_grants(lobby, id, grants);
     }
 }
 
@@ -29,11 +29,12 @@ pub(in crate::lobby) fn refresh_rights(lobby: &mut Parts) {
         Vec::from_iter(lobby.members.iter().map(|it| (it.id(), it.grants().clone())))
     {
         grants.roles.retain(|it| lobby.roles.exists(it));
-        apply(lobby, id, grants);
+        apply_grants(lobby, id, grants);
     }
 }
 
-fn apply(lobby: &mut Parts, id: MemberId, grants: Grants) {
+/// Changes what a member may do, and stores nothing.
+pub(in crate::lobby) fn apply_grants(lobby: &mut Parts, id: MemberId, grants: Grants) {
     let Some(member) = lobby.members.get_mut(id) else { return };
     let mut rights = lobby.roles.rights(&grants);
     rights.title.alias.clone_from(&member.rights().title.alias);

@@ -6,11 +6,73 @@ use loam_protocol::{ChatKind, Entrance, MatchPhase, Privileges, RoomId, Text};
 
 use super::rank::check_rank;
 use crate::{
-    lobby::{actor::Actor, parts::Parts, rooms::check_admission},
+    lobby::{
+        actor::Actor,
+        network::{Order, Plan},
+        parts::Parts,
+        rooms::{Blueprint, check_admission, check_password},
+    },
     messages::ToRoom,
 };
 
-pub(in crate::lobby) fn join_room(
+/// Opens a new room, on this server or another, and takes the actor there. They are answered once it is open.
+pub(in crate::lobby) fn open_room(
+    lobby: &mut Parts,
+    actor: &Actor,
+    blueprint: Blueprint,
+) -> Result<(), Text> {
+    let Parts { env, members, rooms, accounts, network, .. } = lobby;
+    let (maker, observes) = (actor.requester().member(), !actor.has(Privileges::PLAY));
+    if !network.is_joined() {
+        let room = rooms.open(env, accounts, Some(actor.requester()), blueprint);
+        maker.into_iter().for_each(|id| rooms.move_member(members, id, room, observes, env.now()));
+        return Ok(());
+    }
+    let plan = Plan { is_new: true, ..Plan::new(env, network.view().own_name(), blueprint) };
+    let (entrance, world) = (
+        Entrance { room: Some(plan.name().to_owned()), observes, ..Entrance::default() },
+        plan.blueprint.map.name.clone(),
+    );
+    network.order(actor.requester(), Order::Open(Box::new(plan)))?;
+    maker
+        .into_iter()
+        .for_each(|id| rooms.begin_journey(members, id, entrance.clone(), &world, env.now()));
+    Ok(())
+}
+
+/// Takes the actor to the room that the entrance names, on this server or another.
+pub(in crate::lobby) fn enter_room(
+    lobby: &mut Parts,
+    actor: &Actor,
+    entrance: Entrance,
+) -> Result<(), Text> {
+    let Parts { env, members, rooms, passwords, network, .. } = lobby;
+    let typed = entrance.room.as_deref().unwrap_or_default();
+    let own = rooms.find(typed).map(|room| (room.id(), room.is_moving()));
+    let Some(plan) = network.view().plan(typed).filter(|_| !matches!(own, Ok((_, false)))) else {
+        return join_room(lobby, actor, own?.0, &entrance);
+    };
+    network.check_in_touch()?;
+    let member = members.of(actor)?;
+    // The room's own server decides, but a slip of the finger must not cost the player the room that they are in.
+    check_password(env, passwords, (plan.name(), &plan.blueprint.access), member, &entrance)?;
+    rooms.begin_journey(members, member.id(), entrance, &plan.blueprint.map.name, env.now());
+    Ok(())
+}
+
+pub(in crate::lobby) fn leave_room(lobby: &mut Parts, actor: &Actor) -> Result<(), Text> {
+    let (id, _) = actor.player()?;
+    match lobby.members.get_mut(id).filter(|it| it.journey().is_some()) {
+        Some(member) => member.give_up_journey(None),
+        None => {
+            lobby.rooms.of(actor)?;
+            lobby.rooms.leave(&mut lobby.members, id, lobby.env.now());
+        }
+    }
+    Ok(())
+}
+
+fn join_room(
     lobby: &mut Parts,
     actor: &Actor,
     id: RoomId,

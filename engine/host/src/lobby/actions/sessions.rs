@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use loam_protocol::{ChatKind, Entrance, PlayerName, Privileges, Text, Wire};
+use loam_protocol::{ChatKind, PlayerName, Privileges, Text, Wire};
 
-use super::rooms::join_room;
+use super::rooms::enter_room;
 use crate::{
     connection::{Connection, describe_address},
     lobby::{
         accounts::Grants,
-        logins::{AcceptedLogin, LoginResult, RefusedLogin},
+        logins::{AcceptedLogin, LoginResult, Proof, RefusedLogin},
         members::Member,
+        network::{Errand, Note},
         parts::Parts,
     },
     messages::{MemberId, Requester},
@@ -19,6 +20,7 @@ use crate::{
 /// Makes a member of a login that was accepted, or closes one that was refused.
 pub(in crate::lobby) fn conclude_login(lobby: &mut Parts, result: LoginResult) {
     match result {
+        Ok(login) if lobby.network.is_joined() => lobby.network.send(Errand::Admit(login)),
         Ok(login) => welcome(lobby, login),
         Err(login) => turn_away(lobby, login),
     }
@@ -47,16 +49,32 @@ pub(in crate::lobby) fn disconnect(lobby: &mut Parts, id: MemberId, reason: &Tex
     member.connection().close(reason);
 }
 
+/// Disconnects a member, and keeps no seat for them.
+pub(in crate::lobby) fn expel(lobby: &mut Parts, id: MemberId, reason: &Text) {
+    lobby.rooms.leave(&mut lobby.members, id, lobby.env.now());
+    disconnect(lobby, id, reason);
+}
+
+/// As [`expel`], for a player who is on another server.
+pub(in crate::lobby) fn expel_remote(lobby: &mut Parts, player: &PlayerName, reason: Text) {
+    lobby.network.tell(Note::Expel { player: player.clone(), reason });
+}
+
 /// Revokes an account's tokens, and ends its connection.
 pub(in crate::lobby) fn log_out(lobby: &mut Parts, name: &PlayerName) {
     lobby.accounts.revoke_tokens(name);
-    if let Some(id) = lobby.members.id_of(name) {
-        disconnect(lobby, id, &Text::key("end-logged-out"));
+    match lobby.members.id_of(name) {
+        Some(id) => disconnect(lobby, id, &Text::key("end-logged-out")),
+        None => expel_remote(lobby, name, Text::key("end-logged-out")),
     }
 }
 
-fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
-    let AcceptedLogin { id, link, address, name, entrance, wants_token } = login;
+pub(in crate::lobby) fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
+    let AcceptedLogin { id, link, address, name, mut entrance, proof, resume } = login;
+    let wants_token = matches!(proof, Proof::Password | Proof::Registration(_));
+    if let Proof::Registration(hash) = proof {
+        lobby.accounts.register(name.clone(), hash, lobby.env.settings().accounts.privileges());
+    }
     // Only the name's owner gets this far while it is in use, most likely after a lost link.
     if let Some(previous) = lobby.members.id_of(&name) {
         disconnect(lobby, previous, &Text::key("end-replaced"));
@@ -78,7 +96,7 @@ fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
     let rights = Arc::new(rights);
     let member = Member::new(
         id,
-        Connection::new(link),
+        Connection::new(link, resume.as_ref().map(|it| it.epoch).unwrap_or_default()),
         address,
         name.clone(),
         account,
@@ -89,25 +107,22 @@ fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
         (member.name().as_str(), describe_address(member.connection().address()));
     tracing::info!(event = "login", player, address, "{player} logged in");
     lobby.counters.count_login();
-    member.send_welcome(token, &env.motd());
-    if let count @ 1.. = lobby.mail.unread(&name) {
+    // One who comes from another server of the network has been greeted there.
+    let is_new = resume.is_none();
+    member.send_welcome(token, &if is_new { env.motd() } else { String::new() });
+    if let count @ 1.. = lobby.mail.unread(&name)
+        && is_new
+    {
         member.tell(ChatKind::Notice, Text::key("mail-waiting").with_count("count", count));
     }
     lobby.members.add(member);
-    if let Err(reason) = enter_first_room(lobby, id, &name, &entrance) {
-        lobby.answer(Requester::Menu(id), Err(vec![reason]));
+    if entrance.room.is_none() && is_new {
+        entrance.room = lobby.rooms.room_on_login(lobby.network.view(), &name).map(str::to_owned);
     }
-}
-
-fn enter_first_room(
-    lobby: &mut Parts,
-    id: MemberId,
-    name: &PlayerName,
-    entrance: &Entrance,
-) -> Result<(), Text> {
-    match lobby.rooms.room_on_login(name, entrance)? {
-        Some(room) => join_room(lobby, &lobby.actor(Requester::Menu(id)), room, entrance),
-        None => Ok(()),
+    if entrance.room.is_some()
+        && let Err(reason) = enter_room(lobby, &lobby.actor(Requester::Menu(id)), entrance)
+    {
+        lobby.answer(Requester::Menu(id), Err(vec![reason]));
     }
 }
 

@@ -3,13 +3,15 @@
 use std::{
     collections::BTreeSet,
     path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant, SystemTime},
 };
 
 use crossbeam::channel::{Receiver, RecvTimeoutError};
-use loam_store::{Backup, BackupSource, Backups, DataFolder, Retention, StoreError};
+use loam_cluster::Cluster;
+use loam_store::{Backup, BackupSource, Backups, DataFolder, Retention};
 
-use crate::{lobby::worlds::PLAYERS_WORLD_PREFIX, messages::Requester};
+use crate::{HostError, lobby::worlds::PLAYERS_WORLD_PREFIX, messages::Requester};
 
 /// A room that has not saved by then is backed up as of its last save.
 const SAVE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -18,6 +20,7 @@ pub(super) struct Job {
     /// `None` for the schedule.
     pub(super) requester: Option<Requester>,
     pub(super) data: DataFolder,
+    pub(super) cluster: Option<Arc<Cluster>>,
     pub(super) now: SystemTime,
     pub(super) dir: PathBuf,
     /// `Some` for the usual folder. Nothing is ever deleted from another.
@@ -34,7 +37,7 @@ pub(super) struct Job {
 pub(super) struct Report {
     pub(super) job: Job,
     /// The newest backup there, and whether it was made now.
-    pub(super) outcome: Result<(Backup, bool), StoreError>,
+    pub(super) outcome: Result<(Backup, bool), HostError>,
     /// Rooms whose last changes it lacks.
     pub(super) unsaved: Vec<String>,
 }
@@ -49,7 +52,7 @@ impl Job {
         Report { outcome: self.back_up(), unsaved, job: self }
     }
 
-    fn back_up(&self) -> Result<(Backup, bool), StoreError> {
+    fn back_up(&self) -> Result<(Backup, bool), HostError> {
         self.data.create()?;
         let backups = Backups::open(&self.dir)?;
         // A backup from the future was made while the clock was wrong.
@@ -62,9 +65,14 @@ impl Job {
             return Ok((fresh, false));
         }
         let errors = &crate::data_errors(&self.data);
+        let snapshot = self.cluster.as_ref().map(Cluster::snapshot).transpose()?;
+        for (world, server) in snapshot.iter().flat_map(|it| &it.left_out) {
+            tracing::warn!("the world {world} is only in the backups of the server {server}");
+        }
         let made = backups.create(&BackupSource {
             data: &self.data,
             errors,
+            substitutes: snapshot.as_ref().map_or(&[], |it| &it.substitutes),
             worlds: &self.worlds,
             now: self.now,
         })?;

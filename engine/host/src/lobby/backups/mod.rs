@@ -128,7 +128,10 @@ impl BackupScheduler {
         // A world that is still being made has no folder yet.
         let open = rooms.iter().filter(|room| room.world().is_some_and(|world| !world.is_arena));
         let open = open.map(|room| &room.destination().world);
+        let cluster = env.settings().cluster();
+        let is_own = |dir: &PathBuf| cluster.is_none_or(|it| it.world_in(dir).is_none());
         let job = Job {
+            cluster: cluster.cloned(),
             requester,
             data: env.data().clone(),
             now,
@@ -136,7 +139,11 @@ impl BackupScheduler {
             keep,
             players_worlds: worlds.folders().cloned().collect(),
             fresh_after: now.checked_sub(period(env)).filter(|_| requester.is_none()),
-            worlds: open.chain([env.first_world()]).map(|world| world.dir.clone()).collect(),
+            worlds: open
+                .chain([env.first_world()])
+                .map(|world| world.dir.clone())
+                .filter(is_own)
+                .collect(),
             saves: rooms.iter().map(ask_to_save).collect(),
         };
         let worker = self.worker.get_or_insert_with(|| Pool::for_bulk_io("backup"));

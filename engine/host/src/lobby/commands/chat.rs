@@ -6,7 +6,7 @@ use loam_protocol::{ChatKind, Text};
 use super::handler::{
     CommandResult, Handler, LobbyCall, Response, done, no_reply, reply, reply_list,
 };
-use crate::lobby::{members::Member, parts::Parts};
+use crate::lobby::{listing::REMOTE_PLAYERS_MAX, members::Member, parts::Parts};
 
 /// Further players cannot be ignored.
 const IGNORED_MAX: usize = 256;
@@ -37,7 +37,15 @@ fn who(lobby: &mut Parts, _: &LobbyCall) -> CommandResult {
             if room.is_some_and(|room| !room.is_player(member)) { "observing, " } else { "" };
         format!("{} ({place}{role}{} ms)", member.name(), member.connection().latency_ms())
     };
-    reply_list("players-list", lobby.members.iter().map(describe))
+    let view = lobby.network.view();
+    let remote = view.remote_players().filter(|it| lobby.members.id_of(&it.name).is_none());
+    let remote = remote.take(REMOTE_PLAYERS_MAX).map(|player| {
+        let place =
+            view.room_of(player).map(|room| format!("{}, ", room.name())).unwrap_or_default();
+        let role = if player.is_observer { "observing, " } else { "" };
+        format!("{} ({place}{role}{} ms)", player.name, player.latency_ms)
+    });
+    reply_list("players-list", lobby.members.iter().map(describe).chain(remote))
 }
 
 fn tell(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {

@@ -68,6 +68,9 @@ fn seen(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let (member, account) = (lobby.members.named(&name), lobby.accounts.get(&name));
     let line = match (member, account.map(|it| it.last_seen_s)) {
         (Some(member), _) => Text::key("seen-online").with("player", member.name()),
+        _ if lobby.network.view().presence(&name).is_some() => {
+            Text::key("seen-online").with("player", &name)
+        }
         (None, Some(Some(at_s))) => Text::key("seen-ago")
             .with("player", &name)
             .with("time", roughly(lobby.env.wall_s().saturating_sub(at_s))),

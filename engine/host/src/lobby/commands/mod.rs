@@ -5,6 +5,7 @@
 
 mod accounts;
 mod chat;
+mod cluster;
 mod handler;
 mod mail;
 mod moderation;
@@ -37,6 +38,7 @@ impl LobbyCommands {
         let mut tree = Tree::default();
         chat::add_to(&mut tree);
         server::add_to(&mut tree);
+        cluster::add_to(&mut tree);
         accounts::add_to(&mut tree);
         roles::add_to(&mut tree);
         mail::add_to(&mut tree);
@@ -85,7 +87,10 @@ impl LobbyCommands {
             }
             Err(lines) if self.tree.knows(line) => Err(lines),
             // The command may be one of a world's, so the requester is also told that they are in none.
-            Err(lines) => Err(lines.into_iter().chain(lobby.rooms.of(&actor).err()).collect()),
+            Err(lines) => Err(match cluster::console_elsewhere(lobby, &actor) {
+                Some(hint) => vec![hint],
+                None => lines.into_iter().chain(lobby.rooms.of(&actor).err()).collect(),
+            }),
         };
         if let Err(lines) = result {
             let actor = lobby.actor(requester);

@@ -18,7 +18,6 @@ use crate::{
         members::Member,
         parts::Parts,
     },
-    messages::MemberId,
 };
 
 /// A reason for closing must fit one packet.
@@ -47,7 +46,12 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
             .get(&name)
             .filter(|it| it.last_seen_s.is_some())
             .map(|it| it.last_address);
-        let address = lobby.members.named(&name).map(Member::address).or(last);
+        let address = lobby
+            .members
+            .named(&name)
+            .map(Member::address)
+            .or(lobby.network.view().presence(&name).map(|it| it.address))
+            .or(last);
         let address = address.ok_or_else(|| Text::key("ban-no-address").with("player", name))?;
         ban(lobby, call, &BanTarget::Address(address.unwrap_or(Ipv4Addr::LOCALHOST.into())))
     });
@@ -80,11 +84,11 @@ impl BanTarget {
             .ok_or_else(|| Text::key("ban-bad-target").with("word", typed))
     }
 
-    fn covers(&self, member: &Member) -> bool {
+    fn covers(&self, player: &PlayerName, from: Option<IpAddr>) -> bool {
         match self {
-            Self::Name(name) => member.name() == name,
-            Self::Address(address) => member.address() == Some(*address),
-            Self::Range(range) => member.address().is_some_and(|address| range.contains(&address)),
+            Self::Name(name) => player == name,
+            Self::Address(address) => from == Some(*address),
+            Self::Range(range) => from.is_some_and(|address| range.contains(&address)),
         }
     }
 
@@ -138,22 +142,23 @@ fn list(lobby: &mut Parts, kind: SanctionKind, key: &str) -> CommandResult {
 }
 
 fn kick(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
-    let member = lobby.members.find(&call.text("player")?)?;
-    actions::check_rank(lobby, &call.actor, member.name())?;
+    let typed = call.text("player")?;
+    let name = match (lobby.members.find(&typed), lobby.network.view().remote_player(&typed)) {
+        (Err(_), Some(remote)) => lobby.network.check_in_touch().map(|()| remote.name.clone())?,
+        (member, _) => member?.name().clone(),
+    };
+    actions::check_rank(lobby, &call.actor, &name)?;
     let reason = match call.optional_text("reason") {
         Some(reason) => {
             Text::key("end-kicked-for").with("reason", clean_line(&reason, REASON_CHARS_MAX))
         }
         None => Text::key("end-kicked"),
     };
-    expel(lobby, member.id(), &reason);
+    match lobby.members.id_of(&name) {
+        Some(id) => actions::expel(lobby, id, &reason),
+        None => actions::expel_remote(lobby, &name, reason),
+    }
     done()
-}
-
-/// Disconnects a member, and keeps no seat for them.
-fn expel(lobby: &mut Parts, id: MemberId, reason: &Text) {
-    lobby.rooms.leave(&mut lobby.members, id, lobby.env.now());
-    actions::disconnect(lobby, id, reason);
 }
 
 fn mute(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
@@ -172,7 +177,7 @@ fn mute(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
 fn ban(lobby: &mut Parts, call: &LobbyCall, target: &BanTarget) -> CommandResult {
     let wall_s = lobby.env.wall_s();
     let ban = read_sanction(call, wall_s)?;
-    let covered = || lobby.members.iter().filter(|member| target.covers(member));
+    let covered = || lobby.members.iter().filter(|it| target.covers(it.name(), it.address()));
     let mut warning = None;
     match target {
         BanTarget::Name(name) => {
@@ -183,13 +188,18 @@ fn ban(lobby: &mut Parts, call: &LobbyCall, target: &BanTarget) -> CommandResult
             return Err(Text::key("ban-loopback"));
         }
         BanTarget::Address(_) | BanTarget::Range(_) => {
-            for member in covered() {
-                actions::check_rank(lobby, &call.actor, member.name())?;
+            let remote = lobby
+                .network
+                .view()
+                .remote_players()
+                .filter(|it| target.covers(&it.name, it.address));
+            for name in covered().map(Member::name).chain(remote.map(|it| &it.name)) {
+                actions::check_rank(lobby, &call.actor, name)?;
             }
         }
     }
     for id in Vec::from_iter(covered().map(Member::id)) {
-        expel(lobby, id, &describe_sanction("end-banned", &ban, wall_s));
+        actions::expel(lobby, id, &describe_sanction("end-banned", &ban, wall_s));
     }
     let (banned, by) = (target.key(), call.actor.name().map_or(SERVER_NAME, PlayerName::as_str));
     tracing::info!(event = "ban", player = banned, by, reason = ban.reason, "{by} banned {banned}");
@@ -201,7 +211,7 @@ fn ban(lobby: &mut Parts, call: &LobbyCall, target: &BanTarget) -> CommandResult
 
 /// A misspelt name would leave the player who was meant at large.
 fn warn_if_unknown(lobby: &Parts, name: &PlayerName) -> Option<Text> {
-    if actions::grants_of(lobby, name).is_some() {
+    if actions::grants_of(lobby, name).is_some() || lobby.network.view().presence(name).is_some() {
         return None;
     }
     let known = lobby.accounts.identities().chain(lobby.members.identities()).map(String::as_str);

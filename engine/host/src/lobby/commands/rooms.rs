@@ -3,13 +3,17 @@
 use loam_commands::{ANYONE, Tree};
 use loam_protocol::{Arg, Entrance, Password, Privileges, Text};
 
-use super::handler::{CommandResult, Handler, LobbyCall, Response, done, no_reply, reply};
+use super::{
+    cluster::{describe_plan, on_server},
+    handler::{CommandResult, Handler, LobbyCall, Response, done, no_reply, reply},
+};
 use crate::{
     destination::Purpose,
     lobby::{
         actions,
+        network::Order,
         parts::Parts,
-        rooms::RoomEntry,
+        rooms::{Blueprint, RoomEntry},
         worlds::{TravelOptions, is_path},
     },
 };
@@ -57,7 +61,7 @@ pub(super) fn edit_room(
     done()
 }
 
-fn list(lobby: &mut Parts, _: &LobbyCall) -> CommandResult {
+fn list(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let describe = |room: &RoomEntry| {
         let info = room.info(&lobby.env, &lobby.members);
         let state = if room.is_travelling() {
@@ -78,6 +82,9 @@ fn list(lobby: &mut Parts, _: &LobbyCall) -> CommandResult {
             .with_arg("state", Arg::Key(state.to_owned()))
     };
     let mut lines = Vec::from_iter(lobby.rooms.iter().map(describe));
+    let remote =
+        lobby.network.view().plans().values().filter(|it| lobby.rooms.find(it.name()).is_err());
+    lines.extend(remote.map(|plan| describe_plan(lobby.network.view(), plan, &call.actor)));
     if lines.is_empty() {
         lines.push(Text::key("room-list-empty"));
     }
@@ -86,14 +93,14 @@ fn list(lobby: &mut Parts, _: &LobbyCall) -> CommandResult {
 
 /// With no destination, or only its options, the world has the room's name.
 fn create(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
-    let Parts { env, members, rooms, worlds, accounts, .. } = lobby;
+    let Parts { env, members, rooms, worlds, network, .. } = lobby;
     let (actor, name, typed) =
         (&call.actor, call.text("name")?, call.optional_text("destination").unwrap_or_default());
     let (name, typed) = match name.split_once('?') {
         Some((name, options)) => (name, format!("?{options}&{typed}")),
         None => (&*name, typed),
     };
-    let name = rooms.check_new(env, actor, name)?;
+    let name = rooms.check_new(env, network.view(), actor, name)?;
     members.limit_costly_request(actor, env.now())?;
     let (world, options) = TravelOptions::parse(&typed)?;
     let may_create = world.is_empty() || options.mode.is_some() || options.seed.is_some();
@@ -112,10 +119,7 @@ fn create(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let is_unasked_copy = world.is_empty() && found.purpose == Purpose::Template;
     let destination =
         if is_unasked_copy { worlds.create(env, actor, &name, options)? } else { found };
-    let room = rooms.open(env, accounts, actor, name, destination).id();
-    if let Ok((id, _)) = actor.player() {
-        rooms.move_member(members, id, room, !actor.has(Privileges::PLAY), env.now());
-    }
+    actions::open_room(lobby, actor, Blueprint::new(actor, name, destination))?;
     Ok(Response::Later)
 }
 
@@ -123,6 +127,13 @@ fn close(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let room = match call.optional_text("name") {
         None => lobby.rooms.of(&call.actor)?,
         Some(name) => match lobby.rooms.find(&name) {
+            Err(_) if let Some(plan) = lobby.network.view().plan(&name) => {
+                plan.blueprint.access.check_closes(&call.actor)?;
+                lobby
+                    .network
+                    .order(call.actor.requester(), Order::Close { room: plan.name().to_owned() })?;
+                return Ok(Response::Later);
+            }
             // One of the server's own rooms that could not open is only forgotten.
             Err(_) if call.actor.is_operator() && lobby.saved_rooms.remove(&name) => return done(),
             found => found?,
@@ -133,25 +144,25 @@ fn close(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
 }
 
 fn join(lobby: &mut Parts, call: &LobbyCall, observes: bool) -> CommandResult {
-    let room = lobby.rooms.find(&call.text("name")?)?;
+    let (name, view) = (call.text("name")?, lobby.network.view());
     if call.actor.is_console() {
+        let elsewhere =
+            |unknown| view.plan(&name).and_then(|it| on_server(view, it)).unwrap_or(unknown);
+        let room = lobby.rooms.find(&name).map_err(elsewhere)?;
         lobby.console.move_to(room.id());
         return reply(Text::key("room-console-in").with("room", room.name()));
     }
     let password = Password(call.optional_text("password").unwrap_or_default());
-    actions::join_room(
+    actions::enter_room(
         lobby,
         &call.actor,
-        room.id(),
-        &Entrance { password, observes, ..Entrance::default() },
+        Entrance { room: Some(name), password, observes, code: None },
     )?;
     no_reply()
 }
 
 fn leave(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
-    let (id, _) = call.actor.player()?;
-    lobby.rooms.of(&call.actor)?;
-    lobby.rooms.leave(&mut lobby.members, id, lobby.env.now());
+    actions::leave_room(lobby, &call.actor)?;
     no_reply()
 }
 

@@ -16,7 +16,8 @@ use crate::{
 };
 
 /// The settings that apply only after a restart: keys, or sections with their dot.
-const AT_RESTART: [&str; 6] = ["port", "listen", "metrics", "api", "live_map.listen", "log."];
+const AT_RESTART: [&str; 7] =
+    ["port", "listen", "metrics", "api", "live_map.listen", "log.", "cluster."];
 /// The settings that apply to worlds that open from now on.
 const AT_NEXT_WORLD: [&str; 2] = ["history.", "map.hides_ores"];
 
@@ -53,7 +54,8 @@ fn reload(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     }
     let lines = describe_changes(old.differences(&new));
     // Settings that wait for a restart keep the values in force, and are named again next time.
-    let Settings { port, listen, metrics, api, log, owner, data, .. } = Settings::clone(&old);
+    let Settings { port, listen, metrics, api, log, owner, data, cluster, membership, .. } =
+        Settings::clone(&old);
     let live_map = LiveMapSettings { listen: old.live_map.listen, ..new.live_map.clone() };
     lobby.env.set_settings(Settings {
         port,
@@ -64,6 +66,8 @@ fn reload(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
         log,
         owner,
         data,
+        cluster,
+        membership,
         ..new
     });
     lobby.apply_settings();

@@ -16,12 +16,7 @@ use super::{
 use crate::{
     destination::Destination,
     files::typed_path,
-    lobby::{
-        actions,
-        parts::Parts,
-        rooms::RoomEntry,
-        worlds::{is_path, worlds_in},
-    },
+    lobby::{actions, network::Note, parts::Parts, rooms::RoomEntry, worlds::is_path},
     messages::ToRoom,
 };
 
@@ -102,8 +97,8 @@ fn list_worlds(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let worlds: Vec<_> = match call.actor.name().filter(|_| !call.actor.is_operator()) {
         Some(name) => lobby.worlds.owned_by(name).map(|(_, label)| label.to_owned()).collect(),
         None => {
-            let dir = lobby.env.worlds_dir();
-            let mut all = worlds_in(&dir, |_| true).map(describe);
+            let mut all =
+                lobby.worlds.stored(&lobby.env, LISTED_WORLDS_MAX + 1).into_iter().map(describe);
             let mut listed = Vec::from_iter(all.by_ref().take(LISTED_WORLDS_MAX));
             listed.extend(all.next().map(|_| "…".to_owned()));
             listed
@@ -126,9 +121,19 @@ fn delete_world(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
             && room.access().check_manages(&call.actor).is_ok()
     };
     let is_in_use = |dir: &Path| {
+        let mut planned = lobby.network.view().plans().values().flat_map(|it| it.blueprint.maps());
         lobby.rooms.iter().any(|room| may_be_going_there(room) || room.needs_folder(dir))
+            || planned.any(|map| map.world().is_some_and(|it| dir.ends_with(it)))
     };
-    lobby.worlds.delete(&lobby.env, &lobby.records, &call.actor, &call.text("name")?, is_in_use)?;
+    lobby.network.check_in_touch()?;
+    let folder = lobby.worlds.delete(
+        &lobby.env,
+        &lobby.records,
+        &call.actor,
+        &call.text("name")?,
+        is_in_use,
+    )?;
+    lobby.network.tell(Note::WorldDeleted(folder));
     done()
 }
 

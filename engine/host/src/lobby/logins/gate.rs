@@ -12,6 +12,7 @@ use crate::{
         accounts::{Accounts, Moderation, Passwords, Roles, describe_sanction},
         env::Env,
         members::{Member, Members},
+        network::{Digest, Network},
     },
 };
 
@@ -21,6 +22,7 @@ pub(crate) struct Gate<'a> {
     pub(crate) members: &'a Members,
     pub(crate) moderation: &'a Moderation,
     pub(crate) roles: &'a Roles,
+    pub(crate) network: &'a Network,
     pub(crate) accounts: &'a mut Accounts,
     pub(crate) passwords: &'a mut Passwords,
 }
@@ -32,22 +34,23 @@ impl Gate<'_> {
     }
 
     pub(super) fn status(&self) -> Status {
-        let settings = self.env.settings();
+        let (settings, view) = (self.env.settings(), self.network.view());
         Status {
             message: clean_line(&settings.message, CHAT_CHARS_MAX),
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            players: self.members.count() as u32,
-            players_max: settings.players_max,
+            players: self.members.count().max(view.player_count()) as u32,
+            players_max: settings.players_max.saturating_mul(view.servers().len().max(1) as u32),
         }
     }
 
     /// The checks that hold whatever the credential: bans, the allow-list and the limit of players.
-    pub(super) fn check_admissible(
+    pub(crate) fn check_admissible(
         &self,
         name: &PlayerName,
         address: Option<IpAddr>,
     ) -> Result<(), Text> {
         let (settings, wall_s) = (self.env.settings(), self.env.wall_s());
+        self.network.check_in_touch()?;
         if name.is_of_computer() {
             return Err(Text::key("end-name-reserved").with("player", name));
         }
@@ -83,6 +86,14 @@ impl Gate<'_> {
             _ if settings.registration => Err(refusal(LoginRefusal::Registration, name)),
             _ => Err(Text::key("end-no-registration")),
         }
+    }
+
+    /// Whether the ticket is the one that the player was given at another server.
+    pub(super) fn accepts_ticket(&self, name: &PlayerName, ticket: &Digest) -> bool {
+        let presence = self.network.view().presence(name);
+        presence.is_some_and(|it| {
+            it.ticket == *ticket && it.password == self.accounts.password_digest(name)
+        })
     }
 
     /// Fails if somebody is online under the name.

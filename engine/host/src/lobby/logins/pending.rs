@@ -4,8 +4,8 @@ use std::{net::IpAddr, time::Duration};
 
 use loam_net::{Channel, Link, Received};
 use loam_protocol::{
-    Credential, Entrance, JoinRequest, LoginRefusal, PROTOCOL_VERSION, Password, PlayerName, Text,
-    ToClient, ToServer, Wire,
+    Credential, Entrance, Epoch, JoinRequest, LoginRefusal, PROTOCOL_VERSION, Password, PlayerName,
+    Text, ToClient, ToServer, Wire,
 };
 
 use super::{
@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     connection::{bad_message, describe_address, out_of_turn},
-    lobby::accounts::{LoginHash, token_hash},
+    lobby::{
+        accounts::{LoginHash, token_hash},
+        network::{Digest, digest},
+    },
     messages::MemberId,
 };
 
@@ -23,6 +26,8 @@ const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
 const JOIN_REQUEST_TIMEOUT: Duration = Duration::from_secs(120);
 /// A guest who comes straight back may be quicker than the news that their last link closed.
 const NAME_WAIT: Duration = Duration::from_secs(1);
+/// A player who comes from another server may be quicker than the news of their ticket.
+const TICKET_WAIT: Duration = Duration::from_secs(1);
 
 pub(super) struct PendingLogin {
     id: MemberId,
@@ -33,6 +38,26 @@ pub(super) struct PendingLogin {
     /// The name that the client has tried to log in with.
     name: Option<PlayerName>,
     began_at: Duration,
+    resume: Option<Resume>,
+}
+
+/// What a client brings from another server of the network.
+#[derive(Clone)]
+pub(crate) struct Resume {
+    pub(crate) ticket: Digest,
+    pub(crate) epoch: Epoch,
+}
+
+/// On what grounds a login has its name.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Proof {
+    Guest,
+    /// The name is to be registered, with this hash of a password.
+    Registration(String),
+    Ticket,
+    Token,
+    /// A password, or the yes of a game's owner. The client is given a token.
+    Password,
 }
 
 enum Step {
@@ -42,6 +67,8 @@ enum Step {
     Answered,
     /// A guest, or with a password someone who registers, waits until that time for the name to be free.
     AwaitingName(PlayerName, Entrance, Option<Password>, Duration),
+    /// Waits until that time for the ticket to be known, and is then taken for a guest.
+    AwaitingTicket(PlayerName, Entrance, Duration),
     Hashing(PlayerName, Entrance),
     /// A stranger waits for the game's owner to admit them. With a password, the name is then
     /// registered under it.
@@ -52,7 +79,7 @@ enum Step {
 pub(super) struct Identified {
     name: PlayerName,
     entrance: Entrance,
-    wants_token: bool,
+    proof: Proof,
 }
 
 /// `Ok(None)` while the login goes on. An error is the reason to refuse it.
@@ -67,7 +94,8 @@ pub(crate) struct AcceptedLogin {
     pub(crate) address: Option<IpAddr>,
     pub(crate) name: PlayerName,
     pub(crate) entrance: Entrance,
-    pub(crate) wants_token: bool,
+    pub(crate) proof: Proof,
+    pub(crate) resume: Option<Resume>,
 }
 
 /// A connection that has yet to be closed with its reason.
@@ -84,7 +112,7 @@ impl PendingLogin {
         address: Option<IpAddr>,
         now: Duration,
     ) -> Self {
-        Self { id, link, address, step: Step::Version, name: None, began_at: now }
+        Self { id, link, address, step: Step::Version, name: None, began_at: now, resume: None }
     }
 
     pub(super) fn address(&self) -> Option<IpAddr> {
@@ -95,17 +123,15 @@ impl PendingLogin {
         matches!(self.step, Step::AwaitingOwner(..))
     }
 
-    pub(super) fn accept(
-        self,
-        Identified { name, entrance, wants_token }: Identified,
-    ) -> AcceptedLogin {
+    pub(super) fn accept(self, Identified { name, entrance, proof }: Identified) -> AcceptedLogin {
         AcceptedLogin {
             id: self.id,
             link: self.link,
             address: self.address,
             name,
             entrance,
-            wants_token,
+            proof,
+            resume: self.resume,
         }
     }
 
@@ -137,6 +163,9 @@ impl PendingLogin {
                     self.link.send(Channel::Control, ToClient::Status(gate.status()).encode());
                     self.step = Step::Answered;
                 }
+                (Step::Hello, ToServer::Resume { ticket, epoch }) if self.resume.is_none() => {
+                    self.resume = Some(Resume { ticket: digest(&ticket.0), epoch })
+                }
                 (Step::Hello, ToServer::Hello { name, credential, entrance }) => {
                     if let Some(identified) =
                         self.hello(gate, join_queue, name, credential, entrance)?
@@ -147,8 +176,10 @@ impl PendingLogin {
                 (_, message) => return Err(out_of_turn(message.kind())),
             }
         }
-        if let Some(guest) = self.claim_name(gate)? {
-            return Ok(Some(guest));
+        if let Some(identified) =
+            self.check_ticket(gate).map_or_else(|| self.claim_name(gate), |it| Ok(Some(it)))?
+        {
+            return Ok(Some(identified));
         }
         let (timeout, key) = match self.step {
             Step::AwaitingOwner(..) => (JOIN_REQUEST_TIMEOUT, "end-not-admitted"),
@@ -172,7 +203,7 @@ impl PendingLogin {
             {
                 return Err(Text::key("end-name-reserved").with("player", name));
             }
-            return Ok(Some(Identified { name, entrance, wants_token: false }));
+            return Ok(Some(Identified { name, entrance, proof: Proof::Token }));
         }
         if gate.owner().is_some_and(|owner| *owner.shown_name() == name) {
             return Err(Text::key("end-name-taken").with("player", name));
@@ -180,9 +211,13 @@ impl PendingLogin {
         gate.check_admissible(&name, self.address)?;
         let password = match credential {
             Credential::Token(token) if gate.accounts.accepts_token(&name, &token) => {
-                return Ok(Some(Identified { name, entrance, wants_token: false }));
+                return Ok(Some(Identified { name, entrance, proof: Proof::Token }));
             }
             Credential::Password(password) => Some(password),
+            _ if self.resume.is_some() && gate.network.is_joined() => {
+                self.step = Step::AwaitingTicket(name, entrance, now + TICKET_WAIT);
+                return Ok(None);
+            }
             _ => None,
         };
         let account = gate.accounts.get(&name);
@@ -215,6 +250,22 @@ impl PendingLogin {
         Ok(None)
     }
 
+    fn check_ticket(&mut self, gate: &Gate) -> Option<Identified> {
+        let (Step::AwaitingTicket(name, entrance, until), Some(resume)) =
+            (&self.step, &self.resume)
+        else {
+            return None;
+        };
+        let (name, entrance, now) = (name.clone(), entrance.clone(), gate.env.now());
+        if gate.accepts_ticket(&name, &resume.ticket) {
+            return Some(Identified { name, entrance, proof: Proof::Ticket });
+        }
+        if now >= *until {
+            self.step = Step::AwaitingName(name, entrance, None, now + NAME_WAIT);
+        }
+        None
+    }
+
     /// Lets a guest in, or begins a registration, once the name is free.
     fn claim_name(&mut self, gate: &mut Gate) -> Outcome {
         let Step::AwaitingName(name, entrance, password, until) = &self.step else {
@@ -230,7 +281,7 @@ impl PendingLogin {
         }
         let (name, entrance) = (name.clone(), entrance.clone());
         let Some(password) = password.clone() else {
-            return Ok(Some(Identified { name, entrance, wants_token: false }));
+            return Ok(Some(Identified { name, entrance, proof: Proof::Guest }));
         };
         gate.passwords.begin_registration(
             gate.env,
@@ -265,7 +316,7 @@ impl PendingLogin {
             }
             gate.register(&name, String::new());
         }
-        Ok(Some(Identified { name, entrance, wants_token: true }))
+        Ok(Some(Identified { name, entrance, proof: Proof::Password }))
     }
 
     pub(super) fn finish_hashing(&mut self, hash: LoginHash, gate: &mut Gate) -> Outcome {
@@ -275,7 +326,7 @@ impl PendingLogin {
         };
         // Much may have changed while the worker was busy.
         gate.check_admissible(&name, self.address)?;
-        match (hash, gate.accounts.get(&name)) {
+        let proof = match (hash, gate.accounts.get(&name)) {
             (LoginHash::Verified { stored, kept }, Some(account))
                 if account.password_hash == stored =>
             {
@@ -283,13 +334,14 @@ impl PendingLogin {
                     gate.accounts.upgrade_hash(&name, kept);
                 }
                 gate.passwords.refund_guess(&name, self.address);
+                Proof::Password
             }
             (LoginHash::Registered(hash), None) => {
                 gate.check_free(&name)?;
-                gate.register(&name, hash);
+                Proof::Registration(hash)
             }
             _ => return Err(refusal(LoginRefusal::AnotherTry, &name)),
-        }
-        Ok(Some(Identified { name, entrance, wants_token: true }))
+        };
+        Ok(Some(Identified { name, entrance, proof }))
     }
 }

@@ -5,8 +5,8 @@ use std::{net::IpAddr, sync::Arc, time::Duration};
 use bytes::Bytes;
 use loam_net::{Rate, RateLimit};
 use loam_protocol::{
-    ChatKind, LobbyEvent, LobbyRequest, PlayerName, Privileges, Rights, RoomId, Text, ToClient,
-    Token, Welcome,
+    ChatKind, Entrance, LobbyEvent, LobbyRequest, PlayerName, Privileges, Rights, RoomId, Text,
+    ToClient, Token, Welcome,
 };
 use loam_sim::Role;
 use loam_store::Account;
@@ -59,6 +59,13 @@ struct Location {
     has_listing: bool,
     has_chat_log: bool,
     assigned_role: Option<(Role, Arc<Rights>)>,
+    journey: Option<Journey>,
+}
+
+/// The way to a room that is on another server, or is yet to open. The member sees a loading screen meanwhile.
+pub(crate) struct Journey {
+    pub(crate) entrance: Entrance,
+    pub(crate) began_at: Duration,
 }
 
 impl Member {
@@ -107,6 +114,13 @@ impl Member {
 
     pub(crate) fn tell(&self, kind: ChatKind, text: Text) {
         self.send(LobbyEvent::Chat(kind, text));
+    }
+
+    /// The speaker is not told of being ignored.
+    pub(crate) fn whisper(&self, speaker: Option<&PlayerName>, text: Text) {
+        if speaker.is_none_or(|speaker| !self.ignored.contains(speaker)) {
+            self.tell(ChatKind::Whisper, text);
+        }
     }
 
     /// The member as the maker of a request. `via` is [`Requester::Chat`] or [`Requester::Menu`].
@@ -181,6 +195,25 @@ impl Member {
         (self.location, self.has_changed) =
             (Location { room, observes, ..Location::default() }, true);
         self.connection.lease()
+    }
+
+    pub(crate) fn journey(&self) -> Option<&Journey> {
+        self.location.journey.as_ref()
+    }
+
+    /// Call with a member who is in no room. It ends with the next [`move_to`](Self::move_to).
+    pub(crate) fn begin_journey(&mut self, entrance: Entrance, world: &str, now: Duration) {
+        self.move_to(None, false);
+        self.connection.send_message(&ToClient::Travelling { world: world.to_owned() });
+        self.location.journey = Some(Journey { entrance, began_at: now });
+    }
+
+    /// Leaves the member in the lobby, and tells them why.
+    pub(crate) fn give_up_journey(&mut self, reason: Option<Text>) {
+        if self.location.journey.is_some() {
+            self.move_to(None, false);
+            reason.into_iter().for_each(|it| self.send(LobbyEvent::Refused(it)));
+        }
     }
 
     /// Whether the member wishes, or has to, observe. In a match it is the seats that decide.

@@ -2,13 +2,15 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use loam_protocol::{Password, PlayerName, Privileges, Text};
+use loam_protocol::{InvitationCode, Password, PlayerName, Privileges, Text};
+use serde::{Deserialize, Serialize};
 
 use crate::lobby::actor::Actor;
 
 /// Someone whom a room's owner has kicked stays out this long.
 const KICKED_FOR: Duration = Duration::from_secs(300);
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Access {
     /// `None` for one of the server's own rooms. A room counts against its maker's limit, whoever owns it.
     maker: Option<PlayerName>,
@@ -18,6 +20,7 @@ pub(crate) struct Access {
     observer_setting: Option<bool>,
     players_max: Option<u16>,
     /// By identity, until when each kicked player stays out.
+    #[serde(skip)]
     kicked: BTreeMap<String, Duration>,
 }
 
@@ -31,6 +34,11 @@ impl Access {
             players_max,
             kicked: BTreeMap::new(),
         }
+    }
+
+    /// A copy for another server, to whose clock the times of kicks mean nothing.
+    pub(super) fn without_kicks(&self) -> Self {
+        Self { kicked: BTreeMap::new(), ..self.clone() }
     }
 
     pub(crate) fn maker(&self) -> Option<&PlayerName> {
@@ -78,6 +86,11 @@ impl Access {
         Ok(())
     }
 
+    /// As [`check_controls`](Self::check_controls), but a room's maker can always close it.
+    pub(crate) fn check_closes(&self, actor: &Actor) -> Result<(), Text> {
+        if actor.is(self.maker()) { Ok(()) } else { self.check_controls(actor) }
+    }
+
     /// Whether the actor gets in past a kick or a password. Whoever owns the room now, its maker cannot
     /// be locked out of their world.
     pub(super) fn is_exempt(&self, actor: &Actor) -> bool {
@@ -86,6 +99,16 @@ impl Access {
 
     pub(super) fn password_hash(&self) -> Option<[u8; 32]> {
         self.password_hash
+    }
+
+    pub(crate) fn has_password(&self) -> bool {
+        self.password_hash.is_some()
+    }
+
+    /// What lets a member back in without the password, when the room has gone on at another server.
+    pub(crate) fn pass_for(&self, name: &PlayerName) -> Option<InvitationCode> {
+        let hash = blake3::keyed_hash(&self.password_hash?, name.identity().as_bytes());
+        Some(InvitationCode(std::array::from_fn(|at| hash.as_bytes()[at])))
     }
 
     /// A blank password removes the room's.

@@ -2,7 +2,11 @@
 
 use loam_protocol::{Entrance, Privileges, Text};
 
-use super::{access::hash_room_password, entry::RoomEntry, list::Rooms};
+use super::{
+    access::{Access, hash_room_password},
+    entry::RoomEntry,
+    list::Rooms,
+};
 use crate::{
     lobby::{
         accounts::Passwords,
@@ -57,16 +61,31 @@ pub(crate) fn check_admission(
     if !has_place {
         return refuse("room-full");
     }
-    if let Some(wanted) = access.password_hash().filter(|_| !is_exempt && !has_seat) {
-        let Some(given) = hash_room_password(&entrance.password) else {
-            return refuse("room-needs-password");
-        };
-        passwords.count_room_guess(member.address(), given == wanted, env.now())?;
-        if given != wanted {
-            return refuse("room-wrong-password");
-        }
+    if !has_seat {
+        check_password(env, passwords, (room.name(), access), member, entrance)?;
     }
     Ok(observes)
+}
+
+pub(crate) fn check_password(
+    env: &Env,
+    passwords: &mut Passwords,
+    (room, access): (&str, &Access),
+    member: &Member,
+    entrance: &Entrance,
+) -> Result<(), Text> {
+    if !access.has_password() || access.is_exempt(&member.actor(Requester::Menu)) {
+        return Ok(());
+    }
+    let given = hash_room_password(&entrance.password);
+    let has_pass =
+        env.settings().cluster().is_some() && entrance.code == access.pass_for(member.name());
+    let is_right = has_pass || given == access.password_hash();
+    if given.is_some() || entrance.code.is_some() && env.settings().cluster().is_some() {
+        passwords.count_room_guess(member.address(), is_right, env.now())?;
+    }
+    let key = if given.is_some() { "room-wrong-password" } else { "room-needs-password" };
+    if is_right { Ok(()) } else { Err(Text::key(key).with("room", room)) }
 }
 
 /// Where observers are not allowed, only staff and a world's owner stay as such. Before and after a

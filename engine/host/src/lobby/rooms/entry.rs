@@ -1,16 +1,17 @@
 //! What the lobby knows of one room, and what it asks of it.
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use loam_protocol::{
-    ChatKind, Lineup, MatchPhase, PlayerName, Privileges, RoomId, RoomInfo, Text, ToClient,
+    ChatKind, Entrance, Lineup, MatchPhase, PlayerName, Privileges, RoomId, RoomInfo, Text,
+    ToClient,
 };
 use loam_sim::{EndReason, Role};
-use loam_store::Seed;
-use std::sync::Arc;
+use loam_store::{ReplicaState, Seed};
 
 use super::{
     access::Access,
+    blueprint::Blueprint,
     chat_log::ChatLog,
     rotation::Rotation,
     seats::{Match, MatchStep},
@@ -24,6 +25,9 @@ use crate::{
     messages::{MemberId, Requester, RunningWorld, ToRoom},
     room::RoomHandle,
 };
+
+/// A room that has moved stays its owner's for this long, whoever is back first.
+const OWNER_WAIT: Duration = Duration::from_secs(30);
 
 pub(crate) struct RoomEntry {
     id: RoomId,
@@ -44,6 +48,9 @@ pub(crate) struct RoomEntry {
     /// How long each step of the last travel took.
     last_travel: Vec<(&'static str, Duration)>,
     occupied_at: Duration,
+    awaits_owner_until: Option<Duration>,
+    /// `None` unless the network's store has the room's world.
+    replica: Option<ReplicaState>,
     is_suspended: bool,
     is_paused: bool,
     has_changed: bool,
@@ -55,17 +62,17 @@ enum Activity {
     Idle,
     Travelling(Requester),
     Closing(Requester),
+    /// It closes here, to go on at another server.
+    Moving,
 }
 
 impl RoomEntry {
     /// Sends the room to its first world. The requester is answered when that has opened, or has failed to.
     pub(super) fn open(
         id: RoomId,
-        name: String,
         handle: RoomHandle,
-        maker: Option<PlayerName>,
         requester: Requester,
-        destination: Destination,
+        Blueprint { name, access, map: destination, rotation, missing_maps, .. }: Blueprint,
         now: Duration,
     ) -> Self {
         handle.send(ToRoom::Travel(requester, destination.clone()));
@@ -73,19 +80,35 @@ impl RoomEntry {
             id,
             name,
             handle,
-            access: Access::new(maker, destination.players_max),
+            awaits_owner_until: access.owner().map(|_| now + OWNER_WAIT),
+            replica: None,
+            access,
             members: Vec::new(),
             chat_log: ChatLog::default(),
             destination,
             world: None,
             game: None,
-            rotation: Rotation::new(now),
+            rotation: Rotation::new(rotation, missing_maps, now),
             activity: Activity::Travelling(requester),
             last_travel: Vec::new(),
             occupied_at: now,
             is_suspended: false,
             is_paused: false,
             has_changed: true,
+        }
+    }
+
+    /// What would open the room as it is now.
+    pub(crate) fn blueprint(&self) -> Blueprint {
+        let (rotation, missing_maps) = self.rotation.maps_and_missing();
+        Blueprint {
+            name: self.name.clone(),
+            is_main: self.id == super::MAIN_ROOM,
+            access: self.access.without_kicks(),
+            // The limit may have been changed since the room came here.
+            map: Destination { players_max: None, ..self.destination.clone() },
+            rotation,
+            missing_maps,
         }
     }
 
@@ -172,6 +195,20 @@ impl RoomEntry {
         self.is_suspended = is_suspended;
     }
 
+    /// Whether the network's store has the room's world.
+    pub(crate) fn is_replicated(&self) -> bool {
+        self.replica.is_some()
+    }
+
+    /// Whether the store lacks the world's last changes.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.replica.is_some_and(|it| it != ReplicaState::Following)
+    }
+
+    pub(crate) fn set_replica(&mut self, state: Option<ReplicaState>) {
+        self.replica = state;
+    }
+
     pub(super) fn take_changed(&mut self) -> bool {
         std::mem::take(&mut self.has_changed)
     }
@@ -179,6 +216,9 @@ impl RoomEntry {
     pub(super) fn tick(&mut self, env: &Env, members: &Members, is_paused: bool) {
         if std::mem::replace(&mut self.is_paused, is_paused) != is_paused {
             self.send(ToRoom::Pause(is_paused));
+        }
+        if self.awaits_owner_until.take_if(|until| env.now() > *until).is_some() {
+            self.pass_ownership_on(members);
         }
         self.close_if_deserted(env);
         self.advance_match(members, env.now());
@@ -205,9 +245,13 @@ impl RoomEntry {
             game.seat_newcomer(name);
         }
         // The last owner left nobody to pass the room to.
-        if !self.access.belongs_to_server() && self.members.len() == 1 {
+        if !self.access.belongs_to_server()
+            && self.members.len() == 1
+            && self.awaits_owner_until.is_none()
+        {
             self.access.set_owner(name.clone());
         }
+        self.awaits_owner_until.take_if(|_| self.access.owner() == Some(name));
         self.has_changed = true;
     }
 
@@ -234,20 +278,31 @@ impl RoomEntry {
             self.announce(members, Text::key("player-left").with("player", &name));
         }
         if self.access.owner() == Some(&name) {
-            let heir = self
-                .members(members)
-                .find(|member| !member.observes())
-                .or(self.members(members).next());
-            if let Some(heir) = heir.map(|member| member.name().clone()) {
-                self.hand_over(members, heir);
-            }
+            self.pass_ownership_on(members);
+        }
+    }
+
+    fn pass_ownership_on(&mut self, members: &Members) {
+        let heir = self
+            .members(members)
+            .find(|member| !member.observes())
+            .or(self.members(members).next());
+        if let Some(heir) = heir.map(|member| member.name().clone()) {
+            self.hand_over(members, heir);
         }
     }
 
     pub(crate) fn hand_over(&mut self, members: &Members, heir: PlayerName) {
         let notice = Text::key("room-new-owner").with("player", &heir);
         self.access_mut().set_owner(heir);
+        self.awaits_owner_until = None;
         self.announce(members, notice);
+    }
+
+    /// What brings a member back into this room, wherever it then is.
+    pub(crate) fn entrance_for(&self, member: &Member) -> Entrance {
+        let (room, code) = (Some(self.name.clone()), self.access.pass_for(member.name()));
+        Entrance { room, code, observes: member.observes(), ..Entrance::default() }
     }
 
     pub(crate) fn has_seat(&self, name: &PlayerName) -> bool {
@@ -390,13 +445,34 @@ impl RoomEntry {
     }
 
     pub(crate) fn is_closing(&self) -> bool {
-        matches!(self.activity, Activity::Closing(_))
+        matches!(self.activity, Activity::Closing(_) | Activity::Moving)
+    }
+
+    pub(crate) fn is_moving(&self) -> bool {
+        matches!(self.activity, Activity::Moving)
+    }
+
+    /// Whether the room could go on at another server, and nobody would lose anything by that.
+    pub(crate) fn can_move(&self) -> bool {
+        match &self.game {
+            _ if self.world.is_none() => false,
+            _ if self.is_replicated() => !self.is_behind(),
+            Some(game) => self.members.is_empty() || game.phase() == MatchPhase::Seating,
+            None => self.is_throwaway() && self.members.is_empty(),
+        }
+    }
+
+    /// Closes the room here, unless it is busy.
+    pub(crate) fn begin_move(&mut self) {
+        if self.close(Requester::Timer(self.id)).is_ok() {
+            self.activity = Activity::Moving;
+        }
     }
 
     /// Who waits for the room to end its travel, or to close.
     pub(crate) fn waiting_requester(&self) -> Option<Requester> {
         match self.activity {
-            Activity::Idle => None,
+            Activity::Idle | Activity::Moving => None,
             Activity::Travelling(requester) | Activity::Closing(requester) => Some(requester),
         }
     }
@@ -554,6 +630,6 @@ impl RoomEntry {
 }
 
 /// The form of a room's name by which it is compared and stored.
-pub(super) fn room_key(name: &str) -> String {
+pub(crate) fn room_key(name: &str) -> String {
     name.trim().to_lowercase().replace(' ', "_")
 }

@@ -7,11 +7,10 @@ use loam_protocol::{
     Entrance, LobbyEvent, PlayerName, Privileges, ROOM_NAME_CHARS_MAX, RoomId, Text, clean_line,
 };
 
-use super::entry::RoomEntry;
+use super::{Access, Blueprint, RoomEntry, room_key};
 use crate::{
-    destination::Destination,
-    lobby::{accounts::Accounts, actor::Actor, env::Env, members::Members},
-    messages::{LobbySender, MemberId, ToLobby, ToRoom},
+    lobby::{accounts::Accounts, actor::Actor, env::Env, members::Members, network::View},
+    messages::{LobbySender, MemberId, Requester, ToLobby, ToRoom},
     room::RoomHandle,
 };
 
@@ -32,7 +31,7 @@ impl Rooms {
         let (sender, inbox) = unbounded();
         Self {
             entries: BTreeMap::new(),
-            last_id: RoomId(0),
+            last_id: MAIN_ROOM,
             sender,
             inbox,
             wants_pause: false,
@@ -41,20 +40,28 @@ impl Rooms {
     }
 
     /// Returns the name as the room would have it, if the actor may open a room of that name.
-    pub(crate) fn check_new(&self, env: &Env, actor: &Actor, typed: &str) -> Result<String, Text> {
+    pub(crate) fn check_new(
+        &self,
+        env: &Env,
+        view: &View,
+        actor: &Actor,
+        typed: &str,
+    ) -> Result<String, Text> {
         actor.require(Privileges::ROOMS)?;
         // Each room of a named game runs all its mods once more.
         if env.game().is_some() && !env.settings().rooms.open_under_named_game {
             actor.require(Privileges::WORLD)?;
         }
         let (name, limits) = (clean_line(typed, ROOM_NAME_CHARS_MAX), &env.settings().rooms);
-        let made = || self.iter().filter(|room| actor.is(room.access().maker())).count();
+        let (all, rooms_max) =
+            (self.everywhere(view), limits.max as usize * view.servers().len().max(1));
+        let made = || all.iter().filter(|(_, access)| actor.is(access.maker())).count();
         if name.is_empty() || name.starts_with('#') {
             Err(Text::key("room-bad-name"))
-        } else if self.iter().any(|room| room.is_called(&name)) {
+        } else if all.iter().any(|(other, _)| room_key(other) == room_key(&name)) {
             Err(Text::key("room-name-taken").with("room", name))
-        } else if self.entries.len() >= limits.max as usize {
-            Err(Text::key("room-too-many").with("max", limits.max))
+        } else if all.len() >= rooms_max {
+            Err(Text::key("room-too-many").with("max", rooms_max))
         } else if !actor.is_operator() && made() >= limits.per_player_max as usize {
             Err(Text::key("room-too-many-own").with("max", limits.per_player_max))
         } else {
@@ -62,36 +69,23 @@ impl Rooms {
         }
     }
 
-    /// The id that the next room will get.
-    pub(super) fn next_id(&self) -> RoomId {
-        RoomId(self.last_id.0 + 1)
-    }
-
-    /// The actor is answered when the room's world has opened, or has failed to.
+    /// The requester is answered when the room's world has opened, or has failed to. With none, the log is.
     pub(crate) fn open(
         &mut self,
         env: &Env,
         accounts: &Accounts,
-        actor: &Actor,
-        name: String,
-        destination: Destination,
-    ) -> &mut RoomEntry {
-        let id = self.next_id();
-        self.last_id = id;
+        requester: Option<Requester>,
+        blueprint: Blueprint,
+    ) -> RoomId {
+        self.last_id.0 += u32::from(!blueprint.is_main);
+        let id = if blueprint.is_main { MAIN_ROOM } else { self.last_id };
         let (services, settings) = (Arc::clone(env.services()), Arc::clone(env.settings()));
         let lobby = LobbySender::new(id, self.sender.clone());
-        let handle = RoomHandle::new(&name, services, settings, lobby, env.clock_start());
+        let handle = RoomHandle::new(&blueprint.name, services, settings, lobby, env.clock_start());
         handle.send(ToRoom::ForgetAccounts(accounts.deletions()));
-        let entry = RoomEntry::open(
-            id,
-            name,
-            handle,
-            actor.name().cloned(),
-            actor.requester(),
-            destination,
-            env.now(),
-        );
-        self.entries.entry(id).or_insert(entry)
+        let requester = requester.unwrap_or(Requester::Timer(id));
+        self.entries.insert(id, RoomEntry::open(id, handle, requester, blueprint, env.now()));
+        id
     }
 
     pub(crate) fn remove(&mut self, id: RoomId) -> Option<RoomEntry> {
@@ -176,28 +170,31 @@ impl Rooms {
     /// The actor is answered when the room's world has been saved and released.
     pub(crate) fn close(&mut self, actor: &Actor, id: RoomId) -> Result<(), Text> {
         let room = self.get_mut(id).ok_or_else(|| Text::key("room-none"))?;
-        if !actor.is(room.access().maker()) {
-            room.access().check_controls(actor)?;
-        }
+        room.access().check_closes(actor)?;
         room.close(actor.requester())
     }
 
-    /// Where a player goes on logging in: to the room that they name, to a seat that is kept for them,
-    /// or to the only room if it is open to all.
-    pub(crate) fn room_on_login(
-        &self,
+    /// Where a player who names no room goes on logging in: to a seat that is kept for them, or to the
+    /// only room if it is open to all.
+    pub(crate) fn room_on_login<'a>(
+        &'a self,
+        view: &'a View,
         name: &PlayerName,
-        entrance: &Entrance,
-    ) -> Result<Option<RoomId>, Text> {
-        if let Some(typed) = &entrance.room {
-            return self.find(typed).map(|room| Some(room.id()));
-        }
-        let only = || {
-            self.iter()
-                .next()
-                .filter(|room| self.entries.len() == 1 && room.access().password_hash().is_none())
-        };
-        Ok(self.iter().find(|room| room.has_seat(name)).or_else(only).map(RoomEntry::id))
+    ) -> Option<&'a str> {
+        let seated = self.iter().find(|room| room.has_seat(name)).map(RoomEntry::name);
+        seated.or(match self.everywhere(view)[..] {
+            [(only, access)] if !access.has_password() => Some(only),
+            _ => None,
+        })
+    }
+
+    /// The name and the access of each room, on this server or another.
+    fn everywhere<'a>(&'a self, view: &'a View) -> Vec<(&'a str, &'a Access)> {
+        let own = self
+            .iter()
+            .filter(|room| view.plan(room.name()).is_none())
+            .map(|it| (it.name(), it.access()));
+        own.chain(view.plans().values().map(|it| (it.name(), &it.blueprint.access))).collect()
     }
 
     /// Moves a member into a room, with no check of whether they may enter.
@@ -218,6 +215,21 @@ impl Rooms {
                 // One seat is kept for a name, in the room that they were last in.
                 room.vacate_seat(member.name());
             }
+        }
+    }
+
+    /// Takes a member out of their room, to wait for one that is not open here.
+    pub(crate) fn begin_journey(
+        &mut self,
+        members: &mut Members,
+        id: MemberId,
+        entrance: Entrance,
+        world: &str,
+        now: Duration,
+    ) {
+        self.leave(members, id, now);
+        if let Some(member) = members.get_mut(id) {
+            member.begin_journey(entrance, world, now);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod access;
 mod admission;
+mod blueprint;
 mod chat_log;
 mod entry;
 mod list;
@@ -11,8 +12,10 @@ mod seating;
 mod seats;
 
 pub(crate) use self::{
-    admission::{check_admission, evict_observers},
-    entry::RoomEntry,
+    access::Access,
+    admission::{check_admission, check_password, evict_observers},
+    blueprint::Blueprint,
+    entry::{RoomEntry, room_key},
     list::{MAIN_ROOM, Rooms},
     saved::{SavedRooms, configured_rotation},
     seating::change_seat,

@@ -24,8 +24,13 @@ pub(crate) struct Rotation {
 }
 
 impl Rotation {
-    pub(super) fn new(now: Duration) -> Self {
-        Self { maps: VecDeque::new(), missing: Vec::new(), reserved: None, map_began_at: now }
+    pub(super) fn new(maps: Vec<RotationMap>, missing: Vec<String>, now: Duration) -> Self {
+        Self { maps: maps.into(), missing, reserved: None, map_began_at: now }
+    }
+
+    /// What [`new`](Self::new) takes.
+    pub(super) fn maps_and_missing(&self) -> (Vec<RotationMap>, Vec<String>) {
+        (self.maps.iter().cloned().collect(), self.missing.clone())
     }
 
     pub(crate) fn destinations(&self) -> impl Iterator<Item = &Destination> {
@@ -51,10 +56,6 @@ impl Rotation {
 
     pub(crate) fn push(&mut self, map: RotationMap) {
         self.maps.push_back(map);
-    }
-
-    pub(super) fn push_missing(&mut self, typed: String) {
-        self.missing.push(typed);
     }
 
     pub(crate) fn clear(&mut self) {

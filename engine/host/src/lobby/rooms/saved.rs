@@ -3,17 +3,17 @@
 use loam_store::{StoreError, StoredRoom, Table};
 
 use super::{
+    Access, Blueprint, MAIN_ROOM,
     entry::{RoomEntry, room_key},
-    list::{MAIN_ROOM, Rooms},
     rotation::RotationMap,
 };
 use crate::{
     HostError, Settings,
     destination::{Destination, Purpose},
     lobby::{
-        accounts::Accounts,
         actor::Actor,
         env::Env,
+        network::View,
         records::{AnyTable, RecordTable, RecordWriter, Stored},
         worlds::{TravelOptions, Worlds},
     },
@@ -31,51 +31,39 @@ impl SavedRooms {
         Ok(Self { records: records.load(Table::Rooms)? })
     }
 
-    pub(crate) fn open_main(
-        &self,
-        env: &Env,
-        rooms: &mut Rooms,
-        accounts: &Accounts,
-        worlds: &mut Worlds,
-    ) -> Result<(), HostError> {
+    pub(crate) fn main(&self, env: &Env, worlds: &mut Worlds) -> Result<Blueprint, HostError> {
         let rotation = configured_rotation(env, worlds, env.settings())?;
         let (world, saved) = (env.first_world().clone(), self.records.get(MAIN_ROOM_NAME));
         let players_max =
             saved.and_then(|saved| TravelOptions::parse(&saved.destination).ok()?.1.players_max);
         let first = Destination { name: world.name(), world, purpose: Purpose::First, players_max };
-        let room =
-            rooms.open(env, accounts, &Actor::timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first);
-        room.rotation_mut().replace_configured(&[], rotation);
+        let plain = Blueprint::new(&Actor::timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first);
+        let mut main = Blueprint { is_main: true, rotation, ..plain };
         if let Some(saved) = saved {
-            restore(env, worlds, room, saved);
+            restore(env, worlds, &mut main, saved);
         }
-        Ok(())
+        Ok(main)
     }
 
-    /// A room that does not open is logged, and tried again at the next start.
-    pub(crate) fn open_others(
-        &self,
-        env: &Env,
-        rooms: &mut Rooms,
-        accounts: &Accounts,
-        worlds: &mut Worlds,
-    ) {
-        for (_, saved) in self.records.iter().filter(|(key, _)| *key != MAIN_ROOM_NAME) {
+    /// Those that the network has no plan for. A room whose world is not found is logged, and tried again at the next start.
+    pub(crate) fn others(&self, env: &Env, view: &View, worlds: &mut Worlds) -> Vec<Blueprint> {
+        let (console, mut others) = (Actor::console(MAIN_ROOM), Vec::new());
+        for (_, saved) in self
+            .records
+            .iter()
+            .filter(|(key, _)| *key != MAIN_ROOM_NAME && view.plan(key).is_none())
+        {
             let found = TravelOptions::parse(&saved.destination).and_then(|(world, options)| {
                 // A world that has gone missing is not quietly made anew.
                 let is_match =
                     options.mode.as_ref().is_some_and(|mode| env.games().lineup(mode).is_some());
-                worlds.resolve(env, &Actor::console(MAIN_ROOM), world, options, is_match)
+                worlds.resolve(env, &console, world, options, is_match)
             });
             match found {
                 Ok(destination) => {
-                    let actor = Actor::timer(rooms.next_id());
-                    restore(
-                        env,
-                        worlds,
-                        rooms.open(env, accounts, &actor, saved.name.clone(), destination),
-                        saved,
-                    );
+                    let mut room = Blueprint::new(&console, saved.name.clone(), destination);
+                    restore(env, worlds, &mut room, saved);
+                    others.push(room);
                 }
                 Err(cause) => tracing::error!(
                     "the room {} stays closed: {}",
@@ -84,6 +72,7 @@ impl SavedRooms {
                 ),
             }
         }
+        others
     }
 
     /// Brings a room's record up to date, if it is one of the server's own. The main room starts on the first
@@ -120,9 +109,9 @@ impl SavedRooms {
     }
 
     /// Forgets a room that has been closed on purpose. The main room's record stays.
-    pub(crate) fn note_closed(&mut self, room: &RoomEntry) {
-        if room.access().belongs_to_server() && !room.is_called(MAIN_ROOM_NAME) {
-            self.remove(room.name());
+    pub(crate) fn note_closed(&mut self, name: &str, access: &Access) {
+        if access.belongs_to_server() && room_key(name) != MAIN_ROOM_NAME {
+            self.remove(name);
         }
     }
 
@@ -152,14 +141,14 @@ pub(crate) fn configured_rotation(
     settings.rooms.rotation.iter().map(parse).collect()
 }
 
-fn restore(env: &Env, worlds: &mut Worlds, room: &mut RoomEntry, saved: &StoredRoom) {
-    room.access_mut().restore(saved.password_hash, saved.allows_observers);
+fn restore(env: &Env, worlds: &mut Worlds, room: &mut Blueprint, saved: &StoredRoom) {
+    room.access.restore(saved.password_hash, saved.allows_observers);
     for typed in saved.rotation.iter().cloned() {
         match worlds.parse_destination(env, &Actor::console(MAIN_ROOM), &typed) {
-            Ok(destination) => room.rotation_mut().push((typed, destination)),
+            Ok(destination) => room.rotation.push((typed, destination)),
             Err(cause) => {
                 tracing::warn!("the room {} skips a map: {}", saved.name, env.translate(&cause));
-                room.rotation_mut().push_missing(typed);
+                room.missing_maps.push(typed);
             }
         }
     }
