@@ -17,7 +17,8 @@ use crate::{
 /// How long a request's signature holds, which also allows for clocks that differ.
 const SIGNATURE_LIFE: Duration = Duration::from_secs(900);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
-const SILENCE_MAX: Duration = Duration::from_secs(10);
+/// A SeaweedFS that has just started takes thirteen seconds over a write.
+const SILENCE_MAX: Duration = Duration::from_secs(20);
 
 pub(crate) struct Bucket {
     agent: Agent,

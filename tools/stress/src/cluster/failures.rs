@@ -60,7 +60,7 @@ impl Failure {
             | Self::Ban
             | Self::Upgrade
             | Self::Races => &[],
-            Self::StoreDown => &["cluster.unsaved_max_s=20"],
+            Self::StoreDown => &["cluster.unsaved_max_s=35"],
             _ => &[LEASE],
         };
         let mut site = Site::start(root, settings, |data| match self {

@@ -50,11 +50,14 @@ impl Services {
             member.start()?;
         }
         let mut store = Machine::new("store", 20, root)?;
-        store.command = words(&format!(
-            "env AWS_ACCESS_KEY_ID={STORE_KEY} AWS_SECRET_ACCESS_KEY={STORE_SECRET} weed mini -dir=. -ip={} \
-             -master.telemetry=false -webdav=false -admin.ui=false",
+        // It needs a /tmp of its own, where its sockets have fixed names. The program may lie there too.
+        let script = format!(
+            "exec 3<\"$(command -v weed)\" && mount --bind . /tmp && cd /tmp && \
+             AWS_ACCESS_KEY_ID={STORE_KEY} AWS_SECRET_ACCESS_KEY={STORE_SECRET} exec /proc/self/fd/3 mini \
+             -dir=. -ip={} -master.telemetry=false -webdav=false -admin.ui=false",
             store.ip
-        ));
+        );
+        store.command = vec!["sh".to_owned(), "-c".to_owned(), script];
         store.start()?;
         let credentials = root.join("credentials.toml");
         std::fs::write(
