@@ -74,30 +74,31 @@ pub struct Totals {
 
 impl Charter {
     pub(crate) fn new(key: &ServerKey, game: Option<String>, is_importing: bool) -> Result<Self> {
-        let id = ServerKey::generate().map_err(setup)?.fingerprint().to_string()[..16].to_owned();
-        Ok(Self { format: FORMAT, key: key.to_secret_bytes(), id, game, is_importing })
+        Ok(Self {
+            format: FORMAT,
+            key: key.to_secret_bytes(),
+            id: random_id()?,
+            game,
+            is_importing,
+        })
     }
 }
 
 impl Cluster {
     /// Joins the network, or founds it with that game if there is none.
     pub fn join(config: Config, game: Option<String>) -> Result<Arc<Self>> {
-        if read_membership(&config.data)?.is_none() && has_own_data(&config.data) {
+        let is_member = read_membership(&config.data)?.is_some();
+        if !is_member && has_own_data(&config.data) {
             return Err(setup(format!(
                 "{} has a single server's accounts or worlds. To found a network with them, run once with \
                  --to-network; to join one, use an empty data folder",
                 config.data.display()
             )));
         }
-        let is_member = read_membership(&config.data)?.is_some();
         let charter =
             (!is_member).then(|| Charter::new(&ServerKey::generate().map_err(setup)?, game, false));
         let cluster = Self::connect(config, charter.transpose()?)?;
-        if cluster.charter.is_importing {
-            return Err(setup(
-                "this network's --to-network has not finished; wait for that, or run it again",
-            ));
-        }
+        cluster.check_founded()?;
         cluster.note_membership()?;
         _ = fs::remove_dir_all(cluster.scratch_dir());
         Ok(cluster)
@@ -155,6 +156,24 @@ impl Cluster {
             counters: Counters::default(),
             fenced_worlds: Mutex::default(),
         }))
+    }
+
+    pub(crate) fn check_founded(&self) -> Result<()> {
+        if self.charter.is_importing {
+            return Err(setup(
+                "this network's --to-network has not finished; wait for that, or run it again",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Tells this server's data folder from any other. It is made up when first asked for.
+    pub fn folder_id(&self) -> Result<String> {
+        let path = self.own_dir().join("folder");
+        if !path.exists() {
+            loam_store::write_durably(&path, random_id()?)?;
+        }
+        fs::read_to_string(&path).map_err(at(&path))
     }
 
     /// This server's name.
@@ -260,6 +279,10 @@ pub(crate) fn from_json<T: DeserializeOwned>(found: &KeyValue) -> Result<T> {
     let unreadable =
         |_| ClusterError::Setup(format!("etcd's key {} cannot be read", found.key.escape_ascii()));
     serde_json::from_slice(&found.value).map_err(unreadable)
+}
+
+fn random_id() -> Result<String> {
+    Ok(ServerKey::generate().map_err(setup)?.fingerprint().to_string()[..16].to_owned())
 }
 
 fn key(config: &Config, rest: &str) -> Vec<u8> {

@@ -10,7 +10,7 @@ use loam_net::ServerKey;
 use loam_store::{AccountStore, DataFolder, RowChange, Store, WorldConfig};
 
 use crate::{
-    Cluster, Config, Section, WorldEntry,
+    Cluster, ClusterError, Config, Section, WorldEntry,
     cluster::{Charter, MEMBER_FILE, OWN_DIR, from_json, read_membership, to_json},
     directory::batches,
     error::{Result, at, setup},
@@ -24,14 +24,15 @@ pub struct Converted {
     pub worlds: usize,
     /// The worlds that only another server has, each with that server.
     pub left_out: Vec<(String, String)>,
+    /// What is wrong with each world that the store cannot give. A copy of it that this server has stays.
+    pub errors: Vec<String>,
 }
 
 /// What makes a backup of a network's data folder a whole single server's.
 pub struct Snapshot {
     /// See [`BackupSource::substitutes`](loam_store::BackupSource::substitutes).
     pub substitutes: Vec<(String, Option<PathBuf>)>,
-    /// See [`Converted::left_out`].
-    pub left_out: Vec<(String, String)>,
+    pub contents: Converted,
     _scratch: tempfile::TempDir,
 }
 
@@ -55,7 +56,7 @@ pub(crate) fn has_own_data(data: &Path) -> bool {
 
 impl Cluster {
     /// Founds a network with a single server's key, accounts and worlds. Its first world becomes `main`.
-    /// After a failure it can be run again.
+    /// After a failure the folder is still the single server's, and this can be run again.
     pub fn import(config: Config, first_world: &Path) -> Result<Converted> {
         let data = DataFolder::named(&config.data);
         data.check(false)?;
@@ -85,7 +86,7 @@ impl Cluster {
                 cluster.config.network
             )));
         }
-        cluster.note_membership()?;
+        cluster.forget_unfinished_import()?;
         let put = |row: &RowChange| {
             let key = Section::Records.key(&cluster, &String::from_utf8_lossy(row.key()));
             Transaction::new(
@@ -102,12 +103,13 @@ impl Cluster {
             claim.follow(&mut store)?;
             tracing::info!("the network has the world {name}");
         }
+        cluster.note_membership()?;
         let charter = to_json(&Charter { is_importing: false, ..cluster.charter.clone() });
         cluster.apply(&Transaction::new(
             [],
             [Operation::Put { key: cluster.key("charter"), value: charter, lease: 0 }],
         ))?;
-        Ok(Converted { records: rows.len(), worlds: worlds.len(), left_out: Vec::new() })
+        Ok(Converted { records: rows.len(), worlds: worlds.len(), ..Converted::default() })
     }
 
     /// Makes the data folder a single server's, with the network's key, accounts and worlds as they are now.
@@ -124,13 +126,13 @@ impl Cluster {
         if let Some((_, dir)) = old.iter().find(|(_, dir)| Store::is_in_use(dir)) {
             return Err(loam_store::StoreError::InUse(dir.clone()).into());
         }
+        cluster.check_founded()?;
         // Until the end, the folder is refused as a single server's.
         cluster.note_membership()?;
         let (accounts, scratch) = (DataFolder::at(&data).accounts(), cluster.scratch()?);
         let converted = cluster.export(scratch.path())?;
-        let pinned = cluster.pinned_here()?;
-        for (name, _) in old.iter().filter(|(name, _)| !pinned.contains(name)) {
-            cluster.set_aside(name)?;
+        for (name, _) in worlds_in(scratch.path()) {
+            cluster.set_aside(&name)?;
         }
         if accounts.exists() {
             let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -160,17 +162,28 @@ impl Cluster {
     /// The network as it is now, for a backup of the data folder.
     pub fn snapshot(self: &Arc<Self>) -> Result<Snapshot> {
         let scratch = self.scratch()?;
-        let left_out = self.export(scratch.path())?.left_out;
+        let contents = self.export(scratch.path())?;
         fs::create_dir_all(self.worlds_dir()).map_err(at(&self.config.data))?;
         let worlds =
             worlds_in(scratch.path()).into_iter().map(|(name, _)| format!("worlds/{name}"));
         let paths =
             ["accounts", "server.key", OWN_DIR].map(str::to_owned).into_iter().chain(worlds);
+        // Whoever has a backup must not be able to reach the live worlds with it.
+        let secrets = self
+            .config
+            .credentials
+            .iter()
+            .chain(self.config.certificate_and_key.iter().map(|[_, key]| key));
+        let data = self.config.data.canonicalize().map_err(at(&self.config.data))?;
+        let inside = |file: &PathBuf| {
+            Some(file.canonicalize().ok()?.strip_prefix(&data).ok()?.to_str()?.replace('\\', "/"))
+        };
+        let paths = paths.chain(secrets.filter_map(inside));
         let with_source = |path: String| {
             let from = Some(scratch.path().join(&path)).filter(|it| it.exists());
             (path, from)
         };
-        Ok(Snapshot { substitutes: paths.map(with_source).collect(), left_out, _scratch: scratch })
+        Ok(Snapshot { substitutes: paths.map(with_source).collect(), contents, _scratch: scratch })
     }
 
     /// Writes the key, the records and the stored worlds into an empty folder, as a single server has them.
@@ -195,25 +208,32 @@ impl Cluster {
                     continue;
                 }
                 Some(_) => {}
-                None => self.copy_world(&name, &dest.join("worlds").join(&name))?,
+                None => match self.copy_world(&name, &dest.join("worlds").join(&name)) {
+                    Err(cause @ ClusterError::Object { .. }) => {
+                        converted.errors.push(format!("the world {name}: {cause}"));
+                        continue;
+                    }
+                    copied => copied?,
+                },
             }
             converted.worlds += 1;
         }
         Ok(converted)
     }
 
-    /// The worlds that only this server has.
-    fn pinned_here(&self) -> Result<Vec<String>> {
-        let is_here = |found: &KeyValue| {
-            from_json(found)
-                .is_ok_and(|it: WorldEntry| it.pinned_to.as_deref() == Some(self.server()))
-        };
-        Ok(self
-            .section(Section::Worlds)?
+    /// The single server may have run since, so nothing of an earlier try is of any use.
+    fn forget_unfinished_import(&self) -> Result<()> {
+        let keys = self
+            .etcd
+            .list(&self.key(""))?
+            .0
             .into_iter()
-            .filter(|(_, it)| is_here(it))
-            .map(|(name, _)| name)
-            .collect())
+            .map(|it| it.key)
+            .filter(|it| *it != self.key("charter"));
+        let deletions = batches(keys.map(|key| Transaction::new([], [Operation::Delete(key)])));
+        deletions.iter().try_for_each(|it| self.apply(it).map(drop))?;
+        let lineage = self.own_dir().join("lineage");
+        if lineage.exists() { fs::remove_dir_all(&lineage).map_err(at(&lineage)) } else { Ok(()) }
     }
 
     /// Each key with its name.

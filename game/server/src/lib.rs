@@ -66,7 +66,7 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     let config = settings.cluster.config(data.path())?;
     let converts = args.to_network || args.from_network;
     if config.is_none() && !converts {
-        check_single(args, &data, &world, &*game)?;
+        check_alone(args, &data, &world, &*game)?;
     }
     data.create()?;
     #[cfg(unix)]
@@ -124,7 +124,7 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
 }
 
 /// Finds what would keep a single server from starting, and writes nothing.
-fn check_single(
+fn check_alone(
     args: &Args,
     data: &DataFolder,
     world: &WorldSpec,

@@ -24,6 +24,9 @@ pub(crate) fn export(config: Config) -> Result<()> {
             "the world {world} is not in the store; copy its folder from the server {server}"
         );
     }
+    for error in &done.errors {
+        tracing::error!("{error}; this server's own copy stays, if it has one");
+    }
     println!(
         "{} has {} records and {} worlds; start it without the settings of [cluster]",
         data.display(),

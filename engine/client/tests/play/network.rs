@@ -95,7 +95,10 @@ fn refusals_name_their_cause() {
     link.send(Channel::Control, ToServer::Version(99).encode());
     assert_eq!(
         reason(&mut rig, &mut *link),
-        "This client speaks protocol 99, and the server speaks protocol 8."
+        format!(
+            "This client speaks protocol 99, and the server speaks protocol {}.",
+            PROTOCOL_VERSION
+        )
     );
 
     let seats = ["Test", "TeSt", "NUL", "third"]

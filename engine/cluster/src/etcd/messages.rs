@@ -17,6 +17,7 @@ pub(crate) enum Condition {
     CreatedAt(Vec<u8>, i64),
     ChangedAt(Vec<u8>, i64),
     ValueBelow(Vec<u8>, Vec<u8>),
+    ValueIs(Vec<u8>, Vec<u8>),
 }
 
 #[derive(Clone)]
@@ -46,6 +47,9 @@ impl Transaction {
             }
             Condition::ChangedAt(key, revision) => {
                 json!({ "key": encode(key), "target": "MOD", "result": "EQUAL", "mod_revision": revision })
+            }
+            Condition::ValueIs(key, value) => {
+                json!({ "key": encode(key), "target": "VALUE", "result": "EQUAL", "value": encode(value) })
             }
             Condition::ValueBelow(key, value) => {
                 json!({ "key": encode(key), "target": "VALUE", "result": "LESS", "value": encode(value) })

@@ -6,7 +6,7 @@
 use std::{
     sync::Arc,
     thread,
-    time::{Duration, Instant},
+    time::{Duration, Instant, UNIX_EPOCH},
 };
 
 use super::head::{Head, WorldEntry};
@@ -38,7 +38,9 @@ impl Fence {
         if !lock(&cluster.fenced_worlds).insert(world.clone()) {
             return Err(ClusterError::InUse { world, server: cluster.server().to_owned() });
         }
-        let mut fence = Self { cluster, world, number: 0, lease: 0, commits: 0 };
+        // It begins at the time, so that two fences of one server never have the same value.
+        let commits = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
+        let mut fence = Self { cluster, world, number: 0, lease: 0, commits };
         let deadline = Instant::now() + RELEASE_WAIT;
         while let Some(server) = fence.try_to_take(None)? {
             if Instant::now() > deadline {
@@ -86,7 +88,8 @@ impl Fence {
             Head::key(&self.cluster, &self.world),
             Section::Worlds.key(&self.cluster, &self.world),
         ];
-        self.apply_if_held(keys.map(Operation::Delete).into())
+        let fence = Condition::CreatedAt(self.key(), self.number);
+        Ok(self.cluster.apply(&Transaction::new([fence], keys.map(Operation::Delete)))?.succeeded)
     }
 
     /// Returns the server that is in the way, if any is.
@@ -110,11 +113,6 @@ impl Fence {
         Ok(Some(value.split_once(' ').unwrap_or_default().1.to_owned()))
     }
 
-    fn apply_if_held(&self, operations: Vec<Operation>) -> Result<bool> {
-        let fence = Condition::CreatedAt(self.key(), self.number);
-        Ok(self.cluster.apply(&Transaction::new([fence], operations))?.succeeded)
-    }
-
     fn key(&self) -> Vec<u8> {
         self.cluster.key(&format!("owners/{}", self.world))
     }
@@ -126,12 +124,18 @@ impl Fence {
 
 impl Drop for Fence {
     fn drop(&mut self) {
-        let (key, number, cluster) = (self.key(), self.number, Arc::clone(&self.cluster));
-        let release =
-            Transaction::new([Condition::CreatedAt(key.clone(), number)], [Operation::Delete(key)]);
-        if number != 0 && cluster.apply(&release).is_err() {
+        let (key, cluster) = (self.key(), Arc::clone(&self.cluster));
+        // The second is for a key that was taken by a try whose answer was lost.
+        let own = [
+            Condition::CreatedAt(key.clone(), self.number),
+            Condition::ValueIs(key.clone(), self.value()),
+        ];
+        let delete_if = |condition| {
+            Operation::Nested(Transaction::new([condition], [Operation::Delete(key.clone())]))
+        };
+        let (release, lease) = (Transaction::new([], own.map(delete_if)), cluster.lease.id());
+        if cluster.apply(&release).is_err() {
             // Otherwise no other server could have the world for as long as this one runs.
-            let lease = self.lease;
             thread::spawn(move || {
                 while cluster.lease.id() == lease && cluster.apply(&release).is_err() {
                     thread::sleep(RELEASE_WAIT);

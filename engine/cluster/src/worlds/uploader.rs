@@ -151,11 +151,12 @@ impl Uploader {
             is_closing = first.as_ref().is_err_and(RecvTimeoutError::is_disconnected);
             let (answers, began_at) =
                 (Vec::from_iter(first.into_iter().chain(asked.try_iter())), Instant::now());
-            let outcome = match lock(status).is_lost {
-                true => Some(ClusterError::Lost(self.fence.world.clone())),
-                false => None,
+            let is_lost = lock(status).is_lost;
+            let outcome = if is_lost {
+                Err(ClusterError::Lost(self.fence.world.clone()))
+            } else {
+                self.upload(is_closing)
             };
-            let outcome = outcome.map_or_else(|| self.upload(is_closing), Err);
             due_at = began_at + if outcome.is_ok() { UPLOAD_PERIOD } else { RETRY_PERIOD };
             self.report(&outcome, began_at, &mut lock(status));
             for answer in answers {

@@ -188,7 +188,7 @@ impl Lobby {
             Some(sync) => sync.flush(&mut parts, &reason),
             None => parts.with_records(|writer, stored| writer.save_and_wait(stored)),
         };
-        parts.release_held_answers(parts.held_answers());
+        parts.release_held_answers(parts.held_answer_count());
         parts.logins.close_all(&reason);
         for room in parts.rooms.iter() {
             room.send(ToRoom::Close(Requester::Timer(room.id()), EndReason::Shutdown));
@@ -309,7 +309,7 @@ impl Lobby {
         {
             return;
         }
-        self.parts.release_held_answers(self.parts.held_answers());
+        self.parts.release_held_answers(self.parts.held_answer_count());
         let Parts { env, accounts, records, .. } = &self.parts;
         let has_stored_accounts = accounts.count() > 0 && records.failure().is_none();
         if has_stored_accounts

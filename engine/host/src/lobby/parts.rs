@@ -152,7 +152,7 @@ impl Parts {
         self.held_answers.push((requester, lines));
     }
 
-    pub(super) fn held_answers(&self) -> usize {
+    pub(super) fn held_answer_count(&self) -> usize {
         self.held_answers.len()
     }
 

@@ -96,6 +96,7 @@ pub(crate) struct Rig {
     pub(crate) commands: Vec<Command>,
     /// Every text of the last frame, and where it is.
     pub(crate) texts: Vec<(String, Rect)>,
+    overflowing: Vec<(String, Rect)>,
     client: Option<Client>,
     script: Script,
     now: Duration,
@@ -284,6 +285,13 @@ impl Rig {
             _ => None,
         };
         self.texts = output.shapes.iter().filter_map(|clipped| text(&clipped.shape)).collect();
+        // What a list inside the window has scrolled out of sight does not count.
+        let unscrolled = output.shapes.iter().filter_map(|clipped| {
+            let is_in_list = clipped.clip_rect.bottom() < SCREEN.bottom();
+            text(&clipped.shape)
+                .filter(|(_, rect)| !is_in_list || rect.intersects(clipped.clip_rect))
+        });
+        self.overflowing = unscrolled.filter(|(_, rect)| !SCREEN.contains_rect(*rect)).collect();
     }
 
     pub(crate) fn shows(&self, text: &str) -> bool {
@@ -291,8 +299,7 @@ impl Rig {
     }
 
     pub(crate) fn fits_the_window(&self) -> bool {
-        let outside = self.texts.iter().filter(|(_, rect)| !SCREEN.contains_rect(*rect));
-        outside.inspect(|it| println!("outside the window: {it:?}")).count() == 0
+        self.overflowing.iter().inspect(|it| println!("outside the window: {it:?}")).count() == 0
     }
 
     pub(crate) fn place_of(&self, text: &str) -> Pos2 {

@@ -257,6 +257,8 @@ fn worldedit_runs_unchanged_but_not_in_somebody_elses_region() {
     )
     .unwrap();
     let mut rig = with_ann(dir);
+    // This old version would put its edits off to later ticks, where nothing tells whose they are.
+    rig.lua("worldedit.ENABLE_QUEUE = false");
     for line in ["grant ann worldedit", "region add keep 6 0 0 6 20 6"] {
         assert!(!rig.command(line).starts_with("error"), "{line}");
     }

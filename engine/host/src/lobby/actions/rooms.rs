@@ -6,6 +6,7 @@ use loam_protocol::{ChatKind, Entrance, MatchPhase, Privileges, RoomId, Text};
 
 use super::rank::check_rank;
 use crate::{
+    destination::Purpose,
     lobby::{
         actor::Actor,
         network::{Order, Plan},
@@ -28,7 +29,12 @@ pub(in crate::lobby) fn open_room(
         maker.into_iter().for_each(|id| rooms.move_member(members, id, room, observes, env.now()));
         return Ok(());
     }
-    let plan = Plan { is_new: true, ..Plan::new(env, network.view().own_name(), blueprint) };
+    let (view, exists) = (network.view(), blueprint.map.purpose == Purpose::Existing);
+    let mut plan = Plan { is_new: true, ..Plan::new(env, view.own_name(), blueprint) };
+    // A folder that the operator has put here becomes the network's by being opened here.
+    if exists && plan.blueprint.map.world().is_some_and(|it| !view.worlds().contains_key(it)) {
+        plan.wanted = Some(view.own_name().to_owned());
+    }
     let (entrance, world) = (
         Entrance { room: Some(plan.name().to_owned()), observes, ..Entrance::default() },
         plan.blueprint.map.name.clone(),

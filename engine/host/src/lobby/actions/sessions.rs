@@ -20,7 +20,10 @@ use crate::{
 /// Makes a member of a login that was accepted, or closes one that was refused.
 pub(in crate::lobby) fn conclude_login(lobby: &mut Parts, result: LoginResult) {
     match result {
-        Ok(login) if lobby.network.is_joined() => lobby.network.send(Errand::Admit(login)),
+        Ok(login) if lobby.network.is_joined() => {
+            let password = lobby.accounts.password_digest(&login.name);
+            lobby.network.send(Errand::Admit(Box::new(login), password))
+        }
         Ok(login) => welcome(lobby, login),
         Err(login) => turn_away(lobby, login),
     }

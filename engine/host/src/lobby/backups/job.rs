@@ -64,14 +64,15 @@ impl Job {
         if let Some(fresh) = newest.filter(is_fresh) {
             return Ok((fresh, false));
         }
-        let errors = &crate::data_errors(&self.data);
         let snapshot = self.cluster.as_ref().map(Cluster::snapshot).transpose()?;
-        for (world, server) in snapshot.iter().flat_map(|it| &it.left_out) {
+        for (world, server) in snapshot.iter().flat_map(|it| &it.contents.left_out) {
             tracing::warn!("the world {world} is only in the backups of the server {server}");
         }
+        let mut errors = crate::data_errors(&self.data);
+        errors.extend(snapshot.iter().flat_map(|it| it.contents.errors.clone()));
         let made = backups.create(&BackupSource {
             data: &self.data,
-            errors,
+            errors: &errors,
             substitutes: snapshot.as_ref().map_or(&[], |it| &it.substitutes),
             worlds: &self.worlds,
             now: self.now,

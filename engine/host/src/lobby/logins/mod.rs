@@ -14,7 +14,7 @@ use loam_protocol::{PlayerName, Text};
 
 pub(crate) use self::{
     gate::Gate,
-    pending::{AcceptedLogin, LoginResult, Proof, RefusedLogin},
+    pending::{AcceptedLogin, LoginResult, NAME_WAIT, Proof, RefusedLogin},
 };
 use self::{
     join_queue::JoinQueue,

@@ -25,7 +25,7 @@ const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
 /// A game's owner may be busy, or in another window.
 const JOIN_REQUEST_TIMEOUT: Duration = Duration::from_secs(120);
 /// A guest who comes straight back may be quicker than the news that their last link closed.
-const NAME_WAIT: Duration = Duration::from_secs(1);
+pub(crate) const NAME_WAIT: Duration = Duration::from_secs(1);
 /// A player who comes from another server may be quicker than the news of their ticket.
 const TICKET_WAIT: Duration = Duration::from_secs(1);
 

@@ -1,6 +1,10 @@
 //! What the servers of a network keep in etcd for each other, as JSON.
 
-use std::{collections::BTreeMap, net::IpAddr, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    net::IpAddr,
+    path::{Path, PathBuf},
+};
 
 use loam_protocol::{PlayerName, RoomId, RoomInfo, Text};
 use loam_store::Seed;
@@ -24,6 +28,8 @@ pub(crate) type Digest = String;
 pub(crate) struct ServerEntry {
     /// Differs for each start of the program.
     pub(crate) instance: u64,
+    /// The same for each start on one data folder.
+    pub(crate) folder: String,
     pub(crate) protocol: u32,
     pub(crate) version: String,
     pub(crate) address: String,
@@ -66,8 +72,10 @@ pub(crate) struct Plan {
     /// Tells it from an earlier room of the same name.
     pub(crate) id: u32,
     pub(crate) blueprint: Blueprint<Map>,
-    /// The one server that has its world, if that lies outside the data folder.
+    /// The one server that has its world, if the network cannot keep that.
     pub(crate) pinned_to: Option<String>,
+    /// The maps of its rotation that are from its server's settings.
+    pub(crate) configured_rotation: Vec<String>,
     /// Where an operator has asked for it to go.
     pub(crate) wanted: Option<String>,
     /// Whether it has never been open. If it then fails, it is given up.
@@ -100,7 +108,7 @@ pub(crate) struct Hosting {
 }
 
 /// What a server tells all others. It arrives at most once.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Note {
     Whisper {
         to: PlayerName,
@@ -129,7 +137,12 @@ impl Plan {
         let blueprint = blueprint.with_maps(|it| Map::of(env, it));
         Self {
             id: fastrand::u32(..REMOTE_ROOM_BIT),
-            pinned_to: blueprint.map.dir.is_absolute().then(|| server.to_owned()),
+            pinned_to: (!blueprint.map.is_everywhere()).then(|| server.to_owned()),
+            configured_rotation: if blueprint.is_main {
+                env.settings().rooms.rotation.clone()
+            } else {
+                Vec::new()
+            },
             blueprint,
             wanted: None,
             is_new: false,
@@ -165,7 +178,16 @@ impl Map {
 
     /// The name by which the network knows its world, if that is one of `worlds/`.
     pub(crate) fn world(&self) -> Option<&str> {
-        self.dir.strip_prefix("worlds").ok()?.to_str()
+        self.directly_in("worlds")
+    }
+
+    /// Whether its folder means the same world on any server.
+    fn is_everywhere(&self) -> bool {
+        self.world().or(self.directly_in("templates")).is_some() || self.dir == Path::new("arenas")
+    }
+
+    fn directly_in(&self, folder: &str) -> Option<&str> {
+        self.dir.file_name().filter(|_| self.dir.parent() == Some(Path::new(folder)))?.to_str()
     }
 
     /// A seed and a game are only for making a world, so they are dropped for one that `exists`.

@@ -9,7 +9,7 @@ use loam_cluster::{Change, Cluster};
 use loam_protocol::{RoomId, Text};
 
 pub(crate) use self::{
-    entries::{Digest, Hosting, Note, Plan, Presence, Refusal, ServerEntry, digest},
+    entries::{Digest, Hosting, Map, Note, Plan, Presence, Refusal, ServerEntry, digest},
     view::View,
 };
 use super::{env::Env, logins::AcceptedLogin};
@@ -30,8 +30,9 @@ pub(crate) struct Network {
 
 /// Work for `lobby::sync`.
 pub(crate) enum Errand {
-    /// The login waits until the network has given it its name.
-    Admit(AcceptedLogin),
+    /// The login waits until the network has given it its name. With it goes the digest of the password that the
+    /// account had when the login was accepted.
+    Admit(Box<AcceptedLogin>, Option<Digest>),
     Order(Requester, Order),
     Ended(RoomId, Ending),
 }

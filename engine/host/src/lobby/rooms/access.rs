@@ -19,6 +19,8 @@ pub(crate) struct Access {
     /// `None` until somebody has said whether observers are allowed.
     observer_setting: Option<bool>,
     players_max: Option<u16>,
+    /// How many kicks there have been. Each voids the passes, and those who stay get new ones.
+    kicks: u32,
     /// By identity, until when each kicked player stays out.
     #[serde(skip)]
     kicked: BTreeMap<String, Duration>,
@@ -32,6 +34,7 @@ impl Access {
             password_hash: None,
             observer_setting: None,
             players_max,
+            kicks: 0,
             kicked: BTreeMap::new(),
         }
     }
@@ -107,7 +110,10 @@ impl Access {
 
     /// What lets a member back in without the password, when the room has gone on at another server.
     pub(crate) fn pass_for(&self, name: &PlayerName) -> Option<InvitationCode> {
-        let hash = blake3::keyed_hash(&self.password_hash?, name.identity().as_bytes());
+        let hash = blake3::keyed_hash(
+            &self.password_hash?,
+            format!("{} {}", self.kicks, name.identity()).as_bytes(),
+        );
         Some(InvitationCode(std::array::from_fn(|at| hash.as_bytes()[at])))
     }
 
@@ -146,6 +152,7 @@ impl Access {
     }
 
     pub(crate) fn record_kick(&mut self, name: &PlayerName, now: Duration) {
+        self.kicks = self.kicks.wrapping_add(1);
         self.kicked.retain(|_, until| *until > now);
         self.kicked.insert(name.identity(), now + KICKED_FOR);
     }

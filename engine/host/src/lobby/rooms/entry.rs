@@ -353,7 +353,7 @@ impl RoomEntry {
                 .fold(server_max, u16::min),
             observers: (self.members.len() - players) as u16,
             allows_observers: self.allows_observers(),
-            has_password: self.access.password_hash().is_some(),
+            has_password: self.access.has_password(),
             phase: self.game.as_ref().map(Match::phase),
         }
     }

@@ -11,9 +11,9 @@ use loam_protocol::RoomId;
 use super::round::Round;
 use crate::{
     lobby::{
-        network::{Ending, Hosting, Plan, Refusal, View},
+        network::{Ending, Hosting, Map, Plan, Refusal, View},
         parts::Parts,
-        rooms::room_key,
+        rooms::{Blueprint, configured_rotation},
     },
     messages::Requester,
 };
@@ -36,6 +36,8 @@ pub(super) struct HostedRooms {
 struct Hosted {
     key: String,
     plan: u32,
+    /// As of the last time that the claim was seen to be this server's.
+    blueprint: Blueprint<Map>,
     is_new: bool,
     may_close_at: Duration,
 }
@@ -105,11 +107,20 @@ impl HostedRooms {
                 map.into_destination(&lobby.env, exists)
             });
             let id = lobby.rooms.open(&lobby.env, &lobby.accounts, None, blueprint);
+            let settings = lobby.env.settings();
+            if plan.blueprint.is_main
+                && plan.configured_rotation != settings.rooms.rotation
+                && let Some(main) = lobby.rooms.get_mut(id)
+                && let Ok(maps) = configured_rotation(&lobby.env, &mut lobby.worlds, settings)
+            {
+                main.rotation_mut().replace_configured(&plan.configured_rotation, maps);
+            }
             self.open.insert(
                 id,
                 Hosted {
                     key: key.clone(),
                     plan: plan.id,
+                    blueprint: plan.blueprint.clone(),
                     is_new: plan.is_new,
                     may_close_at: Duration::ZERO,
                 },
@@ -155,12 +166,12 @@ impl Hosted {
         let (Some(room), view) = (rooms.get_mut(id), network.view()) else { return };
         let (own_name, may_close) =
             (view.own_name(), env.now() >= self.may_close_at && room.check_idle().is_ok());
-        let is_anothers = view.claim(&self.key).is_some_and(|it| it.server != own_name);
-        let Some(plan) = view
-            .plans()
-            .get(&room_key(room.name()))
-            .filter(|it| it.id == self.plan && !is_anothers)
-        else {
+        let claimant = view.claim(&self.key).map(|it| &it.server);
+        let is_still_own = |plan: &&Plan| {
+            plan.id == self.plan
+                && claimant.map_or(plan.blueprint == self.blueprint, |it| it == own_name)
+        };
+        let Some(plan) = view.plans().get(&self.key).filter(is_still_own) else {
             // This server was taken for dead, and the network has gone on without it.
             if may_close {
                 self.may_close_at = env.now() + CLOSE_PERIOD;
@@ -168,6 +179,9 @@ impl Hosted {
             }
             return;
         };
+        if plan.blueprint != self.blueprint {
+            self.blueprint = plan.blueprint.clone();
+        }
         let is_open = room.world().is_some() && !room.is_closing();
         let info = is_open.then(|| room.info(env, members));
         let claim = Hosting {
@@ -179,7 +193,7 @@ impl Hosted {
         if view.claim(&self.key) != Some(&claim) {
             round.put(Section::Rooms, &self.key, &claim);
         }
-        if is_open {
+        if is_open && claimant.is_some() {
             let wanted = plan.wanted.clone().filter(|it| it != own_name && view.can_host(it, plan));
             let now = Plan {
                 id: plan.id,

@@ -49,6 +49,8 @@ pub(super) struct NetworkSync {
     /// How many held answers wait for the changes that were made up to that time.
     awaited: Option<(usize, Duration)>,
     last_failure: Option<String>,
+    /// The kicks of the round that is under way, which are sent again if that fails.
+    expulsions: Vec<Note>,
     pass_due_at: Duration,
 }
 
@@ -59,13 +61,15 @@ impl NetworkSync {
         Membership { cluster, address }: Membership,
     ) -> Result<Self, HostError> {
         let read = |value: &[u8]| serde_json::from_slice::<ServerEntry>(value).unwrap_or_default();
-        // This server has that address now, so whichever had it before is dead.
-        if let Some(other) = Directory::await_own_name(&cluster, |it| read(it).address == address)?
-        {
+        let folder = cluster.folder_id()?;
+        // This server has that data folder and that address now, so whichever had both before is dead.
+        let is_predecessor = |value: &[u8]| matches!(read(value), it if it.address == address && it.folder == folder);
+        if let Some(other) = Directory::await_own_name(&cluster, is_predecessor)? {
             return Err(name_taken(&cluster, &read(&other)));
         }
         let entry = ServerEntry {
             instance: fastrand::u64(..),
+            folder,
             protocol: PROTOCOL_VERSION,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             address,
@@ -84,6 +88,7 @@ impl NetworkSync {
             orders: Orders::default(),
             awaited: None,
             last_failure: None,
+            expulsions: Vec::new(),
             pass_due_at: Duration::ZERO,
         };
         let (changes, _) = sync.directory.poll();
@@ -131,7 +136,7 @@ impl NetworkSync {
         let has_news = self.exchange(lobby) | !errands.is_empty();
         for errand in errands {
             match errand {
-                Errand::Admit(login) => self.sessions.admit(lobby, login),
+                Errand::Admit(login, password) => self.sessions.admit(*login, password, now),
                 Errand::Order(requester, order) => self.orders.add(requester, order, now),
                 Errand::Ended(room, ending) => self.hosting.note_ending(room, ending, now),
             }
@@ -191,6 +196,8 @@ impl NetworkSync {
         let (changes, outcome) = self.directory.poll();
         let has_news = !changes.is_empty() || outcome.is_some();
         if let Some(outcome) = outcome {
+            let unsure = self.expulsions.drain(..).filter(|_| outcome.is_err());
+            unsure.for_each(|note| lobby.network.tell(note));
             self.last_failure = outcome.err();
         }
         self.receive(lobby, changes);
@@ -235,7 +242,7 @@ impl NetworkSync {
         let (now, since) = (lobby.env.now(), self.records.pending_since());
         let has_failed = since.is_some_and(|it| now > it + RECORD_TIMEOUT);
         lobby.records.set_failure(has_failed.then(|| self.failure()));
-        let (count, until) = *self.awaited.get_or_insert((lobby.held_answers(), now));
+        let (count, until) = *self.awaited.get_or_insert((lobby.held_answer_count(), now));
         if count == 0 || has_failed || since.is_none_or(|it| it > until) {
             self.awaited = None;
             lobby.release_held_answers(count);
@@ -263,6 +270,8 @@ impl NetworkSync {
         let writes = Vec::from_iter(self.records.writes().into_iter().chain(round.into_writes()));
         let notes = lobby.network.take_notes(NOTES_PER_ROUND_MAX);
         if !writes.is_empty() || !notes.is_empty() {
+            self.expulsions
+                .extend(notes.iter().filter(|it| matches!(it, Note::Expel { .. })).cloned());
             self.directory.write(writes, serde_json::to_vec(&notes).unwrap_or_default());
         }
     }

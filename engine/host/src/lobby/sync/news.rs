@@ -66,8 +66,10 @@ fn apply_record(lobby: &mut Parts, Adopted { old, new }: &Adopted) {
     match new.table() {
         Some(Table::Accounts) => {
             let [old, new] = [old, new].map(|it| it.row::<Account>());
-            let is_same_holder =
-                old.zip(new).filter(|(old, new)| old.password_hash == new.password_hash);
+            let is_same_holder = old.zip(new).filter(|(old, new)| {
+                let is_logged_out = new.token_hashes.is_empty() && !old.token_hashes.is_empty();
+                old.password_hash == new.password_hash && !is_logged_out
+            });
             let Some(((_, account), grants)) = is_same_holder.zip(lobby.accounts.grants(&name))
             else {
                 return actions::disconnect(lobby, id, &Text::key("end-logged-out"));

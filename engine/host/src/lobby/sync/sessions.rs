@@ -7,14 +7,14 @@ use std::{
 };
 
 use loam_cluster::Section;
-use loam_protocol::{PlayerName, Privileges, Text, Token};
+use loam_protocol::{PlayerName, Privileges, Text, Token, Wire};
 use loam_store::Table;
 
 use super::round::Round;
 use crate::{
     lobby::{
         actions,
-        logins::{AcceptedLogin, Proof, RefusedLogin},
+        logins::{AcceptedLogin, NAME_WAIT, Proof, RefusedLogin},
         members::Member,
         network::{Digest, Presence, digest},
         parts::Parts,
@@ -24,8 +24,6 @@ use crate::{
     secrets::random_token,
 };
 
-/// Whoever has just left a server may be quicker than the news of that.
-const NAME_WAIT: Duration = Duration::from_secs(1);
 const CLAIM_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(Default)]
@@ -50,15 +48,14 @@ struct Ticket {
 }
 
 impl Sessions {
-    pub(super) fn admit(&mut self, lobby: &Parts, login: AcceptedLogin) {
+    pub(super) fn admit(&mut self, login: AcceptedLogin, password: Option<Digest>, now: Duration) {
         let secret = random_token();
         let ticket = Ticket {
             secret,
             digest: digest(&secret.0),
             spent: login.resume.as_ref().map(|it| it.ticket.clone()),
         };
-        let password = lobby.accounts.password_digest(&login.name);
-        self.arrivals.push(Arrival { login, ticket, password, began_at: lobby.env.now() });
+        self.arrivals.push(Arrival { login, ticket, password, began_at: now });
     }
 
     pub(super) fn ticket(&self, id: MemberId) -> Option<Token> {
@@ -66,7 +63,6 @@ impl Sessions {
     }
 
     pub(super) fn close_all(&mut self, reason: &Text) {
-        use loam_protocol::Wire;
         self.arrivals.iter_mut().for_each(|it| it.login.link.close(reason.encode()));
     }
 
