@@ -36,8 +36,10 @@ impl Bucket {
             .strip_prefix("s3://")
             .map(|it| it.split_once('/').unwrap_or((it, "")));
         let (name, folder) = place
-            .filter(|(name, _)| !name.is_empty())
-            .ok_or_else(|| setup("cluster.store must be s3://BUCKET or s3://BUCKET/FOLDER"))?;
+            .filter(|(name, _)| !name.is_empty() && !store.bucket.contains('@'))
+            .ok_or_else(|| {
+                setup("cluster.store must be s3://BUCKET or s3://BUCKET/FOLDER, with no password")
+            })?;
         let url = parse_url("cluster.store_url", &store.url)?;
         let agent = config
             .agent(!store.has_public_certificate, &url)?

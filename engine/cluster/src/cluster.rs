@@ -116,8 +116,16 @@ impl Cluster {
         {
             // A store that does not work must not leave half a network behind.
             if let Some(bucket) = &bucket {
-                bucket.create()?;
-                bucket.put(&mark_of(charter), config.network.as_bytes())?;
+                let mark = || {
+                    bucket
+                        .create()
+                        .and_then(|()| bucket.put(&mark_of(charter), config.network.as_bytes()))
+                };
+                // Another server may be making the bucket at this moment.
+                mark().or_else(|_| {
+                    std::thread::sleep(std::time::Duration::from_secs(1));
+                    mark()
+                })?;
             }
             let put = Operation::Put { key: key.clone(), value: to_json(charter), lease: 0 };
             etcd.apply(&Transaction::new([Condition::CreatedAt(key.clone(), 0)], [put]))?;

@@ -2,6 +2,10 @@
 
 use std::{fs, net::IpAddr, path::PathBuf, sync::Arc, time::Duration};
 
+use rustls::{
+    pki_types::{PrivateKeyDer, pem::PemObject},
+    sign::CertifiedKey,
+};
 use serde::Deserialize;
 use ureq::{
     Agent,
@@ -55,9 +59,14 @@ impl Config {
         let Some(path) = &self.credentials else { return Ok(Secrets::default()) };
         let text = fs::read_to_string(path).map_err(at(path))?;
         // The parser's own message would quote the line.
-        toml::from_str(text.trim_start_matches('\u{feff}')).map_err(|_| {
+        let secrets = toml::from_str::<Secrets>(text.trim_start_matches('\u{feff}')).ok();
+        let is_whole = |it: &Secrets| {
+            it.store_key.is_some() != it.store_secret.is_empty()
+                && it.etcd_user.is_some() != it.etcd_password.is_empty()
+        };
+        secrets.filter(is_whole).ok_or_else(|| {
             setup(format!(
-                "{}: expected only etcd_user, etcd_password, store_key and store_secret, each as key = \"text\"",
+                "{}: expected only etcd_user with etcd_password, and store_key with store_secret, each as key = \"text\"",
                 path.display()
             ))
         })
@@ -70,15 +79,29 @@ impl Config {
     ) -> Result<ConfigBuilder<AgentScope>> {
         #[expect(deprecated, reason = "ring builds without CMake")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
-        let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto);
+        let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::clone(&crypto));
         if let Some(path) = self.authority.as_ref().filter(|_| trusts_authority) {
             tls = tls.root_certs(RootCerts::new_with_certs(&certificates(path)?));
         }
         if let Some([certificate, key]) = &self.certificate_and_key {
-            let key = PrivateKey::from_pem(&fs::read(key).map_err(at(key))?)
-                .map_err(|_| setup(format!("{} holds no private key in PEM", key.display())))?;
-            tls =
-                tls.client_cert(Some(ClientCert::new_with_certs(&certificates(certificate)?, key)));
+            let (chain, pem) = (certificates(certificate)?, fs::read(key).map_err(at(key))?);
+            let unfit = || {
+                setup(format!(
+                    "{} must hold the private key of {}, in PEM",
+                    key.display(),
+                    certificate.display()
+                ))
+            };
+            // ureq would panic over a key that does not fit.
+            let der = chain.iter().map(|it| it.der().to_vec().into()).collect();
+            CertifiedKey::from_der(
+                der,
+                PrivateKeyDer::from_pem_slice(&pem).map_err(|_| unfit())?,
+                &crypto,
+            )
+            .map_err(|_| unfit())?;
+            let key = PrivateKey::from_pem(&pem).map_err(|_| unfit())?;
+            tls = tls.client_cert(Some(ClientCert::new_with_certs(&chain, key)));
         }
         let agent = Agent::config_builder()
             .tls_config(tls.build())

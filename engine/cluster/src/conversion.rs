@@ -113,8 +113,8 @@ impl Cluster {
     }
 
     /// Makes the data folder a single server's, with the network's key, accounts and worlds as they are now.
-    /// The network stays as it is.
-    pub fn convert_to_single(config: Config) -> Result<Converted> {
+    /// `main` goes to `first_world`. The network stays as it is.
+    pub fn convert_to_single(config: Config, first_world: &Path) -> Result<Converted> {
         let data = config.data.clone();
         if read_membership(&data)?.is_none() && has_own_data(&data) {
             return Err(setup(format!(
@@ -123,16 +123,23 @@ impl Cluster {
             )));
         }
         let (cluster, old) = (Self::connect(config, None)?, worlds_in(&data));
-        if let Some((_, dir)) = old.iter().find(|(_, dir)| Store::is_in_use(dir)) {
-            return Err(loam_store::StoreError::InUse(dir.clone()).into());
+        if let Some(dir) =
+            old.iter().map(|(_, dir)| &**dir).chain([first_world]).find(|dir| Store::is_in_use(dir))
+        {
+            return Err(loam_store::StoreError::InUse(dir.to_owned()).into());
         }
         cluster.check_founded()?;
         // Until the end, the folder is refused as a single server's.
         cluster.note_membership()?;
         let (accounts, scratch) = (DataFolder::at(&data).accounts(), cluster.scratch()?);
         let converted = cluster.export(scratch.path())?;
-        for (name, _) in worlds_in(scratch.path()) {
-            cluster.set_aside(&name)?;
+        fs::create_dir_all(cluster.worlds_dir()).map_err(at(&data))?;
+        for (name, from) in worlds_in(scratch.path()) {
+            let usual = cluster.worlds_dir().join(&name);
+            let dest = if name == "main" { first_world } else { &usual };
+            cluster.set_aside(&name, &usual)?;
+            cluster.set_aside(&name, dest)?;
+            loam_store::rename(&from, dest)?;
         }
         if accounts.exists() {
             let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -141,13 +148,8 @@ impl Cluster {
                 &cluster.own_dir().join(format!("accounts-{}", since_1970.as_millis())),
             )?;
         }
-        fs::create_dir_all(cluster.worlds_dir()).map_err(at(&data))?;
         let new = DataFolder::at(scratch.path());
-        let entries = worlds_in(scratch.path())
-            .into_iter()
-            .map(|(_, dir)| dir)
-            .chain([new.accounts(), new.key_file()]);
-        for from in entries.filter(|it| it.exists()) {
+        for from in [new.accounts(), new.key_file()].into_iter().filter(|it| it.exists()) {
             loam_store::rename(
                 &from,
                 &data.join(from.strip_prefix(scratch.path()).unwrap_or(&from)),

@@ -23,3 +23,6 @@ cluster-drained = { $server } has no rooms and no players, and can be stopped
 cluster-not-drained = { $server } still has { $players } players, and these rooms: { $rooms }. Draining goes on. A match moves once it is over, a copy of a template once it is empty, and a world that is not in the store never.
 cluster-unfinished = That has not finished yet; cluster status shows how far it has come.
 cluster-behind = The room { $room } cannot move until its world is in the store again.
+cluster-later = The room { $room } moves as soon as it can: a match once it is over, a copy of a template once it is empty, and a world once it is in the store.
+room-is-waiting = { $room }: not open: only the server { $server } has its world
+world-not-yours-in-network = You have no world "{ $world }". The network's own worlds are deleted from a console.

@@ -23,3 +23,6 @@ cluster-drained = { $server } 上已没有房间和玩家，可以停止了
 cluster-not-drained = { $server } 上仍有 { $players } 名玩家和这些房间：{ $rooms }。清空仍在继续。比赛结束后才会移动，模板副本空了才会移动，不在存储中的世界不会移动。
 cluster-unfinished = 该操作尚未完成；用 cluster status 查看进度。
 cluster-behind = 房间 { $room } 的世界重新存入存储之前，该房间无法迁移。
+cluster-later = 房间 { $room } 会尽快迁移：比赛要等到结束，模板的副本要等到无人，世界要等到存入存储。
+room-is-waiting = { $room }：未开放：只有服务器 { $server } 有它的世界
+world-not-yours-in-network = 你没有名为“{ $world }”的世界。网络自己的世界要在控制台删除。

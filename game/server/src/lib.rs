@@ -77,7 +77,7 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
         return if args.to_network {
             network::import(config, &world.dir)
         } else {
-            network::export(config)
+            network::export(config, &world.dir)
         };
     }
     let (listener, world) = match config {

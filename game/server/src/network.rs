@@ -16,9 +16,9 @@ pub(crate) fn import(config: Config, first_world: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn export(config: Config) -> Result<()> {
+pub(crate) fn export(config: Config, first_world: &Path) -> Result<()> {
     let data = config.data.clone();
-    let done = Cluster::convert_to_single(config)?;
+    let done = Cluster::convert_to_single(config, first_world)?;
     for (world, server) in &done.left_out {
         tracing::warn!(
             "the world {world} is not in the store; copy its folder from the server {server}"
@@ -42,7 +42,15 @@ pub(crate) fn join(
     asked: WorldSpec,
     games: &dyn GameFactory,
 ) -> Result<(Arc<Cluster>, WorldSpec)> {
-    let world = WorldSpec { dir: config.data.join("worlds").join("main"), ..asked };
+    let dir = config.data.join("worlds").join("main");
+    if asked.dir != dir {
+        tracing::warn!(
+            "{} is not used in a network, whose first world is kept in {}",
+            asked.dir.display(),
+            dir.display()
+        );
+    }
+    let world = WorldSpec { dir, ..asked };
     // A game that is misspelt must not become the network's.
     if world.game.is_some() {
         world.check(games)?;

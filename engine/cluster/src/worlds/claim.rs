@@ -23,7 +23,11 @@ use crate::{
     etcd::{Condition, Operation, Transaction},
 };
 
-/// Of each world, so many outdated copies are kept.
+/// Ends the lineage of a copy that has nothing which the store lacks.
+const UPLOADED: &str = "uploaded";
+/// The kind of a folder that the operator has put there. It is never deleted.
+const FOREIGN: &str = "foreign";
+/// Of each world, so many copies with changes that were never uploaded are kept.
 const SET_ASIDE_MAX: usize = 2;
 /// A world that runs elsewhere deletes its old objects now and then, perhaps while they are being read.
 const COPY_TRIES_MAX: u32 = 3;
@@ -115,17 +119,24 @@ impl Cluster {
                 server: self.server().to_owned(),
             });
         }
-        copy.set_aside()?;
-        if copy.aside.exists() {
-            fs::remove_dir_all(&copy.aside).map_err(at(&copy.aside))
-        } else {
-            Ok(())
+        // A pinned world has no lineage either, but it is the one that is meant.
+        let pinned = self.own_dir().join("pinned").join(world);
+        if pinned.exists() && copy.dir.exists() {
+            fs::remove_dir_all(&copy.dir).map_err(at(&copy.dir))?;
         }
+        _ = fs::remove_file(pinned);
+        copy.set_aside()?;
+        let kinds = fs::read_dir(&copy.aside)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|it| it.file_name() != FOREIGN);
+        kinds.map(|it| it.path()).try_for_each(|dir| fs::remove_dir_all(&dir).map_err(at(&dir)))
     }
 
-    /// Moves this server's copy of a world out of `worlds/`.
-    pub(crate) fn set_aside(&self, world: &str) -> Result<()> {
-        self.local_copy(world, &self.worlds_dir().join(world)).set_aside()
+    /// Moves this server's copy of a world out of the way.
+    pub(crate) fn set_aside(&self, world: &str, dir: &Path) -> Result<()> {
+        self.local_copy(world, dir).set_aside()
     }
 
     pub(crate) fn worlds_dir(&self) -> PathBuf {
@@ -188,7 +199,8 @@ impl Claim {
         };
         cluster.apply(&Transaction::new([Condition::CreatedAt(key, 0)], [put]))?;
         // Another server may have made a world of that name meanwhile.
-        cluster.claim_in(&world, store.dir()).map(drop)
+        cluster.claim_in(&world, store.dir())?;
+        Ok(loam_store::write_durably(&cluster.own_dir().join("pinned").join(&world), "")?)
     }
 }
 
@@ -207,25 +219,42 @@ impl LocalCopy {
         Ok(loam_store::write_durably(&self.lineage, format!("{base} {own}"))?)
     }
 
+    /// Call when the store has all that the copy has.
+    pub(super) fn mark_uploaded(&self) -> Result<()> {
+        let fences = String::from_iter(self.lineage().iter().map(|it| format!("{it} ")));
+        Ok(loam_store::write_durably(&self.lineage, fences + UPLOADED)?)
+    }
+
     /// It may have what was never uploaded, so it is not deleted at once.
     pub(super) fn set_aside(&self) -> Result<()> {
         if WorldConfig::read(&self.dir).is_ok_and(|it| it.is_none()) {
             _ = fs::remove_dir(&self.dir);
         }
         if self.dir.exists() {
-            let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-            let dest = self.aside.join(since_1970.as_millis().to_string());
+            // Each kind has places of its own, so that everyday moves push out nothing that could be missed.
+            let (kind, kept_max) = match fs::read_to_string(&self.lineage) {
+                Ok(lineage) if lineage.ends_with(UPLOADED) => ("moved", 1),
+                Ok(_) => ("unsaved", SET_ASIDE_MAX),
+                Err(_) => (FOREIGN, usize::MAX),
+            };
+            let (dir, since_1970) =
+                (self.aside.join(kind), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+            let dest = dir.join(since_1970.as_millis().to_string());
             move_into_place(&self.dir, &dest)?;
-            tracing::info!(
-                "this server's copy of {} is out of date, and is set aside as {}",
+            let notice = format!(
+                "{} is not the network's world of that name as it is now, and is set aside as {}",
                 self.dir.display(),
                 dest.display()
             );
-            let mut all = Vec::from_iter(
-                fs::read_dir(&self.aside).map_err(at(&self.aside))?.flatten().map(|it| it.path()),
-            );
+            if kind == "moved" {
+                tracing::info!("{notice}")
+            } else {
+                tracing::warn!("{notice}")
+            }
+            let mut all =
+                Vec::from_iter(fs::read_dir(&dir).map_err(at(&dir))?.flatten().map(|it| it.path()));
             all.sort();
-            all.truncate(all.len().saturating_sub(SET_ASIDE_MAX));
+            all.truncate(all.len().saturating_sub(kept_max));
             thread::spawn(move || all.iter().try_for_each(fs::remove_dir_all));
         }
         _ = fs::remove_file(&self.lineage);

@@ -167,9 +167,12 @@ impl Uploader {
         let Self { fence, copy, journal, checkpointing, .. } = self;
         _ = checkpointing.map(|(thread, _)| thread.join());
         drop(journal);
-        if lock(status).is_lost
-            && let Err(cause) = copy.set_aside()
-        {
+        let outcome = match &*lock(status) {
+            Status { is_lost: true, .. } => copy.set_aside(),
+            Status { failure: None, .. } => copy.mark_uploaded(),
+            _ => Ok(()),
+        };
+        if let Err(cause) = outcome {
             tracing::warn!("{cause}");
         }
         drop(fence);

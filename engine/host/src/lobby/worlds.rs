@@ -253,10 +253,19 @@ impl Worlds {
         label: &str,
         is_using: impl Fn(&Path) -> bool,
     ) -> Result<String, Text> {
-        let by_folder =
-            || self.owned.keys().find(|folder| actor.is_operator() && *folder == label).cloned();
+        // In a network, removing a folder does not delete its world, so the console can delete any.
+        let shared = self.shared.iter().filter(|_| actor.is_console());
+        let by_folder = || {
+            self.owned
+                .keys()
+                .chain(shared)
+                .find(|folder| actor.is_operator() && *folder == label)
+                .cloned()
+        };
         let folder = self.own_folder(actor, label).or_else(by_folder);
-        let folder = folder.ok_or_else(|| Text::key("world-not-yours").with("world", label))?;
+        let unknown =
+            if self.shared.is_empty() { "world-not-yours" } else { "world-not-yours-in-network" };
+        let folder = folder.ok_or_else(|| Text::key(unknown).with("world", label))?;
         let dir = env.worlds_dir().join(&folder);
         if is_using(&dir) || Store::is_in_use(&dir) {
             return Err(Text::key("world-in-use").with("world", label));
@@ -267,8 +276,8 @@ impl Worlds {
         records.run_in_background(move || {
             let deleted = match cluster {
                 Some(cluster) => cluster
-                    .delete_world(&world)
-                    .and_then(|()| cluster.discard(&world))
+                    .discard(&world)
+                    .and_then(|()| cluster.delete_world(&world))
                     .map_err(|it| it.to_string()),
                 None if dir.exists() => std::fs::remove_dir_all(&dir).map_err(|it| it.to_string()),
                 None => Ok(()),

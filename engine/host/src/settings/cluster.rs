@@ -97,7 +97,9 @@ impl ClusterSettings {
                 has_public_certificate: !self.store_uses_authority,
             })
         };
-        let file = |path: &Option<PathBuf>| path.as_ref().map(|it| data.join(it));
+        let file = |path: &Option<PathBuf>| {
+            path.as_ref().filter(|it| !it.as_os_str().is_empty()).map(|it| data.join(it))
+        };
         let certificate_and_key = match (file(&self.certificate), file(&self.key)) {
             (Some(_), None) => return Err(needed("cluster.key", "cluster.certificate")),
             (None, Some(_)) => return Err(needed("cluster.certificate", "cluster.key")),

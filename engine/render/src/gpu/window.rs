@@ -1,6 +1,10 @@
 //! A window's surface, kept usable through resizing, minimising and loss.
 
-use std::{fmt::Debug, sync::Arc};
+use std::{
+    fmt::Debug,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
 
 use wgpu::{
     CurrentSurfaceTexture, TextureFormat,
@@ -109,6 +113,16 @@ impl WindowSurface {
         };
         let target = Target::of(&self.gpu, texture.texture.clone());
         Ok(Some(WindowFrame { target, texture, queue: self.gpu.queue.clone() }))
+    }
+}
+
+impl Drop for WindowSurface {
+    fn drop(&mut self) {
+        // wgpu never takes back a frame whose device was lost, and on Vulkan then panics over it. The
+        // swap chain is destroyed all the same.
+        if self.gpu.check().is_err() {
+            _ = catch_unwind(AssertUnwindSafe(|| self.surface = None));
+        }
     }
 }
 

@@ -118,6 +118,7 @@ impl Rig {
             shows_players: false,
             commands,
             texts,
+            overflowing: Vec::new(),
             client,
             script,
             now,

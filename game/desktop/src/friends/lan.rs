@@ -107,7 +107,16 @@ fn entry(service: &ResolvedService) -> Option<ServerEntry> {
 
 /// This machine's address on the local network, or else the loopback address.
 pub(crate) fn own_ip() -> IpAddr {
+    // A network with no router has no route to pick.
+    let any = || {
+        if_addrs::get_if_addrs()
+            .ok()?
+            .into_iter()
+            .map(|it| it.ip())
+            .find(|it| it.is_ipv4() && !it.is_loopback())
+    };
     source_for(Ipv4Addr::UNSPECIFIED.into(), MDNS_GROUP.into())
+        .or_else(any)
         .unwrap_or(Ipv4Addr::LOCALHOST.into())
 }
 

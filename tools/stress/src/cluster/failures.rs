@@ -42,7 +42,7 @@ pub(super) enum Failure {
     StoreDown,
     /// A world with a pack and a mod is taken over
     WorldFiles,
-    /// One of a world's objects is damaged, and then missing
+    /// One of a world's objects is damaged, and then missing, and the world is put back from a copy
     ObjectDamaged,
     /// Rooms of one name, registrations of one name, and uses of one ticket, all at once
     Races,
@@ -271,6 +271,7 @@ fn world_files(site: &mut Site) -> Result<Value> {
 
 fn object_damaged(site: &mut Site) -> Result<Value> {
     site.order(0, &["room close other"])?;
+    fs::rename(site.export()?.path().join("worlds/other"), site.root.join("before"))?;
     site.servers.iter().for_each(|it| _ = fs::remove_dir_all(it.dir.join("worlds/other")));
     // The store's file server reaches the same objects, and asks for no signature.
     let list = |path: &str| -> Result<Vec<Value>> {
@@ -299,6 +300,13 @@ fn object_damaged(site: &mut Site) -> Result<Value> {
         site.servers.iter().all(|it| !it.dir.join("worlds/other").exists()),
         "a world was made in its place"
     );
+    let (backup, dir) = (site.root.join("before"), site.servers[1].dir.join("worlds/other"));
+    site.order(1, &["world delete other"])?;
+    site.until("it is deleted", |site| Ok(!site.order(1, &["world list"])?.contains("other")))?;
+    fs::create_dir_all(site.servers[1].dir.join("worlds"))?;
+    fs::rename(backup, dir)?;
+    site.order(1, &["room create other", "cluster move other three"])?;
+    site.verify()?;
     Ok(json!({ "workload": "cluster" }))
 }
 

@@ -11,7 +11,7 @@ use crate::{
         actor::Actor,
         network::{Order, Plan},
         parts::Parts,
-        rooms::{Blueprint, check_admission, check_password},
+        rooms::{Blueprint, MAIN_ROOM_NAME, check_admission, check_password, room_key},
     },
     messages::ToRoom,
 };
@@ -31,6 +31,8 @@ pub(in crate::lobby) fn open_room(
     }
     let (view, exists) = (network.view(), blueprint.map.purpose == Purpose::Existing);
     let mut plan = Plan { is_new: true, ..Plan::new(env, view.own_name(), blueprint) };
+    // The main room may have been closed, to replace its world.
+    plan.blueprint.is_main = actor.is_console() && room_key(plan.name()) == MAIN_ROOM_NAME;
     // A folder that the operator has put here becomes the network's by being opened here.
     if exists && plan.blueprint.map.world().is_some_and(|it| !view.worlds().contains_key(it)) {
         plan.wanted = Some(view.own_name().to_owned());

@@ -32,6 +32,11 @@ pub(super) fn describe_plan(view: &View, plan: &Plan, reader: &Actor) -> Text {
             .with("observers", info.observers)
             .with("owner", info.owner.as_ref().map_or("-", |it| it.as_str()))
             .with("server", server),
+        None if let Some(server) =
+            view.pinned_to(plan).filter(|&it| !view.servers().contains_key(it)) =>
+        {
+            Text::key("room-is-waiting").with("server", server)
+        }
         _ if view.is_stuck(plan) || cause.is_some() => Text::key("room-is-stuck")
             .with_arg("cause", cause.unwrap_or_else(|| Arg::Key("room-no-server".to_owned()))),
         _ => Text::key("room-is-opening"),

@@ -105,6 +105,8 @@ pub(crate) struct Hosting {
     pub(crate) info: Option<RoomInfo>,
     /// Whether the store lacks its world's last changes, so that it cannot move.
     pub(crate) is_behind: bool,
+    /// Whether it is open and cannot move now, for that or any other reason.
+    pub(crate) stays: bool,
 }
 
 /// What a server tells all others. It arrives at most once.

@@ -17,6 +17,6 @@ pub(crate) use self::{
     blueprint::Blueprint,
     entry::{RoomEntry, room_key},
     list::{MAIN_ROOM, Rooms},
-    saved::{SavedRooms, configured_rotation},
+    saved::{MAIN_ROOM_NAME, SavedRooms, configured_rotation},
     seating::change_seat,
 };

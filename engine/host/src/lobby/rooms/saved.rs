@@ -19,7 +19,7 @@ use crate::{
     },
 };
 
-const MAIN_ROOM_NAME: &str = "main";
+pub(crate) const MAIN_ROOM_NAME: &str = "main";
 
 pub(crate) struct SavedRooms {
     /// By [`room_key`].

@@ -89,6 +89,7 @@ impl HostedRooms {
                 plan: plan.id,
                 info: None,
                 is_behind: false,
+                stays: false,
             };
             round.put_if(Section::Rooms, key, &claim, Some((Section::Plans, key.clone())));
         }
@@ -189,6 +190,7 @@ impl Hosted {
             plan: plan.id,
             info,
             is_behind: room.is_behind(),
+            stays: is_open && (!room.can_move() || view.pinned_to(plan).is_some()),
         };
         if view.claim(&self.key) != Some(&claim) {
             round.put(Section::Rooms, &self.key, &claim);

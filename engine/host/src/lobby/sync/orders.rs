@@ -126,7 +126,8 @@ impl Pending {
                 Some(plan) if !view.can_host(to, plan) => Some(Err(failure(plan.id))),
                 Some(plan) if plan.wanted.as_ref() == Some(to) => {
                     self.plan = Some(plan.id);
-                    None
+                    let stays = view.hosting(plan).is_some_and(|it| it.stays);
+                    stays.then(|| Err(Text::key("cluster-later").with("room", room)))
                 }
                 Some(_) if self.plan.is_some() => Some(Err(Text::key("command-called-off"))),
                 Some(plan) => {
@@ -171,7 +172,10 @@ fn drained(view: &View, server: &str, is_late: bool) -> Outcome {
     if rooms.is_empty() && players == 0 && (is_settled || is_late) {
         return Some(Ok(Text::key("cluster-drained").with("server", server)));
     }
-    is_late.then(|| {
+    let only_stayers = !rooms.is_empty()
+        && view.rooms_on(server).all(|(_, it)| it.stays)
+        && view.players_on(server).all(|it| it.room.is_some());
+    (is_late || is_settled && only_stayers).then(|| {
         Err(Text::key("cluster-not-drained")
             .with("server", server)
             .with("players", players)
