@@ -162,3 +162,4 @@ pregen-running = Generating: { $done } of { $count } chunks, with at least { $ti
 pregen-too-large = That is { $count } chunks, and one run takes up to { $max }.
 
 mods-overworld-only = A mod's nodes can be placed only in the overworld.
+pregen-busy = Land is being generated already. Wait for that, or use "pregen stop".

@@ -149,3 +149,4 @@ pregen-running = 正在生成：{ $done }/{ $count } 个区块，至少还需 { 
 pregen-too-large = 那有 { $count } 个区块，而一次最多生成 { $max } 个。
 
 mods-overworld-only = 模组的方块只能放置在主世界。
+pregen-busy = 已经在预生成地形。请等待完成，或使用“pregen stop”。

@@ -132,14 +132,9 @@ impl Display {
         self.grab != CursorGrabMode::None
     }
 
-    /// How much of the mouse's motion turns the view. Only X11 cannot lock the pointer, and while
-    /// that is confined, it reports each motion twice.
+    /// How much of the mouse's motion turns the view.
     pub(crate) fn motion_share(&self) -> f32 {
-        match self.grab {
-            CursorGrabMode::None => 0.0,
-            CursorGrabMode::Confined if cfg!(target_os = "linux") && !self.is_wayland => 0.5,
-            CursorGrabMode::Confined | CursorGrabMode::Locked => 1.0,
-        }
+        motion_share(self.grab, cfg!(target_os = "linux") && !self.is_wayland)
     }
 
     /// A window without the focus never holds the pointer. A refusal is tried again next time.
@@ -193,5 +188,28 @@ impl Display {
             self.awaits_callback_since.get_or_insert_with(Instant::now);
         }
         frame.present();
+    }
+}
+
+/// Only X11 cannot lock the pointer, and while that is confined, it reports each motion twice.
+fn motion_share(grab: CursorGrabMode, is_x11: bool) -> f32 {
+    match grab {
+        CursorGrabMode::None => 0.0,
+        CursorGrabMode::Confined if is_x11 => 0.5,
+        CursorGrabMode::Confined | CursorGrabMode::Locked => 1.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_motion_that_x11_reports_twice_turns_as_far_as_one_elsewhere() {
+        assert_eq!(
+            2.0 * motion_share(CursorGrabMode::Confined, true),
+            motion_share(CursorGrabMode::Locked, false)
+        );
+        assert_eq!(motion_share(CursorGrabMode::Confined, false), 1.0);
     }
 }

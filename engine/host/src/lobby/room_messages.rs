@@ -68,8 +68,10 @@ pub(super) fn handle(lobby: &mut Parts, commands: &LobbyCommands, id: RoomId, me
                 (lobby.env.games().lineup(&world.mode), world.is_throwaway);
             room.arrive(&mut lobby.members, destination, world, lineup);
             lobby.saved_rooms.update(&lobby.env, room);
-            if !is_throwaway && lobby.env.settings().owner.is_none() {
-                actions::reserve_names(lobby, reserved);
+            match lobby.env.settings().owner {
+                _ if is_throwaway => {}
+                Some(_) => lobby.accounts.note_belongings(&reserved),
+                None => actions::reserve_names(lobby, reserved),
             }
         }
         ToLobby::Travelled { requester, steps, result } => {

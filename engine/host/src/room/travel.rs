@@ -235,10 +235,15 @@ impl Room {
                     has_own_privileges: level.sim.has_own_privileges(),
                     commands: commands.grammar(),
                 };
+                let mut reserved = store.config().reserved_players.clone();
+                if self.settings.owner.is_some() {
+                    // Damage is reported when that player joins.
+                    reserved.extend(store.read_players().into_iter().flatten().map(|it| it.name));
+                }
                 self.lobby.send(ToLobby::Arrived {
                     destination: travel.destination.clone(),
                     world,
-                    reserved: store.config().reserved_players.clone(),
+                    reserved,
                 });
                 travel.stage = TravelStage::AwaitingPlayers;
             }

@@ -95,7 +95,7 @@ fn show_fields(
 pub(super) fn player_field(ui: &mut Ui, cx: &mut ScreenContext<'_>) -> bool {
     let label = cx.tr("servers-name");
     text_row(ui, &label, Field::new("player name", &mut cx.settings.name, PlayerName::CHARS_MAX));
-    let has_name = cx.settings.name.parse::<PlayerName>().is_ok();
+    let has_name = cx.settings.name.parse::<PlayerName>().is_ok_and(|it| !it.is_of_computer());
     if !has_name {
         note(ui, &cx.tr("servers-bad-name"), EMBER);
     }

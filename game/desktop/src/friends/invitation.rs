@@ -16,6 +16,8 @@ pub(crate) struct Invitation {
     /// The fingerprint of the host's key.
     pub(crate) key: [u8; 32],
     pub(crate) code: InvitationCode,
+    /// Tells the host's worlds apart, since a friend has a token for each.
+    pub(crate) world: u32,
 }
 
 impl Invitation {
@@ -60,6 +62,7 @@ mod tests {
             addresses: addresses.into(),
             key: [0xfb; 32],
             code: InvitationCode([7; 12]),
+            world: 9,
         };
         let link = invitation.to_string();
         for text in

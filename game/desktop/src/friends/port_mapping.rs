@@ -16,8 +16,10 @@ use tokio::{
     time::timeout,
 };
 
-/// A router that has not answered by then has refused. It is asked again after as long.
+/// A router that has not answered by then counts as having refused, until it does.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
+/// Asking again calls off the last request, and with it the removal of a mapping that it may yet make.
+const RETRY_PERIOD: Duration = Duration::from_secs(60);
 
 /// Keeps the mapping renewed. Dropping it removes the mapping, which can take some seconds.
 pub(crate) struct PortMapping {
@@ -36,6 +38,14 @@ impl PortMapping {
                 tokio::select! {
                     () = keep_mapped(&client, port, &report) => {}
                     _ = stopped => {}
+                }
+                if *report.borrow() == Router::Asking {
+                    // A mapping can be removed only once it is known.
+                    _ = timeout(
+                        ANSWER_TIMEOUT,
+                        client.watch_external_address().wait_for(Option::is_some),
+                    )
+                    .await;
                 }
                 client.deactivate();
                 // Requests are dealt with in order, so this one's answer means that the mapping has gone.
@@ -69,10 +79,15 @@ async fn keep_mapped(client: &Client, port: NonZeroU16, report: &watch::Sender<R
     loop {
         // This does nothing while there is a mapping.
         client.update_local_port(port);
-        if let Ok(Err(_)) = timeout(ANSWER_TIMEOUT, outside.changed()).await {
-            return;
+        for wait in [ANSWER_TIMEOUT, RETRY_PERIOD] {
+            let answer = timeout(wait, outside.changed()).await;
+            report.send_replace(judge(*outside.borrow_and_update()));
+            match answer {
+                Ok(Ok(())) => break,
+                Ok(Err(_)) => return,
+                Err(_) => {}
+            }
         }
-        report.send_replace(judge(*outside.borrow_and_update()));
     }
 }
 

@@ -38,7 +38,11 @@ impl RemoteServer {
     }
 
     pub(crate) fn invited_by(invitation: Invitation) -> Self {
-        let label = format!("{}.friend.invalid", Fingerprint::from_bytes(invitation.key));
+        let label = format!(
+            "{:x}.{}.friend.invalid",
+            invitation.world,
+            Fingerprint::from_bytes(invitation.key)
+        );
         let address = Address::parse(&label, 0).expect("a fingerprint has only letters and digits");
         let entrance = Entrance { code: Some(invitation.code), ..Entrance::default() };
         Self { invitation: Some(invitation), ..Self::new(address, entrance, None) }

@@ -21,6 +21,7 @@ pub(crate) struct LocalServer {
     address: SocketAddr,
     key: Fingerprint,
     code: InvitationCode,
+    world_tag: u32,
     is_ready: bool,
     is_paused: bool,
     opening: Option<Opening>,
@@ -41,6 +42,9 @@ impl LocalServer {
         owner: Owner,
     ) -> Result<Self, NetError> {
         let (key, code) = (ServerKey::generate()?, owner.code);
+        let [a, b, c, d, ..] =
+            *blake3::hash(world.dir.file_name().unwrap_or_default().as_encoded_bytes()).as_bytes();
+        let world_tag = u32::from_le_bytes([a, b, c, d]);
         let listener = QuicListener::bind_own(&key, TO_SERVER_BYTES_MAX)?;
         let settings = loam_host::Settings {
             owner: Some(owner),
@@ -52,6 +56,7 @@ impl LocalServer {
             server: Server::start(games, world, settings, Box::new(listener)),
             key: key.fingerprint(),
             code,
+            world_tag,
             is_ready: false,
             is_paused: false,
             opening: None,
@@ -122,7 +127,12 @@ impl LocalServer {
         if let Router::Mapped(outside) = opening.router() {
             addresses.push(outside.into());
         }
-        Some(Invitation { addresses, key: opening.key.to_bytes()?, code: self.code })
+        Some(Invitation {
+            addresses,
+            key: opening.key.to_bytes()?,
+            code: self.code,
+            world: self.world_tag,
+        })
     }
 }
 

@@ -138,8 +138,12 @@ fn entry(dir: PathBuf) -> Option<WorldEntry> {
 pub(crate) fn owner_of(dir: &Path, own_name: &str) -> Result<String, Report> {
     let mut file = TomlFile::new(dir.join(PLAYER_FILE));
     let config = WorldConfig::read(dir);
-    if matches!(config, Ok(None))
+    // A world that has only lost its `world.toml` is not new.
+    let is_new =
+        matches!(config, Ok(None)) && ![PLAYER_FILE, "db"].iter().any(|it| dir.join(it).exists());
+    if is_new
         && let Ok(name) = own_name.parse::<PlayerName>()
+        && !name.is_of_computer()
     {
         file.write(&Player { name })?;
     }
@@ -227,6 +231,15 @@ mod tests {
             assert_eq!(owner_of(&copy.dir, "Grace").unwrap(), "Ada");
         }
         assert_eq!((worlds.list().len(), entry(dir).unwrap().backups.len()), (3, 1));
+    }
+
+    #[test]
+    fn a_world_that_has_lost_its_settings_keeps_its_owner() {
+        let dir = tempfile::tempdir().unwrap();
+        assert_eq!(["Ada", "Grace"].map(|it| owner_of(dir.path(), it).unwrap()), ["Ada"; 2]);
+        let old = tempfile::tempdir().unwrap();
+        std::fs::create_dir(old.path().join("db")).unwrap();
+        assert_eq!(owner_of(old.path(), "Ada").unwrap(), OWNER);
     }
 
     #[test]

@@ -249,6 +249,22 @@ fn commands_of_mods_come_first_and_a_role_gives_the_privilege_of_its_name() {
 }
 
 #[test]
+fn a_mods_privilege_goes_with_its_account_and_can_be_revoked_beside_a_role_of_its_name() {
+    let mut rig =
+        with_ann(folder(r#"core.register_privilege("mason", {give_to_singleplayer = false})"#));
+    let holds = "core.check_player_privs('ann', 'mason')";
+    for (lines, is_held) in [
+        (&["grant ann mason"][..], "true"),
+        (&["role create mason", "revoke ann mason"], "false"),
+        (&["role delete mason", "grant ann mason"], "true"),
+        (&["account reset ann", "account delete ann"], "false"),
+    ] {
+        lines.iter().for_each(|line| assert!(!rig.command(line).starts_with("error"), "{line}"));
+        assert_eq!(rig.eval(&format!("({holds})")), is_held, "{lines:?}");
+    }
+}
+
+#[test]
 fn worldedit_runs_unchanged_but_not_in_somebody_elses_region() {
     let dir = folder("");
     copy(

@@ -14,6 +14,7 @@ pub(crate) struct Moderation {
     bans: RecordTable<Sanction>,
     mutes: RecordTable<Sanction>,
     allowed: RecordTable<PlayerName>,
+    has_new_ban: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,7 @@ impl Moderation {
             bans: records.load(Table::Bans)?,
             mutes: records.load(Table::Mutes)?,
             allowed: records.load(Table::Allowed)?,
+            has_new_ban: false,
         })
     }
 
@@ -58,7 +60,13 @@ impl Moderation {
     }
 
     pub(crate) fn impose(&mut self, kind: SanctionKind, key: String, sanction: Sanction) {
+        self.has_new_ban |= matches!(kind, SanctionKind::Ban);
         self.table(kind).insert(key, sanction);
+    }
+
+    /// Whether anybody has been banned since the server started.
+    pub(crate) fn has_new_ban(&self) -> bool {
+        self.has_new_ban
     }
 
     /// Returns whether there was such a sanction.

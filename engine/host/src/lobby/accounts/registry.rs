@@ -1,5 +1,7 @@
 //! The registered names, and the deletions that worlds have yet to hear of.
 
+use std::collections::BTreeSet;
+
 use loam_protocol::{PlayerName, Privileges, Text, Token};
 use loam_store::{Account, Deletion, StoreError, Table};
 
@@ -22,6 +24,8 @@ const TOKENS_MAX: usize = 8;
 pub(crate) struct Accounts {
     accounts: RecordTable<Account>,
     deletions: RecordTable<Deletion>,
+    /// In a game of one's own: the identities that its worlds have a player of, with an account or not.
+    with_belongings: BTreeSet<String>,
 }
 
 impl Accounts {
@@ -29,6 +33,7 @@ impl Accounts {
         Ok(Self {
             accounts: records.load(Table::Accounts)?,
             deletions: records.load(Table::Deletions)?,
+            with_belongings: BTreeSet::new(),
         })
     }
 
@@ -38,6 +43,14 @@ impl Accounts {
 
     pub(crate) fn contains(&self, name: &PlayerName) -> bool {
         self.get(name).is_some()
+    }
+
+    pub(crate) fn has_belongings(&self, name: &PlayerName) -> bool {
+        self.with_belongings.contains(&name.identity())
+    }
+
+    pub(crate) fn note_belongings(&mut self, names: &[PlayerName]) {
+        self.with_belongings.extend(names.iter().map(PlayerName::identity));
     }
 
     /// Changes with the password. `None` for a name that is not registered.

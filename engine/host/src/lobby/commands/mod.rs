@@ -64,7 +64,9 @@ impl LobbyCommands {
         // A privilege that the server does not have, or that the requester cannot grant there, may be one of the game's.
         let is_games = room.world().is_some_and(|it| it.has_own_privileges)
             && roles::role_named_in(&line).is_some_and(|role| {
-                !lobby.roles.exists(&role) || self.tree.parse(&line, actor.rights()).is_err()
+                !lobby.roles.exists(&role)
+                    || roles::revokes_unheld(lobby, &line, &role)
+                    || self.tree.parse(&line, actor.rights()).is_err()
             });
         let is_rooms = match requester.member() {
             Some(_) => is_for_room_first(grammar, &line),

@@ -245,3 +245,12 @@ fn describe(name: &str, role: &StoredRole) -> Text {
         .with("prefix", or_none(role.prefix.clone()))
         .with("colour", or_none(colour.unwrap_or_default()))
 }
+
+/// Whether the line takes a named role from a player who lacks it, and so can only mean a mod's privilege of that name.
+pub(super) fn revokes_unheld(lobby: &Parts, line: &str, role: &str) -> bool {
+    let grants =
+        line.split_whitespace().nth(1).and_then(|it| actions::grants_of(lobby, &it.parse().ok()?));
+    command_name(line).eq_ignore_ascii_case("revoke")
+        && Privileges::named(role).is_none()
+        && grants.is_none_or(|it| it.roles.iter().all(|it| it != role))
+}

@@ -222,12 +222,15 @@ impl PendingLogin {
         };
         let account = gate.accounts.get(&name);
         let has_password = account.is_some_and(|account| !account.password_hash.is_empty());
+        let is_known = account.is_some() || gate.accounts.has_belongings(&name);
         // Digests are compared, so that the time taken tells nothing.
         let is_invited = owner
             .zip(entrance.code)
+            // Whoever was banned has the code too, and could come back under another name.
+            .filter(|_| !gate.moderation.has_new_ban())
             .is_some_and(|(owner, code)| blake3::hash(&owner.code.0) == blake3::hash(&code.0));
         self.step = match (password, account) {
-            (password, None) if is_invited => {
+            (password, _) if is_invited && !is_known => {
                 self.step = Step::AwaitingOwner(name, entrance, password);
                 return self.admit(gate);
             }
@@ -235,7 +238,7 @@ impl PendingLogin {
                 let request = JoinRequest {
                     name: name.clone(),
                     address: describe_address(self.link.remote()),
-                    is_known: account.is_some(),
+                    is_known,
                 };
                 join_queue.add(gate.owner(), self.id, request)?;
                 self.link.send(Channel::Control, ToClient::AwaitingHost.encode());

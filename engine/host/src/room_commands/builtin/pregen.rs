@@ -43,6 +43,9 @@ fn begin(level: &mut Level, call: &Call, area: Region) -> CommandResult {
     if level.saver().store().is_throwaway() {
         return Err(Text::key("save-throwaway"));
     }
+    if level.pregen.job().is_some() {
+        return Err(Text::key("pregen-busy"));
+    }
     if job.total() > CHUNKS_MAX {
         return Err(Text::key("pregen-too-large")
             .with_count("count", job.total())
