@@ -238,7 +238,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         assert_eq!(["Ada", "Grace"].map(|it| owner_of(dir.path(), it).unwrap()), ["Ada"; 2]);
         let old = tempfile::tempdir().unwrap();
-        std::fs::create_dir(old.path().join("db")).unwrap();
+        fs::create_dir(old.path().join("db")).unwrap();
         assert_eq!(owner_of(old.path(), "Ada").unwrap(), OWNER);
     }
 
