@@ -24,7 +24,8 @@ const SEND_RETRY_PERIOD: Duration = Duration::from_millis(1);
 
 pub(super) struct Socket {
     udp: UdpSocket,
-    state: UdpSocketState,
+    /// `None` where the system lacks the options for batches and congestion marks, as Wine does.
+    state: Option<UdpSocketState>,
     address: SocketAddr,
 }
 
@@ -44,7 +45,7 @@ impl Socket {
         socket.bind(&address.into())?;
         socket.set_nonblocking(true)?;
         let mut udp = UdpSocket::from_std(socket.into());
-        let state = UdpSocketState::new((&udp).into())?;
+        let state = UdpSocketState::new((&udp).into()).ok();
         registry.register(&mut udp, Token(0), Interest::READABLE)?;
         Ok(Self { address: udp.local_addr()?, udp, state })
     }
@@ -54,11 +55,11 @@ impl Socket {
     }
 
     pub(super) fn may_fragment(&self) -> bool {
-        self.state.may_fragment()
+        self.state.as_ref().is_none_or(UdpSocketState::may_fragment)
     }
 
     pub(super) fn segments_max(&self) -> usize {
-        self.state.max_gso_segments().min(SEGMENTS_MAX)
+        self.state.as_ref().map_or(1, |it| it.max_gso_segments().min(SEGMENTS_MAX))
     }
 
     /// Sends what quinn has written to `buffer`, and empties that.
@@ -71,8 +72,11 @@ impl Socket {
             src_ip: transmit.src_ip,
         };
         for _ in 0..SEND_TRIES_MAX {
-            // The only error that this reports is a full buffer.
-            if self.state.send((&self.udp).into(), &packets).is_ok() {
+            let sent = match &self.state {
+                Some(state) => state.send((&self.udp).into(), &packets),
+                None => self.udp.send_to(packets.contents, packets.destination).map(drop),
+            };
+            if !sent.is_err_and(|it| it.kind() == io::ErrorKind::WouldBlock) {
                 break;
             }
             std::thread::sleep(SEND_RETRY_PERIOD);
@@ -90,7 +94,16 @@ impl Socket {
         let mut slices: [_; BATCH_SIZE] =
             std::array::from_fn(|_| IoSliceMut::new(pieces.next().unwrap_or_default()));
         let mut metas = [RecvMeta::default(); BATCH_SIZE];
-        match self.udp.try_io(|| self.state.recv((&self.udp).into(), &mut slices, &mut metas)) {
+        let received = match &self.state {
+            Some(state) => {
+                self.udp.try_io(|| state.recv((&self.udp).into(), &mut slices, &mut metas))
+            }
+            None => self.udp.recv_from(&mut slices[0]).map(|(length, from)| {
+                (metas[0].addr, metas[0].len, metas[0].stride) = (from, length, length);
+                1
+            }),
+        };
+        match received {
             Ok(count) => {
                 for (meta, slice) in metas.iter().zip(&slices).take(count) {
                     for packet in slice[..meta.len].chunks(meta.stride.max(1)) {
