@@ -185,10 +185,6 @@ fn an_invitation_admits_a_new_name_and_the_host_goes_by_their_own() {
     }
     rig.say(host, "welcome");
     assert!(rig.chat(bob).iter().any(|line| line == "<Ada> welcome"));
-    rig.say(host, "/ban bob");
-    let renamed = rig.connect(invited("bobby", owner.code), Default::default());
-    rig.run(40);
-    assert_eq!(rig.seats[renamed].client.state(), ClientState::AwaitingHost);
     rig.say(bob, "/tell ada thanks");
     assert!(rig.chat(host).iter().any(|line| line.contains("thanks")));
 
@@ -197,6 +193,10 @@ fn an_invitation_admits_a_new_name_and_the_host_goes_by_their_own() {
     rig.seats.insert(host, sleeper);
     rig.run(10);
     assert!(is_in(&rig, host), "a minute of silence does not end the owner's game");
+    rig.say(host, "/ban bob");
+    let renamed = rig.connect(invited("bobby", owner.code), Default::default());
+    rig.run(40);
+    assert_eq!(rig.seats[renamed].client.state(), ClientState::AwaitingHost);
 }
 
 #[test]
