@@ -99,6 +99,9 @@ impl Machine {
             .args(["netns", "exec", &self.name, "setpriv", "--pdeathsig", "KILL"])
             .args(&self.command)
             .current_dir(&self.dir);
+        // The kernel would wake a paused program whose group's parent shell has ended.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         self.child =
             Some(command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log).spawn()?);
         Ok(())
