@@ -311,12 +311,7 @@ impl Client {
                 self.play = Some(Play::new(arrival, Arc::clone(&loaded.content), &self.options)?);
                 self.destination = None;
             }
-            (message, ..) => {
-                return Err(Disconnect::protocol_error(format!(
-                    "it sent {} out of turn",
-                    message.kind()
-                )));
-            }
+            (message, ..) => return Err(Disconnect::out_of_turn(&message)),
         }
         Ok(())
     }

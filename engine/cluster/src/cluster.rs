@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeSet,
     fmt, fs,
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket},
+    net::IpAddr,
     path::{Path, PathBuf},
     sync::{
         Arc, Mutex,
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tempfile::TempDir;
 
 use crate::{
-    ClusterError, Config,
+    Config,
     bucket::Bucket,
     conversion::has_own_data,
     error::{Result, at, setup},
@@ -29,8 +29,6 @@ use crate::{
 const FORMAT: u32 = 1;
 /// In a data folder.
 pub(crate) const OWN_DIR: &str = "cluster";
-/// In [`OWN_DIR`]. It holds the id of the network that the data folder belongs to.
-pub(crate) const MEMBER_FILE: &str = "network";
 
 pub struct Cluster {
     pub(crate) config: Config,
@@ -203,15 +201,7 @@ impl Cluster {
 
     /// The address from which this machine reaches etcd.
     pub fn own_ip(&self) -> Option<IpAddr> {
-        let etcd = *self.etcd.endpoint().socket_addrs(|| None).ok()?.first()?;
-        let any: IpAddr = if etcd.is_ipv4() {
-            Ipv4Addr::UNSPECIFIED.into()
-        } else {
-            Ipv6Addr::UNSPECIFIED.into()
-        };
-        // Connecting a UDP socket only picks a route.
-        let socket = UdpSocket::bind((any, 0)).ok()?;
-        socket.connect(etcd).and_then(|()| socket.local_addr()).ok().map(|it| it.ip())
+        loam_net::source_for(*self.etcd.endpoint().socket_addrs(|| None).ok()?.first()?)
     }
 
     /// Whether the other servers are sure to take this one for alive.
@@ -254,7 +244,7 @@ impl Cluster {
 
     pub(crate) fn note_membership(&self) -> Result<()> {
         DataFolder::at(&self.config.data).create()?;
-        Ok(loam_store::write_durably(&self.own_dir().join(MEMBER_FILE), &self.charter.id)?)
+        Ok(loam_store::write_durably(&member_file(&self.config.data), &self.charter.id)?)
     }
 
     fn scratch_dir(&self) -> PathBuf {
@@ -274,8 +264,13 @@ impl PartialEq for Cluster {
     }
 }
 
+/// It holds the id of the network that the data folder belongs to.
+pub(crate) fn member_file(data: &Path) -> PathBuf {
+    data.join(OWN_DIR).join("network")
+}
+
 pub(crate) fn read_membership(data: &Path) -> Result<Option<String>> {
-    let path = data.join(OWN_DIR).join(MEMBER_FILE);
+    let path = member_file(data);
     path.exists().then(|| fs::read_to_string(&path).map_err(at(&path))).transpose()
 }
 
@@ -284,8 +279,7 @@ pub(crate) fn to_json(value: &impl Serialize) -> Vec<u8> {
 }
 
 pub(crate) fn from_json<T: DeserializeOwned>(found: &KeyValue) -> Result<T> {
-    let unreadable =
-        |_| ClusterError::Setup(format!("etcd's key {} cannot be read", found.key.escape_ascii()));
+    let unreadable = |_| setup(format!("etcd's key {} cannot be read", found.key.escape_ascii()));
     serde_json::from_slice(&found.value).map_err(unreadable)
 }
 

@@ -11,8 +11,8 @@ use loam_store::{AccountStore, DataFolder, RowChange, Store, WorldConfig};
 
 use crate::{
     Cluster, ClusterError, Config, Section, WorldEntry,
-    cluster::{Charter, MEMBER_FILE, OWN_DIR, from_json, read_membership, to_json},
-    directory::batches,
+    cluster::{Charter, OWN_DIR, from_json, member_file, read_membership, to_json},
+    directory::apply_all,
     error::{Result, at, setup},
     etcd::{KeyValue, Operation, Transaction},
 };
@@ -94,7 +94,7 @@ impl Cluster {
                 [Operation::Put { key, value: row.value().unwrap_or_default().to_vec(), lease: 0 }],
             )
         };
-        batches(rows.iter().map(put)).iter().try_for_each(|it| cluster.apply(it).map(drop))?;
+        apply_all(&cluster, rows.iter().map(put))?;
         for (name, dir) in &worlds {
             let claim = cluster.claim_in(name, dir)?;
             let config = WorldConfig::read(dir)?
@@ -156,7 +156,7 @@ impl Cluster {
             )?;
         }
         _ = fs::remove_dir_all(cluster.own_dir().join("lineage"));
-        let member_file = data.join(OWN_DIR).join(MEMBER_FILE);
+        let member_file = member_file(&data);
         fs::remove_file(&member_file).map_err(at(&member_file))?;
         Ok(converted)
     }
@@ -232,8 +232,7 @@ impl Cluster {
             .into_iter()
             .map(|it| it.key)
             .filter(|it| *it != self.key("charter"));
-        let deletions = batches(keys.map(|key| Transaction::new([], [Operation::Delete(key)])));
-        deletions.iter().try_for_each(|it| self.apply(it).map(drop))?;
+        apply_all(self, keys.map(|key| Transaction::new([], [Operation::Delete(key)])))?;
         let lineage = self.own_dir().join("lineage");
         if lineage.exists() { fs::remove_dir_all(&lineage).map_err(at(&lineage)) } else { Ok(()) }
     }

@@ -115,7 +115,7 @@ impl Directory {
             (Arc::clone(&cluster), Arc::clone(&cluster), tell.clone());
         let write = move || {
             for round in to_write {
-                let (outcome, revision) = write_round(&writer, round).map_or_else(
+                let (outcome, revision) = apply_all(&writer, round).map_or_else(
                     |cause| (Err(cause.to_string()), 0),
                     |revision| (Ok(()), revision),
                 );
@@ -247,13 +247,16 @@ impl Directory {
     }
 }
 
-/// Returns the revision after all.
-fn write_round(cluster: &Cluster, round: Vec<Transaction>) -> Result<i64> {
-    batches(round).iter().try_fold(0, |_, batch| Ok(cluster.apply(batch)?.header.revision))
+/// Applies them in order, and returns the revision after all.
+pub(crate) fn apply_all(
+    cluster: &Cluster,
+    all: impl IntoIterator<Item = Transaction>,
+) -> Result<i64> {
+    batches(all).iter().try_fold(0, |_, batch| Ok(cluster.apply(batch)?.header.revision))
 }
 
 /// Nests transactions in as few as etcd takes.
-pub(crate) fn batches(all: impl IntoIterator<Item = Transaction>) -> Vec<Transaction> {
+fn batches(all: impl IntoIterator<Item = Transaction>) -> Vec<Transaction> {
     let (mut batches, mut bytes) = (Vec::<Transaction>::new(), 0);
     for transaction in all {
         let size =

@@ -8,6 +8,7 @@ mod link;
 mod pretend;
 mod quic;
 mod rate_limit;
+mod route;
 mod tap;
 #[cfg(test)]
 #[path = "../tests/net/waiting.rs"]
@@ -20,4 +21,5 @@ pub use quic::{
     ServerKey, Trust,
 };
 pub use rate_limit::{Rate, RateLimit, RateLimits, address_group};
+pub use route::source_for;
 pub use tap::{Direction, Tap};

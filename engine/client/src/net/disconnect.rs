@@ -1,7 +1,7 @@
 //! The reason for which a connection ended.
 
 use loam_net::{CloseReason, Fingerprint};
-use loam_protocol::{CHAT_CHARS_MAX, CodecError, LoginRefusal, Text, Wire, clean_line};
+use loam_protocol::{CHAT_CHARS_MAX, CodecError, LoginRefusal, Text, ToClient, Wire, clean_line};
 
 /// Why a connection is over.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +38,10 @@ impl Disconnect {
     /// The server has broken the protocol.
     pub(crate) fn protocol_error(cause: impl ToString) -> Self {
         Text::key("end-server-fault").with("cause", cause).into()
+    }
+
+    pub(crate) fn out_of_turn(message: &ToClient) -> Self {
+        Self::protocol_error(format!("it sent {} out of turn", message.kind()))
     }
 }
 

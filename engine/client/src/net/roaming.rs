@@ -202,9 +202,7 @@ impl Attempt {
         };
         match self.connection.receive().map_err(as_silence)? {
             Some(Incoming::Control(ToClient::Welcome(welcome))) => Ok(Some(welcome)),
-            Some(Incoming::Control(message)) => {
-                Err(Disconnect::protocol_error(format!("it sent {} out of turn", message.kind())))
-            }
+            Some(Incoming::Control(message)) => Err(Disconnect::out_of_turn(&message)),
             _ if now > self.began_at + timeout => Err(Text::key("end-no-answer").into()),
             _ => Ok(None),
         }

@@ -5,7 +5,7 @@ mod messages;
 use std::{
     io::{BufRead, BufReader},
     sync::{
-        Mutex, PoisonError,
+        Mutex,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
@@ -22,6 +22,7 @@ use crate::{
     ClusterError, Config,
     config::{Secrets, parse_url},
     error::Result,
+    lease::lock,
 };
 
 /// A member that takes longer is stuck, and the lease leaves time to try two others.
@@ -226,7 +227,7 @@ impl Etcd {
         let endpoint = &self.endpoints[index % self.endpoints.len()];
         attempt(endpoint).map_err(|Failure { code, message }| {
             if code == UNAUTHENTICATED {
-                self.token.lock().unwrap_or_else(PoisonError::into_inner).take();
+                lock(&self.token).take();
             } else {
                 // Of several threads that have failed on one member, only the first moves on.
                 _ = self.current.compare_exchange(index, index.wrapping_add(1), Relaxed, Relaxed);
@@ -290,8 +291,7 @@ impl Etcd {
     }
 
     fn token(&self, endpoint: &Url, login: &Value) -> Result<String, Failure> {
-        let lock = || self.token.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(token) = lock().clone() {
+        if let Some(token) = lock(&self.token).clone() {
             return Ok(token);
         }
         let answer: Value = read(self.send_with(
@@ -301,7 +301,9 @@ impl Etcd {
             login,
             Some(SLOW_CALL_TIMEOUT),
         )?)?;
-        Ok(lock().insert(answer["token"].as_str().unwrap_or_default().to_owned()).clone())
+        Ok(lock(&self.token)
+            .insert(answer["token"].as_str().unwrap_or_default().to_owned())
+            .clone())
     }
 }
 

@@ -66,6 +66,14 @@ impl OnlinePlayer {
     }
 }
 
+/// The players on other servers. One who is moving between this server and another counts as being here.
+pub(super) fn players_elsewhere<'a>(
+    view: &'a View,
+    members: &Members,
+) -> impl Iterator<Item = &'a Presence> {
+    view.remote_players().filter(|it| members.id_of(&it.name).is_none())
+}
+
 /// What clients were last told.
 #[derive(Default)]
 pub(crate) struct Listing {
@@ -141,35 +149,38 @@ impl Listing {
 
     fn list_players(&mut self, members: &Members, view: &View, measures: bool) -> Vec<LobbyChange> {
         let (mut old, mut changes) = (std::mem::take(&mut self.players), Vec::new());
-        let own = members.iter().map(|member| PlayerInfo {
-            name: member.name().clone(),
-            room: member.room(),
-            is_guest: member.is_guest(),
-            is_moderator: member.privileges().contains(Privileges::MODERATE),
-            latency_ms: member.connection().latency_ms(),
-        });
-        let remote = view.remote_players().filter(|it| members.id_of(&it.name).is_none());
-        let remote = remote.take(REMOTE_PLAYERS_MAX).map(|player| PlayerInfo {
-            name: player.name.clone(),
-            room: view.room_of(player).map(|it| it.remote_id()),
-            is_guest: player.is_guest,
-            is_moderator: player.is_moderator,
-            latency_ms: player.latency_ms,
-        });
-        for mut player in own.chain(remote) {
+        // A member's latency is asked for only when needed, since that locks a connection which a room is using.
+        let mut list = |player: PlayerInfo, latency_ms: &dyn Fn() -> u16| {
             let identity = player.name.identity();
             let told = old.remove(&identity);
             let still_holds =
-                |told_ms: &u16| !measures || told_ms.abs_diff(player.latency_ms) < LATENCY_STEP_MS;
-            player.latency_ms = told
-                .as_ref()
-                .map(|it| it.latency_ms)
-                .filter(still_holds)
-                .unwrap_or(player.latency_ms);
-            changes.extend(
-                (told.as_ref() != Some(&player)).then(|| LobbyChange::Player(player.clone())),
-            );
+                |told_ms: &u16| !measures || told_ms.abs_diff(latency_ms()) < LATENCY_STEP_MS;
+            let told_ms = told.as_ref().map(|it| it.latency_ms).filter(still_holds);
+            let player = PlayerInfo { latency_ms: told_ms.unwrap_or_else(latency_ms), ..player };
+            if told.as_ref() != Some(&player) {
+                changes.push(LobbyChange::Player(player.clone()));
+            }
             self.players.insert(identity, player);
+        };
+        for member in members.iter() {
+            let player = PlayerInfo {
+                name: member.name().clone(),
+                room: member.room(),
+                is_guest: member.is_guest(),
+                is_moderator: member.privileges().contains(Privileges::MODERATE),
+                latency_ms: 0,
+            };
+            list(player, &|| member.connection().latency_ms());
+        }
+        for remote in players_elsewhere(view, members).take(REMOTE_PLAYERS_MAX) {
+            let player = PlayerInfo {
+                name: remote.name.clone(),
+                room: view.room_of(remote).map(|it| it.remote_id()),
+                is_guest: remote.is_guest,
+                is_moderator: remote.is_moderator,
+                latency_ms: 0,
+            };
+            list(player, &|| remote.latency_ms);
         }
         changes.extend(old.into_values().map(|it| LobbyChange::PlayerLeft(it.name)));
         changes

@@ -328,8 +328,7 @@ impl Lobby {
         }
         // A backup waits until the accounts are stored, so that it has them as they are now.
         if parts.backups.is_due(&parts.env)
-            && (self.sync.is_some()
-                || parts.with_records(|writer, stored| writer.save(stored, now)))
+            && parts.with_records(|writer, stored| writer.save(stored, now))
             && let Some((requester, refusal)) =
                 parts.backups.begin(&parts.env, &parts.rooms, &parts.worlds)
         {
@@ -417,8 +416,7 @@ impl Lobby {
 
     pub(crate) fn online_players(&self) -> Vec<OnlinePlayer> {
         let Parts { members, rooms, accounts, roles, network, .. } = &self.parts;
-        let remote = network.view().remote_players().filter(|it| members.id_of(&it.name).is_none());
-        let remote = remote.map(|it| {
+        let remote = listing::players_elsewhere(network.view(), members).map(|it| {
             OnlinePlayer::remote(
                 it,
                 network.view(),

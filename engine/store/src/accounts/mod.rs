@@ -50,7 +50,7 @@ pub struct RowChange(Change);
 impl RowChange {
     /// Sets the row of that name, or deletes it if `row` is `None`.
     pub fn new(table: Table, name: &str, row: Option<&impl Record>) -> Self {
-        let key = [&[table as u8], name.as_bytes()].concat();
+        let key = table.key(name).into_bytes();
         let value = row.map(|row| encode_value(&key, row));
         Self((key, value))
     }

@@ -249,6 +249,11 @@ impl Record for StoredRoom {
 }
 
 impl Table {
+    /// The key of the row of that name.
+    pub fn key(self, name: &str) -> String {
+        format!("{}{name}", char::from(self as u8))
+    }
+
     pub(crate) fn of_key(key: &[u8]) -> Option<Self> {
         use Table::{Accounts, Allowed, Bans, Deletions, Mail, Mutes, Roles, Rooms, Worlds};
         let all = [Accounts, Bans, Deletions, Mail, Allowed, Mutes, Roles, Rooms, Worlds];

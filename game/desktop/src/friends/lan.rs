@@ -1,7 +1,8 @@
 //! Games on the local network: announcing one's own and listing others, by multicast DNS.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
+use loam_net::source_for;
 use loam_protocol::clean_line;
 use loam_ui::{ServerEntry, ServerState};
 use mdns_sd::{MDNS_PORT, Receiver, ResolvedService, ServiceDaemon, ServiceEvent, ServiceInfo};
@@ -115,21 +116,12 @@ pub(crate) fn own_ip() -> IpAddr {
             .map(|it| it.ip())
             .find(|it| it.is_ipv4() && !it.is_loopback())
     };
-    source_for(Ipv4Addr::UNSPECIFIED.into(), MDNS_GROUP.into())
-        .or_else(any)
-        .unwrap_or(Ipv4Addr::LOCALHOST.into())
+    source_for((MDNS_GROUP, MDNS_PORT).into()).or_else(any).unwrap_or(Ipv4Addr::LOCALHOST.into())
 }
 
 /// The address that this machine has on the IPv6 internet, if it has one.
 pub(crate) fn own_ipv6() -> Option<IpAddr> {
     let anywhere = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1);
-    source_for(Ipv6Addr::UNSPECIFIED.into(), anywhere.into())
+    source_for((anywhere, MDNS_PORT).into())
         .filter(|ip| !matches!(ip, IpAddr::V6(ip) if ip.is_unicast_link_local()))
-}
-
-/// Connecting a UDP socket only picks a route, and sends nothing.
-fn source_for(any: IpAddr, target: IpAddr) -> Option<IpAddr> {
-    let socket = UdpSocket::bind((any, 0)).ok()?;
-    socket.connect((target, MDNS_PORT)).ok()?;
-    Some(socket.local_addr().ok()?.ip()).filter(|ip| !ip.is_unspecified())
 }

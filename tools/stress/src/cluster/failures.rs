@@ -75,7 +75,7 @@ impl Failure {
             Self::QuorumLost => quorum_lost(&mut site, rng),
             Self::StoreDown => store_down(&mut site, rng),
             Self::WorldFiles => world_files(&mut site),
-            Self::ObjectDamaged => return object_damaged(&mut site),
+            Self::ObjectDamaged => object_damaged(&mut site),
             Self::Races => lobby::races(&mut site),
             Self::Ban => lobby::ban(&mut site),
             Self::Upgrade => lobby::upgrade(&mut site, rng),
@@ -98,7 +98,7 @@ fn owner_killed(site: &mut Site, rng: &mut fastrand::Rng) -> Result<Value> {
     site.order(0, &["room create large"])?;
     // The first server has a copy of each world from before the network, so it must be the one that dies.
     site.order(0, &["cluster move main one", "cluster move large one"])?;
-    let world_mb = size_of_folder(&site.servers[0].dir.join("worlds/large")) as f64 / 1e6;
+    let world_mb = land::folder_bytes(&site.servers[0].dir.join("worlds/large"))? as f64 / 1e6;
     site.add_bots(rng)?;
     site.save_note(0)?;
     let (began, mut notes) = (Instant::now(), Vec::new());
@@ -194,11 +194,9 @@ fn quorum_lost(site: &mut Site, rng: &mut fastrand::Rng) -> Result<Value> {
     let (note, line) = site.ledgers[0].next()?;
     site.order(main, &[&line])?;
     site.ledgers[0].expect(note);
-    site.until("the world freezes", |site| {
-        Ok(site.page(main, "health")?.contains("main is frozen"))
-    })?;
+    site.until("the world freezes", |site| Ok(site.health(main)?.contains("main is frozen")))?;
     site.until("all know", |site| {
-        Ok((0..SERVERS.len()).all(|it| site.page(it, "health").is_ok_and(|it| it.contains("etcd"))))
+        Ok((0..SERVERS.len()).all(|it| site.health(it).is_ok_and(|it| it.contains("etcd"))))
     })?;
     ensure!(!is_running(site, main, WORLDS[0])?, "the frozen world goes on");
     ensure!(
@@ -226,16 +224,14 @@ fn store_down(site: &mut Site, rng: &mut fastrand::Rng) -> Result<Value> {
     expect_refusal(site.answer(save)?, "the store at")?;
     site.ledgers[0].expect(note);
     site.until("there is an alarm", |site| {
-        Ok(site.page(host, "health")?.contains("main cannot save to the store"))
+        Ok(site.health(host)?.contains("main cannot save to the store"))
     })?;
     site.await_moves()?;
     expect_refusal(
         site.ask(host, &[format!("cluster move main {}", SERVERS[(host + 1) % SERVERS.len()])])?,
         "cannot move",
     )?;
-    site.until("the world freezes", |site| {
-        Ok(site.page(host, "health")?.contains("main is frozen"))
-    })?;
+    site.until("the world freezes", |site| Ok(site.health(host)?.contains("main is frozen")))?;
     ensure!(!is_running(site, host, WORLDS[0])?, "the frozen world goes on");
     // The note is on that server's disk alone, and must outlast the process.
     site.servers[host].suffer(Fault::Killed)?;
@@ -306,8 +302,7 @@ fn object_damaged(site: &mut Site) -> Result<Value> {
     fs::create_dir_all(site.servers[1].dir.join("worlds"))?;
     fs::rename(backup, dir)?;
     site.order(1, &["room create other", "cluster move other three"])?;
-    site.verify()?;
-    Ok(json!({ "workload": "cluster" }))
+    Ok(json!({}))
 }
 
 /// Whether a command that is scheduled for the next ticks runs.
@@ -322,7 +317,7 @@ fn generate(dir: &Path, megabytes: u32) -> Result<()> {
     const EDGE: i32 = 400;
     let mut world = land::open_game(dir, None, 0)?;
     for square in 0.. {
-        if size_of_folder(dir) >= u64::from(megabytes) * 1_000_000 {
+        if land::folder_bytes(dir)? >= u64::from(megabytes) * 1_000_000 {
             break;
         }
         let corner = NodePos::new(square % 16 * EDGE, -112, square / 16 * EDGE);
@@ -347,13 +342,4 @@ fn add_files(world: &Path) -> Result<()> {
         fs::write(path, text)?;
     }
     Ok(())
-}
-
-fn size_of_folder(dir: &Path) -> u64 {
-    walkdir::WalkDir::new(dir)
-        .into_iter()
-        .flatten()
-        .filter_map(|it| it.metadata().ok())
-        .map(|it| it.len())
-        .sum()
 }

@@ -15,7 +15,7 @@ use super::{
     failures::expect_refusal,
     site::{SERVERS, Site},
 };
-use crate::crash::{BUNDLED, WORLDS, WorldModel};
+use crate::crash::WORLDS;
 
 pub(super) fn races(site: &mut Site) -> Result<Value> {
     let calls: Vec<_> = (0..SERVERS.len())
@@ -155,10 +155,7 @@ pub(super) fn upgrade(site: &mut Site, rng: &mut fastrand::Rng) -> Result<Value>
         "the backup cannot be restored: {}",
         String::from_utf8_lossy(&output.stderr)
     );
-    for (name, ledger) in WORLDS.iter().zip(&site.ledgers) {
-        let dir = restored.join("worlds").join(name);
-        WorldModel::default().verify_whole(&dir, &BUNDLED).and_then(|()| ledger.verify(&dir))?;
-    }
+    site.verify_in(&restored)?;
     let mut single = crate::server::ServerProcess::start(&restored, &[])?;
     ensure!(single.ask("account list", "")?.contains("ann"), "the backup lacks an account");
     single.stop().map(|()| json!({ "drain_s": drain_s }))

@@ -149,16 +149,13 @@ impl Site {
     }
 
     pub(super) fn await_servers(&mut self) -> Result<()> {
-        let healthy = |it: &Machine| {
-            get(&format!("http://{}:{METRICS_PORT}/health", it.ip))
-                .is_ok_and(|it| it.trim() == "ok")
-        };
-        self.until("every server is healthy", |site| Ok(site.servers.iter().all(healthy)))
+        self.until("every server is healthy", |site| {
+            Ok((0..SERVERS.len()).all(|it| site.health(it).is_ok_and(|it| it.trim() == "ok")))
+        })
     }
 
-    /// `path` is `health` or `metrics`.
-    pub(super) fn page(&self, server: usize, path: &str) -> Result<String> {
-        get(&format!("http://{}:{METRICS_PORT}/{path}", self.servers[server].ip))
+    pub(super) fn health(&self, server: usize) -> Result<String> {
+        get(&format!("http://{}:{METRICS_PORT}/health", self.servers[server].ip))
     }
 
     /// Lets the bots play for one frame.
@@ -266,8 +263,13 @@ impl Site {
     /// Checks that each world is of one tick, with all items and all that was reported saved.
     pub(super) fn verify(&mut self) -> Result<()> {
         let data = self.export()?;
+        self.verify_in(data.path())
+    }
+
+    /// As [`verify`](Self::verify), for the worlds of a single server's data folder.
+    pub(super) fn verify_in(&self, data: &Path) -> Result<()> {
         for (name, ledger) in WORLDS.iter().zip(&self.ledgers) {
-            let dir = data.path().join("worlds").join(name);
+            let dir = data.join("worlds").join(name);
             let checked = WorldModel::default()
                 .verify_whole(&dir, &BUNDLED)
                 .and_then(|()| ledger.verify(&dir));

@@ -6,13 +6,18 @@ use std::process::Command;
 
 use serde_json::Value;
 
+/// Returns the workload's figures. It must succeed.
+fn run(arguments: &[&str]) -> Value {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
+    let output = command.args(arguments).arg("--json").output().expect("the program starts");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).expect("it prints JSON")
+}
+
 #[test]
 fn a_killed_server_loses_nothing() {
     for game in [&[][..], &["--game", "minetest_game"]] {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
-        let output = command.args(["crash", "--kills", "6", "--json"]).args(game).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        let metrics: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let metrics = run(&[&["crash", "--kills", "6"], game].concat());
         for key in ["saves_reported", "chest_moves_stored", "travels"] {
             assert!(metrics[key].as_u64() > Some(0), "{metrics}");
         }
@@ -21,10 +26,7 @@ fn a_killed_server_loses_nothing() {
 
 #[test]
 fn damage_to_any_file_is_never_silent() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
-    let output = command.args(["damage", "--trials", "400", "--json"]).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let metrics: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let metrics = run(&["damage", "--trials", "400"]);
     assert!(metrics["cases"].as_u64() <= Some(400), "not every file was tried: {metrics}");
     for key in ["whole", "refused", "repaired"] {
         assert!(metrics[key].as_u64() > Some(20), "{metrics}");
@@ -36,19 +38,12 @@ fn damage_to_any_file_is_never_silent() {
 mod cluster {
     use super::*;
 
-    fn run(arguments: &[&str]) -> Value {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_loam-stress"));
-        let output = command.args(["cluster", "--json"]).args(arguments).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).unwrap()
-    }
-
     macro_rules! failures {
         ($($test:ident: $name:literal,)*) => {$(
             #[test]
             #[ignore = "needs etcd, SeaweedFS and namespaces"]
             fn $test() {
-                run(&["--failure", $name, "--world-mb", "2"]);
+                run(&["cluster", "--failure", $name, "--world-mb", "2"]);
             }
         )*};
     }
@@ -69,7 +64,7 @@ mod cluster {
     #[test]
     #[ignore = "needs etcd, SeaweedFS and namespaces"]
     fn slow_random_faults_lose_nothing() {
-        let metrics = run(&["--faults", "6"]);
+        let metrics = run(&["cluster", "--faults", "6"]);
         assert!(metrics["saves_reported"].as_u64() >= Some(12), "{metrics}");
     }
 }

@@ -76,7 +76,7 @@ pub(in crate::lobby) fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
     let AcceptedLogin { id, link, address, name, mut entrance, proof, resume } = login;
     let wants_token = matches!(proof, Proof::Password | Proof::Registration(_));
     if let Proof::Registration(hash) = proof {
-        lobby.accounts.register(name.clone(), hash, lobby.env.settings().accounts.privileges());
+        lobby.with_logins(|_, gate| gate.register(&name, hash));
     }
     // Only the name's owner gets this far while it is in use, most likely after a lost link.
     if let Some(previous) = lobby.members.id_of(&name) {

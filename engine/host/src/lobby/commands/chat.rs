@@ -1,12 +1,15 @@
 //! Commands for talking, and for seeing who is online.
 
 use loam_commands::{ANYONE, MODERATE, Tree};
-use loam_protocol::{ChatKind, Text};
+use loam_protocol::{ChatKind, PlayerName, Text};
 
 use super::handler::{
     CommandResult, Handler, LobbyCall, Response, done, no_reply, reply, reply_list,
 };
-use crate::lobby::{listing::REMOTE_PLAYERS_MAX, members::Member, parts::Parts};
+use crate::lobby::{
+    listing::{REMOTE_PLAYERS_MAX, players_elsewhere},
+    parts::Parts,
+};
 
 /// Further players cannot be ignored.
 const IGNORED_MAX: usize = 256;
@@ -30,22 +33,26 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
 }
 
 fn who(lobby: &mut Parts, _: &LobbyCall) -> CommandResult {
-    let describe = |member: &Member| {
-        let room = member.room().and_then(|room| lobby.rooms.get(room));
-        let place = room.map(|room| format!("{}, ", room.name())).unwrap_or_default();
-        let role =
-            if room.is_some_and(|room| !room.is_player(member)) { "observing, " } else { "" };
-        format!("{} ({place}{role}{} ms)", member.name(), member.connection().latency_ms())
+    let describe = |name: &PlayerName, room: Option<&str>, is_observer: bool, latency_ms: u16| {
+        let place = room.map(|room| format!("{room}, ")).unwrap_or_default();
+        let role = if is_observer { "observing, " } else { "" };
+        format!("{name} ({place}{role}{latency_ms} ms)")
     };
-    let view = lobby.network.view();
-    let remote = view.remote_players().filter(|it| lobby.members.id_of(&it.name).is_none());
-    let remote = remote.take(REMOTE_PLAYERS_MAX).map(|player| {
-        let place =
-            view.room_of(player).map(|room| format!("{}, ", room.name())).unwrap_or_default();
-        let role = if player.is_observer { "observing, " } else { "" };
-        format!("{} ({place}{role}{} ms)", player.name, player.latency_ms)
+    let own = lobby.members.iter().map(|member| {
+        let room = member.room().and_then(|room| lobby.rooms.get(room));
+        let is_observer = room.is_some_and(|room| !room.is_player(member));
+        describe(
+            member.name(),
+            room.map(|it| it.name()),
+            is_observer,
+            member.connection().latency_ms(),
+        )
     });
-    reply_list("players-list", lobby.members.iter().map(describe).chain(remote))
+    let view = lobby.network.view();
+    let remote = players_elsewhere(view, &lobby.members).take(REMOTE_PLAYERS_MAX).map(|it| {
+        describe(&it.name, view.room_of(it).map(|it| it.name()), it.is_observer, it.latency_ms)
+    });
+    reply_list("players-list", own.chain(remote))
 }
 
 fn tell(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {

@@ -104,7 +104,7 @@ impl Gate<'_> {
         }
     }
 
-    pub(super) fn register(&mut self, name: &PlayerName, password_hash: String) {
+    pub(crate) fn register(&mut self, name: &PlayerName, password_hash: String) {
         self.accounts.register(
             name.clone(),
             password_hash,

@@ -87,6 +87,11 @@ impl View {
         self.rooms.get(&room_key(plan.name())).filter(|it| it.plan == plan.id)
     }
 
+    /// The server on which players can enter the room.
+    pub(crate) fn open_on(&self, plan: &Plan) -> Option<&String> {
+        self.hosting(plan).filter(|it| it.info.is_some()).map(|it| &it.server)
+    }
+
     /// The claim on that key, which may be for a plan that has gone.
     pub(crate) fn claim(&self, key: &str) -> Option<&Hosting> {
         self.rooms.get(key)

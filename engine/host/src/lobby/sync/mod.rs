@@ -125,7 +125,7 @@ impl NetworkSync {
         self.orders.is_empty()
             && view.servers().contains_key(view.own_name())
             && main.all(|it| {
-                view.hosting(it).is_some_and(|it| it.info.is_some())
+                view.open_on(it).is_some()
                     || view.hosting(it).is_none() && view.candidates(it).is_empty()
             })
     }

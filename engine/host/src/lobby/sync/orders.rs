@@ -8,7 +8,7 @@ use loam_protocol::Text;
 use super::round::Round;
 use crate::{
     lobby::{
-        network::{Hosting, Note, Order, Plan, View},
+        network::{Note, Order, Plan, View},
         parts::Parts,
         rooms::room_key,
     },
@@ -90,7 +90,7 @@ impl Pending {
                     let done = Text::key("room-opened-on")
                         .with("world", &own.blueprint.map.name)
                         .with("ms", took.as_millis());
-                    open_on(view, own).map(|server| Ok(done.with("server", server)))
+                    view.open_on(own).map(|server| Ok(done.with("server", server)))
                 }
                 None if self.plan.is_some() || view.refusals(plan.id).next().is_some() => {
                     Some(Err(failure(plan.id)))
@@ -117,7 +117,7 @@ impl Pending {
             }
             Order::Move { room, to } => match view.plan(room) {
                 None => Some(Err(Text::key("room-closed").with("room", room))),
-                Some(plan) if open_on(view, plan) == Some(to) => {
+                Some(plan) if view.open_on(plan) == Some(to) => {
                     Some(Ok(Text::key("cluster-moved")
                         .with("room", room)
                         .with("server", to)
@@ -157,10 +157,6 @@ impl Pending {
     }
 }
 
-fn open_on<'a>(view: &'a View, plan: &Plan) -> Option<&'a String> {
-    view.hosting(plan).filter(|it| it.info.is_some()).map(|Hosting { server, .. }| server)
-}
-
 fn drained(view: &View, server: &str, is_late: bool) -> Outcome {
     let (rooms, players) = (
         Vec::from_iter(view.rooms_on(server).map(|(key, _)| &**key)),
@@ -168,7 +164,7 @@ fn drained(view: &View, server: &str, is_late: bool) -> Outcome {
     );
     // Those that have left it must have arrived too.
     let is_settled =
-        view.plans().values().all(|it| open_on(view, it).is_some() || view.is_stuck(it));
+        view.plans().values().all(|it| view.open_on(it).is_some() || view.is_stuck(it));
     if rooms.is_empty() && players == 0 && (is_settled || is_late) {
         return Some(Ok(Text::key("cluster-drained").with("server", server)));
     }

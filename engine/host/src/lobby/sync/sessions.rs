@@ -149,7 +149,7 @@ impl Arrival {
         } else if waited > CLAIM_TIMEOUT {
             return Err(Text::key("end-out-of-touch"));
         }
-        let account = format!("{}{}", char::from(Table::Accounts as u8), name.identity());
+        let account = Table::Accounts.key(&name.identity());
         let depends_on = self.password.is_none().then_some((Section::Records, account));
         round.put_if(
             Section::Players,
