@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     HostError, Line, MapRequest, Monitor, OnlinePlayer, Reply, Settings, WorldSpec,
-    lobby::{Lobby, Script, words_of},
+    lobby::{Lobby, Script, ScriptSource, words_of},
     monitor,
 };
 
@@ -159,16 +159,24 @@ impl Console {
     /// Runs commands with the console's rights, between its own, and beginning in the main room.
     /// There is one answer for each, up to the first that fails, or until the server stops.
     pub fn run(&self, lines: Vec<String>) -> impl Iterator<Item = Reply> + use<> {
-        self.run_for_program(lines).map(words_of)
+        self.run_script(ScriptSource::Shell, lines).map(words_of)
     }
 
-    /// As [`run`](Self::run), with what each line was translated from.
+    /// As [`run`](Self::run), with what each line was translated from. Only the last command is logged.
     pub fn run_for_program(
         &self,
         lines: Vec<String>,
     ) -> impl Iterator<Item = Result<Vec<Line>, Vec<Line>>> + use<> {
+        self.run_script(ScriptSource::Api, lines)
+    }
+
+    fn run_script(
+        &self,
+        source: ScriptSource,
+        lines: Vec<String>,
+    ) -> impl Iterator<Item = Result<Vec<Line>, Vec<Line>>> + use<> {
         let (answers, answered) = unbounded();
-        _ = self.controls.send(Control::Run(Script { lines: lines.into(), answers }));
+        _ = self.controls.send(Control::Run(Script { source, lines: lines.into(), answers }));
         answered.into_iter()
     }
 

@@ -16,7 +16,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use loam_host::{Console, without_secrets};
+use loam_host::Console;
 
 /// Further callers are told to try again.
 const CALLERS_MAX: usize = 64;
@@ -128,10 +128,8 @@ fn serve_caller(mut stream: &UnixStream, console: &Console) -> io::Result<()> {
             None => return writeln!(stream, "-the commands were cut short, or are too many"),
         }
     }
-    let mut answers = console.run(lines.clone());
-    for line in lines {
-        let command = without_secrets(&line);
-        tracing::info!(event = "command", command, "--command {command}");
+    let (count, mut answers) = (lines.len(), console.run(lines));
+    for _ in 0..count {
         match answers.next() {
             Some(Ok(answer)) => answer
                 .iter()

@@ -7,9 +7,12 @@ use loam_protocol::{CHAT_CHARS_MAX, RoomId, Text, clean_line};
 
 use super::{
     env::Env,
-    rooms::{MAIN_ROOM, Rooms},
+    rooms::{MAIN_ROOM, RoomEntry, Rooms},
 };
-use crate::messages::{Answer, Line, Requester, ToRoom};
+use crate::{
+    messages::{Answer, Line, Requester, ToRoom},
+    secrets::without_secrets,
+};
 
 pub(crate) struct ConsoleQueue {
     /// The room that the console is in.
@@ -34,8 +37,29 @@ pub type Reply = Result<Vec<String>, Vec<String>>;
 /// Commands from elsewhere, which borrow the console. They begin in the main room, and end with the
 /// first that fails.
 pub(crate) struct Script {
+    pub(crate) source: ScriptSource,
     pub(crate) lines: VecDeque<String>,
     pub(crate) answers: Sender<Result<Vec<Line>, Vec<Line>>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum ScriptSource {
+    Shell,
+    /// Its last line is the command, and any before that only leads to the room.
+    Api,
+}
+
+impl Script {
+    /// Call once the line has been taken from the script.
+    fn log(&self, room: Option<&RoomEntry>, line: &str) {
+        let (room, command) = (room.map(RoomEntry::name), without_secrets(line));
+        let lead = match self.source {
+            ScriptSource::Shell => "--command",
+            ScriptSource::Api if self.lines.is_empty() => "the API ran",
+            ScriptSource::Api => return,
+        };
+        tracing::info!(event = "command", room, command, "{lead} {command}");
+    }
 }
 
 impl ConsoleQueue {
@@ -82,6 +106,7 @@ impl ConsoleQueue {
             return self.scripts.push_back(script);
         }
         if cancels {
+            script.log(rooms.get(self.room), "cancel");
             let done = Text::key("cancel-done").with_count("count", self.lines_in_room);
             _ = script.answers.send(Ok(vec![Line { english: env.translate(&done), source: done }]));
         }
@@ -111,8 +136,11 @@ impl ConsoleQueue {
             self.is_waiting = true;
         }
         match &mut self.script {
-            Some((script, _)) => script.lines.pop_front(),
-            None => self.lines.pop_front(),
+            Some((script, _)) => script.lines.pop_front().inspect(|line| script.log(room, line)),
+            None => self.lines.pop_front().inspect(|line| {
+                let (room, command) = (room.map(RoomEntry::name), without_secrets(line));
+                tracing::debug!(event = "command", room, command, "the console ran {command}");
+            }),
         }
     }
 

@@ -48,7 +48,7 @@ use loam_sim::{EndReason, GameFactory};
 use loam_store::DataFolder;
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::console::{Script, words_of};
+pub(crate) use self::console::{Script, ScriptSource, words_of};
 use self::{
     accounts::Hashed,
     commands::LobbyCommands,
@@ -70,7 +70,6 @@ use crate::{
     messages::{Requester, ToLobby, ToRoom},
     monitor,
     room::{Room, RoomHandle, SharedServices},
-    secrets::without_secrets,
 };
 
 pub(crate) struct Lobby {
@@ -280,8 +279,6 @@ impl Lobby {
                 .console
                 .take_next(&self.parts.rooms, |line| commands::is_for_room(&self.parts.env, line))
         {
-            let command = without_secrets(&line);
-            tracing::debug!(event = "command", command, "the console ran {command}");
             self.commands.run(&mut self.parts, Requester::Console, line);
             self.save_records();
         }

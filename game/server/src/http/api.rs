@@ -5,7 +5,7 @@ use std::{fs, io, path::Path};
 use anyhow::{Context, Result, ensure};
 use http_body_util::{BodyExt, Limited};
 use hyper::{Method, StatusCode, header};
-use loam_host::{Console, Line, without_secrets};
+use loam_host::{Console, Line};
 use loam_protocol::{Arg, Text};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -131,11 +131,7 @@ impl Api {
             .map(|it| one_command(&format!("room join {it}")))
             .transpose()
             .map_err(|cause| bad(format!("the room cannot be entered: {cause}")))?;
-        let (console, shown) = (
-            self.console.clone(),
-            loam_protocol::clean_line(without_secrets(&command), usize::MAX),
-        );
-        tracing::info!(event = "command", command = shown, "the API ran {shown}");
+        let console = self.console.clone();
         let lines = Vec::from_iter(enter.into_iter().chain([command]));
         let run = move || {
             let (count, answers) = (lines.len(), Vec::from_iter(console.run_for_program(lines)));

@@ -74,6 +74,43 @@ fn the_api_takes_only_its_token_and_answers_as_it_is_described() {
 }
 
 #[test]
+fn each_event_names_the_room_that_it_came_from() {
+    let dir = Scratch::new();
+    let (watched, token) = start(&dir);
+    let mut stream = std::net::TcpStream::connect(&watched.metrics).unwrap();
+    stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+    write!(stream, "GET /v1/events HTTP/1.1\r\nAuthorization: Bearer {}\r\n\r\n", token.trim())
+        .unwrap();
+    let mut lines = BufReader::new(stream).lines().map(Result::unwrap);
+    lines.find(|it| it.contains("events follow"));
+
+    for order in [
+        json!({"command": "room create annex"}),
+        json!({"command": "ban mallory", "room": "ANNEX"}),
+        json!({"command": "seed"}),
+    ] {
+        assert_eq!(call(&watched, &token, "POST /v1/commands", &order.to_string()).1["ok"], true);
+    }
+    let mut shell = Command::new(env!("CARGO_BIN_EXE_loam-server"));
+    shell.arg("--data").arg(data_of(&dir.path().join("world")));
+    shell.args(["--command", "room join annex", "--command", "time"]);
+    assert!(shell.output().unwrap().status.success());
+
+    let events =
+        lines.filter_map(|it| serde_json::from_str::<Value>(it.strip_prefix("data:")?).ok());
+    let found = Vec::from_iter(events.take(6).map(|it| json!([it["message"], it["room"]])));
+    let expected = json!([
+        ["the API ran room", "main"],
+        ["the API ran ban mallory", "annex"],
+        ["[server] banned mallory", "annex"],
+        ["the API ran seed", "main"],
+        ["--command room", "main"],
+        ["--command time", "annex"],
+    ]);
+    assert_eq!(json!(found), expected);
+}
+
+#[test]
 fn the_manuals_chat_bridge_carries_chat_both_ways() {
     let dir = Scratch::new();
     let (watched, _) = start(&dir);

@@ -198,11 +198,20 @@ fn ban(lobby: &mut Parts, call: &LobbyCall, target: &BanTarget) -> CommandResult
             }
         }
     }
+    // Whoever bans a range may be in it.
+    let room = lobby.rooms.of(&call.actor).ok().map(|it| it.name().to_owned());
     for id in Vec::from_iter(covered().map(Member::id)) {
         actions::expel(lobby, id, &describe_sanction("end-banned", &ban, wall_s));
     }
     let (banned, by) = (target.key(), call.actor.name().map_or(SERVER_NAME, PlayerName::as_str));
-    tracing::info!(event = "ban", player = banned, by, reason = ban.reason, "{by} banned {banned}");
+    tracing::info!(
+        event = "ban",
+        player = banned,
+        room,
+        by,
+        reason = ban.reason,
+        "{by} banned {banned}"
+    );
     let done = describe_sanction("ban-is", &ban, wall_s).with("target", target.key());
     lobby.moderation.drop_expired(SanctionKind::Ban, wall_s);
     lobby.moderation.impose(SanctionKind::Ban, target.key(), ban);
