@@ -21,6 +21,8 @@ pub struct Rights {
     pub title: Title,
     /// Whether a moderator has refused the player a skin of their own.
     pub is_skin_refused: bool,
+    /// Whether anybody can have the player's name next, so that nothing granted may outlast the visit.
+    pub is_guest: bool,
 }
 
 /// A number that a role can set.

@@ -1,5 +1,6 @@
 -- Named privileges, kept in the world for each player. Who runs the server has all that are meant for an admin,
--- and one of Loam's roles gives the privilege of its name.
+-- and one of Loam's roles gives the privilege of its name. Anybody can take a guest's name next, so what changes for a
+-- guest is not stored.
 
 local callbacks, players, package = import("base/callbacks"), import("players/list"), import("base/package")
 local guard, log, read = import("base/guard"), import("base/log"), import("base/read")
@@ -38,6 +39,8 @@ end
 
 -- Those of players who are here, by the name in lower case, as Loam's accounts are told apart.
 local cached = {}
+-- The same, for the privileges that a guest has for this visit.
+local of_visit = {}
 
 local function load_record(name)
 	local key = string.lower(name)
@@ -47,6 +50,10 @@ end
 local function store_record(name, record)
 	cached[string.lower(name)] = players.by_name[record and record.name] and record
 	host.set_row(ROW_PREFIX .. string.lower(name), record and core.serialize(record))
+end
+
+local function own_privileges(name, record)
+	return of_visit[string.lower(name)] or record.privileges
 end
 
 local function is_implied(name, privilege)
@@ -62,7 +69,7 @@ function handler.get_auth(name)
 	if not record and not is_console then
 		return nil
 	end
-	local held, player = table.merge({}, record and record.privileges or {}), players.by_name[name]
+	local held, player = table.merge({}, record and own_privileges(name, record) or {}), players.by_name[name]
 	for privilege, def in pairs((is_console or player and player.is_admin) and core.registered_privileges or {}) do
 		held[privilege] = is_console or def.give_to_admin or held[privilege]
 	end
@@ -78,6 +85,7 @@ end
 
 function handler.delete_auth(name)
 	local was_there = load_record(name) ~= nil
+	of_visit[string.lower(name)] = nil
 	store_record(name, nil)
 	return was_there
 end
@@ -95,18 +103,30 @@ function privileges.announce(name, privilege, is_granted, by)
 	end
 end
 
+function privileges.is_absent_guest(name)
+	local record = load_record(name)
+	return record and record.is_guest and not players.by_name[record.name]
+end
+
 function handler.set_privileges(name, given, is_granting)
 	if not load_record(name) then
 		handler.create_auth(name)
 	end
 	local record, held = load_record(name), {}
-	local old = record.privileges
+	local old, player = own_privileges(name, record), players.by_name[record.name]
+	local may_gain = not privileges.is_absent_guest(name)
 	for privilege, is_held in pairs(given) do
 		-- Mods hand back what they have read, and an admin's privileges must go when they cease to be one.
-		held[privilege] = is_held and (old[privilege] or is_granting or not is_implied(name, privilege)) or nil
+		local is_own = old[privilege] or is_granting or not is_implied(name, privilege)
+		held[privilege] = is_held and is_own and (old[privilege] or may_gain) or nil
 	end
-	record.privileges = held
-	store_record(name, record)
+	-- What mods give to every newcomer is given only once.
+	if player and host.is_guest(player.id) and not player.is_newcomer then
+		of_visit[string.lower(name)] = held
+	else
+		record.privileges, of_visit[string.lower(name)] = held, nil
+		store_record(name, record)
+	end
 	for privilege in pairs(table.merge(table.merge({}, old), held)) do
 		if old[privilege] ~= held[privilege] then
 			privileges.announce(name, privilege, held[privilege])
@@ -121,7 +141,11 @@ end
 
 function handler.record_login(name)
 	local record = load_record(name)
+	local player = players.by_name[name]
 	record.name, record.last_login = name, os.time()
+	if player then
+		record.is_guest = host.is_guest(player.id) or nil
+	end
 	store_record(name, record)
 end
 
@@ -133,8 +157,15 @@ function handler.iterate()
 	return pairs(names)
 end
 
-function privileges.forget(name)
-	cached[string.lower(name)] = nil
+function privileges.end_visit(player)
+	local key = string.lower(player.name)
+	local record = cached[key]
+	-- A guest may have registered meanwhile.
+	if record and record.is_guest and not host.is_guest(player.id) then
+		record.is_guest = nil
+		store_record(player.name, record)
+	end
+	cached[key], of_visit[key] = nil, nil
 end
 
 function core.register_authentication_handler(own)
@@ -175,7 +206,7 @@ end
 function core.change_player_privs(name, changes)
 	local record = not core.registered_auth_handler and load_record(name)
 	if record then
-		return handler.set_privileges(name, table.merge(table.merge({}, record.privileges), changes), true)
+		return handler.set_privileges(name, table.merge(table.merge({}, own_privileges(name, record)), changes), true)
 	end
 	core.set_player_privs(name, table.merge(core.get_player_privs(name), changes))
 end

@@ -81,7 +81,9 @@ function sessions.join(id, name, is_new)
 	handler.record_login(name)
 	callbacks.run(core.registered_on_authplayers, name, address, true)
 	if sessions.is_newcomer(record, is_new) then
+		player.is_newcomer = true
 		callbacks.run(core.registered_on_newplayers, player.ref)
+		player.is_newcomer = nil
 	end
 	callbacks.run(core.registered_on_joinplayers, player.ref, record and record.last_login)
 	core.send_join_message(name)
@@ -96,7 +98,7 @@ function sessions.leave(player)
 	motion.detach_all(player)
 	table.remove(players.all, table.indexof(players.all, player))
 	players.by_name[player.name] = nil
-	privileges.forget(player.name)
+	privileges.end_visit(player)
 	active.remove(player)
 end
 

@@ -83,6 +83,8 @@ local function change_privileges(by, name, list, is_granted)
 	local changes = list == "all" and table.merge({}, core.registered_privileges) or core.string_to_privs(string.gsub(list, "%s+", ","))
 	if not core.player_exists(name) then
 		return false, "Nobody called " .. name .. " has played in this world."
+	elseif is_granted and privileges.is_absent_guest(name) then
+		return false, name .. " was a guest, and is not here."
 	end
 	for privilege in pairs(changes) do
 		if not own.privs and not (own.basic_privs and basic[privilege]) then

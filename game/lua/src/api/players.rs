@@ -124,5 +124,8 @@ fn add_bodies(api: &Api) -> Result<()> {
         let roles = world.player(EntityId(id)).into_iter().flat_map(|it| &it.rights.roles);
         Ok(Vec::from_iter(roles.map(String::as_str)).join(" "))
     })?;
+    api.add_for_world("is_guest", |_, world, _, id: u32| {
+        Ok(world.player(EntityId(id)).is_some_and(|it| it.rights.is_guest))
+    })?;
     api.add_for_world("spawn_point", |_, world, _, ()| Ok(world.spawn.position.to_array()))
 }

@@ -8,6 +8,8 @@ use tempfile::TempDir;
 
 use crate::rig::{PROBE, Rig, copy, open_host, write};
 
+const MASON: &str = r#"core.register_privilege("mason", {give_to_singleplayer = false})"#;
+
 /// A flat world of the bundled game, whose grass is at y = 8, with `code` as a mod.
 fn folder(code: &str) -> TempDir {
     let dir = TempDir::new().expect("there is a folder for temporary files");
@@ -250,18 +252,38 @@ fn commands_of_mods_come_first_and_a_role_gives_the_privilege_of_its_name() {
 
 #[test]
 fn a_mods_privilege_goes_with_its_account_and_can_be_revoked_beside_a_role_of_its_name() {
-    let mut rig =
-        with_ann(folder(r#"core.register_privilege("mason", {give_to_singleplayer = false})"#));
+    let mut rig = Rig::open(folder(MASON));
+    rig.log_in("ann");
     let holds = "core.check_player_privs('ann', 'mason')";
     for (lines, is_held) in [
         (&["grant ann mason"][..], "true"),
         (&["role create mason", "revoke ann mason"], "false"),
         (&["role delete mason", "grant ann mason"], "true"),
-        (&["account reset ann", "account delete ann"], "false"),
+        (&["kick ann"], "true"),
+        (&["account delete ann"], "false"),
     ] {
         lines.iter().for_each(|line| assert!(!rig.command(line).starts_with("error"), "{line}"));
         assert_eq!(rig.eval(&format!("({holds})")), is_held, "{lines:?}");
     }
+}
+
+#[test]
+fn a_guest_keeps_a_mods_privilege_only_for_the_visit() {
+    let mut rig = with_ann(folder(&format!(
+        r#"{MASON} core.register_privilege("settler", {{give_to_singleplayer = false}})
+        core.register_on_newplayer(function(it) core.change_player_privs(it:get_player_name(), {{settler = true}}) end)"#
+    )));
+    let held = |rig: &mut Rig| rig.eval("core.privs_to_string(core.get_player_privs('ann'))");
+    let usual = held(&mut rig);
+    assert!(usual.contains("settler") && !usual.contains("mason"), "{usual}");
+    rig.command("grant ann mason");
+    assert!(held(&mut rig).contains("mason"));
+    rig.command("kick ann");
+    rig.run(5);
+    assert!(rig.command("grant ann mason").starts_with("error"));
+    rig.lua("core.change_player_privs('ann', {mason = true})");
+    rig.log_in("ann");
+    assert_eq!(held(&mut rig), usual);
 }
 
 #[test]

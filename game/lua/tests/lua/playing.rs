@@ -178,6 +178,9 @@ fn physics_overrides_are_predicted() {
 #[test]
 fn privileges_guard_commands_and_the_world() {
     let mut rig = with_ann("");
+    // Only a registered player's privileges are kept.
+    rig.play().say("/password Tr0ub4dor-and-3");
+    rig.run(20);
     rig.play().say("/giveme default:mese");
     rig.run(6);
     assert_eq!(rig.count("default:mese"), 0);

@@ -9,7 +9,7 @@ use loam_items::{Grid, Holder, MAIN_LIST, Move, SlotRef};
 use loam_lua::WithLuaGames;
 use loam_net::{Conditions, PretendNetwork};
 use loam_physics::Look;
-use loam_protocol::Form;
+use loam_protocol::{Credential, Form, Password};
 use loam_survival::Survival;
 use tempfile::TempDir;
 
@@ -113,11 +113,22 @@ impl Rig {
     }
 
     pub(crate) fn join_speaking(&mut self, name: &str, language: &str) {
+        self.join_with(name, |options| options.language = language.to_owned());
+    }
+
+    /// With an account, and not as a guest.
+    pub(crate) fn log_in(&mut self, name: &str) {
+        let password = Password("correct horse".to_owned());
+        self.join_with(name, |options| options.credential = Credential::Password(password));
+    }
+
+    fn join_with(&mut self, name: &str, change: impl FnOnce(&mut Options)) {
         let link = self
             .network
             .connect(Conditions { delay: Duration::from_millis(25), ..Conditions::default() });
-        let options = Options::headless(name.parse().expect("it is a name"), 32);
-        self.clients.push(Client::new(link, Options { language: language.to_owned(), ..options }));
+        let mut options = Options::headless(name.parse().expect("it is a name"), 32);
+        change(&mut options);
+        self.clients.push(Client::new(link, options));
         self.until("the land has come", 1000, |rig| {
             rig.clients.last().and_then(Client::play).is_some_and(Play::is_view_complete)
         });

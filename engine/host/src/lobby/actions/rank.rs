@@ -38,6 +38,7 @@ pub(in crate::lobby) fn apply_grants(lobby: &mut Parts, id: MemberId, grants: Gr
     let Some(member) = lobby.members.get_mut(id) else { return };
     let mut rights = lobby.roles.rights(&grants);
     rights.title.alias.clone_from(&member.rights().title.alias);
+    rights.is_guest = member.rights().is_guest;
     let rights = Arc::new(rights);
     member.set_rights(grants, rights);
     if !member.privileges().contains(Privileges::PLAY)

@@ -96,6 +96,7 @@ pub(in crate::lobby) fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
     let mut rights = lobby.roles.rights(&grants);
     rights.title.alias =
         owner.and_then(|it| it.alias.clone()).filter(|it| !lobby.accounts.contains(it));
+    rights.is_guest = account.is_none() && owner.is_none();
     let rights = Arc::new(rights);
     let member = Member::new(
         id,

@@ -154,6 +154,7 @@ impl Member {
 
     pub(crate) fn mark_registered(&mut self) {
         (self.is_guest, self.has_changed) = (false, true);
+        Arc::make_mut(&mut self.rights).is_guest = false;
     }
 
     pub(crate) fn privileges(&self) -> Privileges {
