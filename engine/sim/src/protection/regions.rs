@@ -152,22 +152,31 @@ impl Regions {
 
     /// Adds the region, or replaces the one of its name.
     pub(crate) fn put(&mut self, rows: &mut Rows, region: ProtectedRegion) {
-        self.remove(rows, &region.name);
         region.store_in(rows);
         if region.name == SPAWN {
             self.spawn = region;
             return;
         }
+        self.unlist(&region.name);
         let region = Arc::new(region);
         self.by_place.entry(region.dimension).or_default().insert(Indexed(Arc::clone(&region)));
         self.by_name.insert(region.name.clone(), region);
     }
 
+    /// The spawn's loses its area and its people, and keeps its flags for when it is next given a size.
     pub(crate) fn remove(&mut self, rows: &mut Rows, name: &str) {
-        rows.set(&row_key(name), None);
         if name == SPAWN {
-            self.spawn = ProtectedRegion::spawn();
-        } else if let Some(old) = self.by_name.remove(name) {
+            return self.put(
+                rows,
+                ProtectedRegion { flags: self.spawn.flags, ..ProtectedRegion::spawn() },
+            );
+        }
+        rows.set(&row_key(name), None);
+        self.unlist(name);
+    }
+
+    fn unlist(&mut self, name: &str) {
+        if let Some(old) = self.by_name.remove(name) {
             self.by_place.entry(old.dimension).or_default().remove(&Indexed(old));
         }
     }

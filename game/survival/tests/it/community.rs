@@ -56,6 +56,17 @@ fn each_flag_opens_one_thing_and_the_highest_priority_decides() {
 }
 
 #[test]
+fn the_spawn_comes_back_with_its_flags_but_not_its_people() {
+    let mut rig = Rig::meadow();
+    rig.order("region spawn 16; region flag spawn pvp off; region member spawn add ann; region remove spawn");
+    let mut rig = rig.restart();
+    assert_eq!(rig.world().spawn_region(), None);
+    rig.order("region spawn 8");
+    let spawn = rig.replies_to("region info spawn").remove(0);
+    assert!(spawn.contains("pvp off") && !spawn.contains("ann"), "{spawn}");
+}
+
+#[test]
 fn a_lock_keeps_out_strangers_and_hoppers_and_a_public_one_lets_everybody_in() {
     let mut rig = beside_a_town();
     rig.order("setnode -4 10 5 chest; tp bob -4 8.5 3");
