@@ -53,6 +53,14 @@ pub(crate) struct RunningWorld {
     pub(crate) commands: Grammar,
 }
 
+/// What worlds must know of the server's roles.
+#[derive(Default)]
+pub(crate) struct RoleList {
+    pub(crate) names: Vec<String>,
+    /// Each role that was ever deleted, though its name may be in use again.
+    pub(crate) deletions: Vec<(String, Deletion)>,
+}
+
 /// Who is to be answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Requester {
@@ -105,6 +113,8 @@ pub(crate) enum ToRoom {
     Save(Sender<String>),
     /// Accounts that have been deleted, whose belongings nobody is to inherit.
     ForgetAccounts(Vec<Deletion>),
+    /// Comes when the room opens, and whenever a role has changed.
+    Roles(Arc<RoleList>),
     /// Ends the console's commands, under way or waiting.
     CancelConsoleCommands,
     LiveMap(MapRequest),
@@ -120,6 +130,7 @@ impl ToRoom {
                 | Self::RequestHandled(_)
                 | Self::Complete(..)
                 | Self::Reload(_, None)
+                | Self::Roles(_)
                 | Self::Save(_)
                 | Self::Pause(_)
         )

@@ -321,6 +321,15 @@ impl Sim {
         }
     }
 
+    /// Takes a deleted role out of the regions. Returns `false` if the world has heard of this deletion before.
+    pub fn forget_role(&mut self, role: &str, deletion: u64) -> bool {
+        let is_new = protection::mark_role_deleted(&mut self.world.storage, role, deletion);
+        if is_new {
+            self.world.claims.regions.forget_role(&mut self.world.rows, role);
+        }
+        is_new
+    }
+
     pub fn queue_inputs(&mut self, id: EntityId, batch: &InputBatch) -> Result<(), Violation> {
         self.world.player_mut(id).map_or(Ok(()), |player| player.controls.queue_inputs(batch))
     }

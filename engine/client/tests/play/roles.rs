@@ -105,6 +105,71 @@ fn a_prefix_shows_in_chat_and_roles_outlive_a_restart() {
 }
 
 #[test]
+fn a_later_role_of_a_name_gets_nothing_of_the_deleted_one_even_in_a_closed_world() {
+    let mut rig = Rig::new();
+    let ann = rig.join("ann");
+    let bob = rig.join("bob");
+    for line in ["role create vip", "grant bob world"] {
+        rig.order(line);
+    }
+    assert!(rig.say(bob, "/setkit lunch once vip").contains("lunch"));
+    let set_aside = |rig: &mut Rig| {
+        for line in
+            ["region add club 0 0 0 9 9 9", "region role club add vip", "setwarp bar 1 9 1 vip"]
+        {
+            rig.order(line);
+        }
+    };
+    set_aside(&mut rig);
+    rig.order("room create annex");
+    rig.order("room join annex");
+    set_aside(&mut rig);
+    rig.run(200);
+    for line in [
+        "room join main",
+        "room close annex",
+        "role delete vip",
+        "role create vip",
+        "grant ann vip",
+    ] {
+        rig.order(line);
+    }
+    assert!(!rig.command("region info club").contains("vip"));
+    for (line, name) in [("/warp", "bar"), ("/kit", "lunch")] {
+        assert!(!rig.say(ann, line).contains(name) && rig.say(bob, line).contains(name), "{line}");
+    }
+
+    // The deletion is applied once, so what the new role is given stays.
+    rig.order("region role club add vip");
+    let mut rig = rig.restart();
+    assert!(rig.command("region info club").contains("[vip]"));
+    rig.order("room create annex");
+    rig.order("room join annex");
+    let club = rig.command("region info club");
+    assert!(club.starts_with("Region club") && !club.contains("vip"), "{club}");
+}
+
+#[test]
+fn nothing_is_set_aside_for_a_role_that_does_not_exist() {
+    let mut rig = Rig::new();
+    let bob = rig.join("bob");
+    for line in ["role create vip", "grant bob world", "region add club 0 0 0 9 9 9"] {
+        rig.order(line);
+    }
+    let mut is_refused = |line: String| {
+        rig.run(30);
+        rig.say(bob, &line)
+            .contains("is not one of: play, chat, rooms, moderate, world, server, vip")
+    };
+    for command in
+        ["region role club add", "region role club remove", "setwarp bar", "setkit lunch once"]
+    {
+        let refused = ["vpi", "VIP", "chat"].map(|role| is_refused(format!("/{command} {role}")));
+        assert_eq!(refused, [true, false, false], "{command}");
+    }
+}
+
+#[test]
 fn mail_waits_for_a_player_who_is_away_and_a_switch_turns_it_off() {
     let mut rig = Rig::new();
     rig.join("bob");

@@ -122,19 +122,22 @@ impl Level {
         }
     }
 
-    /// An account that was deleted before this world was made, or came here, is not the one that plays in it.
     pub(crate) fn forget_accounts(&mut self, deletions: &[Deletion]) {
-        let store = self.saver().store();
-        if deletions.is_empty() || store.is_throwaway() {
+        if deletions.is_empty() || self.saver().store().is_throwaway() {
             return;
         }
-        let made_at_ms = store.read_origin().unwrap_or_default().made_at_ms;
-        let seed = store.config().seed.0;
-        for deletion in
-            deletions.iter().filter(|it| it.at_ms >= made_at_ms && it.seeds.contains(&seed))
-        {
+        let concerns_world = self.deletion_filter();
+        for deletion in deletions.iter().filter(|it| concerns_world(it)) {
             self.sim.forget_player(&deletion.name, deletion.at_ms);
         }
+    }
+
+    /// What was deleted before this world was made, or came here, is not what the world knows by that name.
+    pub(crate) fn deletion_filter(&self) -> impl Fn(&Deletion) -> bool + use<> {
+        let store = self.saver().store();
+        let made_at_ms = store.read_origin().unwrap_or_default().made_at_ms;
+        let seed = store.config().seed.0;
+        move |deletion| deletion.at_ms >= made_at_ms && deletion.seeds.contains(&seed)
     }
 
     pub(super) fn note_death(&mut self, id: EntityId, cause: &Text) {

@@ -118,7 +118,7 @@ impl Lobby {
         let sync = membership.map(|it| NetworkSync::join(&mut parts, it)).transpose()?;
         if sync.is_none() {
             let main = parts.saved_rooms.main(&parts.env, &mut parts.worlds)?;
-            parts.rooms.open(&parts.env, &parts.accounts, None, main);
+            parts.rooms.open(&parts.env, &parts.accounts, &parts.roles, None, main);
         }
         Ok(Self {
             parts,
@@ -164,10 +164,10 @@ impl Lobby {
                 }
                 ToLobby::Arrived { .. } if is_starting => {
                     room_messages::handle(&mut self.parts, &self.commands, room, message);
-                    let Parts { saved_rooms, env, rooms, accounts, worlds, network, .. } =
+                    let Parts { saved_rooms, env, rooms, accounts, roles, worlds, network, .. } =
                         &mut self.parts;
                     for blueprint in saved_rooms.others(env, network.view(), worlds) {
-                        rooms.open(env, accounts, None, blueprint);
+                        rooms.open(env, accounts, roles, None, blueprint);
                     }
                     self.is_ready = true;
                 }

@@ -39,9 +39,9 @@ use self::{
 use crate::{
     HostError, Settings, TickTotals,
     level::Level,
-    messages::{LobbySender, MemberId, Requester, ToLobby, ToRoom, WorldSerial},
+    messages::{LobbySender, MemberId, Requester, RoleList, ToLobby, ToRoom, WorldSerial},
     monitor,
-    room_commands::{CommandSource, RoomCommands},
+    room_commands::{CommandSource, RoomCommands, learn_roles},
 };
 
 /// An empty room with nothing to do goes on for this many ticks, so that what was set going settles.
@@ -69,6 +69,7 @@ pub(crate) struct Room {
     /// The recording of the previous world, with its folder if that was a persistent one.
     last_recording: Option<(Arc<Recording>, Option<PathBuf>)>,
     deletions: Vec<Deletion>,
+    roles: Arc<RoleList>,
     /// The console's lines, while there is no world to take them.
     held_commands: VecDeque<String>,
     backup_save: Option<BackupSave>,
@@ -149,6 +150,7 @@ impl Room {
             last_serial: 0,
             last_recording: None,
             deletions: Vec::new(),
+            roles: Arc::default(),
             held_commands: VecDeque::new(),
             backup_save: None,
             ticks_left: LINGER_TICKS,
@@ -395,6 +397,12 @@ impl Room {
                     current.level.forget_accounts(&deletions);
                 }
                 self.deletions.extend(deletions);
+            }
+            (ToRoom::Roles(roles), _) => {
+                if let Some(current) = &mut self.current {
+                    learn_roles(&mut current.level, &roles);
+                }
+                self.roles = roles;
             }
             (ToRoom::CancelConsoleCommands, playing) => {
                 if let Some(Current { level, commands, .. }) = playing {

@@ -18,7 +18,7 @@ use crate::{
     destination::{Destination, is_same_folder},
     level::Level,
     messages::{Requester, RunningWorld, ToLobby},
-    room_commands::{RoomCommands, scrub_secrets},
+    room_commands::{RoomCommands, learn_roles, scrub_secrets},
 };
 
 /// Travel is over after this long, even if some players are still fetching content.
@@ -294,6 +294,7 @@ impl Room {
             Level::new(travel.destination.name.clone(), sim, land, settings, self.lobby.clone());
         let commands = RoomCommands::new(&mut level, functions, &self.services.lobby_commands);
         level.forget_accounts(&self.deletions);
+        learn_roles(&mut level, &self.roles);
         scrub_secrets(&mut level);
         self.current = Some(Current {
             commands,

@@ -19,7 +19,8 @@ use loam_commands::Grammar;
 use loam_protocol::{CHAT_CHARS_MAX, Completions, EntityId, Text};
 
 pub(crate) use self::{
-    functions::FunctionFiles, queue::CommandSource, scheduled_secrets::scrub_secrets,
+    builtin::community::learn_roles, functions::FunctionFiles, queue::CommandSource,
+    scheduled_secrets::scrub_secrets,
 };
 use self::{
     functions::{Compiler, Library, Parser, Scheduler},

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use loam_protocol::PlayerName;
+use loam_protocol::{PlayerName, Text};
 use loam_voxel::{BlockPos, NodePos, Region};
 use rustc_hash::FxHashMap;
 
@@ -32,6 +32,8 @@ pub struct Claims {
     pub plots_max: u32,
     /// How many nodes each way from the spawn point its region reaches; 0 for none.
     pub spawn_radius: u32,
+    /// The server's roles, to which a region can be opened.
+    pub roles: Vec<String>,
     /// Whether any node may have a lock.
     pub(crate) has_locks: bool,
     /// Whether the world was imported, and so may hold another game's locks.
@@ -100,6 +102,16 @@ impl Claims {
     /// [`Game::on_opened`](crate::Game::on_opened).
     pub fn keep_common(&mut self, dimension: DimensionId, area: Region) {
         self.common_land.push((dimension, area));
+    }
+
+    /// Fails for a name that is none of the server's roles.
+    pub fn check_role(&self, role: &str) -> Result<(), Text> {
+        if self.roles.iter().any(|it| it == role) {
+            return Ok(());
+        }
+        Err(Text::key("command-bad-choice")
+            .with("word", role)
+            .with("choices", self.roles.join(", ")))
     }
 
     pub(crate) fn is_common(&self, dimension: DimensionId, area: Region) -> bool {

@@ -1,4 +1,4 @@
-//! Names whose account has been deleted. Whoever has such a name next is another person.
+//! Names whose account or role has been deleted. Whoever or whatever has such a name next is another.
 
 use loam_protocol::PlayerName;
 
@@ -6,15 +6,26 @@ use crate::{metadata::Fields, players::PlayerRecord};
 
 /// In the world's storage, with a name in lower case after it: which deletion was that name's last.
 const DELETED_PREFIX: &str = "#deleted:";
+/// The same, with a role's name.
+const DELETED_ROLE_PREFIX: &str = "#deleted-role:";
 /// In a player's fields: the same, as of their first joining.
 const DELETED_FIELD: &str = "#deleted";
 
 /// `deletion` is higher for each later deletion of a name. Returns whether this one is new.
 pub(crate) fn mark_deleted(storage: &mut Fields, name: &PlayerName, deletion: u64) -> bool {
+    raise_mark(storage, key(name), deletion)
+}
+
+/// As [`mark_deleted`], for a role.
+pub(crate) fn mark_role_deleted(storage: &mut Fields, role: &str, deletion: u64) -> bool {
+    raise_mark(storage, format!("{DELETED_ROLE_PREFIX}{role}"), deletion)
+}
+
+fn raise_mark(storage: &mut Fields, key: String, deletion: u64) -> bool {
     let mark = deletion.to_be_bytes().to_vec();
-    let is_new = storage.get(&key(name)) < Some(&mark);
+    let is_new = storage.get(&key) < Some(&mark);
     if is_new {
-        storage.insert(key(name), mark);
+        storage.insert(key, mark);
     }
     is_new
 }

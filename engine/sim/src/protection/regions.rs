@@ -181,6 +181,16 @@ impl Regions {
         }
     }
 
+    pub(crate) fn forget_role(&mut self, rows: &mut Rows, role: &str) {
+        let all = self.iter().chain([&self.spawn]);
+        for mut region in
+            Vec::from_iter(all.filter(|it| it.roles.iter().any(|it| it == role)).cloned())
+        {
+            region.roles.retain(|it| it != role);
+            self.put(rows, region);
+        }
+    }
+
     /// Takes the name out of every region. One that was theirs alone goes.
     pub(crate) fn forget(&mut self, rows: &mut Rows, name: &PlayerName) {
         let all = self.iter().chain([&self.spawn]);

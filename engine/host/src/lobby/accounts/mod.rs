@@ -13,6 +13,6 @@ pub(crate) use self::{
     mail::Mail,
     moderation::{Moderation, SanctionKind, describe_sanction},
     passwords::{Hashed, LoginHash, PasswordChange, Passwords},
-    registry::{Accounts, token_hash},
+    registry::{Accounts, is_of_role, token_hash},
     roles::{Grants, Roles},
 };

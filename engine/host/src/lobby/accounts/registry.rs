@@ -19,8 +19,10 @@ use crate::{
 const ACCOUNTS_MAX: usize = 100_000;
 /// Past this, the machine that logged in longest ago must give the password again.
 const TOKENS_MAX: usize = 8;
+/// Among the deletions, with a role's name after it. No player's name has a slash.
+const ROLE_PREFIX: &str = "role/";
 
-/// Both tables are keyed by [identity](PlayerName::identity).
+/// Both tables are keyed by [identity](PlayerName::identity), but for the deletions of roles.
 pub(crate) struct Accounts {
     accounts: RecordTable<Account>,
     deletions: RecordTable<Deletion>,
@@ -98,12 +100,35 @@ impl Accounts {
         self.accounts.remove(&name.identity()).map(|account| account.name)
     }
 
-    pub(crate) fn record_deletion(&mut self, deletion: Deletion) {
-        self.deletions.insert(deletion.name.identity(), deletion);
+    /// Returns the deletion as it is stored.
+    pub(crate) fn record_deletion(&mut self, deletion: Deletion) -> Deletion {
+        self.record(deletion.name.identity(), deletion)
     }
 
+    /// The deletion's own `name` is not used.
+    pub(crate) fn record_role_deletion(&mut self, role: &str, deletion: Deletion) {
+        self.record(format!("{ROLE_PREFIX}{role}"), deletion);
+    }
+
+    /// Worlds know a new deletion by its later time, even if the clock has been put back.
+    fn record(&mut self, key: String, mut deletion: Deletion) -> Deletion {
+        let earliest = self.deletions.get(&key).map_or(0, |it| it.at_ms.saturating_add(1));
+        deletion.at_ms = deletion.at_ms.max(earliest);
+        self.deletions.insert(key, deletion.clone());
+        deletion
+    }
+
+    /// Those of accounts.
     pub(crate) fn deletions(&self) -> Vec<Deletion> {
-        self.deletions.values().cloned().collect()
+        let of_accounts = self.deletions.iter().filter(|(key, _)| !is_of_role(key));
+        of_accounts.map(|(_, it)| it.clone()).collect()
+    }
+
+    pub(crate) fn role_deletions(&self) -> Vec<(String, Deletion)> {
+        let of_role = |(key, it): (&String, &Deletion)| {
+            Some((key.strip_prefix(ROLE_PREFIX)?.to_owned(), it.clone()))
+        };
+        self.deletions.iter().filter_map(of_role).collect()
     }
 
     /// Replaces the hash of the same password, so tokens stay valid.
@@ -185,6 +210,11 @@ impl Stored for Accounts {
         visit(&mut self.accounts);
         visit(&mut self.deletions);
     }
+}
+
+/// Whether the deletion with that key is a role's.
+pub(crate) fn is_of_role(key: &str) -> bool {
+    key.starts_with(ROLE_PREFIX)
 }
 
 /// Only a token's hash is stored, so the server's files let nobody in.

@@ -1,11 +1,15 @@
 //! Named roles, and the rights that a player's roles add up to. Each privilege is a role too.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use loam_protocol::{Privileges, Rights, Text, Title};
 use loam_store::{StoreError, StoredRole, Table};
 
-use crate::lobby::records::{AnyTable, RecordTable, RecordWriter, Stored};
+use super::Accounts;
+use crate::{
+    lobby::records::{AnyTable, RecordTable, RecordWriter, Stored},
+    messages::RoleList,
+};
 
 const ROLES_MAX: usize = 256;
 /// The single commands of one role.
@@ -47,6 +51,10 @@ impl Roles {
     pub(crate) fn names(&self) -> Vec<String> {
         let own = self.0.keys().filter(|it| Privileges::named(it).is_none()).cloned();
         Privileges::all().names().into_iter().chain(own).collect()
+    }
+
+    pub(crate) fn list_for_rooms(&self, accounts: &Accounts) -> Arc<RoleList> {
+        Arc::new(RoleList { names: self.names(), deletions: accounts.role_deletions() })
     }
 
     pub(crate) fn exists(&self, name: &str) -> bool {

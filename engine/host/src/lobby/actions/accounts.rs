@@ -1,9 +1,12 @@
-//! Changes to an account that reach its player, worlds or rooms.
+//! Changes to an account or a role that reach players, worlds or rooms.
 
 use loam_protocol::{PlayerName, Text};
 use loam_store::{Deletion, WorldConfig};
 
-use super::sessions::{disconnect, log_out};
+use super::{
+    rank::refresh_rights,
+    sessions::{disconnect, log_out},
+};
 use crate::{
     lobby::{accounts::PasswordChange, parts::Parts},
     messages::ToRoom,
@@ -58,16 +61,26 @@ pub(in crate::lobby) fn delete_account(lobby: &mut Parts, name: &PlayerName) {
     // Nobody can log in under this name, so the account's worlds and rooms pass to the operators.
     let nobody = PlayerName::of_computer(0);
     lobby.worlds.transfer(&name, &nobody);
+    let deletion = lobby.accounts.record_deletion(deletion_of(lobby, name));
+    forget_in_rooms(lobby, &deletion);
+}
 
+/// A later role of the name gets nothing of this one's, in any world.
+pub(in crate::lobby) fn delete_role(lobby: &mut Parts, role: &str) {
+    lobby.roles.remove(role);
+    lobby.accounts.revoke_from_all(role);
+    lobby.accounts.record_role_deletion(role, deletion_of(lobby, PlayerName::of_computer(0)));
+    refresh_rights(lobby);
+}
+
+fn deletion_of(lobby: &Parts, name: PlayerName) -> Deletion {
     let stored = std::fs::read_dir(lobby.env.worlds_dir()).into_iter().flatten().flatten();
     let open =
         lobby.rooms.iter().map(|room| &room.destination().world).chain([lobby.env.first_world()]);
     let dirs = stored.map(|entry| entry.path()).chain(open.map(|world| world.dir.clone()));
     let seeds = dirs.filter_map(|dir| Some(WorldConfig::read(&dir).ok()??.seed.0));
     let seeds = seeds.chain(lobby.network.view().worlds().values().map(|it| it.seed)).collect();
-    let deletion = Deletion { name, at_ms: lobby.env.since_1970().as_millis() as u64, seeds };
-    forget_in_rooms(lobby, &deletion);
-    lobby.accounts.record_deletion(deletion);
+    Deletion { name, at_ms: lobby.env.since_1970().as_millis() as u64, seeds }
 }
 
 pub(in crate::lobby) fn forget_in_rooms(lobby: &mut Parts, deletion: &Deletion) {

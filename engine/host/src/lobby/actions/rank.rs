@@ -6,7 +6,7 @@ use loam_protocol::{PlayerName, Privileges, Text};
 
 use crate::{
     lobby::{accounts::Grants, actor::Actor, parts::Parts},
-    messages::MemberId,
+    messages::{MemberId, ToRoom},
 };
 
 /// `None` for a name that is neither online nor registered.
@@ -25,6 +25,8 @@ pub(in crate::lobby) fn set_grants(lobby: &mut Parts, name: &PlayerName, grants:
 
 /// Call when a role has changed.
 pub(in crate::lobby) fn refresh_rights(lobby: &mut Parts) {
+    let roles = lobby.roles.list_for_rooms(&lobby.accounts);
+    lobby.rooms.iter().for_each(|room| room.send(ToRoom::Roles(Arc::clone(&roles))));
     for (id, mut grants) in
         Vec::from_iter(lobby.members.iter().map(|it| (it.id(), it.grants().clone())))
     {

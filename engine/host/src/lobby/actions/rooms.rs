@@ -22,10 +22,10 @@ pub(in crate::lobby) fn open_room(
     actor: &Actor,
     blueprint: Blueprint,
 ) -> Result<(), Text> {
-    let Parts { env, members, rooms, accounts, network, .. } = lobby;
+    let Parts { env, members, rooms, accounts, roles, network, .. } = lobby;
     let (maker, observes) = (actor.requester().member(), !actor.has(Privileges::PLAY));
     if !network.is_joined() {
-        let room = rooms.open(env, accounts, Some(actor.requester()), blueprint);
+        let room = rooms.open(env, accounts, roles, Some(actor.requester()), blueprint);
         maker.into_iter().for_each(|id| rooms.move_member(members, id, room, observes, env.now()));
         return Ok(());
     }

@@ -168,9 +168,7 @@ fn delete(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     if Privileges::named(&name).is_some() {
         return Err(Text::key("role-is-privilege").with("role", name));
     }
-    lobby.roles.remove(&name);
-    lobby.accounts.revoke_from_all(&name);
-    actions::refresh_rights(lobby);
+    actions::delete_role(lobby, &name);
     done()
 }
 

@@ -9,7 +9,13 @@ use loam_protocol::{
 
 use super::{Access, Blueprint, RoomEntry, room_key};
 use crate::{
-    lobby::{accounts::Accounts, actor::Actor, env::Env, members::Members, network::View},
+    lobby::{
+        accounts::{Accounts, Roles},
+        actor::Actor,
+        env::Env,
+        members::Members,
+        network::View,
+    },
     messages::{LobbySender, MemberId, Requester, ToLobby, ToRoom},
     room::RoomHandle,
 };
@@ -74,6 +80,7 @@ impl Rooms {
         &mut self,
         env: &Env,
         accounts: &Accounts,
+        roles: &Roles,
         requester: Option<Requester>,
         blueprint: Blueprint,
     ) -> RoomId {
@@ -83,6 +90,7 @@ impl Rooms {
         let lobby = LobbySender::new(id, self.sender.clone());
         let handle = RoomHandle::new(&blueprint.name, services, settings, lobby, env.clock_start());
         handle.send(ToRoom::ForgetAccounts(accounts.deletions()));
+        handle.send(ToRoom::Roles(roles.list_for_rooms(accounts)));
         let requester = requester.unwrap_or(Requester::Timer(id));
         self.entries.insert(id, RoomEntry::open(id, handle, requester, blueprint, env.now()));
         id

@@ -107,7 +107,7 @@ impl HostedRooms {
                     !plan.is_new && map.world().is_some_and(|it| view.worlds().contains_key(it));
                 map.into_destination(&lobby.env, exists)
             });
-            let id = lobby.rooms.open(&lobby.env, &lobby.accounts, None, blueprint);
+            let id = lobby.rooms.open(&lobby.env, &lobby.accounts, &lobby.roles, None, blueprint);
             let settings = lobby.env.settings();
             if plan.blueprint.is_main
                 && plan.configured_rotation != settings.rooms.rotation

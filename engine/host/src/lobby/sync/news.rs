@@ -5,7 +5,11 @@ use loam_store::{Account, Letter, Table};
 
 use super::records::Adopted;
 use crate::lobby::{
-    accounts::describe_sanction, actions, members::Member, network::Note, parts::Parts,
+    accounts::{describe_sanction, is_of_role},
+    actions,
+    members::Member,
+    network::Note,
+    parts::Parts,
 };
 
 /// Does for this server's players what the other has done for its own.
@@ -54,6 +58,9 @@ pub(super) fn apply_note(lobby: &mut Parts, note: Note) {
 }
 
 fn apply_record(lobby: &mut Parts, Adopted { old, new }: &Adopted) {
+    if new.table() == Some(Table::Deletions) && is_of_role(&new.name()) {
+        return actions::refresh_rights(lobby);
+    }
     if new.table() == Some(Table::Deletions) {
         return new.row().into_iter().for_each(|it| actions::forget_in_rooms(lobby, &it));
     }

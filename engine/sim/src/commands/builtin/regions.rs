@@ -44,6 +44,10 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         "region role <name:label> <change:add|remove> <role:label>",
         |ctx, call| {
             let role = call.get::<String>("role")?.to_lowercase();
+            // A world from another server may list a role that this one lacks.
+            if !owned(ctx.world, call)?.roles.contains(&role) {
+                ctx.world.claims.check_role(&role)?;
+            }
             edit(ctx, call, |it| change(&mut it.roles, role, call))
         },
     );

@@ -7,7 +7,7 @@ use loam_protocol::{Privileges, Text};
 use loam_sim::{World, commands::Call};
 use serde::{Deserialize, Serialize};
 
-use super::{is_for_caller, list, player};
+use super::{is_for_caller, list, player, roles::role_of};
 use crate::{
     durations::{read_seconds, roughly},
     level::{
@@ -59,6 +59,13 @@ fn kits(world: &World) -> std::collections::BTreeMap<String, Kit> {
         .collect()
 }
 
+pub(super) fn pass_on(world: &mut World, role: &str, heir: &str) {
+    for (name, kit) in kits(world).into_iter().filter(|(_, it)| it.role.as_deref() == Some(role)) {
+        let kit = Kit { role: Some(heir.to_owned()), ..kit };
+        world.rows.set(format!("{PREFIX}{name}").as_bytes(), Some(&encode(&kit)));
+    }
+}
+
 fn key(call: &Call) -> Result<String, Text> {
     Ok(format!("{PREFIX}{}", call.get::<String>("name")?))
 }
@@ -105,6 +112,7 @@ fn set(level: &mut Level, call: &Call) -> CommandResult {
     );
     let every_s =
         (!period.eq_ignore_ascii_case("once")).then(|| read_seconds(&period)).transpose()?;
+    let role = role_of(level, call)?;
     let (count, world) = (stacks.len(), &mut level.sim.world);
     if count == 0 {
         return Err(Text::key("kit-empty"));
@@ -112,9 +120,7 @@ fn set(level: &mut Level, call: &Call) -> CommandResult {
     if world.rows.get(key.as_bytes()).is_none() && kits(world).len() >= KITS_MAX {
         return Err(Text::key("kit-too-many").with_count("max", KITS_MAX));
     }
-    world
-        .rows
-        .set(key.as_bytes(), Some(&encode(&Kit { stacks, every_s, role: call.optional("role") })));
+    world.rows.set(key.as_bytes(), Some(&encode(&Kit { stacks, every_s, role })));
     Continuation::reply(
         Text::key("kit-set").with("name", call.get::<String>("name")?).with_count("count", count),
     )

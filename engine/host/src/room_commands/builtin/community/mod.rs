@@ -2,12 +2,14 @@
 
 mod kits;
 mod locks;
+mod roles;
 mod teleports;
 
 use loam_commands::{ANYONE, Tree};
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Player, Role, commands::Call};
 
+pub(crate) use self::roles::learn_roles;
 use crate::{
     CommunitySettings,
     level::Level,

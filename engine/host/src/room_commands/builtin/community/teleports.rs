@@ -2,9 +2,9 @@
 
 use loam_commands::{ANYONE, Tree, WORLD};
 use loam_protocol::{EntityId, Limit, Privileges, Text};
-use loam_sim::{Audience, DimensionId, Player, commands::Call};
+use loam_sim::{Audience, DimensionId, Player, World, commands::Call};
 
-use super::{is_for_caller, list, player};
+use super::{is_for_caller, list, player, roles::role_of};
 use crate::{
     level::{
         Level,
@@ -122,6 +122,14 @@ fn warp_key(name: &str) -> Vec<u8> {
     format!("{WARP_PREFIX}{name}").into_bytes()
 }
 
+pub(super) fn pass_on_warps(world: &mut World, role: &str, heir: &str) {
+    for (name, (place, kept_for)) in warps(world) {
+        if kept_for.as_deref() == Some(role) {
+            world.rows.set(&warp_key(&name), Some(&encode(&(place, Some(heir)))));
+        }
+    }
+}
+
 fn warp(level: &mut Level, call: &Call) -> CommandResult {
     let ((id, _), name) =
         (player(level, call, "warp", |it| it.warps)?, call.get::<String>("name")?);
@@ -133,13 +141,14 @@ fn warp(level: &mut Level, call: &Call) -> CommandResult {
 }
 
 fn set_warp(level: &mut Level, call: &Call) -> CommandResult {
+    let role = role_of(level, call)?;
     let (name, world) = (call.get::<String>("name")?, &mut level.sim.world);
     if world.rows.get(&warp_key(&name)).is_none() && warps(world).len() >= WARPS_MAX {
         return Err(Text::key("warp-too-many").with_count("max", WARPS_MAX));
     }
     let place =
         Place::new(call.dimension, call.optional("at").unwrap_or(call.origin), call.scope().look);
-    world.rows.set(&warp_key(&name), Some(&encode(&(place, call.optional::<String>("role")))));
+    world.rows.set(&warp_key(&name), Some(&encode(&(place, role))));
     Continuation::reply(Text::key("warp-set").with("name", name))
 }
 
