@@ -40,8 +40,15 @@ pub struct Gpu {
     /// Never an sRGB format: shaders write display values.
     pub format: wgpu::TextureFormat,
     pub(crate) adapter: wgpu::Adapter,
+    failure: Arc<Failure>,
+}
+
+#[derive(Debug, Default)]
+struct Failure {
     /// The first error's cause, which is `None` for a lack of memory.
-    failure: Arc<OnceLock<Option<String>>>,
+    error: OnceLock<Option<String>>,
+    /// Why the device was lost.
+    loss: OnceLock<String>,
 }
 
 impl Gpu {
@@ -84,14 +91,14 @@ impl Gpu {
             }))?;
 
         // Without these handlers, wgpu panics on an error or a lost device.
-        let failure = Arc::new(OnceLock::new());
+        let failure = Arc::new(Failure::default());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             let is_memory = matches!(error, wgpu::Error::OutOfMemory { .. });
-            on_error.get_or_init(|| (!is_memory).then(|| error.to_string()));
+            on_error.error.get_or_init(|| (!is_memory).then(|| error.to_string()));
         }));
         device.set_device_lost_callback(move |_, why| {
-            on_loss.get_or_init(|| Some(format!("the device was lost ({why})")));
+            on_loss.loss.get_or_init(|| why);
         });
         Ok(Self { device, queue, format: wgpu::TextureFormat::Rgba8Unorm, adapter, failure })
     }
@@ -107,11 +114,24 @@ impl Gpu {
         format!("{} ({})", info.name, info.backend)
     }
 
-    /// Returns the device's first error, such as its loss or a lack of memory.
+    /// Returns why the device has failed: a lack of memory, or else its loss, or else its first error.
     pub fn check(&self) -> Result<(), GpuError> {
-        self.failure
-            .get()
-            .map_or(Ok(()), |why| Err(why.clone().map_or(GpuError::OutOfMemory, GpuError::Failed)))
+        let Failure { error, loss } = &*self.failure;
+        // What is made on a lost device is invalid, and wgpu complains of that before it tells of the loss.
+        if error.get().is_some() && loss.get().is_none() {
+            self.poll_for_loss();
+        }
+        match (error.get(), loss.get()) {
+            (None, None) => Ok(()),
+            (Some(None), _) => Err(GpuError::OutOfMemory),
+            (_, Some(why)) => Err(GpuError::Failed(format!("the device was lost ({why})"))),
+            (Some(Some(cause)), None) => Err(GpuError::Failed(cause.clone())),
+        }
+    }
+
+    /// A loss may be reported only at the next poll, which can itself panic then.
+    fn poll_for_loss(&self) {
+        _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Poll)));
     }
 
     /// Runs work that uses the device. In places, wgpu and egui panic once that has failed, and such a
@@ -119,8 +139,7 @@ impl Gpu {
     pub fn guard<R>(&self, work: impl FnOnce() -> R) -> Result<R, GpuError> {
         self.check()?;
         catch_unwind(AssertUnwindSafe(work)).or_else(|panic| {
-            // A loss may be reported only at the next poll.
-            _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Poll)));
+            self.poll_for_loss();
             self.check()?;
             resume_unwind(panic)
         })

@@ -129,6 +129,10 @@ fn a_lost_device_is_an_error_and_another_draws_the_same_picture() {
     let gpu = Gpu::headless().unwrap();
     let before = garden(&gpu);
     gpu.device.destroy();
-    assert!(matches!(gpu.guard(|| garden(&gpu)), Err(GpuError::Failed(_))));
+    let failure = gpu.guard(|| garden(&gpu)).err();
+    assert!(
+        matches!(&failure, Some(GpuError::Failed(cause)) if cause.contains("lost")),
+        "{failure:?}"
+    );
     assert!(garden(&Gpu::headless().unwrap()) == before);
 }
