@@ -90,7 +90,7 @@ fn an_ending_gives_its_reason_and_enter_reconnects() {
 fn settings_fit_a_small_window_and_apply_at_once() {
     let mut rig = Rig::in_menu();
     rig.click_on("Settings");
-    assert!(rig.fits_the_window());
+    assert!(rig.fits_the_window_by_scrolling());
     rig.click_on("Keys");
     rig.click_on("Space");
     assert!(rig.interface.handle_key_to_bind(&loam_ui::Key::new("KeyJ"), &mut rig.settings));

@@ -96,7 +96,6 @@ pub(crate) struct Rig {
     pub(crate) commands: Vec<Command>,
     /// Every text of the last frame, and where it is.
     pub(crate) texts: Vec<(String, Rect)>,
-    overflowing: Vec<(String, Rect)>,
     client: Option<Client>,
     script: Script,
     now: Duration,
@@ -118,7 +117,6 @@ impl Rig {
             shows_players: false,
             commands,
             texts,
-            overflowing: Vec::new(),
             client,
             script,
             now,
@@ -286,13 +284,6 @@ impl Rig {
             _ => None,
         };
         self.texts = output.shapes.iter().filter_map(|clipped| text(&clipped.shape)).collect();
-        // What a list inside the window has scrolled out of sight does not count.
-        let unscrolled = output.shapes.iter().filter_map(|clipped| {
-            let is_in_list = clipped.clip_rect.bottom() < SCREEN.bottom();
-            text(&clipped.shape)
-                .filter(|(_, rect)| !is_in_list || rect.intersects(clipped.clip_rect))
-        });
-        self.overflowing = unscrolled.filter(|(_, rect)| !SCREEN.contains_rect(*rect)).collect();
     }
 
     pub(crate) fn shows(&self, text: &str) -> bool {
@@ -300,7 +291,25 @@ impl Rig {
     }
 
     pub(crate) fn fits_the_window(&self) -> bool {
-        self.overflowing.iter().inspect(|it| println!("outside the window: {it:?}")).count() == 0
+        let outside = self.texts.iter().filter(|(_, rect)| !SCREEN.contains_rect(*rect));
+        outside.inspect(|it| println!("outside the window: {it:?}")).count() == 0
+    }
+
+    /// Whether all that is outside the window comes into it when the list in its middle is scrolled to the end.
+    pub(crate) fn fits_the_window_by_scrolling(&mut self) -> bool {
+        let mut hidden = self.texts.clone();
+        hidden.retain(|(_, rect)| !SCREEN.contains_rect(*rect));
+        let wheel = Event::MouseWheel {
+            unit: egui::MouseWheelUnit::Point,
+            delta: vec2(0.0, -SCREEN.height()),
+            phase: egui::TouchPhase::Move,
+            source: egui::MouseWheelSource::Unknown,
+            modifiers: Modifiers::NONE,
+        };
+        self.frame([Event::PointerMoved(SCREEN.center())]);
+        self.frame([wheel]);
+        (0..10).for_each(|_| self.frame([]));
+        hidden.iter().all(|(text, _)| SCREEN.contains(self.place_of(text)))
     }
 
     pub(crate) fn place_of(&self, text: &str) -> Pos2 {
