@@ -200,6 +200,33 @@ fn an_invitation_admits_a_new_name_and_the_host_goes_by_their_own() {
 }
 
 #[test]
+fn an_invitation_does_not_hand_over_the_belongings_of_an_old_friend_without_an_account() {
+    let mut rig = Rig::new();
+    rig.join("bob");
+    rig.order("give bob lamp");
+    let owner = Owner::new(name("Player"));
+    let own_game =
+        Settings { owner: Some(owner.clone()), accounts: Default::default(), ..settings() };
+    let mut rig = rig.restart_with(own_game);
+    let host =
+        rig.log_in(Options { credential: Credential::Token(owner.token), ..options("Player") });
+    let invited = |player: &str| Options {
+        entrance: loam_protocol::Entrance { code: Some(owner.code), ..Default::default() },
+        ..options(player)
+    };
+    let (bob, newcomer) =
+        (rig.connect(invited("BOB"), Default::default()), rig.log_in(invited("cy")));
+    rig.run(40);
+    assert!(is_in(&rig, newcomer));
+    assert_eq!(rig.seats[bob].client.state(), ClientState::AwaitingHost);
+    assert!(rig.lobby(host).join_requests[0].is_known);
+    rig.say(host, "/admit bob");
+    rig.arrive(bob);
+    rig.settle(bob);
+    assert_eq!(lamps(&mut rig, bob), 1);
+}
+
+#[test]
 fn no_secret_is_ever_in_a_worlds_folder() {
     let dir = tempfile::tempdir().unwrap();
     let (world, network) = (dir.path().join("world"), Box::new(PretendNetwork::new(1)));
