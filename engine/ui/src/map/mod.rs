@@ -38,7 +38,7 @@ pub trait MapShelf {
 /// The files of one map. A tile is a picture of 256x256 nodes, named by its x and z over 256, with north at the top.
 pub trait MapStore {
     fn list_tiles(&self) -> Vec<IVec2>;
-    /// `None` if it is damaged. The land is then drawn again when it is next seen.
+    /// `None` if it is damaged or gone. The land is then drawn again when it is next seen.
     fn read_tile(&self, at: IVec2) -> Result<Option<RgbaImage>, Report>;
     fn write_tile(&self, at: IVec2, picture: &RgbaImage) -> Result<(), Report>;
     fn read_marks(&mut self) -> Result<Marks, Report>;

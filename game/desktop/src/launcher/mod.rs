@@ -35,7 +35,7 @@ use crate::{
     storage::{
         folders::Folders,
         logins::Logins,
-        maps::Maps,
+        maps::{AllMaps, Maps},
         own_skin::OwnSkin,
         replays::Replays,
         servers::Servers,
@@ -77,8 +77,8 @@ pub(crate) struct Launcher {
     logins: Logins,
     replays: Replays,
     host_key: PathBuf,
-    maps_root: PathBuf,
-    /// Those of the latest destination.
+    all_maps: AllMaps,
+    /// Those of the latest destination. A server's are known from its welcome on.
     maps: Option<Maps>,
     media_cache: PathBuf,
     mesh_pool: Arc<Pool>,
@@ -117,7 +117,7 @@ impl Launcher {
             keys: KnownServers(folders.server_keys.clone()),
             logins: Logins(folders.logins.clone()),
             replays: Replays::new(folders.replays.clone()),
-            maps_root: folders.maps.clone(),
+            all_maps: AllMaps::new(folders.maps.clone()),
             maps: None,
             host_key: folders.host_key.clone(),
             media_cache: folders.media_cache.clone(),
@@ -234,13 +234,8 @@ impl Launcher {
                 )
             }
         });
-        let whose = match &destination {
-            Destination::World(_) => "own worlds".to_owned(),
-            Destination::Server(server) => {
-                format!("{} {}", server.address, settings.name).to_lowercase()
-            }
-        };
-        self.maps = Some(Maps::of(&self.maps_root, &whose));
+        self.maps =
+            matches!(destination, Destination::World(_)).then(|| self.all_maps.of_own_worlds());
         (self.last, self.wants_replay) = (Some(destination), false);
         Ok(())
     }
@@ -308,6 +303,14 @@ impl Launcher {
             lobby.as_ref().filter(|_| server.is_registering && server.password.is_some())
         {
             self.alerts.push(Alert::Report(Report::Registered(lobby.name.to_string())));
+        }
+        if let Some(lobby) = &lobby
+            && server.take_welcome()
+        {
+            match server.key(&self.keys) {
+                Ok(key) => self.maps = key.map(|key| self.all_maps.of_server(&key, &lobby.name)),
+                Err(report) => self.alerts.push(Alert::Report(report)),
+            }
         }
         let mut outcome = lobby.map_or(Ok(()), |lobby| server.update(lobby, &self.logins));
         if let Some(Alert::Disconnected(disconnect)) = alert {

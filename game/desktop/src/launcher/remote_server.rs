@@ -1,16 +1,22 @@
 //! Logging in to someone else's server.
 
+use std::collections::BTreeMap;
+
 use loam_client::{Disconnect, Lobby};
 use loam_net::{Address, Dialer, Fingerprint, KnownServers, Link, Trust};
 use loam_protocol::{Credential, Entrance, LoginRefusal, Password, PlayerName};
 use loam_ui::Report;
+use serde::Deserialize;
 
-use crate::{friends::invitation::Invitation, storage::logins::Logins};
+use crate::{
+    friends::invitation::Invitation,
+    storage::{logins::Logins, toml_file::TomlFile},
+};
 
 /// A server to join. This outlasts the connection, for another try.
 #[derive(Clone)]
 pub(crate) struct RemoteServer {
-    /// What logins and maps are filed under. For an invitation it stands for the key, since a home's addresses change.
+    /// What logins are filed under. For an invitation it stands for the key, since a home's addresses change.
     pub(super) address: Address,
     invitation: Option<Invitation>,
     pub(super) entrance: Entrance,
@@ -22,6 +28,13 @@ pub(crate) struct RemoteServer {
     pub(super) new_key: Option<Fingerprint>,
     /// The name under which the last login was tried.
     name: Option<PlayerName>,
+    awaits_welcome: bool,
+}
+
+/// What the transport has written to the file of [`KnownServers`].
+#[derive(Deserialize)]
+struct Pins {
+    servers: BTreeMap<String, Fingerprint>,
 }
 
 impl RemoteServer {
@@ -34,6 +47,7 @@ impl RemoteServer {
             is_registering: false,
             new_key: None,
             name: None,
+            awaits_welcome: false,
         }
     }
 
@@ -56,12 +70,26 @@ impl RemoteServer {
         dialer.connect_any(&addresses, &Fingerprint::from_bytes(*key))
     }
 
+    /// Call once the server has answered, when its key has been pinned.
+    pub(super) fn key(&self, keys: &KnownServers) -> Result<Option<Fingerprint>, Report> {
+        if let Some(invitation) = &self.invitation {
+            return Ok(Some(Fingerprint::from_bytes(invitation.key)));
+        }
+        let pins: Option<Pins> = TomlFile::new(keys.0.clone()).read()?;
+        Ok(pins.and_then(|mut it| it.servers.remove(&self.address.to_string())))
+    }
+
+    /// Returns `true` once for each login.
+    pub(super) fn take_welcome(&mut self) -> bool {
+        std::mem::take(&mut self.awaits_welcome)
+    }
+
     pub(super) fn credential(
         &mut self,
         name: &PlayerName,
         logins: &Logins,
     ) -> Result<Credential, Report> {
-        self.name = Some(name.clone());
+        (self.name, self.awaits_welcome) = (Some(name.clone()), true);
         Ok(match &self.password {
             Some(password) => Credential::Password(password.clone()),
             None => logins.token(&self.address, name)?.map_or(Credential::Guest, Credential::Token),

@@ -2,37 +2,70 @@
 
 use std::{
     fs,
-    io::Cursor,
-    path::{Path, PathBuf},
+    io::{Cursor, ErrorKind},
+    path::PathBuf,
+    sync::Arc,
 };
 
 use anyhow::Result;
 use glam::IVec2;
 use image::{ImageFormat, RgbaImage};
+use loam_net::Fingerprint;
+use loam_protocol::PlayerName;
 use loam_ui::{MapShelf, MapStore, Marks, Report};
 
-use super::toml_file::TomlFile;
+use super::{
+    map_quota::{LIMITS, Limits, MARKS_FILE, MapQuota},
+    toml_file::TomlFile,
+};
 
+/// The folder of all the player's maps.
+pub(crate) struct AllMaps {
+    root: PathBuf,
+    quota: Arc<MapQuota>,
+}
+
+/// Those of one player on one server, or of their own worlds.
 #[derive(Clone)]
-pub(crate) struct Maps(PathBuf);
+pub(crate) struct Maps {
+    dir: PathBuf,
+    quota: Arc<MapQuota>,
+}
 
 struct MapFolder {
     dir: PathBuf,
     marks: TomlFile,
+    quota: Arc<MapQuota>,
 }
 
-impl Maps {
-    /// `whose` names the server and the player, or a world of their own. Servers choose their maps' ids, so each has a
-    /// folder to itself.
-    pub(crate) fn of(root: &Path, whose: &str) -> Self {
-        Self(root.join(&blake3::hash(whose.as_bytes()).to_hex()[..16]))
+impl AllMaps {
+    pub(crate) fn new(root: PathBuf) -> Self {
+        Self::within(root, LIMITS)
+    }
+
+    fn within(root: PathBuf, limits: Limits) -> Self {
+        Self { quota: Arc::new(MapQuota::new(root.clone(), limits)), root }
+    }
+
+    pub(crate) fn of_own_worlds(&self) -> Maps {
+        self.of("own worlds")
+    }
+
+    /// Servers choose their maps' ids, so each has a folder to itself. Only its key tells one from another.
+    pub(crate) fn of_server(&self, key: &Fingerprint, player: &PlayerName) -> Maps {
+        self.of(&format!("{key} {}", player.identity()))
+    }
+
+    fn of(&self, whose: &str) -> Maps {
+        let dir = self.root.join(&blake3::hash(whose.as_bytes()).to_hex()[..16]);
+        Maps { dir, quota: Arc::clone(&self.quota) }
     }
 }
 
 impl MapShelf for Maps {
     fn open(&self, id: u64) -> Box<dyn MapStore> {
-        let dir = self.0.join(format!("{id:016x}"));
-        Box::new(MapFolder { marks: TomlFile::new(dir.join("marks.toml")), dir })
+        let (dir, quota) = (self.dir.join(format!("{id:016x}")), Arc::clone(&self.quota));
+        Box::new(MapFolder { marks: TomlFile::new(dir.join(MARKS_FILE)), dir, quota })
     }
 }
 
@@ -54,9 +87,14 @@ impl MapStore for MapFolder {
 
     fn read_tile(&self, at: IVec2) -> Result<Option<RgbaImage>, Report> {
         let path = self.tile_path(at);
-        let bytes = fs::read(&path)
-            .map_err(|cause| Report::FileUnreadable(format!("{}: {cause}", path.display())))?;
-        Ok(image::load_from_memory(&bytes).ok().map(image::DynamicImage::into_rgba8))
+        match fs::read(&path) {
+            Ok(bytes) => {
+                Ok(image::load_from_memory(&bytes).ok().map(image::DynamicImage::into_rgba8))
+            }
+            // It has made room for others.
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(Report::FileUnreadable(format!("{}: {cause}", path.display()))),
+        }
     }
 
     /// It is not synced, since a frame must not wait for the disk.
@@ -66,8 +104,10 @@ impl MapStore for MapFolder {
             let (mut bytes, new) = (Cursor::new(Vec::new()), path.with_extension("new"));
             picture.write_to(&mut bytes, ImageFormat::Png)?;
             fs::create_dir_all(&self.dir)?;
-            fs::write(&new, bytes.into_inner())?;
-            Ok(fs::rename(new, &path)?)
+            fs::write(&new, bytes.get_ref())?;
+            fs::rename(new, &path)?;
+            self.quota.note_written(bytes.get_ref().len() as u64);
+            Ok(())
         };
         write().map_err(|cause| Report::FileNotSaved(format!("{}: {cause}", path.display())))
     }
@@ -77,7 +117,7 @@ impl MapStore for MapFolder {
     }
 
     fn write_marks(&self, marks: &Marks) -> Result<(), Report> {
-        self.marks.write(marks)
+        self.marks.write(marks).inspect(|()| self.quota.note_written(0))
     }
 }
 
@@ -90,7 +130,7 @@ mod tests {
     #[test]
     fn a_map_comes_back_only_for_its_own_server_and_dimension() {
         let root = tempfile::tempdir().unwrap();
-        let open = |whose, id| Maps::of(root.path(), whose).open(id);
+        let open = |whose, id| AllMaps::new(root.path().to_owned()).of(whose).open(id);
         let (at, picture) = (
             IVec2::new(-3, 7),
             RgbaImage::from_fn(256, 256, |x, y| [x as u8, y as u8, 9, 255].into()),
@@ -110,5 +150,47 @@ mod tests {
         for mut other in [open("../a", 2), open("b", 1)] {
             assert_eq!((other.list_tiles(), other.read_marks()), (vec![], Ok(Marks::default())));
         }
+    }
+
+    #[test]
+    fn past_a_limit_the_oldest_pictures_go_and_waypoints_stay() {
+        let root = tempfile::tempdir().unwrap();
+        let limits =
+            Limits { bytes_max: 8 * 4096, server_bytes_max: 5 * 4096, unchecked_bytes_max: 0 };
+        let maps = AllMaps::within(root.path().to_owned(), limits);
+        let tiles = |whose| {
+            let mut found =
+                Vec::from_iter(maps.of(whose).open(1).list_tiles().iter().map(|it| it.x));
+            found.sort();
+            found
+        };
+        let mut clock = std::time::UNIX_EPOCH;
+        let mut explore = |whose, count| {
+            for x in 0..count {
+                let map = maps.of(whose);
+                map.open(1).write_tile(IVec2::new(x, 0), &RgbaImage::new(1, 1)).unwrap();
+                maps.quota.wait();
+                clock += std::time::Duration::from_secs(1);
+                let path = map.dir.join(format!("{:016x}/{x},0.png", 1));
+                fs::File::options().write(true).open(path).unwrap().set_modified(clock).unwrap();
+            }
+        };
+        let marks = Marks {
+            waypoints: vec![Waypoint { name: "home".into(), x: 1, z: 2 }],
+            ..Marks::default()
+        };
+        maps.of("home").open(1).write_marks(&marks).unwrap();
+        maps.quota.wait();
+        let path = maps.of("home").dir.join(format!("{:016x}/{MARKS_FILE}", 1));
+        let file = fs::File::options().write(true).open(path).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+
+        explore("home", 2);
+        explore("greedy", 9);
+        assert_eq!((tiles("home"), tiles("greedy")), (vec![0, 1], vec![4, 5, 6, 7, 8]));
+        explore("new", 3);
+        assert_eq!(["home", "greedy", "new"].map(|it| tiles(it).len()), [0, 4, 3]);
+        let mut home = maps.of("home").open(1);
+        assert_eq!((home.read_marks(), home.read_tile(IVec2::ZERO)), (Ok(marks), Ok(None)));
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod folders;
 pub(crate) mod logins;
+mod map_quota;
 pub(crate) mod maps;
 pub(crate) mod own_skin;
 pub(crate) mod password_file;

@@ -11,7 +11,9 @@ use loam_net::{Address, QuicListener, ServerKey};
 use loam_protocol::{LoginRefusal, Password, TO_SERVER_BYTES_MAX, Token};
 use loam_store::{Seed, WorldConfig};
 use loam_survival::Survival;
-use loam_ui::{Command, ContentCommand, GameSetup, NewWorld, PlaySource, PlaybackCommand};
+use loam_ui::{
+    Command, ContentCommand, GameSetup, MapShelf, Marks, NewWorld, PlaySource, PlaybackCommand,
+};
 use tempfile::TempDir;
 
 use super::*;
@@ -71,19 +73,24 @@ impl Rig {
 
     fn start_server(&self) -> (Server, Address, ServerKey) {
         let key = ServerKey::generate().unwrap();
+        let (server, address) = self.start_server_with(&key, "theirs");
+        (server, address, key)
+    }
+
+    fn start_server_with(&self, key: &ServerKey, folder: &str) -> (Server, Address) {
         let listener =
-            QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), &key, TO_SERVER_BYTES_MAX).unwrap();
+            QuicListener::bind((Ipv4Addr::LOCALHOST, 0).into(), key, TO_SERVER_BYTES_MAX).unwrap();
         let address = Address::from(listener.address());
         let world = WorldSpec {
             terrain: Some(Terrain::Flat),
-            ..WorldSpec::new(self.home.path().join("theirs"))
+            ..WorldSpec::new(self.home.path().join(folder))
         };
         let mut settings = loam_host::Settings::default();
         (settings.accounts.guests, settings.backup.every_minutes) =
             (loam_host::Guests::Loopback, 0);
         let server = Server::start(Arc::new(Survival), world, settings, Box::new(listener));
         assert_eq!(server.wait(), loam_host::Report::Ready);
-        (server, address, key)
+        (server, address)
     }
 
     fn create_flat_world(&mut self) {
@@ -203,6 +210,29 @@ fn a_changed_key_is_refused_until_it_is_trusted() {
     );
     player.run_command(Command::TrustNewKey);
     assert!(player.launcher.play_mut().is_some());
+}
+
+#[test]
+fn maps_go_with_the_servers_key_and_not_with_its_address() {
+    let mut player = Rig::new();
+    let (_first, old_address, key) = player.start_server();
+    let (_moved, new_address) = player.start_server_with(&key, "moved");
+    let (_other, other_address) =
+        player.start_server_with(&ServerKey::generate().unwrap(), "other");
+    let marks = Marks { deaths: vec![[1, 2, 3]], ..Marks::default() };
+    let map = |player: &Rig| player.launcher.maps().unwrap().open(1);
+    player.run_command(Command::Join(old_address.to_string()));
+    map(&player).write_marks(&marks).unwrap();
+    player.run_command(Command::Leave);
+    player.run_command(Command::Join(new_address.to_string()));
+    assert_eq!(map(&player).read_marks(), Ok(marks));
+    player.run_command(Command::Leave);
+
+    // Another server has taken over an address at which the first was known.
+    player.launcher.keys.pin(&other_address, key.fingerprint()).unwrap();
+    player.run_command(Command::Join(other_address.to_string()));
+    player.run_command(Command::TrustNewKey);
+    assert_eq!(map(&player).read_marks(), Ok(Marks::default()));
 }
 
 #[test]
