@@ -309,15 +309,15 @@ impl Sim {
         self.world.parts().players.remove(id).filter(|it| it.role.is_saved()).map(|it| it.record())
     }
 
-    /// The name's claims, regions, shares, scores and mods' privileges go, and its record is left for a newcomer's to replace.
+    /// The name's claims, regions, shares and scores go, the game is told, and its record is left for a newcomer's to replace.
     /// `deletion` is higher for each later deletion of a name, so none is applied twice.
     pub fn forget_player(&mut self, name: &PlayerName, deletion: u64) {
         if protection::mark_deleted(&mut self.world.storage, name, deletion) {
             self.world.claims.forget(name);
             self.world.claims.regions.forget(&mut self.world.rows, name);
             self.world.scripts.forget_player(name);
-            self.world.rows.set(format!("auth/{}", name.identity()).as_bytes(), None);
             self.world.parts().builders.history.forget_builder(&Builder::Player(name.identity()));
+            self.game.on_account_deleted(self.world.root_view(Cause::Rule), name, deletion);
         }
     }
 

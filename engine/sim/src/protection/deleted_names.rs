@@ -30,6 +30,11 @@ fn raise_mark(storage: &mut Fields, key: String, deletion: u64) -> bool {
     is_new
 }
 
+pub(crate) fn deleted_accounts(storage: &Fields) -> Vec<(PlayerName, u64)> {
+    let names = storage.keys().filter_map(|it| it.strip_prefix(DELETED_PREFIX)?.parse().ok());
+    names.map(|name: PlayerName| (name.clone(), holder_mark(storage, &name))).collect()
+}
+
 pub(crate) fn has_changed_hands(storage: &Fields, name: &PlayerName) -> bool {
     storage.contains_key(&key(name))
 }

@@ -12,7 +12,8 @@ pub(crate) use self::{
     access::{Access, Barrier, Visitor, Zone, column},
     audit::AuditLog,
     deleted_names::{
-        has_changed_hands, is_of_present_holder, mark_deleted, mark_newcomer, mark_role_deleted,
+        deleted_accounts, has_changed_hands, is_of_present_holder, mark_deleted,
+        mark_newcomer, mark_role_deleted,
     },
     locks::{HAS_LOCKS_KEY, HeldLock},
     regions::{Regions, SPAWN},

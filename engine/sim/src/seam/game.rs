@@ -6,7 +6,7 @@ use glam::DVec3;
 use loam_commands::Tree;
 use loam_mapgen::GeneratedChunk;
 use loam_physics::Aim;
-use loam_protocol::{Action, EntityId, Lineup, Text};
+use loam_protocol::{Action, EntityId, Lineup, PlayerName, Text};
 use loam_voxel::{BlockPos, ChunkPos, Face, NameTable, Node, NodePos};
 use strum::{IntoStaticStr, VariantArray};
 
@@ -290,6 +290,10 @@ pub trait Game {
 
     /// The player is still in the world, and what is changed here is saved with them.
     fn on_leaving(&self, ctx: &mut Ctx, player: EntityId) {}
+
+    /// The name's account has been deleted, so the game should drop what it keeps under that name. This runs once
+    /// for each of [`World::deleted_accounts`], when the world is next open.
+    fn on_account_deleted(&self, world: &mut World, name: &PlayerName, deletion: u64) {}
 
     /// The player has lost their last health, and still has their inventory.
     fn on_died(&self, ctx: &mut Ctx, player: EntityId) {}

@@ -170,6 +170,11 @@ impl World {
         protection::has_changed_hands(&self.storage, name)
     }
 
+    /// Each name that has changed hands, with a number that is higher for each later deletion of its account.
+    pub fn deleted_accounts(&self) -> Vec<(PlayerName, u64)> {
+        protection::deleted_accounts(&self.storage)
+    }
+
     /// Whether a stored record is that of whoever has its name now.
     pub fn is_of_present_holder(&self, record: &crate::PlayerRecord) -> bool {
         protection::is_of_present_holder(&self.storage, record)

@@ -168,6 +168,15 @@ function privileges.end_visit(player)
 	cached[key], of_visit[key] = nil, nil
 end
 
+-- A mod's handler gets the name as the player has spelled it, if that is known.
+function privileges.delete(name)
+	local record, own = load_record(name), core.registered_auth_handler
+	if own and own.delete_auth then
+		guard.call("??", "delete_auth", own.delete_auth, record and record.name or name)
+	end
+	handler.delete_auth(name)
+end
+
 function core.register_authentication_handler(own)
 	assert(not core.registered_auth_handler, "a mod has registered an authentication handler already")
 	log.missing("checking passwords with a mod's authentication handler")

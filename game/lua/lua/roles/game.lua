@@ -186,6 +186,8 @@ end
 
 entries.constructed, entries.timer_ended, entries.joined = nodes.constructed, import("map/timers"), sessions.join
 
+entries.account_deleted = privileges.delete
+
 function entries.stack_fields(locale, name, meta)
 	return speech.stack_fields(speech.language_of(locale), name, meta)
 end

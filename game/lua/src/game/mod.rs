@@ -11,10 +11,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loam_protocol::{Action, EntityId, Text};
+use loam_protocol::{Action, EntityId, PlayerName, Text};
 use loam_sim::{
-    Content, Ctx, Damage, DamageKind, EndReason, Game, HostRequest, InventoryView, NodeTimer,
-    Phase, Role, World,
+    Cause, Content, Ctx, Damage, DamageKind, EndReason, Game, HostRequest, InventoryView,
+    NodeTimer, Phase, Role, World,
 };
 use loam_voxel::{BlockPos, ChunkPos, Face, Node, NodePos};
 use mlua::{BString, FromLuaMulti, IntoLuaMulti, LuaString};
@@ -31,6 +31,9 @@ const GENERATION_TIME_MAX: Duration = Duration::from_millis(20);
 /// The engine reports falls beyond this depth, in hundredths of a node. `lua/` works out the damage.
 const REPORTED_FALL_NODES: f32 = 2.0;
 const FALL_UNITS_PER_NODE: f32 = 100.0;
+
+/// In the world's rows, with a name in lower case after it: the last deletion of its account that mods have heard of.
+const DELETED_PREFIX: &str = "deleted/";
 
 struct LuaGame {
     script: Script,
@@ -152,7 +155,19 @@ impl Game for LuaGame {
         world.rows.with_prefix(b"#").for_each(|(key, value)| rows.set(key, Some(value)));
         world.rows = rows;
         let arguments = (world.game_time(), world.day_time());
-        self.call(world, "opened", arguments)
+        self.call::<()>(world, "opened", arguments);
+        // A world of another game may have been open without its mods meanwhile.
+        for (name, deletion) in world.deleted_accounts() {
+            self.on_account_deleted(world, &name, deletion);
+        }
+    }
+
+    fn on_account_deleted(&self, world: &mut World, name: &PlayerName, deletion: u64) {
+        let (key, mark) = (format!("{DELETED_PREFIX}{}", name.identity()), deletion.to_be_bytes());
+        if world.rows.get(key.as_bytes()) != Some(&mark) {
+            world.rows.set(key.as_bytes(), Some(&mark));
+            self.call(world, "account_deleted", name.as_str())
+        }
     }
 
     fn on_end_play(&self, ctx: &mut Ctx, _: EndReason) {

@@ -268,6 +268,35 @@ fn a_mods_privilege_goes_with_its_account_and_can_be_revoked_beside_a_role_of_it
 }
 
 #[test]
+fn mods_that_were_off_when_an_account_was_deleted_forget_it_once() {
+    let mut rig = Rig::open(folder(MASON));
+    rig.log_in("ann");
+    rig.command("grant ann mason");
+    let dir = rig.close();
+    let move_mods = |from: &str, to: &str| {
+        for parent in ["", "world/luanti"].map(|it| dir.path().join(it)) {
+            std::fs::rename(parent.join(from), parent.join(to)).unwrap();
+        }
+    };
+    move_mods("worldmods", "aside");
+    let mut host = open_host(dir.path(), &PretendNetwork::new(1)).unwrap();
+    host.submit("account delete ann");
+    for tick in 0..200 {
+        host.wait_for_workers();
+        host.tick(&|| std::time::Duration::from_millis(50 * tick));
+    }
+    assert!(!host.sim().has_own_privileges() && host.sim().world.deleted_accounts().len() == 1);
+    host.close().unwrap();
+    move_mods("aside", "worldmods");
+
+    let (mut rig, holds) = (Rig::open(dir), "(core.check_player_privs('ann', 'mason'))");
+    rig.log_in("ann");
+    assert_eq!(rig.eval(holds), "false");
+    rig.command("grant ann mason");
+    assert_eq!(rig.restart().eval(holds), "true");
+}
+
+#[test]
 fn a_guest_keeps_a_mods_privilege_only_for_the_visit() {
     let mut rig = with_ann(folder(&format!(
         r#"{MASON} core.register_privilege("settler", {{give_to_singleplayer = false}})
@@ -295,7 +324,7 @@ fn worldedit_runs_unchanged_but_not_in_somebody_elses_region() {
     )
     .unwrap();
     let mut rig = with_ann(dir);
-    // This old version would put its edits off to later ticks, where nothing tells whose they are.
+    // This old version would leave its edits to a globalstep, where nothing tells whose they are.
     rig.lua("worldedit.ENABLE_QUEUE = false");
     for line in ["grant ann worldedit", "region add keep 6 0 0 6 20 6"] {
         assert!(!rig.command(line).starts_with("error"), "{line}");

@@ -23,7 +23,7 @@ use std::{
 
 use loam_mapgen::GeneratedChunk;
 use loam_physics::Aim;
-use loam_protocol::{Action, EntityId, Text};
+use loam_protocol::{Action, EntityId, PlayerName, Text};
 use loam_sim::{
     Content, Ctx, Damage, EndReason, Game, InventoryMove, Metadata, NodeTimer, Phase,
     TICKS_PER_DAY, Weather, World,
@@ -312,6 +312,10 @@ impl Game for CaptureTheFlag {
 
     fn has_own_privileges(&self) -> bool {
         self.survival.has_own_privileges()
+    }
+
+    fn on_account_deleted(&self, world: &mut World, name: &PlayerName, deletion: u64) {
+        self.survival.on_account_deleted(world, name, deletion);
     }
 
     fn lock_places(&self, world: &World, pos: NodePos) -> Vec<NodePos> {

@@ -8,7 +8,7 @@ use std::{cell::Cell, collections::BTreeMap};
 
 use loam_mapgen::GeneratedChunk;
 use loam_physics::Aim;
-use loam_protocol::{Action, EntityId, Text};
+use loam_protocol::{Action, EntityId, PlayerName, Text};
 use loam_sim::{
     Blow, Content, Ctx, Damage, DamageKind, DimensionId, EndReason, Game, InventoryMove, Metadata,
     NodeTimer, Overlay, Phase, World,
@@ -396,6 +396,11 @@ impl Game for Modded {
     fn on_leaving(&self, ctx: &mut Ctx, player: EntityId) {
         self.tell_mods(ctx, |ctx| self.mods.on_leaving(ctx, player));
         self.game.on_leaving(ctx, player);
+    }
+
+    fn on_account_deleted(&self, world: &mut World, name: &PlayerName, deletion: u64) {
+        self.mods.on_account_deleted(world, name, deletion);
+        self.game.on_account_deleted(world, name, deletion);
     }
 
     /// Mods come first, while the player still has their inventory.
