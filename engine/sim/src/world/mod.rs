@@ -191,6 +191,12 @@ impl World {
         because_of(self, |world| world, cause, work)
     }
 
+    /// Changes the cause until the enclosing [`because_of`](Self::because_of) returns. It is for rules that
+    /// cannot pass a closure, such as a script's.
+    pub fn set_cause(&mut self, cause: Cause) {
+        self.view.cause = cause;
+    }
+
     /// To whom edits are being put down.
     #[inline]
     pub fn cause(&self) -> &Cause {

@@ -1,6 +1,6 @@
 -- Loading, generating and force-loading blocks.
 
-local read, guard, callbacks = import("base/read"), import("base/guard"), import("base/callbacks")
+local read, deferred, callbacks = import("base/read"), import("server/deferred"), import("base/callbacks")
 local settings, package = import("base/settings"), import("base/package")
 
 local FORCED_PREFIX = "forceload/"
@@ -64,7 +64,7 @@ end
 function core.emerge_area(first, second, callback, parameter)
 	readings = 0
 	request_count = request_count + 1
-	requests[request_count] = {callback = callback, parameter = parameter, mod = package.origin()}
+	requests[request_count] = {callback = callback, parameter = parameter, mod = package.origin(), actor = deferred.actor()}
 	unsent[#unsent + 1] = {request_count, read.corners(first, second)}
 end
 
@@ -80,7 +80,7 @@ local function report_emerged()
 		requests[done[at]] = request.left > 0 and request or nil
 		if request.callback then
 			local outcome = vector.in_area(pos * 16, low, high) and done[at + 4] or core.EMERGE_CANCELLED
-			guard.call(request.mod, "emerge_area", request.callback, pos, outcome, request.left, request.parameter)
+			deferred.call(request.actor, request.mod, "emerge_area", request.callback, pos, outcome, request.left, request.parameter)
 		end
 	end
 end

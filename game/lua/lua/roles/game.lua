@@ -18,7 +18,7 @@ local active, entities, registry = import("objects/active"), import("objects/ent
 local sessions, actions, health = import("players/sessions"), import("players/actions"), import("players/health")
 local forms, moves, privileges = import("players/forms"), import("players/moves"), import("players/privileges")
 local read, settings, transfer = import("base/read"), import("base/settings"), import("base/transfer")
-local looks, speech = import("objects/looks"), import("players/speech")
+local looks, speech, deferred = import("objects/looks"), import("players/speech"), import("server/deferred")
 
 callbacks.define("globalstep", "globalsteps")
 callbacks.define("on_generated", "on_generateds")
@@ -38,6 +38,9 @@ local function add_own_content()
 	import("map/falling").watch_players()
 end
 
+-- The entries for what befalls a player, and is not their doing.
+local BEFALLING = table.words("left fell harmed hurt killed respawned lost_form")
+
 -- A player whom a mod has turned away is in the room until the tick ends, and can do nothing.
 local function for_player(name, run)
 	return function(id, ...)
@@ -49,6 +52,7 @@ local function for_player(name, run)
 			entities.touch(player.clicked or {})
 			entities.touch(player.parent or {})
 		end
+		deferred.begin(not BEFALLING[name] and player)
 		return run(player, ...)
 	end
 end
@@ -61,6 +65,7 @@ end
 local function as_entry(run)
 	return function(...)
 		guard.is_inside = false
+		deferred.begin(nil)
 		return finish(run(...))
 	end
 end
@@ -145,6 +150,7 @@ end
 function entries.step(ticks, day_time, is_profiled)
 	guard.is_profiled = is_profiled
 	clock.step(ticks, day_time)
+	deferred.step()
 	control.step()
 	guard.contain("emerging", blocks.step)
 	guard.contain("async jobs", jobs.step)
@@ -195,6 +201,7 @@ end
 function entries.commanded(id, line)
 	local player = active.by_id[id]
 	if player or not id then
+		deferred.begin(player)
 		return chat.commanded(player and player.name or privileges.CONSOLE, line)
 	end
 end

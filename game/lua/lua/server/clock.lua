@@ -1,6 +1,6 @@
 -- The time of day, the world's age, and what is to be done later.
 
-local guard, package, settings = import("base/guard"), import("base/package"), import("base/settings")
+local deferred, package, settings = import("server/deferred"), import("base/package"), import("base/settings")
 
 local TICK_S, DAY_TICKS = 0.05, 24000
 -- At this `time_speed` a day takes as long as the engine's. Another is kept here, and the engine's clock corrected.
@@ -86,7 +86,10 @@ function core.after(seconds, run, ...)
 		error("core.after takes a number and a function", 2)
 	end
 	job_count = job_count + 1
-	local job = {due_s = uptime_ticks * TICK_S + seconds, number = job_count, func = run, args = table.pack(...), mod_origin = package.origin()}
+	local job = {
+		due_s = uptime_ticks * TICK_S + seconds, number = job_count, func = run, args = table.pack(...),
+		mod_origin = package.origin(), actor = deferred.actor(),
+	}
 	local index = #jobs + 1
 	while index > 1 and is_before(job, jobs[math.floor(index / 2)]) do
 		jobs[index], index = jobs[math.floor(index / 2)], math.floor(index / 2)
@@ -116,7 +119,7 @@ function clock.run_due_jobs()
 	end
 	for _, job in ipairs(due) do
 		if job.func then
-			guard.call(job.mod_origin, "after", job.func, unpack(job.args, 1, job.args.n))
+			deferred.call(job.actor, job.mod_origin, "after", job.func, unpack(job.args, 1, job.args.n))
 		end
 	end
 end

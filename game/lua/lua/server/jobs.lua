@@ -1,6 +1,6 @@
 -- Async jobs, and the scripts of the other environments.
 
-local guard, package, transfer = import("base/guard"), import("base/package"), import("base/transfer")
+local deferred, package, transfer = import("server/deferred"), import("base/package"), import("base/transfer")
 local methods, wrap, unwrap = import("base/class")("AsyncJob")
 
 local jobs = {scripts = {async = {}, mapgen = {}}}
@@ -56,7 +56,7 @@ function core.handle_async(run, callback, ...)
 	if type(run) ~= "function" or type(callback) ~= "function" then
 		error("core.handle_async takes two functions", 2)
 	end
-	local job = {callback = callback, mod = package.origin()}
+	local job = {callback = callback, mod = package.origin(), actor = deferred.actor()}
 	job.packed, last = transfer.pack({run = run, mod = job.mod, arguments = table.pack(...)}), last + 1
 	waiting[last] = job
 	start_waiting()
@@ -78,7 +78,7 @@ function jobs.step()
 		local job, results = running[number], packed and transfer.unpack(packed)
 		running[number] = nil
 		if results then
-			guard.call(job.mod, "async callback", job.callback, unpack(results, 1, results.n))
+			deferred.call(job.actor, job.mod, "async callback", job.callback, unpack(results, 1, results.n))
 		elseif cause then
 			core.log("error", "mod " .. job.mod .. ", in an async job: " .. cause)
 		end

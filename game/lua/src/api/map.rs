@@ -6,7 +6,7 @@ use loam_voxel::{BlockPos, ChunkPos, ContentId, LocalPos, Node, NodePos, Region}
 use mlua::{AnyUserData, Error, Result, UserDataRef, Value};
 
 use super::{Api, direct::with_volume, node_pos, region};
-use crate::land::{NodeSet, find_in, find_near};
+use crate::land::{NodeSet, find_in, find_near, is_barred};
 
 /// Luanti's own limit.
 const SEARCHED_NODES_MAX: u64 = 150_000_000;
@@ -121,7 +121,10 @@ fn regenerate(world: &mut World, chunk: ChunkPos, area: Region) -> bool {
     let is_wanted = |pos: BlockPos| pos.region().intersection(area).is_some();
     let stored =
         Vec::from_iter(chunk.blocks().filter(|&pos| is_wanted(pos) && world.load_block(pos)));
-    if stored.is_empty() {
+    // Mods then work on the whole chunk again.
+    let is_protected =
+        || chunk.blocks().any(|it| it.region().nodes().any(|pos| is_barred(world, pos)));
+    if stored.is_empty() || is_protected() {
         return false;
     }
     let blocks = world.registry.chunk_generator(0).generate(chunk).blocks;

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use loam_physics::{Look, Mobility, Tuning};
-use loam_protocol::{EntityId, Event, Privileges, Text, Vitals};
-use loam_sim::{Audience, HostRequest};
+use loam_protocol::{EntityId, Event, PlayerName, Privileges, Text, Vitals};
+use loam_sim::{Audience, Cause, HostRequest};
 use mlua::{LuaString, Result};
 
 use super::{Api, lines, point};
@@ -126,6 +126,17 @@ fn add_bodies(api: &Api) -> Result<()> {
     })?;
     api.add_for_world("is_guest", |_, world, _, id: u32| {
         Ok(world.player(EntityId(id)).is_some_and(|it| it.rights.is_guest))
+    })?;
+    api.add_for_world("bypasses_protection", |_, world, _, id: u32| {
+        Ok(world.player(EntityId(id)).is_some_and(|it| it.rights.bypasses_protection()))
+    })?;
+    // Puts the step's further edits down to that player, or with none to the rules.
+    api.add_for_world("act_for", |_, world, _, (name, is_staff): (Option<String>, bool)| {
+        let name = name.and_then(|it| it.parse::<PlayerName>().ok());
+        // The engine takes whoever has left for a stranger, which would stop the work of staff halfway.
+        let name = name.filter(|it| !is_staff || world.player_named(it).is_some());
+        world.set_cause(name.map_or(Cause::Rule, Cause::Player));
+        Ok(())
     })?;
     api.add_for_world("spawn_point", |_, world, _, ()| Ok(world.spawn.position.to_array()))
 }

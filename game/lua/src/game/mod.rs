@@ -123,7 +123,8 @@ impl LuaGame {
             land.abms.begin_tick(land.activation.active());
         }
         let arguments = (world.game_time(), world.day_time(), world.is_profiled());
-        let regenerated: Option<Vec<[i32; 3]>> = self.call(world, "step", arguments);
+        let regenerated: Option<Vec<[i32; 3]>> =
+            world.because_of(Cause::Rule, |world| self.call(world, "step", arguments));
         for corner in regenerated.into_iter().flatten() {
             self.work_on_chunk(world, NodePos(corner.into()).chunk());
         }

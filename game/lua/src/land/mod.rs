@@ -65,6 +65,9 @@ impl Land {
         keeps_metadata: bool,
     ) -> bool {
         if let Some(pending) = self.shell.pending(world, pos.block()) {
+            if is_barred(world, pos) {
+                return false;
+            }
             pending.set(pos.local(), node, keeps_metadata);
             return true;
         }
@@ -203,6 +206,7 @@ impl Land {
                     }
                 }
             }
+            changes.retain(|&(at, _)| !is_barred(world, pos.node(at)));
             match pending {
                 _ if changes.is_empty() => {}
                 Some(pending) => {
@@ -213,10 +217,9 @@ impl Land {
                         .block_extras(pos)
                         .is_some_and(|it| !it.metadata.is_empty() || !it.timers.is_empty());
                     let set = if has_extras { World::swap_node } else { World::set_node };
-                    changes.retain(|&(at, _)| !is_barred(world, pos.node(at)));
                     for (at, node) in changes.drain(..) {
                         if let Some(old) = set(world, pos.node(at), node) {
-                            self.unsettle(pos.node(at), old);
+                            self.unsettle(world, pos.node(at), old);
                         }
                     }
                     self.note_change(pos);
@@ -248,7 +251,7 @@ impl Land {
 }
 
 /// The engine lets a visitor turn one usable node into another, so that doors swing. Mods do that by `swap_node`.
-fn is_barred(world: &World, pos: NodePos) -> bool {
+pub(crate) fn is_barred(world: &World, pos: NodePos) -> bool {
     matches!(world.cause(), Cause::Player(_)) && !world.may_harm(pos)
 }
 

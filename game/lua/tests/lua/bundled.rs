@@ -316,6 +316,47 @@ fn a_guest_keeps_a_mods_privilege_only_for_the_visit() {
 }
 
 #[test]
+fn work_that_a_mod_puts_off_is_still_the_players() {
+    let mut rig = with_ann(folder(
+        r#"done = 0
+        local function build(x)
+            for z = 3, 4 do core.set_node(V(x, 12, z), {name = "loam:bricks"}) end
+            done = done + 1
+        end
+        local function loop(left) if left == 0 then build(5) else core.after(1, loop, left - 1) end end
+        core.register_chatcommand("later", {func = function()
+            core.after(0.5, build, 1)
+            core.after(0, core.after, 0, build, 2)
+            core.emerge_area(V(0, 0, 0), V(0, 0, 0), function() build(3) end)
+            core.handle_async(function() return 4 end, build)
+            loop(63)
+        end})
+        core.register_chatcommand("afar", {func = function()
+            was_set = core.set_node(V(5000, 12, 4), {name = "loam:bricks"})
+            core.delete_area(V(0, 12, 4), V(0, 12, 4))
+        end})"#,
+    ));
+    for line in ["region add keep 0 0 4 6000 20 4", "setnode 8 12 4 chest"] {
+        assert!(!rig.command(line).starts_with("error"), "{line}");
+    }
+    say(&mut rig, "/later");
+    rig.wait_for("done == 4");
+    rig.run(63 * 20);
+    let mut built = |z| [1, 2, 3, 4, 5].map(|x| rig.name_at([x, 12, z]) != "air");
+    // The last is the work of a loop that has become the mod's own.
+    assert_eq!([built(3), built(4)], [[true; 5], [false, false, false, false, true]]);
+    assert!(rig.command("history 1 12 3").contains("ann placed loam:bricks"));
+    assert!(!rig.command("history 5 12 3").contains("ann"));
+
+    rig.lua("core.get_meta(V(8, 12, 4)):set_string('note', 'kept')");
+    say(&mut rig, "/afar");
+    assert_eq!(
+        rig.eval("tostring(was_set) .. core.get_meta(V(8, 12, 4)):get_string('note')"),
+        "falsekept"
+    );
+}
+
+#[test]
 fn worldedit_runs_unchanged_but_not_in_somebody_elses_region() {
     let dir = folder("");
     copy(
