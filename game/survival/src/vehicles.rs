@@ -83,7 +83,7 @@ pub(crate) fn get_on(world: &mut World, player: EntityId, id: EntityId) {
     let Some(mount) = world.entities().get(id).filter(|entity| entity.ride.is_some()) else {
         return;
     };
-    let Some(name) = world.player(player).map(|player| player.name.to_string()) else { return };
+    let Some(name) = world.player(player).map(|it| world.holder_of(&it.name)) else { return };
     let place = mount.body.position;
     let is_theirs = mount.fields.text(RIDER) == Some(&name);
     let is_vehicle = mount.ride.is_some_and(|ride| ride.gear != Gear::Legs);

@@ -12,7 +12,7 @@ pub(crate) use self::{
     access::{Access, Barrier, Visitor, Zone, column},
     audit::AuditLog,
     deleted_names::{
-        deleted_accounts, has_changed_hands, is_of_present_holder, mark_deleted,
+        deleted_accounts, has_changed_hands, holder_mark, is_of_present_holder, mark_deleted,
         mark_newcomer, mark_role_deleted,
     },
     locks::{HAS_LOCKS_KEY, HeldLock},

@@ -170,6 +170,14 @@ impl World {
         protection::has_changed_hands(&self.storage, name)
     }
 
+    /// What to store of a player who owns something, so that the next holder of their name does not.
+    pub fn holder_of(&self, name: &PlayerName) -> String {
+        match protection::holder_mark(&self.storage, name) {
+            0 => name.to_string(),
+            mark => format!("{name}@{mark}"),
+        }
+    }
+
     /// Each name that has changed hands, with a number that is higher for each later deletion of its account.
     pub fn deleted_accounts(&self) -> Vec<(PlayerName, u64)> {
         protection::deleted_accounts(&self.storage)

@@ -28,7 +28,9 @@ const STRIKE_NODES: f64 = 1.9;
 pub(crate) fn is_owned_by(world: &World, entity: &Entity, player: EntityId) -> bool {
     let owner = entity.fields.text(OWNER);
     owner.is_some_and(|it| {
-        world.player(player).is_some_and(|player| player.name.as_str().eq_ignore_ascii_case(it))
+        world
+            .player(player)
+            .is_some_and(|player| world.holder_of(&player.name).eq_ignore_ascii_case(it))
     })
 }
 
@@ -188,7 +190,7 @@ fn eat(world: &mut World, player: EntityId, creature: Creature) {
 
 /// Returns the key of a hint.
 fn tame(world: &mut World, player: EntityId, creature: Creature) -> &'static str {
-    let name = world.player(player).map(|it| it.name.to_string()).unwrap_or_default();
+    let name = world.player(player).map(|it| world.holder_of(&it.name)).unwrap_or_default();
     world.entities_mut().update(creature.id, |pet| pet.fields.set(OWNER, name));
     set_sitting(world, creature, false);
     stats::add(world, player, "tamed", 1);

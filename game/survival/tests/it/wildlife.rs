@@ -76,6 +76,22 @@ fn a_tamed_hound_follows_fights_and_waits_when_told() {
 }
 
 #[test]
+fn a_hound_does_not_pass_to_the_next_holder_of_its_owners_name() {
+    let mut rig = Rig::meadow().join();
+    rig.order("summon hound 0 9 0; give ann bone 3");
+    rig.take_up("bone");
+    rig.until("it has had the bones", 10, |rig| {
+        use_on(rig, "hound");
+        rig.count("bone") == 0
+    });
+    rig.order("account reset ann; account delete ann");
+    let mut rig = rig.restart().join();
+    rig.order("tp ann 40 9 0");
+    rig.run(100);
+    assert!(place_of(&mut rig, "hound").x < 20.0);
+}
+
+#[test]
 fn a_led_animal_follows_and_stays_by_its_post() {
     let mut rig = Rig::meadow().join();
     rig.order("summon longhorn 0 9 0; give ann lead; setnode 12 9 2 fence");
