@@ -160,7 +160,10 @@ fn survey(
 fn is_touched(stored: &StoredBlock, args: &Args) -> bool {
     let BlockExtras { metadata, timers, entities, visited_at, is_worked, .. } = &stored.extras;
     let is_owned = |entity: &Entity| {
-        entity.stack.is_some() || entity.ride.is_some() || entity.appearance.name_tag.is_some()
+        entity.is_kept()
+            || entity.stack.is_some()
+            || entity.ride.is_some()
+            || entity.appearance.name_tag.is_some()
     };
     *is_worked
         || !stored.is_generated

@@ -11,6 +11,8 @@ use loam_voxel::{BlockPos, NodePos};
 use super::state::EntityState;
 use crate::Fields;
 
+const KEPT_FIELD: &str = "#kept";
+
 /// An entity is saved with the block that it is in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entity {
@@ -88,6 +90,15 @@ impl Entity {
     /// Its appearance, to be changed for it alone.
     pub fn restyle(&mut self) -> &mut Appearance {
         Arc::make_mut(&mut self.appearance)
+    }
+
+    /// Notes that it is not one that the land would bring forth again, so that pruning spares it.
+    pub fn keep(&mut self) {
+        self.fields.insert(KEPT_FIELD.to_owned(), Vec::new());
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.fields.contains_key(KEPT_FIELD)
     }
 
     /// What clients are sent every tick.

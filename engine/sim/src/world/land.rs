@@ -35,6 +35,11 @@ impl World {
         }
     }
 
+    /// Sets a loaded block's [`is_worked`](BlockExtras::is_worked), for an edit of the rules that the generator could not make again.
+    pub fn mark_worked(&mut self, pos: BlockPos) {
+        self.dimension_mut().mark_worked(pos);
+    }
+
     /// Lights a loaded chunk as if the sky were open above it. That lasts until a block above says otherwise.
     pub fn open_to_sky(&mut self, chunk: ChunkPos) {
         self.dimension_mut().nodes.open_to_sky(chunk);

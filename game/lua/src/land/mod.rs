@@ -88,7 +88,7 @@ impl Land {
         self.liquids.wake_around(world, pos);
         self.note_change(pos.block());
         if old != node {
-            self.unsettle(pos, old);
+            self.unsettle(world, pos, old);
         }
         true
     }
@@ -237,8 +237,11 @@ impl Land {
         self.unsettled.iter_mut().flat_map(|it| it.drain(..count_max.min(it.len()))).collect()
     }
 
-    fn unsettle(&mut self, pos: NodePos, old: Node) {
-        if let Some(unsettled) = self.unsettled.as_mut().filter(|it| it.len() < UNSETTLED_MAX) {
+    fn unsettle(&mut self, world: &mut World, pos: NodePos, old: Node) {
+        let Some(unsettled) = &mut self.unsettled else { return };
+        // The mod may be building for a player, whatever the cause, and pruning must spare that.
+        world.mark_worked(pos.block());
+        if unsettled.len() < UNSETTLED_MAX {
             unsettled.push_back((pos, old));
         }
     }

@@ -288,6 +288,8 @@ impl Objects {
 pub(crate) fn unseen_entity(kind: &str, position: DVec3, saved: Saved) -> Entity {
     let mut entity = Entity::new(kind, Figure::Hidden, position);
     entity.body.flight = Flight::ThroughNodes;
+    // Only the mod knows what it is worth.
+    entity.keep();
     *entity.state.get_mut() = saved;
     entity
 }

@@ -156,6 +156,21 @@ fn the_game_carries_on_what_mods_set_drop_and_kill() {
 }
 
 #[test]
+fn what_a_mod_builds_or_spawns_by_itself_is_not_taken_for_unused_land() {
+    let mut rig = Rig::open(folder(r#"core.register_entity("test:statue", {})"#));
+    let is_worked = |rig: &mut Rig| {
+        let extras = rig.host.sim().world.block_extras(loam_voxel::BlockPos::new(0, 0, 0));
+        extras.is_some_and(|it| it.is_worked)
+    };
+    assert!(!is_worked(&mut rig));
+    rig.lua("core.after(0, core.set_node, V(3, 9, 3), {name = 'loam:bricks'}) core.add_entity(V(3, 10, 3), 'test:statue')");
+    rig.run(5);
+    assert!(is_worked(&mut rig));
+    let world = &rig.host.sim().world;
+    assert!(world.entities().iter().any(|(_, it)| &*it.kind == "test:statue" && it.is_kept()));
+}
+
+#[test]
 fn an_enchanted_stack_comes_back_whole_from_a_mods_hands() {
     let mut rig = with_ann(folder(""));
     let mut sword = loam_items::Stack::new("loam:iron_sword", 1);

@@ -184,6 +184,7 @@ pub(super) fn handle_pet(world: &mut World, player: EntityId, creature: Creature
 
 fn eat(world: &mut World, player: EntityId, creature: Creature) {
     drops::use_up_held(world, player);
+    world.entities_mut().update(creature.id, Entity::keep);
     world.sound_at("eat", creature.place);
     world.burst_particles("love", creature.place + DVec3::Y, 0.3, 4);
 }

@@ -23,6 +23,7 @@ const LENGTHS: [f64; 2] = [3.5, 16.0];
 pub(super) fn toggle(world: &mut World, player: EntityId, creature: Creature) {
     let Some(name) = world.player(player).map(|it| it.name.to_string()) else { return };
     let was_led = world.entities_mut().update(creature.id, |animal| {
+        animal.keep();
         animal.fields.remove(TIED_TO);
         let was_led = animal.fields.remove(LED_BY).is_some_and(|it| it == name.as_bytes());
         animal.fields.extend((!was_led).then(|| (LED_BY.to_owned(), name.into_bytes())));

@@ -40,6 +40,7 @@ pub(super) fn tame_or_saddle(world: &mut World, player: EntityId, creature: Crea
 fn give_treat(world: &mut World, player: EntityId, creature: Creature) -> &'static str {
     let taken = creature.state.treats;
     creature.update(world, |state| state.treats += 1);
+    world.entities_mut().update(creature.id, |animal| animal.keep());
     drops::use_up_held(world, player);
     world.sound_at("eat", creature.place);
     world.burst_particles("love", creature.place + DVec3::Y * 1.8, 0.3, 1 + 2 * taken as u16);

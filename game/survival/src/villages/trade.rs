@@ -155,6 +155,7 @@ impl Trade {
                 .with_item("item", &offer.price.name)
         } else {
             world.entities_mut().update(trader, |villager| {
+                villager.keep();
                 villager.fields.set(DAY, day);
                 villager
                     .fields

@@ -84,6 +84,7 @@ fn a_hound_does_not_pass_to_the_next_holder_of_its_owners_name() {
         use_on(rig, "hound");
         rig.count("bone") == 0
     });
+    assert!(rig.entities("hound")[0].is_kept(), "pruning must spare it");
     rig.order("account reset ann; account delete ann");
     let mut rig = rig.restart().join();
     rig.order("tp ann 40 9 0");

@@ -152,8 +152,14 @@ fn prune_keeps_what_is_touched_and_the_rest_comes_back_the_same_and_rightly_lit(
     succeed(&mut pregen(dir, &strip), "");
     let mut world = OfflineWorld::open(&Survival, &WorldSpec::new(dir), 1).unwrap();
     world.load(Region::at(middle(7)), |_| {});
+    world.load(Region::at(middle(14)), |_| {});
     let sim = world.sim();
     sim.world.drop_item(middle(7).centre(), Stack::new("loam:coal", 1)).unwrap();
+    let pet = sim.world.drop_item(middle(14).centre(), Stack::new("loam:coal", 1)).unwrap();
+    sim.world.entities_mut().update(pet, |it| {
+        it.stack = None;
+        it.keep();
+    });
     sim.dimension_mut(DimensionId::OVERWORLD).force_load(Region::at(middle(9)));
     let id = sim.join("ann".parse().unwrap(), None, Role::Player);
     sim.world.teleport(id, middle(11).centre(), None);
@@ -173,14 +179,14 @@ fn prune_keeps_what_is_touched_and_the_rest_comes_back_the_same_and_rightly_lit(
 
     let (hash, report) = (run("hash", dir, &strip), run("inspect", dir, &strip));
     assert!(run("prune", dir, &[]).starts_with("would drop 0 of 10 columns"));
-    assert!(run("prune", dir, &["--margin", "0"]).starts_with("would drop 5 of 10 columns"));
+    assert!(run("prune", dir, &["--margin", "0"]).starts_with("would drop 4 of 10 columns"));
     assert_eq!(run("hash", dir, &strip), hash);
     run("prune", dir, &["--margin", "0", "--apply"]);
     let store = Store::open_to_read(dir).unwrap();
     assert!(
         (5..15)
             .filter(|&it| store.read_block(middle(it).block()).unwrap().is_some())
-            .eq([5, 7, 9, 11, 13])
+            .eq([5, 7, 9, 11, 13, 14])
     );
 
     succeed(&mut pregen(dir, &strip), "");
