@@ -164,6 +164,8 @@ impl Launcher {
 
     fn trust_new_key(&mut self) -> Result<(), Report> {
         let Some(Destination::Server(server)) = &mut self.last else { return Ok(()) };
+        // The new key may be another server's, which could log in to the first with that token.
+        server.forget_logins(&self.logins)?;
         let pinned =
             server.new_key.take().map_or(Ok(()), |key| self.keys.pin(&server.address, key));
         pinned.map_err(|cause| Report::FileNotSaved(cause.to_string()))

@@ -120,6 +120,11 @@ impl RemoteServer {
         if is_token_refused { self.forget_login(logins) } else { Ok(()) }
     }
 
+    /// Under every name.
+    pub(super) fn forget_logins(&self, logins: &Logins) -> Result<(), Report> {
+        logins.forget_server(&self.address)
+    }
+
     pub(super) fn forget_login(&self, logins: &Logins) -> Result<(), Report> {
         self.name.as_ref().map_or(Ok(()), |name| logins.set(&self.address, name, None))
     }

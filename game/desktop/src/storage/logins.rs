@@ -49,6 +49,13 @@ impl Logins {
             .and_then(|login| login.token.parse().ok()))
     }
 
+    pub(crate) fn forget_server(&self, server: &Address) -> Result<(), Report> {
+        let mut file = TomlFile::private(self.0.clone());
+        let mut saved: Saved = file.read()?.unwrap_or_default();
+        let forgotten = saved.logins.extract_if(.., |it| it.server == server.to_string()).count();
+        if forgotten == 0 { Ok(()) } else { file.write(&saved) }
+    }
+
     /// `None` forgets the login.
     pub(crate) fn set(
         &self,

@@ -202,6 +202,8 @@ fn a_changed_key_is_refused_until_it_is_trusted() {
     let mut player = Rig::new();
     let (_server, address, key) = player.start_server();
     player.launcher.keys.pin(&address, ServerKey::generate().unwrap().fingerprint()).unwrap();
+    let other_name = "Grace".parse().unwrap();
+    player.launcher.logins.set(&address, &other_name, Some(Token([7; 32]))).unwrap();
 
     player.run_command(Command::Join(address.to_string()));
     let new_key = Some(key.fingerprint());
@@ -210,6 +212,7 @@ fn a_changed_key_is_refused_until_it_is_trusted() {
     );
     player.run_command(Command::TrustNewKey);
     assert!(player.launcher.play_mut().is_some());
+    assert_eq!(player.launcher.logins.token(&address, &other_name), Ok(None));
 }
 
 #[test]
