@@ -1,5 +1,7 @@
 //! What a Lua game's world keeps.
 
+use std::path::{Path, PathBuf};
+
 use crate::rig::{Rig, copy, folder, write};
 
 const CART: &str = r#"
@@ -87,4 +89,55 @@ fn land_goes_on_with_the_settings_that_it_began_with() {
         ),
         "flat8"
     );
+}
+
+fn fixture() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-2")
+}
+
+#[test]
+fn a_stored_world_of_a_lua_game_opens_whole() {
+    let dir = folder(CART, "", &[]);
+    copy(&fixture(), &dir.path().join("world")).unwrap();
+    let mut rig = Rig::open(dir);
+    rig.lua("core.emerge_area(V(900, 9, 0), V(900, 9, 0), function() has_emerged = true end)");
+    rig.wait_for("has_emerged and cart");
+    for (question, expected) in [
+        ("storage:get('k') .. core.get_mapgen_setting('mg_name')", "vsinglenode"),
+        ("core.privs_to_string(core.get_player_privs('ann'))", "fly"),
+        ("cart.load .. cart.object:get_yaw() .. cart.object:get_hp()", "x17"),
+        (
+            "core.get_node(V(900, 9, 0)).name .. core.get_meta(V(900, 9, 0)):get_string('k')",
+            "default:brickfar",
+        ),
+        ("core.get_node_timer(V(900, 9, 0)):get_timeout()", "500"),
+    ] {
+        assert_eq!(rig.eval(question), expected);
+    }
+}
+
+#[test]
+#[ignore = "it writes into the source tree"]
+fn write_fixture() {
+    assert!(!fixture().exists(), "a fixture is never replaced; add a format");
+    let mut rig = Rig::open(folder(CART, "mg_name = singlenode", &[]));
+    rig.lua(
+        "storage:set_string('k', 'v') core.set_player_privs('ann', {fly = true})
+        local it = core.add_entity(V(3, 10, 3), 'test:cart', 'x') it:set_yaw(1) it:set_hp(7)",
+    );
+    // This land is not generated, so what is written there waits in the rows.
+    rig.lua(
+        "local pos = V(900, 9, 0) core.load_area(pos) core.set_node(pos, {name = 'default:brick'})
+        core.get_meta(pos):set_string('k', 'far') core.get_node_timer(pos):start(500)",
+    );
+    assert_eq!(rig.host.sim().world.rows.with_prefix(b"shell/1/").count(), 1);
+    let dir = rig.close();
+    std::fs::remove_dir_all(dir.path().join("world/luanti")).unwrap();
+    copy(&dir.path().join("world"), &fixture()).unwrap();
+    // RocksDB's diary and its settings tell of the machine, and are not needed.
+    for entry in fixture().join("db").read_dir().unwrap().flatten() {
+        if ["LOG", "OPTIONS"].iter().any(|it| entry.file_name().to_string_lossy().starts_with(it)) {
+            std::fs::remove_file(entry.path()).unwrap();
+        }
+    }
 }

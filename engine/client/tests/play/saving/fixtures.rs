@@ -1,4 +1,4 @@
-//! A world, accounts and a replay in each format that there has been. All must still open whole.
+//! A world, accounts, a replay and a backup in each format that there has been. All must still open whole.
 //!
 //! A change that breaks one needs a new format version and a way to read the old. The new fixture is
 //! then written by `cargo test --workspace --test play write_fixture -- --ignored`.
@@ -9,20 +9,25 @@ use std::{
 };
 
 use glam::DVec3;
-use loam_client::{Intent, Replay};
+use loam_client::{Intent, Options, Replay};
 use loam_formats::{Recording, ReplayError};
 use loam_items::{Move, SlotRef, Stack};
+use loam_sim::{Flag, Lock};
 use loam_voxel::NodePos;
 use tempfile::TempDir;
 
 use super::{
-    count,
+    CHEST, count,
     damage::{files_under, refusal_to_open},
 };
 use crate::rig::{Rig, TICK, options, with_password};
 
-const FORMATS: [u32; 1] = [1];
+const FORMATS: [u32; 2] = [1, 2];
 const REPLAY: &str = "short.loamreplay";
+/// From format 2 on. The first's is in `game/survival`.
+const BACKUPS: &str = "backups";
+/// The game time with which the chest's block is stamped.
+const STAMP: u64 = 400;
 
 fn fixture(format: u32) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{format}"))
@@ -34,6 +39,12 @@ fn copy(from: &Path, to: &Path) {
         fs::create_dir_all(path.parent().expect("it has a folder")).expect("that can be made");
         fs::write(path, bytes).expect("it can be written");
     }
+}
+
+/// A server with two rooms would leave the player in its lobby.
+fn in_main(mut options: Options) -> Options {
+    options.entrance.room = Some("main".to_owned());
+    options
 }
 
 fn copy_of(format: u32) -> TempDir {
@@ -64,11 +75,49 @@ fn each_world_and_its_accounts_open_whole() {
         assert!(rig.ending(banned).contains("griefing"));
         let wrong = rig.log_in(with_password("ann", "wrong horse"));
         assert!(rig.ending(wrong).contains("password"));
-        let ann = rig.log_in(with_password("ann", "correct horse"));
+        let ann = rig.log_in(in_main(with_password("ann", "correct horse")));
         assert_eq!(
             (rig.player(ann).body.position.x, count(rig.player(ann).inventory())),
             (40.0, 5)
         );
+    }
+}
+
+#[test]
+fn what_format_2_added_opens_whole_from_the_folder_and_from_its_backup() {
+    let (dir, restored) = (copy_of(2), TempDir::new().unwrap());
+    let backups = loam_store::Backups::open_to_read(&dir.path().join(BACKUPS)).unwrap();
+    assert!(backups.verify(None).unwrap()[&1].is_empty());
+    // A restore puts the server's files beside the world, and the rig has them in it.
+    let scratch = TempDir::new().unwrap();
+    backups.restore(None, None, &scratch.path().join("world")).unwrap();
+    for part in ["world", "world.data"] {
+        copy(&scratch.path().join(part), restored.path());
+    }
+    drop(backups);
+    for dir in [dir, restored] {
+        let mut rig = Rig::new().crash_into(dir);
+        rig.expect(
+            "role show mayor",
+            &["Inherits: chat", "Commands: tp", "homes 7", "Mayor", "#ffaa00"],
+        );
+        rig.expect("privileges ann", &["mayor"]);
+        rig.expect("seen ann", &["was last here", "203.0.113.7"]);
+        rig.expect("bans", &["mallory", "griefing", "[server]"]);
+        assert_eq!(rig.world().flag_at(NodePos::new(40, 9, 8), Flag::Pvp), Some(false));
+        rig.expect("region info hall", &["priority 3", "Owners: bob", "[mayor]", "use on"]);
+        rig.expect("score get ann laps", &["12"]);
+        rig.expect("room list", &["hall"]);
+        assert!(rig.world().is_locked(CHEST));
+        assert_eq!(rig.world().block_extras(CHEST.block()).unwrap().active_at, STAMP);
+
+        let ann = rig.log_in(in_main(with_password("ann", "correct horse")));
+        for (line, expected) in
+            [("/homes", "hut"), ("/warp", "gate"), ("/kit", "lunch"), ("/mail", "welcome")]
+        {
+            let answer = rig.say(ann, line);
+            assert!(answer.contains(expected), "{line}: {answer}");
+        }
     }
 }
 
@@ -126,7 +175,7 @@ fn write_fixture() {
     ["setnode 0 9 2 chest", "forceload add 0 0 0 1 1 1", "ban mallory griefing"]
         .into_iter()
         .for_each(|it| rig.order(it));
-    let ann = rig.log_in(with_password("ann", "correct horse"));
+    let ann = rig.log_in_from("203.0.113.7", with_password("ann", "correct horse"));
     rig.settle(ann);
     rig.open_chest(ann);
     rig.shift(ann, Move::Send(SlotRef::main(0)));
@@ -134,18 +183,54 @@ fn write_fixture() {
     rig.world().drop_item(DVec3::new(-8.0, 9.0, -8.0), Stack::new("test:lamp", 3)).unwrap();
     rig.order("tp ann 40 8.5 8");
     rig.settle(ann);
-    for line in ["/claim", "/claim share bob"] {
+    for line in [
+        "role create mayor chat",
+        "role allow mayor tp",
+        "role allow mayor setkit",
+        "role limit mayor homes 7",
+        "role prefix mayor Mayor",
+        "role colour mayor #ffaa00",
+        "grant ann mayor",
+        "role create steward",
+        "role delete steward",
+        "region add hall 100 0 100 110 20 110",
+        "region priority hall 3",
+        "region owner hall add bob",
+        "region role hall add mayor",
+        "region flag hall use on",
+        "setwarp gate 1 9 1 mayor",
+        "mail send ann welcome",
+        "scoreboard add laps",
+        "score set ann laps 12",
+    ] {
+        rig.order(line);
+    }
+    for line in [
+        "/claim",
+        "/claim share bob",
+        "/claim flag pvp off",
+        "/sethome hut",
+        "/setkit lunch 12h mayor",
+    ] {
         rig.say(ann, line);
     }
+    rig.world().set_lock(CHEST, &Lock::For(vec!["ann".parse().unwrap()])).unwrap();
+    rig.until("it is time", |rig| rig.world().game_time() == STAMP);
+    rig.world().stamp_block(CHEST.block());
     let saved = rig.command("replay save");
     let file = fs::read(saved.strip_prefix("saved ").unwrap()).unwrap();
     let mut recording = Recording::from_file(&file[..]).unwrap();
     // The first file is most of a megabyte of noise.
     recording.media.remove(0);
     recording.definitions.media.remove(0);
+    // A match's room is stored, and has no world that would be.
+    rig.order("room create hall hall?mode=duel");
     rig.host.close().unwrap();
 
     fs::remove_dir_all(rig.dir.path().join("replays")).unwrap();
+    let data = loam_store::DataFolder::at(rig.dir.path());
+    let backups = loam_store::Backups::open(&to.join(BACKUPS)).unwrap();
+    backups.create(&loam_store::BackupSource::new(&data)).unwrap();
     copy(rig.dir.path(), &to);
     fs::write(to.join(REPLAY), recording.to_file().unwrap()).unwrap();
     // RocksDB's diary and its settings tell of the machine, and are not needed.
