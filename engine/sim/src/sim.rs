@@ -313,6 +313,9 @@ impl Sim {
     /// `deletion` is higher for each later deletion of a name, so none is applied twice.
     pub fn forget_player(&mut self, name: &PlayerName, deletion: u64) {
         if protection::mark_deleted(&mut self.world.storage, name, deletion) {
+            self.world.log_metadata_changes();
+            let serial = self.audit_entry_count();
+            protection::set_first_audit_serial(&mut self.world.storage, name, serial);
             self.world.claims.forget(name);
             self.world.claims.regions.forget(&mut self.world.rows, name);
             self.world.scripts.forget_player(name);

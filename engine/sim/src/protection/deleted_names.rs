@@ -8,6 +8,8 @@ use crate::{metadata::Fields, players::PlayerRecord};
 const DELETED_PREFIX: &str = "#deleted:";
 /// The same, with a role's name.
 const DELETED_ROLE_PREFIX: &str = "#deleted-role:";
+/// With a name in lower case after it: the serial from which the audit log's entries are of its present holder.
+const AUDITED_PREFIX: &str = "#audited-from:";
 /// In a player's fields: the same, as of their first joining.
 const DELETED_FIELD: &str = "#deleted";
 
@@ -28,6 +30,17 @@ fn raise_mark(storage: &mut Fields, key: String, deletion: u64) -> bool {
         storage.insert(key, mark);
     }
     is_new
+}
+
+pub(crate) fn set_first_audit_serial(storage: &mut Fields, name: &PlayerName, serial: u64) {
+    storage.insert(format!("{AUDITED_PREFIX}{}", name.identity()), serial.to_be_bytes().to_vec());
+}
+
+/// Where that was not noted, no entry is known to be the present holder's.
+pub(crate) fn first_audit_serial(storage: &Fields, name: &PlayerName) -> u64 {
+    let noted = storage.get(&format!("{AUDITED_PREFIX}{}", name.identity()));
+    let unknown = if has_changed_hands(storage, name) { u64::MAX } else { 0 };
+    noted.and_then(|it| it[..].try_into().ok()).map_or(unknown, u64::from_be_bytes)
 }
 
 pub(crate) fn deleted_accounts(storage: &Fields) -> Vec<(PlayerName, u64)> {

@@ -183,6 +183,11 @@ impl World {
         protection::deleted_accounts(&self.storage)
     }
 
+    /// The audit log's entries under that name are of an earlier holder if their serial is lower.
+    pub fn first_audit_serial(&self, name: &PlayerName) -> u64 {
+        protection::first_audit_serial(&self.storage, name)
+    }
+
     /// Whether a stored record is that of whoever has its name now.
     pub fn is_of_present_holder(&self, record: &crate::PlayerRecord) -> bool {
         protection::is_of_present_holder(&self.storage, record)

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use loam_items::{Move, SlotRef};
 
-use super::in_chest;
+use super::{count, in_chest};
 use crate::rig::Rig;
 
 /// Ann has put 50 stones into the chest, and has it open, as does Bob.
@@ -78,6 +78,27 @@ fn what_was_stolen_comes_back_beside_what_the_owner_has_put_there_since() {
     rig.expect("rollback confirm", &["done"]);
     assert_eq!(rig.chest_count(), 55);
     rig.expect("rollback player bob 1h", &["nothing to undo"]);
+}
+
+#[test]
+fn the_next_holder_of_a_name_gives_back_their_own_loot_and_not_the_last_ones() {
+    let (mut rig, _, bob) = at_anns_chest();
+    let steal_half = |rig: &mut Rig, seat| {
+        rig.shift(seat, Move::SplitClick(in_chest(0)));
+        rig.play(seat).close_form();
+        rig.settle(seat);
+    };
+    steal_half(&mut rig, bob);
+    rig.run(200);
+    ["account reset bob", "account delete bob"].into_iter().for_each(|line| rig.order(line));
+    let bob = rig.join("bob");
+    let own = count(rig.player(bob).inventory());
+    rig.open_chest(bob);
+    steal_half(&mut rig, bob);
+    assert!(count(rig.player(bob).inventory()) > own);
+    rig.expect("rollback player bob 1h", &["1 place"]);
+    rig.expect("rollback confirm", &["done"]);
+    assert_eq!((rig.chest_count(), count(rig.player(bob).inventory())), (50, own));
 }
 
 #[test]

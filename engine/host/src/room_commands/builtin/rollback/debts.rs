@@ -4,15 +4,31 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loam_items::{Inventory, ItemCounts, ItemRegistry, MAIN_LIST, Stack};
 use loam_protocol::PlayerName;
-use loam_sim::{Alteration, AuditEntry, Cause};
+use loam_sim::{Alteration, AuditEntry, Cause, World};
 
 use crate::level::Level;
 
-/// By identity: what each player took out of containers, less what they put in.
 #[derive(Default)]
-pub(super) struct Debts(BTreeMap<String, (PlayerName, ItemCounts)>);
+pub(super) struct Debts {
+    /// By identity: what each player took out of containers, less what they put in.
+    by_player: BTreeMap<String, (Debtor, ItemCounts)>,
+    /// By identity, for names that have changed hands: [`World::first_audit_serial`].
+    first_serials: BTreeMap<String, u64>,
+}
+
+/// One holder of a name.
+struct Debtor {
+    name: PlayerName,
+    first_serial: u64,
+}
 
 impl Debts {
+    pub(super) fn new(world: &World) -> Self {
+        let names = world.deleted_accounts().into_iter();
+        let first_serials = names.map(|(it, _)| (it.identity(), world.first_audit_serial(&it)));
+        Self { by_player: BTreeMap::new(), first_serials: first_serials.collect() }
+    }
+
     /// `audit_entries` are those of one place, of which the rollback undoes some.
     pub(super) fn note(&mut self, audit_entries: &[AuditEntry], undone: &[u64]) {
         let (undone, mut redone) = (BTreeSet::from_iter(undone), BTreeSet::new());
@@ -23,6 +39,8 @@ impl Debts {
                 _ if sign == 0 => {}
                 // Undoing a rollback gives back what that took.
                 (Alteration::Undid(serials), _) => redone.extend(serials.iter().copied()),
+                // Whoever has the name now neither owes nor is owed that.
+                (_, Cause::Player(name)) if entry.serial < self.first_serial(name) => {}
                 (Alteration::Slot(change), Cause::Player(name)) => {
                     self.of(name).add_stacks(&change.old, sign);
                     self.of(name).add_stacks(&change.new, -sign);
@@ -35,22 +53,23 @@ impl Debts {
         }
     }
 
+    fn first_serial(&self, name: &PlayerName) -> u64 {
+        self.first_serials.get(&name.identity()).copied().unwrap_or(0)
+    }
+
     fn of(&mut self, name: &PlayerName) -> &mut ItemCounts {
-        &mut self
-            .0
-            .entry(name.identity())
-            .or_insert_with(|| (name.clone(), ItemCounts::default()))
-            .1
+        let debtor = Debtor { name: name.clone(), first_serial: self.first_serial(name) };
+        &mut self.by_player.entry(name.identity()).or_insert((debtor, ItemCounts::default())).1
     }
 
     /// Takes the `surplus` from those who owe it, as far as they have it. Returns how many items that was.
     pub(super) fn collect(&mut self, level: &mut Level, surplus: &mut ItemCounts) -> u64 {
         let mut count = 0;
-        for (name, debt) in self.0.values_mut() {
+        for (debtor, debt) in self.by_player.values_mut() {
             let due = |(kind, owed): (Stack, i64)| (owed.min(surplus.count(&kind)), kind);
             for (owed, kind) in Vec::from_iter(debt.kinds().map(due).filter(|it| it.0 > 0)) {
                 let taken =
-                    edit_inventory(level, name, |inventory, _| take(inventory, &kind, owed))
+                    edit_inventory(level, debtor, |inventory, _| take(inventory, &kind, owed))
                         .unwrap_or(0);
                 [&mut *debt, surplus].into_iter().for_each(|it| it.add(&kind, -taken));
                 count += taken.unsigned_abs();
@@ -62,12 +81,12 @@ impl Debts {
     /// Gives what is missing from the `surplus` to those who are owed it, as far as they have room.
     pub(super) fn repay(&mut self, level: &mut Level, surplus: &mut ItemCounts) -> u64 {
         let mut count = 0;
-        for (name, debt) in self.0.values_mut() {
+        for (debtor, debt) in self.by_player.values_mut() {
             for (kind, owed) in Vec::from_iter(debt.kinds()) {
                 let Some(due) = Some(-owed.max(surplus.count(&kind))).filter(|&it| it > 0) else {
                     continue;
                 };
-                let given = edit_inventory(level, name, |it, items| give(it, &kind, due, items))
+                let given = edit_inventory(level, debtor, |it, items| give(it, &kind, due, items))
                     .unwrap_or(0);
                 [&mut *debt, surplus].into_iter().for_each(|it| it.add(&kind, given));
                 count += given.unsigned_abs();
@@ -106,10 +125,10 @@ fn give(inventory: &mut Inventory, kind: &Stack, due: i64, items: &ItemRegistry)
 /// Edits the inventory of a player, online or not. `None` if the world has no record of them that can be read.
 fn edit_inventory<R>(
     level: &mut Level,
-    name: &PlayerName,
+    Debtor { name, first_serial }: &Debtor,
     edit: impl FnOnce(&mut Inventory, &ItemRegistry) -> R,
 ) -> Option<R> {
-    // The log may be of the name's earlier holder.
-    (!level.sim.world.has_changed_hands(name)).then_some(())?;
+    // The name may have changed hands while the rollback ran.
+    (level.sim.world.first_audit_serial(name) == *first_serial).then_some(())?;
     level.edit_player(name, |record, items| edit(&mut record.inventory, items))
 }

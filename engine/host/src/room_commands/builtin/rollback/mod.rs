@@ -15,7 +15,7 @@ use loam_protocol::{EntityId, Text};
 use loam_sim::commands::Call;
 use loam_store::{AuditFilter, AuditScope};
 
-use self::{plan::Plan, run::Rollback};
+use self::{debts::Debts, plan::Plan, run::Rollback};
 use super::audit::{area_of, query_log};
 use crate::{
     level::Level,
@@ -79,11 +79,12 @@ fn confirm(previews: &Previews, level: &mut Level, call: &Call) -> CommandResult
         previews.borrow_mut().remove(&call.caller.player).filter(|it| is_fresh(level.now(), it.1));
     let (filter, _) = fresh.ok_or_else(|| Text::key("rollback-no-preview"))?;
     let items = level.sim.world.registry.items.defs().to_vec();
+    let debts = Debts::new(&level.sim.world);
     let caller = call.caller.player.and_then(|id| level.sim.world.player(id));
     let caller = caller.map_or("the console".to_owned(), |it| it.name.to_string());
     query_log(
         level,
-        move |store| Plan::make(store, &filter, &ItemRegistry::new(items)),
+        move |store| Plan::make(store, &filter, &ItemRegistry::new(items), debts),
         move |level, plan| {
             if plan.blocks.is_empty() {
                 return Continuation::reply(
@@ -113,7 +114,9 @@ fn preview(
     let previews = Rc::clone(previews);
     query_log(
         level,
-        move |store| Ok(Plan::make(store, &asked, &ItemRegistry::new(items))?.describe()),
+        move |store| {
+            Ok(Plan::make(store, &asked, &ItemRegistry::new(items), Debts::default())?.describe())
+        },
         move |level, (lines, has_work)| {
             if has_work {
                 previews.borrow_mut().insert(source, (filter, level.now()));

@@ -31,6 +31,7 @@ impl Plan {
         store: &Store,
         filter: &AuditFilter,
         items: &ItemRegistry,
+        debts: Debts,
     ) -> Result<Self, Text> {
         // Only its own number undoes a rollback: an area's must not bring back what one has mended.
         let is_chosen = |entry: &AuditEntry| {
@@ -38,7 +39,7 @@ impl Plan {
                 && matches!(entry.cause, Cause::Rollback(_))
                     == matches!(filter.scope, AuditScope::Rollback(_))
         };
-        let (mut plan, mut room) = (Self::default(), ENTRIES_MAX);
+        let (mut plan, mut room) = (Self { debts, ..Self::default() }, ENTRIES_MAX);
         for pos in store.audited_blocks(filter).map_err(unreadable)? {
             let audit_entries =
                 store.audit_entries_in(pos, filter.since_s, room).map_err(unreadable)?;
