@@ -117,7 +117,8 @@ impl Lobby {
         let membership = parts.env.settings().membership.clone();
         let sync = membership.map(|it| NetworkSync::join(&mut parts, it)).transpose()?;
         if sync.is_none() {
-            let main = parts.saved_rooms.main(&parts.env, &mut parts.worlds)?;
+            let main =
+                parts.saved_rooms.main(&parts.env, parts.network.view(), &mut parts.worlds)?;
             parts.rooms.open(&parts.env, &parts.accounts, &parts.roles, None, main);
         }
         Ok(Self {

@@ -111,7 +111,7 @@ fn create_room(lobby: &mut Parts, actor: &Actor, draft: RoomSettings) -> Result<
         players_max: draft.players_max.map(|max| max.max(1)),
     };
     let destination = match &draft.map {
-        Some(map) => worlds.resolve(env, actor, map, options, false)?,
+        Some(map) => worlds.resolve(env, network.view().worlds(), actor, map, options, false)?,
         None => worlds.create(env, actor, &name, TravelOptions { seed, ..options })?,
     };
     let mut blueprint = Blueprint::new(actor, name, destination);

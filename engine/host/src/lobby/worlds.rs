@@ -3,11 +3,12 @@
 
 use std::{
     cell::RefCell,
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
+use loam_cluster::WorldEntry;
 use loam_protocol::{PlayerName, ROOM_NAME_CHARS_MAX, Text, clean_line};
 use loam_store::{OwnedWorld, Seed, Store, StoreError, Table};
 
@@ -33,10 +34,12 @@ pub(crate) const PLAYERS_WORLD_PREFIX: &str = "player-";
 pub(crate) struct Worlds {
     /// The worlds that players own, by folder.
     owned: RecordTable<OwnedWorld>,
-    /// The folders of the network's worlds, which this server may have no copy of.
-    shared: BTreeSet<String>,
     templates: RefCell<Option<TemplateListing>>,
 }
+
+/// The network's worlds by folder, of which this server may have no copy. A world whose entry cannot be
+/// read has `None`: it still exists, so that it is not made anew, and can be deleted.
+pub(crate) type SharedWorlds = BTreeMap<String, Option<WorldEntry>>;
 
 /// Everybody who joins is offered the templates, so their folder is not read each time.
 struct TemplateListing {
@@ -122,26 +125,14 @@ impl TravelOptions {
 
 impl Worlds {
     pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {
-        Ok(Self {
-            owned: records.load(Table::Worlds)?,
-            shared: BTreeSet::new(),
-            templates: RefCell::default(),
-        })
-    }
-
-    pub(crate) fn note_shared(&mut self, folder: &str, exists: bool) {
-        if exists {
-            self.shared.insert(folder.to_owned())
-        } else {
-            self.shared.remove(folder)
-        };
+        Ok(Self { owned: records.load(Table::Worlds)?, templates: RefCell::default() })
     }
 
     /// The first `count` folders of stored worlds, in order.
-    pub(crate) fn stored(&self, env: &Env, count: usize) -> Vec<String> {
+    pub(crate) fn stored(&self, env: &Env, shared: &SharedWorlds, count: usize) -> Vec<String> {
         let dir = env.worlds_dir();
         let all = BTreeSet::from_iter(
-            worlds_in(&dir, |_| true).take(count).chain(self.shared.iter().take(count).cloned()),
+            worlds_in(&dir, |_| true).take(count).chain(shared.keys().take(count).cloned()),
         );
         all.into_iter().take(count).collect()
     }
@@ -166,24 +157,26 @@ impl Worlds {
     pub(crate) fn parse_destination(
         &mut self,
         env: &Env,
+        shared: &SharedWorlds,
         actor: &Actor,
         typed: &str,
     ) -> Result<Destination, Text> {
         let (world, options) = TravelOptions::parse(typed)?;
         let may_create = options.mode.is_some() || options.seed.is_some();
-        self.resolve(env, actor, world, options, may_create)
+        self.resolve(env, shared, actor, world, options, may_create)
     }
 
     pub(crate) fn resolve(
         &mut self,
         env: &Env,
+        shared: &SharedWorlds,
         actor: &Actor,
         world: &str,
         options: TravelOptions,
         may_create: bool,
     ) -> Result<Destination, Text> {
         let options = options.with_known_mode(env)?;
-        let found = match self.find(env, actor, world)? {
+        let found = match self.find(env, shared, actor, world)? {
             Some(found) => found,
             None if may_create => self.allocate(env, actor, world, options.mode.as_deref())?,
             None => return Err(Text::key("travel-unknown").with("world", clean_line(world, 200))),
@@ -248,23 +241,24 @@ impl Worlds {
     pub(crate) fn delete(
         &mut self,
         env: &Env,
+        shared: &SharedWorlds,
         records: &RecordWriter,
         actor: &Actor,
         label: &str,
         is_using: impl Fn(&Path) -> bool,
     ) -> Result<String, Text> {
         // In a network, removing a folder does not delete its world, so the console can delete any.
-        let shared = self.shared.iter().filter(|_| actor.is_console());
+        let for_console = shared.keys().filter(|_| actor.is_console());
         let by_folder = || {
             self.owned
                 .keys()
-                .chain(shared)
+                .chain(for_console)
                 .find(|folder| actor.is_operator() && *folder == label)
                 .cloned()
         };
         let folder = self.own_folder(actor, label).or_else(by_folder);
         let unknown =
-            if self.shared.is_empty() { "world-not-yours" } else { "world-not-yours-in-network" };
+            if shared.is_empty() { "world-not-yours" } else { "world-not-yours-in-network" };
         let folder = folder.ok_or_else(|| Text::key(unknown).with("world", label))?;
         let dir = env.worlds_dir().join(&folder);
         if is_using(&dir) || Store::is_in_use(&dir) {
@@ -295,12 +289,18 @@ impl Worlds {
             .map(|(folder, _)| folder.clone())
     }
 
-    fn find(&self, env: &Env, actor: &Actor, world: &str) -> Result<Option<Found>, Text> {
+    fn find(
+        &self,
+        env: &Env,
+        shared: &SharedWorlds,
+        actor: &Actor,
+        world: &str,
+    ) -> Result<Option<Found>, Text> {
         let (worlds, templates) = (env.worlds_dir(), env.templates_dir());
         let stored = |folder: String| {
             let label = self.owned.get(&folder).map_or(folder.clone(), |world| world.label.clone());
             // A player's world is recorded before it is first opened.
-            let is_new = !worlds.join(&folder).exists() && !self.shared.contains(&folder);
+            let is_new = !worlds.join(&folder).exists() && !shared.contains_key(&folder);
             (label, worlds.join(folder), if is_new { Purpose::New } else { Purpose::Existing })
         };
         let first = || {
@@ -308,14 +308,14 @@ impl Worlds {
             (name.to_lowercase() == world.to_lowercase())
                 .then(|| (name, env.first_world().dir.clone(), Purpose::Existing))
         };
-        let shared = || {
-            self.shared
-                .get(world)
-                .or_else(|| self.shared.iter().find(|it| it.to_lowercase() == world.to_lowercase()))
+        let in_network = || {
+            let exact = shared.get_key_value(world).map(|(folder, _)| folder);
+            exact
+                .or_else(|| shared.keys().find(|it| it.to_lowercase() == world.to_lowercase()))
                 .cloned()
         };
         let by_operator = || {
-            shared()
+            in_network()
                 .or_else(|| find_in(&worlds, world))
                 .map(stored)
                 .or_else(first)

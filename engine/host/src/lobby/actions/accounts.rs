@@ -79,7 +79,8 @@ fn deletion_of(lobby: &Parts, name: PlayerName) -> Deletion {
         lobby.rooms.iter().map(|room| &room.destination().world).chain([lobby.env.first_world()]);
     let dirs = stored.map(|entry| entry.path()).chain(open.map(|world| world.dir.clone()));
     let seeds = dirs.filter_map(|dir| Some(WorldConfig::read(&dir).ok()??.seed.0));
-    let seeds = seeds.chain(lobby.network.view().worlds().values().map(|it| it.seed)).collect();
+    let seeds =
+        seeds.chain(lobby.network.view().worlds().values().flatten().map(|it| it.seed)).collect();
     Deletion { name, at_ms: lobby.env.since_1970().as_millis() as u64, seeds }
 }
 

@@ -34,7 +34,7 @@ pub(in crate::lobby) fn open_room(
     // The main room may have been closed, to replace its world.
     plan.blueprint.is_main = actor.is_console() && room_key(plan.name()) == MAIN_ROOM_NAME;
     // A folder that the operator has put here becomes the network's by being opened here.
-    if exists && plan.blueprint.map.world().is_some_and(|it| !view.worlds().contains_key(it)) {
+    if exists && plan.blueprint.map.world().is_some_and(|it| view.world(it).is_none()) {
         plan.wanted = Some(view.own_name().to_owned());
     }
     let (entrance, world) = (
@@ -127,7 +127,11 @@ pub(in crate::lobby) fn hand_over(
 /// The actor is answered when the travel is over.
 pub(in crate::lobby) fn travel(lobby: &mut Parts, actor: &Actor, typed: &str) -> Result<(), Text> {
     let room = lobby.rooms.ready_to_travel(&mut lobby.members, actor, lobby.env.now())?;
-    room.travel(actor.requester(), lobby.worlds.parse_destination(&lobby.env, actor, typed)?)
+    let shared = lobby.network.view().worlds();
+    room.travel(
+        actor.requester(),
+        lobby.worlds.parse_destination(&lobby.env, shared, actor, typed)?,
+    )
 }
 
 /// A recording shows everything, so a replay of play that goes on is not for every player.

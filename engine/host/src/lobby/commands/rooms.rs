@@ -110,6 +110,7 @@ fn create(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     }
     let found = worlds.resolve(
         env,
+        network.view().worlds(),
         actor,
         if world.is_empty() { &name } else { world },
         options.clone(),

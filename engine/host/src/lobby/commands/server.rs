@@ -43,8 +43,9 @@ fn reload(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
         None => Settings::clone(&old),
     };
     if new.rooms.rotation != old.rooms.rotation {
-        let rotation = configured_rotation(&lobby.env, &mut lobby.worlds, &new)
-            .map_err(|cause| refusal(cause.to_string()))?;
+        let rotation =
+            configured_rotation(&lobby.env, lobby.network.view(), &mut lobby.worlds, &new)
+                .map_err(|cause| refusal(cause.to_string()))?;
         if let Some(main) = lobby.rooms.get_mut(MAIN_ROOM) {
             main.rotation_mut().replace_configured(&old.rooms.rotation, rotation);
         }

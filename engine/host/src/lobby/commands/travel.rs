@@ -59,8 +59,8 @@ fn last_travel(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
 
 fn preload(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let room = lobby.rooms.ready_to_travel(&mut lobby.members, &call.actor, lobby.env.now())?;
-    let destination =
-        lobby.worlds.parse_destination(&lobby.env, &call.actor, &call.text("destination")?)?;
+    let (shared, typed) = (lobby.network.view().worlds(), call.text("destination")?);
+    let destination = lobby.worlds.parse_destination(&lobby.env, shared, &call.actor, &typed)?;
     room.send(ToRoom::Preload(call.actor.requester(), destination));
     lobby.console.note_passed_to_room(call.actor.requester());
     Ok(Response::Later)
@@ -70,7 +70,8 @@ fn add_to_rotation(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let typed = call.text("destination")?;
     let room = lobby.rooms.ready_to_travel(&mut lobby.members, &call.actor, lobby.env.now())?;
     room.rotation().check_not_full()?;
-    let destination = lobby.worlds.parse_destination(&lobby.env, &call.actor, &typed)?;
+    let shared = lobby.network.view().worlds();
+    let destination = lobby.worlds.parse_destination(&lobby.env, shared, &call.actor, &typed)?;
     room.rotation_mut().push((typed, destination));
     lobby.saved_rooms.update(&lobby.env, room);
     show_rotation(lobby, call)
@@ -97,8 +98,12 @@ fn list_worlds(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let worlds: Vec<_> = match call.actor.name().filter(|_| !call.actor.is_operator()) {
         Some(name) => lobby.worlds.owned_by(name).map(|(_, label)| label.to_owned()).collect(),
         None => {
-            let mut all =
-                lobby.worlds.stored(&lobby.env, LISTED_WORLDS_MAX + 1).into_iter().map(describe);
+            let shared = lobby.network.view().worlds();
+            let mut all = lobby
+                .worlds
+                .stored(&lobby.env, shared, LISTED_WORLDS_MAX + 1)
+                .into_iter()
+                .map(describe);
             let mut listed = Vec::from_iter(all.by_ref().take(LISTED_WORLDS_MAX));
             listed.extend(all.next().map(|_| "…".to_owned()));
             listed
@@ -128,6 +133,7 @@ fn delete_world(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     lobby.network.check_in_touch()?;
     let folder = lobby.worlds.delete(
         &lobby.env,
+        lobby.network.view().worlds(),
         &lobby.records,
         &call.actor,
         &call.text("name")?,

@@ -7,7 +7,7 @@ use loam_protocol::{PlayerName, RoomInfo};
 use serde::de::DeserializeOwned;
 
 use super::entries::{Hosting, Plan, Presence, Refusal, ServerEntry};
-use crate::lobby::rooms::room_key;
+use crate::lobby::{rooms::room_key, worlds::SharedWorlds};
 
 /// A room weighs as much as so many players.
 const ROOM_LOAD: usize = 10;
@@ -23,7 +23,7 @@ pub(crate) struct View {
     players_by_server: BTreeMap<String, BTreeSet<String>>,
     plans: BTreeMap<String, Plan>,
     rooms: BTreeMap<String, Hosting>,
-    worlds: BTreeMap<String, WorldEntry>,
+    worlds: SharedWorlds,
 }
 
 impl View {
@@ -50,7 +50,13 @@ impl View {
             Section::Servers => _ = set(&mut self.servers, &name, value),
             Section::Plans => _ = set(&mut self.plans, &name, value),
             Section::Rooms => _ = set(&mut self.rooms, &name, value),
-            Section::Worlds => _ = set(&mut self.worlds, &name, value),
+            Section::Worlds => {
+                let exists = value.is_some();
+                set(&mut self.worlds, &name, value);
+                if exists {
+                    self.worlds.entry(name).or_default();
+                }
+            }
             Section::Players => {
                 if let Some(old) = set(&mut self.players, &name, value) {
                     self.players_by_server.entry(old.server).or_default().remove(&name);
@@ -75,8 +81,13 @@ impl View {
         &self.plans
     }
 
-    pub(crate) fn worlds(&self) -> &BTreeMap<String, WorldEntry> {
+    pub(crate) fn worlds(&self) -> &SharedWorlds {
         &self.worlds
+    }
+
+    /// `None` also if the world's entry cannot be read.
+    pub(crate) fn world(&self, folder: &str) -> Option<&WorldEntry> {
+        self.worlds.get(folder)?.as_ref()
     }
 
     pub(crate) fn plan(&self, typed: &str) -> Option<&Plan> {
@@ -149,7 +160,7 @@ impl View {
     pub(crate) fn pinned_to<'a>(&'a self, plan: &'a Plan) -> Option<&'a String> {
         plan.pinned_to
             .as_ref()
-            .or_else(|| self.worlds.get(plan.blueprint.map.world()?)?.pinned_to.as_ref())
+            .or_else(|| self.world(plan.blueprint.map.world()?)?.pinned_to.as_ref())
     }
 
     pub(crate) fn refusals(&self, plan: u32) -> impl Iterator<Item = &Refusal> {

@@ -31,8 +31,13 @@ impl SavedRooms {
         Ok(Self { records: records.load(Table::Rooms)? })
     }
 
-    pub(crate) fn main(&self, env: &Env, worlds: &mut Worlds) -> Result<Blueprint, HostError> {
-        let rotation = configured_rotation(env, worlds, env.settings())?;
+    pub(crate) fn main(
+        &self,
+        env: &Env,
+        view: &View,
+        worlds: &mut Worlds,
+    ) -> Result<Blueprint, HostError> {
+        let rotation = configured_rotation(env, view, worlds, env.settings())?;
         let (world, saved) = (env.first_world().clone(), self.records.get(MAIN_ROOM_NAME));
         let players_max =
             saved.and_then(|saved| TravelOptions::parse(&saved.destination).ok()?.1.players_max);
@@ -40,7 +45,7 @@ impl SavedRooms {
         let plain = Blueprint::new(&Actor::timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first);
         let mut main = Blueprint { is_main: true, rotation, ..plain };
         if let Some(saved) = saved {
-            restore(env, worlds, &mut main, saved);
+            restore(env, view, worlds, &mut main, saved);
         }
         Ok(main)
     }
@@ -57,12 +62,12 @@ impl SavedRooms {
                 // A world that has gone missing is not quietly made anew.
                 let is_match =
                     options.mode.as_ref().is_some_and(|mode| env.games().lineup(mode).is_some());
-                worlds.resolve(env, &console, world, options, is_match)
+                worlds.resolve(env, view.worlds(), &console, world, options, is_match)
             });
             match found {
                 Ok(destination) => {
                     let mut room = Blueprint::new(&console, saved.name.clone(), destination);
-                    restore(env, worlds, &mut room, saved);
+                    restore(env, view, worlds, &mut room, saved);
                     others.push(room);
                 }
                 Err(cause) => tracing::error!(
@@ -130,21 +135,23 @@ impl Stored for SavedRooms {
 /// The maps of `rooms.rotation`, for the main room.
 pub(crate) fn configured_rotation(
     env: &Env,
+    view: &View,
     worlds: &mut Worlds,
     settings: &Settings,
 ) -> Result<Vec<RotationMap>, HostError> {
-    let parse =
-        |typed: &String| match worlds.parse_destination(env, &Actor::console(MAIN_ROOM), typed) {
-            Ok(destination) => Ok((typed.clone(), destination)),
-            Err(cause) => Err(HostError::Rotation(env.translate(&cause))),
-        };
+    let console = Actor::console(MAIN_ROOM);
+    let parse = |typed: &String| match worlds.parse_destination(env, view.worlds(), &console, typed)
+    {
+        Ok(destination) => Ok((typed.clone(), destination)),
+        Err(cause) => Err(HostError::Rotation(env.translate(&cause))),
+    };
     settings.rooms.rotation.iter().map(parse).collect()
 }
 
-fn restore(env: &Env, worlds: &mut Worlds, room: &mut Blueprint, saved: &StoredRoom) {
+fn restore(env: &Env, view: &View, worlds: &mut Worlds, room: &mut Blueprint, saved: &StoredRoom) {
     room.access.restore(saved.password_hash, saved.allows_observers);
     for typed in saved.rotation.iter().cloned() {
-        match worlds.parse_destination(env, &Actor::console(MAIN_ROOM), &typed) {
+        match worlds.parse_destination(env, view.worlds(), &Actor::console(MAIN_ROOM), &typed) {
             Ok(destination) => room.rotation.push((typed, destination)),
             Err(cause) => {
                 tracing::warn!("the room {} skips a map: {}", saved.name, env.translate(&cause));

@@ -103,8 +103,7 @@ impl HostedRooms {
                 continue;
             };
             let blueprint = plan.blueprint.clone().with_maps(|map| {
-                let exists =
-                    !plan.is_new && map.world().is_some_and(|it| view.worlds().contains_key(it));
+                let exists = !plan.is_new && map.world().is_some_and(|it| view.world(it).is_some());
                 map.into_destination(&lobby.env, exists)
             });
             let id = lobby.rooms.open(&lobby.env, &lobby.accounts, &lobby.roles, None, blueprint);
@@ -112,7 +111,7 @@ impl HostedRooms {
             if plan.blueprint.is_main
                 && plan.configured_rotation != settings.rooms.rotation
                 && let Some(main) = lobby.rooms.get_mut(id)
-                && let Ok(maps) = configured_rotation(&lobby.env, &mut lobby.worlds, settings)
+                && let Ok(maps) = configured_rotation(&lobby.env, view, &mut lobby.worlds, settings)
             {
                 main.rotation_mut().replace_configured(&plan.configured_rotation, maps);
             }

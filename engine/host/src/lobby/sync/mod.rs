@@ -104,7 +104,7 @@ impl NetworkSync {
                 other.version, other.protocol, sync.entry.version
             )).into());
         }
-        let main = lobby.saved_rooms.main(&lobby.env, &mut lobby.worlds)?;
+        let main = lobby.saved_rooms.main(&lobby.env, view, &mut lobby.worlds)?;
         for blueprint in
             [main].into_iter().chain(lobby.saved_rooms.others(&lobby.env, view, &mut lobby.worlds))
         {
@@ -218,12 +218,7 @@ impl NetworkSync {
                     notes
                         .extend(said.into_iter().map(|note| (name == self.cluster.server(), note)));
                 }
-                section => {
-                    if section == Section::Worlds {
-                        lobby.worlds.note_shared(name, value.is_some());
-                    }
-                    lobby.network.apply(change);
-                }
+                _ => lobby.network.apply(change),
             }
         }
         news::apply_records(lobby, &adopted);
