@@ -63,4 +63,4 @@ pub use settings::{
     Override, Owner, PlayerMapSettings, RoomSettings, SaveSettings, Settings, SettingsError,
     SettingsFile, TickSettings,
 };
-pub use stats::{Overload, Stats, TickTimes};
+pub use stats::{Overload, Stats, TickTimes, percentile_of_sorted};

@@ -55,3 +55,8 @@ pub enum Overload {
     /// Entities are shown only within 32 to 64 nodes.
     FarEntities,
 }
+
+/// The least of the `sorted` values that `share` of all do not exceed: the nearest-rank percentile.
+pub fn percentile_of_sorted(share: f64, sorted: &[f64]) -> Option<f64> {
+    sorted.get(((sorted.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
+}

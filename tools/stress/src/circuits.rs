@@ -70,6 +70,6 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         "wires": wires.len(),
         "share_of_full_speed": switched as f64 / (wires.len() as f64 * f64::from(TICKS / 2)),
         "tick_ms_mean": tick_ms.iter().sum::<f64>() / f64::from(TICKS),
-        "tick_ms_p99": crate::usage::rank(0.99, tick_ms.iter().copied()),
+        "tick_ms_p99": crate::usage::percentile(0.99, tick_ms.iter().copied()),
     }))
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::{
     pilot::Pilot,
-    usage::{MIB, Stopwatch, rank, thread_cpu_s},
+    usage::{MIB, Stopwatch, percentile, thread_cpu_s},
 };
 
 /// Over the spawn.
@@ -76,10 +76,10 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
     }
     pilot.host.close()?;
 
-    let percentile = |share, figure: fn(&Frame) -> f64| rank(share, frames.iter().map(figure));
+    let of_frames = |share, figure: fn(&Frame) -> f64| percentile(share, frames.iter().map(figure));
     let gpu_ms = |pass: fn([u32; 2]) -> u32| {
         let times = frames.iter().filter_map(|it| it.stats.gpu_microseconds);
-        rank(0.5, times.map(|it| f64::from(pass(it)) / 1e3))
+        percentile(0.5, times.map(|it| f64::from(pass(it)) / 1e3))
     };
     Ok(json!({
         "workload": "render",
@@ -91,18 +91,18 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         "first_view_wall_s": first_view_wall_s,
         "frames": frames.len(),
         "nodes_from_start": flown,
-        "main_cpu_ms_p50": percentile(0.5, |frame| frame.cpu_ms),
-        "main_cpu_ms_p95": percentile(0.95, |frame| frame.cpu_ms),
-        "main_cpu_ms_p99": percentile(0.99, |frame| frame.cpu_ms),
-        "frame_ms_p50": percentile(0.5, |frame| frame.wall_ms),
-        "frame_ms_p95": percentile(0.95, |frame| frame.wall_ms),
-        "frame_ms_p99": percentile(0.99, |frame| frame.wall_ms),
+        "main_cpu_ms_p50": of_frames(0.5, |frame| frame.cpu_ms),
+        "main_cpu_ms_p95": of_frames(0.95, |frame| frame.cpu_ms),
+        "main_cpu_ms_p99": of_frames(0.99, |frame| frame.cpu_ms),
+        "frame_ms_p50": of_frames(0.5, |frame| frame.wall_ms),
+        "frame_ms_p95": of_frames(0.95, |frame| frame.wall_ms),
+        "frame_ms_p99": of_frames(0.99, |frame| frame.wall_ms),
         "gpu_main_ms_p50": gpu_ms(|[main, _]| main),
         "gpu_shadows_ms_p50": gpu_ms(|[_, shadows]| shadows),
         "draw_calls_max": frames.iter().map(|frame| frame.stats.draw_calls).max(),
-        "quads_p50": percentile(0.5, |frame| frame.stats.quads as f64),
-        "blocks_drawn_p50": percentile(0.5, |frame| frame.stats.blocks_drawn.into()),
-        "gpu_memory_mib": percentile(1.0, |frame| frame.stats.gpu_bytes as f64 / MIB),
+        "quads_p50": of_frames(0.5, |frame| frame.stats.quads as f64),
+        "blocks_drawn_p50": of_frames(0.5, |frame| frame.stats.blocks_drawn.into()),
+        "gpu_memory_mib": of_frames(1.0, |frame| frame.stats.gpu_bytes as f64 / MIB),
     }))
 }
 

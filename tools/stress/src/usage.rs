@@ -121,9 +121,9 @@ mod clocks {
     }
 }
 
-/// The least value that `share` of all do not exceed.
-pub(crate) fn rank(share: f64, values: impl Iterator<Item = f64>) -> Option<f64> {
+/// The least value that `share` of all do not exceed, as the server's `stats` reckons it.
+pub(crate) fn percentile(share: f64, values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values = Vec::from_iter(values);
     values.sort_unstable_by(f64::total_cmp);
-    values.get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
+    loam_host::percentile_of_sorted(share, &values)
 }

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use loam_sim::Pace;
 
 use super::overload::Governor;
-use crate::{Overload, TickSettings, TickTimes};
+use crate::{Overload, TickSettings, TickTimes, percentile_of_sorted};
 
 /// A server that is late catches up; further behind than this, it drops the backlog.
 const BACKLOG_MAX: Duration = Duration::from_secs(2);
@@ -128,11 +128,7 @@ impl Pacer {
         let recent = || self.times.iter().rev().take(count);
         let mut ms: Vec<_> = recent().map(|(_, took)| took.as_secs_f64() * 1e3).collect();
         ms.sort_unstable_by(f64::total_cmp);
-        let percentile = |share: f64| {
-            ms.get(((ms.len() as f64 * share).ceil() as usize).saturating_sub(1))
-                .copied()
-                .unwrap_or(0.0)
-        };
+        let percentile = |share| percentile_of_sorted(share, &ms).unwrap_or(0.0);
         let span = recent()
             .next()
             .zip(recent().next_back())

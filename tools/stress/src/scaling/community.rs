@@ -13,7 +13,7 @@ use super::Room;
 use crate::{
     bots::layout::Layout,
     stepped::{SteppedServer, millis},
-    usage::{Process, rank},
+    usage::{Process, percentile},
 };
 
 const LAYOUT: Layout = Layout::Spread;
@@ -82,7 +82,7 @@ fn measure(bots: usize, hides_ores: bool, count: u32) -> Result<Costs> {
     Ok(Costs {
         joining_s,
         tick_ms_mean: ticks.iter().sum::<f64>() / ticks.len() as f64,
-        tick_ms_p99: rank(0.99, ticks.into_iter()).unwrap_or_default(),
+        tick_ms_p99: percentile(0.99, ticks.into_iter()).unwrap_or_default(),
     })
 }
 

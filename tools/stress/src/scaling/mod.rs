@@ -178,15 +178,18 @@ impl Room {
         serial_ms.retain(|_, ms| *ms >= 0.05);
         let mean =
             |ms: &dyn Fn(&TickWork) -> f64| alone.iter().map(ms).sum::<f64>() / alone.len() as f64;
-        let percentile = |share| {
-            crate::usage::rank(share, alone.iter().map(|work| work.on_workers(PROJECTED_WORKERS)))
+        let projected_ms = |share| {
+            crate::usage::percentile(
+                share,
+                alone.iter().map(|work| work.on_workers(PROJECTED_WORKERS)),
+            )
         };
         Ok(json!({
             "bots": self.bots.len(),
             "one_thread_ms_mean": mean(&TickWork::total_ms),
             "serial_share": mean(&|work| work.serial_ms) / mean(&TickWork::total_ms),
-            "projected_ms_p50": percentile(0.5),
-            "projected_ms_p99": percentile(0.99),
+            "projected_ms_p50": projected_ms(0.5),
+            "projected_ms_p99": projected_ms(0.99),
             "two_threads_ms_predicted": mean(&|work| work.on_workers(2)),
             "two_threads_ms_measured": on_two.iter().sum::<f64>() / on_two.len() as f64,
             "outside_jobs_ms": serial_ms,
