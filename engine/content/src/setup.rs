@@ -12,8 +12,7 @@ const SETTINGS_FILE: &str = "luanti/minetest.conf";
 const GAME_KEY: &str = "gameid";
 const CREATIVE_KEY: &str = "creative_mode";
 const MOD_PREFIX: &str = "load_mod_";
-/// A value of several lines stands between two of these.
-const FENCE: &str = "\"\"\"";
+const FENCE: &str = Settings::FENCE;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WorldSetup {

@@ -145,13 +145,9 @@ pub(crate) fn load(scale: &Scale) -> Result<Value> {
 }
 
 pub(crate) fn folder_bytes(dir: &Path) -> Result<u64> {
-    let size = |entry: std::io::Result<std::fs::DirEntry>| {
+    let size = |entry: walkdir::Result<walkdir::DirEntry>| {
         let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            folder_bytes(&entry.path())
-        } else {
-            Ok(entry.metadata()?.len())
-        }
+        Ok(if entry.file_type().is_dir() { 0 } else { entry.metadata()?.len() })
     };
-    std::fs::read_dir(dir)?.map(size).sum()
+    walkdir::WalkDir::new(dir).min_depth(1).into_iter().map(size).sum()
 }

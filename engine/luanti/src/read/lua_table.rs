@@ -74,7 +74,7 @@ impl Parser<'_> {
         if self.skip("{") {
             return self.table(depth + 1).map(Value::Object);
         } else if self.skip("\"") {
-            return self.string().map(Value::String);
+            return string(&mut self.rest).map(|it| String::from_utf8_lossy(&it).into());
         } else if self.skip("_") {
             let key = self.index(depth + 1)?;
             let value = self.shared.get(&key).cloned().unwrap_or_default();
@@ -117,28 +117,6 @@ impl Parser<'_> {
         Ok(key.as_str().map_or_else(|| key.to_string(), str::to_owned))
     }
 
-    /// Reads a string whose opening quote has been consumed.
-    fn string(&mut self) -> Result<String> {
-        let mut text = Vec::new();
-        loop {
-            match self.rest.split_off_first() {
-                Some(b'"') => return Ok(String::from_utf8_lossy(&text).into_owned()),
-                Some(b'\\') => {
-                    let digits =
-                        self.rest.iter().take(3).take_while(|it| it.is_ascii_digit()).count();
-                    text.push(match self.rest.split_off(..digits.max(1)).unwrap_or_default() {
-                        b"n" => b'\n',
-                        b"r" => b'\r',
-                        &[other] if digits == 0 => other,
-                        number => str::from_utf8(number)?.parse()?,
-                    });
-                }
-                Some(&byte) => text.push(byte),
-                None => bail!("a string has no end"),
-            }
-        }
-    }
-
     fn word(&mut self) -> String {
         let length = self
             .rest
@@ -158,5 +136,26 @@ impl Parser<'_> {
     fn expect(&mut self, token: &str) -> Result<()> {
         ensure!(self.skip(token), "{token:?} is missing, {} bytes before its end", self.rest.len());
         Ok(())
+    }
+}
+
+/// Reads a string whose opening quote has been consumed.
+pub(super) fn string(rest: &mut &[u8]) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    loop {
+        match rest.split_off_first() {
+            Some(b'"') => return Ok(text),
+            Some(b'\\') => {
+                let digits = rest.iter().take(3).take_while(|it| it.is_ascii_digit()).count();
+                text.push(match rest.split_off(..digits.max(1)).unwrap_or_default() {
+                    b"n" => b'\n',
+                    b"r" => b'\r',
+                    &[other] if digits == 0 => other,
+                    number => str::from_utf8(number)?.parse()?,
+                });
+            }
+            Some(&byte) => text.push(byte),
+            None => bail!("a string has no end"),
+        }
     }
 }

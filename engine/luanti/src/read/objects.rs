@@ -10,7 +10,7 @@ use crate::{
     LuaEntity,
     read::{
         binary::{long_bytes, short_bytes, short_text},
-        inventory,
+        inventory, lua_table,
     },
     target::Target,
 };
@@ -108,20 +108,5 @@ fn lua_string(table: &[u8], key: &[u8]) -> Option<Vec<u8>> {
     for mark in [key, b"=", b"\""] {
         rest = &rest[after(rest, mark)?..];
     }
-    let mut value = Vec::new();
-    loop {
-        match *rest.split_off_first()? {
-            b'"' => return Some(value),
-            b'\\' => {
-                let digits = rest.iter().take(3).take_while(|it| it.is_ascii_digit()).count();
-                value.push(match rest.split_off(..digits.max(1))? {
-                    b"n" => b'\n',
-                    b"r" => b'\r',
-                    &[other] if digits == 0 => other,
-                    number => str::from_utf8(number).ok()?.parse().ok()?,
-                });
-            }
-            byte => value.push(byte),
-        }
-    }
+    lua_table::string(&mut rest).ok()
 }

@@ -4,9 +4,6 @@ use std::{collections::BTreeMap, fs, io, path::Path, str::FromStr};
 
 use anyhow::{Context, Result};
 
-/// A value of several lines stands between two of these.
-const FENCE: &str = "\"\"\"";
-
 /// The settings of one file. A key inside a `{ }` group is named `group.key`.
 #[derive(Default)]
 pub struct Settings(BTreeMap<String, String>);
@@ -23,6 +20,9 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 impl Settings {
+    /// A value of several lines stands between two of these.
+    pub const FENCE: &str = "\"\"\"";
+
     pub fn read(path: &Path) -> Result<Self> {
         Ok(Self::parse(&String::from_utf8_lossy(&read_file(path)?)))
     }
@@ -36,8 +36,10 @@ impl Settings {
                 Some((key, "{")) => groups.push(key),
                 Some((key, value)) => {
                     let value = match value {
-                        FENCE => Vec::from_iter(lines.by_ref().take_while(|&line| line != FENCE))
-                            .join("\n"),
+                        Self::FENCE => {
+                            Vec::from_iter(lines.by_ref().take_while(|&line| line != Self::FENCE))
+                                .join("\n")
+                        }
                         _ => value.to_owned(),
                     };
                     values.insert([&groups[..], &[key]].concat().join("."), value);

@@ -31,13 +31,14 @@ use loam_mapgen::Dressing;
 use loam_protocol::Model;
 use loam_voxel::{NodeDef, NodeRegistry};
 
+pub(crate) use self::sites::{FOOTING_NODES, PIECE_EDGE_MAX};
 pub use self::{
     advancements::Advancement,
     behaviours::{Behaviour, NodeBehaviour, Variant},
     creatures::{CreatureBehaviour, Habitat, Species},
     drops::DropEntry,
     gear::{Brew, Effect, Enchantment},
-    sites::{FOOTING_NODES, Ground, Piece, Role, Site, Symbol},
+    sites::{Ground, Piece, Role, Site, Symbol},
     source::ContentError,
     trades::{Offer, Trades},
 };

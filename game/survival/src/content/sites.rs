@@ -13,13 +13,15 @@ use super::{
     source::{ContentError, Name, Source, full_name},
 };
 
-const PIECE_EDGE_MAX: i32 = 31;
+/// No piece is wider, deeper or taller.
+pub(crate) const PIECE_EDGE_MAX: i32 = 31;
 const ROOMS_MAX: u8 = 40;
 /// A site that could have more nodes is refused, since a chunk's share is built in one tick.
+const NODES_MAX: usize = 80_000;
+/// The same for creatures and filled nodes.
 const OCCUPANTS_MAX: usize = 400;
 /// A footing goes no further down.
-pub const FOOTING_NODES: i32 = 40;
-const NODES_MAX: usize = 80_000;
+pub(crate) const FOOTING_NODES: i32 = 40;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {

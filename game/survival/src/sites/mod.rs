@@ -12,7 +12,7 @@ use loam_voxel::{ChunkPos, Face, Node, NodeFlags, NodePos, Param2Kind, Region, R
 
 use self::layout::Placed;
 use crate::{
-    content::{Catalog, FOOTING_NODES, Symbol},
+    content::{Catalog, FOOTING_NODES, PIECE_EDGE_MAX, Symbol},
     creatures::{
         POST,
         species::{self, Bestiary},
@@ -22,8 +22,6 @@ use crate::{
     util::{FieldsExt, WorldExt, floor_of},
 };
 
-/// No piece is taller.
-const PIECE_EDGE_MAX: i32 = 31;
 /// The field of a map that has been read: the dimension and the place that it leads to.
 const MARK: [&str; 2] = ["mark_dimension", "mark"];
 

@@ -1,7 +1,5 @@
 //! `history`: who changed this node, took from this chest, or did what lately.
 
-use std::time::Duration;
-
 use loam_commands::{MODERATE, Tree};
 use loam_protocol::{Text, clean_line};
 use loam_sim::{Alteration, AuditEntry, Cause, FieldChange, SlotChange, World, commands::Call};
@@ -10,6 +8,7 @@ use loam_voxel::{Node, NodePos, Region};
 
 use super::audit::{area_of, query_log, unreadable};
 use crate::{
+    durations::roughly,
     level::Level,
     room_commands::{
         continuation::{CommandResult, Continuation},
@@ -110,7 +109,7 @@ fn describe(entry: &AuditEntry, world: &World, now_s: u64) -> Text {
     };
     line.with("who", who)
         .with("pos", world.in_dimension(entry.dimension, entry.pos))
-        .with("age", age(now_s.saturating_sub(entry.time_s)))
+        .with("age", roughly(now_s.saturating_sub(entry.time_s)))
 }
 
 fn describe_slot(SlotChange { list, index, old, new }: &SlotChange) -> Text {
@@ -130,10 +129,4 @@ fn describe_slot(SlotChange { list, index, old, new }: &SlotChange) -> Text {
         (None, None) => Text::key("history-none"),
     };
     line.with("slot", format!("{list} {}", index + 1))
-}
-
-/// A duration in its two largest units.
-fn age(seconds: u64) -> String {
-    let exact = humantime::format_duration(Duration::from_secs(seconds)).to_string();
-    Vec::from_iter(exact.split(' ').take(2)).join(" ")
 }
