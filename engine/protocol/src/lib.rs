@@ -39,8 +39,10 @@ pub use messages::to_server::{
     SKIN_PIXELS, STRIKE_GROUP, ToServer,
 };
 pub use ui::canvas::{
-    Area, ButtonLook, Canvas, Cell, Colour, Column, Document, Element, ElementKind, Font, Inline,
-    Paragraph, Picture, Row, RowTable, Run, Showcase, Tooltip, Viewport,
+    Area, ButtonLook, CANVAS_CHOICES_MAX, CANVAS_COLUMNS_MAX, CANVAS_ELEMENTS_MAX,
+    CANVAS_FONT_POINTS, CANVAS_SLOT_POINTS, CANVAS_VIEWPORTS_MAX, Canvas, Cell, Colour, Column,
+    Document, Element, ElementKind, Font, Inline, Paragraph, Picture, Row, RowTable, Run, Showcase,
+    Tooltip, Viewport,
 };
 pub use ui::form::{Children, Form, FormId, Widget};
 pub use ui::hud::{BarValue, BareContent, BareElement, HudElement, HudKind, Standing, Standings};

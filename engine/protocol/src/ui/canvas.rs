@@ -11,6 +11,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::Text;
 
+/// A slot's edge in points, where the window has room. Fonts and other lengths in points shrink with it.
+pub const CANVAS_SLOT_POINTS: f32 = 53.0;
+/// The size of a font whose scale is 1.
+pub const CANVAS_FONT_POINTS: f32 = 16.0;
+/// A client leaves out further elements.
+pub const CANVAS_ELEMENTS_MAX: usize = 8192;
+/// The same for viewports.
+pub const CANVAS_VIEWPORTS_MAX: usize = 256;
+/// The same for the choices of one element.
+pub const CANVAS_CHOICES_MAX: usize = 4096;
+/// The same for the columns of one table.
+pub const CANVAS_COLUMNS_MAX: usize = 64;
+
 pub type Colour = [u8; 4];
 
 /// See [`Widget::Canvas`](crate::Widget::Canvas).

@@ -5,7 +5,9 @@ use egui::{
     TextEdit, Ui, Vec2, pos2, vec2,
 };
 use loam_items::Stack;
-use loam_protocol::{ButtonLook, Canvas, Element, ElementKind, Font, Text, Tooltip};
+use loam_protocol::{
+    ButtonLook, CANVAS_CHOICES_MAX, Canvas, Element, ElementKind, Font, Text, Tooltip,
+};
 
 use super::{Walk, field_id};
 use crate::{
@@ -17,7 +19,6 @@ use crate::{
 pub(super) const FACE: Color32 = Color32::from_gray(92);
 pub(super) const HOLLOW: Color32 = Color32::from_gray(36);
 const CHOSEN: Color32 = Color32::from_rgb(70, 110, 56);
-const CHOICES_MAX: usize = 4096;
 const OPEN_CHOICES: f32 = 8.0;
 
 fn lit(face: Color32, is_hovered: bool) -> Color32 {
@@ -209,7 +210,7 @@ impl Walk<'_> {
         let Some((name, rect)) = self.values.open_dropdown.clone() else { return };
         let found = canvas.elements.iter().find_map(|it| match &it.kind {
             ElementKind::Dropdown { choices, .. } if it.name == name => {
-                Some((it, &choices[..choices.len().min(CHOICES_MAX)]))
+                Some((it, &choices[..choices.len().min(CANVAS_CHOICES_MAX)]))
             }
             _ => None,
         });

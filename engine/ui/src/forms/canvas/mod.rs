@@ -10,7 +10,10 @@ use std::sync::Arc;
 
 use egui::{Color32, Id, Painter, Pos2, Rect, Ui, UiBuilder, Vec2, vec2};
 use loam_items::Grid;
-use loam_protocol::{Area, Canvas, Colour, Element, ElementKind, Font, Tooltip, Viewport};
+use loam_protocol::{
+    Area, CANVAS_ELEMENTS_MAX, CANVAS_FONT_POINTS, CANVAS_SLOT_POINTS, CANVAS_VIEWPORTS_MAX,
+    Canvas, Colour, Element, ElementKind, Font, Tooltip, Viewport,
+};
 
 pub(super) use self::values::Values;
 use super::{gestures::Target, layout::Inventories};
@@ -21,12 +24,7 @@ use crate::{
     widgets::{Relief, SOIL, TextStyle, bevel, fill, rgba, shade},
 };
 
-/// A slot's edge in points, where the window has room. Fonts and other lengths in points shrink with it.
-const SLOT_POINTS: f32 = 53.0;
-const FONT_POINTS: f32 = 16.0;
-/// Further elements, viewports and slots are left out.
-const ELEMENTS_MAX: usize = 8192;
-const VIEWPORTS_MAX: usize = 256;
+/// Further slots are left out.
 const SLOTS_MAX: usize = 8192;
 /// An element further than this many slots from the canvas is left out.
 const REACH_MAX: f32 = 1e5;
@@ -66,7 +64,7 @@ impl<'a> Walk<'a> {
         values: &'a mut Values,
     ) -> Self {
         let shown = Shown { panel: Rect::NOTHING, targets: Vec::new(), tooltip: None, used: None };
-        Self { localizer, pictures, inventories, values, slot: SLOT_POINTS, shown }
+        Self { localizer, pictures, inventories, values, slot: CANVAS_SLOT_POINTS, shown }
     }
 
     pub(super) fn show(mut self, ui: &mut Ui, name: &str, canvas: &Arc<Canvas>) -> Shown {
@@ -81,7 +79,7 @@ impl<'a> Walk<'a> {
         // Tabs stand on top of the panel.
         let tabs = canvas.elements.iter().filter(|it| matches!(it.kind, ElementKind::Tabs { .. }));
         let overhang = tabs.map(|it| -it.area.0.y).fold(0.0, f32::max).min(2.0);
-        let slot_max = SLOT_POINTS
+        let slot_max = CANVAS_SLOT_POINTS
             .max(screen.height() / 15.0)
             .min(screen.height() / (size.y + 2.0 * overhang));
         self.slot = (room / size).min_elem().min(slot_max);
@@ -95,7 +93,7 @@ impl<'a> Walk<'a> {
             None => _ = ui.painter().add(bevel(ui.painter(), panel, SOIL, Relief::Raised)),
         }
         let viewports = self.viewports(ui, canvas, panel);
-        for (index, element) in canvas.elements.iter().enumerate().take(ELEMENTS_MAX) {
+        for (index, element) in canvas.elements.iter().enumerate().take(CANVAS_ELEMENTS_MAX) {
             let own = (panel.min, if element.is_clipped { panel } else { screen });
             let (origin, clip) = element
                 .viewport
@@ -120,7 +118,7 @@ impl<'a> Walk<'a> {
     fn viewports(&mut self, ui: &Ui, canvas: &Canvas, panel: Rect) -> Vec<(Pos2, Rect)> {
         let (mut placed, mut pointed) = (Vec::<(Pos2, Rect)>::new(), None);
         for Viewport { area, parent, scrollbar, step } in
-            canvas.viewports.iter().take(VIEWPORTS_MAX)
+            canvas.viewports.iter().take(CANVAS_VIEWPORTS_MAX)
         {
             let (origin, outer) = parent
                 .and_then(|it| placed.get(usize::from(it)).copied())
@@ -272,11 +270,11 @@ impl<'a> Walk<'a> {
     }
 
     fn points(&self, usual: f32) -> f32 {
-        usual.clamp(-4096.0, 4096.0) * self.slot / SLOT_POINTS
+        usual.clamp(-4096.0, 4096.0) * self.slot / CANVAS_SLOT_POINTS
     }
 
     fn style(&self, font: Font) -> TextStyle {
-        TextStyle::of(font, self.points(FONT_POINTS))
+        TextStyle::of(font, self.points(CANVAS_FONT_POINTS))
     }
 
     fn note_use(&mut self, element: &Element, detail: impl ToString) {

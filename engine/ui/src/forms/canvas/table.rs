@@ -1,14 +1,13 @@
 //! Lists and tables, whose rows may fold.
 
 use egui::{Align2, Color32, Id, Rect, ScrollArea, Sense, Ui, UiBuilder, Vec2, pos2, vec2};
-use loam_protocol::{Cell, Element, Font, Picture, Row, RowTable};
+use loam_protocol::{CANVAS_COLUMNS_MAX, Cell, Element, Font, Picture, Row, RowTable};
 
 use super::{Walk, controls::FACE};
 use crate::widgets::{fill, rgba};
 
 /// Further rows and columns are left out, and further rows do not widen a column.
 const ROWS_MAX: usize = 65_536;
-const COLUMNS_MAX: usize = 64;
 const MEASURED_ROWS_MAX: usize = 512;
 /// For each level of depth, in the font's size.
 const INDENT: f32 = 1.2;
@@ -110,8 +109,9 @@ impl Walk<'_> {
 
     fn column_widths(&mut self, ui: &Ui, table: &RowTable) -> Vec<f32> {
         let em = self.style(table.font).font().size;
-        let mut widths =
-            Vec::from_iter(table.columns.iter().take(COLUMNS_MAX).map(|it| it.width_min * em));
+        let mut widths = Vec::from_iter(
+            table.columns.iter().take(CANVAS_COLUMNS_MAX).map(|it| it.width_min * em),
+        );
         // A list's one column needs no width.
         let is_aligned =
             widths.len() > 1 || table.columns.iter().any(|it| it.alignment > Some(0.0));

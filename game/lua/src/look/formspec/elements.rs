@@ -3,8 +3,8 @@
 use glam::{Vec2, vec2};
 use loam_items::{Accepts, Grid, Holder};
 use loam_protocol::{
-    Area, Document, Element, ElementKind, Font, Inline, Paragraph, Picture, Run, Showcase, Tooltip,
-    Viewport,
+    Area, CANVAS_ELEMENTS_MAX, CANVAS_SLOT_POINTS, CANVAS_VIEWPORTS_MAX, Document, Element,
+    ElementKind, Font, Inline, Paragraph, Picture, Run, Showcase, Tooltip, Viewport,
 };
 
 use super::{
@@ -23,11 +23,8 @@ use crate::look::{
 const SLOTS_MAX: usize = 4096;
 const LISTS_MAX: usize = 512;
 const LINES_MAX: usize = 128;
-const VIEWPORTS_MAX: usize = 256;
 const DOCUMENT_CHARS_MAX: usize = 64 << 10;
 const DOCUMENT_LINES_MAX: usize = 2048;
-/// The pixels to a slot, where a formspec gives pixels.
-const SLOT_POINTS: f32 = 53.0;
 
 fn picture(texture: &str, stretched: Option<&&str>) -> Picture {
     Picture {
@@ -83,7 +80,7 @@ impl Parser<'_> {
                 let inset = if placing.is_real {
                     placing.point(at)
                 } else {
-                    -pair(at).trunc() / SLOT_POINTS
+                    -pair(at).trunc() / CANVAS_SLOT_POINTS
                 };
                 let fills = rest.first().is_some_and(|it| is_yes(it));
                 let area = if fills {
@@ -143,7 +140,7 @@ impl Parser<'_> {
                 self.push(area, &style, ElementKind::Hint).tooltip = Some(tooltip);
             }
             ("tooltip", &[name, text, ref colours @ ..])
-                if self.tooltips.len() < super::ELEMENTS_MAX =>
+                if self.tooltips.len() < CANVAS_ELEMENTS_MAX =>
             {
                 let tooltip = self.tooltip(text, colours);
                 self.tooltips.insert(unescape(name), tooltip);
@@ -186,7 +183,7 @@ impl Parser<'_> {
         for (index, line) in text
             .split('\n')
             .enumerate()
-            .take(LINES_MAX.min(super::ELEMENTS_MAX.saturating_sub(self.canvas.elements.len())))
+            .take(LINES_MAX.min(CANVAS_ELEMENTS_MAX.saturating_sub(self.canvas.elements.len())))
         {
             let label = ElementKind::Label {
                 text: coloured_text(&format!("{carried}{line}"), TEXT_CHARS_MAX),
@@ -256,7 +253,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn add_viewport(&mut self, arguments: &[&str]) {
-        let (&[at, size, scrollbar, way, ref rest @ ..], ..VIEWPORTS_MAX) =
+        let (&[at, size, scrollbar, way, ref rest @ ..], ..CANVAS_VIEWPORTS_MAX) =
             (arguments, self.canvas.viewports.len())
         else {
             return self.placing.enter(Vec2::ZERO, None);

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, vec2};
-use loam_protocol::{Colour, Document, Font, Inline, Paragraph, Run};
+use loam_protocol::{CANVAS_FONT_POINTS, Colour, Document, Font, Inline, Paragraph, Run};
 
-use super::{Lookup, styles::FONT_POINTS};
+use super::Lookup;
 use crate::look::{colour::colour, number, picture_name, text::spans, unescape};
 
 /// The rest of a longer text is left out. Deeper tags change nothing.
@@ -100,7 +100,7 @@ impl Pen {
             match name.as_str() {
                 "color" => self.font.colour = colour(value).unwrap_or(self.font.colour),
                 "hovercolor" => self.hover_colour = colour(value).unwrap_or(self.hover_colour),
-                "size" => self.font.scale = number(value) / FONT_POINTS,
+                "size" => self.font.scale = number(value) / CANVAS_FONT_POINTS,
                 "font" => self.font.is_mono = value == "mono",
                 "bold" => self.font.is_bold = value == "true",
                 "italic" => self.font.is_italic = value == "true",

@@ -1,7 +1,7 @@
 //! The elements that a player can use.
 
 use glam::{Vec2, vec2};
-use loam_protocol::{Area, ElementKind, Picture, Text};
+use loam_protocol::{Area, CANVAS_CHOICES_MAX, ElementKind, Picture, Text};
 
 use super::{
     Parser,
@@ -13,7 +13,6 @@ use super::{
 };
 use crate::look::{number, picture_name, split, text::plain, unescape};
 
-const CHOICES_MAX: usize = 4096;
 const VALUE_CHARS_MAX: usize = 256 << 10;
 /// A form with no size: its width, and the height of each field with its label.
 const SIMPLE_WIDTH: f32 = 9.0;
@@ -107,8 +106,9 @@ impl Parser<'_> {
                 let value = |(index, text): (usize, _)| {
                     if sends_number { (index + 1).to_string() } else { unescape(text) }
                 };
-                let values =
-                    Vec::from_iter(split(choices, ',').take(CHOICES_MAX).enumerate().map(value));
+                let values = Vec::from_iter(
+                    split(choices, ',').take(CANVAS_CHOICES_MAX).enumerate().map(value),
+                );
                 let dropdown = ElementKind::Dropdown {
                     choices: self.texts(choices),
                     chosen: (number(chosen) as u32).max(1),
@@ -193,7 +193,7 @@ impl Parser<'_> {
     }
 
     fn texts(&mut self, list: &str) -> Vec<Text> {
-        split(list, ',').take(CHOICES_MAX).map(|it| self.text(it)).collect()
+        split(list, ',').take(CANVAS_CHOICES_MAX).map(|it| self.text(it)).collect()
     }
 
     /// Several elements may have one name, so the canvas numbers the later ones.

@@ -12,7 +12,9 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::Vec2;
 use loam_items::Stack;
-use loam_protocol::{Area, Canvas, Colour, Element, ElementKind, Form, Text, Tooltip, Widget};
+use loam_protocol::{
+    Area, CANVAS_ELEMENTS_MAX, Canvas, Colour, Element, ElementKind, Form, Text, Tooltip, Widget,
+};
 use serde::Serialize;
 
 use self::{
@@ -25,7 +27,6 @@ use super::{colour::colour, coloured_text, number, numbers, split, unescape};
 
 /// The rest of a longer formspec is left out, and so are further elements and the rest of a longer text.
 const FORMSPEC_BYTES_MAX: usize = 1 << 20;
-const ELEMENTS_MAX: usize = 8192;
 const TEXT_CHARS_MAX: usize = 4096;
 /// Styles and pictures are repeated for each element, so a short formspec can make a huge canvas.
 const CANVAS_BYTES_MAX: usize = 4 << 20;
@@ -250,7 +251,7 @@ impl Parser<'_> {
             }
             ("tableoptions", _) => self.table_options.set_options(arguments),
             ("tablecolumns", _) => self.table_options.set_columns(arguments),
-            _ if self.canvas.elements.len() + self.backgrounds.len() >= ELEMENTS_MAX => {}
+            _ if self.canvas.elements.len() + self.backgrounds.len() >= CANVAS_ELEMENTS_MAX => {}
             _ if self.canvas_bytes > CANVAS_BYTES_MAX => {}
             _ => {
                 let (elements, backgrounds) = (self.canvas.elements.len(), self.backgrounds.len());

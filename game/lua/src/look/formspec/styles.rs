@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use loam_protocol::{ButtonLook, Colour, Font, Picture};
+use loam_protocol::{ButtonLook, CANVAS_FONT_POINTS, Colour, Font, Picture};
 
 use super::{is_yes, options};
 use crate::look::{colour::colour, number, picture_name, split};
 
-/// The size of the usual font, in which mods give others.
-pub(super) const FONT_POINTS: f32 = 16.0;
 const HOVERED: u8 = 1;
 const PRESSED: u8 = 2;
 const FOCUSED: u8 = 4;
@@ -152,7 +150,7 @@ impl Style {
         let has = |word| self.get("font").is_some_and(|it| it.contains(word));
         let scale = self.get("font_size").map_or(1.0, |size| match size.strip_prefix('*') {
             Some(factor) => number(factor),
-            None => number(size) / FONT_POINTS + f32::from(size.starts_with(['+', '-'])),
+            None => number(size) / CANVAS_FONT_POINTS + f32::from(size.starts_with(['+', '-'])),
         });
         let colour = self.colour("textcolor").unwrap_or([255; 4]);
         Font {

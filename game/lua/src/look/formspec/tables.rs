@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use loam_protocol::{Cell, Column, Font, Row, RowTable};
+use loam_protocol::{CANVAS_COLUMNS_MAX, Cell, Column, Font, Row, RowTable};
 
 use super::{Parser, is_yes, options, styles::Style};
 use crate::look::{colour::colour, number, picture_name, split};
 
 const CELLS_MAX: usize = 16_384;
-const COLUMNS_MAX: usize = 64;
 const PICTURE_BYTES_MAX: usize = 512;
 
 #[derive(Default)]
@@ -28,7 +27,7 @@ impl TableOptions {
             let parts = Vec::from_iter(split(text, ','));
             (parts[0].trim().to_owned(), owned_options(&parts))
         };
-        self.columns = arguments.iter().take(COLUMNS_MAX).map(column).collect();
+        self.columns = arguments.iter().take(CANVAS_COLUMNS_MAX).map(column).collect();
     }
 }
 
