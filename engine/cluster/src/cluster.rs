@@ -19,7 +19,7 @@ use tempfile::TempDir;
 use crate::{
     Config,
     bucket::Bucket,
-    conversion::has_own_data,
+    data_folder::has_own_data,
     error::{Result, at, setup},
     etcd::{Condition, Etcd, KeyValue, Operation, Transaction, TransactionResult},
     lease::Lease,

@@ -12,6 +12,7 @@ use loam_store::{AccountStore, DataFolder, RowChange, Store, WorldConfig};
 use crate::{
     Cluster, ClusterError, Config, Section, WorldEntry,
     cluster::{Charter, OWN_DIR, from_json, member_file, read_membership, to_json},
+    data_folder::{has_own_data, worlds_in},
     directory::apply_all,
     error::{Result, at, setup},
     etcd::{KeyValue, Operation, Transaction},
@@ -45,13 +46,6 @@ pub fn check_single(data: &Path) -> Result<()> {
             data.display()
         ))),
     }
-}
-
-pub(crate) fn has_own_data(data: &Path) -> bool {
-    let folder = DataFolder::named(data);
-    AccountStore::exists(&folder.accounts())
-        || folder.world().is_some()
-        || !worlds_in(data).is_empty()
 }
 
 impl Cluster {
@@ -245,11 +239,4 @@ impl Cluster {
         };
         Ok(self.etcd.list(&prefix)?.0.into_iter().map(named).collect())
     }
-}
-
-/// The name and the folder of each.
-fn worlds_in(data: &Path) -> Vec<(String, PathBuf)> {
-    let entries = fs::read_dir(data.join("worlds")).into_iter().flatten().flatten();
-    let named = entries.filter_map(|it| Some((it.file_name().into_string().ok()?, it.path())));
-    named.filter(|(_, dir)| dir.join("world.toml").exists()).collect()
 }

@@ -1,7 +1,7 @@
 //! A server's lease in etcd, on which hangs all that ends with the server.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -11,6 +11,7 @@ use crossbeam::channel::{RecvTimeoutError, Sender, bounded};
 use crate::{
     error::{Result, setup},
     etcd::Etcd,
+    mutex::lock,
 };
 
 const RETRY_PERIOD: Duration = Duration::from_millis(200);
@@ -97,8 +98,4 @@ fn renew(etcd: &Etcd, renewal: &Mutex<Renewal>, time: Duration) -> Result<()> {
     }
     *lock(renewal) = Renewal { id, sent_at };
     Ok(())
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

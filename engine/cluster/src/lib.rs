@@ -17,10 +17,12 @@ mod bucket;
 mod cluster;
 mod config;
 mod conversion;
+mod data_folder;
 mod directory;
 mod error;
 mod etcd;
 mod lease;
+mod mutex;
 mod worlds;
 
 pub use cluster::{Cluster, Totals};

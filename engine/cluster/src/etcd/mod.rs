@@ -22,7 +22,7 @@ use crate::{
     ClusterError, Config,
     config::{Secrets, parse_url},
     error::Result,
-    lease::lock,
+    mutex::lock,
 };
 
 /// A member that takes longer is stuck, and the lease leaves time to try two others.

@@ -15,7 +15,7 @@ use crate::{
     cluster::to_json,
     error::Result,
     etcd::{Condition, Operation, Transaction},
-    lease::lock,
+    mutex::lock,
 };
 
 /// A room that has just closed may take a moment to let its world go.

@@ -17,7 +17,7 @@ use walkdir::WalkDir;
 use super::objects::{Object, Objects};
 use crate::{
     error::{Result, at, setup},
-    lease::lock,
+    mutex::lock,
 };
 
 const OBJECT_BYTES: usize = 8 << 20;

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Cluster, ClusterError,
     error::{Result, setup},
-    lease::lock,
+    mutex::lock,
 };
 
 const UPLOAD_PERIOD: Duration = Duration::from_secs(2);

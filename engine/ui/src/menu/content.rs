@@ -122,7 +122,7 @@ impl ContentPage {
         });
         let remove = cx.button("content-remove").enabled_if(package.is_removable);
         let remove = if package.kind == PackageKind::TexturePack {
-            let is_used = is_in_use(cx, package);
+            let is_used = content_dialogs::is_in_use(cx, package);
             let toggle = cx.button(if is_used { "content-stop-using" } else { "content-use" });
             let [toggle, remove] = button_row(right, [toggle.main_if(!is_used), remove]);
             if toggle {
@@ -201,7 +201,7 @@ impl ContentPage {
             let (state, colour) = match self.tab {
                 Tab::Online if package.is_installed => (cx.tr("content-installed"), GOLD),
                 _ if package.problem.is_some() => (cx.tr("content-broken"), EMBER),
-                _ if is_in_use(cx, package) => (cx.tr("content-in-use"), GOLD),
+                _ if content_dialogs::is_in_use(cx, package) => (cx.tr("content-in-use"), GOLD),
                 _ => (String::new(), GOLD),
             };
             let kind = cx.tr(package.kind.key());
@@ -215,9 +215,4 @@ impl ContentPage {
         });
         packages.get(self.chosen)
     }
-}
-
-pub(super) fn is_in_use(cx: &ScreenContext<'_>, package: &PackageEntry) -> bool {
-    package.kind == PackageKind::TexturePack
-        && cx.settings.texture_pack.as_ref() == Some(&package.name)
 }

@@ -3,7 +3,7 @@
 use egui::{ScrollArea, Ui};
 use loam_protocol::Text;
 
-use super::{content::is_in_use, details};
+use super::details;
 use crate::{
     Command, ContentCommand, ContentTask, GameSetup, PackageEntry, PackageKind, Proposal,
     WorldEntry,
@@ -88,4 +88,9 @@ pub(super) fn show_removal(
         cx.send(Command::Content(ContentCommand::Remove(package.kind, package.name.clone())));
     }
     answer.is_some()
+}
+
+pub(super) fn is_in_use(cx: &ScreenContext<'_>, package: &PackageEntry) -> bool {
+    package.kind == PackageKind::TexturePack
+        && cx.settings.texture_pack.as_ref() == Some(&package.name)
 }

@@ -1,5 +1,6 @@
 //! The main menu and its pages.
 
+mod ages;
 mod content;
 mod content_dialogs;
 mod details;

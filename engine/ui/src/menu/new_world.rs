@@ -1,11 +1,11 @@
 //! The page on which a new world is set up.
 
 use egui::Ui;
-use loam_protocol::Text;
+use loam_protocol::{Text, clean_line};
 
-use super::{Page, servers::player_field, setup::SetupPage, worlds::name_field};
+use super::{Page, servers::player_field, setup::SetupPage};
 use crate::{
-    Command, ContentCommand, GameEntry, GameSetup, Listings, NewWorld,
+    Command, ContentCommand, GameEntry, GameSetup, Listings, NewWorld, WORLD_NAME_CHARS_MAX,
     context::ScreenContext,
     state::SEED_CHARS_MAX,
     widgets::{Button, EMBER, Field, Panel, button_row, labelled, note, stepper, switch, text_row},
@@ -189,4 +189,16 @@ fn generator_name(cx: &ScreenContext<'_>, name: &str) -> String {
         "singlenode" => "worlds-generator-singlenode",
         _ => return name.to_owned(),
     })
+}
+
+/// Returns the cleaned name, unless that is empty.
+pub(super) fn name_field(
+    ui: &mut Ui,
+    cx: &ScreenContext<'_>,
+    name: &mut String,
+    is_first_frame: bool,
+) -> Option<String> {
+    let field = Field::new("world name", name, WORLD_NAME_CHARS_MAX).focused_if(ui, is_first_frame);
+    text_row(ui, &cx.tr("worlds-name"), field);
+    Some(clean_line(name, WORLD_NAME_CHARS_MAX)).filter(|name| !name.is_empty())
 }

@@ -1,17 +1,18 @@
 //! Choosing and deleting saved replays.
 
-use std::time::Duration;
-
 use egui::{Response, Ui};
 use loam_protocol::Text;
 
-use super::Page;
+use super::{Page, ages::ago};
 use crate::{
     Command, Listings, ReplayEntry,
     context::ScreenContext,
     dialogs::confirm,
     widgets::{CREAM, LIST_ROW, LongList, Panel, STRAW, button_row, list_row, step_choice},
 };
+
+const SAVED: [&str; 4] =
+    ["replays-saved-minutes", "replays-saved-minutes", "replays-saved-hours", "replays-saved-days"];
 
 pub(super) fn show_list(
     ui: &mut Ui,
@@ -75,18 +76,10 @@ fn show_replay(
 ) -> Response {
     let mib = format!("{:.1}", replay.bytes as f64 / f64::from(1 << 20));
     let size = cx.text(&Text::key("replays-size").with("mib", mib));
-    let saved = cx.text(&saved(replay.since_saved));
+    let saved = cx.text(&ago(SAVED, replay.since_saved));
     list_row(
         ui,
         is_chosen,
         [[(&replay.name, CREAM), ("", CREAM)], [(&size, STRAW), (&saved, STRAW)]],
     )
-}
-
-fn saved(ago: Duration) -> Text {
-    match ago.as_secs() / 60 {
-        minutes @ 0..60 => Text::key("replays-saved-minutes").with_count("count", minutes),
-        minutes @ 60..1440 => Text::key("replays-saved-hours").with_count("count", minutes / 60),
-        minutes => Text::key("replays-saved-days").with_count("count", minutes / 1440),
-    }
 }

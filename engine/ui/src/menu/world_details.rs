@@ -45,7 +45,7 @@ impl DetailsPage {
             list(ui, 106.0, world.backups.is_empty().then(|| cx.tr("worlds-no-backups")), |ui| {
                 for (index, &(id, age)) in world.backups.iter().enumerate() {
                     let name = cx.text(&Text::key("worlds-backup").with_count("number", id));
-                    let age = cx.text(&super::worlds::ago(MADE, age));
+                    let age = cx.text(&super::ages::ago(MADE, age));
                     if short_row(ui, index == self.backup, [(&name, CREAM), (&age, STRAW)])
                         .clicked()
                     {

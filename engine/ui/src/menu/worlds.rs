@@ -1,24 +1,22 @@
 //! Choosing, setting up, renaming and deleting worlds.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
 use egui::Ui;
-use loam_protocol::{Text, clean_line};
+use loam_protocol::Text;
 
 use super::{
     Page,
-    new_world::NewWorldPage,
+    ages::ago,
+    new_world::{NewWorldPage, name_field},
     setup::SetupPage,
     world_details::{DetailsPage, paint_picture},
 };
 use crate::{
-    Command, GameEntry, Listings, WORLD_NAME_CHARS_MAX, WorldEntry,
+    Command, GameEntry, Listings, WorldEntry,
     context::ScreenContext,
     dialogs::confirm,
-    widgets::{
-        CREAM, EMBER, Field, GOLD, Panel, STRAW, button_row, list, list_row_after, step_choice,
-        text_row,
-    },
+    widgets::{CREAM, EMBER, GOLD, Panel, STRAW, button_row, list, list_row_after, step_choice},
 };
 
 const PLAYED: [&str; 4] =
@@ -117,17 +115,6 @@ fn game_of<'a>(world: &WorldEntry, listings: &Listings<'a>) -> Option<&'a GameEn
     listings.content?.game(&world.setup.as_ref()?.game)
 }
 
-/// `keys` are for less than a minute, and for minutes, hours and days.
-pub(super) fn ago(keys: [&str; 4], time: Duration) -> Text {
-    let (key, count) = match time.as_secs() / 60 {
-        0 => return Text::key(keys[0]),
-        minutes @ 1..60 => (keys[1], minutes),
-        minutes @ 60..1440 => (keys[2], minutes / 60),
-        minutes => (keys[3], minutes / 1440),
-    };
-    Text::key(key).with_count("count", count)
-}
-
 pub(super) fn show_setup(
     ui: &mut Ui,
     cx: &mut ScreenContext<'_>,
@@ -173,16 +160,4 @@ pub(super) fn show_delete(
         cx.send(Command::DeleteWorld(world.dir.clone()));
     }
     Some(Page::WORLDS)
-}
-
-/// Returns the cleaned name, unless that is empty.
-pub(super) fn name_field(
-    ui: &mut Ui,
-    cx: &ScreenContext<'_>,
-    name: &mut String,
-    is_first_frame: bool,
-) -> Option<String> {
-    let field = Field::new("world name", name, WORLD_NAME_CHARS_MAX).focused_if(ui, is_first_frame);
-    text_row(ui, &cx.tr("worlds-name"), field);
-    Some(clean_line(name, WORLD_NAME_CHARS_MAX)).filter(|name| !name.is_empty())
 }

@@ -9,18 +9,31 @@ use super::{
     pack::Pack,
     source::{ContentError, Name},
 };
-use crate::{util::short_name, villages::trade::PROFESSIONS};
+use crate::util::short_name;
 
 /// The highest level of a villager.
 pub(crate) const LEVEL_MAX: u8 = 4;
 /// A longer list is refused.
 const OFFERS_MAX: usize = 24;
 
-/// What the villagers of one calling offer.
+pub(crate) struct Profession {
+    pub(crate) name: &'static str,
+    pub(crate) workplace: &'static str,
+}
+
+pub(crate) const PROFESSIONS: [Profession; 5] = [
+    Profession { name: "farmer", workplace: "thatch" },
+    Profession { name: "smith", workplace: "furnace" },
+    Profession { name: "hunter", workplace: "workbench" },
+    Profession { name: "weaver", workplace: "blue_wool" },
+    Profession { name: "sage", workplace: "lamp" },
+];
+
+/// What the villagers of one profession offer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trades {
     /// Without a prefix.
-    pub calling: String,
+    pub profession: String,
     pub offers: Vec<Offer>,
 }
 
@@ -67,10 +80,13 @@ pub(super) fn load(packs: &[Pack], items: &ItemIndex) -> Result<Vec<Trades>, Con
                 stock: entry.stock.unwrap_or(6),
             })
         };
-        let calling = short_name(name.get_ref()).to_owned();
-        source.require(PROFESSIONS.iter().any(|it| it.name == calling), name, || {
+        let profession = short_name(name.get_ref()).to_owned();
+        source.require(PROFESSIONS.iter().any(|it| it.name == profession), name, || {
             format!("no villager is a `{name}`")
         })?;
-        Ok(Trades { calling, offers: list.iter().map(offer).collect::<Result<_, ContentError>>()? })
+        Ok(Trades {
+            profession,
+            offers: list.iter().map(offer).collect::<Result<_, ContentError>>()?,
+        })
     })
 }

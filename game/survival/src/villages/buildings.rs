@@ -2,8 +2,10 @@
 
 use glam::IVec3;
 
-use super::trade::Profession;
-use crate::creatures::house::{BED, WALL};
+use crate::{
+    content::trades::Profession,
+    creatures::house::{BED, WALL},
+};
 
 pub(super) const BELL: IVec3 = IVec3::new(0, 2, 0);
 

@@ -7,9 +7,11 @@ use loam_voxel::{NodePos, Region};
 use super::{
     buildings::{self, Building, Piece, Style},
     plots::Plot,
-    trade::{PROFESSIONS, Profession},
 };
-use crate::creatures::house::{House, WALL};
+use crate::{
+    content::trades::{PROFESSIONS, Profession},
+    creatures::house::{House, WALL},
+};
 
 const ROAD_NODES: i32 = 26;
 const PLAZA_NODES: i32 = 3;

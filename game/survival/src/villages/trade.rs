@@ -26,21 +26,8 @@ const DAY: &str = "trade_day";
 const DEALS: &str = "deals";
 const LEVEL_DEALS: [u32; LEVEL_MAX as usize - 1] = [6, 20, 45];
 
-pub(crate) struct Profession {
-    pub(crate) name: &'static str,
-    pub(super) workplace: &'static str,
-}
-
-pub(crate) const PROFESSIONS: [Profession; 5] = [
-    Profession { name: "farmer", workplace: "thatch" },
-    Profession { name: "smith", workplace: "furnace" },
-    Profession { name: "hunter", workplace: "workbench" },
-    Profession { name: "weaver", workplace: "blue_wool" },
-    Profession { name: "sage", workplace: "lamp" },
-];
-
 struct Offer {
-    /// Its place in the calling's list.
+    /// Its place in the profession's list.
     number: usize,
     price: Stack,
     goods: Stack,
@@ -61,23 +48,25 @@ fn level(villager: &Entity) -> (u8, Option<u32>) {
 }
 
 pub(crate) struct Trade {
-    callings: Vec<Trades>,
+    by_profession: Vec<Trades>,
     /// The villager whose offers each player was last shown.
     traders: PerPlayer<Option<EntityId>>,
 }
 
 impl Trade {
     pub(crate) fn new(catalog: &Catalog) -> Self {
-        Self { callings: catalog.trades.clone(), traders: PerPlayer::default() }
+        Self { by_profession: catalog.trades.clone(), traders: PerPlayer::default() }
     }
 
-    fn calling_of(&self, villager: &Entity) -> Option<&Trades> {
-        self.callings.iter().find(|it| villager.fields.text(PROFESSION) == Some(&it.calling))
+    fn trades_of(&self, villager: &Entity) -> Option<&Trades> {
+        self.by_profession
+            .iter()
+            .find(|it| villager.fields.text(PROFESSION) == Some(&it.profession))
     }
 
     /// A hero pays a third less.
     fn offers(&self, world: &World, villager: &Entity, player: &Player) -> Vec<Offer> {
-        let all = self.calling_of(villager).into_iter().flat_map(|it| it.offers.iter().enumerate());
+        let all = self.trades_of(villager).into_iter().flat_map(|it| it.offers.iter().enumerate());
         let offers = all.filter(|(_, it)| it.level <= level(villager).0).map(|(number, it)| {
             let is_eased = it.takes.name == COIN && player.fields.contains_key(HERO);
             let count = it.takes.count - if is_eased { it.takes.count / 3 } else { 0 };
@@ -104,11 +93,11 @@ impl Trade {
         else {
             return;
         };
-        let Some(Trades { calling, .. }) = self.calling_of(villager) else { return };
+        let Some(Trades { profession, .. }) = self.trades_of(villager) else { return };
         let (level, lacking) = level(villager);
         let title = Text::key(if lacking.is_some() { "trade-title" } else { "trade-title-master" })
             .with("name", villager.appearance.name_tag.as_deref().unwrap_or_default())
-            .with_arg("calling", Arg::Key(format!("calling-{calling}")))
+            .with_arg("calling", Arg::Key(format!("calling-{profession}")))
             .with_count("level", level);
         let welcome = lacking.map_or(Text::key("trade-welcome"), |it| {
             Text::key("trade-learning").with_count("count", it)
@@ -140,7 +129,7 @@ impl Trade {
             return;
         };
         let (place, day) = (villager.body.position, world.today());
-        let numbers = 0..self.calling_of(villager).map_or(0, |it| it.offers.len());
+        let numbers = 0..self.trades_of(villager).map_or(0, |it| it.offers.len());
         let counts = Vec::from_iter(
             numbers.map(|other| deals_today(world, villager, other) + u32::from(other == nth)),
         );

@@ -7,7 +7,7 @@ use loam_protocol::{Privileges, Text};
 use loam_sim::{World, commands::Call};
 use serde::{Deserialize, Serialize};
 
-use super::{is_for_caller, list, player, roles::role_of};
+use super::{is_for_caller, list, player, role_of};
 use crate::{
     durations::{read_seconds, roughly},
     level::{

@@ -63,6 +63,13 @@ fn is_for_caller(level: &Level, call: &Call, role: Option<&String>) -> bool {
     role.zip(player).is_none_or(|(role, it)| it.is_warden || it.rights.roles.contains(role))
 }
 
+/// The role that the command names, if any.
+fn role_of(level: &Level, call: &Call) -> Result<Option<String>, Text> {
+    let role = call.optional::<String>("role");
+    role.as_deref().map(|it| level.sim.world.claims.check_role(it)).transpose()?;
+    Ok(role)
+}
+
 fn list(key: &str, names: impl Iterator<Item = String>) -> Text {
     let names = Vec::from_iter(names);
     Text::key(key).with_count("count", names.len()).with("names", names.join(", "))

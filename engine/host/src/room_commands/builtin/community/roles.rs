@@ -1,8 +1,5 @@
 //! Keeping what a world has set aside for roles in step with the server's roles.
 
-use loam_protocol::Text;
-use loam_sim::commands::Call;
-
 use super::{kits, teleports};
 use crate::{level::Level, messages::RoleList};
 
@@ -21,11 +18,4 @@ pub(crate) fn learn_roles(level: &mut Level, RoleList { names, deletions }: &Rol
             kits::pass_on(&mut level.sim.world, role, HEIR);
         }
     }
-}
-
-/// The role that the command names, if any.
-pub(super) fn role_of(level: &Level, call: &Call) -> Result<Option<String>, Text> {
-    let role = call.optional::<String>("role");
-    role.as_deref().map(|it| level.sim.world.claims.check_role(it)).transpose()?;
-    Ok(role)
 }

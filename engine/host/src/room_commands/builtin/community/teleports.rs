@@ -4,7 +4,7 @@ use loam_commands::{ANYONE, Tree, WORLD};
 use loam_protocol::{EntityId, Limit, Privileges, Text};
 use loam_sim::{Audience, DimensionId, Player, World, commands::Call};
 
-use super::{is_for_caller, list, player, roles::role_of};
+use super::{is_for_caller, list, player, role_of};
 use crate::{
     level::{
         Level,
