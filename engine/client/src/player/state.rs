@@ -119,11 +119,11 @@ impl PlayerState {
         &self.content.items
     }
 
-    /// The name under which the item in hand is defined.
     pub(super) fn hastened(&self, dig_seconds: f32) -> f32 {
         self.inventory.held().map_or(dig_seconds, |stack| stack.hastened(dig_seconds))
     }
 
+    /// The name under which the item in hand is defined.
     pub(super) fn held_kind(&self) -> Option<&str> {
         Some(self.inventory.held()?.kind())
     }
