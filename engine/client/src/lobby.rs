@@ -48,7 +48,7 @@ pub struct Lobby {
 
 impl Lobby {
     /// Public so that the UI can be tested with no server.
-    pub fn new(Welcome { name, is_guest, token }: Welcome) -> Self {
+    pub(crate) fn new(Welcome { name, is_guest, token }: Welcome) -> Self {
         Self {
             name,
             is_guest,

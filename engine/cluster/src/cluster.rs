@@ -195,7 +195,7 @@ impl Cluster {
         self.charter.game.as_deref()
     }
 
-    pub fn has_store(&self) -> bool {
+    pub(crate) fn has_store(&self) -> bool {
         self.bucket.is_some()
     }
 

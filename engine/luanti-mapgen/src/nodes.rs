@@ -5,12 +5,12 @@ use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub struct NodeTraits {
-    pub is_walkable: bool,
+    pub(crate) is_walkable: bool,
     pub is_liquid: bool,
     /// Whether caves and dungeons may take it away.
-    pub is_ground: bool,
+    pub(crate) is_ground: bool,
     /// Whether it is drawn as a whole cube, on which dust can lie.
-    pub is_cube: bool,
+    pub(crate) is_cube: bool,
     pub param2: Param2Kind,
 }
 

@@ -64,12 +64,12 @@ impl Axis {
 
 impl Noise {
     /// Two-dimensional noise is eased, and three-dimensional noise is not.
-    pub const DEFAULTS: u32 = 1;
-    pub const EASED: u32 = 2;
-    pub const ABSOLUTE: u32 = 4;
+    pub(crate) const DEFAULTS: u32 = 1;
+    pub(crate) const EASED: u32 = 2;
+    pub(crate) const ABSOLUTE: u32 = 4;
 
     #[must_use]
-    pub fn seeded(self, seed: i32) -> Self {
+    pub(crate) fn seeded(self, seed: i32) -> Self {
         Self { seed: self.seed.wrapping_add(seed), ..self }
     }
 

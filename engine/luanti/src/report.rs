@@ -17,9 +17,9 @@ pub struct Report {
     pub players: usize,
     pub accounts: usize,
     /// Protected boxes of land.
-    pub areas: usize,
+    pub(crate) areas: usize,
     /// The names that no account protects, and which the world therefore reserves.
-    pub reserved: Vec<PlayerName>,
+    pub(crate) reserved: Vec<PlayerName>,
     /// The damaged blocks, each with its position and its error. They will be generated again.
     pub damaged: Vec<String>,
     /// Every kind of node, the commonest first, counted by the blocks that have it.
@@ -33,7 +33,7 @@ pub struct Report {
 pub struct Kind {
     pub name: String,
     pub count: u64,
-    pub stand_in: Option<String>,
+    pub(crate) stand_in: Option<String>,
 }
 
 impl Report {

@@ -12,5 +12,5 @@ mod sound;
 pub use mesh::{Bone, Mesh, Quad, Transform, Vertex};
 pub use models::{MODEL_EXTENSIONS, read_model};
 pub use picture::{PICTURE_EXTENSIONS, decode_picture};
-pub use recipe::{Painter, RECIPE_BYTES_MAX, Recipe, Step, UNCOLOURED_ALPHA, palette_colour};
+pub use recipe::{Painter, Recipe, Step, UNCOLOURED_ALPHA, palette_colour};
 pub use sound::{CLIP_FRAMES_MAX, Sound};

@@ -75,7 +75,7 @@ impl Renderer {
     }
 
     /// Pictures and meshes of objects are read anew. Those of nodes stay.
-    pub fn reload_media(&mut self) {
+    pub(crate) fn reload_media(&mut self) {
         self.content.media.forget();
         self.objects.atlas.is_spent = true;
     }
@@ -109,12 +109,12 @@ impl Renderer {
         self.far.set(&self.gpu, &mut self.blocks.arena, pos, mesh);
     }
 
-    pub fn remove_far_tile(&mut self, pos: FarPos) {
+    pub(crate) fn remove_far_tile(&mut self, pos: FarPos) {
         self.far.remove(&mut self.blocks.arena, pos);
     }
 
     /// Whether an eye at that height can see far land, and is not in a realm far below it.
-    pub fn sees_far_land(&self, y: f64) -> bool {
+    pub(crate) fn sees_far_land(&self, y: f64) -> bool {
         self.far.is_in_sight_of(y)
     }
 

@@ -97,7 +97,7 @@ pub struct LiquidFog {
 
 impl LiquidFog {
     /// `glow` is that of the liquid's node.
-    pub fn of(liquid: &Liquid, glow: u8) -> Self {
+    pub(crate) fn of(liquid: &Liquid, glow: u8) -> Self {
         Self { colour: liquid.fog_colour, range: liquid.fog_range, glows: glow > 0 }
     }
 }

@@ -132,7 +132,7 @@ impl Package {
 }
 
 impl Kind {
-    pub const ALL: [Self; 3] = [Self::Game, Self::Mod, Self::TexturePack];
+    pub(crate) const ALL: [Self; 3] = [Self::Game, Self::Mod, Self::TexturePack];
 
     /// Where packages of this kind lie in a data folder.
     pub fn folder(self) -> &'static str {

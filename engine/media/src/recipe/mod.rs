@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::painter::{Painter, UNCOLOURED_ALPHA};
 
 /// A longer recipe is refused.
-pub const RECIPE_BYTES_MAX: usize = 1 << 20;
+const RECIPE_BYTES_MAX: usize = 1 << 20;
 
 /// A media file, or the result of some steps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -20,10 +20,10 @@ pub struct Advancement {
     pub after: Option<String>,
     pub icon: String,
     /// The player must carry all of these at once.
-    pub has: Vec<String>,
+    pub(crate) has: Vec<String>,
     /// Statistics, each with the count that it must reach.
     pub counts: Vec<(String, u32)>,
-    pub experience: u16,
+    pub(crate) experience: u16,
 }
 
 #[derive(Deserialize)]

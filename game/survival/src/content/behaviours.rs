@@ -97,7 +97,7 @@ pub struct NodeBehaviour {
 
 impl Behaviour {
     /// The further nodes that a node with this behaviour needs.
-    pub fn partners(self) -> &'static [Variant] {
+    pub(crate) fn partners(self) -> &'static [Variant] {
         use Variant as V;
         match self {
             Self::Door => &[V::Top],
@@ -162,7 +162,7 @@ impl Behaviour {
 
 impl Variant {
     /// The name of this partner of the node `base`.
-    pub fn name_for(self, base: &str) -> String {
+    pub(crate) fn name_for(self, base: &str) -> String {
         let suffix = match self {
             // Worlds have stored these two under names of their own.
             Self::Subtract if base == "loam:comparator" => return "loam:subtractor".to_owned(),

@@ -39,31 +39,31 @@ pub struct Species {
     /// The width and height that can be hit.
     pub size: [f32; 2],
     /// The width and height that collide.
-    pub body_size: Option<[f32; 2]>,
+    pub(crate) body_size: Option<[f32; 2]>,
     pub scale: f32,
     pub health: u16,
     /// In nodes a second, when it hunts or flees.
     pub speed: f32,
     /// The damage of one attack, on normal difficulty.
     pub damage: f32,
-    pub food: Option<String>,
-    pub treats: Vec<String>,
+    pub(crate) food: Option<String>,
+    pub(crate) treats: Vec<String>,
     pub held: Option<String>,
     pub model: String,
     pub texture: String,
-    pub saddled_texture: Option<String>,
+    pub(crate) saddled_texture: Option<String>,
     /// The creature's sounds are this with `_idle` and `_hurt`.
     pub voice: String,
-    pub person: bool,
-    pub fireproof: bool,
+    pub(crate) person: bool,
+    pub(crate) fireproof: bool,
     pub spawns: bool,
     pub dimension: Habitat,
     /// Names of nodes, or their beginnings with a `*`. With none, it spawns on any.
-    pub spawns_on: Vec<String>,
+    pub(crate) spawns_on: Vec<String>,
     /// It spawns only under this height.
-    pub spawns_below: Option<i32>,
+    pub(crate) spawns_below: Option<i32>,
     /// What a colossus calls up.
-    pub minion: Option<String>,
+    pub(crate) minion: Option<String>,
 }
 
 /// The values of a creature's `behaviour` key.
@@ -114,18 +114,18 @@ impl Species {
         )
     }
 
-    pub fn flies(&self) -> bool {
+    pub(crate) fn flies(&self) -> bool {
         matches!(
             self.behaviour,
             CreatureBehaviour::Spitter | CreatureBehaviour::Drifter | CreatureBehaviour::Swooper
         )
     }
 
-    pub fn swims(&self) -> bool {
+    pub(crate) fn swims(&self) -> bool {
         matches!(self.behaviour, CreatureBehaviour::Fish | CreatureBehaviour::Lurker)
     }
 
-    pub fn spawns_on(&self, node: &str) -> bool {
+    pub(crate) fn spawns_on(&self, node: &str) -> bool {
         self.spawns_on.is_empty() || self.spawns_on.iter().any(|pattern| matches(pattern, node))
     }
 

@@ -16,24 +16,24 @@ use super::{
 const LEVELS_MAX: u8 = 10;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Enchantment {
-    pub name: String,
+pub(crate) struct Enchantment {
+    pub(crate) name: String,
     /// The groups of the items that can have it.
-    pub fits: Vec<String>,
-    pub levels: u8,
+    pub(crate) fits: Vec<String>,
+    pub(crate) levels: u8,
     /// The item that it takes: as many as the level that it is raised to.
-    pub reagent: String,
+    pub(crate) reagent: String,
     /// What each level adds to the item's ratings.
-    pub adds: BTreeMap<String, i16>,
-    pub excludes: Vec<String>,
+    pub(crate) adds: BTreeMap<String, i16>,
+    pub(crate) excludes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
     pub name: String,
-    pub adds: BTreeMap<String, i16>,
+    pub(crate) adds: BTreeMap<String, i16>,
     /// The items and the creatures that give it, each for so many seconds.
-    pub given_by: BTreeMap<String, u16>,
+    pub(crate) given_by: BTreeMap<String, u16>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -31,22 +31,25 @@ use loam_mapgen::Dressing;
 use loam_protocol::Model;
 use loam_voxel::{NodeDef, NodeRegistry};
 
-pub(crate) use self::sites::{FOOTING_NODES, PIECE_EDGE_MAX};
 pub use self::{
     advancements::Advancement,
     behaviours::{Behaviour, NodeBehaviour, Variant},
     creatures::{CreatureBehaviour, Habitat, Species},
     drops::DropEntry,
-    gear::{Brew, Effect, Enchantment},
+    gear::{Brew, Effect},
     sites::{Ground, Piece, Role, Site, Symbol},
     source::ContentError,
-    trades::{Offer, Trades},
 };
 use self::{
     creatures::Known,
     items::ItemIndex,
     nodes::{LayeredNode, NODES_MAX},
     pack::Pack,
+};
+pub(crate) use self::{
+    gear::Enchantment,
+    sites::{FOOTING_NODES, PIECE_EDGE_MAX},
+    trades::Trades,
 };
 
 /// Everything that the game is made of, apart from its rules. Every name in it resolves.
@@ -63,10 +66,10 @@ pub struct Catalog {
     pub smelting: BTreeMap<String, String>,
     /// By the name of a node or creature, or `loot:NAME`. A node with no entry drops itself.
     pub drops: BTreeMap<String, Vec<DropEntry>>,
-    pub enchantments: Vec<Enchantment>,
+    pub(crate) enchantments: Vec<Enchantment>,
     pub effects: Vec<Effect>,
     pub brews: Vec<Brew>,
-    pub trades: Vec<Trades>,
+    pub(crate) trades: Vec<Trades>,
     pub sites: Vec<Site>,
     pub advancements: Vec<Advancement>,
     pub models: Vec<Model>,

@@ -31,13 +31,13 @@ pub struct Site {
     /// The range of the first room's floor, from that ground.
     pub y: [i16; 2],
     /// There is at most one in each square of so many chunks.
-    pub spacing: u8,
+    pub(crate) spacing: u8,
     /// From one room to the next: across, and down.
     pub pitch: [u8; 2],
     pub rooms: [u8; 2],
-    pub storeys: u8,
+    pub(crate) storeys: u8,
     /// Whether the rooms lie in one row.
-    pub is_straight: bool,
+    pub(crate) is_straight: bool,
     /// The item that leads to one.
     pub map: Option<String>,
     pub legend: BTreeMap<char, Symbol>,
@@ -60,19 +60,19 @@ pub struct Symbol {
     /// One is picked for each place.
     pub nodes: Vec<String>,
     /// The side that the node's back is to.
-    pub back: Option<Face>,
+    pub(crate) back: Option<Face>,
     /// The list of drops that the node holds.
     pub holds: Option<String>,
     pub creature: Option<String>,
     /// Whether it goes on down to the ground.
-    pub is_footing: bool,
+    pub(crate) is_footing: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Piece {
     pub role: Role,
     /// From the middle of its lowest layer.
-    pub symbols: Vec<(IVec3, char)>,
+    pub(crate) symbols: Vec<(IVec3, char)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -31,20 +31,20 @@ pub(crate) const PROFESSIONS: [Profession; 5] = [
 
 /// What the villagers of one profession offer.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Trades {
+pub(crate) struct Trades {
     /// Without a prefix.
-    pub profession: String,
-    pub offers: Vec<Offer>,
+    pub(crate) profession: String,
+    pub(crate) offers: Vec<Offer>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Offer {
-    pub takes: Stack,
-    pub gives: Stack,
+pub(crate) struct Offer {
+    pub(crate) takes: Stack,
+    pub(crate) gives: Stack,
     /// The level from which a villager makes it.
-    pub level: u8,
+    pub(crate) level: u8,
     /// How often a day.
-    pub stock: u16,
+    pub(crate) stock: u16,
 }
 
 #[derive(Deserialize)]

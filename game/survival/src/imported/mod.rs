@@ -99,14 +99,14 @@ impl StandIns {
     }
 
     /// The stand-in in a world with no overrides yet. Whatever `holds_items` must be something that opens.
-    pub fn usual_node(name: &str, holds_items: bool) -> Option<String> {
+    pub(crate) fn usual_node(name: &str, holds_items: bool) -> Option<String> {
         let opens =
             |it: &String| ["loam:chest", "loam:furnace", "loam:furnace_lit"].contains(&&**it);
         let usual = Self::default().node(name);
         if holds_items { usual.filter(opens).or_else(|| Some(full_name("chest"))) } else { usual }
     }
 
-    pub fn usual_item(name: &str, is_node: bool) -> Option<String> {
+    pub(crate) fn usual_item(name: &str, is_node: bool) -> Option<String> {
         Self::default().item(name, is_node)
     }
 
