@@ -6,7 +6,9 @@ use bytes::Bytes;
 use loam_jobs::Fork;
 use loam_sim::{BlockExtras, BlockSite, Cause, Dimension, Touch};
 use loam_store::StoredBlock;
-use loam_voxel::{Block, BlockGroup, BlockMap, BlockPos, Change, Face, LocalPos, Node, Revision};
+use loam_voxel::{
+    Block, BlockGroup, BlockMap, BlockPos, Change, Face, LocalPos, Node, NodePos, Revision,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{emerger::Arrival, ore_mask::OreMask};
@@ -61,6 +63,8 @@ pub(super) struct LoadedBlocks {
     mask: Option<Arc<OreMask>>,
     /// With a mask, the blocks that have come since ores were last uncovered.
     arrived: Vec<BlockPos>,
+    /// And the places that have been opened.
+    holes: Vec<NodePos>,
     memory_bytes: usize,
     unsaved_bytes: usize,
 }
@@ -222,7 +226,7 @@ impl LoadedBlocks {
     ) -> FxHashMap<BlockPos, Vec<LocalPos>> {
         let (mut found, mut by_block) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
         let (Some(mask), map) = (&self.mask, dimension.map()) else { return by_block };
-        changes.iter().for_each(|change| mask.find_uncovered(map, change, &mut found));
+        mask.find_uncovered(map, &mut std::mem::take(&mut self.holes), &mut found);
         // A copy that was made while a neighbour was missing took that for rock.
         let has_copy = |pos| {
             let masked = self.loaded.get(pos).and_then(|it| it.masked.as_ref());
@@ -275,10 +279,11 @@ impl LoadedBlocks {
                 .block(change.pos)
                 .is_some_and(|block| self.note_change(change, block, now))
         });
-        for edits in dimension
-            .take_edits()
-            .chunk_by(|a, b| a.pos.block() == b.pos.block() && a.cause == b.cause)
-        {
+        let edits = dimension.take_edits();
+        if let Some(mask) = &self.mask {
+            self.holes.extend(edits.iter().filter(|it| mask.opens(it)).map(|it| it.pos));
+        }
+        for edits in edits.chunk_by(|a, b| a.pos.block() == b.pos.block() && a.cause == b.cause) {
             let reason = match edits[0].cause {
                 Cause::Player(_) => Reasons::PLAYER,
                 Cause::Console | Cause::Rollback(_) => Reasons::CONSOLE,

@@ -3,16 +3,19 @@
 
 use std::sync::Arc;
 
+use loam_sim::Edit;
 use loam_voxel::{
-    BLOCK_EDGE, BLOCK_NODES, Block, BlockPos, Cells, Change, ContentId, Face, Layer, Light,
-    LocalPos, Map, NodeFlags, NodePos, NodeRegistry,
+    BLOCK_EDGE, BLOCK_NODES, Block, BlockPos, Cells, ContentId, Face, Layer, Light, LocalPos, Map,
+    NodeFlags, NodePos, NodeRegistry, Region,
 };
 
 /// Around a few holes, ores are sent so many steps deep, so that a miner's next node is true before it shows.
 const DEPTH_AROUND_FEW: i32 = 2;
 const FEW_HOLES_MAX: usize = 32;
+const ROW_NODES: usize = BLOCK_EDGE as usize;
 
 pub(super) struct OreMask {
+    ores: Vec<ContentId>,
     /// By content id.
     is_ore: Vec<bool>,
     nodes: Arc<NodeRegistry>,
@@ -31,9 +34,10 @@ impl OreMask {
         let is_ore = |id| {
             ores.contains(&nodes.acting(id)) && nodes.flags(id).contains(NodeFlags::OPAQUE_CUBE)
         };
-        let is_ore =
-            Vec::from_iter((0..=u16::MAX).take(nodes.defs().len()).map(ContentId).map(is_ore));
-        is_ore.contains(&true).then(|| Self { is_ore, nodes: Arc::clone(nodes) })
+        let ids = (0..=u16::MAX).take(nodes.defs().len()).map(ContentId);
+        let (ores, is_ore) =
+            (Vec::from_iter(ids.clone().filter(|&id| is_ore(id))), ids.map(is_ore).collect());
+        (!ores.is_empty()).then(|| Self { ores, is_ore, nodes: Arc::clone(nodes) })
     }
 
     pub(super) fn has_ore(&self, block: &Block) -> bool {
@@ -42,23 +46,28 @@ impl OreMask {
 
     /// The block as viewers get it.
     pub(super) fn apply(&self, block: &Block, around: &Surroundings) -> Block {
-        let mut scratch = Cells::default();
-        let real = block.content.cells(&mut scratch);
-        let is_covered = |at: LocalPos, side: usize| {
-            let next = NodePos(at.to_ivec3() + Face::ALL[side].normal());
-            match next.block() == BlockPos::default() {
-                true => self.covers(real[next.local().index()]),
-                false => around[side].as_ref().is_none_or(|it| self.covers(it.get(next.local()))),
-            }
-        };
-        // An ore looks like the rock before it, so that no odd kind of rock gives it away.
+        let mut shown = Cells::default();
+        block.content.read_run(0, &mut shown.0);
         let is_rock = |it: ContentId| !self.is_ore(it) && self.covers(it);
-        let Some(mut rock) = real.iter().copied().find(|&it| is_rock(it)) else {
+        let Some(mut rock) = shown.iter().copied().find(|&it| is_rock(it)) else {
             return block.clone();
         };
-        let (mut shown, mut masked) = (real.clone(), block.clone());
-        for at in (0..BLOCK_NODES).filter(|&it| self.is_ore(real[it])).map(LocalPos::from_index) {
-            if (0..6).all(|side| is_covered(at, side)) {
+        let mut masked = block.clone();
+        // Most blocks have no cave, and most of their neighbours have none.
+        let is_solid = self.is_solid(&block.content);
+        let around = around.each_ref().map(|it| it.as_ref().filter(|it| !self.is_solid(it)));
+        let is_sealed = is_solid && around.iter().all(Option::is_none);
+        let is_covered =
+            |at: LocalPos, face: Face, cells: &Cells<ContentId>| match at.neighbour(face) {
+                (next, true) => is_solid || self.covers(cells[next.index()]),
+                (next, false) => around[face as usize].is_none_or(|it| self.covers(it.get(next))),
+            };
+        // Rock covers as an ore does, so those that are replaced already change nothing for the rest.
+        for at in self.find_ores(&block.content, &shown) {
+            if is_sealed
+                || Face::ALL.into_iter().fold(true, |all, face| all & is_covered(at, face, &shown))
+            {
+                // An ore looks like the rock before it, so that no odd kind of rock gives it away.
                 let before = [1, 16, 256].into_iter().filter_map(|it| at.index().checked_sub(it));
                 rock = before.map(|it| shown[it]).find(|&it| is_rock(it)).unwrap_or(rock);
                 shown[at.index()] = rock;
@@ -69,19 +78,46 @@ impl OreMask {
         masked
     }
 
-    /// Adds the ores near the places that a change has opened.
-    pub(super) fn find_uncovered(&self, map: &Map, change: &Change, found: &mut Vec<NodePos>) {
-        let Some(block) = map.block(change.pos) else { return };
-        let is_opened = |&at: &LocalPos| {
-            self.covers(change.before.content.get(at)) && !self.covers(block.content.get(at))
-        };
-        let holes =
-            Vec::from_iter(block.content.differences(&change.before.content).filter(is_opened));
-        let depth = if holes.len() <= FEW_HOLES_MAX { DEPTH_AROUND_FEW } else { 1 };
-        for hole in holes.into_iter().map(|at| change.pos.node(at)) {
-            let near = loam_voxel::Region::at(hole).grown(depth).nodes();
-            let near = near.filter(|it| (it.0 - hole.0).abs().element_sum() <= depth);
-            found.extend(near.filter(|&it| self.is_ore(map.content(it))));
+    /// `cells` are those of `layer`. The places are in the order of their indices.
+    fn find_ores(&self, layer: &Layer<ContentId>, cells: &Cells<ContentId>) -> Vec<LocalPos> {
+        // Few rows have any, and a whole row is compared with one id in a vector instruction.
+        let mut has_ore = [false; BLOCK_NODES / ROW_NODES];
+        for ore in self.ores.iter().filter(|ore| layer.values().contains(ore)) {
+            for (has_ore, row) in has_ore.iter_mut().zip(cells.as_chunks::<ROW_NODES>().0) {
+                *has_ore |= row.iter().fold(false, |any, it| any | (it == ore));
+            }
+        }
+        let mut found = Vec::with_capacity(BLOCK_NODES / ROW_NODES);
+        for row in (0..has_ore.len()).filter(|&row| has_ore[row]) {
+            let ores =
+                (row * ROW_NODES..(row + 1) * ROW_NODES).filter(|&it| self.is_ore(cells[it]));
+            found.extend(ores.map(LocalPos::from_index));
+        }
+        found
+    }
+
+    /// Whether the edit lets a viewer look where they could not.
+    pub(super) fn opens(&self, edit: &Edit) -> bool {
+        self.covers(edit.old.content) && !self.covers(edit.new.content)
+    }
+
+    /// Adds the ores near the places that edits have opened.
+    pub(super) fn find_uncovered(
+        &self,
+        map: &Map,
+        holes: &mut [NodePos],
+        found: &mut Vec<NodePos>,
+    ) {
+        holes.sort_unstable_by_key(|it| it.block().sort_key());
+        for holes in holes.chunk_by(|a, b| a.block() == b.block()) {
+            let depth = if holes.len() <= FEW_HOLES_MAX { DEPTH_AROUND_FEW } else { 1 };
+            let steps = Region::at(NodePos::default()).grown(depth).nodes();
+            let steps = Vec::from_iter(steps.filter(|it| it.0.abs().element_sum() <= depth));
+            let home = map.cursor(holes[0]);
+            for hole in holes.iter().filter(|&&it| !self.covers({ home }.content(it))) {
+                let near = steps.iter().map(|step| NodePos(hole.0 + step.0));
+                found.extend(near.filter(|&it| self.is_ore({ home }.content(it))));
+            }
         }
     }
 
@@ -96,21 +132,18 @@ impl OreMask {
         let Some((block, other)) = map.block(pos).zip(map.block(pos.neighbour(face))) else {
             return;
         };
-        if other.content.values().iter().all(|&it| self.covers(it)) || !self.has_ore(block) {
+        if self.is_solid(&other.content) || !self.has_ore(block) {
             return;
         }
-        for index in 0..BLOCK_EDGE * BLOCK_EDGE {
-            let mut inside =
-                glam::IVec3::splat(if face.is_positive() { BLOCK_EDGE - 1 } else { 0 });
-            (inside[(face.axis() + 1) % 3], inside[(face.axis() + 2) % 3]) =
-                (index % BLOCK_EDGE, index / BLOCK_EDGE);
-            let node = NodePos(pos.origin().0 + inside);
-            if self.is_ore(block.content.get(node.local()))
-                && !self.covers(other.content.get(node.neighbour(face).local()))
-            {
-                found.push(node);
-            }
-        }
+        let is_exposed = |&at: &LocalPos| {
+            self.is_ore(block.content.get(at))
+                && !self.covers(other.content.get(at.neighbour(face).0))
+        };
+        found.extend(LocalPos::on_face(face).filter(is_exposed).map(|at| pos.node(at)));
+    }
+
+    fn is_solid(&self, content: &Layer<ContentId>) -> bool {
+        content.values().iter().all(|&it| self.covers(it))
     }
 
     #[inline]

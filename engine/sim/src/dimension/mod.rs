@@ -261,12 +261,12 @@ impl Dimension {
         self.nodes.relight();
     }
 
-    /// The blocks whose nodes or light changed since the last call.
     /// Gives a block a new revision, and so has it among the changes, although nothing in it has changed.
     pub fn revise(&mut self, pos: BlockPos) {
         self.nodes.revise(pos);
     }
 
+    /// The blocks whose nodes or light changed since the last call.
     pub fn take_changes(&mut self) -> Vec<Change> {
         self.nodes.take_changes()
     }

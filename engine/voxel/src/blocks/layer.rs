@@ -17,27 +17,33 @@ pub trait Cell: Pod + Eq + Send + Sync {
 }
 
 impl Cell for u8 {
+    #[inline]
     fn to_u16(self) -> u16 {
         self.into()
     }
+    #[inline]
     fn from_u16(value: u16) -> Self {
         value as u8
     }
 }
 
 impl Cell for Light {
+    #[inline]
     fn to_u16(self) -> u16 {
         self.0.into()
     }
+    #[inline]
     fn from_u16(value: u16) -> Self {
         Self(value as u8)
     }
 }
 
 impl Cell for ContentId {
+    #[inline]
     fn to_u16(self) -> u16 {
         self.0
     }
+    #[inline]
     fn from_u16(value: u16) -> Self {
         Self(value)
     }

@@ -266,6 +266,29 @@ impl LocalPos {
         IVec3::new(index & 15, index >> 8, index >> 4 & 15)
     }
 
+    /// The place across `face`, and whether that is in the same block.
+    #[inline(always)]
+    pub fn neighbour(self, face: Face) -> (Self, bool) {
+        let shift = [0, 8, 4][face.axis()];
+        let (stride, row) = (1 << shift, 15 << shift);
+        match face.is_positive() {
+            true if self.0 & row != row => (Self(self.0 + stride), true),
+            false if self.0 & row != 0 => (Self(self.0 - stride), true),
+            _ => (Self(self.0 ^ row), false),
+        }
+    }
+
+    /// The 256 places along one face of a block.
+    #[inline]
+    pub fn on_face(face: Face) -> impl Iterator<Item = Self> {
+        let edge = if face.is_positive() { 15 } else { 0 };
+        (0..256).map(move |across| match (face.axis(), across % 16, across / 16) {
+            (0, u, v) => Self::new(edge, v, u),
+            (1, u, v) => Self::new(u, edge, v),
+            (_, u, v) => Self::new(u, v, edge),
+        })
+    }
+
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..BLOCK_NODES).map(Self::from_index)
     }
@@ -301,6 +324,16 @@ mod tests {
         assert_eq!(pos.local(), LocalPos::new(15, 0, 15));
         assert_eq!(pos.block().node(pos.local()), pos);
         assert_eq!(NodePos::containing(DVec3::new(-0.51, -0.5, 0.49)), NodePos::new(-1, 0, 0));
+    }
+
+    #[test]
+    fn a_local_neighbour_is_that_of_the_node() {
+        for (at, face) in LocalPos::all().flat_map(|at| Face::ALL.map(|face| (at, face))) {
+            let next = BlockPos::default().node(at).neighbour(face);
+            let is_inside = next.block() == BlockPos::default();
+            assert_eq!(at.neighbour(face), (next.local(), is_inside));
+            assert!(is_inside != LocalPos::on_face(face).any(|it| it == at));
+        }
     }
 
     #[test]
