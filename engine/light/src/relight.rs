@@ -76,9 +76,9 @@ impl Relighter {
         }
         let Some(near) = self.workspace.open(map, sides[0].0) else { return };
         let Some(far) = self.workspace.open(map, sides[1].0) else { return };
-        let firsts = [near, far];
-        for across in 0..256 {
-            let cells = [0, 1].map(|side| firsts[side] + on_face(sides[side].1, across));
+        for at in LocalPos::on_face(sides[0].1) {
+            let cells =
+                [near + at.index() as Cell, far + at.neighbour(sides[0].1).0.index() as Cell];
             if !agree(self.workspace.both_levels(cells[0]), self.workspace.both_levels(cells[1])) {
                 self.to_check.extend([0, 1].map(|side| (cells[side], Some(sides[side].1))));
             }
@@ -100,15 +100,4 @@ impl Relighter {
 /// The two blocks that meet at a face, each with its own side of it.
 fn sides(pos: BlockPos, face: Face) -> [(BlockPos, Face); 2] {
     [(pos, face), (pos.neighbour(face), face.opposite())]
-}
-
-/// The index of one of the 256 nodes along a block's face. Opposite faces are numbered alike.
-fn on_face(face: Face, across: usize) -> Cell {
-    let (u, v, edge) = (across % 16, across / 16, if face.is_positive() { 15 } else { 0 });
-    let at = match face.axis() {
-        0 => LocalPos::new(edge, v, u),
-        1 => LocalPos::new(u, edge, v),
-        _ => LocalPos::new(u, v, edge),
-    };
-    at.index() as Cell
 }

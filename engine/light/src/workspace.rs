@@ -62,7 +62,8 @@ impl Workspace {
             return Some(first);
         }
         let (block, first) = (map.block(pos)?, self.light.len());
-        self.light.extend_from_slice(bytemuck::cast_slice(&block.light.cells(&mut self.scratch).0));
+        self.light.resize(first + BLOCK_NODES, 0);
+        block.light.read_run(0, bytemuck::cast_slice_mut(&mut self.light[first..]));
         self.slots.push(Slot {
             pos,
             content: block.content.clone(),

@@ -123,28 +123,41 @@ impl Noise {
         sum
     }
 
-    /// Three-dimensional noise at a lattice point of its last octave.
+    /// Three-dimensional noise at `out.len()` lattice points of its last octave, along x from `first`.
     ///
     /// The noise is not eased and the octaves' lattices nest, so between these points the whole sum
     /// is trilinear.
-    pub(crate) fn at_lattice_point(&self, point: [i64; 3]) -> f32 {
-        let (mut sum, mut gain) = (0.0, 1.0);
+    pub(crate) fn along_lattice_row(&self, first: [i64; 3], out: &mut [f32]) {
+        let mut gain = 1.0;
+        out.fill(0.0);
         for octave in 0..self.params.octaves {
             let shift = self.params.octaves - 1 - octave;
-            let seed = self.seed.wrapping_add(octave.into());
-            let [x, y, z] = point.map(|along| along >> shift);
-            let step = 1.0 / (1 << shift) as f32;
-            let [tx, ty, tz] = point.map(|along| (along as i32 & ((1 << shift) - 1)) as f32 * step);
-            let near = plane_value([x, y, z], [tx, ty], seed);
-            let value = if tz == 0.0 {
-                near
-            } else {
-                lerp(near, plane_value([x, y, z + 1], [tx, ty], seed), tz)
+            let (seed, step) = (self.seed.wrapping_add(octave.into()), 1.0 / (1 << shift) as f32);
+            let weight = |along: i64| (along as i32 & ((1 << shift) - 1)) as f32 * step;
+            let ([_, y, z], [_, ty, tz]) = (first.map(|along| along >> shift), first.map(weight));
+            // Points of no weight are not hashed.
+            let corners = |x: i64| {
+                let value = |dy: i64, dz: i64| {
+                    let is_weighed = (dy == 0 || ty != 0.0) && (dz == 0 || tz != 0.0);
+                    if is_weighed { lattice_value(x, y + dy, z + dz, seed) } else { 0.0 }
+                };
+                [value(0, 0), value(1, 0), value(0, 1), value(1, 1)]
             };
-            sum += value * gain;
+            let mut cell = first[0] >> shift;
+            let (mut west, mut east) = (corners(cell), corners(cell + 1));
+            for (x, sum) in (first[0]..).zip(&mut *out) {
+                if x >> shift != cell {
+                    cell += 1;
+                    (west, east) = (east, corners(cell + 1));
+                }
+                let [a, b, c, d] = std::array::from_fn(|it| lerp(west[it], east[it], weight(x)));
+                *sum += lerp(lerp(a, b, ty), lerp(c, d, ty), tz) * gain;
+            }
             gain *= self.params.persistence;
         }
-        self.params.offset + self.params.scale * sum
+        for sum in out {
+            *sum = self.params.offset + self.params.scale * *sum;
+        }
     }
 
     /// Three-dimensional noise over an area, as level planes between which it is linear. Samples that are further apart
@@ -237,7 +250,15 @@ impl Volume<'_> {
 
     /// The lattice points of a plane, which bound its values.
     pub(crate) fn corners(&self, plane: i64) -> Vec<f32> {
-        self.grid.lattice(|x, z| self.noise.at_lattice_point([x, plane, z]))
+        let [xs, zs] = &self.grid.points;
+        let mut corners = vec![0.0; xs.len() * zs.len()];
+        for (&z, mut row) in zs.iter().zip(corners.chunks_mut(xs.len())) {
+            for run in xs.chunk_by(|a, b| a + 1 == *b) {
+                let out = row.split_off_mut(..run.len()).expect("a row has a value for each x");
+                self.noise.along_lattice_row([run[0], plane, z], out);
+            }
+        }
+        corners
     }
 
     pub(crate) fn values(&self, corners: &[f32]) -> Vec<f32> {
@@ -310,6 +331,42 @@ mod tests {
             f64::from(persistence).powi(k.into()) * (0..8).map(corner).sum::<f64>()
         };
         f64::from(offset) + f64::from(scale) * (0..octaves).map(octave).sum::<f64>()
+    }
+
+    fn at_lattice_point(noise: &Noise, point: [i64; 3]) -> f32 {
+        let (mut sum, mut gain) = (0.0, 1.0);
+        for octave in 0..noise.params.octaves {
+            let shift = noise.params.octaves - 1 - octave;
+            let seed = noise.seed.wrapping_add(octave.into());
+            let [x, y, z] = point.map(|along| along >> shift);
+            let step = 1.0 / (1 << shift) as f32;
+            let [tx, ty, tz] = point.map(|along| (along as i32 & ((1 << shift) - 1)) as f32 * step);
+            let near = plane_value([x, y, z], [tx, ty], seed);
+            let value = if tz == 0.0 {
+                near
+            } else {
+                lerp(near, plane_value([x, y, z + 1], [tx, ty], seed), tz)
+            };
+            sum += value * gain;
+            gain *= noise.params.persistence;
+        }
+        noise.params.offset + noise.params.scale * sum
+    }
+
+    #[test]
+    fn a_row_has_the_very_values_of_its_points() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for seed in 0..500 {
+            let params = NoiseParams::new(0.5, 2.0, 64, 7, rng.u8(1..6), 0.42);
+            let noise = Noise::new_unchecked(seed, params, Kernels::simd());
+            let ([x, y, z], mut row) =
+                ([(); 3].map(|()| rng.i64(-4_000_000..4_000_000)), [1.0; 11]);
+            noise.along_lattice_row([x, y, z], &mut row);
+            assert!(
+                (x..x + 11).map(|x| at_lattice_point(&noise, [x, y, z])).eq(row),
+                "seed {seed}"
+            );
+        }
     }
 
     #[test]

@@ -137,9 +137,9 @@ impl Carver {
                 [index % edge, index / (edge * edge), index / edge % edge].map(|at| at as i32),
             )
         };
-        let points: Vec<_> = (0..POINTS * POINTS * (levels + 1))
-            .map(|index| self.sample(first + place(index, POINTS)))
-            .collect();
+        let rows = (0..POINTS * (levels + 1)).map(|row| first + place(row * POINTS, POINTS));
+        let points =
+            Vec::from_iter(rows.map(|start| self.sample_row::<POINTS>(start))).into_flattened();
         let mut hollows = self.biomes.as_ref().map(|_| Hollows::new());
         for at in (0..CELLS * CELLS * levels).map(|index| place(index, CELLS)) {
             let cell = self.cell(|corner| points[point_index(at + corner)].0);
@@ -218,18 +218,25 @@ impl Carver {
         }
     }
 
-    fn sample(&self, point: IVec3) -> Sample<'_> {
-        let [x, y, z] = point.to_array().map(i64::from);
+    /// The samples from `start` on along x.
+    fn sample_row<const N: usize>(&self, start: IVec3) -> [Sample<'_>; N] {
+        let [x, y, z] = start.to_array().map(i64::from);
         // Squashing two of the fields keeps tunnels level enough to walk, and caverns wide.
         let squashed = [x + 3, 2 * y + 1, z + 5];
-        let closing = (point.y * CELL_EDGE - self.cavern_y + 24).max(0) as f32 / 32.0;
-        let cavern = if closing < 2.0 { self.fields[2].at_lattice_point(squashed) } else { 0.0 };
-        let (a, b) =
-            (self.fields[0].at_lattice_point([x, y, z]), self.fields[1].at_lattice_point(squashed));
-        let bend = Vec3::new(a, a - b, b);
-        let biome = self.biomes.as_ref().and_then(|it| it.at(point * CELL_EDGE, bend));
-        let [across, up, roomier] = biome.map_or([1.0, 1.0, 0.0], |it| it.shape);
-        ([a * across, b * up, cavern - self.cavern_threshold - closing + roomier], biome)
+        let closing = (start.y * CELL_EDGE - self.cavern_y + 24).max(0) as f32 / 32.0;
+        let [mut a, mut b, mut cavern] = [[0.0; N]; 3];
+        self.fields[0].along_lattice_row([x, y, z], &mut a);
+        self.fields[1].along_lattice_row(squashed, &mut b);
+        if closing < 2.0 {
+            self.fields[2].along_lattice_row(squashed, &mut cavern);
+        }
+        std::array::from_fn(|index| {
+            let (a, b, point) = (a[index], b[index], start + IVec3::X * index as i32);
+            let bend = Vec3::new(a, a - b, b);
+            let biome = self.biomes.as_ref().and_then(|it| it.at(point * CELL_EDGE, bend));
+            let [across, up, roomier] = biome.map_or([1.0, 1.0, 0.0], |it| it.shape);
+            ([a * across, b * up, cavern[index] - self.cavern_threshold - closing + roomier], biome)
+        })
     }
 
     #[inline]
@@ -287,8 +294,9 @@ impl<'a> MouthFinder<'a> {
         let (place, within) = (ground.div_euclid(edge), ground.rem_euclid(edge).as_usizevec3());
         let recent = &mut self.recent[(place.x & 15 | (place.y & 1) << 4) as usize];
         recent.take_if(|(known, _)| *known != place);
-        let (_, cell) =
-            recent.get_or_insert_with(|| (place, carver.cell(|at| carver.sample(place + at).0)));
+        let (_, cell) = recent.get_or_insert_with(|| {
+            (place, carver.cell(|at| carver.sample_row::<1>(place + at)[0].0))
+        });
         cell.is_hollow(within.x, within.y, within.z)
     }
 }

@@ -90,18 +90,22 @@ struct Surroundings {
 
 impl Surroundings {
     fn of(nodes: &NodeMap, pos: NodePos) -> Self {
-        let (home, defs) = (nodes.map().cursor(pos), nodes.defs());
-        // Copies of the cursor, so that one step out of the block costs no lookup to come back.
-        let node = |step: IVec3| {
-            let node = { home }.node(NodePos(pos.0 + step));
-            Node { content: defs.acting(node.content), ..node }
+        let (map, defs) = (nodes.map(), nodes.defs());
+        let home = map.block(pos.block());
+        let acting = |node: Node| Node { content: defs.acting(node.content), ..node };
+        let across = |face: Face| {
+            let (at, is_home) = pos.local().neighbour(face);
+            Some((if is_home { home } else { map.block(pos.block().neighbour(face)) }?, at))
         };
-        let content = |step: IVec3| defs.acting({ home }.content(NodePos(pos.0 + step)));
+        let content = |face| {
+            defs.acting(across(face).map_or(ContentId::IGNORE, |(block, at)| block.content.get(at)))
+        };
         let mut sides = [Node::AIR; 4];
         for (slot, side) in sides.iter_mut().zip(Face::SIDES) {
-            *slot = node(side.normal());
+            *slot = acting(across(side).map_or(Node::IGNORE, |(block, at)| block.node(at)));
         }
-        Self { node: node(IVec3::ZERO), above: content(IVec3::Y), below: content(-IVec3::Y), sides }
+        let node = acting(home.map_or(Node::IGNORE, |block| block.node(pos.local())));
+        Self { node, above: content(Face::Up), below: content(Face::Down), sides }
     }
 
     /// What a flowing node in these surroundings should be.

@@ -62,9 +62,9 @@ impl Map {
     pub fn contents_around(&self, pos: NodePos) -> [ContentId; 6] {
         let (home, mut around) = (self.block(pos.block()), [ContentId::IGNORE; 6]);
         for (content, face) in around.iter_mut().zip(Face::ALL) {
-            let next = NodePos(pos.0.wrapping_add(face.normal()));
-            let block = if next.block() == pos.block() { home } else { self.block(next.block()) };
-            *content = block.map_or(ContentId::IGNORE, |block| block.content.get(next.local()));
+            let (at, is_home) = pos.local().neighbour(face);
+            let block = if is_home { home } else { self.block(pos.block().neighbour(face)) };
+            *content = block.map_or(ContentId::IGNORE, |block| block.content.get(at));
         }
         around
     }
