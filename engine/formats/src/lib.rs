@@ -17,5 +17,5 @@ pub mod v2;
 
 pub use frozen::Frozen;
 pub use replay::{
-    Delta, Frame, Keyframe, REPLAY_BYTES_MAX, REPLAY_EXTENSION, Recording, ReplayError,
+    Delta, Deltas, Frame, Keyframe, REPLAY_BYTES_MAX, REPLAY_EXTENSION, Recording, ReplayError,
 };

@@ -54,6 +54,10 @@ pub enum Delta {
     Event(Event),
 }
 
+/// Changes that are encoded as in a [`Frame`], so that several threads can each make a part of one.
+#[derive(Default)]
+pub struct Deltas(Vec<u8>);
+
 /// Everything that is visible at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Keyframe {
@@ -124,11 +128,28 @@ impl Recording {
     }
 }
 
+impl Deltas {
+    pub fn push(&mut self, delta: &Delta) {
+        self.0 = to_bytes(&v1::Delta::freeze(delta), std::mem::take(&mut self.0));
+    }
+
+    pub fn append(&mut self, more: &Self) {
+        self.0.extend_from_slice(&more.0);
+    }
+
+    /// `None` if there are none. They are left empty.
+    pub fn take_frame(&mut self, time_ms: u64) -> Option<Frame> {
+        let bytes = Bytes::copy_from_slice(&self.0);
+        self.0.clear();
+        (!bytes.is_empty()).then_some(Frame { time_ms, bytes })
+    }
+}
+
 impl Frame {
     pub fn new(time_ms: u64, deltas: &[Delta]) -> Self {
-        let frozen = deltas.iter().map(v1::Delta::freeze);
-        let bytes = frozen.fold(Vec::new(), |bytes, delta| to_bytes(&delta, bytes));
-        Self { time_ms, bytes: bytes.into_boxed_slice().into() }
+        let mut encoded = Deltas::default();
+        deltas.iter().for_each(|delta| encoded.push(delta));
+        Self { time_ms, bytes: encoded.0.into() }
     }
 
     pub fn deltas(&self) -> Result<Vec<Delta>, ReplayError> {

@@ -144,7 +144,7 @@ pub(crate) fn break_up(world: &mut World, id: EntityId) {
 
 /// Once a second, plays the sound of oars or wheels under a player.
 pub(crate) fn play_sound(world: &mut World, id: EntityId) {
-    let Some(Player { body, .. }) = world.player(id).filter(|_| world.is_turn_of(id)) else {
+    let Some(Player { body, .. }) = world.player(id) else {
         return;
     };
     let name = match body.ride.filter(|_| body.velocity.length() > 1.5).map(|ride| ride.gear) {

@@ -3,8 +3,8 @@
 use std::{collections::VecDeque, time::Duration};
 
 use bytes::Bytes;
-use loam_formats::{Delta, Frame, Keyframe, Recording};
-use loam_protocol::{CellPos, Definitions, EntityId, Event, PackedPose, Pose};
+use loam_formats::{Delta, Deltas, Frame, Keyframe, Recording};
+use loam_protocol::{Definitions, Event, Pose};
 use loam_sim::{Dimension, DimensionId};
 use loam_voxel::{Block, BlockMap, BlockPos, Patch, Region};
 
@@ -27,7 +27,7 @@ pub(super) struct Recorder {
     frames: VecDeque<Frame>,
     frames_bytes: usize,
     /// This tick's changes.
-    deltas: Vec<Delta>,
+    deltas: Deltas,
     /// The keyframe's blocks, each with the last time at which it was seen or changed.
     followed: BlockMap<u64>,
     /// Blocks that are to be followed although no player may have seen them.
@@ -46,7 +46,7 @@ impl Recorder {
             keyframe: Keyframe::default(),
             frames: VecDeque::new(),
             frames_bytes: 0,
-            deltas: Vec::new(),
+            deltas: Deltas::default(),
             followed: BlockMap::default(),
             kept: kept.filter(|pos| pos.is_in_world() && settings.minutes > 0).collect(),
             has_begun: false,
@@ -80,30 +80,28 @@ impl Recorder {
     pub(super) fn note_patch(&mut self, pos: BlockPos, patch: Patch) {
         if let Some(needed_at) = self.followed.get_mut(pos) {
             *needed_at = self.time_ms;
-            self.deltas.push(Delta::Patch(pos, patch));
+            self.deltas.push(&Delta::Patch(pos, patch));
         }
     }
 
-    pub(super) fn note_poses(&mut self, cell: CellPos, poses: &[(EntityId, PackedPose)]) {
-        if self.is_on() {
-            self.deltas.push(Delta::Poses(cell, poses.to_vec()));
-        }
+    pub(super) fn note_encoded(&mut self, deltas: &Deltas) {
+        self.deltas.append(deltas);
     }
 
     pub(super) fn note_event(&mut self, event: &Event) {
-        if self.is_on() {
-            self.deltas.extend(Delta::of_event(event));
+        if self.is_on()
+            && let Some(delta) = Delta::of_event(event)
+        {
+            self.deltas.push(&delta);
         }
     }
 
-    fn is_on(&self) -> bool {
+    pub(super) fn is_on(&self) -> bool {
         self.span_ms_max > 0
     }
 
     fn end_tick(&mut self, now: Duration) {
-        if !self.deltas.is_empty() {
-            let frame = Frame::new(self.time_ms, &self.deltas);
-            self.deltas.clear();
+        if let Some(frame) = self.deltas.take_frame(self.time_ms) {
             self.frames_bytes += frame.memory_bytes();
             self.frames.push_back(frame);
         }

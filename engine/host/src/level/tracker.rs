@@ -5,6 +5,7 @@
 use std::{ops::Range, sync::Arc};
 
 use glam::{IVec2, Vec3Swizzles};
+use loam_formats::{Delta, Deltas};
 use loam_jobs::Fork;
 use loam_protocol::{Appearance, CellPos, EntityId, Event, PackedPose, Pose, SnapshotPart};
 use loam_sim::{Dimension, Player, Role, Stamp, World};
@@ -18,6 +19,8 @@ pub(super) const REPEAT_TICKS: u64 = 4;
 const REFRESH_TICKS: u64 = 200;
 const ENTITIES_PER_JOB: usize = 1024;
 const PLAYERS_PER_JOB: usize = 128;
+/// Runs of poses that share a cell.
+const RUNS_PER_JOB: usize = 256;
 
 #[derive(Default)]
 pub(super) struct EntityTracker {
@@ -79,6 +82,14 @@ struct Findings {
     poses: Vec<(CellPos, EntityId, PackedPose)>,
     /// Those who are new, in another cell, or restyled.
     changed: Vec<(EntityId, Pose, Arc<Appearance>)>,
+}
+
+/// One job's poses, as clients and the recording get them.
+#[derive(Default)]
+struct Encoded {
+    parts: Vec<Part>,
+    bytes: Vec<u8>,
+    recorded: Deltas,
 }
 
 /// Sorts the cells of a column together.
@@ -162,7 +173,7 @@ impl EntityTracker {
         }
         // A full room is recorded as its clients see it.
         let is_recorded = self.tick.is_multiple_of(turns.stride().into());
-        self.publish(poses, is_recorded.then_some(recorder));
+        self.publish(poses, fork, is_recorded.then_some(recorder));
     }
 
     /// Brings the players' poses up to date, and returns the cell that each was in, if any.
@@ -295,33 +306,60 @@ impl EntityTracker {
     fn publish(
         &mut self,
         mut poses: Vec<(CellPos, EntityId, PackedPose)>,
+        fork: &Fork,
         mut recorder: Option<&mut Recorder>,
     ) {
         self.columns.clear();
         self.parts.clear();
         self.encoded.clear();
         poses.sort_unstable_by_key(|&(cell, id, _)| (order(cell), id));
-        let mut of_cell = Vec::new();
         let is_shared = |id| !self.private.contains(&id);
-        for run in poses.chunk_by(|a, b| a.0 == b.0 && is_shared(a.1) && is_shared(b.1)) {
-            let (cell, first, _) = run[0];
-            let private = Some(first).filter(|&id| !is_shared(id));
-            of_cell.clear();
-            of_cell.extend(run.iter().map(|&(_, id, pose)| (id, pose)));
-            for part in SnapshotPart::of_poses(cell, &of_cell) {
-                let start = self.encoded.len() as u32;
-                part.encode_onto(&mut self.encoded);
+        let runs = poses.chunk_by(|a, b| a.0 == b.0 && is_shared(a.1) && is_shared(b.1));
+        let (runs, is_recorded) =
+            (Vec::from_iter(runs), recorder.as_ref().is_some_and(|it| it.is_on()));
+        let jobs = runs.chunks(RUNS_PER_JOB);
+        for job in fork.map("movement", jobs, |runs| self.encode(runs, is_recorded)) {
+            let offset = self.encoded.len() as u32;
+            self.encoded.extend(job.bytes);
+            for Part { cell, private, bytes } in job.parts {
                 grow(&mut self.columns.entry(cell.0.xz()).or_default().parts, self.parts.len());
-                self.parts.push(Part { cell, private, bytes: start..self.encoded.len() as u32 });
+                self.parts.push(Part {
+                    cell,
+                    private,
+                    bytes: offset + bytes.start..offset + bytes.end,
+                });
             }
-            if let Some(recorder) = recorder.as_mut().filter(|_| private.is_none()) {
-                recorder.note_poses(cell, &of_cell);
+            if let Some(recorder) = &mut recorder {
+                recorder.note_encoded(&job.recorded);
             }
         }
         self.changes.sort_unstable_by_key(|change| order(change.cell));
         for (index, change) in self.changes.iter().enumerate() {
             grow(&mut self.columns.entry(change.cell.0.xz()).or_default().changes, index);
         }
+    }
+
+    /// Each run is of one cell, and is either shared or one private entity.
+    fn encode(&self, runs: &[&[(CellPos, EntityId, PackedPose)]], is_recorded: bool) -> Encoded {
+        let mut encoded = Encoded::default();
+        for run in runs {
+            let (cell, first, _) = run[0];
+            let private = Some(first).filter(|id| self.private.contains(id));
+            let of_cell = Vec::from_iter(run.iter().map(|&(_, id, pose)| (id, pose)));
+            for part in SnapshotPart::of_poses(cell, &of_cell) {
+                let start = encoded.bytes.len() as u32;
+                part.encode_onto(&mut encoded.bytes);
+                encoded.parts.push(Part {
+                    cell,
+                    private,
+                    bytes: start..encoded.bytes.len() as u32,
+                });
+            }
+            if is_recorded && private.is_none() {
+                encoded.recorded.push(&Delta::Poses(cell, of_cell));
+            }
+        }
+        encoded
     }
 }
 

@@ -51,6 +51,11 @@ impl Players {
     }
 
     /// For a forked loop.
+    pub(crate) fn as_slice(&self) -> &[(EntityId, Player)] {
+        &self.all
+    }
+
+    /// For a forked loop.
     pub(crate) fn as_mut_slice(&mut self) -> &mut [(EntityId, Player)] {
         &mut self.all
     }

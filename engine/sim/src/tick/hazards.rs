@@ -6,28 +6,40 @@ use loam_voxel::NodePos;
 
 use crate::{
     TICKS_PER_SECOND,
+    content::NodeHooks,
+    players::Player,
     seam::{Ctx, Damage, DamageKind},
+    world::World,
 };
 
 /// Breath and harmful nodes are checked twice a second.
 const CHECK_TICKS: u64 = TICKS_PER_SECOND as u64 / 2;
 const BREATH_REGAINED: u16 = 5;
-const PLAYERS_PER_PREFETCH: usize = 32;
 
 pub(super) fn run(ctx: &mut Ctx) {
-    // The game's rules for players, which come next, read the same nodes.
-    let places = ctx.world.players().map(|(_, it)| NodePos::containing(it.body.position));
-    for batch in Vec::from_iter(places).chunks(PLAYERS_PER_PREFETCH) {
-        ctx.world.dimension().map().prefetch(batch.iter().copied(), 2);
-    }
-    for id in ctx.world.player_ids() {
-        if (ctx.world.game_time() + u64::from(id.0)).is_multiple_of(CHECK_TICKS) {
+    let world = &*ctx.world;
+    let exposed = world.filter_map_players(|id, player| {
+        let feet = world.terrain().map.content(NodePos::containing(player.body.position));
+        let is_due = (world.game_time() + u64::from(id.0)).is_multiple_of(CHECK_TICKS);
+        let is_checked = is_due && !is_at_ease(world, player);
+        (is_checked || world.registry.hooks(feet).contains(NodeHooks::TOUCHED))
+            .then_some((id, is_checked))
+    });
+    for (id, is_checked) in exposed {
+        if is_checked {
             check_surroundings(ctx, id);
         }
         if let Some(player) = ctx.world.player(id).filter(|it| it.is_present()) {
             ctx.touch(NodePos::containing(player.body.position));
         }
     }
+}
+
+/// Whether [`check_surroundings`] would do nothing.
+fn is_at_ease(world: &World, player: &Player) -> bool {
+    player.vitals.breath == world.registry.health.full_vitals().breath
+        && world.terrain().liquid_at(player.body.eye()).is_none()
+        && world.terrain().harm_in(&player.body.aabb()).is_none()
 }
 
 /// The player has hit the ground after dropping `depth` nodes.

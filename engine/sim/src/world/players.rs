@@ -10,6 +10,8 @@ use crate::{
     state::{Audience, Builder, Criterion},
 };
 
+const PLAYERS_PER_JOB: usize = 128;
+
 impl World {
     /// Finds the player in whichever dimension they are.
     #[inline]
@@ -41,6 +43,20 @@ impl World {
     /// The ids of [`players`](Self::players), copied so that the world can be changed while going through them.
     pub fn player_ids(&self) -> Vec<EntityId> {
         self.players().map(|(id, _)| id).collect()
+    }
+
+    /// Asks `look` about each of [`players`](Self::players), on several threads, and returns the answers that are `Some`, in
+    /// order. So a rule can find the few that it must act on, and leave the room's thread alone for the rest.
+    pub fn filter_map_players<T: Send>(
+        &self,
+        look: impl Fn(EntityId, &Player) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let job = |players: &[(EntityId, Player)]| {
+            let here = players.iter().filter(|(_, it)| it.dimension == self.view.dimension);
+            Vec::from_iter(here.filter_map(|(id, player)| look(*id, player)))
+        };
+        let jobs = self.players.as_slice().chunks(PLAYERS_PER_JOB);
+        self.fork.map("players", jobs, job).into_iter().flatten().collect()
     }
 
     /// The players within `radius` of `point`, observers and the dead too, in the order in which they joined.

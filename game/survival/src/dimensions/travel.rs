@@ -45,14 +45,32 @@ impl Travel {
         Self { nodes, players: PerPlayer::default() }
     }
 
-    /// The player may be in another dimension afterwards.
-    pub(crate) fn tick(&self, ctx: &mut Ctx, id: EntityId) {
+    /// Players may be in other dimensions afterwards.
+    pub(crate) fn tick(&self, ctx: &mut Ctx) {
+        for id in self.near_portals(ctx.world) {
+            self.tick_player(ctx, id);
+        }
+    }
+
+    /// The players who are in a portal or the void, or have just been.
+    fn near_portals(&self, world: &World) -> Vec<EntityId> {
+        let (nodes, states) = (&*self.nodes, &*self.players.all());
+        world.filter_map_players(|id, player| {
+            let behaviour = nodes.at(world, feet_in_portal(player.body.position)).behaviour;
+            let is_near = matches!(behaviour, Behaviour::Portal | Behaviour::EndPortal)
+                || player.body.position.y < VOID_Y
+                || !matches!(states.get(&id), Some(PortalState::Outside));
+            is_near.then_some(id)
+        })
+    }
+
+    fn tick_player(&self, ctx: &mut Ctx, id: EntityId) {
         let Some(player) = ctx.world.player(id).filter(|player| player.is_alive()) else { return };
         let Body { position, stance, .. } = player.body;
         if position.y < VOID_Y && ctx.world.dimension_id() == END {
             return throw_back(ctx, id);
         }
-        let feet = NodePos::containing(position + DVec3::Y * 0.1);
+        let feet = feet_in_portal(position);
         let (node, old) = (ctx.world.node(feet), self.players.with(id, |state| *state));
         let new = match (self.nodes.of(node).behaviour, old) {
             _ if node.content == Node::IGNORE.content => None,
@@ -77,6 +95,10 @@ impl Travel {
     pub(crate) fn forget(&self, id: EntityId) {
         self.players.forget(id);
     }
+}
+
+fn feet_in_portal(position: DVec3) -> NodePos {
+    NodePos::containing(position + DVec3::Y * 0.1)
 }
 
 /// Returns the player's next state, if that is another.

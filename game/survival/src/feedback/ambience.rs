@@ -2,9 +2,10 @@
 
 use std::{cell::RefCell, ops::Range};
 
+use glam::DVec3;
 use loam_physics::{Body, Terrain};
 use loam_protocol::{EntityId, Sound, SoundId, SoundPlace};
-use loam_sim::{DimensionId, World};
+use loam_sim::{DimensionId, Player, World};
 use loam_voxel::{Light, NodeDef, NodePos};
 use rustc_hash::FxHashMap;
 
@@ -46,6 +47,18 @@ struct Listener {
     random: fastrand::Rng,
 }
 
+/// What the place is like for one player.
+struct Senses {
+    /// A computer player does not.
+    hears: bool,
+    sinking_speed: f32,
+    /// Where their feet are, if that is in water.
+    wet_at: Option<DVec3>,
+    is_submerged: bool,
+    /// `Some` in the player's turn, and on going under or coming up.
+    gains: Option<Box<Gains>>,
+}
+
 /// How loud each loop should be, from 0 to 1.
 #[derive(Default)]
 struct Gains {
@@ -59,7 +72,39 @@ struct Gains {
     border: f32,
 }
 
+impl Senses {
+    fn of(world: &World, id: EntityId, player: &Player, was_submerged: bool) -> Self {
+        let (body, terrain, hears) = (&player.body, world.terrain(), !player.role().is_computer());
+        let is_wet = player.is_present() && terrain.liquid_at(body.position).is_some_and(is_water);
+        let is_submerged = hears && terrain.liquid_at(body.eye()).is_some();
+        let mixes = hears && (is_submerged != was_submerged || world.is_turn_of(id));
+        Self {
+            hears,
+            sinking_speed: -body.velocity.y,
+            wet_at: is_wet.then_some(body.position),
+            is_submerged,
+            gains: mixes.then(|| Gains::at(world, body, is_submerged)).flatten().map(Box::new),
+        }
+    }
+}
+
 impl Gains {
+    /// `None` where the land is not loaded.
+    fn at(world: &World, body: &Body, is_submerged: bool) -> Option<Self> {
+        let gains = if is_submerged {
+            Self { underwater: 1.0, ..Self::default() }
+        } else if world.dimension_id() != OVERWORLD {
+            let [underworld, void] =
+                [UNDERWORLD, END].map(|it| f32::from(world.dimension_id() == it));
+            Self { underworld, void, ..Self::default() }
+        } else {
+            let is_raining = weather::falling_at(world, body.position) == Some(Fall::Rain);
+            gains_in_air(&world.terrain(), body, is_raining)?
+        };
+        let border = world.border().filter(|_| !body.mobility.is_ghost);
+        Some(Self { border: border.map_or(0.0, |it| it.alarm(body.position)), ..gains })
+    }
+
     fn by_name(self) -> [(&'static str, f32); LOOPS] {
         [
             ("wind", self.wind),
@@ -77,14 +122,14 @@ impl Gains {
 impl Ambience {
     /// Two node reads for each player, and for one player in twenty a look around.
     pub(crate) fn tick(&self, world: &mut World) {
-        let (mut listeners, now) = (self.0.borrow_mut(), world.game_time());
-        // Each player's own turn is among these.
-        let is_due = |id: &EntityId| (now + u64::from(id.0)).is_multiple_of(2);
-        for id in world.player_ids().into_iter().filter(is_due) {
-            let Some(player) = world.player(id) else { continue };
-            let body = player.body;
-            let is_present = player.is_present();
-            let role = player.role();
+        let (listeners, now) = (&mut *self.0.borrow_mut(), world.game_time());
+        let senses = world.filter_map_players(|id, player| {
+            // Each player's own turn is among these.
+            let is_due = (now + u64::from(id.0)).is_multiple_of(2);
+            let was_submerged = || listeners.get(&id).is_some_and(|it| it.is_submerged);
+            is_due.then(|| (id, Senses::of(world, id, player, was_submerged())))
+        });
+        for (id, senses) in senses {
             let listener = listeners.entry(id).or_insert_with(|| Listener::new(id, now));
             // Crossing over ends every sound.
             if std::mem::replace(&mut listener.dimension, world.dimension_id())
@@ -92,17 +137,14 @@ impl Ambience {
             {
                 listener.loops = Default::default();
             }
-            if is_present {
-                listener.splash(world, &body);
+            listener.splash(world, &senses);
+            let has_plunged = std::mem::replace(&mut listener.is_submerged, senses.is_submerged)
+                != senses.is_submerged;
+            if let Some(gains) = senses.gains {
+                let seconds = if has_plunged { PLUNGE_FADE_SECONDS } else { FADE_SECONDS };
+                listener.mix_loops(world, id, *gains, seconds);
             }
-            if role.is_computer() {
-                continue;
-            }
-            let is_submerged = world.terrain().liquid_at(body.eye()).is_some();
-            if std::mem::replace(&mut listener.is_submerged, is_submerged) != is_submerged {
-                listener.mix_loops(world, id, &body, PLUNGE_FADE_SECONDS);
-            } else if world.is_turn_of(id) {
-                listener.mix_loops(world, id, &body, FADE_SECONDS);
+            if senses.hears && !has_plunged && world.is_turn_of(id) {
                 listener.play_music(world, id);
             }
         }
@@ -127,38 +169,18 @@ impl Listener {
         }
     }
 
-    fn splash(&mut self, world: &mut World, body: &Body) {
-        let speed = std::mem::replace(&mut self.sinking_speed, -body.velocity.y);
-        if !world.terrain().liquid_at(body.position).is_some_and(is_water) {
-            return;
-        }
+    fn splash(&mut self, world: &mut World, senses: &Senses) {
+        let speed = std::mem::replace(&mut self.sinking_speed, senses.sinking_speed);
+        let Some(place) = senses.wet_at else { return };
         // Bobbing at the surface is not a new splash each time.
         let now = world.game_time();
         if now - std::mem::replace(&mut self.last_wet, now) > SECOND {
             let gain = (0.35 + speed / 20.0).clamp(0.35, 1.0);
-            world.play_sound(
-                None,
-                Sound { gain, ..Sound::new("splash", SoundPlace::At(body.position)) },
-            );
+            world.play_sound(None, Sound { gain, ..Sound::new("splash", SoundPlace::At(place)) });
         }
     }
 
-    fn mix_loops(&mut self, world: &mut World, id: EntityId, body: &Body, seconds: f32) {
-        let gains = if self.is_submerged {
-            Some(Gains { underwater: 1.0, ..Gains::default() })
-        } else if self.dimension != OVERWORLD {
-            let [underworld, void] = [UNDERWORLD, END].map(|it| f32::from(self.dimension == it));
-            Some(Gains { underworld, void, ..Gains::default() })
-        } else {
-            gains_in_air(
-                &world.terrain(),
-                body,
-                weather::falling_at(world, body.position) == Some(Fall::Rain),
-            )
-        };
-        let Some(mut gains) = gains else { return };
-        let border = world.border().filter(|_| !body.mobility.is_ghost);
-        gains.border = border.map_or(0.0, |it| it.alarm(body.position));
+    fn mix_loops(&mut self, world: &mut World, id: EntityId, gains: Gains, seconds: f32) {
         for ((name, gain), playing) in gains.by_name().into_iter().zip(&mut self.loops) {
             let gain = (gain * GAIN_STEPS).round() / GAIN_STEPS;
             match *playing {

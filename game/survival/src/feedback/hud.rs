@@ -73,29 +73,34 @@ impl Hud {
         self.shown.forget(id);
     }
 
-    pub(crate) fn tick(&self, world: &mut World, id: EntityId) {
-        if (world.game_time() + u64::from(id.0)).is_multiple_of(REFRESH_TICKS) {
+    pub(crate) fn tick(&self, world: &mut World) {
+        for id in self.outdated(world) {
             goals::advance(world, id);
             self.redraw(world, id);
         }
     }
 
+    /// Those whose turn it is, and whose screen would change.
+    fn outdated(&self, world: &World) -> Vec<EntityId> {
+        let (nodes, shown, sleepers) = (&*self.nodes, &*self.shown.all(), self.sleep.sleepers());
+        world.filter_map_players(|id, player| {
+            let due = || elements(nodes, world, player, sleepers.contains(&id));
+            let is_outdated = (world.game_time() + u64::from(id.0)).is_multiple_of(REFRESH_TICKS)
+                && (goals::newly_met(world, player).is_some()
+                    || reached_graves(world, player).next().is_some()
+                    || shown.get(&id) != Some(&due()));
+            is_outdated.then_some(id)
+        })
+    }
+
     pub(crate) fn redraw(&self, world: &mut World, id: EntityId) {
-        for grave in life::GRAVES {
-            let is_back = |it: &Player| {
-                it.is_alive()
-                    && life::grave(world, it, grave)
-                        .is_some_and(|at| at.centre().distance(it.body.position) < GRAVE_NODES)
-            };
-            if world.player(id).is_some_and(is_back)
-                && let Some(player) = world.player_mut(id)
-            {
+        let reached = world.player(id).into_iter().flat_map(|it| reached_graves(world, it));
+        for grave in Vec::from_iter(reached) {
+            if let Some(player) = world.player_mut(id) {
                 player.fields.remove(grave);
             }
         }
-        let is_asleep = self.sleep.is_asleep(id)
-            && world.dimension_id() == OVERWORLD
-            && world.player(id).is_some_and(Player::is_present);
+        let is_asleep = self.sleep.is_asleep(id);
         let due = world
             .player(id)
             .map(|player| elements(&self.nodes, world, player, is_asleep))
@@ -104,7 +109,15 @@ impl Hud {
     }
 }
 
+/// The marks of deaths that the player has come back to.
+fn reached_graves(world: &World, player: &Player) -> impl Iterator<Item = &'static str> {
+    let is_near = |at: NodePos| at.centre().distance(player.body.position) < GRAVE_NODES;
+    let is_reached = move |grave: &&str| life::grave(world, player, grave).is_some_and(is_near);
+    life::GRAVES.into_iter().filter(|_| player.is_alive()).filter(is_reached)
+}
+
 fn elements(nodes: &NodeKinds, world: &World, player: &Player, is_asleep: bool) -> Shown {
+    let is_asleep = is_asleep && world.dimension_id() == OVERWORLD && player.is_present();
     let words = |anchor, offset, size, text| {
         HudElement::new(anchor, offset, HudKind::Text { text, size, colour: PLAIN_COLOUR })
     };

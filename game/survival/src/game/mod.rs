@@ -429,24 +429,29 @@ impl Game for SurvivalGame {
 fn tick_players(systems: &Systems, ctx: &mut Ctx) {
     systems.ambience.tick(ctx.world);
     for id in ctx.world.player_ids() {
-        life::tick(ctx, id);
         if ctx.world.is_turn_of(id) {
-            systems.combat.effects.tick(ctx.world, id);
-            bonuses::tick(ctx, id);
-            armour::show(ctx.world, id);
-        }
-        if (ctx.world.game_time() + u64::from(id.0))
-            .is_multiple_of(u64::from(PROGRESS_SECONDS) * SECOND)
-        {
-            stats::tick(ctx.world, id, PROGRESS_SECONDS);
-            crate::sites::check_mark(ctx.world, id);
-            systems.advancements.check(ctx.world, id);
+            tick_second(systems, ctx, id);
         }
         poses::tick(&systems.sleep, ctx.world, id);
-        systems.stand_ins.adopt_items(ctx.world, id);
-        vehicles::play_sound(ctx.world, id);
-        systems.hud.tick(ctx.world, id);
-        // Last, since the player may be in another dimension afterwards.
-        systems.travel.tick(ctx, id);
     }
+    systems.hud.tick(ctx.world);
+    // Last, since players may be in other dimensions afterwards.
+    systems.travel.tick(ctx);
+}
+
+/// Each player has this once a second, in a tick of their own.
+fn tick_second(systems: &Systems, ctx: &mut Ctx, id: EntityId) {
+    life::tick(ctx, id);
+    systems.combat.effects.tick(ctx.world, id);
+    bonuses::tick(ctx, id);
+    armour::show(ctx.world, id);
+    if (ctx.world.game_time() + u64::from(id.0))
+        .is_multiple_of(u64::from(PROGRESS_SECONDS) * SECOND)
+    {
+        stats::tick(ctx.world, id, PROGRESS_SECONDS);
+        crate::sites::check_mark(ctx.world, id);
+        systems.advancements.check(ctx.world, id);
+    }
+    systems.stand_ins.adopt_items(ctx.world, id);
+    vehicles::play_sound(ctx.world, id);
 }

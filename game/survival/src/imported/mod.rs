@@ -27,7 +27,7 @@ use crate::{
         furnace,
         kinds::NodeKinds,
     },
-    util::{WorldExt, full_name},
+    util::full_name,
     vehicles,
 };
 
@@ -175,7 +175,7 @@ impl StandIns {
 
     /// Gives stand-ins to the items that the player has, and to those that lie in their sight.
     pub(crate) fn adopt_items(&self, world: &mut World, id: EntityId) {
-        let Some(place) = world.position_of(id).filter(|_| world.is_turn_of(id)) else { return };
+        let Some(place) = world.position_of(id) else { return };
         if !world.registry.undefined.imported.is_empty() {
             let near = world.entities().near(place, SIGHT_NODES);
             let lying = near

@@ -47,10 +47,11 @@ pub(crate) fn current(world: &World, player: &Player) -> Option<Text> {
         .map(|goal| Text::key(format!("goal-{goal}")))
 }
 
-pub(crate) fn advance(world: &mut World, id: EntityId) {
-    let Some(player) = world.player(id).filter(|player| Mode::of(player) == Mode::Survival) else {
-        return;
-    };
+/// The furthest of the next goals that the player has met.
+pub(crate) fn newly_met(world: &World, player: &Player) -> Option<usize> {
+    if Mode::of(player) != Mode::Survival {
+        return None;
+    }
     let stacks = || player.inventory().lists().flat_map(|(_, slots)| slots).flatten();
     let holds = |goal: &&str| {
         *goal == super::journal::FORM
@@ -63,13 +64,12 @@ pub(crate) fn advance(world: &mut World, id: EntityId) {
     // Someone who is a step or two ahead is not held back.
     // But iron is no reason to go without a bed.
     let ahead = if GOALS.get(reached(player)) == Some(&"bed") { 2 } else { 3 };
-    let near = GOALS
-        .iter()
-        .skip(reached(player))
-        .take(ahead)
-        .rposition(holds)
-        .map(|it| reached(player) + it);
-    let Some(met) = near else { return };
+    let near = GOALS.iter().skip(reached(player)).take(ahead).rposition(holds);
+    near.map(|it| reached(player) + it)
+}
+
+pub(crate) fn advance(world: &mut World, id: EntityId) {
+    let Some(met) = world.player(id).and_then(|player| newly_met(world, player)) else { return };
     if let Some(player) = world.player_mut(id) {
         player.fields.set(FIELD, met + 1);
     }

@@ -61,11 +61,10 @@ fn tick_wings(world: &mut World, id: EntityId) {
     }
 }
 
+/// Call once a second.
 pub(crate) fn tick(ctx: &mut Ctx, id: EntityId) {
-    if ctx.world.is_turn_of(id) {
-        tick_wings(ctx.world, id);
-        tick_hunger(ctx, id);
-    }
+    tick_wings(ctx.world, id);
+    tick_hunger(ctx, id);
 }
 
 fn tick_hunger(ctx: &mut Ctx, id: EntityId) {

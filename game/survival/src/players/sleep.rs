@@ -5,6 +5,7 @@ use loam_physics::Look;
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Audience, Entity, TICKS_PER_DAY, Weather, World};
 use loam_voxel::NodePos;
+use rustc_hash::FxHashSet;
 
 use super::life;
 use crate::{
@@ -78,7 +79,11 @@ impl Sleep {
     }
 
     pub(crate) fn is_asleep(&self, id: EntityId) -> bool {
-        self.sleepers.with(id, |sleeper| sleeper.is_some())
+        self.sleepers.get(id).flatten().is_some()
+    }
+
+    pub(crate) fn sleepers(&self) -> FxHashSet<EntityId> {
+        self.sleepers.all().iter().filter_map(|(&id, sleeper)| sleeper.and(Some(id))).collect()
     }
 
     pub(crate) fn forget(&self, id: EntityId) {

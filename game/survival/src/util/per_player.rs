@@ -1,6 +1,6 @@
 //! State that lasts only while a player is connected, and so does not belong in the saved world.
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 
 use loam_protocol::EntityId;
 use rustc_hash::FxHashMap;
@@ -12,6 +12,11 @@ impl<T: Default> PerPlayer<T> {
     /// `work` must run no hook, since that might borrow the state again.
     pub(crate) fn with<R>(&self, player: EntityId, work: impl FnOnce(&mut T) -> R) -> R {
         work(self.0.borrow_mut().entry(player).or_default())
+    }
+
+    /// For reading on several threads. No hook may run meanwhile.
+    pub(crate) fn all(&self) -> Ref<'_, FxHashMap<EntityId, T>> {
+        self.0.borrow()
     }
 
     pub(crate) fn get(&self, player: EntityId) -> Option<T>
