@@ -73,5 +73,5 @@ pub use world::visual::{
 
 /// The version that client and server must share. The first message carries it, in an encoding that
 /// never changes.
-pub const PROTOCOL_VERSION: u32 = 9;
+pub const PROTOCOL_VERSION: u32 = 10;
 pub const DEFAULT_PORT: u16 = 30100;

@@ -47,6 +47,8 @@ pub(crate) struct Entities {
     /// The server's clock less ours, as judged by the fastest recent datagrams.
     clock_offset_ms: Option<f64>,
     visual_bytes: usize,
+    /// Appearances that the server names by their slots.
+    kept: FxHashMap<u8, Appearance>,
 }
 
 impl Entities {
@@ -94,6 +96,16 @@ impl Entities {
             return;
         }
         self.visual_bytes += bytes;
+    }
+
+    pub(crate) fn keep(&mut self, slot: u8, appearance: Appearance) {
+        self.kept.insert(slot, appearance);
+    }
+
+    pub(crate) fn show_alike(&mut self, id: EntityId, slot: u8, pose: Pose) {
+        if let Some(appearance) = self.kept.get(&slot) {
+            self.show(id, appearance.clone(), pose);
+        }
     }
 
     pub(crate) fn hide(&mut self, id: EntityId) {

@@ -7,9 +7,7 @@ use std::{
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use loam_net::Channel;
-use loam_protocol::{
-    Appearance, CellPos, EntityId, Event, SnapshotHeader, SnapshotPart, SnapshotWriter,
-};
+use loam_protocol::{CellPos, EntityId, Event, SnapshotHeader, SnapshotPart, SnapshotWriter};
 use loam_sim::{Dimension, DimensionId, Entity, Player, World};
 use rustc_hash::FxHashSet;
 
@@ -17,6 +15,7 @@ use super::{
     CLIENTS_PER_JOB, Level, Turns,
     community::Skins,
     dimension::LevelDimension,
+    kept_appearances::KeptAppearances,
     session::{Session, due_sessions},
     tracker::{EntityTracker, REPEAT_TICKS, Tracked},
 };
@@ -40,6 +39,7 @@ pub(super) struct ShownEntities {
     /// The sight for which that holds, and the tracker's tick then.
     sight: Option<Sight>,
     tick: u64,
+    appearances: KeptAppearances,
 }
 
 /// A cube of cells.
@@ -163,7 +163,6 @@ impl Session {
                     let pose = pose
                         .or_else(|| scene.world.player(id).map(Player::pose))
                         .unwrap_or_default();
-                    let appearance = Appearance::clone(&tracked.appearance);
                     if let Some(skin) = scene.skins.worn(scene.world, id)
                         && self.skins.insert(Arc::clone(&skin.name))
                     {
@@ -172,7 +171,9 @@ impl Session {
                             bytes: skin.file.clone(),
                         });
                     }
-                    self.send(Event::ShowEntity { id, appearance, pose })
+                    let events =
+                        self.shown_entities.appearances.show(id, &tracked.appearance, pose);
+                    events.for_each(|event| self.send(event))
                 }
                 Some(tracked) if tracked.posed_at > synced_at => {
                     if let Some(visual) = tracked.appearance.figure.visual() {

@@ -6,6 +6,7 @@ mod entity_sync;
 mod far;
 mod io_worker;
 mod keep_loaded;
+mod kept_appearances;
 mod overload;
 mod pacer;
 mod player_map;

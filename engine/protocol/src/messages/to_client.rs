@@ -89,7 +89,7 @@ impl Wire for ToClient {
                 appearance: Appearance { figure: Figure::Visual(_), .. },
                 ..
             }) => 256 << 10,
-            Self::Event(ShowEntity { .. } | PlaySound(..)) => 4 << 10,
+            Self::Event(ShowEntity { .. } | Event::KeepAppearance(..) | PlaySound(..)) => 4 << 10,
             Self::Event(Particle(_) | AddSpawner(..) | Event::Posture(..)) => 16 << 10,
             Self::Event(SetHud { .. }) => 64 << 10,
             Self::Event(Event::AddMedia { .. }) => TO_CLIENT_BYTES_MAX,
@@ -251,6 +251,15 @@ pub enum Event {
     Skin {
         name: String,
         bytes: Bytes,
+    },
+    /// Keeps an appearance that many entities share, in place of the last in that slot, until the epoch ends.
+    KeepAppearance(u8, Appearance),
+    /// As [`ShowEntity`](Self::ShowEntity), with the appearance that is kept in that slot.
+    ShowAlike {
+        id: EntityId,
+        slot: u8,
+        #[serde(with = "crate::world::entity::as_wire_pose")]
+        pose: Pose,
     },
 }
 
