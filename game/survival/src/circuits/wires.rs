@@ -13,6 +13,9 @@ use super::{
     power::{FULL, leads},
 };
 
+/// What solving one wire costs of its block's allowance.
+const WIRE_WORK: u32 = 2;
+
 #[derive(Default)]
 struct Network {
     wires: Vec<Wire>,
@@ -89,7 +92,7 @@ impl Circuits {
             }
         }
         for run in network.wires.chunk_by(|a, b| a.pos.block() == b.pos.block()) {
-            world.charge(run[0].pos, run.len() as u32);
+            world.charge(run[0].pos, WIRE_WORK * run.len() as u32);
         }
     }
 
