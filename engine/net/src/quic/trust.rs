@@ -41,7 +41,7 @@ struct Pins {
 }
 
 impl KnownServers {
-    pub(super) fn pinned(&self, address: &Address) -> Result<Option<Fingerprint>, NetError> {
+    pub fn pinned(&self, address: &Address) -> Result<Option<Fingerprint>, NetError> {
         Ok(self.read()?.servers.remove(&address.to_string()))
     }
 

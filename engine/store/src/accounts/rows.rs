@@ -19,7 +19,7 @@ pub enum Table {
     Accounts = b'a',
     /// Holds [`Sanction`]s, by name, address or range of addresses.
     Bans = b'b',
-    /// Holds [`Deletion`]s.
+    /// Holds [`Deletion`]s: of accounts by name, and of roles under `role/NAME`.
     Deletions = b'd',
     /// Holds lists of [`Letter`]s.
     Mail = b'i',
@@ -100,9 +100,10 @@ pub struct Letter {
     pub is_read: bool,
 }
 
-/// The last time that a name's account was deleted. Each world then forgets the name, when it is next open.
+/// The last time that an account or a role was deleted. Each world then forgets its name, when it is next open.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Deletion {
+    /// Unused for a role, whose name is in the key.
     pub name: PlayerName,
     /// Milliseconds since 1970.
     pub at_ms: u64,

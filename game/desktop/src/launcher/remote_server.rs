@@ -1,17 +1,11 @@
 //! Logging in to someone else's server.
 
-use std::collections::BTreeMap;
-
 use loam_client::{Disconnect, Lobby};
 use loam_net::{Address, Dialer, Fingerprint, KnownServers, Link, Trust};
 use loam_protocol::{Credential, Entrance, LoginRefusal, Password, PlayerName};
 use loam_ui::Report;
-use serde::Deserialize;
 
-use crate::{
-    friends::invitation::Invitation,
-    storage::{logins::Logins, toml_file::TomlFile},
-};
+use crate::{friends::invitation::Invitation, storage::logins::Logins};
 
 /// A server to join. This outlasts the connection, for another try.
 #[derive(Clone)]
@@ -29,12 +23,6 @@ pub(crate) struct RemoteServer {
     /// The name under which the last login was tried.
     name: Option<PlayerName>,
     awaits_welcome: bool,
-}
-
-/// What the transport has written to the file of [`KnownServers`].
-#[derive(Deserialize)]
-struct Pins {
-    servers: BTreeMap<String, Fingerprint>,
 }
 
 impl RemoteServer {
@@ -75,8 +63,7 @@ impl RemoteServer {
         if let Some(invitation) = &self.invitation {
             return Ok(Some(Fingerprint::from_bytes(invitation.key)));
         }
-        let pins: Option<Pins> = TomlFile::new(keys.0.clone()).read()?;
-        Ok(pins.and_then(|mut it| it.servers.remove(&self.address.to_string())))
+        keys.pinned(&self.address).map_err(|cause| Report::FileUnreadable(cause.to_string()))
     }
 
     /// Returns `true` once for each login.
