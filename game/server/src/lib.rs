@@ -112,6 +112,8 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
             Report::Ready => {
                 terminal.print(&format!("listening on {address}"));
                 systemd::announce_ready(address);
+                // This thread has read the game's content, and now only waits.
+                loam_jobs::release_free_memory();
             }
             Report::Reply(reply) => terminal.print_reply(reply),
             Report::Stopped => break,

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use bytes::Bytes;
 use loam_formats::{Delta, Deltas, Frame, Keyframe, Recording};
-use loam_protocol::{Definitions, Event, Pose};
+use loam_protocol::{Event, MediaInfo, Pose};
 use loam_sim::{Dimension, DimensionId};
 use loam_voxel::{Block, BlockMap, BlockPos, Patch, Region};
 
@@ -185,7 +185,7 @@ impl Level {
     pub(crate) fn recording(
         &self,
         mode: &str,
-        definitions: &Definitions,
+        media_list: &[MediaInfo],
         media: &[Bytes],
     ) -> Option<Recording> {
         let crowd = |id: &_| self.sessions.values().filter(|it| it.dimension == *id).count();
@@ -202,7 +202,7 @@ impl Level {
             world: self.name.clone(),
             mode: mode.to_owned(),
             spawn: anybody.filter(|_| !is_spawn_recorded).map_or(at_spawn, |&(_, pose)| pose),
-            definitions: definitions.clone(),
+            definitions: self.sim.world.registry.definitions_with(media_list.to_vec()),
             media: media.to_vec(),
             keyframe: keyframe.clone(),
             frames: frames.iter().cloned().collect(),

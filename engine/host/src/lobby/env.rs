@@ -1,6 +1,7 @@
 //! What every part of the lobby reads: the settings, the folders, the games and the clock.
 
 use std::{
+    cell::OnceCell,
     path::PathBuf,
     sync::Arc,
     time::{Duration, Instant, SystemTime},
@@ -20,7 +21,8 @@ pub(crate) struct Env {
     settings: Arc<Settings>,
     data: DataFolder,
     first_world: WorldSpec,
-    english: Translator,
+    /// It takes a megabyte, so it is made when first needed.
+    english: OnceCell<Translator>,
     /// The start of a real clock, on which each room then runs by itself. `None` in a stepped host.
     clock_start: Option<Instant>,
     now: Duration,
@@ -59,7 +61,7 @@ impl Env {
             settings: Arc::new(settings),
             data,
             first_world,
-            english: Translator::new("en"),
+            english: OnceCell::new(),
             clock_start,
             now: Duration::ZERO,
             calendar_start: SystemTime::now(),
@@ -116,7 +118,7 @@ impl Env {
 
     /// In English, for the console and the log.
     pub(crate) fn translate(&self, text: &Text) -> String {
-        self.english.translate(text)
+        self.english.get_or_init(|| Translator::new("en")).translate(text)
     }
 
     pub(crate) fn clock_start(&self) -> Option<Instant> {

@@ -14,7 +14,7 @@ use loam_protocol::{
 use loam_sim::{ClientInfo, HostRequest, PlayerRecord, Role};
 use rustc_hash::FxHashSet;
 
-use super::{Current, Room, opening::Offer};
+use super::{Current, Room, offer::Offer};
 use crate::{
     connection::{Connection, Incoming, bad_message, sending_time},
     level::{CLIENTS_PER_JOB, Level},

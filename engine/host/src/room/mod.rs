@@ -7,6 +7,7 @@ mod handle;
 mod live_map;
 mod members;
 mod metrics;
+mod offer;
 mod opening;
 mod reload;
 mod replay;
@@ -27,12 +28,12 @@ use loam_protocol::{EntityId, Epoch, Event, Text};
 use loam_sim::{EndReason, PlayerRecord};
 use loam_store::{Deletion, ReplicaState, StoreError};
 
-pub(crate) use self::live_map::SHOWN_ON_MAP_FIELD;
 pub use self::live_map::{MapMarks, MapRequest};
 pub(crate) use self::{handle::RoomHandle, opening::SharedServices};
 use self::{
     members::{JOINS_PER_TICK_MAX, RoomMember},
-    opening::{Offer, Prepared},
+    offer::Offer,
+    opening::Prepared,
     reload::Reloader,
     travel::{Preload, Travel},
 };

@@ -1,20 +1,14 @@
 //! Opening a destination, which a room has a worker do.
 
-use std::{
-    path::PathBuf,
-    sync::Arc,
-    sync::{Mutex, MutexGuard, PoisonError, Weak},
-};
+use std::{path::PathBuf, sync::Arc};
 
-use bytes::Bytes;
 use loam_cluster::Cluster;
 use loam_commands::Grammar;
 use loam_mapgen::Terrain;
-use loam_protocol::{Checksum, Definitions, MediaHash, ToClient, Wire};
-use loam_sim::{GameFactory, Registry};
+use loam_sim::GameFactory;
 use loam_store::{Store, StoreError, Templates, WorldConfig};
-use rustc_hash::FxHashMap;
 
+use super::offer::{LatestOffer, Offer};
 use crate::{
     HostError, Monitor, WorldSpec,
     destination::{Destination, Purpose, is_same_folder},
@@ -35,20 +29,6 @@ pub(crate) struct SharedServices {
     pub(crate) latest_offer: LatestOffer,
 }
 
-/// The offer of the world that was opened last, while a room has it.
-#[derive(Default)]
-pub(crate) struct LatestOffer(Mutex<Weak<Offer>>);
-
-impl LatestOffer {
-    pub(crate) fn files(&self) -> FxHashMap<MediaHash, Bytes> {
-        self.lock().upgrade().map(|offer| offer.files.clone()).unwrap_or_default()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Weak<Offer>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 /// A destination that has been opened, and is ready to be played in.
 pub(super) struct Prepared {
     pub(super) opened: Opened,
@@ -56,16 +36,6 @@ pub(super) struct Prepared {
     pub(super) functions: FunctionFiles,
     /// Made by the game from a seed, and not kept.
     pub(super) is_arena: bool,
-}
-
-/// A world's content as every client is sent it, encoded once.
-pub(super) struct Offer {
-    pub(super) definitions: Definitions,
-    pub(super) checksum: Checksum,
-    pub(super) message: Bytes,
-    /// In the order of the definitions' list.
-    pub(super) media: Vec<Bytes>,
-    pub(super) files: FxHashMap<MediaHash, Bytes>,
 }
 
 impl Destination {
@@ -94,7 +64,7 @@ impl Destination {
             )));
         }
         let is_arena = is_match && !has_map;
-        let opened = if is_arena {
+        let mut opened = if is_arena {
             config.seed = self.world.seed.unwrap_or(config.seed);
             let plain = config.clone();
             config.generator.params.terrain = Terrain::Flat;
@@ -122,26 +92,8 @@ impl Destination {
                 }
             })
         }?;
-        let (offer, functions) =
-            (Offer::new(&opened.registry), FunctionFiles::read(dir, self.world.data.as_deref()));
-        // Most rooms of a server have the same content.
-        let latest = services.latest_offer.lock().upgrade();
-        let offer = latest.filter(|it| it.message == offer.message).unwrap_or_else(|| offer.into());
-        *services.latest_offer.lock() = Arc::downgrade(&offer);
+        let offer = services.latest_offer.share(&mut opened.registry);
+        let functions = FunctionFiles::read(dir, self.world.data.as_deref());
         Ok(Prepared { opened, offer, functions, is_arena })
-    }
-}
-
-impl Offer {
-    fn new(registry: &Registry) -> Self {
-        let definitions = registry.definitions();
-        let media: Vec<_> = registry.media.values().cloned().map(Bytes::from_owner).collect();
-        Self {
-            checksum: Checksum::of(&definitions),
-            message: ToClient::Definitions(Box::new(definitions.clone())).encode(),
-            files: definitions.media.iter().map(|info| info.hash).zip(media.clone()).collect(),
-            media,
-            definitions,
-        }
     }
 }

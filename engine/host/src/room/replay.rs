@@ -21,7 +21,7 @@ impl Current {
     /// The recording so far, with the world's folder, if it is a persistent one.
     pub(super) fn recording(&self) -> Option<(Arc<Recording>, Option<PathBuf>)> {
         let recording =
-            self.level.recording(&self.mode, &self.offer.definitions, &self.offer.media)?;
+            self.level.recording(&self.mode, &self.offer.media_list, &self.offer.media)?;
         let is_persistent = !self.level.saver().store().is_throwaway();
         Some((Arc::new(recording), is_persistent.then(|| self.dir.clone())))
     }

@@ -43,7 +43,7 @@ pub enum ContentError {
 /// A game's content, bound to one world's ids. Most fields are those of [`Content`].
 pub struct Registry {
     pub nodes: Arc<NodeRegistry>,
-    pub items: ItemRegistry,
+    pub items: Arc<ItemRegistry>,
     pub smelting: BTreeMap<String, String>,
     pub models: Vec<Model>,
     pub skins: Vec<String>,
@@ -135,7 +135,7 @@ impl Registry {
         for item in items.iter_mut().filter(|it| smelting.contains_key(&it.name)) {
             item.groups.insert(super::SMELTS_GROUP.to_owned(), 1);
         }
-        let items = ItemRegistry::new(items).with_recipes(recipes);
+        let items = Arc::new(ItemRegistry::new(items).with_recipes(recipes));
         rules.extend(ENGINE_RULES.map(|(name, rule)| (name.to_owned(), rule)));
         Ok(Self {
             nodes,
@@ -228,12 +228,17 @@ impl Registry {
             hash: MediaHash::of(file),
             bytes: file.len() as u32,
         };
+        self.definitions_with(self.media.iter().map(info).collect())
+    }
+
+    /// For a caller that has the list of the media, which is slow to make.
+    pub fn definitions_with(&self, media: Vec<MediaInfo>) -> Definitions {
         Definitions {
             nodes: self.nodes.defs().to_vec(),
             items: self.items.defs().to_vec(),
             recipes: self.items.recipes().to_vec(),
             models: self.models.clone(),
-            media: self.media.iter().map(info).collect(),
+            media,
             skins: self.skins.clone(),
         }
     }

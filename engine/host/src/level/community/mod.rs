@@ -16,6 +16,8 @@ pub(crate) use self::{
 };
 use super::Level;
 
+/// In a player's fields, if they have agreed to be shown on the live map.
+pub(crate) const SHOWN_ON_MAP_FIELD: &str = "#livemap";
 /// Regions are drawn afresh once in so many ticks.
 const OUTLINE_TICKS: u64 = 20;
 

@@ -11,11 +11,12 @@ use loam_voxel::{FAR_EDGE, FarPos, NodePos, Region};
 use serde::Serialize;
 
 use self::tiles::{Colours, paint};
-use super::opening::Offer;
-use crate::level::{IoWorker, Level, community::warps};
+use super::offer::Offer;
+use crate::level::{
+    IoWorker, Level,
+    community::{SHOWN_ON_MAP_FIELD, warps},
+};
 
-/// In a player's fields, if they have agreed to be shown.
-pub(crate) const SHOWN_ON_MAP_FIELD: &str = "#livemap";
 /// Further tiles are refused while so many wait, beside those that the painter has.
 const WAITING_MAX: usize = 256;
 const PAINTING_MAX: usize = 16;

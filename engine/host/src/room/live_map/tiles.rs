@@ -18,7 +18,7 @@ use loam_voxel::{
 };
 
 use super::covering;
-use crate::room::opening::Offer;
+use crate::room::offer::Offer;
 
 /// Water hides its bed from this depth on.
 const DEPTH_MAX: f32 = 12.0;
@@ -43,11 +43,11 @@ struct Top {
 
 impl Colours {
     pub(super) fn new(offer: Arc<Offer>) -> Self {
-        Self { by_content: vec![OnceLock::new(); offer.definitions.nodes.len()], offer }
+        Self { by_content: vec![OnceLock::new(); offer.nodes.defs().len()], offer }
     }
 
     fn def(&self, content: ContentId) -> Option<&NodeDef> {
-        self.offer.definitions.nodes.get(usize::from(content.0))
+        self.offer.nodes.defs().get(usize::from(content.0))
     }
 
     fn of(&self, content: ContentId, tint: [u8; 3]) -> Vec3 {
@@ -58,10 +58,10 @@ impl Colours {
     }
 
     fn mean(&self, texture: &str) -> Option<Vec3> {
-        let Offer { definitions, media, .. } = &*self.offer;
+        let Offer { media_list, media, .. } = &*self.offer;
         let file = |name: &str| {
             let index =
-                definitions.media.iter().position(|it| it.name == name).context("it is missing")?;
+                media_list.iter().position(|it| it.name == name).context("it is missing")?;
             decode_picture(&media[index])
         };
         let picture = Painter::new(file).paint(&Recipe::from_name(texture).ok()?).ok()?;

@@ -12,8 +12,7 @@ use loam_sim::{Player, Role, commands::Call};
 pub(crate) use self::roles::learn_roles;
 use crate::{
     CommunitySettings,
-    level::Level,
-    room::SHOWN_ON_MAP_FIELD,
+    level::{Level, community::SHOWN_ON_MAP_FIELD},
     room_commands::{continuation::Continuation, handler::Handler},
 };
 
