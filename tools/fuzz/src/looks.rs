@@ -205,7 +205,11 @@ pub(crate) fn events(at: loam_protocol::Pose) -> Result<Vec<Event>> {
         skybox: vec![picture(); 6],
         ..Heavens::USUAL
     };
+    let figure = Figure::Item("loam:stone".to_owned());
+    let (name_tag, held, size, mount) = Default::default();
     let others = [
+        Event::KeepAppearance(1, Appearance { figure, name_tag, held, scale: 1.0, size, mount }),
+        Event::ShowKept { id: EntityId(900), slot: 1, pose: at },
         Event::AddMedia {
             name: MODELS[0].0.to_owned(),
             bytes: read_model(MODELS[0].0, MODELS[0].1)?.encode().into(),

@@ -32,7 +32,7 @@ impl Play {
                 world.entities_mut().show(id, appearance, pose)
             }
             Event::KeepAppearance(slot, appearance) => world.entities_mut().keep(slot, appearance),
-            Event::ShowAlike { id, slot, pose } => world.entities_mut().show_alike(id, slot, pose),
+            Event::ShowKept { id, slot, pose } => world.entities_mut().show_kept(id, slot, pose),
             Event::Posture(id, posture) => world.entities_mut().set_posture(id, posture),
             Event::HideEntity(id) => world.entities_mut().hide(id),
             Event::EntityHurt(id) => world.entities_mut().hurt(id),

@@ -102,7 +102,7 @@ impl Entities {
         self.kept.insert(slot, appearance);
     }
 
-    pub(crate) fn show_alike(&mut self, id: EntityId, slot: u8, pose: Pose) {
+    pub(crate) fn show_kept(&mut self, id: EntityId, slot: u8, pose: Pose) {
         if let Some(appearance) = self.kept.get(&slot) {
             self.show(id, appearance.clone(), pose);
         }

@@ -226,7 +226,7 @@ impl LoadedBlocks {
     ) -> FxHashMap<BlockPos, Vec<LocalPos>> {
         let (mut found, mut by_block) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
         let (Some(mask), map) = (&self.mask, dimension.map()) else { return by_block };
-        mask.find_uncovered(map, &mut std::mem::take(&mut self.holes), &mut found);
+        mask.find_uncovered(map, std::mem::take(&mut self.holes), &mut found);
         // A copy that was made while a neighbour was missing took that for rock.
         let has_copy = |pos| {
             let masked = self.loaded.get(pos).and_then(|it| it.masked.as_ref());

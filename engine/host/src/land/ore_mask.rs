@@ -105,19 +105,19 @@ impl OreMask {
     pub(super) fn find_uncovered(
         &self,
         map: &Map,
-        holes: &mut [NodePos],
+        mut holes: Vec<NodePos>,
         found: &mut Vec<NodePos>,
     ) {
-        holes.sort_unstable_by_key(|it| it.block().sort_key());
+        holes.retain(|&it| !self.covers(map.content(it)));
+        holes.sort_unstable_by_key(|it| (it.block().sort_key(), it.local()));
+        holes.dedup();
         for holes in holes.chunk_by(|a, b| a.block() == b.block()) {
             let depth = if holes.len() <= FEW_HOLES_MAX { DEPTH_AROUND_FEW } else { 1 };
             let steps = Region::at(NodePos::default()).grown(depth).nodes();
             let steps = Vec::from_iter(steps.filter(|it| it.0.abs().element_sum() <= depth));
+            let near = holes.iter().flat_map(|hole| steps.iter().map(|it| NodePos(hole.0 + it.0)));
             let home = map.cursor(holes[0]);
-            for hole in holes.iter().filter(|&&it| !self.covers({ home }.content(it))) {
-                let near = steps.iter().map(|step| NodePos(hole.0 + step.0));
-                found.extend(near.filter(|&it| self.is_ore({ home }.content(it))));
-            }
+            found.extend(near.filter(|&it| self.is_ore({ home }.content(it))));
         }
     }
 
@@ -154,5 +154,45 @@ impl OreMask {
     #[inline]
     fn covers(&self, content: ContentId) -> bool {
         content == ContentId::IGNORE || self.nodes.flags(content).contains(NodeFlags::OPAQUE_CUBE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use loam_voxel::{Node, NodeDef};
+
+    use super::*;
+
+    #[test]
+    fn just_the_ores_that_are_covered_on_all_sides_are_hidden() {
+        let defs = ["stone", "gravel", "iron", "gold"];
+        let defs = defs.map(|name| NodeDef { name: name.to_owned(), ..NodeDef::default() });
+        let nodes = Arc::new(NodeRegistry::new(defs.into()).unwrap());
+        let [stone, gravel, iron, gold] = [2, 3, 4, 5].map(ContentId);
+        let (mask, home) = (OreMask::new(&[iron, gold], &nodes).unwrap(), BlockPos::default());
+        for seed in 0..60 {
+            let (mut rng, mut map) = (fastrand::Rng::with_seed(seed), Map::default());
+            let loaded = Face::ALL.into_iter().filter(|&face| face as u64 != seed % 12);
+            for pos in loaded.map(|face| home.neighbour(face)).chain([home]) {
+                let mut block = Block::filled(Node::new(stone));
+                let kinds =
+                    &[gravel, iron, gold, ContentId::AIR][..if rng.u8(..4) == 0 { 4 } else { 3 }];
+                for _ in 0..rng.usize(..600) {
+                    block.content.set(rng.u16(..).into(), kinds[rng.usize(..kinds.len())]);
+                }
+                block.pack();
+                map.insert(pos, block);
+            }
+            let shown = mask.apply(map.block(home).unwrap(), &surroundings(&map, home)).content;
+            for pos in home.region().nodes() {
+                let (real, shown) = (map.content(pos), shown.get(pos.local()));
+                let is_open =
+                    Face::ALL.iter().any(|&it| map.content(pos.neighbour(it)) == ContentId::AIR);
+                match [iron, gold].contains(&real) && !is_open {
+                    true => assert!([stone, gravel].contains(&shown), "seed {seed}, {pos}"),
+                    false => assert_eq!(shown, real, "seed {seed}, {pos}"),
+                }
+            }
+        }
     }
 }

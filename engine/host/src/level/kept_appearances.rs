@@ -5,7 +5,7 @@ use std::sync::Arc;
 use loam_protocol::{Appearance, EntityId, Event, Pose};
 
 /// Past so many, each new appearance takes the next slot in turn.
-const SLOTS_MAX: usize = 32;
+const SLOTS_MAX: usize = 64;
 
 #[derive(Default)]
 pub(super) struct KeptAppearances {
@@ -33,7 +33,7 @@ impl KeptAppearances {
             self.slots.iter().position(|it| Arc::ptr_eq(it, appearance) || it == appearance);
         let slot = known.unwrap_or_else(|| self.keep(appearance)) as u8;
         let keep = known.is_none().then(|| Event::KeepAppearance(slot, copy()));
-        keep.into_iter().chain([Event::ShowAlike { id, slot, pose }])
+        keep.into_iter().chain([Event::ShowKept { id, slot, pose }])
     }
 
     fn keep(&mut self, appearance: &Arc<Appearance>) -> usize {
@@ -69,7 +69,7 @@ mod tests {
                     Event::KeepAppearance(slot, it) => {
                         (_, kept_count) = (client.insert(slot, it), kept_count + 1)
                     }
-                    Event::ShowAlike { slot, .. } => shown = client.get(&slot).cloned(),
+                    Event::ShowKept { slot, .. } => shown = client.get(&slot).cloned(),
                     other => panic!("{other:?}"),
                 }
             }

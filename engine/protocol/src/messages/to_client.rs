@@ -255,7 +255,7 @@ pub enum Event {
     /// Keeps an appearance that many entities share, in place of the last in that slot, until the epoch ends.
     KeepAppearance(u8, Appearance),
     /// As [`ShowEntity`](Self::ShowEntity), with the appearance that is kept in that slot.
-    ShowAlike {
+    ShowKept {
         id: EntityId,
         slot: u8,
         #[serde(with = "crate::world::entity::as_wire_pose")]

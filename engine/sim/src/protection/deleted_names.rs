@@ -48,7 +48,7 @@ pub(crate) fn deleted_accounts(storage: &Fields) -> Vec<(PlayerName, u64)> {
     names.map(|name: PlayerName| (name.clone(), holder_mark(storage, &name))).collect()
 }
 
-pub(crate) fn has_changed_hands(storage: &Fields, name: &PlayerName) -> bool {
+pub(super) fn has_changed_hands(storage: &Fields, name: &PlayerName) -> bool {
     storage.contains_key(&key(name))
 }
 

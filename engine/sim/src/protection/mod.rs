@@ -12,8 +12,8 @@ pub(crate) use self::{
     access::{Access, Barrier, Visitor, Zone, column},
     audit::AuditLog,
     deleted_names::{
-        deleted_accounts, first_audit_serial, has_changed_hands, holder_mark, is_of_present_holder,
-        mark_deleted, mark_newcomer, mark_role_deleted, set_first_audit_serial,
+        deleted_accounts, first_audit_serial, holder_mark, is_of_present_holder, mark_deleted,
+        mark_newcomer, mark_role_deleted, set_first_audit_serial,
     },
     locks::{HAS_LOCKS_KEY, HeldLock},
     regions::{Regions, SPAWN},

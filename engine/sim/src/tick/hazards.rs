@@ -17,6 +17,7 @@ const CHECK_TICKS: u64 = TICKS_PER_SECOND as u64 / 2;
 const BREATH_REGAINED: u16 = 5;
 
 pub(super) fn run(ctx: &mut Ctx) {
+    // Whoever is moved by the hooks of another player is looked at in their next turn.
     let world = &*ctx.world;
     let exposed = world.filter_map_players(|id, player| {
         let feet = world.terrain().map.content(NodePos::containing(player.body.position));

@@ -27,6 +27,8 @@ use crate::{
     world::{PATH_PLACES_PER_TICK, World, WorldParts},
 };
 
+const POSITIONS_PER_JOB: usize = 4096;
+
 /// `number` counts frozen ticks too, unlike the game time. `lap` is called as each phase ends.
 pub(crate) fn run(ctx: &mut Ctx, number: u64, pace: Pace, lap: &mut dyn FnMut(Phase)) {
     ctx.world.parts().tick.path_budget = PATH_PLACES_PER_TICK;
@@ -94,10 +96,11 @@ fn tick_dormant_dimension(ctx: &mut Ctx, pace: Pace) {
 fn locate_players(ctx: &mut Ctx) {
     let WorldParts { dimension, players, registry, .. } = ctx.world.parts();
     let id = dimension.id();
-    let here = || players.in_dimension(id);
-    dimension.player_grid.rebuild(here().map(|(id, player)| (id, player.body.position)));
-    let playing = here().filter(|(_, player)| player.role != Role::Observer);
-    let positions = Vec::from_iter(playing.map(|(id, player)| (id, player.body.position)));
+    let here =
+        Vec::from_iter(players.in_dimension(id).map(|(id, it)| (id, it.body.position, it.role)));
+    dimension.player_grid.rebuild(here.iter().map(|&(id, position, _)| (id, position)));
+    let playing = here.iter().filter(|(.., role)| *role != Role::Observer);
+    let positions = Vec::from_iter(playing.map(|&(id, position, _)| (id, position)));
     let (woken, asleep) = dimension.update_activity(&positions, registry);
     if !woken.is_empty() || !asleep.is_empty() {
         ctx.game.on_activity_changed(ctx, &woken, &asleep);
@@ -118,10 +121,15 @@ fn advance_time(ctx: &mut Ctx) {
 
 /// Notes where all are who can be hit, for lag compensation.
 fn record_positions(world: &mut World) {
+    let (entities, starts) =
+        (world.entities(), (0..world.entities().len()).step_by(POSITIONS_PER_JOB));
+    let of_entities = world.fork().map("entities", starts, |start| {
+        let piece = entities.stamped(start..entities.len().min(start + POSITIONS_PER_JOB));
+        let targets = piece.filter(|(_, entity, _)| entity.appearance.size.is_some());
+        Vec::from_iter(targets.map(|(id, entity, _)| (id, entity.body.position)))
+    });
     let players = world.players().map(|(id, player)| (id, player.body.position));
-    let entities = world.entities().iter().filter(|(_, entity)| entity.appearance.size.is_some());
-    let positions =
-        players.chain(entities.map(|(id, entity)| (id, entity.body.position))).collect();
+    let positions = players.chain(of_entities.into_iter().flatten()).collect();
     world.dimension_mut().position_history.push_tick(positions);
 }
 

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 use loam_physics::{Body, Look};
 use loam_protocol::{EntityId, Event, PlayerName, Selection, Sound, Text, Vitals};
+use loam_voxel::NodePos;
 
 use super::World;
 use crate::{
@@ -53,6 +54,8 @@ impl World {
     ) -> Vec<T> {
         let job = |players: &[(EntityId, Player)]| {
             let here = players.iter().filter(|(_, it)| it.dimension == self.view.dimension);
+            let places = here.clone().map(|(_, it)| NodePos::containing(it.body.position));
+            self.dimension().map().prefetch(places, 2);
             Vec::from_iter(here.filter_map(|(id, player)| look(*id, player)))
         };
         let jobs = self.players.as_slice().chunks(PLAYERS_PER_JOB);

@@ -164,12 +164,6 @@ impl World {
         found.into_iter().take(OUTLINES_MAX).map(outline).collect()
     }
 
-    /// Whether the name has passed to another person since the world was made. What the map says
-    /// is theirs, such as a locked chest, then belongs to nobody who plays.
-    pub fn has_changed_hands(&self, name: &PlayerName) -> bool {
-        protection::has_changed_hands(&self.storage, name)
-    }
-
     /// What to store of a player who owns something, so that the next holder of their name does not.
     pub fn holder_of(&self, name: &PlayerName) -> String {
         match protection::holder_mark(&self.storage, name) {

@@ -203,14 +203,6 @@ impl<T: Cell> Layer<T> {
         }
     }
 
-    /// The places at which the two layers differ.
-    pub fn differences(&self, other: &Self) -> impl Iterator<Item = LocalPos> + use<T>
-    where
-        T: Default,
-    {
-        Vec::from_iter(super::patch::Runs::between(other, self).positions()).into_iter()
-    }
-
     /// The whole array, unpacked into `scratch` only if it has to be.
     pub fn cells<'a>(&'a self, scratch: &'a mut Cells<T>) -> &'a Cells<T> {
         if let Repr::Dense(cells) = &self.0 {

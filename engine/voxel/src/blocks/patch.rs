@@ -60,7 +60,7 @@ pub struct Runs<T> {
 }
 
 impl<T: Cell + Default> Runs<T> {
-    pub(super) fn between(old: &Layer<T>, new: &Layer<T>) -> Self {
+    fn between(old: &Layer<T>, new: &Layer<T>) -> Self {
         let mut runs = Self::default();
         if old.shares(new) {
             return runs;
@@ -106,7 +106,7 @@ impl<T: Cell + Default> Runs<T> {
         Ok(())
     }
 
-    pub(super) fn positions(&self) -> impl Iterator<Item = LocalPos> {
+    fn positions(&self) -> impl Iterator<Item = LocalPos> {
         let span = |&(start, length): &(u16, u16)| start..start.saturating_add(length);
         self.spans.iter().flat_map(span).map(LocalPos::from)
     }

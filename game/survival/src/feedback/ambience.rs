@@ -80,7 +80,7 @@ impl Senses {
         let mixes = hears && (is_submerged != was_submerged || world.is_turn_of(id));
         Self {
             hears,
-            sinking_speed: -body.velocity.y,
+            sinking_speed: if player.is_present() { -body.velocity.y } else { 0.0 },
             wet_at: is_wet.then_some(body.position),
             is_submerged,
             gains: mixes.then(|| Gains::at(world, body, is_submerged)).flatten().map(Box::new),
