@@ -112,7 +112,8 @@ impl<'a> Access<'a> {
         flag: Flag,
         visitor: Option<Visitor>,
     ) -> Option<Barrier<'a>> {
-        if !self.claims.protects_any() {
+        // Entry is asked about at each step of each player, and few places are closed.
+        if !self.claims.protects_any() || flag == Flag::Entry && !self.may_be_closed(pos) {
             return None;
         }
         match self.lock(pos).filter(|_| flag != Flag::Entry) {
@@ -128,6 +129,13 @@ impl<'a> Access<'a> {
         let zones = self.top_zones(pos);
         let is_let_in = zones.iter().any(|it| it.lets(visitor, flag));
         zones.first().filter(|_| !is_let_in).map(|&it| Barrier::Zone(it))
+    }
+
+    /// Searches no regions.
+    fn may_be_closed(self, pos: NodePos) -> bool {
+        let claim = self.claims.estate_at(Plot::of(self.dimension, pos));
+        self.claims.regions.is_any_closed()
+            || claim.is_some_and(|it| !it.flags.is_open(Flag::Entry))
     }
 
     /// Whether `to` is kept from strangers for that, and `from` is in other hands.

@@ -35,6 +35,8 @@ pub struct ProtectedRegion {
 pub(crate) struct Regions {
     by_name: BTreeMap<String, Arc<ProtectedRegion>>,
     by_place: BTreeMap<DimensionId, RTree<Indexed>>,
+    /// How many of those keep strangers out.
+    closed_count: usize,
     /// Its area is around 0, 0, and only says how far it reaches.
     spawn: ProtectedRegion,
 }
@@ -90,6 +92,10 @@ impl ProtectedRegion {
             .filter(|it| it.name != SPAWN)
     }
 
+    fn is_closed(&self) -> bool {
+        !self.flags.is_open(Flag::Entry)
+    }
+
     fn decode(bytes: &[u8]) -> Option<Self> {
         let v2::Region::V1(region) = postcard::from_bytes(bytes).ok()?;
         Some(region.thaw())
@@ -115,6 +121,7 @@ impl Regions {
         }
         let spawn = rows.get(&row_key(SPAWN)).and_then(ProtectedRegion::decode);
         Self {
+            closed_count: by_name.values().filter(|it| it.is_closed()).count(),
             by_name,
             by_place: listed.into_iter().map(|(id, all)| (id, RTree::bulk_load(all))).collect(),
             spawn: spawn.unwrap_or_else(ProtectedRegion::spawn),
@@ -124,6 +131,10 @@ impl Regions {
     /// The spawn's does not count.
     pub(crate) fn len(&self) -> usize {
         self.by_name.len()
+    }
+
+    pub(crate) fn is_any_closed(&self) -> bool {
+        self.closed_count > 0 || self.spawn.is_closed()
     }
 
     pub(crate) fn spawn(&self) -> &ProtectedRegion {
@@ -158,6 +169,7 @@ impl Regions {
             return;
         }
         self.unlist(&region.name);
+        self.closed_count += usize::from(region.is_closed());
         let region = Arc::new(region);
         self.by_place.entry(region.dimension).or_default().insert(Indexed(Arc::clone(&region)));
         self.by_name.insert(region.name.clone(), region);
@@ -177,6 +189,7 @@ impl Regions {
 
     fn unlist(&mut self, name: &str) {
         if let Some(old) = self.by_name.remove(name) {
+            self.closed_count -= usize::from(old.is_closed());
             self.by_place.entry(old.dimension).or_default().remove(&Indexed(old));
         }
     }
