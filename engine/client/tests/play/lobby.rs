@@ -149,12 +149,10 @@ fn an_empty_room_is_suspended_unless_something_is_force_loaded() {
         rig.run(ticks);
         rig.stats().ticks.ticks_measured - before
     };
-    let loaded = rig.stats().blocks_loaded;
+    assert!(rig.stats().blocks_loaded > 0);
     rig.run(450);
     assert_eq!(ticks_in(&mut rig, 100), 0);
-    assert!(
-        rig.stats().blocks_loaded < loaded / 2 && rig.command("room list").ends_with("suspended")
-    );
+    assert!(rig.stats().blocks_loaded == 0 && rig.command("room list").ends_with("suspended"));
     assert!(rig.command("getnode 950 20 50").starts_with("test:stone"));
     rig.order("forceload add 0 0 0 0 0 0");
     rig.run(450);

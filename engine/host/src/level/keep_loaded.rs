@@ -6,7 +6,7 @@ use loam_voxel::{BLOCK_EDGE, CHUNK_BLOCKS, Face, NodePos, Region};
 use super::Level;
 use crate::land::Hold;
 
-/// So many nodes around the spawn point are always loaded.
+/// So many nodes around the spawn point are loaded, unless the room is suspended.
 const SPAWN_HELD_NODES: i32 = 2 * BLOCK_EDGE;
 /// So many nodes around each player are kept loaded and stamped, once in so many ticks.
 const PLAYER_HELD_NODES: i32 = 2 * BLOCK_EDGE;
@@ -43,6 +43,15 @@ impl Level {
             here,
             own.chain(commands.filter_map(|hold| hold.region_in(here))),
         );
+    }
+
+    /// The game's own areas stay, since it may hold the ids of their entities. The spawn is fetched again in the next tick.
+    pub(super) fn shed_land(&mut self, here: DimensionId) {
+        let own = &mut self.dimensions[here.index()];
+        (own.holds, own.is_loaded) = (Vec::new(), false);
+        let kept = self.sim.dimension(here).kept_loaded().iter().map(|it| it.grown(BLOCK_EDGE));
+        let kept = Vec::from_iter(kept);
+        self.land.shed(&mut self.sim, here, kept.into_iter());
     }
 
     /// The spawn, and the areas that the game or a command keeps loaded.

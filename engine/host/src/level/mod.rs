@@ -101,6 +101,8 @@ pub(crate) struct Level {
     lobby: LobbySender,
     now: Duration,
     is_playing: bool,
+    /// From being suspended until the land that is always loaded is back.
+    has_shed_land: bool,
     save_problem: Option<SaveProblem>,
     pub(crate) is_paused: bool,
 }
@@ -137,6 +139,7 @@ impl Level {
             lobby,
             now: Duration::ZERO,
             is_playing: false,
+            has_shed_land: false,
             save_problem: None,
             is_paused: false,
         }
@@ -161,11 +164,14 @@ impl Level {
         self.phase("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
         self.phase("hold", clock, |level| {
             level.for_each_dimension(Self::hold_land);
+            level.has_shed_land &= !level.is_loaded();
             level.advance_pregen();
         });
         self.phase("watch", clock, Self::update_protection);
         self.phase("commands", clock, |level| {
-            commands.run_commands(level);
+            if !level.is_waking() {
+                commands.run_commands(level);
+            }
             level.tend_community();
         });
         self.step_world(commands, clock);
@@ -219,6 +225,11 @@ impl Level {
     /// Whether the spawn and the areas that are always loaded have come.
     pub(crate) fn is_loaded(&self) -> bool {
         self.dimensions.iter().all(|dimension| dimension.is_loaded)
+    }
+
+    /// Rules, commands and newcomers count on the land that is always loaded, so they wait while this holds.
+    pub(crate) fn is_waking(&self) -> bool {
+        self.has_shed_land
     }
 
     pub(crate) fn turns(&self) -> Turns {
@@ -328,10 +339,8 @@ impl Level {
     /// Saves, and gives back the memory that it can. Returns whether it can now go without ticks.
     pub(crate) fn suspend(&mut self) -> bool {
         let is_saved = self.land.save_and_wait(&mut self.sim).is_ok();
-        self.for_each_dimension(|level, dimension| {
-            let holds = &level.dimensions[dimension.index()].holds;
-            level.land.shed(&mut level.sim, dimension, holds.iter().map(|hold| hold.region));
-        });
+        self.for_each_dimension(Self::shed_land);
+        self.has_shed_land = true;
         self.english.take();
         self.saver().store().flush();
         loam_jobs::release_free_memory();
@@ -364,7 +373,7 @@ impl Level {
         self.report_save_problem();
         let is_halted =
             matches!(self.save_problem, Some(SaveProblem::OverLimit | SaveProblem::Frozen));
-        let is_running = self.is_playing && !self.is_paused && !is_halted;
+        let is_running = self.is_playing && !self.is_paused && !is_halted && !self.is_waking();
         let pace = self.pacer.begin_tick(self.now, is_running, self.turns.is_sparse());
         if is_running {
             if !pace.is_frozen {

@@ -407,7 +407,9 @@ impl Room {
     /// Lets in the members who have the content and need nothing from the disk, and starts reading the
     /// records of the rest.
     fn admit_ready_members(&mut self) {
-        let Some(current) = &self.current else { return };
+        let Some(current) = self.current.as_ref().filter(|it| !it.level.is_waking()) else {
+            return;
+        };
         let (saver, mut at_once) = (current.level.saver(), Vec::new());
         for (&id, member) in &mut self.members {
             let Stage::Ready(epoch, is_reading @ false) = &mut member.stage else { continue };

@@ -197,3 +197,14 @@ fn a_copy_that_is_called_off_leaves_no_half_of_a_door() {
     rig.run(2);
     assert_eq!(rig.name_at([0, 64, 0]), "door_top");
 }
+
+#[test]
+fn the_command_that_wakes_a_room_finds_what_is_at_the_spawn() {
+    let mut rig = Rig::new(loam_mapgen::Terrain::Flat);
+    let [x, y, z] = NodePos::containing(rig.world().spawn.position).0.to_array();
+    rig.order(&format!("summon puffhen {x} {y} {z}"));
+    rig.run(450);
+    assert_eq!(rig.host.stats().map(|it| it.blocks_loaded), Some(0));
+    let reply = rig.replies_to("kill creatures puffhen").concat();
+    assert!(reply.contains(" 1 "), "{reply}");
+}
