@@ -91,11 +91,21 @@ pub(crate) fn restore(
     id: Option<u32>,
     only: Option<&str>,
 ) -> Result<String> {
-    let Restored { backup, skipped, left_alone } =
+    let Restored { backup, skipped, left_alone, data } =
         Backups::open_to_read(dest)?.restore(id, only, dir)?;
     let made_at = humantime::format_rfc3339_seconds(backup.made_at);
     let mut report =
         format!("restored backup {}, made at {made_at}, to {}", backup.id, dir.display());
+    if let Some(data) = data {
+        let world = dir.display().to_string();
+        let quote = if world.contains(char::is_whitespace) { "\"" } else { "" };
+        write!(
+            report,
+            "\nthe world is in {world}, and the server's key, accounts and settings are in {}\
+             \nstart the server with: loam-server --world {quote}{world}{quote}",
+            data.path().display()
+        )?;
+    }
     if !skipped.is_empty() {
         let ids = Vec::from_iter(skipped.iter().map(u32::to_string)).join(", ");
         write!(

@@ -91,6 +91,8 @@ pub struct Restored {
     /// The paths that were not restored, because the data folder beside the target had them
     /// already.
     pub left_alone: Vec<PathBuf>,
+    /// Where the server's own files have gone, if the target is a world that has them beside it.
+    pub data: Option<DataFolder>,
 }
 
 impl Backups {
@@ -222,7 +224,8 @@ impl Backups {
         let mut manifest = Manifest::read(&self.manifest_path(id))?;
         let left_alone = restore::restore(self, &manifest, only, target)?;
         manifest.errors.retain(|(path, _)| Path::new(path).starts_with(only));
-        Ok(Restored { backup: manifest.describe(id), skipped, left_alone })
+        let data = restore::has_data_beside(&manifest, only).then(|| DataFolder::beside(target));
+        Ok(Restored { backup: manifest.describe(id), skipped, left_alone, data })
     }
 
     /// One player of the world in the folder `world`, as the backup `id` has them, or else the newest sound one.

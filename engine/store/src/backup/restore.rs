@@ -32,6 +32,17 @@ pub(super) fn restore(
     only: &Path,
     target: &Path,
 ) -> Result<Vec<PathBuf>, StoreError> {
+    let has_data = has_data_beside(manifest, only);
+    if has_data && target.extension().is_some_and(|it| it == "data") {
+        let world = target.with_extension("");
+        let cause = format!(
+            "that backup is of a world with its server's files beside it; name the world's folder, \
+             {}, and those go to {}",
+            world.display(),
+            target.display()
+        );
+        return Err(backup_error(target, cause));
+    }
     let target = std::path::absolute(target).map_err(io_error(target))?;
     if target.join(RESTORED_DIR).is_dir() {
         return move_up(&target).map(|()| Vec::new());
@@ -65,15 +76,8 @@ pub(super) fn restore(
     folder::set_mode(scratch.path(), 0o700)?;
     let _lock = Lock::Exclusive.take(&scratch.path().join("lock"))?;
     let draft = scratch.path().join("draft");
-    let is_data = |path: &Path| {
-        let first = path.iter().next().and_then(|it| it.to_str()).unwrap_or_default();
-        data_folder::ENTRIES.contains(&first) || manifest.beside.iter().any(|it| it == first)
-    };
     let inside = |path: &str| Path::new(path).strip_prefix(only).ok().map(Path::to_owned);
-    let files = || manifest.files.iter().filter_map(|it| inside(&it.path));
     // A server's own files go beside a world, and so to the disk that its parent is on.
-    let has_data =
-        files().any(|it| it == Path::new(config::FILE_NAME)) && files().any(|it| is_data(&it));
     let beside =
         has_data.then(|| tempfile::Builder::new().prefix(RESTORING_PREFIX).tempdir_in(parent));
     let beside = beside.transpose().map_err(io_error(parent))?;
@@ -84,7 +88,7 @@ pub(super) fn restore(
     folder::create(&draft)?;
     fill(backups, manifest, |path| {
         let path = inside(path)?;
-        Some(staged.as_ref().filter(|_| is_data(&path)).unwrap_or(&draft).join(path))
+        Some(staged.as_ref().filter(|_| is_data(manifest, &path)).unwrap_or(&draft).join(path))
     })?;
     let left_alone = staged.map(|it| move_beside(&it, &target)).transpose()?.unwrap_or_default();
     if is_empty {
@@ -94,6 +98,18 @@ pub(super) fn restore(
         folder::rename(&draft, &target)?;
     }
     Ok(left_alone)
+}
+
+/// Whether the path `only` of a backup is a world with a server's own files, which are restored beside it.
+pub(super) fn has_data_beside(manifest: &Manifest, only: &Path) -> bool {
+    let files =
+        || manifest.files.iter().filter_map(|it| Path::new(&it.path).strip_prefix(only).ok());
+    files().any(|it| it == Path::new(config::FILE_NAME)) && files().any(|it| is_data(manifest, it))
+}
+
+fn is_data(manifest: &Manifest, path: &Path) -> bool {
+    let first = path.iter().next().and_then(|it| it.to_str()).unwrap_or_default();
+    data_folder::ENTRIES.contains(&first) || manifest.beside.iter().any(|it| it == first)
 }
 
 /// Hands `read` a copy of one part of a backup, which is deleted afterwards.

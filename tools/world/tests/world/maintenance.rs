@@ -67,6 +67,30 @@ fn a_backup_restores_the_same_land_and_never_overwrites() {
 }
 
 #[test]
+fn a_restore_names_both_folders_of_a_server_and_refuses_the_data_folder_as_its_target() {
+    let root = TempDir::new().unwrap();
+    let [world, dest, back, data] =
+        ["world", "dest", "back", "back.data"].map(|it| root.path().join(it));
+    crate::create_hills(&world);
+    drop(open(&world));
+    fs::create_dir(root.path().join("world.data")).unwrap();
+    fs::write(root.path().join("world.data/server.toml"), "# mine").unwrap();
+    run("backup", &world, &[text(&dest)]);
+
+    let advice = format!("name the world's folder, {}, and", text(&back));
+    fail(&mut command("restore", &dest, &[text(&data)]), "", 1, &advice);
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 3);
+    let reply = run("restore", &dest, &[text(&back)]);
+    let (back_name, data_name) = (text(&back), text(&data));
+    let ending = format!(
+        ", to {back_name}\nthe world is in {back_name}, and the server's key, accounts and settings \
+         are in {data_name}\nstart the server with: loam-server --world {back_name}\n"
+    );
+    assert!(reply.starts_with("restored backup 1, made at") && reply.ends_with(&ending), "{reply}");
+    assert!(back.join("world.toml").exists() && data.join("server.toml").exists());
+}
+
+#[test]
 fn beside_a_writer_each_tool_works_or_says_why_not() {
     let root = TempDir::new().unwrap();
     let [world, dest, picture] = ["world", "dest", "map.png"].map(|it| root.path().join(it));
