@@ -2,10 +2,10 @@
 
 use std::{
     net::SocketAddr,
-    path::{PathBuf, absolute},
+    path::{Path, PathBuf, absolute},
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Parser;
 use loam_host::{Override, SettingsFile, WorldSpec};
 use loam_protocol::CHAT_CHARS_MAX;
@@ -13,6 +13,8 @@ use loam_store::{DataFolder, Seed};
 
 /// How far each way from its spawn point a server's first world is protected, when it is made.
 const SPAWN_PROTECTION_NODES: u16 = 16;
+
+const DEFAULT_DATA: &str = "loam-data";
 
 /// The dedicated Loam server. Type `help` into it for the console's commands.
 #[derive(Parser)]
@@ -74,13 +76,24 @@ impl Args {
         match (&self.data, &self.world) {
             (Some(data), _) if !is_world(data) => DataFolder::named(data),
             (_, Some(world)) => DataFolder::beside(world),
-            (_, None) => DataFolder::named("loam-data".as_ref()),
+            (_, None) => DataFolder::named(DEFAULT_DATA.as_ref()),
         }
     }
 
+    /// Refuses a world in the place of the data folder, since the server would run a new world instead of it.
+    pub(crate) fn check_data(&self) -> Result<()> {
+        let (given, data) = (self.data.as_deref().unwrap_or(DEFAULT_DATA.as_ref()), self.data());
+        // Loam 0.1 let one folder be both a world and the data folder of another.
+        let has_world = [given, data.path()].into_iter().any(|it| default_world(it).exists());
+        if self.world.is_none() && data.world() == Some(given) && !has_world {
+            let given = given.display();
+            bail!("{given} is a world, and not a data folder; start it with --world {given}");
+        }
+        Ok(())
+    }
+
     pub(crate) fn world(&self) -> WorldSpec {
-        let dir =
-            self.world.clone().unwrap_or_else(|| self.data().path().join("worlds").join("main"));
+        let dir = self.world.clone().unwrap_or_else(|| default_world(self.data().path()));
         let (game, data) = (self.game.clone(), Some(self.data().path().to_owned()));
         WorldSpec {
             seed: self.seed,
@@ -107,6 +120,10 @@ impl Args {
             port: self.port,
         })
     }
+}
+
+fn default_world(data: &Path) -> PathBuf {
+    data.join("worlds").join("main")
 }
 
 /// The console would cut a longer one, and so run another command than the one that was meant.

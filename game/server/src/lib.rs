@@ -47,20 +47,24 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
     // They cost an idle server half of its memory. A room that fills turns them on.
     loam_jobs::allow_huge_pages(false);
     loam_jobs::shrink_when_idle();
+    args.check_data()?;
     let (world, file) = (args.world(), args.settings_file()?);
     let [data, beside] = [args.data(), DataFolder::beside(&world.dir)]
         .map(|it| it.leaving_settings(file.is_required));
     // A world may have been run alone before, whichever data folder it is run with now.
-    let has_moved =
-        (data == beside || world.dir.join("server.key").exists()) && beside.move_out_of_world()?;
+    let was_alone = world.dir.join("server.key").exists();
+    let mut moved = Vec::new();
+    for folder in [&data].into_iter().chain(was_alone.then_some(&beside)) {
+        moved.extend(folder.move_out_of_world()?.then_some(folder));
+    }
     let mut settings = Settings { data: Some(data.clone()), ..file.load()? };
     let mut terminal = Terminal::open(data.path());
     let events = http::Events::new();
     let _log = Log::start(&settings.log, terminal.screen(), settings.api.map(|_| events.clone()))?;
-    if has_moved {
+    for folder in moved {
         tracing::info!(
             "the server's own files have moved from the world's folder to {}",
-            beside.path().display()
+            folder.path().display()
         );
     }
     let config = settings.cluster.config(data.path())?;

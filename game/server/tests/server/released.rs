@@ -3,13 +3,14 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use loam_client::Options;
 use loam_protocol::{Credential, Password};
 use loam_store::Backups;
 
-use crate::{Player, Running, Scratch, data_of, server};
+use crate::{Player, Running, Scratch, data_of, refused, server};
 
 fn fixture() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../survival/tests/fixtures/loam-0.1")
@@ -89,6 +90,52 @@ fn a_server_of_loam_0_1_goes_on_where_it_was_and_its_secrets_leave_the_world() {
     assert!(running.ask("structure place porch 0 100 0").starts_with("placed at"));
     let rooms = [running.ask("room list"), running.next_reply(), running.next_reply()].join("\n");
     assert!(rooms.contains("annex") && rooms.contains("private"), "{rooms}");
+}
+
+fn with_data(data: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_loam-server"));
+    command.arg("--data").arg(data).args(["--listen", "127.0.0.1:0"]);
+    command
+}
+
+#[test]
+fn a_world_given_as_the_data_folder_is_refused_and_nothing_is_written() {
+    let dir = Scratch::new();
+    copy(&fixture().join("home"), dir.path());
+    let before = Vec::from_iter(files(dir.path()));
+    let advice = format!(
+        "is a world, and not a data folder; start it with --world {}",
+        dir.path().display()
+    );
+    refused(&mut with_data(dir.path()), 1, &advice);
+    assert!(!data_of(dir.path()).exists() && files(dir.path()).eq(before));
+
+    let mut running = Running::start(with_data(dir.path()).arg("--world").arg(dir.path()));
+    assert_eq!(running.ask("account list"), "3 accounts: Ada, ann, mod");
+    drop(running);
+    refused(&mut with_data(dir.path()), 1, &advice);
+}
+
+#[test]
+fn a_world_of_loam_0_1_that_is_another_worlds_data_folder_keeps_its_key_and_accounts() {
+    for is_named in [true, false] {
+        let (dir, other) = (Scratch::new(), Scratch::new());
+        copy(&fixture().join("home"), dir.path());
+        let key = fs::read(dir.path().join("server.key")).unwrap();
+        let mut command = with_data(dir.path());
+        if is_named {
+            command.arg("--world").arg(other.path());
+        } else {
+            copy(&dir.path().join("worlds/village"), &dir.path().join("worlds/main"));
+        }
+        for _ in 0..2 {
+            assert_eq!(
+                Running::start(&mut command).ask("account list"),
+                "3 accounts: Ada, ann, mod"
+            );
+        }
+        assert_eq!(fs::read(data_of(dir.path()).join("server.key")).unwrap(), key);
+    }
 }
 
 #[test]
