@@ -5,6 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use glam::DVec3;
 use loam_mapgen::{Generator, Terrain};
 use loam_physics::Look;
+use loam_protocol::PlayerName;
 use loam_sim::{
     Estate, Game, GameFactory, GamePlaces, NamedGame, Opening, Overlay, ProtectedRegion, Registry,
     Rows, Sim, SpawnPoint, WorldState,
@@ -153,7 +154,7 @@ impl WorldSpec {
         store: impl FnOnce() -> Result<Arc<Store>, HostError>,
     ) -> Result<Opened, HostError> {
         let (store, mut state, (registry, game)) = match self.find_game(games, config)? {
-            Some(named) => self.load_once(config, mode, store, |opening| {
+            Some(named) => self.load_once(config, mode, store, |opening, _| {
                 let game = named.load(opening).map_err(HostError::Game)?;
                 Ok((self.prepare(&*game, config, &opening.state.names)?, Loaded::Game(game)))
             })?,
@@ -162,8 +163,12 @@ impl WorldSpec {
                 let mut registry = self.prepare(&*game, config, &NameTable::default())?;
                 let mods = games.lineup(mode).is_none().then(|| games.find_mods(self.places()));
                 match mods.transpose().map_err(HostError::Game)?.flatten() {
-                    Some(mods) => self.load_once(config, mode, store, |opening| {
-                        let (registry, overlay) = Registry::with_mods(&*game, &*mods, opening)
+                    Some(mods) => self.load_once(config, mode, store, |opening, stored| {
+                        let players =
+                            stored.map(|it| player_names(it, opening)).unwrap_or_default();
+                        let mut opening = *opening;
+                        opening.players = &players;
+                        let (registry, overlay) = Registry::with_mods(&*game, &*mods, &opening)
                             .map_err(HostError::Content)?;
                         Ok((self.add_generators(registry, config)?, Loaded::Mods(overlay)))
                     })?,
@@ -239,26 +244,26 @@ impl WorldSpec {
         GamePlaces::new(&self.dir, self.data.as_deref())
     }
 
-    /// Runs `load` with the world's state. Code that fails to load must leave no new world behind.
+    /// Runs `load` with the world's state and, unless it is new, its store. Code that fails to load must leave no new world behind.
     fn load_once<T>(
         &self,
         config: &WorldConfig,
         mode: &str,
         store: impl FnOnce() -> Result<Arc<Store>, HostError>,
-        load: impl FnOnce(&Opening) -> Result<T, HostError>,
+        load: impl FnOnce(&Opening, Option<&Store>) -> Result<T, HostError>,
     ) -> Result<(Arc<Store>, WorldState, T), HostError> {
-        let load = |state: &WorldState| {
+        let load = |state: &WorldState, stored: Option<&Store>| {
             let mut opening = Opening::new(mode, config.seed.0, state);
             opening.is_single_player = self.is_single_player;
-            load(&opening)
+            load(&opening, stored)
         };
         if Store::has_map(&self.dir, config)? {
             let store = store()?;
             let state = store.read_state()?;
-            let loaded = load(&state)?;
+            let loaded = load(&state, Some(&*store))?;
             return Ok((store, state, loaded));
         }
-        let loaded = load(&WorldState::default())?;
+        let loaded = load(&WorldState::default(), None)?;
         let store = store()?;
         Ok((Arc::clone(&store), store.read_state()?, loaded))
     }
@@ -347,4 +352,11 @@ impl WorldSpec {
             .map_or_else(|| known(&config.mode).map_err(|cause| error(cause.to_string())), Ok)?;
         Ok((config, mode))
     }
+}
+
+/// Damage among the players' records must not keep the world from opening.
+fn player_names(store: &Store, opening: &Opening) -> Vec<PlayerName> {
+    let names = store.read_player_names(|record| opening.is_of_present_holder(record));
+    let warn = |cause: &StoreError| tracing::warn!("mods are not told who has played: {cause}");
+    names.inspect_err(warn).unwrap_or_default()
 }

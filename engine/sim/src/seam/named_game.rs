@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use loam_protocol::PlayerName;
+
 use super::Game;
-use crate::state::WorldState;
+use crate::{players::PlayerRecord, protection, state::WorldState};
 
 /// A game that [`GameFactory::find_game`](super::GameFactory::find_game) has found, and that has not run yet.
 pub trait NamedGame {
@@ -42,6 +44,8 @@ pub struct Opening<'a> {
     pub is_read_only: bool,
     /// Whether it is somebody's own game. Friends may still join later.
     pub is_single_player: bool,
+    /// Who has played in the world. Only [`Mods`](super::Mods) are told, since a world may be older than they are.
+    pub players: &'a [PlayerName],
 }
 
 impl<'a> GamePlaces<'a> {
@@ -52,6 +56,11 @@ impl<'a> GamePlaces<'a> {
 
 impl<'a> Opening<'a> {
     pub fn new(mode: &'a str, seed: u64, state: &'a WorldState) -> Self {
-        Self { mode, seed, state, is_read_only: false, is_single_player: false }
+        Self { mode, seed, state, is_read_only: false, is_single_player: false, players: &[] }
+    }
+
+    /// Whether a stored record is that of whoever has its name now.
+    pub fn is_of_present_holder(&self, record: &PlayerRecord) -> bool {
+        protection::is_of_present_holder(&self.state.storage, record)
     }
 }

@@ -247,6 +247,16 @@ impl Store {
         self.read_all(key::PLAYER_TAG)
     }
 
+    /// Reads the names of the players whose records are sound and pass `is_wanted`.
+    pub fn read_player_names(
+        &self,
+        is_wanted: impl Fn(&PlayerRecord) -> bool,
+    ) -> Result<Vec<PlayerName>, StoreError> {
+        let rows = self.database.read_tagged(key::PLAYER_TAG)?;
+        let decoded = rows.iter().map(|(key, value)| decode_value::<PlayerRecord>(key, value));
+        Ok(decoded.flatten().filter(is_wanted).map(|it| it.name).collect())
+    }
+
     /// Reads everybody's claims. A damaged record is an error, since leaving it out would unprotect
     /// that land.
     pub fn read_estates(&self) -> Result<Vec<Estate>, StoreError> {

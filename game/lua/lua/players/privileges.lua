@@ -41,10 +41,24 @@ end
 local cached = {}
 -- The same, for the privileges that a guest has for this visit.
 local of_visit = {}
+-- The same, for the names of those who had played when the world opened. They have no row if it had no mods then.
+local earlier = {}
 
+function privileges.add_earlier_players(names)
+	for _, name in ipairs(names) do
+		earlier[string.lower(name)] = name
+	end
+end
+
+local function default_privileges()
+	return core.string_to_privs(core.settings:get("default_privs"))
+end
+
+-- `may_be_guest` lasts until the player next joins, since the world does not keep who had an account.
 local function load_record(name)
 	local key = string.lower(name)
 	return cached[key] or core.deserialize(host.get_row(ROW_PREFIX .. key) or "")
+		or earlier[key] and {name = earlier[key], privileges = default_privileges(), may_be_guest = true}
 end
 
 local function store_record(name, record)
@@ -80,12 +94,12 @@ function handler.get_auth(name)
 end
 
 function handler.create_auth(name)
-	store_record(name, {name = name, privileges = core.string_to_privs(core.settings:get("default_privs"))})
+	store_record(name, {name = name, privileges = default_privileges()})
 end
 
 function handler.delete_auth(name)
 	local was_there = load_record(name) ~= nil
-	of_visit[string.lower(name)] = nil
+	of_visit[string.lower(name)], earlier[string.lower(name)] = nil, nil
 	store_record(name, nil)
 	return was_there
 end
@@ -145,16 +159,25 @@ function handler.record_login(name)
 	record.name, record.last_login = name, os.time()
 	if player then
 		record.is_guest = host.is_guest(player.id) or nil
+		if record.is_guest and record.may_be_guest then
+			record.privileges = default_privileges()
+		end
+		record.may_be_guest = nil
 	end
 	store_record(name, record)
 end
 
 function handler.iterate()
-	local names = {}
+	local names = table.merge({}, earlier)
 	for _, row in pairs(host.get_rows(ROW_PREFIX)) do
-		names[core.deserialize(row).name] = true
+		local name = core.deserialize(row).name
+		names[string.lower(name)] = name
 	end
-	return pairs(names)
+	local set = {}
+	for _, name in pairs(names) do
+		set[name] = true
+	end
+	return pairs(set)
 end
 
 function privileges.end_visit(player)

@@ -73,6 +73,8 @@ end
 local function lay_over_game(given)
 	overlay = import("overlay/init")
 	overlay.open(given)
+	privileges.add_earlier_players(given.player_names)
+	given.player_names = nil
 	for name, run in pairs(overlay.entries) do
 		entries[name] = as_entry(run)
 	end

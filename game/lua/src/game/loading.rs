@@ -42,6 +42,8 @@ struct Given<'a> {
     game_time: u64,
     node_names: &'a [String],
     media_names: Vec<&'a String>,
+    /// Who has played in the world, with or without mods.
+    player_names: Vec<&'a str>,
     /// The game that the mods lie over, if any.
     base: Option<Base>,
 }
@@ -166,6 +168,7 @@ fn load(
         game_time: opening.state.game_time,
         node_names: names.names(),
         media_names: media.keys().collect(),
+        player_names: opening.players.iter().map(|it| it.as_str()).collect(),
         base: base.as_deref_mut().map(Base::describe),
     };
     let options = SerializeOptions::new().set_array_metatable(false).serialize_none_to_null(false);

@@ -312,6 +312,31 @@ fn mods_that_were_off_when_an_account_was_deleted_forget_it_once() {
 }
 
 #[test]
+fn mods_know_who_played_before_them_and_a_guest_gains_nothing_by_it() {
+    let mut rig = Rig::open(folder(MASON));
+    ["ann", "cat"].into_iter().for_each(|name| rig.log_in(name));
+    rig.join("bob");
+    for line in ["kick ann", "kick bob", "kick cat", "account delete cat"] {
+        assert!(!rig.command(line).starts_with("error"), "{line}");
+        rig.run(10);
+    }
+    // A world that has never had mods has no such rows.
+    rig.lua("core.remove_player_auth('ann') core.remove_player_auth('bob')");
+
+    let mut rig = rig.restart();
+    let exists = ["Ann", "cat", "dan"].map(|it| rig.eval(&format!("core.player_exists('{it}')")));
+    assert_eq!(exists, ["true", "false", "false"]);
+    assert_eq!(rig.command("grant ann mason"), "ann has: interact, mason, shout");
+    rig.command("grant bob mason");
+    let mut rig = rig.restart();
+    rig.log_in("ann");
+    rig.join("bob");
+    let holds =
+        ["ann", "bob"].map(|it| rig.eval(&format!("(core.check_player_privs('{it}', 'mason'))")));
+    assert_eq!(holds, ["true", "false"]);
+}
+
+#[test]
 fn a_guest_keeps_a_mods_privilege_only_for_the_visit() {
     let mut rig = with_ann(folder(&format!(
         r#"{MASON} core.register_privilege("settler", {{give_to_singleplayer = false}})
