@@ -23,7 +23,7 @@ pub use contentdb::{ContentDb, Listing};
 pub use install::Installer;
 pub use installed::{
     Game, Kind, Library, Mod, Needs, Origin, Package, Setting, SettingType, find_mods,
-    find_texture_pack, player_data, subfolders,
+    find_texture_pack, player_data, skipped_folder_warnings, stray_file_warnings, subfolders,
 };
 pub use plan::{Plan, Unmet};
 pub use progress::{Progress, Step};

@@ -2,6 +2,7 @@
 
 mod game;
 mod licence;
+mod misplaced;
 mod mods;
 mod package;
 mod setting_types;
@@ -15,6 +16,7 @@ use std::{
 pub(crate) use self::package::{DESCRIPTION_CHARS_MAX, ORIGIN_FILE, TITLE_CHARS_MAX};
 pub use self::{
     game::Game,
+    misplaced::{skipped_folder_warnings, stray_file_warnings},
     mods::{Mod, find_mods},
     package::{Kind, Origin, Package},
     setting_types::{Setting, SettingType},

@@ -11,7 +11,7 @@ use loam_luanti::Settings;
 use super::{folder_name, names_in, read_text, subfolders};
 
 /// Packs that are nested deeper are taken to be a loop of links.
-const PACK_DEPTH_MAX: usize = 16;
+pub(super) const PACK_DEPTH_MAX: usize = 16;
 
 /// Only the name and the folder are serialized.
 #[derive(Clone, Debug, serde::Serialize)]

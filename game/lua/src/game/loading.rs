@@ -148,7 +148,7 @@ fn load(
     let shared = Arc::new(Shared::new(package, limits)?);
     let (script, mut state) = (shared.start(Role::Game)?, State::default());
     state.rows = opening.state.rows.clone();
-    let mut warnings = Vec::new();
+    let mut warnings = package.warnings.clone();
     let below = base.as_ref().map(|it| it.media.clone()).unwrap_or_default();
     let mut media = read_media(package, &shared.access, below, &mut warnings);
     // The game's nodes get their ids before those of mods.

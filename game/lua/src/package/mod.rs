@@ -49,6 +49,9 @@ pub(crate) struct Package {
     settings: Values,
     /// The generator's settings of a world that Luanti has made.
     map_settings: Values,
+    /// About what lies among the mods, and is none.
+    #[serde(skip)]
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Package {
@@ -59,14 +62,17 @@ impl Package {
     /// The mods of a world that has the program's own game, if it has any.
     pub(crate) fn find_overlay(places: GamePlaces) -> Result<Option<Self>, String> {
         let world_dir = world_dir(places.world)?;
-        let mut mods = mods::in_folders(&Vec::from_iter(server_mods(places)))?;
-        mods::add_own_of_overlay(&mut mods, &world_dir)?;
+        let mut warnings = Vec::new();
+        let mut mods = mods::in_folders(&Vec::from_iter(server_mods(places)), &mut warnings)?;
+        mods::add_own_of_overlay(&mut mods, &world_dir, &mut warnings)?;
         // An imported world's choices were made for its old game.
         let setup = WorldSetup::read(places.world).map_err(|cause| format!("{cause:#}"))?;
         if setup.game.is_none_or(|it| it.eq_ignore_ascii_case(OVERLAID_GAME)) {
-            mods::add_chosen(&mut mods, places.world, &mod_folders(&game_folders(places)))?;
+            mods::add_chosen(&mut mods, places.world, &mod_folders(&game_folders(places)))
+                .inspect_err(|_| log(&warnings))?;
         }
         if mods.is_empty() {
+            log(&warnings);
             return Ok(None);
         }
         mods.iter_mut().for_each(|it| _ = it.depends.remove(OVERLAID_GAME));
@@ -74,11 +80,12 @@ impl Package {
             name: OVERLAID_GAME.to_owned(),
             dir: None,
             about: Values::from([("title".to_owned(), "Loam".to_owned())]),
-            mods: mods::in_load_order(mods, &Values::new())?,
+            mods: mods::in_load_order(mods, &Values::new()).inspect_err(|_| log(&warnings))?,
             defaults: Values::new(),
             settings: read_values(&world_dir.join(SETTINGS_FILE))?,
             map_settings: Values::new(),
             world_dir,
+            warnings,
         }))
     }
 
@@ -97,10 +104,12 @@ impl Package {
         let about = read_values(&dir.join("game.conf"))?;
         let always =
             [Some(dir.join("mods")), server_mods(places), Some(world_dir.join(WORLD_MODS_FOLDER))];
-        let mut mods = mods::in_folders(&Vec::from_iter(always.into_iter().flatten()))?;
-        mods::add_chosen(&mut mods, world, &mod_folders(folders))?;
+        let (always, mut warnings) = (Vec::from_iter(always.into_iter().flatten()), Vec::new());
+        let mut mods = mods::in_folders(&always, &mut warnings)?;
+        mods::add_chosen(&mut mods, world, &mod_folders(folders))
+            .inspect_err(|_| log(&warnings))?;
         Ok(Self {
-            mods: mods::in_load_order(mods, &about)?,
+            mods: mods::in_load_order(mods, &about).inspect_err(|_| log(&warnings))?,
             defaults: read_values(&dir.join(SETTINGS_FILE))?,
             settings: read_values(&world_dir.join(SETTINGS_FILE))?,
             map_settings: read_values(&world_dir.join("map_meta.txt"))?,
@@ -108,6 +117,7 @@ impl Package {
             dir: Some(dir),
             about,
             world_dir,
+            warnings,
         })
     }
 
@@ -131,6 +141,13 @@ impl Package {
         text.parse().ok().filter(|&it| it > 0).ok_or_else(|| {
             format!("{}: {key} must be a whole number above 0, not {text:?}", file.display())
         })
+    }
+}
+
+/// For when no package comes about that could take the warnings to its world. They may say why a mod is missing.
+fn log(warnings: &[String]) {
+    for warning in warnings {
+        tracing::warn!("{}", loam_protocol::clean_line(warning, usize::MAX));
     }
 }
 

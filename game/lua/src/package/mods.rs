@@ -6,24 +6,35 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loam_content::{Mod, WorldSetup, find_mods, subfolders};
+use loam_content::{
+    Mod, WorldSetup, find_mods, skipped_folder_warnings, stray_file_warnings, subfolders,
+};
 use loam_luanti::{MODS_OFF_FILE, REPORT_FILE};
 
 use super::{CHOICES_FILE, Values, WORLD_FOLDER, WORLD_MODS_FOLDER};
 
-/// A mod in a later folder takes the place of one of its name in an earlier one.
-pub(super) fn in_folders(folders: &[PathBuf]) -> Result<Vec<Mod>, String> {
+/// A mod in a later folder takes the place of one of its name in an earlier one. What is no mod is named in `warnings`.
+pub(super) fn in_folders(
+    folders: &[PathBuf],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Mod>, String> {
     let mut mods = Vec::<Mod>::new();
     for folder in folders {
-        add_all(&mut mods, subfolders(folder))?;
+        warnings.extend(stray_file_warnings(folder));
+        add_all(&mut mods, subfolders(folder), warnings)?;
     }
     Ok(mods)
 }
 
 /// Adds a world's `worldmods`, but for those that an import has brought from another game.
-pub(super) fn add_own_of_overlay(mods: &mut Vec<Mod>, world_dir: &Path) -> Result<(), String> {
-    let (mut dirs, list) =
-        (subfolders(&world_dir.join(WORLD_MODS_FOLDER)), world_dir.join(MODS_OFF_FILE));
+pub(super) fn add_own_of_overlay(
+    mods: &mut Vec<Mod>,
+    world_dir: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<(), String> {
+    let folder = world_dir.join(WORLD_MODS_FOLDER);
+    warnings.extend(stray_file_warnings(&folder));
+    let (mut dirs, list) = (subfolders(&folder), world_dir.join(MODS_OFF_FILE));
     let name = |dir: &PathBuf| dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
     match std::fs::read(&list) {
         Ok(bytes) => {
@@ -46,7 +57,7 @@ pub(super) fn add_own_of_overlay(mods: &mut Vec<Mod>, world_dir: &Path) -> Resul
         }
         Err(_) => {}
     }
-    add_all(mods, dirs)
+    add_all(mods, dirs, warnings)
 }
 
 /// Luanti's own `world.mt` names a database.
@@ -55,7 +66,12 @@ fn is_imported(world_dir: &Path) -> Result<bool, String> {
         || super::read_values(&world_dir.join(CHOICES_FILE))?.contains_key("backend"))
 }
 
-fn add_all(mods: &mut Vec<Mod>, dirs: Vec<PathBuf>) -> Result<(), String> {
+fn add_all(
+    mods: &mut Vec<Mod>,
+    dirs: Vec<PathBuf>,
+    warnings: &mut Vec<String>,
+) -> Result<(), String> {
+    warnings.extend(dirs.iter().flat_map(|dir| skipped_folder_warnings(dir)));
     let found = dirs.into_iter().flat_map(|dir| find_mods(&dir));
     let mut found = found.collect::<Result<Vec<_>, _>>().map_err(|it| format!("{it:#}"))?;
     found.sort_by_key(|it| !it.is_in_pack);

@@ -6,6 +6,7 @@
 mod api;
 mod backups;
 mod control;
+mod mods;
 mod monitoring;
 mod released;
 mod settings;

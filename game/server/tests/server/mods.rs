@@ -1,0 +1,48 @@
+//! What the server says of mods.
+
+use std::fs;
+
+use crate::{Running, Scratch, data_of, server};
+
+/// Starts a server with these files in its `worldmods`, and returns it with a way to read its log.
+fn start(dir: &Scratch, files: &[(&str, &str)]) -> (Running, impl Fn() -> String + use<>) {
+    for (path, text) in files {
+        let path = data_of(dir.path()).join("worldmods").join(path);
+        fs::create_dir_all(path.parent().expect("it is in a folder")).expect("that can be made");
+        fs::write(path, text).expect("it can be written");
+    }
+    let log = dir.path().with_extension("log");
+    let file = fs::File::create(&log).expect("it can be made");
+    let running = Running::logging(&mut server(dir.path()), file);
+    (running, move || fs::read_to_string(&log).expect("it can be read"))
+}
+
+fn stop(mut running: Running) {
+    assert_eq!(running.ask("stop"), "stopping");
+    assert!(running.child.wait().expect("it ends").success());
+}
+
+#[test]
+fn misplaced_mods_are_named_whether_or_not_any_mod_loads() {
+    let misplaced = [
+        ("bare/mod.conf", "bare is not loaded as a mod: it has a mod.conf, but no init.lua"),
+        (
+            "text/init.lua.txt",
+            "text is not loaded as a mod: it has no init.lua; rename init.lua.txt",
+        ),
+        ("outer/shop/init.lua", "one folder too deep; move up shop"),
+        ("pack/part/mod.conf", "part is not loaded as a mod"),
+        ("shop.zip", "shop.zip is not loaded as a mod: it is an archive"),
+        ("loose.lua", "loose.lua is not loaded as a mod: a mod is a folder"),
+    ];
+    let harmless = ["pack/modpack.conf", "pack/doc/index.md", "README.txt", ".git/HEAD"];
+    for sound in [None, Some("sound/init.lua")] {
+        let paths = misplaced.iter().map(|it| it.0).chain(harmless).chain(sound);
+        let dir = Scratch::new();
+        let (running, log) = start(&dir, &Vec::from_iter(paths.map(|path| (path, ""))));
+        stop(running);
+        let log = log();
+        assert!(misplaced.iter().all(|(_, warning)| log.contains(warning)), "{log}");
+        assert_eq!(log.matches("is not loaded as a mod").count(), misplaced.len(), "{log}");
+    }
+}
