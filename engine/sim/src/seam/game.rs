@@ -317,6 +317,8 @@ pub enum Phase {
     FluidTicks,
     /// The engine does nothing in this phase, which is for the game's hook.
     Raids,
+    /// The engine does nothing in this phase, in which mods take their step.
+    Mods,
     /// Random and interval ticks; the game spawns creatures here.
     Blocks,
     NodeEvents,

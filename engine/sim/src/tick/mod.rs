@@ -71,6 +71,7 @@ fn tick_dimension(ctx: &mut Ctx, pace: Pace, lap: &mut dyn FnMut(Phase)) {
     run(Phase::NodeTicks, nodes::run_scheduled_ticks);
     run(Phase::FluidTicks, fluids::run);
     run(Phase::Raids, |_| {});
+    run(Phase::Mods, |_| {});
     run(Phase::Blocks, nodes::run_random_and_interval_ticks);
     run(Phase::NodeEvents, nodes::run_events);
     if !is_idle {

@@ -147,6 +147,7 @@ fn each_phase_calls_the_game_unless_the_world_is_frozen() {
             "NodeTicks at 1",
             "FluidTicks at 1",
             "Raids at 1",
+            "Mods at 1",
             "Blocks at 1",
             "NodeEvents at 1",
             "Boss at 1",

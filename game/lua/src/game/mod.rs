@@ -176,9 +176,9 @@ impl Game for LuaGame {
         self.state.borrow().land.activation.stamp_all(ctx.world);
     }
 
-    /// This phase is the game's own, and runs with nobody in the world too.
+    /// The mods' phase runs with nobody in the world too.
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
-        if phase == Phase::Raids {
+        if phase == Phase::Mods {
             self.step(ctx.world);
         }
     }

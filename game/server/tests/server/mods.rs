@@ -46,3 +46,21 @@ fn misplaced_mods_are_named_whether_or_not_any_mod_loads() {
         assert_eq!(log.matches("is not loaded as a mod").count(), misplaced.len(), "{log}");
     }
 }
+
+#[test]
+fn the_time_of_mods_has_its_own_phase() {
+    let code = "core.register_globalstep(function()
+        local began = core.get_us_time()
+        while core.get_us_time() < began + 20000 do end
+    end)";
+    let dir = Scratch::new();
+    let (mut running, _) = start(&dir, &[("slow/init.lua", code)]);
+    crate::wait_until(|| {
+        let phases = running.ask("tick phases");
+        let ms = |name: &str| {
+            let mut found = phases.split(", ").filter_map(|it| it.strip_prefix(name));
+            found.next().and_then(|it| it.trim_end_matches(" ms").parse::<f64>().ok())
+        };
+        ms("mods ") > Some(15.0) && ms("raids ") < Some(5.0)
+    });
+}

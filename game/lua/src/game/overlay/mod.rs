@@ -150,7 +150,7 @@ impl Game for Modded {
 
     fn on_phase(&self, ctx: &mut Ctx, phase: Phase) {
         self.game.on_phase(ctx, phase);
-        if phase == Phase::Raids && is_home(ctx.world) {
+        if phase == Phase::Mods && is_home(ctx.world) {
             self.settled_in_tick.take();
             self.forget_replaced_forms(ctx.world);
             self.tell_mods(ctx, |ctx| self.mods.on_phase(ctx, phase));
