@@ -118,11 +118,13 @@ end
 -- What the engine's grid and furnace cannot do is left out, rather than done at a loss.
 local function export_recipe(recipe, changes)
 	local output = stacks.read(recipe.output)
-	local is_known = recipe.kind == "fuel" or items[output.name] and output.count > 0
+	local unknown = not items[output.name] and output.name
 	for _, name in ipairs(recipe.present) do
-		is_known = is_known and (items[name] or string.find(name, "^group:"))
+		unknown = unknown or not items[name] and not string.find(name, "^group:") and name
 	end
-	if not is_known or not recipe.present[1] then
+	if unknown then
+		return log.warn_once("a recipe for " .. (recipe.kind == "fuel" and "fuel" or recipe.output) .. " is left out: there is no item " .. unknown)
+	elseif recipe.kind ~= "fuel" and output.count == 0 or not recipe.present[1] then
 		return
 	elseif recipe.replacements[1] or output.fields or recipe.kind == "cooking" and output.count > 1 then
 		return log.warn_once("a recipe for " .. recipe.output .. " is left out: the game cannot give replacements, metadata or several cooked items")

@@ -64,3 +64,23 @@ fn the_time_of_mods_has_its_own_phase() {
         ms("mods ") > Some(15.0) && ms("raids ") < Some(5.0)
     });
 }
+
+#[test]
+fn a_mods_recipe_with_an_unknown_item_is_named() {
+    let code = r#"core.register_craft({output = "loam:stone", recipe = {{"loam:dirt", "loam:drit"}}})
+        core.register_craft({output = "cook:pie 2", recipe = {{"loam:dirt"}}})
+        core.register_craft({output = "loam:stone", recipe = {{"loam:dirt", "group:wood"}}})
+        core.register_craft({type = "fuel", recipe = "loam:dirt"})
+        core.register_craft({type = "toolrepair"})"#;
+    let dir = Scratch::new();
+    let (running, log) = start(&dir, &[("cook/init.lua", code)]);
+    stop(running);
+    let log = log();
+    for warning in [
+        "a recipe for loam:stone is left out: there is no item loam:drit",
+        "a recipe for cook:pie 2 is left out: there is no item cook:pie",
+    ] {
+        assert!(log.contains(warning), "{log}");
+    }
+    assert_eq!(log.matches("is left out").count(), 2, "{log}");
+}
