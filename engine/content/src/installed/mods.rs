@@ -63,7 +63,13 @@ fn read(dir: &Path, is_in_pack: bool) -> Result<Mod> {
     if name.is_empty()
         || !name.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'_')
     {
-        let cause = anyhow!("a mod's name has only a to z, digits and _, unlike {name:?}");
+        let unquoted = name.trim_matches(['"', '\'']);
+        let wrong = match about.text("name") {
+            Some(_) if unquoted != name => format!("{name} in its mod.conf; leave out the quotes"),
+            Some(_) => format!("{name:?} in its mod.conf"),
+            None => format!("{name:?}; rename the folder, or set `name` in its mod.conf"),
+        };
+        let cause = anyhow!("a mod's name has only a to z, digits and _, unlike {wrong}");
         return Err(cause.context(dir.display().to_string()));
     }
     let lists = ["depends", "optional_depends"].map(|key| about.text(key));

@@ -55,6 +55,10 @@ fn a_bad_archive_writes_nothing_and_leaves_the_old_version() {
         (zip_of(&[("notes.txt", "")]), "no game, mod or texture pack"),
         (zip_of(&[("a/init.lua", ""), ("a/a.png", ""), ("b/init.lua", "")]), "no game, mod"),
         (zip_of(&[("init.lua", ""), ("mod.conf", "name = Salt")]), "salt: a mod's name has only"),
+        (
+            zip_of(&[("init.lua", ""), ("mod.conf", "name = \"hi\"")]),
+            "\"hi\" in its mod.conf; leave",
+        ),
     ] {
         assert_fails(rig.install_zip("salt.zip", &bytes), cause);
         assert_eq!(rig.files(), ["data/mods/salt/init.lua"], "{cause}");
