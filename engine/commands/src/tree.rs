@@ -319,10 +319,18 @@ fn explain(mut errors: Vec<(&Pattern, WordError)>, words: &[&str]) -> Vec<Text> 
         errors = vec![errors.swap_remove(first)];
     }
     let reasons = Vec::from_iter(errors.iter().map(|(_, (_, reason))| reason));
-    // A word that was not found may be meant as a player or as an item, so both are said.
-    let is_not_found = |reason: &&Text| matches!(reason, Text::Key(key, _) if key == "command-bad-player" || key == "command-bad-item");
+    // A word that was not found may be meant as a player or as an item, so both are said. But only
+    // a player is followed by another name, as in `give ann stone`.
+    let is_name = |word: &&str| word.starts_with(char::is_alphabetic);
+    let has_key =
+        |reason: &Text, wanted: &str| matches!(reason, Text::Key(key, _) if key == wanted);
+    let is_player = words.get(furthest + 1).is_some_and(is_name)
+        && reasons.iter().any(|it| has_key(it, "command-bad-player"));
+    let is_not_found = |reason: &&Text| {
+        has_key(reason, "command-bad-player") || !is_player && has_key(reason, "command-bad-item")
+    };
     let mut lines = Vec::new();
-    if word.is_some_and(|word| word.starts_with(char::is_alphabetic)) {
+    if word.is_some_and(is_name) {
         lines.extend(reasons.iter().copied().filter(is_not_found).cloned());
         lines.dedup();
     }

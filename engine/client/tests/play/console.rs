@@ -64,6 +64,8 @@ fn an_error_points_at_the_bad_word() {
         ("getnode 0 0 0 0", "\"0\" does not fit there."),
         ("tick rate NaN", "\"NaN\" is not a number from 1 to 10000."),
         ("tp nobody 0 0 0", "Nobody here is called \"nobody\"."),
+        ("give nobody lamp", "Nobody here is called \"nobody\". | Usage: give"),
+        ("give cheese 5", "There is no item \"cheese\"."),
         ("heal", "Name the player."),
         ("forceload add 0 0 0 29999999 0 29999999", "At most 65536 blocks"),
     ];
