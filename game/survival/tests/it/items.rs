@@ -205,6 +205,5 @@ fn the_command_that_wakes_a_room_finds_what_is_at_the_spawn() {
     rig.order(&format!("summon puffhen {x} {y} {z}"));
     rig.run(450);
     assert_eq!(rig.host.stats().map(|it| it.blocks_loaded), Some(0));
-    let reply = rig.replies_to("kill creatures puffhen").concat();
-    assert!(reply.contains(" 1 "), "{reply}");
+    assert_eq!(rig.replies_to("kill creatures puffhen"), ["creatures removed: 1"]);
 }
