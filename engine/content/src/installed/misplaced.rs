@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use super::{
     folder_name,
-    mods::{PACK_DEPTH_MAX, is_pack},
+    mods::{PACK_DEPTH_MAX, is_mod, is_pack},
     subfolders,
 };
 
@@ -59,10 +59,6 @@ fn mistake_in(dir: &Path) -> Option<String> {
     } else {
         dir.join("mod.conf").is_file().then(|| "it has a mod.conf, but no init.lua".to_owned())
     }
-}
-
-fn is_mod(dir: &Path) -> bool {
-    dir.join("init.lua").is_file()
 }
 
 fn not_loaded(path: &Path, cause: &str) -> String {

@@ -51,10 +51,14 @@ fn collect(dir: &Path, depth: usize, found: &mut Vec<Result<Mod>>) -> Result<()>
             dir.display()
         );
         subfolders(dir).iter().try_for_each(|inner| collect(inner, depth + 1, found))?;
-    } else if dir.join("init.lua").is_file() {
+    } else if is_mod(dir) {
         found.push(read(dir, depth > 0));
     }
     Ok(())
+}
+
+pub(super) fn is_mod(dir: &Path) -> bool {
+    dir.join("init.lua").is_file()
 }
 
 fn read(dir: &Path, is_in_pack: bool) -> Result<Mod> {

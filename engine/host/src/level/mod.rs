@@ -102,7 +102,7 @@ pub(crate) struct Level {
     now: Duration,
     is_playing: bool,
     /// From being suspended until the land that is always loaded is back.
-    has_shed_land: bool,
+    is_waking: bool,
     save_problem: Option<SaveProblem>,
     pub(crate) is_paused: bool,
 }
@@ -139,7 +139,7 @@ impl Level {
             lobby,
             now: Duration::ZERO,
             is_playing: false,
-            has_shed_land: false,
+            is_waking: false,
             save_problem: None,
             is_paused: false,
         }
@@ -164,7 +164,7 @@ impl Level {
         self.phase("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
         self.phase("hold", clock, |level| {
             level.for_each_dimension(Self::hold_land);
-            level.has_shed_land &= !level.is_loaded();
+            level.is_waking &= !level.is_loaded();
             level.advance_pregen();
         });
         self.phase("watch", clock, Self::update_protection);
@@ -229,7 +229,7 @@ impl Level {
 
     /// Rules, commands and newcomers count on the land that is always loaded, so they wait while this holds.
     pub(crate) fn is_waking(&self) -> bool {
-        self.has_shed_land
+        self.is_waking
     }
 
     pub(crate) fn turns(&self) -> Turns {
@@ -340,7 +340,7 @@ impl Level {
     pub(crate) fn suspend(&mut self) -> bool {
         let is_saved = self.land.save_and_wait(&mut self.sim).is_ok();
         self.for_each_dimension(Self::shed_land);
-        self.has_shed_land = true;
+        self.is_waking = true;
         self.english.take();
         self.saver().store().flush();
         loam_jobs::release_free_memory();

@@ -172,7 +172,7 @@ impl EntityTracker {
             }
         }
         // A full room is recorded as its clients see it.
-        let is_recorded = self.tick.is_multiple_of(turns.stride().into());
+        let is_recorded = recorder.is_on() && self.tick.is_multiple_of(turns.stride().into());
         self.publish(poses, fork, is_recorded.then_some(recorder));
     }
 
@@ -315,8 +315,7 @@ impl EntityTracker {
         poses.sort_unstable_by_key(|&(cell, id, _)| (order(cell), id));
         let is_shared = |id| !self.private.contains(&id);
         let runs = poses.chunk_by(|a, b| a.0 == b.0 && is_shared(a.1) && is_shared(b.1));
-        let (runs, is_recorded) =
-            (Vec::from_iter(runs), recorder.as_ref().is_some_and(|it| it.is_on()));
+        let (runs, is_recorded) = (Vec::from_iter(runs), recorder.is_some());
         let jobs = runs.chunks(RUNS_PER_JOB);
         for job in fork.map("movement", jobs, |runs| self.encode(runs, is_recorded)) {
             let offset = self.encoded.len() as u32;

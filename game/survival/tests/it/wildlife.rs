@@ -53,8 +53,7 @@ fn creatures_do_not_stand_in_each_other() {
     assert!(one.body.position.distance(other.body.position) > 0.8);
 }
 
-#[test]
-fn a_tamed_hound_follows_fights_and_waits_when_told() {
+fn with_a_tamed_hound() -> Rig {
     let mut rig = Rig::meadow().join();
     rig.order("summon hound 0 9 0; give ann bone 3");
     rig.take_up("bone");
@@ -63,6 +62,12 @@ fn a_tamed_hound_follows_fights_and_waits_when_told() {
         use_on(rig, "hound");
         rig.count("bone") == 0
     });
+    rig
+}
+
+#[test]
+fn a_tamed_hound_follows_fights_and_waits_when_told() {
+    let mut rig = with_a_tamed_hound();
     rig.order("tp ann 25 9 0; time set 0");
     rig.until("it has come", 100, |rig| place_of(rig, "hound").x > 20.0);
     rig.order("summon mossling 25 9 7");
@@ -77,13 +82,7 @@ fn a_tamed_hound_follows_fights_and_waits_when_told() {
 
 #[test]
 fn a_hound_does_not_pass_to_the_next_holder_of_its_owners_name() {
-    let mut rig = Rig::meadow().join();
-    rig.order("summon hound 0 9 0; give ann bone 3");
-    rig.take_up("bone");
-    rig.until("it has had the bones", 10, |rig| {
-        use_on(rig, "hound");
-        rig.count("bone") == 0
-    });
+    let mut rig = with_a_tamed_hound();
     assert!(rig.entities("hound")[0].is_kept(), "pruning must spare it");
     rig.order("account reset ann; account delete ann");
     let mut rig = rig.restart().join();
