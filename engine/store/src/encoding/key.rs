@@ -108,6 +108,7 @@ pub(crate) fn is_of_world(key: &[u8]) -> bool {
         [PLAYER_TAG | CLAIMS_TAG, rest @ ..] => rest.len() == NAME_BYTES,
         [ACTOR_TAG, rest @ ..] => rest.len() == NAME_BYTES + PAGE_BYTES,
         [PAGE_TAG, rest @ ..] => rest.len() == PAGE_BYTES,
+        [ROW_TAG, ..] => true,
         _ => score_in(key).is_some(),
     }
 }
@@ -128,6 +129,7 @@ pub(crate) fn describe(key: &[u8]) -> String {
         (ACTOR_TAG | PAGE_TAG, _) => "an index of the audit log".to_owned(),
         (PLAYER_TAG, _) => format!("the player {}", name_in(key)),
         (CLAIMS_TAG, _) => format!("the claims of {}", name_in(key)),
+        (ROW_TAG, _) => format!("the row \"{}\"", key[1..].escape_ascii()),
         (SCORE_TAG, _) if let Some((_, holder)) = score_in(key) => {
             format!("a score of {}", holder.escape_debug())
         }

@@ -8,7 +8,6 @@
 use crate::{database::write_count, encoding::value};
 
 const TRAILER_BYTES: usize = 8;
-const KEY_BYTES_MAX: usize = 256;
 const DELETION: u8 = 0;
 const VALUE: u8 = 1;
 const MERGE: u8 = 2;
@@ -70,18 +69,16 @@ impl<'a> TableEntry<'a> {
         // Postcard's varints are RocksDB's.
         let (lengths, rest) = postcard::take_from_bytes::<[u32; 3]>(table.get(at..)?).ok()?;
         let [shared, own, value_bytes] = lengths.map(|length| length as usize);
-        if !(TRAILER_BYTES + 1..=KEY_BYTES_MAX).contains(&shared.saturating_add(own)) {
-            return None;
-        }
         let (prefix, (suffix, rest)) = (last_key.get(..shared)?, rest.split_at_checked(own)?);
         let (value, rest) = rest.split_at_checked(value_bytes)?;
-        let entry =
-            Self { full_key: [prefix, suffix].concat(), value, end: table.len() - rest.len() };
-        let is_plausible = match entry.kind() {
+        // A row's key has any length, so it is copied only once the entry looks like one.
+        let key_bytes = (shared + own).checked_sub(TRAILER_BYTES).filter(|&bytes| bytes > 0)?;
+        let is_plausible = match *prefix.iter().chain(suffix).nth(key_bytes)? {
             DELETION => value.is_empty(),
             kind => matches!(kind, VALUE | MERGE),
         };
-        is_plausible.then_some(entry)
+        let end = table.len() - rest.len();
+        is_plausible.then(|| Self { full_key: [prefix, suffix].concat(), value, end })
     }
 
     fn key(&self) -> &[u8] {

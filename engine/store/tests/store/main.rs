@@ -174,6 +174,25 @@ fn a_damaged_log_is_refused_until_a_repair_goes_back_to_a_whole_save_point()
 }
 
 #[test]
+fn a_repair_keeps_rows_with_keys_of_any_length_and_no_deleted_one() -> Result<(), StoreError> {
+    let (dir, mut state) = (TempDir::new().unwrap(), WorldState::default());
+    let long = format!("mod/notes/{}", "x".repeat(5000));
+    for key in ["#region/hall", "#warp/gone", "mod/notes/short", long.as_str()] {
+        state.rows.set(key.as_bytes(), Some(key.as_bytes()));
+    }
+    // Each opening leaves a table of its own.
+    for _ in 0..2 {
+        let point = SavePoint { state: state.clone(), ..SavePoint::default() };
+        Store::open(dir.path(), config())?.write(point)?;
+        state.rows.set(b"#warp/gone", None);
+    }
+    fs::remove_file(dir.path().join("db/CURRENT")).unwrap();
+    Repair::default().run(dir.path())?;
+    assert_eq!(Store::open(dir.path(), config())?.read_state()?.rows, state.rows);
+    Ok(())
+}
+
+#[test]
 fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
     let dir = TempDir::new().unwrap();
     let [mut first, mut second] = [(); 2].map(|()| AccountStore::open(dir.path()).unwrap());
