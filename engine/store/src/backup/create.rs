@@ -130,6 +130,7 @@ impl Copier<'_> {
             finish_interrupted_repair(&dir, kind.lock_file())?;
         }
         self.ancestors.push(dir.clone());
+        let first_file = self.manifest.files.len();
         // The database comes last: a world's lock may say that it has a map only if that is copied too.
         let names =
             self.entries(&dir, path).into_iter().filter(|it| kind.is_none() || it != DATABASE_DIR);
@@ -143,7 +144,7 @@ impl Copier<'_> {
         self.ancestors.pop();
         if let Some(kind) = kind {
             self.add_database(&dir, path, kind)?;
-            self.verify_database(&dir, path)?;
+            self.verify_database(&dir, path, first_file)?;
         }
         Ok(())
     }
@@ -255,12 +256,17 @@ impl Copier<'_> {
     }
 
     /// Verifies a copied database: opens the very files that a restore would give, and reads them
-    /// through.
-    fn verify_database(&mut self, dir: &Path, path: &str) -> Result<(), StoreError> {
+    /// through. The folder's files are the manifest's from `first_file` on.
+    fn verify_database(
+        &mut self,
+        dir: &Path,
+        path: &str,
+        first_file: usize,
+    ) -> Result<(), StoreError> {
         let scratch = TempDir::new().map_err(io_error(&std::env::temp_dir()))?;
         folder::create(&scratch.path().join(DATABASE_DIR))?;
         let files = std::path::absolute(self.backups.dir.join(FILES_DIR)).map_err(io_error(dir))?;
-        for copy in &self.manifest.files {
+        for copy in &self.manifest.files[first_file..] {
             let Some(name) = copy.path.strip_prefix(&join(path, "")) else { continue };
             if !name.strip_prefix("db/").unwrap_or(name).contains('/') {
                 link(&files.join(&copy.hash), &scratch.path().join(name))
