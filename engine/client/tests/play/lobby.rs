@@ -322,3 +322,19 @@ fn a_rotation_keeps_a_map_that_was_missing_for_one_start() {
         assert_eq!(rig.command("rotation list"), expected);
     }
 }
+
+#[test]
+fn the_log_leaves_out_an_ignored_player_who_has_a_title() {
+    let mut rig = Rig::new();
+    let (ann, bob) = (rig.join("ann"), rig.enter_lobby("bob"));
+    for line in ["role create mayor", "role prefix mayor Mayor", "grant ann mayor"] {
+        rig.order(line);
+    }
+    rig.say(bob, "/ignore ann");
+    rig.say(ann, "hear ye");
+    rig.ask(bob, LobbyRequest::Join(entrance("main")));
+    rig.settle(bob);
+    let late = rig.join("late");
+    let has_heard = |seat| rig.chat(seat).iter().any(|it| it.contains("hear ye"));
+    assert_eq!([bob, late].map(has_heard), [false, true]);
+}

@@ -8,15 +8,23 @@ use loam_protocol::{Arg, ChatKind, PlayerName, Text};
 const LOG_LINES_MAX: usize = 100;
 
 #[derive(Default)]
-pub(super) struct ChatLog(VecDeque<(ChatKind, Text)>);
+pub(super) struct ChatLog(VecDeque<Line>);
+
+struct Line {
+    /// `None` for a line that nobody can ignore.
+    speaker: Option<PlayerName>,
+    kind: ChatKind,
+    text: Text,
+}
 
 impl ChatLog {
     /// Keeps only a player's latest joining or leaving, and only one of a repeated line.
-    pub(super) fn add(&mut self, kind: ChatKind, text: Text) {
-        let player = joiner_or_leaver(&text).cloned();
-        self.0.retain(|(_, old)| player.is_none() || joiner_or_leaver(old) != player.as_ref());
-        if self.0.back().is_none_or(|(_, last)| *last != text) {
-            self.0.push_back((kind, text));
+    pub(super) fn add(&mut self, speaker: Option<&PlayerName>, kind: ChatKind, text: Text) {
+        if let Some(player) = joiner_or_leaver(&text) {
+            self.0.retain(|old| joiner_or_leaver(&old.text) != Some(player));
+        }
+        if self.0.back().is_none_or(|last| last.text != text) {
+            self.0.push_back(Line { speaker: speaker.cloned(), kind, text });
         }
         self.0.drain(..self.0.len().saturating_sub(LOG_LINES_MAX));
     }
@@ -27,22 +35,21 @@ impl ChatLog {
         reader: &PlayerName,
         ignored: &[PlayerName],
     ) -> impl Iterator<Item = (ChatKind, Text)> {
-        let is_about = |text: &Text, name: &PlayerName| matches!(subject(text), Some(Arg::Plain(it)) if it.eq_ignore_ascii_case(name.as_str()));
-        let is_left_out = move |(kind, text): &(ChatKind, Text)| match kind {
-            ChatKind::Speech => ignored.iter().any(|name| is_about(text, name)),
-            _ => joiner_or_leaver(text).is_some() && is_about(text, reader),
+        let is_left_out = move |line: &Line| {
+            line.speaker.as_ref().is_some_and(|it| ignored.contains(it))
+                || joiner_or_leaver(&line.text)
+                    .is_some_and(|it| it.eq_ignore_ascii_case(reader.as_str()))
         };
-        self.0.iter().filter(move |line| !is_left_out(line)).cloned()
+        self.0.iter().filter(move |line| !is_left_out(line)).map(|it| (it.kind, it.text.clone()))
     }
 }
 
-fn subject(text: &Text) -> Option<&Arg> {
-    let Text::Key(_, args) = text else { return None };
-    args.iter().find(|(name, _)| name == "player").map(|(_, player)| player)
-}
-
-fn joiner_or_leaver(text: &Text) -> Option<&Arg> {
-    subject(text).filter(
-        |_| matches!(text, Text::Key(key, _) if key == "player-joined" || key == "player-left"),
-    )
+fn joiner_or_leaver(text: &Text) -> Option<&str> {
+    let Text::Key(key, args) = text else { return None };
+    match args.iter().find(|(name, _)| name == "player")? {
+        (_, Arg::Plain(player)) if key == "player-joined" || key == "player-left" => {
+            Some(player.as_str())
+        }
+        _ => None,
+    }
 }

@@ -405,7 +405,7 @@ impl RoomEntry {
         kind: ChatKind,
         text: Text,
     ) {
-        self.chat_log.add(kind, text.clone());
+        self.chat_log.add(speaker, kind, text.clone());
         self.send(ToRoom::RecordChat(kind, text.clone()));
         members.broadcast(
             speaker,
@@ -421,7 +421,7 @@ impl RoomEntry {
 
     /// Keeps a line that the room has sent itself, for those who join later.
     pub(crate) fn log_chat(&mut self, kind: ChatKind, text: Text) {
-        self.chat_log.add(kind, text);
+        self.chat_log.add(None, kind, text);
     }
 
     /// Call once a member is in the world: they then have the game's translations, and can read the chat log.
