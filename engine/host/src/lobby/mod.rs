@@ -3,12 +3,12 @@
 //! The lobby runs no world. Rooms do, and it only exchanges messages with them, so nothing that happens
 //! in one of them can hold it up.
 //!
-//! Each layer uses only those above it in this table:
+//! Each module uses only those before it in this table:
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | what every part is handed | `env`, `actor`, `records` |
-//! | the parts, each with private state | `accounts`, `members`, `worlds`, `logins`, `rooms`, `console`, `backups`, `chat`, `listing`, `metrics`, `network` |
+//! | what every part is handed | `env`, `actor`, `records`, `digest` |
+//! | the parts, each with private state | `accounts`, `members`, `worlds`, `rooms`, `network`, `logins`, `console`, `backups`, `chat`, `listing`, `metrics` |
 //! | work that takes several parts | `parts`, `actions` |
 //! | where a new command or message goes | `commands`, `requests` from clients, `room_messages` |
 //! | keeping in step with other servers | `sync` |
@@ -21,6 +21,7 @@ mod backups;
 mod chat;
 mod commands;
 mod console;
+mod digest;
 mod env;
 mod listing;
 mod logins;
@@ -117,8 +118,11 @@ impl Lobby {
         let membership = parts.env.settings().membership.clone();
         let sync = membership.map(|it| NetworkSync::join(&mut parts, it)).transpose()?;
         if sync.is_none() {
-            let main =
-                parts.saved_rooms.main(&parts.env, parts.network.view(), &mut parts.worlds)?;
+            let main = parts.saved_rooms.main(
+                &parts.env,
+                parts.network.view().worlds(),
+                &mut parts.worlds,
+            )?;
             parts.rooms.open(&parts.env, &parts.accounts, &parts.roles, None, main);
         }
         Ok(Self {
@@ -167,7 +171,9 @@ impl Lobby {
                     room_messages::handle(&mut self.parts, &self.commands, room, message);
                     let Parts { saved_rooms, env, rooms, accounts, roles, worlds, network, .. } =
                         &mut self.parts;
-                    for blueprint in saved_rooms.others(env, network.view(), worlds) {
+                    for blueprint in
+                        saved_rooms.others(env, network.view().worlds(), worlds, |_| true)
+                    {
                         rooms.open(env, accounts, roles, None, blueprint);
                     }
                     self.is_ready = true;

@@ -100,8 +100,8 @@ fn say(
 }
 
 fn create_room(lobby: &mut Parts, actor: &Actor, draft: RoomSettings) -> Result<(), Text> {
-    let Parts { env, members, rooms, worlds, network, .. } = lobby;
-    let name = rooms.check_new(env, network.view(), actor, &draft.name)?;
+    let name = actions::check_new_room(lobby, actor, &draft.name)?;
+    let Parts { env, members, worlds, network, .. } = lobby;
     members.limit_costly_request(actor, env.now())?;
     let seed =
         Some(draft.seed.trim()).filter(|seed| !seed.is_empty()).and_then(|seed| seed.parse().ok());

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use loam_protocol::{PlayerName, Privileges, Text, Token};
 use loam_store::{Account, Deletion, StoreError, Table};
 
-use super::Grants;
+use super::grants::Grants;
 use crate::{
     AccountSettings,
     lobby::{
-        network::{Digest, digest},
+        digest::{Digest, digest},
         records::{AnyTable, RecordTable, RecordWriter, Stored},
     },
     secrets::random_token,

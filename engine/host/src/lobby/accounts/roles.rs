@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use loam_protocol::{Privileges, Rights, Text, Title};
 use loam_store::{StoreError, StoredRole, Table};
 
-use super::Accounts;
+use super::{grants::Grants, registry::Accounts};
 use crate::{
     lobby::records::{AnyTable, RecordTable, RecordWriter, Stored},
     messages::RoleList,
@@ -17,30 +17,6 @@ const COMMANDS_MAX: usize = 256;
 
 /// By name. A privilege has a row only once it has been changed.
 pub(crate) struct Roles(RecordTable<StoredRole>);
-
-/// What a player has been given, before inheritance.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Grants {
-    pub(crate) privileges: Privileges,
-    pub(crate) roles: Vec<String>,
-    pub(crate) is_skin_refused: bool,
-}
-
-impl Grants {
-    pub(crate) fn of(privileges: Privileges) -> Self {
-        Self { privileges, ..Self::default() }
-    }
-
-    pub(crate) fn set(&mut self, role: &str, is_held: bool) {
-        match Privileges::named(role) {
-            Some(privilege) => self.privileges.set(privilege, is_held),
-            None => {
-                self.roles.retain(|it| it != role);
-                self.roles.extend(is_held.then(|| role.to_owned()));
-            }
-        }
-    }
-}
 
 impl Roles {
     pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {

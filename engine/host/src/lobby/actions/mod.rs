@@ -11,6 +11,9 @@ pub(super) use self::{
         apply_password_change, delete_account, delete_role, forget_in_rooms, reserve_names,
     },
     rank::{apply_grants, check_rank, grants_of, refresh_rights, set_grants},
-    rooms::{enter_room, hand_over, kick_from_room, leave_room, open_room, request_replay, travel},
+    rooms::{
+        check_new_room, enter_room, hand_over, kick_from_room, leave_room, open_room,
+        request_replay, travel,
+    },
     sessions::{conclude_login, disconnect, expel, expel_remote, log_out, welcome},
 };

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use loam_protocol::{ChatKind, Entrance, MatchPhase, Privileges, RoomId, Text};
+use loam_protocol::{
+    ChatKind, Entrance, MatchPhase, PlayerName, Privileges, ROOM_NAME_CHARS_MAX, RoomId, Text,
+    clean_line,
+};
 
 use super::rank::check_rank;
 use crate::{
@@ -11,10 +14,56 @@ use crate::{
         actor::Actor,
         network::{Order, Plan},
         parts::Parts,
-        rooms::{Blueprint, MAIN_ROOM_NAME, check_admission, check_password, room_key},
+        rooms::{Access, Blueprint, MAIN_ROOM_NAME, check_admission, check_password, room_key},
     },
     messages::ToRoom,
 };
+
+/// Returns the name as the room would have it, if the actor may open a room of that name.
+pub(in crate::lobby) fn check_new_room(
+    lobby: &Parts,
+    actor: &Actor,
+    typed: &str,
+) -> Result<String, Text> {
+    let limits = &lobby.env.settings().rooms;
+    actor.require(Privileges::ROOMS)?;
+    // Each room of a named game runs all its mods once more.
+    if lobby.env.game().is_some() && !limits.open_under_named_game {
+        actor.require(Privileges::WORLD)?;
+    }
+    let (name, all) = (clean_line(typed, ROOM_NAME_CHARS_MAX), all_rooms(lobby));
+    let rooms_max = limits.max as usize * lobby.network.view().servers().len().max(1);
+    let made = || all.iter().filter(|(_, access)| actor.is(access.maker())).count();
+    if name.is_empty() || name.starts_with('#') {
+        Err(Text::key("room-bad-name"))
+    } else if all.iter().any(|(other, _)| room_key(other) == room_key(&name)) {
+        Err(Text::key("room-name-taken").with("room", name))
+    } else if all.len() >= rooms_max {
+        Err(Text::key("room-too-many").with("max", rooms_max))
+    } else if !actor.is_operator() && made() >= limits.per_player_max as usize {
+        Err(Text::key("room-too-many-own").with("max", limits.per_player_max))
+    } else {
+        Ok(name)
+    }
+}
+
+/// Where a player who names no room goes on logging in: to a seat that is kept for them, or to the
+/// only room if it is open to all.
+pub(super) fn room_on_login<'a>(lobby: &'a Parts, name: &PlayerName) -> Option<&'a str> {
+    let seated = lobby.rooms.iter().find(|room| room.has_seat(name)).map(|room| room.name());
+    seated.or(match all_rooms(lobby)[..] {
+        [(only, access)] if !access.has_password() => Some(only),
+        _ => None,
+    })
+}
+
+/// The name and the access of each room, on this server or another.
+fn all_rooms(lobby: &Parts) -> Vec<(&str, &Access)> {
+    let view = lobby.network.view();
+    let own = lobby.rooms.iter().filter(|room| view.plan(room.name()).is_none());
+    let planned = view.plans().values().map(|it| (it.name(), &it.blueprint.access));
+    own.map(|it| (it.name(), it.access())).chain(planned).collect()
+}
 
 /// Opens a new room, on this server or another, and takes the actor there. They are answered once it is open.
 pub(in crate::lobby) fn open_room(

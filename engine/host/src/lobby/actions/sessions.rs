@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use loam_protocol::{ChatKind, PlayerName, Privileges, Text, Wire};
 
-use super::rooms::enter_room;
+use super::rooms::{enter_room, room_on_login};
 use crate::{
     connection::{Connection, describe_address},
     lobby::{
         accounts::Grants,
         logins::{AcceptedLogin, LoginResult, Proof, RefusedLogin},
         members::Member,
-        network::{Errand, Note},
+        network::Note,
         parts::Parts,
     },
     messages::{MemberId, Requester},
@@ -22,7 +22,7 @@ pub(in crate::lobby) fn conclude_login(lobby: &mut Parts, result: LoginResult) {
     match result {
         Ok(login) if lobby.network.is_joined() => {
             let password = lobby.accounts.password_digest(&login.name);
-            lobby.network.send(Errand::Admit(Box::new(login), password))
+            lobby.logins.hold_for_network(login, password)
         }
         Ok(login) => welcome(lobby, login),
         Err(login) => turn_away(lobby, login),
@@ -121,7 +121,7 @@ pub(in crate::lobby) fn welcome(lobby: &mut Parts, login: AcceptedLogin) {
     }
     lobby.members.add(member);
     if entrance.room.is_none() && is_new {
-        entrance.room = lobby.rooms.room_on_login(lobby.network.view(), &name).map(str::to_owned);
+        entrance.room = room_on_login(lobby, &name).map(str::to_owned);
     }
     if entrance.room.is_some()
         && let Err(reason) = enter_room(lobby, &lobby.actor(Requester::Menu(id)), entrance)

@@ -93,14 +93,14 @@ fn list(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
 
 /// With no destination, or only its options, the world has the room's name.
 fn create(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
-    let Parts { env, members, rooms, worlds, network, .. } = lobby;
     let (actor, name, typed) =
         (&call.actor, call.text("name")?, call.optional_text("destination").unwrap_or_default());
     let (name, typed) = match name.split_once('?') {
         Some((name, options)) => (name, format!("?{options}&{typed}")),
         None => (&*name, typed),
     };
-    let name = rooms.check_new(env, network.view(), actor, name)?;
+    let name = actions::check_new_room(lobby, actor, name)?;
+    let Parts { env, members, worlds, network, .. } = lobby;
     members.limit_costly_request(actor, env.now())?;
     let (world, options) = TravelOptions::parse(&typed)?;
     let may_create = world.is_empty() || options.mode.is_some() || options.seed.is_some();

@@ -44,7 +44,7 @@ fn reload(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     };
     if new.rooms.rotation != old.rooms.rotation {
         let rotation =
-            configured_rotation(&lobby.env, lobby.network.view(), &mut lobby.worlds, &new)
+            configured_rotation(&lobby.env, lobby.network.view().worlds(), &mut lobby.worlds, &new)
                 .map_err(|cause| refusal(cause.to_string()))?;
         if let Some(main) = lobby.rooms.get_mut(MAIN_ROOM) {
             main.rotation_mut().replace_configured(&old.rooms.rotation, rotation);

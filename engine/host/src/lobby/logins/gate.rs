@@ -10,9 +10,10 @@ use crate::{
     Guests,
     lobby::{
         accounts::{Accounts, Moderation, Passwords, Roles, describe_sanction},
+        digest::Digest,
         env::Env,
         members::{Member, Members},
-        network::{Digest, Network},
+        network::Network,
     },
 };
 

@@ -20,7 +20,7 @@ use self::{
     join_queue::JoinQueue,
     pending::{Outcome, PendingLogin},
 };
-use super::{accounts::LoginHash, env::Env, members::Members};
+use super::{accounts::LoginHash, digest::Digest, env::Env, members::Members};
 use crate::messages::MemberId;
 
 /// Further connections take the place of an address's surplus, or else wait in the transport.
@@ -33,6 +33,8 @@ pub(crate) struct Logins {
     pending: BTreeMap<MemberId, PendingLogin>,
     last_id: u64,
     join_queue: JoinQueue,
+    /// Each with the digest of the password that its account had when it was accepted.
+    for_network: Vec<(AcceptedLogin, Option<Digest>)>,
 }
 
 impl Logins {
@@ -42,6 +44,7 @@ impl Logins {
             pending: BTreeMap::new(),
             last_id: 0,
             join_queue: JoinQueue::default(),
+            for_network: Vec::new(),
         }
     }
 
@@ -142,6 +145,15 @@ impl Logins {
         self.join_queue.retain(gate.owner(), |id| {
             self.pending.get(&id).is_some_and(PendingLogin::awaits_owner)
         });
+    }
+
+    /// In a network, a login is welcomed only once `lobby::sync` has claimed its name.
+    pub(crate) fn hold_for_network(&mut self, login: AcceptedLogin, password: Option<Digest>) {
+        self.for_network.push((login, password));
+    }
+
+    pub(crate) fn take_held(&mut self) -> Vec<(AcceptedLogin, Option<Digest>)> {
+        std::mem::take(&mut self.for_network)
     }
 
     pub(crate) fn close_all(&mut self, reason: &Text) {

@@ -16,7 +16,7 @@ use crate::{
     connection::{bad_message, describe_address, out_of_turn},
     lobby::{
         accounts::{LoginHash, token_hash},
-        network::{Digest, digest},
+        digest::{Digest, digest},
     },
     messages::MemberId,
 };

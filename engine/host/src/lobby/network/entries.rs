@@ -13,14 +13,11 @@ use serde::{Deserialize, Serialize};
 use crate::{
     WorldSpec,
     destination::{Destination, Purpose},
-    lobby::{env::Env, rooms::Blueprint},
+    lobby::{digest::Digest, env::Env, rooms::Blueprint},
 };
 
 /// Set in the id of a room that is on another server.
 const REMOTE_ROOM_BIT: u32 = 1 << 31;
-
-/// A hash of a secret, which is not that secret.
-pub(crate) type Digest = String;
 
 /// A server that is alive. Every version can read `protocol` and `version`.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -209,8 +206,4 @@ impl Map {
             players_max,
         }
     }
-}
-
-pub(crate) fn digest(secret: &[u8]) -> Digest {
-    blake3::hash(secret).to_hex()[..32].to_owned()
 }

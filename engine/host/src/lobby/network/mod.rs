@@ -9,10 +9,10 @@ use loam_cluster::{Change, Cluster};
 use loam_protocol::{RoomId, Text};
 
 pub(crate) use self::{
-    entries::{Digest, Hosting, Map, Note, Plan, Presence, Refusal, ServerEntry, digest},
+    entries::{Hosting, Map, Note, Plan, Presence, Refusal, ServerEntry},
     view::View,
 };
-use super::{env::Env, logins::AcceptedLogin};
+use super::env::Env;
 use crate::{NetworkMetrics, messages::Requester};
 
 /// While so many notes wait for etcd, further ones are dropped.
@@ -30,9 +30,6 @@ pub(crate) struct Network {
 
 /// Work for `lobby::sync`.
 pub(crate) enum Errand {
-    /// The login waits until the network has given it its name. With it goes the digest of the password that the
-    /// account had when the login was accepted.
-    Admit(Box<AcceptedLogin>, Option<Digest>),
     Order(Requester, Order),
     Ended(RoomId, Ending),
 }

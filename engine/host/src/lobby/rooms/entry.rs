@@ -26,6 +26,8 @@ use crate::{
     room::RoomHandle,
 };
 
+/// The room of the first world.
+pub(crate) const MAIN_ROOM: RoomId = RoomId(1);
 /// A room that has moved stays its owner's for this long, whoever is back first.
 const OWNER_WAIT: Duration = Duration::from_secs(30);
 
@@ -103,7 +105,7 @@ impl RoomEntry {
         let (rotation, missing_maps) = self.rotation.maps_and_missing();
         Blueprint {
             name: self.name.clone(),
-            is_main: self.id == super::MAIN_ROOM,
+            is_main: self.id == MAIN_ROOM,
             access: self.access.without_kicks(),
             // The limit may have been changed since the room came here.
             map: Destination { players_max: None, ..self.destination.clone() },

@@ -3,25 +3,19 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
-use loam_protocol::{
-    Entrance, LobbyEvent, PlayerName, Privileges, ROOM_NAME_CHARS_MAX, RoomId, Text, clean_line,
-};
+use loam_protocol::{Entrance, LobbyEvent, ROOM_NAME_CHARS_MAX, RoomId, Text, clean_line};
 
-use super::{Access, Blueprint, RoomEntry, room_key};
+use super::{Blueprint, MAIN_ROOM, RoomEntry};
 use crate::{
     lobby::{
         accounts::{Accounts, Roles},
         actor::Actor,
         env::Env,
         members::Members,
-        network::View,
     },
     messages::{LobbySender, MemberId, Requester, ToLobby, ToRoom},
     room::RoomHandle,
 };
-
-/// The room of the first world.
-pub(crate) const MAIN_ROOM: RoomId = RoomId(1);
 
 pub(crate) struct Rooms {
     entries: BTreeMap<RoomId, RoomEntry>,
@@ -42,36 +36,6 @@ impl Rooms {
             inbox,
             wants_pause: false,
             has_changed: false,
-        }
-    }
-
-    /// Returns the name as the room would have it, if the actor may open a room of that name.
-    pub(crate) fn check_new(
-        &self,
-        env: &Env,
-        view: &View,
-        actor: &Actor,
-        typed: &str,
-    ) -> Result<String, Text> {
-        actor.require(Privileges::ROOMS)?;
-        // Each room of a named game runs all its mods once more.
-        if env.game().is_some() && !env.settings().rooms.open_under_named_game {
-            actor.require(Privileges::WORLD)?;
-        }
-        let (name, limits) = (clean_line(typed, ROOM_NAME_CHARS_MAX), &env.settings().rooms);
-        let (all, rooms_max) =
-            (self.everywhere(view), limits.max as usize * view.servers().len().max(1));
-        let made = || all.iter().filter(|(_, access)| actor.is(access.maker())).count();
-        if name.is_empty() || name.starts_with('#') {
-            Err(Text::key("room-bad-name"))
-        } else if all.iter().any(|(other, _)| room_key(other) == room_key(&name)) {
-            Err(Text::key("room-name-taken").with("room", name))
-        } else if all.len() >= rooms_max {
-            Err(Text::key("room-too-many").with("max", rooms_max))
-        } else if !actor.is_operator() && made() >= limits.per_player_max as usize {
-            Err(Text::key("room-too-many-own").with("max", limits.per_player_max))
-        } else {
-            Ok(name)
         }
     }
 
@@ -180,29 +144,6 @@ impl Rooms {
         let room = self.get_mut(id).ok_or_else(|| Text::key("room-none"))?;
         room.access().check_closes(actor)?;
         room.close(actor.requester())
-    }
-
-    /// Where a player who names no room goes on logging in: to a seat that is kept for them, or to the
-    /// only room if it is open to all.
-    pub(crate) fn room_on_login<'a>(
-        &'a self,
-        view: &'a View,
-        name: &PlayerName,
-    ) -> Option<&'a str> {
-        let seated = self.iter().find(|room| room.has_seat(name)).map(RoomEntry::name);
-        seated.or(match self.everywhere(view)[..] {
-            [(only, access)] if !access.has_password() => Some(only),
-            _ => None,
-        })
-    }
-
-    /// The name and the access of each room, on this server or another.
-    fn everywhere<'a>(&'a self, view: &'a View) -> Vec<(&'a str, &'a Access)> {
-        let own = self
-            .iter()
-            .filter(|room| view.plan(room.name()).is_none())
-            .map(|it| (it.name(), it.access()));
-        own.chain(view.plans().values().map(|it| (it.name(), &it.blueprint.access))).collect()
     }
 
     /// Moves a member into a room, with no check of whether they may enter.

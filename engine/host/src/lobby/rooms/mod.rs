@@ -15,8 +15,8 @@ pub(crate) use self::{
     access::Access,
     admission::{check_admission, check_password, evict_observers},
     blueprint::Blueprint,
-    entry::{RoomEntry, room_key},
-    list::{MAIN_ROOM, Rooms},
+    entry::{MAIN_ROOM, RoomEntry, room_key},
+    list::Rooms,
     saved::{MAIN_ROOM_NAME, SavedRooms, configured_rotation},
     seating::change_seat,
 };

@@ -13,9 +13,8 @@ use crate::{
     lobby::{
         actor::Actor,
         env::Env,
-        network::View,
         records::{AnyTable, RecordTable, RecordWriter, Stored},
-        worlds::{TravelOptions, Worlds},
+        worlds::{SharedWorlds, TravelOptions, Worlds},
     },
 };
 
@@ -34,10 +33,10 @@ impl SavedRooms {
     pub(crate) fn main(
         &self,
         env: &Env,
-        view: &View,
+        shared: &SharedWorlds,
         worlds: &mut Worlds,
     ) -> Result<Blueprint, HostError> {
-        let rotation = configured_rotation(env, view, worlds, env.settings())?;
+        let rotation = configured_rotation(env, shared, worlds, env.settings())?;
         let (world, saved) = (env.first_world().clone(), self.records.get(MAIN_ROOM_NAME));
         let players_max =
             saved.and_then(|saved| TravelOptions::parse(&saved.destination).ok()?.1.players_max);
@@ -45,29 +44,33 @@ impl SavedRooms {
         let plain = Blueprint::new(&Actor::timer(MAIN_ROOM), MAIN_ROOM_NAME.to_owned(), first);
         let mut main = Blueprint { is_main: true, rotation, ..plain };
         if let Some(saved) = saved {
-            restore(env, view, worlds, &mut main, saved);
+            restore(env, shared, worlds, &mut main, saved);
         }
         Ok(main)
     }
 
-    /// Those that the network has no plan for. A room whose world is not found is logged, and tried again at the next start.
-    pub(crate) fn others(&self, env: &Env, view: &View, worlds: &mut Worlds) -> Vec<Blueprint> {
+    /// Those whose key `is_wanted`. A room whose world is not found is logged, and tried again at the next start.
+    pub(crate) fn others(
+        &mut self,
+        env: &Env,
+        shared: &SharedWorlds,
+        worlds: &mut Worlds,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Blueprint> {
         let (console, mut others) = (Actor::console(MAIN_ROOM), Vec::new());
-        for (_, saved) in self
-            .records
-            .iter()
-            .filter(|(key, _)| *key != MAIN_ROOM_NAME && view.plan(key).is_none())
+        for (_, saved) in
+            self.records.iter().filter(|(key, _)| *key != MAIN_ROOM_NAME && is_wanted(key))
         {
             let found = TravelOptions::parse(&saved.destination).and_then(|(world, options)| {
                 // A world that has gone missing is not quietly made anew.
                 let is_match =
                     options.mode.as_ref().is_some_and(|mode| env.games().lineup(mode).is_some());
-                worlds.resolve(env, view.worlds(), &console, world, options, is_match)
+                worlds.resolve(env, shared, &console, world, options, is_match)
             });
             match found {
                 Ok(destination) => {
                     let mut room = Blueprint::new(&console, saved.name.clone(), destination);
-                    restore(env, view, worlds, &mut room, saved);
+                    restore(env, shared, worlds, &mut room, saved);
                     others.push(room);
                 }
                 Err(cause) => tracing::error!(
@@ -135,23 +138,28 @@ impl Stored for SavedRooms {
 /// The maps of `rooms.rotation`, for the main room.
 pub(crate) fn configured_rotation(
     env: &Env,
-    view: &View,
+    shared: &SharedWorlds,
     worlds: &mut Worlds,
     settings: &Settings,
 ) -> Result<Vec<RotationMap>, HostError> {
     let console = Actor::console(MAIN_ROOM);
-    let parse = |typed: &String| match worlds.parse_destination(env, view.worlds(), &console, typed)
-    {
+    let parse = |typed: &String| match worlds.parse_destination(env, shared, &console, typed) {
         Ok(destination) => Ok((typed.clone(), destination)),
         Err(cause) => Err(HostError::Rotation(env.translate(&cause))),
     };
     settings.rooms.rotation.iter().map(parse).collect()
 }
 
-fn restore(env: &Env, view: &View, worlds: &mut Worlds, room: &mut Blueprint, saved: &StoredRoom) {
+fn restore(
+    env: &Env,
+    shared: &SharedWorlds,
+    worlds: &mut Worlds,
+    room: &mut Blueprint,
+    saved: &StoredRoom,
+) {
     room.access.restore(saved.password_hash, saved.allows_observers);
     for typed in saved.rotation.iter().cloned() {
-        match worlds.parse_destination(env, view.worlds(), &Actor::console(MAIN_ROOM), &typed) {
+        match worlds.parse_destination(env, shared, &Actor::console(MAIN_ROOM), &typed) {
             Ok(destination) => room.rotation.push((typed, destination)),
             Err(cause) => {
                 tracing::warn!("the room {} skips a map: {}", saved.name, env.translate(&cause));

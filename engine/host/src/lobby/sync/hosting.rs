@@ -111,7 +111,8 @@ impl HostedRooms {
             if plan.blueprint.is_main
                 && plan.configured_rotation != settings.rooms.rotation
                 && let Some(main) = lobby.rooms.get_mut(id)
-                && let Ok(maps) = configured_rotation(&lobby.env, view, &mut lobby.worlds, settings)
+                && let Ok(maps) =
+                    configured_rotation(&lobby.env, view.worlds(), &mut lobby.worlds, settings)
             {
                 main.rotation_mut().replace_configured(&plan.configured_rotation, maps);
             }

@@ -104,11 +104,11 @@ impl NetworkSync {
                 other.version, other.protocol, sync.entry.version
             )).into());
         }
-        let main = lobby.saved_rooms.main(&lobby.env, view, &mut lobby.worlds)?;
-        for blueprint in
-            [main].into_iter().chain(lobby.saved_rooms.others(&lobby.env, view, &mut lobby.worlds))
-        {
-            let plan = Plan::new(&lobby.env, view.own_name(), blueprint);
+        let (env, saved_rooms, worlds) = (&lobby.env, &mut lobby.saved_rooms, &mut lobby.worlds);
+        let main = saved_rooms.main(env, view.worlds(), worlds)?;
+        let others = saved_rooms.others(env, view.worlds(), worlds, |key| view.plan(key).is_none());
+        for blueprint in [main].into_iter().chain(others) {
+            let plan = Plan::new(env, view.own_name(), blueprint);
             sync.orders.add(
                 Requester::Timer(MAIN_ROOM),
                 Order::Open(Box::new(plan)),
@@ -133,10 +133,13 @@ impl NetworkSync {
     /// An error means that the server must stop.
     pub(super) fn tick(&mut self, lobby: &mut Parts) -> Result<(), HostError> {
         let (now, errands) = (lobby.env.now(), lobby.network.take_errands());
-        let has_news = self.exchange(lobby) | !errands.is_empty();
+        let logins = lobby.logins.take_held();
+        let has_news = self.exchange(lobby) || !errands.is_empty() || !logins.is_empty();
+        for (login, password) in logins {
+            self.sessions.admit(login, password, now);
+        }
         for errand in errands {
             match errand {
-                Errand::Admit(login, password) => self.sessions.admit(*login, password, now),
                 Errand::Order(requester, order) => self.orders.add(requester, order, now),
                 Errand::Ended(room, ending) => self.hosting.note_ending(room, ending, now),
             }

@@ -14,9 +14,10 @@ use super::round::Round;
 use crate::{
     lobby::{
         actions,
+        digest::{Digest, digest},
         logins::{AcceptedLogin, NAME_WAIT, Proof, RefusedLogin},
         members::Member,
-        network::{Digest, Presence, digest},
+        network::Presence,
         parts::Parts,
         rooms::room_key,
     },
