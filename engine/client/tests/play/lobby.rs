@@ -338,3 +338,31 @@ fn the_log_leaves_out_an_ignored_player_who_has_a_title() {
     let has_heard = |seat| rig.chat(seat).iter().any(|it| it.contains("hear ye"));
     assert_eq!([bob, late].map(has_heard), [false, true]);
 }
+
+#[test]
+fn a_room_that_could_not_open_says_so_until_it_is_closed() {
+    let mut rig = Rig::new();
+    let template = rig.dir.path().join("templates/isle");
+    std::fs::create_dir_all(&template).unwrap();
+    std::fs::copy(rig.dir.path().join("world.toml"), template.join("world.toml")).unwrap();
+    rig.order("room create far isle");
+    std::fs::remove_dir_all(template).unwrap();
+    let mut rig = rig.restart();
+    let (ann, reason) = (rig.join("ann"), "its world could not be opened");
+    assert!(rig.command("room join far").contains(reason));
+    assert!(rig.say(ann, "/room join FAR").contains(reason));
+    rig.order("room close far");
+    assert!(rig.command("room join far").contains("There is no room"));
+}
+
+#[test]
+fn the_main_room_keeps_its_password_however_often_it_is_closed() {
+    let mut rig = Rig::new();
+    rig.order("room password sesame");
+    rig.order("room close main");
+    assert!(rig.command("room close main").contains("There is no room"));
+    let mut rig = rig.restart();
+    let ann = rig.log_in(options("ann"));
+    let refusal = rig.ask(ann, LobbyRequest::Join(entrance("main")));
+    assert_eq!(refusal.unwrap(), "\"main\" needs a password.");
+}

@@ -161,8 +161,12 @@ fn remove_room(lobby: &mut Parts, id: RoomId, outcome: Result<(), HostError>) {
             tracing::info!("the room {} has closed", room.name());
             lobby.saved_rooms.note_closed(room.name(), room.access());
         }
-        // The room's record stays, so it opens again with the server.
-        Err(cause) => tracing::error!("the room {} has closed: {cause}", room.name()),
+        Err(cause) => {
+            tracing::error!("the room {} has closed: {cause}", room.name());
+            if !goes_on {
+                lobby.saved_rooms.note_failed(room.name(), room.access(), notice.clone());
+            }
+        }
     }
     if let Some(requester) =
         room.waiting_requester().filter(|it| *it != Requester::Timer(id) || outcome.is_ok())

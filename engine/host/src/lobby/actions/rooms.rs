@@ -103,13 +103,17 @@ pub(in crate::lobby) fn enter_room(
     actor: &Actor,
     entrance: Entrance,
 ) -> Result<(), Text> {
-    let Parts { env, members, rooms, passwords, network, .. } = lobby;
+    let Parts { env, members, rooms, saved_rooms, passwords, network, .. } = lobby;
     let typed = entrance.room.as_deref().unwrap_or_default();
     let own = rooms.find(typed).map(|room| (room.id(), room.is_moving()));
     let Some(plan) = network.view().plan(typed).filter(|_| !matches!(own, Ok((_, false)))) else {
-        return join_room(lobby, actor, own?.0, &entrance);
+        let (id, _) = own.map_err(|unknown| saved_rooms.failure_of(typed).unwrap_or(unknown))?;
+        return join_room(lobby, actor, id, &entrance);
     };
     network.check_in_touch()?;
+    if network.view().is_stuck(plan) {
+        return Err(Text::key("room-failed").with("room", plan.name()));
+    }
     let member = members.of(actor)?;
     // The room's own server decides, but a slip of the finger must not cost the player the room that they are in.
     check_password(env, passwords, (plan.name(), &plan.blueprint.access), member, &entrance)?;

@@ -136,7 +136,7 @@ fn close(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
                 return Ok(Response::Later);
             }
             // One of the server's own rooms that could not open is only forgotten.
-            Err(_) if call.actor.is_operator() && lobby.saved_rooms.remove(&name) => return done(),
+            Err(_) if call.actor.is_operator() && lobby.saved_rooms.forget(&name) => return done(),
             found => found?,
         },
     };
@@ -147,9 +147,13 @@ fn close(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
 fn join(lobby: &mut Parts, call: &LobbyCall, observes: bool) -> CommandResult {
     let (name, view) = (call.text("name")?, lobby.network.view());
     if call.actor.is_console() {
-        let elsewhere =
-            |unknown| view.plan(&name).and_then(|it| on_server(view, it)).unwrap_or(unknown);
-        let room = lobby.rooms.find(&name).map_err(elsewhere)?;
+        let why_not = |unknown| match view.plan(&name) {
+            Some(plan) => {
+                on_server(view, plan).unwrap_or_else(|| describe_plan(view, plan, &call.actor))
+            }
+            None => lobby.saved_rooms.failure_of(&name).unwrap_or(unknown),
+        };
+        let room = lobby.rooms.find(&name).map_err(why_not)?;
         lobby.console.move_to(room.id());
         return reply(Text::key("room-console-in").with("room", room.name()));
     }

@@ -1,5 +1,8 @@
 //! The server's own rooms, which are stored and opened again when it starts.
 
+use std::collections::BTreeMap;
+
+use loam_protocol::Text;
 use loam_store::{StoreError, StoredRoom, Table};
 
 use super::{
@@ -23,11 +26,13 @@ pub(crate) const MAIN_ROOM_NAME: &str = "main";
 pub(crate) struct SavedRooms {
     /// By [`room_key`].
     records: RecordTable<StoredRoom>,
+    /// By the same key, what to tell whoever wants a room that has crashed or could not open.
+    failures: BTreeMap<String, Text>,
 }
 
 impl SavedRooms {
     pub(crate) fn load(records: &RecordWriter) -> Result<Self, StoreError> {
-        Ok(Self { records: records.load(Table::Rooms)? })
+        Ok(Self { records: records.load(Table::Rooms)?, failures: BTreeMap::new() })
     }
 
     pub(crate) fn main(
@@ -58,7 +63,7 @@ impl SavedRooms {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<Blueprint> {
         let (console, mut others) = (Actor::console(MAIN_ROOM), Vec::new());
-        for (_, saved) in
+        for (key, saved) in
             self.records.iter().filter(|(key, _)| *key != MAIN_ROOM_NAME && is_wanted(key))
         {
             let found = TravelOptions::parse(&saved.destination).and_then(|(world, options)| {
@@ -73,11 +78,15 @@ impl SavedRooms {
                     restore(env, shared, worlds, &mut room, saved);
                     others.push(room);
                 }
-                Err(cause) => tracing::error!(
-                    "the room {} stays closed: {}",
-                    saved.name,
-                    env.translate(&cause)
-                ),
+                Err(cause) => {
+                    tracing::error!(
+                        "the room {} stays closed: {}",
+                        saved.name,
+                        env.translate(&cause)
+                    );
+                    self.failures
+                        .insert(key.clone(), Text::key("room-failed").with("room", &saved.name));
+                }
             }
         }
         others
@@ -109,6 +118,7 @@ impl SavedRooms {
             && (saved.password_hash, saved.allows_observers) == (None, None)
             && saved.rotation.is_empty();
         let key = room_key(&saved.name);
+        self.failures.remove(&key);
         if is_blank {
             self.records.remove(&key);
         } else if self.records.get(&key) != Some(&saved) {
@@ -116,16 +126,32 @@ impl SavedRooms {
         }
     }
 
-    /// Forgets a room that has been closed on purpose. The main room's record stays.
+    /// Forgets a room that has been closed on purpose.
     pub(crate) fn note_closed(&mut self, name: &str, access: &Access) {
-        if access.belongs_to_server() && room_key(name) != MAIN_ROOM_NAME {
-            self.remove(name);
+        if access.belongs_to_server() {
+            self.forget(name);
         }
     }
 
-    /// Returns whether there was a record of that name.
-    pub(crate) fn remove(&mut self, name: &str) -> bool {
-        self.records.remove(&room_key(name)).is_some()
+    /// Returns whether a record has gone. The main room's stays, since that room always opens again.
+    pub(crate) fn forget(&mut self, name: &str) -> bool {
+        let key = room_key(name);
+        self.failures.remove(&key);
+        key != MAIN_ROOM_NAME && self.records.remove(&key).is_some()
+    }
+
+    /// The room's record stays, so it opens again with the server.
+    pub(crate) fn note_failed(&mut self, name: &str, access: &Access, notice: Text) {
+        if access.belongs_to_server() {
+            self.failures.insert(room_key(name), notice);
+        }
+    }
+
+    /// Why a room that should be open is not.
+    pub(crate) fn failure_of(&self, typed: &str) -> Option<Text> {
+        let key = room_key(typed);
+        let is_kept = key == MAIN_ROOM_NAME || self.records.contains_key(&key);
+        self.failures.get(&key).filter(|_| is_kept).cloned()
     }
 }
 
