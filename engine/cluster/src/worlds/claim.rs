@@ -4,17 +4,16 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::Arc,
-    thread,
-    time::SystemTime,
 };
 
-use loam_store::{Store, WorldConfig};
+use loam_store::Store;
 
 use super::{
     fence::Fence,
     head::{Contents, Head, WorldEntry},
+    local_copy::{LocalCopy, move_into_place},
     objects::Objects,
-    uploader::Uploader,
+    uploader::{Stored, Uploader},
 };
 use crate::{
     Cluster, ClusterError, Section,
@@ -23,12 +22,6 @@ use crate::{
     etcd::{Condition, Operation, Transaction},
 };
 
-/// Ends the lineage of a copy that has nothing which the store lacks.
-const UPLOADED: &str = "uploaded";
-/// The kind of a folder that the operator has put there. It is never deleted.
-const FOREIGN: &str = "foreign";
-/// Of each world, so many copies with changes that were never uploaded are kept.
-const SET_ASIDE_MAX: usize = 2;
 /// A world that runs elsewhere deletes its old objects now and then, perhaps while they are being read.
 const COPY_TRIES_MAX: u32 = 3;
 
@@ -38,26 +31,6 @@ pub struct Claim {
     world: String,
     /// `None` for a world that stays on this server.
     stored: Option<Stored>,
-}
-
-pub(super) struct Stored {
-    pub(super) fence: Fence,
-    pub(super) objects: Objects,
-    pub(super) copy: LocalCopy,
-    /// `None` for a world that the network does not have yet.
-    pub(super) head: Option<Head>,
-    pub(super) contents: Contents,
-    /// Whether the folder is exactly the head. If not, it may be ahead.
-    pub(super) is_restored: bool,
-}
-
-/// A world's folder on this server.
-#[derive(Clone)]
-pub(super) struct LocalCopy {
-    dir: PathBuf,
-    /// Lists the fences under which the copy was made and changed. It is out of date once the head has another.
-    lineage: PathBuf,
-    aside: PathBuf,
 }
 
 impl Cluster {
@@ -113,7 +86,7 @@ impl Cluster {
     /// Deletes this server's copies of a world.
     pub fn discard(&self, world: &str) -> Result<()> {
         let copy = self.local_copy(world, &self.worlds_dir().join(world));
-        if Store::is_in_use(&copy.dir) {
+        if Store::is_in_use(copy.dir()) {
             return Err(ClusterError::InUse {
                 world: world.to_owned(),
                 server: self.server().to_owned(),
@@ -121,17 +94,12 @@ impl Cluster {
         }
         // A pinned world has no lineage either, but it is the one that is meant.
         let pinned = self.own_dir().join("pinned").join(world);
-        if pinned.exists() && copy.dir.exists() {
-            fs::remove_dir_all(&copy.dir).map_err(at(&copy.dir))?;
+        if pinned.exists() && copy.dir().exists() {
+            fs::remove_dir_all(copy.dir()).map_err(at(copy.dir()))?;
         }
         _ = fs::remove_file(pinned);
         copy.set_aside()?;
-        let kinds = fs::read_dir(&copy.aside)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|it| it.file_name() != FOREIGN);
-        kinds.map(|it| it.path()).try_for_each(|dir| fs::remove_dir_all(&dir).map_err(at(&dir)))
+        copy.delete_set_aside()
     }
 
     /// Moves this server's copy of a world out of the way.
@@ -144,9 +112,7 @@ impl Cluster {
     }
 
     fn local_copy(&self, world: &str, dir: &Path) -> LocalCopy {
-        let [lineage, aside] =
-            ["lineage", "set-aside"].map(|it| self.own_dir().join(it).join(world));
-        LocalCopy { dir: dir.to_owned(), lineage, aside }
+        LocalCopy::new(&self.own_dir(), world, dir)
     }
 
     fn bring_up_to_date(self: &Arc<Self>, world: &str, dir: &Path) -> Result<Stored> {
@@ -202,67 +168,4 @@ impl Claim {
         cluster.claim_in(&world, store.dir())?;
         Ok(loam_store::write_durably(&cluster.own_dir().join("pinned").join(&world), "")?)
     }
-}
-
-impl LocalCopy {
-    pub(super) fn dir(&self) -> &Path {
-        &self.dir
-    }
-
-    pub(super) fn lineage(&self) -> Vec<i64> {
-        let text = fs::read_to_string(&self.lineage).unwrap_or_default();
-        text.split(' ').filter_map(|it| it.parse().ok()).collect()
-    }
-
-    /// `base` is the head's fence, or 0 while there is no head.
-    pub(super) fn set_lineage(&self, [base, own]: [i64; 2]) -> Result<()> {
-        Ok(loam_store::write_durably(&self.lineage, format!("{base} {own}"))?)
-    }
-
-    /// Call when the store has all that the copy has.
-    pub(super) fn mark_uploaded(&self) -> Result<()> {
-        let fences = String::from_iter(self.lineage().iter().map(|it| format!("{it} ")));
-        Ok(loam_store::write_durably(&self.lineage, fences + UPLOADED)?)
-    }
-
-    /// It may have what was never uploaded, so it is not deleted at once.
-    pub(super) fn set_aside(&self) -> Result<()> {
-        if WorldConfig::read(&self.dir).is_ok_and(|it| it.is_none()) {
-            _ = fs::remove_dir(&self.dir);
-        }
-        if self.dir.exists() {
-            // Each kind has places of its own, so that everyday moves push out nothing that could be missed.
-            let (kind, kept_max) = match fs::read_to_string(&self.lineage) {
-                Ok(lineage) if lineage.ends_with(UPLOADED) => ("moved", 1),
-                Ok(_) => ("unsaved", SET_ASIDE_MAX),
-                Err(_) => (FOREIGN, usize::MAX),
-            };
-            let (dir, since_1970) =
-                (self.aside.join(kind), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
-            let dest = dir.join(since_1970.as_millis().to_string());
-            move_into_place(&self.dir, &dest)?;
-            let notice = format!(
-                "{} is not the network's world of that name as it is now, and is set aside as {}",
-                self.dir.display(),
-                dest.display()
-            );
-            if kind == "moved" {
-                tracing::info!("{notice}")
-            } else {
-                tracing::warn!("{notice}")
-            }
-            let mut all =
-                Vec::from_iter(fs::read_dir(&dir).map_err(at(&dir))?.flatten().map(|it| it.path()));
-            all.sort();
-            all.truncate(all.len().saturating_sub(kept_max));
-            thread::spawn(move || all.iter().try_for_each(fs::remove_dir_all));
-        }
-        _ = fs::remove_file(&self.lineage);
-        Ok(())
-    }
-}
-
-fn move_into_place(from: &Path, to: &Path) -> Result<()> {
-    to.parent().map(fs::create_dir_all).transpose().map_err(at(to))?;
-    Ok(loam_store::rename(from, to)?)
 }

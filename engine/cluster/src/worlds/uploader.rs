@@ -11,9 +11,9 @@ use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded}
 use loam_store::{Journal, Replica, ReplicaState};
 
 use super::{
-    claim::{LocalCopy, Stored},
     fence::Fence,
     head::{Contents, Head, WorldEntry, encode_segment},
+    local_copy::LocalCopy,
     objects::{Object, Objects},
     tree::Tree,
 };
@@ -53,6 +53,18 @@ struct Status {
     failure: Option<String>,
     is_overfull: bool,
     is_lost: bool,
+}
+
+/// What a claim has found of a world that is kept in the store.
+pub(super) struct Stored {
+    pub(super) fence: Fence,
+    pub(super) objects: Objects,
+    pub(super) copy: LocalCopy,
+    /// `None` for a world that the network does not have yet.
+    pub(super) head: Option<Head>,
+    pub(super) contents: Contents,
+    /// Whether the folder is exactly the head. If not, it may be ahead.
+    pub(super) is_restored: bool,
 }
 
 pub(super) struct Uploader {
