@@ -127,8 +127,9 @@ impl Api {
             .map_err(|cause| bad(format!("the body must be {{\"command\": \"...\"}}: {cause}")))?;
         let command = one_command(&command)
             .map_err(|cause| bad(format!("the command cannot be run: {cause}")))?;
+        // After a space, `room join` would take the rest of the name for a password.
         let enter = room
-            .map(|it| one_command(&format!("room join {it}")))
+            .map(|it| one_command(&format!("room join {}", it.trim().replace(' ', "_"))))
             .transpose()
             .map_err(|cause| bad(format!("the room cannot be entered: {cause}")))?;
         let console = self.console.clone();

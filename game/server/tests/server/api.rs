@@ -148,3 +148,13 @@ fn the_manuals_chat_bridge_carries_chat_both_ways() {
     bridge.wait().unwrap();
     assert_eq!(reader.unwrap().unwrap(), "[main] <ann> hello, \"data: {}\"");
 }
+
+#[test]
+fn a_rooms_name_may_have_spaces() {
+    let dir = Scratch::new();
+    let (watched, token) = start(&dir);
+    let run = |order: Value| call(&watched, &token, "POST /v1/commands", &order.to_string()).1;
+    assert_eq!(run(json!({"command": "room create main_street ?seed=5"}))["ok"], true);
+    let answer = run(json!({"command": "seed", "room": "Main Street"}));
+    assert_eq!(answer["lines"], json!(["the seed is 5"]));
+}
