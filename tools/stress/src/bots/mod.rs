@@ -39,7 +39,8 @@ pub(crate) struct Args {
     /// How long to measure, once all have joined
     #[arg(long, value_name = "S", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=86_400))]
     seconds: u32,
-    /// Join this server of yours instead of starting one; its own statistics are then null
+    /// Join this server of yours instead of starting one; its own statistics are then null. Cannot be
+    /// used with --game, --command, --rooms, --servers or --profile
     #[arg(long, value_name = "HOST[:PORT]", value_parser = |text: &str| Address::parse(text, DEFAULT_PORT))]
     connect: Option<Address>,
     /// Play this Luanti game, by its folder or its name [default: the bundled game]
@@ -53,7 +54,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "connect", value_parser = clap::value_parser!(u16).range(1..=100))]
     rooms: u16,
     /// Share the rooms among so many servers of a network, with etcd and a store of its own; CPU time and
-    /// memory are the sum of the servers'
+    /// memory are the sum of the servers'. Cannot be used with --profile, --latency, --loss or --bandwidth
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with_all = ["connect", "profile", "latency", "loss", "bandwidth"], value_parser = clap::value_parser!(u16).range(1..=100))]
     servers: u16,
     /// So many of the bots stop reading and sending once all have joined; they are left out of the
