@@ -11,14 +11,14 @@ use rustix::process::Signal;
 
 use crate::{Running, refused, server};
 
-fn caller(data: &Path, commands: &[&str]) -> Command {
+pub(crate) fn caller(data: &Path, commands: &[&str]) -> Command {
     let mut caller = Command::new(env!("CARGO_BIN_EXE_loam-server"));
     caller.arg("--data").arg(data).args(commands.iter().flat_map(|it| ["--command", it]));
     caller
 }
 
 #[track_caller]
-fn answers(data: &Path, commands: &[&str]) -> String {
+pub(crate) fn answers(data: &Path, commands: &[&str]) -> String {
     let output = caller(data, commands).output().expect("it starts");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).into_owned()

@@ -8,6 +8,7 @@ mod backups;
 mod control;
 mod mods;
 mod monitoring;
+mod network;
 mod released;
 mod settings;
 

@@ -24,7 +24,7 @@ fn files(dir: &Path) -> impl Iterator<Item = PathBuf> {
         .filter(|it| it.is_file())
 }
 
-fn copy(from: &Path, to: &Path) {
+pub(crate) fn copy(from: &Path, to: &Path) {
     for path in files(from) {
         let copy = to.join(path.strip_prefix(from).expect("it is inside"));
         fs::create_dir_all(copy.parent().expect("it has a folder")).expect("that can be made");
@@ -51,7 +51,7 @@ fn assert_answers_as_before(running: &mut Running) {
     }
 }
 
-fn with_password(name: &str, password: &str) -> Options {
+pub(crate) fn with_password(name: &str, password: &str) -> Options {
     let credential = Credential::Password(Password(password.to_owned()));
     let entrance = loam_protocol::Entrance { room: Some("main".to_owned()), ..Default::default() };
     Options { credential, entrance, ..Options::headless(name.parse().expect("it is a name"), 32) }
@@ -92,7 +92,7 @@ fn a_server_of_loam_0_1_goes_on_where_it_was_and_its_secrets_leave_the_world() {
     assert!(rooms.contains("annex") && rooms.contains("private"), "{rooms}");
 }
 
-fn with_data(data: &Path) -> Command {
+pub(crate) fn with_data(data: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_loam-server"));
     command.arg("--data").arg(data).args(["--listen", "127.0.0.1:0"]);
     command
