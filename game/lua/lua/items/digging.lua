@@ -1,7 +1,7 @@
 -- What punching and digging a node do by default, and what it drops.
 
 local callbacks, read, stacks = import("base/callbacks"), import("base/read"), import("items/stack")
-local drops, guard = import("items/drops"), import("base/guard")
+local drops, guard, is_barred = import("items/drops"), import("base/guard"), import("map/nodes").is_barred
 local ItemStack, nodes, name_of = stacks.ItemStack, import("items/registry").nodes, import("items/placing").name_of
 
 callbacks.define("on_punchnode", "on_punchnodes")
@@ -44,6 +44,9 @@ function core.node_dig(pos, node, digger)
 	elseif core.is_protected(pos, name) then
 		core.log("action", name .. " tried to dig " .. node.name .. " at the protected " .. core.pos_to_string(pos))
 		core.record_protection_violation(pos, name)
+		return false
+	elseif is_barred(pos) then
+		-- A machine digs in its owner's name, but a stranger has set it off. The node would stay, and still give its drops.
 		return false
 	end
 	local tool = digger and digger:get_wielded_item()

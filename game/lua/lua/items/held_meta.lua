@@ -39,7 +39,11 @@ function node_meta:to_table()
 	return data
 end
 
+-- This replaces all that the node holds, so it takes the same right as replacing the node.
 function node_meta:from_table(data)
+	if host.is_barred(unpack(unwrap_node_meta(self), 2, 4)) then
+		return false
+	end
 	node_meta.get_inventory(self):set_lists(type(data) == "table" and data.inventory or {})
 	return fields_from_table(self, data)
 end

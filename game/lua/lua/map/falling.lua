@@ -1,7 +1,9 @@
 -- Nodes that fall, and nodes that need another to hold them.
+--
+-- A node that the acting player may not remove stays where it is. It would otherwise be copied, again and again.
 
 local read, positions, drops = import("base/read"), import("helpers/positions"), import("items/drops")
-local defs = import("items/registry").nodes
+local defs, is_barred = import("items/registry").nodes, import("map/nodes").is_barred
 
 local NEIGHBOURS = {
 	{-1, -1, 0}, {1, -1, 0}, {0, -1, -1}, {0, -1, 1}, {0, -1, 0},
@@ -42,7 +44,8 @@ end
 
 function core.spawn_falling_node(pos)
 	local node = core.get_node(pos)
-	local object = node.name ~= "air" and node.name ~= "ignore" and core.add_entity(pos, "__builtin:falling_node")
+	local can_fall = node.name ~= "air" and node.name ~= "ignore" and not is_barred(pos)
+	local object = can_fall and core.add_entity(pos, "__builtin:falling_node")
 	if not object then
 		return false
 	end
@@ -77,7 +80,7 @@ function core.check_single_for_falling(pos)
 			return (core.spawn_falling_node(pos))
 		end
 	end
-	if falling.is_held(pos, node) then
+	if falling.is_held(pos, node) or is_barred(pos) then
 		return false
 	end
 	local items = drops.preserve_metadata(pos, node, core.get_node_drops(node, ""))

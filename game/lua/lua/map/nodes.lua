@@ -40,6 +40,11 @@ function nodes.def_at(x, y, z)
 	return packed >= 0 and defs[names[band(packed, 0xffff)]] or nil, rshift(packed, 16)
 end
 
+-- Whether a region, a claim or a lock would refuse an edit there, since it is made for a player who is not let in.
+function nodes.is_barred(pos)
+	return host.is_barred(node_pos(pos))
+end
+
 local function put(x, y, z, id, param2, keeps_metadata)
 	local is_set = id ~= content.IGNORE and set_node(x, y, z, id, param2, keeps_metadata)
 	if is_set and nodes.on_set then

@@ -1,12 +1,13 @@
--- Protected places. By default these are Loam's claims.
+-- Protected places. By default these are Loam's regions, claims and locks.
 
 local callbacks, read = import("base/callbacks"), import("base/read")
+local CONSOLE = import("players/privileges").CONSOLE
 
 callbacks.define("on_protection_violation", "on_protection_violation")
 
 function core.is_protected(pos, name)
 	local x, y, z = read.node_pos(pos)
-	return host.is_claimed(x, y, z, name or "")
+	return name ~= CONSOLE and host.is_claimed(x, y, z, name or "")
 end
 
 function core.record_protection_violation(pos, name)

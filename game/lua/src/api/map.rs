@@ -1,12 +1,16 @@
 //! The map in bulk, timers, searches, and the work that is due in it. Positions come back as flat arrays.
 
+use glam::IVec3;
 use loam_protocol::EntityId;
 use loam_sim::{Flag, NodeTimer, World};
 use loam_voxel::{BlockPos, ChunkPos, ContentId, LocalPos, Node, NodePos, Region};
-use mlua::{AnyUserData, Error, Result, UserDataRef, Value};
+use mlua::{AnyUserData, Error, LuaString, Result, UserDataRef, Value};
 
 use super::{Api, direct::with_volume, node_pos, region};
-use crate::land::{NodeSet, find_in, find_near, is_barred};
+use crate::{
+    land::{NodeSet, find_in, find_near, is_barred},
+    play::locate,
+};
 
 /// Luanti's own limit.
 const SEARCHED_NODES_MAX: u64 = 150_000_000;
@@ -49,13 +53,20 @@ pub(super) fn add(api: &Api) -> Result<()> {
             world.metadata(pos).is_some_and(|it| it.inventory.lists().next().is_some());
         Ok(world.admits_for(EntityId(id), pos, if holds_items { Flag::Chests } else { Flag::Use }))
     })?;
-    api.add_for_world(
-        "is_claimed",
-        |_, world, _, (x, y, z, name): (i32, i32, i32, mlua::LuaString)| {
-            Ok(world
-                .is_protected_from(name.to_string_lossy().parse().ok().as_ref(), node_pos(x, y, z)))
-        },
-    )
+    api.add_for_world("is_claimed", |_, world, _, (x, y, z, name): (i32, i32, i32, LuaString)| {
+        let name = name.to_string_lossy().parse().ok();
+        let (dimension, place) = locate(world, IVec3::new(x, y, z).as_dvec3());
+        let pos = NodePos::containing(place);
+        Ok(world.within(dimension, |it| it.is_protected_from(name.as_ref(), pos)) == Some(true))
+    })?;
+    api.add_for_state("is_barred", |_, world, state, (x, y, z): (i32, i32, i32)| {
+        let (Some(world), pos) = (world.as_deref_mut(), node_pos(x, y, z)) else {
+            return Ok(false);
+        };
+        // A lock is in the metadata, which this loads.
+        _ = state.land.metadata(world, pos);
+        Ok(is_barred(world, pos))
+    })
 }
 
 fn limited(

@@ -131,7 +131,8 @@ fn add_bodies(api: &Api) -> Result<()> {
         Ok(world.player(EntityId(id)).is_some_and(|it| it.rights.bypasses_protection()))
     })?;
     // Puts the step's further edits down to that player, or with none to the rules.
-    api.add_for_world("act_for", |_, world, _, (name, is_staff): (Option<String>, bool)| {
+    api.add_for_world("act_for", |_, world, state, (name, is_staff): (Option<String>, bool)| {
+        state.land.forget_refusals();
         let name = name.and_then(|it| it.parse::<PlayerName>().ok());
         // The engine takes whoever has left for a stranger, which would stop the work of staff halfway.
         let name = name.filter(|it| !is_staff || world.player_named(it).is_some());

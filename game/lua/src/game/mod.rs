@@ -56,6 +56,7 @@ impl LuaGame {
         let state = &mut *self.state.borrow_mut();
         let result = api::lend(Some(world), state, || self.script.call(entry, arguments));
         state.land.shell.flush(world);
+        state.land.forget_refusals();
         result.unwrap_or_else(|cause| {
             tracing::error!(
                 "the game's {entry} failed: {}",

@@ -29,6 +29,8 @@ pub(crate) use self::{
 
 /// Past this many waiting edits, the game does not hear of further ones, as it would of none in a VoxelManip in Luanti.
 const UNSETTLED_MAX: usize = 1 << 20;
+/// Further places that are refused in one callback are not remembered.
+const REFUSED_MAX: usize = 1 << 16;
 
 #[derive(Default)]
 pub(crate) struct Land {
@@ -43,6 +45,8 @@ pub(crate) struct Land {
     /// and the game has not heard of, each with its old node.
     pub(crate) own_nodes: Option<NodeSet>,
     pub(crate) unsettled: Option<VecDeque<(NodePos, Node)>>,
+    /// The places at which the acting player has just been refused a new node.
+    refused: FxHashSet<NodePos>,
 }
 
 impl Land {
@@ -64,15 +68,16 @@ impl Land {
         node: Node,
         keeps_metadata: bool,
     ) -> bool {
-        if let Some(pending) = self.shell.pending(world, pos.block()) {
-            if is_barred(world, pos) {
-                return false;
+        let pending = self.shell.pending(world, pos.block());
+        if (pending.is_some() || !keeps_metadata) && is_barred(world, pos) {
+            if !keeps_metadata && self.refused.len() < REFUSED_MAX {
+                self.refused.insert(pos);
             }
+            return false;
+        }
+        if let Some(pending) = pending {
             pending.set(pos.local(), node, keeps_metadata);
             return true;
-        }
-        if !keeps_metadata && is_barred(world, pos) {
-            return false;
         }
         let timer = world.timer(pos);
         let old =
@@ -91,6 +96,17 @@ impl Land {
             self.unsettle(world, pos, old);
         }
         true
+    }
+
+    /// Few mods check that their node was set. The fields that they go on to write, such as its owner, are not for the
+    /// node that has stayed.
+    pub(crate) fn was_refused(&self, pos: NodePos) -> bool {
+        self.refused.contains(&pos)
+    }
+
+    /// Call this when mods cease to act for a player.
+    pub(crate) fn forget_refusals(&mut self) {
+        self.refused.clear();
     }
 
     pub(crate) fn set_timer(&mut self, world: &mut World, pos: NodePos, timer: Option<NodeTimer>) {

@@ -47,6 +47,7 @@ impl Holdings {
         edit: impl FnOnce(&mut Fields),
     ) -> Option<()> {
         match owner {
+            Owner::Node(pos) if land.was_refused(pos) => None,
             Owner::Node(pos) => land.edit_metadata(world?, pos, |it| edit(&mut it.fields)),
             Owner::Detached(number) => {
                 self.detached.get_mut(&number).map(|it| edit(&mut it.fields))

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use loam_items::{Holder, MAIN_LIST, Move, SlotRef};
 use loam_net::PretendNetwork;
+use loam_voxel::{BlockPos, NodePos, Region};
 use tempfile::TempDir;
 
 use crate::rig::{PROBE, Rig, copy, open_host, write};
@@ -159,7 +160,7 @@ fn the_game_carries_on_what_mods_set_drop_and_kill() {
 fn what_a_mod_builds_or_spawns_by_itself_is_not_taken_for_unused_land() {
     let mut rig = Rig::open(folder(r#"core.register_entity("test:statue", {})"#));
     let is_worked = |rig: &mut Rig| {
-        let extras = rig.host.sim().world.block_extras(loam_voxel::BlockPos::new(0, 0, 0));
+        let extras = rig.host.sim().world.block_extras(BlockPos::new(0, 0, 0));
         extras.is_some_and(|it| it.is_worked)
     };
     assert!(!is_worked(&mut rig));
@@ -404,9 +405,10 @@ fn worldedit_runs_unchanged_but_not_in_somebody_elses_region() {
         &dir.path().join("worldmods/worldedit"),
     )
     .unwrap();
-    let mut rig = with_ann(dir);
     // This old version would leave its edits to a globalstep, where nothing tells whose they are.
-    rig.lua("worldedit.ENABLE_QUEUE = false");
+    write(&dir.path().join("worldmods/no_queue/init.lua"), "worldedit.ENABLE_QUEUE = false");
+    write(&dir.path().join("worldmods/no_queue/mod.conf"), "depends = worldedit");
+    let mut rig = with_ann(dir);
     for line in ["grant ann worldedit", "region add keep 6 0 0 6 20 6"] {
         assert!(!rig.command(line).starts_with("error"), "{line}");
     }
@@ -443,6 +445,24 @@ fn in_another_dimension_a_player_is_far_above_and_loses_nothing() {
     rig.click_on([2.0, 60.5, 0.0]);
     rig.lua("core.add_item(ann:get_pos(), 'test:crate')");
     rig.until("she has both", 100, |rig| rig.count("test:crate") == 2);
+}
+
+#[test]
+fn is_protected_answers_for_the_dimension_and_lets_the_console_in() {
+    let mut rig = Rig::open(folder(""));
+    let mut region = |name, dimension, x| {
+        let area = Region::between(NodePos::new(x, -30_000, 0), NodePos::new(x, 30_000, 0));
+        let world = &mut rig.host.sim().world;
+        let dimension = world.dimension_ids().nth(dimension).unwrap();
+        world.put_region(loam_sim::ProtectedRegion::new(name, dimension, area));
+    };
+    region("above", 0, 100);
+    region("below", 1, 200);
+    let asked =
+        [(100, 60, "ann"), (100, 100_060, "ann"), (200, 100_060, "ann"), (100, 60, "[console]")];
+    let answers =
+        asked.map(|(x, y, name)| rig.eval(&format!("core.is_protected(V({x}, {y}, 0), '{name}')")));
+    assert_eq!(answers, ["true", "false", "true", "false"]);
 }
 
 #[test]

@@ -9,5 +9,6 @@ mod keeping;
 mod looks;
 mod machines;
 mod playing;
+mod regions;
 mod rig;
 mod terrain;
