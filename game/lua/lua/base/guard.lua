@@ -131,12 +131,20 @@ function guard.contain(what, run, ...)
 	end
 end
 
+-- Our own frames tell a mod's author nothing.
+local function without_own_frames(text)
+	for _, pattern in ipairs({"\n\tloam:[^\n]*", "\n\t%[C%]: in function 'xpcall'", "\nstack traceback:$"}) do
+		text = string.gsub(text, pattern, "")
+	end
+	return text
+end
+
 -- While mods load, an error is final. Returns its text.
 function guard.load(mod, run, ...)
 	guard.mod, guard.is_inside, is_loading, beats[0] = mod, true, true, beats[0] + 1
 	local is_done, text = xpcall(run, describe, ...)
 	guard.is_inside, is_loading, beats[0] = false, false, beats[0] + 1
-	return not is_done and "mod " .. mod .. ": " .. tostring(text) or nil
+	return not is_done and "mod " .. mod .. ": " .. without_own_frames(tostring(text)) or nil
 end
 
 function core.get_last_run_mod()

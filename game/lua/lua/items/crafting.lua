@@ -4,6 +4,7 @@
 -- a grid is tried against the recipes of at most one key for each of its items, and those made of groups alone.
 
 local read, stacks, registry = import("base/read"), import("items/stack"), import("items/registry")
+local package = import("base/package")
 local ItemStack, items, aliases = stacks.ItemStack, registry.items, core.registered_aliases
 
 local METHODS = {shaped = "normal", shapeless = "normal", toolrepair = "normal", cooking = "cooking", fuel = "fuel"}
@@ -229,7 +230,7 @@ local registered_count = 0
 
 function core.register_craft(def)
 	local kind = def.type or "shaped"
-	local recipe = {kind = kind, method = METHODS[kind], inputs = {}, width = 0, output = "", replacements = {}}
+	local recipe = {kind = kind, method = METHODS[kind], inputs = {}, width = 0, output = "", replacements = {}, mod = package.origin()}
 	if not recipe.method then
 		error("there is no kind of recipe " .. tostring(kind), 2)
 	elseif kind == "toolrepair" then
@@ -318,10 +319,33 @@ for name, list in pairs({on_craft = "on_crafts", craft_predict = "craft_predicts
 	end
 end
 
-return {
-	accepts = accepts,
-	all = function()
-		file_new()
-		return recipes
-	end,
-}
+local function all()
+	file_new()
+	return recipes
+end
+
+-- The first name in one of `all` that is no item, if there is one.
+local function unknown_item(recipe)
+	for _, name in ipairs({item_name(recipe.output), unpack(recipe.present)}) do
+		if not items[name] and not wanted_groups[name] then
+			return name
+		end
+	end
+	return nil
+end
+
+-- One line for each mod, since some have many recipes for the items of mods that are not there.
+local function warn_of_unknown_items()
+	local by_mod = {}
+	for _, recipe in ipairs(all()) do
+		local name = unknown_item(recipe)
+		if name then
+			by_mod[recipe.mod] = table.merge(by_mod[recipe.mod] or {}, {[name] = true})
+		end
+	end
+	for _, mod in ipairs(table.sorted_keys(by_mod)) do
+		core.log("warning", "mod " .. mod .. " has recipes with items that do not exist: " .. table.concat(table.sorted_keys(by_mod[mod]), ", "))
+	end
+end
+
+return {accepts = accepts, all = all, unknown_item = unknown_item, warn_of_unknown_items = warn_of_unknown_items}

@@ -117,11 +117,7 @@ end
 
 -- What the engine's grid and furnace cannot do is left out, rather than done at a loss.
 local function export_recipe(recipe, changes)
-	local output = stacks.read(recipe.output)
-	local unknown = not items[output.name] and output.name
-	for _, name in ipairs(recipe.present) do
-		unknown = unknown or not items[name] and not string.find(name, "^group:") and name
-	end
+	local output, unknown = stacks.read(recipe.output), crafting.unknown_item(recipe)
 	if unknown then
 		return log.warn_once("a recipe for " .. (recipe.kind == "fuel" and "fuel" or recipe.output) .. " is left out: there is no item " .. unknown)
 	elseif recipe.kind ~= "fuel" and output.count == 0 or not recipe.present[1] then

@@ -100,6 +100,8 @@ local function export()
 	end
 	if overlay then
 		overlay.export(registered)
+	else
+		import("items/crafting").warn_of_unknown_items()
 	end
 	if registered.has_mapgen_scripts then
 		jobs.make_snapshot()

@@ -123,14 +123,36 @@ pub(super) fn add_chosen(
     }
     taken.into_iter().for_each(|index| add(mods, installed[index].clone()));
     chosen.retain(|name, _| mods.iter().all(|it| it.name != *name));
-    match Vec::from_iter(chosen.into_keys())[..] {
-        [] => Ok(()),
-        ref missing => Err(format!(
-            "this world uses mods that are not installed: {}; install them, or turn them off under Mods in the list of worlds, or in {}",
-            missing.join(", "),
-            world.join(WORLD_FOLDER).join(CHOICES_FILE).display()
-        )),
+    if chosen.is_empty() {
+        return Ok(());
     }
+    let missing = Vec::from_iter(chosen.into_keys());
+    let refusal = format!(
+        "this world uses mods that are not installed: {}; install them, or turn them off under Mods in the list of worlds, or in {}",
+        missing.join(", "),
+        world.join(WORLD_FOLDER).join(CHOICES_FILE).display()
+    );
+    Err([vec![refusal], mistakes_about(&missing, folders)].concat().join("\n"))
+}
+
+/// What is wrong with each thing in the folders that has one of the names, and is not found as a mod.
+fn mistakes_about(names: &[String], folders: &[PathBuf]) -> Vec<String> {
+    // By the text after the folder, since two of the folders may be the same one.
+    let mut found = BTreeMap::new();
+    for folder in folders {
+        let (dirs, prefix) = (subfolders(folder), folder.display().to_string());
+        let skipped = dirs.iter().flat_map(|dir| skipped_folder_warnings(dir));
+        let broken = dirs.iter().flat_map(|dir| find_mods(dir)).filter_map(Result::err);
+        let broken = broken.map(|cause| format!("{cause:#}"));
+        for line in stray_file_warnings(folder).into_iter().chain(skipped).chain(broken) {
+            let rest = line.strip_prefix(&prefix).unwrap_or(&line).to_owned();
+            let mut words = rest.split(|it: char| !it.is_alphanumeric() && it != '_');
+            if words.any(|word| names.iter().any(|name| name.eq_ignore_ascii_case(word))) {
+                found.entry(rest).or_insert(line);
+            }
+        }
+    }
+    found.into_values().collect()
 }
 
 pub(super) fn in_load_order(mut mods: Vec<Mod>, game: &Values) -> Result<Vec<Mod>, String> {

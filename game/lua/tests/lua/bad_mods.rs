@@ -26,6 +26,7 @@ fn an_error_at_loading_names_the_mod_the_file_and_the_line() {
             cause.contains("mod test") && cause.contains("test/init.lua:2:"),
             "{code}: {cause}"
         );
+        assert!(!cause.contains("\tloam:") && !cause.contains("xpcall"), "{code}: {cause}");
     }
 }
 

@@ -39,3 +39,15 @@ fn a_missing_mod_keeps_the_world_from_opening_and_is_named() {
     let cause = open_host(dir.path(), &PretendNetwork::new(1)).err().unwrap();
     assert!(cause.contains("not installed: gone, lost"), "{cause}");
 }
+
+#[test]
+fn a_chosen_mod_that_lies_too_deep_is_pointed_out() {
+    let dir = folder("", "", &[]);
+    for path in ["mods/download/lamps/init.lua", "mods/other/chairs/init.lua"] {
+        write(&dir.path().join(path), "");
+    }
+    write(&dir.path().join("world/luanti/world.mt"), "load_mod_lamps = true");
+    let cause = open_host(dir.path(), &PretendNetwork::new(1)).err().unwrap();
+    assert!(cause.contains("one folder too deep; move up lamps"), "{cause}");
+    assert!(!cause.contains("chairs"), "{cause}");
+}
