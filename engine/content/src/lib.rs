@@ -1,5 +1,5 @@
 //! Luanti's games, mods and texture packs: those that are installed, and installing more from ContentDB, a zip
-//! or a folder. This crate is the sole home of ureq and zip.
+//! or a folder. This crate is the sole home of zip.
 //!
 //! | Module | Job |
 //! |---|---|

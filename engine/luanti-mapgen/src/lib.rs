@@ -27,7 +27,7 @@ mod volume;
 pub use biomes::{BiomeId, Climate};
 pub use chunk::{SHELL, pack_chunk};
 pub use mapgen::{Mapgen, Notes, Plan};
-pub use nodes::{NodeTable, NodeTraits};
+pub use nodes::NodeTable;
 pub use noise::Noise;
 pub use schematic::{Placing, Schematic};
 pub use tree::Tree;

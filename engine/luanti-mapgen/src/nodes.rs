@@ -4,19 +4,19 @@ use loam_voxel::{ContentId, Face, Node, Param2Kind, Rotation};
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-pub struct NodeTraits {
+pub(crate) struct NodeTraits {
     pub(crate) is_walkable: bool,
-    pub is_liquid: bool,
+    pub(crate) is_liquid: bool,
     /// Whether caves and dungeons may take it away.
     pub(crate) is_ground: bool,
     /// Whether it is drawn as a whole cube, on which dust can lie.
     pub(crate) is_cube: bool,
-    pub param2: Param2Kind,
+    param2: Param2Kind,
 }
 
 /// Traits by content id.
 #[derive(Clone, Debug, Default, Deserialize)]
-pub struct NodeTable(pub Vec<NodeTraits>);
+pub struct NodeTable(Vec<NodeTraits>);
 
 impl NodeTable {
     const UNKNOWN: NodeTraits = NodeTraits {

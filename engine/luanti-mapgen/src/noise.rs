@@ -14,14 +14,14 @@ const LATTICE_POINTS_MAX: f32 = 16e6;
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[repr(C)]
 pub struct Noise {
-    pub offset: f32,
-    pub scale: f32,
-    pub spread: [f32; 3],
-    pub seed: i32,
-    pub octaves: u32,
-    pub persistence: f32,
-    pub lacunarity: f32,
-    pub flags: u32,
+    pub(crate) offset: f32,
+    scale: f32,
+    spread: [f32; 3],
+    seed: i32,
+    octaves: u32,
+    persistence: f32,
+    lacunarity: f32,
+    flags: u32,
 }
 
 /// Where samples fall along one axis of one octave's lattice.

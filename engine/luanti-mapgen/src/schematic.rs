@@ -39,11 +39,11 @@ struct Encoded {
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub struct Placing {
     /// Quarter turns, or `None` for any.
-    pub turns: Option<u8>,
+    turns: Option<u8>,
     /// On which axes the position is the middle, and not the lowest corner.
-    pub centred: [bool; 3],
+    pub(crate) centred: [bool; 3],
     /// Whether it replaces more than air.
-    pub is_forced: bool,
+    is_forced: bool,
 }
 
 impl TryFrom<Encoded> for Schematic {

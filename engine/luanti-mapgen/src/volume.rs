@@ -56,7 +56,7 @@ impl<'a> Volume<'a> {
     }
 
     #[inline]
-    pub fn find(&self, at: IVec3) -> Option<usize> {
+    pub(crate) fn find(&self, at: IVec3) -> Option<usize> {
         at.wrapping_sub(self.min)
             .as_uvec3()
             .cmplt(self.size.as_uvec3())
@@ -66,7 +66,7 @@ impl<'a> Volume<'a> {
 
     /// `ignore` outside the volume.
     #[inline]
-    pub fn get(&self, at: IVec3) -> ContentId {
+    pub(crate) fn get(&self, at: IVec3) -> ContentId {
         self.find(at).map_or(ContentId::IGNORE, |index| self.content[index])
     }
 

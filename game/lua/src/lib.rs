@@ -4,8 +4,7 @@
 //! calls a mod. So a callback never runs while Rust holds a borrow, however deep mods nest them.
 //!
 //! Each folder uses only those before it: `package` (a game's files), `script` (one Lua state), `look` (what
-//! players see), `land` and
-//! `play` (the game's state in Rust), `api`, and then `game` and `import`.
+//! players see), `land` and `play` (the game's state in Rust), `api`, and then `game` and `import`.
 //!
 //! [`WithLuaGames`] is offered to other programs. The rest is internal.
 

@@ -26,7 +26,7 @@ function log.warn_once(text)
 	end
 end
 
--- `docs/lua-games.md` lists each name that is given to this.
+-- `docs/lua-mods.md` lists each name that is given to this.
 function log.missing(name)
 	if not warned[name] then
 		warned[name] = true

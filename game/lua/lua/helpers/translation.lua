@@ -41,13 +41,14 @@ function core.get_translator(domain)
 	end
 end
 
-function core.strip_escapes(text)
+local function strip_escapes(text)
 	return (gsub(gsub(text, "\27%([^)]*%)", ""), "\27.?", ""))
 end
+core.strip_escapes = strip_escapes
 
 -- The text in the language that it was written in, as clients and the log can show it.
 function translation.plain(text)
-	return find(text, "\27", 1, true) and (gsub(gsub(text, "\27%([^)]*%)", ""), "\27.?", "")) or text
+	return find(text, "\27", 1, true) and strip_escapes(text) or text
 end
 
 -- Returns the text from `at` to its end mark, where that ends, and its arguments, which stand as @1 and so on.

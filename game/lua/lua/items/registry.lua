@@ -25,6 +25,14 @@ registry.items, registry.nodes = core.registered_items, core.registered_nodes
 local TABLES = {node = core.registered_nodes, craft = core.registered_craftitems, tool = core.registered_tools}
 local DEFAULTS = {node = "nodedef", craft = "craftitemdef", tool = "tooldef", none = "noneitemdef"}
 
+-- Gives a definition the defaults of its type, and puts it into the tables of that type alone.
+function registry.insert(name, def)
+	setmetatable(def, {__index = core[DEFAULTS[def.type] .. "_default"]})
+	for kind, defs in pairs(TABLES) do
+		defs[name] = kind == def.type and def or nil
+	end
+end
+
 -- Mods may replace the function later.
 local function through_core(name)
 	return function(...)
@@ -134,10 +142,7 @@ function core.register_item(name, def)
 		def.inventory_image = def.image
 	end
 	add_old_recipes(name, def)
-	setmetatable(def, {__index = core[DEFAULTS[def.type] .. "_default"]})
-	for kind, defs in pairs(TABLES) do
-		defs[name] = kind == def.type and def or nil
-	end
+	registry.insert(name, def)
 	core.registered_items[name], aliases[name] = def, nil
 end
 

@@ -1,6 +1,7 @@
 -- `core.find_path`: A* over the places where one can stand.
 
 local read, native, nodes = import("base/read"), import("base/native"), import("map/nodes")
+local heap = import("base/heap")
 
 local PLACES_MAX = 200000
 local STEPS = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}}
@@ -10,26 +11,8 @@ local function is_solid(x, y, z)
 	return not def or def.walkable
 end
 
-local function push(heap, place)
-	local index = #heap + 1
-	while index > 1 and heap[math.floor(index / 2)].estimate > place.estimate do
-		heap[index], index = heap[math.floor(index / 2)], math.floor(index / 2)
-	end
-	heap[index] = place
-end
-
-local function pop(heap)
-	local first, last, index = heap[1], table.remove(heap), 1
-	while heap[1] do
-		local child = 2 * index
-		child = heap[child + 1] and heap[child + 1].estimate < heap[child].estimate and child + 1 or child
-		if not heap[child] or heap[child].estimate >= last.estimate then
-			heap[index] = last
-			break
-		end
-		heap[index], index = heap[child], child
-	end
-	return first
+local function is_nearer(a, b)
+	return a.estimate < b.estimate
 end
 
 -- The height at which one lands, falling at most so far.
@@ -63,9 +46,9 @@ function core.find_path(first, second, margin, jump_max, drop_max)
 	jump_max, drop_max = read.int(jump_max, 0, 0, 1000), read.int(drop_max, 0, 0, 1000)
 	local start_y = not is_solid(start.x, start.y, start.z) and landing(start.x, start.y, start.z, drop_max)
 	local goal_y = not is_solid(goal.x, goal.y, goal.z) and landing(goal.x, goal.y, goal.z, jump_max)
-	local heap, costs = {start_y and goal_y and {x = start.x, y = start_y, z = start.z, cost = 0, estimate = 0} or nil}, {}
+	local open, costs = {start_y and goal_y and {x = start.x, y = start_y, z = start.z, cost = 0, estimate = 0} or nil}, {}
 	for _ = 1, PLACES_MAX do
-		local place = pop(heap)
+		local place = heap.pop(open, is_nearer)
 		if not place then
 			break
 		elseif place.x == goal.x and place.y == goal_y and place.z == goal.z then
@@ -86,7 +69,7 @@ function core.find_path(first, second, margin, jump_max, drop_max)
 			local key = other and vector.in_area(other, low, high) and core.hash_node_position(other)
 			if key and other.cost < (costs[key] or math.huge) then
 				costs[key], other.estimate = other.cost, other.cost + math.abs(x - goal.x) + math.abs(z - goal.z)
-				push(heap, other)
+				heap.push(open, other, is_nearer)
 			end
 		end
 	end

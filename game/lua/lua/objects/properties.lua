@@ -154,7 +154,6 @@ function any.get_nametag_attributes(object)
 	return table.copy({text = it.nametag, color = it.nametag_color, bgcolor = it.nametag_bgcolor})
 end
 
-
 local function range(given)
 	return {x = given and given.x or 1, y = given and given.y or 1}
 end

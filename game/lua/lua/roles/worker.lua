@@ -1,9 +1,7 @@
 -- What the async and the mapgen environment have in common: a copy of the game's definitions, and their scripts.
 
 local open, guard, package = import("roles/common"), import("base/guard"), import("base/package")
-
-local TABLES = {node = "nodes", craft = "craftitems", tool = "tools"}
-local DEFAULTS = {node = "nodedef", craft = "craftitemdef", tool = "tooldef", none = "noneitemdef"}
+local registry = import("items/registry")
 
 for _, name in ipairs({"item", "node", "craftitem", "tool", "alias", "alias_force"}) do
 	core["register_" .. name] = nil
@@ -18,10 +16,7 @@ return function(packed, prepare)
 		core[name] = core[name] and table.merge(core[name], values) or values
 	end
 	for name, def in pairs(core.registered_items) do
-		setmetatable(def, {__index = core[DEFAULTS[def.type] .. "_default"]})
-		if TABLES[def.type] then
-			core["registered_" .. TABLES[def.type]][name] = def
-		end
+		registry.insert(name, def)
 	end
 	package.is_loaded = true
 	if prepare then

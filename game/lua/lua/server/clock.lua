@@ -1,6 +1,7 @@
 -- The time of day, the world's age, and what is to be done later.
 
 local deferred, package, settings = import("server/deferred"), import("base/package"), import("base/settings")
+local heap = import("base/heap")
 
 local TICK_S, DAY_TICKS = 0.05, 24000
 -- At this `time_speed` a day takes as long as the engine's. Another is kept here, and the engine's clock corrected.
@@ -90,32 +91,14 @@ function core.after(seconds, run, ...)
 		due_s = uptime_ticks * TICK_S + seconds, number = job_count, func = run, args = table.pack(...),
 		mod_origin = package.origin(), actor = deferred.actor(),
 	}
-	local index = #jobs + 1
-	while index > 1 and is_before(job, jobs[math.floor(index / 2)]) do
-		jobs[index], index = jobs[math.floor(index / 2)], math.floor(index / 2)
-	end
-	jobs[index] = setmetatable(job, JOB)
+	heap.push(jobs, setmetatable(job, JOB), is_before)
 	return job
-end
-
-local function take_first()
-	local first, last, index = jobs[1], table.remove(jobs), 1
-	while jobs[1] do
-		local child = 2 * index
-		child = jobs[child + 1] and is_before(jobs[child + 1], jobs[child]) and child + 1 or child
-		if not jobs[child] or not is_before(jobs[child], last) then
-			jobs[index] = last
-			break
-		end
-		jobs[index], index = jobs[child], child
-	end
-	return first
 end
 
 function clock.run_due_jobs()
 	local due = {}
 	while jobs[1] and jobs[1].due_s <= uptime_ticks * TICK_S + 1e-9 do
-		due[#due + 1] = take_first()
+		due[#due + 1] = heap.pop(jobs, is_before)
 	end
 	for _, job in ipairs(due) do
 		if job.func then

@@ -7,7 +7,7 @@ use loam_sim::{Ctx, DimensionId};
 use super::Modded;
 use crate::game::actions::carry_out;
 
-/// What `overlay.decide` of `lua/` answers. With 0, it is the game's.
+/// What `decide` of `lua/overlay/actions.lua` answers. With 0, it is the game's.
 const FOR_MODS: u8 = 1;
 const REFUSED: u8 = 2;
 /// A click on a mod's node that does nothing, with one of the game's nodes in hand.
