@@ -1,7 +1,8 @@
 //! The bundled game: content as TOML, textures and sounds, and rules in Rust.
 //!
 //! `content` reads the TOML and the packs. `game` answers the engine's hooks, and hands each to the
-//! folder for its subject; those folders never import `game`. `ctf` is a second game around the first.
+//! folder for its subject. `ctf` is a second game around the first. The manual's page on the architecture
+//! gives the order in which the folders may use each other.
 //!
 //! Internal to Loam: any release may change it.
 
@@ -19,6 +20,7 @@ mod imported;
 mod items;
 mod nodes;
 mod players;
+mod progress;
 mod sites;
 mod util;
 mod vehicles;

@@ -21,6 +21,8 @@ const BOW_DAMAGE: f32 = 8.0;
 /// A bow drawn less than this does not shoot.
 const CHARGE_MIN: f32 = 0.25;
 const THROW_SPEED: f32 = 24.0;
+/// A thrown potion reaches so many nodes.
+const SPLASH_NODES: f64 = 3.5;
 const AGE_MAX: u32 = 10 * TICKS_PER_SECOND;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -134,12 +136,18 @@ fn teleport_thrower(world: &mut World, thrower: EntityId, landing: NodePos) {
     world.sound_at("blink", feet.centre());
 }
 
+/// A thrown potion has broken. Other players are spared unless they may be fought, or it heals.
 fn splash(combat: &Combat, ctx: &mut Ctx, state: ProjectileState, item: &str, point: DVec3) {
-    combat.effects.splash(ctx, state.shooter, item, point);
+    ctx.world.sound_at("dig_glass", point);
+    ctx.world.burst_particles("mote", point, 1.2, 30);
+    let heals = ctx.world.registry.items.rating(item, "heals") > 0;
     let damage = ctx.world.registry.items.rating(item, "harms") as f32;
     let by = state.is_from_player.then_some(state.shooter);
-    for (target, _) in ctx.world.targets_near(point, crate::gear::effects::SPLASH_NODES) {
+    for (target, _) in ctx.world.targets_near(point, SPLASH_NODES) {
         let is_spared = super::hits::is_spared(ctx.world, state.shooter, target);
+        if ctx.world.player(target).is_some() && (heals || target == state.shooter || !is_spared) {
+            combat.effects.take(ctx, target, item);
+        }
         if damage > 0.0 && !is_spared {
             combat.hit(
                 ctx,

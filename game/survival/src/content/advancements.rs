@@ -7,8 +7,8 @@ use super::{
     items::ItemIndex,
     pack::Pack,
     source::{ContentError, Name, full_name},
+    statistics,
 };
-use crate::players::stats;
 
 /// A deeper tree is refused.
 const DEPTH_MAX: u8 = 12;
@@ -55,7 +55,7 @@ pub(super) fn load(packs: &[Pack], items: &ItemIndex) -> Result<Vec<Advancement>
         source.require(!entry.has.is_empty() || !entry.counts.is_empty(), name, || {
             format!("`{name}` needs `has` or `counts`")
         })?;
-        if let Some(unknown) = entry.counts.keys().find(|it| !stats::is_known(it)) {
+        if let Some(unknown) = entry.counts.keys().find(|it| !statistics::is_known(it)) {
             return Err(source.error(name, format!("there is no statistic `{unknown}`")));
         }
         let icon = entry.icon.as_ref().or(entry.has.first());

@@ -1,6 +1,7 @@
 //! Reads the kinds of creature.
 
 use loam_protocol::Model;
+use loam_sim::DimensionId;
 use loam_voxel::NodeDef;
 use serde::Deserialize;
 
@@ -11,6 +12,7 @@ use super::{
     pack::{Media, Pack},
     source::{ContentError, Name, Source, default_texture, full_name},
 };
+use crate::util::{END, OVERWORLD, UNDERWORLD, bare_name};
 
 /// More kinds of creature are refused.
 const SPECIES_MAX: usize = 1024;
@@ -103,6 +105,16 @@ pub enum Habitat {
     Overworld,
     Underworld,
     End,
+}
+
+impl Habitat {
+    pub(crate) fn id(self) -> DimensionId {
+        match self {
+            Self::Overworld => OVERWORLD,
+            Self::Underworld => UNDERWORLD,
+            Self::End => END,
+        }
+    }
 }
 
 impl Species {
@@ -248,7 +260,7 @@ impl Entry {
     fn default_to_name(&mut self, name: &str) {
         self.model.get_or_insert_with(|| name.to_owned());
         self.texture.get_or_insert_with(|| default_texture(name));
-        self.voice.get_or_insert_with(|| name.rsplit(':').next().unwrap_or(name).to_owned());
+        self.voice.get_or_insert_with(|| bare_name(name).to_owned());
     }
 
     fn check(&mut self, source: &Source, name: &Name, known: &Known) -> Result<(), ContentError> {

@@ -17,6 +17,7 @@ mod partners;
 mod recipes;
 mod sites;
 mod source;
+pub(crate) mod statistics;
 pub(crate) mod trades;
 
 use std::{

@@ -9,6 +9,8 @@ use std::{
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use crate::util::bare_name;
+
 /// A longer name of a node, item or recipe is refused.
 const NAME_BYTES_MAX: usize = 64;
 /// The prefix of a name that gives none.
@@ -117,5 +119,5 @@ pub(super) fn full_name(name: &str) -> String {
 
 /// `stone.png` for `loam:stone`.
 pub(super) fn default_texture(name: &str) -> String {
-    format!("{}.png", name.rsplit(':').next().unwrap_or(name))
+    format!("{}.png", bare_name(name))
 }

@@ -10,7 +10,7 @@ use crate::{
     combat::hits::{Combat, Hit},
     content::{CreatureBehaviour, Species},
     items::drops,
-    players::stats,
+    progress::stats,
     util::{FieldsExt, WorldExt},
 };
 

@@ -8,7 +8,7 @@ use super::{
     creature::{Creature, CreatureState},
     species,
 };
-use crate::{content::Species, items::drops, util::WorldExt};
+use crate::{content::Species, items::drops, progress::stats, util::WorldExt};
 
 const SCENT_NODES: f64 = 10.0;
 /// How long an animal is in love, rests after breeding, and is young, in ticks.
@@ -96,7 +96,7 @@ pub(super) fn feed(world: &mut World, player: EntityId, creature: Creature) -> b
         return false;
     } else {
         creature.update(world, |state| state.in_love_until = creature.age + LOVE);
-        crate::players::stats::add(world, player, "bred", 1);
+        stats::add(world, player, "bred", 1);
     }
     drops::use_up_held(world, player);
     world.burst_particles(

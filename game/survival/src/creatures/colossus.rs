@@ -15,8 +15,7 @@ use crate::{
         fireballs,
         hits::{Combat, Hit, damage_factor},
     },
-    feedback::hud,
-    util::WorldExt,
+    util::{WorldExt, hud},
 };
 
 const STAMP_NODES: f64 = 5.5;

@@ -25,14 +25,13 @@ use loam_protocol::{EntityId, Event, Sound, Text};
 use loam_sim::{Audience, Ctx, Player, Role, World};
 
 use self::{creature::Creature, monsters::Monsters, species::Bestiary};
-use crate::util::FieldsExt;
 use crate::{
     combat::{explosions::Explosions, hits::Combat},
-    content::{CreatureBehaviour, Species},
+    content::{CreatureBehaviour, Species, statistics::SLAIN_PREFIX},
     items::drops::{self, DropTables},
     nodes::kinds::NodeKinds,
-    players::stats,
-    util::{WorldExt, full_name},
+    progress::{experience, stats},
+    util::{FieldsExt, WorldExt, bare_name, full_name},
 };
 
 /// The field of a creature that keeps to one place, and never vanishes.
@@ -213,9 +212,9 @@ pub(crate) fn wound(
     drops::scatter(world, place, stacks.into_iter().flatten());
     if let Some(killer) = by {
         stats::add(world, killer, "slain", 1);
-        stats::add(world, killer, &format!("{}{}", stats::SLAIN_PREFIX, species.name), 1);
+        stats::add(world, killer, &format!("{SLAIN_PREFIX}{}", species.name), 1);
         let points = if species.is_monster() { species.health / 4 } else { 1 };
-        crate::gear::experience::earn(world, killer, points.max(1) as u32, place);
+        experience::earn(world, killer, points.max(1) as u32, place);
     }
 }
 
@@ -232,7 +231,7 @@ pub(crate) fn harvest(
     let Some(entity) = world.entities().get(id) else { return false };
     let (creature, last) = (Creature::new(id, entity, species), entity.fields.number(FIELD));
     let (age, item) = (entity.age, world.held_name(player).to_owned());
-    let [kind, tool] = [&species.name, &item].map(|it| it.rsplit(':').next().unwrap_or_default());
+    let [kind, tool] = [&species.name, &item].map(|it| bare_name(it));
     let Some(stacks) = tables.roll(world, &format!("loot:{kind}_{tool}")) else { return false };
     if creature.is_young() || last.is_some_and(|it| age.saturating_sub(it) < REGROWTH_TICKS) {
         world.hint(player, Text::key("creature-not-ready"));

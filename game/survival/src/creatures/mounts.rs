@@ -6,7 +6,7 @@ use loam_protocol::{EntityId, Figure, Text};
 use loam_sim::World;
 
 use super::{animals, creature::Creature};
-use crate::{content::Species, items::drops, util::WorldExt};
+use crate::{content::Species, items::drops, progress::stats, util::WorldExt};
 
 const TREATS_TO_TAME: i32 = 4;
 /// The range of speeds under a rider, in nodes a second. Each animal has its own.
@@ -44,7 +44,7 @@ fn give_treat(world: &mut World, player: EntityId, creature: Creature) -> &'stat
     drops::use_up_held(world, player);
     world.sound_at("eat", creature.place);
     world.burst_particles("love", creature.place + DVec3::Y * 1.8, 0.3, 1 + 2 * taken as u16);
-    crate::players::stats::add(world, player, "tamed", (taken + 1 == TREATS_TO_TAME).into());
+    stats::add(world, player, "tamed", (taken + 1 == TREATS_TO_TAME).into());
     if taken + 1 < TREATS_TO_TAME { "steed-wants-more" } else { "steed-needs-saddle" }
 }
 

@@ -4,7 +4,7 @@ use loam_protocol::{Event, HudElement, HudKind, Sound, SoundPlace, Text};
 use loam_sim::{Audience, World};
 
 use super::teams::Team;
-use crate::feedback::hud::PLAIN_COLOUR;
+use crate::util::hud::PLAIN_COLOUR;
 
 /// The name of the HUD element.
 pub(super) const BANNER: &str = "banner";

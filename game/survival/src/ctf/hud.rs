@@ -14,9 +14,11 @@ use super::{
     teams::Team,
 };
 use crate::{
-    feedback::hud::{PLAIN_COLOUR, Shown, bar, breath_bar, health_bar, hotbar, send_changes},
     items::armour,
-    util::SECOND,
+    util::{
+        SECOND,
+        hud::{PLAIN_COLOUR, Shown, bar, breath_bar, health_bar, hotbar, send_changes},
+    },
 };
 
 const REFRESH_TICKS: u64 = 2;

@@ -5,10 +5,7 @@ use loam_protocol::{EntityId, Form, Text};
 use loam_sim::{Player, Seating, World};
 
 use super::teams::{Team, rampart};
-use crate::{
-    items::armour::ARMOUR_LIST,
-    util::{forms, full_name},
-};
+use crate::util::{ARMOUR_LIST, forms, full_name};
 
 // Every kit has the same order in the hotbar.
 pub(super) const WEAPON_SLOT: u8 = 0;

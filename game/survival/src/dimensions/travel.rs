@@ -13,7 +13,8 @@ use crate::{
     content::Behaviour,
     dragon::{self, LANDING},
     nodes::kinds::NodeKinds,
-    players::{life, stats},
+    players::life,
+    progress::stats,
     util::{END, FieldsExt, OVERWORLD, PerPlayer, SECOND, WorldExt, feet_of, floor_of, forms},
 };
 

@@ -10,7 +10,7 @@ use loam_voxel::{NodePos, Region};
 use super::crown;
 use crate::{
     items::drops::{self, DropTables},
-    players::stats,
+    progress::stats,
     util::{END, FieldsExt, WorldExt, figure_of, floor_of, full_name, short_name},
 };
 

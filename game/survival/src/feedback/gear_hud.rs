@@ -4,8 +4,11 @@ use loam_items::ItemLook;
 use loam_protocol::{BarValue, HudElement, HudKind, Text};
 use loam_sim::{Player, World};
 
-use super::hud::PLAIN_COLOUR;
-use crate::gear::{effects, experience, second_hand};
+use crate::{
+    gear::{effects, second_hand},
+    progress::experience,
+    util::hud::PLAIN_COLOUR,
+};
 
 const BAR_ICONS: u8 = 21;
 

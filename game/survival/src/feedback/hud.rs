@@ -1,6 +1,6 @@
 //! What the game keeps on a player's screen. Only what has changed is sent.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 use loam_protocol::{BarValue, EntityId, HudElement, HudKind, Text};
 use loam_sim::{Audience, Player, World};
@@ -13,50 +13,17 @@ use crate::{
     items::armour,
     nodes::{furnace, kinds::NodeKinds, signs},
     players::{goals, life, mode::Mode, sleep::Sleep},
-    util::{FieldsExt, OVERWORLD, PerPlayer, short_name},
+    util::{
+        FieldsExt, OVERWORLD, PerPlayer,
+        hud::{PLAIN_COLOUR, Shown, bar, breath_bar, health_bar, hotbar, progress, send_changes},
+        short_name,
+    },
     villages::raids,
 };
 
-pub(crate) const PLAIN_COLOUR: [u8; 3] = [255, 246, 222];
 const REFRESH_TICKS: u64 = 10;
 /// The mark of a player's death goes once they are back within this many nodes of it.
 const GRAVE_NODES: f64 = 3.0;
-
-/// The elements on one screen, by name.
-pub(crate) type Shown = BTreeMap<String, HudElement>;
-
-/// Brings a screen that shows `shown` to `due`.
-pub(crate) fn send_changes(world: &mut World, to: Audience, shown: &mut Shown, due: Shown) {
-    for name in shown.keys().filter(|name| !due.contains_key(*name)) {
-        world.remove_hud(to, name);
-    }
-    for (name, element) in due.iter().filter(|&(name, element)| shown.get(name) != Some(element)) {
-        world.set_hud(to, name, element.clone());
-    }
-    *shown = due;
-}
-
-pub(crate) fn bar(offset: [f32; 2], value: BarValue, icon: &str) -> HudElement {
-    let (full, empty) = (format!("{icon}.png"), format!("{icon}_empty.png"));
-    HudElement::new([0.5, 1.0], offset, HudKind::Bar { value, icons: 10, full, empty })
-}
-
-pub(crate) fn health_bar() -> HudElement {
-    bar([-106.0, -68.0], BarValue::Health, "heart")
-}
-
-pub(crate) fn breath_bar() -> HudElement {
-    bar([106.0, -88.0], BarValue::Breath, "bubble")
-}
-
-/// A bar at the top of the screen.
-pub(crate) fn progress(text: Text, share: f32, colour: [u8; 3]) -> HudElement {
-    HudElement::new([0.5, 0.0], [0.0, 44.0], HudKind::Progress { text, share, colour })
-}
-
-pub(crate) fn hotbar() -> HudElement {
-    HudElement::new([0.5, 1.0], [0.0, -30.0], HudKind::Hotbar)
-}
 
 pub(crate) struct Hud {
     nodes: Rc<NodeKinds>,

@@ -15,7 +15,7 @@ use crate::{
     imported::other_lists,
     players::mode::Mode,
     sites::Sites,
-    util::located,
+    util::{bare_name, located},
     villages,
 };
 
@@ -32,8 +32,7 @@ pub(super) fn add_to(tree: &mut Tree<Handler>, catalog: &Arc<Catalog>) {
     for (index, site) in
         catalog.sites.iter().enumerate().filter(|(_, it)| it.ground != Ground::Gate)
     {
-        let (sites, name) =
-            (Sites(Arc::clone(catalog)), site.name.rsplit(':').next().unwrap_or_default());
+        let (sites, name) = (Sites(Arc::clone(catalog)), bare_name(&site.name));
         let locate = Handler::from_closure(move |ctx, call| {
             located(sites.nearest(ctx.world, index, call.origin), call.origin)
         });

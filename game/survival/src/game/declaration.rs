@@ -6,9 +6,8 @@ use loam_voxel::NodeDef;
 use super::{item_use, node_hooks, palette};
 use crate::{
     content::{Behaviour, Catalog},
-    dimensions,
-    gear::brewing,
-    imported,
+    dimensions, imported,
+    nodes::brewing,
     util::full_name,
 };
 

@@ -40,15 +40,15 @@ use crate::{
     feedback::{ambience::Ambience, poses},
     gear::{bonuses, second_hand},
     imported::{StandIns, other_lists},
-    items::{armour, books},
+    items::{armour, books, drops::PORTABLE},
     nodes::{
         beds, chests, displays, doors, double_chests, falling, kinds::NodeKinds, signs, states,
     },
     players::{
         goals, journal, life,
         mode::{self, Mode},
-        stats,
     },
+    progress::stats,
     sites::Stores,
     util::{END, OVERWORLD, SECOND, WorldExt},
     vehicles,
@@ -181,7 +181,7 @@ impl Game for SurvivalGame {
 
     fn on_removed(&self, ctx: &mut Ctx, pos: NodePos, node: Node, metadata: Option<Metadata>) {
         let Systems { nodes, tables, .. } = self.systems(ctx.world);
-        if ctx.world.registry.nodes.def(node.content).groups.contains_key(chests::PORTABLE) {
+        if ctx.world.registry.nodes.def(node.content).groups.contains_key(PORTABLE) {
             chests::pack_up(ctx.world, pos, node, metadata);
         } else {
             chests::spill(tables, ctx.world, pos, nodes.of(node), metadata);

@@ -2,7 +2,10 @@
 
 use loam_items::ItemDef;
 
-use crate::content::{Behaviour, Catalog};
+use crate::{
+    content::{Behaviour, Catalog},
+    util::bare_name,
+};
 
 /// Puts the item into the group of a tab, unless its definition has.
 pub(super) fn sort_into_tab(item: &mut ItemDef, catalog: &Catalog) {
@@ -22,7 +25,7 @@ fn tab_of(item: &ItemDef, catalog: &Catalog) -> &'static str {
             () => "materials",
         };
     };
-    let colour = item.name.rsplit(':').next().and_then(|it| it.split_once('_'));
+    let colour = bare_name(&item.name).split_once('_');
     let is_dyed = colour.is_some_and(|(colour, _)| {
         catalog.items.iter().any(|it| it.name == format!("loam:{colour}_dye"))
     });

@@ -7,9 +7,10 @@ use loam_protocol::{EntityId, Form, Text, Widget, clean_line};
 use loam_sim::World;
 use loam_voxel::NodePos;
 
-use super::{enchanting, experience};
+use super::enchanting;
 use crate::{
     nodes::stations,
+    progress::experience,
     util::{WorldExt, forms},
 };
 

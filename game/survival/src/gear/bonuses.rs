@@ -5,8 +5,8 @@ use loam_sim::{Ctx, Damage, DamageKind, Player, World};
 
 use super::second_hand;
 use crate::{
-    items::armour::{self, ARMOUR_LIST},
-    util::{FieldsExt, SECOND},
+    items::armour,
+    util::{ARMOUR_LIST, FieldsExt, SECOND},
 };
 
 /// A player's field that begins so holds what their effects add to a group.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
 use loam_items::Stack;
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Ctx, Player, World};
@@ -11,13 +10,12 @@ use super::bonuses;
 use crate::{
     content::{Catalog, Effect},
     items::drops,
+    progress::stats,
     util::{FieldsExt, WorldExt, full_name},
 };
 
 /// A player's field that begins so has the seconds that are left of an effect.
 const FIELD_PREFIX: &str = "effect:";
-/// A thrown potion reaches so many nodes.
-pub(crate) const SPLASH_NODES: f64 = 3.5;
 
 pub(crate) struct Effects(Vec<Effect>);
 
@@ -99,22 +97,8 @@ impl Effects {
         let vessel = if ctx.world.held_rating(id, "in_bucket") > 0 { "bucket" } else { "bottle" };
         drops::exchange_held(ctx.world, id, Stack::new(full_name(vessel), 1));
         ctx.world.sound_at("drink", mouth);
-        crate::players::stats::add(ctx.world, id, "drunk", is_potion.into());
+        stats::add(ctx.world, id, "drunk", is_potion.into());
         self.take(ctx, id, &item);
-    }
-
-    /// A thrown potion has broken. Other players are spared unless they may be fought, or it heals.
-    pub(crate) fn splash(&self, ctx: &mut Ctx, thrower: EntityId, item: &str, point: DVec3) {
-        ctx.world.sound_at("dig_glass", point);
-        ctx.world.burst_particles("mote", point, 1.2, 30);
-        let heals = ctx.world.registry.items.rating(item, "heals") > 0;
-        for (id, _) in ctx.world.targets_near(point, SPLASH_NODES) {
-            let is_reached =
-                heals || id == thrower || !crate::combat::hits::is_spared(ctx.world, thrower, id);
-            if ctx.world.player(id).is_some() && is_reached {
-                self.take(ctx, id, item);
-            }
-        }
     }
 }
 

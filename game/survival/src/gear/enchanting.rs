@@ -5,11 +5,11 @@ use loam_protocol::{Arg, EntityId, Form, Text, Widget};
 use loam_sim::World;
 use loam_voxel::{NodePos, Region};
 
-use super::experience;
 use crate::{
     content::{Catalog, Enchantment},
     items::drops,
     nodes::stations,
+    progress::{experience, stats},
     util::{WorldExt, forms},
 };
 
@@ -142,7 +142,7 @@ impl Enchanting {
         if let Err(why) = obstacle.map_or_else(|| pay(world, id, cost, &reagent), Err) {
             return world.hint(id, why);
         }
-        crate::players::stats::add(world, id, "enchanted", 1);
+        stats::add(world, id, "enchanted", 1);
         item.set_trait(&enchantment.name, level);
         for (group, &amount) in &enchantment.adds {
             item.add_bonus(group, amount.into());

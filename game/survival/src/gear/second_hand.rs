@@ -6,9 +6,11 @@ use loam_physics::Stance;
 use loam_protocol::{EntityId, Text};
 use loam_sim::{Player, World};
 
-use crate::{items::drops, util::WorldExt};
+use crate::{
+    items::drops,
+    util::{SECOND_HAND_LIST, WorldExt},
+};
 
-pub(crate) const SECOND_HAND_LIST: &str = "second_hand";
 /// Only an item of this group counts as worn while it is there.
 const GROUP: &str = "second_hand";
 /// A shield covers what comes from within this cosine of straight ahead.

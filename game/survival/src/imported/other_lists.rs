@@ -7,18 +7,11 @@ use loam_sim::{
     commands::{Call, Outcome, Progress},
 };
 
-use crate::items::armour::ARMOUR_LIST;
+use crate::util::{ARMOUR_LIST, SECOND_HAND_LIST};
 
 /// The last two are Luanti's own, and hold no real items.
-const IGNORED_LISTS: [&str; 7] = [
-    MAIN_LIST,
-    CRAFT_LIST,
-    CURSOR_LIST,
-    ARMOUR_LIST,
-    crate::gear::second_hand::SECOND_HAND_LIST,
-    "craftpreview",
-    "hand",
-];
+const IGNORED_LISTS: [&str; 7] =
+    [MAIN_LIST, CRAFT_LIST, CURSOR_LIST, ARMOUR_LIST, SECOND_HAND_LIST, "craftpreview", "hand"];
 
 fn slots(world: &World, id: EntityId) -> Vec<(String, usize)> {
     let lists = world.player(id).into_iter().flat_map(|it| it.inventory().lists());

@@ -5,13 +5,9 @@ use loam_protocol::EntityId;
 use loam_sim::{Player, World};
 
 use super::drops;
-use crate::{
-    gear::second_hand::SECOND_HAND_LIST,
-    util::{WorldExt, short_name},
-};
+use crate::util::{ARMOUR_LIST, SECOND_HAND_LIST, WorldExt, bare_name, short_name};
 
-pub(crate) const ARMOUR_LIST: &str = "armour";
-/// The group that each slot of that list takes.
+/// The group that each slot of the armour list takes.
 pub(crate) const ARMOUR_PARTS: [&str; 4] = ["head", "chest", "legs", "feet"];
 
 pub(crate) fn points(world: &World, player: &Player) -> i32 {
@@ -45,9 +41,7 @@ pub(crate) fn put_on_held(world: &mut World, id: EntityId) -> bool {
 /// Lays each piece's picture `worn_NAME.png`, if it has one, over the player's skin.
 pub(crate) fn show(world: &mut World, id: EntityId) {
     let Some(player) = world.player(id) else { return };
-    let file = |it: &loam_items::Stack| {
-        format!("worn_{}.png", it.kind().rsplit(':').next().unwrap_or_default())
-    };
+    let file = |it: &loam_items::Stack| format!("worn_{}.png", bare_name(it.kind()));
     let pieces = player.inventory().list(ARMOUR_LIST).iter().flatten().map(file);
     let pieces = Vec::from_iter(pieces.filter(|it| world.registry.media.contains_key(it)));
     let look = player.skin().filter(|_| !pieces.is_empty()).map(|skin| {

@@ -10,9 +10,12 @@ use loam_voxel::{Node, NodeDef, NodePos};
 
 use crate::{
     content::{Catalog, DropEntry},
-    gear::{experience, second_hand::SECOND_HAND_LIST},
-    util::WorldExt,
+    progress::experience,
+    util::{SECOND_HAND_LIST, WorldExt},
 };
+
+/// The group of chests that are dropped with their contents inside.
+pub(crate) const PORTABLE: &str = "portable";
 
 /// The lists of drops, by the name of a node or creature, or `loot:NAME`.
 pub(crate) struct DropTables {
@@ -62,11 +65,7 @@ impl DropTables {
         let whole = || vec![Stack::new(&def.name, 1)];
         let Some(id) = digger else { return self.roll(world, &def.name).unwrap_or_else(whole) };
         let [gentle, luck, forge] = ["gentle", "luck", "forge"].map(|it| world.held_rating(id, it));
-        if gentle > 0
-            && !["hidden", crate::nodes::chests::PORTABLE]
-                .iter()
-                .any(|&it| def.groups.contains_key(it))
-        {
+        if gentle > 0 && !["hidden", PORTABLE].iter().any(|&it| def.groups.contains_key(it)) {
             return whole();
         }
         let is_ore = def.groups.contains_key("ore") && self.lists.contains_key(&def.name);

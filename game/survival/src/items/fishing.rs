@@ -9,7 +9,7 @@ use loam_voxel::NodePos;
 
 use super::drops::{self, DropTables};
 use crate::{
-    gear::experience,
+    progress::{experience, stats},
     util::{PerPlayer, SECOND, WorldExt, full_name},
 };
 
@@ -124,7 +124,7 @@ fn reel_in(tables: &DropTables, world: &mut World, id: EntityId, line: Line) {
     // The list goes from rare to common, and only one thing is on the hook.
     if let Some(catch) = tables.roll(world, table).into_iter().flatten().next() {
         drops::hand_to(world, id, catch);
-        crate::players::stats::add(world, id, "caught", 1);
+        stats::add(world, id, "caught", 1);
     }
     world.sound_at("splash", surface(line.water));
     experience::earn(world, id, 2, surface(line.water));

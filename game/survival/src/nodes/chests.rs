@@ -10,12 +10,11 @@ use super::{
     kinds::{NodeKind, NodeKinds},
 };
 use crate::{
-    items::drops::{self, DropTables},
+    items::drops::{self, DropTables, PORTABLE},
     util::{WorldExt, forms},
 };
 
 pub(crate) const CHEST_LIST: &str = "main";
-pub(crate) const PORTABLE: &str = "portable";
 pub(crate) const CHEST_SLOTS: usize = 27;
 
 pub(crate) fn open(

@@ -6,12 +6,13 @@ use loam_sim::{Metadata, World};
 use loam_voxel::{Face, NodePos};
 
 use super::{
+    brewing,
     chests::{self, CHEST_LIST, CHEST_SLOTS},
     double_chests,
     furnace::{self, FUEL, INPUT, OUTPUT},
     kinds::NodeKinds,
 };
-use crate::{content::Behaviour, gear::brewing, util::forms};
+use crate::{content::Behaviour, util::forms};
 
 const HOPPER_SLOTS: usize = 5;
 const DISPENSER_SLOTS: usize = 9;

@@ -1,6 +1,7 @@
 //! What nodes do, one behaviour to a file. `game/node_hooks.rs` binds these to hooks.
 
 pub(crate) mod beds;
+pub(crate) mod brewing;
 pub(crate) mod chests;
 pub(crate) mod containers;
 pub(crate) mod cutter;

@@ -4,10 +4,10 @@ use loam_protocol::{Arg, EntityId, HudElement, HudKind, Sound, SoundPlace, Text}
 use loam_sim::{Audience, Player, World};
 use rustc_hash::FxHashSet;
 
-use super::{mode::Mode, stats};
+use super::mode::Mode;
 use crate::{
     content::{Advancement, Catalog},
-    gear::experience,
+    progress::{experience, stats},
     util::FieldsExt,
 };
 

@@ -4,11 +4,12 @@ use loam_items::Stack;
 use loam_protocol::{Arg, EntityId, Privileges, Text, Widget};
 use loam_sim::{Difficulty, Player, World};
 
-use super::{
-    advancements::{Advancements, words},
-    stats,
+use super::advancements::{Advancements, words};
+use crate::{
+    content::{Advancement, statistics::COUNTED},
+    progress::stats,
+    util::forms,
 };
-use crate::{content::Advancement, util::forms};
 
 /// The name of the form, and of the button that opens it.
 pub(crate) const FORM: &str = "journal";
@@ -103,7 +104,7 @@ fn statistics(player: &Player) -> Widget {
         )
     });
     let slain = forms::column(Vec::from_iter(slain));
-    forms::table([vec![forms::column(stats::COUNTED.map(count)), Widget::Gap, slain]].into_iter())
+    forms::table([vec![forms::column(COUNTED.map(count)), Widget::Gap, slain]].into_iter())
 }
 
 fn rules(world: &World) -> Widget {

@@ -9,13 +9,11 @@ use loam_voxel::{Node, NodePos};
 
 use crate::{
     content::Behaviour,
-    gear::{effects, experience, second_hand::SECOND_HAND_LIST},
-    items::{
-        armour::{self, ARMOUR_LIST},
-        drops,
-    },
+    gear::effects,
+    items::{armour, drops},
     nodes::{beds, kinds::NodeKinds},
-    util::{FieldsExt, SECOND, WorldExt, floor_of},
+    progress::{experience, stats},
+    util::{ARMOUR_LIST, FieldsExt, SECOND, SECOND_HAND_LIST, WorldExt, floor_of},
 };
 
 /// The player's fields that hold their bed, where they last stood by it, and where they last died.
@@ -129,7 +127,7 @@ pub(crate) fn eat(world: &mut World, id: EntityId) -> Option<String> {
 pub(crate) fn die(world: &mut World, id: EntityId) {
     let keeps = world.is_rule_on("keep_inventory");
     let dimension = world.dimension_id();
-    super::stats::add(world, id, "deaths", 1);
+    stats::add(world, id, "deaths", 1);
     if let Some(player) = world.player_mut(id) {
         effects::clear(player);
     }

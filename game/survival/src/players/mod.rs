@@ -1,4 +1,4 @@
-//! A player's mode, hunger, sleep, death and goals.
+//! A player's mode, hunger, sleep, death, goals and journal.
 
 pub(crate) mod advancements;
 pub(crate) mod goals;
@@ -7,4 +7,3 @@ pub(crate) mod life;
 pub(crate) mod mode;
 pub(crate) mod sleep;
 mod spawn;
-pub(crate) mod stats;

@@ -5,9 +5,8 @@ use loam_protocol::{Abilities, EntityId, Form, Widget};
 use loam_sim::{Player, Role, World};
 
 use crate::{
-    gear::second_hand::SECOND_HAND_LIST,
-    items::armour::{ARMOUR_LIST, ARMOUR_PARTS},
-    util::{FieldsExt, forms, full_name},
+    items::armour::ARMOUR_PARTS,
+    util::{ARMOUR_LIST, FieldsExt, SECOND_HAND_LIST, forms, full_name},
 };
 
 const FIELD: &str = "mode";

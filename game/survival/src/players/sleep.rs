@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::life;
 use crate::{
     nodes::beds,
+    progress::stats,
     util::{FieldsExt, OVERWORLD, PerPlayer, TICKS_SLEPT, floor_of},
 };
 
@@ -112,7 +113,7 @@ impl Sleep {
             let slept = world.storage.number(TICKS_SLEPT).unwrap_or(0);
             world.storage.set(TICKS_SLEPT, slept.saturating_add(skipped));
             for id in world.player_ids() {
-                super::stats::add(world, id, "nights", self.is_asleep(id).into());
+                stats::add(world, id, "nights", self.is_asleep(id).into());
             }
             world.set_day_time(MORNING);
             world.set_weather(Weather::Clear, None);

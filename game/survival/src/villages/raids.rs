@@ -14,7 +14,8 @@ use crate::{
         villagers,
     },
     items::drops::{self, DropTables},
-    players::{mode::Mode, stats},
+    players::mode::Mode,
+    progress::stats,
     util::{FieldsExt, OVERWORLD, SECOND, WorldExt, floor_of, full_name},
 };
 

@@ -7,9 +7,8 @@ use loam_sim::{Entity, Player, World};
 use crate::{
     content::{Catalog, Trades, trades::LEVEL_MAX},
     creatures::villagers::{self, PROFESSION},
-    gear::experience,
     items::drops,
-    players::stats,
+    progress::{experience, stats},
     util::{
         FieldsExt, PerPlayer, WorldExt,
         forms::{self, over_own_rows},

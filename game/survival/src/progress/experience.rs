@@ -5,11 +5,7 @@ use loam_items::{MAIN_LIST, Stack};
 use loam_protocol::{EntityId, Sound, SoundPlace, Text, Widget};
 use loam_sim::{Player, World};
 
-use super::second_hand::SECOND_HAND_LIST;
-use crate::{
-    items::armour::ARMOUR_LIST,
-    util::{FieldsExt, WorldExt},
-};
+use crate::util::{ARMOUR_LIST, FieldsExt, SECOND_HAND_LIST, WorldExt};
 
 const FIELD: &str = "experience";
 const POINTS_MAX: u32 = 1_000_000;
@@ -30,7 +26,7 @@ pub(crate) fn level(player: &Player) -> u32 {
 }
 
 /// For a form that spends levels, since forms hide the bar.
-pub(super) fn label(world: &World, id: EntityId) -> Widget {
+pub(crate) fn label(world: &World, id: EntityId) -> Widget {
     Widget::Label(Text::key("your-level").with_count("level", world.player(id).map_or(0, level)))
 }
 

@@ -5,12 +5,12 @@ use loam_protocol::{Form, Widget};
 use loam_sim::{Metadata, World};
 use loam_voxel::{Face, NodePos};
 
+use super::{
+    furnace::{INPUT, OUTPUT},
+    stations,
+};
 use crate::{
     content::{Brew, Catalog},
-    nodes::{
-        furnace::{INPUT, OUTPUT},
-        stations,
-    },
     util::{FieldsExt, WorldExt, forms},
 };
 

@@ -4,37 +4,13 @@ use loam_protocol::EntityId;
 use loam_sim::{Player, World};
 use loam_voxel::NodePos;
 
-use crate::util::FieldsExt;
+use crate::{content::statistics::SLAIN_PREFIX, util::FieldsExt};
 
 const FIELD_PREFIX: &str = "stat:";
-/// The count of each kind of creature that was slain has this before the kind's full name.
-pub(crate) const SLAIN_PREFIX: &str = "slain:";
-/// In the order in which they are shown.
-pub(crate) const COUNTED: [&str; 13] = [
-    "seconds",
-    "travelled",
-    "dug",
-    "placed",
-    "slain",
-    "deaths",
-    "nights",
-    "caught",
-    "bred",
-    "tamed",
-    "traded",
-    "enchanted",
-    "drunk",
-];
-
-const MILESTONES: [&str; 4] = ["underworld", "end", "dragon", "hero"];
 /// Where the player was at the last count.
 const LAST_PLACE: &str = "stat_place";
 /// Nobody walks, rides or glides faster, so a longer step was a teleport.
 const NODES_PER_SECOND_MAX: f64 = 40.0;
-
-pub(crate) fn is_known(name: &str) -> bool {
-    COUNTED.contains(&name) || MILESTONES.contains(&name) || name.starts_with(SLAIN_PREFIX)
-}
 
 pub(crate) fn add(world: &mut World, id: EntityId, name: &str, amount: u32) {
     if let Some(player) = world.player_mut(id).filter(|_| amount > 0) {
