@@ -17,19 +17,22 @@ use crate::util::{END, OVERWORLD, UNDERWORLD, bare_name};
 /// More kinds of creature are refused.
 const SPECIES_MAX: usize = 1024;
 /// The game's other entities, whose names no creature can have.
-const RESERVED: [&str; 13] = [
+const RESERVED: [&str; 16] = [
     "boat",
     "bomb",
     "dragon",
     "falling",
     "fireball",
     "flag",
+    "float",
     "healing_crystal",
     "item",
+    "lead_rope",
     "lightning",
     "lit_keg",
     "minecart",
     "missile",
+    "node_display",
     "player",
 ];
 

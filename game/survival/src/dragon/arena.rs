@@ -19,6 +19,8 @@ pub(crate) const CRYSTAL: &str = "healing_crystal";
 /// Where players come in.
 pub(crate) const LANDING: NodePos = NodePos::new(0, ISLAND_LEVEL + 1, -40);
 pub(super) const MIDDLE: NodePos = NodePos::new(0, ISLAND_LEVEL + 1, 0);
+/// Beside the way home.
+const HOARD: NodePos = NodePos::new(0, ISLAND_LEVEL + 2, -5);
 pub(super) const HEALTH_MAX: u32 = 200;
 const PILLARS: u32 = 10;
 const PILLAR_RING_NODES: f32 = 28.0;
@@ -134,7 +136,7 @@ pub(super) fn end_fight(tables: &DropTables, world: &mut World) {
     world.storage.set(SLAIN, world.game_time());
     open_way_home(world);
     let hoard = tables.roll(world, &full_name(KIND)).unwrap_or_default();
-    drops::scatter(world, MIDDLE.offset(0, 1, -5).centre(), hoard);
+    drops::scatter(world, HOARD.centre(), hoard);
     for id in world.player_ids() {
         stats::note_milestone(world, id, KIND);
         world.play_sound(Some(id), Sound::new("victory", SoundPlace::Local));
@@ -163,7 +165,12 @@ fn open_way_home(world: &mut World) {
             _ => None,
         };
         if let Some(node) = node {
-            world.set_node(pos, node);
+            // No hook runs, so what a player's chest held is spilled here.
+            let held =
+                Vec::from_iter(world.metadata(pos).into_iter().flat_map(|it| it.stacks()).cloned());
+            if world.set_node(pos, node).is_some_and(|old| old.content != node.content) {
+                drops::scatter(world, HOARD.centre(), held);
+            }
         }
     }
 }

@@ -12,7 +12,6 @@ mod systems;
 
 use std::{cell::OnceCell, collections::BTreeMap, rc::Rc, sync::Arc};
 
-use loam_items::Inventory;
 use loam_physics::Aim;
 use loam_protocol::{Action, EntityId, Text};
 use loam_sim::{
@@ -315,18 +314,8 @@ impl Game for SurvivalGame {
         has_room
     }
 
-    fn allows_move(&self, world: &World, _: EntityId, planned: &InventoryMove) -> bool {
-        planned.node.as_ref().is_none_or(|(pos, after)| {
-            let count = |lists: &Inventory| {
-                lists
-                    .list(chests::CHEST_LIST)
-                    .iter()
-                    .flatten()
-                    .filter(|it| chests::refuses(world, *pos, it))
-                    .count()
-            };
-            count(after) <= world.metadata(*pos).map_or(0, |it| count(&it.inventory))
-        })
+    fn allows_move(&self, world: &World, player: EntityId, planned: &InventoryMove) -> bool {
+        chests::allows_move(world, player, planned)
     }
 
     fn lock_places(&self, world: &World, pos: NodePos) -> Vec<NodePos> {

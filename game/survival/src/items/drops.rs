@@ -1,6 +1,6 @@
 //! What digging and killing yield, and what they cost in tools.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use loam_items::{ItemRegistry, MAIN_LIST, Slot, Stack};
@@ -21,11 +21,15 @@ pub(crate) const PORTABLE: &str = "portable";
 pub(crate) struct DropTables {
     lists: BTreeMap<String, Vec<DropEntry>>,
     smelting: BTreeMap<String, String>,
+    /// These never drop themselves: placed again, they would hold new loot.
+    loot_chests: BTreeSet<String>,
 }
 
 impl DropTables {
     pub(crate) fn new(catalog: &Catalog) -> Self {
-        Self { lists: catalog.drops.clone(), smelting: catalog.smelting.clone() }
+        let with_loot = catalog.behaviours.iter().filter(|(_, node)| node.loot.is_some());
+        let loot_chests = with_loot.map(|(name, _)| name.clone()).collect();
+        Self { lists: catalog.drops.clone(), smelting: catalog.smelting.clone(), loot_chests }
     }
 
     /// Returns `None` if there is no list of that name.
@@ -65,7 +69,10 @@ impl DropTables {
         let whole = || vec![Stack::new(&def.name, 1)];
         let Some(id) = digger else { return self.roll(world, &def.name).unwrap_or_else(whole) };
         let [gentle, luck, forge] = ["gentle", "luck", "forge"].map(|it| world.held_rating(id, it));
-        if gentle > 0 && !["hidden", PORTABLE].iter().any(|&it| def.groups.contains_key(it)) {
+        if gentle > 0
+            && !self.loot_chests.contains(&def.name)
+            && !["hidden", PORTABLE].iter().any(|&it| def.groups.contains_key(it))
+        {
             return whole();
         }
         let is_ore = def.groups.contains_key("ore") && self.lists.contains_key(&def.name);

@@ -1,8 +1,8 @@
 //! Chests and their loot.
 
-use loam_items::{Accepts, Stack};
+use loam_items::{Accepts, CRAFT_LIST, Inventory, Stack};
 use loam_protocol::{EntityId, Form, Text};
-use loam_sim::{CONTENTS_FIELD, Metadata, World, pack_contents};
+use loam_sim::{CONTENTS_FIELD, InventoryMove, Metadata, Player, World, pack_contents};
 use loam_voxel::{Node, NodePos};
 
 use super::{
@@ -117,8 +117,27 @@ pub(crate) fn pack_up(world: &mut World, pos: NodePos, node: Node, metadata: Opt
 }
 
 /// A full box does not go into a box, or one item could hold any number.
-pub(crate) fn refuses(world: &World, pos: NodePos, stack: &Stack) -> bool {
-    stack.fields.contains_key(CONTENTS_FIELD) && world.is_in(pos, PORTABLE)
+pub(super) fn refuses(world: &World, pos: NodePos, stack: &Stack) -> bool {
+    is_full_box(stack) && world.is_in(pos, PORTABLE)
+}
+
+pub(super) fn is_full_box(stack: &Stack) -> bool {
+    stack.fields.contains_key(CONTENTS_FIELD)
+}
+
+/// No move puts a full box into a box, or onto the crafting grid, where its contents would be lost with it.
+pub(crate) fn allows_move(world: &World, player: EntityId, planned: &InventoryMove) -> bool {
+    let adds_box = |before: Option<&Inventory>, after: &Inventory, list: &str| {
+        let count = |lists: &Inventory| {
+            lists.list(list).iter().flatten().filter(|it| is_full_box(it)).count()
+        };
+        count(after) > before.map_or(0, count)
+    };
+    let nests = planned.node.as_ref().is_some_and(|(pos, after)| {
+        world.is_in(*pos, PORTABLE)
+            && adds_box(world.metadata(*pos).map(|it| &it.inventory), after, CHEST_LIST)
+    });
+    !nests && !adds_box(world.player(player).map(Player::inventory), &planned.inventory, CRAFT_LIST)
 }
 
 fn loot(tables: &DropTables, world: &mut World, chest: &NodeKind) -> Vec<Stack> {

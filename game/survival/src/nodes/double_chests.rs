@@ -79,8 +79,10 @@ pub(crate) fn join(world: &mut World, player: EntityId, pos: NodePos, aim: Aim) 
 }
 
 /// `half` has gone from `pos`. The other becomes a plain chest, and spills what no longer fits.
+/// It stays as it is on land that is protected from whoever took the half away.
 pub(crate) fn split(world: &mut World, pos: NodePos, half: Node) {
-    let found = partner(world, pos, half).filter(|_| world.node(pos) != half);
+    let found = partner(world, pos, half)
+        .filter(|&(other, _)| world.node(pos) != half && world.may_harm(other));
     let Some((other, content)) =
         found.and_then(|(place, plain)| Some((place, world.content_id(plain)?)))
     else {

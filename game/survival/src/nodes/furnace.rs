@@ -5,7 +5,7 @@ use loam_protocol::{EntityId, Form, Widget};
 use loam_sim::{Fields, Metadata, Player, Registry, SMELTS_GROUP, World};
 use loam_voxel::NodePos;
 
-use super::kinds::NodeKinds;
+use super::{chests, kinds::NodeKinds};
 use crate::{
     content::{Catalog, Variant},
     util::{FieldsExt, forms, full_name, short_name},
@@ -87,6 +87,7 @@ impl Smelting {
         let mut burning = fields.number("burning").unwrap_or(0);
         let fuel = inventory
             .stack(FUEL, 0)
+            .filter(|stack| !chests::is_full_box(stack))
             .map_or(0, |stack| items.rating(stack.kind(), "fuel").max(0).unsigned_abs());
         if burning == 0 && fuel > 0 && result.is_some() {
             if inventory

@@ -1,6 +1,7 @@
 //! The other dimensions, and the portals to the underworld.
 
 use glam::DVec3;
+use loam_items::Stack;
 use loam_sim::DimensionId;
 use loam_voxel::NodePos;
 
@@ -79,6 +80,28 @@ fn an_exit_with_no_ground_gets_a_landing_that_nobody_walks_off() {
         assert_eq!([1, 2, 3].map(|z| is_solid(-1, z)), [true; 3]);
         assert_eq!([1, 2, 3].map(|z| is_solid(0, z)), [false, false, true]);
     }
+}
+
+#[test]
+fn the_way_home_spills_a_chest_that_stands_in_its_place() {
+    let (mut rig, end) = (Rig::meadow().join(), DimensionId(2));
+    rig.order("execute in end run forceload add -16 0 -16 15 31 15");
+    rig.order("execute in end run setnode 0 17 0 chest");
+    let (id, chest) = (rig.world().player_ids()[0], NodePos::new(0, 17, 0));
+    rig.world().storage.insert("dragon_slain".to_owned(), Vec::new());
+    rig.world().within(end, |world| {
+        let lists = &mut world.metadata_mut(chest).unwrap().inventory;
+        lists.ensure_list("main", 27);
+        lists.list_mut("main")[0] = Some(Stack::new("loam:diamond", 7));
+        world.teleport(id, DVec3::new(0.0, 16.5, 12.0), None);
+    });
+    rig.until("the chest has gone", 200, |rig| {
+        rig.world().within(end, |world| world.metadata(chest).is_none()).unwrap()
+    });
+    let lying = rig.world().within(end, |world| {
+        Vec::from_iter(world.entities().iter().filter_map(|(_, it)| it.stack.clone()))
+    });
+    assert_eq!(lying.unwrap(), [Stack::new("loam:diamond", 7)]);
 }
 
 #[test]

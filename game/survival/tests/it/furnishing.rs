@@ -1,5 +1,6 @@
 //! Shapes that join, chests that pair up or are carried, and what shows on signs and in frames.
 
+use loam_items::{Move, Stack};
 use loam_protocol::VisualShape;
 use loam_voxel::NodePos;
 
@@ -92,6 +93,52 @@ fn a_double_chest_keeps_everything_whichever_half_is_dug() {
             [9, 30, 1]
         );
     }
+}
+
+#[test]
+fn digging_the_half_outside_a_region_spills_nothing_from_within() {
+    let mut rig = holding("chest", 2);
+    [0.0, 1.0].into_iter().for_each(|x| rig.click_on([x, 8.5, 0.0]));
+    let holder = NodePos::new(0, 9, 0);
+    let slots = rig.world().metadata_mut(holder).unwrap().inventory.list_mut("main");
+    slots.fill(Some(Stack::new("loam:iron_sword", 1)));
+    rig.order("region add vault 0 9 0 0 9 0");
+    rig.ctx_of("ann").dig(None, NodePos::new(1, 9, 0)).expect("it is on open land");
+    assert_eq!(rig.world().metadata(holder).unwrap().stacks().count(), 54);
+}
+
+/// What an imported box acts as.
+fn full_chest() -> Stack {
+    let mut chest = Stack::new("loam:chest", 1);
+    let contents = loam_sim::pack_contents(vec![Stack::new("loam:diamond", 7)]);
+    chest.fields.insert(loam_sim::CONTENTS_FIELD.to_owned(), contents);
+    chest
+}
+
+#[test]
+fn a_full_box_is_no_ingredient() {
+    let mut rig = at_station("workbench");
+    let id = rig.world().player_ids()[0];
+    rig.world().give(id, full_chest());
+    rig.order("give ann iron_ingot 5");
+    let items = &rig.world().registry.items;
+    let recipe = items.recipes().iter().position(|it| it.output.name == "loam:hopper").unwrap();
+    rig.play().move_items(Move::FillGrid { recipe: recipe.try_into().unwrap(), all: false });
+    rig.play().move_items(Move::Craft { all: true });
+    rig.run(10);
+    assert_eq!(["loam:chest", "loam:hopper"].map(|it| rig.total(it)), [1, 0]);
+}
+
+#[test]
+fn a_full_box_is_no_fuel() {
+    let mut rig = at_station("furnace");
+    let lists = &mut rig.world().metadata_mut(NodePos::new(0, 9, 0)).unwrap().inventory;
+    lists.list_mut("fuel")[0] = Some(full_chest());
+    rig.order("give ann raw_iron");
+    rig.send_over("raw_iron");
+    rig.run(40);
+    assert!(rig.opened("input")[0].is_some());
+    assert_eq!(rig.opened("fuel"), [Some(full_chest())]);
 }
 
 #[test]

@@ -209,6 +209,20 @@ fn a_chest_opens_holds_loot_is_read_by_a_comparator_and_spills() {
 }
 
 #[test]
+fn a_gentle_tool_gets_no_loot_chest_to_place_again() {
+    let rig = &mut Rig::with_files(&FILES).join();
+    let (id, mut axe) = (rig.world().player_ids()[0], Stack::new("loam:iron_axe", 1));
+    axe.add_bonus("gentle", 1);
+    rig.world().give(id, axe);
+    for (x, name) in [(0, "gems:urn"), (2, "grass_block")] {
+        rig.order(&format!("setnode {x} 9 2 {name}"));
+        rig.ctx().dig(Some(id), NodePos::new(x, 9, 2)).expect("it is loaded");
+    }
+    let items = ["gems:urn", "loam:chest", "loam:diamond", "loam:grass_block"];
+    assert_eq!(items.map(|item| rig.total(item)), [0, 1, 3, 1]);
+}
+
+#[test]
 fn parts_of_circuits_switch_to_their_own_partners() {
     let rig = &mut Rig::with_files(&FILES).join();
     rig.order("setnode 0 9 2 gems:switch 1; setnode 0 9 3 gems:cable; setnode 0 9 4 gems:bulb");

@@ -147,6 +147,7 @@ fn errors_name_their_file_and_line() {
         ("creatures", "\n[yeti]\nbehaviour = 'melee'", 2, "no model is called `loam:yeti`"),
         ("creatures", "[yeti]\nmodel = 'folk'\ntexture = 'brute.png'", 1, "needs a `behaviour`"),
         ("creatures", "[boat]\nlike = ['tusker']", 1, "another entity"),
+        ("creatures", "[float]\nlike = ['tusker']", 1, "another entity"),
         ("creatures", "[tusker]\ntexture = 'pig.png'", 2, "the texture `pig.png`"),
         ("creatures", "[tusker]\nfood = 'pie'", 2, "no item is called `pie`"),
         ("creatures", "[tusker]\nspawns_on = ['moo*']\nspeed = nan", 1, "from 0 to 20"),
