@@ -1,11 +1,11 @@
 //! Creatures that fight monsters: a pet at its owner's side, and a guard at its post.
 
-use glam::DVec3;
+use glam::{DVec3, Vec2, Vec3};
 use loam_protocol::{EntityId, Figure, Text};
 use loam_sim::{Ctx, Entity, World};
 use loam_voxel::NodePos;
 
-use super::{POST, animals, creature::Creature, flying, species::Bestiary};
+use super::{POST, animals, creature::Creature, flying, leads, species::Bestiary};
 use crate::{
     combat::hits::{Combat, Hit},
     content::{CreatureBehaviour, Species},
@@ -60,6 +60,25 @@ pub(super) fn think_as_pet(
             creature.walk_to(ctx.world, owner, creature.species.speed)
         }
         _ => {}
+    }
+}
+
+/// The owner has gone from `from` into another dimension. The pets that were following come too, if there is room.
+pub(crate) fn bring_pets(world: &mut World, owner: EntityId, from: DVec3) {
+    let Some(player) = world.player(owner).filter(|it| it.is_present()) else { return };
+    let (dimension, position) = (player.dimension(), player.body.position);
+    let follows = |pet: &Entity| {
+        let stays = pet.fields.contains_key(SITTING) || pet.is_passenger || leads::is_tied(pet);
+        !stays && is_owned_by(world, pet, owner)
+    };
+    let pets = world.entities().near(from, HEEL_NODES[1]).filter(|(_, it)| follows(it));
+    for (id, mut pet) in Vec::from_iter(pets.map(|(id, it)| (id, it.clone()))) {
+        (pet.body.position, pet.body.velocity, pet.body.drive) = (position, Vec3::ZERO, Vec2::ZERO);
+        pet.path.clear();
+        if world.within(dimension, |world| world.entities_mut().spawn(pet).is_ok()) == Some(true) {
+            world.cancel_walk(id);
+            world.entities_mut().remove(id);
+        }
     }
 }
 

@@ -49,6 +49,10 @@ pub(crate) fn tie(world: &mut World, player: EntityId, post: NodePos) {
     }
 }
 
+pub(super) fn is_tied(animal: &Entity) -> bool {
+    animal.fields.contains_key(TIED_TO)
+}
+
 pub(crate) fn is_post(world: &World, pos: NodePos) -> bool {
     world.is_in(pos, "fence") || world.is_in(pos, "wall")
 }
@@ -69,7 +73,7 @@ fn far_end(world: &World, animal: &Entity) -> Option<DVec3> {
 
 /// Returns whether the lead is taut, so that the animal does nothing else.
 pub(super) fn pull(world: &mut World, creature: Creature) -> bool {
-    let is_held = |it: &&Entity| it.fields.contains_key(LED_BY) || it.fields.contains_key(TIED_TO);
+    let is_held = |it: &&Entity| it.fields.contains_key(LED_BY) || is_tied(it);
     let Some(animal) = world.entities().get(creature.id).filter(is_held) else { return false };
     let Some(end) = far_end(world, animal) else {
         world

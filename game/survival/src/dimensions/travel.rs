@@ -11,6 +11,7 @@ use loam_voxel::{Node, NodePos, Region};
 use super::portals::{self, Exit};
 use crate::{
     content::Behaviour,
+    creatures::allies,
     dragon::{self, LANDING},
     nodes::kinds::NodeKinds,
     players::life,
@@ -90,6 +91,9 @@ impl Travel {
         };
         if let Some(new) = new {
             self.players.with(id, |state| *state = new);
+        }
+        if ctx.world.player(id).is_some_and(|it| it.dimension() != ctx.world.dimension_id()) {
+            allies::bring_pets(ctx.world, id, position);
         }
     }
 

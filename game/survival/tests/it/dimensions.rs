@@ -105,6 +105,31 @@ fn the_way_home_spills_a_chest_that_stands_in_its_place() {
 }
 
 #[test]
+fn a_pet_comes_through_a_portal_unless_it_sits_or_is_anothers() {
+    let mut rig = kitted();
+    light_a_portal(&mut rig, 400);
+    rig.order("summon hound 400 9 -3; summon hound 406 9 -3; summon hound 394 9 -3");
+    let hounds = rig.world().entities().iter().filter(|(_, it)| &*it.kind == "loam:hound");
+    let hounds = Vec::from_iter(hounds.map(|(id, _)| id));
+    for (id, (owner, sits)) in
+        hounds.into_iter().zip([("ann", false), ("ann", true), ("bob", false)])
+    {
+        rig.world().entities_mut().update(id, |hound| {
+            hound.fields.insert("owner".to_owned(), owner.into());
+            hound.fields.extend(sits.then(|| ("sitting".to_owned(), Vec::new())));
+        });
+    }
+    rig.head_for(DVec3::new(400.5, 8.5, 4.0), 0.3);
+    rig.until("she has crossed", 200, |rig| rig.dimension() == "underworld");
+    let counts = [0, 1].map(|id| {
+        rig.world().within(DimensionId(id), |world| {
+            world.entities().iter().filter(|(_, it)| &*it.kind == "loam:hound").count()
+        })
+    });
+    assert_eq!(counts, [Some(2), Some(1)]);
+}
+
+#[test]
 fn a_portal_needs_a_whole_frame() {
     let mut rig = kitted();
     light_a_portal(&mut rig, 0);
