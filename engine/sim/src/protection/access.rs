@@ -142,7 +142,7 @@ impl<'a> Access<'a> {
     pub(crate) fn is_foreign(self, from: NodePos, to: NodePos, flag: Flag) -> bool {
         let lock = |pos| self.lock(pos).filter(|&it| it != HeldLock::Public);
         if let Some(there) = lock(to) {
-            return lock(from).is_none_or(|here| here.owner() != there.owner());
+            return lock(from).is_none_or(|here| !here.has_same_owner(there));
         }
         let there = self.top_zones(to);
         if there.is_empty() || there.iter().any(|it| it.lets(None, flag)) {

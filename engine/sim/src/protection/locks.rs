@@ -1,6 +1,6 @@
 //! Single nodes that are kept for some players, or are open to all whatever land they stand on.
 
-use loam_protocol::{NAME_CHARS_MAX, PlayerName, clean_line};
+use loam_protocol::{PlayerName, clean_line};
 
 use super::deleted_names::{has_changed_hands, holder_mark};
 use crate::metadata::Fields;
@@ -50,6 +50,10 @@ fn holder(storage: &Fields, name: &PlayerName) -> String {
     format!("{name}@{}", holder_mark(storage, name))
 }
 
+fn first_holder(holders: &str) -> &str {
+    holders.split_once(' ').map_or(holders, |(first, _)| first)
+}
+
 impl<'a> HeldLock<'a> {
     pub(crate) fn read(fields: &'a Fields, is_imported: bool) -> Option<Self> {
         match fields.get(FIELD).and_then(|it| str::from_utf8(it).ok()) {
@@ -77,12 +81,28 @@ impl<'a> HeldLock<'a> {
         }
     }
 
+    /// Two holders of one name are different owners. An imported lock is that of the name's first holder.
+    pub(crate) fn has_same_owner(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::For(one), Self::For(other)) => {
+                first_holder(one).eq_ignore_ascii_case(first_holder(other))
+            }
+            (Self::Imported(one), Self::Imported(other)) => one == other,
+            (Self::For(holders), Self::Imported(owner))
+            | (Self::Imported(owner), Self::For(holders)) => {
+                first_holder(holders).strip_suffix("@0").map(str::as_bytes) == Some(owner)
+            }
+            (Self::Public, _) | (_, Self::Public) => false,
+        }
+    }
+
+    /// The owner's name, to be shown.
     pub(crate) fn owner(self) -> String {
         let owner = match self {
             Self::Public => Default::default(),
             Self::For(holders) => holders.split('@').next().unwrap_or_default().into(),
             Self::Imported(owner) => String::from_utf8_lossy(owner),
         };
-        clean_line(&owner, NAME_CHARS_MAX)
+        clean_line(&owner, PlayerName::CHARS_MAX)
     }
 }
