@@ -69,6 +69,13 @@ impl Sim {
         Ctx::new(self.world.root_view(cause), &*self.game)
     }
 
+    /// Runs `work` in the player's dimension, with them as the cause. `None` if there is no such player.
+    fn as_player<R>(&mut self, id: EntityId, work: impl FnOnce(&mut Ctx) -> R) -> Option<R> {
+        let player = self.world.player(id)?;
+        let (cause, dimension) = (Cause::Player(player.name.clone()), player.dimension);
+        self.ctx(cause).within(dimension, work)
+    }
+
     pub fn prepare_navigation(&self) {
         self.game.prepare_navigation(&self.world);
     }
@@ -199,11 +206,11 @@ impl Sim {
         player: Option<EntityId>,
         line: &str,
     ) -> Option<Result<Vec<Text>, Vec<Text>>> {
-        let caller = player.and_then(|id| self.world.player(id));
-        let (cause, dimension) = caller.map_or((Cause::Console, DimensionId::OVERWORLD), |it| {
-            (Cause::Player(it.name.clone()), it.dimension)
-        });
-        self.ctx(cause).within(dimension, |ctx| ctx.game.takes_command(ctx, player, line))?
+        let offer = |ctx: &mut Ctx| ctx.game.takes_command(ctx, player, line);
+        match player.filter(|&id| self.world.player(id).is_some()) {
+            Some(id) => self.as_player(id, offer)?,
+            None => offer(&mut self.ctx(Cause::Console)),
+        }
     }
 
     /// See [`Game::lock_places`].
@@ -221,9 +228,7 @@ impl Sim {
 
     /// Returns whether the game has taken the line.
     pub fn offer_chat(&mut self, id: EntityId, line: &str) -> bool {
-        let Some(Player { name, dimension, .. }) = self.world.player(id) else { return false };
-        let (cause, dimension) = (Cause::Player(name.clone()), *dimension);
-        self.ctx(cause).within(dimension, |ctx| ctx.game.takes_chat(ctx, id, line)) == Some(true)
+        self.as_player(id, |ctx| ctx.game.takes_chat(ctx, id, line)) == Some(true)
     }
 
     /// The commands from `schedule` whose time has come.
@@ -299,9 +304,7 @@ impl Sim {
 
     /// Returns what is to be saved of the player, if anything.
     pub fn leave(&mut self, id: EntityId) -> Option<PlayerRecord> {
-        let Player { name, dimension, .. } = self.world.player(id)?;
-        let (cause, dimension) = (Cause::Player(name.clone()), *dimension);
-        self.ctx(cause).within(dimension, |ctx| {
+        self.as_player(id, |ctx| {
             ctx.world.put_form_away(id);
             ctx.game.on_leaving(ctx, id);
             ctx.world.clear_selection(id);
@@ -417,7 +420,7 @@ fn add_player(ctx: &mut Ctx, id: EntityId, player: Player, is_new: bool) {
     let is_observer = player.role == Role::Observer;
     ctx.world.send_lasting_effects(id);
     if !player.is_alive() {
-        let cause = Text::key("death-other").with("player", &player.name);
+        let cause = Text::key("death-other").with("player", player.shown_name());
         ctx.world.send(Audience::Player(id), Event::Died { cause });
     }
     let parts = ctx.world.parts();

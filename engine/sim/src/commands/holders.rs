@@ -144,7 +144,7 @@ pub(super) fn set_tag(world: &mut World, id: EntityId, tag: &str, is_on: bool) -
 pub(super) fn name_of(world: &World, id: EntityId) -> &str {
     let of_entity =
         world.entities().get(id).map(|it| it.appearance.name_tag.as_deref().unwrap_or(&it.kind));
-    world.player(id).map(|player| player.name.as_str()).or(of_entity).unwrap_or_default()
+    world.player(id).map(|player| player.shown_name().as_str()).or(of_entity).unwrap_or_default()
 }
 
 fn fields_of(world: &World, id: EntityId) -> Option<&Fields> {

@@ -37,7 +37,7 @@ impl Vocabulary for World {
                 names.filter(|name| !name.is_empty()).collect()
             }
             NameKind::Player => {
-                self.all_players().map(|(_, player)| player.name.as_str()).collect()
+                self.all_players().map(|(_, player)| player.shown_name().as_str()).collect()
             }
             NameKind::Criterion => Criterion::ALL.map(|(name, _)| name).into(),
             NameKind::Objective => self.scripts.scoreboard().objective_names().collect(),
@@ -78,11 +78,7 @@ impl Resolver for World {
 
     fn find_targets(&mut self, target: &Target, scope: Scope, only_players: bool) -> Vec<EntityId> {
         match target {
-            Target::Named(name) => self
-                .all_players()
-                .filter(|(_, player)| player.name == *name)
-                .map(|(id, _)| id)
-                .collect(),
+            Target::Named(name) => Vec::from_iter(self.player_named(name).map(|(id, _)| id)),
             Target::Selected(selector) => self
                 .within(scope.dimension, |world| select(selector, scope, world, only_players))
                 .unwrap_or_default(),

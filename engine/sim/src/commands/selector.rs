@@ -18,7 +18,8 @@ struct Candidate<'a> {
     id: EntityId,
     position: DVec3,
     kind: &'a str,
-    name: Option<&'a str>,
+    /// A player's own name and the one that others see, or an entity's name tag.
+    names: [Option<&'a str>; 2],
     fields: &'a Fields,
 }
 
@@ -60,8 +61,9 @@ fn gather(
         _ => player.role() != Role::Observer && (selector.includes_dead || player.is_alive()),
     });
     for (id, player) in players {
-        let (position, name) = (player.body.position, Some(player.name.as_str()));
-        consider(Candidate { id, position, kind: PLAYER_KIND, name, fields: &player.fields });
+        let position = player.body.position;
+        let names = [&player.name, player.shown_name()].map(|it| Some(it.as_str()));
+        consider(Candidate { id, position, kind: PLAYER_KIND, names, fields: &player.fields });
     }
     let reach = selector.distance.as_ref().map(|range| *range.end());
     let is_indexed =
@@ -77,8 +79,9 @@ fn gather(
         (Among::All, None) => &mut entities.iter(),
     };
     for (id, entity) in others {
-        let (position, name) = (entity.body.position, entity.appearance.name_tag.as_deref());
-        consider(Candidate { id, position, kind: &entity.kind, name, fields: &entity.fields });
+        let (position, names) =
+            (entity.body.position, [entity.appearance.name_tag.as_deref(), None]);
+        consider(Candidate { id, position, kind: &entity.kind, names, fields: &entity.fields });
     }
     (found, looks)
 }
@@ -117,7 +120,9 @@ fn admits(selector: &Selector, candidate: &Candidate, centre: DVec3, world: &Wor
         Filter::Kind(kind) => [candidate.kind, without_namespace(candidate.kind)]
             .iter()
             .any(|it| it.eq_ignore_ascii_case(kind)),
-        Filter::Name(name) => candidate.name.is_some_and(|it| it.eq_ignore_ascii_case(name)),
+        Filter::Name(name) => {
+            candidate.names.iter().flatten().any(|it| it.eq_ignore_ascii_case(name))
+        }
         Filter::Tag(field) => candidate.fields.contains_key(field),
         Filter::Score(objective, range) => {
             let score = Holder::Entity(candidate.id).score(world, objective).ok().flatten();

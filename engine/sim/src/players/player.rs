@@ -37,7 +37,7 @@ pub struct Player {
     pub is_warden: bool,
     /// Set by the host, from before [`Game::on_joined`](crate::Game::on_joined).
     pub rights: Arc<Rights>,
-    /// The same.
+    /// Set by the host, at the same time as `rights`.
     pub client: ClientInfo,
     /// A texture that is worn in place of the player's own skin, such as a team's. It is not saved.
     pub uniform: Option<String>,
@@ -54,7 +54,7 @@ pub struct Player {
     pub(crate) inventory: Inventory,
     pub(crate) selected: u8,
     pub(crate) skin: Option<String>,
-    /// Set by the host: a texture that the player has brought, which is worn in place of that.
+    /// Set by the host: a texture that the player has brought, which is worn in place of `skin`.
     pub own_skin: Option<String>,
     /// Where the player last stood on land that they may enter.
     pub(crate) admitted_at: Option<(DimensionId, DVec3)>,
@@ -178,7 +178,12 @@ impl Player {
         self.dimension
     }
 
-    /// Also sets what follows from them.
+    /// The name that others see. Only for the host of a game can it differ from `name`.
+    pub(crate) fn shown_name(&self) -> &PlayerName {
+        self.rights.title.shown_name(&self.name)
+    }
+
+    /// Also sets `is_warden` and the client's privileges.
     pub fn set_rights(&mut self, rights: Arc<Rights>) {
         (self.client.privileges, self.is_warden) =
             (rights.privileges, rights.bypasses_protection());
@@ -300,7 +305,7 @@ impl Player {
             _ if !self.is_present() => (Figure::Hidden, None),
             _ => (
                 self.uniform.as_deref().or(self.skin()).map_or(Figure::Hidden, model),
-                Some(self.rights.title.shown_name(&self.name).to_string()),
+                Some(self.shown_name().to_string()),
             ),
         };
         Appearance {

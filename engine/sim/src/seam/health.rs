@@ -49,7 +49,7 @@ impl Ctx<'_> {
         let Some(player) = player.filter(|_| amount > 0) else { return };
         let vitals =
             Vitals { health: player.vitals.health.saturating_sub(amount), ..player.vitals };
-        let cause = cause.with("player", &player.name);
+        let cause = cause.with("player", player.shown_name());
         self.world.set_vitals(id, vitals, cause.clone());
         if vitals.health == 0 {
             self.world.tell(Audience::Everyone, cause);

@@ -1,5 +1,6 @@
 //! The seam between the engine and a game.
 
+mod names;
 mod rules;
 
 use std::{cell::RefCell, rc::Rc};
