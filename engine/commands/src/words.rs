@@ -46,18 +46,22 @@ pub(crate) fn find_name<'a>(word: &str, names: &[&'a str]) -> Option<&'a str> {
 }
 
 /// Gives a message the arguments `suggested`, which is 0 or 1, and `suggestion`: the known name that is
-/// most like the word.
+/// most like the word. One that goes on from it, as `water_source` does from `water`, comes first.
 pub fn with_suggestion<'a>(
     text: Text,
     word: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Text {
     let word = word.to_lowercase();
-    let likeness = |name: &'a str| (strsim::normalized_damerau_levenshtein(&word, name), name);
-    let best =
-        known.into_iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)));
-    let best =
-        best.filter(|&(likeness, _)| likeness >= SUGGESTED_LIKENESS_MIN).map(|(_, name)| name);
+    let rated = known.into_iter().map(|name| {
+        let extends =
+            name.strip_prefix(&word).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'));
+        (extends, strsim::normalized_damerau_levenshtein(&word, name), name)
+    });
+    let best = rated
+        .filter(|&(extends, likeness, _)| extends || likeness >= SUGGESTED_LIKENESS_MIN)
+        .max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(b.2.cmp(a.2)))
+        .map(|(.., name)| name);
     text.with_count("suggested", u8::from(best.is_some()))
         .with("suggestion", best.unwrap_or_default())
 }
@@ -107,4 +111,20 @@ pub fn without_own_prefix(line: &str) -> Option<&str> {
     const PREFIX: &str = "loam:";
     let (start, rest) = without_slash(line).split_at_checked(PREFIX.len())?;
     start.eq_ignore_ascii_case(PREFIX).then_some(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_word_of_a_name_suggests_that_name_before_a_similar_one() {
+        let known = ["gate", "lamp", "water_flowing", "water_source", "watermelon"];
+        for (word, name) in [("Water", "water_source"), ("lanp", "lamp"), ("wa", "")] {
+            let expected = Text::key("k")
+                .with_count("suggested", u8::from(!name.is_empty()))
+                .with("suggestion", name);
+            assert_eq!(with_suggestion(Text::key("k"), word, known), expected);
+        }
+    }
 }
