@@ -21,7 +21,7 @@ mod wiring;
 pub use blocks::block::{Block, Tint};
 pub use blocks::codec::{BLOCK_ENCODED_BYTES_MAX, DecodeError};
 pub use blocks::layer::{Cell, Cells, Layer};
-pub use blocks::map::{Change, Cursor, Map, Revision};
+pub use blocks::map::{Change, Cursor, Map, Neighbours, Revision};
 pub use blocks::patch::{Patch, PatchError, Runs};
 pub use definition::{
     Animation, Blend, Colouring, Footing, LightPassage, Liquid, NodeDef, NodeSounds, Palette,

@@ -90,21 +90,14 @@ struct Surroundings {
 
 impl Surroundings {
     fn of(nodes: &NodeMap, pos: NodePos) -> Self {
-        let (map, defs) = (nodes.map(), nodes.defs());
-        let home = map.block(pos.block());
+        let (around, defs) = (nodes.map().neighbours(pos), nodes.defs());
         let acting = |node: Node| Node { content: defs.acting(node.content), ..node };
-        let across = |face: Face| {
-            let (at, is_home) = pos.local().neighbour(face);
-            Some((if is_home { home } else { map.block(pos.block().neighbour(face)) }?, at))
-        };
-        let content = |face| {
-            defs.acting(across(face).map_or(ContentId::IGNORE, |(block, at)| block.content.get(at)))
-        };
+        let content = |face| defs.acting(around.content(face));
         let mut sides = [Node::AIR; 4];
         for (slot, side) in sides.iter_mut().zip(Face::SIDES) {
-            *slot = acting(across(side).map_or(Node::IGNORE, |(block, at)| block.node(at)));
+            *slot = acting(around.node(side));
         }
-        let node = acting(home.map_or(Node::IGNORE, |block| block.node(pos.local())));
+        let node = acting(around.centre());
         Self { node, above: content(Face::Up), below: content(Face::Down), sides }
     }
 

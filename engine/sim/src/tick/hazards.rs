@@ -16,13 +16,20 @@ use crate::{
 const CHECK_TICKS: u64 = TICKS_PER_SECOND as u64 / 2;
 const BREATH_REGAINED: u16 = 5;
 
+/// What one check of a player's surroundings does to them.
+struct Exposure {
+    breath: u16,
+    drowning: Option<Damage>,
+    from_node: Option<Damage>,
+}
+
 pub(super) fn run(ctx: &mut Ctx) {
     // Whoever is moved by the hooks of another player is looked at in their next turn.
     let world = &*ctx.world;
     let exposed = world.filter_map_players(|id, player| {
         let feet = world.terrain().map.content(NodePos::containing(player.body.position));
         let is_due = (world.game_time() + u64::from(id.0)).is_multiple_of(CHECK_TICKS);
-        let is_checked = is_due && !is_at_ease(world, player);
+        let is_checked = is_due && Exposure::of(world, player).is_some();
         (is_checked || world.registry.hooks(feet).contains(NodeHooks::TOUCHED))
             .then_some((id, is_checked))
     });
@@ -34,13 +41,6 @@ pub(super) fn run(ctx: &mut Ctx) {
             ctx.touch(NodePos::containing(player.body.position));
         }
     }
-}
-
-/// Whether [`check_surroundings`] would do nothing.
-fn is_at_ease(world: &World, player: &Player) -> bool {
-    player.vitals.breath == world.registry.health.full_vitals().breath
-        && world.terrain().liquid_at(player.body.eye()).is_none()
-        && world.terrain().harm_in(&player.body.aabb()).is_none()
 }
 
 /// The player has hit the ground after dropping `depth` nodes.
@@ -56,28 +56,44 @@ pub(super) fn land(ctx: &mut Ctx, id: EntityId, depth: f32) {
 }
 
 fn check_surroundings(ctx: &mut Ctx, id: EntityId) {
-    let Some(player) = ctx.world.player(id) else { return };
-    let (terrain, rules) = (ctx.world.terrain(), ctx.world.registry.health);
-    let is_submerged =
-        !player.abilities.invulnerable && terrain.liquid_at(player.body.eye()).is_some();
-    let of_node = terrain.harm_in(&player.body.aabb()).map(|def| Damage {
-        amount: def.damage_per_s.div_ceil(2),
-        kind: DamageKind::Node,
-        message: Text::key("death-node").with_item("node", &def.name),
-    });
-    let counts_own_breath = ctx.world.registry.counts_own_breath;
-    let Some(breath) = ctx.world.player_mut(id).map(|it| &mut it.vitals.breath) else { return };
-    if counts_own_breath {
-        // It is the game's.
-    } else if !is_submerged {
-        *breath = breath.saturating_add(BREATH_REGAINED).min(rules.full_vitals().breath);
-    } else if *breath > 0 {
-        *breath -= 1;
-    } else {
-        let (amount, message) = (rules.drowning_damage, Text::key("death-drowned"));
-        ctx.inflict(id, Damage { amount, kind: DamageKind::Drowning, message });
+    let exposure = ctx.world.player(id).and_then(|player| Exposure::of(ctx.world, player));
+    let Some(Exposure { breath, drowning, from_node }) = exposure else { return };
+    if let Some(player) = ctx.world.player_mut(id) {
+        player.vitals.breath = breath;
     }
-    if let Some(damage) = of_node {
+    for damage in [drowning, from_node].into_iter().flatten() {
         ctx.inflict(id, damage);
+    }
+}
+
+impl Exposure {
+    /// `None` if the check changes nothing.
+    fn of(world: &World, player: &Player) -> Option<Self> {
+        let (terrain, rules, before) =
+            (world.terrain(), world.registry.health, player.vitals.breath);
+        let is_submerged =
+            !player.abilities.invulnerable && terrain.liquid_at(player.body.eye()).is_some();
+        let (breath, drowns) = if world.registry.counts_own_breath {
+            (before, false)
+        } else if is_submerged {
+            (before.saturating_sub(1), before == 0)
+        } else {
+            (before.saturating_add(BREATH_REGAINED).min(rules.full_vitals().breath), false)
+        };
+        let drowning = drowns.then(|| Damage {
+            amount: rules.drowning_damage,
+            kind: DamageKind::Drowning,
+            message: Text::key("death-drowned"),
+        });
+        let from_node = terrain.harm_in(&player.body.aabb()).map(|def| Damage {
+            amount: def.damage_per_s.div_ceil(2),
+            kind: DamageKind::Node,
+            message: Text::key("death-node").with_item("node", &def.name),
+        });
+        (breath != before || drowns || from_node.is_some()).then_some(Self {
+            breath,
+            drowning,
+            from_node,
+        })
     }
 }

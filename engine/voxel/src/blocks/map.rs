@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, BlockMap, BlockPos, ContentId, Face, Light, Node, NodePos};
+use crate::{Block, BlockMap, BlockPos, ContentId, Face, Light, LocalPos, Node, NodePos};
 
 /// A map of so few blocks stays in the cache by itself.
 const CACHED_BLOCKS_MAX: usize = 4096;
@@ -60,13 +60,17 @@ impl Map {
     /// The kinds of the six neighbours, in the order of [`Face::ALL`].
     #[inline]
     pub fn contents_around(&self, pos: NodePos) -> [ContentId; 6] {
-        let (home, mut around) = (self.block(pos.block()), [ContentId::IGNORE; 6]);
+        let (neighbours, mut around) = (self.neighbours(pos), [ContentId::IGNORE; 6]);
         for (content, face) in around.iter_mut().zip(Face::ALL) {
-            let (at, is_home) = pos.local().neighbour(face);
-            let block = if is_home { home } else { self.block(pos.block().neighbour(face)) };
-            *content = block.map_or(ContentId::IGNORE, |block| block.content.get(at));
+            *content = neighbours.content(face);
         }
         around
+    }
+
+    /// A reader for the node at `pos` and the six that touch it.
+    #[inline]
+    pub fn neighbours(&self, pos: NodePos) -> Neighbours<'_> {
+        Neighbours { map: self, pos, home: self.block(pos.block()) }
     }
 
     /// A cursor, which is faster for reading several nodes that lie close to `near`.
@@ -188,6 +192,39 @@ impl Map {
     /// Every loaded block, in no particular order.
     pub fn blocks(&self) -> impl Iterator<Item = (BlockPos, &Block)> {
         self.slots.iter().map(|(pos, slot)| (pos, &slot.block))
+    }
+}
+
+/// Reads one node and its neighbours, and looks another block up only for those that lie in it.
+#[derive(Clone, Copy)]
+pub struct Neighbours<'a> {
+    map: &'a Map,
+    pos: NodePos,
+    home: Option<&'a Block>,
+}
+
+impl<'a> Neighbours<'a> {
+    #[inline(always)]
+    pub fn centre(self) -> Node {
+        self.home.map_or(Node::IGNORE, |block| block.node(self.pos.local()))
+    }
+
+    #[inline(always)]
+    pub fn node(self, face: Face) -> Node {
+        self.across(face).map_or(Node::IGNORE, |(block, at)| block.node(at))
+    }
+
+    #[inline(always)]
+    pub fn content(self, face: Face) -> ContentId {
+        self.across(face).map_or(ContentId::IGNORE, |(block, at)| block.content.get(at))
+    }
+
+    #[inline(always)]
+    fn across(self, face: Face) -> Option<(&'a Block, LocalPos)> {
+        let (at, is_home) = self.pos.local().neighbour(face);
+        let block =
+            if is_home { self.home } else { self.map.block(self.pos.block().neighbour(face)) };
+        Some((block?, at))
     }
 }
 
