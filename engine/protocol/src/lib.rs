@@ -17,7 +17,7 @@ pub use encoding::codec::{CodecError, TO_CLIENT_BYTES_MAX, TO_SERVER_BYTES_MAX, 
 pub use lobby::account::{
     Credential, InvitationCode, LoginRefusal, PASSWORD_CHARS, Password, Privileges, Token, Welcome,
 };
-pub use lobby::name::{NAME_CHARS_MAX, NameError, PlayerName};
+pub use lobby::name::{NameError, PlayerName};
 pub use lobby::network::{WAY_ADDRESSES_MAX, Way};
 pub use lobby::rights::{Limit, Rights, Title};
 pub use lobby::rooms::{
@@ -59,16 +59,15 @@ pub use world::effects::{
     Particle, ParticleSpawner, ParticleTexture, Slide, Sound, SoundId, SoundPlace, SpawnerId,
 };
 pub use world::entity::{
-    Appearance, CellPos, ENTITY_REACH, EntityId, Figure, Mount, PackedPose, Pose, WirePose,
+    Appearance, CellPos, ENTITY_REACH, EntityId, Figure, Mount, PackedPose, Pose,
 };
 pub use world::heavens::{Heavens, Orb};
 pub use world::model::{Bone, Clip, Model, ModelBox, Track};
 pub use world::particle_style::{Attraction, ParticlePicture, ParticleStyle, Spawning};
 pub use world::sky::{Sky, SkyColours};
 pub use world::view::{VIEW_RANGES, View};
-pub use world::visual::TEXT_PICTURE;
 pub use world::visual::{
-    Attachment, BoneOverride, Playing, Posture, Visual, VisualModel, VisualShape,
+    Attachment, BoneOverride, Playing, Posture, TEXT_PICTURE, Visual, VisualModel, VisualShape,
 };
 
 /// The version that client and server must share. The first message carries it, in an encoding that

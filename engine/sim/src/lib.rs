@@ -5,7 +5,7 @@
 //! on the [`World`] through a [`Ctx`].
 //!
 //! Each folder uses only those before it: `content`, `entities`, `map`, `dimension`, `players`,
-//! `protection` and `state` are the parts of a world; `world` joins them; `seam` adds the game's
+//! `state` and `protection` are the parts of a world; `world` joins them; `seam` adds the game's
 //! hooks; `building` and `tick` work through those; and `sim` is what the host calls.
 //!
 //! The seam is offered to other programs. [`Sim`], [`Dimension`] and the records, which serve the host, are internal.

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-pub const NAME_CHARS_MAX: usize = 20;
+const NAME_CHARS_MAX: usize = 20;
 const COMPUTER_PREFIX: &str = "CPU-";
 const COMPUTERS: [&str; 8] =
     ["Hazel", "Flint", "Wren", "Alder", "Sorrel", "Bracken", "Tansy", "Rook"];

@@ -3,7 +3,10 @@
 use loam_items::Stack;
 use serde::{Deserialize, Serialize};
 
-use crate::{Budget, Wire, encoding::codec::DATAGRAM_BYTES_MAX, encoding::codec::to_bytes};
+use crate::{
+    Budget, Wire,
+    encoding::codec::{DATAGRAM_BYTES_MAX, to_bytes},
+};
 
 /// The longest line of chat, or command. A longer one is truncated.
 pub const CHAT_CHARS_MAX: usize = 500;

@@ -138,10 +138,10 @@ impl PackedPose {
 /// A [`PackedPose`] in eight bytes. From the lowest bit: 13 bits for each of x, y and z, 10 of yaw, 7 of pitch,
 /// 7 of stance, and whether the arm swings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct WirePose([u8; 8]);
+struct WirePose([u8; 8]);
 
 impl WirePose {
-    pub fn new(pose: PackedPose) -> Self {
+    fn new(pose: PackedPose) -> Self {
         let ([x, y, z], (yaw, pitch)) =
             (pose.offset.map(|it| u64::from(it.min(0x1fff))), pose.look.to_units());
         let yaw = u64::from(yaw.wrapping_add(1 << 5) >> 6);
@@ -150,7 +150,7 @@ impl WirePose {
         Self((x | y << 13 | z << 26 | yaw << 39 | pitch << 49 | flags << 56).to_le_bytes())
     }
 
-    pub fn unpack(self) -> PackedPose {
+    fn unpack(self) -> PackedPose {
         let bits = u64::from_le_bytes(self.0);
         let [x, y, z, yaw, pitch, flags] = [0, 13, 26, 39, 49, 56].map(|at| (bits >> at) as u16);
         PackedPose {

@@ -9,7 +9,7 @@ use loam_protocol::{Appearance, EntityId, Figure, Pose};
 use loam_voxel::{BlockPos, NodePos};
 
 use super::state::EntityState;
-use crate::Fields;
+use crate::metadata::Fields;
 
 const KEPT_FIELD: &str = "#kept";
 

@@ -6,6 +6,7 @@ mod claims;
 mod deleted_names;
 mod flags;
 mod locks;
+mod region_row;
 mod regions;
 
 pub(crate) use self::{

@@ -2,15 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use loam_formats::Frozen;
 use loam_protocol::PlayerName;
 use loam_voxel::{NodePos, Region};
 use rstar::{AABB, RTree, RTreeObject};
 
 use super::{Flag, Flags};
-use crate::{map::DimensionId, state::Rows, stored::v2};
+use crate::{map::DimensionId, state::Rows};
 
-const ROW_PREFIX: &str = "#region/";
 /// The region around the spawn point, which moves with it.
 pub(crate) const SPAWN: &str = "spawn";
 
@@ -80,30 +78,9 @@ impl ProtectedRegion {
         Self { area: Region::at(NodePos::default()).grown(radius.into()), ..self }
     }
 
-    pub fn store_in(&self, rows: &mut Rows) {
-        let bytes = postcard::to_stdvec(&v2::Region::V1(Frozen::freeze(self)));
-        rows.set(&row_key(&self.name), Some(&bytes.expect("a region can be encoded")));
-    }
-
-    /// The regions of a world, but for the spawn's.
-    pub fn stored_in(rows: &Rows) -> impl Iterator<Item = Self> {
-        rows.with_prefix(ROW_PREFIX.as_bytes())
-            .filter_map(|(_, bytes)| Self::decode(bytes))
-            .filter(|it| it.name != SPAWN)
-    }
-
     fn is_closed(&self) -> bool {
         !self.flags.is_open(Flag::Entry)
     }
-
-    fn decode(bytes: &[u8]) -> Option<Self> {
-        let v2::Region::V1(region) = postcard::from_bytes(bytes).ok()?;
-        Some(region.thaw())
-    }
-}
-
-fn row_key(name: &str) -> Vec<u8> {
-    format!("{ROW_PREFIX}{name}").into_bytes()
 }
 
 impl Default for Regions {
@@ -119,7 +96,7 @@ impl Regions {
         for region in by_name.values() {
             listed.entry(region.dimension).or_default().push(Indexed(Arc::clone(region)));
         }
-        let spawn = rows.get(&row_key(SPAWN)).and_then(ProtectedRegion::decode);
+        let spawn = ProtectedRegion::stored_under(rows, SPAWN);
         Self {
             closed_count: by_name.values().filter(|it| it.is_closed()).count(),
             by_name,
@@ -183,7 +160,7 @@ impl Regions {
                 ProtectedRegion { flags: self.spawn.flags, ..ProtectedRegion::spawn() },
             );
         }
-        rows.set(&row_key(name), None);
+        ProtectedRegion::erase_from(rows, name);
         self.unlist(name);
     }
 

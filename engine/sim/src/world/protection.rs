@@ -6,7 +6,7 @@ use loam_voxel::{ContentId, Node, NodePos, Region};
 use super::World;
 use crate::{
     map::Cause,
-    players::Player,
+    players::{Player, PlayerRecord},
     protection::{
         self, Access, Barrier, CHEST_GROUP, Flag, HAS_LOCKS_KEY, HeldLock, Lock, Plot,
         ProtectedRegion, USE_GROUP, Visitor, Zone,
@@ -183,7 +183,7 @@ impl World {
     }
 
     /// Whether a stored record is that of whoever has its name now.
-    pub fn is_of_present_holder(&self, record: &crate::PlayerRecord) -> bool {
+    pub fn is_of_present_holder(&self, record: &PlayerRecord) -> bool {
         protection::is_of_present_holder(&self.storage, record)
     }
 

@@ -55,7 +55,7 @@ impl World {
         self.rule(name) != 0
     }
 
-    /// As the command of that name does.
+    /// Sets the difficulty, as the command `difficulty` does.
     pub fn set_difficulty(&mut self, difficulty: Difficulty) {
         self.rules.difficulty = difficulty;
     }

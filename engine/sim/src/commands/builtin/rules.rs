@@ -54,7 +54,7 @@ fn weather(ctx: &mut Ctx, call: &Call) -> Outcome {
 
 fn difficulty(ctx: &mut Ctx, call: &Call) -> Outcome {
     if let Some(difficulty) = chosen(call, &DIFFICULTIES) {
-        ctx.world.parts().rules.difficulty = difficulty;
+        ctx.world.set_difficulty(difficulty);
     }
     tell("difficulty-is", &DIFFICULTIES, ctx.world.difficulty())
 }
