@@ -73,6 +73,7 @@ worlds-restore = Restore as a new world
 worlds-restored-name = { $name } (restored)
 worlds-no-backups = No backups yet.
 worlds-backup = Backup { $number }
+worlds-daily-backup = Daily backup { $number }
 worlds-made-now = Made just now
 worlds-made-minutes = { $count ->
     [one] Made a minute ago

@@ -64,6 +64,7 @@ worlds-restore = 恢复为新世界
 worlds-restored-name = { $name }（已恢复）
 worlds-no-backups = 还没有备份。
 worlds-backup = 备份 { $number }
+worlds-daily-backup = 每日备份 { $number }
 worlds-made-now = 刚刚创建
 worlds-made-minutes = { $count } 分钟前创建
 worlds-made-hours = { $count } 小时前创建

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use loam_protocol::Password;
 
-use crate::{ContentCommand, GameSetup};
+use crate::{BackupId, ContentCommand, GameSetup};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PlaybackCommand {
@@ -23,7 +23,7 @@ pub enum Command {
     /// Makes a new world from a backup of that one, or else from the world as it is.
     CopyWorld {
         dir: PathBuf,
-        backup: Option<u32>,
+        backup: Option<BackupId>,
         name: String,
     },
     /// Changes a world's mods and settings.

@@ -51,7 +51,7 @@ pub use pad::{PadInput, PadPress};
 pub use report::Report;
 pub use settings::Settings;
 pub use state::{
-    Friends, Hosting, ImportEntry, InGame, Listings, PlaySource, Playback, ReplayEntry, Router,
-    ServerEntry, ServerState, UiState, WORLD_NAME_CHARS_MAX, Wait, WorldEntry,
+    BackupId, Friends, Hosting, ImportEntry, InGame, Listings, PlaySource, Playback, ReplayEntry,
+    Router, ServerEntry, ServerState, UiState, WORLD_NAME_CHARS_MAX, Wait, WorldEntry,
 };
 pub use widgets::lettering::text_picture;

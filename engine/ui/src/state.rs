@@ -55,8 +55,15 @@ pub struct WorldEntry {
     pub since_played: Duration,
     pub seed: Option<String>,
     pub picture: Option<std::sync::Arc<image::RgbImage>>,
-    /// The number and the age of each backup, the newest first.
-    pub backups: Vec<(u32, Duration)>,
+    /// Each backup with its age, the newest first.
+    pub backups: Vec<(BackupId, Duration)>,
+}
+
+/// One of a world's backups. Daily and manual ones are numbered separately.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BackupId {
+    pub number: u32,
+    pub is_manual: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

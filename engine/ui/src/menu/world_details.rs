@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Color32, ColorImage, Id, Rect, TextureHandle, TextureOptions, Ui, vec2};
 use loam_protocol::Text;
 
-use super::Page;
+use super::{Page, ages::ago};
 use crate::{
     Command, Listings, WorldEntry,
     context::ScreenContext,
@@ -44,8 +44,9 @@ impl DetailsPage {
             });
             list(ui, 106.0, world.backups.is_empty().then(|| cx.tr("worlds-no-backups")), |ui| {
                 for (index, &(id, age)) in world.backups.iter().enumerate() {
-                    let name = cx.text(&Text::key("worlds-backup").with_count("number", id));
-                    let age = cx.text(&super::ages::ago(MADE, age));
+                    let key = if id.is_manual { "worlds-backup" } else { "worlds-daily-backup" };
+                    let name = cx.text(&Text::key(key).with_count("number", id.number));
+                    let age = cx.text(&ago(MADE, age));
                     if short_row(ui, index == self.backup, [(&name, CREAM), (&age, STRAW)])
                         .clicked()
                     {

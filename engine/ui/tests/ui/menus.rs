@@ -4,7 +4,7 @@ use egui::Key;
 use glam::Vec2;
 use loam_protocol::Text;
 use loam_ui::{
-    Command, Control, NewWorld, PadInput, PadPress, ServerEntry, ServerState, WorldEntry,
+    BackupId, Command, Control, NewWorld, PadInput, PadPress, ServerEntry, ServerState, WorldEntry,
 };
 
 use crate::rig::Rig;
@@ -74,6 +74,20 @@ fn deleting_takes_a_click_and_enter_keeps_the_world() {
     rig.click_on("Delete");
     rig.click_on("Delete for good");
     assert_eq!(rig.commands, [Command::DeleteWorld("old-1".into())]);
+}
+
+#[test]
+fn daily_and_manual_backups_are_told_apart_and_the_chosen_one_is_restored() {
+    let mut rig = with_a_world();
+    let [manual, daily] = [true, false].map(|is_manual| BackupId { number: 1, is_manual });
+    rig.worlds[0].backups = vec![(manual, Duration::ZERO), (daily, Duration::from_secs(7300))];
+    rig.click_on("Details");
+    assert!(rig.shows("Backup 1"));
+    rig.click_on("Daily backup 1");
+    rig.click_on("Restore as a new world");
+    assert!(
+        matches!(rig.commands[..], [Command::CopyWorld { backup, .. }] if backup == Some(daily))
+    );
 }
 
 #[test]

@@ -1,27 +1,26 @@
 //! Backups and copies of the player's own worlds. Both take long, so call them on a thread.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
 use anyhow::{Result, ensure};
 use loam_store::{BackupSource, Backups, DataFolder};
+use loam_ui::BackupId;
 
-/// Set in the number of a backup that the player asked for. Those have a folder of their own, which is never thinned.
-const KEPT: u32 = 1 << 31;
-
-fn folder(world: &Path, kind: u32) -> std::path::PathBuf {
-    DataFolder::beside(world).path().join(if kind == KEPT { "kept-backups" } else { "backups" })
+/// The backups that the player asks for have a folder of their own, which is never thinned.
+fn folder(world: &Path, is_manual: bool) -> PathBuf {
+    DataFolder::beside(world).path().join(if is_manual { "kept-backups" } else { "backups" })
 }
 
-/// The number and the age of each whole backup, the newest first.
-pub(super) fn list(world: &Path) -> Vec<(u32, Duration)> {
+/// Each whole backup with its age, the newest first.
+pub(super) fn list(world: &Path) -> Vec<(BackupId, Duration)> {
     let age = |made_at| SystemTime::now().duration_since(made_at).unwrap_or_default();
-    let mut all = Vec::from_iter([0, KEPT].into_iter().flat_map(|kind| {
-        let made = Backups::open_to_read(&folder(world, kind)).map(|it| it.list());
+    let mut all = Vec::from_iter([false, true].into_iter().flat_map(|is_manual| {
+        let made = Backups::open_to_read(&folder(world, is_manual)).map(|it| it.list());
         let whole = made.unwrap_or_default().into_iter().rev().filter(|it| it.errors.is_empty());
-        whole.map(move |it| (it.id | kind, age(it.made_at)))
+        whole.map(move |it| (BackupId { number: it.id, is_manual }, age(it.made_at)))
     }));
     all.sort_by_key(|&(_, age)| age.as_secs());
     all
@@ -29,13 +28,13 @@ pub(super) fn list(world: &Path) -> Vec<(u32, Duration)> {
 
 pub(crate) fn back_up(world: &Path) -> Result<()> {
     DataFolder::beside(world).create()?;
-    back_up_to(world, &folder(world, KEPT)).map(drop)
+    back_up_to(world, &folder(world, true)).map(drop)
 }
 
 /// Makes a new world at `dest`, as the world was in that backup, or else as it is. Every byte is checked.
-pub(crate) fn copy(world: &Path, backup: Option<u32>, dest: &Path) -> Result<()> {
-    if let Some(id) = backup {
-        Backups::open_to_read(&folder(world, id & KEPT))?.restore(Some(id & !KEPT), None, dest)?;
+pub(crate) fn copy(world: &Path, backup: Option<BackupId>, dest: &Path) -> Result<()> {
+    if let Some(BackupId { number, is_manual }) = backup {
+        Backups::open_to_read(&folder(world, is_manual))?.restore(Some(number), None, dest)?;
     } else {
         let scratch =
             tempfile::Builder::new().prefix(".copy").tempdir_in(dest.with_file_name(""))?;

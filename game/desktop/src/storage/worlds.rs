@@ -222,7 +222,9 @@ mod tests {
         drop(Store::open(&dir, WorldConfig::new(Seed(7), "creative")).unwrap());
         world_copies::back_up(&dir).unwrap();
         worlds.set_picture(&dir, &DynamicImage::new_rgb8(640, 480)).unwrap();
-        for (backup, has_picture) in [(Some(world_copies::list(&dir)[0].0), false), (None, true)] {
+        let backup = world_copies::list(&dir)[0].0;
+        assert_eq!(backup, loam_ui::BackupId { number: 1, is_manual: true });
+        for (backup, has_picture) in [(Some(backup), false), (None, true)] {
             let dest = worlds.free_folder("Home");
             world_copies::copy(&dir, backup, &dest).unwrap();
             let copy = entry(dest).unwrap();
