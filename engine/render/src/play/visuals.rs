@@ -7,7 +7,7 @@ use std::{
 
 use glam::{Affine3A, DVec3, Mat3, Quat, Vec2, Vec3};
 use loam_client::Play;
-use loam_protocol::{EntityId, Figure, Pose, Posture, Visual, VisualShape};
+use loam_protocol::{EntityId, Figure, Pose, Posture, TEXT_PICTURE, Visual, VisualShape};
 use loam_voxel::Light;
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,9 @@ use crate::{
 const ATTACHMENT_DEPTH_MAX: u32 = 8;
 /// How much larger an item's picture is than a node.
 const PICTURE_SCALE: f32 = 4.0 / 3.0;
+/// Only so many of the nearest texts are drawn. At their largest they take over half of the atlas, and skins and
+/// items need the rest.
+const TEXTS_MAX: usize = 384;
 
 pub(super) struct Visuals<'a, 'b> {
     pub(super) play: &'a Play,
@@ -54,7 +57,9 @@ impl<'a> Visuals<'a, '_> {
         let all = others
             .map(|(id, it)| (id, it.gait.hurt))
             .chain([(play.own_entity(), play.gait().hurt)]);
-        all.filter_map(|(id, hurt)| self.prop(id, hurt)).collect()
+        let mut props = Vec::from_iter(all.filter_map(|(id, hurt)| self.prop(id, hurt)));
+        drop_far_texts(&mut props, self.camera.eye);
+        props
     }
 
     fn entity(&self, id: EntityId) -> Option<(&'a Visual, Pose)> {
@@ -176,11 +181,58 @@ impl<'a> Visuals<'a, '_> {
     }
 }
 
+/// Texts behind the eye count too, so that turning round does not change which are in the atlas.
+fn drop_far_texts(props: &mut Vec<Prop<'_>>, eye: DVec3) {
+    if props.len() <= TEXTS_MAX {
+        return;
+    }
+    let mut texts = Vec::from_iter(props.extract_if(.., |prop| is_text(prop)));
+    if texts.len() > TEXTS_MAX {
+        texts.select_nth_unstable_by_key(TEXTS_MAX, |it| it.origin.distance_squared(eye).to_bits());
+        texts.truncate(TEXTS_MAX);
+    }
+    props.append(&mut texts);
+}
+
+fn is_text(prop: &Prop<'_>) -> bool {
+    let PropLook::Mesh(look) = &prop.look else { return false };
+    look.textures.iter().any(|name| name.starts_with(TEXT_PICTURE))
+}
+
 /// 0 to 3 for the four sides, in the order of the columns of a sprite's sheet, 4 from above and 5 from below.
 fn side_seen(to_eye: Vec3, yaw: f32) -> f32 {
     match to_eye.normalize_or_zero().y {
         0.75.. => 4.0,
         ..-0.75 => 5.0,
         _ => (((-to_eye.x).atan2(to_eye.z) - yaw) / PI * 2.0 + 1.0).round().rem_euclid(4.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cube(textures: &[String], x: usize) -> Prop<'_> {
+        let look = PropLook::Mesh(MeshLook {
+            mesh: BasicMesh::Cube.get(),
+            bones: Vec::new(),
+            textures,
+            cell: [Vec2::ZERO, Vec2::ONE],
+            is_two_sided: false,
+            is_translucent: false,
+        });
+        let origin = DVec3::X * x as f64;
+        Prop { look, place: Affine3A::IDENTITY, origin, light: Light::SUN, hurt: 0.0 }
+    }
+
+    #[test]
+    fn of_many_signs_only_the_nearest_are_drawn_and_other_props_all_stay() {
+        let (sign, skin) = ([format!("{TEXT_PICTURE}Inn")], ["skin.png".to_owned()]);
+        let mut props = Vec::from_iter((0..1000).rev().map(|x| cube(&sign, x)));
+        props.push(cube(&skin, 5000));
+        drop_far_texts(&mut props, DVec3::ZERO);
+        let mut places = Vec::from_iter(props.iter().map(|it| it.origin.x as usize));
+        places.sort_unstable();
+        assert_eq!(places, Vec::from_iter((0..TEXTS_MAX).chain([5000])));
     }
 }

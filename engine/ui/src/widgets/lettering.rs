@@ -42,7 +42,8 @@ pub fn text_picture(text: &str) -> RgbaImage {
         .find(|(galley, room)| galley.size().y <= room.y && longest_word(galley) <= room.x);
     let (galley, room) = fitting.unwrap_or_else(|| lay_out(PICTURE_PIXELS[3]));
 
-    let (mut picture, atlas) = (RgbaImage::new(room.x as u32, room.y as u32), fonts.image());
+    let mut picture = RgbaImage::new(room.x as u32, room.y as u32);
+    let atlas = fonts.texture_atlas().image();
     let origin = vec2(room.x, (room.y - galley.size().y).max(0.0)) / 2.0;
     let glyphs = galley.rows.iter().flat_map(|row| row.glyphs.iter().map(|it| (row.pos, it)));
     for (row, glyph) in glyphs {
