@@ -111,9 +111,10 @@ impl Play {
         self.view_range = 0;
         self.set_view_range(options.view_range);
 
-        // Typed lines belong to no dimension.
-        for line in unsent.into_iter().filter(|request| matches!(request, Request::Say(_))) {
-            self.outbox.request(line);
+        // Typed lines and receipts for files belong to no dimension.
+        let outlasts = |request: &Request| matches!(request, Request::Say(_) | Request::GotMedia);
+        for request in unsent.into_iter().filter(outlasts) {
+            self.outbox.request(request);
         }
         Ok(())
     }
@@ -160,7 +161,7 @@ impl Play {
     pub(crate) fn update_far_land(&mut self, options: &Options) -> Result<(), Disconnect> {
         let centre = NodePos::containing(self.body().position).0.xz();
         let far = self.world.far_mut();
-        far.set_wish(options.far_range, options.far_detail, &mut self.outbox);
+        far.set_range(options.far_range, options.far_detail, &mut self.outbox);
         far.update(centre, self.now, &mut self.outbox)
     }
 

@@ -29,7 +29,8 @@ pub enum FarUpdate {
 pub(crate) struct FarLand {
     content: Arc<Content>,
     pool: Option<Arc<Pool>>,
-    /// The range and the detail that the player wants, and the range that the server gives.
+    /// The range and the detail that the player wants, and the range that the server gives. That is `None`
+    /// while its first answer is awaited.
     range: u16,
     detail: u16,
     granted: Option<u16>,
@@ -75,7 +76,7 @@ impl FarLand {
         }
     }
 
-    pub(crate) fn set_wish(&mut self, range: u16, detail: u16, outbox: &mut Outbox) {
+    pub(crate) fn set_range(&mut self, range: u16, detail: u16, outbox: &mut Outbox) {
         self.detail = detail.clamp(1, FarView::DETAIL_MAX);
         if std::mem::replace(&mut self.range, range) != range {
             self.granted = self.granted.filter(|&it| it > 0);

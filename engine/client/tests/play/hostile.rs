@@ -1,13 +1,13 @@
-//! A server that sends too much. `loam-fuzz` has one that sends nonsense.
+//! A server that sends too much, or at an awkward moment. `loam-fuzz` has one that sends nonsense.
 
 use std::time::Duration;
 
 use bytes::Bytes;
 use loam_client::{Client, ClientState, Intent, MediaPolicy, Options};
-use loam_net::{Channel, Conditions, Link, Listener, PretendNetwork};
+use loam_net::{Channel, Conditions, Link, Listener, PretendNetwork, Received};
 use loam_protocol::{
     BlockBatch, Checksum, Definitions, EncodedBlock, EntityId, Epoch, Event, MediaHash, MediaInfo,
-    ToClient, Translator, Welcome, Wire,
+    Request, ToClient, ToServer, Translator, Welcome, Wire,
 };
 use loam_voxel::{Block, BlockPos, ContentId, Node, NodeBox, NodeDef, Patch, Revision, Shape};
 
@@ -158,4 +158,23 @@ fn content_with_too_many_parts_is_refused() {
             );
         }
     }
+}
+
+#[test]
+fn a_file_that_comes_with_a_change_of_dimension_is_acknowledged_in_the_new_one() {
+    let (mut mock, epoch) = (Mock::entered(options("ann")), Epoch(2));
+    let file = Event::AddMedia { name: "late.png".to_owned(), bytes: Bytes::new() };
+    mock.link.send(Channel::Control, ToClient::Event(file).encode());
+    let (body, look) = Default::default();
+    mock.send(ToClient::Cross { epoch, body, look });
+
+    let mut receipts = Vec::new();
+    while let Some(Received::Message(channel, bytes)) = mock.link.receive() {
+        if channel == Channel::Control
+            && let Ok(ToServer::Play(sent_in, Request::GotMedia)) = ToServer::decode(&bytes)
+        {
+            receipts.push(sent_in);
+        }
+    }
+    assert_eq!(receipts, [epoch]);
 }
