@@ -64,12 +64,17 @@ impl Library {
         library
     }
 
-    /// A file that is no sound is ignored.
+    /// Replaces any file of that name. One that is no sound is ignored.
     pub(super) fn add(&mut self, name: &str, bytes: Bytes) {
-        if let Some(sound) = sound_name(name) {
-            self.names.entry(sound.to_owned()).or_default().files.push(FileId(self.files.len()));
-            self.files.push(File { name: name.to_owned(), bytes, state: State::Encoded });
+        let Some(sound) = sound_name(name) else { return };
+        let variants = &mut self.names.entry(sound.to_owned()).or_default().files;
+        // The old file keeps its id, since a voice or a decoding job may hold that.
+        if let Some(at) = variants.iter().position(|id| self.files[id.0].name == name) {
+            let old = &mut self.files[variants.remove(at).0];
+            (old.bytes, old.state) = (Bytes::new(), State::Unplayable);
         }
+        variants.push(FileId(self.files.len()));
+        self.files.push(File { name: name.to_owned(), bytes, state: State::Encoded });
     }
 
     /// One of the sound's variants, and never the same twice running.

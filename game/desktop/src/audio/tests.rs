@@ -222,6 +222,17 @@ fn variants_take_turns() {
 }
 
 #[test]
+fn a_file_that_is_sent_again_replaces_the_old_one() {
+    let mut rig = Rig::new();
+    rig.mixer.add_file("tone.wav", tone(500.0, 0.1, RATE));
+    for _ in 0..2 {
+        rig.mixer.play(Some(ID), &Sound::new("tone", SoundPlace::Local));
+    }
+    rig.listen(0.3);
+    assert_eq!(rig.ended, [ID, ID]);
+}
+
+#[test]
 fn a_caption_shows_once_points_at_its_source_and_goes() {
     let mut rig = Rig::new();
     for (name, x) in [("tone", -5.0), ("tone", -6.0), ("high", 100.0)] {
