@@ -1,5 +1,6 @@
 //! Real servers on the loopback address, and no window.
 
+mod fixtures;
 #[cfg(target_os = "linux")]
 mod friends;
 
@@ -288,25 +289,6 @@ fn a_replay_is_saved_listed_and_played_with_no_server() {
     fs::write(&path, &file[..file.len() / 2]).unwrap();
     player.run_command(Command::PlayReplay(path));
     assert!(matches!(player.launcher.alerts[..], [Alert::Report(Report::ReplayUnreadable(..))]));
-}
-
-#[test]
-fn the_files_of_loam_0_1_are_read_whole() {
-    let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/loam-0.1");
-    let address = Address::parse("127.0.0.1:31560", 0).unwrap();
-    let (servers, report) = Servers::load(dir.join("servers.toml"));
-    assert!(report.is_none() && servers.entries[0].address == address.to_string());
-    let logins = Logins(dir.join("logins.toml"));
-    assert_eq!(
-        logins.token(&address, &"ann".parse().unwrap()).unwrap().unwrap().0[..2],
-        [0x5a, 0x01]
-    );
-    let settings: Settings = crate::storage::toml_file::TomlFile::new(dir.join("settings.toml"))
-        .read()
-        .unwrap()
-        .unwrap();
-    assert_eq!((&*settings.name, settings.view_range), ("Player7970", 64));
-    assert_eq!(Worlds(dir.join("worlds")).list().len(), 1);
 }
 
 #[test]
