@@ -47,7 +47,6 @@ pub struct Lobby {
 }
 
 impl Lobby {
-    /// Public so that the UI can be tested with no server.
     pub(crate) fn new(Welcome { name, is_guest, token }: Welcome) -> Self {
         Self {
             name,

@@ -1,7 +1,10 @@
 //! The shape table: every way that each non-cube can be turned or joined, as ready-made quads.
 //! Node types with the same form share them, whatever their tiles.
 
-use std::{collections::HashMap, collections::hash_map::Entry, ops::Range};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    ops::Range,
+};
 
 use glam::Vec3;
 use loam_voxel::{Face, Faces, Geometry, NodeBox, NodeDef, Part, Rotation, Shape};

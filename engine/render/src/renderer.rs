@@ -14,8 +14,10 @@ use crate::{
         uniforms::FrameUniforms,
     },
     gpu::buffer::GrowingBuffer,
-    objects::instances::{GatherContext, Objects},
-    objects::sky_pictures::sky_pictures,
+    objects::{
+        instances::{GatherContext, Objects},
+        sky_pictures::sky_pictures,
+    },
     overlays::{outline::outline_boxes, panes::panes},
     sky::Atmosphere,
     terrain::{

@@ -73,7 +73,10 @@ impl Report {
                 | Self::ReplaySaved(_)
                 | Self::Imported { .. }
                 | Self::Registered(_)
-        ) || matches!(self, Self::Installed(_) | Self::InstalledBeside { .. } | Self::UpToDate)
+                | Self::Installed(_)
+                | Self::InstalledBeside { .. }
+                | Self::UpToDate
+        )
     }
 
     pub fn text(&self) -> Text {

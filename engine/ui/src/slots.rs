@@ -5,8 +5,10 @@ use loam_items::Stack;
 
 use crate::{
     pictures::Pictures,
-    widgets::{BODY, CREAM, Words, rgba},
-    widgets::{BRICK, GOLD, INK, Relief, SMALL, SOIL, STRAW, TextStyle, WELL, bevel, fill, rgb},
+    widgets::{
+        BODY, BRICK, CREAM, GOLD, INK, Relief, SMALL, SOIL, STRAW, TextStyle, WELL, Words, bevel,
+        fill, rgb, rgba,
+    },
 };
 
 /// The edge of a form's slot, in points.

@@ -18,8 +18,7 @@ use crate::{
     PropLook, Scene,
     camera::View,
     gpu::{buffer::GrowingBuffer, device::texture_bytes},
-    textures::atlas::ATLAS_PIXELS,
-    textures::atlas::{Atlas, UvRect},
+    textures::atlas::{ATLAS_PIXELS, Atlas, UvRect},
 };
 
 /// The most instances in each layer of a frame. Further ones are not drawn.

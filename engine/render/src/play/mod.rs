@@ -15,10 +15,10 @@ use loam_client::{FarUpdate, MeshUpdate, Play};
 use loam_protocol::Epoch;
 use loam_voxel::{Light, NodeBox, NodeFlags, NodePos};
 
-use self::{animations::Animations, visuals::Visuals};
-
 pub use self::view_options::{Perspective, ViewOptions};
-use self::{camera_rig::CameraRig, scene_objects::SceneObjects};
+use self::{
+    animations::Animations, camera_rig::CameraRig, scene_objects::SceneObjects, visuals::Visuals,
+};
 use crate::{
     Camera, Content, Crack, FrameStats, Gpu, LiquidFog, Media, Quality, Renderer, Scene, Selection,
     Target, textures::media::Lettering,

@@ -22,8 +22,7 @@ use crate::{
     Control,
     context::ScreenContext,
     pictures::Pictures,
-    slots::{SLOT, paint_stack, paint_tooltip},
-    slots::{paint_game_tooltip, paint_stack_in},
+    slots::{SLOT, paint_game_tooltip, paint_stack, paint_stack_in, paint_tooltip},
     widgets::{BODY, GOLD, INK, Panel, TextStyle, shade},
 };
 

@@ -10,8 +10,7 @@ use crate::{
     Control, InGame,
     context::ScreenContext,
     localizer::Localizer,
-    widgets::{BODY, CREAM, GOLD, INK, Relief, SMALL, TextStyle, WOOD, bevel, fill},
-    widgets::{SMOKE, rgba},
+    widgets::{BODY, CREAM, GOLD, INK, Relief, SMALL, SMOKE, TextStyle, WOOD, bevel, fill, rgba},
 };
 
 /// In nodes.

@@ -13,7 +13,7 @@ use crate::session::Session;
 const RETRY_PERIOD: Duration = Duration::from_secs(1);
 /// After so many tries in a row, the failure is fatal.
 const TRIES_MAX: u32 = 20;
-/// A device that has lasted this long ends the row.
+/// Once a device has lasted this long, the tries are counted afresh.
 const SETTLED_AFTER: Duration = Duration::from_secs(30);
 
 #[derive(Default)]

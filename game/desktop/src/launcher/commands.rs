@@ -14,6 +14,7 @@ use crate::{
     friends::invitation::Invitation,
     session::Session,
     storage::{
+        folders::expand_home,
         servers, setup, world_copies,
         worlds::{self, Worlds},
     },
@@ -64,7 +65,7 @@ impl Launcher {
             Command::FindImportable => self.importable = import::find(&self.home),
             Command::ImportWorld { dir, keeps_game } => {
                 let keeps_game = keeps_game && self.games.runs_luanti_games();
-                let dir = dir.strip_prefix("~").map_or(dir.clone(), |rest| self.home.join(rest));
+                let dir = expand_home(&dir, &self.home);
                 self.importing = self
                     .games
                     .import_rules()

@@ -17,6 +17,7 @@ use loam_sim::GameFactory;
 use loam_ui::{ContentCommand, ContentListing, ContentTask, Report, Settings};
 
 use super::content_entries::{self as entries, Scan};
+use crate::storage::folders::expand_home;
 
 pub(super) struct Content {
     pub(super) listing: ContentListing,
@@ -90,7 +91,7 @@ impl Content {
                 });
             }
             ContentCommand::InstallPath(path) => {
-                let path = path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest));
+                let path = expand_home(&path, home);
                 self.start(ContentTask::Unpacking(String::new(), None), move |it| {
                     Ok(Outcome::Installed(vec![it.install_path(&path)?]))
                 });

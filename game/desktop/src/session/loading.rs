@@ -8,7 +8,7 @@ use loam_protocol::Epoch;
 /// The land within this many nodes is there before the world shows.
 const LOADING_RANGE: u16 = 32;
 /// After this the world shows with whatever land there is.
-const LANDING_TIMEOUT: Duration = Duration::from_secs(20);
+const LOADING_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub(super) struct Loading {
@@ -28,7 +28,7 @@ impl Loading {
         if let Some((play, (_, since))) = play.zip(self.entered).filter(|_| !self.is_done) {
             self.is_done = match self.needs_whole_view {
                 true => play.is_view_complete() && play.is_far_land_complete(),
-                false => self.share(play) == 1.0 || now - since > LANDING_TIMEOUT,
+                false => self.share(play) == 1.0 || now - since > LOADING_TIMEOUT,
             };
         }
     }

@@ -1,6 +1,6 @@
 //! Where the player's files live.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use directories::ProjectDirs;
@@ -45,4 +45,9 @@ impl Folders {
             media_cache: dirs.cache_dir().join("media"),
         })
     }
+}
+
+/// For a path that the player has typed, which may begin with `~`.
+pub(crate) fn expand_home(path: &Path, home: &Path) -> PathBuf {
+    path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home.join(rest))
 }
