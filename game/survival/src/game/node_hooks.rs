@@ -15,6 +15,7 @@ use crate::{
     content::{Behaviour, Catalog, NodeBehaviour, Variant},
     dimensions::{gates, portals},
     gear::anvil,
+    items::drops,
     nodes::{
         beds, brewing, chests, containers::Container, cutter, displays, doors, double_chests,
         falling, fire, furnace, growth, halves, kegs, kinds, rails, signs, stairs, stations,
@@ -395,6 +396,10 @@ fn of_group(group: &str) -> Option<Handlers> {
         "leaves" => Handlers {
             placed: Some(|_, ctx, pos, node| growth::keep_if_placed_by_hand(ctx.world, pos, node)),
             scheduled: Some(|_, ctx, pos, _| growth::decay(ctx, pos)),
+            ..none
+        },
+        "ore" => Handlers {
+            placed: Some(|_, ctx, pos, node| drops::mark_placed_ore(ctx.world, pos, node)),
             ..none
         },
         "hanging" => {

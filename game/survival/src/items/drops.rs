@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DVec3;
 use loam_items::{ItemRegistry, MAIN_LIST, Slot, Stack};
 use loam_protocol::EntityId;
-use loam_sim::{Player, World};
-use loam_voxel::{Node, NodeDef, NodePos};
+use loam_sim::{Cause, Player, World};
+use loam_voxel::{Node, NodeDef, NodePos, Param2Kind};
 
 use crate::{
     content::{Catalog, DropEntry},
@@ -16,6 +16,8 @@ use crate::{
 
 /// The group of chests that are dropped with their contents inside.
 pub(crate) const PORTABLE: &str = "portable";
+/// The `param2` of an ore that a player has placed.
+const PLACED: u8 = 1;
 
 /// The lists of drops, by the name of a node or creature, or `loot:NAME`.
 pub(crate) struct DropTables {
@@ -57,14 +59,15 @@ impl DropTables {
         Some(stacks)
     }
 
-    /// What a node gives, by the enchantments of the tool. Only a node that gives something else earns experience or
-    /// gains by luck, since any other could be placed and dug again.
+    /// What a node gives, by the enchantments of the tool. Only an ore that no player has placed earns experience or
+    /// gains by luck, since it can be made again from what it gives.
     fn yield_of(
         &self,
         world: &mut World,
         digger: Option<EntityId>,
         pos: NodePos,
         def: &NodeDef,
+        param2: u8,
     ) -> Vec<Stack> {
         let whole = || vec![Stack::new(&def.name, 1)];
         let Some(id) = digger else { return self.roll(world, &def.name).unwrap_or_else(whole) };
@@ -75,7 +78,9 @@ impl DropTables {
         {
             return whole();
         }
-        let is_ore = def.groups.contains_key("ore") && self.lists.contains_key(&def.name);
+        let is_placed = def.param2 == Param2Kind::None && param2 == PLACED;
+        let is_ore =
+            def.groups.contains_key("ore") && self.lists.contains_key(&def.name) && !is_placed;
         let rolled = self.roll_with_luck(world, &def.name, if is_ore { luck } else { 0 });
         let mut stacks = rolled.unwrap_or_else(whole);
         for stack in stacks.iter_mut().filter(|_| forge > 0) {
@@ -108,13 +113,22 @@ impl DropTables {
         let takes_effort =
             items.dig_seconds(held, &def.groups).is_some_and(|seconds| seconds > 0.0);
         if digger.is_none() || items.harvests(held, &def.groups) {
-            let stacks = self.yield_of(world, digger, pos, def);
+            let stacks = self.yield_of(world, digger, pos, def, node.param2);
             scatter(world, pos.centre() - DVec3::Y * 0.2, stacks);
         }
         if let Some(digger) = digger.filter(|&id| takes_effort && world.held_rating(id, "tier") > 0)
         {
             wear_held(world, digger);
         }
+    }
+}
+
+/// Marks an ore that a player has placed, unless its `param2` has another use.
+pub(crate) fn mark_placed_ore(world: &mut World, pos: NodePos, ore: Node) {
+    if matches!(world.cause(), Cause::Player(_))
+        && world.terrain().def_at(pos).param2 == Param2Kind::None
+    {
+        world.set_node(pos, Node { param2: PLACED, ..ore });
     }
 }
 

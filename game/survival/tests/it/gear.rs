@@ -1,6 +1,7 @@
 //! Experience, enchanting, repair, potions, shields and fishing.
 
 use loam_items::{Holder, Move, SlotRef, Stack};
+use loam_voxel::NodePos;
 
 use crate::rig::Rig;
 
@@ -87,6 +88,23 @@ fn an_enchantment_takes_its_whole_price_or_nothing() {
         (Vec::from_iter(sword.traits()), sword.bonus("damage")),
         (vec![("loam:keenness", 2)], 2)
     );
+}
+
+#[test]
+fn an_ore_that_a_player_has_placed_gives_no_experience_and_nothing_by_luck() {
+    let mut rig = Rig::meadow().join();
+    let (id, mut pickaxe) = (rig.world().player_ids()[0], Stack::new("loam:stone_pickaxe", 1));
+    pickaxe.add_bonus("luck", 100);
+    rig.world().give(id, pickaxe);
+    rig.order("tp ann 0 9 -3; give ann coal_ore; setnode 3 9 0 coal_ore");
+    rig.play().select(1);
+    rig.click_on([0.0, 8.5, 0.0]);
+    rig.play().select(0);
+    rig.run(6);
+    for (x, coal, experience) in [(0, 1, ""), (3, 3, "1")] {
+        rig.ctx().dig(Some(id), NodePos::new(x, 9, 0)).expect("it is loaded");
+        assert_eq!((rig.total("loam:coal"), &*rig.field("experience")), (coal, experience));
+    }
 }
 
 #[test]
