@@ -1,48 +1,34 @@
 //! A running world with the players in it. One thread owns it, and never waits while they play.
 
 pub(crate) mod community;
-mod dimension;
-mod entity_sync;
-mod far;
 mod io_worker;
 mod keep_loaded;
-mod kept_appearances;
+mod laps;
 mod overload;
 mod pacer;
 mod player_map;
+mod players;
 mod pregen;
-mod protection;
-mod recorder;
-mod records;
-mod session;
-mod stats;
-mod streaming;
+mod save_problem;
 mod trace;
-mod tracker;
-mod turns;
+mod viewers;
 
 use std::{cell::OnceCell, path::Path, time::Duration};
 
-use loam_net::Channel;
-use loam_protocol::{ChatKind, Event, Text, ToClient, Translator, Wire};
+use loam_protocol::{ChatKind, Event, Text, Translator};
 use loam_sim::{Audience, Dimension, DimensionId, EndReason, Sim};
-use loam_store::ReplicaState;
 
 use self::{
-    community::Community,
-    dimension::LevelDimension,
-    pacer::Pacer,
-    pregen::Pregen,
-    session::{Session, Sessions},
-    stats::Laps,
+    community::Community, keep_loaded::KeptLand, laps::Laps, pacer::Pacer, pregen::Pregen,
+    save_problem::SaveProblem, trace::Tracer, viewers::Viewers,
 };
 pub(crate) use self::{
     io_worker::IoWorker,
     pregen::Job as PregenJob,
-    turns::{CLIENTS_PER_JOB, Turns},
+    viewers::{CLIENTS_PER_JOB, Recipient, Turns},
 };
 use crate::{
-    Overload, Settings,
+    Overload, Settings, Stats,
     land::{Hold, Land, Saver},
     messages::{LobbySender, ToLobby},
     monitor,
@@ -68,31 +54,18 @@ pub(crate) trait CommandRunner {
     fn holds(&self) -> impl Iterator<Item = &Hold>;
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum SaveProblem {
-    Failed,
-    /// So much is unsaved that the world must stop changing.
-    OverLimit,
-    /// The world is saved on this machine, but not in the network's store.
-    Behind,
-    /// Another server may be about to take the world over.
-    Frozen,
-}
-
 pub(crate) struct Level {
     name: String,
     pub(crate) sim: Sim,
     pub(crate) land: Land,
-    /// One for each connected player, and none for a computer player.
-    sessions: Sessions,
     /// By dimension.
-    dimensions: Vec<LevelDimension>,
+    kept_land: Vec<KeptLand>,
+    pub(crate) viewers: Viewers,
     pub(crate) audit_reader: IoWorker,
     pub(crate) structure_worker: IoWorker,
     pub(crate) pacer: Pacer,
     pub(crate) laps: Laps,
-    turns: Turns,
-    trace: Option<trace::Trace>,
+    pub(crate) tracer: Tracer,
     pub(crate) community: Community,
     pub(crate) pregen: Pregen,
     settings: Settings,
@@ -118,21 +91,18 @@ impl Level {
         for warning in &sim.world.registry.warnings {
             tracing::warn!("{name}: {}", loam_protocol::clean_line(warning, usize::MAX));
         }
-        let dimensions =
-            sim.world.dimensions().map(|it| LevelDimension::new(&settings.history, it)).collect();
         Self {
             name,
-            dimensions,
+            kept_land: sim.world.dimension_ids().map(KeptLand::new).collect(),
+            viewers: Viewers::new(&sim.world, &settings.history),
             audit_reader: IoWorker::new("audit", AUDIT_QUERIES_MAX),
             structure_worker: IoWorker::new("structures", STRUCTURE_JOBS_MAX),
             pregen: Pregen::resume(&sim.world),
             sim,
             land,
-            sessions: Sessions::default(),
             pacer: Pacer::new(&settings.tick),
             laps: Laps::default(),
-            turns: Turns::default(),
-            trace: None,
+            tracer: Tracer::default(),
             community: Community::default(),
             settings: settings.clone(),
             english: OnceCell::new(),
@@ -154,25 +124,16 @@ impl Level {
     ) {
         self.now = now;
         self.laps.begin(now);
-        let turns = Turns::new(self.pacer.ticks(), self.sessions.len());
-        if turns.is_sparse() && !self.turns.is_sparse() {
-            // A full room's memory is so large that they waste little of it.
-            loam_jobs::allow_huge_pages(true);
-        }
-        self.turns = turns;
+        self.viewers.begin_tick(self.pacer.ticks());
         self.laps.end("receive", clock());
         self.phase("admit", clock, |level| level.land.admit(&mut level.sim, level.now));
-        self.phase("hold", clock, |level| {
-            level.for_each_dimension(Self::hold_land);
-            level.is_waking &= !level.is_loaded();
-            level.advance_pregen();
-        });
+        self.phase("hold", clock, Self::hold_land);
         self.phase("watch", clock, Self::update_protection);
         self.phase("commands", clock, |level| {
             if !level.is_waking() {
                 commands.run_commands(level);
             }
-            level.tend_community();
+            level.community.tend(&mut level.sim.world, &mut level.land, now, level.pacer.ticks());
         });
         self.step_world(commands, clock);
         self.send_crossings();
@@ -180,17 +141,15 @@ impl Level {
         self.phase_in_each("patches", clock, Self::send_patches);
         self.phase_in_each("movement", clock, Self::send_movement);
         self.phase("events", clock, Self::send_events);
-        self.phase_in_each("stream", clock, |level, dimension| {
-            level.stream_blocks(dimension);
-            level.send_far_land(dimension);
-        });
+        self.phase_in_each("stream", clock, Self::send_land);
         self.phase_in_each("record", clock, Self::record);
         self.phase("dispatch", clock, |level| level.land.dispatch(level.overload().urgency_max()));
         self.phase("save", clock, |level| level.land.save(&mut level.sim));
         self.phase_in_each("unload", clock, |level, dimension| {
-            level.unload_land(dimension, commands.holds())
+            let kept = &level.kept_land[dimension.index()];
+            kept.unload_rest(&mut level.sim, &mut level.land, commands.holds())
         });
-        self.trace_tick(clock());
+        self.tracer.note_tick(&self.sim, &self.land, &self.laps, self.viewers.ids().len(), clock());
         self.pacer.end_tick(now, clock());
     }
 
@@ -224,16 +183,12 @@ impl Level {
 
     /// Whether the spawn and the areas that are always loaded have come.
     pub(crate) fn is_loaded(&self) -> bool {
-        self.dimensions.iter().all(|dimension| dimension.is_loaded)
+        self.kept_land.iter().all(KeptLand::is_loaded)
     }
 
     /// Rules, commands and newcomers count on the land that is always loaded, so they wait while this holds.
     pub(crate) fn is_waking(&self) -> bool {
         self.is_waking
-    }
-
-    pub(crate) fn turns(&self) -> Turns {
-        self.turns
     }
 
     pub(crate) fn is_playing(&self) -> bool {
@@ -292,6 +247,51 @@ impl Level {
         &self.land.saver
     }
 
+    pub(crate) fn stats(&self) -> Stats {
+        self.stats_over(usize::MAX)
+    }
+
+    /// The tick times cover only the last `ticks` ticks.
+    pub(crate) fn stats_over(&self, ticks: usize) -> Stats {
+        let (blocks_read, chunks_generated) = self.land.emerged();
+        Stats {
+            players: self.viewers.ids().len(),
+            ticks: self.pacer.tick_times(ticks),
+            phase_ms: self
+                .laps
+                .means()
+                .into_iter()
+                .map(|(name, ms)| (name.to_owned(), ms))
+                .collect(),
+            overload: self.overload(),
+            overload_max: self.pacer.overload_max(),
+            entities: self.sim.world.dimensions().map(|it| it.entities().len()).sum(),
+            blocks_loaded: self.sim.world.dimensions().map(|it| it.map().len()).sum(),
+            block_memory_bytes: self.land.memory_bytes(),
+            unsaved_bytes: self.land.unsaved_bytes(),
+            blocks_read,
+            chunks_generated,
+            save_points: self.land.saver.save_points,
+            saves_by_reason: self.land.saver.by_reason.clone(),
+        }
+    }
+
+    /// What a command such as `tick rate` has set stays, unless that very setting has changed.
+    pub(crate) fn reload(&mut self, new: &Settings) {
+        let old = std::mem::replace(&mut self.settings, new.clone());
+        for id in Vec::from_iter(self.viewers.ids()) {
+            if old.player_map != new.player_map {
+                self.send_map_rules(id);
+            }
+            if old.community.skins != new.community.skins {
+                self.dress(id);
+            }
+        }
+        self.viewers.limit_ranges(&mut self.land, new);
+        self.pacer.reload(&old.tick, &new.tick);
+        self.land.reconfigure(new);
+    }
+
     pub(crate) fn wait_for_workers(&mut self) {
         self.land.wait_for_workers();
         self.audit_reader.wait();
@@ -339,7 +339,7 @@ impl Level {
     /// Saves, and gives back the memory that it can. Returns whether it can now go without ticks.
     pub(crate) fn suspend(&mut self) -> bool {
         let is_saved = self.land.save_and_wait(&mut self.sim).is_ok();
-        self.for_each_dimension(Self::shed_land);
+        self.kept_land.iter_mut().for_each(|it| it.shed(&mut self.sim, &mut self.land));
         self.is_waking = true;
         self.english.take();
         self.saver().store().flush();
@@ -349,21 +349,9 @@ impl Level {
 
     /// Players hear when saving fails, when that freezes the world, and when it works again.
     fn report_save_problem(&mut self) {
-        let failure = self.land.saver.failure.is_some().then_some(SaveProblem::Failed);
-        let save_problem = match self.saver().store().replica_state() {
-            _ if self.land.is_overdrawn() => Some(SaveProblem::OverLimit),
-            Some(ReplicaState::Frozen | ReplicaState::Lost) => Some(SaveProblem::Frozen),
-            Some(ReplicaState::Behind) => failure.or(Some(SaveProblem::Behind)),
-            Some(ReplicaState::Following) | None => failure,
-        };
-        if std::mem::replace(&mut self.save_problem, save_problem) != save_problem {
-            let notice = Text::key(match save_problem {
-                Some(SaveProblem::Failed) => "room-save-failed",
-                Some(SaveProblem::OverLimit) => "room-overdrawn",
-                Some(SaveProblem::Behind) => "room-behind",
-                Some(SaveProblem::Frozen) => "room-frozen",
-                None => "room-resumed",
-            });
+        let problem = SaveProblem::of(&self.land);
+        if std::mem::replace(&mut self.save_problem, problem) != problem {
+            let notice = problem.map_or_else(|| Text::key("room-resumed"), SaveProblem::notice);
             tracing::warn!("{}", self.translate(&notice));
             self.sim.world.send(Audience::Everyone, Event::Chat(ChatKind::Error, notice));
         }
@@ -371,10 +359,9 @@ impl Level {
 
     fn step_world(&mut self, commands: &mut impl CommandRunner, clock: &dyn Fn() -> Duration) {
         self.report_save_problem();
-        let is_halted =
-            matches!(self.save_problem, Some(SaveProblem::OverLimit | SaveProblem::Frozen));
+        let is_halted = self.save_problem.is_some_and(SaveProblem::halts_the_world);
         let is_running = self.is_playing && !self.is_paused && !is_halted && !self.is_waking();
-        let pace = self.pacer.begin_tick(self.now, is_running, self.turns.is_sparse());
+        let pace = self.pacer.begin_tick(self.now, is_running, self.viewers.turns().is_sparse());
         if is_running {
             if !pace.is_frozen {
                 monitor::enter("functions");
@@ -390,37 +377,72 @@ impl Level {
         }
     }
 
-    fn send_events(&mut self) {
-        for (dimension, audience, event) in self.sim.take_events() {
-            match audience {
-                Audience::Player(_) => {}
-                Audience::Everyone => self.record_event(&event),
-                _ => self.dimensions[dimension.index()].recorder.note_event(&event),
-            }
-            if let (Audience::Everyone, Event::Chat(kind, text)) = (audience, &event) {
-                self.lobby.send(ToLobby::GameChat(*kind, text.clone()));
-            }
-            if let (Audience::Player(id), Event::Died { cause }) = (audience, &event) {
-                self.note_death(id, cause);
-            }
-            let message = ToClient::Event(event).encode();
-            let send =
-                |session: &Session| session.connection.send(Channel::Control, message.clone());
-            match audience {
-                Audience::Everyone => self.sessions.values().for_each(send),
-                Audience::Player(id) => self.sessions.get(&id).into_iter().for_each(send),
-                Audience::Here => {
-                    self.sessions.values().filter(|it| it.dimension == dimension).for_each(send)
-                }
-                Audience::Near { point, range, except } => {
-                    self.sim.world.within(dimension, |world| {
-                        let near =
-                            world.players_near(point, range).filter(|&(id, _)| Some(id) != except);
-                        near.filter_map(|(id, _)| self.sessions.get(&id)).for_each(send);
-                    });
-                }
-                Audience::Recording => {}
-            }
+    fn hold_land(&mut self) {
+        for (kept, here) in self.kept_land.iter_mut().zip(self.sim.world.dimension_ids()) {
+            let is_watched = |pos| self.viewers.is_watched(here, pos);
+            kept.hold(&mut self.sim, &mut self.land, self.pacer.ticks(), is_watched);
         }
+        self.is_waking &= !self.is_loaded();
+        if self.is_playing && self.overload() == Overload::None {
+            self.pregen.advance(&mut self.sim.world, &mut self.land);
+        }
+    }
+
+    /// Keeps the audit log, claims and spawn protection in step with the settings.
+    /// A world that is not kept, such as a match's, has no log, no new claims and no protected spawn.
+    fn update_protection(&mut self) {
+        let (settings, is_kept) = (&self.settings.save, !self.land.saver.store().is_throwaway());
+        self.sim.set_audited(is_kept && settings.audit_days > 0);
+        let claims = &mut self.sim.world.claims;
+        let spawn_radius = settings.spawn_protection.unwrap_or(claims.stored_spawn_radius());
+        (claims.plots_max, claims.spawn_radius) =
+            if is_kept { (settings.claim_plots, spawn_radius) } else { (0, 0) };
+        self.audit_reader.collect_finished();
+    }
+
+    fn send_crossings(&mut self) {
+        for crossing in self.sim.take_crossings() {
+            let player = crossing.player;
+            self.viewers.send_crossing(crossing);
+            self.send_map_rules(player);
+        }
+    }
+
+    fn send_patches(&mut self, here: DimensionId) {
+        self.viewers.send_patches(&mut self.sim, &mut self.land, here);
+    }
+
+    fn send_movement(&mut self, here: DimensionId) {
+        let (skins, overload) = (&self.community.skins, self.overload());
+        self.viewers.send_movement(&mut self.sim, here, skins, overload, self.now);
+    }
+
+    fn send_events(&mut self) {
+        for (here, audience, event) in self.sim.take_events() {
+            match (audience, &event) {
+                (Audience::Everyone, Event::Chat(kind, text)) => {
+                    self.lobby.send(ToLobby::GameChat(*kind, text.clone()))
+                }
+                (Audience::Player(id), Event::Died { cause }) => self.note_death(id, cause),
+                _ => {}
+            }
+            self.viewers.send_event(&mut self.sim.world, here, audience, event);
+        }
+    }
+
+    /// Far land comes after the blocks, and stops under any overload.
+    fn send_land(&mut self, here: DimensionId) {
+        let overload = self.overload();
+        self.viewers.send_blocks(&mut self.sim, &mut self.land, here, overload);
+        if overload == Overload::None {
+            if self.settings.far.shows_buildings {
+                self.land.survey_buildings(here);
+            }
+            self.viewers.send_far_land(&self.sim.world, &mut self.land, here, self.now);
+        }
+    }
+
+    fn record(&mut self, here: DimensionId) {
+        self.viewers.record(&self.sim, &mut self.land, here, self.now, self.is_playing);
     }
 }

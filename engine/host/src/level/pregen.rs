@@ -6,11 +6,8 @@ use loam_sim::{DimensionId, World};
 use loam_voxel::{ChunkPos, NodePos, Region};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Level,
-    community::{decode, encode},
-};
-use crate::Overload;
+use super::community::{decode, encode};
+use crate::land::Land;
 
 const ROW: &[u8] = b"#pregen";
 /// One more chunk is asked for in each tick, so that a minute's land fits in memory, and so many at once.
@@ -83,13 +80,10 @@ impl Pregen {
         self.job = job;
         world.rows.set(ROW, job.map(|it| encode(&it)).as_deref());
     }
-}
 
-impl Level {
-    pub(super) fn advance_pregen(&mut self) {
-        let is_free = self.is_playing && self.overload() == Overload::None;
-        let Some(mut job) = self.pregen.job.filter(|_| is_free) else { return };
-        let asked = &mut self.pregen.asked;
+    pub(super) fn advance(&mut self, world: &mut World, land: &mut Land) {
+        let Some(mut job) = self.job else { return };
+        let asked = &mut self.asked;
         if asked.len() < ASKED_MAX {
             asked.extend(job.chunk(job.done + asked.len() as u64));
         }
@@ -97,13 +91,13 @@ impl Level {
         let site = |chunk: &ChunkPos| {
             DimensionId(job.dimension).site(chunk.region().grown(0).min().block())
         };
-        let are_there = Vec::from_iter(asked.iter().map(|it| self.land.want(site(it), URGENCY)));
+        let are_there = Vec::from_iter(asked.iter().map(|it| land.want(site(it), URGENCY)));
         job.done +=
             asked.drain(..are_there.into_iter().take_while(|&it| it).count()).count() as u64;
         let is_done = job.done >= job.total();
         if is_done {
             tracing::info!("pregen has finished its {} chunks", job.total());
         }
-        self.pregen.store(&mut self.sim.world, Some(job).filter(|_| !is_done));
+        self.store(world, Some(job).filter(|_| !is_done));
     }
 }

@@ -10,10 +10,11 @@ use std::{
 
 use loam_jobs::Span;
 use loam_protocol::Text;
-use loam_sim::{Cost, Profile};
+use loam_sim::{Cost, Profile, Sim};
 use serde_json::{Value, json};
 
-use super::Level;
+use super::laps::Laps;
+use crate::land::Land;
 
 /// Ten minutes' worth. Past this the trace ends, though blocks and entities are still counted.
 const TRACED_TICKS_MAX: usize = 12_000;
@@ -25,8 +26,12 @@ const WRITTEN_MAX: usize = 100;
 /// The lanes of the threads that run jobs follow this one.
 const TICK_LANE: usize = 1;
 
+/// `Some` while a trace is being taken.
 #[derive(Default)]
-pub(super) struct Trace {
+pub(crate) struct Tracer(Option<Trace>);
+
+#[derive(Default)]
+struct Trace {
     ticks: Vec<TracedTick>,
     /// All ticks that have been profiled, traced or not.
     tick_count: u32,
@@ -64,47 +69,50 @@ impl TraceReport {
     }
 }
 
-impl Level {
-    pub(crate) fn is_tracing(&self) -> bool {
-        self.trace.is_some()
+impl Tracer {
+    pub(crate) fn is_on(&self) -> bool {
+        self.0.is_some()
     }
 
-    pub(crate) fn start_trace(&mut self) {
+    pub(crate) fn start(&mut self, sim: &mut Sim) {
         let start = Instant::now();
-        self.sim.start_profile(Box::new(move || start.elapsed()));
-        self.sim.fork().set_recorded(true);
-        self.trace = Some(Trace::default());
+        sim.start_profile(Box::new(move || start.elapsed()));
+        sim.fork().set_recorded(true);
+        self.0 = Some(Trace::default());
     }
 
     /// `None` if no trace was running.
-    pub(crate) fn stop_trace(&mut self) -> Option<TraceReport> {
-        self.sim.fork().set_recorded(false);
-        let (trace, profile) = self.trace.take().zip(self.sim.stop_profile())?;
+    pub(crate) fn stop(&mut self, sim: &mut Sim) -> Option<TraceReport> {
+        sim.fork().set_recorded(false);
+        let (trace, profile) = self.0.take().zip(sim.stop_profile())?;
         Some(TraceReport { rankings: trace.rankings(&profile), trace })
     }
 
-    pub(crate) fn charge_function(&mut self, name: &str, time: Duration) {
-        self.sim.world.charge_function(name, time);
-    }
-
-    pub(super) fn trace_tick(&mut self, now: Duration) {
-        let Some(trace) = &mut self.trace else { return };
+    pub(super) fn note_tick(
+        &mut self,
+        sim: &Sim,
+        land: &Land,
+        laps: &Laps,
+        players: usize,
+        now: Duration,
+    ) {
+        let Some(trace) = &mut self.0 else { return };
         trace.tick_count = trace.tick_count.saturating_add(1);
-        let (spans, instant) = (self.sim.fork().take_spans(), Instant::now());
+        let (spans, instant) = (sim.fork().take_spans(), Instant::now());
         if trace.ticks.len() < TRACED_TICKS_MAX {
             let spans = spans.into_iter().take(TRACED_JOBS_MAX - trace.jobs.len());
             trace
                 .jobs
                 .extend(spans.map(|span| (now.saturating_sub(instant - span.began_at), span)));
             let counters = [
-                ("players", self.sessions.len()),
-                ("entities", self.sim.world.dimensions().map(|it| it.entities().len()).sum()),
-                ("blocks loaded", self.sim.world.dimensions().map(|it| it.map().len()).sum()),
-                ("unsaved bytes", self.land.unsaved_bytes()),
+                ("players", players),
+                ("entities", sim.world.dimensions().map(|it| it.entities().len()).sum()),
+                ("blocks loaded", sim.world.dimensions().map(|it| it.map().len()).sum()),
+                ("unsaved bytes", land.unsaved_bytes()),
             ];
             trace.ticks.push(TracedTick {
-                began: self.now,
-                phases: self.laps.this_tick().to_vec(),
+                began: laps.began_at(),
+                phases: laps.this_tick().to_vec(),
                 counters,
             });
         }

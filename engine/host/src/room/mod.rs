@@ -3,56 +3,46 @@
 //! A room takes [`ToRoom`] messages from the lobby and sends [`ToLobby`] messages back. It decides
 //! nothing about who may do what.
 
+mod current;
+mod download;
 mod handle;
 mod live_map;
 mod members;
 mod metrics;
 mod offer;
 mod opening;
+mod preload;
 mod reload;
 mod replay;
 mod travel;
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    path::PathBuf,
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use crossbeam::channel::{Receiver, Sender, TryRecvError};
 use loam_cluster::ClusterError;
-use loam_formats::Recording;
-use loam_jobs::{Fork, Mailbox, Pool};
-use loam_protocol::{EntityId, Epoch, Event, Text};
-use loam_sim::{EndReason, PlayerRecord};
-use loam_store::{Deletion, ReplicaState, StoreError};
+use loam_jobs::{Fork, Pool};
+use loam_protocol::{Event, Text};
+use loam_sim::EndReason;
+use loam_store::{Deletion, ReplicaState};
 
 pub use self::live_map::{MapMarks, MapRequest};
-pub(crate) use self::{handle::RoomHandle, opening::SharedServices};
 use self::{
-    members::{JOINS_PER_TICK_MAX, RoomMember},
-    offer::Offer,
-    opening::Prepared,
-    reload::Reloader,
-    travel::{Preload, Travel},
+    current::Current, members::Members, metrics::Reporter, preload::Preloader, reload::Reloader,
+    replay::Replays, travel::Travel,
 };
+pub(crate) use self::{handle::RoomHandle, opening::SharedServices};
 use crate::{
-    HostError, Settings, TickTotals,
+    HostError, Settings,
     level::Level,
     messages::{LobbySender, MemberId, Requester, RoleList, ToLobby, ToRoom, WorldSerial},
     monitor,
-    room_commands::{CommandSource, RoomCommands, learn_roles},
+    room_commands::{CommandSource, learn_roles},
 };
 
 /// An empty room with nothing to do goes on for this many ticks, so that what was set going settles.
 const LINGER_TICKS: u32 = 400;
 /// With no world yet, a room only waits for its worker, and looks this often.
 const OPENING_INTERVAL: Duration = Duration::from_millis(5);
-/// Replays that one room makes at a time. Further ones are refused.
-const REPLAYS_MAX: usize = 4;
-/// Preloaded worlds that are being closed. The worker opens none meanwhile, so there are no more.
-const CLOSINGS_MAX: usize = 2;
 
 pub(crate) struct Room {
     name: String,
@@ -60,15 +50,13 @@ pub(crate) struct Room {
     settings: Arc<Settings>,
     inbox: Receiver<ToRoom>,
     lobby: LobbySender,
-    members: BTreeMap<MemberId, RoomMember>,
+    members: Members,
     current: Option<Current>,
     world_serial: WorldSerial,
     travel: Option<Travel>,
-    preload: Option<Preload>,
+    preloader: Preloader,
     reloader: Reloader,
-    last_serial: u64,
-    /// The recording of the previous world, with its folder if that was a persistent one.
-    last_recording: Option<(Arc<Recording>, Option<PathBuf>)>,
+    replays: Replays,
     deletions: Vec<Deletion>,
     roles: Arc<RoleList>,
     /// The console's lines, while there is no world to take them.
@@ -79,14 +67,9 @@ pub(crate) struct Room {
     is_paused: bool,
     /// What the lobby has last been told.
     replica: Option<ReplicaState>,
-    tick_totals: TickTotals,
-    metrics_due_at: Duration,
+    metrics: Reporter,
     /// `Some` once the room has closed.
     outcome: Option<Result<(), HostError>>,
-    openings: Mailbox<(u64, Result<Prepared, HostError>)>,
-    closings: Mailbox<()>,
-    records: Mailbox<(MemberId, Epoch, Result<Option<PlayerRecord>, StoreError>)>,
-    replays: Mailbox<ToLobby>,
     worker: Pool,
     fork: Fork,
 }
@@ -97,34 +80,6 @@ struct BackupSave {
     number: u64,
     /// Is told the cause if the save fails, and is dropped once it has ended.
     failure: Sender<String>,
-}
-
-/// The world that the room is in.
-struct Current {
-    commands: RoomCommands,
-    level: Level,
-    dir: PathBuf,
-    /// The server's data folder.
-    data: Option<PathBuf>,
-    mode: String,
-    offer: Arc<Offer>,
-    live_map: live_map::LiveMap,
-}
-
-impl Current {
-    fn submit(&mut self, source: CommandSource, line: &str) {
-        self.commands.submit(&mut self.level, source, line);
-    }
-
-    fn remove_player(&mut self, id: EntityId) {
-        self.commands.forget(id);
-        self.level.leave(id);
-    }
-
-    /// Whether the world needs ticks even with nobody in it.
-    fn is_busy(&self) -> bool {
-        self.level.has_pending_work() || self.commands.is_busy()
-    }
 }
 
 impl Room {
@@ -138,18 +93,17 @@ impl Room {
         Self {
             name,
             fork: Fork::new(&services.workers.helpers),
+            members: Members::new(lobby.clone()),
+            preloader: Preloader::new(Arc::clone(&services), lobby.clone()),
             services,
             settings,
             inbox,
             lobby,
-            members: BTreeMap::new(),
             current: None,
             world_serial: WorldSerial::default(),
             travel: None,
-            preload: None,
             reloader: Reloader::new(),
-            last_serial: 0,
-            last_recording: None,
+            replays: Replays::new(),
             deletions: Vec::new(),
             roles: Arc::default(),
             held_commands: VecDeque::new(),
@@ -157,13 +111,8 @@ impl Room {
             ticks_left: LINGER_TICKS,
             is_paused: false,
             replica: None,
-            tick_totals: TickTotals::default(),
-            metrics_due_at: Duration::ZERO,
+            metrics: Reporter::default(),
             outcome: None,
-            openings: Mailbox::new(1),
-            closings: Mailbox::new(CLOSINGS_MAX),
-            records: Mailbox::new(JOINS_PER_TICK_MAX),
-            replays: Mailbox::new(REPLAYS_MAX),
             worker: Pool::for_io("room-io"),
         }
     }
@@ -178,35 +127,39 @@ impl Room {
         monitor::enter("travel");
         self.advance_travel(clock);
         monitor::enter("reload");
-        self.advance_reload();
-        monitor::enter("receive");
-        self.receive_from_members(now);
-        while let Some(replay) = self.replays.take() {
-            self.lobby.send(replay);
-        }
         if let Some(current) = &mut self.current {
-            let Current { level, commands, offer, live_map, .. } = current;
-            level.is_paused = self.is_paused;
-            for line in self.held_commands.drain(..) {
-                commands.submit(level, CommandSource::Console, &line);
-            }
-            level.tick(commands, now, clock);
-            live_map.advance(level, offer);
-            if let Some(result) = level.sim.take_match_result() {
-                self.lobby.send(ToLobby::MatchOver(self.world_serial, result));
-            }
-            for member in self.members.values_mut() {
-                member.submit_commands(current);
-            }
+            self.reloader.advance(current, self.world_serial, &self.worker, &self.lobby);
         }
-        self.carry_out_requests();
+        monitor::enter("receive");
+        let lobby_commands = &self.services.lobby_commands;
+        self.members.receive(self.current.as_mut(), &self.fork, &self.name, lobby_commands, now);
+        self.replays.send_finished(&self.lobby);
+        self.tick_world(now, clock);
         self.report_backup_save();
         self.report_replica();
         monitor::enter("flush");
-        self.flush_members();
+        self.members
+            .flush(&self.fork, self.peek().map(|it| it.viewers.turns()).unwrap_or_default());
         monitor::enter("suspend");
         self.count_idleness();
         self.report_metrics(now);
+    }
+
+    fn tick_world(&mut self, now: Duration, clock: &dyn Fn() -> Duration) {
+        let Some(current) = &mut self.current else { return };
+        self.members.let_in(current, &self.worker);
+        let Current { level, commands, offer, live_map, .. } = current;
+        level.is_paused = self.is_paused;
+        for line in self.held_commands.drain(..) {
+            commands.submit(level, CommandSource::Console, &line);
+        }
+        level.tick(commands, now, clock);
+        live_map.advance(level, offer);
+        if let Some(result) = level.sim.take_match_result() {
+            self.lobby.send(ToLobby::MatchOver(self.world_serial, result));
+        }
+        self.members.submit_commands(current);
+        self.members.carry_out_requests(current);
     }
 
     /// `None` while the room is suspended, until a message comes.
@@ -238,6 +191,17 @@ impl Room {
         self.backup_save.is_some() || !self.inbox.is_empty()
     }
 
+    fn report_metrics(&mut self, now: Duration) {
+        let (level, is_suspended) =
+            (self.current.as_ref().map(|it| &it.level), self.is_suspended());
+        if self.settings.metrics.is_some()
+            && let Some(report) =
+                self.metrics.end_tick(now, level, self.replica, self.inbox.len(), is_suspended)
+        {
+            self.lobby.send(ToLobby::Metrics(Box::new(report)));
+        }
+    }
+
     fn report_backup_save(&mut self) {
         let Some(save) = &self.backup_save else { return };
         // A world is left only once it has been saved.
@@ -263,10 +227,9 @@ impl Room {
     }
 
     fn wait_for_workers(&mut self) {
-        self.openings.wait_for_all();
-        self.closings.wait_for_all();
-        self.records.wait_for_all();
-        self.replays.wait_for_all();
+        self.preloader.wait();
+        self.members.wait_for_records();
+        self.replays.wait();
         self.reloader.wait();
         if let Some(current) = &mut self.current {
             current.level.wait_for_workers();
@@ -285,10 +248,10 @@ impl Room {
     fn count_idleness(&mut self) {
         let is_busy = !self.members.is_empty()
             || self.travel.is_some()
-            || self.preload.as_ref().is_some_and(Preload::is_under_way)
+            || self.preloader.is_busy()
             || self.backup_save.is_some()
             || self.reloader.is_busy()
-            || !self.replays.is_idle();
+            || self.replays.is_busy();
         let idle = self.current.as_mut().filter(|current| !is_busy && !current.is_busy());
         self.ticks_left = match idle {
             Some(_) if self.ticks_left > 1 => self.ticks_left - 1,
@@ -302,7 +265,7 @@ impl Room {
             None => LINGER_TICKS,
         };
         if self.is_suspended() {
-            self.preload = None;
+            self.preloader.clear();
             self.lobby.send(ToLobby::Suspended(true));
         }
     }
@@ -328,20 +291,16 @@ impl Room {
         let (is_awake, world_serial) = (!self.is_suspended(), self.world_serial);
         let playing = self.current.as_mut().filter(|current| current.level.is_playing());
         match (message, playing) {
-            (ToRoom::Admit(id, connection, name), _) => {
-                self.members.insert(id, RoomMember::new(connection, name));
-            }
+            (ToRoom::Admit(id, connection, name), _) => self.members.add(id, connection, name),
             (ToRoom::AssignRole(serial, id, role, rights), _) if serial == world_serial => {
-                self.assign_role(id, role, rights)
-            }
-            (ToRoom::Release(id), _) => self.release(id),
-            (ToRoom::RequestHandled(id), _) => {
-                if let Some(member) = self.members.get_mut(&id) {
-                    member.note_request_handled();
+                if let Some(current) = &mut self.current {
+                    self.members.assign_role(id, role, rights, current);
                 }
             }
+            (ToRoom::Release(id), _) => self.members.release(id, self.current.as_mut()),
+            (ToRoom::RequestHandled(id), _) => self.members.note_request_handled(id),
             (ToRoom::StartMatch(serial), Some(Current { level, .. })) if serial == world_serial => {
-                level.restart_recording();
+                level.viewers.restart_recording();
                 level.sim.start_match();
             }
             (ToRoom::SetComputers(serial, seatings), Some(current)) if serial == world_serial => {
@@ -349,7 +308,7 @@ impl Room {
             }
             (ToRoom::Command(None, line), _) => self.held_commands.push_back(line),
             (ToRoom::Command(Some(id), line), playing) => {
-                match playing.zip(self.members.get(&id).and_then(RoomMember::entity)) {
+                match playing.zip(self.members.entity(id)) {
                     Some((current, entity)) => current.submit(CommandSource::Player(entity), &line),
                     None => self
                         .lobby
@@ -358,16 +317,26 @@ impl Room {
             }
             (ToRoom::OfferChat(id, line), _) => self.offer_chat(id, line),
             (ToRoom::RecordChat(kind, text), Some(current)) if is_awake => {
-                current.level.record_event(&Event::Chat(kind, text))
+                current.level.viewers.record_event(&Event::Chat(kind, text))
             }
             (ToRoom::Travel(requester, destination), _) => {
                 self.begin_travel(requester, destination, clock)
             }
-            (ToRoom::Preload(requester, destination), _) => {
-                self.preload(Some(requester), destination)
-            }
+            (ToRoom::Preload(requester, destination), _) => self.preloader.begin(
+                self.current.as_ref(),
+                &self.worker,
+                Some(requester),
+                destination,
+            ),
             (ToRoom::Replay { requester, of_last_map, own_worlds, file }, _) => {
-                if let Err(reason) = self.make_replay(requester, of_last_map, own_worlds, file) {
+                if let Err(reason) = self.replays.make(
+                    self.current.as_ref(),
+                    &self.worker,
+                    requester,
+                    of_last_map,
+                    own_worlds,
+                    file,
+                ) {
                     self.lobby.answer(requester, Err(reason));
                 }
             }
@@ -378,9 +347,9 @@ impl Room {
             }
             (ToRoom::Reload(settings, requester), _) => {
                 self.reloader.ask(requester);
-                let old = std::mem::replace(&mut self.settings, settings);
+                self.settings = settings;
                 if let Some(current) = &mut self.current {
-                    current.level.reload(&old, &self.settings);
+                    current.level.reload(&self.settings);
                 }
             }
             // Any other world is a throwaway, has been saved, or has not been played in.
@@ -389,7 +358,7 @@ impl Room {
                     .filter(|current| is_awake && !current.level.saver().store().is_throwaway());
                 self.backup_save = persistent.map(|current| BackupSave {
                     world_serial,
-                    number: current.level.request_save(),
+                    number: current.level.land.saver.request(),
                     failure,
                 });
             }
@@ -430,6 +399,14 @@ impl Room {
         }
     }
 
+    /// The line goes back to the lobby, to be said, unless the game takes it.
+    fn offer_chat(&mut self, id: MemberId, line: String) {
+        let speaker = self.members.entity(id).zip(self.current.as_mut());
+        if !speaker.is_some_and(|(entity, current)| current.level.sim.offer_chat(entity, &line)) {
+            self.lobby.send(ToLobby::Chat(id, line));
+        }
+    }
+
     /// Unless the server is stopping, a world that cannot be saved keeps its room open.
     fn close(&mut self, requester: Requester, reason: EndReason) {
         monitor::enter("close");
@@ -455,13 +432,10 @@ impl Room {
             current.commands.end_play(&mut current.level);
         }
         if reason != EndReason::Shutdown {
-            for member in self.members.values_mut() {
-                member.leave_world(next_world);
-                member.flush();
-            }
+            self.members.leave_world(next_world);
         }
         // Reads under way hold the world open.
-        self.records.wait_for_all();
+        self.members.wait_for_records();
     }
 
     /// Call after play has ended. If saving fails, play begins again and everybody is brought back.

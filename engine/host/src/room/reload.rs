@@ -1,11 +1,11 @@
 //! A room's part in `reload`: its world's functions are read on a worker, while play goes on.
 
-use loam_jobs::{Mailbox, Priority};
+use loam_jobs::{Mailbox, Pool, Priority};
 use loam_protocol::Text;
 
-use super::Room;
+use super::current::Current;
 use crate::{
-    messages::{Answer, Requester, ToLobby, WorldSerial},
+    messages::{Answer, LobbySender, Requester, ToLobby, WorldSerial},
     room_commands::FunctionFiles,
 };
 
@@ -36,28 +36,31 @@ impl Reloader {
     pub(super) fn wait(&mut self) {
         self.files.wait_for_all();
     }
-}
 
-impl Room {
-    pub(super) fn advance_reload(&mut self) {
-        let (reloader, world_serial) = (&mut self.reloader, self.world_serial);
-        let Some(current) = self.current.as_mut().filter(|_| reloader.is_busy()) else { return };
-        if reloader.under_way.is_none() {
+    pub(super) fn advance(
+        &mut self,
+        current: &mut Current,
+        world_serial: WorldSerial,
+        worker: &Pool,
+        lobby: &LobbySender,
+    ) {
+        if !self.is_busy() {
+            return;
+        }
+        if self.under_way.is_none() {
             let (dir, data) = (current.dir.clone(), current.data.clone());
             let read = move || (world_serial, FunctionFiles::read(&dir, data.as_deref()));
-            let Some(ticket) = reloader.files.submit(&self.worker, Priority::Normal, read) else {
+            let Some(ticket) = self.files.submit(worker, Priority::Normal, read) else {
                 return;
             };
             ticket.detach();
-            reloader.under_way = reloader.next.take();
+            self.under_way = self.next.take();
         }
         // A world that the room has gone to meanwhile has read its own functions.
-        if let Some((_, files)) =
-            reloader.files.take().filter(|(serial, _)| *serial == world_serial)
-        {
+        if let Some((_, files)) = self.files.take().filter(|(serial, _)| *serial == world_serial) {
             current.commands.begin_reload(files);
         }
-        if !reloader.files.is_idle() {
+        if !self.files.is_idle() {
             return;
         }
         let Some(outcome) = current.commands.advance_reload(&mut current.level) else { return };
@@ -65,9 +68,9 @@ impl Room {
             let join = |lines: &Vec<Text>| [first, lines].concat();
             outcome.as_ref().map(join).map_err(join)
         };
-        self.lobby.send(ToLobby::Answer(Requester::Timer(self.lobby.room()), after(&[])));
-        for (requester, first) in reloader.under_way.take().unwrap_or_default() {
-            self.lobby.send(ToLobby::Answer(requester, after(&first)));
+        lobby.send(ToLobby::Answer(Requester::Timer(lobby.room()), after(&[])));
+        for (requester, first) in self.under_way.take().unwrap_or_default() {
+            lobby.send(ToLobby::Answer(requester, after(&first)));
         }
     }
 }

@@ -8,39 +8,63 @@ use std::{
 };
 
 use loam_formats::Recording;
-use loam_jobs::Priority;
+use loam_jobs::{Mailbox, Pool, Priority};
 use loam_protocol::Text;
 
-use super::{Current, Room};
+use super::current::Current;
 use crate::{
     destination::is_same_folder,
-    messages::{Requester, ToLobby},
+    messages::{LobbySender, Requester, ToLobby},
 };
 
-impl Current {
-    /// The recording so far, with the world's folder, if it is a persistent one.
-    pub(super) fn recording(&self) -> Option<(Arc<Recording>, Option<PathBuf>)> {
-        let recording =
-            self.level.recording(&self.mode, &self.offer.media_list, &self.offer.media)?;
-        let is_persistent = !self.level.saver().store().is_throwaway();
-        Some((Arc::new(recording), is_persistent.then(|| self.dir.clone())))
-    }
+/// Replays that one room makes at a time. Further ones are refused.
+const REPLAYS_MAX: usize = 4;
+
+pub(super) struct Replays {
+    /// The recording of the previous world, with its folder if that was a persistent one.
+    last: Option<(Arc<Recording>, Option<PathBuf>)>,
+    jobs: Mailbox<ToLobby>,
 }
 
-impl Room {
-    pub(super) fn make_replay(
+impl Replays {
+    pub(super) fn new() -> Self {
+        Self { last: None, jobs: Mailbox::new(REPLAYS_MAX) }
+    }
+
+    /// Call with the world that the room leaves.
+    pub(super) fn keep(&mut self, left: &Current) {
+        self.last = left.recording().or(self.last.take());
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        !self.jobs.is_idle()
+    }
+
+    pub(super) fn wait(&mut self) {
+        self.jobs.wait_for_all();
+    }
+
+    pub(super) fn send_finished(&mut self, lobby: &LobbySender) {
+        while let Some(message) = self.jobs.take() {
+            lobby.send(message);
+        }
+    }
+
+    pub(super) fn make(
         &mut self,
+        current: Option<&Current>,
+        worker: &Pool,
         requester: Requester,
         of_last_map: bool,
         own_worlds: Option<Vec<PathBuf>>,
         file: Option<PathBuf>,
     ) -> Result<(), Text> {
         let busy = || Text::key("replay-busy");
-        if self.replays.room() == 0 {
+        if self.jobs.room() == 0 {
             return Err(busy());
         }
-        let current = || self.current.as_ref()?.recording();
-        let recording = if of_last_map { self.last_recording.clone() } else { current() };
+        let recording =
+            if of_last_map { self.last.clone() } else { current.and_then(Current::recording) };
         let none = || Text::key(if of_last_map { "replay-none-yet" } else { "replay-none" });
         let (recording, persistent) = recording.ok_or_else(none)?;
         if persistent
@@ -69,7 +93,7 @@ impl Room {
                 )
             })
         };
-        self.replays.submit(&self.worker, Priority::Background, job).ok_or_else(busy)?.detach();
+        self.jobs.submit(worker, Priority::Background, job).ok_or_else(busy)?.detach();
         Ok(())
     }
 }

@@ -1,21 +1,14 @@
 //! Going to another map, or to the first, in steps whose order is fixed.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::time::Duration;
 
-use loam_jobs::{Priority, Ticket};
 use loam_protocol::Text;
 use loam_sim::EndReason;
-use loam_store::Store;
 
-use super::{Current, Room, members::RoomMember, opening::Prepared};
+use super::{Room, current::Current, live_map::LiveMap, opening::Prepared};
 use crate::{
     HostError,
-    destination::{Destination, is_same_folder},
+    destination::Destination,
     level::Level,
     messages::{Requester, RunningWorld, ToLobby},
     room_commands::{RoomCommands, learn_roles, scrub_secrets},
@@ -23,9 +16,6 @@ use crate::{
 
 /// Travel is over after this long, even if some players are still fetching content.
 const ARRIVAL_WAIT_MAX: Duration = Duration::from_secs(3);
-
-/// A destination that nobody goes to is let go after five minutes, so that others can open it.
-const PRELOAD_TICKS: u32 = 6000;
 
 type Clock<'a> = &'a dyn Fn() -> Duration;
 
@@ -44,38 +34,10 @@ enum TravelStage {
     AwaitingPlayers,
 }
 
-/// A destination that is being opened, or is open and waits.
-pub(super) struct Preload {
-    destination: Destination,
-    /// `None` once travel has taken it over, or the requester has been answered.
-    requester: Option<Requester>,
-    serial: u64,
-    ticks_left: u32,
-    result: Option<Result<Prepared, HostError>>,
-    /// `None` until the job of an earlier preload has ended. That may hold the lock of the same world.
-    ticket: Option<Ticket>,
-}
-
 impl Travel {
     fn step(&mut self, name: &'static str, clock: Clock) {
         let now = clock();
         self.steps.push((name, now.saturating_sub(std::mem::replace(&mut self.stepped_at, now))));
-    }
-}
-
-impl Preload {
-    pub(super) fn is_under_way(&self) -> bool {
-        self.result.is_none()
-    }
-}
-
-impl Current {
-    fn held(&self) -> (PathBuf, Arc<Store>) {
-        (self.dir.clone(), Arc::clone(self.level.saver().store()))
-    }
-
-    fn is_kept_in(&self, dir: &Path) -> bool {
-        !self.level.saver().store().is_throwaway() && is_same_folder(&self.dir, dir)
     }
 }
 
@@ -101,72 +63,15 @@ impl Room {
             ));
         }
         travel.step("pre-load", clock);
-        self.preload(None, travel.destination.clone());
+        self.preloader.begin(self.current.as_ref(), &self.worker, None, travel.destination.clone());
         self.travel = Some(travel);
     }
 
-    /// One destination is kept at a time.
-    pub(super) fn preload(&mut self, requester: Option<Requester>, destination: Destination) {
-        let mut last = self.preload.take();
-        if let Some(requester) = last.as_mut().and_then(|last| last.requester.take()) {
-            self.lobby.answer(requester, Err(Text::key("command-called-off")));
-        }
-        if let Some(last) = last.take_if(|last| last.destination == destination) {
-            self.preload = Some(Preload { requester, ..last });
-            return;
-        }
-        self.discard(last.and_then(|last| last.result));
-        self.last_serial += 1;
-        let (serial, ticks_left) = (self.last_serial, PRELOAD_TICKS);
-        self.preload = Some(Preload {
-            destination,
-            requester,
-            serial,
-            ticks_left,
-            result: None,
-            ticket: None,
-        });
-        self.start_opening();
-    }
-
-    fn start_opening(&mut self) {
-        let Some(preload) =
-            self.preload.as_mut().filter(|it| it.ticket.is_none() && self.openings.is_idle())
-        else {
-            return;
-        };
-        let (serial, services, wanted) =
-            (preload.serial, Arc::clone(&self.services), preload.destination.clone());
-        let held = self.current.as_ref().map(Current::held);
-        preload.ticket = self.openings.submit(&self.worker, Priority::Normal, move || {
-            // A game that cannot be made must not take the running one with it.
-            let opened = catch_unwind(AssertUnwindSafe(|| wanted.open(&services, held)));
-            let crashed =
-                |_| Err(HostError::Game("the game crashed while it was being made".to_owned()));
-            (serial, opened.unwrap_or_else(crashed))
-        });
-    }
-
-    /// Closing a world waits for the disk, so the worker does it, before it opens another.
-    fn discard(&mut self, opened: Option<Result<Prepared, HostError>>) {
-        while self.closings.take().is_some() {}
-        if let Some(Ok(prepared)) = opened
-            && let Some(ticket) =
-                self.closings.submit(&self.worker, Priority::Normal, move || drop(prepared))
-        {
-            ticket.detach();
-        }
-    }
-
     pub(super) fn advance_travel(&mut self, clock: Clock) {
-        self.take_opened();
-        let count_down = |it: &mut Preload| {
-            it.ticks_left = it.ticks_left.saturating_sub(1);
-            it.ticks_left == 0 && !it.is_under_way()
+        self.preloader.advance(self.current.as_ref(), &self.worker);
+        let Some(mut travel) = self.travel.take() else {
+            return self.preloader.count_down(&self.worker);
         };
-        let expired = self.preload.take_if(|it| self.travel.is_none() && count_down(it));
-        self.discard(expired.and_then(|it| it.result));
-        let Some(mut travel) = self.travel.take() else { return };
         match self.advance(&mut travel, clock) {
             Ok(false) => self.travel = Some(travel),
             Err(cause) if self.current.is_none() => self.outcome = Some(Err(cause)),
@@ -187,32 +92,11 @@ impl Room {
         }
     }
 
-    fn take_opened(&mut self) {
-        match (self.openings.take(), &mut self.preload) {
-            (Some((serial, result)), Some(preload)) if serial == preload.serial => {
-                preload.result = Some(result)
-            }
-            (stale, _) => self.discard(stale.map(|(_, result)| result)),
-        }
-        self.start_opening();
-        let Some(preload) = self.preload.as_mut().filter(|it| !it.is_under_way()) else { return };
-        let Some(requester) = preload.requester.take() else { return };
-        let result = match preload.result.take_if(|result| result.is_err()) {
-            Some(failed) => {
-                self.preload = None;
-                failed.map(drop)
-            }
-            None => Ok(()),
-        };
-        self.lobby.send(ToLobby::Preloaded(requester, result));
-    }
-
     /// Returns whether the travel is over.
     fn advance(&mut self, travel: &mut Travel, clock: Clock) -> Result<bool, HostError> {
         match (travel.stage, &mut self.current) {
             (TravelStage::Opening, _) => {
-                let opened = self.preload.take_if(|it| !it.is_under_way()).and_then(|it| it.result);
-                if let Some(prepared) = opened {
+                if let Some(prepared) = self.preloader.take() {
                     travel.step("open", clock);
                     self.switch(prepared?, travel, clock)?;
                 }
@@ -250,7 +134,7 @@ impl Room {
             (TravelStage::Loading { .. }, _) => {}
             (TravelStage::AwaitingPlayers, _) => {
                 let is_late = clock() > travel.stepped_at + ARRIVAL_WAIT_MAX;
-                if is_late || self.members.values().all(|member| member.entity().is_some()) {
+                if is_late || self.members.are_all_inside() {
                     travel.step("bring players", clock);
                     return Ok(true);
                 }
@@ -277,10 +161,10 @@ impl Room {
             prepared = again.inspect_err(|_| old.level.begin_play())?;
         }
         if let Some(old) = self.current.take() {
-            self.last_recording = old.recording().or(self.last_recording.take());
+            self.replays.keep(&old);
         }
         self.world_serial.0 += 1;
-        self.members.values_mut().for_each(RoomMember::clear_role);
+        self.members.clear_roles();
         travel.step("release", clock);
         let Prepared { opened, offer, functions, is_arena } = prepared;
         let (dir, mode, settings) = (opened.dir.clone(), opened.mode.clone(), &*self.settings);
@@ -296,15 +180,8 @@ impl Room {
         level.forget_accounts(&self.deletions);
         learn_roles(&mut level, &self.roles);
         scrub_secrets(&mut level);
-        self.current = Some(Current {
-            commands,
-            level,
-            dir,
-            data,
-            mode,
-            offer,
-            live_map: super::live_map::LiveMap::new(),
-        });
+        self.current =
+            Some(Current { commands, level, dir, data, mode, offer, live_map: LiveMap::new() });
         travel.step("game mode", clock);
         travel.stage = TravelStage::Loading { is_arena };
         Ok(())

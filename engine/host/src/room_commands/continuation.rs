@@ -66,7 +66,7 @@ impl Continuation {
         level: &mut Level,
         then: impl FnOnce(&mut Level) -> CommandResult + 'static,
     ) -> Self {
-        let number = level.request_save();
+        let number = level.land.saver.request();
         Self::after(
             move |level| level.saver().outcome(number),
             |level, saved| {

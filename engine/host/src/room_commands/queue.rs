@@ -128,7 +128,8 @@ impl Queues {
                     break;
                 }
             }
-            queue.len() > 0 && source.player().is_none_or(|id| level.has_session(id))
+            queue.len() > 0
+                && source.player().is_none_or(|id| level.viewers.recipient(id).is_some())
         });
     }
 }
@@ -221,8 +222,8 @@ fn begin(
     statement.link("", |name| library.contains(name)).map_err(|reason| vec![reason])?;
     let command = match statement.parts() {
         [(Handler::Lobby(id), draft)] => {
-            level.lobby().send(match source.player().and_then(|id| level.member_of(id)) {
-                Some(member) => ToLobby::Command(member, line.to_owned()),
+            level.lobby().send(match source.player().and_then(|id| level.viewers.recipient(id)) {
+                Some(to) => ToLobby::Command(to.member, line.to_owned()),
                 // This runs with the console's rights.
                 None if source == CommandSource::Timer => {
                     ToLobby::ScheduledCommand(*id, draft.clone().into_arguments())

@@ -4,7 +4,7 @@ mod places;
 mod skins;
 mod teleports;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use loam_protocol::{EntityId, Event};
 use loam_sim::{Audience, World};
@@ -14,7 +14,7 @@ pub(crate) use self::{
     skins::Skins,
     teleports::Teleports,
 };
-use super::Level;
+use crate::land::Land;
 
 /// In a player's fields, if they have agreed to be shown on the live map.
 pub(crate) const SHOWN_ON_MAP_FIELD: &str = "#livemap";
@@ -46,14 +46,12 @@ impl Community {
         self.skins.forget(id);
         self.sees_regions.remove(&id);
     }
-}
 
-impl Level {
-    pub(super) fn tend_community(&mut self) {
-        let (world, wall_s) = (&mut self.sim.world, self.land.wall_s());
-        self.community.teleports.advance(world, &mut self.land, self.now, wall_s);
-        for &id in &self.community.sees_regions {
-            if (self.pacer.ticks() + u64::from(id.0)).is_multiple_of(OUTLINE_TICKS) {
+    pub(super) fn tend(&mut self, world: &mut World, land: &mut Land, now: Duration, tick: u64) {
+        let wall_s = land.wall_s();
+        self.teleports.advance(world, land, now, wall_s);
+        for &id in &self.sees_regions {
+            if (tick + u64::from(id.0)).is_multiple_of(OUTLINE_TICKS) {
                 send_outlines(world, id);
             }
         }

@@ -145,7 +145,7 @@ fn restore(level: &mut Level, call: &Call) -> CommandResult {
     let (world, wanted) = (level.saver().store().dir().to_owned(), name.clone());
     let read = move || Backups::open_to_read(&dir)?.read_player(id, &world, &wanted);
     let (ticket, result) =
-        level.structure_worker.submit(read).ok_or_else(|| Text::key("audit-busy"))?;
+        level.structure_worker.submit(read).ok_or_else(|| Text::key("structure-busy"))?;
     Ok(Continuation::after(
         move |_| result.try_recv().ok(),
         move |level, result| {

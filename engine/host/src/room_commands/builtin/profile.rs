@@ -20,10 +20,10 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
 }
 
 fn start(level: &mut Level, _: &Call) -> CommandResult {
-    if level.is_tracing() {
+    if level.tracer.is_on() {
         return Err(Text::key("profile-running"));
     }
-    level.start_trace();
+    level.tracer.start(&mut level.sim);
     Continuation::reply(Text::key("profile-started"))
 }
 
@@ -43,12 +43,13 @@ fn stop(level: &mut Level, call: &Call) -> CommandResult {
     let failure = |path: &Path, cause| {
         Text::key("profile-failed").with("file", path.display()).with("cause", cause)
     };
-    if !level.is_tracing() {
+    if !level.tracer.is_on() {
         return Err(Text::key("profile-not-running"));
     }
     // The file is made first, so that a mistyped path does not cost the profile.
     let file = crate::files::create_new(&path).map_err(|cause| failure(&path, cause))?;
-    let report = level.stop_trace().ok_or_else(|| Text::key("profile-not-running"))?;
+    let report =
+        level.tracer.stop(&mut level.sim).ok_or_else(|| Text::key("profile-not-running"))?;
     let done = Text::key("profile-saved")
         .with_count("count", report.tick_count())
         .with("file", path.display());

@@ -181,7 +181,7 @@ impl Task {
 
     /// While a profile is being taken, the step is charged to the innermost function.
     fn timed_step(&mut self, level: &mut Level, library: &Library) -> bool {
-        if !level.is_tracing() {
+        if !level.tracer.is_on() {
             return self.step(level, library);
         }
         let name = self.stack.iter().rev().find_map(|frame| match frame {
@@ -190,7 +190,7 @@ impl Task {
         });
         let (began_at, has_advanced) = (Instant::now(), self.step(level, library));
         if let Some(name) = name {
-            level.charge_function(&name, began_at.elapsed());
+            level.sim.world.charge_function(&name, began_at.elapsed());
         }
         has_advanced
     }

@@ -1,78 +1,31 @@
-//! One player in the world: joining, what they ask of it, and leaving.
+//! A level's players: joining, what they ask of it, leaving, and their records whether or not they are here.
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use loam_items::ItemRegistry;
 use loam_protocol::{
-    CHAT_CHARS_MAX, ChatKind, Completions, EntityId, Epoch, Event, PlayerName, Privileges, Request,
-    Rights, RosterEntry, Text, ToClient, VIEW_RANGES, clean_line,
+    CHAT_CHARS_MAX, ChatKind, Completions, EntityId, Event, PlayerName, Privileges, Request,
+    Rights, RosterEntry, Text, ToClient, clean_line,
 };
-use loam_sim::{
-    Audience, ClientInfo, DimensionId, Player, PlayerRecord, Role, Seating, World, commands::Caller,
-};
+use loam_sim::{Audience, ClientInfo, Player, PlayerRecord, Role, Seating, commands::Caller};
 use loam_store::Deletion;
 use loam_voxel::NodePos;
-use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{
-    Level, Turns,
+    Level,
     community::{BACK_FIELD, Place, encode},
-    entity_sync::ShownEntities,
-    far::FarRequests,
-    streaming::BlockView,
+    player_map::map_rules,
+    viewers::Recipient,
 };
-use crate::{
-    Settings,
-    connection::{Connection, bad_message},
-    messages::MemberId,
-};
+use crate::connection::bad_message;
 
 /// An operator is told this many of the game's warnings. The log has the rest.
 const TOLD_WARNINGS_MAX: usize = 8;
 
-/// Further requests for completions or the roster go unanswered.
-const QUERIES_PER_TICK_MAX: u8 = 4;
-
-/// In the order in which the players joined.
-pub(super) type Sessions = IndexMap<EntityId, Session, FxBuildHasher>;
-
-pub(super) struct Session {
-    pub(super) member: MemberId,
-    pub(super) connection: Connection,
-    pub(super) epoch: Epoch,
-    /// The dimension in which the client believes itself to be.
-    pub(super) dimension: DimensionId,
-    pub(super) block_view: BlockView,
-    pub(super) shown_entities: ShownEntities,
-    pub(super) far: FarRequests,
-    /// The players' own skins that the client has been sent.
-    pub(super) skins: FxHashSet<Arc<str>>,
-    /// The tick of the last request for completions or the roster, and how many came in it.
-    queries: (u64, u8),
-}
-
-impl Session {
-    pub(super) fn send(&mut self, event: Event) {
-        self.connection.send_message(&ToClient::Event(event));
-    }
-}
-
-/// The sessions in a dimension whose turn it is, each with its player.
-pub(super) fn due_sessions<'a>(
-    sessions: &'a mut Sessions,
-    world: &'a World,
-    dimension: DimensionId,
-    turns: Turns,
-) -> Vec<(EntityId, &'a mut Session, &'a Player)> {
-    let due =
-        sessions.iter_mut().filter(|(_, it)| it.dimension == dimension && turns.is_due(it.member));
-    due.filter_map(|(&id, session)| Some((id, session, world.player(id)?))).collect()
-}
-
 impl Level {
     pub(crate) fn join(
         &mut self,
-        (member, connection, epoch): (MemberId, Connection, Epoch),
+        to: Recipient,
         name: PlayerName,
         record: Option<PlayerRecord>,
         role: Role,
@@ -81,8 +34,8 @@ impl Level {
         let privileges = client.1.privileges;
         let entity = self.sim.join_with(name, record, role, client);
         if let Some(player) = self.sim.world.player(entity) {
-            connection.send_message(&ToClient::Enter {
-                epoch,
+            to.connection.send_message(&ToClient::Enter {
+                epoch: to.epoch,
                 world: self.name.clone(),
                 entity,
                 body: player.body,
@@ -92,30 +45,14 @@ impl Level {
             });
         }
         let dimension = self.sim.world.player(entity).map(|it| it.dimension()).unwrap_or_default();
-        let (block_view, shown_entities, skins, queries) = Default::default();
-        self.sessions.insert(
-            entity,
-            Session {
-                member,
-                connection,
-                epoch,
-                dimension,
-                block_view,
-                shown_entities,
-                far: FarRequests::default(),
-                skins,
-                queries,
-            },
-        );
+        self.viewers.add(entity, to, dimension);
         self.send_map_rules(entity);
         self.tell_warnings(entity, privileges);
         entity
     }
 
     pub(crate) fn leave(&mut self, id: EntityId) {
-        if let Some(session) = self.sessions.shift_remove(&id) {
-            self.dimensions[session.dimension.index()].watchers.forget(id, &session.block_view);
-        }
+        self.viewers.remove(id);
         self.community.forget(id);
         if let Some(record) = self.sim.leave(id) {
             self.land.saver.note_departure(record);
@@ -185,7 +122,7 @@ impl Level {
         self.tell_warnings(id, rights.privileges - old.privileges);
     }
 
-    fn dress(&mut self, id: EntityId) {
+    pub(super) fn dress(&mut self, id: EntityId) {
         self.community.skins.dress(&mut self.sim.world, id, self.settings.community.skins);
     }
 
@@ -207,32 +144,21 @@ impl Level {
         request: Request,
         complete: impl FnOnce(&Self, &str) -> Completions,
     ) -> Result<(), Text> {
-        let Some(session) = self.sessions.get_mut(&id) else { return Ok(()) };
-        if let Request::Complete(_) | Request::AskRoster = request {
-            let (tick, count) = &mut session.queries;
-            let is_same_tick = std::mem::replace(tick, self.pacer.ticks()) == self.pacer.ticks();
-            *count = if is_same_tick { count.saturating_add(1) } else { 1 };
-            if *count > QUERIES_PER_TICK_MAX {
-                return Ok(());
-            }
-        }
         match request {
-            Request::ViewRange(range) => {
-                session.block_view.range =
-                    Some(range.clamp(*VIEW_RANGES.start(), self.settings.view_range_max))
+            Request::ViewRange(range) => self.viewers.set_view_range(id, range, &self.settings),
+            Request::FarRange(range) => {
+                self.viewers.set_far_range(id, range, &mut self.land, &self.settings)
             }
-            Request::FarRange(range) => self.grant_far_range(id, range),
-            Request::AskFar(tiles) => session.far.ask(tiles)?,
-            Request::Got(blocks) => session.take_acknowledgements(&blocks),
-            Request::Dropped(blocks) => self.dimensions[session.dimension.index()]
-                .watchers
-                .drop_blocks(id, &mut session.block_view, &blocks),
+            Request::AskFar(tiles) => self.viewers.ask_far(id, tiles)?,
+            Request::Got(blocks) => self.viewers.take_acknowledgements(id, &blocks),
+            Request::Dropped(blocks) => self.viewers.drop_blocks(id, &blocks),
             Request::Act { serial, input, action } => {
                 self.sim.queue_action(id, serial, input, action).map_err(bad_message)?
             }
             // The room takes chat and commands, which need no world.
             Request::Say(_) => {}
-
+            Request::Complete(_) | Request::AskRoster
+                if !self.viewers.admits_query(id, self.pacer.ticks()) => {}
             Request::Complete(line) => {
                 let completions = complete(self, &line);
                 self.sim.world.send(Audience::Player(id), Event::Completions(completions));
@@ -266,45 +192,16 @@ impl Level {
         Ok(())
     }
 
-    /// Returns the number of the save point.
-    pub(crate) fn request_save(&mut self) -> u64 {
-        self.land.saver.request()
-    }
-
-    /// What a command such as `tick rate` has set stays, unless that very setting has changed.
-    pub(crate) fn reload(&mut self, old: &Settings, new: &Settings) {
-        self.settings = new.clone();
-        for id in Vec::from_iter(self.sessions.keys().copied()) {
-            if old.player_map != new.player_map {
-                self.send_map_rules(id);
-            }
-            if old.community.skins != new.community.skins {
-                self.dress(id);
-            }
-        }
-        self.grant_far_ranges_afresh();
-        for range in self.sessions.values_mut().filter_map(|it| it.block_view.range.as_mut()) {
-            *range = new.view_range_max.min(*range);
-        }
-        self.pacer.reload(&old.tick, &new.tick);
-        self.land.reconfigure(new);
-    }
-
-    pub(super) fn is_observer(&self, id: EntityId) -> bool {
-        self.sim.world.player(id).is_some_and(|player| player.role() == Role::Observer)
-    }
-
-    pub(crate) fn has_session(&self, id: EntityId) -> bool {
-        self.sessions.contains_key(&id)
-    }
-
-    pub(crate) fn member_of(&self, id: EntityId) -> Option<MemberId> {
-        self.sessions.get(&id).map(|it| it.member)
+    pub(super) fn send_map_rules(&self, id: EntityId) {
+        self.viewers.send_at_once(id, |dimension| {
+            let settings = &self.settings.player_map;
+            Event::MapRules(map_rules(self.saver().store(), &self.sim.world, dimension, settings))
+        });
     }
 
     /// Shows an error to each operator in the world.
     pub(crate) fn tell_operators(&mut self, lines: &[Text]) {
-        for &id in self.sessions.keys() {
+        for id in self.viewers.ids() {
             if self.caller(Some(id)).privileges.contains(Privileges::SERVER) {
                 for line in lines {
                     self.sim
@@ -330,11 +227,48 @@ impl Level {
     fn roster(&self) -> Vec<RosterEntry> {
         let entry = |(id, player): (_, &Player)| RosterEntry {
             name: player.name.clone(),
-            latency_ms: self.sessions.get(&id).map(|session| session.connection.latency_ms()),
+            latency_ms: self.viewers.recipient(id).map(|it| it.connection.latency_ms()),
             is_observer: player.role() == Role::Observer,
             team: player.role().seating().map(|seating| seating.team),
             title: player.rights.title.clone(),
         };
         self.sim.world.all_players().map(entry).collect()
+    }
+
+    /// `None` if the world has no record of the name's present holder that can be read.
+    pub(crate) fn player_record(&self, name: &PlayerName) -> Option<PlayerRecord> {
+        let (world, saver) = (&self.sim.world, self.saver());
+        let here = self.playing_as(name).and_then(|id| world.player(id)).map(|it| it.record());
+        // This one value is read on the tick, so that the player cannot join in between.
+        let stored =
+            || saver.recent_record(name).or_else(|| saver.store().read_player(name).ok()?);
+        here.or_else(stored).filter(|it| world.is_of_present_holder(it))
+    }
+
+    /// For a player who is here, only changes to the inventory, the fields and the place count.
+    pub(crate) fn edit_player<R>(
+        &mut self,
+        name: &PlayerName,
+        edit: impl FnOnce(&mut PlayerRecord, &ItemRegistry) -> R,
+    ) -> Option<R> {
+        let mut record = self.player_record(name)?;
+        let (before, here) = ((record.dimension, record.position), self.playing_as(name));
+        let result = edit(&mut record, &self.sim.world.registry.items);
+        let Some(id) = here else {
+            self.land.saver.note_departure(record);
+            return Some(result);
+        };
+        if (record.dimension, record.position) != before {
+            self.sim
+                .world
+                .within(record.dimension, |world| world.teleport(id, record.position, None));
+        }
+        let player = self.sim.world.player_mut(id)?;
+        (*player.inventory_mut(), player.fields) = (record.inventory, record.fields);
+        Some(result)
+    }
+
+    fn playing_as(&self, name: &PlayerName) -> Option<EntityId> {
+        self.sim.world.player_named(name).filter(|(_, it)| it.role().is_saved()).map(|(id, _)| id)
     }
 }

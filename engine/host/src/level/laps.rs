@@ -1,11 +1,8 @@
-//! Timing the phases of the tick, and gathering a level's statistics.
+//! Timing the phases of the tick.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use loam_sim::Phase;
-
-use super::Level;
-use crate::Stats;
 
 /// `tick phases` looks back over between one and two times so many ticks.
 const RECENT_TICKS: u32 = 50;
@@ -18,6 +15,7 @@ pub(crate) struct Laps {
     recent: [Totals; 2],
     /// Each part so far, with the time at which it ended.
     this_tick: Vec<(&'static str, Duration)>,
+    began_at: Duration,
     last: Duration,
 }
 
@@ -30,7 +28,7 @@ struct Totals {
 impl Laps {
     pub(super) fn begin(&mut self, now: Duration) {
         self.this_tick.clear();
-        self.last = now;
+        (self.began_at, self.last) = (now, now);
         if self.recent[1].ticks == RECENT_TICKS {
             self.recent[0] = std::mem::take(&mut self.recent[1]);
         }
@@ -52,6 +50,10 @@ impl Laps {
         }
     }
 
+    pub(super) fn began_at(&self) -> Duration {
+        self.began_at
+    }
+
     /// Each phase of the tick so far, with the time at which it ended.
     pub(crate) fn this_tick(&self) -> &[(&'static str, Duration)] {
         &self.this_tick
@@ -66,7 +68,7 @@ impl Laps {
         self.since_reset.parts.iter().map(|(&name, &time)| (name, time))
     }
 
-    fn means(&self) -> Vec<(&'static str, f64)> {
+    pub(super) fn means(&self) -> Vec<(&'static str, f64)> {
         means(std::slice::from_ref(&self.since_reset))
     }
 
@@ -85,41 +87,6 @@ fn means(spans: &[Totals]) -> Vec<(&'static str, f64)> {
     let mut means = Vec::from_iter(means);
     means.sort_by(|a, b| b.1.total_cmp(&a.1));
     means
-}
-
-impl Level {
-    pub(crate) fn stats(&self) -> Stats {
-        self.stats_over(usize::MAX)
-    }
-
-    pub(crate) fn queues(&self) -> Vec<(&'static str, usize)> {
-        self.land.queues()
-    }
-
-    /// The tick times cover only the last `ticks` ticks.
-    pub(crate) fn stats_over(&self, ticks: usize) -> Stats {
-        let (blocks_read, chunks_generated) = self.land.emerged();
-        Stats {
-            players: self.sessions.len(),
-            ticks: self.pacer.tick_times(ticks),
-            phase_ms: self
-                .laps
-                .means()
-                .into_iter()
-                .map(|(name, ms)| (name.to_owned(), ms))
-                .collect(),
-            overload: self.overload(),
-            overload_max: self.pacer.overload_max(),
-            entities: self.sim.world.dimensions().map(|it| it.entities().len()).sum(),
-            blocks_loaded: self.sim.world.dimensions().map(|it| it.map().len()).sum(),
-            block_memory_bytes: self.land.memory_bytes(),
-            unsaved_bytes: self.land.unsaved_bytes(),
-            blocks_read,
-            chunks_generated,
-            save_points: self.land.saver.save_points,
-            saves_by_reason: self.land.saver.by_reason.clone(),
-        }
-    }
 }
 
 #[cfg(test)]

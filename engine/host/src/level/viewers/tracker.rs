@@ -11,7 +11,7 @@ use loam_protocol::{Appearance, CellPos, EntityId, Event, PackedPose, Pose, Snap
 use loam_sim::{Dimension, Player, Role, Stamp, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Turns, recorder::Recorder};
+use super::{recorder::Recorder, turns::Turns};
 
 /// A pose is repeated for this many ticks after it last changed, in case datagrams are lost...
 pub(super) const REPEAT_TICKS: u64 = 4;

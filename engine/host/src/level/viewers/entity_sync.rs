@@ -8,17 +8,16 @@ use std::{
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use loam_net::Channel;
 use loam_protocol::{CellPos, EntityId, Event, SnapshotHeader, SnapshotPart, SnapshotWriter};
-use loam_sim::{Dimension, DimensionId, Entity, Player, World};
+use loam_sim::{Dimension, Entity, Player, World};
 use rustc_hash::FxHashSet;
 
 use super::{
-    CLIENTS_PER_JOB, Level, Turns,
-    community::Skins,
-    dimension::LevelDimension,
     kept_appearances::KeptAppearances,
-    session::{Session, due_sessions},
+    recipient::Recipient,
     tracker::{EntityTracker, REPEAT_TICKS, Tracked},
+    turns::Turns,
 };
+use crate::level::community::Skins;
 
 /// Entities are seen up to this many cells away along each axis: 96 nodes or more.
 const SIGHT_CELLS: i32 = 3;
@@ -40,6 +39,8 @@ pub(super) struct ShownEntities {
     sight: Option<Sight>,
     tick: u64,
     appearances: KeptAppearances,
+    /// The players' own skins that the client has been sent.
+    skins: FxHashSet<Arc<str>>,
 }
 
 /// A cube of cells.
@@ -50,14 +51,15 @@ struct Sight {
 }
 
 /// What every client's snapshot is made from.
-struct Scene<'a> {
-    world: &'a World,
-    dimension: &'a Dimension,
-    tracker: &'a EntityTracker,
-    skins: &'a Skins,
-    reach: i32,
-    turns: Turns,
-    time_ms: u64,
+pub(super) struct Scene<'a> {
+    pub(super) world: &'a World,
+    pub(super) dimension: &'a Dimension,
+    pub(super) tracker: &'a EntityTracker,
+    pub(super) skins: &'a Skins,
+    /// In cells.
+    pub(super) reach_max: i32,
+    pub(super) turns: Turns,
+    pub(super) time_ms: u64,
 }
 
 impl Sight {
@@ -92,21 +94,33 @@ impl Sight {
     }
 }
 
-impl Session {
+impl ShownEntities {
+    /// For a client that has changed dimension, and keeps only its skins.
+    pub(super) fn clear(&mut self) {
+        *self = Self { skins: std::mem::take(&mut self.skins), ..Self::default() };
+    }
+
     /// Call in each of the client's turns.
-    fn send_snapshot(&mut self, viewer: EntityId, player: &Player, scene: &Scene) {
-        let Scene { tracker, turns, time_ms, reach, .. } = *scene;
-        let header = SnapshotHeader { epoch: self.epoch, time_ms, is_sparse: turns.is_sparse() };
-        let (mut snapshot, turn) = (SnapshotWriter::new(header), turns.count(self.member));
+    pub(super) fn send_snapshot(
+        &mut self,
+        to: &Recipient,
+        viewer: EntityId,
+        player: &Player,
+        scene: &Scene,
+    ) {
+        let Scene { tracker, turns, time_ms, reach_max, .. } = *scene;
+        let reach = SIGHT_CELLS.min(reach_max);
+        let header = SnapshotHeader { epoch: to.epoch, time_ms, is_sparse: turns.is_sparse() };
+        let (mut snapshot, turn) = (SnapshotWriter::new(header), turns.count(to.member));
         let sight = Sight { centre: CellPos::containing(player.body.position), reach };
-        let (synced_at, mut to_check) = (self.shown_entities.tick, Vec::new());
+        let (synced_at, mut to_check) = (self.tick, Vec::new());
         // QUIC sends datagrams first, so on a choked link they would starve the streams.
-        let mut bytes_left = if self.connection.is_choked() { 0 } else { POSE_BYTES_PER_TICK };
+        let mut bytes_left = if to.connection.is_choked() { 0 } else { POSE_BYTES_PER_TICK };
         for (parts, changes) in sight.columns().map(|column| tracker.news(column)) {
             let changes =
                 changes.iter().filter(|it| it.tick > synced_at && sight.contains(it.cell));
             to_check.extend(changes.map(|change| change.id));
-            let may_know = |id| self.shown_entities.shown.contains(&id);
+            let may_know = |id| self.shown.contains(&id);
             for part in
                 parts.iter().filter(|it| sight.contains(it.cell) && it.private.is_none_or(may_know))
             {
@@ -121,23 +135,24 @@ impl Session {
                 }
             }
         }
-        self.sync_entities(viewer, sight, to_check, scene);
+        self.sync_entities(to, viewer, sight, to_check, scene);
         // Last, since a full queue drops its oldest datagram.
         snapshot.push_part(&SnapshotPart::Body { input: player.last_input(), body: player.body });
-        snapshot.finish().for_each(|datagram| self.connection.send(Channel::Datagram, datagram));
+        snapshot.finish().for_each(|datagram| to.connection.send(Channel::Datagram, datagram));
     }
 
     /// Shows and hides entities, wherever what the client has of them is no longer right. `to_check` are
     /// those that have changed within sight.
     fn sync_entities(
         &mut self,
+        to: &Recipient,
         viewer: EntityId,
         sight: Sight,
         mut to_check: Vec<EntityId>,
         scene: &Scene,
     ) {
-        let (tracker, old) = (scene.tracker, self.shown_entities.sight.replace(sight));
-        let synced_at = std::mem::replace(&mut self.shown_entities.tick, tracker.tick());
+        let (tracker, old) = (scene.tracker, self.sight.replace(sight));
+        let synced_at = std::mem::replace(&mut self.tick, tracker.tick());
         if old != Some(sight) {
             let lost = old.into_iter().flat_map(|old| old.beyond(Some(sight)));
             to_check.extend(sight.beyond(old).chain(lost).flat_map(|cell| tracker.members(cell)));
@@ -145,13 +160,13 @@ impl Session {
                 old.into_iter().flat_map(Sight::columns).flat_map(|at| tracker.news(at).1);
             to_check.extend(changes.map(|change| change.id));
         }
-        let waiting = &mut self.shown_entities.waiting;
+        let waiting = &mut self.waiting;
         to_check.extend(std::iter::from_fn(|| waiting.pop_first()).take(SHOWS_PER_TURN_MAX));
         to_check.sort_unstable();
         to_check.dedup();
         let mut shows_left = SHOWS_PER_TURN_MAX;
         for id in to_check {
-            let ShownEntities { shown, waiting, .. } = &mut self.shown_entities;
+            let Self { shown, waiting, .. } = self;
             let is_for_viewer = |it: &Tracked| {
                 it.appearance.figure.visual().is_none_or(|it| it.is_shown_to(viewer))
             };
@@ -166,46 +181,22 @@ impl Session {
                     if let Some(skin) = scene.skins.worn(scene.world, id)
                         && self.skins.insert(Arc::clone(&skin.name))
                     {
-                        self.send(Event::Skin {
+                        to.send(Event::Skin {
                             name: skin.name.to_string(),
                             bytes: skin.file.clone(),
                         });
                     }
-                    let events =
-                        self.shown_entities.appearances.show(id, &tracked.appearance, pose);
-                    events.for_each(|event| self.send(event))
+                    let events = self.appearances.show(id, &tracked.appearance, pose);
+                    events.for_each(|event| to.send(event))
                 }
                 Some(tracked) if tracked.posed_at > synced_at => {
                     if let Some(visual) = tracked.appearance.figure.visual() {
-                        self.send(Event::Posture(id, Arc::clone(&visual.posture)))
+                        to.send(Event::Posture(id, Arc::clone(&visual.posture)))
                     }
                 }
-                None if shown.remove(&id) => self.send(Event::HideEntity(id)),
+                None if shown.remove(&id) => to.send(Event::HideEntity(id)),
                 _ => _ = waiting.remove(&id),
             }
         }
-    }
-}
-
-impl Level {
-    pub(super) fn send_movement(&mut self, here: DimensionId) {
-        let reach = SIGHT_CELLS.min(self.overload().sight_cells_max());
-        let gone = self.sim.dimension_mut(here).take_removed_entities();
-        let (world, dimension, turns) = (&self.sim.world, self.sim.dimension(here), self.turns);
-        let LevelDimension { tracker, recorder, .. } = &mut self.dimensions[here.index()];
-        tracker.update((world, dimension), gone, turns, self.sim.fork(), recorder);
-        let scene = Scene {
-            world,
-            dimension,
-            tracker,
-            skins: &self.community.skins,
-            reach,
-            turns,
-            time_ms: self.now.as_millis() as u64,
-        };
-        let mut due = due_sessions(&mut self.sessions, world, here, turns);
-        self.sim.fork().for_each("movement", &mut due, CLIENTS_PER_JOB, |(id, session, player)| {
-            session.send_snapshot(*id, player, &scene)
-        });
     }
 }

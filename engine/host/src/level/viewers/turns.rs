@@ -26,7 +26,11 @@ impl Turns {
         Self { tick, is_sparse: clients > EVERY_TICK_CLIENTS_MAX }
     }
 
-    pub(super) fn is_sparse(self) -> bool {
+    pub(super) fn tick(self) -> u64 {
+        self.tick
+    }
+
+    pub(crate) fn is_sparse(self) -> bool {
         self.is_sparse
     }
 

@@ -3,13 +3,13 @@
 use std::{collections::VecDeque, time::Duration};
 
 use bytes::Bytes;
-use loam_formats::{Delta, Deltas, Frame, Keyframe, Recording};
-use loam_protocol::{Event, MediaInfo, Pose};
-use loam_sim::{Dimension, DimensionId};
+use loam_formats::{Delta, Deltas, Frame, Keyframe};
+use loam_protocol::{Event, Pose};
+use loam_sim::Dimension;
 use loam_voxel::{Block, BlockMap, BlockPos, Patch, Region};
 
-use super::{Level, dimension::LevelDimension};
-use crate::HistorySettings;
+use super::watchers::Watchers;
+use crate::{HistorySettings, land::Land};
 
 /// Land that is first seen while this much is followed is left out.
 const FOLLOWED_BLOCKS_MAX: usize = 65_536;
@@ -18,7 +18,7 @@ const PATCHES_BYTES_MAX: usize = 1024;
 /// Of the areas that the game keeps loaded, so many blocks are taken up in a tick.
 const KEPT_BLOCKS_PER_TICK: usize = 128;
 /// Land that plays no part in what is recorded is looked for once in this many ticks.
-const SWEEP_TICKS: u64 = 200;
+pub(super) const SWEEP_TICKS: u64 = 200;
 /// A longer wait between two ticks, as while the room is suspended, is cut out.
 const GAP_MAX: Duration = Duration::from_secs(1);
 
@@ -100,7 +100,29 @@ impl Recorder {
         self.span_ms_max > 0
     }
 
-    fn end_tick(&mut self, now: Duration) {
+    /// Call after the tick's patches, which a block that is taken up here must include.
+    pub(super) fn follow_kept_land(&mut self, dimension: &Dimension, land: &mut Land) {
+        for _ in 0..self.kept.len().min(KEPT_BLOCKS_PER_TICK) {
+            let Some(pos) = self.kept.pop_front() else { break };
+            match land.encoded(dimension.id().site(pos), dimension.map()) {
+                Some(bytes) => self.follow(pos, &bytes),
+                None => self.kept.push_back(pos),
+            }
+        }
+    }
+
+    /// `None` if nothing is recorded, or nobody has seen any land.
+    pub(super) fn contents(&self) -> Option<(Keyframe, Vec<Frame>)> {
+        let has_land = !self.keyframe.blocks.is_empty();
+        has_land.then(|| (self.keyframe.clone(), self.frames.iter().cloned().collect()))
+    }
+
+    /// Where some player is when the recording begins.
+    pub(super) fn first_pose(&self) -> Option<Pose> {
+        self.keyframe.entities.values().find(|(it, _)| it.name_tag.is_some()).map(|&(_, pose)| pose)
+    }
+
+    pub(super) fn end_tick(&mut self, now: Duration, is_playing: bool) {
         if let Some(frame) = self.deltas.take_frame(self.time_ms) {
             self.frames_bytes += frame.memory_bytes();
             self.frames.push_back(frame);
@@ -113,6 +135,10 @@ impl Recorder {
                 || it.frames_bytes > it.frames_bytes_max
         };
         while is_too_long(self) && self.absorb_oldest() {}
+        // Only now is there a time of day to begin with.
+        if is_playing && !self.has_begun {
+            self.restart();
+        }
     }
 
     fn absorb_oldest(&mut self) -> bool {
@@ -132,9 +158,12 @@ impl Recorder {
     }
 
     /// A block that no frame changes can go, once nobody has seen it for as long as they last.
-    fn forget_unseen(&mut self, is_seen: impl Fn(BlockPos) -> bool) {
+    pub(super) fn forget_unseen(&mut self, dimension: &Dimension, watchers: &Watchers) {
+        let is_kept = |pos: BlockPos| {
+            dimension.kept_loaded().iter().any(|area| area.intersection(pos.region()).is_some())
+        };
         self.followed.retain(|pos, needed_at| {
-            if is_seen(pos) {
+            if watchers.is_watched(pos) || is_kept(pos) {
                 *needed_at = self.time_ms;
             }
             *needed_at >= self.keyframe.time_ms
@@ -153,59 +182,5 @@ fn fold_patches((bytes, patches): &mut (Bytes, Vec<Patch>)) {
     {
         block.pack();
         (*bytes, *patches) = (block.encode().into(), Vec::new());
-    }
-}
-
-impl Level {
-    /// Call after the tick's patches, which a block that is taken up here must include.
-    pub(super) fn record(&mut self, here: DimensionId) {
-        let LevelDimension { recorder, watchers, .. } = &mut self.dimensions[here.index()];
-        let map = self.sim.dimension(here).map();
-        for _ in 0..recorder.kept.len().min(KEPT_BLOCKS_PER_TICK) {
-            let Some(pos) = recorder.kept.pop_front() else { break };
-            match self.land.encoded(here.site(pos), map) {
-                Some(bytes) => recorder.follow(pos, &bytes),
-                None => recorder.kept.push_back(pos),
-            }
-        }
-        recorder.end_tick(self.now);
-        // Only now is there a time of day to begin with.
-        if self.is_playing && !recorder.has_begun {
-            recorder.restart();
-        }
-        if self.pacer.ticks().is_multiple_of(SWEEP_TICKS) {
-            let kept = self.sim.dimension(here).kept_loaded();
-            let is_kept =
-                |pos: BlockPos| kept.iter().any(|area| area.intersection(pos.region()).is_some());
-            recorder.forget_unseen(|pos| watchers.is_watched(pos) || is_kept(pos));
-        }
-    }
-
-    /// The recording of the dimension that has the most players. `None` if nothing is recorded, or nobody has seen any land.
-    pub(crate) fn recording(
-        &self,
-        mode: &str,
-        media_list: &[MediaInfo],
-        media: &[Bytes],
-    ) -> Option<Recording> {
-        let crowd = |id: &_| self.sessions.values().filter(|it| it.dimension == *id).count();
-        let fullest =
-            self.sim.world.dimension_ids().min_by_key(|id| std::cmp::Reverse(crowd(id)))?;
-        let recorder @ Recorder { keyframe, frames, .. } =
-            &self.dimensions[fullest.index()].recorder;
-        let spawn = self.sim.world.spawn;
-        let anybody = keyframe.entities.values().find(|(it, _)| it.name_tag.is_some());
-        let is_spawn_recorded = fullest == DimensionId::OVERWORLD
-            && recorder.follows(loam_voxel::NodePos::containing(spawn.position).block());
-        let at_spawn = Pose { position: spawn.position, look: spawn.look, ..Pose::default() };
-        (!keyframe.blocks.is_empty()).then(|| Recording {
-            world: self.name.clone(),
-            mode: mode.to_owned(),
-            spawn: anybody.filter(|_| !is_spawn_recorded).map_or(at_spawn, |&(_, pose)| pose),
-            definitions: self.sim.world.registry.definitions_with(media_list.to_vec()),
-            media: media.to_vec(),
-            keyframe: keyframe.clone(),
-            frames: frames.iter().cloned().collect(),
-        })
     }
 }
