@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use loam_client::{FarUpdate, Options};
+use loam_host::{Settings, SettingsFile};
 use loam_net::Conditions;
 use loam_voxel::FarPos;
 
@@ -81,6 +82,24 @@ fn a_base_under_the_ground_and_what_a_server_hides_leave_no_trace() {
         rig.run(300);
         assert!(bytes > 0 && received(&mut rig) == bytes, "{work}");
         assert!(watcher.look(&mut rig) == before, "{work}");
+    }
+}
+
+#[test]
+fn a_reload_hides_and_shows_buildings_in_a_running_world() {
+    let config = tempfile::tempdir().unwrap();
+    let path = config.path().join("server.toml");
+    let file =
+        SettingsFile { path: path.clone(), is_required: true, overrides: Vec::new(), port: None };
+    let mut rig = Rig::with(Settings { file: Some(file), ..settings() });
+    let mut watcher = Watcher::join(&mut rig);
+    rig.order("fill 2000 9 3 2000 69 3 stone");
+    for shows in [true, false, true] {
+        std::fs::write(&path, format!("far.shows_buildings = {shows}\nbackup.every_minutes = 0"))
+            .unwrap();
+        rig.order("reload");
+        rig.run(300);
+        assert_eq!(watcher.look(&mut rig).0 == 70, shows);
     }
 }
 

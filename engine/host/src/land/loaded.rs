@@ -500,7 +500,7 @@ impl LoadedBlocks {
         });
     }
 
-    /// Every change to a entry goes through here, which keeps the totals right.
+    /// Every change to an entry goes through here, which keeps the totals right.
     fn update<R>(
         &mut self,
         pos: BlockPos,

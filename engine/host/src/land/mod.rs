@@ -84,7 +84,6 @@ impl Land {
         };
         let mut land = Self {
             dimensions: (0..registry.generators.len() as u16).map(DimensionId).map(open).collect(),
-
             saver: Saver::new(store, stored.clone(), settings.save.clone()),
             encodes_left: 0,
             now: Duration::ZERO,
@@ -101,12 +100,15 @@ impl Land {
         self.dimensions.iter().map(count).sum()
     }
 
-    /// Applies all of `[save]` and of `[map]`, but for the number of threads.
+    /// Applies what can change of `[save]`, `[map]` and `[far]`, but for the number of threads.
     pub(crate) fn reconfigure(&mut self, settings: &Settings) {
         self.unload_after = Duration::from_secs(settings.map.unload_after_s.into());
         self.memory_bytes_max = settings.map.memory_mib as usize * MIB;
         self.unsaved_bytes_max = settings.save.unsaved_mib as usize * MIB;
         self.saver.settings = settings.save.clone();
+        if !settings.far.shows_buildings {
+            self.dimensions.iter_mut().for_each(|it| it.far.forget_buildings());
+        }
     }
 
     /// How many jobs of each kind are under way.

@@ -150,6 +150,10 @@ impl Buildings {
         self.roofs.contains_key(&column.to_array())
     }
 
+    pub(super) fn columns(&self) -> impl Iterator<Item = IVec2> {
+        self.roofs.keys().map(|&it| it.into())
+    }
+
     /// Returns whether that is a change.
     pub(super) fn set(&mut self, column: IVec2, roofs: Box<[Roof]>) -> bool {
         let old = self.roofs.remove(&column.to_array()).unwrap_or_default();

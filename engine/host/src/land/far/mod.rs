@@ -4,7 +4,7 @@ mod buildings;
 mod nature;
 
 use std::{
-    sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard},
+    sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
     time::Duration,
 };
 
@@ -196,6 +196,21 @@ impl FarLand {
         changed
     }
 
+    /// Takes what players have built out of all tiles, until it is surveyed again.
+    pub(super) fn forget_buildings(&mut self) {
+        if std::mem::replace(&mut self.scan, Scan::NotBegun) == Scan::NotBegun {
+            return;
+        }
+        self.surveyed.abandon();
+        self.made.abandon();
+        self.making.clear();
+        self.edited.clear();
+        let built = std::mem::take(&mut *self.source.buildings_mut());
+        let tiles = built.columns().flat_map(|it| FarPos::all_containing(it * BLOCK_EDGE));
+        self.changed.extend(tiles);
+        self.shed();
+    }
+
     pub(super) fn shed(&mut self) {
         (self.tiles, self.bytes) = Default::default();
     }
@@ -243,7 +258,7 @@ impl Source {
             }
             Scan::NotBegun | Scan::Done => None,
         };
-        let mut buildings = self.buildings.write().unwrap_or_else(PoisonError::into_inner);
+        let mut buildings = self.buildings_mut();
         let changed = found
             .into_iter()
             .filter_map(|(column, roofs)| buildings.set(column, roofs).then_some(column));
@@ -252,5 +267,9 @@ impl Source {
 
     fn buildings(&self) -> RwLockReadGuard<'_, Buildings> {
         self.buildings.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn buildings_mut(&self) -> RwLockWriteGuard<'_, Buildings> {
+        self.buildings.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
