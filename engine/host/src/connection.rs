@@ -40,6 +40,8 @@ struct Shared {
     link: Box<dyn Link>,
     lease: u64,
     epoch: Epoch,
+    /// The first epoch of the world that the client is in. Each change of dimension begins another.
+    entered: Epoch,
     /// What a room has sent in this tick. It leaves together, and so in fewer packets.
     held: Vec<(Channel, Bytes)>,
     held_bytes: usize,
@@ -63,11 +65,13 @@ pub(crate) enum Incoming {
 impl Connection {
     /// `epoch` is the last that the client has had from another server.
     pub(crate) fn new(link: Box<dyn Link>, epoch: Epoch) -> Self {
+        // The client names it, so it must leave room to count on.
+        let epoch = Epoch(epoch.0.min(u32::MAX / 2));
         let shared = Shared {
             link,
             lease: 0,
-            // The client names it, so it must leave room to count on.
-            epoch: Epoch(epoch.0.min(u32::MAX / 2)),
+            epoch,
+            entered: epoch,
             held: Vec::new(),
             held_bytes: 0,
             quota: Quota::new(),
@@ -81,7 +85,7 @@ impl Connection {
     pub(crate) fn lease(&self) -> Self {
         let lease = self.lock().map(|mut shared| {
             shared.flush(Duration::ZERO);
-            shared.epoch.0 += 1;
+            shared.leave_world();
             shared.lease += 1;
             shared.lease
         });
@@ -90,6 +94,12 @@ impl Connection {
 
     /// Whatever the client says about the last epoch is ignored from now on.
     pub(crate) fn next_epoch(&self) -> Epoch {
+        self.lock().map_or_else(Epoch::default, |mut shared| shared.leave_world())
+    }
+
+    /// As [`next_epoch`](Self::next_epoch), for a change of dimension. Chat, commands and receipts for files
+    /// belong to no dimension, so those that are on their way still count.
+    pub(crate) fn cross(&self) -> Epoch {
         self.lock().map_or_else(Epoch::default, |mut shared| {
             shared.epoch.0 += 1;
             shared.epoch
@@ -152,7 +162,12 @@ impl Connection {
                 other => return Err(out_of_turn(other.kind())),
             }
         };
+        let outlasts_crossing =
+            matches!(incoming, Incoming::Request(Request::Say(_) | Request::GotMedia));
         match epoch.cmp(&shared.epoch) {
+            std::cmp::Ordering::Less if outlasts_crossing && epoch >= shared.entered => {
+                Ok(Some(incoming))
+            }
             std::cmp::Ordering::Less => Ok(Some(Incoming::Ignored)),
             std::cmp::Ordering::Equal => Ok(Some(incoming)),
             std::cmp::Ordering::Greater => Err(incoming.out_of_turn()),
@@ -229,6 +244,12 @@ impl Connection {
 }
 
 impl Shared {
+    fn leave_world(&mut self) -> Epoch {
+        self.epoch.0 += 1;
+        self.entered = self.epoch;
+        self.epoch
+    }
+
     fn flush(&mut self, period: Duration) {
         self.held_bytes = 0;
         self.link.send_batch(&mut self.held, period);
@@ -263,4 +284,28 @@ pub(crate) fn out_of_turn(kind: &str) -> Text {
 /// An address as the log and a game's owner are shown it.
 pub(crate) fn describe_address(address: Option<IpAddr>) -> String {
     address.map(|address| address.to_canonical().to_string()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use loam_net::{Conditions, Listener, PretendNetwork};
+
+    use super::*;
+
+    #[test]
+    fn a_line_on_its_way_outlasts_a_change_of_dimension_but_not_of_world() {
+        let mut network = PretendNetwork::new(0);
+        let mut client = network.connect(Conditions::default());
+        let connection = Connection::new(network.accept().unwrap(), Epoch::default());
+        let mut arrives = |epoch, request| {
+            client.send(Channel::Control, ToServer::Play(epoch, request).encode());
+            matches!(connection.receive().unwrap().unwrap(), Incoming::Request(_))
+        };
+        let (first, say) = (connection.next_epoch(), || Request::Say("hello".to_owned()));
+        connection.cross();
+        assert!(arrives(first, say()) && arrives(first, Request::GotMedia));
+        assert!(!arrives(first, Request::ViewRange(64)));
+        connection.next_epoch();
+        assert!(!arrives(first, say()));
+    }
 }

@@ -164,7 +164,7 @@ impl Viewers {
         session.entities.clear();
         session.far = FarRequests::default();
         let Recipient { connection, epoch, .. } = &mut session.to;
-        *epoch = connection.next_epoch();
+        *epoch = connection.cross();
         connection.send_message(&ToClient::Cross { epoch: *epoch, body, look });
     }
 
