@@ -26,16 +26,6 @@ pub fn without_secrets(line: &str) -> &str {
     if is_private(first) || words.any(is_telling) { first } else { line }
 }
 
-/// Whether a command may have a password in it.
-pub(crate) fn holds_password(line: &str) -> bool {
-    let line = line.to_ascii_lowercase();
-    let words = Vec::from_iter(
-        line.split(|c: char| "/:".contains(c) || c.is_whitespace()).filter(|it| !it.is_empty()),
-    );
-    words.windows(3).any(|it| matches!(it, ["account" | "room", "password", _]))
-        || words.windows(4).any(|it| matches!(it, ["room", "join" | "observe", ..]))
-}
-
 pub(crate) fn log_command(player: &str, room: Option<&str>, line: &str) {
     let command = without_secrets(line);
     // With no span, the line reads the same from the lobby's thread as from a room's.

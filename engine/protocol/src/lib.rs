@@ -48,7 +48,7 @@ pub use ui::form::{Children, Form, FormId, Widget};
 pub use ui::hud::{BarValue, BareContent, BareElement, HudElement, HudKind, Standing, Standings};
 pub use ui::map::MapRules;
 pub use ui::outlook::{FieldOfView, HOTBAR_SLOTS_MAX, Outlook};
-pub use ui::text::{Arg, CHAT_CHARS_MAX, ChatKind, Span, Text, clean_line};
+pub use ui::text::{Arg, CHAT_CHARS_MAX, ChatKind, Span, Text, clean_line, holds_password};
 pub use ui::translator::{LANGUAGES, Translator};
 pub use world::bounds::{BorderSight, Corner, Outline, Selection, WAND_GROUP};
 pub use world::content::{

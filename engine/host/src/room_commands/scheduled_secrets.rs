@@ -7,12 +7,9 @@ use std::{
     path::Path,
 };
 
-use loam_protocol::Text;
+use loam_protocol::{Text, holds_password};
 
-use crate::{
-    level::Level,
-    secrets::{holds_password, random_token},
-};
+use crate::{level::Level, secrets::random_token};
 
 const FOLDER: &str = "secrets";
 /// No typed line that begins so is a command.

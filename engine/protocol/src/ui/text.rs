@@ -129,9 +129,28 @@ pub fn clean_line(text: &str, chars_max: usize) -> String {
     spaced.filter(|&c| !is_hidden(c)).take(chars_max).collect::<String>().trim().to_owned()
 }
 
+/// Whether a command has a password in it, and so must be neither stored nor recalled.
+pub fn holds_password(command: &str) -> bool {
+    let command = command.to_ascii_lowercase();
+    let words = command.split(|c: char| "/:".contains(c) || c.is_whitespace());
+    let words = Vec::from_iter(words.filter(|it| !it.is_empty()));
+    matches!(words[..], ["password", _, ..] | ["loam", "password", _, ..])
+        || words.windows(3).any(|it| matches!(it, ["account" | "room", "password", _]))
+        || words.windows(4).any(|it| matches!(it, ["room", "join" | "observe", ..]))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_password_is_found_in_each_command_that_takes_one() {
+        let secret = ["/PASSWORD a b", "/loam:password a", "/room join den a", "room\tpassword a"];
+        let wrapped = "schedule 9 account password ann a";
+        assert!(secret.into_iter().chain([wrapped]).all(holds_password));
+        let plain = ["/password", "/room join den", "say password required", "/help password"];
+        assert!(!plain.into_iter().any(holds_password));
+    }
 
     #[test]
     fn cleaning_leaves_one_printable_line() {

@@ -222,8 +222,6 @@ fn command_words(line: &str) -> impl Iterator<Item = String> {
     command.split_whitespace().map(str::to_ascii_lowercase)
 }
 
-/// Whether the line has a password, as in `/password NEW` and `/account password NAME NEW`.
 fn holds_password(line: &str) -> bool {
-    let at = command_words(line).take(2).position(|word| word == "password");
-    at.is_some_and(|at| command_words(line).nth(at + 1).is_some())
+    line.trim_start().starts_with('/') && loam_protocol::holds_password(line)
 }
