@@ -26,3 +26,13 @@ pub enum HostError {
     #[error("a room has crashed; its world is as of its last save")]
     Crashed,
 }
+
+impl From<ContentError> for HostError {
+    fn from(error: ContentError) -> Self {
+        match error {
+            // It names the mod, and the game is not at fault.
+            ContentError::Mods(cause) => Self::Game(cause),
+            other => Self::Content(other),
+        }
+    }
+}

@@ -168,8 +168,7 @@ impl WorldSpec {
                             stored.map(|it| player_names(it, opening)).unwrap_or_default();
                         let mut opening = *opening;
                         opening.players = &players;
-                        let (registry, overlay) = Registry::with_mods(&*game, &*mods, &opening)
-                            .map_err(HostError::Content)?;
+                        let (registry, overlay) = Registry::with_mods(&*game, &*mods, &opening)?;
                         Ok((self.add_generators(registry, config)?, Loaded::Mods(overlay)))
                     })?,
                     None => {
@@ -274,7 +273,7 @@ impl WorldSpec {
         config: &WorldConfig,
         names: &NameTable,
     ) -> Result<Registry, HostError> {
-        self.add_generators(Registry::new(game, names).map_err(HostError::Content)?, config)
+        self.add_generators(Registry::new(game, names)?, config)
     }
 
     fn add_generators(
