@@ -57,13 +57,26 @@ impl<'a> Zone<'a> {
         }
     }
 
+    /// A claim's are its owner's friends.
+    fn members(self) -> &'a [PlayerName] {
+        match self {
+            Self::Claim(estate) => &estate.friends,
+            Self::Region(region) => &region.members,
+        }
+    }
+
+    fn roles(self) -> &'a [String] {
+        match self {
+            Self::Claim(_) => &[],
+            Self::Region(region) => &region.roles,
+        }
+    }
+
     pub(crate) fn has_member(self, Visitor { name, rights }: Visitor) -> bool {
         let has_role = |role| rights.is_some_and(|it| it.roles.contains(role));
         self.owners().contains(name)
-            || match self {
-                Self::Claim(estate) => estate.friends.contains(name),
-                Self::Region(it) => it.members.contains(name) || it.roles.iter().any(has_role),
-            }
+            || self.members().contains(name)
+            || self.roles().iter().any(has_role)
     }
 
     pub(crate) fn lets(self, visitor: Option<Visitor>, flag: Flag) -> bool {
@@ -72,10 +85,19 @@ impl<'a> Zone<'a> {
 
     /// Whether only people who belong to `other` have a say in what is built here.
     fn is_trusted_by(self, other: Self) -> bool {
-        let is_same = matches!((self, other), (Self::Region(one), Self::Region(other)) if one.name == other.name);
+        if self.lets(None, Flag::Build) {
+            return false;
+        }
+        let is_same = match (self, other) {
+            (Self::Claim(one), Self::Claim(other)) => one.owner == other.owner,
+            (Self::Region(one), Self::Region(other)) => one.name == other.name,
+            _ => false,
+        };
         let belongs = |name| other.has_member(Visitor { name, rights: None });
-        !self.lets(None, Flag::Build)
-            && (is_same || !self.owners().is_empty() && self.owners().iter().all(belongs))
+        is_same
+            || !self.owners().is_empty()
+                && self.owners().iter().chain(self.members()).all(belongs)
+                && self.roles().iter().all(|role| other.roles().contains(role))
     }
 }
 

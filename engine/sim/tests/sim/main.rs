@@ -1,13 +1,16 @@
 //! The seam between the engine and a game.
 
 mod names;
+mod protection;
 mod rules;
 
 use std::{cell::RefCell, rc::Rc};
 
+use loam_protocol::{EntityId, Text};
 use loam_sim::{
     BlockExtras, Cause, Content, Ctx, DimensionId, Game, HOOK_DEPTH_MAX, Metadata, NodeHooks, Pace,
     Phase, PlayerRecord, Registry, Role, Sim, WorldState,
+    commands::{Caller, Progress, Scope},
 };
 use loam_voxel::{Block, ContentId, Face, LightPassage, Node, NodeDef, NodePos, Region};
 
@@ -82,6 +85,18 @@ fn dark_world() -> (Sim, impl Fn() -> Vec<String>) {
         );
     }
     (sim, move || log.take())
+}
+
+/// Runs a command with every privilege, as that player or else as the console. Returns its reply.
+fn run(sim: &mut Sim, player: Option<EntityId>, line: &str) -> Text {
+    let (tree, caller) = (sim.commands(), Caller { player, ..Caller::CONSOLE });
+    let (handler, draft) = tree.draft(line, caller, &sim.world).expect(line);
+    let scope = Scope::of(&sim.world, player);
+    let call = draft.bind(caller, scope, &mut sim.world).expect(line).next().expect(line);
+    match handler.run(&mut sim.ctx(Cause::Console), &call).expect(line) {
+        Progress::Done(reply) => reply,
+        _ => panic!("{line} has not finished"),
+    }
 }
 
 #[test]
