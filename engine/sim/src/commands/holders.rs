@@ -4,7 +4,7 @@
 //! its scores in its fields. Tags are always fields, and so are saved with their bearer.
 
 use loam_commands::{FromValue, Value};
-use loam_protocol::{EntityId, Text};
+use loam_protocol::{EntityId, PlayerName, Text};
 
 use crate::{metadata::Fields, world::World};
 
@@ -98,7 +98,13 @@ impl Holder {
 
     fn place<'a>(&'a self, world: &'a World) -> Place<'a> {
         match *self {
-            Self::Name(ref name) => Place::Scoreboard(name),
+            Self::Name(ref name) => {
+                // The name is not parsed as a player's, since that would allocate for every score.
+                let is_alias = |alias: &PlayerName| alias.as_str().eq_ignore_ascii_case(name);
+                let mut players = world.all_players().map(|(_, player)| player);
+                let host = players.find(|it| it.rights.title.alias.as_ref().is_some_and(is_alias));
+                Place::Scoreboard(host.map_or(name.as_str(), |it| it.name.as_str()))
+            }
             Self::Entity(id) => match world.player(id) {
                 Some(player) => Place::Scoreboard(player.name.as_str()),
                 None => Place::Fields(id),

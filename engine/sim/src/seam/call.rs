@@ -66,6 +66,12 @@ impl Call {
         self.arguments.player_name()
     }
 
+    /// As [`player_name`](Self::player_name), for looking up or storing what is that player's: see
+    /// [`World::stored_name`].
+    pub fn stored_name(&self, world: &World) -> Result<PlayerName, Text> {
+        self.player_name().map(|name| world.stored_name(name))
+    }
+
     /// The player named by the argument `player`, or else everyone.
     pub fn audience(&self) -> Audience {
         self.optional("player").map_or(Audience::Everyone, Audience::Player)

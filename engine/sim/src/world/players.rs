@@ -31,6 +31,18 @@ impl World {
         self.players.named(name)
     }
 
+    /// The name under which a player's belongings are stored. It differs from `name` only for the
+    /// host of a game, while they are in this world.
+    pub fn stored_name(&self, name: PlayerName) -> PlayerName {
+        let host = self.player_named(&name).filter(|(_, player)| player.name != name);
+        host.map_or(name, |(_, player)| player.name.clone())
+    }
+
+    /// The reverse of [`stored_name`](Self::stored_name).
+    pub(crate) fn shown_name<'a>(&'a self, name: &'a PlayerName) -> &'a PlayerName {
+        self.player_named(name).map_or(name, |(_, player)| player.rights.title.shown_name(name))
+    }
+
     /// The players in the present dimension, in the order in which they joined.
     pub fn players(&self) -> impl Iterator<Item = (EntityId, &Player)> {
         self.players.in_dimension(self.view.dimension)

@@ -45,14 +45,15 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         release(ctx, estate, |_| true)
     });
     tree.add(MODERATE, "claim for <player:word> [radius:0..8]", |ctx, call| {
-        let estate = ctx.world.claims.estate(&call.player_name()?);
+        let estate = ctx.world.claims.estate(&call.stored_name(ctx.world)?);
         claim(ctx.world, call, estate)
     });
     tree.add(MODERATE, "claim list <player:word>", |ctx, call| {
-        list(ctx, &ctx.world.claims.estate(&call.player_name()?))
+        list(ctx, &ctx.world.claims.estate(&call.stored_name(ctx.world)?))
     });
     tree.add(MODERATE, "claim revoke <player:word> [pos:position]", |ctx, call| {
-        let (estate, only) = (ctx.world.claims.estate(&call.player_name()?), call.optional("pos"));
+        let (estate, only) =
+            (ctx.world.claims.estate(&call.stored_name(ctx.world)?), call.optional("pos"));
         release(ctx, estate, |plot| only.is_none_or(|pos| plot == Plot::of(call.dimension, pos)))
     });
 }
@@ -161,13 +162,13 @@ fn release(ctx: &mut Ctx, mut estate: Estate, goes: impl Fn(Plot) -> bool) -> Ou
 }
 
 fn share(ctx: &mut Ctx, call: &Call, is_shared: bool) -> Outcome {
-    let (mut estate, friend) = (own_estate(ctx, call)?, call.player_name()?);
+    let (mut estate, friend) = (own_estate(ctx, call)?, call.stored_name(ctx.world)?);
     estate.friends.retain(|it| *it != friend);
     estate.friends.extend((is_shared && friend != estate.owner).then_some(friend));
     if estate.friends.len() > FRIENDS_MAX {
         return Err(Text::key("claim-too-many-friends").with("max", FRIENDS_MAX));
     }
-    let reply = with_friends(Text::key("claim-shared"), &estate.friends);
+    let reply = with_friends(ctx.world, Text::key("claim-shared"), &estate.friends);
     ctx.world.claims.put(estate);
     done(reply)
 }
@@ -191,14 +192,14 @@ fn list(ctx: &Ctx, estate: &Estate) -> Outcome {
     let plots = estate.plots.iter().map(|plot| ctx.world.in_dimension(plot.0, span(plot.region())));
     let more = (estate.plots.len() > LISTED_PLOTS_MAX).then(|| "…".to_owned());
     let reply = Text::key("claim-list")
-        .with("owner", &estate.owner)
+        .with("owner", ctx.world.shown_name(&estate.owner))
         .with_count("plots", estate.plots.len())
         .with("areas", Vec::from_iter(plots.take(LISTED_PLOTS_MAX).chain(more)).join("; "));
-    done(with_friends(reply, &estate.friends))
+    done(with_friends(ctx.world, reply, &estate.friends))
 }
 
-fn with_friends(text: Text, friends: &[PlayerName]) -> Text {
-    let names: Vec<_> = friends.iter().map(PlayerName::as_str).collect();
+fn with_friends(world: &World, text: Text, friends: &[PlayerName]) -> Text {
+    let names: Vec<_> = friends.iter().map(|it| world.shown_name(it).as_str()).collect();
     text.with_count("count", names.len()).with("names", names.join(", "))
 }
 

@@ -33,7 +33,7 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
     for kind in ["owner", "member"] {
         let pattern = format!("region {kind} <name:label> <change:add|remove> <player:word>");
         tree.add(Privileges::PLAY, &pattern, move |ctx, call| {
-            let player = call.player_name()?;
+            let player = call.stored_name(ctx.world)?;
             edit(ctx, call, |it| {
                 change(if kind == "owner" { &mut it.owners } else { &mut it.members }, player, call)
             })
