@@ -50,6 +50,8 @@ pub(crate) fn width_key(list: &str) -> String {
 
 /// Mods see a stack's fields that are the engine's, such as its enchantments, as one of this name. So those stay with
 /// the stack wherever a mod puts it, in an item string too.
+///
+/// Mods store item strings, so its value is a stored format: Base64 of a postcard map from strings to bytes.
 const PACKED_KEY: &str = "loam:fields";
 
 /// A stack's fields.

@@ -7,12 +7,14 @@ use std::collections::BTreeMap;
 
 use loam_luanti_mapgen::SHELL;
 use loam_sim::{Metadata, NodeTimer, World};
-use loam_voxel::{BlockPos, ChunkPos, ContentId, LocalPos, Node, NodePos, Region};
+use loam_voxel::{BLOCK_NODES, BlockPos, ChunkPos, ContentId, LocalPos, Node, NodePos, Region};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-/// With the version of [`Pending`], which is a stored format.
+/// With the version of [`Pending`].
 const KEY_PREFIX: &str = "shell/1/";
+/// A row that cannot be read is moved here, so that the block can be written to and nothing is deleted.
+const DAMAGED_PREFIX: &str = "shell/damaged/";
 
 /// Past this many, the blocks that mods have asked for are forgotten, as Luanti would unload them.
 const BLANK_BLOCKS_MAX: usize = 1 << 20;
@@ -28,6 +30,9 @@ pub(crate) struct Shell {
 }
 
 /// What waits for one block, by index in the block.
+///
+/// This is a stored format: never change the order, number or types of its fields. [`Metadata`] is
+/// serialized through its frozen twin.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Pending {
     /// The content id, `param2`, and whether the node takes the place of air alone.
@@ -42,8 +47,30 @@ fn key(pos: BlockPos) -> Vec<u8> {
 }
 
 impl Pending {
-    fn read(world: &World, pos: BlockPos) -> Option<Self> {
-        postcard::from_bytes(world.rows.get(&key(pos))?).ok()
+    /// A damaged row is logged and set aside.
+    fn read(world: &mut World, pos: BlockPos) -> Option<Self> {
+        let bytes = world.rows.get(&key(pos))?;
+        let pending = Self::decode(bytes);
+        if pending.is_none() {
+            let (bytes, [x, y, z]) = (bytes.to_vec(), pos.0.to_array());
+            let mut keys = (1..u64::MAX).map(|it| format!("{DAMAGED_PREFIX}{x},{y},{z}/{it}"));
+            let aside = keys.find(|it| world.rows.get(it.as_bytes()).is_none())?;
+            tracing::error!(
+                "what mods wrote into block {x},{y},{z} before it was generated is damaged, and is \
+                 left out; it is kept in the row {aside}"
+            );
+            world.rows.set(aside.as_bytes(), Some(&bytes));
+            world.rows.set(&key(pos), None);
+        }
+        pending
+    }
+
+    fn decode(bytes: &[u8]) -> Option<Self> {
+        let (pending, rest) = postcard::take_from_bytes::<Self>(bytes).ok()?;
+        let Self { nodes, metadata, timers } = &pending;
+        let mut indices = nodes.keys().chain(metadata.keys()).chain(timers.keys());
+        let is_valid = rest.is_empty() && indices.all(|&at| usize::from(at) < BLOCK_NODES);
+        is_valid.then_some(pending)
     }
 
     pub(super) fn set(&mut self, at: LocalPos, node: Node, keeps_metadata: bool) {
@@ -145,10 +172,8 @@ impl Shell {
             let is_empty = pending.nodes.is_empty()
                 && pending.metadata.is_empty()
                 && pending.timers.is_empty();
-            world.rows.set(
-                &key(pos),
-                postcard::to_stdvec(&pending).ok().filter(|_| !is_empty).as_deref(),
-            );
+            let bytes = postcard::to_stdvec(&pending).expect("plain data can be encoded");
+            world.rows.set(&key(pos), (!is_empty).then_some(&bytes[..]));
         }
     }
 
@@ -182,5 +207,30 @@ impl Shell {
 fn put(world: &mut World, pos: NodePos, node: Node, is_soft: bool) {
     if !is_soft || world.map().content(pos) == ContentId::AIR {
         world.set_node(pos, node);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_keeps_its_stored_form() {
+        let fields = [("a".to_owned(), vec![7])].into();
+        let pending = Pending {
+            nodes: [(1, (2, 3, true))].into(),
+            metadata: [(4, Metadata { fields, ..Metadata::default() })].into(),
+            timers: [(5, (6, 8))].into(),
+        };
+        let bytes = [1, 1, 2, 3, 1, 1, 4, 1, 1, b'a', 1, 7, 0, 1, 5, 6, 8];
+        assert_eq!(postcard::to_stdvec(&pending).unwrap(), bytes);
+        assert_eq!(Pending::decode(&bytes).unwrap().metadata, pending.metadata);
+    }
+
+    #[test]
+    fn a_row_that_is_short_or_long_or_points_outside_its_block_is_damaged() {
+        for bytes in [&[0_u8, 0][..], &[0, 0, 0, 0], &[0, 0, 1, 0x80, 0x20, 6, 8]] {
+            assert!(Pending::decode(bytes).is_none(), "{bytes:?}");
+        }
     }
 }

@@ -19,6 +19,9 @@ const FEET_SLACK: f64 = REACH_MAX;
 const INDEXED_RADIUS_MAX: f64 = 48.0;
 
 /// What the engine saves with a Lua entity.
+///
+/// This is a stored format, under the rule of [`TypedState`]: fields are only ever added at the end,
+/// where an older entity reads as 0. They are of plain types, which no other crate can change.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Saved {
     /// Tells it from an entity of the engine's own.
@@ -297,4 +300,27 @@ pub(crate) fn unseen_entity(kind: &str, position: DVec3, saved: Saved) -> Entity
 /// Mods may compute anything.
 pub(crate) fn finite(vector: DVec3) -> DVec3 {
     if vector.is_nan() { DVec3::ZERO } else { vector.clamp(DVec3::splat(-1e6), DVec3::splat(1e6)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entitys_state_keeps_its_stored_form() {
+        let saved = Saved {
+            is_lua: true,
+            is_transient: false,
+            feet_height: 0.5,
+            velocity: [1.0, 2.0, 3.0],
+            rotation: [4.0, 5.0, 6.0],
+            health: 7,
+            guid: "g".to_owned(),
+            saved_at: 8,
+            staticdata: vec![9],
+        };
+        let floats = [0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0].map(f64::to_le_bytes).concat();
+        let bytes = [&[1_u8, 0][..], &floats[..], &[7, 1, b'g', 8, 1, 9][..]].concat();
+        assert_eq!(postcard::to_stdvec(&saved).unwrap(), bytes);
+    }
 }

@@ -91,6 +91,22 @@ fn land_goes_on_with_the_settings_that_it_began_with() {
     );
 }
 
+#[test]
+fn a_damaged_row_of_waiting_nodes_is_set_aside_and_the_block_takes_new_ones() {
+    let mut rig = Rig::open(folder("", "mg_name = singlenode", &[]));
+    let row = b"shell/1/56,0,0";
+    rig.host.sim().world.rows.set(row, Some(&[9]));
+    rig.lua(
+        "local pos = V(900, 9, 0) core.load_area(pos) core.set_node(pos, {name = 'default:brick'})",
+    );
+    rig.lua("core.emerge_area(V(900, 9, 0), V(900, 9, 0), function() has_emerged = true end)");
+    rig.wait_for("has_emerged");
+    assert_eq!(rig.eval("core.get_node(V(900, 9, 0)).name"), "default:brick");
+    let mut rig = rig.restart();
+    let rows = &rig.host.sim().world.rows;
+    assert_eq!((rows.get(row), rows.get(b"shell/damaged/56,0,0/1")), (None, Some(&[9_u8][..])));
+}
+
 fn fixture() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-2")
 }
