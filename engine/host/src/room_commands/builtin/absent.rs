@@ -39,7 +39,7 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
 }
 
 fn record_of(level: &Level, call: &Call) -> Result<PlayerRecord, Text> {
-    let name = call.player_name()?;
+    let name = call.stored_name(&level.sim.world)?;
     level.player_record(&name).ok_or_else(|| unknown(&name))
 }
 
@@ -80,8 +80,11 @@ fn describe_inventory(inventory: &Inventory) -> impl Iterator<Item = Text> {
 }
 
 fn give(level: &mut Level, call: &Call) -> CommandResult {
-    let (name, item, count) =
-        (call.player_name()?, call.get::<String>("item")?, call.optional("count").unwrap_or(1));
+    let (name, item, count) = (
+        call.stored_name(&level.sim.world)?,
+        call.get::<String>("item")?,
+        call.optional("count").unwrap_or(1),
+    );
     let rest = level.edit_player(&name, |record, items| {
         record.inventory.add(MAIN_LIST, Stack::new(&item, count), items)
     });
@@ -98,7 +101,7 @@ fn give(level: &mut Level, call: &Call) -> CommandResult {
 
 /// With no count, it takes all.
 fn take(level: &mut Level, call: &Call) -> CommandResult {
-    let (name, item) = (call.player_name()?, call.get::<String>("item")?);
+    let (name, item) = (call.stored_name(&level.sim.world)?, call.get::<String>("item")?);
     let wanted = call.optional("count").unwrap_or(u32::MAX);
     let taken = level.edit_player(&name, |PlayerRecord { inventory, .. }, _| {
         let mut slots = Vec::new();
@@ -124,7 +127,8 @@ fn take(level: &mut Level, call: &Call) -> CommandResult {
 
 /// With no place, to where the caller stands.
 fn relocate(level: &mut Level, call: &Call) -> CommandResult {
-    let (name, to): (_, DVec3) = (call.player_name()?, call.optional("to").unwrap_or(call.origin));
+    let (name, to): (_, DVec3) =
+        (call.stored_name(&level.sim.world)?, call.optional("to").unwrap_or(call.origin));
     if !NodePos::containing(to).is_in_world() {
         return Err(Text::key("command-outside-world").with("word", to));
     }

@@ -39,7 +39,8 @@ fn of_node(level: &mut Level, call: &Call) -> CommandResult {
 }
 
 fn of_player(level: &mut Level, call: &Call) -> CommandResult {
-    tell(level, call, AuditScope::Player(call.player_name()?))
+    let name = call.stored_name(&level.sim.world)?;
+    tell(level, call, AuditScope::Player(name))
 }
 
 fn of_area(level: &mut Level, call: &Call) -> CommandResult {

@@ -27,7 +27,9 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
         let typed = call.optional::<String>("players").unwrap_or_default();
         let mut names = vec![owner.name.clone()];
         for word in typed.split([' ', ',']).filter(|it| !it.is_empty()) {
-            names.push(word.parse().map_err(|_| Text::key("command-bad-name").with("word", word))?);
+            let name =
+                word.parse().map_err(|_| Text::key("command-bad-name").with("word", word))?;
+            names.push(level.sim.world.stored_name(name));
         }
         if names.len() > SHARERS_MAX + 1 {
             return Err(Text::key("claim-too-many-friends").with("max", SHARERS_MAX));

@@ -49,11 +49,15 @@ pub(super) fn add_to(tree: &mut Tree<Handler>) {
 
 fn of_player(previews: &Previews, level: &mut Level, call: &Call) -> CommandResult {
     let since_s = since_s(level, call)?;
-    preview(previews, level, call, AuditScope::Player(call.player_name()?), since_s)
+    let name = call.stored_name(&level.sim.world)?;
+    preview(previews, level, call, AuditScope::Player(name), since_s)
 }
 
 fn of_area(previews: &Previews, level: &mut Level, call: &Call) -> CommandResult {
-    let player = call.optional::<String>("player").map(|_| call.player_name()).transpose()?;
+    let player = call
+        .optional::<String>("player")
+        .map(|_| call.stored_name(&level.sim.world))
+        .transpose()?;
     let since_s = since_s(level, call)?;
     preview(
         previews,
