@@ -19,13 +19,15 @@ const REACH: f64 = 0.35;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct FireballState {
+    /// It is not stored, since after a restart the id is somebody else's.
+    #[serde(skip)]
     shooter: EntityId,
     damage: i32,
 }
 
 impl TypedState for FireballState {
-    fn from_memory([shooter, damage, ..]: [i32; 8]) -> Self {
-        Self { shooter: EntityId(shooter.cast_unsigned()), damage }
+    fn from_memory([_, damage, ..]: [i32; 8]) -> Self {
+        Self { shooter: EntityId::default(), damage }
     }
 }
 

@@ -27,7 +27,8 @@ const AGE_MAX: u32 = 10 * TICKS_PER_SECOND;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct ProjectileState {
-    /// The default, for a dispenser.
+    /// The default, for a dispenser. It is not stored, since after a restart the id is somebody else's.
+    #[serde(skip)]
     shooter: EntityId,
     damage: i32,
     is_from_player: bool,
@@ -35,9 +36,9 @@ struct ProjectileState {
 }
 
 impl TypedState for ProjectileState {
-    fn from_memory([shooter, damage, is_from_player, can_be_picked_up, ..]: [i32; 8]) -> Self {
+    fn from_memory([_, damage, is_from_player, can_be_picked_up, ..]: [i32; 8]) -> Self {
         Self {
-            shooter: EntityId(shooter.cast_unsigned()),
+            shooter: EntityId::default(),
             damage,
             is_from_player: is_from_player != 0,
             can_be_picked_up: can_be_picked_up != 0,
@@ -88,12 +89,15 @@ pub(crate) fn shoot_arrow(
 pub(crate) fn shoot_bow(world: &mut World, id: EntityId, charge: f32) {
     let Some(player) = world.player(id).filter(|_| charge >= CHARGE_MIN) else { return };
     let (eye, direction) = (player.body.eye(), player.look.direction());
-    if !drops::use_up(world, id, &full_name("arrow")) {
+    let arrow = full_name("arrow");
+    if !drops::can_use_up(player, &arrow) {
         return world.hint(id, Text::key("bow-needs-arrows"));
     }
     let damage = BOW_DAMAGE + world.held_rating(id, "power") as f32;
-    shoot_arrow(world, Some(id), eye, direction * BOW_SPEED * charge, damage * charge);
-    drops::wear_held(world, id);
+    if shoot_arrow(world, Some(id), eye, direction * BOW_SPEED * charge, damage * charge) {
+        drops::use_up(world, id, &arrow);
+        drops::wear_held(world, id);
+    }
 }
 
 pub(crate) fn throw_held(world: &mut World, id: EntityId) {

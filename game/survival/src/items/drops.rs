@@ -159,13 +159,20 @@ pub(crate) fn use_up_held(world: &mut World, id: EntityId) {
 /// Takes one such item from anywhere in the inventory. Returns whether there was one.
 pub(crate) fn use_up(world: &mut World, id: EntityId, item: &str) -> bool {
     let Some(player) = world.player_mut(id) else { return false };
-    if player.abilities.endless_items {
-        return true;
-    }
-    [SECOND_HAND_LIST, MAIN_LIST].into_iter().any(|list| {
+    player.abilities.endless_items
+        || find(player, item)
+            .is_some_and(|(list, index)| player.inventory_mut().take(list, index, 1).is_some())
+}
+
+/// Whether [`use_up`] would succeed.
+pub(crate) fn can_use_up(player: &Player, item: &str) -> bool {
+    player.abilities.endless_items || find(player, item).is_some()
+}
+
+fn find(player: &Player, item: &str) -> Option<(&'static str, usize)> {
+    [SECOND_HAND_LIST, MAIN_LIST].into_iter().find_map(|list| {
         let mut slots = player.inventory().list(list).iter();
-        let index = slots.position(|slot| slot.as_ref().is_some_and(|stack| stack.kind() == item));
-        index.is_some_and(|index| player.inventory_mut().take(list, index, 1).is_some())
+        Some((list, slots.position(|slot| slot.as_ref().is_some_and(|it| it.kind() == item))?))
     })
 }
 

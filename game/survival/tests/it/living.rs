@@ -228,6 +228,42 @@ fn a_drawn_bow_kills_from_afar_and_uses_an_arrow() {
 }
 
 #[test]
+fn a_bow_keeps_its_arrow_where_there_is_no_room_for_another_entity() {
+    let rig = &mut Rig::meadow().join();
+    rig.order("give ann bow; give ann arrow 2");
+    rig.intent.place = Button { pressed: true, held: true };
+    rig.run(25);
+    let eye = rig.world().players().next().unwrap().1.body.eye();
+    let filler =
+        || loam_sim::Entity::new("filler", loam_protocol::Figure::Item(String::new()), eye);
+    while rig.world().entities_mut().spawn(filler()).is_ok() {}
+    rig.intent.place = Button::default();
+    rig.run(3);
+    assert_eq!((rig.entities("missile").len(), rig.count("arrow")), (0, 2));
+}
+
+#[test]
+fn a_pearl_that_outlasts_a_restart_moves_nobody_who_has_its_throwers_id() {
+    let mut rig = Rig::meadow();
+    // The pearl is loaded before anybody joins, and so takes the id that this has now.
+    rig.order("summon puffhen 9 8.5 9; kill @e");
+    let mut rig = rig.join();
+    rig.order("give ann blink_pearl");
+    rig.look_at(DVec3::new(0.0, 30.0, 5.0));
+    rig.intent.place = Button::CLICK;
+    rig.until("the pearl flies", 20, |rig| rig.entities("missile").len() == 1);
+    rig.intent.place = Button::default();
+    let thrower = |rig: &mut Rig| {
+        rig.world().players().map(|(id, it)| (id, it.body.position.round())).next().unwrap()
+    };
+    let before = thrower(&mut rig);
+    let mut rig = rig.restart().join();
+    assert_eq!(rig.entities("missile").len(), 1);
+    rig.until("the pearl has landed", 200, |rig| rig.entities("missile").is_empty());
+    assert_eq!(thrower(&mut rig), before);
+}
+
+#[test]
 fn animals_follow_their_food_and_breed() {
     let rig = &mut Rig::meadow().join();
     rig.order("give ann wheat 2; summon longhorn 7 8.5 0; summon longhorn -7 8.5 0");
