@@ -163,8 +163,10 @@ impl Copier<'_> {
                 }
             }
         }
+        // A repair works only beside a database. Elsewhere, a world or a file may have such a name.
+        let repairing = DatabaseKind::at(dir).map(|_| REPAIRING_PREFIX);
         let scratch_prefixes =
-            || RESTORE_PREFIXES.into_iter().chain([REPAIRING_PREFIX, IMPORTING_PREFIX]);
+            || RESTORE_PREFIXES.into_iter().chain([IMPORTING_PREFIX]).chain(repairing);
         found.retain(|name| !scratch_prefixes().any(|prefix| name.starts_with(prefix)));
         found.sort();
         found

@@ -72,6 +72,18 @@ fn largest_file(dir: &Path) -> PathBuf {
 }
 
 #[test]
+fn a_world_that_is_named_like_a_repairs_scratch_folder_is_backed_up() -> Result<(), StoreError> {
+    let root = TempDir::new().unwrap();
+    let [data, dest, back] = ["data", "dest", "back"].map(|it| root.path().join(it));
+    save_tick(&Store::open(&data.join("worlds/repairing-yard"), config())?, 5);
+    let backups = Backups::open(&dest)?;
+    backups.create(&BackupSource::new(&DataFolder::at(&data)))?;
+    backups.restore(None, None, &back)?;
+    assert_eq!(whole_tick(&back.join("worlds/repairing-yard"))?, 5);
+    Ok(())
+}
+
+#[test]
 fn a_data_folder_comes_back_whole_after_it_is_gone() -> Result<(), StoreError> {
     let root = TempDir::new().unwrap();
     let [data, outside, dest, back] =
