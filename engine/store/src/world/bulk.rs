@@ -8,6 +8,7 @@ use rocksdb::{Direction, WriteBatch};
 
 use crate::{
     Damage, Store, StoreError, StoredBlock,
+    database::write_count,
     encoding::{
         key,
         value::{decode_value, encode_value},
@@ -64,6 +65,17 @@ impl Store {
                 })
             },
         )
+    }
+
+    /// Visits every key with its value as stored, except the count of writes and the spare copy of
+    /// the state. `visit` must not use the store.
+    pub fn visit_values(&self, mut visit: impl FnMut(&[u8], &[u8])) -> Result<(), StoreError> {
+        self.database.scan(&[], &[], Direction::Forward, |key, value| {
+            if key != write_count::KEY && key != key::SPARE_STATE {
+                visit(key, value);
+            }
+            ControlFlow::Continue(())
+        })
     }
 
     /// Replaces blocks, or with `None` deletes them, atomically and outside any save point.

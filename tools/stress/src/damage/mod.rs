@@ -3,6 +3,8 @@
 //! A real server makes a world, accounts and backups, and is stopped in one copy and killed in another.
 //! Each trial damages one file of a fresh copy, and opens that with the server's own code.
 
+mod sample;
+mod survivors;
 mod verify;
 
 use std::{
@@ -13,13 +15,10 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use loam_mapgen::Terrain;
-use loam_store::{Seed, Store, WorldConfig};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use self::verify::{Outcome, Part};
-use crate::server::ServerProcess;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -42,16 +41,21 @@ enum Damage {
 /// A folder's files, by their paths inside it.
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
+/// A database's values as they are stored, by their keys.
+type Contents = BTreeMap<Vec<u8>, Vec<u8>>;
+
 /// One part of a data folder, undamaged.
 struct Original {
     part: Part,
     is_killed: bool,
     files: Files,
-    contents: String,
+    contents: Contents,
+    /// What the world held before each run of the server but the first, oldest first.
+    earlier: Vec<Contents>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Value> {
-    let (originals, started) = (make_originals()?, Instant::now());
+    let (originals, started) = (sample::make_originals()?, Instant::now());
     let files = originals
         .iter()
         .flat_map(|original| original.files.keys().map(move |file| (original, file)));
@@ -66,7 +70,7 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         write(&files, &dir.path().join("as-damaged"))?;
         let outcome = original
             .part
-            .verify(&files, &dir.path().join("as-left"), &original.contents)
+            .verify(original, (&files, file.as_path()), &dir.path().join("as-left"))
             .with_context(|| {
                 let stop = if original.is_killed { "a kill" } else { "a clean stop" };
                 format!(
@@ -87,51 +91,6 @@ pub(crate) fn run(args: &Args) -> Result<Value> {
         "repaired": counts[Outcome::Repaired as usize],
         "wall_s": started.elapsed().as_secs_f64(),
     }))
-}
-
-/// Makes the data over several runs, so that there are several tables, and at last with work that
-/// is only in the logs.
-fn make_originals() -> Result<Vec<Original>> {
-    let (dir, mut originals) = (TempDir::new()?, Vec::new());
-    let mut config = WorldConfig::new(Seed(42), "survival");
-    config.generator.params.terrain = Terrain::Flat;
-    Store::create(&dir.path().join(Part::World.folder()), &config)?;
-    for run in 0..4 {
-        let mut server = ServerProcess::start(dir.path(), &[])?;
-        for step in 0..3 {
-            let name = format!("player{run}{step}");
-            let lines = format!(
-                "setnode {step} {} 0 chest\naccount password {name} a long password\nban {name}",
-                20 + run
-            );
-            server.ask(&format!("{lines}\nsave"), "saved")?;
-        }
-        if run == 1 || run == 2 {
-            server.ask("backup\nsave", "saved")?;
-        }
-        let is_killed = run == 3;
-        if is_killed {
-            server.kill().map(drop)?
-        } else {
-            server.stop()?
-        }
-        let parts = match run {
-            2 => &[Part::World, Part::Accounts, Part::Backups][..],
-            3 => &[Part::World, Part::Accounts],
-            _ => &[],
-        };
-        for &part in parts {
-            let (files, copy) = (read(&dir.path().join(part.folder()))?, TempDir::new()?);
-            write(&files, copy.path())?;
-            originals.push(Original {
-                part,
-                is_killed,
-                contents: part.contents(copy.path())?,
-                files,
-            });
-        }
-    }
-    Ok(originals)
 }
 
 impl Damage {

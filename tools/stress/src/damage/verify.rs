@@ -3,21 +3,16 @@
 
 use std::{
     collections::BTreeMap,
-    fmt::Write,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use loam_sim::{DimensionId, GameFactory};
-use loam_store::{
-    Account, AccountStore, AuditFilter, AuditScope, Backups, Check, Repair, Sanction, Seed, Store,
-    Table, WorldConfig,
-};
+use loam_sim::GameFactory;
+use loam_store::{AccountStore, Backups, Check, Repair, Seed, Store, WorldConfig};
 use loam_survival::Survival;
-use loam_voxel::{NodePos, Region};
 use tempfile::TempDir;
 
-use super::Files;
+use super::{Contents, Files, Original, survivors};
 
 /// What a failure begins with that comes only after a world has opened.
 const READING: &str = "reading it through";
@@ -45,12 +40,18 @@ impl Part {
         }
     }
 
-    /// Writes the damaged `files` to `dir`. `whole` is what they held before.
-    pub(super) fn verify(self, files: &Files, dir: &Path, whole: &str) -> Result<Outcome> {
+    /// Writes `files` to `dir`. They are the original's, with damage to `file`.
+    pub(super) fn verify(
+        self,
+        original: &Original,
+        (files, file): (&Files, &Path),
+        dir: &Path,
+    ) -> Result<Outcome> {
+        let whole = &original.contents;
         super::write(files, dir)?;
         let is_found_intact = self.is_intact(dir);
         let refusal = match self.contents(dir) {
-            Ok(found) if found == whole => return Ok(Outcome::Whole),
+            Ok(found) if found == *whole => return Ok(Outcome::Whole),
             Ok(_) => bail!("it opens, and is not as it was"),
             Err(cause) => format!("{cause:#}"),
         };
@@ -65,17 +66,28 @@ impl Part {
         if let Some((path, _)) = files.iter().find(|file| !is_kept(file)) {
             bail!("{} has been changed or deleted, although: {refusal}", path.display());
         }
-        let repair = Repair { check: check(), accepts_loss: false };
-        let Some(Ok((lost, _))) = (self != Self::Backups).then(|| repair.run(dir)) else {
+        if self == Self::Backups {
             return Ok(Outcome::Refused);
+        }
+        // A table may hold the only copies of the state, and a TOML file may now name a newer format.
+        let may_fail =
+            file.extension().is_some_and(|it| it == "toml" || it == "sst" && self == Self::World);
+        let repair = Repair { check: check(), accepts_loss: false };
+        let lost = match repair.run(dir) {
+            Ok((lost, _)) => lost,
+            Err(_) if may_fail => return Ok(Outcome::Refused),
+            Err(cause) => return Err(cause).context("the repair fails"),
         };
         let repaired = self.contents(dir).context("after a repair")?;
         ensure!(self.is_intact(dir), "the check finds damage after a repair");
         ensure!(
-            repaired == whole || lost.error_count > 0,
+            repaired == *whole || lost.error_count > 0,
             "a repair has lost something, and says nothing"
         );
-        ensure!(self == Self::World || repaired == whole, "a repair has changed accounts or bans");
+        match self {
+            Self::World => survivors::verify(original, files, file, &repaired)?,
+            _ => survivors::ensure_same(whole, &repaired)?,
+        }
         Ok(Outcome::Repaired)
     }
 
@@ -88,8 +100,8 @@ impl Part {
         }
     }
 
-    /// All that the part holds, as text.
-    pub(super) fn contents(self, dir: &Path) -> Result<String> {
+    /// All that the part holds.
+    pub(super) fn contents(self, dir: &Path) -> Result<Contents> {
         match self {
             Self::World => {
                 let config = WorldConfig::read(dir)?
@@ -102,25 +114,25 @@ impl Part {
                 read_world(&Store::open(dir, config)?).context(READING)
             }
             Self::Accounts => {
-                let account_store = AccountStore::open(dir)?;
-                Ok(format!(
-                    "{:?}",
-                    (
-                        account_store.read::<Account>(Table::Accounts)?,
-                        account_store.read::<Sanction>(Table::Bans)?
-                    )
-                ))
+                let rows = AccountStore::open(dir)?.read_all()?;
+                Ok(rows
+                    .iter()
+                    .filter_map(|it| Some((it.key().to_vec(), it.value()?.to_vec())))
+                    .collect())
             }
             Self::Backups => {
-                let (backups, mut text) = (Backups::open_to_read(dir)?, String::new());
+                let (backups, mut all) = (Backups::open_to_read(dir)?, Contents::new());
                 for id in [Some(1), None] {
                     let target = TempDir::new()?;
                     backups.restore(id, None, target.path())?;
                     for part in [Self::World, Self::Accounts] {
-                        text += &part.contents(&target.path().join(part.folder()))?;
+                        let prefix = format!("{id:?}/{}/", part.folder());
+                        for (key, value) in part.contents(&target.path().join(part.folder()))? {
+                            all.insert([prefix.as_bytes(), key.as_slice()].concat(), value);
+                        }
                     }
                 }
-                Ok(text)
+                Ok(all)
             }
         }
     }
@@ -130,20 +142,10 @@ fn check() -> Check<'static> {
     Check { modes: Survival.modes(), checksums_only: false }
 }
 
-fn read_world(store: &Store) -> Result<String> {
-    let scope =
-        AuditScope::Area(DimensionId::OVERWORLD, Region::at(NodePos::new(0, 20, 0)).grown(8), None);
-    let history =
-        store.history(&AuditFilter { scope, since_s: 0, before: u64::MAX }, usize::MAX)?;
-    let (mut text, mut sites) =
-        (format!("{:?}", (store.config(), store.read_state()?, history)), Vec::new());
-    store.visit_blocks(DimensionId::OVERWORLD, |row| sites.push(row.pos))?;
-    for pos in sites {
-        write!(
-            text,
-            "{pos} {:?}",
-            store.read_block(pos)?.map(|block| (block.encoded, block.extras))
-        )?;
-    }
-    Ok(text)
+pub(super) fn read_world(store: &Store) -> Result<Contents> {
+    store.read_state()?;
+    let config = format!("{:?}", store.config()).into_bytes();
+    let mut contents = Contents::from([(b"world.toml".to_vec(), config)]);
+    store.visit_values(|key, value| _ = contents.insert(key.to_vec(), value.to_vec()))?;
+    Ok(contents)
 }
