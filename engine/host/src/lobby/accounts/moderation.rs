@@ -40,19 +40,8 @@ impl Moderation {
         address: Option<IpAddr>,
         wall_s: u64,
     ) -> Option<&Sanction> {
-        in_force(&self.bans, &name.identity(), wall_s).or_else(|| {
-            let address = address?;
-            let holds = |key: &&String| {
-                key.contains('/')
-                    && key.parse::<IpNet>().is_ok_and(|range| range.contains(&address))
-            };
-            let own = address.to_string();
-            self.bans
-                .keys()
-                .filter(holds)
-                .chain([&own])
-                .find_map(|key| in_force(&self.bans, key, wall_s))
-        })
+        in_force(&self.bans, &name.identity(), wall_s)
+            .or_else(|| ban_keys(address?).find_map(|key| in_force(&self.bans, &key, wall_s)))
     }
 
     pub(crate) fn mute_of(&self, name: &PlayerName, wall_s: u64) -> Option<&Sanction> {
@@ -120,6 +109,14 @@ impl Stored for Moderation {
     }
 }
 
+/// The keys under which a ban of the address can be: each range that holds it, then the address.
+/// A range is stored without host bits, and none of IPv6 is as narrow as /64.
+fn ban_keys(address: IpAddr) -> impl Iterator<Item = String> {
+    let lengths = if address.is_ipv4() { 0..32 } else { 0..64 };
+    let ranges = lengths.filter_map(move |length| IpNet::new(address, length).ok());
+    ranges.map(|range| range.trunc().to_string()).chain([address.to_string()])
+}
+
 fn in_force<'a>(
     sanctions: &'a RecordTable<Sanction>,
     key: &str,
@@ -140,4 +137,21 @@ pub(crate) fn describe_sanction(key: &str, sanction: &Sanction, wall_s: u64) -> 
     };
     let time = sanction.until_s.map_or("forever".to_owned(), |until_s| left(until_s).to_string());
     Text::key(key).with("time", time).with("reason", &sanction.reason)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_looked_up_under_each_range_that_holds_it() {
+        let has = |address: &str, key: &str| ban_keys(address.parse().unwrap()).any(|it| it == key);
+        for key in ["0.0.0.0/0", "203.0.113.0/24", "203.0.113.8/31", "203.0.113.9"] {
+            assert!(has("203.0.113.9", key), "{key}");
+        }
+        assert!(!has("203.0.113.9", "203.0.113.0/29"));
+        for key in ["2001:db8::/32", "2001:db8:0:2::/63", "2001:db8:0:3::"] {
+            assert!(has("2001:db8:0:3::", key), "{key}");
+        }
+    }
 }
