@@ -194,7 +194,9 @@ fn set_aside(
         return Err(error(aside, "it has values that a newer Loam wrote; use that one"));
     }
     for (key, value) in damaged {
-        let name: String = key.iter().take(64).map(|byte| format!("{byte:02x}")).collect();
+        // A file's name is too short for every key, and long ones may begin alike.
+        let start: String = key.iter().take(64).map(|byte| format!("{byte:02x}")).collect();
+        let name = if key.len() > 64 { format!("{start}-{}", blake3::hash(&key)) } else { start };
         fs::write(aside.join(format!("{name}.value")), value).map_err(io_error(aside))?;
         let table = Table::of_key(&key).filter(|_| kind == DatabaseKind::Accounts);
         let outcome = match table.and_then(|table| table.placeholder(&key)) {
