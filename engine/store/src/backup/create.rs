@@ -25,6 +25,8 @@ use crate::{
 
 /// The folder in a server's data folder that belongs to the running process.
 const CONTROL_DIR: &str = "control";
+/// What the paths begin with of the worlds and accounts that a network has replaced, and of its scratch folders.
+const SET_ASIDE_PREFIXES: [&str; 3] = ["cluster/set-aside", "cluster/accounts-", "cluster/scratch"];
 
 struct Copier<'a> {
     backups: &'a Backups,
@@ -117,7 +119,9 @@ impl Copier<'_> {
                     return Ok(());
                 }
             };
-        if path == CONTROL_DIR || Backups::is_at(&dir) || self.ancestors.contains(&dir) {
+        let is_left_out =
+            path == CONTROL_DIR || SET_ASIDE_PREFIXES.iter().any(|it| path.starts_with(it));
+        if is_left_out || Backups::is_at(&dir) || self.ancestors.contains(&dir) {
             return Ok(());
         }
         self.manifest.folders.push(Folder { path: path.to_owned(), mode: folder::mode(&metadata) });

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    path::{Component, Path},
+    path::{Component, Path, PathBuf},
     time::{SystemTime, UNIX_EPOCH},
 };
 
@@ -143,6 +143,21 @@ impl Manifest {
     pub(super) fn write(&self, path: &Path) -> Result<(), StoreError> {
         let text = toml::to_string(self).map_err(|cause| backup_error(path, cause))?;
         folder::replace(path, format!("{CHECKSUM_PREFIX}{}\n{text}", blake3::hash(text.as_bytes())))
+    }
+
+    /// Where the backup has the world that is now in `dir`, a canonical path. The source itself has
+    /// the empty path.
+    pub(super) fn path_of_world(&self, dir: &Path, identity: &str) -> PathBuf {
+        let same = Vec::from_iter(self.parts.iter().filter(|it| it.identity == identity));
+        match same[..] {
+            [only] if only.path == ROOT => PathBuf::new(),
+            [only] => PathBuf::from(&only.path),
+            // Copies of a world share its identity, and a manifest of format 1 has none.
+            _ => dir.strip_prefix(&self.source).map_or_else(
+                |_| Path::new("elsewhere").join(dir.file_name().unwrap_or_default()),
+                Path::to_owned,
+            ),
+        }
     }
 
     /// The paths of the worlds and accounts of which the backup has a complete copy.

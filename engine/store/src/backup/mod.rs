@@ -219,7 +219,7 @@ impl Backups {
         let only = Path::new(only.filter(|&it| it != ROOT).unwrap_or(""));
         let (id, skipped) = match id {
             Some(id) => (self.existing(id)?, Vec::new()),
-            None => self.newest_without_errors(only)?,
+            None => self.newest_without_errors(|_| only.to_owned())?,
         };
         let mut manifest = Manifest::read(&self.manifest_path(id))?;
         let left_alone = restore::restore(self, &manifest, only, target)?;
@@ -229,30 +229,32 @@ impl Backups {
     }
 
     /// One player of the world in the folder `world`, as the backup `id` has them, or else the newest sound one.
+    /// `identity` is [the world's](crate::Store::identity).
     /// Also returns the backup's number. The world is copied into this folder for as long as that takes.
     pub fn read_player(
         &self,
         id: Option<u32>,
         world: &Path,
+        identity: &str,
         name: &loam_protocol::PlayerName,
     ) -> Result<(u32, Option<loam_sim::PlayerRecord>), StoreError> {
-        let newest = Manifest::read(&self.manifest_path(self.newest_or_error()?))?;
         let real = world.canonicalize().map_err(io_error(world))?;
-        let elsewhere = Path::new("elsewhere").join(real.file_name().unwrap_or_default());
-        let source = newest.describe(0).source;
-        let part = real.strip_prefix(&source).unwrap_or(&elsewhere);
+        let part_in = |manifest: &Manifest| manifest.path_of_world(&real, identity);
         let id =
-            id.map_or_else(|| Ok(self.newest_without_errors(part)?.0), |id| self.existing(id))?;
+            id.map_or_else(|| Ok(self.newest_without_errors(part_in)?.0), |id| self.existing(id))?;
         let manifest = Manifest::read(&self.manifest_path(id))?;
-        let record = restore::with_copy(self, &manifest, part, |copy| {
+        let record = restore::with_copy(self, &manifest, &part_in(&manifest), |copy| {
             crate::Store::open_to_read(copy)?.read_player(name)
         })?;
         Ok((id, record))
     }
 
-    /// The newest backup that has `only` without errors, and the newer ones that were skipped. If
+    /// The newest backup that has the path `only` without errors, and the newer ones that were skipped. If
     /// no backup qualifies, the newest.
-    fn newest_without_errors(&self, only: &Path) -> Result<(u32, Vec<u32>), StoreError> {
+    fn newest_without_errors(
+        &self,
+        only: impl Fn(&Manifest) -> PathBuf,
+    ) -> Result<(u32, Vec<u32>), StoreError> {
         let (newest, mut skipped) = (self.newest_or_error()?, Vec::new());
         for id in self.ids()?.into_iter().chain([newest]).collect::<BTreeSet<_>>().into_iter().rev()
         {
@@ -263,7 +265,8 @@ impl Backups {
                 )
             };
             let manifest = Manifest::read(&self.manifest_path(id)).map_err(advice)?;
-            let is_inside = |path: &String| Path::new(path).starts_with(only);
+            let only = only(&manifest);
+            let is_inside = |path: &String| Path::new(path).starts_with(&only);
             if manifest.folders.iter().any(|it| is_inside(&it.path))
                 && !manifest.errors.iter().any(|it| is_inside(&it.0))
             {
@@ -280,7 +283,9 @@ impl Backups {
         match ids.contains(&id) {
             true => Ok(id),
             false if ids.is_empty() => Err(backup_error(&self.dir, "it holds no backup")),
-            false => Err(backup_error(&self.dir, format!("its backups are {}", listed()))),
+            false => {
+                Err(backup_error(&self.dir, format!("it has no backup {id}, only {}", listed())))
+            }
         }
     }
 

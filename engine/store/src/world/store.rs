@@ -170,6 +170,12 @@ impl Store {
         Ok(copy)
     }
 
+    /// Tells this world from others in a backup, wherever its folder was then.
+    pub fn identity(&self) -> String {
+        let origin = self.database.get(key::ORIGIN).ok().flatten().unwrap_or_default();
+        crate::check::identity(Some(&self.config), origin)
+    }
+
     /// Notes each write from now on, until it is taken.
     pub fn begin_journal(&self) -> Journal {
         self.database.take_journal();

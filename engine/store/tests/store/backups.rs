@@ -231,7 +231,7 @@ fn errors_are_named_and_overwrite_nothing() -> Result<(), StoreError> {
     says(restore(None, None, &back), "holds no backup");
     backups.create(&BackupSource::new(&DataFolder::at(&world)))?;
     says(restore(None, None, &world), "never overwrites");
-    says(restore(Some(2), None, &back), "its backups are 1");
+    says(restore(Some(2), None, &back), "it has no backup 2, only 1");
     says(restore(None, Some("nether"), &back), "has no folder");
 
     let path = largest_file(&dest.join("files"));
@@ -371,5 +371,39 @@ fn what_a_killed_restore_left_is_cleared_and_never_backed_up() -> Result<(), Sto
     backups.restore(None, None, &back)?;
     assert_eq!(whole_tick(&back)?, 1);
     assert!(!back.join(".restoring-a1").exists());
+    Ok(())
+}
+
+#[test]
+fn what_a_network_has_set_aside_is_not_backed_up() -> Result<(), StoreError> {
+    let root = TempDir::new().unwrap();
+    let [data, dest] = ["data", "dest"].map(|it| root.path().join(it));
+    for world in ["worlds/main", "cluster/set-aside/main/moved/1"] {
+        save_tick(&Store::open(&data.join(world), config())?, 5);
+    }
+    drop(AccountStore::open(&data.join("cluster/accounts-1"))?);
+    let made = Backups::open(&dest)?.create(&BackupSource::new(&DataFolder::at(&data)))?;
+    assert_eq!(made.parts, ["worlds/main"]);
+    Ok(())
+}
+
+#[test]
+fn a_player_is_looked_for_in_the_same_world_wherever_that_was() -> Result<(), StoreError> {
+    let root = TempDir::new().unwrap();
+    let [town, data, dest] = ["town", "town.data", "dest"].map(|it| root.path().join(it));
+    let (main, backups) = (data.join("worlds/main"), Backups::open(&dest)?);
+    save_tick(&Store::open(&data.join("worlds/other"), config())?, 4);
+    save_tick(&Store::open(&town, config())?, 5);
+    let identity = Store::open(&town, config())?.identity();
+    let read = |id, world: &Path| {
+        backups.read_player(id, world, &identity, &"ann".parse().unwrap()).map(|it| it.0)
+    };
+    backups.create(&BackupSource::new(&DataFolder::beside(&town)))?;
+    fs::rename(&town, &main).unwrap();
+    assert_eq!(read(None, &main)?, 1);
+    backups.create(&BackupSource::new(&DataFolder::at(&data)))?;
+    assert_eq!(read(Some(1), &main)?, 1);
+    fs::rename(&main, &town).unwrap();
+    assert_eq!(read(None, &town)?, 2);
     Ok(())
 }

@@ -146,8 +146,9 @@ fn relocate(level: &mut Level, call: &Call) -> CommandResult {
 fn restore(level: &mut Level, call: &Call) -> CommandResult {
     let (name, id) = (record_of(level, call)?.name, call.optional::<u32>("backup"));
     let dir = level.data_dir().join(typed_path(&level.settings().backup.dir.to_string_lossy())?);
-    let (world, wanted) = (level.saver().store().dir().to_owned(), name.clone());
-    let read = move || Backups::open_to_read(&dir)?.read_player(id, &world, &wanted);
+    let (store, wanted) = (level.saver().store(), name.clone());
+    let (world, identity) = (store.dir().to_owned(), store.identity());
+    let read = move || Backups::open_to_read(&dir)?.read_player(id, &world, &identity, &wanted);
     let (ticket, result) =
         level.structure_worker.submit(read).ok_or_else(|| Text::key("structure-busy"))?;
     Ok(Continuation::after(
