@@ -37,6 +37,7 @@ mod room;
 mod room_commands;
 mod secrets;
 mod server;
+mod server_mods;
 mod settings;
 mod stats;
 mod workers;

@@ -2,7 +2,7 @@
 //!
 //! `Room::handle_message` acts on a [`ToRoom`], and `lobby::room_messages::handle` on a [`ToLobby`].
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use crossbeam::channel::Sender;
@@ -49,6 +49,8 @@ pub(crate) struct RunningWorld {
     pub(crate) filters_chat: bool,
     /// Whether its game may have privileges of its own.
     pub(crate) has_own_privileges: bool,
+    /// The servers' mods that it is played with, each with the server that last ran it with that mod.
+    pub(crate) server_mods: BTreeMap<String, String>,
     /// All that can be typed there.
     pub(crate) commands: Grammar,
 }

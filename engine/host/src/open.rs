@@ -13,7 +13,7 @@ use loam_sim::{
 use loam_store::{Seed, Store, StoreError, WorldConfig};
 use loam_voxel::NameTable;
 
-use crate::{HostError, Settings, land::Land, workers::Workers};
+use crate::{HostError, Settings, land::Land, server_mods, workers::Workers};
 
 /// A world to open, or to make if its folder has none. What is left out takes the world's own
 /// value, or else the default; what is given must agree with a world that exists.
@@ -72,7 +72,8 @@ impl Opened {
         workers: &Arc<Workers>,
         settings: &Settings,
     ) -> Result<(Sim, Land), HostError> {
-        let Self { dir, data, mode, store, registry, mut state, game, estates, spawn, rows } = self;
+        let Self { dir, data, mode, store, mut registry, mut state, game, estates, spawn, rows } =
+            self;
         let places = GamePlaces::new(&dir, data.as_deref());
         let make = || games.make_in(&mode, places).map_err(HostError::Game);
         let game = match game {
@@ -83,6 +84,15 @@ impl Opened {
         let land = Land::new(Arc::clone(&store), &registry, &state, Arc::clone(workers), settings);
         state.spawn.get_or_insert(spawn);
         state.rows = rows;
+        // A match has no mods, and a tool has no server whose mods could be missing.
+        if let Some(data) = &data
+            && settings.data.is_some()
+            && games.lineup(&mode).is_none()
+        {
+            let server = settings.cluster().map(|it| it.server());
+            let warning = server_mods::note(&mut state.storage, &dir, data, server);
+            registry.warnings.splice(..0, warning);
+        }
         let mut sim = Sim::new(game, registry, state);
         sim.set_block_source(Box::new(move |site| {
             // Damage is reported when the block is wanted in the usual way.

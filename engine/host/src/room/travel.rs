@@ -117,6 +117,7 @@ impl Room {
                     is_throwaway: store.is_throwaway(),
                     filters_chat: level.sim.filters_chat(),
                     has_own_privileges: level.sim.has_own_privileges(),
+                    server_mods: crate::server_mods::noted(&level.sim.world.storage),
                     commands: commands.grammar(),
                 };
                 let mut reserved = store.config().reserved_players.clone();

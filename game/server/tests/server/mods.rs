@@ -84,3 +84,27 @@ fn a_mods_recipe_with_an_unknown_item_is_named() {
     }
     assert_eq!(log.matches("is left out").count(), 2, "{log}");
 }
+
+/// Has a node, and counts its loads.
+const TALLY: &str = r#"core.register_node("tally:post", {})
+    local storage = core.get_mod_storage()
+    storage:set_int("loads", storage:get_int("loads") + 1)
+    core.register_chatcommand("loads", {func = function() return true, "loads " .. storage:get_int("loads") end})"#;
+
+#[test]
+fn mods_that_have_gone_are_named_once_and_lose_nothing() {
+    let (dir, files) = (Scratch::new(), [("tally/init.lua", TALLY), ("quiet/init.lua", "")]);
+    let (mut running, _) = start(&dir, &files);
+    running.ask("setnode 0 500 0 tally:post");
+    stop(running);
+    fs::remove_dir_all(data_of(dir.path()).join("worldmods")).unwrap();
+    for is_named in [true, false] {
+        let (mut running, log) = start(&dir, &[]);
+        running.ask("setnode 1 500 0 glass");
+        stop(running);
+        assert_eq!(log().contains("is kept: quiet, tally"), is_named, "{}", log());
+    }
+    let (mut running, _) = start(&dir, &files);
+    assert!(running.ask("getnode 0 500 0").starts_with("tally:post"));
+    assert_eq!(running.ask("loads"), "loads 2");
+}

@@ -82,9 +82,9 @@ fn server_named(view: &View, call: &LobbyCall) -> Result<String, Text> {
 fn status(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let view = joined(lobby)?;
     let all = Text::key("cluster-is")
-        .with("servers", view.servers().len())
-        .with("rooms", view.plans().len())
-        .with("players", view.player_count())
+        .with_count("servers", view.servers().len())
+        .with_count("rooms", view.plans().len())
+        .with_count("players", view.player_count())
         .with("server", view.own_name());
     let servers = view.servers().iter().map(|(name, entry)| {
         Text::key(if entry.is_draining { "cluster-server-draining" } else { "cluster-server" })
@@ -95,8 +95,9 @@ fn status(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
             .with("rooms", view.rooms_on(name).count())
     });
     let rooms = view.plans().values().map(|plan| describe_plan(view, plan, &call.actor));
-    let doubt = lobby.network.check_in_touch().err();
-    Ok(Response::Lines([all].into_iter().chain(servers).chain(rooms).chain(doubt).collect()))
+    let warnings = view.plans().values().filter_map(|plan| view.missing_mods_warning(plan));
+    let warnings = warnings.chain(lobby.network.check_in_touch().err());
+    Ok(Response::Lines([all].into_iter().chain(servers).chain(rooms).chain(warnings).collect()))
 }
 
 fn move_room(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
@@ -112,6 +113,11 @@ fn move_room(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     }
     if view.hosting(plan).is_some_and(|it| it.is_behind) {
         return Err(Text::key("cluster-behind").with("room", plan.name()));
+    }
+    let lost = view.mods_lost_on(&to, plan);
+    if !lost.is_empty() {
+        let refusal = Text::key("cluster-lacks-mods").with("room", plan.name());
+        return Err(refusal.with("server", to).with("mods", lost.join(", ")));
     }
     let order = Order::Move { room: plan.name().to_owned(), to };
     lobby.network.order(call.actor.requester(), order)?;

@@ -1,7 +1,7 @@
 //! What the servers of a network keep in etcd for each other, as JSON.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     net::IpAddr,
     path::{Path, PathBuf},
 };
@@ -31,6 +31,8 @@ pub(crate) struct ServerEntry {
     pub(crate) version: String,
     pub(crate) address: String,
     pub(crate) is_draining: bool,
+    /// The mods in its `worldmods/`.
+    pub(crate) mods: BTreeSet<String>,
     /// By plan, the rooms that have lately failed there.
     pub(crate) refusals: BTreeMap<u32, Refusal>,
 }
@@ -73,6 +75,9 @@ pub(crate) struct Plan {
     pub(crate) pinned_to: Option<String>,
     /// The maps of its rotation that are from its server's settings.
     pub(crate) configured_rotation: Vec<String>,
+    /// The mods that its world is played with, and that each server must have for itself.
+    #[serde(default)]
+    pub(crate) mods: BTreeSet<String>,
     /// Where an operator has asked for it to go.
     pub(crate) wanted: Option<String>,
     /// Whether it has never been open. If it then fails, it is given up.
@@ -104,6 +109,9 @@ pub(crate) struct Hosting {
     pub(crate) is_behind: bool,
     /// Whether it is open and cannot move now, for that or any other reason.
     pub(crate) stays: bool,
+    /// The plan's mods that are off, since the server lacked them when the world opened.
+    #[serde(default)]
+    pub(crate) missing_mods: Vec<String>,
 }
 
 /// What a server tells all others. It arrives at most once.
@@ -143,6 +151,7 @@ impl Plan {
                 Vec::new()
             },
             blueprint,
+            mods: BTreeSet::new(),
             wanted: None,
             is_new: false,
             is_closing: false,

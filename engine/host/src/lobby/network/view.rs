@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use loam_cluster::{Change, Section, WorldEntry};
-use loam_protocol::{PlayerName, RoomInfo};
+use loam_protocol::{PlayerName, RoomInfo, Text};
 use serde::de::DeserializeOwned;
 
 use super::entries::{Hosting, Plan, Presence, Refusal, ServerEntry};
@@ -47,7 +47,12 @@ impl View {
             all.remove(name)
         }
         match section {
-            Section::Servers => _ = set(&mut self.servers, &name, value),
+            Section::Servers => {
+                let old = set(&mut self.servers, &name, value);
+                if name != self.own_name {
+                    log_coming_or_going(&name, old.as_ref(), self.servers.get(&name));
+                }
+            }
             Section::Plans => _ = set(&mut self.plans, &name, value),
             Section::Rooms => _ = set(&mut self.rooms, &name, value),
             Section::Worlds => {
@@ -101,6 +106,13 @@ impl View {
     /// The server on which players can enter the room.
     pub(crate) fn open_on(&self, plan: &Plan) -> Option<&String> {
         self.hosting(plan).filter(|it| it.info.is_some()).map(|it| &it.server)
+    }
+
+    /// Tells of the mods that the room runs without.
+    pub(crate) fn missing_mods_warning(&self, plan: &Plan) -> Option<Text> {
+        let hosting = self.hosting(plan).filter(|it| !it.missing_mods.is_empty())?;
+        let warning = Text::key("cluster-mods-off").with("room", plan.name());
+        Some(warning.with("server", &hosting.server).with("mods", hosting.missing_mods.join(", ")))
     }
 
     /// The claim on that key, which may be for a plan that has gone.
@@ -172,15 +184,36 @@ impl View {
         self.servers.get(server).is_some_and(|it| !it.refusals.contains_key(&plan.id))
     }
 
-    /// The servers on which the room may be. One that is being drained is the last resort.
+    /// The servers on which the room may be. One that is being drained comes last but one, and
+    /// one that lacks the room's mods last.
     pub(crate) fn candidates<'a>(&'a self, plan: &'a Plan) -> Vec<&'a String> {
         let able = |server: &&String| self.can_host(server, plan);
         if let Some(only) = self.pinned_to(plan).or(plan.wanted.as_ref().filter(able)) {
             return Vec::from_iter(Some(only).filter(able));
         }
+        let is_equipped = |server: &&String| {
+            let entry = &self.servers[*server];
+            // A change to its server's mods does not move a room.
+            plan.mods.is_subset(&entry.mods)
+                || !entry.is_draining && self.open_on(plan) == Some(*server)
+        };
+        let (equipped, lacking): (Vec<_>, Vec<_>) =
+            self.servers.keys().filter(able).partition(is_equipped);
+        let best = if equipped.is_empty() { lacking } else { equipped };
         let (draining, others): (Vec<_>, Vec<_>) =
-            self.servers.keys().filter(able).partition(|&it| self.servers[it].is_draining);
+            best.into_iter().partition(|&it| self.servers[it].is_draining);
         if others.is_empty() { draining } else { others }
+    }
+
+    /// The room's mods that its present server has, and `server` lacks.
+    pub(crate) fn mods_lost_on<'a>(&self, server: &str, plan: &'a Plan) -> Vec<&'a str> {
+        let has = |server: &str, name: &str| {
+            self.servers.get(server).is_some_and(|it| it.mods.contains(name))
+        };
+        let is_lost = |name: &&str| {
+            self.hosting(plan).is_some_and(|it| has(&it.server, name)) && !has(server, name)
+        };
+        plan.mods.iter().map(String::as_str).filter(is_lost).collect()
     }
 
     /// Whether the room is open nowhere, and waiting is unlikely to help.
@@ -218,5 +251,22 @@ impl View {
 
     fn load(&self, server: &str) -> usize {
         self.player_count_on(server) + ROOM_LOAD * self.rooms_on(server).count()
+    }
+}
+
+fn log_coming_or_going(name: &str, old: Option<&ServerEntry>, new: Option<&ServerEntry>) {
+    match (old, new) {
+        (_, Some(new)) if old.is_none_or(|it| it.instance != new.instance) => {
+            tracing::info!("the server {name} is in the network, at {}", new.address);
+        }
+        (Some(old), None) if old.is_draining => {
+            tracing::info!("the server {name} has left the network");
+        }
+        (Some(_), None) => {
+            tracing::warn!(
+                "the server {name} has left the network: it has stopped, died, or lost touch with etcd"
+            );
+        }
+        _ => {}
     }
 }

@@ -90,6 +90,7 @@ impl HostedRooms {
                 info: None,
                 is_behind: false,
                 stays: false,
+                missing_mods: Vec::new(),
             };
             round.put_if(Section::Rooms, key, &claim, Some((Section::Plans, key.clone())));
         }
@@ -185,12 +186,15 @@ impl Hosted {
         }
         let is_open = room.world().is_some() && !room.is_closing();
         let info = is_open.then(|| room.info(env, members));
+        let mods = room.world().filter(|_| room.game().is_none()).map(|it| &it.server_mods);
+        let mods = || mods.into_iter().flatten();
         let claim = Hosting {
             server: own_name.to_owned(),
             plan: plan.id,
             info,
             is_behind: room.is_behind(),
             stays: is_open && (!room.can_move() || view.pinned_to(plan).is_some()),
+            missing_mods: mods().filter(|it| it.1 != own_name).map(|it| it.0.clone()).collect(),
         };
         if view.claim(&self.key) != Some(&claim) {
             round.put(Section::Rooms, &self.key, &claim);
@@ -199,6 +203,7 @@ impl Hosted {
             let wanted = plan.wanted.clone().filter(|it| it != own_name && view.can_host(it, plan));
             let now = Plan {
                 id: plan.id,
+                mods: mods().map(|it| it.0.clone()).collect(),
                 wanted,
                 is_closing: plan.is_closing,
                 ..Plan::new(env, own_name, room.blueprint())

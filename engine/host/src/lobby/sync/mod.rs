@@ -33,6 +33,8 @@ use crate::{HostError, Membership, messages::Requester};
 
 /// With no news, a pass is made this often.
 const PASS_PERIOD: Duration = Duration::from_millis(100);
+/// How often `worldmods/` is listed, so that a mod which is copied there needs no restart.
+const MODS_PERIOD: Duration = Duration::from_secs(1);
 const NOTES_PER_ROUND_MAX: usize = 128;
 /// A change to the records that has not landed by then counts as failed, although it is still tried.
 const RECORD_TIMEOUT: Duration = Duration::from_secs(5);
@@ -52,6 +54,7 @@ pub(super) struct NetworkSync {
     /// The kicks of the round that is under way, which are sent again if that fails.
     expulsions: Vec<Note>,
     pass_due_at: Duration,
+    mods_due_at: Duration,
 }
 
 impl NetworkSync {
@@ -90,6 +93,7 @@ impl NetworkSync {
             last_failure: None,
             expulsions: Vec::new(),
             pass_due_at: Duration::ZERO,
+            mods_due_at: Duration::ZERO,
         };
         let (changes, _) = sync.directory.poll();
         // These notes were said before this server was there.
@@ -248,7 +252,12 @@ impl NetworkSync {
     }
 
     fn keep_entry_up(&mut self, lobby: &Parts, round: &mut Round) -> Result<(), HostError> {
-        self.entry.refusals = self.hosting.refusals(lobby.env.now());
+        let now = lobby.env.now();
+        self.entry.refusals = self.hosting.refusals(now);
+        if now >= self.mods_due_at {
+            self.mods_due_at = now + MODS_PERIOD;
+            self.entry.mods = crate::server_mods::installed(lobby.env.data().path());
+        }
         match lobby.network.view().servers().get(self.cluster.server()) {
             Some(other) if other.instance != self.entry.instance => {
                 return Err(name_taken(&self.cluster, other));

@@ -118,10 +118,11 @@ impl Pending {
             Order::Move { room, to } => match view.plan(room) {
                 None => Some(Err(Text::key("room-closed").with("room", room))),
                 Some(plan) if view.open_on(plan) == Some(to) => {
-                    Some(Ok(Text::key("cluster-moved")
+                    let moved = Text::key("cluster-moved")
                         .with("room", room)
                         .with("server", to)
-                        .with("ms", took.as_millis())))
+                        .with("ms", took.as_millis());
+                    Some(view.missing_mods_warning(plan).map_or(Ok(moved), Err))
                 }
                 Some(plan) if !view.can_host(to, plan) => Some(Err(failure(plan.id))),
                 Some(plan) if plan.wanted.as_ref() == Some(to) => {
