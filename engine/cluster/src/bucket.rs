@@ -159,9 +159,11 @@ impl Bucket {
     }
 
     fn error(&self, cause: impl ToString) -> ClusterError {
-        ClusterError::Bucket {
-            endpoint: self.bucket.base_url().to_string(),
-            cause: cause.to_string(),
+        let mut cause = cause.to_string();
+        if cause.contains("UnknownIssuer") {
+            cause += "; cluster.store_uses_authority must be true for a certificate from \
+                      cluster.authority, and false for a public one";
         }
+        ClusterError::Bucket { endpoint: self.bucket.base_url().to_string(), cause }
     }
 }

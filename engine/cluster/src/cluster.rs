@@ -88,8 +88,9 @@ impl Cluster {
         let is_member = read_membership(&config.data)?.is_some();
         if !is_member && has_own_data(&config.data) {
             return Err(setup(format!(
-                "{} has a single server's accounts or worlds. To found a network with them, run once with \
-                 --to-network; to join one, use an empty data folder",
+                "{} has a single server's accounts or worlds. To run it alone, remove the settings of \
+                 [cluster]. To found a network with it, run once with --to-network. To join one, use an \
+                 empty data folder",
                 config.data.display()
             )));
         }

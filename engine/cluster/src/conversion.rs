@@ -57,7 +57,8 @@ impl Cluster {
         let (main, mut worlds) = (config.data.join("worlds/main"), worlds_in(&config.data));
         let first = WorldConfig::read(first_world)?
             .ok_or_else(|| loam_store::StoreError::NotAWorld(first_world.to_owned()))?;
-        if first_world.canonicalize().ok() != main.canonicalize().ok() {
+        let is_outside = first_world.canonicalize().ok() != main.canonicalize().ok();
+        if is_outside {
             if main.exists() || config.store.is_none() {
                 return Err(setup(format!(
                     "first move the world {} to {}",
@@ -103,6 +104,14 @@ impl Cluster {
             [],
             [Operation::Put { key: cluster.key("charter"), value: charter, lease: 0 }],
         ))?;
+        if is_outside {
+            WorldConfig::retire(first_world)?;
+            tracing::info!(
+                "{} stays as it is now, and no longer opens: the world goes on in {}",
+                first_world.display(),
+                main.display()
+            );
+        }
         Ok(Converted { records: rows.len(), worlds: worlds.len(), ..Converted::default() })
     }
 

@@ -22,7 +22,7 @@ use loam_host::{Report, Server, Settings, WorldSpec};
 use loam_net::{QuicListener, ServerKey};
 use loam_protocol::TO_SERVER_BYTES_MAX;
 use loam_sim::GameFactory;
-use loam_store::DataFolder;
+use loam_store::{DataFolder, WorldConfig};
 
 use crate::{args::Args, console::Terminal, log::Log};
 
@@ -137,7 +137,11 @@ fn check_alone(
     game: &dyn GameFactory,
 ) -> Result<()> {
     loam_cluster::check_single(data.path())?;
-    if data.key_file().exists() && !world.dir.join("world.toml").exists() {
+    // A network's copy of a world may be out of date, whichever data folder it is run with.
+    let dir = std::path::absolute(&world.dir)?;
+    let home = dir.parent().filter(|it| it.ends_with("worlds")).and_then(|it| it.parent());
+    home.map(loam_cluster::check_single).transpose()?;
+    if data.key_file().exists() && WorldConfig::read(&world.dir)?.is_none() {
         tracing::warn!("{} holds no world, so a new one is made", world.dir.display());
     }
     data.check(args.accept_loss)?;

@@ -3,16 +3,13 @@
 use std::{net::SocketAddr, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
-use loam_cluster::{Cluster, Config};
+use loam_cluster::{Cluster, Config, Converted};
 use loam_host::{Membership, Settings, WorldSpec};
 use loam_sim::GameFactory;
 
 pub(crate) fn import(config: Config, first_world: &Path) -> Result<()> {
     let done = Cluster::import(config, first_world)?;
-    println!(
-        "the network has {} records and {} worlds; start this server without --to-network",
-        done.records, done.worlds
-    );
+    println!("the network has {}; start this server without --to-network", contents(&done));
     Ok(())
 }
 
@@ -28,12 +25,17 @@ pub(crate) fn export(config: Config, first_world: &Path) -> Result<()> {
         tracing::error!("{error}; this server's own copy stays, if it has one");
     }
     println!(
-        "{} has {} records and {} worlds; start it without the settings of [cluster]",
+        "{} has {}, and main is in {}; start it without the settings of [cluster]",
         data.display(),
-        done.records,
-        done.worlds
+        contents(&done),
+        first_world.display()
     );
     Ok(())
+}
+
+fn contents(done: &Converted) -> String {
+    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    format!("{} and {}", counted(done.records, "record"), counted(done.worlds, "world"))
 }
 
 /// Also returns the first world, which is the network's.

@@ -12,6 +12,8 @@ use crate::{
 };
 
 pub(crate) const FILE_NAME: &str = "world.toml";
+/// What that file is called in the copy that stays behind when a world goes to a network.
+const RETIRED_FILE_NAME: &str = "world.toml.before-network";
 const FORMAT: u32 = 2;
 const HEADER: &str = "\
 # A Loam world. Land that exists is not made again, so changing the seed or the generator leaves a
@@ -83,9 +85,24 @@ impl WorldConfig {
             Ok(text) => {
                 Self::parse(&text).map(Some).map_err(|cause| StoreError::Config { path, cause })
             }
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(cause) => Err(StoreError::Io { path, cause }),
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                Err(StoreError::Io { path, cause })
+            }
+            Err(_) if dir.join(RETIRED_FILE_NAME).exists() => Err(StoreError::Config {
+                path: dir.to_owned(),
+                cause: format!(
+                    "this world has gone to a network, and this copy is out of date. After \
+                     --from-network the world is worlds/main in the data folder: start with --data \
+                     and no --world. To use this copy anyway, rename its {RETIRED_FILE_NAME} to {FILE_NAME}"
+                ),
+            }),
+            Err(_) => Ok(None),
         }
+    }
+
+    /// Keeps the folder from being opened, since a network now has its world. Nothing is deleted.
+    pub fn retire(dir: &Path) -> Result<(), StoreError> {
+        folder::rename(&dir.join(FILE_NAME), &dir.join(RETIRED_FILE_NAME))
     }
 
     /// An error about a world's `world.toml`, for mistakes that only the caller can detect.

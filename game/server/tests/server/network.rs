@@ -13,13 +13,14 @@ use std::{
 
 use loam_protocol::Password;
 use loam_store::{AccountStore, Deletion, Letter, StoredRoom, Table};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
     Player, Running,
     control::{answers, caller},
-    eventually,
+    eventually, refused,
     released::{copy, with_data, with_password},
     wait_until,
 };
@@ -248,6 +249,71 @@ fn a_role_that_one_server_deletes_leaves_the_accounts_and_the_worlds_of_another(
         String::from_utf8_lossy(&said).contains("Anew")
     });
     wait_until(|| !answers(&one, &questions).contains("mayor"));
+}
+
+#[test]
+#[ignore = "needs etcd"]
+fn the_folder_that_a_world_has_left_for_a_network_is_never_served() {
+    let network = Network::start();
+    let (town, data) = (network.data("town"), network.data("town.data"));
+    let member = || {
+        let mut command = network.server("town.data");
+        command.args(["--set", "cluster.name=one"]);
+        command
+    };
+    let run = |mut running: Running, line: &str| {
+        let answer = running.ask(line);
+        assert_eq!(running.ask("stop"), "stopping");
+        assert!(running.child.wait().unwrap().success());
+        answer
+    };
+    run(Running::start(&mut crate::server(&town)), "setnode 0 500 0 glass");
+    assert!(member().arg("--world").arg(&town).arg("--to-network").status().unwrap().success());
+    refused(crate::server(&town).arg("--data").arg(network.data("other")), 1, "out of date");
+    run(Running::start(&mut member()), "setnode 0 500 0 bricks");
+    refused(&mut crate::server(&data.join("worlds/main")), 1, "belongs to a network");
+
+    assert!(member().arg("--from-network").status().unwrap().success());
+    refused(&mut member(), 1, "remove the settings of [cluster]");
+    refused(&mut crate::server(&town), 1, "out of date");
+    let node = run(Running::start(&mut with_data(&data)), "getnode 0 500 0");
+    assert!(node.starts_with("loam:bricks"), "{node}");
+
+    fs::rename(town.join("world.toml.before-network"), town.join("world.toml")).unwrap();
+    let node = run(Running::start(&mut crate::server(&town)), "getnode 0 500 0");
+    assert!(node.starts_with("loam:glass"), "{node}");
+}
+
+#[test]
+#[ignore = "needs etcd"]
+fn a_room_keeps_to_servers_with_its_mods_and_says_when_it_cannot() {
+    let network = Network::start();
+    let install = |server| {
+        write_file(&network.data(server).join("worldmods/quiet/init.lua"), b"").unwrap();
+    };
+    ["one", "zed"].into_iter().for_each(install);
+    let mut one = network.found(&[("main", 7)]);
+    let (log, data) = (network.data("two.log"), network.data("two"));
+    let _two = Running::logging(&mut network.server("two"), fs::File::create(&log).unwrap());
+    // By name and load alone, `two` would be chosen before it.
+    let mut zed = Running::start(&mut network.server("zed"));
+    let status_has = |text: &str| wait_until(|| answers(&data, &["cluster status"]).contains(text));
+    status_has("3 servers, 1 room, 0 players");
+    refused(
+        &mut caller(&data, &["cluster move main two"]),
+        1,
+        "lacks mods of the room main: quiet",
+    );
+
+    assert!(one.signal(Signal::TERM));
+    status_has(", on zed");
+    assert!(zed.signal(Signal::TERM));
+    status_has("is on two, with these mods off: quiet");
+    refused(&mut caller(&data, &["cluster move main two"]), 1, "with these mods off");
+    let log = fs::read_to_string(log).unwrap();
+    for line in ["the server zed is in the network", "the server one has left", "is kept: quiet"] {
+        assert!(log.contains(line), "{log}");
+    }
 }
 
 #[test]
