@@ -2,13 +2,17 @@
 //!
 //! The caller sends commands, a line each, and then an empty line. The server answers with lines
 //! that begin with `+`, and ends with `.` if all went well or with the cause, each line of it after `-`.
+//! After `stop`, the connection stays open until the server has exited.
 
 use std::{
     fs::{self, DirBuilder, File, Permissions, TryLockError},
     io::{self, BufRead, BufReader, Read, Write},
-    os::unix::{
-        fs::{DirBuilderExt, PermissionsExt},
-        net::{SocketAddr, UnixListener, UnixStream},
+    os::{
+        fd::IntoRawFd,
+        unix::{
+            fs::{DirBuilderExt, PermissionsExt},
+            net::{SocketAddr, UnixListener, UnixStream},
+        },
     },
     path::{Path, PathBuf},
     sync::Arc,
@@ -128,6 +132,7 @@ fn serve_caller(mut stream: &UnixStream, console: &Console) -> io::Result<()> {
             None => return writeln!(stream, "-the commands were cut short, or are too many"),
         }
     }
+    let stops = lines.iter().any(|it| it.trim_start_matches('/').eq_ignore_ascii_case("stop"));
     let (count, mut answers) = (lines.len(), console.run(lines));
     for _ in 0..count {
         match answers.next() {
@@ -143,6 +148,10 @@ fn serve_caller(mut stream: &UnixStream, console: &Console) -> io::Result<()> {
             }
             None => return Ok(()),
         }
+    }
+    if stops {
+        // The system closes this copy when the process ends, by when every lock is free.
+        _ = stream.try_clone()?.into_raw_fd();
     }
     writeln!(stream, ".")
 }
@@ -161,13 +170,16 @@ pub(crate) fn send(data: &Path, commands: &[String]) -> Result<()> {
     })?;
     // If the server has turned this away, its answer says why.
     _ = stream.write_all((commands.join("\n") + "\n\n").as_bytes());
-    let mut causes = Vec::new();
+    let (mut causes, mut is_done) = (Vec::new(), false);
     for line in BufReader::new(stream).lines().map_while(Result::ok) {
         match line.split_at_checked(1) {
             Some(("+", answer)) => _ = writeln!(io::stdout(), "{answer}"),
             Some(("-", cause)) => causes.push(cause.to_owned()),
-            _ => return Ok(()),
+            _ => is_done = true,
         }
+    }
+    if is_done {
+        return Ok(());
     }
     ensure!(!causes.is_empty(), "the server stopped before it had answered");
     bail!("{}", causes.join("\n"))

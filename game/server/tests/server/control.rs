@@ -54,8 +54,9 @@ fn commands_reach_a_running_server_and_leave_its_console_alone() {
     );
     refused(&mut caller(data, &["a\nb"]), 2, "give one at a time");
     assert_eq!(answers(data, &["stop"]), "stopping\n");
-    assert!(running.child.wait().unwrap().success());
     assert!(!crate::data_of(data).join("control/socket").exists());
+    assert!(!loam_store::Store::is_in_use(data));
+    assert!(running.child.wait().unwrap().success());
 }
 
 #[test]
