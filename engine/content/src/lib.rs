@@ -28,3 +28,6 @@ pub use installed::{
 pub use plan::{Plan, Unmet};
 pub use progress::{Progress, Step};
 pub use setup::WorldSetup;
+
+/// What mods call the program's own game in `depends`. It needs no installing.
+pub const OWN_GAME_NAME: &str = "loam";

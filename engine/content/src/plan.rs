@@ -87,7 +87,8 @@ impl Plan {
                 let brings_it = |it: &Listing| {
                     it.kind == Kind::Mod && (has_it(it) || it.provides.contains(name))
                 };
-                if installed.contains_key(name.as_str())
+                if name == crate::OWN_GAME_NAME
+                    || installed.contains_key(name.as_str())
                     || in_game.as_ref().is_some_and(|mods| mods.contains(name.as_str()))
                     || packages.iter().any(brings_it)
                 {

@@ -10,7 +10,8 @@ use anyhow::{Context, Result};
 use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use loam_content::{
-    ContentDb, Installer, Kind, Library, Package, Plan, Step, Unmet, WorldSetup, subfolders,
+    ContentDb, Installer, Kind, Library, OWN_GAME_NAME, Package, Plan, Step, Unmet, WorldSetup,
+    subfolders,
 };
 use loam_protocol::clean_line;
 
@@ -177,6 +178,7 @@ fn unmet_line(Unmet { name, game }: &Unmet) -> String {
 
 fn missing_line(package: &Package, library: &Library) -> Option<String> {
     let mut missing = package.depends();
+    missing.remove(OWN_GAME_NAME);
     missing.retain(|name| library.packages.iter().all(|it| !it.mod_names().contains(name)));
     let names = Vec::from_iter(missing).join(", ");
     (package.kind == Kind::Mod && !names.is_empty()).then(|| format!("also needed: {names}"))

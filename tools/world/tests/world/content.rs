@@ -12,7 +12,8 @@ fn a_folder_is_installed_listed_and_removed() {
     let (source, data) = (root.path().join("salt-main"), root.path().join("data"));
     fs::create_dir(&source).unwrap();
     fs::write(source.join("init.lua"), "").unwrap();
-    let conf = "\u{feff}title = Sea \u{1b}[2Jsalt\r\nlicense = MIT\r\ndepends = a_\u{7}sea\r\n";
+    let conf =
+        "\u{feff}title = Sea \u{1b}[2Jsalt\r\nlicense = MIT\r\ndepends = a_\u{7}sea, loam\r\n";
     fs::write(source.join("mod.conf"), conf).unwrap();
     let content = |action: &str, args: &[&str]| {
         let mut command = command("content", Path::new(action), args);
