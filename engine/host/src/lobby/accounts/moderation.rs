@@ -1,6 +1,6 @@
 //! Bans, mutes and the allow-list.
 
-use std::{net::IpAddr, time::Duration};
+use std::net::IpAddr;
 
 use ipnet::IpNet;
 use loam_protocol::{PlayerName, Text};
@@ -132,10 +132,8 @@ fn has_expired(sanction: &Sanction, wall_s: u64) -> bool {
 /// The message `key` takes `$time`, which is `forever` for a sanction with no end, and `$reason`, which
 /// may be empty.
 pub(crate) fn describe_sanction(key: &str, sanction: &Sanction, wall_s: u64) -> Text {
-    let left = |until_s: u64| {
-        humantime::format_duration(Duration::from_secs(until_s.saturating_sub(wall_s)))
-    };
-    let time = sanction.until_s.map_or("forever".to_owned(), |until_s| left(until_s).to_string());
+    let left = |until_s: u64| crate::durations::exactly(until_s.saturating_sub(wall_s));
+    let time = sanction.until_s.map_or("forever".to_owned(), left);
     Text::key(key).with("time", time).with("reason", &sanction.reason)
 }
 
