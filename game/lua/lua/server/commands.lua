@@ -80,7 +80,7 @@ end)
 
 local function change_privileges(by, name, list, is_granted)
 	local own, basic = core.get_player_privs(by), core.string_to_privs(core.settings:get("basic_privs") or "interact, shout")
-	local changes = list == "all" and table.merge({}, core.registered_privileges) or core.string_to_privs(string.gsub(list, "%s+", ","))
+	local changes = list == "all" and table.merge({}, core.registered_privileges) or core.string_to_privs((string.gsub(list, "%s+", ",")))
 	if not core.player_exists(name) then
 		return false, "Nobody called " .. name .. " has played in this world."
 	elseif is_granted and privileges.is_absent_guest(name) then

@@ -176,6 +176,18 @@ fn physics_overrides_are_predicted() {
 }
 
 #[test]
+fn privileges_are_granted_and_revoked_in_lists() {
+    let mut rig = with_ann("");
+    for list in ["fly,fast", "fly, fast", "fly fast"] {
+        assert_eq!(
+            rig.command(&format!("grant ann {list}")),
+            "ann has: fast, fly, interact, shout"
+        );
+        assert_eq!(rig.command(&format!("revoke ann {list}")), "ann has: interact, shout");
+    }
+}
+
+#[test]
 fn privileges_guard_commands_and_the_world() {
     let mut rig = with_ann("");
     // Only a registered player's privileges are kept.
