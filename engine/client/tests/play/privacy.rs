@@ -227,6 +227,28 @@ fn an_invitation_does_not_hand_over_the_belongings_of_an_old_friend_without_an_a
 }
 
 #[test]
+fn a_reserved_name_needs_the_owners_yes_and_nothing_more() {
+    let rig = Rig::new();
+    let path = rig.dir.path().join("world.toml");
+    let plain = fs::read_to_string(&path).unwrap();
+    fs::write(&path, format!("reserved_players = ['anna', 'bob']\n{plain}")).unwrap();
+    let owner = Owner::new(name("anna"));
+    let own_game =
+        Settings { owner: Some(owner.clone()), accounts: Default::default(), ..settings() };
+    let mut rig = rig.restart_with(own_game);
+    let host =
+        rig.log_in(Options { credential: Credential::Token(owner.token), ..options("anna") });
+    let entrance = loam_protocol::Entrance { code: Some(owner.code), ..Default::default() };
+    let bob = rig.connect(Options { entrance, ..options("bob") }, Default::default());
+    rig.run(40);
+    assert_eq!(rig.seats[bob].client.state(), ClientState::AwaitingHost);
+    rig.say(host, "/admit bob");
+    rig.arrive(bob);
+    rig.settle(bob);
+    assert!(is_in(&rig, bob));
+}
+
+#[test]
 fn no_secret_is_ever_in_a_worlds_folder() {
     let dir = tempfile::tempdir().unwrap();
     let (world, network) = (dir.path().join("world"), Box::new(PretendNetwork::new(1)));

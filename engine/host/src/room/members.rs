@@ -246,7 +246,8 @@ impl Members {
         let (Some(member), level) = (self.members.get_mut(&id), &mut current.level) else { return };
         let (&Stage::Ready(epoch, _), Some(role)) = (&member.stage, member.role) else { return };
         let is_reserved = level.saver().store().config().reserved_players.contains(&member.name);
-        if is_reserved && !level.settings().is_owner(&member.name) {
+        // In a game of one's own, nobody has logged in under such a name without the owner's yes.
+        if is_reserved && level.settings().owner.is_none() {
             let reason = Text::key("end-player-reserved").with("player", &member.name);
             return self.disconnect(id, reason, Some(current));
         }
