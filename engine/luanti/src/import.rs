@@ -69,6 +69,7 @@ impl Import<'_> {
         let (mut accounts, logins) = accounts::read(&source, target, &players, &mut report)?;
         let (bans, maps) = (protection::read_bans(&source)?, source.maps()?);
         report.players = players.len();
+        report.player_names = players.iter().map(|it| it.name.clone()).collect();
         // If the server is running, or a mod is missing, fail now rather than after converting the map.
         accounts::unprotected(&[], self.data)?;
         report.notes.extend(source.copy_other_files(&draft.join(KEPT_DIR), target.is_lua())?);
@@ -129,7 +130,7 @@ impl Import<'_> {
         match self.data {
             Some(data) => accounts::add_to_server(accounts, &bans, data, &mut report)?,
             None if bans.is_empty() => {}
-            None => report.notes.push(
+            None => report.server_notes.push(
                 "Banned names are reserved. Addresses are banned only by an import with --data."
                     .to_owned(),
             ),
@@ -223,9 +224,9 @@ fn note_what_needs_mods(
     report: &mut Report,
 ) -> Result<()> {
     if read_file(&source.dir.join(records::FORCE_LOADED_FILE))?.iter().any(u8::is_ascii_digit) {
-        report.notes.push(
-            "The blocks in force_loaded.txt are not kept loaded; see `forceload`.".to_owned(),
-        );
+        report
+            .notes
+            .push("The blocks in force_loaded.txt are not kept loaded; see /forceload.".to_owned());
     }
     let lists = players
         .iter()
@@ -234,7 +235,7 @@ fn note_what_needs_mods(
     let lists = BTreeSet::from_iter(lists.map(|(name, _)| name).filter(|&it| it != MAIN_LIST));
     if !lists.is_empty() {
         report.notes.push(format!(
-            "Players also have items in the lists {lists:?}. They get them with `/unpack`."
+            "Players also have items in the lists {lists:?}. They get them with /unpack."
         ));
     }
     Ok(())
@@ -246,7 +247,7 @@ fn note_admin(setup: &Setup, logins: &[Login], report: &mut Report) {
     if let Some(Login { name, .. }) =
         admin.filter(|it| !it.privileges.iter().any(|it| it == "server"))
     {
-        report.notes.push(format!(
+        report.server_notes.push(format!(
             "Luanti's setting `name` made {name} the admin. On a server, `grant {name} server` does that."
         ));
     }

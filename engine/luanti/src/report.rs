@@ -15,6 +15,8 @@ pub struct Report {
     pub game: Option<String>,
     pub blocks: u64,
     pub players: usize,
+    /// Their names, in order.
+    pub player_names: Vec<PlayerName>,
     pub accounts: usize,
     /// Protected boxes of land.
     pub(crate) areas: usize,
@@ -27,6 +29,8 @@ pub struct Report {
     /// Every kind of item, the commonest first, counted by stacks.
     pub items: Vec<Kind>,
     pub notes: Vec<String>,
+    /// These matter only on a server, so they are not among the warnings.
+    pub(crate) server_notes: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -49,7 +53,8 @@ impl Report {
 
     pub(crate) fn in_full(&self) -> String {
         let mut lines =
-            [vec![self.summary()], self.listed(usize::MAX), self.reservations(usize::MAX)].concat();
+            [vec![self.summary()], self.listed(usize::MAX), self.for_operators(usize::MAX)]
+                .concat();
         for (sort, unit, kinds) in self.sorts() {
             let given = kinds.iter().filter_map(|it| {
                 Some(format!(
@@ -101,16 +106,18 @@ impl Report {
         lines
     }
 
-    fn reservations(&self, named_max: usize) -> Vec<String> {
+    fn for_operators(&self, named_max: usize) -> Vec<String> {
         let heading = "Reserved names, whose accounts did not come along. To let one in on a server, use `account password NAME NEW`, and take it out of reserved_players in world.toml";
-        list(heading, self.reserved.iter().map(PlayerName::to_string), named_max)
+        let mut lines = list(heading, self.reserved.iter().map(PlayerName::to_string), named_max);
+        lines.extend(self.server_notes.iter().take(named_max).cloned());
+        lines
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(
-            &[vec![self.summary()], self.reservations(NAMED_MAX), self.warnings()]
+            &[vec![self.summary()], self.for_operators(NAMED_MAX), self.warnings()]
                 .concat()
                 .join("\n"),
         )

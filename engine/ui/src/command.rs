@@ -34,7 +34,11 @@ pub enum Command {
         dir: PathBuf,
         /// Whether the world goes on under its own game, rather than with stand-ins.
         keeps_game: bool,
+        /// An installed game, in place of the one that the world names.
+        game: Option<String>,
     },
+    /// Says who the player is in a world that has just been imported.
+    ChoosePlayer(PathBuf, String),
     /// An address or an invitation, as typed.
     Join(String),
     SaveServer(String),

@@ -48,7 +48,7 @@ pub use interface::Interface;
 pub use map::{MapShelf, MapStore, Marks, Waypoint};
 pub use overlay::Overlay;
 pub use pad::{PadInput, PadPress};
-pub use report::Report;
+pub use report::{ImportedWorld, Report};
 pub use settings::Settings;
 pub use state::{
     BackupId, Friends, Hosting, ImportEntry, InGame, Listings, PlaySource, Playback, ReplayEntry,

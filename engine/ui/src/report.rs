@@ -12,14 +12,9 @@ use crate::localizer::Localizer;
 pub enum Report {
     PictureSaved(String),
     ReplaySaved(String),
-    /// An import has ended. This tells who the player is there, and what did not come over as it was.
-    Imported {
-        world: String,
-        player: String,
-        warnings: String,
-    },
+    Imported(ImportedWorld),
     ImportFailed(String),
-    /// The world in that folder can be imported only with stand-ins, for that cause.
+    /// The world in that folder cannot go on under its own game, for that cause.
     ImportLacksGame(PathBuf, String),
     /// Holds the titles of the packages.
     Installed(String),
@@ -40,6 +35,7 @@ pub enum Report {
     BadAddress,
     BadName,
     BadInvitation,
+    InvitationUnanswered,
     /// Video memory has run out. Holds the new view range.
     ViewShrunk(u16),
     NetworkFailed(String),
@@ -50,6 +46,20 @@ pub enum Report {
     ReplayNewer(String),
     /// Holds the file's name, and then the cause.
     ReplayUnreadable(String, String),
+}
+
+/// A world whose import has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImportedWorld {
+    pub dir: PathBuf,
+    pub name: String,
+    pub keeps_game: bool,
+    /// Who the player can be there: the world's players, and last a new one.
+    pub players: Vec<String>,
+    /// The index of the one that they are.
+    pub chosen: usize,
+    /// What did not come over as it was.
+    pub warnings: String,
 }
 
 impl Report {
@@ -71,7 +81,7 @@ impl Report {
             self,
             Self::PictureSaved(_)
                 | Self::ReplaySaved(_)
-                | Self::Imported { .. }
+                | Self::Imported(_)
                 | Self::Registered(_)
                 | Self::Installed(_)
                 | Self::InstalledBeside { .. }
@@ -83,10 +93,7 @@ impl Report {
         match self {
             Self::PictureSaved(path) => Text::key("report-picture-saved").with("path", path),
             Self::ReplaySaved(path) => Text::key("report-replay-saved").with("path", path),
-            Self::Imported { world, player, warnings } => Text::key("report-imported")
-                .with("world", world)
-                .with("player", player)
-                .with("shortfalls", warnings),
+            Self::Imported(world) => Text::key("report-imported").with("world", &world.name),
             Self::ImportFailed(cause) => Text::key("report-import-failed").with("cause", cause),
             Self::ImportLacksGame(_, cause) => Text::key("import-lacks-game").with("cause", cause),
             Self::InstalledBeside { titles, kept } => {
@@ -102,6 +109,7 @@ impl Report {
             Self::WorldInUse => Text::key("report-world-in-use"),
             Self::BadAddress => Text::key("report-bad-address"),
             Self::BadInvitation => Text::key("report-bad-invitation"),
+            Self::InvitationUnanswered => Text::key("report-invitation-unanswered"),
             Self::ViewShrunk(range) => Text::key("report-view-shrunk").with_count("range", *range),
             Self::BadName => Text::key("servers-bad-name"),
             Self::NetworkFailed(cause) => Text::key("report-network-failed").with("cause", cause),

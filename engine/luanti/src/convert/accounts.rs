@@ -88,7 +88,7 @@ pub(crate) fn read(
             .filter(|&&(part, whole)| had.contains(part) && !privileges.contains(whole));
         let lost = Vec::from_iter(lost.map(|&(part, _)| part)).join(", ");
         if !lost.is_empty() && !target.is_lua() {
-            report.notes.push(format!(
+            report.server_notes.push(format!(
                 "{text:?} no longer has {lost}: Loam's nearest privilege gives more. See `grant`."
             ));
         }

@@ -7,16 +7,18 @@ use loam_protocol::Text;
 
 use super::Page;
 use crate::{
-    Command, ImportEntry, Listings,
+    Command, ContentCommand, ImportEntry, ImportedWorld, Listings,
     context::ScreenContext,
     widgets::{
-        CREAM, Field, Panel, STRAW, button_row, list, list_row, note, paragraph, step_choice,
-        text_row,
+        CREAM, Field, Panel, STRAW, button_row, labelled, list, list_row, note, paragraph,
+        short_row, step_choice, stepper, text_row,
     },
 };
 
 const WIDTH: f32 = 520.0;
-const CAUSE_HEIGHT_MAX: f32 = 260.0;
+const CAUSE_HEIGHT_MAX: f32 = 170.0;
+const NOTES_HEIGHT_MAX: f32 = 110.0;
+const PLAYERS_HEIGHT: f32 = 110.0;
 const PATH_CHARS_MAX: usize = 1000;
 
 pub(super) fn show(
@@ -28,6 +30,7 @@ pub(super) fn show(
 ) -> Option<Page> {
     if is_first_frame {
         cx.send(Command::FindImportable);
+        cx.send(Command::Content(ContentCommand::Refresh));
     }
     let (worlds, path) =
         (listings.importable, |world: &ImportEntry| world.dir.display().to_string());
@@ -66,7 +69,7 @@ pub(super) fn show(
             button_row(ui, [import, stand_ins, cx.button("button-back")]);
         is_done = back || cx.take_escape();
         if let Some(dir) = dir.filter(|_| import || stand_ins || was_opened || cx.take_enter()) {
-            cx.send(Command::ImportWorld { dir, keeps_game: !stand_ins });
+            cx.send(Command::ImportWorld { dir, keeps_game: !stand_ins, game: None });
             is_done = true;
         }
     });
@@ -74,23 +77,76 @@ pub(super) fn show(
 }
 
 /// For a world whose game or mods are missing. Returns whether the player has answered.
-pub(super) fn offer_stand_ins(
+pub(super) fn offer_other_games(
     ui: &mut Ui,
     cx: &mut ScreenContext<'_>,
+    listings: &Listings<'_>,
     dir: &Path,
     cause: &Text,
+    chosen: &mut usize,
 ) -> bool {
-    let mut is_done = false;
+    let games = listings.content.map_or(&[][..], |content| &content.games);
+    let (index, mut is_done) = ((*chosen).min(games.len().saturating_sub(1)), false);
     Panel::new("stand ins", WIDTH).titled(cx.tr("import-title")).show(ui, |ui| {
         let area = ScrollArea::vertical().max_height(CAUSE_HEIGHT_MAX).min_scrolled_height(0.0);
         area.show(ui, |ui| paragraph(ui, &cx.text(cause), CREAM));
         note(ui, &cx.tr("import-offer"), STRAW);
-        let [accept, back] =
-            button_row(ui, [cx.button("import-stand-ins"), cx.button("button-back").main()]);
-        if accept {
-            cx.send(Command::ImportWorld { dir: dir.to_owned(), keeps_game: false });
+        let game = games.get(index);
+        if let Some(game) = game {
+            let label = cx.tr("import-renamed");
+            let new = labelled(ui, &label, |ui| stepper(ui, index, games.len(), &game.title));
+            *chosen = new.unwrap_or(index);
         }
-        is_done = accept || back || cx.take_enter() || cx.take_escape();
+        let other = cx.button("import-other-game").enabled_if(game.is_some());
+        let [other, stand_ins, back] =
+            button_row(ui, [other, cx.button("import-stand-ins"), cx.button("button-back").main()]);
+        if other || stand_ins {
+            let game = game.filter(|_| other).map(|game| game.name.clone());
+            cx.send(Command::ImportWorld { dir: dir.to_owned(), keeps_game: other, game });
+        }
+        is_done = other || stand_ins || back || cx.take_enter() || cx.take_escape();
     });
+    is_done
+}
+
+/// Asks who the player is in the new world. Returns whether they have answered.
+pub(super) fn show_done(
+    ui: &mut Ui,
+    cx: &mut ScreenContext<'_>,
+    world: &mut ImportedWorld,
+    news: &Text,
+) -> bool {
+    let ImportedWorld { dir, keeps_game, players, chosen, warnings, .. } = world;
+    let (has_moved, mut is_done) = (step_choice(ui, chosen, players.len()), false);
+    Panel::new("imported", WIDTH).titled(cx.tr("report-good-title")).show(ui, |ui| {
+        let area = ScrollArea::vertical().id_salt("notes").max_height(NOTES_HEIGHT_MAX);
+        area.min_scrolled_height(0.0).show(ui, |ui| {
+            paragraph(ui, &cx.text(news), CREAM);
+            if *keeps_game {
+                note(ui, &cx.tr("import-keep-installed"), CREAM);
+            }
+            if !warnings.is_empty() {
+                note(ui, warnings, STRAW);
+            }
+        });
+        paragraph(ui, &cx.tr("import-who"), CREAM);
+        let new = cx.tr("import-new-player");
+        list(ui, PLAYERS_HEIGHT, None, |ui| {
+            for (index, player) in players.iter().enumerate() {
+                let remark = if index + 1 == players.len() { new.as_str() } else { "" };
+                let row =
+                    short_row(ui, index == *chosen, [(player.as_str(), CREAM), (remark, STRAW)]);
+                if row.clicked() {
+                    *chosen = index;
+                } else if has_moved && index == *chosen {
+                    row.scroll_to_me(None);
+                }
+            }
+        });
+        is_done = cx.button("button-ok").main().show(ui) || cx.take_enter() || cx.take_escape();
+    });
+    if let Some(player) = players.get(*chosen).filter(|_| is_done) {
+        cx.send(Command::ChoosePlayer(dir.clone(), player.clone()));
+    }
     is_done
 }

@@ -35,6 +35,8 @@ pub(crate) struct Menu {
     was_shown: bool,
     /// Each alert covers the page until it is dismissed.
     alerts: VecDeque<Report>,
+    /// The index of the game that is offered for a world whose own is missing.
+    other_game: usize,
     /// The typed address, kept so that it is still there after a failed attempt.
     address: String,
 }
@@ -93,15 +95,17 @@ impl Menu {
         backdrop: &Backdrop,
         settings: &mut SettingsScreen,
     ) {
-        if let Some(alert @ Report::ImportLacksGame(dir, _)) = self.alerts.front() {
-            if import::offer_stand_ins(ui, cx, dir, &alert.text()) {
-                self.alerts.pop_front();
-            }
-            return;
-        }
-        if let Some(alert) = self.alerts.front() {
+        if let Some(alert) = self.alerts.front_mut() {
+            let text = alert.text();
             let title = if alert.is_good() { "report-good-title" } else { "report-title" };
-            if show_alert(ui, cx, title, &alert.text()) {
+            let is_done = match alert {
+                Report::ImportLacksGame(dir, _) => {
+                    import::offer_other_games(ui, cx, listings, dir, &text, &mut self.other_game)
+                }
+                Report::Imported(world) => import::show_done(ui, cx, world, &text),
+                _ => show_alert(ui, cx, title, &text),
+            };
+            if is_done {
                 self.alerts.pop_front();
             }
             return;

@@ -47,8 +47,36 @@ fn an_import_keeps_the_game_and_offers_stand_ins_if_that_is_missing() {
     rig.interface.report(missing);
     rig.strike(Key::F12);
     rig.click_on("Use stand-ins");
-    let import = |keeps_game| Command::ImportWorld { dir: "farm".into(), keeps_game };
+    let import = |keeps_game| Command::ImportWorld { dir: "farm".into(), keeps_game, game: None };
     assert!(rig.commands.ends_with(&[import(true), import(false)]), "{:?}", rig.commands);
+}
+
+#[test]
+fn an_import_can_take_another_game_and_asks_who_the_player_is() {
+    let mut rig = with_a_world();
+    let game = loam_ui::GameEntry { name: "renamed".into(), ..Default::default() };
+    rig.content = Some(loam_ui::ContentListing { games: vec![game], ..Default::default() });
+    rig.interface.report(loam_ui::Report::ImportLacksGame("farm".into(), "no game".to_owned()));
+    rig.strike(Key::F12);
+    rig.click_on("Use this game");
+    rig.interface.report(loam_ui::Report::Imported(loam_ui::ImportedWorld {
+        dir: "farm-1".into(),
+        name: "Farm".to_owned(),
+        keeps_game: true,
+        players: ["anna", "bob", "Ada"].map(str::to_owned).into(),
+        chosen: 2,
+        warnings: "A link was not copied.".to_owned(),
+    }));
+    rig.strike(Key::F12);
+    assert!(rig.fits_the_window() && rig.shows("a new player"));
+    rig.click_on("bob");
+    rig.strike(Key::Enter);
+    let game = Some("renamed".to_owned());
+    let expected = [
+        Command::ImportWorld { dir: "farm".into(), keeps_game: true, game },
+        Command::ChoosePlayer("farm-1".into(), "bob".to_owned()),
+    ];
+    assert!(rig.commands.ends_with(&expected), "{:?}", rig.commands);
 }
 
 #[test]

@@ -13,6 +13,9 @@ use loam_ui::Report;
 
 use super::App;
 
+/// Long enough for the land around the player to have come.
+const FIRST_PICTURE_DELAY: Duration = Duration::from_secs(10);
+
 /// A processor that also does the drawing is better spent on loading than on a progress bar.
 const SOFTWARE_WAIT_PERIOD: Duration = Duration::from_millis(200);
 
@@ -53,6 +56,17 @@ impl App {
             }
         }
         Ok(())
+    }
+
+    /// So that a world has a picture even if the program does not live to leave it.
+    pub(super) fn keep_first_picture(&mut self) {
+        if self.launcher.play_mut().is_none() {
+            self.first_picture_at = Some(self.now + FIRST_PICTURE_DELAY);
+        } else if self.first_picture_at.take_if(|at| self.now >= *at).is_some()
+            && self.launcher.lacks_picture()
+        {
+            self.keep_picture();
+        }
     }
 
     /// The view with which a world is left stands for it in the list.

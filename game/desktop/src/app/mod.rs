@@ -60,6 +60,8 @@ pub(crate) struct App {
     drawn_at: Duration,
     screenshots: PathBuf,
     wants_screenshot: bool,
+    /// When a world that has no picture yet gets one.
+    first_picture_at: Option<Duration>,
     recovery: Recovery,
     pub(crate) display: Display,
 }
@@ -102,6 +104,7 @@ impl App {
             drawn_at: Duration::ZERO,
             screenshots: folders.screenshots,
             wants_screenshot: false,
+            first_picture_at: None,
             recovery: Recovery::default(),
             display,
         })
@@ -129,6 +132,7 @@ impl App {
         self.apply_settings();
         let has_drawn = gpu.guard(|| self.draw()).unwrap_or(false);
         self.take_screenshots()?;
+        self.keep_first_picture();
         Ok((!self.is_done).then(|| self.frame_period(has_drawn)))
     }
 

@@ -111,7 +111,9 @@ impl Startup {
         let world = match (&flags.world, &self.temporary_world, &self.game) {
             (Some(dir), ..) => world(flags, dir),
             (_, Some(dir), _) => {
-                WorldSpec { seed: flags.seed.or(Some(DEFAULT_SEED)), ..world(flags, dir.path()) }
+                // The server makes its data folder beside the world's.
+                let dir = dir.path().join("world");
+                WorldSpec { seed: flags.seed.or(Some(DEFAULT_SEED)), ..world(flags, &dir) }
             }
             (.., Some(game)) => {
                 let name = Path::new(game).file_name().unwrap_or_default().to_string_lossy();

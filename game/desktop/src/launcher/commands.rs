@@ -63,14 +63,21 @@ impl Launcher {
             }
             Command::Content(command) => self.content.run(command, settings, &self.home),
             Command::FindImportable => self.importable = import::find(&self.home),
-            Command::ImportWorld { dir, keeps_game } => {
+            Command::ImportWorld { dir, keeps_game, game } => {
                 let keeps_game = keeps_game && self.games.runs_luanti_games();
                 let dir = expand_home(&dir, &self.home);
-                self.importing = self
-                    .games
-                    .import_rules()
-                    .map(|rules| ImportJob::start(dir, keeps_game, rules, &self.worlds));
+                self.importing = self.games.import_rules().map(|rules| {
+                    ImportJob::start(
+                        dir,
+                        keeps_game,
+                        game,
+                        settings.name.clone(),
+                        rules,
+                        &self.worlds,
+                    )
+                });
             }
+            Command::ChoosePlayer(dir, name) => worlds::set_owner(&dir, &name)?,
             Command::Join(address) => self.join(&address, settings)?,
             Command::SaveServer(address) => {
                 self.servers.remember(&address)?;
@@ -187,7 +194,9 @@ impl Launcher {
         let (Some(server), Some(Destination::World(world))) = (server, &self.last) else {
             return Ok(());
         };
-        let title = format!("{} · {}", settings.name, worlds::name_of(&world.dir));
+        let owner = worlds::owner_of(&world.dir, &settings.name)?;
+        let host = worlds::shown_name(&owner, &settings.name);
+        let title = format!("{host} · {}", worlds::name_of(&world.dir));
         server.open_to_friends(&self.host_key, &title)
     }
 }

@@ -14,7 +14,7 @@ use loam_lua::ImportedGame;
 use loam_luanti::{Import, LuaGame, MissingGame, find_worlds, world_name};
 use loam_protocol::clean_line;
 use loam_sim::ImportRules;
-use loam_ui::{ImportEntry, Report, WORLD_NAME_CHARS_MAX};
+use loam_ui::{ImportEntry, ImportedWorld, Report, WORLD_NAME_CHARS_MAX};
 
 use crate::storage::worlds::{self, Worlds};
 
@@ -22,6 +22,8 @@ pub(super) struct ImportJob {
     thread: JoinHandle<anyhow::Result<loam_luanti::Report>>,
     progress: Arc<Progress>,
     name: String,
+    /// The name that the player uses on servers.
+    own_name: String,
     src: PathBuf,
     dest: PathBuf,
 }
@@ -46,6 +48,8 @@ impl ImportJob {
     pub(super) fn start(
         src: PathBuf,
         keeps_game: bool,
+        game: Option<String>,
+        own_name: String,
         rules: ImportRules,
         worlds: &Worlds,
     ) -> Self {
@@ -62,7 +66,8 @@ impl ImportJob {
                 }
             };
             let ImportRules { node_stand_in, item_stand_in } = rules;
-            let game = keeps_game.then_some(&ImportedGame { name: None } as &dyn LuaGame);
+            let game = ImportedGame { name: game.as_deref() };
+            let game = keeps_game.then_some(&game as &dyn LuaGame);
             Import {
                 src: &from,
                 dest: &to,
@@ -74,7 +79,7 @@ impl ImportJob {
             }
             .run()
         });
-        Self { thread, progress, name, src, dest }
+        Self { thread, progress, name, own_name, src, dest }
     }
 
     pub(super) fn share(&self) -> Option<f32> {
@@ -93,14 +98,22 @@ impl ImportJob {
     }
 
     /// Waits for the import to end. One that was cancelled gives no report.
-    pub(super) fn finish(self, worlds: &Worlds, own_name: &str) -> Option<Report> {
+    pub(super) fn finish(self, worlds: &Worlds) -> Option<Report> {
         match self.thread.join().unwrap_or_else(|_| Err(anyhow::anyhow!("the importer crashed"))) {
             Ok(report) => {
-                Some(worlds.rename(&self.dest, &self.name).err().unwrap_or(Report::Imported {
-                    player: worlds::owner_of(&self.dest, own_name).unwrap_or_default(),
+                let (players, chosen) =
+                    worlds::possible_owners(&report.player_names, &self.own_name);
+                // This holds if the window is closed before the player has chosen.
+                let saved = worlds::set_owner(&self.dest, &players[chosen])
+                    .and_then(|()| worlds.rename(&self.dest, &self.name));
+                Some(saved.err().unwrap_or(Report::Imported(ImportedWorld {
+                    keeps_game: report.game.is_some(),
                     warnings: report.warnings().join("\n"),
-                    world: self.name,
-                }))
+                    dir: self.dest,
+                    name: self.name,
+                    players,
+                    chosen,
+                })))
             }
             Err(_) if self.progress.is_cancelled.load(Relaxed) => None,
             Err(cause) if cause.is::<MissingGame>() => {

@@ -171,13 +171,18 @@ impl Launcher {
             session.wear(settings.skin.as_deref(), self.own_skin.pixels());
             let outcome = session.step(&self.dialer, clock, intent);
             self.store_received(outcome.as_ref().err());
-            if let Err(alert) = outcome {
+            if let Err(mut alert) = outcome {
+                if let (Alert::Disconnected(disconnect), Some(Destination::Server(server))) =
+                    (&mut alert, &self.last)
+                {
+                    server.explain(disconnect);
+                }
                 self.leave(Some(alert));
             }
         }
         self.alerts.extend(self.replays.take_reports().map(Alert::Report));
         if let Some(import) = self.importing.take_if(|import| import.is_over()) {
-            self.alerts.extend(import.finish(&self.worlds, &settings.name).map(Alert::Report));
+            self.alerts.extend(import.finish(&self.worlds).map(Alert::Report));
             self.listed = self.worlds.list();
         }
         if let Some(thread) = self.copying.take_if(|thread| thread.is_finished()) {
@@ -216,7 +221,7 @@ impl Launcher {
                     Arc::clone(&self.games),
                     world.clone(),
                     self.options(&owner, settings)?,
-                    settings.name.parse().ok(),
+                    worlds::shown_name(&owner, &settings.name).parse().ok(),
                 );
                 session.map_err(|cause| Report::NetworkFailed(cause.to_string()))?
             }
@@ -256,10 +261,14 @@ impl Launcher {
     pub(crate) fn finish(&mut self) -> Result<()> {
         self.leave(None);
         if let Some(import) = self.importing.take() {
-            import.finish(&self.worlds, OWNER);
+            import.finish(&self.worlds);
         }
         _ = self.copying.take().map(JoinHandle::join);
         self.saving.take().map_or(Ok(()), |saving| saved(saving.thread))
+    }
+
+    pub(crate) fn lacks_picture(&self) -> bool {
+        matches!(&self.last, Some(Destination::World(world)) if self.worlds.lacks_picture(&world.dir))
     }
 
     /// Does nothing unless the player is in a world of their own.

@@ -2,7 +2,7 @@
 
 use loam_client::{Disconnect, Lobby};
 use loam_net::{Address, Dialer, Fingerprint, KnownServers, Link, Trust};
-use loam_protocol::{Credential, Entrance, LoginRefusal, Password, PlayerName};
+use loam_protocol::{Credential, Entrance, LoginRefusal, Password, PlayerName, Text};
 use loam_ui::Report;
 
 use crate::{friends::invitation::Invitation, storage::logins::Logins};
@@ -105,6 +105,13 @@ impl RemoteServer {
         // A wrong password says nothing about a token that was not sent.
         let is_token_refused = disconnect.login_need().is_some() && self.password.take().is_none();
         if is_token_refused { self.forget_login(logins) } else { Ok(()) }
+    }
+
+    /// The likeliest cause of silence at an invitation's addresses is that the world is closed.
+    pub(super) fn explain(&self, disconnect: &mut Disconnect) {
+        if self.invitation.is_some() && disconnect.reason == Text::key("end-no-answer") {
+            disconnect.reason = Report::InvitationUnanswered.text();
+        }
     }
 
     /// Under every name.

@@ -83,6 +83,10 @@ impl Worlds {
         file.write(&label)
     }
 
+    pub(crate) fn lacks_picture(&self, dir: &Path) -> bool {
+        dir.parent() == Some(&self.0) && !dir.join(PICTURE_FILE).exists()
+    }
+
     /// Keeps a small copy for the list. Does nothing for a world that lies elsewhere.
     pub(crate) fn set_picture(&self, dir: &Path, view: &DynamicImage) -> Result<(), Report> {
         if dir.parent() != Some(&self.0) {
@@ -134,7 +138,7 @@ fn entry(dir: PathBuf) -> Option<WorldEntry> {
 }
 
 /// The name under which the player's belongings are filed in that world. Mods and locks go by it, so it never changes.
-/// A new world takes their own. In an imported one they walk on as the player of their own name, if it has one.
+/// A new world takes their own. An imported one that does not say takes the likeliest of its players.
 pub(crate) fn owner_of(dir: &Path, own_name: &str) -> Result<String, Report> {
     let mut file = TomlFile::new(dir.join(PLAYER_FILE));
     let config = WorldConfig::read(dir);
@@ -151,11 +155,38 @@ pub(crate) fn owner_of(dir: &Path, own_name: &str) -> Result<String, Report> {
         return Ok(name.to_string());
     }
     let players = config.ok().flatten().map(|config| config.reserved_players).unwrap_or_default();
-    let named =
-        |name: &str| players.iter().find(|player| player.as_str().eq_ignore_ascii_case(name));
-    let only = players.first().filter(|_| players.len() == 1);
-    let found = named(own_name).or(named(SINGLEPLAYER)).or(only);
-    Ok(found.map_or(OWNER, |player| player.as_str()).to_owned())
+    if players.is_empty() {
+        return Ok(OWNER.to_owned());
+    }
+    let name = likeliest(&players, own_name).map_or(OWNER, |index| players[index].as_str());
+    set_owner(dir, name).map(|()| name.to_owned())
+}
+
+pub(crate) fn set_owner(dir: &Path, name: &str) -> Result<(), Report> {
+    let name = name.parse().map_err(|_| Report::BadName)?;
+    TomlFile::new(dir.join(PLAYER_FILE)).write(&Player { name })
+}
+
+/// The name by which friends know the owner. Only a world that has no name for them shows their own.
+pub(crate) fn shown_name<'a>(owner: &'a str, own_name: &'a str) -> &'a str {
+    if owner == OWNER { own_name } else { owner }
+}
+
+/// The names that the player can have in an imported world, and the index of the likeliest. The last is a new player's.
+pub(crate) fn possible_owners(players: &[PlayerName], own_name: &str) -> (Vec<String>, usize) {
+    let is_free = |name: &String| {
+        name.parse::<PlayerName>().is_ok_and(|it| !it.is_of_computer())
+            && !players.iter().any(|it| it.as_str().eq_ignore_ascii_case(name))
+    };
+    let numbered = (1..=players.len() + 1).map(|number| format!("{OWNER}{number}"));
+    let new = [own_name.to_owned()].into_iter().chain(numbered).find(is_free);
+    let names = players.iter().map(PlayerName::to_string).chain(new).collect();
+    (names, likeliest(players, own_name).unwrap_or(players.len()))
+}
+
+fn likeliest(players: &[PlayerName], own_name: &str) -> Option<usize> {
+    let named = |name: &str| players.iter().position(|it| it.as_str().eq_ignore_ascii_case(name));
+    named(own_name).or(named(SINGLEPLAYER)).or((players.len() == 1).then_some(0))
 }
 
 pub(crate) fn name_of(dir: &Path) -> String {
@@ -196,7 +227,7 @@ mod tests {
     }
 
     #[test]
-    fn the_owner_of_an_imported_world_is_one_of_its_players() {
+    fn the_owner_of_an_imported_world_is_one_of_its_players_and_stays_so() {
         for (players, owner) in [
             (&[][..], "Player"),
             (&["bob"], "bob"),
@@ -209,8 +240,22 @@ mod tests {
             config.reserved_players =
                 players.iter().map(|player| player.parse().unwrap()).collect();
             Store::open(dir.path(), config).unwrap();
-            assert_eq!(owner_of(dir.path(), "Ada").unwrap(), owner);
+            assert_eq!(["Ada", "cy"].map(|it| owner_of(dir.path(), it).unwrap()), [owner; 2]);
         }
+    }
+
+    #[test]
+    fn an_import_offers_its_players_and_a_new_one_under_a_free_name() {
+        let players = ["anna", "Player1"].map(|it| it.parse::<PlayerName>().unwrap());
+        for (own_name, new, chosen) in [("Ada", "Ada", 2), ("ANNA", "Player2", 0)] {
+            let names = ["anna", "Player1", new].map(str::to_owned).to_vec();
+            assert_eq!(possible_owners(&players, own_name), (names, chosen));
+        }
+    }
+
+    #[test]
+    fn only_an_owner_without_a_name_is_shown_under_their_own() {
+        assert_eq!(["anna", OWNER].map(|it| shown_name(it, "Ada")), ["anna", "Ada"]);
     }
 
     #[test]

@@ -8,7 +8,8 @@ use loam_luanti::{Folders, MissingGame, Settings, Setup, copy_tree};
 use loam_sim::GamePlaces;
 
 use crate::package::{
-    CHOICES_FILE, OWN_GAME, Package, SETTINGS_FILE, WORLD_FOLDER, WORLD_MODS_FOLDER, game_folders,
+    CHOICES_FILE, MODS_MENU, OWN_GAME, Package, SETTINGS_FILE, WORLD_FOLDER, WORLD_MODS_FOLDER,
+    game_folders,
 };
 
 /// Luanti's menu keeps these for each world, and the rest for all worlds together.
@@ -70,10 +71,11 @@ pub(super) fn find(
     let portable = portable_folder(src).map(|it| it.join("games"));
     let usual = game_folders(GamePlaces::new(&dest, data));
     let searched = Vec::from_iter(portable.into_iter().chain(usual).chain(above));
-    // The user knows these files by their old paths.
+    // The user knows these files by their old paths, and the world is not in Loam's menu yet.
     let kept = std::path::absolute(draft)?.join(WORLD_FOLDER).display().to_string();
     Package::find_in(name, GamePlaces::new(&std::path::absolute(draft)?, None), &searched)
-        .map_err(|cause| MissingGame(cause.replace(&kept, &src.to_string_lossy())).into())
+        .map_err(|cause| cause.replace(&kept, &src.to_string_lossy()))
+        .map_err(|cause| MissingGame(cause.replace(MODS_MENU, "in Luanti's menu")).into())
 }
 
 /// The folder of the Luanti whose world it is, if the world is still in it.

@@ -5,7 +5,7 @@ mod media;
 mod mods;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -26,6 +26,9 @@ pub(crate) const CHOICES_FILE: &str = "world.mt";
 pub(crate) const WORLD_MODS_FOLDER: &str = "worldmods";
 /// The name, and the path in the world's folder, of a game that is part of its world.
 pub(crate) const OWN_GAME: &str = "luanti/game";
+
+/// Where a player chooses a world's mods, as an error words it.
+pub(crate) const MODS_MENU: &str = "under Mods in the list of worlds";
 
 /// What mods call the program's own game, in `depends` and as a `gameid`.
 const OVERLAID_GAME: &str = "loam";
@@ -98,7 +101,7 @@ impl Package {
         let world = places.world;
         let (name, dir) = match world.join(OWN_GAME).canonicalize() {
             Ok(dir) if name == OWN_GAME => (name.to_owned(), dir),
-            _ => locate(name, folders)?,
+            _ => locate(name, folders, places.data)?,
         };
         let world_dir = world_dir(world)?;
         let about = read_values(&dir.join("game.conf"))?;
@@ -181,7 +184,11 @@ pub(crate) fn game_folders(places: GamePlaces) -> Vec<PathBuf> {
 }
 
 /// The name to keep, and the game's folder.
-fn locate(typed: &str, folders: &[PathBuf]) -> Result<(String, PathBuf), String> {
+fn locate(
+    typed: &str,
+    folders: &[PathBuf],
+    data: Option<&Path>,
+) -> Result<(String, PathBuf), String> {
     let is_game = |dir: &PathBuf| dir.join("game.conf").is_file();
     let is_name = !typed.contains(std::path::is_separator) && !typed.starts_with('.');
     // Luanti takes `minetest` for `minetest_game`.
@@ -210,12 +217,10 @@ fn locate(typed: &str, folders: &[PathBuf]) -> Result<(String, PathBuf), String>
     if !is_name {
         return Err(format!("{typed} is no Luanti game: it has no game.conf"));
     }
-    let names = Vec::from_iter(
+    let names = BTreeSet::from_iter(
         installed().filter_map(|dir| Some(dir.file_name()?.to_string_lossy().into_owned())),
     );
-    let found = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-    Err(format!(
-        "there is no game {typed:?} in {} or in Luanti's folders; found: {found}",
-        folders[0].display()
-    ))
+    let found = if names.is_empty() { "none".to_owned() } else { Vec::from_iter(names).join(", ") };
+    let own = data.map_or("Loam's".to_owned(), |it| it.join("games").display().to_string());
+    Err(format!("there is no game {typed:?} in {own} or in Luanti's folders; found: {found}"))
 }

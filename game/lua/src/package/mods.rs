@@ -11,7 +11,7 @@ use loam_content::{
 };
 use loam_luanti::{MODS_OFF_FILE, REPORT_FILE};
 
-use super::{CHOICES_FILE, Values, WORLD_FOLDER, WORLD_MODS_FOLDER};
+use super::{CHOICES_FILE, MODS_MENU, Values, WORLD_FOLDER, WORLD_MODS_FOLDER};
 
 /// A mod in a later folder takes the place of one of its name in an earlier one. What is no mod is named in `warnings`.
 pub(super) fn in_folders(
@@ -128,7 +128,7 @@ pub(super) fn add_chosen(
     }
     let missing = Vec::from_iter(chosen.into_keys());
     let refusal = format!(
-        "this world uses mods that are not installed: {}; install them, or turn them off under Mods in the list of worlds, or in {}",
+        "this world uses mods that are not installed: {}; install them, or turn them off {MODS_MENU}, or in {}",
         missing.join(", "),
         world.join(WORLD_FOLDER).join(CHOICES_FILE).display()
     );

@@ -180,10 +180,10 @@ fn a_world_kept_in_files_goes_on_as_it_was() {
 fn what_is_missing_is_named_and_leaves_nothing_behind() {
     for (choices, cause) in [
         ("", "names no game"),
-        ("gameid = no_such_game", "no game \"no_such_game\""),
+        ("gameid = no_such_game", "no game \"no_such_game\" in Loam's or"),
         (
             "gameid = minetest\nload_mod_yak = true\nload_mod_elk = mods/elk\nload_mod_gnu = false",
-            "elk, yak;",
+            "elk, yak; install them, or turn them off in Luanti's menu",
         ),
     ] {
         let dir = TempDir::new().unwrap();

@@ -125,7 +125,7 @@ fn a_luanti_world_is_found_and_its_import_fails_with_the_cause_and_leaves_no_wor
     player.run_command(Command::FindImportable);
     assert!(player.launcher.listings().importable.iter().any(|world| world.name == "Farm"));
     let dir = "~/.minetest/worlds/old".into();
-    player.run_command(Command::ImportWorld { dir, keeps_game: true });
+    player.run_command(Command::ImportWorld { dir, keeps_game: true, game: None });
     let alert = player.launcher.alerts.pop();
     assert!(
         matches!(alert, Some(Alert::Report(Report::ImportFailed(it))) if it.contains("--migrate"))
@@ -156,6 +156,15 @@ fn a_new_world_is_kept_and_knows_its_player_under_another_name() {
     assert_eq!(player.launcher.session.as_mut().unwrap().lobby_mut().unwrap().name.as_str(), "Ada");
     assert!(player.launcher.alerts.is_empty());
     player.launcher.finish().unwrap();
+}
+
+#[test]
+fn silence_at_an_invitation_suggests_opening_the_world() {
+    let code = loam_protocol::InvitationCode([7; 12]);
+    let invitation = Invitation { addresses: Vec::new(), key: [1; 32], code, world: 1 };
+    let mut disconnect = loam_client::Disconnect::from(loam_net::CloseReason::NoAnswer);
+    RemoteServer::invited_by(invitation).explain(&mut disconnect);
+    assert_eq!(disconnect.reason, Report::InvitationUnanswered.text());
 }
 
 #[test]
