@@ -297,6 +297,7 @@ book-several = { $count } × { $item }
 book-missing = Missing: { $count } × { $item }
 book-or-alike = { $item } or the like
 book-needs-workbench = Needs a workbench
+book-makes-other = Your materials make { $item } instead
 book-supply = Click to put it in
 book-click = Click to lay it out
 slot-condition = Condition: { $percent }%

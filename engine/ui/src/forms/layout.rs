@@ -29,13 +29,37 @@ const PRODUCT_SLOT: f32 = 50.0;
 /// By a row's or column's place in the walk: the size of each child across it, as last drawn.
 pub(super) type Extents = BTreeMap<usize, Vec<f32>>;
 
-/// The first button, which Enter presses. Not one that follows goods, since that would trade them.
-pub(super) fn main_button(form: &Form) -> Option<&String> {
-    form.widgets().find_map(|widget| match widget {
-        Widget::Button { name, .. } => Some(Some(name)),
-        Widget::Goods(_) => Some(None),
+/// The button that reads like the form's title. A form that has one is a set of pages.
+pub(super) fn open_tab(form: &Form) -> Option<&String> {
+    let mut rows = form.widgets().filter_map(|widget| match widget {
+        Widget::Row(children) => Some(&children.0),
         _ => None,
-    })?
+    });
+    let is_button = |widget: &Widget| matches!(widget, Widget::Button { .. });
+    rows.find_map(|row| {
+        let tab = row.iter().find_map(|widget| match widget {
+            Widget::Button { name, label } if *label == form.title => Some(name),
+            _ => None,
+        });
+        tab.filter(|_| row.iter().all(is_button))
+    })
+}
+
+/// The first button, which Enter presses. Not one that follows goods, since that would trade them,
+/// unless a field has come between.
+pub(super) fn main_button(form: &Form) -> Option<&String> {
+    let mut follows_goods = false;
+    for widget in form.widgets() {
+        match widget {
+            Widget::Button { name, .. } if !follows_goods => {
+                return open_tab(form).is_none_or(|tab| tab == name).then_some(name);
+            }
+            Widget::Goods(_) => follows_goods = true,
+            Widget::Field { .. } => follows_goods = false,
+            _ => {}
+        }
+    }
+    None
 }
 
 /// The first field, which takes the keyboard as it appears. Slots need the keys for themselves.
@@ -74,6 +98,8 @@ impl Inventories {
 /// One walk over a form's widgets.
 pub(super) struct Layout<'a> {
     pub(super) form: &'a Form,
+    /// The button that stands out.
+    pub(super) highlighted: Option<&'a String>,
     pub(super) play: &'a Play,
     pub(super) inventories: &'a Inventories,
     pub(super) localizer: &'a Localizer,
@@ -114,7 +140,7 @@ impl Layout<'_> {
                 let width =
                     TextStyle::BODY.truncated(TEXT_WIDTH).lay_out(ui.painter(), &label).size().x
                         + 32.0;
-                let button = Button::new(label).main_if(main_button(self.form) == Some(name));
+                let button = Button::new(label).main_if(self.highlighted == Some(name));
                 if button.show_sized(ui, vec2(width.max(2.0 * SLOT), ROW)) {
                     self.pressed = Some(name.clone());
                 }

@@ -176,7 +176,8 @@ fn matching(
 /// Each word must be in the item's translated or technical name.
 pub(super) fn is_found(localizer: &Localizer, item: &str, search: &str) -> bool {
     let own = item.rsplit(':').next().unwrap_or_default();
-    let names = || format!("{} {own}", localizer.item(item)).to_lowercase();
+    let about = || localizer.about_item(item).unwrap_or_default();
+    let names = || format!("{} {own} {}", localizer.item(item), about()).to_lowercase();
     let fits = |word: &str| names().contains(word) || word.contains(':') && item.contains(word);
     search.to_lowercase().split_whitespace().all(fits)
 }

@@ -91,11 +91,22 @@ impl BookContext<'_> {
         let sources = recipe.sources(WORKBENCH_EDGE, stock, self.items)?;
         let parts = || sources.iter().flatten();
         Some(match (parts().all(Result::is_ok), parts().any(Result::is_ok)) {
+            (true, _) if self.made_instead(recipe, stock).is_some() => Readiness::HasSome,
             (true, _) if recipe.layout(self.edge).is_some() => Readiness::Ready,
             (true, _) => Readiness::NeedsWorkbench,
             (false, true) => Readiness::HasSome,
             (false, false) => Readiness::HasNone,
         })
+    }
+
+    /// What the grid would make from the player's things, if a more specific recipe wins with them.
+    fn made_instead(&self, recipe: &Recipe, stock: &[Slot]) -> Option<&str> {
+        let sources = recipe.sources(WORKBENCH_EDGE, stock, self.items)?;
+        if self.machine.is_some() || sources.iter().flatten().any(Result::is_err) {
+            return None;
+        }
+        let grid = Vec::from_iter(sources.into_iter().map(|it| stock[it?.ok()?].clone()));
+        self.items.craft(&grid).map(|made| made.kind()).filter(|&it| it != recipe.output.kind())
     }
 
     fn example<'a>(&'a self, part: &'a Ingredient) -> &'a str {
@@ -268,6 +279,9 @@ pub(super) fn paint_recipe(
         .into_iter()
         .map(|(part, count)| (EMBER, counted("book-missing", count, book_context.name(part))))
         .collect();
+    if let Some(other) = book_context.made_instead(recipe, &stock) {
+        lines.push((EMBER, counted("book-makes-other", 1, localizer.item(other))));
+    }
     if edge > book_context.edge {
         lines.push((GOLD, localizer.tr("book-needs-workbench")));
     } else if lines.is_empty() {

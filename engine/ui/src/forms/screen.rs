@@ -13,7 +13,7 @@ use loam_protocol::{Canvas, Form, Text, Tooltip, Widget};
 use super::{
     canvas::{Values, Walk},
     gestures::{Gestures, Target},
-    layout::{Extents, Inventories, Layout, PARTS_MAX, TEXT_WIDTH, main_button, text},
+    layout::{Extents, Inventories, Layout, PARTS_MAX, TEXT_WIDTH, main_button, open_tab, text},
     palette::Palette,
     recipe_book::{BOOK_WIDTH, BookContext, RecipeBook, paint_recipe},
     tooltip,
@@ -30,6 +30,8 @@ use crate::{
 const HOTBAR_CORNER: Vec2 = vec2(HOTBAR_SLOTS as f32 * SLOT / -2.0, 125.0);
 /// What the panel needs around a form's body: across, and down with the title.
 const PANEL_MARGIN: Vec2 = vec2(44.0, 60.0);
+/// The body of a form with tabs has one size, so that they stay where they are.
+const PAGE_SIZE: Vec2 = vec2(660.0, 480.0);
 
 #[derive(Default)]
 pub(crate) struct FormScreen {
@@ -39,6 +41,8 @@ pub(crate) struct FormScreen {
     extents: Extents,
     canvas: Values,
     wants_pause: bool,
+    /// The name of the form that the scroll position belongs to.
+    scrolled_form: Option<String>,
     /// The offset from the panel's corner to the hotbar's, if the form has one.
     to_hotbar: Option<Vec2>,
     /// By form and widget: what the server gave, and what the player has made of it.
@@ -65,8 +69,11 @@ impl FormScreen {
         self.forget_entries_not_in(&form);
         let inventories = self.inventories(play, &form);
         let was_typing = ui.ctx().text_edit_focused();
+        let is_new = self.scrolled_form.replace(form.name.clone()).as_ref() != Some(&form.name);
+        let tab = open_tab(&form);
         let mut layout = Layout {
             form: &form,
+            highlighted: tab.or_else(|| main_button(&form)),
             play,
             inventories: &inventories,
             localizer: cx.localizer,
@@ -93,6 +100,7 @@ impl FormScreen {
         let screen = ui.ctx().content_rect();
         let margin = edge.map_or(0.0, |_| BOOK_WIDTH + 2.0);
         let room = (screen.size() - PANEL_MARGIN - vec2(margin, 0.0)).max(Vec2::splat(SLOT));
+        let room = if tab.is_some() { room.min(PAGE_SIZE) } else { room };
         // With a palette beside the rows, that would push the form off the middle.
         let corner = self
             .to_hotbar
@@ -100,7 +108,11 @@ impl FormScreen {
             .map(|way| screen.center() + HOTBAR_CORNER - way);
         let mut panel = Panel::new("form", room.x).placed(corner, margin).show(ui, |ui| {
             text(ui, TextStyle::new(BODY, GOLD).truncated(TEXT_WIDTH), &cx.text(&form.title));
-            let body = ScrollArea::both().max_width(room.x).max_height(room.y);
+            let mut body =
+                ScrollArea::both().max_width(room.x).max_height(room.y).auto_shrink(tab.is_none());
+            if is_new {
+                body = body.scroll_offset(Vec2::ZERO);
+            }
             body.show(ui, |ui| layout.widget(ui, &form.body));
         });
         let Layout { mut targets, mut pressed, .. } = layout;

@@ -23,7 +23,7 @@ const USUAL_HEIGHT: f32 = 1.8;
 const NAME_TAGS_MAX: usize = 64;
 const HINTS_SHOWN: usize = 4;
 /// Hints, in the order in which a new player needs them.
-const HINTS: [(Control, &str); 8] = [
+const HINTS: [(Control, &str); 9] = [
     (Control::Forward, "hint-walk"),
     (Control::Jump, "control-jump"),
     (Control::Dig, "control-dig"),
@@ -31,6 +31,7 @@ const HINTS: [(Control, &str); 8] = [
     (Control::Place, "control-place"),
     (Control::Fly, "control-fly"),
     (Control::Sprint, "control-sprint"),
+    (Control::Map, "control-map"),
     (Control::Chat, "control-chat"),
 ];
 
@@ -154,6 +155,7 @@ pub(crate) fn paint_hints(painter: &Painter, cx: &ScreenContext<'_>, play: &Play
             .into_iter()
             .map(key)
             .collect(),
+        Control::Map if !play.map_rules().is_some_and(|it| it.allows_map) => None,
         Control::Fly if !play.body().mobility.may_fly => None,
         Control::Fly => {
             key(Control::Fly).map(|own| vec![own]).or_else(|| Some(vec![key(Control::Jump)?; 2]))

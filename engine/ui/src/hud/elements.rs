@@ -42,17 +42,24 @@ struct Markers {
     taken: Vec<Pos2>,
 }
 
+/// Text that goes by itself, and so cannot wait until a form is closed.
+pub(crate) fn is_notice(element: &HudElement) -> bool {
+    element.seconds.is_some() && matches!(element.kind, HudKind::Text { .. })
+}
+
+/// `ground` lies under the strips of text, which let what is behind them show through.
 pub(crate) fn paint(
     painter: &Painter,
     localizer: &Localizer,
     view: &InGame<'_>,
     pictures: &mut Pictures,
-    is_shown: impl Fn(&HudKind) -> bool,
+    ground: Color32,
+    is_shown: impl Fn(&HudElement) -> bool,
 ) {
     let play = &*view.play;
     let mut markers = Markers { top: below_heading(painter, play), taken: Vec::new() };
     let mut shown =
-        Vec::from_iter(play.screen().hud.values().filter(|(element, _)| is_shown(&element.kind)));
+        Vec::from_iter(play.screen().hud.values().filter(|(element, _)| is_shown(element)));
     shown.sort_by_key(
         |(element, _)| if let HudKind::Bare(bare) = &element.kind { bare.layer } else { 0 },
     );
@@ -69,7 +76,7 @@ pub(crate) fn paint(
             HudKind::Text { text, size, colour: [red, green, blue] } => {
                 let size = clamp_or_min(*size, TEXT_SIZES).round();
                 let colour = Color32::from_rgb(*red, *green, *blue);
-                paint_text(&painter, middle, &localizer.text(text), size, colour);
+                paint_text(&painter, middle, &localizer.text(text), size, [colour, ground]);
             }
             HudKind::Image { texture, size } => {
                 let size = size.to_array().map(|edge| clamp_or_min(edge, [0.0, IMAGE_EDGE_MAX]));
@@ -149,7 +156,13 @@ fn paint_progress(painter: &Painter, middle: Pos2, heading: &str, share: f32, co
 }
 
 /// The text lies on a dark strip, and is kept within the window.
-fn paint_text(painter: &Painter, middle: Pos2, text: &str, size: f32, colour: Color32) {
+fn paint_text(
+    painter: &Painter,
+    middle: Pos2,
+    text: &str,
+    size: f32,
+    [colour, ground]: [Color32; 2],
+) {
     let screen = painter.ctx().content_rect().shrink(10.0);
     let is_title = size >= TITLE_SIZE;
     // A strip near a side wraps sooner, rather than reaching over the middle of the view.
@@ -159,6 +172,7 @@ fn paint_text(painter: &Painter, middle: Pos2, text: &str, size: f32, colour: Co
     let half = style.lay_out(painter, text).size() / 2.0;
     let middle = middle.min(screen.max - half).max(screen.min + half);
     if !text.is_empty() {
+        fill(painter, Rect::from_center_size(middle, 2.0 * half + vec2(12.0, 4.0)), ground);
         let style = if is_title { style.bold() } else { style };
         style.write_on_strip(painter, middle, Align2::CENTER_CENTER, text);
     }

@@ -4,10 +4,10 @@ mod friends;
 mod pause;
 mod playback;
 
-use egui::Ui;
+use egui::{Color32, Ui};
 use loam_client::Play;
 use loam_items::Stack;
-use loam_protocol::{BarValue, Epoch, HudKind, MatchPhase};
+use loam_protocol::{BarValue, Epoch, HudElement, HudKind, MatchPhase};
 
 use crate::{
     Control, Hosting, InGame, PlaySource, Report,
@@ -20,6 +20,7 @@ use crate::{
     modal::Modal,
     pictures::Pictures,
     room::{self, RoomScreen, Roster, SeatsScreen},
+    widgets::INK,
 };
 
 pub(crate) struct GameScreen {
@@ -188,6 +189,10 @@ impl GameScreen {
             (unchanged, _) => unchanged,
         };
         self.sync_modal(play);
+        if self.modal == Modal::Form && !self.is_hud_hidden {
+            let pictures = &mut self.pictures;
+            elements::paint(ui.painter(), cx.localizer, view, pictures, INK, elements::is_notice);
+        }
     }
 
     /// The seats screen opens by itself when there is a match to prepare, and closes when it starts.
@@ -234,7 +239,9 @@ impl GameScreen {
         let is_in_world = matches!(self.modal, Modal::None | Modal::Chat | Modal::Playback);
         // Text stays behind a form, since it may say what to do there.
         let shows_text = !self.shows_debug && (is_in_world || self.modal == Modal::Form);
-        let is_shown = |kind: &HudKind| match kind {
+        let is_shown = |element: &HudElement| match &element.kind {
+            // It is painted over the form.
+            _ if self.modal == Modal::Form && elements::is_notice(element) => false,
             HudKind::Text { .. } => shows_text,
             HudKind::Hotbar | HudKind::Bar { value: BarValue::Health | BarValue::Breath, .. } => {
                 is_in_world && !is_observer
@@ -242,7 +249,14 @@ impl GameScreen {
             HudKind::Bare(_) => is_in_world || self.modal == Modal::Form,
             _ => is_in_world,
         };
-        elements::paint(painter, localizer, view, &mut self.pictures, is_shown);
+        elements::paint(
+            painter,
+            localizer,
+            view,
+            &mut self.pictures,
+            Color32::TRANSPARENT,
+            is_shown,
+        );
         if is_in_world {
             self.toasts.paint(painter, localizer, view, &mut self.pictures);
             observer::paint_status(painter, localizer, view);

@@ -19,6 +19,8 @@ use crate::{
 
 /// A mark that is beyond the rim stays so far inside it.
 const RIM: f32 = 7.0;
+/// A label that finds no room within so many lines of its mark is left out.
+const LABEL_LINES_MAX: u8 = 5;
 /// A game's waypoint that is further from the origin, or nowhere, is left out.
 const DISTANCE_MAX: f64 = 1e9;
 
@@ -54,8 +56,10 @@ impl Window {
         let painter = &painter.with_clip_rect(self.rect);
         fill(painter, self.rect, WELL);
         self.paint_land(painter, atlas);
-        let mark = |place: DVec2, colour: Color32, label: &str| {
-            self.paint_mark(painter, place, colour, if localizer.is_some() { label } else { "" })
+        let mut labels = Vec::new();
+        let mut mark = |place: DVec2, colour: Color32, label: &str| {
+            let label = if localizer.is_some() { label } else { "" };
+            self.paint_mark(painter, place, colour, label, &mut labels)
         };
         let tr = |key| localizer.map(|it| it.tr(key)).unwrap_or_default();
         for &place in &atlas.marks().deaths {
@@ -103,7 +107,15 @@ impl Window {
     }
 
     /// One that is out of view is a small dot on the rim, which shows the way to it.
-    fn paint_mark(self, painter: &Painter, place: DVec2, colour: Color32, label: &str) {
+    /// A label moves down past the `labels` that are there already.
+    fn paint_mark(
+        self,
+        painter: &Painter,
+        place: DVec2,
+        colour: Color32,
+        label: &str,
+        labels: &mut Vec<Rect>,
+    ) {
         let at = self.within_rim(place);
         let is_in_view = at == self.to_screen(place);
         let corners = [Vec2::UP, Vec2::RIGHT, Vec2::DOWN, Vec2::LEFT]
@@ -111,12 +123,16 @@ impl Window {
         painter.add(Shape::convex_polygon(corners.to_vec(), colour, Stroke::new(1.5, INK)));
         if is_in_view && !label.is_empty() {
             let label = clean_line(label, NAME_CHARS_MAX);
-            TextStyle::new(SMALL, colour).write_on_strip(
-                painter,
-                at + vec2(0.0, 9.0),
-                Align2::CENTER_TOP,
-                &label,
-            );
+            let style = TextStyle::new(SMALL, colour);
+            let size = style.lay_out(painter, &label).size() + vec2(12.0, 4.0);
+            let top = |line: u8| at + vec2(0.0, 9.0 + f32::from(line) * (size.y + 1.0));
+            let is_free = |&top: &Pos2| {
+                let strip = Align2::CENTER_TOP.anchor_size(top, size);
+                !labels.iter().any(|other| other.intersects(strip))
+            };
+            if let Some(top) = (0..LABEL_LINES_MAX).map(top).find(is_free) {
+                labels.push(style.write_on_strip(painter, top, Align2::CENTER_TOP, &label));
+            }
         }
     }
 

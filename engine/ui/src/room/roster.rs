@@ -88,6 +88,10 @@ pub(super) fn lines<'a>(play: &'a Play, lobby: &'a Lobby) -> Vec<RosterLine<'a>>
 }
 
 pub(crate) fn paint_roster(painter: &Painter, localizer: &Localizer, play: &Play, lobby: &Lobby) {
+    // The server has not answered yet.
+    if play.screen().roster.is_empty() {
+        return;
+    }
     let (lines, screen) = (lines(play, lobby), painter.ctx().content_rect());
     let shown = lines.len().min(ROSTER_COLUMNS_MAX * ROSTER_ROWS_MAX);
     let columns = shown.div_ceil(ROSTER_ROWS_MAX).max(1);

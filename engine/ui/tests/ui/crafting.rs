@@ -88,3 +88,21 @@ fn the_players_rows_stay_in_one_place_and_all_fits() {
         assert!(rig.texts.iter().all(|(_, rect)| SCREEN.contains_rect(*rect)), "form {id}");
     }
 }
+
+#[test]
+fn the_book_says_when_the_players_things_would_make_something_else() {
+    let recipe = |output, part| Recipe {
+        output: Stack::new(output, 1),
+        pattern: Pattern::Shapeless(vec![part]),
+    };
+    let mut rig = Rig::with_recipes(vec![
+        recipe("a:reed", Ingredient::Group("soft".to_owned())),
+        recipe("a:moss", Ingredient::Item("a:clay".to_owned())),
+    ]);
+    give_clay(&mut rig, 12);
+    show(&mut rig, 1, Widget::Crafting { edge: 2 });
+    hover(&mut rig, 0);
+    assert!(rig.shows("a:moss") && rig.shows("Click to lay it out"));
+    hover(&mut rig, 1);
+    assert!(rig.shows("Your materials make a:moss instead") && !rig.shows("Click to lay it out"));
+}

@@ -1,6 +1,8 @@
 use egui::{Key, Modifiers, PointerButton, Pos2, pos2, vec2};
 use loam_items::{CURSOR_LIST, Grid, Holder, Inventory, MAIN_LIST, Stack};
-use loam_protocol::{Abilities, Action, Children, Event, Form, FormId, Request, Text, Widget};
+use loam_protocol::{
+    Abilities, Action, Children, Event, Form, FormId, HudElement, HudKind, Request, Text, Widget,
+};
 use loam_ui::Control;
 
 use crate::rig::{Rig, SCREEN};
@@ -176,4 +178,62 @@ fn a_senseless_form_still_shows_and_closes() {
     assert!(SCREEN.contains(rig.place_of("Test")));
     rig.strike(Key::Escape);
     assert!(!rig.interface.is_open());
+}
+
+fn button(name: &str) -> Widget {
+    Widget::Button { name: name.to_owned(), label: Text::plain(name) }
+}
+
+#[test]
+fn enter_passes_over_a_trade_to_the_button_of_a_field() {
+    let mut rig = Rig::in_world();
+    let field =
+        Widget::Field { name: "name".to_owned(), label: Text::plain("Name"), value: String::new() };
+    let price = Widget::Goods(Stack::new("a:clay", 1));
+    rig.tell(Event::ShowForm(
+        FormId(1),
+        form(vec![price, button("repair"), field, button("rename")]),
+    ));
+    rig.strike(Key::Enter);
+    assert!(
+        matches!(rig.requests().pop(), Some(Request::Act { action: Action::Submit { button, .. }, .. }) if button == "rename")
+    );
+}
+
+#[test]
+fn a_notice_is_painted_over_a_form() {
+    let (mut rig, _) = open_inventory();
+    let kind = HudKind::Text { text: Text::plain("Too dear"), size: 16.0, colour: [255; 3] };
+    let element = HudElement { seconds: Some(3.0), ..HudElement::new([0.5; 2], [0.0; 2], kind) };
+    rig.tell(Event::SetHud { name: "hint".to_owned(), element });
+    let order = |text| rig.texts.iter().position(|(it, _)| it == text).expect("it shows");
+    assert!(order("Too dear") > order("12"));
+}
+
+#[test]
+fn tabs_stay_where_they_are() {
+    let mut rig = Rig::in_world();
+    let places = [("One", 1), ("Two", 200)].map(|(title, words)| {
+        let tabs = Widget::Row(Children(["One", "Two", "Three"].map(button).into()));
+        let page = Widget::Row(Children(vec![Widget::Label(Text::plain("word ".repeat(words)))]));
+        let form = Form { title: Text::plain(title), ..form(vec![tabs, page]) };
+        rig.tell(Event::ShowForm(FormId(1), form));
+        rig.frame([]);
+        rig.place_of("Three")
+    });
+    assert!(places[0].distance(places[1]) <= 1.0, "{places:?}");
+}
+
+#[test]
+fn a_form_opens_scrolled_to_its_top() {
+    let mut rig = Rig::in_world();
+    let long = form((0..14).map(|it| button(&format!("Line {it}"))).collect());
+    rig.tell(Event::ShowForm(FormId(1), long.clone()));
+    let top = rig.place_of("Line 4");
+    rig.fits_the_window_by_scrolling();
+    assert_ne!(rig.place_of("Line 4"), top);
+    rig.strike(Key::Escape);
+    rig.tell(Event::ShowForm(FormId(2), long));
+    rig.frame([]);
+    assert!(rig.place_of("Line 4").distance(top) <= 1.0);
 }

@@ -1,7 +1,7 @@
 //! The map, its waypoints, and what a server can turn off.
 
 use egui::{Key, Modifiers, PointerButton, pos2};
-use loam_protocol::{Event, MapRules, Text};
+use loam_protocol::{Event, HudElement, HudKind, MapRules, Text};
 use loam_ui::Control;
 
 use crate::rig::Rig;
@@ -61,4 +61,33 @@ fn a_server_can_take_away_the_map_and_the_coordinates() {
     assert!(!rig.interface.is_open() && rig.shows("0, 0, 0"));
     rig.tell(Event::MapRules(MapRules { allows_coordinates: false, ..RULES }));
     assert!(!rig.shows("0, 0, 0"));
+}
+
+#[test]
+fn the_labels_of_marks_in_one_place_do_not_overlap() {
+    let mut rig = open_map();
+    rig.tell(Event::Died { cause: Text::plain("Ada fell") });
+    rig.tell(Event::Respawned);
+    let (position, text) = (rig.play().pose().position, Text::plain("Home"));
+    let element =
+        HudElement::new([0.0; 2], [0.0; 2], HudKind::Waypoint { position, text, colour: [255; 3] });
+    rig.tell(Event::SetHud { name: "home".to_owned(), element });
+    rig.control(Control::Map);
+    rig.frame([]);
+    assert!(rig.place_of("Home").y - rig.place_of("You died here").y > 13.0);
+}
+
+#[test]
+fn a_hint_names_the_map_where_there_is_one() {
+    let mut rig = Rig::in_world();
+    rig.settings.controls_used.extend([
+        Control::Forward,
+        Control::Jump,
+        Control::Dig,
+        Control::Place,
+    ]);
+    rig.tell(Event::MapRules(RULES));
+    assert!(rig.shows("Map"));
+    rig.tell(Event::MapRules(MapRules { allows_map: false, ..RULES }));
+    assert!(!rig.shows("Map"));
 }

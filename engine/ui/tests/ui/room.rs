@@ -125,6 +125,8 @@ fn an_observer_sees_whom_they_follow_and_the_roster_by_team() {
     rig.tell(Event::Following(Some(EntityId(2))));
     assert!(rig.shows("Following Grace") && rig.shows("Next player"));
     rig.shows_players = true;
+    rig.frame([]);
+    assert!(!rig.shows("0 players"));
     tell_roster(&mut rig);
     let order = ["Oak", "12 ms", "Ash", "Computer", "Observers", "80 ms"];
     assert!(order.map(|text| rig.place_of(text).y).is_sorted());
