@@ -9,6 +9,7 @@ form-sign = Sign
 sign-text = Text
 sign-write = Write
 furnace-progress = Smelting: { $percent }%
+furnace-idle = Nothing to smelt
 group-wood = any planks
 group-log = any log
 group-wool = any wool
@@ -112,15 +113,21 @@ form-kettle = Kettle
 form-cutter = Cutter
 enchant-empty = Lay a tool, a weapon or armour here.
 your-level = Your level: { $level }
-enchant-runes = Runes: { $used } of { $most }
+enchant-status =
+    Runes: { $used } of { $most }
+    Your level: { $level }
 enchant-strip = Wipe clean
+enchant-strip-question = Wipe off every enchantment? You get nothing back.
+enchant-keep = Keep them
 enchant-choice = { $name } { $level }
-enchant-note = { $about }. Costs { $cost } levels.
+enchant-price = Costs { $cost } levels, { $count } × { $item }
+enchant-cannot-pay = Can’t pay { $cost } levels, { $count } × { $item }
 enchant-highest = It goes no higher.
 enchant-clashes = It does not go with { $other }.
-enchant-full = There is no room for more runes.
-enchant-shelves = It needs { $count } bookshelves near the table.
+enchant-full = No room for more runes.
+enchant-shelves = Needs { $count } bookshelves nearby.
 needs-levels = You need to be at level { $count }.
+needs-items = You need { $count } × { $item }.
 anvil-empty = Lay something here to repair or name it.
 anvil-repair = { $cost ->
         [0] Repair

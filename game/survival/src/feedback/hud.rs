@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use loam_protocol::{BarValue, EntityId, HudElement, HudKind, Text};
-use loam_sim::{Audience, Player, World};
+use loam_sim::{Audience, Metadata, Player, World};
 use loam_voxel::NodePos;
 
 use crate::{
@@ -191,11 +191,14 @@ fn about_aimed_node(nodes: &NodeKinds, world: &World, player: &Player) -> Option
         .terrain()
         .aim(player.body.eye(), player.look.direction(), player.abilities.reach.into())?
         .pos;
-    let fields = &world.metadata(pos)?.fields;
+    let Metadata { fields, inventory } = world.metadata(pos)?;
     let kind = nodes.at(world, pos);
     match (kind.behaviour, kind.variant) {
         (Behaviour::Sign, _) => {
             Some(signs::text(world, pos)).filter(|text| !text.is_empty()).map(Text::plain)
+        }
+        (Behaviour::Furnace, Variant::Lit) if inventory.stack(furnace::INPUT, 0).is_none() => {
+            Some(Text::key("furnace-idle"))
         }
         (Behaviour::Furnace, Variant::Lit) => Some(
             Text::key("furnace-progress")

@@ -14,7 +14,7 @@ use crate::{
     circuits::Circuits,
     content::{Behaviour, Catalog, NodeBehaviour, Variant},
     dimensions::{gates, portals},
-    gear::anvil,
+    gear::{anvil, enchanting},
     items::drops,
     nodes::{
         beds, brewing, chests, containers::Container, cutter, displays, doors, double_chests,
@@ -436,6 +436,9 @@ pub(super) fn submit(
         return;
     }
     match systems.nodes.at(world, pos).behaviour {
+        Behaviour::RuneTable if button == enchanting::ASK_TO_STRIP => {
+            return enchanting::ask_to_strip(world, player, pos);
+        }
         Behaviour::RuneTable => systems.enchanting.choose(world, player, pos, button),
         Behaviour::Anvil => anvil::strike(world, player, pos, button, fields),
         Behaviour::Cutter => cutter::cut(world, player, pos, button),

@@ -1,6 +1,6 @@
 //! The rune table. Nothing is left to chance: an item holds only so many runes, and the player chooses which.
 
-use loam_items::{Accepts, Stack};
+use loam_items::{Accepts, MAIN_LIST, Stack};
 use loam_protocol::{Arg, EntityId, Form, Text, Widget};
 use loam_sim::World;
 use loam_voxel::{NodePos, Region};
@@ -19,6 +19,7 @@ const RUNES: &str = "runes";
 /// Each further level of one enchantment needs so many shelves, within so many nodes.
 const SHELVES_PER_LEVEL: usize = 3;
 const SHELF_NODES: i32 = 2;
+pub(crate) const ASK_TO_STRIP: &str = "ask_to_strip";
 const STRIP: &str = "strip";
 
 pub(crate) struct Enchanting(Vec<Enchantment>);
@@ -31,6 +32,56 @@ struct Offer<'a> {
     cost: u32,
     /// Why the item or the table does not allow it.
     obstacle: Option<Text>,
+}
+
+impl Offer<'_> {
+    fn reagent(&self) -> Stack {
+        Stack::new(&self.enchantment.reagent, self.level.into())
+    }
+
+    fn row(&self, world: &World, id: EntityId) -> Vec<Widget> {
+        let (Enchantment { name, adds, .. }, reagent) = (self.enchantment, self.reagent());
+        let label = Text::key("enchant-choice")
+            .with_arg("name", name_of(name))
+            .with("level", Stack::numeral(self.level));
+        let amount = adds.values().next().map_or(0, |&it| i32::from(it) * i32::from(self.level));
+        let about =
+            Text::key(format!("about-{}", name.replace(':', "-"))).with_count("amount", amount);
+        let can_pay = check_price(world, id, self.cost, &reagent).is_ok();
+        let price = Text::key(if can_pay { "enchant-price" } else { "enchant-cannot-pay" })
+            .with_count("cost", self.cost)
+            .with_count("count", reagent.count)
+            .with_item("item", &reagent.name);
+        let notes = [about, self.obstacle.clone().unwrap_or(price)].map(Widget::Label);
+        vec![Widget::Goods(reagent), forms::button(name, label), forms::column(notes)]
+    }
+}
+
+/// The item's slot keeps to the player's rows, so that neither moves when `above` comes or goes.
+fn lay_out(above: Option<Widget>, beside_slot: impl IntoIterator<Item = Widget>) -> Form {
+    let slot = stations::slot(Accepts::Group(RUNES.to_owned()), "iron_sword");
+    let rows = [[slot].into_iter().chain(beside_slot).collect(), vec![forms::own_rows()]];
+    let parts = above.into_iter().chain([forms::table(rows.into_iter())]);
+    forms::new(FORM, forms::column(Vec::from_iter(parts)))
+}
+
+fn status(world: &World, id: EntityId, item: &Stack) -> Widget {
+    Widget::Label(
+        Text::key("enchant-status")
+            .with_count("used", runes_used(item))
+            .with_count("most", world.registry.items.rating(item.kind(), RUNES))
+            .with_count("level", world.player(id).map_or(0, experience::level)),
+    )
+}
+
+/// The answers are not where the button was, and Enter keeps the runes.
+pub(crate) fn ask_to_strip(world: &mut World, id: EntityId, pos: NodePos) {
+    let Some(item) = stations::item(world, pos) else { return };
+    let answers = [("keep", "enchant-keep"), (STRIP, "enchant-strip")]
+        .map(|(name, key)| forms::button(name, Text::key(key)));
+    let question = forms::column([forms::label("enchant-strip-question"), forms::row(answers)]);
+    let form = lay_out(Some(question), [status(world, id, item)]);
+    world.show_form(id, form, Some(pos));
 }
 
 fn level_of(stack: &Stack, name: &str) -> u8 {
@@ -85,42 +136,19 @@ impl Enchanting {
     }
 
     pub(crate) fn form(&self, world: &World, pos: NodePos, id: EntityId) -> Form {
-        let slot = stations::slot(Accepts::Group(RUNES.to_owned()), "iron_sword");
         let Some(item) = stations::item(world, pos) else {
-            return forms::over_own_rows(FORM, forms::row([slot, forms::label("enchant-empty")]));
+            return lay_out(None, [forms::label("enchant-empty")]);
         };
-        let runes = Text::key("enchant-runes")
-            .with_count("used", runes_used(item))
-            .with_count("most", world.registry.items.rating(item.kind(), RUNES));
-        let top = vec![
-            slot,
-            Widget::Gap,
-            Widget::Label(runes),
-            Widget::Gap,
-            experience::label(world, id),
-        ];
-        // It comes last, or Enter would press it.
+        let offers = self.offers(world, pos, item);
+        // In one column, they would not fit the smallest window.
+        let columns = offers
+            .chunks(offers.len().div_ceil(2).max(1))
+            .map(|column| forms::table(column.iter().map(|it| it.row(world, id))));
         let strip =
-            (runes_used(item) > 0).then(|| forms::button(STRIP, Text::key("enchant-strip")));
-        let (mut choices, mut notes) = (Vec::new(), Vec::new());
-        for Offer { enchantment, level, cost, obstacle } in self.offers(world, pos, item) {
-            let label = Text::key("enchant-choice")
-                .with_arg("name", name_of(&enchantment.name))
-                .with("level", Stack::numeral(level));
-            let about = Arg::Key(format!("about-{}", enchantment.name.replace(':', "-")));
-            let note = Text::key("enchant-note").with_arg("about", about).with_count("cost", cost);
-            choices.push(forms::row([
-                Widget::Goods(Stack::new(&enchantment.reagent, level.into())),
-                forms::button(&enchantment.name, label),
-            ]));
-            notes.push(Widget::Label(obstacle.unwrap_or(note)));
-        }
-        let rows = choices.into_iter().zip(notes).map(|(choice, note)| vec![choice, note]);
-        forms::over_own_rows(
-            FORM,
-            forms::column(Vec::from_iter(
-                [forms::row(top), forms::table(rows)].into_iter().chain(strip),
-            )),
+            (runes_used(item) > 0).then(|| forms::button(ASK_TO_STRIP, Text::key("enchant-strip")));
+        lay_out(
+            Some(forms::row(Vec::from_iter(columns))),
+            [status(world, id, item), Widget::Gap].into_iter().chain(strip),
         )
     }
 
@@ -133,12 +161,9 @@ impl Enchanting {
             return stations::set_item(world, pos, Some(item));
         }
         let mut offers = self.offers(world, pos, &item).into_iter();
-        let Some(Offer { enchantment, level, cost, obstacle }) =
-            offers.find(|it| it.enchantment.name == button)
-        else {
-            return;
-        };
-        let reagent = Stack::new(&enchantment.reagent, level.into());
+        let Some(offer) = offers.find(|it| it.enchantment.name == button) else { return };
+        let reagent = offer.reagent();
+        let Offer { enchantment, level, cost, obstacle } = offer;
         if let Err(why) = obstacle.map_or_else(|| pay(world, id, cost, &reagent), Err) {
             return world.hint(id, why);
         }
@@ -153,16 +178,29 @@ impl Enchanting {
     }
 }
 
-/// Takes both the levels and the items, or neither.
-pub(super) fn pay(world: &mut World, id: EntityId, levels: u32, items: &Stack) -> Result<(), Text> {
-    let lacks_levels = || Text::key("needs-levels").with_count("count", levels);
-    let player = world.player_mut(id).filter(|it| experience::can_afford(it, levels));
-    let player = player.ok_or_else(lacks_levels)?;
-    if !player.abilities.endless_items && !drops::charge(player, items) {
-        return Err(Text::key("trade-short")
+/// The error says what the player lacks.
+fn check_price(world: &World, id: EntityId, levels: u32, items: &Stack) -> Result<(), Text> {
+    let player = world.player(id).filter(|it| experience::can_afford(it, levels));
+    let player = player.ok_or_else(|| Text::key("needs-levels").with_count("count", levels))?;
+    let stacks = player.inventory().list(MAIN_LIST).iter().flatten();
+    let carried: u32 =
+        stacks.filter(|it| it.kind() == items.name).map(|it| u32::from(it.count)).sum();
+    if !player.abilities.endless_items && carried < u32::from(items.count) {
+        return Err(Text::key("needs-items")
             .with_count("count", items.count)
             .with_item("item", &items.name));
     }
-    experience::spend(player, levels);
+    Ok(())
+}
+
+/// Takes both the levels and the items, or neither.
+pub(super) fn pay(world: &mut World, id: EntityId, levels: u32, items: &Stack) -> Result<(), Text> {
+    check_price(world, id, levels, items)?;
+    if let Some(player) = world.player_mut(id) {
+        if !player.abilities.endless_items {
+            drops::charge(player, items);
+        }
+        experience::spend(player, levels);
+    }
     Ok(())
 }

@@ -10,7 +10,7 @@ const FIELD: &str = "goal";
 /// A goal is shown for five minutes after it has come up or the player has joined.
 const SHOWN_FIELD: &str = "goal_until";
 const SHOWN_TICKS: u64 = 6000;
-/// Each goal is met by holding such an item, or one of such a group, or by a milestone of that name.
+/// Each goal is met by holding such an item, or one of such a group, and the last by opening the journal.
 /// Its text has the key `goal-` and that name.
 const GOALS: [&str; 12] = [
     "log",
@@ -54,18 +54,22 @@ pub(crate) fn newly_met(world: &World, player: &Player) -> Option<usize> {
     }
     let stacks = || player.inventory().lists().flat_map(|(_, slots)| slots).flatten();
     let holds = |goal: &&str| {
-        *goal == super::journal::FORM
-            && reached(player) + 1 == GOALS.len()
-            && player.fields.contains_key(*goal)
-            || stacks().any(|it| {
-                short_name(it.kind()) == *goal || world.registry.items.rating(it.kind(), goal) > 0
-            })
+        stacks().any(|it| {
+            short_name(it.kind()) == *goal || world.registry.items.rating(it.kind(), goal) > 0
+        })
     };
     // Someone who is a step or two ahead is not held back.
     // But iron is no reason to go without a bed.
     let ahead = if GOALS.get(reached(player)) == Some(&"bed") { 2 } else { 3 };
     let near = GOALS.iter().skip(reached(player)).take(ahead).rposition(holds);
     near.map(|it| reached(player) + it)
+}
+
+/// An earlier look at the journal does not count, or the last goal would never be shown.
+pub(super) fn note_journal_opened(world: &mut World, id: EntityId) {
+    if let Some(player) = world.player_mut(id).filter(|it| reached(it) + 1 == GOALS.len()) {
+        player.fields.set(FIELD, GOALS.len());
+    }
 }
 
 pub(crate) fn advance(world: &mut World, id: EntityId) {

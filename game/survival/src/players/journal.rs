@@ -1,10 +1,13 @@
 //! The journal: a page for each tree of advancements, one of statistics, and for an operator the world's rules.
 
 use loam_items::Stack;
-use loam_protocol::{Arg, EntityId, Privileges, Text, Widget};
+use loam_protocol::{Arg, EntityId, Form, Privileges, Text, Widget};
 use loam_sim::{Difficulty, Player, World};
 
-use super::advancements::{Advancements, words};
+use super::{
+    advancements::{Advancements, words},
+    goals,
+};
 use crate::{
     content::{Advancement, statistics::COUNTED},
     progress::stats,
@@ -28,6 +31,7 @@ const TABS_PER_ROW: usize = 6;
 /// `button` is a page, a difficulty or a rule.
 pub(crate) fn press(advancements: &Advancements, world: &mut World, id: EntityId, button: &str) {
     stats::note_milestone(world, id, FORM);
+    goals::note_journal_opened(world, id);
     let may_rule =
         world.player(id).is_some_and(|it| it.client.privileges.contains(Privileges::WORLD));
     let difficulty = DIFFICULTIES.into_iter().find(|(name, _)| *name == button);
@@ -43,20 +47,21 @@ pub(crate) fn press(advancements: &Advancements, world: &mut World, id: EntityId
     let Some(player) = world.player(id) else { return };
     let all = Vec::from_iter(advancements.of(player));
     let roots = Vec::from_iter(all.iter().map(|&(it, _)| it).filter(|it| it.after.is_none()));
-    let page = match roots.iter().find(|it| it.name == button).or(roots.first()) {
-        _ if is_ruling => rules(world),
-        Some(root) if button != STATS => forms::table(tree(player, &all, root, 0).into_iter()),
-        _ => statistics(player),
+    let tree_title = |root| Text::key("journal-page").with_arg("name", words("page", root));
+    let other_title = |name| Text::key(format!("journal-{name}"));
+    let (title, page) = match roots.iter().find(|it| it.name == button).or(roots.first()) {
+        _ if is_ruling => (other_title(RULES), rules(world)),
+        Some(&root) if button != STATS => {
+            (tree_title(root), forms::table(tree(player, &all, root, 0).into_iter()))
+        }
+        _ => (other_title(STATS), statistics(player)),
     };
-    let tabs = roots.iter().map(|it| {
-        forms::button(&it.name, Text::key("journal-page").with_arg("name", words("page", it)))
-    });
+    let tabs = roots.iter().map(|&it| forms::button(&it.name, tree_title(it)));
     let others = [STATS].into_iter().chain(may_rule.then_some(RULES));
-    let tabs = Vec::from_iter(
-        tabs.chain(others.map(|it| forms::button(it, Text::key(format!("journal-{it}"))))),
-    );
+    let tabs = Vec::from_iter(tabs.chain(others.map(|it| forms::button(it, other_title(it)))));
     let rows = tabs.chunks(TABS_PER_ROW).map(forms::row).chain([forms::row([page])]);
-    let form = forms::new(FORM, forms::column(Vec::from_iter(rows)));
+    // The client shows the button that reads like the title as the open tab.
+    let form = Form { title, ..forms::new(FORM, forms::column(Vec::from_iter(rows))) };
     world.show_form(id, form, None);
 }
 

@@ -1,6 +1,7 @@
 //! Experience, enchanting, repair, potions, shields and fishing.
 
 use loam_items::{Holder, Move, SlotRef, Stack};
+use loam_protocol::{HudKind, Text, Widget};
 use loam_voxel::NodePos;
 
 use crate::rig::Rig;
@@ -194,4 +195,65 @@ fn an_advancement_is_earned_once_and_the_journal_gives_a_player_no_say_in_the_ru
     assert!(
         !rig.world().is_rule_on("keep_inventory") && rig.world().difficulty() == Default::default()
     );
+}
+
+#[test]
+fn the_rune_table_asks_before_it_wipes_an_item() {
+    let mut rig = at_station("rune_table");
+    let (id, mut sword) = (rig.world().player_ids()[0], Stack::new("loam:iron_sword", 1));
+    sword.set_trait("loam:keenness", 1);
+    rig.world().give(id, sword);
+    rig.run(6);
+    rig.send_over("iron_sword");
+    for (answer, left) in [("keep", 1), ("strip", 0)] {
+        rig.press("ask_to_strip");
+        rig.press(answer);
+        assert_eq!(rig.opened("item")[0].as_ref().unwrap().traits().count(), left);
+    }
+}
+
+#[test]
+fn an_offer_gives_its_levels_effect_its_price_and_whether_that_can_be_paid() {
+    let mut rig = at_station("rune_table");
+    rig.order("give ann iron_pickaxe; give ann spark_dust");
+    rig.set_field("experience", "170");
+    rig.send_over("iron_pickaxe");
+    let shows = |rig: &mut Rig, text: Text| {
+        let label = Widget::Label(text);
+        rig.play().screen().form.as_ref().unwrap().widgets().any(|it| *it == label)
+    };
+    for (key, item) in [("enchant-price", "loam:spark_dust"), ("enchant-cannot-pay", "loam:pearl")]
+    {
+        let price = Text::key(key).with_count("cost", 2).with_count("count", 1);
+        assert!(shows(&mut rig, price.with_item("item", item)), "{key}");
+    }
+    rig.press("loam:haste");
+    assert!(shows(&mut rig, Text::key("about-loam-haste").with_count("amount", 60)));
+}
+
+#[test]
+fn the_last_goal_points_to_the_journal_even_if_that_has_been_opened_before() {
+    let mut rig = Rig::meadow().join();
+    rig.play().open_inventory();
+    rig.press("journal");
+    rig.set_field("goal", "10");
+    rig.order("give ann iron_pickaxe");
+    rig.run(60);
+    let goal = &rig.play().screen().hud["goal"].0.kind;
+    assert!(matches!(goal, HudKind::Text { text, .. } if *text == Text::key("goal-journal")));
+    rig.press("stats");
+    rig.run(20);
+    let screen = rig.play().screen();
+    assert!(!screen.hud.contains_key("goal"));
+    assert_eq!(screen.form.as_ref().unwrap().title, Text::key("journal-stats"));
+}
+
+#[test]
+fn a_furnace_that_burns_empty_says_so() {
+    let mut rig = at_station("furnace");
+    rig.order("give ann raw_iron; give ann coal");
+    ["raw_iron", "coal"].into_iter().for_each(|item| rig.send_over(item));
+    rig.run(260);
+    let info = &rig.play().screen().hud["info"].0.kind;
+    assert!(matches!(info, HudKind::Text { text, .. } if *text == Text::key("furnace-idle")));
 }
