@@ -36,6 +36,9 @@ impl Ingredient {
     }
 }
 
+/// For one cell of a grid: nothing, the slot that fills it, or the ingredient that is missing.
+type Source<'a> = Option<Result<usize, &'a Ingredient>>;
+
 impl Recipe {
     /// The recipe laid out from the top left of a square grid; `None` if it does not fit.
     pub fn layout(&self, edge: usize) -> Option<Vec<Option<&Ingredient>>> {
@@ -63,7 +66,30 @@ impl Recipe {
         edge: usize,
         stock: &[Slot],
         items: &ItemRegistry,
-    ) -> Option<Vec<Option<Result<usize, &'a Ingredient>>>> {
+    ) -> Option<Vec<Source<'a>>> {
+        let makes_other = |sources: &[Source]| {
+            let grid = Vec::from_iter(sources.iter().map(|it| stock[(*it)?.ok()?].clone()));
+            sources.iter().flatten().all(Result::is_ok)
+                && items.craft(&grid).is_some_and(|made| made.kind() != self.output.kind())
+        };
+        let first = self.sources_preferring(None, edge, stock, items)?;
+        if !makes_other(&first) {
+            return Some(first);
+        }
+        // A more specific recipe wins with those things, but it may not with others of their group.
+        let kinds = stock.iter().flatten().filter(|it| it.fields.is_empty()).map(Stack::kind);
+        let mut others =
+            kinds.filter_map(|it| self.sources_preferring(Some(it), edge, stock, items));
+        others.find(|it| it.iter().flatten().all(Result::is_ok) && !makes_other(it)).or(Some(first))
+    }
+
+    fn sources_preferring<'a>(
+        &'a self,
+        preferred: Option<&str>,
+        edge: usize,
+        stock: &[Slot],
+        items: &ItemRegistry,
+    ) -> Option<Vec<Source<'a>>> {
         let mut left: Vec<_> =
             stock.iter().map(|slot| slot.as_ref().map_or(0, |stack| stack.count)).collect();
         let layout = self.layout(edge)?;
@@ -79,10 +105,11 @@ impl Recipe {
                     && stock[at].as_ref().is_some_and(|stack| part.accepts(stack.kind(), items))
             };
             // What is enchanted, named or written in is taken last.
-            let is_special =
-                |&at: &usize| stock[at].as_ref().is_some_and(|it| !it.fields.is_empty());
+            let rank = |&at: &usize| {
+                stock[at].as_ref().map(|it| (!it.fields.is_empty(), Some(it.kind()) != preferred))
+            };
             let source =
-                (0..stock.len()).filter(offers).min_by_key(is_special).inspect(|&at| left[at] -= 1);
+                (0..stock.len()).filter(offers).min_by_key(rank).inspect(|&at| left[at] -= 1);
             sources[cell] = Some(source.ok_or(part));
         }
         Some(sources)

@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loam_content::{Mod, WorldSetup, subfolders};
+use loam_content::{Mod, OWN_GAME_NAME, WorldSetup, subfolders};
 use loam_luanti::Settings;
 use loam_sim::GamePlaces;
 
@@ -29,9 +29,6 @@ pub(crate) const OWN_GAME: &str = "luanti/game";
 
 /// Where a player chooses a world's mods, as an error words it.
 pub(crate) const MODS_MENU: &str = "under Mods in the list of worlds";
-
-/// What mods call the program's own game, in `depends` and as a `gameid`.
-const OVERLAID_GAME: &str = "loam";
 
 pub(crate) type Values = BTreeMap<String, String>;
 
@@ -70,7 +67,7 @@ impl Package {
         mods::add_own_of_overlay(&mut mods, &world_dir, &mut warnings)?;
         // An imported world's choices were made for its old game.
         let setup = WorldSetup::read(places.world).map_err(|cause| format!("{cause:#}"))?;
-        if setup.game.is_none_or(|it| it.eq_ignore_ascii_case(OVERLAID_GAME)) {
+        if setup.game.is_none_or(|it| it.eq_ignore_ascii_case(OWN_GAME_NAME)) {
             mods::add_chosen(&mut mods, places.world, &mod_folders(&game_folders(places)))
                 .inspect_err(|_| log(&warnings))?;
         }
@@ -78,9 +75,9 @@ impl Package {
             log(&warnings);
             return Ok(None);
         }
-        mods.iter_mut().for_each(|it| _ = it.depends.remove(OVERLAID_GAME));
+        mods.iter_mut().for_each(|it| _ = it.depends.remove(OWN_GAME_NAME));
         Ok(Some(Self {
-            name: OVERLAID_GAME.to_owned(),
+            name: OWN_GAME_NAME.to_owned(),
             dir: None,
             about: Values::from([("title".to_owned(), "Loam".to_owned())]),
             mods: mods::in_load_order(mods, &Values::new()).inspect_err(|_| log(&warnings))?,
