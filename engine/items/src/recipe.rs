@@ -172,3 +172,26 @@ fn can_pair(
     }
     !cell_sets.is_empty()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ItemDef;
+
+    #[test]
+    fn a_group_is_filled_with_things_for_which_no_other_recipe_wins() {
+        let groups = [("planks".to_owned(), 1)].into();
+        let plank = ItemDef { groups, ..ItemDef::default() };
+        let defs = ["cherry", "oak"].map(|it| ItemDef { name: it.to_owned(), ..plank.clone() });
+        let recipe = |output, part| Recipe {
+            output: Stack::new(output, 1),
+            pattern: Pattern::Shapeless(vec![part]),
+        };
+        let any = recipe("slab", Ingredient::Group("planks".to_owned()));
+        let cherry = recipe("cherry_slab", Ingredient::Item("cherry".to_owned()));
+        let items = ItemRegistry::new(defs.into()).with_recipes(vec![any.clone(), cherry]);
+        let stock = ["cherry", "oak"].map(|it| Some(Stack::new(it, 1)));
+        assert_eq!(any.sources(1, &stock, &items), Some(vec![Some(Ok(1))]));
+        assert_eq!(any.sources(1, &stock[..1], &items), Some(vec![Some(Ok(0))]));
+    }
+}
