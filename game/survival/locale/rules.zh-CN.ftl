@@ -121,7 +121,8 @@ enchant-strip-question = 清除全部附魔？不会返还任何东西。
 enchant-keep = 保留
 enchant-choice = { $name } { $level }
 enchant-price = 消耗 { $cost } 级、{ $count } 个{ $item }
-enchant-cannot-pay = 付不起 { $cost } 级、{ $count } 个{ $item }
+enchant-lacks-items = 缺少 { $count } 个{ $item }
+enchant-lacks-levels = 需要达到 { $cost } 级
 enchant-highest = 已达最高等级。
 enchant-clashes = 不能与{ $other }共存。
 enchant-full = 符文已满。
@@ -129,7 +130,10 @@ enchant-shelves = 旁边需要 { $count } 个书架。
 needs-levels = 你需要达到 { $count } 级。
 needs-items = 你需要 { $count } 个{ $item }。
 anvil-empty = 放入物品以修理或命名。
-anvil-repair = 修理（消耗 { $cost } 级）
+anvil-repair = { $cost ->
+        [0] 修理
+       *[other] 修理（消耗 { $cost } 级）
+    }
 anvil-sound = 无需修理。
 anvil-cannot = 无法修理。
 anvil-name = 名称

@@ -22,7 +22,8 @@ pub(super) fn describe(
     });
     let groups = def.into_iter().flat_map(|it| it.groups.keys());
     let ratings = groups.filter_map(|group| localizer.rating(group, items.rating_of(stack, group)));
-    let percent = (u32::from(u16::MAX - stack.wear) * 100).div_ceil(u16::MAX.into());
+    // Only a new tool shows 100, and no tool 0.
+    let percent = (u32::from(u16::MAX - stack.wear) * 100 / u32::from(u16::MAX)).max(1);
     let wear = (stack.wear > 0 || def.is_some_and(|it| it.uses > 0))
         .then(|| localizer.text(&Text::key("slot-condition").with_count("percent", percent)));
     let lines = traits.chain(localizer.about_item(stack.kind())).chain(ratings).chain(wear);

@@ -180,7 +180,7 @@ fn check_needs(dependant: &Mod, present: &BTreeSet<String>) -> Result<(), String
     match missing[..] {
         [] => Ok(()),
         _ => Err(format!(
-            "the mod {} needs mods that are missing: {}",
+            "the mod {} needs mods that are missing or turned off: {}",
             dependant.name,
             missing.join(", ")
         )),

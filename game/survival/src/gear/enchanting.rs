@@ -47,8 +47,13 @@ impl Offer<'_> {
         let amount = adds.values().next().map_or(0, |&it| i32::from(it) * i32::from(self.level));
         let about =
             Text::key(format!("about-{}", name.replace(':', "-"))).with_count("amount", amount);
-        let can_pay = check_price(world, id, self.cost, &reagent).is_ok();
-        let price = Text::key(if can_pay { "enchant-price" } else { "enchant-cannot-pay" })
+        let has_levels = world.player(id).is_some_and(|it| experience::can_afford(it, self.cost));
+        let key = match check_price(world, id, self.cost, &reagent) {
+            Ok(()) => "enchant-price",
+            Err(_) if has_levels => "enchant-lacks-items",
+            Err(_) => "enchant-lacks-levels",
+        };
+        let price = Text::key(key)
             .with_count("cost", self.cost)
             .with_count("count", reagent.count)
             .with_item("item", &reagent.name);

@@ -222,7 +222,7 @@ fn an_offer_gives_its_levels_effect_its_price_and_whether_that_can_be_paid() {
         let label = Widget::Label(text);
         rig.play().screen().form.as_ref().unwrap().widgets().any(|it| *it == label)
     };
-    for (key, item) in [("enchant-price", "loam:spark_dust"), ("enchant-cannot-pay", "loam:pearl")]
+    for (key, item) in [("enchant-price", "loam:spark_dust"), ("enchant-lacks-items", "loam:pearl")]
     {
         let price = Text::key(key).with_count("cost", 2).with_count("count", 1);
         assert!(shows(&mut rig, price.with_item("item", item)), "{key}");
