@@ -68,6 +68,7 @@ impl Check<'_> {
         match kind.has_data(dir) {
             Ok(true) => {}
             Ok(false) => return Ok(findings),
+            Err(cause @ StoreError::Retired(_)) => return Err(cause),
             Err(cause) if cause.needs_newer_loam() => return Err(cause),
             Err(cause) if Database::has_data(&path)? || accounts::spare::exists(dir) => {
                 findings.note(cause)
@@ -130,10 +131,13 @@ impl Check<'_> {
     }
 }
 
-/// A text that tells one database from any other. It includes the seed, since the worlds of Loam
-/// 0.1 all have the same origin.
+/// A text that tells one database from any other. A world of Loam 0.1 has only its seed until it is first opened. What
+/// it gains then follows a slash, so that its older backups can still be matched with it.
 pub(crate) fn identity(config: Option<&WorldConfig>, origin: Origin) -> String {
     match config {
+        Some(config) if origin.made_at_ms == 0 && origin.id != 0 => {
+            format!("{}/{:x}", identity(Some(config), Origin::default()), origin.id)
+        }
         Some(config) => format!("world {} {:x}", config.seed, origin.id),
         None => format!("accounts {:x}", origin.id),
     }

@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use walkdir::WalkDir;
+
 use crate::{
     AccountStore, Store, StoreError, WorldConfig,
     files::{
@@ -41,6 +43,22 @@ pub struct DataFolder {
 }
 
 impl DataFolder {
+    /// Where a server of a network keeps its own notes.
+    pub const NETWORK_DIR: &str = "cluster";
+    /// In [`NETWORK_DIR`](Self::NETWORK_DIR), for what no backup should take: worlds and accounts that have been replaced,
+    /// and unfinished work.
+    pub const SET_ASIDE_DIR: &str = "set-aside";
+    pub const SET_ASIDE_ACCOUNTS_PREFIX: &str = "accounts-";
+    pub const SCRATCH_DIR: &str = "scratch";
+
+    /// Whether a path from the data folder is one that a network has set aside.
+    pub(crate) fn is_set_aside(path: &str) -> bool {
+        let prefixes = [Self::SET_ASIDE_DIR, Self::SET_ASIDE_ACCOUNTS_PREFIX, Self::SCRATCH_DIR];
+        path.split_once('/').is_some_and(|(dir, rest)| {
+            dir == Self::NETWORK_DIR && prefixes.iter().any(|it| rest.starts_with(it))
+        })
+    }
+
     /// The data folder that `dir` means: `dir` itself, or the folder beside it if `dir` is a world.
     pub fn named(dir: &Path) -> Self {
         let stem = dir.extension().filter(|&it| it == "data").map(|_| dir.with_extension(""));
@@ -122,6 +140,9 @@ impl DataFolder {
         let entries = folder::list(world, |name| {
             is_own(name) && !(self.leaves_settings && name == SETTINGS_FILE)
         })?;
+        // These go first, since they are looked for only while something else is left to move.
+        let nested = if entries.is_empty() { Vec::new() } else { nested_backups(world, &entries) };
+        let entries = [nested, entries].concat();
         if entries.is_empty() {
             return Ok(false);
         } else if Store::is_in_use(world) {
@@ -148,7 +169,11 @@ impl DataFolder {
             folder::rename(&self.dir.join(SETTINGS_FILE), &self.dir.join("server.toml.old"))?;
         }
         for name in &entries {
-            folder::rename(&world.join(name), &self.dir.join(name)).map_err(stuck)?;
+            let (from, to) = (world.join(name), self.dir.join(name));
+            to.parent().map(folder::create).transpose()?;
+            folder::rename(&from, &to).map_err(stuck)?;
+            // Only an empty folder can be removed so.
+            _ = from.ancestors().skip(1).take_while(|&it| it != world).try_for_each(fs::remove_dir);
         }
         folder::sync(world).map(|()| true)
     }
@@ -212,4 +237,13 @@ impl DataFolder {
     fn marker_path(&self) -> PathBuf {
         self.world.as_ref().unwrap_or(&self.dir).join(ACCOUNTS_MARKER)
     }
+}
+
+/// The folders of backups further down in a world, as for a `backup.dir` of `safe/daily`, apart from those in `moving`.
+fn nested_backups(world: &Path, moving: &[String]) -> Vec<String> {
+    let walk = WalkDir::new(world).min_depth(2).into_iter().flatten();
+    let found = walk.filter(|it| it.file_type().is_dir() && layout::is_backups_dir(it.path()));
+    let names =
+        found.filter_map(|it| Some(it.path().strip_prefix(world).ok()?.to_str()?.to_owned()));
+    names.filter(|name| !moving.iter().any(|it| Path::new(name).starts_with(it))).collect()
 }

@@ -2,6 +2,8 @@
 
 use std::{io, path::PathBuf};
 
+use crate::world::config::RETIRED_FILE_NAME;
+
 /// The words by which a [`StoreError::Config`] says that a newer Loam wrote the file.
 pub(crate) const NEEDS_NEWER_LOAM: &str = "needs a newer Loam";
 
@@ -17,6 +19,8 @@ pub enum StoreError {
     NotAWorld(PathBuf),
     #[error("{} holds a map but no world.toml; restore that file, which has the seed, or run `loam-world check --repair`", .0.display())]
     ConfigLost(PathBuf),
+    #[error("{}: this world has gone to a network, and this copy is out of date. After --from-network the world is worlds/main in the data folder: start with --data and no --world. To use this copy anyway, rename its {RETIRED_FILE_NAME} to world.toml", .0.display())]
+    Retired(PathBuf),
     #[error("{} has lost its map; restore db/, or delete world.lock to start afresh", .0.display())]
     MapLost(PathBuf),
     #[error("{} has lost its accounts and bans; run `loam-world check --repair`, or restore a backup", .0.display())]

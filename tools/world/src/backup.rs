@@ -50,6 +50,7 @@ pub(crate) fn create(data: &DataFolder, dest: &Path) -> Result<(Backups, Backup)
     let backups = Backups::open(dest)?;
     let made = backups.create(&BackupSource {
         errors: &loam_host::data_errors(data),
+        worlds: &loam_host::worlds_of_rooms(data),
         ..BackupSource::new(data)
     })?;
     Ok((backups, made))
@@ -104,6 +105,14 @@ pub(crate) fn restore(
             "\nthe world is in {world}, and the server's key, accounts and settings are in {}\
              \nstart the server with: loam-server --world {quote}{world}{quote}",
             data.path().display()
+        )?;
+    }
+    for part in backup.parts.iter().filter(|it| only.is_none() && it.starts_with("elsewhere/")) {
+        let path = dir.join(part);
+        write!(
+            report,
+            "\n{} was outside the data folder; move it back to where the server expects it",
+            path.display()
         )?;
     }
     if !skipped.is_empty() {

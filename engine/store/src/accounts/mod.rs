@@ -105,6 +105,12 @@ impl AccountStore {
         Ok(account_store)
     }
 
+    /// Opens the database read-only. This changes nothing, and works while a server has it open.
+    pub fn open_to_read(dir: &Path) -> Result<Self, StoreError> {
+        let database = has_records(dir)?.then(|| Database::open_to_read(&dir.join(DATABASE_DIR)));
+        Ok(Self { dir: dir.to_owned(), database: database.transpose()?.map(Arc::new), spare: None })
+    }
+
     /// Whether the folder has, or should have, any records. One that cannot be listed counts as having
     /// them, so that [`open`](Self::open) gets to report the error.
     pub fn exists(dir: &Path) -> bool {

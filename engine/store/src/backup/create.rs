@@ -14,7 +14,7 @@ use super::{
     manifest::{FileCopy, Folder, Manifest, Part, ROOT, join},
 };
 use crate::{
-    Check, StoreError,
+    Check, DataFolder, StoreError,
     check::DatabaseKind,
     database::{FolderGuard, finish_interrupted_repair, is_manifest, write_count::LAST_WRITE_FILE},
     files::{
@@ -25,8 +25,6 @@ use crate::{
 
 /// The folder in a server's data folder that belongs to the running process.
 const CONTROL_DIR: &str = "control";
-/// What the paths begin with of the worlds and accounts that a network has replaced, and of its scratch folders.
-const SET_ASIDE_PREFIXES: [&str; 3] = ["cluster/set-aside", "cluster/accounts-", "cluster/scratch"];
 
 struct Copier<'a> {
     backups: &'a Backups,
@@ -119,8 +117,7 @@ impl Copier<'_> {
                     return Ok(());
                 }
             };
-        let is_left_out =
-            path == CONTROL_DIR || SET_ASIDE_PREFIXES.iter().any(|it| path.starts_with(it));
+        let is_left_out = path == CONTROL_DIR || DataFolder::is_set_aside(path);
         if is_left_out || Backups::is_at(&dir) || self.ancestors.contains(&dir) {
             return Ok(());
         }

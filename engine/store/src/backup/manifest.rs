@@ -152,7 +152,7 @@ impl Manifest {
         match same[..] {
             [only] if only.path == ROOT => PathBuf::new(),
             [only] => PathBuf::from(&only.path),
-            // Copies of a world share its identity, and a manifest of format 1 has none.
+            // Copies of a world share its identity, and a backup from before a world's upgrade has another, or none.
             _ => dir.strip_prefix(&self.source).map_or_else(
                 |_| Path::new("elsewhere").join(dir.file_name().unwrap_or_default()),
                 Path::to_owned,

@@ -146,13 +146,20 @@ impl Covered {
         for Part { path, identity } in parts {
             by_identity.entry(identity).or_default().push(path);
         }
-        let mut last_copies = Vec::new();
+        let (mut last_copies, mut former) = (Vec::new(), BTreeMap::<_, usize>::new());
         for (identity, paths) in by_identity {
+            if let Some((before_upgrade, _)) = identity.split_once('/') {
+                *former.entry(before_upgrade.to_owned()).or_default() += paths.len();
+            }
             let known = self.identities.entry(identity).or_default();
             if paths.len() > *known {
                 *known = paths.len();
                 last_copies.extend(paths);
             }
+        }
+        for (identity, count) in former {
+            let known = self.identities.entry(identity).or_default();
+            *known = count.max(*known);
         }
         last_copies
     }

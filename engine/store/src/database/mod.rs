@@ -26,7 +26,7 @@ use rocksdb::{
 pub use self::log_file::LogFile;
 use self::registry::WriterLock;
 pub(crate) use self::{
-    opening::is_manifest,
+    opening::{is_manifest, to_salvage as open_to_salvage},
     registry::FolderGuard,
     replace::{finish_interrupted_repair, swap_in},
     write_count::{LastWriteFile, WriteCount},

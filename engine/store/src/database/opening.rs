@@ -53,6 +53,15 @@ pub(super) fn to_read(path: &Path) -> Result<DB, StoreError> {
     Err(error(path, "it is changing too fast to be read; try again"))
 }
 
+/// Opens a damaged database without changing it, if RocksDB still knows all its tables and can read their indexes.
+pub(crate) fn to_salvage(path: &Path) -> Option<DB> {
+    let mut options = options();
+    options.set_max_open_files(-1);
+    let db = DB::open_for_read_only(&options, path, false).ok()?;
+    let tables = folder::list(path, |name| name.ends_with(".sst")).ok()?;
+    (db.live_files().ok()?.len() == tables.len()).then_some(db)
+}
+
 fn verified(path: &Path, mut options: Options) -> Result<DB, StoreError> {
     let incomplete = |cause: String| {
         // The damaged logs only add detail to an error that is certain already.

@@ -41,7 +41,8 @@ impl Repair<'_> {
     pub fn run(self, dir: &Path) -> Result<(CheckReport, PathBuf), StoreError> {
         let kind = DatabaseKind::of(dir)?;
         if let Err(cause) = kind.has_data(dir)
-            && (cause.needs_newer_loam() || matches!(cause, StoreError::MapLost(_)))
+            && (cause.needs_newer_loam()
+                || matches!(cause, StoreError::MapLost(_) | StoreError::Retired(_)))
         {
             return Err(cause);
         }

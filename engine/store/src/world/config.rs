@@ -13,7 +13,7 @@ use crate::{
 
 pub(crate) const FILE_NAME: &str = "world.toml";
 /// What that file is called in the copy that stays behind when a world goes to a network.
-const RETIRED_FILE_NAME: &str = "world.toml.before-network";
+pub(crate) const RETIRED_FILE_NAME: &str = "world.toml.before-network";
 const FORMAT: u32 = 2;
 const HEADER: &str = "\
 # A Loam world. Land that exists is not made again, so changing the seed or the generator leaves a
@@ -88,14 +88,9 @@ impl WorldConfig {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
                 Err(StoreError::Io { path, cause })
             }
-            Err(_) if dir.join(RETIRED_FILE_NAME).exists() => Err(StoreError::Config {
-                path: dir.to_owned(),
-                cause: format!(
-                    "this world has gone to a network, and this copy is out of date. After \
-                     --from-network the world is worlds/main in the data folder: start with --data \
-                     and no --world. To use this copy anyway, rename its {RETIRED_FILE_NAME} to {FILE_NAME}"
-                ),
-            }),
+            Err(_) if dir.join(RETIRED_FILE_NAME).exists() => {
+                Err(StoreError::Retired(dir.to_owned()))
+            }
             Err(_) => Ok(None),
         }
     }

@@ -430,8 +430,9 @@ fn open_database(
     if known.as_ref() != Some(config) {
         let mut batch = WriteBatch::default();
         batch.put(key::CONFIG, encode_value(key::CONFIG, &config.to_text()));
-        if !exists {
-            batch.put(key::ORIGIN, encode_value(key::ORIGIN, &Origin::new()));
+        if matches!(database.get::<Origin>(key::ORIGIN), Ok(None)) {
+            let origin = if exists { Origin::belated() } else { Origin::new() };
+            batch.put(key::ORIGIN, encode_value(key::ORIGIN, &origin));
         }
         database.write(batch)?;
         // While the config is in the log, damage to an earlier record would lose it too.

@@ -192,6 +192,62 @@ fn a_repair_keeps_rows_with_keys_of_any_length_and_no_deleted_one() -> Result<()
     Ok(())
 }
 
+/// RocksDB keeps a row's age, and the whole of a deletion, outside Loam's own checksums.
+#[test]
+fn a_repair_is_not_misled_by_damage_to_a_rows_age_or_to_a_deletion() -> Result<(), StoreError> {
+    let (whole, mut state) = (TempDir::new().unwrap(), WorldState::default());
+    let rounds: [&[(&str, Option<&str>)]; 2] = [
+        &[("kit", Some("old")), ("warp-a", Some("a")), ("warp-c", Some("c"))],
+        &[("kit", Some("new")), ("warp-a", None)],
+    ];
+    for changes in rounds {
+        for (key, value) in changes {
+            state.rows.set(key.as_bytes(), value.map(str::as_bytes));
+        }
+        let point = SavePoint { state: state.clone(), ..SavePoint::default() };
+        Store::open(whole.path(), config())?.write(point)?;
+    }
+    // Each opening turns the log into a table.
+    Store::open(whole.path(), config())?;
+    let files = contents(&whole.path().join("db"));
+    let find = |bytes: &[u8], it: &str| bytes.windows(it.len()).position(|at| at == it.as_bytes());
+    let has_row = |path: &str, bytes| path.ends_with(".sst") && find(bytes, "kit\x01").is_some();
+    let tables = Vec::from_iter(files.iter().filter(|it| has_row(it.0, it.1)).map(|it| it.0));
+    let repair_after = |table: usize, text, offset: usize, damage: fn(u8) -> u8| {
+        let dir = TempDir::new().unwrap();
+        fs::create_dir(dir.path().join("db")).unwrap();
+        fs::copy(whole.path().join("world.toml"), dir.path().join("world.toml")).unwrap();
+        for (path, mut bytes) in files.clone() {
+            if path == *tables[table] {
+                let at = find(&bytes, text).unwrap() + offset;
+                bytes[at] = damage(bytes[at]);
+            }
+            let name = Path::new(&path).file_name().unwrap();
+            fs::write(dir.path().join("db").join(name), bytes).unwrap();
+        }
+        let (lost, _) = Repair::default().run(dir.path())?;
+        Store::open(dir.path(), config())?.read_state().map(|it| (it.rows, lost.errors.join("\n")))
+    };
+    assert_eq!(repair_after(0, "kit\x01", 7, |_| 1)?.0, state.rows, "the old copy seems new");
+    assert_eq!(repair_after(1, "kit\x01", 4, |_| 0)?.0, state.rows, "the new copy seems old");
+
+    let (rows, lost) = repair_after(1, "warp-a", 5, |_| b'c')?;
+    state.rows.set(b"warp-a", Some(b"a"));
+    assert_eq!(rows, state.rows, "the deletion seems to be of another row");
+    assert!(lost.contains("warp-a") && lost.contains("older copy"), "{lost}");
+    Ok(())
+}
+
+#[test]
+fn a_world_that_has_gone_to_a_network_is_not_repaired_back_into_use() -> Result<(), StoreError> {
+    let dir = TempDir::new().unwrap();
+    save_sample(&Store::open(dir.path(), config())?);
+    WorldConfig::retire(dir.path())?;
+    assert!(matches!(Check::default().run(dir.path(), |_| {}), Err(StoreError::Retired(_))));
+    assert!(matches!(Repair::default().run(dir.path()), Err(StoreError::Retired(_))));
+    Ok(())
+}
+
 #[test]
 fn accounts_never_overwrite_those_that_appeared_after_they_were_opened() {
     let dir = TempDir::new().unwrap();
