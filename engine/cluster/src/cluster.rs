@@ -27,8 +27,6 @@ use crate::{
 
 /// Of all that is kept in etcd and the store.
 const FORMAT: u32 = 1;
-/// In a data folder.
-pub(crate) const OWN_DIR: &str = "cluster";
 
 pub struct Cluster {
     pub(crate) config: Config,
@@ -53,6 +51,8 @@ pub(crate) struct Charter {
     pub(crate) game: Option<String>,
     /// Whether a single server's data is still being brought in.
     pub(crate) is_importing: bool,
+    /// The server that was a single one before, if any.
+    pub(crate) founder: Option<String>,
 }
 
 #[derive(Default)]
@@ -74,6 +74,7 @@ impl Charter {
     pub(crate) fn new(key: &ServerKey, game: Option<String>, is_importing: bool) -> Result<Self> {
         Ok(Self {
             format: FORMAT,
+            founder: None,
             key: key.to_secret_bytes(),
             id: random_id()?,
             game,
@@ -188,6 +189,11 @@ impl Cluster {
         &self.config.server
     }
 
+    /// Whether the network was founded with this server's data, by [`import`](Self::import).
+    pub fn is_founder(&self) -> bool {
+        self.charter.founder.as_deref() == Some(self.server())
+    }
+
     pub fn server_key(&self) -> Result<ServerKey> {
         ServerKey::from_secret_bytes(&self.charter.key).map_err(setup)
     }
@@ -234,7 +240,7 @@ impl Cluster {
     }
 
     pub(crate) fn own_dir(&self) -> PathBuf {
-        self.config.data.join(OWN_DIR)
+        self.config.data.join(DataFolder::NETWORK_DIR)
     }
 
     /// An empty folder on the worlds' disk.
@@ -249,7 +255,7 @@ impl Cluster {
     }
 
     fn scratch_dir(&self) -> PathBuf {
-        self.own_dir().join("scratch")
+        self.own_dir().join(DataFolder::SCRATCH_DIR)
     }
 }
 
@@ -267,7 +273,7 @@ impl PartialEq for Cluster {
 
 /// It holds the id of the network that the data folder belongs to.
 pub(crate) fn member_file(data: &Path) -> PathBuf {
-    data.join(OWN_DIR).join("network")
+    data.join(DataFolder::NETWORK_DIR).join("network")
 }
 
 pub(crate) fn read_membership(data: &Path) -> Result<Option<String>> {

@@ -11,7 +11,7 @@ use loam_store::{AccountStore, DataFolder, RowChange, Store, WorldConfig};
 
 use crate::{
     Cluster, ClusterError, Config, Section, WorldEntry,
-    cluster::{Charter, OWN_DIR, from_json, member_file, read_membership, to_json},
+    cluster::{Charter, from_json, member_file, read_membership, to_json},
     data_folder::{has_own_data, worlds_in},
     directory::apply_all,
     error::{Result, at, setup},
@@ -99,7 +99,8 @@ impl Cluster {
             tracing::info!("the network has the world {name}");
         }
         cluster.note_membership()?;
-        let charter = to_json(&Charter { is_importing: false, ..cluster.charter.clone() });
+        let founder = Some(cluster.server().to_owned());
+        let charter = to_json(&Charter { is_importing: false, founder, ..cluster.charter.clone() });
         cluster.apply(&Transaction::new(
             [],
             [Operation::Put { key: cluster.key("charter"), value: charter, lease: 0 }],
@@ -148,7 +149,11 @@ impl Cluster {
             let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
             loam_store::rename(
                 &accounts,
-                &cluster.own_dir().join(format!("accounts-{}", since_1970.as_millis())),
+                &cluster.own_dir().join(format!(
+                    "{}{}",
+                    DataFolder::SET_ASIDE_ACCOUNTS_PREFIX,
+                    since_1970.as_millis()
+                )),
             )?;
         }
         let new = DataFolder::at(scratch.path());
@@ -171,8 +176,10 @@ impl Cluster {
         fs::create_dir_all(self.worlds_dir()).map_err(at(&self.config.data))?;
         let worlds =
             worlds_in(scratch.path()).into_iter().map(|(name, _)| format!("worlds/{name}"));
-        let paths =
-            ["accounts", "server.key", OWN_DIR].map(str::to_owned).into_iter().chain(worlds);
+        let paths = ["accounts", "server.key", DataFolder::NETWORK_DIR]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(worlds);
         // Whoever has a backup must not be able to reach the live worlds with it.
         let secrets = self
             .config

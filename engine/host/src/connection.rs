@@ -163,7 +163,7 @@ impl Connection {
             }
         };
         let outlasts_crossing =
-            matches!(incoming, Incoming::Request(Request::Say(_) | Request::GotMedia));
+            matches!(&incoming, Incoming::Request(it) if it.outlasts_crossing());
         match epoch.cmp(&shared.epoch) {
             std::cmp::Ordering::Less if outlasts_crossing && epoch >= shared.entered => {
                 Ok(Some(incoming))

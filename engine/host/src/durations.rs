@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use loam_protocol::Text;
 
-const DAY_SECONDS: u64 = 24 * 60 * 60;
+pub(crate) const DAY_S: u64 = 24 * 60 * 60;
 
 /// Reads a time such as `90s`, `30m`, `12h` or `7d`, as seconds.
 pub(crate) fn read_seconds(word: &str) -> Result<u64, Text> {
@@ -16,8 +16,8 @@ pub(crate) fn read_seconds(word: &str) -> Result<u64, Text> {
 /// Such as `3d 4h 5s`.
 pub(crate) fn exactly(seconds: u64) -> String {
     // From a day on, humantime would write `1day` and `2months`.
-    let rest = humantime::format_duration(Duration::from_secs(seconds % DAY_SECONDS));
-    match (seconds / DAY_SECONDS, seconds % DAY_SECONDS) {
+    let rest = humantime::format_duration(Duration::from_secs(seconds % DAY_S));
+    match (seconds / DAY_S, seconds % DAY_S) {
         (0, _) => rest.to_string(),
         (days, 0) => format!("{days}d"),
         (days, _) => format!("{days}d {rest}"),

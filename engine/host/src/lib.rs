@@ -45,6 +45,7 @@ mod workers;
 pub use data_check::data_errors;
 pub use error::HostError;
 pub use host::Host;
+pub use lobby::worlds_of_rooms;
 pub use lobby::{
     ImportedAccount, ImportedBan, OnlinePlayer, Reply, import_accounts, registered_names,
     reply_lines,

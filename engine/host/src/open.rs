@@ -89,8 +89,8 @@ impl Opened {
             && settings.data.is_some()
             && games.lineup(&mode).is_none()
         {
-            let server = settings.cluster().map(|it| it.server());
-            let warning = server_mods::note(&mut state.storage, &dir, data, server);
+            let cluster = settings.cluster().map(|it| &**it);
+            let warning = server_mods::note(&mut state.storage, &dir, data, cluster);
             registry.warnings.splice(..0, warning);
         }
         let mut sim = Sim::new(game, registry, state);

@@ -58,6 +58,7 @@ enum Control {
     Media(Sender<FxHashMap<MediaHash, Bytes>>),
     Players(Sender<Vec<OnlinePlayer>>),
     Map(MapRequest),
+    Ping(Sender<()>),
     Stop,
 }
 
@@ -198,6 +199,13 @@ impl Console {
         _ = self.controls.send(Control::Map(request));
     }
 
+    /// Whether the server has begun to stop. If so, this returns only once it has saved, or failed to.
+    pub fn is_stopping(&self) -> bool {
+        let (answer, answered) = bounded(1);
+        _ = self.controls.send(Control::Ping(answer));
+        answered.recv().is_err()
+    }
+
     /// Makes the server save and stop now, ahead of any commands that are queued.
     pub fn interrupt(&self) {
         _ = self.controls.send(Control::Stop);
@@ -221,6 +229,7 @@ fn run(
             Ok(Control::Media(answer)) => _ = answer.send(lobby.media()),
             Ok(Control::Players(answer)) => _ = answer.send(lobby.online_players()),
             Ok(Control::Map(request)) => lobby.ask_for_map(request),
+            Ok(Control::Ping(answer)) => _ = answer.send(()),
             Ok(Control::Stop) | Err(RecvTimeoutError::Disconnected) => break,
             Err(RecvTimeoutError::Timeout) => {
                 due_at = Instant::now() + LOBBY_INTERVAL;

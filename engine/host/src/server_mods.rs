@@ -6,9 +6,11 @@ use std::{
     path::Path,
 };
 
+use loam_cluster::Cluster;
 use loam_sim::Fields;
 
 /// In the world's storage, as JSON: each mod's folder, with the server that last ran the world with it.
+/// A single server has the empty name.
 const MODS_KEY: &str = "#server-mods";
 /// A mod or a modpack has one of these.
 const MOD_FILES: [&str; 3] = ["init.lua", "modpack.conf", "modpack.txt"];
@@ -27,20 +29,23 @@ pub(crate) fn noted(storage: &Fields) -> BTreeMap<String, String> {
 }
 
 /// Notes the mods with which the world opens, and returns a warning if it lacks any that it has had.
-/// `server` is `None` outside a network.
 pub(crate) fn note(
     storage: &mut Fields,
     world: &Path,
     data: &Path,
-    server: Option<&str>,
+    cluster: Option<&Cluster>,
 ) -> Option<String> {
     let (here, own) = (installed(data), installed(&world.join("luanti")));
     let mut mods = noted(storage);
     mods.retain(|name, _| !here.contains(name) && !own.contains(name));
     let missing = Vec::from_iter(mods.keys().map(String::as_str)).join(", ");
     // One that has gone from the very server that had it was removed on purpose, and is named only once.
-    mods.retain(|_, last| server.is_some_and(|it| it != last.as_str()));
-    mods.extend((&here - &own).into_iter().map(|it| (it, server.unwrap_or_default().to_owned())));
+    let server = cluster.map_or("", Cluster::server);
+    let was_here = |last: &str| {
+        cluster.is_none_or(|it| last == server || (last.is_empty() && it.is_founder()))
+    };
+    mods.retain(|_, last| !was_here(last));
+    mods.extend((&here - &own).into_iter().map(|it| (it, server.to_owned())));
     if mods.is_empty() {
         storage.remove(MODS_KEY);
     } else {

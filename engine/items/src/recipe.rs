@@ -67,11 +67,7 @@ impl Recipe {
         stock: &[Slot],
         items: &ItemRegistry,
     ) -> Option<Vec<Source<'a>>> {
-        let makes_other = |sources: &[Source]| {
-            let grid = Vec::from_iter(sources.iter().map(|it| stock[(*it)?.ok()?].clone()));
-            sources.iter().flatten().all(Result::is_ok)
-                && items.craft(&grid).is_some_and(|made| made.kind() != self.output.kind())
-        };
+        let makes_other = |sources: &[Source]| self.made_instead(sources, stock, items).is_some();
         let first = self.sources_preferring(None, edge, stock, items)?;
         if !makes_other(&first) {
             return Some(first);
@@ -81,6 +77,20 @@ impl Recipe {
         let mut others =
             kinds.filter_map(|it| self.sources_preferring(Some(it), edge, stock, items));
         others.find(|it| it.iter().flatten().all(Result::is_ok) && !makes_other(it)).or(Some(first))
+    }
+
+    /// What a grid that is filled from these [`sources`](Self::sources) would make, if a more specific recipe wins there.
+    pub fn made_instead<'a>(
+        &self,
+        sources: &[Source],
+        stock: &[Slot],
+        items: &'a ItemRegistry,
+    ) -> Option<&'a str> {
+        if sources.iter().flatten().any(Result::is_err) {
+            return None;
+        }
+        let grid = Vec::from_iter(sources.iter().map(|it| stock[(*it)?.ok()?].clone()));
+        items.craft(&grid).map(Stack::kind).filter(|&it| it != self.output.kind())
     }
 
     fn sources_preferring<'a>(

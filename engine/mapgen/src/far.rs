@@ -44,8 +44,8 @@ impl Crown {
             let cell = &mut tile.cells[at.y as usize * FAR_EDGE + at.x as usize];
             let fall = if self.is_pointed { out * 0.8 } else { out * out * 0.45 };
             let high = pos.rounded(high - ((high - low) as f32 * fall) as i32, i32::MIN);
-            // From further away, nobody sees under a tree.
-            let low = if pos.step() > PLOT_EDGE { foot.y.min(high - 1) } else { low };
+            // A crown that has no trunk reaches the ground, or it would float on a skyline.
+            let low = if reach > 0 { low } else { foot.y.min(high - 1) };
             if cell.canopy.is_empty() || high > cell.canopy.high.into() {
                 cell.canopy = FarSpan::new(low, high, self.leaves, self.leaves);
             }

@@ -113,6 +113,7 @@ mute-is-by = { mute-is } (by { $by }, { $ago } ago)
 roles-are = Roles of { $player }: { $names }
 role-list = Roles: { $names }
 role-is = Role { $role }. Inherits: { $inherits }. Commands: { $commands }. Limits: { $limits }. Prefix: { $prefix }. Colour: { $colour }.
+role-deleted = The role "{ $role }" is deleted, and nobody has it any more.
 role-exists = There is a role "{ $role }" already.
 role-too-many = A server can have { $max } roles, each with { $max } commands.
 role-circle = "{ $role }" cannot inherit from "{ $other }", which has all of "{ $role }" already.

@@ -100,6 +100,7 @@ mute-is-by = { mute-is }（{ $by }，{ $ago } 前）
 roles-are = { $player } 的角色：{ $names }
 role-list = 角色：{ $names }
 role-is = 角色 { $role }。继承：{ $inherits }。命令：{ $commands }。上限：{ $limits }。前缀：{ $prefix }。颜色：{ $colour }。
+role-deleted = 角色“{ $role }”已删除，不再有人拥有它。
 role-exists = 已经有角色“{ $role }”了。
 role-too-many = 一个服务器最多有 { $max } 个角色，每个角色最多有 { $max } 条命令。
 role-circle = “{ $role }”不能继承“{ $other }”，因为后者已包含“{ $role }”。

@@ -172,6 +172,7 @@ travel-done = arrived in { $world } after { $ms } ms
 travel-done-arena = arrived in { $world }, a new arena, after { $ms } ms
 travel-last = the room is in { $world }; its last travel took: { $steps }
 travel-unknown = There is no world "{ $world }". To make it, give it a seed or a mode, as in "{ $world }?seed=1".
+room-world-missing = Its world "{ $world }" is missing. Put that back, and restart. A restored backup has a world from outside the data folder in elsewhere/.
 travel-bad-name = "{ $world }" cannot name a world. Use up to 32 letters, digits, - and _.
 travel-bad-option = "{ $word }" does not fit. Write WORLD?mode=NAME&seed=TEXT&max_players=NUMBER, each option at most once and the number above 0.
 travel-no-cause = That did not work: the world may be in use, or have another seed. The server's log says why.

@@ -171,6 +171,7 @@ travel-done = 已到达 { $world }，用时 { $ms } 毫秒
 travel-done-arena = 已到达新生成的竞技场 { $world }，用时 { $ms } 毫秒
 travel-last = 房间位于 { $world }；上次换图用时：{ $steps }
 travel-unknown = 没有名为“{ $world }”的世界。要创建它，请指定种子或模式，例如“{ $world }?seed=1”。
+room-world-missing = 它的世界“{ $world }”不见了。请放回该世界后重启。恢复备份后，数据文件夹之外的世界位于 elsewhere/ 中。
 travel-bad-name = “{ $world }”不能作为世界名。请使用最多 32 个字母、数字、- 和 _。
 travel-bad-option = “{ $word }”不合适。请写成 世界?mode=名称&seed=文本&max_players=数字，每项最多一次，数字须大于 0。
 travel-no-cause = 未能完成：世界可能正在使用中，或种子不同。原因见服务器日志。

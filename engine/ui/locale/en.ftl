@@ -298,6 +298,7 @@ book-missing = Missing: { $count } × { $item }
 book-or-alike = { $item } or the like
 book-needs-workbench = Needs a workbench
 book-makes-other = Your materials make { $item } instead
+book-loaded = Already put in
 book-supply = Click to put it in
 book-click = Click to lay it out
 slot-condition = Condition: { $percent }%

@@ -273,6 +273,7 @@ book-missing = 缺少：{ $count } × { $item }
 book-or-alike = { $item }或同类物品
 book-needs-workbench = 需要工作台
 book-makes-other = 你的材料会做成{ $item }
+book-loaded = 已经放入
 book-supply = 点击放入
 book-click = 点击摆放材料
 slot-condition = 耐久：{ $percent }%

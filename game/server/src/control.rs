@@ -2,7 +2,7 @@
 //!
 //! The caller sends commands, a line each, and then an empty line. The server answers with lines
 //! that begin with `+`, and ends with `.` if all went well or with the cause, each line of it after `-`.
-//! After `stop`, the connection stays open until the server has exited.
+//! If the server is stopping by then, that ending tells how its last save went, and the connection stays open until it has exited.
 
 use std::{
     fs::{self, DirBuilder, File, Permissions, TryLockError},
@@ -15,12 +15,12 @@ use std::{
         },
     },
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use loam_host::Console;
+use loam_host::{Console, HostError};
 
 /// Further callers are told to try again.
 const CALLERS_MAX: usize = 64;
@@ -30,12 +30,15 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the last answers may hold up the exit.
 const EXIT_WAIT: Duration = Duration::from_secs(1);
 
+/// How the server has stopped.
+type Outcome = OnceLock<Result<(), String>>;
+
 /// A server's claim to its data folder. Dropping it removes the socket.
 pub(crate) struct Control {
     dir: PathBuf,
     listener: Option<UnixListener>,
-    /// Held by the thread that accepts, and by each caller's.
-    callers: Arc<()>,
+    /// Each caller's thread holds this, so its count is theirs.
+    outcome: Arc<Outcome>,
     _lock: File,
 }
 
@@ -52,28 +55,28 @@ impl Control {
         let listener = listen(&dir).inspect_err(|cause| {
             tracing::warn!("--command will not reach this server: {}: {cause}", dir.display());
         });
-        Ok(Self { listener: listener.ok(), dir, callers: Arc::default(), _lock: lock })
+        Ok(Self { listener: listener.ok(), dir, outcome: Arc::default(), _lock: lock })
     }
 
     pub(crate) fn serve(&mut self, console: Console) -> Result<()> {
         let Some(listener) = self.listener.take() else { return Ok(()) };
-        let callers = Arc::downgrade(&self.callers);
+        let outcome = Arc::downgrade(&self.outcome);
         let accept = move || {
             for stream in listener.incoming() {
-                match (stream, callers.upgrade()) {
+                match (stream, outcome.upgrade()) {
                     (_, None) => break,
-                    (Ok(mut stream), Some(caller))
-                        if Arc::strong_count(&caller) > CALLERS_MAX + 1 =>
+                    (Ok(mut stream), Some(outcome))
+                        if Arc::strong_count(&outcome) > CALLERS_MAX + 1 =>
                     {
                         _ = writeln!(
                             stream,
                             "-{CALLERS_MAX} callers are waiting already; try again"
                         );
                     }
-                    (Ok(stream), Some(caller)) => {
+                    (Ok(stream), Some(outcome)) => {
                         let console = console.clone();
                         _ = crate::threads::spawn("caller", move || {
-                            drop((serve_caller(&stream, &console), caller))
+                            _ = serve_caller(&stream, &console, &outcome);
                         });
                     }
                     // Most likely out of files, which trying again at once would not mend.
@@ -83,13 +86,18 @@ impl Control {
         };
         crate::threads::spawn("control", accept).map(drop)
     }
+
+    /// Tells the callers that are waiting how the server has stopped.
+    pub(crate) fn report(&self, stopped: &Result<(), HostError>) {
+        _ = self.outcome.set(stopped.as_ref().copied().map_err(HostError::to_string));
+    }
 }
 
 impl Drop for Control {
     fn drop(&mut self) {
         _ = fs::remove_file(self.dir.join("socket"));
         let began = Instant::now();
-        while Arc::strong_count(&self.callers) > 1 && began.elapsed() < EXIT_WAIT {
+        while Arc::strong_count(&self.outcome) > 1 && began.elapsed() < EXIT_WAIT {
             std::thread::sleep(Duration::from_millis(5));
         }
     }
@@ -119,7 +127,7 @@ fn with_address<T>(dir: &Path, open: fn(&SocketAddr) -> io::Result<T>) -> io::Re
     }
 }
 
-fn serve_caller(mut stream: &UnixStream, console: &Console) -> io::Result<()> {
+fn serve_caller(mut stream: &UnixStream, console: &Console, outcome: &Outcome) -> io::Result<()> {
     stream.set_read_timeout(Some(TIMEOUT))?;
     stream.set_write_timeout(Some(TIMEOUT))?;
     let (mut request, mut lines) =
@@ -132,26 +140,23 @@ fn serve_caller(mut stream: &UnixStream, console: &Console) -> io::Result<()> {
             None => return writeln!(stream, "-the commands were cut short, or are too many"),
         }
     }
-    let stops = lines.iter().any(|it| it.trim_start_matches('/').eq_ignore_ascii_case("stop"));
+    let copy = stream.try_clone()?;
+    let mut write =
+        |mark, text: &str| text.lines().try_for_each(|it| writeln!(stream, "{mark}{it}"));
     let (count, mut answers) = (lines.len(), console.run(lines));
     for _ in 0..count {
         match answers.next() {
-            Some(Ok(answer)) => answer
-                .iter()
-                .flat_map(|it| it.lines())
-                .try_for_each(|it| writeln!(stream, "+{it}"))?,
-            Some(Err(causes)) => {
-                return causes
-                    .iter()
-                    .flat_map(|it| it.lines())
-                    .try_for_each(|it| writeln!(stream, "-{it}"));
-            }
+            Some(Ok(answer)) => answer.iter().try_for_each(|it| write('+', it))?,
+            Some(Err(causes)) => return causes.iter().try_for_each(|it| write('-', it)),
             None => return Ok(()),
         }
     }
-    if stops {
+    if console.is_stopping() {
         // The system closes this copy when the process ends, by when every lock is free.
-        _ = stream.try_clone()?.into_raw_fd();
+        _ = copy.into_raw_fd();
+        if let Err(cause) = outcome.wait() {
+            return write('-', cause);
+        }
     }
     writeln!(stream, ".")
 }

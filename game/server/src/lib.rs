@@ -124,7 +124,10 @@ fn serve(args: &Args, game: Arc<dyn GameFactory>) -> Result<()> {
         }
     }
     systemd::announce_stopping();
-    server.stop()?;
+    let stopped = server.stop();
+    #[cfg(unix)]
+    control.report(&stopped);
+    stopped?;
     tracing::info!("the server has stopped cleanly");
     Ok(())
 }

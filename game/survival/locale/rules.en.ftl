@@ -111,6 +111,7 @@ form-rune_table = Rune Table
 form-anvil = Anvil
 form-kettle = Kettle
 form-cutter = Cutter
+station-keeps = You left { $item } there.
 enchant-empty = Lay a tool, a weapon or armour here.
 your-level = Your level: { $level }
 enchant-status =

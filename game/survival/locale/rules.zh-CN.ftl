@@ -111,6 +111,7 @@ form-rune_table = 符文台
 form-anvil = 铁砧
 form-kettle = 炼药釜
 form-cutter = 切割台
+station-keeps = 你把{ $item }留在那里了。
 enchant-empty = 请放入工具、武器或护甲。
 your-level = 你的等级：{ $level }
 enchant-status =

@@ -111,9 +111,7 @@ impl Play {
         self.view_range = 0;
         self.set_view_range(options.view_range);
 
-        // Typed lines and receipts for files belong to no dimension.
-        let outlasts = |request: &Request| matches!(request, Request::Say(_) | Request::GotMedia);
-        for request in unsent.into_iter().filter(outlasts) {
+        for request in unsent.into_iter().filter(Request::outlasts_crossing) {
             self.outbox.request(request);
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::{
     time::SystemTime,
 };
 
-use loam_store::WorldConfig;
+use loam_store::{DataFolder, WorldConfig};
 
 use crate::error::{Result, at};
 
@@ -30,7 +30,8 @@ pub(super) struct LocalCopy {
 impl LocalCopy {
     /// `own_dir` is the data folder's `cluster/`.
     pub(super) fn new(own_dir: &Path, world: &str, dir: &Path) -> Self {
-        let [lineage, aside] = ["lineage", "set-aside"].map(|it| own_dir.join(it).join(world));
+        let [lineage, aside] =
+            ["lineage", DataFolder::SET_ASIDE_DIR].map(|it| own_dir.join(it).join(world));
         Self { dir: dir.to_owned(), lineage, aside }
     }
 
@@ -75,10 +76,13 @@ impl LocalCopy {
                 self.dir.display(),
                 dest.display()
             );
-            if kind == "moved" {
-                tracing::info!("{notice}")
-            } else {
-                tracing::warn!("{notice}")
+            match kind {
+                "moved" => tracing::info!("{notice}"),
+                FOREIGN => tracing::warn!("{notice}"),
+                _ => tracing::warn!(
+                    "{notice}. It may have later changes that the store never got; a single server \
+                     can run it, with --world"
+                ),
             }
             let mut all =
                 Vec::from_iter(fs::read_dir(&dir).map_err(at(&dir))?.flatten().map(|it| it.path()));

@@ -13,14 +13,13 @@ use super::{
     loaded::{Reasons, SavedBlock},
     unsaved::{RecordBatch, UnsavedRecords},
 };
-use crate::SaveSettings;
+use crate::{SaveSettings, durations::DAY_S};
 
 /// What may wait for unloading is saved at least this often.
 const AUTOSAVE_PERIOD: Duration = Duration::from_secs(300);
 /// The audit log is trimmed with a save point, and at most this often.
 const TRIM_PERIOD: Duration = Duration::from_secs(10);
 const PLAYERS_PER_JOB: usize = 64;
-const DAY_S: u64 = 86_400;
 
 /// One save point is in flight at a time, and later changes gather for the next.
 pub(crate) struct Saver {

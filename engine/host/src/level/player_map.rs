@@ -16,7 +16,7 @@ pub(super) fn map_rules(
     let map_id = (!store.is_throwaway()).then(|| {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&(dimension.index() as u64).to_le_bytes());
-        // A world that Loam 0.1 made has no number of its own.
+        // A world in memory may have no number of its own.
         match store.read_origin().unwrap_or_default().id {
             0 => hasher.update(store.dir().file_name().unwrap_or_default().as_encoded_bytes()),
             id => hasher.update(&id.to_le_bytes()),

@@ -50,6 +50,7 @@ use loam_store::DataFolder;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::console::{Script, ScriptSource, words_of};
+pub use self::rooms::worlds_of_rooms;
 use self::{
     accounts::Hashed,
     commands::LobbyCommands,

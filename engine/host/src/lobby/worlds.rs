@@ -179,7 +179,7 @@ impl Worlds {
         let found = match self.find(env, shared, actor, world)? {
             Some(found) => found,
             None if may_create => self.allocate(env, actor, world, options.mode.as_deref())?,
-            None => return Err(Text::key("travel-unknown").with("world", clean_line(world, 200))),
+            None => return Err(unknown_world(world)),
         };
         Ok(options.into_destination(env, found))
     }
@@ -385,11 +385,15 @@ impl Stored for Worlds {
     }
 }
 
+pub(crate) fn unknown_world(world: &str) -> Text {
+    Text::key("travel-unknown").with("world", clean_line(world, 200))
+}
+
 pub(crate) fn is_path(word: &str) -> bool {
     word.contains(std::path::is_separator)
 }
 
-fn is_world(dir: &Path) -> bool {
+pub(crate) fn is_world(dir: &Path) -> bool {
     dir.join("world.toml").exists()
 }
 

@@ -137,6 +137,13 @@ pub enum Request {
     Follow(Follow),
 }
 
+impl Request {
+    /// Whether it still holds once its player has changed dimension, as typed lines and receipts for files do.
+    pub fn outlasts_crossing(&self) -> bool {
+        matches!(self, Self::Say(_) | Self::GotMedia)
+    }
+}
+
 /// Something that a player does. The client predicts its result, and the server checks it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Action {

@@ -99,11 +99,7 @@ impl Holder {
     fn place<'a>(&'a self, world: &'a World) -> Place<'a> {
         match *self {
             Self::Name(ref name) => {
-                // The name is not parsed as a player's, since that would allocate for every score.
-                let is_alias = |alias: &PlayerName| alias.as_str().eq_ignore_ascii_case(name);
-                let mut players = world.all_players().map(|(_, player)| player);
-                let host = players.find(|it| it.rights.title.alias.as_ref().is_some_and(is_alias));
-                Place::Scoreboard(host.map_or(name.as_str(), |it| it.name.as_str()))
+                Place::Scoreboard(world.name_behind(name).map_or(name, PlayerName::as_str))
             }
             Self::Entity(id) => match world.player(id) {
                 Some(player) => Place::Scoreboard(player.name.as_str()),

@@ -23,6 +23,8 @@ use crate::map::DimensionId;
 pub(crate) struct Players {
     all: Vec<(EntityId, Player)>,
     indices: FxHashMap<EntityId, usize>,
+    /// Who has joined under an alias, as the host of a game does.
+    host: Option<EntityId>,
     /// The players who have changed dimension, and whose clients have not been told.
     crossed: Vec<EntityId>,
 }
@@ -73,7 +75,17 @@ impl Players {
         })
     }
 
+    /// The name under which the host's belongings are stored, if `name` is their alias. This takes any text, and no
+    /// search, since it is asked for every score.
+    pub(crate) fn name_behind(&self, name: &str) -> Option<&PlayerName> {
+        let host = self.get(self.host?)?;
+        host.shown_name().as_str().eq_ignore_ascii_case(name).then_some(&host.name)
+    }
+
     pub(crate) fn insert(&mut self, id: EntityId, player: Player) {
+        if player.rights.title.alias.is_some() {
+            self.host = Some(id);
+        }
         self.indices.insert(id, self.all.len());
         self.all.push((id, player));
     }

@@ -34,8 +34,11 @@ impl World {
     /// The name under which a player's belongings are stored. It differs from `name` only for the
     /// host of a game, while they are in this world.
     pub fn stored_name(&self, name: PlayerName) -> PlayerName {
-        let host = self.player_named(&name).filter(|(_, player)| player.name != name);
-        host.map_or(name, |(_, player)| player.name.clone())
+        self.name_behind(name.as_str()).cloned().unwrap_or(name)
+    }
+
+    pub(crate) fn name_behind(&self, alias: &str) -> Option<&PlayerName> {
+        self.players.name_behind(alias)
     }
 
     /// The reverse of [`stored_name`](Self::stored_name).

@@ -222,6 +222,9 @@ fn command_words(line: &str) -> impl Iterator<Item = String> {
     command.split_whitespace().map(str::to_ascii_lowercase)
 }
 
+/// What is typed may be misspelt, as in `/acount password ann x`, and the password is no less secret for that.
 fn holds_password(line: &str) -> bool {
-    line.trim_start().starts_with('/') && loam_protocol::holds_password(line)
+    let words = Vec::from_iter(command_words(line));
+    let may_be_misspelt = matches!(&words[..], [_, second, _, ..] if second == "password");
+    may_be_misspelt || (!words.is_empty() && loam_protocol::holds_password(line))
 }

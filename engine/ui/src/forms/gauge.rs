@@ -31,7 +31,9 @@ impl<'a> Gauge<'a> {
             _ => return None,
         };
         let share = if share > 0.0 { share.min(1.0) } else { 0.0 };
-        Some(Self { share, image, fills_from_left: !rest.is_empty() })
+        // A recipe book lies beside the form, and not in the row.
+        let fills_from_left = rest.iter().any(|it| !matches!(it, Widget::Recipes(_)));
+        Some(Self { share, image, fills_from_left })
     }
 
     /// How many widgets of the row the gauge stands for.
@@ -74,5 +76,17 @@ pub(super) fn paint_arrow(painter: &Painter, middle: Pos2, share: f32) {
         let rect = Rect::from_min_size(corner, vec2(STRIP, height));
         fill(painter, rect.translate(vec2(0.0, STRIP)), INK);
         fill(painter, rect, if x < share * ARROW.x { GOLD } else { WELL });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flame_burns_down_although_a_recipe_book_follows_it() {
+        let fills_from_left =
+            |next| Gauge::at(&[Widget::Progress(0.5), next]).unwrap().fills_from_left;
+        assert!(fills_from_left(Widget::Gap) && !fills_from_left(Widget::Recipes(Vec::new())));
     }
 }

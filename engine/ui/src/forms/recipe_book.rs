@@ -60,6 +60,8 @@ pub(super) struct BookContext<'a> {
     pub(super) localizer: &'a Localizer,
     pub(super) items: &'a ItemRegistry,
     pub(super) inventory: &'a Inventory,
+    /// What the open node holds.
+    pub(super) opened: &'a Inventory,
     pub(super) edge: usize,
     /// A machine's recipes, in place of those of the grid.
     pub(super) machine: Option<&'a [Recipe]>,
@@ -90,8 +92,9 @@ impl BookContext<'_> {
     fn readiness(&self, recipe: &Recipe, stock: &[Slot]) -> Option<Readiness> {
         let sources = recipe.sources(WORKBENCH_EDGE, stock, self.items)?;
         let parts = || sources.iter().flatten();
+        let makes_other = || recipe.made_instead(&sources, stock, self.items).is_some();
         Some(match (parts().all(Result::is_ok), parts().any(Result::is_ok)) {
-            (true, _) if self.made_instead(recipe, stock).is_some() => Readiness::HasSome,
+            (true, _) if self.machine.is_none() && makes_other() => Readiness::HasSome,
             (true, _) if recipe.layout(self.edge).is_some() => Readiness::Ready,
             (true, _) => Readiness::NeedsWorkbench,
             (false, true) => Readiness::HasSome,
@@ -99,14 +102,11 @@ impl BookContext<'_> {
         })
     }
 
-    /// What the grid would make from the player's things, if a more specific recipe wins with them.
-    fn made_instead(&self, recipe: &Recipe, stock: &[Slot]) -> Option<&str> {
-        let sources = recipe.sources(WORKBENCH_EDGE, stock, self.items)?;
-        if self.machine.is_some() || sources.iter().flatten().any(Result::is_err) {
-            return None;
-        }
-        let grid = Vec::from_iter(sources.into_iter().map(|it| stock[it?.ok()?].clone()));
-        self.items.craft(&grid).map(|made| made.kind()).filter(|&it| it != recipe.output.kind())
+    /// Whether the machine holds all that the recipe takes.
+    fn is_loaded(&self, recipe: &Recipe) -> bool {
+        let held = Vec::from_iter(self.opened.lists().flat_map(|(_, slots)| slots).cloned());
+        let sources = recipe.sources(WORKBENCH_EDGE, &held, self.items);
+        self.machine.is_some() && sources.is_some_and(|it| it.iter().flatten().all(Result::is_ok))
     }
 
     fn example<'a>(&'a self, part: &'a Ingredient) -> &'a str {
@@ -279,7 +279,11 @@ pub(super) fn paint_recipe(
         .into_iter()
         .map(|(part, count)| (EMBER, counted("book-missing", count, book_context.name(part))))
         .collect();
-    if let Some(other) = book_context.made_instead(recipe, &stock) {
+    if !lines.is_empty() && book_context.is_loaded(recipe) {
+        lines = vec![(STRAW, localizer.tr("book-loaded"))];
+    } else if book_context.machine.is_none()
+        && let Some(other) = recipe.made_instead(&sources, &stock, book_context.items)
+    {
         lines.push((EMBER, counted("book-makes-other", 1, localizer.item(other))));
     }
     if edge > book_context.edge {

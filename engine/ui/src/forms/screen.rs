@@ -122,6 +122,7 @@ impl FormScreen {
             localizer,
             items,
             inventory: &inventories.player,
+            opened: &inventories.opened,
             edge: edge.unwrap_or(0),
             machine,
         };

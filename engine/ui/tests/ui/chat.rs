@@ -56,13 +56,13 @@ fn tab_waits_for_the_servers_options_and_then_goes_through_them() {
 #[test]
 fn a_new_password_is_sent_once_and_cannot_be_recalled() {
     let mut rig = Rig::in_world();
-    for line in ["hello", "/PASSWORD moss and clay"] {
+    for line in ["hello", "/PASSWORD moss and clay", "/acount password ann moss"] {
         rig.control(Control::Chat);
         rig.write(line);
         rig.strike(Key::Enter);
     }
     let is_secret = |request: &&Request| format!("{request:?}").contains("moss");
-    assert_eq!(rig.requests().iter().filter(is_secret).count(), 1);
+    assert_eq!(rig.requests().iter().filter(is_secret).count(), 2);
     rig.control(Control::Chat);
     rig.frame([]);
     rig.strike(Key::ArrowUp);

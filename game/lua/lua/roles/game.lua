@@ -129,6 +129,7 @@ function entries.load(given)
 		failure = failure or guard.load(mod.name, G.dofile, mod.dir .. "/init.lua")
 	end
 	package.loading = nil
+	deferred.mods_loaded()
 	for _, run in ipairs(core.registered_on_mods_loaded) do
 		failure = failure or guard.load(core.callback_origins[run].mod, run)
 	end

@@ -10,6 +10,14 @@ local CHAIN_TICKS_MAX = 1200
 local deferred = {}
 local actor, ticks = nil, 0
 
+-- WorldEdit 0.6 would leave its edits to a globalstep, where nothing tells whose they are. It has a switch for that.
+function deferred.mods_loaded()
+	local worldedit = rawget(G, "worldedit")
+	if type(worldedit) == "table" and rawget(worldedit, "ENABLE_QUEUE") then
+		rawset(worldedit, "ENABLE_QUEUE", false)
+	end
+end
+
 -- With no player, what follows is nobody's.
 function deferred.begin(player)
 	actor = player and {name = player.name, is_staff = host.bypasses_protection(player.id), last_tick = ticks + CHAIN_TICKS_MAX}

@@ -405,9 +405,6 @@ fn worldedit_runs_unchanged_but_not_in_somebody_elses_region() {
         &dir.path().join("worldmods/worldedit"),
     )
     .unwrap();
-    // This old version would leave its edits to a globalstep, where nothing tells whose they are.
-    write(&dir.path().join("worldmods/no_queue/init.lua"), "worldedit.ENABLE_QUEUE = false");
-    write(&dir.path().join("worldmods/no_queue/mod.conf"), "depends = worldedit");
     let mut rig = with_ann(dir);
     for line in ["grant ann worldedit", "region add keep 6 0 0 6 20 6"] {
         assert!(!rig.command(line).starts_with("error"), "{line}");

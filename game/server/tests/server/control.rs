@@ -60,6 +60,26 @@ fn commands_reach_a_running_server_and_leave_its_console_alone() {
 }
 
 #[test]
+fn stop_fails_if_the_last_save_does() {
+    let dir = crate::Scratch::new();
+    let mut running = Running::start(&mut server(dir.path()));
+    fs::remove_dir_all(dir.path().join("db")).unwrap();
+    running.ask("setnode 0 500 0 glass");
+    refused(&mut caller(&crate::data_of(dir.path()), &["stop"]), 1, "deleted");
+    assert!(!running.child.wait().unwrap().success());
+}
+
+#[test]
+fn a_rooms_world_outside_the_data_folder_is_known_to_backups_while_it_is_closed() {
+    let dir = crate::Scratch::new();
+    let (town, outside) = (dir.path().join("town"), dir.path().join("outside"));
+    let _running = Running::start(&mut server(&town));
+    answers(&town, &[&format!("room create far {}?seed=3", outside.display()), "stop"]);
+    let data = loam_store::DataFolder::named(&town);
+    assert_eq!(loam_host::worlds_of_rooms(&data), [outside]);
+}
+
+#[test]
 fn a_dead_servers_socket_is_replaced_and_a_cut_command_is_not_run() {
     let dir = crate::Scratch::new();
     Running::start(&mut server(dir.path())).signal(Signal::KILL);

@@ -267,10 +267,16 @@ fn the_folder_that_a_world_has_left_for_a_network_is_never_served() {
         assert!(running.child.wait().unwrap().success());
         answer
     };
+    write_file(&data.join("worldmods/dropped/init.lua"), b"").unwrap();
     run(Running::start(&mut crate::server(&town)), "setnode 0 500 0 glass");
+    fs::remove_dir_all(data.join("worldmods")).unwrap();
     assert!(member().arg("--world").arg(&town).arg("--to-network").status().unwrap().success());
     refused(crate::server(&town).arg("--data").arg(network.data("other")), 1, "out of date");
-    run(Running::start(&mut member()), "setnode 0 500 0 bricks");
+    let mut running = Running::start(&mut member());
+    running.ask("seed");
+    wait_until(|| answers(&data, &["cluster status"]).contains(", on one"));
+    assert!(!answers(&data, &["cluster status"]).contains("dropped"));
+    run(running, "setnode 0 500 0 bricks");
     refused(&mut crate::server(&data.join("worlds/main")), 1, "belongs to a network");
 
     assert!(member().arg("--from-network").status().unwrap().success());

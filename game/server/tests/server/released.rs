@@ -8,9 +8,12 @@ use std::{
 
 use loam_client::Options;
 use loam_protocol::{Credential, Password};
-use loam_store::Backups;
+use loam_store::{
+    AccountStore, BackupSource, Backups, DataFolder, Retention, RowChange, Seed, Store, StoredRoom,
+    Table, WorldConfig,
+};
 
-use crate::{Player, Running, Scratch, data_of, refused, server};
+use crate::{Player, Running, Scratch, control::caller, data_of, refused, server, wait_until};
 
 fn fixture() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../survival/tests/fixtures/loam-0.1")
@@ -90,6 +93,54 @@ fn a_server_of_loam_0_1_goes_on_where_it_was_and_its_secrets_leave_the_world() {
     assert!(running.ask("structure place porch 0 100 0").starts_with("placed at"));
     let rooms = [running.ask("room list"), running.next_reply(), running.next_reply()].join("\n");
     assert!(rooms.contains("annex") && rooms.contains("private"), "{rooms}");
+}
+
+#[test]
+fn two_worlds_of_loam_0_1_with_one_seed_are_told_apart() {
+    let dir = Scratch::new();
+    let [one, two] = ["one", "two"].map(|it| dir.path().join("data/worlds").join(it));
+    let open = |world| Store::open(world, WorldConfig::read(world).unwrap().unwrap()).unwrap();
+    let backups = Backups::open(&dir.path().join("backups")).unwrap();
+    let data = DataFolder::at(&dir.path().join("data"));
+    copy(&fixture().join("home"), &one);
+    backups.create(&BackupSource::new(&data)).unwrap();
+    let identity = open(&one).identity();
+    backups.create(&BackupSource::new(&data)).unwrap();
+    copy(&fixture().join("home"), &two);
+
+    let ann = "ann".parse().unwrap();
+    for id in [1, 2].map(Some) {
+        assert!(backups.read_player(id, &one, &identity, &ann).unwrap().1.is_some());
+        assert!(backups.read_player(id, &two, &open(&two).identity(), &ann).is_err());
+    }
+    // The copy from before the upgrade is not that of a world which has since gone.
+    let retention = Retention { newest: 1.try_into().unwrap(), days: 0, weeks: 0 };
+    assert_eq!(backups.thin(retention, |_| false).unwrap().deleted, 1);
+}
+
+#[test]
+fn what_loam_0_1_kept_further_down_in_the_world_moves_too_and_is_found() {
+    let dir = Scratch::new();
+    let (world, data) = (dir.path().join("town"), dir.path().join("town.data"));
+    copy(&fixture().join("home"), &world);
+    Backups::open(&world.join("safe/daily")).unwrap();
+    let by_path = world.join("worlds/bypath");
+    Store::create(&by_path, &WorldConfig::new(Seed(3), "creative")).unwrap();
+    let room = StoredRoom {
+        name: "bypath".to_owned(),
+        destination: format!("{}?mode=creative", by_path.display()),
+        password_hash: None,
+        allows_observers: None,
+        rotation: Vec::new(),
+    };
+    let change = RowChange::new(Table::Rooms, "bypath", Some(&room));
+    AccountStore::open(&world.join("accounts")).unwrap().write(&[change]).unwrap();
+
+    let _running = start(&world);
+    assert!(Backups::is_at(&data.join("safe/daily")) && !world.join("safe").exists());
+    wait_until(|| {
+        caller(&data, &["room join bypath", "seed"]).output().unwrap().stdout.ends_with(b"is 3\n")
+    });
 }
 
 pub(crate) fn with_data(data: &Path) -> Command {

@@ -423,6 +423,7 @@ fn tick_players(systems: &Systems, ctx: &mut Ctx) {
         }
         poses::tick(&systems.sleep, ctx.world, id);
     }
+    systems.visitors.tick(ctx.world, node_hooks::station_form(systems));
     systems.hud.tick(ctx.world);
     // Last, since players may be in other dimensions afterwards.
     systems.travel.tick(ctx);

@@ -215,7 +215,8 @@ fn of_behaviour(behaviour: Behaviour, variant: Variant, is_imported: bool) -> Op
         },
         Behaviour::RuneTable | Behaviour::Anvil | Behaviour::Cutter => Handlers {
             used: Some(|systems, ctx, pos, player| {
-                stations::open(ctx.world, player, pos, &stations::LISTS, station_form(systems))
+                stations::open(ctx.world, player, pos, &stations::LISTS, station_form(systems));
+                systems.visitors.add(ctx.world, player, pos);
             }),
             inventory_changed: Some(|systems, ctx, pos, _| {
                 stations::refresh(ctx.world, pos, station_form(systems))
@@ -415,7 +416,7 @@ fn of_group(group: &str) -> Option<Handlers> {
     })
 }
 
-fn station_form(systems: &Systems) -> impl Fn(&World, NodePos, EntityId) -> Form {
+pub(super) fn station_form(systems: &Systems) -> impl Fn(&World, NodePos, EntityId) -> Form {
     |world, pos, id| match systems.nodes.at(world, pos).behaviour {
         Behaviour::RuneTable => systems.enchanting.form(world, pos, id),
         Behaviour::Anvil => anvil::form(world, pos, id),

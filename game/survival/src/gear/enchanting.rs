@@ -1,6 +1,6 @@
 //! The rune table. Nothing is left to chance: an item holds only so many runes, and the player chooses which.
 
-use loam_items::{Accepts, MAIN_LIST, Stack};
+use loam_items::{Accepts, Stack};
 use loam_protocol::{Arg, EntityId, Form, Text, Widget};
 use loam_sim::World;
 use loam_voxel::{NodePos, Region};
@@ -47,11 +47,10 @@ impl Offer<'_> {
         let amount = adds.values().next().map_or(0, |&it| i32::from(it) * i32::from(self.level));
         let about =
             Text::key(format!("about-{}", name.replace(':', "-"))).with_count("amount", amount);
-        let has_levels = world.player(id).is_some_and(|it| experience::can_afford(it, self.cost));
-        let key = match check_price(world, id, self.cost, &reagent) {
-            Ok(()) => "enchant-price",
-            Err(_) if has_levels => "enchant-lacks-items",
-            Err(_) => "enchant-lacks-levels",
+        let key = match shortage(world, id, self.cost, &reagent) {
+            None => "enchant-price",
+            Some(Shortage::Items) => "enchant-lacks-items",
+            Some(Shortage::Levels) => "enchant-lacks-levels",
         };
         let price = Text::key(key)
             .with_count("cost", self.cost)
@@ -183,24 +182,29 @@ impl Enchanting {
     }
 }
 
-/// The error says what the player lacks.
-fn check_price(world: &World, id: EntityId, levels: u32, items: &Stack) -> Result<(), Text> {
-    let player = world.player(id).filter(|it| experience::can_afford(it, levels));
-    let player = player.ok_or_else(|| Text::key("needs-levels").with_count("count", levels))?;
-    let stacks = player.inventory().list(MAIN_LIST).iter().flatten();
-    let carried: u32 =
-        stacks.filter(|it| it.kind() == items.name).map(|it| u32::from(it.count)).sum();
-    if !player.abilities.endless_items && carried < u32::from(items.count) {
-        return Err(Text::key("needs-items")
-            .with_count("count", items.count)
-            .with_item("item", &items.name));
+enum Shortage {
+    Levels,
+    Items,
+}
+
+fn shortage(world: &World, id: EntityId, levels: u32, items: &Stack) -> Option<Shortage> {
+    match world.player(id).filter(|it| experience::can_afford(it, levels)) {
+        None => Some(Shortage::Levels),
+        Some(player) if player.abilities.endless_items || drops::can_pay(player, items) => None,
+        Some(_) => Some(Shortage::Items),
     }
-    Ok(())
 }
 
 /// Takes both the levels and the items, or neither.
 pub(super) fn pay(world: &mut World, id: EntityId, levels: u32, items: &Stack) -> Result<(), Text> {
-    check_price(world, id, levels, items)?;
+    if let Some(shortage) = shortage(world, id, levels, items) {
+        return Err(match shortage {
+            Shortage::Levels => Text::key("needs-levels").with_count("count", levels),
+            Shortage::Items => Text::key("needs-items")
+                .with_count("count", items.count)
+                .with_item("item", &items.name),
+        });
+    }
     if let Some(player) = world.player_mut(id) {
         if !player.abilities.endless_items {
             drops::charge(player, items);

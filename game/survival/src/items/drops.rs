@@ -176,17 +176,24 @@ fn find(player: &Player, item: &str) -> Option<(&'static str, usize)> {
     })
 }
 
+/// The slots that could go towards a price, each with its count.
+fn paying_slots(player: &Player, price: &Stack) -> impl Iterator<Item = (usize, u16)> {
+    let slots = player.inventory().list(MAIN_LIST).iter().enumerate();
+    slots.filter_map(|(at, it)| Some((at, it.as_ref().filter(|it| it.kind() == price.name)?.count)))
+}
+
+pub(crate) fn can_pay(player: &Player, price: &Stack) -> bool {
+    paying_slots(player, price).map(|(_, count)| u32::from(count)).sum::<u32>()
+        >= price.count.into()
+}
+
 /// Takes the whole price, or nothing. Returns whether the player could pay.
 pub(crate) fn charge(player: &mut Player, price: &Stack) -> bool {
-    let slots = player.inventory().list(MAIN_LIST).iter().enumerate();
-    let fitting = slots
-        .filter_map(|(at, it)| Some((at, it.as_ref().filter(|it| it.kind() == price.name)?.count)));
-    let fitting = Vec::from_iter(fitting);
-    if fitting.iter().map(|&(_, count)| u32::from(count)).sum::<u32>() < u32::from(price.count) {
+    if !can_pay(player, price) {
         return false;
     }
     let mut left = price.count;
-    for (at, count) in fitting {
+    for (at, count) in Vec::from_iter(paying_slots(player, price)) {
         if left > 0 {
             player.inventory_mut().take(MAIN_LIST, at, left.min(count));
             left -= left.min(count);

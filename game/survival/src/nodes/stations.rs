@@ -1,11 +1,13 @@
 //! What the rune table, the anvil and the cutter share: one item that lies on the node, and a form that follows it.
 
+use std::{cell::RefCell, collections::BTreeMap};
+
 use loam_items::{Accepts, Slot, Stack};
-use loam_protocol::{EntityId, Form, Widget};
+use loam_protocol::{EntityId, Form, Text, Widget};
 use loam_sim::{Player, World};
 use loam_voxel::NodePos;
 
-use crate::util::forms;
+use crate::{progress::experience, util::forms};
 
 const LIST: &str = "item";
 pub(crate) const LISTS: [(&str, usize); 1] = [(LIST, 1)];
@@ -49,5 +51,33 @@ pub(crate) fn refresh(
         if world.player(id).and_then(Player::opened_node) == Some(pos) {
             world.show_form(id, form(world, pos, id), Some(pos));
         }
+    }
+}
+
+/// Who has a station open, with its place and the level that its form shows.
+#[derive(Default)]
+pub(crate) struct Visitors(RefCell<BTreeMap<EntityId, (NodePos, u32)>>);
+
+impl Visitors {
+    pub(crate) fn add(&self, world: &World, id: EntityId, pos: NodePos) {
+        self.0.borrow_mut().insert(id, (pos, world.player(id).map_or(0, experience::level)));
+    }
+
+    /// Keeps the forms' levels true, and tells whoever leaves an item behind, since it cannot be seen on the node.
+    pub(crate) fn tick(&self, world: &mut World, form: impl Fn(&World, NodePos, EntityId) -> Form) {
+        self.0.borrow_mut().retain(|&id, &mut (pos, ref mut shown)| {
+            let Some(player) = world.player(id) else { return false };
+            if player.dimension() != world.dimension_id() {
+                return true;
+            }
+            let (is_open, level) = (player.opened_node() == Some(pos), experience::level(player));
+            if is_open && std::mem::replace(shown, level) != level {
+                world.show_form(id, form(world, pos, id), Some(pos));
+            } else if !is_open && let Some(left) = item(world, pos) {
+                let hint = Text::key("station-keeps").with_item("item", left.kind());
+                world.hint(id, hint);
+            }
+            is_open
+        });
     }
 }

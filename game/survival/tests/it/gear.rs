@@ -232,6 +232,22 @@ fn an_offer_gives_its_levels_effect_its_price_and_whether_that_can_be_paid() {
 }
 
 #[test]
+fn a_station_follows_the_players_level_and_names_what_is_left_on_it() {
+    let mut rig = at_station("rune_table");
+    rig.order("give ann iron_sword");
+    rig.send_over("iron_sword");
+    let lacks_levels =
+        |rig: &mut Rig| format!("{:?}", rig.play().screen().form).contains("enchant-lacks-levels");
+    assert!(lacks_levels(&mut rig));
+    rig.set_field("experience", "170");
+    rig.until("the levels are enough", 10, |rig| !lacks_levels(rig));
+    rig.play().close_form();
+    rig.until("she is told", 10, |rig| {
+        format!("{:?}", rig.play().screen().hud.get("hint")).contains("station-keeps")
+    });
+}
+
+#[test]
 fn the_last_goal_points_to_the_journal_even_if_that_has_been_opened_before() {
     let mut rig = Rig::meadow().join();
     rig.play().open_inventory();

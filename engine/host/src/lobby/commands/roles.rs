@@ -169,7 +169,7 @@ fn delete(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
         return Err(Text::key("role-is-privilege").with("role", name));
     }
     actions::delete_role(lobby, &name);
-    done()
+    reply(Text::key("role-deleted").with("role", name))
 }
 
 fn edit(

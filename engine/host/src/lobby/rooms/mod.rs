@@ -11,6 +11,7 @@ mod saved;
 mod seating;
 mod seats;
 
+pub use self::saved::worlds_of_rooms;
 pub(crate) use self::{
     access::Access,
     admission::{check_admission, check_password, evict_observers},

@@ -1,9 +1,12 @@
 //! The server's own rooms, which are stored and opened again when it starts.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use loam_protocol::Text;
-use loam_store::{StoreError, StoredRoom, Table};
+use loam_store::{AccountStore, DataFolder, StoreError, StoredRoom, Table};
 
 use super::{
     Access, Blueprint, MAIN_ROOM,
@@ -13,11 +16,12 @@ use super::{
 use crate::{
     HostError, Settings,
     destination::{Destination, Purpose},
+    files::typed_path,
     lobby::{
         actor::Actor,
         env::Env,
         records::{AnyTable, RecordTable, RecordWriter, Stored},
-        worlds::{SharedWorlds, TravelOptions, Worlds},
+        worlds::{SharedWorlds, TravelOptions, Worlds, is_path, is_world, unknown_world},
     },
 };
 
@@ -66,11 +70,19 @@ impl SavedRooms {
         for (key, saved) in
             self.records.iter().filter(|(key, _)| *key != MAIN_ROOM_NAME && is_wanted(key))
         {
-            let found = TravelOptions::parse(&saved.destination).and_then(|(world, options)| {
+            let typed = relocated(env.data(), &saved.destination);
+            let found = TravelOptions::parse(&typed).and_then(|(world, options)| {
                 // A world that has gone missing is not quietly made anew.
                 let is_match =
                     options.mode.as_ref().is_some_and(|mode| env.games().lineup(mode).is_some());
-                worlds.resolve(env, shared, &console, world, options, is_match)
+                let unknown = unknown_world(world);
+                worlds.resolve(env, shared, &console, world, options, is_match).map_err(|cause| {
+                    if cause == unknown {
+                        Text::key("room-world-missing").with("world", world)
+                    } else {
+                        cause
+                    }
+                })
             });
             match found {
                 Ok(destination) => {
@@ -161,6 +173,40 @@ impl Stored for SavedRooms {
     }
 }
 
+/// The worlds that a server's own rooms name by a path, whether those rooms are open or not. They may lie outside the
+/// data folder, and a backup must have them all the same.
+pub fn worlds_of_rooms(data: &DataFolder) -> Vec<PathBuf> {
+    // Until the first start after Loam 0.1, the accounts are in the world. If they are damaged, the backup says so.
+    let accounts =
+        [data.accounts()].into_iter().chain(data.world().map(|it| DataFolder::at(it).accounts()));
+    let rooms =
+        accounts.flat_map(|it| AccountStore::open_to_read(&it)?.read::<StoredRoom>(Table::Rooms));
+    let named =
+        rooms.flatten().flat_map(|(_, room)| room.rotation.into_iter().chain([room.destination]));
+    named.filter_map(|it| path_in(&it)).filter(|it| is_world(it)).collect()
+}
+
+/// The folder that a stored destination names, if it names one by its path.
+fn path_in(destination: &str) -> Option<PathBuf> {
+    let (world, _) = TravelOptions::parse(destination).ok()?;
+    std::path::absolute(typed_path(world).ok().filter(|_| is_path(world))?).ok()
+}
+
+/// Follows a world that was kept in the first world's folder under Loam 0.1, and has moved to the data folder.
+fn relocated(data: &DataFolder, destination: &str) -> String {
+    let moved = |old: &Path| {
+        let inside = old.strip_prefix(std::path::absolute(data.world()?).ok()?).ok()?;
+        std::path::absolute(data.path().join(inside)).ok().filter(|it| is_world(it))
+    };
+    match path_in(destination).filter(|it| !it.exists()).and_then(|it| moved(&it)) {
+        Some(new) => {
+            let options = destination.find('?').map_or("", |at| &destination[at..]);
+            format!("{}{options}", new.display())
+        }
+        None => destination.to_owned(),
+    }
+}
+
 /// The maps of `rooms.rotation`, for the main room.
 pub(crate) fn configured_rotation(
     env: &Env,
@@ -184,7 +230,7 @@ fn restore(
     saved: &StoredRoom,
 ) {
     room.access.restore(saved.password_hash, saved.allows_observers);
-    for typed in saved.rotation.iter().cloned() {
+    for typed in saved.rotation.iter().map(|it| relocated(env.data(), it)) {
         match worlds.parse_destination(env, shared, &Actor::console(MAIN_ROOM), &typed) {
             Ok(destination) => room.rotation.push((typed, destination)),
             Err(cause) => {
