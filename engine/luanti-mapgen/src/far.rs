@@ -51,30 +51,30 @@ impl<'a> FarSampler<'a> {
             return None;
         }
         let climate = self.biomes.climate_at(column.x, column.y);
-        let ColumnTop { top, river_level, climate } =
+        let ColumnTop { top, river_level, climate, gap } =
             self.terrain.column_top(self.ground, column.x as f32, column.y as f32, climate)?;
         let top = top.clamp(-HEIGHT_MAX, HEIGHT_MAX);
-        let id = if self.has_biomes {
-            self.biomes.at(IVec3::new(column.x, top, column.y), climate)
-        } else {
-            0
-        };
-        let biome = self.biomes.get(id);
         let sea = self.ground.water_level.max(river_level).saturating_add(1);
-        let high = pos.rounded(top + 1, sea);
-        let soil = if biome.depth_top > 0 { biome.top } else { biome.stone };
-        let cover = biome.dust.filter(|_| high >= sea).unwrap_or(soil);
+        let stone_up_to = |low: i32, top: i32| {
+            let at = IVec3::new(column.x, top, column.y);
+            let id = if self.has_biomes { self.biomes.at(at, climate) } else { 0 };
+            let (biome, high) = (self.biomes.get(id), pos.rounded(top + 1, sea));
+            let soil = if biome.depth_top > 0 { biome.top } else { biome.stone };
+            let cover = biome.dust.filter(|_| high >= sea).unwrap_or(soil);
+            (FarSpan::new(low, high, cover, biome.stone), id)
+        };
+        let (ground, id) = stone_up_to(FarSpan::BOTTOMLESS.into(), gap.map_or(top, |it| it.floor));
+        let biome = self.biomes.get(id);
         let water = match river_level > self.ground.water_level {
             true => biome.river_water,
             false if biome.depth_water_top > 0 => biome.water_top,
             false => biome.water,
         };
-        let ground = FarSpan::new(FarSpan::BOTTOMLESS.into(), high, cover, biome.stone);
-        Some((
-            FarCell { ground, liquid: FarSpan::new(high, sea, water, water), ..FarCell::EMPTY },
-            top,
-            id,
-        ))
+        let liquid = FarSpan::new(ground.high.into(), sea, water, water);
+        let cell = FarCell { ground, liquid, ..FarCell::EMPTY };
+        let Some(gap) = gap else { return Some((cell, top, id)) };
+        let (overhang, id) = stone_up_to(gap.ceiling.max(ground.high.into()).max(sea), top);
+        Some((FarCell { overhang, ..cell }, top, id))
     }
 
     fn trees_of(&self, biome: BiomeId) -> Vec<(&'a Decoration, Crown)> {

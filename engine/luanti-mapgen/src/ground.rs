@@ -52,6 +52,16 @@ pub(crate) struct ColumnTop {
     pub(crate) top: i32,
     pub(crate) river_level: i32,
     pub(crate) climate: crate::Climate,
+    /// If that stone does not reach down to the ground.
+    pub(crate) gap: Option<Gap>,
+}
+
+/// The space under an overhang or a floating rock.
+#[derive(Clone, Copy)]
+pub(crate) struct Gap {
+    /// The y of the ground's highest stone, and of the lowest of what hangs over it.
+    pub(crate) floor: i32,
+    pub(crate) ceiling: i32,
 }
 
 /// The last y before `holds` turns false, taking it to be true at `low` and false at `high`.

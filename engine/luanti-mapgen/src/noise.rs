@@ -15,13 +15,13 @@ const LATTICE_POINTS_MAX: f32 = 16e6;
 #[repr(C)]
 pub struct Noise {
     pub(crate) offset: f32,
-    scale: f32,
-    spread: [f32; 3],
-    seed: i32,
-    octaves: u32,
-    persistence: f32,
-    lacunarity: f32,
-    flags: u32,
+    pub(crate) scale: f32,
+    pub(crate) spread: [f32; 3],
+    pub(crate) seed: i32,
+    pub(crate) octaves: u32,
+    pub(crate) persistence: f32,
+    pub(crate) lacunarity: f32,
+    pub(crate) flags: u32,
 }
 
 /// Where samples fall along one axis of one octave's lattice.

@@ -8,7 +8,8 @@ use crate::{
     Climate, Noise, Volume,
     carpathian::Carpathian,
     ground::{
-        ColumnTop, Ground, HEIGHT_MAX, RIVER_DEPTH_MAX, SPAWN_HEIGHT_MAX, for_each_row, last_where,
+        ColumnTop, Gap, Ground, HEIGHT_MAX, RIVER_DEPTH_MAX, SPAWN_HEIGHT_MAX, for_each_row,
+        last_where,
     },
     valleys::Valleys,
     volume::size_of_region,
@@ -106,18 +107,24 @@ impl Terrain {
         z: f32,
         climate: Climate,
     ) -> Option<ColumnTop> {
-        let top = match self {
+        let (top, gap) = match self {
             Self::Singlenode(_) => return None,
             Self::Valleys(it) => return Some(it.column_top(ground, x, z, climate)),
-            Self::Carpathian(it) => it.top(ground, x, z),
-            Self::Flat(flat) => flat.height(flat.noise.at_2d(x, z)),
+            Self::Carpathian(it) => (it.top(ground, x, z), None),
+            Self::Flat(flat) => (flat.height(flat.noise.at_2d(x, z)), None),
             Self::V7(v7) => {
                 let low = v7.height(x, z).clamp(-HEIGHT_MAX, HEIGHT_MAX);
-                let top = v7.mountains.as_ref().map_or(low, |it| it.top_above(low, x, z));
-                v7.rivers.as_ref().map_or(top, |it| it.top_below(top, ground, x, z))
+                let (top, gap) =
+                    v7.mountains.as_ref().map_or((low, None), |it| it.column_above(low, x, z));
+                let cut =
+                    |top| v7.rivers.as_ref().map_or(top, |it| it.top_below(top, ground, x, z));
+                match (cut(top), gap) {
+                    (top, Some(gap)) if top < gap.ceiling => (cut(gap.floor), None),
+                    (top, gap) => (top, gap.map(|it| Gap { floor: cut(it.floor), ..it })),
+                }
             }
         };
-        Some(ColumnTop { top, river_level: i32::MIN, climate })
+        Some(ColumnTop { top, river_level: i32::MIN, climate, gap })
     }
 
     /// A y at which a player can begin, if the place is dry, low and away from rivers.
@@ -184,26 +191,33 @@ impl Flat {
 }
 
 impl Mountains {
-    /// Goes down in strides that are as long as the density is short of stone, and so may miss a thin ledge.
-    fn top_above(&self, low: i32, x: f32, z: f32) -> i32 {
+    /// The top of a column whose plain ground ends at `low`, and the gap under it. Stone within that gap is left out.
+    fn column_above(&self, low: i32, x: f32, z: f32) -> (i32, Option<Gap>) {
         let height = self.height.at_2d(x, z).max(1.0);
         let deficit = |y: i32| {
             (y - self.zero_level) as f32 / height - self.density.at_3d(Vec3::new(x, y as f32, z))
         };
-        let mut above = self
-            .zero_level
-            .saturating_add((self.density.upper_bound() * height) as i32)
-            .min(HEIGHT_MAX);
-        let mut y = above;
-        while y > low {
-            match deficit(y) {
-                ..=0.0 => return last_where(y, above, |y| deficit(y) <= 0.0),
-                deficit => {
-                    (above, y) = (y, y - ((deficit * NODES_PER_DENSITY) as i32).clamp(4, 256))
+        // The next y below `above` that is stone, or that is not. Its strides are as long as the density is far from
+        // changing, and so may miss a thin layer.
+        let next = |mut above: i32, is_stone: bool| {
+            let mut y = above;
+            while y > low {
+                let here = deficit(y);
+                if (here <= 0.0) == is_stone {
+                    return Some(last_where(y, above, |y| (deficit(y) <= 0.0) == is_stone));
                 }
+                (above, y) = (y, y - ((here.abs() * NODES_PER_DENSITY) as i32).clamp(4, 256));
             }
+            None
+        };
+        let highest = self.zero_level.saturating_add((self.density.upper_bound() * height) as i32);
+        let top = next(highest.min(HEIGHT_MAX), true).unwrap_or(low);
+        let (mut floor, mut ceiling) = (top, None);
+        while let Some(air) = next(floor, false) {
+            ceiling.get_or_insert(air + 1);
+            floor = next(air, true).unwrap_or(low);
         }
-        low
+        (top, ceiling.map(|ceiling| Gap { floor, ceiling }))
     }
 
     fn contains(&self, x: f32, y: i32, z: f32) -> bool {
@@ -270,5 +284,42 @@ impl Rivers {
                 *node = if is_channel { void } else { *node };
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_floating_rock_is_not_taken_for_a_tower() {
+        let noise = |offset, scale, spread, seed, octaves, persistence| Noise {
+            offset,
+            scale,
+            spread,
+            seed,
+            octaves,
+            persistence,
+            lacunarity: 2.0,
+            flags: Noise::DEFAULTS,
+        };
+        let mountains = Mountains {
+            density: noise(-0.6, 1.0, [250.0, 350.0, 250.0], 5333, 5, 0.63),
+            height: noise(256.0, 112.0, [1000.0; 3], 72449, 3, 0.6),
+            zero_level: 0,
+        };
+        let mut gaps = 0;
+        for x in (0..40_000).step_by(40).map(|it| it as f32) {
+            let (top, gap) = mountains.column_above(0, x, 7.0);
+            let is_stone = |y| y <= 0 || mountains.contains(x, y, 7.0);
+            let floor = gap.map_or(top, |it| it.floor);
+            assert!(is_stone(top) && is_stone(floor), "{x}");
+            assert!((0..floor).filter(|&y| !is_stone(y)).count() < 20, "{x}");
+            if let Some(Gap { ceiling, .. }) = gap {
+                assert!(is_stone(ceiling) && !is_stone(ceiling - 1), "{x}");
+                gaps += 1;
+            }
+        }
+        assert!(gaps > 10, "{gaps}");
     }
 }

@@ -116,6 +116,7 @@ impl Valleys {
             |y: f32, _| column.surface + column.roughness * self.fill.at_3d(Vec3::new(x, y, z));
         let top = ((0..3).fold(column.surface, better).ceil() as i32).saturating_sub(1);
         ColumnTop {
+            gap: None,
             top,
             river_level: self.river_level(ground, &column, climate),
             climate: self.climate(ground, &column, top, climate),

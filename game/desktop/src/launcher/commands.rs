@@ -32,9 +32,10 @@ impl Launcher {
                 let world = self.create(world)?;
                 self.go(Destination::World(world), settings)?;
             }
-            Command::PlayWorld(dir) => {
-                self.go(Destination::World(WorldSpec::new(dir)), settings)?
-            }
+            Command::PlayWorld(dir) => match worlds::open_question(&dir)? {
+                Some(question) => return Err(Report::Imported(question)),
+                None => self.go(Destination::World(WorldSpec::new(dir)), settings)?,
+            },
             Command::RenameWorld(dir, name) => {
                 self.worlds.rename(&dir, &name)?;
                 self.listed = self.worlds.list();

@@ -103,8 +103,7 @@ impl ImportJob {
             Ok(report) => {
                 let (players, chosen) =
                     worlds::possible_owners(&report.player_names, &self.own_name);
-                // This holds if the window is closed before the player has chosen.
-                let saved = worlds::set_owner(&self.dest, &players[chosen])
+                let saved = worlds::suggest_owner(&self.dest, &players[chosen], players.clone())
                     .and_then(|()| worlds.rename(&self.dest, &self.name));
                 Some(saved.err().unwrap_or(Report::Imported(ImportedWorld {
                     keeps_game: report.game.is_some(),

@@ -10,7 +10,7 @@ use image::{DynamicImage, imageops::FilterType};
 use loam_luanti::SINGLEPLAYER;
 use loam_protocol::{PlayerName, clean_line};
 use loam_store::{DataFolder, Store, WorldConfig};
-use loam_ui::{Report, WORLD_NAME_CHARS_MAX, WorldEntry};
+use loam_ui::{ImportedWorld, Report, WORLD_NAME_CHARS_MAX, WorldEntry};
 use serde::{Deserialize, Serialize};
 
 use super::{setup, toml_file::TomlFile, world_copies};
@@ -37,6 +37,9 @@ struct Label {
 #[derive(Serialize, Deserialize)]
 struct Player {
     name: PlayerName,
+    /// Who else they could be, until they have chosen or played.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    choices: Vec<String>,
 }
 
 impl Worlds {
@@ -140,7 +143,6 @@ fn entry(dir: PathBuf) -> Option<WorldEntry> {
 /// The name under which the player's belongings are filed in that world. Mods and locks go by it, so it never changes.
 /// A new world takes their own. An imported one that does not say takes the likeliest of its players.
 pub(crate) fn owner_of(dir: &Path, own_name: &str) -> Result<String, Report> {
-    let mut file = TomlFile::new(dir.join(PLAYER_FILE));
     let config = WorldConfig::read(dir);
     // A world that has only lost its `world.toml` is not new.
     let is_new =
@@ -149,9 +151,12 @@ pub(crate) fn owner_of(dir: &Path, own_name: &str) -> Result<String, Report> {
         && let Ok(name) = own_name.parse::<PlayerName>()
         && !name.is_of_computer()
     {
-        file.write(&Player { name })?;
+        set_owner(dir, name.as_str())?;
     }
-    if let Some(Player { name }) = file.read()? {
+    if let Some(Player { name, choices }) = TomlFile::new(dir.join(PLAYER_FILE)).read()? {
+        if !choices.is_empty() {
+            set_owner(dir, name.as_str())?;
+        }
         return Ok(name.to_string());
     }
     let players = config.ok().flatten().map(|config| config.reserved_players).unwrap_or_default();
@@ -163,8 +168,28 @@ pub(crate) fn owner_of(dir: &Path, own_name: &str) -> Result<String, Report> {
 }
 
 pub(crate) fn set_owner(dir: &Path, name: &str) -> Result<(), Report> {
+    suggest_owner(dir, name, Vec::new())
+}
+
+/// The question stays open if the window is closed before the player has answered it.
+pub(crate) fn suggest_owner(dir: &Path, name: &str, choices: Vec<String>) -> Result<(), Report> {
     let name = name.parse().map_err(|_| Report::BadName)?;
-    TomlFile::new(dir.join(PLAYER_FILE)).write(&Player { name })
+    TomlFile::new(dir.join(PLAYER_FILE)).write(&Player { name, choices })
+}
+
+/// Who the player could be in an imported world, if they have not said yet.
+pub(crate) fn open_question(dir: &Path) -> Result<Option<ImportedWorld>, Report> {
+    let player = TomlFile::new(dir.join(PLAYER_FILE)).read()?;
+    Ok(player.and_then(|Player { name, choices }| {
+        Some(ImportedWorld {
+            chosen: choices.iter().position(|it| it == name.as_str())?,
+            players: choices,
+            dir: dir.to_owned(),
+            name: name_of(dir),
+            keeps_game: false,
+            warnings: String::new(),
+        })
+    }))
 }
 
 /// The name by which friends know the owner. Only a world that has no name for them shows their own.
@@ -242,6 +267,20 @@ mod tests {
             Store::open(dir.path(), config).unwrap();
             assert_eq!(["Ada", "cy"].map(|it| owner_of(dir.path(), it).unwrap()), [owner; 2]);
         }
+    }
+
+    #[test]
+    fn the_question_of_who_one_is_stays_open_until_it_is_answered_or_the_world_is_played() {
+        let dir = tempfile::tempdir().unwrap();
+        let suggest = || suggest_owner(dir.path(), "Ada", vec!["anna".into(), "Ada".into()]);
+        let question =
+            || open_question(dir.path()).unwrap().map(|it| (it.players.len(), it.chosen));
+        suggest().unwrap();
+        assert_eq!(question(), Some((2, 1)));
+        set_owner(dir.path(), "anna").unwrap();
+        assert_eq!((question(), &*owner_of(dir.path(), "Ada").unwrap()), (None, "anna"));
+        suggest().unwrap();
+        assert_eq!((&*owner_of(dir.path(), "cy").unwrap(), question()), ("Ada", None));
     }
 
     #[test]
