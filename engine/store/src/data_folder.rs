@@ -2,6 +2,7 @@
 //! world's folder, because people share those.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -32,6 +33,8 @@ pub(crate) const ENTRIES: [&str; 12] = [
     "profiles",
 ];
 const SETTINGS_FILE: &str = "server.toml";
+/// Backups are looked for this many folders down in a world.
+const NESTING_MAX: usize = 6;
 const ACCOUNTS_MARKER: &str = "has-accounts";
 
 /// A server's data folder.
@@ -240,10 +243,18 @@ impl DataFolder {
 }
 
 /// The folders of backups further down in a world, as for a `backup.dir` of `safe/daily`, apart from those in `moving`.
+/// Where a link leads to one, perhaps on another disk, it is the link that is named.
 fn nested_backups(world: &Path, moving: &[String]) -> Vec<String> {
-    let walk = WalkDir::new(world).min_depth(2).into_iter().flatten();
-    let found = walk.filter(|it| it.file_type().is_dir() && layout::is_backups_dir(it.path()));
-    let names =
-        found.filter_map(|it| Some(it.path().strip_prefix(world).ok()?.to_str()?.to_owned()));
-    names.filter(|name| !moving.iter().any(|it| Path::new(name).starts_with(it))).collect()
+    let walk = WalkDir::new(world).min_depth(2).max_depth(NESTING_MAX).follow_links(true);
+    let found = walk.into_iter().flatten().filter(|it| layout::is_backups_dir(it.path()));
+    let name = |dir: &Path| {
+        let link =
+            dir.ancestors().take_while(|&it| it != world).filter(|it| it.is_symlink()).last();
+        Some(link.unwrap_or(dir).strip_prefix(world).ok()?.to_str()?.to_owned())
+    };
+    let names = BTreeSet::from_iter(found.filter_map(|it| name(it.path())));
+    names
+        .into_iter()
+        .filter(|name| !moving.iter().any(|it| Path::new(name).starts_with(it)))
+        .collect()
 }

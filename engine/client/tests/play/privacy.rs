@@ -88,6 +88,22 @@ fn the_main_room_keeps_its_settings() {
 }
 
 #[test]
+fn a_players_map_in_a_rotation_is_not_another_world_after_a_restart() {
+    let mut rig = Rig::new();
+    let ann = rig.log_in(with_password("ann", PASSWORD));
+    rig.order("op ann");
+    for line in ["/rotation add ./elsewhere?seed=2", "/rotation add secret?seed=1"] {
+        rig.say(ann, line);
+        rig.run(200);
+    }
+    let mut rig = rig.restart();
+    assert_eq!(rig.command("rotation list"), "next: secret");
+    rig.order("rotation next");
+    assert_eq!(rig.command("seed"), "the seed is 1");
+    assert!(!rig.dir.path().join("worlds/secret").exists());
+}
+
+#[test]
 fn coming_from_this_machine_gains_nothing_by_default() {
     assert_eq!(Settings::default().accounts.guests, Guests::None);
     let mut rig = Rig::with(Settings { accounts: Default::default(), ..settings() });

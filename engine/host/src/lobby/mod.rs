@@ -335,7 +335,7 @@ impl Lobby {
         if parts.backups.is_due(&parts.env)
             && parts.with_records(|writer, stored| writer.save(stored, now))
             && let Some((requester, refusal)) =
-                parts.backups.begin(&parts.env, &parts.rooms, &parts.worlds)
+                parts.backups.begin(&parts.env, &parts.rooms, &parts.saved_rooms, &parts.worlds)
         {
             parts.answer(requester, refusal);
         }

@@ -8,13 +8,14 @@ use std::{
 };
 
 use tempfile::{NamedTempFile, TempDir};
+use walkdir::WalkDir;
 
 use super::{
     BackupSource, Backups, FILES_DIR, backup_error,
     manifest::{FileCopy, Folder, Manifest, Part, ROOT, join},
 };
 use crate::{
-    Check, DataFolder, StoreError,
+    Check, DataFolder, Store, StoreError,
     check::DatabaseKind,
     database::{FolderGuard, finish_interrupted_repair, is_manifest, write_count::LAST_WRITE_FILE},
     files::{
@@ -65,7 +66,13 @@ pub(super) fn copy_source(
         while copier.manifest.folders.iter().any(|it| it.path == path) {
             path.push('_');
         }
-        if !dir.canonicalize().is_ok_and(|real| copier.visited.contains(&real)) {
+        if dir.canonicalize().is_ok_and(|real| copier.visited.contains(&real)) {
+            continue;
+        }
+        // The server's own worlds and accounts must not go without a backup for that.
+        if Store::is_in_use(dir) && FolderGuard::wait_for(dir)?.open.is_none() {
+            copier.record_error(&path, StoreError::InUse(dir.clone()));
+        } else {
             copier.add_folder(dir, &path)?;
         }
     }
@@ -76,18 +83,23 @@ pub(super) fn copy_source(
     Ok(copier.manifest)
 }
 
+fn holds_only_backups(path: &Path) -> bool {
+    let walk = WalkDir::new(path).into_iter().filter_entry(|it| !Backups::is_at(it.path()));
+    walk.flatten().all(|it| it.path().is_dir())
+}
+
 impl Copier<'_> {
     /// Adds the data folder's entries among the world's, which is where Loam 0.1 had them.
     fn add_data_folder(&mut self, data: &Path, world: &Path) -> Result<(), StoreError> {
         for name in self.entries(data, ROOT) {
-            if world.join(&name).symlink_metadata().is_ok() && !Backups::is_at(&data.join(&name)) {
+            if world.join(&name).symlink_metadata().is_err() {
+                self.add_entry(&data.join(&name), &name)?;
+                self.manifest.beside.push(name);
+            } else if !holds_only_backups(&data.join(&name)) {
                 self.record_error(
                     &name,
                     "both the world and its data folder have one; only the world's is copied",
                 );
-            } else {
-                self.add_entry(&data.join(&name), &name)?;
-                self.manifest.beside.push(name);
             }
         }
         Ok(())

@@ -148,9 +148,9 @@ impl Covered {
         }
         let (mut last_copies, mut former) = (Vec::new(), BTreeMap::<_, usize>::new());
         for (identity, paths) in by_identity {
-            if let Some((before_upgrade, _)) = identity.split_once('/') {
-                *former.entry(before_upgrade.to_owned()).or_default() += paths.len();
-            }
+            // Older backups know a world of Loam 0.1 only by what comes before the slash.
+            let before_upgrade = identity.split_once('/').map_or(&*identity, |it| it.0);
+            *former.entry(before_upgrade.to_owned()).or_default() += paths.len();
             let known = self.identities.entry(identity).or_default();
             if paths.len() > *known {
                 *known = paths.len();

@@ -76,7 +76,15 @@ fn a_rooms_world_outside_the_data_folder_is_known_to_backups_while_it_is_closed(
     let _running = Running::start(&mut server(&town));
     answers(&town, &[&format!("room create far {}?seed=3", outside.display()), "stop"]);
     let data = loam_store::DataFolder::named(&town);
-    assert_eq!(loam_host::worlds_of_rooms(&data), [outside]);
+    assert_eq!(loam_host::worlds_of_rooms(&data), [outside.as_path()]);
+
+    // While another program has that world, the rest is still backed up.
+    let config = loam_store::WorldConfig::read(&outside).unwrap().unwrap();
+    let _taken = loam_store::Store::open(&outside, config).unwrap();
+    let _running = Running::start(&mut server(&town));
+    refused(&mut caller(&town, &["backup"]), 1, "elsewhere/outside");
+    let backups = loam_store::Backups::open_to_read(&data.path().join("backups")).unwrap().list();
+    assert!(backups.last().unwrap().parts.contains(&"accounts".to_owned()));
 }
 
 #[test]

@@ -13,7 +13,11 @@ use loam_store::{
     Table, WorldConfig,
 };
 
-use crate::{Player, Running, Scratch, control::caller, data_of, refused, server, wait_until};
+use crate::{
+    Player, Running, Scratch,
+    control::{answers, caller},
+    data_of, refused, server, wait_until,
+};
 
 fn fixture() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../survival/tests/fixtures/loam-0.1")
@@ -103,6 +107,7 @@ fn two_worlds_of_loam_0_1_with_one_seed_are_told_apart() {
     let backups = Backups::open(&dir.path().join("backups")).unwrap();
     let data = DataFolder::at(&dir.path().join("data"));
     copy(&fixture().join("home"), &one);
+    copy(&fixture().join("home"), &data.path().join("templates/never_opened"));
     backups.create(&BackupSource::new(&data)).unwrap();
     let identity = open(&one).identity();
     backups.create(&BackupSource::new(&data)).unwrap();
@@ -123,7 +128,10 @@ fn what_loam_0_1_kept_further_down_in_the_world_moves_too_and_is_found() {
     let dir = Scratch::new();
     let (world, data) = (dir.path().join("town"), dir.path().join("town.data"));
     copy(&fixture().join("home"), &world);
-    Backups::open(&world.join("safe/daily")).unwrap();
+    for dir in ["safe/daily", "mixed/weekly"] {
+        Backups::open(&world.join(dir)).unwrap();
+    }
+    fs::write(world.join("mixed/note.txt"), "").unwrap();
     let by_path = world.join("worlds/bypath");
     Store::create(&by_path, &WorldConfig::new(Seed(3), "creative")).unwrap();
     let room = StoredRoom {
@@ -138,6 +146,7 @@ fn what_loam_0_1_kept_further_down_in_the_world_moves_too_and_is_found() {
 
     let _running = start(&world);
     assert!(Backups::is_at(&data.join("safe/daily")) && !world.join("safe").exists());
+    assert!(answers(&data, &["backup"]).contains(" is in "));
     wait_until(|| {
         caller(&data, &["room join bypath", "seed"]).output().unwrap().stdout.ends_with(b"is 3\n")
     });

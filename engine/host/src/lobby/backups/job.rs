@@ -74,7 +74,7 @@ impl Job {
             data: &self.data,
             errors: &errors,
             substitutes: snapshot.as_ref().map_or(&[], |it| &it.substitutes),
-            worlds: &[self.worlds.clone(), crate::worlds_of_rooms(&self.data)].concat(),
+            worlds: &self.worlds,
             now: self.now,
         })?;
         let is_given_up = |path: &str| {

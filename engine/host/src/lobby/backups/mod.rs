@@ -19,7 +19,7 @@ use self::{
 };
 use super::{
     env::Env,
-    rooms::{RoomEntry, Rooms},
+    rooms::{RoomEntry, Rooms, SavedRooms},
     worlds::Worlds,
 };
 use crate::{
@@ -107,7 +107,13 @@ impl BackupScheduler {
     }
 
     /// Has the rooms save, and starts the backup that [is due](Self::is_due).
-    pub(crate) fn begin(&mut self, env: &Env, rooms: &Rooms, worlds: &Worlds) -> OwedAnswer {
+    pub(crate) fn begin(
+        &mut self,
+        env: &Env,
+        rooms: &Rooms,
+        saved: &SavedRooms,
+        worlds: &Worlds,
+    ) -> OwedAnswer {
         let (requester, named) = self.waiting.pop_front().unzip();
         let (named, now) = (named.flatten(), env.wall_time());
         let keep = named.is_none().then(|| env.settings().backup.retention());
@@ -142,6 +148,7 @@ impl BackupScheduler {
             worlds: open
                 .chain([env.first_world()])
                 .map(|world| world.dir.clone())
+                .chain(saved.worlds())
                 .filter(is_own)
                 .collect(),
             saves: rooms.iter().map(ask_to_save).collect(),

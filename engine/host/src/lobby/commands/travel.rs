@@ -71,8 +71,17 @@ fn add_to_rotation(lobby: &mut Parts, call: &LobbyCall) -> CommandResult {
     let room = lobby.rooms.ready_to_travel(&mut lobby.members, &call.actor, lobby.env.now())?;
     room.rotation().check_not_full()?;
     let shared = lobby.network.view().worlds();
+    // What is stored is read back with the console's rights, under which a player's label might name another's world.
+    let (world, options) = typed.split_at(typed.find('?').unwrap_or(typed.len()));
+    if is_path(world) && !call.actor.is_console() {
+        return Err(Text::key("travel-bad-name").with("world", world));
+    }
     let destination = lobby.worlds.parse_destination(&lobby.env, shared, &call.actor, &typed)?;
-    room.rotation_mut().push((typed, destination));
+    let stored = match destination.world.dir.strip_prefix(lobby.env.worlds_dir()) {
+        Ok(folder) if !call.actor.is_console() => format!("{}{options}", folder.display()),
+        _ => typed,
+    };
+    room.rotation_mut().push((stored, destination));
     lobby.saved_rooms.update(&lobby.env, room);
     show_rotation(lobby, call)
 }

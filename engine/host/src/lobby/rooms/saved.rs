@@ -138,6 +138,11 @@ impl SavedRooms {
         }
     }
 
+    /// As [`worlds_of_rooms`], while the server runs.
+    pub(crate) fn worlds(&self) -> Vec<PathBuf> {
+        worlds_by_path(self.records.values())
+    }
+
     /// Forgets a room that has been closed on purpose.
     pub(crate) fn note_closed(&mut self, name: &str, access: &Access) {
         if access.belongs_to_server() {
@@ -181,9 +186,12 @@ pub fn worlds_of_rooms(data: &DataFolder) -> Vec<PathBuf> {
         [data.accounts()].into_iter().chain(data.world().map(|it| DataFolder::at(it).accounts()));
     let rooms =
         accounts.flat_map(|it| AccountStore::open_to_read(&it)?.read::<StoredRoom>(Table::Rooms));
-    let named =
-        rooms.flatten().flat_map(|(_, room)| room.rotation.into_iter().chain([room.destination]));
-    named.filter_map(|it| path_in(&it)).filter(|it| is_world(it)).collect()
+    worlds_by_path(&Vec::from_iter(rooms.flat_map(BTreeMap::into_values)))
+}
+
+fn worlds_by_path<'a>(rooms: impl IntoIterator<Item = &'a StoredRoom>) -> Vec<PathBuf> {
+    let named = rooms.into_iter().flat_map(|room| room.rotation.iter().chain([&room.destination]));
+    named.filter_map(|it| path_in(it)).filter(|it| is_world(it)).collect()
 }
 
 /// The folder that a stored destination names, if it names one by its path.
