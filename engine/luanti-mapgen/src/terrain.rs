@@ -309,7 +309,7 @@ mod tests {
             zero_level: 0,
         };
         let mut gaps = 0;
-        for x in (0..40_000).step_by(40).map(|it| it as f32) {
+        for x in (0..200_000).step_by(40).map(|it| it as f32) {
             let (top, gap) = mountains.column_above(0, x, 7.0);
             let is_stone = |y| y <= 0 || mountains.contains(x, y, 7.0);
             let floor = gap.map_or(top, |it| it.floor);

@@ -317,6 +317,7 @@ impl Worlds {
         let by_operator = || {
             in_network()
                 .or_else(|| find_in(&worlds, world))
+                .or_else(|| self.owned.contains_key(world).then(|| world.to_owned()))
                 .map(stored)
                 .or_else(first)
                 .filter(|_| actor.is_operator())
