@@ -162,6 +162,11 @@ impl Interface {
         self.screens.menu.show_disconnect(disconnect);
     }
 
+    /// The menu will open on Join a server, with this address filled in.
+    pub fn offer_to_join(&mut self, address: String) {
+        self.screens.menu.offer_to_join(address);
+    }
+
     pub fn copy_to_clipboard(&self, text: String) {
         self.ctx.copy_text(text);
     }

@@ -279,7 +279,8 @@ pub(super) fn paint_recipe(
         .into_iter()
         .map(|(part, count)| (EMBER, counted("book-missing", count, book_context.name(part))))
         .collect();
-    if !lines.is_empty() && book_context.is_loaded(recipe) {
+    let is_loaded = !lines.is_empty() && book_context.is_loaded(recipe);
+    if is_loaded {
         lines = vec![(STRAW, localizer.tr("book-loaded"))];
     } else if book_context.machine.is_none()
         && let Some(other) = recipe.made_instead(&sources, &stock, book_context.items)
@@ -312,6 +313,7 @@ pub(super) fn paint_recipe(
                 let Some(stack) = &stock[at] else { continue };
                 stack.kind()
             }
+            Some(Err(part)) if is_loaded => book_context.example(part),
             Some(Err(part)) => {
                 fill(painter, rect.shrink(2.0), BRICK.lerp_to_gamma(INK, 0.25));
                 book_context.example(part)

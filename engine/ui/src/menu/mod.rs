@@ -83,6 +83,10 @@ impl Menu {
         self.was_shown = false;
     }
 
+    pub(crate) fn offer_to_join(&mut self, address: String) {
+        (self.page, self.was_shown, self.address) = (Page::Servers, false, address);
+    }
+
     pub(crate) fn is_choosing_server(&self) -> bool {
         matches!(self.page, Page::Servers)
     }

@@ -25,6 +25,16 @@ fn with_a_world() -> Rig {
 }
 
 #[test]
+fn an_invitation_that_is_offered_is_joined_with_one_key() {
+    let mut rig = Rig::in_menu();
+    rig.settings.name = "Ada".to_owned();
+    rig.interface.offer_to_join("loam://somewhere".to_owned());
+    rig.frame([]);
+    rig.strike(Key::Enter);
+    assert_eq!(rig.commands.last(), Some(&Command::Join("loam://somewhere".to_owned())));
+}
+
+#[test]
 fn three_enters_lead_from_a_first_start_into_a_new_world() {
     let mut rig = Rig::in_menu();
     for _ in 0..3 {

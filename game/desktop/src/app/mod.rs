@@ -76,9 +76,15 @@ impl App {
         let folders = Folders::find()?;
         let defaults = Settings::for_screen(Preset::for_gpu(&display.gpu), display.screen_height);
         let (preferences, report) = Preferences::load(folders.settings.clone(), defaults, flags);
-        let interface = Interface::new(&sys_locale::get_locale().unwrap_or_default());
+        let mut interface = Interface::new(&sys_locale::get_locale().unwrap_or_default());
         let mut launcher = Launcher::new(&folders, games)?;
         launcher.alerts.extend(report.map(Alert::Report));
+        // A friend's world files belongings by name, so a newcomer chooses theirs first.
+        if preferences.lacks_name()
+            && let Some(invitation) = startup.put_off_invitation()
+        {
+            interface.offer_to_join(invitation.to_string());
+        }
         let worlds = Worlds(folders.worlds);
         if let Err(report) = startup.launch(flags, &mut launcher, &worlds, &preferences.settings) {
             bail!("{}", interface.translate(&report.text()));

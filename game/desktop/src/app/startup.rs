@@ -80,6 +80,11 @@ impl Startup {
         Ok(Self { screenshot, needs_room, game, invitation, password, recording, temporary_world })
     }
 
+    /// Takes the invitation, so that it is not followed at once. A screenshot has nobody to ask.
+    pub(super) fn put_off_invitation(&mut self) -> Option<Invitation> {
+        self.invitation.take_if(|_| self.screenshot.is_none())
+    }
+
     pub(super) fn launch(
         &mut self,
         flags: &Flags,

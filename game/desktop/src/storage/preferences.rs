@@ -54,6 +54,11 @@ impl Preferences {
         )
     }
 
+    /// Whether the name has been made up for this run, so that the player has never seen it.
+    pub(crate) fn lacks_name(&self) -> bool {
+        self.saved.name.is_empty() && self.flag_name.is_none()
+    }
+
     /// Halves about what the view needs of video memory. Returns whether there was anything left to give up.
     pub(crate) fn shrink_view(&mut self) -> bool {
         let settings = &mut self.settings;
