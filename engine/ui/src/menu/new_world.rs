@@ -65,7 +65,7 @@ impl NewWorldPage {
         let mut is_done = false;
         Panel::new("new world", 420.0).titled(cx.tr("worlds-new")).show(ui, |ui| {
             let name = name_field(ui, cx, &mut self.name, is_first_frame);
-            let has_player = player_field(ui, cx);
+            let has_player = player_field(ui, cx, false);
             let name = name.filter(|_| has_player);
             let game = self.show_game(ui, cx, listings.content.map_or(&[], |it| &it.games));
             let is_offered = |mode: &&String| game.is_none() || GAME_MODES.contains(&mode.as_str());

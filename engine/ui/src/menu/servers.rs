@@ -85,16 +85,19 @@ fn show_fields(
     address: &mut String,
     is_first_frame: bool,
 ) -> bool {
+    // Whoever comes with an invitation has only their name left to type.
+    let is_invited = address.starts_with("loam://");
     let field =
         Field::new("address", address, ADDRESS_CHARS_MAX).hint(cx.tr("servers-address-hint"));
-    text_row(ui, &cx.tr("servers-address"), field.focused_if(ui, is_first_frame));
-    player_field(ui, cx)
+    text_row(ui, &cx.tr("servers-address"), field.focused_if(ui, is_first_frame && !is_invited));
+    player_field(ui, cx, is_first_frame && is_invited)
 }
 
 /// Returns whether the player's name is a valid one.
-pub(super) fn player_field(ui: &mut Ui, cx: &mut ScreenContext<'_>) -> bool {
+pub(super) fn player_field(ui: &mut Ui, cx: &mut ScreenContext<'_>, takes_focus: bool) -> bool {
     let label = cx.tr("servers-name");
-    text_row(ui, &label, Field::new("player name", &mut cx.settings.name, PlayerName::CHARS_MAX));
+    let field = Field::new("player name", &mut cx.settings.name, PlayerName::CHARS_MAX);
+    text_row(ui, &label, field.focused_if(ui, takes_focus));
     let has_name = cx.settings.name.parse::<PlayerName>().is_ok_and(|it| !it.is_of_computer());
     if !has_name {
         note(ui, &cx.tr("servers-bad-name"), EMBER);

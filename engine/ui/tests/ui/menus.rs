@@ -25,12 +25,15 @@ fn with_a_world() -> Rig {
 }
 
 #[test]
-fn an_invitation_that_is_offered_is_joined_with_one_key() {
+fn whoever_is_offered_an_invitation_types_their_name_and_joins() {
     let mut rig = Rig::in_menu();
     rig.settings.name = "Ada".to_owned();
     rig.interface.offer_to_join("loam://somewhere".to_owned());
     rig.frame([]);
+    rig.frame([]);
+    rig.write("Grace");
     rig.strike(Key::Enter);
+    assert_eq!(rig.settings.name, "Grace");
     assert_eq!(rig.commands.last(), Some(&Command::Join("loam://somewhere".to_owned())));
 }
 
